@@ -1,0 +1,1 @@
+//! The reader: from bytes to forms.

@@ -1,0 +1,5 @@
+//! Jounce is a Lisp for saying how things move.
+#![allow(dead_code, unused_imports)]
+
+mod lang;
+mod physics;

@@ -1,0 +1,3 @@
+//! The `jounce` command.
+
+fn main() {}
