@@ -1,50 +1,18 @@
 //! The narrow interface through which every load and sensor passes.
 
+use std::hash::Hasher;
+
 use glam::{DQuat, DVec3};
 
-/// Names a body. The id of a removed body never names another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct BodyId {
-    /// Small and dense, so that it can index a table.
-    pub index: u32,
-    pub generation: u32,
-}
+use super::{BodyId, Load, RapierWorld, Shaft, ShaftRef, StepReport};
 
-/// What an action asks of a body for one step. Vectors are in the world's frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Load {
-    /// A force through the centre of mass, and a torque.
-    Wrench { force: DVec3, torque: DVec3 },
-}
-
-/// How far a shaft has turned, unwrapped, and how fast it turns.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Shaft {
-    pub angle: f64,
-    pub speed: f64,
-}
-
-/// Two bodies that began to touch.
-#[derive(Clone, Copy, Debug)]
-pub struct Contact {
-    pub body: BodyId,
-    pub other: BodyId,
-    pub point: DVec3,
-    /// Points from `other` towards `body`: the way that `body` is pushed.
-    pub normal: DVec3,
-    pub impulse: f64,
-}
-
-/// What happened during a step. The caller keeps one and reuses its buffers.
-#[derive(Clone, Debug, Default)]
-pub struct StepReport {
-    pub contacts: Vec<Contact>,
-    pub separations: Vec<(BodyId, BodyId)>,
-    /// Bodies that went away without the script's asking, as when a host removes one.
-    pub removed: Vec<BodyId>,
-}
+/// The world cannot do or tell what was asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Unsupported;
 
 /// A world of bodies. Callers check [`World::contains`] before they read or load a body.
+///
+/// Vectors are in the world's frame. What has a default here is what a host's world may lack.
 pub trait World {
     fn find(&self, name: &str) -> Option<BodyId>;
     fn contains(&self, body: BodyId) -> bool;
@@ -53,15 +21,116 @@ pub trait World {
     /// Every body, in the order made.
     fn bodies(&self) -> Vec<BodyId>;
 
+    /// Where the body's origin is.
     fn position(&self, body: BodyId) -> DVec3;
     fn rotation(&self, body: BodyId) -> DQuat;
+    /// The velocity of the centre of mass.
     fn velocity(&self, body: BodyId) -> DVec3;
     fn angular_velocity(&self, body: BodyId) -> DVec3;
 
     /// Applies `load` for `share`, 0 to 1, of the coming step. Calls come in starting order.
+    ///
+    /// Forces and torques add up. Of two set-points on one shaft the later holds for its share, and the
+    /// earlier gets what is left of the step.
     fn apply(&mut self, body: BodyId, load: &Load, share: f64);
     /// Uses up the applied loads, and replaces the contents of `report`.
     fn step(&mut self, dt: f64, report: &mut StepReport);
     /// Whether nothing moves, so that a run with no programs left can end.
     fn is_still(&self) -> bool;
+
+    fn body_count(&self) -> usize {
+        self.bodies().len()
+    }
+
+    /// Whether the body's name was given, and not made up for it.
+    fn is_named(&self, _body: BodyId) -> bool {
+        true
+    }
+
+    fn is_fixed(&self, _body: BodyId) -> bool {
+        false
+    }
+
+    fn center_of_mass(&self, body: BodyId) -> DVec3 {
+        self.position(body)
+    }
+
+    fn mass(&self, _body: BodyId) -> Result<f64, Unsupported> {
+        Err(Unsupported)
+    }
+
+    /// The moments of inertia about the body's own axes, through its centre of mass.
+    fn inertia(&self, _body: BodyId) -> Result<DVec3, Unsupported> {
+        Err(Unsupported)
+    }
+
+    fn kinetic_energy(&self, _body: BodyId) -> Result<f64, Unsupported> {
+        Err(Unsupported)
+    }
+
+    /// The mean acceleration of the centre of mass over the last step.
+    fn acceleration(&self, _body: BodyId) -> Result<DVec3, Unsupported> {
+        Err(Unsupported)
+    }
+
+    /// The work that applied loads have done on the body.
+    fn work(&self, _body: BodyId) -> Result<f64, Unsupported> {
+        Err(Unsupported)
+    }
+
+    /// The mean power of the loads applied to the body in the last step.
+    fn power(&self, _body: BodyId) -> Result<f64, Unsupported> {
+        Err(Unsupported)
+    }
+
+    fn shaft(&self, _shaft: ShaftRef) -> Result<Shaft, Unsupported> {
+        Err(Unsupported)
+    }
+
+    /// Whether the body touches `other`, or with `None` anything at all.
+    fn touching(&self, _body: BodyId, _other: Option<BodyId>) -> Result<bool, Unsupported> {
+        Err(Unsupported)
+    }
+
+    /// Whether the body has come to rest.
+    fn is_resting(&self, body: BodyId) -> bool {
+        self.velocity(body).length() < 0.01 && self.angular_velocity(body).length() < 0.05
+    }
+
+    /// Whether [`World::apply`] heeds motors and servos. Every world takes a [`Load::Wrench`].
+    fn has_motors(&self) -> bool {
+        false
+    }
+
+    /// Changes the body's momentum and its angular momentum about the centre of mass, at once.
+    fn impulse(&mut self, _body: BodyId, _linear: DVec3, _angular: DVec3) -> Result<(), Unsupported> {
+        Err(Unsupported)
+    }
+
+    /// Takes a body away, with its joints.
+    fn remove(&mut self, _body: BodyId) -> Result<(), Unsupported> {
+        Err(Unsupported)
+    }
+
+    /// Jounce's own world, which has joints, shapes and named points; `None` for a host's.
+    fn rapier(&self) -> Option<&RapierWorld> {
+        None
+    }
+
+    /// Jounce's own world, in which things can be made and changed; `None` for a host's.
+    fn rapier_mut(&mut self) -> Option<&mut RapierWorld> {
+        None
+    }
+
+    /// Feeds every body's pose and velocities to `hasher`, the same on every platform.
+    fn hash_state(&self, hasher: &mut dyn Hasher) {
+        for body in self.bodies() {
+            let vectors = [self.position(body), self.velocity(body), self.angular_velocity(body)];
+            let numbers = vectors.iter().flat_map(DVec3::to_array).chain(self.rotation(body).to_array());
+            for number in numbers {
+                // Adding zero makes -0.0 into 0.0.
+                hasher.write(&(number + 0.0).to_le_bytes());
+            }
+        }
+    }
 }

@@ -1,0 +1,67 @@
+//! What happened during a step.
+
+use glam::DVec3;
+
+use super::{BodyId, JointId};
+
+/// Two bodies that began to touch.
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    pub body: BodyId,
+    pub other: BodyId,
+    pub point: DVec3,
+    /// Points from `other` towards `body`: the way that `body` is pushed.
+    pub normal: DVec3,
+    pub impulse: f64,
+}
+
+/// A joint that bore more than its breaking force, and is gone.
+#[derive(Clone, Debug)]
+pub struct Break {
+    pub joint: JointId,
+    pub name: String,
+    pub body: BodyId,
+    /// `None` for a joint to the world.
+    pub other: Option<BodyId>,
+    pub force: f64,
+}
+
+/// A joint that is coming apart, because its mechanism is too fast or too lopsided for the rate.
+#[derive(Clone, Copy, Debug)]
+pub struct Strain {
+    pub joint: JointId,
+    /// How far apart its two sides are, in metres.
+    pub gap: f64,
+    /// A rate, in hertz, at which it would hold.
+    pub rate: u32,
+}
+
+/// What happened during a step. The caller keeps one and reuses its buffers.
+#[derive(Clone, Debug, Default)]
+pub struct StepReport {
+    pub contacts: Vec<Contact>,
+    /// Bodies that ceased to touch. Removing a body ends its contacts without a separation.
+    pub separations: Vec<(BodyId, BodyId)>,
+    pub breaks: Vec<Break>,
+    /// Bodies that went away without the script's asking, as when a host removes one.
+    pub removed: Vec<BodyId>,
+    /// Bodies whose loads added up to more than the physics can take, and were left out.
+    pub overloaded: Vec<BodyId>,
+    /// Bodies whose motion ceased to be finite. Each stays frozen until it is changed.
+    pub quarantined: Vec<BodyId>,
+    /// Given at most once in the life of a world.
+    pub strain: Option<Strain>,
+}
+
+impl StepReport {
+    /// Empties the report, and keeps its buffers.
+    pub fn clear(&mut self) {
+        self.contacts.clear();
+        self.separations.clear();
+        self.breaks.clear();
+        self.removed.clear();
+        self.overloaded.clear();
+        self.quarantined.clear();
+        self.strain = None;
+    }
+}
