@@ -1,1 +1,63 @@
 //! The reader: from bytes to forms.
+//!
+//! Text is cut into tokens; strings and brackets left open are reported and mended; and only then
+//! does the grammar run. So it never fails or backtracks, and one pass finds every error.
+
+mod atom;
+mod brackets;
+mod collection;
+mod decode;
+mod grammar;
+mod nesting;
+mod number;
+mod print;
+mod report;
+mod string;
+#[cfg(test)]
+mod tests;
+mod token;
+
+pub use decode::{DecodeError, decode};
+pub use number::parse_quantity;
+pub use token::{Bracket, Quote, Token, TokenKind, tokens};
+
+use super::diagnostic::Diagnostic;
+use super::form::Form;
+use super::source::Source;
+use report::Report;
+
+/// The forms of a source, and its syntax errors in the order of the text. Where there are errors,
+/// the forms are a best guess, which must not be run.
+pub fn read(source: &Source, max_nesting: usize) -> (Vec<Form>, Vec<Diagnostic>) {
+    let mut report = Report::new(source);
+    let mut tokens = string::tokens_with_strings_mended(&source.text);
+    tokens.retain(|&token| match token.kind {
+        TokenKind::Comment => false,
+        TokenKind::Hash => {
+            atom::report_hash(token, &mut report);
+            false
+        }
+        _ => true,
+    });
+    let mended = brackets::mend(&tokens, &mut report);
+    // Mending can hide runaway brackets, and can also deepen the rest by dropping a stray one.
+    let too_deep = [&tokens, &mended].into_iter().find_map(|tokens| nesting::too_deep(tokens, max_nesting));
+    if let Some(token) = too_deep {
+        return (Vec::new(), vec![nesting::error(report.span(token.range()), max_nesting)]);
+    }
+    grammar::parse(&mended, report)
+}
+
+/// Whether more lines could complete the text, because a string or a bracket is still open.
+pub fn is_incomplete(text: &str) -> bool {
+    let mut open = Vec::new();
+    for token in tokens(text) {
+        match token.kind {
+            TokenKind::UnclosedString => return true,
+            TokenKind::Open(bracket) => open.push(bracket),
+            TokenKind::Close(bracket) if open.pop() != Some(bracket) => return false,
+            _ => {}
+        }
+    }
+    !open.is_empty()
+}
