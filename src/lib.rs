@@ -3,3 +3,5 @@
 
 mod lang;
 mod physics;
+
+pub use lang::limits::Limits;

@@ -1,0 +1,205 @@
+//! A word's view of its arguments, with errors that point at the one at fault.
+
+use glam::DVec3;
+
+use super::diagnostic::nearest;
+use super::fault::{Fault, Result, Slot};
+use super::heap::{Heap, Opaque};
+use super::value::{Closure, Value};
+use super::vm::Site;
+use super::word::Word;
+
+pub struct Args<'a> {
+    pub word: &'a Word,
+    /// The calls in progress, the one to this word last.
+    pub site: Site<'a>,
+    positional: &'a [Value],
+    /// In the order declared, up to the last one given.
+    options: &'a [Value],
+    /// 1 if `positional` starts with the subject.
+    skip: usize,
+}
+
+/// One argument, or a part of one.
+#[derive(Clone, Copy)]
+pub struct Arg<'a> {
+    pub value: Value,
+    word: &'a Word,
+    slot: Slot,
+}
+
+impl<'a> Args<'a> {
+    /// The caller has checked the number of arguments.
+    #[inline]
+    pub fn new(word: &'a Word, positional: &'a [Value], options: &'a [Value], site: Site<'a>) -> Self {
+        let given = word.subject_given(positional.len()).unwrap_or_else(|| positional[0].is_name());
+        Self { word, site, positional, options, skip: usize::from(given) }
+    }
+
+    #[inline]
+    pub fn subject(&self) -> Option<Arg<'a>> {
+        (self.skip == 1).then(|| Arg { value: self.positional[0], word: self.word, slot: Slot::Positional(0) })
+    }
+
+    /// The arguments, the subject and the options apart.
+    #[inline]
+    pub fn values(&self) -> &'a [Value] {
+        &self.positional[self.skip..]
+    }
+
+    /// A required argument.
+    #[inline]
+    pub fn at(&self, index: usize) -> Arg<'a> {
+        let value = self.values().get(index).copied().unwrap_or_default();
+        Arg { value, word: self.word, slot: Slot::Positional(index + self.skip) }
+    }
+
+    #[inline]
+    pub fn optional(&self, index: usize) -> Option<Arg<'a>> {
+        (index < self.values().len()).then(|| self.at(index))
+    }
+
+    /// The arguments from `index` on.
+    pub fn rest(&self, index: usize) -> impl ExactSizeIterator<Item = Arg<'a>> {
+        (index..self.values().len()).map(|index| self.at(index))
+    }
+
+    #[inline]
+    pub fn option(&self, name: &str) -> Option<Arg<'a>> {
+        debug_assert!(self.word.option_index(name).is_some(), "`{}` has no :{name}", self.word.name);
+        let index = self.word.options[..self.options.len()].iter().position(|option| option.name == name)?;
+        let value = self.options[index];
+        (!value.is_nil()).then_some(Arg { value, word: self.word, slot: Slot::Option(index) })
+    }
+
+    /// An option, converted if it was given: `args.read("mass", Arg::positive)?`.
+    #[inline]
+    pub fn read<T>(&self, name: &str, convert: impl FnOnce(Arg<'a>) -> Result<T>) -> Result<Option<T>> {
+        self.option(name).map(convert).transpose()
+    }
+}
+
+impl Arg<'_> {
+    /// An element or a field of this argument. Its errors point at the argument.
+    pub fn part(self, value: Value) -> Self {
+        Self { value, ..self }
+    }
+
+    /// What takes this argument, for a message: "`force`" or "`:dir`".
+    pub fn taker(self) -> String {
+        match self.slot {
+            Slot::Positional(_) => format!("`{}`", self.word.name),
+            Slot::Option(index) => format!("`:{}`", self.word.options[index].name),
+        }
+    }
+
+    #[cold]
+    pub fn error(self, message: impl Into<String>) -> Fault {
+        Fault::new(message).blame(self.slot)
+    }
+
+    /// "`wait` takes a time, but this is a string"
+    #[cold]
+    pub fn mismatch(self, expected: &str) -> Fault {
+        self.error(format!("{} takes {expected}", self.taker()))
+            .found(self.value)
+            .hint(format!("it is written `{}`", self.word.signature()))
+    }
+
+    /// "`:mass` takes a number above zero, but this is -1"
+    #[cold]
+    pub fn out_of_range(self, expected: &str, found: impl std::fmt::Display) -> Fault {
+        self.error(format!("{} takes {expected}, but this is {found}", self.taker()))
+            .hint(format!("it is written `{}`", self.word.signature()))
+    }
+
+    #[inline]
+    pub fn number(self) -> Result<f64> {
+        self.value.number().ok_or_else(|| self.mismatch("a number"))
+    }
+
+    #[inline]
+    pub fn finite(self) -> Result<f64> {
+        let number = self.number()?;
+        if number.is_finite() { Ok(number) } else { Err(self.not_finite("is", number.is_nan())) }
+    }
+
+    pub fn positive(self) -> Result<f64> {
+        let number = self.finite()?;
+        if number > 0.0 { Ok(number) } else { Err(self.out_of_range("a number above zero", number)) }
+    }
+
+    pub fn non_negative(self) -> Result<f64> {
+        let number = self.finite()?;
+        if number >= 0.0 { Ok(number) } else { Err(self.out_of_range("zero or more", number)) }
+    }
+
+    /// A whole number, zero or more.
+    pub fn count(self) -> Result<usize> {
+        let number = self.non_negative()?;
+        if number.fract() == 0.0 { Ok(number as usize) } else { Err(self.out_of_range("a whole number", number)) }
+    }
+
+    #[inline]
+    pub fn vec3(self) -> Result<DVec3> {
+        match self.value {
+            Value::Vec3(vector) => Ok(vector),
+            _ => Err(self.mismatch("a vector of three numbers")),
+        }
+    }
+
+    #[inline]
+    pub fn finite_vec3(self) -> Result<DVec3> {
+        let vector = self.vec3()?;
+        if vector.is_finite() { Ok(vector) } else { Err(self.not_finite("holds", vector.is_nan())) }
+    }
+
+    #[cold]
+    fn not_finite(self, verb: &str, is_nan: bool) -> Fault {
+        let (name, cause) = match is_nan {
+            true => ("NaN", "NaN comes from such things as (/ 0 0) and (sqrt -1)"),
+            false => ("infinity", "infinity comes from dividing by zero, or from a value that grows without end"),
+        };
+        self.error(format!("{} takes finite numbers, but this {verb} {name}", self.taker())).hint(cause)
+    }
+
+    pub fn boolean(self) -> Result<bool> {
+        match self.value {
+            Value::Bool(value) => Ok(value),
+            _ => Err(self.mismatch("true or false")),
+        }
+    }
+
+    /// A string, or a handle's name.
+    pub fn text(self, heap: &Heap) -> Result<&str> {
+        heap.text(self.value).ok_or_else(|| self.mismatch("a string"))
+    }
+
+    /// The meaning of one of a few keywords, which are listed without their colons.
+    pub fn choice<T: Copy>(self, heap: &Heap, choices: &[(&str, T)]) -> Result<T> {
+        let listed = || choices.iter().map(|(name, _)| format!("`:{name}`")).collect::<Vec<_>>().join(", ");
+        let Value::Keyword(name) = self.value else {
+            return Err(self.mismatch("a keyword").hint(format!("use one of {}", listed())));
+        };
+        let name = heap.name(name);
+        choices.iter().find(|(choice, _)| *choice == name).map(|(_, meaning)| *meaning).ok_or_else(|| {
+            let hint = match nearest(name, choices.iter().map(|(choice, _)| *choice)) {
+                Some(near) => format!("did you mean `:{near}`?"),
+                None => format!("use one of {}", listed()),
+            };
+            self.error(format!("{} cannot be `:{name}`", self.taker())).hint(hint)
+        })
+    }
+
+    pub fn object<'h, T: Opaque>(self, heap: &'h Heap, expected: &str) -> Result<&'h T> {
+        heap.downcast(self.value).ok_or_else(|| self.mismatch(expected))
+    }
+
+    /// An argument that the compiler passed as a function.
+    pub fn closure(self) -> Result<Closure> {
+        match self.value {
+            Value::Function(closure) => Ok(closure),
+            _ => Err(self.mismatch("a function")),
+        }
+    }
+}

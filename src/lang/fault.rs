@@ -1,0 +1,105 @@
+//! Errors at run time. A word says what is wrong; the VM adds where.
+
+use super::source::Span;
+use super::value::Value;
+
+pub type Result<T, E = Fault> = std::result::Result<T, E>;
+
+/// Boxed, so that a `Result` of a value is no larger than the value.
+#[derive(Clone, Debug)]
+pub struct Fault(Box<Details>);
+
+#[derive(Clone, Debug, Default)]
+pub struct Details {
+    pub kind: FaultKind,
+    /// In the user's words, in lower case, with no full stop.
+    pub message: String,
+    pub hint: Option<String>,
+    /// A value of the wrong type. The VM ends the message with ", but this is a string", or the like.
+    pub found: Option<Value>,
+    /// The argument to point at, instead of the whole call.
+    pub blame: Option<Slot>,
+    pub span: Option<Span>,
+    pub related: Vec<(Span, String)>,
+    /// The calls that led there, innermost first.
+    pub calls: Vec<Call>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub enum FaultKind {
+    #[default]
+    Error,
+    Thrown(Value),
+    /// A limit was passed, or the user interrupted. `try` cannot catch it.
+    Limit,
+    /// The target has been removed, which quietly ends whatever was using it.
+    TargetGone,
+}
+
+/// An argument of a call to a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    /// Counted as written.
+    Positional(usize),
+    /// Counted as declared.
+    Option(usize),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    /// The function called.
+    pub name: String,
+    pub span: Span,
+    /// More than one for a function that called itself from this place.
+    pub times: usize,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Details { message: message.into(), ..Details::default() }))
+    }
+
+    #[cold]
+    pub fn of_kind(kind: FaultKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details { kind, message: message.into(), ..Details::default() }))
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+
+    pub fn found(mut self, value: Value) -> Self {
+        self.found = Some(value);
+        self
+    }
+
+    pub fn blame(mut self, slot: Slot) -> Self {
+        self.blame = Some(slot);
+        self
+    }
+
+    pub fn related(mut self, span: Span, label: impl Into<String>) -> Self {
+        self.related.push((span, label.into()));
+        self
+    }
+
+    pub fn can_be_caught(&self) -> bool {
+        matches!(self.kind, FaultKind::Error | FaultKind::Thrown(_))
+    }
+}
+
+impl std::ops::Deref for Fault {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for Fault {
+    fn deref_mut(&mut self) -> &mut Details {
+        &mut self.0
+    }
+}

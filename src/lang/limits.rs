@@ -1,0 +1,149 @@
+//! Limits on everything that a script can grow.
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::fault::{Fault, FaultKind, Result};
+
+/// How much a script may use. Passing a limit is an ordinary error that `try` cannot swallow.
+///
+/// ```
+/// let mut limits = jounce::Limits::default();
+/// limits.instructions = 1_000_000;
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Instructions in one step, the work of built-in words included. 500 million by default.
+    pub instructions: u64,
+    /// Bytes of script memory. 1 GiB by default.
+    pub memory: usize,
+    /// Calls in progress in one task. 100,000 by default.
+    pub call_depth: usize,
+    /// Nesting of source, and of data when it is printed or compared. 500 by default.
+    pub nesting: usize,
+    /// Bytes in a source or data file. 64 MiB by default.
+    pub file_size: usize,
+    /// Tasks at one time. 1,000,000 by default.
+    pub tasks: usize,
+    /// Bodies at one time. 200,000 by default.
+    pub bodies: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            instructions: 500_000_000,
+            memory: 1 << 30,
+            call_depth: 100_000,
+            nesting: 500,
+            file_size: 64 << 20,
+            tasks: 1_000_000,
+            bodies: 200_000,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Instructions,
+    Memory,
+    CallDepth,
+    Nesting,
+    FileSize,
+    Tasks,
+    Bodies,
+}
+
+impl Limits {
+    /// The error for passing a limit, which names it and says how to raise it.
+    #[cold]
+    pub(crate) fn passed(&self, limit: Limit) -> Fault {
+        let (amount, field, advice) = match limit {
+            Limit::Instructions => (
+                format!("{} instructions in one step", grouped(self.instructions)),
+                "instructions",
+                "a loop in which no time passes needs a `(wait)`; or raise",
+            ),
+            Limit::Memory => (format!("{} of script memory", bytes(self.memory)), "memory", "raise"),
+            Limit::CallDepth => (
+                format!("{} calls in progress", grouped(self.call_depth as u64)),
+                "call_depth",
+                "check that the recursion ends, or raise",
+            ),
+            Limit::Nesting => (format!("{} levels of nesting", self.nesting), "nesting", "raise"),
+            Limit::FileSize => (format!("{} in a file", bytes(self.file_size)), "file_size", "raise"),
+            Limit::Tasks => (format!("{} tasks", grouped(self.tasks as u64)), "tasks", "raise"),
+            Limit::Bodies => (format!("{} bodies", grouped(self.bodies as u64)), "bodies", "raise"),
+        };
+        let flag = field.replace('_', "-");
+        Fault::of_kind(FaultKind::Limit, format!("this passes the limit of {amount}"))
+            .hint(format!("{advice} the limit with `--max-{flag}` or `Limits::{field}`"))
+    }
+}
+
+fn grouped(count: u64) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
+fn bytes(count: usize) -> String {
+    [(30, "GiB"), (20, "MiB"), (10, "KiB")]
+        .into_iter()
+        .find(|(shift, _)| count > 0 && count.is_multiple_of(1 << shift))
+        .map_or_else(
+            || format!("{} bytes", grouped(count as u64)),
+            |(shift, unit)| format!("{} {unit}", count >> shift),
+        )
+}
+
+/// Counts the work done in a step.
+#[derive(Clone, Debug)]
+pub struct Meter {
+    pub limits: Limits,
+    /// Instructions left. A cell, since reading data is work too.
+    fuel: Cell<i64>,
+    /// Set from another thread to stop whatever is running, as Ctrl-C does.
+    pub interrupt: Option<Arc<AtomicBool>>,
+}
+
+impl Default for Meter {
+    fn default() -> Self {
+        let limits = Limits::default();
+        Self { limits, fuel: Cell::new(limits.instructions as i64), interrupt: None }
+    }
+}
+
+impl Meter {
+    pub fn refill(&self) {
+        self.set_fuel(i64::try_from(self.limits.instructions).unwrap_or(i64::MAX));
+    }
+
+    #[inline(always)]
+    pub fn fuel(&self) -> i64 {
+        self.fuel.get()
+    }
+
+    #[inline(always)]
+    pub fn set_fuel(&self, fuel: i64) {
+        self.fuel.set(fuel);
+    }
+
+    /// Pays for work worth this many instructions. A word pays before it works.
+    #[inline]
+    pub fn charge(&self, instructions: usize) -> Result<()> {
+        let left = self.fuel().saturating_sub_unsigned(instructions as u64);
+        self.set_fuel(left.max(-1));
+        if left < 0 { Err(self.limits.passed(Limit::Instructions)) } else { Ok(()) }
+    }
+
+    pub fn check_interrupt(&self) -> Result<()> {
+        match &self.interrupt {
+            Some(flag) if flag.load(Ordering::Relaxed) => Err(Fault::of_kind(FaultKind::Limit, "interrupted")),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! The values that scripts compute with.
+
+use glam::DVec3;
+
+use super::form::Origin;
+use super::source::Span;
+use super::units::Unit;
+
+/// A value is 32 bytes and `Copy`. Whatever is larger lives in the heap, behind a [`Ref`].
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Value {
+    #[default]
+    Nil,
+    Bool(bool),
+    Num(f64),
+    /// Every vector of exactly three numbers takes this form.
+    Vec3(DVec3),
+    Keyword(Name),
+    Symbol(Symbol),
+    /// A number as a macro sees it. It counts as a number, and keeps its unit for the expansion.
+    Written(Written),
+    Str(Ref),
+    List(Ref),
+    Vector(Ref),
+    Map(Ref),
+    Rotation(Ref),
+    /// A value of a type that a word defines, such as a shape.
+    Object(Ref),
+    Function(Closure),
+    Word(WordId),
+    Handle(Handle),
+    /// A `var` itself, not its value. Only closures and words that set variables hold one.
+    Variable(Variable),
+}
+
+const _: () = assert!(size_of::<Value>() == 32 && size_of::<Option<Value>>() == 32);
+
+/// An object's place in the heap. It never affects order, printing or a hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ref(pub(super) u32);
+
+/// An interned name. Its order is that of interning, so it is good only for indexing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Name(pub(super) u32);
+
+/// Symbols are equal when their names are.
+#[derive(Clone, Copy, Debug)]
+pub struct Symbol {
+    pub name: Name,
+    pub origin: Origin,
+    /// Empty unless the user wrote the symbol in a macro's arguments.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Written {
+    pub value: f64,
+    pub unit: Option<Unit>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionId(pub(super) u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Closure {
+    pub function: FunctionId,
+    /// The captured values. Reaching them also keeps the function's code and constants alive.
+    pub slots: Ref,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct WordId(pub u16);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GlobalId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Variable {
+    Cell(Ref),
+    Global(GlobalId),
+}
+
+/// Stands for something outside the language. It equals its name, and hashes as its name does.
+#[derive(Clone, Copy, Debug)]
+pub struct Handle {
+    pub kind: HandleKind,
+    pub id: u64,
+    /// A string.
+    pub name: Ref,
+}
+
+/// What a handle stands for. To the language this is only a noun.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum HandleKind {
+    Body,
+    Joint,
+    Point,
+    Program,
+}
+
+impl HandleKind {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Body => "body",
+            Self::Joint => "joint",
+            Self::Point => "point",
+            Self::Program => "program",
+        }
+    }
+}
+
+impl Value {
+    #[inline(always)]
+    pub fn is_true(&self) -> bool {
+        !matches!(self, Self::Nil | Self::Bool(false))
+    }
+
+    #[inline(always)]
+    pub fn is_nil(&self) -> bool {
+        matches!(self, Self::Nil)
+    }
+
+    #[inline(always)]
+    pub fn number(&self) -> Option<f64> {
+        match self {
+            Self::Num(value) | Self::Written(Written { value, .. }) => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// Whether this could name something: a string or a handle.
+    pub fn is_name(&self) -> bool {
+        matches!(self, Self::Str(_) | Self::Handle(_))
+    }
+}
+
+impl From<bool> for Value {
+    fn from(value: bool) -> Self {
+        Self::Bool(value)
+    }
+}
+
+impl From<f64> for Value {
+    fn from(value: f64) -> Self {
+        Self::Num(value)
+    }
+}
+
+impl From<DVec3> for Value {
+    fn from(value: DVec3) -> Self {
+        Self::Vec3(value)
+    }
+}

@@ -1,0 +1,276 @@
+//! A word is declared once. Its declaration gives the argument checks, the load-time checks, `doc`,
+//! completion, the reference pages, and a test that runs its example.
+
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::args::Args;
+use super::fault::Result;
+use super::heap::Heap;
+use super::sort::{Gives, Sort};
+use super::value::{Value, WordId};
+
+pub type Text = Cow<'static, str>;
+pub type PureFn = fn(&mut Heap, &Args) -> Result<Value>;
+pub type HostFn = Arc<dyn Fn(&mut Heap, &Args) -> Result<Value> + Send + Sync>;
+
+#[derive(Clone)]
+pub struct Word {
+    pub name: Text,
+    pub kind: Kind,
+    pub params: Vec<Param>,
+    pub options: Vec<Param>,
+    pub gives: Gives,
+    pub doc: Text,
+    /// A whole script that runs without error. A last line `;=> value` says what it gives.
+    pub example: Text,
+    /// The page of the reference.
+    pub chapter: Text,
+    /// Known only to the standard library, and so no promise to users.
+    pub hidden: bool,
+    /// The usage to show, where the parameters cannot say it.
+    pub usage: Option<Text>,
+    pub native: Native,
+    arity: RangeInclusive<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A special form or a macro.
+    Syntax,
+    Constant,
+    /// Depends on its arguments alone.
+    Function,
+    /// Reads the world.
+    Sensor,
+    /// Draws from the program's random stream.
+    Random,
+    /// Keeps state at its call site from step to step.
+    Memory,
+    /// Happens once, now.
+    Instant,
+    /// Lasts as long as its scope, and its arguments are read again in each step.
+    Action,
+    /// Returns at once, and runs its forms for as long as its scope lasts.
+    Standing,
+    /// The next form starts when it ends.
+    Waits,
+}
+
+/// How the VM gets a word's value.
+#[derive(Clone)]
+pub enum Native {
+    /// By asking the environment.
+    Environment,
+    Constant(f64),
+    Pure(PureFn),
+    Host(HostFn),
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: Text,
+    pub presence: Presence,
+    pub passing: Passing,
+    pub sort: Sort,
+    /// For an option: its meaning and its default.
+    pub doc: Text,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    /// First, and may be left out: the body to act on, or the name of what is made. Where the number
+    /// of arguments does not tell, it is there if the first is a string or a handle.
+    Subject,
+    Required,
+    Optional,
+    Rest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Value,
+    /// For an action: read at the start only.
+    Once,
+    /// As a function, to be read again and again. It may not wait or change the world.
+    Watched,
+    /// The `var` itself.
+    Variable,
+    /// The remaining forms, as one function.
+    Forms,
+    /// The remaining forms, each as a function.
+    Branches,
+    /// The remaining forms, run by the caller inside a scope that the word opens.
+    Inline,
+}
+
+impl Word {
+    pub fn new(kind: Kind, name: impl Into<Text>) -> Self {
+        Self {
+            name: name.into(),
+            kind,
+            params: Vec::new(),
+            options: Vec::new(),
+            gives: Gives::Unknown,
+            doc: Text::default(),
+            example: Text::default(),
+            chapter: Text::default(),
+            hidden: false,
+            usage: None,
+            native: Native::Environment,
+            arity: 0..=0,
+        }
+    }
+
+    fn with(mut self, name: impl Into<Text>, presence: Presence, passing: Passing, sort: Sort) -> Self {
+        let (least, most) = self.arity.into_inner();
+        self.arity = match presence {
+            Presence::Required => least + 1..=most + 1,
+            Presence::Subject | Presence::Optional => least..=most + 1,
+            Presence::Rest => least..=usize::MAX,
+        };
+        self.params.push(Param { name: name.into(), presence, passing, sort, doc: Text::default() });
+        self
+    }
+
+    /// See [`Presence::Subject`]. It has no index: the parameter after it is argument 0.
+    pub fn subject(self, name: &'static str) -> Self {
+        self.with(name, Presence::Subject, Passing::Value, Sort::ANY)
+    }
+
+    pub fn param(self, name: impl Into<Text>, sort: Sort) -> Self {
+        self.with(name, Presence::Required, Passing::Value, sort)
+    }
+
+    pub fn optional(self, name: &'static str, sort: Sort) -> Self {
+        self.with(name, Presence::Optional, Passing::Value, sort)
+    }
+
+    pub fn rest(self, name: &'static str, sort: Sort) -> Self {
+        self.with(name, Presence::Rest, Passing::Value, sort)
+    }
+
+    pub fn passed(self, name: &'static str, passing: Passing, sort: Sort) -> Self {
+        let takes_the_rest = matches!(passing, Passing::Forms | Passing::Branches | Passing::Inline);
+        self.with(name, if takes_the_rest { Presence::Rest } else { Presence::Required }, passing, sort)
+    }
+
+    /// `name` has no colon. An option given as `nil` counts as left out.
+    pub fn option(mut self, name: &'static str, sort: Sort, doc: &'static str) -> Self {
+        let (presence, passing) = (Presence::Optional, Passing::Value);
+        self.options.push(Param { name: name.into(), presence, passing, sort, doc: doc.into() });
+        self
+    }
+
+    pub fn gives(self, gives: Gives) -> Self {
+        Self { gives, ..self }
+    }
+
+    pub fn doc(self, doc: impl Into<Text>) -> Self {
+        Self { doc: doc.into(), ..self }
+    }
+
+    pub fn example(self, example: impl Into<Text>) -> Self {
+        Self { example: example.into(), ..self }
+    }
+
+    pub fn usage(self, usage: impl Into<Text>) -> Self {
+        Self { usage: Some(usage.into()), ..self }
+    }
+
+    pub fn hidden(self) -> Self {
+        Self { hidden: true, ..self }
+    }
+
+    /// How many arguments it takes, options apart.
+    pub fn arity(&self) -> RangeInclusive<usize> {
+        self.arity.clone()
+    }
+
+    #[inline]
+    pub fn has_subject(&self) -> bool {
+        self.params.first().is_some_and(|param| param.presence == Presence::Subject)
+    }
+
+    /// Whether a call with `count` arguments starts with the subject, if the count alone tells.
+    #[inline]
+    pub fn subject_given(&self, count: usize) -> Option<bool> {
+        if count <= *self.arity.start() || !self.has_subject() {
+            Some(false)
+        } else {
+            (count >= *self.arity.end()).then_some(true)
+        }
+    }
+
+    /// The parameter that takes argument `index`, the subject apart.
+    pub fn param_at(&self, index: usize) -> Option<&Param> {
+        let rest = self.params.last().filter(|param| param.presence == Presence::Rest);
+        self.params.get(index + usize::from(self.has_subject())).or(rest)
+    }
+
+    #[inline]
+    pub fn option_index(&self, name: &str) -> Option<usize> {
+        self.options.iter().position(|option| option.name == name)
+    }
+
+    /// As in `(force b? v :dir :at)`.
+    pub fn signature(&self) -> String {
+        if let Some(usage) = &self.usage {
+            return usage.to_string();
+        }
+        if self.kind == Kind::Constant {
+            return self.name.to_string();
+        }
+        let show = |param: &Param| match param.presence {
+            Presence::Required => format!(" {}", param.name),
+            Presence::Subject | Presence::Optional => format!(" {}?", param.name),
+            Presence::Rest => format!(" {}…", param.name),
+        };
+        let (forms, values): (Vec<_>, Vec<_>) =
+            self.params.iter().partition(|param| matches!(param.passing, Passing::Forms | Passing::Inline));
+        let options = match self.options.len() {
+            0..=4 => self.options.iter().map(|option| format!(" :{}", option.name)).collect(),
+            _ => " options…".to_owned(),
+        };
+        let [values, forms] = [values, forms].map(|params| params.into_iter().map(show).collect::<String>());
+        format!("({}{values}{options}{forms})", self.name)
+    }
+}
+
+/// The words that a runtime knows.
+#[derive(Clone, Default)]
+pub struct Dictionary {
+    words: Vec<Word>,
+    ids: FxHashMap<Text, WordId>,
+}
+
+impl Dictionary {
+    /// A word added under a name already taken hides the earlier one from code compiled later.
+    pub fn add(&mut self, word: Word) -> Option<WordId> {
+        let id = WordId(self.words.len().try_into().ok()?);
+        self.ids.insert(word.name.clone(), id);
+        self.words.push(word);
+        Some(id)
+    }
+
+    pub fn find(&self, name: &str) -> Option<WordId> {
+        self.ids.get(name).copied()
+    }
+
+    /// In the order declared.
+    pub fn iter(&self) -> impl Iterator<Item = &Word> {
+        self.words.iter()
+    }
+}
+
+impl std::ops::Index<WordId> for Dictionary {
+    type Output = Word;
+
+    #[inline]
+    fn index(&self, id: WordId) -> &Word {
+        &self.words[usize::from(id.0)]
+    }
+}
