@@ -55,7 +55,7 @@ pub enum Gives {
     Unknown,
     /// True or false.
     Truth,
-    /// A number whose dimension is not known.
+    /// Always a number, which is accepted for any dimension: `count`, `sin`, `random`.
     Number,
     /// A number, or with a frame a vector, of this sort.
     Quantity(Sort),
@@ -67,7 +67,24 @@ pub enum Gives {
     Like(usize),
     /// The first argument, marked with a frame of its own: `world`, `local`.
     Marked,
+    /// Between the first two arguments, which agree: `lerp`.
+    Between,
+    /// A number with the dimension of the first argument: `length`, `x`.
+    Size,
+    /// A vector in the frame of the first argument: `normalize`.
+    Direction,
+    /// The first argument, turned into this frame: `to-world`, `to-local`.
+    Turned(Frame),
+    /// Also `cross`.
     Product,
     Quotient,
+    /// A number with the dimension of the product: `dot`.
+    ScalarProduct,
     SquareRoot,
+    /// The first argument to the power of the second.
+    Power,
+    /// The first argument over a time.
+    Derivative,
+    /// The first argument times a time.
+    Integral,
 }
