@@ -15,3 +15,23 @@ pub struct JointId {
     pub index: u32,
     pub generation: u32,
 }
+
+impl BodyId {
+    pub(super) fn from_key((index, generation): (u32, u32)) -> Self {
+        Self { index, generation }
+    }
+
+    pub(super) fn key(self) -> (u32, u32) {
+        (self.index, self.generation)
+    }
+}
+
+impl JointId {
+    pub(super) fn from_key((index, generation): (u32, u32)) -> Self {
+        Self { index, generation }
+    }
+
+    pub(super) fn key(self) -> (u32, u32) {
+        (self.index, self.generation)
+    }
+}

@@ -1,14 +1,24 @@
 //! Bodies, joints, loads and queries. This is the only user of Rapier, and it knows nothing of scripts.
 
+mod body;
 mod id;
+mod invalid;
+mod joint;
 mod load;
+mod mesh;
+mod rapier;
 mod report;
+mod shape;
+mod table;
 mod world;
 
+pub use body::{BodyKind, BodySettings, Heft, Look, Placement};
 pub use id::{BodyId, JointId};
+pub use invalid::{FARTHEST, Invalid, Problem};
+pub use joint::{Freedom, JointKind, JointLoad, JointSettings, JointSpring};
 pub use load::{Approach, Axis, LARGEST, Load, Shaft, ShaftRef, fits};
+pub use mesh::Mesh;
+pub use rapier::RapierWorld;
 pub use report::{Break, Contact, StepReport, Strain};
+pub use shape::{Geometry, Shape};
 pub use world::{Unsupported, World};
-
-/// Jounce's own world: `Clone`, `Default`, a [`World`], with `set_gravity(DVec3)` and `set_substeps(u32)`.
-pub struct RapierWorld;

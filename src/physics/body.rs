@@ -1,0 +1,183 @@
+//! What a body is made of, as its maker describes it.
+
+use glam::{DQuat, DVec3, Mat3};
+use rapier3d::prelude::MassProperties;
+
+use super::invalid::{self, Invalid, Problem};
+use super::shape::{Geometry, Shape};
+
+/// The range of masses, in kilograms, whose products and inverses stay well inside `f32`.
+const LIGHTEST: f64 = 1e-9;
+const HEAVIEST: f64 = 1e12;
+
+/// What moves a body.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BodyKind {
+    /// Loads, gravity and contacts.
+    #[default]
+    Dynamic,
+    /// Nothing.
+    Fixed,
+    /// Its velocities, whatever is in the way.
+    Kinematic,
+}
+
+/// How heavy a body is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Heft {
+    Mass(f64),
+    Density(f64),
+}
+
+/// How a body is drawn. It has no effect on its motion.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Look {
+    /// Red, green and blue in sRGB, from 0 to 1.
+    pub color: Option<DVec3>,
+    pub opacity: f64,
+    pub scale: DVec3,
+}
+
+/// The lasting properties of a body.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BodySettings {
+    pub kind: BodyKind,
+    pub heft: Heft,
+    /// Moments about the body's axes, in place of those of its shapes.
+    pub inertia: Option<DVec3>,
+    /// In the body's frame, in place of that of its shapes.
+    pub center_of_mass: Option<DVec3>,
+    pub friction: f64,
+    pub restitution: f64,
+    pub damping: f64,
+    pub angular_damping: f64,
+    pub gravity_scale: f64,
+    /// Whether it is kept from moving along the world's x, y and z, and from turning about them.
+    pub locks: [bool; 6],
+    /// Whether it looks ahead for collisions; `None` for when it is fast for its size.
+    pub ccd: Option<bool>,
+    pub layer: String,
+    /// The layers that it hits; `None` for all.
+    pub hits: Option<Vec<String>>,
+    pub tags: Vec<String>,
+    pub look: Look,
+}
+
+/// A change to where a body is and how it moves. What is left out stays, and starts at zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Placement {
+    pub at: Option<DVec3>,
+    pub rotation: Option<DQuat>,
+    pub velocity: Option<DVec3>,
+    pub angular_velocity: Option<DVec3>,
+}
+
+impl Default for BodySettings {
+    fn default() -> Self {
+        Self {
+            kind: BodyKind::Dynamic,
+            heft: Heft::Mass(1.0),
+            inertia: None,
+            center_of_mass: None,
+            friction: 0.5,
+            restitution: 0.0,
+            damping: 0.0,
+            angular_damping: 0.0,
+            gravity_scale: 1.0,
+            locks: [false; 6],
+            ccd: None,
+            layer: "default".into(),
+            hits: None,
+            tags: Vec::new(),
+            look: Look { color: None, opacity: 1.0, scale: DVec3::ONE },
+        }
+    }
+}
+
+impl BodySettings {
+    /// Checks every setting, and works out how the mass lies over `shapes`.
+    pub(super) fn weigh(&self, shapes: &[Shape]) -> Result<MassProperties, Invalid> {
+        self.check()?;
+        if self.kind != BodyKind::Fixed && shapes.iter().any(|shape| *shape.geometry() == Geometry::Plane) {
+            return Err(Problem::PlaneMoves.of("type"));
+        }
+        let solid = combine(shapes);
+        let volume = f64::from(solid.mass());
+        let (field, mass) = match self.heft {
+            Heft::Mass(mass) => ("mass", mass),
+            Heft::Density(density) => ("density", density * volume),
+        };
+        let spreads = volume > 0.0 || (self.inertia.is_some() && mass > 0.0);
+        if self.kind == BodyKind::Dynamic && !spreads {
+            return Err(Problem::NoVolume.of("type"));
+        }
+        if self.kind == BodyKind::Dynamic {
+            invalid::positive(field, mass, LIGHTEST, HEAVIEST)?;
+        }
+        let center = self.center_of_mass.map_or(solid.local_com, DVec3::as_vec3);
+        Ok(match self.inertia {
+            Some(inertia) => MassProperties::new(center, mass as f32, inertia.as_vec3()),
+            None => {
+                let density = if volume > 0.0 { mass / volume } else { 0.0 };
+                let inertia = solid
+                    .inv_principal_inertia
+                    .as_dvec3()
+                    .map(|inverse| if inverse > 0.0 { density / inverse } else { 0.0 });
+                let frame = solid.principal_inertia_local_frame;
+                MassProperties::with_principal_inertia_frame(center, mass as f32, inertia.as_vec3(), frame)
+            }
+        })
+    }
+
+    fn check(&self) -> Result<(), Invalid> {
+        match self.heft {
+            Heft::Mass(mass) => invalid::positive("mass", mass, LIGHTEST, HEAVIEST)?,
+            Heft::Density(density) => invalid::positive("density", density, LIGHTEST, HEAVIEST)?,
+        }
+        for moment in self.inertia.iter().flat_map(DVec3::to_array) {
+            invalid::positive("inertia", moment, 1e-18, 1e18)?;
+        }
+        self.center_of_mass.map_or(Ok(()), |center| invalid::place("center-of-mass", center))?;
+        invalid::not_negative("friction", self.friction)?;
+        invalid::not_negative("damping", self.damping)?;
+        invalid::not_negative("angular-damping", self.angular_damping)?;
+        invalid::at_most("gravity-scale", self.gravity_scale, 1e9)?;
+        let color = self.look.color.iter().flat_map(DVec3::to_array).map(|part| ("color", part));
+        for (field, part) in color.chain([("restitution", self.restitution), ("opacity", self.look.opacity)])
+        {
+            invalid::not_negative(field, part)?;
+            invalid::at_most(field, part, 1.0)?;
+        }
+        self.look.scale.to_array().into_iter().try_for_each(|part| invalid::not_negative("scale", part))
+    }
+}
+
+impl Placement {
+    pub(super) fn check(&self) -> Result<(), Invalid> {
+        invalid::place("at", self.at.unwrap_or_default())?;
+        invalid::rotation("rotation", self.rotation.unwrap_or_default())?;
+        invalid::vector("velocity", self.velocity.unwrap_or_default())?;
+        invalid::vector("angular-velocity", self.angular_velocity.unwrap_or_default())
+    }
+}
+
+/// The mass properties of several shapes together, at a density of 1.
+fn combine(shapes: &[Shape]) -> MassProperties {
+    let parts: Vec<_> = shapes.iter().map(Shape::solid).filter(|part| part.mass() > 0.0).collect();
+    if parts.len() < 2 {
+        return parts.first().copied().unwrap_or_default();
+    }
+    let volume: f32 = parts.iter().map(MassProperties::mass).sum();
+    let center = parts.iter().map(|part| part.local_com * part.mass()).sum::<glam::Vec3>() / volume;
+    // The parallel axis theorem: a mass m at an offset d adds m (|d|² 1 − d dᵀ).
+    let tensor = parts.iter().fold(Mat3::ZERO, |sum, part| {
+        let d = part.local_com - center;
+        let shift = Mat3::IDENTITY * d.length_squared() - Mat3::from_cols(d * d.x, d * d.y, d * d.z);
+        sum + part.reconstruct_inertia_matrix() + shift * part.mass()
+    });
+    // The principal axes are found best for a tensor whose entries are near 1.
+    let size = tensor.x_axis.x + tensor.y_axis.y + tensor.z_axis.z;
+    let mut whole = MassProperties::with_inertia_matrix(center, volume, tensor * size.recip());
+    whole.inv_principal_inertia /= size;
+    whole
+}

@@ -1,0 +1,109 @@
+//! Descriptions that the physics refuses, before Rapier can panic on them or move wrongly.
+
+use glam::{DQuat, DVec3};
+
+use super::LARGEST;
+
+/// How far from the origin a thing may be placed. There, `f32` tells places 8 mm apart.
+pub const FARTHEST: f64 = 1e5;
+
+/// What is wrong, and with which part of a description.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Invalid {
+    /// The part's name, such as `"mass"` or `"angular-velocity"`.
+    pub field: &'static str,
+    pub problem: Problem,
+}
+
+/// What can be wrong with a description.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Problem {
+    NotANumber,
+    NotPositive(f64),
+    Negative(f64),
+    TooLarge {
+        value: f64,
+        most: f64,
+    },
+    TooSmall {
+        value: f64,
+        least: f64,
+    },
+    TooFar(f64),
+    ZeroAxis,
+    InvertedLimits,
+    JoinedToItself,
+    NameTaken,
+    /// A dynamic body has nothing to spread its mass over.
+    NoVolume,
+    /// The ground was asked to move.
+    PlaneMoves,
+    FlatHull,
+    /// A heightfield with fewer than two rows or columns.
+    TooFewHeights,
+    /// This row of a heightfield, counted from 0, is not as long as the first.
+    RaggedRow(usize),
+    UnknownMeshFormat,
+    BadMesh(String),
+    TooManyLayers {
+        most: usize,
+    },
+}
+
+impl Problem {
+    pub fn of(self, field: &'static str) -> Invalid {
+        Invalid { field, problem: self }
+    }
+}
+
+pub(super) fn at_most(field: &'static str, value: f64, most: f64) -> Result<(), Invalid> {
+    if value.is_nan() {
+        Err(Problem::NotANumber.of(field))
+    } else if value.abs() > most {
+        Err(Problem::TooLarge { value, most }.of(field))
+    } else {
+        Ok(())
+    }
+}
+
+pub(super) fn number(field: &'static str, value: f64) -> Result<(), Invalid> {
+    at_most(field, value, LARGEST)
+}
+
+pub(super) fn not_negative(field: &'static str, value: f64) -> Result<(), Invalid> {
+    if value < 0.0 { Err(Problem::Negative(value).of(field)) } else { number(field, value) }
+}
+
+pub(super) fn positive(field: &'static str, value: f64, least: f64, most: f64) -> Result<(), Invalid> {
+    if value <= 0.0 {
+        Err(Problem::NotPositive(value).of(field))
+    } else if value < least {
+        Err(Problem::TooSmall { value, least }.of(field))
+    } else {
+        at_most(field, value, most)
+    }
+}
+
+pub(super) fn vector(field: &'static str, v: DVec3) -> Result<(), Invalid> {
+    v.to_array().into_iter().try_for_each(|part| number(field, part))
+}
+
+pub(super) fn place(field: &'static str, p: DVec3) -> Result<(), Invalid> {
+    let distance = p.abs().max_element();
+    if p.is_nan() {
+        Err(Problem::NotANumber.of(field))
+    } else if distance > FARTHEST {
+        Err(Problem::TooFar(distance).of(field))
+    } else {
+        Ok(())
+    }
+}
+
+pub(super) fn rotation(field: &'static str, q: DQuat) -> Result<(), Invalid> {
+    if q.normalize().is_finite() { Ok(()) } else { Err(Problem::NotANumber.of(field)) }
+}
+
+pub(super) fn direction(field: &'static str, v: DVec3) -> Result<DVec3, Invalid> {
+    vector(field, v)?;
+    v.try_normalize().ok_or(Problem::ZeroAxis.of(field))
+}

@@ -1,0 +1,151 @@
+//! What a joint is, as its maker describes it.
+
+use glam::DVec3;
+
+use super::BodyId;
+use super::invalid::{self, FARTHEST, Invalid, Problem};
+
+/// A joint between two bodies. Points and axes are in the world's frame, as the bodies lie when joined.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct JointSettings {
+    pub kind: JointKind,
+    pub body: BodyId,
+    /// `None` for the world.
+    pub other: Option<BodyId>,
+    /// Where it holds `body`.
+    pub at: DVec3,
+    /// The force above which it breaks.
+    pub strength: Option<f64>,
+    /// Whether its two bodies collide with each other.
+    pub collide: bool,
+}
+
+/// What a joint leaves free.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum JointKind {
+    Hinge(Freedom),
+    Slider(Freedom),
+    Weld,
+    Ball,
+    Tether { anchor: DVec3, length: f64 },
+    Spring { anchor: DVec3, spring: JointSpring },
+}
+
+/// The one way in which a hinge turns or a slider slides.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Freedom {
+    pub axis: DVec3,
+    /// The angle or travel that it reads when made.
+    pub start: f64,
+    pub limits: Option<[f64; 2]>,
+    /// The torque or force that resists any motion.
+    pub friction: f64,
+    pub spring: JointSpring,
+}
+
+/// A spring and a damper, side by side.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct JointSpring {
+    pub stiffness: f64,
+    pub damping: f64,
+    /// The angle, travel or length at which it does not pull.
+    pub rest: f64,
+}
+
+/// What a joint exerts on the body that it names first, in the world's frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct JointLoad {
+    pub force: DVec3,
+    /// About the point where the joint holds the body.
+    pub torque: DVec3,
+}
+
+impl Freedom {
+    /// Unhindered motion about or along `axis`.
+    pub fn new(axis: DVec3) -> Self {
+        Self { axis, start: 0.0, limits: None, friction: 0.0, spring: JointSpring::default() }
+    }
+
+    fn check(&self, start_field: &'static str) -> Result<(), Invalid> {
+        invalid::direction("axis", self.axis)?;
+        invalid::number(start_field, self.start)?;
+        match self.limits {
+            Some([low, high]) if low.is_nan() || high.is_nan() => {
+                return Err(Problem::NotANumber.of("limits"));
+            }
+            Some([low, high]) if low > high => return Err(Problem::InvertedLimits.of("limits")),
+            // A side may be open, but neither may lie beyond all reach.
+            Some([low, high]) => invalid::number("limits", low.max(0.0) + high.min(0.0))?,
+            None => {}
+        }
+        invalid::not_negative("friction", self.friction)?;
+        invalid::number("rest", self.spring.rest)?;
+        self.spring.check()
+    }
+}
+
+impl JointSpring {
+    /// Rapier takes a coefficient that is next to nothing for an infinite one.
+    pub(super) fn acts(&self) -> bool {
+        self.stiffness > 1e-8 || self.damping > 1e-12
+    }
+
+    fn check(&self) -> Result<(), Invalid> {
+        invalid::not_negative("stiffness", self.stiffness)?;
+        invalid::not_negative("damping", self.damping)
+    }
+}
+
+impl JointKind {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Hinge(_) => "hinge",
+            Self::Slider(_) => "slider",
+            Self::Weld => "weld",
+            Self::Ball => "ball-joint",
+            Self::Tether { .. } => "tether",
+            Self::Spring { .. } => "spring-joint",
+        }
+    }
+
+    /// That of a hinge or slider.
+    pub fn freedom(&self) -> Option<&Freedom> {
+        match self {
+            Self::Hinge(freedom) | Self::Slider(freedom) => Some(freedom),
+            _ => None,
+        }
+    }
+
+    pub fn is_hinge(&self) -> bool {
+        matches!(self, Self::Hinge(_))
+    }
+
+    /// Where a tether or spring holds the other body.
+    pub(super) fn anchor(&self) -> Option<DVec3> {
+        match self {
+            Self::Tether { anchor, .. } | Self::Spring { anchor, .. } => Some(*anchor),
+            _ => None,
+        }
+    }
+}
+
+impl JointSettings {
+    pub(super) fn check(&self) -> Result<(), Invalid> {
+        if self.other == Some(self.body) {
+            return Err(Problem::JoinedToItself.of("to"));
+        }
+        invalid::place("at", self.at)?;
+        invalid::place("anchor", self.kind.anchor().unwrap_or_default())?;
+        invalid::positive("break", self.strength.unwrap_or(1.0), 0.0, f64::INFINITY)?;
+        match &self.kind {
+            JointKind::Hinge(freedom) => freedom.check("angle"),
+            JointKind::Slider(freedom) => freedom.check("travel"),
+            JointKind::Weld | JointKind::Ball => Ok(()),
+            JointKind::Tether { length, .. } => invalid::positive("length", *length, 0.0, FARTHEST),
+            JointKind::Spring { spring, .. } => {
+                invalid::not_negative("length", spring.rest)?;
+                spring.check()
+            }
+        }
+    }
+}

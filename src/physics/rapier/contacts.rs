@@ -1,0 +1,233 @@
+//! Which bodies touch. Rapier's own events tell of contacts that it only foresees, metres ahead at speed.
+
+use glam::{DVec3, Vec3};
+use indexmap::IndexMap;
+use rapier3d::parry::bounding_volume::BoundingVolume;
+use rapier3d::parry::query::contact;
+use rapier3d::prelude::{ContactPair, RigidBodySet};
+use rustc_hash::FxBuildHasher;
+
+use super::RapierWorld;
+use super::substeps::multiple_for_mass_ratio;
+use crate::physics::{BodyId, BodyKind, Contact, StepReport, World};
+
+/// Bodies touch when one pushes the other, or they are this near, in metres.
+const TOUCH: f32 = 1e-4;
+/// They go on touching until they are this far apart, so that a tremble is not a stream of events.
+const RELEASE: f32 = 1e-3;
+
+/// The pairs that touch, the lesser id first.
+pub(super) type Touches = IndexMap<(BodyId, BodyId), Touch, FxBuildHasher>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Touch {
+    /// The last step in which they touched.
+    seen_at: u64,
+    /// Its place in the report of the step in which it began.
+    news: Option<usize>,
+}
+
+/// What two shapes did to each other in a step.
+pub(super) struct Pressure {
+    gap: f32,
+    point: Vec3,
+    /// Points from the first shape to the second.
+    pub normal: Vec3,
+    pub impulse: f32,
+}
+
+impl Pressure {
+    pub fn of(pair: &ContactPair, bodies: &RigidBodySet) -> Option<Self> {
+        let mut nearest: Option<Self> = None;
+        let (mut impulse, mut moment, mut push) = (0.0, Vec3::ZERO, Vec3::ZERO);
+        for manifold in pair.solver_manifolds() {
+            let normal = manifold.data.normal;
+            for contact in &manifold.data.solver_contacts {
+                let (on_first, on_second) = manifold.data.solver_contact_world_points(contact, bodies);
+                let gap = (on_second - on_first).dot(normal);
+                // A side that cannot move keeps the point that it had when the step began.
+                let point =
+                    if manifold.data.relative_dominance > 0 { on_second - normal * gap } else { on_first };
+                let part = manifold.points[contact.contact_indices()[0] as usize].data.impulse;
+                impulse += part;
+                moment += point * part;
+                push += normal * part;
+                if nearest.as_ref().is_none_or(|nearest| gap < nearest.gap) {
+                    nearest = Some(Self { gap, point, normal, impulse: 0.0 });
+                }
+            }
+        }
+        let nearest = nearest?;
+        Some(match push.try_normalize() {
+            Some(normal) => Self { gap: nearest.gap, point: moment / impulse, normal, impulse },
+            None => nearest,
+        })
+    }
+}
+
+fn ordered(a: BodyId, b: BodyId) -> (BodyId, BodyId) {
+    (a.min(b), a.max(b))
+}
+
+impl RapierWorld {
+    /// The bodies of a pair of Rapier's, unless one has been removed.
+    pub(super) fn bodies_of(&self, pair: &ContactPair) -> Option<(BodyId, BodyId)> {
+        let body = |collider| self.motions[self.engine.world.colliders.get(collider)?.user_data as usize].id;
+        body(pair.collider1).zip(body(pair.collider2))
+    }
+
+    /// Rapier's pairs in which a body was near another when the last step began.
+    pub(super) fn pairs_of(&self, body: BodyId) -> impl Iterator<Item = &ContactPair> {
+        let narrow_phase = &self.engine.world.narrow_phase;
+        self.rigid(body).colliders().iter().flat_map(|&collider| narrow_phase.contact_pairs_with(collider))
+    }
+
+    /// Reports the contacts that began and ended in the step just taken.
+    pub(super) fn update_touches(&mut self, report: &mut StepReport) {
+        let mut seen = 0;
+        for pair in
+            self.engine.world.narrow_phase.contact_pairs().filter(|pair| pair.has_any_active_contact())
+        {
+            let Some((first, second)) = self.bodies_of(pair) else { continue };
+            let Some(pressure) = Pressure::of(pair, &self.engine.world.bodies) else { continue };
+            let key = ordered(first, second);
+            let within = |gap| pressure.impulse > 0.0 || pressure.gap <= gap;
+            match self.touches.get_mut(&key) {
+                Some(touch) if within(RELEASE) => {
+                    if std::mem::replace(&mut touch.seen_at, self.steps) != self.steps {
+                        touch.news = None;
+                        seen += 1;
+                    }
+                    match touch.news {
+                        Some(index) => report.contacts[index].impulse += f64::from(pressure.impulse),
+                        None => {
+                            if let Some((light, multiple)) = self.crushed(first, second, pressure.impulse) {
+                                let wanted = &mut self.motions[light.index as usize].substeps.wanted;
+                                *wanted = wanted.max(multiple * self.substeps as f32);
+                            }
+                        }
+                    }
+                }
+                None if within(TOUCH) => {
+                    self.touches
+                        .insert(key, Touch { seen_at: self.steps, news: Some(report.contacts.len()) });
+                    self.motions[first.index as usize].contacts += 1;
+                    self.motions[second.index as usize].contacts += 1;
+                    report.contacts.push(self.describe(first, second, &pressure));
+                    seen += 1;
+                }
+                _ => {}
+            }
+        }
+        if seen < self.touches.len() {
+            self.touches.retain(|&(a, b), touch| {
+                if touch.seen_at != self.steps {
+                    self.motions[a.index as usize].contacts -= 1;
+                    self.motions[b.index as usize].contacts -= 1;
+                    let a_leads = self.motions[a.index as usize].kind != BodyKind::Fixed;
+                    report.separations.push(if a_leads { (a, b) } else { (b, a) });
+                }
+                touch.seen_at == self.steps
+            });
+        }
+    }
+
+    /// The lighter of two bodies if it bears many times its weight, with the multiple of substeps it needs.
+    fn crushed(&self, a: BodyId, b: BodyId, impulse: f32) -> Option<(BodyId, f32)> {
+        if !self.motion(a).is_dynamic() || !self.motion(b).is_dynamic() || !self.motion(a).awake {
+            return None;
+        }
+        let (light, heavy) = if self.mass_of(a) < self.mass_of(b) { (a, b) } else { (b, a) };
+        let borne = f64::from(impulse) / (9.81 * self.dt);
+        let multiple = multiple_for_mass_ratio(borne.min(self.mass_of(heavy)) / self.mass_of(light));
+        (multiple > 1.0).then_some((light, multiple))
+    }
+
+    /// A contact is told of the body that was made first, unless that one is fixed.
+    fn describe(&self, first: BodyId, second: BodyId, pressure: &Pressure) -> Contact {
+        let (point, normal) = (pressure.point.as_dvec3(), pressure.normal.as_dvec3());
+        // A blow that lands at the very end of a step is finished in the next; count all of it.
+        let closing =
+            (self.motion(first).velocity_at(point) - self.motion(second).velocity_at(point)).dot(normal);
+        let mobility = self.mobility(first, point, normal) + self.mobility(second, point, normal);
+        let to_come = if closing > 0.0 && mobility > 0.0 { closing / mobility } else { 0.0 };
+        let impulse = f64::from(pressure.impulse) + to_come;
+        let rank = |body: BodyId| (self.is_fixed(body), body);
+        if rank(first) < rank(second) {
+            Contact { body: first, other: second, point, normal: DVec3::ZERO - normal, impulse }
+        } else {
+            Contact { body: second, other: first, point, normal, impulse }
+        }
+    }
+
+    /// The speed along `direction` that a unit impulse along it at `point` gives that point.
+    pub(super) fn mobility(&self, body: BodyId, point: DVec3, direction: DVec3) -> f64 {
+        let lever = (point - self.motion(body).center.as_dvec3()).cross(direction);
+        let (linear, angular) = self.response(Some(body), direction, lever);
+        direction.dot(linear) + lever.dot(angular)
+    }
+
+    /// The changes of velocity and angular velocity that an impulse gives a body alone.
+    pub(super) fn response(&self, body: Option<BodyId>, linear: DVec3, angular: DVec3) -> (DVec3, DVec3) {
+        let Some(body) = body else { return Default::default() };
+        let mass = self.rigid(body).mass_properties();
+        let turn = mass.effective_world_inv_inertia * angular.as_vec3();
+        (mass.effective_inv_mass.as_dvec3() * linear, turn.as_dvec3())
+    }
+
+    pub(super) fn forget_touches(&mut self, body: BodyId) {
+        let pairs: Vec<_> = self.pairs_of(body).filter_map(|pair| self.bodies_of(pair)).collect();
+        for (a, b) in pairs {
+            if self.touches.swap_remove(&ordered(a, b)).is_some() {
+                self.motion_mut(a).contacts -= 1;
+                self.motion_mut(b).contacts -= 1;
+                self.wake(if a == body { b } else { a });
+            }
+        }
+    }
+
+    /// Whether two bodies touch. Those made or moved since the last step are measured afresh.
+    pub(super) fn touch(&self, a: BodyId, b: BodyId) -> bool {
+        if self.motion(a).placed || self.motion(b).placed {
+            self.may_collide(a, b) && self.nearer_than(a, b, TOUCH)
+        } else {
+            self.touches.contains_key(&ordered(a, b))
+        }
+    }
+
+    pub(super) fn touches_anything(&self, body: BodyId) -> bool {
+        if self.motion(body).placed {
+            return self.motions.iter().filter_map(|motion| motion.id).any(|other| self.touch(body, other));
+        }
+        let placed = || self.placed.iter().copied().filter(|&other| self.contains(other));
+        let stale = placed().filter(|&other| self.touches.contains_key(&ordered(body, other))).count();
+        self.motion(body).contacts as usize > stale || placed().any(|other| self.touch(body, other))
+    }
+
+    fn may_collide(&self, a: BodyId, b: BodyId) -> bool {
+        let (first, second) = (self.body(a), self.body(b));
+        let parted = |&joint| self.joint(joint).across(a) == Some(b) && !self.joint(joint).settings.collide;
+        a != b
+            && !(self.is_fixed(a) && self.is_fixed(b))
+            && first.groups.test(second.groups)
+            && !first.passes.contains(&b)
+            && !first.joints.iter().any(parted)
+    }
+
+    /// Whether the gap between two bodies is less than `gap`, which is negative for an overlap.
+    pub(super) fn nearer_than(&self, a: BodyId, b: BodyId, gap: f32) -> bool {
+        let (first, second) = (self.motion(a), self.motion(b));
+        if first.center.distance(second.center) > first.reach + second.reach + RELEASE {
+            return false;
+        }
+        self.shapes(a).iter().any(|one| {
+            self.shapes(b).iter().any(|two| {
+                let (here, there) = (first.pose() * one.pose(), second.pose() * two.pose());
+                let bounds = one.collider.compute_aabb(&here).loosened(RELEASE);
+                bounds.intersects(&two.collider.compute_aabb(&there))
+                    && contact(&here, &*one.collider, &there, &*two.collider, RELEASE)
+                        .is_ok_and(|contact| contact.is_some_and(|contact| contact.dist < gap))
+            })
+        })
+    }
+}

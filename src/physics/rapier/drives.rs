@@ -1,0 +1,330 @@
+//! Motors and servos. Each step, the set-points on a shaft become one speed for one of Rapier's motors.
+
+use glam::{DVec3, Vec3};
+use rapier3d::prelude::{GenericJoint, ImpulseJointHandle, JointAxis, MotorModel};
+
+use super::RapierWorld;
+use super::joints::turn_x_to;
+use super::motion::rotation_by;
+use super::substeps::JOINTED_TURN;
+use crate::physics::{Approach, Axis, BodyId, BodyKind, JointId, LARGEST, Load, Shaft, ShaftRef, World};
+
+/// A servo closes its error at this rate, in 1/s.
+const SERVO_RATE: f64 = 20.0;
+/// The part of its strength that a servo counts on for braking; the rest is for gravity and the like.
+const BRAKING: f64 = 0.5;
+
+/// What is driven: a joint, or a body about an axis of the world, given by its bits.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Target {
+    Joint(JointId),
+    Axis([u32; 3]),
+}
+
+#[derive(Clone, Copy)]
+struct Request {
+    shaft: (BodyId, Target),
+    order: usize,
+    load: Load,
+    share: f64,
+}
+
+/// All that is asked of one shaft in one step.
+#[derive(Clone, Copy)]
+struct Drive {
+    shaft: (BodyId, Target),
+    speed: f64,
+    gain: f64,
+    max_effort: f64,
+    /// What the speed of a servo's spring at the end of the step exceeds its mean speed by.
+    lead: f64,
+    before: Shaft,
+    motor: Option<(ImpulseJointHandle, JointAxis)>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Drives {
+    requests: Vec<Request>,
+    /// Those of this step and of the last, sorted by shaft.
+    engaged: Vec<Drive>,
+    previous: Vec<Drive>,
+    efforts: Vec<(JointId, f64)>,
+}
+
+fn direction(bits: [u32; 3]) -> DVec3 {
+    Vec3::from(bits.map(f32::from_bits)).as_dvec3()
+}
+
+impl RapierWorld {
+    pub(super) fn request_drive(&mut self, body: BodyId, axis: Axis, load: &Load, share: f64) {
+        let about = |axis: Vec3| Target::Axis((axis + Vec3::ZERO).to_array().map(f32::to_bits));
+        let rotation = self.motion(body).rotation;
+        let target = match axis {
+            Axis::Own => self.own_joint(body).map_or_else(|| about(rotation * Vec3::Z), Target::Joint),
+            Axis::Joint(joint) => Target::Joint(joint),
+            Axis::Local(axis) => about(rotation * axis),
+            Axis::World(axis) => about(axis),
+        };
+        let order = self.drives.requests.len();
+        self.drives.requests.push(Request { shaft: (body, target), order, load: *load, share });
+    }
+
+    pub(super) fn request_effort(&mut self, joint: JointId, effort: f64) {
+        self.drives.efforts.push((joint, effort));
+    }
+
+    fn exists(&self, (body, target): (BodyId, Target)) -> bool {
+        self.contains(body) && !matches!(target, Target::Joint(joint) if !self.contains_joint(joint))
+    }
+
+    /// Sets Rapier's motors for the coming step, and releases those that are no longer wanted.
+    pub(super) fn engage_drives(&mut self) {
+        let mut drives = std::mem::take(&mut self.drives);
+        for (joint, effort) in drives.efforts.drain(..) {
+            if self.contains_joint(joint) {
+                self.add_effort(joint, effort);
+            }
+        }
+        std::mem::swap(&mut drives.engaged, &mut drives.previous);
+        drives.engaged.clear();
+        drives.requests.retain(|request| self.exists(request.shaft));
+        drives.requests.sort_unstable_by_key(|request| (request.shaft, request.order));
+        for of_body in drives.requests.chunk_by(|a, b| a.shaft.0 == b.shaft.0) {
+            let mut axis_motors = 0;
+            for requests in of_body.chunk_by(|a, b| a.shaft == b.shaft) {
+                let last = drives.previous.binary_search_by_key(&requests[0].shaft, |drive| drive.shaft);
+                let mut drive = self.blend(requests, last.map_or(0.0, |index| drives.previous[index].lead));
+                // Rapier takes a gain of zero for an infinite one.
+                if drive.gain > 1e-12 && drive.max_effort > 0.0 {
+                    self.engage(&mut drive, &mut axis_motors);
+                    drives.engaged.push(drive);
+                }
+            }
+        }
+        for drive in drives.previous.iter().filter(|drive| drive.motor.is_some()) {
+            self.release(drive, &drives.engaged);
+        }
+        drives.requests.clear();
+        self.drives = drives;
+    }
+
+    /// Pushes a joint's two bodies opposite ways, along or about its axis.
+    fn add_effort(&mut self, id: JointId, effort: f64) {
+        let joint = self.joint(id);
+        let ([base, moving], settings) = (self.frames(joint), joint.settings);
+        for (body, push) in joint.bodies().zip([effort, -effort].map(|effort| base.axis() * effort)) {
+            let motion = self.mark_loaded(body);
+            if settings.kind.is_hinge() {
+                motion.torque += push;
+            } else {
+                motion.force += push;
+                motion.torque += (moving.origin - motion.center.as_dvec3()).cross(push);
+            }
+        }
+    }
+
+    fn read(&self, (body, target): (BodyId, Target)) -> Shaft {
+        let axis = match target {
+            Target::Joint(joint) => Axis::Joint(joint),
+            Target::Axis(bits) => Axis::World(direction(bits).as_vec3()),
+        };
+        self.read_shaft(ShaftRef { body, axis })
+    }
+
+    fn inertia_of(&self, (body, target): (BodyId, Target)) -> f64 {
+        match target {
+            Target::Joint(joint) => self.driven_inertia(joint),
+            Target::Axis(bits) => self.moment_about(body, direction(bits)),
+        }
+    }
+
+    /// The newest set-point holds for its share of the step, and each older one for what is left.
+    fn blend(&self, requests: &[Request], lead: f64) -> Drive {
+        let shaft = requests[0].shaft;
+        let before = self.read(shaft);
+        let mut drive =
+            Drive { shaft, speed: 0.0, gain: 0.0, max_effort: 0.0, lead: 0.0, before, motor: None };
+        let mut left: f64 = 1.0;
+        for request in requests.iter().rev() {
+            let share = request.share.min(left);
+            if share < 1e-12 {
+                continue;
+            }
+            let (speed, gain, max_effort) = match request.load {
+                Load::Motor { speed, gain, max_effort, .. } => (speed, gain, max_effort),
+                Load::Servo { axis, goal, max_speed, max_effort, approach } => {
+                    let error = goal - self.read_shaft(ShaftRef { body: shaft.0, axis }).angle;
+                    let (free, end) = approach_speeds(approach, error, before.speed + lead, self.dt);
+                    let speed = free.signum()
+                        * free.abs().min(max_speed).min(self.stoppable(shaft, error, max_effort));
+                    drive.lead += if speed == free { share * (end - free) } else { 0.0 };
+                    (speed, f64::INFINITY, max_effort)
+                }
+                Load::Wrench { .. } | Load::JointEffort { .. } => continue,
+            };
+            drive.speed += share * speed;
+            drive.gain += share * gain;
+            drive.max_effort += share * max_effort;
+            left -= share;
+        }
+        drive.speed = (drive.speed / (1.0 - left).max(1e-12)).clamp(-LARGEST, LARGEST);
+        // Were it to drive into a limit, a motor of endless strength would go through.
+        if let Target::Joint(joint) = shaft.1
+            && let Some([low, high]) = self.joint_settings(joint).kind.freedom().and_then(|free| free.limits)
+        {
+            let room = |limit: f64| (limit - before.angle) / self.dt;
+            drive.speed = drive.speed.clamp(room(low).min(0.0), room(high).max(0.0));
+        }
+        drive
+    }
+
+    /// The greatest speed from which a shaft can stop within `distance`: v² = 2·a·d.
+    fn stoppable(&self, shaft: (BodyId, Target), distance: f64, max_effort: f64) -> f64 {
+        if max_effort.is_infinite() || !self.motion(shaft.0).is_dynamic() {
+            return f64::INFINITY;
+        }
+        (2.0 * BRAKING * max_effort / self.inertia_of(shaft) * distance.abs()).sqrt()
+    }
+
+    fn engage(&mut self, drive: &mut Drive, axis_motors: &mut usize) {
+        let (body, target) = drive.shaft;
+        let has_dynamic_end = match target {
+            Target::Joint(joint) => self.joint(joint).bodies().any(|end| self.motion(end).is_dynamic()),
+            Target::Axis(_) => self.motion(body).is_dynamic(),
+        };
+        if !has_dynamic_end {
+            return self.drive_kinematic(drive);
+        }
+        let inertia = self.inertia_of(drive.shaft);
+        let change = drive.speed - drive.before.speed;
+        let most = drive.max_effort.min(drive.gain * change.abs()) * self.dt / inertia;
+        let reached = drive.before.speed + change.signum() * change.abs().min(most);
+        let (handle, axis) = match target {
+            Target::Joint(id) => {
+                self.wake_joint(id);
+                let steps = self.steps;
+                let joint = self.joint_mut(id);
+                joint.driven_at = steps;
+                joint.speed = if most.is_infinite() { reached } else { drive.before.speed };
+                (joint.handle, joint.free_axis())
+            }
+            Target::Axis(bits) => (self.axis_motor(body, axis_motors, direction(bits)), JointAxis::AngX),
+        };
+        if axis == JointAxis::AngX {
+            self.want_substeps(body, reached.abs() * self.dt / f64::from(JOINTED_TURN));
+        }
+        let gain = if drive.gain > LARGEST { 0.0 } else { drive.gain as f32 };
+        let motor = self.rapier_joint(handle).set_motor_velocity(axis, drive.speed as f32, gain);
+        motor.set_motor_max_force(axis, drive.max_effort.min(LARGEST) as f32);
+        drive.motor = Some((handle, axis));
+    }
+
+    /// The body's next joint to the world that has nothing but a motor, aimed along `axis`.
+    fn axis_motor(&mut self, body: BodyId, used: &mut usize, axis: DVec3) -> ImpulseJointHandle {
+        if *used == self.body(body).axis_motors.len() {
+            let data = *GenericJoint::default().set_motor_model(JointAxis::AngX, MotorModel::ForceBased);
+            let ends = (self.engine.anchor, self.motion(body).handle);
+            let handle = self.engine.world.insert_impulse_joint(ends.0, ends.1, data);
+            self.body_mut(body).axis_motors.push(handle);
+        }
+        let handle = self.body(body).axis_motors[*used];
+        *used += 1;
+        self.rapier_joint(handle).local_frame1.rotation = turn_x_to(axis.normalize()).as_quat();
+        handle
+    }
+
+    /// Nothing resists a kinematic body, so it takes the speed at once.
+    fn drive_kinematic(&mut self, drive: &Drive) {
+        let (body, target) = drive.shaft;
+        if self.motion(body).kind != BodyKind::Kinematic {
+            return;
+        }
+        let (mut velocity, mut spin) = (self.velocity(body), self.angular_velocity(body));
+        let change = drive.speed - drive.before.speed;
+        match target {
+            Target::Axis(bits) => spin += direction(bits) * change,
+            Target::Joint(id) => {
+                let [base, _] = self.frames(self.joint(id));
+                if self.joint_settings(id).kind.is_hinge() {
+                    spin += base.axis() * change;
+                    // Its centre goes along a chord of its circle.
+                    let arm = self.center_of_mass(body) - base.origin;
+                    let other = self.joint_settings(id).other;
+                    let carried =
+                        other.map_or(DVec3::ZERO, |other| self.motion(other).velocity_at(base.origin));
+                    velocity = carried + (rotation_by(spin * self.dt) * arm - arm) / self.dt;
+                } else {
+                    velocity += base.axis() * change;
+                }
+            }
+        }
+        self.rigid_mut(body).set_linvel(velocity.as_vec3(), true);
+        self.rigid_mut(body).set_angvel(spin.as_vec3(), true);
+        self.catch_up(body);
+    }
+
+    fn release(&mut self, drive: &Drive, engaged: &[Drive]) {
+        let (body, target) = drive.shaft;
+        let Some((handle, axis)) = drive.motor.filter(|_| self.exists(drive.shaft)) else { return };
+        let of_body = &engaged[engaged.partition_point(|other| other.shaft.0 < body)..];
+        if of_body.iter().take_while(|other| other.shaft.0 == body).any(|other| other.motor == drive.motor) {
+            return;
+        }
+        if let Target::Joint(_) = target {
+            let joint = self.rapier_joint(handle);
+            joint.motor_axes.remove(axis.into());
+            joint.motors[axis as usize].impulse = 0.0;
+        } else {
+            self.body_mut(body).axis_motors.retain(|&motor| motor != handle);
+            self.engine.world.remove_impulse_joint(handle);
+        }
+    }
+
+    /// Credits each motor's body with the work of the step just taken.
+    ///
+    /// Rapier tells only the last substep's effort. A motor within its strength has made any change of
+    /// speed before then, so the energy of that change is added.
+    pub(super) fn credit_drives(&mut self) {
+        for index in 0..self.drives.engaged.len() {
+            let drive = self.drives.engaged[index];
+            let Some((handle, axis)) = drive.motor else { continue };
+            let Some(joint) = self.engine.world.impulse_joints.get(handle) else { continue };
+            let substeps = match drive.shaft.1 {
+                Target::Joint(id) => self.dt / self.joint(id).substep,
+                Target::Axis(_) => self.motion(drive.shaft.0).substeps.count.into(),
+            };
+            let effort = -f64::from(joint.data.motors[axis as usize].impulse) * substeps / self.dt;
+            let (before, after) = (drive.before, self.read(drive.shaft));
+            let mut work = effort * (after.angle - before.angle);
+            if drive.gain > LARGEST && effort.abs() < 0.999 * drive.max_effort {
+                work += 0.5
+                    * self.inertia_of(drive.shaft)
+                    * (after.speed * after.speed - before.speed * before.speed);
+            }
+            if work.is_finite() {
+                let motion = &mut self.motions[drive.shaft.0.index as usize];
+                motion.work += work;
+                motion.power += work / self.dt;
+            }
+        }
+    }
+}
+
+/// The mean and the final speed of a shaft that is `error` short of its goal, over a step of `dt`.
+fn approach_speeds(approach: Option<Approach>, error: f64, speed: f64, dt: f64) -> (f64, f64) {
+    const PIECES: u32 = 16;
+    let Some(Approach { omega, ratio }) = approach else {
+        let mean = -error * libm::expm1(-SERVO_RATE * dt) / dt;
+        return (mean, mean);
+    };
+    // The midpoint rule on e′ = −v, v′ = ω²e − 2ζωv, which keeps an undamped spring's energy:
+    // the mean speed m over a piece h solves m = v + (h/2)(ω²(e − hm/2) − 2ζωm).
+    let (omega, ratio, h) = (f64::from(omega), f64::from(ratio), dt / f64::from(PIECES));
+    let (mut left, mut speed) = (error, speed);
+    for _ in 0..PIECES {
+        let mean = (speed + h / 2.0 * omega * omega * left) / (1.0 + h * omega * (ratio + h * omega / 4.0));
+        left -= h * mean;
+        speed = 2.0 * mean - speed;
+    }
+    ((error - left) / dt, speed)
+}

@@ -1,0 +1,42 @@
+//! Rapier's own state, made cloneable.
+
+use rapier3d::prelude::{PhysicsWorld, Real, RigidBodyBuilder, RigidBodyHandle};
+
+pub(super) struct Engine {
+    pub world: PhysicsWorld,
+    /// The fixed body to which joints to the world are attached.
+    pub anchor: RigidBodyHandle,
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        let mut world = PhysicsWorld::new();
+        world.integration_parameters.normalized_max_linear_velocity = Real::MAX;
+        // Started cold in each substep, a motor cannot hold up a long arm, nor a light link a heavy load.
+        world.integration_parameters.warmstart_joints = true;
+        let anchor = world.insert_body(RigidBodyBuilder::fixed());
+        Self { world, anchor }
+    }
+}
+
+impl Clone for Engine {
+    /// The pipelines hold only workspace, which the next step rebuilds.
+    fn clone(&self) -> Self {
+        let world = PhysicsWorld {
+            gravity: self.world.gravity,
+            integration_parameters: self.world.integration_parameters,
+            islands: self.world.islands.clone(),
+            broad_phase: self.world.broad_phase.clone(),
+            narrow_phase: self.world.narrow_phase.clone(),
+            bodies: self.world.bodies.clone(),
+            colliders: self.world.colliders.clone(),
+            impulse_joints: self.world.impulse_joints.clone(),
+            multibody_joints: self.world.multibody_joints.clone(),
+            soft_bodies: self.world.soft_bodies.clone(),
+            ccd_solver: self.world.ccd_solver.clone(),
+            physics_pipeline: Default::default(),
+            collision_pipeline: Default::default(),
+        };
+        Self { world, anchor: self.anchor }
+    }
+}

@@ -1,0 +1,52 @@
+//! Which pairs of bodies may collide, beyond what layers and joints say.
+
+use rapier3d::parry::query::{ShapeCastOptions, cast_shapes};
+use rapier3d::prelude::{Collider, PairFilterContext, PhysicsHooks, SolverFlags};
+
+use super::bodies::Body;
+use super::motion::Motion;
+use crate::physics::table::Table;
+
+/// How near, in metres, a fast body's path must come to another body for the two to be in contact.
+const NEAR_MISS: f32 = 0.02;
+
+pub(super) struct Filter<'a> {
+    pub bodies: &'a Table<Body>,
+    pub motions: &'a [Motion],
+    pub dt: f32,
+}
+
+impl PhysicsHooks for Filter<'_> {
+    fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
+        let sides = [pair.collider1, pair.collider2].map(|handle| {
+            let collider = &pair.colliders[handle];
+            (collider, &self.motions[collider.user_data as usize])
+        });
+        let [(_, first), (_, second)] = sides;
+        let passes = self.bodies.get(first.id?.key())?.item.passes.contains(&second.id?);
+        let looks_ahead = first.lookahead > 0.0 || second.lookahead > 0.0;
+        (!passes && (!looks_ahead || self.may_meet(sides))).then(SolverFlags::default)
+    }
+}
+
+impl Filter<'_> {
+    /// Looking ahead, Rapier puts a wall across a fast body's path for anything near it. A sweep tells
+    /// what is truly in the way.
+    fn may_meet(&self, [(first, a), (second, b)]: [(&Collider, &Motion); 2]) -> bool {
+        let swing = |motion: &Motion| match motion.spin.length() * self.dt {
+            0.0 => 0.0,
+            angle => angle.min(2.0) * motion.reach,
+        };
+        let options = ShapeCastOptions {
+            max_time_of_impact: self.dt,
+            target_distance: NEAR_MISS + swing(a) + swing(b),
+            stop_at_penetration: true,
+            compute_impact_geometry_on_penetration: true,
+        };
+        let (from, to) = (first.position(), second.position());
+        !matches!(
+            cast_shapes(from, a.velocity, first.shape(), to, b.velocity, second.shape(), options),
+            Ok(None)
+        )
+    }
+}

@@ -1,0 +1,152 @@
+//! Jounce's own world: Rapier, with its traps kept from the user.
+
+mod bodies;
+mod contacts;
+mod drives;
+mod engine;
+mod filter;
+mod interface;
+mod joint_load;
+mod joint_step;
+mod joints;
+mod mechanism;
+mod motion;
+mod points;
+mod step;
+mod substeps;
+#[cfg(test)]
+mod tests;
+
+use glam::DVec3;
+
+use self::bodies::Body;
+use self::contacts::Touches;
+use self::drives::Drives;
+use self::engine::Engine;
+use self::joints::Joint;
+use self::motion::Motion;
+use self::points::Points;
+use super::invalid::{self, Invalid};
+use super::table::Table;
+use super::{BodyId, JointId};
+
+/// Bodies and joints, simulated by Rapier. A clone goes on bit for bit as the original does.
+#[derive(Clone)]
+pub struct RapierWorld {
+    engine: Engine,
+    bodies: Table<Body>,
+    /// What each step reads and writes of a body, by its index.
+    motions: Vec<Motion>,
+    joints: Table<Joint>,
+    points: Points,
+    /// The names of layers, by their bit in a collision group.
+    layers: Vec<String>,
+    touches: Touches,
+    drives: Drives,
+    gravity: DVec3,
+    substeps: u32,
+    /// The length of the last step.
+    dt: f64,
+    steps: u64,
+    /// The bodies that may move in the coming step. Like the lists below, it may hold removed ones.
+    awake: Vec<BodyId>,
+    /// The bodies that bear a load in the coming step.
+    loaded: Vec<BodyId>,
+    /// The bodies that bore a load in the last step.
+    were_loaded: Vec<BodyId>,
+    /// The bodies made or moved since the last step, whose contacts Rapier has yet to find.
+    placed: Vec<BodyId>,
+    /// Whether joints or masses have changed since the mechanisms were last weighed.
+    mechanisms_changed: bool,
+    strain_reported: bool,
+    /// Kept between steps only for its capacity.
+    stack: Vec<BodyId>,
+}
+
+impl Default for RapierWorld {
+    fn default() -> Self {
+        Self {
+            engine: Engine::default(),
+            bodies: Table::default(),
+            motions: Vec::new(),
+            joints: Table::default(),
+            points: Points::default(),
+            layers: vec!["default".into()],
+            touches: Touches::default(),
+            drives: Drives::default(),
+            gravity: DVec3::new(0.0, -9.81, 0.0),
+            substeps: 4,
+            dt: 1.0 / 120.0,
+            steps: 0,
+            awake: Vec::new(),
+            loaded: Vec::new(),
+            were_loaded: Vec::new(),
+            placed: Vec::new(),
+            mechanisms_changed: false,
+            strain_reported: false,
+            stack: Vec::new(),
+        }
+    }
+}
+
+impl RapierWorld {
+    /// The most substeps that can be asked for.
+    pub const MOST_SUBSTEPS: u32 = 1024;
+
+    pub fn gravity(&self) -> DVec3 {
+        self.gravity
+    }
+
+    pub fn set_gravity(&mut self, gravity: DVec3) -> Result<(), Invalid> {
+        invalid::vector("gravity", gravity)?;
+        if gravity != self.gravity {
+            self.gravity = gravity;
+            self.wake_all();
+        }
+        Ok(())
+    }
+
+    /// The substeps in a step, for bodies that do not need more.
+    pub fn substeps(&self) -> u32 {
+        self.substeps
+    }
+
+    pub fn set_substeps(&mut self, substeps: u32) -> Result<(), Invalid> {
+        invalid::positive("substeps", substeps.into(), 1.0, Self::MOST_SUBSTEPS.into())?;
+        if substeps != self.substeps {
+            self.substeps = substeps;
+            self.wake_all();
+        }
+        Ok(())
+    }
+
+    fn wake_all(&mut self) {
+        for key in self.bodies.keys() {
+            self.wake(BodyId::from_key(key));
+        }
+    }
+
+    fn motion(&self, body: BodyId) -> &Motion {
+        &self.motions[body.index as usize]
+    }
+
+    fn motion_mut(&mut self, body: BodyId) -> &mut Motion {
+        &mut self.motions[body.index as usize]
+    }
+
+    fn body(&self, body: BodyId) -> &Body {
+        &self.bodies.get(body.key()).expect("callers check that a body exists").item
+    }
+
+    fn body_mut(&mut self, body: BodyId) -> &mut Body {
+        &mut self.bodies.get_mut(body.key()).expect("callers check that a body exists").item
+    }
+
+    fn joint(&self, joint: JointId) -> &Joint {
+        &self.joints.get(joint.key()).expect("callers check that a joint exists").item
+    }
+
+    fn joint_mut(&mut self, joint: JointId) -> &mut Joint {
+        &mut self.joints.get_mut(joint.key()).expect("callers check that a joint exists").item
+    }
+}

@@ -1,0 +1,190 @@
+//! One step: loads go in, Rapier moves the bodies, and what happened comes out.
+
+use glam::{DVec3, Vec3};
+use rapier3d::prelude::Pose;
+
+use super::RapierWorld;
+use super::filter::Filter;
+use super::motion::{Motion, rotation_by};
+use crate::physics::{BodyId, BodyKind, StepReport, World, fits};
+
+/// The speeds of a body's surface, in m/s, below which it may fall asleep. Rapier's own 0.1 m/s would stop
+/// what coasts; these are only above the trembling that the solver leaves.
+const STILL_IN_CONTACT: f32 = 2e-3;
+const STILL_ON_JOINTS: f32 = 1e-4;
+const STILL_ALONE: f32 = 1e-7;
+
+impl RapierWorld {
+    /// The body's motion, once it is listed as bearing a load in the coming step.
+    #[inline]
+    pub(super) fn mark_loaded(&mut self, body: BodyId) -> &mut Motion {
+        let motion = &mut self.motions[body.index as usize];
+        if !std::mem::replace(&mut motion.loaded, true) {
+            self.loaded.push(body);
+        }
+        motion
+    }
+
+    pub(super) fn advance(&mut self, dt: f64, report: &mut StepReport) {
+        report.clear();
+        self.dt = dt;
+        self.steps += 1;
+        if std::mem::take(&mut self.mechanisms_changed) {
+            self.weigh_mechanisms();
+        }
+        self.engage_drives();
+        self.hand_over_loads(report);
+        let motions = &self.motions;
+        self.awake.retain(|&body| motions[body.index as usize].id == Some(body));
+        self.plan_joints();
+        self.plan_substeps();
+        self.tune_joints();
+        // Rapier puts a body to sleep after half a second, which a long step could be on its own.
+        if dt > 0.2 {
+            self.awake.clone().into_iter().for_each(|body| self.wake(body));
+        }
+
+        let world = &mut self.engine.world;
+        world.gravity = self.gravity.as_vec3();
+        world.integration_parameters.dt = dt as f32;
+        world.integration_parameters.num_solver_iterations = self.substeps as usize;
+        world.step_with_events(&Filter { bodies: &self.bodies, motions: &self.motions, dt: dt as f32 }, &());
+
+        self.follow_bodies(report);
+        self.follow_joints();
+        self.credit_drives();
+        if !self.awake.is_empty() || !self.placed.is_empty() {
+            self.update_touches(report);
+        }
+        self.inspect_joints(report);
+        self.settle_lists();
+    }
+
+    /// Rapier keeps a force until it is taken back, and lets a body sleep under one.
+    fn hand_over_loads(&mut self, report: &mut StepReport) {
+        for body in self.were_loaded.drain(..) {
+            let motion = &mut self.motions[body.index as usize];
+            if motion.id == Some(body) && !motion.loaded {
+                motion.power = 0.0;
+                let rigid = &mut self.engine.world.bodies[motion.handle];
+                rigid.reset_forces(false);
+                rigid.reset_torques(false);
+            }
+        }
+        for &body in &self.loaded {
+            let motion = &mut self.motions[body.index as usize];
+            if motion.id != Some(body) {
+                continue;
+            }
+            if !fits(motion.force) || !fits(motion.torque) {
+                (motion.force, motion.torque) = Default::default();
+                report.overloaded.push(body);
+            }
+            motion.power = 0.0;
+            let rigid = &mut self.engine.world.bodies[motion.handle];
+            rigid.reset_forces(false);
+            rigid.reset_torques(false);
+            rigid.add_force(motion.force.as_vec3(), false);
+            rigid.add_torque(motion.torque.as_vec3(), false);
+            if motion.kind != BodyKind::Fixed {
+                rigid.wake_up(true);
+                if !std::mem::replace(&mut motion.awake, true) {
+                    self.awake.push(body);
+                }
+            }
+        }
+    }
+
+    /// Reads back every body that moved, and credits it with the work of its loads.
+    fn follow_bodies(&mut self, report: &mut StepReport) {
+        let (dt, world) = (self.dt, &mut self.engine.world);
+        let (rate, half_step) = (dt.recip(), (dt / 2.0) as f32);
+        let quarantined = world.physics_pipeline.quarantine().bodies().iter();
+        report
+            .quarantined
+            .extend(quarantined.filter_map(|&body| self.motions[world.bodies[body].user_data as usize].id));
+
+        for handle in world.islands.active_bodies() {
+            let motion = &mut self.motions[world.bodies[handle].user_data as usize];
+            motion.moved_at = self.steps;
+            if !std::mem::replace(&mut motion.awake, true) {
+                self.awake.extend(motion.id);
+            }
+        }
+        for &body in &self.awake {
+            let motion = &mut self.motions[body.index as usize];
+            if motion.kind == BodyKind::Kinematic && motion.spin != Vec3::ZERO {
+                turn_exactly(motion, &mut world.bodies[motion.handle], dt);
+            }
+            let rigid = &world.bodies[motion.handle];
+            let (center, velocity) = (motion.center, motion.velocity);
+            let turn = motion.follow(rigid, (motion.spin + rigid.angvel()) * half_step);
+            motion.acceleration = (motion.velocity - velocity) * rate as f32;
+            if motion.loaded {
+                let work = motion.force.dot((motion.center - center).as_dvec3()) + motion.torque.dot(turn);
+                motion.work += work;
+                motion.power = work * rate;
+            }
+            if !(motion.position.length_squared() + motion.surface_speed()).is_finite() {
+                report.quarantined.push(body);
+            } else if rigid.activation().time_since_can_sleep > 0.1 && !may_sleep(motion) {
+                world.bodies[motion.handle].wake_up(true);
+            }
+        }
+        report.quarantined.sort_unstable();
+        report.quarantined.dedup();
+        for &body in &report.quarantined {
+            self.freeze(body);
+        }
+    }
+
+    fn freeze(&mut self, body: BodyId) {
+        let rigid = self.rigid_mut(body);
+        rigid.set_vels(Default::default(), false);
+        rigid.set_enabled(false);
+        let motion = self.motion_mut(body);
+        (motion.velocity, motion.spin, motion.acceleration, motion.power) = Default::default();
+        if !(motion.turned_local + motion.turned_world).is_finite() || !motion.work.is_finite() {
+            (motion.turned_local, motion.turned_world, motion.work) = Default::default();
+        }
+    }
+
+    /// Drops what has fallen asleep, and readies the lists for the next step.
+    fn settle_lists(&mut self) {
+        let (motions, world) = (&mut self.motions, &self.engine.world);
+        self.awake.retain(|&body| {
+            let motion = &mut motions[body.index as usize];
+            if motion.moved_at != self.steps {
+                let rigid = &world.bodies[motion.handle];
+                motion.awake = rigid.is_enabled() && !rigid.is_fixed() && !rigid.is_sleeping();
+                motion.acceleration = Vec3::ZERO;
+            }
+            motion.awake
+        });
+        for &body in &self.loaded {
+            let motion = &mut motions[body.index as usize];
+            (motion.loaded, motion.force, motion.torque) = (false, DVec3::ZERO, DVec3::ZERO);
+        }
+        self.were_loaded.append(&mut self.loaded);
+        for body in self.placed.drain(..) {
+            motions[body.index as usize].placed = false;
+        }
+    }
+}
+
+fn may_sleep(motion: &Motion) -> bool {
+    let still = match (motion.contacts, motion.jointed) {
+        (0, false) => STILL_ALONE,
+        (0, true) => STILL_ON_JOINTS,
+        _ => STILL_IN_CONTACT,
+    };
+    motion.surface_speed() < still && motion.spin.length() < 10.0 * still
+}
+
+/// Rapier's turns lag at speed. A kinematic body's is known, so it is put right.
+fn turn_exactly(before: &Motion, rigid: &mut rapier3d::prelude::RigidBody, dt: f64) {
+    let rotation =
+        (rotation_by(before.spin.as_dvec3() * dt) * before.rotation.as_dquat()).normalize().as_quat();
+    let origin = rigid.center_of_mass() - rotation * rigid.local_center_of_mass();
+    rigid.set_position(Pose::from_parts(origin, rotation), false);
+}

@@ -1,0 +1,110 @@
+//! How finely each island's step is cut, and how far fast bodies look ahead.
+
+use super::RapierWorld;
+use crate::physics::{BodyId, World};
+
+/// A substep of length h turns a body by 2·atan(ωh/2), which is short of ωh by a part (ωh)²/12.
+/// This many radians keeps that below 0.1 %.
+const FREE_TURN: f32 = 0.1;
+/// A joint's anchor leaves its circle by a part (ωh)²/2 of the radius in each substep.
+pub(super) const JOINTED_TURN: f32 = 0.04;
+/// The most substeps that an island takes without being asked.
+pub(super) const MOST_UNASKED: f32 = 256.0;
+
+/// How many times the world's substeps are needed where a body bears `ratio` times its own mass.
+/// What it gives under the load goes as the ratio times the square of the substep.
+pub(super) fn multiple_for_mass_ratio(ratio: f64) -> f32 {
+    (ratio / 16.0).sqrt() as f32
+}
+
+impl RapierWorld {
+    /// Asks that a body's coming step be cut into at least `count` substeps.
+    pub(super) fn want_substeps(&mut self, body: BodyId, count: f64) {
+        let wanted = &mut self.motion_mut(body).substeps.wanted;
+        *wanted = wanted.max(count as f32);
+    }
+
+    /// Settles the substeps and the look ahead of every awake body.
+    pub(super) fn plan_substeps(&mut self) {
+        let (dt, base) = (self.dt as f32, self.substeps);
+        let has_joints = self.joints.len() > 0;
+        for place in 0..self.awake.len() {
+            let body = self.awake[place];
+            let motion = &mut self.motions[body.index as usize];
+            let turn = motion.spin.length() * dt / if motion.jointed { JOINTED_TURN } else { FREE_TURN };
+            let substeps = &mut motion.substeps;
+            let wanted =
+                std::mem::take(&mut substeps.wanted).max(turn).max(substeps.for_masses * base as f32);
+            substeps.count = next_count(base, substeps.count, wanted);
+            let elevated = substeps.count > base;
+            if motion.lookahead > 0.0 || motion.velocity.length() * dt > motion.safe_travel {
+                self.look_ahead(body);
+            }
+            if elevated && has_joints {
+                self.stack.push(body);
+            }
+        }
+        self.spread_substeps();
+        for place in 0..self.awake.len() {
+            let motion = &mut self.motions[self.awake[place].index as usize];
+            let extra = motion.substeps.count - base;
+            if std::mem::replace(&mut motion.substeps.extra, extra) != extra {
+                self.engine.world.bodies[motion.handle].set_additional_solver_iterations(extra as usize);
+            }
+        }
+    }
+
+    /// Rapier gives a whole island the greatest count in it, but does not tell. Springs and the loads on
+    /// joints depend on the count, so it is spread in the same way here.
+    fn spread_substeps(&mut self) {
+        let mut stack = std::mem::take(&mut self.stack);
+        while let Some(body) = stack.pop() {
+            if !self.motion(body).is_dynamic() {
+                continue;
+            }
+            let count = self.motion(body).substeps.count;
+            let jointed = self.body(body).joints.iter().filter_map(|&joint| self.joint(joint).across(body));
+            let pairs = self.pairs_of(body).filter(|pair| pair.has_any_active_contact());
+            let touched =
+                pairs.filter_map(|pair| self.bodies_of(pair)).map(|(a, b)| if a == body { b } else { a });
+            let first_new = stack.len();
+            let coarser =
+                |&other: &BodyId| !self.is_fixed(other) && self.motion(other).substeps.count < count;
+            stack.extend(jointed.chain(touched).filter(coarser));
+            for &other in &stack[first_new..] {
+                self.motion_mut(other).substeps.count = count;
+                self.list_as_awake(other);
+            }
+        }
+        self.stack = stack;
+    }
+
+    /// Rapier's sweeps let fast bodies through moving walls; contacts found a whole step ahead do not.
+    fn look_ahead(&mut self, body: BodyId) {
+        let dt = self.dt as f32;
+        let motion = self.motion_mut(body);
+        let (travel, before) = (motion.velocity.length() * dt, motion.lookahead);
+        // Rapier looks no farther than the body goes, so the distance can be generous and seldom change.
+        if travel <= motion.safe_travel {
+            motion.lookahead = 0.0;
+        } else if before < 1.2 * travel {
+            motion.lookahead = 4.0 * travel;
+        } else {
+            return;
+        }
+        let distance = motion.lookahead;
+        self.rigid_mut(body).set_soft_ccd_prediction(distance);
+        self.update_hooks(body);
+    }
+}
+
+/// Rapier solves each distinct count apart, so counts go by doublings. One is kept until it is well above
+/// what is wanted, since each change jolts the contacts.
+fn next_count(base: u32, current: u32, wanted: f32) -> u32 {
+    let wanted = wanted.min(MOST_UNASKED);
+    let mut count = base;
+    while (count as f32) < wanted {
+        count *= 2;
+    }
+    if current == 2 * count && wanted > 0.8 * count as f32 { current } else { count }
+}

@@ -1,0 +1,196 @@
+//! Shapes. One that exists is valid, so Rapier never sees a bad one.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3, Vec3};
+use rapier3d::parry::shape::{HeightFieldFlags, TriMeshFlags};
+use rapier3d::parry::transformation::try_convex_hull;
+use rapier3d::parry::utils::Array2;
+use rapier3d::prelude::{MassProperties, Pose, SharedShape};
+
+use super::invalid::{self, FARTHEST, Invalid, Problem};
+use super::mesh::Mesh;
+
+/// The least length of a shape, in metres.
+const SMALLEST: f64 = 1e-5;
+
+/// What a shape is, in plain numbers. Round shapes stand along y, and `height` is the full height.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Geometry {
+    Ball {
+        radius: f64,
+    },
+    Box {
+        size: DVec3,
+    },
+    Capsule {
+        radius: f64,
+        height: f64,
+    },
+    Cylinder {
+        radius: f64,
+        height: f64,
+    },
+    Cone {
+        radius: f64,
+        height: f64,
+    },
+    /// The convex hull of some points.
+    Hull(Arc<[DVec3]>),
+    Mesh {
+        mesh: Arc<Mesh>,
+        scale: DVec3,
+    },
+    /// Rows of heights, centred on the origin. Rows follow each other along z, and each runs along x.
+    Heightfield {
+        rows: Arc<[Vec<f64>]>,
+        width: f64,
+        depth: f64,
+    },
+    /// Everything below y = 0.
+    Plane,
+}
+
+/// A geometry, placed within its body.
+#[derive(Clone)]
+pub struct Shape {
+    geometry: Geometry,
+    at: DVec3,
+    rotation: DQuat,
+    pub(super) collider: SharedShape,
+    /// Its mass at a density of 1, before it is placed.
+    solid: MassProperties,
+}
+
+impl Shape {
+    pub fn new(geometry: Geometry, at: DVec3, rotation: DQuat) -> Result<Self, Invalid> {
+        invalid::place("at", at)?;
+        invalid::rotation("rotation", rotation)?;
+        let solid = |collider: SharedShape| (collider.mass_properties(1.0), collider);
+        let (solid, collider) = match &geometry {
+            Geometry::Ball { radius } => solid(SharedShape::ball(length("radius", *radius)?)),
+            Geometry::Box { size } => {
+                let half = |side| length("size", side).map(|side| side / 2.0);
+                solid(SharedShape::cuboid(half(size.x)?, half(size.y)?, half(size.z)?))
+            }
+            Geometry::Capsule { radius, height } => solid(capsule(*radius, *height)?),
+            Geometry::Cylinder { radius, height } => {
+                solid(SharedShape::cylinder(length("height", *height)? / 2.0, length("radius", *radius)?))
+            }
+            Geometry::Cone { radius, height } => {
+                solid(SharedShape::cone(length("height", *height)? / 2.0, length("radius", *radius)?))
+            }
+            Geometry::Hull(points) => {
+                points.iter().try_for_each(|&point| invalid::place("points", point))?;
+                let points: Vec<Vec3> = points.iter().map(|point| point.as_vec3()).collect();
+                solid(hull(&points).ok_or(Problem::FlatHull.of("points"))?)
+            }
+            Geometry::Mesh { mesh, scale } => scaled_mesh(mesh, *scale)?,
+            Geometry::Heightfield { rows, width, depth } => solid(heightfield(rows, *width, *depth)?),
+            Geometry::Plane => solid(SharedShape::halfspace(Vec3::Y)),
+        };
+        Ok(Self { geometry, at, rotation: rotation.normalize(), collider, solid })
+    }
+
+    pub fn geometry(&self) -> &Geometry {
+        &self.geometry
+    }
+
+    pub fn at(&self) -> DVec3 {
+        self.at
+    }
+
+    pub fn rotation(&self) -> DQuat {
+        self.rotation
+    }
+
+    pub(super) fn pose(&self) -> Pose {
+        Pose::from_parts(self.at.as_vec3(), self.rotation.as_quat())
+    }
+
+    /// Its mass at a density of 1, in the body's frame.
+    pub(super) fn solid(&self) -> MassProperties {
+        self.solid.transform_by(&self.pose())
+    }
+}
+
+impl PartialEq for Shape {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.geometry, self.at, self.rotation) == (&other.geometry, other.at, other.rotation)
+    }
+}
+
+impl fmt::Debug for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Shape").field(&self.geometry).field(&self.at).field(&self.rotation).finish()
+    }
+}
+
+fn length(field: &'static str, value: f64) -> Result<f32, Invalid> {
+    invalid::positive(field, value, SMALLEST, FARTHEST).map(|()| value as f32)
+}
+
+fn capsule(radius: f64, height: f64) -> Result<SharedShape, Invalid> {
+    let cap = length("radius", radius)?;
+    let straight = length("height", height)? / 2.0 - cap;
+    if straight < 0.0 {
+        return Err(Problem::TooSmall { value: height, least: 2.0 * radius }.of("height"));
+    }
+    Ok(if straight == 0.0 { SharedShape::ball(cap) } else { SharedShape::capsule_y(straight, cap) })
+}
+
+/// The convex hull, unless the points lie in a plane.
+fn hull(points: &[Vec3]) -> Option<SharedShape> {
+    // Grow a tetrahedron, each time by the point farthest from what there is so far.
+    let first = points.first()?.as_dvec3();
+    let farthest = |distance: &dyn Fn(DVec3) -> f64| {
+        let offsets = points.iter().map(|point| point.as_dvec3() - first);
+        offsets.max_by(|a, b| distance(*a).total_cmp(&distance(*b)))
+    };
+    let edge = farthest(&DVec3::length)?;
+    let normal = farthest(&|offset| offset.cross(edge).length())?.cross(edge).try_normalize()?;
+    let thickness = farthest(&|offset| offset.dot(normal).abs())?.dot(normal).abs();
+    if thickness < SMALLEST.max(1e-5 * edge.length()) {
+        return None;
+    }
+    let (vertices, triangles) = try_convex_hull(points).ok()?;
+    SharedShape::convex_mesh(vertices, &triangles)
+}
+
+/// A closed convex mesh becomes a solid, and any other stays a surface of triangles. A mesh that is not
+/// closed has no volume of its own, so its mass is spread over its hull.
+fn scaled_mesh(mesh: &Mesh, scale: DVec3) -> Result<(MassProperties, SharedShape), Invalid> {
+    scale.to_array().into_iter().try_for_each(|part| invalid::positive("scale", part, 1e-9, 1e9))?;
+    let vertices: Vec<Vec3> = mesh.vertices.iter().map(|vertex| *vertex * scale.as_vec3()).collect();
+    vertices.iter().try_for_each(|vertex| invalid::place("file", vertex.as_dvec3()))?;
+    let hull = hull(&vertices);
+    let mut solid = hull.as_ref().map(|hull| hull.mass_properties(1.0)).unwrap_or_default();
+    if let Some(hull) = hull.filter(|_| mesh.is_closed()) {
+        let enclosed = MassProperties::from_trimesh(1.0, &vertices, &mesh.triangles);
+        if enclosed.mass() > 0.9999 * solid.mass() {
+            return Ok((solid, hull));
+        }
+        if enclosed.mass() > 1e-6 * solid.mass() {
+            solid = enclosed;
+        }
+    }
+    let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED;
+    let surface = SharedShape::trimesh_with_flags(vertices, mesh.triangles.clone(), flags);
+    Ok((solid, surface.map_err(|error| Problem::BadMesh(error.to_string()).of("file"))?))
+}
+
+fn heightfield(rows: &[Vec<f64>], width: f64, depth: f64) -> Result<SharedShape, Invalid> {
+    let columns = rows.first().map_or(0, Vec::len);
+    if let Some(row) = rows.iter().position(|row| row.len() != columns) {
+        return Err(Problem::RaggedRow(row).of("rows"));
+    }
+    if rows.len() < 2 || columns < 2 {
+        return Err(Problem::TooFewHeights.of("rows"));
+    }
+    rows.iter().flatten().try_for_each(|&height| invalid::at_most("rows", height, FARTHEST))?;
+    let scale = Vec3::new(length("size", width)?, 1.0, length("size", depth)?);
+    let by_column = (0..columns).flat_map(|column| rows.iter().map(move |row| row[column] as f32));
+    let heights = Array2::new(rows.len(), columns, by_column.collect());
+    Ok(SharedShape::heightfield_with_flags(heights, scale, HeightFieldFlags::FIX_INTERNAL_EDGES))
+}
