@@ -3,6 +3,7 @@
 pub mod diagnostic;
 pub mod fault;
 pub mod form;
+pub mod heap;
 pub mod limits;
 pub mod read;
 pub mod sort;

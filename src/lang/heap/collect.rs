@@ -1,0 +1,194 @@
+//! The collector: marking from a snapshot at the beginning, then sweeping, both a little at a time.
+//!
+//! A cycle keeps whatever was reachable when it began, and whatever is allocated while it runs.
+//! So the roots are read only once, and the only barrier is on the old value of a cell.
+
+use super::Heap;
+use super::object::{Object, referent};
+use crate::lang::value::{Ref, Value};
+
+/// No cycle starts below this many bytes, unless the memory limit is near.
+const SMALLEST_THRESHOLD: usize = 1 << 20;
+/// The least that the heap grows between two cycles.
+const SMALLEST_GROWTH: usize = 4 << 10;
+/// Work is counted in bytes traced. This much takes a few microseconds.
+const SMALLEST_WORK: usize = 16 << 10;
+/// The work of looking at one slot in the sweep.
+const VISIT_WORK: usize = 8;
+/// The further work of freeing its object.
+const FREE_WORK: usize = 64;
+
+/// How far a cycle has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Collection {
+    Marking,
+    /// Given once, before any sweeping.
+    Marked,
+    Sweeping,
+    Done,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Phase {
+    #[default]
+    Idle,
+    Marking,
+    Sweeping {
+        /// Slots from here up have been swept. Going down leaves the lowest slots to be reused first.
+        swept: usize,
+    },
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Collector {
+    phase: Phase,
+    /// For each slot. An object is marked if this equals `black`.
+    colours: Vec<bool>,
+    /// Flipping this unmarks every object at once.
+    black: bool,
+    /// Marked objects whose children may not be.
+    grey: Vec<Ref>,
+    /// The bytes that were reachable when the last finished cycle began.
+    live: usize,
+    /// The bytes there were when this cycle began, less those freed since.
+    surviving: usize,
+    /// Garbage held outside the heap.
+    pressure: usize,
+    /// The bytes allocated since the collector last worked.
+    debt: usize,
+    /// The work to do for each of them.
+    pace: usize,
+}
+
+impl Collector {
+    #[inline]
+    pub fn note_allocation(&mut self, at: Ref, size: usize) {
+        match self.colours.get_mut(at.index()) {
+            Some(colour) => *colour = self.black,
+            None => self.colours.push(self.black),
+        }
+        self.debt = self.debt.saturating_add(size);
+    }
+
+    #[inline]
+    pub fn pressure(&self) -> usize {
+        self.pressure
+    }
+
+    /// Any ref will do, however stale: objects are traced by what their slot holds now.
+    #[inline]
+    fn shade(&mut self, at: Ref) {
+        if let Some(colour) = self.colours.get_mut(at.index())
+            && *colour != self.black
+        {
+            *colour = self.black;
+            self.grey.push(at);
+        }
+    }
+}
+
+impl Heap {
+    /// Counts garbage that is held outside the heap but freed by a cycle, such as dead code.
+    pub fn add_pressure(&mut self, bytes: usize) {
+        self.collector.pressure = self.collector.pressure.saturating_add(bytes);
+        self.collector.debt = self.collector.debt.saturating_add(bytes);
+    }
+
+    /// Whether it is time to begin a cycle: when the heap has doubled, or is halfway to the limit.
+    #[inline]
+    pub fn wants_collection(&self) -> bool {
+        let live = self.collector.live;
+        let threshold =
+            live.saturating_mul(2).max(SMALLEST_THRESHOLD).min(live.midpoint(self.meter.limits.memory));
+        !self.is_collecting() && self.bytes() > threshold.max(live + SMALLEST_GROWTH)
+    }
+
+    #[inline]
+    pub fn is_collecting(&self) -> bool {
+        self.collector.phase != Phase::Idle
+    }
+
+    /// Begins a cycle, after finishing any that is under way. The caller then marks every root.
+    pub fn begin_collection(&mut self) {
+        while self.is_collecting() {
+            self.collect(usize::MAX);
+        }
+        // The cycle must end before the heap grows by a quarter, or by half of the room that is left.
+        let room = self.meter.limits.memory.saturating_sub(self.bytes);
+        let growth = (self.bytes / 4).min(room / 2).max(SMALLEST_GROWTH);
+        let most_work = self.bytes + self.objects.len() * VISIT_WORK;
+
+        let collector = &mut self.collector;
+        collector.phase = Phase::Marking;
+        collector.black = !collector.black;
+        collector.surviving = self.bytes;
+        collector.pace = most_work.div_ceil(growth);
+        collector.pressure = 0;
+        collector.debt = 0;
+    }
+
+    /// Keeps a value alive through this cycle. It may be stale, as in a dead register.
+    #[inline]
+    pub fn mark(&mut self, root: Value) {
+        if self.collector.phase == Phase::Marking
+            && let Some(at) = referent(&root)
+        {
+            self.collector.shade(at);
+        }
+    }
+
+    /// Valid when `collect_some` has just given [`Collection::Marked`].
+    pub fn is_marked(&self, at: Ref) -> bool {
+        self.collector.colours.get(at.index()) == Some(&self.collector.black)
+    }
+
+    /// Works in proportion to what has been allocated since the last call.
+    pub fn collect_some(&mut self) -> Collection {
+        let debt = std::mem::take(&mut self.collector.debt);
+        self.collect(debt.saturating_mul(self.collector.pace).max(SMALLEST_WORK))
+    }
+
+    fn collect(&mut self, work: usize) -> Collection {
+        match self.collector.phase {
+            Phase::Idle => Collection::Done,
+            Phase::Marking => self.trace(work),
+            Phase::Sweeping { swept } => self.sweep(swept, work),
+        }
+    }
+
+    fn trace(&mut self, mut work: usize) -> Collection {
+        while work > 0 {
+            let Some(at) = self.collector.grey.pop() else {
+                self.collector.phase = Phase::Sweeping { swept: self.objects.len() };
+                return Collection::Marked;
+            };
+            let object = &self.objects[at.index()];
+            object.trace(|child| self.collector.shade(child));
+            work = work.saturating_sub(object.size());
+        }
+        Collection::Marking
+    }
+
+    fn sweep(&mut self, mut swept: usize, mut work: usize) -> Collection {
+        while swept > 0 {
+            if work == 0 {
+                self.collector.phase = Phase::Sweeping { swept };
+                return Collection::Sweeping;
+            }
+            swept -= 1;
+            work = work.saturating_sub(VISIT_WORK);
+            let object = &mut self.objects[swept];
+            if self.collector.colours[swept] != self.collector.black && !matches!(object, Object::Free { .. })
+            {
+                let size = object.size();
+                *object = Object::Free { next: self.free.replace(Ref(swept as u32)) };
+                self.bytes -= size;
+                self.collector.surviving -= size;
+                work = work.saturating_sub(size.max(FREE_WORK));
+            }
+        }
+        self.collector.phase = Phase::Idle;
+        self.collector.live = self.collector.surviving;
+        Collection::Done
+    }
+}

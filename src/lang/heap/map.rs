@@ -1,0 +1,261 @@
+//! Maps, which keep the order of insertion.
+//!
+//! A small map is one leaf of keys and values in turn. A large one is a sequence of them, with an
+//! index by hash. Removal leaves a gap in the sequence, and the map is rebuilt once half of it is gaps.
+
+use std::collections::BTreeSet;
+
+use super::Heap;
+use super::index::Posting;
+use super::object::Object;
+use crate::lang::fault::Result;
+use crate::lang::value::{Ref, Value, Variable};
+
+/// The most entries that are searched one by one.
+const SMALL: usize = 8;
+
+/// The key of a removed entry. No script can make it.
+const GAP: Value = Value::Variable(Variable::Cell(Ref::NONE));
+
+/// The instructions that indexing one entry is worth.
+const INDEXING: usize = 16;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Table {
+    /// Items are only ever added in pairs, so a key and its value share a leaf.
+    entries: Ref,
+    index: Ref,
+    count: u32,
+    gaps: u32,
+}
+
+impl Table {
+    pub fn parts(&self) -> [Ref; 2] {
+        [self.entries, self.index]
+    }
+}
+
+impl Heap {
+    /// From keys and values in turn. Of two equal keys, the first gives the place and the last the value.
+    pub fn map(&mut self, keys_and_values: &[Value]) -> Result<Value> {
+        let (entries, _) = keys_and_values.as_chunks::<2>();
+        Ok(Value::Map(if entries.len() <= SMALL {
+            self.new_small(entries)?
+        } else {
+            self.new_large(entries)?
+        }))
+    }
+
+    /// A map of a few keywords, all different, which are given without their colons.
+    pub fn record(&mut self, fields: &[(&str, Value)]) -> Value {
+        let items: Vec<Value> =
+            fields.iter().flat_map(|&(name, value)| [self.keyword(name), value]).collect();
+        Value::Map(self.new_leaf(&items))
+    }
+
+    /// The number of entries in a map.
+    pub fn entry_count(&self, map: Value) -> Option<usize> {
+        let Value::Map(at) = map else { return None };
+        Some(self.table(at).map_or_else(|| self.leaf(at).len() / 2, |table| table.count as usize))
+    }
+
+    /// In the order of insertion.
+    pub fn entries(&self, map: Value) -> Option<impl Iterator<Item = (Value, Value)>> {
+        let Value::Map(at) = map else { return None };
+        let stored = self.table(at).map_or(at, |table| table.entries);
+        let (mut run, mut next): (&[Value], usize) = (&[], 0);
+        let all = std::iter::from_fn(move || {
+            if run.is_empty() {
+                run = self.run_from(stored, next);
+                next += run.len();
+            }
+            run.split_off(..2).map(|entry| (entry[0], entry[1]))
+        });
+        Some(all.filter(|(key, _)| !matches!(key, Value::Variable(Variable::Cell(Ref::NONE)))))
+    }
+
+    /// `None` if the key is missing, or `map` is not a map.
+    #[inline]
+    pub fn get(&self, map: Value, key: Value) -> Result<Option<Value>> {
+        let Value::Map(at) = map else { return Ok(None) };
+        self.get_at(at, &key, 0)
+    }
+
+    /// The value of a keyword, which is given without its colon. This is free.
+    pub fn field(&self, map: Value, keyword: &str) -> Option<Value> {
+        let Value::Map(at) = map else { return None };
+        let name = self.find_name(keyword)?;
+        let value_of =
+            |entry: &[Value]| matches!(entry[0], Value::Keyword(key) if key == name).then(|| entry[1]);
+        match self.table(at) {
+            None => self.leaf(at).chunks_exact(2).find_map(value_of),
+            Some(table) => self
+                .postings(table.index, self.hash_keyword(name) as u32)
+                .find_map(|posting| value_of(self.entry(table, posting))),
+        }
+    }
+
+    /// Any value but a map is taken for an empty one.
+    pub fn assoc(&mut self, map: Value, key: Value, value: Value) -> Result<Value> {
+        let Value::Map(at) = map else { return self.map(&[key, value]) };
+        let Some(table) = self.table(at) else {
+            let end = self.leaf(at).len();
+            return match self.find_small(self.leaf(at), &key, 0)? {
+                Some(index) => Ok(Value::Map(self.spliced_leaf(at, index + 1..index + 2, &[value]))),
+                None if end < 2 * SMALL => Ok(Value::Map(self.spliced_leaf(at, end..end, &[key, value]))),
+                None => self.rebuilt(map, &[key, value]),
+            };
+        };
+        let hash = self.hash_at(&key, 0)? as u32;
+        let table = match self.find_large(table, &key, hash, 0)? {
+            Some(posting) => Table {
+                entries: self.replaced(table.entries, 2 * posting.position as usize + 1, &[value]),
+                ..table
+            },
+            None => Table {
+                entries: self.appended(table.entries, &[key, value]),
+                index: self.with_posting(
+                    table.index,
+                    0,
+                    Posting { hash, position: table.count + table.gaps },
+                ),
+                count: table.count + 1,
+                gaps: table.gaps,
+            },
+        };
+        Ok(Value::Map(self.allocate(Object::Table(table))))
+    }
+
+    /// As `assoc` for each key and value in turn.
+    pub fn assoc_all(&mut self, mut map: Value, keys_and_values: &[Value]) -> Result<Value> {
+        // Each `assoc` leaves a path of garbage, so beyond a few it is cheaper to start afresh.
+        if keys_and_values.len() > 2 + self.entry_count(map).unwrap_or(0) / 4 {
+            return self.rebuilt(map, keys_and_values);
+        }
+        for &[key, value] in keys_and_values.as_chunks().0 {
+            self.afford(INDEXING)?;
+            map = self.assoc(map, key, value)?;
+        }
+        Ok(map)
+    }
+
+    /// Any value but a map is given back as it is.
+    pub fn dissoc(&mut self, map: Value, key: Value) -> Result<Value> {
+        let Value::Map(at) = map else { return Ok(map) };
+        let Some(table) = self.table(at) else {
+            let found = self.find_small(self.leaf(at), &key, 0)?;
+            return Ok(found.map_or(map, |index| Value::Map(self.spliced_leaf(at, index..index + 2, &[]))));
+        };
+        let Some(posting) = self.find_large(table, &key, self.hash_at(&key, 0)? as u32, 0)? else {
+            return Ok(map);
+        };
+        let table = Table {
+            entries: self.replaced(table.entries, 2 * posting.position as usize, &[GAP, Value::Nil]),
+            index: self.without_posting(table.index, 0, posting),
+            count: table.count - 1,
+            gaps: table.gaps + 1,
+        };
+        let smaller = Value::Map(self.allocate(Object::Table(table)));
+        if table.gaps > table.count { self.rebuilt(smaller, &[]) } else { Ok(smaller) }
+    }
+
+    #[inline]
+    pub(super) fn get_at(&self, at: Ref, key: &Value, depth: usize) -> Result<Option<Value>> {
+        let Some(table) = self.table(at) else {
+            let items = self.leaf(at);
+            return Ok(self.find_small(items, key, depth)?.map(|index| items[index + 1]));
+        };
+        let found = self.find_large(table, key, self.hash_at(key, depth)? as u32, depth)?;
+        Ok(found.map(|posting| self.entry(table, posting)[1]))
+    }
+
+    #[inline]
+    fn table(&self, at: Ref) -> Option<Table> {
+        match self.at(at) {
+            Object::Table(table) => Some(*table),
+            _ => None,
+        }
+    }
+
+    /// Starts with the key and its value.
+    fn entry(&self, table: Table, posting: Posting) -> &[Value] {
+        self.run_from(table.entries, 2 * posting.position as usize)
+    }
+
+    /// The index of the key among keys and values in turn.
+    #[inline]
+    fn find_small(&self, items: &[Value], key: &Value, depth: usize) -> Result<Option<usize>> {
+        let (entries, _) = items.as_chunks::<2>();
+        if let Value::Keyword(name) = key {
+            let found =
+                entries.iter().position(|[held, _]| matches!(held, Value::Keyword(held) if held == name));
+            return Ok(found.map(|position| 2 * position));
+        }
+        for (position, [held, _]) in entries.iter().enumerate() {
+            if self.equal_at(held, key, depth)? {
+                return Ok(Some(2 * position));
+            }
+        }
+        Ok(None)
+    }
+
+    fn find_large(&self, table: Table, key: &Value, hash: u32, depth: usize) -> Result<Option<Posting>> {
+        for posting in self.postings(table.index, hash) {
+            self.meter.charge(4)?;
+            if self.equal_at(&self.entry(table, posting)[0], key, depth)? {
+                return Ok(Some(posting));
+            }
+        }
+        Ok(None)
+    }
+
+    fn rebuilt(&mut self, map: Value, more: &[Value]) -> Result<Value> {
+        self.afford(2 * self.entry_count(map).unwrap_or(0) + more.len())?;
+        let old = self.entries(map).into_iter().flatten().flat_map(<[Value; 2]>::from);
+        let items: Vec<Value> = old.chain(more.iter().copied()).collect();
+        self.map(&items)
+    }
+
+    fn new_small(&mut self, entries: &[[Value; 2]]) -> Result<Ref> {
+        let (mut items, mut end) = ([Value::Nil; 2 * SMALL], 0);
+        for entry in entries {
+            match self.find_small(&items[..end], &entry[0], 0)? {
+                Some(index) => items[index + 1] = entry[1],
+                None => {
+                    items[end..end + 2].copy_from_slice(entry);
+                    end += 2;
+                }
+            }
+        }
+        Ok(self.new_leaf(&items[..end]))
+    }
+
+    fn new_large(&mut self, entries: &[[Value; 2]]) -> Result<Ref> {
+        // A key, a value, and at most as much again in the index.
+        self.afford(3 * entries.len())?;
+        self.meter.charge(INDEXING * entries.len())?;
+        let mut kept: Vec<[Value; 2]> = Vec::with_capacity(entries.len());
+        let mut postings = BTreeSet::<Posting>::new();
+        'entries: for &[key, value] in entries {
+            let hash = self.hash_at(&key, 0)? as u32;
+            for rival in postings.range(Posting { hash, position: 0 }..=Posting { hash, position: u32::MAX })
+            {
+                self.meter.charge(4)?;
+                let [held, held_value] = &mut kept[rival.position as usize];
+                if self.equal_at(held, &key, 0)? {
+                    *held_value = value;
+                    continue 'entries;
+                }
+            }
+            postings.insert(Posting { hash, position: kept.len() as u32 });
+            kept.push([key, value]);
+        }
+        let table = Table {
+            entries: self.new_sequence(kept.as_flattened()),
+            index: self.new_index(&Vec::from_iter(postings), 0),
+            count: kept.len() as u32,
+            gaps: 0,
+        };
+        Ok(self.allocate(Object::Table(table)))
+    }
+}

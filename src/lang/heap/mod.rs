@@ -1,0 +1,247 @@
+//! Everything that is too large for a [`Value`]: strings, collections, captures and cells.
+//!
+//! Objects sit in a slab, behind indices. Only cells change, and all other contents are shared
+//! through `Arc`s, so a clone of the heap copies no contents. No object owns another, so dropping
+//! never recurses.
+
+mod collect;
+mod compare;
+mod hash;
+mod index;
+mod map;
+mod names;
+mod object;
+mod print;
+mod sequence;
+mod trie;
+
+use std::any::Any;
+use std::sync::Arc;
+
+use glam::DQuat;
+
+pub use self::collect::Collection;
+use self::collect::Collector;
+pub use self::hash::mix;
+use self::names::Names;
+use self::object::Object;
+pub use self::object::Opaque;
+pub use self::print::format_number;
+pub use self::sequence::Items;
+use super::fault::Result;
+use super::limits::{Limit, Meter};
+use super::value::{Handle, Name, Ref, Value};
+
+#[derive(Clone, Debug, Default)]
+pub struct Heap {
+    pub meter: Meter,
+    objects: Vec<Object>,
+    /// The first of a chain of free slots.
+    free: Option<Ref>,
+    names: Names,
+    /// The size of all objects, dead or alive, and of the names.
+    bytes: usize,
+    collector: Collector,
+}
+
+impl Heap {
+    fn allocate(&mut self, object: Object) -> Ref {
+        let size = object.size();
+        let at = match self.free {
+            Some(at) => {
+                let Object::Free { next } = std::mem::replace(&mut self.objects[at.index()], object) else {
+                    unreachable!("the free list holds only free slots")
+                };
+                self.free = next;
+                at
+            }
+            None => {
+                self.objects.push(object);
+                Ref(u32::try_from(self.objects.len() - 1).expect("memory runs out before indices do"))
+            }
+        };
+        self.bytes += size;
+        self.collector.note_allocation(at, size);
+        at
+    }
+
+    #[inline(always)]
+    fn at(&self, at: Ref) -> &Object {
+        &self.objects[at.index()]
+    }
+
+    /// The memory in use, with whatever garbage has not been collected yet.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.bytes + self.collector.pressure()
+    }
+
+    /// Checks the memory limit, before something large is built.
+    #[inline]
+    pub fn reserve(&self, bytes: usize) -> Result<()> {
+        let limits = &self.meter.limits;
+        if self.bytes.saturating_add(bytes) > limits.memory {
+            Err(limits.passed(Limit::Memory))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Checks the memory limit for a collection of `count` values, and pays for building it.
+    #[inline]
+    pub fn afford(&self, count: usize) -> Result<()> {
+        // The trie adds about an eighth to its values.
+        self.reserve(count.saturating_mul(size_of::<Value>() * 9 / 8))?;
+        self.meter.charge(count)
+    }
+
+    /// The depth of the items of a collection at `depth`. Every walk into data passes through here.
+    pub fn descend(&self, depth: usize) -> Result<usize> {
+        self.meter.check_interrupt()?;
+        let limits = &self.meter.limits;
+        if depth < limits.nesting { Ok(depth + 1) } else { Err(limits.passed(Limit::Nesting)) }
+    }
+
+    pub fn intern(&mut self, text: &str) -> Name {
+        self.names.find(text).unwrap_or_else(|| {
+            self.bytes += Names::OVERHEAD + text.len();
+            self.names.add(text)
+        })
+    }
+
+    pub fn find_name(&self, text: &str) -> Option<Name> {
+        self.names.find(text)
+    }
+
+    #[inline]
+    pub fn name(&self, name: Name) -> &str {
+        self.names.text(name)
+    }
+
+    pub fn keyword(&mut self, text: &str) -> Value {
+        Value::Keyword(self.intern(text))
+    }
+
+    pub fn new_string(&mut self, text: &str) -> Ref {
+        self.allocate(Object::Str { text: text.into(), hint: u64::MAX })
+    }
+
+    pub fn string(&mut self, text: &str) -> Value {
+        Value::Str(self.new_string(text))
+    }
+
+    #[inline]
+    pub fn str(&self, string: Ref) -> &str {
+        match self.at(string) {
+            Object::Str { text, .. } => text,
+            other => other.is_not("a string"),
+        }
+    }
+
+    /// A string's text, or a handle's name.
+    #[inline]
+    pub fn text(&self, value: Value) -> Option<&str> {
+        match value {
+            Value::Str(string) | Value::Handle(Handle { name: string, .. }) => Some(self.str(string)),
+            _ => None,
+        }
+    }
+
+    /// A cache of what the string named when it was last looked up. It starts as `u64::MAX`.
+    #[inline]
+    pub fn hint(&self, string: Ref) -> u64 {
+        match self.at(string) {
+            Object::Str { hint, .. } => *hint,
+            other => other.is_not("a string"),
+        }
+    }
+
+    pub fn set_hint(&mut self, string: Ref, value: u64) {
+        match &mut self.objects[string.index()] {
+            Object::Str { hint, .. } => *hint = value,
+            other => other.is_not("a string"),
+        }
+    }
+
+    /// A closure's captures. They also keep `keeps` alive.
+    pub fn new_slots(&mut self, values: &[Value], keeps: Option<Ref>) -> Ref {
+        self.allocate(Object::Slots { values: share(values), keeps })
+    }
+
+    #[inline(always)]
+    pub fn slots(&self, slots: Ref) -> &[Value] {
+        match self.at(slots) {
+            Object::Slots { values, .. } => values,
+            other => other.is_not("a closure's slots"),
+        }
+    }
+
+    pub fn new_cell(&mut self, value: Value) -> Ref {
+        self.allocate(Object::Cell(value))
+    }
+
+    #[inline(always)]
+    pub fn cell(&self, cell: Ref) -> Value {
+        match self.at(cell) {
+            Object::Cell(value) => *value,
+            other => other.is_not("a cell"),
+        }
+    }
+
+    #[inline]
+    pub fn set_cell(&mut self, cell: Ref, value: Value) {
+        let old = match &mut self.objects[cell.index()] {
+            Object::Cell(held) => std::mem::replace(held, value),
+            other => other.is_not("a cell"),
+        };
+        // The deletion barrier: what was reachable when the cycle began must be marked.
+        self.mark(old);
+    }
+
+    pub fn rotation(&mut self, rotation: DQuat) -> Value {
+        Value::Rotation(self.allocate(Object::Rotation(Arc::new(rotation))))
+    }
+
+    pub fn as_rotation(&self, value: Value) -> Option<DQuat> {
+        match value {
+            Value::Rotation(at) => Some(self.quaternion(at)),
+            _ => None,
+        }
+    }
+
+    fn quaternion(&self, at: Ref) -> DQuat {
+        match self.at(at) {
+            Object::Rotation(rotation) => **rotation,
+            other => other.is_not("a rotation"),
+        }
+    }
+
+    pub fn object(&mut self, object: impl Opaque) -> Value {
+        let size = object.size();
+        Value::Object(self.allocate(Object::Opaque { object: Arc::new(object), size }))
+    }
+
+    pub fn opaque(&self, at: Ref) -> &dyn Opaque {
+        match self.at(at) {
+            Object::Opaque { object, .. } => &**object,
+            other => other.is_not("an opaque object"),
+        }
+    }
+
+    pub fn downcast<T: Opaque>(&self, value: Value) -> Option<&T> {
+        match value {
+            Value::Object(at) => (self.opaque(at) as &dyn Any).downcast_ref(),
+            _ => None,
+        }
+    }
+}
+
+/// An empty slice needs no allocation.
+fn share<T: Copy>(items: &[T]) -> Arc<[T]> {
+    if items.is_empty() { Arc::default() } else { items.into() }
+}
+
+/// A copy of `items` in which `new` takes the place of `range`, made in one allocation.
+fn spliced<T: Copy>(items: &[T], range: std::ops::Range<usize>, new: &[T]) -> Arc<[T]> {
+    items[..range.start].iter().chain(new).chain(&items[range.end..]).copied().collect()
+}

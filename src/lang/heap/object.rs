@@ -1,0 +1,153 @@
+//! What a slot of the heap can hold.
+
+use std::any::Any;
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use glam::DQuat;
+
+use super::index::Link;
+use super::map::Table;
+use super::sequence::Deque;
+use super::trie::Children;
+use crate::lang::value::{Handle, Ref, Value, Variable};
+
+/// A value of a type that a word defines. It holds no script values, so it is never traced.
+pub trait Opaque: Any + Debug + Send + Sync {
+    /// As in "a shape".
+    fn noun(&self) -> &'static str;
+
+    /// As it is printed: `(ball 0.1)`.
+    fn show(&self) -> String;
+
+    /// Equal objects must show alike, since they are hashed by what they show.
+    fn equals(&self, other: &dyn Opaque) -> bool {
+        self.noun() == other.noun() && self.show() == other.show()
+    }
+
+    /// In bytes, for the memory limit.
+    fn size(&self) -> usize {
+        64
+    }
+
+    /// Its value at `x`, if it can be called as a function of one number.
+    fn call(&self, _x: f64) -> Option<f64> {
+        None
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Object {
+    Free {
+        next: Option<Ref>,
+    },
+    Str {
+        text: Arc<str>,
+        hint: u64,
+    },
+    Slots {
+        values: Arc<[Value]>,
+        keeps: Option<Ref>,
+    },
+    Cell(Value),
+    Rotation(Arc<DQuat>),
+    Opaque {
+        object: Arc<dyn Opaque>,
+        size: usize,
+    },
+    /// A short sequence, a piece of a long one, or a small map's keys and values in turn.
+    Leaf(Arc<[Value]>),
+    /// A long sequence.
+    Deque(Deque),
+    /// An inner node of a long sequence's trie.
+    Branch(Arc<Children>),
+    /// A large map.
+    Table(Table),
+    /// A node of a large map's index.
+    Index {
+        digits: u32,
+        links: Arc<[Link]>,
+    },
+}
+
+const _: () = assert!(size_of::<Object>() == 32);
+
+impl Object {
+    /// In bytes, the slot included.
+    pub fn size(&self) -> usize {
+        /// An `Arc`'s two counts, and the allocator's own header and rounding.
+        const BLOCK: usize = 32;
+        let outside = match self {
+            Self::Free { .. } | Self::Cell(_) | Self::Deque(_) | Self::Table(_) => 0,
+            Self::Str { text, .. } => BLOCK + text.len(),
+            Self::Slots { values, .. } | Self::Leaf(values) => BLOCK + size_of_val(&**values),
+            Self::Rotation(_) => BLOCK + size_of::<DQuat>(),
+            Self::Opaque { size, .. } => BLOCK + size,
+            Self::Branch(_) => BLOCK + size_of::<Children>(),
+            Self::Index { links, .. } => BLOCK + size_of_val(&**links),
+        };
+        size_of::<Self>() + outside
+    }
+
+    /// Visits the objects that this one refers to. Some of the refs may be [`Ref::NONE`].
+    #[inline]
+    pub fn trace(&self, mut visit: impl FnMut(Ref)) {
+        match self {
+            Self::Free { .. } | Self::Str { .. } | Self::Rotation(_) | Self::Opaque { .. } => {}
+            Self::Slots { values, keeps } => values.iter().filter_map(referent).chain(*keeps).for_each(visit),
+            Self::Cell(value) => referent(value).into_iter().for_each(visit),
+            Self::Leaf(values) => values.iter().filter_map(referent).for_each(visit),
+            Self::Deque(deque) => deque.parts().into_iter().for_each(visit),
+            Self::Branch(children) => children.iter().copied().for_each(visit),
+            Self::Table(table) => table.parts().into_iter().for_each(visit),
+            Self::Index { links, .. } => {
+                for link in links.iter() {
+                    if let Link::Node(node) = link {
+                        visit(*node);
+                    }
+                }
+            }
+        }
+    }
+
+    /// A live value always refers to an object of its own kind, unless a root went unmarked.
+    #[cold]
+    pub fn is_not(&self, expected: &str) -> ! {
+        unreachable!("expected {expected} in the heap, but found {self:?}")
+    }
+}
+
+/// The object that a value keeps alive.
+#[inline]
+pub fn referent(value: &Value) -> Option<Ref> {
+    match *value {
+        Value::Str(at)
+        | Value::List(at)
+        | Value::Vector(at)
+        | Value::Map(at)
+        | Value::Rotation(at)
+        | Value::Object(at)
+        | Value::Handle(Handle { name: at, .. })
+        | Value::Variable(Variable::Cell(at)) => Some(at),
+        Value::Function(closure) => Some(closure.slots),
+        Value::Nil
+        | Value::Bool(_)
+        | Value::Num(_)
+        | Value::Vec3(_)
+        | Value::Keyword(_)
+        | Value::Symbol(_)
+        | Value::Written(_)
+        | Value::Word(_)
+        | Value::Variable(Variable::Global(_)) => None,
+    }
+}
+
+impl Ref {
+    /// No object, where an `Option` would double the size.
+    pub(super) const NONE: Self = Self(u32::MAX);
+
+    #[inline(always)]
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+}

@@ -1,0 +1,187 @@
+//! Values as text.
+
+use super::Heap;
+use crate::lang::fault::{Fault, Result};
+use crate::lang::form::{Form, FormKind};
+use crate::lang::value::{Handle, Value, Written};
+
+/// The most characters in a value that is quoted in an error.
+const BRIEF: usize = 60;
+
+/// The instructions that writing one piece of text is worth, besides its length.
+const WRITING: usize = 12;
+
+/// The shortest text that reads back as the same number. Whole numbers have no fraction.
+pub fn format_number(number: f64) -> String {
+    if number == 0.0 {
+        "0".to_owned()
+    } else if (1e-5..1e16).contains(&number.abs()) {
+        number.to_string()
+    } else {
+        format!("{number:e}")
+    }
+}
+
+impl Heap {
+    /// As it would be written in a script.
+    pub fn print(&self, value: Value) -> Result<String> {
+        self.written(value, Style::Source)
+    }
+
+    /// For people: strings have no quotes.
+    pub fn display(&self, value: Value) -> Result<String> {
+        self.written(value, Style::Plain)
+    }
+
+    /// For an error's message. It is cut short, costs nothing and never fails.
+    pub fn brief(&self, value: Value) -> String {
+        let mut printer = Printer { heap: self, style: Style::Brief, out: String::new() };
+        // The only failure is that the text is already long enough to be cut.
+        let _ = printer.value(&value, 0);
+        match printer.out.char_indices().nth(BRIEF) {
+            Some((end, _)) => format!("{}…", &printer.out[..end]),
+            None => printer.out,
+        }
+    }
+
+    /// What sort of value this is, to end "but this is …".
+    pub fn noun(&self, value: Value) -> String {
+        let counted = |kind: &str| match self.length(value).unwrap_or(0) {
+            0 => format!("an empty {kind}"),
+            1 => format!("a {kind} of 1 item"),
+            length => format!("a {kind} of {length} items"),
+        };
+        let noun = match value {
+            Value::Nil => "nil",
+            Value::Bool(true) => "true",
+            Value::Bool(false) => "false",
+            Value::Num(_) | Value::Written(_) => "a number",
+            Value::Keyword(_) => "a keyword",
+            Value::Symbol(_) => "a symbol",
+            Value::Str(_) => "a string",
+            Value::List(_) => return counted("list"),
+            Value::Vector(_) | Value::Vec3(_) => return counted("vector"),
+            Value::Map(_) => "a map",
+            Value::Rotation(_) => "a rotation",
+            Value::Object(at) => self.opaque(at).noun(),
+            Value::Function(_) | Value::Word(_) => "a function",
+            Value::Handle(handle) => return format!("a {}", handle.kind.noun()),
+            Value::Variable(_) => "a variable",
+        };
+        noun.to_owned()
+    }
+
+    fn written(&self, value: Value, style: Style) -> Result<String> {
+        let mut printer = Printer { heap: self, style, out: String::new() };
+        printer.value(&value, 0)?;
+        Ok(printer.out)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    Source,
+    Plain,
+    /// As `Source`, but it stops early instead of heeding the limits.
+    Brief,
+}
+
+struct Printer<'h> {
+    heap: &'h Heap,
+    style: Style,
+    out: String,
+}
+
+impl Printer<'_> {
+    fn put(&mut self, text: &str) -> Result<()> {
+        if self.style == Style::Brief {
+            let enough = (BRIEF + 2) * char::MAX_LEN_UTF8;
+            self.out.push_str(&text[..text.floor_char_boundary(enough)]);
+            return if self.out.len() < enough { Ok(()) } else { Err(Fault::new("")) };
+        }
+        self.heap.reserve(self.out.len() + text.len())?;
+        self.heap.meter.charge(WRITING + text.len() / 8)?;
+        self.out.push_str(text);
+        Ok(())
+    }
+
+    fn descend(&self, depth: usize) -> Result<usize> {
+        if self.style == Style::Brief { Ok(depth) } else { self.heap.descend(depth) }
+    }
+
+    fn value(&mut self, value: &Value, depth: usize) -> Result<()> {
+        match value {
+            Value::List(_) => self.sequence(["(", ")"], value, self.descend(depth)?),
+            Value::Vector(_) | Value::Vec3(_) => self.sequence(["[", "]"], value, self.descend(depth)?),
+            Value::Map(_) => self.map(value, self.descend(depth)?),
+            _ => self.atom(value),
+        }
+    }
+
+    fn sequence(&mut self, [open, close]: [&str; 2], sequence: &Value, depth: usize) -> Result<()> {
+        let Some(items) = self.heap.items(*sequence) else { return Ok(()) };
+        self.put(open)?;
+        let mut separator = "";
+        for item in items {
+            self.put(std::mem::replace(&mut separator, " "))?;
+            self.value(&item, depth)?;
+        }
+        self.put(close)
+    }
+
+    fn map(&mut self, map: &Value, depth: usize) -> Result<()> {
+        let Some(entries) = self.heap.entries(*map) else { return Ok(()) };
+        self.put("{")?;
+        let mut separator = "";
+        for (key, value) in entries {
+            self.put(std::mem::replace(&mut separator, ", "))?;
+            self.value(&key, depth)?;
+            self.put(" ")?;
+            self.value(&value, depth)?;
+        }
+        self.put("}")
+    }
+
+    fn atom(&mut self, value: &Value) -> Result<()> {
+        let heap = self.heap;
+        match *value {
+            Value::Nil => self.put("nil"),
+            Value::Bool(value) => self.put(if value { "true" } else { "false" }),
+            Value::Written(Written { value, unit, span }) if self.style != Style::Plain => {
+                self.put(&Form { kind: FormKind::Number(value, unit), span }.to_string())
+            }
+            Value::Num(value) | Value::Written(Written { value, .. }) => self.put(&format_number(value)),
+            Value::Keyword(name) => self.put(":").and_then(|()| self.put(heap.name(name))),
+            Value::Symbol(symbol) => self.put(heap.name(symbol.name)),
+            Value::Str(string) | Value::Handle(Handle { name: string, .. }) => match self.style {
+                Style::Plain => self.put(heap.str(string)),
+                Style::Source | Style::Brief => self.quoted(heap.str(string)),
+            },
+            Value::Rotation(at) => {
+                // The positive `w` gives the shorter way round, so equal rotations print alike.
+                let rotation = heap.quaternion(at);
+                let (axis, angle) = (rotation * rotation.w.signum()).to_axis_angle();
+                let [x, y, z, angle] = [axis.x, axis.y, axis.z, angle].map(format_number);
+                self.put(&format!("(rot [{x} {y} {z}] {angle})"))
+            }
+            Value::Object(at) => self.put(&heap.opaque(at).show()),
+            Value::Variable(_) => self.put("#<variable>"),
+            _ => self.put("#<function>"),
+        }
+    }
+
+    fn quoted(&mut self, text: &str) -> Result<()> {
+        let needs_escape = |c: char| matches!(c, '"' | '\\') || c.is_control();
+        self.put("\"")?;
+        for piece in text.split_inclusive(needs_escape) {
+            let last = piece.chars().next_back().filter(|c| needs_escape(*c));
+            self.put(&piece[..piece.len() - last.map_or(0, char::len_utf8)])?;
+            match last {
+                Some(c @ ('"' | '\\' | '\n' | '\t' | '\r')) => self.put(&c.escape_default().to_string())?,
+                Some(c) => self.put(&format!("\\u{:04x}", u32::from(c)))?,
+                None => {}
+            }
+        }
+        self.put("\"")
+    }
+}
