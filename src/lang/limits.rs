@@ -142,7 +142,9 @@ impl Meter {
 
     pub fn check_interrupt(&self) -> Result<()> {
         match &self.interrupt {
-            Some(flag) if flag.load(Ordering::Relaxed) => Err(Fault::of_kind(FaultKind::Limit, "interrupted")),
+            Some(flag) if flag.load(Ordering::Relaxed) => {
+                Err(Fault::of_kind(FaultKind::Limit, "interrupted"))
+            }
             _ => Ok(()),
         }
     }

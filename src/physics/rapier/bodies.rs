@@ -242,8 +242,9 @@ impl RapierWorld {
         rigid.set_gravity_scale(settings.gravity_scale as f32, true);
         let locks = settings.locks.iter().rev().fold(0, |bits, &locked| bits << 1 | u8::from(locked));
         rigid.set_locked_axes(LockedAxes::from_bits_truncate(locks), true);
-        // Rapier's gyroscopic term takes no notice of locks.
-        rigid.enable_gyroscopic_forces(!settings.locks[3..].contains(&true));
+        // Rapier's gyroscopic term takes no notice of locks, and gives an even body nothing but rounding errors.
+        let uneven = mass.inv_principal_inertia.max_element() > mass.inv_principal_inertia.min_element();
+        rigid.enable_gyroscopic_forces(uneven && !settings.locks[3..].contains(&true));
         rigid.set_additional_mass_properties(mass, true);
         rigid.recompute_mass_properties_from_colliders(&world.colliders);
     }

@@ -8,7 +8,7 @@ use rapier3d::prelude::{ContactPair, RigidBodySet};
 use rustc_hash::FxBuildHasher;
 
 use super::RapierWorld;
-use super::substeps::multiple_for_mass_ratio;
+
 use crate::physics::{BodyId, BodyKind, Contact, StepReport, World};
 
 /// Bodies touch when one pushes the other, or they are this near, in metres.
@@ -98,14 +98,8 @@ impl RapierWorld {
                         touch.news = None;
                         seen += 1;
                     }
-                    match touch.news {
-                        Some(index) => report.contacts[index].impulse += f64::from(pressure.impulse),
-                        None => {
-                            if let Some((light, multiple)) = self.crushed(first, second, pressure.impulse) {
-                                let wanted = &mut self.motions[light.index as usize].substeps.wanted;
-                                *wanted = wanted.max(multiple * self.substeps as f32);
-                            }
-                        }
+                    if let Some(index) = touch.news {
+                        report.contacts[index].impulse += f64::from(pressure.impulse);
                     }
                 }
                 None if within(TOUCH) => {
@@ -130,17 +124,6 @@ impl RapierWorld {
                 touch.seen_at == self.steps
             });
         }
-    }
-
-    /// The lighter of two bodies if it bears many times its weight, with the multiple of substeps it needs.
-    fn crushed(&self, a: BodyId, b: BodyId, impulse: f32) -> Option<(BodyId, f32)> {
-        if !self.motion(a).is_dynamic() || !self.motion(b).is_dynamic() || !self.motion(a).awake {
-            return None;
-        }
-        let (light, heavy) = if self.mass_of(a) < self.mass_of(b) { (a, b) } else { (b, a) };
-        let borne = f64::from(impulse) / (9.81 * self.dt);
-        let multiple = multiple_for_mass_ratio(borne.min(self.mass_of(heavy)) / self.mass_of(light));
-        (multiple > 1.0).then_some((light, multiple))
     }
 
     /// A contact is told of the body that was made first, unless that one is fixed.

@@ -202,6 +202,8 @@ impl RapierWorld {
         let (handle, axis) = match target {
             Target::Joint(id) => {
                 self.wake_joint(id);
+                self.want_passes_for_motor(id, drive.gain);
+
                 let steps = self.steps;
                 let joint = self.joint_mut(id);
                 joint.driven_at = steps;
@@ -271,9 +273,7 @@ impl RapierWorld {
             return;
         }
         if let Target::Joint(_) = target {
-            let joint = self.rapier_joint(handle);
-            joint.motor_axes.remove(axis.into());
-            joint.motors[axis as usize].impulse = 0.0;
+            self.rapier_joint(handle).motor_axes.remove(axis.into());
         } else {
             self.body_mut(body).axis_motors.retain(|&motor| motor != handle);
             self.engine.world.remove_impulse_joint(handle);

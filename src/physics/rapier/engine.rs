@@ -12,8 +12,6 @@ impl Default for Engine {
     fn default() -> Self {
         let mut world = PhysicsWorld::new();
         world.integration_parameters.normalized_max_linear_velocity = Real::MAX;
-        // Started cold in each substep, a motor cannot hold up a long arm, nor a light link a heavy load.
-        world.integration_parameters.warmstart_joints = true;
         let anchor = world.insert_body(RigidBodyBuilder::fixed());
         Self { world, anchor }
     }

@@ -13,6 +13,8 @@ use crate::physics::{Break, Freedom, JointId, JointKind, JointSpring, LARGEST, S
 const WIDEST_LIMITS: f64 = 5.0;
 /// A limit acts only once it is passed: by at most this much, in radians and in metres.
 const OVERSHOOT: [f64; 2] = [0.005, 0.001];
+/// The slip that friction takes back, in radians and in metres.
+const PLAY: [f64; 2] = [5e-4, 1e-4];
 /// The most of a spring's cycle, in radians, that a substep may cover for the spring to keep its energy.
 const SPRING_TURN: f64 = 0.25;
 /// Rapier's springs wrap at half a turn, so it is left to handle only this many radians.
@@ -32,13 +34,17 @@ impl RapierWorld {
             let Some(id) = self.awake_joint_at(index) else { continue };
             let joint = self.joint(id);
             let mut substeps = joint.spring.map_or(0.0, |(_, spring)| {
-                (spring.stiffness * self.spring_mobility(joint)).sqrt() * self.dt / SPRING_TURN
+                (spring.stiffness * self.free_mobility(joint)).sqrt() * self.dt / SPRING_TURN
             });
             if let Some(&freedom) = joint.settings.kind.freedom() {
                 if joint.driven_at != self.steps {
                     self.joint_mut(id).speed = self.joint_shaft(joint).speed;
                 }
                 substeps = substeps.max(self.set_limits(id, &freedom));
+                self.set_friction(id, freedom.friction);
+            }
+            if let Some((_, spring)) = self.joint(id).spring {
+                self.want_passes_for_spring(id, spring);
             }
             for body in self.joint(id).bodies() {
                 if self.motion(body).is_dynamic() {
@@ -77,8 +83,22 @@ impl RapierWorld {
         if arrives { travel.abs() / OVERSHOOT[usize::from(!is_hinge)] } else { 0.0 }
     }
 
-    /// The greatest acceleration of a joint's spring under a unit effort.
-    fn spring_mobility(&self, joint: &Joint) -> f64 {
+    /// Friction is a motor that aims at rest, with no more than the friction's strength. What the solver leaves
+    /// unmended would let a load creep, so the motor also takes back a slip too small to see.
+    fn set_friction(&mut self, id: JointId, strength: f64) {
+        let dt = self.dt;
+        let joint = self.joint_mut(id);
+        let Some(handle) = joint.friction else { return };
+        let (axis, play) = (joint.free_axis(), PLAY[usize::from(!joint.settings.kind.is_hinge())]);
+        let slip = (joint.reading - joint.gripped_at).clamp(-play, play);
+        joint.gripped_at = joint.reading - slip;
+        let brake = self.rapier_joint(handle).set_motor_velocity(axis, (-0.5 * slip / dt) as f32, 0.0);
+        brake.set_motor_max_force(axis, strength as f32);
+        self.want_passes_for_motor(id, f64::INFINITY);
+    }
+
+    /// The acceleration that a unit effort along a joint would give it, were its bodies held by nothing.
+    pub(super) fn free_mobility(&self, joint: &Joint) -> f64 {
         let [base, moving] = self.frames(joint);
         let along = match joint.settings.kind {
             JointKind::Spring { .. } => (moving.origin - base.origin).try_normalize().unwrap_or(DVec3::Y),
@@ -95,28 +115,10 @@ impl RapierWorld {
     pub(super) fn tune_joints(&mut self) {
         for index in 0..self.joints.slot_count() {
             let Some(id) = self.awake_joint_at(index) else { continue };
-            let counts =
-                self.joint(id).bodies().map(|body| self.motion(body)).filter(|motion| motion.is_dynamic());
-            let count = counts.map(|motion| motion.substeps.count).fold(self.substeps, u32::max);
-            let substep = self.dt / f64::from(count);
-            let last = std::mem::replace(&mut self.joint_mut(id).substep, substep);
-            if last > 0.0 && (substep / last - 1.0).abs() > 0.01 {
-                self.rescale_impulses(id, (substep / last) as f32);
-            }
+            let substep = self.dt / f64::from(self.joint_substeps(id));
+            self.joint_mut(id).substep = substep;
             if let Some((_, spring)) = self.joint(id).spring {
                 self.tune_spring(id, spring);
-            }
-        }
-    }
-
-    /// The solver starts from the last substep's impulses, which are in proportion to its length.
-    fn rescale_impulses(&mut self, id: JointId, ratio: f32) {
-        for handle in self.joint(id).handles() {
-            let Some(joint) = self.engine.world.impulse_joints.get_mut(handle, false) else { continue };
-            for axis in 0..6 {
-                joint.impulses[axis] *= ratio;
-                joint.data.limits[axis].impulse *= ratio;
-                joint.data.motors[axis].impulse *= ratio;
             }
         }
     }
@@ -127,7 +129,7 @@ impl RapierWorld {
         let joint = self.joint(id);
         let Some((handle, _)) = joint.spring else { return };
         let (axis, h) = (joint.free_axis(), joint.substep);
-        let resolved = (stiffness * self.spring_mobility(joint)).sqrt() * h <= 2.0 * SPRING_TURN;
+        let resolved = (stiffness * self.free_mobility(joint)).sqrt() * h <= 2.0 * SPRING_TURN;
         let damping = if resolved { damping - 0.999 * stiffness * h } else { damping };
         let start = joint.settings.kind.freedom().map_or(0.0, |freedom| freedom.start);
         let (mut frame, mut target) = (joint.frames[0], rest - start);

@@ -41,6 +41,8 @@ pub(super) struct Joint {
     pub reading: f64,
     /// Its speed as the step began, or the speed that a motor gave it at once.
     pub speed: f64,
+    /// The reading at which friction holds it.
+    pub gripped_at: f64,
     /// The part of a hinge's spring torque that is applied from outside Rapier's joint.
     pub wound_torque: f64,
     /// The length of the substeps in which Rapier last solved it.
@@ -107,12 +109,7 @@ impl RapierWorld {
         let ends = [self.handle_of(other), self.handle_of(Some(body))];
         let mut insert = |data| self.engine.world.insert_impulse_joint(ends[0], ends[1], data);
         let handle = insert(main);
-        // Friction is a motor that aims at rest, with no more than the friction's strength.
-        let friction = freedom.filter(|freedom| freedom.friction > 0.0).map(|freedom| {
-            let mut brake = bare;
-            brake.set_motor_velocity(free_axis(&kind), 0.0, 0.0);
-            insert(*brake.set_motor_max_force(free_axis(&kind), freedom.friction as f32))
-        });
+        let friction = freedom.filter(|freedom| freedom.friction > 0.0).map(|_| insert(bare));
         let spring = match kind {
             JointKind::Spring { spring, .. } => Some(spring),
             _ => freedom.map(|freedom| freedom.spring),
@@ -128,6 +125,7 @@ impl RapierWorld {
             frames,
             reading: freedom.map_or(0.0, |freedom| freedom.start),
             speed: 0.0,
+            gripped_at: freedom.map_or(0.0, |freedom| freedom.start),
             wound_torque: 0.0,
             substep: 0.0,
             driven_at: 0,
@@ -139,6 +137,7 @@ impl RapierWorld {
             self.body_mut(body).joints.push(id);
             self.motion_mut(body).jointed = true;
         }
+
         self.refresh_contacts(body);
         self.wake_joint(id);
         self.mechanisms_changed = true;

@@ -55,6 +55,10 @@ pub(super) struct Substeps {
     pub extra: u32,
     /// What has been asked for the coming step.
     pub wanted: f32,
+    /// How many times its constraints must be solved in the coming step, over all substeps.
+    pub wanted_passes: f32,
+    /// The passes that Rapier has been told to add to each substep.
+    pub extra_passes: u32,
     /// The multiple of the world's count that the masses of its mechanism need.
     pub for_masses: f32,
 }

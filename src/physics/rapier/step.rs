@@ -41,7 +41,9 @@ impl RapierWorld {
         self.tune_joints();
         // Rapier puts a body to sleep after half a second, which a long step could be on its own.
         if dt > 0.2 {
-            self.awake.clone().into_iter().for_each(|body| self.wake(body));
+            for place in 0..self.awake.len() {
+                self.rigid_mut(self.awake[place]).activation_mut().time_until_sleep = 3.0 * dt as f32;
+            }
         }
 
         let world = &mut self.engine.world;

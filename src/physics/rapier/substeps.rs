@@ -1,7 +1,7 @@
 //! How finely each island's step is cut, and how far fast bodies look ahead.
 
 use super::RapierWorld;
-use crate::physics::{BodyId, World};
+use crate::physics::{BodyId, JointId, JointSpring, World};
 
 /// A substep of length h turns a body by 2·atan(ωh/2), which is short of ωh by a part (ωh)²/12.
 /// This many radians keeps that below 0.1 %.
@@ -11,10 +11,15 @@ pub(super) const JOINTED_TURN: f32 = 0.04;
 /// The most substeps that an island takes without being asked.
 pub(super) const MOST_UNASKED: f32 = 256.0;
 
+/// The passes of the solver that every substep has: one that mends gaps, and one that does not.
+const PASSES: f32 = 2.0;
+/// The most passes that an island is given in one step.
+const MOST_PASSES: f64 = 16_384.0;
+
 /// How many times the world's substeps are needed where a body bears `ratio` times its own mass.
 /// What it gives under the load goes as the ratio times the square of the substep.
 pub(super) fn multiple_for_mass_ratio(ratio: f64) -> f32 {
-    (ratio / 16.0).sqrt() as f32
+    (ratio / 10.0).sqrt() as f32
 }
 
 impl RapierWorld {
@@ -22,6 +27,47 @@ impl RapierWorld {
     pub(super) fn want_substeps(&mut self, body: BodyId, count: f64) {
         let wanted = &mut self.motion_mut(body).substeps.wanted;
         *wanted = wanted.max(count as f32);
+    }
+
+    /// Asks for the passes of the solver that a joint's motor or friction needs, where `gain` is its effort
+    /// for a unit error of speed. With 8/ρ passes, little of an error outlasts the step.
+    pub(super) fn want_passes_for_motor(&mut self, id: JointId, gain: f64) {
+        let part = self.part_mended(id, gain * self.dt / f64::from(self.substeps));
+        self.want_passes(id, 8.0 / part);
+    }
+
+    /// A spring starts from nothing in each substep, and after n passes lacks (1 − ρ)ⁿ of its force.
+    pub(super) fn want_passes_for_spring(&mut self, id: JointId, spring: JointSpring) {
+        const LACK: f64 = 0.002;
+        let count = self.joint_substeps(id);
+        let part = self.part_mended(id, spring.damping * self.dt / f64::from(count));
+        self.want_passes(id, f64::from(count) * libm::log(LACK) / libm::log1p(-part));
+    }
+
+    /// The part ρ of a motor's error that one pass mends, given its impulse for a unit error of speed.
+    ///
+    /// Rapier solves a motor apart from the joints, as though its bodies were free. So ρ is the true mobility
+    /// over the free one: for a small weight on a long arm, next to none. The motor's give adds to both.
+    fn part_mended(&self, id: JointId, impulse: f64) -> f64 {
+        let give = impulse.max(1e-30).recip();
+        ((self.driven_inertia(id).recip() + give) / (self.free_mobility(self.joint(id)) + give)).min(1.0)
+    }
+
+    fn want_passes(&mut self, id: JointId, passes: f64) {
+        for body in self.joint(id).bodies() {
+            let motion = self.motion_mut(body);
+            if motion.is_dynamic() {
+                motion.substeps.wanted_passes =
+                    motion.substeps.wanted_passes.max(passes.min(MOST_PASSES) as f32);
+            }
+        }
+    }
+
+    /// The substeps in which Rapier solves a joint.
+    pub(super) fn joint_substeps(&self, id: JointId) -> u32 {
+        let movers =
+            self.joint(id).bodies().map(|body| self.motion(body)).filter(|motion| motion.is_dynamic());
+        movers.map(|motion| motion.substeps.count).fold(self.substeps, u32::max)
     }
 
     /// Settles the substeps and the look ahead of every awake body.
@@ -50,6 +96,11 @@ impl RapierWorld {
             let extra = motion.substeps.count - base;
             if std::mem::replace(&mut motion.substeps.extra, extra) != extra {
                 self.engine.world.bodies[motion.handle].set_additional_solver_iterations(extra as usize);
+            }
+            let passes = std::mem::take(&mut motion.substeps.wanted_passes) / motion.substeps.count as f32;
+            let extra = if passes > PASSES { ((passes - PASSES) as u32).next_power_of_two() } else { 0 };
+            if std::mem::replace(&mut motion.substeps.extra_passes, extra) != extra {
+                self.engine.world.bodies[motion.handle].set_additional_pgs_iterations(extra as usize);
             }
         }
     }

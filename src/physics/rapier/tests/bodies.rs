@@ -111,7 +111,11 @@ fn a_wheel_turned_about_counts_its_own_turns() {
     lab.spin(ball, DVec3::Z * 10.0);
     lab.run(1.0);
     near(lab.shaft(ball).angle, -10.0, 1e-3);
-    near(lab.world.shaft(ShaftRef { body: ball, axis: Axis::World(glam::Vec3::Z) }).unwrap().angle, 10.0, 1e-3);
+    near(
+        lab.world.shaft(ShaftRef { body: ball, axis: Axis::World(glam::Vec3::Z) }).unwrap().angle,
+        10.0,
+        1e-3,
+    );
 }
 
 #[test]
@@ -134,7 +138,9 @@ fn a_runaway_is_frozen_until_it_is_changed() {
     assert_eq!(lab.seen.quarantined, [speck]);
     assert!(lab.world.position(speck).is_finite());
     near(lab.world.position(bystander).y, 6.0, 1e-3);
-    lab.change(speck, |_, placement| (placement.at, placement.velocity) = (Some(DVec3::ZERO), Some(DVec3::Z)));
+    lab.change(speck, |_, placement| {
+        (placement.at, placement.velocity) = (Some(DVec3::ZERO), Some(DVec3::Z))
+    });
     lab.run(1.0);
     close(lab.world.position(speck), DVec3::Z, 1e-3);
 }
@@ -165,7 +171,12 @@ fn a_clone_with_bodies_in_contact_goes_on_bit_for_bit() {
     }
     let paddle = lab.block(dvec3(1.0, 0.1, 1.0), dvec3(1.6, 0.6, 0.0), 5.0);
     let spring = JointSpring { stiffness: 2.0, damping: 0.1, rest: 0.0 };
-    lab.join(JointKind::Hinge(Freedom { friction: 0.1, spring, ..about_z() }), paddle, None, dvec3(1.6, 0.6, 0.0));
+    lab.join(
+        JointKind::Hinge(Freedom { friction: 0.1, spring, ..about_z() }),
+        paddle,
+        None,
+        dvec3(1.6, 0.6, 0.0),
+    );
     let mut link = paddle;
     for i in 0..6 {
         let at = dvec3(1.6, 0.6, 0.6 + 0.2 * f64::from(i));

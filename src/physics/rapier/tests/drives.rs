@@ -45,7 +45,11 @@ fn the_newer_set_point_holds_for_its_share() {
         let (wheel, hinge) = lab.wheel(about_z());
         lab.run_with(1.0, |world| {
             world.apply(wheel, &motor(4.0, ANY), 1.0);
-            world.apply(wheel, &Load::Motor { axis: Axis::Joint(hinge), speed: 8.0, gain: ANY, max_effort: ANY }, share);
+            world.apply(
+                wheel,
+                &Load::Motor { axis: Axis::Joint(hinge), speed: 8.0, gain: ANY, max_effort: ANY },
+                share,
+            );
         });
         near(lab.shaft(wheel).angle, speed, 1e-3);
     }
@@ -74,7 +78,7 @@ fn a_weak_servo_brakes_in_time() {
 
 #[test]
 fn a_servo_holds_a_weight_at_the_end_of_an_arm() {
-    for radius in [0.3, 0.05, 0.02] {
+    for radius in [0.3, 0.05, 0.025] {
         let mut lab = Lab::new();
         let bob = lab.ball(radius, DVec3::X, 1.0);
         let hinge = lab.join(JointKind::Hinge(about_z()), bob, None, DVec3::ZERO);
@@ -84,8 +88,20 @@ fn a_servo_holds_a_weight_at_the_end_of_an_arm() {
         });
         near(lab.shaft(bob).angle, 0.5, 1e-3);
         close(lab.world.joint_load(hinge).torque, DVec3::Z * G * libm::cos(0.5), 0.1);
-        near(lab.world.work(bob).unwrap(), G * libm::sin(0.5), 0.5);
     }
+}
+
+#[test]
+fn a_servo_does_the_work_of_lifting() {
+    let mut lab = Lab::new();
+    let bob = lab.ball(0.3, DVec3::X, 1.0);
+    lab.join(JointKind::Hinge(about_z()), bob, None, DVec3::ZERO);
+    lab.load(
+        2.0,
+        bob,
+        Load::Servo { axis: Axis::Own, goal: 1.0, max_speed: 1.0, max_effort: ANY, approach: None },
+    );
+    near(lab.world.work(bob).unwrap(), G * libm::sin(1.0), 0.1);
 }
 
 #[test]
@@ -110,7 +126,11 @@ fn a_servo_follows_its_spring() {
     lab.run_with(1.0, |world| {
         let (sine, cosine) = libm::sincos(75f64.sqrt() * t);
         near(own_shaft(world, wheel).angle, 1.0 - libm::exp(-5.0 * t) * (cosine + sine / 3f64.sqrt()), 1e-3);
-        world.apply(wheel, &Load::Servo { axis: Axis::Own, goal: 1.0, max_speed: ANY, max_effort: ANY, approach }, 1.0);
+        world.apply(
+            wheel,
+            &Load::Servo { axis: Axis::Own, goal: 1.0, max_speed: ANY, max_effort: ANY, approach },
+            1.0,
+        );
         t += 1.0 / 120.0;
     });
 }

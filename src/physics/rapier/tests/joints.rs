@@ -43,7 +43,8 @@ fn an_undamped_spring_keeps_its_energy_and_its_period() {
     for period in [1.0, 0.05] {
         let mut lab = Lab::weightless();
         let bob = lab.ball(0.1, DVec3::X * 1.5, 2.0);
-        let spring = JointSpring { stiffness: 2.0 * (TAU / period) * (TAU / period), damping: 0.0, rest: 1.0 };
+        let spring =
+            JointSpring { stiffness: 2.0 * (TAU / period) * (TAU / period), damping: 0.0, rest: 1.0 };
         lab.join(JointKind::Spring { anchor: DVec3::ZERO, spring }, bob, None, DVec3::X * 1.5);
         lab.run(5.0 * period);
         near(lab.world.position(bob).x, 1.5, 0.01);
@@ -77,11 +78,14 @@ fn a_joint_bears_the_weight_and_the_moment() {
     let beam = lab.block(dvec3(1.0, 0.2, 0.3), dvec3(1.0, 0.5, 2.0), 3.0);
     let weld = lab.join(JointKind::Weld, beam, None, DVec3::ZERO);
     let bob = lab.ball(0.1, dvec3(9.0, -2.0, 0.0), 2.0);
-    let tether = lab.join(JointKind::Tether { anchor: DVec3::X * 9.0, length: 2.0 }, bob, None, dvec3(9.0, -2.0, 0.0));
+    let tether =
+        lab.join(JointKind::Tether { anchor: DVec3::X * 9.0, length: 2.0 }, bob, None, dvec3(9.0, -2.0, 0.0));
     let door = lab.block(dvec3(1.0, 2.0, 0.1), dvec3(5.3, 0.2, 0.4), 4.0);
     let hinge = lab.join(JointKind::Hinge(Freedom::new(DVec3::Y)), door, None, DVec3::X * 5.0);
     lab.run(2.0);
-    for (joint, mass, arm) in [(weld, 3.0, dvec3(1.0, 0.5, 2.0)), (tether, 2.0, DVec3::ZERO), (hinge, 4.0, dvec3(0.3, 0.2, 0.4))] {
+    for (joint, mass, arm) in
+        [(weld, 3.0, dvec3(1.0, 0.5, 2.0)), (tether, 2.0, DVec3::ZERO), (hinge, 4.0, dvec3(0.3, 0.2, 0.4))]
+    {
         let lift = DVec3::Y * mass * G;
         close(lab.world.joint_load(joint).force, lift, 0.1);
         close(lab.world.joint_load(joint).torque, arm.cross(lift), 0.2);
@@ -100,10 +104,19 @@ fn a_whirled_weight_pulls_with_m_omega_squared_r() {
 #[test]
 fn a_joint_breaks_under_a_weight_or_a_blow() {
     // A blow of 1 N·s within one step is a mean force of 120 N.
-    for (strength, blow, breaks) in [(9.0, 0.0, true), (11.0, 0.0, false), (100.0, 1.0, true), (150.0, 1.0, false)] {
+    for (strength, blow, breaks) in
+        [(9.0, 0.0, true), (11.0, 0.0, false), (100.0, 1.0, true), (150.0, 1.0, false)]
+    {
         let mut lab = Lab::new();
         let body = lab.ball(0.1, DVec3::ZERO, 1.0);
-        let settings = JointSettings { kind: JointKind::Weld, body, other: None, at: DVec3::ZERO, strength: Some(strength), collide: false };
+        let settings = JointSettings {
+            kind: JointKind::Weld,
+            body,
+            other: None,
+            at: DVec3::ZERO,
+            strength: Some(strength),
+            collide: false,
+        };
         let weld = lab.world.add_joint(None, settings).unwrap();
         lab.run(1.0);
         lab.world.impulse(body, DVec3::X * blow, DVec3::ZERO).unwrap();

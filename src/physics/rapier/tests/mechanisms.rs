@@ -109,3 +109,21 @@ fn a_pendulum_has_the_elliptic_period_and_keeps_its_swing() {
     lab.run(5.0 * 2.042);
     near(lab.world.position(bob).x, 0.5, 0.02);
 }
+
+#[test]
+fn a_heavy_cart_climbs_at_the_speed_of_its_light_wheels() {
+    let mut lab = Lab::new();
+    lab.world.set_gravity(dvec3(-1.0, -G, 0.0)).unwrap();
+    lab.ground();
+    let cart = lab.block(dvec3(2.0, 0.2, 1.0), DVec3::Y * 0.4, 1000.0);
+    let wheels = [(-1.0, -0.6), (-1.0, 0.6), (1.0, -0.6), (1.0, 0.6)].map(|(x, z)| {
+        let wheel = lab.ball(0.3, dvec3(x, 0.3, z), 15.0);
+        lab.join(JointKind::Hinge(about_z()), wheel, Some(cart), dvec3(x, 0.3, z));
+        wheel
+    });
+    lab.run_with(4.0, |world| {
+        wheels.iter().for_each(|&wheel| world.apply(wheel, &motor(-10.0, f64::INFINITY), 1.0))
+    });
+    near(lab.world.velocity(cart).x, 3.0, 0.1);
+    near(wheels.iter().map(|&wheel| lab.world.power(wheel).unwrap()).sum(), 1060.0 * 3.0, 300.0);
+}

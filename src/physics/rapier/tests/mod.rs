@@ -58,7 +58,9 @@ impl Lab {
     }
 
     fn join(&mut self, kind: JointKind, body: BodyId, other: Option<BodyId>, at: DVec3) -> JointId {
-        self.world.add_joint(None, JointSettings { kind, body, other, at, strength: None, collide: false }).unwrap()
+        self.world
+            .add_joint(None, JointSettings { kind, body, other, at, strength: None, collide: false })
+            .unwrap()
     }
 
     fn change(&mut self, body: BodyId, change: impl FnOnce(&mut BodySettings, &mut Placement)) {

@@ -42,9 +42,11 @@ fn a_dumbbell_obeys_the_parallel_axis_theorem_at_any_size() {
     for size in [1e-3, 1.0, 100.0] {
         let mut lab = Lab::new();
         let end = |side: f64| {
-            Shape::new(Geometry::Ball { radius: size }, dvec3(3.0, 4.0, 0.0) * size * side, DQuat::IDENTITY).unwrap()
+            Shape::new(Geometry::Ball { radius: size }, dvec3(3.0, 4.0, 0.0) * size * side, DQuat::IDENTITY)
+                .unwrap()
         };
-        let body = lab.world.add_body(None, vec![end(1.0), end(-1.0)], weighing(2.0), Default::default()).unwrap();
+        let body =
+            lab.world.add_body(None, vec![end(1.0), end(-1.0)], weighing(2.0), Default::default()).unwrap();
         lab.run(0.1);
         let expected = dvec3(16.4, 9.4, 25.4) * 2.0;
         close(lab.world.inertia(body).unwrap() / (size * size), expected, 0.01);
@@ -81,7 +83,8 @@ fn stl_reads_as_text_and_as_binary_whatever_its_header() {
 fn an_open_mesh_holds_what_falls_in() {
     let mut lab = Lab::new();
     lab.ground();
-    let tray = lab.add(mesh("tray.obj", BOX_OBJ.replace("f 3 4 8 7\n", "").as_bytes()), DVec3::ZERO, weighing(1.0));
+    let tray =
+        lab.add(mesh("tray.obj", BOX_OBJ.replace("f 3 4 8 7\n", "").as_bytes()), DVec3::ZERO, weighing(1.0));
     let ball = lab.ball(0.1, dvec3(1.0, 2.0, 0.5), 1.0);
     lab.run(2.0);
     near(lab.world.position(ball).y, 0.1, 0.01);
@@ -92,7 +95,11 @@ fn an_open_mesh_holds_what_falls_in() {
 fn heightfield_rows_follow_each_other_along_z() {
     let mut lab = Lab::new();
     let rows = [vec![1.0, 1.0, 2.0, 2.0], vec![1.0, 1.0, 2.0, 2.0], vec![3.0; 4], vec![3.0; 4]];
-    lab.add(Geometry::Heightfield { rows: rows.into(), width: 6.0, depth: 12.0 }, DVec3::ZERO, of_kind(BodyKind::Fixed));
+    lab.add(
+        Geometry::Heightfield { rows: rows.into(), width: 6.0, depth: 12.0 },
+        DVec3::ZERO,
+        of_kind(BodyKind::Fixed),
+    );
     let balls = [(-2.0, -4.0), (2.0, -4.0), (0.0, 4.0)].map(|(x, z)| lab.ball(0.1, dvec3(x, 4.0, z), 1.0));
     lab.run(2.0);
     close(balls.map(|ball| lab.world.position(ball).y).into(), dvec3(1.1, 2.1, 3.1), 0.01);
@@ -104,12 +111,18 @@ fn shapes_that_would_panic_or_mislead_are_refused() {
     for points in [&square[..], &square[..2], &[DVec3::X; 5], &[]] {
         assert_eq!(problem(Geometry::Hull(points.into())), Problem::FlatHull);
     }
-    let field = |rows: &[Vec<f64>]| problem(Geometry::Heightfield { rows: rows.into(), width: 1.0, depth: 1.0 });
+    let field =
+        |rows: &[Vec<f64>]| problem(Geometry::Heightfield { rows: rows.into(), width: 1.0, depth: 1.0 });
     assert_eq!(field(&[vec![0.0]]), Problem::TooFewHeights);
     assert_eq!(field(&[vec![0.0; 2], vec![0.0]]), Problem::RaggedRow(1));
     assert_eq!(problem(Geometry::Ball { radius: 0.0 }), Problem::NotPositive(0.0));
     assert_eq!(problem(Geometry::Ball { radius: f64::NAN }), Problem::NotANumber);
-    for text in ["v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n", "v 0 0 0\nf 1 1 1\n", "v nan 0 0\nf 1 1 1\n", "f 0 -5 x", ""] {
-        assert!(matches!(Mesh::read("bad.obj", text.as_bytes()), Err(Invalid { problem: Problem::BadMesh(_), .. })));
+    for text in
+        ["v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n", "v 0 0 0\nf 1 1 1\n", "v nan 0 0\nf 1 1 1\n", "f 0 -5 x", ""]
+    {
+        assert!(matches!(
+            Mesh::read("bad.obj", text.as_bytes()),
+            Err(Invalid { problem: Problem::BadMesh(_), .. })
+        ));
     }
 }
