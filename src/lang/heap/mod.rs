@@ -13,6 +13,8 @@ mod names;
 mod object;
 mod print;
 mod sequence;
+#[cfg(test)]
+mod tests;
 mod trie;
 
 use std::any::Any;

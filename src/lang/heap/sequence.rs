@@ -171,6 +171,14 @@ impl Heap {
         self.like(sequence, changed)
     }
 
+    /// A list as a vector of the same items. Any other value is given back as it is.
+    pub fn as_vector(&self, sequence: Value) -> Value {
+        match sequence {
+            Value::List(at) => self.like(Value::Vector(at), at),
+            other => other,
+        }
+    }
+
     fn stored(&mut self, sequence: Value) -> Ref {
         match sequence {
             Value::List(at) | Value::Vector(at) => at,
