@@ -1,0 +1,142 @@
+//! Collections, and tests of a value's type.
+//!
+//! The words that call a function are in `stdlib/sequences.jnc`, since the function may wait.
+
+mod access;
+mod build;
+mod maps;
+mod order;
+mod slices;
+mod types;
+
+use super::prelude::*;
+
+pub(super) fn declare(words: &mut Chapter) {
+    build::declare(words);
+    access::declare(words);
+    slices::declare(words);
+    maps::declare(words);
+    order::declare(words);
+    types::declare(words);
+    words.pure(
+        function("items-for")
+            .param("word", Sort::ANY)
+            .param("coll", Sort::ANY)
+            .hidden()
+            .doc("As `vec`, but an error names `word`.")
+            .example("(map inc nil)\n;=> []"),
+        |heap, args| {
+            let (word, coll) = (args.at(0), args.at(1));
+            if is_collection(coll.value) {
+                return sequence(heap, coll).map(|items| heap.as_vector(items));
+            }
+            Err(not_a_collection(&format!("`{}`", word.text(heap)?), coll))
+        },
+    );
+}
+
+fn is_collection(value: Value) -> bool {
+    use Value::{List, Map, Nil, Str, Vec3, Vector};
+    matches!(value, Nil | List(_) | Vector(_) | Vec3(_) | Map(_) | Str(_))
+}
+
+fn not_a_collection(taker: &str, arg: Arg) -> Fault {
+    arg.error(format!("{taker} takes a collection")).found(arg.value).hint(match arg.value {
+        Value::Num(_) => "for the numbers below `n`, use `(range n)`",
+        _ => "a collection is a vector, a list, a map, a string or nil",
+    })
+}
+
+/// Any collection as a list or a vector, which costs nothing if it is one already.
+fn sequence(heap: &mut Heap, arg: Arg) -> Result<Value> {
+    match arg.value {
+        Value::List(_) | Value::Vector(_) | Value::Vec3(_) => Ok(arg.value),
+        _ => items(heap, arg).map(|items| heap.vector(&items)),
+    }
+}
+
+fn items(heap: &mut Heap, arg: Arg) -> Result<Vec<Value>> {
+    first_items(heap, arg, usize::MAX)
+}
+
+/// Up to `most` items of any collection, with room and time paid for a collection made of them.
+/// A map's items are `[key value]` pairs, and a string's are strings of one character.
+fn first_items(heap: &mut Heap, arg: Arg, most: usize) -> Result<Vec<Value>> {
+    /// A new pair or string takes the room of this many values, and its place one more.
+    const NEW_OBJECT: usize = 5;
+    match arg.value {
+        Value::Nil => Ok(Vec::new()),
+        Value::Str(string) => {
+            let text = heap.str(string);
+            heap.afford(NEW_OBJECT * text.chars().take(most).count())?;
+            let characters: Vec<char> = text.chars().take(most).collect();
+            Ok(characters.into_iter().map(|c| character(heap, c)).collect())
+        }
+        Value::Map(_) => {
+            heap.afford(NEW_OBJECT * heap.entry_count(arg.value).unwrap_or(0).min(most))?;
+            let entries: Vec<_> = heap.entries(arg.value).into_iter().flatten().take(most).collect();
+            Ok(entries.into_iter().map(|(key, value)| heap.vector(&[key, value])).collect())
+        }
+        other => {
+            let items = heap.items(other).ok_or_else(|| not_a_collection(&arg.taker(), arg))?.take(most);
+            heap.afford(items.len())?;
+            Ok(items.collect())
+        }
+    }
+}
+
+fn character(heap: &mut Heap, c: char) -> Value {
+    heap.string(c.encode_utf8(&mut [0; 4]))
+}
+
+/// The number of items in any collection.
+fn count(heap: &Heap, arg: Arg) -> Result<usize> {
+    match arg.value {
+        Value::Nil => Ok(0),
+        Value::Str(string) => {
+            heap.meter.charge(heap.str(string).len() / 16)?;
+            Ok(heap.str(string).chars().count())
+        }
+        other => {
+            let count = heap.length(other).or_else(|| heap.entry_count(other));
+            count.ok_or_else(|| not_a_collection(&arg.taker(), arg))
+        }
+    }
+}
+
+/// The item at a position in any collection.
+fn item(heap: &mut Heap, arg: Arg, index: usize) -> Result<Option<Value>> {
+    match arg.value {
+        Value::Nil => Ok(None),
+        Value::List(_) | Value::Vector(_) | Value::Vec3(_) => Ok(heap.nth(arg.value, index)),
+        Value::Str(string) => {
+            heap.meter.charge(index.min(heap.str(string).len()) / 8)?;
+            Ok(heap.str(string).chars().nth(index).map(|c| character(heap, c)))
+        }
+        Value::Map(_) => {
+            heap.meter.charge(index.min(count(heap, arg)?))?;
+            let entry = heap.entries(arg.value).and_then(|mut entries| entries.nth(index));
+            Ok(entry.map(|(key, value)| heap.vector(&[key, value])))
+        }
+        _ => Err(not_a_collection(&arg.taker(), arg)),
+    }
+}
+
+/// A key as a position, if it is a whole number that is not negative.
+fn as_index(key: Value) -> Option<usize> {
+    key.number().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as usize)
+}
+
+/// What `get` finds: the value of a map's key, or the item at a position.
+fn lookup(heap: &mut Heap, arg: Arg, key: Value) -> Result<Option<Value>> {
+    match (arg.value, as_index(key)) {
+        (Value::Map(_), _) => heap.get(arg.value, key),
+        (other, Some(index)) if is_collection(other) => item(heap, arg, index),
+        _ => Ok(None),
+    }
+}
+
+/// "index 3 is outside a vector of 2 items"
+fn outside(heap: &Heap, index: Arg, collection: Value) -> Fault {
+    index.error(format!("index {} is outside {}", heap.brief(index.value), heap.noun(collection)))
+}
