@@ -156,8 +156,8 @@ impl Placement {
     pub(super) fn check(&self) -> Result<(), Invalid> {
         invalid::place("at", self.at.unwrap_or_default())?;
         invalid::rotation("rotation", self.rotation.unwrap_or_default())?;
-        invalid::vector("velocity", self.velocity.unwrap_or_default())?;
-        invalid::vector("angular-velocity", self.angular_velocity.unwrap_or_default())
+        invalid::speed("velocity", self.velocity.unwrap_or_default())?;
+        invalid::speed("angular-velocity", self.angular_velocity.unwrap_or_default())
     }
 }
 

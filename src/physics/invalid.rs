@@ -7,6 +7,9 @@ use super::LARGEST;
 /// How far from the origin a thing may be placed. There, `f32` tells places 8 mm apart.
 pub const FARTHEST: f64 = 1e5;
 
+/// The greatest speed, in m/s or rad/s. A body that passes it has run away.
+pub const FASTEST: f64 = 1e7;
+
 /// What is wrong, and with which part of a description.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Invalid {
@@ -86,6 +89,10 @@ pub(super) fn positive(field: &'static str, value: f64, least: f64, most: f64) -
 
 pub(super) fn vector(field: &'static str, v: DVec3) -> Result<(), Invalid> {
     v.to_array().into_iter().try_for_each(|part| number(field, part))
+}
+
+pub(super) fn speed(field: &'static str, v: DVec3) -> Result<(), Invalid> {
+    at_most(field, v.length(), FASTEST)
 }
 
 pub(super) fn place(field: &'static str, p: DVec3) -> Result<(), Invalid> {

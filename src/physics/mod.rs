@@ -14,7 +14,7 @@ mod world;
 
 pub use body::{BodyKind, BodySettings, Heft, Look, Placement};
 pub use id::{BodyId, JointId};
-pub use invalid::{FARTHEST, Invalid, Problem};
+pub use invalid::{FARTHEST, FASTEST, Invalid, Problem};
 pub use joint::{Freedom, JointKind, JointLoad, JointSettings, JointSpring};
 pub use load::{Approach, Axis, LARGEST, Load, Shaft, ShaftRef, fits};
 pub use mesh::Mesh;

@@ -47,7 +47,7 @@ pub struct StepReport {
     pub removed: Vec<BodyId>,
     /// Bodies whose loads added up to more than the physics can take, and were left out.
     pub overloaded: Vec<BodyId>,
-    /// Bodies whose motion ceased to be finite. Each stays frozen until it is changed.
+    /// Bodies that ran away: too fast, or no longer finite. Each is held fixed until it is changed.
     pub quarantined: Vec<BodyId>,
     /// Given at most once in the life of a world.
     pub strain: Option<Strain>,

@@ -9,6 +9,7 @@ use rapier3d::prelude::{
 
 use super::RapierWorld;
 use super::motion::Motion;
+use super::step::is_sane;
 use crate::physics::invalid::{Invalid, Problem};
 use crate::physics::{BodyId, BodyKind, BodySettings, JointId, Placement, Shape};
 
@@ -81,10 +82,11 @@ impl RapierWorld {
         placement.check()?;
         let mass = settings.weigh(&self.body(id).shapes)?;
         let groups = self.groups_for(&settings)?;
+        let frozen = self.motion(id).kind != self.settings(id).kind;
         let body = self.body_mut(id);
         body.settings.look = settings.look;
         body.settings.tags.clone_from(&settings.tags);
-        if body.settings != settings {
+        if frozen || body.settings != settings {
             (body.settings, body.mass, body.groups) = (settings, mass, groups);
             self.apply_settings(id);
             self.refresh_contacts(id);
@@ -157,6 +159,10 @@ impl RapierWorld {
 
     /// Catches up with a change made to Rapier's body between steps.
     pub(super) fn catch_up(&mut self, body: BodyId) {
+        if !is_sane(self.rigid(body).linvel(), self.rigid(body).angvel()) {
+            self.freeze(body);
+            return self.runaways.push(body);
+        }
         let motion = &mut self.motions[body.index as usize];
         motion.follow(&self.engine.world.bodies[motion.handle], Vec3::ZERO);
         self.wake(body);
@@ -252,7 +258,7 @@ impl RapierWorld {
     fn apply_placement(&mut self, id: BodyId, placement: Placement) {
         let free = self.settings(id).locks.map(|locked| if locked { 0.0 } else { 1.0 });
         let rigid = self.rigid_mut(id);
-        rigid.set_enabled(true);
+
         let at = placement.at.map_or(rigid.translation(), DVec3::as_vec3);
         let rotation = placement.rotation.map_or(*rigid.rotation(), |given| given.normalize().as_quat());
         rigid.set_position(Pose::from_parts(at, rotation), true);

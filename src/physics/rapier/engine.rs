@@ -2,6 +2,8 @@
 
 use rapier3d::prelude::{PhysicsWorld, Real, RigidBodyBuilder, RigidBodyHandle};
 
+use crate::physics::FASTEST;
+
 pub(super) struct Engine {
     pub world: PhysicsWorld,
     /// The fixed body to which joints to the world are attached.
@@ -11,7 +13,8 @@ pub(super) struct Engine {
 impl Default for Engine {
     fn default() -> Self {
         let mut world = PhysicsWorld::new();
-        world.integration_parameters.normalized_max_linear_velocity = Real::MAX;
+        // A body that reaches this cap is reported as a runaway, so no speed is ever capped silently.
+        world.integration_parameters.normalized_max_linear_velocity = 2.0 * FASTEST as Real;
         let anchor = world.insert_body(RigidBodyBuilder::fixed());
         Self { world, anchor }
     }

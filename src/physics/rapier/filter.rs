@@ -10,6 +10,9 @@ use crate::physics::table::Table;
 /// How near, in metres, a fast body's path must come to another body for the two to be in contact.
 const NEAR_MISS: f32 = 0.02;
 
+/// The most cells of a heightfield that a swept shape may span.
+const MOST_CELLS: f32 = 100.0;
+
 pub(super) struct Filter<'a> {
     pub bodies: &'a Table<Body>,
     pub motions: &'a [Motion],
@@ -43,6 +46,16 @@ impl Filter<'_> {
             stop_at_penetration: true,
             compute_impact_geometry_on_penetration: true,
         };
+        // Parry visits each cell of a heightfield that the other shape spans, even far beyond the field's edge.
+        let spans_too_many = |field: &Collider, other: &Motion| {
+            field.shape().as_heightfield().is_some_and(|field| {
+                other.reach + options.target_distance
+                    > MOST_CELLS * field.cell_width().min(field.cell_height())
+            })
+        };
+        if spans_too_many(first, b) || spans_too_many(second, a) {
+            return true;
+        }
         let (from, to) = (first.position(), second.position());
         !matches!(
             cast_shapes(from, a.velocity, first.shape(), to, b.velocity, second.shape(), options),

@@ -56,6 +56,8 @@ pub struct RapierWorld {
     were_loaded: Vec<BodyId>,
     /// The bodies made or moved since the last step, whose contacts Rapier has yet to find.
     placed: Vec<BodyId>,
+    /// The bodies frozen since the last step, which the next reports.
+    runaways: Vec<BodyId>,
     /// Whether joints or masses have changed since the mechanisms were last weighed.
     mechanisms_changed: bool,
     strain_reported: bool,
@@ -82,6 +84,7 @@ impl Default for RapierWorld {
             loaded: Vec::new(),
             were_loaded: Vec::new(),
             placed: Vec::new(),
+            runaways: Vec::new(),
             mechanisms_changed: false,
             strain_reported: false,
             stack: Vec::new(),

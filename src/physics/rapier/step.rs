@@ -1,12 +1,12 @@
 //! One step: loads go in, Rapier moves the bodies, and what happened comes out.
 
 use glam::{DVec3, Vec3};
-use rapier3d::prelude::Pose;
+use rapier3d::prelude::{Pose, RigidBody, RigidBodyType};
 
 use super::RapierWorld;
 use super::filter::Filter;
 use super::motion::{Motion, rotation_by};
-use crate::physics::{BodyId, BodyKind, StepReport, World, fits};
+use crate::physics::{BodyId, BodyKind, FASTEST, StepReport, World, fits};
 
 /// The speeds of a body's surface, in m/s, below which it may fall asleep. Rapier's own 0.1 m/s would stop
 /// what coasts; these are only above the trembling that the solver leaves.
@@ -36,6 +36,11 @@ impl RapierWorld {
         self.hand_over_loads(report);
         let motions = &self.motions;
         self.awake.retain(|&body| motions[body.index as usize].id == Some(body));
+        for body in std::mem::take(&mut self.runaways) {
+            if self.contains(body) {
+                report.quarantined.push(body);
+            }
+        }
         self.plan_joints();
         self.plan_substeps();
         self.tune_joints();
@@ -101,11 +106,7 @@ impl RapierWorld {
     fn follow_bodies(&mut self, report: &mut StepReport) {
         let (dt, world) = (self.dt, &mut self.engine.world);
         let (rate, half_step) = (dt.recip(), (dt / 2.0) as f32);
-        let quarantined = world.physics_pipeline.quarantine().bodies().iter();
-        report
-            .quarantined
-            .extend(quarantined.filter_map(|&body| self.motions[world.bodies[body].user_data as usize].id));
-
+        let first_runaway = report.quarantined.len();
         for handle in world.islands.active_bodies() {
             let motion = &mut self.motions[world.bodies[handle].user_data as usize];
             motion.moved_at = self.steps;
@@ -115,6 +116,14 @@ impl RapierWorld {
         }
         for &body in &self.awake {
             let motion = &mut self.motions[body.index as usize];
+            let rigid = &world.bodies[motion.handle];
+            if !rigid.is_enabled()
+                || !is_sane(rigid.linvel(), rigid.angvel())
+                || !fits(rigid.translation().as_dvec3())
+            {
+                report.quarantined.push(body);
+                continue;
+            }
             if motion.kind == BodyKind::Kinematic && motion.spin != Vec3::ZERO {
                 turn_exactly(motion, &mut world.bodies[motion.handle], dt);
             }
@@ -127,28 +136,26 @@ impl RapierWorld {
                 motion.work += work;
                 motion.power = work * rate;
             }
-            if !(motion.position.length_squared() + motion.surface_speed()).is_finite() {
-                report.quarantined.push(body);
-            } else if rigid.activation().time_since_can_sleep > 0.1 && !may_sleep(motion) {
+            if rigid.activation().time_since_can_sleep > 0.1 && !may_sleep(motion) {
                 world.bodies[motion.handle].wake_up(true);
             }
         }
-        report.quarantined.sort_unstable();
-        report.quarantined.dedup();
-        for &body in &report.quarantined {
+        for &body in &report.quarantined[first_runaway..] {
             self.freeze(body);
         }
     }
 
-    fn freeze(&mut self, body: BodyId) {
+    /// Holds a runaway where it last was. Rapier disables one instead, and then panics on a new joint to it.
+    pub(super) fn freeze(&mut self, body: BodyId) {
+        let pose = self.motion(body).pose();
         let rigid = self.rigid_mut(body);
-        rigid.set_vels(Default::default(), false);
-        rigid.set_enabled(false);
+        rigid.set_enabled(true);
+        rigid.set_body_type(RigidBodyType::Fixed, false);
+        rigid.set_position(pose, false);
         let motion = self.motion_mut(body);
+        motion.kind = BodyKind::Fixed;
         (motion.velocity, motion.spin, motion.acceleration, motion.power) = Default::default();
-        if !(motion.turned_local + motion.turned_world).is_finite() || !motion.work.is_finite() {
-            (motion.turned_local, motion.turned_world, motion.work) = Default::default();
-        }
+        self.mechanisms_changed = true;
     }
 
     /// Drops what has fallen asleep, and readies the lists for the next step.
@@ -158,7 +165,7 @@ impl RapierWorld {
             let motion = &mut motions[body.index as usize];
             if motion.moved_at != self.steps {
                 let rigid = &world.bodies[motion.handle];
-                motion.awake = rigid.is_enabled() && !rigid.is_fixed() && !rigid.is_sleeping();
+                motion.awake = !rigid.is_fixed() && !rigid.is_sleeping();
                 motion.acceleration = Vec3::ZERO;
             }
             motion.awake
@@ -174,6 +181,11 @@ impl RapierWorld {
     }
 }
 
+pub(super) fn is_sane(velocity: Vec3, spin: Vec3) -> bool {
+    let most = (FASTEST * FASTEST) as f32;
+    velocity.length_squared() <= most && spin.length_squared() <= most
+}
+
 fn may_sleep(motion: &Motion) -> bool {
     let still = match (motion.contacts, motion.jointed) {
         (0, false) => STILL_ALONE,
@@ -184,7 +196,7 @@ fn may_sleep(motion: &Motion) -> bool {
 }
 
 /// Rapier's turns lag at speed. A kinematic body's is known, so it is put right.
-fn turn_exactly(before: &Motion, rigid: &mut rapier3d::prelude::RigidBody, dt: f64) {
+fn turn_exactly(before: &Motion, rigid: &mut RigidBody, dt: f64) {
     let rotation =
         (rotation_by(before.spin.as_dvec3() * dt) * before.rotation.as_dquat()).normalize().as_quat();
     let origin = rigid.center_of_mass() - rotation * rigid.local_center_of_mass();

@@ -1,5 +1,6 @@
 //! The world against closed forms.
 
+mod abuse;
 mod bodies;
 mod contacts;
 mod drives;
