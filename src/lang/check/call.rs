@@ -1,0 +1,128 @@
+//! Calls to words: each argument against its declaration, then the result and the use of time.
+
+use super::arithmetic;
+use super::fact::{Fact, Shape, first_reading};
+use super::flow::{Flow, Tail};
+use super::mismatch::Taker;
+use super::walk::Walk;
+use crate::lang::source::Span;
+use crate::lang::tree::{Expr, ExprKind, WordCall};
+use crate::lang::word::{Kind, Param, Passing, Word};
+
+/// What the walk found in a call's arguments.
+#[derive(Default)]
+struct Arguments {
+    /// Of the positional arguments, the subject apart.
+    facts: Vec<Fact>,
+    /// Of evaluating them.
+    flow: Flow,
+    /// Of the forms that the word runs: its body, or each branch.
+    bodies: Vec<Flow>,
+}
+
+impl Walk<'_> {
+    pub fn word(&mut self, call: &WordCall, span: Span) -> (Fact, Flow) {
+        let word = &self.library.dictionary[call.word];
+        let start = self.readings.mark();
+        let arguments = match word.kind {
+            Kind::Action => self.in_action(|walk| walk.arguments(word, call, span)),
+            _ => self.arguments(word, call, span),
+        };
+        match &*word.name {
+            "each-step" => _ = self.readings.take_if_each_step(start),
+            "every" => self.readings.sampled_since(start),
+            "random" => self.readings.random_drawn(span),
+            _ => {}
+        }
+        (self.result(word, call, &arguments.facts, span), arguments.flow.then(flow(word, &arguments, span)))
+    }
+
+    fn arguments(&mut self, word: &Word, call: &WordCall, span: Span) -> Arguments {
+        let mut found = Arguments::default();
+        let mut positional = &call.positional[..];
+        let mut is_aligned = true;
+        let subject_given = word.subject_given(positional.len());
+        if subject_given != Some(false) {
+            let first = &positional[0];
+            let (fact, flow) = self.read_once(|walk| walk.expr(first));
+            (found.flow, positional) = (flow, &positional[1..]);
+            match (subject_given, fact.shape, word.param_at(0)) {
+                (Some(true), ..) | (_, Shape::Name, _) => {}
+                (_, Shape::Number | Shape::Vector, Some(param)) => {
+                    self.check_argument(Taker { word, option: None, span }, param.sort, first, fact);
+                    found.facts.push(fact);
+                }
+                // It may or may not be the subject, so no parameter is sure of its argument.
+                _ => is_aligned = false,
+            }
+        }
+        for arg in positional {
+            let param = word.param_at(found.facts.len()).filter(|_| is_aligned);
+            let fact = self.argument(Taker { word, option: None, span }, param, arg, &mut found);
+            found.facts.push(if is_aligned { fact } else { Fact::default() });
+        }
+        for (index, arg) in &call.options {
+            let option = &word.options[*index];
+            self.argument(Taker { word, option: Some(&option.name), span }, Some(option), arg, &mut found);
+        }
+        if let Some(body) = &call.body {
+            found.bodies.push(self.expr(body).1);
+        }
+        found
+    }
+
+    fn argument(&mut self, taker: Taker, param: Option<&Param>, arg: &Expr, found: &mut Arguments) -> Fact {
+        let (passing, sort) =
+            param.map_or((Passing::Value, Default::default()), |param| (param.passing, param.sort));
+        let arg = match (passing, &arg.kind) {
+            (Passing::Watched | Passing::Forms | Passing::Branches, ExprKind::Function(lambda)) => {
+                &lambda.body
+            }
+            _ => arg,
+        };
+        let (fact, flow) = match passing {
+            _ if sort.is_test => self.test(arg),
+            Passing::Once => self.read_once(|walk| walk.expr(arg)),
+            _ => self.expr(arg),
+        };
+        self.check_argument(taker, sort, arg, fact);
+        match passing {
+            Passing::Forms | Passing::Branches => found.bodies.push(flow),
+            Passing::Watched => {}
+            // An action's arguments cannot wait, whatever they call.
+            _ if taker.word.kind == Kind::Action => {}
+            _ => found.flow = found.flow.then(flow),
+        }
+        fact
+    }
+
+    fn result(&mut self, word: &Word, call: &WordCall, facts: &[Fact], span: Span) -> Fact {
+        let args = &call.positional[call.positional.len() - facts.len()..];
+        let agreeing = arithmetic::agreeing(word.gives, facts.len());
+        self.check_agreement(Taker { word, option: None, span }, &args[..agreeing], &facts[..agreeing]);
+        let reading = match word.kind {
+            Kind::Sensor => self.readings.sensor(call.word, &word.name, span),
+            Kind::Function => first_reading(facts),
+            _ => None,
+        };
+        Fact { reading, ..arithmetic::result(word.gives, facts) }
+    }
+}
+
+fn flow(word: &Word, arguments: &Arguments, span: Span) -> Flow {
+    let bodies = arguments.bodies.iter().copied();
+    let scopes = bodies.clone().map(Flow::as_scope);
+    match (word.kind, &*word.name) {
+        (_, "bind") => bodies.fold(Flow::default(), Flow::then),
+        (_, "seq" | "par") => scopes.fold(Flow::UNKNOWN, Flow::then),
+        (_, "race") => scopes.reduce(Flow::either).unwrap_or(Flow::UNKNOWN),
+        (_, "throw" | "halt" | "stop" | "remove" | "apply") => Flow::UNKNOWN,
+        (_, "defer") => Flow::default(),
+        (Kind::Action | Kind::Standing, _) => Flow::action(span),
+        (Kind::Waits, name) => {
+            let steps = name == "wait" && arguments.facts.is_empty();
+            Flow { tail: Tail::Cleared, waits: true, steps, hold: None }
+        }
+        _ => Flow::default(),
+    }
+}

@@ -1,0 +1,52 @@
+//! The load-time check: dimensions, frames, and warnings about what is legal but seldom meant.
+//!
+//! It is one walk over a resolved tree, which gives each expression a [`Fact`] about its value and
+//! a [`Flow`] about its use of time. Whatever is not certain is unknown, and unknown is never wrong.
+
+mod arithmetic;
+mod call;
+mod fact;
+mod flow;
+mod mismatch;
+mod reading;
+mod walk;
+
+pub use fact::Fact;
+
+use super::diagnostic::Diagnostic;
+use super::heap::Heap;
+use super::library::Library;
+use super::source::Span;
+use super::tree::Tree;
+use walk::Walk;
+
+/// Checks the top-level forms of one source, in order.
+pub struct Checker {
+    side_by_side: bool,
+    /// The form before this one, if it waits.
+    waiting: Option<Span>,
+}
+
+impl Checker {
+    /// `side_by_side` is false where top-level forms run in sequence or are typed one at a time.
+    pub fn new(side_by_side: bool) -> Self {
+        Self { side_by_side, waiting: None }
+    }
+
+    /// Also notes in `library` what is known about the names that the form defines.
+    pub fn check(&mut self, tree: &Tree, library: &mut Library, _: &Heap) -> Vec<Diagnostic> {
+        let mut walk = Walk::new(tree, library);
+        let (_, flow) = walk.expr(&tree.root);
+        let waiting = (self.side_by_side && flow.waits).then_some(tree.root.span);
+        if let (Some(first), Some(second)) = (self.waiting, waiting) {
+            walk.warn_side_by_side(first, second);
+        }
+        self.waiting = waiting;
+        let defined = std::mem::take(&mut walk.defined);
+        let diagnostics = walk.finish();
+        for (id, fact) in defined {
+            library.global_mut(id).fact = fact;
+        }
+        diagnostics
+    }
+}
