@@ -3,6 +3,7 @@
 use super::numeric::Numeric;
 use super::prelude::*;
 use super::vectors::limit;
+use crate::scene::memory::Remembered;
 
 pub(super) fn declare(words: &mut Chapter) {
     let with_memory = |name, input| Word::new(Kind::Memory, name).param(input, Sort::ANY);
@@ -100,27 +101,33 @@ fn remember(
     let kept = memory.get_or_insert_with(|| Remembered {
         time,
         step,
-        input: input.clone(),
-        state: input.clone().map(|_| 0.0),
+        input: input.to_vec(),
+        state: vec![0.0; input.len()],
     });
-    if !kept.input.has_shape_of(&input) {
+    if kept.input.len() != input.len() {
+        let before = match kept.input[..] {
+            [number] => Numeric::Number(number),
+            _ => Numeric::Many(kept.input.clone()),
+        };
         return Err(arg
             .error(format!(
                 "{} was given {} before, but this is {}",
                 arg.taker(),
-                kept.input.noun(),
+                before.noun(),
                 input.noun()
             ))
             .hint("each call site has one state, so use a call of its own for each quantity"));
     }
-    let sample = Sample {
-        previous: std::mem::replace(&mut kept.input, input.clone()),
-        input,
-        elapsed: time - std::mem::replace(&mut kept.time, time),
-        stepped: (step - std::mem::replace(&mut kept.step, step)) * dt,
-        is_first,
-    };
-    let result = update(&sample, &mut kept.state);
+    let (mut previous, mut state) = (input.clone(), input.clone());
+    previous.copy_from_slice(&kept.input);
+    state.copy_from_slice(&kept.state);
+    let sample =
+        Sample { input, previous, elapsed: time - kept.time, stepped: (step - kept.step) * dt, is_first };
+
+    let result = update(&sample, &mut state);
+    (kept.time, kept.step) = (time, step);
+    kept.input.copy_from_slice(&sample.input);
+    kept.state.copy_from_slice(&state);
     Ok(result.into_value(cx.heap))
 }
 
