@@ -1,7 +1,7 @@
 //! Calls to words: each argument against its declaration, then the result and the use of time.
 
 use super::arithmetic;
-use super::fact::{Fact, Shape, first_reading};
+use super::fact::{Fact, Measure, Shape, first_reading};
 use super::flow::{Flow, Tail};
 use super::mismatch::Taker;
 use super::walk::Walk;
@@ -86,6 +86,10 @@ impl Walk<'_> {
             _ => self.expr(arg),
         };
         self.check_argument(taker, sort, arg, fact);
+        // The macros `on` and `over-angle` hand over their forms as a function.
+        if let (Kind::Standing, Shape::Function(_, Some(doubt))) = (taker.word.kind, fact.shape) {
+            self.readings.called(doubt);
+        }
         match passing {
             Passing::Forms | Passing::Branches => found.bodies.push(flow),
             Passing::Watched => {}
@@ -121,7 +125,8 @@ fn flow(word: &Word, arguments: &Arguments, span: Span) -> Flow {
         (Kind::Action | Kind::Standing, _) => Flow::action(span),
         (Kind::Waits, name) => {
             let steps = name == "wait" && arguments.facts.is_empty();
-            Flow { tail: Tail::Cleared, waits: true, steps, hold: None }
+            let is_zero = matches!(arguments.facts[..], [Fact { measure: Measure::Bare(Some(0.0)), .. }]);
+            Flow { tail: Tail::Cleared, waits: !(name == "wait" && is_zero), steps, hold: None }
         }
         _ => Flow::default(),
     }
