@@ -79,7 +79,11 @@ impl<'a> Args<'a> {
     }
 }
 
-impl Arg<'_> {
+impl<'a> Arg<'a> {
+    pub fn new(value: Value, word: &'a Word, slot: Slot) -> Self {
+        Self { value, word, slot }
+    }
+
     /// An element or a field of this argument. Its errors point at the argument.
     pub fn part(self, value: Value) -> Self {
         Self { value, ..self }
@@ -88,7 +92,7 @@ impl Arg<'_> {
     /// What takes this argument, for a message: "`force`" or "`:dir`".
     pub fn taker(self) -> String {
         match self.slot {
-            Slot::Positional(_) => format!("`{}`", self.word.name),
+            Slot::Positional(_) => format!("`{}`", self.word.shown_name()),
             Slot::Option(index) => format!("`:{}`", self.word.options[index].name),
         }
     }

@@ -85,6 +85,23 @@ impl Fault {
         self
     }
 
+    /// The value thrown, or `nil`.
+    pub fn thrown(&self) -> Value {
+        match self.kind {
+            FaultKind::Thrown(value) => value,
+            _ => Value::Nil,
+        }
+    }
+
+    /// The fault that goes on when cleanup fails too: the later one, but never in place of a limit.
+    pub fn followed_by(self, later: Self) -> Self {
+        match (self.kind, later.kind, self.span) {
+            (FaultKind::Limit, ..) | (_, FaultKind::TargetGone, _) => self,
+            (FaultKind::TargetGone, ..) | (.., None) => later,
+            (.., Some(span)) => later.related(span, format!("while cleaning up after: {}", self.message)),
+        }
+    }
+
     pub fn can_be_caught(&self) -> bool {
         matches!(self.kind, FaultKind::Error | FaultKind::Thrown(_))
     }

@@ -185,6 +185,16 @@ impl Word {
         Self { hidden: true, ..self }
     }
 
+    /// A hidden word that does the work of the macro `on` is called `on*`, and speaks as `on`.
+    pub fn shown_name(&self) -> &str {
+        self.name.strip_suffix('*').filter(|_| self.hidden).unwrap_or(&self.name)
+    }
+
+    /// Whether it can be passed as a value: not if the compiler must treat its arguments specially.
+    pub fn is_first_class(&self) -> bool {
+        !matches!(self.kind, Kind::Syntax | Kind::Action) && self.params.iter().all(|p| p.passing == Passing::Value)
+    }
+
     /// How many arguments it takes, options apart.
     pub fn arity(&self) -> RangeInclusive<usize> {
         self.arity.clone()

@@ -1,0 +1,137 @@
+//! Compiled functions. They never change, so a task that is running one finishes on it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::fault::Slot;
+use super::heap::Heap;
+use super::op::{Address, Op, Register};
+use super::source::{Source, SourceId, Span};
+use super::value::{FunctionId, Ref, Value, WordId};
+
+#[derive(Debug, Default)]
+pub struct Function {
+    pub ops: Box<[Op]>,
+    pub constants: Box<[Value]>,
+    /// The parameters, a rest parameter apart.
+    pub params: usize,
+    pub rest: Option<Rest>,
+    pub captures: Box<[Capture]>,
+    /// The heap object that holds the constants of this function's [`Bundle`].
+    pub anchor: Option<Ref>,
+    /// Errors in the standard library are reported at the user's call.
+    pub is_library: bool,
+    pub name: Option<Arc<str>>,
+    pub span: Span,
+    /// The place of each instruction.
+    pub spans: Box<[Span]>,
+    /// By address.
+    pub sites: Box<[CallSite]>,
+}
+
+/// What the remaining arguments are gathered into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rest {
+    Vector,
+    List,
+}
+
+/// Where the enclosing function has a value that a closure captures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Capture {
+    Register(Register),
+    Captured(u32),
+}
+
+/// A call to a word, or an instruction that stands for one.
+#[derive(Debug)]
+pub struct CallSite {
+    pub address: Address,
+    pub word: WordId,
+    pub arguments: Box<[(Slot, Span)]>,
+}
+
+impl Function {
+    pub fn site(&self, address: Address) -> Option<&CallSite> {
+        let index = self.sites.binary_search_by_key(&address, |site| site.address).ok()?;
+        Some(&self.sites[index])
+    }
+}
+
+/// The functions of one top-level form. They go together, once nothing reaches their anchor.
+#[derive(Clone, Debug)]
+struct Bundle {
+    anchor: Ref,
+    source: SourceId,
+    functions: Arc<[FunctionId]>,
+}
+
+/// Names a bundle by its first function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct BundleId(u32);
+
+/// All the code in a runtime, and the texts that it came from.
+#[derive(Clone, Debug, Default)]
+pub struct Code {
+    functions: Vec<Arc<Function>>,
+    free: Vec<FunctionId>,
+    bundles: BTreeMap<BundleId, Bundle>,
+    /// Each with the number of bundles that came from it.
+    sources: BTreeMap<SourceId, (Arc<Source>, usize)>,
+}
+
+impl Code {
+    /// An id for a function that is being compiled.
+    pub fn reserve(&mut self) -> FunctionId {
+        self.free.pop().unwrap_or_else(|| {
+            self.functions.push(Arc::default());
+            FunctionId(self.functions.len() as u32 - 1)
+        })
+    }
+
+    /// Fills reserved ids, and gives the anchor that keeps them.
+    pub fn install(&mut self, heap: &mut Heap, source: &Arc<Source>, functions: Vec<(FunctionId, Function)>) -> Ref {
+        let constants: Vec<Value> = functions.iter().flat_map(|(_, f)| f.constants.iter().copied()).collect();
+        let anchor = heap.new_slots(&constants, None);
+        let ids: Arc<[FunctionId]> = functions.iter().map(|(id, _)| *id).collect();
+        for (id, function) in functions {
+            heap.add_pressure(size_of::<Function>() + 48 * function.ops.len());
+            self.functions[id.0 as usize] = Arc::new(Function { anchor: Some(anchor), ..function });
+        }
+        self.sources.entry(source.id).or_insert_with(|| (source.clone(), 0)).1 += 1;
+        self.bundles.insert(BundleId(ids[0].0), Bundle { anchor, source: source.id, functions: ids });
+        anchor
+    }
+
+    /// Only true just after the heap has finished marking.
+    pub fn unreached(&self, heap: &Heap) -> impl Iterator<Item = BundleId> {
+        self.bundles.iter().filter(|(_, bundle)| !heap.is_marked(bundle.anchor)).map(|(id, _)| *id)
+    }
+
+    pub fn discard(&mut self, id: BundleId) {
+        let Some(bundle) = self.bundles.remove(&id) else { return };
+        for function in bundle.functions.iter() {
+            self.functions[function.0 as usize] = Arc::default();
+            self.free.push(*function);
+        }
+        if let Some((_, users)) = self.sources.get_mut(&bundle.source) {
+            *users -= 1;
+            if *users == 0 {
+                self.sources.remove(&bundle.source);
+            }
+        }
+    }
+
+    pub fn source(&self, id: SourceId) -> Option<&Arc<Source>> {
+        self.sources.get(&id).map(|(source, _)| source)
+    }
+}
+
+impl std::ops::Index<FunctionId> for Code {
+    type Output = Function;
+
+    #[inline(always)]
+    fn index(&self, id: FunctionId) -> &Function {
+        &self.functions[id.0 as usize]
+    }
+}

@@ -1,0 +1,220 @@
+//! Everything that has been loaded: words, code and top-level names. A step never changes it.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::check::Fact;
+use super::code::Code;
+use super::form::ModuleId;
+use super::source::{Source, SourceId, Span};
+use super::value::{Closure, GlobalId, Value, WordId};
+use super::word::{Dictionary, Word};
+
+/// The standard library's module.
+pub const STANDARD: ModuleId = ModuleId(0);
+/// The module that the user's sources and the REPL share.
+pub const USER: ModuleId = ModuleId(1);
+
+#[derive(Clone)]
+pub struct Library {
+    pub dictionary: Arc<Dictionary>,
+    pub code: Code,
+    /// Shared until changed, so that a load which fails can put the old names back for nothing.
+    pub(super) names: Arc<Names>,
+    /// The values of the standard library's globals, which come first.
+    pub(super) standard_values: Arc<[Option<Value>]>,
+    sources_made: u32,
+    marks_made: u32,
+}
+
+#[derive(Clone)]
+pub(super) struct Names {
+    pub modules: Vec<Module>,
+    pub globals: Vec<Global>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Module {
+    pub names: IndexMap<Arc<str>, GlobalId, FxBuildHasher>,
+    pub imports: Vec<Import>,
+    /// The text of a used file, to tell whether it has changed.
+    pub file: Option<Arc<Source>>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Import {
+    pub module: ModuleId,
+    pub alias: Option<Arc<str>>,
+    /// The name of the source that asked for it.
+    pub by: Arc<str>,
+}
+
+/// A top-level name. Defining it again keeps its id, so that old code sees the new value.
+#[derive(Clone)]
+pub struct Global {
+    pub name: Arc<str>,
+    pub kind: GlobalKind,
+    pub span: Span,
+    /// The name of the source that defined it; `None` once that source has gone.
+    pub source: Option<Arc<str>>,
+    pub fact: Fact,
+    /// A function's or macro's parameters, or a parameter's text, as a word would declare them.
+    pub declaration: Option<Arc<Word>>,
+    /// A macro's function. For the others, the form that defines them, which a macro may need to run.
+    pub(super) code: Option<Closure>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GlobalKind {
+    Constant,
+    Variable,
+    Parameter,
+    Function,
+    Macro,
+}
+
+/// What a name stands for outside any function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    Global(GlobalId),
+    Word(WordId),
+}
+
+impl Library {
+    pub fn new(dictionary: Dictionary) -> Self {
+        Self {
+            dictionary: Arc::new(dictionary),
+            code: Code::default(),
+            names: Arc::new(Names { modules: vec![Module::default(); 2], globals: Vec::new() }),
+            standard_values: Arc::new([]),
+            sources_made: 0,
+            marks_made: 0,
+        }
+    }
+
+    pub fn new_source(&mut self, name: &str, text: &str) -> Arc<Source> {
+        self.sources_made = self.sources_made.wrapping_add(1).max(1);
+        Arc::new(Source::new(SourceId(self.sources_made), name, text))
+    }
+
+    pub(super) fn new_mark(&mut self) -> u32 {
+        self.marks_made = self.marks_made.wrapping_add(1).max(1);
+        self.marks_made
+    }
+
+    /// The text at a place, or nothing if its source has gone.
+    pub fn text(&self, span: Span) -> &str {
+        self.code.source(span.source).and_then(|source| source.text.get(span.range())).unwrap_or_default()
+    }
+
+    pub fn global(&self, id: GlobalId) -> &Global {
+        &self.names.globals[id.0 as usize]
+    }
+
+    pub fn global_mut(&mut self, id: GlobalId) -> &mut Global {
+        &mut Arc::make_mut(&mut self.names).globals[id.0 as usize]
+    }
+
+    pub fn global_count(&self) -> usize {
+        self.names.globals.len()
+    }
+
+    /// The globals that users' sources define now, in the order first defined.
+    pub fn user_globals(&self) -> impl Iterator<Item = (GlobalId, &Global)> {
+        let all = (0..).map(GlobalId).zip(&self.names.globals);
+        all.skip(self.standard_values.len()).filter(|(_, global)| global.source.is_some())
+    }
+
+    pub fn standard_values(&self) -> &[Option<Value>] {
+        &self.standard_values
+    }
+
+    pub(super) fn module(&self, id: ModuleId) -> &Module {
+        &self.names.modules[usize::from(id.0)]
+    }
+
+    pub(super) fn module_mut(&mut self, id: ModuleId) -> &mut Module {
+        &mut Arc::make_mut(&mut self.names).modules[usize::from(id.0)]
+    }
+
+    pub(super) fn defined_in(&self, module: ModuleId, name: &str) -> Option<GlobalId> {
+        self.module(module).names.get(name).copied().filter(|id| self.global(*id).source.is_some())
+    }
+
+    /// A module's own names hide those that it uses, which hide the built-in ones.
+    pub fn find(&self, module: ModuleId, name: &str) -> Option<Meaning> {
+        let imported = |import: &Import| match &import.alias {
+            Some(alias) => self.defined_in(import.module, name.strip_prefix(&**alias)?.strip_prefix('/')?),
+            None => self.defined_in(import.module, name),
+        };
+        self.defined_in(module, name)
+            .or_else(|| self.module(module).imports.iter().rev().find_map(imported))
+            .map(Meaning::Global)
+            .or_else(|| self.built_in(name).filter(|meaning| module == STANDARD || !self.is_hidden(*meaning)))
+    }
+
+    pub(super) fn built_in(&self, name: &str) -> Option<Meaning> {
+        let defined = self.defined_in(STANDARD, name).map(Meaning::Global);
+        self.dictionary.find(name).map(Meaning::Word).or(defined)
+    }
+
+    pub(super) fn is_built_in(&self, meaning: Meaning) -> bool {
+        match meaning {
+            Meaning::Global(id) => (id.0 as usize) < self.standard_values.len(),
+            Meaning::Word(_) => true,
+        }
+    }
+
+    pub(super) fn is_hidden(&self, meaning: Meaning) -> bool {
+        self.declaration(meaning).is_some_and(|word| word.hidden)
+    }
+
+    pub fn declaration(&self, meaning: Meaning) -> Option<&Word> {
+        match meaning {
+            Meaning::Global(id) => self.global(id).declaration.as_deref(),
+            Meaning::Word(id) => Some(&self.dictionary[id]),
+        }
+    }
+
+    /// The public words, whether written in Rust or in Jounce.
+    pub fn words(&self) -> impl Iterator<Item = &Word> {
+        let standard = self.module(STANDARD).names.values();
+        let standard = standard.filter_map(|id| self.global(*id).declaration.as_deref());
+        self.dictionary.iter().chain(standard).filter(|word| !word.hidden)
+    }
+
+    /// Every name that code in `module` can use.
+    pub fn visible_names(&self, module: ModuleId) -> Vec<String> {
+        let defined = |module: ModuleId| {
+            self.module(module).names.keys().filter(move |name| self.defined_in(module, name).is_some())
+        };
+        let mut names: Vec<String> = defined(module).map(|name| name.to_string()).collect();
+        for import in &self.module(module).imports {
+            let prefix = import.alias.as_ref().map(|alias| format!("{alias}/")).unwrap_or_default();
+            names.extend(defined(import.module).map(|name| format!("{prefix}{name}")));
+        }
+        names.extend(self.words().map(|word| word.name.to_string()));
+        names
+    }
+
+    /// Hides the names that a source defined or imported.
+    pub fn withdraw(&mut self, source: &str) {
+        let names = Arc::make_mut(&mut self.names);
+        for global in names.globals.iter_mut().skip(self.standard_values.len()) {
+            if global.source.as_deref() == Some(source) {
+                (global.source, global.code) = (None, None);
+            }
+        }
+        for module in &mut names.modules {
+            module.imports.retain(|import| &*import.by != source);
+        }
+    }
+
+    /// What the collector must keep for the library's sake.
+    pub fn roots(&self) -> impl Iterator<Item = Value> {
+        let code = self.names.globals.iter().filter_map(|global| global.code.map(Value::Function));
+        code.chain(self.standard_values.iter().flatten().copied())
+    }
+}

@@ -1,0 +1,109 @@
+//! The VM's instructions.
+
+use super::value::{FunctionId, GlobalId, WordId};
+
+/// One of a function's 256 registers. So few that the VM needs no bounds check to reach one.
+pub type Register = u8;
+
+/// An index into a function's instructions.
+pub type Address = u32;
+
+/// In the names of instructions, `K` stands for an operand taken from the function's constants.
+///
+/// A call finds its arguments in the topmost registers in use, and leaves its value in the first of them.
+/// So when a task is suspended, the registers below that one are all that it needs to keep.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[rustfmt::skip]
+pub enum Op {
+    Move { to: Register, from: Register },
+    Constant { to: Register, index: u32 },
+    Nil { to: Register, count: u8 },
+    Global { to: Register, id: GlobalId },
+    SetGlobal { from: Register, id: GlobalId },
+    Capture { to: Register, index: u32 },
+    /// The running closure.
+    Itself { to: Register },
+    /// Replaces a value with a new variable that holds it.
+    NewCell { at: Register },
+    Load { to: Register, cell: Register },
+    Store { cell: Register, from: Register },
+
+    Add { to: Register, a: Register, b: Register },
+    AddK { to: Register, a: Register, k: u32 },
+    KAdd { to: Register, k: u32, b: Register },
+    Sub { to: Register, a: Register, b: Register },
+    SubK { to: Register, a: Register, k: u32 },
+    KSub { to: Register, k: u32, b: Register },
+    Mul { to: Register, a: Register, b: Register },
+    MulK { to: Register, a: Register, k: u32 },
+    KMul { to: Register, k: u32, b: Register },
+    Div { to: Register, a: Register, b: Register },
+    DivK { to: Register, a: Register, k: u32 },
+    KDiv { to: Register, k: u32, b: Register },
+    /// `x`, `y` or `z` of a vector.
+    Part { to: Register, from: Register, index: u8 },
+
+    Jump { target: Address },
+    /// Jumps if the value's truth is `when`.
+    Test { value: Register, when: bool, target: Address },
+    /// Jumps if the order of the two numbers is among `orders`.
+    Compare { a: Register, b: Register, orders: Orders, target: Address },
+    CompareK { a: Register, k: u8, orders: Orders, target: Address },
+    Equal { a: Register, b: Register, when: bool, target: Address },
+    EqualK { a: Register, k: u8, when: bool, target: Address },
+    /// The only jump backwards, and so the one that pays for the instructions it repeats.
+    Loop { target: Address },
+
+    Call { callee: Register, count: u8 },
+    /// Always followed by a `Return`, for the callees that cannot take over the frame.
+    TailCall { callee: Register, count: u8 },
+    /// A call whose last argument is spread.
+    Apply { callee: Register, count: u8, is_tail: bool },
+    Return { from: Register },
+    Closure { to: Register, function: FunctionId },
+    Vector { to: Register, first: Register, count: u8 },
+    Map { to: Register, first: Register, count: u8 },
+
+    /// If the word opens a scope, a `Jump` follows, which is taken when the scope ends.
+    Word { word: WordId, first: Register, positional: u8, options: u8 },
+    /// Starts an action, given its subject if any, and a function that ends by calling the word.
+    Start { word: WordId, first: Register, has_subject: bool },
+    /// Opens a scope whose `Jump` is taken with an error that reaches it.
+    Catch { at: Register },
+    /// Opens a scope that calls the function in `at` when it ends.
+    Finally { at: Register },
+    /// The forms of the innermost scope are done, and their value is in `at`.
+    Leave { at: Register },
+    /// Jumps with the value that `Remember` kept for this instruction, if there is one.
+    Recall { to: Register, target: Address },
+    Remember { from: Register, recall: Address },
+}
+
+const _: () = assert!(size_of::<Op>() == 8);
+
+/// A set of the ways in which two numbers can be ordered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Orders(u8);
+
+impl Orders {
+    pub const LESS: Self = Self(0b0010);
+    pub const AT_MOST: Self = Self(0b1010);
+    pub const GREATER: Self = Self(0b0100);
+    pub const AT_LEAST: Self = Self(0b1100);
+
+    /// Bit 0 is for NaN, bit 1 for less, bit 2 for greater and bit 3 for equal.
+    #[inline(always)]
+    pub fn holds(self, a: f64, b: f64) -> bool {
+        let bit = u8::from(a <= b) | u8::from(a >= b) << 1;
+        self.0 >> bit & 1 == 1
+    }
+
+    pub fn complement(self) -> Self {
+        Self(!self.0 & 0b1111)
+    }
+
+    /// No comparison holds for NaN, so a set that includes it stands for a comparison that fails.
+    pub fn is_negated(self) -> bool {
+        self.0 & 1 == 1
+    }
+}

@@ -1,0 +1,139 @@
+//! Running code that cannot wait, such as a macro or an action's arguments, from start to end.
+
+use super::{Environment, Exit, Landing, Vm, WINDOW};
+use crate::lang::fault::{Fault, FaultKind, Result};
+use crate::lang::heap::Heap;
+use crate::lang::library::Library;
+use crate::lang::limits::Limit;
+use crate::lang::value::{Closure, Value};
+
+/// Each `finally` that runs inside another takes Rust's stack.
+const DEEPEST_CLEANUP: usize = 32;
+
+/// A scope that is open in the code being evaluated.
+enum Open {
+    Catch(Landing),
+    /// Its function is the last pinned value.
+    Finally,
+    /// One that the environment opened.
+    Other,
+}
+
+/// What `catch` is given: what was thrown, or a map with the message.
+pub fn caught_value(heap: &mut Heap, fault: &Fault) -> Value {
+    if let FaultKind::Thrown(value) = fault.kind {
+        return value;
+    }
+    let mut fields = vec![("message", heap.string(&fault.message))];
+    fields.extend(fault.hint.as_ref().map(|hint| ("hint", heap.string(hint))));
+    heap.record(&fields)
+}
+
+impl Vm {
+    /// The environment may suspend the code only to open a scope that takes no time.
+    #[inline]
+    pub fn evaluate(
+        &mut self,
+        library: &Library,
+        env: &mut impl Environment,
+        closure: Closure,
+        args: &[Value],
+    ) -> Result<Value> {
+        let floor = self.enter(library, env.heap(), closure, args)?;
+        match self.run(library, env, floor) {
+            Ok(Exit::Returned(value)) => Ok(value),
+            exit => self.evaluate_scopes(library, env, floor, exit, 0),
+        }
+    }
+
+    #[inline(never)]
+    fn evaluate_scopes(
+        &mut self,
+        library: &Library,
+        env: &mut impl Environment,
+        floor: usize,
+        mut exit: Result<Exit>,
+        depth: usize,
+    ) -> Result<Value> {
+        let mut open = Vec::new();
+        loop {
+            let outcome = match exit {
+                Ok(Exit::Returned(value)) => return Ok(value),
+                Ok(Exit::Left(value)) => match open.pop() {
+                    Some(scope) => self.close(library, env, scope, value, depth),
+                    None => Ok(()),
+                },
+                Ok(opening) => {
+                    open.push(self.open(opening));
+                    Ok(())
+                }
+                Err(fault) => Err(fault),
+            };
+            if let Err(fault) = outcome.or_else(|fault| self.unwind(library, env, &mut open, fault, depth)) {
+                self.frames.truncate(floor);
+                return Err(fault);
+            }
+            exit = self.run(library, env, floor);
+        }
+    }
+
+    fn open(&mut self, opening: Exit) -> Open {
+        let frames = self.frames.len();
+        let frame = &mut self.frames[frames - 1];
+        let landing = Landing { frames: frames as u32, pc: frame.pc, registers: self.awaited as u32 };
+        frame.pc += 1;
+        match opening {
+            Exit::Catch => Open::Catch(landing),
+            Exit::Finally(cleanup) => {
+                self.pinned.push(Value::Function(cleanup));
+                Open::Finally
+            }
+            _ => Open::Other,
+        }
+    }
+
+    /// `kept` outlives any collection that the cleanup causes.
+    fn close(&mut self, library: &Library, env: &mut impl Environment, scope: Open, kept: Value, depth: usize) -> Result<()> {
+        match scope {
+            Open::Catch(_) => {}
+            Open::Other => env.leave(),
+            Open::Finally => {
+                let Some(Value::Function(cleanup)) = self.pinned.pop() else { return Ok(()) };
+                if depth >= DEEPEST_CLEANUP || self.top() > env.heap().meter.limits.call_depth.saturating_mul(WINDOW) {
+                    let fault = env.heap().meter.limits.passed(Limit::CallDepth);
+                    return Err(self.locate(fault, library, env.heap(), 0));
+                }
+                let floor = self.enter(library, env.heap(), cleanup, &[])?;
+                self.pinned.push(kept);
+                let exit = self.run(library, env, floor);
+                let result = self.evaluate_scopes(library, env, floor, exit, depth + 1);
+                self.pinned.pop();
+                result?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Closes scopes until one catches the fault.
+    fn unwind(
+        &mut self,
+        library: &Library,
+        env: &mut impl Environment,
+        open: &mut Vec<Open>,
+        mut fault: Fault,
+        depth: usize,
+    ) -> Result<()> {
+        while let Some(scope) = open.pop() {
+            if let (Open::Catch(landing), true) = (&scope, fault.can_be_caught()) {
+                self.frames.truncate(landing.frames as usize);
+                self.frames[landing.frames as usize - 1].pc = landing.pc;
+                self.stack[landing.registers as usize] = caught_value(env.heap(), &fault);
+                return Ok(());
+            }
+            if let Err(later) = self.close(library, env, scope, fault.thrown(), depth) {
+                fault = fault.followed_by(later);
+            }
+        }
+        Err(fault)
+    }
+}

@@ -1,0 +1,115 @@
+//! Tasks that are not running.
+
+use super::{Frame, Vm};
+use crate::lang::library::Library;
+use crate::lang::op::Address;
+use crate::lang::source::Span;
+use crate::lang::value::Value;
+
+use super::Site;
+
+/// Above this many registers a fiber takes the whole stack with it, so that waiting at each level of a
+/// deep recursion does not copy all the levels below.
+const LARGE: usize = 1024;
+
+/// A suspended call, waiting for one value.
+#[derive(Clone, Debug, Default)]
+pub struct Fiber {
+    frames: Vec<Frame>,
+    /// The live registers. The awaited value goes after them.
+    registers: Vec<Value>,
+}
+
+/// Where code goes on when a scope that it opened ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Landing {
+    pub(super) frames: u32,
+    pub(super) pc: Address,
+    pub(super) registers: u32,
+}
+
+impl Fiber {
+    /// Where the fiber will go on, if nothing moves it.
+    pub fn landing(&self) -> Landing {
+        let pc = self.frames.last().map_or(0, |frame| frame.pc);
+        Landing { frames: self.frames.len() as u32, pc, registers: self.registers.len() as u32 }
+    }
+
+    /// Steps over the jump that follows a scope's opening, and into its forms.
+    pub fn step_inside(&mut self) {
+        if let Some(frame) = self.frames.last_mut() {
+            frame.pc += 1;
+        }
+    }
+
+    /// Abandons all that was begun since `landing`.
+    pub fn unwind(&mut self, landing: Landing) {
+        self.frames.truncate(landing.frames as usize);
+        self.registers.truncate(landing.registers as usize);
+        if let Some(frame) = self.frames.last_mut() {
+            frame.pc = landing.pc;
+        }
+    }
+
+    pub fn site<'a>(&'a self, library: &'a Library) -> Site<'a> {
+        Site { library, frames: &self.frames }
+    }
+
+    /// The form that opened the scope which ends at `landing`.
+    pub fn span_at(&self, library: &Library, landing: Landing) -> Option<Span> {
+        let (inner, outer) = self.frames.get(..landing.frames as usize)?.split_last()?;
+        let frames = [outer, &[Frame { pc: landing.pc, ..*inner }]].concat();
+        Some(Site { library, frames: &frames }.span())
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = Value> {
+        self.registers.iter().copied().chain(self.frames.iter().map(|frame| Value::Function(frame.closure)))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.registers.capacity() * size_of::<Value>() + self.frames.capacity() * size_of::<Frame>()
+    }
+}
+
+impl Vm {
+    /// Moves the suspended code out of the VM.
+    pub fn park(&mut self, fiber: &mut Fiber) {
+        if self.awaited > LARGE {
+            self.stack.truncate(self.awaited);
+            fiber.registers = std::mem::take(&mut self.stack);
+            fiber.frames = std::mem::take(&mut self.frames);
+        } else {
+            copy_exactly(&mut fiber.registers, &self.stack[..self.awaited]);
+            copy_exactly(&mut fiber.frames, &self.frames);
+            self.frames.clear();
+        }
+    }
+
+    /// Moves a fiber into the idle VM, and hands it the value that it waits for.
+    pub fn resume(&mut self, fiber: &mut Fiber, value: Value) {
+        debug_assert!(self.frames.is_empty());
+        let live = fiber.registers.len();
+        if fiber.registers.capacity() > LARGE {
+            self.stack = std::mem::take(&mut fiber.registers);
+            self.frames = std::mem::take(&mut fiber.frames);
+            self.make_room(live);
+        } else {
+            self.make_room(live);
+            self.stack[..live].copy_from_slice(&fiber.registers);
+            self.frames.extend_from_slice(&fiber.frames);
+        }
+        self.stack[live] = value;
+    }
+
+    /// Forgets code that has failed.
+    pub fn abandon(&mut self) {
+        self.frames.clear();
+    }
+}
+
+/// Leaves no spare capacity, as there may be a million fibers.
+fn copy_exactly<T: Copy>(to: &mut Vec<T>, from: &[T]) {
+    to.clear();
+    to.reserve_exact(from.len());
+    to.extend_from_slice(from);
+}

@@ -1,0 +1,127 @@
+//! A register machine whose whole state is plain data.
+//!
+//! All tasks take turns on one stack. A task that waits is copied out into a [`Fiber`], which holds only
+//! its live registers. Words never call back into script: they suspend it, and whoever runs the VM
+//! does what they asked.
+
+mod arithmetic;
+mod call;
+mod evaluate;
+mod fiber;
+mod run;
+mod trace;
+
+pub use evaluate::caught_value;
+pub use fiber::{Fiber, Landing};
+pub use trace::Site;
+
+use super::args::{Arg, Args};
+use super::fault::Result;
+use super::heap::Heap;
+use super::op::Address;
+use super::source::Span;
+use super::value::{Closure, GlobalId, Value, WordId};
+
+/// How many registers a function can reach.
+pub const WINDOW: usize = 256;
+
+#[derive(Clone, Debug, Default)]
+pub struct Vm {
+    stack: Vec<Value>,
+    frames: Vec<Frame>,
+    /// Where on the stack the value that a suspended call waits for will go.
+    awaited: usize,
+    /// The VM pauses when less fuel than this is left.
+    pause_below: i64,
+    /// The outermost loop seen since the fuel ran low, with its depth in calls.
+    runaway: Option<(usize, Span)>,
+    /// Values that only Rust holds while script runs.
+    pinned: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    closure: Closure,
+    /// The next instruction.
+    pc: Address,
+    /// The frame's first register. The one before it holds the callee, and then the result.
+    base: u32,
+}
+
+/// Why the VM stopped.
+#[derive(Clone, Copy, Debug)]
+pub enum Exit {
+    Returned(Value),
+    /// A word has asked the environment for something.
+    Suspended,
+    /// A `try` with a `catch` begins.
+    Catch,
+    /// A `try` with a `finally` begins.
+    Finally(Closure),
+    /// The forms of the innermost scope are done.
+    Left(Value),
+}
+
+/// What code runs in: a scene, or nothing much while a macro expands.
+pub trait Environment {
+    fn heap(&mut self) -> &mut Heap;
+
+    fn globals(&mut self) -> &mut [Option<Value>];
+
+    /// The value of a global that has none yet, or the error.
+    fn missing_global(&mut self, id: GlobalId) -> Result<Value>;
+
+    /// Calls a word that is not pure. `None` suspends the caller.
+    fn call(&mut self, word: WordId, args: &Args) -> Result<Option<Value>>;
+
+    /// Asks for an action to start, which suspends the caller.
+    fn start(&mut self, word: WordId, subject: Option<Arg>, arguments: Closure, site: Site) -> Result<()>;
+
+    /// Closes a scope that a word opened during [`Vm::evaluate`].
+    fn leave(&mut self) {}
+
+    /// What `once` kept at this site.
+    fn recall(&mut self, _site: Site) -> Option<Value> {
+        None
+    }
+
+    fn remember(&mut self, _site: Site, _value: Value) {}
+
+    /// Called every so many instructions: the time to collect garbage, or to stop.
+    fn pause(&mut self, vm: &Vm) -> Result<()>;
+}
+
+impl Vm {
+    /// Call when the meter has been refilled.
+    pub fn refuelled(&mut self, fuel: i64) {
+        self.runaway = None;
+        self.plan_pause(fuel);
+    }
+
+    /// Near the end of the fuel it pauses in every loop, to learn which one to blame.
+    fn plan_pause(&mut self, fuel: i64) {
+        const SLICE: i64 = 1 << 16;
+        self.pause_below = if fuel < 3 * SLICE { i64::MAX } else { fuel - SLICE };
+    }
+
+    /// What the collector must keep for the running code. Some may be left over from earlier calls.
+    pub fn roots(&self) -> impl Iterator<Item = Value> {
+        let closures = self.frames.iter().map(|frame| Value::Function(frame.closure));
+        self.stack[..self.top()].iter().chain(&self.pinned).copied().chain(closures)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.top() * size_of::<Value>() + size_of_val(&*self.frames)
+    }
+
+    /// Gives back the memory that a deep recursion took.
+    pub fn shrink(&mut self) {
+        if self.frames.is_empty() && self.stack.len() > 64 * WINDOW {
+            (self.stack, self.frames) = (Vec::new(), Vec::new());
+        }
+    }
+
+    fn top(&self) -> usize {
+        self.frames.last().map_or(0, |frame| frame.base as usize + WINDOW)
+    }
+}

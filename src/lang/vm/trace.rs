@@ -1,0 +1,114 @@
+//! Where running code is, in the user's text.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
+use super::{Frame, Vm};
+use crate::lang::code::{CallSite, Function};
+use crate::lang::fault::{Call, Fault};
+use crate::lang::heap::Heap;
+use crate::lang::library::Library;
+use crate::lang::source::Span;
+
+/// A report shows no more calls than this.
+const CALLS_SHOWN: usize = 12;
+
+/// Calls in progress, innermost last.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub library: &'a Library,
+    pub(super) frames: &'a [Frame],
+}
+
+impl<'a> Site<'a> {
+    /// Each function with the place it has reached, innermost first.
+    fn places(self) -> impl Iterator<Item = (&'a Function, Span)> {
+        self.frames.iter().rev().map(move |frame| {
+            let function = &self.library.code[frame.closure.function];
+            let reached = (frame.pc as usize).checked_sub(1).and_then(|pc| function.spans.get(pc));
+            (function, reached.copied().unwrap_or(function.span))
+        })
+    }
+
+    /// The innermost place in the user's text, or failing that in the library's.
+    pub fn span(self) -> Span {
+        let users = self.places().find(|(function, _)| !function.is_library);
+        users.or_else(|| self.places().next()).map(|(_, span)| span).unwrap_or_default()
+    }
+
+    /// Tells this chain of calls from any other. It is no good across runtimes.
+    pub fn key(self, salt: u64) -> u64 {
+        let mut hasher = FxHasher::default();
+        salt.hash(&mut hasher);
+        for frame in self.frames {
+            (frame.closure.function, frame.pc).hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+
+    pub(super) fn call_site(self) -> Option<&'a CallSite> {
+        let frame = self.frames.last()?;
+        self.library.code[frame.closure.function].site(frame.pc.checked_sub(1)?)
+    }
+
+    /// Finishes a fault's message and gives it this place, unless it has one. Adds the calls that led here.
+    #[cold]
+    pub fn locate(self, mut fault: Fault, heap: &Heap) -> Fault {
+        if let Some(found) = fault.found.take() {
+            fault.message = format!("{}, but this is {}", fault.message, heap.noun(found));
+        }
+        let blame = fault.blame.take();
+        if fault.span.is_none() {
+            let is_users = self.places().next().is_some_and(|(function, _)| !function.is_library);
+            let arguments = self.call_site().filter(|_| is_users).map_or(&[][..], |site| &site.arguments);
+            let argument = arguments.iter().find(|(slot, _)| Some(*slot) == blame);
+            fault.span = Some(argument.map_or_else(|| self.span(), |(_, span)| *span));
+        }
+        self.add_calls(&mut fault.calls);
+        fault
+    }
+
+    fn add_calls(self, calls: &mut Vec<Call>) {
+        let mut places = self.places().skip_while(|(function, _)| function.is_library);
+        let Some((mut callee, _)) = places.next() else { return };
+        for (caller, span) in places {
+            if !caller.is_library {
+                let name = callee.name.as_deref().unwrap_or("fn");
+                match calls.iter().position(|call| call.span == span && call.name == name) {
+                    Some(earlier) => calls[earlier].times += 1,
+                    None if calls.len() < CALLS_SHOWN => calls.push(Call { name: name.into(), span, times: 1 }),
+                    None => {}
+                }
+            }
+            callee = caller;
+        }
+    }
+}
+
+impl Vm {
+    #[cold]
+    pub(super) fn locate(&mut self, mut fault: Fault, library: &Library, heap: &Heap, floor: usize) -> Fault {
+        let mut frames = &self.frames[floor..];
+        if heap.meter.fuel() < 0
+            && let Some((depth, span)) = self.runaway.take()
+        {
+            fault.span = Some(span);
+            frames = &frames[..depth.saturating_sub(floor).min(frames.len())];
+        }
+        Site { library, frames }.locate(fault, heap)
+    }
+
+    /// The loop to blame for a step that never ends is the outermost that is still going round.
+    pub(super) fn note_loop(&mut self, library: &Library) {
+        let site = Site { library, frames: &self.frames };
+        let Some((function, span)) = site.places().next() else { return };
+        let depth = self.frames.len();
+        let is_outer = |(known_depth, known): (usize, Span)| {
+            depth < known_depth || (depth == known_depth && span.contains(known))
+        };
+        if !function.is_library && self.runaway.is_none_or(is_outer) {
+            self.runaway = Some((depth, span));
+        }
+    }
+}
