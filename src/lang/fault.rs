@@ -1,5 +1,6 @@
 //! Errors at run time. A word says what is wrong; the VM adds where.
 
+use super::diagnostic::Diagnostic;
 use super::source::Span;
 use super::value::Value;
 
@@ -100,6 +101,12 @@ impl Fault {
             (FaultKind::TargetGone, ..) | (.., None) => later,
             (.., Some(span)) => later.related(span, format!("while cleaning up after: {}", self.message)),
         }
+    }
+
+    /// For a fault at load. `otherwise` is its place if it has none.
+    pub fn into_diagnostic(self, otherwise: Span) -> Diagnostic {
+        let Details { message, hint, span, related, .. } = *self.0;
+        Diagnostic { hint, related, ..Diagnostic::error(span.unwrap_or(otherwise), message) }
     }
 
     pub fn can_be_caught(&self) -> bool {

@@ -7,7 +7,9 @@ use rustc_hash::FxBuildHasher;
 
 use super::check::Fact;
 use super::code::Code;
+use super::diagnostic::Diagnostic;
 use super::form::ModuleId;
+use super::read::DecodeError;
 use super::source::{Source, SourceId, Span};
 use super::value::{Closure, GlobalId, Value, WordId};
 use super::word::{Dictionary, Word};
@@ -97,6 +99,15 @@ impl Library {
     pub fn new_source(&mut self, name: &str, text: &str) -> Arc<Source> {
         self.sources_made = self.sources_made.wrapping_add(1).max(1);
         Arc::new(Source::new(SourceId(self.sources_made), name, text))
+    }
+
+    /// The error for a file that is not text, with as much of the text as could be made out.
+    pub fn undecodable(&mut self, name: &str, error: DecodeError) -> (Arc<Source>, Diagnostic) {
+        let source = self.new_source(name, &error.readable);
+        let before = Source::new(source.id, name, error.readable.get(..error.offset).unwrap_or_default());
+        let (start, end) = (before.text.len(), source.text.ceil_char_boundary(before.text.len() + 1));
+        let span = Span { source: source.id, start: start as u32, end: end as u32 };
+        (source, Diagnostic::error(span, error.message).hint(error.hint))
     }
 
     pub(super) fn new_mark(&mut self) -> u32 {

@@ -11,6 +11,8 @@ pub struct Tree {
     pub root: Expr,
     /// Indexed by [`LocalId`].
     pub locals: Vec<Local>,
+    /// Whether what is compiled is the function that the root makes, rather than one that makes it.
+    pub is_function: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

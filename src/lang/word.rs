@@ -145,11 +145,11 @@ impl Word {
         self.with(name, Presence::Required, Passing::Value, sort)
     }
 
-    pub fn optional(self, name: &'static str, sort: Sort) -> Self {
+    pub fn optional(self, name: impl Into<Text>, sort: Sort) -> Self {
         self.with(name, Presence::Optional, Passing::Value, sort)
     }
 
-    pub fn rest(self, name: &'static str, sort: Sort) -> Self {
+    pub fn rest(self, name: impl Into<Text>, sort: Sort) -> Self {
         self.with(name, Presence::Rest, Passing::Value, sort)
     }
 
@@ -159,7 +159,7 @@ impl Word {
     }
 
     /// `name` has no colon. An option given as `nil` counts as left out.
-    pub fn option(mut self, name: &'static str, sort: Sort, doc: &'static str) -> Self {
+    pub fn option(mut self, name: impl Into<Text>, sort: Sort, doc: &'static str) -> Self {
         let (presence, passing) = (Presence::Optional, Passing::Value);
         self.options.push(Param { name: name.into(), presence, passing, sort, doc: doc.into() });
         self

@@ -154,7 +154,10 @@ pub(super) fn call_word(env: &mut impl Environment, id: WordId, args: &Args) -> 
 #[inline(never)]
 pub(super) fn stand_in(env: &mut impl Environment, site: Site, operands: &[Value]) -> Result<Value> {
     let id = site.call_site().expect("the compiler notes the word behind each such instruction").word;
-    Ok(call_word(env, id, &Args::new(&site.library.dictionary[id], operands, &[], site))?.unwrap_or_default())
+    let word = &site.library.dictionary[id];
+    // `inc` is compiled as the addition of a constant, which the word does not take.
+    let operands = &operands[..operands.len().min(*word.arity().end())];
+    Ok(call_word(env, id, &Args::new(word, operands, &[], site))?.unwrap_or_default())
 }
 
 #[inline(never)]

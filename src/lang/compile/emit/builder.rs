@@ -1,0 +1,154 @@
+//! One function while it is being written: its instructions, constants and registers.
+
+use rustc_hash::FxHashMap;
+
+use crate::lang::code::{CallSite, Capture, Function};
+use crate::lang::fault::Slot;
+use crate::lang::op::{Address, Op, Register};
+use crate::lang::source::Span;
+use crate::lang::tree::LocalId;
+use crate::lang::value::{Value, WordId};
+
+const MOST_REGISTERS: usize = 250;
+
+#[derive(Default)]
+pub struct Builder {
+    ops: Vec<Op>,
+    spans: Vec<Span>,
+    sites: Vec<CallSite>,
+    constants: Vec<Value>,
+    /// The index of each number among the constants, by its bits.
+    numbers: FxHashMap<u64, u32>,
+    captures: Vec<Capture>,
+    /// Where each local is, be it this function's or a captured one.
+    locals: FxHashMap<LocalId, Capture>,
+    loops: Vec<Loop>,
+    in_use: usize,
+    most_in_use: usize,
+}
+
+#[derive(Clone)]
+pub struct Loop {
+    pub start: Address,
+    pub registers: Vec<Register>,
+    pub span: Span,
+}
+
+impl Builder {
+    pub fn finish(self, header: Function) -> Function {
+        Function {
+            ops: self.ops.into(),
+            constants: self.constants.into(),
+            captures: self.captures.into(),
+            spans: self.spans.into(),
+            sites: self.sites.into(),
+            ..header
+        }
+    }
+
+    pub fn push(&mut self, op: Op, span: Span) -> Address {
+        self.ops.push(op);
+        self.spans.push(span);
+        self.ops.len() as Address - 1
+    }
+
+    /// Pushes an instruction that calls or stands for a word, with the places of its arguments.
+    pub fn push_call(&mut self, op: Op, span: Span, word: WordId, arguments: Vec<(Slot, Span)>) -> Address {
+        let address = self.push(op, span);
+        self.sites.push(CallSite { address, word, arguments: arguments.into() });
+        address
+    }
+
+    /// A jump whose target [`Builder::land`] will set.
+    pub fn jump(&mut self, span: Span) -> Address {
+        self.push(Op::Jump { target: 0 }, span)
+    }
+
+    /// Points jumps at the next instruction.
+    pub fn land(&mut self, jumps: impl IntoIterator<Item = Address>) {
+        let here = self.ops.len() as Address;
+        for jump in jumps {
+            if let Op::Jump { target }
+            | Op::Test { target, .. }
+            | Op::Compare { target, .. }
+            | Op::CompareK { target, .. }
+            | Op::Equal { target, .. }
+            | Op::EqualK { target, .. }
+            | Op::Recall { target, .. } = &mut self.ops[jump as usize]
+            {
+                *target = here;
+            }
+        }
+    }
+
+    pub fn constant(&mut self, value: Value) -> u32 {
+        let unused = self.constants.len() as u32;
+        let index = match value {
+            Value::Num(number) => *self.numbers.entry(number.to_bits()).or_insert(unused),
+            _ => unused,
+        };
+        if index == unused {
+            self.constants.push(value);
+        }
+        index
+    }
+
+    pub fn in_use(&self) -> usize {
+        self.in_use
+    }
+
+    /// When registers run out this gives nonsense, and the function is refused at its end.
+    pub fn take(&mut self) -> Register {
+        self.in_use += 1;
+        self.most_in_use = self.most_in_use.max(self.in_use);
+        (self.in_use - 1).min(MOST_REGISTERS) as Register
+    }
+
+    pub fn give_back(&mut self, in_use: usize) {
+        self.in_use = in_use;
+    }
+
+    /// Gives back `register` and all above it.
+    pub fn give_back_from(&mut self, register: Register) {
+        self.in_use = usize::from(register);
+    }
+
+    pub fn is_too_large(&self) -> bool {
+        self.most_in_use > MOST_REGISTERS
+    }
+
+    pub fn bind(&mut self, local: LocalId, register: Register) {
+        self.locals.insert(local, Capture::Register(register));
+    }
+
+    pub fn register_of(&self, local: LocalId) -> Option<Register> {
+        match self.locals.get(&local) {
+            Some(Capture::Register(register)) => Some(*register),
+            _ => None,
+        }
+    }
+
+    /// Where a local is, after capturing it from the enclosing functions if it is theirs.
+    pub fn reach(&mut self, enclosing: &mut [Builder], local: LocalId) -> Capture {
+        if let Some(place) = self.locals.get(&local) {
+            return *place;
+        }
+        // Only a tree with errors in it, which never runs, can use a local that nothing binds.
+        let Some((parent, enclosing)) = enclosing.split_last_mut() else { return Capture::Register(0) };
+        self.captures.push(parent.reach(enclosing, local));
+        *self.locals.entry(local).or_insert(Capture::Captured(self.captures.len() as u32 - 1))
+    }
+
+    pub fn begin_loop(&mut self, locals: &[LocalId], span: Span) {
+        let registers = locals.iter().filter_map(|local| self.register_of(*local)).collect();
+        self.loops.push(Loop { start: self.ops.len() as Address, registers, span });
+    }
+
+    pub fn end_loop(&mut self) {
+        self.loops.pop();
+    }
+
+    pub fn innermost_loop(&self) -> Option<Loop> {
+        self.loops.last().cloned()
+    }
+}

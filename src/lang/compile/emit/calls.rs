@@ -1,0 +1,172 @@
+//! What needs its parts side by side in the topmost registers: calls, collections and scopes.
+
+use super::operators::{Operator, argument_places};
+use super::{Emitter, To};
+use crate::lang::code::Function;
+use crate::lang::fault::Slot;
+use crate::lang::op::{Op, Register};
+use crate::lang::source::Span;
+use crate::lang::tree::{Expr, ExprKind, WordCall};
+use crate::lang::value::Value;
+use crate::lang::word::Kind;
+
+/// More parts than this are gathered in several goes, so that a long literal needs few registers.
+const WIDEST: usize = 32;
+
+impl Emitter<'_> {
+    /// Gives the register that holds the value, should the callee return to this function after all.
+    pub(super) fn tail_call(&mut self, expr: &Expr) -> Option<Register> {
+        let (callee, arguments, spreads) = self.as_call(expr)?;
+        let top = self.current.take();
+        self.call(callee, arguments, spreads, true, top, expr.span);
+        Some(top)
+    }
+
+    /// The callee, the arguments, and whether the last is spread.
+    fn as_call<'e>(&self, expr: &'e Expr) -> Option<(&'e Expr, &'e [Expr], bool)> {
+        match &expr.kind {
+            ExprKind::Call(callee, arguments) => Some((callee, arguments, false)),
+            ExprKind::Word(call) if self.operator_of(call) == Some(Operator::Apply) => {
+                call.positional.split_first().map(|(callee, arguments)| (callee, arguments, true))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn compound(&mut self, expr: &Expr, top: Register) {
+        let span = expr.span;
+        if let Some((callee, arguments, spreads)) = self.as_call(expr) {
+            return self.call(callee, arguments, spreads, false, top, span);
+        }
+        match &expr.kind {
+            ExprKind::Word(call) if self.library.dictionary[call.word].kind == Kind::Action => {
+                self.action(call, top, span);
+            }
+            ExprKind::Word(call) => self.word(call, &call.positional, top, span),
+            ExprKind::Vector(items) => self.vector(items, top, span),
+            ExprKind::Map(items) if items.len() <= WIDEST => {
+                let count = self.side_by_side(items, top);
+                self.current.push(Op::Map { to: top, first: top, count }, span);
+            }
+            ExprKind::Map(items) => {
+                self.vector(items, top, span);
+                self.primitive("quasi-map", top, 1, span);
+            }
+            ExprKind::Catch(body, caught, handler) => {
+                self.current.push(Op::Catch { at: top }, span);
+                let failure = self.current.jump(span);
+                self.scope_body(body, top, span);
+                let end = self.current.jump(span);
+                self.current.land([failure]);
+                self.current.bind(*caught, top);
+                let from = self.fresh(handler);
+                self.current.push(Op::Move { to: top, from }, span);
+                self.current.land([end]);
+            }
+            ExprKind::Finally(body, cleanup) => {
+                self.expr(cleanup, To::Register(top));
+                self.current.push(Op::Finally { at: top }, span);
+                self.scope(body, top, span);
+            }
+            // A `Let` outside a block binds nothing, and `expr` and `value` see to the rest.
+            _ => self.constant(Value::Nil, top, span),
+        }
+    }
+
+    /// Puts values in the registers from `first` on, which must be the topmost.
+    fn side_by_side(&mut self, values: &[Expr], first: Register) -> u8 {
+        self.current.give_back_from(first);
+        values.iter().for_each(|value| drop(self.fresh(value)));
+        values.len() as u8
+    }
+
+    fn primitive(&mut self, name: &str, first: Register, positional: u8, span: Span) {
+        let word = self.library.dictionary.find(name).expect("the compiler's own words are declared");
+        self.current.push(Op::Word { word, first, positional, options: 0 }, span);
+    }
+
+    fn vector(&mut self, items: &[Expr], top: Register, span: Span) {
+        if items.len() <= WIDEST {
+            let count = self.side_by_side(items, top);
+            self.current.push(Op::Vector { to: top, first: top, count }, span);
+        } else {
+            self.current.give_back_from(top);
+            let pieces = items.chunks(items.len().div_ceil(WIDEST).max(WIDEST));
+            let count = pieces.len() as u8;
+            for piece in pieces {
+                let register = self.current.take();
+                self.vector(piece, register, span);
+            }
+            self.primitive("quasi-vector", top, count, span);
+        }
+        self.current.give_back(usize::from(top) + 1);
+    }
+
+    fn call(&mut self, function: &Expr, arguments: &[Expr], spreads: bool, is_tail: bool, callee: Register, span: Span) {
+        self.expr(function, To::Register(callee));
+        let first = self.current.take();
+        let op = if arguments.len() > WIDEST && !spreads {
+            self.vector(arguments, first, span);
+            Op::Apply { callee, count: 1, is_tail }
+        } else {
+            match (self.side_by_side(arguments, first), spreads, is_tail) {
+                (count, true, _) => Op::Apply { callee, count, is_tail },
+                (count, false, true) => Op::TailCall { callee, count },
+                (count, false, false) => Op::Call { callee, count },
+            }
+        };
+        self.current.push(op, span);
+    }
+
+    fn word(&mut self, call: &WordCall, arguments: &[Expr], first: Register, span: Span) {
+        if arguments.len() > WIDEST && call.options.is_empty() {
+            let callee = Expr { kind: ExprKind::Constant(Value::Word(call.word)), span };
+            return self.call(&callee, arguments, false, false, first, span);
+        }
+        let (positional, mut places) = (self.side_by_side(arguments, first), argument_places(arguments));
+
+        // Options lie in the order declared, but are evaluated in the order written.
+        let options = call.options.iter().map(|(index, _)| index + 1).max().unwrap_or(0);
+        let registers: Vec<Register> = (0..options).map(|_| self.current.take()).collect();
+        if options > call.options.len() {
+            self.current.push(Op::Nil { to: registers[0], count: options as u8 }, span);
+        }
+        for (index, value) in &call.options {
+            self.expr(value, To::Register(registers[*index]));
+            places.push((Slot::Option(*index), value.span));
+        }
+        let op = Op::Word { word: call.word, first, positional, options: options as u8 };
+        self.current.push_call(op, span, call.word, places);
+        if let Some(body) = &call.body {
+            self.scope(body, first, span);
+        }
+    }
+
+    /// What follows the instruction that opens a scope.
+    fn scope(&mut self, body: &Expr, at: Register, span: Span) {
+        let end = self.current.jump(span);
+        self.scope_body(body, at, span);
+        self.current.land([end]);
+    }
+
+    fn scope_body(&mut self, body: &Expr, at: Register, span: Span) {
+        self.current.give_back(usize::from(at) + 1);
+        self.expr(body, To::Register(at));
+        self.current.push(Op::Leave { at }, span);
+    }
+
+    fn action(&mut self, call: &WordCall, first: Register, span: Span) {
+        let has_subject = self.library.dictionary[call.word].subject_given(call.positional.len()) == Some(true);
+        let (subject, arguments) = call.positional.split_at(usize::from(has_subject));
+        self.side_by_side(subject, first);
+        let function = self.function(Function::default(), span, |this| {
+            let from = this.current.take();
+            this.word(call, arguments, from, span);
+            this.current.push(Op::Return { from }, span);
+        });
+        let to = self.current.take();
+        self.current.push(Op::Closure { to, function }, span);
+        let op = Op::Start { word: call.word, first, has_subject };
+        self.current.push_call(op, span, call.word, argument_places(subject));
+    }
+}

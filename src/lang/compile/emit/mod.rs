@@ -1,0 +1,286 @@
+//! From a tree to instructions.
+//!
+//! Registers are used as a stack: an expression's value goes in a register that its parent has just
+//! taken, and all that it takes beyond that is given back when it ends.
+
+mod builder;
+mod calls;
+mod conditions;
+mod operators;
+
+use std::sync::Arc;
+
+use builder::Builder;
+
+use crate::lang::code::{Capture, Function, Rest};
+use crate::lang::diagnostic::Diagnostic;
+use crate::lang::heap::Heap;
+use crate::lang::library::Library;
+use crate::lang::op::{Op, Register};
+use crate::lang::source::{Source, Span};
+use crate::lang::tree::{Expr, ExprKind, Lambda, Local, LocalId, Place, Tree};
+use crate::lang::value::{Closure, FunctionId, Value, Variable};
+
+/// The code must not be run if there is an error.
+pub fn emit(
+    library: &mut Library,
+    heap: &mut Heap,
+    source: &Arc<Source>,
+    tree: &Tree,
+    is_library: bool,
+) -> (Closure, Option<Diagnostic>) {
+    let mut emitter = Emitter {
+        library,
+        heap,
+        locals: &tree.locals,
+        is_library,
+        current: Builder::default(),
+        enclosing: Vec::new(),
+        finished: Vec::new(),
+        too_large: None,
+    };
+    let function = match &tree.root.kind {
+        ExprKind::Function(lambda) if tree.is_function => emitter.lambda(lambda, tree.root.span),
+        _ => emitter.function(Function::default(), tree.root.span, |this| this.expr(&tree.root, To::Caller)),
+    };
+    let Emitter { finished, too_large, .. } = emitter;
+    let error = too_large.map(|span| {
+        Diagnostic::error(span, "this holds more than 250 names and values at once")
+            .hint("split it into functions, or keep the values in a vector or a map")
+    });
+    (Closure { function, slots: library.code.install(heap, source, finished) }, error)
+}
+
+struct Emitter<'a> {
+    library: &'a mut Library,
+    heap: &'a mut Heap,
+    locals: &'a [Local],
+    is_library: bool,
+    current: Builder,
+    enclosing: Vec<Builder>,
+    finished: Vec<(FunctionId, Function)>,
+    too_large: Option<Span>,
+}
+
+/// Where an expression's value goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum To {
+    Register(Register),
+    Caller,
+    Nowhere,
+}
+
+impl Emitter<'_> {
+    fn function(&mut self, header: Function, span: Span, body: impl FnOnce(&mut Self)) -> FunctionId {
+        self.enclosing.push(std::mem::take(&mut self.current));
+        body(self);
+        let builder = std::mem::replace(&mut self.current, self.enclosing.pop().unwrap_or_default());
+        if builder.is_too_large() {
+            self.too_large.get_or_insert(span);
+        }
+        let id = self.library.code.reserve();
+        self.finished.push((id, builder.finish(Function { span, is_library: self.is_library, ..header })));
+        id
+    }
+
+    fn lambda(&mut self, lambda: &Lambda, span: Span) -> FunctionId {
+        let rest = lambda.has_rest.then_some(if lambda.is_macro { Rest::List } else { Rest::Vector });
+        let params = lambda.params.len() - usize::from(lambda.has_rest);
+        self.function(Function { name: lambda.name.clone(), params, rest, ..Function::default() }, span, |this| {
+            for local in lambda.params.iter().chain(&lambda.itself) {
+                let to = this.current.take();
+                this.current.bind(*local, to);
+                if Some(*local) == lambda.itself {
+                    this.current.push(Op::Itself { to }, span);
+                }
+            }
+            this.expr(&lambda.body, To::Caller);
+        })
+    }
+
+    fn expr(&mut self, expr: &Expr, to: To) {
+        let (in_use, span) = (self.current.in_use(), expr.span);
+        match (&expr.kind, to) {
+            (ExprKind::Block(parts), _) => self.block(parts, span, to),
+            (ExprKind::If(arms, otherwise), _) => self.choose(arms, otherwise, to),
+            (ExprKind::And(parts), _) => self.short_circuit(parts, false, span, to),
+            (ExprKind::Or(parts), _) => self.short_circuit(parts, true, span, to),
+            (ExprKind::Loop(locals, body), _) => {
+                self.current.begin_loop(locals, span);
+                self.expr(body, to);
+                self.current.end_loop();
+            }
+            (ExprKind::Recur(values), _) => self.recur(values),
+            (ExprKind::Constant(_) | ExprKind::Number(..), To::Nowhere) => {}
+            (_, To::Register(to)) => self.value(expr, to),
+            (_, To::Nowhere) => drop(self.operand(expr)),
+            (_, To::Caller) => {
+                let from = self.tail_call(expr).unwrap_or_else(|| self.operand(expr));
+                self.current.push(Op::Return { from }, span);
+            }
+        }
+        self.current.give_back(in_use);
+    }
+
+    /// The register in which an expression's value will be: a local's own, or a new one.
+    fn operand(&mut self, expr: &Expr) -> Register {
+        self.own_register(expr).unwrap_or_else(|| self.fresh(expr))
+    }
+
+    fn own_register(&self, expr: &Expr) -> Option<Register> {
+        match expr.kind {
+            // A variable is copied, since a later operand might set it.
+            ExprKind::Get(Place::Local(local)) if !self.locals[local.0 as usize].is_variable => {
+                self.current.register_of(local)
+            }
+            _ => None,
+        }
+    }
+
+    fn fresh(&mut self, expr: &Expr) -> Register {
+        let register = self.current.take();
+        self.expr(expr, To::Register(register));
+        register
+    }
+
+    fn constant(&mut self, value: Value, to: Register, span: Span) {
+        let op = match value {
+            Value::Nil => Op::Nil { to, count: 1 },
+            _ => Op::Constant { to, index: self.current.constant(value) },
+        };
+        self.current.push(op, span);
+    }
+
+    fn literal(&mut self, value: Value, span: Span, to: To) {
+        self.expr(&Expr { kind: ExprKind::Constant(value), span }, to);
+    }
+
+    /// The value of a literal, or of a vector of them.
+    fn known(&mut self, expr: &Expr) -> Option<Value> {
+        let atom = |expr: &Expr| match expr.kind {
+            ExprKind::Constant(value) => Some(value),
+            ExprKind::Number(value, _) => Some(Value::Num(value)),
+            _ => None,
+        };
+        match &expr.kind {
+            ExprKind::Vector(items) => Some(self.heap.vector(&items.iter().map(atom).collect::<Option<Vec<_>>>()?)),
+            _ => atom(expr),
+        }
+    }
+
+    fn value(&mut self, expr: &Expr, to: Register) {
+        let span = expr.span;
+        if let Some(value) = self.known(expr) {
+            return self.constant(value, to, span);
+        }
+        match &expr.kind {
+            ExprKind::Get(place) => self.get(*place, to, span),
+            ExprKind::Set(place, value) => {
+                self.expr(value, To::Register(to));
+                self.set(*place, to, span);
+            }
+            ExprKind::Variable(Place::Global(id)) => self.constant(Value::Variable(Variable::Global(*id)), to, span),
+            ExprKind::Variable(Place::Local(local)) => self.storage(*local, to, span),
+            ExprKind::Define(id, value) => {
+                self.expr(value, To::Register(to));
+                self.set(Place::Global(*id), to, span);
+                self.constant(Value::Nil, to, span);
+            }
+            ExprKind::Function(lambda) => {
+                let function = self.lambda(lambda, span);
+                self.current.push(Op::Closure { to, function }, span);
+            }
+            ExprKind::Once(value) => {
+                let recall = self.current.push(Op::Recall { to, target: 0 }, span);
+                self.expr(value, To::Register(to));
+                self.current.push(Op::Remember { from: to, recall }, span);
+                self.current.land([recall]);
+            }
+            ExprKind::Word(call) if self.operator(expr, call, to) => {}
+            _ => self.on_top(to, span, |this, top| this.compound(expr, top)),
+        }
+    }
+
+    /// Runs `work` with the topmost register, and leaves its value in `to`.
+    fn on_top(&mut self, to: Register, span: Span, work: impl FnOnce(&mut Self, Register)) {
+        let top = if usize::from(to) + 1 == self.current.in_use() { to } else { self.current.take() };
+        work(self, top);
+        if top != to {
+            self.current.push(Op::Move { to, from: top }, span);
+        }
+    }
+
+    fn block(&mut self, parts: &[Expr], span: Span, to: To) {
+        for (index, part) in parts.iter().enumerate() {
+            match &part.kind {
+                ExprKind::Let(local, value) => {
+                    let at = self.fresh(value);
+                    self.current.bind(*local, at);
+                    if self.is_in_cell(*local) {
+                        self.current.push(Op::NewCell { at }, part.span);
+                    }
+                }
+                _ if index + 1 == parts.len() => return self.expr(part, to),
+                _ => self.expr(part, To::Nowhere),
+            }
+        }
+        self.literal(Value::Nil, span, to);
+    }
+
+    fn recur(&mut self, values: &[Expr]) {
+        let Some(target) = self.current.innermost_loop() else { return };
+        let mut moves = Vec::new();
+        for (value, to) in values.iter().zip(target.registers) {
+            let is_unchanged =
+                matches!(value.kind, ExprKind::Get(Place::Local(local)) if self.current.register_of(local) == Some(to));
+            if !is_unchanged {
+                moves.push(Op::Move { to, from: self.fresh(value) });
+            }
+        }
+        for op in moves.into_iter().chain([Op::Loop { target: target.start }]) {
+            self.current.push(op, target.span);
+        }
+    }
+
+    /// Closures copy what they capture, so a variable that they share needs a cell.
+    fn is_in_cell(&self, local: LocalId) -> bool {
+        let Local { is_variable, is_shared, .. } = self.locals[local.0 as usize];
+        is_variable && is_shared
+    }
+
+    /// Copies what a local's register holds: its value, or its cell.
+    fn storage(&mut self, local: LocalId, to: Register, span: Span) {
+        let op = match self.current.reach(&mut self.enclosing, local) {
+            Capture::Register(from) => Op::Move { to, from },
+            Capture::Captured(index) => Op::Capture { to, index },
+        };
+        self.current.push(op, span);
+    }
+
+    fn get(&mut self, place: Place, to: Register, span: Span) {
+        match place {
+            Place::Global(id) => drop(self.current.push(Op::Global { to, id }, span)),
+            Place::Local(local) => {
+                self.storage(local, to, span);
+                if self.is_in_cell(local) {
+                    self.current.push(Op::Load { to, cell: to }, span);
+                }
+            }
+        }
+    }
+
+    fn set(&mut self, place: Place, from: Register, span: Span) {
+        let op = match place {
+            Place::Global(id) => Op::SetGlobal { from, id },
+            Place::Local(local) => match self.current.register_of(local) {
+                Some(to) if !self.is_in_cell(local) => Op::Move { to, from },
+                _ => {
+                    let cell = self.current.take();
+                    self.storage(local, cell, span);
+                    Op::Store { cell, from }
+                }
+            },
+        };
+        self.current.push(op, span);
+    }
+}

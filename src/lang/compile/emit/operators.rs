@@ -1,0 +1,147 @@
+//! The words that have instructions of their own.
+
+use super::{Emitter, To};
+use crate::lang::fault::Slot;
+use crate::lang::op::{Op, Orders, Register};
+use crate::lang::source::Span;
+use crate::lang::tree::{Expr, WordCall};
+use crate::lang::value::Value;
+use crate::lang::word::Native;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operator {
+    Arithmetic(Arithmetic),
+    /// `inc` or `dec`.
+    Step(Arithmetic),
+    Part(u8),
+    Compare(Orders),
+    /// `=`, or with false `not=`.
+    Equal(bool),
+    Not,
+    Apply,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+}
+
+#[derive(Clone, Copy)]
+enum Operands {
+    Registers(Register, Register),
+    ConstantLast(Register, u32),
+    ConstantFirst(u32, Register),
+}
+
+pub fn argument_places(arguments: &[Expr]) -> Vec<(Slot, Span)> {
+    arguments.iter().enumerate().map(|(index, argument)| (Slot::Positional(index), argument.span)).collect()
+}
+
+impl Emitter<'_> {
+    pub(super) fn operator_of(&self, call: &WordCall) -> Option<Operator> {
+        let word = &self.library.dictionary[call.word];
+        if matches!(word.native, Native::Host(_)) {
+            return None;
+        }
+        Some(match (&*word.name, call.positional.len()) {
+            ("+", 2..) => Operator::Arithmetic(Arithmetic::Add),
+            ("-", 2..) => Operator::Arithmetic(Arithmetic::Subtract),
+            ("*", 2..) => Operator::Arithmetic(Arithmetic::Multiply),
+            ("/", 2..) => Operator::Arithmetic(Arithmetic::Divide),
+            ("inc", 1) => Operator::Step(Arithmetic::Add),
+            ("dec", 1) => Operator::Step(Arithmetic::Subtract),
+            ("x", 1) => Operator::Part(0),
+            ("y", 1) => Operator::Part(1),
+            ("z", 1) => Operator::Part(2),
+            ("<", 2) => Operator::Compare(Orders::LESS),
+            ("<=", 2) => Operator::Compare(Orders::AT_MOST),
+            (">", 2) => Operator::Compare(Orders::GREATER),
+            (">=", 2) => Operator::Compare(Orders::AT_LEAST),
+            ("=", 2) => Operator::Equal(true),
+            ("not=", 2) => Operator::Equal(false),
+            ("not", 1) => Operator::Not,
+            ("apply", _) => Operator::Apply,
+            _ => return None,
+        })
+    }
+
+    /// Gives false if the call needs the word itself.
+    pub(super) fn operator(&mut self, expr: &Expr, call: &WordCall, to: Register) -> bool {
+        let (span, arguments) = (expr.span, &call.positional);
+        let op = match self.operator_of(call) {
+            None | Some(Operator::Apply) => return false,
+            Some(Operator::Arithmetic(arithmetic)) => {
+                self.fold(arithmetic, call, to, span);
+                return true;
+            }
+            Some(Operator::Compare(_) | Operator::Equal(_) | Operator::Not) => {
+                let failures = self.jump_if(expr, false);
+                self.constant(Value::Bool(true), to, span);
+                let end = self.current.jump(span);
+                self.current.land(failures);
+                self.constant(Value::Bool(false), to, span);
+                self.current.land([end]);
+                return true;
+            }
+            Some(Operator::Step(arithmetic)) => {
+                let one = self.current.constant(Value::Num(1.0));
+                instruction(arithmetic, to, Operands::ConstantLast(self.first_operand(&arguments[0], to), one))
+            }
+            Some(Operator::Part(index)) => Op::Part { to, from: self.first_operand(&arguments[0], to), index },
+        };
+        self.current.push_call(op, span, call.word, argument_places(arguments));
+        true
+    }
+
+    /// Like `operand`, but works in the register that the result will overwrite.
+    fn first_operand(&mut self, expr: &Expr, scratch: Register) -> Register {
+        self.own_register(expr).unwrap_or_else(|| {
+            self.expr(expr, To::Register(scratch));
+            scratch
+        })
+    }
+
+    /// `(+ a b c)` is `(+ (+ a b) c)`.
+    fn fold(&mut self, arithmetic: Arithmetic, call: &WordCall, to: Register, span: Span) {
+        let (in_use, first) = (self.current.in_use(), &call.positional[0]);
+        let mut left_span = first.span;
+        for (index, right) in call.positional.iter().enumerate().skip(1) {
+            let operands = match self.known(first).filter(|_| index == 1) {
+                Some(value) => Operands::ConstantFirst(self.current.constant(value), self.first_operand(right, to)),
+                None => {
+                    let a = if index == 1 { self.first_operand(first, to) } else { to };
+                    match self.known(right) {
+                        Some(value) => Operands::ConstantLast(a, self.current.constant(value)),
+                        None => Operands::Registers(a, self.operand(right)),
+                    }
+                }
+            };
+            let places = vec![(Slot::Positional(0), left_span), (Slot::Positional(1), right.span)];
+            self.current.push_call(instruction(arithmetic, to, operands), span, call.word, places);
+            self.current.give_back(in_use);
+            left_span = span;
+        }
+    }
+}
+
+fn instruction(arithmetic: Arithmetic, to: Register, operands: Operands) -> Op {
+    use Arithmetic::{Add, Divide, Multiply, Subtract};
+    use Operands::{ConstantFirst, ConstantLast, Registers};
+    match (arithmetic, operands) {
+        (Add, Registers(a, b)) => Op::Add { to, a, b },
+        (Add, ConstantLast(a, k)) => Op::AddK { to, a, k },
+        (Add, ConstantFirst(k, b)) => Op::KAdd { to, k, b },
+        (Subtract, Registers(a, b)) => Op::Sub { to, a, b },
+        (Subtract, ConstantLast(a, k)) => Op::SubK { to, a, k },
+        (Subtract, ConstantFirst(k, b)) => Op::KSub { to, k, b },
+        (Multiply, Registers(a, b)) => Op::Mul { to, a, b },
+        (Multiply, ConstantLast(a, k)) => Op::MulK { to, a, k },
+        (Multiply, ConstantFirst(k, b)) => Op::KMul { to, k, b },
+        (Divide, Registers(a, b)) => Op::Div { to, a, b },
+        (Divide, ConstantLast(a, k)) => Op::DivK { to, a, k },
+        (Divide, ConstantFirst(k, b)) => Op::KDiv { to, k, b },
+    }
+}

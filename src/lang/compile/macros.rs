@@ -1,0 +1,152 @@
+//! Running macros. They run at load, with no world, and with globals of their own: a definition is
+//! evaluated for them only if one of them uses it.
+
+use std::sync::Arc;
+
+use super::Compiler;
+use super::quoting::{Keep, Quoting};
+use crate::lang::args::{Arg, Args};
+use crate::lang::fault::{Fault, Result};
+use crate::lang::form::Form;
+use crate::lang::heap::Heap;
+use crate::lang::library::{GlobalKind, Library, Meaning, USER};
+use crate::lang::limits::Limit;
+use crate::lang::value::{Closure, GlobalId, Value, WordId};
+use crate::lang::vm::{Environment, Site, Vm};
+
+/// Each definition that is evaluated for the sake of another takes Rust's stack.
+const DEEPEST: usize = 64;
+
+#[derive(Default)]
+pub struct MacroWorld {
+    vm: Vm,
+    globals: Vec<Option<Value>>,
+}
+
+struct MacroEnvironment<'a> {
+    library: &'a Library,
+    heap: &'a mut Heap,
+    globals: &'a mut Vec<Option<Value>>,
+    /// The globals being evaluated.
+    needed: Vec<GlobalId>,
+}
+
+impl MacroWorld {
+    pub fn evaluate(&mut self, library: &Library, heap: &mut Heap, code: Closure, args: &[Value]) -> Result<Value> {
+        if self.globals.is_empty() {
+            self.globals.extend_from_slice(library.standard_values());
+            self.vm.refuelled(heap.meter.fuel());
+        }
+        self.globals.resize(library.global_count(), None);
+        let mut environment = MacroEnvironment { library, heap, globals: &mut self.globals, needed: Vec::new() };
+        self.vm.evaluate(library, &mut environment, code, args)
+    }
+
+    /// Call when a global is defined again.
+    pub fn forget(&mut self, id: GlobalId) {
+        if let Some(value) = self.globals.get_mut(id.0 as usize) {
+            *value = None;
+        }
+    }
+
+    pub fn into_values(mut self, library: &Library) -> Arc<[Option<Value>]> {
+        self.globals.resize(library.global_count(), None);
+        self.globals.into()
+    }
+}
+
+impl MacroEnvironment<'_> {
+    fn needs_a_world(&self, word: WordId) -> Fault {
+        Fault::new(format!("a macro cannot use `{}`", self.library.dictionary[word].shown_name()))
+            .hint("macros run at load, before there is a world: quote the call, so that it runs later")
+    }
+}
+
+impl Environment for MacroEnvironment<'_> {
+    fn heap(&mut self) -> &mut Heap {
+        self.heap
+    }
+
+    fn globals(&mut self) -> &mut [Option<Value>] {
+        self.globals
+    }
+
+    fn missing_global(&mut self, id: GlobalId) -> Result<Value> {
+        let global = self.library.global(id);
+        if let Some(code) = global.code.filter(|_| !self.needed.contains(&id) && self.needed.len() < DEEPEST) {
+            self.needed.push(id);
+            let mut vm = Vm::default();
+            vm.refuelled(self.heap.meter.fuel());
+            let result = vm.evaluate(self.library, self, code, &[]);
+            self.needed.pop();
+            result?;
+        }
+        self.globals[id.0 as usize].ok_or_else(|| {
+            Fault::new(format!("`{}` has no value yet when this macro runs", global.name))
+                .hint("define it in a top-level form of its own, above the macro's first use")
+        })
+    }
+
+    fn call(&mut self, word: WordId, _: &Args) -> Result<Option<Value>> {
+        Err(self.needs_a_world(word))
+    }
+
+    fn start(&mut self, word: WordId, _: Option<Arg>, _: Closure, _: Site) -> Result<()> {
+        Err(self.needs_a_world(word))
+    }
+
+    /// Nothing is collected during a load, since half-compiled code holds values too.
+    fn pause(&mut self, vm: &Vm) -> Result<()> {
+        self.heap.meter.check_interrupt()?;
+        self.heap.reserve(vm.bytes())
+    }
+}
+
+impl Compiler<'_> {
+    /// Gives nothing if an error has been reported, here or in the macro's definition.
+    pub(super) fn expand(&mut self, id: GlobalId, call: &Form, args: &[Form]) -> Option<Form> {
+        let global = self.library.global(id);
+        let (code, name) = (global.code?, global.name.clone());
+        let mark = self.library.new_mark();
+        let mut quoting = Quoting::new(Keep::UnitsAndPlaces);
+        let expansion = (args.iter().map(|arg| quoting.data(self.heap, arg)).collect::<Result<Vec<_>>>())
+            .and_then(|args| self.macros.evaluate(self.library, self.heap, code, &args))
+            .and_then(|value| quoting.form(self.heap, value, call.span, mark, 0));
+        let mut fault = match expansion {
+            Ok(form) => return Some(form),
+            Err(fault) => fault,
+        };
+        // A macro that throws is speaking of its call. Any other error is in its own code.
+        let blamed = self.heap.field(fault.thrown(), "at").and_then(|at| quoting.place(at));
+        let is_own = fault.thrown().is_nil() && !self.library.code[code.function].is_library;
+        if let Some(inside) = fault.span.replace(blamed.unwrap_or(call.span)).filter(|_| is_own) {
+            fault = fault.related(inside, format!("in the macro `{name}`"));
+        }
+        self.report_fault(fault, call.span);
+        None
+    }
+}
+
+/// Expands a form for as long as it is a call to a macro.
+pub fn macroexpand(heap: &mut Heap, args: &Args) -> Result<Value> {
+    // Inside a macro this recurses on Rust's stack.
+    if stacker::remaining_stack().is_some_and(|bytes| bytes < 256 << 10) {
+        return Err(heap.meter.limits.passed(Limit::Nesting));
+    }
+    let library = args.site.library;
+    let (mut form, mut world) = (args.at(0).value, MacroWorld::default());
+    for _ in 0..heap.meter.limits.nesting {
+        let (Value::List(_), Some(Value::Symbol(head))) = (form, heap.nth(form, 0)) else { return Ok(form) };
+        let meaning = library.find(head.origin.home.unwrap_or(USER), heap.name(head.name));
+        let Some(Meaning::Global(id)) = meaning else { return Ok(form) };
+        let (GlobalKind::Macro, Some(code)) = (library.global(id).kind, library.global(id).code) else {
+            return Ok(form);
+        };
+        let operands: Vec<Value> = heap.items(form).into_iter().flatten().skip(1).collect();
+        form = world.evaluate(library, heap, code, &operands).map_err(|mut fault| {
+            fault.span = None;
+            fault
+        })?;
+    }
+    Err(heap.meter.limits.passed(Limit::Nesting))
+}

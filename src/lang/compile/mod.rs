@@ -1,0 +1,285 @@
+//! From a source text to functions ready to run: read, resolve, check, emit.
+//!
+//! Top-level forms go through all four stages one at a time, since a macro may call whatever was defined
+//! before it. A load that fails leaves every name as it was.
+
+mod emit;
+mod macros;
+mod modules;
+mod quoting;
+mod resolve;
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashSet, FxHasher};
+
+pub use macros::macroexpand;
+pub use modules::{Files, relative_path};
+
+use super::check::Checker;
+use super::diagnostic::Diagnostic;
+use super::fault::Fault;
+use super::form::{Form, ModuleId};
+use super::heap::Heap;
+use super::library::{Library, STANDARD, USER};
+use super::limits::Limit;
+use super::read::read;
+use super::source::{Source, Span};
+use super::tree::{Expr, ExprKind, Tree};
+use super::value::{Closure, GlobalId, Value};
+use macros::MacroWorld;
+use resolve::Resolver;
+
+/// How the forms of a text relate to each other.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Mode {
+    /// Each is a program. The text replaces what a source of its name defined.
+    File,
+    /// Each is a program, and adds to what has been defined.
+    Prompt,
+    /// They make one program, and add to what has been defined.
+    Sequence,
+    /// They are the body of a function with these parameters, and what they define is local.
+    Function(Vec<String>),
+}
+
+/// What a load gives the runtime to do.
+#[derive(Debug, Default)]
+pub struct Compiled {
+    /// The files that were loaded whole, used ones first.
+    pub files: Vec<Arc<Source>>,
+    /// In the order to start them. Where the forms make one program or function, that is last.
+    pub forms: Vec<TopForm>,
+    pub tests: Vec<Test>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TopForm {
+    pub code: Closure,
+    pub span: Span,
+    /// The name of its source.
+    pub source: Arc<str>,
+    pub defines: Vec<GlobalId>,
+    /// The same for the same forms, whatever their layout and comments.
+    pub fingerprint: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    pub name: Arc<str>,
+    pub code: Closure,
+    pub span: Span,
+}
+
+/// Errors and warnings, with the texts that they point into.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub diagnostics: Vec<Diagnostic>,
+    pub sources: Vec<Arc<Source>>,
+}
+
+impl Findings {
+    fn error_count(&self) -> usize {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
+    }
+}
+
+/// Gives no code if there is an error among the findings.
+pub fn compile(
+    library: &mut Library,
+    heap: &mut Heap,
+    files: &mut dyn Files,
+    source: &Arc<Source>,
+    mode: &Mode,
+) -> (Option<Compiled>, Findings) {
+    let names = library.names.clone();
+    let mut compiler = Compiler::new(library, heap, files);
+    compiler.with_deep_stack(|compiler| compiler.source(source, USER, mode));
+    let Compiler { compiled, mut findings, .. } = compiler;
+    findings.diagnostics.sort_by_key(|diagnostic| (diagnostic.span.source, diagnostic.span.start));
+    findings.diagnostics.dedup();
+    if findings.error_count() > 0 {
+        library.names = names;
+        return (None, findings);
+    }
+    (Some(compiled), findings)
+}
+
+/// Compiles and runs the standard library, given as each file's name, chapter and text.
+pub fn install_standard(library: &mut Library, heap: &mut Heap, texts: &[(&str, &'static str, &str)]) -> Findings {
+    let mut no_files = |_: &str| Err(Fault::new("the standard library is built in"));
+    let mut compiler = Compiler::new(library, heap, &mut no_files);
+    compiler.with_deep_stack(|compiler| {
+        for (name, chapter, text) in texts {
+            let source = compiler.library.new_source(name, text);
+            compiler.chapter = chapter;
+            compiler.source(&source, STANDARD, &Mode::File);
+        }
+        for form in std::mem::take(&mut compiler.compiled.forms) {
+            if let Err(fault) = compiler.macros.evaluate(compiler.library, compiler.heap, form.code, &[]) {
+                compiler.report_fault(fault, form.span);
+            }
+        }
+    });
+    let Compiler { macros, findings, .. } = compiler;
+    library.standard_values = macros.into_values(library);
+    findings
+}
+
+struct Compiler<'a> {
+    library: &'a mut Library,
+    heap: &'a mut Heap,
+    files: &'a mut dyn Files,
+    macros: MacroWorld,
+    /// The files being loaded, outermost first.
+    loading: Vec<Arc<str>>,
+    chapter: &'static str,
+    compiled: Compiled,
+    findings: Findings,
+    /// Whether an error has been found since this was last cleared.
+    has_failed: bool,
+}
+
+/// One source, while it is compiled.
+struct File {
+    source: Arc<Source>,
+    module: ModuleId,
+    mode: Mode,
+    /// Names that a later form of this source defines.
+    ahead: FxHashSet<GlobalId>,
+    /// Calls to functions by name, to be checked once all are known.
+    calls: Vec<(GlobalId, Form)>,
+    /// Names with more than one definition, whose calls cannot be checked.
+    redefined: FxHashSet<GlobalId>,
+    checker: Checker,
+}
+
+impl<'a> Compiler<'a> {
+    fn new(library: &'a mut Library, heap: &'a mut Heap, files: &'a mut dyn Files) -> Self {
+        Self {
+            macros: MacroWorld::default(),
+            library,
+            heap,
+            files,
+            loading: Vec::new(),
+            chapter: "",
+            compiled: Compiled::default(),
+            findings: Findings::default(),
+            has_failed: false,
+        }
+    }
+
+    /// Every stage recurses as deeply as the source nests, whatever thread the host calls from.
+    fn with_deep_stack(&mut self, work: impl FnOnce(&mut Self)) {
+        let bytes = (1 << 20) + self.heap.meter.limits.nesting * (24 << 10);
+        stacker::maybe_grow(bytes, bytes, || work(self));
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.has_failed |= diagnostic.is_error();
+        self.findings.diagnostics.push(diagnostic);
+    }
+
+    fn report_fault(&mut self, fault: Fault, otherwise: Span) {
+        self.report(fault.into_diagnostic(otherwise));
+    }
+
+    fn source(&mut self, source: &Arc<Source>, module: ModuleId, mode: &Mode) {
+        self.findings.sources.push(source.clone());
+        let limits = self.heap.meter.limits;
+        let start = Span { source: source.id, start: 0, end: 0 };
+        if source.text.len() > limits.file_size.min(u32::MAX as usize) {
+            return self.report_fault(limits.passed(Limit::FileSize), start);
+        }
+        let (forms, diagnostics) = read(source, limits.nesting);
+        let is_readable = !diagnostics.iter().any(Diagnostic::is_error);
+        diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
+        if !is_readable {
+            return;
+        }
+        if *mode == Mode::File {
+            self.library.withdraw(&source.name);
+        }
+        let mut file = File {
+            source: source.clone(),
+            module,
+            mode: mode.clone(),
+            ahead: FxHashSet::default(),
+            calls: Vec::new(),
+            redefined: FxHashSet::default(),
+            checker: Checker::new(*mode == Mode::File),
+        };
+        self.loading.push(source.name.clone());
+        let whole = Span { end: source.text.len() as u32, ..start };
+        match mode {
+            Mode::File | Mode::Prompt => self.programs(&mut file, &forms),
+            Mode::Sequence => self.sequence(&mut file, &forms, whole),
+            Mode::Function(params) => self.function(&mut file, params, &forms, whole),
+        }
+        Resolver::new(self, &mut file).check_calls();
+        self.loading.pop();
+        if *mode == Mode::File {
+            self.compiled.files.push(source.clone());
+        }
+    }
+
+    fn programs(&mut self, file: &mut File, forms: &[Form]) {
+        Resolver::new(self, file).look_ahead(forms);
+        for form in forms {
+            let top_form = self.top_form(file, form);
+            self.compiled.forms.push(top_form);
+        }
+    }
+
+    fn function(&mut self, file: &mut File, params: &[String], forms: &[Form], whole: Span) {
+        let tree = Resolver::new(self, file).function_body(params, forms, whole);
+        let (code, source) = (self.finish(file, &tree), file.source.name.clone());
+        self.compiled.forms.push(TopForm { code, span: whole, source, defines: Vec::new(), fingerprint: 0 });
+    }
+
+    fn sequence(&mut self, file: &mut File, forms: &[Form], whole: Span) {
+        Resolver::new(self, file).look_ahead(forms);
+        let parts: Vec<TopForm> = forms.iter().map(|form| self.top_form(file, form)).collect();
+        let call = |part: &TopForm| {
+            let callee = Expr { kind: ExprKind::Constant(Value::Function(part.code)), span: part.span };
+            Expr { kind: ExprKind::Call(Box::new(callee), Vec::new()), span: part.span }
+        };
+        let root = Expr { kind: ExprKind::Block(parts.iter().map(call).collect()), span: whole };
+        let code = self.emit(&file.source, &Tree { root, locals: Vec::new(), is_function: false }, true);
+        let fingerprint = parts.iter().fold(0, |sum: u64, part| sum.rotate_left(7) ^ part.fingerprint);
+        let defines = parts.into_iter().flat_map(|part| part.defines).collect();
+        let source = file.source.name.clone();
+        self.compiled.forms.push(TopForm { code, span: whole, source, defines, fingerprint });
+    }
+
+    fn top_form(&mut self, file: &mut File, form: &Form) -> TopForm {
+        self.has_failed = false;
+        let (tree, defines) = Resolver::new(self, file).top_form(form);
+        let code = self.finish(file, &tree);
+        for id in &defines {
+            self.library.global_mut(*id).code = (!self.has_failed).then_some(code);
+            self.macros.forget(*id);
+        }
+        let mut hasher = FxHasher::default();
+        form.to_string().bytes().for_each(|byte| byte.hash(&mut hasher));
+        TopForm { code, span: form.span, source: file.source.name.clone(), defines, fingerprint: hasher.finish() }
+    }
+
+    fn finish(&mut self, file: &mut File, tree: &Tree) -> Closure {
+        let code = self.emit(&file.source, tree, file.module == STANDARD);
+        // The standard library is checked by its tests, so that each start need not pay for it.
+        if file.module != STANDARD || cfg!(debug_assertions) {
+            for diagnostic in file.checker.check(tree, self.library, self.heap) {
+                self.report(diagnostic);
+            }
+        }
+        code
+    }
+
+    fn emit(&mut self, source: &Arc<Source>, tree: &Tree, is_library: bool) -> Closure {
+        let (code, error) = emit::emit(self.library, self.heap, source, tree, is_library);
+        error.into_iter().for_each(|error| self.report(error));
+        code
+    }
+}

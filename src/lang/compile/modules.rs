@@ -1,0 +1,111 @@
+//! `use`: other files, each with top-level names of its own.
+
+use std::sync::Arc;
+
+use super::{Compiler, File, Mode};
+use crate::lang::diagnostic::Diagnostic;
+use crate::lang::fault::Result;
+use crate::lang::form::ModuleId;
+use crate::lang::library::{Import, Module};
+use crate::lang::read::decode;
+use crate::lang::source::{Source, Span};
+
+/// Each file in a chain of `use` takes Rust's stack.
+const LONGEST_CHAIN: usize = 100;
+
+/// Reads the files that scripts name.
+pub trait Files {
+    fn read(&mut self, path: &str) -> Result<Arc<[u8]>>;
+}
+
+impl<F: FnMut(&str) -> Result<Arc<[u8]>>> Files for F {
+    fn read(&mut self, path: &str) -> Result<Arc<[u8]>> {
+        self(path)
+    }
+}
+
+/// The path of a file that the source named `from` refers to. It never looks at a file system.
+pub fn relative_path(from: &str, path: &str) -> String {
+    let separators = ['/', '\\'];
+    let is_absolute = |path: &str| path.starts_with(separators) || path.get(1..2) == Some(":");
+    let folder = from.rfind(separators).filter(|_| !is_absolute(path)).map_or("", |end| &from[..=end]);
+    let joined = format!("{folder}{path}");
+    let mut parts: Vec<&str> = Vec::new();
+    for part in joined.split(separators) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    format!("{}{}", if joined.starts_with(separators) { "/" } else { "" }, parts.join("/"))
+}
+
+impl Compiler<'_> {
+    pub(super) fn import(&mut self, file: &File, path: &str, alias: Option<&str>, span: Span) {
+        let path = relative_path(&file.source.name, path);
+        let Some(module) = self.load_module(&path, span) else { return };
+        let import = Import { module, alias: alias.map(Arc::from), by: file.source.name.clone() };
+        let imports = &mut self.library.module_mut(file.module).imports;
+        imports.retain(|earlier| *earlier != import);
+        imports.push(import);
+    }
+
+    fn load_module(&mut self, path: &str, span: Span) -> Option<ModuleId> {
+        if let Some(start) = self.loading.iter().position(|name| relative_path("", name) == path) {
+            let cycle: Vec<&str> = self.loading[start..].iter().map(|name| &**name).chain([path]).collect();
+            let error = Diagnostic::error(span, format!("these files use each other: {}", cycle.join(" → ")));
+            self.report(error.hint("move what they share into a file of its own"));
+            return None;
+        }
+        let modules = &self.library.names.modules;
+        if self.loading.len() > LONGEST_CHAIN || modules.len() > usize::from(u16::MAX) {
+            self.report(Diagnostic::error(span, "too many files are used").hint("join some of them"));
+            return None;
+        }
+        let is_this_file = |module: &Module| module.file.as_ref().is_some_and(|file| &*file.name == path);
+        let known = modules.iter().position(is_this_file).map(|index| ModuleId(index as u16));
+        if known.is_some() && self.compiled.files.iter().any(|file| &*file.name == path) {
+            return known;
+        }
+        let source = self.read_source(path, span)?;
+        if known.is_some_and(|module| self.is_current(module, &source, 0)) {
+            return known;
+        }
+        let module = known.unwrap_or_else(|| {
+            let modules = &mut Arc::make_mut(&mut self.library.names).modules;
+            modules.push(Module::default());
+            ModuleId(modules.len() as u16 - 1)
+        });
+        self.library.module_mut(module).file = Some(source.clone());
+        let had_failed = self.has_failed;
+        self.source(&source, module, &Mode::File);
+        self.has_failed |= had_failed;
+        Some(module)
+    }
+
+    fn read_source(&mut self, path: &str, span: Span) -> Option<Arc<Source>> {
+        let bytes = self.files.read(path).map_err(|fault| self.report_fault(fault, span)).ok()?;
+        match decode(&bytes) {
+            Ok(text) => Some(self.library.new_source(path, &text)),
+            Err(error) => {
+                let (source, diagnostic) = self.library.undecodable(path, error);
+                self.findings.sources.push(source);
+                self.report(diagnostic);
+                None
+            }
+        }
+    }
+
+    /// Whether a module, and all that it uses, were loaded from the texts that their files have now.
+    fn is_current(&mut self, module: ModuleId, now: &Source, depth: usize) -> bool {
+        let Module { file, imports, .. } = self.library.module(module).clone();
+        depth < LONGEST_CHAIN
+            && file.is_some_and(|file| file.text == now.text)
+            && imports.iter().all(|import| {
+                let Some(file) = self.library.module(import.module).file.clone() else { return false };
+                let text = self.files.read(&file.name).ok().and_then(|bytes| decode(&bytes).ok());
+                text.is_some_and(|text| self.is_current(import.module, &Source::new(file.id, "", &text), depth + 1))
+            })
+    }
+}

@@ -1,0 +1,114 @@
+//! Forms as data, and data as forms: what macros take and give.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::lang::fault::{Fault, Result};
+use crate::lang::form::{Form, FormKind, Origin};
+use crate::lang::heap::Heap;
+use crate::lang::limits::Limit;
+use crate::lang::source::Span;
+use crate::lang::value::{Ref, Symbol, Value, Written};
+
+/// How much of a form's spelling its data keeps.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Keep {
+    Nothing,
+    /// For what a macro quotes.
+    Units,
+    /// For what a macro is given.
+    UnitsAndPlaces,
+}
+
+/// One exchange with a macro. A form that the macro passes on whole comes back just as it was written.
+pub struct Quoting {
+    keep: Keep,
+    given: FxHashMap<Ref, Form>,
+}
+
+impl Quoting {
+    pub fn new(keep: Keep) -> Self {
+        Self { keep, given: FxHashMap::default() }
+    }
+
+    pub fn data(&mut self, heap: &mut Heap, form: &Form) -> Result<Value> {
+        heap.meter.charge(4)?;
+        let span = if self.keep == Keep::UnitsAndPlaces { form.span } else { Span::default() };
+        let mut parts = |heap: &mut Heap, items: &[Form]| -> Result<Vec<Value>> {
+            items.iter().map(|item| self.data(heap, item)).collect()
+        };
+        let value = match &form.kind {
+            FormKind::Nil => Value::Nil,
+            FormKind::Bool(value) => Value::Bool(*value),
+            FormKind::Number(value, unit) => match (self.keep, unit) {
+                (Keep::Nothing, _) | (Keep::Units, None) => Value::Num(*value),
+                _ => Value::Written(Written { value: *value, unit: *unit, span }),
+            },
+            FormKind::Str(text) => heap.string(text),
+            FormKind::Keyword(name) => heap.keyword(name),
+            FormKind::Symbol(name, origin) => Value::Symbol(Symbol { name: heap.intern(name), origin: *origin, span }),
+            FormKind::List(items) => parts(heap, items).map(|items| heap.list(&items))?,
+            FormKind::Vector(items) => parts(heap, items).map(|items| heap.vector(&items))?,
+            FormKind::Map(items) => parts(heap, items).and_then(|items| heap.map(&items))?,
+        };
+        if let (Keep::UnitsAndPlaces, Some(object)) = (self.keep, object_of(value)) {
+            self.given.insert(object, form.clone());
+        }
+        Ok(value)
+    }
+
+    /// Where the user wrote a value, if that is known.
+    pub fn place(&self, value: Value) -> Option<Span> {
+        match value {
+            Value::Symbol(Symbol { span, .. }) | Value::Written(Written { span, .. }) => {
+                (span != Span::default()).then_some(span)
+            }
+            _ => self.given.get(&object_of(value)?).map(|form| form.span),
+        }
+    }
+
+    /// What the macro wrote itself gets the place of its call, and its symbols get `mark`.
+    pub fn form(&self, heap: &Heap, value: Value, call: Span, mark: u32, depth: usize) -> Result<Form> {
+        heap.meter.charge(16)?;
+        if depth > heap.meter.limits.nesting {
+            return Err(heap.meter.limits.passed(Limit::Nesting));
+        }
+        if let Some(form) = object_of(value).and_then(|object| self.given.get(&object)) {
+            return Ok(form.clone());
+        }
+        let parts = |items: &mut dyn Iterator<Item = Value>| -> Result<Arc<[Form]>> {
+            items.map(|item| self.form(heap, item, call, mark, depth + 1)).collect()
+        };
+        let items = || parts(&mut heap.items(value).into_iter().flatten());
+        let kind = match value {
+            Value::Nil => FormKind::Nil,
+            Value::Bool(value) => FormKind::Bool(value),
+            Value::Num(value) => FormKind::Number(value, None),
+            Value::Written(Written { value, unit, .. }) => FormKind::Number(value, unit),
+            Value::Str(text) => FormKind::Str(heap.str(text).into()),
+            Value::Keyword(name) => FormKind::Keyword(heap.name(name).into()),
+            Value::Symbol(Symbol { name, origin, .. }) => {
+                let is_new = origin.home.is_some() && origin.mark == 0;
+                FormKind::Symbol(heap.name(name).into(), if is_new { Origin { mark, ..origin } } else { origin })
+            }
+            Value::List(_) => FormKind::List(items()?),
+            Value::Vector(_) | Value::Vec3(_) => FormKind::Vector(items()?),
+            Value::Map(_) => {
+                FormKind::Map(parts(&mut heap.entries(value).into_iter().flatten().flat_map(<[Value; 2]>::from))?)
+            }
+            _ => {
+                return Err(Fault::new(format!("a macro must give forms, but this one gives {}", heap.noun(value)))
+                    .hint("quote the code that makes it, as in `(fn [x] ~body)"));
+            }
+        };
+        Ok(Form { kind, span: self.place(value).unwrap_or(call) })
+    }
+}
+
+fn object_of(value: Value) -> Option<Ref> {
+    match value {
+        Value::Str(object) | Value::List(object) | Value::Vector(object) | Value::Map(object) => Some(object),
+        _ => None,
+    }
+}

@@ -1,0 +1,157 @@
+//! Functions: their parameters, their arities, and what they declare about themselves.
+
+use std::sync::Arc;
+
+use super::patterns::{VectorPattern, entry, get, number};
+use super::{Call, Position, Resolved, Resolver, expr};
+use crate::lang::form::{Form, FormKind, Origin};
+use crate::lang::sort::Sort;
+use crate::lang::source::Span;
+use crate::lang::tree::{Expr, ExprKind, Lambda, LocalId, Tree};
+use crate::lang::word::{Kind, Word};
+
+/// One arity of a function.
+pub struct Clause<'f> {
+    written: &'f Form,
+    params: VectorPattern<'f>,
+    body: &'f [Form],
+}
+
+impl Resolver<'_, '_> {
+    fn in_function<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.recur.take();
+        self.function_depth += 1;
+        let result = self.scoped(work);
+        self.function_depth -= 1;
+        self.recur = outer;
+        result
+    }
+
+    /// Forms as a function of no arguments.
+    pub(super) fn thunk(&mut self, forms: &[Form], span: Span) -> Expr {
+        let body = self.in_function(|this| this.block(forms, span, Position::INSIDE));
+        function(Lambda { body, ..plain(span) }, span)
+    }
+
+    /// A whole text as the body of a function.
+    pub fn function_body(mut self, params: &[String], forms: &[Form], span: Span) -> Tree {
+        let lambda = self.in_function(|this| {
+            let params = params.iter().map(|name| this.bind(&name.as_str().into(), Origin::default())).collect();
+            Lambda { params, body: this.block(forms, span, Position::INSIDE), ..plain(span) }
+        });
+        Tree { root: function(lambda, span), locals: self.locals, is_function: true }
+    }
+
+    pub(super) fn fn_form(&mut self, call: Call) -> Resolved {
+        let (name, forms) = call.args.split_at(usize::from(call.args[0].symbol().is_some()));
+        let clauses = self.clauses(call, forms)?;
+        Some(self.lambda(call.form, name.first(), true, &clauses))
+    }
+
+    /// Reads `[params] forms…`, or several such in lists.
+    pub(super) fn clauses<'f>(&mut self, call: Call, forms: &'f [Form]) -> Resolved<Vec<Clause<'f>>> {
+        let is_clause = |form: &Form| form.list().and_then(<[Form]>::first).and_then(Form::vector).is_some();
+        let lists = match forms {
+            [first, ..] if first.vector().is_some() => vec![forms],
+            [_, ..] if forms.iter().all(is_clause) => forms.iter().filter_map(Form::list).collect(),
+            _ => {
+                let span = forms.first().map_or(call.form.span, |form| form.span);
+                return self.misuse(call, span, format!("`{}` takes a vector of parameters here", call.name));
+            }
+        };
+        let clause = |forms: &'f [Form]| {
+            let params = self.vector_pattern(forms[0].vector()?)?;
+            match params.whole {
+                Some(name) => self.fail(name.span, "parameters cannot have an `:as`", "use `[& all]`"),
+                None => Some(Clause { written: &forms[0], params, body: &forms[1..] }),
+            }
+        };
+        lists.into_iter().map(clause).collect()
+    }
+
+    /// With `binds_name`, the function's name is a local inside it.
+    pub(super) fn lambda(&mut self, whole: &Form, name: Option<&Form>, binds_name: bool, clauses: &[Clause]) -> Expr {
+        let shown: Option<Arc<str>> = name.and_then(Form::symbol).map(Arc::from);
+        let lambda = self.in_function(|this| {
+            let itself = name.filter(|_| binds_name).map(|name| this.local_for(name));
+            let (params, has_rest, body) = match clauses {
+                [only] => this.one_arity(only, whole),
+                _ => this.several_arities(clauses, shown.as_deref().unwrap_or("fn"), whole),
+            };
+            Lambda { name: shown, itself, params, has_rest, is_macro: false, body }
+        });
+        function(lambda, whole.span)
+    }
+
+    fn one_arity(&mut self, clause: &Clause, whole: &Form) -> (Vec<LocalId>, bool, Expr) {
+        let patterns = || clause.params.items.iter().chain(clause.params.rest);
+        let params: Vec<LocalId> = patterns().map(|pattern| self.local_for(pattern)).collect();
+        let body = self.clause_body(clause, params.clone(), whole);
+        (params, clause.params.rest.is_some(), body)
+    }
+
+    fn clause_body(&mut self, clause: &Clause, locals: Vec<LocalId>, whole: &Form) -> Expr {
+        let mut parts = Vec::new();
+        for (pattern, local) in clause.params.items.iter().chain(clause.params.rest).zip(&locals) {
+            self.destructure(pattern, *local, &mut parts);
+        }
+        self.loop_body(locals, parts, clause.body, whole)
+    }
+
+    /// The function takes any arguments, and gives them to the first clause that fits.
+    fn several_arities(&mut self, clauses: &[Clause], name: &str, whole: &Form) -> (Vec<LocalId>, bool, Expr) {
+        let (args, span) = (self.temporary("arguments"), whole.span);
+        let mut arms = Vec::new();
+        for clause in clauses {
+            let word = if clause.params.rest.is_some() { "pattern-at-least" } else { "pattern-exactly" };
+            let fits = self.primitive(word, vec![get(args, span), number(clause.params.items.len(), span)], span);
+            let parts = self.scoped(|this| {
+                let mut parts = Vec::new();
+                let locals = this.destructure_vector(clause.params, args, span, &mut parts);
+                parts.push(this.clause_body(clause, locals, whole));
+                parts
+            });
+            arms.push((fits, expr(span, ExprKind::Block(parts))));
+        }
+        let name = expr(span, ExprKind::Constant(self.compiler.heap.string(name)));
+        let otherwise = self.primitive("pattern-none", vec![get(args, span), name], span);
+        (vec![args], true, expr(span, ExprKind::If(arms, Box::new(otherwise))))
+    }
+}
+
+fn function(lambda: Lambda, span: Span) -> Expr {
+    expr(span, ExprKind::Function(Box::new(lambda)))
+}
+
+fn plain(span: Span) -> Lambda {
+    Lambda { name: None, itself: None, params: Vec::new(), has_rest: false, is_macro: false, body: super::nil(span) }
+}
+
+/// A function as a word would declare it, so that its calls are checked and `doc` can show it.
+pub fn declaration(kind: Kind, name: &str, clauses: &[Clause]) -> Word {
+    let usage = |clause: &Clause| {
+        let params = clause.written.vector().unwrap_or_default().iter().map(|param| format!(" {param}"));
+        format!("({name}{})", params.collect::<String>())
+    };
+    let mut word = Word::new(kind, name.to_owned()).usage(clauses.iter().map(usage).collect::<Vec<_>>().join(" or "));
+    let counts = || clauses.iter().map(|clause| clause.params.items.len());
+    let (least, most) = (counts().min().unwrap_or(0), counts().max().unwrap_or(0));
+    for index in 0..most {
+        word = if index < least { word.param("x", Sort::ANY) } else { word.optional("x", Sort::ANY) };
+    }
+    match (clauses, clauses.iter().find_map(|clause| clause.params.rest)) {
+        ([_], Some(rest)) if let Some(names) = option_names(rest) => {
+            names.into_iter().fold(word, |word, name| word.option(name, Sort::ANY, ""))
+        }
+        (_, Some(_)) => word.rest("more", Sort::ANY),
+        (_, None) => word,
+    }
+}
+
+/// The options of `& {:keys […]}`, if it can see no others.
+fn option_names(pattern: &Form) -> Option<Vec<String>> {
+    let FormKind::Map(entries) = &pattern.kind else { return None };
+    let is_closed = entries.iter().step_by(2).all(|key| matches!(key.keyword(), Some("keys" | "or")));
+    let names = entry(entries, "keys").filter(|_| is_closed)?.vector()?;
+    names.iter().map(|name| name.symbol().map(str::to_owned)).collect()
+}

@@ -1,0 +1,204 @@
+//! From forms to a tree: expands macros, and decides what each name means.
+//!
+//! After an error it carries on with `nil` in that form's place, so that one pass finds them all.
+
+mod calls;
+mod control;
+mod definitions;
+mod functions;
+mod names;
+mod patterns;
+mod quotes;
+
+use std::sync::Arc;
+
+use super::{Compiler, File, Mode};
+use crate::lang::diagnostic::Diagnostic;
+use crate::lang::form::{Form, FormKind};
+use crate::lang::limits::Limit;
+use crate::lang::source::Span;
+use crate::lang::tree::{Expr, ExprKind, Local, LocalId, Tree, WordCall};
+use crate::lang::value::{GlobalId, Value};
+
+/// A failure has been reported already, so it carries nothing.
+type Resolved<T = Expr> = Option<T>;
+
+pub struct Resolver<'r, 'a> {
+    compiler: &'r mut Compiler<'a>,
+    file: &'r mut File,
+    locals: Vec<Local>,
+    /// The locals in scope, innermost last.
+    scope: Vec<Binding>,
+    /// How many functions enclose this form. An action's arguments count as one.
+    function_depth: usize,
+    /// The nearest `loop` or function.
+    recur: Option<RecurTarget>,
+    /// How many forms and expansions enclose this one.
+    depth: usize,
+    is_in_macro: bool,
+    defines: Vec<GlobalId>,
+}
+
+struct Binding {
+    name: Arc<str>,
+    mark: u32,
+    local: LocalId,
+    function_depth: usize,
+}
+
+#[derive(Clone, Copy)]
+struct RecurTarget {
+    values: usize,
+    is_used: bool,
+}
+
+/// Where a form stands.
+#[derive(Clone, Copy, Default)]
+struct Position {
+    /// At top level, perhaps inside `do`.
+    is_top: bool,
+    /// Directly in a body, so that it can bind a name for the forms after it.
+    is_statement: bool,
+    /// Last in the nearest `loop` or function.
+    is_tail: bool,
+}
+
+impl Position {
+    const INSIDE: Self = Self { is_top: false, is_statement: false, is_tail: false };
+    const TAIL: Self = Self { is_tail: true, ..Self::INSIDE };
+
+    /// For a part of this form that gives the form's value.
+    fn result(self) -> Self {
+        Self { is_tail: self.is_tail, ..Self::INSIDE }
+    }
+}
+
+/// A list, split for the code that knows its head.
+#[derive(Clone, Copy)]
+struct Call<'f> {
+    form: &'f Form,
+    name: &'f str,
+    args: &'f [Form],
+    position: Position,
+}
+
+fn expr(span: Span, kind: ExprKind) -> Expr {
+    Expr { kind, span }
+}
+
+fn nil(span: Span) -> Expr {
+    expr(span, ExprKind::Constant(Value::Nil))
+}
+
+impl<'r, 'a> Resolver<'r, 'a> {
+    pub fn new(compiler: &'r mut Compiler<'a>, file: &'r mut File) -> Self {
+        Self {
+            compiler,
+            file,
+            locals: Vec::new(),
+            scope: Vec::new(),
+            function_depth: 0,
+            recur: None,
+            depth: 0,
+            is_in_macro: false,
+            defines: Vec::new(),
+        }
+    }
+
+    /// Also gives the globals that the form defines.
+    pub fn top_form(mut self, form: &Form) -> (Tree, Vec<GlobalId>) {
+        let root = self.at(form, Position { is_top: true, ..Position::INSIDE });
+        if let (Mode::File, ExprKind::Word(call)) = (&self.file.mode, &root.kind)
+            && self.compiler.library.dictionary[call.word].name == "wait"
+        {
+            let hint = "top-level forms run side by side: put those that follow each other in `(seq …)`";
+            self.fail::<()>(root.span, "a `wait` at top level delays nothing", hint);
+        }
+        (Tree { root, locals: self.locals, is_function: false }, self.defines)
+    }
+
+    fn fail<T>(&mut self, span: Span, message: impl Into<String>, hint: impl Into<String>) -> Resolved<T> {
+        self.compiler.report(Diagnostic::error(span, message).hint(hint));
+        None
+    }
+
+    /// Reports a misshapen use of a special form, with the right shape as the hint.
+    fn misuse<T>(&mut self, call: Call, span: Span, message: impl Into<String>) -> Resolved<T> {
+        let dictionary = &self.compiler.library.dictionary;
+        let usage = dictionary.find(call.name).map(|id| dictionary[id].signature()).unwrap_or_default();
+        self.fail(span, message, format!("it is written `{usage}`"))
+    }
+
+    fn inside(&mut self, form: &Form) -> Expr {
+        self.at(form, Position::INSIDE)
+    }
+
+    fn all(&mut self, forms: &[Form]) -> Vec<Expr> {
+        forms.iter().map(|form| self.inside(form)).collect()
+    }
+
+    fn at(&mut self, form: &Form, position: Position) -> Expr {
+        // A form and its expansion each count, so source at the limit may be made of macros.
+        let limits = self.compiler.heap.meter.limits;
+        if self.depth > 3 * limits.nesting {
+            self.compiler.report_fault(limits.passed(Limit::Nesting), form.span);
+            // A macro that calls itself twice would otherwise reach this depth for ever.
+            self.compiler.heap.meter.set_fuel(-1);
+            return nil(form.span);
+        }
+        self.depth += 1;
+        let resolved = self.form(form, position);
+        self.depth -= 1;
+        resolved.unwrap_or_else(|| nil(form.span))
+    }
+
+    fn form(&mut self, form: &Form, position: Position) -> Resolved {
+        let kind = match &form.kind {
+            FormKind::Nil => ExprKind::Constant(Value::Nil),
+            FormKind::Bool(value) => ExprKind::Constant(Value::Bool(*value)),
+            FormKind::Number(value, unit) => ExprKind::Number(*value, *unit),
+            FormKind::Str(text) => ExprKind::Constant(self.compiler.heap.string(text)),
+            FormKind::Keyword(name) => ExprKind::Constant(self.compiler.heap.keyword(name)),
+            FormKind::Symbol(name, origin) => self.value_of(name, *origin, form.span)?,
+            FormKind::Vector(items) => ExprKind::Vector(self.all(items)),
+            FormKind::Map(items) => ExprKind::Map(self.all(items)),
+            FormKind::List(items) => match items.split_first() {
+                Some((head, args)) => return self.call(form, head, args, position),
+                None => ExprKind::Constant(self.compiler.heap.list(&[])),
+            },
+        };
+        Some(expr(form.span, kind))
+    }
+
+    /// Resolves a body after `parts`, which may bind locals for it.
+    fn block_after(&mut self, mut parts: Vec<Expr>, forms: &[Form], span: Span, position: Position) -> Expr {
+        let outer = self.scope.len();
+        for (index, form) in forms.iter().enumerate() {
+            let is_tail = position.is_tail && index + 1 == forms.len();
+            parts.push(self.at(form, Position { is_top: position.is_top, is_statement: true, is_tail }));
+        }
+        self.scope.truncate(outer);
+        if forms.is_empty() {
+            parts.push(nil(span));
+        }
+        expr(span, ExprKind::Block(parts))
+    }
+
+    fn block(&mut self, forms: &[Form], span: Span, position: Position) -> Expr {
+        self.block_after(Vec::new(), forms, span, position)
+    }
+
+    /// Forgets the locals that `work` binds.
+    fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.scope.len();
+        let result = work(self);
+        self.scope.truncate(outer);
+        result
+    }
+
+    /// A call to a word that the compiler relies on.
+    fn primitive(&mut self, name: &str, positional: Vec<Expr>, span: Span) -> Expr {
+        let word = self.compiler.library.dictionary.find(name).expect("the compiler's own words are declared");
+        expr(span, ExprKind::Word(Box::new(WordCall { word, positional, options: Vec::new(), body: None })))
+    }
+}

@@ -1,0 +1,157 @@
+//! What a symbol means, and what to say when it means nothing.
+
+use std::sync::Arc;
+
+use super::{Binding, Resolved, Resolver};
+use crate::lang::diagnostic::nearest;
+use crate::lang::form::{Form, FormKind, Origin};
+use crate::lang::library::{GlobalKind, Meaning};
+use crate::lang::source::Span;
+use crate::lang::tree::{ExprKind, Local, LocalId, Place};
+use crate::lang::units::Unit;
+use crate::lang::value::Value;
+use crate::lang::word::Native;
+
+/// Words of other languages, with ours for them.
+const FOREIGN: &[(&str, &str)] = &[
+    ("lambda", "fn"),
+    ("define", "def"),
+    ("defun", "defn"),
+    ("function", "defn"),
+    ("setq", "set!"),
+    ("reset!", "set!"),
+    ("atom", "var"),
+    ("progn", "do"),
+    ("begin", "do"),
+    ("sleep", "wait"),
+    ("require", "use"),
+    ("import", "use"),
+    ("rand", "random"),
+    ("sphere", "ball"),
+    ("cube", "box"),
+    ("null", "nil"),
+    ("else", ":else"),
+    ("==", "="),
+    ("!=", "not="),
+    ("%", "mod"),
+];
+
+pub enum Found {
+    Local(LocalId),
+    Outer(Meaning),
+}
+
+/// A macro's `name#` may be defined at top level once for each expansion.
+pub fn global_name(name: &Arc<str>, origin: Origin) -> Arc<str> {
+    if name.ends_with('#') && origin.mark != 0 { format!("{name}{}", origin.mark).into() } else { name.clone() }
+}
+
+impl Resolver<'_, '_> {
+    /// A local that no form can name.
+    pub(super) fn temporary(&mut self, name: &str) -> LocalId {
+        self.locals.push(Local { name: name.into(), is_variable: false, is_shared: false });
+        LocalId(self.locals.len() as u32 - 1)
+    }
+
+    pub(super) fn bind(&mut self, name: &Arc<str>, origin: Origin) -> LocalId {
+        let (local, function_depth) = (self.temporary(name), self.function_depth);
+        self.scope.push(Binding { name: name.clone(), mark: origin.mark, local, function_depth });
+        local
+    }
+
+    pub(super) fn look_up(&mut self, name: &Arc<str>, origin: Origin, is_called: bool) -> Option<Found> {
+        let mut scope = self.scope.iter().rev();
+        if let Some(binding) = scope.find(|binding| binding.mark == origin.mark && binding.name == *name) {
+            self.locals[binding.local.0 as usize].is_shared |= binding.function_depth != self.function_depth;
+            return Some(Found::Local(binding.local));
+        }
+        self.meaning(&global_name(name, origin), origin, is_called).map(Found::Outer)
+    }
+
+    pub(super) fn meaning(&self, name: &str, origin: Origin, is_called: bool) -> Option<Meaning> {
+        let (library, module) = (&*self.compiler.library, self.file.module);
+        let meaning = origin.home.and_then(|home| library.find(home, name)).or_else(|| library.find(module, name))?;
+        // In `(def height (height "Ball"))`, and above it, `height` is still the word. A function that
+        // only reads the name will run later, and means the user's.
+        if let Meaning::Global(id) = meaning
+            && self.file.ahead.contains(&id)
+            && library.global(id).kind != GlobalKind::Function
+            && (is_called || self.function_depth == 0)
+        {
+            return library.built_in(name).filter(|word| !library.is_hidden(*word)).or(Some(meaning));
+        }
+        Some(meaning)
+    }
+
+    pub(super) fn value_of(&mut self, name: &Arc<str>, origin: Origin, span: Span) -> Resolved<ExprKind> {
+        let found = self.look_up(name, origin, false).or_else(|| self.unknown(name, span))?;
+        let library = &*self.compiler.library;
+        match found {
+            Found::Local(local) => return Some(ExprKind::Get(Place::Local(local))),
+            Found::Outer(Meaning::Global(id)) if library.global(id).kind != GlobalKind::Macro => {
+                return Some(ExprKind::Get(Place::Global(id)));
+            }
+            Found::Outer(Meaning::Word(id)) => match &library.dictionary[id] {
+                word if let Native::Constant(value) = word.native => return Some(ExprKind::Number(value, None)),
+                word if word.is_first_class() && word.name != "apply" => {
+                    return Some(ExprKind::Constant(Value::Word(id)));
+                }
+                _ => {}
+            },
+            Found::Outer(Meaning::Global(_)) => {}
+        }
+        let hint = format!("call it, as in `({name} …)`, or wrap the call in a `fn`");
+        self.fail(span, format!("`{name}` cannot be used as a value"), hint)
+    }
+
+    /// The `var` that a form names.
+    pub(super) fn variable(&mut self, form: &Form, taker: &str) -> Resolved<Place> {
+        let FormKind::Symbol(name, origin) = &form.kind else {
+            return self.fail(form.span, format!("`{taker}` takes the name of a variable"), "make one with `var`");
+        };
+        match self.look_up(name, *origin, false).or_else(|| self.unknown(name, form.span))? {
+            Found::Local(local) if self.locals[local.0 as usize].is_variable => Some(Place::Local(local)),
+            Found::Outer(Meaning::Global(id)) if self.compiler.library.global(id).kind == GlobalKind::Variable => {
+                Some(Place::Global(id))
+            }
+            _ => self.fail(
+                form.span,
+                format!("`{name}` is not a variable, so it cannot change"),
+                format!("make it with `(var {name} …)`"),
+            ),
+        }
+    }
+
+    pub(super) fn unknown<T>(&mut self, name: &str, span: Span) -> Resolved<T> {
+        if self.spaced_unit(name, span) {
+            return None;
+        }
+        // Each suggestion looks at every name, which would be slow for a large file that is all wrong.
+        let mut names = Vec::new();
+        if self.compiler.findings.diagnostics.len() < 100 {
+            names = self.compiler.library.visible_names(self.file.module);
+            names.extend(self.scope.iter().filter(|binding| binding.mark == 0).map(|binding| binding.name.to_string()));
+        }
+        let foreign = FOREIGN.iter().find(|(theirs, _)| *theirs == name).map(|(_, ours)| *ours);
+        let hint = match foreign.or_else(|| nearest(name, names.iter().map(String::as_str))) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None if name.starts_with(char::is_uppercase) => format!("a body's name is a string: \"{name}\""),
+            None => "define it with `def`, `defn` or `let`; `jounce doc` lists the built-in words".to_owned(),
+        };
+        self.fail(span, format!("`{name}` is not defined"), hint)
+    }
+
+    /// Reports a symbol that is a unit, if it stands just after a bare number.
+    pub(super) fn spaced_unit(&mut self, name: &str, span: Span) -> bool {
+        let source = self.file.source.clone();
+        let before = source.text.get(..span.start as usize).unwrap_or_default().trim_end();
+        let number = before.rsplit(|c: char| c.is_whitespace() || "([{,".contains(c)).next().unwrap_or_default();
+        let is_bare = matches!(crate::lang::read::parse_quantity(number), Some((_, None)));
+        if span.source != source.id || !is_bare || Unit::from_suffix(name).is_none() {
+            return false;
+        }
+        let span = Span { start: (before.len() - number.len()) as u32, ..span };
+        self.fail::<()>(span, "there is a space between this number and its unit", format!("write `{number}{name}`"));
+        true
+    }
+}
