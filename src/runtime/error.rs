@@ -1,0 +1,188 @@
+//! Errors and warnings as a host sees them.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::lang::compile::Findings;
+use crate::lang::diagnostic::{Diagnostic, Severity};
+use crate::lang::library::Library;
+use crate::lang::source::{Source, Span};
+use crate::scene::Incident;
+use crate::schedule::seconds;
+
+/// Why something could not be done: one or more errors, and any warnings that were found with them.
+#[derive(Clone)]
+pub struct Error {
+    problems: Vec<Problem>,
+}
+
+/// One error or warning: what is wrong, where, and what to do.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Problem {
+    /// A warning stops nothing.
+    pub is_warning: bool,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it.
+    pub hint: Option<String>,
+    /// Where it is, if it is in a script.
+    pub place: Option<Place>,
+    /// Other places that matter.
+    pub related: Vec<Place>,
+    /// The calls that led there, innermost first.
+    pub calls: Vec<Place>,
+    /// The scene time in seconds, if it arose while a script ran.
+    pub time: Option<f64>,
+    /// The name of the body that was the target.
+    pub target: Option<String>,
+}
+
+/// A stretch of a source's text.
+#[derive(Clone)]
+pub struct Place {
+    source: Arc<Source>,
+    span: Span,
+    label: Option<String>,
+}
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::from_problems(vec![Problem::plain(message.into(), Some(hint.into()))])
+    }
+
+    pub(crate) fn from_problems(problems: Vec<Problem>) -> Self {
+        Self { problems }
+    }
+
+    /// In the order of their places.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+}
+
+impl Problem {
+    pub(crate) fn plain(message: String, hint: Option<String>) -> Self {
+        let (related, calls) = (Vec::new(), Vec::new());
+        Self { is_warning: false, message, hint, place: None, related, calls, time: None, target: None }
+    }
+
+    fn located(diagnostic: Diagnostic, find: impl Fn(Span, Option<String>) -> Option<Place>) -> Self {
+        Self {
+            is_warning: diagnostic.severity == Severity::Warning,
+            place: find(diagnostic.span, diagnostic.label),
+            related: diagnostic.related.into_iter().filter_map(|(span, label)| find(span, Some(label))).collect(),
+            ..Self::plain(diagnostic.message, diagnostic.hint)
+        }
+    }
+
+    pub(crate) fn from_findings(findings: Findings, library: &Library) -> Vec<Self> {
+        let find = |span: Span, label| {
+            let source = findings.sources.iter().find(|source| source.id == span.source);
+            Some(Place { source: source.or(library.code.source(span.source))?.clone(), span, label })
+        };
+        findings.diagnostics.into_iter().map(|diagnostic| Self::located(diagnostic, find)).collect()
+    }
+
+    pub(crate) fn from_incident(Incident { severity, mut fault, time, target, .. }: Incident, library: &Library) -> Self {
+        let find = |span, label| Place::new(library, span, label);
+        let calls = std::mem::take(&mut fault.calls).into_iter().filter_map(|call| {
+            let times = if call.times > 1 { format!(", {} times", call.times) } else { String::new() };
+            find(call.span, Some(format!("`{}`{times}", call.name)))
+        });
+        let diagnostic = Diagnostic { severity, ..fault.into_diagnostic(Span::default()) };
+        Self { calls: calls.collect(), time: Some(seconds(time)), target, ..Self::located(diagnostic, find) }
+    }
+}
+
+impl Place {
+    pub(crate) fn new(library: &Library, span: Span, label: Option<String>) -> Option<Self> {
+        Some(Self { source: library.code.source(span.source)?.clone(), span, label })
+    }
+
+    /// The name of the source.
+    pub fn file(&self) -> &str {
+        &self.source.name
+    }
+
+    /// Counted from 1.
+    pub fn line(&self) -> usize {
+        self.source.line_and_column(self.span.start as usize).0
+    }
+
+    /// Counted from 1, in characters.
+    pub fn column(&self) -> usize {
+        self.source.line_and_column(self.span.start as usize).1
+    }
+
+    /// The text at this place.
+    pub fn text(&self) -> &str {
+        self.source.text.get(self.range()).unwrap_or_default()
+    }
+
+    /// A few words on what is here.
+    pub fn label(&self) -> Option<&str> {
+        self.label.as_deref()
+    }
+
+    pub(crate) fn range(&self) -> Range<usize> {
+        self.span.range()
+    }
+
+    pub(crate) fn source(&self) -> &Arc<Source> {
+        &self.source
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}:{}:{}", self.file(), self.line(), self.column())
+    }
+}
+
+impl fmt::Debug for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(place) = &self.place {
+            write!(formatter, "{place}: ")?;
+        }
+        write!(formatter, "{}: {}", if self.is_warning { "warning" } else { "error" }, self.message)?;
+        for place in &self.related {
+            write!(formatter, "\n  {place}: {}", place.label().unwrap_or_default())?;
+        }
+        for call in &self.calls {
+            write!(formatter, "\n  in {}, called at {call}", call.label().unwrap_or_default())?;
+        }
+        if let Some(time) = self.time {
+            write!(formatter, "\n  at {} s", (time * 1e6).round() / 1e6)?;
+        }
+        if let Some(target) = &self.target {
+            write!(formatter, ", with the target \"{target}\"")?;
+        }
+        self.hint.iter().try_for_each(|hint| write!(formatter, "\n  help: {hint}"))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let shown: Vec<String> = self.problems.iter().map(Problem::to_string).collect();
+        formatter.write_str(&shown.join("\n"))
+    }
+}
+
+/// As `Display`, since this is what a `main` that returns the error prints.
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl std::error::Error for Problem {}

@@ -1,0 +1,160 @@
+//! An action's life: it is read when it starts and once in each later step, and applied for the part of
+//! each step that it covers.
+
+use super::Executor;
+use crate::lang::diagnostic::Severity;
+use crate::lang::fault::{Fault, FaultKind, Result};
+use crate::lang::value::{Closure, Value};
+use crate::physics::Load;
+use crate::scene::{Action, ActionId, Keeper, Subject};
+use crate::schedule::{Failure, Freedom, Id, NEVER, ScopeId, TaskId};
+use crate::words::{Here, Memory};
+
+/// How many of a scope's actions are looked through for an earlier start of the same one.
+const PILE_SEARCHED: usize = 32;
+
+impl Executor<'_> {
+    pub(super) fn start_action(&mut self, task: TaskId, subject: Subject, arguments: Closure) -> Result<Option<Value>> {
+        let (scope, here) = (self.scope_of(task), self.cx.here);
+        self.warn_of_pile(task, scope, subject, arguments);
+        let scene = &mut *self.cx.scene;
+        let action = Action {
+            arguments,
+            subject,
+            target: here.target,
+            load: Load::Wrench { force: Default::default(), torque: Default::default() },
+            started: here.time,
+            ended: NEVER,
+            read_for: u64::MAX,
+            scope: Some(scope),
+            earlier: None,
+            later: None,
+        };
+        let id = scene.actions.start(action, &mut scene.schedule.scopes[scope]);
+        // Inside `each-step` the action lasts one step, so its memory must be the `each-step`'s.
+        let fiber = &scene.schedule.tasks[task].fiber;
+        let shared = here.memory.map(|memory| Memory { salt: fiber.site(self.cx.library).key(0), ..memory });
+        self.read_action(id, shared).map_err(|fault| self.locate(task, fault))?;
+        self.schedule().scopes[scope].has_trailing_action = true;
+        Ok(Some(Value::Nil))
+    }
+
+    fn warn_of_pile(&mut self, task: TaskId, scope: ScopeId, subject: Subject, arguments: Closure) {
+        let (scene, now) = (&*self.cx.scene, self.cx.here.time);
+        let is_same = |action: &Action| {
+            action.arguments.function == arguments.function && action.subject == subject && action.started < now
+        };
+        if scene.actions.of(&scene.schedule.scopes[scope]).take(PILE_SEARCHED).any(is_same) {
+            let warning = Fault::new("this action starts again while its last start still runs, so they pile up")
+                .hint("an action lasts as long as its scope: write `(until test (force …))`, or put each turn in `(seq …)`");
+            let warning = self.locate(task, warning);
+            self.cx.report(Severity::Warning, warning);
+        }
+    }
+
+    /// An action that fails is over, and counts for none of this step.
+    #[inline(always)]
+    fn read_action(&mut self, id: ActionId, shared: Option<Memory>) -> Result<()> {
+        let scene = &mut *self.cx.scene;
+        let (action, clock) = (&mut scene.actions.pool[id], &scene.schedule.clock);
+        action.read_for = clock.step;
+        let here = Here {
+            scope: action.scope,
+            target: action.target,
+            time: action.started.max(clock.start),
+            freedom: Freedom::Reading,
+            memory: shared.or(Some(Memory { keeper: Keeper::Action(id), reading: clock.step + 1, salt: 0 })),
+        };
+        let arguments = action.arguments;
+        self.cx.subject = Some(action.subject);
+        let result = self.read(here, arguments);
+        let scene = &mut *self.cx.scene;
+        match (result, self.cx.load.take()) {
+            (Ok(_), Some(load)) => scene.actions.pool[id].load = load,
+            (result, _) => {
+                scene.actions.end(id, 0, &mut scene.schedule.scopes);
+                result?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends the actions of a scope that is about to go. Those that covered part of this step are read first.
+    pub(super) fn end_actions(&mut self, scope: ScopeId) -> Result<(), Failure> {
+        let (clock, mut outcome) = (self.schedule().clock, Ok(()));
+        while let Some(id) = self.schedule().scopes[scope].last_action.map(Id::cast) {
+            let action = &self.cx.scene.actions.pool[id];
+            let is_due = action.read_for != clock.step && clock.now > clock.start;
+            if is_due
+                && self.cx.world.contains(action.subject.body)
+                && let Err(fault) = self.read_action(id, None)
+                && !matches!(fault.kind, FaultKind::TargetGone)
+            {
+                outcome = Err(self.action_failure(id, scope, fault));
+            }
+            let scene = &mut *self.cx.scene;
+            scene.actions.end(id, clock.now, &mut scene.schedule.scopes);
+        }
+        outcome
+    }
+
+    fn action_failure(&mut self, id: ActionId, scope: ScopeId, fault: Fault) -> Failure {
+        let target = self.cx.scene.actions.pool[id].target;
+        Failure { target, has_left_task: true, ..self.failure(scope, fault) }
+    }
+
+    /// Reads every action that has not been read for this step. Gives whether that woke any task.
+    pub(super) fn read_actions(&mut self) -> bool {
+        let (step, mut has_woken) = (self.schedule().clock.step, false);
+        for index in 0..self.cx.scene.actions.order.len() {
+            let id = self.cx.scene.actions.order[index];
+            let action = &self.cx.scene.actions.pool[id];
+            let Some(scope) = action.scope else { continue };
+            let fault = if !self.cx.world.contains(action.subject.body) {
+                None
+            } else if action.read_for == step {
+                continue;
+            } else if let Err(fault) = self.read_action(id, None) {
+                Some(fault).filter(|fault| !matches!(fault.kind, FaultKind::TargetGone))
+            } else {
+                continue;
+            };
+            self.abort_action(id, scope, fault);
+            has_woken = true;
+        }
+        has_woken
+    }
+
+    /// Without a fault, the action's body or its target has gone, and it ends quietly.
+    #[cold]
+    fn abort_action(&mut self, id: ActionId, scope: ScopeId, fault: Option<Fault>) {
+        let scene = &mut *self.cx.scene;
+        scene.actions.end(id, 0, &mut scene.schedule.scopes);
+        match fault {
+            Some(fault) => {
+                let failure = self.action_failure(id, scope, fault);
+                self.end(scope, Err(failure));
+            }
+            None => self.release(scope),
+        }
+        self.drain();
+    }
+
+    /// Hands the loads to the world in starting order, and forgets the actions that have ended.
+    pub(super) fn apply_actions(&mut self) {
+        let (scene, world) = (&mut *self.cx.scene, &mut *self.cx.world);
+        let (pool, clock) = (&mut scene.actions.pool, scene.schedule.clock);
+        scene.actions.order.retain(|id| {
+            let action = &pool[*id];
+            let (share, is_running) = (clock.share(action.started, action.ended), action.scope.is_some());
+            if share > 0.0 && (is_running || world.contains(action.subject.body)) {
+                world.apply(action.subject.body, &action.load, share);
+            }
+            if !is_running {
+                pool.remove(*id);
+                scene.memories.forget(Keeper::Action(*id));
+            }
+            is_running
+        });
+    }
+}

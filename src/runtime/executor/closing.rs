@@ -1,0 +1,158 @@
+//! Ending scopes. A value or an error goes up the tree one scope at a time, after that scope's cleanup.
+
+use super::Executor;
+use crate::lang::value::Value;
+use crate::lang::vm::caught_value;
+use crate::scene::Keeper;
+use crate::schedule::{Cleanup, Closing, Failure, Freedom, Job, Pass, Role, ScopeId, ScopeKind, ScopeRef};
+use crate::schedule::{Id, TaskId, Then, Ticket};
+
+impl Executor<'_> {
+    /// The forms of the task's innermost scope have run out. Gives the value to go straight on with, if any.
+    pub(super) fn forms_done(&mut self, task: TaskId, value: Value) -> Option<Value> {
+        let schedule = self.schedule();
+        let id = schedule.tasks[task].innermost;
+        let scope = &schedule.scopes[id];
+        let role = || schedule.programs[scope.program].role;
+        let holds = scope.has_trailing_action && !schedule.is_empty(id);
+        match scope.kind {
+            ScopeKind::Bind | ScopeKind::Catch => {
+                schedule.tasks[task].innermost = schedule.remove(id).parent?;
+                return Some(value);
+            }
+            ScopeKind::Timed(_) | ScopeKind::Until(_) => {}
+            ScopeKind::Pass(Pass::Lasts | Pass::OneStep) => schedule.end_task(id),
+            ScopeKind::Program if role() == Role::Test => self.end(id, Ok(value)),
+            ScopeKind::Seq if holds => schedule.scopes[id].is_holding = true,
+            ScopeKind::Program | ScopeKind::Branch(_) | ScopeKind::Pass(_) if holds => {
+                schedule.scopes[id].is_holding = true;
+                schedule.end_task(id);
+            }
+            ScopeKind::Program if role() != Role::Spawned && !schedule.tasks[task].has_waited => {
+                self.hand_defers_to_source(id);
+                self.end(id, Ok(value));
+            }
+            _ => self.end(id, Ok(value)),
+        }
+        None
+    }
+
+    /// Ends a hold that has nothing left to hold, as when the body of its action has been removed.
+    pub(super) fn release(&mut self, id: ScopeId) {
+        let schedule = self.schedule();
+        if schedule.scopes[id].is_holding && schedule.is_empty(id) {
+            self.end(id, Ok(Value::Nil));
+        }
+    }
+
+    /// Removes a scope with all that is under it, and puts the rest of its ending on the agenda.
+    pub(super) fn end(&mut self, id: ScopeId, outcome: Result<Value, Failure>) {
+        let then = self.detach(id, outcome.is_err());
+        let mut doomed = std::mem::take(&mut self.bench.closing);
+        self.cx.scene.schedule.list_for_closing(id, &mut doomed, &mut self.bench.unvisited);
+
+        // The job goes on the agenda first, as reading an action's arguments may collect garbage.
+        let job = self.schedule().agenda.len();
+        self.push(Job::Close(Closing { cleanups: Vec::new(), outcome, then }));
+        for id in &doomed {
+            if let Err(failure) = self.end_actions(*id)
+                && let Job::Close(closing) = &mut self.schedule().agenda[job]
+            {
+                closing.fail(failure);
+            }
+        }
+        let mut cleanups = Vec::new();
+        for id in &doomed {
+            self.cx.scene.memories.forget(Keeper::Scope(*id));
+            let scope = self.schedule().remove(*id);
+            if let ScopeKind::Defer(code) | ScopeKind::Finally(code) = scope.kind {
+                cleanups.push(Cleanup { code, program: Some(scope.program), target: scope.target });
+            }
+        }
+        if let Job::Close(closing) = &mut self.schedule().agenda[job] {
+            cleanups.reverse();
+            closing.cleanups = cleanups;
+        }
+        self.bench.closing = doomed;
+    }
+
+    /// Decides who will learn how a scope ended, and takes its task out of it.
+    fn detach(&mut self, id: ScopeId, has_failed: bool) -> Then {
+        let schedule = self.schedule();
+        let scope = &schedule.scopes[id];
+        match (&scope.kind, scope.parent, scope.task) {
+            (ScopeKind::Program, ..) => Then::Program(self.retire_program(id)),
+            (ScopeKind::Branch(index), Some(parent), _) => Then::Join(schedule.reference(parent), *index),
+            (kind, Some(parent), Some(task)) if kind.is_inline() => {
+                let (catches, landing) = (has_failed && matches!(kind, ScopeKind::Catch), scope.landing);
+                schedule.tasks[task].innermost = parent;
+                schedule.tasks[task].fiber.unwind(landing);
+                let ticket = schedule.issue_ticket(task);
+                if catches { Then::Catch(ticket) } else { Then::Resume(ticket) }
+            }
+            (_, Some(parent), _) => Then::Parent(schedule.reference(parent)),
+            (_, None, _) => Then::Closing,
+        }
+    }
+
+    pub(super) fn continue_closing(&mut self, mut closing: Closing) {
+        if let Some(Cleanup { code, program, target }) = closing.cleanups.pop() {
+            self.push(Job::Close(closing));
+            let scope = self.schedule().plant(ScopeKind::Cleanup, program.unwrap_or(Id::NONE), target);
+            return self.start_task(scope, Freedom::Instants, code, &[]);
+        }
+        match (closing.then, closing.outcome) {
+            (Then::Program(program), outcome) => self.program_ended(program, outcome),
+            (Then::Resume(ticket), Ok(value)) => self.push(Job::Resume(ticket, value)),
+            (Then::Catch(ticket), Err(failure)) if failure.fault.can_be_caught() => {
+                let caught = caught_value(self.cx.heap, &failure.fault);
+                self.push(Job::Resume(ticket, caught));
+            }
+            (Then::Resume(ticket) | Then::Catch(ticket), Err(failure)) => self.fail_task(ticket, failure),
+            (Then::Join(join, index), Ok(value)) => self.branch_ended(join, index, value),
+            (Then::Parent(parent), Ok(_)) if self.schedule().live(parent).is_some() => self.release(parent.id),
+            (Then::Join(parent, _) | Then::Parent(parent), Err(failure)) => self.fail_above(parent, failure),
+            (Then::Closing, Err(failure)) => match self.schedule().agenda.last_mut() {
+                Some(Job::Close(outer)) => outer.fail(failure),
+                _ => self.report(failure, None),
+            },
+            (Then::Nobody, Err(failure)) => self.report(failure, None),
+            (Then::Catch(_) | Then::Parent(_) | Then::Closing | Then::Nobody, Ok(_)) => {}
+        }
+    }
+
+    fn fail_task(&mut self, ticket: Ticket, mut failure: Failure) {
+        if !self.schedule().honours(ticket) {
+            return self.report(failure, None);
+        }
+        if std::mem::take(&mut failure.has_left_task) {
+            failure.fault = self.locate(ticket.task, failure.fault);
+        }
+        let innermost = self.schedule().tasks[ticket.task].innermost;
+        self.end(innermost, Err(failure));
+    }
+
+    /// Passes an error from another task, or from an action, to a scope.
+    pub(super) fn fail_above(&mut self, scope: ScopeRef, failure: Failure) {
+        match self.schedule().live(scope) {
+            Some(_) => self.end(scope.id, Err(Failure { has_left_task: true, ..failure })),
+            None => self.report(failure, None),
+        }
+    }
+
+    fn branch_ended(&mut self, join: ScopeRef, index: u32, value: Value) {
+        let schedule = &mut self.cx.scene.schedule;
+        if schedule.live(join).is_some()
+            && let ScopeKind::Join(state) = &mut schedule.scopes[join.id].kind
+        {
+            state.branches[index as usize] = value;
+            state.unfinished -= 1;
+            if state.is_race {
+                self.end(join.id, Ok(value));
+            } else if state.unfinished == 0 {
+                let values = self.cx.heap.vector(&state.branches);
+                self.end(join.id, Ok(values));
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Delivering events.
+
+use super::Executor;
+use crate::lang::fault::Result;
+use crate::lang::value::{Name, Value};
+use crate::schedule::{Busy, Event, Job, ScopeId, Standing, Turn};
+use crate::words::passes_filter;
+
+impl Executor<'_> {
+    /// Events that are sent meanwhile wait for the next step.
+    pub(super) fn deliver_events(&mut self) {
+        for _ in 0..self.schedule().events.queue.len() {
+            // It stays in the queue until all have had it, which keeps it from the collector.
+            let event = self.schedule().events.queue[0];
+            self.deliver(event);
+            self.schedule().events.queue.pop_front();
+        }
+    }
+
+    fn deliver(&mut self, event: Event) {
+        let (cx, schedule) = (&self.cx, &self.cx.scene.schedule);
+        let (kind, bodies) = match event {
+            Event::Map(kind, map) => (Some(kind), [cx.heap.field(map, "body").and_then(|body| cx.heap.text(body)), None]),
+            Event::Contact(contact) => (cx.heap.find_name("contact"), [contact.body, contact.other].map(|body| cx.name_of(body))),
+            Event::Separation(body, other) => (cx.heap.find_name("separate"), [body, other].map(|body| cx.name_of(body))),
+        };
+        let Some(kind) = kind else { return };
+        let mut listeners = std::mem::take(&mut self.bench.due);
+        listeners.clear();
+        listeners.extend(schedule.events.listeners(kind, bodies).map(|scope| schedule.turn(scope)));
+        schedule.sort(&mut listeners);
+        for Turn { scope, .. } in &listeners {
+            if self.schedule().live(*scope).is_some() {
+                match self.wanted(scope.id, kind, event) {
+                    Ok(Some(map)) => self.hear(scope.id, map),
+                    Ok(None) => {}
+                    Err(fault) => self.fail_watcher(scope.id, fault),
+                }
+                self.drain();
+            }
+        }
+        self.bench.due = listeners;
+    }
+
+    /// The event as a map, if the listener wants it. One about two bodies may be turned round to suit.
+    fn wanted(&mut self, id: ScopeId, kind: Name, event: Event) -> Result<Option<Value>> {
+        let Some(listener) = self.schedule().scopes[id].kind.listener() else { return Ok(None) };
+        let (own, filter) = (listener.own, listener.filter);
+        let sides: &[bool] = if matches!(event, Event::Map(..)) { &[false] } else { &[false, true] };
+        for is_turned in sides {
+            let map = self.event_map(kind, event, *is_turned);
+            if passes_filter(&mut self.cx, own, filter, map)? {
+                return Ok(Some(map));
+            }
+        }
+        Ok(None)
+    }
+
+    fn event_map(&mut self, kind: Name, event: Event, is_turned: bool) -> Value {
+        let (pair, contact) = match event {
+            Event::Map(_, map) => return map,
+            Event::Contact(contact) => ([contact.body, contact.other], Some(contact)),
+            Event::Separation(body, other) => ([body, other], None),
+        };
+        let [first, second] = pair.map(|body| self.cx.body_handle(body));
+        let (body, other) = if is_turned { (second, first) } else { (first, second) };
+        let mut fields = vec![("type", Value::Keyword(kind)), ("body", body), ("other", other)];
+        if let Some(contact) = contact {
+            let normal = if is_turned { 0.0 - contact.normal } else { contact.normal };
+            fields.extend([("point", contact.point.into()), ("normal", normal.into()), ("impulse", contact.impulse.into())]);
+        }
+        self.cx.heap.record(&fields)
+    }
+
+    fn hear(&mut self, id: ScopeId, event: Value) {
+        let schedule = self.schedule();
+        match schedule.scopes[id].kind.standing() {
+            Some(Standing::On { busy: Busy::Ignore, .. }) if schedule.children(id).next().is_some() => {}
+            Some(Standing::On { busy: Busy::Restart, .. }) => self.replace_pass(id, Some(Some(event))),
+            Some(_) => schedule.agenda.push(Job::Pass(schedule.reference(id), Some(event))),
+            None => self.end(id, Ok(event)),
+        }
+    }
+}

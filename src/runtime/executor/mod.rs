@@ -1,0 +1,215 @@
+//! Runs tasks: takes jobs from the agenda, runs script until it asks for something, and serves that.
+
+mod actions;
+mod closing;
+mod events;
+mod programs;
+mod requests;
+mod step;
+mod watchers;
+
+use crate::lang::fault::{Fault, FaultKind, Result};
+use crate::lang::limits::Limit;
+use crate::lang::value::{Closure, Value};
+use crate::lang::vm::{Exit, Vm};
+use crate::physics::StepReport;
+use crate::scene::Keeper;
+use crate::schedule::{Failure, Freedom, Job, Schedule, ScopeId, ScopeKind, TaskId, Turn};
+use crate::words::{Cx, Here, Memory};
+
+/// What starting a task, or serving a request, costs in instructions.
+const SCHEDULING: usize = 40;
+
+/// After this many overruns in one step no more fuel is given, so that even a fork bomb ends.
+const MOST_OVERRUNS: u32 = 2000;
+
+/// What an executor reuses from step to step. None of it is part of the scene's state.
+#[derive(Clone, Debug, Default)]
+pub struct Workbench {
+    vm: Vm,
+    report: StepReport,
+    due: Vec<Turn>,
+    closing: Vec<ScopeId>,
+    unvisited: Vec<ScopeId>,
+}
+
+pub struct Executor<'a> {
+    pub cx: Cx<'a>,
+    bench: &'a mut Workbench,
+    overruns: u32,
+    has_passed_a_limit: bool,
+}
+
+impl<'a> Executor<'a> {
+    /// Each executor has one step's worth of fuel.
+    pub fn new(mut cx: Cx<'a>, bench: &'a mut Workbench) -> Self {
+        cx.heap.meter.refill();
+        cx.turn_began = cx.heap.meter.fuel();
+        bench.vm.refuelled(cx.turn_began);
+        Self { cx, bench, overruns: 0, has_passed_a_limit: false }
+    }
+
+    /// Call last.
+    pub fn tidy(self) {
+        let Cx { heap, scene, library, .. } = self.cx;
+        self.bench.vm.shrink();
+        if self.has_passed_a_limit {
+            scene.collect_all(heap, library, &self.bench.vm);
+        } else if heap.wants_collection() || heap.is_collecting() {
+            // A scene that is over its limit fails when it next asks for something, and that has a place.
+            let _ = scene.tidy(heap, library, &self.bench.vm);
+        }
+    }
+
+    #[inline(always)]
+    fn schedule(&mut self) -> &mut Schedule {
+        &mut self.cx.scene.schedule
+    }
+
+    fn push(&mut self, job: Job) {
+        self.schedule().agenda.push(job);
+    }
+
+    /// Does all that is to be done at this instant.
+    #[inline]
+    fn drain(&mut self) {
+        if !self.schedule().agenda.is_empty() {
+            self.do_jobs();
+        }
+    }
+
+    fn do_jobs(&mut self) {
+        self.cx.turn_began = self.cx.heap.meter.fuel();
+        while let Some(job) = self.schedule().agenda.pop() {
+            match job {
+                Job::Resume(ticket, value) if self.schedule().honours(ticket) => self.resume(ticket.task, value),
+                Job::Cut(scope) if self.schedule().live(scope).is_some() => self.end(scope.id, Ok(Value::Nil)),
+                Job::Resume(..) | Job::Cut(_) => {}
+                Job::Close(closing) => self.continue_closing(closing),
+                Job::Launch(launch) => self.launch(*launch),
+                Job::Spawn(program, code, target) => self.start_program(program, code, &[], target, false),
+                Job::Branch(join, index) => self.start_branch(join, index),
+                Job::Pass(standing, event) => self.start_pass(standing, event),
+                Job::Cross(standing, cell) => self.cross(standing, cell),
+            }
+        }
+    }
+
+    /// Begins a task in a new scope, and runs it until it waits.
+    fn start_task(&mut self, scope: ScopeId, freedom: Freedom, code: Closure, args: &[Value]) {
+        let task = self.schedule().begin_task(scope, freedom);
+        let (limits, library) = (self.cx.heap.meter.limits, self.cx.library);
+        let entered = match self.schedule().task_count() > limits.tasks {
+            true => Err(limits.passed(Limit::Tasks)),
+            false => self.pay().and_then(|()| self.bench.vm.enter(library, self.cx.heap, code, args)),
+        };
+        match entered {
+            Ok(_) => self.run(task),
+            Err(mut fault) => {
+                fault.span.get_or_insert(library.code[code.function].span);
+                self.fail(scope, fault);
+            }
+        }
+    }
+
+    fn resume(&mut self, task: TaskId, value: Value) {
+        self.load(task, value);
+        self.run(task);
+    }
+
+    fn load(&mut self, task: TaskId, value: Value) {
+        let schedule = &mut self.cx.scene.schedule;
+        let fiber = &mut schedule.tasks[task].fiber;
+        schedule.fiber_bytes -= fiber.bytes();
+        self.bench.vm.resume(fiber, value);
+    }
+
+    /// Runs the task that is in the VM.
+    fn run(&mut self, task: TaskId) {
+        loop {
+            self.cx.here = self.here_in(task);
+            let exit = self.bench.vm.run(self.cx.library, &mut self.cx, 0);
+            let (schedule, vm) = (&mut self.cx.scene.schedule, &mut self.bench.vm);
+            let innermost = schedule.tasks[task].innermost;
+            let (scope, fiber) = (&schedule.scopes[innermost], &mut schedule.tasks[task].fiber);
+            match exit {
+                Err(_) if scope.kind.is_inline() => {
+                    vm.unwind(scope.landing);
+                    vm.park(fiber);
+                }
+                Err(_) | Ok(Exit::Returned(_)) => vm.abandon(),
+                Ok(_) => vm.park(fiber),
+            }
+            schedule.fiber_bytes += fiber.bytes();
+            let next = match exit {
+                Ok(Exit::Returned(value) | Exit::Left(value)) => Ok(self.forms_done(task, value)),
+                Ok(Exit::Catch) => Ok(self.enter(task, ScopeKind::Catch)),
+                Ok(Exit::Finally(cleanup)) => Ok(self.enter(task, ScopeKind::Finally(cleanup))),
+                Ok(Exit::Suspended) => self.serve(task),
+                Err(fault) => Err(fault),
+            };
+            match next {
+                Ok(Some(value)) => self.load(task, value),
+                Ok(None) => return,
+                Err(fault) => {
+                    let innermost = self.schedule().tasks[task].innermost;
+                    return self.fail(innermost, fault);
+                }
+            }
+        }
+    }
+
+    fn here_in(&self, task: TaskId) -> Here {
+        let schedule = &self.cx.scene.schedule;
+        let (scope, freedom) = (schedule.tasks[task].innermost, schedule.tasks[task].freedom);
+        let memory = match freedom {
+            Freedom::OneStep(each_step) => {
+                Some(Memory { keeper: Keeper::Scope(each_step), reading: schedule.clock.step + 1, salt: 0 })
+            }
+            _ => None,
+        };
+        Here { scope: Some(scope), target: schedule.scopes[scope].target, time: schedule.clock.now, freedom, memory }
+    }
+
+    /// Evaluates code that may only read.
+    #[inline(always)]
+    fn read(&mut self, here: Here, code: Closure) -> Result<Value> {
+        self.cx.here = here;
+        self.bench.vm.evaluate(self.cx.library, &mut self.cx, code, &[])
+    }
+
+    /// Evaluates the test or the expression of a scope, which keeps its memory.
+    #[inline(always)]
+    fn read_in(&mut self, scope: ScopeId, code: Closure) -> Result<Value> {
+        let schedule = self.schedule();
+        let memory = Some(Memory { keeper: Keeper::Scope(scope), reading: schedule.serial(), salt: 0 });
+        let (target, time) = (schedule.scopes[scope].target, schedule.clock.now);
+        self.read(Here { scope: Some(scope), target, time, freedom: Freedom::Reading, memory }, code)
+    }
+
+    fn pay(&mut self) -> Result<()> {
+        self.cx.heap.meter.charge(SCHEDULING)
+    }
+
+    /// Ends a scope with an error that arose in it.
+    fn fail(&mut self, scope: ScopeId, fault: Fault) {
+        let failure = self.failure(scope, fault);
+        self.end(scope, Err(failure));
+    }
+
+    #[cold]
+    fn failure(&mut self, scope: ScopeId, fault: Fault) -> Failure {
+        self.has_passed_a_limit |= matches!(fault.kind, FaultKind::Limit);
+        let meter = &self.cx.heap.meter;
+        // Cleanup and the other programs still need some fuel, but each runaway after the first gets less.
+        if meter.fuel() < 0 && self.overruns < MOST_OVERRUNS {
+            self.overruns += 1;
+            let limit = meter.limits.instructions;
+            let share = limit.checked_shr(3 * self.overruns).unwrap_or(0).max(limit.min(100_000));
+            meter.set_fuel(share as i64);
+            self.bench.vm.refuelled(meter.fuel());
+        }
+        self.cx.turn_began = meter.fuel();
+        Failure { fault, target: self.schedule().scopes[scope].target, has_left_task: false }
+    }
+}

@@ -1,0 +1,167 @@
+//! Starting and stopping programs.
+
+use super::Executor;
+use crate::lang::diagnostic::Severity;
+use crate::lang::fault::FaultKind;
+use crate::lang::value::{Closure, Handle, HandleKind, Ref, Value};
+use crate::physics::BodyId;
+use crate::scene::Incident;
+use crate::schedule::{Cleanup, Closing, Failure, Freedom, Job, Launch, Owner, Program, ProgramRef, Role};
+use crate::schedule::{ScopeId, ScopeKind, TaskId, Then};
+
+impl Executor<'_> {
+    /// Starts the programs that are waiting to, in order. With `stop_at_error`, an error drops the rest.
+    pub fn launch_waiting(&mut self, stop_at_error: bool) {
+        let errors = self.cx.scene.outbox.error_count;
+        while let Some(launch) = self.schedule().launches.pop_front() {
+            if stop_at_error && self.cx.scene.outbox.error_count > errors {
+                self.program_ended(launch.program, Ok(Value::Nil));
+            } else {
+                self.push(Job::Launch(Box::new(launch)));
+                self.drain();
+            }
+        }
+    }
+
+    pub(super) fn launch(&mut self, Launch { program, code, args, target }: Launch) {
+        let body = target.as_ref().and_then(|name| self.cx.world.find(name));
+        if let (Some(name), None) = (&target, body) {
+            let failure = Failure { fault: self.cx.unknown_body(name), target: None, has_left_task: false };
+            return self.program_ended(program, Err(failure));
+        }
+        self.start_program(program, code, &args, body, true);
+    }
+
+    pub(super) fn start_program(
+        &mut self,
+        program: ProgramRef,
+        code: Closure,
+        args: &[Value],
+        target: Option<BodyId>,
+        is_bound: bool,
+    ) {
+        let schedule = &mut self.cx.scene.schedule;
+        let Some(name) = schedule.program(program).map(|program| program.name) else { return };
+        let root = schedule.plant(ScopeKind::Program, program.id, target);
+        schedule.programs[program.id].root = Some(root);
+        if let Some(name) = name {
+            schedule.named.insert((self.cx.heap.str(name).to_owned(), target), program.id);
+        }
+        if is_bound {
+            schedule.bind(root);
+        }
+        self.start_task(root, Freedom::Anything, code, args);
+    }
+
+    pub(super) fn spawn(&mut self, task: TaskId, code: Closure, name: Option<Ref>) -> Option<Value> {
+        let (owner, stream, target) = (self.cx.owner(), self.cx.stream().child(), self.cx.here.target);
+        let schedule = &mut self.cx.scene.schedule;
+        let span = schedule.tasks[task].fiber.site(self.cx.library).span();
+        let program = schedule.add_program(Role::Spawned, owner, span, stream);
+        schedule.programs[program.id].name = name;
+        let replaced = name.and_then(|name| schedule.named.get(&(self.cx.heap.str(name).to_owned(), target)));
+        let replaced = replaced.map(|id| schedule.program_reference(*id));
+
+        let name = name.unwrap_or_else(|| self.cx.heap.new_string(&format!("program-{}", program.serial)));
+        self.resume_later(task, Value::Handle(Handle { kind: HandleKind::Program, id: program.to_bits(), name }));
+        self.push(Job::Spawn(program, code, target));
+        replaced.into_iter().for_each(|replaced| self.cut_program(replaced));
+        None
+    }
+
+    pub(super) fn cut_program(&mut self, program: ProgramRef) {
+        let schedule = self.schedule();
+        match schedule.program(program).map(|program| program.root) {
+            Some(Some(root)) => schedule.agenda.push(Job::Cut(schedule.reference(root))),
+            // It has yet to start, or its cleanup is running. The job for either will find it gone.
+            Some(None) => self.program_ended(program, Ok(Value::Nil)),
+            None => {}
+        }
+    }
+
+    /// Later programs are cut before earlier ones.
+    pub(super) fn cut_programs(&mut self, is_chosen: impl Fn(&Program) -> bool) {
+        for program in self.schedule().programs_in_order() {
+            if self.schedule().program(program).is_some_and(&is_chosen) {
+                self.cut_program(program);
+            }
+        }
+    }
+
+    pub fn stop(&mut self, program: ProgramRef) {
+        self.cut_program(program);
+        self.drain();
+    }
+
+    /// Stops the programs of some owners, and runs their top-level `defer`s.
+    pub fn stop_owned(&mut self, is_chosen: impl Fn(Owner) -> bool) {
+        let deferred = &mut self.cx.scene.deferred;
+        let cleanups: Vec<Cleanup> = deferred.extract_if(.., |(owner, _)| is_chosen(*owner)).map(|(_, cleanup)| cleanup).collect();
+        // Each is a job of its own, so that one that fails hides no other's error.
+        for cleanup in cleanups {
+            self.push(Job::Close(Closing { cleanups: vec![cleanup], outcome: Ok(Value::Nil), then: Then::Nobody }));
+        }
+        self.cut_programs(|program| is_chosen(program.owner));
+        self.drain();
+    }
+
+    /// Cuts what was bound to the bodies that the runtime itself has removed.
+    pub fn notice_removals(&mut self) {
+        self.cut_removed();
+        self.drain();
+    }
+
+    pub(super) fn hand_defers_to_source(&mut self, root: ScopeId) {
+        let scene = &mut *self.cx.scene;
+        let owner = scene.schedule.programs[scene.schedule.scopes[root].program].owner;
+        let children: Vec<ScopeId> = scene.schedule.children(root).collect();
+        for child in children.into_iter().rev() {
+            if let ScopeKind::Defer(code) = scene.schedule.scopes[child].kind {
+                let scope = scene.schedule.remove(child);
+                scene.deferred.push((owner, Cleanup { code, program: None, target: scope.target }));
+            }
+        }
+    }
+
+    /// A program whose root is about to go can no longer be found, though its cleanup has yet to run.
+    pub(super) fn retire_program(&mut self, root: ScopeId) -> ProgramRef {
+        let schedule = &mut self.cx.scene.schedule;
+        let (id, target) = (schedule.scopes[root].program, schedule.scopes[root].target);
+        schedule.programs[id].root = None;
+        if let Some(name) = schedule.programs[id].name {
+            schedule.named.remove(&(self.cx.heap.str(name).to_owned(), target));
+        }
+        schedule.program_reference(id)
+    }
+
+    pub(super) fn program_ended(&mut self, program: ProgramRef, outcome: Result<Value, Failure>) {
+        let value = match outcome {
+            Err(failure) if !matches!(failure.fault.kind, FaultKind::TargetGone) => {
+                self.report(failure, Some(program));
+                None
+            }
+            outcome => Some(outcome.unwrap_or_default()),
+        };
+        let scene = &mut *self.cx.scene;
+        if scene.schedule.program(program).is_some()
+            && matches!(scene.schedule.programs.remove(program.id).role, Role::Asked | Role::Test)
+        {
+            scene.outbox.finished.push((program, value));
+        }
+    }
+
+    /// Tells the host of an error that nothing caught.
+    pub(super) fn report(&mut self, Failure { mut fault, target, .. }: Failure, program: Option<ProgramRef>) {
+        if matches!(fault.kind, FaultKind::TargetGone) {
+            return;
+        }
+        // Code of the standard library may fail with none of the user's under it.
+        if !fault.span.is_some_and(|span| self.cx.library.is_users(span)) {
+            let started_at = program.and_then(|program| self.cx.scene.schedule.program(program)).map(|program| program.span);
+            fault.span = fault.calls.first().map(|call| call.span).or(started_at).or(fault.span);
+        }
+        let target = target.and_then(|body| self.cx.name_of(body)).map(str::to_owned);
+        let time = self.schedule().clock.now;
+        self.cx.scene.outbox.add(Incident { severity: Severity::Error, fault, time, target, program });
+    }
+}

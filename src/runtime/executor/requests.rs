@@ -1,0 +1,188 @@
+//! Serving what a task asks for. Each method gives the value with which the task goes straight on, if it does.
+
+use super::Executor;
+use crate::lang::fault::{Fault, Result};
+use crate::lang::value::Value;
+use crate::physics::BodyId;
+use crate::schedule::{Freedom, Job, Pass, ScopeId, ScopeKind, ScopeRef, Standing, TaskId, Tick};
+use crate::words::Request;
+
+impl Executor<'_> {
+    pub(super) fn serve(&mut self, task: TaskId) -> Result<Option<Value>> {
+        let Some(request) = self.cx.request.take() else { return Ok(Some(Value::Nil)) };
+        self.pay().map_err(|fault| self.locate(task, fault))?;
+        let next = match request {
+            Request::Continue(value) => {
+                self.resume_later(task, value);
+                self.cut_removed();
+                None
+            }
+            Request::Skip(value) => {
+                self.note_waiting_form(task);
+                Some(value)
+            }
+            Request::Wait(kind, timer) => self.wait(task, kind, timer),
+            Request::Enter(kind, timer) => self.enter_timed(task, kind, timer)?,
+            Request::Bind(body) => self.bind(task, body),
+            Request::Start(subject, arguments) => self.start_action(task, subject, arguments)?,
+            Request::Stand(standing) => self.stand(task, standing),
+            Request::Defer(code) => {
+                self.attach(task, ScopeKind::Defer(code));
+                Some(Value::Nil)
+            }
+            Request::Spawn(code, name) => self.spawn(task, code, name),
+            Request::Stop(program) => {
+                self.resume_later(task, Value::Nil);
+                self.cut_program(program);
+                None
+            }
+            Request::Halt => {
+                self.resume_later(task, Value::Nil);
+                self.cx.scene.is_halted = true;
+                self.cut_programs(|_| true);
+                None
+            }
+        };
+        Ok(next)
+    }
+
+    /// Gives a fault the place at which a parked task stands.
+    pub(super) fn locate(&mut self, task: TaskId, fault: Fault) -> Fault {
+        let mut fault = self.cx.scene.schedule.tasks[task].fiber.site(self.cx.library).locate(fault, self.cx.heap);
+        if self.cx.heap.meter.fuel() < 0 {
+            fault.span = self.bench.vm.runaway().or(fault.span);
+        }
+        fault
+    }
+
+    /// The task goes on when the jobs pushed after this are done, unless they end it.
+    pub(super) fn resume_later(&mut self, task: TaskId, value: Value) {
+        let ticket = self.schedule().issue_ticket(task);
+        self.push(Job::Resume(ticket, value));
+    }
+
+    /// The scope to which the task's actions belong.
+    pub(super) fn scope_of(&mut self, task: TaskId) -> ScopeId {
+        let schedule = self.schedule();
+        schedule.nearest_scope(schedule.tasks[task].innermost)
+    }
+
+    fn note_waiting_form(&mut self, task: TaskId) {
+        let scope = self.scope_of(task);
+        self.schedule().scopes[scope].has_trailing_action = false;
+    }
+
+    /// Moves a task into a new scope.
+    fn open(&mut self, task: TaskId, kind: ScopeKind) -> ScopeId {
+        if !kind.is_transparent() {
+            self.note_waiting_form(task);
+            self.schedule().tasks[task].has_waited = true;
+        }
+        let schedule = self.schedule();
+        let outer = schedule.tasks[task].innermost;
+        let id = schedule.open(outer, kind, schedule.scopes[outer].target);
+        (schedule.scopes[id].task, schedule.scopes[id].landing) = (Some(task), schedule.tasks[task].fiber.landing());
+        schedule.tasks[task].innermost = id;
+        id
+    }
+
+    /// Adds a scope that hangs beside the task.
+    fn attach(&mut self, task: TaskId, kind: ScopeKind) -> ScopeId {
+        let (parent, target) = (self.scope_of(task), self.cx.here.target);
+        self.schedule().open(parent, kind, target)
+    }
+
+    fn wait(&mut self, task: TaskId, kind: ScopeKind, timer: Option<Tick>) -> Option<Value> {
+        let is_join = matches!(kind, ScopeKind::Join(_));
+        let id = self.open(task, kind);
+        if let Some(at) = timer {
+            self.schedule().set_timer(id, at);
+        }
+        if is_join {
+            let join = self.schedule().reference(id);
+            self.push(Job::Branch(join, 0));
+        }
+        None
+    }
+
+    pub(super) fn enter(&mut self, task: TaskId, kind: ScopeKind) -> Option<Value> {
+        self.open(task, kind);
+        self.schedule().tasks[task].fiber.step_inside();
+        Some(Value::Nil)
+    }
+
+    fn enter_timed(&mut self, task: TaskId, kind: ScopeKind, timer: Option<Tick>) -> Result<Option<Value>> {
+        let next = self.enter(task, kind);
+        let id = self.schedule().tasks[task].innermost;
+        if let ScopeKind::Until(test) = self.schedule().scopes[id].kind {
+            let has_held = self.read_in(id, test).map_err(|fault| self.locate(task, fault))?.is_true();
+            if has_held || timer == Some(self.schedule().clock.now) {
+                self.end(id, Ok(has_held.into()));
+                return Ok(None);
+            }
+        }
+        if let Some(at) = timer {
+            self.schedule().set_timer(id, at);
+        }
+        Ok(next)
+    }
+
+    fn bind(&mut self, task: TaskId, body: BodyId) -> Option<Value> {
+        let next = self.enter(task, ScopeKind::Bind);
+        let schedule = self.schedule();
+        let id = schedule.tasks[task].innermost;
+        schedule.scopes[id].target = Some(body);
+        schedule.bind(id);
+        next
+    }
+
+    /// Cuts what is bound to the bodies that have been removed.
+    pub(super) fn cut_removed(&mut self) {
+        let scene = &mut *self.cx.scene;
+        for body in scene.removed.drain(..).rev() {
+            let cuts: Vec<Job> = scene.schedule.bound_to(body).rev().map(Job::Cut).collect();
+            scene.schedule.agenda.extend(cuts);
+        }
+    }
+
+    fn stand(&mut self, task: TaskId, standing: Standing) -> Option<Value> {
+        let id = self.attach(task, ScopeKind::Standing(Box::new(standing)));
+        let parent = self.scope_of(task);
+        self.schedule().scopes[parent].has_trailing_action = true;
+        self.schedule().bind(id);
+        self.resume_later(task, Value::Nil);
+        // An error on entry arises in the task, where a `try` around the form can catch it.
+        if let Err(fault) = self.begin_standing(id) {
+            let innermost = self.schedule().tasks[task].innermost;
+            self.schedule().remove(id);
+            self.cx.scene.memories.forget(crate::scene::Keeper::Scope(id));
+            let fault = self.locate(task, fault);
+            self.fail(innermost, fault);
+        }
+        None
+    }
+
+    pub(super) fn start_branch(&mut self, join: ScopeRef, index: u32) {
+        let Some((ScopeKind::Join(state), target)) = self.schedule().live(join).map(|scope| (&scope.kind, scope.target))
+        else {
+            return;
+        };
+        let Some(Value::Function(code)) = state.branches.get(index as usize).copied() else { return };
+        self.push(Job::Branch(join, index + 1));
+        let scope = self.schedule().open(join.id, ScopeKind::Branch(index), target);
+        self.start_task(scope, Freedom::Anything, code, &[]);
+    }
+
+    pub(super) fn start_pass(&mut self, parent: ScopeRef, event: Option<Value>) {
+        let Some(scope) = self.cx.scene.schedule.live(parent) else { return };
+        let Some(standing) = scope.kind.standing() else { return };
+        let (pass, freedom) = match standing {
+            Standing::EachStep { .. } => (Pass::OneStep, Freedom::OneStep(parent.id)),
+            Standing::Whenever { .. } | Standing::OverAngle { .. } => (Pass::Lasts, Freedom::Anything),
+            _ => (Pass::Ends, Freedom::Anything),
+        };
+        let (code, target) = (standing.code(), scope.target);
+        let scope = self.schedule().open(parent.id, ScopeKind::Pass(pass), target);
+        self.start_task(scope, freedom, code, event.as_slice());
+    }
+}

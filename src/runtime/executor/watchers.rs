@@ -1,0 +1,167 @@
+//! The turns that scopes get: on entry, at each step's start, and when their timers ring.
+
+use super::Executor;
+use crate::lang::fault::{Fault, Result};
+use crate::lang::value::Value;
+use crate::schedule::{Job, ScopeId, ScopeKind, ScopeRef, Standing, Window, seconds, ticks};
+
+impl Executor<'_> {
+    fn standing(&mut self, id: ScopeId) -> Option<&mut Standing> {
+        self.schedule().scopes[id].kind.standing_mut()
+    }
+
+    fn window(&mut self, id: ScopeId) -> Option<&mut Window> {
+        match self.standing(id)? {
+            Standing::OverAngle { window, .. } => Some(window),
+            _ => None,
+        }
+    }
+
+    /// Cuts the pass that is running, if any, and then perhaps starts another.
+    pub(super) fn replace_pass(&mut self, id: ScopeId, next: Option<Option<Value>>) {
+        let standing = self.schedule().reference(id);
+        if let Some(event) = next {
+            self.push(Job::Pass(standing, event));
+        }
+        let running = self.schedule().children(id).next();
+        if let Some(pass) = running {
+            self.end(pass, Ok(Value::Nil));
+        }
+    }
+
+    fn restart_pass(&mut self, id: ScopeId) {
+        self.replace_pass(id, Some(None));
+    }
+
+    /// A standing form's first turn.
+    pub(super) fn begin_standing(&mut self, id: ScopeId) -> Result<()> {
+        let clock = self.schedule().clock;
+        match self.standing(id) {
+            Some(Standing::Every { .. }) => self.ring(id),
+            Some(Standing::Record { .. }) => self.read_record(id)?,
+            Some(Standing::OverAngle { window, .. }) => {
+                let shaft = window.shaft;
+                let reading = self.cx.world.shaft(shaft).unwrap_or_default();
+                let Some(window) = self.window(id) else { return Ok(()) };
+                window.begin(reading, seconds(clock.now - clock.start));
+                if window.is_inside() {
+                    self.restart_pass(id);
+                }
+                self.predict_crossing(id);
+            }
+            _ => self.watch_standing(id)?,
+        }
+        Ok(())
+    }
+
+    /// A watcher's turn at a step's start.
+    #[inline]
+    pub(super) fn watch(&mut self, id: ScopeId) {
+        let schedule = self.schedule();
+        let outcome = match schedule.scopes[id].kind {
+            ScopeKind::Until(test) => match self.read_in(id, test) {
+                Ok(value) if !value.is_true() => return,
+                outcome => outcome.map(|_| Value::Bool(true)),
+            },
+            ScopeKind::NextStep if schedule.clock.now > schedule.scopes[id].started => Ok(Value::Nil),
+            _ => match self.watch_standing(id) {
+                Ok(()) => return,
+                Err(fault) => Err(fault),
+            },
+        };
+        match outcome {
+            Ok(value) => self.end(id, Ok(value)),
+            Err(fault) => self.fail_watcher(id, fault),
+        }
+    }
+
+    pub(super) fn fail_watcher(&mut self, id: ScopeId, fault: Fault) {
+        let (scope, failure) = (self.schedule().reference(id), self.failure(id, fault));
+        self.fail_above(scope, failure);
+    }
+
+    fn watch_standing(&mut self, id: ScopeId) -> Result<()> {
+        let clock = self.schedule().clock;
+        match self.standing(id) {
+            // One that began between steps, or for an event, has had its turn for this step.
+            Some(Standing::EachStep { ran_at, .. }) if *ran_at != Some(clock.now) => {
+                *ran_at = Some(clock.now);
+                self.restart_pass(id);
+            }
+            Some(&mut Standing::Whenever { test, .. }) => {
+                let holds = self.read_in(id, test)?.is_true();
+                if holds != self.schedule().children(id).next().is_some() {
+                    self.replace_pass(id, holds.then_some(None));
+                }
+            }
+            Some(&mut Standing::Always(check)) => drop(self.read_in(id, check)?),
+            Some(Standing::OverAngle { window, .. }) => {
+                let (shaft, scope) = (window.shaft, self.schedule().reference(id));
+                if !self.cx.world.contains(shaft.body) {
+                    self.push(Job::Cut(scope));
+                } else if let (Ok(reading), Some(window)) = (self.cx.world.shaft(shaft), self.window(id)) {
+                    let cell = window.observe(reading, clock.dt());
+                    self.push(Job::Cross(scope, cell));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// A scope's timer has rung.
+    pub(super) fn ring(&mut self, id: ScopeId) {
+        let (now, scope) = (self.schedule().clock.now, self.schedule().reference(id));
+        match &self.schedule().scopes[id].kind {
+            ScopeKind::Until(_) => self.end(id, Ok(Value::Bool(false))),
+            kind => match kind.standing() {
+                Some(&Standing::Every { period, .. }) => {
+                    self.schedule().set_timer(id, now.saturating_add(period));
+                    self.restart_pass(id);
+                }
+                Some(Standing::OverAngle { window, .. }) => {
+                    if let Some((_, cell)) = window.predicted.filter(|(at, _)| *at == now) {
+                        self.push(Job::Cross(scope, cell));
+                    }
+                }
+                _ => self.end(id, Ok(Value::Nil)),
+            },
+        }
+    }
+
+    /// Takes a window one cell nearer to `goal`. Once it is there, looks for the next crossing.
+    pub(super) fn cross(&mut self, scope: ScopeRef, goal: i64) {
+        if self.schedule().live(scope).is_none() {
+            return;
+        }
+        let Some(window) = self.window(scope.id) else { return };
+        if window.cell == goal {
+            return self.predict_crossing(scope.id);
+        }
+        window.cell = window.toward(goal);
+        let is_inside = window.is_inside();
+        self.push(Job::Cross(scope, goal));
+        self.replace_pass(scope.id, is_inside.then_some(None));
+    }
+
+    fn predict_crossing(&mut self, id: ScopeId) {
+        let clock = self.schedule().clock;
+        let Some(window) = self.window(id) else { return };
+        let crossing = window.next_crossing().map(|next| (clock.start.saturating_add(ticks(next.after)), next.cell));
+        let due = crossing.map(|(at, cell)| (at.max(clock.now), cell)).filter(|(at, _)| *at < clock.end);
+        window.predicted = due;
+        if let Some((at, _)) = due {
+            self.schedule().set_timer(id, at);
+        }
+    }
+
+    pub(super) fn read_record(&mut self, id: ScopeId) -> Result<()> {
+        if let Some(&mut Standing::Record { expr, .. }) = self.standing(id) {
+            let read = self.read_in(id, expr)?;
+            if let Some(Standing::Record { value, .. }) = self.standing(id) {
+                *value = read;
+            }
+        }
+        Ok(())
+    }
+}

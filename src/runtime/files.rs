@@ -1,0 +1,45 @@
+//! The only way in which a script reads a file: through a function that the host supplies.
+
+use std::io;
+use std::sync::Arc;
+
+use super::MotionRuntime;
+use crate::lang::compile::Files;
+use crate::lang::fault::Fault;
+use crate::lang::limits::{Limit, Limits};
+
+type Read = dyn Fn(&str) -> io::Result<Vec<u8>> + Send + Sync;
+
+#[derive(Clone, Default)]
+pub struct Loader(Option<Arc<Read>>);
+
+impl Loader {
+    pub fn files(&self, limits: Limits) -> impl Files + use<> {
+        let read = self.0.clone();
+        move |path: &str| {
+            let refusal = |cause: &str, hint| Fault::new(format!("cannot read `{path}`: {cause}")).hint(hint);
+            let Some(read) = &read else {
+                return Err(refusal("this host gives scripts no files", "the host can supply them with `set_loader`"));
+            };
+            let hint = "a path is relative to the file in which it is written";
+            match read(path) {
+                Ok(bytes) if bytes.len() > limits.file_size => Err(limits.passed(Limit::FileSize)),
+                Ok(bytes) => Ok(bytes.into()),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => Err(refusal("there is no such file", hint)),
+                Err(error) if error.kind() == io::ErrorKind::IsADirectory => Err(refusal("it is a folder", hint)),
+                Err(error) => Err(refusal(&error.to_string(), hint)),
+            }
+        }
+    }
+}
+
+impl MotionRuntime {
+    /// Lets scripts read files, as `use` and `mesh` do. Without a loader they can read none.
+    ///
+    /// `read` is given the path as the script wrote it, joined to the folder in its source's name and with
+    /// `.` and `..` resolved as far as they can be. It may be absolute or start with `..`, so a host that
+    /// runs others' scripts should check it.
+    pub fn set_loader(&mut self, read: impl Fn(&str) -> io::Result<Vec<u8>> + Send + Sync + 'static) {
+        self.loader = Loader(Some(Arc::new(read)));
+    }
+}

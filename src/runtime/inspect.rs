@@ -1,0 +1,66 @@
+//! Looking at a scene between steps.
+
+use std::hash::Hasher;
+
+use super::MotionRuntime;
+use crate::lang::library::GlobalKind;
+use crate::lang::value::Value;
+use crate::physics::World;
+use crate::schedule::{Scope, Standing};
+
+/// FNV-1a, which gives the same on every platform and in every release.
+struct StableHasher(u64);
+
+impl Hasher for StableHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.iter().fold(self.0, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3));
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+impl MotionRuntime {
+    /// A hash of the clock, the bodies' poses and velocities, the global variables and the random streams.
+    /// Two runs that agree on it have almost surely agreed bit for bit.
+    pub fn state_hash(&self) -> u64 {
+        let (mut hasher, schedule) = (StableHasher(0xcbf2_9ce4_8422_2325), &self.scene.schedule);
+        hasher.write(&schedule.clock.start.to_le_bytes());
+        hasher.write(&self.scene.seed().to_le_bytes());
+        self.physics.hash_state(&mut hasher);
+        for (id, global) in self.library.user_globals().filter(|(_, global)| global.kind == GlobalKind::Variable) {
+            hasher.write(global.name.as_bytes());
+            self.heap.meter.refill();
+            // A value that is too deep or too large counts for as much of it as was read.
+            let value = self.scene.globals.get(id.0 as usize).copied().flatten();
+            let _ = self.heap.hash_value(value.unwrap_or_default(), &mut hasher);
+        }
+        // Programs that have drawn nothing are left out, so that recording a run does not change its hash.
+        for program in schedule.programs_in_order() {
+            let stream = schedule.programs[program.id].stream;
+            if stream.draws > 0 {
+                hasher.write(&stream.identity.to_le_bytes());
+                hasher.write(&stream.draws.to_le_bytes());
+            }
+        }
+        hasher.finish()
+    }
+
+    /// Whether every program has ended and nothing moves. Programs that only record or check do not count.
+    pub fn is_idle(&self) -> bool {
+        let schedule = &self.scene.schedule;
+        let has_no_actions = |scope: &Scope| scope.last_action.is_none();
+        let mut roots = schedule.programs.values().map(|program| program.root);
+        roots.all(|root| root.is_some_and(|root| schedule.is_passive(root, &has_no_actions))) && self.physics.is_still()
+    }
+
+    /// The name and latest value of each `record` that is running, in starting order.
+    pub(crate) fn records(&self) -> impl Iterator<Item = (&str, Value)> {
+        let schedule = &self.scene.schedule;
+        schedule.records().iter().filter_map(|scope| match schedule.live(*scope)?.kind.standing()? {
+            Standing::Record { name, value, .. } => Some((self.heap.str(*name), *value)),
+            _ => None,
+        })
+    }
+}

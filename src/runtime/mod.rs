@@ -1,0 +1,157 @@
+//! `MotionRuntime`: the step, sources, and the host's interface.
+
+mod error;
+mod executor;
+mod files;
+mod inspect;
+mod programs;
+mod report;
+mod sources;
+mod world_events;
+
+pub use error::{Error, Place, Problem};
+pub use programs::{ProgramHandle, RunOptions};
+pub use report::Report;
+pub(crate) use sources::OnError;
+
+use executor::{Executor, Workbench};
+use files::Loader;
+
+use crate::lang::heap::Heap;
+use crate::lang::library::Library;
+use crate::lang::limits::Limits;
+use crate::physics::{RapierWorld, World};
+use crate::scene::Scene;
+use crate::schedule::{Clock, MAX_RATE, seconds};
+use crate::words::{self, Cx};
+
+/// Nesting costs stack, which is set aside in proportion to the limit.
+const DEEPEST_NESTING: usize = 50_000;
+
+/// A scene, and the scripts that run in it.
+///
+/// It is `Send`, has no global state, and prints nothing. A clone is an exact copy, which goes on to the
+/// same bits as the original.
+#[derive(Clone)]
+pub struct MotionRuntime {
+    pub(crate) library: Library,
+    pub(crate) heap: Heap,
+    pub(crate) scene: Scene,
+    pub(crate) physics: RapierWorld,
+    sources: sources::Sources,
+    texts: programs::Texts,
+    loader: Loader,
+    /// What will be in the next report.
+    pending: Report,
+    /// Whether programs wait for the next step to start, since the world is lent only for that.
+    is_hosted: bool,
+    bench: Workbench,
+}
+
+impl Default for MotionRuntime {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl std::fmt::Debug for MotionRuntime {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("MotionRuntime").field("time", &self.time()).finish_non_exhaustive()
+    }
+}
+
+impl MotionRuntime {
+    /// An empty scene at time 0.
+    pub fn new() -> Self {
+        let (library, heap) = words::standard();
+        Self {
+            scene: Scene::new(library.standard_values()),
+            library,
+            heap,
+            physics: RapierWorld::default(),
+            sources: Default::default(),
+            texts: Default::default(),
+            loader: Loader::default(),
+            pending: Report::default(),
+            is_hosted: false,
+            bench: Workbench::default(),
+        }
+    }
+
+    /// The limits in force.
+    pub fn limits(&self) -> Limits {
+        self.heap.meter.limits
+    }
+
+    /// Changes the limits. Nesting cannot be raised beyond 50,000.
+    pub fn set_limits(&mut self, limits: Limits) {
+        self.heap.meter.limits = Limits { nesting: limits.nesting.min(DEEPEST_NESTING), ..limits };
+    }
+
+    /// Sets the seed that `random` and `noise` follow, whatever scripts say.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.scene.overrides.seed = Some(seed);
+    }
+
+    /// Sets the number of steps in a second, whatever scripts say.
+    ///
+    /// # Errors
+    /// If the rate is not from 1 to 100,000, or time has passed.
+    pub fn set_rate(&mut self, rate: u32) -> Result<(), Error> {
+        if !(1..=MAX_RATE).contains(&rate) {
+            return Err(Error::new(format!("the rate cannot be {rate}"), "use a rate from 1 to 100,000"));
+        }
+        if self.scene.schedule.clock.now > 0 {
+            return Err(Error::new("the rate can be set only at time 0", "set it before the first step"));
+        }
+        (self.scene.overrides.rate, self.scene.schedule.clock) = (Some(rate), Clock::new(rate));
+        Ok(())
+    }
+
+    /// The scene time in seconds: the start of the next step.
+    pub fn time(&self) -> f64 {
+        seconds(self.scene.schedule.clock.start)
+    }
+
+    /// The length of a step in seconds.
+    pub fn dt(&self) -> f64 {
+        self.scene.schedule.clock.dt()
+    }
+
+    /// Runs one step.
+    pub fn step(&mut self) -> Report {
+        self.execute(None, Executor::step);
+        self.take_report()
+    }
+
+    /// What scripts have done since the last report, without taking a step.
+    pub fn take_report(&mut self) -> Report {
+        let has_halted = std::mem::take(&mut self.scene.is_halted);
+        let output = std::mem::take(&mut self.scene.outbox.output);
+        Report { output, has_halted, ..std::mem::take(&mut self.pending) }
+    }
+
+    /// Runs script, in the host's world if one is given, with one step's worth of fuel.
+    fn execute<T>(&mut self, world: Option<&mut dyn World>, work: impl FnOnce(&mut Executor) -> T) -> T {
+        let mut files = self.loader.files(self.limits());
+        let world = match world {
+            Some(world) => world,
+            None => &mut self.physics as &mut dyn World,
+        };
+        // Comparing and printing recurse as deeply as data nests.
+        let stack = (128 << 10) + self.heap.meter.limits.nesting * (2 << 10);
+        let cx = Cx::new(&mut self.heap, world, &mut self.scene, &self.library, &mut files);
+        let mut executor = Executor::new(cx, &mut self.bench);
+        let result = stacker::maybe_grow(stack, 2 * stack, || work(&mut executor));
+        executor.tidy();
+
+        // Problems take their sources along, before the code that kept those is discarded.
+        for incident in self.scene.outbox.incidents.drain(..) {
+            self.pending.add(Problem::from_incident(incident, &self.library));
+        }
+        while let Some(bundle) = self.scene.dead_code.pop_first() {
+            self.library.code.discard(bundle);
+        }
+        result
+    }
+}

@@ -1,0 +1,137 @@
+//! Running texts for a host, and following the programs that they become.
+
+use std::collections::BTreeMap;
+
+use super::{Error, MotionRuntime, OnError};
+use crate::lang::compile::{Mode, Test, TopForm};
+use crate::lang::value::Value;
+use crate::physics::World;
+use crate::schedule::{Owner, ProgramRef, Role, Stream};
+
+/// A host that makes up texts as it goes must not keep them all.
+const MOST_TEXTS: usize = 1024;
+
+/// The texts that `run` has compiled, by text and parameter names.
+pub type Texts = BTreeMap<(String, Vec<String>), TopForm>;
+
+/// Names a program that a host has started. It never names another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ProgramHandle(pub(crate) ProgramRef);
+
+/// How [`MotionRuntime::run`] starts a text.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RunOptions {
+    target: Option<String>,
+    params: Vec<(String, f64)>,
+}
+
+impl RunOptions {
+    /// No target and no parameters.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Binds the program to the body of this name. It ends when that body is removed.
+    pub fn target(self, body: impl Into<String>) -> Self {
+        Self { target: Some(body.into()), ..self }
+    }
+
+    /// Gives a name a value, for this run alone.
+    pub fn param(mut self, name: impl Into<String>, value: f64) -> Self {
+        self.params.push((name.into(), value));
+        self
+    }
+}
+
+impl MotionRuntime {
+    /// Starts a program that runs the forms of `text` one after another. What it defines is its own. A text
+    /// is compiled once, however often it is run.
+    ///
+    /// # Errors
+    /// If the text does not load. Errors in running it come in later reports.
+    pub fn run(&mut self, text: &str, options: RunOptions) -> Result<ProgramHandle, Error> {
+        let (names, values): (Vec<String>, Vec<f64>) = options.params.into_iter().unzip();
+        let form = self.compiled_text(text, names)?;
+        let args: Vec<Value> = values.into_iter().map(Value::Num).collect();
+        let stream = self.scene.run_streams.child();
+        let program = self.line_up(&form, Role::Spawned, Owner::HOST, stream, &args);
+        if let Some(launch) = self.scene.schedule.launches.back_mut() {
+            launch.target = options.target;
+        }
+        self.launch_waiting(OnError::KeepGoing);
+        Ok(ProgramHandle(program))
+    }
+
+    fn compiled_text(&mut self, text: &str, params: Vec<String>) -> Result<TopForm, Error> {
+        let key = (text.to_owned(), params);
+        if let Some(form) = self.texts.get(&key) {
+            return Ok(form.clone());
+        }
+        let mut compiled = self.compile("run", text, &Mode::Function(key.1.clone()))?;
+        let form = compiled.forms.pop().expect("a function's text gives a form");
+        if self.texts.len() >= MOST_TEXTS {
+            self.forget_texts();
+        }
+        self.scene.kept.push(Value::Function(form.code));
+        self.texts.insert(key, form.clone());
+        self.install(compiled, Owner::HOST, &[]);
+        Ok(form)
+    }
+
+    /// Call when a name may have come to mean something else.
+    pub(super) fn forget_texts(&mut self) {
+        self.texts.clear();
+        self.scene.kept.clear();
+    }
+
+    /// Whether a program has yet to end.
+    pub fn is_running(&self, program: ProgramHandle) -> bool {
+        self.scene.schedule.program(program.0).is_some()
+    }
+
+    /// Cuts a program, if it is still running.
+    pub fn stop(&mut self, program: ProgramHandle) {
+        self.execute(None, |executor| executor.stop(program.0));
+    }
+
+    /// The name of the body to which a running program is bound.
+    pub fn target_of(&self, program: ProgramHandle) -> Option<&str> {
+        let schedule = &self.scene.schedule;
+        let body = schedule.scopes[schedule.program(program.0)?.root?].target?;
+        self.physics.contains(body).then(|| self.physics.name(body))
+    }
+
+    /// Starts the forms of a text, whose definitions are global: each as a program if `mode` is `Prompt`, or
+    /// all as one if it is `Sequence`. [`MotionRuntime::take_finished`] tells how they end.
+    pub(crate) fn ask(
+        &mut self,
+        name: &str,
+        text: &str,
+        mode: &Mode,
+        owner: Owner,
+        target: Option<&str>,
+    ) -> Result<Vec<ProgramHandle>, Error> {
+        let compiled = self.compile(name, text, mode)?;
+        let programs = self.install(compiled, owner, &[]);
+        for launch in self.scene.schedule.launches.iter_mut().filter(|launch| programs.contains(&launch.program)) {
+            launch.target = target.map(str::to_owned);
+        }
+        self.launch_waiting(OnError::Stop);
+        Ok(programs.into_iter().map(ProgramHandle).collect())
+    }
+
+    /// Starts a test of the file that was loaded last.
+    pub(crate) fn start_test(&mut self, test: &Test) -> ProgramHandle {
+        let form = TopForm { code: test.code, span: test.span, source: test.name.clone(), defines: Vec::new(), fingerprint: 0 };
+        let program = self.line_up(&form, Role::Test, Owner::HOST, Stream::new(u64::MAX), &[]);
+        self.launch_waiting(OnError::Stop);
+        ProgramHandle(program)
+    }
+
+    /// The asked-for programs and tests that have ended, each with its value unless it failed. A value is
+    /// good until script next runs.
+    pub(crate) fn take_finished(&mut self) -> Vec<(ProgramHandle, Option<Value>)> {
+        self.scene.outbox.finished.drain(..).map(|(program, value)| (ProgramHandle(program), value)).collect()
+    }
+}

@@ -1,0 +1,83 @@
+//! Running actions.
+
+use crate::lang::value::{Closure, Value};
+use crate::physics::{BodyId, JointId, Load};
+use crate::schedule::{Id, Pool, Scope, ScopeId, Tick};
+
+pub type ActionId = Id<Action>;
+
+/// What an action acts on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Subject {
+    pub body: BodyId,
+    /// Given if a joint was named in the body's place.
+    pub joint: Option<JointId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Action {
+    /// Evaluates the arguments and calls the word with them, which gives `load`.
+    pub arguments: Closure,
+    pub subject: Subject,
+    pub target: Option<BodyId>,
+    pub load: Load,
+    pub started: Tick,
+    /// [`NEVER`](crate::schedule::NEVER) while it runs.
+    pub ended: Tick,
+    /// The step for which `load` was read.
+    pub read_for: u64,
+    /// `None` once it has ended.
+    pub scope: Option<ScopeId>,
+    /// Its neighbours in that scope.
+    pub earlier: Option<ActionId>,
+    pub later: Option<ActionId>,
+}
+
+/// An action that ends stays until the step is over, for the part of the step that it covered.
+#[derive(Clone, Debug, Default)]
+pub struct Actions {
+    pub pool: Pool<Action>,
+    /// In starting order.
+    pub order: Vec<ActionId>,
+}
+
+impl Actions {
+    pub fn start(&mut self, action: Action, scope: &mut Scope) -> ActionId {
+        let earlier = scope.last_action.map(Id::cast);
+        let id = self.pool.insert(Action { earlier, ..action });
+        if let Some(earlier) = earlier {
+            self.pool[earlier].later = Some(id);
+        }
+        scope.last_action = Some(id.cast());
+        self.order.push(id);
+        id
+    }
+
+    pub fn end(&mut self, id: ActionId, at: Tick, scopes: &mut Pool<Scope>) {
+        let action = &mut self.pool[id];
+        let Some(scope) = action.scope.take() else { return };
+        action.ended = at;
+        let (earlier, later) = (action.earlier, action.later);
+        if let Some(earlier) = earlier {
+            self.pool[earlier].later = later;
+        }
+        match later {
+            Some(later) => self.pool[later].earlier = earlier,
+            None => scopes[scope].last_action = earlier.map(Id::cast),
+        }
+    }
+
+    /// The actions running in a scope, latest first.
+    pub fn of(&self, scope: &Scope) -> impl Iterator<Item = &Action> {
+        let at = |id: Option<ActionId>| id.map(|id| &self.pool[id]);
+        std::iter::successors(at(scope.last_action.map(Id::cast)), move |action| at(action.earlier))
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.pool.bytes()
+    }
+
+    pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
+        self.pool.values().for_each(|action| keep(Value::Function(action.arguments)));
+    }
+}

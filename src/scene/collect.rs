@@ -1,0 +1,48 @@
+//! Collecting garbage, a little at a time, and holding a scene to its memory limit.
+
+use super::Scene;
+use crate::lang::fault::Result;
+use crate::lang::heap::{Collection, Heap};
+use crate::lang::library::Library;
+use crate::lang::vm::Vm;
+
+impl Scene {
+    /// Call only where every live value is in the scene or the VM.
+    pub fn tidy(&mut self, heap: &mut Heap, library: &Library, vm: &Vm) -> Result<()> {
+        if heap.wants_collection() {
+            self.begin_collection(heap, library, vm);
+        }
+        if heap.is_collecting() {
+            self.collect_some(heap, library);
+        }
+        let outside = self.bytes() + vm.bytes();
+        heap.reserve(outside).or_else(|_| {
+            self.collect_all(heap, library, vm);
+            heap.reserve(outside)
+        })
+    }
+
+    pub fn collect_all(&mut self, heap: &mut Heap, library: &Library, vm: &Vm) {
+        // A cycle that is under way keeps whatever was alive when it began.
+        for is_fresh in [false, true] {
+            if is_fresh {
+                self.begin_collection(heap, library, vm);
+            }
+            while heap.is_collecting() {
+                self.collect_some(heap, library);
+            }
+        }
+    }
+
+    fn begin_collection(&self, heap: &mut Heap, library: &Library, vm: &Vm) {
+        heap.begin_collection();
+        library.roots().chain(vm.roots()).for_each(|root| heap.mark(root));
+        self.trace(&mut |root| heap.mark(root));
+    }
+
+    fn collect_some(&mut self, heap: &mut Heap, library: &Library) {
+        if matches!(heap.collect_some(), Collection::Marked) {
+            self.dead_code.extend(library.code.unreached(heap));
+        }
+    }
+}

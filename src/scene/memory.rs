@@ -1,0 +1,86 @@
+//! What `once` and the words with memory keep from one step to the next.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::ActionId;
+use crate::lang::value::Value;
+use crate::schedule::ScopeId;
+
+/// What a memory lasts as long as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Keeper {
+    Action(ActionId),
+    Scope(ScopeId),
+}
+
+/// The state of one call to a word with memory.
+#[derive(Clone, Debug)]
+pub struct Remembered {
+    pub time: f64,
+    pub step: f64,
+    pub input: Vec<f64>,
+    pub state: Vec<f64>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Cell {
+    pub once: Option<Value>,
+    pub remembered: Option<Remembered>,
+}
+
+/// A place in the code, reached through one chain of calls. In a loop it is reached several times in each
+/// reading, and each time has a cell of its own.
+#[derive(Clone, Debug, Default)]
+struct Site {
+    cells: Vec<Cell>,
+    reading: u64,
+    times_reached: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Memories {
+    sites: BTreeMap<Keeper, FxHashMap<u64, Site>>,
+    cell_count: usize,
+}
+
+impl Memories {
+    /// The next cell of a site. `reading` tells one evaluation of the keeper's code from the next.
+    pub fn next_cell(&mut self, keeper: Keeper, site: u64, reading: u64) -> &mut Cell {
+        let site = self.sites.entry(keeper).or_default().entry(site).or_default();
+        if std::mem::replace(&mut site.reading, reading) != reading {
+            site.times_reached = 0;
+        }
+        site.times_reached += 1;
+        if site.cells.len() < site.times_reached {
+            site.cells.push(Cell::default());
+            self.cell_count += 1;
+        }
+        &mut site.cells[site.times_reached - 1]
+    }
+
+    /// The cell that a site was given last.
+    pub fn last_cell(&mut self, keeper: Keeper, site: u64) -> Option<&mut Cell> {
+        let site = self.sites.get_mut(&keeper)?.get_mut(&site)?;
+        site.cells.get_mut(site.times_reached.checked_sub(1)?)
+    }
+
+    #[inline]
+    pub fn forget(&mut self, keeper: Keeper) {
+        if self.cell_count > 0
+            && let Some(sites) = self.sites.remove(&keeper)
+        {
+            self.cell_count -= sites.values().map(|site| site.cells.len()).sum::<usize>();
+        }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.cell_count * size_of::<Cell>()
+    }
+
+    pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
+        let cells = self.sites.values().flat_map(|sites| sites.values()).flat_map(|site| &site.cells);
+        cells.filter_map(|cell| cell.once).for_each(keep);
+    }
+}

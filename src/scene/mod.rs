@@ -1,0 +1,108 @@
+//! All that changes as a scene runs, apart from the heap and the physics. A clone of the three is a snapshot.
+
+mod actions;
+mod collect;
+pub mod made;
+mod memory;
+mod outbox;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+pub use actions::{Action, ActionId, Actions, Subject};
+pub use made::{Birth, Made};
+pub use memory::{Keeper, Memories, Remembered};
+pub use outbox::{Incident, Outbox};
+
+use crate::lang::code::BundleId;
+use crate::lang::value::{Closure, Ref, Value};
+use crate::physics::BodyId;
+use crate::schedule::{Cleanup, Owner, Schedule, Stream};
+
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    pub schedule: Schedule,
+    pub actions: Actions,
+    pub memories: Memories,
+    pub globals: Vec<Option<Value>>,
+    pub made: Made,
+    pub outbox: Outbox,
+    /// What scripts have set with `scene`.
+    pub settings: Settings,
+    /// What the user or the host has set, which no script can change.
+    pub overrides: Settings,
+    /// Values for `param`s, by name.
+    pub params: IndexMap<String, Value, FxBuildHasher>,
+    /// Top-level `defer`s, in the order made.
+    pub deferred: Vec<(Owner, Cleanup)>,
+    /// The files that words have read, by path.
+    pub files: BTreeMap<String, Arc<[u8]>>,
+    /// Each body's name as a string in the heap, by the body's index. It outlives the body.
+    pub body_names: Vec<Option<(BodyId, Ref)>>,
+    /// Bodies whose removal the schedule has yet to learn of.
+    pub removed: Vec<BodyId>,
+    /// For code that runs after its program has gone.
+    pub spare_stream: Stream,
+    /// The parents of the streams of what a host runs, and of what it only asks. They are apart so that
+    /// asking changes no later run.
+    pub run_streams: Stream,
+    pub asked_streams: Stream,
+    /// Values that the runtime holds between steps.
+    pub kept: Vec<Value>,
+    /// The tests of the file that was loaded last.
+    pub tests: Vec<Closure>,
+    /// How many checks have passed, so that a test that makes none can fail.
+    pub checks: u64,
+    pub is_halted: bool,
+    /// Code that nothing reaches. The runtime discards it when no script is running.
+    pub dead_code: BTreeSet<BundleId>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Settings {
+    pub rate: Option<u32>,
+    pub seed: Option<u64>,
+    /// How long the run lasts, in seconds.
+    pub length: Option<f64>,
+}
+
+impl Scene {
+    pub fn new(globals: &[Option<Value>]) -> Self {
+        let (run_streams, asked_streams) = (Stream::new(1), Stream::new(2));
+        Self { globals: globals.to_vec(), run_streams, asked_streams, ..Self::default() }
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.overrides.seed.or(self.settings.seed).unwrap_or(0)
+    }
+
+    pub fn length(&self) -> Option<f64> {
+        self.overrides.length.or(self.settings.length)
+    }
+
+    /// The name of a body that a script has had a handle to, even if it has been removed since.
+    pub fn body_name(&self, body: BodyId) -> Option<Ref> {
+        let (known, name) = (*self.body_names.get(body.index as usize)?)?;
+        (known == body).then_some(name)
+    }
+
+    /// What counts towards the memory limit outside the heap.
+    pub fn bytes(&self) -> usize {
+        self.schedule.bytes() + self.actions.bytes() + self.memories.bytes() + self.outbox.output.len()
+    }
+
+    /// Passes every value that the scene holds.
+    pub fn trace(&self, keep: &mut dyn FnMut(Value)) {
+        self.schedule.trace(keep);
+        self.actions.trace(keep);
+        self.memories.trace(keep);
+        self.outbox.trace(keep);
+        let values = self.globals.iter().flatten().chain(self.params.values()).chain(&self.kept).copied();
+        let code = self.deferred.iter().map(|(_, cleanup)| &cleanup.code).chain(&self.tests);
+        let names = self.body_names.iter().flatten().map(|(_, name)| Value::Str(*name));
+        values.chain(code.copied().map(Value::Function)).chain(names).for_each(keep);
+    }
+}

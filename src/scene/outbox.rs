@@ -1,0 +1,50 @@
+//! What a scene has to tell its host.
+
+use std::collections::BTreeSet;
+
+use crate::lang::diagnostic::Severity;
+use crate::lang::fault::Fault;
+use crate::lang::source::Span;
+use crate::lang::value::Value;
+use crate::schedule::{ProgramRef, Tick};
+
+/// When a million tasks fail in one step, the first of them say all there is to say.
+const MOST_INCIDENTS: usize = 1000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Outbox {
+    /// What scripts have printed.
+    pub output: String,
+    pub incidents: Vec<Incident>,
+    /// All the errors there have been, kept or not.
+    pub error_count: u64,
+    /// The programs that were asked for and have ended, each with its value unless it failed.
+    pub finished: Vec<(ProgramRef, Option<Value>)>,
+    /// The places that have been warned of.
+    warned: BTreeSet<Span>,
+}
+
+/// An error that nothing caught, or a warning.
+#[derive(Clone, Debug)]
+pub struct Incident {
+    pub severity: Severity,
+    pub fault: Fault,
+    pub time: Tick,
+    pub target: Option<String>,
+    pub program: Option<ProgramRef>,
+}
+
+impl Outbox {
+    /// A place is warned of only once.
+    pub fn add(&mut self, incident: Incident) {
+        self.error_count += u64::from(incident.severity == Severity::Error);
+        let is_new = incident.severity == Severity::Error || incident.fault.span.is_none_or(|at| self.warned.insert(at));
+        if is_new && self.incidents.len() < MOST_INCIDENTS {
+            self.incidents.push(incident);
+        }
+    }
+
+    pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
+        self.finished.iter().filter_map(|(_, value)| *value).for_each(keep);
+    }
+}

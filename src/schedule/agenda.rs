@@ -1,0 +1,95 @@
+//! What remains to be done at one instant.
+//!
+//! Starting or ending one task often means running others first. Each such step is a job on a stack, so
+//! that the Rust stack stays flat however deep the script goes, and the collector can see every value.
+
+use super::{Launch, ProgramId, ProgramRef, ScopeRef, Ticket};
+use crate::lang::fault::Fault;
+use crate::lang::value::{Closure, Value};
+use crate::physics::BodyId;
+
+#[derive(Clone, Debug)]
+pub enum Job {
+    Resume(Ticket, Value),
+    Launch(Box<Launch>),
+    /// Starts a spawned program, with the target that it inherits.
+    Spawn(ProgramRef, Closure, Option<BodyId>),
+    /// Starts this branch of a `par` or `race`, and then the rest.
+    Branch(ScopeRef, u32),
+    /// Starts the forms of a standing form, with the event if there is one.
+    Pass(ScopeRef, Option<Value>),
+    /// Takes an angle window to this cell, through all the cells between.
+    Cross(ScopeRef, i64),
+    /// Ends a scope with `nil`.
+    Cut(ScopeRef),
+    Close(Closing),
+}
+
+/// A scope that is gone, but whose ending is not over.
+#[derive(Clone, Debug)]
+pub struct Closing {
+    /// The next to run is last.
+    pub cleanups: Vec<Cleanup>,
+    pub outcome: Result<Value, Failure>,
+    pub then: Then,
+}
+
+/// The forms of a `defer` or a `finally`.
+#[derive(Clone, Copy, Debug)]
+pub struct Cleanup {
+    pub code: Closure,
+    /// `None` once it has outlived its program.
+    pub program: Option<ProgramId>,
+    pub target: Option<BodyId>,
+}
+
+/// Who learns how a scope ended.
+#[derive(Clone, Copy, Debug)]
+pub enum Then {
+    /// The task that was inside it.
+    Resume(Ticket),
+    /// The same task, which also takes an error as its value.
+    Catch(Ticket),
+    /// The `par` or `race` of which it was this branch.
+    Join(ScopeRef, u32),
+    /// The scope above a pass or a standing form.
+    Parent(ScopeRef),
+    /// The job below, of whose cleanups it was one.
+    Closing,
+    /// Whoever asked for the program.
+    Program(ProgramRef),
+    Nobody,
+}
+
+/// An error on its way up through the scopes.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub fault: Fault,
+    pub target: Option<BodyId>,
+    /// Whether it has left the task in which it arose, so that the next task's calls belong in its trace.
+    pub has_left_task: bool,
+}
+
+impl Closing {
+    pub fn fail(&mut self, later: Failure) {
+        self.outcome = Err(match std::mem::replace(&mut self.outcome, Ok(Value::Nil)) {
+            Ok(_) => later,
+            Err(first) => Failure { fault: first.fault.followed_by(later.fault), ..later },
+        });
+    }
+}
+
+impl Job {
+    pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
+        match self {
+            Self::Resume(_, value) | Self::Pass(_, Some(value)) => keep(*value),
+            Self::Launch(launch) => launch.trace(keep),
+            Self::Spawn(_, code, _) => keep(Value::Function(*code)),
+            Self::Close(Closing { cleanups, outcome, .. }) => {
+                keep(outcome.as_ref().map_or_else(|failure| failure.fault.thrown(), |value| *value));
+                cleanups.iter().for_each(|cleanup| keep(Value::Function(cleanup.code)));
+            }
+            Self::Branch(..) | Self::Pass(_, None) | Self::Cross(..) | Self::Cut(_) => {}
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Who runs when: the clock, the tree of scopes, tasks, timers and events.
+//!
+//! All of it is plain data. Nothing here runs script; `runtime` does, by taking jobs from the agenda.
+
+mod agenda;
+mod clock;
+mod events;
+mod pool;
+mod program;
+mod scope;
+mod tree;
+mod turns;
+mod window;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+pub use agenda::{Cleanup, Closing, Failure, Job, Then};
+pub use clock::{Clock, MAX_RATE, NEVER, Tick, seconds, ticks};
+pub use events::{Event, Events, Listener};
+pub use pool::{Id, Pool};
+pub use program::{Launch, Owner, Program, ProgramId, ProgramRef, Role, Stream};
+pub use scope::{Busy, Freedom, Join, Pass, Scope, ScopeId, ScopeKind, ScopeRef, Standing, Task, TaskId, Ticket};
+pub use turns::Turn;
+pub use window::{Crossing, Window};
+
+use crate::lang::value::Value;
+use crate::physics::BodyId;
+
+#[derive(Clone, Debug, Default)]
+pub struct Schedule {
+    pub clock: Clock,
+    pub scopes: Pool<Scope>,
+    pub tasks: Pool<Task>,
+    pub programs: Pool<Program>,
+    /// By name and target.
+    pub named: BTreeMap<(String, Option<BodyId>), ProgramId>,
+    /// Programs that have not started yet.
+    pub launches: VecDeque<Launch>,
+    /// What is to be done at this instant, last first.
+    pub agenda: Vec<Job>,
+    pub events: Events,
+    turns: turns::Turns,
+    /// The scopes that end with each body, outermost first.
+    bound: BTreeSet<(BodyId, ScopeRef)>,
+    /// Scopes that began a task, even if only a hold is left of it.
+    task_count: usize,
+    /// The size of all parked fibers.
+    pub fiber_bytes: usize,
+    serials: u64,
+    programs_made: u32,
+}
+
+impl Schedule {
+    /// A number greater than all before it.
+    pub fn serial(&mut self) -> u64 {
+        self.serials += 1;
+        self.serials
+    }
+
+    pub fn task_count(&self) -> usize {
+        self.task_count
+    }
+
+    pub fn bytes(&self) -> usize {
+        let pools = self.scopes.bytes() + self.tasks.bytes() + self.programs.bytes();
+        pools + self.fiber_bytes + self.events.bytes() + size_of_val(&*self.agenda)
+    }
+
+    /// Passes every value that the schedule holds.
+    pub fn trace(&self, keep: &mut dyn FnMut(Value)) {
+        self.scopes.values().for_each(|scope| scope.kind.trace(keep));
+        self.tasks.values().flat_map(|task| task.fiber.roots()).for_each(&mut *keep);
+        self.programs.values().filter_map(|program| program.name.map(Value::Str)).for_each(&mut *keep);
+        self.launches.iter().for_each(|launch| launch.trace(keep));
+        self.agenda.iter().for_each(|job| job.trace(keep));
+        self.events.trace(keep);
+    }
+}

@@ -1,0 +1,126 @@
+//! Tables whose entries keep their ids.
+
+use std::marker::PhantomData;
+use std::num::NonZeroU32;
+
+use slab::Slab;
+
+/// Four bytes, even as an `Option`. The id of a removed entry is used again.
+pub struct Id<T>(NonZeroU32, PhantomData<fn() -> T>);
+
+impl<T> Id<T> {
+    pub const FIRST: Self = Self(NonZeroU32::MIN, PhantomData);
+
+    /// No entry has it.
+    pub const NONE: Self = Self(NonZeroU32::MAX, PhantomData);
+
+    pub fn from_index(index: u32) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index), PhantomData)
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> u32 {
+        self.0.get() - 1
+    }
+
+    pub fn cast<U>(self) -> Id<U> {
+        Id(self.0, PhantomData)
+    }
+}
+
+// Deriving these would ask the same of `T`.
+impl<T> Copy for Id<T> {}
+
+impl<T> Clone for Id<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Eq for Id<T> {}
+
+impl<T> PartialEq for Id<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Ord for Id<T> {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.0.cmp(&other.0)
+    }
+}
+
+impl<T> PartialOrd for Id<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<T> std::fmt::Debug for Id<T> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "#{}", self.index())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Pool<T>(Slab<T>);
+
+impl<T> Default for Pool<T> {
+    fn default() -> Self {
+        Self(Slab::new())
+    }
+}
+
+impl<T> Pool<T> {
+    pub fn insert(&mut self, entry: T) -> Id<T> {
+        Id::from_index(self.0.insert(entry) as u32)
+    }
+
+    pub fn remove(&mut self, id: Id<T>) -> T {
+        self.0.remove(id.index() as usize)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, id: Id<T>) -> Option<&T> {
+        self.0.get(id.index() as usize)
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, id: Id<T>) -> Option<&mut T> {
+        self.0.get_mut(id.index() as usize)
+    }
+
+    /// In no order that a result may depend on.
+    pub fn iter(&self) -> impl Iterator<Item = (Id<T>, &T)> {
+        self.0.iter().map(|(index, entry)| (Id::from_index(index as u32), entry))
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        self.0.iter().map(|(_, entry)| entry)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.len() * size_of::<T>()
+    }
+}
+
+impl<T> std::ops::Index<Id<T>> for Pool<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, id: Id<T>) -> &T {
+        &self.0[id.index() as usize]
+    }
+}
+
+impl<T> std::ops::IndexMut<Id<T>> for Pool<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, id: Id<T>) -> &mut T {
+        &mut self.0[id.index() as usize]
+    }
+}

@@ -1,0 +1,138 @@
+//! Programs: the trees of scopes that start and end independently.
+
+use super::{Id, Schedule, ScopeId};
+use crate::lang::source::Span;
+use crate::lang::value::{Closure, Ref, Value};
+
+pub type ProgramId = Id<Program>;
+
+/// A program that may have ended since.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ProgramRef {
+    pub serial: u32,
+    pub id: ProgramId,
+}
+
+/// The top-level form, or the host's call, to which a program and all that it makes belong.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Owner(pub u32);
+
+impl Owner {
+    /// What a host runs.
+    pub const HOST: Self = Self(0);
+    /// What is typed at the REPL, where a name used again replaces what it named.
+    pub const PROMPT: Self = Self(1);
+}
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub serial: u32,
+    /// `None` before it starts, and while its cleanup runs.
+    pub root: Option<ScopeId>,
+    pub name: Option<Ref>,
+    pub role: Role,
+    pub owner: Owner,
+    pub span: Span,
+    pub stream: Stream,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Spawned,
+    /// If it ends without having waited, its `defer`s last as long as its source.
+    TopLevel,
+    /// A top-level form whose value someone waits for.
+    Asked,
+    /// Like `Asked`, but it never holds.
+    Test,
+}
+
+/// A program that is about to start.
+#[derive(Clone, Debug)]
+pub struct Launch {
+    pub program: ProgramRef,
+    pub code: Closure,
+    pub args: Vec<Value>,
+    /// The name of the body to bind it to.
+    pub target: Option<String>,
+}
+
+impl Launch {
+    pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
+        keep(Value::Function(self.code));
+        self.args.iter().copied().for_each(keep);
+    }
+}
+
+/// Random numbers as a function of the seed, the stream and the count of draws, so that no program's
+/// draws depend on another's.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stream {
+    pub identity: u64,
+    pub draws: u32,
+    pub children: u32,
+}
+
+impl Stream {
+    pub fn new(identity: u64) -> Self {
+        Self { identity, draws: 0, children: 0 }
+    }
+
+    /// In [0, 1).
+    pub fn draw(&mut self, seed: u64) -> f64 {
+        let bits = mix(mix(self.identity, seed), self.draws.into());
+        let has_wrapped;
+        (self.draws, has_wrapped) = self.draws.overflowing_add(1);
+        if has_wrapped {
+            self.identity = bits;
+        }
+        (bits >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    pub fn child(&mut self) -> Self {
+        self.children = self.children.wrapping_add(1);
+        Self::new(mix(!self.identity, self.children.into()))
+    }
+}
+
+/// The `index`-th output of the SplitMix64 generator that starts from `state`.
+fn mix(state: u64, index: u64) -> u64 {
+    let bits = state.wrapping_add(index.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    let bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ (bits >> 31)
+}
+
+impl ProgramRef {
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.serial) << 32 | u64::from(self.id.index())
+    }
+
+    pub fn from_bits(bits: u64) -> Self {
+        Self { serial: (bits >> 32) as u32, id: Id::from_index(bits as u32) }
+    }
+}
+
+impl Schedule {
+    pub fn add_program(&mut self, role: Role, owner: Owner, span: Span, stream: Stream) -> ProgramRef {
+        self.programs_made = self.programs_made.wrapping_add(1);
+        let serial = self.programs_made;
+        ProgramRef { serial, id: self.programs.insert(Program { serial, root: None, name: None, role, owner, span, stream }) }
+    }
+
+    pub fn program(&self, program: ProgramRef) -> Option<&Program> {
+        self.programs.get(program.id).filter(|found| found.serial == program.serial)
+    }
+
+    pub fn program_reference(&self, id: ProgramId) -> ProgramRef {
+        ProgramRef { serial: self.programs[id].serial, id }
+    }
+
+    /// In starting order, with those yet to start last.
+    pub fn programs_in_order(&self) -> Vec<ProgramRef> {
+        let started = |program: &Program| program.root.map_or(u64::MAX, |root| self.scopes[root].serial);
+        let mut all: Vec<_> = self.programs.iter().map(|(id, program)| (started(program), self.program_reference(id))).collect();
+        all.sort_unstable();
+        all.into_iter().map(|(_, program)| program).collect()
+    }
+}

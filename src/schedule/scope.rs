@@ -1,0 +1,225 @@
+//! Scopes and tasks.
+//!
+//! Each program is one tree of scopes. A task is a path in it: it begins at a scope of its own, and each
+//! waiting form that it is inside hangs under the one before. Branches and passes are other tasks, which
+//! hang under the form that started them. So to cut anything is to remove a subtree.
+
+use super::{Id, Listener, ProgramId, Tick, Window};
+use crate::lang::value::{Closure, Ref, Value};
+use crate::lang::vm::{Fiber, Landing};
+use crate::physics::BodyId;
+
+pub type ScopeId = Id<Scope>;
+pub type TaskId = Id<Task>;
+
+/// A scope that may have ended since.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ScopeRef {
+    pub serial: u64,
+    pub id: ScopeId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Scope {
+    pub kind: ScopeKind,
+    pub serial: u64,
+    pub started: Tick,
+    pub program: ProgramId,
+    pub target: Option<BodyId>,
+    /// The task that began here or is inside.
+    pub task: Option<TaskId>,
+    /// Where that task goes on when this scope ends.
+    pub landing: Landing,
+    pub parent: Option<ScopeId>,
+    pub(super) last_child: Option<ScopeId>,
+    pub(super) earlier: Option<ScopeId>,
+    pub(super) later: Option<ScopeId>,
+    /// The scene keeps the actions, and links each to the one before.
+    pub last_action: Option<Id<()>>,
+    /// Whether an action has started here since the last waiting form.
+    pub has_trailing_action: bool,
+    /// Whether its forms are done, and it lasts only for the sake of its actions.
+    pub is_holding: bool,
+    /// Whether it ends when its target is removed.
+    pub(super) is_bound: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum ScopeKind {
+    // A task begins in each of these.
+    Program,
+    Branch(u32),
+    Pass(Pass),
+    Cleanup,
+
+    // A task waits in these.
+    Seq,
+    /// `wait` or `during`, with its deadline.
+    Timed(Tick),
+    NextStep,
+    Until(Closure),
+    WaitFor(Box<Listener>),
+    Join(Box<Join>),
+
+    // These are not scopes to the user: actions inside them belong to the scope outside.
+    Bind,
+    Catch,
+    Finally(Closure),
+
+    // These hang beside the task that made them.
+    Defer(Closure),
+    Standing(Box<Standing>),
+}
+
+/// What becomes of a pass when its forms are done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    /// It ends, unless an action trails.
+    Ends,
+    /// It lasts until it is cut.
+    Lasts,
+    /// It lasts until the next step.
+    OneStep,
+}
+
+/// `par` or `race`.
+#[derive(Clone, Debug)]
+pub struct Join {
+    /// Each branch's function, and then its value.
+    pub branches: Vec<Value>,
+    pub unfinished: usize,
+    pub is_race: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Standing {
+    EachStep { forms: Closure, ran_at: Option<Tick> },
+    Every { forms: Closure, period: Tick },
+    Whenever { forms: Closure, test: Closure },
+    OverAngle { forms: Closure, window: Window },
+    On { forms: Closure, listener: Listener, busy: Busy },
+    /// A function that is called in each step, and fails if it must.
+    Always(Closure),
+    Record { name: Ref, expr: Closure, value: Value },
+}
+
+/// What `on` does with an event while a pass is running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Busy {
+    Overlap,
+    Ignore,
+    Restart,
+}
+
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub fiber: Fiber,
+    pub innermost: ScopeId,
+    /// Changes whenever the task is sent elsewhere, which voids any job that would have resumed it.
+    pub ticket: u64,
+    pub freedom: Freedom,
+    pub has_waited: bool,
+}
+
+/// The right to resume a task.
+#[derive(Clone, Copy, Debug)]
+pub struct Ticket {
+    pub task: TaskId,
+    pub number: u64,
+}
+
+/// What the running code may do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Freedom {
+    #[default]
+    Anything,
+    /// In the `each-step` with this scope: anything but wait.
+    OneStep(ScopeId),
+    /// In `defer` or `finally`: only what takes no time.
+    Instants,
+    /// In an action's arguments, a test or a record: only read.
+    Reading,
+}
+
+impl ScopeKind {
+    pub fn begins_task(&self) -> bool {
+        matches!(self, Self::Program | Self::Branch(_) | Self::Pass(_) | Self::Cleanup)
+    }
+
+    pub fn is_transparent(&self) -> bool {
+        matches!(self, Self::Bind | Self::Catch | Self::Finally(_))
+    }
+
+    /// Whether a task is inside it, having entered from the parent.
+    pub fn is_inline(&self) -> bool {
+        !self.begins_task() && !matches!(self, Self::Defer(_) | Self::Standing(_))
+    }
+
+    pub fn standing(&self) -> Option<&Standing> {
+        match self {
+            Self::Standing(standing) => Some(standing),
+            _ => None,
+        }
+    }
+
+    pub fn standing_mut(&mut self) -> Option<&mut Standing> {
+        match self {
+            Self::Standing(standing) => Some(standing),
+            _ => None,
+        }
+    }
+
+    pub fn listener(&self) -> Option<&Listener> {
+        match (self, self.standing()) {
+            (Self::WaitFor(listener), _) => Some(listener),
+            (_, Some(Standing::On { listener, .. })) => Some(listener),
+            _ => None,
+        }
+    }
+
+    /// Whether it gets a turn at the start of every step.
+    pub fn is_watcher(&self) -> bool {
+        use Standing::{Always, EachStep, OverAngle, Whenever};
+        matches!(self, Self::NextStep | Self::Until(_))
+            || matches!(self.standing(), Some(EachStep { .. } | Whenever { .. } | OverAngle { .. } | Always(_)))
+    }
+
+    pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
+        if let Some(listener) = self.listener() {
+            listener.trace(keep);
+        }
+        match self {
+            Self::Until(code) | Self::Finally(code) | Self::Defer(code) => keep(Value::Function(*code)),
+            Self::Join(join) => join.branches.iter().copied().for_each(keep),
+            Self::Standing(standing) => {
+                keep(Value::Function(standing.code()));
+                match **standing {
+                    Standing::Whenever { test, .. } => keep(Value::Function(test)),
+                    Standing::Record { name, value, .. } => [Value::Str(name), value].into_iter().for_each(keep),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Standing {
+    /// Its forms, or its expression.
+    pub fn code(&self) -> Closure {
+        match *self {
+            Self::EachStep { forms, .. }
+            | Self::Every { forms, .. }
+            | Self::Whenever { forms, .. }
+            | Self::OverAngle { forms, .. }
+            | Self::On { forms, .. }
+            | Self::Always(forms)
+            | Self::Record { expr: forms, .. } => forms,
+        }
+    }
+
+    /// Whether it only looks on, and so is no reason for a run to last.
+    pub fn is_passive(&self) -> bool {
+        matches!(self, Self::Always(_) | Self::Record { .. })
+    }
+}

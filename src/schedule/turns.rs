@@ -1,0 +1,109 @@
+//! Timers and watchers: which scope gets a turn when. One that sleeps is not looked at.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BinaryHeap;
+
+use super::{NEVER, Pool, Schedule, Scope, ScopeId, ScopeRef, Tick, tree};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Turns {
+    /// A timer whose scope has ended stays until its time comes, or until most are like it.
+    timers: BinaryHeap<Reverse<(Tick, ScopeRef)>>,
+    /// In order, but for those added since the last step began.
+    watchers: Vec<Turn>,
+    has_new_watchers: bool,
+    pub has_ended_watchers: bool,
+    /// In starting order.
+    pub records: Vec<ScopeRef>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Turn {
+    pub scope: ScopeRef,
+    /// When its program started, which settles most comparisons.
+    program: u64,
+}
+
+fn order(scopes: &Pool<Scope>, a: &Turn, b: &Turn) -> Ordering {
+    a.program.cmp(&b.program).then_with(|| tree::order(scopes, a.scope.id, b.scope.id))
+}
+
+impl Schedule {
+    pub fn turn(&self, scope: ScopeRef) -> Turn {
+        let root = self.programs.get(self.scopes[scope.id].program).and_then(|program| program.root);
+        Turn { scope, program: root.map_or(0, |root| self.scopes[root].serial) }
+    }
+
+    /// Both scopes must be live.
+    pub fn comes_before(&self, a: &Turn, b: &Turn) -> bool {
+        order(&self.scopes, a, b).is_lt()
+    }
+
+    pub fn sort(&self, turns: &mut [Turn]) {
+        turns.sort_by(|a, b| order(&self.scopes, a, b));
+    }
+
+    pub(super) fn watch(&mut self, id: ScopeId) {
+        self.turns.watchers.push(self.turn(self.reference(id)));
+        self.turns.has_new_watchers = true;
+    }
+
+    /// Puts the watchers in order for this step, and gives their number. Any added later come after them.
+    pub fn line_up_watchers(&mut self) -> usize {
+        let mut watchers = std::mem::take(&mut self.turns.watchers);
+        if std::mem::take(&mut self.turns.has_ended_watchers) {
+            watchers.retain(|turn| self.live(turn.scope).is_some());
+        }
+        if std::mem::take(&mut self.turns.has_new_watchers) {
+            self.sort(&mut watchers);
+        }
+        self.turns.watchers = watchers;
+        self.turns.watchers.len()
+    }
+
+    #[inline(always)]
+    pub fn watcher(&self, index: usize) -> Turn {
+        self.turns.watchers[index]
+    }
+
+    pub fn set_timer(&mut self, id: ScopeId, at: Tick) {
+        if at == NEVER {
+            return;
+        }
+        // No scope has two timers, so beyond this most are of scopes that have ended.
+        if self.turns.timers.len() > 2 * self.scopes.len() + 64 {
+            let mut timers = std::mem::take(&mut self.turns.timers);
+            timers.retain(|Reverse((_, scope))| self.live(*scope).is_some());
+            self.turns.timers = timers;
+        }
+        self.turns.timers.push(Reverse((at, self.reference(id))));
+    }
+
+    pub fn next_timer(&self) -> Tick {
+        self.turns.timers.peek().map_or(NEVER, |Reverse((at, _))| *at)
+    }
+
+    /// Replaces `due` with the scopes whose time has come, in order.
+    pub fn take_due(&mut self, due: &mut Vec<Turn>) {
+        due.clear();
+        while self.next_timer() <= self.clock.now
+            && let Some(Reverse((_, scope))) = self.turns.timers.pop()
+        {
+            due.extend(self.live(scope).map(|_| self.turn(scope)));
+        }
+        self.sort(due);
+    }
+
+    /// Drops the records that have ended, and gives the number left.
+    pub fn line_up_records(&mut self) -> usize {
+        let mut records = std::mem::take(&mut self.turns.records);
+        records.retain(|scope| self.live(*scope).is_some());
+        self.turns.records = records;
+        self.turns.records.len()
+    }
+
+    /// Some may have ended.
+    pub fn records(&self) -> &[ScopeRef] {
+        &self.turns.records
+    }
+}
