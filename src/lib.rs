@@ -3,5 +3,10 @@
 
 mod lang;
 mod physics;
+mod runtime;
+mod scene;
+mod schedule;
+mod words;
 
 pub use lang::limits::Limits;
+pub use runtime::{Error, MotionRuntime, Place, Problem, ProgramHandle, Report, RunOptions};

@@ -38,7 +38,11 @@ impl<'a> Args<'a> {
 
     #[inline]
     pub fn subject(&self) -> Option<Arg<'a>> {
-        (self.skip == 1).then(|| Arg { value: self.positional[0], word: self.word, slot: Slot::Positional(0) })
+        (self.skip == 1).then(|| Arg {
+            value: self.positional[0],
+            word: self.word,
+            slot: Slot::Positional(0),
+        })
     }
 
     /// The arguments, the subject and the options apart.
@@ -99,7 +103,12 @@ impl<'a> Arg<'a> {
 
     #[cold]
     pub fn error(self, message: impl Into<String>) -> Fault {
-        Fault::new(message).blame(self.slot)
+        self.blame(Fault::new(message))
+    }
+
+    /// Points a fault at this argument.
+    pub fn blame(self, fault: Fault) -> Fault {
+        fault.blame(self.slot)
     }
 
     /// "`wait` takes a time, but this is a string"
@@ -141,7 +150,11 @@ impl<'a> Arg<'a> {
     /// A whole number, zero or more.
     pub fn count(self) -> Result<usize> {
         let number = self.non_negative()?;
-        if number.fract() == 0.0 { Ok(number as usize) } else { Err(self.out_of_range("a whole number", number)) }
+        if number.fract() == 0.0 {
+            Ok(number as usize)
+        } else {
+            Err(self.out_of_range("a whole number", number))
+        }
     }
 
     #[inline]
@@ -162,7 +175,9 @@ impl<'a> Arg<'a> {
     fn not_finite(self, verb: &str, is_nan: bool) -> Fault {
         let (name, cause) = match is_nan {
             true => ("NaN", "NaN comes from such things as (/ 0 0) and (sqrt -1)"),
-            false => ("infinity", "infinity comes from dividing by zero, or from a value that grows without end"),
+            false => {
+                ("infinity", "infinity comes from dividing by zero, or from a value that grows without end")
+            }
         };
         self.error(format!("{} takes finite numbers, but this {verb} {name}", self.taker())).hint(cause)
     }

@@ -90,7 +90,12 @@ impl Code {
     }
 
     /// Fills reserved ids, and gives the anchor that keeps them.
-    pub fn install(&mut self, heap: &mut Heap, source: &Arc<Source>, functions: Vec<(FunctionId, Function)>) -> Ref {
+    pub fn install(
+        &mut self,
+        heap: &mut Heap,
+        source: &Arc<Source>,
+        functions: Vec<(FunctionId, Function)>,
+    ) -> Ref {
         let constants: Vec<Value> = functions.iter().flat_map(|(_, f)| f.constants.iter().copied()).collect();
         let anchor = heap.new_slots(&constants, None);
         let ids: Arc<[FunctionId]> = functions.iter().map(|(id, _)| *id).collect();

@@ -27,6 +27,7 @@ pub struct Library {
     pub(super) names: Arc<Names>,
     /// The values of the standard library's globals, which come first.
     pub(super) standard_values: Arc<[Option<Value>]>,
+    pub(super) standard_sources: u32,
     sources_made: u32,
     marks_made: u32,
 }
@@ -91,6 +92,7 @@ impl Library {
             code: Code::default(),
             names: Arc::new(Names { modules: vec![Module::default(); 2], globals: Vec::new() }),
             standard_values: Arc::new([]),
+            standard_sources: 0,
             sources_made: 0,
             marks_made: 0,
         }
@@ -113,6 +115,11 @@ impl Library {
     pub(super) fn new_mark(&mut self) -> u32 {
         self.marks_made = self.marks_made.wrapping_add(1).max(1);
         self.marks_made
+    }
+
+    /// Whether a place is in a text of the user's.
+    pub fn is_users(&self, span: Span) -> bool {
+        span.source.0 > self.standard_sources
     }
 
     /// The text at a place, or nothing if its source has gone.

@@ -1,13 +1,24 @@
 //! The language: from text to running bytecode. It knows nothing of bodies or of time.
 
+pub mod args;
+pub mod check;
+pub mod code;
+pub mod compile;
 pub mod diagnostic;
 pub mod fault;
 pub mod form;
 pub mod heap;
+pub mod library;
 pub mod limits;
+mod op;
+pub mod primitives;
 pub mod read;
+mod signature;
 pub mod sort;
 pub mod source;
+pub mod syntax;
 pub mod tree;
 pub mod units;
 pub mod value;
+pub mod vm;
+pub mod word;

@@ -9,7 +9,7 @@ use super::value::{Symbol, Value};
 use super::word::{Kind, Native, PureFn, Word};
 
 pub fn words() -> Vec<Word> {
-    let pure = |word: Word, run: PureFn| Word { native: Native::Pure(run), ..word };
+    let pure = |word: Word, run: PureFn| word.native(Native::Pure(run));
     let function = |name| Word::new(Kind::Function, name);
     let hidden = |name, run| pure(function(name).rest("x", Sort::ANY).hidden(), run);
     vec![
@@ -38,14 +38,22 @@ pub fn words() -> Vec<Word> {
         hidden("pattern-item", pattern_item),
         hidden("pattern-rest", pattern_rest),
         hidden("pattern-map", pattern_map),
-        hidden("pattern-field", |heap, args| Ok(heap.get(args.at(0).value, args.at(1).value)?.unwrap_or_default())),
-        hidden("pattern-has", |heap, args| Ok(heap.get(args.at(0).value, args.at(1).value)?.is_some().into()))
-            .gives(Gives::Truth),
+        hidden("pattern-field", |heap, args| {
+            Ok(heap.get(args.at(0).value, args.at(1).value)?.unwrap_or_default())
+        }),
+        hidden("pattern-has", |heap, args| {
+            Ok(heap.get(args.at(0).value, args.at(1).value)?.is_some().into())
+        })
+        .gives(Gives::Truth),
         hidden("pattern-exactly", |heap, args| Ok((length(heap, args.at(0))? == args.at(1).count()?).into())),
-        hidden("pattern-at-least", |heap, args| Ok((length(heap, args.at(0))? >= args.at(1).count()?).into())),
+        hidden(
+            "pattern-at-least",
+            |heap, args| Ok((length(heap, args.at(0))? >= args.at(1).count()?).into()),
+        ),
         hidden("pattern-none", |heap, args| {
             let (count, name) = (length(heap, args.at(0))?, args.at(1).text(heap)?);
-            Err(Fault::new(format!("`{name}` has no form that takes {count} arguments")).hint("add one, or change the call"))
+            Err(Fault::new(format!("`{name}` has no form that takes {count} arguments"))
+                .hint("add one, or change the call"))
         }),
     ]
 }
@@ -71,7 +79,8 @@ fn gensym(heap: &mut Heap, args: &Args) -> Result<Value> {
 fn joined(heap: &Heap, args: &Args) -> Result<Vec<Value>> {
     let mut all = Vec::new();
     for part in args.rest(0).filter(|part| !part.value.is_nil()) {
-        let mismatch = || part.error("`~@` takes a list or a vector").found(part.value).hint("use `~` for one value");
+        let mismatch =
+            || part.error("`~@` takes a list or a vector").found(part.value).hint("use `~` for one value");
         let items = heap.items(part.value).ok_or_else(mismatch)?;
         heap.meter.charge(items.len())?;
         heap.reserve((all.len() + items.len()) * size_of::<Value>())?;
@@ -82,14 +91,18 @@ fn joined(heap: &Heap, args: &Args) -> Result<Vec<Value>> {
 
 fn paired(heap: &mut Heap, items: &[Value]) -> Result<Value> {
     match items.as_chunks::<2>().1 {
-        [key] => Err(Fault::new(format!("{} has no value", heap.brief(*key))).hint("keys and values go in pairs")),
+        [key] => {
+            Err(Fault::new(format!("{} has no value", heap.brief(*key))).hint("keys and values go in pairs"))
+        }
         _ => heap.map(items),
     }
 }
 
 fn length(heap: &Heap, whole: Arg) -> Result<usize> {
     heap.length(whole.value).or(whole.value.is_nil().then_some(0)).ok_or_else(|| {
-        Fault::new("this pattern takes a list or a vector").found(whole.value).hint("bind the value to a plain name")
+        Fault::new("this pattern takes a list or a vector")
+            .found(whole.value)
+            .hint("bind the value to a plain name")
     })
 }
 

@@ -24,9 +24,14 @@ pub struct Mismatch {
 
 impl Layout {
     /// `keyword` gives the name of each argument that is a keyword.
-    pub fn new<'a>(word: &Word, count: usize, keyword: impl Fn(usize) -> Option<&'a str>) -> Result<Self, Mismatch> {
+    pub fn new<'a>(
+        word: &Word,
+        count: usize,
+        keyword: impl Fn(usize) -> Option<&'a str>,
+    ) -> Result<Self, Mismatch> {
         let usage = || format!("it is written `{}`", word.signature());
-        let takes_forms = word.params.last().is_some_and(|p| matches!(p.passing, Passing::Forms | Passing::Inline));
+        let takes_forms =
+            word.params.last().is_some_and(|p| matches!(p.passing, Passing::Forms | Passing::Inline));
         let mut layout = Self::default();
         let mut index = 0;
         while index < count {
@@ -43,7 +48,10 @@ impl Layout {
             };
             let fail = |message, hint| Err(Mismatch { message, hint, argument: Some(index) });
             let Some(option) = word.option_index(name) else {
-                return fail(format!("`{}` has no option `:{name}`", word.shown_name()), option_hint(word, name));
+                return fail(
+                    format!("`{}` has no option `:{name}`", word.shown_name()),
+                    option_hint(word, name),
+                );
             };
             if index + 1 == count {
                 return fail(format!("`:{name}` has no value"), format!("write the value after `:{name}`"));
@@ -55,7 +63,8 @@ impl Layout {
             index += 2;
         }
         if !word.arity().contains(&layout.positional.len()) {
-            let message = wrong_count(&format!("`{}`", word.shown_name()), word.arity(), layout.positional.len());
+            let message =
+                wrong_count(&format!("`{}`", word.shown_name()), word.arity(), layout.positional.len());
             return Err(Mismatch { message, hint: usage(), argument: None });
         }
         Ok(layout)
@@ -66,7 +75,9 @@ fn option_hint(word: &Word, written: &str) -> String {
     let names = || word.options.iter().map(|option| &*option.name);
     match nearest(written, names()) {
         Some(near) => format!("did you mean `:{near}`?"),
-        None => format!("it takes {}", names().map(|name| format!("`:{name}`")).collect::<Vec<_>>().join(", ")),
+        None => {
+            format!("it takes {}", names().map(|name| format!("`:{name}`")).collect::<Vec<_>>().join(", "))
+        }
     }
 }
 

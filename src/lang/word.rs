@@ -181,6 +181,14 @@ impl Word {
         Self { usage: Some(usage.into()), ..self }
     }
 
+    pub fn chapter(self, chapter: &'static str) -> Self {
+        Self { chapter: chapter.into(), ..self }
+    }
+
+    pub fn native(self, native: Native) -> Self {
+        Self { native, ..self }
+    }
+
     pub fn hidden(self) -> Self {
         Self { hidden: true, ..self }
     }
@@ -192,7 +200,8 @@ impl Word {
 
     /// Whether it can be passed as a value: not if the compiler must treat its arguments specially.
     pub fn is_first_class(&self) -> bool {
-        !matches!(self.kind, Kind::Syntax | Kind::Action) && self.params.iter().all(|p| p.passing == Passing::Value)
+        !matches!(self.kind, Kind::Syntax | Kind::Action)
+            && self.params.iter().all(|p| p.passing == Passing::Value)
     }
 
     /// How many arguments it takes, options apart.

@@ -72,7 +72,11 @@ impl Problem {
         Self {
             is_warning: diagnostic.severity == Severity::Warning,
             place: find(diagnostic.span, diagnostic.label),
-            related: diagnostic.related.into_iter().filter_map(|(span, label)| find(span, Some(label))).collect(),
+            related: diagnostic
+                .related
+                .into_iter()
+                .filter_map(|(span, label)| find(span, Some(label)))
+                .collect(),
             ..Self::plain(diagnostic.message, diagnostic.hint)
         }
     }
@@ -85,7 +89,10 @@ impl Problem {
         findings.diagnostics.into_iter().map(|diagnostic| Self::located(diagnostic, find)).collect()
     }
 
-    pub(crate) fn from_incident(Incident { severity, mut fault, time, target, .. }: Incident, library: &Library) -> Self {
+    pub(crate) fn from_incident(
+        Incident { severity, mut fault, time, target, .. }: Incident,
+        library: &Library,
+    ) -> Self {
         let find = |span, label| Place::new(library, span, label);
         let calls = std::mem::take(&mut fault.calls).into_iter().filter_map(|call| {
             let times = if call.times > 1 { format!(", {} times", call.times) } else { String::new() };

@@ -19,14 +19,21 @@ impl Loader {
         move |path: &str| {
             let refusal = |cause: &str, hint| Fault::new(format!("cannot read `{path}`: {cause}")).hint(hint);
             let Some(read) = &read else {
-                return Err(refusal("this host gives scripts no files", "the host can supply them with `set_loader`"));
+                return Err(refusal(
+                    "this host gives scripts no files",
+                    "the host can supply them with `set_loader`",
+                ));
             };
             let hint = "a path is relative to the file in which it is written";
             match read(path) {
                 Ok(bytes) if bytes.len() > limits.file_size => Err(limits.passed(Limit::FileSize)),
                 Ok(bytes) => Ok(bytes.into()),
-                Err(error) if error.kind() == io::ErrorKind::NotFound => Err(refusal("there is no such file", hint)),
-                Err(error) if error.kind() == io::ErrorKind::IsADirectory => Err(refusal("it is a folder", hint)),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                    Err(refusal("there is no such file", hint))
+                }
+                Err(error) if error.kind() == io::ErrorKind::IsADirectory => {
+                    Err(refusal("it is a folder", hint))
+                }
                 Err(error) => Err(refusal(&error.to_string(), hint)),
             }
         }

@@ -13,7 +13,8 @@ struct StableHasher(u64);
 
 impl Hasher for StableHasher {
     fn write(&mut self, bytes: &[u8]) {
-        self.0 = bytes.iter().fold(self.0, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3));
+        self.0 =
+            bytes.iter().fold(self.0, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3));
     }
 
     fn finish(&self) -> u64 {
@@ -29,7 +30,9 @@ impl MotionRuntime {
         hasher.write(&schedule.clock.start.to_le_bytes());
         hasher.write(&self.scene.seed().to_le_bytes());
         self.physics.hash_state(&mut hasher);
-        for (id, global) in self.library.user_globals().filter(|(_, global)| global.kind == GlobalKind::Variable) {
+        for (id, global) in
+            self.library.user_globals().filter(|(_, global)| global.kind == GlobalKind::Variable)
+        {
             hasher.write(global.name.as_bytes());
             self.heap.meter.refill();
             // A value that is too deep or too large counts for as much of it as was read.
@@ -52,7 +55,8 @@ impl MotionRuntime {
         let schedule = &self.scene.schedule;
         let has_no_actions = |scope: &Scope| scope.last_action.is_none();
         let mut roots = schedule.programs.values().map(|program| program.root);
-        roots.all(|root| root.is_some_and(|root| schedule.is_passive(root, &has_no_actions))) && self.physics.is_still()
+        roots.all(|root| root.is_some_and(|root| schedule.is_passive(root, &has_no_actions)))
+            && self.physics.is_still()
     }
 
     /// The name and latest value of each `record` that is running, in starting order.

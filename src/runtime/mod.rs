@@ -7,6 +7,7 @@ mod inspect;
 mod programs;
 mod report;
 mod sources;
+pub(crate) mod testing;
 mod world_events;
 
 pub use error::{Error, Place, Problem};
@@ -120,7 +121,7 @@ impl MotionRuntime {
 
     /// Runs one step.
     pub fn step(&mut self) -> Report {
-        self.execute(None, Executor::step);
+        self.execute(None, |executor| executor.step());
         self.take_report()
     }
 

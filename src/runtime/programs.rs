@@ -114,16 +114,24 @@ impl MotionRuntime {
     ) -> Result<Vec<ProgramHandle>, Error> {
         let compiled = self.compile(name, text, mode)?;
         let programs = self.install(compiled, owner, &[]);
-        for launch in self.scene.schedule.launches.iter_mut().filter(|launch| programs.contains(&launch.program)) {
+        for launch in
+            self.scene.schedule.launches.iter_mut().filter(|launch| programs.contains(&launch.program))
+        {
             launch.target = target.map(str::to_owned);
         }
         self.launch_waiting(OnError::Stop);
         Ok(programs.into_iter().map(ProgramHandle).collect())
     }
 
-    /// Starts a test of the file that was loaded last.
+    /// Starts a test, whose code the scene has kept.
     pub(crate) fn start_test(&mut self, test: &Test) -> ProgramHandle {
-        let form = TopForm { code: test.code, span: test.span, source: test.name.clone(), defines: Vec::new(), fingerprint: 0 };
+        let form = TopForm {
+            code: test.code,
+            span: test.span,
+            source: test.name.clone(),
+            defines: Vec::new(),
+            fingerprint: 0,
+        };
         let program = self.line_up(&form, Role::Test, Owner::HOST, Stream::new(u64::MAX), &[]);
         self.launch_waiting(OnError::Stop);
         ProgramHandle(program)

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::{Error, MotionRuntime, Problem};
-use crate::lang::compile::{Compiled, Findings, Mode, Test, TopForm, compile};
+use crate::lang::compile::{Compiled, Findings, Mode, TopForm, compile};
 use crate::lang::read::decode;
 use crate::lang::source::Source;
 use crate::lang::value::Value;
@@ -103,21 +103,17 @@ impl MotionRuntime {
         Ok(compiled)
     }
 
-    /// Loads a file and starts its forms, whose errors go in the next report. Gives its tests, which stay
-    /// runnable until another file is loaded.
-    pub(crate) fn load(&mut self, name: &str, text: &str, on_error: OnError) -> Result<Vec<Test>, Error> {
+    /// Loads a file and starts its forms, whose errors go in the next report.
+    pub(crate) fn load(&mut self, name: &str, text: &str, on_error: OnError) -> Result<(), Error> {
         let compiled = self.compile(name, text, &Mode::File)?;
-        Ok(self.start(compiled, on_error))
+        self.start(compiled, on_error);
+        Ok(())
     }
 
-    /// The second half of `load`.
-    pub(crate) fn start(&mut self, mut compiled: Compiled, on_error: OnError) -> Vec<Test> {
-        let mut tests = std::mem::take(&mut compiled.tests);
-        tests.retain(|test| compiled.files.last().is_some_and(|file| file.id == test.span.source));
-        self.scene.tests = tests.iter().map(|test| test.code).collect();
+    /// The second half of `load`. No script may run between the two, as that could collect the code.
+    pub(crate) fn start(&mut self, compiled: Compiled, on_error: OnError) {
         self.install(compiled, Owner::HOST, &[]);
         self.launch_waiting(on_error);
-        tests
     }
 
     /// Replaces the files that were compiled, and lines up all the forms to start. The forms that are of
@@ -125,7 +121,9 @@ impl MotionRuntime {
     pub(super) fn install(&mut self, compiled: Compiled, owner: Owner, args: &[Value]) -> Vec<ProgramRef> {
         // The old programs' cleanup may collect garbage, and the new code is not in the scene yet.
         let kept = self.scene.kept.len();
-        self.scene.kept.extend(compiled.forms.iter().map(|form| Value::Function(form.code)).chain(args.iter().copied()));
+        self.scene
+            .kept
+            .extend(compiled.forms.iter().map(|form| Value::Function(form.code)).chain(args.iter().copied()));
         for file in compiled.files.iter().rev() {
             self.unload(&file.name);
         }
@@ -147,7 +145,13 @@ impl MotionRuntime {
                     // A form's random stream follows from its text, so that editing others leaves it alone.
                     let twin: &mut u64 = twins.entry(form.fingerprint).or_default();
                     *twin += 1;
-                    self.line_up(form, Role::TopLevel, Owner(owner), Stream::new(form.fingerprint ^ *twin), &[]);
+                    self.line_up(
+                        form,
+                        Role::TopLevel,
+                        Owner(owner),
+                        Stream::new(form.fingerprint ^ *twin),
+                        &[],
+                    );
                 }
                 None => {
                     let stream = self.scene.asked_streams.child();
@@ -158,7 +162,14 @@ impl MotionRuntime {
         asked
     }
 
-    pub(super) fn line_up(&mut self, form: &TopForm, role: Role, owner: Owner, stream: Stream, args: &[Value]) -> ProgramRef {
+    pub(super) fn line_up(
+        &mut self,
+        form: &TopForm,
+        role: Role,
+        owner: Owner,
+        stream: Stream,
+        args: &[Value],
+    ) -> ProgramRef {
         let schedule = &mut self.scene.schedule;
         let program = schedule.add_program(role, owner, form.span, stream);
         schedule.launches.push_back(Launch { program, code: form.code, args: args.to_vec(), target: None });
@@ -185,7 +196,9 @@ impl MotionRuntime {
 
     fn forget_withdrawn(&mut self) {
         let globals = self.scene.globals.iter_mut().zip(0..);
-        for (value, _) in globals.filter(|(_, id)| self.library.global(crate::lang::value::GlobalId(*id)).source.is_none()) {
+        for (value, _) in
+            globals.filter(|(_, id)| self.library.global(crate::lang::value::GlobalId(*id)).source.is_none())
+        {
             *value = None;
         }
     }

@@ -18,7 +18,7 @@ pub use memory::{Keeper, Memories, Remembered};
 pub use outbox::{Incident, Outbox};
 
 use crate::lang::code::BundleId;
-use crate::lang::value::{Closure, Ref, Value};
+use crate::lang::value::{Ref, Value};
 use crate::physics::BodyId;
 use crate::schedule::{Cleanup, Owner, Schedule, Stream};
 
@@ -52,8 +52,6 @@ pub struct Scene {
     pub asked_streams: Stream,
     /// Values that the runtime holds between steps.
     pub kept: Vec<Value>,
-    /// The tests of the file that was loaded last.
-    pub tests: Vec<Closure>,
     /// How many checks have passed, so that a test that makes none can fail.
     pub checks: u64,
     pub is_halted: bool,
@@ -101,8 +99,8 @@ impl Scene {
         self.memories.trace(keep);
         self.outbox.trace(keep);
         let values = self.globals.iter().flatten().chain(self.params.values()).chain(&self.kept).copied();
-        let code = self.deferred.iter().map(|(_, cleanup)| &cleanup.code).chain(&self.tests);
+        let code = self.deferred.iter().map(|(_, cleanup)| Value::Function(cleanup.code));
         let names = self.body_names.iter().flatten().map(|(_, name)| Value::Str(*name));
-        values.chain(code.copied().map(Value::Function)).chain(names).for_each(keep);
+        values.chain(code).chain(names).for_each(keep);
     }
 }

@@ -38,7 +38,8 @@ impl Outbox {
     /// A place is warned of only once.
     pub fn add(&mut self, incident: Incident) {
         self.error_count += u64::from(incident.severity == Severity::Error);
-        let is_new = incident.severity == Severity::Error || incident.fault.span.is_none_or(|at| self.warned.insert(at));
+        let is_new = incident.severity == Severity::Error
+            || incident.fault.span.is_none_or(|at| self.warned.insert(at));
         if is_new && self.incidents.len() < MOST_INCIDENTS {
             self.incidents.push(incident);
         }

@@ -19,7 +19,9 @@ pub use clock::{Clock, MAX_RATE, NEVER, Tick, seconds, ticks};
 pub use events::{Event, Events, Listener};
 pub use pool::{Id, Pool};
 pub use program::{Launch, Owner, Program, ProgramId, ProgramRef, Role, Stream};
-pub use scope::{Busy, Freedom, Join, Pass, Scope, ScopeId, ScopeKind, ScopeRef, Standing, Task, TaskId, Ticket};
+pub use scope::{
+    Busy, Freedom, Join, Pass, Scope, ScopeId, ScopeKind, ScopeRef, Standing, Task, TaskId, Ticket,
+};
 pub use turns::Turn;
 pub use window::{Crossing, Window};
 

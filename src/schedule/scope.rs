@@ -93,14 +93,34 @@ pub struct Join {
 
 #[derive(Clone, Debug)]
 pub enum Standing {
-    EachStep { forms: Closure, ran_at: Option<Tick> },
-    Every { forms: Closure, period: Tick },
-    Whenever { forms: Closure, test: Closure },
-    OverAngle { forms: Closure, window: Window },
-    On { forms: Closure, listener: Listener, busy: Busy },
+    EachStep {
+        forms: Closure,
+        ran_at: Option<Tick>,
+    },
+    Every {
+        forms: Closure,
+        period: Tick,
+    },
+    Whenever {
+        forms: Closure,
+        test: Closure,
+    },
+    OverAngle {
+        forms: Closure,
+        window: Window,
+    },
+    On {
+        forms: Closure,
+        listener: Listener,
+        busy: Busy,
+    },
     /// A function that is called in each step, and fails if it must.
     Always(Closure),
-    Record { name: Ref, expr: Closure, value: Value },
+    Record {
+        name: Ref,
+        expr: Closure,
+        value: Value,
+    },
 }
 
 /// What `on` does with an event while a pass is running.
@@ -181,7 +201,10 @@ impl ScopeKind {
     pub fn is_watcher(&self) -> bool {
         use Standing::{Always, EachStep, OverAngle, Whenever};
         matches!(self, Self::NextStep | Self::Until(_))
-            || matches!(self.standing(), Some(EachStep { .. } | Whenever { .. } | OverAngle { .. } | Always(_)))
+            || matches!(
+                self.standing(),
+                Some(EachStep { .. } | Whenever { .. } | OverAngle { .. } | Always(_))
+            )
     }
 
     pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
@@ -195,7 +218,9 @@ impl ScopeKind {
                 keep(Value::Function(standing.code()));
                 match **standing {
                     Standing::Whenever { test, .. } => keep(Value::Function(test)),
-                    Standing::Record { name, value, .. } => [Value::Str(name), value].into_iter().for_each(keep),
+                    Standing::Record { name, value, .. } => {
+                        [Value::Str(name), value].into_iter().for_each(keep)
+                    }
                     _ => {}
                 }
             }

@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::{Pool, ProgramId, Schedule, Scope, ScopeId, ScopeKind, ScopeRef, Task, TaskId, Ticket};
 use super::{Freedom, Pass, Standing, Tick, seconds};
+use super::{Pool, ProgramId, Schedule, Scope, ScopeId, ScopeKind, ScopeRef, Task, TaskId, Ticket};
 use crate::physics::BodyId;
 
 impl Schedule {
@@ -65,7 +65,13 @@ impl Schedule {
     }
 
     pub fn begin_task(&mut self, scope: ScopeId, freedom: Freedom) -> TaskId {
-        let task = Task { fiber: Default::default(), innermost: scope, ticket: self.serial(), freedom, has_waited: false };
+        let task = Task {
+            fiber: Default::default(),
+            innermost: scope,
+            ticket: self.serial(),
+            freedom,
+            has_waited: false,
+        };
         *self.scopes[scope].task.insert(self.tasks.insert(task))
     }
 
@@ -170,7 +176,9 @@ impl Schedule {
             let is_passive = match &scope.kind {
                 ScopeKind::Standing(standing) => standing.is_passive(),
                 ScopeKind::Defer(_) => true,
-                ScopeKind::Timed(_) | ScopeKind::NextStep | ScopeKind::Until(_) | ScopeKind::WaitFor(_) => false,
+                ScopeKind::Timed(_) | ScopeKind::NextStep | ScopeKind::Until(_) | ScopeKind::WaitFor(_) => {
+                    false
+                }
                 _ => only_waits_for_children,
             };
             if !is_passive || !is_at_rest(scope) {
@@ -186,15 +194,22 @@ impl Schedule {
         let is_scope = |kind: &ScopeKind| {
             !kind.is_transparent() && !matches!(kind, ScopeKind::Standing(_) | ScopeKind::Pass(Pass::OneStep))
         };
-        let started = self.ancestors(id).find(|(_, scope)| is_scope(&scope.kind)).map_or(now, |(_, scope)| scope.started);
+        let started = self
+            .ancestors(id)
+            .find(|(_, scope)| is_scope(&scope.kind))
+            .map_or(now, |(_, scope)| scope.started);
         seconds(now.saturating_sub(started))
     }
 
     /// How far through the nearest `during` or angle window around `id` it is.
     pub fn progress(&self, id: ScopeId, now: Tick) -> Option<f64> {
         self.ancestors(id).find_map(|(_, scope)| match (&scope.kind, scope.kind.standing()) {
-            (ScopeKind::Timed(end), _) => Some(now.saturating_sub(scope.started) as f64 / (end - scope.started) as f64),
-            (_, Some(Standing::OverAngle { window, .. })) => Some(window.progress(seconds(now - self.clock.start))),
+            (ScopeKind::Timed(end), _) => {
+                Some(now.saturating_sub(scope.started) as f64 / (end - scope.started) as f64)
+            }
+            (_, Some(Standing::OverAngle { window, .. })) => {
+                Some(window.progress(seconds(now - self.clock.start)))
+            }
             _ => None,
         })
     }

@@ -50,7 +50,8 @@ impl Window {
         self.reading = reading;
         let measured = self.cell_of(reading.angle);
         // A crossing predicted a little early stands. Undoing it would start its pass twice.
-        let border = if measured < self.cell { self.lower(self.cell) } else { self.lower(self.toward(i64::MAX)) };
+        let border =
+            if measured < self.cell { self.lower(self.cell) } else { self.lower(self.toward(i64::MAX)) };
         let is_about_to_happen = (0.0..=2.0 * dt).contains(&((border - reading.angle) / reading.speed));
         if is_about_to_happen { self.cell } else { measured }
     }

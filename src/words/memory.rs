@@ -3,7 +3,7 @@
 use super::numeric::Numeric;
 use super::prelude::*;
 use super::vectors::limit;
-use crate::scene::memory::Remembered;
+use crate::scene::Remembered;
 
 pub(super) fn declare(words: &mut Chapter) {
     let with_memory = |name, input| Word::new(Kind::Memory, name).param(input, Sort::ANY);

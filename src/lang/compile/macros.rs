@@ -32,13 +32,20 @@ struct MacroEnvironment<'a> {
 }
 
 impl MacroWorld {
-    pub fn evaluate(&mut self, library: &Library, heap: &mut Heap, code: Closure, args: &[Value]) -> Result<Value> {
+    pub fn evaluate(
+        &mut self,
+        library: &Library,
+        heap: &mut Heap,
+        code: Closure,
+        args: &[Value],
+    ) -> Result<Value> {
         if self.globals.is_empty() {
             self.globals.extend_from_slice(library.standard_values());
             self.vm.refuelled(heap.meter.fuel());
         }
         self.globals.resize(library.global_count(), None);
-        let mut environment = MacroEnvironment { library, heap, globals: &mut self.globals, needed: Vec::new() };
+        let mut environment =
+            MacroEnvironment { library, heap, globals: &mut self.globals, needed: Vec::new() };
         self.vm.evaluate(library, &mut environment, code, args)
     }
 
@@ -73,7 +80,8 @@ impl Environment for MacroEnvironment<'_> {
 
     fn missing_global(&mut self, id: GlobalId) -> Result<Value> {
         let global = self.library.global(id);
-        if let Some(code) = global.code.filter(|_| !self.needed.contains(&id) && self.needed.len() < DEEPEST) {
+        if let Some(code) = global.code.filter(|_| !self.needed.contains(&id) && self.needed.len() < DEEPEST)
+        {
             self.needed.push(id);
             let mut vm = Vm::default();
             vm.refuelled(self.heap.meter.fuel());

@@ -45,7 +45,7 @@ pub enum Mode {
 }
 
 /// What a load gives the runtime to do.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Compiled {
     /// The files that were loaded whole, used ones first.
     pub files: Vec<Arc<Source>>,
@@ -85,6 +85,22 @@ impl Findings {
     }
 }
 
+impl std::fmt::Display for Findings {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        for Diagnostic { span, message, .. } in &self.diagnostics {
+            for source in self.sources.iter().filter(|source| source.id == span.source) {
+                writeln!(
+                    formatter,
+                    "{}:{}: {message}",
+                    source.name,
+                    source.line_and_column(span.start as usize).0
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
+
 /// Gives no code if there is an error among the findings.
 pub fn compile(
     library: &mut Library,
@@ -107,7 +123,11 @@ pub fn compile(
 }
 
 /// Compiles and runs the standard library, given as each file's name, chapter and text.
-pub fn install_standard(library: &mut Library, heap: &mut Heap, texts: &[(&str, &'static str, &str)]) -> Findings {
+pub fn install_standard(
+    library: &mut Library,
+    heap: &mut Heap,
+    texts: &[(&str, &'static str, &str)],
+) -> Findings {
     let mut no_files = |_: &str| Err(Fault::new("the standard library is built in"));
     let mut compiler = Compiler::new(library, heap, &mut no_files);
     compiler.with_deep_stack(|compiler| {
@@ -124,6 +144,7 @@ pub fn install_standard(library: &mut Library, heap: &mut Heap, texts: &[(&str, 
     });
     let Compiler { macros, findings, .. } = compiler;
     library.standard_values = macros.into_values(library);
+    library.standard_sources = texts.len() as u32;
     findings
 }
 
@@ -263,7 +284,13 @@ impl<'a> Compiler<'a> {
         }
         let mut hasher = FxHasher::default();
         form.to_string().bytes().for_each(|byte| byte.hash(&mut hasher));
-        TopForm { code, span: form.span, source: file.source.name.clone(), defines, fingerprint: hasher.finish() }
+        TopForm {
+            code,
+            span: form.span,
+            source: file.source.name.clone(),
+            defines,
+            fingerprint: hasher.finish(),
+        }
     }
 
     fn finish(&mut self, file: &mut File, tree: &Tree) -> Closure {

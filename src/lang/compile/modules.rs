@@ -105,7 +105,9 @@ impl Compiler<'_> {
             && imports.iter().all(|import| {
                 let Some(file) = self.library.module(import.module).file.clone() else { return false };
                 let text = self.files.read(&file.name).ok().and_then(|bytes| decode(&bytes).ok());
-                text.is_some_and(|text| self.is_current(import.module, &Source::new(file.id, "", &text), depth + 1))
+                text.is_some_and(|text| {
+                    self.is_current(import.module, &Source::new(file.id, "", &text), depth + 1)
+                })
             })
     }
 }

@@ -47,7 +47,9 @@ impl Quoting {
             },
             FormKind::Str(text) => heap.string(text),
             FormKind::Keyword(name) => heap.keyword(name),
-            FormKind::Symbol(name, origin) => Value::Symbol(Symbol { name: heap.intern(name), origin: *origin, span }),
+            FormKind::Symbol(name, origin) => {
+                Value::Symbol(Symbol { name: heap.intern(name), origin: *origin, span })
+            }
             FormKind::List(items) => parts(heap, items).map(|items| heap.list(&items))?,
             FormKind::Vector(items) => parts(heap, items).map(|items| heap.vector(&items))?,
             FormKind::Map(items) => parts(heap, items).and_then(|items| heap.map(&items))?,
@@ -90,16 +92,22 @@ impl Quoting {
             Value::Keyword(name) => FormKind::Keyword(heap.name(name).into()),
             Value::Symbol(Symbol { name, origin, .. }) => {
                 let is_new = origin.home.is_some() && origin.mark == 0;
-                FormKind::Symbol(heap.name(name).into(), if is_new { Origin { mark, ..origin } } else { origin })
+                FormKind::Symbol(
+                    heap.name(name).into(),
+                    if is_new { Origin { mark, ..origin } } else { origin },
+                )
             }
             Value::List(_) => FormKind::List(items()?),
             Value::Vector(_) | Value::Vec3(_) => FormKind::Vector(items()?),
-            Value::Map(_) => {
-                FormKind::Map(parts(&mut heap.entries(value).into_iter().flatten().flat_map(<[Value; 2]>::from))?)
-            }
+            Value::Map(_) => FormKind::Map(parts(
+                &mut heap.entries(value).into_iter().flatten().flat_map(<[Value; 2]>::from),
+            )?),
             _ => {
-                return Err(Fault::new(format!("a macro must give forms, but this one gives {}", heap.noun(value)))
-                    .hint("quote the code that makes it, as in `(fn [x] ~body)"));
+                return Err(Fault::new(format!(
+                    "a macro must give forms, but this one gives {}",
+                    heap.noun(value)
+                ))
+                .hint("quote the code that makes it, as in `(fn [x] ~body)"));
             }
         };
         Ok(Form { kind, span: self.place(value).unwrap_or(call) })

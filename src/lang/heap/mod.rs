@@ -37,6 +37,8 @@ use super::value::{Handle, Name, Ref, Value};
 #[derive(Clone, Debug, Default)]
 pub struct Heap {
     pub meter: Meter,
+    /// How many symbols `gensym` has made.
+    pub symbols_made: u64,
     objects: Vec<Object>,
     /// The first of a chain of free slots.
     free: Option<Ref>,

@@ -14,7 +14,13 @@ use crate::lang::word::Native;
 impl Vm {
     /// Sets up a call from Rust above whatever is running, and gives the floor to run it with.
     #[inline]
-    pub fn enter(&mut self, library: &Library, heap: &mut Heap, closure: Closure, args: &[Value]) -> Result<usize> {
+    pub fn enter(
+        &mut self,
+        library: &Library,
+        heap: &mut Heap,
+        closure: Closure,
+        args: &[Value],
+    ) -> Result<usize> {
         let (floor, base) = (self.frames.len(), self.top());
         self.make_room(base + args.len());
         self.stack[base..][..args.len()].copy_from_slice(args);
@@ -90,7 +96,11 @@ impl Vm {
             let name = function.name.as_ref().map_or("this function".to_owned(), |name| format!("`{name}`"));
             let most = if function.rest.is_some() { usize::MAX } else { least };
             let fault = Fault::new(signature::wrong_count(&name, least..=most, count));
-            return Err(if function.is_library { fault } else { fault.related(function.span, "defined here") });
+            return Err(if function.is_library {
+                fault
+            } else {
+                fault.related(function.span, "defined here")
+            });
         };
         heap.meter.charge(count)?;
         self.stack[base + least] = match (&self.stack[base + least..base + count], rest) {
@@ -122,7 +132,12 @@ impl Vm {
     /// Lets the environment catch up, between two instructions. `is_loop` says what the last one was.
     #[cold]
     #[inline(never)]
-    pub(super) fn pause(&mut self, library: &Library, env: &mut impl Environment, is_loop: bool) -> Result<()> {
+    pub(super) fn pause(
+        &mut self,
+        library: &Library,
+        env: &mut impl Environment,
+        is_loop: bool,
+    ) -> Result<()> {
         if is_loop && self.pause_below == i64::MAX {
             self.note_loop(library);
         }
@@ -161,7 +176,12 @@ pub(super) fn stand_in(env: &mut impl Environment, site: Site, operands: &[Value
 }
 
 #[inline(never)]
-fn call_value(env: &mut impl Environment, site: Site, callee: Value, args: &[Value]) -> Result<Option<Value>> {
+fn call_value(
+    env: &mut impl Environment,
+    site: Site,
+    callee: Value,
+    args: &[Value],
+) -> Result<Option<Value>> {
     let heap = env.heap();
     let value = match (callee, args) {
         (Value::Word(id), _) => return call_word_value(env, site, id, args),
@@ -175,13 +195,15 @@ fn call_value(env: &mut impl Environment, site: Site, callee: Value, args: &[Val
             let [x] = args else {
                 return Err(Fault::new(signature::wrong_count(&heap.noun(callee), 1..=1, args.len())));
             };
-            let number = x.number().ok_or_else(|| Fault::new(format!("{} takes a number", heap.noun(callee))).found(*x));
+            let number = x
+                .number()
+                .ok_or_else(|| Fault::new(format!("{} takes a number", heap.noun(callee))).found(*x));
             heap.opaque(object).call(number?).map_or(Value::Nil, Value::Num)
         }
         _ => {
-            return Err(Fault::new("only a function can be called")
-                .found(callee)
-                .hint("a list calls its first item: check the brackets, and that no name of yours hides a word"));
+            return Err(Fault::new("only a function can be called").found(callee).hint(
+                "a list calls its first item: check the brackets, and that no name of yours hides a word",
+            ));
         }
     };
     Ok(Some(value))
@@ -192,7 +214,12 @@ fn look_up(heap: &Heap, map: Value, key: Value, default: Option<&Value>) -> Resu
 }
 
 /// Does at run time what the compiler does for a call by name.
-fn call_word_value(env: &mut impl Environment, site: Site, id: WordId, args: &[Value]) -> Result<Option<Value>> {
+fn call_word_value(
+    env: &mut impl Environment,
+    site: Site,
+    id: WordId,
+    args: &[Value],
+) -> Result<Option<Value>> {
     let word = &site.library.dictionary[id];
     if word.options.is_empty() && word.arity().contains(&args.len()) {
         return call_word(env, id, &Args::new(word, args, &[], site));
@@ -202,7 +229,8 @@ fn call_word_value(env: &mut impl Environment, site: Site, id: WordId, args: &[V
         Value::Keyword(name) => Some(heap.name(name)),
         _ => None,
     };
-    let layout = Layout::new(word, args.len(), keyword).map_err(|error| Fault::new(error.message).hint(error.hint))?;
+    let layout =
+        Layout::new(word, args.len(), keyword).map_err(|error| Fault::new(error.message).hint(error.hint))?;
     let positional: Vec<Value> = layout.positional.iter().map(|index| args[*index]).collect();
     let mut options = vec![Value::Nil; word.options.len()];
     for (option, index) in layout.options {

@@ -69,7 +69,7 @@ impl Vm {
                 }
                 Err(fault) => Err(fault),
             };
-            if let Err(fault) = outcome.or_else(|fault| self.unwind(library, env, &mut open, fault, depth)) {
+            if let Err(fault) = outcome.or_else(|fault| self.catch(library, env, &mut open, fault, depth)) {
                 self.frames.truncate(floor);
                 return Err(fault);
             }
@@ -93,13 +93,22 @@ impl Vm {
     }
 
     /// `kept` outlives any collection that the cleanup causes.
-    fn close(&mut self, library: &Library, env: &mut impl Environment, scope: Open, kept: Value, depth: usize) -> Result<()> {
+    fn close(
+        &mut self,
+        library: &Library,
+        env: &mut impl Environment,
+        scope: Open,
+        kept: Value,
+        depth: usize,
+    ) -> Result<()> {
         match scope {
             Open::Catch(_) => {}
             Open::Other => env.leave(),
             Open::Finally => {
                 let Some(Value::Function(cleanup)) = self.pinned.pop() else { return Ok(()) };
-                if depth >= DEEPEST_CLEANUP || self.top() > env.heap().meter.limits.call_depth.saturating_mul(WINDOW) {
+                if depth >= DEEPEST_CLEANUP
+                    || self.top() > env.heap().meter.limits.call_depth.saturating_mul(WINDOW)
+                {
                     let fault = env.heap().meter.limits.passed(Limit::CallDepth);
                     return Err(self.locate(fault, library, env.heap(), 0));
                 }
@@ -115,7 +124,7 @@ impl Vm {
     }
 
     /// Closes scopes until one catches the fault.
-    fn unwind(
+    fn catch(
         &mut self,
         library: &Library,
         env: &mut impl Environment,
@@ -125,9 +134,8 @@ impl Vm {
     ) -> Result<()> {
         while let Some(scope) = open.pop() {
             if let (Open::Catch(landing), true) = (&scope, fault.can_be_caught()) {
-                self.frames.truncate(landing.frames as usize);
-                self.frames[landing.frames as usize - 1].pc = landing.pc;
-                self.stack[landing.registers as usize] = caught_value(env.heap(), &fault);
+                self.unwind(*landing);
+                self.stack[self.awaited] = caught_value(env.heap(), &fault);
                 return Ok(());
             }
             if let Err(later) = self.close(library, env, scope, fault.thrown(), depth) {

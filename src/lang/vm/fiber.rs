@@ -101,6 +101,15 @@ impl Vm {
         self.stack[live] = value;
     }
 
+    /// Abandons all that the running code has begun since `landing`.
+    pub fn unwind(&mut self, landing: Landing) {
+        self.frames.truncate(landing.frames as usize);
+        if let Some(frame) = self.frames.last_mut() {
+            frame.pc = landing.pc;
+        }
+        self.awaited = landing.registers as usize;
+    }
+
     /// Forgets code that has failed.
     pub fn abandon(&mut self) {
         self.frames.clear();

@@ -105,7 +105,9 @@ impl Vm {
                 match *op {
                     Op::Move { to, from } => r!(to) = r!(from),
                     Op::Constant { to, index } => r!(to) = k!(index),
-                    Op::Nil { to, count } => registers[usize::from(to)..][..usize::from(count)].fill(Value::Nil),
+                    Op::Nil { to, count } => {
+                        registers[usize::from(to)..][..usize::from(count)].fill(Value::Nil)
+                    }
                     Op::Global { to, id } => {
                         r!(to) = match env.globals().get(id.0 as usize) {
                             Some(Some(value)) => *value,
@@ -118,7 +120,9 @@ impl Vm {
                     Op::SetGlobal { from, id } => env.globals()[id.0 as usize] = Some(r!(from)),
                     Op::Capture { to, index } => r!(to) = env.heap().slots(closure.slots)[index as usize],
                     Op::Itself { to } => r!(to) = Value::Function(closure),
-                    Op::NewCell { at } => r!(at) = Value::Variable(Variable::Cell(env.heap().new_cell(r!(at)))),
+                    Op::NewCell { at } => {
+                        r!(at) = Value::Variable(Variable::Cell(env.heap().new_cell(r!(at))))
+                    }
                     Op::Load { to, cell } => {
                         if let Value::Variable(Variable::Cell(cell)) = r!(cell) {
                             r!(to) = env.heap().cell(cell);
@@ -178,7 +182,8 @@ impl Vm {
                     }
                     Op::Apply { callee, count, is_tail } => {
                         site!();
-                        let count = self.spread(env.heap(), base + usize::from(callee), usize::from(count))?;
+                        let count =
+                            self.spread(env.heap(), base + usize::from(callee), usize::from(count))?;
                         call!(callee, count, is_tail)
                     }
                     Op::Return { from } => {
@@ -209,7 +214,9 @@ impl Vm {
                     }
                     Op::Vector { to, first, count } => {
                         r!(to) = match &registers[usize::from(first)..][..usize::from(count)] {
-                            [Value::Num(x), Value::Num(y), Value::Num(z)] => Value::Vec3(DVec3::new(*x, *y, *z)),
+                            [Value::Num(x), Value::Num(y), Value::Num(z)] => {
+                                Value::Vec3(DVec3::new(*x, *y, *z))
+                            }
                             items => env.heap().vector(items),
                         }
                     }
@@ -228,7 +235,8 @@ impl Vm {
                         }
                     }
                     Op::Start { word, first, has_subject } => {
-                        let argument = |value| Arg::new(value, &library.dictionary[word], Slot::Positional(0));
+                        let argument =
+                            |value| Arg::new(value, &library.dictionary[word], Slot::Positional(0));
                         let arguments = argument(r!(first + u8::from(has_subject))).closure()?;
                         env.start(word, has_subject.then(|| argument(r!(first))), arguments, site!())?;
                         suspend!(first, Exit::Suspended)

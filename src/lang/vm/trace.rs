@@ -77,7 +77,9 @@ impl<'a> Site<'a> {
                 let name = callee.name.as_deref().unwrap_or("fn");
                 match calls.iter().position(|call| call.span == span && call.name == name) {
                     Some(earlier) => calls[earlier].times += 1,
-                    None if calls.len() < CALLS_SHOWN => calls.push(Call { name: name.into(), span, times: 1 }),
+                    None if calls.len() < CALLS_SHOWN => {
+                        calls.push(Call { name: name.into(), span, times: 1 })
+                    }
                     None => {}
                 }
             }
@@ -97,6 +99,11 @@ impl Vm {
             frames = &frames[..depth.saturating_sub(floor).min(frames.len())];
         }
         Site { library, frames }.locate(fault, heap)
+    }
+
+    /// The loop that used up the fuel, if one is known.
+    pub fn runaway(&self) -> Option<Span> {
+        self.runaway.map(|(_, span)| span)
     }
 
     /// The loop to blame for a step that never ends is the outermost that is still going round.

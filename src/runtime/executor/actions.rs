@@ -14,7 +14,12 @@ use crate::words::{Here, Memory};
 const PILE_SEARCHED: usize = 32;
 
 impl Executor<'_> {
-    pub(super) fn start_action(&mut self, task: TaskId, subject: Subject, arguments: Closure) -> Result<Option<Value>> {
+    pub(super) fn start_action(
+        &mut self,
+        task: TaskId,
+        subject: Subject,
+        arguments: Closure,
+    ) -> Result<Option<Value>> {
         let (scope, here) = (self.scope_of(task), self.cx.here);
         self.warn_of_pile(task, scope, subject, arguments);
         let scene = &mut *self.cx.scene;
@@ -42,7 +47,9 @@ impl Executor<'_> {
     fn warn_of_pile(&mut self, task: TaskId, scope: ScopeId, subject: Subject, arguments: Closure) {
         let (scene, now) = (&*self.cx.scene, self.cx.here.time);
         let is_same = |action: &Action| {
-            action.arguments.function == arguments.function && action.subject == subject && action.started < now
+            action.arguments.function == arguments.function
+                && action.subject == subject
+                && action.started < now
         };
         if scene.actions.of(&scene.schedule.scopes[scope]).take(PILE_SEARCHED).any(is_same) {
             let warning = Fault::new("this action starts again while its last start still runs, so they pile up")

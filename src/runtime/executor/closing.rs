@@ -110,7 +110,9 @@ impl Executor<'_> {
             }
             (Then::Resume(ticket) | Then::Catch(ticket), Err(failure)) => self.fail_task(ticket, failure),
             (Then::Join(join, index), Ok(value)) => self.branch_ended(join, index, value),
-            (Then::Parent(parent), Ok(_)) if self.schedule().live(parent).is_some() => self.release(parent.id),
+            (Then::Parent(parent), Ok(_)) if self.schedule().live(parent).is_some() => {
+                self.release(parent.id)
+            }
             (Then::Join(parent, _) | Then::Parent(parent), Err(failure)) => self.fail_above(parent, failure),
             (Then::Closing, Err(failure)) => match self.schedule().agenda.last_mut() {
                 Some(Job::Close(outer)) => outer.fail(failure),

@@ -20,9 +20,15 @@ impl Executor<'_> {
     fn deliver(&mut self, event: Event) {
         let (cx, schedule) = (&self.cx, &self.cx.scene.schedule);
         let (kind, bodies) = match event {
-            Event::Map(kind, map) => (Some(kind), [cx.heap.field(map, "body").and_then(|body| cx.heap.text(body)), None]),
-            Event::Contact(contact) => (cx.heap.find_name("contact"), [contact.body, contact.other].map(|body| cx.name_of(body))),
-            Event::Separation(body, other) => (cx.heap.find_name("separate"), [body, other].map(|body| cx.name_of(body))),
+            Event::Map(kind, map) => {
+                (Some(kind), [cx.heap.field(map, "body").and_then(|body| cx.heap.text(body)), None])
+            }
+            Event::Contact(contact) => {
+                (cx.heap.find_name("contact"), [contact.body, contact.other].map(|body| cx.name_of(body)))
+            }
+            Event::Separation(body, other) => {
+                (cx.heap.find_name("separate"), [body, other].map(|body| cx.name_of(body)))
+            }
         };
         let Some(kind) = kind else { return };
         let mut listeners = std::mem::take(&mut self.bench.due);
@@ -67,7 +73,11 @@ impl Executor<'_> {
         let mut fields = vec![("type", Value::Keyword(kind)), ("body", body), ("other", other)];
         if let Some(contact) = contact {
             let normal = if is_turned { 0.0 - contact.normal } else { contact.normal };
-            fields.extend([("point", contact.point.into()), ("normal", normal.into()), ("impulse", contact.impulse.into())]);
+            fields.extend([
+                ("point", contact.point.into()),
+                ("normal", normal.into()),
+                ("impulse", contact.impulse.into()),
+            ]);
         }
         self.cx.heap.record(&fields)
     }

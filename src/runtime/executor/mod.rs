@@ -82,8 +82,12 @@ impl<'a> Executor<'a> {
         self.cx.turn_began = self.cx.heap.meter.fuel();
         while let Some(job) = self.schedule().agenda.pop() {
             match job {
-                Job::Resume(ticket, value) if self.schedule().honours(ticket) => self.resume(ticket.task, value),
-                Job::Cut(scope) if self.schedule().live(scope).is_some() => self.end(scope.id, Ok(Value::Nil)),
+                Job::Resume(ticket, value) if self.schedule().honours(ticket) => {
+                    self.resume(ticket.task, value)
+                }
+                Job::Cut(scope) if self.schedule().live(scope).is_some() => {
+                    self.end(scope.id, Ok(Value::Nil))
+                }
                 Job::Resume(..) | Job::Cut(_) => {}
                 Job::Close(closing) => self.continue_closing(closing),
                 Job::Launch(launch) => self.launch(*launch),
@@ -168,7 +172,13 @@ impl<'a> Executor<'a> {
             }
             _ => None,
         };
-        Here { scope: Some(scope), target: schedule.scopes[scope].target, time: schedule.clock.now, freedom, memory }
+        Here {
+            scope: Some(scope),
+            target: schedule.scopes[scope].target,
+            time: schedule.clock.now,
+            freedom,
+            memory,
+        }
     }
 
     /// Evaluates code that may only read.

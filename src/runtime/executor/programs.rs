@@ -63,7 +63,10 @@ impl Executor<'_> {
         let replaced = replaced.map(|id| schedule.program_reference(*id));
 
         let name = name.unwrap_or_else(|| self.cx.heap.new_string(&format!("program-{}", program.serial)));
-        self.resume_later(task, Value::Handle(Handle { kind: HandleKind::Program, id: program.to_bits(), name }));
+        self.resume_later(
+            task,
+            Value::Handle(Handle { kind: HandleKind::Program, id: program.to_bits(), name }),
+        );
         self.push(Job::Spawn(program, code, target));
         replaced.into_iter().for_each(|replaced| self.cut_program(replaced));
         None
@@ -96,10 +99,15 @@ impl Executor<'_> {
     /// Stops the programs of some owners, and runs their top-level `defer`s.
     pub fn stop_owned(&mut self, is_chosen: impl Fn(Owner) -> bool) {
         let deferred = &mut self.cx.scene.deferred;
-        let cleanups: Vec<Cleanup> = deferred.extract_if(.., |(owner, _)| is_chosen(*owner)).map(|(_, cleanup)| cleanup).collect();
+        let cleanups: Vec<Cleanup> =
+            deferred.extract_if(.., |(owner, _)| is_chosen(*owner)).map(|(_, cleanup)| cleanup).collect();
         // Each is a job of its own, so that one that fails hides no other's error.
         for cleanup in cleanups {
-            self.push(Job::Close(Closing { cleanups: vec![cleanup], outcome: Ok(Value::Nil), then: Then::Nobody }));
+            self.push(Job::Close(Closing {
+                cleanups: vec![cleanup],
+                outcome: Ok(Value::Nil),
+                then: Then::Nobody,
+            }));
         }
         self.cut_programs(|program| is_chosen(program.owner));
         self.drain();
@@ -157,7 +165,9 @@ impl Executor<'_> {
         }
         // Code of the standard library may fail with none of the user's under it.
         if !fault.span.is_some_and(|span| self.cx.library.is_users(span)) {
-            let started_at = program.and_then(|program| self.cx.scene.schedule.program(program)).map(|program| program.span);
+            let started_at = program
+                .and_then(|program| self.cx.scene.schedule.program(program))
+                .map(|program| program.span);
             fault.span = fault.calls.first().map(|call| call.span).or(started_at).or(fault.span);
         }
         let target = target.and_then(|body| self.cx.name_of(body)).map(str::to_owned);

@@ -48,7 +48,8 @@ impl Executor<'_> {
 
     /// Gives a fault the place at which a parked task stands.
     pub(super) fn locate(&mut self, task: TaskId, fault: Fault) -> Fault {
-        let mut fault = self.cx.scene.schedule.tasks[task].fiber.site(self.cx.library).locate(fault, self.cx.heap);
+        let mut fault =
+            self.cx.scene.schedule.tasks[task].fiber.site(self.cx.library).locate(fault, self.cx.heap);
         if self.cx.heap.meter.fuel() < 0 {
             fault.span = self.bench.vm.runaway().or(fault.span);
         }
@@ -81,7 +82,8 @@ impl Executor<'_> {
         let schedule = self.schedule();
         let outer = schedule.tasks[task].innermost;
         let id = schedule.open(outer, kind, schedule.scopes[outer].target);
-        (schedule.scopes[id].task, schedule.scopes[id].landing) = (Some(task), schedule.tasks[task].fiber.landing());
+        (schedule.scopes[id].task, schedule.scopes[id].landing) =
+            (Some(task), schedule.tasks[task].fiber.landing());
         schedule.tasks[task].innermost = id;
         id
     }
@@ -163,7 +165,8 @@ impl Executor<'_> {
     }
 
     pub(super) fn start_branch(&mut self, join: ScopeRef, index: u32) {
-        let Some((ScopeKind::Join(state), target)) = self.schedule().live(join).map(|scope| (&scope.kind, scope.target))
+        let Some((ScopeKind::Join(state), target)) =
+            self.schedule().live(join).map(|scope| (&scope.kind, scope.target))
         else {
             return;
         };

@@ -147,7 +147,8 @@ impl Executor<'_> {
     fn predict_crossing(&mut self, id: ScopeId) {
         let clock = self.schedule().clock;
         let Some(window) = self.window(id) else { return };
-        let crossing = window.next_crossing().map(|next| (clock.start.saturating_add(ticks(next.after)), next.cell));
+        let crossing =
+            window.next_crossing().map(|next| (clock.start.saturating_add(ticks(next.after)), next.cell));
         let due = crossing.map(|(at, cell)| (at.max(clock.now), cell)).filter(|(at, _)| *at < clock.end);
         window.predicted = due;
         if let Some((at, _)) = due {

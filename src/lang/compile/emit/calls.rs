@@ -102,7 +102,15 @@ impl Emitter<'_> {
         self.current.give_back(usize::from(top) + 1);
     }
 
-    fn call(&mut self, function: &Expr, arguments: &[Expr], spreads: bool, is_tail: bool, callee: Register, span: Span) {
+    fn call(
+        &mut self,
+        function: &Expr,
+        arguments: &[Expr],
+        spreads: bool,
+        is_tail: bool,
+        callee: Register,
+        span: Span,
+    ) {
         self.expr(function, To::Register(callee));
         let first = self.current.take();
         let op = if arguments.len() > WIDEST && !spreads {
@@ -156,7 +164,8 @@ impl Emitter<'_> {
     }
 
     fn action(&mut self, call: &WordCall, first: Register, span: Span) {
-        let has_subject = self.library.dictionary[call.word].subject_given(call.positional.len()) == Some(true);
+        let has_subject =
+            self.library.dictionary[call.word].subject_given(call.positional.len()) == Some(true);
         let (subject, arguments) = call.positional.split_at(usize::from(has_subject));
         self.side_by_side(subject, first);
         let function = self.function(Function::default(), span, |this| {

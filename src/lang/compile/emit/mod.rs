@@ -86,16 +86,20 @@ impl Emitter<'_> {
     fn lambda(&mut self, lambda: &Lambda, span: Span) -> FunctionId {
         let rest = lambda.has_rest.then_some(if lambda.is_macro { Rest::List } else { Rest::Vector });
         let params = lambda.params.len() - usize::from(lambda.has_rest);
-        self.function(Function { name: lambda.name.clone(), params, rest, ..Function::default() }, span, |this| {
-            for local in lambda.params.iter().chain(&lambda.itself) {
-                let to = this.current.take();
-                this.current.bind(*local, to);
-                if Some(*local) == lambda.itself {
-                    this.current.push(Op::Itself { to }, span);
+        self.function(
+            Function { name: lambda.name.clone(), params, rest, ..Function::default() },
+            span,
+            |this| {
+                for local in lambda.params.iter().chain(&lambda.itself) {
+                    let to = this.current.take();
+                    this.current.bind(*local, to);
+                    if Some(*local) == lambda.itself {
+                        this.current.push(Op::Itself { to }, span);
+                    }
                 }
-            }
-            this.expr(&lambda.body, To::Caller);
-        })
+                this.expr(&lambda.body, To::Caller);
+            },
+        )
     }
 
     fn expr(&mut self, expr: &Expr, to: To) {
@@ -163,7 +167,9 @@ impl Emitter<'_> {
             _ => None,
         };
         match &expr.kind {
-            ExprKind::Vector(items) => Some(self.heap.vector(&items.iter().map(atom).collect::<Option<Vec<_>>>()?)),
+            ExprKind::Vector(items) => {
+                Some(self.heap.vector(&items.iter().map(atom).collect::<Option<Vec<_>>>()?))
+            }
             _ => atom(expr),
         }
     }
@@ -179,7 +185,9 @@ impl Emitter<'_> {
                 self.expr(value, To::Register(to));
                 self.set(*place, to, span);
             }
-            ExprKind::Variable(Place::Global(id)) => self.constant(Value::Variable(Variable::Global(*id)), to, span),
+            ExprKind::Variable(Place::Global(id)) => {
+                self.constant(Value::Variable(Variable::Global(*id)), to, span)
+            }
             ExprKind::Variable(Place::Local(local)) => self.storage(*local, to, span),
             ExprKind::Define(id, value) => {
                 self.expr(value, To::Register(to));
@@ -231,8 +239,7 @@ impl Emitter<'_> {
         let Some(target) = self.current.innermost_loop() else { return };
         let mut moves = Vec::new();
         for (value, to) in values.iter().zip(target.registers) {
-            let is_unchanged =
-                matches!(value.kind, ExprKind::Get(Place::Local(local)) if self.current.register_of(local) == Some(to));
+            let is_unchanged = matches!(value.kind, ExprKind::Get(Place::Local(local)) if self.current.register_of(local) == Some(to));
             if !is_unchanged {
                 moves.push(Op::Move { to, from: self.fresh(value) });
             }

@@ -88,9 +88,15 @@ impl Emitter<'_> {
             }
             Some(Operator::Step(arithmetic)) => {
                 let one = self.current.constant(Value::Num(1.0));
-                instruction(arithmetic, to, Operands::ConstantLast(self.first_operand(&arguments[0], to), one))
+                instruction(
+                    arithmetic,
+                    to,
+                    Operands::ConstantLast(self.first_operand(&arguments[0], to), one),
+                )
             }
-            Some(Operator::Part(index)) => Op::Part { to, from: self.first_operand(&arguments[0], to), index },
+            Some(Operator::Part(index)) => {
+                Op::Part { to, from: self.first_operand(&arguments[0], to), index }
+            }
         };
         self.current.push_call(op, span, call.word, argument_places(arguments));
         true
@@ -110,7 +116,9 @@ impl Emitter<'_> {
         let mut left_span = first.span;
         for (index, right) in call.positional.iter().enumerate().skip(1) {
             let operands = match self.known(first).filter(|_| index == 1) {
-                Some(value) => Operands::ConstantFirst(self.current.constant(value), self.first_operand(right, to)),
+                Some(value) => {
+                    Operands::ConstantFirst(self.current.constant(value), self.first_operand(right, to))
+                }
                 None => {
                     let a = if index == 1 { self.first_operand(first, to) } else { to };
                     match self.known(right) {

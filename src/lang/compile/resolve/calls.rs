@@ -24,7 +24,9 @@ impl Resolver<'_, '_> {
         let place = match self.look_up(name, *origin, true).or_else(|| self.unknown(name, head.span))? {
             Found::Local(local) => Place::Local(local),
             Found::Outer(Meaning::Word(id)) => return self.word_call(id, call),
-            Found::Outer(Meaning::Global(id)) if self.compiler.library.global(id).kind == GlobalKind::Macro => {
+            Found::Outer(Meaning::Global(id))
+                if self.compiler.library.global(id).kind == GlobalKind::Macro =>
+            {
                 return self.macro_call(id, call);
             }
             Found::Outer(Meaning::Global(id)) => {
@@ -60,13 +62,16 @@ impl Resolver<'_, '_> {
 
     fn check_call(&mut self, id: GlobalId, form: &Form) -> Resolved<()> {
         let global = self.compiler.library.global(id);
-        let (GlobalKind::Function | GlobalKind::Macro, Some(word)) = (global.kind, global.declaration.clone()) else {
+        let (GlobalKind::Function | GlobalKind::Macro, Some(word)) =
+            (global.kind, global.declaration.clone())
+        else {
             return Some(());
         };
         let args = &form.list()?[1..];
         match Layout::new(&word, args.len(), |index| args[index].keyword()) {
             // A function's options may also come as a map, or from keywords that are computed.
-            Err(Mismatch { argument: None, .. }) if !word.options.is_empty() && args.len() > *word.arity().end() => {}
+            Err(Mismatch { argument: None, .. })
+                if !word.options.is_empty() && args.len() > *word.arity().end() => {}
             Err(mismatch) => return self.mismatch(mismatch, form, args),
             Ok(_) => {}
         }
@@ -77,7 +82,11 @@ impl Resolver<'_, '_> {
         if self.has_spaced_unit(args) {
             return None;
         }
-        self.fail(mismatch.argument.map_or(form.span, |index| args[index].span), mismatch.message, mismatch.hint)
+        self.fail(
+            mismatch.argument.map_or(form.span, |index| args[index].span),
+            mismatch.message,
+            mismatch.hint,
+        )
     }
 
     /// Finds `30 rpm`, where the unit is also a word, as well as `2 s`.
@@ -110,12 +119,14 @@ impl Resolver<'_, '_> {
         };
         let forms: Vec<Form> = layout.positional.iter().map(|index| args[*index].clone()).collect();
         let (subject, forms) = forms.split_at(usize::from(word.subject_given(forms.len()) == Some(true)));
-        let mut resolved = WordCall { word: id, positional: self.all(subject), options: Vec::new(), body: None };
+        let mut resolved =
+            WordCall { word: id, positional: self.all(subject), options: Vec::new(), body: None };
 
         // An action's other arguments become a function, to be called in each step.
         self.function_depth += usize::from(word.kind == Kind::Action);
         self.arguments(word, forms, call, &mut resolved);
-        resolved.options = layout.options.iter().map(|(option, index)| (*option, self.inside(&args[*index]))).collect();
+        resolved.options =
+            layout.options.iter().map(|(option, index)| (*option, self.inside(&args[*index]))).collect();
         self.function_depth -= usize::from(word.kind == Kind::Action);
         Some(expr(span, ExprKind::Word(Box::new(resolved))))
     }

@@ -31,7 +31,9 @@ impl Resolver<'_, '_> {
             }
             ("loop", _) => self.scoped(|this| this.loop_form(call))?,
             ("recur", _) => self.recur(call)?,
-            ("set!", [name, value]) => ExprKind::Set(self.variable(name, "set!")?, Box::new(self.inside(value))),
+            ("set!", [name, value]) => {
+                ExprKind::Set(self.variable(name, "set!")?, Box::new(self.inside(value)))
+            }
             ("once", [form]) => ExprKind::Once(Box::new(self.inside(form))),
             ("try", _) => return self.try_form(call),
             ("catch" | "finally", _) => {
@@ -72,7 +74,11 @@ impl Resolver<'_, '_> {
     fn bindings(&mut self, call: Call, is_loop: bool) -> Resolved<(Vec<Expr>, Vec<LocalId>)> {
         let vector = &call.args[0];
         let Some((pairs, odd)) = vector.vector().map(<[Form]>::as_chunks) else {
-            return self.misuse(call, vector.span, format!("`{}` takes a vector of names and values", call.name));
+            return self.misuse(
+                call,
+                vector.span,
+                format!("`{}` takes a vector of names and values", call.name),
+            );
         };
         if let [name] = odd {
             return self.misuse(call, name.span, "this name has no value");
@@ -100,11 +106,19 @@ impl Resolver<'_, '_> {
     }
 
     /// A body to which `recur` gives new values of `locals`.
-    pub(super) fn loop_body(&mut self, locals: Vec<LocalId>, parts: Vec<Expr>, forms: &[Form], whole: &Form) -> Expr {
+    pub(super) fn loop_body(
+        &mut self,
+        locals: Vec<LocalId>,
+        parts: Vec<Expr>,
+        forms: &[Form],
+        whole: &Form,
+    ) -> Expr {
         let outer = self.recur.replace(RecurTarget { values: locals.len(), is_used: false });
         let body = self.block_after(parts, forms, whole.span, Position::TAIL);
         match std::mem::replace(&mut self.recur, outer) {
-            Some(RecurTarget { is_used: true, .. }) => expr(whole.span, ExprKind::Loop(locals, Box::new(body))),
+            Some(RecurTarget { is_used: true, .. }) => {
+                expr(whole.span, ExprKind::Loop(locals, Box::new(body)))
+            }
             _ => body,
         }
     }
@@ -135,7 +149,9 @@ impl Resolver<'_, '_> {
         let (cleanup, handler) = (clause("finally"), clause("catch"));
         let mut body = self.block(forms, span, Position::INSIDE);
         if let Some((handler, span)) = handler {
-            let Some((pattern, forms)) = handler.split_first().filter(|(pattern, _)| pattern.list().is_none()) else {
+            let Some((pattern, forms)) =
+                handler.split_first().filter(|(pattern, _)| pattern.list().is_none())
+            else {
                 return self.misuse(call, span, "`catch` takes a name for the error");
             };
             body = self.scoped(|this| {

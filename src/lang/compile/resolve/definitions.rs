@@ -99,7 +99,13 @@ impl Resolver<'_, '_> {
         matches!(self.file.mode, Mode::Function(_)) || (call.name == "var" && !call.position.is_top)
     }
 
-    fn give_name(&mut self, call: Call, kind: GlobalKind, value: Expr, declaration: Option<Word>) -> Resolved {
+    fn give_name(
+        &mut self,
+        call: Call,
+        kind: GlobalKind,
+        value: Expr,
+        declaration: Option<Word>,
+    ) -> Resolved {
         let (name, span) = (&call.args[0], call.form.span);
         if !self.is_local(call) {
             let id = self.define(name, kind, declaration)?;
@@ -163,7 +169,8 @@ impl Resolver<'_, '_> {
             match &note.kind {
                 FormKind::Str(doc) => word.doc = doc.split_whitespace().collect::<Vec<_>>().join(" ").into(),
                 FormKind::Map(entries) if self.file.module == STANDARD => {
-                    let text = |key| entry(entries, key).and_then(Form::string).map(|text| text.to_owned().into());
+                    let text =
+                        |key| entry(entries, key).and_then(Form::string).map(|text| text.to_owned().into());
                     word.usage = text("usage").or(word.usage);
                     word.example = text("example").unwrap_or_default();
                     word.chapter = text("chapter").unwrap_or_default();
@@ -199,7 +206,8 @@ impl Resolver<'_, '_> {
         let text = Form { kind: FormKind::Str(name.symbol()?.into()), span: name.span };
         let mut args = vec![text, default.clone()];
         args.extend_from_slice(options);
-        let value = self.call(call.form, &Form { kind: head, span }, &args, Position::INSIDE).unwrap_or(nil(span));
+        let value =
+            self.call(call.form, &Form { kind: head, span }, &args, Position::INSIDE).unwrap_or(nil(span));
         let doc = entry(options, "doc").and_then(Form::string).unwrap_or_default();
         let word = Word::new(Kind::Constant, name.to_string()).doc(doc.to_owned());
         self.give_name(call, GlobalKind::Parameter, value, Some(word))
@@ -213,7 +221,9 @@ impl Resolver<'_, '_> {
         }
         let (path, alias) = match call.args {
             [path] => (path, None),
-            [path, marker, alias] if marker.keyword() == Some("as") && alias.symbol().is_some() => (path, alias.symbol()),
+            [path, marker, alias] if marker.keyword() == Some("as") && alias.symbol().is_some() => {
+                (path, alias.symbol())
+            }
             _ => return self.misuse(call, span, "`use` takes a file, and perhaps `:as` and a name"),
         };
         let Some(text) = path.string() else {
@@ -226,7 +236,11 @@ impl Resolver<'_, '_> {
     fn test_form(&mut self, call: Call) -> Resolved {
         let (span, (name, forms)) = (call.form.span, call.args.split_first()?);
         if !call.position.is_top {
-            return self.fail(span, "`test` belongs at top level", "move it out; loop inside the test instead");
+            return self.fail(
+                span,
+                "`test` belongs at top level",
+                "move it out; loop inside the test instead",
+            );
         }
         let Some(text) = name.string() else {
             return self.misuse(call, name.span, "`test` takes its name as a string");

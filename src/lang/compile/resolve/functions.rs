@@ -36,7 +36,8 @@ impl Resolver<'_, '_> {
     /// A whole text as the body of a function.
     pub fn function_body(mut self, params: &[String], forms: &[Form], span: Span) -> Tree {
         let lambda = self.in_function(|this| {
-            let params = params.iter().map(|name| this.bind(&name.as_str().into(), Origin::default())).collect();
+            let params =
+                params.iter().map(|name| this.bind(&name.as_str().into(), Origin::default())).collect();
             Lambda { params, body: this.block(forms, span, Position::INSIDE), ..plain(span) }
         });
         Tree { root: function(lambda, span), locals: self.locals, is_function: true }
@@ -70,7 +71,13 @@ impl Resolver<'_, '_> {
     }
 
     /// With `binds_name`, the function's name is a local inside it.
-    pub(super) fn lambda(&mut self, whole: &Form, name: Option<&Form>, binds_name: bool, clauses: &[Clause]) -> Expr {
+    pub(super) fn lambda(
+        &mut self,
+        whole: &Form,
+        name: Option<&Form>,
+        binds_name: bool,
+        clauses: &[Clause],
+    ) -> Expr {
         let shown: Option<Arc<str>> = name.and_then(Form::symbol).map(Arc::from);
         let lambda = self.in_function(|this| {
             let itself = name.filter(|_| binds_name).map(|name| this.local_for(name));
@@ -99,12 +106,18 @@ impl Resolver<'_, '_> {
     }
 
     /// The function takes any arguments, and gives them to the first clause that fits.
-    fn several_arities(&mut self, clauses: &[Clause], name: &str, whole: &Form) -> (Vec<LocalId>, bool, Expr) {
+    fn several_arities(
+        &mut self,
+        clauses: &[Clause],
+        name: &str,
+        whole: &Form,
+    ) -> (Vec<LocalId>, bool, Expr) {
         let (args, span) = (self.temporary("arguments"), whole.span);
         let mut arms = Vec::new();
         for clause in clauses {
             let word = if clause.params.rest.is_some() { "pattern-at-least" } else { "pattern-exactly" };
-            let fits = self.primitive(word, vec![get(args, span), number(clause.params.items.len(), span)], span);
+            let fits =
+                self.primitive(word, vec![get(args, span), number(clause.params.items.len(), span)], span);
             let parts = self.scoped(|this| {
                 let mut parts = Vec::new();
                 let locals = this.destructure_vector(clause.params, args, span, &mut parts);
@@ -124,7 +137,14 @@ fn function(lambda: Lambda, span: Span) -> Expr {
 }
 
 fn plain(span: Span) -> Lambda {
-    Lambda { name: None, itself: None, params: Vec::new(), has_rest: false, is_macro: false, body: super::nil(span) }
+    Lambda {
+        name: None,
+        itself: None,
+        params: Vec::new(),
+        has_rest: false,
+        is_macro: false,
+        body: super::nil(span),
+    }
 }
 
 /// A function as a word would declare it, so that its calls are checked and `doc` can show it.
@@ -133,7 +153,8 @@ pub fn declaration(kind: Kind, name: &str, clauses: &[Clause]) -> Word {
         let params = clause.written.vector().unwrap_or_default().iter().map(|param| format!(" {param}"));
         format!("({name}{})", params.collect::<String>())
     };
-    let mut word = Word::new(kind, name.to_owned()).usage(clauses.iter().map(usage).collect::<Vec<_>>().join(" or "));
+    let mut word =
+        Word::new(kind, name.to_owned()).usage(clauses.iter().map(usage).collect::<Vec<_>>().join(" or "));
     let counts = || clauses.iter().map(|clause| clause.params.items.len());
     let (least, most) = (counts().min().unwrap_or(0), counts().max().unwrap_or(0));
     for index in 0..most {

@@ -198,7 +198,8 @@ impl<'r, 'a> Resolver<'r, 'a> {
 
     /// A call to a word that the compiler relies on.
     fn primitive(&mut self, name: &str, positional: Vec<Expr>, span: Span) -> Expr {
-        let word = self.compiler.library.dictionary.find(name).expect("the compiler's own words are declared");
+        let word =
+            self.compiler.library.dictionary.find(name).expect("the compiler's own words are declared");
         expr(span, ExprKind::Word(Box::new(WordCall { word, positional, options: Vec::new(), body: None })))
     }
 }

@@ -43,7 +43,11 @@ pub enum Found {
 
 /// A macro's `name#` may be defined at top level once for each expansion.
 pub fn global_name(name: &Arc<str>, origin: Origin) -> Arc<str> {
-    if name.ends_with('#') && origin.mark != 0 { format!("{name}{}", origin.mark).into() } else { name.clone() }
+    if name.ends_with('#') && origin.mark != 0 {
+        format!("{name}{}", origin.mark).into()
+    } else {
+        name.clone()
+    }
 }
 
 impl Resolver<'_, '_> {
@@ -70,7 +74,8 @@ impl Resolver<'_, '_> {
 
     pub(super) fn meaning(&self, name: &str, origin: Origin, is_called: bool) -> Option<Meaning> {
         let (library, module) = (&*self.compiler.library, self.file.module);
-        let meaning = origin.home.and_then(|home| library.find(home, name)).or_else(|| library.find(module, name))?;
+        let meaning =
+            origin.home.and_then(|home| library.find(home, name)).or_else(|| library.find(module, name))?;
         // In `(def height (height "Ball"))`, and above it, `height` is still the word. A function that
         // only reads the name will run later, and means the user's.
         if let Meaning::Global(id) = meaning
@@ -92,7 +97,9 @@ impl Resolver<'_, '_> {
                 return Some(ExprKind::Get(Place::Global(id)));
             }
             Found::Outer(Meaning::Word(id)) => match &library.dictionary[id] {
-                word if let Native::Constant(value) = word.native => return Some(ExprKind::Number(value, None)),
+                word if let Native::Constant(value) = word.native => {
+                    return Some(ExprKind::Number(value, None));
+                }
                 word if word.is_first_class() && word.name != "apply" => {
                     return Some(ExprKind::Constant(Value::Word(id)));
                 }
@@ -107,11 +114,17 @@ impl Resolver<'_, '_> {
     /// The `var` that a form names.
     pub(super) fn variable(&mut self, form: &Form, taker: &str) -> Resolved<Place> {
         let FormKind::Symbol(name, origin) = &form.kind else {
-            return self.fail(form.span, format!("`{taker}` takes the name of a variable"), "make one with `var`");
+            return self.fail(
+                form.span,
+                format!("`{taker}` takes the name of a variable"),
+                "make one with `var`",
+            );
         };
         match self.look_up(name, *origin, false).or_else(|| self.unknown(name, form.span))? {
             Found::Local(local) if self.locals[local.0 as usize].is_variable => Some(Place::Local(local)),
-            Found::Outer(Meaning::Global(id)) if self.compiler.library.global(id).kind == GlobalKind::Variable => {
+            Found::Outer(Meaning::Global(id))
+                if self.compiler.library.global(id).kind == GlobalKind::Variable =>
+            {
                 Some(Place::Global(id))
             }
             _ => self.fail(
@@ -130,7 +143,9 @@ impl Resolver<'_, '_> {
         let mut names = Vec::new();
         if self.compiler.findings.diagnostics.len() < 100 {
             names = self.compiler.library.visible_names(self.file.module);
-            names.extend(self.scope.iter().filter(|binding| binding.mark == 0).map(|binding| binding.name.to_string()));
+            names.extend(
+                self.scope.iter().filter(|binding| binding.mark == 0).map(|binding| binding.name.to_string()),
+            );
         }
         let foreign = FOREIGN.iter().find(|(theirs, _)| *theirs == name).map(|(_, ours)| *ours);
         let hint = match foreign.or_else(|| nearest(name, names.iter().map(String::as_str))) {
@@ -145,13 +160,18 @@ impl Resolver<'_, '_> {
     pub(super) fn spaced_unit(&mut self, name: &str, span: Span) -> bool {
         let source = self.file.source.clone();
         let before = source.text.get(..span.start as usize).unwrap_or_default().trim_end();
-        let number = before.rsplit(|c: char| c.is_whitespace() || "([{,".contains(c)).next().unwrap_or_default();
+        let number =
+            before.rsplit(|c: char| c.is_whitespace() || "([{,".contains(c)).next().unwrap_or_default();
         let is_bare = matches!(crate::lang::read::parse_quantity(number), Some((_, None)));
         if span.source != source.id || !is_bare || Unit::from_suffix(name).is_none() {
             return false;
         }
         let span = Span { start: (before.len() - number.len()) as u32, ..span };
-        self.fail::<()>(span, "there is a space between this number and its unit", format!("write `{number}{name}`"));
+        self.fail::<()>(
+            span,
+            "there is a space between this number and its unit",
+            format!("write `{number}{name}`"),
+        );
         true
     }
 }

@@ -36,7 +36,12 @@ impl Resolver<'_, '_> {
     }
 
     /// Binds the names in `pattern` to the parts of the value in `whole`.
-    pub(super) fn destructure(&mut self, pattern: &Form, whole: LocalId, parts: &mut Vec<Expr>) -> Resolved<()> {
+    pub(super) fn destructure(
+        &mut self,
+        pattern: &Form,
+        whole: LocalId,
+        parts: &mut Vec<Expr>,
+    ) -> Resolved<()> {
         match &pattern.kind {
             FormKind::Symbol(..) => Some(()),
             FormKind::Vector(items) => {
@@ -45,7 +50,11 @@ impl Resolver<'_, '_> {
                 Some(())
             }
             FormKind::Map(entries) => self.destructure_map(entries, whole, pattern.span, parts),
-            _ => self.fail(pattern.span, "this cannot be bound to a value", "use a name, `[a b]` or `{:keys [a b]}`"),
+            _ => self.fail(
+                pattern.span,
+                "this cannot be bound to a value",
+                "use a name, `[a b]` or `{:keys [a b]}`",
+            ),
         }
     }
 
@@ -67,7 +76,9 @@ impl Resolver<'_, '_> {
         };
         let (whole, rest) = (take(&|form| form.keyword() == Some("as")), take(&is_ampersand));
         match items.iter().find(|form| is_ampersand(form)) {
-            Some(stray) => self.fail(stray.span, "`&` must be followed by one name", "write it as in `[a b & more]`"),
+            Some(stray) => {
+                self.fail(stray.span, "`&` must be followed by one name", "write it as in `[a b & more]`")
+            }
             None => Some(VectorPattern { items, rest, whole }),
         }
     }
@@ -82,7 +93,8 @@ impl Resolver<'_, '_> {
     ) -> Vec<LocalId> {
         let items = pattern.items.iter().map(|item| (item, "pattern-item"));
         let mut locals = Vec::new();
-        for (index, (item, word)) in items.chain(pattern.rest.map(|rest| (rest, "pattern-rest"))).enumerate() {
+        for (index, (item, word)) in items.chain(pattern.rest.map(|rest| (rest, "pattern-rest"))).enumerate()
+        {
             let value = self.primitive(word, vec![get(whole, span), number(index, span)], span);
             locals.push(self.bind_pattern(item, value, parts));
         }
@@ -92,15 +104,26 @@ impl Resolver<'_, '_> {
         locals
     }
 
-    fn destructure_map(&mut self, entries: &[Form], whole: LocalId, span: Span, parts: &mut Vec<Expr>) -> Resolved<()> {
-        let (map, value) = (self.temporary("pattern"), self.primitive("pattern-map", vec![get(whole, span)], span));
+    fn destructure_map(
+        &mut self,
+        entries: &[Form],
+        whole: LocalId,
+        span: Span,
+        parts: &mut Vec<Expr>,
+    ) -> Resolved<()> {
+        let (map, value) =
+            (self.temporary("pattern"), self.primitive("pattern-map", vec![get(whole, span)], span));
         parts.push(expr(span, ExprKind::Let(map, Box::new(value))));
         let mut fields = Vec::new();
         for [left, right] in entries.as_chunks().0 {
             match (left.keyword(), &right.kind) {
-                (Some("keys"), FormKind::Vector(names)) if names.iter().all(|name| name.symbol().is_some()) => {
+                (Some("keys"), FormKind::Vector(names))
+                    if names.iter().all(|name| name.symbol().is_some()) =>
+                {
                     let keyword = |name: &Form| FormKind::Keyword(name.symbol().unwrap_or_default().into());
-                    fields.extend(names.iter().map(|name| (name, Form { kind: keyword(name), span: name.span })));
+                    fields.extend(
+                        names.iter().map(|name| (name, Form { kind: keyword(name), span: name.span })),
+                    );
                 }
                 (Some("as"), _) => drop(self.bind_pattern(right, get(map, span), parts)),
                 (Some("or"), FormKind::Map(_)) => {}
@@ -115,7 +138,8 @@ impl Resolver<'_, '_> {
             Some(FormKind::Map(defaults)) => defaults.as_chunks().0,
             _ => &[],
         };
-        let names = |pattern: &Form, name: &Form| name.symbol().is_some() && pattern.symbol() == name.symbol();
+        let names =
+            |pattern: &Form, name: &Form| name.symbol().is_some() && pattern.symbol() == name.symbol();
         for (pattern, key) in &fields {
             let read = |this: &mut Self, word| {
                 let key = this.inside(key);
@@ -129,7 +153,9 @@ impl Resolver<'_, '_> {
             self.bind_pattern(pattern, value, parts);
         }
         match defaults.iter().find(|[name, _]| !fields.iter().any(|(pattern, _)| names(pattern, name))) {
-            Some([name, _]) => self.fail(name.span, "this default is for no name of the pattern", "add the name to `:keys`"),
+            Some([name, _]) => {
+                self.fail(name.span, "this default is for no name of the pattern", "add the name to `:keys`")
+            }
             None => Some(()),
         }
     }

@@ -31,9 +31,15 @@ impl Resolver<'_, '_> {
                 return Some(self.inside(&items[1]));
             }
             (FormKind::List(_), Some("unquote-splicing")) if level == 1 => {
-                return self.fail(form.span, "`~@` has no list or vector to splice into", "use `~`, or add brackets");
+                return self.fail(
+                    form.span,
+                    "`~@` has no list or vector to splice into",
+                    "use `~`, or add brackets",
+                );
             }
-            (FormKind::List(items), Some("unquote" | "unquote-splicing")) if level > 1 => ("quasi-list", items, level - 1),
+            (FormKind::List(items), Some("unquote" | "unquote-splicing")) if level > 1 => {
+                ("quasi-list", items, level - 1)
+            }
             (FormKind::List(items), Some("quasiquote")) => ("quasi-list", items, level + 1),
             (FormKind::List(items), _) => ("quasi-list", items, level),
             (FormKind::Vector(items), _) => ("quasi-vector", items, level),

@@ -1,0 +1,157 @@
+//! What a word can reach: the heap, the world, the scene, and the place of the running code in it.
+
+use std::sync::Arc;
+
+use super::{Request, Run, built_in};
+use crate::lang::args::{Arg, Args};
+use crate::lang::compile::{Files, relative_path};
+use crate::lang::diagnostic::Severity;
+use crate::lang::fault::{Fault, Result};
+use crate::lang::heap::Heap;
+use crate::lang::library::Library;
+use crate::physics::{BodyId, Load, World};
+use crate::scene::{Birth, Incident, Keeper, Remembered, Scene, Subject};
+use crate::schedule::{Freedom, Owner, ProgramId, ScopeId, Stream, Tick, seconds};
+
+pub struct Cx<'a> {
+    pub heap: &'a mut Heap,
+    pub world: &'a mut dyn World,
+    pub scene: &'a mut Scene,
+    pub library: &'a Library,
+    pub here: Here,
+    files: &'a mut dyn Files,
+    /// What the suspended code has asked for.
+    pub request: Option<Request>,
+    /// While an action's arguments are read: what it acts on, and then the load that they came to.
+    pub subject: Option<Subject>,
+    pub load: Option<Load>,
+    /// The fuel when the scheduler last gave something a turn.
+    pub turn_began: i64,
+    /// The targets outside each `bind` that is open in code which only reads.
+    pub(super) outer_targets: Vec<Option<BodyId>>,
+    pub(super) runs: &'static [Run],
+}
+
+/// The running code's place in the scene.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Here {
+    pub scope: Option<ScopeId>,
+    pub target: Option<BodyId>,
+    pub time: Tick,
+    pub freedom: Freedom,
+    pub memory: Option<Memory>,
+}
+
+/// Where `once` and the words with memory keep their state.
+#[derive(Clone, Copy, Debug)]
+pub struct Memory {
+    pub keeper: Keeper,
+    /// Differs from one evaluation of the keeper's code to the next.
+    pub reading: u64,
+    /// Stands for the calls that led to this code, if they are not on the VM's stack.
+    pub salt: u64,
+}
+
+impl<'a> Cx<'a> {
+    pub fn new(
+        heap: &'a mut Heap,
+        world: &'a mut dyn World,
+        scene: &'a mut Scene,
+        library: &'a Library,
+        files: &'a mut dyn Files,
+    ) -> Self {
+        Self {
+            here: Here { time: scene.schedule.clock.now, ..Here::default() },
+            turn_began: heap.meter.fuel(),
+            heap,
+            world,
+            scene,
+            library,
+            files,
+            request: None,
+            subject: None,
+            load: None,
+            outer_targets: Vec::new(),
+            runs: &built_in().runs,
+        }
+    }
+
+    pub fn now(&self) -> f64 {
+        seconds(self.here.time)
+    }
+
+    pub fn dt(&self) -> f64 {
+        self.scene.schedule.clock.dt()
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.scene.seed()
+    }
+
+    pub fn program(&self) -> Option<ProgramId> {
+        let id = self.scene.schedule.scopes.get(self.here.scope?)?.program;
+        self.scene.schedule.programs.get(id).map(|_| id)
+    }
+
+    pub fn owner(&self) -> Owner {
+        self.program().map_or(Owner::HOST, |id| self.scene.schedule.programs[id].owner)
+    }
+
+    pub fn stream(&mut self) -> &mut Stream {
+        match self.program() {
+            Some(id) => &mut self.scene.schedule.programs[id].stream,
+            None => &mut self.scene.spare_stream,
+        }
+    }
+
+    /// In [0, 1).
+    pub fn random(&mut self) -> f64 {
+        let seed = self.seed();
+        self.stream().draw(seed)
+    }
+
+    /// What to remember of a thing that this call makes.
+    pub fn birth(&self, args: &Args) -> Birth {
+        let owner = self.owner();
+        Birth { span: args.site.span(), owner, replaces: owner == Owner::PROMPT }
+    }
+
+    /// The state of this call to a word with memory.
+    pub fn memory(&mut self, args: &Args) -> Result<&mut Option<Remembered>> {
+        let Some(Memory { keeper, reading, salt }) = self.here.memory else {
+            return Err(Fault::new(format!("`{}` has nowhere to keep its memory here", args.word.name))
+                .hint(
+                    "use it in an action's argument, `each-step` or `record`, which are read in every step",
+                ));
+        };
+        Ok(&mut self.scene.memories.next_cell(keeper, args.site.key(salt), reading).remembered)
+    }
+
+    /// The file that `path` names, relative to the calling source. It is read once.
+    pub fn read_file(&mut self, args: &Args, path: Arg) -> Result<Arc<[u8]>> {
+        let from = self.library.code.source(args.site.span().source).map_or("", |source| &source.name);
+        let name = relative_path(from, path.text(self.heap)?);
+        if let Some(bytes) = self.scene.files.get(&name) {
+            return Ok(bytes.clone());
+        }
+        let bytes = self.files.read(&name).map_err(|fault| path.blame(fault))?;
+        self.scene.files.insert(name, bytes.clone());
+        Ok(bytes)
+    }
+
+    /// Each place is warned of once.
+    pub fn warn(&mut self, args: &Args, warning: Fault) {
+        self.report(Severity::Warning, args.site.locate(warning, self.heap));
+    }
+
+    /// Tells the host of a fault that has its place.
+    pub fn report(&mut self, severity: Severity, fault: Fault) {
+        let target = self.here.target.and_then(|body| self.name_of(body)).map(str::to_owned);
+        self.scene.outbox.add(Incident { severity, fault, time: self.here.time, target, program: None });
+    }
+
+    /// Call after removing a body, so that the forms bound to it are cut.
+    pub fn body_removed(&mut self, body: BodyId) {
+        self.scene.removed.push(body);
+    }
+}

@@ -1,0 +1,125 @@
+//! The scene as the VM sees it: how words are called, and what is allowed where.
+
+use super::context::Memory;
+use super::{Cx, Request, Run};
+use crate::lang::args::{Arg, Args};
+use crate::lang::fault::{Fault, Result};
+use crate::lang::heap::Heap;
+use crate::lang::value::{Closure, GlobalId, Value, WordId};
+use crate::lang::vm::{Environment, Site, Vm};
+use crate::lang::word::{Kind, Word};
+use crate::schedule::Freedom;
+
+/// Ctrl-C stops only code that has run this long in one turn, and so spares its neighbours.
+const LONG_TURN: i64 = 1 << 22;
+
+impl Environment for Cx<'_> {
+    #[inline(always)]
+    fn heap(&mut self) -> &mut Heap {
+        self.heap
+    }
+
+    #[inline(always)]
+    fn globals(&mut self) -> &mut [Option<Value>] {
+        &mut self.scene.globals
+    }
+
+    fn missing_global(&mut self, id: GlobalId) -> Result<Value> {
+        let global = self.library.global(id);
+        Err(match global.source {
+            Some(_) => Fault::new(format!("`{}` has no value yet", global.name))
+                .related(global.span, "defined here")
+                .hint("top-level forms run in order: move its definition above its first use"),
+            None => Fault::new(format!("`{}` is no longer defined", global.name))
+                .hint("the source that defined it has been replaced or removed"),
+        })
+    }
+
+    #[inline]
+    fn call(&mut self, word: WordId, args: &Args) -> Result<Option<Value>> {
+        match self.runs[usize::from(word.0)] {
+            Run::World(run) if args.word.kind != Kind::Instant => run(self, args).map(Some),
+            Run::Load(run) if let Some(subject) = self.subject => {
+                self.load = Some(run(self, args, subject)?);
+                Ok(Some(Value::Nil))
+            }
+            run => self.change(run, args),
+        }
+    }
+
+    fn start(&mut self, word: WordId, subject: Option<Arg>, arguments: Closure, _: Site) -> Result<()> {
+        self.permit(&self.library.dictionary[word])?;
+        self.request = Some(Request::Start(self.subject(subject)?, arguments));
+        Ok(())
+    }
+
+    fn leave(&mut self) {
+        self.here.target = self.outer_targets.pop().flatten();
+    }
+
+    fn recall(&mut self, site: Site) -> Option<Value> {
+        let Memory { keeper, reading, salt } = self.here.memory?;
+        self.scene.memories.next_cell(keeper, site.key(salt), reading).once
+    }
+
+    fn remember(&mut self, site: Site, value: Value) {
+        if let Some(Memory { keeper, salt, .. }) = self.here.memory
+            && let Some(cell) = self.scene.memories.last_cell(keeper, site.key(salt))
+        {
+            cell.once = Some(value);
+        }
+    }
+
+    fn pause(&mut self, vm: &Vm) -> Result<()> {
+        if self.turn_began - self.heap.meter.fuel() > LONG_TURN {
+            self.heap.meter.check_interrupt()?;
+        }
+        self.scene.tidy(self.heap, self.library, vm)
+    }
+}
+
+impl Cx<'_> {
+    /// Calls a word that may change something.
+    #[inline(never)]
+    fn change(&mut self, run: Run, args: &Args) -> Result<Option<Value>> {
+        self.permit(args.word)?;
+        let request = match run {
+            Run::World(run) => Request::Continue(run(self, args)?),
+            Run::Request(run) => run(self, args)?,
+            Run::Load(_) | Run::Elsewhere => {
+                return Err(Fault::new(format!("`{}` must be called by name", args.word.name)));
+            }
+        };
+        match request {
+            Request::Continue(value) if self.scene.removed.is_empty() => return Ok(Some(value)),
+            Request::Bind(body) if self.here.freedom == Freedom::Reading => {
+                self.outer_targets.push(self.here.target.replace(body));
+            }
+            request => self.request = Some(request),
+        }
+        Ok(None)
+    }
+
+    fn permit(&self, word: &Word) -> Result<()> {
+        let (place, hint) = match (self.here.freedom, word.kind) {
+            (Freedom::OneStep(_), Kind::Waits) => (
+                "inside `each-step`",
+                "use `(forever …)`, `(whenever …)` or `(spawn …)` for forms that take time",
+            ),
+            (Freedom::Instants, Kind::Waits | Kind::Action | Kind::Standing) => {
+                ("inside `defer` or `finally`", "cleanup takes no time: use `(spawn …)` for forms that go on")
+            }
+            (Freedom::Reading, Kind::Waits | Kind::Action | Kind::Standing | Kind::Instant) => (
+                "in an action's argument, a watched test or a record",
+                "those are read again in each step, and may only read: use `each-step` for more",
+            ),
+            _ => return Ok(()),
+        };
+        let verb = match word.kind {
+            Kind::Waits => "waits",
+            Kind::Instant => "changes the world",
+            _ => "lasts as long as its scope",
+        };
+        Err(Fault::new(format!("`{}` {verb}, which is not allowed {place}", word.shown_name())).hint(hint))
+    }
+}

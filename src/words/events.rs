@@ -1,0 +1,102 @@
+//! Sending events, and waiting for them.
+
+use super::prelude::*;
+use super::standing::standing;
+use crate::lang::value::Name;
+use crate::schedule::{Busy, Event, Listener, ScopeKind, Standing};
+
+pub(super) fn declare(words: &mut Chapter) {
+    words.world(
+        instant("emit")
+            .param("type", Sort::ANY)
+            .optional("map", Sort::ANY)
+            .doc("Sends an event: `map` with this `:type`. It is delivered at the next step's start.")
+            .example("(spawn (after 1s (emit :goal {:by \"Red\"})))\n(:by (wait-for :goal))\n;=> \"Red\""),
+        emit,
+    );
+    words.request(
+        Word::new(Kind::Waits, "wait-for")
+            .param("event", Sort::ANY)
+            .optional("filter", Sort::ANY)
+            .doc(
+                "Waits for an event of this type that agrees with every entry of `filter`, and gives it. Bodies \
+                 compare by name, or by `\"tag:player\"`. Under a target, an event with a `:body` arrives only for \
+                 that body, unless the filter names a `:body` or a `:zone`.",
+            )
+            .example("(ground)\n(bind (body (ball 10cm) :at [0 1 0])\n  (= (:other (wait-for :contact)) \"ground\"))\n;=> true"),
+        |cx, args| Ok(Request::Wait(ScopeKind::WaitFor(Box::new(listener(cx, args.at(0), args.optional(1))?)), None)),
+    );
+    words.request(
+        standing("on*")
+            .param("event", Sort::ANY)
+            .param("filter", Sort::ANY)
+            .param("forms", Sort::ANY)
+            .option("busy", Sort::ANY, "")
+            .hidden(),
+        |cx, args| {
+            let choices = [("ignore", Busy::Ignore), ("restart", Busy::Restart)];
+            let busy = args.read("busy", |busy| busy.choice(cx.heap, &choices))?.unwrap_or(Busy::Overlap);
+            let listener = listener(cx, args.at(0), args.optional(1))?;
+            Ok(Request::Stand(Standing::On { forms: args.at(2).closure()?, listener, busy }))
+        },
+    );
+}
+
+fn event_type(arg: Arg) -> Result<Name> {
+    match arg.value {
+        Value::Keyword(name) => Ok(name),
+        _ => Err(arg.mismatch("an event's type").hint("a type is a keyword, such as `:contact`")),
+    }
+}
+
+fn optional_map(arg: Option<Arg>) -> Result<Value> {
+    match arg {
+        Some(arg) if !matches!(arg.value, Value::Map(_) | Value::Nil) => Err(arg.mismatch("a map")),
+        _ => Ok(arg.map_or(Value::Nil, |arg| arg.value)),
+    }
+}
+
+fn emit(cx: &mut Cx, args: &Args) -> Result<Value> {
+    let kind = event_type(args.at(0))?;
+    let given = optional_map(args.optional(1))?;
+    let mut entries = vec![cx.heap.keyword("type"), Value::Keyword(kind)];
+    for (key, value) in cx.heap.entries(given).into_iter().flatten() {
+        if !cx.heap.equal(key, entries[0])? {
+            entries.extend([key, value]);
+        }
+    }
+    cx.heap.meter.charge(50 + entries.len())?;
+    let event = Event::Map(kind, cx.heap.map(&entries)?);
+    cx.scene.schedule.events.queue.push_back(event);
+    Ok(Value::Nil)
+}
+
+fn listener(cx: &mut Cx, kind: Arg, filter: Option<Arg>) -> Result<Listener> {
+    let (kind, filter) = (event_type(kind)?, optional_map(filter)?);
+    let named = cx.heap.field(filter, "body");
+    let is_open = named.is_some() || cx.heap.field(filter, "zone").is_some();
+    let own = cx.here.target.filter(|_| !is_open).map(|body| cx.body_handle(body));
+    let body = named.or(own).and_then(|body| cx.heap.text(body)).filter(|name| !name.starts_with("tag:"));
+    Ok(Listener::new(kind, filter, own, body))
+}
+
+/// Whether a listener wants an event, given as a map.
+pub fn passes_filter(cx: &mut Cx, own: Option<Value>, filter: Value, event: Value) -> Result<bool> {
+    if let (Some(own), Some(body)) = (own, cx.heap.field(event, "body"))
+        && !cx.heap.equal(own, body)?
+    {
+        return Ok(false);
+    }
+    let entries: Vec<(Value, Value)> = cx.heap.entries(filter).into_iter().flatten().collect();
+    for (key, wanted) in entries {
+        let found = cx.heap.get(event, key)?.unwrap_or_default();
+        let body = cx.find_body(found);
+        let tag = cx.heap.text(wanted).and_then(|text| text.strip_prefix("tag:"));
+        if !body.zip(tag).is_some_and(|(body, tag)| cx.world.has_tag(body, tag))
+            && !cx.heap.equal(wanted, found)?
+        {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}

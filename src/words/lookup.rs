@@ -1,0 +1,98 @@
+//! From a script's name or handle to a body, and back.
+
+use super::prelude::*;
+use crate::lang::diagnostic::nearest;
+use crate::lang::fault::FaultKind;
+use crate::lang::value::{Handle, HandleKind};
+use crate::physics::BodyId;
+
+pub fn body_bits(body: BodyId) -> u64 {
+    u64::from(body.generation) << 32 | u64::from(body.index)
+}
+
+pub fn body_from_bits(bits: u64) -> BodyId {
+    BodyId { index: bits as u32, generation: (bits >> 32) as u32 }
+}
+
+impl Cx<'_> {
+    /// The body that an argument names, or without one the target.
+    #[inline]
+    pub fn body(&mut self, arg: Option<Arg>) -> Result<BodyId> {
+        match (arg, self.here.target) {
+            (None, Some(target)) if self.world.contains(target) => Ok(target),
+            (None, _) => Err(self.no_target()),
+            (Some(arg), _) => self.find_body(arg.value).ok_or_else(|| self.no_such_body(arg)),
+        }
+    }
+
+    pub fn find_body(&mut self, name: Value) -> Option<BodyId> {
+        match name {
+            Value::Handle(Handle { kind: HandleKind::Body, id, .. }) => {
+                Some(body_from_bits(id)).filter(|body| self.world.contains(*body))
+            }
+            Value::Str(string) => {
+                // A string remembers the body that it named last, which saves hashing it in every step.
+                let (text, last) = (self.heap.str(string), body_from_bits(self.heap.hint(string)));
+                if self.world.contains(last) && self.world.name(last) == text {
+                    return Some(last);
+                }
+                let body = self.world.find(text)?;
+                self.heap.set_hint(string, body_bits(body));
+                Some(body)
+            }
+            _ => None,
+        }
+    }
+
+    #[cold]
+    fn no_target(&self) -> Fault {
+        match self.here.target {
+            Some(_) => Fault::of_kind(FaultKind::TargetGone, "the target has been removed"),
+            None => Fault::new("this needs a body, but none is given and there is no target")
+                .hint("name the body as the first argument, or put this inside `(bind \"Name\" …)`"),
+        }
+    }
+
+    #[cold]
+    pub(super) fn no_such_body(&self, arg: Arg) -> Fault {
+        let name = self.heap.text(arg.value).unwrap_or_default();
+        match arg.value {
+            Value::Str(_) => arg.blame(self.unknown_body(name)),
+            Value::Handle(Handle { kind: HandleKind::Body, .. }) => arg
+                .error(format!("the body \"{name}\" has been removed"))
+                .hint("ask `(exists …)` first, or use `bind`"),
+            _ => arg.mismatch("a body's name or handle"),
+        }
+    }
+
+    pub fn unknown_body(&self, name: &str) -> Fault {
+        let bodies = self.world.bodies();
+        let hint = match nearest(name, bodies.iter().map(|body| self.world.name(*body))) {
+            Some(near) => format!("did you mean \"{near}\"?"),
+            None => format!("make it first, with `(body \"{name}\" …)`"),
+        };
+        Fault::new(format!("there is no body named \"{name}\"")).hint(hint)
+    }
+
+    /// Also for a body that has just been removed.
+    pub fn name_of(&self, body: BodyId) -> Option<&str> {
+        match self.world.contains(body) {
+            true => Some(self.world.name(body)),
+            false => self.scene.body_name(body).map(|name| self.heap.str(name)),
+        }
+    }
+
+    pub fn body_handle(&mut self, body: BodyId) -> Value {
+        let name = self.scene.body_name(body).unwrap_or_else(|| {
+            if !self.world.contains(body) {
+                return self.heap.new_string("(removed)");
+            }
+            let name = self.heap.new_string(self.world.name(body));
+            let (names, index) = (&mut self.scene.body_names, body.index as usize);
+            names.resize(names.len().max(index + 1), None);
+            names[index] = Some((body, name));
+            name
+        });
+        Value::Handle(Handle { kind: HandleKind::Body, id: body_bits(body), name })
+    }
+}

@@ -1,0 +1,177 @@
+//! The built-in words, a file for each chapter of the reference.
+
+mod arithmetic;
+mod context;
+mod data;
+mod environment;
+mod events;
+mod lookup;
+mod maths;
+mod memory;
+mod numeric;
+mod programs;
+mod random;
+mod request;
+mod rotations;
+mod settings;
+mod standing;
+mod testing;
+mod text;
+mod things;
+mod time;
+mod vectors;
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+pub use context::{Cx, Here, Memory};
+pub use events::passes_filter;
+pub use request::Request;
+pub use things::remove_thing;
+
+use crate::lang::args::Args;
+use crate::lang::compile::install_standard;
+use crate::lang::fault::Result;
+use crate::lang::heap::Heap;
+use crate::lang::library::Library;
+use crate::lang::value::Value;
+use crate::lang::word::{Dictionary, Kind, Native, PureFn, Word};
+use crate::lang::{primitives, syntax};
+use crate::physics::Load;
+use crate::scene::Subject;
+
+type Declare = fn(&mut Chapter);
+
+/// The chapters of the reference, in order, each with the files that declare its words.
+#[rustfmt::skip]
+pub const CHAPTERS: &[(&str, &[Declare])] = &[
+    ("Core", &[core]),
+    ("Data", &[data::declare, text::declare]),
+    ("Maths", &[arithmetic::declare, maths::declare, random::declare]),
+    ("Vectors", &[vectors::declare, rotations::declare]),
+    ("Time", &[time::declare, standing::declare, programs::declare, events::declare, memory::declare]),
+    ("Scene", &[settings::declare]),
+    ("Tests", &[testing::declare]),
+];
+
+/// The standard library: each file's name, chapter and text, in the order of loading.
+const STANDARD_LIBRARY: &[(&str, &str, &str)] = &[
+    ("stdlib/control.jnc", "Core", include_str!("../../stdlib/control.jnc")),
+    ("stdlib/sequences.jnc", "Data", include_str!("../../stdlib/sequences.jnc")),
+    ("stdlib/time.jnc", "Time", include_str!("../../stdlib/time.jnc")),
+    ("stdlib/testing.jnc", "Tests", include_str!("../../stdlib/testing.jnc")),
+];
+
+/// What a file of words needs.
+mod prelude {
+    pub use glam::DVec3;
+
+    pub use super::{Chapter, Cx, Request};
+    pub use crate::lang::args::{Arg, Args};
+    pub use crate::lang::fault::{Fault, Result};
+    pub use crate::lang::heap::Heap;
+    pub use crate::lang::sort::{Gives, Sort};
+    pub use crate::lang::value::Value;
+    pub use crate::lang::word::{Kind, Passing, Word};
+
+    pub fn function(name: &'static str) -> Word {
+        Word::new(Kind::Function, name)
+    }
+
+    pub fn sensor(name: &'static str) -> Word {
+        Word::new(Kind::Sensor, name)
+    }
+
+    pub fn instant(name: &'static str) -> Word {
+        Word::new(Kind::Instant, name)
+    }
+
+    pub fn action(name: &'static str) -> Word {
+        Word::new(Kind::Action, name)
+    }
+}
+
+type WorldFn = fn(&mut Cx, &Args) -> Result<Value>;
+type LoadFn = fn(&mut Cx, &Args, Subject) -> Result<Load>;
+type RequestFn = fn(&mut Cx, &Args) -> Result<Request>;
+
+/// What a word does when it needs more than the heap.
+#[derive(Clone, Copy)]
+enum Run {
+    /// The compiler or the VM sees to it.
+    Elsewhere,
+    World(WorldFn),
+    Load(LoadFn),
+    Request(RequestFn),
+}
+
+/// Takes the declarations of words.
+#[derive(Default)]
+pub struct Chapter {
+    title: &'static str,
+    dictionary: Dictionary,
+    /// By word.
+    runs: Vec<Run>,
+}
+
+impl Chapter {
+    fn add(&mut self, word: Word, run: Run) {
+        debug_assert!(self.dictionary.find(&word.name).is_none(), "`{}` is declared twice", word.name);
+        self.dictionary.add(word.chapter(self.title));
+        self.runs.push(run);
+    }
+
+    fn pure(&mut self, word: Word, run: PureFn) {
+        self.add(word.native(Native::Pure(run)), Run::Elsewhere);
+    }
+
+    fn constant(&mut self, name: &'static str, value: f64, doc: &'static str) {
+        let word = Word::new(Kind::Constant, name).doc(doc).example(name);
+        self.add(word.native(Native::Constant(value)), Run::Elsewhere);
+    }
+
+    /// A sensor or an instant.
+    fn world(&mut self, word: Word, run: WorldFn) {
+        self.add(word, Run::World(run));
+    }
+
+    /// An action. `run` is called when it starts and in each later step, without the subject in `args`.
+    fn load(&mut self, word: Word, run: LoadFn) {
+        self.add(word, Run::Load(run));
+    }
+
+    /// A word that asks the scheduler for something.
+    fn request(&mut self, word: Word, run: RequestFn) {
+        self.add(word, Run::Request(run));
+    }
+}
+
+fn core(words: &mut Chapter) {
+    syntax::words().into_iter().chain(primitives::words()).for_each(|word| words.add(word, Run::Elsewhere));
+}
+
+struct BuiltIn {
+    runs: Vec<Run>,
+    /// The heap counts fuel in a `Cell`, so threads take turns to copy it.
+    loaded: Mutex<(Library, Heap)>,
+}
+
+/// Built once for the process, and never changed.
+fn built_in() -> &'static BuiltIn {
+    static BUILT_IN: OnceLock<BuiltIn> = OnceLock::new();
+    BUILT_IN.get_or_init(|| {
+        let mut words = Chapter::default();
+        for (title, files) in CHAPTERS {
+            words.title = title;
+            files.iter().for_each(|declare| declare(&mut words));
+        }
+        let (mut library, mut heap) = (Library::new(words.dictionary), Heap::default());
+        let findings = install_standard(&mut library, &mut heap, STANDARD_LIBRARY);
+        assert!(findings.diagnostics.is_empty(), "the standard library must load:\n{findings}");
+        BuiltIn { runs: words.runs, loaded: Mutex::new((library, heap)) }
+    })
+}
+
+/// A library with every built-in word, and the heap that holds its constants.
+pub fn standard() -> (Library, Heap) {
+    built_in().loaded.lock().unwrap_or_else(PoisonError::into_inner).clone()
+}
