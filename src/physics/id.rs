@@ -1,37 +1,38 @@
 //! Generational handles. The id of a removed thing never names another.
 
-/// Names a body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct BodyId {
-    /// Small and dense, so that it can index a table.
-    pub index: u32,
-    pub generation: u32,
+macro_rules! id {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name {
+            /// Small and dense, so that it can index a table.
+            pub index: u32,
+            pub generation: u32,
+        }
+
+        impl $name {
+            pub(super) fn from_key((index, generation): (u32, u32)) -> Self {
+                Self { index, generation }
+            }
+
+            pub(super) fn key(self) -> (u32, u32) {
+                (self.index, self.generation)
+            }
+        }
+    };
 }
 
-/// Names a joint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct JointId {
-    /// Small and dense, so that it can index a table.
-    pub index: u32,
-    pub generation: u32,
+id! {
+    /// Names a body.
+    BodyId
 }
 
-impl BodyId {
-    pub(super) fn from_key((index, generation): (u32, u32)) -> Self {
-        Self { index, generation }
-    }
-
-    pub(super) fn key(self) -> (u32, u32) {
-        (self.index, self.generation)
-    }
+id! {
+    /// Names a joint.
+    JointId
 }
 
-impl JointId {
-    pub(super) fn from_key((index, generation): (u32, u32)) -> Self {
-        Self { index, generation }
-    }
-
-    pub(super) fn key(self) -> (u32, u32) {
-        (self.index, self.generation)
-    }
+id! {
+    /// Names a point of a body.
+    PointId
 }

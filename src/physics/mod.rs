@@ -13,7 +13,7 @@ mod table;
 mod world;
 
 pub use body::{BodyKind, BodySettings, Heft, Look, Placement};
-pub use id::{BodyId, JointId};
+pub use id::{BodyId, JointId, PointId};
 pub use invalid::{FARTHEST, FASTEST, Invalid, Problem};
 pub use joint::{Freedom, JointKind, JointLoad, JointSettings, JointSpring};
 pub use load::{Approach, Axis, LARGEST, Load, Shaft, ShaftRef, fits};

@@ -1,12 +1,69 @@
 //! What a step of the world means to scripts: events, errors and warnings.
 
-use crate::physics::StepReport;
+use crate::lang::diagnostic::Severity;
+use crate::lang::fault::Fault;
+use crate::lang::value::Value;
+use crate::physics::{Break, StepReport, Strain};
 use crate::schedule::Event;
-use crate::words::Cx;
+use crate::words::{Cx, Thing};
+
+const RUNAWAY_HINT: &str =
+    "look for a controller whose gain is too high, or a load too large for the body's mass";
 
 pub fn take_in(cx: &mut Cx, report: &StepReport) {
     let queue = &mut cx.scene.schedule.events.queue;
     queue.extend(report.contacts.iter().copied().map(Event::Contact));
     queue.extend(report.separations.iter().map(|(body, other)| Event::Separation(*body, *other)));
+    report.breaks.iter().for_each(|broken| announce_break(cx, broken));
+    for &body in &report.overloaded {
+        let name = cx.world.name(body);
+        let message =
+            format!("the loads on {name:?} add up to more than the physics can take, and are left out");
+        blame_maker(cx, Severity::Error, Thing::Body(body), Fault::new(message).hint(RUNAWAY_HINT));
+    }
+    for &body in &report.quarantined {
+        let message =
+            format!("{:?} moves too fast for the physics, and is held where it was", cx.world.name(body));
+        blame_maker(cx, Severity::Error, Thing::Body(body), Fault::new(message).hint(RUNAWAY_HINT));
+    }
+    if let Some(strain) = report.strain {
+        warn_of_strain(cx, strain);
+    }
     report.removed.iter().for_each(|body| cx.body_removed(*body));
+}
+
+fn announce_break(cx: &mut Cx, broken: &Break) {
+    let joint = Thing::Joint(broken.joint);
+    let (kind, id) = joint.key();
+    cx.scene.made.forget(kind, id);
+    let name = cx.heap.intern("break");
+    let fields = [
+        ("type", Value::Keyword(name)),
+        ("joint", joint.handle(cx.heap, &broken.name)),
+        ("body", cx.body_handle(broken.body)),
+        ("other", broken.other.map_or(Value::Nil, |other| cx.body_handle(other))),
+        ("force", broken.force.into()),
+    ];
+    let event = Event::Map(name, cx.heap.record(&fields));
+    cx.scene.schedule.events.queue.push_back(event);
+}
+
+fn warn_of_strain(cx: &mut Cx, Strain { joint, rate, .. }: Strain) {
+    let Some(world) = cx.world.rapier() else { return };
+    let settings = world.joint_settings(joint);
+    let which = match world.joint_is_named(joint) {
+        true => format!("the joint {:?}", world.joint_name(joint)),
+        false => format!("the {} of {:?}", settings.kind.name(), cx.world.name(settings.body)),
+    };
+    let warning = Fault::new(format!("{which} is coming apart")).hint(format!(
+        "unless the mechanism is jammed, it is too fast for the rate: use `(scene :rate {rate}hz)`"
+    ));
+    blame_maker(cx, Severity::Warning, Thing::Joint(joint), warning);
+}
+
+/// Reports a fault at the form that made a thing.
+fn blame_maker(cx: &mut Cx, severity: Severity, thing: Thing, mut fault: Fault) {
+    let (kind, id) = thing.key();
+    fault.span = cx.scene.made.birth(kind, id).map(|birth| birth.span);
+    cx.report(severity, fault);
 }

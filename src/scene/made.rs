@@ -22,6 +22,10 @@ impl Made {
         self.0.insert((kind, id), birth);
     }
 
+    pub fn birth(&self, kind: HandleKind, id: u64) -> Option<&Birth> {
+        self.0.get(&(kind, id))
+    }
+
     pub fn forget(&mut self, kind: HandleKind, id: u64) {
         self.0.remove(&(kind, id));
     }

@@ -1,19 +1,28 @@
 //! The built-in words, a file for each chapter of the reference.
 
 mod arithmetic;
+mod bodies;
+mod body_options;
 mod context;
 mod data;
 mod environment;
 mod events;
+mod frames;
+mod joints;
+mod loads;
 mod lookup;
 mod maths;
 mod memory;
 mod numeric;
 mod programs;
 mod random;
+mod refusals;
 mod request;
 mod rotations;
+mod sensors;
 mod settings;
+mod shafts;
+mod shapes;
 mod standing;
 mod testing;
 mod text;
@@ -26,7 +35,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 pub use context::{Cx, Here, Memory};
 pub use events::passes_filter;
 pub use request::Request;
-pub use things::remove_thing;
+pub use things::{Thing, remove_thing};
 
 use crate::lang::args::Args;
 use crate::lang::compile::install_standard;
@@ -49,7 +58,10 @@ pub const CHAPTERS: &[(&str, &[Declare])] = &[
     ("Maths", &[arithmetic::declare, maths::declare, random::declare]),
     ("Vectors", &[vectors::declare, rotations::declare]),
     ("Time", &[time::declare, standing::declare, programs::declare, events::declare, memory::declare]),
-    ("Scene", &[settings::declare]),
+    ("Scene", &[settings::declare, bodies::declare, shapes::declare, frames::declare]),
+    ("Joints", &[joints::declare]),
+    ("Loads", &[loads::declare]),
+    ("Sensors", &[sensors::declare]),
     ("Tests", &[testing::declare]),
 ];
 

@@ -1,29 +1,242 @@
-//! What names and handles stand for in the world.
+//! The things that scripts make in the world: what a name or a handle stands for, and their lives.
 
-use super::lookup::body_from_bits;
+use super::lookup::{body_bits, body_from_bits};
 use super::prelude::*;
-use crate::lang::value::HandleKind;
-use crate::physics::{Axis, ShaftRef};
-use crate::scene::Subject;
+use super::refusals::{refusal, unsupported};
+use crate::lang::diagnostic::nearest;
+use crate::lang::value::{Handle, HandleKind};
+use crate::physics::{BodyId, Invalid, JointId, PointId, Problem, RapierWorld};
 
-impl Cx<'_> {
-    pub fn subject(&mut self, arg: Option<Arg>) -> Result<Subject> {
-        Ok(Subject { body: self.body(arg)?, joint: None })
+const ALL_KINDS: &[HandleKind] = &[HandleKind::Body, HandleKind::Joint, HandleKind::Point];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Thing {
+    Body(BodyId),
+    Joint(JointId),
+    Point(PointId),
+}
+
+impl Thing {
+    /// As a handle holds it.
+    pub fn key(self) -> (HandleKind, u64) {
+        let bits = |index, generation| body_bits(BodyId { index, generation });
+        match self {
+            Self::Body(body) => (HandleKind::Body, body_bits(body)),
+            Self::Joint(joint) => (HandleKind::Joint, bits(joint.index, joint.generation)),
+            Self::Point(point) => (HandleKind::Point, bits(point.index, point.generation)),
+        }
     }
 
-    pub fn shaft(&mut self, arg: Option<Arg>, axis: Option<Arg>) -> Result<ShaftRef> {
-        let axis = axis.map(Arg::finite_vec3).transpose()?;
-        Ok(ShaftRef {
-            body: self.body(arg)?,
-            axis: axis.map_or(Axis::Own, |axis| Axis::Local(axis.as_vec3())),
+    fn from_key(kind: HandleKind, id: u64) -> Option<Self> {
+        let BodyId { index, generation } = body_from_bits(id);
+        match kind {
+            HandleKind::Body => Some(Self::Body(BodyId { index, generation })),
+            HandleKind::Joint => Some(Self::Joint(JointId { index, generation })),
+            HandleKind::Point => Some(Self::Point(PointId { index, generation })),
+            HandleKind::Program => None,
+        }
+    }
+
+    pub fn handle(self, heap: &mut Heap, name: &str) -> Value {
+        let (kind, id) = self.key();
+        Value::Handle(Handle { kind, id, name: heap.new_string(name) })
+    }
+}
+
+/// "body, joint or point"
+fn listed(kinds: &[HandleKind]) -> String {
+    let nouns: Vec<&str> = kinds.iter().map(|kind| kind.noun()).collect();
+    match nouns.split_last() {
+        Some((last, rest @ [_, ..])) => format!("{} or {last}", rest.join(", ")),
+        _ => nouns.concat(),
+    }
+}
+
+impl Cx<'_> {
+    /// Jounce's own world, for a word that a host's cannot serve.
+    pub(super) fn rapier(&mut self, args: &Args) -> Result<&mut RapierWorld> {
+        self.world.rapier_mut().ok_or_else(|| unsupported(args))
+    }
+
+    fn find(&self, kind: HandleKind, name: &str) -> Option<Thing> {
+        match kind {
+            HandleKind::Body => self.world.find(name).map(Thing::Body),
+            HandleKind::Joint => self.world.rapier()?.find_joint(name).map(Thing::Joint),
+            HandleKind::Point => self.world.rapier()?.find_point(name).map(Thing::Point),
+            HandleKind::Program => None,
+        }
+    }
+
+    /// `None` once it is gone.
+    fn name(&self, thing: Thing) -> Option<&str> {
+        match thing {
+            Thing::Body(body) => self.world.contains(body).then(|| self.world.name(body)),
+            Thing::Joint(joint) => self
+                .world
+                .rapier()
+                .filter(|world| world.contains_joint(joint))
+                .map(|world| world.joint_name(joint)),
+            Thing::Point(point) => self.world.rapier()?.point_name(point),
+        }
+    }
+
+    fn all(&self, kind: HandleKind) -> Vec<Thing> {
+        match (kind, self.world.rapier()) {
+            (HandleKind::Body, _) => self.world.bodies().into_iter().map(Thing::Body).collect(),
+            (HandleKind::Joint, Some(world)) => world.joints().into_iter().map(Thing::Joint).collect(),
+            (HandleKind::Point, Some(world)) => world.points().into_iter().map(Thing::Point).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The thing, of one of these kinds, that an argument names.
+    pub(super) fn thing(&self, arg: Arg, kinds: &[HandleKind]) -> Result<Thing> {
+        match arg.value {
+            Value::Handle(Handle { kind, id, name }) if kinds.contains(&kind) => {
+                Thing::from_key(kind, id).filter(|&thing| self.name(thing).is_some()).ok_or_else(|| {
+                    let message = format!("the {} {:?} has been removed", kind.noun(), self.heap.str(name));
+                    arg.error(message).hint("ask `(exists …)` first")
+                })
+            }
+            Value::Str(name) => {
+                let name = self.heap.str(name);
+                let mut found = kinds.iter().filter_map(|&kind| Some((kind.noun(), self.find(kind, name)?)));
+                match (found.next(), found.next()) {
+                    (None, _) => Err(self.unknown(arg, kinds, name)),
+                    (Some((_, thing)), None) => Ok(thing),
+                    (Some((first, _)), Some((second, _))) => Err(arg
+                        .error(format!("{name:?} names both a {first} and a {second}"))
+                        .hint("use the handle that was given when it was made, or rename one of them")),
+                }
+            }
+            _ => Err(arg.mismatch(&format!("a {}", listed(kinds)))),
+        }
+    }
+
+    #[cold]
+    pub(super) fn unknown(&self, arg: Arg, kinds: &[HandleKind], name: &str) -> Fault {
+        let names = kinds.iter().flat_map(|&kind| self.all(kind)).filter_map(|thing| self.name(thing));
+        let hint = match nearest(name, names) {
+            Some(near) => format!("did you mean {near:?}?"),
+            None => "it must be made before it is used".into(),
+        };
+        arg.error(format!("there is no {} named {name:?}", listed(kinds))).hint(hint)
+    }
+
+    pub(super) fn exists(&self, arg: Arg) -> Result<bool> {
+        match arg.value {
+            Value::Handle(Handle { kind, id, .. }) => match Thing::from_key(kind, id) {
+                Some(thing) => Ok(self.name(thing).is_some()),
+                None => Ok(self.find_program(arg)?.is_some()),
+            },
+            Value::Nil => Ok(false),
+            _ => {
+                arg.text(self.heap).map(|name| ALL_KINDS.iter().any(|&kind| self.find(kind, name).is_some()))
+            }
+        }
+    }
+
+    pub(super) fn joint(&self, arg: Arg) -> Result<JointId> {
+        match self.thing(arg, &[HandleKind::Joint])? {
+            Thing::Joint(joint) => Ok(joint),
+            _ => Err(arg.mismatch("a joint")),
+        }
+    }
+
+    /// Where the point that an argument names is in the world.
+    pub(super) fn named_point(&self, arg: Arg) -> Result<DVec3> {
+        let names_body = || self.heap.text(arg.value).is_some_and(|name| self.world.find(name).is_some());
+        match (self.thing(arg, &[HandleKind::Point]), self.world.rapier()) {
+            (Ok(Thing::Point(point)), Some(world)) => Ok(world.point(point)),
+            (Err(fault), _) if names_body() => Err(fault.hint("for the place of a body, use `position`")),
+            (found, _) => Err(found.err().unwrap_or_else(|| arg.mismatch("a point"))),
+        }
+    }
+
+    /// Makes a thing with `add`, remembers the form that made it, and gives its handle. A name comes with the
+    /// argument that gave it, if one did.
+    pub(super) fn make(
+        &mut self,
+        args: &Args,
+        kind: HandleKind,
+        name: Option<(&str, Option<Arg>)>,
+        add: impl Fn(&mut RapierWorld) -> Result<Thing, Invalid>,
+    ) -> Result<Value> {
+        let birth = self.birth(args);
+        let mut made = add(self.rapier(args)?);
+        // The name is checked last, so what is replaced is not lost to a mistake in its successor.
+        if let (Err(Invalid { problem: Problem::NameTaken, .. }), Some((name, arg))) = (&made, name)
+            && let Some((kind, id)) = self.find(kind, name).map(Thing::key)
+        {
+            if !birth.replaces {
+                let mut fault = Fault::new(format!("there is already a {} named {name:?}", kind.noun()))
+                    .hint("choose another name, or `remove` the first");
+                if let Some(first) = self.scene.made.birth(kind, id) {
+                    fault = fault.related(first.span, "first made here");
+                }
+                return Err(match arg {
+                    Some(arg) => arg.blame(fault),
+                    None => fault,
+                });
+            }
+            remove_thing(self, kind, id);
+            made = add(self.rapier(args)?);
+        }
+        let thing = made.map_err(|invalid| refusal(args, invalid))?;
+        self.scene.made.record(kind, thing.key().1, birth);
+        Ok(match thing {
+            Thing::Body(body) => self.body_handle(body),
+            _ => {
+                let name = self.name(thing).unwrap_or_default().to_owned();
+                thing.handle(self.heap, &name)
+            }
         })
     }
 }
 
+/// The word `remove`.
+pub(super) fn remove(cx: &mut Cx, args: &Args) -> Result<Request> {
+    let arg = args.at(0);
+    let (kind, id) = match arg.value {
+        Value::Handle(Handle { kind: HandleKind::Program, .. }) => {
+            return Ok(cx.find_program(arg)?.map_or(Request::Continue(Value::Nil), Request::Stop));
+        }
+        Value::Handle(Handle { kind, id, .. }) => (kind, id),
+        _ => cx.thing(arg, ALL_KINDS)?.key(),
+    };
+    remove_thing(cx, kind, id);
+    match Thing::from_key(kind, id).and_then(|thing| cx.name(thing)) {
+        Some(_) => Err(unsupported(args)),
+        None => Ok(Request::Continue(Value::Nil)),
+    }
+}
+
+/// Takes a thing away, if it is still there.
 pub fn remove_thing(cx: &mut Cx, kind: HandleKind, id: u64) {
     cx.scene.made.forget(kind, id);
-    let body = body_from_bits(id);
-    if kind == HandleKind::Body && cx.world.contains(body) && cx.world.remove(body).is_ok() {
+    match (Thing::from_key(kind, id), cx.world.rapier_mut()) {
+        (Some(Thing::Joint(joint)), Some(world)) => world.remove_joint(joint),
+        (Some(Thing::Point(point)), Some(world)) => world.remove_point(point),
+        (Some(Thing::Body(body)), _) => remove_body(cx, body),
+        _ => {}
+    }
+}
+
+fn remove_body(cx: &mut Cx, body: BodyId) {
+    if !cx.world.contains(body) {
+        return;
+    }
+    if let Some(world) = cx.world.rapier() {
+        let joints = world.joints_of(body).iter().copied().map(Thing::Joint);
+        for (kind, id) in
+            joints.chain(world.points_of(body).iter().copied().map(Thing::Point)).map(Thing::key)
+        {
+            cx.scene.made.forget(kind, id);
+        }
+    }
+    // Events that are still to be delivered need its name, which a handle keeps.
+    cx.body_handle(body);
+    if cx.world.remove(body).is_ok() {
         cx.body_removed(body);
     }
 }

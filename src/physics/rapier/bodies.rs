@@ -11,7 +11,7 @@ use super::RapierWorld;
 use super::motion::Motion;
 use super::step::is_sane;
 use crate::physics::invalid::{Invalid, Problem};
-use crate::physics::{BodyId, BodyKind, BodySettings, JointId, Placement, Shape};
+use crate::physics::{BodyId, BodyKind, BodySettings, JointId, Placement, PointId, Shape};
 
 /// A collision group has this many bits.
 const MOST_LAYERS: usize = 32;
@@ -29,8 +29,7 @@ pub(super) struct Body {
     pub passes: Vec<BodyId>,
     /// The joints of Rapier's through which motors turn it about axes that are no joint's.
     pub axis_motors: Vec<ImpulseJointHandle>,
-    /// The names of the points that follow it.
-    pub points: Vec<String>,
+    pub points: Vec<PointId>,
 }
 
 impl RapierWorld {
@@ -102,8 +101,8 @@ impl RapierWorld {
         self.remove_joints_of(id);
         self.forget_touches(id);
         let Some(entry) = self.bodies.remove(id.key()) else { return };
-        for name in &entry.item.points {
-            self.points.remove(name);
+        for point in entry.item.points {
+            self.points.remove(point.key());
         }
         let motion = self.motion_mut(id);
         motion.id = None;

@@ -200,6 +200,11 @@ impl RapierWorld {
         self.joints.keys().into_iter().map(JointId::from_key).collect()
     }
 
+    /// Every joint that holds a body.
+    pub fn joints_of(&self, body: BodyId) -> &[JointId] {
+        &self.body(body).joints
+    }
+
     pub fn joint_settings(&self, joint: JointId) -> &JointSettings {
         &self.joint(joint).settings
     }

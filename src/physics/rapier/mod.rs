@@ -25,7 +25,7 @@ use self::drives::Drives;
 use self::engine::Engine;
 use self::joints::Joint;
 use self::motion::Motion;
-use self::points::Points;
+use self::points::Point;
 use super::invalid::{self, Invalid};
 use super::table::Table;
 use super::{BodyId, JointId};
@@ -38,7 +38,7 @@ pub struct RapierWorld {
     /// What each step reads and writes of a body, by its index.
     motions: Vec<Motion>,
     joints: Table<Joint>,
-    points: Points,
+    points: Table<Point>,
     /// The names of layers, by their bit in a collision group.
     layers: Vec<String>,
     touches: Touches,
@@ -72,7 +72,7 @@ impl Default for RapierWorld {
             bodies: Table::default(),
             motions: Vec::new(),
             joints: Table::default(),
-            points: Points::default(),
+            points: Table::default(),
             layers: vec!["default".into()],
             touches: Touches::default(),
             drives: Drives::default(),

@@ -1,42 +1,56 @@
 //! Named points, each of which follows a body.
 
 use glam::DVec3;
-use rustc_hash::FxHashMap;
 
 use super::RapierWorld;
-use crate::physics::invalid::{self, Invalid, Problem};
-use crate::physics::{BodyId, World};
+use crate::physics::invalid::{self, Invalid};
+use crate::physics::{BodyId, PointId, World};
 
-/// Each point's body, and its place in that body's frame.
-pub(super) type Points = FxHashMap<String, (BodyId, DVec3)>;
+#[derive(Clone)]
+pub(super) struct Point {
+    body: BodyId,
+    /// In the body's frame.
+    at: DVec3,
+}
 
 impl RapierWorld {
-    /// Names the point `at` of a body, given in its frame. The name goes when the body does.
-    pub fn add_point(&mut self, name: &str, body: BodyId, at: DVec3) -> Result<(), Invalid> {
+    /// Names the point `at` of a body, given in its frame. It goes when the body does.
+    pub fn add_point(&mut self, name: &str, body: BodyId, at: DVec3) -> Result<PointId, Invalid> {
         invalid::place("point", at)?;
-        if self.points.contains_key(name) {
-            return Err(Problem::NameTaken.of("name"));
+        self.points.check_free(Some(name))?;
+        let id = PointId::from_key(self.points.insert(Some(name), "point", Point { body, at }));
+        self.body_mut(body).points.push(id);
+        Ok(id)
+    }
+
+    /// Takes a point away, if it is still there.
+    pub fn remove_point(&mut self, id: PointId) {
+        if let Some(entry) = self.points.remove(id.key()) {
+            self.body_mut(entry.item.body).points.retain(|&point| point != id);
         }
-        self.points.insert(name.into(), (body, at));
-        self.body_mut(body).points.push(name.into());
-        Ok(())
     }
 
-    pub fn remove_point(&mut self, name: &str) {
-        if let Some((body, _)) = self.points.remove(name) {
-            self.body_mut(body).points.retain(|point| point != name);
-        }
+    pub fn find_point(&self, name: &str) -> Option<PointId> {
+        self.points.find(name).map(PointId::from_key)
     }
 
-    /// Where a named point is now, in the world.
-    pub fn point(&self, name: &str) -> Option<DVec3> {
-        self.points.get(name).map(|&(body, at)| self.position(body) + self.rotation(body) * at)
+    /// `None` once the point is gone.
+    pub fn point_name(&self, id: PointId) -> Option<&str> {
+        self.points.get(id.key()).map(|entry| &*entry.name)
     }
 
-    /// The name of every point, sorted.
-    pub fn point_names(&self) -> Vec<&str> {
-        let mut names: Vec<&str> = self.points.keys().map(String::as_str).collect();
-        names.sort_unstable();
-        names
+    /// Where a point is now, in the world.
+    pub fn point(&self, id: PointId) -> DVec3 {
+        let Point { body, at } = self.points.get(id.key()).expect("callers check that a point exists").item;
+        self.position(body) + self.rotation(body) * at
+    }
+
+    /// Every point, in the order made.
+    pub fn points(&self) -> Vec<PointId> {
+        self.points.keys().into_iter().map(PointId::from_key).collect()
+    }
+
+    pub fn points_of(&self, body: BodyId) -> &[PointId] {
+        &self.body(body).points
     }
 }

@@ -1,0 +1,115 @@
+//! Says in the user's words, and at the right argument, why the physics refused something.
+
+use super::prelude::*;
+use crate::lang::heap::format_number;
+use crate::physics::{FARTHEST, Invalid, Problem};
+
+/// A figure for a message: very large and very small ones in powers of ten.
+pub(super) fn figure(number: f64) -> String {
+    let plain = number == 0.0 || !number.is_finite() || (1e-4..1e7).contains(&number.abs());
+    if plain { format_number(number) } else { format!("{number:e}") }
+}
+
+/// The error of a word that this world does not support.
+pub(super) fn unsupported(args: &Args) -> Fault {
+    Fault::new(format!("this world does not support `{}`", args.word.name))
+        .hint("the bodies here belong to the host program")
+}
+
+/// The fields of the physics are named as the options and parameters of the words are.
+pub(crate) fn refusal(args: &Args, Invalid { field, problem }: Invalid) -> Fault {
+    let option = args.word.option_index(field).and_then(|_| args.option(field));
+    let param =
+        (0..args.values().len()).find(|&index| args.word.param_at(index).is_some_and(|p| p.name == field));
+    let arg = option.or(param.map(|index| args.at(index)));
+    let what = match (option, args.word.option_index(field)) {
+        (None, None) => format!("the {field} of `{}`", args.word.name),
+        _ => format!("`:{field}`"),
+    };
+    let units = "plain numbers are in metres, kilograms and seconds";
+    let (message, hint) = match problem {
+        Problem::NotANumber => {
+            (format!("{what} holds NaN"), "NaN comes from such things as (/ 0 0) and (sqrt -1)".into())
+        }
+        Problem::NotPositive(value) => {
+            (format!("{what} must be above zero, but it is {}", figure(value)), sign_hint(field))
+        }
+        Problem::Negative(value) => {
+            (format!("{what} cannot be negative, but it is {}", figure(value)), sign_hint(field))
+        }
+        Problem::TooLarge { value, most } => (
+            format!("{what} can be at most {}, but it is {}", figure(most), figure(value)),
+            if most == 1.0 { "it goes from 0 to 1" } else { units }.into(),
+        ),
+        Problem::TooSmall { value, least } => (
+            format!("{what} must be at least {}, but it is {}", figure(least), figure(value)),
+            match (args.word.name.as_ref(), field) {
+                ("capsule", "height") => "the height is the full height, with both round ends",
+                _ => units,
+            }
+            .into(),
+        ),
+        Problem::TooFar(distance) => (
+            format!(
+                "{what} is {} m from the origin, too far for the physics to be accurate",
+                figure(distance)
+            ),
+            format!("keep the scene within {} km of the origin", FARTHEST / 1000.0),
+        ),
+        Problem::ZeroAxis => {
+            (format!("{what} needs a direction, but this is zero"), "give one such as [0 0 1]".into())
+        }
+        Problem::InvertedLimits => {
+            ("the lower limit is above the upper one".into(), "write the lower limit first".into())
+        }
+        Problem::JoinedToItself => (
+            "a body cannot be joined to itself".into(),
+            "name another body, or leave out `:to` to join it to the world".into(),
+        ),
+        Problem::NameTaken => ("this name is taken".into(), "choose another".into()),
+        Problem::NoVolume => (
+            "a dynamic body needs a shape with a volume, to spread its mass over".into(),
+            "give it a shape such as (ball 0.1), or `:type :fixed`".into(),
+        ),
+        Problem::PlaneMoves => {
+            ("the ground cannot move".into(), "for a floor that moves, make a body of a `box`".into())
+        }
+        Problem::FlatHull => (
+            "the points of this hull lie in one plane".into(),
+            "give four points or more that enclose a volume".into(),
+        ),
+        Problem::TooFewHeights => (
+            "a heightfield needs at least two rows of two heights".into(),
+            "the smallest is [[0 0] [0 0]]".into(),
+        ),
+        Problem::RaggedRow(row) => (
+            format!("row {} of this heightfield is not as long as the first", row + 1),
+            "give every row as many heights".into(),
+        ),
+        Problem::UnknownMeshFormat => (
+            "`mesh` reads OBJ and STL files".into(),
+            "export it as one of those, with a name that ends in .obj or .stl".into(),
+        ),
+        Problem::BadMesh(reason) => {
+            (format!("this mesh cannot be read: {reason}"), "export it again as triangles".into())
+        }
+        Problem::TooManyLayers { most } => {
+            (format!("a scene can have at most {most} layers"), "to tell bodies apart, use `:tags`".into())
+        }
+    };
+    match arg {
+        Some(arg) => arg.error(message).hint(hint),
+        None => Fault::new(message).hint(hint),
+    }
+}
+
+fn sign_hint(field: &str) -> String {
+    match field {
+        "mass" | "density" => {
+            "for a body that does not fall, use `:gravity-scale 0` or `:type :fixed`".into()
+        }
+        "inertia" => "to keep a body from turning, use `:lock`".into(),
+        "length" => "give a `:length`, or an `:anchor` that is apart from `:at`".into(),
+        _ => "give a number above zero".into(),
+    }
+}

@@ -1,0 +1,83 @@
+//! From a body or a joint, and perhaps an axis, to what turns or slides.
+
+use super::frames::{self, Basis};
+use super::prelude::*;
+use super::things::Thing;
+use crate::lang::sort::Frame;
+use crate::lang::value::HandleKind;
+use crate::physics::{Axis, JointId, JointKind, ShaftRef};
+use crate::scene::Subject;
+
+impl Cx<'_> {
+    /// What an action acts on: a body, or a hinge or slider that stands for its body.
+    pub fn subject(&mut self, arg: Option<Arg>) -> Result<Subject> {
+        // A force has no use for a joint, so for it a name can only be a body's.
+        let Some(arg) = arg.filter(|arg| self.names_joint(arg.value) && arg.taker() != "`force`") else {
+            return Ok(Subject { body: self.body(arg)?, joint: None });
+        };
+        let thing = self.thing(arg, &[HandleKind::Body, HandleKind::Joint])?;
+        let (Thing::Joint(joint), Some(world)) = (thing, self.world.rapier()) else {
+            return Err(arg.mismatch("a body or a joint"));
+        };
+        let settings = world.joint_settings(joint);
+        if settings.kind.freedom().is_none() {
+            let (name, kind) = (world.joint_name(joint), settings.kind.name());
+            let message =
+                format!("{name:?} is a {kind}, but only a hinge or a slider can stand for its body");
+            return Err(arg.error(message).hint("name the body"));
+        }
+        Ok(Subject { body: settings.body, joint: Some(joint) })
+    }
+
+    fn names_joint(&self, value: Value) -> bool {
+        match value {
+            Value::Handle(handle) => handle.kind == HandleKind::Joint,
+            Value::Str(name) => {
+                self.world.rapier().is_some_and(|world| world.find_joint(self.heap.str(name)).is_some())
+            }
+            _ => false,
+        }
+    }
+
+    /// The joint that stands for the body, or else the body's own.
+    pub(super) fn joint_of(&self, subject: Subject) -> Option<JointId> {
+        subject.joint.or_else(|| self.world.rapier()?.own_joint(subject.body))
+    }
+
+    pub(super) fn has_joint(&self, joint: JointId) -> bool {
+        self.world.rapier().is_some_and(|world| world.contains_joint(joint))
+    }
+
+    pub(super) fn slides(&self, joint: JointId) -> bool {
+        let world = self.world.rapier().filter(|world| world.contains_joint(joint));
+        world.is_some_and(|world| matches!(world.joint_settings(joint).kind, JointKind::Slider(_)))
+    }
+
+    #[cold]
+    pub(super) fn not_a_hinge(&self, joint: JointId) -> Fault {
+        let name = self.world.rapier().map_or("", |world| world.joint_name(joint));
+        Fault::new(format!("{name:?} is a slider, and does not turn"))
+    }
+
+    /// What a subject turns about or slides along: `axis` if it is given, and otherwise its joint.
+    pub(super) fn axis_of(&mut self, subject: Subject, axis: Option<Arg>) -> Result<Axis> {
+        let Some(arg) = axis else { return Ok(self.joint_of(subject).map_or(Axis::Own, Axis::Joint)) };
+        let (vector, basis) = frames::read(self, arg, Basis::Of(subject.body), Frame::Body)?;
+        let unit = frames::unit(arg, vector)?;
+        Ok(match basis {
+            Basis::Of(body) if body == subject.body => Axis::Local(unit.as_vec3()),
+            _ => Axis::World(basis.turn(self, unit).as_vec3()),
+        })
+    }
+
+    /// A shaft whose angle can be read.
+    pub fn shaft(&mut self, arg: Option<Arg>, axis: Option<Arg>) -> Result<ShaftRef> {
+        let subject = self.subject(arg)?;
+        match self.axis_of(subject, axis)? {
+            Axis::Joint(joint) if self.slides(joint) => {
+                Err(self.not_a_hinge(joint).hint("use `travel`, or give an axis or a hinge"))
+            }
+            axis => Ok(ShaftRef { body: subject.body, axis }),
+        }
+    }
+}
