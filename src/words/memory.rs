@@ -173,7 +173,8 @@ fn pid(cx: &mut Cx, args: &Args) -> Result<Value> {
     let most = args.read("limit", limit)?.unwrap_or(f64::INFINITY);
     remember(cx, args, |sample, stored| {
         let direct = sample.slope().zip(&sample.input, |slope, error| kp * error + kd * slope);
-        let growth = sample.area().map(|area| ki * area);
+        // Not the trapezoid rule, which would let in half of an earlier error that the limit kept out.
+        let growth = sample.input.clone().map(|error| ki * error * sample.elapsed);
         let share = share_within(&add(direct.clone(), stored), &growth, most);
         *stored = growth.zip(stored, |growth, stored| stored + share * growth).clamp_length(most);
         add(direct, stored).clamp_length(most)
