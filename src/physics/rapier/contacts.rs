@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::RapierWorld;
 
-use crate::physics::{BodyId, BodyKind, Contact, StepReport, World};
+use crate::physics::{BodyId, BodyKind, Contact, Geometry, StepReport, World};
 
 /// Bodies touch when one pushes the other, or they are this near, in metres.
 const TOUCH: f32 = 1e-4;
@@ -205,7 +205,10 @@ impl RapierWorld {
         }
         self.shapes(a).iter().any(|one| {
             self.shapes(b).iter().any(|two| {
-                let (here, there) = (first.pose() * one.pose(), second.pose() * two.pose());
+                let mut sides = [(one, first.pose() * one.pose()), (two, second.pose() * two.pose())];
+                // Parry's query is wrong for a plane that comes second.
+                sides.sort_by_key(|(shape, _)| *shape.geometry() != Geometry::Plane);
+                let [(one, here), (two, there)] = sides;
                 let bounds = one.collider.compute_aabb(&here).loosened(RELEASE);
                 bounds.intersects(&two.collider.compute_aabb(&there))
                     && contact(&here, &*one.collider, &there, &*two.collider, RELEASE)
