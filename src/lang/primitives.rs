@@ -52,7 +52,8 @@ pub fn words() -> Vec<Word> {
         ),
         hidden("pattern-none", |heap, args| {
             let (count, name) = (length(heap, args.at(0))?, args.at(1).text(heap)?);
-            Err(Fault::new(format!("`{name}` has no form that takes {count} arguments"))
+            let noun = if count == 1 { "argument" } else { "arguments" };
+            Err(Fault::new(format!("`{name}` has no form that takes {count} {noun}"))
                 .hint("add one, or change the call"))
         }),
     ]
