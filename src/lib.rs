@@ -9,4 +9,6 @@ mod schedule;
 mod words;
 
 pub use lang::limits::Limits;
+#[doc(hidden)]
+pub use runtime::Harness;
 pub use runtime::{Error, MotionRuntime, Place, Problem, ProgramHandle, Report, RunOptions};

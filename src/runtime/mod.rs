@@ -3,6 +3,7 @@
 mod error;
 mod executor;
 mod files;
+mod harness;
 mod inspect;
 mod programs;
 mod report;
@@ -11,6 +12,7 @@ pub(crate) mod testing;
 mod world_events;
 
 pub use error::{Error, Place, Problem};
+pub use harness::Harness;
 pub use programs::{ProgramHandle, RunOptions};
 pub use report::Report;
 pub(crate) use sources::OnError;

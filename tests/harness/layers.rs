@@ -1,0 +1,52 @@
+//! Each folder of `src` uses only those before it, `lang` knows nothing of bodies, and only `physics`
+//! knows Rapier.
+
+use crate::{Verdict, files_under, none_of, read};
+
+const LAYERS: &[&str] = &[
+    "motion",
+    "physics",
+    "lang",
+    "schedule",
+    "actuators",
+    "scene",
+    "words",
+    "runtime",
+    "output",
+    "viewer",
+    "cli",
+];
+
+pub fn check() -> Verdict {
+    let mut breaches = Vec::new();
+    for path in files_under("src", ".rs") {
+        let Some((folder, _)) = path["src/".len()..].split_once('/') else { continue };
+        let layer = rank(folder).ok_or(format!("src/{folder} has no place among the layers"))?;
+        let text = read(&path);
+        let code: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+        for name in names_from_root(&code) {
+            // What the root exports, under a capital, is the runtime's interface.
+            let used = if name.starts_with(char::is_uppercase) { "runtime" } else { name };
+            if rank(used).is_some_and(|used| used > layer) || (folder, used) == ("lang", "physics") {
+                breaches.push(format!("{path} uses `crate::{name}`"));
+            }
+        }
+        if folder != "physics" && code.contains("rapier3d") {
+            breaches.push(format!("{path} names `rapier3d`"));
+        }
+    }
+    none_of(&breaches)
+}
+
+fn rank(folder: &str) -> Option<usize> {
+    LAYERS.iter().position(|layer| *layer == folder)
+}
+
+/// The name after each `crate::`, or all the names in a group such as `crate::{a, b::c}`.
+fn names_from_root(code: &str) -> impl Iterator<Item = &str> {
+    code.split("crate::").skip(1).flat_map(|rest| {
+        let count = if rest.starts_with('{') { usize::MAX } else { 1 };
+        let statement = rest.split(';').next().unwrap_or(rest);
+        statement.split(|c: char| !c.is_alphanumeric() && c != '_').take(count)
+    })
+}
