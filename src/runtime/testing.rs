@@ -20,6 +20,10 @@ impl Suite {
         Ok(Self { warnings: runtime.take_report().warnings, runtime, compiled })
     }
 
+    pub fn library(&self) -> &crate::lang::library::Library {
+        &self.runtime.library
+    }
+
     /// The file's own tests, without those of the files that it uses.
     pub fn tests(&self) -> impl Iterator<Item = &Test> {
         let file = self.compiled.files.last().map(|file| file.id);

@@ -44,6 +44,11 @@ impl Fact {
         self.measure.dimension()
     }
 
+    /// Whether a quantity of this dimension could stand in for the value.
+    pub fn fits(&self, dimension: Dimension) -> bool {
+        self.measure.fits(dimension)
+    }
+
     pub(super) fn of_shape(shape: Shape) -> Self {
         Self { shape, ..Self::default() }
     }
