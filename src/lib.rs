@@ -1,6 +1,8 @@
 //! Jounce is a Lisp for saying how things move.
 #![allow(dead_code, unused_imports)]
 
+#[cfg(feature = "cli")]
+mod cli;
 mod lang;
 mod physics;
 mod runtime;
@@ -8,6 +10,9 @@ mod scene;
 mod schedule;
 mod words;
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::command_line;
 pub use lang::limits::Limits;
 #[doc(hidden)]
 pub use runtime::Harness;

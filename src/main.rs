@@ -1,3 +1,5 @@
 //! The `jounce` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    jounce::command_line()
+}

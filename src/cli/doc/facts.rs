@@ -1,0 +1,62 @@
+//! A declaration's kind, units and options in words, for the terminal and the reference alike.
+
+use crate::lang::sort::{Frame, Gives, Sort};
+use crate::lang::units::Dimension;
+use crate::lang::word::{Kind, Param, Word};
+
+pub fn kind(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Syntax => "syntax",
+        Kind::Constant => "constant",
+        Kind::Function => "function",
+        Kind::Sensor => "sensor: reads the scene",
+        Kind::Random => "random: follows the scene's seed",
+        Kind::Memory => "word with memory: keeps its state from step to step",
+        Kind::Instant => "instant: happens once, now",
+        Kind::Action => "action: lasts as long as its scope, and is read again in each step",
+        Kind::Standing => "standing form: returns at once, and lasts as long as its scope",
+        Kind::Waits => "waiting form: the next form starts when it ends",
+    }
+}
+
+/// The arguments that have units, and then every option, each with what it takes.
+pub fn arguments(word: &Word) -> Vec<(String, String)> {
+    let param = |param: &Param| Some((param.name.to_string(), sort(param.sort)?));
+    let option = |option: &Param| {
+        let meaning = match sort(option.sort) {
+            Some(sort) if option.doc.is_empty() => sort,
+            Some(sort) => format!("{sort}. {}", option.doc),
+            None => option.doc.to_string(),
+        };
+        (format!(":{}", option.name), meaning)
+    };
+    word.params.iter().filter_map(param).chain(word.options.iter().map(option)).collect()
+}
+
+/// What a word gives, where that is the same for all arguments.
+pub fn result(word: &Word) -> Option<String> {
+    match word.gives {
+        Gives::Truth | Gives::Comparison => Some("true or false".into()),
+        Gives::Quantity(quantity) => sort(quantity),
+        _ => None,
+    }
+}
+
+/// As in "a force (N), in the world's frame".
+fn sort(sort: Sort) -> Option<String> {
+    let with_unit = |dimension: &Dimension| match dimension.si_suffix().as_str() {
+        unit if unit.is_empty() || dimension.noun().ends_with(unit) && unit.len() > 1 => dimension.noun(),
+        unit => format!("{} ({unit})", dimension.noun()),
+    };
+    let quantity = sort.dimensions.iter().map(with_unit).collect::<Vec<_>>().join(" or ");
+    let frame = sort.frame.map(|frame| match frame {
+        Frame::World => "in the world's frame",
+        Frame::Body => "in the body's frame",
+    });
+    match (quantity.as_str(), frame) {
+        ("", None) => sort.is_test.then(|| "true or false".into()),
+        ("", Some(frame)) => Some(format!("a vector {frame}")),
+        (_, Some(frame)) => Some(format!("{quantity}, {frame}")),
+        (_, None) => Some(quantity),
+    }
+}

@@ -1,0 +1,49 @@
+//! How a command ends.
+
+use std::process::ExitCode;
+
+use super::{report, streams};
+use crate::runtime::Error;
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+#[derive(Debug)]
+pub enum Failure {
+    /// The command line asks for what cannot be done.
+    Usage(Error),
+    /// A script, a check or a test failed.
+    Failed(Error),
+    /// The same, and the user has been told.
+    Reported,
+    /// Ctrl-C.
+    Interrupted,
+}
+
+impl Failure {
+    pub fn usage(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Usage(Error::new(message, hint))
+    }
+}
+
+/// An error that has no place in a script lies in the command line.
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let is_located = error.problems().iter().any(|problem| problem.place.is_some());
+        if is_located { Self::Failed(error) } else { Self::Usage(error) }
+    }
+}
+
+/// Shows the failure, if the user has yet to see it.
+pub fn exit_code(outcome: Outcome) -> ExitCode {
+    let outcome = outcome.and_then(|()| streams::check_output().map_err(Failure::Failed));
+    if let Err(Failure::Usage(error) | Failure::Failed(error)) = &outcome {
+        report::show(error.problems());
+    }
+    ExitCode::from(match outcome {
+        Ok(()) => 0,
+        Err(Failure::Failed(_) | Failure::Reported) => 1,
+        Err(Failure::Usage(_)) => 2,
+        // What a shell gives for a command that SIGINT has ended.
+        Err(Failure::Interrupted) => 130,
+    })
+}

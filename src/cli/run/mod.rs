@@ -1,0 +1,5 @@
+//! `jounce run`.
+
+mod bodies;
+
+pub use bodies::body_table;

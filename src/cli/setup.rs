@@ -1,0 +1,134 @@
+//! The flags that every command which loads a script takes, and the runtime and sources that they give.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use clap::Args;
+
+use super::params::{self, Setting};
+use super::{examples, interrupt, quantities};
+use crate::lang::library::Global;
+use crate::lang::limits::{Limit, Limits};
+use crate::runtime::{Error, MotionRuntime, Problem};
+
+#[derive(Args, Clone, Debug, Default)]
+pub struct Setup {
+    /// Steps in a second, whatever the script says [default: 120]
+    #[arg(long, value_name = "HZ", value_parser = quantities::rate, allow_negative_numbers = true)]
+    rate: Option<u32>,
+    /// The seed of `random` and `noise`, whatever the script says [default: 0]
+    #[arg(long, value_name = "N", value_parser = quantities::seed, allow_negative_numbers = true)]
+    seed: Option<u64>,
+    /// Give a `param` a value, such as thrust=40N (repeatable)
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = Setting::parse)]
+    settings: Vec<Setting>,
+
+    /// Instructions in one step [default: 500e6]
+    #[arg(long, value_name = "N", value_parser = quantities::large_count, help_heading = "Limits")]
+    max_instructions: Option<u64>,
+    /// Script memory [default: 1GiB]
+    #[arg(long, value_name = "SIZE", value_parser = quantities::size, help_heading = "Limits")]
+    max_memory: Option<usize>,
+    /// Calls in progress in one task [default: 100000]
+    #[arg(long, value_name = "N", value_parser = quantities::count, help_heading = "Limits")]
+    max_call_depth: Option<usize>,
+    /// Nesting of source, and of data when printed or compared [default: 500]
+    #[arg(long, value_name = "N", value_parser = quantities::nesting, help_heading = "Limits")]
+    max_nesting: Option<usize>,
+    /// Size of a source or data file [default: 64MiB]
+    #[arg(long, value_name = "SIZE", value_parser = quantities::size, help_heading = "Limits")]
+    max_file_size: Option<usize>,
+    /// Tasks at one time [default: 1000000]
+    #[arg(long, value_name = "N", value_parser = quantities::count, help_heading = "Limits")]
+    max_tasks: Option<usize>,
+    /// Bodies at one time [default: 200000]
+    #[arg(long, value_name = "N", value_parser = quantities::count, help_heading = "Limits")]
+    max_bodies: Option<usize>,
+}
+
+impl Setup {
+    /// An empty scene that reads files and heeds Ctrl-C.
+    pub fn runtime(&self) -> Result<MotionRuntime, Error> {
+        let (mut runtime, limits) = (MotionRuntime::new(), self.limits());
+        runtime.set_limits(limits);
+        runtime.set_loader(move |path| read_file(Path::new(path), limits));
+        runtime.heap.meter.interrupt = Some(interrupt::flag());
+        self.rate.map_or(Ok(()), |rate| runtime.set_rate(rate))?;
+        self.seed.into_iter().for_each(|seed| runtime.set_seed(seed));
+        self.settings.iter().try_for_each(|setting| setting.apply(&mut runtime))?;
+        Ok(runtime)
+    }
+
+    pub fn limits(&self) -> Limits {
+        let default = Limits::default();
+        Limits {
+            instructions: self.max_instructions.unwrap_or(default.instructions),
+            memory: self.max_memory.unwrap_or(default.memory),
+            call_depth: self.max_call_depth.unwrap_or(default.call_depth),
+            nesting: self.max_nesting.unwrap_or(default.nesting),
+            file_size: self.max_file_size.unwrap_or(default.file_size),
+            tasks: self.max_tasks.unwrap_or(default.tasks),
+            bodies: self.max_bodies.unwrap_or(default.bodies),
+        }
+    }
+
+    /// Checks the names and units of `--set`, once the scripts have been compiled.
+    pub fn check_params(&self, runtime: &MotionRuntime) -> Result<(), Error> {
+        self.check_params_among(&params::globals(&runtime.library).collect::<Vec<_>>())
+    }
+
+    pub fn check_params_among(&self, globals: &[Global]) -> Result<(), Error> {
+        self.settings.iter().try_for_each(|setting| setting.check(globals))
+    }
+
+    /// The name and text of a file, of standard input for `-`, or else of a built-in example.
+    pub fn read_source(&self, runtime: &mut MotionRuntime, path: &Path) -> Result<(String, String), Error> {
+        let limits = self.limits();
+        let (name, bytes) = if is_standard_stream(path) {
+            ("<stdin>".to_owned(), interrupt::while_blocked(|| read_bounded(io::stdin().lock(), limits)))
+        } else if let Some(example) = examples::standing_in_for(path) {
+            return Ok((format!("{}.jnc", example.name), example.text.to_owned()));
+        } else {
+            (path.to_string_lossy().into_owned(), read_file(path, limits))
+        };
+        let bytes = bytes.map_err(|error| unreadable(&name, &error))?;
+        if bytes.len() > limits.file_size {
+            let fault = limits.passed(Limit::FileSize);
+            let problem =
+                Problem::plain(format!("cannot read `{name}`: {}", fault.message), fault.hint.clone());
+            return Err(Error::from_problems(vec![problem]));
+        }
+        let text = runtime.decode(&name, &bytes)?;
+        Ok((name, text))
+    }
+}
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub fn read_file(path: &Path, limits: Limits) -> io::Result<Vec<u8>> {
+    read_bounded(File::open(path)?, limits)
+}
+
+/// Reads one byte more than the limit at most: enough to tell that a file passes it, even an endless one.
+fn read_bounded(reader: impl Read, limits: Limits) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take((limits.file_size as u64).saturating_add(1)).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+pub fn unreadable(name: &str, error: &io::Error) -> Error {
+    let (cause, hint) = match error.kind() {
+        io::ErrorKind::NotFound => {
+            let with_extension = Some(format!("{name}.jnc")).filter(|file| Path::new(file).is_file());
+            let hint =
+                with_extension.map_or_else(|| examples::hint(name), |file| format!("did you mean `{file}`?"));
+            ("there is no such file".into(), hint)
+        }
+        io::ErrorKind::IsADirectory => ("it is a folder".into(), "name a `.jnc` file in it".into()),
+        _ => (error.to_string(), "check the path and its permissions".to_owned()),
+    };
+    Error::new(format!("cannot read `{name}`: {cause}"), hint)
+}

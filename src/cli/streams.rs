@@ -1,0 +1,78 @@
+//! Standard output and standard error. Unlike `println!`, nothing here panics when a pipe closes.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::OnceLock;
+
+use crate::runtime::Error;
+
+static OUTPUT_ERROR: OnceLock<io::Error> = OnceLock::new();
+
+/// Standard output, which drops whatever it is given once it has failed.
+pub struct Results;
+
+impl Write for Results {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut stdout = io::stdout().lock();
+        if !is_output_closed()
+            && let Err(error) = stdout.write_all(bytes).and_then(|()| stdout.flush())
+        {
+            OUTPUT_ERROR.get_or_init(|| error);
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Writes a result to standard output.
+pub fn print(text: &str) {
+    let _ = Results.write_all(text.as_bytes());
+}
+
+/// Writes a diagnostic to standard error. If that fails, there is nowhere left to say so.
+pub fn tell(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+pub fn is_output_closed() -> bool {
+    OUTPUT_ERROR.get().is_some()
+}
+
+/// A reader that has seen enough is no error, but a full disk is.
+pub fn check_output() -> Result<(), Error> {
+    match OUTPUT_ERROR.get() {
+        Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write to standard output: {error}"), "check where it is sent"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whether a stream is a terminal that can do more than print lines.
+pub fn is_screen(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
+
+pub fn takes_colour(stream: &impl IsTerminal) -> bool {
+    is_screen(stream) && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// The styles of text, each as its ANSI code.
+#[derive(Clone, Copy)]
+pub enum Style {
+    Bold = 1,
+    Red = 31,
+    Green = 32,
+    Cyan = 36,
+}
+
+pub fn paint(text: &str, style: Style, colour: bool) -> String {
+    if colour { format!("\x1b[{}m{text}\x1b[0m", style as u8) } else { text.to_owned() }
+}
+
+/// As in "1 file" and "2 files".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

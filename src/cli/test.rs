@@ -1,0 +1,132 @@
+//! `jounce test`: the `test` forms of files and folders, each in a fresh world.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::failure::{Failure, Outcome};
+use super::report::{self, harmless};
+use super::setup::Setup;
+use super::streams::{self, Style, counted, paint, print};
+use super::{interrupt, params, quantities, scripts};
+use crate::runtime::testing::Suite;
+use crate::runtime::{Error, MotionRuntime, Problem};
+
+#[derive(Args)]
+#[group(skip)]
+pub struct Options {
+    /// Scripts, folders of them, or built-in examples
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Run only the tests with this text in their names
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// The scene time that a test may take, whatever the script says [default: 60s]
+    #[arg(long = "for", value_name = "TIME", value_parser = quantities::length, allow_hyphen_values = true)]
+    length: Option<f64>,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    failed: usize,
+    filtered_out: usize,
+}
+
+pub fn run(options: &Options) -> Outcome {
+    let mut runtime = options.setup.runtime()?;
+    runtime.scene.overrides.length = options.length;
+    let paths = scripts::find(&options.paths)?;
+    let suites: Vec<_> = paths.iter().map(|path| load(&options.setup, runtime.clone(), path)).collect();
+    // A file that does not load may be the one with the parameter.
+    if suites.iter().all(Result::is_ok) {
+        let globals: Vec<_> =
+            suites.iter().flatten().flat_map(|suite| params::globals(suite.library())).collect();
+        options.setup.check_params_among(&globals)?;
+    }
+
+    let mut tally = Tally::default();
+    for (path, suite) in paths.iter().zip(suites).take_while(|_| !interrupt::is_set()) {
+        let file = path.to_string_lossy();
+        match suite {
+            Ok(suite) => tally.run_suite(&file, &suite, options.filter.as_deref().unwrap_or_default()),
+            Err(error) => {
+                tally.count(false, &format!("{file} does not load"));
+                report::show(error.problems());
+            }
+        }
+    }
+    let Tally { passed, failed, filtered_out } = tally;
+    if passed + failed == 0 && !interrupt::is_set() {
+        report::show(none_found(options, filtered_out).problems());
+    }
+    print(&format!("{passed} passed, {failed} failed\n"));
+    match (passed, failed) {
+        _ if interrupt::is_set() => Err(Failure::Interrupted),
+        (1.., 0) => Ok(()),
+        _ => Err(Failure::Reported),
+    }
+}
+
+fn load(setup: &Setup, mut runtime: MotionRuntime, path: &Path) -> Result<Suite, Error> {
+    let (name, text) = setup.read_source(&mut runtime, path)?;
+    Suite::new(runtime, &name, &text)
+}
+
+fn none_found(options: &Options, filtered_out: usize) -> Error {
+    match &options.filter {
+        Some(filter) if filtered_out > 0 => Error::new(
+            format!("no test has `{filter}` in its name"),
+            format!("leave out `--filter` to run {}", counted(filtered_out, "test")),
+        ),
+        _ => Error::new("no tests were found", "write one as `(test \"name\" (expect …))` in a `.jnc` file"),
+    }
+}
+
+impl Tally {
+    fn run_suite(&mut self, file: &str, suite: &Suite, filter: &str) {
+        report::show(&suite.warnings);
+        // The file's other forms run beside every test, and would give their warnings each time.
+        let mut warned = Vec::new();
+        for test in suite.tests().take_while(|_| !interrupt::is_set()) {
+            if !test.name.contains(filter) {
+                self.filtered_out += 1;
+                continue;
+            }
+            let report = suite.run(test);
+            self.count(report.errors.is_empty(), &format!("{file}: {}", test.name));
+            for warning in report.warnings {
+                let key = (warning.place.as_ref().map(ToString::to_string), warning.message.clone());
+                if !warned.contains(&key) {
+                    warned.push(key);
+                    report::show(&[warning]);
+                }
+            }
+            show_failure(&report.output, &report.errors);
+        }
+    }
+
+    fn count(&mut self, has_passed: bool, title: &str) {
+        let (count, verdict, style) = match has_passed {
+            true => (&mut self.passed, "ok  ", Style::Green),
+            false => (&mut self.failed, "FAIL", Style::Red),
+        };
+        *count += 1;
+        print(&format!(
+            "{} {}\n",
+            paint(verdict, style, streams::takes_colour(&io::stdout())),
+            harmless(title)
+        ));
+    }
+}
+
+/// What a test has printed is shown only if it fails.
+fn show_failure(output: &str, errors: &[Problem]) {
+    if !errors.is_empty() {
+        output.lines().for_each(|line| print(&format!("     {line}\n")));
+        report::show(errors);
+    }
+}
