@@ -1,4 +1,35 @@
-//! Jounce is a Lisp for saying how things move.
+//! Jounce is a Lisp for saying how things move. A script builds a world on the Rapier physics engine and
+//! drives it, one fixed step at a time. This crate runs such scripts inside a Rust program.
+//!
+//! ```
+//! use jounce::{MotionRuntime, RunOptions};
+//!
+//! let mut runtime = MotionRuntime::new();
+//! runtime.set_source("scene", r#"(scene :gravity [0 0 0]) (body "Puck" (ball 10cm) :mass 2kg)"#)?;
+//!
+//! let push = "(during 1s (force [strength 0 0])) (println (round (speed)))";
+//! let program = runtime.run(push, RunOptions::new().target("Puck").param("strength", 8.0))?;
+//!
+//! let mut output = String::new();
+//! while runtime.is_running(program) {
+//!     let report = runtime.step();
+//!     assert!(report.errors().is_empty());
+//!     output += report.output();
+//! }
+//! assert_eq!(output, "4\n");
+//! # Ok::<(), jounce::Error>(())
+//! ```
+//!
+//! [`MotionRuntime`] holds a scene and its scripts. It prints nothing: each step gives a [`Report`] of
+//! what scripts printed, and of each [`Problem`] that they met. Scripts stay within its [`Limits`], and
+//! read files only through a [loader](MotionRuntime::set_loader) that the host supplies.
+//!
+//! # Features
+//!
+//! Both are on by default.
+//!
+//! - `cli` builds the `jounce` command. A host can leave it out, and with it the crates for terminals.
+//! - `deterministic` makes the physics give the same bits on every platform. It excludes Rapier's `simd8`.
 #![allow(dead_code, unused_imports)]
 
 #[cfg(feature = "cli")]
