@@ -9,8 +9,7 @@ use crate::{Verdict, cases, files_under, passing_tests, read};
 pub fn trials() -> Vec<Trial> {
     // The reference is made from the words' declarations, whose examples are run already.
     let pages = files_under("docs", ".md").into_iter().filter(|path| !path.starts_with("docs/reference/"));
-    let readme = Some("README.md".to_owned()).filter(|path| std::path::Path::new(path).exists());
-    readme.into_iter().chain(pages).flat_map(|path| blocks(&path)).collect()
+    ["README.md".to_owned()].into_iter().chain(pages).flat_map(|path| blocks(&path)).collect()
 }
 
 fn blocks(path: &str) -> Vec<Trial> {
