@@ -42,11 +42,23 @@ fn rank(folder: &str) -> Option<usize> {
     LAYERS.iter().position(|layer| *layer == folder)
 }
 
-/// The name after each `crate::`, or all the names in a group such as `crate::{a, b::c}`.
-fn names_from_root(code: &str) -> impl Iterator<Item = &str> {
-    code.split("crate::").skip(1).flat_map(|rest| {
-        let count = if rest.starts_with('{') { usize::MAX } else { 1 };
-        let statement = rest.split(';').next().unwrap_or(rest);
-        statement.split(|c: char| !c.is_alphanumeric() && c != '_').take(count)
-    })
+/// The name after each `crate::`, or at the head of each path in a group such as `crate::{a, b::{c, d}}`.
+fn names_from_root(code: &str) -> Vec<&str> {
+    let mut paths = Vec::new();
+    for rest in code.split("crate::").skip(1) {
+        if !rest.starts_with('{') {
+            paths.push(rest);
+            continue;
+        }
+        let mut depth = 0;
+        for (index, character) in rest.char_indices() {
+            depth += i32::from(character == '{') - i32::from(character == '}');
+            match (depth, character) {
+                (0, _) => break,
+                (1, '{' | ',') => paths.push(rest[index + 1..].trim_start()),
+                _ => {}
+            }
+        }
+    }
+    paths.iter().filter_map(|path| path.split(|c: char| !c.is_alphanumeric() && c != '_').next()).collect()
 }
