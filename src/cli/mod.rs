@@ -6,6 +6,7 @@ mod failure;
 mod interrupt;
 mod params;
 mod quantities;
+mod repl;
 mod report;
 mod run;
 mod scripts;
@@ -13,6 +14,7 @@ mod setup;
 mod streams;
 mod test;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -24,11 +26,18 @@ use failure::Outcome;
 #[command(name = "jounce", version, max_term_width = 110)]
 struct CommandLine {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Type forms at a prompt, as `jounce` alone does
+    Repl {
+        /// A script or a built-in example to load first
+        file: Option<PathBuf>,
+        #[command(flatten)]
+        setup: setup::Setup,
+    },
     /// Run the tests of files and folders
     Test(test::Options),
     /// Explain a word, or list them all
@@ -39,7 +48,9 @@ enum Command {
 
 /// The whole of the binary's `main`.
 pub fn command_line() -> ExitCode {
-    let outcome: Outcome = match CommandLine::parse().command {
+    let Some(command) = CommandLine::parse().command else { return repl::run(&Default::default(), None) };
+    let outcome: Outcome = match command {
+        Command::Repl { file, setup } => return repl::run(&setup, file.as_deref()),
         Command::Test(options) => test::run(&options),
         Command::Doc(options) => doc::run(&options),
         Command::Examples(options) => examples::run(&options),

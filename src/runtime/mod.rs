@@ -1,5 +1,6 @@
 //! `MotionRuntime`: the step, sources, and the host's interface.
 
+pub(crate) mod describe;
 mod error;
 mod executor;
 mod files;

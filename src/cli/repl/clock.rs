@@ -1,0 +1,160 @@
+//! Moving the clock: as fast as it goes, or in real time.
+
+use std::time::{Duration, Instant};
+
+use super::console::{abridged, seconds};
+use super::programs::whereabouts;
+use super::session::Session;
+use crate::runtime::MotionRuntime;
+use crate::schedule::ticks;
+
+/// The most work that is done again to undo a step, unless a copy of the scene costs more than that is worth.
+const WORK_BETWEEN_COPIES: Duration = Duration::from_millis(250);
+/// A scene that cannot keep up with real time slows down, and still answers its user this often.
+const LONGEST_FRAME: Duration = Duration::from_millis(50);
+/// Seconds. A greater lag, as after the process was suspended, is not made up.
+const GREATEST_LAG: f64 = 0.25;
+
+/// The means to take back a step that Ctrl-C has cut into, so that it costs no program its life. Runs repeat
+/// exactly, so an earlier copy of the scene and a count of steps stand for a copy before every step.
+struct Undo {
+    copy: MotionRuntime,
+    steps: u64,
+    /// How much more work may be done before the next copy.
+    allowance: Duration,
+}
+
+impl Undo {
+    fn new(runtime: &MotionRuntime) -> Self {
+        let began = Instant::now();
+        let copy = runtime.clone();
+        Self { copy, steps: 0, allowance: WORK_BETWEEN_COPIES.max(began.elapsed() * 20) }
+    }
+
+    fn count_step(&mut self, runtime: &MotionRuntime, work: Duration) {
+        match self.allowance.checked_sub(work) {
+            Some(left) => (self.steps, self.allowance) = (self.steps + 1, left),
+            None => *self = Self::new(runtime),
+        }
+    }
+
+    /// The scene after the last step that was counted.
+    fn scene(&self) -> MotionRuntime {
+        let mut runtime = self.copy.clone();
+        let interrupt = runtime.heap.meter.interrupt.take();
+        for _ in 0..self.steps {
+            runtime.step();
+            runtime.take_finished();
+        }
+        runtime.heap.meter.interrupt = interrupt;
+        runtime
+    }
+}
+
+/// The clock playing in real time. It is made anew after anything but a step has changed the scene.
+pub struct Playback {
+    /// A moment, and the scene time that goes with it.
+    anchor: (Instant, f64),
+    undo: Undo,
+}
+
+impl Playback {
+    pub fn new(runtime: &MotionRuntime) -> Self {
+        Self { undo: Undo::new(runtime), anchor: (Instant::now(), runtime.time()) }
+    }
+
+    /// The seconds by which the scene is behind real time.
+    fn lag(&self, runtime: &MotionRuntime) -> f64 {
+        self.anchor.1 + self.anchor.0.elapsed().as_secs_f64() - runtime.time()
+    }
+}
+
+impl Session<'_> {
+    pub fn is_playing(&self) -> bool {
+        self.playback.is_some()
+    }
+
+    pub fn play(&mut self) {
+        self.playback = Some(Playback::new(&self.runtime));
+        self.console
+            .note(format!("playing from {}; `:pause` or Ctrl-C pauses", seconds(self.runtime.time())));
+    }
+
+    /// Does nothing if the clock is paused already.
+    pub fn pause(&mut self) {
+        if self.playback.take().is_some() {
+            self.tell_time();
+        }
+    }
+
+    pub fn tell_time(&mut self) {
+        let state = if self.is_playing() { "playing on from" } else { "paused at" };
+        self.console.note(format!("{state} {}", seconds(self.runtime.time())));
+    }
+
+    pub fn tell_how_to_run(&mut self) {
+        if !self.is_playing() {
+            self.console.note("the clock is paused: `:run 1s` advances it, and `:play` lets it run");
+        }
+    }
+
+    /// Runs the steps that real time has made due.
+    pub fn keep_playing(&mut self) {
+        let Some(mut playback) = self.playback.take() else { return };
+        let began = Instant::now();
+        while playback.lag(&self.runtime) >= self.runtime.dt() && began.elapsed() < LONGEST_FRAME {
+            if !self.step(&mut playback.undo) {
+                return self.tell_time();
+            }
+        }
+        if playback.lag(&self.runtime) > GREATEST_LAG + self.runtime.dt() {
+            playback.anchor = (Instant::now(), self.runtime.time());
+        }
+        self.playback = Some(playback);
+    }
+
+    /// Runs the fewest steps that cover a time.
+    pub fn run_for(&mut self, time: f64) {
+        let end = self.runtime.scene.schedule.clock.start.saturating_add(ticks(time));
+        self.run_while(|runtime| runtime.scene.schedule.clock.start < end);
+    }
+
+    pub fn run_steps(&mut self, count: u64) {
+        let end = self.runtime.scene.schedule.clock.step.saturating_add(count);
+        self.run_while(|runtime| runtime.scene.schedule.clock.step < end);
+    }
+
+    fn run_while(&mut self, is_due: impl Fn(&MotionRuntime) -> bool) {
+        let mut undo = Undo::new(&self.runtime);
+        while is_due(&self.runtime) {
+            if !self.step(&mut undo) {
+                self.playback = None;
+                break;
+            }
+        }
+        self.tell_time();
+    }
+
+    /// Gives whether the clock may go on.
+    fn step(&mut self, undo: &mut Undo) -> bool {
+        if self.is_interrupted() {
+            return false;
+        }
+        let began = Instant::now();
+        let report = self.runtime.step();
+        if self.is_interrupted()
+            && let Some(error) = report.errors().first()
+        {
+            self.runtime = undo.scene();
+            let place =
+                error.place.as_ref().map(|at| format!(" in {}{}", abridged(at.text(), 50), whereabouts(at)));
+            self.console.note(format!("interrupted{}; that step is undone", place.unwrap_or_default()));
+            return false;
+        }
+        let (work, finished) = (began.elapsed(), self.runtime.take_finished());
+        self.show(&report);
+        self.tell_of_ended(&finished);
+        undo.count_step(&self.runtime, work);
+        !report.has_halted() && !self.is_over()
+    }
+}

@@ -1,0 +1,220 @@
+//! The commands. `:help`, completion and hints all come from the one table.
+
+use std::path::PathBuf;
+
+use super::Outcome;
+use super::console::abridged;
+use super::session::Session;
+use crate::cli::{doc, run};
+use crate::lang::diagnostic::nearest;
+use crate::lang::read::{TokenKind, parse_quantity, tokens};
+use crate::lang::units::Dimension;
+use crate::physics::World;
+use crate::runtime::Error;
+
+pub struct Command {
+    /// With its colon.
+    pub name: &'static str,
+    /// As `:help` shows it. It is empty if there is none, and ends in `?` if it may be left out.
+    pub argument: &'static str,
+    pub offers: Offers,
+    pub summary: &'static str,
+    run: fn(&mut Session, &str) -> Outcome,
+}
+
+/// What Tab offers for a command's argument.
+#[derive(Clone, Copy)]
+pub enum Offers {
+    Choices(&'static [&'static str]),
+    Words,
+    Bodies,
+    Files,
+}
+
+const NOTHING: Offers = Offers::Choices(&[]);
+
+const fn command(
+    name: &'static str,
+    argument: &'static str,
+    offers: Offers,
+    summary: &'static str,
+    run: fn(&mut Session, &str) -> Outcome,
+) -> Command {
+    Command { name, argument, offers, summary, run }
+}
+
+pub const COMMANDS: &[Command] = &[
+    command(":run", "T", NOTHING, "advance the clock by a time, such as 2s", run_for),
+    command(":step", "N?", NOTHING, "advance the clock by one step, or N", step),
+    command(":play", "", NOTHING, "let the clock run in real time while you type", play),
+    command(":pause", "", NOTHING, "stop the clock", pause),
+    command(":programs", "", NOTHING, "list what each program is waiting for, and where", programs),
+    command(":stop", "N|all", Offers::Choices(&["all"]), "stop a program, or all of them", stop),
+    command(":bodies", "", NOTHING, "list the bodies", bodies),
+    command(":target", "NAME?", Offers::Bodies, "bind what you type to a body, or to none", target),
+    command(":doc", "WORD", Offers::Words, "explain a word", explain),
+    command(":load", "FILE", Offers::Files, "load a file, in place of its earlier version", load),
+    command(":reset", "", NOTHING, "go back to time 0, keeping definitions and loaded files", reset),
+    command(":help", "", NOTHING, "list the commands", help),
+    command(":quit", "", NOTHING, "leave, as Ctrl-D does", quit),
+];
+
+impl Command {
+    pub fn find(name: &str) -> Option<&'static Self> {
+        COMMANDS.iter().find(|command| command.name == name)
+    }
+
+    pub fn usage(&self) -> String {
+        format!("{} {}", self.name, self.argument).trim_end().to_owned()
+    }
+}
+
+pub fn obey(session: &mut Session, line: &str) -> Outcome {
+    let comment = tokens(line).find(|token| token.kind == TokenKind::Comment);
+    let line = line[..comment.map_or(line.len(), |comment| comment.range().start)].trim();
+    let (name, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    let command = Command::find(name).ok_or_else(|| unknown(name))?;
+    let mistake = match (command.argument, argument.trim()) {
+        ("", given) if !given.is_empty() => "takes no argument",
+        (wanted, "") if !wanted.is_empty() && !wanted.ends_with('?') => "needs an argument",
+        (_, given) => return (command.run)(session, unquoted(given)),
+    };
+    Err(Error::new(
+        format!("`{name}` {mistake}"),
+        format!("write `{}` to {}", command.usage(), command.summary),
+    ))
+}
+
+fn unquoted(text: &str) -> &str {
+    text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text)
+}
+
+fn unknown(name: &str) -> Error {
+    let names = || COMMANDS.iter().map(|command| command.name);
+    let begun = names().find(|known| name.len() > 1 && known.starts_with(name));
+    let hint = match begun.or_else(|| nearest(name, names())) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => "`:help` lists the commands".to_owned(),
+    };
+    Error::new(format!("there is no command `{}`", abridged(name, 40)), hint)
+}
+
+fn run_for(session: &mut Session, time: &str) -> Outcome {
+    match parse_quantity(time) {
+        Some((time, unit)) if time >= 0.0 && unit.is_none_or(|unit| unit.dimension() == Dimension::TIME) => {
+            session.run_for(time);
+            Ok(())
+        }
+        _ => Err(Error::new(
+            format!("`:run` takes a time of zero or more, but this is `{}`", abridged(time, 40)),
+            "write `:run 2s` or `:run 500ms`",
+        )),
+    }
+}
+
+fn step(session: &mut Session, count: &str) -> Outcome {
+    let count = if count.is_empty() { "1" } else { count };
+    match parse_quantity(count) {
+        Some((count, None)) if count >= 0.0 && count.fract() == 0.0 => {
+            session.playback = None;
+            session.run_steps(count as u64);
+            Ok(())
+        }
+        _ => Err(Error::new(
+            format!("`:step` takes a number of steps, but this is `{}`", abridged(count, 40)),
+            "write `:step 10`; for a time, use `:run`",
+        )),
+    }
+}
+
+fn play(session: &mut Session, _: &str) -> Outcome {
+    session.play();
+    Ok(())
+}
+
+fn pause(session: &mut Session, _: &str) -> Outcome {
+    session.playback = None;
+    session.tell_time();
+    Ok(())
+}
+
+fn programs(session: &mut Session, _: &str) -> Outcome {
+    session.list_programs();
+    Ok(())
+}
+
+fn stop(session: &mut Session, which: &str) -> Outcome {
+    session.stop_programs(which)
+}
+
+fn bodies(session: &mut Session, _: &str) -> Outcome {
+    match session.runtime.physics.body_count() {
+        0 => session.console.note("there are no bodies"),
+        _ => session.console.line(&run::body_table(&session.runtime)),
+    }
+    Ok(())
+}
+
+fn target(session: &mut Session, name: &str) -> Outcome {
+    if name.is_empty() {
+        session.target = None;
+        session.console.note("there is no target");
+        return Ok(());
+    }
+    let world = &session.runtime.physics;
+    let Some(body) = world.find(name) else {
+        let hint = match nearest(name, world.bodies().into_iter().map(|body| world.name(body))) {
+            Some(near) => format!("did you mean \"{near}\"?"),
+            None => "`:bodies` lists them".to_owned(),
+        };
+        return Err(Error::new(format!("there is no body named \"{}\"", abridged(name, 40)), hint));
+    };
+    session.target = Some(world.name(body).to_owned());
+    session.console.note(format!("the target is \"{name}\""));
+    Ok(())
+}
+
+fn explain(session: &mut Session, word: &str) -> Outcome {
+    let text = match Command::find(word) {
+        Some(command) => format!("{}\n  {}", command.usage(), command.summary),
+        None => doc::entry(&session.runtime.library, word).map_err(|refusal| {
+            let (message, hint) = refusal.split_once("; ").unwrap_or((&refusal, ""));
+            Error::new(message, hint)
+        })?,
+    };
+    session.console.line(&text);
+    Ok(())
+}
+
+fn load(session: &mut Session, path: &str) -> Outcome {
+    session.load(&path_of(path))
+}
+
+/// No shell has been at a typed path, to expand its `~`.
+pub fn path_of(typed: &str) -> PathBuf {
+    match typed.strip_prefix("~/").zip(std::env::home_dir()) {
+        Some((rest, home)) => home.join(rest),
+        None => typed.into(),
+    }
+}
+
+fn reset(session: &mut Session, _: &str) -> Outcome {
+    session.reset()
+}
+
+fn help(session: &mut Session, _: &str) -> Outcome {
+    let width = COMMANDS.iter().map(|command| command.usage().len()).max().unwrap_or(0);
+    for command in COMMANDS {
+        session.console.line(&format!("{:width$}  {}", command.usage(), command.summary));
+    }
+    session.console.line(
+        "\nAnything else is evaluated. A form that waits or holds becomes a numbered program,\n\
+         and `(wait t)` alone advances the clock. Tab completes, and Ctrl-C interrupts.",
+    );
+    Ok(())
+}
+
+fn quit(session: &mut Session, _: &str) -> Outcome {
+    session.has_quit = true;
+    Ok(())
+}

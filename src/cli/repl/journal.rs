@@ -1,0 +1,86 @@
+//! What built the scene, so that `:reset` can build it again.
+
+use super::Outcome;
+use super::programs::Roster;
+use super::session::{PROMPT, Session};
+use crate::lang::compile::Mode;
+use crate::lang::source::Span;
+use crate::lang::value::HandleKind;
+use crate::runtime::{Error, MotionRuntime, OnError};
+use crate::schedule::Owner;
+
+#[derive(Default)]
+pub struct Journal(Vec<Entry>);
+
+enum Entry {
+    File { name: String, text: String },
+    Form { text: String, target: Option<String> },
+}
+
+/// What a form must change to be kept: the definitions, or the things that exist.
+#[derive(PartialEq)]
+pub struct Mark {
+    definitions: Vec<Span>,
+    things: Vec<(HandleKind, u64)>,
+}
+
+impl Journal {
+    pub fn mark(runtime: &MotionRuntime) -> Mark {
+        Mark {
+            definitions: runtime.library.user_globals().map(|(_, global)| global.span).collect(),
+            things: runtime.scene.made.owned_by(|_| true),
+        }
+    }
+
+    /// Keeps a form that has just been evaluated, if it helped to build the scene.
+    pub fn note_form(&mut self, text: &str, target: Option<&str>, before: &Mark, runtime: &MotionRuntime) {
+        // These may leave no mark.
+        let head = crate::lang::read::tokens(text).nth(1).map(|token| &text[token.range()]);
+        if matches!(head, Some("scene" | "use")) || *before != Self::mark(runtime) {
+            self.0.push(Entry::Form { text: text.to_owned(), target: target.map(str::to_owned) });
+        }
+    }
+
+    pub fn note_file(&mut self, name: &str, text: &str) {
+        self.0.push(Entry::File { name: name.to_owned(), text: text.to_owned() });
+    }
+
+    fn is_latest_load(&self, index: usize) -> bool {
+        let Entry::File { name: loaded, .. } = &self.0[index] else { return false };
+        !self.0[index + 1..].iter().any(|later| matches!(later, Entry::File { name, .. } if name == loaded))
+    }
+}
+
+impl Session<'_> {
+    /// Builds the scene afresh at time 0. The files' programs start again, and typed ones do not.
+    pub fn reset(&mut self) -> Outcome {
+        let mut runtime = self.setup.runtime()?;
+        for (index, entry) in self.journal.0.iter().enumerate() {
+            let outcome = match entry {
+                Entry::File { name, text } => runtime.load(name, text, OnError::Stop),
+                Entry::Form { text, target } => {
+                    runtime.ask(PROMPT, text, &Mode::Prompt, Owner::PROMPT, target.as_deref()).map(drop)
+                }
+            };
+            if self.is_interrupted() {
+                return Err(Error::new("the reset was interrupted", "the scene is as it was before"));
+            }
+            let report = runtime.take_report();
+            if self.journal.is_latest_load(index) {
+                self.console.print(report.output());
+            }
+            self.console.problems(report.errors());
+            outcome.unwrap_or_else(|error| self.console.error(&error));
+        }
+        for program in runtime.programs() {
+            if runtime.describe(program).is_some_and(|program| program.owner == Owner::PROMPT) {
+                runtime.stop(program);
+            }
+        }
+        runtime.take_finished();
+        runtime.take_report();
+        (self.runtime, self.roster, self.playback) = (runtime, Roster::default(), None);
+        self.tell_of_scene("back at 0 s");
+        Ok(())
+    }
+}

@@ -1,0 +1,117 @@
+//! The REPL.
+//!
+//! The session and its scene live on the main thread. Input is read on another, so that the clock can run
+//! while the user types.
+
+mod clock;
+mod commands;
+mod console;
+mod editor;
+mod entries;
+mod input;
+mod journal;
+mod programs;
+mod session;
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use super::failure::{self, Failure};
+use super::setup::Setup;
+use crate::runtime::Error;
+use console::Console;
+use entries::Splitter;
+use input::{Input, Request, Typed};
+use session::Session;
+
+/// How often the clock catches up with real time while it plays.
+const FRAME: Duration = Duration::from_millis(8);
+/// How often a paused session looks for Ctrl-C.
+const DOZE: Duration = Duration::from_millis(100);
+
+const GREETING: &str =
+    concat!("Jounce ", env!("CARGO_PKG_VERSION"), ". Type a form, or :help. Ctrl-D leaves.\n");
+
+/// Runs a session to its end. With piped input it fails if anything in it did.
+pub fn run(setup: &Setup, file: Option<&Path>) -> ExitCode {
+    failure::exit_code(run_session(setup, file))
+}
+
+fn run_session(setup: &Setup, file: Option<&Path>) -> failure::Outcome {
+    let is_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+    let mut session = Session::new(setup)?;
+    let input = match is_terminal.then(editor::open) {
+        Some(Ok((input, printer))) => {
+            session.console = Console::on_terminal(printer);
+            session.console.print(GREETING);
+            input
+        }
+        _ => Input::piped(session.runtime.limits().file_size),
+    };
+    match file.map(|file| session.load(file)) {
+        Some(Ok(())) => setup.check_params(&session.runtime)?,
+        // The file can be mended, and loaded again.
+        Some(Err(error)) => session.console.error(&error),
+        None => {}
+    }
+    converse(&mut session, &input);
+    let was_interrupted = session.is_interrupted();
+    session.finish();
+    match (is_terminal, was_interrupted, session.console.has_failed) {
+        (false, true, _) => Err(Failure::Interrupted),
+        (false, _, true) => Err(Failure::Reported),
+        _ => Ok(()),
+    }
+}
+
+fn converse(session: &mut Session, input: &Input) {
+    let mut splitter = Splitter::new(session.runtime.limits().nesting);
+    while !session.is_over() {
+        let entries = match next_input(session, input) {
+            Typed::Line(line) => splitter.push(&line).into_iter().collect(),
+            Typed::Block(text) => splitter.split(&text),
+            Typed::Unreadable(error) => {
+                splitter.finish();
+                session.console.error(&error);
+                continue;
+            }
+            Typed::Interrupt => {
+                session.pause();
+                continue;
+            }
+            Typed::End if session.is_interrupted() => return,
+            Typed::End => return splitter.finish().iter().for_each(|rest| session.enter(rest)),
+        };
+        for entry in entries {
+            if !session.is_over() && !session.is_interrupted() {
+                session.enter(&entry);
+            }
+        }
+    }
+}
+
+/// Plays the scene, if it is playing, until there is input.
+fn next_input(session: &mut Session, input: &Input) -> Typed {
+    let is_terminal = session.console.is_terminal();
+    if is_terminal {
+        session.clear_interrupt();
+    }
+    input.ask(is_terminal.then(|| Request::new(session)));
+    session.console.begin_prompt();
+    let typed = loop {
+        if !is_terminal && session.is_interrupted() {
+            break Typed::End;
+        }
+        if let Some(typed) = input.wait(if session.is_playing() { FRAME } else { DOZE }) {
+            break typed;
+        }
+        session.keep_playing();
+        session.console.offer_held();
+    };
+    session.console.end_prompt();
+    typed
+}
+
+type Outcome = Result<(), Error>;

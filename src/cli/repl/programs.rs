@@ -1,0 +1,184 @@
+//! Programs as the user knows them: by number.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use super::Outcome;
+use super::console::{abridged, counted, seconds};
+use super::session::{PROMPT, Session};
+use crate::lang::value::Value;
+use crate::runtime::describe::{Activity, Description, State};
+use crate::runtime::{Error, MotionRuntime, Place, ProgramHandle};
+
+/// A form that starts more programs than this gets one note for them all.
+const MOST_ANNOUNCED: usize = 4;
+/// A list of bodies or programs within a note is cut to this many.
+const MOST_NAMED: usize = 5;
+const MOST_ACTIVITIES: usize = 8;
+
+#[derive(Default)]
+pub struct Roster {
+    numbers: BTreeMap<ProgramHandle, usize>,
+    last_number: usize,
+    /// Those that were announced, and whose end is therefore news.
+    watched: Vec<(usize, ProgramHandle)>,
+}
+
+impl Roster {
+    /// Numbers the running programs that have no number yet, and gives them.
+    pub fn number_new(&mut self, runtime: &MotionRuntime) -> Vec<(usize, ProgramHandle)> {
+        self.numbers.retain(|program, _| runtime.is_running(*program));
+        let unknown = runtime.programs().into_iter().filter(|program| !self.numbers.contains_key(program));
+        let new: Vec<_> = (self.last_number + 1..).zip(unknown).collect();
+        self.last_number += new.len();
+        self.numbers.extend(new.iter().map(|(number, program)| (*program, *number)));
+        new
+    }
+
+    pub fn unwatch_all(&mut self) {
+        self.watched.clear();
+    }
+
+    fn describe(&self, runtime: &MotionRuntime) -> BTreeMap<usize, Description> {
+        let described =
+            |(program, number): (&ProgramHandle, &usize)| Some((*number, runtime.describe(*program)?));
+        self.numbers.iter().filter_map(described).collect()
+    }
+}
+
+impl Session<'_> {
+    /// Announces what a form has left running: its own program, and any that were made after it.
+    pub fn tell_of_started(&mut self, own: Option<ProgramHandle>) {
+        let mut new = self.roster.number_new(&self.runtime);
+        new.retain(|(_, program)| Some(*program) >= own);
+        let (Some((first, _)), Some((last, _))) = (new.first(), new.last()) else { return };
+        if new.len() > MOST_ANNOUNCED {
+            self.console.note(format!("programs {first} to {last} have started"));
+        } else {
+            let all = self.roster.describe(&self.runtime);
+            for (number, _) in &new {
+                announcement(*number, &all).into_iter().for_each(|note| self.console.note(note));
+            }
+            self.roster.watched.extend(new);
+        }
+        self.tell_how_to_run();
+    }
+
+    /// `finished` has the values of those that were typed as forms.
+    pub fn tell_of_ended(&mut self, finished: &[(ProgramHandle, Option<Value>)]) {
+        for (number, program) in
+            self.roster.watched.extract_if(.., |(_, program)| !self.runtime.is_running(*program))
+        {
+            let end = match finished.iter().find(|(ended, _)| *ended == program) {
+                Some((_, None)) => "has failed".to_owned(),
+                Some((_, Some(Value::Nil))) | None => "has ended".to_owned(),
+                Some((_, Some(value))) => format!("has ended, and gave {}", self.runtime.heap.brief(*value)),
+            };
+            self.console.note(format!("program {number} {end}"));
+        }
+    }
+
+    pub fn list_programs(&mut self) {
+        self.roster.number_new(&self.runtime);
+        let all = self.roster.describe(&self.runtime);
+        if all.is_empty() {
+            self.console.note("no program is running");
+        }
+        for (number, program) in all {
+            self.console.line(&listing(number, &program));
+        }
+    }
+
+    pub fn stop_programs(&mut self, which: &str) -> Outcome {
+        self.roster.number_new(&self.runtime);
+        let chosen = |(_, number): &(&ProgramHandle, &usize)| which == "all" || which.parse() == Ok(**number);
+        let doomed: Vec<ProgramHandle> =
+            self.roster.numbers.iter().filter(chosen).map(|(program, _)| *program).collect();
+        if doomed.is_empty() && which != "all" {
+            let hint = "`:programs` lists their numbers, and `:stop all` stops them all";
+            return Err(Error::new(format!("there is no program {}", abridged(which, 40)), hint));
+        }
+        self.roster.watched.retain(|(_, program)| !doomed.contains(program));
+        doomed.iter().rev().for_each(|program| self.runtime.stop(*program));
+        self.show_pending();
+        self.console.note(match which {
+            "all" => format!("stopped {}", counted(doomed.len(), "program", "programs")),
+            _ => format!("stopped program {which}"),
+        });
+        Ok(())
+    }
+}
+
+/// That a program has started, and which others drive the bodies that it drives or is bound to.
+fn announcement(number: usize, all: &BTreeMap<usize, Description>) -> Vec<String> {
+    let Some(program) = all.get(&number) else { return Vec::new() };
+    let mut first = format!("program {number}{} has started", name_of(program));
+    if !program.drives.is_empty() {
+        let _ =
+            write!(first, ", and drives {}", listed(program.drives.iter().map(|body| format!("\"{body}\""))));
+    }
+    let bodies: BTreeSet<&String> = program.drives.union(&program.targets).collect();
+    let rivalry = |body: &String| {
+        let rivals = all.range(..number).filter(|(_, other)| other.drives.contains(body));
+        let rivals: Vec<String> = rivals.map(|(number, _)| number.to_string()).collect();
+        match &rivals[..] {
+            [] => None,
+            [rival] => Some(format!("program {rival} also drives \"{body}\"; `:stop {rival}` stops it")),
+            _ => Some(format!("programs {} also drive \"{body}\"", listed(rivals.into_iter()))),
+        }
+    };
+    std::iter::once(first).chain(bodies.into_iter().filter_map(rivalry).take(MOST_NAMED)).collect()
+}
+
+fn listing(number: usize, program: &Description) -> String {
+    let form =
+        program.place.as_ref().map(|place| format!("{}{}", abridged(place.text(), 64), whereabouts(place)));
+    let mut text = format!("{number:<2} {}", form.unwrap_or_else(|| name_of(program).trim().to_owned()));
+    for Activity { state, place } in program.activities.iter().take(MOST_ACTIVITIES) {
+        let _ = write!(text, "\n     {}", phrase(state));
+        // The form above need not be shown twice.
+        let is_whole =
+            |place: &&Place| program.place.as_ref().is_some_and(|whole| whole.text() == place.text());
+        if let Some(place) = place.as_ref().filter(|place| !is_whole(place)) {
+            let _ = write!(text, " in {}{}", abridged(place.text(), 44), whereabouts(place));
+        }
+    }
+    if let more @ 1.. = program.activities.len().saturating_sub(MOST_ACTIVITIES) {
+        let _ = write!(text, "\n     and {more} more");
+    }
+    text
+}
+
+fn phrase(state: &State) -> String {
+    match state {
+        State::Timed(f64::INFINITY) => "waits for ever".into(),
+        State::Timed(0.0) | State::NextStep => "waits for the next step".into(),
+        State::Timed(left) => format!("waits {} more", seconds(*left)),
+        State::Test => "waits for its test".into(),
+        State::Event(kind) => format!("waits for :{kind}"),
+        State::Every(period) => format!("repeats every {}", seconds(*period)),
+        State::Watching { is_on: true } => "is switched on".into(),
+        State::Watching { is_on: false } => "waits to switch on".into(),
+        State::EachStep => "runs each step".into(),
+        State::Acting { body, holds: true } => format!("holds, driving \"{body}\""),
+        State::Acting { body, holds: false } => format!("drives \"{body}\""),
+    }
+}
+
+/// The file and line of a place. What was typed is known by its text alone.
+pub fn whereabouts(place: &Place) -> String {
+    if place.file() == PROMPT { String::new() } else { format!(" at {}:{}", place.file(), place.line()) }
+}
+
+fn name_of(program: &Description) -> String {
+    program.name.as_ref().map(|name| format!(" \"{name}\"")).unwrap_or_default()
+}
+
+/// As in `a, b and c`.
+fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
+    let more = items.len().saturating_sub(MOST_NAMED);
+    let mut items: Vec<String> =
+        items.take(MOST_NAMED).chain((more > 0).then(|| format!("{more} more"))).collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}

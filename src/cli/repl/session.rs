@@ -1,0 +1,219 @@
+//! A session: its scene, and what becomes of each entry.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::clock::Playback;
+use super::console::{Console, counted};
+use super::journal::Journal;
+use super::programs::Roster;
+use super::{Outcome, commands, entries};
+use crate::cli::setup::{Setup, is_standard_stream};
+use crate::cli::{interrupt, streams};
+use crate::lang::compile::Mode;
+use crate::lang::form::Form;
+use crate::lang::read::{read, tokens};
+use crate::lang::source::{Source, SourceId};
+use crate::lang::value::Value;
+use crate::physics::World;
+use crate::runtime::describe::State;
+use crate::runtime::{Error, MotionRuntime, ProgramHandle, Report};
+use crate::schedule::Owner;
+
+/// The name of the source of all that is typed.
+pub const PROMPT: &str = "repl";
+
+/// A terminal shows this many bytes of a value.
+const LONGEST_VALUE: usize = 4000;
+
+pub struct Session<'a> {
+    pub setup: &'a Setup,
+    pub runtime: MotionRuntime,
+    pub console: Console,
+    pub roster: Roster,
+    pub journal: Journal,
+    /// The body to which each form is bound.
+    pub target: Option<String>,
+    /// `None` while the clock is paused.
+    pub playback: Option<Playback>,
+    pub has_quit: bool,
+    interrupt: Arc<AtomicBool>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(setup: &'a Setup) -> Result<Self, Error> {
+        Ok(Self {
+            setup,
+            runtime: setup.runtime()?,
+            console: Console::default(),
+            roster: Roster::default(),
+            journal: Journal::default(),
+            target: None,
+            playback: None,
+            has_quit: false,
+            interrupt: interrupt::flag(),
+        })
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.has_quit || streams::is_output_closed()
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupt.load(Ordering::Relaxed)
+    }
+
+    pub fn clear_interrupt(&self) {
+        self.interrupt.store(false, Ordering::Relaxed);
+    }
+
+    /// Carries out a command, or evaluates forms up to the first that fails.
+    pub fn enter(&mut self, entry: &str) {
+        let outcome =
+            if entries::is_command(entry) { commands::obey(self, entry) } else { self.evaluate(entry) };
+        if let Err(error) = outcome {
+            self.console.error(&error);
+        }
+        self.playback = self.playback.take().map(|_| Playback::new(&self.runtime));
+    }
+
+    fn evaluate(&mut self, entry: &str) -> Outcome {
+        let source = Source::new(SourceId::default(), PROMPT, entry);
+        let (forms, mistakes) = read(&source, self.runtime.limits().nesting);
+        if mistakes.iter().any(|mistake| mistake.is_error()) {
+            return self.runtime.compile(PROMPT, entry, &Mode::Prompt).map(drop);
+        }
+        // Functions that are entered together are compiled together, so that they can call each other.
+        let is_function = |form: &Form| form.head() == Some("defn");
+        for group in forms.chunk_by(|a, b| is_function(a) && is_function(b)) {
+            let text = &source.text[group[0].span.range().start..group[group.len() - 1].span.range().end];
+            if self.is_interrupted() || !self.evaluate_group(text, group[0].head() == Some("wait"))? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives whether it went well.
+    fn evaluate_group(&mut self, text: &str, is_wait: bool) -> Result<bool, Error> {
+        self.drop_lost_target();
+        let before = Journal::mark(&self.runtime);
+        // A form that was bound to the body that it replaces would be cut half way.
+        let target = self.target.clone().filter(|target| !makes_body(text, target));
+        let asked = self.runtime.ask(PROMPT, text, &Mode::Prompt, Owner::PROMPT, target.as_deref())?;
+        let (mut finished, report) = (self.runtime.take_finished(), self.runtime.take_report());
+        self.show(&report);
+        let own: Vec<_> = finished.extract_if(.., |(program, _)| asked.contains(program)).collect();
+        let has_failed = own.iter().any(|(_, value)| value.is_none());
+        if !has_failed {
+            self.journal.note_form(text, target.as_deref(), &before, &self.runtime);
+        }
+        for value in own.into_iter().filter_map(|(_, value)| value) {
+            // The `nil` of a `println` is noise.
+            if !matches!(value, Value::Nil) || report.output().is_empty() {
+                self.show_value(value)?;
+            }
+        }
+        self.tell_of_ended(&finished);
+        if let (true, [program]) = (is_wait, &asked[..])
+            && let Some(time) = self.time_awaited(*program)
+        {
+            self.runtime.stop(*program);
+            self.run_for(time);
+        } else {
+            self.tell_of_started(asked.first().copied());
+        }
+        Ok(!has_failed)
+    }
+
+    fn time_awaited(&self, program: ProgramHandle) -> Option<f64> {
+        match self.runtime.describe(program)?.activities.first()?.state {
+            State::Timed(time) => Some(time),
+            State::NextStep => Some(crate::schedule::seconds(1)),
+            _ => None,
+        }
+    }
+
+    fn show_value(&mut self, value: Value) -> Outcome {
+        let (heap, nesting) = (&self.runtime.heap, self.runtime.limits().nesting);
+        heap.meter.refill();
+        // Printing recurses as deeply as the value nests.
+        let stack = (128 << 10) + nesting * (2 << 10);
+        let text = stacker::maybe_grow(stack, stack, || heap.print(value)).map_err(|fault| {
+            let hint = "name the value with `def`, and look at parts of it";
+            Error::new(format!("the value cannot be shown: {}", fault.message), hint)
+        })?;
+        if text.len() > LONGEST_VALUE && self.console.is_terminal() {
+            self.console.line(&format!("{}…", &text[..text.floor_char_boundary(LONGEST_VALUE)]));
+            self.console.note("the value is cut short; `println` shows all of it");
+        } else {
+            self.console.line(&text);
+        }
+        Ok(())
+    }
+
+    fn drop_lost_target(&mut self) {
+        if let Some(name) = self.target.take_if(|name| self.runtime.physics.find(name).is_none()) {
+            self.console.note(format!("\"{name}\" has gone, so there is no target"));
+        }
+    }
+
+    /// Loads a file, in place of an earlier version. If it fails, nothing has changed.
+    pub fn load(&mut self, path: &Path) -> Outcome {
+        if is_standard_stream(path) {
+            return Err(Error::new("the REPL cannot load standard input", "name a file"));
+        }
+        let (name, text) = self.setup.read_source(&mut self.runtime, path)?;
+        let verb = if self.runtime.sources().any(|known| known == name) { "reloaded" } else { "loaded" };
+        self.runtime.set_source(&name, &text)?;
+        self.journal.note_file(&name, &text);
+        self.show_pending();
+        self.tell_of_scene(&format!("{verb} {name}"));
+        Ok(())
+    }
+
+    /// Sums up a scene whose programs are too many, or too familiar, to be announced one by one.
+    pub fn tell_of_scene(&mut self, occasion: &str) {
+        self.roster.number_new(&self.runtime);
+        let programs = self.runtime.programs().len();
+        let bodies = counted(self.runtime.physics.body_count(), "body", "bodies");
+        self.console.note(format!(
+            "{occasion}: the scene has {bodies} and {}",
+            counted(programs, "program", "programs")
+        ));
+        self.drop_lost_target();
+        if programs > 0 {
+            self.tell_how_to_run();
+        }
+    }
+
+    /// Shows what scripts have done outside a step.
+    pub fn show_pending(&mut self) {
+        let (finished, report) = (self.runtime.take_finished(), self.runtime.take_report());
+        self.show(&report);
+        self.tell_of_ended(&finished);
+    }
+
+    pub fn show(&mut self, report: &Report) {
+        self.console.report(report);
+        if report.has_halted() {
+            self.roster.unwatch_all();
+            self.playback = None;
+            self.console.note("`halt` has stopped every program");
+        }
+    }
+
+    /// Cuts the programs and runs what they deferred.
+    pub fn finish(&mut self) {
+        self.clear_interrupt();
+        self.runtime.finish();
+        self.console.report(&self.runtime.take_report());
+        self.console.end_line();
+    }
+}
+
+fn makes_body(form: &str, name: &str) -> bool {
+    let words: Vec<&str> = tokens(form).map(|token| &form[token.range()]).collect();
+    words.windows(3).any(|call| call[..2] == ["(", "body"] && call[2].trim_matches('"') == name)
+}

@@ -1,0 +1,134 @@
+//! What each program is waiting for, where, and which bodies it drives.
+
+use std::collections::BTreeSet;
+
+use super::{MotionRuntime, Place, ProgramHandle};
+use crate::lang::source::Span;
+use crate::lang::value::Closure;
+use crate::physics::{BodyId, World};
+use crate::schedule::{Listener, NEVER, Owner, ScopeId, ScopeKind, Standing, seconds};
+
+/// A running program, as it is between steps.
+#[derive(Clone, Debug)]
+pub(crate) struct Description {
+    /// As given to `program`.
+    pub name: Option<String>,
+    pub owner: Owner,
+    /// The form that started it.
+    pub place: Option<Place>,
+    /// Outer forms before inner ones, and otherwise in starting order.
+    pub activities: Vec<Activity>,
+    /// The bodies on which it has actions running.
+    pub drives: BTreeSet<String>,
+    /// The bodies to which it, or a part of it, is bound.
+    pub targets: BTreeSet<String>,
+}
+
+/// One form that is under way.
+#[derive(Clone, Debug)]
+pub(crate) struct Activity {
+    pub state: State,
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum State {
+    /// `wait` or `during`, with the seconds that are left.
+    Timed(f64),
+    NextStep,
+    /// `until`.
+    Test,
+    /// `wait-for` or `on`, with the type of event.
+    Event(String),
+    /// `every`, with its period in seconds.
+    Every(f64),
+    /// `whenever` or `over-angle`, and whether its forms are running.
+    Watching {
+        is_on: bool,
+    },
+    /// `each-step`, `always` or `record`.
+    EachStep,
+    /// An action. One that holds lasts until something outside its scope ends it.
+    Acting {
+        body: String,
+        holds: bool,
+    },
+}
+
+impl MotionRuntime {
+    /// The running programs, in starting order.
+    pub(crate) fn programs(&self) -> Vec<ProgramHandle> {
+        self.scene.schedule.programs_in_order().into_iter().map(ProgramHandle).collect()
+    }
+
+    /// Gives `None` if the program has ended.
+    pub(crate) fn describe(&self, program: ProgramHandle) -> Option<Description> {
+        let schedule = &self.scene.schedule;
+        let program = schedule.program(program.0)?;
+        let mut description = Description {
+            name: program.name.map(|name| self.heap.str(name).to_owned()),
+            owner: program.owner,
+            place: self.place_of(program.span),
+            activities: Vec::new(),
+            drives: BTreeSet::new(),
+            targets: BTreeSet::new(),
+        };
+        let mut unseen: Vec<_> = program.root.into_iter().collect();
+        while let Some(id) = unseen.pop() {
+            let scope = &schedule.scopes[id];
+            description.targets.extend(scope.target.and_then(|body| self.name_of(body)));
+            description.activities.extend(self.activity_of(id));
+            let first_action = description.activities.len();
+            for action in self.scene.actions.of(scope) {
+                let Some(body) = self.name_of(action.subject.body) else { continue };
+                description.drives.insert(body.clone());
+                let state = State::Acting { body, holds: scope.is_holding };
+                description.activities.push(Activity { state, place: self.place_of_code(action.arguments) });
+            }
+            description.activities[first_action..].reverse();
+            unseen.extend(schedule.children(id));
+        }
+        Some(description)
+    }
+
+    fn activity_of(&self, id: ScopeId) -> Option<Activity> {
+        let schedule = &self.scene.schedule;
+        let scope = &schedule.scopes[id];
+        let event = |listener: &Listener| State::Event(self.heap.name(listener.kind).to_owned());
+        if let Some(standing) = scope.kind.standing() {
+            let state = match standing {
+                Standing::On { listener, .. } => event(listener),
+                Standing::Every { period, .. } => State::Every(seconds(*period)),
+                Standing::Whenever { .. } | Standing::OverAngle { .. } => {
+                    State::Watching { is_on: schedule.children(id).next().is_some() }
+                }
+                Standing::EachStep { .. } | Standing::Always(_) | Standing::Record { .. } => State::EachStep,
+            };
+            return Some(Activity { state, place: self.place_of_code(standing.code()) });
+        }
+        let state = match &scope.kind {
+            ScopeKind::Timed(NEVER) => State::Timed(f64::INFINITY),
+            ScopeKind::Timed(end) => State::Timed(seconds(end.saturating_sub(schedule.clock.start))),
+            ScopeKind::NextStep => State::NextStep,
+            ScopeKind::Until(_) => State::Test,
+            ScopeKind::WaitFor(listener) => event(listener),
+            _ => return None,
+        };
+        let task = scope.task.and_then(|task| schedule.tasks.get(task));
+        let span = task.and_then(|task| task.fiber.span_at(&self.library, scope.landing));
+        Some(Activity { state, place: span.and_then(|span| self.place_of(span)) })
+    }
+
+    fn name_of(&self, body: BodyId) -> Option<String> {
+        self.physics.contains(body).then(|| self.physics.name(body).to_owned())
+    }
+
+    fn place_of_code(&self, code: Closure) -> Option<Place> {
+        self.place_of(self.library.code[code.function].span)
+    }
+
+    /// The standard library's text would tell a user nothing.
+    fn place_of(&self, span: Span) -> Option<Place> {
+        Place::new(&self.library, span, None).filter(|_| self.library.is_users(span))
+    }
+}
