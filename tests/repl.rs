@@ -3,7 +3,7 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use tempfile::{TempDir, tempdir};
@@ -113,6 +113,23 @@ mod piped {
     }
 
     #[test]
+    fn a_definition_prints_nothing_and_a_test_says_where_it_runs() {
+        let out = Transcript::of("(def a nil)\n(defn f [])\na\n(test \"t\" (expect a))").out;
+        assert_eq!(out, "nil\n; a test does not run here: put it in a file, for `jounce test`\n");
+    }
+
+    #[test]
+    fn a_closed_pipe_ends_an_endless_run_quietly() {
+        let folder = folder_with(&[("input", "(each-step (println (time)))\n:run 1e9")]);
+        let mut command = jounce(folder.path());
+        command.stdin(fs::File::open(folder.path().join("input")).unwrap());
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        drop(child.stdout.take());
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]));
+    }
+
+    #[test]
     fn an_error_drops_only_the_rest_of_its_entry() {
         let transcript =
             Transcript::of("(def a 1)\n(def a (throw \"boom\")) (def a 3)\n(def a (nonesuch))\n)\n[a]");
@@ -165,13 +182,14 @@ mod piped {
 
     #[test]
     fn programs_say_what_they_wait_for_and_where() {
-        let file = "(defn nap [] (wait 3s))\n(par (nap)\n  (until (> (time) 9))\n  (wait-for :go)\n  (every 2s nil))";
+        let file = "(defn nap [] (wait 3s))\n(par (nap)\n  (until (> (time) 9))\n  (wait-for :go)\n  (every 2s nil)\n  (record \"x\" (time)))";
         Transcript::with(&[("a.jnc", file)], &["repl", "a.jnc"], ":run 1s\n:programs").ends_well(&[
-            "1  (par (nap) (until (> (time) 9)) (wait-for :go) (every 2s nil)) at a.jnc:2",
+            "1  (par (nap) (until (> (time) 9)) (wait-for :go) (every 2s nil) (… at a.jnc:2",
             "     waits 2 s more in (wait 3s) at a.jnc:1",
             "     waits for its test in (until (> (time) 9)) at a.jnc:3",
             "     waits for :go in (wait-for :go) at a.jnc:4",
             "     repeats every 2 s in (every 2s nil) at a.jnc:5",
+            "     records \"x\" as (time) at a.jnc:6",
         ]);
     }
 

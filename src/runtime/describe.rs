@@ -46,8 +46,10 @@ pub(crate) enum State {
     Watching {
         is_on: bool,
     },
-    /// `each-step`, `always` or `record`.
+    /// `each-step` or `always`.
     EachStep,
+    /// `record`, with its column's name.
+    Recording(String),
     /// An action. One that holds lasts until something outside its scope ends it.
     Acting {
         body: String,
@@ -102,7 +104,8 @@ impl MotionRuntime {
                 Standing::Whenever { .. } | Standing::OverAngle { .. } => {
                     State::Watching { is_on: schedule.children(id).next().is_some() }
                 }
-                Standing::EachStep { .. } | Standing::Always(_) | Standing::Record { .. } => State::EachStep,
+                Standing::EachStep { .. } | Standing::Always(_) => State::EachStep,
+                Standing::Record { name, .. } => State::Recording(self.heap.str(*name).to_owned()),
             };
             return Some(Activity { state, place: self.place_of_code(standing.code()) });
         }

@@ -140,7 +140,8 @@ fn listing(number: usize, program: &Description) -> String {
         let is_whole =
             |place: &&Place| program.place.as_ref().is_some_and(|whole| whole.text() == place.text());
         if let Some(place) = place.as_ref().filter(|place| !is_whole(place)) {
-            let _ = write!(text, " in {}{}", abridged(place.text(), 44), whereabouts(place));
+            let link = if matches!(state, State::Recording(_)) { "as" } else { "in" };
+            let _ = write!(text, " {link} {}{}", abridged(place.text(), 44), whereabouts(place));
         }
     }
     if let more @ 1.. = program.activities.len().saturating_sub(MOST_ACTIVITIES) {
@@ -159,6 +160,7 @@ fn phrase(state: &State) -> String {
         State::Every(period) => format!("repeats every {}", seconds(*period)),
         State::Watching { is_on: true } => "is switched on".into(),
         State::Watching { is_on: false } => "waits to switch on".into(),
+        State::Recording(name) => format!("records \"{name}\""),
         State::EachStep => "runs each step".into(),
         State::Acting { body, holds: true } => format!("holds, driving \"{body}\""),
         State::Acting { body, holds: false } => format!("drives \"{body}\""),

@@ -24,6 +24,9 @@ use crate::schedule::Owner;
 /// The name of the source of all that is typed.
 pub const PROMPT: &str = "repl";
 
+/// The `nil` that these give is not shown, nor that of a form which has printed.
+const DECLARING: [&str; 8] = ["def", "defn", "defmacro", "var", "param", "use", "scene", "test"];
+
 /// A terminal shows this many bytes of a value.
 const LONGEST_VALUE: usize = 4000;
 
@@ -88,7 +91,7 @@ impl<'a> Session<'a> {
         let is_function = |form: &Form| form.head() == Some("defn");
         for group in forms.chunk_by(|a, b| is_function(a) && is_function(b)) {
             let text = &source.text[group[0].span.range().start..group[group.len() - 1].span.range().end];
-            if self.is_interrupted() || !self.evaluate_group(text, group[0].head() == Some("wait"))? {
+            if self.is_interrupted() || !self.evaluate_group(text, group[0].head().unwrap_or_default())? {
                 break;
             }
         }
@@ -96,7 +99,7 @@ impl<'a> Session<'a> {
     }
 
     /// Gives whether it went well.
-    fn evaluate_group(&mut self, text: &str, is_wait: bool) -> Result<bool, Error> {
+    fn evaluate_group(&mut self, text: &str, head: &str) -> Result<bool, Error> {
         self.drop_lost_target();
         let before = Journal::mark(&self.runtime);
         // A form that was bound to the body that it replaces would be cut half way.
@@ -109,14 +112,17 @@ impl<'a> Session<'a> {
         if !has_failed {
             self.journal.note_form(text, target.as_deref(), &before, &self.runtime);
         }
+        if head == "test" {
+            self.console.note("a test does not run here: put it in a file, for `jounce test`");
+        }
+        let is_nil_noise = DECLARING.contains(&head) || !report.output().is_empty();
         for value in own.into_iter().filter_map(|(_, value)| value) {
-            // The `nil` of a `println` is noise.
-            if !matches!(value, Value::Nil) || report.output().is_empty() {
+            if !(is_nil_noise && matches!(value, Value::Nil)) {
                 self.show_value(value)?;
             }
         }
         self.tell_of_ended(&finished);
-        if let (true, [program]) = (is_wait, &asked[..])
+        if let ("wait", [program]) = (head, &asked[..])
             && let Some(time) = self.time_awaited(*program)
         {
             self.runtime.stop(*program);

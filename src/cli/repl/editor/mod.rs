@@ -27,9 +27,9 @@ use crate::cli::{interrupt, report};
 use cursor::Cursor;
 
 const HISTORY_LENGTH: usize = 2000;
-/// Colours and hints redraw the whole entry at each key, so a longer one than this has none. Nor is it
-/// kept in the history.
-const LONGEST_ENTRY: usize = 8000;
+/// Colours and hints redraw the whole entry at each key, so a longer one than this has none.
+const LONGEST_ENTRY: usize = 2000;
+const LONGEST_IN_HISTORY: usize = 20_000;
 
 /// Completes, hints, highlights, and tells when an entry is whole.
 struct Assistant {
@@ -92,7 +92,7 @@ pub fn open() -> rustyline::Result<(Input, Option<Printer>)> {
     let input = Input::spawn(move |request| {
         let typed = request.map_or(Typed::End, |request| read(&mut editor, request));
         if let Typed::Block(entry) = &typed
-            && entry.len() <= LONGEST_ENTRY
+            && entry.len() <= LONGEST_IN_HISTORY
             && editor.add_history_entry(entry.trim()).is_ok_and(|is_new| is_new)
             && let Some(file) = &history
         {
