@@ -35,6 +35,8 @@
 #[cfg(feature = "cli")]
 mod cli;
 mod lang;
+#[cfg(feature = "cli")]
+mod output;
 mod physics;
 mod runtime;
 mod scene;

@@ -25,6 +25,10 @@ pub fn is_set() -> bool {
     FLAG.load(Ordering::Relaxed)
 }
 
+pub fn clear() {
+    FLAG.store(false, Ordering::Relaxed);
+}
+
 /// Waits for something that cannot look at the flag. Meanwhile, Ctrl-C ends the process.
 pub fn while_blocked<T>(wait: impl FnOnce() -> T) -> T {
     IS_BLOCKED.store(true, Ordering::Relaxed);

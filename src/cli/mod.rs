@@ -1,6 +1,8 @@
 //! The `jounce` command: a file for each of its commands, and what they share.
 
+mod check;
 mod doc;
+mod eval;
 mod examples;
 mod failure;
 mod interrupt;
@@ -14,30 +16,41 @@ mod setup;
 mod streams;
 mod test;
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use failure::Outcome;
+use crate::lang::diagnostic::nearest;
+use failure::{Failure, Outcome};
+
+const USAGE: &str = "jounce <COMMAND>\n       jounce <FILE>...   the same as `jounce run`\n       jounce             the same as `jounce repl`";
 
 /// A Lisp for saying how things move.
 #[derive(Parser)]
-#[command(name = "jounce", version, max_term_width = 110)]
+#[command(name = "jounce", bin_name = "jounce", version, max_term_width = 110, override_usage = USAGE)]
+#[command(after_help = "To begin: `jounce examples`, then `jounce run rocket`.")]
 struct CommandLine {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Command,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    /// Type forms at a prompt, as `jounce` alone does
+    /// Run scripts
+    Run(run::Options),
+    /// Type forms at a prompt
     Repl {
         /// A script or a built-in example to load first
         file: Option<PathBuf>,
         #[command(flatten)]
         setup: setup::Setup,
     },
+    /// Run forms one after another, and print the last one's value
+    Eval(eval::Options),
+    /// Find errors and warnings, without running
+    Check(check::Options),
     /// Run the tests of files and folders
     Test(test::Options),
     /// Explain a word, or list them all
@@ -48,12 +61,41 @@ enum Command {
 
 /// The whole of the binary's `main`.
 pub fn command_line() -> ExitCode {
-    let Some(command) = CommandLine::parse().command else { return repl::run(&Default::default(), None) };
-    let outcome: Outcome = match command {
-        Command::Repl { file, setup } => return repl::run(&setup, file.as_deref()),
-        Command::Test(options) => test::run(&options),
-        Command::Doc(options) => doc::run(&options),
-        Command::Examples(options) => examples::run(&options),
+    let outcome = match parse(std::env::args_os().collect()) {
+        Ok(Command::Run(options)) => run::run(&options),
+        Ok(Command::Repl { file, setup }) => return repl::run(&setup, file.as_deref()),
+        Ok(Command::Eval(options)) => eval::run(&options),
+        Ok(Command::Check(options)) => check::run(&options),
+        Ok(Command::Test(options)) => test::run(&options),
+        Ok(Command::Doc(options)) => doc::run(&options),
+        Ok(Command::Examples(options)) => examples::run(&options),
+        Err(failure) => Err(failure),
     };
     failure::exit_code(outcome)
+}
+
+/// Without a command, arguments that name a script are for `run`, and others are for the REPL.
+fn parse(arguments: Vec<OsString>) -> Outcome<Command> {
+    let definition = CommandLine::command();
+    let commands = || definition.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+    let first = arguments.get(1).map(|first| first.to_string_lossy()).unwrap_or_default();
+    if commands().chain(["-h", "--help", "-V", "--version"]).any(|command| command == first) {
+        return Ok(CommandLine::parse_from(arguments).command);
+    }
+    let path = Path::new(&*first);
+    if let Some(command) = nearest(&first, commands())
+        && !(first.starts_with('-') || path.exists() || examples::standing_in_for(path).is_some())
+    {
+        return Err(Failure::usage(
+            format!("there is no command or file `{first}`"),
+            format!("did you mean `{command}`?"),
+        ));
+    }
+    let with = |command: &str| {
+        ["jounce".into(), command.into()].into_iter().chain(arguments.iter().skip(1).cloned())
+    };
+    Ok(match CommandLine::try_parse_from(with("repl")).map(|line| line.command) {
+        Ok(repl @ Command::Repl { file: None, .. }) => repl,
+        _ => CommandLine::parse_from(with("run")).command,
+    })
 }

@@ -90,7 +90,12 @@ impl Setup {
         } else if let Some(example) = examples::standing_in_for(path) {
             return Ok((format!("{}.jnc", example.name), example.text.to_owned()));
         } else {
-            (path.to_string_lossy().into_owned(), read_file(path, limits))
+            // A named pipe can keep its reader waiting for good.
+            let read = || read_file(path, limits);
+            (
+                path.to_string_lossy().into_owned(),
+                if path.is_file() { read() } else { interrupt::while_blocked(read) },
+            )
         };
         let bytes = bytes.map_err(|error| unreadable(&name, &error))?;
         if bytes.len() > limits.file_size {

@@ -1,5 +1,6 @@
 //! Everything that has been loaded: words, code and top-level names. A step never changes it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -11,6 +12,7 @@ use super::diagnostic::Diagnostic;
 use super::form::ModuleId;
 use super::read::DecodeError;
 use super::source::{Source, SourceId, Span};
+use super::units::Dimension;
 use super::value::{Closure, GlobalId, Value, WordId};
 use super::word::{Dictionary, Word};
 
@@ -23,6 +25,8 @@ pub const USER: ModuleId = ModuleId(1);
 pub struct Library {
     pub dictionary: Arc<Dictionary>,
     pub code: Code,
+    /// The dimension of what each call to `record` reads, where the check knows it.
+    pub recorded: BTreeMap<Span, Dimension>,
     /// Shared until changed, so that a load which fails can put the old names back for nothing.
     pub(super) names: Arc<Names>,
     /// The values of the standard library's globals, which come first.
@@ -90,6 +94,7 @@ impl Library {
         Self {
             dictionary: Arc::new(dictionary),
             code: Code::default(),
+            recorded: BTreeMap::new(),
             names: Arc::new(Names { modules: vec![Module::default(); 2], globals: Vec::new() }),
             standard_values: Arc::new([]),
             standard_sources: 0,

@@ -4,9 +4,8 @@ use std::hash::Hasher;
 
 use super::MotionRuntime;
 use crate::lang::library::GlobalKind;
-use crate::lang::value::Value;
 use crate::physics::World;
-use crate::schedule::{Scope, Standing};
+use crate::schedule::Scope;
 
 /// FNV-1a, which gives the same on every platform and in every release.
 struct StableHasher(u64);
@@ -59,12 +58,8 @@ impl MotionRuntime {
             && self.physics.is_still()
     }
 
-    /// The name and latest value of each `record` that is running, in starting order.
-    pub(crate) fn records(&self) -> impl Iterator<Item = (&str, Value)> {
-        let schedule = &self.scene.schedule;
-        schedule.records().iter().filter_map(|scope| match schedule.live(*scope)?.kind.standing()? {
-            Standing::Record { name, value, .. } => Some((self.heap.str(*name), *value)),
-            _ => None,
-        })
+    /// Whether the next report will hold an error.
+    pub(crate) fn has_failed(&self) -> bool {
+        !self.pending.errors.is_empty()
     }
 }

@@ -7,6 +7,7 @@ mod files;
 mod harness;
 mod inspect;
 mod programs;
+mod records;
 mod report;
 mod sources;
 pub(crate) mod testing;
@@ -15,6 +16,7 @@ mod world_events;
 pub use error::{Error, Place, Problem};
 pub use harness::Harness;
 pub use programs::{ProgramHandle, RunOptions};
+pub(crate) use records::Record;
 pub use report::Report;
 pub(crate) use sources::OnError;
 

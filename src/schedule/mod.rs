@@ -49,7 +49,7 @@ pub struct Schedule {
     /// The size of all parked fibers.
     pub fiber_bytes: usize,
     serials: u64,
-    programs_made: u32,
+    pub programs_made: u32,
 }
 
 impl Schedule {

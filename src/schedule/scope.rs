@@ -5,6 +5,7 @@
 //! hang under the form that started them. So to cut anything is to remove a subtree.
 
 use super::{Id, Listener, ProgramId, Tick, Window};
+use crate::lang::units::Dimension;
 use crate::lang::value::{Closure, Ref, Value};
 use crate::lang::vm::{Fiber, Landing};
 use crate::physics::BodyId;
@@ -119,6 +120,7 @@ pub enum Standing {
     Record {
         name: Ref,
         expr: Closure,
+        dimension: Option<Dimension>,
         value: Value,
     },
 }

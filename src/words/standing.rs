@@ -69,7 +69,8 @@ pub(super) fn declare(words: &mut Chapter) {
                 _ => args.at(0).text(cx.heap)?.to_owned(),
             };
             let (name, expr) = (cx.heap.new_string(&name), args.at(1).closure()?);
-            Ok(Request::Stand(Standing::Record { name, expr, value: Value::Nil }))
+            let dimension = cx.library.recorded.get(&args.site.span()).copied();
+            Ok(Request::Stand(Standing::Record { name, expr, dimension, value: Value::Nil }))
         },
     );
     words.request(

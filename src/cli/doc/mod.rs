@@ -1,6 +1,8 @@
 //! `jounce doc`: what the words' declarations say of them.
 
 mod facts;
+#[cfg(test)]
+mod reference;
 
 use std::io;
 

@@ -1,12 +1,21 @@
 //! Where the bodies are, as a table for people.
 
-use crate::cli::report::harmless;
+use crate::cli::report::{harmless, scene_time};
 use crate::cli::streams::counted;
 use crate::physics::{BodyId, World};
 use crate::runtime::MotionRuntime;
 
 const MOST_ROWS: usize = 40;
 const HEADINGS: [&str; 6] = ["body", "x (m)", "y (m)", "z (m)", "speed (m/s)", "spin (rad/s)"];
+
+/// What a run shows when it has printed and written nothing else.
+pub fn summary(runtime: &MotionRuntime) -> String {
+    let time = scene_time(runtime.time());
+    match body_table(runtime).as_str() {
+        "" => String::new(),
+        table => format!("after {time}:\n{table}"),
+    }
+}
 
 /// Whole lines: a heading and a row for each body, those that can move first. Empty if there are none.
 pub fn body_table(runtime: &MotionRuntime) -> String {

@@ -31,6 +31,10 @@ impl Walk<'_> {
         match &*word.name {
             "each-step" => _ = self.readings.take_if_each_step(start),
             "every" => self.readings.sampled_since(start),
+            "record" => {
+                let dimension = arguments.facts.last().and_then(Fact::dimension);
+                self.recorded.extend(dimension.map(|dimension| (span, dimension)));
+            }
             "random" => self.readings.random_drawn(span),
             _ => {}
         }

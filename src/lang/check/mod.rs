@@ -43,7 +43,9 @@ impl Checker {
         }
         self.waiting = waiting;
         let defined = std::mem::take(&mut walk.defined);
+        let recorded = std::mem::take(&mut walk.recorded);
         let diagnostics = walk.finish();
+        library.recorded.extend(recorded);
         for (id, fact) in defined {
             library.global_mut(id).fact = fact;
         }

@@ -9,6 +9,7 @@ use crate::lang::diagnostic::Diagnostic;
 use crate::lang::library::{GlobalKind, Library};
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, Lambda, LocalId, Place, Tree};
+use crate::lang::units::Dimension;
 use crate::lang::value::{GlobalId, Value};
 
 pub struct Walk<'t> {
@@ -16,6 +17,8 @@ pub struct Walk<'t> {
     pub readings: Readings,
     /// What is known of the globals that this form defines.
     pub defined: FxHashMap<GlobalId, Fact>,
+    /// The dimension of what each call to `record` reads.
+    pub recorded: Vec<(Span, Dimension)>,
     tree: &'t Tree,
     /// What is known of each local, and where its value was written.
     locals: Vec<(Fact, Option<Span>)>,
@@ -29,6 +32,7 @@ impl<'t> Walk<'t> {
             library,
             readings: Readings::default(),
             defined: FxHashMap::default(),
+            recorded: Vec::new(),
             tree,
             locals,
             diagnostics: Vec::new(),

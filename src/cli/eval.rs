@@ -1,0 +1,63 @@
+//! `jounce eval`: forms from the command line, one after another.
+
+use std::path::Path;
+
+use clap::Args;
+
+use super::failure::{Failure, Outcome};
+use super::report::scene_time;
+use super::run::{Ending, Flags, Session};
+use crate::lang::compile::Mode;
+use crate::lang::value::Value;
+use crate::runtime::{Error, MotionRuntime, Problem};
+use crate::schedule::Owner;
+
+#[derive(Args)]
+pub struct Options {
+    /// The forms, or `-` to read them from standard input
+    #[arg(required = true, allow_negative_numbers = true)]
+    forms: Vec<String>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+pub fn run(options: &Options) -> Outcome {
+    let mut session = Session::new(&options.flags)?;
+    let (name, text) = match options.forms.as_slice() {
+        [only] if only == "-" => session.read_source(Path::new(only))?,
+        forms => ("<eval>".to_owned(), forms.join("\n")),
+    };
+    let programs = session.runtime.ask(&name, &text, &Mode::Sequence, Owner::HOST, None)?;
+    options.flags.setup.check_params(&session.runtime)?;
+
+    // A value must be printed before any more script runs. Forms that fail give none.
+    let mut printed = None;
+    let ending = session.drive(&mut |runtime| {
+        let finished = runtime.take_finished().into_iter().find(|(program, _)| programs.contains(program));
+        let Some((_, value)) = finished else { return false };
+        printed = value.map(|value| print(runtime, value));
+        true
+    })?;
+    let unfinished =
+        matches!(ending, Ending::Length | Ending::OutOfTime).then(|| still_running(&session.runtime));
+    session.finish(ending, |_| Some(printed.clone()?.ok()? + "\n"))?;
+    printed.and_then(Result::err).or(unfinished).map_or(Ok(()), |error| Err(Failure::Failed(error)))
+}
+
+fn print(runtime: &MotionRuntime, value: Value) -> Result<String, Error> {
+    // Printing recurses as deeply as data nests.
+    let stack = (128 << 10) + runtime.limits().nesting * (2 << 10);
+    runtime.heap.meter.refill();
+    stacker::maybe_grow(stack, stack, || runtime.heap.print(value)).map_err(|fault| {
+        let problem =
+            Problem::plain(format!("cannot print the value: {}", fault.message), fault.hint.clone());
+        Error::from_problems(vec![problem])
+    })
+}
+
+fn still_running(runtime: &MotionRuntime) -> Error {
+    Error::new(
+        format!("the forms were still running after {}", scene_time(runtime.time())),
+        "an action that comes last holds for good: put it in `(during t …)`; or allow longer with `--for`",
+    )
+}

@@ -1,0 +1,91 @@
+//! The loop that steps a scene to its end, and shows each step to those who watch.
+
+use std::ops::ControlFlow;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::cli::interrupt;
+use crate::runtime::testing::DEFAULT_LENGTH;
+use crate::runtime::{MotionRuntime, OnError, Report};
+use crate::schedule::ticks;
+
+/// The longest that Ctrl-C waits for a run in real time.
+const LONGEST_NAP: Duration = Duration::from_millis(20);
+
+/// Why a run has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// It had nothing left to do.
+    Done,
+    /// It has lasted as long as it was told to.
+    Length,
+    /// It was told no length, and has lasted as long as any such run may.
+    OutOfTime,
+    Halted,
+    Failed,
+    Interrupted,
+    /// An output has no use for more.
+    Abandoned,
+}
+
+/// An output of a run.
+pub trait Watcher {
+    /// Called at time 0 and after each step, with what scripts have done since the last call.
+    fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()>;
+}
+
+pub struct Pace {
+    pub is_realtime: bool,
+    pub on_error: OnError,
+}
+
+/// A run that has been given a length lasts that long, whether or not anything moves.
+pub fn is_idle(runtime: &mut MotionRuntime) -> bool {
+    runtime.scene.length().is_none() && runtime.is_idle()
+}
+
+/// The longest that a run can last, in seconds.
+pub fn length(runtime: &MotionRuntime) -> f64 {
+    runtime.scene.length().unwrap_or(DEFAULT_LENGTH)
+}
+
+/// Runs a scene whose programs have started, until `is_done` or another [`Ending`].
+pub fn drive(
+    runtime: &mut MotionRuntime,
+    pace: &Pace,
+    watchers: &mut [&mut dyn Watcher],
+    is_done: &mut dyn FnMut(&mut MotionRuntime) -> bool,
+) -> Ending {
+    let (started, mut report) = (Instant::now(), runtime.take_report());
+    loop {
+        let mut is_wanted = true;
+        for watcher in watchers.iter_mut() {
+            is_wanted &= watcher.see(runtime, &report).is_continue();
+        }
+        if interrupt::is_set() {
+            return Ending::Interrupted;
+        } else if pace.on_error == OnError::Stop && !report.errors.is_empty() {
+            return Ending::Failed;
+        } else if report.has_halted {
+            return Ending::Halted;
+        } else if is_done(runtime) {
+            return Ending::Done;
+        } else if !is_wanted {
+            return Ending::Abandoned;
+        } else if runtime.scene.schedule.clock.start >= ticks(length(runtime)) {
+            return if runtime.scene.length().is_some() { Ending::Length } else { Ending::OutOfTime };
+        }
+        report = runtime.step();
+        if pace.is_realtime {
+            sleep_until(started + Duration::from_secs_f64(runtime.time()));
+        }
+    }
+}
+
+fn sleep_until(due: Instant) {
+    while let Some(left) = due.checked_duration_since(Instant::now())
+        && !interrupt::is_set()
+    {
+        thread::sleep(left.min(LONGEST_NAP));
+    }
+}

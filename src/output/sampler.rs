@@ -1,0 +1,177 @@
+//! Turning a scene's records, or else its bodies' positions, into cells.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::table::{Cell, Column};
+use crate::lang::heap::Heap;
+use crate::lang::units::Dimension;
+use crate::lang::value::Value;
+use crate::physics::World;
+use crate::runtime::{MotionRuntime, Record};
+use crate::schedule::ScopeRef;
+
+const TIME_SLOT: usize = 0;
+/// A longer vector is one cell of text.
+const MOST_PARTS: usize = 256;
+
+#[derive(Default)]
+pub struct Sampler {
+    /// By name, and by how many others of that name were running when it started.
+    series: IndexMap<(String, usize), Series, FxBuildHasher>,
+    /// The series that each running record fills.
+    running: BTreeMap<ScopeRef, usize>,
+    /// By the body's name.
+    positions: IndexMap<String, Series, FxBuildHasher>,
+    last_slot: usize,
+}
+
+/// The columns of one record, each with its slot.
+struct Series {
+    dimension: Option<Dimension>,
+    parts: BTreeMap<Part, usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Part {
+    Whole,
+    Axis(usize),
+    Index(usize),
+}
+
+impl Sampler {
+    pub fn has_records(&self) -> bool {
+        !self.series.is_empty()
+    }
+
+    /// Adds the cells that are not empty, in the order of their slots.
+    pub fn sample(&mut self, runtime: &MotionRuntime, cells: &mut Vec<(usize, Cell)>) {
+        cells.push((TIME_SLOT, Cell::Number(runtime.time())));
+        let records: Vec<Record> = runtime.records().collect();
+        self.follow(&records);
+        for record in &records {
+            let series = &mut self.series[self.running[&record.scope]];
+            series.add(record.value, &runtime.heap, &mut self.last_slot, cells);
+        }
+        if !self.has_records() {
+            self.sample_positions(runtime, cells);
+        }
+        cells.sort_by_key(|(slot, _)| *slot);
+    }
+
+    /// A record that starts carries on the columns of one of its name that has ended.
+    fn follow(&mut self, records: &[Record]) {
+        let is_known = |record: &Record| self.running.contains_key(&record.scope);
+        if records.len() == self.running.len() && records.iter().all(is_known) {
+            return;
+        }
+        let going_on = |record: &Record| Some((record.scope, *self.running.get(&record.scope)?));
+        self.running = records.iter().filter_map(going_on).collect();
+        let taken: FxHashSet<usize> = self.running.values().copied().collect();
+        let mut next_twins: FxHashMap<&str, usize> = FxHashMap::default();
+        for record in records {
+            while !self.running.contains_key(&record.scope) {
+                let twin = next_twins.entry(record.name).or_default();
+                let entry = self.series.entry((record.name.to_owned(), *twin));
+                *twin += 1;
+                if !taken.contains(&entry.index()) {
+                    self.running.insert(record.scope, entry.index());
+                    entry.or_insert_with(|| Series::new(record.dimension));
+                }
+            }
+        }
+    }
+
+    fn sample_positions(&mut self, runtime: &MotionRuntime, cells: &mut Vec<(usize, Cell)>) {
+        let world: &dyn World = &runtime.physics;
+        for body in world.bodies().into_iter().filter(|body| world.is_named(*body) && !world.is_fixed(*body))
+        {
+            let name = world.name(body);
+            let index = self.positions.get_index_of(name).unwrap_or_else(|| {
+                self.positions.insert_full(name.to_owned(), Series::new(Some(Dimension::LENGTH))).0
+            });
+            let position = Value::Vec3(world.position(body));
+            self.positions[index].add(position, &runtime.heap, &mut self.last_slot, cells);
+        }
+    }
+
+    pub fn columns(&self) -> Vec<Column> {
+        let all: Vec<(&str, &Series)> = match self.has_records() {
+            true => self.series.iter().map(|((name, _), series)| (name.as_str(), series)).collect(),
+            false => self.positions.iter().map(|(name, series)| (name.as_str(), series)).collect(),
+        };
+        let mut columns =
+            vec![Column { name: "t".into(), dimension: Some(Dimension::TIME), slot: TIME_SLOT }];
+        let mut taken = FxHashSet::from_iter(["t".to_owned()]);
+        let mut last_twins: FxHashMap<&str, usize> = FxHashMap::default();
+        for (name, series) in all {
+            let twin = last_twins.entry(name).or_default();
+            let free = loop {
+                *twin += 1;
+                let own =
+                    series.columns(&if *twin == 1 { name.to_owned() } else { format!("{name}#{twin}") });
+                if own.iter().all(|column| !taken.contains(&column.name)) {
+                    break own;
+                }
+            };
+            taken.extend(free.iter().map(|column| column.name.clone()));
+            columns.extend(free);
+        }
+        columns
+    }
+}
+
+impl Series {
+    fn new(dimension: Option<Dimension>) -> Self {
+        Self { dimension, parts: BTreeMap::new() }
+    }
+
+    fn add(&mut self, value: Value, heap: &Heap, last_slot: &mut usize, cells: &mut Vec<(usize, Cell)>) {
+        let mut put = |part, cell| {
+            let slot = self.parts.entry(part).or_insert_with(|| {
+                *last_slot += 1;
+                *last_slot
+            });
+            cells.push((*slot, cell));
+        };
+        let length = heap.length(value).filter(|length| (1..=MOST_PARTS).contains(length));
+        let numbers =
+            length.and_then(|_| heap.items(value)?.map(|item| item.number()).collect::<Option<Vec<_>>>());
+        match (value, numbers) {
+            (Value::Nil, _) => {}
+            (_, Some(numbers)) => {
+                let part = if numbers.len() <= 3 { Part::Axis } else { Part::Index };
+                numbers
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(index, number)| put(part(index), Cell::Number(number)));
+            }
+            (Value::Bool(truth), _) => put(Part::Whole, Cell::Truth(truth)),
+            _ => put(Part::Whole, value.number().map_or_else(|| text(value, heap), Cell::Number)),
+        }
+    }
+
+    fn columns(&self, name: &str) -> Vec<Column> {
+        let column = |part: Part, slot: usize| {
+            let name = match part {
+                Part::Whole => name.to_owned(),
+                Part::Axis(axis) => format!("{name}.{}", ["x", "y", "z"][axis]),
+                Part::Index(index) => format!("{name}.{index}"),
+            };
+            Column { name, dimension: self.dimension, slot }
+        };
+        match self.parts.is_empty() {
+            // It has only ever been `nil`, so no row has a cell for it.
+            true => vec![column(Part::Whole, usize::MAX)],
+            false => self.parts.iter().map(|(part, slot)| column(*part, *slot)).collect(),
+        }
+    }
+}
+
+/// A value that passes a limit when printed is shown as errors show it.
+fn text(value: Value, heap: &Heap) -> Cell {
+    heap.meter.refill();
+    Cell::Text(heap.display(value).unwrap_or_else(|_| heap.brief(value)))
+}
