@@ -49,4 +49,5 @@ pub use cli::command_line;
 pub use lang::limits::Limits;
 #[doc(hidden)]
 pub use runtime::Harness;
-pub use runtime::{Error, MotionRuntime, Place, Problem, ProgramHandle, Report, RunOptions};
+pub use physics::Unsupported;
+pub use runtime::{Error, HostWorld, MotionRuntime, Place, Problem, ProgramHandle, Report, RunOptions};

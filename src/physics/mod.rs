@@ -21,4 +21,5 @@ pub use mesh::Mesh;
 pub use rapier::RapierWorld;
 pub use report::{Break, Contact, StepReport, Strain};
 pub use shape::{Geometry, Shape};
+pub use table::Table;
 pub use world::{Unsupported, World};

@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use super::invalid::{Invalid, Problem};
 
 /// An index and a generation.
-pub(super) type Key = (u32, u32);
+pub type Key = (u32, u32);
 
 #[derive(Clone)]
-pub(super) struct Entry<T> {
+pub struct Entry<T> {
     pub name: Arc<str>,
     /// Whether the name was given, and not made up.
     pub named: bool,
@@ -26,7 +26,7 @@ struct Slot<T> {
 }
 
 #[derive(Clone)]
-pub(super) struct Table<T> {
+pub struct Table<T> {
     slots: Vec<Slot<T>>,
     free: Vec<u32>,
     by_name: FxHashMap<Arc<str>, Key>,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::lang::compile::Findings;
 use crate::lang::diagnostic::{Diagnostic, Severity};
+use crate::lang::fault::Fault;
 use crate::lang::library::Library;
 use crate::lang::source::{Source, Span};
 use crate::scene::Incident;
@@ -50,6 +51,11 @@ pub struct Place {
 impl Error {
     pub(crate) fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::from_problems(vec![Problem::plain(message.into(), Some(hint.into()))])
+    }
+
+    /// For a fault that has no place in a script.
+    pub(crate) fn from_fault(fault: Fault) -> Self {
+        Self::from_problems(vec![Problem::plain(fault.message.clone(), fault.hint.clone())])
     }
 
     pub(crate) fn from_problems(problems: Vec<Problem>) -> Self {

@@ -5,6 +5,7 @@ mod error;
 mod executor;
 mod files;
 mod harness;
+mod host;
 mod inspect;
 mod programs;
 mod records;
@@ -15,6 +16,7 @@ mod world_events;
 
 pub use error::{Error, Place, Problem};
 pub use harness::Harness;
+pub use host::HostWorld;
 pub use programs::{ProgramHandle, RunOptions};
 pub(crate) use records::Record;
 pub use report::Report;
@@ -51,6 +53,7 @@ pub struct MotionRuntime {
     pending: Report,
     /// Whether programs wait for the next step to start, since the world is lent only for that.
     is_hosted: bool,
+    hosted: host::Hosted,
     bench: Workbench,
 }
 
@@ -80,6 +83,7 @@ impl MotionRuntime {
             loader: Loader::default(),
             pending: Report::default(),
             is_hosted: false,
+            hosted: Default::default(),
             bench: Workbench::default(),
         }
     }
@@ -126,6 +130,9 @@ impl MotionRuntime {
 
     /// Runs one step.
     pub fn step(&mut self) -> Report {
+        if self.is_hosted {
+            return self.refuse_step();
+        }
         self.execute(None, |executor| executor.step());
         self.take_report()
     }

@@ -87,19 +87,23 @@ impl MotionRuntime {
 
     /// Whether a program has yet to end.
     pub fn is_running(&self, program: ProgramHandle) -> bool {
-        self.scene.schedule.program(program.0).is_some()
+        self.scene.schedule.program(program.0).is_some() && !self.hosted.stopped.contains(&program.0)
     }
 
     /// Cuts a program, if it is still running.
     pub fn stop(&mut self, program: ProgramHandle) {
-        self.execute(None, |executor| executor.stop(program.0));
+        if self.is_hosted {
+            self.hosted.stopped.insert(program.0);
+        } else {
+            self.execute(None, |executor| executor.stop(program.0));
+        }
     }
 
     /// The name of the body to which a running program is bound.
     pub fn target_of(&self, program: ProgramHandle) -> Option<&str> {
         let schedule = &self.scene.schedule;
         let body = schedule.scopes[schedule.program(program.0)?.root?].target?;
-        self.physics.contains(body).then(|| self.physics.name(body))
+        self.hosted.roster.name(body).or_else(|| self.physics.contains(body).then(|| self.physics.name(body)))
     }
 
     /// Starts the forms of a text, whose definitions are global: each as a program if `mode` is `Prompt`, or

@@ -185,6 +185,9 @@ impl MotionRuntime {
     fn unload(&mut self, name: &str) {
         let Some(Loaded { owners, .. }) = self.sources.loaded.shift_remove(name) else { return };
         self.scene.files.clear();
+        if self.is_hosted {
+            return self.hosted.unloaded.push(owners);
+        }
         self.execute(None, |executor| {
             executor.stop_owned(|owner| owners.contains(&owner.0));
             for (kind, id) in executor.cx.scene.made.owned_by(|owner| owners.contains(&owner.0)) {
@@ -194,7 +197,11 @@ impl MotionRuntime {
         });
     }
 
-    fn forget_withdrawn(&mut self) {
+    pub(super) fn forget_withdrawn(&mut self) {
+        // Cleanup that waits for the host's world may still need them.
+        if !self.hosted.unloaded.is_empty() {
+            return;
+        }
         let globals = self.scene.globals.iter_mut().zip(0..);
         for (value, _) in
             globals.filter(|(_, id)| self.library.global(crate::lang::value::GlobalId(*id)).source.is_none())

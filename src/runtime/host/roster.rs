@@ -1,0 +1,71 @@
+//! The bodies of a host's world: their names, their keys, and the dense ids that the runtime uses.
+
+use rustc_hash::FxHashMap;
+
+use crate::physics::{BodyId, Table};
+
+#[derive(Clone, Default)]
+pub struct Roster {
+    keys: Table<u64>,
+    by_key: FxHashMap<u64, BodyId>,
+    /// Bodies whose removal the schedule has yet to learn of.
+    pub departed: Vec<BodyId>,
+}
+
+fn id((index, generation): (u32, u32)) -> BodyId {
+    BodyId { index, generation }
+}
+
+impl Roster {
+    pub fn count(&self) -> usize {
+        self.keys.len()
+    }
+
+    pub fn find(&self, name: &str) -> Option<BodyId> {
+        self.keys.find(name).map(id)
+    }
+
+    pub fn find_key(&self, key: u64) -> Option<BodyId> {
+        self.by_key.get(&key).copied()
+    }
+
+    #[inline]
+    pub fn key(&self, body: BodyId) -> Option<u64> {
+        self.keys.get((body.index, body.generation)).map(|entry| entry.item)
+    }
+
+    #[inline]
+    pub fn name(&self, body: BodyId) -> Option<&str> {
+        self.keys.get((body.index, body.generation)).map(|entry| &*entry.name)
+    }
+
+    /// In the order added.
+    pub fn bodies(&self) -> Vec<BodyId> {
+        self.keys.keys().into_iter().map(id).collect()
+    }
+
+    /// The name and the key must both be free.
+    pub fn add(&mut self, name: &str, key: u64) {
+        let body = id(self.keys.insert(Some(name), "body", key));
+        self.by_key.insert(key, body);
+    }
+
+    pub fn remove(&mut self, body: BodyId) {
+        if let Some(entry) = self.keys.remove((body.index, body.generation)) {
+            self.by_key.remove(&entry.item);
+            self.departed.push(body);
+        }
+    }
+
+    /// Removes the bodies whose keys fail a test.
+    #[inline]
+    pub fn retain(&mut self, exists: impl Fn(u64) -> bool) {
+        for index in 0..self.keys.slot_count() {
+            if let Some(body) = self.keys.key_at(index).map(id)
+                && self.key(body).is_some_and(|key| !exists(key))
+            {
+                self.remove(body);
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! What a host with its own physics implements.
+
+use std::fmt;
+
+use crate::physics::Unsupported;
+
+/// A host's own physics, lent to [`step_with`](crate::MotionRuntime::step_with) for one step at a time.
+///
+/// A body is known by a *key* of the host's choosing, such as an index or the bits of a handle, and becomes
+/// known to scripts through [`add_body`](crate::MotionRuntime::add_body). Only [`contains`](Self::contains)
+/// is ever asked about a body that has gone. Units are SI, and vectors are in the world's frame.
+///
+/// A word that needs what a world does not give fails with an error at its place in the script. Methods that
+/// are added to this trait will have defaults.
+///
+/// ```
+/// use jounce::{HostWorld, MotionRuntime, RunOptions};
+///
+/// #[derive(Default)]
+/// struct Bead { x: f64, speed: f64, force: f64 }
+///
+/// impl HostWorld for Bead {
+///     fn contains(&self, _: u64) -> bool { true }
+///     fn position(&self, _: u64) -> [f64; 3] { [self.x, 0.0, 0.0] }
+///     fn rotation(&self, _: u64) -> [f64; 4] { [0.0, 0.0, 0.0, 1.0] }
+///     fn velocity(&self, _: u64) -> [f64; 3] { [self.speed, 0.0, 0.0] }
+///     fn angular_velocity(&self, _: u64) -> [f64; 3] { [0.0; 3] }
+///     fn add_load(&mut self, _: u64, force: [f64; 3], _: [f64; 3]) { self.force += force[0] }
+/// }
+///
+/// let (mut rt, mut bead) = (MotionRuntime::for_host_world(), Bead::default());
+/// rt.add_body("Bead", 0)?;
+/// let push = rt.run("(during 0.5s (force [6N 0 0]))", RunOptions::new().target("Bead"))?;
+/// while rt.is_running(push) {
+///     rt.step_with(&mut bead);
+///     bead.speed += std::mem::take(&mut bead.force) * rt.dt();
+///     bead.x += bead.speed * rt.dt();
+/// }
+/// assert!((bead.speed - 3.0).abs() < 1e-9);
+/// # Ok::<(), jounce::Error>(())
+/// ```
+pub trait HostWorld {
+    /// Whether the body still exists. It is asked of every body at the start of each step, and one that has
+    /// gone counts as removed: what was bound to it is cut.
+    fn contains(&self, key: u64) -> bool;
+
+    /// Where the body's origin is.
+    fn position(&self, key: u64) -> [f64; 3];
+
+    /// How the body is turned, as a unit quaternion `[x, y, z, w]`.
+    fn rotation(&self, key: u64) -> [f64; 4];
+
+    /// The velocity of the centre of mass.
+    fn velocity(&self, key: u64) -> [f64; 3];
+
+    /// In radians a second.
+    fn angular_velocity(&self, key: u64) -> [f64; 3];
+
+    /// Adds a force through the centre of mass, and a torque, to whatever else acts on the body, for the
+    /// coming step only. Both are finite. It is called once for each action, and one that covers part of the
+    /// step has been scaled by that part.
+    fn add_load(&mut self, key: u64, force: [f64; 3], torque: [f64; 3]);
+
+    /// Where the centre of mass is. By default it is at the origin of the body.
+    fn center_of_mass(&self, key: u64) -> [f64; 3] {
+        self.position(key)
+    }
+
+    /// Whether the body has a tag, for filters such as `"tag:player"`. By default it has none.
+    fn has_tag(&self, key: u64, tag: &str) -> bool {
+        let _ = (key, tag);
+        false
+    }
+
+    /// The body's mass, for `mass`.
+    ///
+    /// # Errors
+    /// By default.
+    fn mass(&self, key: u64) -> Result<f64, Unsupported> {
+        let _ = key;
+        Err(Unsupported)
+    }
+
+    /// Changes the body's momentum, and its angular momentum about the centre of mass, at once, for `impulse`
+    /// and `angular-impulse`.
+    ///
+    /// # Errors
+    /// By default.
+    fn apply_impulse(&mut self, key: u64, linear: [f64; 3], angular: [f64; 3]) -> Result<(), Unsupported> {
+        let _ = (key, linear, angular);
+        Err(Unsupported)
+    }
+}
+
+impl fmt::Display for Unsupported {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("this world does not support that")
+    }
+}
+
+impl std::error::Error for Unsupported {}
