@@ -47,7 +47,8 @@ mod words;
 #[doc(hidden)]
 pub use cli::command_line;
 pub use lang::limits::Limits;
+pub use physics::Unsupported;
 #[doc(hidden)]
 pub use runtime::Harness;
-pub use physics::Unsupported;
-pub use runtime::{Error, HostWorld, MotionRuntime, Place, Problem, ProgramHandle, Report, RunOptions};
+pub use runtime::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, Value};
+pub use runtime::{Error, MotionRuntime, Place, Problem, ProgramHandle, Report, RunOptions};

@@ -16,7 +16,7 @@ mod world_events;
 
 pub use error::{Error, Place, Problem};
 pub use harness::Harness;
-pub use host::HostWorld;
+pub use host::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, Value};
 pub use programs::{ProgramHandle, RunOptions};
 pub(crate) use records::Record;
 pub use report::Report;
@@ -54,6 +54,7 @@ pub struct MotionRuntime {
     /// Whether programs wait for the next step to start, since the world is lent only for that.
     is_hosted: bool,
     hosted: host::Hosted,
+    frames: host::Frames,
     bench: Workbench,
 }
 
@@ -84,6 +85,7 @@ impl MotionRuntime {
             pending: Report::default(),
             is_hosted: false,
             hosted: Default::default(),
+            frames: Default::default(),
             bench: Workbench::default(),
         }
     }
@@ -162,6 +164,7 @@ impl MotionRuntime {
         for incident in self.scene.outbox.incidents.drain(..) {
             self.pending.add(Problem::from_incident(incident, &self.library));
         }
+        self.report_events();
         while let Some(bundle) = self.scene.dead_code.pop_first() {
             self.library.code.discard(bundle);
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Error, MotionRuntime, OnError};
+use super::{Error, MotionRuntime, OnError, Script};
 use crate::lang::compile::{Mode, Test, TopForm};
 use crate::lang::value::Value;
 use crate::physics::World;
@@ -23,7 +23,7 @@ pub struct ProgramHandle(pub(crate) ProgramRef);
 #[non_exhaustive]
 pub struct RunOptions {
     target: Option<String>,
-    params: Vec<(String, f64)>,
+    params: Vec<(String, super::Value)>,
 }
 
 impl RunOptions {
@@ -38,22 +38,29 @@ impl RunOptions {
     }
 
     /// Gives a name a value, for this run alone.
-    pub fn param(mut self, name: impl Into<String>, value: f64) -> Self {
-        self.params.push((name.into(), value));
+    pub fn param(mut self, name: impl Into<String>, value: impl Into<super::Value>) -> Self {
+        let name = name.into();
+        self.params.retain(|(earlier, _)| *earlier != name);
+        self.params.push((name, value.into()));
         self
     }
 }
 
 impl MotionRuntime {
-    /// Starts a program that runs the forms of `text` one after another. What it defines is its own. A text
+    /// Starts a program that runs the forms of a script one after another. What it defines is its own. A text
     /// is compiled once, however often it is run.
     ///
     /// # Errors
-    /// If the text does not load. Errors in running it come in later reports.
-    pub fn run(&mut self, text: &str, options: RunOptions) -> Result<ProgramHandle, Error> {
-        let (names, values): (Vec<String>, Vec<f64>) = options.params.into_iter().unzip();
-        let form = self.compiled_text(text, names)?;
-        let args: Vec<Value> = values.into_iter().map(Value::Num).collect();
+    /// If the script does not load, or a parameter is not one that it could have. Errors in running it, a
+    /// target that does not exist among them, come in later reports.
+    pub fn run(
+        &mut self,
+        script: &(impl Script + ?Sized),
+        options: RunOptions,
+    ) -> Result<ProgramHandle, Error> {
+        let (names, values): (Vec<String>, Vec<_>) = options.params.into_iter().unzip();
+        let form = self.compiled_text("run", &script.text()?, names)?;
+        let args = self.import_all(&values)?;
         let stream = self.scene.run_streams.child();
         let program = self.line_up(&form, Role::Spawned, Owner::HOST, stream, &args);
         if let Some(launch) = self.scene.schedule.launches.back_mut() {
@@ -63,12 +70,18 @@ impl MotionRuntime {
         Ok(ProgramHandle(program))
     }
 
-    fn compiled_text(&mut self, text: &str, params: Vec<String>) -> Result<TopForm, Error> {
+    pub(super) fn compiled_text(
+        &mut self,
+        name: &str,
+        text: &str,
+        params: Vec<String>,
+    ) -> Result<TopForm, Error> {
         let key = (text.to_owned(), params);
         if let Some(form) = self.texts.get(&key) {
             return Ok(form.clone());
         }
-        let mut compiled = self.compile("run", text, &Mode::Function(key.1.clone()))?;
+        key.1.iter().try_for_each(|param| super::host::check_name(param))?;
+        let mut compiled = self.compile(name, text, &Mode::Function(key.1.clone()))?;
         let form = compiled.forms.pop().expect("a function's text gives a form");
         if self.texts.len() >= MOST_TEXTS {
             self.forget_texts();

@@ -1,12 +1,13 @@
 //! What a host learns from a step.
 
-use super::Problem;
+use super::{Event, Problem};
 
 /// What scripts have done since the last report.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     pub(crate) errors: Vec<Problem>,
     pub(crate) warnings: Vec<Problem>,
+    pub(crate) events: Vec<Event>,
     pub(crate) output: String,
     pub(crate) has_halted: bool,
 }
@@ -25,6 +26,11 @@ impl Report {
     /// What scripts have printed.
     pub fn output(&self) -> &str {
         &self.output
+    }
+
+    /// The events that scripts have sent with `emit`, in order.
+    pub fn events(&self) -> &[Event] {
+        &self.events
     }
 
     /// Whether a script has called `halt`, which stops every program.

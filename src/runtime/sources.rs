@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Error, MotionRuntime, Problem};
+use super::{Error, MotionRuntime, Problem, Script};
 use crate::lang::compile::{Compiled, Findings, Mode, TopForm, compile};
 use crate::lang::read::decode;
 use crate::lang::source::Source;
@@ -48,8 +48,8 @@ impl MotionRuntime {
     ///
     /// # Errors
     /// If the script does not load, or a top-level form fails before it first waits. Nothing has changed then.
-    pub fn set_source(&mut self, name: &str, text: &str) -> Result<(), Error> {
-        let before = self.clone();
+    pub fn set_source(&mut self, name: &str, script: &(impl Script + ?Sized)) -> Result<(), Error> {
+        let (text, before) = (&script.text()?, self.clone());
         let earlier_errors = self.pending.errors.len();
         self.load(name, text, OnError::Stop)?;
         if self.pending.errors.len() > earlier_errors {
@@ -65,6 +65,7 @@ impl MotionRuntime {
         let was_loaded = self.sources.loaded.contains_key(name);
         self.unload(name);
         self.library.withdraw(name);
+        self.forget_texts();
         self.forget_withdrawn();
         was_loaded
     }

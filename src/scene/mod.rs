@@ -15,7 +15,7 @@ use rustc_hash::FxBuildHasher;
 pub use actions::{Action, ActionId, Actions, Subject};
 pub use made::{Birth, Made};
 pub use memory::{Keeper, Memories, Remembered};
-pub use outbox::{Incident, Outbox};
+pub use outbox::{Emitted, Incident, Outbox};
 
 use crate::lang::code::BundleId;
 use crate::lang::value::{Ref, Value};
@@ -36,6 +36,8 @@ pub struct Scene {
     pub overrides: Settings,
     /// Values for `param`s, by name.
     pub params: IndexMap<String, Value, FxBuildHasher>,
+    /// The `:range` of each `param` that has one.
+    pub param_ranges: BTreeMap<String, [f64; 2]>,
     /// Top-level `defer`s, in the order made.
     pub deferred: Vec<(Owner, Cleanup)>,
     /// The files that words have read, by path.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::lang::diagnostic::Severity;
 use crate::lang::fault::Fault;
 use crate::lang::source::Span;
-use crate::lang::value::Value;
+use crate::lang::value::{Name, Value};
 use crate::schedule::{ProgramRef, Tick};
 
 /// When a million tasks fail in one step, the first of them say all there is to say.
@@ -20,6 +20,7 @@ pub struct Outbox {
     pub error_count: u64,
     /// The programs that were asked for and have ended, each with its value unless it failed.
     pub finished: Vec<(ProgramRef, Option<Value>)>,
+    pub emitted: Vec<Emitted>,
     /// The places that have been warned of.
     warned: BTreeSet<Span>,
 }
@@ -34,6 +35,15 @@ pub struct Incident {
     pub program: Option<ProgramRef>,
 }
 
+/// An event that a script has sent.
+#[derive(Clone, Copy, Debug)]
+pub struct Emitted {
+    pub kind: Name,
+    pub map: Value,
+    pub time: Tick,
+    pub span: Span,
+}
+
 impl Outbox {
     /// A place is warned of only once.
     pub fn add(&mut self, incident: Incident) {
@@ -46,6 +56,10 @@ impl Outbox {
     }
 
     pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
-        self.finished.iter().filter_map(|(_, value)| *value).for_each(keep);
+        self.finished
+            .iter()
+            .filter_map(|(_, value)| *value)
+            .chain(self.emitted.iter().map(|event| event.map))
+            .for_each(keep);
     }
 }

@@ -3,6 +3,7 @@
 use super::prelude::*;
 use super::standing::standing;
 use crate::lang::value::Name;
+use crate::scene::Emitted;
 use crate::schedule::{Busy, Event, Listener, ScopeKind, Standing};
 
 pub(super) fn declare(words: &mut Chapter) {
@@ -66,8 +67,9 @@ fn emit(cx: &mut Cx, args: &Args) -> Result<Value> {
         }
     }
     cx.heap.meter.charge(50 + entries.len())?;
-    let event = Event::Map(kind, cx.heap.map(&entries)?);
-    cx.scene.schedule.events.queue.push_back(event);
+    let map = cx.heap.map(&entries)?;
+    cx.scene.schedule.events.queue.push_back(Event::Map(kind, map));
+    cx.scene.outbox.emitted.push(Emitted { kind, map, time: cx.here.time, span: args.site.span() });
     Ok(Value::Nil)
 }
 

@@ -93,11 +93,13 @@ fn param(cx: &mut Cx, args: &Args) -> Result<Value> {
             .error(message)
             .hint(format!("give it a value like `{}`", cx.heap.brief(default))));
     }
+    cx.scene.param_ranges.remove(name);
     let Some(range) = args.option("range") else { return Ok(value) };
     let bound = |index| cx.heap.nth(range.value, index).and_then(|bound| bound.number());
     let (Some(2), Some(low), Some(high)) = (cx.heap.length(range.value), bound(0), bound(1)) else {
         return Err(range.mismatch("`[lo hi]`"));
     };
+    cx.scene.param_ranges.insert(name.to_owned(), [low, high]);
     if value.number().is_none_or(|number| !(low..=high).contains(&number)) {
         let (value, low, high) = (cx.heap.brief(value), format_number(low), format_number(high));
         return Err(range

@@ -43,7 +43,9 @@ impl MotionRuntime {
         }
         match former {
             Some(former) => roster.remove(former),
-            None if roster.count() >= limits.bodies => return Err(Error::from_fault(limits.passed(Limit::Bodies))),
+            None if roster.count() >= limits.bodies => {
+                return Err(Error::from_fault(limits.passed(Limit::Bodies)));
+            }
             None => {}
         }
         roster.add(name, key);

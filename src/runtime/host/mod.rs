@@ -1,9 +1,22 @@
 //! What a program that embeds Jounce sees: values, its own words, its own world, and frames.
 
 mod adapter;
+mod asking;
+mod bodies;
+mod events;
+mod frames;
 mod lending;
 mod roster;
+mod script;
+mod value;
+mod words;
 mod world;
 
+pub use bodies::{Body, Pose};
+pub use events::Event;
+pub use frames::Frames;
 pub use lending::Hosted;
+pub use script::{Script, check_name};
+pub use value::Value;
+pub use words::{HostFunction, HostWord, Quantity};
 pub use world::HostWorld;

@@ -1,0 +1,89 @@
+//! Typed reads of the bodies in Jounce's own world.
+
+use std::fmt;
+
+use glam::{DQuat, DVec3};
+
+use crate::physics::{BodyId, World};
+use crate::runtime::MotionRuntime;
+
+/// A body of the scene, between steps. Units are SI, and vectors are in the world's frame.
+///
+/// The arrays convert into `mint`'s types, and so into those of most maths crates.
+///
+/// ```
+/// let mut rt = jounce::MotionRuntime::new();
+/// rt.set_source("scene", r#"(body "Puck" (ball 0.1) :at [1 2 3])"#)?;
+/// let at: mint::Point3<f64> = rt.body("Puck").unwrap().pose().position.into();
+/// assert_eq!(at.y, 2.0);
+/// # Ok::<(), jounce::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Body<'a> {
+    runtime: &'a MotionRuntime,
+    id: BodyId,
+}
+
+/// Where a body is, and how it is turned.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    /// Where its origin is.
+    pub position: [f64; 3],
+    /// A unit quaternion `[x, y, z, w]`.
+    pub rotation: [f64; 4],
+}
+
+fn pose((position, rotation): (DVec3, DQuat)) -> Pose {
+    Pose { position: position.to_array(), rotation: rotation.to_array() }
+}
+
+impl<'a> Body<'a> {
+    /// The name that it was given, or one that was made up for it.
+    pub fn name(self) -> &'a str {
+        self.runtime.physics.name(self.id)
+    }
+
+    /// Its pose after the last step.
+    pub fn pose(self) -> Pose {
+        pose((self.runtime.physics.position(self.id), self.runtime.physics.rotation(self.id)))
+    }
+
+    /// The pose to draw after [`advance`](MotionRuntime::advance): between the last two steps, as far along as
+    /// the time that was left over. For a new body, or after a plain `step`, it is [`pose`](Self::pose).
+    pub fn interpolated_pose(self) -> Pose {
+        pose(self.runtime.interpolated(self.id))
+    }
+
+    /// The velocity of its centre of mass.
+    pub fn velocity(self) -> [f64; 3] {
+        self.runtime.physics.velocity(self.id).to_array()
+    }
+
+    /// In radians a second.
+    pub fn angular_velocity(self) -> [f64; 3] {
+        self.runtime.physics.angular_velocity(self.id).to_array()
+    }
+
+    /// Whether a script gave it this tag.
+    pub fn has_tag(self, tag: &str) -> bool {
+        self.runtime.physics.has_tag(self.id, tag)
+    }
+}
+
+impl fmt::Debug for Body<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Body").field("name", &self.name()).field("pose", &self.pose()).finish()
+    }
+}
+
+impl MotionRuntime {
+    /// The body of this name. Those of a host's own world are not here.
+    pub fn body(&self, name: &str) -> Option<Body<'_>> {
+        self.physics.find(name).map(|id| Body { runtime: self, id })
+    }
+
+    /// Every body, in the order made.
+    pub fn bodies(&self) -> impl ExactSizeIterator<Item = Body<'_>> {
+        self.physics.bodies().into_iter().map(|id| Body { runtime: self, id })
+    }
+}
