@@ -1,0 +1,53 @@
+//! What the scripts are asked to do. Each body has one task, which is given one vector.
+
+use crate::world::{Point, Vector, World};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Workload {
+    /// Force = (goal − position)·40 − velocity·8 + [0 9.81 0], in every step.
+    Hover,
+    /// Push with 2 N along a heading for 0.5 s; wait until the speed is under 0.5 m/s or 1 s has passed; an
+    /// impulse of 1 N·s along it; sleep 0.25 s; again.
+    Patrol,
+    /// Sleep for an hour, and then take an impulse.
+    Sleepers,
+}
+
+impl Workload {
+    pub const ALL: [Self; 3] = [Self::Hover, Self::Patrol, Self::Sleepers];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hover => "hover",
+            Self::Patrol => "patrol",
+            Self::Sleepers => "sleepers",
+        }
+    }
+
+    pub fn bodies(self) -> usize {
+        if self == Self::Sleepers { 10_000 } else { 1000 }
+    }
+
+    /// A body's goal, or its heading.
+    pub fn vector(self, body: usize) -> Vector {
+        let (sine, cosine) = (body as f64).sin_cos();
+        match self {
+            Self::Hover => [5.0 * cosine, 2.0 + sine, 5.0 * sine],
+            Self::Patrol | Self::Sleepers => [cosine, 0.0, sine],
+        }
+    }
+
+    pub fn world(self) -> World {
+        // Starting speeds differ, so that the patrols do not march in step.
+        let point = |body: usize| Point {
+            position: [(body % 32) as f64 * 0.25, 0.0, (body / 32) as f64 * 0.25],
+            velocity: self.vector(body).map(|part| part * (body % 17) as f64 * 0.25),
+            force: [0.0; 3],
+        };
+        let points = (0..self.bodies()).map(point).collect();
+        match self {
+            Self::Hover => World { points, gravity: [0.0, -9.81, 0.0], damping: 0.0 },
+            Self::Patrol | Self::Sleepers => World { points, gravity: [0.0; 3], damping: 2.0 },
+        }
+    }
+}
