@@ -76,7 +76,9 @@ impl Emitter<'_> {
     /// Puts values in the registers from `first` on, which must be the topmost.
     fn side_by_side(&mut self, values: &[Expr], first: Register) -> u8 {
         self.current.give_back_from(first);
-        values.iter().for_each(|value| drop(self.fresh(value)));
+        for value in values {
+            self.fresh(value);
+        }
         values.len() as u8
     }
 
