@@ -66,6 +66,8 @@ pub enum Op {
 
     /// If the word opens a scope, a `Jump` follows, which is taken when the scope ends.
     Word { word: WordId, first: Register, positional: u8, options: u8 },
+    /// Stands for a word's plain case. Its argument, if it takes one, and then its value are in `at`.
+    Shortcut { at: Register, slot: u8, arguments: u8 },
     /// Starts an action, given its subject if any, and a function that ends by calling the word.
     Start { word: WordId, first: Register, has_subject: bool },
     /// Opens a scope whose `Jump` is taken with an error that reaches it.

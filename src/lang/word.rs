@@ -34,6 +34,10 @@ pub struct Word {
     /// The usage to show, where the parameters cannot say it.
     pub usage: Option<Text>,
     pub native: Native,
+    /// The slot by which the environment can do a call with no subject and no options more quickly.
+    pub shortcut: Option<u8>,
+    /// Whether the first parameter is a subject.
+    has_subject: bool,
     arity: RangeInclusive<usize>,
 }
 
@@ -121,6 +125,8 @@ impl Word {
             hidden: false,
             usage: None,
             native: Native::Environment,
+            shortcut: None,
+            has_subject: false,
             arity: 0..=0,
         }
     }
@@ -132,6 +138,7 @@ impl Word {
             Presence::Subject | Presence::Optional => least..=most + 1,
             Presence::Rest => least..=usize::MAX,
         };
+        self.has_subject |= presence == Presence::Subject;
         self.params.push(Param { name: name.into(), presence, passing, sort, doc: Text::default() });
         self
     }
@@ -189,6 +196,11 @@ impl Word {
         Self { native, ..self }
     }
 
+    /// For a word that needs at most one argument.
+    pub fn shortcut(self, slot: u8) -> Self {
+        Self { shortcut: Some(slot), ..self }
+    }
+
     pub fn hidden(self) -> Self {
         Self { hidden: true, ..self }
     }
@@ -211,7 +223,7 @@ impl Word {
 
     #[inline]
     pub fn has_subject(&self) -> bool {
-        self.params.first().is_some_and(|param| param.presence == Presence::Subject)
+        self.has_subject
     }
 
     /// Whether a call with `count` arguments starts with the subject, if the count alone tells.

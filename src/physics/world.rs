@@ -38,6 +38,15 @@ pub trait World {
     /// Whether nothing moves, so that a run with no programs left can end.
     fn is_still(&self) -> bool;
 
+    /// [`World::contains`] and [`World::position`] in one dynamic call.
+    fn try_position(&self, body: BodyId) -> Option<DVec3> {
+        self.contains(body).then(|| self.position(body))
+    }
+
+    fn try_velocity(&self, body: BodyId) -> Option<DVec3> {
+        self.contains(body).then(|| self.velocity(body))
+    }
+
     fn body_count(&self) -> usize {
         self.bodies().len()
     }

@@ -9,8 +9,8 @@ use crate::lang::diagnostic::Severity;
 use crate::lang::fault::{Fault, Result};
 use crate::lang::heap::Heap;
 use crate::lang::library::Library;
-use crate::physics::{BodyId, Load, World};
-use crate::scene::{Birth, Incident, Keeper, Remembered, Scene, Subject};
+use crate::physics::{BodyId, World};
+use crate::scene::{ActionId, Birth, Incident, Keeper, Remembered, Scene};
 use crate::schedule::{Freedom, Owner, ProgramId, ScopeId, Stream, Tick, seconds};
 
 pub struct Cx<'a> {
@@ -22,9 +22,8 @@ pub struct Cx<'a> {
     files: &'a mut dyn Files,
     /// What the suspended code has asked for.
     pub request: Option<Request>,
-    /// While an action's arguments are read: what it acts on, and then the load that they came to.
-    pub subject: Option<Subject>,
-    pub load: Option<Load>,
+    /// The action whose arguments were read last, or are being read.
+    pub action: Option<ActionId>,
     /// The fuel when the scheduler last gave something a turn.
     pub turn_began: i64,
     /// The targets outside each `bind` that is open in code which only reads.
@@ -69,8 +68,7 @@ impl<'a> Cx<'a> {
             library,
             files,
             request: None,
-            subject: None,
-            load: None,
+            action: None,
             outer_targets: Vec::new(),
             runs: &built_in().runs,
         }

@@ -39,12 +39,18 @@ impl Environment for Cx<'_> {
     fn call(&mut self, word: WordId, args: &Args) -> Result<Option<Value>> {
         match self.runs[usize::from(word.0)] {
             Run::World(run) if args.word.kind != Kind::Instant => run(self, args).map(Some),
-            Run::Load(run) if let Some(subject) = self.subject => {
-                self.load = Some(run(self, args, subject)?);
+            Run::Load(run) if let Some(action) = self.action => {
+                let load = run(self, args, self.scene.actions.pool[action].subject)?;
+                self.scene.actions.pool[action].load = load;
                 Ok(Some(Value::Nil))
             }
             run => self.change(run, args),
         }
+    }
+
+    #[inline(always)]
+    fn shortcut(&mut self, slot: u8, value: &mut Value) -> bool {
+        self.take_shortcut(slot, value).is_some()
     }
 
     fn start(&mut self, word: WordId, subject: Option<Arg>, arguments: Closure, _: Site) -> Result<()> {

@@ -40,6 +40,7 @@ fn limited(word: Word) -> Word {
 pub(super) fn declare(words: &mut Chapter) {
     words.load(
         pushing(action("force"), Sort::FORCE)
+            .shortcut(super::shortcuts::FORCE)
             .doc(
                 "Pushes with a vector in the world's frame, or with a size along `:dir`. Like every load, it keeps \
                  its body awake, however small it is.",

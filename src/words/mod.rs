@@ -23,6 +23,7 @@ mod sensors;
 mod settings;
 mod shafts;
 mod shapes;
+mod shortcuts;
 mod standing;
 mod testing;
 mod text;

@@ -5,6 +5,7 @@ use std::f64::consts::{PI, TAU};
 use super::frames;
 use super::prelude::*;
 use super::refusals::unsupported;
+use super::shortcuts;
 use super::things::Thing;
 use crate::lang::sort::Frame;
 use crate::lang::units::Dimension;
@@ -55,7 +56,8 @@ fn declare_motion(words: &mut Chapter) {
             Sort::LENGTH.in_world(),
             "Where the body's origin is.",
             "(position (body (ball 1) :at [1 2 3]))\n;=> [1 2 3]",
-        ),
+        )
+        .shortcut(shortcuts::POSITION),
         |cx, args| read(cx, args, |world, body| world.position(body)),
     );
     words.world(
@@ -64,7 +66,8 @@ fn declare_motion(words: &mut Chapter) {
             Sort::LENGTH,
             "The y of the body's position.",
             "(height (body (ball 1) :at [1 2 3]))\n;=> 2",
-        ),
+        )
+        .shortcut(shortcuts::HEIGHT),
         |cx, args| read(cx, args, |world, body| world.position(body).y),
     );
     words.world(
@@ -73,7 +76,8 @@ fn declare_motion(words: &mut Chapter) {
             Sort::SPEED.in_world(),
             "The velocity of the body's centre of mass.",
             "(velocity (body (ball 1) :velocity [3 4 0]))\n;=> [3 4 0]",
-        ),
+        )
+        .shortcut(shortcuts::VELOCITY),
         |cx, args| read(cx, args, |world, body| world.velocity(body)),
     );
     words.world(
@@ -82,7 +86,8 @@ fn declare_motion(words: &mut Chapter) {
             Sort::SPEED,
             "The size of the body's velocity.",
             "(speed (body (ball 1) :velocity [3 4 0]))\n;=> 5",
-        ),
+        )
+        .shortcut(shortcuts::SPEED),
         |cx, args| read(cx, args, |world, body| world.velocity(body).length()),
     );
     words.world(

@@ -74,6 +74,11 @@ pub trait Environment {
     /// Calls a word that is not pure. `None` suspends the caller.
     fn call(&mut self, word: WordId, args: &Args) -> Result<Option<Value>>;
 
+    /// Replaces a word's argument with its value, or gives false if the word itself must be called.
+    fn shortcut(&mut self, _slot: u8, _value: &mut Value) -> bool {
+        false
+    }
+
     /// Asks for an action to start, which suspends the caller.
     fn start(&mut self, word: WordId, subject: Option<Arg>, arguments: Closure, site: Site) -> Result<()>;
 

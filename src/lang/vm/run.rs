@@ -234,6 +234,11 @@ impl Vm {
                             None => suspend!(first, Exit::Suspended),
                         }
                     }
+                    Op::Shortcut { at, slot, arguments } => {
+                        if !env.shortcut(slot, &mut r!(at)) {
+                            r!(at) = stand_in(env, site!(), &[r!(at)][..usize::from(arguments)])?;
+                        }
+                    }
                     Op::Start { word, first, has_subject } => {
                         let argument =
                             |value| Arg::new(value, &library.dictionary[word], Slot::Positional(0));

@@ -73,17 +73,11 @@ impl Executor<'_> {
             memory: shared.or(Some(Memory { keeper: Keeper::Action(id), reading: clock.step + 1, salt: 0 })),
         };
         let arguments = action.arguments;
-        self.cx.subject = Some(action.subject);
-        let result = self.read(here, arguments);
-        let scene = &mut *self.cx.scene;
-        match (result, self.cx.load.take()) {
-            (Ok(_), Some(load)) => scene.actions.pool[id].load = load,
-            (result, _) => {
-                scene.actions.end(id, 0, &mut scene.schedule.scopes);
-                result?;
-            }
-        }
-        Ok(())
+        self.cx.action = Some(id);
+        self.read(here, arguments).map(drop).inspect_err(|_| {
+            let scene = &mut *self.cx.scene;
+            scene.actions.end(id, 0, &mut scene.schedule.scopes);
+        })
     }
 
     /// Ends the actions of a scope that is about to go. Those that covered part of this step are read first.

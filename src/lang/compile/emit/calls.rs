@@ -145,7 +145,11 @@ impl Emitter<'_> {
             self.expr(value, To::Register(registers[*index]));
             places.push((Slot::Option(*index), value.span));
         }
-        let op = Op::Word { word: call.word, first, positional, options: options as u8 };
+        let word = &self.library.dictionary[call.word];
+        let op = match word.shortcut.filter(|_| options == 0 && arguments.len() == *word.arity().start()) {
+            Some(slot) => Op::Shortcut { at: first, slot, arguments: positional },
+            None => Op::Word { word: call.word, first, positional, options: options as u8 },
+        };
         self.current.push_call(op, span, call.word, places);
         if let Some(body) = &call.body {
             self.scope(body, first, span);
