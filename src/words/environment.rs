@@ -82,6 +82,12 @@ impl Environment for Cx<'_> {
         }
         self.scene.tidy(self.heap, self.library, vm)
     }
+
+    fn reclaim(&mut self, vm: &Vm) -> bool {
+        let before = self.heap.bytes();
+        self.scene.collect_all(self.heap, self.library, vm);
+        self.heap.bytes() < before
+    }
 }
 
 impl Cx<'_> {

@@ -8,6 +8,7 @@ mod arithmetic;
 mod call;
 mod evaluate;
 mod fiber;
+mod recover;
 mod run;
 mod trace;
 
@@ -94,6 +95,11 @@ pub trait Environment {
 
     /// Called every so many instructions: the time to collect garbage, or to stop.
     fn pause(&mut self, vm: &Vm) -> Result<()>;
+
+    /// Collects all garbage now, if that can be done. Gives whether it freed anything.
+    fn reclaim(&mut self, _vm: &Vm) -> bool {
+        false
+    }
 }
 
 impl Vm {

@@ -16,10 +16,15 @@ impl Vm {
     /// Runs until the frames above `floor` have returned, or something needs the caller.
     #[inline]
     pub fn run(&mut self, library: &Library, env: &mut impl Environment, floor: usize) -> Result<Exit> {
-        self.execute(library, env, floor).map_err(|fault| self.locate(fault, library, env.heap(), floor))
+        self.execute(library, env, floor).or_else(|fault| self.recover(fault, library, env, floor))
     }
 
-    fn execute(&mut self, library: &Library, env: &mut impl Environment, floor: usize) -> Result<Exit> {
+    pub(super) fn execute(
+        &mut self,
+        library: &Library,
+        env: &mut impl Environment,
+        floor: usize,
+    ) -> Result<Exit> {
         'frames: loop {
             let depth = self.frames.len() - 1;
             let Frame { closure, pc, base } = self.frames[depth];

@@ -1,0 +1,61 @@
+//! A second try for a word that ran out of memory.
+//!
+//! The collector cannot run inside a word, so garbage counts against what the word asks for. A pure word
+//! that is refused has changed nothing, and can be called again once the garbage is gone.
+
+use super::{Environment, Exit, Frame, Site, Vm};
+use crate::lang::args::Args;
+use crate::lang::fault::{Fault, FaultKind, Result};
+use crate::lang::library::Library;
+use crate::lang::op::Op;
+use crate::lang::word::Native;
+
+impl Vm {
+    /// Runs on if the fault can be overcome, and otherwise gives it its place.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn recover(
+        &mut self,
+        mut fault: Fault,
+        library: &Library,
+        env: &mut impl Environment,
+        floor: usize,
+    ) -> Result<Exit> {
+        loop {
+            if let Err(fault) = self.retry(fault, library, env, floor) {
+                return Err(self.locate(fault, library, env.heap(), floor));
+            }
+            match self.execute(library, env, floor) {
+                Ok(exit) => return Ok(exit),
+                Err(next) => fault = next,
+            }
+        }
+    }
+
+    fn retry(
+        &mut self,
+        fault: Fault,
+        library: &Library,
+        env: &mut impl Environment,
+        floor: usize,
+    ) -> Result<()> {
+        let may_lack_memory = matches!(fault.kind, FaultKind::Limit) && env.heap().meter.fuel() >= 0;
+        let Some(&Frame { closure, pc, base }) = self.frames.last().filter(|_| may_lack_memory) else {
+            return Err(fault);
+        };
+        let failed = (pc as usize).checked_sub(1).map(|pc| &library.code[closure.function].ops[pc]);
+        let Some(&Op::Word { word, first, positional, options }) = failed else { return Err(fault) };
+        let word = &library.dictionary[word];
+        match word.native {
+            Native::Pure(run) if env.reclaim(self) => {
+                let at = base as usize + usize::from(first);
+                let (positional, after) = self.stack[at..].split_at(positional.into());
+                let site = Site { library, frames: &self.frames[floor..] };
+                self.stack[at] =
+                    run(env.heap(), &Args::new(word, positional, &after[..options.into()], site))?;
+                Ok(())
+            }
+            _ => Err(fault),
+        }
+    }
+}
