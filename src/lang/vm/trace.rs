@@ -14,6 +14,9 @@ use crate::lang::source::Span;
 /// A report shows no more calls than this.
 const CALLS_SHOWN: usize = 12;
 
+/// What looking at one call costs in instructions.
+const LOOKING: usize = 4;
+
 /// Calls in progress, innermost last.
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
@@ -55,6 +58,12 @@ impl<'a> Site<'a> {
     /// Finishes a fault's message and gives it this place, unless it has one. Adds the calls that led here.
     #[cold]
     pub fn locate(self, mut fault: Fault, heap: &Heap) -> Fault {
+        // Catching and throwing at every level of a recursion looks at all the calls each time.
+        if fault.can_be_caught()
+            && let Err(limit) = heap.meter.charge(self.frames.len() * LOOKING)
+        {
+            fault = limit;
+        }
         if let Some(found) = fault.found.take() {
             fault.message = format!("{}, but this is {}", fault.message, heap.noun(found));
         }
