@@ -6,11 +6,13 @@
 //! As no cell is skipped, no pass is missed, however narrow the window.
 
 use super::Tick;
-use crate::physics::{Shaft, ShaftRef};
+use crate::physics::{JointId, Shaft, ShaftRef};
 
 #[derive(Clone, Debug)]
 pub struct Window {
     pub shaft: ShaftRef,
+    /// The joint by which the shaft was last measured.
+    pub joint: Option<JointId>,
     from: f64,
     width: f64,
     cycle: f64,
@@ -32,7 +34,7 @@ pub struct Crossing {
 impl Window {
     /// `width` is above zero and at most `cycle`.
     pub fn new(shaft: ShaftRef, from: f64, width: f64, cycle: f64) -> Self {
-        Self { shaft, from, width, cycle, cell: 0, predicted: None, reading: Shaft::default() }
+        Self { shaft, joint: None, from, width, cycle, cell: 0, predicted: None, reading: Shaft::default() }
     }
 
     /// Puts the window in the cell where the shaft is, `after` seconds into the step.

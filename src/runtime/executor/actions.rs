@@ -128,7 +128,7 @@ impl Executor<'_> {
 
     /// Without a fault, the action's body or its target has gone, and it ends quietly.
     #[cold]
-    fn abort_action(&mut self, id: ActionId, scope: ScopeId, fault: Option<Fault>) {
+    pub(super) fn abort_action(&mut self, id: ActionId, scope: ScopeId, fault: Option<Fault>) {
         let scene = &mut *self.cx.scene;
         scene.actions.end(id, 0, &mut scene.schedule.scopes);
         match fault {

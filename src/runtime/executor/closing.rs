@@ -1,6 +1,7 @@
 //! Ending scopes. A value or an error goes up the tree one scope at a time, after that scope's cleanup.
 
 use super::Executor;
+use crate::lang::fault::FaultKind;
 use crate::lang::value::Value;
 use crate::lang::vm::caught_value;
 use crate::scene::Keeper;
@@ -114,6 +115,8 @@ impl Executor<'_> {
                 self.release(parent.id)
             }
             (Then::Join(parent, _) | Then::Parent(parent), Err(failure)) => self.fail_above(parent, failure),
+            // A cleanup that needs a removed target ends there, and takes nothing else with it.
+            (Then::Closing, Err(failure)) if matches!(failure.fault.kind, FaultKind::TargetGone) => {}
             (Then::Closing, Err(failure)) => match self.schedule().agenda.last_mut() {
                 Some(Job::Close(outer)) => outer.fail(failure),
                 _ => self.report(failure, None),

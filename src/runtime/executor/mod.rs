@@ -38,6 +38,8 @@ pub struct Executor<'a> {
     bench: &'a mut Workbench,
     overruns: u32,
     has_passed_a_limit: bool,
+    /// Whether some actions may have lost their bodies.
+    has_orphans: bool,
 }
 
 impl<'a> Executor<'a> {
@@ -46,7 +48,7 @@ impl<'a> Executor<'a> {
         cx.heap.meter.refill();
         cx.turn_began = cx.heap.meter.fuel();
         bench.vm.refuelled(cx.turn_began);
-        Self { cx, bench, overruns: 0, has_passed_a_limit: false }
+        Self { cx, bench, overruns: 0, has_passed_a_limit: false, has_orphans: false }
     }
 
     /// Call last.

@@ -42,10 +42,17 @@ impl Executor<'_> {
     ) {
         let schedule = &mut self.cx.scene.schedule;
         let Some(name) = schedule.program(program).map(|program| program.name) else { return };
+        let key = name.map(|name| (self.cx.heap.str(name).to_owned(), target));
+        // The cleanup of a namesake may start another, so this looks again when that is done.
+        if let Some(namesake) = key.as_ref().and_then(|key| schedule.named.get(key)) {
+            let namesake = schedule.program_reference(*namesake);
+            self.push(Job::Spawn(program, code, target));
+            return self.cut_program(namesake);
+        }
         let root = schedule.plant(ScopeKind::Program, program.id, target);
         schedule.programs[program.id].root = Some(root);
-        if let Some(name) = name {
-            schedule.named.insert((self.cx.heap.str(name).to_owned(), target), program.id);
+        if let Some(key) = key {
+            schedule.named.insert(key, program.id);
         }
         if is_bound {
             schedule.bind(root);
@@ -59,8 +66,6 @@ impl Executor<'_> {
         let span = schedule.tasks[task].fiber.site(self.cx.library).span();
         let program = schedule.add_program(Role::Spawned, owner, span, stream);
         schedule.programs[program.id].name = name;
-        let replaced = name.and_then(|name| schedule.named.get(&(self.cx.heap.str(name).to_owned(), target)));
-        let replaced = replaced.map(|id| schedule.program_reference(*id));
 
         let name = name.unwrap_or_else(|| self.cx.heap.new_string(&format!("program-{}", program.serial)));
         self.resume_later(
@@ -68,7 +73,6 @@ impl Executor<'_> {
             Value::Handle(Handle { kind: HandleKind::Program, id: program.to_bits(), name }),
         );
         self.push(Job::Spawn(program, code, target));
-        replaced.into_iter().for_each(|replaced| self.cut_program(replaced));
         None
     }
 
@@ -117,6 +121,7 @@ impl Executor<'_> {
     pub fn notice_removals(&mut self) {
         self.cut_removed();
         self.drain();
+        self.end_orphans();
     }
 
     pub(super) fn hand_defers_to_source(&mut self, root: ScopeId) {

@@ -141,6 +141,7 @@ impl Executor<'_> {
     /// Cuts what is bound to the bodies that have been removed.
     pub(super) fn cut_removed(&mut self) {
         let scene = &mut *self.cx.scene;
+        self.has_orphans |= !scene.removed.is_empty();
         for body in scene.removed.drain(..).rev() {
             let cuts: Vec<Job> = scene.schedule.bound_to(body).rev().map(Job::Cut).collect();
             scene.schedule.agenda.extend(cuts);

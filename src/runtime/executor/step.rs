@@ -58,6 +58,7 @@ impl Executor<'_> {
 
     fn rest_of_step(&mut self) {
         let mut due = std::mem::take(&mut self.bench.due);
+        self.end_orphans();
         while let at = self.schedule().next_timer()
             && at < self.schedule().clock.end
         {
@@ -68,8 +69,22 @@ impl Executor<'_> {
                 self.schedule().clock.now = before;
             }
             due.iter().for_each(|timer| self.ring_if_live(timer));
+            self.end_orphans();
         }
         self.bench.due = due;
+    }
+
+    /// Ends the actions on removed bodies before the clock moves, so that what they held goes on at that time.
+    pub(super) fn end_orphans(&mut self) {
+        while std::mem::take(&mut self.has_orphans) {
+            for index in 0..self.cx.scene.actions.order.len() {
+                let id = self.cx.scene.actions.order[index];
+                let action = &self.cx.scene.actions.pool[id];
+                if let Some(scope) = action.scope.filter(|_| !self.cx.world.contains(action.subject.body)) {
+                    self.abort_action(id, scope, None);
+                }
+            }
+        }
     }
 
     fn ring_if_live(&mut self, timer: &Turn) {

@@ -3,6 +3,7 @@
 use super::Executor;
 use crate::lang::fault::{Fault, Result};
 use crate::lang::value::Value;
+use crate::physics::{Axis, JointId, ShaftRef};
 use crate::schedule::{Job, ScopeId, ScopeKind, ScopeRef, Standing, Window, seconds, ticks};
 
 impl Executor<'_> {
@@ -35,23 +36,30 @@ impl Executor<'_> {
 
     /// A standing form's first turn.
     pub(super) fn begin_standing(&mut self, id: ScopeId) -> Result<()> {
-        let clock = self.schedule().clock;
         match self.standing(id) {
             Some(Standing::Every { .. }) => self.ring(id),
             Some(Standing::Record { .. }) => self.read_record(id)?,
             Some(Standing::OverAngle { window, .. }) => {
                 let shaft = window.shaft;
-                let reading = self.cx.world.shaft(shaft).unwrap_or_default();
-                let Some(window) = self.window(id) else { return Ok(()) };
-                window.begin(reading, seconds(clock.now - clock.start));
-                if window.is_inside() {
-                    self.restart_pass(id);
-                }
-                self.predict_crossing(id);
+                self.begin_window(id, shaft);
             }
             _ => self.watch_standing(id)?,
         }
         Ok(())
+    }
+
+    /// Puts a window where its shaft is, with no crossings on the way.
+    fn begin_window(&mut self, id: ScopeId, shaft: ShaftRef) {
+        let (clock, joint) = (self.schedule().clock, self.joint_of(shaft));
+        let reading = self.cx.world.shaft(shaft).unwrap_or_default();
+        let Some(window) = self.window(id) else { return };
+        window.joint = joint;
+        window.begin(reading, seconds(clock.now - clock.start));
+        let is_inside = window.is_inside();
+        self.predict_crossing(id);
+        if is_inside != self.schedule().children(id).next().is_some() {
+            self.replace_pass(id, is_inside.then_some(None));
+        }
     }
 
     /// A watcher's turn at a step's start.
@@ -96,8 +104,12 @@ impl Executor<'_> {
             }
             Some(&mut Standing::Always(check)) => drop(self.read_in(id, check)?),
             Some(Standing::OverAngle { window, .. }) => {
-                let (shaft, scope) = (window.shaft, self.schedule().reference(id));
-                if !self.cx.world.contains(shaft.body) {
+                let (shaft, joint, scope) = (window.shaft, window.joint, self.schedule().reference(id));
+                let has_changed = !self.cx.world.contains(shaft.body) || self.joint_of(shaft) != joint;
+                if has_changed && self.cx.world.contains(shaft.body) && shaft.axis == Axis::Own {
+                    // The angle now has another zero, but the shaft has not turned.
+                    self.begin_window(id, shaft);
+                } else if has_changed {
                     self.push(Job::Cut(scope));
                 } else if let (Ok(reading), Some(window)) = (self.cx.world.shaft(shaft), self.window(id)) {
                     let cell = window.observe(reading, clock.dt());
@@ -107,6 +119,15 @@ impl Executor<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    fn joint_of(&self, ShaftRef { body, axis }: ShaftRef) -> Option<JointId> {
+        let world = self.cx.world.rapier()?;
+        match axis {
+            Axis::Own => world.own_joint(body),
+            Axis::Joint(joint) => world.contains_joint(joint).then_some(joint),
+            Axis::Local(_) | Axis::World(_) => None,
+        }
     }
 
     /// A scope's timer has rung.
