@@ -181,7 +181,7 @@ pub(super) fn declare(words: &mut Chapter) {
              solid. Any other collides as a surface, so it can hold things; if it is not closed, its mass is \
              spread over its hull.",
         )
-        .example("(defn bracket []\n  (body (mesh \"bracket.stl\" :scale 0.001) :density 2700kg/m3))"),
+        .example("(body \"Bracket\" (mesh \"bracket.stl\" :scale 0.001) :density 2700kg/m3)\n(expect-near (mass \"Bracket\") 28.8g 0.1g)"),
         mesh,
     );
     words.pure(
