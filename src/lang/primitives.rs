@@ -35,6 +35,7 @@ pub fn words() -> Vec<Word> {
         hidden("quasi-list", |heap, args| joined(heap, args).map(|items| heap.list(&items))),
         hidden("quasi-vector", |heap, args| joined(heap, args).map(|items| heap.vector(&items))),
         hidden("quasi-map", |heap, args| joined(heap, args).and_then(|items| paired(heap, &items))),
+        hidden("in-place-of", in_place_of),
         hidden("pattern-item", pattern_item),
         hidden("pattern-rest", pattern_rest),
         hidden("pattern-map", pattern_map),
@@ -74,6 +75,16 @@ fn gensym(heap: &mut Heap, args: &Args) -> Result<Value> {
     heap.symbols_made += 1;
     let name = heap.intern(&format!("{prefix}__{}", heap.symbols_made));
     Ok(Value::Symbol(Symbol { name, origin: Default::default(), span: Default::default() }))
+}
+
+/// A symbol, as if it had been written where another was.
+fn in_place_of(_: &mut Heap, args: &Args) -> Result<Value> {
+    Ok(match (args.at(0).value, args.at(1).value) {
+        (Value::Symbol(symbol), Value::Symbol(Symbol { span, .. })) => {
+            Value::Symbol(Symbol { span, ..symbol })
+        }
+        (other, _) => other,
+    })
 }
 
 /// The items of all the arguments, in turn.

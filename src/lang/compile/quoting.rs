@@ -25,11 +25,13 @@ pub enum Keep {
 pub struct Quoting {
     keep: Keep,
     given: FxHashMap<Ref, Form>,
+    /// The place of each given call, by the place of its first item.
+    calls: FxHashMap<Span, Span>,
 }
 
 impl Quoting {
     pub fn new(keep: Keep) -> Self {
-        Self { keep, given: FxHashMap::default() }
+        Self { keep, given: FxHashMap::default(), calls: FxHashMap::default() }
     }
 
     pub fn data(&mut self, heap: &mut Heap, form: &Form) -> Result<Value> {
@@ -56,6 +58,9 @@ impl Quoting {
         };
         if let (Keep::UnitsAndPlaces, Some(object)) = (self.keep, object_of(value)) {
             self.given.insert(object, form.clone());
+            if let FormKind::List(items) = &form.kind {
+                self.calls.extend(items.first().map(|head| (head.span, form.span)));
+            }
         }
         Ok(value)
     }
@@ -110,7 +115,12 @@ impl Quoting {
                 .hint("quote the code that makes it, as in `(fn [x] ~body)"));
             }
         };
-        Ok(Form { kind, span: self.place(value).unwrap_or(call) })
+        // A given call that was built again with other arguments, as by `->`, keeps its place.
+        let rebuilt = match &kind {
+            FormKind::List(items) => items.first().and_then(|head| self.calls.get(&head.span)).copied(),
+            _ => None,
+        };
+        Ok(Form { kind, span: self.place(value).or(rebuilt).unwrap_or(call) })
     }
 }
 

@@ -104,7 +104,7 @@ fn nth(heap: &mut Heap, args: &Args) -> Result<Value> {
     }
 }
 
-fn get_in(heap: &mut Heap, args: &Args) -> Result<Value> {
+pub fn get_in(heap: &mut Heap, args: &Args) -> Result<Value> {
     let mut inner = args.at(0);
     for key in path(heap, args.at(1))? {
         match lookup(heap, inner, key)? {

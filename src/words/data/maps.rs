@@ -40,6 +40,20 @@ pub fn declare(words: &mut Chapter) {
             .example("(assoc-in {} [:leg :mass] 2)\n;=> {:leg {:mass 2}}"),
         assoc_in,
     );
+    // These read without a value and write with one, so that their errors name the word that the user wrote.
+    let updating = |name| {
+        function(name).param("coll", Sort::ANY).param("key", Sort::ANY).optional("value", Sort::ANY).hidden()
+    };
+    words.pure(updating("update*").usage("(update coll key f x…)"), |heap, args| match *args.values() {
+        [_, _, value] => with_key(heap, args.at(0), args.at(1), value),
+        _ => Ok(lookup(heap, args.at(0), args.at(1).value)?.unwrap_or_default()),
+    });
+    words.pure(updating("update-in*").usage("(update-in coll path f x…)"), |heap, args| {
+        match args.values() {
+            [_, _, _] => assoc_in(heap, args),
+            _ => super::access::get_in(heap, args),
+        }
+    });
     let of_map = |name| function(name).param("map", Sort::ANY);
     words.pure(
         of_map("dissoc")
@@ -131,7 +145,10 @@ fn assoc_in(heap: &mut Heap, args: &Args) -> Result<Value> {
             let (key, noun) = (heap.brief(*outer_key), heap.noun(inner.value));
             return Err(args
                 .at(1)
-                .error(format!("`assoc-in` cannot go into the value of `{key}`, which is {noun}"))
+                .error(format!(
+                    "`{}` cannot go into the value of `{key}`, which is {noun}",
+                    args.word.shown_name()
+                ))
                 .hint("a path leads through maps, vectors and lists"));
         }
         levels.push((inner, args.at(1).part(key)));
