@@ -20,7 +20,8 @@ impl Cx<'_> {
             (VELOCITY, _) => Value::Vec3(self.world.try_velocity(self.here.target?)?),
             (SPEED, _) => Value::Num(self.world.try_velocity(self.here.target?)?.length()),
             (FORCE, &Value::Vec3(force)) if fits(force) => {
-                self.scene.actions.pool[self.action?].load = Load::Wrench { force, torque: Default::default() };
+                self.scene.actions.pool[self.action?].load =
+                    Load::Wrench { force, torque: Default::default() };
                 return Some(());
             }
             _ => return None,

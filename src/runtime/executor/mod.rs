@@ -20,6 +20,9 @@ use crate::words::{Cx, Here, Memory};
 /// What starting a task, or serving a request, costs in instructions.
 const SCHEDULING: usize = 40;
 
+/// So many runaways in one step leave the others a full allowance, however low the limit.
+const FEW_OVERRUNS: u32 = 16;
+
 /// After this many overruns in one step no more fuel is given, so that even a fork bomb ends.
 const MOST_OVERRUNS: u32 = 2000;
 
@@ -217,7 +220,9 @@ impl<'a> Executor<'a> {
         if meter.fuel() < 0 && self.overruns < MOST_OVERRUNS {
             self.overruns += 1;
             let limit = meter.limits.instructions;
-            let share = limit.checked_shr(3 * self.overruns).unwrap_or(0).max(limit.min(100_000));
+            // All the allowances of a step together stay in proportion to the limit.
+            let least = if self.overruns <= FEW_OVERRUNS { limit } else { limit / u64::from(MOST_OVERRUNS) };
+            let share = limit.checked_shr(3 * self.overruns).unwrap_or(0).max(least.min(100_000));
             meter.set_fuel(share as i64);
             self.bench.vm.refuelled(meter.fuel());
         }
