@@ -1,0 +1,209 @@
+use jounce::{HostWorld, MotionRuntime, Report, RunOptions, Unsupported};
+
+use super::support::*;
+
+#[derive(Clone, Copy, Default)]
+struct Mass {
+    velocity: [f64; 3],
+    force: [f64; 3],
+    torque: [f64; 3],
+}
+
+/// Bodies of 2 kg at (key, 0, 0), a quarter turn about z, which panics if it is asked of one that has gone.
+struct Masses(Vec<Option<Mass>>);
+
+fn add(sum: &mut [f64; 3], part: [f64; 3], scale: f64) {
+    (0..3).for_each(|axis| sum[axis] += part[axis] * scale);
+}
+
+impl Masses {
+    fn at(&mut self, key: u64) -> &mut Mass {
+        self.0[key as usize].as_mut().unwrap()
+    }
+
+    fn step(&mut self, rt: &mut MotionRuntime) -> Report {
+        let report = rt.step_with(self);
+        for mass in self.0.iter_mut().flatten() {
+            add(&mut mass.velocity, std::mem::take(&mut mass.force), rt.dt() / 2.0);
+        }
+        report
+    }
+}
+
+impl HostWorld for Masses {
+    fn contains(&self, key: u64) -> bool {
+        self.0[key as usize].is_some()
+    }
+
+    fn position(&self, key: u64) -> [f64; 3] {
+        [key as f64, 0.0, 0.0]
+    }
+
+    fn rotation(&self, _: u64) -> [f64; 4] {
+        [0.0, 0.0, 0.5f64.sqrt(), 0.5f64.sqrt()]
+    }
+
+    fn velocity(&self, key: u64) -> [f64; 3] {
+        self.0[key as usize].unwrap().velocity
+    }
+
+    fn angular_velocity(&self, _: u64) -> [f64; 3] {
+        [0.0, 5.0, 0.0]
+    }
+
+    fn add_load(&mut self, key: u64, force: [f64; 3], torque: [f64; 3]) {
+        add(&mut self.at(key).force, force, 1.0);
+        add(&mut self.at(key).torque, torque, 1.0);
+    }
+
+    fn has_tag(&self, key: u64, tag: &str) -> bool {
+        key == 1 && tag == "odd"
+    }
+
+    fn apply_impulse(&mut self, key: u64, linear: [f64; 3], _: [f64; 3]) -> Result<(), Unsupported> {
+        add(&mut self.at(key).velocity, linear, 0.5);
+        Ok(())
+    }
+}
+
+fn hosted() -> (MotionRuntime, Masses) {
+    let mut rt = MotionRuntime::for_host_world();
+    rt.add_body("A", 0).unwrap();
+    rt.add_body("B", 1).unwrap();
+    (rt, Masses(vec![Some(Mass::default()); 2]))
+}
+
+fn on(body: &str) -> RunOptions {
+    RunOptions::new().target(body)
+}
+
+#[test]
+fn a_force_gives_its_exact_impulse_beside_the_hosts_own() {
+    let (mut rt, mut world) = hosted();
+    let push = rt.run("(during 105ms (force [4 0 0]))", on("B")).unwrap();
+    for _ in 0..120 {
+        world.at(1).force[1] += 6.0;
+        world.step(&mut rt);
+    }
+    assert!(!rt.is_running(push));
+    assert_near(world.at(1).velocity[0], 4.0 * 0.105 / 2.0, 1e-12);
+    assert_near(world.at(1).velocity[1], 6.0 / 2.0, 1e-12);
+}
+
+#[test]
+fn frames_and_points_follow_the_hosts_pose() {
+    let (mut rt, mut world) = hosted();
+    rt.run("(force 3N :dir [1 0 0] :at [0 2 0])", on("B")).unwrap();
+    rt.step_with(&mut world);
+    assert_near(world.at(1).force[1], 3.0, 1e-12);
+    assert_near(world.at(1).torque[2], -6.0, 1e-12);
+}
+
+#[test]
+fn questions_are_asked_with_the_world() {
+    let (mut rt, mut world) = hosted();
+    rt.set_source("rules", "(defn kick [b] (impulse b [6 0 0]) (speed b))").unwrap();
+    assert_eq!(rt.call_with(&mut world, "kick", &["A".into()]).unwrap(), 3.into());
+    let read = rt.eval_with(&mut world, r#"[(position "B") (angular-velocity "B")]"#).unwrap();
+    assert_eq!(read, [[1, 0, 0], [0, 5, 0]].into());
+    assert_eq!(refusal(rt.eval("1"))[2], "use `eval_with` or `call_with`");
+}
+
+#[test]
+fn a_filter_uses_the_hosts_tags() {
+    let (mut rt, mut world) = hosted();
+    rt.set_source("rules", r#"(on :hit {:who "tag:odd"} [e] (println (:who e)))"#).unwrap();
+    for who in ["A", "B"] {
+        rt.emit("hit", jounce::Value::record([("who", who.into())])).unwrap();
+    }
+    assert_eq!(world.step(&mut rt).output(), "B\n");
+}
+
+#[test]
+fn a_word_that_the_world_lacks_is_a_located_error() {
+    for (form, word) in
+        [("(mass)", "mass"), ("(motor 1)", "motor"), ("(body (ball 1))", "body"), ("(angle)", "angle")]
+    {
+        let (mut rt, mut world) = hosted();
+        rt.run(form, on("A")).unwrap();
+        let message = format!("this world does not support `{word}`");
+        let report = world.step(&mut rt);
+        assert_eq!(
+            parts(&report.errors()[0]),
+            [&message, form, "the bodies here belong to the host program"]
+        );
+        assert_eq!(report.errors()[0].target.as_deref(), Some("A"));
+    }
+}
+
+#[test]
+fn however_a_body_goes_what_is_bound_to_it_is_cut() {
+    let ways: [fn(&mut MotionRuntime, &mut Masses); 3] = [
+        |_, world| world.0[0] = None,
+        |rt, _| assert!(rt.remove_body("A") && !rt.remove_body("A")),
+        |rt, _| rt.add_body("A", 0).unwrap(),
+    ];
+    for remove in ways {
+        let (mut rt, mut world) = hosted();
+        let [first, second] = ["A", "B"]
+            .map(|body| rt.run(r#"(defer (println "cut")) (force (* 2 (velocity)))"#, on(body)).unwrap());
+        world.step(&mut rt);
+        assert_eq!(rt.target_of(first), Some("A"));
+        remove(&mut rt, &mut world);
+        let report = world.step(&mut rt);
+        assert_eq!((report.output(), report.errors().len()), ("cut\n", 0));
+        assert!(!rt.is_running(first) && rt.is_running(second));
+    }
+}
+
+#[test]
+fn cleanup_waits_for_the_world() {
+    let (mut rt, mut world) = hosted();
+    let program = rt.run("(defer (impulse [2 0 0])) (force [0 0 0])", on("A")).unwrap();
+    rt.set_source("rules", r#"(def kick [4 0 0]) (seq (defer (impulse "B" kick)) (force "B" [0 0 0]))"#)
+        .unwrap();
+    world.step(&mut rt);
+    rt.stop(program);
+    assert!(rt.remove_source("rules") && !rt.is_running(program));
+    assert!(world.step(&mut rt).errors().is_empty());
+    assert_eq!([0, 1].map(|key| world.at(key).velocity[0]), [1.0, 2.0]);
+}
+
+#[test]
+fn a_source_that_is_replaced_or_a_program_stopped_before_the_step_never_starts() {
+    let (mut rt, mut world) = hosted();
+    rt.set_source("rules", "(println 1)").unwrap();
+    rt.set_source("rules", "(println 2)").unwrap();
+    let program = rt.run("(println 3)", RunOptions::new()).unwrap();
+    rt.stop(program);
+    assert_eq!(world.step(&mut rt).output(), "2\n");
+}
+
+#[test]
+fn misuse_is_refused() {
+    let (mut rt, mut world) = hosted();
+    assert_eq!(refusal(rt.add_body("A", 7))[0], r#"there is already a body named "A""#);
+    let mut limits = rt.limits();
+    limits.bodies = 2;
+    rt.set_limits(limits);
+    assert_eq!(refusal(rt.add_body("C", 7))[0], "this passes the limit of 2 bodies");
+    assert_eq!(parts(&rt.step().errors()[0])[2], "call `step_with`");
+    assert_eq!((rt.advance(1.0).errors().len(), rt.time()), (1, 0.0));
+
+    let (mut own, hint) = (MotionRuntime::new(), "make the runtime with `MotionRuntime::for_host_world`");
+    assert_eq!(refusal(own.add_body("A", 0))[2], hint);
+    assert_eq!(refusal(own.eval_with(&mut world, "1"))[2], hint);
+    assert_eq!(parts(&own.step_with(&mut world).errors()[0])[2], hint);
+}
+
+#[test]
+fn a_steady_step_allocates_nothing() {
+    let (mut rt, mut world) = hosted();
+    for body in ["A", "B"] {
+        rt.run(r#"(force (- (* (- goal (position "A")) 40) (velocity)))"#, on(body).param("goal", [1, 2, 3]))
+            .unwrap();
+    }
+    let mut run = |count| (0..count).for_each(|_| assert!(world.step(&mut rt).errors().is_empty()));
+    run(3);
+    assert_eq!(allocation_counter::measure(|| run(100)).count_total, 0);
+}
