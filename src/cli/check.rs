@@ -56,7 +56,7 @@ pub fn run(options: &Options) -> Outcome {
     match options.format {
         Format::Json => streams::print(&format!("{:#}\n", problems().map(as_json).collect::<Json>())),
         Format::Text => {
-            files.iter().for_each(|problems| report::show(problems));
+            problems().for_each(|problem| streams::tell(&report::render(problem, report::use_colour())));
             if errors + warnings > 0 || streams::is_screen(&io::stderr()) {
                 streams::tell(&summary(paths.len(), errors, warnings));
             }

@@ -8,8 +8,10 @@ use clap::Args;
 
 use super::params::{self, Setting};
 use super::{examples, interrupt, quantities};
+use crate::lang::compile::Findings;
 use crate::lang::library::Global;
 use crate::lang::limits::{Limit, Limits};
+use crate::lang::source::Span;
 use crate::runtime::{Error, MotionRuntime, Problem};
 
 #[derive(Args, Clone, Debug, Default)]
@@ -99,10 +101,7 @@ impl Setup {
         };
         let bytes = bytes.map_err(|error| unreadable(&name, &error))?;
         if bytes.len() > limits.file_size {
-            let fault = limits.passed(Limit::FileSize);
-            let problem =
-                Problem::plain(format!("cannot read `{name}`: {}", fault.message), fault.hint.clone());
-            return Err(Error::from_problems(vec![problem]));
+            return Err(too_large(runtime, &name, &bytes));
         }
         let text = runtime.decode(&name, &bytes)?;
         Ok((name, text))
@@ -122,6 +121,17 @@ fn read_bounded(reader: impl Read, limits: Limits) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     reader.take((limits.file_size as u64).saturating_add(1)).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// Points at the start of the file.
+fn too_large(runtime: &mut MotionRuntime, name: &str, bytes: &[u8]) -> Error {
+    let source = runtime.library.new_source(name, &String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]));
+    let start = Span { source: source.id, start: 0, end: 0 };
+    let diagnostics = vec![runtime.limits().passed(Limit::FileSize).into_diagnostic(start)];
+    Error::from_problems(Problem::from_findings(
+        Findings { diagnostics, sources: vec![source] },
+        &runtime.library,
+    ))
 }
 
 pub fn unreadable(name: &str, error: &io::Error) -> Error {

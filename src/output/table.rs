@@ -99,3 +99,21 @@ fn arranged(cells: &[(usize, Cell)], columns: &[Column]) -> Vec<Cell> {
         .map(|column| find(column).map(|index| cells[index].1.clone()).unwrap_or_default())
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_column_has_the_dimension_that_the_check_found() {
+        let (mut runtime, mut table) = (MotionRuntime::new(), Table::new(&std::env::temp_dir()));
+        runtime.set_source("a", r#"(body "B" (ball 1)) (record "h" (height "B")) (record "n" 1)"#).unwrap();
+        runtime.observe("--record", "v", r#"(speed "B")"#).unwrap();
+        table.sample(&runtime);
+        let dimensions: Vec<_> = table.columns().iter().map(|column| column.dimension).collect();
+        assert_eq!(
+            dimensions,
+            [Some(Dimension::TIME), Some(Dimension::LENGTH), None, Some(Dimension::SPEED)]
+        );
+    }
+}

@@ -23,9 +23,11 @@ pub fn kind(kind: Kind) -> &'static str {
 pub fn arguments(word: &Word) -> Vec<(String, String)> {
     let param = |param: &Param| Some((param.name.to_string(), sort(param.sort)?));
     let option = |option: &Param| {
-        let meaning = match sort(option.sort) {
+        // An option's own text may have named the frame.
+        let frame = option.sort.frame.filter(|_| !option.doc.contains("frame"));
+        let meaning = match sort(Sort { frame, ..option.sort }) {
             Some(sort) if option.doc.is_empty() => sort,
-            Some(sort) => format!("{sort}. {}", option.doc),
+            Some(sort) => format!("{} Takes {sort}.", option.doc),
             None => option.doc.to_string(),
         };
         (format!(":{}", option.name), meaning)

@@ -22,6 +22,7 @@ const MOST_SUGGESTIONS: usize = 6;
 #[derive(Args)]
 pub struct Options {
     /// The word to explain
+    #[arg(allow_hyphen_values = true)]
     word: Option<String>,
 }
 

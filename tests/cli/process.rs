@@ -1,0 +1,92 @@
+//! Pipes, signals, links and terminals.
+
+use std::fs::{self, Permissions};
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::{Child, Command, Stdio};
+
+use crate::Folder;
+
+/// Starts a run, and closes its standard output after the first line.
+fn start(folder: &Folder, args: &[&str]) -> Child {
+    let mut child = folder.command(args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
+    child
+}
+
+fn end(child: Child) -> (Option<i32>, String) {
+    let output = child.wait_with_output().unwrap();
+    (output.status.code(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn a_closed_pipe_ends_a_run_quietly_unless_it_has_files_to_write() {
+    let folder = Folder::with(&[("talk.jnc", "(each-step (println (range 99)))"), ("mute.jnc", "")]);
+    assert_eq!(end(start(&folder, &["talk.jnc", "--for", "1e9"])), (Some(0), String::new()));
+    assert_eq!(end(start(&folder, &["mute.jnc", "--for", "1e9", "--csv", "-"])), (Some(0), String::new()));
+    assert_eq!(end(start(&folder, &["talk.jnc", "--for", "9", "--csv", "a.csv"])), (Some(0), String::new()));
+    assert!(folder.read("a.csv").ends_with("\n9\n"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_an_error() {
+    let folder = Folder::with(&[]);
+    let full = fs::File::create("/dev/full").unwrap();
+    let (code, told) =
+        end(folder.command(&["eval", "1"]).stdout(full).stderr(Stdio::piped()).spawn().unwrap());
+    assert!(code == Some(1) && told.contains("cannot write to standard output"), "{told}");
+    folder.run(&["eval", "1", "--csv", "/dev/full"]).ends(1, &["cannot write `/dev/full`"]);
+}
+
+#[test]
+fn ctrl_c_ends_a_run_with_its_outputs_written() {
+    for rest in ["(wait 1e9)", "(wait) (loop [] (recur))"] {
+        let folder = Folder::with(&[("a.jnc", &format!("(record \"a\" 1) (after 1s (println 1) {rest})"))]);
+        let child =
+            start(&folder, &["a.jnc", "--for", "1e9", "--json", "a.json", "--max-instructions", "1e15"]);
+        assert!(
+            Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success()
+        );
+        let (code, told) = end(child);
+        assert!(code == Some(130) && told.contains("note: interrupted at "), "{told}");
+        let rows: Vec<serde_json::Value> = serde_json::from_str(&folder.read("a.json")).unwrap();
+        assert!(rows.len() > 120);
+        assert_eq!(folder.names(), ["a.jnc", "a.json"]);
+    }
+}
+
+#[test]
+fn an_output_keeps_its_link_and_its_permissions() {
+    let folder = Folder::with(&[("real.csv", "old"), ("scene", "")]);
+    fs::set_permissions(folder.path("real.csv"), Permissions::from_mode(0o640)).unwrap();
+    symlink("real.csv", folder.path("link.csv")).unwrap();
+    folder.run(&["run", "scene", "--csv", "link.csv"]).output();
+    assert_eq!(folder.read("real.csv"), "t\n0\n");
+    assert_eq!(fs::metadata(folder.path("real.csv")).unwrap().permissions().mode() & 0o777, 0o640);
+
+    symlink("scene", folder.path("trap.csv")).unwrap();
+    folder.run(&["run", "scene", "--csv", "trap.csv"]).ends(2, &["the run reads it"]);
+}
+
+fn on_a_terminal(args: &[&str], no_colour: &str) -> String {
+    let folder = Folder::with(&[]);
+    let mut command = folder.command(args);
+    command.env("TERM", "xterm").env("NO_COLOR", no_colour);
+    rexpect::session::spawn_command(command, Some(60_000)).unwrap().exp_eof().unwrap()
+}
+
+#[test]
+fn colour_is_for_a_terminal_that_has_not_refused_it() {
+    for args in [["eval", "(oops)"], ["test", "drop"], ["doc", "wait"]] {
+        assert!(on_a_terminal(&args, "").contains("\x1b["));
+        assert!(!on_a_terminal(&args, "1").contains('\x1b'));
+        let piped = Folder::with(&[]).run(&args);
+        assert!(!(piped.stdout + &piped.stderr).contains('\x1b'));
+    }
+}
+
+#[test]
+fn a_slow_run_shows_its_progress_on_a_terminal() {
+    assert!(on_a_terminal(&["run", "drop", "--realtime", "--for", "1.5s"], "").contains(" s of 1.5 s"));
+}
