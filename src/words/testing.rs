@@ -58,16 +58,47 @@ fn expect_near(cx: &mut Cx, args: &Args) -> Result<Value> {
     let (actual, expected, tolerance) =
         (numbers(args.at(0))?, numbers(args.at(1))?, args.at(2).non_negative()?);
     cx.heap.meter.charge(actual.len() + expected.len())?;
-    let gaps = actual.iter().zip(&expected).map(|(a, b)| if a == b { 0.0 } else { a - b });
-    let distance = gaps.fold(0.0, libm::hypot);
     let is_alike = actual.len() == expected.len();
-    check(cx, is_alike && distance <= tolerance, |heap| {
-        let (actual, expected) = (heap.brief(args.at(0).value), heap.brief(args.at(1).value));
+    check(cx, is_alike && distance(&actual, &expected) <= tolerance, |heap| {
+        let digits = if is_alike { digits_to_show(&actual, &expected, tolerance) } else { FEWEST_DIGITS };
+        let figure = |number: f64| format_number(rounded(number, digits));
+        let shown = |value: Value, numbers: &[f64]| match value.number() {
+            Some(number) => figure(number),
+            None if numbers.len() > 4 => heap.brief(value),
+            None => format!("[{}]", numbers.iter().map(|&n| figure(n)).collect::<Vec<_>>().join(" ")),
+        };
         let hint = match is_alike {
-            true => format!("they are {} apart", format_number(distance)),
+            true => format!("they are {} apart", figure(distance(&actual, &expected))),
             false => "they have different lengths".to_owned(),
         };
-        Fault::new(format!("expected {expected} within {}, but this is {actual}", format_number(tolerance)))
+        let (actual, expected) = (shown(args.at(0).value, &actual), shown(args.at(1).value, &expected));
+        Fault::new(format!("expected {expected} within {}, but this is {actual}", figure(tolerance)))
             .hint(hint)
     })
+}
+
+fn distance(from: &[f64], to: &[f64]) -> f64 {
+    from.iter().zip(to).map(|(a, b)| if a == b { 0.0 } else { a - b }).fold(0.0, libm::hypot)
+}
+
+/// The physics is good for about this many significant digits.
+const FEWEST_DIGITS: usize = 7;
+/// This many tell any two numbers apart.
+const ALL_DIGITS: usize = 17;
+
+/// Enough digits that different numbers look different, and that the figures shown fail the check too.
+fn digits_to_show(actual: &[f64], expected: &[f64], tolerance: f64) -> usize {
+    let is_enough = |&digits: &usize| {
+        let round = |number: f64| rounded(number, digits);
+        let round_all = |numbers: &[f64]| numbers.iter().map(|&n| round(n)).collect::<Vec<_>>();
+        let looks_near = |distance: f64| round(distance) <= round(tolerance);
+        actual.iter().zip(expected).all(|(&a, &b)| a == b || round(a) != round(b))
+            && !looks_near(distance(actual, expected))
+            && !looks_near(distance(&round_all(actual), &round_all(expected)))
+    };
+    (FEWEST_DIGITS..ALL_DIGITS).find(is_enough).unwrap_or(ALL_DIGITS)
+}
+
+fn rounded(number: f64, digits: usize) -> f64 {
+    format!("{number:.*e}", digits - 1).parse().unwrap_or(number)
 }
