@@ -96,6 +96,9 @@ fn read_stl(bytes: &[u8]) -> Result<Vec<Corners>, String> {
     let mut bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).to_vec();
     if count.is_some_and(|count| HEADER as u64 + TRIANGLE * u64::from(count) == bytes.len() as u64) {
         bytes[0] = 0;
+    } else if bytes.starts_with(b"solid ") && !bytes.contains(&b'\n') {
+        // The reader does not take a carriage return alone for the end of a line.
+        bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
     }
     let describe = |error: std::io::Error| match error.kind() {
         std::io::ErrorKind::UnexpectedEof => "it ends too soon".to_string(),

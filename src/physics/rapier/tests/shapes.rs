@@ -72,7 +72,9 @@ fn stl_reads_as_text_and_as_binary_whatever_its_header() {
         binary.extend([0; 2]);
     }
     text += "endsolid box\n";
-    assert_eq!(Mesh::read("box.stl", text.as_bytes()).unwrap(), source);
+    for line_end in ["\n", "\r\n", "\r"] {
+        assert_eq!(Mesh::read("box.stl", text.replace('\n', line_end).as_bytes()).unwrap(), source);
+    }
     assert_eq!(Mesh::read("BOX.STL", &binary).unwrap(), source);
     for length in 0..binary.len() {
         assert!(Mesh::read("box.stl", &binary[..length]).is_err(), "cut at {length}");
