@@ -21,6 +21,8 @@ pub struct Function {
     pub anchor: Option<Ref>,
     /// Errors in the standard library are reported at the user's call.
     pub is_library: bool,
+    /// Whether it only does arithmetic on constants and captured values, up to the word that it ends with.
+    pub is_steady: bool,
     pub name: Option<Arc<str>>,
     pub span: Span,
     /// The place of each instruction.

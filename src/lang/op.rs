@@ -83,6 +83,18 @@ pub enum Op {
 
 const _: () = assert!(size_of::<Op>() == 8);
 
+impl Op {
+    /// Whether it gives the same in each call of one closure, if the instructions before it do.
+    #[rustfmt::skip]
+    pub fn is_steady(&self) -> bool {
+        use Op::*;
+        matches!(self,
+            Move { .. } | Constant { .. } | Capture { .. } | Vector { .. } | Part { .. }
+            | Add { .. } | AddK { .. } | KAdd { .. } | Sub { .. } | SubK { .. } | KSub { .. }
+            | Mul { .. } | MulK { .. } | KMul { .. } | Div { .. } | DivK { .. } | KDiv { .. })
+    }
+}
+
 /// A set of the ways in which two numbers can be ordered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Orders(u8);

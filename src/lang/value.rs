@@ -8,6 +8,8 @@ use super::units::Unit;
 
 /// A value is 32 bytes and `Copy`. Whatever is larger lives in the heap, behind a [`Ref`].
 #[derive(Clone, Copy, Debug, Default)]
+// A narrower tag would leave odd bytes beside it, and make each copy several misaligned moves.
+#[repr(u64)]
 pub enum Value {
     #[default]
     Nil,

@@ -42,6 +42,7 @@ pub struct Approach {
 
 /// What an action asks of a body for one step. An *effort* is a torque, or on a slider a force.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u64)]
 pub enum Load {
     /// A force through the centre of mass, and a torque, both in the world's frame.
     Wrench { force: DVec3, torque: DVec3 },
@@ -59,6 +60,7 @@ const _: () = assert!(size_of::<Load>() <= 64, "every running action holds a loa
 pub const LARGEST: f64 = 1e18;
 
 /// Whether every part of `v` is a number that the physics can take.
+#[inline]
 pub fn fits(v: DVec3) -> bool {
-    v.abs().cmple(DVec3::splat(LARGEST)).all()
+    v.x.abs() <= LARGEST && v.y.abs() <= LARGEST && v.z.abs() <= LARGEST
 }

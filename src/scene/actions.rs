@@ -24,8 +24,8 @@ pub struct Action {
     pub started: Tick,
     /// [`NEVER`](crate::schedule::NEVER) while it runs.
     pub ended: Tick,
-    /// The step for which `load` was read.
-    pub read_for: u64,
+    /// The first step for which `load` must be read again.
+    pub stale_at: u64,
     /// `None` once it has ended.
     pub scope: Option<ScopeId>,
     /// Its neighbours in that scope.

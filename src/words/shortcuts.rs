@@ -14,18 +14,22 @@ pub const FORCE: u8 = 4;
 impl Cx<'_> {
     #[inline(always)]
     pub(super) fn take_shortcut(&mut self, slot: u8, value: &mut Value) -> Option<()> {
-        *value = match (slot, &*value) {
-            (POSITION, _) => Value::Vec3(self.world.try_position(self.here.target?)?),
-            (HEIGHT, _) => Value::Num(self.world.try_position(self.here.target?)?.y),
-            (VELOCITY, _) => Value::Vec3(self.world.try_velocity(self.here.target?)?),
-            (SPEED, _) => Value::Num(self.world.try_velocity(self.here.target?)?.length()),
-            (FORCE, &Value::Vec3(force)) if fits(force) => {
-                self.scene.actions.pool[self.action?].load =
-                    Load::Wrench { force, torque: Default::default() };
-                return Some(());
+        match slot {
+            POSITION => *value = Value::Vec3(self.world.try_position(self.here.target?)?),
+            HEIGHT => *value = Value::Num(self.world.try_position(self.here.target?)?.y),
+            VELOCITY => *value = Value::Vec3(self.world.try_velocity(self.here.target?)?),
+            SPEED => *value = Value::Num(self.world.try_velocity(self.here.target?)?.length()),
+            FORCE => {
+                let Value::Vec3(force) = *value else { return None };
+                let action = &mut self.scene.actions.pool[self.action.filter(|_| fits(force))?];
+                action.load = Load::Wrench { force, torque: Default::default() };
+                // A plain force does not turn with its body, so steady arguments give a steady load.
+                if self.library.code[action.arguments.function].is_steady {
+                    action.stale_at = u64::MAX;
+                }
             }
             _ => return None,
-        };
+        }
         Some(())
     }
 }

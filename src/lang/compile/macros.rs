@@ -46,7 +46,7 @@ impl MacroWorld {
         self.globals.resize(library.global_count(), None);
         let mut environment =
             MacroEnvironment { library, heap, globals: &mut self.globals, needed: Vec::new() };
-        self.vm.evaluate(library, &mut environment, code, args)
+        self.vm.evaluate(library, &mut environment, code, args).copied()
     }
 
     /// Call when a global is defined again.

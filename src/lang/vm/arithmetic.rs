@@ -1,40 +1,29 @@
-//! The common cases of arithmetic. `None` leaves the rest, and every error, to the word itself.
+//! The common cases of arithmetic. The rest, and every error, are left to the word itself.
+//!
+//! These are macros so that each case stores its own result. A value that is built in one place and then
+//! copied whole stalls the processor, which cannot forward narrow stores to a wide load.
 
-use crate::lang::value::Value::{self, Num, Vec3};
-
-#[inline(always)]
-pub fn add(a: &Value, b: &Value) -> Option<Value> {
-    match (a, b) {
-        (Num(a), Num(b)) => Some(Num(a + b)),
-        (Vec3(a), Vec3(b)) => Some(Vec3(a + b)),
-        _ => None,
-    }
+/// `+` and `-`, of two numbers or two vectors.
+macro_rules! sum {
+    ($to:expr, $a:expr, $op:tt, $b:expr, $otherwise:expr) => {
+        match (&$a, &$b) {
+            (&Value::Num(a), &Value::Num(b)) => $to = Value::Num(a $op b),
+            (&Value::Vec3(a), &Value::Vec3(b)) => $to = Value::Vec3(a $op b),
+            _ => $otherwise,
+        }
+    };
 }
 
-#[inline(always)]
-pub fn subtract(a: &Value, b: &Value) -> Option<Value> {
-    match (a, b) {
-        (Num(a), Num(b)) => Some(Num(a - b)),
-        (Vec3(a), Vec3(b)) => Some(Vec3(a - b)),
-        _ => None,
-    }
+/// `*` and `/`. A number can multiply a vector, but not be divided by one.
+macro_rules! product {
+    ($to:expr, $a:expr, $op:tt, $b:expr, $otherwise:expr) => {
+        match (&$a, &$b) {
+            (&Value::Num(a), &Value::Num(b)) => $to = Value::Num(a $op b),
+            (&Value::Vec3(a), &Value::Num(b)) => $to = Value::Vec3(a $op b),
+            (&Value::Num(a), &Value::Vec3(b)) if stringify!($op) == "*" => $to = Value::Vec3(a * b),
+            _ => $otherwise,
+        }
+    };
 }
 
-#[inline(always)]
-pub fn multiply(a: &Value, b: &Value) -> Option<Value> {
-    match (a, b) {
-        (Num(a), Num(b)) => Some(Num(a * b)),
-        (Vec3(a), Num(b)) => Some(Vec3(a * b)),
-        (Num(a), Vec3(b)) => Some(Vec3(a * b)),
-        _ => None,
-    }
-}
-
-#[inline(always)]
-pub fn divide(a: &Value, b: &Value) -> Option<Value> {
-    match (a, b) {
-        (Num(a), Num(b)) => Some(Num(a / b)),
-        (Vec3(a), Num(b)) => Some(Vec3(a / b)),
-        _ => None,
-    }
-}
+pub(super) use {product, sum};

@@ -13,7 +13,7 @@ use crate::lang::word::Native;
 
 impl Vm {
     /// Sets up a call from Rust above whatever is running, and gives the floor to run it with.
-    #[inline]
+    #[inline(always)]
     pub fn enter(
         &mut self,
         library: &Library,
@@ -167,12 +167,18 @@ pub(super) fn call_word(env: &mut impl Environment, id: WordId, args: &Args) -> 
 /// Calls the word that the current instruction stands for.
 #[cold]
 #[inline(never)]
-pub(super) fn stand_in(env: &mut impl Environment, site: Site, operands: &[Value]) -> Result<Value> {
+pub(super) fn stand_in(
+    env: &mut impl Environment,
+    site: Site,
+    operands: &[Value],
+    to: &mut Value,
+) -> Result<()> {
     let id = site.call_site().expect("the compiler notes the word behind each such instruction").word;
     let word = &site.library.dictionary[id];
     // `inc` is compiled as the addition of a constant, which the word does not take.
     let operands = &operands[..operands.len().min(*word.arity().end())];
-    Ok(call_word(env, id, &Args::new(word, operands, &[], site))?.unwrap_or_default())
+    *to = call_word(env, id, &Args::new(word, operands, &[], site))?.unwrap_or_default();
+    Ok(())
 }
 
 #[inline(never)]

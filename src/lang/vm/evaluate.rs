@@ -31,19 +31,20 @@ pub fn caught_value(heap: &mut Heap, fault: &Fault) -> Value {
 
 impl Vm {
     /// The environment may suspend the code only to open a scope that takes no time.
-    #[inline]
+    #[inline(always)]
     pub fn evaluate(
         &mut self,
         library: &Library,
         env: &mut impl Environment,
         closure: Closure,
         args: &[Value],
-    ) -> Result<Value> {
+    ) -> Result<&Value> {
         let floor = self.enter(library, env.heap(), closure, args)?;
         match self.run(library, env, floor) {
-            Ok(Exit::Returned(value)) => Ok(value),
-            exit => self.evaluate_scopes(library, env, floor, exit, 0),
+            Ok(Exit::Returned) => {}
+            exit => self.evaluate_scopes(library, env, floor, exit, 0)?,
         }
+        Ok(self.result())
     }
 
     #[inline(never)]
@@ -54,13 +55,13 @@ impl Vm {
         floor: usize,
         mut exit: Result<Exit>,
         depth: usize,
-    ) -> Result<Value> {
+    ) -> Result<()> {
         let mut open = Vec::new();
         loop {
             let outcome = match exit {
-                Ok(Exit::Returned(value)) => return Ok(value),
-                Ok(Exit::Left(value)) => match open.pop() {
-                    Some(scope) => self.close(library, env, scope, value, depth),
+                Ok(Exit::Returned) => return Ok(()),
+                Ok(Exit::Left) => match open.pop() {
+                    Some(scope) => self.close(library, env, scope, *self.result(), depth),
                     None => Ok(()),
                 },
                 Ok(opening) => {
@@ -84,8 +85,8 @@ impl Vm {
         frame.pc += 1;
         match opening {
             Exit::Catch => Open::Catch(landing),
-            Exit::Finally(cleanup) => {
-                self.pinned.push(Value::Function(cleanup));
+            Exit::Finally => {
+                self.pinned.push(*self.result());
                 Open::Finally
             }
             _ => Open::Other,

@@ -30,7 +30,7 @@ pub const WINDOW: usize = 256;
 pub struct Vm {
     stack: Vec<Value>,
     frames: Vec<Frame>,
-    /// Where on the stack the value that a suspended call waits for will go.
+    /// Where on the stack the last exit left its value, and where the value that it waits for will go.
     awaited: usize,
     /// The VM pauses when less fuel than this is left.
     pause_below: i64,
@@ -49,18 +49,18 @@ pub struct Frame {
     base: u32,
 }
 
-/// Why the VM stopped.
+/// Why the VM stopped. Where there is a value, [`Vm::result`] gives it.
 #[derive(Clone, Copy, Debug)]
 pub enum Exit {
-    Returned(Value),
+    Returned,
     /// A word has asked the environment for something.
     Suspended,
     /// A `try` with a `catch` begins.
     Catch,
-    /// A `try` with a `finally` begins.
-    Finally(Closure),
+    /// A `try` with a `finally` begins. The value is its function.
+    Finally,
     /// The forms of the innermost scope are done.
-    Left(Value),
+    Left,
 }
 
 /// What code runs in: a scene, or nothing much while a macro expands.
@@ -103,6 +103,11 @@ pub trait Environment {
 }
 
 impl Vm {
+    #[inline(always)]
+    pub fn result(&self) -> &Value {
+        &self.stack[self.awaited]
+    }
+
     /// Call when the meter has been refilled.
     pub fn refuelled(&mut self, fuel: i64) {
         self.runaway = None;

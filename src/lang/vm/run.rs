@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use super::arithmetic::{add, divide, multiply, subtract};
+use super::arithmetic::{product, sum};
 use super::call::{call_word, stand_in};
-use super::{Environment, Exit, Frame, Site, Vm, WINDOW};
+use super::{Environment, Exit, Site, Vm, WINDOW};
 use crate::lang::args::{Arg, Args};
 use crate::lang::code::Capture;
 use crate::lang::fault::{Result, Slot};
@@ -27,9 +27,9 @@ impl Vm {
     ) -> Result<Exit> {
         'frames: loop {
             let depth = self.frames.len() - 1;
-            let Frame { closure, pc, base } = self.frames[depth];
-            let (mut pc, base) = (pc as usize, base as usize);
-            let function = &library.code[closure.function];
+            let frame = &self.frames[depth];
+            let (mut pc, base) = (frame.pc as usize, frame.base as usize);
+            let (function, slots) = (&library.code[frame.closure.function], frame.closure.slots);
             let (ops, constants) = (&*function.ops, &*function.constants);
             let registers: &mut [Value; WINDOW] =
                 self.stack[base..].first_chunk_mut().expect("a call makes room for its registers");
@@ -52,11 +52,11 @@ impl Vm {
                 }};
             }
             macro_rules! arithmetic {
-                ($fast:ident, $to:expr, $a:expr, $b:expr) => {
-                    r!($to) = match $fast(&$a, &$b) {
-                        Some(value) => value,
-                        None => stand_in(env, site!(), &[$a, $b])?,
-                    }
+                ($cases:ident, $to:expr, $a:expr, $op:tt, $b:expr) => {
+                    $cases!(r!($to), $a, $op, $b, {
+                        let operands = [$a, $b];
+                        stand_in(env, site!(), &operands, &mut r!($to))?
+                    })
                 };
             }
             macro_rules! jump_if {
@@ -70,7 +70,11 @@ impl Vm {
                 ($a:expr, $b:expr, $orders:expr) => {
                     match (&$a, &$b) {
                         (Value::Num(a), Value::Num(b)) => $orders.holds(*a, *b),
-                        _ => stand_in(env, site!(), &[$a, $b])?.is_true() != $orders.is_negated(),
+                        _ => {
+                            let mut holds = Value::Nil;
+                            stand_in(env, site!(), &[$a, $b], &mut holds)?;
+                            holds.is_true() != $orders.is_negated()
+                        }
                     }
                 };
             }
@@ -123,8 +127,8 @@ impl Vm {
                         }
                     }
                     Op::SetGlobal { from, id } => env.globals()[id.0 as usize] = Some(r!(from)),
-                    Op::Capture { to, index } => r!(to) = env.heap().slots(closure.slots)[index as usize],
-                    Op::Itself { to } => r!(to) = Value::Function(closure),
+                    Op::Capture { to, index } => r!(to) = env.heap().slots(slots)[index as usize],
+                    Op::Itself { to } => r!(to) = Value::Function(self.frames[depth].closure),
                     Op::NewCell { at } => {
                         r!(at) = Value::Variable(Variable::Cell(env.heap().new_cell(r!(at))))
                     }
@@ -139,24 +143,22 @@ impl Vm {
                         }
                     }
 
-                    Op::Add { to, a, b } => arithmetic!(add, to, r!(a), r!(b)),
-                    Op::AddK { to, a, k } => arithmetic!(add, to, r!(a), k!(k)),
-                    Op::KAdd { to, k, b } => arithmetic!(add, to, k!(k), r!(b)),
-                    Op::Sub { to, a, b } => arithmetic!(subtract, to, r!(a), r!(b)),
-                    Op::SubK { to, a, k } => arithmetic!(subtract, to, r!(a), k!(k)),
-                    Op::KSub { to, k, b } => arithmetic!(subtract, to, k!(k), r!(b)),
-                    Op::Mul { to, a, b } => arithmetic!(multiply, to, r!(a), r!(b)),
-                    Op::MulK { to, a, k } => arithmetic!(multiply, to, r!(a), k!(k)),
-                    Op::KMul { to, k, b } => arithmetic!(multiply, to, k!(k), r!(b)),
-                    Op::Div { to, a, b } => arithmetic!(divide, to, r!(a), r!(b)),
-                    Op::DivK { to, a, k } => arithmetic!(divide, to, r!(a), k!(k)),
-                    Op::KDiv { to, k, b } => arithmetic!(divide, to, k!(k), r!(b)),
-                    Op::Part { to, from, index } => {
-                        r!(to) = match &r!(from) {
-                            Value::Vec3(vector) => Value::Num(vector[usize::from(index)]),
-                            other => stand_in(env, site!(), &[*other])?,
-                        }
-                    }
+                    Op::Add { to, a, b } => arithmetic!(sum, to, r!(a), +, r!(b)),
+                    Op::AddK { to, a, k } => arithmetic!(sum, to, r!(a), +, k!(k)),
+                    Op::KAdd { to, k, b } => arithmetic!(sum, to, k!(k), +, r!(b)),
+                    Op::Sub { to, a, b } => arithmetic!(sum, to, r!(a), -, r!(b)),
+                    Op::SubK { to, a, k } => arithmetic!(sum, to, r!(a), -, k!(k)),
+                    Op::KSub { to, k, b } => arithmetic!(sum, to, k!(k), -, r!(b)),
+                    Op::Mul { to, a, b } => arithmetic!(product, to, r!(a), *, r!(b)),
+                    Op::MulK { to, a, k } => arithmetic!(product, to, r!(a), *, k!(k)),
+                    Op::KMul { to, k, b } => arithmetic!(product, to, k!(k), *, r!(b)),
+                    Op::Div { to, a, b } => arithmetic!(product, to, r!(a), /, r!(b)),
+                    Op::DivK { to, a, k } => arithmetic!(product, to, r!(a), /, k!(k)),
+                    Op::KDiv { to, k, b } => arithmetic!(product, to, k!(k), /, r!(b)),
+                    Op::Part { to, from, index } => match &r!(from) {
+                        Value::Vec3(vector) => r!(to) = Value::Num(vector[usize::from(index)]),
+                        &other => stand_in(env, site!(), &[other], &mut r!(to))?,
+                    },
 
                     Op::Jump { target } => pc = target as usize,
                     Op::Test { value, when, target } => jump_if!(r!(value).is_true() == when, target),
@@ -192,12 +194,12 @@ impl Vm {
                         call!(callee, count, is_tail)
                     }
                     Op::Return { from } => {
-                        let value = r!(from);
                         self.frames.pop();
                         if depth == floor {
-                            return Ok(Exit::Returned(value));
+                            self.awaited = base + usize::from(from);
+                            return Ok(Exit::Returned);
                         }
-                        self.stack[base - 1] = value;
+                        self.stack[base - 1] = self.stack[base + usize::from(from)];
                         continue 'frames;
                     }
                     Op::Closure { to, function: id } => {
@@ -208,7 +210,7 @@ impl Vm {
                                 let start = self.pinned.len();
                                 self.pinned.extend(captures.iter().map(|capture| match *capture {
                                     Capture::Register(register) => r!(register),
-                                    Capture::Captured(index) => heap.slots(closure.slots)[index as usize],
+                                    Capture::Captured(index) => heap.slots(slots)[index as usize],
                                 }));
                                 let slots = heap.new_slots(&self.pinned[start..], anchor);
                                 self.pinned.truncate(start);
@@ -241,7 +243,8 @@ impl Vm {
                     }
                     Op::Shortcut { at, slot, arguments } => {
                         if !env.shortcut(slot, &mut r!(at)) {
-                            r!(at) = stand_in(env, site!(), &[r!(at)][..usize::from(arguments)])?;
+                            let operand = [r!(at)];
+                            stand_in(env, site!(), &operand[..usize::from(arguments)], &mut r!(at))?;
                         }
                     }
                     Op::Start { word, first, has_subject } => {
@@ -252,12 +255,8 @@ impl Vm {
                         suspend!(first, Exit::Suspended)
                     }
                     Op::Catch { at } => suspend!(at, Exit::Catch),
-                    Op::Finally { at } => {
-                        if let Value::Function(cleanup) = r!(at) {
-                            suspend!(at, Exit::Finally(cleanup))
-                        }
-                    }
-                    Op::Leave { at } => suspend!(at, Exit::Left(r!(at))),
+                    Op::Finally { at } => suspend!(at, Exit::Finally),
+                    Op::Leave { at } => suspend!(at, Exit::Left),
                     Op::Recall { to, target } => {
                         if let Some(value) = env.recall(site!()) {
                             r!(to) = value;

@@ -30,7 +30,7 @@ impl Executor<'_> {
             load: Load::Wrench { force: Default::default(), torque: Default::default() },
             started: here.time,
             ended: NEVER,
-            read_for: u64::MAX,
+            stale_at: 0,
             scope: Some(scope),
             earlier: None,
             later: None,
@@ -64,7 +64,7 @@ impl Executor<'_> {
     fn read_action(&mut self, id: ActionId, shared: Option<Memory>) -> Result<()> {
         let scene = &mut *self.cx.scene;
         let (action, clock) = (&mut scene.actions.pool[id], &scene.schedule.clock);
-        action.read_for = clock.step;
+        action.stale_at = clock.step + 1;
         let here = Here {
             scope: action.scope,
             target: action.target,
@@ -85,7 +85,7 @@ impl Executor<'_> {
         let (clock, mut outcome) = (self.schedule().clock, Ok(()));
         while let Some(id) = self.schedule().scopes[scope].last_action.map(Id::cast) {
             let action = &self.cx.scene.actions.pool[id];
-            let is_due = action.read_for != clock.step && clock.now > clock.start;
+            let is_due = action.stale_at <= clock.step && clock.now > clock.start;
             if is_due
                 && self.cx.world.contains(action.subject.body)
                 && let Err(fault) = self.read_action(id, None)
@@ -113,7 +113,7 @@ impl Executor<'_> {
             let Some(scope) = action.scope else { continue };
             let fault = if !self.cx.world.contains(action.subject.body) {
                 None
-            } else if action.read_for == step {
+            } else if action.stale_at > step {
                 continue;
             } else if let Err(fault) = self.read_action(id, None) {
                 Some(fault).filter(|fault| !matches!(fault.kind, FaultKind::TargetGone))

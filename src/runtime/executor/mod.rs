@@ -139,6 +139,7 @@ impl<'a> Executor<'a> {
             self.cx.here = self.here_in(task);
             let exit = self.bench.vm.run(self.cx.library, &mut self.cx, 0);
             let (schedule, vm) = (&mut self.cx.scene.schedule, &mut self.bench.vm);
+            let value = if exit.is_ok() { *vm.result() } else { Value::Nil };
             let innermost = schedule.tasks[task].innermost;
             let (scope, fiber) = (&schedule.scopes[innermost], &mut schedule.tasks[task].fiber);
             match exit {
@@ -146,15 +147,17 @@ impl<'a> Executor<'a> {
                     vm.unwind(scope.landing);
                     vm.park(fiber);
                 }
-                Err(_) | Ok(Exit::Returned(_)) => vm.abandon(),
+                Err(_) | Ok(Exit::Returned) => vm.abandon(),
                 Ok(_) => vm.park(fiber),
             }
             schedule.fiber_bytes += fiber.bytes();
             let next = match exit {
-                Ok(Exit::Returned(value) | Exit::Left(value)) => Ok(self.forms_done(task, value)),
+                Ok(Exit::Returned | Exit::Left) => Ok(self.forms_done(task, value)),
                 Ok(Exit::Catch) => Ok(self.enter(task, ScopeKind::Catch)),
-                Ok(Exit::Finally(cleanup)) => Ok(self.enter(task, ScopeKind::Finally(cleanup))),
-                Ok(Exit::Suspended) => self.serve(task),
+                Ok(Exit::Finally) if let Value::Function(cleanup) = value => {
+                    Ok(self.enter(task, ScopeKind::Finally(cleanup)))
+                }
+                Ok(Exit::Suspended | Exit::Finally) => self.serve(task),
                 Err(fault) => Err(fault),
             };
             match next {
@@ -188,14 +191,14 @@ impl<'a> Executor<'a> {
 
     /// Evaluates code that may only read.
     #[inline(always)]
-    fn read(&mut self, here: Here, code: Closure) -> Result<Value> {
+    fn read(&mut self, here: Here, code: Closure) -> Result<&Value> {
         self.cx.here = here;
         self.bench.vm.evaluate(self.cx.library, &mut self.cx, code, &[])
     }
 
     /// Evaluates the test or the expression of a scope, which keeps its memory.
     #[inline(always)]
-    fn read_in(&mut self, scope: ScopeId, code: Closure) -> Result<Value> {
+    fn read_in(&mut self, scope: ScopeId, code: Closure) -> Result<&Value> {
         let schedule = self.schedule();
         let memory = Some(Memory { keeper: Keeper::Scope(scope), reading: schedule.serial(), salt: 0 });
         let (target, time) = (schedule.scopes[scope].target, schedule.clock.now);

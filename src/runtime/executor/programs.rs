@@ -21,6 +21,7 @@ impl Executor<'_> {
                 self.drain();
             }
         }
+        self.schedule().launches.shrink_to(16);
     }
 
     pub(super) fn launch(&mut self, Launch { program, code, args, target }: Launch) {

@@ -117,7 +117,8 @@ impl Executor<'_> {
         let next = self.enter(task, kind);
         let id = self.schedule().tasks[task].innermost;
         if let ScopeKind::Until(test) = self.schedule().scopes[id].kind {
-            let has_held = self.read_in(id, test).map_err(|fault| self.locate(task, fault))?.is_true();
+            let has_held =
+                self.read_in(id, test).map(Value::is_true).map_err(|fault| self.locate(task, fault))?;
             if has_held || timer == Some(self.schedule().clock.now) {
                 self.end(id, Ok(has_held.into()));
                 return Ok(None);

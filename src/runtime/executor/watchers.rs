@@ -102,7 +102,7 @@ impl Executor<'_> {
                     self.replace_pass(id, holds.then_some(None));
                 }
             }
-            Some(&mut Standing::Always(check)) => drop(self.read_in(id, check)?),
+            Some(&mut Standing::Always(check)) => self.read_in(id, check).map(drop)?,
             Some(Standing::OverAngle { window, .. }) => {
                 let (shaft, joint, scope) = (window.shaft, window.joint, self.schedule().reference(id));
                 let has_changed = !self.cx.world.contains(shaft.body) || self.joint_of(shaft) != joint;
@@ -179,7 +179,7 @@ impl Executor<'_> {
 
     pub(super) fn read_record(&mut self, id: ScopeId) -> Result<()> {
         if let Some(&mut Standing::Record { expr, .. }) = self.standing(id) {
-            let read = self.read_in(id, expr)?;
+            let read = *self.read_in(id, expr)?;
             if let Some(Standing::Record { value, .. }) = self.standing(id) {
                 *value = read;
             }

@@ -36,7 +36,9 @@ pub struct Loop {
 
 impl Builder {
     pub fn finish(self, header: Function) -> Function {
+        let is_steady = matches!(&*self.ops, [arguments @ .., _, Op::Return { .. }] if arguments.iter().all(Op::is_steady));
         Function {
+            is_steady,
             ops: self.ops.into(),
             constants: self.constants.into(),
             captures: self.captures.into(),
