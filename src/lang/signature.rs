@@ -39,7 +39,8 @@ impl Layout {
             let name = keyword(index).filter(|name| match word.option_index(name) {
                 Some(_) => !is_needed || index + 1 < count,
                 // A keyword that ends the forms is their value.
-                None => !is_needed && !word.options.is_empty() && !(takes_forms && index + 1 == count),
+                None if takes_forms && index + 1 == count => false,
+                None => !is_needed && !word.options.is_empty(),
             });
             let Some(name) = name else {
                 layout.positional.push(index);

@@ -20,7 +20,6 @@ pub struct LocalId(pub u32);
 
 #[derive(Debug)]
 pub struct Local {
-    pub name: Arc<str>,
     /// Made by `var`.
     pub is_variable: bool,
     /// Reached from another function, or handed to a word as a variable.

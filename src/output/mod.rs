@@ -10,4 +10,4 @@ mod table;
 pub use csv::Csv;
 pub use destination::Destination;
 pub use json::Json;
-pub use table::{Cell, Column, RowSink, Table};
+pub use table::{Column, RowSink, Table};

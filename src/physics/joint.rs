@@ -62,6 +62,7 @@ pub struct JointLoad {
 
 impl Freedom {
     /// Unhindered motion about or along `axis`.
+    #[cfg(test)]
     pub fn new(axis: DVec3) -> Self {
         Self { axis, start: 0.0, limits: None, friction: 0.0, spring: JointSpring::default() }
     }

@@ -12,7 +12,7 @@ mod shape;
 mod table;
 mod world;
 
-pub use body::{BodyKind, BodySettings, Heft, Look, Placement};
+pub use body::{BodyKind, BodySettings, Heft, Placement};
 pub use id::{BodyId, JointId, PointId};
 pub use invalid::{FARTHEST, FASTEST, Invalid, Problem};
 pub use joint::{Freedom, JointKind, JointLoad, JointSettings, JointSpring};

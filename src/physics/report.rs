@@ -30,8 +30,6 @@ pub struct Break {
 #[derive(Clone, Copy, Debug)]
 pub struct Strain {
     pub joint: JointId,
-    /// How far apart its two sides are, in metres.
-    pub gap: f64,
     /// A rate, in hertz, at which it would hold.
     pub rate: u32,
 }

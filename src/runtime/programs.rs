@@ -145,7 +145,6 @@ impl MotionRuntime {
         let form = TopForm {
             code: test.code,
             span: test.span,
-            source: test.name.clone(),
             defines: Vec::new(),
             fingerprint: 0,
         };

@@ -10,7 +10,6 @@ use rustc_hash::FxBuildHasher;
 use super::{Error, MotionRuntime, Problem, Script};
 use crate::lang::compile::{Compiled, Findings, Mode, TopForm, compile};
 use crate::lang::read::decode;
-use crate::lang::source::Source;
 use crate::lang::value::Value;
 use crate::schedule::{Launch, Owner, ProgramRef, Role, Stream};
 use crate::words::remove_thing;
@@ -24,16 +23,9 @@ pub(crate) enum OnError {
 
 #[derive(Clone)]
 pub struct Sources {
-    /// Used files too, in the order loaded.
-    loaded: IndexMap<Arc<str>, Loaded, FxBuildHasher>,
+    /// Used files too, in the order loaded, each with an owner for each of its top-level forms.
+    loaded: IndexMap<Arc<str>, Range<u32>, FxBuildHasher>,
     next_owner: u32,
-}
-
-#[derive(Clone)]
-struct Loaded {
-    source: Arc<Source>,
-    /// One for each top-level form.
-    owners: Range<u32>,
 }
 
 impl Default for Sources {
@@ -73,11 +65,6 @@ impl MotionRuntime {
     /// The names of the sources, and of the files that they use, in the order loaded.
     pub fn sources(&self) -> impl Iterator<Item = &str> {
         self.sources.loaded.keys().map(|name| &**name)
-    }
-
-    /// The text that a source was loaded from.
-    pub(crate) fn source_text(&self, name: &str) -> Option<&str> {
-        self.sources.loaded.get(name).map(|loaded| &*loaded.source.text)
     }
 
     /// A file's bytes as text, or an error that names their encoding.
@@ -137,7 +124,7 @@ impl MotionRuntime {
             let owners = self.sources.next_owner..self.sources.next_owner + count;
             self.sources.next_owner = owners.end;
             next_owners.insert(source.id, owners.clone());
-            self.sources.loaded.insert(source.name.clone(), Loaded { source, owners });
+            self.sources.loaded.insert(source.name.clone(), owners);
         }
         let (mut asked, mut twins) = (Vec::new(), BTreeMap::new());
         for form in &compiled.forms {
@@ -184,7 +171,7 @@ impl MotionRuntime {
     }
 
     fn unload(&mut self, name: &str) {
-        let Some(Loaded { owners, .. }) = self.sources.loaded.shift_remove(name) else { return };
+        let Some(owners) = self.sources.loaded.shift_remove(name) else { return };
         self.scene.files.clear();
         if self.is_hosted {
             return self.hosted.unloaded.push(owners);

@@ -48,7 +48,7 @@ fn announce_break(cx: &mut Cx, broken: &Break) {
     cx.scene.schedule.events.queue.push_back(event);
 }
 
-fn warn_of_strain(cx: &mut Cx, Strain { joint, rate, .. }: Strain) {
+fn warn_of_strain(cx: &mut Cx, Strain { joint, rate }: Strain) {
     let Some(world) = cx.world.rapier() else { return };
     let settings = world.joint_settings(joint);
     let which = match world.joint_is_named(joint) {

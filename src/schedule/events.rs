@@ -66,10 +66,6 @@ impl Events {
         self.listeners.range(at(low, 0)..at(high, u64::MAX)).map(|(_, _, scope)| *scope)
     }
 
-    pub fn has_listeners(&self, kind: Name) -> bool {
-        self.between(kind, 0, u64::MAX).next().is_some()
-    }
-
     /// Those who might want an event about these bodies: with none, all who listen for its kind.
     pub fn listeners(&self, kind: Name, bodies: [Option<&str>; 2]) -> impl Iterator<Item = ScopeRef> {
         let [first, second] = bodies.map(|name| name.map(key));

@@ -23,7 +23,7 @@ pub use scope::{
     Busy, Freedom, Join, Pass, Scope, ScopeId, ScopeKind, ScopeRef, Standing, Task, TaskId, Ticket,
 };
 pub use turns::Turn;
-pub use window::{Crossing, Window};
+pub use window::Window;
 
 use crate::lang::value::Value;
 use crate::physics::BodyId;

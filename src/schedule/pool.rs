@@ -90,11 +90,6 @@ impl<T> Pool<T> {
         self.0.get(id.index() as usize)
     }
 
-    #[inline(always)]
-    pub fn get_mut(&mut self, id: Id<T>) -> Option<&mut T> {
-        self.0.get_mut(id.index() as usize)
-    }
-
     /// In no order that a result may depend on.
     pub fn iter(&self) -> impl Iterator<Item = (Id<T>, &T)> {
         self.0.iter().map(|(index, entry)| (Id::from_index(index as u32), entry))

@@ -58,8 +58,6 @@ pub struct Compiled {
 pub struct TopForm {
     pub code: Closure,
     pub span: Span,
-    /// The name of its source.
-    pub source: Arc<str>,
     pub defines: Vec<GlobalId>,
     /// The same for the same forms, whatever their layout and comments.
     pub fingerprint: u64,
@@ -255,8 +253,8 @@ impl<'a> Compiler<'a> {
 
     fn function(&mut self, file: &mut File, params: &[String], forms: &[Form], whole: Span) {
         let tree = Resolver::new(self, file).function_body(params, forms, whole);
-        let (code, source) = (self.finish(file, &tree), file.source.name.clone());
-        self.compiled.forms.push(TopForm { code, span: whole, source, defines: Vec::new(), fingerprint: 0 });
+        let code = self.finish(file, &tree);
+        self.compiled.forms.push(TopForm { code, span: whole, defines: Vec::new(), fingerprint: 0 });
     }
 
     fn sequence(&mut self, file: &mut File, forms: &[Form], whole: Span) {
@@ -270,8 +268,7 @@ impl<'a> Compiler<'a> {
         let code = self.emit(&file.source, &Tree { root, locals: Vec::new(), is_function: false }, true);
         let fingerprint = parts.iter().fold(0, |sum: u64, part| sum.rotate_left(7) ^ part.fingerprint);
         let defines = parts.into_iter().flat_map(|part| part.defines).collect();
-        let source = file.source.name.clone();
-        self.compiled.forms.push(TopForm { code, span: whole, source, defines, fingerprint });
+        self.compiled.forms.push(TopForm { code, span: whole, defines, fingerprint });
     }
 
     fn top_form(&mut self, file: &mut File, form: &Form) -> TopForm {
@@ -287,7 +284,6 @@ impl<'a> Compiler<'a> {
         TopForm {
             code,
             span: form.span,
-            source: file.source.name.clone(),
             defines,
             fingerprint: hasher.finish(),
         }

@@ -29,7 +29,6 @@ use self::names::Names;
 use self::object::Object;
 pub use self::object::Opaque;
 pub use self::print::format_number;
-pub use self::sequence::Items;
 use super::fault::Result;
 use super::limits::{Limit, Meter};
 use super::value::{Handle, Name, Ref, Value};

@@ -19,7 +19,7 @@ mod token;
 
 pub use decode::{DecodeError, decode};
 pub use number::parse_quantity;
-pub use token::{Bracket, Quote, Token, TokenKind, tokens};
+pub use token::{Bracket, Token, TokenKind, tokens};
 
 use super::diagnostic::Diagnostic;
 use super::form::Form;

@@ -96,10 +96,6 @@ impl RapierWorld {
     /// The most substeps that can be asked for.
     pub const MOST_SUBSTEPS: u32 = 1024;
 
-    pub fn gravity(&self) -> DVec3 {
-        self.gravity
-    }
-
     pub fn set_gravity(&mut self, gravity: DVec3) -> Result<(), Invalid> {
         invalid::vector("gravity", gravity)?;
         if gravity != self.gravity {
@@ -107,11 +103,6 @@ impl RapierWorld {
             self.wake_all();
         }
         Ok(())
-    }
-
-    /// The substeps in a step, for bodies that do not need more.
-    pub fn substeps(&self) -> u32 {
-        self.substeps
     }
 
     pub fn set_substeps(&mut self, substeps: u32) -> Result<(), Invalid> {

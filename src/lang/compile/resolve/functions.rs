@@ -112,7 +112,7 @@ impl Resolver<'_, '_> {
         name: &str,
         whole: &Form,
     ) -> (Vec<LocalId>, bool, Expr) {
-        let (args, span) = (self.temporary("arguments"), whole.span);
+        let (args, span) = (self.temporary(), whole.span);
         let mut arms = Vec::new();
         for clause in clauses {
             let word = if clause.params.rest.is_some() { "pattern-at-least" } else { "pattern-exactly" };

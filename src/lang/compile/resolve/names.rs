@@ -52,13 +52,13 @@ pub fn global_name(name: &Arc<str>, origin: Origin) -> Arc<str> {
 
 impl Resolver<'_, '_> {
     /// A local that no form can name.
-    pub(super) fn temporary(&mut self, name: &str) -> LocalId {
-        self.locals.push(Local { name: name.into(), is_variable: false, is_shared: false });
+    pub(super) fn temporary(&mut self) -> LocalId {
+        self.locals.push(Local { is_variable: false, is_shared: false });
         LocalId(self.locals.len() as u32 - 1)
     }
 
     pub(super) fn bind(&mut self, name: &Arc<str>, origin: Origin) -> LocalId {
-        let (local, function_depth) = (self.temporary(name), self.function_depth);
+        let (local, function_depth) = (self.temporary(), self.function_depth);
         self.scope.push(Binding { name: name.clone(), mark: origin.mark, local, function_depth });
         local
     }

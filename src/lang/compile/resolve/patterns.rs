@@ -31,7 +31,7 @@ impl Resolver<'_, '_> {
     pub(super) fn local_for(&mut self, pattern: &Form) -> LocalId {
         match &pattern.kind {
             FormKind::Symbol(name, origin) => self.bind(name, *origin),
-            _ => self.temporary("pattern"),
+            _ => self.temporary(),
         }
     }
 
@@ -112,7 +112,7 @@ impl Resolver<'_, '_> {
         parts: &mut Vec<Expr>,
     ) -> Resolved<()> {
         let (map, value) =
-            (self.temporary("pattern"), self.primitive("pattern-map", vec![get(whole, span)], span));
+            (self.temporary(), self.primitive("pattern-map", vec![get(whole, span)], span));
         parts.push(expr(span, ExprKind::Let(map, Box::new(value))));
         let mut fields = Vec::new();
         for [left, right] in entries.as_chunks().0 {
