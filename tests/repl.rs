@@ -414,6 +414,12 @@ mod terminal {
     }
 
     #[test]
+    fn lines_typed_ahead_are_all_read() {
+        let folder = folder_with(&[]);
+        Terminal::open(&folder).types("(+ 1000 234)\r(+ 4000 321)\r").sees("1234").sees("4321");
+    }
+
+    #[test]
     fn a_paste_may_mix_forms_and_commands() {
         let folder = folder_with(&[]);
         assert_eq!(Terminal::open(&folder).pastes("(+ 1\n 2)\n:run 2s\n(time)"), "3\n; paused at 2 s\n2");

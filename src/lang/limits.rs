@@ -74,13 +74,17 @@ impl Limits {
             ),
             Limit::Nesting => (format!("{} levels of nesting", self.nesting), "nesting", "raise"),
             Limit::FileSize => (format!("{} in a file", bytes(self.file_size)), "file_size", "raise"),
-            Limit::Tasks => (format!("{} tasks", grouped(self.tasks as u64)), "tasks", "raise"),
-            Limit::Bodies => (format!("{} bodies", grouped(self.bodies as u64)), "bodies", "raise"),
+            Limit::Tasks => (counted(self.tasks, "task", "tasks"), "tasks", "raise"),
+            Limit::Bodies => (counted(self.bodies, "body", "bodies"), "bodies", "raise"),
         };
         let flag = field.replace('_', "-");
         Fault::of_kind(FaultKind::Limit, format!("this passes the limit of {amount}"))
             .hint(format!("{advice} the limit with `--max-{flag}` or `Limits::{field}`"))
     }
+}
+
+fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{} {}", grouped(count as u64), if count == 1 { one } else { many })
 }
 
 fn grouped(count: u64) -> String {

@@ -142,12 +142,7 @@ impl MotionRuntime {
 
     /// Starts a test, whose code the scene has kept.
     pub(crate) fn start_test(&mut self, test: &Test) -> ProgramHandle {
-        let form = TopForm {
-            code: test.code,
-            span: test.span,
-            defines: Vec::new(),
-            fingerprint: 0,
-        };
+        let form = TopForm { code: test.code, span: test.span, defines: Vec::new(), fingerprint: 0 };
         let program = self.line_up(&form, Role::Test, Owner::HOST, Stream::new(u64::MAX), &[]);
         self.launch_waiting(OnError::Stop);
         ProgramHandle(program)

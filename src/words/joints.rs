@@ -27,7 +27,7 @@ fn joint(name: &'static str) -> Word {
         .subject("b")
         .option("to", Sort::ANY, "The other body. By default the world.")
         .option("at", Sort::LENGTH.in_world(), "Where it holds `b`: a vector or a named point. By default `b`'s position.")
-        .option("name", Sort::ANY, "By default one such as \"hinge-3\".")
+        .option("name", Sort::ANY, "By default its kind and a number, such as \"hinge-3\".")
         .option("break", Sort::FORCE, "The force above which it breaks, and sends `:break` with `:joint`, `:body`, `:other` and `:force`.")
         .option(
             "collide",

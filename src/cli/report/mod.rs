@@ -26,11 +26,25 @@ pub fn use_colour() -> bool {
 
 /// Writes problems to standard error.
 pub fn show(problems: &[Problem]) {
-    for problem in problems.iter().take(MOST_PROBLEMS) {
-        streams::tell(&render(problem, use_colour()));
+    // Programs that run the same code tend to fail together.
+    let place = |problem: &Problem| problem.place.as_ref().map(|place| (place.source().id, place.range()));
+    let mut kinds = problems.chunk_by(|a, b| a.message == b.message && place(a) == place(b));
+    for alike in kinds.by_ref().take(MOST_PROBLEMS) {
+        streams::tell(&render(&alike[0], use_colour()));
+        if alike.len() > 1 {
+            streams::tell(&format!(
+                "  … and {} like it
+",
+                alike.len() - 1
+            ));
+        }
     }
-    if problems.len() > MOST_PROBLEMS {
-        streams::tell(&format!("  … and {}\n", counted(problems.len() - MOST_PROBLEMS, "more problem")));
+    if let unshown @ 1.. = kinds.map(<[Problem]>::len).sum() {
+        streams::tell(&format!(
+            "  … and {}
+",
+            counted(unshown, "more problem")
+        ));
     }
 }
 

@@ -281,12 +281,7 @@ impl<'a> Compiler<'a> {
         }
         let mut hasher = FxHasher::default();
         form.to_string().bytes().for_each(|byte| byte.hash(&mut hasher));
-        TopForm {
-            code,
-            span: form.span,
-            defines,
-            fingerprint: hasher.finish(),
-        }
+        TopForm { code, span: form.span, defines, fingerprint: hasher.finish() }
     }
 
     fn finish(&mut self, file: &mut File, tree: &Tree) -> Closure {

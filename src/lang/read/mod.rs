@@ -47,17 +47,3 @@ pub fn read(source: &Source, max_nesting: usize) -> (Vec<Form>, Vec<Diagnostic>)
     }
     grammar::parse(&mended, report)
 }
-
-/// Whether more lines could complete the text, because a string or a bracket is still open.
-pub fn is_incomplete(text: &str) -> bool {
-    let mut open = Vec::new();
-    for token in tokens(text) {
-        match token.kind {
-            TokenKind::UnclosedString => return true,
-            TokenKind::Open(bracket) => open.push(bracket),
-            TokenKind::Close(bracket) if open.pop() != Some(bracket) => return false,
-            _ => {}
-        }
-    }
-    !open.is_empty()
-}

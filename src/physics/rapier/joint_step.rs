@@ -221,6 +221,6 @@ impl RapierWorld {
         let for_gap = (4.0 * gap / allowed).sqrt() / self.dt;
         let for_spin = f64::from(spin / (JOINTED_TURN * MOST_UNASKED));
         let rate = (for_gap.max(for_spin) / 60.0).ceil() * 60.0;
-        Some(Strain { joint: id, gap, rate: rate.min(100_000.0) as u32 })
+        Some(Strain { joint: id, rate: rate.min(100_000.0) as u32 })
     }
 }

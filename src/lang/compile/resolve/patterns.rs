@@ -111,8 +111,7 @@ impl Resolver<'_, '_> {
         span: Span,
         parts: &mut Vec<Expr>,
     ) -> Resolved<()> {
-        let (map, value) =
-            (self.temporary(), self.primitive("pattern-map", vec![get(whole, span)], span));
+        let (map, value) = (self.temporary(), self.primitive("pattern-map", vec![get(whole, span)], span));
         parts.push(expr(span, ExprKind::Let(map, Box::new(value))));
         let mut fields = Vec::new();
         for [left, right] in entries.as_chunks().0 {

@@ -2,7 +2,7 @@ use std::f64::consts::PI;
 
 use super::{NESTING, forms, printed};
 use crate::lang::form::FormKind;
-use crate::lang::read::{Bracket, TokenKind, is_incomplete, parse_quantity, tokens};
+use crate::lang::read::{Bracket, TokenKind, parse_quantity, tokens};
 use crate::lang::units::Unit;
 
 #[test]
@@ -142,16 +142,6 @@ fn long_tokens_and_long_lists_take_no_stack() {
         long("#_a 'b ")
     );
     assert_eq!(forms(&text).len(), 3);
-}
-
-#[test]
-fn an_entry_is_incomplete_while_a_bracket_or_string_is_open() {
-    for text in ["(a", "(a [b]", "\"a", "(a \")\"", "(a ; )"] {
-        assert!(is_incomplete(text), "{text}");
-    }
-    for text in ["", "(a)", "\"(\"", "; (", "(a))", "((a]", ") ("] {
-        assert!(!is_incomplete(text), "{text}");
-    }
 }
 
 #[test]
