@@ -34,6 +34,7 @@
 #[cfg(feature = "cli")]
 mod cli;
 mod lang;
+mod motion;
 #[cfg(feature = "cli")]
 mod output;
 mod physics;
@@ -46,6 +47,7 @@ mod words;
 #[doc(hidden)]
 pub use cli::command_line;
 pub use lang::limits::Limits;
+pub use motion::{Easing, Interpolation, ParameterError, Profile, Spring, SpringState, Wave};
 pub use physics::Unsupported;
 #[doc(hidden)]
 pub use runtime::Harness;

@@ -1,0 +1,228 @@
+//! Easings: how much of a move is made after each part of its time.
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use libm::{cos, exp2, sin};
+use serde::{Deserialize, Serialize};
+
+use super::bezier;
+use super::error::{ParameterError, Result, finite, fraction, positive};
+use super::spring::{Spring, SpringState};
+
+/// How near its end a spring must stay before an easing may end it.
+const SETTLED: f64 = 1e-3;
+
+/// A curve from exactly 0 at 0 to exactly 1 at 1. The default is linear.
+///
+/// ```
+/// use jounce::Easing;
+///
+/// let easing = Easing::named("out-quad").unwrap();
+/// assert_eq!(easing.at(0.5), 0.75);
+/// assert_eq!(Easing::named("easeOutQuad"), Some(easing));
+/// assert_eq!(Easing::steps(4)?.at(0.6), 0.5);
+/// # Ok::<(), jounce::ParameterError>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Kind", into = "Kind")]
+pub struct Easing(Kind);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Kind {
+    #[default]
+    Linear,
+    In(Family),
+    Out(Family),
+    InOut(Family),
+    CubicBezier([f64; 4]),
+    Steps(u32),
+    Spring {
+        spring: Spring,
+        duration: f64,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Family {
+    Quad,
+    Cubic,
+    Quart,
+    Quint,
+    Sine,
+    Expo,
+    Circ,
+    Back,
+    Elastic,
+    Bounce,
+}
+
+const CSS: [(&str, Kind); 5] = [
+    ("linear", Kind::Linear),
+    ("ease", Kind::CubicBezier([0.25, 0.1, 0.25, 1.0])),
+    ("ease-in", Kind::CubicBezier([0.42, 0.0, 1.0, 1.0])),
+    ("ease-out", Kind::CubicBezier([0.0, 0.0, 0.58, 1.0])),
+    ("ease-in-out", Kind::CubicBezier([0.42, 0.0, 0.58, 1.0])),
+];
+
+const FAMILIES: [(&str, Family); 10] = [
+    ("quad", Family::Quad),
+    ("cubic", Family::Cubic),
+    ("quart", Family::Quart),
+    ("quint", Family::Quint),
+    ("sine", Family::Sine),
+    ("expo", Family::Expo),
+    ("circ", Family::Circ),
+    ("back", Family::Back),
+    ("elastic", Family::Elastic),
+    ("bounce", Family::Bounce),
+];
+
+impl Easing {
+    /// The easing with one of the [`names`](Self::names), or its camel-case name, such as `easeOutBounce`.
+    pub fn named(name: &str) -> Option<Self> {
+        let mut dashed = String::with_capacity(name.len());
+        for letter in name.chars() {
+            if letter.is_ascii_uppercase() {
+                dashed.push('-');
+            }
+            dashed.push(letter.to_ascii_lowercase());
+        }
+        if let Some(&(_, kind)) = CSS.iter().find(|(name, _)| *name == dashed) {
+            return Some(Self(kind));
+        }
+        let (ends, family) = dashed.strip_prefix("ease-").unwrap_or(&dashed).rsplit_once('-')?;
+        let &(_, family) = FAMILIES.iter().find(|(name, _)| *name == family)?;
+        match ends {
+            "in" => Some(Self(Kind::In(family))),
+            "out" => Some(Self(Kind::Out(family))),
+            "in-out" => Some(Self(Kind::InOut(family))),
+            _ => None,
+        }
+    }
+
+    /// `linear`; CSS's `ease`, `ease-in`, `ease-out` and `ease-in-out`; and `in-`, `out-` and `in-out-`
+    /// with `quad`, `cubic`, `quart`, `quint`, `sine`, `expo`, `circ`, `back`, `elastic` and `bounce`.
+    pub fn names() -> impl Iterator<Item = String> {
+        let of_family = |(family, _)| ["in", "out", "in-out"].map(|ends| format!("{ends}-{family}"));
+        CSS.into_iter().map(|(name, _)| name.to_owned()).chain(FAMILIES.into_iter().flat_map(of_family))
+    }
+
+    /// CSS's `cubic-bezier`. Both `x1` and `x2` must be from 0 to 1.
+    pub fn cubic_bezier(x1: f64, y1: f64, x2: f64, y2: f64) -> Result<Self> {
+        let points = [fraction("x1", x1)?, finite("y1", y1)?, fraction("x2", x2)?, finite("y2", y2)?];
+        Ok(Self(Kind::CubicBezier(points)))
+    }
+
+    /// CSS's `steps`: `count` equal jumps, each at the end of its interval. There must be at least one.
+    pub fn steps(count: u32) -> Result<Self> {
+        positive("count", count.into())?;
+        Ok(Self(Kind::Steps(count)))
+    }
+
+    /// A spring's move, stretched so that it settles within 0.001 at the end. What is then left is made
+    /// up evenly along the way. An undamped spring is refused.
+    pub fn spring(spring: Spring) -> Result<Self> {
+        let duration = spring.settle_time(SpringState::at_rest(0.0), 1.0, SETTLED);
+        if duration.is_infinite() {
+            return Err(ParameterError::new("spring", "is undamped, so it never settles"));
+        }
+        Ok(Self(Kind::Spring { spring, duration }))
+    }
+
+    /// The part of the move made at `x`: 0 up to 0, and 1 from 1 on. Between, it may leave that range.
+    pub fn at(&self, x: f64) -> f64 {
+        if x <= 0.0 {
+            return 0.0;
+        }
+        if x >= 1.0 {
+            return 1.0;
+        }
+        match self.0 {
+            Kind::Linear => x,
+            Kind::In(family) => family.ease_in(x),
+            Kind::Out(family) => 1.0 - family.ease_in(1.0 - x),
+            Kind::InOut(family) if x < 0.5 => family.half(2.0 * x) / 2.0,
+            Kind::InOut(family) => 1.0 - family.half(2.0 - 2.0 * x) / 2.0,
+            Kind::CubicBezier(points) => bezier::height(points, x),
+            Kind::Steps(count) => {
+                // 0.29 × 100 rounds to just under 29, and must not lose its step by that.
+                let count = f64::from(count);
+                (x * count * (1.0 + f64::EPSILON)).floor() / count
+            }
+            Kind::Spring { spring, duration } => {
+                spring.value(x * duration) + x * (1.0 - spring.value(duration))
+            }
+        }
+    }
+}
+
+impl From<Easing> for Kind {
+    fn from(easing: Easing) -> Self {
+        easing.0
+    }
+}
+
+impl TryFrom<Kind> for Easing {
+    type Error = ParameterError;
+
+    fn try_from(kind: Kind) -> Result<Self> {
+        match kind {
+            Kind::CubicBezier([x1, y1, x2, y2]) => Self::cubic_bezier(x1, y1, x2, y2),
+            Kind::Steps(count) => Self::steps(count),
+            Kind::Spring { duration, .. } => positive("duration", duration).map(|_| Self(kind)),
+            Kind::Linear | Kind::In(_) | Kind::Out(_) | Kind::InOut(_) => Ok(Self(kind)),
+        }
+    }
+}
+
+/// The customary constant, with which `back` draws back by a tenth of the move.
+const PULL: f64 = 1.70158;
+
+impl Family {
+    fn ease_in(self, x: f64) -> f64 {
+        match self {
+            Self::Quad => x * x,
+            Self::Cubic => x * x * x,
+            Self::Quart => (x * x) * (x * x),
+            Self::Quint => (x * x) * (x * x) * x,
+            Self::Sine => 1.0 - cos(FRAC_PI_2 * x),
+            Self::Expo => exp2(10.0 * (x - 1.0)),
+            Self::Circ => 1.0 - ((1.0 - x) * (1.0 + x)).sqrt(),
+            Self::Back => back(x, PULL),
+            Self::Elastic => elastic(x, 0.3),
+            Self::Bounce => bounce(x),
+        }
+    }
+
+    /// The first half of `in-out`. By custom two families swing wider there, as the half is half as high.
+    fn half(self, x: f64) -> f64 {
+        match self {
+            Self::Back => back(x, 1.525 * PULL),
+            Self::Elastic => elastic(x, 0.45),
+            _ => self.ease_in(x),
+        }
+    }
+}
+
+fn back(x: f64, pull: f64) -> f64 {
+    x * x * (x + pull * (x - 1.0))
+}
+
+fn elastic(x: f64, period: f64) -> f64 {
+    exp2(10.0 * (x - 1.0)) * sin(TAU * ((x - 1.0) / period + 0.25))
+}
+
+/// A ball's flight run backwards. It falls for one unit of time and keeps half its speed at each bounce,
+/// so the hops last 1, ½ and ¼. Each arc is the parabola through its two ends.
+fn bounce(x: f64) -> f64 {
+    let t = 2.75 * (1.0 - x);
+    let (start, end) = match t {
+        ..1.0 => (-1.0, 1.0),
+        1.0..2.0 => (1.0, 2.0),
+        2.0..2.5 => (2.0, 2.5),
+        _ => (2.5, 2.75),
+    };
+    (t - start) * (end - t)
+}

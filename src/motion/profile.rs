@@ -1,0 +1,309 @@
+//! Profiles: a strength for each value of a number, such as a time or an angle.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::curve::{Curve, Drawing, Interpolation};
+use super::error::{ParameterError, Result, finite, fraction, not_negative, positive};
+use super::wave::{Wave, repeating_mean};
+
+/// A strength for each value of a number x, such as a time or an angle. The default is the constant 1.
+///
+/// Means and counts are in closed form, so a range costs the same however many cycles it spans, and its
+/// parts add up however it is cut. A constructor refuses any number that is not finite.
+///
+/// ```
+/// use jounce::{Profile, Wave};
+///
+/// let blink = Profile::periodic(0.5, Wave::Square, Some(0.25), 0.0)?;
+/// let burst = Profile::delayed(1.0, Profile::lasting(2.0, blink)?)?;
+/// assert_eq!(burst.value(1.5), 1.0);
+/// assert_eq!(burst.mean(1.0, 3.0), 0.25);
+/// assert_eq!(burst.rises(0.0, 10.0), 4);
+/// assert!(burst.is_done(3.0));
+/// # Ok::<(), jounce::ParameterError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Kind", into = "Kind")]
+pub struct Profile(Kind);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+enum Kind {
+    Const(f64),
+    For {
+        duration: f64,
+        #[serde(default)]
+        inner: Arc<Profile>,
+    },
+    Delay {
+        after: f64,
+        #[serde(default)]
+        inner: Arc<Profile>,
+    },
+    Periodic {
+        period: f64,
+        #[serde(default)]
+        shape: Wave,
+        duty: Option<f64>,
+        #[serde(default)]
+        phase: f64,
+    },
+    Pulse {
+        period: f64,
+        count: Option<u64>,
+    },
+    Curve(Curve),
+    Ramp {
+        time: f64,
+    },
+}
+
+impl Default for Profile {
+    fn default() -> Self {
+        Self(Kind::Const(1.0))
+    }
+}
+
+impl From<Profile> for Kind {
+    fn from(profile: Profile) -> Self {
+        profile.0
+    }
+}
+
+impl TryFrom<Kind> for Profile {
+    type Error = ParameterError;
+
+    fn try_from(kind: Kind) -> Result<Self> {
+        match kind {
+            Kind::Const(value) => Self::constant(value),
+            Kind::For { duration, inner } => Self::lasting(duration, Arc::unwrap_or_clone(inner)),
+            Kind::Delay { after, inner } => Self::delayed(after, Arc::unwrap_or_clone(inner)),
+            Kind::Periodic { period, shape, duty, phase } => Self::periodic(period, shape, duty, phase),
+            Kind::Pulse { period, count } => Self::pulse(period, count),
+            Kind::Ramp { time } => Self::ramp(time),
+            Kind::Curve(_) => Ok(Self(kind)),
+        }
+    }
+}
+
+impl Profile {
+    /// How many profiles may lie one inside another. It bounds every recursion here.
+    pub(crate) const MAX_DEPTH: usize = 32;
+
+    /// Always `value`.
+    pub fn constant(value: f64) -> Result<Self> {
+        Ok(Self(Kind::Const(finite("const", value)?)))
+    }
+
+    /// `inner` for 0 ≤ x < `duration`, and otherwise 0. Profiles nest at most 32 deep.
+    pub fn lasting(duration: f64, inner: Self) -> Result<Self> {
+        Ok(Self(Kind::For { duration: not_negative("duration", duration)?, inner: inner.nested()? }))
+    }
+
+    /// 0 until `after`, and then `inner` from its start. Profiles nest at most 32 deep.
+    pub fn delayed(after: f64, inner: Self) -> Result<Self> {
+        Ok(Self(Kind::Delay { after: not_negative("after", after)?, inner: inner.nested()? }))
+    }
+
+    /// A wave that is `phase` cycles on at x = 0. The `duty` is from 0 to 1; by default it is 0.5 for a
+    /// square or a half sine, and 1 for a triangle or a saw.
+    pub fn periodic(period: f64, shape: Wave, duty: Option<f64>, phase: f64) -> Result<Self> {
+        let period = positive("period", period)?;
+        let duty = Some(fraction("duty", duty.unwrap_or(shape.default_duty()))?);
+        Ok(Self(Kind::Periodic { period, shape, duty, phase: finite("phase", phase)? }))
+    }
+
+    /// Fires at x = 0 and after each `period`, `count` times or for ever.
+    pub fn pulse(period: f64, count: Option<u64>) -> Result<Self> {
+        Ok(Self(Kind::Pulse { period: positive("period", period)?, count }))
+    }
+
+    /// A curve through `[x, value]` keys, in rising order of x. Outside them it holds the end values,
+    /// or if `looping` repeats what lies between the first and the last.
+    pub fn curve(keys: Vec<[f64; 2]>, interp: Interpolation, looping: bool) -> Result<Self> {
+        Ok(Self(Kind::Curve(Drawing { keys: keys.into(), interp, looping }.try_into()?)))
+    }
+
+    /// x/`time`, kept within 0 and 1.
+    pub fn ramp(time: f64) -> Result<Self> {
+        Ok(Self(Kind::Ramp { time: positive("time", time)? }))
+    }
+
+    /// This profile, and those inside it.
+    fn layers(&self) -> impl Iterator<Item = &Kind> {
+        std::iter::successors(Some(&self.0), |kind| match kind {
+            Kind::For { inner, .. } | Kind::Delay { inner, .. } => Some(&inner.0),
+            _ => None,
+        })
+    }
+
+    fn nested(self) -> Result<Arc<Self>> {
+        if self.layers().count() >= Self::MAX_DEPTH {
+            return Err(ParameterError::new(
+                "inner",
+                format!("nests more than {} profiles", Self::MAX_DEPTH),
+            ));
+        }
+        Ok(Arc::new(self))
+    }
+
+    /// The strength at `x`. A pulse is 1 just where it fires.
+    pub fn value(&self, x: f64) -> f64 {
+        match self.0 {
+            Kind::Const(value) => value,
+            Kind::For { duration, ref inner } if (0.0..duration).contains(&x) => inner.value(x),
+            Kind::Delay { after, ref inner } if x >= after => inner.value(x - after),
+            Kind::For { .. } | Kind::Delay { .. } => 0.0,
+            Kind::Periodic { period, shape, duty, phase } => {
+                shape.at(x / period + phase, duty_of(shape, duty))
+            }
+            Kind::Pulse { period, count } => {
+                let nearest = (x / period).round();
+                f64::from((x / period - nearest).abs() <= ROUNDING * nearest && nearest < most(count))
+            }
+            Kind::Curve(ref curve) => curve.value(x),
+            Kind::Ramp { time } => (x / time).clamp(0.0, 1.0),
+        }
+    }
+
+    /// The exact mean between `x0` and `x1`, in either order; the value, if they are equal.
+    /// Pulses take no time, so their mean is 0.
+    pub fn mean(&self, x0: f64, x1: f64) -> f64 {
+        if x0 == x1 {
+            return self.value(x0);
+        }
+        let (x0, x1) = if x0 < x1 { (x0, x1) } else { (x1, x0) };
+        // What the part of the range within `start..end` adds to the mean, given the mean of that part.
+        let share = |start: f64, end: f64, mean: &dyn Fn(f64, f64) -> f64| {
+            let (from, to) = (x0.max(start), x1.min(end));
+            if from < to { mean(from, to) * ((to - from) / (x1 - x0)) } else { 0.0 }
+        };
+        match self.0 {
+            Kind::Const(value) => value,
+            Kind::For { duration, ref inner } => share(0.0, duration, &|from, to| inner.mean(from, to)),
+            Kind::Delay { after, ref inner } => {
+                share(after, f64::INFINITY, &|from, to| inner.mean(from - after, to - after))
+            }
+            Kind::Periodic { period, shape, duty, phase } => {
+                let area = |from, to| shape.area(from, to, duty_of(shape, duty));
+                repeating_mean(x0 / period + phase, x1 / period + phase, area)
+                    .unwrap_or_else(|| self.value(x0))
+            }
+            Kind::Pulse { .. } => 0.0,
+            Kind::Curve(ref curve) => curve.mean(x0, x1),
+            Kind::Ramp { time } => {
+                share(0.0, time, &|from, to| from.midpoint(to) / time)
+                    + share(time, f64::INFINITY, &|_, _| 1.0)
+            }
+        }
+    }
+
+    /// Whether it has ended by `x`.
+    pub fn is_done(&self, x: f64) -> bool {
+        match self.0 {
+            Kind::For { duration, .. } => x >= duration,
+            // Rounded as in `count_before`, so that it is never done before its last pulse is counted.
+            Kind::Delay { after, ref inner } if matches!(inner.0, Kind::Pulse { .. }) => {
+                x >= after && inner.is_done(just_before(x) - after)
+            }
+            Kind::Delay { after, ref inner } => x >= after && inner.is_done(x - after),
+            Kind::Pulse { count, .. } => count.is_some_and(|count| self.count_before(x) >= count as f64),
+            Kind::Curve(ref curve) => curve.is_done(x),
+            Kind::Const(_) | Kind::Periodic { .. } | Kind::Ramp { .. } => false,
+        }
+    }
+
+    /// Whether it is a pulse, perhaps delayed or cut short.
+    pub fn is_pulsed(&self) -> bool {
+        self.layers().any(|kind| matches!(kind, Kind::Pulse { .. }))
+    }
+
+    /// Whether it is a plain [`constant`](Self::constant).
+    pub fn is_constant(&self) -> bool {
+        matches!(self.0, Kind::Const(_))
+    }
+
+    /// How often it fires in [`x0`, `x1`). However a range is cut up, each firing is counted once.
+    pub fn pulses(&self, x0: f64, x1: f64) -> u64 {
+        if self.is_pulsed() { self.rises(x0, x1) } else { 0 }
+    }
+
+    /// How often it turns positive in [`x0`, `x1`), counted as [`pulses`](Self::pulses) are.
+    /// Each pulse is a rise, and a constant has none.
+    pub fn rises(&self, x0: f64, x1: f64) -> u64 {
+        (self.count_before(x1) - self.count_before(x0)) as u64
+    }
+
+    /// The cycles made by `x`, if it is periodic, pulsed or looping. A new one starts at each whole number.
+    pub fn cycles(&self, x: f64) -> Option<f64> {
+        match self.0 {
+            Kind::For { duration, ref inner } => inner.cycles(x.clamp(0.0, duration)),
+            Kind::Delay { after, ref inner } => inner.cycles((x - after).max(0.0)),
+            Kind::Periodic { period, phase, .. } => Some(x / period + phase),
+            Kind::Pulse { period, count } => Some((x / period).clamp(0.0, most(count))),
+            Kind::Curve(ref curve) => curve.cycles(x),
+            Kind::Const(_) | Kind::Ramp { .. } => None,
+        }
+    }
+
+    /// Roughly the bytes that it keeps alive.
+    pub(crate) fn bytes(&self) -> usize {
+        let keys = |kind: &Kind| if let Kind::Curve(curve) = kind { curve.len() } else { 0 };
+        self.layers().map(|kind| size_of::<Self>() + keys(kind) * size_of::<[f64; 4]>()).sum()
+    }
+
+    /// The rises before `x`, from an arbitrary origin. It never falls as `x` grows, and every count is a
+    /// difference of two of its values, which is why counts add up.
+    fn count_before(&self, x: f64) -> f64 {
+        let x = just_before(x);
+        match self.0 {
+            Kind::Const(_) => 0.0,
+            Kind::For { duration, ref inner } => inner.count_from_start(x.min(duration)),
+            Kind::Delay { after, ref inner } => inner.count_from_start(x - after),
+            Kind::Periodic { period, shape, duty, phase } => {
+                if shape.rises(duty_of(shape, duty)) {
+                    (x / period + phase).ceil()
+                } else {
+                    0.0
+                }
+            }
+            Kind::Pulse { period, count } => (x / period).ceil().clamp(0.0, most(count)),
+            Kind::Curve(ref curve) => curve.rises_before(x),
+            Kind::Ramp { .. } => f64::from(x > 0.0),
+        }
+    }
+
+    /// The rises in [0, `x`) if it is switched on at 0, which is itself a rise if it is up already.
+    fn count_from_start(&self, x: f64) -> f64 {
+        if x <= 0.0 {
+            return 0.0;
+        }
+        let (before, up) = match self.0 {
+            Kind::Const(value) => (0.0, value > 0.0),
+            Kind::Periodic { shape, duty, phase, .. } => {
+                (self.count_before(0.0), shape.is_up_through(phase, duty_of(shape, duty)))
+            }
+            Kind::Curve(ref curve) => (self.count_before(0.0), curve.is_up_through(0.0)),
+            Kind::For { .. } | Kind::Delay { .. } | Kind::Pulse { .. } | Kind::Ramp { .. } => (0.0, false),
+        };
+        self.count_before(x) - before + f64::from(up)
+    }
+}
+
+/// The relative error that a few roundings may leave in a place.
+const ROUNDING: f64 = 4.0 * f64::EPSILON;
+
+/// `x`, less its rounding. 2.1/0.3 comes to just over 7, yet the pulse at 7 × 0.3 is not before 2.1.
+fn just_before(x: f64) -> f64 {
+    x * (1.0 - ROUNDING.copysign(x))
+}
+
+fn duty_of(shape: Wave, duty: Option<f64>) -> f64 {
+    duty.unwrap_or(shape.default_duty())
+}
+
+fn most(count: Option<u64>) -> f64 {
+    count.map_or(f64::INFINITY, |count| count as f64)
+}
