@@ -31,6 +31,7 @@
 //! - `cli` builds the `jounce` command. A host can leave it out, and with it the crates for terminals.
 //! - `deterministic` makes the physics give the same bits on every platform. It excludes Rapier's `simd8`.
 
+mod actuators;
 #[cfg(feature = "cli")]
 mod cli;
 mod lang;

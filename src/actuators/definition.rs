@@ -1,0 +1,228 @@
+//! Actuators and bindings as plain data. Only `read` makes these, so each is valid, and in SI units.
+
+use glam::DVec3;
+
+use crate::motion::Profile;
+
+/// An actuator.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Definition {
+    pub name: String,
+    /// A body, or a target or spin sink that a host added.
+    pub node: String,
+    pub kind: Kind,
+    /// Read at x − offset. Its lengths are in the units of x.
+    pub profile: Profile,
+    /// An impulse without a profile fires only on `fire`.
+    pub has_profile: bool,
+    pub over: Over,
+    /// One for each instance, and so never empty, in the units of x. Each includes the actuator's own.
+    pub offsets: Vec<f64>,
+    pub command: f64,
+    pub on: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Force(Push),
+    Impulse(Push),
+    Torque(Torque),
+    Motor(Motor),
+    Spin(Spin),
+    Host(HostKind),
+}
+
+/// A force in N, or an impulse in N·s.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Push {
+    pub at: At,
+    /// Of length 1.
+    pub dir: Marked,
+    pub magnitude: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Torque {
+    /// Of length 1. Without one, the body's own hinge, or else its z.
+    pub axis: Option<Marked>,
+    pub magnitude: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Motor {
+    /// Of length 1. Without one, the body's own joint, or else its z.
+    pub axis: Option<Marked>,
+    pub speed: f64,
+    /// Infinite if left out.
+    pub max_torque: f64,
+    /// Infinite if left out.
+    pub gain: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spin {
+    /// Its limit and gain matter only if the spin is jammable.
+    pub motor: Motor,
+    /// Otherwise it is unstoppable.
+    pub is_jammable: bool,
+    pub is_switchable: bool,
+    pub ramp_up: f64,
+    pub ramp_down: f64,
+    /// Without one, it starts from where the shaft is.
+    pub initial_angle: Option<f64>,
+    pub stall_time: f64,
+}
+
+/// A kind that a host registered.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HostKind {
+    pub name: String,
+    pub at: At,
+    pub dir: Option<Marked>,
+    pub axis: Option<Marked>,
+    /// 1 if left out.
+    pub magnitude: f64,
+    /// Every field as it was given, under its name in kebab case.
+    pub fields: Vec<(String, Data)>,
+}
+
+/// Where a load acts.
+#[derive(Clone, Debug, PartialEq)]
+pub enum At {
+    CenterOfMass,
+    Vector(Marked),
+    /// A named point.
+    Point(String),
+}
+
+/// A vector, and the frame that it is in.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Marked {
+    pub frame: Frame,
+    pub vector: DVec3,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Frame {
+    /// The node's own.
+    Body,
+    World,
+    /// That of the body of this name.
+    Of(String),
+}
+
+/// What a profile's x is.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Over {
+    /// The actuator's running time.
+    Time,
+    /// x gains 1 for every `turns` turns of the shaft, which is a body or a hinge.
+    Angle {
+        shaft: String,
+        turns: f64,
+    },
+    /// The cycles of this actuator.
+    Phase(String),
+    Sensor(String),
+}
+
+/// A value that is kept as it was given.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Data {
+    Nil,
+    Bool(bool),
+    Number(f64),
+    Text(String),
+    /// JSON has none, so there a string stands for one.
+    Keyword(String),
+    List(Vec<Data>),
+    Map(Vec<(String, Data)>),
+}
+
+/// A binding. It has a source, or animates, or both.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BindingDefinition {
+    pub name: Option<String>,
+    pub actuator: String,
+    pub source: Option<Source>,
+    /// The command while it is active.
+    pub value: f64,
+    /// The command while it is idle.
+    pub rest: f64,
+    pub animate: Vec<Animate>,
+}
+
+/// What drives a binding. Each source has only the responses that suit it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    /// `component` is 0 for x, and 1 for y.
+    Action {
+        name: String,
+        component: usize,
+        response: Response,
+    },
+    Interactable {
+        name: String,
+        response: Response,
+    },
+    /// `kind` is the event's own type, never an alias. `filter` is keyed by the event's fields.
+    Event {
+        kind: String,
+        filter: Vec<(String, Data)>,
+        response: Response,
+    },
+}
+
+/// A binding's `:as`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Response {
+    Hold,
+    Press,
+    Toggle,
+    Axis,
+    On,
+    Off,
+    Set,
+}
+
+/// How a binding publishes its actuator's state.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Animate {
+    Channel { entity: String, param: String, from: Reading, scale: f64 },
+    Trigger { entity: String, trigger: String, on: Happening },
+}
+
+/// A number in an actuator's state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    Phase,
+    Value,
+    Power,
+    Speed,
+    Command,
+    Work,
+}
+
+/// An actuator's event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Happening {
+    Start,
+    Stop,
+    Done,
+    Stroke,
+    Stall,
+}
+
+impl Kind {
+    /// As it is written in `:kind`.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Force(_) => "force",
+            Self::Impulse(_) => "impulse",
+            Self::Torque(_) => "torque",
+            Self::Motor(_) => "motor",
+            Self::Spin(_) => "spin",
+            Self::Host(kind) => &kind.name,
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Loads described as data, and the bindings that drive them.
+
+mod definition;
+
+pub use definition::*;
