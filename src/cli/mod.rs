@@ -5,6 +5,7 @@ mod doc;
 mod eval;
 mod examples;
 mod failure;
+mod input_file;
 mod interrupt;
 mod params;
 mod quantities;

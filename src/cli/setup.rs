@@ -86,11 +86,24 @@ impl Setup {
 
     /// The name and text of a file, of standard input for `-`, or else of a built-in example.
     pub fn read_source(&self, runtime: &mut MotionRuntime, path: &Path) -> Result<(String, String), Error> {
+        if let Some(example) = examples::standing_in_for(path) {
+            return Ok((format!("{}.jnc", example.name), example.text.to_owned()));
+        }
+        let (name, bytes) = self.read_bytes(runtime, path, unreadable)?;
+        let text = runtime.decode(&name, &bytes)?;
+        Ok((name, text))
+    }
+
+    /// The name and bytes of a file, or of standard input for `-`.
+    pub fn read_bytes(
+        &self,
+        runtime: &mut MotionRuntime,
+        path: &Path,
+        unreadable: fn(&str, &io::Error) -> Error,
+    ) -> Result<(String, Vec<u8>), Error> {
         let limits = self.limits();
         let (name, bytes) = if is_standard_stream(path) {
             ("<stdin>".to_owned(), interrupt::while_blocked(|| read_bounded(io::stdin().lock(), limits)))
-        } else if let Some(example) = examples::standing_in_for(path) {
-            return Ok((format!("{}.jnc", example.name), example.text.to_owned()));
         } else {
             // A named pipe can keep its reader waiting for good.
             let read = || read_file(path, limits);
@@ -103,8 +116,7 @@ impl Setup {
         if bytes.len() > limits.file_size {
             return Err(too_large(runtime, &name, &bytes));
         }
-        let text = runtime.decode(&name, &bytes)?;
-        Ok((name, text))
+        Ok((name, bytes))
     }
 }
 

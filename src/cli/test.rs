@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::failure::{Failure, Outcome};
+use super::input_file::InputFile;
 use super::report::{self, harmless};
 use super::setup::Setup;
 use super::streams::{self, Style, counted, paint, print};
@@ -25,6 +26,9 @@ pub struct Options {
     /// The scene time that a test may take, whatever the script says [default: 60s]
     #[arg(long = "for", value_name = "TIME", value_parser = quantities::length, allow_hyphen_values = true)]
     length: Option<f64>,
+    /// Set input actions from a table, from its start in each test
+    #[arg(long, value_name = "FILE.csv")]
+    inputs: Option<PathBuf>,
     #[command(flatten)]
     setup: Setup,
 }
@@ -39,6 +43,9 @@ struct Tally {
 pub fn run(options: &Options) -> Outcome {
     let mut runtime = options.setup.runtime()?;
     runtime.scene.overrides.length = options.length;
+    if let Some(path) = &options.inputs {
+        InputFile::play(path, &options.setup, &mut runtime)?;
+    }
     let paths = scripts::find(&options.paths)?;
     let suites: Vec<_> = paths.iter().map(|path| load(&options.setup, runtime.clone(), path)).collect();
     // A file that does not load may be the one with the parameter.

@@ -29,6 +29,7 @@ impl MotionRuntime {
         hasher.write(&schedule.clock.start.to_le_bytes());
         hasher.write(&self.scene.seed().to_le_bytes());
         self.physics.hash_state(&mut hasher);
+        self.scene.inputs.hash_state(&mut hasher);
         for (id, global) in
             self.library.user_globals().filter(|(_, global)| global.kind == GlobalKind::Variable)
         {
@@ -55,6 +56,7 @@ impl MotionRuntime {
         let has_no_actions = |scope: &Scope| scope.last_action.is_none();
         let mut roots = schedule.programs.values().map(|program| program.root);
         roots.all(|root| root.is_some_and(|root| schedule.is_passive(root, &has_no_actions)))
+            && self.scene.inputs.is_quiet(&schedule.clock)
             && self.physics.is_still()
     }
 

@@ -173,6 +173,7 @@ impl MotionRuntime {
     fn unload(&mut self, name: &str) {
         let Some(owners) = self.sources.loaded.shift_remove(name) else { return };
         self.scene.files.clear();
+        self.scene.inputs.controls.retain(|_, (_, owner)| !owners.contains(&owner.0));
         if self.is_hosted {
             return self.hosted.unloaded.push(owners);
         }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod collect;
+pub mod inputs;
 pub mod made;
 mod memory;
 mod outbox;
@@ -28,6 +29,7 @@ pub struct Scene {
     pub actions: Actions,
     pub memories: Memories,
     pub globals: Vec<Option<Value>>,
+    pub inputs: inputs::Inputs,
     pub made: Made,
     pub outbox: Outbox,
     /// What scripts have set with `scene`.
@@ -91,7 +93,11 @@ impl Scene {
 
     /// What counts towards the memory limit outside the heap.
     pub fn bytes(&self) -> usize {
-        self.schedule.bytes() + self.actions.bytes() + self.memories.bytes() + self.outbox.output.len()
+        self.schedule.bytes()
+            + self.actions.bytes()
+            + self.memories.bytes()
+            + self.inputs.bytes()
+            + self.outbox.output.len()
     }
 
     /// Passes every value that the scene holds.

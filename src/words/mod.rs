@@ -8,6 +8,7 @@ mod data;
 mod environment;
 mod events;
 mod frames;
+mod inputs;
 mod joints;
 mod loads;
 mod lookup;
@@ -63,6 +64,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = &[
     ("Joints", &[joints::declare]),
     ("Loads", &[loads::declare]),
     ("Sensors", &[sensors::declare]),
+    ("Inputs", &[inputs::declare]),
     ("Tests", &[testing::declare]),
 ];
 

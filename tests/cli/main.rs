@@ -2,6 +2,7 @@
 
 mod checking;
 mod help;
+mod inputs;
 mod limits;
 mod params;
 #[cfg(unix)]

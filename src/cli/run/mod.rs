@@ -16,7 +16,10 @@ pub use drive::Ending;
 pub use session::{Flags, Session};
 
 use super::failure::{Failure, Outcome};
+use super::report::scene_time;
 use crate::lang::compile::{Compiled, Mode};
+use crate::runtime::MotionRuntime;
+use crate::schedule::seconds;
 
 #[derive(Args)]
 pub struct Options {
@@ -34,11 +37,23 @@ pub fn run(options: &Options) -> Outcome {
     session.runtime.start(compiled, options.flags.on_error());
     let ending = session.drive(&mut drive::is_idle)?;
     if ending == Ending::OutOfTime {
-        session
-            .note("the run was stopped after 60 s; to run longer, use `--for 5min` or `(scene :for 5min)`");
+        session.note(&out_of_time(&session.runtime));
     }
     let bodies = bodies::summary(&session.runtime);
     session.finish(ending, |is_silent| (is_silent && ending != Ending::Failed).then_some(bodies))
+}
+
+fn out_of_time(runtime: &MotionRuntime) -> String {
+    let last_row = seconds(runtime.scene.inputs.end());
+    let advice = match last_row >= runtime.time() {
+        true => format!(
+            "the inputs go on until {}: to play them all, use `--for {}s`",
+            scene_time(last_row),
+            last_row.floor() + 1.0
+        ),
+        false => "to run longer, use `--for 5min` or `(scene :for 5min)`".into(),
+    };
+    format!("the run was stopped after 60 s; {advice}")
 }
 
 /// Nothing starts until every file has loaded.

@@ -1,6 +1,6 @@
 //! One run from start to finish: its flags, its scene and its outputs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -9,8 +9,9 @@ use super::drive::{Ending, Pace, drive};
 use super::inputs::Inputs;
 use super::tables::{self, Tables};
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::report::{harmless, scene_time};
-use crate::cli::setup::Setup;
+use crate::cli::input_file::InputFile;
+use crate::cli::report::{self, harmless, scene_time};
+use crate::cli::setup::{Setup, is_standard_stream};
 use crate::cli::{interrupt, quantities, streams};
 use crate::runtime::{MotionRuntime, OnError};
 
@@ -20,6 +21,9 @@ pub struct Flags {
     /// How long to run, in scene time, whatever the script says [default: until all is still, or 60s]
     #[arg(long = "for", value_name = "TIME", value_parser = quantities::length, allow_hyphen_values = true)]
     length: Option<f64>,
+    /// Set input actions from a table: a column of times, and one for each input
+    #[arg(long, value_name = "FILE.csv")]
+    inputs: Option<PathBuf>,
     /// Keep pace with the clock on the wall
     #[arg(long)]
     realtime: bool,
@@ -46,6 +50,7 @@ pub struct Session<'a> {
     pub runtime: MotionRuntime,
     flags: &'a Flags,
     inputs: Inputs,
+    input_file: Option<InputFile>,
     console: Console,
     tables: Tables,
 }
@@ -55,9 +60,15 @@ impl<'a> Session<'a> {
         let (mut runtime, inputs) = (flags.setup.runtime()?, Inputs::default());
         runtime.scene.overrides.length = flags.length;
         inputs.watch(&mut runtime);
+        flags.inputs.iter().for_each(|path| inputs.add(path));
+        let input_file = flags
+            .inputs
+            .as_ref()
+            .map(|path| InputFile::play(path, &flags.setup, &mut runtime))
+            .transpose()?;
         let tables = Tables::new(&flags.tables, flags.realtime)?;
         let console = Console::new(tables.has_pipe(), tables.has_files());
-        Ok(Self { runtime, flags, inputs, console, tables })
+        Ok(Self { runtime, flags, inputs, input_file, console, tables })
     }
 
     pub fn has_read(&self, path: &Path) -> bool {
@@ -65,6 +76,12 @@ impl<'a> Session<'a> {
     }
 
     pub fn read_source(&mut self, path: &Path) -> Outcome<(String, String)> {
+        if is_standard_stream(path) && self.flags.inputs.as_deref().is_some_and(is_standard_stream) {
+            return Err(Failure::usage(
+                "standard input cannot hold both the script and the inputs",
+                "put one of them in a file",
+            ));
+        }
         self.inputs.add(path);
         Ok(self.flags.setup.read_source(&mut self.runtime, path)?)
     }
@@ -98,6 +115,12 @@ impl<'a> Session<'a> {
         // Ctrl-C has been dealt with, and must not stop the cleanup too.
         interrupt::clear();
         self.clean_up();
+        // A run that was cut short may not have come to the forms that read them.
+        if let Some(file) =
+            self.input_file.as_ref().filter(|_| !matches!(ending, Ending::Failed | Ending::Interrupted))
+        {
+            report::show(&file.unread(&self.runtime));
+        }
 
         self.tables.spare(&self.inputs)?;
         let missed = self.tables.write().map_err(Failure::Failed)?;

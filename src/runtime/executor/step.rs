@@ -27,6 +27,7 @@ impl Executor<'_> {
         self.cx.here = crate::words::Here { time: self.schedule().clock.now, ..Default::default() };
         world_events::take_in(&mut self.cx, &self.bench.report);
         self.notice_removals();
+        self.cx.scene.feed_from_track();
         self.read_records();
     }
 

@@ -3,8 +3,9 @@
 use super::value::{Exporter, Value};
 use crate::lang::diagnostic::Severity;
 use crate::runtime::{Error, MotionRuntime, Problem};
+use crate::scene::inputs::Fed;
 use crate::scene::{Emitted, Incident};
-use crate::schedule::{self, seconds};
+use crate::schedule::seconds;
 
 /// An event that a script sent with `emit`.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,8 +53,7 @@ impl MotionRuntime {
             }
         }
         let map = self.import(&Value::Map(entries))?;
-        let event = schedule::Event::Map(self.heap.intern(kind), map);
-        self.scene.schedule.events.queue.push_back(event);
+        self.scene.feed(Fed::Event(self.heap.intern(kind), map));
         Ok(())
     }
 

@@ -5,6 +5,7 @@ mod asking;
 mod bodies;
 mod events;
 mod frames;
+mod inputs;
 mod lending;
 mod roster;
 mod script;

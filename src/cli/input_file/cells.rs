@@ -1,0 +1,75 @@
+//! Numbers as tables spell them: with units, and with either decimal mark.
+
+use crate::lang::read::parse_quantity;
+use crate::lang::units::Unit;
+
+const LONGEST_SHOWN: usize = 40;
+
+/// For a message.
+pub fn shown(cell: &str) -> String {
+    let start: String = cell.chars().take_while(|c| *c != '\n').take(LONGEST_SHOWN).collect();
+    if start.len() < cell.len() { start + "…" } else { start }
+}
+
+/// A cell's value in SI, and its unit. A bare number is in `unit`.
+pub fn quantity(cell: &str, unit: Option<Unit>) -> Option<(f64, Option<Unit>)> {
+    let text = cell.replacen(',', ".", 1);
+    match (parse_quantity(&text)?, unit) {
+        ((_, None), Some(unit)) => parse_quantity(&format!("{text} {}", unit.suffix())),
+        (quantity, _) => Some(quantity),
+    }
+}
+
+pub fn is_number(cell: &str) -> bool {
+    quantity(cell, None).is_some()
+}
+
+/// A button's state in words.
+pub fn truth(cell: &str) -> Option<f64> {
+    let is_among = |words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
+    let is_on = is_among(["true", "yes", "on"]);
+    (is_on || is_among(["false", "no", "off"])).then_some(f64::from(is_on))
+}
+
+/// Whether a cell is words, rather than a value or an attempt at one.
+pub fn is_prose(cell: &str) -> bool {
+    cell.starts_with(char::is_alphabetic) && truth(cell).is_none() && cell.parse::<f64>().is_err()
+}
+
+/// The mark in a number such as `1,250`, which could as well set the thousands apart.
+fn doubtful_mark(cell: &str) -> Option<char> {
+    let cell = cell.trim_start_matches(['+', '-', '−']);
+    let (whole, rest) = cell.split_at(cell.find(|c: char| !c.is_ascii_digit())?);
+    let mark = rest.chars().next().filter(|mark| matches!(mark, '.' | ','))?;
+    let digits = rest[1..].bytes().take_while(u8::is_ascii_digit).count();
+    let is_doubtful = (1..=3).contains(&whole.len()) && !whole.starts_with('0') && digits == 3;
+    (is_doubtful && !rest[4..].starts_with(['e', 'E'])).then_some(mark)
+}
+
+/// The decimal marks that a file has shown beyond doubt.
+#[derive(Default)]
+pub struct Marks {
+    has_point: bool,
+    has_comma: bool,
+}
+
+impl Marks {
+    pub fn notice(&mut self, cell: &str) {
+        let (point, comma) = (cell.contains('.'), cell.contains(','));
+        if ((point && !self.has_point) || (comma && !self.has_comma))
+            && doubtful_mark(cell).is_none()
+            && is_number(cell)
+        {
+            (self.has_point, self.has_comma) = (self.has_point || point, self.has_comma || comma);
+        }
+    }
+
+    /// Whether the rest of the file leaves it open what this cell's mark means. Semicolons go with decimal commas.
+    pub fn leave_open(&self, cell: &str, delimiter: u8) -> bool {
+        match doubtful_mark(cell) {
+            Some(',') => self.has_point || !(self.has_comma || delimiter == b';'),
+            Some(_) => self.has_comma,
+            None => false,
+        }
+    }
+}
