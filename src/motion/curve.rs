@@ -6,6 +6,7 @@ use libm::{asin, sin};
 use serde::{Deserialize, Serialize};
 
 use super::error::{ParameterError, Result, finite};
+use super::name_in;
 use super::wave::{repeating_mean, split};
 
 /// How a [curve](super::Profile::curve) goes from one key to the next.
@@ -125,6 +126,16 @@ impl TryFrom<Drawing> for Curve {
 impl Curve {
     pub fn len(&self) -> usize {
         self.drawing.keys.len()
+    }
+
+    pub fn written(&self, number: fn(f64) -> String) -> String {
+        let Drawing { ref keys, interp, looping } = self.drawing;
+        let keys: Vec<_> = keys.iter().map(|key| format!("[{}]", key.map(number).join(" "))).collect();
+        format!(
+            "(curve [{}] :interp :{} :loop {looping})",
+            keys.join(" "),
+            name_in(&Interpolation::NAMES, interp)
+        )
     }
 
     fn first(&self) -> [f64; 2] {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bezier;
 use super::error::{ParameterError, Result, finite, fraction, positive};
+use super::name_in;
 use super::spring::{Spring, SpringState};
 
 /// How near its end a spring must stay before an easing may end it.
@@ -129,6 +130,19 @@ impl Easing {
             return Err(ParameterError::new("spring", "is undamped, so it never settles"));
         }
         Ok(Self(Kind::Spring { spring, duration }))
+    }
+
+    /// As a script would make it.
+    pub(crate) fn written(&self, number: fn(f64) -> String) -> String {
+        match self.0 {
+            Kind::CubicBezier(points) => format!("(cubic-bezier {})", points.map(number).join(" ")),
+            Kind::Steps(count) => format!("(steps {count})"),
+            Kind::Spring { spring, .. } => format!("(ease {})", spring.written(number)),
+            Kind::Linear => "(ease :linear)".to_owned(),
+            Kind::In(family) => format!("(ease :in-{})", name_in(&FAMILIES, family)),
+            Kind::Out(family) => format!("(ease :out-{})", name_in(&FAMILIES, family)),
+            Kind::InOut(family) => format!("(ease :in-out-{})", name_in(&FAMILIES, family)),
+        }
     }
 
     /// The part of the move made at `x`: 0 up to 0, and 1 from 1 on. Between, it may leave that range.

@@ -15,3 +15,7 @@ pub use error::ParameterError;
 pub use profile::Profile;
 pub use spring::{Spring, SpringState};
 pub use wave::Wave;
+
+fn name_in<T: PartialEq>(names: &[(&'static str, T)], meaning: T) -> &'static str {
+    names.iter().find(|(_, named)| *named == meaning).map_or("", |(name, _)| name)
+}

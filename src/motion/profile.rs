@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::curve::{Curve, Drawing, Interpolation};
 use super::error::{ParameterError, Result, finite, fraction, not_negative, positive};
+use super::name_in;
 use super::wave::{Wave, repeating_mean};
 
 /// A strength for each value of a number x, such as a time or an angle. The default is the constant 1.
@@ -245,6 +246,32 @@ impl Profile {
             Kind::Pulse { period, count } => Some((x / period).clamp(0.0, most(count))),
             Kind::Curve(ref curve) => curve.cycles(x),
             Kind::Const(_) | Kind::Ramp { .. } => None,
+        }
+    }
+
+    /// As a script would make it.
+    pub(crate) fn written(&self, number: fn(f64) -> String) -> String {
+        match self.0 {
+            Kind::Const(value) => format!("(const {})", number(value)),
+            Kind::For { duration, ref inner } => {
+                format!("(lasting {} {})", number(duration), inner.written(number))
+            }
+            Kind::Delay { after, ref inner } => {
+                format!("(delayed {} {})", number(after), inner.written(number))
+            }
+            Kind::Periodic { period, shape, duty, phase } => {
+                let [period, duty, phase] = [period, duty_of(shape, duty), phase].map(number);
+                format!(
+                    "(periodic {period} :shape :{} :duty {duty} :phase {phase})",
+                    name_in(&Wave::NAMES, shape)
+                )
+            }
+            Kind::Pulse { period, count: None } => format!("(pulse {})", number(period)),
+            Kind::Pulse { period, count: Some(count) } => {
+                format!("(pulse {} :count {count})", number(period))
+            }
+            Kind::Curve(ref curve) => curve.written(number),
+            Kind::Ramp { time } => format!("(ramp {})", number(time)),
         }
     }
 

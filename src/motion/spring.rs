@@ -244,6 +244,20 @@ impl Spring {
         }
     }
 
+    /// As a script would make it.
+    pub(crate) fn written(&self, number: fn(f64) -> String) -> String {
+        if self.mass != 1.0 {
+            let [stiffness, damping, mass] = [self.stiffness(), self.damping(), self.mass].map(number);
+            return format!("(spring :stiffness {stiffness} :damping {damping} :mass {mass})");
+        }
+        // Whichever is shorter is likely the one that was given.
+        let (response, omega) = (number(self.response()), number(self.omega));
+        let is_exact = TAU / self.response() == self.omega;
+        let (name, rate) =
+            if is_exact && response.len() < omega.len() { ("response", response) } else { ("omega", omega) };
+        format!("(spring :{name} {rate} :ratio {})", number(self.ratio))
+    }
+
     /// √|1 − ζ²|, factored so that it loses no digits near ζ = 1.
     pub(super) fn spread(&self) -> f64 {
         ((1.0 - self.ratio) * (1.0 + self.ratio)).abs().sqrt()

@@ -5,6 +5,7 @@ mod bodies;
 mod body_options;
 mod context;
 mod data;
+mod easings;
 mod environment;
 mod events;
 mod frames;
@@ -15,6 +16,7 @@ mod lookup;
 mod maths;
 mod memory;
 mod numeric;
+mod profiles;
 mod programs;
 mod random;
 mod refusals;
@@ -25,6 +27,7 @@ mod settings;
 mod shafts;
 mod shapes;
 mod shortcuts;
+mod springs;
 mod standing;
 mod testing;
 mod text;
@@ -65,6 +68,8 @@ pub const CHAPTERS: &[(&str, &[Declare])] = &[
     ("Loads", &[loads::declare]),
     ("Sensors", &[sensors::declare]),
     ("Inputs", &[inputs::declare]),
+    ("Springs", &[springs::declare, easings::declare]),
+    ("Profiles", &[profiles::declare]),
     ("Tests", &[testing::declare]),
 ];
 
