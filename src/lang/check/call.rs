@@ -26,7 +26,7 @@ impl Walk<'_> {
         let start = self.readings.mark();
         let arguments = match word.kind {
             Kind::Action => self.in_action(|walk| walk.arguments(word, call, span)),
-            _ => self.arguments(word, call, span),
+            _ => self.actuator_call(word, call, |walk| walk.arguments(word, call, span)),
         };
         match &*word.name {
             "each-step" => _ = self.readings.take_if_each_step(start),

@@ -3,6 +3,7 @@
 //! It is one walk over a resolved tree, which gives each expression a [`Fact`] about its value and
 //! a [`Flow`] about its use of time. Whatever is not certain is unknown, and unknown is never wrong.
 
+mod actuators;
 mod arithmetic;
 mod call;
 mod fact;
@@ -34,8 +35,8 @@ impl Checker {
     }
 
     /// Also notes in `library` what is known about the names that the form defines.
-    pub fn check(&mut self, tree: &Tree, library: &mut Library, _: &Heap) -> Vec<Diagnostic> {
-        let mut walk = Walk::new(tree, library);
+    pub fn check(&mut self, tree: &Tree, library: &mut Library, heap: &Heap) -> Vec<Diagnostic> {
+        let mut walk = Walk::new(tree, library, heap);
         let (_, flow) = walk.expr(&tree.root);
         let waiting = (self.side_by_side && flow.waits).then_some(tree.root.span);
         if let (Some(first), Some(second)) = (self.waiting, waiting) {

@@ -6,6 +6,7 @@ use super::fact::{Fact, Shape, first_reading};
 use super::flow::Flow;
 use super::reading::Readings;
 use crate::lang::diagnostic::Diagnostic;
+use crate::lang::heap::Heap;
 use crate::lang::library::{GlobalKind, Library};
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, Lambda, LocalId, Place, Tree};
@@ -14,7 +15,10 @@ use crate::lang::value::{GlobalId, Value};
 
 pub struct Walk<'t> {
     pub library: &'t Library,
+    pub heap: &'t Heap,
     pub readings: Readings,
+    /// Whether this is inside an actuator whose profile runs over an angle.
+    pub is_over_angle: bool,
     /// What is known of the globals that this form defines.
     pub defined: FxHashMap<GlobalId, Fact>,
     /// The dimension of what each call to `record` reads.
@@ -26,11 +30,13 @@ pub struct Walk<'t> {
 }
 
 impl<'t> Walk<'t> {
-    pub fn new(tree: &'t Tree, library: &'t Library) -> Self {
+    pub fn new(tree: &'t Tree, library: &'t Library, heap: &'t Heap) -> Self {
         let locals = vec![Default::default(); tree.locals.len()];
         Self {
             library,
+            heap,
             readings: Readings::default(),
+            is_over_angle: false,
             defined: FxHashMap::default(),
             recorded: Vec::new(),
             tree,
@@ -95,7 +101,8 @@ impl<'t> Walk<'t> {
             ExprKind::If(arms, otherwise) => self.branches(arms, otherwise),
             ExprKind::And(parts) | ExprKind::Or(parts) => self.short_circuit(parts, Self::expr),
             ExprKind::Loop(locals, body) => (nothing, self.repeat(locals, body)),
-            ExprKind::Recur(parts) | ExprKind::Map(parts) => (nothing, self.each(parts).1),
+            ExprKind::Recur(parts) => (nothing, self.each(parts).1),
+            ExprKind::Map(parts) => (nothing, self.actuator_map(expr, |walk| walk.each(parts).1)),
             ExprKind::Function(lambda) => (self.function(lambda), Flow::default()),
             ExprKind::Call(callee, args) => self.call(callee, args, expr.span),
             ExprKind::Word(call) => self.word(call, expr.span),
@@ -107,6 +114,18 @@ impl<'t> Walk<'t> {
     }
 
     fn leaf(&mut self, expr: &Expr) -> Fact {
+        let fact = self.known(expr);
+        // A macro that reads a sensor into a local of its own knows what it is doing.
+        if let (ExprKind::Get(Place::Local(_)), Some(reading)) = (&expr.kind, fact.reading)
+            && self.written_head(expr.span).is_none()
+        {
+            self.readings.local_used(expr.span, reading);
+        }
+        fact
+    }
+
+    /// What is known of a literal or a name. Of anything else, nothing.
+    pub fn known(&self, expr: &Expr) -> Fact {
         match expr.kind {
             ExprKind::Number(value, unit) => Fact::literal(value, unit),
             ExprKind::Constant(value) if value.is_name() => Fact::of_shape(Shape::Name),
@@ -114,14 +133,7 @@ impl<'t> Walk<'t> {
             ExprKind::Get(Place::Global(id)) => {
                 self.defined.get(&id).copied().unwrap_or(self.library.global(id).fact)
             }
-            ExprKind::Get(Place::Local(id)) => {
-                let (fact, _) = self.locals[id.0 as usize];
-                // A macro that reads a sensor into a local of its own knows what it is doing.
-                if let Some(reading) = fact.reading.filter(|_| self.written_head(expr.span).is_none()) {
-                    self.readings.local_used(expr.span, reading);
-                }
-                fact
-            }
+            ExprKind::Get(Place::Local(id)) => self.locals[id.0 as usize].0,
             _ => Fact::default(),
         }
     }
