@@ -10,7 +10,7 @@ use crate::lang::diagnostic::nearest;
 
 #[derive(Args)]
 pub struct Options {
-    /// The example to print
+    /// The example to print, or a data file that one reads
     name: Option<String>,
 }
 
@@ -31,6 +31,20 @@ macro_rules! example {
 /// Listed by `build.rs`.
 const EXAMPLES: &[Example] = &include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 
+macro_rules! data {
+    ($file:literal) => {
+        ($file, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/", $file)))
+    };
+}
+
+/// The files that examples read, each with its text.
+const DATA: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/example_data.rs"));
+
+/// The text of an example's data file.
+pub fn data(file: &str) -> Option<&'static str> {
+    DATA.iter().find(|(name, _)| *name == file).map(|(_, text)| *text)
+}
+
 impl Example {
     /// Its first comment line.
     fn summary(&self) -> &str {
@@ -42,7 +56,8 @@ impl Example {
 pub fn run(options: &Options) -> Outcome {
     if let Some(name) = &options.name {
         let unknown = || Failure::usage(format!("there is no example `{name}`"), hint(name));
-        print(find(name.strip_suffix(".jnc").unwrap_or(name)).ok_or_else(unknown)?.text);
+        let example = find(name.strip_suffix(".jnc").unwrap_or(name));
+        print(example.map(|example| example.text).or_else(|| data(name)).ok_or_else(unknown)?);
         return Ok(());
     }
     let width = EXAMPLES.iter().map(|example| example.name.len()).max().unwrap_or(0);

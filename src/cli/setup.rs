@@ -54,7 +54,7 @@ impl Setup {
     pub fn runtime(&self) -> Result<MotionRuntime, Error> {
         let (mut runtime, limits) = (MotionRuntime::new(), self.limits());
         runtime.set_limits(limits);
-        runtime.set_loader(move |path| read_file(Path::new(path), limits));
+        runtime.set_loader(move |path| read_for_script(path, limits));
         runtime.heap.meter.interrupt = Some(interrupt::flag());
         self.rate.map_or(Ok(()), |rate| runtime.set_rate(rate))?;
         self.seed.into_iter().for_each(|seed| runtime.set_seed(seed));
@@ -122,6 +122,14 @@ impl Setup {
 
 pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
+}
+
+/// A file that a script asks for, or failing that a built-in example's data of that name.
+pub fn read_for_script(path: &str, limits: Limits) -> io::Result<Vec<u8>> {
+    match (read_file(Path::new(path), limits), examples::data(path)) {
+        (Err(error), Some(text)) if error.kind() == io::ErrorKind::NotFound => Ok(text.into()),
+        (read, _) => read,
+    }
 }
 
 pub fn read_file(path: &Path, limits: Limits) -> io::Result<Vec<u8>> {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::cli::setup::{is_standard_stream, read_file};
+use crate::cli::setup::{is_standard_stream, read_for_script};
 use crate::output::Destination;
 use crate::runtime::MotionRuntime;
 
@@ -17,9 +17,8 @@ impl Inputs {
     /// Notes every file that scripts read from now on.
     pub fn watch(&self, runtime: &mut MotionRuntime) {
         let (inputs, limits) = (self.clone(), runtime.limits());
-        runtime.set_loader(move |path| {
-            read_file(Path::new(path), limits).inspect(|_| inputs.add(Path::new(path)))
-        });
+        runtime
+            .set_loader(move |path| read_for_script(path, limits).inspect(|_| inputs.add(Path::new(path))));
     }
 
     pub fn add(&self, path: &Path) {
