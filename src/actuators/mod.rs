@@ -1,5 +1,6 @@
 //! Loads described as data, and the bindings that drive them.
 
 mod definition;
+pub mod read;
 
 pub use definition::*;

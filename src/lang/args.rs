@@ -88,6 +88,10 @@ impl<'a> Arg<'a> {
         Self { value, word, slot }
     }
 
+    pub fn slot(self) -> Slot {
+        self.slot
+    }
+
     /// An element or a field of this argument. Its errors point at the argument.
     pub fn part(self, value: Value) -> Self {
         Self { value, ..self }

@@ -1,7 +1,9 @@
 //! Errors at run time. A word says what is wrong; the VM adds where.
 
+use std::sync::Arc;
+
 use super::diagnostic::Diagnostic;
-use super::source::Span;
+use super::source::{Source, Span};
 use super::value::Value;
 
 pub type Result<T, E = Fault> = std::result::Result<T, E>;
@@ -24,6 +26,10 @@ pub struct Details {
     pub related: Vec<(Span, String)>,
     /// The calls that led there, innermost first.
     pub calls: Vec<Call>,
+    /// The text that `span` is in, if that is data and not code.
+    pub file: Option<Arc<Source>>,
+    /// The separate errors that this sums up. `try` sees the whole, and a host sees these.
+    pub parts: Vec<Fault>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -95,11 +95,26 @@ impl Problem {
         findings.diagnostics.into_iter().map(|diagnostic| Self::located(diagnostic, find)).collect()
     }
 
+    /// One for each part of its fault.
+    pub(crate) fn all_from_incident(mut incident: Incident, library: &Library) -> Vec<Self> {
+        let mut parts = std::mem::take(&mut incident.fault.parts);
+        let Some(first) = parts.first_mut() else { return vec![Self::from_incident(incident, library)] };
+        first.related.append(&mut incident.fault.related);
+        parts
+            .into_iter()
+            .map(|fault| Self::from_incident(Incident { fault, ..incident.clone() }, library))
+            .collect()
+    }
+
     pub(crate) fn from_incident(
         Incident { severity, mut fault, time, target, .. }: Incident,
         library: &Library,
     ) -> Self {
-        let find = |span, label| Place::new(library, span, label);
+        let file = fault.file.take();
+        let find = |span: Span, label| match file.clone().filter(|file| file.id == span.source) {
+            Some(source) => Some(Place { source, span, label }),
+            None => Place::new(library, span, label),
+        };
         let calls = std::mem::take(&mut fault.calls).into_iter().filter_map(|call| {
             let times = if call.times > 1 { format!(", {} times", call.times) } else { String::new() };
             find(call.span, Some(format!("`{}`{times}", call.name)))

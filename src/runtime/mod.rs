@@ -162,7 +162,9 @@ impl MotionRuntime {
 
         // Problems take their sources along, before the code that kept those is discarded.
         for incident in self.scene.outbox.incidents.drain(..) {
-            self.pending.add(Problem::from_incident(incident, &self.library));
+            Problem::all_from_incident(incident, &self.library)
+                .into_iter()
+                .for_each(|found| self.pending.add(found));
         }
         self.report_events();
         while let Some(bundle) = self.scene.dead_code.pop_first() {

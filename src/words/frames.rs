@@ -4,6 +4,7 @@ use glam::DQuat;
 
 use super::prelude::*;
 
+use crate::actuators;
 use crate::lang::heap::Opaque;
 use crate::lang::sort::Frame;
 use crate::physics::{BodyId, LARGEST, fits};
@@ -35,6 +36,17 @@ impl Opaque for Marked {
             Mark::Body(name) => format!("(frame {name:?} {vector})"),
         }
     }
+}
+
+/// A marked vector, as an actuator keeps it.
+pub(super) fn as_marked(heap: &Heap, value: Value) -> Option<actuators::Marked> {
+    let Marked { mark, vector } = heap.downcast(value)?;
+    let frame = match mark {
+        Mark::World => actuators::Frame::World,
+        Mark::Local => actuators::Frame::Body,
+        Mark::Body(name) => actuators::Frame::Of(name.clone()),
+    };
+    Some(actuators::Marked { frame, vector: *vector })
 }
 
 /// Where a frame is, and how it is turned.

@@ -5,6 +5,7 @@ mod bodies;
 mod body_options;
 mod context;
 mod data;
+mod definitions;
 mod easings;
 mod environment;
 mod events;

@@ -2,11 +2,14 @@
 
 use std::any::Any;
 
+use super::definitions::profile_from_data;
 use super::prelude::*;
 use super::shapes::{each, pair};
 use super::springs::refused;
+use crate::actuators::read::Scale;
 use crate::lang::heap::{Opaque, format_number};
 use crate::lang::units::Dimension;
+use crate::lang::word::PureFn;
 use crate::motion::{Interpolation, ParameterError, Profile, Wave};
 
 /// A stretch of x. Angles are left out: over an angle x counts cycles, so radians would be silently wrong.
@@ -40,7 +43,7 @@ pub(crate) fn as_profile(heap: &Heap, value: Value) -> Option<&Profile> {
 
 /// A profile, or its data form.
 fn profile(heap: &Heap, arg: Arg) -> Result<Profile> {
-    as_profile(heap, arg.value).cloned().ok_or_else(|| arg.mismatch("a profile"))
+    as_profile(heap, arg.value).cloned().map_or_else(|| profile_from_data(heap, arg, Scale::Open), Ok)
 }
 
 fn made(heap: &mut Heap, args: &Args, profile: Result<Profile, ParameterError>) -> Result<Value> {
@@ -49,13 +52,24 @@ fn made(heap: &mut Heap, args: &Args, profile: Result<Profile, ParameterError>) 
     Ok(heap.object(profile))
 }
 
-fn stretch(arg: Arg) -> Result<f64> {
-    arg.finite().map_err(|fault| match arg.value {
-        Value::Str(_) => {
-            fault.hint("a quantity in quotes needs the data form, as in {:pulse {:period \"180deg\"}}")
-        }
-        _ => fault,
-    })
+/// Runs a constructor, whose arguments are named as the fields of the data `form` are. Quantities in quotes go
+/// by way of that form. An angle has no length until an actuator reads it, so with one the data is the result.
+fn construct(heap: &mut Heap, args: &Args, form: &str, plain: PureFn) -> Result<Value> {
+    let refusal = match plain(heap, args) {
+        Err(fault) if fault.can_be_caught() => fault,
+        made => return made,
+    };
+    let given = args.word.params.iter().zip(args.values()).map(|(param, value)| (&*param.name, *value));
+    let options =
+        args.word.options.iter().filter_map(|option| Some((&*option.name, args.option(&option.name)?.value)));
+    let fields = heap.record(&given.chain(options).collect::<Vec<_>>());
+    let data = args.at(0).part(heap.record(&[(form, fields)]));
+    match (profile_from_data(heap, data, Scale::Open), profile_from_data(heap, data, Scale::Any)) {
+        (Ok(profile), _) => made(heap, args, Ok(profile)),
+        (_, Ok(_)) => Ok(data.value),
+        (_, Err(fault)) if matches!(args.at(0).value, Value::Str(_)) => Err(fault),
+        _ => Err(refusal),
+    }
 }
 
 fn inner(heap: &Heap, args: &Args) -> Result<Profile> {
@@ -65,7 +79,12 @@ fn inner(heap: &Heap, args: &Args) -> Result<Profile> {
 fn periodic(heap: &mut Heap, args: &Args) -> Result<Value> {
     let shape = args.read("shape", |arg| arg.choice(heap, &Wave::NAMES))?.unwrap_or_default();
     let (duty, phase) = (args.read("duty", Arg::finite)?, args.read("phase", Arg::finite)?);
-    made(heap, args, Profile::periodic(stretch(args.at(0))?, shape, duty, phase.unwrap_or(0.0)))
+    made(heap, args, Profile::periodic(args.at(0).finite()?, shape, duty, phase.unwrap_or(0.0)))
+}
+
+fn pulse(heap: &mut Heap, args: &Args) -> Result<Value> {
+    let count = args.read("count", Arg::count)?.map(|count| count as u64);
+    made(heap, args, Profile::pulse(args.at(0).finite()?, count))
 }
 
 fn curve(heap: &mut Heap, args: &Args) -> Result<Value> {
@@ -146,7 +165,11 @@ fn declare_constructors(words: &mut Chapter) {
             .optional("inner", Sort::ANY)
             .doc("The profile that is `inner`, by default 1, from 0 up to `duration`, and otherwise 0.")
             .example("(map (lasting 2s) [-1 0 1 2])\n;=> [0 1 1 0]"),
-        |heap, args| made(heap, args, Profile::lasting(stretch(args.at(0))?, inner(heap, args)?)),
+        |heap, args| {
+            construct(heap, args, "for", |heap, args| {
+                made(heap, args, Profile::lasting(args.at(0).finite()?, inner(heap, args)?))
+            })
+        },
     );
     words.pure(
         function("delayed")
@@ -154,7 +177,11 @@ fn declare_constructors(words: &mut Chapter) {
             .optional("inner", Sort::ANY)
             .doc("The profile that is 0 until `after`, and then `inner`, by default 1, from its start.")
             .example("(map (delayed 1s (ramp 2s)) [0 2 3])\n;=> [0 0.5 1]"),
-        |heap, args| made(heap, args, Profile::delayed(stretch(args.at(0))?, inner(heap, args)?)),
+        |heap, args| {
+            construct(heap, args, "delay", |heap, args| {
+                made(heap, args, Profile::delayed(args.at(0).finite()?, inner(heap, args)?))
+            })
+        },
     );
     words.pure(
         function("periodic")
@@ -172,7 +199,7 @@ fn declare_constructors(words: &mut Chapter) {
             .option("phase", Sort::RATIO, "The cycles already made at x = 0. By default none.")
             .doc("The profile that repeats a `wave`.")
             .example("(map (periodic 2s :duty 0.25) [0 0.5 2])\n;=> [1 0 1]"),
-        periodic,
+        |heap, args| construct(heap, args, "periodic", periodic),
     );
     words.pure(
         function("pulse")
@@ -180,10 +207,7 @@ fn declare_constructors(words: &mut Chapter) {
             .option("count", Sort::RATIO, "How many times it fires. By default there is no end.")
             .doc("The profile that fires at 0 and after each `period`. Its value is 1 just there, and elsewhere 0.")
             .example("(pulses (pulse 1s :count 3) 0s 10s)\n;=> 3"),
-        |heap, args| {
-            let count = args.read("count", Arg::count)?.map(|count| count as u64);
-            made(heap, args, Profile::pulse(stretch(args.at(0))?, count))
-        },
+        |heap, args| construct(heap, args, "pulse", pulse),
     );
     words.pure(
         function("curve")
@@ -192,13 +216,15 @@ fn declare_constructors(words: &mut Chapter) {
             .option("loop", Sort::TEST, "Whether it repeats from its first key to its last. By default it does not.")
             .doc("The profile through `[x value]` keys, in rising order of x. Outside them it has the end values.")
             .example("(map (curve [[0 0] [2 1]]) [-1 1 3])\n;=> [0 0.5 1]"),
-        curve,
+        |heap, args| construct(heap, args, "curve", curve),
     );
     words.pure(
         function("ramp")
             .param("time", STRETCH)
             .doc("The profile that rises evenly from 0 at 0 to 1 at `time`, and stays there.")
             .example("(map (ramp 4s) [1 5])\n;=> [0.25 1]"),
-        |heap, args| made(heap, args, Profile::ramp(stretch(args.at(0))?)),
+        |heap, args| {
+            construct(heap, args, "ramp", |heap, args| made(heap, args, Profile::ramp(args.at(0).finite()?)))
+        },
     );
 }

@@ -67,6 +67,8 @@ impl<'a> Site<'a> {
         if let Some(found) = fault.found.take() {
             fault.message = format!("{}, but this is {}", fault.message, heap.noun(found));
         }
+        fault.parts =
+            std::mem::take(&mut fault.parts).into_iter().map(|part| self.locate(part, heap)).collect();
         let blame = fault.blame.take();
         if fault.span.is_none() {
             let is_users = self.places().next().is_some_and(|(function, _)| !function.is_library);

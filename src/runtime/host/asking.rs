@@ -226,8 +226,11 @@ fn settle(executor: &mut Executor, program: ProgramRef) -> Result<Value, Error> 
             Incident { severity: Severity::Error, fault, time, target: None, program: None }
         });
         let raised = scene.outbox.incidents.extract_if(.., |incident| incident.program == Some(program));
-        let problems: Vec<Problem> =
-            own.into_iter().chain(raised).map(|incident| Problem::from_incident(incident, library)).collect();
+        let problems: Vec<Problem> = own
+            .into_iter()
+            .chain(raised)
+            .flat_map(|incident| Problem::all_from_incident(incident, library))
+            .collect();
         match problems.is_empty() {
             true => Error::new("this failed, among too many other errors to keep", "see the next report"),
             false => Error::from_problems(problems),

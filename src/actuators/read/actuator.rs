@@ -1,0 +1,202 @@
+//! The fields that every actuator has.
+
+use glam::DVec3;
+
+use super::fields::Record;
+use super::kinds::is_kind;
+use super::reader::{Bounds, Item, Reader, all};
+use super::rig::Links;
+use super::tree::Content;
+use super::{Named, Scale, Surroundings};
+use crate::actuators::{At, Definition, Frame, Kind, Marked, Over};
+use crate::lang::units::Dimension;
+use crate::motion::Profile;
+
+#[rustfmt::skip]
+const FIELDS: &[&str] = &[
+    "name", "node", "kind", "profile", "over", "offset", "instances", "command", "on",
+    "at", "point", "dir", "axis", "magnitude", "speed", "max-torque", "gain",
+    "mode", "ramp-up", "ramp-down", "initial-angle", "stall-time",
+];
+
+impl Reader {
+    pub fn actuator<'n>(
+        &mut self,
+        item: &Item<'n>,
+        scene: &dyn Surroundings,
+        links: &mut Links<'n>,
+    ) -> Option<Definition> {
+        let record = self.open_record(item, FIELDS)?;
+        let kind = self.kind(&record, scene);
+        let written_kind = record.get("kind").and_then(|item| item.content.word()).unwrap_or_default();
+        let node = self.required(&record, "node", "the body that it acts on").and_then(|item| {
+            let takers = [Named::Body, Named::Target, Named::SpinSink];
+            let node = self.existing(&item, &takers, "body", scene)?;
+            match written_kind == "spin" || takers[..2].iter().any(|what| scene.has(*what, &node)) {
+                true => Some(node),
+                false => self.refuse(&item, "is a spin sink, which takes only a spin", "name a body"),
+            }
+        });
+        let mut follows = None;
+        let over =
+            self.optional(&record, "over", Over::Time, |reader, item| reader.over(item, scene, &mut follows));
+        links.uses.extend(follows.clone());
+        let name = self.required(&record, "name", "what commands and bindings call it").and_then(|item| {
+            let name = self.name(&item)?;
+            match links.actuators.insert(name.clone(), follows) {
+                None => Some(name),
+                Some(_) => self.refuse(
+                    &item,
+                    &format!("is {name:?}, as is an earlier one"),
+                    "give each its own name",
+                ),
+            }
+        });
+
+        let scale = over.as_ref().map_or(Scale::Any, Scale::of);
+        let profile = self.optional(&record, "profile", Profile::default(), |reader, item| {
+            let profile = reader.profile(item, scale)?;
+            if profile.is_pulsed() && written_kind != "impulse" && is_kind(written_kind, scene) {
+                let does =
+                    format!("is a pulse, which only an impulse can fire, but this is a {written_kind}");
+                return reader.refuse(
+                    item,
+                    &does,
+                    "make it an impulse, or use a periodic profile with a short duty",
+                );
+            }
+            Some(profile)
+        });
+        let offsets = self.offsets(&record, scale);
+        let command = self.optional(&record, "command", 1.0, Self::ratio);
+        let on = self.optional(&record, "on", true, |reader, item| match (reader.boolean(item)?, &kind) {
+            (false, Some(Kind::Spin(spin))) if !spin.is_switchable => {
+                let hint =
+                    format!("add {} to its {}", reader.show_choice("switchable"), reader.show_field("mode"));
+                reader.refuse(item, "is false, but this spin could never be switched on", hint)
+            }
+            (on, _) => Some(on),
+        });
+
+        let definition = Definition {
+            name: name?,
+            node: node?,
+            kind: kind?,
+            profile: profile?,
+            has_profile: record.get("profile").is_some(),
+            over: over?,
+            offsets: offsets?,
+            command: command?,
+            on: on?,
+        };
+        for objection in scene.objections(&definition) {
+            let hint = format!("see what the host says of the kind {written_kind:?}");
+            self.refuse::<()>(item, &format!("does not suit its kind: {objection}"), hint);
+        }
+        Some(definition)
+    }
+
+    /// The name of something that is one of `kinds`.
+    fn existing(
+        &mut self,
+        item: &Item,
+        kinds: &[Named],
+        noun: &str,
+        scene: &dyn Surroundings,
+    ) -> Option<String> {
+        let name = self.name(item)?;
+        match kinds.iter().any(|what| scene.has(*what, &name)) {
+            true => Some(name),
+            false => {
+                self.unknown_name(item, noun, || kinds.iter().flat_map(|what| scene.names(*what)).collect())
+            }
+        }
+    }
+
+    fn over<'n>(
+        &mut self,
+        item: &Item<'n>,
+        scene: &dyn Surroundings,
+        follows: &mut Option<Item<'n>>,
+    ) -> Option<Over> {
+        if item.content.word() == Some("time") {
+            return Some(Over::Time);
+        }
+        let record = self.record(item, &["angle", "turns", "phase", "sensor"])?;
+        let (field, item) = self.exactly_one(&record, &["angle", "phase", "sensor"])?;
+        self.only_with(&record, "turns", &["angle"]);
+        match field {
+            "angle" => {
+                let shaft =
+                    self.existing(&item, &[Named::Body, Named::Hinge, Named::Target], "body or hinge", scene);
+                let turns = self.optional(&record, "turns", 1.0, |reader, item| {
+                    reader.quantity(item, Dimension::RATIO, Bounds::Positive)
+                });
+                Some(Over::Angle { shaft: shaft?, turns: turns? })
+            }
+            "phase" => self.name(&item).inspect(|_| *follows = Some(item.clone())).map(Over::Phase),
+            // A sensor may be added later, and until then the actuator has an error.
+            _ => self.name(&item).map(Over::Sensor),
+        }
+    }
+
+    fn offsets(&mut self, record: &Record, scale: Scale) -> Option<Vec<f64>> {
+        let offset = |reader: &mut Self, record: &Record| {
+            reader.optional(record, "offset", 0.0, |reader, item| reader.extent(item, scale, Bounds::Any))
+        };
+        let shared = offset(self, record);
+        let own = self.optional(record, "instances", vec![0.0], |reader, item| {
+            let Some(instances) = item.items().filter(|instances| !instances.is_empty()) else {
+                let hint =
+                    reader.such_as("[{:offset 0} {:offset 0.5}]", r#"[{"offset": 0}, {"offset": 0.5}]"#);
+                return reader.mismatch(item, "a list of one or more", hint);
+            };
+            all(instances.iter().map(|item| {
+                let instance = reader.record(item, &["offset"])?;
+                offset(reader, &instance)
+            }))
+        });
+        let shared = shared?;
+        Some(own?.into_iter().map(|own| shared + own).collect())
+    }
+
+    pub fn at(&mut self, record: &Record, scene: &dyn Surroundings) -> Option<At> {
+        match self.at_most_one(record, &["at", "point"]) {
+            None => Some(At::CenterOfMass),
+            Some(("at", item)) if item.content.word().is_none() => {
+                self.marked(&item, Dimension::LENGTH, scene).map(At::Vector)
+            }
+            Some((_, item)) => self.existing(&item, &[Named::Point], "point", scene).map(At::Point),
+        }
+    }
+
+    pub fn direction(&mut self, item: &Item, scene: &dyn Surroundings) -> Option<Marked> {
+        let Marked { frame, vector } = self.marked(item, Dimension::RATIO, scene)?;
+        match DVec3::try_normalize(vector) {
+            Some(vector) => Some(Marked { frame, vector }),
+            None => self.refuse(
+                item,
+                "must be a direction, but this is zero",
+                self.such_as("[0 0 1]", "[0, 0, 1]"),
+            ),
+        }
+    }
+
+    fn marked(&mut self, item: &Item, dimension: Dimension, scene: &dyn Surroundings) -> Option<Marked> {
+        if !matches!(item.content, Content::Map(entries) if !entries.iter().any(|entry| entry.key == "x")) {
+            return Some(Marked { frame: Frame::Body, vector: self.vector(item, dimension)? });
+        }
+        let record = self.record(item, &["frame", "v"])?;
+        let frame =
+            self.optional(&record, "frame", Frame::Body, |reader, item| match &*reader.name(item)? {
+                "body" => Some(Frame::Body),
+                "world" => Some(Frame::World),
+                name if scene.has(Named::Body, name) => Some(Frame::Of(name.into())),
+                _ => reader.unknown_name(item, "body", || {
+                    [scene.names(Named::Body), vec!["world".into(), "body".into()]].concat()
+                }),
+            });
+        let vector = self.required(&record, "v", "the vector").and_then(|item| self.vector(&item, dimension));
+        Some(Marked { frame: frame?, vector: vector? })
+    }
+}

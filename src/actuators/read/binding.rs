@@ -1,0 +1,152 @@
+//! The fields of a binding.
+
+use super::Style;
+use super::fields::{Record, kebab};
+use super::reader::{Bounds, Item, Reader, all};
+use super::rig::Links;
+use crate::actuators::{Animate, BindingDefinition, Data, Happening, Reading, Response, Source};
+
+const FIELDS: &[&str] = &[
+    "actuator",
+    "name",
+    "action",
+    "interactable",
+    "event",
+    "as",
+    "component",
+    "match",
+    "value",
+    "rest",
+    "animate",
+];
+const SOURCES: &[&str] = &["action", "interactable", "event"];
+
+const PRESS: (&str, Response) = ("press", Response::Press);
+const TOGGLE: (&str, Response) = ("toggle", Response::Toggle);
+const ON: (&str, Response) = ("on", Response::On);
+const OFF: (&str, Response) = ("off", Response::Off);
+
+const EVENT_ALIASES: &[(&str, &str)] =
+    &[("interact:use", "use"), ("zone:enter", "enter"), ("zone:exit", "exit"), ("machine:stall", "stall")];
+
+const READINGS: &[(&str, Reading)] = &[
+    ("phase", Reading::Phase),
+    ("value", Reading::Value),
+    ("power", Reading::Power),
+    ("speed", Reading::Speed),
+    ("command", Reading::Command),
+    ("work", Reading::Work),
+];
+
+const HAPPENINGS: &[(&str, Happening)] = &[
+    ("start", Happening::Start),
+    ("stop", Happening::Stop),
+    ("done", Happening::Done),
+    ("stroke", Happening::Stroke),
+    ("stall", Happening::Stall),
+];
+
+impl Reader {
+    pub fn binding<'n>(&mut self, item: &Item<'n>, links: &mut Links<'n>) -> Option<BindingDefinition> {
+        let record = self.record(item, FIELDS)?;
+        let actuator = self
+            .required(&record, "actuator", "the name of the one that it drives")
+            .and_then(|item| self.name(&item).inspect(|_| links.uses.push(item.clone())));
+        let name = self.optional(&record, "name", None, |reader, item| {
+            let name = reader.name(item)?;
+            match links.bindings.insert(name.clone()) {
+                true => Some(Some(name)),
+                false => reader.refuse(
+                    item,
+                    &format!("is {name:?}, as is an earlier one"),
+                    "give each its own name",
+                ),
+            }
+        });
+        let source = match record.get("animate") {
+            Some(_) => {
+                ["as", "value", "rest"].iter().for_each(|name| self.only_with(&record, name, SOURCES));
+                self.at_most_one(&record, SOURCES)
+            }
+            None => self.exactly_one(&record, &["action", "interactable", "event", "animate"]),
+        };
+        let source = source.map_or(Some(None), |(field, item)| self.source(&record, field, &item).map(Some));
+        self.only_with(&record, "component", &["action"]);
+        self.only_with(&record, "match", &["event"]);
+        let value = self.optional(&record, "value", 1.0, Self::ratio);
+        let rest = self.optional(&record, "rest", 0.0, Self::ratio);
+        let animate = self.optional(&record, "animate", Vec::new(), |reader, item| {
+            all(item.one_or_more().iter().map(|item| reader.animate(item)))
+        });
+        Some(BindingDefinition {
+            name: name?,
+            actuator: actuator?,
+            source: source?,
+            value: value?,
+            rest: rest?,
+            animate: animate?,
+        })
+    }
+
+    fn source(&mut self, record: &Record, field: &str, item: &Item) -> Option<Source> {
+        let name = self.name(item);
+        // The first is the default.
+        let mut response = |choices: &[(&str, Response)]| {
+            self.optional(record, "as", choices[0].1, |reader, item| reader.choice(item, choices))
+        };
+        match field {
+            "action" => {
+                let response = response(&[("hold", Response::Hold), PRESS, TOGGLE, ("axis", Response::Axis)]);
+                let component = self.optional(record, "component", 0, |reader, item| {
+                    reader.choice(item, &[("x", 0), ("y", 1)])
+                });
+                Some(Source::Action { name: name?, component: component?, response: response? })
+            }
+            "interactable" => {
+                Some(Source::Interactable { response: response(&[TOGGLE, PRESS, ON, OFF])?, name: name? })
+            }
+            _ => {
+                let response = response(&[PRESS, ON, OFF, TOGGLE, ("set", Response::Set)]);
+                let filter = self.optional(record, "match", Vec::new(), Self::filter);
+                let name = name?;
+                let kind =
+                    EVENT_ALIASES.iter().find(|(alias, _)| *alias == name).map_or(&*name, |(_, kind)| kind);
+                Some(Source::Event { kind: kind.into(), filter: filter?, response: response? })
+            }
+        }
+    }
+
+    fn filter(&mut self, item: &Item) -> Option<Vec<(String, Data)>> {
+        let record = self.open_record(item, &[])?;
+        all(record.entries.iter().map(|entry| {
+            let key = if self.style == Style::Json { kebab(&entry.key) } else { entry.key.clone() };
+            Some((key, self.data(&record.item(entry))?))
+        }))
+    }
+
+    pub fn data(&mut self, item: &Item) -> Option<Data> {
+        let hint = "use numbers, strings, keywords, true and false, and lists and maps of them";
+        item.content.to_data().or_else(|| self.mismatch(item, "plain data", hint))
+    }
+
+    fn animate(&mut self, item: &Item) -> Option<Animate> {
+        let record = self.record(item, &["entity", "param", "from", "scale", "trigger", "on"])?;
+        let entity = self
+            .required(&record, "entity", "the name of what is animated")
+            .and_then(|item| self.name(&item));
+        let (field, item) = self.exactly_one(&record, &["param", "trigger"])?;
+        let name = self.name(&item);
+        for (name, other) in [("from", "param"), ("scale", "param"), ("on", "trigger")] {
+            self.only_with(&record, name, &[other]);
+        }
+        if field == "trigger" {
+            let on = self
+                .optional(&record, "on", Happening::Stroke, |reader, item| reader.choice(item, HAPPENINGS));
+            return Some(Animate::Trigger { entity: entity?, trigger: name?, on: on? });
+        }
+        let from =
+            self.optional(&record, "from", Reading::Phase, |reader, item| reader.choice(item, READINGS));
+        let scale = self.optional(&record, "scale", 1.0, |reader, item| reader.number(item, Bounds::Any));
+        Some(Animate::Channel { entity: entity?, param: name?, from: from?, scale: scale? })
+    }
+}

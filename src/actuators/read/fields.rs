@@ -1,0 +1,210 @@
+//! Reading maps: the spelling of their keys, and which are missing, unknown or given twice.
+
+use std::collections::BTreeSet;
+
+use super::Style;
+use super::reader::{Item, Reader, camel, either};
+use super::tree::{Content, Entry};
+use crate::lang::diagnostic::nearest;
+
+/// A map's fields, which are asked for in kebab case. One that is `nil` counts as left out.
+pub struct Fields<'n> {
+    pub whole: Item<'n>,
+    pub entries: &'n [Entry],
+    style: Style,
+}
+
+impl Style {
+    fn spell(self, name: &str) -> String {
+        if self == Self::Json { camel(name) } else { name.into() }
+    }
+
+    fn reads(self, key: &str, name: &str) -> bool {
+        match (self, name.contains('-')) {
+            (Self::Json, true) => key == camel(name),
+            (Self::Host, true) => key == name || key == camel(name),
+            _ => key == name,
+        }
+    }
+}
+
+pub fn kebab(key: &str) -> String {
+    let mut spelt = String::new();
+    for (at, c) in key.char_indices() {
+        if c.is_ascii_uppercase() && key[..at].ends_with(|before: char| before.is_ascii_lowercase()) {
+            spelt.extend(['-', c.to_ascii_lowercase()]);
+        } else {
+            spelt.push(c);
+        }
+    }
+    spelt
+}
+
+impl<'n> Fields<'n> {
+    pub fn item(&self, entry: &'n Entry) -> Item<'n> {
+        Item::root(&entry.value, &self.whole.path_to(&entry.key))
+    }
+
+    fn entry(&self, name: &str) -> Option<&'n Entry> {
+        let found = self.entries.iter().find(|entry| self.style.reads(&entry.key, name));
+        found.filter(|entry| !matches!(entry.value.content, Content::Nil))
+    }
+
+    pub fn get(&self, name: &str) -> Option<Item<'n>> {
+        self.entry(name).map(|entry| self.item(entry))
+    }
+
+    /// A field with the place of its key, for one that should not be there at all.
+    pub fn key(&self, name: &str) -> Option<Item<'n>> {
+        self.entry(name).map(|entry| Item { place: entry.key_place, ..self.item(entry) })
+    }
+
+    /// Whether an unknown key was probably meant to be this one. That mistake is not reported twice.
+    fn has_misspelt(&self, name: &str, known: &[&str]) -> bool {
+        self.unknown(known).any(|entry| self.meant(&entry.key, known) == Some(name))
+    }
+
+    fn unknown(&self, known: &[&str]) -> impl Iterator<Item = &'n Entry> {
+        self.entries.iter().filter(move |entry| !known.iter().any(|name| self.style.reads(&entry.key, name)))
+    }
+
+    fn meant<'k>(&self, key: &str, known: &[&'k str]) -> Option<&'k str> {
+        let spelt = kebab(key);
+        known.iter().copied().find(|name| *name == spelt).or_else(|| nearest(&spelt, known.iter().copied()))
+    }
+}
+
+/// Fields, with the names that they may have.
+pub struct Record<'n> {
+    fields: Fields<'n>,
+    known: &'static [&'static str],
+}
+
+impl<'n> std::ops::Deref for Record<'n> {
+    type Target = Fields<'n>;
+
+    fn deref(&self) -> &Fields<'n> {
+        &self.fields
+    }
+}
+
+impl Reader {
+    /// A field's name, as the writer would spell it.
+    pub fn show_field(&self, name: &str) -> String {
+        if self.style == Style::Json { format!("`{}`", camel(name)) } else { format!("`:{name}`") }
+    }
+
+    pub fn show_fields(&self, names: &[&str]) -> String {
+        either(names.iter().map(|name| self.show_field(name)))
+    }
+
+    /// A map that may have other keys than the `known`.
+    pub fn open_record<'n>(&mut self, item: &Item<'n>, known: &'static [&'static str]) -> Option<Record<'n>> {
+        let Content::Map(entries) = item.content else {
+            let hint = match known {
+                [] => self.such_as(r#"{:name "Lever"}"#, r#"{"name": "Lever"}"#),
+                _ => format!("it may have {}", self.show_fields(&known[..known.len().min(6)])),
+            };
+            return self.mismatch(item, if self.style == Style::Json { "an object" } else { "a map" }, hint);
+        };
+        let mut seen = BTreeSet::new();
+        for entry in entries {
+            if !seen.insert(if self.style == Style::Host { kebab(&entry.key) } else { entry.key.clone() }) {
+                let message = format!("`{}` is given twice", item.path_to(&entry.key));
+                self.note(entry.key_place, message, "keep one of them");
+            }
+        }
+        Some(Record { fields: Fields { whole: item.clone(), entries, style: self.style }, known })
+    }
+
+    pub fn record<'n>(&mut self, item: &Item<'n>, known: &'static [&'static str]) -> Option<Record<'n>> {
+        let record = self.open_record(item, known)?;
+        self.refuse_unknown(&record);
+        Some(record)
+    }
+
+    pub fn refuse_unknown(&mut self, record: &Record) {
+        for entry in record.unknown(record.known) {
+            let hint = match record.meant(&entry.key, record.known) {
+                Some(near) => format!("did you mean {}?", self.show_field(near)),
+                None => format!("use {}", self.show_fields(record.known)),
+            };
+            self.note(
+                entry.key_place,
+                format!("there is no field `{}`", record.whole.path_to(&entry.key)),
+                hint,
+            );
+        }
+    }
+
+    /// `what` is for the hint: "add `node`: the body that it acts on".
+    pub fn required<'n>(&mut self, record: &Record<'n>, name: &str, what: &str) -> Option<Item<'n>> {
+        let found = record.get(name);
+        if found.is_none() && !self.is_excused(record, name) {
+            let path = record.whole.path_to(&self.style.spell(name));
+            self.note(
+                record.whole.place,
+                format!("`{path}` is missing"),
+                format!("add {}: {what}", self.show_field(name)),
+            );
+        }
+        found
+    }
+
+    fn is_excused(&self, record: &Record, name: &str) -> bool {
+        self.has_mistakes() && record.has_misspelt(name, record.known)
+    }
+
+    /// A field that may be left out.
+    pub fn optional<'n, T>(
+        &mut self,
+        record: &Record<'n>,
+        name: &str,
+        default: T,
+        read: impl FnOnce(&mut Self, &Item<'n>) -> Option<T>,
+    ) -> Option<T> {
+        record.get(name).map_or(Some(default), |item| read(self, &item))
+    }
+
+    /// Which one of `names` is given, if any is. Two are a mistake.
+    pub fn at_most_one<'n>(
+        &mut self,
+        record: &Record<'n>,
+        names: &[&'static str],
+    ) -> Option<(&'static str, Item<'n>)> {
+        let mut given = names.iter().filter_map(|name| Some((*name, record.key(name)?)));
+        let (first, _) = given.next()?;
+        for (_, other) in given {
+            self.refuse::<()>(
+                &other,
+                &format!("cannot go with {}", self.show_field(first)),
+                "keep one of them",
+            );
+        }
+        Some((first, record.get(first)?))
+    }
+
+    pub fn exactly_one<'n>(
+        &mut self,
+        record: &Record<'n>,
+        names: &[&'static str],
+    ) -> Option<(&'static str, Item<'n>)> {
+        let found = self.at_most_one(record, names);
+        if found.is_none() && !names.iter().any(|name| self.is_excused(record, name)) {
+            self.refuse::<()>(
+                &record.whole,
+                &format!("needs {}", self.show_fields(names)),
+                "add one of them",
+            );
+        }
+        found
+    }
+
+    /// Refuses a field that has no meaning without another.
+    pub fn only_with(&mut self, record: &Record, name: &str, others: &[&str]) {
+        let is_there = |other: &&str| record.get(other).is_some() || self.is_excused(record, other);
+        if let Some(item) = record.key(name).filter(|_| !others.iter().any(is_there)) {
+            self.refuse::<()>(&item, &format!("goes only with {}", self.show_fields(others)), "remove it");
+        }
+    }
+}

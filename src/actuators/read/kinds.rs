@@ -1,0 +1,186 @@
+//! The fields of each kind of actuator.
+
+use super::fields::{Record, kebab};
+use super::reader::{Bounds, Reader, all, either};
+use super::tree::Content;
+use super::{Named, Surroundings};
+use crate::actuators::{HostKind, Kind, Marked, Motor, Push, Spin, Torque};
+use crate::lang::units::Dimension;
+
+const PUSH: &[&str] = &["at", "point", "dir", "magnitude"];
+
+/// Each kind, with the fields that not every kind has.
+const KINDS: &[(&str, &[&str])] = &[
+    ("force", PUSH),
+    ("impulse", PUSH),
+    ("torque", &["axis", "magnitude"]),
+    ("motor", &["axis", "speed", "max-torque", "gain"]),
+    (
+        "spin",
+        &[
+            "axis",
+            "speed",
+            "max-torque",
+            "gain",
+            "mode",
+            "ramp-up",
+            "ramp-down",
+            "initial-angle",
+            "stall-time",
+        ],
+    ),
+];
+
+const STALL_TIME: f64 = 0.5;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Unstoppable,
+    Jammable,
+    Switchable,
+}
+
+const MODES: &[(&str, Mode)] =
+    &[("unstoppable", Mode::Unstoppable), ("jammable", Mode::Jammable), ("switchable", Mode::Switchable)];
+
+pub fn is_kind(name: &str, scene: &dyn Surroundings) -> bool {
+    KINDS.iter().any(|(kind, _)| *kind == name) || scene.has(Named::Kind, name)
+}
+
+impl Reader {
+    /// Also refuses the fields that the kind does not have.
+    pub fn kind(&mut self, record: &Record, scene: &dyn Surroundings) -> Option<Kind> {
+        let name = record.get("kind").and_then(|item| item.content.word()).unwrap_or_default();
+        let built_in = KINDS.iter().find(|(kind, _)| *kind == name);
+        if built_in.is_none() && scene.has(Named::Kind, name) {
+            return self.host_kind(name, record, scene).map(Kind::Host);
+        }
+        self.refuse_unknown(record);
+        let Some((_, own)) = built_in else {
+            let hosts = scene.names(Named::Kind);
+            let kinds: Vec<&str> =
+                KINDS.iter().map(|(kind, _)| *kind).chain(hosts.iter().map(String::as_str)).collect();
+            let item =
+                self.required(record, "kind", &either(kinds.iter().map(|kind| self.show_choice(kind))))?;
+            return self.bad_choice(&item, &kinds);
+        };
+        self.refuse_foreign(record, name, own);
+        match name {
+            "force" => self.push(record, Dimension::FORCE, scene).map(Kind::Force),
+            "impulse" => self.push(record, Dimension::IMPULSE, scene).map(Kind::Impulse),
+            "torque" => {
+                let (axis, magnitude) =
+                    (self.aim(record, "axis", scene), self.magnitude(record, Dimension::TORQUE));
+                Some(Kind::Torque(Torque { axis: axis?, magnitude: magnitude? }))
+            }
+            "motor" => {
+                let node = record.get("node").and_then(|item| item.content.word());
+                let slides = record.get("axis").is_none() && node.is_some_and(|node| scene.slides(node));
+                self.motor(record, slides, scene).map(Kind::Motor)
+            }
+            _ => self.spin(record, scene).map(Kind::Spin),
+        }
+    }
+
+    fn refuse_foreign(&mut self, record: &Record, kind: &str, own: &[&str]) {
+        let mut foreign: Vec<&str> = KINDS.iter().flat_map(|(_, fields)| *fields).copied().collect();
+        foreign.retain(|field| !own.contains(field));
+        foreign.sort_unstable();
+        foreign.dedup();
+        let article = if kind == "impulse" { "an" } else { "a" };
+        for item in foreign.iter().filter_map(|field| record.key(field)) {
+            let hint = format!("{article} {kind} may have {}", self.show_fields(own));
+            self.refuse::<()>(&item, &format!("does not apply to {article} {kind}"), hint);
+        }
+    }
+
+    fn aim(&mut self, record: &Record, field: &str, scene: &dyn Surroundings) -> Option<Option<Marked>> {
+        self.optional(record, field, None, |reader, item| reader.direction(item, scene).map(Some))
+    }
+
+    fn magnitude(&mut self, record: &Record, dimension: Dimension) -> Option<f64> {
+        let item = self.required(record, "magnitude", &format!("its size in {}", dimension.si_suffix()))?;
+        self.quantity(&item, dimension, Bounds::Any)
+    }
+
+    fn push(&mut self, record: &Record, dimension: Dimension, scene: &dyn Surroundings) -> Option<Push> {
+        let at = self.at(record, scene);
+        let dir = self
+            .required(record, "dir", "the way that it pushes")
+            .and_then(|item| self.direction(&item, scene));
+        let magnitude = self.magnitude(record, dimension);
+        Some(Push { at: at?, dir: dir?, magnitude: magnitude? })
+    }
+
+    fn motor(&mut self, record: &Record, slides: bool, scene: &dyn Surroundings) -> Option<Motor> {
+        let (rate, effort) = match slides {
+            true => (Dimension::SPEED, Dimension::FORCE),
+            false => (Dimension::ANGULAR_SPEED, Dimension::TORQUE),
+        };
+        let axis = self.aim(record, "axis", scene);
+        let speed = self.required(record, "speed", "how fast it goes");
+        let speed = speed.and_then(|item| self.quantity(&item, rate, Bounds::Any));
+        let max_torque = self.optional(record, "max-torque", f64::INFINITY, |reader, item| {
+            reader.quantity(item, effort, Bounds::Limit)
+        });
+        let gain =
+            self.optional(record, "gain", f64::INFINITY, |reader, item| reader.number(item, Bounds::Limit));
+        Some(Motor { axis: axis?, speed: speed?, max_torque: max_torque?, gain: gain? })
+    }
+
+    fn spin(&mut self, record: &Record, scene: &dyn Surroundings) -> Option<Spin> {
+        let motor = self.motor(record, false, scene);
+        let modes = self.optional(record, "mode", Vec::new(), |reader, item| {
+            let modes = all(item.one_or_more().iter().map(|item| reader.choice(item, MODES)))?;
+            if modes.contains(&Mode::Jammable) {
+                if modes.contains(&Mode::Unstoppable) {
+                    return reader.refuse(
+                        item,
+                        "cannot be both unstoppable and jammable",
+                        "keep one of them",
+                    );
+                }
+                reader.required(record, "max-torque", "the torque at which it jams")?;
+            }
+            Some(modes)
+        });
+        let mut time = |name, default| {
+            self.optional(record, name, default, |reader, item| {
+                reader.quantity(item, Dimension::TIME, Bounds::NotNegative)
+            })
+        };
+        let (ramp_up, ramp_down, stall_time) =
+            (time("ramp-up", 0.0), time("ramp-down", 0.0), time("stall-time", STALL_TIME));
+        let initial_angle = self.optional(record, "initial-angle", None, |reader, item| {
+            reader.quantity(item, Dimension::ANGLE, Bounds::Any).map(Some)
+        });
+        let modes = modes?;
+        Some(Spin {
+            motor: motor?,
+            is_jammable: modes.contains(&Mode::Jammable),
+            is_switchable: modes.contains(&Mode::Switchable),
+            ramp_up: ramp_up?,
+            ramp_down: ramp_down?,
+            initial_angle: initial_angle?,
+            stall_time: stall_time?,
+        })
+    }
+
+    /// Only the host knows which other fields it has.
+    fn host_kind(&mut self, name: &str, record: &Record, scene: &dyn Surroundings) -> Option<HostKind> {
+        let (at, dir, axis) =
+            (self.at(record, scene), self.aim(record, "dir", scene), self.aim(record, "axis", scene));
+        let magnitude =
+            self.optional(record, "magnitude", 1.0, |reader, item| reader.number(item, Bounds::Any));
+        let plain = record.entries.iter().filter(|entry| !matches!(entry.value.content, Content::Profile(_)));
+        let fields = all(plain.map(|entry| Some((kebab(&entry.key), self.data(&record.item(entry))?))));
+        Some(HostKind {
+            name: name.into(),
+            at: at?,
+            dir: dir?,
+            axis: axis?,
+            magnitude: magnitude?,
+            fields: fields?,
+        })
+    }
+}

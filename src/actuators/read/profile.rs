@@ -1,0 +1,177 @@
+//! A profile's data form, and lengths along its x.
+
+use std::f64::consts::TAU;
+
+use super::fields::Record;
+use super::reader::{Bounds, Item, Reader, all};
+use super::tree::Content;
+use crate::actuators::Over;
+use crate::lang::units::Dimension;
+use crate::motion::{Interpolation, ParameterError, Profile, Wave};
+
+const FORMS: &[&str] = &["const", "for", "delay", "periodic", "pulse", "curve", "ramp"];
+
+/// What x is, as far as units go.
+#[derive(Clone, Copy)]
+pub enum Scale {
+    Time,
+    /// x gains 1 in this many turns.
+    Turns(f64),
+    Cycles,
+    /// A sensor's reading, in SI.
+    Any,
+    /// Not known yet. Any quantity is in SI, but an angle has no length until the turns in a cycle are known.
+    Open,
+}
+
+impl Scale {
+    pub fn of(over: &Over) -> Self {
+        match over {
+            Over::Time => Self::Time,
+            Over::Angle { turns, .. } => Self::Turns(*turns),
+            Over::Phase(_) => Self::Cycles,
+            Over::Sensor(_) => Self::Any,
+        }
+    }
+}
+
+impl Reader {
+    /// An offset, a period or the like, in the units of x.
+    pub fn extent(&mut self, item: &Item, scale: Scale, bounds: Bounds) -> Option<f64> {
+        let (number, dimension) = self.measure(item)?;
+        let x = match (scale, dimension) {
+            (Scale::Open, Some(Dimension::ANGLE)) => {
+                let hint = "give this data straight to the `:profile` of an actuator that runs over an angle";
+                return self.refuse(item, "is an angle, which only an actuator can turn into cycles", hint);
+            }
+            (Scale::Any | Scale::Open, _) | (_, None) | (Scale::Time, Some(Dimension::TIME)) => number,
+            (Scale::Turns(_) | Scale::Cycles, Some(Dimension::RATIO)) => number,
+            (Scale::Turns(turns), Some(Dimension::ANGLE)) => number / TAU / turns,
+            (_, Some(found)) => {
+                let (wanted, over) = match scale {
+                    Scale::Time => ("a time", "time"),
+                    Scale::Turns(_) => ("an angle or a number of cycles", "an angle"),
+                    _ => ("a number of cycles", "another's phase"),
+                };
+                let hint =
+                    format!("this actuator runs over {over}; {} changes that", self.show_field("over"));
+                return self.wrong_dimension(item, wanted, found, hint);
+            }
+        };
+        self.bounded(item, x, bounds)
+    }
+
+    pub fn profile(&mut self, item: &Item, scale: Scale) -> Option<Profile> {
+        let (form, item) = match item.content {
+            Content::Profile(profile) => return Some(profile.clone()),
+            Content::Map(_) => {
+                let record = self.record(item, FORMS)?;
+                self.exactly_one(&record, FORMS)?
+            }
+            other if other.word() == Some("const") => return Some(Profile::default()),
+            _ => {
+                let hint = self.such_as(
+                    ":const or {:periodic {:period 1}}",
+                    r#""const" or {"periodic": {"period": 1}}"#,
+                );
+                return self.mismatch(item, "a profile", hint);
+            }
+        };
+        let made = match form {
+            "const" => Profile::constant(self.ratio(&item)?),
+            "for" => self.wrapper(&item, &["duration", "inner"], scale, Profile::lasting)?,
+            "delay" => self.wrapper(&item, &["after", "inner"], scale, Profile::delayed)?,
+            "periodic" => self.periodic(&item, scale)?,
+            "pulse" => self.pulse(&item, scale)?,
+            "curve" => self.curve(&item, scale)?,
+            _ => {
+                let record = self.record(&item, &["time"])?;
+                Profile::ramp(self.length(&record, "time", scale, Bounds::Positive)?)
+            }
+        };
+        // What only the whole can show, such as how deeply it nests.
+        made.map_or_else(
+            |error| self.refuse(&item, &format!("is not valid: {error}"), "correct that field"),
+            Some,
+        )
+    }
+
+    fn length(&mut self, record: &Record, name: &str, scale: Scale, bounds: Bounds) -> Option<f64> {
+        let item = self.required(record, name, "it has no default")?;
+        self.extent(&item, scale, bounds)
+    }
+
+    /// `fields` are those of its length and of what it wraps.
+    fn wrapper(
+        &mut self,
+        item: &Item,
+        fields: &'static [&'static str; 2],
+        scale: Scale,
+        wrap: fn(f64, Profile) -> Made,
+    ) -> Option<Made> {
+        let record = self.record(item, fields)?;
+        let length = self.length(&record, fields[0], scale, Bounds::NotNegative);
+        let inner =
+            self.optional(&record, fields[1], Profile::default(), |reader, item| reader.profile(item, scale));
+        Some(wrap(length?, inner?))
+    }
+
+    fn periodic(&mut self, item: &Item, scale: Scale) -> Option<Made> {
+        let record = self.record(item, &["period", "shape", "duty", "phase"])?;
+        let period = self.length(&record, "period", scale, Bounds::Positive);
+        let shape = self
+            .optional(&record, "shape", Wave::default(), |reader, item| reader.choice(item, &Wave::NAMES));
+        let duty = self.optional(&record, "duty", None, |reader, item| {
+            reader.quantity(item, Dimension::RATIO, Bounds::Fraction).map(Some)
+        });
+        // A wave's own cycle is one turn, whatever it runs over.
+        let phase = self.optional(&record, "phase", 0.0, |reader, item| match reader.measure(item)? {
+            (angle, Some(Dimension::ANGLE)) => Some(angle / TAU),
+            _ => reader.ratio(item),
+        });
+        Some(Profile::periodic(period?, shape?, duty?, phase?))
+    }
+
+    fn pulse(&mut self, item: &Item, scale: Scale) -> Option<Made> {
+        let record = self.record(item, &["period", "count"])?;
+        let period = self.length(&record, "period", scale, Bounds::Positive);
+        let count = self.optional(&record, "count", None, |reader, item| {
+            reader.quantity(item, Dimension::RATIO, Bounds::Count).map(|count| Some(count as u64))
+        });
+        Some(Profile::pulse(period?, count?))
+    }
+
+    fn curve(&mut self, item: &Item, scale: Scale) -> Option<Made> {
+        let record = self.record(item, &["keys", "interp", "loop"])?;
+        let keys =
+            self.required(&record, "keys", "pairs of x and a value").and_then(|item| self.keys(&item, scale));
+        let interp = self.optional(&record, "interp", Interpolation::default(), |reader, item| {
+            reader.choice(item, &Interpolation::NAMES)
+        });
+        let looping = self.optional(&record, "loop", false, Self::boolean);
+        Some(Profile::curve(keys?, interp?, looping?))
+    }
+
+    fn keys(&mut self, item: &Item, scale: Scale) -> Option<Vec<[f64; 2]>> {
+        let Some(keys) = item.items().filter(|keys| !keys.is_empty()) else {
+            return self.mismatch(item, "a list of keys", self.such_as("[[0 0] [1 1]]", "[[0, 0], [1, 1]]"));
+        };
+        let mut last = f64::NEG_INFINITY;
+        all(keys.iter().map(|key| {
+            let Some([x, value]) = key.items().and_then(|pair| <[Item; 2]>::try_from(pair).ok()) else {
+                return self.mismatch(key, "a pair of x and a value", self.such_as("[0.5 1]", "[0.5, 1]"));
+            };
+            let (x, value) = (self.extent(&x, scale, Bounds::Any), self.ratio(&value));
+            if x? <= std::mem::replace(&mut last, x?) {
+                return self.refuse(
+                    key,
+                    "is no further along than the key before it",
+                    "put the keys in rising order of x",
+                );
+            }
+            Some([x?, value?])
+        }))
+    }
+}
+
+type Made = Result<Profile, ParameterError>;

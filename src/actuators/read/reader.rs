@@ -1,0 +1,280 @@
+//! Reading single values. Whatever gives `None` has noted a mistake, and reading goes on to find the rest.
+
+use glam::DVec3;
+
+use super::tree::{Content, Node, Place, shortened};
+use super::{Mistake, Outcome, Style};
+use crate::lang::diagnostic::nearest;
+use crate::lang::read::parse_quantity;
+use crate::lang::units::{Dimension, Unit};
+use crate::physics::LARGEST;
+
+/// Beyond this, a file is not a rig with mistakes, but something else.
+const MOST_MISTAKES: usize = 100;
+
+pub struct Reader {
+    pub style: Style,
+    mistakes: Vec<Mistake>,
+    unreported: usize,
+}
+
+/// A node, and the path to it.
+#[derive(Clone)]
+pub struct Item<'n> {
+    pub content: &'n Content,
+    pub place: Place,
+    pub path: String,
+}
+
+/// Which numbers a field takes.
+#[derive(Clone, Copy)]
+pub enum Bounds {
+    Any,
+    Positive,
+    NotNegative,
+    /// Zero or more, where infinity means none.
+    Limit,
+    Fraction,
+    Count,
+}
+
+impl<'n> Item<'n> {
+    pub fn root(node: &'n Node, path: &str) -> Self {
+        Self { content: &node.content, place: node.place, path: path.into() }
+    }
+
+    pub fn path_to(&self, key: &str) -> String {
+        if self.path.is_empty() { shortened(key) } else { format!("{}.{}", self.path, shortened(key)) }
+    }
+
+    pub fn items(&self) -> Option<Vec<Self>> {
+        let Content::List(items) = self.content else { return None };
+        Some(
+            items
+                .iter()
+                .enumerate()
+                .map(|(at, node)| Self::root(node, &format!("{}[{at}]", self.path)))
+                .collect(),
+        )
+    }
+
+    /// For a field that takes one thing or a list of them.
+    pub fn one_or_more(&self) -> Vec<Self> {
+        self.items().unwrap_or_else(|| vec![self.clone()])
+    }
+
+    /// To start a message.
+    pub fn subject(&self) -> String {
+        if self.path.is_empty() { "the definition".into() } else { format!("`{}`", self.path) }
+    }
+}
+
+impl Bounds {
+    /// What is wanted, if `number` is not it.
+    fn refuses(self, number: f64) -> Option<&'static str> {
+        let (holds, wanted) = match self {
+            Self::Limit if number == f64::INFINITY => return None,
+            _ if !number.is_finite() => (false, "a finite number"),
+            _ if number.abs() > LARGEST => (false, "a number small enough for the physics"),
+            Self::Any => return None,
+            Self::Positive => (number > 0.0, "a number above zero"),
+            Self::NotNegative | Self::Limit => (number >= 0.0, "zero or more"),
+            Self::Fraction => ((0.0..=1.0).contains(&number), "a number from 0 to 1"),
+            Self::Count => (number >= 0.0 && number.fract() == 0.0, "a whole number"),
+        };
+        (!holds).then_some(wanted)
+    }
+
+    fn example(self) -> &'static str {
+        if matches!(self, Self::Fraction) { "0.5" } else { "2" }
+    }
+}
+
+/// Reads them all, even after a mistake.
+pub fn all<T>(results: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
+    results.collect::<Vec<_>>().into_iter().collect()
+}
+
+/// "a, b or c"
+pub fn either(choices: impl IntoIterator<Item = String>) -> String {
+    let choices: Vec<String> = choices.into_iter().collect();
+    match choices.split_last() {
+        Some((last, rest @ [_, ..])) => format!("{} or {last}", rest.join(", ")),
+        _ => choices.concat(),
+    }
+}
+
+pub fn camel(kebab: &str) -> String {
+    let mut words = kebab.split('-');
+    let mut joined = words.next().unwrap_or_default().to_owned();
+    for word in words {
+        joined.extend(word.chars().take(1).map(|c| c.to_ascii_uppercase()).chain(word.chars().skip(1)));
+    }
+    joined
+}
+
+impl Reader {
+    pub fn run<T>(style: Style, read: impl FnOnce(&mut Self) -> Option<T>) -> Outcome<T> {
+        let mut reader = Self { style, mistakes: Vec::new(), unreported: 0 };
+        let read = read(&mut reader);
+        let Self { mut mistakes, unreported, .. } = reader;
+        mistakes.sort_by_key(|mistake| if let Place::File(span) = mistake.place { span.start } else { 0 });
+        if unreported > 0 {
+            let message = format!("{unreported} more mistakes are not shown");
+            mistakes.push(Mistake::new(Place::Nowhere, message, "correct these first"));
+        }
+        read.filter(|_| mistakes.is_empty()).ok_or(mistakes)
+    }
+
+    pub fn has_mistakes(&self) -> bool {
+        !self.mistakes.is_empty()
+    }
+
+    /// Whether further mistakes are only counted, so that a hint is not worth a search.
+    pub fn is_full(&self) -> bool {
+        self.mistakes.len() >= MOST_MISTAKES
+    }
+
+    pub fn note(&mut self, place: Place, message: impl Into<String>, hint: impl Into<String>) {
+        match self.is_full() {
+            true => self.unreported += 1,
+            false => self.mistakes.push(Mistake::new(place, message, hint)),
+        }
+    }
+
+    /// Notes that `item` `does` something wrong.
+    pub fn refuse<T>(&mut self, item: &Item, does: &str, hint: impl Into<String>) -> Option<T> {
+        self.note(item.place, format!("{} {does}", item.subject()), hint);
+        None
+    }
+
+    pub fn mismatch<T>(&mut self, item: &Item, wanted: &str, hint: impl Into<String>) -> Option<T> {
+        let found = item.content.describe(self.style == Style::Json);
+        self.refuse(item, &format!("must be {wanted}, but this is {found}"), hint)
+    }
+
+    /// A hint with an example, in the writer's notation.
+    pub fn such_as(&self, script: &str, json: &str) -> String {
+        format!("write one such as {}", if self.style == Style::Json { json } else { script })
+    }
+
+    /// One of a few words, as the writer would spell it.
+    pub fn show_choice(&self, word: &str) -> String {
+        if self.style == Style::Json { format!("{word:?}") } else { format!("`:{word}`") }
+    }
+
+    pub fn boolean(&mut self, item: &Item) -> Option<bool> {
+        match item.content {
+            Content::Bool(value) => Some(*value),
+            _ => self.mismatch(item, "true or false", "write it without quotes"),
+        }
+    }
+
+    pub fn name(&mut self, item: &Item) -> Option<String> {
+        match item.content.word() {
+            Some(name) if !name.is_empty() => Some(name.into()),
+            _ => self.mismatch(item, "a name", "write it as a string, in double quotes"),
+        }
+    }
+
+    pub fn choice<T: Copy>(&mut self, item: &Item, choices: &[(&str, T)]) -> Option<T> {
+        let written = item.content.word();
+        let is_meant = |word: &str| written.is_some_and(|written| written == word || written == camel(word));
+        let found = choices.iter().find(|(word, _)| is_meant(word)).map(|(_, meaning)| *meaning);
+        found.or_else(|| self.bad_choice(item, &choices.iter().map(|(word, _)| *word).collect::<Vec<_>>()))
+    }
+
+    pub fn bad_choice<T>(&mut self, item: &Item, words: &[&str]) -> Option<T> {
+        let hint = match item.content.word().and_then(|written| nearest(written, words.iter().copied())) {
+            Some(near) => format!("did you mean {}?", self.show_choice(near)),
+            None => format!("use {}", either(words.iter().map(|word| self.show_choice(word)))),
+        };
+        self.refuse(item, &format!("cannot be {}", item.content.describe(self.style == Style::Json)), hint)
+    }
+
+    /// `1.5`, `"90deg"` or `{"rpm": 30}`, in SI, with the dimension of its unit if it has one.
+    pub fn measure(&mut self, item: &Item) -> Option<(f64, Option<Dimension>)> {
+        let parsed = match item.content {
+            Content::Number(number) => Some((*number, None)),
+            Content::Text(text) => parse_quantity(text),
+            Content::Map(entries) => match &entries[..] {
+                [entry] if let Content::Number(number) = entry.value.content => Unit::from_suffix(&entry.key)
+                    .and_then(|unit| Some((unit.scale_literal(&number.to_string(), 0)?, Some(unit)))),
+                _ => None,
+            },
+            _ => None,
+        };
+        match parsed {
+            Some((number, unit)) => Some((number, unit.map(Unit::dimension))),
+            None => self.mismatch(item, "a number or a quantity", self.quantity_hint(item.content)),
+        }
+    }
+
+    fn quantity_hint(&self, content: &Content) -> String {
+        let unit = match content {
+            Content::Text(text) if text.contains(',') => {
+                return "write it with a point, and no commas".into();
+            }
+            Content::Text(text) => {
+                text.trim_start_matches(|c: char| c.is_ascii_digit() || "+-. ".contains(c))
+            }
+            Content::Map(entries) if entries.len() == 1 => &entries[0].key,
+            _ => "",
+        };
+        let near = nearest(unit, Unit::all().map(Unit::suffix));
+        match near.filter(|near| unit.len() > 2 || near.eq_ignore_ascii_case(unit)) {
+            Some(near) => format!("did you mean the unit `{near}`?"),
+            None => self.such_as(r#"1.5, "90deg" or {:rpm 30}"#, r#"1.5, "90deg" or {"rpm": 30}"#),
+        }
+    }
+
+    pub fn bounded(&mut self, item: &Item, number: f64, bounds: Bounds) -> Option<f64> {
+        match bounds.refuses(number) {
+            Some(wanted) => self.mismatch(item, wanted, format!("write one such as {}", bounds.example())),
+            None => Some(number),
+        }
+    }
+
+    pub fn wrong_dimension<T>(
+        &mut self,
+        item: &Item,
+        wanted: &str,
+        found: Dimension,
+        hint: String,
+    ) -> Option<T> {
+        self.refuse(item, &format!("must be {wanted}, but this is {}", found.noun()), hint)
+    }
+
+    /// A plain number is taken to be in SI.
+    pub fn quantity(&mut self, item: &Item, wanted: Dimension, bounds: Bounds) -> Option<f64> {
+        match self.measure(item)? {
+            (_, Some(found)) if found != wanted => {
+                let units = Unit::all().filter(|unit| unit.dimension() == wanted);
+                let hint = match wanted {
+                    Dimension::RATIO => "leave out the unit".into(),
+                    _ => format!("give it in {}", either(units.map(|unit| format!("`{}`", unit.suffix())))),
+                };
+                self.wrong_dimension(item, &wanted.noun(), found, hint)
+            }
+            (number, _) => self.bounded(item, number, bounds),
+        }
+    }
+
+    /// For a field whose dimension is not known here.
+    pub fn number(&mut self, item: &Item, bounds: Bounds) -> Option<f64> {
+        let (number, _) = self.measure(item)?;
+        self.bounded(item, number, bounds)
+    }
+
+    pub fn ratio(&mut self, item: &Item) -> Option<f64> {
+        self.quantity(item, Dimension::RATIO, Bounds::Any)
+    }
+
+    pub fn vector(&mut self, item: &Item, dimension: Dimension) -> Option<DVec3> {
+        let Some(parts) = item.items().filter(|parts| parts.len() == 3) else {
+            return self.mismatch(item, "a vector of three numbers", self.such_as("[0 1 0]", "[0, 1, 0]"));
+        };
+        let parts = all(parts.iter().map(|part| self.quantity(part, dimension, Bounds::Any)))?;
+        Some(DVec3::from_slice(&parts))
+    }
+}
