@@ -153,7 +153,7 @@ impl BodySettings {
 }
 
 impl Placement {
-    pub(super) fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), Invalid> {
         invalid::place("at", self.at.unwrap_or_default())?;
         invalid::rotation("rotation", self.rotation.unwrap_or_default())?;
         invalid::speed("velocity", self.velocity.unwrap_or_default())?;

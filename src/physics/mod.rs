@@ -12,13 +12,13 @@ mod shape;
 mod table;
 mod world;
 
-pub use body::{BodyKind, BodySettings, Heft, Placement};
+pub use body::{BodyKind, BodySettings, Heft, Look, Placement};
 pub use id::{BodyId, JointId, PointId};
 pub use invalid::{FARTHEST, FASTEST, Invalid, Problem};
 pub use joint::{Freedom, JointKind, JointLoad, JointSettings, JointSpring};
 pub use load::{Approach, Axis, LARGEST, Load, Shaft, ShaftRef, fits};
 pub use mesh::Mesh;
-pub use rapier::RapierWorld;
+pub use rapier::{Pull, RapierWorld, rotation_by, turn_of};
 pub use report::{Break, Contact, StepReport, Strain};
 pub use shape::{Geometry, Shape};
 pub use table::Table;

@@ -52,7 +52,7 @@ pub(crate) enum State {
     Recording(String),
     /// An action. One that holds lasts until something outside its scope ends it.
     Acting {
-        body: String,
+        body: Option<String>,
         holds: bool,
     },
 }
@@ -82,8 +82,8 @@ impl MotionRuntime {
             description.activities.extend(self.activity_of(id));
             let first_action = description.activities.len();
             for action in self.scene.actions.of(scope) {
-                let Some(body) = self.name_of(action.subject.body) else { continue };
-                description.drives.insert(body.clone());
+                let body = action.body().and_then(|body| self.name_of(body));
+                description.drives.extend(body.clone());
                 let state = State::Acting { body, holds: scope.is_holding };
                 description.activities.push(Activity { state, place: self.place_of_code(action.arguments) });
             }

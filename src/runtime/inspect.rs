@@ -4,7 +4,8 @@ use std::hash::Hasher;
 
 use super::MotionRuntime;
 use crate::lang::library::GlobalKind;
-use crate::physics::World;
+use crate::physics::{RapierWorld, World};
+use crate::scene::Effect;
 use crate::schedule::Scope;
 
 /// FNV-1a, which gives the same on every platform and in every release.
@@ -29,6 +30,7 @@ impl MotionRuntime {
         hasher.write(&schedule.clock.start.to_le_bytes());
         hasher.write(&self.scene.seed().to_le_bytes());
         self.physics.hash_state(&mut hasher);
+        self.scene.movers.hash_state(&mut hasher);
         self.scene.inputs.hash_state(&mut hasher);
         for (id, global) in
             self.library.user_globals().filter(|(_, global)| global.kind == GlobalKind::Variable)
@@ -50,14 +52,23 @@ impl MotionRuntime {
         hasher.finish()
     }
 
-    /// Whether every program has ended and nothing moves. Programs that only record or check do not count.
+    /// Whether every program has ended and nothing moves. Programs that only record or check do not
+    /// count, nor do springs and followers that have settled.
     pub fn is_idle(&self) -> bool {
         let schedule = &self.scene.schedule;
-        let has_no_actions = |scope: &Scope| scope.last_action.is_none();
+        let (actions, movers) = (&self.scene.actions, &self.scene.movers);
+        let only_moves = |scope: &Scope| {
+            actions
+                .of(scope)
+                .all(|action| matches!(action.effect, Effect::MoveVariable(_) | Effect::MoveBody(_)))
+        };
+        let is_held_still =
+            || movers.hold_a_body() && self.physics.rapier().is_some_and(RapierWorld::is_calm);
         let mut roots = schedule.programs.values().map(|program| program.root);
-        roots.all(|root| root.is_some_and(|root| schedule.is_passive(root, &has_no_actions)))
+        roots.all(|root| root.is_some_and(|root| schedule.is_passive(root, &only_moves)))
             && self.scene.inputs.is_quiet(&schedule.clock)
-            && self.physics.is_still()
+            && movers.are_settled()
+            && (self.physics.is_still() || is_held_still())
     }
 
     /// Whether the next report will hold an error.

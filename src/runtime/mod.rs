@@ -7,6 +7,8 @@ mod files;
 mod harness;
 mod host;
 mod inspect;
+#[cfg(test)]
+mod moving_tests;
 mod programs;
 mod records;
 mod report;

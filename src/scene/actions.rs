@@ -1,7 +1,7 @@
 //! Running actions.
 
-use crate::lang::value::{Closure, Value};
-use crate::physics::{BodyId, JointId, Load};
+use crate::lang::value::{Closure, Value, Variable};
+use crate::physics::{BodyId, JointId, Load, World};
 use crate::schedule::{Id, Pool, Scope, ScopeId, Tick};
 
 pub type ActionId = Id<Action>;
@@ -14,23 +14,52 @@ pub struct Subject {
     pub joint: Option<JointId>,
 }
 
+/// What an action does in a step: the result of its word. The executor applies it.
+#[derive(Clone, Copy, Debug)]
+pub enum Effect {
+    /// It has not been read yet.
+    Nothing,
+    /// On its subject, for its share of the step.
+    Load(Load),
+    /// It holds one of the scene's [movers](super::movers), which has its aim.
+    MoveVariable(Variable),
+    /// The same, for some properties of a body.
+    MoveBody(BodyId),
+}
+
+const _: () = assert!(size_of::<Effect>() == size_of::<Load>(), "box what is larger than a load");
+
 #[derive(Clone, Debug)]
 pub struct Action {
-    /// Evaluates the arguments and calls the word with them, which gives `load`.
+    /// Evaluates the arguments and calls the word with them, which gives `effect`.
     pub arguments: Closure,
-    pub subject: Subject,
+    /// `None` if its word takes none.
+    pub subject: Option<Subject>,
     pub target: Option<BodyId>,
-    pub load: Load,
+    pub effect: Effect,
     pub started: Tick,
     /// [`NEVER`](crate::schedule::NEVER) while it runs.
     pub ended: Tick,
-    /// The first step for which `load` must be read again.
+    /// The first step for which `effect` must be read again.
     pub stale_at: u64,
     /// `None` once it has ended.
     pub scope: Option<ScopeId>,
     /// Its neighbours in that scope.
     pub earlier: Option<ActionId>,
     pub later: Option<ActionId>,
+}
+
+impl Action {
+    #[inline]
+    pub fn body(&self) -> Option<BodyId> {
+        self.subject.map(|subject| subject.body)
+    }
+
+    /// Whether the body that it acts on has been removed.
+    #[inline]
+    pub fn is_orphan(&self, world: &dyn World) -> bool {
+        self.body().is_some_and(|body| !world.contains(body))
+    }
 }
 
 /// An action that ends stays until the step is over, for the part of the step that it covered.

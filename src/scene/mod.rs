@@ -5,6 +5,7 @@ mod collect;
 pub mod inputs;
 pub mod made;
 mod memory;
+pub mod movers;
 mod outbox;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,7 +14,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-pub use actions::{Action, ActionId, Actions, Subject};
+pub use actions::{Action, ActionId, Actions, Effect, Subject};
 pub use made::{Birth, Made};
 pub use memory::{Keeper, Memories, Remembered};
 pub use outbox::{Emitted, Incident, Outbox};
@@ -28,6 +29,7 @@ pub struct Scene {
     pub schedule: Schedule,
     pub actions: Actions,
     pub memories: Memories,
+    pub movers: movers::Movers,
     pub globals: Vec<Option<Value>>,
     pub inputs: inputs::Inputs,
     pub made: Made,
@@ -96,6 +98,7 @@ impl Scene {
         self.schedule.bytes()
             + self.actions.bytes()
             + self.memories.bytes()
+            + self.movers.bytes()
             + self.inputs.bytes()
             + self.outbox.output.len()
     }
@@ -105,6 +108,7 @@ impl Scene {
         self.schedule.trace(keep);
         self.actions.trace(keep);
         self.memories.trace(keep);
+        self.movers.trace(keep);
         self.outbox.trace(keep);
         let values = self.globals.iter().flatten().chain(self.params.values()).chain(&self.kept).copied();
         let code = self.deferred.iter().map(|(_, cleanup)| Value::Function(cleanup.code));

@@ -174,7 +174,7 @@ fn one_or_many<T>(heap: &Heap, arg: Arg, convert: impl Fn(Arg) -> Result<T>) -> 
     }
 }
 
-fn color(heap: &Heap, arg: Arg) -> Result<DVec3> {
+pub(super) fn color(heap: &Heap, arg: Arg) -> Result<DVec3> {
     let ways = "write a keyword such as `:red`, \"#ff8000\", or [1 0.5 0]";
     let code = match arg.value {
         Value::Vec3(_) => return arg.finite_vec3(),

@@ -8,6 +8,7 @@ use crate::lang::heap::Heap;
 use crate::lang::value::{Closure, GlobalId, Value, WordId};
 use crate::lang::vm::{Environment, Site, Vm};
 use crate::lang::word::{Kind, Word};
+use crate::scene::Effect;
 use crate::schedule::Freedom;
 
 /// Ctrl-C stops only code that has run this long in one turn, and so spares its neighbours.
@@ -39,9 +40,15 @@ impl Environment for Cx<'_> {
     fn call(&mut self, word: WordId, args: &Args) -> Result<Option<Value>> {
         match self.runs[usize::from(word.0)] {
             Run::World(run) if args.word.kind != Kind::Instant => run(self, args).map(Some),
-            Run::Load(run) if let Some(action) = self.action => {
-                let load = run(self, args, self.scene.actions.pool[action].subject)?;
-                self.scene.actions.pool[action].load = load;
+            Run::Load(run)
+                if let Some(action) = self.action
+                    && let Some(subject) = self.scene.actions.pool[action].subject =>
+            {
+                self.scene.actions.pool[action].effect = Effect::Load(run(self, args, subject)?);
+                Ok(Some(Value::Nil))
+            }
+            Run::Effect(run) if let Some(action) = self.action => {
+                self.scene.actions.pool[action].effect = run(self, args, action)?;
                 Ok(Some(Value::Nil))
             }
             run => self.change(run, args),
@@ -54,8 +61,10 @@ impl Environment for Cx<'_> {
     }
 
     fn start(&mut self, word: WordId, subject: Option<Arg>, arguments: Closure, _: Site) -> Result<()> {
-        self.permit(&self.library.dictionary[word])?;
-        self.request = Some(Request::Start(self.subject(subject)?, arguments));
+        let word = &self.library.dictionary[word];
+        self.permit(word)?;
+        let subject = word.has_subject().then(|| self.subject(subject)).transpose()?;
+        self.request = Some(Request::Start(subject, arguments));
         Ok(())
     }
 
@@ -98,7 +107,7 @@ impl Cx<'_> {
         let request = match run {
             Run::World(run) => Request::Continue(run(self, args)?),
             Run::Request(run) => run(self, args)?,
-            Run::Load(_) | Run::Elsewhere => {
+            Run::Load(_) | Run::Effect(_) | Run::Elsewhere => {
                 return Err(Fault::new(format!("`{}` must be called by name", args.word.name)));
             }
         };

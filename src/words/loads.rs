@@ -1,10 +1,9 @@
 //! Forces, torques, motors, servos and impulses.
 
-use std::f64::consts::TAU;
-
 use super::frames::{self, Basis, physical};
 use super::prelude::*;
 use super::refusals::unsupported;
+use super::springs::spring;
 use crate::lang::sort::Frame;
 use crate::lang::units::Dimension;
 use crate::physics::{Approach, Axis, BodyId, Load};
@@ -77,8 +76,7 @@ pub(super) fn declare(words: &mut Chapter) {
             .option(
                 "spring",
                 Sort::ANY,
-                "`{:response T :ratio ζ}`: it moves as a spring of period T and damping ratio ζ, by default 0.35 s \
-                 and 0.85. Without one, its error dies away at 20 per second.",
+                "A spring, along whose curve it moves. Without one, its error dies away at 20 per second.",
             )
             .doc(
                 "Holds the body's own joint at an angle, any number of turns away, or a slider at a travel. A joint \
@@ -180,7 +178,7 @@ fn load_axis(cx: &mut Cx, args: &Args, arg: Arg, body: BodyId) -> Result<DVec3> 
 }
 
 /// A limit or a gain: zero or more, and endless if left out.
-fn bound(args: &Args, name: &str) -> Result<f64> {
+pub(super) fn bound(args: &Args, name: &str) -> Result<f64> {
     let read = |arg: Arg| if arg.number()? == f64::INFINITY { Ok(f64::INFINITY) } else { arg.non_negative() };
     Ok(args.read(name, read)?.unwrap_or(f64::INFINITY))
 }
@@ -225,18 +223,6 @@ fn servo(cx: &mut Cx, args: &Args, subject: Subject) -> Result<Load> {
 }
 
 fn approach(heap: &Heap, arg: Arg) -> Result<Approach> {
-    let way = "write one such as {:response 0.35s :ratio 0.85}";
-    let (mut response, mut ratio) = (0.35, 0.85);
-    for (key, value) in heap.entries(arg.value).ok_or_else(|| arg.mismatch("a map").hint(way))? {
-        if arg
-            .part(key)
-            .choice(heap, &[("response", true), ("ratio", false)])
-            .map_err(|fault| fault.hint(way))?
-        {
-            response = arg.part(value).positive().map_err(|fault| fault.hint(way))?;
-        } else {
-            ratio = arg.part(value).non_negative().map_err(|fault| fault.hint(way))?;
-        }
-    }
-    Ok(Approach { omega: (TAU / response).min(1e9) as f32, ratio: ratio.min(1e9) as f32 })
+    let spring = spring(heap, arg)?;
+    Ok(Approach { omega: spring.omega0().min(1e9) as f32, ratio: spring.ratio().min(1e9) as f32 })
 }

@@ -16,6 +16,7 @@ mod loads;
 mod lookup;
 mod maths;
 mod memory;
+mod moving;
 mod numeric;
 mod profiles;
 mod programs;
@@ -52,7 +53,7 @@ use crate::lang::value::Value;
 use crate::lang::word::{Dictionary, Kind, Native, PureFn, Word};
 use crate::lang::{primitives, syntax};
 use crate::physics::Load;
-use crate::scene::Subject;
+use crate::scene::{ActionId, Effect, Subject};
 
 type Declare = fn(&mut Chapter);
 
@@ -67,6 +68,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = &[
     ("Scene", &[settings::declare, bodies::declare, shapes::declare, frames::declare]),
     ("Joints", &[joints::declare]),
     ("Loads", &[loads::declare]),
+    ("Moving", &[moving::declare]),
     ("Sensors", &[sensors::declare]),
     ("Inputs", &[inputs::declare]),
     ("Springs", &[springs::declare, easings::declare]),
@@ -79,6 +81,7 @@ const STANDARD_LIBRARY: &[(&str, &str, &str)] = &[
     ("stdlib/control.jnc", "Core", include_str!("../../stdlib/control.jnc")),
     ("stdlib/sequences.jnc", "Data", include_str!("../../stdlib/sequences.jnc")),
     ("stdlib/time.jnc", "Time", include_str!("../../stdlib/time.jnc")),
+    ("stdlib/moving.jnc", "Moving", include_str!("../../stdlib/moving.jnc")),
     ("stdlib/testing.jnc", "Tests", include_str!("../../stdlib/testing.jnc")),
 ];
 
@@ -113,6 +116,7 @@ mod prelude {
 
 type WorldFn = fn(&mut Cx, &Args) -> Result<Value>;
 type LoadFn = fn(&mut Cx, &Args, Subject) -> Result<Load>;
+type EffectFn = fn(&mut Cx, &Args, ActionId) -> Result<Effect>;
 type RequestFn = fn(&mut Cx, &Args) -> Result<Request>;
 
 /// What a word does when it needs more than the heap.
@@ -122,6 +126,7 @@ enum Run {
     Elsewhere,
     World(WorldFn),
     Load(LoadFn),
+    Effect(EffectFn),
     Request(RequestFn),
 }
 
@@ -158,6 +163,11 @@ impl Chapter {
     /// An action. `run` is called when it starts and in each later step, without the subject in `args`.
     fn load(&mut self, word: Word, run: LoadFn) {
         self.add(word, Run::Load(run));
+    }
+
+    /// Any other action, called in the same way. It has a subject only if its word declares one.
+    fn effect(&mut self, word: Word, run: EffectFn) {
+        self.add(word, Run::Effect(run));
     }
 
     /// A word that asks the scheduler for something.

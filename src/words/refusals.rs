@@ -12,7 +12,7 @@ pub(super) fn figure(number: f64) -> String {
 
 /// The error of a word that this world does not support.
 pub(super) fn unsupported(args: &Args) -> Fault {
-    Fault::new(format!("this world does not support `{}`", args.word.name))
+    Fault::new(format!("this world does not support `{}`", args.word.shown_name()))
         .hint("the bodies here belong to the host program")
 }
 
@@ -23,7 +23,7 @@ pub(crate) fn refusal(args: &Args, Invalid { field, problem }: Invalid) -> Fault
         (0..args.values().len()).find(|&index| args.word.param_at(index).is_some_and(|p| p.name == field));
     let arg = option.or(param.map(|index| args.at(index)));
     let what = match (option, args.word.option_index(field)) {
-        (None, None) => format!("the {field} of `{}`", args.word.name),
+        (None, None) => format!("the {field} of `{}`", args.word.shown_name()),
         _ => format!("`:{field}`"),
     };
     let units = "plain numbers are in metres, kilograms and seconds";

@@ -16,7 +16,7 @@ pub enum Request {
     /// The same, and run the word's forms in it.
     Enter(ScopeKind, Option<Tick>),
     Bind(BodyId),
-    Start(Subject, Closure),
+    Start(Option<Subject>, Closure),
     Stand(Standing),
     Defer(Closure),
     /// With the program's name, if it has one.

@@ -4,6 +4,7 @@
 use super::Cx;
 use crate::lang::value::Value;
 use crate::physics::{Load, fits};
+use crate::scene::Effect;
 
 pub const POSITION: u8 = 0;
 pub const HEIGHT: u8 = 1;
@@ -22,7 +23,7 @@ impl Cx<'_> {
             FORCE => {
                 let Value::Vec3(force) = *value else { return None };
                 let action = &mut self.scene.actions.pool[self.action.filter(|_| fits(force))?];
-                action.load = Load::Wrench { force, torque: Default::default() };
+                action.effect = Effect::Load(Load::Wrench { force, torque: Default::default() });
                 // A plain force does not turn with its body, so steady arguments give a steady load.
                 if self.library.code[action.arguments.function].is_steady {
                     action.stale_at = u64::MAX;

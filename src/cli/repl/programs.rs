@@ -162,8 +162,10 @@ fn phrase(state: &State) -> String {
         State::Watching { is_on: false } => "waits to switch on".into(),
         State::Recording(name) => format!("records \"{name}\""),
         State::EachStep => "runs each step".into(),
-        State::Acting { body, holds: true } => format!("holds, driving \"{body}\""),
-        State::Acting { body, holds: false } => format!("drives \"{body}\""),
+        State::Acting { body: Some(body), holds: true } => format!("holds, driving \"{body}\""),
+        State::Acting { body: Some(body), holds: false } => format!("drives \"{body}\""),
+        State::Acting { body: None, holds: true } => "holds an action".to_owned(),
+        State::Acting { body: None, holds: false } => "runs an action".to_owned(),
     }
 }
 

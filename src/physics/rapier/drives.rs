@@ -260,9 +260,7 @@ impl RapierWorld {
                 }
             }
         }
-        self.rigid_mut(body).set_linvel(velocity.as_vec3(), true);
-        self.rigid_mut(body).set_angvel(spin.as_vec3(), true);
-        self.catch_up(body);
+        self.set_velocities(body, velocity, spin);
     }
 
     fn release(&mut self, drive: &Drive, engaged: &[Drive]) {

@@ -5,6 +5,7 @@ mod contacts;
 mod drives;
 mod engine;
 mod filter;
+mod guides;
 mod interface;
 mod joint_load;
 mod joint_step;
@@ -19,10 +20,14 @@ mod tests;
 
 use glam::DVec3;
 
+pub use self::guides::Pull;
+pub use self::motion::{rotation_by, turn_of};
+
 use self::bodies::Body;
 use self::contacts::Touches;
 use self::drives::Drives;
 use self::engine::Engine;
+use self::guides::Guides;
 use self::joints::Joint;
 use self::motion::Motion;
 use self::points::Point;
@@ -43,6 +48,7 @@ pub struct RapierWorld {
     layers: Vec<String>,
     touches: Touches,
     drives: Drives,
+    guides: Guides,
     gravity: DVec3,
     substeps: u32,
     /// The length of the last step.
@@ -76,6 +82,7 @@ impl Default for RapierWorld {
             layers: vec!["default".into()],
             touches: Touches::default(),
             drives: Drives::default(),
+            guides: Guides::new(),
             gravity: DVec3::new(0.0, -9.81, 0.0),
             substeps: 4,
             dt: 1.0 / 120.0,

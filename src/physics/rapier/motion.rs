@@ -131,7 +131,7 @@ impl Motion {
 }
 
 /// The rotation vector of `change` that is nearest to `expected`.
-fn turn_of(change: DQuat, expected: DVec3) -> DVec3 {
+pub fn turn_of(change: DQuat, expected: DVec3) -> DVec3 {
     let size = expected.length();
     if size > 1.0 {
         let axis = expected / size;
@@ -148,7 +148,7 @@ pub(super) fn nearest_branch(angle: f64, near: f64) -> f64 {
 }
 
 /// The rotation by the length of `turn` about its direction.
-pub(super) fn rotation_by(turn: DVec3) -> DQuat {
+pub fn rotation_by(turn: DVec3) -> DQuat {
     let (sine, cosine) = libm::sincos(turn.length() / 2.0);
     let part = turn.normalize_or_zero() * sine;
     DQuat::from_xyzw(part.x, part.y, part.z, cosine)

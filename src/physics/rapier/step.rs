@@ -33,6 +33,9 @@ impl RapierWorld {
             self.weigh_mechanisms();
         }
         self.engage_drives();
+        if !self.guides.is_empty() {
+            self.launch_guided();
+        }
         self.hand_over_loads(report);
         let motions = &self.motions;
         self.awake.retain(|&body| motions[body.index as usize].id == Some(body));
@@ -58,6 +61,7 @@ impl RapierWorld {
         world.step_with_events(&Filter { bodies: &self.bodies, motions: &self.motions, dt: dt as f32 }, &());
 
         self.follow_bodies(report);
+        self.land_guided();
         self.follow_joints();
         self.credit_drives();
         if !self.awake.is_empty() || !self.placed.is_empty() {

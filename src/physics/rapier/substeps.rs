@@ -1,6 +1,7 @@
 //! How finely each island's step is cut, and how far fast bodies look ahead.
 
 use super::RapierWorld;
+use super::motion::Motion;
 use crate::physics::{BodyId, JointId, JointSpring, World};
 
 /// A substep of length h turns a body by 2·atan(ωh/2), which is short of ωh by a part (ωh)²/12.
@@ -20,6 +21,16 @@ const MOST_PASSES: f64 = 16_384.0;
 /// What it gives under the load goes as the ratio times the square of the substep.
 pub(super) fn multiple_for_mass_ratio(ratio: f64) -> f32 {
     (ratio / 10.0).sqrt() as f32
+}
+
+impl Motion {
+    /// The substeps that it needs for itself in a step of `dt`, where the world takes `base`.
+    #[inline]
+    pub fn coming_substeps(&self, base: u32, dt: f32) -> u32 {
+        let turn = self.spin.length() * dt / if self.jointed { JOINTED_TURN } else { FREE_TURN };
+        let wanted = self.substeps.wanted.max(turn).max(self.substeps.for_masses * base as f32);
+        next_count(base, self.substeps.count, wanted)
+    }
 }
 
 impl RapierWorld {
@@ -77,12 +88,9 @@ impl RapierWorld {
         for place in 0..self.awake.len() {
             let body = self.awake[place];
             let motion = &mut self.motions[body.index as usize];
-            let turn = motion.spin.length() * dt / if motion.jointed { JOINTED_TURN } else { FREE_TURN };
-            let substeps = &mut motion.substeps;
-            let wanted =
-                std::mem::take(&mut substeps.wanted).max(turn).max(substeps.for_masses * base as f32);
-            substeps.count = next_count(base, substeps.count, wanted);
-            let elevated = substeps.count > base;
+            motion.substeps.count = motion.coming_substeps(base, dt);
+            motion.substeps.wanted = 0.0;
+            let elevated = motion.substeps.count > base;
             if motion.lookahead > 0.0 || motion.velocity.length() * dt > motion.safe_travel {
                 self.look_ahead(body);
             }

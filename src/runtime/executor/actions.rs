@@ -5,9 +5,9 @@ use super::Executor;
 use crate::lang::diagnostic::Severity;
 use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::value::{Closure, Value};
-use crate::physics::Load;
-use crate::scene::{Action, ActionId, Keeper, Subject};
-use crate::schedule::{Failure, Freedom, Id, NEVER, ScopeId, TaskId};
+use crate::scene::movers::{Channel, Property};
+use crate::scene::{Action, ActionId, Effect, Keeper, Subject};
+use crate::schedule::{Failure, Freedom, Id, NEVER, ScopeId, TaskId, Tick};
 use crate::words::{Here, Memory};
 
 /// How many of a scope's actions are looked through for an earlier start of the same one.
@@ -17,7 +17,7 @@ impl Executor<'_> {
     pub(super) fn start_action(
         &mut self,
         task: TaskId,
-        subject: Subject,
+        subject: Option<Subject>,
         arguments: Closure,
     ) -> Result<Option<Value>> {
         let (scope, here) = (self.scope_of(task), self.cx.here);
@@ -27,7 +27,7 @@ impl Executor<'_> {
             arguments,
             subject,
             target: here.target,
-            load: Load::Wrench { force: Default::default(), torque: Default::default() },
+            effect: Effect::Nothing,
             started: here.time,
             ended: NEVER,
             stale_at: 0,
@@ -44,7 +44,7 @@ impl Executor<'_> {
         Ok(Some(Value::Nil))
     }
 
-    fn warn_of_pile(&mut self, task: TaskId, scope: ScopeId, subject: Subject, arguments: Closure) {
+    fn warn_of_pile(&mut self, task: TaskId, scope: ScopeId, subject: Option<Subject>, arguments: Closure) {
         let (scene, now) = (&*self.cx.scene, self.cx.here.time);
         let is_same = |action: &Action| {
             action.arguments.function == arguments.function
@@ -74,10 +74,23 @@ impl Executor<'_> {
         };
         let arguments = action.arguments;
         self.cx.action = Some(id);
-        self.read(here, arguments).map(drop).inspect_err(|_| {
-            let scene = &mut *self.cx.scene;
-            scene.actions.end(id, 0, &mut scene.schedule.scopes);
-        })
+        self.read(here, arguments).map(drop).inspect_err(|_| self.end_action(id, 0))
+    }
+
+    /// What it moves is brought up to `at` and let go now, so that the forms after it start from there.
+    fn end_action(&mut self, id: ActionId, at: Tick) {
+        let scene = &mut *self.cx.scene;
+        scene.actions.end(id, at, &mut scene.schedule.scopes);
+        let effect = scene.actions.pool[id].effect;
+        let (movers, mut stage) = self.cx.movers();
+        let mut release = |channel| movers.release(&mut stage, channel, id, at);
+        match effect {
+            Effect::MoveVariable(variable) => release(Channel::Variable(variable)),
+            Effect::MoveBody(body) => {
+                Property::ALL.into_iter().for_each(|part| release(Channel::Body(body, part)))
+            }
+            Effect::Nothing | Effect::Load(_) => {}
+        }
     }
 
     /// Ends the actions of a scope that is about to go. Those that covered part of this step are read first.
@@ -87,14 +100,13 @@ impl Executor<'_> {
             let action = &self.cx.scene.actions.pool[id];
             let is_due = action.stale_at <= clock.step && clock.now > clock.start;
             if is_due
-                && self.cx.world.contains(action.subject.body)
+                && !action.is_orphan(self.cx.world)
                 && let Err(fault) = self.read_action(id, None)
                 && !matches!(fault.kind, FaultKind::TargetGone)
             {
                 outcome = Err(self.action_failure(id, scope, fault));
             }
-            let scene = &mut *self.cx.scene;
-            scene.actions.end(id, clock.now, &mut scene.schedule.scopes);
+            self.end_action(id, clock.now);
         }
         outcome
     }
@@ -111,7 +123,7 @@ impl Executor<'_> {
             let id = self.cx.scene.actions.order[index];
             let action = &self.cx.scene.actions.pool[id];
             let Some(scope) = action.scope else { continue };
-            let fault = if !self.cx.world.contains(action.subject.body) {
+            let fault = if action.is_orphan(self.cx.world) {
                 None
             } else if action.stale_at > step {
                 continue;
@@ -129,8 +141,7 @@ impl Executor<'_> {
     /// Without a fault, the action's body or its target has gone, and it ends quietly.
     #[cold]
     pub(super) fn abort_action(&mut self, id: ActionId, scope: ScopeId, fault: Option<Fault>) {
-        let scene = &mut *self.cx.scene;
-        scene.actions.end(id, 0, &mut scene.schedule.scopes);
+        self.end_action(id, 0);
         match fault {
             Some(fault) => {
                 let failure = self.action_failure(id, scope, fault);
@@ -141,15 +152,21 @@ impl Executor<'_> {
         self.drain();
     }
 
-    /// Hands the loads to the world in starting order, and forgets the actions that have ended.
+    /// Applies the effects in starting order, and forgets the actions that have ended.
     pub(super) fn apply_actions(&mut self) {
         let (scene, world) = (&mut *self.cx.scene, &mut *self.cx.world);
         let (pool, clock) = (&mut scene.actions.pool, scene.schedule.clock);
         scene.actions.order.retain(|id| {
             let action = &pool[*id];
             let (share, is_running) = (clock.share(action.started, action.ended), action.scope.is_some());
-            if share > 0.0 && (is_running || world.contains(action.subject.body)) {
-                world.apply(action.subject.body, &action.load, share);
+            if share > 0.0 && (is_running || !action.is_orphan(world)) {
+                match (&action.effect, action.body()) {
+                    (Effect::Load(load), Some(body)) => world.apply(body, load, share),
+                    (
+                        Effect::Load(_) | Effect::Nothing | Effect::MoveVariable(_) | Effect::MoveBody(_),
+                        _,
+                    ) => {}
+                }
             }
             if !is_running {
                 pool.remove(*id);
@@ -157,5 +174,9 @@ impl Executor<'_> {
             }
             is_running
         });
+        if !self.cx.scene.movers.is_empty() {
+            let (movers, mut stage) = self.cx.movers();
+            movers.finish_step(&mut stage);
+        }
     }
 }

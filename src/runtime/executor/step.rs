@@ -81,7 +81,7 @@ impl Executor<'_> {
             for index in 0..self.cx.scene.actions.order.len() {
                 let id = self.cx.scene.actions.order[index];
                 let action = &self.cx.scene.actions.pool[id];
-                if let Some(scope) = action.scope.filter(|_| !self.cx.world.contains(action.subject.body)) {
+                if let Some(scope) = action.scope.filter(|_| action.is_orphan(self.cx.world)) {
                     self.abort_action(id, scope, None);
                 }
             }

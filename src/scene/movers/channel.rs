@@ -1,0 +1,121 @@
+//! The places that hold what is moved: variables, and the properties of bodies.
+
+use glam::DVec3;
+
+use super::Quantity;
+use crate::lang::heap::Heap;
+use crate::lang::value::{Value, Variable};
+use crate::physics::{BodyId, BodyKind, LARGEST, World};
+use crate::schedule::Clock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Property {
+    Position,
+    Rotation,
+    Scale,
+    Color,
+    Opacity,
+}
+
+impl Property {
+    pub const ALL: [Self; 5] = [Self::Position, Self::Rotation, Self::Scale, Self::Color, Self::Opacity];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Channel {
+    Variable(Variable),
+    Body(BodyId, Property),
+}
+
+impl Channel {
+    /// The body, if this is its position or rotation, which only a step of the world may change.
+    pub fn posed(self) -> Option<BodyId> {
+        match self {
+            Self::Body(body, Property::Position | Property::Rotation) => Some(body),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_rotation(self) -> bool {
+        matches!(self, Self::Body(_, Property::Rotation))
+    }
+}
+
+/// All that holds a channel, and the time.
+pub struct Stage<'a> {
+    pub heap: &'a mut Heap,
+    pub globals: &'a mut [Option<Value>],
+    pub world: &'a mut dyn World,
+    pub clock: Clock,
+}
+
+impl Stage<'_> {
+    /// `None` if it has gone, or holds nothing that can be moved.
+    pub fn get(&self, channel: Channel) -> Option<Quantity> {
+        let (body, property) = match channel {
+            Channel::Variable(Variable::Cell(cell)) => {
+                return Quantity::read(self.heap, self.heap.cell(cell));
+            }
+            Channel::Variable(Variable::Global(id)) => {
+                return Quantity::read(self.heap, (*self.globals.get(id.0 as usize)?)?);
+            }
+            Channel::Body(body, property) => (body, property),
+        };
+        let world = self.world.rapier().filter(|world| world.contains(body))?;
+        Some(match property {
+            Property::Position => Quantity::Three(world.position(body)),
+            Property::Rotation => Quantity::Rotation(world.rotation(body)),
+            Property::Scale => Quantity::Three(world.settings(body).look.scale),
+            Property::Color => Quantity::Three(world.settings(body).look.color?),
+            Property::Opacity => Quantity::Number(world.settings(body).look.opacity),
+        })
+    }
+
+    /// Sets a variable or a look. An easing may overshoot, so a look is kept in its range.
+    pub fn set(&mut self, channel: Channel, to: &Quantity) {
+        match channel {
+            Channel::Variable(Variable::Cell(cell)) => {
+                let value = to.to_value(self.heap);
+                self.heap.set_cell(cell, value);
+            }
+            Channel::Variable(Variable::Global(id)) => {
+                self.globals[id.0 as usize] = Some(to.to_value(self.heap))
+            }
+            Channel::Body(body, property) => {
+                let Some(world) = self.world.rapier_mut() else { return };
+                let mut look = world.settings(body).look;
+                match property {
+                    Property::Scale => look.scale = to.vector().clamp(DVec3::ZERO, DVec3::splat(LARGEST)),
+                    Property::Color => look.color = Some(to.vector().clamp(DVec3::ZERO, DVec3::ONE)),
+                    Property::Opacity => look.opacity = to.parts()[0].clamp(0.0, 1.0),
+                    Property::Position | Property::Rotation => {}
+                }
+                world.set_look(body, look);
+            }
+        }
+    }
+
+    /// The body whose pose this is, if it is of that kind.
+    pub(super) fn posed(&self, channel: Channel, kind: BodyKind) -> Option<BodyId> {
+        let world = self.world.rapier()?;
+        channel.posed().filter(|&body| world.contains(body) && world.kind(body) == kind)
+    }
+
+    /// How fast a channel that holds `value` changes when nothing moves it.
+    pub(super) fn drift(&self, channel: Channel, value: &Quantity) -> Quantity {
+        match channel.posed() {
+            Some(body) if channel.is_rotation() => Quantity::Three(self.world.angular_velocity(body)),
+            Some(body) => Quantity::Three(self.world.velocity(body)),
+            None => value.at_rest(),
+        }
+    }
+
+    /// Stops a body's travel or its turning, whichever the channel is.
+    pub(super) fn stop(&mut self, channel: Channel, body: BodyId) {
+        let Some(world) = self.world.rapier_mut() else { return };
+        match channel.is_rotation() {
+            true => world.set_velocities(body, world.velocity(body), DVec3::ZERO),
+            false => world.set_velocities(body, DVec3::ZERO, world.angular_velocity(body)),
+        }
+    }
+}

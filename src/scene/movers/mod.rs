@@ -1,0 +1,95 @@
+//! The variables and bodies that actions are moving.
+//!
+//! Each has its own time within a step. It is brought up to date whenever an action takes it or lets it go,
+//! so one move starts exactly where and when the last ended, and a velocity outlives the action that gave it.
+
+mod channel;
+mod mover;
+mod quantity;
+
+use std::hash::Hasher;
+
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+use rustc_hash::FxBuildHasher;
+
+pub use channel::{Channel, Property, Stage};
+pub use mover::Aim;
+pub use quantity::Quantity;
+
+use self::mover::Mover;
+use super::ActionId;
+use crate::lang::value::Value;
+use crate::schedule::Tick;
+
+#[derive(Clone, Debug, Default)]
+pub struct Movers(IndexMap<Channel, Mover, FxBuildHasher>);
+
+impl Movers {
+    fn of(&mut self, stage: &Stage, channel: Channel) -> Option<&mut Mover> {
+        Some(match self.0.entry(channel) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(Mover::new(stage, channel)?),
+        })
+    }
+
+    /// What a channel holds at `now`, a time in this step.
+    pub fn value(&mut self, stage: &mut Stage, channel: Channel, now: Tick) -> Option<Quantity> {
+        let mover = self.of(stage, channel)?;
+        mover.advance(stage, now)?;
+        Some(mover.value().clone())
+    }
+
+    /// Of several actions on one channel the newest holds, and an older resumes when it ends.
+    pub fn hold(&mut self, stage: &mut Stage, channel: Channel, action: ActionId, aim: Aim, now: Tick) {
+        if let Some(mover) = self.of(stage, channel) {
+            mover.hold(stage, action, aim, now);
+        }
+    }
+
+    pub fn release(&mut self, stage: &mut Stage, channel: Channel, action: ActionId, now: Tick) {
+        if let Some(mover) = self.0.get_mut(&channel) {
+            mover.release(stage, action, now);
+        }
+    }
+
+    /// Moves everything to the step's end, and forgets what nothing holds.
+    pub fn finish_step(&mut self, stage: &mut Stage) {
+        self.0.retain(|_, mover| {
+            mover.finish_step(stage);
+            mover.is_held()
+        });
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn are_settled(&self) -> bool {
+        self.0.values().all(|mover| mover.is_settled() || !mover.is_held())
+    }
+
+    /// Whether they keep some body awake.
+    pub fn hold_a_body(&self) -> bool {
+        self.0.keys().any(|channel| channel.posed().is_some())
+    }
+
+    pub fn hash_state(&self, hasher: &mut dyn Hasher) {
+        for part in self.0.values().flat_map(|mover| mover.velocity.parts()) {
+            hasher.write(&(part + 0.0).to_le_bytes());
+        }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.0.len() * 2 * size_of::<Mover>()
+    }
+
+    pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
+        for channel in self.0.keys() {
+            if let Channel::Variable(variable) = channel {
+                keep(Value::Variable(*variable));
+            }
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! One channel on its way through time.
+
+use glam::DVec3;
+
+use super::{Channel, Quantity, Stage};
+use crate::motion::Spring;
+use crate::physics::{BodyId, BodyKind, Pull};
+use crate::scene::ActionId;
+use crate::schedule::{Tick, seconds};
+
+/// How briskly, in rad/s, a dynamic body is drawn back to its track.
+const TRACKING: f64 = 40.0;
+/// An error above this, in metres or radians, draws it no harder, so it is not forced through what blocks it.
+const WIDEST_ERROR: f64 = 0.1;
+/// What stays within a span for this many seconds has settled.
+const SETTLING: f64 = 0.5;
+/// That span: for a pose it is just above the trembling that the solver leaves.
+const POSE_SPAN: f64 = 5e-5;
+const VARIABLE_SPAN: f64 = 1e-6;
+
+/// What an action asks of a channel in one step.
+#[derive(Clone, Debug)]
+pub enum Aim {
+    /// Spring towards `goal`, with a force or torque of at most `most`.
+    Spring { goal: Quantity, spring: Spring, most: f64 },
+    /// Go evenly to `goal`, so as to be there at `by`, which is not after the step's end.
+    Glide { goal: Quantity, by: Tick, is_last: bool },
+}
+
+impl Aim {
+    fn goal(&self) -> &Quantity {
+        let (Self::Spring { goal, .. } | Self::Glide { goal, .. }) = self;
+        goal
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Holder {
+    action: ActionId,
+    aim: Aim,
+    /// Where a glide was when it took this aim, and its velocity until then. A dynamic body may be elsewhere.
+    mark: Quantity,
+    pace: DVec3,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Mover {
+    channel: Channel,
+    /// The time of `value` and `velocity`. Within a step, a kinematic body is here ahead of the world's.
+    at: Tick,
+    value: Quantity,
+    pub velocity: Quantity,
+    /// What the channel held when last seen. If it holds something else, a script or the world has moved it.
+    seen: Quantity,
+    /// In starting order. The last holds.
+    holders: Vec<Holder>,
+    /// What it has stayed near, and since when.
+    still: (Quantity, Tick),
+}
+
+impl Mover {
+    pub fn new(stage: &Stage, channel: Channel) -> Option<Self> {
+        let (value, at) = (stage.get(channel)?, stage.clock.start);
+        let (velocity, seen, still) = (stage.drift(channel, &value), value.clone(), (value.clone(), at));
+        Some(Self { channel, at, value, velocity, seen, holders: Vec::new(), still })
+    }
+
+    pub fn value(&self) -> &Quantity {
+        &self.value
+    }
+
+    pub fn is_held(&self) -> bool {
+        !self.holders.is_empty()
+    }
+
+    pub fn is_settled(&self) -> bool {
+        seconds(self.at.saturating_sub(self.still.1)) >= SETTLING
+    }
+
+    /// Gives an action its aim for this step. One that is new takes over at `now`.
+    pub fn hold(&mut self, stage: &mut Stage, action: ActionId, aim: Aim, now: Tick) {
+        if let Some(holder) = self.holders.iter_mut().find(|holder| holder.action == action) {
+            let (Aim::Spring { goal, .. } | Aim::Glide { goal, .. }) =
+                std::mem::replace(&mut holder.aim, aim);
+            holder.mark = goal;
+            return;
+        }
+        self.advance(stage, now);
+        self.still.1 = now;
+        let pace = stage.drift(self.channel, &self.value).vector();
+        self.holders.push(Holder { action, aim, mark: self.value.clone(), pace });
+    }
+
+    /// Lets go at `now`. A spring's velocity is kept for one that takes over at this instant.
+    pub fn release(&mut self, stage: &mut Stage, action: ActionId, now: Tick) {
+        let Some(index) = self.holders.iter().position(|holder| holder.action == action) else { return };
+        if index + 1 == self.holders.len() {
+            self.advance(stage, now);
+        }
+        let aim = self.holders.remove(index).aim;
+        if self.is_held() {
+            return;
+        }
+        if let Aim::Glide { .. } = aim {
+            self.velocity = self.value.at_rest();
+        }
+        let has_arrived = matches!(aim, Aim::Glide { by, is_last: true, .. } if now >= by);
+        let dynamic = stage.posed(self.channel, BodyKind::Dynamic).filter(|_| has_arrived);
+        if let Some(body) = stage.posed(self.channel, BodyKind::Kinematic).or(dynamic) {
+            stage.stop(self.channel, body);
+        }
+    }
+
+    /// Moves on to `to`, a time in this step. Gives `None` if the channel has gone.
+    pub fn advance(&mut self, stage: &mut Stage, to: Tick) -> Option<()> {
+        let from = self.at;
+        self.at = to.max(from);
+        let held = stage.get(self.channel)?;
+        if held != self.seen {
+            if !held.has_shape_of(&self.seen) {
+                (self.velocity, self.still) = (held.at_rest(), (held.clone(), from));
+            }
+            (self.value, self.seen) = (held.clone(), held);
+        }
+        if to <= from {
+            return Some(());
+        }
+        if let Some(body) = stage.posed(self.channel, BodyKind::Dynamic) {
+            self.velocity = stage.drift(self.channel, &self.value);
+            return self.pull(stage, body, from, to);
+        }
+        self.travel(stage, from, to);
+        if self.channel.posed().is_none() && self.is_held() {
+            stage.set(self.channel, &self.value);
+            self.seen.clone_from(&self.value);
+        }
+        Some(())
+    }
+
+    fn travel(&mut self, stage: &Stage, from: Tick, to: Tick) {
+        let (time, rest) = (seconds(to - from), self.value.at_rest());
+        // A variable that has been given another shape is left alone, until its action is read and fails.
+        match self.holders.last().map(|holder| &holder.aim).filter(|aim| aim.goal().has_shape_of(&self.value))
+        {
+            Some(Aim::Spring { goal, spring, .. }) => {
+                let ([[a, b], [c, d]], error) = (spring.propagator(time), self.value.minus(goal));
+                self.value = goal.plus(&error.mix(a, &self.velocity, b), 1.0);
+                self.velocity = error.mix(c, &self.velocity, d);
+            }
+            Some(&Aim::Glide { ref goal, by, is_last }) if by > from => {
+                let pace = rest.plus(&goal.minus(&self.value), seconds(by - from).recip());
+                self.value = self.value.towards(goal, (to.min(by) - from) as f64 / (by - from) as f64);
+                self.velocity = if is_last && to >= by { rest } else { pace };
+            }
+            Some(Aim::Glide { .. }) => {}
+            None => {
+                self.velocity = stage.drift(self.channel, &self.value);
+                self.value = self.value.plus(&self.velocity, time);
+            }
+        }
+    }
+
+    /// Loads a dynamic body for the part of the step between two times.
+    fn pull(&mut self, stage: &mut Stage, body: BodyId, from: Tick, to: Tick) -> Option<()> {
+        let Some(holder) = self.holders.last_mut() else { return Some(()) };
+        let coast = Pull {
+            error: DVec3::ZERO,
+            mark_velocity: DVec3::ZERO,
+            mark_acceleration: DVec3::ZERO,
+            omega: 0.0,
+            ratio: 1.0,
+            most: f64::INFINITY,
+        };
+        let pull = match holder.aim {
+            Aim::Spring { ref goal, spring, most } => {
+                let error = self.value.minus(goal).vector();
+                Pull { error, omega: spring.omega0(), ratio: spring.ratio(), most, ..coast }
+            }
+            Aim::Glide { ref goal, by, .. } if by == stage.clock.end => {
+                let time = seconds(by - from);
+                let pace = goal.minus(&holder.mark).vector() / time;
+                let before = std::mem::replace(&mut holder.pace, pace);
+                Pull {
+                    error: self.value.minus(&holder.mark).vector().clamp_length_max(WIDEST_ERROR),
+                    mark_velocity: before,
+                    mark_acceleration: (pace - before) / time,
+                    omega: TRACKING,
+                    ..coast
+                }
+            }
+            // It arrives and is stopped within this step, so it needs only holding up.
+            Aim::Glide { .. } => coast,
+        };
+        let (world, dt) = (stage.world.rapier()?, stage.clock.dt());
+        let load = match self.channel.is_rotation() {
+            true => world.pulling_torque(body, &pull, dt),
+            false => world.pulling_force(body, &pull, dt),
+        };
+        stage.world.apply(body, &load, stage.clock.share(from, to));
+        Some(())
+    }
+
+    /// Moves on to the step's end, and tells a kinematic body where that is.
+    pub fn finish_step(&mut self, stage: &mut Stage) -> Option<()> {
+        self.advance(stage, stage.clock.end)?;
+        let span = if self.channel.posed().is_some() { POSE_SPAN } else { VARIABLE_SPAN };
+        if self.value.distance(&self.still.0) > span {
+            self.still = (self.value.clone(), self.at);
+        }
+        let body = stage.posed(self.channel, BodyKind::Kinematic)?;
+        let (world, velocity) = (stage.world.rapier_mut()?, self.velocity.vector());
+        match self.value {
+            Quantity::Rotation(rotation) => world.guide_rotation(body, rotation, velocity),
+            _ => world.guide_position(body, self.value.vector(), velocity),
+        }
+        Some(())
+    }
+}
