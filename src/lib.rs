@@ -52,6 +52,7 @@ pub use motion::{Easing, Interpolation, ParameterError, Profile, Spring, SpringS
 pub use physics::Unsupported;
 #[doc(hidden)]
 pub use runtime::Harness;
+pub use runtime::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
 pub use runtime::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, Value};
 pub use runtime::{Error, MotionRuntime, Place, Problem, ProgramHandle, Report, RunOptions};
 

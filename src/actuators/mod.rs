@@ -2,5 +2,6 @@
 
 mod definition;
 pub mod read;
+pub mod run;
 
 pub use definition::*;

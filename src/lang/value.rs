@@ -99,6 +99,8 @@ pub enum HandleKind {
     Joint,
     Point,
     Program,
+    Actuator,
+    Sensor,
 }
 
 impl HandleKind {
@@ -108,6 +110,8 @@ impl HandleKind {
             Self::Joint => "joint",
             Self::Point => "point",
             Self::Program => "program",
+            Self::Actuator => "actuator",
+            Self::Sensor => "sensor",
         }
     }
 }

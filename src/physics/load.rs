@@ -31,6 +31,14 @@ pub struct Shaft {
     pub speed: f64,
 }
 
+/// What it took to drive a shaft through a step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Effort {
+    /// The torque, or on a slider the force.
+    pub size: f64,
+    pub work: f64,
+}
+
 /// The damped oscillator along which a servo approaches its goal.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Approach {

@@ -9,7 +9,7 @@ use super::invalid::{Invalid, Problem};
 /// An index and a generation.
 pub type Key = (u32, u32);
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Entry<T> {
     pub name: Arc<str>,
     /// Whether the name was given, and not made up.
@@ -19,13 +19,13 @@ pub struct Entry<T> {
     pub item: T,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 struct Slot<T> {
     generation: u32,
     entry: Option<Entry<T>>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Table<T> {
     slots: Vec<Slot<T>>,
     free: Vec<u32>,

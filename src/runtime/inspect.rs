@@ -30,6 +30,7 @@ impl MotionRuntime {
         hasher.write(&schedule.clock.start.to_le_bytes());
         hasher.write(&self.scene.seed().to_le_bytes());
         self.physics.hash_state(&mut hasher);
+        self.scene.actuators.hash_state(&mut hasher, &schedule.clock);
         self.scene.movers.hash_state(&mut hasher);
         self.scene.inputs.hash_state(&mut hasher);
         for (id, global) in
@@ -68,6 +69,7 @@ impl MotionRuntime {
         roots.all(|root| root.is_some_and(|root| schedule.is_passive(root, &only_moves)))
             && self.scene.inputs.is_quiet(&schedule.clock)
             && movers.are_settled()
+            && self.scene.actuators.is_idle(&schedule.clock)
             && (self.physics.is_still() || is_held_still())
     }
 

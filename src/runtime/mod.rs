@@ -18,6 +18,7 @@ mod world_events;
 
 pub use error::{Error, Place, Problem};
 pub use harness::Harness;
+pub use host::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
 pub use host::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, Value};
 pub use programs::{ProgramHandle, RunOptions};
 pub(crate) use records::Record;
@@ -56,6 +57,7 @@ pub struct MotionRuntime {
     /// Whether programs wait for the next step to start, since the world is lent only for that.
     is_hosted: bool,
     hosted: host::Hosted,
+    additions: host::Additions,
     frames: host::Frames,
     bench: Workbench,
 }
@@ -87,6 +89,7 @@ impl MotionRuntime {
             pending: Report::default(),
             is_hosted: false,
             hosted: Default::default(),
+            additions: Default::default(),
             frames: Default::default(),
             bench: Workbench::default(),
         }
@@ -157,7 +160,7 @@ impl MotionRuntime {
         };
         // Comparing and printing recurse as deeply as data nests.
         let stack = (128 << 10) + self.heap.meter.limits.nesting * (2 << 10);
-        let cx = Cx::new(&mut self.heap, world, &mut self.scene, &self.library, &mut files);
+        let cx = Cx::new(&mut self.heap, world, &self.additions, &mut self.scene, &self.library, &mut files);
         let mut executor = Executor::new(cx, &mut self.bench);
         let result = stacker::maybe_grow(stack, 2 * stack, || work(&mut executor));
         executor.tidy();

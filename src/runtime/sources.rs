@@ -12,7 +12,6 @@ use crate::lang::compile::{Compiled, Findings, Mode, TopForm, compile};
 use crate::lang::read::decode;
 use crate::lang::value::Value;
 use crate::schedule::{Launch, Owner, ProgramRef, Role, Stream};
-use crate::words::remove_thing;
 
 /// What a top-level form's error does to the forms after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -179,10 +178,7 @@ impl MotionRuntime {
         }
         self.execute(None, |executor| {
             executor.stop_owned(|owner| owners.contains(&owner.0));
-            for (kind, id) in executor.cx.scene.made.owned_by(|owner| owners.contains(&owner.0)) {
-                remove_thing(&mut executor.cx, kind, id);
-            }
-            executor.notice_removals();
+            executor.remove_owned(|owner| owners.contains(&owner.0));
         });
     }
 

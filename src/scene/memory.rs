@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::ActionId;
 use crate::lang::value::Value;
+use crate::physics::Key;
 use crate::schedule::ScopeId;
 
 /// What a memory lasts as long as.
@@ -13,6 +14,7 @@ use crate::schedule::ScopeId;
 pub enum Keeper {
     Action(ActionId),
     Scope(ScopeId),
+    Sensor(Key),
 }
 
 /// The state of one call to a word with memory.

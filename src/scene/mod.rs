@@ -19,6 +19,7 @@ pub use made::{Birth, Made};
 pub use memory::{Keeper, Memories, Remembered};
 pub use outbox::{Emitted, Incident, Outbox};
 
+use crate::actuators::run::Actuators;
 use crate::lang::code::BundleId;
 use crate::lang::value::{Ref, Value};
 use crate::physics::BodyId;
@@ -28,6 +29,7 @@ use crate::schedule::{Cleanup, Owner, Schedule, Stream};
 pub struct Scene {
     pub schedule: Schedule,
     pub actions: Actions,
+    pub actuators: Actuators,
     pub memories: Memories,
     pub movers: movers::Movers,
     pub globals: Vec<Option<Value>>,
@@ -97,6 +99,7 @@ impl Scene {
     pub fn bytes(&self) -> usize {
         self.schedule.bytes()
             + self.actions.bytes()
+            + self.actuators.bytes()
             + self.memories.bytes()
             + self.movers.bytes()
             + self.inputs.bytes()
@@ -107,6 +110,7 @@ impl Scene {
     pub fn trace(&self, keep: &mut dyn FnMut(Value)) {
         self.schedule.trace(keep);
         self.actions.trace(keep);
+        self.actuators.trace(keep);
         self.memories.trace(keep);
         self.movers.trace(keep);
         self.outbox.trace(keep);

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Request, Run, built_in};
+use crate::actuators::run::Host;
 use crate::lang::args::{Arg, Args};
 use crate::lang::compile::{Files, relative_path};
 use crate::lang::diagnostic::Severity;
@@ -16,6 +17,8 @@ use crate::schedule::{Freedom, Owner, ProgramId, ScopeId, Stream, Tick, seconds}
 pub struct Cx<'a> {
     pub heap: &'a mut Heap,
     pub world: &'a mut dyn World,
+    /// What the host has added for actuators.
+    pub host: &'a dyn Host,
     pub scene: &'a mut Scene,
     pub library: &'a Library,
     pub here: Here,
@@ -55,6 +58,7 @@ impl<'a> Cx<'a> {
     pub fn new(
         heap: &'a mut Heap,
         world: &'a mut dyn World,
+        host: &'a dyn Host,
         scene: &'a mut Scene,
         library: &'a Library,
         files: &'a mut dyn Files,
@@ -64,6 +68,7 @@ impl<'a> Cx<'a> {
             turn_began: heap.meter.fuel(),
             heap,
             world,
+            host,
             scene,
             library,
             files,

@@ -1,5 +1,6 @@
 //! The built-in words, a file for each chapter of the reference.
 
+mod actuators;
 mod arithmetic;
 mod bodies;
 mod body_options;
@@ -70,6 +71,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = &[
     ("Loads", &[loads::declare]),
     ("Moving", &[moving::declare]),
     ("Sensors", &[sensors::declare]),
+    ("Actuators", &[actuators::declare]),
     ("Inputs", &[inputs::declare]),
     ("Springs", &[springs::declare, easings::declare]),
     ("Profiles", &[profiles::declare]),

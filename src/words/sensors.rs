@@ -259,19 +259,26 @@ fn declare_energy(words: &mut Chapter) {
         of_body(
             "work",
             Sort::TORQUE,
-            "The work that all actions have done on the body. That of a motor or servo is an estimate.",
+            "The work that an actuator has done, or that all actions and actuators have done on a body. That of a \
+             motor, a servo or a spin is an estimate.",
             "(bind (body (ball 1) :mass 2kg)\n  (during 2s (force [3N 0 0]))\n  (round (work)))\n;=> 9",
         ),
-        |cx, args| ask(cx, args, |world, body| world.work(body)),
+        |cx, args| match cx.actuator_or_body(args.subject())? {
+            Some(state) => Ok(state.work.into()),
+            None => ask(cx, args, |world, body| world.work(body)),
+        },
     );
     words.world(
         of_body(
             "power",
             Sort::of(&[Dimension::POWER]),
-            "The mean power of all actions on the body in the last step.",
+            "The mean power in the last step of an actuator, or of all actions and actuators on a body.",
             "(bind (body (ball 1) :mass 2kg)\n  (during 2s (force [3N 0 0]))\n  (round (power)))\n;=> 9",
         ),
-        |cx, args| ask(cx, args, |world, body| world.power(body)),
+        |cx, args| match cx.actuator_or_body(args.subject())? {
+            Some(state) => Ok(state.output.power.into()),
+            None => ask(cx, args, |world, body| world.power(body)),
+        },
     );
 }
 

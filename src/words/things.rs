@@ -5,15 +5,19 @@ use super::prelude::*;
 use super::refusals::{refusal, unsupported};
 use crate::lang::diagnostic::nearest;
 use crate::lang::value::{Handle, HandleKind};
-use crate::physics::{BodyId, Invalid, JointId, PointId, Problem, RapierWorld};
+use crate::physics::{BodyId, Invalid, JointId, Key, PointId, Problem, RapierWorld};
+use crate::scene::Keeper;
 
-const ALL_KINDS: &[HandleKind] = &[HandleKind::Body, HandleKind::Joint, HandleKind::Point];
+const ALL_KINDS: &[HandleKind] =
+    &[HandleKind::Body, HandleKind::Joint, HandleKind::Point, HandleKind::Actuator];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Thing {
     Body(BodyId),
     Joint(JointId),
     Point(PointId),
+    Actuator(Key),
+    Sensor(Key),
 }
 
 impl Thing {
@@ -24,6 +28,8 @@ impl Thing {
             Self::Body(body) => (HandleKind::Body, body_bits(body)),
             Self::Joint(joint) => (HandleKind::Joint, bits(joint.index, joint.generation)),
             Self::Point(point) => (HandleKind::Point, bits(point.index, point.generation)),
+            Self::Actuator((index, generation)) => (HandleKind::Actuator, bits(index, generation)),
+            Self::Sensor((index, generation)) => (HandleKind::Sensor, bits(index, generation)),
         }
     }
 
@@ -33,6 +39,8 @@ impl Thing {
             HandleKind::Body => Some(Self::Body(BodyId { index, generation })),
             HandleKind::Joint => Some(Self::Joint(JointId { index, generation })),
             HandleKind::Point => Some(Self::Point(PointId { index, generation })),
+            HandleKind::Actuator => Some(Self::Actuator((index, generation))),
+            HandleKind::Sensor => Some(Self::Sensor((index, generation))),
             HandleKind::Program => None,
         }
     }
@@ -52,6 +60,11 @@ fn listed(kinds: &[HandleKind]) -> String {
     }
 }
 
+/// "a body", "an actuator"
+fn one(noun: &str) -> String {
+    format!("{} {noun}", if noun.starts_with('a') { "an" } else { "a" })
+}
+
 impl Cx<'_> {
     /// Jounce's own world, for a word that a host's cannot serve.
     pub(super) fn rapier(&mut self, args: &Args) -> Result<&mut RapierWorld> {
@@ -63,6 +76,8 @@ impl Cx<'_> {
             HandleKind::Body => self.world.find(name).map(Thing::Body),
             HandleKind::Joint => self.world.rapier()?.find_joint(name).map(Thing::Joint),
             HandleKind::Point => self.world.rapier()?.find_point(name).map(Thing::Point),
+            HandleKind::Actuator => self.scene.actuators.find(name).map(Thing::Actuator),
+            HandleKind::Sensor => self.scene.actuators.sensors.find(name).map(Thing::Sensor),
             HandleKind::Program => None,
         }
     }
@@ -77,6 +92,8 @@ impl Cx<'_> {
                 .filter(|world| world.contains_joint(joint))
                 .map(|world| world.joint_name(joint)),
             Thing::Point(point) => self.world.rapier()?.point_name(point),
+            Thing::Actuator(key) => self.scene.actuators.name(key),
+            Thing::Sensor(key) => self.scene.actuators.sensors.get(key).map(|entry| &*entry.name),
         }
     }
 
@@ -85,6 +102,9 @@ impl Cx<'_> {
             (HandleKind::Body, _) => self.world.bodies().into_iter().map(Thing::Body).collect(),
             (HandleKind::Joint, Some(world)) => world.joints().into_iter().map(Thing::Joint).collect(),
             (HandleKind::Point, Some(world)) => world.points().into_iter().map(Thing::Point).collect(),
+            (HandleKind::Actuator, _) => {
+                self.scene.actuators.keys().into_iter().map(Thing::Actuator).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -105,11 +125,11 @@ impl Cx<'_> {
                     (None, _) => Err(self.unknown(arg, kinds, name)),
                     (Some((_, thing)), None) => Ok(thing),
                     (Some((first, _)), Some((second, _))) => Err(arg
-                        .error(format!("{name:?} names both a {first} and a {second}"))
+                        .error(format!("{name:?} names both {} and {}", one(first), one(second)))
                         .hint("use the handle that was given when it was made, or rename one of them")),
                 }
             }
-            _ => Err(arg.mismatch(&format!("a {}", listed(kinds)))),
+            _ => Err(arg.mismatch(&one(&listed(kinds)))),
         }
     }
 
@@ -218,6 +238,11 @@ pub fn remove_thing(cx: &mut Cx, kind: HandleKind, id: u64) {
         (Some(Thing::Joint(joint)), Some(world)) => world.remove_joint(joint),
         (Some(Thing::Point(point)), Some(world)) => world.remove_point(point),
         (Some(Thing::Body(body)), _) => remove_body(cx, body),
+        (Some(Thing::Actuator(key)), _) => cx.scene.actuators.remove(key, &cx.scene.schedule.clock),
+        (Some(Thing::Sensor(key)), _) => {
+            cx.scene.actuators.sensors.remove(key);
+            cx.scene.memories.forget(Keeper::Sensor(key));
+        }
         _ => {}
     }
 }

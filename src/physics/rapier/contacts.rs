@@ -30,7 +30,7 @@ pub(super) struct Touch {
 /// What two shapes did to each other in a step.
 pub(super) struct Pressure {
     gap: f32,
-    point: Vec3,
+    pub point: Vec3,
     /// Points from the first shape to the second.
     pub normal: Vec3,
     pub impulse: f32,

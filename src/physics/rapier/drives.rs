@@ -7,7 +7,9 @@ use super::RapierWorld;
 use super::joints::turn_x_to;
 use super::motion::rotation_by;
 use super::substeps::JOINTED_TURN;
-use crate::physics::{Approach, Axis, BodyId, BodyKind, JointId, LARGEST, Load, Shaft, ShaftRef, World};
+use crate::physics::{
+    Approach, Axis, BodyId, BodyKind, Effort, JointId, LARGEST, Load, Shaft, ShaftRef, World,
+};
 
 /// A servo closes its error at this rate, in 1/s.
 const SERVO_RATE: f64 = 20.0;
@@ -40,6 +42,7 @@ struct Drive {
     lead: f64,
     before: Shaft,
     motor: Option<(ImpulseJointHandle, JointAxis)>,
+    effort: Effort,
 }
 
 #[derive(Clone, Default)]
@@ -56,16 +59,25 @@ fn direction(bits: [u32; 3]) -> DVec3 {
 }
 
 impl RapierWorld {
-    pub(super) fn request_drive(&mut self, body: BodyId, axis: Axis, load: &Load, share: f64) {
+    fn target_of(&self, body: BodyId, axis: Axis) -> Target {
         let about = |axis: Vec3| Target::Axis((axis + Vec3::ZERO).to_array().map(f32::to_bits));
         let rotation = self.motion(body).rotation;
-        let target = match axis {
+        match axis {
             Axis::Own => self.own_joint(body).map_or_else(|| about(rotation * Vec3::Z), Target::Joint),
             Axis::Joint(joint) => Target::Joint(joint),
             Axis::Local(axis) => about(rotation * axis),
             Axis::World(axis) => about(axis),
-        };
-        let order = self.drives.requests.len();
+        }
+    }
+
+    /// What the motors on a joint, or about an axis of the world, gave in the last step.
+    pub fn drive_effort(&self, body: BodyId, axis: Axis) -> Option<Effort> {
+        let (shaft, engaged) = ((body, self.target_of(body, axis)), &self.drives.engaged);
+        engaged.binary_search_by_key(&shaft, |drive| drive.shaft).ok().map(|index| engaged[index].effort)
+    }
+
+    pub(super) fn request_drive(&mut self, body: BodyId, axis: Axis, load: &Load, share: f64) {
+        let (target, order) = (self.target_of(body, axis), self.drives.requests.len());
         self.drives.requests.push(Request { shaft: (body, target), order, load: *load, share });
     }
 
@@ -142,8 +154,16 @@ impl RapierWorld {
     fn blend(&self, requests: &[Request], lead: f64) -> Drive {
         let shaft = requests[0].shaft;
         let before = self.read(shaft);
-        let mut drive =
-            Drive { shaft, speed: 0.0, gain: 0.0, max_effort: 0.0, lead: 0.0, before, motor: None };
+        let mut drive = Drive {
+            shaft,
+            speed: 0.0,
+            gain: 0.0,
+            max_effort: 0.0,
+            lead: 0.0,
+            before,
+            motor: None,
+            effort: Effort::default(),
+        };
         let mut left: f64 = 1.0;
         for request in requests.iter().rev() {
             let share = request.share.min(left);
@@ -300,6 +320,7 @@ impl RapierWorld {
                     * (after.speed * after.speed - before.speed * before.speed);
             }
             if work.is_finite() {
+                self.drives.engaged[index].effort = Effort { size: effort, work };
                 let motion = &mut self.motions[drive.shaft.0.index as usize];
                 motion.work += work;
                 motion.power += work / self.dt;

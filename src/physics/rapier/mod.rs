@@ -13,6 +13,7 @@ mod joints;
 mod mechanism;
 mod motion;
 mod points;
+mod spins;
 mod step;
 mod substeps;
 #[cfg(test)]
@@ -31,6 +32,7 @@ use self::guides::Guides;
 use self::joints::Joint;
 use self::motion::Motion;
 use self::points::Point;
+pub use self::spins::Grip;
 use super::invalid::{self, Invalid};
 use super::table::Table;
 use super::{BodyId, JointId};

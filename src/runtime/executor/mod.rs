@@ -1,6 +1,7 @@
 //! Runs tasks: takes jobs from the agenda, runs script until it asks for something, and serves that.
 
 mod actions;
+mod actuators;
 mod closing;
 mod events;
 mod programs;
@@ -218,8 +219,13 @@ impl<'a> Executor<'a> {
     #[cold]
     fn failure(&mut self, scope: ScopeId, fault: Fault) -> Failure {
         self.has_passed_a_limit |= matches!(fault.kind, FaultKind::Limit);
+        self.refuel_after_overrun();
+        Failure { fault, target: self.schedule().scopes[scope].target, has_left_task: false }
+    }
+
+    /// Cleanup and the other programs still need some fuel, but each runaway after the first gets less.
+    fn refuel_after_overrun(&mut self) {
         let meter = &self.cx.heap.meter;
-        // Cleanup and the other programs still need some fuel, but each runaway after the first gets less.
         if meter.fuel() < 0 && self.overruns < MOST_OVERRUNS {
             self.overruns += 1;
             let limit = meter.limits.instructions;
@@ -230,6 +236,5 @@ impl<'a> Executor<'a> {
             self.bench.vm.refuelled(meter.fuel());
         }
         self.cx.turn_began = meter.fuel();
-        Failure { fault, target: self.schedule().scopes[scope].target, has_left_task: false }
     }
 }

@@ -21,8 +21,10 @@ impl Executor<'_> {
             return;
         }
         self.apply_actions();
+        self.run_actuators();
         let dt = self.cx.dt();
         self.cx.world.step(dt, &mut self.bench.report);
+        self.measure_actuators();
         self.schedule().clock.advance();
         self.cx.here = crate::words::Here { time: self.schedule().clock.now, ..Default::default() };
         world_events::take_in(&mut self.cx, &self.bench.report);

@@ -85,7 +85,10 @@ impl MotionRuntime {
             self.execute(Some(&mut adapter), |executor| {
                 executor.notice_removals();
                 stopped.iter().for_each(|program| executor.stop(*program));
-                unloaded.iter().for_each(|owners| executor.stop_owned(|owner| owners.contains(&owner.0)));
+                for owners in &unloaded {
+                    executor.stop_owned(|owner| owners.contains(&owner.0));
+                    executor.remove_owned(|owner| owners.contains(&owner.0));
+                }
             });
         }
         if !unloaded.is_empty() {

@@ -1,5 +1,6 @@
 //! What a program that embeds Jounce sees: values, its own words, its own world, and frames.
 
+mod actuators;
 mod adapter;
 mod asking;
 mod bodies;
@@ -13,6 +14,9 @@ mod value;
 mod words;
 mod world;
 
+pub use actuators::{
+    ActuatorKind, ActuatorState, Additions, ForceTarget, KindForce, KindStep, NodeState, SpinSink,
+};
 pub use bodies::{Body, Pose};
 pub use events::Event;
 pub use frames::Frames;

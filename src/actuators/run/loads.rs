@@ -1,0 +1,152 @@
+//! The load that each kind makes of its output.
+
+use glam::DVec3;
+
+use super::actuator::Actuator;
+use super::host::{KindCall, TargetLoad};
+use super::node::{Node, Trouble, kinematics};
+use super::step::Stage;
+use super::sweep::Yield;
+use super::work::{Bearing, impulse_work};
+use crate::actuators::{HostKind, Kind, Marked, Push, Torque};
+use crate::physics::{Axis, Load, ShaftRef, fits};
+
+pub(super) const HOSTS_BODIES: &str = "the bodies here belong to the host program";
+
+impl Actuator {
+    pub(super) fn load(&mut self, stage: &mut Stage, due: Yield) -> Result<(), Trouble> {
+        let definition = self.definition.clone();
+        let node = |stage: &Stage| stage.surroundings().node(&definition.node);
+        match &definition.kind {
+            Kind::Force(push) => {
+                let node = node(stage)?;
+                let (force, at) = aim(stage, &node, push)?;
+                self.push(stage, &node, force * due.level, at)
+            }
+            Kind::Impulse(push) => {
+                let node = node(stage)?;
+                let (impulse, at) = aim(stage, &node, push)?;
+                self.kick(stage, &node, impulse * due.strength, at)?;
+                self.fired = self.fired.saturating_add(due.firings as u64);
+                Ok(())
+            }
+            Kind::Torque(torque) => self.twist(stage, &node(stage)?, torque, due.level),
+            Kind::Motor(motor) => self.drive(stage, &node(stage)?, motor),
+            Kind::Spin(spin) => self.spin(stage, spin),
+            Kind::Host(kind) => self.ask_host(stage, &node(stage)?, kind, due.level),
+        }
+    }
+
+    fn push(&mut self, stage: &mut Stage, node: &Node, force: DVec3, at: DVec3) -> Result<(), Trouble> {
+        let torque = checked(at - node.motion.center)?.cross(checked(force)?);
+        (self.output.force, self.output.at) = (force, at);
+        // No load is no reason to stay awake.
+        if force != DVec3::ZERO {
+            match node.body {
+                Some(body) => stage.world.apply(body, &Load::Wrench { force, torque }, 1.0),
+                None => stage.host.load_target(&self.definition.node, TargetLoad::Force { force, at }),
+            }
+            self.bearing = Some(Bearing::wrench(stage.world, node, force, torque));
+        }
+        Ok(())
+    }
+
+    fn kick(&mut self, stage: &mut Stage, node: &Node, impulse: DVec3, at: DVec3) -> Result<(), Trouble> {
+        let (angular, name) =
+            (checked(at - node.motion.center)?.cross(checked(impulse)?), &self.definition.node);
+        self.output.at = at;
+        if impulse == DVec3::ZERO {
+            return Ok(());
+        }
+        let after = match node.body {
+            Some(body) => {
+                let refused = |_| Trouble::new("this world does not support impulses", HOSTS_BODIES);
+                stage.world.impulse(body, impulse, angular).map_err(refused)?;
+                kinematics(stage.world, body)
+            }
+            None => {
+                stage.host.load_target(name, TargetLoad::Impulse { impulse, at });
+                stage.host.target(name).unwrap_or(node.motion)
+            }
+        };
+        self.output.force = impulse / stage.clock.dt();
+        self.bearing =
+            Some(Bearing::Done { body: node.body, work: impulse_work(impulse, at, &node.motion, &after) });
+        Ok(())
+    }
+
+    fn twist(&mut self, stage: &mut Stage, node: &Node, twist: &Torque, level: f64) -> Result<(), Trouble> {
+        let effort = twist.magnitude * level;
+        let own = stage.world.rapier().zip(node.body).filter(|_| twist.axis.is_none());
+        let hinge = own.and_then(|(world, body)| {
+            let hinge = world.own_joint(body).filter(|&joint| world.joint_settings(joint).kind.is_hinge())?;
+            Some((hinge, world.joint_axis(hinge)))
+        });
+        let axis = match (&twist.axis, hinge) {
+            (Some(axis), _) => stage.surroundings().direction(node, axis)?,
+            (None, Some((_, axis))) => axis,
+            (None, None) => node.motion.rotation * DVec3::Z,
+        };
+        let torque = checked(axis * effort)?;
+        (self.output.torque, self.output.at) = (torque, node.motion.center);
+        if effort == 0.0 {
+            return Ok(());
+        }
+        self.bearing = Some(Bearing::wrench(stage.world, node, DVec3::ZERO, torque));
+        match (node.body, hinge) {
+            (Some(body), Some((joint, _))) => {
+                stage.world.apply(body, &Load::JointEffort { joint, effort }, 1.0);
+                self.bearing =
+                    Bearing::shaft(stage.world, ShaftRef { body, axis: Axis::Joint(joint) }, effort);
+            }
+            (Some(body), None) => stage.world.apply(body, &Load::Wrench { force: DVec3::ZERO, torque }, 1.0),
+            (None, _) => stage.host.load_target(&self.definition.node, TargetLoad::Torque(torque)),
+        }
+        Ok(())
+    }
+
+    fn ask_host(
+        &mut self,
+        stage: &mut Stage,
+        node: &Node,
+        kind: &HostKind,
+        value: f64,
+    ) -> Result<(), Trouble> {
+        if !self.control.stretches.iter().any(|stretch| stretch.setting.on) {
+            return Ok(());
+        }
+        let surroundings = stage.surroundings();
+        let turned =
+            |marked: &Option<Marked>| marked.as_ref().map(|v| surroundings.direction(node, v)).transpose();
+        let call = KindCall {
+            definition: &self.definition,
+            kind,
+            surroundings,
+            node: node.motion,
+            point: surroundings.place(node, &kind.at)?,
+            dir: turned(&kind.dir)?,
+            axis: turned(&kind.axis)?,
+            value,
+            time: self.control.stretches[0].times()[0],
+            dt: stage.clock.dt(),
+        };
+        let (force, at) = stage.host.run_kind(&call).unwrap_or((DVec3::ZERO, call.point));
+        self.push(stage, node, force, at)
+    }
+}
+
+/// A push at full strength, and where it acts.
+fn aim(stage: &Stage, node: &Node, push: &Push) -> Result<(DVec3, DVec3), Trouble> {
+    let surroundings = stage.surroundings();
+    Ok((surroundings.direction(node, &push.dir)? * push.magnitude, surroundings.place(node, &push.at)?))
+}
+
+pub(super) fn checked(vector: DVec3) -> Result<DVec3, Trouble> {
+    match fits(vector) {
+        true => Ok(vector),
+        false => Err(Trouble::new(
+            "its load is not a number that the physics can take",
+            "a value that grows without end is the sign of an unstable controller",
+        )),
+    }
+}

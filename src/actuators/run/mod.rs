@@ -1,0 +1,259 @@
+//! The actuators of a scene, as they run.
+
+mod actuator;
+mod control;
+mod host;
+mod loads;
+mod node;
+mod ramp;
+mod sensors;
+mod shafts;
+mod step;
+mod sweep;
+mod work;
+
+use std::hash::Hasher;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+pub use actuator::State;
+pub use host::{Addition, Host, KindCall, Kinematics, TargetLoad};
+pub use node::Trouble;
+pub use sensors::Sensor;
+
+use self::actuator::Actuator;
+use super::{Definition, Happening, Kind, Over};
+use crate::lang::diagnostic::nearest;
+use crate::lang::fault::{Fault, Result};
+use crate::physics::{Key, LARGEST, Table};
+use crate::schedule::Clock;
+
+/// An actuator's event.
+#[derive(Clone, Debug)]
+pub struct Occurrence {
+    pub key: Key,
+    pub actuator: Arc<str>,
+    pub happening: Happening,
+}
+
+/// Whatever they are told takes effect at the clock's `now`, which may lie inside a step.
+#[derive(Clone, Debug, Default)]
+pub struct Actuators {
+    table: Table<Actuator>,
+    /// The order in which they run: as made, but each after the one whose phase it follows. Empty if stale.
+    order: Vec<Key>,
+    /// Those that were removed or replaced, and have yet to act for their part of the step.
+    retired: Vec<Actuator>,
+    pub sensors: Table<Sensor>,
+    points: node::Points,
+    /// The events of the coming step so far, and those of the last.
+    pending: Vec<Occurrence>,
+    occurrences: Vec<Occurrence>,
+    /// Troubles that the user has yet to hear of.
+    pub unreported: Vec<(Key, Trouble)>,
+}
+
+impl Actuators {
+    /// Whether a step has nothing to do here.
+    #[inline]
+    pub fn is_unused(&self) -> bool {
+        self.table.slot_count() == 0 && self.sensors.slot_count() == 0
+    }
+
+    /// One of the same name is replaced, and keeps its key.
+    pub fn add(&mut self, definition: Definition, clock: &Clock) -> Key {
+        let (name, actuator) = (definition.name.clone(), Actuator::new(definition, clock));
+        let is_on = actuator.control.setting.on;
+        let key = match self.table.find(&name).and_then(|key| Some((key, self.table.get_mut(key)?))) {
+            Some((key, entry)) => {
+                let former = std::mem::replace(&mut entry.item, actuator);
+                self.retire(former, clock);
+                key
+            }
+            None => self.table.insert(Some(&name), "actuator", actuator),
+        };
+        self.order.clear();
+        if is_on {
+            self.announce(key, Happening::Start);
+        }
+        key
+    }
+
+    /// Takes an actuator away, if it is still there.
+    pub fn remove(&mut self, key: Key, clock: &Clock) {
+        if self.table.get(key).is_some_and(|entry| entry.item.control.setting.on) {
+            self.announce(key, Happening::Stop);
+        }
+        if let Some(entry) = self.table.remove(key) {
+            self.retire(entry.item, clock);
+            self.order.clear();
+        }
+    }
+
+    fn retire(&mut self, mut actuator: Actuator, clock: &Clock) {
+        actuator.control.change(clock).on = false;
+        if !actuator.control.stretches.is_empty()
+            || actuator.shots.firings > 0.0
+            || actuator.turning.sent.is_some()
+        {
+            self.retired.push(actuator);
+        }
+    }
+
+    pub fn find(&self, name: &str) -> Option<Key> {
+        self.table.find(name)
+    }
+
+    /// `None` once it is gone.
+    pub fn name(&self, key: Key) -> Option<&str> {
+        self.table.get(key).map(|entry| &*entry.name)
+    }
+
+    /// In the order made.
+    pub fn keys(&self) -> Vec<Key> {
+        self.table.keys()
+    }
+
+    /// In the order made.
+    pub fn definitions(&self) -> impl Iterator<Item = &Definition> {
+        self.keys().into_iter().filter_map(|key| self.table.get(key)).map(|entry| &*entry.item.definition)
+    }
+
+    pub fn definition(&self, name: &str) -> Option<&Definition> {
+        self.get(name).map(|actuator| &*actuator.definition)
+    }
+
+    pub fn state(&self, name: &str, clock: &Clock) -> Option<State> {
+        self.get(name).map(|actuator| actuator.state(clock))
+    }
+
+    /// The events of the last step.
+    pub fn occurrences(&self) -> &[Occurrence] {
+        &self.occurrences
+    }
+
+    pub fn command(&mut self, name: &str, value: f64, clock: &Clock) -> Result<()> {
+        let (_, actuator) = self.switchable(name, "commanded")?;
+        if value.is_nan() || value.abs() > LARGEST {
+            return Err(Fault::new(format!("{name:?} cannot be given the command {value:e}"))
+                .hint("a command scales the output: 1 is full, and 0 is none"));
+        }
+        if actuator.control.setting.command != value {
+            actuator.control.change(clock).command = value;
+            actuator.is_fresh = true;
+        }
+        Ok(())
+    }
+
+    pub fn switch(&mut self, name: &str, on: bool, clock: &Clock) -> Result<()> {
+        let (key, actuator) = self.switchable(name, "switched")?;
+        if actuator.control.setting.on != on {
+            actuator.control.change(clock).on = on;
+            actuator.is_fresh = true;
+            self.announce(key, if on { Happening::Start } else { Happening::Stop });
+        }
+        Ok(())
+    }
+
+    /// Gives one impulse. Any other kind is switched on, and takes its profile from the start.
+    pub fn fire(&mut self, name: &str, clock: &Clock) -> Result<()> {
+        let (key, actuator) = self.named(name)?;
+        let setting = actuator.control.setting;
+        actuator.is_fresh = true;
+        if let Kind::Impulse(_) = actuator.definition.kind {
+            actuator.shots.firings += f64::from(setting.command != 0.0);
+            actuator.shots.strength += setting.command;
+            return Ok(());
+        }
+        let has_ended = setting.on && actuator.is_done;
+        if !setting.on {
+            self.switch(name, true, clock)?;
+        } else if has_ended {
+            self.announce(key, Happening::Start);
+        }
+        let (_, actuator) = self.named(name)?;
+        actuator.control.change(clock).ran = 0;
+        (actuator.restarts, actuator.is_done) = (true, false);
+        Ok(())
+    }
+
+    /// Has the spins on a sink that is new tell it their speed.
+    pub fn sink_changed(&mut self, name: &str) {
+        for key in self.keys() {
+            if let Some(entry) = self.table.get_mut(key).filter(|entry| entry.item.definition.node == name) {
+                entry.item.turning.sent = None;
+            }
+        }
+    }
+
+    /// Names a point of a host's body or target, given in its frame.
+    pub fn add_point(&mut self, name: &str, node: &str, at: DVec3) {
+        self.points.insert(name.into(), (node.into(), at));
+    }
+
+    /// The names given to [`Self::add_point`].
+    pub fn point_names(&self) -> impl Iterator<Item = &str> {
+        self.points.keys().map(String::as_str)
+    }
+
+    /// Whether none will move anything, unless it is told to or something else moves.
+    pub fn is_idle(&self, clock: &Clock) -> bool {
+        let runs = |name: &str| {
+            self.get(name).is_some_and(|leader| {
+                let has_moved = leader.phases.is_some_and(|phases| phases.from != phases.to);
+                leader.is_fresh
+                    || (has_moved && (leader.control.setting.on || leader.definition.over != Over::Time))
+            })
+        };
+        let mut all =
+            (0..self.table.slot_count()).filter_map(|index| self.table.get(self.table.key_at(index)?));
+        self.retired.is_empty() && !all.any(|entry| entry.item.will_act(clock, runs))
+    }
+
+    pub fn hash_state(&self, hasher: &mut dyn Hasher, clock: &Clock) {
+        for entry in self.keys().into_iter().filter_map(|key| self.table.get(key)) {
+            entry.item.hash_state(hasher, clock);
+        }
+    }
+
+    /// What counts towards the memory limit.
+    pub fn bytes(&self) -> usize {
+        (self.table.len() + self.retired.len()) * (size_of::<Actuator>() + size_of::<Definition>())
+            + self.sensors.len() * size_of::<Sensor>()
+            + self.pending.len() * size_of::<Occurrence>()
+    }
+
+    pub fn unknown(&self, name: &str) -> Fault {
+        let hint = match nearest(name, self.definitions().map(|definition| &*definition.name)) {
+            Some(near) => format!("did you mean {near:?}?"),
+            None => "it must be made before it is used".into(),
+        };
+        Fault::new(format!("there is no actuator named {name:?}")).hint(hint)
+    }
+
+    fn get(&self, name: &str) -> Option<&Actuator> {
+        Some(&self.table.get(self.table.find(name)?)?.item)
+    }
+
+    fn named(&mut self, name: &str) -> Result<(Key, &mut Actuator)> {
+        let key = self.table.find(name).ok_or_else(|| self.unknown(name))?;
+        Ok((key, &mut self.table.get_mut(key).expect("it has just been found").item))
+    }
+
+    fn switchable(&mut self, name: &str, verb: &str) -> Result<(Key, &mut Actuator)> {
+        let (key, actuator) = self.named(name)?;
+        match &actuator.definition.kind {
+            Kind::Spin(spin) if !spin.is_switchable => {
+                Err(Fault::new(format!("the spin {name:?} cannot be {verb}"))
+                    .hint("add `:switchable` to its `:mode`"))
+            }
+            _ => Ok((key, actuator)),
+        }
+    }
+
+    fn announce(&mut self, key: Key, happening: Happening) {
+        let actuator = self.table.get(key).map(|entry| entry.name.clone());
+        self.pending.extend(actuator.map(|actuator| Occurrence { key, actuator, happening }));
+    }
+}

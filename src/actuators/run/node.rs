@@ -1,0 +1,95 @@
+//! From the names in a definition to bodies, targets, places and directions.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+
+use super::host::{Host, Kinematics};
+use crate::actuators::{At, Frame, Marked};
+use crate::physics::{BodyId, World};
+
+/// Why an actuator cannot act.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trouble {
+    pub message: String,
+    /// What to do about it. Something that is only missing for now has none, and is not reported.
+    pub hint: Option<&'static str>,
+}
+
+impl Trouble {
+    pub(super) fn missing(noun: &str, name: &str) -> Self {
+        Self { message: format!("there is no {noun} named {name:?}"), hint: None }
+    }
+
+    pub(super) fn new(message: impl Into<String>, hint: &'static str) -> Self {
+        Self { message: message.into(), hint: Some(hint) }
+    }
+}
+
+/// What an actuator pushes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Node {
+    /// `None` for a host's target.
+    pub body: Option<BodyId>,
+    pub motion: Kinematics,
+}
+
+/// Points on what is not a body of Jounce's own world: for each, its node and its place in that.
+pub(super) type Points = BTreeMap<String, (String, DVec3)>;
+
+/// All that an actuator can read.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub(super) world: &'a dyn World,
+    pub(super) host: &'a dyn Host,
+    pub(super) points: &'a Points,
+}
+
+impl Surroundings<'_> {
+    /// The body of this name, or else the target.
+    pub fn kinematics(&self, name: &str) -> Option<Kinematics> {
+        self.node(name).ok().map(|node| node.motion)
+    }
+
+    pub(super) fn node(&self, name: &str) -> Result<Node, Trouble> {
+        let body = self.world.find(name);
+        let motion = body.map(|body| kinematics(self.world, body)).or_else(|| self.host.target(name));
+        Ok(Node { body, motion: motion.ok_or_else(|| Trouble::missing("body", name))? })
+    }
+
+    pub(super) fn direction(&self, node: &Node, Marked { frame, vector }: &Marked) -> Result<DVec3, Trouble> {
+        Ok(match frame {
+            Frame::World => *vector,
+            Frame::Body => node.motion.rotation * *vector,
+            Frame::Of(name) => self.node(name)?.motion.rotation * *vector,
+        })
+    }
+
+    pub(super) fn place(&self, node: &Node, at: &At) -> Result<DVec3, Trouble> {
+        let within = |node: &Node, point: DVec3| node.motion.position + node.motion.rotation * point;
+        Ok(match at {
+            At::CenterOfMass => node.motion.center,
+            At::Vector(Marked { frame: Frame::World, vector }) => *vector,
+            At::Vector(Marked { frame: Frame::Body, vector }) => within(node, *vector),
+            At::Vector(Marked { frame: Frame::Of(name), vector }) => within(&self.node(name)?, *vector),
+            At::Point(name) => {
+                let own = self.world.rapier().and_then(|world| Some(world.point(world.find_point(name)?)));
+                match (own, self.points.get(name)) {
+                    (Some(point), _) => point,
+                    (None, Some((on, point))) => within(&self.node(on)?, *point),
+                    (None, None) => return Err(Trouble::missing("point", name)),
+                }
+            }
+        })
+    }
+}
+
+pub(super) fn kinematics(world: &dyn World, body: BodyId) -> Kinematics {
+    Kinematics {
+        position: world.position(body),
+        rotation: world.rotation(body),
+        center: world.center_of_mass(body),
+        velocity: world.velocity(body),
+        spin: world.angular_velocity(body),
+    }
+}

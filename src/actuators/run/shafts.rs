@@ -1,0 +1,231 @@
+//! Motors and spins.
+
+use glam::DVec3;
+
+use super::actuator::{Actuator, SpinState};
+use super::host::Addition;
+use super::loads::{HOSTS_BODIES, checked};
+use super::node::{Node, Trouble};
+use super::ramp::Ramp;
+use super::step::Stage;
+use crate::actuators::{Frame, Kind, Motor, Spin};
+use crate::physics::{Axis, FASTEST, Grip, Load, RapierWorld, Shaft, ShaftRef, World};
+use crate::schedule::{Clock, Tick, ticks};
+
+/// A spin that is under this part of its speed does not turn.
+const CRAWL: f64 = 0.1;
+/// A motor that gives this part of its greatest torque is at its limit.
+const AT_LIMIT: f64 = 0.99;
+/// A shaft that is slower than this, in rad/s, has stopped.
+const STOPPED: f64 = 1e-3;
+/// The cosine above which an axis is that of a hinge: within about a degree.
+const ALONG: f64 = 0.9998;
+
+/// A shaft that is driven in this step.
+#[derive(Clone, Copy, Debug)]
+struct Driven {
+    shaft: ShaftRef,
+    /// The same, as the motor on it is known to the world.
+    motor_axis: Axis,
+    /// −1 if the actuator's axis is opposite to the shaft's.
+    sense: f64,
+    /// The actuator's axis in the world.
+    direction: DVec3,
+    slides: bool,
+}
+
+/// What a motor or a spin keeps.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Turning {
+    pub state: SpinState,
+    /// The speed that a spin sink was last given.
+    pub sent: Option<f64>,
+    ramp: Ramp,
+    /// Whether the spin has met its shaft.
+    has_begun: bool,
+    /// Whether a jammable spin that is off has brought its shaft to rest, and let go of it.
+    has_let_go: bool,
+    /// For how long it has been at its limit without turning.
+    jammed_for: Tick,
+    driven: Option<Driven>,
+    /// Where an unstoppable spin is to take its shaft from, and to.
+    course: Option<(f64, Shaft)>,
+    grip: Option<Grip>,
+}
+
+impl Turning {
+    pub fn new(kind: &Kind, now: Tick) -> Self {
+        let Kind::Spin(spin) = kind else { return Self::default() };
+        let angle = spin.initial_angle.unwrap_or(0.0);
+        let ramp = Ramp { since: now, start: Shaft { angle, speed: 0.0 }, goal: 0.0 };
+        Self { ramp, state: SpinState { angle, ..SpinState::default() }, ..Self::default() }
+    }
+
+    pub fn take_hold(&mut self, world: &mut RapierWorld, dt: f64) {
+        if let (Some((from, goal)), Some(driven)) = (self.course.take(), self.driven) {
+            self.grip = Some(world.grip(driven.shaft, from * driven.sense, signed(goal, driven.sense), dt));
+        }
+    }
+}
+
+fn signed(Shaft { angle, speed }: Shaft, sense: f64) -> Shaft {
+    Shaft { angle: angle * sense, speed: speed * sense }
+}
+
+/// The shaft that a motor turns. With `prefers_hinge`, an axis along the body's own hinge stands for that.
+fn find_shaft(stage: &Stage, node: &Node, motor: &Motor, prefers_hinge: bool) -> Result<Driven, Trouble> {
+    let body =
+        node.body.ok_or_else(|| Trouble::new("a host's target has no shaft to turn", "use a `:torque`"))?;
+    if !stage.world.has_motors() {
+        return Err(Trouble::new("this world does not support motors and spins", HOSTS_BODIES));
+    }
+    let own = stage.world.rapier().and_then(|world| {
+        let joint = world.own_joint(body)?;
+        Some((joint, world.joint_axis(joint), !world.joint_settings(joint).kind.is_hinge()))
+    });
+    let given = motor.axis.as_ref().map(|axis| stage.surroundings().direction(node, axis)).transpose()?;
+    if let Some((joint, along, slides)) = own.filter(|(.., slides)| !(prefers_hinge && *slides)) {
+        let cosine = given.map_or(1.0, |given| given.dot(along));
+        if given.is_none() || (prefers_hinge && cosine.abs() > ALONG) {
+            let (axis, sense) = (Axis::Joint(joint), cosine.signum());
+            let shaft = ShaftRef { body, axis };
+            return Ok(Driven { shaft, motor_axis: axis, sense, direction: along * sense, slides });
+        } else if prefers_hinge {
+            return Err(Trouble::new(
+                format!("its axis is not that of the hinge of {:?}", stage.world.name(body)),
+                "leave out `:axis` to use the hinge's own",
+            ));
+        }
+    }
+    let direction = given.unwrap_or(node.motion.rotation * DVec3::Z);
+    let motor_axis = Axis::World(direction.as_vec3());
+    let axis = match &motor.axis {
+        Some(axis) if axis.frame != Frame::Body => motor_axis,
+        axis => Axis::Local(axis.as_ref().map_or(DVec3::Z, |axis| axis.vector).as_vec3()),
+    };
+    Ok(Driven { shaft: ShaftRef { body, axis }, motor_axis, sense: 1.0, direction, slides: false })
+}
+
+fn hold(stage: &mut Stage, driven: &Driven, motor: &Motor, speed: f64, share: f64) {
+    let load = Load::Motor {
+        axis: driven.motor_axis,
+        speed: speed * driven.sense,
+        gain: motor.gain,
+        max_effort: motor.max_torque,
+    };
+    stage.world.apply(driven.shaft.body, &load, share);
+}
+
+impl Actuator {
+    /// A motor lets go while it is off, and once its profile has run out.
+    pub(super) fn drive(&mut self, stage: &mut Stage, node: &Node, motor: &Motor) -> Result<(), Trouble> {
+        let driven = find_shaft(stage, node, motor, false)?;
+        self.output.at = node.motion.center;
+        for stretch in self.control.stretches.iter().filter(|stretch| stretch.live > 0.0) {
+            let speed = checked(DVec3::X * motor.speed * stretch.level / stretch.live)?.x;
+            hold(stage, &driven, motor, speed, stretch.share() * stretch.live);
+            self.turning.driven = Some(driven);
+        }
+        Ok(())
+    }
+
+    pub(super) fn spin(&mut self, stage: &mut Stage, spin: &Spin) -> Result<(), Trouble> {
+        let (turning, clock, name) = (&mut self.turning, stage.clock, &self.definition.node);
+        let mut from = turning.ramp.at(spin, clock.start).angle;
+        for stretch in &self.control.stretches {
+            let goal = spin.motor.speed * stretch.level;
+            if goal.is_nan() || goal.abs() > FASTEST {
+                return Err(Trouble::new(
+                    "it is too fast for the physics",
+                    "lower its `:speed` or its command",
+                ));
+            }
+            turning.ramp.aim(spin, stretch.setting.since, goal);
+        }
+        let mut goal = turning.ramp.at(spin, clock.end);
+        (turning.state.angle, turning.state.speed) = (goal.angle, goal.speed);
+        if stage.world.find(name).is_none() && stage.host.has(Addition::SpinSink, name) {
+            if turning.sent.replace(turning.ramp.goal) != turning.sent {
+                stage.host.set_sink_speed(name, turning.ramp.goal, turning.ramp.length(spin));
+            }
+            return Ok(());
+        }
+        turning.sent = None;
+        let node = stage.surroundings().node(name)?;
+        let driven = find_shaft(stage, &node, &spin.motor, true)?;
+        if stage.world.is_fixed(driven.shaft.body) {
+            return Err(Trouble::new(
+                format!("{name:?} is fixed, and cannot turn"),
+                "make it dynamic or kinematic",
+            ));
+        }
+        let shaft = signed(stage.world.shaft(driven.shaft).unwrap_or_default(), driven.sense);
+        if !std::mem::replace(&mut turning.has_begun, true) {
+            if spin.initial_angle.is_none() {
+                let ahead = shaft.angle - from;
+                for angle in
+                    [&mut turning.ramp.start.angle, &mut turning.state.angle, &mut from, &mut goal.angle]
+                {
+                    *angle += ahead;
+                }
+            } else if let Some(world) = stage.world.rapier_mut().filter(|_| spin.is_jammable) {
+                world.put_shaft(driven.shaft, signed(Shaft { angle: from, ..shaft }, driven.sense));
+            }
+        }
+        (turning.driven, self.output.at) = (Some(driven), node.motion.center);
+        if !spin.is_jammable {
+            turning.course = Some((from, goal));
+            return Ok(());
+        }
+        let is_wanted =
+            goal.angle != from || self.control.stretches.iter().any(|stretch| stretch.level != 0.0);
+        let is_holding = self.control.stretches.iter().any(|stretch| stretch.live > 0.0);
+        turning.has_let_go = !is_wanted && !is_holding && (turning.has_let_go || shaft.speed.abs() < STOPPED);
+        if !turning.has_let_go {
+            let share = self.control.stretches.iter().map(|stretch| stretch.share()).sum::<f64>();
+            hold(stage, &driven, &spin.motor, (goal.angle - from) / (share * clock.dt()), share);
+        }
+        Ok(())
+    }
+
+    /// A spin that is taken away lets its shaft coast, and stops its sink.
+    pub(super) fn abandon_spin(&mut self, stage: &Stage) {
+        if let (Kind::Spin(spin), Some(_)) =
+            (&self.definition.kind, self.turning.sent.filter(|sent| *sent != 0.0))
+        {
+            self.turning.ramp.aim(spin, stage.clock.start, 0.0);
+            stage.host.set_sink_speed(&self.definition.node, 0.0, self.turning.ramp.length(spin));
+        }
+    }
+
+    /// After the world's step.
+    pub(super) fn measure_shaft(&mut self, world: &mut dyn World, clock: &Clock) {
+        let (Some(driven), Some(world)) = (self.turning.driven.take(), world.rapier_mut()) else {
+            (self.turning.state.stalled, self.turning.jammed_for) = (false, 0);
+            return;
+        };
+        let effort = match self.turning.grip.take() {
+            Some(grip) => world.let_go(grip),
+            None if self.turning.has_let_go => Default::default(),
+            None => world.drive_effort(driven.shaft.body, driven.motor_axis).unwrap_or_default(),
+        };
+        self.book(effort.work, clock.dt());
+        let load = if driven.slides { &mut self.output.force } else { &mut self.output.torque };
+        *load = driven.direction * effort.size * driven.sense;
+
+        let (turning, Kind::Spin(spin @ Spin { is_jammable: true, .. })) =
+            (&mut self.turning, &self.definition.kind)
+        else {
+            return;
+        };
+        let shaft = signed(world.shaft(driven.shaft).unwrap_or_default(), driven.sense);
+        let wanted = turning.state.speed;
+        let crawls = wanted != 0.0 && shaft.speed / wanted < CRAWL;
+        let is_jammed = crawls && effort.size.abs() >= AT_LIMIT * spin.motor.max_torque;
+        turning.jammed_for = if is_jammed { turning.jammed_for + (clock.end - clock.start) } else { 0 };
+        let stalls = is_jammed && turning.jammed_for >= ticks(spin.stall_time);
+        let stalled = stalls || (turning.state.stalled && crawls);
+        let speed = if turning.has_let_go && shaft.speed.abs() < STOPPED { 0.0 } else { shaft.speed };
+        turning.state = SpinState { speed, angle: shaft.angle, stalled };
+    }
+}

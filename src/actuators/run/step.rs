@@ -1,0 +1,231 @@
+//! The actuators' part of a step: loads before the world moves, and readings after.
+
+use std::f64::consts::TAU;
+
+use rustc_hash::FxHashMap;
+
+use super::actuator::{Actuator, Output};
+use super::host::Host;
+use super::node::{Points, Surroundings, Trouble};
+use super::sweep::{self, Sweep};
+use super::{Actuators, Occurrence};
+use crate::actuators::{Happening, Kind, Over};
+use crate::physics::{Axis, Key, ShaftRef, World};
+use crate::schedule::Clock;
+
+/// The most `:stroke` events that one actuator sends in a step.
+const MOST_STROKES: f64 = 64.0;
+
+/// What an actuator acts in.
+pub(super) struct Stage<'a> {
+    pub world: &'a mut dyn World,
+    pub host: &'a dyn Host,
+    pub points: &'a Points,
+    pub clock: &'a Clock,
+}
+
+impl Stage<'_> {
+    pub fn surroundings(&self) -> Surroundings<'_> {
+        Surroundings { world: self.world, host: self.host, points: self.points }
+    }
+}
+
+impl Actuators {
+    /// Hands the world and the host's targets their loads for the coming step.
+    pub fn act(&mut self, world: &mut dyn World, host: &dyn Host, clock: &Clock) {
+        if self.order.is_empty() {
+            self.sort();
+        }
+        for mut actuator in std::mem::take(&mut self.retired) {
+            let stage = &mut Stage { world, host, points: &self.points, clock };
+            if let Kind::Spin(_) = actuator.definition.kind {
+                actuator.abandon_spin(stage);
+            } else if let Ok(sweep) = self.sweep(&actuator, stage) {
+                // Nobody is left to be told of its trouble.
+                let _ = actuator.act(stage, sweep, &mut |_| {});
+            }
+        }
+        for &key in &self.order {
+            let stage = &mut Stage { world, host, points: &self.points, clock };
+            let Some(sweep) = self.table.get(key).map(|entry| self.sweep(&entry.item, stage)) else {
+                continue;
+            };
+            let Some(entry) = self.table.get_mut(key) else { continue };
+            let (name, actuator) = (&entry.name, &mut entry.item);
+            let mut tell =
+                |happening| self.pending.push(Occurrence { key, actuator: name.clone(), happening });
+            actuator.measure_late(stage);
+            actuator.output = Output { power: actuator.output.power, ..Output::default() };
+            actuator.control.close(clock, clock.end);
+            if sweep.is_err() {
+                (actuator.x, actuator.phases) = (None, None);
+            }
+            let trouble = sweep.and_then(|sweep| actuator.act(stage, sweep, &mut tell)).err();
+            if let Some(trouble) = &trouble
+                && trouble.hint.is_some()
+                && actuator.trouble.as_ref() != Some(trouble)
+            {
+                self.unreported.push((key, trouble.clone()));
+            }
+            actuator.control.stretches.clear();
+            (actuator.trouble, actuator.shots) = (trouble, Default::default());
+            (actuator.is_fresh, actuator.restarts) = (false, false);
+        }
+        // These come last, since what they must overcome is only known now.
+        for &key in &self.order {
+            if let (Some(entry), Some(world)) = (self.table.get_mut(key), world.rapier_mut()) {
+                entry.item.turning.take_hold(world, clock.dt());
+            }
+        }
+    }
+
+    /// Reads what the step came to, and gathers its events. Call it before the clock moves on.
+    pub fn measure(&mut self, world: &mut dyn World, clock: &Clock) {
+        // Holds on one body are undone in the opposite order.
+        for &key in self.order.iter().rev() {
+            let Some(entry) = self.table.get_mut(key) else { continue };
+            let actuator = &mut entry.item;
+            let was_stalled = actuator.turning.state.stalled;
+            actuator.measure(world, clock.dt());
+            actuator.measure_shaft(world, clock);
+            if actuator.turning.state.stalled && !was_stalled {
+                self.pending.push(Occurrence {
+                    key,
+                    actuator: entry.name.clone(),
+                    happening: Happening::Stall,
+                });
+            }
+        }
+        std::mem::swap(&mut self.pending, &mut self.occurrences);
+        self.pending.clear();
+    }
+
+    /// Sorts by the number of leaders above each. Definitions with a loop of them are refused when read.
+    fn sort(&mut self) {
+        let leader = |key| match &self.table.get(key)?.item.definition.over {
+            Over::Phase(name) => self.table.find(name),
+            _ => None,
+        };
+        let (mut depths, mut order) = (FxHashMap::<Key, usize>::default(), self.table.keys());
+        for &key in &order {
+            let chain = std::iter::successors(Some(key), |&key| leader(key)).take(order.len());
+            let unknown: Vec<Key> = chain.take_while(|key| !depths.contains_key(key)).collect();
+            for &key in unknown.iter().rev() {
+                let above = leader(key).and_then(|leader| depths.get(&leader));
+                depths.insert(key, above.map_or(0, |depth| depth + 1));
+            }
+        }
+        order.sort_by_key(|key| depths[key]);
+        self.order = order;
+    }
+
+    /// How what an actuator's profile is read over moves in the coming step.
+    fn sweep(&self, actuator: &Actuator, stage: &Stage) -> Result<Sweep, Trouble> {
+        match &actuator.definition.over {
+            Over::Time => Ok(Sweep::default()),
+            Over::Angle { shaft, turns } => {
+                let shaft = stage.world.shaft(shaft_named(stage.world, shaft)?).map_err(|_| {
+                    Trouble::new(
+                        "this world cannot tell how far a shaft has turned",
+                        "its host can give a sensor",
+                    )
+                })?;
+                let [from, to] =
+                    [0.0, stage.clock.dt()].map(|dt| (shaft.angle + shaft.speed * dt) / (TAU * turns));
+                Ok(Sweep::whole(from, to))
+            }
+            Over::Phase(name) => {
+                let leader = self.get(name).ok_or_else(|| Trouble::missing("actuator", name))?;
+                leader.phases.ok_or_else(|| Trouble { message: format!("{name:?} has no phase"), hint: None })
+            }
+            Over::Sensor(name) => {
+                let x = match self.sensors.find(name).and_then(|key| self.sensors.get(key)) {
+                    Some(entry) => entry.item.reading,
+                    None => Some(stage.host.sense(name).ok_or_else(|| Trouble::missing("sensor", name))?),
+                };
+                match x {
+                    Some(x) if x.is_finite() => Ok(Sweep::whole(actuator.x.unwrap_or(x), x)),
+                    Some(x) => Err(Trouble::new(
+                        format!("the sensor {name:?} gives {x}"),
+                        "it must give a finite number",
+                    )),
+                    None => Err(Trouble { message: format!("the sensor {name:?} fails"), hint: None }),
+                }
+            }
+        }
+    }
+}
+
+fn shaft_named(world: &dyn World, name: &str) -> Result<ShaftRef, Trouble> {
+    let of_joint = || {
+        let (world, joint) = world.rapier().and_then(|world| Some((world, world.find_joint(name)?)))?;
+        Some(ShaftRef { body: world.joint_settings(joint).body, axis: Axis::Joint(joint) })
+    };
+    let of_body = world.find(name).map(|body| ShaftRef { body, axis: Axis::Own });
+    of_body.or_else(of_joint).ok_or_else(|| Trouble::missing("body", name))
+}
+
+impl Actuator {
+    fn act(
+        &mut self,
+        stage: &mut Stage,
+        mut sweep: Sweep,
+        tell: &mut dyn FnMut(Happening),
+    ) -> Result<(), Trouble> {
+        let definition = &*self.definition;
+        let is_predicted = matches!(definition.over, Over::Angle { .. } | Over::Phase(_));
+        if is_predicted {
+            let origin =
+                if self.restarts { *self.origin.insert(sweep.from) } else { self.origin.unwrap_or(0.0) };
+            (sweep.from, sweep.to) = (sweep.from - origin, sweep.to - origin);
+        }
+        sweep.is_continuous &= self.x.is_some() && !self.restarts;
+        let mut due = sweep::read(definition, &mut self.control.stretches, sweep);
+        if is_predicted {
+            due = self.ledger.balance(definition, &self.control.stretches, sweep, due);
+        }
+        self.follow(sweep, tell);
+        due.firings += self.shots.firings;
+        due.strength += self.shots.strength;
+        self.output.value = due.level + due.strength;
+        self.load(stage, due)
+    }
+
+    /// Notes where the step takes the profile, and tells of its strokes and its end.
+    fn follow(&mut self, mut sweep: Sweep, tell: &mut dyn FnMut(Happening)) {
+        let (definition, stretches) = (&*self.definition, &self.control.stretches);
+        let running = || stretches.iter().filter(|stretch| stretch.setting.on);
+        let mut strokes = 0.0;
+        if definition.over == Over::Time {
+            strokes =
+                running().map(|stretch| stretch.times()).map(|[a, b]| sweep::strokes(definition, a, b)).sum();
+            // A phase that has gone back to its start is followed from there.
+            let last_start =
+                stretches.iter().rposition(|stretch| stretch.setting.on && stretch.setting.ran == 0);
+            let first = last_start.map(|index| &stretches[index]).or_else(|| running().next());
+            let to = stretches.last().map_or(0.0, |last| last.times()[1]);
+            sweep = match first.zip(running().next_back()) {
+                Some((first, last)) => Sweep {
+                    from: first.times()[0],
+                    to,
+                    parts: [first.parts[0], last.parts[1]],
+                    is_continuous: false,
+                },
+                None => Sweep { is_continuous: false, ..Sweep::whole(to, to) },
+            };
+        } else if running().next().is_some() {
+            // Counting on from the last prediction leaves no gap, and no overlap.
+            let from = self.x.filter(|_| sweep.is_continuous).unwrap_or(sweep.from);
+            strokes = sweep::strokes(definition, from, sweep.to);
+        }
+        (0..strokes.min(MOST_STROKES) as u32).for_each(|_| tell(Happening::Stroke));
+        let [from, to] = [sweep.from, sweep.to].map(|x| sweep::phase(definition, x));
+        (self.x, self.phases) = (Some(sweep.to), Some(Sweep { from, to, ..sweep }));
+        if running().next().is_some() {
+            let is_done = sweep::is_done(definition, sweep.to);
+            if !std::mem::replace(&mut self.is_done, is_done) && is_done {
+                tell(Happening::Done);
+            }
+        }
+    }
+}

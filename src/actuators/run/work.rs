@@ -1,0 +1,85 @@
+//! The work that an actuator does.
+
+use glam::DVec3;
+
+use super::actuator::Actuator;
+use super::host::Kinematics;
+use super::node::Node;
+use super::step::Stage;
+use crate::physics::{Axis, BodyId, ShaftRef, World};
+
+/// A load that has been applied, and where its body was then.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Bearing {
+    /// On a body of Jounce's own world. The torque is taken about a shaft along it.
+    Wrench { force: DVec3, center: DVec3, shaft: ShaftRef, effort: f64, angle: f64 },
+    /// On something that the host moves, which can only be seen at the next step.
+    Foreign { force: DVec3, torque: DVec3, power: f64 },
+    /// An impulse's, which takes no time.
+    Done { body: Option<BodyId>, work: f64 },
+}
+
+impl Bearing {
+    pub fn wrench(world: &dyn World, node: &Node, force: DVec3, torque: DVec3) -> Self {
+        let own = node.body.filter(|_| world.rapier().is_some()).and_then(|body| {
+            let shaft = ShaftRef { body, axis: Axis::World(torque.normalize_or_zero().as_vec3()) };
+            let angle = world.shaft(shaft).ok()?.angle;
+            Some(Self::Wrench { force, center: node.motion.center, shaft, effort: torque.length(), angle })
+        });
+        own.unwrap_or(Self::Foreign { force, torque, power: power(force, torque, &node.motion) })
+    }
+
+    pub fn shaft(world: &dyn World, shaft: ShaftRef, effort: f64) -> Option<Self> {
+        let angle = world.shaft(shaft).ok()?.angle;
+        Some(Self::Wrench { force: DVec3::ZERO, center: DVec3::ZERO, shaft, effort, angle })
+    }
+}
+
+fn power(force: DVec3, torque: DVec3, motion: &Kinematics) -> f64 {
+    force.dot(motion.velocity) + torque.dot(motion.spin)
+}
+
+/// The change of kinetic energy: the impulse times the mean of its point's velocities before and after.
+pub(super) fn impulse_work(impulse: DVec3, at: DVec3, before: &Kinematics, after: &Kinematics) -> f64 {
+    impulse.dot(before.velocity_at(at) + after.velocity_at(at)) / 2.0
+}
+
+impl Actuator {
+    pub(super) fn book(&mut self, work: f64, dt: f64) {
+        let work = if work.is_finite() { work } else { 0.0 };
+        self.work += work;
+        self.output.power = work / dt;
+    }
+
+    /// After the world's step.
+    pub(super) fn measure(&mut self, world: &mut dyn World, dt: f64) {
+        let work = match self.bearing {
+            Some(Bearing::Foreign { .. }) => return,
+            Some(Bearing::Wrench { force, center, shaft, effort, angle }) => {
+                let has_broken = matches!(shaft.axis, Axis::Joint(joint)
+                    if !world.rapier().is_some_and(|world| world.contains_joint(joint)));
+                let turn =
+                    world.shaft(shaft).ok().filter(|_| !has_broken).map_or(0.0, |now| now.angle - angle);
+                force.dot(world.center_of_mass(shaft.body) - center) + effort * turn
+            }
+            Some(Bearing::Done { body, work }) => {
+                if let (Some(body), Some(world)) = (body, world.rapier_mut()) {
+                    world.credit(body, work);
+                }
+                work
+            }
+            None => 0.0,
+        };
+        self.bearing = None;
+        self.book(work, dt);
+    }
+
+    /// At the next step, for what the host has moved meanwhile: the mean of the powers at the step's ends.
+    pub(super) fn measure_late(&mut self, stage: &Stage) {
+        if let Some(Bearing::Foreign { force, torque, power: before }) = self.bearing.take() {
+            let now = stage.surroundings().kinematics(&self.definition.node);
+            let (after, dt) = (now.map_or(before, |now| power(force, torque, &now)), stage.clock.dt());
+            self.book(before.midpoint(after) * dt, dt);
+        }
+    }
+}
