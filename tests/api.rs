@@ -4,6 +4,7 @@ mod api {
     mod asking;
     mod frames;
     mod host_world;
+    mod inputs;
     mod limits;
     mod running;
     mod sources;

@@ -156,21 +156,11 @@ pub struct BindingDefinition {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
     /// `component` is 0 for x, and 1 for y.
-    Action {
-        name: String,
-        component: usize,
-        response: Response,
-    },
-    Interactable {
-        name: String,
-        response: Response,
-    },
+    Action { name: String, component: usize, response: Response },
+    /// `actor` is a name, or `tag:` and a tag.
+    Interactable { name: String, actor: Option<String>, response: Response },
     /// `kind` is the event's own type, never an alias. `filter` is keyed by the event's fields.
-    Event {
-        kind: String,
-        filter: Vec<(String, Data)>,
-        response: Response,
-    },
+    Event { kind: String, filter: Vec<(String, Data)>, response: Response },
 }
 
 /// A binding's `:as`.

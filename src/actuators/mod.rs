@@ -1,5 +1,6 @@
 //! Loads described as data, and the bindings that drive them.
 
+pub mod bindings;
 mod definition;
 pub mod read;
 pub mod run;

@@ -101,6 +101,7 @@ pub enum HandleKind {
     Program,
     Actuator,
     Sensor,
+    Binding,
 }
 
 impl HandleKind {
@@ -112,6 +113,7 @@ impl HandleKind {
             Self::Program => "program",
             Self::Actuator => "actuator",
             Self::Sensor => "sensor",
+            Self::Binding => "binding",
         }
     }
 }

@@ -33,6 +33,7 @@ impl MotionRuntime {
         self.scene.actuators.hash_state(&mut hasher, &schedule.clock);
         self.scene.movers.hash_state(&mut hasher);
         self.scene.inputs.hash_state(&mut hasher);
+        self.scene.bindings.hash_state(&mut hasher);
         for (id, global) in
             self.library.user_globals().filter(|(_, global)| global.kind == GlobalKind::Variable)
         {
@@ -68,6 +69,7 @@ impl MotionRuntime {
         let mut roots = schedule.programs.values().map(|program| program.root);
         roots.all(|root| root.is_some_and(|root| schedule.is_passive(root, &only_moves)))
             && self.scene.inputs.is_quiet(&schedule.clock)
+            && (schedule.events.queue.is_empty() || !self.scene.bindings.are_listening())
             && movers.are_settled()
             && self.scene.actuators.is_idle(&schedule.clock)
             && (self.physics.is_still() || is_held_still())

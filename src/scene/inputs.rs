@@ -39,14 +39,20 @@ pub struct Input {
     /// A number is the first part, and the second is then 0.
     pub parts: [f64; 2],
     pub is_pair: bool,
-    /// How often it has become pressed, so that a reader who counts misses none.
-    pub presses: u64,
+    /// How often each part has risen above a half, so that a reader who counts misses none.
+    pub presses: [u64; 2],
     /// The step before which it was last pressed from outside.
     pressed_before: Option<u64>,
+    /// The step before which it was last fed, and `presses` as they were before that.
+    fed_before: Option<(u64, [u64; 2])>,
 }
 
 impl Input {
-    pub fn is_down(&self) -> bool {
+    pub fn is_part_down(&self, part: usize) -> bool {
+        self.parts[part] > HALF
+    }
+
+    fn is_down(&self) -> bool {
         let [x, y] = self.parts;
         if self.is_pair { x * x + y * y > HALF * HALF } else { x > HALF }
     }
@@ -58,14 +64,15 @@ impl Input {
 
     /// Gives whether this presses it.
     fn change(&mut self, change: Change) -> bool {
-        let was_down = self.is_down();
+        let before = *self;
         (self.parts, self.is_pair) = match change {
             Change::Number(number) => ([number, 0.0], false),
             Change::Pair([x, y]) => ([x.unwrap_or(self.parts[0]), y.unwrap_or(self.parts[1])], true),
         };
-        let is_press = self.is_down() && !was_down;
-        self.presses += u64::from(is_press);
-        is_press
+        for part in 0..2 {
+            self.presses[part] += u64::from(self.is_part_down(part) && !before.is_part_down(part));
+        }
+        self.is_down() && !before.is_down()
     }
 }
 
@@ -104,6 +111,8 @@ pub struct Inputs {
     spellings: BTreeMap<Arc<str>, Arc<str>>,
     /// The step that has to be taken for all that was fed in to have been seen.
     fed_before: Option<u64>,
+    /// How many steps have begun.
+    steps_begun: u64,
     /// By input, each with the form that gave it.
     pub controls: IndexMap<String, (Keys, Owner), FxBuildHasher>,
     bytes: usize,
@@ -122,6 +131,16 @@ impl Inputs {
         let input = self.entry(spelling.as_deref().unwrap_or(name));
         input.change(change);
         input.pressed_before = None;
+    }
+
+    pub fn begin_step(&mut self, step: u64) {
+        self.steps_begun = step + 1;
+    }
+
+    /// How many of a part's presses were fed in for a step that has yet to begin.
+    pub fn unread_presses(&self, input: &Input, part: usize) -> u64 {
+        let unread = input.fed_before.filter(|(step, _)| *step >= self.steps_begun);
+        unread.map_or(0, |(_, presses)| input.presses[part] - presses[part])
     }
 
     fn entry(&mut self, name: &str) -> &mut Input {
@@ -166,7 +185,7 @@ impl Inputs {
             hasher.write(name.as_bytes());
             hasher.write(&[0xff, u8::from(input.is_pair)]);
             input.parts.iter().for_each(|part| hasher.write(&(part + 0.0).to_le_bytes()));
-            hasher.write(&input.presses.to_le_bytes());
+            input.presses.iter().for_each(|count| hasher.write(&count.to_le_bytes()));
         }
     }
 
@@ -183,6 +202,8 @@ impl Scene {
         match fed {
             Fed::Input(name, change) => {
                 let input = self.inputs.entry(name);
+                input.fed_before =
+                    input.fed_before.filter(|(before, _)| *before == step).or(Some((step, input.presses)));
                 if input.change(change) {
                     input.pressed_before = Some(step);
                 }

@@ -19,6 +19,7 @@ pub use made::{Birth, Made};
 pub use memory::{Keeper, Memories, Remembered};
 pub use outbox::{Emitted, Incident, Outbox};
 
+use crate::actuators::bindings::Bindings;
 use crate::actuators::run::Actuators;
 use crate::lang::code::BundleId;
 use crate::lang::value::{Ref, Value};
@@ -34,6 +35,7 @@ pub struct Scene {
     pub movers: movers::Movers,
     pub globals: Vec<Option<Value>>,
     pub inputs: inputs::Inputs,
+    pub bindings: Bindings,
     pub made: Made,
     pub outbox: Outbox,
     /// What scripts have set with `scene`.
@@ -103,6 +105,7 @@ impl Scene {
             + self.memories.bytes()
             + self.movers.bytes()
             + self.inputs.bytes()
+            + self.bindings.bytes()
             + self.outbox.output.len()
     }
 

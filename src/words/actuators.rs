@@ -189,6 +189,7 @@ impl Cx<'_> {
         let actuator = Thing::Actuator(self.scene.actuators.add(definition, &self.scene.schedule.clock));
         let (kind, id) = actuator.key();
         self.scene.made.record(kind, id, birth);
+        self.bind_afresh(&name);
         actuator.handle(self.heap, &name)
     }
 

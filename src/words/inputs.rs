@@ -65,6 +65,10 @@ pub(super) fn declare(words: &mut Chapter) {
         |cx, args| {
             let name = name(cx.heap, args.at(0))?;
             cx.scene.inputs.set(name, change(cx.heap, args.at(1))?);
+            if !cx.scene.bindings.is_empty() {
+                let name = name.to_owned();
+                cx.follow_input(&name);
+            }
             cx.heap.reserve(cx.scene.inputs.bytes())?;
             Ok(Value::Nil)
         },

@@ -2,6 +2,7 @@
 
 mod actuators;
 mod arithmetic;
+mod bindings;
 mod bodies;
 mod body_options;
 mod context;
@@ -72,7 +73,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = &[
     ("Moving", &[moving::declare]),
     ("Sensors", &[sensors::declare]),
     ("Actuators", &[actuators::declare]),
-    ("Inputs", &[inputs::declare]),
+    ("Inputs", &[inputs::declare, bindings::declare]),
     ("Springs", &[springs::declare, easings::declare]),
     ("Profiles", &[profiles::declare]),
     ("Tests", &[testing::declare]),

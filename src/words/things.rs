@@ -3,13 +3,14 @@
 use super::lookup::{body_bits, body_from_bits};
 use super::prelude::*;
 use super::refusals::{refusal, unsupported};
+use crate::actuators::bindings::BindingId;
 use crate::lang::diagnostic::nearest;
 use crate::lang::value::{Handle, HandleKind};
 use crate::physics::{BodyId, Invalid, JointId, Key, PointId, Problem, RapierWorld};
 use crate::scene::Keeper;
 
 const ALL_KINDS: &[HandleKind] =
-    &[HandleKind::Body, HandleKind::Joint, HandleKind::Point, HandleKind::Actuator];
+    &[HandleKind::Body, HandleKind::Joint, HandleKind::Point, HandleKind::Actuator, HandleKind::Binding];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Thing {
@@ -18,6 +19,7 @@ pub enum Thing {
     Point(PointId),
     Actuator(Key),
     Sensor(Key),
+    Binding(BindingId),
 }
 
 impl Thing {
@@ -29,6 +31,7 @@ impl Thing {
             Self::Joint(joint) => (HandleKind::Joint, bits(joint.index, joint.generation)),
             Self::Point(point) => (HandleKind::Point, bits(point.index, point.generation)),
             Self::Actuator((index, generation)) => (HandleKind::Actuator, bits(index, generation)),
+            Self::Binding(id) => (HandleKind::Binding, id),
             Self::Sensor((index, generation)) => (HandleKind::Sensor, bits(index, generation)),
         }
     }
@@ -40,6 +43,7 @@ impl Thing {
             HandleKind::Joint => Some(Self::Joint(JointId { index, generation })),
             HandleKind::Point => Some(Self::Point(PointId { index, generation })),
             HandleKind::Actuator => Some(Self::Actuator((index, generation))),
+            HandleKind::Binding => Some(Self::Binding(id)),
             HandleKind::Sensor => Some(Self::Sensor((index, generation))),
             HandleKind::Program => None,
         }
@@ -77,6 +81,7 @@ impl Cx<'_> {
             HandleKind::Joint => self.world.rapier()?.find_joint(name).map(Thing::Joint),
             HandleKind::Point => self.world.rapier()?.find_point(name).map(Thing::Point),
             HandleKind::Actuator => self.scene.actuators.find(name).map(Thing::Actuator),
+            HandleKind::Binding => self.scene.bindings.find(name).map(Thing::Binding),
             HandleKind::Sensor => self.scene.actuators.sensors.find(name).map(Thing::Sensor),
             HandleKind::Program => None,
         }
@@ -93,6 +98,7 @@ impl Cx<'_> {
                 .map(|world| world.joint_name(joint)),
             Thing::Point(point) => self.world.rapier()?.point_name(point),
             Thing::Actuator(key) => self.scene.actuators.name(key),
+            Thing::Binding(id) => self.scene.bindings.get(id).map(|binding| &*binding.name),
             Thing::Sensor(key) => self.scene.actuators.sensors.get(key).map(|entry| &*entry.name),
         }
     }
@@ -104,6 +110,9 @@ impl Cx<'_> {
             (HandleKind::Point, Some(world)) => world.points().into_iter().map(Thing::Point).collect(),
             (HandleKind::Actuator, _) => {
                 self.scene.actuators.keys().into_iter().map(Thing::Actuator).collect()
+            }
+            (HandleKind::Binding, _) => {
+                self.scene.bindings.iter().map(|(id, _)| Thing::Binding(id)).collect()
             }
             _ => Vec::new(),
         }
@@ -239,6 +248,7 @@ pub fn remove_thing(cx: &mut Cx, kind: HandleKind, id: u64) {
         (Some(Thing::Point(point)), Some(world)) => world.remove_point(point),
         (Some(Thing::Body(body)), _) => remove_body(cx, body),
         (Some(Thing::Actuator(key)), _) => cx.scene.actuators.remove(key, &cx.scene.schedule.clock),
+        (Some(Thing::Binding(id)), _) => cx.scene.bindings.remove(id),
         (Some(Thing::Sensor(key)), _) => {
             cx.scene.actuators.sensors.remove(key);
             cx.scene.memories.forget(Keeper::Sensor(key));

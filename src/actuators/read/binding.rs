@@ -15,6 +15,7 @@ const FIELDS: &[&str] = &[
     "as",
     "component",
     "match",
+    "actor",
     "value",
     "rest",
     "animate",
@@ -73,6 +74,7 @@ impl Reader {
         let source = source.map_or(Some(None), |(field, item)| self.source(&record, field, &item).map(Some));
         self.only_with(&record, "component", &["action"]);
         self.only_with(&record, "match", &["event"]);
+        self.only_with(&record, "actor", &["interactable", "event"]);
         let value = self.optional(&record, "value", 1.0, Self::ratio);
         let rest = self.optional(&record, "rest", 0.0, Self::ratio);
         let animate = self.optional(&record, "animate", Vec::new(), |reader, item| {
@@ -90,6 +92,7 @@ impl Reader {
 
     fn source(&mut self, record: &Record, field: &str, item: &Item) -> Option<Source> {
         let name = self.name(item);
+        let actor = self.optional(record, "actor", None, |reader, item| reader.name(item).map(Some));
         // The first is the default.
         let mut response = |choices: &[(&str, Response)]| {
             self.optional(record, "as", choices[0].1, |reader, item| reader.choice(item, choices))
@@ -102,16 +105,19 @@ impl Reader {
                 });
                 Some(Source::Action { name: name?, component: component?, response: response? })
             }
-            "interactable" => {
-                Some(Source::Interactable { response: response(&[TOGGLE, PRESS, ON, OFF])?, name: name? })
-            }
+            "interactable" => Some(Source::Interactable {
+                response: response(&[TOGGLE, PRESS, ON, OFF])?,
+                name: name?,
+                actor: actor?,
+            }),
             _ => {
                 let response = response(&[PRESS, ON, OFF, TOGGLE, ("set", Response::Set)]);
                 let filter = self.optional(record, "match", Vec::new(), Self::filter);
-                let name = name?;
+                let (name, mut filter) = (name?, filter?);
+                filter.extend(actor?.map(|actor| ("actor".into(), Data::Text(actor))));
                 let kind =
                     EVENT_ALIASES.iter().find(|(alias, _)| *alias == name).map_or(&*name, |(_, kind)| kind);
-                Some(Source::Event { kind: kind.into(), filter: filter?, response: response? })
+                Some(Source::Event { kind: kind.into(), filter, response: response? })
             }
         }
     }

@@ -12,6 +12,9 @@ impl Executor<'_> {
         for _ in 0..self.schedule().events.queue.len() {
             // It stays in the queue until all have had it, which keeps it from the collector.
             let event = self.schedule().events.queue[0];
+            if self.cx.scene.bindings.are_listening() {
+                self.tell_bindings(event);
+            }
             self.deliver(event);
             self.schedule().events.queue.pop_front();
         }
@@ -62,7 +65,7 @@ impl Executor<'_> {
         Ok(None)
     }
 
-    fn event_map(&mut self, kind: Name, event: Event, is_turned: bool) -> Value {
+    pub(super) fn event_map(&mut self, kind: Name, event: Event, is_turned: bool) -> Value {
         let (pair, contact) = match event {
             Event::Map(_, map) => return map,
             Event::Contact(contact) => ([contact.body, contact.other], Some(contact)),

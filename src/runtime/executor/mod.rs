@@ -2,6 +2,7 @@
 
 mod actions;
 mod actuators;
+mod bindings;
 mod closing;
 mod events;
 mod programs;

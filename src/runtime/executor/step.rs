@@ -7,6 +7,7 @@ use crate::schedule::Turn;
 impl Executor<'_> {
     pub fn step(&mut self) {
         self.launch_waiting(false);
+        self.run_bindings();
         self.deliver_events();
         self.start_of_step();
         // An action that fails or loses its body wakes a task, which may wait and act in this step too.
@@ -29,6 +30,7 @@ impl Executor<'_> {
         self.cx.here = crate::words::Here { time: self.schedule().clock.now, ..Default::default() };
         world_events::take_in(&mut self.cx, &self.bench.report);
         self.notice_removals();
+        self.publish_bindings();
         self.cx.scene.feed_from_track();
         self.read_records();
     }

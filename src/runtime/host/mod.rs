@@ -3,6 +3,7 @@
 mod actuators;
 mod adapter;
 mod asking;
+mod bindings;
 mod bodies;
 mod events;
 mod frames;

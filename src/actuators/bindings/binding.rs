@@ -1,0 +1,111 @@
+//! One binding, and what its source makes it do.
+
+use std::hash::Hasher;
+use std::sync::Arc;
+
+use crate::actuators::{BindingDefinition, Response, Source};
+use crate::lang::source::Span;
+
+/// What a binding learns of its source.
+#[derive(Clone, Copy, Debug)]
+pub enum Signal {
+    /// The state of a source that has one. `presses` counts all the times that it has gone down.
+    Level { value: f64, is_down: bool, presses: u64 },
+    /// An event has come that it listens for.
+    Event,
+}
+
+/// What a binding wants of its actuator.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Order {
+    Fire(u64),
+    Command(f64),
+}
+
+/// What a signal has done to a binding.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Effect {
+    Order(Order),
+    /// It has become active or idle, or its command has changed.
+    Changed,
+    SwitchedOff,
+}
+
+/// Why a binding has no effect.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trouble {
+    pub message: String,
+    pub hint: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub name: Arc<str>,
+    pub definition: Arc<BindingDefinition>,
+    pub span: Span,
+    /// Its command, while it is active.
+    pub(super) active: Option<f64>,
+    /// Orders the changes of all bindings.
+    pub(super) changed: u64,
+    /// The presses that it has dealt with, once it has looked.
+    pub(super) presses: Option<u64>,
+    /// Whether its actuator was there when it last looked.
+    pub has_actuator: bool,
+    pub trouble: Option<Trouble>,
+}
+
+impl Binding {
+    fn response(&self) -> Option<Response> {
+        self.definition.source.as_ref().map(|source| match source {
+            Source::Action { response, .. }
+            | Source::Interactable { response, .. }
+            | Source::Event { response, .. } => *response,
+        })
+    }
+
+    /// Its command while it is idle, if it is of those that are either active or idle.
+    pub(super) fn rest(&self) -> Option<f64> {
+        match self.response()? {
+            Response::Press | Response::Set => None,
+            Response::Axis => Some(0.0),
+            Response::Hold | Response::Toggle | Response::On | Response::Off => Some(self.definition.rest),
+        }
+    }
+
+    /// Whether it stays active until it is told otherwise.
+    pub(super) fn latches(&self) -> bool {
+        matches!(self.response(), Some(Response::Toggle | Response::On))
+    }
+
+    pub(super) fn take(&mut self, signal: Signal) -> Option<Effect> {
+        let (level, is_down, presses) = match signal {
+            Signal::Event => (0.0, false, 1),
+            // Presses from before it was made are none of its business.
+            Signal::Level { value, is_down, presses } => {
+                (value, is_down, presses - self.presses.replace(presses).unwrap_or(presses))
+            }
+        };
+        let value = self.definition.value;
+        let active = match self.response()? {
+            Response::Press => return (presses > 0).then_some(Effect::Order(Order::Fire(presses))),
+            Response::Set => return Some(Effect::Order(Order::Command(value))),
+            Response::Off => return Some(Effect::SwitchedOff),
+            Response::On => {
+                self.active = Some(value);
+                return Some(Effect::Changed);
+            }
+            // A press that is already over holds for one step.
+            Response::Hold => (is_down || presses > 0).then_some(value),
+            Response::Toggle => (self.active.is_some() != (presses % 2 == 1)).then_some(value),
+            Response::Axis => (level != 0.0).then_some(level * value),
+        };
+        (std::mem::replace(&mut self.active, active) != active).then_some(Effect::Changed)
+    }
+
+    pub(super) fn hash_state(&self, hasher: &mut dyn Hasher) {
+        hasher.write(self.name.as_bytes());
+        hasher.write(&[0xff, u8::from(self.active.is_some())]);
+        hasher.write(&self.active.unwrap_or(0.0).to_le_bytes());
+        hasher.write(&self.changed.to_le_bytes());
+    }
+}

@@ -1,0 +1,202 @@
+//! A scene's bindings: which are active, and what that asks of their actuators.
+//!
+//! A binding gives orders only when something changes. So several can share an actuator, and a script's own
+//! `command` stands until the next change.
+
+mod binding;
+mod channels;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hasher;
+use std::sync::Arc;
+
+use binding::Effect;
+pub use binding::{Binding, Order, Signal, Trouble};
+use channels::Channels;
+
+use super::{Animate, BindingDefinition, Source};
+use crate::lang::source::Span;
+
+/// Rises with each binding that is made, and is never used again.
+pub type BindingId = u64;
+
+/// About what a binding takes, with its definition and its places in the indices.
+const BINDING_BYTES: usize = 1024;
+
+#[derive(Clone, Debug, Default)]
+pub struct Bindings {
+    all: BTreeMap<BindingId, Binding>,
+    by_name: BTreeMap<Arc<str>, BindingId>,
+    by_actuator: Groups,
+    by_action: Groups,
+    by_event: Groups,
+    pub channels: Channels,
+    made: u64,
+    changes: u64,
+}
+
+/// Bindings under names, each name's in the order made.
+#[derive(Clone, Debug, Default)]
+struct Groups(BTreeMap<String, BTreeSet<BindingId>>);
+
+impl Groups {
+    fn insert(&mut self, name: &str, id: BindingId) {
+        self.0.entry(name.into()).or_default().insert(id);
+    }
+
+    fn remove(&mut self, name: &str, id: BindingId) {
+        if self.0.get_mut(name).is_some_and(|ids| ids.remove(&id) && ids.is_empty()) {
+            self.0.remove(name);
+        }
+    }
+
+    fn get(&self, name: &str) -> impl Iterator<Item = BindingId> + use<'_> {
+        self.0.get(name).into_iter().flatten().copied()
+    }
+
+    fn next(&self, name: &str, after: BindingId) -> Option<BindingId> {
+        self.0.get(name)?.range(after + 1..).next().copied()
+    }
+}
+
+impl Bindings {
+    /// Comes before every binding, for the methods that go through them while they change.
+    pub const START: BindingId = 0;
+
+    /// The caller has removed any other of its name.
+    pub fn add(&mut self, definition: BindingDefinition, span: Span) -> BindingId {
+        self.made += 1;
+        let id = self.made;
+        let mut spare_names =
+            (id..).map(|number| format!("binding#{number}")).filter(|name| self.find(name).is_none());
+        let name: Arc<str> =
+            definition.name.clone().or_else(|| spare_names.next()).unwrap_or_default().into();
+        self.by_name.insert(name.clone(), id);
+        self.index(&definition, id, Groups::insert);
+        let definition = Arc::new(definition);
+        self.all.insert(
+            id,
+            Binding {
+                name,
+                definition,
+                span,
+                active: None,
+                changed: 0,
+                presses: None,
+                has_actuator: false,
+                trouble: None,
+            },
+        );
+        id
+    }
+
+    /// Its actuator keeps the command that it has.
+    pub fn remove(&mut self, id: BindingId) {
+        let Some(Binding { name, definition, .. }) = self.all.remove(&id) else { return };
+        self.by_name.remove(&name);
+        self.index(&definition, id, Groups::remove);
+        for animate in &definition.animate {
+            if let Animate::Channel { entity, param, .. } = animate {
+                self.channels.withdraw(entity, param, id);
+            }
+        }
+    }
+
+    fn index(
+        &mut self,
+        definition: &BindingDefinition,
+        id: BindingId,
+        change: fn(&mut Groups, &str, BindingId),
+    ) {
+        change(&mut self.by_actuator, &definition.actuator, id);
+        match &definition.source {
+            Some(Source::Action { name, .. }) => change(&mut self.by_action, name, id),
+            Some(Source::Interactable { .. }) => change(&mut self.by_event, "use", id),
+            Some(Source::Event { kind, .. }) => change(&mut self.by_event, kind, id),
+            None => {}
+        }
+    }
+
+    /// Whether any listens for events.
+    pub fn are_listening(&self) -> bool {
+        !self.by_event.0.is_empty()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub fn find(&self, name: &str) -> Option<BindingId> {
+        self.by_name.get(name).copied()
+    }
+
+    pub fn get(&self, id: BindingId) -> Option<&Binding> {
+        self.all.get(&id)
+    }
+
+    pub fn get_mut(&mut self, id: BindingId) -> Option<&mut Binding> {
+        self.all.get_mut(&id)
+    }
+
+    /// In the order made.
+    pub fn iter(&self) -> impl Iterator<Item = (BindingId, &Binding)> {
+        self.all.iter().map(|(id, binding)| (*id, binding))
+    }
+
+    pub fn next(&self, after: BindingId) -> Option<BindingId> {
+        self.all.range(after + 1..).next().map(|(id, _)| *id)
+    }
+
+    pub fn next_listener(&self, kind: &str, after: BindingId) -> Option<BindingId> {
+        self.by_event.next(kind, after)
+    }
+
+    pub fn next_of_action(&self, action: &str, after: BindingId) -> Option<BindingId> {
+        self.by_action.next(action, after)
+    }
+
+    pub fn of_actuator(&self, actuator: &str) -> impl Iterator<Item = &Binding> {
+        self.by_actuator.get(actuator).filter_map(|id| self.get(id))
+    }
+
+    pub fn next_of_actuator(&self, actuator: &str, after: BindingId) -> Option<BindingId> {
+        self.by_actuator.next(actuator, after)
+    }
+
+    pub fn signal(&mut self, id: BindingId, signal: Signal) -> Option<Order> {
+        let binding = self.all.get_mut(&id)?;
+        match binding.take(signal)? {
+            Effect::Order(order) => return Some(order),
+            Effect::Changed => {
+                self.changes += 1;
+                binding.changed = self.changes;
+            }
+            // Otherwise a stop button would do nothing against the start button beside it.
+            Effect::SwitchedOff => {
+                for other in self.by_actuator.get(&binding.definition.actuator) {
+                    if let Some(other) = self.all.get_mut(&other).filter(|other| other.latches()) {
+                        other.active = None;
+                    }
+                }
+            }
+        }
+        self.standing_order(id)
+    }
+
+    /// The command of the actuator's active binding that changed last, or with none this one's rest.
+    pub fn standing_order(&self, id: BindingId) -> Option<Order> {
+        let binding = self.get(id)?;
+        let rest = binding.rest()?;
+        let fellows = self.of_actuator(&binding.definition.actuator);
+        let latest = fellows.filter(|other| other.active.is_some()).max_by_key(|other| other.changed);
+        Some(Order::Command(latest.and_then(|latest| latest.active).unwrap_or(rest)))
+    }
+
+    pub fn hash_state(&self, hasher: &mut dyn Hasher) {
+        self.all.values().for_each(|binding| binding.hash_state(hasher));
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.all.len() * BINDING_BYTES
+    }
+}

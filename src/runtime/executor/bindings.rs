@@ -1,0 +1,92 @@
+//! The bindings' part in a step: they follow their sources at its start, and publish at its end.
+
+use super::Executor;
+use crate::actuators::Animate;
+use crate::actuators::bindings::{BindingId, Bindings, Signal};
+use crate::lang::value::Value;
+use crate::scene::Emitted;
+use crate::schedule::Event;
+use crate::words::{Cx, Here, Thing};
+
+impl Executor<'_> {
+    #[inline]
+    pub(super) fn run_bindings(&mut self) {
+        let step = self.schedule().clock.step;
+        self.cx.scene.inputs.begin_step(step);
+        if !self.cx.scene.bindings.is_empty() {
+            self.each_binding(|cx, id| {
+                cx.check_actuator(id);
+                cx.follow_source(id);
+            });
+        }
+    }
+
+    /// An event about two bodies counts once, if it suits either way round.
+    pub(super) fn tell_bindings(&mut self, event: Event) {
+        let kind = match event {
+            Event::Map(kind, _) => kind,
+            Event::Contact(_) => self.cx.heap.intern("contact"),
+            Event::Separation(..) => self.cx.heap.intern("separate"),
+        };
+        let sides: &[bool] = if matches!(event, Event::Map(..)) { &[false] } else { &[false, true] };
+        let mut id = Bindings::START;
+        while let Some(next) = self.cx.scene.bindings.next_listener(self.cx.heap.name(kind), id) {
+            id = next;
+            let is_wanted = sides.iter().any(|is_turned| {
+                let map = self.event_map(kind, event, *is_turned);
+                self.cx.binding_wants(id, map)
+            });
+            if is_wanted {
+                self.leave_scopes();
+                self.cx.signal_binding(id, Signal::Event);
+            }
+        }
+    }
+
+    /// Call once the clock has moved on.
+    #[inline]
+    pub(super) fn publish_bindings(&mut self) {
+        if !self.cx.scene.bindings.is_empty() {
+            self.each_binding(|cx, id| cx.write_channels(id));
+            self.emit_triggers();
+        }
+    }
+
+    fn each_binding(&mut self, work: impl Fn(&mut Cx, BindingId)) {
+        self.leave_scopes();
+        let mut id = Bindings::START;
+        while let Some(next) = self.cx.scene.bindings.next(id) {
+            id = next;
+            work(&mut self.cx, id);
+        }
+    }
+
+    /// A binding's warning has nothing to do with the task that ran last.
+    fn leave_scopes(&mut self) {
+        self.cx.here = Here { time: self.schedule().clock.now, ..Here::default() };
+    }
+
+    fn emit_triggers(&mut self) {
+        let (scene, heap) = (&mut *self.cx.scene, &mut *self.cx.heap);
+        for occurrence in scene.actuators.occurrences() {
+            for binding in scene.bindings.of_actuator(&occurrence.actuator) {
+                for animate in &binding.definition.animate {
+                    if let Animate::Trigger { entity, trigger, on } = animate
+                        && *on == occurrence.happening
+                    {
+                        let kind = heap.intern("trigger");
+                        let fields = [
+                            ("type", Value::Keyword(kind)),
+                            ("entity", heap.string(entity)),
+                            ("trigger", heap.string(trigger)),
+                            ("actuator", Thing::Actuator(occurrence.key).handle(heap, &occurrence.actuator)),
+                        ];
+                        let (map, time) = (heap.record(&fields), scene.schedule.clock.now);
+                        scene.schedule.events.queue.push_back(Event::Map(kind, map));
+                        scene.outbox.emitted.push(Emitted { kind, map, time, span: binding.span });
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! Bindings: making and removing them, carrying out their orders, and reading their channels.
+
+use super::prelude::*;
+use super::things::{Thing, remove_thing};
+use crate::actuators::bindings::{Binding, BindingId, Bindings, Order, Signal, Trouble};
+use crate::actuators::{Animate, BindingDefinition, Data, Reading, Source};
+use crate::lang::diagnostic::Severity;
+use crate::lang::value::HandleKind;
+use crate::scene::Birth;
+
+macro_rules! jet {
+    ($rest:literal) => {
+        concat!(
+            "(body \"Puck\" (ball 10cm))\n",
+            "(actuator \"Jet\" :node \"Puck\" :kind :force :dir [1 0 0] :magnitude 4N)\n",
+            $rest
+        )
+    };
+}
+
+pub(super) fn declare(words: &mut Chapter) {
+    words.world(
+        instant("unbind")
+            .param("name", Sort::ANY)
+            .doc("Takes a binding away. Its actuator keeps the command that it has.")
+            .example(jet!("(binding \"Jet\" :name \"pedal\" :action \"throttle\")\n(unbind \"pedal\")\n(bindings)\n;=> []")),
+        |cx, args| {
+            let (kind, id) = cx.thing(args.at(0), &[HandleKind::Binding])?.key();
+            remove_thing(cx, kind, id);
+            Ok(Value::Nil)
+        },
+    );
+    words.world(
+        sensor("bindings")
+            .doc("Every binding, in the order made.")
+            .example(jet!("(binding \"Jet\" :name \"pedal\" :action \"throttle\")\n(map name-of (bindings))\n;=> [\"pedal\"]")),
+        |cx, _| {
+            let handle = |(id, binding): (_, &Binding)| Thing::Binding(id).handle(cx.heap, &binding.name);
+            let handles: Vec<Value> = cx.scene.bindings.iter().map(handle).collect();
+            cx.heap.afford(handles.len())?;
+            Ok(cx.heap.vector(&handles))
+        },
+    );
+    words.world(
+        sensor("channel")
+            .param("entity", Sort::ANY)
+            .param("param", Sort::ANY)
+            .doc("The number that a binding's `:animate` writes for this entity and parameter, or `nil` if none does.")
+            .example(jet!(
+                "(binding \"Jet\" :animate {:entity \"Flame\" :param \"size\" :from :command :scale 3})\n\
+                 (channel \"Flame\" \"size\")\n;=> 3"
+            )),
+        |cx, args| {
+            let (entity, param) = (name(cx.heap, args.at(0))?, name(cx.heap, args.at(1))?);
+            Ok(cx.scene.bindings.channels.get(entity, param).map_or(Value::Nil, Value::Num))
+        },
+    );
+}
+
+impl Cx<'_> {
+    /// Adds a binding, in place of any of its name, and gives its handle.
+    pub fn add_binding(&mut self, definition: BindingDefinition, birth: Birth) -> Value {
+        if let Some(former) = definition.name.as_ref().and_then(|name| self.scene.bindings.find(name)) {
+            remove_thing(self, HandleKind::Binding, former);
+        }
+        let id = self.scene.bindings.add(definition, birth.span);
+        self.scene.made.record(HandleKind::Binding, id, birth);
+        // What was fed in for a step that has yet to begin is left for that step.
+        if let Some(signal) = self.level(id, false) {
+            self.scene.bindings.signal(id, signal);
+        }
+        self.take_hold(id);
+        Thing::Binding(id).handle(self.heap, self.scene.bindings.get(id).map_or("", |binding| &binding.name))
+    }
+
+    /// Call when an actuator has been made, so that the bindings to its name command it.
+    pub fn bind_afresh(&mut self, actuator: &str) {
+        let mut id = Bindings::START;
+        while let Some(next) = self.scene.bindings.next_of_actuator(actuator, id) {
+            id = next;
+            self.take_hold(id);
+        }
+    }
+
+    /// Call when a script has set an input, so that its bindings act at that very time.
+    pub(super) fn follow_input(&mut self, action: &str) {
+        let mut id = Bindings::START;
+        while let Some(next) = self.scene.bindings.next_of_action(action, id) {
+            id = next;
+            self.follow_source(id);
+        }
+    }
+
+    /// Tells a binding the state of its source, if that has one.
+    pub fn follow_source(&mut self, id: BindingId) {
+        if let Some(signal) = self.level(id, true) {
+            self.signal_binding(id, signal);
+        }
+    }
+
+    fn level(&mut self, id: BindingId, counts_unread: bool) -> Option<Signal> {
+        let scene = &mut *self.scene;
+        match scene.bindings.get(id)?.definition.source.as_ref()? {
+            Source::Action { name, component, .. } => {
+                let input = scene.inputs.get(name);
+                let unread = if counts_unread { 0 } else { scene.inputs.unread_presses(&input, *component) };
+                let (value, presses) = (input.parts[*component], input.presses[*component] - unread);
+                Some(Signal::Level { value, is_down: input.is_part_down(*component), presses })
+            }
+            Source::Interactable { .. } | Source::Event { .. } => None,
+        }
+    }
+
+    pub fn signal_binding(&mut self, id: BindingId, signal: Signal) {
+        if let Some(order) = self.scene.bindings.signal(id, signal) {
+            self.carry_out(id, order);
+        }
+    }
+
+    /// Lets a binding meet the actuator that now has the name, if one does.
+    fn take_hold(&mut self, id: BindingId) {
+        let Some(binding) = self.scene.bindings.get_mut(id) else { return };
+        binding.has_actuator = self.scene.actuators.find(&binding.definition.actuator).is_some();
+        if binding.has_actuator {
+            binding.trouble = None;
+            if let Some(order) = self.scene.bindings.standing_order(id) {
+                self.carry_out(id, order);
+            }
+        }
+        self.write_channels(id);
+    }
+
+    /// Notices that a binding's actuator has gone or come. A script has until the next step to put one back.
+    pub fn check_actuator(&mut self, id: BindingId) {
+        let Some(binding) = self.scene.bindings.get_mut(id) else { return };
+        let name = &binding.definition.actuator;
+        match (self.scene.actuators.find(name).is_some(), binding.has_actuator) {
+            (true, true) => {}
+            (true, false) => self.take_hold(id),
+            (false, false) if binding.trouble.is_some() => {}
+            (false, _) => {
+                let fault =
+                    self.scene.actuators.unknown(name).hint("make the actuator again, or `unbind` this");
+                binding.has_actuator = false;
+                self.note_trouble(id, fault);
+            }
+        }
+    }
+
+    fn carry_out(&mut self, id: BindingId, order: Order) {
+        let scene = &mut *self.scene;
+        let Some(binding) = scene.bindings.get_mut(id) else { return };
+        let (name, clock) = (&binding.definition.actuator, &scene.schedule.clock);
+        if scene.actuators.find(name).is_none() {
+            return;
+        }
+        let outcome = match order {
+            Order::Command(value) => scene.actuators.command(name, value, clock),
+            Order::Fire(times) => (0..times).try_for_each(|_| scene.actuators.fire(name, clock)),
+        };
+        match outcome {
+            Ok(()) => binding.trouble = None,
+            Err(fault) => self.note_trouble(id, fault),
+        }
+    }
+
+    fn note_trouble(&mut self, id: BindingId, mut fault: Fault) {
+        let Some(binding) = self.scene.bindings.get_mut(id) else { return };
+        fault.message = format!("this binding has no effect: {}", fault.message);
+        fault.span = Some(binding.span);
+        let trouble = Trouble { message: fault.message.clone(), hint: fault.hint.clone() };
+        if binding.trouble.replace(trouble).is_none() {
+            self.report(Severity::Warning, fault);
+        }
+    }
+
+    /// While its actuator is missing, a channel keeps its last value.
+    pub fn write_channels(&mut self, id: BindingId) {
+        let scene = &mut *self.scene;
+        let animates = |binding: &&Binding| !binding.definition.animate.is_empty();
+        let Some(definition) =
+            scene.bindings.get(id).filter(animates).map(|binding| binding.definition.clone())
+        else {
+            return;
+        };
+        let state = scene.actuators.state(&definition.actuator, &scene.schedule.clock);
+        for animate in &definition.animate {
+            let Animate::Channel { entity, param, from, scale } = animate else { continue };
+            let reading = state.as_ref().map(|state| match from {
+                Reading::Phase => state.phase,
+                Reading::Value => state.output.value,
+                Reading::Power => state.output.power,
+                Reading::Speed => state.spin.map_or(0.0, |spin| spin.speed),
+                Reading::Command => state.command,
+                Reading::Work => state.work,
+            });
+            let channels = &mut scene.bindings.channels;
+            let value = reading.map(|reading| reading * scale).or_else(|| channels.get(entity, param));
+            channels.write(entity, param, value.unwrap_or(0.0), id);
+        }
+    }
+
+    /// Whether an event of the type that a binding listens for is one that it wants.
+    pub fn binding_wants(&mut self, id: BindingId, event: Value) -> bool {
+        let Some(definition) = self.scene.bindings.get(id).map(|binding| binding.definition.clone()) else {
+            return false;
+        };
+        match &definition.source {
+            Some(Source::Interactable { name, actor, .. }) => {
+                let field = |name| self.heap.field(event, name).unwrap_or_default();
+                let (used, user) = (field("name"), field("actor"));
+                self.heap.text(used) == Some(name)
+                    && actor.as_ref().is_none_or(|actor| self.is_named(user, actor))
+            }
+            Some(Source::Event { filter, .. }) => self.has_entries(event, filter),
+            _ => false,
+        }
+    }
+
+    fn has_entries(&mut self, map: Value, entries: &[(String, Data)]) -> bool {
+        entries.iter().all(|(key, wanted)| {
+            let by_string = || self.heap.entries(map)?.find(|(found, _)| self.heap.text(*found) == Some(key));
+            let found = self.heap.field(map, key).or_else(|| Some(by_string()?.1));
+            self.agrees(found.unwrap_or_default(), wanted)
+        })
+    }
+
+    /// This goes no deeper than `wanted`, whose nesting was limited when it was read.
+    fn agrees(&mut self, found: Value, wanted: &Data) -> bool {
+        match wanted {
+            Data::Nil => found.is_nil(),
+            Data::Bool(wanted) => matches!(found, Value::Bool(found) if found == *wanted),
+            Data::Number(wanted) => found.number() == Some(*wanted),
+            Data::Keyword(wanted) => {
+                matches!(found, Value::Keyword(found) if self.heap.name(found) == wanted)
+            }
+            Data::Text(wanted) => self.is_named(found, wanted),
+            Data::List(items) => {
+                self.heap.length(found) == Some(items.len())
+                    && items.iter().enumerate().all(|(index, item)| {
+                        self.agrees(self.heap.nth(found, index).unwrap_or_default(), item)
+                    })
+            }
+            Data::Map(entries) => {
+                self.heap.entry_count(found) == Some(entries.len()) && self.has_entries(found, entries)
+            }
+        }
+    }
+
+    /// A string also stands for a keyword, as JSON has none, and `"tag:…"` for any body with that tag.
+    fn is_named(&mut self, found: Value, wanted: &str) -> bool {
+        let tagged = wanted.strip_prefix("tag:").and_then(|tag| Some((self.find_body(found)?, tag)));
+        tagged.is_some_and(|(body, tag)| self.world.has_tag(body, tag))
+            || spelling(self.heap, found) == Some(wanted)
+    }
+}
+
+fn spelling(heap: &Heap, name: Value) -> Option<&str> {
+    match name {
+        Value::Keyword(name) => Some(heap.name(name)),
+        _ => heap.text(name),
+    }
+}
+
+fn name<'h>(heap: &'h Heap, arg: Arg) -> Result<&'h str> {
+    spelling(heap, arg.value).ok_or_else(|| arg.mismatch("a name"))
+}
