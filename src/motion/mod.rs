@@ -7,6 +7,8 @@ mod error;
 mod profile;
 mod settling;
 mod spring;
+#[cfg(test)]
+mod tests;
 mod wave;
 
 pub use curve::Interpolation;

@@ -206,7 +206,7 @@ impl Profile {
         match self.0 {
             Kind::For { duration, .. } => x >= duration,
             // Rounded as in `count_before`, so that it is never done before its last pulse is counted.
-            Kind::Delay { after, ref inner } if matches!(inner.0, Kind::Pulse { .. }) => {
+            Kind::Delay { after, ref inner } if inner.ends_with_a_pulse() => {
                 x >= after && inner.is_done(just_before(x) - after)
             }
             Kind::Delay { after, ref inner } => x >= after && inner.is_done(x - after),
@@ -214,6 +214,10 @@ impl Profile {
             Kind::Curve(ref curve) => curve.is_done(x),
             Kind::Const(_) | Kind::Periodic { .. } | Kind::Ramp { .. } => false,
         }
+    }
+
+    fn ends_with_a_pulse(&self) -> bool {
+        matches!(self.layers().find(|kind| !matches!(kind, Kind::Delay { .. })), Some(Kind::Pulse { .. }))
     }
 
     /// Whether it is a pulse, perhaps delayed or cut short.
