@@ -61,16 +61,17 @@ impl Wave {
     /// A difference of antiderivatives would cancel over a short range. So a straight piece is its
     /// length times its middle value, and a sine uses cos a − cos b = 2 sin((a + b)/2) sin((b − a)/2).
     pub(super) fn area(self, from: f64, to: f64, duty: f64) -> f64 {
-        let arch =
-            |a: f64, b: f64, rate: f64| 2.0 * sin(rate * a.midpoint(b)) * sin(rate * (b - a) / 2.0) / rate;
+        let arches = |a: f64, b: f64, width: f64| {
+            2.0 * width / PI * sin(PI * (a.midpoint(b) / width)) * sin(PI * ((b - a) / width) / 2.0)
+        };
         let straight = |a: f64, b: f64| if a < b { (b - a) * self.at(a.midpoint(b), duty) } else { 0.0 };
         let end = to.min(duty);
         match self {
             Self::Sine if to - from == 1.0 => 0.0,
-            Self::Sine => arch(from, to, TAU),
+            Self::Sine => arches(from, to, 0.5),
             _ if from >= end => 0.0,
             Self::Square => end - from,
-            Self::HalfSine => duty * arch(from / duty, end / duty, PI),
+            Self::HalfSine => arches(from, end, duty),
             Self::Triangle => straight(from, end.min(duty / 2.0)) + straight(from.max(duty / 2.0), end),
             Self::Saw => straight(from, end),
         }
