@@ -55,6 +55,7 @@ pub use runtime::Harness;
 pub use runtime::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
 pub use runtime::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, Value};
 pub use runtime::{Error, MotionRuntime, Place, Problem, ProgramHandle, Report, RunOptions};
+pub use runtime::{parse_quantity, validate_profile};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]

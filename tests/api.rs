@@ -6,6 +6,7 @@ mod api {
     mod host_world;
     mod inputs;
     mod limits;
+    mod rigs;
     mod running;
     mod sources;
     mod support;

@@ -25,6 +25,7 @@ mod programs;
 mod random;
 mod refusals;
 mod request;
+mod rigs;
 mod rotations;
 mod sensors;
 mod settings;
@@ -32,6 +33,7 @@ mod shafts;
 mod shapes;
 mod shortcuts;
 mod springs;
+mod stage;
 mod standing;
 mod testing;
 mod text;
@@ -44,6 +46,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 pub use context::{Cx, Here, Memory};
 pub use events::passes_filter;
 pub use request::Request;
+pub use stage::{BodyNames, Stage};
 pub use things::{Thing, remove_thing};
 
 use crate::lang::args::Args;
@@ -72,7 +75,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = &[
     ("Loads", &[loads::declare]),
     ("Moving", &[moving::declare]),
     ("Sensors", &[sensors::declare]),
-    ("Actuators", &[actuators::declare]),
+    ("Actuators", &[rigs::declare, actuators::declare]),
     ("Inputs", &[inputs::declare, bindings::declare]),
     ("Springs", &[springs::declare, easings::declare]),
     ("Profiles", &[profiles::declare]),

@@ -7,7 +7,8 @@ use super::kinds::is_kind;
 use super::reader::{Bounds, Item, Reader, all};
 use super::rig::Links;
 use super::tree::Content;
-use super::{Named, Scale, Surroundings};
+use super::{Known, Named, Scale};
+use crate::actuators::run::Addition;
 use crate::actuators::{At, Definition, Frame, Kind, Marked, Over};
 use crate::lang::units::Dimension;
 use crate::motion::Profile;
@@ -23,14 +24,14 @@ impl Reader {
     pub fn actuator<'n>(
         &mut self,
         item: &Item<'n>,
-        scene: &dyn Surroundings,
+        scene: &dyn Known,
         links: &mut Links<'n>,
     ) -> Option<Definition> {
         let record = self.open_record(item, FIELDS)?;
         let kind = self.kind(&record, scene);
         let written_kind = record.get("kind").and_then(|item| item.content.word()).unwrap_or_default();
         let node = self.required(&record, "node", "the body that it acts on").and_then(|item| {
-            let takers = [Named::Body, Named::Target, Named::SpinSink];
+            let takers = [Named::Body, Named::Added(Addition::Target), Named::Added(Addition::SpinSink)];
             let node = self.existing(&item, &takers, "body", scene)?;
             match written_kind == "spin" || takers[..2].iter().any(|what| scene.has(*what, &node)) {
                 true => Some(node),
@@ -89,21 +90,16 @@ impl Reader {
             command: command?,
             on: on?,
         };
-        for objection in scene.objections(&definition) {
-            let hint = format!("see what the host says of the kind {written_kind:?}");
-            self.refuse::<()>(item, &format!("does not suit its kind: {objection}"), hint);
+        for (field, objection) in scene.objections(&definition) {
+            let place = record.get(&field).map_or(item.place, |field| field.place);
+            let message = format!("`{}`: {objection}", item.path_to(&self.style.spell(&field)));
+            self.note(place, message, format!("this is a rule of the host's kind {written_kind:?}"));
         }
         Some(definition)
     }
 
     /// The name of something that is one of `kinds`.
-    fn existing(
-        &mut self,
-        item: &Item,
-        kinds: &[Named],
-        noun: &str,
-        scene: &dyn Surroundings,
-    ) -> Option<String> {
+    fn existing(&mut self, item: &Item, kinds: &[Named], noun: &str, scene: &dyn Known) -> Option<String> {
         let name = self.name(item)?;
         match kinds.iter().any(|what| scene.has(*what, &name)) {
             true => Some(name),
@@ -116,7 +112,7 @@ impl Reader {
     fn over<'n>(
         &mut self,
         item: &Item<'n>,
-        scene: &dyn Surroundings,
+        scene: &dyn Known,
         follows: &mut Option<Item<'n>>,
     ) -> Option<Over> {
         if item.content.word() == Some("time") {
@@ -127,8 +123,12 @@ impl Reader {
         self.only_with(&record, "turns", &["angle"]);
         match field {
             "angle" => {
-                let shaft =
-                    self.existing(&item, &[Named::Body, Named::Hinge, Named::Target], "body or hinge", scene);
+                let shaft = self.existing(
+                    &item,
+                    &[Named::Body, Named::Hinge, Named::Added(Addition::Target)],
+                    "body or hinge",
+                    scene,
+                );
                 let turns = self.optional(&record, "turns", 1.0, |reader, item| {
                     reader.quantity(item, Dimension::RATIO, Bounds::Positive)
                 });
@@ -160,7 +160,7 @@ impl Reader {
         Some(own?.into_iter().map(|own| shared + own).collect())
     }
 
-    pub fn at(&mut self, record: &Record, scene: &dyn Surroundings) -> Option<At> {
+    pub fn at(&mut self, record: &Record, scene: &dyn Known) -> Option<At> {
         match self.at_most_one(record, &["at", "point"]) {
             None => Some(At::CenterOfMass),
             Some(("at", item)) if item.content.word().is_none() => {
@@ -170,7 +170,7 @@ impl Reader {
         }
     }
 
-    pub fn direction(&mut self, item: &Item, scene: &dyn Surroundings) -> Option<Marked> {
+    pub fn direction(&mut self, item: &Item, scene: &dyn Known) -> Option<Marked> {
         let Marked { frame, vector } = self.marked(item, Dimension::RATIO, scene)?;
         match DVec3::try_normalize(vector) {
             Some(vector) => Some(Marked { frame, vector }),
@@ -182,7 +182,7 @@ impl Reader {
         }
     }
 
-    fn marked(&mut self, item: &Item, dimension: Dimension, scene: &dyn Surroundings) -> Option<Marked> {
+    fn marked(&mut self, item: &Item, dimension: Dimension, scene: &dyn Known) -> Option<Marked> {
         if !matches!(item.content, Content::Map(entries) if !entries.iter().any(|entry| entry.key == "x")) {
             return Some(Marked { frame: Frame::Body, vector: self.vector(item, dimension)? });
         }

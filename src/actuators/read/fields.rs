@@ -15,7 +15,7 @@ pub struct Fields<'n> {
 }
 
 impl Style {
-    fn spell(self, name: &str) -> String {
+    pub(super) fn spell(self, name: &str) -> String {
         if self == Self::Json { camel(name) } else { name.into() }
     }
 

@@ -3,7 +3,8 @@
 use super::fields::{Record, kebab};
 use super::reader::{Bounds, Reader, all, either};
 use super::tree::Content;
-use super::{Named, Surroundings};
+use super::{Known, Named};
+use crate::actuators::run::Addition;
 use crate::actuators::{HostKind, Kind, Marked, Motor, Push, Spin, Torque};
 use crate::lang::units::Dimension;
 
@@ -43,21 +44,21 @@ enum Mode {
 const MODES: &[(&str, Mode)] =
     &[("unstoppable", Mode::Unstoppable), ("jammable", Mode::Jammable), ("switchable", Mode::Switchable)];
 
-pub fn is_kind(name: &str, scene: &dyn Surroundings) -> bool {
-    KINDS.iter().any(|(kind, _)| *kind == name) || scene.has(Named::Kind, name)
+pub fn is_kind(name: &str, scene: &dyn Known) -> bool {
+    KINDS.iter().any(|(kind, _)| *kind == name) || scene.has(Named::Added(Addition::Kind), name)
 }
 
 impl Reader {
     /// Also refuses the fields that the kind does not have.
-    pub fn kind(&mut self, record: &Record, scene: &dyn Surroundings) -> Option<Kind> {
+    pub fn kind(&mut self, record: &Record, scene: &dyn Known) -> Option<Kind> {
         let name = record.get("kind").and_then(|item| item.content.word()).unwrap_or_default();
         let built_in = KINDS.iter().find(|(kind, _)| *kind == name);
-        if built_in.is_none() && scene.has(Named::Kind, name) {
+        if built_in.is_none() && scene.has(Named::Added(Addition::Kind), name) {
             return self.host_kind(name, record, scene).map(Kind::Host);
         }
         self.refuse_unknown(record);
         let Some((_, own)) = built_in else {
-            let hosts = scene.names(Named::Kind);
+            let hosts = scene.names(Named::Added(Addition::Kind));
             let kinds: Vec<&str> =
                 KINDS.iter().map(|(kind, _)| *kind).chain(hosts.iter().map(String::as_str)).collect();
             let item =
@@ -94,7 +95,7 @@ impl Reader {
         }
     }
 
-    fn aim(&mut self, record: &Record, field: &str, scene: &dyn Surroundings) -> Option<Option<Marked>> {
+    fn aim(&mut self, record: &Record, field: &str, scene: &dyn Known) -> Option<Option<Marked>> {
         self.optional(record, field, None, |reader, item| reader.direction(item, scene).map(Some))
     }
 
@@ -103,7 +104,7 @@ impl Reader {
         self.quantity(&item, dimension, Bounds::Any)
     }
 
-    fn push(&mut self, record: &Record, dimension: Dimension, scene: &dyn Surroundings) -> Option<Push> {
+    fn push(&mut self, record: &Record, dimension: Dimension, scene: &dyn Known) -> Option<Push> {
         let at = self.at(record, scene);
         let dir = self
             .required(record, "dir", "the way that it pushes")
@@ -112,7 +113,7 @@ impl Reader {
         Some(Push { at: at?, dir: dir?, magnitude: magnitude? })
     }
 
-    fn motor(&mut self, record: &Record, slides: bool, scene: &dyn Surroundings) -> Option<Motor> {
+    fn motor(&mut self, record: &Record, slides: bool, scene: &dyn Known) -> Option<Motor> {
         let (rate, effort) = match slides {
             true => (Dimension::SPEED, Dimension::FORCE),
             false => (Dimension::ANGULAR_SPEED, Dimension::TORQUE),
@@ -128,7 +129,7 @@ impl Reader {
         Some(Motor { axis: axis?, speed: speed?, max_torque: max_torque?, gain: gain? })
     }
 
-    fn spin(&mut self, record: &Record, scene: &dyn Surroundings) -> Option<Spin> {
+    fn spin(&mut self, record: &Record, scene: &dyn Known) -> Option<Spin> {
         let motor = self.motor(record, false, scene);
         let modes = self.optional(record, "mode", Vec::new(), |reader, item| {
             let modes = all(item.one_or_more().iter().map(|item| reader.choice(item, MODES)))?;
@@ -167,7 +168,7 @@ impl Reader {
     }
 
     /// Only the host knows which other fields it has.
-    fn host_kind(&mut self, name: &str, record: &Record, scene: &dyn Surroundings) -> Option<HostKind> {
+    fn host_kind(&mut self, name: &str, record: &Record, scene: &dyn Known) -> Option<HostKind> {
         let (at, dir, axis) =
             (self.at(record, scene), self.aim(record, "dir", scene), self.aim(record, "axis", scene));
         let magnitude =

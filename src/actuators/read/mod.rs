@@ -14,6 +14,7 @@ pub use profile::Scale;
 pub use rig::Rig;
 pub use tree::{Content, DEEPEST, Entry, Node, Place};
 
+use super::run::Addition;
 use super::{BindingDefinition, Definition};
 use crate::motion::Profile;
 use reader::{Item, Reader};
@@ -53,14 +54,11 @@ pub enum Named {
     Body,
     Hinge,
     Point,
-    Target,
-    SpinSink,
-    /// A host's kind of actuator.
-    Kind,
+    Added(Addition),
 }
 
 /// The scene that the definitions are for.
-pub trait Surroundings {
+pub trait Known {
     fn has(&self, what: Named, name: &str) -> bool;
     /// Asked only for a hint.
     fn names(&self, what: Named) -> Vec<String>;
@@ -68,24 +66,30 @@ pub trait Surroundings {
     fn slides(&self, body: &str) -> bool;
     fn actuator(&self, name: &str) -> Option<&Definition>;
     fn actuator_names(&self) -> Vec<String>;
-    /// What a host's kind has against a definition of its own.
-    fn objections(&self, definition: &Definition) -> Vec<String>;
+    /// What a host's kind has against a definition of its own: pairs of a field and a message.
+    fn objections(&self, definition: &Definition) -> Vec<(String, String)>;
 }
 
 pub type Outcome<T> = Result<T, Vec<Mistake>>;
 
-pub fn rig(node: &Node, style: Style, scene: &dyn Surroundings) -> Outcome<Rig> {
+pub fn rig(node: &Node, style: Style, scene: &dyn Known) -> Outcome<Rig> {
     Reader::run(style, |reader| reader.rig(&Item::root(node, ""), scene))
 }
 
-pub fn actuator(node: &Node, style: Style, scene: &dyn Surroundings) -> Outcome<Definition> {
+pub fn actuator(node: &Node, style: Style, scene: &dyn Known) -> Outcome<Definition> {
     Reader::run(style, |reader| reader.parts(&[Item::root(node, "")], &[], scene)?.actuators.pop())
 }
 
-pub fn binding(node: &Node, style: Style, scene: &dyn Surroundings) -> Outcome<BindingDefinition> {
+pub fn binding(node: &Node, style: Style, scene: &dyn Known) -> Outcome<BindingDefinition> {
     Reader::run(style, |reader| reader.parts(&[], &[Item::root(node, "")], scene)?.bindings.pop())
 }
 
 pub fn profile(node: &Node, style: Style, scale: Scale) -> Outcome<Profile> {
     Reader::run(style, |reader| reader.profile(&Item::root(node, "profile"), scale))
+}
+
+/// A quantity of any dimension, in SI.
+pub fn quantity(text: &str) -> Outcome<f64> {
+    let item = Item { content: &Content::Text(text.into()), place: Place::Nowhere, path: "text".into() };
+    Reader::run(Style::Json, |reader| reader.measure(&item).map(|(number, _)| number))
 }

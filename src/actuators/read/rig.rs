@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::reader::{Item, Reader, all};
 use super::tree::{Content, shortened};
-use super::{Style, Surroundings};
+use super::{Known, Style};
 use crate::actuators::{BindingDefinition, Definition, Kind, Over, Response, Source};
 use crate::lang::diagnostic::nearest;
 
@@ -26,7 +26,7 @@ pub struct Links<'n> {
 }
 
 impl Reader {
-    pub fn rig(&mut self, root: &Item, scene: &dyn Surroundings) -> Option<Rig> {
+    pub fn rig(&mut self, root: &Item, scene: &dyn Known) -> Option<Rig> {
         let shapes = self.such_as(
             "[…] or {:actuators […] :bindings […]}",
             r#"[…] or {"actuators": […], "bindings": […]}"#,
@@ -62,7 +62,7 @@ impl Reader {
         &mut self,
         actuators: &[Item<'n>],
         bindings: &[Item<'n>],
-        scene: &dyn Surroundings,
+        scene: &dyn Known,
     ) -> Option<Rig> {
         let mut links = Links::default();
         let made: Vec<_> = actuators.iter().map(|item| self.actuator(item, scene, &mut links)).collect();
@@ -87,7 +87,7 @@ impl Reader {
         Some(Rig { actuators: made.into_iter().collect::<Option<_>>()?, bindings: bound? })
     }
 
-    fn check_uses(&mut self, links: &Links, scene: &dyn Surroundings) {
+    fn check_uses(&mut self, links: &Links, scene: &dyn Known) {
         for item in &links.uses {
             let name = item.content.word().unwrap_or_default();
             if !links.actuators.contains_key(name) && scene.actuator(name).is_none() {
@@ -114,7 +114,7 @@ impl Reader {
 
     /// Each actuator follows at most one other, so a walk from each, which stops where any has been, finds every
     /// loop once. The scene has none, so a loop passes through the rig.
-    fn check_loops(&mut self, links: &Links, scene: &dyn Surroundings) {
+    fn check_loops(&mut self, links: &Links, scene: &dyn Known) {
         let followed = |name: &str| match (links.actuators.get(name), scene.actuator(name)) {
             (Some(phase), _) => phase.as_ref()?.content.word(),
             (None, Some(Definition { over: Over::Phase(other), .. })) => Some(other.as_str()),

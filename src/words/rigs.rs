@@ -1,0 +1,162 @@
+//! Describing actuators and bindings, in a script or in a file.
+
+use std::sync::Arc;
+
+use super::definitions::{fault, fields, tree};
+use super::prelude::*;
+use crate::actuators::read::{self, Mistake, Node, Place, Style, json};
+use crate::lang::compile::relative_path;
+use crate::lang::fault::Slot;
+use crate::lang::read::decode;
+use crate::lang::source::{Source, SourceId, Span};
+use crate::lang::units::Dimension;
+
+const SPEED: Sort = Sort::of(&[Dimension::ANGULAR_SPEED, Dimension::SPEED]);
+const EFFORT: Sort = Sort::of(&[Dimension::TORQUE, Dimension::FORCE]);
+
+pub(super) fn declare(words: &mut Chapter) {
+    words.world(actuator_word(), |cx, args| {
+        let fields = fields(cx.heap, args, "name")?;
+        let definition =
+            read::actuator(&fields, Style::Script, &cx.stage()).map_err(|found| fault(found, None))?;
+        let birth = cx.birth(args);
+        Ok(cx.add_actuator(definition, birth))
+    });
+    words.world(binding_word(), |cx, args| {
+        let fields = fields(cx.heap, args, "actuator")?;
+        let definition =
+            read::binding(&fields, Style::Script, &cx.stage()).map_err(|found| fault(found, None))?;
+        let birth = cx.birth(args);
+        Ok(cx.add_binding(definition, birth))
+    });
+    words.world(
+        instant("load-actuators")
+            .param("rig", Sort::ANY)
+            .doc(
+                "Adds the actuators and bindings of a rig, and gives the actuators. A rig is the path of a JSON \
+                 file, or the same as data: a list of actuators, or a map of `:actuators` and `:bindings`. Every \
+                 mistake in it is reported at once, and then nothing is added.",
+            )
+            .example(
+                "(body \"Puck\" (ball 10cm))\n(count (load-actuators\n  \
+                 [{:name \"Jet\" :node \"Puck\" :kind :force :dir [1 0 0] :magnitude 4N}]))\n;=> 1",
+            ),
+        load,
+    );
+}
+
+fn actuator_word() -> Word {
+    instant("actuator")
+        .param("name", Sort::ANY)
+        .optional("fields", Sort::ANY)
+        .option("node", Sort::ANY, "A body, or a target or spin sink that a host added.")
+        .option("kind", Sort::ANY, "`:force`, `:impulse`, `:torque`, `:motor`, `:spin`, or one that a host registered.")
+        .option("at", Sort::LENGTH.in_body(), "Where it pushes, in the body's frame. By default the centre of mass.")
+        .option("point", Sort::ANY, "A named point, in place of `:at`.")
+        .option("dir", Sort::ANY.in_body(), "The direction of a force or an impulse, in the body's frame.")
+        .option("axis", Sort::ANY.in_body(), "An axis in the body's frame. By default its own joint, or else its z.")
+        .option("magnitude", Sort::ANY, "In N, in N·s for each firing, or in N·m.")
+        .option("speed", SPEED, "Of a motor or a spin.")
+        .option("max-torque", EFFORT, "Of a motor or a jammable spin. On a slider it is a force.")
+        .option("gain", Sort::ANY, "The torque for each rad/s of error. By default endless.")
+        .option("mode", Sort::ANY, "Of a spin: `:unstoppable` (the default), `:jammable`, `:switchable`, or a list.")
+        .option("ramp-up", Sort::TIME, "How long a spin takes from rest to full speed. By default 0.")
+        .option("ramp-down", Sort::TIME, "How long it takes from full speed to rest. By default 0.")
+        .option("initial-angle", Sort::ANGLE, "A spin's angle at time 0.")
+        .option("stall-time", Sort::TIME, "How long a spin is jammed before it has stalled. By default 0.5 s.")
+        .option("profile", Sort::ANY, "A profile, or its data. By default `:const`.")
+        .option(
+            "over",
+            Sort::ANY,
+            "What the profile's x is: `{:angle b :turns n}`, `{:phase name}` or `{:sensor name}`. By default the \
+             running time.",
+        )
+        .option("offset", Sort::ANY, "The profile is read at x − offset. Over an angle, cycles or a string such as \"180deg\".")
+        .option("instances", Sort::ANY, "`[{:offset o} …]`: a copy at each offset.")
+        .option("command", Sort::RATIO, "Scales the output. By default 1.")
+        .option("on", Sort::ANY, "By default true.")
+        .doc(
+            "Adds a load that is described as data, in place of any of that name, and gives it. Its output is the \
+             profile's value, times its command, times its magnitude or speed. `fields` is a map of further \
+             options, which may include those of a host's kind.",
+        )
+        .example(
+            "(body \"Puck\" (ball 10cm))\n(actuator \"Jet\" :node \"Puck\" :kind :force :dir [1 0 0] :magnitude 10N\n  \
+             :profile {:periodic {:period 0.5s :duty 0.25}})",
+        )
+}
+
+fn binding_word() -> Word {
+    instant("binding")
+        .param("actuator", Sort::ANY)
+        .optional("fields", Sort::ANY)
+        .option("name", Sort::ANY, "What `unbind` calls it.")
+        .option("action", Sort::ANY, "An input action, as `:hold` (the default), `:press`, `:toggle` or `:axis`.")
+        .option("interactable", Sort::ANY, "A name given to `interact`, as `:toggle` (the default), `:press`, `:on` or `:off`.")
+        .option("event", Sort::ANY, "An event's type, as `:press` (the default), `:on`, `:off`, `:toggle` or `:set`.")
+        .option("as", Sort::ANY, "How it responds to its source.")
+        .option("component", Sort::ANY, "Which part of an action it reads: `:x` (the default) or `:y`.")
+        .option("match", Sort::ANY, "A map with which the event must agree.")
+        .option("value", Sort::RATIO, "The command while it is active. By default 1.")
+        .option("rest", Sort::RATIO, "The command while it is idle. By default 0.")
+        .option(
+            "animate",
+            Sort::ANY,
+            "`{:entity e :param p :from f :scale s}`, `{:entity e :trigger t :on event}`, or a list of them.",
+        )
+        .doc(
+            "Connects one source to an actuator, or publishes the actuator's state, and gives the binding. `fields` \
+             is a map of further options.",
+        )
+        .example(
+            "(body \"Puck\" (ball 10cm))\n(actuator \"Jet\" :node \"Puck\" :kind :force :dir [1 0 0] :magnitude 4N)\n\
+             (binding \"Jet\" :action \"throttle\" :as :axis)",
+        )
+}
+
+fn load(cx: &mut Cx, args: &Args) -> Result<Value> {
+    let arg = args.at(0);
+    let rig = match arg.value {
+        Value::Str(path) => {
+            let call = args.site.span();
+            let from = cx.library.code.source(call.source).map_or("", |source| &source.name);
+            let name = relative_path(from, cx.heap.str(path));
+            let (file, tree) = parse(&name, &cx.read_file(args, arg)?, cx.heap)?;
+            let rig = tree
+                .map_err(|mistake| vec![mistake])
+                .and_then(|tree| read::rig(&tree, Style::Json, &cx.stage()));
+            rig.map_err(|found| fault(found, Some((&file, call))))?
+        }
+        other => {
+            let tree = tree(cx.heap, other, Place::Argument(Slot::Positional(0)), 0)?;
+            read::rig(&tree, Style::Script, &cx.stage()).map_err(|found| fault(found, None))?
+        }
+    };
+    let birth = cx.birth(args);
+    let made: Vec<Value> =
+        rig.actuators.into_iter().map(|actuator| cx.add_actuator(actuator, birth)).collect();
+    for binding in rig.bindings {
+        cx.add_binding(binding, birth);
+    }
+    Ok(cx.heap.vector(&made))
+}
+
+/// A file's text, or as much of it as can be shown, and its data.
+fn parse(name: &str, bytes: &[u8], heap: &Heap) -> Result<(Arc<Source>, Result<Node, Mistake>)> {
+    let source = |text: &str| Arc::new(Source::new(SourceId::DATA, name, text));
+    match decode(bytes) {
+        Ok(text) => {
+            heap.meter.charge(text.len())?;
+            heap.reserve(json::memory_to_parse(&text))?;
+            let file = source(&text);
+            let tree = json::parse(&file);
+            Ok((file, tree))
+        }
+        Err(error) => {
+            let file = source(&error.readable);
+            let (start, end) = (error.offset as u32, file.text.ceil_char_boundary(error.offset + 1) as u32);
+            let place = Place::File(Span { source: file.id, start, end });
+            Ok((file, Err(Mistake::new(place, error.message, "save the rig as JSON, in UTF-8"))))
+        }
+    }
+}
