@@ -97,6 +97,7 @@ fn binding_word() -> Word {
         .option("as", Sort::ANY, "How it responds to its source.")
         .option("component", Sort::ANY, "Which part of an action it reads: `:x` (the default) or `:y`.")
         .option("match", Sort::ANY, "A map with which the event must agree.")
+        .option("actor", Sort::ANY, "Whose use, or whose event, counts: a name, or `\"tag:player\"`.")
         .option("value", Sort::RATIO, "The command while it is active. By default 1.")
         .option("rest", Sort::RATIO, "The command while it is idle. By default 0.")
         .option(

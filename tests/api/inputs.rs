@@ -35,8 +35,9 @@ fn an_input_is_a_number_or_a_pair_and_nothing_else() {
 fn a_press_between_two_steps_holds_for_one_whole_step() {
     // The timer inside the step must not move the time at which the binding acts.
     let mut rt = bound(
-        r#"(binding "Jet" :action "go") (spawn (wait 5ms)) (each-step (when (pressed "go") (print "!")))"#,
+        r#"(binding "Jet" :action "go") (spawn (wait 12ms)) (each-step (when (pressed "go") (print "!")))"#,
     );
+    steps(&mut rt, 1);
     tap(&mut rt, "go");
     assert_eq!(steps(&mut rt, 10), "!");
     assert_near(speed(&mut rt), 1.0, 1e-5);
@@ -44,7 +45,7 @@ fn a_press_between_two_steps_holds_for_one_whole_step() {
 
 #[test]
 fn a_new_binding_gets_the_presses_for_the_coming_step_and_no_earlier_one() {
-    let mut rt = bound("");
+    let mut rt = bound(r#"(command "Jet" 0)"#);
     tap(&mut rt, "go");
     steps(&mut rt, 1);
     tap(&mut rt, "go");

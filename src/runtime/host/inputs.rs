@@ -12,6 +12,7 @@ impl MotionRuntime {
     /// ```
     /// let mut rt = jounce::MotionRuntime::new();
     /// rt.set_source("player", r#"(spawn (until (pressed "jump")) (print "up"))"#)?;
+    /// rt.step();
     /// rt.set_input("jump", true)?;
     /// rt.set_input("jump", false)?;
     /// assert_eq!(rt.step().output(), "up");
