@@ -202,17 +202,3 @@ pub enum Happening {
     Stroke,
     Stall,
 }
-
-impl Kind {
-    /// As it is written in `:kind`.
-    pub fn name(&self) -> &str {
-        match self {
-            Self::Force(_) => "force",
-            Self::Impulse(_) => "impulse",
-            Self::Torque(_) => "torque",
-            Self::Motor(_) => "motor",
-            Self::Spin(_) => "spin",
-            Self::Host(kind) => &kind.name,
-        }
-    }
-}

@@ -44,6 +44,13 @@ fn an_example_runs_by_name_unless_a_file_has_it() {
 }
 
 #[test]
+fn an_example_finds_its_data_from_any_folder_unless_a_file_has_the_name() {
+    assert!(Folder::with(&[]).run(&["engine-rig", "--for", "0.1s"]).output().contains("rpm"));
+    let folder = Folder::with(&[("engine-rig.json", "[1,\n 2]")]);
+    folder.run(&["engine-rig"]).ends(1, &["`actuators[0]` must be an object", "engine-rig.json:2:2"]);
+}
+
+#[test]
 fn what_cannot_be_read_is_wrong_usage() {
     let folder = Folder::with(&[("scene.jnc", ""), ("in/a.jnc", "")]);
     folder.run(&["run", "none.jnc"]).ends(2, &["cannot read `none.jnc`: there is no such file"]);

@@ -98,6 +98,10 @@ fn explain(source: &Source, error: &ParseError) -> Mistake {
             ("JSON's strings are in double quotes", "replace each ' with \"")
         }
         _ if "#;".contains(next) => COMMENT,
+        _ if rest.starts_with("```") => ("this is a Markdown fence, not JSON", "remove it, and its partner"),
+        _ if rest.starts_with("NaN") || rest.starts_with("Infinity") => {
+            ("JSON has no NaN or infinity", "give a number; for no limit, leave the field out")
+        }
         _ if "“”„‘’«»".contains(next) => {
             ("this is a curly quote, which JSON does not accept", "replace it with a straight \"")
         }

@@ -215,7 +215,7 @@ impl Reader {
             Content::Text(text) if text.contains(',') => {
                 return "write it with a point, and no commas".into();
             }
-            Content::Text(text) => {
+            Content::Text(text) if text.contains(|c: char| c.is_ascii_digit()) => {
                 text.trim_start_matches(|c: char| c.is_ascii_digit() || "+-. ".contains(c))
             }
             Content::Map(entries) if entries.len() == 1 => &entries[0].key,
