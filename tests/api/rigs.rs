@@ -58,7 +58,7 @@ fn text_that_is_not_json_gets_its_cause() {
         ("# rig\n[]", ["JSON has no comments", "#", "remove this one"]),
         ("[{“name”: 1}]", ["this is a curly quote, which JSON does not accept", "“", "replace it with a straight \""]),
         ("```json\n[]", ["this is a Markdown fence, not JSON", "`", "remove it, and its partner"]),
-        ("[NaN]", ["JSON has no NaN or infinity", "N", "give a number; for no limit, leave the field out"]),
+        ("[NaN]", ["JSON has no NaN or infinity", "NaN", "give a number; for no limit, leave the field out"]),
         ("['a']", ["JSON's strings are in double quotes", "'", "replace each ' with \""]),
         ("[−1]", ["this is a typographic minus sign", "−", "replace it with `-`"]),
         ("[\u{200b}]", ["there is an invisible character here, U+200B", "\u{200b}", "delete it, or replace it with a space"]),
