@@ -137,6 +137,42 @@ fn a_word_that_the_world_lacks_is_a_located_error() {
 }
 
 #[test]
+fn the_words_that_move_a_body_refuse_a_hosts_world() {
+    for (word, rest) in [
+        ("move-to", "[0 1 0] 1s"),
+        ("rotate-to", "(rot [0 0 1] 1) 1s"),
+        ("keyframes", "[[1s {:at [0 1 0]}]]"),
+        ("keyframes", "[[1s {:opacity 0}]]"),
+        ("spring-to", "[0 1 0]"),
+        ("turn-to", "(rot [0 0 1] 1)"),
+    ] {
+        let (mut rt, mut world) = hosted();
+        let form = format!("({word} {rest})");
+        rt.run(&form, on("A")).unwrap();
+        let report = rt.step_with(&mut world);
+        let message = format!("this world does not support `{word}`");
+        assert_eq!(
+            parts(&report.errors()[0]),
+            [&message, &form, "the bodies here belong to the host program"]
+        );
+        assert_eq!([world.at(0).force, world.at(0).torque], [[0.0; 3]; 2]);
+    }
+}
+
+#[test]
+fn variables_move_in_a_hosts_world() {
+    let (mut rt, mut world) = hosted();
+    rt.set_source(
+        "rules",
+        "(var a 0) (var b 0) (follow b 1 :spring (spring :omega 2 :ratio 1)) (tween a 4 1s)",
+    )
+    .unwrap();
+    (0..60).for_each(|_| assert!(world.step(&mut rt).errors().is_empty()));
+    let check = "(expect-near a 2 1e-9) (expect-near b (- 1 (* 2 (exp -1))) 1e-9)";
+    rt.eval_with(&mut world, check).unwrap();
+}
+
+#[test]
 fn however_a_body_goes_what_is_bound_to_it_is_cut() {
     let ways: [fn(&mut MotionRuntime, &mut Masses); 3] = [
         |_, world| world.0[0] = None,
