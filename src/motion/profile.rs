@@ -150,9 +150,10 @@ impl Profile {
         Ok(Arc::new(self))
     }
 
-    /// The strength at `x`. A pulse is 1 just where it fires.
+    /// The strength at `x`. A pulse is 1 just where it fires. It is NaN if `x` is, as is a wave at infinity.
     pub fn value(&self, x: f64) -> f64 {
         match self.0 {
+            _ if x.is_nan() => x,
             Kind::Const(value) => value,
             Kind::For { duration, ref inner } if (0.0..duration).contains(&x) => inner.value(x),
             Kind::Delay { after, ref inner } if x >= after => inner.value(x - after),

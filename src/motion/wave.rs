@@ -47,6 +47,7 @@ impl Wave {
         let u = split(u).1;
         let w = u / duty;
         match self {
+            _ if u.is_nan() => u,
             Self::Sine => sin(TAU * u),
             _ if u >= duty => 0.0,
             Self::Square => 1.0,

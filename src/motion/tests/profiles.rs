@@ -12,6 +12,16 @@ fn wave(shape: Wave) -> Profile {
 }
 
 #[test]
+fn what_has_no_value_is_not_given_a_strength() {
+    let lasting = Profile::lasting(1.0, Profile::default()).unwrap();
+    let curve = Profile::curve(vec![[0.0, 0.0], [1.0, 1.0]], Interpolation::Linear, false).unwrap();
+    for profile in [wave(Wave::Square), lasting, curve, Profile::pulse(1.0, None).unwrap()] {
+        assert!(profile.value(f64::NAN).is_nan(), "{profile:?}");
+    }
+    assert!(wave(Wave::Square).value(f64::INFINITY).is_nan());
+}
+
+#[test]
 fn means_over_a_trillion_cycles_are_those_of_one() {
     let means = [0.5, 0.0, 1.0 / PI, 0.5, 0.5];
     for ((_, shape), mean) in Wave::NAMES.into_iter().zip(means) {
