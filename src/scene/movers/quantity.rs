@@ -102,7 +102,13 @@ impl Quantity {
 
     /// Exactly `to` when `part` is 1.
     pub fn towards(&self, to: &Self, part: f64) -> Self {
-        if part == 1.0 { to.clone() } else { self.plus(&to.minus(self), part) }
+        if part == 1.0 {
+            return to.clone();
+        }
+        let way = to.minus(self);
+        // The way between huge numbers of opposite signs overflows, though no point on it does.
+        let overflows = way.parts().iter().any(|length| length.is_infinite());
+        if overflows { self.mix(1.0 - part, to, part) } else { self.plus(&way, part) }
     }
 
     /// The velocity of this when it stands still.
