@@ -233,6 +233,15 @@ mod piped {
     }
 
     #[test]
+    fn actuators_lists_what_each_is_doing() {
+        let jet = r#"(actuator "Jet" :node "Puck" :kind :force :dir [1 0 0] :magnitude 4N :on false)"#;
+        let out = Transcript::of(format!(":actuators\n(body \"Puck\" (ball 1))\n{jet}\n:actuators")).out;
+        assert!(out.starts_with("; there are no actuators\n"), "{out}");
+        let row: Vec<&str> = out.lines().last().unwrap().split_whitespace().collect();
+        assert_eq!(row, ["Jet", "force", "Puck", "1.000", "0.000", "0.000", "0.000", "off"], "{out}");
+    }
+
+    #[test]
     fn bodies_lists_where_they_are() {
         let out = Transcript::of(":bodies\n(def b (body \"Puck\" (ball 1) :at [7 8 9]))\n:bodies").out;
         assert!(out.starts_with("; there are no bodies\n"), "{out}");

@@ -243,3 +243,32 @@ fn a_steady_step_allocates_nothing() {
     run(3);
     assert_eq!(allocation_counter::measure(|| run(100)).count_total, 0);
 }
+
+#[test]
+fn actuators_push_a_hosts_bodies_and_go_with_their_source() {
+    let (mut rt, mut world) = hosted();
+    rt.add_point("tip", "B", [1.0, 0.0, 0.0]).unwrap();
+    let rig = r#"(actuator "Jet" :node "A" :kind :force :dir [1 0 0] :magnitude 4N :profile (lasting 0.5s))
+                 (actuator "Kick" :node "B" :kind :impulse :point "tip" :dir [0 1 0] :magnitude 2Ns :profile (pulse 0.3s))"#;
+    rt.set_source("rig", rig).unwrap();
+    (0..120).for_each(|_| assert!(world.step(&mut rt).errors().is_empty()));
+    assert_near(world.at(0).velocity[1], 1.0, 1e-9);
+    assert_near(world.at(1).velocity[0], -4.0, 1e-9);
+    assert_near(rt.actuator_state("Jet").unwrap().work, 1.0, 1e-9);
+    rt.remove_source("rig");
+    world.step(&mut rt);
+    assert_eq!(rt.actuators().count(), 0);
+}
+
+#[test]
+fn actuators_that_a_hosts_world_cannot_serve_fail_at_their_place() {
+    for rest in
+        [":kind :motor :speed 1", ":kind :spin :speed 1", r#":kind :torque :magnitude 1 :over {:angle "A"}"#]
+    {
+        let (mut rt, mut world) = hosted();
+        rt.set_source("rig", &format!(r#"(actuator "M" :node "A" {rest})"#)).unwrap();
+        let errors: Vec<_> = (0..3).flat_map(|_| world.step(&mut rt).errors().to_vec()).collect();
+        assert!(errors.len() == 1 && errors[0].place.is_some(), "{errors:?}");
+        assert!(errors[0].to_string().contains("world"), "{}", errors[0]);
+    }
+}

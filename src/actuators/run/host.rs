@@ -28,7 +28,6 @@ pub enum Addition {
     Kind,
     Target,
     SpinSink,
-    Sensor,
 }
 
 /// A load on a target, in the world's frame.

@@ -43,7 +43,7 @@ pub(super) struct Turning {
     ramp: Ramp,
     /// Whether the spin has met its shaft.
     has_begun: bool,
-    /// Whether a jammable spin that is off has brought its shaft to rest, and let go of it.
+    /// Whether a jammable spin that is off, or commanded to 0, has brought its shaft to rest, and let go of it.
     has_let_go: bool,
     /// For how long it has been at its limit without turning.
     jammed_for: Tick,
@@ -179,7 +179,8 @@ impl Actuator {
         }
         let is_wanted =
             goal.angle != from || self.control.stretches.iter().any(|stretch| stretch.level != 0.0);
-        let is_holding = self.control.stretches.iter().any(|stretch| stretch.live > 0.0);
+        let is_holding =
+            self.control.stretches.iter().any(|stretch| stretch.live > 0.0 && stretch.setting.command != 0.0);
         turning.has_let_go = !is_wanted && !is_holding && (turning.has_let_go || shaft.speed.abs() < STOPPED);
         if !turning.has_let_go {
             let share = self.control.stretches.iter().map(|stretch| stretch.share()).sum::<f64>();

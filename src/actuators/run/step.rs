@@ -71,7 +71,7 @@ impl Actuators {
             (actuator.trouble, actuator.shots) = (trouble, Default::default());
             (actuator.is_fresh, actuator.restarts) = (false, false);
         }
-        // These come last, since what they must overcome is only known now.
+        // These come last, so that the others find the bodies as they were, and no impulse disturbs them.
         for &key in &self.order {
             if let (Some(entry), Some(world)) = (self.table.get_mut(key), world.rapier_mut()) {
                 entry.item.turning.take_hold(world, clock.dt());

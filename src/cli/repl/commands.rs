@@ -51,6 +51,7 @@ pub const COMMANDS: &[Command] = &[
     command(":programs", "", NOTHING, "list what each program is waiting for, and where", programs),
     command(":stop", "N|all", Offers::Choices(&["all"]), "stop a program, or all of them", stop),
     command(":bodies", "", NOTHING, "list the bodies", bodies),
+    command(":actuators", "", NOTHING, "list the actuators", actuators),
     command(":target", "NAME?", Offers::Bodies, "bind what you type to a body, or to none", target),
     command(":doc", "WORD", Offers::Words, "explain a word", explain),
     command(":load", "FILE", Offers::Files, "load a file, in place of its earlier version", load),
@@ -151,6 +152,14 @@ fn bodies(session: &mut Session, _: &str) -> Outcome {
     match session.runtime.physics.body_count() {
         0 => session.console.note("there are no bodies"),
         _ => session.console.line(&run::body_table(&session.runtime)),
+    }
+    Ok(())
+}
+
+fn actuators(session: &mut Session, _: &str) -> Outcome {
+    match super::actuators::table(&session.runtime) {
+        Some(table) => session.console.line(&table),
+        None => session.console.note("there are no actuators"),
     }
     Ok(())
 }

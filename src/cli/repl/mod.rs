@@ -3,6 +3,7 @@
 //! The session and its scene live on the main thread. Input is read on another, so that the clock can run
 //! while the user types.
 
+mod actuators;
 mod clock;
 mod commands;
 mod console;

@@ -24,23 +24,19 @@ pub struct Grip {
     goal: Shaft,
     /// The locks to give back.
     locks: Option<LockedAxes>,
-    /// The torque about the shaft of the loads that were applied to the body.
-    applied: f64,
 }
 
 impl RapierWorld {
-    /// Makes a shaft turn from the angle `from` to that of `goal` in the coming step. Call it once all loads
-    /// are applied, and [`Self::let_go`] after the step. The axis is a hinge or a vector.
+    /// Makes a shaft turn from the angle `from` to that of `goal` in the coming step. Call
+    /// [`Self::let_go`] after the step. The axis is a hinge or a vector.
     pub fn grip(&mut self, shaft: ShaftRef, from: f64, goal: Shaft, dt: f64) -> Grip {
         let (body, hinge) = (shaft.body, hinge_of(shaft));
         let speed = (goal.angle - from) / dt;
         if (self.read_shaft(shaft).angle - from).abs() > CAUGHT_UP {
             self.put_shaft(shaft, Shaft { angle: from, ..self.read_shaft(shaft) });
         }
-        let (before, motion) = (self.read_shaft(shaft), self.motion(body));
-        let (pivot, axis) = self.line_of(shaft);
-        let applied = axis.dot(motion.torque + (motion.center.as_dvec3() - pivot).cross(motion.force));
-        let mut grip = Grip { shaft, before, goal, locks: None, applied };
+        let before = self.read_shaft(shaft);
+        let mut grip = Grip { shaft, before, goal, locks: None };
         // One that stands still may sleep.
         let moves = speed != 0.0 || before.speed.abs() > NEAR;
         if self.rides(shaft) {
@@ -87,7 +83,11 @@ impl RapierWorld {
         if !self.is_fixed(shaft.body) && hinge_of(shaft).is_none_or(|hinge| self.contains_joint(hinge)) {
             let now = self.read_shaft(shaft);
             if goal.speed != 0.0 || (now.angle - goal.angle).abs() > NEAR || now.speed.abs() > NEAR {
-                self.put_shaft(shaft, goal);
+                // A change of speed with no reaction would give a carrier momentum from nowhere.
+                self.put_shaft(
+                    shaft,
+                    if self.rides(shaft) { Shaft { speed: now.speed, ..goal } } else { goal },
+                );
             }
         }
         effort
@@ -185,13 +185,17 @@ impl RapierWorld {
         let moment = |point: DVec3, force: DVec3| axis.dot((point - pivot).cross(force));
         let (settings, turn) = (self.settings(body), grip.goal.angle - grip.before.angle);
         let speed = turn / self.dt;
-        // Gravity is taken at the middle of the step's arc.
+        // Forces are taken at the middle of the step's arc.
         let center = pivot + rotation_by(axis * (-turn / 2.0)) * (self.center_of_mass(body) - pivot);
-        let mut helping = grip.applied
-            + moment(center, self.gravity * settings.gravity_scale * self.mass_of(body))
+        let (rigid, weight) = (self.rigid(body), self.gravity * settings.gravity_scale * self.mass_of(body));
+        let mut helping = axis.dot(rigid.user_torque().as_dvec3())
+            + moment(center, weight + rigid.user_force().as_dvec3())
             - settings.angular_damping * self.moment_about(body, axis) * speed;
         for &id in &self.body(body).joints {
             let joint = self.joint(id);
+            // The wound part of a spring is among the loads too.
+            let wound = axis.dot(self.joint_axis(id)) * joint.wound_torque;
+            helping -= if joint.settings.body == body { wound } else { -wound };
             if let Some(own) = joint.settings.kind.freedom().filter(|_| Some(id) == hinge_of(grip.shaft)) {
                 let stretch = grip.before.angle + turn / 2.0 - own.spring.rest;
                 helping -= own.spring.stiffness * stretch + own.spring.damping * speed;

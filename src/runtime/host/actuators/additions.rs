@@ -71,7 +71,6 @@ impl Host for Additions {
             Addition::Kind => self.kinds.contains_key(name),
             Addition::Target => self.targets.contains_key(name),
             Addition::SpinSink => self.sinks.contains_key(name),
-            Addition::Sensor => self.sensors.contains_key(name),
         }
     }
 
@@ -80,7 +79,6 @@ impl Host for Additions {
             Addition::Kind => self.kinds.keys().map(String::as_str).collect(),
             Addition::Target => self.targets.keys().map(String::as_str).collect(),
             Addition::SpinSink => self.sinks.keys().map(String::as_str).collect(),
-            Addition::Sensor => self.sensors.keys().map(String::as_str).collect(),
         }
     }
 
