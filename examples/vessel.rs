@@ -23,8 +23,10 @@ const TURNING_DRAG: f64 = 2000.0;
 #[derive(Clone, Copy, Default)]
 pub struct Vessel {
     position: [f64; 3],
+    /// In m/s.
     pub velocity: [f64; 3],
     heading: f64,
+    /// In rad/s about y.
     pub turning: f64,
     force: [f64; 3],
     torque: f64,
