@@ -27,7 +27,13 @@ pub fn declare(words: &mut Chapter) {
     words.pure(test("list?", "a list", "'(1 2)"), matching!(Value::List(_)));
     words.pure(test("vector?", "a vector", "[1 2 3]"), matching!(Value::Vector(_) | Value::Vec3(_)));
     words.pure(test("map?", "a map", "{:a 1}"), matching!(Value::Map(_)));
-    words.pure(test("fn?", "a function", "inc"), matching!(Value::Function(_) | Value::Word(_)));
+    words.pure(test("fn?", "a function, a spring, an easing or a profile", "inc"), |heap, args| {
+        Ok(match args.at(0).value {
+            Value::Object(object) => heap.opaque(object).call(0.0).is_some(),
+            other => matches!(other, Value::Function(_) | Value::Word(_)),
+        }
+        .into())
+    });
     words.pure(test("rotation?", "a rotation", "(euler 0 90deg 0)"), matching!(Value::Rotation(_)));
     words.pure(
         function("identity")
