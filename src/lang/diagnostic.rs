@@ -50,6 +50,15 @@ impl Diagnostic {
     }
 }
 
+/// "a, b or c"
+pub fn either(choices: impl IntoIterator<Item = String>) -> String {
+    let choices: Vec<String> = choices.into_iter().collect();
+    match choices.split_last() {
+        Some((last, rest @ [_, ..])) => format!("{} or {last}", rest.join(", ")),
+        _ => choices.concat(),
+    }
+}
+
 /// The candidate that `written` most likely meant, if any is close enough to suggest.
 pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let lower = written.to_lowercase();

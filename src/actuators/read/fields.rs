@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::Style;
-use super::reader::{Item, Reader, camel, either};
+use super::reader::{Item, Reader, camel};
 use super::tree::{Content, Entry};
-use crate::lang::diagnostic::nearest;
+use crate::lang::diagnostic::{either, nearest};
 
 /// A map's fields, which are asked for in kebab case. One that is `nil` counts as left out.
 pub struct Fields<'n> {

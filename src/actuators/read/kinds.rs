@@ -1,11 +1,12 @@
 //! The fields of each kind of actuator.
 
 use super::fields::{Record, kebab};
-use super::reader::{Bounds, Reader, all, either};
+use super::reader::{Bounds, Reader, all};
 use super::tree::Content;
 use super::{Known, Named};
 use crate::actuators::run::Addition;
 use crate::actuators::{HostKind, Kind, Marked, Motor, Push, Spin, Torque};
+use crate::lang::diagnostic::either;
 use crate::lang::units::Dimension;
 
 const PUSH: &[&str] = &["at", "point", "dir", "magnitude"];

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::tree::{Content, Node, Place, shortened};
 use super::{Mistake, Outcome, Style};
-use crate::lang::diagnostic::nearest;
+use crate::lang::diagnostic::{either, nearest};
 use crate::lang::read::parse_quantity;
 use crate::lang::units::{Dimension, Unit};
 use crate::physics::LARGEST;
@@ -93,15 +93,6 @@ impl Bounds {
 /// Reads them all, even after a mistake.
 pub fn all<T>(results: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
     results.collect::<Vec<_>>().into_iter().collect()
-}
-
-/// "a, b or c"
-pub fn either(choices: impl IntoIterator<Item = String>) -> String {
-    let choices: Vec<String> = choices.into_iter().collect();
-    match choices.split_last() {
-        Some((last, rest @ [_, ..])) => format!("{} or {last}", rest.join(", ")),
-        _ => choices.concat(),
-    }
 }
 
 pub fn camel(kebab: &str) -> String {

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use super::fact::{Fact, Measure, Shape};
 use super::walk::Walk;
-use crate::lang::diagnostic::Diagnostic;
+use crate::lang::diagnostic::{Diagnostic, either};
 use crate::lang::sort::{Frame, Sort};
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind};
@@ -22,13 +22,9 @@ pub struct Taker<'w> {
 impl Walk<'_> {
     pub fn check_argument(&mut self, taker: Taker, sort: Sort, arg: &Expr, fact: Fact) {
         if !sort.dimensions.is_empty() && !sort.dimensions.iter().any(|wanted| fact.measure.fits(*wanted)) {
-            let wanted: Vec<String> = sort.dimensions.iter().map(|wanted| wanted.noun()).collect();
-            let message = format!(
-                "{} takes {}, but this is {}",
-                self.name(taker),
-                wanted.join(" or "),
-                fact.measure.noun()
-            );
+            let wanted = sort.dimensions.iter().map(|wanted| wanted.noun());
+            let message =
+                format!("{} takes {}, but this is {}", self.name(taker), either(wanted), fact.measure.noun());
             let hint = self.dimension_hint(taker, sort.dimensions, arg, fact.measure);
             self.report(Diagnostic::error(self.place(arg), message).label(label(fact.measure)).hint(hint));
         } else if let Some(found) =
