@@ -77,11 +77,13 @@ pub fn rig(node: &Node, style: Style, scene: &dyn Known) -> Outcome<Rig> {
 }
 
 pub fn actuator(node: &Node, style: Style, scene: &dyn Known) -> Outcome<Definition> {
-    Reader::run(style, |reader| reader.parts(&[Item::root(node, "")], &[], scene)?.actuators.pop())
+    let item = Item::definition(node, style);
+    Reader::run(style, |reader| reader.parts(&[item], &[], scene)?.actuators.pop())
 }
 
 pub fn binding(node: &Node, style: Style, scene: &dyn Known) -> Outcome<BindingDefinition> {
-    Reader::run(style, |reader| reader.parts(&[], &[Item::root(node, "")], scene)?.bindings.pop())
+    let item = Item::definition(node, style);
+    Reader::run(style, |reader| reader.parts(&[], &[item], scene)?.bindings.pop())
 }
 
 pub fn profile(node: &Node, style: Style, scale: Scale) -> Outcome<Profile> {

@@ -43,8 +43,18 @@ impl<'n> Item<'n> {
         Self { content: &node.content, place: node.place, path: path.into() }
     }
 
+    /// One actuator or binding. In a script its fields are options, so their paths start with a colon.
+    pub fn definition(node: &'n Node, style: Style) -> Self {
+        Self::root(node, if style == Style::Script { ":" } else { "" })
+    }
+
+    fn is_whole(&self) -> bool {
+        matches!(&*self.path, "" | ":")
+    }
+
     pub fn path_to(&self, key: &str) -> String {
-        if self.path.is_empty() { shortened(key) } else { format!("{}.{}", self.path, shortened(key)) }
+        let dot = if self.is_whole() { "" } else { "." };
+        format!("{}{dot}{}", self.path, shortened(key))
     }
 
     pub fn items(&self) -> Option<Vec<Self>> {
@@ -65,7 +75,7 @@ impl<'n> Item<'n> {
 
     /// To start a message.
     pub fn subject(&self) -> String {
-        if self.path.is_empty() { "the definition".into() } else { format!("`{}`", self.path) }
+        if self.is_whole() { "the definition".into() } else { format!("`{}`", self.path) }
     }
 }
 
