@@ -21,6 +21,10 @@ impl<'t> Walk<'t> {
         if word.name == "actuator" {
             let mut fields = call.positional.get(1).map(|more| self.fields_of(more)).unwrap_or_default();
             fields.extend(call.options.iter().map(|(index, value)| (&*word.options[*index].name, value)));
+            // A map of further fields could hold an `:over` that cannot be seen here.
+            if call.positional.len() == 1 && fields.iter().all(|(key, _)| *key != "over") {
+                self.check_offsets_are_times(&fields);
+            }
             return self.actuator_fields(&fields, walk);
         }
         if self.is_over_angle && CONSTRUCTORS.contains(&&*word.name) {
@@ -92,6 +96,22 @@ impl<'t> Walk<'t> {
                 call.positional.iter().any(|operand| self.is_angle(operand))
             }
             _ => self.known(expr).measure == Measure::Exact(Dimension::ANGLE),
+        }
+    }
+
+    fn check_offsets_are_times(&mut self, fields: &Fields) {
+        let mut fields = fields.clone();
+        let instances = fields.iter().find(|(key, _)| *key == "instances").map(|&(_, list)| &list.kind);
+        if let Some(ExprKind::Vector(instances)) = instances {
+            fields.extend(instances.iter().flat_map(|instance| self.fields_of(instance)));
+        }
+        for (_, offset) in fields.into_iter().filter(|(key, _)| *key == "offset") {
+            let found = self.known(offset).measure;
+            if !found.fits(Dimension::TIME) {
+                let message = format!("`:offset` must be a time, but this is {}", found.noun());
+                let hint = "this actuator runs over time; `:over` changes that";
+                self.report(Diagnostic::error(self.place(offset), message).hint(hint));
+            }
         }
     }
 
