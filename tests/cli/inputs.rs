@@ -54,6 +54,13 @@ fn files_as_people_save_them_give_the_same_run() {
 }
 
 #[test]
+fn a_first_column_with_no_name_numbers_the_rows() {
+    let expected = echo("t,throttle\n0,0.25\n0.5,1\n");
+    assert_eq!(echo(",t,throttle\n0,0,0.25\n1,0.5,1\n"), expected);
+    assert_eq!(echo("\"\",\"t\",\"throttle\"\n\"1\",0,0.25\n\"2\",0.5,1\n"), expected);
+}
+
+#[test]
 fn a_column_matches_the_name_that_the_script_uses() {
     let script = r#"(println (input "leftFlap") (input "fire-button"))"#;
     assert_eq!(play(script, "t,LEFTFLAP,Fire Button\n0,90deg,1", &[]).output(), "1.5707963267948966 1\n");

@@ -43,6 +43,10 @@ fn name_and_suffix(cell: &str) -> (String, Option<&str>) {
     }
 }
 
+fn names_time(cell: &str) -> bool {
+    TIME_NAMES.contains(&name_and_suffix(cell).0.as_str())
+}
+
 impl<'a> Header<'a> {
     /// The best sign of a header is a name for time with a number below it. Either alone will do.
     pub fn find(source: &'a Source) -> Result<Self, Diagnostic> {
@@ -57,7 +61,7 @@ impl<'a> Header<'a> {
         let mut best: Option<(u8, Self)> = None;
         for row in readings.flatten().filter(|row| row.filled().count() > 1) {
             let Some((first, _)) = row.filled().next().filter(|(_, cell)| !is_number(cell)) else { continue };
-            let named = row.filled().find(|(_, cell)| TIME_NAMES.contains(&name_and_suffix(cell).0.as_str()));
+            let named = row.filled().find(|(_, cell)| names_time(cell));
             let (is_named, time) = named.map_or((false, first), |(index, _)| (true, index));
             let has_number = row.next().is_some_and(|below| is_number(below.cell(time)));
             let score = 2 * u8::from(is_named) + u8::from(has_number);
@@ -73,6 +77,11 @@ impl<'a> Header<'a> {
             Diagnostic::error(Span { source: source.id, start: range.start as u32, end: range.end as u32 }, message)
                 .hint("begin with a row such as `t,throttle,jump`, with commas, semicolons or tabs between the names")
         })
+    }
+
+    /// Whether the first column has no name and cannot be the time, as when pandas or R numbers the rows.
+    pub fn has_row_numbers(&self) -> bool {
+        self.row.cell(0).is_empty() && names_time(self.row.cell(self.time))
     }
 
     fn unit(&self, index: usize) -> Result<Option<Unit>, Diagnostic> {

@@ -69,6 +69,9 @@ impl Reader {
             columns.into_iter().partition(|column| is_all_prose.get(&column.index) == Some(&true));
         let mut places: BTreeMap<_, _> =
             notes.iter().map(|note| note.index).chain([header.time]).map(|index| (index, None)).collect();
+        if header.has_row_numbers() {
+            places.insert(0, None);
+        }
         let mut names = IndexSet::<&str, FxBuildHasher>::default();
         for (at, column) in columns.iter().enumerate() {
             places.insert(column.index, Some((at, names.insert_full(&column.input).0)));
