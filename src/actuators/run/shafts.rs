@@ -9,7 +9,7 @@ use super::node::{Node, Trouble};
 use super::ramp::Ramp;
 use super::step::Stage;
 use crate::actuators::{Frame, Kind, Motor, Spin};
-use crate::physics::{Axis, FASTEST, Grip, Load, RapierWorld, Shaft, ShaftRef, World};
+use crate::physics::{Axis, BodyId, FASTEST, Grip, Load, RapierWorld, Shaft, ShaftRef, World};
 use crate::schedule::{Clock, Tick, ticks};
 
 /// A spin that is under this part of its speed does not turn.
@@ -129,6 +129,27 @@ impl Actuator {
         Ok(())
     }
 
+    /// Puts a spin's shaft at its initial angle, or an unstoppable one's that has returned at the angle that
+    /// it has meanwhile come to. Gives the body, if it did.
+    pub(super) fn place_shaft(&self, stage: &mut Stage) -> Option<BodyId> {
+        let Kind::Spin(spin) = &self.definition.kind else { return None };
+        let was_missing = self.trouble.as_ref().is_some_and(|trouble| trouble.hint.is_none());
+        let is_due = match self.turning.has_begun {
+            false => spin.initial_angle.is_some(),
+            true => was_missing && !spin.is_jammable,
+        };
+        if !is_due {
+            return None;
+        }
+        let node = stage.surroundings().node(&self.definition.node).ok()?;
+        let Driven { shaft, sense, .. } = find_shaft(stage, &node, &spin.motor, true).ok()?;
+        let angle = self.turning.ramp.at(spin, stage.clock.start).angle * sense;
+        let now = stage.world.shaft(shaft).ok().filter(|now| now.angle != angle)?;
+        let world = stage.world.rapier_mut().filter(|world| !world.is_fixed(shaft.body))?;
+        world.put_shaft(shaft, Shaft { angle, ..now });
+        Some(shaft.body)
+    }
+
     pub(super) fn spin(&mut self, stage: &mut Stage, spin: &Spin) -> Result<(), Trouble> {
         let (turning, clock, name) = (&mut self.turning, stage.clock, &self.definition.node);
         let mut from = turning.ramp.at(spin, clock.start).angle;
@@ -160,16 +181,11 @@ impl Actuator {
             ));
         }
         let shaft = signed(stage.world.shaft(driven.shaft).unwrap_or_default(), driven.sense);
-        if !std::mem::replace(&mut turning.has_begun, true) {
-            if spin.initial_angle.is_none() {
-                let ahead = shaft.angle - from;
-                for angle in
-                    [&mut turning.ramp.start.angle, &mut turning.state.angle, &mut from, &mut goal.angle]
-                {
-                    *angle += ahead;
-                }
-            } else if let Some(world) = stage.world.rapier_mut().filter(|_| spin.is_jammable) {
-                world.put_shaft(driven.shaft, signed(Shaft { angle: from, ..shaft }, driven.sense));
+        if !std::mem::replace(&mut turning.has_begun, true) && spin.initial_angle.is_none() {
+            let ahead = shaft.angle - from;
+            for angle in [&mut turning.ramp.start.angle, &mut turning.state.angle, &mut from, &mut goal.angle]
+            {
+                *angle += ahead;
             }
         }
         (turning.driven, self.output.at) = (Some(driven), node.motion.center);

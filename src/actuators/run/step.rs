@@ -36,6 +36,7 @@ impl Actuators {
         if self.order.is_empty() {
             self.sort();
         }
+        self.place_shafts(world, host, clock);
         for mut actuator in std::mem::take(&mut self.retired) {
             let stage = &mut Stage { world, host, points: &self.points, clock };
             if let Kind::Spin(_) = actuator.definition.kind {
@@ -75,6 +76,24 @@ impl Actuators {
         for &key in &self.order {
             if let (Some(entry), Some(world)) = (self.table.get_mut(key), world.rapier_mut()) {
                 entry.item.turning.take_hold(world, clock.dt());
+            }
+        }
+    }
+
+    /// A shaft that is put at an angle has not turned through those between, so its followers start afresh.
+    fn place_shafts(&mut self, world: &mut dyn World, host: &dyn Host, clock: &Clock) {
+        let stage = &mut Stage { world, host, points: &self.points, clock };
+        for &key in &self.order {
+            let Some(body) = self.table.get(key).and_then(|entry| entry.item.place_shaft(stage)) else {
+                continue;
+            };
+            for &key in &self.order {
+                if let Some(entry) = self.table.get_mut(key)
+                    && let Over::Angle { shaft, .. } = &entry.item.definition.over
+                    && shaft_named(stage.world, shaft).is_ok_and(|shaft| shaft.body == body)
+                {
+                    entry.item.x = None;
+                }
             }
         }
     }
