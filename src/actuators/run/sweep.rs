@@ -100,6 +100,9 @@ pub(super) fn read(definition: &Definition, stretches: &mut [Stretch], sweep: Sw
         if let Kind::Impulse(_) = definition.kind {
             let count = |(from, to): (f64, f64)| match profile.is_pulsed() {
                 true => profile.pulses(from.min(to), from.max(to)) as f64,
+                false if matches!(definition.over, Over::Sensor(_)) => {
+                    rises_between_readings(profile, from, to, sweep.is_continuous)
+                }
                 false => rises(profile, from, to),
             };
             if definition.has_profile && command != 0.0 {
@@ -129,6 +132,16 @@ fn rises(profile: &Profile, from: f64, to: f64) -> f64 {
     // A rise that lies just on an end is counted after it.
     let was_up = |x: f64| f64::from(profile.value(x - 1e-9 * (1.0 + x.abs())) > 0.0);
     (profile.rises(to, from) as f64 + was_up(to) - was_up(from)).max(0.0)
+}
+
+/// A sensor may stay for ever just where a profile turns positive, so a rise there counts on arrival.
+fn rises_between_readings(profile: &Profile, from: f64, to: f64, is_continuous: bool) -> f64 {
+    let is_up = |x: f64| f64::from(profile.value(x) > 0.0);
+    let jumps_up = |x: f64| is_up(x) * f64::from(profile.rises(x, x + 1e-9 * (1.0 + x.abs())) > 0);
+    let (low, high) = (from.min(to), from.max(to));
+    let forwards = profile.rises(low, high) as f64 + jumps_up(high) - jumps_up(low);
+    let count = if from <= to { forwards } else { forwards + is_up(low) - is_up(high) };
+    count.max(0.0) + if is_continuous { 0.0 } else { jumps_up(from) }
 }
 
 /// The x at each end of a stretch.
