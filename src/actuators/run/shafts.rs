@@ -182,11 +182,13 @@ impl Actuator {
         }
         let shaft = signed(stage.world.shaft(driven.shaft).unwrap_or_default(), driven.sense);
         if !std::mem::replace(&mut turning.has_begun, true) && spin.initial_angle.is_none() {
-            let ahead = shaft.angle - from;
-            for angle in [&mut turning.ramp.start.angle, &mut turning.state.angle, &mut from, &mut goal.angle]
-            {
-                *angle += ahead;
+            // One that is made inside a step takes the shaft from where it has coasted to by then.
+            let waited = self.control.stretches.first().map_or(0.0, |first| first.parts[0]) * clock.dt();
+            let coasted = if spin.is_jammable { 0.0 } else { shaft.speed * waited };
+            for angle in [&mut turning.ramp.start.angle, &mut turning.state.angle, &mut goal.angle] {
+                *angle += shaft.angle + coasted - from;
             }
+            from = shaft.angle;
         }
         (turning.driven, self.output.at) = (Some(driven), node.motion.center);
         if !spin.is_jammable {
