@@ -143,7 +143,8 @@ impl Actuators {
         match &actuator.definition.over {
             Over::Time => Ok(Sweep::default()),
             Over::Angle { shaft, turns } => {
-                let shaft = stage.world.shaft(shaft_named(stage.world, shaft)?).map_err(|_| {
+                let named = shaft_named(stage.world, shaft)?;
+                let shaft = stage.world.shaft(named).map_err(|_| {
                     Trouble::new(
                         "this world cannot tell how far a shaft has turned",
                         "its host can give a sensor",
@@ -151,7 +152,10 @@ impl Actuators {
                 })?;
                 let [from, to] =
                     [0.0, stage.clock.dt()].map(|dt| (shaft.angle + shaft.speed * dt) / (TAU * turns));
-                Ok(Sweep::whole(from, to))
+                // Another body of the same name has an angle of its own.
+                let body = Some(named.body);
+                let is_continuous = actuator.phases.is_some_and(|last| last.body == body);
+                Ok(Sweep { is_continuous, body, ..Sweep::whole(from, to) })
             }
             Over::Phase(name) => {
                 let leader = self.get(name).ok_or_else(|| Trouble::missing("actuator", name))?;
@@ -229,6 +233,7 @@ impl Actuator {
                     to,
                     parts: [first.parts[0], last.parts[1]],
                     is_continuous: false,
+                    body: None,
                 },
                 None => Sweep { is_continuous: false, ..Sweep::whole(to, to) },
             };

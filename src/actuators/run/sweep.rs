@@ -3,6 +3,7 @@
 use super::control::Stretch;
 use crate::actuators::{Definition, Kind, Over};
 use crate::motion::Profile;
+use crate::physics::BodyId;
 
 /// How an x that is not the running time moves in a step.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,11 +14,13 @@ pub(super) struct Sweep {
     pub parts: [f64; 2],
     /// Whether `from` is where the last step's sweep truly ended, and not somewhere new.
     pub is_continuous: bool,
+    /// The body whose angle it is.
+    pub body: Option<BodyId>,
 }
 
 impl Sweep {
     pub fn whole(from: f64, to: f64) -> Self {
-        Self { from, to, parts: [0.0, 1.0], is_continuous: true }
+        Self { from, to, parts: [0.0, 1.0], is_continuous: true, body: None }
     }
 
     fn at(&self, part: f64) -> f64 {
