@@ -269,6 +269,9 @@ impl RapierWorld {
         self.catch_up(id);
 
         let moved = placement.at.is_some() || placement.rotation.is_some();
+        if moved {
+            self.show_to_queries(id);
+        }
         if moved && !std::mem::replace(&mut self.motion_mut(id).placed, true) {
             self.placed.push(id);
         }

@@ -174,6 +174,7 @@ impl RapierWorld {
             {
                 let pose = Pose::from_parts(position.as_vec3(), rotation.normalize().as_quat());
                 self.rigid_mut(body).set_position(pose, true);
+                self.show_to_queries(body);
                 self.set_velocities(body, velocity, spin);
                 self.motion_mut(body).acceleration = (velocity.as_vec3() - guide.before) / self.dt as f32;
             }

@@ -13,6 +13,7 @@ mod joints;
 mod mechanism;
 mod motion;
 mod points;
+mod sight;
 mod spins;
 mod step;
 mod substeps;

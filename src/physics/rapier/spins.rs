@@ -124,6 +124,7 @@ impl RapierWorld {
         };
         let pose = Pose::from_parts(at.as_vec3(), rotation.normalize().as_quat());
         self.rigid_mut(body).set_position(pose, true);
+        self.show_to_queries(body);
         let motion = &mut self.motions[body.index as usize];
         motion.follow(&self.engine.world.bodies[motion.handle], turn.as_vec3());
         for index in 0..self.body(body).joints.len() {

@@ -156,6 +156,7 @@ impl RapierWorld {
         rigid.set_enabled(true);
         rigid.set_body_type(RigidBodyType::Fixed, false);
         rigid.set_position(pose, false);
+        self.show_to_queries(body);
         let motion = self.motion_mut(body);
         motion.kind = BodyKind::Fixed;
         (motion.velocity, motion.spin, motion.acceleration, motion.power) = Default::default();
