@@ -1,6 +1,7 @@
 //! Bodies, joints, loads and queries. This is the only user of Rapier, and it knows nothing of scripts.
 
 mod body;
+mod flows;
 mod id;
 mod invalid;
 mod joint;
@@ -13,6 +14,7 @@ mod table;
 mod world;
 
 pub use body::{BodyKind, BodySettings, Heft, Look, Placement};
+pub use flows::{Flow, Flows, Spot};
 pub use id::{BodyId, JointId, PointId};
 pub use invalid::{FARTHEST, FASTEST, Invalid, Problem};
 pub use joint::{Freedom, JointKind, JointLoad, JointSettings, JointSpring};

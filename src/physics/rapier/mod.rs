@@ -34,6 +34,7 @@ use self::joints::Joint;
 use self::motion::Motion;
 use self::points::Point;
 pub use self::spins::Grip;
+use super::flows::Flows;
 use super::invalid::{self, Invalid};
 use super::table::Table;
 use super::{BodyId, JointId};
@@ -52,6 +53,7 @@ pub struct RapierWorld {
     touches: Touches,
     drives: Drives,
     guides: Guides,
+    pub flows: Flows,
     gravity: DVec3,
     substeps: u32,
     /// The length of the last step.
@@ -86,6 +88,7 @@ impl Default for RapierWorld {
             touches: Touches::default(),
             drives: Drives::default(),
             guides: Guides::new(),
+            flows: Flows::default(),
             gravity: DVec3::new(0.0, -9.81, 0.0),
             substeps: 4,
             dt: 1.0 / 120.0,

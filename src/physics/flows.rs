@@ -1,0 +1,155 @@
+//! Winds and currents: how fast each medium moves, at any point.
+
+use std::collections::BTreeMap;
+use std::hash::Hasher;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::invalid::{self, Invalid};
+use super::{BodyId, Key, Shape, Table};
+
+/// Where a flow's field was sampled for the coming step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Spot {
+    /// At the body's centre of mass.
+    Body(BodyId),
+    /// At exactly this point, by the bits of its coordinates.
+    Point([u64; 3]),
+}
+
+impl Spot {
+    pub fn at(point: DVec3) -> Self {
+        Self::Point(point.to_array().map(f64::to_bits))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Flow {
+    /// The name of the medium that it moves; `None` is the air.
+    pub medium: Option<Arc<str>>,
+    pub velocity: DVec3,
+    /// The angular velocity with which the medium turns about `at`, as a solid would.
+    pub swirl: DVec3,
+    /// The speed away from `at`.
+    pub outward: f64,
+    pub at: DVec3,
+    /// The region that it fills, placed at `at`; `None` is everywhere.
+    pub shape: Option<Shape>,
+    /// What the whole flow is multiplied by in the coming step: 0 while it is off.
+    pub gain: f64,
+    /// What a field adds, before the gain. The physics cannot evaluate one, so it is handed the numbers.
+    pub samples: BTreeMap<Spot, DVec3>,
+}
+
+impl Flow {
+    pub fn check(&self) -> Result<(), Invalid> {
+        invalid::speed("velocity", self.velocity)?;
+        invalid::speed("swirl", self.swirl)?;
+        invalid::speed("outward", DVec3::X * self.outward)?;
+        invalid::place("at", self.at)
+    }
+
+    pub fn covers(&self, point: DVec3) -> bool {
+        let inside = |shape: &Shape| shape.collider.contains_point(&shape.pose(), (point - self.at).as_vec3());
+        self.shape.as_ref().is_none_or(inside)
+    }
+
+    /// Whether its shape, if it has one, has an inside that `covers` can tell.
+    pub fn is_solid(&self) -> bool {
+        self.shape.as_ref().is_none_or(|shape| shape.collider.is_convex())
+    }
+
+    /// The velocity at a point, without the field and before the gain.
+    pub fn pattern(&self, point: DVec3) -> DVec3 {
+        if !self.covers(point) {
+            return DVec3::ZERO;
+        }
+        let arm = point - self.at;
+        self.velocity + self.swirl.cross(arm) + arm.normalize_or_zero() * self.outward
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Flows {
+    table: Table<Flow>,
+}
+
+impl Flows {
+    /// The sum of a medium's flows at a point; `None` is the air. A field counts if it was sampled at
+    /// exactly this point.
+    pub fn velocity(&self, medium: Option<&str>, point: DVec3) -> DVec3 {
+        self.sum(medium, point, Spot::at(point))
+    }
+
+    /// The same at a point of a body, which feels fields as they are at its centre of mass.
+    pub fn velocity_for(&self, body: BodyId, medium: Option<&str>, point: DVec3) -> DVec3 {
+        self.sum(medium, point, Spot::Body(body))
+    }
+
+    fn sum(&self, medium: Option<&str>, point: DVec3, spot: Spot) -> DVec3 {
+        let felt = self.iter().filter(|(_, flow)| flow.gain != 0.0 && flow.medium.as_deref() == medium);
+        felt.map(|(_, flow)| {
+            let sample = flow.samples.get(&spot).copied().unwrap_or_default();
+            (flow.pattern(point) + sample) * flow.gain
+        })
+        .sum()
+    }
+
+    /// Whether there is a flow in the air, on or off. If so, there is air.
+    pub fn has_wind(&self) -> bool {
+        self.iter().any(|(_, flow)| flow.medium.is_none())
+    }
+
+    /// Whether any medium may move in the coming step.
+    pub fn is_blowing(&self) -> bool {
+        self.iter().any(|(_, flow)| flow.gain != 0.0)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Key, &Flow)> {
+        let keys = (0..self.table.slot_count()).filter_map(|index| self.table.key_at(index));
+        keys.filter_map(|key| Some((key, self.get(key)?)))
+    }
+
+    pub fn find(&self, name: &str) -> Option<Key> {
+        self.table.find(name)
+    }
+
+    pub fn name(&self, key: Key) -> Option<&str> {
+        self.table.get(key).map(|entry| &*entry.name)
+    }
+
+    pub fn get(&self, key: Key) -> Option<&Flow> {
+        self.table.get(key).map(|entry| &entry.item)
+    }
+
+    pub fn get_mut(&mut self, key: Key) -> Option<&mut Flow> {
+        self.table.get_mut(key).map(|entry| &mut entry.item)
+    }
+
+    /// Adds a flow, or puts it in the place of the one of its name, whose key it keeps.
+    pub fn set(&mut self, name: Option<&str>, flow: Flow) -> Key {
+        let key = name.and_then(|name| self.find(name));
+        match key.and_then(|key| Some((key, self.get_mut(key)?))) {
+            Some((key, old)) => {
+                *old = flow;
+                key
+            }
+            None => self.table.insert(name, "flow", flow),
+        }
+    }
+
+    pub fn remove(&mut self, key: Key) {
+        self.table.remove(key);
+    }
+
+    pub fn hash_state(&self, hasher: &mut dyn Hasher) {
+        for (_, flow) in self.iter() {
+            hasher.write(flow.medium.as_deref().unwrap_or_default().as_bytes());
+            let vectors = [flow.velocity, flow.swirl, flow.at];
+            for number in vectors.iter().flat_map(DVec3::to_array).chain([flow.outward, flow.gain]) {
+                hasher.write(&(number + 0.0).to_le_bytes());
+            }
+        }
+    }
+}
