@@ -42,6 +42,8 @@ pub enum Problem {
     /// The ground was asked to move.
     PlaneMoves,
     FlatHull,
+    /// A medium was given a shape that is not a convex solid.
+    HollowMedium,
     /// A heightfield with fewer than two rows or columns.
     TooFewHeights,
     /// This row of a heightfield, counted from 0, is not as long as the first.

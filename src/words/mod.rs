@@ -17,6 +17,7 @@ mod joints;
 mod loads;
 mod lookup;
 mod maths;
+mod media;
 mod memory;
 mod moving;
 mod numeric;
@@ -75,6 +76,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = &[
     ("Loads", &[loads::declare]),
     ("Moving", &[moving::declare]),
     ("Sensors", &[sensors::declare]),
+    ("Media", &[media::declare]),
     ("Actuators", &[rigs::declare, actuators::declare]),
     ("Inputs", &[inputs::declare, bindings::declare]),
     ("Springs", &[springs::declare, easings::declare]),

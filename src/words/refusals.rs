@@ -32,10 +32,10 @@ pub(crate) fn refusal(args: &Args, Invalid { field, problem }: Invalid) -> Fault
             (format!("{what} holds NaN"), "NaN comes from such things as (/ 0 0) and (sqrt -1)".into())
         }
         Problem::NotPositive(value) => {
-            (format!("{what} must be above zero, but it is {}", figure(value)), sign_hint(field))
+            (format!("{what} must be above zero, but it is {}", figure(value)), sign_hint(args, field))
         }
         Problem::Negative(value) => {
-            (format!("{what} cannot be negative, but it is {}", figure(value)), sign_hint(field))
+            (format!("{what} cannot be negative, but it is {}", figure(value)), sign_hint(args, field))
         }
         Problem::TooLarge { value, most } => (
             format!("{what} can be at most {}, but it is {}", figure(most), figure(value)),
@@ -78,6 +78,10 @@ pub(crate) fn refusal(args: &Args, Invalid { field, problem }: Invalid) -> Fault
             "the points of this hull lie in one plane".into(),
             "give four points or more that enclose a volume".into(),
         ),
+        Problem::HollowMedium => (
+            "a medium needs a convex shape".into(),
+            "use a `box` or a `hull`, which may reach into the walls that hold it".into(),
+        ),
         Problem::TooFewHeights => (
             "a heightfield needs at least two rows of two heights".into(),
             "the smallest is [[0 0] [0 0]]".into(),
@@ -103,8 +107,11 @@ pub(crate) fn refusal(args: &Args, Invalid { field, problem }: Invalid) -> Fault
     }
 }
 
-fn sign_hint(field: &str) -> String {
+fn sign_hint(args: &Args, field: &str) -> String {
     match field {
+        "density" if matches!(args.word.name.as_ref(), "medium" | "air") => {
+            "water has 1000 kg/m3, and air 1.225".into()
+        }
         "mass" | "density" => {
             "for a body that does not fall, use `:gravity-scale 0` or `:type :fixed`".into()
         }

@@ -10,13 +10,14 @@ use crate::physics::{BodyId, Invalid, JointId, Key, PointId, Problem, RapierWorl
 use crate::scene::Keeper;
 
 const ALL_KINDS: &[HandleKind] =
-    &[HandleKind::Body, HandleKind::Joint, HandleKind::Point, HandleKind::Actuator, HandleKind::Binding];
+    &[HandleKind::Body, HandleKind::Joint, HandleKind::Point, HandleKind::Medium, HandleKind::Actuator, HandleKind::Binding];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Thing {
     Body(BodyId),
     Joint(JointId),
     Point(PointId),
+    Medium(Key),
     Actuator(Key),
     Sensor(Key),
     Binding(BindingId),
@@ -30,6 +31,7 @@ impl Thing {
             Self::Body(body) => (HandleKind::Body, body_bits(body)),
             Self::Joint(joint) => (HandleKind::Joint, bits(joint.index, joint.generation)),
             Self::Point(point) => (HandleKind::Point, bits(point.index, point.generation)),
+            Self::Medium((index, generation)) => (HandleKind::Medium, bits(index, generation)),
             Self::Actuator((index, generation)) => (HandleKind::Actuator, bits(index, generation)),
             Self::Binding(id) => (HandleKind::Binding, id),
             Self::Sensor((index, generation)) => (HandleKind::Sensor, bits(index, generation)),
@@ -42,6 +44,7 @@ impl Thing {
             HandleKind::Body => Some(Self::Body(BodyId { index, generation })),
             HandleKind::Joint => Some(Self::Joint(JointId { index, generation })),
             HandleKind::Point => Some(Self::Point(PointId { index, generation })),
+            HandleKind::Medium => Some(Self::Medium((index, generation))),
             HandleKind::Actuator => Some(Self::Actuator((index, generation))),
             HandleKind::Binding => Some(Self::Binding(id)),
             HandleKind::Sensor => Some(Self::Sensor((index, generation))),
@@ -80,6 +83,7 @@ impl Cx<'_> {
             HandleKind::Body => self.world.find(name).map(Thing::Body),
             HandleKind::Joint => self.world.rapier()?.find_joint(name).map(Thing::Joint),
             HandleKind::Point => self.world.rapier()?.find_point(name).map(Thing::Point),
+            HandleKind::Medium => self.world.rapier()?.find_medium(name).map(Thing::Medium),
             HandleKind::Actuator => self.scene.actuators.find(name).map(Thing::Actuator),
             HandleKind::Binding => self.scene.bindings.find(name).map(Thing::Binding),
             HandleKind::Sensor => self.scene.actuators.sensors.find(name).map(Thing::Sensor),
@@ -97,6 +101,7 @@ impl Cx<'_> {
                 .filter(|world| world.contains_joint(joint))
                 .map(|world| world.joint_name(joint)),
             Thing::Point(point) => self.world.rapier()?.point_name(point),
+            Thing::Medium(key) => self.world.rapier()?.medium_name(key),
             Thing::Actuator(key) => self.scene.actuators.name(key),
             Thing::Binding(id) => self.scene.bindings.get(id).map(|binding| &*binding.name),
             Thing::Sensor(key) => self.scene.actuators.sensors.get(key).map(|entry| &*entry.name),
@@ -108,6 +113,7 @@ impl Cx<'_> {
             (HandleKind::Body, _) => self.world.bodies().into_iter().map(Thing::Body).collect(),
             (HandleKind::Joint, Some(world)) => world.joints().into_iter().map(Thing::Joint).collect(),
             (HandleKind::Point, Some(world)) => world.points().into_iter().map(Thing::Point).collect(),
+            (HandleKind::Medium, Some(world)) => world.media().into_iter().map(Thing::Medium).collect(),
             (HandleKind::Actuator, _) => {
                 self.scene.actuators.keys().into_iter().map(Thing::Actuator).collect()
             }
@@ -246,6 +252,7 @@ pub fn remove_thing(cx: &mut Cx, kind: HandleKind, id: u64) {
     match (Thing::from_key(kind, id), cx.world.rapier_mut()) {
         (Some(Thing::Joint(joint)), Some(world)) => world.remove_joint(joint),
         (Some(Thing::Point(point)), Some(world)) => world.remove_point(point),
+        (Some(Thing::Medium(key)), Some(world)) => world.remove_medium(key),
         (Some(Thing::Body(body)), _) => remove_body(cx, body),
         (Some(Thing::Actuator(key)), _) => cx.scene.actuators.remove(key, &cx.scene.schedule.clock),
         (Some(Thing::Binding(id)), _) => cx.scene.bindings.remove(id),

@@ -11,6 +11,7 @@ mod joint_load;
 mod joint_step;
 mod joints;
 mod mechanism;
+mod media;
 mod motion;
 mod points;
 mod sight;
@@ -36,6 +37,7 @@ use self::points::Point;
 pub use self::spins::Grip;
 use super::flows::Flows;
 use super::invalid::{self, Invalid};
+use super::media::Media;
 use super::table::Table;
 use super::{BodyId, JointId};
 
@@ -48,6 +50,7 @@ pub struct RapierWorld {
     motions: Vec<Motion>,
     joints: Table<Joint>,
     points: Table<Point>,
+    media: Media,
     /// The names of layers, by their bit in a collision group.
     layers: Vec<String>,
     touches: Touches,
@@ -84,6 +87,7 @@ impl Default for RapierWorld {
             motions: Vec::new(),
             joints: Table::default(),
             points: Table::default(),
+            media: Media::default(),
             layers: vec!["default".into()],
             touches: Touches::default(),
             drives: Drives::default(),
