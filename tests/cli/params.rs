@@ -74,7 +74,7 @@ fn a_flag_says_what_it_takes() {
         ("--hsah", "a similar argument exists: '--hash'"),
     ];
     for (flag, message) in cases {
-        assert_eq!(jounce(&["run", "drop", flag]).ends(2, &[message]).stdout, "");
+        assert_eq!(jounce(&["run", "gravity", flag]).ends(2, &[message]).stdout, "");
     }
     for command in ["run", "eval", "check"] {
         jounce(&[command]).ends(2, &["required arguments were not provided"]);

@@ -78,7 +78,7 @@ fn on_a_terminal(args: &[&str], no_colour: &str) -> String {
 
 #[test]
 fn colour_is_for_a_terminal_that_has_not_refused_it() {
-    for args in [["eval", "(oops)"], ["test", "drop"], ["doc", "wait"]] {
+    for args in [["eval", "(oops)"], ["test", "gravity"], ["doc", "wait"]] {
         assert!(on_a_terminal(&args, "").contains("\x1b["));
         assert!(!on_a_terminal(&args, "1").contains('\x1b'));
         let piped = Folder::with(&[]).run(&args);
@@ -88,5 +88,5 @@ fn colour_is_for_a_terminal_that_has_not_refused_it() {
 
 #[test]
 fn a_slow_run_shows_its_progress_on_a_terminal() {
-    assert!(on_a_terminal(&["run", "drop", "--realtime", "--for", "1.5s"], "").contains(" s of 1.5 s"));
+    assert!(on_a_terminal(&["run", "gravity", "--realtime", "--for", "1.5s"], "").contains(" s of 1.5 s"));
 }

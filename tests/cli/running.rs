@@ -39,8 +39,8 @@ fn a_used_file_is_relative_to_its_user() {
 
 #[test]
 fn an_example_runs_by_name_unless_a_file_has_it() {
-    assert!(jounce(&["run", "drop"]).output().contains("Ball"));
-    assert_eq!(Folder::with(&[("drop", "(println 1)")]).run(&["drop"]).output(), "1\n");
+    assert!(jounce(&["run", "gravity"]).output().contains("Ball"));
+    assert_eq!(Folder::with(&[("gravity", "(println 1)")]).run(&["gravity"]).output(), "1\n");
 }
 
 #[test]

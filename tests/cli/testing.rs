@@ -49,5 +49,5 @@ fn finding_no_test_is_a_failure() {
 
 #[test]
 fn an_example_is_tested_by_name() {
-    assert!(jounce(&["test", "drop"]).output().ends_with("1 passed, 0 failed\n"));
+    assert!(jounce(&["test", "gravity"]).output().ends_with("2 passed, 0 failed\n"));
 }
