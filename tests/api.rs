@@ -3,6 +3,7 @@
 mod api {
     mod actuators;
     mod asking;
+    mod examples;
     mod frames;
     mod host_world;
     mod inputs;

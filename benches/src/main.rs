@@ -1,5 +1,6 @@
 //! Measures what scripts cost in Jounce and in its peers. `docs/performance.md` gives the method.
 
+mod examples;
 mod measure;
 mod peers;
 mod workload;
@@ -15,13 +16,14 @@ const USAGE: &str = "\
 usage: jounce-benches [--peer NAME] [--workload NAME] [--steps N] [--repeats N]
 
   --peer NAME      only this peer: jounce, luau or rust
-  --workload NAME  only this workload: hover, patrol or sleepers
+  --workload NAME  only this workload: hover, patrol, sleepers or examples
   --steps N        timed steps in each repeat (600)
   --repeats N      repeats, of which the median counts (11)";
 
 struct Options {
     peers: Vec<&'static Peer>,
     workloads: Vec<Workload>,
+    has_examples: bool,
     plan: Plan,
 }
 
@@ -46,11 +48,12 @@ fn main() -> ExitCode {
 
 fn options(mut args: pico_args::Arguments) -> Result<Options> {
     let peers = chosen(PEERS.iter(), |peer| peer.name, args.opt_value_from_str("--peer")?)?;
-    let workloads = chosen(
-        Workload::ALL.into_iter(),
-        |workload| workload.name(),
-        args.opt_value_from_str("--workload")?,
-    )?;
+    let workload: Option<String> = args.opt_value_from_str("--workload")?;
+    let has_examples = workload.as_deref().is_none_or(|name| name == "examples");
+    let workloads = match workload.as_deref() {
+        Some("examples") => Vec::new(),
+        _ => chosen(Workload::ALL.into_iter(), |workload| workload.name(), workload)?,
+    };
     let steps = args.opt_value_from_str("--steps")?.unwrap_or(600);
     let repeats = args.opt_value_from_str("--repeats")?.unwrap_or(11);
     if let Some(extra) = args.finish().first() {
@@ -59,7 +62,7 @@ fn options(mut args: pico_args::Arguments) -> Result<Options> {
     if steps == 0 || repeats == 0 {
         return Err("there must be at least one step and one repeat".into());
     }
-    Ok(Options { peers, workloads, plan: Plan { steps, repeats } })
+    Ok(Options { peers, workloads, has_examples, plan: Plan { steps, repeats } })
 }
 
 /// The item of a name, or with no name all of them.
@@ -75,7 +78,15 @@ fn chosen<T>(
     }
 }
 
-fn run(Options { peers, workloads, plan }: &Options) -> Result<()> {
+fn run(options: &Options) -> Result<()> {
+    if !options.workloads.is_empty() {
+        compare_peers(options)?;
+        println!();
+    }
+    if options.has_examples { examples::run() } else { Ok(()) }
+}
+
+fn compare_peers(Options { peers, workloads, plan, .. }: &Options) -> Result<()> {
     println!("medians of {} interleaved repeats of {} steps\n", plan.repeats, plan.steps);
     println!("workload  peer    ns/body/step   ratio  bytes/task  allocations/step");
     for &workload in workloads {
