@@ -29,6 +29,7 @@ pub enum Kind {
     Torque(Torque),
     Motor(Motor),
     Spin(Spin),
+    Blade(Blade),
     Host(HostKind),
 }
 
@@ -71,6 +72,15 @@ pub struct Spin {
     /// Without one, it starts from where the shaft is.
     pub initial_angle: Option<f64>,
     pub stall_time: f64,
+}
+
+/// A flat plate in water or air.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Blade {
+    pub at: At,
+    /// Of length 1.
+    pub normal: Marked,
+    pub area: f64,
 }
 
 /// A kind that a host registered.

@@ -50,7 +50,7 @@ fn actuator_word() -> Word {
         .param("name", Sort::ANY)
         .optional("fields", Sort::ANY)
         .option("node", Sort::ANY, "A body, or a target or spin sink that a host added.")
-        .option("kind", Sort::ANY, "`:force`, `:impulse`, `:torque`, `:motor`, `:spin`, or one that a host registered.")
+        .option("kind", Sort::ANY, "`:force`, `:impulse`, `:torque`, `:motor`, `:spin`, `:blade`, or one that a host registered.")
         .option("at", Sort::LENGTH.in_body(), "Where it pushes, in the body's frame. By default the centre of mass.")
         .option("point", Sort::ANY, "A named point, in place of `:at`.")
         .option("dir", Sort::ANY.in_body(), "The direction of a force or an impulse, in the body's frame.")
@@ -64,6 +64,8 @@ fn actuator_word() -> Word {
         .option("ramp-down", Sort::TIME, "How long it takes from full speed to rest. By default 0.")
         .option("initial-angle", Sort::ANGLE, "A spin's angle at time 0.")
         .option("stall-time", Sort::TIME, "How long a spin is jammed before it has stalled. By default 0.5 s.")
+        .option("area", Sort::of(&[Dimension::AREA]), "Of one face of a blade. The output scales it.")
+        .option("normal", Sort::ANY.in_body(), "The direction square to a blade's face, in the body's frame.")
         .option("profile", Sort::ANY, "A profile, or its data. By default `:const`.")
         .option(
             "over",

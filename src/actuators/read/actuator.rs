@@ -17,7 +17,7 @@ use crate::motion::Profile;
 const FIELDS: &[&str] = &[
     "name", "node", "kind", "profile", "over", "offset", "instances", "command", "on",
     "at", "point", "dir", "axis", "magnitude", "speed", "max-torque", "gain",
-    "mode", "ramp-up", "ramp-down", "initial-angle", "stall-time",
+    "mode", "ramp-up", "ramp-down", "initial-angle", "stall-time", "area", "normal",
 ];
 
 impl Reader {

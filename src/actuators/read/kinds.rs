@@ -5,7 +5,7 @@ use super::reader::{Bounds, Reader, all};
 use super::tree::Content;
 use super::{Known, Named};
 use crate::actuators::run::Addition;
-use crate::actuators::{HostKind, Kind, Marked, Motor, Push, Spin, Torque};
+use crate::actuators::{Blade, HostKind, Kind, Marked, Motor, Push, Spin, Torque};
 use crate::lang::diagnostic::either;
 use crate::lang::units::Dimension;
 
@@ -31,6 +31,7 @@ const KINDS: &[(&str, &[&str])] = &[
             "stall-time",
         ],
     ),
+    ("blade", &["at", "point", "area", "normal"]),
 ];
 
 const STALL_TIME: f64 = 0.5;
@@ -80,6 +81,7 @@ impl Reader {
                 let slides = record.get("axis").is_none() && node.is_some_and(|node| scene.slides(node));
                 self.motor(record, slides, scene).map(Kind::Motor)
             }
+            "blade" => self.blade(record, scene).map(Kind::Blade),
             _ => self.spin(record, scene).map(Kind::Spin),
         }
     }
@@ -112,6 +114,17 @@ impl Reader {
             .and_then(|item| self.direction(&item, scene));
         let magnitude = self.magnitude(record, dimension);
         Some(Push { at: at?, dir: dir?, magnitude: magnitude? })
+    }
+
+    fn blade(&mut self, record: &Record, scene: &dyn Known) -> Option<Blade> {
+        let at = self.at(record, scene);
+        let normal = self
+            .required(record, "normal", "the direction that is square to its face")
+            .and_then(|item| self.direction(&item, scene));
+        let area = self
+            .required(record, "area", "that of one face, in square metres")
+            .and_then(|item| self.quantity(&item, Dimension::AREA, Bounds::Positive));
+        Some(Blade { at: at?, normal: normal?, area: area? })
     }
 
     fn motor(&mut self, record: &Record, slides: bool, scene: &dyn Known) -> Option<Motor> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::blade::Wash;
 use super::control::Control;
 use super::node::Trouble;
 use super::shafts::Turning;
@@ -64,6 +65,7 @@ pub(super) struct Actuator {
     pub phases: Option<Sweep>,
     pub ledger: Ledger,
     pub turning: Turning,
+    pub wash: Wash,
     /// The load whose work has yet to be measured.
     pub bearing: Option<Bearing>,
     pub output: Output,
@@ -85,6 +87,7 @@ impl Actuator {
             phases: None,
             ledger: Ledger::default(),
             turning: Turning::new(&definition.kind, clock.now),
+            wash: Wash::default(),
             bearing: None,
             output: Output::default(),
             work: 0.0,
@@ -119,6 +122,8 @@ impl Actuator {
             return false;
         } else if self.shots.firings > 0.0 || self.turning.state.speed != 0.0 && !setting.on {
             return true;
+        } else if matches!(definition.kind, Kind::Blade(_)) && !self.is_fresh && !self.wash.is_in_flow {
+            return false;
         }
         let is_impulse = matches!(definition.kind, Kind::Impulse(_));
         let is_over =
@@ -139,6 +144,7 @@ impl Actuator {
         hasher.write(self.definition.name.as_bytes());
         hasher.write(&[on.into(), stalled.into()]);
         hasher.write(&fired.to_le_bytes());
+        self.wash.hash_state(hasher);
         let (shots, owed) = (self.shots.strength, self.ledger.owed);
         for number in [command, time, phase, work, speed, angle, shots, owed.level, owed.strength] {
             // Adding zero makes -0.0 into 0.0.

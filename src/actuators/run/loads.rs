@@ -33,11 +33,18 @@ impl Actuator {
             Kind::Torque(torque) => self.twist(stage, &node(stage)?, torque, due.level),
             Kind::Motor(motor) => self.drive(stage, &node(stage)?, motor),
             Kind::Spin(spin) => self.spin(stage, spin),
+            Kind::Blade(blade) => self.feel_fluid(stage, blade, due.level),
             Kind::Host(kind) => self.ask_host(stage, &node(stage)?, kind, due.level),
         }
     }
 
-    fn push(&mut self, stage: &mut Stage, node: &Node, force: DVec3, at: DVec3) -> Result<(), Trouble> {
+    pub(super) fn push(
+        &mut self,
+        stage: &mut Stage,
+        node: &Node,
+        force: DVec3,
+        at: DVec3,
+    ) -> Result<(), Trouble> {
         let torque = checked(at - node.motion.center)?.cross(checked(force)?);
         (self.output.force, self.output.at) = (force, at);
         // No load is no reason to stay awake.

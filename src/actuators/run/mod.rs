@@ -1,10 +1,12 @@
 //! The actuators of a scene, as they run.
 
 mod actuator;
+mod blade;
 mod control;
 mod host;
 mod loads;
 mod node;
+mod plate;
 mod ramp;
 mod sensors;
 mod shafts;

@@ -35,6 +35,7 @@ impl Actuators {
     pub fn act(&mut self, world: &mut dyn World, host: &dyn Host, clock: &Clock) {
         if self.order.is_empty() {
             self.sort();
+            self.count_blades();
         }
         self.place_shafts(world, host, clock);
         for mut actuator in std::mem::take(&mut self.retired) {
@@ -136,6 +137,19 @@ impl Actuators {
         }
         order.sort_by_key(|key| depths[key]);
         self.order = order;
+    }
+
+    /// Tells each blade how many its node has.
+    fn count_blades(&mut self) {
+        let mut counts = FxHashMap::<String, u32>::default();
+        for blade in self.definitions().filter(|definition| matches!(definition.kind, Kind::Blade(_))) {
+            *counts.entry(blade.node.clone()).or_default() += 1;
+        }
+        for &key in &self.order {
+            if let Some(entry) = self.table.get_mut(key) {
+                entry.item.wash.blades = counts.get(&entry.item.definition.node).copied().unwrap_or(0);
+            }
+        }
     }
 
     /// How what an actuator's profile is read over moves in the coming step.

@@ -38,6 +38,7 @@ fn kind_name(kind: &Kind) -> &str {
         Kind::Torque(_) => "torque",
         Kind::Motor(_) => "motor",
         Kind::Spin(_) => "spin",
+        Kind::Blade(_) => "blade",
         Kind::Host(kind) => &kind.name,
     }
 }

@@ -1,5 +1,6 @@
 //! Jounce's own world: Rapier, with its traps kept from the user.
 
+mod blades;
 mod bodies;
 mod contacts;
 mod drives;
