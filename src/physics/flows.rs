@@ -51,7 +51,8 @@ impl Flow {
     }
 
     pub fn covers(&self, point: DVec3) -> bool {
-        let inside = |shape: &Shape| shape.collider.contains_point(&shape.pose(), (point - self.at).as_vec3());
+        let inside =
+            |shape: &Shape| shape.collider.contains_point(&shape.pose(), (point - self.at).as_vec3());
         self.shape.as_ref().is_none_or(inside)
     }
 

@@ -27,6 +27,7 @@ pub enum JointKind {
     Slider(Freedom),
     Weld,
     Ball,
+    Socket(Socket),
     Tether { anchor: DVec3, length: f64 },
     Spring { anchor: DVec3, spring: JointSpring },
 }
@@ -41,6 +42,19 @@ pub struct Freedom {
     /// The torque or force that resists any motion.
     pub friction: f64,
     pub spring: JointSpring,
+}
+
+/// The limits of a ball joint.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Socket {
+    /// A unit vector that turns with the body.
+    pub axis: DVec3,
+    /// The middle of the cone: a unit vector that turns with the other body.
+    pub toward: DVec3,
+    /// The greatest angle between the two.
+    pub cone: Option<f64>,
+    /// How far the body may turn about its axis.
+    pub twist: Option<[f64; 2]>,
 }
 
 /// A spring and a damper, side by side.
@@ -103,7 +117,7 @@ impl JointKind {
             Self::Hinge(_) => "hinge",
             Self::Slider(_) => "slider",
             Self::Weld => "weld",
-            Self::Ball => "ball-joint",
+            Self::Ball | Self::Socket(_) => "ball-joint",
             Self::Tether { .. } => "tether",
             Self::Spring { .. } => "spring-joint",
         }
@@ -141,7 +155,7 @@ impl JointSettings {
         match &self.kind {
             JointKind::Hinge(freedom) => freedom.check("angle"),
             JointKind::Slider(freedom) => freedom.check("travel"),
-            JointKind::Weld | JointKind::Ball => Ok(()),
+            JointKind::Weld | JointKind::Ball | JointKind::Socket(_) => Ok(()),
             JointKind::Tether { length, .. } => invalid::positive("length", *length, 0.0, FARTHEST),
             JointKind::Spring { spring, .. } => {
                 invalid::not_negative("length", spring.rest)?;

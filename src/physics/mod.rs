@@ -18,7 +18,7 @@ pub use body::{BodyKind, BodySettings, Heft, Look, Placement};
 pub use flows::{Flow, Flows, Spot};
 pub use id::{BodyId, JointId, PointId};
 pub use invalid::{FARTHEST, FASTEST, Invalid, Problem};
-pub use joint::{Freedom, JointKind, JointLoad, JointSettings, JointSpring};
+pub use joint::{Freedom, JointKind, JointLoad, JointSettings, JointSpring, Socket};
 pub use load::{Approach, Axis, Effort, LARGEST, Load, Shaft, ShaftRef, fits};
 pub use media::{AIR_DENSITY, Extent, Fluid, Medium};
 pub use mesh::Mesh;

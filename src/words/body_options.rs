@@ -167,7 +167,7 @@ pub(super) fn label(heap: &Heap, arg: Arg) -> Result<String> {
     }
 }
 
-fn one_or_many<T>(heap: &Heap, arg: Arg, convert: impl Fn(Arg) -> Result<T>) -> Result<Vec<T>> {
+pub(super) fn one_or_many<T>(heap: &Heap, arg: Arg, convert: impl Fn(Arg) -> Result<T>) -> Result<Vec<T>> {
     match heap.length(arg.value) {
         Some(_) => each(heap, arg, "a vector", convert),
         None => Ok(vec![convert(arg)?]),

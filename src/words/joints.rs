@@ -1,5 +1,8 @@
 //! Joints.
 
+use std::f64::consts::PI;
+
+use super::figures::cone;
 use super::frames;
 use super::prelude::*;
 use super::shapes::pair;
@@ -7,7 +10,7 @@ use super::things::Thing;
 use crate::lang::sort::Frame;
 use crate::lang::units::Dimension;
 use crate::lang::value::HandleKind;
-use crate::physics::{BodyId, Freedom, JointKind, JointSettings, JointSpring};
+use crate::physics::{BodyId, Freedom, JointKind, JointSettings, JointSpring, Socket};
 
 const STIFFNESS: Sort = Sort::of(&[Dimension::STIFFNESS]);
 const DAMPING: Sort = Sort::of(&[Dimension::DAMPING]);
@@ -91,9 +94,29 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         joint("ball-joint")
+            .option(
+                "cone",
+                Sort::ANGLE,
+                "The most that `:axis` may swing from `:toward`. By default any amount.",
+            )
+            .option(
+                "twist",
+                Sort::ANGLE,
+                "`[lo hi]`, within half a turn each way: how far it may turn about `:axis`.",
+            )
+            .option(
+                "axis",
+                Sort::ANY.in_world(),
+                "A direction that turns with `b`. By default from `:at` to its position.",
+            )
+            .option(
+                "toward",
+                Sort::ANY.in_world(),
+                "The middle of the cone, which turns with the other body. By default `:axis`.",
+            )
             .doc("Lets `b` turn every way about a point, and gives the joint's handle.")
             .example("(body \"Lamp\" (ball 0.2) :at [0 2 0])\n(ball-joint \"Lamp\" :at [0 3 0])"),
-        |cx, args| join(cx, args, |_, _| Ok(JointKind::Ball)),
+        |cx, args| join(cx, args, |cx, ends| socket(cx, args, ends)),
     );
     words.world(
         line("tether")
@@ -161,6 +184,37 @@ fn freedom(cx: &mut Cx, args: &Args, ends: Ends, reading: &str) -> Result<Freedo
         friction: args.read("friction", Arg::finite)?.unwrap_or(0.0),
         spring: spring(args, args.read("rest", Arg::finite)?.unwrap_or(start))?,
     })
+}
+
+fn socket(cx: &mut Cx, args: &Args, ends: Ends) -> Result<JointKind> {
+    let cone = args.read("cone", cone)?;
+    let twist = args.read("twist", |arg| match pair(cx.heap, arg, "two angles, `[lo hi]`")? {
+        [low, high] if -PI < low && low <= 0.0 && 0.0 <= high && high < PI => Ok([low, high]),
+        _ => Err(arg
+            .error("`:twist` must go from 0 or below to 0 or above, by less than 180° each way")
+            .hint("it is measured from how the body lies now, as in `[-30deg 30deg]`")),
+    })?;
+    if cone.is_none() && twist.is_none() {
+        return match args.option("axis").or(args.option("toward")) {
+            Some(arg) => Err(arg
+                .error("a ball joint without limits has no use for a direction")
+                .hint("add a `:cone` or a `:twist`, or use a `hinge`")),
+            None => Ok(JointKind::Ball),
+        };
+    }
+    let outward = (cx.world.position(ends.body) - ends.at).try_normalize();
+    let mut direction = |name| args.read(name, |arg| frames::axis(cx, arg, ends.body, Frame::World));
+    let axis = direction("axis")?.or(outward).ok_or_else(|| {
+        Fault::new("the limits of this ball joint need an `:axis`").hint("add one such as `:axis [0 -1 0]`")
+    })?;
+    let toward = direction("toward")?.unwrap_or(axis);
+    if let (Some(cone), Some(arg)) = (cone, args.option("toward"))
+        && axis.dot(toward) < libm::cos(cone) - 1e-6
+    {
+        let warning = arg.error("this joint starts outside its limits, so it will jump to them");
+        cx.warn(args, warning.hint("widen the `:cone`, or bring `:toward` nearer to `:axis`"));
+    }
+    Ok(JointKind::Socket(Socket { axis, toward, cone, twist }))
 }
 
 fn spring(args: &Args, rest: f64) -> Result<JointSpring> {

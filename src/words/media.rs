@@ -51,9 +51,9 @@ fn medium(cx: &mut Cx, args: &Args) -> Result<Value> {
                 .error("a medium takes a shape or a `:level`, not both")
                 .hint("the top of the shape is its surface"));
         }
-        (Some(shape), None) => {
-            Extent::Within(Box::new(shape.object::<Shape>(cx.heap, "a shape, such as (box [2 1 2])")?.clone()))
-        }
+        (Some(shape), None) => Extent::Within(Box::new(
+            shape.object::<Shape>(cx.heap, "a shape, such as (box [2 1 2])")?.clone(),
+        )),
         (None, _) => Extent::Below(args.read("level", Arg::finite)?.unwrap_or(0.0)),
     };
     let density = args.read("density", Arg::finite)?.unwrap_or(WATER_DENSITY);

@@ -11,6 +11,7 @@ mod definitions;
 mod easings;
 mod environment;
 mod events;
+mod figures;
 mod frames;
 mod inputs;
 mod joints;
@@ -73,6 +74,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = &[
     ("Time", &[time::declare, standing::declare, programs::declare, events::declare, memory::declare]),
     ("Scene", &[settings::declare, bodies::declare, shapes::declare, frames::declare]),
     ("Joints", &[joints::declare]),
+    ("Characters", &[figures::declare]),
     ("Loads", &[loads::declare]),
     ("Moving", &[moving::declare]),
     ("Sensors", &[sensors::declare]),
@@ -90,6 +92,7 @@ const STANDARD_LIBRARY: &[(&str, &str, &str)] = &[
     ("stdlib/sequences.jnc", "Data", include_str!("../../stdlib/sequences.jnc")),
     ("stdlib/time.jnc", "Time", include_str!("../../stdlib/time.jnc")),
     ("stdlib/moving.jnc", "Moving", include_str!("../../stdlib/moving.jnc")),
+    ("stdlib/figures.jnc", "Characters", include_str!("../../stdlib/figures.jnc")),
     ("stdlib/testing.jnc", "Tests", include_str!("../../stdlib/testing.jnc")),
 ];
 

@@ -9,8 +9,14 @@ use crate::lang::value::{Handle, HandleKind};
 use crate::physics::{BodyId, Invalid, JointId, Key, PointId, Problem, RapierWorld};
 use crate::scene::Keeper;
 
-const ALL_KINDS: &[HandleKind] =
-    &[HandleKind::Body, HandleKind::Joint, HandleKind::Point, HandleKind::Medium, HandleKind::Actuator, HandleKind::Binding];
+const ALL_KINDS: &[HandleKind] = &[
+    HandleKind::Body,
+    HandleKind::Joint,
+    HandleKind::Point,
+    HandleKind::Medium,
+    HandleKind::Actuator,
+    HandleKind::Binding,
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Thing {

@@ -1,12 +1,12 @@
 //! The load that a joint bears.
 
 use glam::DVec3;
-use rapier3d::prelude::{ImpulseJoint, JointAxesMask};
+use rapier3d::prelude::{ImpulseJoint, JointAxesMask, JointAxis};
 
 use super::RapierWorld;
 use super::contacts::Pressure;
 use super::joints::Joint;
-use crate::physics::{BodyId, JointId, JointLoad, World};
+use crate::physics::{BodyId, JointId, JointKind, JointLoad, World};
 
 /// One direction in which a joint can push: a force, and its torques about the two centres of mass.
 #[derive(Clone, Copy, Default)]
@@ -59,6 +59,15 @@ impl RapierWorld {
                 locked[count] = independent(self.row(joint, axis, true), &locked[..count]);
                 total = total.less(locked[count], part.impulses[axis].into());
                 count += 1;
+            }
+        }
+        if let JointKind::Socket(_) = joint.settings.kind {
+            let [base, moving] = self.frames(joint);
+            let swing = base.axis().cross(moving.axis()).normalize_or_zero();
+            for (axis, torque) in [(JointAxis::AngX, base.axis()), (JointAxis::AngY, swing)] {
+                let row = Row { force: DVec3::ZERO, on_other: torque, on_body: torque };
+                let impulse = part.data.limits(axis).map_or(0.0, |limits| limits.impulse);
+                total = total.less(independent(row, &locked[..count]), impulse.into());
             }
         }
         let axis = joint.free_axis();

@@ -6,9 +6,9 @@ use rapier3d::prelude::{
 };
 
 use super::RapierWorld;
-use super::motion::nearest_branch;
+use super::motion::{nearest_branch, rotation_by};
 use crate::physics::invalid::Invalid;
-use crate::physics::{BodyId, JointId, JointKind, JointSettings, JointSpring, Shaft, World};
+use crate::physics::{BodyId, JointId, JointKind, JointSettings, JointSpring, Shaft, Socket, World};
 
 /// A joint's frame: a hinge turns about its x, and a slider slides along it.
 #[derive(Clone, Copy)]
@@ -85,8 +85,12 @@ impl RapierWorld {
         let JointSettings { kind, body, other, at, .. } = settings;
         let freedom = kind.freedom();
         let rotation = freedom.map_or(DQuat::IDENTITY, |freedom| turn_x_to(freedom.axis.normalize()));
+        let (base, rotation) = match kind {
+            JointKind::Socket(socket) => socket_frames(socket),
+            _ => (rotation, rotation),
+        };
         let frames = [
-            self.frame_within(other, Frame { origin: kind.anchor().unwrap_or(at), rotation }),
+            self.frame_within(other, Frame { origin: kind.anchor().unwrap_or(at), rotation: base }),
             self.frame_within(Some(body), Frame { origin: at, rotation }),
         ];
 
@@ -103,6 +107,7 @@ impl RapierWorld {
             JointKind::Slider(_) => main.lock_axes(JointAxesMask::LOCKED_PRISMATIC_AXES),
             JointKind::Weld => main.lock_axes(JointAxesMask::LOCKED_FIXED_AXES),
             JointKind::Ball => main.lock_axes(JointAxesMask::LOCKED_SPHERICAL_AXES),
+            JointKind::Socket(socket) => limit_socket(&mut main, socket),
             JointKind::Tether { length, .. } => main.set_limits(JointAxis::LinX, [0.0, length as f32]),
             JointKind::Spring { .. } => &mut main,
         };
@@ -277,6 +282,26 @@ impl RapierWorld {
         let inverse = self.rotation(body).conjugate();
         Frame { origin: inverse * (frame.origin - self.position(body)), rotation: inverse * frame.rotation }
     }
+}
+
+/// The frames in the other body and in the named one. They differ by a swing, with no twist.
+fn socket_frames(Socket { axis, toward, .. }: Socket) -> (DQuat, DQuat) {
+    let own = turn_x_to(axis);
+    let normal = axis.cross(toward);
+    let angle = libm::atan2(normal.length(), axis.dot(toward));
+    (rotation_by(normal.normalize_or(own * DVec3::Y) * angle) * own, own)
+}
+
+fn limit_socket(joint: &mut GenericJoint, socket: Socket) -> &mut GenericJoint {
+    if let Some(cone) = socket.cone {
+        // Two coupled turns are limited as one angle, between the x axes of the frames.
+        joint.coupled_axes = JointAxesMask::ANG_Y | JointAxesMask::ANG_Z;
+        joint.set_limits(JointAxis::AngY, [-cone as f32, cone as f32]);
+    }
+    if let Some(twist) = socket.twist {
+        joint.set_limits(JointAxis::AngX, twist.map(|angle| angle as f32));
+    }
+    joint.lock_axes(JointAxesMask::LOCKED_SPHERICAL_AXES)
 }
 
 /// A rotation that takes x to the unit vector `axis`.
