@@ -144,7 +144,6 @@ impl Actuator {
         hasher.write(self.definition.name.as_bytes());
         hasher.write(&[on.into(), stalled.into()]);
         hasher.write(&fired.to_le_bytes());
-        self.wash.hash_state(hasher);
         let (shots, owed) = (self.shots.strength, self.ledger.owed);
         for number in [command, time, phase, work, speed, angle, shots, owed.level, owed.strength] {
             // Adding zero makes -0.0 into 0.0.

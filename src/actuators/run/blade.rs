@@ -1,58 +1,74 @@
-//! Blades: a plate's force, taken implicitly so that a large one is stable on a light body.
+//! Blades: each meets the fluid alone, and then those of a body push it together.
 
 use std::hash::Hasher;
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
+use super::Actuators;
 use super::actuator::Actuator;
-use super::loads::HOSTS_BODIES;
-use super::node::{Node, Trouble};
+use super::host::Host;
+use super::implicit::{Forecast, Plate, forces};
+use super::loads::{HOSTS_BODIES, checked};
+use super::node::{Node, Trouble, kinematics};
 use super::plate::resistance;
 use super::step::Stage;
 use crate::actuators::Blade;
+use crate::physics::{BodyId, Key, Load, World};
+use crate::schedule::Clock;
 
 /// Below this speed through the fluid, in m/s, a blade gives nothing, so that its body can fall asleep.
 const STILL: f64 = 1e-4;
 
-/// What a blade keeps between steps.
+/// What a blade has met.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Wash {
-    /// How many blades its node has, itself included.
-    pub blades: u32,
     /// Whether the fluid about it moved in the last step.
     pub is_in_flow: bool,
-    last: Option<Forecast>,
+    /// Its plate in the coming step, until that is gathered.
+    plate: Option<(BodyId, Plate)>,
 }
 
-/// Velocities through the fluid, in the body's frame.
 #[derive(Clone, Copy, Debug)]
-struct Forecast {
-    /// What the blade's force alone would have left at the end of the step.
-    velocity: DVec3,
-    /// What all else had added in the step before.
-    drift: DVec3,
+struct Gathered {
+    body: BodyId,
+    order: usize,
+    /// `None` for a blade that was removed inside the step.
+    key: Option<Key>,
+    plate: Plate,
 }
 
-impl Wash {
+/// The blades of all bodies.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Blades {
+    gathered: Vec<Gathered>,
+    /// Those of the last step, sorted by body.
+    forecasts: Vec<(BodyId, Forecast)>,
+}
+
+impl Blades {
+    pub fn gather(&mut self, key: Option<Key>, actuator: &mut Actuator) {
+        let order = self.gathered.len();
+        let plate = actuator.wash.plate.take();
+        self.gathered.extend(plate.map(|(body, plate)| Gathered { body, order, key, plate }));
+    }
+
     pub fn hash_state(&self, hasher: &mut dyn Hasher) {
-        for vector in self.last.iter().flat_map(|last| [last.velocity, last.drift]) {
+        for number in self.forecasts.iter().flat_map(|(_, forecast)| forecast.numbers()) {
             // Adding zero makes -0.0 into 0.0.
-            vector.to_array().iter().for_each(|number| hasher.write(&(number + 0.0).to_le_bytes()));
+            hasher.write(&(number + 0.0).to_le_bytes());
         }
     }
 }
 
 impl Actuator {
     pub(super) fn feel_fluid(&mut self, stage: &mut Stage, blade: &Blade, level: f64) -> Result<(), Trouble> {
-        let last = self.wash.last.take();
         let surroundings = stage.surroundings();
         let node = surroundings.node(&self.definition.node)?;
-        let (at, normal) =
-            (surroundings.place(&node, &blade.at)?, surroundings.direction(&node, &blade.normal)?);
-        let world = stage
-            .world
-            .rapier()
-            .ok_or_else(|| Trouble::new("this world has no water or air for a blade", HOSTS_BODIES))?;
+        let at = surroundings.place(&node, &blade.at)?;
+        let normal = surroundings.direction(&node, &blade.normal)?;
+        let Some(world) = stage.world.rapier() else {
+            return Err(Trouble::new("this world has no water or air for a blade", HOSTS_BODIES));
+        };
         let fluid = node.body.map_or_else(|| world.fluid_at(at), |body| world.fluid_on(body, at));
         self.wash.is_in_flow = fluid.as_ref().is_some_and(|fluid| fluid.velocity != DVec3::ZERO);
         self.output.at = at;
@@ -61,36 +77,52 @@ impl Actuator {
         if velocity.length() < STILL {
             return Ok(());
         }
-        // Each of a body's blades allows for the others pushing as it does, so together they never overshoot.
-        let mobility = node.body.map_or(DMat3::ZERO, |body| world.mobility_at(body, at));
-        let response = mobility * (stage.clock.dt() * f64::from(self.wash.blades.max(1)));
         let resistance = resistance(fluid.density, blade.area * level, normal, velocity);
-        let (force, forecast) = implicit_force(&node, resistance, response, velocity, last);
-        self.push(stage, &node, force, at)?;
-        self.wash.last = Some(forecast);
+        let (force, arm) = (checked(-(resistance * velocity))?, checked(at - node.motion.center)?);
+        match node.body {
+            Some(body) => self.wash.plate = Some((body, Plate { arm, velocity, resistance })),
+            // Nothing is known of how a host's target gives way.
+            None => self.push(stage, &node, force, at)?,
+        }
         Ok(())
     }
 }
 
-/// The force F = −C·u′ at the velocity u′ with which the step will end.
-///
-/// F changes the velocity by K·F, and all else by a drift d, so u′ = u + d + K·F and F = −(1 + CK)⁻¹C(u + d).
-/// Without d, a blade that a joint or a steady load holds to its speed would give too little. It is taken from
-/// the last two steps, as far as they agree, so that a blow is not expected to come again.
-fn implicit_force(
-    node: &Node,
-    resistance: DMat3,
-    response: DMat3,
-    velocity: DVec3,
-    last: Option<Forecast>,
-) -> (DVec3, Forecast) {
-    let (to_world, to_body) = (node.motion.rotation, node.motion.rotation.conjugate());
-    let drift = last.map_or(DVec3::ZERO, |last| to_body * velocity - last.velocity);
-    let earlier = last.map_or(DVec3::ZERO, |last| last.drift);
-    let steady = to_world * drift.clamp(earlier.min(DVec3::ZERO), earlier.max(DVec3::ZERO));
-    let damping = (DMat3::IDENTITY + resistance * response).inverse() * resistance;
-    let force = -(damping * (velocity + steady));
-    // A forecast is no reason to push the blade along.
-    let force = if force.dot(velocity) > 0.0 { -(damping * velocity) } else { force };
-    (force, Forecast { velocity: to_body * (velocity + response * force), drift })
+impl Actuators {
+    /// Hands each body the forces of the plates that were gathered.
+    pub(super) fn push_blades(&mut self, world: &mut dyn World, host: &dyn Host, clock: &Clock) {
+        let Blades { gathered, forecasts } = &mut self.blades;
+        let stage = &mut Stage { world, host, points: &self.points, clock };
+        let stale = forecasts.len();
+        gathered.sort_unstable_by_key(|blade| (blade.body, blade.order));
+        for blades in gathered.chunk_by(|a, b| a.body == b.body) {
+            let body = blades[0].body;
+            let Some(inverses) = stage.world.rapier().map(|world| world.inverse_masses(body)) else {
+                continue;
+            };
+            let node = Node { body: Some(body), motion: kinematics(stage.world, body) };
+            let last = forecasts[..stale].binary_search_by_key(&body, |(body, _)| *body).ok();
+            let (force_on, forecast) = forces(
+                blades.iter().map(|blade| &blade.plate),
+                inverses.map(|part| part * clock.dt()),
+                [node.motion.velocity, node.motion.spin],
+                last.map(|index| forecasts[index].1),
+            );
+            forecasts.push((body, forecast));
+            for Gathered { key, plate, .. } in blades {
+                let force = force_on(plate);
+                let Some((key, entry)) = key.and_then(|key| Some((key, self.table.get_mut(key)?))) else {
+                    stage.world.apply(body, &Load::Wrench { force, torque: plate.arm.cross(force) }, 1.0);
+                    continue;
+                };
+                let at = entry.item.output.at;
+                if let Err(trouble) = entry.item.push(stage, &node, force, at) {
+                    self.unreported.push((key, trouble.clone()));
+                    entry.item.trouble = Some(trouble);
+                }
+            }
+        }
+        forecasts.drain(..stale);
+        gathered.clear();
+    }
 }

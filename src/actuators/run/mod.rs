@@ -4,6 +4,7 @@ mod actuator;
 mod blade;
 mod control;
 mod host;
+mod implicit;
 mod loads;
 mod node;
 mod plate;
@@ -49,6 +50,7 @@ pub struct Actuators {
     retired: Vec<Actuator>,
     pub sensors: Table<Sensor>,
     points: node::Points,
+    blades: blade::Blades,
     /// The events of the coming step so far, and those of the last.
     pending: Vec<Occurrence>,
     occurrences: Vec<Occurrence>,
@@ -217,6 +219,7 @@ impl Actuators {
         for entry in self.keys().into_iter().filter_map(|key| self.table.get(key)) {
             entry.item.hash_state(hasher, clock);
         }
+        self.blades.hash_state(hasher);
     }
 
     /// What counts towards the memory limit.

@@ -35,7 +35,6 @@ impl Actuators {
     pub fn act(&mut self, world: &mut dyn World, host: &dyn Host, clock: &Clock) {
         if self.order.is_empty() {
             self.sort();
-            self.count_blades();
         }
         self.place_shafts(world, host, clock);
         for mut actuator in std::mem::take(&mut self.retired) {
@@ -45,6 +44,7 @@ impl Actuators {
             } else if let Ok(sweep) = self.sweep(&actuator, stage) {
                 // Nobody is left to be told of its trouble.
                 let _ = actuator.act(stage, sweep, &mut |_| {});
+                self.blades.gather(None, &mut actuator);
             }
         }
         for &key in &self.order {
@@ -72,7 +72,9 @@ impl Actuators {
             actuator.control.stretches.clear();
             (actuator.trouble, actuator.shots) = (trouble, Default::default());
             (actuator.is_fresh, actuator.restarts) = (false, false);
+            self.blades.gather(Some(key), actuator);
         }
+        self.push_blades(world, host, clock);
         // These come last, so that the others find the bodies as they were, and no impulse disturbs them.
         for &key in &self.order {
             if let (Some(entry), Some(world)) = (self.table.get_mut(key), world.rapier_mut()) {
@@ -137,19 +139,6 @@ impl Actuators {
         }
         order.sort_by_key(|key| depths[key]);
         self.order = order;
-    }
-
-    /// Tells each blade how many its node has.
-    fn count_blades(&mut self) {
-        let mut counts = FxHashMap::<String, u32>::default();
-        for blade in self.definitions().filter(|definition| matches!(definition.kind, Kind::Blade(_))) {
-            *counts.entry(blade.node.clone()).or_default() += 1;
-        }
-        for &key in &self.order {
-            if let Some(entry) = self.table.get_mut(key) {
-                entry.item.wash.blades = counts.get(&entry.item.definition.node).copied().unwrap_or(0);
-            }
-        }
     }
 
     /// How what an actuator's profile is read over moves in the coming step.

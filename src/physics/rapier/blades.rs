@@ -1,4 +1,4 @@
-//! What a blade needs to know of a point on a body: the fluid there, and how readily it gives way.
+//! What a blade needs to know of its body: the fluid about it, and how readily it gives way.
 
 use glam::{DMat3, DVec3};
 
@@ -12,17 +12,15 @@ impl RapierWorld {
         Some(Fluid { density, velocity: self.flows.velocity_for(body, self.medium_at(point), point) })
     }
 
-    /// The matrix that takes an impulse at `point` to that point's change of velocity, were the body free of
-    /// joints and contacts: 1/m + R·I⁻¹·Rᵀ, where R takes the cross product with the arm.
-    pub fn mobility_at(&self, body: BodyId, point: DVec3) -> DMat3 {
+    /// The matrices that take an impulse and an angular impulse to the changes of velocity and of spin, were
+    /// the body free of joints and contacts.
+    pub fn inverse_masses(&self, body: BodyId) -> [DMat3; 2] {
         if !self.motion(body).is_dynamic() {
-            return DMat3::ZERO;
+            return [DMat3::ZERO; 2];
         }
         let free = self.settings(body).locks.map(|locked| f64::from(!locked));
         let [travel, turn] = [0, 3].map(|first| DMat3::from_diagonal(DVec3::from_slice(&free[first..])));
-        let arm = point - self.center_of_mass(body);
-        let cross = DMat3::from_cols(arm.cross(DVec3::X), arm.cross(DVec3::Y), arm.cross(DVec3::Z));
-        let lever = cross * turn * DMat3::from_quat(self.rotation(body));
-        travel / self.mass_of(body) + lever * self.local_inertia(body).inverse() * lever.transpose()
+        let axes = turn * DMat3::from_quat(self.rotation(body));
+        [travel / self.mass_of(body), axes * self.local_inertia(body).inverse() * axes.transpose()]
     }
 }
