@@ -101,6 +101,7 @@ pub enum HandleKind {
     Medium,
     Program,
     Actuator,
+    Flow,
     Sensor,
     Binding,
 }
@@ -114,6 +115,7 @@ impl HandleKind {
             Self::Medium => "medium",
             Self::Program => "program",
             Self::Actuator => "actuator",
+            Self::Flow => "flow",
             Self::Sensor => "sensor",
             Self::Binding => "binding",
         }

@@ -107,6 +107,11 @@ impl Flows {
         self.iter().any(|(_, flow)| flow.gain != 0.0)
     }
 
+    /// Whether anything is in a field, which may start to move it at any time.
+    pub fn is_field_felt(&self) -> bool {
+        self.iter().any(|(_, flow)| !flow.samples.is_empty())
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (Key, &Flow)> {
         let keys = (0..self.table.slot_count()).filter_map(|index| self.table.key_at(index));
         keys.filter_map(|key| Some((key, self.get(key)?)))

@@ -1,7 +1,7 @@
 //! Running actions.
 
 use crate::lang::value::{Closure, Value, Variable};
-use crate::physics::{BodyId, JointId, Load, World};
+use crate::physics::{BodyId, JointId, Key, Load, World};
 use crate::schedule::{Id, Pool, Scope, ScopeId, Tick};
 
 pub type ActionId = Id<Action>;
@@ -21,6 +21,8 @@ pub enum Effect {
     Nothing,
     /// On its subject, for its share of the step.
     Load(Load),
+    /// It moves the multiplier of a flow, which has its aim.
+    RampFlow(Key),
     /// It holds one of the scene's [movers](super::movers), which has its aim.
     MoveVariable(Variable),
     /// The same, for some properties of a body.

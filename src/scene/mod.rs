@@ -7,6 +7,7 @@ pub mod made;
 mod memory;
 pub mod movers;
 mod outbox;
+pub mod weather;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -33,6 +34,7 @@ pub struct Scene {
     pub actuators: Actuators,
     pub memories: Memories,
     pub movers: movers::Movers,
+    pub weather: weather::Weather,
     pub globals: Vec<Option<Value>>,
     pub inputs: inputs::Inputs,
     pub bindings: Bindings,
@@ -104,6 +106,7 @@ impl Scene {
             + self.actuators.bytes()
             + self.memories.bytes()
             + self.movers.bytes()
+            + self.weather.bytes()
             + self.inputs.bytes()
             + self.bindings.bytes()
             + self.outbox.output.len()
@@ -116,6 +119,7 @@ impl Scene {
         self.actuators.trace(keep);
         self.memories.trace(keep);
         self.movers.trace(keep);
+        self.weather.trace(keep);
         self.outbox.trace(keep);
         let values = self.globals.iter().flatten().chain(self.params.values()).chain(&self.kept).copied();
         let code = self.deferred.iter().map(|(_, cleanup)| Value::Function(cleanup.code));

@@ -11,6 +11,8 @@ mod definitions;
 mod easings;
 mod environment;
 mod events;
+mod flow_sensors;
+mod flows;
 mod figures;
 mod frames;
 mod inputs;
@@ -47,6 +49,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub use context::{Cx, Here, Memory};
 pub use events::passes_filter;
+pub use flow_sensors::field_velocity;
 pub use request::Request;
 pub use stage::{BodyNames, Stage};
 pub use things::{Thing, remove_thing};
@@ -79,6 +82,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = &[
     ("Moving", &[moving::declare]),
     ("Sensors", &[sensors::declare]),
     ("Media", &[media::declare]),
+    ("Flows", &[flows::declare, flow_sensors::declare]),
     ("Actuators", &[rigs::declare, actuators::declare]),
     ("Inputs", &[inputs::declare, bindings::declare]),
     ("Springs", &[springs::declare, easings::declare]),
@@ -91,6 +95,7 @@ const STANDARD_LIBRARY: &[(&str, &str, &str)] = &[
     ("stdlib/control.jnc", "Core", include_str!("../../stdlib/control.jnc")),
     ("stdlib/sequences.jnc", "Data", include_str!("../../stdlib/sequences.jnc")),
     ("stdlib/time.jnc", "Time", include_str!("../../stdlib/time.jnc")),
+    ("stdlib/flows.jnc", "Flows", include_str!("../../stdlib/flows.jnc")),
     ("stdlib/moving.jnc", "Moving", include_str!("../../stdlib/moving.jnc")),
     ("stdlib/figures.jnc", "Characters", include_str!("../../stdlib/figures.jnc")),
     ("stdlib/testing.jnc", "Tests", include_str!("../../stdlib/testing.jnc")),

@@ -45,7 +45,7 @@ fn random(cx: &mut Cx, args: &Args) -> Result<Value> {
 
 /// A uniform cubic B-spline through random knots at the whole numbers. Its weights are positive and
 /// sum to one, so it stays within the knots' range, and its acceleration is continuous.
-fn noise(seed: u64, t: f64) -> f64 {
+pub(super) fn noise(seed: u64, t: f64) -> f64 {
     let knot = |offset: i64| {
         let bits = mix(mix(0, seed), (t.floor() as i64).wrapping_add(offset) as u64);
         (bits >> 11) as f64 / (1u64 << 52) as f64 - 1.0

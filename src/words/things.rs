@@ -14,7 +14,7 @@ const ALL_KINDS: &[HandleKind] = &[
     HandleKind::Joint,
     HandleKind::Point,
     HandleKind::Medium,
-    HandleKind::Actuator,
+    HandleKind::Actuator, HandleKind::Flow,
     HandleKind::Binding,
 ];
 
@@ -25,6 +25,7 @@ pub enum Thing {
     Point(PointId),
     Medium(Key),
     Actuator(Key),
+    Flow(Key),
     Sensor(Key),
     Binding(BindingId),
 }
@@ -39,6 +40,7 @@ impl Thing {
             Self::Point(point) => (HandleKind::Point, bits(point.index, point.generation)),
             Self::Medium((index, generation)) => (HandleKind::Medium, bits(index, generation)),
             Self::Actuator((index, generation)) => (HandleKind::Actuator, bits(index, generation)),
+            Self::Flow((index, generation)) => (HandleKind::Flow, bits(index, generation)),
             Self::Binding(id) => (HandleKind::Binding, id),
             Self::Sensor((index, generation)) => (HandleKind::Sensor, bits(index, generation)),
         }
@@ -52,6 +54,7 @@ impl Thing {
             HandleKind::Point => Some(Self::Point(PointId { index, generation })),
             HandleKind::Medium => Some(Self::Medium((index, generation))),
             HandleKind::Actuator => Some(Self::Actuator((index, generation))),
+            HandleKind::Flow => Some(Self::Flow((index, generation))),
             HandleKind::Binding => Some(Self::Binding(id)),
             HandleKind::Sensor => Some(Self::Sensor((index, generation))),
             HandleKind::Program => None,
@@ -91,6 +94,7 @@ impl Cx<'_> {
             HandleKind::Point => self.world.rapier()?.find_point(name).map(Thing::Point),
             HandleKind::Medium => self.world.rapier()?.find_medium(name).map(Thing::Medium),
             HandleKind::Actuator => self.scene.actuators.find(name).map(Thing::Actuator),
+            HandleKind::Flow => self.world.rapier()?.flows.find(name).map(Thing::Flow),
             HandleKind::Binding => self.scene.bindings.find(name).map(Thing::Binding),
             HandleKind::Sensor => self.scene.actuators.sensors.find(name).map(Thing::Sensor),
             HandleKind::Program => None,
@@ -109,6 +113,7 @@ impl Cx<'_> {
             Thing::Point(point) => self.world.rapier()?.point_name(point),
             Thing::Medium(key) => self.world.rapier()?.medium_name(key),
             Thing::Actuator(key) => self.scene.actuators.name(key),
+            Thing::Flow(key) => self.world.rapier()?.flows.name(key),
             Thing::Binding(id) => self.scene.bindings.get(id).map(|binding| &*binding.name),
             Thing::Sensor(key) => self.scene.actuators.sensors.get(key).map(|entry| &*entry.name),
         }
@@ -123,6 +128,7 @@ impl Cx<'_> {
             (HandleKind::Actuator, _) => {
                 self.scene.actuators.keys().into_iter().map(Thing::Actuator).collect()
             }
+            (HandleKind::Flow, Some(world)) => world.flows.iter().map(|(key, _)| Thing::Flow(key)).collect(),
             (HandleKind::Binding, _) => {
                 self.scene.bindings.iter().map(|(id, _)| Thing::Binding(id)).collect()
             }
@@ -261,6 +267,10 @@ pub fn remove_thing(cx: &mut Cx, kind: HandleKind, id: u64) {
         (Some(Thing::Medium(key)), Some(world)) => world.remove_medium(key),
         (Some(Thing::Body(body)), _) => remove_body(cx, body),
         (Some(Thing::Actuator(key)), _) => cx.scene.actuators.remove(key, &cx.scene.schedule.clock),
+        (Some(Thing::Flow(key)), Some(world)) => {
+            world.flows.remove(key);
+            cx.scene.weather.sources.remove(&key);
+        }
         (Some(Thing::Binding(id)), _) => cx.scene.bindings.remove(id),
         (Some(Thing::Sensor(key)), _) => {
             cx.scene.actuators.sensors.remove(key);

@@ -5,8 +5,9 @@ use super::fact::{Fact, Measure, Shape, first_reading};
 use super::flow::{Flow, Tail};
 use super::mismatch::Taker;
 use super::walk::Walk;
+use crate::lang::library::Meaning;
 use crate::lang::source::Span;
-use crate::lang::tree::{Expr, ExprKind, WordCall};
+use crate::lang::tree::{Expr, ExprKind, Place, WordCall};
 use crate::lang::word::{Kind, Param, Passing, Word};
 
 /// What the walk found in a call's arguments.
@@ -39,6 +40,21 @@ impl Walk<'_> {
             _ => {}
         }
         (self.result(word, call, &arguments.facts, span), arguments.flow.then(flow(word, &arguments, span)))
+    }
+
+    /// A function of the standard library that completes the hidden sensor of its name, as `flow-at` does
+    /// `flow-at*`, is checked as that sensor is declared.
+    pub fn standard_sensor(&mut self, callee: &Expr, args: &[Expr], facts: &[Fact], span: Span) -> Option<Fact> {
+        let ExprKind::Get(Place::Global(id)) = callee.kind else { return None };
+        let library = self.library;
+        let declared = library.declaration(Meaning::Global(id)).filter(|word| word.kind == Kind::Sensor)?;
+        let sensor = library.dictionary.find(&format!("{}*", declared.name))?;
+        let word = &library.dictionary[sensor];
+        for ((param, arg), fact) in word.params.iter().zip(args).zip(facts) {
+            self.check_argument(Taker { word, option: None, span }, param.sort, arg, *fact);
+        }
+        let reading = self.readings.sensor(sensor, word.shown_name(), span);
+        Some(Fact { reading, ..arithmetic::result(word.gives, facts) })
     }
 
     fn arguments(&mut self, word: &Word, call: &WordCall, span: Span) -> Arguments {

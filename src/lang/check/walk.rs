@@ -242,6 +242,9 @@ impl<'t> Walk<'t> {
     fn call(&mut self, callee: &Expr, args: &[Expr], span: Span) -> (Fact, Flow) {
         let (function, before) = self.expr(callee);
         let (facts, during) = self.each(args);
+        if let Some(fact) = self.standard_sensor(callee, args, &facts, span) {
+            return (fact, before.then(during));
+        }
         let call = match (function.shape, &callee.kind) {
             (Shape::Function(flow, doubt), _) => {
                 if let Some(doubt) = doubt {

@@ -85,6 +85,7 @@ impl Executor<'_> {
         let (movers, mut stage) = self.cx.movers();
         let mut release = |channel| movers.release(&mut stage, channel, id, at);
         match effect {
+            Effect::RampFlow(flow) => self.cx.scene.weather.release(flow, id, at),
             Effect::MoveVariable(variable) => release(Channel::Variable(variable)),
             Effect::MoveBody(body) => {
                 Property::ALL.into_iter().for_each(|part| release(Channel::Body(body, part)))
@@ -163,7 +164,7 @@ impl Executor<'_> {
                 match (&action.effect, action.body()) {
                     (Effect::Load(load), Some(body)) => world.apply(body, load, share),
                     (
-                        Effect::Load(_) | Effect::Nothing | Effect::MoveVariable(_) | Effect::MoveBody(_),
+                        Effect::Load(_) | Effect::RampFlow(_) | Effect::Nothing | Effect::MoveVariable(_) | Effect::MoveBody(_),
                         _,
                     ) => {}
                 }

@@ -94,7 +94,7 @@ impl Executor<'_> {
     }
 
     /// Reports a fault at the form that made a thing, unless it has a place in the user's code.
-    fn blame_maker(&mut self, thing: Thing, mut fault: Fault) {
+    pub(super) fn blame_maker(&mut self, thing: Thing, mut fault: Fault) {
         let ((kind, id), library) = (thing.key(), self.cx.library);
         let made_at = self.cx.scene.made.birth(kind, id).map(|birth| birth.span);
         fault.span = fault.span.into_iter().chain(made_at).find(|span| library.is_users(*span));

@@ -5,6 +5,7 @@ mod actuators;
 mod bindings;
 mod closing;
 mod events;
+mod flows;
 mod programs;
 mod requests;
 mod step;

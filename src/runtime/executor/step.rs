@@ -22,6 +22,7 @@ impl Executor<'_> {
             return;
         }
         self.apply_actions();
+        self.prepare_flows();
         self.run_actuators();
         let dt = self.cx.dt();
         self.cx.world.step(dt, &mut self.bench.report);

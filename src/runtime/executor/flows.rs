@@ -1,0 +1,86 @@
+//! Hands the physics the flows of the coming step as numbers: each one's gain, and samples of its field.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+
+use super::Executor;
+use crate::lang::fault::{FaultKind, Result};
+use crate::lang::value::Closure;
+use crate::physics::{Key, Spot};
+use crate::schedule::{Freedom, Tick};
+use crate::words::{Here, Thing, field_velocity};
+
+impl Executor<'_> {
+    #[inline]
+    pub(super) fn prepare_flows(&mut self) {
+        if !self.cx.scene.weather.sources.is_empty() {
+            self.prepare_each_flow();
+        }
+    }
+
+    fn prepare_each_flow(&mut self) {
+        let clock = self.schedule().clock;
+        // What changes evenly has its mean at the middle of the step.
+        let middle = clock.start.midpoint(clock.end);
+        let mut spots = None;
+        let mut next = self.cx.scene.weather.sources.first_key_value();
+        while let Some((&key, &source)) = next {
+            let gain = self.cx.flow_gain(&source, middle);
+            let mut samples = BTreeMap::new();
+            if let Some(field) = source.field.filter(|_| gain != 0.0) {
+                let spots = spots.get_or_insert_with(|| self.felt_spots());
+                self.sample(key, field, middle, spots, &mut samples);
+            }
+            if let Some(flow) = self.cx.world.rapier_mut().and_then(|world| world.flows.get_mut(key)) {
+                (flow.gain, flow.samples) = (gain, samples);
+            }
+            next = self.cx.scene.weather.sources.range(key..).nth(1);
+        }
+    }
+
+    /// Everywhere that a fluid is felt in the coming step.
+    fn felt_spots(&mut self) -> Vec<(Spot, DVec3)> {
+        let world = &*self.cx.world;
+        let bodies = world.bodies().into_iter().filter(|&body| !world.is_fixed(body));
+        bodies.map(|body| (Spot::Body(body), world.center_of_mass(body))).collect()
+    }
+
+    /// A field adds nothing where it fails. That is reported once, and one that passes a limit is dropped.
+    fn sample(&mut self, key: Key, field: Closure, time: Tick, spots: &[(Spot, DVec3)], samples: &mut BTreeMap<Spot, DVec3>) {
+        for &(spot, point) in spots {
+            let flow = self.cx.world.rapier().and_then(|world| world.flows.get(key));
+            if !flow.is_some_and(|flow| flow.covers(point)) {
+                continue;
+            }
+            let fault = match self.read_field(field, point, time) {
+                Ok(velocity) => {
+                    samples.insert(spot, velocity);
+                    continue;
+                }
+                Err(fault) => fault,
+            };
+            let is_over = matches!(fault.kind, FaultKind::Limit) || !fault.can_be_caught();
+            let Some(source) = self.cx.scene.weather.sources.get_mut(&key) else { return };
+            source.field = source.field.filter(|_| !is_over);
+            if !std::mem::replace(&mut source.has_failed, true) || is_over {
+                self.cx.here.time = self.schedule().clock.start;
+                self.blame_maker(Thing::Flow(key), fault);
+            }
+            if is_over {
+                self.has_passed_a_limit = true;
+                return self.refuel_after_overrun();
+            }
+        }
+    }
+
+    fn read_field(&mut self, field: Closure, point: DVec3, time: Tick) -> Result<DVec3> {
+        self.cx.here = Here { time, freedom: Freedom::Reading, ..Here::default() };
+        let args = [point.into(), self.cx.now().into()];
+        let value = *self.bench.vm.evaluate(self.cx.library, &mut self.cx, field, &args)?;
+        field_velocity(value).map_err(|mut fault| {
+            fault.span = Some(self.cx.library.code[field.function].span);
+            fault
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! What the sensors of flows are made of. A flow's field is script, which a word cannot call, so each word
+//! here gives a reading that `stdlib/flows.jnc` completes: `[velocity point [[field gain] …]]`.
+//!
+//! What a word is declared to give is what its function there gives, for the load-time check.
+
+use super::frames;
+use super::prelude::*;
+use super::refusals::{figure, unsupported};
+use crate::lang::sort::Frame;
+use crate::physics::FASTEST;
+
+pub(super) fn declare(words: &mut Chapter) {
+    let part = |name, gives| sensor(name).hidden().gives(Gives::Quantity(gives));
+    words.world(part("flow-at*", Sort::SPEED.in_world()).param("p", Sort::LENGTH.in_world()), |cx, args| {
+        let target = cx.here.target.filter(|&body| cx.world.contains(body));
+        let point = frames::place(cx, args.at(0), target, Frame::World)?;
+        reading(cx, args, None, point, DVec3::ZERO)
+    });
+    words.world(part("apparent-wind*", Sort::SPEED.in_world()).subject("b"), |cx, args| {
+        let body = cx.body(args.subject())?;
+        reading(cx, args, None, cx.world.center_of_mass(body), -cx.world.velocity(body))
+    });
+    words.world(part("wind-speed*", Sort::SPEED).subject("b"), true_wind);
+    words.world(part("wind-dir*", Sort::RATIO.in_world()).subject("b"), true_wind);
+    words.pure(function("field-velocity*").hidden().param("v", Sort::ANY), |_, args| {
+        field_velocity(args.at(0).value).map(Value::from)
+    });
+}
+
+/// Checks what a field has given.
+pub fn field_velocity(value: Value) -> Result<DVec3> {
+    let hint = "it gives a velocity, as in (fn [p t] [(y p) 0 0])";
+    match value {
+        Value::Vec3(velocity) if velocity.length() <= FASTEST => Ok(velocity),
+        Value::Vec3(velocity) if velocity.is_nan() => Err(Fault::new("the `:field` of a flow gave NaN")
+            .hint("NaN comes from such things as (/ 0 0) and (sqrt -1)")),
+        Value::Vec3(_) => {
+            Err(Fault::new(format!("the `:field` of a flow gave a speed above {}", figure(FASTEST)))
+                .hint("where it divides by a distance, keep that from zero with `max`"))
+        }
+        _ => Err(Fault::new("the `:field` of a flow must give a vector of three numbers").hint(hint)),
+    }
+}
+
+/// At the body or the target, or with neither at the origin.
+fn true_wind(cx: &mut Cx, args: &Args) -> Result<Value> {
+    let point = match (args.subject(), cx.here.target) {
+        (None, None) => DVec3::ZERO,
+        (subject, _) => cx.body(subject).map(|body| cx.world.center_of_mass(body))?,
+    };
+    reading(cx, args, None, point, DVec3::ZERO)
+}
+
+/// The flows of a medium at a point, added to `velocity`.
+fn reading(cx: &mut Cx, args: &Args, medium: Option<&str>, point: DVec3, mut velocity: DVec3) -> Result<Value> {
+    let flows = &cx.world.rapier().ok_or_else(|| unsupported(args))?.flows;
+    cx.heap.meter.charge(cx.scene.weather.sources.len())?;
+    let mut fields = Vec::new();
+    for (key, source) in &cx.scene.weather.sources {
+        let Some(flow) = flows.get(*key).filter(|flow| flow.medium.as_deref() == medium) else { continue };
+        let gain = cx.flow_gain(source, cx.here.time);
+        velocity += flow.pattern(point) * gain;
+        if let Some(field) = source.field.filter(|_| gain != 0.0 && flow.covers(point)) {
+            fields.push(cx.heap.vector(&[Value::Function(field), gain.into()]));
+        }
+    }
+    let fields = cx.heap.vector(&fields);
+    // Adding zero makes -0.0 into 0.0.
+    Ok(cx.heap.vector(&[(velocity + 0.0).into(), point.into(), fields]))
+}
