@@ -80,18 +80,19 @@ impl Flows {
     /// The sum of a medium's flows at a point; `None` is the air. A field counts if it was sampled at
     /// exactly this point.
     pub fn velocity(&self, medium: Option<&str>, point: DVec3) -> DVec3 {
-        self.sum(medium, point, Spot::at(point))
+        self.sum(medium, point, None)
     }
 
-    /// The same at a point of a body, which feels fields as they are at its centre of mass.
+    /// The same at a point of a body, where a field that was not sampled is as at its centre of mass.
     pub fn velocity_for(&self, body: BodyId, medium: Option<&str>, point: DVec3) -> DVec3 {
-        self.sum(medium, point, Spot::Body(body))
+        self.sum(medium, point, Some(body))
     }
 
-    fn sum(&self, medium: Option<&str>, point: DVec3, spot: Spot) -> DVec3 {
+    fn sum(&self, medium: Option<&str>, point: DVec3, body: Option<BodyId>) -> DVec3 {
         let felt = self.iter().filter(|(_, flow)| flow.gain != 0.0 && flow.medium.as_deref() == medium);
         felt.map(|(_, flow)| {
-            let sample = flow.samples.get(&spot).copied().unwrap_or_default();
+            let of_body = || flow.samples.get(&Spot::Body(body?)).filter(|_| flow.covers(point));
+            let sample = flow.samples.get(&Spot::at(point)).or_else(of_body).copied().unwrap_or_default();
             (flow.pattern(point) + sample) * flow.gain
         })
         .sum()

@@ -14,7 +14,8 @@ pub(super) fn declare(words: &mut Chapter) {
     words.world(part("flow-at*", Sort::SPEED.in_world()).param("p", Sort::LENGTH.in_world()), |cx, args| {
         let target = cx.here.target.filter(|&body| cx.world.contains(body));
         let point = frames::place(cx, args.at(0), target, Frame::World)?;
-        reading(cx, args, None, point, DVec3::ZERO)
+        let medium = cx.rapier(args)?.medium_at(point).map(str::to_owned);
+        reading(cx, args, medium.as_deref(), point, DVec3::ZERO)
     });
     words.world(part("apparent-wind*", Sort::SPEED.in_world()).subject("b"), |cx, args| {
         let body = cx.body(args.subject())?;
@@ -52,7 +53,13 @@ fn true_wind(cx: &mut Cx, args: &Args) -> Result<Value> {
 }
 
 /// The flows of a medium at a point, added to `velocity`.
-fn reading(cx: &mut Cx, args: &Args, medium: Option<&str>, point: DVec3, mut velocity: DVec3) -> Result<Value> {
+fn reading(
+    cx: &mut Cx,
+    args: &Args,
+    medium: Option<&str>,
+    point: DVec3,
+    mut velocity: DVec3,
+) -> Result<Value> {
     let flows = &cx.world.rapier().ok_or_else(|| unsupported(args))?.flows;
     cx.heap.meter.charge(cx.scene.weather.sources.len())?;
     let mut fields = Vec::new();

@@ -43,10 +43,9 @@ pub(super) fn declare(words: &mut Chapter) {
         make,
     );
     words.world(
-        instant("flow-on")
-            .param("name", Sort::ANY)
-            .doc("Starts a flow that is off.")
-            .example("(flow-source \"Fan\" :velocity [3 0 0] :on false)\n(flow-on \"Fan\")\n(wind-speed)\n;=> 3"),
+        instant("flow-on").param("name", Sort::ANY).doc("Starts a flow that is off.").example(
+            "(flow-source \"Fan\" :velocity [3 0 0] :on false)\n(flow-on \"Fan\")\n(wind-speed)\n;=> 3",
+        ),
         |cx, args| switch(cx, args, true),
     );
     words.world(
@@ -61,7 +60,9 @@ pub(super) fn declare(words: &mut Chapter) {
             .param("name", Sort::ANY)
             .param("p", Sort::LENGTH.in_world())
             .doc("Moves the centre of a flow's shape, swirl and source to a place or a named point.")
-            .example("(flow-source \"Blast\" :outward 2)\n(flow-move \"Blast\" [0 -1 0])\n(wind-dir)\n;=> [0 1 0]"),
+            .example(
+                "(flow-source \"Blast\" :outward 2)\n(flow-move \"Blast\" [0 -1 0])\n(wind-dir)\n;=> [0 1 0]",
+            ),
         shift,
     );
     words.effect(
@@ -151,7 +152,11 @@ fn read_flow(cx: &mut Cx, args: &Args) -> Result<Flow> {
 
 /// `None` is the air.
 fn medium(cx: &Cx, arg: Arg) -> Result<Option<Arc<str>>> {
-    Ok(Some(arg.text(cx.heap)?).filter(|name| *name != "air").map(Arc::from))
+    let name = arg.text(cx.heap)?;
+    if name == "air" && cx.world.rapier().is_some_and(|world| world.find_medium(name).is_none()) {
+        return Ok(None);
+    }
+    cx.thing(arg, &[HandleKind::Medium]).map(|_| Some(name.into()))
 }
 
 fn fraction(arg: Arg) -> Result<f64> {
@@ -197,9 +202,16 @@ fn ramp(cx: &mut Cx, args: &Args, action: ActionId) -> Result<Effect> {
     let (key, strength, length) = (cx.flow(args)?, args.at(1).finite()?, duration(args.at(2))?);
     if strength.abs() > STRONGEST {
         let range = format!("a strength from -{STRONGEST} to {STRONGEST}");
-        return Err(args.at(1).out_of_range(&range, figure(strength)).hint("it multiplies the flow: 1 is as it was made"));
+        return Err(args
+            .at(1)
+            .out_of_range(&range, figure(strength))
+            .hint("it multiplies the flow: 1 is as it was made"));
     }
     let now = cx.here.time;
-    cx.scene.weather.sources.entry(key).and_modify(|source| source.multiplier.aim(action, strength, now, length));
+    cx.scene
+        .weather
+        .sources
+        .entry(key)
+        .and_modify(|source| source.multiplier.aim(action, strength, now, length));
     Ok(Effect::RampFlow(key))
 }

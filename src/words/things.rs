@@ -14,7 +14,8 @@ const ALL_KINDS: &[HandleKind] = &[
     HandleKind::Joint,
     HandleKind::Point,
     HandleKind::Medium,
-    HandleKind::Actuator, HandleKind::Flow,
+    HandleKind::Actuator,
+    HandleKind::Flow,
     HandleKind::Binding,
 ];
 

@@ -9,10 +9,10 @@ use super::actuator::Actuator;
 use super::host::Host;
 use super::implicit::{Forecast, Plate, forces};
 use super::loads::{HOSTS_BODIES, checked};
-use super::node::{Node, Trouble, kinematics};
+use super::node::{Node, Surroundings, Trouble, kinematics};
 use super::plate::resistance;
 use super::step::Stage;
-use crate::actuators::Blade;
+use crate::actuators::{Blade, Kind};
 use crate::physics::{BodyId, Key, Load, World};
 use crate::schedule::Clock;
 
@@ -57,6 +57,22 @@ impl Blades {
             // Adding zero makes -0.0 into 0.0.
             hasher.write(&(number + 0.0).to_le_bytes());
         }
+    }
+}
+
+impl Actuators {
+    /// Where the blades will feel the fluid in the coming step.
+    pub fn blade_points(&self, world: &dyn World, host: &dyn Host) -> Vec<DVec3> {
+        let surroundings = Surroundings { world, host, points: &self.points };
+        self.table
+            .keys()
+            .into_iter()
+            .filter_map(move |key| {
+                let definition = &self.table.get(key)?.item.definition;
+                let Kind::Blade(blade) = &definition.kind else { return None };
+                surroundings.place(&surroundings.node(&definition.node).ok()?, &blade.at).ok()
+            })
+            .collect()
     }
 }
 

@@ -44,7 +44,13 @@ impl Walk<'_> {
 
     /// A function of the standard library that completes the hidden sensor of its name, as `flow-at` does
     /// `flow-at*`, is checked as that sensor is declared.
-    pub fn standard_sensor(&mut self, callee: &Expr, args: &[Expr], facts: &[Fact], span: Span) -> Option<Fact> {
+    pub fn standard_sensor(
+        &mut self,
+        callee: &Expr,
+        args: &[Expr],
+        facts: &[Fact],
+        span: Span,
+    ) -> Option<Fact> {
         let ExprKind::Get(Place::Global(id)) = callee.kind else { return None };
         let library = self.library;
         let declared = library.declaration(Meaning::Global(id)).filter(|word| word.kind == Kind::Sensor)?;

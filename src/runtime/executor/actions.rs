@@ -164,7 +164,11 @@ impl Executor<'_> {
                 match (&action.effect, action.body()) {
                     (Effect::Load(load), Some(body)) => world.apply(body, load, share),
                     (
-                        Effect::Load(_) | Effect::RampFlow(_) | Effect::Nothing | Effect::MoveVariable(_) | Effect::MoveBody(_),
+                        Effect::Load(_)
+                        | Effect::RampFlow(_)
+                        | Effect::Nothing
+                        | Effect::MoveVariable(_)
+                        | Effect::MoveBody(_),
                         _,
                     ) => {}
                 }

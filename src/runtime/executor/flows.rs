@@ -40,14 +40,23 @@ impl Executor<'_> {
     }
 
     /// Everywhere that a fluid is felt in the coming step.
-    fn felt_spots(&mut self) -> Vec<(Spot, DVec3)> {
+    fn felt_spots(&self) -> Vec<(Spot, DVec3)> {
         let world = &*self.cx.world;
         let bodies = world.bodies().into_iter().filter(|&body| !world.is_fixed(body));
-        bodies.map(|body| (Spot::Body(body), world.center_of_mass(body))).collect()
+        let centers = bodies.map(|body| (Spot::Body(body), world.center_of_mass(body)));
+        let points = self.cx.scene.actuators.blade_points(world, self.cx.host);
+        centers.chain(points.into_iter().map(|point| (Spot::at(point), point))).collect()
     }
 
     /// A field adds nothing where it fails. That is reported once, and one that passes a limit is dropped.
-    fn sample(&mut self, key: Key, field: Closure, time: Tick, spots: &[(Spot, DVec3)], samples: &mut BTreeMap<Spot, DVec3>) {
+    fn sample(
+        &mut self,
+        key: Key,
+        field: Closure,
+        time: Tick,
+        spots: &[(Spot, DVec3)],
+        samples: &mut BTreeMap<Spot, DVec3>,
+    ) {
         for &(spot, point) in spots {
             let flow = self.cx.world.rapier().and_then(|world| world.flows.get(key));
             if !flow.is_some_and(|flow| flow.covers(point)) {
