@@ -44,7 +44,7 @@ pub struct Setup {
     /// Tasks at one time [default: 1000000]
     #[arg(long, value_name = "N", value_parser = quantities::count, help_heading = "Limits")]
     max_tasks: Option<usize>,
-    /// Bodies at one time [default: 200000]
+    /// Bodies and soft-body vertices at one time [default: 200000]
     #[arg(long, value_name = "N", value_parser = quantities::count, help_heading = "Limits")]
     max_bodies: Option<usize>,
 }

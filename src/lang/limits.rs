@@ -27,7 +27,7 @@ pub struct Limits {
     pub file_size: usize,
     /// Tasks at one time. 1,000,000 by default.
     pub tasks: usize,
-    /// Bodies at one time. 200,000 by default.
+    /// Bodies and soft-body vertices at one time. 200,000 by default.
     pub bodies: usize,
 }
 
@@ -75,7 +75,11 @@ impl Limits {
             Limit::Nesting => (format!("{} levels of nesting", self.nesting), "nesting", "raise"),
             Limit::FileSize => (format!("{} in a file", bytes(self.file_size)), "file_size", "raise"),
             Limit::Tasks => (counted(self.tasks, "task", "tasks"), "tasks", "raise"),
-            Limit::Bodies => (counted(self.bodies, "body", "bodies"), "bodies", "raise"),
+            Limit::Bodies => (
+                counted(self.bodies, "body or soft-body vertex", "bodies and soft-body vertices"),
+                "bodies",
+                "raise",
+            ),
         };
         let flag = field.replace('_', "-");
         Fault::of_kind(FaultKind::Limit, format!("this passes the limit of {amount}"))

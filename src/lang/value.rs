@@ -97,6 +97,7 @@ pub struct Handle {
 pub enum HandleKind {
     Body,
     Joint,
+    Soft,
     Point,
     Medium,
     Program,
@@ -111,6 +112,7 @@ impl HandleKind {
         match self {
             Self::Body => "body",
             Self::Joint => "joint",
+            Self::Soft => "soft body",
             Self::Point => "point",
             Self::Medium => "medium",
             Self::Program => "program",

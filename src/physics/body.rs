@@ -129,7 +129,7 @@ impl BodySettings {
         })
     }
 
-    fn check(&self) -> Result<(), Invalid> {
+    pub(super) fn check(&self) -> Result<(), Invalid> {
         match self.heft {
             Heft::Mass(mass) => invalid::positive("mass", mass, LIGHTEST, HEAVIEST)?,
             Heft::Density(density) => invalid::positive("density", density, LIGHTEST, HEAVIEST)?,

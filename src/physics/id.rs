@@ -28,6 +28,11 @@ id! {
 }
 
 id! {
+    /// Names a rope, a cloth or a soft solid.
+    SoftId
+}
+
+id! {
     /// Names a joint.
     JointId
 }

@@ -42,6 +42,11 @@ pub enum Problem {
     /// The ground was asked to move.
     PlaneMoves,
     FlatHull,
+    /// A soft solid cannot fill this shape.
+    NotConvex,
+    CellsTooSmall,
+    /// The parts of a soft body are no longer known.
+    Torn,
     /// A medium was given a shape that is not a convex solid.
     HollowMedium,
     /// A heightfield with fewer than two rows or columns.

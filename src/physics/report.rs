@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{BodyId, JointId};
+use super::{BodyId, JointId, SoftId};
 
 /// Two bodies that began to touch.
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +47,8 @@ pub struct StepReport {
     pub overloaded: Vec<BodyId>,
     /// Bodies that ran away: too fast, or no longer finite. Each is held fixed until it is changed.
     pub quarantined: Vec<BodyId>,
+    /// Soft bodies that ran away, for the caller to remove.
+    pub soft_runaways: Vec<SoftId>,
     /// Given at most once in the life of a world.
     pub strain: Option<Strain>,
 }
@@ -60,6 +62,7 @@ impl StepReport {
         self.removed.clear();
         self.overloaded.clear();
         self.quarantined.clear();
+        self.soft_runaways.clear();
         self.strain = None;
     }
 }

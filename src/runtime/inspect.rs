@@ -23,13 +23,16 @@ impl Hasher for StableHasher {
 }
 
 impl MotionRuntime {
-    /// A hash of the clock, the bodies' poses and velocities, the global variables and the random streams.
+    /// A hash of the clock, the motion of bodies and vertices, the global variables and the random streams.
     /// Two runs that agree on it have almost surely agreed bit for bit.
     pub fn state_hash(&self) -> u64 {
         let (mut hasher, schedule) = (StableHasher(0xcbf2_9ce4_8422_2325), &self.scene.schedule);
         hasher.write(&schedule.clock.start.to_le_bytes());
         hasher.write(&self.scene.seed().to_le_bytes());
         self.physics.hash_state(&mut hasher);
+        if let Some(world) = self.physics.rapier() {
+            world.hash_softs(&mut hasher);
+        }
         self.scene.actuators.hash_state(&mut hasher, &schedule.clock);
         self.scene.movers.hash_state(&mut hasher);
         self.scene.weather.hash_state(&mut hasher, schedule.clock.start);

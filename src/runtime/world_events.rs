@@ -5,7 +5,7 @@ use crate::lang::fault::Fault;
 use crate::lang::value::Value;
 use crate::physics::{Break, StepReport, Strain};
 use crate::schedule::Event;
-use crate::words::{Cx, Thing};
+use crate::words::{Cx, Thing, remove_thing};
 
 const RUNAWAY_HINT: &str =
     "look for a controller whose gain is too high, or a load too large for the body's mass";
@@ -25,6 +25,14 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
         let message =
             format!("{:?} moves too fast for the physics, and is held where it was", cx.world.name(body));
         blame_maker(cx, Severity::Error, Thing::Body(body), Fault::new(message).hint(RUNAWAY_HINT));
+    }
+    for &soft in &report.soft_runaways {
+        let name = cx.world.rapier().and_then(|world| world.soft_name(soft)).unwrap_or_default();
+        let fault = Fault::new(format!("{name:?} moves too fast for the physics, and is taken away"))
+            .hint("look for a load or a speed too large for its mass");
+        blame_maker(cx, Severity::Error, Thing::Soft(soft), fault);
+        let (kind, id) = Thing::Soft(soft).key();
+        remove_thing(cx, kind, id);
     }
     if let Some(strain) = report.strain {
         warn_of_strain(cx, strain);

@@ -138,14 +138,18 @@ fn make_body(
     settings: BodySettings,
     placement: Placement,
 ) -> Result<Value> {
-    let limits = &cx.heap.meter.limits;
-    if cx.world.body_count() >= limits.bodies && name.is_none_or(|name| cx.world.find(name).is_none()) {
-        return Err(limits.passed(Limit::Bodies));
-    }
+    make_room(cx, name.is_none_or(|name| cx.world.find(name).is_none()).into())?;
     cx.heap.meter.charge(WORK_PER_SHAPE * shapes.len().max(1))?;
     cx.make(args, HandleKind::Body, name.map(|name| (name, args.subject())), |world| {
         world.add_body(name, shapes.clone(), settings.clone(), placement).map(Thing::Body)
     })
+}
+
+/// Fails unless the limit allows this many more bodies or vertices.
+pub(super) fn make_room(cx: &Cx, more: usize) -> Result<()> {
+    let limits = &cx.heap.meter.limits;
+    let count = cx.world.body_count() + cx.world.rapier().map_or(0, |world| world.vertex_count());
+    if more > limits.bodies.saturating_sub(count) { Err(limits.passed(Limit::Bodies)) } else { Ok(()) }
 }
 
 fn add_point(cx: &mut Cx, args: &Args) -> Result<Value> {

@@ -36,6 +36,7 @@ mod settings;
 mod shafts;
 mod shapes;
 mod shortcuts;
+mod soft;
 mod springs;
 mod stage;
 mod standing;
@@ -78,6 +79,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = &[
     ("Scene", &[settings::declare, bodies::declare, shapes::declare, frames::declare]),
     ("Joints", &[joints::declare]),
     ("Characters", &[figures::declare]),
+    ("Soft bodies", &[soft::declare]),
     ("Loads", &[loads::declare]),
     ("Moving", &[moving::declare]),
     ("Sensors", &[sensors::declare]),

@@ -82,6 +82,15 @@ pub(crate) fn refusal(args: &Args, Invalid { field, problem }: Invalid) -> Fault
             "a medium needs a convex shape".into(),
             "use a `box` or a `hull`, which may reach into the walls that hold it".into(),
         ),
+        Problem::NotConvex => (
+            "a soft body needs a convex shape".into(),
+            "use a `box`, `ball`, `capsule`, `cylinder`, `cone` or `hull`".into(),
+        ),
+        Problem::CellsTooSmall => (
+            "the cells of this soft body are too small for the physics".into(),
+            "use a larger shape or fewer `:cells`, so that each is over a centimetre across".into(),
+        ),
+        Problem::Torn => ("what has torn cannot be attached".into(), "attach it before it is loaded".into()),
         Problem::TooFewHeights => (
             "a heightfield needs at least two rows of two heights".into(),
             "the smallest is [[0 0] [0 0]]".into(),

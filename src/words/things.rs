@@ -6,12 +6,13 @@ use super::refusals::{refusal, unsupported};
 use crate::actuators::bindings::BindingId;
 use crate::lang::diagnostic::nearest;
 use crate::lang::value::{Handle, HandleKind};
-use crate::physics::{BodyId, Invalid, JointId, Key, PointId, Problem, RapierWorld};
+use crate::physics::{BodyId, Invalid, JointId, Key, PointId, Problem, RapierWorld, SoftId};
 use crate::scene::Keeper;
 
 const ALL_KINDS: &[HandleKind] = &[
     HandleKind::Body,
     HandleKind::Joint,
+    HandleKind::Soft,
     HandleKind::Point,
     HandleKind::Medium,
     HandleKind::Actuator,
@@ -23,6 +24,7 @@ const ALL_KINDS: &[HandleKind] = &[
 pub enum Thing {
     Body(BodyId),
     Joint(JointId),
+    Soft(SoftId),
     Point(PointId),
     Medium(Key),
     Actuator(Key),
@@ -37,6 +39,7 @@ impl Thing {
         let bits = |index, generation| body_bits(BodyId { index, generation });
         match self {
             Self::Body(body) => (HandleKind::Body, body_bits(body)),
+            Self::Soft(soft) => (HandleKind::Soft, bits(soft.index, soft.generation)),
             Self::Joint(joint) => (HandleKind::Joint, bits(joint.index, joint.generation)),
             Self::Point(point) => (HandleKind::Point, bits(point.index, point.generation)),
             Self::Medium((index, generation)) => (HandleKind::Medium, bits(index, generation)),
@@ -51,6 +54,7 @@ impl Thing {
         let BodyId { index, generation } = body_from_bits(id);
         match kind {
             HandleKind::Body => Some(Self::Body(BodyId { index, generation })),
+            HandleKind::Soft => Some(Self::Soft(SoftId { index, generation })),
             HandleKind::Joint => Some(Self::Joint(JointId { index, generation })),
             HandleKind::Point => Some(Self::Point(PointId { index, generation })),
             HandleKind::Medium => Some(Self::Medium((index, generation))),
@@ -91,6 +95,7 @@ impl Cx<'_> {
     fn find(&self, kind: HandleKind, name: &str) -> Option<Thing> {
         match kind {
             HandleKind::Body => self.world.find(name).map(Thing::Body),
+            HandleKind::Soft => self.world.rapier()?.find_soft(name).map(Thing::Soft),
             HandleKind::Joint => self.world.rapier()?.find_joint(name).map(Thing::Joint),
             HandleKind::Point => self.world.rapier()?.find_point(name).map(Thing::Point),
             HandleKind::Medium => self.world.rapier()?.find_medium(name).map(Thing::Medium),
@@ -106,6 +111,7 @@ impl Cx<'_> {
     fn name(&self, thing: Thing) -> Option<&str> {
         match thing {
             Thing::Body(body) => self.world.contains(body).then(|| self.world.name(body)),
+            Thing::Soft(soft) => self.world.rapier()?.soft_name(soft),
             Thing::Joint(joint) => self
                 .world
                 .rapier()
@@ -123,6 +129,7 @@ impl Cx<'_> {
     fn all(&self, kind: HandleKind) -> Vec<Thing> {
         match (kind, self.world.rapier()) {
             (HandleKind::Body, _) => self.world.bodies().into_iter().map(Thing::Body).collect(),
+            (HandleKind::Soft, Some(world)) => world.softs().iter().copied().map(Thing::Soft).collect(),
             (HandleKind::Joint, Some(world)) => world.joints().into_iter().map(Thing::Joint).collect(),
             (HandleKind::Point, Some(world)) => world.points().into_iter().map(Thing::Point).collect(),
             (HandleKind::Medium, Some(world)) => world.media().into_iter().map(Thing::Medium).collect(),
@@ -263,6 +270,7 @@ pub(super) fn remove(cx: &mut Cx, args: &Args) -> Result<Request> {
 pub fn remove_thing(cx: &mut Cx, kind: HandleKind, id: u64) {
     cx.scene.made.forget(kind, id);
     match (Thing::from_key(kind, id), cx.world.rapier_mut()) {
+        (Some(Thing::Soft(soft)), Some(world)) => world.remove_soft(soft),
         (Some(Thing::Joint(joint)), Some(world)) => world.remove_joint(joint),
         (Some(Thing::Point(point)), Some(world)) => world.remove_point(point),
         (Some(Thing::Medium(key)), Some(world)) => world.remove_medium(key),

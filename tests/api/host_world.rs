@@ -222,7 +222,7 @@ fn misuse_is_refused() {
     let mut limits = rt.limits();
     limits.bodies = 2;
     rt.set_limits(limits);
-    assert_eq!(refusal(rt.add_body("C", 7))[0], "this passes the limit of 2 bodies");
+    assert_eq!(refusal(rt.add_body("C", 7))[0], "this passes the limit of 2 bodies and soft-body vertices");
     assert_eq!(parts(&rt.step().errors()[0])[2], "call `step_with`");
     assert_eq!((rt.advance(1.0).errors().len(), rt.time()), (1, 0.0));
 

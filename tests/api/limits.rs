@@ -68,7 +68,8 @@ fn tasks() {
 
 #[test]
 fn bodies() {
-    let expected = ["this passes the limit of 1 body", "(body (ball 1))", &raise("bodies")];
+    let expected =
+        ["this passes the limit of 1 body or soft-body vertex", "(body (ball 1))", &raise("bodies")];
     assert_limit(|limits| limits.bodies = 1, "(body (ball 1))", expected);
 }
 

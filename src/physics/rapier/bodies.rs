@@ -99,6 +99,7 @@ impl RapierWorld {
 
     pub(super) fn remove_body(&mut self, id: BodyId) {
         self.remove_joints_of(id);
+        self.untie(id);
         self.forget_touches(id);
         let Some(entry) = self.bodies.remove(id.key()) else { return };
         for point in entry.item.points {

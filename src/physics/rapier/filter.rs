@@ -5,6 +5,7 @@ use rapier3d::prelude::{Collider, PairFilterContext, PhysicsHooks, SolverFlags};
 
 use super::bodies::Body;
 use super::motion::Motion;
+use super::soft::Softs;
 use crate::physics::table::Table;
 
 /// How near, in metres, a fast body's path must come to another body for the two to be in contact.
@@ -16,6 +17,7 @@ const MOST_CELLS: f32 = 100.0;
 pub(super) struct Filter<'a> {
     pub bodies: &'a Table<Body>,
     pub motions: &'a [Motion],
+    pub softs: &'a Softs,
     pub dt: f32,
 }
 
@@ -25,7 +27,11 @@ impl PhysicsHooks for Filter<'_> {
             let collider = &pair.colliders[handle];
             (collider, &self.motions[collider.user_data as usize])
         });
-        let [(_, first), (_, second)] = sides;
+        let [(one, first), (two, second)] = sides;
+        if one.is_deformable_collider() || two.is_deformable_collider() {
+            let passes = self.softs.passes(one, second.id) || self.softs.passes(two, first.id);
+            return (!passes).then(SolverFlags::default);
+        }
         let passes = self.bodies.get(first.id?.key())?.item.passes.contains(&second.id?);
         let looks_ahead = first.lookahead > 0.0 || second.lookahead > 0.0;
         (!passes && (!looks_ahead || self.may_meet(sides))).then(SolverFlags::default)

@@ -90,6 +90,7 @@ impl RapierWorld {
         let mut motions =
             self.awake.iter().filter(|&&body| self.contains(body)).map(|&body| self.motion(body));
         motions.all(|motion| motion.surface_speed() < 2e-3 && motion.acceleration.length() < 0.05)
+            && self.softs_are_calm()
     }
 
     /// Takes a kinematic body's origin to `position` in the coming step, and leaves it with `velocity`.

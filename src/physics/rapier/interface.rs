@@ -84,7 +84,7 @@ impl World for RapierWorld {
     }
 
     fn is_still(&self) -> bool {
-        self.awake.iter().all(|&body| !self.contains(body) || self.is_fixed(body))
+        self.awake.iter().all(|&body| !self.contains(body) || self.is_fixed(body)) && self.softs_are_still()
     }
 
     fn body_count(&self) -> usize {

@@ -16,6 +16,7 @@ mod media;
 mod motion;
 mod points;
 mod sight;
+mod soft;
 mod spins;
 mod step;
 mod substeps;
@@ -35,6 +36,7 @@ use self::guides::Guides;
 use self::joints::Joint;
 use self::motion::Motion;
 use self::points::Point;
+use self::soft::Softs;
 pub use self::spins::Grip;
 use super::flows::Flows;
 use super::invalid::{self, Invalid};
@@ -50,6 +52,7 @@ pub struct RapierWorld {
     /// What each step reads and writes of a body, by its index.
     motions: Vec<Motion>,
     joints: Table<Joint>,
+    softs: Softs,
     points: Table<Point>,
     media: Media,
     /// The names of layers, by their bit in a collision group.
@@ -87,6 +90,7 @@ impl Default for RapierWorld {
             bodies: Table::default(),
             motions: Vec::new(),
             joints: Table::default(),
+            softs: Softs::default(),
             points: Table::default(),
             media: Media::default(),
             layers: vec!["default".into()],
@@ -133,6 +137,7 @@ impl RapierWorld {
     }
 
     fn wake_all(&mut self) {
+        self.wake_softs();
         for key in self.bodies.keys() {
             self.wake(BodyId::from_key(key));
         }

@@ -45,6 +45,7 @@ impl RapierWorld {
             }
         }
         self.plan_joints();
+        self.plan_softs();
         self.plan_substeps();
         self.tune_joints();
         // Rapier puts a body to sleep after half a second, which a long step could be on its own.
@@ -58,9 +59,13 @@ impl RapierWorld {
         world.gravity = self.gravity.as_vec3();
         world.integration_parameters.dt = dt as f32;
         world.integration_parameters.num_solver_iterations = self.substeps as usize;
-        world.step_with_events(&Filter { bodies: &self.bodies, motions: &self.motions, dt: dt as f32 }, &());
+        world.step_with_events(
+            &Filter { bodies: &self.bodies, motions: &self.motions, softs: &self.softs, dt: dt as f32 },
+            &(),
+        );
 
         self.follow_bodies(report);
+        self.follow_softs(report);
         self.land_guided();
         self.follow_joints();
         self.credit_drives();
@@ -140,7 +145,9 @@ impl RapierWorld {
                 motion.work += work;
                 motion.power = work * rate;
             }
-            if rigid.activation().time_since_can_sleep > 0.1 && !may_sleep(motion) {
+            if rigid.activation().time_since_can_sleep > 0.1
+                && !may_sleep(motion, || !self.softs.is_empty() && self.softs.holds(world, motion))
+            {
                 world.bodies[motion.handle].wake_up(true);
             }
         }
@@ -191,8 +198,9 @@ pub(super) fn is_sane(velocity: Vec3, spin: Vec3) -> bool {
     velocity.length_squared() <= most && spin.length_squared() <= most
 }
 
-fn may_sleep(motion: &Motion) -> bool {
+fn may_sleep(motion: &Motion, is_held_softly: impl Fn() -> bool) -> bool {
     let still = match (motion.contacts, motion.jointed) {
+        (0, _) if is_held_softly() => STILL_IN_CONTACT,
         (0, false) => STILL_ALONE,
         (0, true) => STILL_ON_JOINTS,
         _ => STILL_IN_CONTACT,
