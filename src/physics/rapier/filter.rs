@@ -5,7 +5,7 @@ use rapier3d::prelude::{Collider, PairFilterContext, PhysicsHooks, SolverFlags};
 
 use super::bodies::Body;
 use super::motion::Motion;
-use super::soft::Softs;
+use super::soft::{Softs, is_soft};
 use crate::physics::table::Table;
 
 /// How near, in metres, a fast body's path must come to another body for the two to be in contact.
@@ -28,7 +28,7 @@ impl PhysicsHooks for Filter<'_> {
             (collider, &self.motions[collider.user_data as usize])
         });
         let [(one, first), (two, second)] = sides;
-        if one.is_deformable_collider() || two.is_deformable_collider() {
+        if is_soft(one) || is_soft(two) {
             let passes = self.softs.passes(one, second.id) || self.softs.passes(two, first.id);
             return (!passes).then(SolverFlags::default);
         }

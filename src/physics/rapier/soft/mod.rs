@@ -1,5 +1,6 @@
 //! Ropes, cloth and soft solids: making them, tying them to bodies, and following them as they tear.
 
+mod drag;
 mod weave;
 
 use std::hash::Hasher;
@@ -10,6 +11,7 @@ use rapier3d::prelude::{
     InteractionTestMode, PhysicsWorld, RigidBodyHandle, SoftBody, SoftBodyHandle,
 };
 
+use self::drag::Drag;
 use self::weave::{Weave, vertices_in};
 use super::RapierWorld;
 use super::motion::Motion;
@@ -41,6 +43,10 @@ struct Soft {
     settings: SoftSettings,
     /// One, until it tears apart.
     pieces: Vec<SoftBodyHandle>,
+    /// By piece.
+    drags: Vec<Drag>,
+    /// What it displaces, in m³.
+    volume: f64,
     places: Vec<Part>,
     ties: Vec<Tie>,
 }
@@ -71,7 +77,7 @@ impl Softs {
     }
 
     fn owner(&self, collider: &Collider) -> Option<&Soft> {
-        let index = collider.is_deformable_collider().then_some((collider.user_data >> 64) as u32)?;
+        let index = is_soft(collider).then_some((collider.user_data >> 64) as u32)?;
         Some(&self.table.get(self.table.key_at(index)?)?.item)
     }
 
@@ -83,7 +89,7 @@ impl Softs {
 
     /// Whether a body is tied to a soft body or lies against one.
     pub fn holds(&self, world: &PhysicsWorld, motion: &Motion) -> bool {
-        let is_soft = |collider| world.colliders.get(collider).is_some_and(Collider::is_deformable_collider);
+        let is_soft = |collider| world.colliders.get(collider).is_some_and(is_soft);
         let colliders = world.bodies[motion.handle].colliders().iter();
         self.iter().flat_map(|soft| &soft.ties).any(|tie| Some(tie.body) == motion.id)
             || colliders.flat_map(|&collider| world.narrow_phase.contact_pairs_with(collider)).any(|pair| {
@@ -96,12 +102,12 @@ impl RapierWorld {
     /// Makes a rope, a cloth or a soft solid. Without a name, it gets one such as `rope-3`.
     pub fn add_soft(&mut self, name: Option<&str>, settings: SoftSettings) -> Result<SoftId, Invalid> {
         settings.check()?;
-        let Weave { builder, places, volume: _ } = Weave::new(&settings, self.gravity)?;
+        let Weave { builder, places, volume } = Weave::new(&settings, self.gravity)?;
         self.softs.table.check_free(name)?;
         let vacancy = self.vacancy();
         let (noun, friction) = (settings.form.noun(), settings.friction as f32);
         self.softs.vertex_count += places.len();
-        let soft = Soft { settings, pieces: Vec::new(), places, ties: Vec::new() };
+        let soft = Soft { settings, pieces: Vec::new(), drags: Vec::new(), volume, places, ties: Vec::new() };
         let id = SoftId::from_key(self.softs.table.insert(name, noun, soft));
         self.softs.order.push(id);
 
@@ -135,7 +141,9 @@ impl RapierWorld {
         let world = &mut self.engine.world;
         let root = world.soft_bodies[piece].root_body();
         world.bodies[root].activation_mut().normalized_linear_threshold = STILL;
-        self.softs.get_mut(id).pieces.push(piece);
+        let soft = self.softs.get_mut(id);
+        soft.pieces.push(piece);
+        soft.drags.push(Drag::default());
     }
 
     /// Takes a soft body away with all its pieces, if it is still there.
@@ -248,6 +256,7 @@ impl RapierWorld {
 
     /// Readies the soft bodies for the coming step.
     pub(super) fn plan_softs(&mut self) {
+        self.immerse_softs();
         for place in 0..self.softs.order.len() {
             let id = self.softs.order[place];
             for index in 0..self.softs.get(id).ties.len() {
@@ -290,6 +299,10 @@ impl RapierWorld {
         }
         self.softs.vertex_count = self.all_pieces().map(SoftBody::num_particles).sum();
     }
+}
+
+pub(super) fn is_soft(collider: &Collider) -> bool {
+    collider.deformable_mesh_ref().is_some()
 }
 
 /// Rapier frees a vertex from all its bodies at once, so it is tied again to the others.
