@@ -169,8 +169,21 @@ pub enum Source {
     Action { name: String, component: usize, response: Response },
     /// `actor` is a name, or `tag:` and a tag.
     Interactable { name: String, actor: Option<String>, response: Response },
+    /// Holds while a body that suits `actor` is in the zone.
+    Zone { name: String, actor: Option<String> },
     /// `kind` is the event's own type, never an alias. `filter` is keyed by the event's fields.
     Event { kind: String, filter: Vec<(String, Data)>, response: Response },
+}
+
+impl Source {
+    pub fn response(&self) -> Response {
+        match self {
+            Self::Action { response, .. }
+            | Self::Interactable { response, .. }
+            | Self::Event { response, .. } => *response,
+            Self::Zone { .. } => Response::Hold,
+        }
+    }
 }
 
 /// A binding's `:as`.

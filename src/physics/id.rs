@@ -33,6 +33,11 @@ id! {
 }
 
 id! {
+    /// Names a zone.
+    ZoneId
+}
+
+id! {
     /// Names a joint.
     JointId
 }

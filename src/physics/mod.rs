@@ -17,12 +17,13 @@ mod world;
 
 pub use body::{BodyKind, BodySettings, Heft, Look, Placement};
 pub use flows::{Flow, Flows, Spot};
-pub use id::{BodyId, JointId, PointId, SoftId};
+pub use id::{BodyId, JointId, PointId, SoftId, ZoneId};
 pub use invalid::{FARTHEST, FASTEST, Invalid, Problem};
 pub use joint::{Freedom, JointKind, JointLoad, JointSettings, JointSpring, Socket};
 pub use load::{Approach, Axis, Effort, LARGEST, Load, Shaft, ShaftRef, fits};
 pub use media::{AIR_DENSITY, Extent, Fluid, Medium};
 pub use mesh::Mesh;
+pub use rapier::{Crossing, Hit, Sieve};
 pub use rapier::{Grip, Pull, RapierWorld, rotation_by, turn_of};
 pub use report::{Break, Contact, StepReport, Strain};
 pub use shape::{Geometry, Shape};

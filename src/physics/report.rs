@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{BodyId, JointId, SoftId};
+use super::{BodyId, Crossing, JointId, SoftId};
 
 /// Two bodies that began to touch.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +40,8 @@ pub struct StepReport {
     pub contacts: Vec<Contact>,
     /// Bodies that ceased to touch. Removing a body ends its contacts without a separation.
     pub separations: Vec<(BodyId, BodyId)>,
+    /// Who entered and left zones since the last report, in order.
+    pub crossings: Vec<Crossing>,
     pub breaks: Vec<Break>,
     /// Bodies that went away without the script's asking, as when a host removes one.
     pub removed: Vec<BodyId>,
@@ -58,6 +60,7 @@ impl StepReport {
     pub fn clear(&mut self) {
         self.contacts.clear();
         self.separations.clear();
+        self.crossings.clear();
         self.breaks.clear();
         self.removed.clear();
         self.overloaded.clear();

@@ -97,6 +97,11 @@ impl Shape {
         &self.geometry
     }
 
+    /// Whether it is a bounded solid with no hollows.
+    pub fn is_convex(&self) -> bool {
+        self.collider.as_support_map().is_some()
+    }
+
     pub fn at(&self) -> DVec3 {
         self.at
     }

@@ -3,7 +3,7 @@
 use crate::lang::diagnostic::Severity;
 use crate::lang::fault::Fault;
 use crate::lang::value::Value;
-use crate::physics::{Break, StepReport, Strain};
+use crate::physics::{Break, Crossing, StepReport, Strain};
 use crate::schedule::Event;
 use crate::words::{Cx, Thing, remove_thing};
 
@@ -14,6 +14,7 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
     let queue = &mut cx.scene.schedule.events.queue;
     queue.extend(report.contacts.iter().copied().map(Event::Contact));
     queue.extend(report.separations.iter().map(|(body, other)| Event::Separation(*body, *other)));
+    report.crossings.iter().for_each(|crossing| announce_crossing(cx, crossing));
     report.breaks.iter().for_each(|broken| announce_break(cx, broken));
     for &body in &report.overloaded {
         let name = cx.world.name(body);
@@ -38,6 +39,17 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
         warn_of_strain(cx, strain);
     }
     report.removed.iter().for_each(|body| cx.body_removed(*body));
+}
+
+fn announce_crossing(cx: &mut Cx, crossing: &Crossing) {
+    let name = cx.heap.intern(if crossing.enters { "enter" } else { "exit" });
+    let fields = [
+        ("type", Value::Keyword(name)),
+        ("zone", Thing::Zone(crossing.zone).handle(cx.heap, &crossing.zone_name)),
+        ("body", Thing::Body(crossing.body).handle(cx.heap, &crossing.body_name)),
+    ];
+    let event = Event::Map(name, cx.heap.record(&fields));
+    cx.scene.schedule.events.queue.push_back(event);
 }
 
 fn announce_break(cx: &mut Cx, broken: &Break) {

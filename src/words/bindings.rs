@@ -4,7 +4,7 @@ use super::prelude::*;
 use super::things::{Thing, remove_thing};
 use crate::actuators::bindings::{Binding, BindingId, Bindings, Order, Signal, Trouble};
 use crate::actuators::{Animate, BindingDefinition, Data, Reading, Source};
-use crate::lang::diagnostic::Severity;
+use crate::lang::diagnostic::{Severity, nearest};
 use crate::lang::value::HandleKind;
 use crate::scene::Birth;
 
@@ -107,6 +107,16 @@ impl Cx<'_> {
                 let (value, presses) = (input.parts[*component], input.presses[*component] - unread);
                 Some(Signal::Level { value, is_down: input.is_part_down(*component), presses })
             }
+            Source::Zone { name, actor } => {
+                let world = self.world.rapier()?;
+                let suits = |body| match actor.as_deref().map(|actor| (actor, actor.strip_prefix("tag:"))) {
+                    Some((_, Some(tag))) => self.world.has_tag(body, tag),
+                    Some((actor, None)) => self.world.name(body) == actor,
+                    None => true,
+                };
+                let is_down = world.find_zone(name).is_some_and(|zone| world.zone_bodies(zone).any(suits));
+                Some(Signal::Level { value: f64::from(is_down), is_down, presses: 0 })
+            }
             Source::Interactable { .. } | Source::Event { .. } => None,
         }
     }
@@ -144,6 +154,28 @@ impl Cx<'_> {
                 binding.has_actuator = false;
                 self.note_trouble(id, fault);
             }
+        }
+    }
+
+    /// Notices that a binding's zone is missing, or has come.
+    pub fn check_zone(&mut self, id: BindingId) {
+        let Some(binding) = self.scene.bindings.get_mut(id) else { return };
+        let Some(Source::Zone { name, .. }) = &binding.definition.source else { return };
+        let world = self.world.rapier();
+        if world.is_some_and(|world| world.find_zone(name).is_some()) {
+            if std::mem::take(&mut binding.lacks_zone) && binding.has_actuator {
+                binding.trouble = None;
+            }
+        } else if binding.trouble.is_none() {
+            let names =
+                world.iter().flat_map(|world| world.zones().iter().filter_map(|&id| world.zone_name(id)));
+            let hint = match nearest(name, names) {
+                Some(near) => format!("did you mean {near:?}?"),
+                None => "make the zone, or `unbind` this".into(),
+            };
+            let fault = Fault::new(format!("there is no zone named {name:?}")).hint(hint);
+            binding.lacks_zone = true;
+            self.note_trouble(id, fault);
         }
     }
 
@@ -212,6 +244,12 @@ impl Cx<'_> {
                 self.heap.text(used) == Some(name)
                     && actor.as_ref().is_none_or(|actor| self.is_named(user, actor))
             }
+            Some(Source::Zone { name, actor }) => {
+                let field = |name| self.heap.field(event, name).unwrap_or_default();
+                let (zone, body) = (field("zone"), field("body"));
+                self.heap.text(zone) == Some(name)
+                    && actor.as_ref().is_none_or(|actor| self.is_named(body, actor))
+            }
             Some(Source::Event { filter, .. }) => self.has_entries(event, filter),
             _ => false,
         }
@@ -249,8 +287,7 @@ impl Cx<'_> {
 
     /// A string also stands for a keyword, as JSON has none, and `"tag:…"` for any body with that tag.
     fn is_named(&mut self, found: Value, wanted: &str) -> bool {
-        let tagged = wanted.strip_prefix("tag:").and_then(|tag| Some((self.find_body(found)?, tag)));
-        tagged.is_some_and(|(body, tag)| self.world.has_tag(body, tag))
+        wanted.strip_prefix("tag:").is_some_and(|tag| self.is_tagged(found, tag))
             || spelling(self.heap, found) == Some(wanted)
     }
 }

@@ -92,11 +92,8 @@ pub fn passes_filter(cx: &mut Cx, own: Option<Value>, filter: Value, event: Valu
     let entries: Vec<(Value, Value)> = cx.heap.entries(filter).into_iter().flatten().collect();
     for (key, wanted) in entries {
         let found = cx.heap.get(event, key)?.unwrap_or_default();
-        let body = cx.find_body(found);
         let tag = cx.heap.text(wanted).and_then(|text| text.strip_prefix("tag:"));
-        if !body.zip(tag).is_some_and(|(body, tag)| cx.world.has_tag(body, tag))
-            && !cx.heap.equal(wanted, found)?
-        {
+        if !tag.is_some_and(|tag| cx.is_tagged(found, tag)) && !cx.heap.equal(wanted, found)? {
             return Ok(false);
         }
     }

@@ -132,10 +132,12 @@ pub(super) fn place(cx: &mut Cx, arg: Arg, body: Option<BodyId>, unmarked: Frame
     match read(cx, arg, body.map_or(Basis::Turned(DQuat::IDENTITY), Basis::Of), unmarked)? {
         (point, Basis::World) => Ok(point),
         (point, Basis::Of(body)) => Ok(cx.world.position(body) + cx.world.rotation(body) * point),
-        (_, Basis::Turned(_)) => Err(arg
-            .error("there is no body here for `local` to mean")
-            .hint("name one, as in (frame \"Cart\" [0 1 0])")),
+        (_, Basis::Turned(_)) => Err(no_local_body(arg)),
     }
+}
+
+pub(super) fn no_local_body(arg: Arg) -> Fault {
+    arg.error("there is no body here for `local` to mean").hint("name one, as in (frame \"Cart\" [0 1 0])")
 }
 
 /// A vector or a named point, as a place in the frame of `body`.

@@ -44,6 +44,19 @@ impl Cx<'_> {
         }
     }
 
+    /// Whether a value names a body with this tag. One removed within a zone keeps its tags for its exit.
+    pub(super) fn is_tagged(&self, name: Value, tag: &str) -> bool {
+        let body = match name {
+            Value::Handle(Handle { kind: HandleKind::Body, id, .. }) => Some(body_from_bits(id)),
+            Value::Str(name) => self.world.find(self.heap.str(name)),
+            _ => None,
+        };
+        body.is_some_and(|body| match self.world.contains(body) {
+            true => self.world.has_tag(body, tag),
+            false => self.world.rapier().is_some_and(|world| world.left_with_tag(body, tag)),
+        })
+    }
+
     #[cold]
     fn no_target(&self) -> Fault {
         match self.here.target {

@@ -11,9 +11,9 @@ mod definitions;
 mod easings;
 mod environment;
 mod events;
+mod figures;
 mod flow_sensors;
 mod flows;
-mod figures;
 mod frames;
 mod inputs;
 mod joints;
@@ -26,6 +26,7 @@ mod moving;
 mod numeric;
 mod profiles;
 mod programs;
+mod queries;
 mod random;
 mod refusals;
 mod request;
@@ -83,6 +84,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = &[
     ("Loads", &[loads::declare]),
     ("Moving", &[moving::declare]),
     ("Sensors", &[sensors::declare]),
+    ("Queries", &[queries::declare]),
     ("Media", &[media::declare]),
     ("Flows", &[flows::declare, flow_sensors::declare]),
     ("Actuators", &[rigs::declare, actuators::declare]),

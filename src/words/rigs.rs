@@ -95,11 +95,12 @@ fn binding_word() -> Word {
         .option("name", Sort::ANY, "What `unbind` calls it.")
         .option("action", Sort::ANY, "An input action, as `:hold` (the default), `:press`, `:toggle` or `:axis`.")
         .option("interactable", Sort::ANY, "A name given to `interact`, as `:toggle` (the default), `:press`, `:on` or `:off`.")
+        .option("zone", Sort::ANY, "A zone's name, as `:inside`: it is active while a body is there.")
         .option("event", Sort::ANY, "An event's type, as `:press` (the default), `:on`, `:off`, `:toggle` or `:set`.")
         .option("as", Sort::ANY, "How it responds to its source.")
         .option("component", Sort::ANY, "Which part of an action it reads: `:x` (the default) or `:y`.")
         .option("match", Sort::ANY, "A map with which the event must agree.")
-        .option("actor", Sort::ANY, "Whose use, or whose event, counts: a name, or `\"tag:player\"`.")
+        .option("actor", Sort::ANY, "Whose use, presence or event counts: a name, or `\"tag:player\"`.")
         .option("value", Sort::RATIO, "The command while it is active. By default 1.")
         .option("rest", Sort::RATIO, "The command while it is idle. By default 0.")
         .option(

@@ -6,7 +6,7 @@ use super::refusals::{refusal, unsupported};
 use crate::actuators::bindings::BindingId;
 use crate::lang::diagnostic::nearest;
 use crate::lang::value::{Handle, HandleKind};
-use crate::physics::{BodyId, Invalid, JointId, Key, PointId, Problem, RapierWorld, SoftId};
+use crate::physics::{BodyId, Invalid, JointId, Key, PointId, Problem, RapierWorld, SoftId, ZoneId};
 use crate::scene::Keeper;
 
 const ALL_KINDS: &[HandleKind] = &[
@@ -14,6 +14,7 @@ const ALL_KINDS: &[HandleKind] = &[
     HandleKind::Joint,
     HandleKind::Soft,
     HandleKind::Point,
+    HandleKind::Zone,
     HandleKind::Medium,
     HandleKind::Actuator,
     HandleKind::Flow,
@@ -26,6 +27,7 @@ pub enum Thing {
     Joint(JointId),
     Soft(SoftId),
     Point(PointId),
+    Zone(ZoneId),
     Medium(Key),
     Actuator(Key),
     Flow(Key),
@@ -42,6 +44,7 @@ impl Thing {
             Self::Soft(soft) => (HandleKind::Soft, bits(soft.index, soft.generation)),
             Self::Joint(joint) => (HandleKind::Joint, bits(joint.index, joint.generation)),
             Self::Point(point) => (HandleKind::Point, bits(point.index, point.generation)),
+            Self::Zone(zone) => (HandleKind::Zone, bits(zone.index, zone.generation)),
             Self::Medium((index, generation)) => (HandleKind::Medium, bits(index, generation)),
             Self::Actuator((index, generation)) => (HandleKind::Actuator, bits(index, generation)),
             Self::Flow((index, generation)) => (HandleKind::Flow, bits(index, generation)),
@@ -57,6 +60,7 @@ impl Thing {
             HandleKind::Soft => Some(Self::Soft(SoftId { index, generation })),
             HandleKind::Joint => Some(Self::Joint(JointId { index, generation })),
             HandleKind::Point => Some(Self::Point(PointId { index, generation })),
+            HandleKind::Zone => Some(Self::Zone(ZoneId { index, generation })),
             HandleKind::Medium => Some(Self::Medium((index, generation))),
             HandleKind::Actuator => Some(Self::Actuator((index, generation))),
             HandleKind::Flow => Some(Self::Flow((index, generation))),
@@ -98,6 +102,7 @@ impl Cx<'_> {
             HandleKind::Soft => self.world.rapier()?.find_soft(name).map(Thing::Soft),
             HandleKind::Joint => self.world.rapier()?.find_joint(name).map(Thing::Joint),
             HandleKind::Point => self.world.rapier()?.find_point(name).map(Thing::Point),
+            HandleKind::Zone => self.world.rapier()?.find_zone(name).map(Thing::Zone),
             HandleKind::Medium => self.world.rapier()?.find_medium(name).map(Thing::Medium),
             HandleKind::Actuator => self.scene.actuators.find(name).map(Thing::Actuator),
             HandleKind::Flow => self.world.rapier()?.flows.find(name).map(Thing::Flow),
@@ -118,6 +123,7 @@ impl Cx<'_> {
                 .filter(|world| world.contains_joint(joint))
                 .map(|world| world.joint_name(joint)),
             Thing::Point(point) => self.world.rapier()?.point_name(point),
+            Thing::Zone(zone) => self.world.rapier()?.zone_name(zone),
             Thing::Medium(key) => self.world.rapier()?.medium_name(key),
             Thing::Actuator(key) => self.scene.actuators.name(key),
             Thing::Flow(key) => self.world.rapier()?.flows.name(key),
@@ -132,6 +138,7 @@ impl Cx<'_> {
             (HandleKind::Soft, Some(world)) => world.softs().iter().copied().map(Thing::Soft).collect(),
             (HandleKind::Joint, Some(world)) => world.joints().into_iter().map(Thing::Joint).collect(),
             (HandleKind::Point, Some(world)) => world.points().into_iter().map(Thing::Point).collect(),
+            (HandleKind::Zone, Some(world)) => world.zones().iter().copied().map(Thing::Zone).collect(),
             (HandleKind::Medium, Some(world)) => world.media().into_iter().map(Thing::Medium).collect(),
             (HandleKind::Actuator, _) => {
                 self.scene.actuators.keys().into_iter().map(Thing::Actuator).collect()
@@ -273,6 +280,7 @@ pub fn remove_thing(cx: &mut Cx, kind: HandleKind, id: u64) {
         (Some(Thing::Soft(soft)), Some(world)) => world.remove_soft(soft),
         (Some(Thing::Joint(joint)), Some(world)) => world.remove_joint(joint),
         (Some(Thing::Point(point)), Some(world)) => world.remove_point(point),
+        (Some(Thing::Zone(zone)), Some(world)) => world.remove_zone(zone),
         (Some(Thing::Medium(key)), Some(world)) => world.remove_medium(key),
         (Some(Thing::Body(body)), _) => remove_body(cx, body),
         (Some(Thing::Actuator(key)), _) => cx.scene.actuators.remove(key, &cx.scene.schedule.clock),
@@ -294,9 +302,13 @@ fn remove_body(cx: &mut Cx, body: BodyId) {
         return;
     }
     if let Some(world) = cx.world.rapier() {
-        let joints = world.joints_of(body).iter().copied().map(Thing::Joint);
-        for (kind, id) in
-            joints.chain(world.points_of(body).iter().copied().map(Thing::Point)).map(Thing::key)
+        let held = world
+            .joints_of(body)
+            .iter()
+            .copied()
+            .map(Thing::Joint)
+            .chain(world.zones_on(body).map(Thing::Zone));
+        for (kind, id) in held.chain(world.points_of(body).iter().copied().map(Thing::Point)).map(Thing::key)
         {
             cx.scene.made.forget(kind, id);
         }

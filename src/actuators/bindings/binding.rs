@@ -51,16 +51,14 @@ pub struct Binding {
     pub(super) presses: Option<u64>,
     /// Whether its actuator was there when it last looked.
     pub has_actuator: bool,
+    /// Whether its trouble is that its zone is missing.
+    pub lacks_zone: bool,
     pub trouble: Option<Trouble>,
 }
 
 impl Binding {
     fn response(&self) -> Option<Response> {
-        self.definition.source.as_ref().map(|source| match source {
-            Source::Action { response, .. }
-            | Source::Interactable { response, .. }
-            | Source::Event { response, .. } => *response,
-        })
+        self.definition.source.as_ref().map(Source::response)
     }
 
     /// Its command while it is idle, if it is of those that are either active or idle.

@@ -84,6 +84,7 @@ impl Bindings {
                 changed: 0,
                 presses: None,
                 has_actuator: false,
+                lacks_zone: false,
                 trouble: None,
             },
         );
@@ -112,6 +113,8 @@ impl Bindings {
         match &definition.source {
             Some(Source::Action { name, .. }) => change(&mut self.by_action, name, id),
             Some(Source::Interactable { .. }) => change(&mut self.by_event, "use", id),
+            // A body that crosses within one step is never seen inside.
+            Some(Source::Zone { .. }) => change(&mut self.by_event, "enter", id),
             Some(Source::Event { kind, .. }) => change(&mut self.by_event, kind, id),
             None => {}
         }

@@ -11,6 +11,7 @@ const FIELDS: &[&str] = &[
     "name",
     "action",
     "interactable",
+    "zone",
     "event",
     "as",
     "component",
@@ -20,7 +21,7 @@ const FIELDS: &[&str] = &[
     "rest",
     "animate",
 ];
-const SOURCES: &[&str] = &["action", "interactable", "event"];
+const SOURCES: &[&str] = &["action", "interactable", "zone", "event"];
 
 const PRESS: (&str, Response) = ("press", Response::Press);
 const TOGGLE: (&str, Response) = ("toggle", Response::Toggle);
@@ -69,12 +70,12 @@ impl Reader {
                 ["as", "value", "rest"].iter().for_each(|name| self.only_with(&record, name, SOURCES));
                 self.at_most_one(&record, SOURCES)
             }
-            None => self.exactly_one(&record, &["action", "interactable", "event", "animate"]),
+            None => self.exactly_one(&record, &["action", "interactable", "zone", "event", "animate"]),
         };
         let source = source.map_or(Some(None), |(field, item)| self.source(&record, field, &item).map(Some));
         self.only_with(&record, "component", &["action"]);
         self.only_with(&record, "match", &["event"]);
-        self.only_with(&record, "actor", &["interactable", "event"]);
+        self.only_with(&record, "actor", &["interactable", "zone", "event"]);
         let value = self.optional(&record, "value", 1.0, Self::ratio);
         let rest = self.optional(&record, "rest", 0.0, Self::ratio);
         let animate = self.optional(&record, "animate", Vec::new(), |reader, item| {
@@ -110,13 +111,19 @@ impl Reader {
                 name: name?,
                 actor: actor?,
             }),
+            "zone" => {
+                response(&[("inside", Response::Hold)])?;
+                Some(Source::Zone { name: name?, actor: actor? })
+            }
             _ => {
                 let response = response(&[PRESS, ON, OFF, TOGGLE, ("set", Response::Set)]);
                 let filter = self.optional(record, "match", Vec::new(), Self::filter);
                 let (name, mut filter) = (name?, filter?);
-                filter.extend(actor?.map(|actor| ("actor".into(), Data::Text(actor))));
                 let kind =
                     EVENT_ALIASES.iter().find(|(alias, _)| *alias == name).map_or(&*name, |(_, kind)| kind);
+                // The actor of a crossing is its body.
+                let who = if matches!(kind, "enter" | "exit") { "body" } else { "actor" };
+                filter.extend(actor?.map(|actor| (who.into(), Data::Text(actor))));
                 Some(Source::Event { kind: kind.into(), filter, response: response? })
             }
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::reader::{Item, Reader, all};
 use super::tree::{Content, shortened};
 use super::{Known, Style};
-use crate::actuators::{BindingDefinition, Definition, Kind, Over, Response, Source};
+use crate::actuators::{BindingDefinition, Definition, Kind, Over, Response};
 use crate::lang::diagnostic::nearest;
 
 #[derive(Debug, Default)]
@@ -145,11 +145,6 @@ impl Reader {
 }
 
 fn cannot_drive(binding: &BindingDefinition, actuator: &Definition) -> bool {
-    let commands = binding.source.as_ref().is_some_and(|source| {
-        let (Source::Action { response, .. }
-        | Source::Interactable { response, .. }
-        | Source::Event { response, .. }) = source;
-        *response != Response::Press
-    });
+    let commands = binding.source.as_ref().is_some_and(|source| source.response() != Response::Press);
     commands && matches!(&actuator.kind, Kind::Spin(spin) if !spin.is_switchable)
 }

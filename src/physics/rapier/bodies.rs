@@ -98,6 +98,7 @@ impl RapierWorld {
     }
 
     pub(super) fn remove_body(&mut self, id: BodyId) {
+        self.leave_zones(id);
         self.remove_joints_of(id);
         self.untie(id);
         self.forget_touches(id);
@@ -273,6 +274,7 @@ impl RapierWorld {
         if moved {
             self.show_to_queries(id);
         }
+        self.review_zones(id);
         if moved && !std::mem::replace(&mut self.motion_mut(id).placed, true) {
             self.placed.push(id);
         }

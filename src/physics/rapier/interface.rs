@@ -84,7 +84,9 @@ impl World for RapierWorld {
     }
 
     fn is_still(&self) -> bool {
-        self.awake.iter().all(|&body| !self.contains(body) || self.is_fixed(body)) && self.softs_are_still()
+        self.zones.is_quiet()
+            && self.awake.iter().all(|&body| !self.contains(body) || self.is_fixed(body))
+            && self.softs_are_still()
     }
 
     fn body_count(&self) -> usize {

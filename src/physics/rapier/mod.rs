@@ -14,7 +14,9 @@ mod joints;
 mod mechanism;
 mod media;
 mod motion;
+mod overlap;
 mod points;
+mod queries;
 mod sight;
 mod soft;
 mod spins;
@@ -22,11 +24,14 @@ mod step;
 mod substeps;
 #[cfg(test)]
 mod tests;
+mod zones;
 
 use glam::DVec3;
 
 pub use self::guides::Pull;
 pub use self::motion::{rotation_by, turn_of};
+pub use self::queries::{Hit, Sieve};
+pub use self::zones::Crossing;
 
 use self::bodies::Body;
 use self::contacts::Touches;
@@ -54,6 +59,7 @@ pub struct RapierWorld {
     joints: Table<Joint>,
     softs: Softs,
     points: Table<Point>,
+    zones: zones::Zones,
     media: Media,
     /// The names of layers, by their bit in a collision group.
     layers: Vec<String>,
@@ -92,6 +98,7 @@ impl Default for RapierWorld {
             joints: Table::default(),
             softs: Softs::default(),
             points: Table::default(),
+            zones: Default::default(),
             media: Media::default(),
             layers: vec!["default".into()],
             touches: Touches::default(),

@@ -64,6 +64,7 @@ impl RapierWorld {
             &(),
         );
 
+        self.note_starts();
         self.follow_bodies(report);
         self.follow_softs(report);
         self.land_guided();
@@ -72,6 +73,7 @@ impl RapierWorld {
         if !self.awake.is_empty() || !self.placed.is_empty() {
             self.update_touches(report);
         }
+        self.update_zones(report);
         self.inspect_joints(report);
         self.settle_lists();
     }

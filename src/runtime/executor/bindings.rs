@@ -17,6 +17,7 @@ impl Executor<'_> {
             self.each_binding(|cx, id| {
                 cx.check_actuator(id);
                 cx.follow_source(id);
+                cx.check_zone(id);
             });
         }
     }

@@ -1,0 +1,288 @@
+//! Zones: regions that tell who comes and goes. Rapier's sensors would miss what crosses within a step.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+use indexmap::IndexSet;
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use rapier3d::parry::query::NonlinearRigidMotion;
+use rapier3d::prelude::Pose;
+use rustc_hash::FxBuildHasher;
+
+use super::RapierWorld;
+use super::motion::turn_of;
+use super::overlap::{Moving, meeting, swept, within};
+use super::queries::Sieve;
+use crate::physics::invalid::{self, Invalid};
+use crate::physics::{BodyId, Shape, StepReport, Table, World, ZoneId};
+
+/// A body stays inside until it is this far out, in metres, so that a tremble is not a stream of events.
+const RELEASE: f32 = 1e-3;
+
+/// A body that entered or left a zone. Either may be gone by now.
+#[derive(Clone, Debug)]
+pub struct Crossing {
+    pub zone: ZoneId,
+    pub zone_name: Arc<str>,
+    pub body: BodyId,
+    pub body_name: Arc<str>,
+    pub enters: bool,
+}
+
+#[derive(Clone)]
+struct Zone {
+    shape: Shape,
+    /// The shape's place in the carrier's frame, or with none in the world's.
+    pose: Pose,
+    carrier: Option<BodyId>,
+    sieve: Sieve,
+    /// In the order in which they entered.
+    inside: IndexSet<BodyId, FxBuildHasher>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Zones {
+    all: Table<Zone>,
+    /// In the order made.
+    order: Vec<ZoneId>,
+    /// What the coming report will tell.
+    news: Vec<Crossing>,
+    /// The tags of bodies removed from within a zone, each with the step before, until their exits are heard.
+    departed: Vec<(BodyId, u64, Vec<String>)>,
+    /// Each body's pose as the step began, by its index. Empty if nothing moves.
+    starts: Vec<Pose>,
+}
+
+impl Zones {
+    pub fn is_quiet(&self) -> bool {
+        self.news.is_empty()
+    }
+}
+
+/// A crossing that is yet to be made, with its time within the step, from 0 to 1.
+type Change = (f32, ZoneId, BodyId, bool);
+
+impl RapierWorld {
+    /// Makes a zone of a convex shape at the world's point `at`, turned as its carrier is.
+    pub fn add_zone(
+        &mut self,
+        name: Option<&str>,
+        shape: Shape,
+        at: DVec3,
+        carrier: Option<BodyId>,
+        layers: Option<Vec<String>>,
+    ) -> Result<ZoneId, Invalid> {
+        invalid::place("at", at)?;
+        self.zones.all.check_free(name)?;
+        let offset = carrier.map_or(at, |body| self.rotation(body).conjugate() * (at - self.position(body)));
+        let pose = Pose::from_translation(offset.as_vec3()) * shape.pose();
+        let sieve = Sieve { layers, ignored: carrier.into_iter().collect() };
+        let zone = Zone { shape, pose, carrier, sieve, inside: IndexSet::default() };
+        let id = ZoneId::from_key(self.zones.all.insert(name, "zone", zone));
+        self.zones.order.push(id);
+        self.review_zone(id);
+        Ok(id)
+    }
+
+    /// Takes a zone away, if it is still there. All who are inside leave.
+    pub fn remove_zone(&mut self, id: ZoneId) {
+        if self.zone_name(id).is_some() {
+            for body in std::mem::take(&mut self.zone_mut(id).inside) {
+                self.cross(id, body, false);
+            }
+            self.zones.all.remove(id.key());
+            self.zones.order.retain(|&other| other != id);
+        }
+    }
+
+    pub fn find_zone(&self, name: &str) -> Option<ZoneId> {
+        self.zones.all.find(name).map(ZoneId::from_key)
+    }
+
+    /// `None` once the zone is gone.
+    pub fn zone_name(&self, id: ZoneId) -> Option<&str> {
+        self.zones.all.get(id.key()).map(|entry| &*entry.name)
+    }
+
+    /// Every zone, in the order made.
+    pub fn zones(&self) -> &[ZoneId] {
+        &self.zones.order
+    }
+
+    pub fn zones_on(&self, body: BodyId) -> impl Iterator<Item = ZoneId> {
+        self.zones.order.iter().copied().filter(move |&id| self.zone(id).carrier == Some(body))
+    }
+
+    /// In the order in which they entered.
+    pub fn zone_bodies(&self, id: ZoneId) -> impl Iterator<Item = BodyId> {
+        self.zone(id).inside.iter().copied()
+    }
+
+    pub fn in_zone(&self, body: BodyId, id: ZoneId) -> bool {
+        self.zone(id).inside.contains(&body)
+    }
+
+    /// Whether a body that has just been removed from within a zone had this tag.
+    pub fn left_with_tag(&self, body: BodyId, tag: &str) -> bool {
+        self.zones.departed.iter().any(|(gone, _, tags)| *gone == body && tags.iter().any(|own| own == tag))
+    }
+
+    fn zone(&self, id: ZoneId) -> &Zone {
+        &self.zones.all.get(id.key()).expect("callers check that a zone exists").item
+    }
+
+    fn zone_mut(&mut self, id: ZoneId) -> &mut Zone {
+        &mut self.zones.all.get_mut(id.key()).expect("callers check that a zone exists").item
+    }
+
+    /// The only way in or out, so that enters and exits alternate.
+    fn cross(&mut self, zone: ZoneId, body: BodyId, enters: bool) {
+        let inside = &mut self.zone_mut(zone).inside;
+        match enters {
+            true => inside.insert(body),
+            false => inside.shift_remove(&body),
+        };
+        if let (Some(region), Some(comer)) = (self.zones.all.get(zone.key()), self.bodies.get(body.key())) {
+            let (zone_name, body_name) = (region.name.clone(), comer.name.clone());
+            self.zones.news.push(Crossing { zone, zone_name, body, body_name, enters });
+        }
+    }
+
+    fn counts(&self, zone: &Zone, body: BodyId) -> bool {
+        !self.is_fixed(body) && self.passes(&zone.sieve, body)
+    }
+
+    fn zone_pose(&self, zone: &Zone) -> Pose {
+        zone.carrier.map_or(zone.pose, |carrier| self.motion(carrier).pose() * zone.pose)
+    }
+
+    fn holds(&self, zone: &Zone, body: BodyId, gap: f32) -> bool {
+        let (region, pose) = ((&*zone.shape.collider as _, self.zone_pose(zone)), self.motion(body).pose());
+        self.counts(zone, body)
+            && self.shapes(body).iter().any(|part| within(region, (&*part.collider, pose * part.pose()), gap))
+    }
+
+    fn review(&mut self, id: ZoneId, body: BodyId) {
+        let was_inside = self.in_zone(body, id);
+        if self.holds(self.zone(id), body, if was_inside { RELEASE } else { 0.0 }) != was_inside {
+            self.cross(id, body, !was_inside);
+        }
+    }
+
+    fn review_zone(&mut self, id: ZoneId) {
+        let zone = self.zone(id);
+        let bounds = zone.shape.collider.compute_aabb(&self.zone_pose(zone));
+        let near = self.candidates(&zone.sieve, |other| other.intersects(&bounds));
+        for body in self.zone_bodies(id).chain(near).collect::<Vec<_>>() {
+            self.review(id, body);
+        }
+    }
+
+    /// Call when a body has been made, placed or changed. It crosses nothing on the way.
+    pub(super) fn review_zones(&mut self, body: BodyId) {
+        for index in 0..self.zones.order.len() {
+            let id = self.zones.order[index];
+            match self.zone(id).carrier == Some(body) {
+                true => self.review_zone(id),
+                false => self.review(id, body),
+            }
+        }
+    }
+
+    /// Call before a body is removed. The zones that it carries go with it.
+    pub(super) fn leave_zones(&mut self, body: BodyId) {
+        for id in self.zones.order.clone() {
+            if self.zone(id).carrier == Some(body) {
+                self.remove_zone(id);
+            } else if self.in_zone(body, id) {
+                self.cross(id, body, false);
+            }
+        }
+        if !self.zones.is_quiet() && self.contains(body) && !self.settings(body).tags.is_empty() {
+            self.zones.departed.push((body, self.steps, self.settings(body).tags.clone()));
+        }
+    }
+
+    /// Call when Rapier has stepped, before the bodies are read back.
+    pub(super) fn note_starts(&mut self) {
+        self.zones.starts.clear();
+        if !self.zones.order.is_empty()
+            && (!self.awake.is_empty() || self.engine.world.islands.active_bodies().next().is_some())
+        {
+            self.zones.starts.extend(self.motions.iter().map(|motion| motion.pose()));
+        }
+    }
+
+    /// Reports the crossings since the last step: those between the steps, and then this one's by their time.
+    pub(super) fn update_zones(&mut self, report: &mut StepReport) {
+        self.zones.departed.retain(|(_, step, _)| step + 1 >= self.steps);
+        if !self.zones.starts.is_empty() {
+            let mut changes = Vec::new();
+            self.zones.order.iter().for_each(|&id| self.find_changes(id, &mut changes));
+            changes.sort_by(|a, b| a.0.total_cmp(&b.0));
+            changes.into_iter().for_each(|(_, zone, body, enters)| self.cross(zone, body, enters));
+        }
+        report.crossings.append(&mut self.zones.news);
+    }
+
+    fn find_changes(&self, id: ZoneId, changes: &mut Vec<Change>) {
+        let zone = self.zone(id);
+        let region = self.moving(zone.carrier, &zone.shape, zone.pose);
+        let bounds = region.bounds().loosened(RELEASE);
+        let is_near = |body: BodyId| {
+            let motion = self.motion(body);
+            let now = Aabb::from_half_extents(motion.center, Vec3::splat(motion.reach));
+            let before = self.zones.starts[body.index as usize] * self.body(body).mass.local_com;
+            swept(now, before - motion.center).intersects(&bounds)
+        };
+        for &body in &self.awake {
+            if is_near(body) || zone.inside.contains(&body) {
+                self.follow_through(id, region, body, changes);
+            }
+        }
+        if zone.carrier.is_some_and(|carrier| self.motion(carrier).awake) {
+            let near = self.candidates(&zone.sieve, |other| other.intersects(&bounds));
+            let outside = near.into_iter().filter(|body| !zone.inside.contains(body));
+            for body in self.zone_bodies(id).chain(outside).filter(|&body| !self.motion(body).awake) {
+                self.follow_through(id, region, body, changes);
+            }
+        }
+    }
+
+    /// What one body did to one zone in the step.
+    fn follow_through(&self, id: ZoneId, region: Moving, body: BodyId, changes: &mut Vec<Change>) {
+        let zone = self.zone(id);
+        let parts = || self.shapes(body).iter().map(|part| self.moving(Some(body), part, part.pose()));
+        let mut entered = 0.0;
+        if !zone.inside.contains(&body) {
+            if !self.counts(zone, body) {
+                return;
+            }
+            let first = parts().filter_map(|part| meeting(region, part)).reduce(f32::min);
+            let Some(time) = first.or_else(|| self.holds(zone, body, 0.0).then_some(1.0)) else { return };
+            entered = time;
+            changes.push((entered, id, body, true));
+        }
+        if !self.holds(zone, body, RELEASE) {
+            let back =
+                parts().filter_map(|part| meeting(region.reversed(), part.reversed())).reduce(f32::min);
+            changes.push((back.map_or(0.0, |back| 1.0 - back).max(entered), id, body, false));
+        }
+    }
+
+    /// The way of a shape that lies at `pose` in a body, or in the world: the body's centre goes straight,
+    /// and it turns evenly.
+    fn moving<'a>(&self, body: Option<BodyId>, shape: &'a Shape, pose: Pose) -> Moving<'a> {
+        let solid = &*shape.collider;
+        let Some(body) = body else {
+            return Moving { solid, path: NonlinearRigidMotion::constant_position(pose) };
+        };
+        let (motion, start) = (self.motion(body), self.zones.starts[body.index as usize]);
+        let center = self.body(body).mass.local_com;
+        let change = motion.rotation.as_dquat() * start.rotation.as_dquat().conjugate();
+        let turn = turn_of(change, motion.spin.as_dvec3() * self.dt).as_vec3();
+        let travel = motion.pose() * center - start * center;
+        let path = NonlinearRigidMotion::new(start * pose, pose.inverse() * center, travel, turn);
+        Moving { solid, path }
+    }
+}
