@@ -52,6 +52,8 @@ pub struct BodySettings {
     pub damping: f64,
     pub angular_damping: f64,
     pub gravity_scale: f64,
+    /// Its drag coefficient; `None` for each shape's usual one.
+    pub drag: Option<f64>,
     /// Whether it is kept from moving along the world's x, y and z, and from turning about them.
     pub locks: [bool; 6],
     /// Whether it looks ahead for collisions; `None` for when it is fast for its size.
@@ -84,6 +86,7 @@ impl Default for BodySettings {
             damping: 0.0,
             angular_damping: 0.0,
             gravity_scale: 1.0,
+            drag: None,
             locks: [false; 6],
             ccd: None,
             layer: "default".into(),
@@ -141,6 +144,8 @@ impl BodySettings {
         invalid::not_negative("friction", self.friction)?;
         invalid::not_negative("damping", self.damping)?;
         invalid::not_negative("angular-damping", self.angular_damping)?;
+        invalid::not_negative("drag", self.drag.unwrap_or_default())?;
+        invalid::at_most("drag", self.drag.unwrap_or_default(), 1e6)?;
         invalid::at_most("gravity-scale", self.gravity_scale, 1e9)?;
         let color = self.look.color.iter().flat_map(DVec3::to_array).map(|part| ("color", part));
         for (field, part) in color.chain([("restitution", self.restitution), ("opacity", self.look.opacity)])

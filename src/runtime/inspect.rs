@@ -32,6 +32,7 @@ impl MotionRuntime {
         self.physics.hash_state(&mut hasher);
         if let Some(world) = self.physics.rapier() {
             world.hash_softs(&mut hasher);
+            world.hash_media(&mut hasher);
         }
         self.scene.actuators.hash_state(&mut hasher, &schedule.clock);
         self.scene.movers.hash_state(&mut hasher);

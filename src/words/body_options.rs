@@ -45,6 +45,7 @@ pub(super) fn moving(word: Word) -> Word {
         .option("damping", per_second, "The rate at which its velocity dies away, in 1/s. By default 0.")
         .option("angular-damping", per_second, "The same for its angular velocity.")
         .option("gravity-scale", Sort::RATIO, "How much of gravity it feels. By default 1.")
+        .option("drag", Sort::RATIO, "Its drag coefficient in a medium or the air. By default each shape's usual one.")
         .option("lock", Sort::ANY, "Those of `[:x :y :z :rx :ry :rz]`, the world's axes, along and about which it cannot move.")
         .option(
             "ccd",
@@ -144,6 +145,7 @@ pub(super) fn read_all(
     set(&mut settings.damping, args.read("damping", Arg::finite)?);
     set(&mut settings.angular_damping, args.read("angular-damping", Arg::finite)?);
     set(&mut settings.gravity_scale, args.read("gravity-scale", Arg::finite)?);
+    set(&mut settings.drag, args.read("drag", Arg::finite)?.map(Some));
     set(&mut settings.ccd, args.read("ccd", Arg::boolean)?.map(Some));
     let locks = args.read("lock", |arg| one_or_many(heap, arg, |arg| arg.choice(heap, LOCKS)))?;
     set(&mut settings.locks, locks.map(|locks| std::array::from_fn(|axis| locks.contains(&axis))));

@@ -11,6 +11,8 @@ use crate::physics::{AIR_DENSITY, Extent, Medium, Shape};
 const WATER_DENSITY: f64 = 1000.0;
 /// The instructions that making a medium counts for.
 const WORK: usize = 5000;
+/// The same for finding whether a shape is in one.
+const WORK_PER_SHAPE: usize = 200;
 
 pub(super) fn declare(words: &mut Chapter) {
     let density = Sort::of(&[Dimension::DENSITY]);
@@ -40,6 +42,23 @@ pub(super) fn declare(words: &mut Chapter) {
             let density = args.read("density", Arg::finite)?.unwrap_or(AIR_DENSITY);
             cx.rapier(args)?.set_air(density).map_err(|invalid| refusal(args, invalid))?;
             Ok(Value::Nil)
+        },
+    );
+    words.world(
+        sensor("in-medium")
+            .subject("b")
+            .param("name", Sort::ANY)
+            .gives(Gives::Truth)
+            .doc("Whether any part of the body is in the medium.")
+            .example("(medium \"Sea\")\n(in-medium (body (ball 1) :at [0 0.9 0]) \"Sea\")\n;=> true"),
+        |cx, args| {
+            let body = cx.body(args.subject())?;
+            let Thing::Medium(medium) = cx.thing(args.at(0), &[HandleKind::Medium])? else {
+                return Err(args.at(0).mismatch("a medium"));
+            };
+            let shapes = cx.rapier(args)?.shapes(body).len();
+            cx.heap.meter.charge(WORK_PER_SHAPE * shapes)?;
+            Ok(cx.rapier(args)?.is_in_medium(body, medium).into())
         },
     );
 }

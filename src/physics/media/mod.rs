@@ -1,7 +1,19 @@
 //! Water, air and other fluids: where each is, and what it does to a body.
 
+mod immersion;
+mod loads;
+mod polyhedron;
+mod solid;
+
+use std::hash::Hasher;
+use std::sync::Arc;
+
 use glam::DVec3;
 
+pub(super) use self::immersion::Stance;
+pub(super) use self::loads::{Loads, Outcome, Screw, Swimmer, usual_drag};
+use self::polyhedron::Plane;
+pub(super) use self::solid::Solid;
 use super::invalid::{self, FARTHEST, Invalid, Problem};
 use super::{Key, Shape, Table};
 
@@ -44,7 +56,8 @@ impl Medium {
 pub(super) struct Media {
     pub table: Table<Medium>,
     /// Where media overlap, the first of these is there: shapes from the newest, then levels from the lowest.
-    order: Vec<Key>,
+    /// With each shape are the planes of its faces.
+    order: Vec<(Key, Arc<[Plane]>)>,
     /// The density of the air, if one was given.
     pub air: Option<f64>,
 }
@@ -66,23 +79,39 @@ impl Media {
             Extent::Below(level) => level,
             Extent::Within(_) => f64::NEG_INFINITY,
         };
-        let place = self.ranked().take_while(|(_, other)| height(other) < height(&medium)).count();
+        let place = self.ranked().take_while(|(_, other, _)| height(other) < height(&medium)).count();
+        let walls = match &medium.extent {
+            Extent::Below(_) => Arc::default(),
+            Extent::Within(shape) => solid::faceted(shape).ok_or(Problem::HollowMedium.of("shape"))?.planes().collect(),
+        };
         let key = self.table.insert(name, "medium", medium);
-        self.order.insert(place, key);
+        self.order.insert(place, (key, walls));
         Ok(key)
     }
 
     pub fn remove(&mut self, key: Key) {
         self.table.remove(key);
-        self.order.retain(|&other| other != key);
+        self.order.retain(|(other, _)| *other != key);
     }
 
-    /// Each medium with its name, those that displace others first.
-    fn ranked(&self) -> impl Iterator<Item = (&str, &Medium)> {
-        self.order.iter().filter_map(|&key| self.table.get(key)).map(|entry| (&*entry.name, &entry.item))
+    /// Each medium with its name and its walls, those that displace others first.
+    fn ranked(&self) -> impl Iterator<Item = (&Arc<str>, &Medium, &[Plane])> {
+        self.order.iter().filter_map(|(key, walls)| self.table.get(*key).map(|entry| (&entry.name, &entry.item, &**walls)))
     }
 
     pub fn at(&self, point: DVec3) -> Option<(&str, &Medium)> {
-        self.ranked().find(|(_, medium)| medium.contains(point))
+        self.ranked().find(|(_, medium, _)| medium.contains(point)).map(|(name, medium, _)| (&**name, medium))
+    }
+
+    pub fn hash_state(&self, hasher: &mut dyn Hasher) {
+        let mut write = |number: f64| hasher.write(&(number + 0.0).to_le_bytes());
+        self.air.into_iter().for_each(&mut write);
+        for (_, medium, walls) in self.ranked() {
+            write(medium.density);
+            match medium.extent {
+                Extent::Below(level) => write(level),
+                Extent::Within(_) => walls.iter().for_each(|wall| write(wall.offset)),
+            }
+        }
     }
 }

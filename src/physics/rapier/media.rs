@@ -1,10 +1,12 @@
 //! The world's media, and the fluid at a point.
 
+use std::hash::Hasher;
+
 use glam::DVec3;
 
 use super::RapierWorld;
-use crate::physics::media::check_density;
-use crate::physics::{AIR_DENSITY, Fluid, Invalid, Key, Medium};
+use crate::physics::media::{Solid, check_density};
+use crate::physics::{AIR_DENSITY, BodyId, Fluid, Invalid, Key, Medium};
 
 impl RapierWorld {
     /// Makes a medium. Without a name, it gets one such as `medium-1`.
@@ -46,6 +48,29 @@ impl RapierWorld {
     /// The name of the medium at a point, or `None` where there is only air or nothing.
     pub fn medium_at(&self, point: DVec3) -> Option<&str> {
         self.media.at(point).map(|(name, _)| name)
+    }
+
+    /// Whether any part of a body is in a medium.
+    pub fn is_in_medium(&self, body: BodyId, key: Key) -> bool {
+        let (name, stance) = (self.medium_name(key), self.stance(body));
+        self.shapes(body).iter().any(|shape| {
+            if let Some(solid) = Solid::of(shape) {
+                let mut found = false;
+                self.media.share_out(&solid, stance, None, |share| found |= share.medium.map(|name| &**name) == name);
+                return found;
+            }
+            // A mere surface is in it if a vertex is.
+            let terrain = shape.collider.as_heightfield().map(|terrain| terrain.to_trimesh().0);
+            let vertices = terrain.as_deref().or(shape.collider.as_trimesh().map(|sheet| sheet.vertices()));
+            vertices.unwrap_or_default().iter().any(|vertex| {
+                let own = shape.at() + shape.rotation() * vertex.as_dvec3();
+                self.medium_at(stance.at + stance.rotation * own) == name
+            })
+        })
+    }
+
+    pub fn hash_media(&self, hasher: &mut dyn Hasher) {
+        self.media.hash_state(hasher);
     }
 
     /// `None` if there is no air.

@@ -22,6 +22,7 @@ mod soft;
 mod spins;
 mod step;
 mod substeps;
+mod swimming;
 #[cfg(test)]
 mod tests;
 mod zones;
@@ -43,6 +44,7 @@ use self::motion::Motion;
 use self::points::Point;
 use self::soft::Softs;
 pub use self::spins::Grip;
+use self::swimming::Swimming;
 use super::flows::Flows;
 use super::invalid::{self, Invalid};
 use super::media::Media;
@@ -61,6 +63,7 @@ pub struct RapierWorld {
     points: Table<Point>,
     zones: zones::Zones,
     media: Media,
+    swimming: Swimming,
     /// The names of layers, by their bit in a collision group.
     layers: Vec<String>,
     touches: Touches,
@@ -100,6 +103,7 @@ impl Default for RapierWorld {
             points: Table::default(),
             zones: Default::default(),
             media: Media::default(),
+            swimming: Swimming::default(),
             layers: vec!["default".into()],
             touches: Touches::default(),
             drives: Drives::default(),

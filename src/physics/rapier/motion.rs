@@ -40,6 +40,8 @@ pub(super) struct Motion {
     pub contacts: u32,
     pub substeps: Substeps,
     pub jointed: bool,
+    /// Whether it floats, with no flow upon it.
+    pub becalmed: bool,
     /// Whether it is in the world's list of the same name.
     pub awake: bool,
     pub loaded: bool,
@@ -88,6 +90,7 @@ impl Motion {
             contacts: 0,
             substeps: Substeps::default(),
             jointed: false,
+            becalmed: false,
             awake: false,
             loaded: false,
             placed: false,

@@ -11,6 +11,7 @@ use crate::physics::{BodyId, BodyKind, FASTEST, StepReport, World, fits};
 /// The speeds of a body's surface, in m/s, below which it may fall asleep. Rapier's own 0.1 m/s would stop
 /// what coasts; these are only above the trembling that the solver leaves.
 const STILL_IN_CONTACT: f32 = 2e-3;
+const STILL_AFLOAT: f32 = 1e-3;
 const STILL_ON_JOINTS: f32 = 1e-4;
 const STILL_ALONE: f32 = 1e-7;
 
@@ -44,6 +45,7 @@ impl RapierWorld {
                 report.quarantined.push(body);
             }
         }
+        self.load_with_media();
         self.plan_joints();
         self.plan_softs();
         self.plan_substeps();
@@ -67,6 +69,7 @@ impl RapierWorld {
         self.note_starts();
         self.follow_bodies(report);
         self.follow_softs(report);
+        self.follow_swimmers();
         self.land_guided();
         self.follow_joints();
         self.credit_drives();
@@ -203,6 +206,7 @@ pub(super) fn is_sane(velocity: Vec3, spin: Vec3) -> bool {
 fn may_sleep(motion: &Motion, is_held_softly: impl Fn() -> bool) -> bool {
     let still = match (motion.contacts, motion.jointed) {
         (0, _) if is_held_softly() => STILL_IN_CONTACT,
+        (0, _) if motion.becalmed => STILL_AFLOAT,
         (0, false) => STILL_ALONE,
         (0, true) => STILL_ON_JOINTS,
         _ => STILL_IN_CONTACT,

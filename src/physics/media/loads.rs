@@ -1,0 +1,288 @@
+//! The buoyancy and drag on one body over one step.
+//!
+//! A light body in water reaches its terminal speed in far less than a step, so a force read at the start of
+//! the step would throw it about. Each load is therefore written as a damper, and taken at the velocity with
+//! which the step ends: (M + hC) V′ = M V + h F. Vectors are in the world's frame, about the centre of mass.
+
+use std::f64::consts::PI;
+use std::ops::{Add, Mul, Sub};
+
+use glam::{DMat3, DVec3};
+
+use super::immersion::{Share, Stance};
+use super::solid::Facing;
+use crate::physics::Geometry;
+
+/// Below this speed, in m/s, drag falls only in proportion to speed. By the square law nothing would stop.
+const CREEP: f64 = 0.05;
+/// The damping ratio of bobbing, which stands for the energy that waves carry off.
+const WAVE_DAMPING: f64 = 0.15;
+/// The friction on a turning skin, as a part of the drag coefficient, and the speed below which it is linear.
+const SKIN: (f64, f64) = (0.04, 1.0);
+const MOST_ROUNDS: usize = 40;
+
+/// The drag coefficient that a shape has unless its body says otherwise.
+pub fn usual_drag(geometry: &Geometry) -> f64 {
+    match geometry {
+        Geometry::Ball { .. } => 0.47,
+        Geometry::Cone { .. } => 0.5,
+        Geometry::Capsule { .. } => 0.6,
+        Geometry::Cylinder { .. } => 0.82,
+        Geometry::Box { .. } => 1.05,
+        _ => 1.0,
+    }
+}
+
+/// A velocity with an angular velocity, or a force with a torque.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Screw {
+    pub linear: DVec3,
+    pub angular: DVec3,
+}
+
+impl Screw {
+    fn force_at(force: DVec3, arm: DVec3) -> Self {
+        Self { linear: force, angular: arm.cross(force) }
+    }
+}
+
+impl Add for Screw {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { linear: self.linear + other.linear, angular: self.angular + other.angular }
+    }
+}
+
+impl Sub for Screw {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self + other * -1.0
+    }
+}
+
+impl Mul<f64> for Screw {
+    type Output = Self;
+
+    fn mul(self, factor: f64) -> Self {
+        Self { linear: self.linear * factor, angular: self.angular * factor }
+    }
+}
+
+fn outer(a: DVec3, b: DVec3) -> DMat3 {
+    DMat3::from_cols(a * b.x, a * b.y, a * b.z)
+}
+
+fn trace(matrix: DMat3) -> f64 {
+    matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z
+}
+
+/// A symmetric 6 × 6 matrix from velocities to loads, in blocks.
+#[derive(Clone, Copy)]
+struct Damper {
+    linear: DMat3,
+    /// From angular velocity to force.
+    coupling: DMat3,
+    angular: DMat3,
+}
+
+impl Default for Damper {
+    fn default() -> Self {
+        Self { linear: DMat3::ZERO, coupling: DMat3::ZERO, angular: DMat3::ZERO }
+    }
+}
+
+impl Damper {
+    /// Resists the motion of a point along a unit vector.
+    fn add_along(&mut self, strength: f64, arm: DVec3, direction: DVec3) {
+        let lever = arm.cross(direction);
+        self.linear += outer(direction * strength, direction);
+        self.coupling += outer(direction * strength, lever);
+        self.angular += outer(lever * strength, lever);
+    }
+
+    fn times(&self, velocity: Screw) -> Screw {
+        Screw {
+            linear: self.linear * velocity.linear + self.coupling * velocity.angular,
+            angular: self.coupling.transpose() * velocity.linear + self.angular * velocity.angular,
+        }
+    }
+
+    /// The velocity that meets a load, with none along the axes that are not free. It eliminates the linear part.
+    fn solve(&self, load: Screw, free: Screw) -> Screw {
+        let (travels, turns) = (DMat3::from_diagonal(free.linear), DMat3::from_diagonal(free.angular));
+        let inverse = (travels * self.linear * travels + (DMat3::IDENTITY - travels)).inverse();
+        let coupling = travels * self.coupling * turns;
+        let rest = turns * self.angular * turns + (DMat3::IDENTITY - turns) - coupling.transpose() * inverse * coupling;
+        let unturned = inverse * (travels * load.linear);
+        let angular = rest.inverse() * (turns * load.angular - coupling.transpose() * unturned);
+        Screw { linear: unturned - inverse * (coupling * angular), angular }
+    }
+}
+
+/// A body, as the coming step finds it.
+pub struct Swimmer {
+    pub stance: Stance,
+    /// The centre of mass, in its own frame.
+    pub center: DVec3,
+    pub reach: f64,
+    pub mass: f64,
+    pub inertia: DMat3,
+    pub velocity: Screw,
+    pub gravity: DVec3,
+    /// Its own rates of linear and angular damping.
+    pub damping: (f64, f64),
+    /// 1 for each axis that is not locked, and 0 for the others.
+    pub free: Screw,
+    pub dt: f64,
+}
+
+impl Swimmer {
+    /// From the centre of mass to a point given in its own frame.
+    pub fn arm(&self, point: DVec3) -> DVec3 {
+        self.stance.rotation * (point - self.center)
+    }
+
+    /// The load for each unit by which the step's last velocity is to be greater, with no fluid.
+    fn sluggishness(&self) -> (f64, DMat3) {
+        let rate = self.dt.recip();
+        (self.mass * (rate + self.damping.0), self.inertia * (rate + self.damping.1))
+    }
+}
+
+#[derive(Clone)]
+struct Patch {
+    arm: DVec3,
+    facing: Facing,
+    /// ½ρ times the drag coefficient.
+    factor: f64,
+    flow: DVec3,
+}
+
+/// Gathers what the fluids do to a body.
+#[derive(Clone, Default)]
+pub struct Loads {
+    buoyancy: Screw,
+    /// The dampers that do not depend on speed.
+    steady: Damper,
+    patches: Vec<Patch>,
+    /// Whether the body lies in a fluid's surface.
+    pub afloat: bool,
+}
+
+/// What a step is expected to do.
+#[derive(Clone, Copy)]
+pub struct Outcome {
+    /// The whole load of the fluids.
+    pub load: Screw,
+    pub velocity: Screw,
+    /// As [`Swimmer::sluggishness`] gave it.
+    sluggishness: (f64, DMat3),
+}
+
+impl Outcome {
+    /// The further load that explains why the step ended with this velocity instead.
+    pub fn unforeseen(&self, velocity: Screw) -> Screw {
+        let Screw { linear, angular } = velocity - self.velocity;
+        Screw { linear: linear * self.sluggishness.0, angular: self.sluggishness.1 * angular }
+    }
+}
+
+impl Loads {
+    pub fn clear(&mut self) {
+        self.patches.clear();
+        (self.buoyancy, self.steady, self.afloat) = Default::default();
+    }
+
+    /// Takes in one fluid's share of one shape.
+    pub fn add(&mut self, body: &Swimmer, share: &Share, drag: f64, flow: DVec3) {
+        self.add_buoyancy(body, share, drag > 0.0);
+        if drag == 0.0 {
+            return;
+        }
+        let factor = share.density * drag * share.fraction / 2.0;
+        share.part.sample_surface(|at, facing| {
+            self.patches.push(Patch { arm: body.arm(at), facing: facing.turned(body.stance.rotation), factor, flow });
+        });
+        // A round shape that spins shows no area, so its skin rubs as that of a ball of its volume would:
+        // the squared distance from the axis, summed over a sphere, is 8πr⁴/3.
+        let radius = libm::cbrt(share.volume * 0.75 / PI);
+        let speed = (body.velocity.angular.length() * radius).max(SKIN.1);
+        self.steady.angular += DMat3::IDENTITY * (factor * SKIN.0 * speed * 2.0 * share.volume * radius);
+    }
+
+    /// Buoyancy is also a spring. A spring k that is read at the end of the step is a damper kh.
+    fn add_buoyancy(&mut self, body: &Swimmer, share: &Share, makes_waves: bool) {
+        let Some(up) = (-body.gravity).try_normalize() else { return };
+        let (gravity, arm) = (body.gravity.length(), body.arm(share.centroid));
+        let lift = share.density * gravity * share.volume;
+        self.buoyancy = self.buoyancy + Screw::force_at(up * lift, arm);
+        // Lift above the centre of mass swings the body as a pendulum.
+        self.steady.angular += (DMat3::IDENTITY - outer(up, up)) * (lift * arm.dot(up).max(0.0) * body.dt);
+
+        // Each piece of the waterplane, of area a, is a spring ρga.
+        let own_up = body.stance.rotation.conjugate() * up;
+        let mut waterplane = 0.0;
+        share.part.sample_cuts(|_, area| waterplane += area.dot(own_up).max(0.0));
+        if waterplane <= 0.0 || share.fraction * waterplane < 1e-12 * body.reach * body.reach {
+            return;
+        }
+        self.afloat = true;
+        // A body bobs at ω² = gA/V, and the damper 2ζk/ω gives that the damping ratio ζ.
+        let ratio = if makes_waves { WAVE_DAMPING } else { 0.0 };
+        let lag = body.dt + 2.0 * ratio * (share.volume / (gravity * waterplane)).sqrt();
+        share.part.sample_cuts(|at, area| {
+            let spring = share.density * gravity * share.fraction * area.dot(own_up).max(0.0);
+            self.steady.add_along(spring * lag, body.arm(at), up);
+        });
+    }
+
+    /// The dampers as they are at a velocity, the load with which the flows push on them, and the fastest stream.
+    fn dampers_at(&self, velocity: Screw) -> (Damper, Screw, f64) {
+        let (mut push, mut fastest) = (Screw::default(), CREEP);
+        let (mut sum, mut first, mut second) = (0.0, DVec3::ZERO, DMat3::ZERO);
+        for &Patch { arm, facing, factor, flow } in &self.patches {
+            let stream = velocity.linear + velocity.angular.cross(arm) - flow;
+            let speed = stream.length();
+            fastest = fastest.max(speed);
+            let strength = if speed > 0.0 { factor * facing.swept(stream) * (CREEP / speed).max(1.0) } else { 0.0 };
+            sum += strength;
+            first += arm * strength;
+            second += outer(arm * strength, arm);
+            push = push + Screw::force_at(flow * strength, arm);
+        }
+        let mut damper = self.steady;
+        damper.linear += DMat3::IDENTITY * sum;
+        damper.coupling += DMat3::from_cols(DVec3::X.cross(first), DVec3::Y.cross(first), DVec3::Z.cross(first));
+        damper.angular += DMat3::IDENTITY * trace(second) - second;
+        (damper, push, fastest)
+    }
+
+    /// `others` is every load on the body but its weight and the fluids'.
+    pub fn settle(&self, body: &Swimmer, others: Screw) -> Outcome {
+        let sluggishness @ (mass, inertia) = body.sluggishness();
+        let momentum = Screw { linear: body.velocity.linear * body.mass, angular: body.inertia * body.velocity.angular };
+        let weight = Screw { linear: body.gravity * body.mass, angular: DVec3::ZERO };
+        let known = momentum * body.dt.recip() + weight + others + self.buoyancy;
+        let mut outcome = Outcome { load: self.buoyancy, velocity: body.velocity, sluggishness };
+        let mut guess = body.velocity;
+        for _ in 0..MOST_ROUNDS {
+            let (damper, push, fastest) = self.dampers_at(guess);
+            let whole = Damper { linear: damper.linear + DMat3::IDENTITY * mass, angular: damper.angular + inertia, ..damper };
+            outcome.velocity = whole.solve(known + push, body.free);
+            outcome.load = self.buoyancy + push - damper.times(outcome.velocity);
+
+            // A poor guess matters only as far as the dampers outweigh the body.
+            let miss = outcome.velocity - guess;
+            let stiffness = (trace(damper.linear) / trace(whole.linear)).max(trace(damper.angular) / trace(whole.angular));
+            let error = (miss.linear.length() + miss.angular.length() * body.reach) * stiffness.max(1e-3);
+            if error <= 1e-3 * fastest || self.patches.is_empty() {
+                break;
+            }
+            // Where drag rules, v′ = c/v, and going halfway is Heron's way to the root.
+            guess = guess + miss * 0.5;
+        }
+        outcome
+    }
+}

@@ -1,0 +1,149 @@
+//! The media's part in a step. Their loads neither count as a body's work nor keep it awake.
+
+use std::sync::Arc;
+
+use glam::{DMat3, DVec3};
+
+use super::RapierWorld;
+use crate::physics::media::{Loads, Outcome, Screw, Solid, Stance, Swimmer, usual_drag};
+use crate::physics::{BodyId, World, fits};
+
+/// A flow as a body last felt it.
+#[derive(Clone)]
+struct Felt {
+    medium: Option<Arc<str>>,
+    at: DVec3,
+    velocity: DVec3,
+}
+
+/// What is kept of a body from one step to the next.
+#[derive(Clone, Default)]
+struct Record {
+    body: Option<BodyId>,
+    /// The volumes of its shapes, each with its usual drag coefficient.
+    solids: Vec<(Solid, f64)>,
+    felt: Vec<Felt>,
+    /// The load of its contacts and joints in the last step, which is the best guess for the next. Without it
+    /// a tethered buoy would be dragged as if it were rising.
+    held: Screw,
+    expected: Option<Outcome>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Swimming {
+    /// By the index of the body.
+    records: Vec<Record>,
+    /// Whether in the last step there was any fluid, whether any flowed, and the air's density.
+    was_wet: bool,
+    was_blowing: bool,
+    air: Option<f64>,
+    /// Kept between steps only for its capacity.
+    loads: Loads,
+}
+
+impl RapierWorld {
+    pub(super) fn stance(&self, body: BodyId) -> Stance {
+        Stance { at: self.position(body), rotation: self.rotation(body) }
+    }
+
+    fn screw_of(&self, body: BodyId) -> Screw {
+        Screw { linear: self.velocity(body), angular: self.angular_velocity(body) }
+    }
+
+    /// Adds buoyancy and drag to the loads that Rapier has been handed. A sleeper keeps those it had.
+    pub(super) fn load_with_media(&mut self) {
+        let air = self.air_density();
+        let is_wet = air.is_some() || self.media.table.len() > 0;
+        // One step after the last fluid has gone takes its loads back.
+        if !std::mem::replace(&mut self.swimming.was_wet, is_wet) && !is_wet {
+            return;
+        }
+        let mut state = std::mem::take(&mut self.swimming);
+        if std::mem::replace(&mut state.air, air) != air {
+            self.wake_all();
+        }
+        let is_blowing = self.flows.is_blowing();
+        if std::mem::replace(&mut state.was_blowing, is_blowing) || is_blowing {
+            self.wake_where_flows_changed(&state.records);
+        }
+        state.records.resize_with(self.motions.len(), Record::default);
+        for place in 0..self.awake.len() {
+            let body = self.awake[place];
+            if self.motion(body).is_dynamic() {
+                self.load_swimmer(body, &mut state.records[body.index as usize], &mut state.loads, air);
+            }
+        }
+        self.swimming = state;
+    }
+
+    fn wake_where_flows_changed(&mut self, records: &[Record]) {
+        for record in records {
+            let Some(body) = record.body.filter(|&body| self.contains(body)) else { continue };
+            let differs = |felt: &Felt| self.flows.velocity_for(body, felt.medium.as_deref(), felt.at) != felt.velocity;
+            if !self.motion(body).awake && record.felt.iter().any(differs) {
+                self.wake(body);
+            }
+        }
+    }
+
+    fn swimmer(&self, body: BodyId) -> Swimmer {
+        let (settings, stance) = (self.settings(body), self.stance(body));
+        let turn = DMat3::from_quat(stance.rotation);
+        let free = settings.locks.map(|locked| f64::from(!locked));
+        Swimmer {
+            stance,
+            center: self.body(body).mass.local_com.as_dvec3(),
+            reach: self.motion(body).reach.into(),
+            mass: self.mass_of(body),
+            inertia: turn * self.local_inertia(body) * turn.transpose(),
+            velocity: self.screw_of(body),
+            gravity: self.gravity * settings.gravity_scale,
+            damping: (settings.damping, settings.angular_damping),
+            free: Screw { linear: DVec3::from_slice(&free[..3]), angular: DVec3::from_slice(&free[3..]) },
+            dt: self.dt,
+        }
+    }
+
+    fn load_swimmer(&mut self, body: BodyId, record: &mut Record, loads: &mut Loads, air: Option<f64>) {
+        if record.body != Some(body) {
+            let solids = self.shapes(body).iter().filter_map(|shape| Some((Solid::of(shape)?, usual_drag(shape.geometry()))));
+            *record = Record { body: Some(body), solids: solids.collect(), ..Record::default() };
+        }
+        let (swimmer, motion, drag) = (self.swimmer(body), self.motion(body), self.settings(body).drag);
+        loads.clear();
+        record.felt.clear();
+        for (solid, usual) in &record.solids {
+            self.media.share_out(solid, swimmer.stance, air, |share| {
+                let at = motion.center.as_dvec3() + swimmer.arm(share.centroid);
+                let velocity = self.flows.velocity_for(body, share.medium.map(|name| &**name), at);
+                loads.add(&swimmer, &share, drag.unwrap_or(*usual), velocity);
+                record.felt.push(Felt { medium: share.medium.cloned(), at, velocity });
+            });
+        }
+        let own = Screw { linear: motion.force, angular: motion.torque };
+        let outcome = (!record.felt.is_empty()).then(|| loads.settle(&swimmer, own + record.held));
+        record.expected = outcome.filter(|outcome| fits(outcome.load.linear) && fits(outcome.load.angular));
+        let total = own + record.expected.map(|outcome| outcome.load).unwrap_or_default();
+
+        self.motion_mut(body).becalmed = loads.afloat && record.felt.iter().all(|felt| felt.velocity == DVec3::ZERO);
+        let rigid = self.rigid_mut(body);
+        rigid.reset_forces(false);
+        rigid.reset_torques(false);
+        rigid.add_force(total.linear.as_vec3(), false);
+        rigid.add_torque(total.angular.as_vec3(), false);
+    }
+
+    /// Learns from the step how hard each body was held.
+    pub(super) fn follow_swimmers(&mut self) {
+        if !self.swimming.was_wet {
+            return;
+        }
+        for &body in &self.awake {
+            let (velocity, motion) = (self.screw_of(body), &self.motions[body.index as usize]);
+            if let Some(record) = self.swimming.records.get_mut(body.index as usize) {
+                let expected = record.expected.take().filter(|_| motion.contacts > 0 || motion.jointed);
+                record.held = expected.map(|outcome| record.held + outcome.unforeseen(velocity)).unwrap_or_default();
+            }
+        }
+    }
+}
