@@ -24,7 +24,7 @@ pub use load::{Approach, Axis, Effort, LARGEST, Load, Shaft, ShaftRef, fits};
 pub use media::{AIR_DENSITY, Extent, Fluid, Medium};
 pub use mesh::Mesh;
 pub use rapier::{Crossing, Hit, Sieve};
-pub use rapier::{Grip, Pull, RapierWorld, rotation_by, turn_of};
+pub use rapier::{Gait, Grip, Pull, RapierWorld, rotation_by, turn_of};
 pub use report::{Break, Contact, StepReport, Strain};
 pub use shape::{Geometry, Shape};
 pub use soft::{Part, SoftForm, SoftSettings};

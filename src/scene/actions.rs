@@ -27,6 +27,8 @@ pub enum Effect {
     MoveVariable(Variable),
     /// The same, for some properties of a body.
     MoveBody(BodyId),
+    /// The level velocity of its subject, a character, for its share of the step.
+    Walk(glam::DVec3),
 }
 
 const _: () = assert!(size_of::<Effect>() == size_of::<Load>(), "box what is larger than a load");

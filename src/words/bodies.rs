@@ -130,7 +130,7 @@ fn ground(cx: &mut Cx, args: &Args) -> Result<Value> {
     make_body(cx, args, Some("ground"), vec![plane], settings, placement)
 }
 
-fn make_body(
+pub(super) fn make_body(
     cx: &mut Cx,
     args: &Args,
     name: Option<&str>,

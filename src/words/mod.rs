@@ -5,6 +5,7 @@ mod arithmetic;
 mod bindings;
 mod bodies;
 mod body_options;
+mod characters;
 mod context;
 mod data;
 mod definitions;
@@ -79,7 +80,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = &[
     ("Time", &[time::declare, standing::declare, programs::declare, events::declare, memory::declare]),
     ("Scene", &[settings::declare, bodies::declare, shapes::declare, frames::declare]),
     ("Joints", &[joints::declare]),
-    ("Characters", &[figures::declare]),
+    ("Characters", &[characters::declare, figures::declare]),
     ("Soft bodies", &[soft::declare]),
     ("Loads", &[loads::declare]),
     ("Moving", &[moving::declare]),

@@ -91,7 +91,8 @@ impl RapierWorld {
             let Some((first, second)) = self.bodies_of(pair) else { continue };
             let Some(pressure) = Pressure::of(pair, &self.engine.world.bodies) else { continue };
             let key = ordered(first, second);
-            let within = |gap| pressure.impulse > 0.0 || pressure.gap <= gap;
+            let skin = self.skin_between(first, second);
+            let within = |gap: f32| pressure.impulse > 0.0 || pressure.gap <= gap + skin;
             match self.touches.get_mut(&key) {
                 Some(touch) if within(RELEASE) => {
                     if std::mem::replace(&mut touch.seen_at, self.steps) != self.steps {
@@ -124,6 +125,11 @@ impl RapierWorld {
                 touch.seen_at == self.steps
             });
         }
+    }
+
+    /// A character touches what is as near as it ever comes, with a margin.
+    fn skin_between(&self, a: BodyId, b: BodyId) -> f32 {
+        1.5 * self.motion(a).skin.max(self.motion(b).skin)
     }
 
     /// A contact is told of the body that was made first, unless that one is fixed.
@@ -172,7 +178,7 @@ impl RapierWorld {
     /// Whether two bodies touch. Those made or moved since the last step are measured afresh.
     pub(super) fn touch(&self, a: BodyId, b: BodyId) -> bool {
         if self.motion(a).placed || self.motion(b).placed {
-            self.may_collide(a, b) && self.nearer_than(a, b, TOUCH)
+            self.may_collide(a, b) && self.nearer_than(a, b, TOUCH + self.skin_between(a, b))
         } else {
             self.touches.contains_key(&ordered(a, b))
         }
@@ -187,7 +193,7 @@ impl RapierWorld {
         self.motion(body).contacts as usize > stale || placed().any(|other| self.touch(body, other))
     }
 
-    fn may_collide(&self, a: BodyId, b: BodyId) -> bool {
+    pub(super) fn may_collide(&self, a: BodyId, b: BodyId) -> bool {
         let (first, second) = (self.body(a), self.body(b));
         let parted = |&joint| self.joint(joint).across(a) == Some(b) && !self.joint(joint).settings.collide;
         a != b
@@ -199,8 +205,9 @@ impl RapierWorld {
 
     /// Whether the gap between two bodies is less than `gap`, which is negative for an overlap.
     pub(super) fn nearer_than(&self, a: BodyId, b: BodyId, gap: f32) -> bool {
+        let margin = gap.max(RELEASE);
         let (first, second) = (self.motion(a), self.motion(b));
-        if first.center.distance(second.center) > first.reach + second.reach + RELEASE {
+        if first.center.distance(second.center) > first.reach + second.reach + margin {
             return false;
         }
         self.shapes(a).iter().any(|one| {
@@ -209,9 +216,9 @@ impl RapierWorld {
                 // Parry's query is wrong for a plane that comes second.
                 sides.sort_by_key(|(shape, _)| *shape.geometry() != Geometry::Plane);
                 let [(one, here), (two, there)] = sides;
-                let bounds = one.collider.compute_aabb(&here).loosened(RELEASE);
+                let bounds = one.collider.compute_aabb(&here).loosened(margin);
                 bounds.intersects(&two.collider.compute_aabb(&there))
-                    && contact(&here, &*one.collider, &there, &*two.collider, RELEASE)
+                    && contact(&here, &*one.collider, &there, &*two.collider, margin)
                         .is_ok_and(|contact| contact.is_some_and(|contact| contact.dist < gap))
             })
         })

@@ -103,6 +103,25 @@ impl RapierWorld {
         self.guides.entry(body).or_default().rotation = Some((rotation, spin));
     }
 
+    pub(super) fn guided_position(&self, body: BodyId) -> Option<DVec3> {
+        Some(self.guides.get(&body)?.position?.0)
+    }
+
+    pub(super) fn guided_rotation(&self, body: BodyId) -> Option<DQuat> {
+        Some(self.guides.get(&body)?.rotation?.0)
+    }
+
+    /// How far a point that goes with a body will move in the coming step, and the body's turn.
+    pub(super) fn coming_move(&self, body: BodyId, point: DVec3) -> (DVec3, DVec3) {
+        let turn = self.guided_rotation(body).map_or(self.angular_velocity(body) * self.dt, |to| {
+            turn_of(to * self.rotation(body).conjugate(), DVec3::ZERO)
+        });
+        let pivot =
+            if self.guides.contains_key(&body) { self.position(body) } else { self.center_of_mass(body) };
+        let travel = self.guided_position(body).map_or(self.velocity(body) * self.dt, |to| to - pivot);
+        (travel + (rotation_by(turn) * (point - pivot) - (point - pivot)), turn)
+    }
+
     /// 1 for each of three axes that is not locked: from 0 those of travel, and from 3 those of turning.
     fn freedom(&self, body: BodyId, first: usize) -> DVec3 {
         DVec3::from_array(std::array::from_fn(|axis| f64::from(!self.settings(body).locks[first + axis])))

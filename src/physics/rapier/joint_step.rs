@@ -7,7 +7,9 @@ use super::RapierWorld;
 use super::joints::{Frame, Joint};
 use super::motion::rotation_by;
 use super::substeps::{JOINTED_TURN, MOST_UNASKED};
-use crate::physics::{Break, Freedom, JointId, JointKind, JointSpring, LARGEST, StepReport, Strain};
+use crate::physics::{
+    Break, Freedom, JointId, JointKind, JointSpring, LARGEST, Socket, StepReport, Strain, World,
+};
 
 /// Rapier ignores limits that span a turn. This span, in radians, leaves it room to tell which was passed.
 const WIDEST_LIMITS: f64 = 5.0;
@@ -43,6 +45,9 @@ impl RapierWorld {
                 substeps = substeps.max(self.set_limits(id, &freedom));
                 self.set_friction(id, freedom.friction);
             }
+            if let JointKind::Socket(socket) = self.joint(id).settings.kind {
+                substeps = substeps.max(self.substeps_for_cone(id, socket));
+            }
             if let Some((_, spring)) = self.joint(id).spring {
                 self.want_passes_for_spring(id, spring);
             }
@@ -52,6 +57,18 @@ impl RapierWorld {
                 }
             }
         }
+    }
+
+    /// Rapier heeds a cone only once it is passed, and a load that comes through other joints presses far
+    /// beyond it. Both errors shrink with the substep.
+    fn substeps_for_cone(&self, id: JointId, socket: Socket) -> f64 {
+        const AT_THE_SIDE: f64 = 32.0;
+        let joint = self.joint(id);
+        let [base, moving] = self.frames(joint);
+        let other = joint.settings.other.map(|other| self.angular_velocity(other)).unwrap_or_default();
+        let turn = (self.angular_velocity(joint.settings.body) - other).length() * self.dt;
+        let past = |cone| libm::acos(base.axis().dot(moving.axis()).clamp(-1.0, 1.0)) + 2.0 * turn - cone;
+        if socket.cone.is_some_and(|cone| past(cone) > 0.005) { AT_THE_SIDE } else { 0.0 }
     }
 
     /// Gives the substeps needed to stop at a limit that is near.

@@ -2,6 +2,7 @@
 
 mod blades;
 mod bodies;
+mod characters;
 mod contacts;
 mod drives;
 mod engine;
@@ -23,18 +24,21 @@ mod spins;
 mod step;
 mod substeps;
 mod swimming;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 mod zones;
 
 use glam::DVec3;
 
+pub use self::characters::Gait;
 pub use self::guides::Pull;
 pub use self::motion::{rotation_by, turn_of};
 pub use self::queries::{Hit, Sieve};
 pub use self::zones::Crossing;
 
 use self::bodies::Body;
+use self::characters::Characters;
 use self::contacts::Touches;
 use self::drives::Drives;
 use self::engine::Engine;
@@ -69,6 +73,7 @@ pub struct RapierWorld {
     touches: Touches,
     drives: Drives,
     guides: Guides,
+    characters: Characters,
     pub flows: Flows,
     gravity: DVec3,
     substeps: u32,
@@ -108,6 +113,7 @@ impl Default for RapierWorld {
             touches: Touches::default(),
             drives: Drives::default(),
             guides: Guides::new(),
+            characters: Characters::new(),
             flows: Flows::default(),
             gravity: DVec3::new(0.0, -9.81, 0.0),
             substeps: 4,

@@ -36,6 +36,8 @@ pub(super) struct Motion {
     pub lookahead: f32,
     /// The distance from its centre of mass to its farthest point.
     pub reach: f32,
+    /// The gap that it keeps from other bodies, if it is a character.
+    pub skin: f32,
     /// How many bodies it touches.
     pub contacts: u32,
     pub substeps: Substeps,
@@ -87,6 +89,7 @@ impl Motion {
             safe_travel: f32::INFINITY,
             lookahead: 0.0,
             reach: 0.0,
+            skin: 0.0,
             contacts: 0,
             substeps: Substeps::default(),
             jointed: false,

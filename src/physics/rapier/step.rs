@@ -34,6 +34,9 @@ impl RapierWorld {
             self.weigh_mechanisms();
         }
         self.engage_drives();
+        if !self.characters.is_empty() {
+            self.move_characters();
+        }
         if !self.guides.is_empty() {
             self.launch_guided();
         }

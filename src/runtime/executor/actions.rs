@@ -90,7 +90,7 @@ impl Executor<'_> {
             Effect::MoveBody(body) => {
                 Property::ALL.into_iter().for_each(|part| release(Channel::Body(body, part)))
             }
-            Effect::Nothing | Effect::Load(_) => {}
+            Effect::Nothing | Effect::Walk(_) | Effect::Load(_) => {}
         }
     }
 
@@ -163,6 +163,11 @@ impl Executor<'_> {
             if share > 0.0 && (is_running || !action.is_orphan(world)) {
                 match (&action.effect, action.body()) {
                     (Effect::Load(load), Some(body)) => world.apply(body, load, share),
+                    (Effect::Walk(velocity), body) => {
+                        if let Some((world, body)) = world.rapier_mut().zip(body) {
+                            world.walk(body, *velocity * share);
+                        }
+                    }
                     (
                         Effect::Load(_)
                         | Effect::RampFlow(_)

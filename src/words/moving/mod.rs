@@ -79,7 +79,7 @@ impl Cx<'_> {
     }
 
     /// The subject of an action whose word takes one.
-    fn body_of(&mut self, action: ActionId) -> Result<BodyId> {
+    pub(super) fn body_of(&mut self, action: ActionId) -> Result<BodyId> {
         self.scene.actions.pool[action].body().map_or_else(|| self.body(None), Ok)
     }
 }

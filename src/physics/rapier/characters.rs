@@ -1,0 +1,253 @@
+//! Characters: kinematic bodies that fall, walk, climb steps, ride what they stand on and push what they meet.
+
+use std::collections::BTreeMap;
+
+use glam::{DVec3, Vec3};
+use rapier3d::control::CharacterCollision;
+
+use super::RapierWorld;
+use super::motion::rotation_by;
+use super::surroundings::{Footing, Surroundings};
+use crate::physics::{BodyId, BodyKind, World};
+
+/// The gap that a character keeps around itself, as a part of its height, and its bounds in metres. Rapier
+/// finds contacts no more than 2 cm ahead.
+const SKIN: (f32, f32, f32) = (0.0025, 5e-4, 8e-3);
+/// The hardest that a character pushes, in newtons for each of its kilograms: its weight on Earth.
+const PUSH: f64 = 9.81;
+
+/// What a character can climb.
+#[derive(Clone, Copy, Debug)]
+pub struct Gait {
+    pub step: f64,
+    /// In radians, below a right angle.
+    pub slope: f64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Character {
+    gait: Gait,
+    /// The sum of its walks for the coming step.
+    walk: Vec3,
+    /// The part of its velocity that it keeps without walking: its ground's, or that of its flight.
+    drift: Vec3,
+    /// The velocity that the last step left it with. Any other has been given to it since.
+    velocity: Vec3,
+    /// Whether it has left the ground, and not yet landed.
+    flying: bool,
+}
+
+pub(super) type Characters = BTreeMap<BodyId, Character>;
+
+impl RapierWorld {
+    /// `body` is kinematic, and has one convex shape.
+    pub fn make_character(&mut self, body: BodyId, gait: Gait) {
+        let height = self.shapes(body)[0].collider.compute_local_aabb().extents().y;
+        self.motion_mut(body).skin = (height * SKIN.0).clamp(SKIN.1, SKIN.2);
+        let (walk, drift, velocity) = Default::default();
+        self.characters.insert(body, Character { gait, walk, drift, velocity, flying: true });
+    }
+
+    pub fn is_character(&self, body: BodyId) -> bool {
+        self.characters.contains_key(&body)
+    }
+
+    /// Adds a level velocity to a character's walk in the coming step.
+    pub fn walk(&mut self, body: BodyId, velocity: DVec3) {
+        if let Some(character) = self.characters.get_mut(&body) {
+            character.walk += velocity.as_vec3();
+        }
+    }
+
+    /// Sends a character up at `speed`, over that of its ground if it has any.
+    pub fn jump(&mut self, body: BodyId, speed: f64) {
+        let ground = self.ground_of(body).map_or(0.0, |ground| self.ground_velocity(ground).y);
+        let velocity = self.velocity(body).with_y(f64::from(ground) + speed);
+        self.set_velocities(body, velocity, self.angular_velocity(body));
+    }
+
+    pub fn is_grounded(&self, body: BodyId) -> bool {
+        self.ground_of(body).is_some()
+    }
+
+    /// A character's state, with any velocity that it has been given since the last step.
+    fn character(&self, body: BodyId) -> Option<Character> {
+        let (mut character, velocity) = (*self.characters.get(&body)?, self.motion(body).velocity);
+        for axis in (0..3).filter(|&axis| velocity[axis] != character.velocity[axis]) {
+            character.drift[axis] = velocity[axis];
+            character.flying = true;
+        }
+        Some(character)
+    }
+
+    fn ground_of(&self, body: BodyId) -> Option<Footing> {
+        let character = self.character(body)?;
+        let around = Surroundings::new(self, body, character.gait);
+        self.support(body, &character, &around, around.clear_of_others(self.motion(body).position))
+    }
+
+    /// What a character stands on, unless it is rising from it.
+    fn support(
+        &self,
+        body: BodyId,
+        character: &Character,
+        around: &Surroundings,
+        at: Vec3,
+    ) -> Option<Footing> {
+        // A ground that is not kinematic never goes quite where its velocity said.
+        let skin = self.motion(body).skin;
+        let ground = around.footing(at, if character.flying { skin } else { 4.0 * skin })?;
+        let rises = character.flying && character.drift.y > self.ground_velocity(ground).y + 1e-3;
+        (!rises && self.fall_of(body).y <= 0.0).then_some(ground)
+    }
+
+    fn ground_velocity(&self, ground: Footing) -> Vec3 {
+        self.motion(ground.body).velocity_at(ground.point.as_dvec3()).as_vec3()
+    }
+
+    fn fall_of(&self, body: BodyId) -> Vec3 {
+        (self.gravity * self.settings(body).gravity_scale).as_vec3()
+    }
+
+    /// Guides each character to where the coming step takes it.
+    pub(super) fn move_characters(&mut self) {
+        let mut next = self.characters.keys().next().copied();
+        while let Some(body) = next {
+            next = self.characters.range(body..).nth(1).map(|(&body, _)| body);
+            let Some(mut character) = self.contains(body).then(|| self.character(body)).flatten() else {
+                self.characters.remove(&body);
+                continue;
+            };
+            if self.kind(body) == BodyKind::Kinematic && self.guided_position(body).is_none() {
+                self.move_character(body, &mut character);
+            } else {
+                // Something else moves it, and it goes on from there when that lets go.
+                (character.velocity, character.flying) = (Vec3::NAN, true);
+            }
+            self.characters.insert(body, Character { walk: Vec3::ZERO, ..character });
+        }
+    }
+
+    fn move_character(&mut self, body: BodyId, character: &mut Character) {
+        let (dt, from, skin) = (self.dt as f32, self.motion(body).position, self.motion(body).skin);
+        let around = Surroundings::new(self, body, character.gait);
+        let start = around.clear_of_others(from);
+        let ground = self.support(body, character, &around, start);
+
+        let mut met = Vec::new();
+        let stride = character.walk * dt;
+        let mut at = around.slide(start, stride, |hit| met.push(hit));
+        let pushed = met.iter().find_map(|hit| self.pushed_by(&around, hit, ground));
+        if let Some((other, point, direction)) = pushed {
+            // It keeps up with what already moves out of its way.
+            let yielded = self.motion(other).velocity_at(point).dot(direction).max(0.0) as f32 * dt;
+            let short = (start + stride - at).dot(direction.as_vec3()).max(0.0);
+            at = around.without(other).slide(at, direction.as_vec3() * short.min(yielded), |_| {});
+        }
+        let mut footing = None;
+        if let Some(ground) = ground {
+            let is_hindered = !met.is_empty() && pushed.is_none();
+            let stepped = is_hindered.then(|| self.step_up(&around, character, ground, start, at)).flatten();
+            footing = stepped.or_else(|| around.footing(at, rise(character.gait, stride) + 4.0 * skin));
+            // Standing still, it is left alone, so that it can fall asleep.
+            let is_settled = |footing: &Footing| stride == Vec3::ZERO && footing.at.distance(at) < skin / 8.0;
+            at = footing.filter(|footing| !is_settled(footing)).map_or(at, |footing| footing.at);
+        }
+        let walked = (at - start).with_y(0.0) / dt;
+
+        character.flying = footing.is_none();
+        let mut turn = 0.0;
+        if let Some(footing) = footing {
+            let (carried, turned) = self.coming_move(footing.body, at.as_dvec3());
+            at = around.without(footing.body).slide(at, carried.as_vec3(), |_| {});
+            (character.drift, turn) = (carried.as_vec3() / dt, turned.y);
+        } else {
+            at = self.fly(body, character, &around, at);
+        }
+        character.velocity = character.drift + walked;
+
+        if let Some((other, point, direction)) = pushed {
+            self.push(body, character.walk.as_dvec3(), other, point, direction);
+        }
+        if at != from || character.velocity != self.motion(body).velocity {
+            self.guide_position(body, at.as_dvec3(), character.velocity.as_dvec3());
+        }
+        if turn.abs() > 1e-7 && self.guided_rotation(body).is_none() {
+            let spin = self.angular_velocity(body);
+            let rotation = rotation_by(DVec3::Y * turn + spin * self.dt) * self.rotation(body);
+            self.guide_rotation(body, rotation, spin);
+        }
+    }
+
+    /// Tries a stride as up, along and down. It counts if it gets farther than `blocked`, on ground that is
+    /// not too high. Loose bodies are pushed, not climbed.
+    fn step_up(
+        &self,
+        around: &Surroundings,
+        character: &Character,
+        ground: Footing,
+        start: Vec3,
+        blocked: Vec3,
+    ) -> Option<Footing> {
+        let stride = character.walk * self.dt as f32;
+        let most = rise(character.gait, stride) + 1e-3;
+        let lift = around.headroom(start, most);
+        let along = around.slide(start + Vec3::Y * lift, stride, |_| {});
+        let footing = around.footing(along, lift + most)?;
+        let is_firm = footing.body == ground.body || !self.motion(footing.body).is_dynamic();
+        let is_farther = (footing.at - blocked).dot(stride) > 1e-3 * stride.length_squared();
+        (is_firm && is_farther && footing.point.y - ground.point.y <= most).then_some(footing)
+    }
+
+    /// A step of free flight, which is exact: s = vt + ½gt². What it hits takes the velocity into it.
+    fn fly(&self, body: BodyId, character: &mut Character, around: &Surroundings, from: Vec3) -> Vec3 {
+        let (dt, before) = (self.dt as f32, character.drift);
+        let mut velocity = before + self.fall_of(body) * dt;
+        let (mut slid, mut has_hit) = (velocity, false);
+        let at =
+            around.slide(from, (before + velocity) * (dt / 2.0), |CharacterCollision { hit, .. }| {
+                slid -= hit.normal1 * slid.dot(hit.normal1).min(0.0);
+                has_hit = true;
+            });
+        if has_hit {
+            let landing = around.footing(at, self.motion(body).skin).filter(|_| velocity.y <= 0.0);
+            character.flying = landing.is_none();
+            velocity = landing.map_or(slid, |ground| self.ground_velocity(ground));
+        }
+        character.drift = velocity;
+        at
+    }
+
+    /// The dynamic body that a stride has met, with the point and the level direction of the push. It is
+    /// pushed at the height of its centre of mass, so as not to tip it.
+    fn pushed_by(
+        &self,
+        around: &Surroundings,
+        met: &CharacterCollision,
+        ground: Option<Footing>,
+    ) -> Option<(BodyId, DVec3, DVec3)> {
+        let is_loose = |&other: &BodyId| {
+            self.motion(other).is_dynamic() && ground.is_none_or(|ground| ground.body != other)
+        };
+        let other = around.owner(met.handle).filter(is_loose)?;
+        let direction = -met.hit.normal1.with_y(0.0).as_dvec3();
+        let point = met.hit.witness1.with_y(self.motion(other).center.y).as_dvec3();
+        (direction.length() > 0.1).then(|| (other, point, direction.normalize()))
+    }
+
+    /// Brings a point of `other` up to the speed of a walk, as far as the character's strength goes.
+    fn push(&mut self, body: BodyId, walk: DVec3, other: BodyId, point: DVec3, direction: DVec3) {
+        let closing = (walk - self.motion(other).velocity_at(point)).dot(direction);
+        let mobility = self.mobility(other, point, direction);
+        if closing > 0.0 && mobility > 0.0 {
+            let impulse = direction * (closing / mobility).min(PUSH * self.mass_of(body) * self.dt);
+            self.rigid_mut(other).apply_impulse_at_point(impulse.as_vec3(), point.as_vec3(), true);
+            self.catch_up(other);
+        }
+    }
+}
+
+/// The most that the ground may rise or fall over a stride: by a step, or by the steepest slope.
+fn rise(gait: Gait, stride: Vec3) -> f32 {
+    (gait.step as f32).max(stride.length() * libm::tanf(gait.slope as f32))
+}
