@@ -16,7 +16,7 @@ mod table;
 mod world;
 
 pub use body::{BodyKind, BodySettings, Heft, Look, Placement};
-pub use flows::{Flow, Flows, Spot};
+pub use flows::{Flow, Spot};
 pub use id::{BodyId, JointId, PointId, SoftId, ZoneId};
 pub use invalid::{FARTHEST, FASTEST, Invalid, Problem};
 pub use joint::{Freedom, JointKind, JointLoad, JointSettings, JointSpring, Socket};

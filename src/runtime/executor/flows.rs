@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::Executor;
 use crate::lang::fault::{FaultKind, Result};
 use crate::lang::value::Closure;
-use crate::physics::{Key, Spot};
+use crate::physics::{Key, RapierWorld, Spot};
 use crate::schedule::{Freedom, Tick};
 use crate::words::{Here, Thing, field_velocity};
 
@@ -44,8 +44,9 @@ impl Executor<'_> {
         let world = &*self.cx.world;
         let bodies = world.bodies().into_iter().filter(|&body| !world.is_fixed(body));
         let centers = bodies.map(|body| (Spot::Body(body), world.center_of_mass(body)));
-        let points = self.cx.scene.actuators.blade_points(world, self.cx.host);
-        centers.chain(points.into_iter().map(|point| (Spot::at(point), point))).collect()
+        let blades = self.cx.scene.actuators.blade_points(world, self.cx.host);
+        let points = blades.into_iter().chain(world.rapier().into_iter().flat_map(RapierWorld::soft_points));
+        centers.chain(points.map(|point| (Spot::at(point), point))).collect()
     }
 
     /// A field adds nothing where it fails. That is reported once, and one that passes a limit is dropped.

@@ -49,6 +49,13 @@ impl Drag {
 }
 
 impl RapierWorld {
+    /// Where the soft bodies will feel the fluid in the coming step.
+    pub fn soft_points(&self) -> impl Iterator<Item = DVec3> {
+        let pieces = self.softs.iter().flat_map(|soft| &soft.pieces);
+        let particles = pieces.flat_map(|&piece| self.engine.world.soft_bodies[piece].particles());
+        particles.map(|particle| particle.position().as_dvec3())
+    }
+
     /// Loads every vertex with its drag and buoyancy for the coming step.
     ///
     /// Drag is k·u, with u the fluid's velocity past the vertex and k = ½ρCA|u|. Taken at the start of a step
