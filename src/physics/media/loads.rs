@@ -114,7 +114,8 @@ impl Damper {
         let (travels, turns) = (DMat3::from_diagonal(free.linear), DMat3::from_diagonal(free.angular));
         let inverse = (travels * self.linear * travels + (DMat3::IDENTITY - travels)).inverse();
         let coupling = travels * self.coupling * turns;
-        let rest = turns * self.angular * turns + (DMat3::IDENTITY - turns) - coupling.transpose() * inverse * coupling;
+        let rest = turns * self.angular * turns + (DMat3::IDENTITY - turns)
+            - coupling.transpose() * inverse * coupling;
         let unturned = inverse * (travels * load.linear);
         let angular = rest.inverse() * (turns * load.angular - coupling.transpose() * unturned);
         Screw { linear: unturned - inverse * (coupling * angular), angular }
@@ -142,6 +143,16 @@ impl Swimmer {
     /// From the centre of mass to a point given in its own frame.
     pub fn arm(&self, point: DVec3) -> DVec3 {
         self.stance.rotation * (point - self.center)
+    }
+
+    /// How far it can fall from rest in a step.
+    pub fn step_fall(&self) -> DVec3 {
+        self.gravity * (self.dt * self.dt)
+    }
+
+    /// Whether it might float on a fluid with a draft of no more than that.
+    pub fn skims(&self, density: f64) -> bool {
+        self.mass < density * PI * self.reach * self.reach * self.step_fall().length()
     }
 
     /// The load for each unit by which the step's last velocity is to be greater, with no fluid.
@@ -203,7 +214,12 @@ impl Loads {
         }
         let factor = share.density * drag * share.fraction / 2.0;
         share.part.sample_surface(|at, facing| {
-            self.patches.push(Patch { arm: body.arm(at), facing: facing.turned(body.stance.rotation), factor, flow });
+            self.patches.push(Patch {
+                arm: body.arm(at),
+                facing: facing.turned(body.stance.rotation),
+                factor,
+                flow,
+            });
         });
         // A round shape that spins shows no area, so its skin rubs as that of a ball of its volume would:
         // the squared distance from the axis, summed over a sphere, is 8πr⁴/3.
@@ -238,6 +254,17 @@ impl Loads {
         });
     }
 
+    /// Takes in a share that the body would have if it sank by [`Swimmer::step_fall`]. One whose draft is less
+    /// than that would skip for ever between the air and too deep, so the surface catches it a step early.
+    pub fn add_cushion(&mut self, body: &Swimmer, share: &Share) {
+        let up = -body.gravity.normalize_or_zero();
+        let own_up = body.stance.rotation.conjugate() * up;
+        let stiffness = share.density * body.gravity.length() * share.fraction;
+        share.part.sample_cuts(|at, area| {
+            self.steady.add_along(stiffness * area.dot(own_up).max(0.0) * body.dt, body.arm(at), up);
+        });
+    }
+
     /// The dampers as they are at a velocity, the load with which the flows push on them, and the fastest stream.
     fn dampers_at(&self, velocity: Screw) -> (Damper, Screw, f64) {
         let (mut push, mut fastest) = (Screw::default(), CREEP);
@@ -246,7 +273,8 @@ impl Loads {
             let stream = velocity.linear + velocity.angular.cross(arm) - flow;
             let speed = stream.length();
             fastest = fastest.max(speed);
-            let strength = if speed > 0.0 { factor * facing.swept(stream) * (CREEP / speed).max(1.0) } else { 0.0 };
+            let strength =
+                if speed > 0.0 { factor * facing.swept(stream) * (CREEP / speed).max(1.0) } else { 0.0 };
             sum += strength;
             first += arm * strength;
             second += outer(arm * strength, arm);
@@ -254,7 +282,8 @@ impl Loads {
         }
         let mut damper = self.steady;
         damper.linear += DMat3::IDENTITY * sum;
-        damper.coupling += DMat3::from_cols(DVec3::X.cross(first), DVec3::Y.cross(first), DVec3::Z.cross(first));
+        damper.coupling +=
+            DMat3::from_cols(DVec3::X.cross(first), DVec3::Y.cross(first), DVec3::Z.cross(first));
         damper.angular += DMat3::IDENTITY * trace(second) - second;
         (damper, push, fastest)
     }
@@ -262,20 +291,26 @@ impl Loads {
     /// `others` is every load on the body but its weight and the fluids'.
     pub fn settle(&self, body: &Swimmer, others: Screw) -> Outcome {
         let sluggishness @ (mass, inertia) = body.sluggishness();
-        let momentum = Screw { linear: body.velocity.linear * body.mass, angular: body.inertia * body.velocity.angular };
+        let momentum =
+            Screw { linear: body.velocity.linear * body.mass, angular: body.inertia * body.velocity.angular };
         let weight = Screw { linear: body.gravity * body.mass, angular: DVec3::ZERO };
         let known = momentum * body.dt.recip() + weight + others + self.buoyancy;
         let mut outcome = Outcome { load: self.buoyancy, velocity: body.velocity, sluggishness };
         let mut guess = body.velocity;
         for _ in 0..MOST_ROUNDS {
             let (damper, push, fastest) = self.dampers_at(guess);
-            let whole = Damper { linear: damper.linear + DMat3::IDENTITY * mass, angular: damper.angular + inertia, ..damper };
+            let whole = Damper {
+                linear: damper.linear + DMat3::IDENTITY * mass,
+                angular: damper.angular + inertia,
+                ..damper
+            };
             outcome.velocity = whole.solve(known + push, body.free);
             outcome.load = self.buoyancy + push - damper.times(outcome.velocity);
 
             // A poor guess matters only as far as the dampers outweigh the body.
             let miss = outcome.velocity - guess;
-            let stiffness = (trace(damper.linear) / trace(whole.linear)).max(trace(damper.angular) / trace(whole.angular));
+            let stiffness = (trace(damper.linear) / trace(whole.linear))
+                .max(trace(damper.angular) / trace(whole.angular));
             let error = (miss.linear.length() + miss.angular.length() * body.reach) * stiffness.max(1e-3);
             if error <= 1e-3 * fastest || self.patches.is_empty() {
                 break;

@@ -82,7 +82,9 @@ impl Media {
         let place = self.ranked().take_while(|(_, other, _)| height(other) < height(&medium)).count();
         let walls = match &medium.extent {
             Extent::Below(_) => Arc::default(),
-            Extent::Within(shape) => solid::faceted(shape).ok_or(Problem::HollowMedium.of("shape"))?.planes().collect(),
+            Extent::Within(shape) => {
+                solid::faceted(shape).ok_or(Problem::HollowMedium.of("shape"))?.planes().collect()
+            }
         };
         let key = self.table.insert(name, "medium", medium);
         self.order.insert(place, (key, walls));
@@ -96,7 +98,14 @@ impl Media {
 
     /// Each medium with its name and its walls, those that displace others first.
     fn ranked(&self) -> impl Iterator<Item = (&Arc<str>, &Medium, &[Plane])> {
-        self.order.iter().filter_map(|(key, walls)| self.table.get(*key).map(|entry| (&entry.name, &entry.item, &**walls)))
+        self.order
+            .iter()
+            .filter_map(|(key, walls)| self.table.get(*key).map(|entry| (&entry.name, &entry.item, &**walls)))
+    }
+
+    /// 0 if there is no medium.
+    pub fn greatest_density(&self) -> f64 {
+        self.ranked().map(|(_, medium, _)| medium.density).fold(0.0, f64::max)
     }
 
     pub fn at(&self, point: DVec3) -> Option<(&str, &Medium)> {

@@ -158,8 +158,10 @@ impl Polyhedron {
 
     /// What is behind a plane, closed again.
     pub fn cut(&self, plane: Plane) -> Self {
-        let mut kept =
-            Self { corners: Vec::with_capacity(self.corners.len()), ends: Vec::with_capacity(self.ends.len()) };
+        let mut kept = Self {
+            corners: Vec::with_capacity(self.corners.len()),
+            ends: Vec::with_capacity(self.ends.len()),
+        };
         let mut rim = Vec::new();
         for face in self.faces() {
             // The face goes straight from where it leaves to where it next enters, and the lid the other way.

@@ -20,7 +20,11 @@ const SPREAD: f64 = 0.63;
 #[derive(Clone, Debug)]
 enum Form {
     /// The slice of the bounding ball between two heights along an axis.
-    Ball { axis: DVec3, low: f64, high: f64 },
+    Ball {
+        axis: DVec3,
+        low: f64,
+        high: f64,
+    },
     Faceted(Arc<Polyhedron>),
 }
 
@@ -54,7 +58,9 @@ impl Facing {
     pub fn swept(self, stream: DVec3) -> f64 {
         match self {
             Self::Flat(area) => area.dot(stream).abs() / 2.0,
-            Self::Round { axis, end, side } => (stream * side + axis * (axis.dot(stream) * (end - side))).length(),
+            Self::Round { axis, end, side } => {
+                (stream * side + axis * (axis.dot(stream) * (end - side))).length()
+            }
         }
     }
 }
@@ -85,9 +91,8 @@ pub fn faceted(shape: &Shape) -> Option<Polyhedron> {
             Polyhedron::lathe(&[(radius, -height / 2.0), (0.0, height / 2.0)], SIDES)
         }
         Geometry::Hull(_) | Geometry::Mesh { .. } => of_triangles(shape)?,
-        Geometry::Plane => {
-            Polyhedron::cuboid(DVec3::splat(4.0 * FARTHEST)).placed(DVec3::Y * -2.0 * FARTHEST, DQuat::IDENTITY)
-        }
+        Geometry::Plane => Polyhedron::cuboid(DVec3::splat(4.0 * FARTHEST))
+            .placed(DVec3::Y * -2.0 * FARTHEST, DQuat::IDENTITY),
         Geometry::Heightfield { .. } => return None,
     };
     Some(own.placed(shape.at(), shape.rotation()))
@@ -144,9 +149,11 @@ impl Solid {
                     along if along < 1e-12 - 1.0 => (low.max(-depth), high),
                     // A ball cut two ways has no simple formula.
                     _ => {
-                        let form = Form::Faceted(Arc::new(rounded(radius, 0.0).placed(center, DQuat::IDENTITY)));
+                        let form =
+                            Form::Faceted(Arc::new(rounded(radius, 0.0).placed(center, DQuat::IDENTITY)));
                         let ends = [(axis, high), (-axis, -low)].into_iter().filter(|&(_, end)| end < radius);
-                        let ends = ends.map(|(normal, end)| Plane { normal, offset: normal.dot(center) + end });
+                        let ends =
+                            ends.map(|(normal, end)| Plane { normal, offset: normal.dot(center) + end });
                         return ends.chain([plane]).try_fold(Self { center, radius, form }, Self::cut);
                     }
                 };
@@ -169,7 +176,8 @@ impl Solid {
             &Form::Ball { axis, low, high } => {
                 let square = self.radius * self.radius;
                 let volume = PI * (high - low) * (square - (high * high + high * low + low * low) / 3.0);
-                let moment = PI * (high * high - low * low) * (square / 2.0 - (high * high + low * low) / 4.0);
+                let moment =
+                    PI * (high * high - low * low) * (square / 2.0 - (high * high + low * low) / 4.0);
                 (volume, self.center * volume + axis * moment)
             }
             Form::Faceted(whole) => whole.moments(),
@@ -199,10 +207,16 @@ impl Solid {
         match &self.form {
             // Four points at 1/√2 of a disc's radius have its second moment.
             &Form::Ball { axis, low, high } => {
-                for (normal, end) in [(axis, high), (-axis, -low)].into_iter().filter(|cut| cut.1 < self.radius) {
-                    let (square, (u, v)) = (self.radius * self.radius - end * end, axis.any_orthonormal_pair());
+                for (normal, end) in
+                    [(axis, high), (-axis, -low)].into_iter().filter(|cut| cut.1 < self.radius)
+                {
+                    let (square, (u, v)) =
+                        (self.radius * self.radius - end * end, axis.any_orthonormal_pair());
                     for spoke in [u, v, -u, -v] {
-                        visit(self.center + normal * end + spoke * (square / 2.0).sqrt(), normal * (PI * square / 4.0));
+                        visit(
+                            self.center + normal * end + spoke * (square / 2.0).sqrt(),
+                            normal * (PI * square / 4.0),
+                        );
                     }
                 }
             }

@@ -56,7 +56,9 @@ impl RapierWorld {
         self.shapes(body).iter().any(|shape| {
             if let Some(solid) = Solid::of(shape) {
                 let mut found = false;
-                self.media.share_out(&solid, stance, None, |share| found |= share.medium.map(|name| &**name) == name);
+                self.media.share_out(&solid, stance, None, |share| {
+                    found |= share.medium.map(|name| &**name) == name
+                });
                 return found;
             }
             // A mere surface is in it if a vertex is.

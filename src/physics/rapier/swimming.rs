@@ -79,7 +79,8 @@ impl RapierWorld {
     fn wake_where_flows_changed(&mut self, records: &[Record]) {
         for record in records {
             let Some(body) = record.body.filter(|&body| self.contains(body)) else { continue };
-            let differs = |felt: &Felt| self.flows.velocity_for(body, felt.medium.as_deref(), felt.at) != felt.velocity;
+            let differs =
+                |felt: &Felt| self.flows.velocity_for(body, felt.medium.as_deref(), felt.at) != felt.velocity;
             if !self.motion(body).awake && record.felt.iter().any(differs) {
                 self.wake(body);
             }
@@ -106,7 +107,10 @@ impl RapierWorld {
 
     fn load_swimmer(&mut self, body: BodyId, record: &mut Record, loads: &mut Loads, air: Option<f64>) {
         if record.body != Some(body) {
-            let solids = self.shapes(body).iter().filter_map(|shape| Some((Solid::of(shape)?, usual_drag(shape.geometry()))));
+            let solids = self
+                .shapes(body)
+                .iter()
+                .filter_map(|shape| Some((Solid::of(shape)?, usual_drag(shape.geometry()))));
             *record = Record { body: Some(body), solids: solids.collect(), ..Record::default() };
         }
         let (swimmer, motion, drag) = (self.swimmer(body), self.motion(body), self.settings(body).drag);
@@ -120,12 +124,23 @@ impl RapierWorld {
                 record.felt.push(Felt { medium: share.medium.cloned(), at, velocity });
             });
         }
+        let mut is_wet = !record.felt.is_empty();
+        if swimmer.skims(self.media.greatest_density()) {
+            let sunk = Stance { at: swimmer.stance.at + swimmer.step_fall(), ..swimmer.stance };
+            for (solid, _) in &record.solids {
+                self.media.share_out(solid, sunk, None, |share| {
+                    loads.add_cushion(&swimmer, &share);
+                    is_wet = true;
+                });
+            }
+        }
         let own = Screw { linear: motion.force, angular: motion.torque };
-        let outcome = (!record.felt.is_empty()).then(|| loads.settle(&swimmer, own + record.held));
+        let outcome = is_wet.then(|| loads.settle(&swimmer, own + record.held));
         record.expected = outcome.filter(|outcome| fits(outcome.load.linear) && fits(outcome.load.angular));
         let total = own + record.expected.map(|outcome| outcome.load).unwrap_or_default();
 
-        self.motion_mut(body).becalmed = loads.afloat && record.felt.iter().all(|felt| felt.velocity == DVec3::ZERO);
+        self.motion_mut(body).becalmed =
+            loads.afloat && record.felt.iter().all(|felt| felt.velocity == DVec3::ZERO);
         let rigid = self.rigid_mut(body);
         rigid.reset_forces(false);
         rigid.reset_torques(false);
@@ -142,7 +157,8 @@ impl RapierWorld {
             let (velocity, motion) = (self.screw_of(body), &self.motions[body.index as usize]);
             if let Some(record) = self.swimming.records.get_mut(body.index as usize) {
                 let expected = record.expected.take().filter(|_| motion.contacts > 0 || motion.jointed);
-                record.held = expected.map(|outcome| record.held + outcome.unforeseen(velocity)).unwrap_or_default();
+                record.held =
+                    expected.map(|outcome| record.held + outcome.unforeseen(velocity)).unwrap_or_default();
             }
         }
     }
