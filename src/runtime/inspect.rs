@@ -33,6 +33,7 @@ impl MotionRuntime {
         if let Some(world) = self.physics.rapier() {
             world.hash_softs(&mut hasher);
             world.hash_media(&mut hasher);
+            world.hash_zones(&mut hasher);
         }
         self.scene.actuators.hash_state(&mut hasher, &schedule.clock);
         self.scene.movers.hash_state(&mut hasher);

@@ -6,6 +6,7 @@ use rapier3d::prelude::{Pose, RigidBody, RigidBodyType};
 use super::RapierWorld;
 use super::filter::Filter;
 use super::motion::{Motion, rotation_by};
+use super::sight;
 use crate::physics::{BodyId, BodyKind, FASTEST, StepReport, World, fits};
 
 /// The speeds of a body's surface, in m/s, below which it may fall asleep. Rapier's own 0.1 m/s would stop
@@ -143,6 +144,7 @@ impl RapierWorld {
             }
             if motion.kind == BodyKind::Kinematic && motion.spin != Vec3::ZERO {
                 turn_exactly(motion, &mut world.bodies[motion.handle], dt);
+                sight::show(world, motion.handle);
             }
             let rigid = &world.bodies[motion.handle];
             let (center, velocity) = (motion.center, motion.velocity);

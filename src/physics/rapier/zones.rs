@@ -1,5 +1,6 @@
 //! Zones: regions that tell who comes and goes. Rapier's sensors would miss what crosses within a step.
 
+use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
@@ -125,6 +126,15 @@ impl RapierWorld {
     /// Whether a body that has just been removed from within a zone had this tag.
     pub fn left_with_tag(&self, body: BodyId, tag: &str) -> bool {
         self.zones.departed.iter().any(|(gone, _, tags)| *gone == body && tags.iter().any(|own| own == tag))
+    }
+
+    pub fn hash_zones(&self, hasher: &mut dyn Hasher) {
+        for &id in self.zones() {
+            let Zone { pose, inside, .. } = self.zone(id);
+            pose.translation.to_array().iter().for_each(|part| hasher.write(&part.to_le_bytes()));
+            hasher.write(&(inside.len() as u64).to_le_bytes());
+            inside.iter().for_each(|body| hasher.write(&body.index.to_le_bytes()));
+        }
     }
 
     fn zone(&self, id: ZoneId) -> &Zone {
