@@ -4,6 +4,7 @@ mod api {
     mod actuators;
     mod asking;
     mod examples;
+    mod flows;
     mod frames;
     mod host_world;
     mod inputs;

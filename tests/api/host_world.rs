@@ -121,9 +121,14 @@ fn a_filter_uses_the_hosts_tags() {
 
 #[test]
 fn a_word_that_the_world_lacks_is_a_located_error() {
-    for (form, word) in
-        [("(mass)", "mass"), ("(motor 1)", "motor"), ("(body (ball 1))", "body"), ("(angle)", "angle")]
-    {
+    for (form, word) in [
+        ("(mass)", "mass"),
+        ("(motor 1)", "motor"),
+        ("(body (ball 1))", "body"),
+        ("(angle)", "angle"),
+        ("(flow-source)", "flow-source"),
+        ("(wind-speed)", "wind-speed"),
+    ] {
         let (mut rt, mut world) = hosted();
         rt.run(form, on("A")).unwrap();
         let message = format!("this world does not support `{word}`");
