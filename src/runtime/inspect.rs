@@ -32,6 +32,7 @@ impl MotionRuntime {
         self.physics.hash_state(&mut hasher);
         if let Some(world) = self.physics.rapier() {
             world.hash_softs(&mut hasher);
+            world.hash_characters(&mut hasher);
             world.hash_media(&mut hasher);
             world.hash_zones(&mut hasher);
         }

@@ -11,9 +11,10 @@ use super::refusals::figure;
 use super::shapes::rotation;
 use crate::lang::limits::Limit;
 use crate::lang::sort::Frame;
+use crate::physics::FARTHEST;
 
-/// Joining a link looks at every link before it, and a longer chain stretches under its own weight.
-const MOST_LINKS: usize = 500;
+/// A chain costs the square of its links, since a longer one needs more substeps.
+const MOST_LINKS: usize = 200;
 const RAGDOLL_PARTS: usize = 11;
 
 type Plan = Vec<(&'static str, Value)>;
@@ -34,6 +35,7 @@ fn shared(name: &'static str) -> Word {
 pub(super) fn declare(words: &mut Chapter) {
     words.world(
         shared("chain*")
+            .usage("(chain name? :from p :to p options…)")
             .option("from", Sort::LENGTH.in_world(), "One end.")
             .option("to", Sort::LENGTH.in_world(), "The other.")
             .option("links", Sort::RATIO, "How many.")
@@ -45,6 +47,7 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         shared("ragdoll*")
+            .usage("(ragdoll name? options…)")
             .option("at", Sort::LENGTH.in_world(), "Where its feet are.")
             .option("rotation", Sort::ANY, "About its feet.")
             .option("height", Sort::LENGTH, "From its feet to the top of its head."),
@@ -54,7 +57,7 @@ pub(super) fn declare(words: &mut Chapter) {
 
 fn chain(cx: &mut Cx, args: &Args) -> Result<Value> {
     let mut end = |name| {
-        args.read(name, |arg| frames::place(cx, arg, None, Frame::World))?.ok_or_else(|| {
+        args.read(name, |arg| place(cx, arg))?.ok_or_else(|| {
             Fault::new(format!("`chain` needs a `:{name}`"))
                 .hint("give both its ends, as in `:from [0 2 0] :to [1 2 0]`")
         })
@@ -106,7 +109,7 @@ fn chain_length(args: &Args, span: f64, links: usize) -> Result<f64> {
 }
 
 fn ragdoll(cx: &mut Cx, args: &Args) -> Result<Value> {
-    let at = args.read("at", |arg| frames::place(cx, arg, None, Frame::World))?;
+    let at = args.read("at", |arg| place(cx, arg))?;
     let turned = args.read("rotation", |arg| rotation(cx.heap, arg))?;
     let height = args.read("height", |arg| between(arg, 0.1, 100.0))?;
     let mut plan = read_shared(cx, args, RAGDOLL_PARTS, "pelvis", 70.0, DVec3::new(0.87, 0.68, 0.45))?;
@@ -151,10 +154,20 @@ fn read_shared(cx: &mut Cx, args: &Args, parts: usize, first: &str, mass: f64, t
     ])
 }
 
+fn place(cx: &mut Cx, arg: Arg) -> Result<DVec3> {
+    let place = frames::place(cx, arg, None, Frame::World)?;
+    match place.abs().max_element() {
+        distance if distance <= FARTHEST => Ok(place),
+        distance => {
+            Err(arg.out_of_range(&format!("a place within {FARTHEST} m of the origin"), figure(distance)))
+        }
+    }
+}
+
 fn between(arg: Arg, least: f64, most: f64) -> Result<f64> {
     match arg.finite()? {
         value if (least..=most).contains(&value) => Ok(value),
-        value => Err(arg.out_of_range(&format!("from {least} to {most}"), figure(value))),
+        value => Err(arg.out_of_range(&format!("a number from {least} to {most}"), figure(value))),
     }
 }
 

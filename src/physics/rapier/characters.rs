@@ -1,6 +1,7 @@
 //! Characters: kinematic bodies that fall, walk, climb steps, ride what they stand on and push what they meet.
 
 use std::collections::BTreeMap;
+use std::hash::Hasher;
 
 use glam::{DVec3, Vec3};
 use rapier3d::control::CharacterCollision;
@@ -13,6 +14,7 @@ use crate::physics::{BodyId, BodyKind, World};
 /// The gap that a character keeps around itself, as a part of its height, and its bounds in metres. Rapier
 /// finds contacts no more than 2 cm ahead.
 const SKIN: (f32, f32, f32) = (0.0025, 5e-4, 8e-3);
+const PUSHING_GAP: f32 = 0.02;
 /// The hardest that a character pushes, in newtons for each of its kilograms: its weight on Earth.
 const PUSH: f64 = 9.81;
 
@@ -35,6 +37,8 @@ pub(super) struct Character {
     velocity: Vec3,
     /// Whether it has left the ground, and not yet landed.
     flying: bool,
+    /// What it pushed in the last step.
+    pushes: Option<BodyId>,
 }
 
 pub(super) type Characters = BTreeMap<BodyId, Character>;
@@ -45,11 +49,26 @@ impl RapierWorld {
         let height = self.shapes(body)[0].collider.compute_local_aabb().extents().y;
         self.motion_mut(body).skin = (height * SKIN.0).clamp(SKIN.1, SKIN.2);
         let (walk, drift, velocity) = Default::default();
-        self.characters.insert(body, Character { gait, walk, drift, velocity, flying: true });
+        self.characters.insert(body, Character { gait, walk, drift, velocity, flying: true, pushes: None });
     }
 
     pub fn is_character(&self, body: BodyId) -> bool {
         self.characters.contains_key(&body)
+    }
+
+    /// The gap within which two bodies touch because one is a character. What it pushes can run ahead of it.
+    #[inline]
+    pub(super) fn skin_between(&self, a: BodyId, b: BodyId) -> f32 {
+        let skin = self.motion(a).skin.max(self.motion(b).skin);
+        let pushes = |body, other| self.characters.get(&body).is_some_and(|own| own.pushes == Some(other));
+        if skin > 0.0 && (pushes(a, b) || pushes(b, a)) { PUSHING_GAP } else { 1.5 * skin }
+    }
+
+    pub fn hash_characters(&self, hasher: &mut dyn Hasher) {
+        for character in self.characters.values() {
+            character.drift.to_array().iter().for_each(|part| hasher.write(&(part + 0.0).to_le_bytes()));
+            hasher.write(&[character.flying.into()]);
+        }
     }
 
     /// Adds a level velocity to a character's walk in the coming step.
@@ -122,7 +141,7 @@ impl RapierWorld {
                 self.move_character(body, &mut character);
             } else {
                 // Something else moves it, and it goes on from there when that lets go.
-                (character.velocity, character.flying) = (Vec3::NAN, true);
+                (character.velocity, character.flying, character.pushes) = (Vec3::INFINITY, true, None);
             }
             self.characters.insert(body, Character { walk: Vec3::ZERO, ..character });
         }
@@ -138,6 +157,7 @@ impl RapierWorld {
         let stride = character.walk * dt;
         let mut at = around.slide(start, stride, |hit| met.push(hit));
         let pushed = met.iter().find_map(|hit| self.pushed_by(&around, hit, ground));
+        character.pushes = pushed.map(|(other, ..)| other);
         if let Some((other, point, direction)) = pushed {
             // It keeps up with what already moves out of its way.
             let yielded = self.motion(other).velocity_at(point).dot(direction).max(0.0) as f32 * dt;

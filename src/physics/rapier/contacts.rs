@@ -127,11 +127,6 @@ impl RapierWorld {
         }
     }
 
-    /// A character touches what is as near as it ever comes, with a margin.
-    fn skin_between(&self, a: BodyId, b: BodyId) -> f32 {
-        1.5 * self.motion(a).skin.max(self.motion(b).skin)
-    }
-
     /// A contact is told of the body that was made first, unless that one is fixed.
     fn describe(&self, first: BodyId, second: BodyId, pressure: &Pressure) -> Contact {
         let (point, normal) = (pressure.point.as_dvec3(), pressure.normal.as_dvec3());

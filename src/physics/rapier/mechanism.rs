@@ -6,10 +6,12 @@ use rustc_hash::FxBuildHasher;
 
 use super::RapierWorld;
 use super::substeps::multiple_for_mass_ratio;
-use crate::physics::{BodyId, JointId, JointSettings};
+use crate::physics::{BodyId, JointId, JointKind, JointSettings};
 
 /// Bodies that are deeper in each other than this, in metres, overlap.
 const OVERLAP: f32 = 1e-4;
+/// How many links of a chain the world's own substeps hold together. A pull travels a link in each pass.
+const LINKS_SOLVED: f32 = 8.0;
 /// The most bodies that are looked at on one side of a joint, in each step.
 const LARGEST_SIDE: usize = 32;
 
@@ -83,11 +85,18 @@ impl RapierWorld {
             let masses = || mechanism.iter().map(|&body| self.mass_of(body));
             let multiple =
                 multiple_for_mass_ratio(masses().fold(0.0, f64::max) / masses().fold(f64::MAX, f64::min));
+            let links = mechanism.iter().filter(|&&body| self.hangs_in_socket(body)).count();
+            let multiple = multiple.max(links as f32 / LINKS_SOLVED);
             for &body in &mechanism {
                 weighed[body.index as usize] = true;
                 self.motion_mut(body).substeps.for_masses = multiple;
             }
         }
+    }
+
+    fn hangs_in_socket(&self, body: BodyId) -> bool {
+        let mut joints = self.body(body).joints.iter().map(|&joint| &self.joint(joint).settings);
+        joints.any(|joint| joint.body == body && matches!(joint.kind, JointKind::Socket(_)))
     }
 
     /// What hangs from a joint at its end on `start`, unless something else holds that too, or it is large.

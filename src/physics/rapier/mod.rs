@@ -23,8 +23,8 @@ mod soft;
 mod spins;
 mod step;
 mod substeps;
-mod swimming;
 mod surroundings;
+mod swimming;
 #[cfg(test)]
 mod tests;
 mod zones;
