@@ -163,6 +163,7 @@ fn only_an_actuator_that_will_act_keeps_a_run_going() {
         &format!(":kind :force {push} :over {{:angle \"Wheel\"}} :profile (delayed 0.5)"),
         ""
     ));
+    assert!(is_idle_after(":kind :blade :area 1 :normal [1 0 0]", "(air)"));
     assert!(is_idle_after(":kind :spin :speed 1 :mode :switchable :ramp-down 1s", stop));
     assert!(is_idle_after(":kind :spin :speed 1 :mode [:switchable :jammable] :max-torque 9", stop));
     assert!(is_idle_after(

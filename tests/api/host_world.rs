@@ -266,6 +266,18 @@ fn actuators_push_a_hosts_bodies_and_go_with_their_source() {
 }
 
 #[test]
+fn a_blade_finds_no_fluid_in_a_hosts_world() {
+    let (mut rt, mut world) = hosted();
+    let form = r#"(actuator "Oar" :node "A" :kind :blade :area 1 :normal [1 0 0])"#;
+    rt.set_source("rig", form).unwrap();
+    let errors: Vec<_> = (0..3).flat_map(|_| world.step(&mut rt).errors().to_vec()).collect();
+    assert_eq!(errors.len(), 1);
+    let [message, place, hint] = parts(&errors[0]);
+    assert!(message.ends_with("this world has no water or air for a blade"), "{message}");
+    assert_eq!([place, hint], [form, "the bodies here belong to the host program"]);
+}
+
+#[test]
 fn actuators_that_a_hosts_world_cannot_serve_fail_at_their_place() {
     for rest in
         [":kind :motor :speed 1", ":kind :spin :speed 1", r#":kind :torque :magnitude 1 :over {:angle "A"}"#]
