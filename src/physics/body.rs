@@ -58,6 +58,10 @@ pub struct BodySettings {
     pub locks: [bool; 6],
     /// Whether it looks ahead for collisions; `None` for when it is fast for its size.
     pub ccd: Option<bool>,
+    /// The hardest hit that it bears, as an impulse; `None` for any.
+    pub fragile: Option<f64>,
+    /// How many pieces it shatters into.
+    pub pieces: usize,
     pub layer: String,
     /// The layers that it hits; `None` for all.
     pub hits: Option<Vec<String>>,
@@ -89,6 +93,8 @@ impl Default for BodySettings {
             drag: None,
             locks: [false; 6],
             ccd: None,
+            fragile: None,
+            pieces: 12,
             layer: "default".into(),
             hits: None,
             tags: Vec::new(),
@@ -103,6 +109,9 @@ impl BodySettings {
         self.check()?;
         if self.kind != BodyKind::Fixed && shapes.iter().any(|shape| *shape.geometry() == Geometry::Plane) {
             return Err(Problem::PlaneMoves.of("type"));
+        }
+        if self.fragile.is_some() {
+            super::fracture::convex("fragile", shapes)?;
         }
         let solid = combine(shapes);
         let volume = f64::from(solid.mass());

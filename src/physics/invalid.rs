@@ -47,6 +47,12 @@ pub enum Problem {
     CellsTooSmall,
     /// The parts of a soft body are no longer known.
     Torn,
+    /// A body cannot be shattered, because it is or has this.
+    Unbreakable(&'static str),
+    /// A body is too small, thin or light for so many pieces.
+    TooFine {
+        pieces: usize,
+    },
     /// A medium was given a shape that is not a convex solid.
     HollowMedium,
     /// A heightfield with fewer than two rows or columns.

@@ -2,6 +2,7 @@
 
 mod body;
 mod flows;
+mod fracture;
 mod id;
 mod invalid;
 mod joint;
@@ -17,12 +18,14 @@ mod world;
 
 pub use body::{BodyKind, BodySettings, Heft, Look, Placement};
 pub use flows::{Flow, Spot};
+pub use fracture::{MOST_PIECES, fracture_work};
 pub use id::{BodyId, JointId, PointId, SoftId, ZoneId};
 pub use invalid::{FARTHEST, FASTEST, Invalid, Problem};
 pub use joint::{Freedom, JointKind, JointLoad, JointSettings, JointSpring, Socket};
 pub use load::{Approach, Axis, Effort, LARGEST, Load, Shaft, ShaftRef, fits};
 pub use media::{AIR_DENSITY, Extent, Fluid, Medium};
 pub use mesh::Mesh;
+pub use rapier::Mold;
 pub use rapier::{Crossing, Hit, Sieve};
 pub use rapier::{Gait, Grip, Pull, RapierWorld, rotation_by, turn_of};
 pub use report::{Break, Contact, StepReport, Strain};

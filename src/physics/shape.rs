@@ -93,6 +93,12 @@ impl Shape {
         Ok(Self { geometry, at, rotation: rotation.normalize(), collider, solid })
     }
 
+    /// The same hull, with its whole volume, but colliding as if scaled by `factor` about its origin.
+    pub(super) fn colliding_at(self, factor: f64) -> Option<Self> {
+        let hull = self.collider.as_convex_polyhedron()?.clone().scaled(Vec3::splat(factor as f32))?;
+        Some(Self { collider: SharedShape::new(hull), ..self })
+    }
+
     pub fn geometry(&self) -> &Geometry {
         &self.geometry
     }

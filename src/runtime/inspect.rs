@@ -40,6 +40,7 @@ impl MotionRuntime {
         self.scene.movers.hash_state(&mut hasher);
         self.scene.weather.hash_state(&mut hasher, schedule.clock.start);
         self.physics.rapier().inspect(|world| world.flows.hash_state(&mut hasher));
+        self.scene.emitters.hash_state(&mut hasher);
         self.scene.inputs.hash_state(&mut hasher);
         self.scene.bindings.hash_state(&mut hasher);
         for (id, global) in
@@ -80,6 +81,7 @@ impl MotionRuntime {
             && (schedule.events.queue.is_empty() || !self.scene.bindings.are_listening())
             && movers.are_settled()
             && !self.physics.rapier().is_some_and(|world| world.flows.is_field_felt())
+            && !self.scene.emitters.has_particles(&self.physics)
             && self.scene.actuators.is_idle(&schedule.clock)
             && (self.physics.is_still() || is_held_still())
     }

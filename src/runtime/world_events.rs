@@ -5,7 +5,7 @@ use crate::lang::fault::Fault;
 use crate::lang::value::Value;
 use crate::physics::{Break, Crossing, StepReport, Strain};
 use crate::schedule::Event;
-use crate::words::{Cx, Thing, remove_thing};
+use crate::words::{Cx, Thing, bear_particles, bury_particles, remove_thing, shatter_fragile};
 
 const RUNAWAY_HINT: &str =
     "look for a controller whose gain is too high, or a load too large for the body's mass";
@@ -39,6 +39,17 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
         warn_of_strain(cx, strain);
     }
     report.removed.iter().for_each(|body| cx.body_removed(*body));
+    // Births come before removals, so that no new body takes the slot of one that an event tells of.
+    let has_particles = !cx.scene.emitters.is_empty();
+    if has_particles {
+        bear_particles(cx);
+    }
+    if !report.contacts.is_empty() {
+        shatter_fragile(cx, &report.contacts);
+    }
+    if has_particles {
+        bury_particles(cx);
+    }
 }
 
 fn announce_crossing(cx: &mut Cx, crossing: &Crossing) {

@@ -23,6 +23,8 @@ pub enum Effect {
     Load(Load),
     /// It moves the multiplier of a flow, which has its aim.
     RampFlow(Key),
+    /// It runs one of the scene's [emitters](super::emitters).
+    Emit,
     /// It holds one of the scene's [movers](super::movers), which has its aim.
     MoveVariable(Variable),
     /// The same, for some properties of a body.

@@ -2,6 +2,7 @@
 
 mod actions;
 mod collect;
+pub mod emitters;
 pub mod inputs;
 pub mod made;
 mod memory;
@@ -33,6 +34,7 @@ pub struct Scene {
     pub actions: Actions,
     pub actuators: Actuators,
     pub memories: Memories,
+    pub emitters: emitters::Emitters,
     pub movers: movers::Movers,
     pub weather: weather::Weather,
     pub globals: Vec<Option<Value>>,
@@ -105,6 +107,7 @@ impl Scene {
             + self.actions.bytes()
             + self.actuators.bytes()
             + self.memories.bytes()
+            + self.emitters.bytes()
             + self.movers.bytes()
             + self.weather.bytes()
             + self.inputs.bytes()

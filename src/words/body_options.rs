@@ -2,6 +2,7 @@
 
 use glam::DQuat;
 
+use super::fracture::piece_count;
 use super::frames::{self, Basis};
 use super::prelude::*;
 use super::shapes::{each, rotation, scale};
@@ -46,6 +47,8 @@ pub(super) fn moving(word: Word) -> Word {
         .option("angular-damping", per_second, "The same for its angular velocity.")
         .option("gravity-scale", Sort::RATIO, "How much of gravity it feels. By default 1.")
         .option("drag", Sort::RATIO, "Its drag coefficient in a medium or the air. By default each shape's usual one.")
+        .option("fragile", Sort::IMPULSE, "A harder hit shatters it, with the event `:shatter`. By default `false`: none does.")
+        .option("pieces", Sort::RATIO, "How many pieces it shatters into. By default 12.")
         .option("lock", Sort::ANY, "Those of `[:x :y :z :rx :ry :rz]`, the world's axes, along and about which it cannot move.")
         .option(
             "ccd",
@@ -147,6 +150,12 @@ pub(super) fn read_all(
     set(&mut settings.gravity_scale, args.read("gravity-scale", Arg::finite)?);
     set(&mut settings.drag, args.read("drag", Arg::finite)?.map(Some));
     set(&mut settings.ccd, args.read("ccd", Arg::boolean)?.map(Some));
+    let fragile = |arg: Arg| match arg.value {
+        Value::Bool(false) => Ok(None),
+        _ => arg.non_negative().map(Some),
+    };
+    set(&mut settings.fragile, args.read("fragile", fragile)?);
+    set(&mut settings.pieces, args.read("pieces", piece_count)?);
     let locks = args.read("lock", |arg| one_or_many(heap, arg, |arg| arg.choice(heap, LOCKS)))?;
     set(&mut settings.locks, locks.map(|locks| std::array::from_fn(|axis| locks.contains(&axis))));
 

@@ -10,11 +10,13 @@ mod context;
 mod data;
 mod definitions;
 mod easings;
+mod emitters;
 mod environment;
 mod events;
 mod figures;
 mod flow_sensors;
 mod flows;
+mod fracture;
 mod frames;
 mod inputs;
 mod joints;
@@ -51,8 +53,10 @@ mod vectors;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub use context::{Cx, Here, Memory};
+pub use emitters::{bear_particles, bury_particles};
 pub use events::passes_filter;
 pub use flow_sensors::field_velocity;
+pub use fracture::shatter_fragile;
 pub use request::Request;
 pub use stage::{BodyNames, Stage};
 pub use things::{Thing, remove_thing};
@@ -84,6 +88,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = &[
     ("Soft bodies", &[soft::declare]),
     ("Loads", &[loads::declare]),
     ("Moving", &[moving::declare]),
+    ("Fracture", &[fracture::declare, emitters::declare]),
     ("Sensors", &[sensors::declare]),
     ("Queries", &[queries::declare]),
     ("Media", &[media::declare]),

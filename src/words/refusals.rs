@@ -26,16 +26,25 @@ pub(crate) fn refusal(args: &Args, Invalid { field, problem }: Invalid) -> Fault
         (None, None) => format!("the {field} of `{}`", args.word.shown_name()),
         _ => format!("`:{field}`"),
     };
+    let fault = explain(&args.word.name, &what, field, problem);
+    match arg {
+        Some(arg) => arg.blame(fault),
+        None => fault,
+    }
+}
+
+/// A refusal that has no place yet. `what` is how the message speaks of the field.
+pub(super) fn explain(word: &str, what: &str, field: &str, problem: Problem) -> Fault {
     let units = "plain numbers are in metres, kilograms and seconds";
     let (message, hint) = match problem {
         Problem::NotANumber => {
             (format!("{what} holds NaN"), "NaN comes from such things as (/ 0 0) and (sqrt -1)".into())
         }
         Problem::NotPositive(value) => {
-            (format!("{what} must be above zero, but it is {}", figure(value)), sign_hint(args, field))
+            (format!("{what} must be above zero, but it is {}", figure(value)), sign_hint(word, field))
         }
         Problem::Negative(value) => {
-            (format!("{what} cannot be negative, but it is {}", figure(value)), sign_hint(args, field))
+            (format!("{what} cannot be negative, but it is {}", figure(value)), sign_hint(word, field))
         }
         Problem::TooLarge { value, most } => (
             format!("{what} can be at most {}, but it is {}", figure(most), figure(value)),
@@ -43,7 +52,7 @@ pub(crate) fn refusal(args: &Args, Invalid { field, problem }: Invalid) -> Fault
         ),
         Problem::TooSmall { value, least } => (
             format!("{what} must be at least {}, but it is {}", figure(least), figure(value)),
-            match (args.word.name.as_ref(), field) {
+            match (word, field) {
                 ("capsule", "height") => "the height is the full height, with both round ends",
                 _ => units,
             }
@@ -91,6 +100,14 @@ pub(crate) fn refusal(args: &Args, Invalid { field, problem }: Invalid) -> Fault
             "use a larger shape or fewer `:cells`, so that each is over a centimetre across".into(),
         ),
         Problem::Torn => ("what has torn cannot be attached".into(), "attach it before it is loaded".into()),
+        Problem::Unbreakable(reason) => (
+            format!("only a body of one convex shape can shatter, but this {reason}"),
+            "use a box, ball, capsule, cylinder, cone or hull; `weld` several such bodies for more".into(),
+        ),
+        Problem::TooFine { pieces } => (
+            format!("this body is too small, thin or light to shatter into {pieces} pieces"),
+            "ask for fewer `:pieces`".into(),
+        ),
         Problem::TooFewHeights => (
             "a heightfield needs at least two rows of two heights".into(),
             "the smallest is [[0 0] [0 0]]".into(),
@@ -110,17 +127,12 @@ pub(crate) fn refusal(args: &Args, Invalid { field, problem }: Invalid) -> Fault
             (format!("a scene can have at most {most} layers"), "to tell bodies apart, use `:tags`".into())
         }
     };
-    match arg {
-        Some(arg) => arg.error(message).hint(hint),
-        None => Fault::new(message).hint(hint),
-    }
+    Fault::new(message).hint(hint)
 }
 
-fn sign_hint(args: &Args, field: &str) -> String {
+fn sign_hint(word: &str, field: &str) -> String {
     match field {
-        "density" if matches!(args.word.name.as_ref(), "medium" | "air") => {
-            "water has 1000 kg/m3, and air 1.225".into()
-        }
+        "density" if matches!(word, "medium" | "air") => "water has 1000 kg/m3, and air 1.225".into(),
         "mass" | "density" => {
             "for a body that does not fall, use `:gravity-scale 0` or `:type :fixed`".into()
         }

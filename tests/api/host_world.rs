@@ -128,6 +128,8 @@ fn a_word_that_the_world_lacks_is_a_located_error() {
         ("(angle)", "angle"),
         ("(flow-source)", "flow-source"),
         ("(wind-speed)", "wind-speed"),
+        ("(shatter)", "shatter"),
+        ("(emitter)", "emitter"),
     ] {
         let (mut rt, mut world) = hosted();
         rt.run(form, on("A")).unwrap();

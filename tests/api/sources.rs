@@ -80,3 +80,27 @@ fn thousands_of_replacements_leak_nothing() {
     });
     assert_eq!(rt.bodies().len(), 1);
 }
+
+#[test]
+fn pieces_and_particles_go_with_their_source() {
+    let mut rt = MotionRuntime::new();
+    rt.set_source("props", r#"(body "Tile" (box [1 1 1]) :at [5 0 0]) (emitter :rate 120)"#).unwrap();
+    rt.set_source("rules", r#"(shatter "Tile" :pieces 4)"#).unwrap();
+    steps(&mut rt, 3);
+    rt.remove_source("rules");
+    assert_eq!(shown(&mut rt, "(count (bodies))"), "7");
+    rt.remove_source("props");
+    steps(&mut rt, 3);
+    assert_eq!(shown(&mut rt, "(count (bodies))"), "0");
+    assert!(rt.is_idle());
+}
+
+#[test]
+fn emitters_leak_nothing() {
+    let mut rt = loaded(
+        "(every 0.1s (during 50ms (emitter :rate 240 :life 30ms :velocity [0 20 0])))
+         (emitter :at [9 0 0] :rate 120 :life 1e6 :tags [:taken])
+         (each-step (doseq [p (bodies :tag :taken)] (remove p)))",
+    );
+    assert_no_leak(|_| drop(steps(&mut rt, 1)));
+}

@@ -9,6 +9,7 @@ use rapier3d::prelude::{
 
 use super::RapierWorld;
 use super::motion::Motion;
+use super::particles::Particle;
 use super::step::is_sane;
 use crate::physics::invalid::{Invalid, Problem};
 use crate::physics::{BodyId, BodyKind, BodySettings, JointId, Placement, PointId, Shape};
@@ -30,6 +31,21 @@ pub(super) struct Body {
     /// The joints of Rapier's through which motors turn it about axes that are no joint's.
     pub axis_motors: Vec<ImpulseJointHandle>,
     pub points: Vec<PointId>,
+    pub particle: Option<Particle>,
+}
+
+impl Body {
+    fn passes_any(&self) -> bool {
+        !self.passes.is_empty() || self.particle.as_ref().is_some_and(Particle::passes_any)
+    }
+
+    /// Whether two bodies pass through each other, whatever their layers say.
+    pub fn pass(first: (BodyId, &Self), second: (BodyId, &Self)) -> bool {
+        let is_newborn_in = |own: &Self, (id, other): (BodyId, &Self)| {
+            own.particle.as_ref().is_some_and(|particle| particle.passes(id, other.particle.is_some()))
+        };
+        first.1.passes.contains(&second.0) || is_newborn_in(first.1, second) || is_newborn_in(second.1, first)
+    }
 }
 
 impl RapierWorld {
@@ -46,8 +62,17 @@ impl RapierWorld {
         self.bodies.check_free(name)?;
         let groups = self.groups_for(&settings)?;
         let (joints, passes, axis_motors, points) = Default::default();
-        let body =
-            Body { shapes: shapes.clone(), settings, mass, groups, joints, passes, axis_motors, points };
+        let body = Body {
+            shapes: shapes.clone(),
+            settings,
+            mass,
+            groups,
+            joints,
+            passes,
+            axis_motors,
+            points,
+            particle: None,
+        };
         let id = BodyId::from_key(self.bodies.insert(name, "body", body));
 
         let world = &mut self.engine.world;
@@ -183,12 +208,12 @@ impl RapierWorld {
 
     /// Has Rapier ask about a body's pairs only while there can be something to refuse.
     pub(super) fn update_hooks(&mut self, body: BodyId) {
-        let filtered = self.motion(body).lookahead > 0.0 || !self.body(body).passes.is_empty();
+        let filtered = self.motion(body).lookahead > 0.0 || self.body(body).passes_any();
         let hooks = if filtered { ActiveHooks::FILTER_CONTACT_PAIRS } else { ActiveHooks::empty() };
         self.change_colliders(body, |collider| collider.set_active_hooks(hooks));
     }
 
-    fn groups_for(&mut self, settings: &BodySettings) -> Result<InteractionGroups, Invalid> {
+    pub(super) fn groups_for(&mut self, settings: &BodySettings) -> Result<InteractionGroups, Invalid> {
         let known = self.layers.len();
         let mut bit = |field, name: &String| {
             let index = self.layers.iter().position(|layer| layer == name).unwrap_or(self.layers.len());

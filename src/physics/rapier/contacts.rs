@@ -8,6 +8,7 @@ use rapier3d::prelude::{ContactPair, RigidBodySet};
 use rustc_hash::FxBuildHasher;
 
 use super::RapierWorld;
+use super::bodies::Body;
 
 use crate::physics::{BodyId, BodyKind, Contact, Geometry, StepReport, World};
 
@@ -194,7 +195,7 @@ impl RapierWorld {
         a != b
             && !(self.is_fixed(a) && self.is_fixed(b))
             && first.groups.test(second.groups)
-            && !first.passes.contains(&b)
+            && !Body::pass((a, first), (b, second))
             && !first.joints.iter().any(parted)
     }
 

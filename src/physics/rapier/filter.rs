@@ -32,7 +32,8 @@ impl PhysicsHooks for Filter<'_> {
             let passes = self.softs.passes(one, second.id) || self.softs.passes(two, first.id);
             return (!passes).then(SolverFlags::default);
         }
-        let passes = self.bodies.get(first.id?.key())?.item.passes.contains(&second.id?);
+        let body = |motion: &Motion| Some((motion.id?, &self.bodies.get(motion.id?.key())?.item));
+        let passes = Body::pass(body(first)?, body(second)?);
         let looks_ahead = first.lookahead > 0.0 || second.lookahead > 0.0;
         (!passes && (!looks_ahead || self.may_meet(sides))).then(SolverFlags::default)
     }

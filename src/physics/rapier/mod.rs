@@ -7,6 +7,7 @@ mod contacts;
 mod drives;
 mod engine;
 mod filter;
+mod fragments;
 mod guides;
 mod interface;
 mod joint_load;
@@ -16,6 +17,7 @@ mod mechanism;
 mod media;
 mod motion;
 mod overlap;
+mod particles;
 mod points;
 mod queries;
 mod sight;
@@ -34,6 +36,7 @@ use glam::DVec3;
 pub use self::characters::Gait;
 pub use self::guides::Pull;
 pub use self::motion::{rotation_by, turn_of};
+pub use self::particles::Mold;
 pub use self::queries::{Hit, Sieve};
 pub use self::zones::Crossing;
 
@@ -90,6 +93,8 @@ pub struct RapierWorld {
     placed: Vec<BodyId>,
     /// The bodies frozen since the last step, which the next reports.
     runaways: Vec<BodyId>,
+    /// The particles that still pass through something.
+    newborn: Vec<BodyId>,
     /// Whether joints or masses have changed since the mechanisms were last weighed.
     mechanisms_changed: bool,
     strain_reported: bool,
@@ -124,6 +129,7 @@ impl Default for RapierWorld {
             were_loaded: Vec::new(),
             placed: Vec::new(),
             runaways: Vec::new(),
+            newborn: Vec::new(),
             mechanisms_changed: false,
             strain_reported: false,
             stack: Vec::new(),

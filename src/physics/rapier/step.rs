@@ -82,6 +82,7 @@ impl RapierWorld {
         }
         self.update_zones(report);
         self.inspect_joints(report);
+        self.wean_particles();
         self.settle_lists();
     }
 

@@ -90,7 +90,7 @@ impl Executor<'_> {
             Effect::MoveBody(body) => {
                 Property::ALL.into_iter().for_each(|part| release(Channel::Body(body, part)))
             }
-            Effect::Nothing | Effect::Walk(_) | Effect::Load(_) => {}
+            Effect::Nothing | Effect::Emit | Effect::Walk(_) | Effect::Load(_) => {}
         }
     }
 
@@ -156,6 +156,7 @@ impl Executor<'_> {
     /// Applies the effects in starting order, and forgets the actions that have ended.
     pub(super) fn apply_actions(&mut self) {
         let (scene, world) = (&mut *self.cx.scene, &mut *self.cx.world);
+        scene.emitters.cover(&scene.actions, &scene.schedule.clock);
         let (pool, clock) = (&mut scene.actions.pool, scene.schedule.clock);
         scene.actions.order.retain(|id| {
             let action = &pool[*id];
@@ -171,6 +172,7 @@ impl Executor<'_> {
                     (
                         Effect::Load(_)
                         | Effect::RampFlow(_)
+                        | Effect::Emit
                         | Effect::Nothing
                         | Effect::MoveVariable(_)
                         | Effect::MoveBody(_),

@@ -4,6 +4,7 @@ mod abuse;
 mod bodies;
 mod contacts;
 mod drives;
+mod fragments;
 mod joints;
 mod mechanisms;
 mod shapes;
