@@ -1,7 +1,9 @@
 //! Rapier's own state, made cloneable.
 
-use rapier3d::prelude::{PhysicsWorld, Real, RigidBodyBuilder, RigidBodyHandle};
+use rapier3d::parry::query::{DefaultQueryDispatcher, QueryDispatcher};
+use rapier3d::prelude::{NarrowPhase, PhysicsWorld, Real, RigidBodyBuilder, RigidBodyHandle};
 
+use super::footing::Footing;
 use crate::physics::FASTEST;
 
 pub(super) struct Engine {
@@ -13,6 +15,7 @@ pub(super) struct Engine {
 impl Default for Engine {
     fn default() -> Self {
         let mut world = PhysicsWorld::new();
+        world.narrow_phase = NarrowPhase::with_query_dispatcher(Footing.chain(DefaultQueryDispatcher));
         // A body that reaches this cap is reported as a runaway, so no speed is ever capped silently.
         world.integration_parameters.normalized_max_linear_velocity = 2.0 * FASTEST as Real;
         let anchor = world.insert_body(RigidBodyBuilder::fixed());

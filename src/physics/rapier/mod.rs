@@ -7,6 +7,7 @@ mod contacts;
 mod drives;
 mod engine;
 mod filter;
+mod footing;
 mod fragments;
 mod guides;
 mod interface;

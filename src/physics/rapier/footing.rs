@@ -1,0 +1,108 @@
+//! Where a hull meets the ground. Parry takes the first four corners of one face, so a hull with a face of
+//! more would tip over those and sink.
+
+use glam::Vec3;
+use rapier3d::parry::query::details::NormalConstraints;
+use rapier3d::parry::query::{
+    ClosestPoints, Contact, ContactManifold, ContactManifoldsWorkspace, NonlinearRigidMotion,
+    PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit, ShapeCastOptions, ShapeDistance,
+    ShapeIntersection, TrackedContact, Unsupported,
+};
+use rapier3d::parry::shape::{PackedFeatureId, Shape};
+use rapier3d::prelude::Pose;
+
+/// In choosing corners to stand on, how much width a unit of height above the ground outweighs.
+const HEIGHT_COST: f32 = 20.0;
+
+/// Finds the contacts of a hull with a plane, and leaves all else to the dispatcher that is chained after it.
+pub(super) struct Footing;
+
+/// Of the corners within `prediction` of the plane, the lowest and up to three that stand widest with it.
+fn feet(corners: &[Vec3], height: impl Fn(Vec3) -> f32, up: Vec3, prediction: f32) -> Vec<usize> {
+    let mut feet = Vec::with_capacity(4);
+    let mut choose = |width: &dyn Fn(Vec3) -> f32| {
+        let score = |index: &usize| width(corners[*index]) - HEIGHT_COST * height(corners[*index]);
+        let free =
+            (0..corners.len()).filter(|index| height(corners[*index]) <= prediction && !feet.contains(index));
+        let best = free.max_by(|a, b| score(a).total_cmp(&score(b)))?;
+        feet.push(best);
+        Some(corners[best])
+    };
+    if let Some(lowest) = choose(&|_| 0.0)
+        && let Some(farthest) = choose(&|corner| corner.distance(lowest))
+    {
+        let across = up.cross(farthest - lowest).normalize_or_zero();
+        choose(&|corner| across.dot(corner));
+        choose(&|corner| -across.dot(corner));
+    }
+    feet
+}
+
+impl<M: Default + Clone, C: Default + Copy> PersistentQueryDispatcher<M, C> for Footing {
+    fn contact_manifolds(
+        &self,
+        pos12: &Pose,
+        first: &dyn Shape,
+        second: &dyn Shape,
+        prediction: f32,
+        manifolds: &mut Vec<ContactManifold<M, C>>,
+        _: &mut Option<ContactManifoldsWorkspace>,
+    ) -> Result<(), Unsupported> {
+        let (plane, hull, pose, flipped) = match (first.as_halfspace(), second.as_halfspace()) {
+            (Some(plane), _) => (plane, second, *pos12, false),
+            (_, Some(plane)) => (plane, first, pos12.inverse(), true),
+            _ => return Err(Unsupported),
+        };
+        let corners = hull.as_convex_polyhedron().ok_or(Unsupported)?.points();
+        let up = pose.rotation.inverse() * plane.normal;
+        let height = |corner: Vec3| up.dot(corner) + plane.normal.dot(pose.translation);
+        if manifolds.is_empty() {
+            manifolds.push(ContactManifold::new());
+        }
+        let manifold = &mut manifolds[0];
+        let before = std::mem::take(&mut manifold.points);
+        for index in feet(corners, height, up, prediction) {
+            let (corner, gap) = (corners[index], height(corners[index]));
+            let (face, vertex) = (PackedFeatureId::face(0), PackedFeatureId::vertex(index as u32));
+            let below = pose * corner - plane.normal * gap;
+            manifold.points.push(TrackedContact::flipped(below, corner, face, vertex, gap, flipped));
+        }
+        (manifold.local_n1, manifold.local_n2) =
+            if flipped { (-up, plane.normal) } else { (plane.normal, -up) };
+        manifold.match_contacts(&before);
+        Ok(())
+    }
+
+    fn contact_manifold_convex_convex(
+        &self,
+        _: &Pose,
+        _: &dyn Shape,
+        _: &dyn Shape,
+        _: Option<&dyn NormalConstraints>,
+        _: Option<&dyn NormalConstraints>,
+        _: f32,
+        _: &mut ContactManifold<M, C>,
+    ) -> Result<(), Unsupported> {
+        Err(Unsupported)
+    }
+}
+
+macro_rules! decline {
+    ($($query:ident($($argument:ty),*) -> $answer:ty;)*) => {$(
+        fn $query(&self, $(_: $argument),*) -> Result<$answer, Unsupported> {
+            Err(Unsupported)
+        }
+    )*};
+}
+
+impl QueryDispatcher for Footing {
+    decline! {
+        intersection_test(&Pose, &dyn Shape, &dyn Shape) -> ShapeIntersection;
+        distance(&Pose, &dyn Shape, &dyn Shape) -> ShapeDistance;
+        contact(&Pose, &dyn Shape, &dyn Shape, f32) -> Option<Contact>;
+        closest_points(&Pose, &dyn Shape, &dyn Shape, f32) -> ClosestPoints;
+        cast_shapes(&Pose, Vec3, &dyn Shape, &dyn Shape, ShapeCastOptions) -> Option<ShapeCastHit>;
+        cast_shapes_nonlinear(&NonlinearRigidMotion, &dyn Shape, &NonlinearRigidMotion, &dyn Shape, f32, f32, bool)
+            -> Option<ShapeCastHit>;
+    }
+}
