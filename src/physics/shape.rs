@@ -93,8 +93,9 @@ impl Shape {
         Ok(Self { geometry, at, rotation: rotation.normalize(), collider, solid })
     }
 
-    /// The same hull, with its whole volume, but colliding as if scaled by `factor` about its origin.
-    pub(super) fn colliding_at(self, factor: f64) -> Option<Self> {
+    /// The same hull, with exactly this volume, but colliding as if scaled by `factor` about its origin.
+    pub(super) fn into_fragment(mut self, volume: f64, factor: f64) -> Option<Self> {
+        self.solid.set_mass(volume as f32, true);
         let hull = self.collider.as_convex_polyhedron()?.clone().scaled(Vec3::splat(factor as f32))?;
         Some(Self { collider: SharedShape::new(hull), ..self })
     }

@@ -161,5 +161,5 @@ fn fragment(cell: &Polytope) -> Option<Fragment> {
         ((f64::from(shape.solid().mass()) / volume - 1.0).abs() < 0.02).then_some(shape)
     })?;
     let shrinkage = (CRACK / libm::cbrt(volume)).clamp(1e-3, 1e-2);
-    Some(Fragment { shape: shape.colliding_at(1.0 - shrinkage)?, center, volume })
+    Some(Fragment { shape: shape.into_fragment(volume, 1.0 - shrinkage)?, center, volume })
 }
