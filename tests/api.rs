@@ -11,6 +11,7 @@ mod api {
     mod limits;
     mod rigs;
     mod running;
+    mod soft;
     mod sources;
     mod support;
     mod values;

@@ -54,6 +54,8 @@ pub(super) fn explain(word: &str, what: &str, field: &str, problem: Problem) -> 
             format!("{what} must be at least {}, but it is {}", figure(least), figure(value)),
             match (word, field) {
                 ("capsule", "height") => "the height is the full height, with both round ends",
+                ("rope", "segments") => "for one straight line between bodies, use `tether`",
+                ("rope", "length") | ("cloth", "size") => "each segment or cell must be a millimetre or more",
                 _ => units,
             }
             .into(),
@@ -133,7 +135,7 @@ pub(super) fn explain(word: &str, what: &str, field: &str, problem: Problem) -> 
 fn sign_hint(word: &str, field: &str) -> String {
     match field {
         "density" if matches!(word, "medium" | "air") => "water has 1000 kg/m3, and air 1.225".into(),
-        "mass" | "density" => {
+        "mass" | "density" if !matches!(word, "rope" | "cloth" | "soft") => {
             "for a body that does not fall, use `:gravity-scale 0` or `:type :fixed`".into()
         }
         "inertia" => "to keep a body from turning, use `:lock`".into(),

@@ -1,10 +1,10 @@
 //! What air and media do to the vertices of soft bodies.
 
-use glam::DVec3;
-use rapier3d::prelude::SoftBody;
+use glam::{DVec3, Vec3};
+use rapier3d::prelude::{SoftBody, SoftBodyHandle};
 
 use crate::physics::rapier::RapierWorld;
-use crate::physics::{SoftForm, fits};
+use crate::physics::{SoftForm, SoftId};
 
 /// The drag coefficient of a flat plate, or of a long cylinder, square to the flow.
 const ACROSS: f64 = 1.2;
@@ -12,14 +12,27 @@ const ACROSS: f64 = 1.2;
 const ALONG: f64 = 0.02;
 /// A change in a vertex's load of this many m/s² wakes a sleeping piece.
 const STIR: f32 = 0.01;
+/// The time over which drag and drift are averaged, in seconds.
+const STEADY: f64 = 0.05;
 
 /// What the drag on a piece keeps between steps.
 #[derive(Clone, Default)]
 pub(super) struct Drag {
-    /// Each vertex's velocity when the last step began.
-    velocities: Vec<DVec3>,
+    /// The version of the piece that `vertices` are those of. A tear makes a new one.
+    topology: Option<u32>,
+    vertices: Vec<Vertex>,
     /// Kept only for its capacity.
     spans: Vec<DVec3>,
+}
+
+#[derive(Clone, Default)]
+struct Vertex {
+    /// The velocity that drag alone would have left it with in the last step.
+    coasting: DVec3,
+    /// What all else has lately added to its velocity in a step.
+    drift: DVec3,
+    /// What its drag has lately been.
+    steady: DVec3,
 }
 
 impl Drag {
@@ -48,6 +61,19 @@ impl Drag {
     }
 }
 
+impl Vertex {
+    /// The drag for a step h, where the fluid passes at `flow` and `grip` is ½ρA|flow|.
+    ///
+    /// Drag is k·u, with k = C·grip. Taken at the start of a step it would blow up light cloth, so it is taken
+    /// at the end: F = k(u − δ − Fh/m), where δ is the drift. So F = k(u − δ)/(1 + kh/m), which is the true
+    /// drag on cloth that is held or falls steadily. A drift counts only against u, and at most for as much,
+    /// so that a wrong one can never add energy.
+    fn drag(&self, coefficient: f64, grip: f64, flow: DVec3, mobility: f64) -> DVec3 {
+        let held = (-self.drift.dot(flow) / flow.length_squared().max(1e-30)).clamp(0.0, 1.0);
+        flow * (1.0 + held) * coefficient * grip / (1.0 + coefficient * grip * mobility)
+    }
+}
+
 impl RapierWorld {
     /// Where the soft bodies will feel the fluid in the coming step.
     pub fn soft_points(&self) -> impl Iterator<Item = DVec3> {
@@ -57,52 +83,53 @@ impl RapierWorld {
     }
 
     /// Loads every vertex with its drag and buoyancy for the coming step.
-    ///
-    /// Drag is k·u, with u the fluid's velocity past the vertex and k = ½ρCA|u|. Taken at the start of a step
-    /// h it would blow up light cloth, so it is taken at the end: F = k(u − δ − Fh/m), where δ is what all
-    /// else adds to the velocity, as it did in the last step. So F = k(u − δ)/(1 + kh/m). That never
-    /// overshoots, and is the true drag on cloth that is held or falls steadily.
     pub(super) fn immerse_softs(&mut self) {
-        let dt = self.dt;
         for place in 0..self.softs.order.len() {
             let id = self.softs.order[place];
             for index in 0..self.softs.get(id).pieces.len() {
                 let mut memory = std::mem::take(&mut self.softs.get_mut(id).drags[index]);
-                let soft = self.softs.get(id);
-                let (handle, bulk) = (soft.pieces[index], soft.volume / soft.settings.mass);
-                let is_rope = matches!(soft.settings.form, SoftForm::Rope { .. });
-                let piece = &self.engine.world.soft_bodies[handle];
-                memory.measure(piece, &soft.settings.form);
-                if memory.velocities.len() != piece.num_particles() {
-                    memory.velocities =
-                        piece.particle_velocities().map(|velocity| velocity.as_dvec3()).collect();
-                }
-                for (vertex, (&span, before)) in memory.spans.iter().zip(&mut memory.velocities).enumerate() {
-                    let piece = &self.engine.world.soft_bodies[handle];
-                    let particle = &piece.particles()[vertex];
-                    let (mass, velocity) = (f64::from(particle.mass()), particle.velocity().as_dvec3());
-                    let gained = velocity - std::mem::replace(before, velocity);
-                    let force = self.fluid_at(particle.position().as_dvec3()).map_or(DVec3::ZERO, |fluid| {
-                        let lift = -self.gravity * fluid.density * bulk * mass;
-                        let drift = gained + (lift - particle.force().as_dvec3()) * dt / mass;
-                        let flow = fluid.velocity - velocity;
-                        let grip = 0.5 * fluid.density * span.length() * flow.length();
-                        let drag = |coefficient: f64, past: DVec3| {
-                            past * coefficient * grip / (1.0 + coefficient * grip * dt / mass)
-                        };
-                        let axial = (flow - drift).project_onto_normalized(span.normalize_or(DVec3::X));
-                        let rest = flow - drift - axial;
-                        let (across, along) = if is_rope { (rest, axial) } else { (axial, rest) };
-                        lift + drag(ACROSS, across) + drag(ALONG, along)
-                    });
-                    let change = force.as_vec3() - particle.force();
-                    let stirs = change.length() * particle.inv_mass() > STIR;
-                    if fits(force) && (stirs || !piece.is_sleeping()) {
-                        let wakes = stirs && piece.is_sleeping();
-                        self.engine.world.soft_bodies[handle].add_particle_force(vertex, change, wakes);
-                    }
-                }
+                self.immerse_piece(id, self.softs.get(id).pieces[index], &mut memory);
                 self.softs.get_mut(id).drags[index] = memory;
+            }
+        }
+    }
+
+    /// A force that is held for a whole step pumps any vibration that is faster than the step, as in a taut
+    /// sail. So only the steady part of the drag is a force, and the rest is an impulse.
+    fn immerse_piece(&mut self, id: SoftId, handle: SoftBodyHandle, memory: &mut Drag) {
+        let (soft, piece) = (self.softs.get(id), &self.engine.world.soft_bodies[handle]);
+        let (dt, bulk) = (self.dt, soft.volume / soft.settings.mass);
+        let is_rope = matches!(soft.settings.form, SoftForm::Rope { .. });
+        memory.measure(piece, &soft.settings.form);
+        if memory.topology != Some(piece.topology_version()) || memory.vertices.len() != piece.num_particles()
+        {
+            let fresh = |velocity: Vec3| Vertex { coasting: velocity.as_dvec3(), ..Vertex::default() };
+            memory.vertices = piece.particle_velocities().map(fresh).collect();
+            memory.topology = Some(piece.topology_version());
+        }
+        let blend = dt / (dt + STEADY);
+        for (index, (&span, vertex)) in memory.spans.iter().zip(&mut memory.vertices).enumerate() {
+            let particle = &self.engine.world.soft_bodies[handle].particles()[index];
+            let (mass, velocity) = (f64::from(particle.mass()), particle.velocity().as_dvec3());
+            vertex.drift = vertex.drift.lerp(velocity - vertex.coasting, blend);
+            let (mut lift, mut drag) = (DVec3::ZERO, DVec3::ZERO);
+            if let Some(fluid) = self.fluid_at(particle.position().as_dvec3()) {
+                let flow = fluid.velocity - velocity;
+                let grip = 0.5 * fluid.density * span.length() * flow.length();
+                let axial = flow.project_onto_normalized(span.normalize_or(DVec3::X));
+                let (across, along) = if is_rope { (flow - axial, axial) } else { (axial, flow - axial) };
+                drag =
+                    vertex.drag(ACROSS, grip, across, dt / mass) + vertex.drag(ALONG, grip, along, dt / mass);
+                lift = -self.gravity * fluid.density * bulk * mass;
+            }
+            vertex.coasting = velocity + drag * dt / mass;
+            vertex.steady = vertex.steady.lerp(drag, blend);
+            let change = (lift + vertex.steady).as_vec3() - particle.force();
+            let stirs = change.length() * particle.inv_mass() > STIR;
+            let piece = &mut self.engine.world.soft_bodies[handle];
+            if stirs || !piece.is_sleeping() {
+                piece.add_particle_force(index, change, piece.is_sleeping());
+                piece.apply_particle_impulse(index, ((drag - vertex.steady) * dt).as_vec3(), false);
             }
         }
     }

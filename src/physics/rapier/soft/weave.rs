@@ -102,12 +102,14 @@ fn rope(positions: Vec<Vec3>, length: f64, radius: f64) -> Weave {
     let segments = positions.len() - 1;
     let places: Vec<Part> = (0..=segments).map(|vertex| [end(vertex, segments), 0, 0]).collect();
     let edges: Vec<[u32; 2]> = (0..segments as u32).map(|vertex| [vertex, vertex + 1]).collect();
-    let builder = SoftBodyBuilder::new(positions)
+    let mut builder = SoftBodyBuilder::new(positions)
         .masses(places.iter().map(|place| share(place[0])).collect())
         .wire(edges.clone())
         .edges(edges)
         .tension_only()
         .particle_radius(radius as f32);
+    // Every segment bears the same load, but the first to part relieves the others.
+    builder.material.max_tears_per_step = 1;
     Weave { builder, places, volume: std::f64::consts::PI * radius * radius * length }
 }
 
