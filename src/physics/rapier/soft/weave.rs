@@ -10,6 +10,8 @@ use crate::physics::{Part, Shape, SoftForm, SoftSettings};
 const THREAD: f32 = 1000.0;
 const SHEAR: f32 = 30.0;
 const BEND: f32 = 3.0;
+/// The rate at which a cloth's ripples die away, in 1/s. With none, a wind slowly sets a taut sail humming.
+const RIPPLE_DAMPING: f32 = 3.0;
 
 /// How far from the vertices of cloth and solids other things are held, at most, in metres.
 const SKIN: f32 = 0.01;
@@ -121,10 +123,11 @@ fn cloth(at: DVec3, rotation: DQuat, size: [f64; 2], [across, down]: [usize; 2],
     let places: Vec<Part> =
         (0..=down).flat_map(|y| (0..=across).map(move |x| [end(x, across), -end(y, down), 0])).collect();
     let [thread, shear] = [THREAD, SHEAR].map(|frequency| SpringCoefficients::new(frequency, 1.0));
-    let builder =
+    let mut builder =
         SoftBodyBuilder::cloth_anisotropic(corner, row, column, down + 1, across + 1, thread, thread, shear)
             .masses(places.iter().map(|place| share(place[0]) * share(place[1])).collect())
             .particle_radius(SKIN.min(row.length().min(column.length()) / 4.0));
+    builder.material.deformation_damping = RIPPLE_DAMPING;
     Weave { builder, places, volume: mass / FIBRE_DENSITY }
 }
 
