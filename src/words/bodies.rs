@@ -145,10 +145,15 @@ pub(super) fn make_body(
     })
 }
 
+/// The bodies and soft-body vertices that there are.
+pub(super) fn population(cx: &Cx) -> usize {
+    cx.world.body_count() + cx.world.rapier().map_or(0, |world| world.vertex_count())
+}
+
 /// Fails unless the limit allows this many more bodies or vertices.
 pub(super) fn make_room(cx: &Cx, more: usize) -> Result<()> {
     let limits = &cx.heap.meter.limits;
-    let count = cx.world.body_count() + cx.world.rapier().map_or(0, |world| world.vertex_count());
+    let count = population(cx);
     if more > limits.bodies.saturating_sub(count) { Err(limits.passed(Limit::Bodies)) } else { Ok(()) }
 }
 

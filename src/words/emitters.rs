@@ -90,7 +90,7 @@ fn emitter(cx: &mut Cx, args: &Args, action: ActionId) -> Result<Effect> {
         .hint("lower its `:rate`, or give it a `:velocity` that carries them away"));
     }
     let meter = &cx.heap.meter;
-    if due > 0 && cx.world.body_count() + due > meter.limits.bodies {
+    if due > 0 && super::bodies::population(cx) + due > meter.limits.bodies {
         return Err(meter.limits.passed(Limit::Bodies));
     }
     meter.charge(WORK_PER_PARTICLE * due)?;

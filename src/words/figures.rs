@@ -133,7 +133,7 @@ fn read_shared(cx: &mut Cx, args: &Args, parts: usize, first: &str, mass: f64, t
         }
     };
     let limits = &cx.heap.meter.limits;
-    if is_free(&name) && cx.world.body_count() + parts > limits.bodies {
+    if is_free(&name) && super::bodies::population(cx) + parts > limits.bodies {
         return Err(limits.passed(Limit::Bodies));
     }
     let velocity =

@@ -63,7 +63,7 @@ fn add_pieces(
 ) -> Result<Value> {
     let (seed, birth, death) = (cx.seed(), birth_of(cx, body).or(caller), cx.scene.emitters.death_of(body));
     let meter = &cx.heap.meter;
-    if cx.world.body_count() - leaving + count > meter.limits.bodies {
+    if super::bodies::population(cx) - leaving + count > meter.limits.bodies {
         return Err(meter.limits.passed(Limit::Bodies));
     }
     // The pattern depends on no program's stream, since no program is running when a hit breaks a body.
