@@ -84,7 +84,7 @@ impl Shape {
             Geometry::Hull(points) => {
                 points.iter().try_for_each(|&point| invalid::place("points", point))?;
                 let points: Vec<Vec3> = points.iter().map(|point| point.as_vec3()).collect();
-                solid(hull(&points).ok_or(Problem::FlatHull.of("points"))?)
+                hull(&points).ok_or(Problem::FlatHull.of("points"))?
             }
             Geometry::Mesh { mesh, scale } => scaled_mesh(mesh, *scale)?,
             Geometry::Heightfield { rows, width, depth } => solid(heightfield(rows, *width, *depth)?),
@@ -152,8 +152,8 @@ fn capsule(radius: f64, height: f64) -> Result<SharedShape, Invalid> {
     Ok(if straight == 0.0 { SharedShape::ball(cap) } else { SharedShape::capsule_y(straight, cap) })
 }
 
-/// The convex hull, unless the points lie in a plane.
-fn hull(points: &[Vec3]) -> Option<SharedShape> {
+/// The convex hull and its mass, unless the points lie in a plane.
+fn hull(points: &[Vec3]) -> Option<(MassProperties, SharedShape)> {
     // Grow a tetrahedron, each time by the point farthest from what there is so far.
     let first = points.first()?.as_dvec3();
     let farthest = |distance: &dyn Fn(DVec3) -> f64| {
@@ -167,7 +167,15 @@ fn hull(points: &[Vec3]) -> Option<SharedShape> {
         return None;
     }
     let (vertices, triangles) = try_convex_hull(points).ok()?;
-    SharedShape::convex_mesh(vertices, &triangles)
+    // Parry makes one face of triangles within 1.5° of each other, and so would weigh a low dome as flat.
+    let solid = MassProperties::from_trimesh(1.0, &vertices, &triangles);
+    let collider = SharedShape::convex_mesh(vertices.clone(), &triangles)?;
+    if collider.as_convex_polyhedron()?.faces().is_empty() {
+        // It is so smooth that no edge is left, and Parry needs a face for a contact.
+        let fewer: Vec<Vec3> = vertices.into_iter().step_by(4).collect();
+        return Some((solid, hull(&fewer)?.1));
+    }
+    Some((solid, collider))
 }
 
 /// A closed convex mesh becomes a solid, and any other stays a surface of triangles. A mesh that is not
@@ -177,8 +185,8 @@ fn scaled_mesh(mesh: &Mesh, scale: DVec3) -> Result<(MassProperties, SharedShape
     let vertices: Vec<Vec3> = mesh.vertices.iter().map(|vertex| *vertex * scale.as_vec3()).collect();
     vertices.iter().try_for_each(|vertex| invalid::place("file", vertex.as_dvec3()))?;
     let hull = hull(&vertices);
-    let mut solid = hull.as_ref().map(|hull| hull.mass_properties(1.0)).unwrap_or_default();
-    if let Some(hull) = hull.filter(|_| mesh.is_closed()) {
+    let mut solid = hull.as_ref().map(|(solid, _)| *solid).unwrap_or_default();
+    if let Some((_, hull)) = hull.filter(|_| mesh.is_closed()) {
         let enclosed = MassProperties::from_trimesh(1.0, &vertices, &mesh.triangles);
         if enclosed.mass() > 0.9999 * solid.mass() {
             return Ok((solid, hull));

@@ -100,7 +100,8 @@ pub fn faceted(shape: &Shape) -> Option<Polyhedron> {
 
 fn of_triangles(shape: &Shape) -> Option<Polyhedron> {
     if let Some(hull) = shape.collider.as_convex_polyhedron() {
-        let (vertices, triangles) = hull.to_trimesh();
+        // Parry's own faces leave out the corners of a gentle curve.
+        let (vertices, triangles) = try_convex_hull(hull.points()).unwrap_or_else(|_| hull.to_trimesh());
         return Some(Polyhedron::of_triangles(&vertices, &triangles));
     }
     let volume = f64::from(shape.solid().mass());
