@@ -52,6 +52,7 @@ impl RapierWorld {
             angular_velocity: Some(spin),
         };
         parts.iter().try_for_each(|(at, ..)| placement(*at).check())?;
+        self.close_zones_on(body);
         parts
             .into_iter()
             .map(|(at, shapes, settings)| self.add_body(None, shapes, settings, placement(at)))

@@ -98,6 +98,7 @@ impl RapierWorld {
         let body = self.add_body(None, vec![mold.shape.clone()], settings.clone(), placement)?;
         self.body_mut(body).particle = Some(Particle { is_young: true, inside: mouth.inside.clone() });
         self.update_hooks(body);
+        self.cross_zones_behind(body, (travel * share).as_vec3());
         self.newborn.push(body);
         Ok(body)
     }

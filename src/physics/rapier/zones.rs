@@ -12,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::RapierWorld;
 use super::motion::turn_of;
-use super::overlap::{Moving, meeting, swept, within};
+use super::overlap::{Moving, meeting, sweep, swept, within};
 use super::queries::Sieve;
 use crate::physics::invalid::{self, Invalid};
 use crate::physics::{BodyId, Shape, StepReport, Table, World, ZoneId};
@@ -197,6 +197,38 @@ impl RapierWorld {
                 false => self.review(id, body),
             }
         }
+    }
+
+    /// Lets nobody else into the zones of a body that is about to be removed.
+    pub(super) fn close_zones_on(&mut self, body: BodyId) {
+        for id in self.zones_on(body).collect::<Vec<_>>() {
+            self.zone_mut(id).sieve.layers = Some(Vec::new());
+        }
+    }
+
+    /// Call when a body of one shape has been made `travel` along its way. It crosses the zones that it has passed.
+    pub(super) fn cross_zones_behind(&mut self, body: BodyId, travel: Vec3) {
+        let (part, end) = (&self.shapes(body)[0], self.motion(body).pose());
+        let start = Pose::from_translation(-travel) * end * part.pose();
+        let passed = |&id: &ZoneId| {
+            let zone = self.zone(id);
+            if !self.counts(zone, body) || zone.inside.contains(&body) || !part.is_convex() {
+                return None;
+            }
+            let region = (&*zone.shape.collider as _, self.zone_pose(zone));
+            sweep((&*part.collider, start), travel, 1.0, region, 0.0).map(|hit| (hit.time_of_impact, id))
+        };
+        let mut passed: Vec<(f32, ZoneId)> = self.zones.order.iter().filter_map(passed).collect();
+        passed.sort_by(|a, b| a.0.total_cmp(&b.0));
+        // These came before it entered the zones that it is now in.
+        let is_arrival = |crossing: &&Crossing| crossing.body == body;
+        let arrivals = self.zones.news.iter().rev().take_while(is_arrival).count();
+        let first = self.zones.news.len() - arrivals;
+        for (_, id) in passed {
+            self.cross(id, body, true);
+            self.cross(id, body, false);
+        }
+        self.zones.news[first..].rotate_left(arrivals);
     }
 
     /// Call before a body is removed. The zones that it carries go with it.
