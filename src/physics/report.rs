@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{BodyId, Crossing, JointId, SoftId};
 
-/// Two bodies that began to touch.
+/// Two bodies that began to touch, or a blow between two that already did.
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
     pub body: BodyId,
@@ -38,6 +38,8 @@ pub struct Strain {
 #[derive(Clone, Debug, Default)]
 pub struct StepReport {
     pub contacts: Vec<Contact>,
+    /// Sudden rises of the impulse on a fragile body, in contacts that had already begun.
+    pub blows: Vec<Contact>,
     /// Bodies that ceased to touch. Removing a body ends its contacts without a separation.
     pub separations: Vec<(BodyId, BodyId)>,
     /// Who entered and left zones since the last report, in order.
@@ -59,6 +61,7 @@ impl StepReport {
     /// Empties the report, and keeps its buffers.
     pub fn clear(&mut self) {
         self.contacts.clear();
+        self.blows.clear();
         self.separations.clear();
         self.crossings.clear();
         self.breaks.clear();

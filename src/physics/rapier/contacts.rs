@@ -26,6 +26,9 @@ pub(super) struct Touch {
     seen_at: u64,
     /// Its place in the report of the step in which it began.
     news: Option<usize>,
+    /// The impulse between them in that last step, and in the one before.
+    borne: f32,
+    borne_before: f32,
 }
 
 /// What two shapes did to each other in a step.
@@ -98,15 +101,26 @@ impl RapierWorld {
                 Some(touch) if within(RELEASE) => {
                     if std::mem::replace(&mut touch.seen_at, self.steps) != self.steps {
                         touch.news = None;
+                        touch.borne_before = std::mem::take(&mut touch.borne);
                         seen += 1;
                     }
+                    touch.borne += pressure.impulse;
+                    let rise = touch.borne - touch.borne_before;
                     if let Some(index) = touch.news {
                         report.contacts[index].impulse += f64::from(pressure.impulse);
+                    } else if rise > 0.0
+                        && [first, second].iter().any(|&body| self.settings(body).fragile.is_some())
+                    {
+                        report.blows.push(self.describe(
+                            first,
+                            second,
+                            &Pressure { impulse: rise, ..pressure },
+                        ));
                     }
                 }
                 None if within(TOUCH) => {
-                    self.touches
-                        .insert(key, Touch { seen_at: self.steps, news: Some(report.contacts.len()) });
+                    let (news, borne) = (Some(report.contacts.len()), pressure.impulse);
+                    self.touches.insert(key, Touch { seen_at: self.steps, news, borne, borne_before: 0.0 });
                     self.motions[first.index as usize].contacts += 1;
                     self.motions[second.index as usize].contacts += 1;
                     report.contacts.push(self.describe(first, second, &pressure));
