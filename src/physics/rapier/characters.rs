@@ -17,6 +17,8 @@ const SKIN: (f32, f32, f32) = (0.0025, 5e-4, 8e-3);
 const PUSHING_GAP: f32 = 0.02;
 /// The hardest that a character pushes, in newtons for each of its kilograms: its weight on Earth.
 const PUSH: f64 = 9.81;
+/// The most that rubble underfoot speeds a character up, in m/s²: that of a friction of 0.5 on Earth.
+const GRIP: f64 = 4.9;
 
 /// What a character can climb.
 #[derive(Clone, Copy, Debug)]
@@ -124,6 +126,16 @@ impl RapierWorld {
         self.motion(ground.body).velocity_at(ground.point.as_dvec3()).as_vec3()
     }
 
+    /// How far a drift gets towards `wanted` in a step, on a loose body that is smaller and lighter than the
+    /// character; `None` on any other. Such a body shoots out from under a foot, and must not take it along.
+    fn slip(&self, body: BodyId, ground: Footing, drift: Vec3, wanted: Vec3) -> Option<Vec3> {
+        let under = self.motion(ground.body);
+        let is_rubble = under.is_dynamic()
+            && under.reach < self.motion(body).reach
+            && self.mass_of(ground.body) < self.mass_of(body);
+        is_rubble.then(|| drift.move_towards(wanted, (GRIP * self.dt) as f32))
+    }
+
     fn fall_of(&self, body: BodyId) -> Vec3 {
         (self.gravity * self.settings(body).gravity_scale).as_vec3()
     }
@@ -179,8 +191,12 @@ impl RapierWorld {
         let mut turn = 0.0;
         if let Some(footing) = footing {
             let (carried, turned) = self.coming_move(footing.body, at.as_dvec3());
-            at = around.without(footing.body).slide(at, carried.as_vec3(), |_| {});
-            (character.drift, turn) = (carried.as_vec3() / dt, turned.y);
+            let carried = match self.slip(body, footing, character.drift, carried.as_vec3() / dt) {
+                Some(slipping) => slipping * dt,
+                None => carried.as_vec3(),
+            };
+            at = around.without(footing.body).slide(at, carried, |_| {});
+            (character.drift, turn) = (carried / dt, turned.y);
         } else {
             at = self.fly(body, character, &around, at);
         }
@@ -232,7 +248,10 @@ impl RapierWorld {
         if has_hit {
             let landing = around.footing(at, self.motion(body).skin).filter(|_| velocity.y <= 0.0);
             character.flying = landing.is_none();
-            velocity = landing.map_or(slid, |ground| self.ground_velocity(ground));
+            velocity = landing.map_or(slid, |ground| {
+                let wanted = self.ground_velocity(ground);
+                self.slip(body, ground, before.with_y(0.0), wanted).unwrap_or(wanted)
+            });
         }
         character.drift = velocity;
         at
