@@ -267,7 +267,7 @@ impl Word {
             _ => " options…".to_owned(),
         };
         let [values, forms] = [values, forms].map(|params| params.into_iter().map(show).collect::<String>());
-        format!("({}{values}{options}{forms})", self.name)
+        format!("({}{values}{options}{forms})", self.shown_name())
     }
 }
 
