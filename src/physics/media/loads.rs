@@ -19,6 +19,8 @@ const CREEP: f64 = 0.05;
 const WAVE_DAMPING: f64 = 0.15;
 /// The friction on a turning skin, as a part of the drag coefficient, and the speed below which it is linear.
 const SKIN: (f64, f64) = (0.04, 1.0);
+/// The rate, in 1/s, at which the last drift of a body dies away when it is left alone on still water.
+const SETTLING: f64 = 0.5;
 const MOST_ROUNDS: usize = 40;
 
 /// The drag coefficient that a shape has unless its body says otherwise.
@@ -155,6 +157,11 @@ impl Swimmer {
         self.mass < density * PI * self.reach * self.reach * self.step_fall().length()
     }
 
+    /// Whether every part of it moves too slowly for the square law of drag.
+    pub fn creeps(&self) -> bool {
+        self.velocity.linear.length() + self.velocity.angular.length() * self.reach < CREEP
+    }
+
     /// The load for each unit by which the step's last velocity is to be greater, with no fluid.
     fn sluggishness(&self) -> (f64, DMat3) {
         let rate = self.dt.recip();
@@ -263,6 +270,14 @@ impl Loads {
         share.part.sample_cuts(|at, area| {
             self.steady.add_along(stiffness * area.dot(own_up).max(0.0) * body.dt, body.arm(at), up);
         });
+    }
+
+    /// Ends the creeping of a body that nothing drives, which drag would take minutes over.
+    pub fn add_settling(&mut self, body: &Swimmer) {
+        if !self.patches.is_empty() {
+            self.steady.linear += DMat3::IDENTITY * (body.mass * SETTLING);
+            self.steady.angular += body.inertia * SETTLING;
+        }
     }
 
     /// The dampers as they are at a velocity, the load with which the flows push on them, and the fastest stream.

@@ -8,6 +8,10 @@ use super::RapierWorld;
 use crate::physics::media::{Loads, Outcome, Screw, Solid, Stance, Swimmer, usual_drag};
 use crate::physics::{BodyId, World, fits};
 
+/// How long, in seconds, a body creeps undisturbed before it is brought to rest. A heavy hull gathers its speed
+/// from many small pushes, and must keep it between them.
+const PATIENCE: f64 = 10.0;
+
 /// A flow as a body last felt it.
 #[derive(Clone)]
 struct Felt {
@@ -27,6 +31,10 @@ struct Record {
     /// a tethered buoy would be dragged as if it were rising.
     held: Screw,
     expected: Option<Outcome>,
+    /// Its velocity at the end of the last step. If the next starts with another, it was given an impulse.
+    coasting: Screw,
+    /// How long it has crept on still water, undisturbed.
+    adrift: f64,
 }
 
 #[derive(Clone, Default)]
@@ -105,6 +113,15 @@ impl RapierWorld {
         }
     }
 
+    /// Whether nothing pushes, tows or holds a body.
+    fn is_left_alone(&self, body: BodyId) -> bool {
+        let motion = self.motion(body);
+        !motion.loaded
+            && !motion.jointed
+            && motion.contacts == 0
+            && (self.softs.is_empty() || !self.softs.holds(&self.engine.world, motion))
+    }
+
     fn load_swimmer(&mut self, body: BodyId, record: &mut Record, loads: &mut Loads, air: Option<f64>) {
         if record.body != Some(body) {
             let solids = self
@@ -134,13 +151,19 @@ impl RapierWorld {
                 });
             }
         }
+        let becalmed = loads.afloat && record.felt.iter().all(|felt| felt.velocity == DVec3::ZERO);
+        let is_adrift =
+            becalmed && swimmer.creeps() && swimmer.velocity == record.coasting && self.is_left_alone(body);
+        record.adrift = if is_adrift { record.adrift + self.dt } else { 0.0 };
+        if record.adrift > PATIENCE {
+            loads.add_settling(&swimmer);
+        }
         let own = Screw { linear: motion.force, angular: motion.torque };
         let outcome = is_wet.then(|| loads.settle(&swimmer, own + record.held));
         record.expected = outcome.filter(|outcome| fits(outcome.load.linear) && fits(outcome.load.angular));
         let total = own + record.expected.map(|outcome| outcome.load).unwrap_or_default();
 
-        self.motion_mut(body).becalmed =
-            loads.afloat && record.felt.iter().all(|felt| felt.velocity == DVec3::ZERO);
+        self.motion_mut(body).becalmed = becalmed;
         let rigid = self.rigid_mut(body);
         rigid.reset_forces(false);
         rigid.reset_torques(false);
@@ -156,6 +179,7 @@ impl RapierWorld {
         for &body in &self.awake {
             let (velocity, motion) = (self.screw_of(body), &self.motions[body.index as usize]);
             if let Some(record) = self.swimming.records.get_mut(body.index as usize) {
+                record.coasting = velocity;
                 let expected = record.expected.take().filter(|_| motion.contacts > 0 || motion.jointed);
                 record.held =
                     expected.map(|outcome| record.held + outcome.unforeseen(velocity)).unwrap_or_default();
