@@ -1,12 +1,13 @@
-//! Where a hull meets the ground. Parry takes the first four corners of one face, so a hull with a face of
-//! more would tip over those and sink.
+//! Two contacts with the ground that Parry gets wrong. Of a hull on a plane it takes the first four corners of one
+//! face, so a hull with a face of more would tip over those and sink. Between a heightfield and a surface of
+//! triangles, such as a cloth's, it finds none.
 
 use glam::Vec3;
-use rapier3d::parry::query::details::NormalConstraints;
+use rapier3d::parry::query::details::{NormalConstraints, contact_manifolds_heightfield_composite_shape};
 use rapier3d::parry::query::{
-    ClosestPoints, Contact, ContactManifold, ContactManifoldsWorkspace, NonlinearRigidMotion,
-    PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit, ShapeCastOptions, ShapeDistance,
-    ShapeIntersection, TrackedContact, Unsupported,
+    ClosestPoints, Contact, ContactManifold, ContactManifoldsWorkspace, DefaultQueryDispatcher,
+    NonlinearRigidMotion, PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit, ShapeCastOptions,
+    ShapeDistance, ShapeIntersection, TrackedContact, Unsupported,
 };
 use rapier3d::parry::shape::{PackedFeatureId, Shape};
 use rapier3d::prelude::Pose;
@@ -14,7 +15,7 @@ use rapier3d::prelude::Pose;
 /// In choosing corners to stand on, how much width a unit of height above the ground outweighs.
 const HEIGHT_COST: f32 = 20.0;
 
-/// Finds the contacts of a hull with a plane, and leaves all else to the dispatcher that is chained after it.
+/// Finds those two kinds of contact, and leaves all else to the dispatcher that is chained after it.
 pub(super) struct Footing;
 
 /// Of the corners within `prediction` of the plane, the lowest and up to three that stand widest with it.
@@ -38,7 +39,9 @@ fn feet(corners: &[Vec3], height: impl Fn(Vec3) -> f32, up: Vec3, prediction: f3
     feet
 }
 
-impl<M: Default + Clone, C: Default + Copy> PersistentQueryDispatcher<M, C> for Footing {
+impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> PersistentQueryDispatcher<M, C>
+    for Footing
+{
     fn contact_manifolds(
         &self,
         pos12: &Pose,
@@ -46,8 +49,26 @@ impl<M: Default + Clone, C: Default + Copy> PersistentQueryDispatcher<M, C> for 
         second: &dyn Shape,
         prediction: f32,
         manifolds: &mut Vec<ContactManifold<M, C>>,
-        _: &mut Option<ContactManifoldsWorkspace>,
+        workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
+        for (field, surface, flipped) in [(first, second, false), (second, first, true)] {
+            if let (Some(field), Some(surface)) = (field.as_heightfield(), surface.as_trimesh()) {
+                let (there, back) =
+                    if flipped { (pos12.inverse(), *pos12) } else { (*pos12, pos12.inverse()) };
+                contact_manifolds_heightfield_composite_shape(
+                    &DefaultQueryDispatcher,
+                    &there,
+                    &back,
+                    field,
+                    surface,
+                    prediction,
+                    manifolds,
+                    workspace,
+                    flipped,
+                );
+                return Ok(());
+            }
+        }
         let (plane, hull, pose, flipped) = match (first.as_halfspace(), second.as_halfspace()) {
             (Some(plane), _) => (plane, second, *pos12, false),
             (_, Some(plane)) => (plane, first, pos12.inverse(), true),
