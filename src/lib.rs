@@ -31,7 +31,10 @@
 //! - `cli` builds the `jounce` command. A host can leave it out, and with it the crates for terminals.
 //! - `deterministic` makes the physics give the same bits on every platform. It excludes Rapier's `simd8`.
 
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "the command line is their user"))]
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "the command line is their user")
+)]
 
 mod actuators;
 #[cfg(feature = "cli")]

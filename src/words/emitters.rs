@@ -121,7 +121,7 @@ fn bear(cx: &mut Cx, emitter: &mut Emitter) -> Result<()> {
     let mut next = Some(first);
     while let Some(born) = next {
         // Each emitter has checked this for itself, but several may pass it together.
-        if world.body_count() >= limits.bodies {
+        if world.body_count() + world.vertex_count() >= limits.bodies {
             return Err(limits.passed(Limit::Bodies));
         }
         let Spray { mold, spread, life, .. } = &emitter.spray;

@@ -189,7 +189,7 @@ fn freedom(cx: &mut Cx, args: &Args, ends: Ends, reading: &str) -> Result<Freedo
 fn socket(cx: &mut Cx, args: &Args, ends: Ends) -> Result<JointKind> {
     let cone = args.read("cone", cone)?;
     let twist = args.read("twist", |arg| match pair(cx.heap, arg, "two angles, `[lo hi]`")? {
-        [low, high] if -PI < low && low <= 0.0 && 0.0 <= high && high < PI => Ok([low, high]),
+        [low, high] if -PI < low && low <= 0.0 && (0.0..PI).contains(&high) => Ok([low, high]),
         _ => Err(arg
             .error("`:twist` must go from 0 or below to 0 or above, by less than 180° each way")
             .hint("it is measured from how the body lies now, as in `[-30deg 30deg]`")),

@@ -102,5 +102,6 @@ fn emitters_leak_nothing() {
          (emitter :at [9 0 0] :rate 120 :life 1e6 :tags [:taken])
          (each-step (doseq [p (bodies :tag :taken)] (remove p)))",
     );
-    assert_no_leak(|_| drop(steps(&mut rt, 1)));
+    // One step makes too little garbage for a collection to fall within each stretch that is compared.
+    assert_no_leak(|_| drop(steps(&mut rt, 5)));
 }

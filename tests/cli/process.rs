@@ -70,7 +70,7 @@ fn an_output_keeps_its_link_and_its_permissions() {
 }
 
 fn on_a_terminal(args: &[&str], no_colour: &str) -> String {
-    let folder = Folder::with(&[]);
+    let folder = Folder::with(&[("silent.jnc", "(body (ball 1))")]);
     let mut command = folder.command(args);
     command.env("TERM", "xterm").env("NO_COLOR", no_colour);
     rexpect::session::spawn_command(command, Some(60_000)).unwrap().exp_eof().unwrap()
@@ -88,5 +88,5 @@ fn colour_is_for_a_terminal_that_has_not_refused_it() {
 
 #[test]
 fn a_slow_run_shows_its_progress_on_a_terminal() {
-    assert!(on_a_terminal(&["run", "gravity", "--realtime", "--for", "1.5s"], "").contains(" s of 1.5 s"));
+    assert!(on_a_terminal(&["run", "silent.jnc", "--realtime", "--for", "1.5s"], "").contains(" s of 1.5 s"));
 }
