@@ -30,7 +30,7 @@ impl Workload {
 
     /// A body's goal, or its heading.
     pub fn vector(self, body: usize) -> Vector {
-        let (sine, cosine) = (body as f64).sin_cos();
+        let (sine, cosine) = libm::sincos(body as f64);
         match self {
             Self::Hover => [5.0 * cosine, 2.0 + sine, 5.0 * sine],
             Self::Patrol | Self::Sleepers => [cosine, 0.0, sine],

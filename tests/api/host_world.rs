@@ -130,6 +130,13 @@ fn a_word_that_the_world_lacks_is_a_located_error() {
         ("(wind-speed)", "wind-speed"),
         ("(shatter)", "shatter"),
         ("(emitter)", "emitter"),
+        ("(zone \"Z\" (ball 1))", "zone"),
+        ("(ray [0 0 0] [1 0 0])", "ray"),
+        ("(cast (ball 1) [0 0 0] [1 0 0])", "cast"),
+        ("(nearby [0 0 0] 1)", "nearby"),
+        ("(medium \"Sea\")", "medium"),
+        ("(character (ball 1))", "character"),
+        ("(rope :from [0 0 0] :to [1 0 0])", "rope"),
     ] {
         let (mut rt, mut world) = hosted();
         rt.run(form, on("A")).unwrap();
