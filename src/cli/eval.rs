@@ -45,10 +45,7 @@ pub fn run(options: &Options) -> Outcome {
 }
 
 fn print(runtime: &MotionRuntime, value: Value) -> Result<String, Error> {
-    // Printing recurses as deeply as data nests.
-    let stack = (128 << 10) + runtime.limits().nesting * (2 << 10);
-    runtime.heap.meter.refill();
-    stacker::maybe_grow(stack, stack, || runtime.heap.print(value)).map_err(|fault| {
+    runtime.print(value).map_err(|fault| {
         let problem =
             Problem::plain(format!("cannot print the value: {}", fault.message), fault.hint.clone());
         Error::from_problems(vec![problem])

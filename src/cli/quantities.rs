@@ -1,12 +1,9 @@
 //! The values of flags: times, rates, counts and sizes. Each error is a phrase for clap to show.
 
+use crate::lang::limits::DEEPEST_NESTING;
 use crate::lang::read::parse_quantity;
 use crate::lang::units::Dimension;
-use crate::schedule::MAX_RATE;
-
-/// Beyond this, not every whole number is an `f64`, so a script could not name the seed.
-const LARGEST_SEED: u64 = 1 << 53;
-const DEEPEST_NESTING: u64 = 50_000;
+use crate::schedule::{LARGEST_SEED, MAX_RATE};
 
 fn quantity(text: &str, wanted: Dimension, examples: &str) -> Result<f64, String> {
     match parse_quantity(text) {
@@ -62,7 +59,7 @@ pub fn count(text: &str) -> Result<usize, String> {
 }
 
 pub fn nesting(text: &str) -> Result<usize, String> {
-    Ok(whole(bare(text), 1, DEEPEST_NESTING)? as usize)
+    Ok(whole(bare(text), 1, DEEPEST_NESTING as u64)? as usize)
 }
 
 /// In bytes.

@@ -6,6 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::fault::{Fault, FaultKind, Result};
 
+/// Nesting costs stack, which is set aside in proportion to the limit.
+pub const DEEPEST_NESTING: usize = 50_000;
+
 /// How much a script may use. Passing a limit is an ordinary error that `try` cannot swallow.
 ///
 /// ```
@@ -57,6 +60,12 @@ pub enum Limit {
 }
 
 impl Limits {
+    /// Gives `work` the stack to compare and print data, which recurse as deeply as it may nest.
+    pub(crate) fn with_stack_for_data<T>(self, work: impl FnOnce() -> T) -> T {
+        let bytes = (128 << 10) + self.nesting * (2 << 10);
+        stacker::maybe_grow(bytes, 2 * bytes, work)
+    }
+
     /// The error for passing a limit, which names it and says how to raise it.
     #[cold]
     pub(crate) fn passed(&self, limit: Limit) -> Fault {

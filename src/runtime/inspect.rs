@@ -3,7 +3,9 @@
 use std::hash::Hasher;
 
 use super::MotionRuntime;
+use crate::lang::fault::Fault;
 use crate::lang::library::GlobalKind;
+use crate::lang::value::Value;
 use crate::physics::{RapierWorld, World};
 use crate::scene::Effect;
 use crate::schedule::Scope;
@@ -23,6 +25,12 @@ impl Hasher for StableHasher {
 }
 
 impl MotionRuntime {
+    /// A value as `pr-str` shows it, with a step's worth of fuel.
+    pub(crate) fn print(&self, value: Value) -> Result<String, Fault> {
+        self.heap.meter.refill();
+        self.limits().with_stack_for_data(|| self.heap.print(value))
+    }
+
     /// A hash of the clock, the motion of bodies and vertices, the global variables and the random streams.
     /// Two runs that agree on it have almost surely agreed bit for bit.
     pub fn state_hash(&self) -> u64 {

@@ -31,14 +31,11 @@ use files::Loader;
 
 use crate::lang::heap::Heap;
 use crate::lang::library::Library;
-use crate::lang::limits::Limits;
+use crate::lang::limits::{DEEPEST_NESTING, Limits};
 use crate::physics::{RapierWorld, World};
 use crate::scene::Scene;
 use crate::schedule::{Clock, MAX_RATE, seconds};
 use crate::words::{self, Cx};
-
-/// Nesting costs stack, which is set aside in proportion to the limit.
-const DEEPEST_NESTING: usize = 50_000;
 
 /// A scene, and the scripts that run in it.
 ///
@@ -154,16 +151,15 @@ impl MotionRuntime {
 
     /// Runs script, in the host's world if one is given, with one step's worth of fuel.
     fn execute<T>(&mut self, world: Option<&mut dyn World>, work: impl FnOnce(&mut Executor) -> T) -> T {
-        let mut files = self.loader.files(self.limits());
+        let limits = self.limits();
+        let mut files = self.loader.files(limits);
         let world = match world {
             Some(world) => world,
             None => &mut self.physics as &mut dyn World,
         };
-        // Comparing and printing recurse as deeply as data nests.
-        let stack = (128 << 10) + self.heap.meter.limits.nesting * (2 << 10);
         let cx = Cx::new(&mut self.heap, world, &self.additions, &mut self.scene, &self.library, &mut files);
         let mut executor = Executor::new(cx, &mut self.bench);
-        let result = stacker::maybe_grow(stack, 2 * stack, || work(&mut executor));
+        let result = limits.with_stack_for_data(|| work(&mut executor));
         executor.tidy();
 
         // Problems take their sources along, before the code that kept those is discarded.

@@ -64,6 +64,9 @@ impl Launch {
     }
 }
 
+/// Beyond this, not every whole number is an `f64`, so a script could not name the seed.
+pub const LARGEST_SEED: u64 = 1 << 53;
+
 /// Random numbers as a function of the seed, the stream and the count of draws, so that no program's
 /// draws depend on another's.
 #[derive(Clone, Copy, Debug, Default)]

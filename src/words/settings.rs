@@ -2,10 +2,8 @@
 
 use super::prelude::*;
 use crate::lang::heap::format_number;
-use crate::schedule::{Clock, MAX_RATE};
+use crate::schedule::{Clock, LARGEST_SEED, MAX_RATE};
 
-/// Beyond this, not every whole number is an `f64`.
-const LARGEST_SEED: u64 = 1 << 53;
 const MOST_SUBSTEPS: u64 = 256;
 
 pub(super) fn declare(words: &mut Chapter) {

@@ -142,11 +142,7 @@ impl<'a> Session<'a> {
     }
 
     fn show_value(&mut self, value: Value) -> Outcome {
-        let (heap, nesting) = (&self.runtime.heap, self.runtime.limits().nesting);
-        heap.meter.refill();
-        // Printing recurses as deeply as the value nests.
-        let stack = (128 << 10) + nesting * (2 << 10);
-        let text = stacker::maybe_grow(stack, stack, || heap.print(value)).map_err(|fault| {
+        let text = self.runtime.print(value).map_err(|fault| {
             let hint = "name the value with `def`, and look at parts of it";
             Error::new(format!("the value cannot be shown: {}", fault.message), hint)
         })?;
