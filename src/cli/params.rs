@@ -36,8 +36,7 @@ impl Setting {
     pub fn apply(&self, runtime: &mut MotionRuntime) -> Result<(), Error> {
         let value = build(&self.value, &mut runtime.heap);
         let value = value.ok_or_else(|| Error::new(format!("cannot set `{}`", self.name), LITERALS))?;
-        runtime.scene.params.insert(self.name.clone(), value);
-        Ok(())
+        runtime.preset_param(&self.name, value)
     }
 
     /// Checks the name and the units against the globals of the scripts that have been compiled.

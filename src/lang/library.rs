@@ -90,6 +90,11 @@ pub enum Meaning {
 }
 
 impl Library {
+    /// While this is held, the next is the same allocation only if no name has changed its meaning.
+    pub fn definitions(&self) -> Arc<dyn std::any::Any> {
+        self.names.clone()
+    }
+
     pub fn new(dictionary: Dictionary) -> Self {
         Self {
             dictionary: Arc::new(dictionary),

@@ -7,6 +7,7 @@ mod files;
 mod harness;
 mod host;
 mod inspect;
+pub(crate) mod journal;
 #[cfg(test)]
 mod moving_tests;
 mod programs;
@@ -28,6 +29,7 @@ pub(crate) use sources::OnError;
 
 use executor::{Executor, Workbench};
 use files::Loader;
+use journal::{Edit, Journal, Outside};
 
 use crate::lang::heap::Heap;
 use crate::lang::library::Library;
@@ -47,6 +49,7 @@ pub struct MotionRuntime {
     pub(crate) heap: Heap,
     pub(crate) scene: Scene,
     pub(crate) physics: RapierWorld,
+    pub(crate) journal: Journal,
     sources: sources::Sources,
     texts: programs::Texts,
     loader: Loader,
@@ -81,6 +84,7 @@ impl MotionRuntime {
             library,
             heap,
             physics: RapierWorld::default(),
+            journal: Journal::default(),
             sources: Default::default(),
             texts: Default::default(),
             loader: Loader::default(),
@@ -101,11 +105,13 @@ impl MotionRuntime {
     /// Changes the limits. Nesting cannot be raised beyond 50,000.
     pub fn set_limits(&mut self, limits: Limits) {
         self.heap.meter.limits = Limits { nesting: limits.nesting.min(DEEPEST_NESTING), ..limits };
+        self.note(|_| Edit::Limits(limits.into()));
     }
 
     /// Sets the seed that `random` and `noise` follow, whatever scripts say.
     pub fn set_seed(&mut self, seed: u64) {
         self.scene.overrides.seed = Some(seed);
+        self.note(|_| Edit::Seed(seed));
     }
 
     /// Sets the number of steps in a second, whatever scripts say.
@@ -120,6 +126,7 @@ impl MotionRuntime {
             return Err(Error::new("the rate can be set only at time 0", "set it before the first step"));
         }
         (self.scene.overrides.rate, self.scene.schedule.clock) = (Some(rate), Clock::new(rate));
+        self.note(|_| Edit::Rate(rate));
         Ok(())
     }
 
@@ -138,7 +145,7 @@ impl MotionRuntime {
         if self.is_hosted {
             return self.refuse_step();
         }
-        self.execute(None, |executor| executor.step());
+        self.run_step();
         self.take_report()
     }
 
@@ -152,15 +159,19 @@ impl MotionRuntime {
     /// Runs script, in the host's world if one is given, with one step's worth of fuel.
     fn execute<T>(&mut self, world: Option<&mut dyn World>, work: impl FnOnce(&mut Executor) -> T) -> T {
         let limits = self.limits();
-        let mut files = self.loader.files(limits);
+        let (began, outside) =
+            (self.scene.schedule.clock.start, Outside::new(&self.journal, &self.additions));
+        let mut files = outside.files(self.loader.files(limits));
         let world = match world {
             Some(world) => world,
             None => &mut self.physics as &mut dyn World,
         };
-        let cx = Cx::new(&mut self.heap, world, &self.additions, &mut self.scene, &self.library, &mut files);
+        let cx = Cx::new(&mut self.heap, world, &outside, &mut self.scene, &self.library, &mut files);
         let mut executor = Executor::new(cx, &mut self.bench);
         let result = limits.with_stack_for_data(|| work(&mut executor));
         executor.tidy();
+        drop(files);
+        self.note_findings(began, outside.findings());
 
         // Problems take their sources along, before the code that kept those is discarded.
         for incident in self.scene.outbox.incidents.drain(..) {

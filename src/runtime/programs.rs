@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::journal::{Data, Edit};
 use super::{Error, MotionRuntime, OnError, Script};
 use crate::lang::compile::{Mode, Test, TopForm};
 use crate::lang::value::Value;
@@ -59,14 +60,17 @@ impl MotionRuntime {
         options: RunOptions,
     ) -> Result<ProgramHandle, Error> {
         let (names, values): (Vec<String>, Vec<_>) = options.params.into_iter().unzip();
-        let form = self.compiled_text("run", &script.text()?, names)?;
+        let text = script.text()?;
+        let form = self.compiled_text("run", &text, names.clone())?;
         let args = self.import_all(&values)?;
         let stream = self.scene.run_streams.child();
         let program = self.line_up(&form, Role::Spawned, Owner::HOST, stream, &args);
         if let Some(launch) = self.scene.schedule.launches.back_mut() {
-            launch.target = options.target;
+            launch.target.clone_from(&options.target);
         }
         self.launch_waiting(OnError::KeepGoing);
+        let params = names.into_iter().zip(values.into_iter().map(Data)).collect();
+        self.note(|journal| Edit::Run { text: journal.share(&text), target: options.target, params });
         Ok(ProgramHandle(program))
     }
 
@@ -107,8 +111,9 @@ impl MotionRuntime {
     pub fn stop(&mut self, program: ProgramHandle) {
         if self.is_hosted {
             self.hosted.stopped.insert(program.0);
-        } else {
+        } else if let Some(edit) = self.stopping(program.0) {
             self.execute(None, |executor| executor.stop(program.0));
+            self.note(|_| edit);
         }
     }
 
@@ -137,6 +142,13 @@ impl MotionRuntime {
             launch.target = target.map(str::to_owned);
         }
         self.launch_waiting(OnError::Stop);
+        self.note(|journal| Edit::Enter {
+            source: journal.share(name),
+            text: journal.share(text),
+            target: target.map(str::to_owned),
+            in_sequence: *mode == Mode::Sequence,
+            at_prompt: owner == Owner::PROMPT,
+        });
         Ok(programs.into_iter().map(ProgramHandle).collect())
     }
 

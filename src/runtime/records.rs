@@ -1,5 +1,6 @@
 //! A run's data: the `record`s of its scripts, and those that are added from outside.
 
+use super::journal::Edit;
 use super::{Error, MotionRuntime, Problem};
 use crate::lang::compile::{Findings, Mode};
 use crate::lang::diagnostic::Diagnostic;
@@ -46,20 +47,22 @@ impl MotionRuntime {
             let message = format!("`{source_name}` takes one form, but `{expr}` is {}", forms.len());
             return Err(Error::new(message, "write a call in brackets, as in `(height \"Ball\")`"));
         };
-        let name = Form { kind: FormKind::Str(name.into()), span: form.span };
+        let column = Form { kind: FormKind::Str(name.into()), span: form.span };
         // The form has lines of its own, so that reports show only what the user wrote.
-        let text = format!("(record {name}\n{}\n)", source.text);
+        let text = format!("(record {column}\n{}\n)", source.text);
         // Spawned programs are named by their count, and a script can keep such a name.
         let count = self.scene.schedule.programs_made;
         let compiled = self.compile(source_name, &text, &Mode::Function(Vec::new()))?;
         self.install(compiled, OBSERVER, &[]);
         self.scene.schedule.programs_made = count;
         self.launch_waiting(super::OnError::KeepGoing);
+        self.note(|_| Edit::Observe { source: source_name.into(), name: name.into(), expr: expr.into() });
         Ok(())
     }
 
     /// Ends what `observe` has started, whose random streams would otherwise count in the hash.
     pub(crate) fn stop_observing(&mut self) {
         self.execute(None, |executor| executor.stop_owned(|owner| owner == OBSERVER));
+        self.note(|_| Edit::StopObserving {});
     }
 }

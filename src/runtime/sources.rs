@@ -7,6 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use super::journal::{Edit, Outside};
 use super::{Error, MotionRuntime, Problem, Script};
 use crate::lang::compile::{Compiled, Findings, Mode, TopForm, compile};
 use crate::lang::read::decode;
@@ -42,12 +43,14 @@ impl MotionRuntime {
     pub fn set_source(&mut self, name: &str, script: &(impl Script + ?Sized)) -> Result<(), Error> {
         let (text, before) = (&script.text()?, self.clone());
         let earlier_errors = self.pending.errors.len();
-        self.load(name, text, OnError::Stop)?;
+        let compiled = self.compile(name, text, &Mode::File)?;
+        self.start(compiled, OnError::Stop);
         if self.pending.errors.len() > earlier_errors {
             let errors = self.pending.errors.split_off(earlier_errors);
             *self = before;
             return Err(Error::from_problems(errors));
         }
+        self.note(|journal| Edit::SetSource { name: name.into(), text: journal.share(text) });
         Ok(())
     }
 
@@ -58,6 +61,7 @@ impl MotionRuntime {
         self.library.withdraw(name);
         self.forget_texts();
         self.forget_withdrawn();
+        self.note(|_| Edit::RemoveSource(name.into()));
         was_loaded
     }
 
@@ -78,8 +82,12 @@ impl MotionRuntime {
     /// Compiles a text without running it. Warnings go in the next report.
     pub(crate) fn compile(&mut self, name: &str, text: &str, mode: &Mode) -> Result<Compiled, Error> {
         self.heap.meter.refill();
-        let (source, mut files) = (self.library.new_source(name, text), self.loader.files(self.limits()));
+        let (source, outside) =
+            (self.library.new_source(name, text), Outside::new(&self.journal, &self.additions));
+        let mut files = outside.files(self.loader.files(self.limits()));
         let (compiled, findings) = compile(&mut self.library, &mut self.heap, &mut files, &source, mode);
+        drop(files);
+        self.note_findings(self.scene.schedule.clock.start, outside.findings());
         let problems = Problem::from_findings(findings, &self.library);
         let Some(compiled) = compiled else { return Err(Error::from_problems(problems)) };
         self.pending.warnings.extend(problems);
@@ -94,6 +102,7 @@ impl MotionRuntime {
     pub(crate) fn load(&mut self, name: &str, text: &str, on_error: OnError) -> Result<(), Error> {
         let compiled = self.compile(name, text, &Mode::File)?;
         self.start(compiled, on_error);
+        self.note(|_| Edit::load([(name, text)], on_error == OnError::KeepGoing));
         Ok(())
     }
 
@@ -198,5 +207,6 @@ impl MotionRuntime {
     /// Ends the run: cuts every program, and runs the top-level `defer`s.
     pub(crate) fn finish(&mut self) {
         self.execute(None, |executor| executor.stop_owned(|_| true));
+        self.note(|_| Edit::Finish {});
     }
 }

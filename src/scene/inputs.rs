@@ -133,6 +133,16 @@ impl Inputs {
         input.pressed_before = None;
     }
 
+    /// Whether feeding this in would change nothing.
+    pub fn holds(&self, name: &str, change: Change) -> bool {
+        self.values.get(name).is_some_and(|input| {
+            let mut changed = *input;
+            changed.change(change);
+            changed.is_pair == input.is_pair
+                && changed.parts.map(f64::to_bits) == input.parts.map(f64::to_bits)
+        })
+    }
+
     pub fn begin_step(&mut self, step: u64) {
         self.steps_begun = step + 1;
     }
@@ -213,7 +223,6 @@ impl Scene {
     }
 
     /// Call before any script has run.
-    #[cfg(feature = "cli")]
     pub fn play(&mut self, track: Track) {
         (self.inputs.track, self.inputs.played) = (Some(Arc::new(track)), 0);
         self.feed_from_track();

@@ -101,6 +101,7 @@ impl<'a> Cx<'a> {
     }
 
     pub fn stream(&mut self) -> &mut Stream {
+        self.heap.changes += 1;
         match self.program() {
             Some(id) => &mut self.scene.schedule.programs[id].stream,
             None => &mut self.scene.spare_stream,
@@ -138,6 +139,7 @@ impl<'a> Cx<'a> {
             return Ok(bytes.clone());
         }
         let bytes = self.files.read(&name).map_err(|fault| path.blame(fault))?;
+        self.heap.changes += 1;
         self.scene.files.insert(name, bytes.clone());
         Ok(bytes)
     }

@@ -63,6 +63,7 @@ impl Environment for Cx<'_> {
     fn start(&mut self, word: WordId, subject: Option<Arg>, arguments: Closure, _: Site) -> Result<()> {
         let word = &self.library.dictionary[word];
         self.permit(word)?;
+        self.heap.changes += 1;
         let subject = word.has_subject().then(|| self.subject(subject)).transpose()?;
         self.request = Some(Request::Start(subject, arguments));
         Ok(())
@@ -104,6 +105,7 @@ impl Cx<'_> {
     #[inline(never)]
     fn change(&mut self, run: Run, args: &Args) -> Result<Option<Value>> {
         self.permit(args.word)?;
+        self.heap.changes += 1;
         let request = match run {
             Run::World(run) => Request::Continue(run(self, args)?),
             Run::Request(run) => run(self, args)?,

@@ -47,7 +47,7 @@ impl InputFile {
                 .hint("an input takes numbers, or `true` and `false`")
         };
         report::show(&problems(&source, notes.iter().map(warning).collect(), runtime));
-        runtime.scene.play(track);
+        runtime.play(track);
         Ok(Self { source, columns })
     }
 

@@ -18,7 +18,8 @@ pub use session::{Flags, Session};
 use super::failure::{Failure, Outcome};
 use super::report::scene_time;
 use crate::lang::compile::{Compiled, Mode};
-use crate::runtime::MotionRuntime;
+use crate::runtime::journal::Edit;
+use crate::runtime::{MotionRuntime, OnError};
 use crate::schedule::seconds;
 
 #[derive(Args)]
@@ -32,9 +33,7 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Outcome {
     let mut session = Session::new(&options.flags)?;
-    let compiled = compile_all(&mut session, &options.files)?;
-    options.flags.setup.check_params(&session.runtime)?;
-    session.runtime.start(compiled, options.flags.on_error());
+    start_all(&mut session, options)?;
     let ending = session.drive(&mut drive::is_idle)?;
     if ending == Ending::OutOfTime {
         session.note(&out_of_time(&session.runtime));
@@ -57,8 +56,8 @@ fn out_of_time(runtime: &MotionRuntime) -> String {
 }
 
 /// Nothing starts until every file has loaded.
-fn compile_all(session: &mut Session, files: &[PathBuf]) -> Outcome<Compiled> {
-    let mut all = Compiled::default();
+fn start_all(session: &mut Session, Options { files, flags }: &Options) -> Outcome {
+    let (mut all, mut sources) = (Compiled::default(), Vec::new());
     for path in files {
         if session.has_read(path) {
             return Err(Failure::usage(
@@ -67,9 +66,12 @@ fn compile_all(session: &mut Session, files: &[PathBuf]) -> Outcome<Compiled> {
             ));
         }
         let (name, text) = session.read_source(path)?;
-        let compiled = session.runtime.compile(&name, &text, &Mode::File)?;
-        all.files.extend(compiled.files);
-        all.forms.extend(compiled.forms);
+        all.append(session.runtime.compile(&name, &text, &Mode::File)?);
+        sources.push((name, text));
     }
-    Ok(all)
+    flags.setup.check_params(&session.runtime)?;
+    session.runtime.start(all, flags.on_error());
+    let sources = sources.iter().map(|(name, text)| (&**name, &**text));
+    session.runtime.note(|_| Edit::load(sources, flags.on_error() == OnError::KeepGoing));
+    Ok(())
 }

@@ -54,6 +54,14 @@ pub struct Compiled {
     pub tests: Vec<Test>,
 }
 
+impl Compiled {
+    /// Adds another file's forms, to start after these.
+    pub fn append(&mut self, other: Self) {
+        self.files.extend(other.files);
+        self.forms.extend(other.forms);
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct TopForm {
     pub code: Closure,

@@ -38,6 +38,8 @@ pub struct Heap {
     pub meter: Meter,
     /// How many symbols `gensym` has made.
     pub symbols_made: u64,
+    /// Counts what scripts do that may outlast them. Code that leaves it as it was has only read.
+    pub changes: u64,
     objects: Vec<Object>,
     /// The first of a chain of free slots.
     free: Option<Ref>,
@@ -193,6 +195,7 @@ impl Heap {
 
     #[inline]
     pub fn set_cell(&mut self, cell: Ref, value: Value) {
+        self.changes += 1;
         let old = match &mut self.objects[cell.index()] {
             Object::Cell(held) => std::mem::replace(held, value),
             other => other.is_not("a cell"),

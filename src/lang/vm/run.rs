@@ -126,7 +126,10 @@ impl Vm {
                             }
                         }
                     }
-                    Op::SetGlobal { from, id } => env.globals()[id.0 as usize] = Some(r!(from)),
+                    Op::SetGlobal { from, id } => {
+                        env.heap().changes += 1;
+                        env.globals()[id.0 as usize] = Some(r!(from));
+                    }
                     Op::Capture { to, index } => r!(to) = env.heap().slots(slots)[index as usize],
                     Op::Itself { to } => r!(to) = Value::Function(self.frames[depth].closure),
                     Op::NewCell { at } => {

@@ -13,6 +13,7 @@ use crate::lang::library::GlobalKind;
 use crate::lang::source::Span;
 use crate::lang::value::{GlobalId, Value as Inner};
 use crate::runtime::executor::Executor;
+use crate::runtime::journal::{Data, Edit, Journal};
 use crate::runtime::{Error, MotionRuntime, Problem};
 use crate::scene::Incident;
 use crate::schedule::{Owner, ProgramRef, Role};
@@ -23,6 +24,18 @@ const QUESTION: Owner = Owner(u32::MAX);
 enum Question<'a> {
     Text(&'a str),
     Call(&'a str, &'a [Value]),
+}
+
+impl Question<'_> {
+    fn edit(&self, journal: &mut Journal) -> Edit {
+        match *self {
+            Self::Text(text) => Edit::Eval(journal.share(text)),
+            Self::Call(function, arguments) => Edit::Call {
+                function: journal.share(function),
+                arguments: arguments.iter().cloned().map(Data).collect(),
+            },
+        }
+    }
 }
 
 impl MotionRuntime {
@@ -92,7 +105,7 @@ impl MotionRuntime {
             }
             None => {}
         }
-        let programs_made = self.scene.schedule.programs_made;
+        let (programs_made, before) = (self.scene.schedule.programs_made, self.before_question());
         let program = self.pose(question)?;
         let answer = match world {
             Some(world) => self.lend(world, |executor| settle(executor, program)),
@@ -102,6 +115,7 @@ impl MotionRuntime {
         if self.scene.schedule.programs_made == programs_made.wrapping_add(1) {
             self.scene.schedule.programs_made = programs_made;
         }
+        self.note_question(&before, |journal| question.edit(journal));
         answer
     }
 
@@ -143,7 +157,8 @@ impl MotionRuntime {
     /// For a source that is loaded later, those are errors of the load.
     pub fn set_param(&mut self, name: &str, value: impl Into<Value>) -> Result<(), Error> {
         check_name(name)?;
-        let value = self.import(&value.into())?;
+        let given = value.into();
+        let value = self.import(&given)?;
         let named = || self.library.user_globals().filter(|(_, global)| &*global.name == name);
         let declared: Vec<GlobalId> =
             named().filter(|(_, global)| global.kind == GlobalKind::Parameter).map(|(id, _)| id).collect();
@@ -160,6 +175,16 @@ impl MotionRuntime {
             self.scene.globals[id.0 as usize].iter_mut().for_each(|old| *old = value);
         }
         self.scene.params.insert(name.to_owned(), value);
+        self.note(|_| Edit::Param { name: name.into(), value: Data(given) });
+        Ok(())
+    }
+
+    /// As `set_param`, before any source has been loaded, for a name that is checked once they are.
+    #[cfg(feature = "cli")]
+    pub(crate) fn preset_param(&mut self, name: &str, value: Inner) -> Result<(), Error> {
+        let given = Exporter::new(&self.heap).export(value).map_err(Error::from_fault)?;
+        self.scene.params.insert(name.to_owned(), value);
+        self.note(|_| Edit::Param { name: name.into(), value: Data(given) });
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use crate::actuators::bindings::Trouble;
 use crate::lang::value::HandleKind;
+use crate::runtime::journal::Edit;
 use crate::runtime::{MotionRuntime, Place, Problem};
 
 impl MotionRuntime {
@@ -15,6 +16,7 @@ impl MotionRuntime {
         let Some(id) = self.scene.bindings.find(name) else { return false };
         self.scene.bindings.remove(id);
         self.scene.made.forget(HandleKind::Binding, id);
+        self.note(|_| Edit::Unbind(name.into()));
         true
     }
 

@@ -2,6 +2,7 @@
 
 use super::value::{Exporter, Value};
 use crate::lang::diagnostic::Severity;
+use crate::runtime::journal::{Data, Edit};
 use crate::runtime::{Error, MotionRuntime, Problem};
 use crate::scene::inputs::Fed;
 use crate::scene::{Emitted, Incident};
@@ -52,8 +53,10 @@ impl MotionRuntime {
                 ));
             }
         }
-        let map = self.import(&Value::Map(entries))?;
+        let event = Value::Map(entries);
+        let map = self.import(&event)?;
         self.scene.feed(Fed::Event(self.heap.intern(kind), map));
+        self.note(|journal| Edit::Emit { kind: journal.share(kind), data: Data(event) });
         Ok(())
     }
 

@@ -47,7 +47,7 @@ impl MotionRuntime {
             if self.frames.owed <= self.step_length() {
                 self.keep_poses();
             }
-            self.execute(None, |executor| executor.step());
+            self.run_step();
         }
         if self.scene.is_halted {
             (self.frames.owed, self.frames.step) = (0, u64::MAX);

@@ -2,6 +2,7 @@
 
 use super::value::Value;
 use crate::lang::value::Value as ScriptValue;
+use crate::runtime::journal::{Data, Edit};
 use crate::runtime::{Error, MotionRuntime};
 use crate::scene::inputs::{Change, Fed, use_event};
 
@@ -30,7 +31,10 @@ impl MotionRuntime {
                 "give a finite number, a `bool` or `[x, y]`",
             )
         })?;
-        self.scene.feed(Fed::Input(name, change));
+        if !self.scene.inputs.holds(name, change) {
+            self.scene.feed(Fed::Input(name, change));
+            self.note(|journal| Edit::Input { name: journal.share(name), value: Data(value) });
+        }
         Ok(())
     }
 
@@ -41,10 +45,11 @@ impl MotionRuntime {
     /// If the name is empty.
     pub fn interact(&mut self, name: &str, actor: Option<&str>) -> Result<(), Error> {
         check_name(name)?;
-        let (name, actor) =
+        let (used, user) =
             (self.heap.string(name), actor.map_or(ScriptValue::Nil, |actor| self.heap.string(actor)));
-        let (kind, map) = use_event(&mut self.heap, name, actor);
+        let (kind, map) = use_event(&mut self.heap, used, user);
         self.scene.feed(Fed::Event(kind, map));
+        self.note(|_| Edit::Interact { name: name.into(), actor: actor.map(str::to_owned) });
         Ok(())
     }
 }

@@ -25,6 +25,6 @@ pub use frames::Frames;
 pub use lending::Hosted;
 pub use rigs::{parse_quantity, validate_profile};
 pub use script::{Script, check_name};
-pub use value::Value;
+pub use value::{DEEPEST, Value};
 pub use words::{HostFunction, HostWord, Quantity};
 pub use world::HostWorld;

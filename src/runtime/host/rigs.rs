@@ -6,6 +6,7 @@ use crate::actuators::read::{
     self, Content, DEEPEST, Entry, Known, Mistake, Node, Outcome, Place, Scale, Style,
 };
 use crate::lang::source::Span;
+use crate::runtime::journal::{Data, Edit};
 use crate::runtime::{Error, MotionRuntime, Problem};
 use crate::scene::Birth;
 use crate::schedule::Owner;
@@ -36,8 +37,9 @@ impl MotionRuntime {
     /// # Errors
     /// One problem for each mistake, with its path. Nothing is then added or replaced.
     pub fn set_actuator(&mut self, definition: &Value) -> Result<(), Error> {
-        let definition = self.read(definition, read::actuator)?;
-        self.execute(None, |executor| executor.cx.add_actuator(definition, from_host()));
+        let actuator = self.read(definition, read::actuator)?;
+        self.execute(None, |executor| executor.cx.add_actuator(actuator, from_host()));
+        self.note(|_| Edit::SetActuator(Data(definition.clone())));
         Ok(())
     }
 
@@ -47,8 +49,9 @@ impl MotionRuntime {
     /// # Errors
     /// As for `set_actuator`.
     pub fn set_binding(&mut self, definition: &Value) -> Result<String, Error> {
-        let definition = self.read(definition, read::binding)?;
-        let binding = self.execute(None, |executor| executor.cx.add_binding(definition, from_host()));
+        let binding = self.read(definition, read::binding)?;
+        let binding = self.execute(None, |executor| executor.cx.add_binding(binding, from_host()));
+        self.note(|_| Edit::SetBinding(Data(definition.clone())));
         Ok(self.heap.text(binding).unwrap_or_default().into())
     }
 

@@ -10,6 +10,7 @@ use super::kinds::{self, ActuatorKind, KindStep};
 use crate::actuators::run::{Addition, Host, KindCall, Kinematics, TargetLoad};
 use crate::actuators::{Definition, Kind};
 use crate::physics::{World, fits};
+use crate::runtime::journal::Edit;
 use crate::runtime::{Error, MotionRuntime, Pose};
 
 const BUILT_IN_KINDS: [&str; 6] = ["force", "impulse", "torque", "motor", "spin", "blade"];
@@ -145,6 +146,7 @@ impl MotionRuntime {
     pub fn add_target(&mut self, name: &str, target: impl ForceTarget) {
         let shared = Arc::new(Mutex::new(target));
         self.additions.targets.insert(name.into(), Target { shared: shared.clone(), typed: shared });
+        self.journal.turn_off();
     }
 
     /// Takes a target away, and gives whether there was one. Its actuators wait for the name to return.
@@ -166,7 +168,7 @@ impl MotionRuntime {
         self.scene.actuators.sink_changed(name);
     }
 
-    /// Adds a number for `:over {:sensor name}`, which each actuator over it reads once in a step. It takes the
+    /// Adds a number for `:over {:sensor name}`, which is read once in each step that needs it. It takes the
     /// place of any that the host gave this name before, and a script's sensor of the name comes first.
     pub fn add_sensor(&mut self, name: &str, read: impl Fn() -> f64 + Send + Sync + 'static) {
         self.additions.sensors.insert(name.into(), Arc::new(read));
@@ -199,6 +201,7 @@ impl MotionRuntime {
             Some(body) => drop(self.physics.add_point(name, body, at).map_err(|_| refusal())?),
             None => self.scene.actuators.add_point(name, node, at),
         }
+        self.note(|_| Edit::AddPoint { name: name.into(), node: node.into(), at: at.into() });
         Ok(())
     }
 }

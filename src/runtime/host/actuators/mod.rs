@@ -6,6 +6,7 @@ mod kinds;
 pub use additions::{Additions, ForceTarget, SpinSink};
 pub use kinds::{ActuatorKind, KindForce, KindStep, NodeState};
 
+use crate::runtime::journal::Edit;
 use crate::runtime::{Error, MotionRuntime};
 use crate::words::Thing;
 
@@ -66,6 +67,7 @@ impl MotionRuntime {
         let (kind, id) = Thing::Actuator(key).key();
         self.scene.made.forget(kind, id);
         self.scene.actuators.remove(key, &self.scene.schedule.clock);
+        self.note(|_| Edit::RemoveActuator(name.into()));
         true
     }
 
@@ -74,7 +76,9 @@ impl MotionRuntime {
     /// # Errors
     /// If there is none of this name, or it is a spin that is not switchable.
     pub fn actuator_on(&mut self, name: &str) -> Result<(), Error> {
-        self.scene.actuators.switch(name, true, &self.scene.schedule.clock).map_err(Error::from_fault)
+        self.scene.actuators.switch(name, true, &self.scene.schedule.clock).map_err(Error::from_fault)?;
+        self.note(|_| Edit::On(name.into()));
+        Ok(())
     }
 
     /// Switches an actuator off.
@@ -82,7 +86,9 @@ impl MotionRuntime {
     /// # Errors
     /// If there is none of this name, or it is a spin that is not switchable.
     pub fn actuator_off(&mut self, name: &str) -> Result<(), Error> {
-        self.scene.actuators.switch(name, false, &self.scene.schedule.clock).map_err(Error::from_fault)
+        self.scene.actuators.switch(name, false, &self.scene.schedule.clock).map_err(Error::from_fault)?;
+        self.note(|_| Edit::Off(name.into()));
+        Ok(())
     }
 
     /// Gives one impulse in the next step. Any other kind is switched on, and takes its profile from the start.
@@ -90,7 +96,9 @@ impl MotionRuntime {
     /// # Errors
     /// If there is no actuator of this name, or it is a spin that is off and not switchable.
     pub fn fire(&mut self, name: &str) -> Result<(), Error> {
-        self.scene.actuators.fire(name, &self.scene.schedule.clock).map_err(Error::from_fault)
+        self.scene.actuators.fire(name, &self.scene.schedule.clock).map_err(Error::from_fault)?;
+        self.note(|_| Edit::Fire(name.into()));
+        Ok(())
     }
 
     /// Scales an actuator's output from the next step on.
@@ -98,7 +106,9 @@ impl MotionRuntime {
     /// # Errors
     /// If there is none of this name, it is a spin that is not switchable, or the value is not finite.
     pub fn command(&mut self, name: &str, value: f64) -> Result<(), Error> {
-        self.scene.actuators.command(name, value, &self.scene.schedule.clock).map_err(Error::from_fault)
+        self.scene.actuators.command(name, value, &self.scene.schedule.clock).map_err(Error::from_fault)?;
+        self.note(|journal| Edit::Command { actuator: journal.share(name), value });
+        Ok(())
     }
 
     /// The state of the actuator of this name.

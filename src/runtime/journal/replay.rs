@@ -1,0 +1,81 @@
+//! Making a recorded run again.
+
+use super::{Edit, Entry, Journal};
+use crate::actuators::run::{Addition, Host};
+use crate::runtime::{MotionRuntime, Report};
+
+impl MotionRuntime {
+    /// Makes the edits of `journal` that this runtime's own lacks, each at its step, and steps on to `to_step`,
+    /// whose edits are made too. The runtime's own journal must be a prefix of `journal`.
+    ///
+    /// Reports are dropped, neither the loader nor a sensor is asked, and Ctrl-C waits until it is done.
+    pub(crate) fn replay(&mut self, journal: &Journal, to_step: u64) {
+        self.replay_while(journal, |runtime| runtime.scene.schedule.clock.step < to_step);
+    }
+
+    /// As [`replay`](Self::replay), with a step for as long as `goes_on`.
+    pub(in crate::runtime) fn replay_while(&mut self, journal: &Journal, goes_on: impl Fn(&Self) -> bool) {
+        let interrupt = self.heap.meter.interrupt.take();
+        self.replay_edits(journal);
+        self.take_report();
+        while goes_on(self) || self.has_edits_due(journal) {
+            self.replay_step(journal);
+        }
+        self.heap.meter.interrupt = interrupt;
+        // They have been told nothing meanwhile.
+        for sink in self.additions.names(Addition::SpinSink) {
+            self.scene.actuators.sink_changed(sink);
+        }
+    }
+
+    /// Takes one step of a replay, and then makes the edits that came before the next.
+    pub(crate) fn replay_step(&mut self, journal: &Journal) -> Report {
+        self.replay_edits(journal);
+        // A `halt` among those edits had been reported before the step, or the journal would say otherwise.
+        let had_halted = std::mem::take(&mut self.scene.is_halted);
+        match self.due(journal) {
+            Some(halted_step) => self.replay_entry(halted_step),
+            None => self.replaying(Self::run_step),
+        }
+        self.scene.is_halted |= had_halted;
+        self.replay_edits(journal);
+        self.take_report()
+    }
+
+    /// Makes the edits that are due, without a step. What comes of them is in the next report.
+    pub(crate) fn replay_edits(&mut self, journal: &Journal) {
+        while let Some(entry) = self.due(journal).filter(|entry| !matches!(*entry.edit, Edit::HaltedStep {}))
+        {
+            self.replay_entry(entry);
+        }
+    }
+
+    /// After `replay_edits` or `replay_step`: whether a step that halts at its start is yet to come at this time.
+    pub(crate) fn has_edits_due(&self, journal: &Journal) -> bool {
+        self.due(journal).is_some()
+    }
+
+    fn due<'j>(&self, journal: &'j Journal) -> Option<&'j Entry> {
+        journal.get(self.journal.len()).filter(|entry| entry.time <= self.scene.schedule.clock.start)
+    }
+
+    fn replay_entry(&mut self, entry: &Entry) {
+        if let Err(error) = self.replaying(|runtime| runtime.apply(&entry.edit)) {
+            // A question's error went to the host that asked, and was none of the run's.
+            let is_warning = matches!(*entry.edit, Edit::Eval(_) | Edit::Call { .. });
+            for mut problem in error.problems().iter().cloned() {
+                problem.is_warning |= is_warning;
+                self.pending.add(problem);
+            }
+        }
+        self.journal.push(entry.clone());
+    }
+
+    fn replaying<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.journal.is_replaying = true;
+        let result = work(self);
+        self.journal.is_replaying = false;
+        self.scene.outbox.finished.clear();
+        result
+    }
+}
