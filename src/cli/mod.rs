@@ -12,6 +12,7 @@ mod quantities;
 mod repl;
 mod report;
 mod run;
+mod save;
 mod scripts;
 mod setup;
 mod streams;

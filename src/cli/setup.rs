@@ -62,6 +62,10 @@ impl Setup {
         Ok(runtime)
     }
 
+    pub fn changes_scene(&self) -> bool {
+        self.rate.is_some() || self.seed.is_some() || !self.settings.is_empty()
+    }
+
     pub fn limits(&self) -> Limits {
         let default = Limits::default();
         Limits {

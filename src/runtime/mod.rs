@@ -14,6 +14,7 @@ mod programs;
 mod records;
 mod report;
 mod sources;
+pub(crate) mod take;
 pub(crate) mod testing;
 mod world_events;
 

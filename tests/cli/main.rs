@@ -10,6 +10,7 @@ mod process;
 mod reports;
 mod running;
 mod tables;
+mod takes;
 mod testing;
 
 use std::fs;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::Outcome;
 use super::console::abridged;
 use super::session::Session;
+use crate::cli::save::{Save, is_in_take};
 use crate::cli::{doc, run};
 use crate::lang::diagnostic::nearest;
 use crate::lang::read::{TokenKind, parse_quantity, tokens};
@@ -55,6 +56,7 @@ pub const COMMANDS: &[Command] = &[
     command(":target", "NAME?", Offers::Bodies, "bind what you type to a body, or to none", target),
     command(":doc", "WORD", Offers::Words, "explain a word", explain),
     command(":load", "FILE", Offers::Files, "load a file, in place of its earlier version", load),
+    command(":save", "FILE", Offers::Files, "save the session as a take, which `jounce run` replays", save),
     command(":reset", "", NOTHING, "go back to time 0, keeping definitions and loaded files", reset),
     command(":help", "", NOTHING, "list the commands", help),
     command(":quit", "", NOTHING, "leave, as Ctrl-D does", quit),
@@ -205,6 +207,14 @@ pub fn path_of(typed: &str) -> PathBuf {
         Some((rest, home)) => home.join(rest),
         None => typed.into(),
     }
+}
+
+fn save(session: &mut Session, path: &str) -> Outcome {
+    let (save, take) = (Save::new(&path_of(path))?, session.runtime.take()?);
+    save.spare(|file| is_in_take(&take, file))?;
+    save.write(&take)?;
+    session.console.note(format!("saved {path}"));
+    Ok(())
 }
 
 fn reset(session: &mut Session, _: &str) -> Outcome {

@@ -10,8 +10,8 @@ mod console;
 mod editor;
 mod entries;
 mod input;
-mod journal;
 mod programs;
+mod recipe;
 mod session;
 
 use std::io::{self, IsTerminal};

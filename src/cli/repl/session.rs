@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::clock::Playback;
 use super::console::{Console, counted};
-use super::journal::Journal;
 use super::programs::Roster;
+use super::recipe::Recipe;
 use super::{Outcome, commands, entries};
 use crate::cli::setup::{Setup, is_standard_stream};
 use crate::cli::{interrupt, streams};
@@ -35,7 +35,7 @@ pub struct Session<'a> {
     pub runtime: MotionRuntime,
     pub console: Console,
     pub roster: Roster,
-    pub journal: Journal,
+    pub recipe: Recipe,
     /// The body to which each form is bound.
     pub target: Option<String>,
     /// `None` while the clock is paused.
@@ -51,7 +51,7 @@ impl<'a> Session<'a> {
             runtime: setup.runtime()?,
             console: Console::default(),
             roster: Roster::default(),
-            journal: Journal::default(),
+            recipe: Recipe::default(),
             target: None,
             playback: None,
             has_quit: false,
@@ -101,7 +101,7 @@ impl<'a> Session<'a> {
     /// Gives whether it went well.
     fn evaluate_group(&mut self, text: &str, head: &str) -> Result<bool, Error> {
         self.drop_lost_target();
-        let before = Journal::mark(&self.runtime);
+        let before = Recipe::mark(&self.runtime);
         // A form that was bound to the body that it replaces would be cut half way.
         let target = self.target.clone().filter(|target| !makes_body(text, target));
         let asked = self.runtime.ask(PROMPT, text, &Mode::Prompt, Owner::PROMPT, target.as_deref())?;
@@ -110,7 +110,7 @@ impl<'a> Session<'a> {
         let own: Vec<_> = finished.extract_if(.., |(program, _)| asked.contains(program)).collect();
         let has_failed = own.iter().any(|(_, value)| value.is_none());
         if !has_failed {
-            self.journal.note_form(text, target.as_deref(), &before, &self.runtime);
+            self.recipe.note_form(text, target.as_deref(), &before, &self.runtime);
         }
         if head == "test" {
             self.console.note("a test does not run here: put it in a file, for `jounce test`");
@@ -169,7 +169,7 @@ impl<'a> Session<'a> {
         let (name, text) = self.setup.read_source(&mut self.runtime, path)?;
         let verb = if self.runtime.sources().any(|known| known == name) { "reloaded" } else { "loaded" };
         self.runtime.set_source(&name, &text)?;
-        self.journal.note_file(&name, &text);
+        self.recipe.note_file(&name, &text);
         self.show_pending();
         self.tell_of_scene(&format!("{verb} {name}"));
         Ok(())

@@ -5,6 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::cli::interrupt;
+use crate::runtime::journal::Journal;
 use crate::runtime::testing::DEFAULT_LENGTH;
 use crate::runtime::{MotionRuntime, OnError, Report};
 use crate::schedule::ticks;
@@ -34,9 +35,11 @@ pub trait Watcher {
     fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()>;
 }
 
-pub struct Pace {
+pub struct Pace<'a> {
     pub is_realtime: bool,
     pub on_error: OnError,
+    /// What is being replayed. Its run may have gone on after a `halt`.
+    pub replayed: Option<&'a Journal>,
 }
 
 /// A run that has been given a length lasts that long, whether or not anything moves.
@@ -66,16 +69,21 @@ pub fn drive(
             return Ending::Interrupted;
         } else if pace.on_error == OnError::Stop && !report.errors.is_empty() {
             return Ending::Failed;
-        } else if report.has_halted {
+        } else if report.has_halted && pace.replayed.is_none() {
             return Ending::Halted;
         } else if is_done(runtime) {
             return Ending::Done;
         } else if !is_wanted {
             return Ending::Abandoned;
-        } else if runtime.scene.schedule.clock.start >= ticks(length(runtime)) {
+        } else if runtime.scene.schedule.clock.start >= ticks(length(runtime))
+            && !pace.replayed.is_some_and(|journal| runtime.has_edits_due(journal))
+        {
             return if runtime.scene.length().is_some() { Ending::Length } else { Ending::OutOfTime };
         }
-        report = runtime.step();
+        report = match pace.replayed {
+            Some(journal) => runtime.replay_step(journal),
+            None => runtime.step(),
+        };
         if pace.is_realtime {
             sleep_until(started + Duration::from_secs_f64(runtime.time()));
         }

@@ -4,6 +4,7 @@ mod bodies;
 mod console;
 mod drive;
 mod inputs;
+mod replay;
 mod session;
 mod tables;
 
@@ -14,6 +15,7 @@ use clap::Args;
 pub use bodies::body_table;
 pub use drive::Ending;
 pub use session::{Flags, Session};
+pub use tables::unwritable;
 
 use super::failure::{Failure, Outcome};
 use super::report::scene_time;
@@ -24,7 +26,7 @@ use crate::schedule::seconds;
 
 #[derive(Args)]
 pub struct Options {
-    /// Scripts that make one scene: files, `-` for standard input, or built-in examples
+    /// Scripts that make one scene: files, `-` for standard input, or built-in examples; or a take to replay
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -33,7 +35,9 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Outcome {
     let mut session = Session::new(&options.flags)?;
-    start_all(&mut session, options)?;
+    if let Some((name, text)) = start_all(&mut session, options)? {
+        return replay::run(session, options, &name, &text);
+    }
     let ending = session.drive(&mut drive::is_idle)?;
     if ending == Ending::OutOfTime {
         session.note(&out_of_time(&session.runtime));
@@ -55,8 +59,8 @@ fn out_of_time(runtime: &MotionRuntime) -> String {
     format!("the run was stopped after 60 s; {advice}")
 }
 
-/// Nothing starts until every file has loaded.
-fn start_all(session: &mut Session, Options { files, flags }: &Options) -> Outcome {
+/// Nothing starts until every file has loaded. If one is a take, nothing does, and its name and text are given.
+fn start_all(session: &mut Session, Options { files, flags }: &Options) -> Outcome<Option<(String, String)>> {
     let (mut all, mut sources) = (Compiled::default(), Vec::new());
     for path in files {
         if session.has_read(path) {
@@ -66,6 +70,9 @@ fn start_all(session: &mut Session, Options { files, flags }: &Options) -> Outco
             ));
         }
         let (name, text) = session.read_source(path)?;
+        if replay::is_take(&name, &text) {
+            return Ok(Some((name, text)));
+        }
         all.append(session.runtime.compile(&name, &text, &Mode::File)?);
         sources.push((name, text));
     }
@@ -73,5 +80,5 @@ fn start_all(session: &mut Session, Options { files, flags }: &Options) -> Outco
     session.runtime.start(all, flags.on_error());
     let sources = sources.iter().map(|(name, text)| (&**name, &**text));
     session.runtime.note(|_| Edit::load(sources, flags.on_error() == OnError::KeepGoing));
-    Ok(())
+    Ok(None)
 }

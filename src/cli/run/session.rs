@@ -11,9 +11,13 @@ use super::tables::{self, Tables};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input_file::InputFile;
 use crate::cli::report::{self, harmless, scene_time};
+use crate::cli::save::Save;
 use crate::cli::setup::{Setup, is_standard_stream};
 use crate::cli::{interrupt, quantities, streams};
+use crate::runtime::journal::Journal;
+use crate::runtime::take::Take;
 use crate::runtime::{MotionRuntime, OnError};
+use crate::schedule::{Tick, seconds, ticks};
 
 #[derive(Args)]
 #[group(skip)]
@@ -37,9 +41,20 @@ pub struct Flags {
     pub setup: Setup,
     #[command(flatten)]
     tables: tables::Flags,
+    /// Write the run as a take, which `jounce run FILE` replays
+    #[arg(long, value_name = "FILE", help_heading = "Outputs")]
+    save: Option<PathBuf>,
 }
 
 impl Flags {
+    pub fn changes_scene(&self) -> bool {
+        self.inputs.is_some() || self.setup.changes_scene()
+    }
+
+    pub fn ends_elsewhere_than(&self, end: Tick) -> bool {
+        self.length.is_some_and(|length| ticks(length) != end)
+    }
+
     pub fn on_error(&self) -> OnError {
         if self.keep_going { OnError::KeepGoing } else { OnError::Stop }
     }
@@ -53,6 +68,8 @@ pub struct Session<'a> {
     input_file: Option<InputFile>,
     console: Console,
     tables: Tables,
+    save: Option<Save>,
+    replayed: Option<Journal>,
 }
 
 impl<'a> Session<'a> {
@@ -67,8 +84,26 @@ impl<'a> Session<'a> {
             .map(|path| InputFile::play(path, &flags.setup, &mut runtime))
             .transpose()?;
         let tables = Tables::new(&flags.tables, flags.realtime)?;
-        let console = Console::new(tables.has_pipe(), tables.has_files());
-        Ok(Self { runtime, flags, inputs, input_file, console, tables })
+        let save = flags.save.as_deref().map(Save::new).transpose()?;
+        if let Some(save) = save.as_ref().filter(|save| tables.writes_to(save.destination.as_ref())) {
+            return Err(tables::shared(&save.path));
+        }
+        let has_pipe = tables.has_pipe() || flags.save.as_deref().is_some_and(is_standard_stream);
+        let console = Console::new(has_pipe, tables.has_files() || save.is_some());
+        Ok(Self { runtime, flags, inputs, input_file, console, tables, save, replayed: None })
+    }
+
+    /// Starts a take in place of scripts.
+    pub fn replay(&mut self, take: Take) {
+        self.runtime.scene.overrides.length = self.flags.length.or(Some(seconds(take.length)));
+        self.runtime.journal = Journal::default();
+        self.runtime.replay_edits(&take.journal);
+        self.replayed = Some(take.journal);
+    }
+
+    fn spare_inputs(&self) -> Outcome {
+        self.tables.spare(&self.inputs)?;
+        Ok(self.save.iter().try_for_each(|save| save.spare(|file| self.inputs.would_lose_to(file)))?)
     }
 
     pub fn has_read(&self, path: &Path) -> bool {
@@ -91,9 +126,11 @@ impl<'a> Session<'a> {
     }
 
     pub fn drive(&mut self, is_done: &mut dyn FnMut(&mut MotionRuntime) -> bool) -> Outcome<Ending> {
-        self.tables.spare(&self.inputs)?;
-        let pace = Pace { is_realtime: self.flags.realtime, on_error: self.flags.on_error() };
-        let has_failed = |runtime: &MotionRuntime| pace.on_error == OnError::Stop && runtime.has_failed();
+        self.spare_inputs()?;
+        // A take ends where its run did, whatever failed on the way.
+        let on_error = if self.replayed.is_some() { OnError::KeepGoing } else { self.flags.on_error() };
+        let unobserved = self.runtime.journal.clone();
+        let has_failed = |runtime: &MotionRuntime| on_error == OnError::Stop && runtime.has_failed();
         for (name, expr) in self.flags.tables.records() {
             if !has_failed(&self.runtime) {
                 self.runtime.observe("--record", name, expr)?;
@@ -104,6 +141,11 @@ impl<'a> Session<'a> {
             self.clean_up();
             return Err(if interrupt::is_set() { Failure::Interrupted } else { Failure::Reported });
         }
+        if self.replayed.is_some() {
+            // It must stay a prefix of the take's.
+            self.runtime.journal = unobserved;
+        }
+        let pace = Pace { is_realtime: self.flags.realtime, on_error, replayed: self.replayed.as_ref() };
         Ok(drive(&mut self.runtime, &pace, &mut [&mut self.console, &mut self.tables], is_done))
     }
 
@@ -112,6 +154,7 @@ impl<'a> Session<'a> {
     pub fn finish(mut self, ending: Ending, last_words: impl FnOnce(bool) -> Option<String>) -> Outcome {
         self.runtime.stop_observing();
         let hash = self.runtime.state_hash();
+        let take = self.save.is_some().then(|| self.runtime.take()).transpose()?;
         // Ctrl-C has been dealt with, and must not stop the cleanup too.
         interrupt::clear();
         self.clean_up();
@@ -122,17 +165,21 @@ impl<'a> Session<'a> {
             report::show(&file.unread(&self.runtime));
         }
 
-        self.tables.spare(&self.inputs)?;
-        let missed = self.tables.write().map_err(Failure::Failed)?;
+        self.spare_inputs()?;
+        // One output's failure is no reason to lose another.
+        let saved = self.save.iter().zip(&take).try_for_each(|(save, take)| save.write(take));
+        let missed =
+            self.tables.write().and_then(|missed| saved.map(|()| missed)).map_err(Failure::Failed)?;
         if !missed.is_empty() {
             let names = harmless(&missed.join("`, `"));
             self.note(&format!(
                 "`{names}` began after the header was printed; write to a file to keep every column"
             ));
         }
-        let is_silent = !(self.console.has_printed || self.tables.has_files() || self.tables.has_pipe());
+        let has_pipe = self.tables.has_pipe() || self.flags.save.as_deref().is_some_and(is_standard_stream);
+        let is_silent = !(self.console.has_printed || self.tables.has_files() || has_pipe || take.is_some());
         match last_words(is_silent) {
-            Some(lines) if self.tables.has_pipe() => streams::tell(&lines),
+            Some(lines) if has_pipe => streams::tell(&lines),
             Some(lines) => self.console.result(&lines),
             None => {}
         }

@@ -96,12 +96,7 @@ impl Tables {
         let (mut files, mut pipe) = (Vec::<File>::new(), None);
         for (path, format) in [(&flags.csv, Format::Csv), (&flags.json, Format::Json)] {
             let Some(path) = path.clone() else { continue };
-            let shared = || {
-                Failure::usage(
-                    format!("two outputs go to `{}`", path.display()),
-                    "give each a file of its own",
-                )
-            };
+            let shared = || shared(&path);
             if is_standard_stream(&path) {
                 let earlier = pipe.replace(Pipe { sink: format.sink(streams::Results), columns: None });
                 earlier.map_or(Ok(()), |_| Err(shared()))?;
@@ -132,6 +127,13 @@ impl Tables {
 
     pub fn has_pipe(&self) -> bool {
         self.pipe.is_some()
+    }
+
+    /// Whether a table goes to this file, or for `None` to standard output.
+    pub fn writes_to(&self, destination: Option<&Destination>) -> bool {
+        destination.map_or(self.has_pipe(), |other| {
+            other.folder().is_some() && self.files.iter().any(|file| file.destination == *other)
+        })
     }
 
     pub fn spare(&self, inputs: &Inputs) -> Outcome {
@@ -197,7 +199,11 @@ impl Watcher for Tables {
     }
 }
 
-fn unwritable(path: &Path, error: &io::Error) -> Error {
+pub fn shared(path: &Path) -> Failure {
+    Failure::usage(format!("two outputs go to `{}`", path.display()), "give each a file of its own")
+}
+
+pub fn unwritable(path: &Path, error: &io::Error) -> Error {
     let (cause, hint) = match error.kind() {
         ErrorKind::NotFound => ("its folder does not exist".into(), "make the folder, or choose another"),
         ErrorKind::IsADirectory => ("it is a folder".into(), "name a file in it"),

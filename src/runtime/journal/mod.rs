@@ -21,7 +21,7 @@ mod outside;
 mod questions;
 mod replay;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 mod text;
 
 use std::collections::BTreeSet;

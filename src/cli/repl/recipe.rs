@@ -10,7 +10,7 @@ use crate::runtime::{Error, MotionRuntime, OnError};
 use crate::schedule::Owner;
 
 #[derive(Default)]
-pub struct Journal(Vec<Entry>);
+pub struct Recipe(Vec<Entry>);
 
 enum Entry {
     File { name: String, text: String },
@@ -24,7 +24,7 @@ pub struct Mark {
     things: Vec<(HandleKind, u64)>,
 }
 
-impl Journal {
+impl Recipe {
     pub fn mark(runtime: &MotionRuntime) -> Mark {
         Mark {
             definitions: runtime.library.user_globals().map(|(_, global)| global.span).collect(),
@@ -55,7 +55,7 @@ impl Session<'_> {
     /// Builds the scene afresh at time 0. The files' programs start again, and typed ones do not.
     pub fn reset(&mut self) -> Outcome {
         let mut runtime = self.setup.runtime()?;
-        for (index, entry) in self.journal.0.iter().enumerate() {
+        for (index, entry) in self.recipe.0.iter().enumerate() {
             let outcome = match entry {
                 Entry::File { name, text } => runtime.load(name, text, OnError::Stop),
                 Entry::Form { text, target } => {
@@ -66,7 +66,7 @@ impl Session<'_> {
                 return Err(Error::new("the reset was interrupted", "the scene is as it was before"));
             }
             let report = runtime.take_report();
-            if self.journal.is_latest_load(index) {
+            if self.recipe.is_latest_load(index) {
                 self.console.print(report.output());
             }
             self.console.problems(report.errors());

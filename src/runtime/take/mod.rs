@@ -1,0 +1,44 @@
+//! A take: a run's journal, length and final hash, as a file from which the run can be made again anywhere.
+
+mod document;
+mod layout;
+mod reading;
+#[cfg(test)]
+mod tests;
+
+use super::journal::Journal;
+use super::{Error, MotionRuntime};
+use crate::schedule::Tick;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Take {
+    pub journal: Journal,
+    pub length: Tick,
+    /// A person who edits a take may leave it out.
+    pub hash: Option<u64>,
+}
+
+impl MotionRuntime {
+    /// The run so far.
+    pub(crate) fn take(&self) -> Result<Take, Error> {
+        if !self.is_journalled() {
+            return Err(Error::new(
+                "a run with a host's world or target has no take",
+                "what the host moves itself cannot be replayed",
+            ));
+        }
+        let length = self.scene.schedule.clock.start;
+        Ok(Take { journal: self.journal.clone(), length, hash: Some(self.state_hash()) })
+    }
+
+    /// A new runtime at the end of a take, with this one's words, loader, kinds, sinks and sensors. The caller
+    /// compares its hash with the take's.
+    pub(crate) fn replay_take(&self, take: &Take) -> Self {
+        let mut runtime = Self::new();
+        runtime.library.dictionary = self.library.dictionary.clone();
+        runtime.heap.meter.interrupt.clone_from(&self.heap.meter.interrupt);
+        (runtime.loader, runtime.additions) = (self.loader.clone(), self.additions.clone());
+        runtime.replay_while(&take.journal, |runtime| runtime.scene.schedule.clock.start < take.length);
+        runtime
+    }
+}
