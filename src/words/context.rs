@@ -22,7 +22,7 @@ pub struct Cx<'a> {
     pub scene: &'a mut Scene,
     pub library: &'a Library,
     pub here: Here,
-    files: &'a mut dyn Files,
+    pub files: &'a mut dyn Files,
     /// What the suspended code has asked for.
     pub request: Option<Request>,
     /// The action whose arguments were read last, or are being read.

@@ -18,6 +18,7 @@ mod flow_sensors;
 mod flows;
 mod fracture;
 mod frames;
+mod imagine;
 mod inputs;
 mod joints;
 mod loads;
@@ -81,7 +82,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = &[
     ("Data", &[data::declare, text::declare]),
     ("Maths", &[arithmetic::declare, maths::declare, random::declare]),
     ("Vectors", &[vectors::declare, rotations::declare]),
-    ("Time", &[time::declare, standing::declare, programs::declare, events::declare, memory::declare]),
+    ("Time", &[time::declare, standing::declare, programs::declare, events::declare, memory::declare, imagine::declare]),
     ("Scene", &[settings::declare, bodies::declare, shapes::declare, frames::declare]),
     ("Joints", &[joints::declare]),
     ("Characters", &[characters::declare, figures::declare]),

@@ -23,4 +23,5 @@ pub enum Request {
     Spawn(Closure, Option<Ref>),
     Stop(ProgramRef),
     Halt,
+    Imagine(Closure),
 }

@@ -8,6 +8,7 @@ use crate::lang::diagnostic::nearest;
 use crate::lang::value::{Handle, HandleKind};
 use crate::physics::{BodyId, Invalid, JointId, Key, PointId, Problem, RapierWorld, SoftId, ZoneId};
 use crate::scene::Keeper;
+use crate::schedule::ProgramRef;
 
 const ALL_KINDS: &[HandleKind] = &[
     HandleKind::Body,
@@ -109,6 +110,14 @@ impl Cx<'_> {
             HandleKind::Binding => self.scene.bindings.find(name).map(Thing::Binding),
             HandleKind::Sensor => self.scene.actuators.sensors.find(name).map(Thing::Sensor),
             HandleKind::Program => None,
+        }
+    }
+
+    /// Whether what a handle stands for is in the scene.
+    pub fn is_in_scene(&self, Handle { kind, id, .. }: Handle) -> bool {
+        match Thing::from_key(kind, id) {
+            Some(thing) => self.name(thing).is_some(),
+            None => self.scene.schedule.program(ProgramRef::from_bits(id)).is_some(),
         }
     }
 

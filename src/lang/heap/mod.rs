@@ -4,6 +4,7 @@
 //! through `Arc`s, so a clone of the heap copies no contents. No object owns another, so dropping
 //! never recurses.
 
+mod adopt;
 mod collect;
 mod compare;
 mod hash;

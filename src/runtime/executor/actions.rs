@@ -117,10 +117,10 @@ impl Executor<'_> {
         Failure { target, has_left_task: true, ..self.failure(scope, fault) }
     }
 
-    /// Reads every action that has not been read for this step. Gives whether that woke any task.
-    pub(super) fn read_actions(&mut self) -> bool {
-        let (step, mut has_woken) = (self.schedule().clock.step, false);
-        for index in 0..self.cx.scene.actions.order.len() {
+    /// Reads every action that has not been read for this step.
+    pub(super) fn read_actions(&mut self) {
+        let step = self.schedule().clock.step;
+        while let Some(index) = self.bench.progress.items.next() {
             let id = self.cx.scene.actions.order[index];
             let action = &self.cx.scene.actions.pool[id];
             let Some(scope) = action.scope else { continue };
@@ -133,10 +133,9 @@ impl Executor<'_> {
             } else {
                 continue;
             };
+            self.bench.progress.has_woken = true;
             self.abort_action(id, scope, fault);
-            has_woken = true;
         }
-        has_woken
     }
 
     /// Without a fault, the action's body or its target has gone, and it ends quietly.

@@ -11,11 +11,12 @@ use crate::schedule::{Id, TaskId, Then, Ticket};
 impl Executor<'_> {
     /// The forms of the task's innermost scope have run out. Gives the value to go straight on with, if any.
     pub(super) fn forms_done(&mut self, task: TaskId, value: Value) -> Option<Value> {
+        let id = self.schedule().tasks[task].innermost;
+        let is_imagined = self.is_imagined_forms(id);
         let schedule = self.schedule();
-        let id = schedule.tasks[task].innermost;
         let scope = &schedule.scopes[id];
         let role = || schedule.programs[scope.program].role;
-        let holds = scope.has_trailing_action && !schedule.is_empty(id);
+        let holds = scope.has_trailing_action && !schedule.is_empty(id) && !is_imagined;
         match scope.kind {
             ScopeKind::Bind | ScopeKind::Catch => {
                 schedule.tasks[task].innermost = schedule.remove(id).parent?;
@@ -48,6 +49,12 @@ impl Executor<'_> {
 
     /// Removes a scope with all that is under it, and puts the rest of its ending on the agenda.
     pub(super) fn end(&mut self, id: ScopeId, outcome: Result<Value, Failure>) {
+        if self.is_imagined_forms(id) {
+            return self.conclude(outcome);
+        }
+        if self.is_spared(id) {
+            return self.spare(id, outcome);
+        }
         let then = self.detach(id, outcome.is_err());
         let mut doomed = std::mem::take(&mut self.bench.closing);
         self.cx.scene.schedule.list_for_closing(id, &mut doomed, &mut self.bench.unvisited);

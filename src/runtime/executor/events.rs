@@ -7,20 +7,27 @@ use crate::schedule::{Busy, Event, Job, ScopeId, Standing, Turn};
 use crate::words::passes_filter;
 
 impl Executor<'_> {
-    /// Events that are sent meanwhile wait for the next step.
     pub(super) fn deliver_events(&mut self) {
-        for _ in 0..self.schedule().events.queue.len() {
-            // It stays in the queue until all have had it, which keeps it from the collector.
+        loop {
+            if let Some(kind) = self.bench.progress.event {
+                self.tell_listeners(kind);
+            }
+            if self.bench.progress.items.next().is_none() {
+                return;
+            }
             let event = self.schedule().events.queue[0];
             if self.cx.scene.bindings.are_listening() {
                 self.tell_bindings(event);
             }
-            self.deliver(event);
-            self.schedule().events.queue.pop_front();
+            self.bench.progress.event = self.line_up_listeners(event);
+            if self.bench.progress.event.is_none() {
+                self.schedule().events.queue.pop_front();
+            }
         }
     }
 
-    fn deliver(&mut self, event: Event) {
+    /// Gives the event's type, unless no script has ever named it.
+    fn line_up_listeners(&mut self, event: Event) -> Option<Name> {
         let (cx, schedule) = (&self.cx, &self.cx.scene.schedule);
         let (kind, bodies) = match event {
             Event::Map(kind, map) => {
@@ -33,13 +40,18 @@ impl Executor<'_> {
                 (cx.heap.find_name("separate"), [body, other].map(|body| cx.name_of(body)))
             }
         };
-        let Some(kind) = kind else { return };
-        let mut listeners = std::mem::take(&mut self.bench.due);
-        listeners.clear();
-        listeners.extend(schedule.events.listeners(kind, bodies).map(|scope| schedule.turn(scope)));
-        schedule.sort(&mut listeners);
-        for Turn { scope, .. } in &listeners {
-            if self.schedule().live(*scope).is_some() {
+        let listeners = &mut self.bench.progress.due;
+        listeners.extend(schedule.events.listeners(kind?, bodies).map(|scope| schedule.turn(scope)));
+        schedule.sort(listeners);
+        listeners.reverse();
+        kind
+    }
+
+    /// The event stays in the queue until all have had it, which keeps it from the collector.
+    fn tell_listeners(&mut self, kind: Name) {
+        let event = self.schedule().events.queue[0];
+        while let Some(Turn { scope, .. }) = self.bench.progress.due.pop() {
+            if self.schedule().live(scope).is_some() {
                 match self.wanted(scope.id, kind, event) {
                     Ok(Some(map)) => self.hear(scope.id, map),
                     Ok(None) => {}
@@ -48,7 +60,8 @@ impl Executor<'_> {
                 self.drain();
             }
         }
-        self.bench.due = listeners;
+        self.bench.progress.event = None;
+        self.schedule().events.queue.pop_front();
     }
 
     /// The event as a map, if the listener wants it. One about two bodies may be turned round to suit.

@@ -6,18 +6,22 @@ mod bindings;
 mod closing;
 mod events;
 mod flows;
+mod imagine;
 mod programs;
+mod progress;
 mod requests;
 mod step;
 mod watchers;
 
+use self::imagine::Imagining;
+use self::progress::Progress;
 use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::limits::Limit;
 use crate::lang::value::{Closure, Value};
 use crate::lang::vm::{Exit, Vm};
 use crate::physics::StepReport;
 use crate::scene::Keeper;
-use crate::schedule::{Failure, Freedom, Job, Schedule, ScopeId, ScopeKind, TaskId, Turn};
+use crate::schedule::{Failure, Freedom, Job, Schedule, ScopeId, ScopeKind, TaskId};
 use crate::words::{Cx, Here, Memory};
 
 /// What starting a task, or serving a request, costs in instructions.
@@ -34,7 +38,7 @@ const MOST_OVERRUNS: u32 = 2000;
 pub struct Workbench {
     vm: Vm,
     report: StepReport,
-    due: Vec<Turn>,
+    progress: Progress,
     closing: Vec<ScopeId>,
     unvisited: Vec<ScopeId>,
 }
@@ -46,15 +50,21 @@ pub struct Executor<'a> {
     has_passed_a_limit: bool,
     /// Whether some actions may have lost their bodies.
     has_orphans: bool,
+    /// Set if the scene is a copy, made by `imagine`.
+    imagining: Option<Box<Imagining>>,
 }
 
 impl<'a> Executor<'a> {
     /// Each executor has one step's worth of fuel.
-    pub fn new(mut cx: Cx<'a>, bench: &'a mut Workbench) -> Self {
+    pub fn new(cx: Cx<'a>, bench: &'a mut Workbench) -> Self {
         cx.heap.meter.refill();
+        Self::with_fuel_left(cx, bench)
+    }
+
+    fn with_fuel_left(mut cx: Cx<'a>, bench: &'a mut Workbench) -> Self {
         cx.turn_began = cx.heap.meter.fuel();
         bench.vm.refuelled(cx.turn_began);
-        Self { cx, bench, overruns: 0, has_passed_a_limit: false, has_orphans: false }
+        Self { cx, bench, overruns: 0, has_passed_a_limit: false, has_orphans: false, imagining: None }
     }
 
     /// Call last.
@@ -87,6 +97,9 @@ impl<'a> Executor<'a> {
     }
 
     fn do_jobs(&mut self) {
+        if self.has_imagined() {
+            return self.schedule().agenda.clear();
+        }
         self.cx.turn_began = self.cx.heap.meter.fuel();
         while let Some(job) = self.schedule().agenda.pop() {
             match job {

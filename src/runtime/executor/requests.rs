@@ -36,6 +36,9 @@ impl Executor<'_> {
                 self.cut_program(program);
                 None
             }
+            Request::Imagine(forms) => {
+                Some(self.imagine(task, forms).map_err(|fault| self.locate(task, fault))?)
+            }
             Request::Halt => {
                 self.resume_later(task, Value::Nil);
                 self.cx.scene.is_halted = true;

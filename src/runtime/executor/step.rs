@@ -1,26 +1,75 @@
 //! One step: events, tasks, actions, and then the world.
 
 use super::Executor;
+use super::progress::Stage;
 use crate::runtime::world_events;
 use crate::schedule::Turn;
 
 impl Executor<'_> {
     pub fn step(&mut self) {
-        self.launch_waiting(false);
-        self.run_bindings();
-        self.deliver_events();
-        self.start_of_step();
-        // An action that fails or loses its body wakes a task, which may wait and act in this step too.
-        loop {
-            self.rest_of_step();
-            if !self.read_actions() {
-                break;
+        self.bench.progress.stage = Stage::Launches;
+        self.finish_step();
+    }
+
+    /// Goes on from wherever the step has come to.
+    pub(super) fn finish_step(&mut self) {
+        while self.bench.progress.stage != Stage::Between && !self.has_imagined() {
+            let (stage, items) = self.finish_stage();
+            (self.bench.progress.stage, self.bench.progress.items) = (stage, 0..items);
+        }
+    }
+
+    /// Gives the next stage, and the number of its items.
+    fn finish_stage(&mut self) -> (Stage, usize) {
+        match self.bench.progress.stage {
+            Stage::Between => (Stage::Between, 0),
+            Stage::Launches => {
+                self.launch_waiting(false);
+                self.run_bindings();
+                // Events that are sent meanwhile wait for the next step.
+                (Stage::Events, self.schedule().events.queue.len())
+            }
+            Stage::Events => {
+                self.deliver_events();
+                self.line_up_timers();
+                (Stage::Watchers, self.schedule().line_up_watchers())
+            }
+            Stage::Watchers => {
+                self.start_of_step();
+                (Stage::Timers, 0)
+            }
+            Stage::Timers => {
+                self.rest_of_step();
+                (Stage::Actions, self.cx.scene.actions.order.len())
+            }
+            Stage::Actions => {
+                self.read_actions();
+                let clock = self.schedule().clock;
+                if std::mem::take(&mut self.bench.progress.has_woken) {
+                    // An action that fails or loses its body wakes a task, which may wait and act in this step too.
+                    (Stage::Timers, 0)
+                } else if self.cx.scene.is_halted && clock.now == clock.start {
+                    // A run that halts at a step's start ends with the world as it was then.
+                    (Stage::Between, 0)
+                } else {
+                    self.step_world();
+                    (Stage::Removals, 0)
+                }
+            }
+            Stage::Removals => {
+                self.notice_removals();
+                self.publish_bindings();
+                self.cx.scene.feed_from_track();
+                (Stage::Records, self.schedule().line_up_records())
+            }
+            Stage::Records => {
+                self.read_records();
+                (Stage::Between, 0)
             }
         }
-        // A run that halts at a step's start ends with the world as it was then.
-        if self.cx.scene.is_halted && self.schedule().clock.now == self.schedule().clock.start {
-            return;
-        }
+    }
+
+    fn step_world(&mut self) {
         self.apply_actions();
         self.prepare_flows();
         self.run_actuators();
@@ -30,29 +79,21 @@ impl Executor<'_> {
         self.schedule().clock.advance();
         self.cx.here = crate::words::Here { time: self.schedule().clock.now, ..Default::default() };
         world_events::take_in(&mut self.cx, &self.bench.report);
-        self.notice_removals();
-        self.publish_bindings();
-        self.cx.scene.feed_from_track();
-        self.read_records();
     }
 
     /// Watchers, and the timers that fall on the step's first tick, take their turns in one order.
     fn start_of_step(&mut self) {
-        let mut due = std::mem::take(&mut self.bench.due);
-        self.schedule().take_due(&mut due);
-        let mut timers = due.iter().peekable();
-        for index in 0..self.schedule().line_up_watchers() {
+        while let Some(index) = self.bench.progress.items.clone().next() {
             let watcher = self.schedule().watcher(index);
-            while let Some(timer) = timers.next_if(|timer| self.is_ahead(timer, &watcher)) {
-                self.ring_if_live(timer);
+            while self.bench.progress.due.last().is_some_and(|timer| self.is_ahead(timer, &watcher)) {
+                self.ring_next();
             }
+            self.bench.progress.items.start += 1;
             if self.schedule().live(watcher.scope).is_some() {
                 self.watch(watcher.scope.id);
                 self.drain();
             }
         }
-        timers.for_each(|timer| self.ring_if_live(timer));
-        self.bench.due = due;
     }
 
     /// On one scope the test comes before the timeout.
@@ -63,45 +104,58 @@ impl Executor<'_> {
     }
 
     fn rest_of_step(&mut self) {
-        let mut due = std::mem::take(&mut self.bench.due);
-        self.end_orphans();
-        while let at = self.schedule().next_timer()
-            && at < self.schedule().clock.end
-        {
+        loop {
+            while !self.bench.progress.due.is_empty() {
+                self.ring_next();
+            }
+            self.end_orphans();
+            let at = self.schedule().next_timer();
+            if at >= self.schedule().clock.end {
+                return;
+            }
             let before = std::mem::replace(&mut self.schedule().clock.now, at);
-            self.schedule().take_due(&mut due);
+            self.line_up_timers();
             // The timer of a scope that has ended does not move the clock.
-            if due.is_empty() {
+            if self.bench.progress.due.is_empty() {
                 self.schedule().clock.now = before;
             }
-            due.iter().for_each(|timer| self.ring_if_live(timer));
-            self.end_orphans();
         }
-        self.bench.due = due;
     }
 
     /// Ends the actions on removed bodies before the clock moves, so that what they held goes on at that time.
     pub(super) fn end_orphans(&mut self) {
-        while std::mem::take(&mut self.has_orphans) {
-            for index in 0..self.cx.scene.actions.order.len() {
+        loop {
+            while let Some(index) = self.bench.progress.orphans.next() {
                 let id = self.cx.scene.actions.order[index];
                 let action = &self.cx.scene.actions.pool[id];
                 if let Some(scope) = action.scope.filter(|_| action.is_orphan(self.cx.world)) {
                     self.abort_action(id, scope, None);
                 }
             }
+            if !std::mem::take(&mut self.has_orphans) {
+                return;
+            }
+            self.bench.progress.orphans = 0..self.cx.scene.actions.order.len();
         }
     }
 
-    fn ring_if_live(&mut self, timer: &Turn) {
-        if self.schedule().live(timer.scope).is_some() {
+    fn line_up_timers(&mut self) {
+        let due = &mut self.bench.progress.due;
+        self.cx.scene.schedule.take_due(due);
+        due.reverse();
+    }
+
+    fn ring_next(&mut self) {
+        if let Some(timer) = self.bench.progress.due.pop()
+            && self.schedule().live(timer.scope).is_some()
+        {
             self.ring(timer.scope.id);
             self.drain();
         }
     }
 
-    pub fn read_records(&mut self) {
-        for index in 0..self.schedule().line_up_records() {
+    fn read_records(&mut self) {
+        while let Some(index) = self.bench.progress.items.next() {
             let record = self.schedule().records()[index];
             if self.schedule().live(record).is_some()
                 && let Err(fault) = self.read_record(record.id)

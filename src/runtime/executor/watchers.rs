@@ -21,10 +21,13 @@ impl Executor<'_> {
     /// Cuts the pass that is running, if any, and then perhaps starts another.
     pub(super) fn replace_pass(&mut self, id: ScopeId, next: Option<Option<Value>>) {
         let standing = self.schedule().reference(id);
+        let running = self.schedule().children(id).next();
+        if running.is_some_and(|pass| self.is_spared(pass)) {
+            return;
+        }
         if let Some(event) = next {
             self.push(Job::Pass(standing, event));
         }
-        let running = self.schedule().children(id).next();
         if let Some(pass) = running {
             self.end(pass, Ok(Value::Nil));
         }
