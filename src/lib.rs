@@ -60,8 +60,13 @@ pub use runtime::Harness;
 pub use runtime::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
 pub use runtime::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, Value};
 pub use runtime::{Error, MotionRuntime, Place, Problem, ProgramHandle, Report, RunOptions};
+pub use runtime::{Link, Transport};
 pub use runtime::{parse_quantity, validate_profile};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct Embedding;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/network.md")]
+struct Network;

@@ -9,6 +9,7 @@ mod api {
     mod host_world;
     mod inputs;
     mod limits;
+    mod network;
     mod rigs;
     mod running;
     mod soft;

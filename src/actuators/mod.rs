@@ -2,6 +2,7 @@
 
 pub mod bindings;
 mod definition;
+pub mod network;
 pub mod read;
 pub mod run;
 

@@ -25,7 +25,7 @@ pub struct ShaftRef {
 }
 
 /// How far a shaft has turned, unwrapped, and how fast it turns. A slider gives metres for radians.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Shaft {
     pub angle: f64,
     pub speed: f64,

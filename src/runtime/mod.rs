@@ -22,6 +22,7 @@ pub use error::{Error, Place, Problem};
 pub use harness::Harness;
 pub use host::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
 pub use host::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, Value};
+pub use host::{Link, Transport};
 pub use host::{parse_quantity, validate_profile};
 pub use programs::{ProgramHandle, RunOptions};
 pub(crate) use records::Record;
@@ -61,6 +62,7 @@ pub struct MotionRuntime {
     hosted: host::Hosted,
     additions: host::Additions,
     frames: host::Frames,
+    port: host::Port,
     bench: Workbench,
 }
 
@@ -94,6 +96,7 @@ impl MotionRuntime {
             hosted: Default::default(),
             additions: Default::default(),
             frames: Default::default(),
+            port: Default::default(),
             bench: Workbench::default(),
         }
     }
@@ -146,6 +149,7 @@ impl MotionRuntime {
         if self.is_hosted {
             return self.refuse_step();
         }
+        self.receive_commands();
         self.run_step();
         self.take_report()
     }
@@ -181,6 +185,7 @@ impl MotionRuntime {
                 .for_each(|found| self.pending.add(found));
         }
         self.report_events();
+        self.send_commands();
         while let Some(bundle) = self.scene.dead_code.pop_first() {
             self.library.code.discard(bundle);
         }

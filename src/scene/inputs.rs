@@ -218,7 +218,13 @@ impl Scene {
                     input.pressed_before = Some(step);
                 }
             }
-            Fed::Event(kind, map) => self.schedule.events.queue.push_back(Event::Map(kind, map)),
+            Fed::Event(kind, map) => {
+                if let Some(peer) = &mut self.actuators.peer {
+                    peer.fed_events.resize(self.schedule.events.queue.len(), false);
+                    peer.fed_events.push_back(true);
+                }
+                self.schedule.events.queue.push_back(Event::Map(kind, map));
+            }
         }
     }
 

@@ -3,7 +3,8 @@
 use super::prelude::*;
 use super::things::{Thing, remove_thing};
 use crate::actuators::bindings::{Binding, BindingId, Bindings, Order, Signal, Trouble};
-use crate::actuators::{Animate, BindingDefinition, Data, Reading, Source};
+use crate::actuators::run::Actuators;
+use crate::actuators::{Animate, BindingDefinition, Data, Reading, Source, network};
 use crate::lang::diagnostic::{Severity, nearest};
 use crate::lang::value::HandleKind;
 use crate::scene::Birth;
@@ -87,14 +88,14 @@ impl Cx<'_> {
         let mut id = Bindings::START;
         while let Some(next) = self.scene.bindings.next_of_action(action, id) {
             id = next;
-            self.follow_source(id);
+            self.follow_source(id, false);
         }
     }
 
     /// Tells a binding the state of its source, if that has one.
-    pub fn follow_source(&mut self, id: BindingId) {
+    pub fn follow_source(&mut self, id: BindingId, is_from_host: bool) {
         if let Some(signal) = self.level(id, true) {
-            self.signal_binding(id, signal);
+            self.signal_binding(id, signal, is_from_host);
         }
     }
 
@@ -121,9 +122,12 @@ impl Cx<'_> {
         }
     }
 
-    pub fn signal_binding(&mut self, id: BindingId, signal: Signal) {
+    /// An input or a use that came from the host is a player's, and its order goes through the link.
+    pub fn signal_binding(&mut self, id: BindingId, signal: Signal, is_from_host: bool) {
         if let Some(order) = self.scene.bindings.signal(id, signal) {
-            self.carry_out(id, order);
+            let source = self.scene.bindings.get(id).and_then(|binding| binding.definition.source.as_ref());
+            let is_control = matches!(source, Some(Source::Action { .. } | Source::Interactable { .. }));
+            self.carry_out(id, order, is_from_host && is_control);
         }
     }
 
@@ -134,7 +138,7 @@ impl Cx<'_> {
         if binding.has_actuator {
             binding.trouble = None;
             if let Some(order) = self.scene.bindings.standing_order(id) {
-                self.carry_out(id, order);
+                self.carry_out(id, order, false);
             }
         }
         self.write_channels(id);
@@ -179,16 +183,18 @@ impl Cx<'_> {
         }
     }
 
-    fn carry_out(&mut self, id: BindingId, order: Order) {
+    fn carry_out(&mut self, id: BindingId, order: Order, is_players: bool) {
         let scene = &mut *self.scene;
         let Some(binding) = scene.bindings.get_mut(id) else { return };
         let (name, clock) = (&binding.definition.actuator, &scene.schedule.clock);
         if scene.actuators.find(name).is_none() {
             return;
         }
+        let give = if is_players { Actuators::issue } else { Actuators::order };
+        let mut give = |order| give(&mut scene.actuators, name, order, clock);
         let outcome = match order {
-            Order::Command(value) => scene.actuators.command(name, value, clock),
-            Order::Fire(times) => (0..times).try_for_each(|_| scene.actuators.fire(name, clock)),
+            Order::Command(value) => give(network::Order::Command(value)),
+            Order::Fire(times) => (0..times).try_for_each(|_| give(network::Order::Fire)),
         };
         match outcome {
             Ok(()) => binding.trouble = None,

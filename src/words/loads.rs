@@ -94,8 +94,7 @@ pub(super) fn declare(words: &mut Chapter) {
         |cx, args| {
             let body = cx.body(args.subject())?;
             let (linear, angular) = push(cx, args, body)?;
-            cx.world.impulse(body, linear, angular).map_err(|_| unsupported(args))?;
-            Ok(Value::Nil)
+            kick(cx, args, body, linear, angular)
         },
     );
     words.world(
@@ -109,10 +108,17 @@ pub(super) fn declare(words: &mut Chapter) {
         |cx, args| {
             let body = cx.body(args.subject())?;
             let angular = frames::vector(cx, args.at(0), Basis::Of(body), Frame::World)?;
-            cx.world.impulse(body, DVec3::ZERO, angular).map_err(|_| unsupported(args))?;
-            Ok(Value::Nil)
+            kick(cx, args, body, DVec3::ZERO, angular)
         },
     );
+}
+
+/// Only a body's owner changes its momentum.
+fn kick(cx: &mut Cx, args: &Args, body: BodyId, linear: DVec3, angular: DVec3) -> Result<Value> {
+    if cx.scene.actuators.ownership.owns_body(cx.world, body) {
+        cx.world.impulse(body, linear, angular).map_err(|_| unsupported(args))?;
+    }
+    Ok(Value::Nil)
 }
 
 /// A force or an impulse, and its moment about the centre of mass.

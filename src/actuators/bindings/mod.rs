@@ -186,6 +186,15 @@ impl Bindings {
         self.standing_order(id)
     }
 
+    /// Another peer has commanded an actuator. Its toggles follow, so that any player's next use flips them.
+    pub fn overhear(&mut self, actuator: &str, command: f64) {
+        for id in self.by_actuator.get(actuator) {
+            if let Some(binding) = self.all.get_mut(&id).filter(|binding| binding.latches()) {
+                binding.active = Some(command).filter(|command| *command == binding.definition.value);
+            }
+        }
+    }
+
     /// The command of the actuator's active binding that changed last, or with none this one's rest.
     pub fn standing_order(&self, id: BindingId) -> Option<Order> {
         let binding = self.get(id)?;

@@ -108,7 +108,7 @@ impl Actuators {
     /// Hands each body the forces of the plates that were gathered.
     pub(super) fn push_blades(&mut self, world: &mut dyn World, host: &dyn Host, clock: &Clock) {
         let Blades { gathered, forecasts } = &mut self.blades;
-        let stage = &mut Stage { world, host, points: &self.points, clock };
+        let stage = &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock };
         let stale = forecasts.len();
         gathered.sort_unstable_by_key(|blade| (blade.body, blade.order));
         for blades in gathered.chunk_by(|a, b| a.body == b.body) {

@@ -1,9 +1,11 @@
 //! An actuator's switch, command and running time, to the tick.
 
+use serde::{Deserialize, Serialize};
+
 use crate::schedule::{Clock, Tick, seconds};
 
 /// What has been in force since a tick.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Setting {
     pub since: Tick,
     /// The running time then. It stands still while the actuator is off.
@@ -13,14 +15,14 @@ pub(super) struct Setting {
 }
 
 impl Setting {
-    fn moved_to(self, at: Tick) -> Self {
+    pub fn moved_to(self, at: Tick) -> Self {
         let since = at.max(self.since);
         Self { since, ran: self.ran + if self.on { since - self.since } else { 0 }, ..self }
     }
 }
 
 /// A part of a step in which one setting held.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Stretch {
     pub setting: Setting,
     pub until: Tick,
@@ -43,7 +45,7 @@ impl Stretch {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Control {
     pub setting: Setting,
     /// The parts of this step that are over.

@@ -18,6 +18,12 @@ impl Actuator {
         let definition = self.definition.clone();
         let node = |stage: &Stage| stage.surroundings().node(&definition.node);
         match &definition.kind {
+            Kind::Spin(spin) => self.spin(stage, spin),
+            // It keeps time, and sends its events, but the load is the owner's to apply.
+            _ if !stage.ownership.owns(&definition.node) => {
+                self.fired = self.fired.saturating_add(due.firings as u64);
+                Ok(())
+            }
             Kind::Force(push) => {
                 let node = node(stage)?;
                 let (force, at) = aim(stage, &node, push)?;
@@ -32,7 +38,6 @@ impl Actuator {
             }
             Kind::Torque(torque) => self.twist(stage, &node(stage)?, torque, due.level),
             Kind::Motor(motor) => self.drive(stage, &node(stage)?, motor),
-            Kind::Spin(spin) => self.spin(stage, spin),
             Kind::Blade(blade) => self.feel_fluid(stage, blade, due.level),
             Kind::Host(kind) => self.ask_host(stage, &node(stage)?, kind, due.level),
         }

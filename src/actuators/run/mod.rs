@@ -5,6 +5,7 @@ mod blade;
 mod control;
 mod host;
 mod implicit;
+mod linked;
 mod loads;
 mod node;
 mod plate;
@@ -13,6 +14,7 @@ mod sensors;
 mod shafts;
 mod step;
 mod sweep;
+mod timeline;
 mod work;
 
 use std::hash::Hasher;
@@ -26,6 +28,7 @@ pub use node::Trouble;
 pub use sensors::Sensor;
 
 use self::actuator::Actuator;
+use super::network::{Order, Ownership, Peer};
 use super::{Definition, Happening, Kind, Over};
 use crate::lang::diagnostic::nearest;
 use crate::lang::fault::{Fault, Result};
@@ -56,6 +59,9 @@ pub struct Actuators {
     occurrences: Vec<Occurrence>,
     /// Troubles that the user has yet to hear of.
     pub unreported: Vec<(Key, Trouble)>,
+    /// While there is a link.
+    pub peer: Option<Peer>,
+    pub ownership: Ownership,
 }
 
 impl Actuators {
@@ -138,13 +144,10 @@ impl Actuators {
     }
 
     pub fn command(&mut self, name: &str, value: f64, clock: &Clock) -> Result<()> {
-        let (_, actuator) = self.switchable(name, "commanded")?;
-        if value.is_nan() || value.abs() > LARGEST {
-            return Err(Fault::new(format!("{name:?} cannot be given the command {value:e}"))
-                .hint("a command scales the output: 1 is full, and 0 is none"));
-        }
+        let actuator = self.commandable(name, value)?;
         if actuator.control.setting.command != value {
             actuator.control.change(clock).command = value;
+            actuator.note(Order::Command(value), clock);
             actuator.is_fresh = true;
         }
         Ok(())
@@ -154,6 +157,7 @@ impl Actuators {
         let (key, actuator) = self.switchable(name, "switched")?;
         if actuator.control.setting.on != on {
             actuator.control.change(clock).on = on;
+            actuator.note(Order::Switch(on), clock);
             actuator.is_fresh = true;
             self.announce(key, if on { Happening::Start } else { Happening::Stop });
         }
@@ -178,6 +182,7 @@ impl Actuators {
         }
         let (_, actuator) = self.named(name)?;
         actuator.control.change(clock).ran = 0;
+        actuator.note(Order::Fire, clock);
         (actuator.restarts, actuator.is_done) = (true, false);
         Ok(())
     }
@@ -212,7 +217,8 @@ impl Actuators {
         };
         let mut all =
             (0..self.table.slot_count()).filter_map(|index| self.table.get(self.table.key_at(index)?));
-        self.retired.is_empty() && !all.any(|entry| entry.item.will_act(clock, runs))
+        let is_awaiting = self.peer.as_ref().is_some_and(|peer| peer.queue.pending().len() > 0);
+        !is_awaiting && self.retired.is_empty() && !all.any(|entry| entry.item.will_act(clock, runs))
     }
 
     pub fn hash_state(&self, hasher: &mut dyn Hasher, clock: &Clock) {
@@ -220,6 +226,10 @@ impl Actuators {
             entry.item.hash_state(hasher, clock);
         }
         self.blades.hash_state(hasher);
+        if let Some(peer) = &self.peer {
+            peer.hash_state(hasher);
+            self.ownership.hash_state(hasher);
+        }
     }
 
     /// What counts towards the memory limit.
@@ -244,6 +254,15 @@ impl Actuators {
     fn named(&mut self, name: &str) -> Result<(Key, &mut Actuator)> {
         let key = self.table.find(name).ok_or_else(|| self.unknown(name))?;
         Ok((key, &mut self.table.get_mut(key).expect("it has just been found").item))
+    }
+
+    fn commandable(&mut self, name: &str, value: f64) -> Result<&mut Actuator> {
+        let (_, actuator) = self.switchable(name, "commanded")?;
+        if value.is_nan() || value.abs() > LARGEST {
+            return Err(Fault::new(format!("{name:?} cannot be given the command {value:e}"))
+                .hint("a command scales the output: 1 is full, and 0 is none"));
+        }
+        Ok(actuator)
     }
 
     fn switchable(&mut self, name: &str, verb: &str) -> Result<(Key, &mut Actuator)> {

@@ -1,10 +1,12 @@
 //! A spin's angle and speed, in closed form from its last command.
 
+use serde::{Deserialize, Serialize};
+
 use crate::actuators::Spin;
 use crate::physics::Shaft;
 use crate::schedule::{Tick, seconds};
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Ramp {
     /// When the goal was set, and how the shaft was then.
     pub since: Tick,

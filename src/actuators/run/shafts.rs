@@ -8,6 +8,7 @@ use super::loads::{HOSTS_BODIES, checked};
 use super::node::{Node, Trouble};
 use super::ramp::Ramp;
 use super::step::Stage;
+use super::timeline::Timeline;
 use crate::actuators::{Frame, Kind, Motor, Spin};
 use crate::physics::{Axis, BodyId, FASTEST, Grip, Load, RapierWorld, Shaft, ShaftRef, World};
 use crate::schedule::{Clock, Tick, ticks};
@@ -40,9 +41,13 @@ pub(super) struct Turning {
     pub state: SpinState,
     /// The speed that a spin sink was last given.
     pub sent: Option<f64>,
-    ramp: Ramp,
+    pub ramp: Ramp,
+    /// On a link, what the ramp is taken from in each step.
+    pub timeline: Option<Box<Timeline>>,
+    /// Whether the shared time, or a late command, has just moved its angle.
+    pub has_jumped: bool,
     /// Whether the spin has met its shaft.
-    has_begun: bool,
+    pub has_begun: bool,
     /// Whether a jammable spin that is off, or commanded to 0, has brought its shaft to rest, and let go of it.
     has_let_go: bool,
     /// For how long it has been at its limit without turning.
@@ -136,7 +141,7 @@ impl Actuator {
         let was_missing = self.trouble.as_ref().is_some_and(|trouble| trouble.hint.is_none());
         let is_due = match self.turning.has_begun {
             false => spin.initial_angle.is_some(),
-            true => was_missing && !spin.is_jammable,
+            true => (was_missing || self.turning.has_jumped) && !spin.is_jammable,
         };
         if !is_due {
             return None;
@@ -153,6 +158,7 @@ impl Actuator {
     pub(super) fn spin(&mut self, stage: &mut Stage, spin: &Spin) -> Result<(), Trouble> {
         let (turning, clock, name) = (&mut self.turning, stage.clock, &self.definition.node);
         let mut from = turning.ramp.at(spin, clock.start).angle;
+        turning.has_jumped = false;
         for stretch in &self.control.stretches {
             let goal = spin.motor.speed * stretch.level;
             if goal.is_nan() || goal.abs() > FASTEST {
@@ -162,6 +168,9 @@ impl Actuator {
                 ));
             }
             turning.ramp.aim(spin, stretch.setting.since, goal);
+        }
+        if let Some(timeline) = &mut turning.timeline {
+            (_, turning.ramp) = timeline.at(&self.definition, clock.end);
         }
         let mut goal = turning.ramp.at(spin, clock.end);
         (turning.state.angle, turning.state.speed) = (goal.angle, goal.speed);
@@ -200,6 +209,7 @@ impl Actuator {
         let is_holding =
             self.control.stretches.iter().any(|stretch| stretch.live > 0.0 && stretch.setting.command != 0.0);
         turning.has_let_go = !is_wanted && !is_holding && (turning.has_let_go || shaft.speed.abs() < STOPPED);
+        turning.has_let_go |= !stage.ownership.owns(name);
         if !turning.has_let_go {
             let share = self.control.stretches.iter().map(|stretch| stretch.share()).sum::<f64>();
             hold(stage, &driven, &spin.motor, (goal.angle - from) / (share * clock.dt()), share);

@@ -9,6 +9,7 @@ use super::host::Host;
 use super::node::{Points, Surroundings, Trouble};
 use super::sweep::{self, Sweep};
 use super::{Actuators, Occurrence};
+use crate::actuators::network::Ownership;
 use crate::actuators::{Happening, Kind, Over};
 use crate::physics::{Axis, Key, ShaftRef, World};
 use crate::schedule::Clock;
@@ -21,6 +22,7 @@ pub(super) struct Stage<'a> {
     pub world: &'a mut dyn World,
     pub host: &'a dyn Host,
     pub points: &'a Points,
+    pub ownership: &'a Ownership,
     pub clock: &'a Clock,
 }
 
@@ -36,9 +38,10 @@ impl Actuators {
         if self.order.is_empty() {
             self.sort();
         }
+        self.keep_shared_time(clock);
         self.place_shafts(world, host, clock);
         for mut actuator in std::mem::take(&mut self.retired) {
-            let stage = &mut Stage { world, host, points: &self.points, clock };
+            let stage = &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock };
             if let Kind::Spin(_) = actuator.definition.kind {
                 actuator.abandon_spin(stage);
             } else if let Ok(sweep) = self.sweep(&actuator, stage) {
@@ -48,7 +51,7 @@ impl Actuators {
             }
         }
         for &key in &self.order {
-            let stage = &mut Stage { world, host, points: &self.points, clock };
+            let stage = &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock };
             let Some(sweep) = self.table.get(key).map(|entry| self.sweep(&entry.item, stage)) else {
                 continue;
             };
@@ -85,7 +88,7 @@ impl Actuators {
 
     /// A shaft that is put at an angle has not turned through those between, so its followers start afresh.
     fn place_shafts(&mut self, world: &mut dyn World, host: &dyn Host, clock: &Clock) {
-        let stage = &mut Stage { world, host, points: &self.points, clock };
+        let stage = &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock };
         for &key in &self.order {
             let Some(body) = self.table.get(key).and_then(|entry| entry.item.place_shaft(stage)) else {
                 continue;

@@ -157,10 +157,12 @@ impl Executor<'_> {
         let (scene, world) = (&mut *self.cx.scene, &mut *self.cx.world);
         scene.emitters.cover(&scene.actions, &scene.schedule.clock);
         let (pool, clock) = (&mut scene.actions.pool, scene.schedule.clock);
+        let ownership = &scene.actuators.ownership;
         scene.actions.order.retain(|id| {
             let action = &pool[*id];
             let (share, is_running) = (clock.share(action.started, action.ended), action.scope.is_some());
-            if share > 0.0 && (is_running || !action.is_orphan(world)) {
+            let is_owned = || action.body().is_none_or(|body| ownership.owns_body(world, body));
+            if share > 0.0 && (is_running || !action.is_orphan(world)) && is_owned() {
                 match (&action.effect, action.body()) {
                     (Effect::Load(load), Some(body)) => world.apply(body, load, share),
                     (Effect::Walk(velocity), body) => {

@@ -16,14 +16,14 @@ impl Executor<'_> {
         if !self.cx.scene.bindings.is_empty() {
             self.each_binding(|cx, id| {
                 cx.check_actuator(id);
-                cx.follow_source(id);
+                cx.follow_source(id, true);
                 cx.check_zone(id);
             });
         }
     }
 
     /// An event about two bodies counts once, if it suits either way round.
-    pub(super) fn tell_bindings(&mut self, event: Event) {
+    pub(super) fn tell_bindings(&mut self, event: Event, is_from_host: bool) {
         let kind = match event {
             Event::Map(kind, _) => kind,
             Event::Contact(_) => self.cx.heap.intern("contact"),
@@ -39,7 +39,7 @@ impl Executor<'_> {
             });
             if is_wanted {
                 self.leave_scopes();
-                self.cx.signal_binding(id, Signal::Event);
+                self.cx.signal_binding(id, Signal::Event, is_from_host);
             }
         }
     }
@@ -63,7 +63,7 @@ impl Executor<'_> {
     }
 
     /// A binding's warning has nothing to do with the task that ran last.
-    fn leave_scopes(&mut self) {
+    pub(super) fn leave_scopes(&mut self) {
         self.cx.here = Here { time: self.schedule().clock.now, ..Here::default() };
     }
 

@@ -16,8 +16,10 @@ impl Executor<'_> {
                 return;
             }
             let event = self.schedule().events.queue[0];
+            let peer = self.cx.scene.actuators.peer.as_mut();
+            let is_from_host = peer.and_then(|peer| peer.fed_events.pop_front()).unwrap_or(false);
             if self.cx.scene.bindings.are_listening() {
-                self.tell_bindings(event);
+                self.tell_bindings(event, is_from_host);
             }
             self.bench.progress.event = self.line_up_listeners(event);
             if self.bench.progress.event.is_none() {

@@ -7,6 +7,7 @@ mod closing;
 mod events;
 mod flows;
 mod imagine;
+mod link;
 mod programs;
 mod progress;
 mod requests;

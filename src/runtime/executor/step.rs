@@ -25,6 +25,7 @@ impl Executor<'_> {
             Stage::Between => (Stage::Between, 0),
             Stage::Launches => {
                 self.launch_waiting(false);
+                self.catch_up_with_link();
                 self.run_bindings();
                 // Events that are sent meanwhile wait for the next step.
                 (Stage::Events, self.schedule().events.queue.len())
@@ -72,6 +73,8 @@ impl Executor<'_> {
     fn step_world(&mut self) {
         self.apply_actions();
         self.prepare_flows();
+        let end = self.schedule().clock.end;
+        self.obey_link(end);
         self.run_actuators();
         let dt = self.cx.dt();
         self.cx.world.step(dt, &mut self.bench.report);
@@ -113,6 +116,7 @@ impl Executor<'_> {
             if at >= self.schedule().clock.end {
                 return;
             }
+            self.obey_link(at + 1);
             let before = std::mem::replace(&mut self.schedule().clock.now, at);
             self.line_up_timers();
             // The timer of a scope that has ended does not move the clock.

@@ -47,6 +47,7 @@ impl MotionRuntime {
             if self.frames.owed <= self.step_length() {
                 self.keep_poses();
             }
+            self.receive_commands();
             self.run_step();
         }
         if self.scene.is_halted {

@@ -65,7 +65,10 @@ impl MotionRuntime {
     /// A runtime that was not made by [`for_host_world`](Self::for_host_world) takes no step, and reports an error.
     pub fn step_with<W: HostWorld + ?Sized>(&mut self, world: &mut W) -> Report {
         match self.require_hosted("step_with") {
-            Ok(()) => self.lend(world, |executor| executor.step()),
+            Ok(()) => {
+                self.receive_commands();
+                self.lend(world, |executor| executor.step());
+            }
             Err(error) => self.pending.errors.extend_from_slice(error.problems()),
         }
         self.take_report()

@@ -9,6 +9,9 @@ mod events;
 mod frames;
 mod inputs;
 mod lending;
+mod link;
+#[cfg(test)]
+mod link_tests;
 mod rigs;
 mod roster;
 mod script;
@@ -23,6 +26,7 @@ pub use bodies::{Body, Pose};
 pub use events::Event;
 pub use frames::Frames;
 pub use lending::Hosted;
+pub use link::{Link, LinkChange, Port, Transport};
 pub use rigs::{parse_quantity, validate_profile};
 pub use script::{Script, check_name};
 pub use value::{DEEPEST, Value};

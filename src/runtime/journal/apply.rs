@@ -58,6 +58,7 @@ impl MotionRuntime {
             Edit::SetBinding(definition) => drop(self.set_binding(&definition.0)?),
             Edit::Unbind(name) => drop(self.unbind(name)),
             Edit::AddPoint { name, node, at } => self.add_point(name, node, *at)?,
+            Edit::Link(change) => self.change_link(change.clone())?,
 
             Edit::HaltedStep {} => {
                 // The clock stays, even if the take has been edited and nothing halts.

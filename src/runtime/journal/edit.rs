@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Content, Data, Number, Text};
 use crate::lang::limits::Limits;
 use crate::runtime::Value;
+use crate::runtime::host::LinkChange;
 use crate::scene::inputs::{Change, Track};
 use crate::schedule::{seconds, ticks};
 
@@ -101,6 +102,8 @@ pub(crate) enum Edit {
         node: String,
         at: [f64; 3],
     },
+
+    Link(LinkChange),
 
     /// A step that `halt` ended at its start, so that the clock does not tell of it.
     HaltedStep {},

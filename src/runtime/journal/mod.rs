@@ -65,6 +65,10 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
+    pub fn is_replaying(&self) -> bool {
+        self.is_replaying
+    }
+
     pub fn len(&self) -> usize {
         self.full.len() * CHUNK + self.latest.len()
     }

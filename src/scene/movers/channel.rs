@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::Quantity;
+use crate::actuators::network::Ownership;
 use crate::lang::heap::Heap;
 use crate::lang::value::{Value, Variable};
 use crate::physics::{BodyId, BodyKind, LARGEST, World};
@@ -46,6 +47,7 @@ pub struct Stage<'a> {
     pub heap: &'a mut Heap,
     pub globals: &'a mut [Option<Value>],
     pub world: &'a mut dyn World,
+    pub ownership: &'a Ownership,
     pub clock: Clock,
 }
 

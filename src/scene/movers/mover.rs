@@ -196,7 +196,9 @@ impl Mover {
             true => world.pulling_torque(body, &pull, dt),
             false => world.pulling_force(body, &pull, dt),
         };
-        stage.world.apply(body, &load, stage.clock.share(from, to));
+        if stage.ownership.owns_body(stage.world, body) {
+            stage.world.apply(body, &load, stage.clock.share(from, to));
+        }
         Some(())
     }
 

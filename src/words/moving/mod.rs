@@ -69,7 +69,8 @@ impl Cx<'_> {
     pub fn movers(&mut self) -> (&mut Movers, Stage<'_>) {
         let scene = &mut *self.scene;
         let (globals, clock) = (&mut scene.globals, scene.schedule.clock);
-        (&mut scene.movers, Stage { heap: self.heap, globals, world: self.world, clock })
+        let ownership = &scene.actuators.ownership;
+        (&mut scene.movers, Stage { heap: self.heap, globals, world: self.world, ownership, clock })
     }
 
     fn hold(&mut self, channel: Channel, action: ActionId, aim: Aim) {

@@ -1,0 +1,114 @@
+//! Actuators over a network, as plain data: the commands that peers send, and what one peer knows of them.
+//!
+//! Nothing here sends or receives, so a copy of a scene cannot.
+
+mod ownership;
+mod queue;
+pub mod wire;
+
+use std::collections::VecDeque;
+use std::hash::Hasher;
+
+use serde::{Deserialize, Serialize};
+
+pub use ownership::Ownership;
+pub use queue::{Queue, Refusal};
+
+use crate::lang::fault::{Fault, Result};
+use crate::schedule::{Tick, ticks};
+
+/// The seconds from giving a command to its taking effect, unless the host says otherwise.
+const DEFAULT_DELAY: f64 = 0.15;
+
+/// What an actuator is told.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Order {
+    Command(f64),
+    Switch(bool),
+    Fire,
+}
+
+/// A command's identity, and its place in the order that all peers agree on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Stamp {
+    /// The shared time at which it takes effect.
+    pub time: Tick,
+    pub sender: u64,
+    pub sequence: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Command {
+    pub stamp: Stamp,
+    pub actuator: String,
+    pub order: Order,
+}
+
+/// How far the shared time is ahead of the scene's.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Offset(i64);
+
+impl Offset {
+    pub fn between(scene: Tick, shared: Tick) -> Self {
+        Self(shared.wrapping_sub(scene).cast_signed())
+    }
+
+    pub fn shared(self, scene: Tick) -> Tick {
+        scene.saturating_add_signed(self.0)
+    }
+
+    /// A time before the scene began is its start.
+    pub fn scene(self, shared: Tick) -> Tick {
+        shared.saturating_add_signed(self.0.saturating_neg())
+    }
+}
+
+/// One peer's side of a link.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Peer {
+    pub id: u64,
+    pub offset: Offset,
+    pub delay: Tick,
+    pub queue: Queue,
+    /// Its own commands that have yet to be handed to the transport.
+    pub outgoing: Vec<Command>,
+    /// For the first events in the queue, whether the host fed them in. Only those can be a player's doing.
+    pub fed_events: VecDeque<bool>,
+    issued: u64,
+    /// The time of its last command. A shorter delay or a clock set back must not let the next overtake it.
+    latest: Tick,
+}
+
+impl Default for Peer {
+    fn default() -> Self {
+        let (offset, queue, outgoing, fed_events) = Default::default();
+        Self { id: 0, offset, delay: ticks(DEFAULT_DELAY), queue, outgoing, fed_events, issued: 0, latest: 0 }
+    }
+}
+
+impl Peer {
+    /// Stamps an order for every peer, this one included. `now` is the scene's time.
+    pub fn issue(&mut self, actuator: &str, order: Order, now: Tick) -> Result<()> {
+        if actuator.len() > wire::LONGEST_NAME {
+            return Err(Fault::new(format!("the name {actuator:?} is too long for the link"))
+                .hint(format!("use at most {} bytes", wire::LONGEST_NAME)));
+        }
+        let now = self.offset.shared(now);
+        let time = now.saturating_add(self.delay).max(self.latest);
+        let stamp = Stamp { time, sender: self.id, sequence: self.issued };
+        let command = Command { stamp, actuator: actuator.into(), order };
+        self.queue.add(command.clone(), now).map_err(|refusal| {
+            Fault::new(format!("the command for {actuator:?} cannot be sent: {refusal}")).hint(refusal.hint())
+        })?;
+        (self.issued, self.latest) = (self.issued + 1, time);
+        self.outgoing.push(command);
+        Ok(())
+    }
+
+    pub fn hash_state(&self, hasher: &mut dyn Hasher) {
+        for number in [self.id, self.offset.0.cast_unsigned(), self.delay, self.issued] {
+            hasher.write(&number.to_le_bytes());
+        }
+        self.queue.pending().for_each(|command| hasher.write(&wire::encode(command)));
+    }
+}

@@ -1,0 +1,55 @@
+//! A command as bytes. `docs/network.md` gives the format.
+
+use super::{Command, Order, Refusal, Stamp};
+use crate::physics::LARGEST;
+
+const MAGIC: &[u8; 4] = b"JNCL";
+const VERSION: u8 = 1;
+
+/// In bytes.
+pub const LONGEST_NAME: usize = 255;
+
+/// The magic, the version, the order, the stamp, the value, the name and the checksum.
+const LONGEST_PACKET: usize = 4 + 1 + 1 + 24 + 8 + LONGEST_NAME + 4;
+
+pub fn encode(Command { stamp, actuator, order }: &Command) -> Vec<u8> {
+    let (code, value) = match *order {
+        Order::Command(value) => (0, value),
+        Order::Switch(true) => (1, 0.0),
+        Order::Switch(false) => (2, 0.0),
+        Order::Fire => (3, 0.0),
+    };
+    let mut packet = MAGIC.to_vec();
+    packet.extend([VERSION, code]);
+    packet.extend([stamp.time, stamp.sender, stamp.sequence, value.to_bits()].map(u64::to_le_bytes).concat());
+    packet.extend(actuator.as_bytes());
+    packet.extend(crc32fast::hash(&packet).to_le_bytes());
+    packet
+}
+
+pub fn decode(packet: &[u8]) -> Result<Command, Refusal> {
+    match packet.strip_prefix(MAGIC) {
+        None => Err(Refusal::Foreign),
+        Some([version, ..]) if *version != VERSION => Err(Refusal::Version),
+        Some(_) if packet.len() > LONGEST_PACKET => Err(Refusal::Huge),
+        Some(_) => read(packet).ok_or(Refusal::Damaged),
+    }
+}
+
+fn read(packet: &[u8]) -> Option<Command> {
+    let (checked, checksum) = packet.split_last_chunk()?;
+    if crc32fast::hash(checked) != u32::from_le_bytes(*checksum) {
+        return None;
+    }
+    let (&[.., code], mut rest) = checked.split_first_chunk::<6>()?;
+    let mut number = || Some(u64::from_le_bytes(rest.split_off(..8)?.try_into().ok()?));
+    let stamp = Stamp { time: number()?, sender: number()?, sequence: number()? };
+    let value = f64::from_bits(number()?);
+    let order = match code {
+        0 if value.abs() <= LARGEST => Order::Command(value),
+        1 | 2 => Order::Switch(code == 1),
+        3 => Order::Fire,
+        _ => return None,
+    };
+    Some(Command { stamp, actuator: str::from_utf8(rest).ok()?.into(), order })
+}

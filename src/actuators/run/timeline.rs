@@ -1,0 +1,162 @@
+//! A spin as a function of the shared time and of its orders, in whatever order those came.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::control::Setting;
+use super::ramp::Ramp;
+use super::sweep;
+use crate::actuators::network::{Offset, Order, Stamp};
+use crate::actuators::{Definition, Kind, Over, Spin};
+use crate::physics::{FASTEST, Shaft};
+use crate::schedule::{Tick, seconds, ticks};
+
+/// Beyond this many orders, the earliest are settled for good.
+const MOST_ORDERS: usize = 4096;
+
+/// Ramps that chase a profile have no closed form, so the profile is held over cells of this many seconds.
+const CELL: f64 = 1.0 / 120.0;
+
+/// The most cells that are walked at once. The rest of the way is taken at the profile's mean.
+const MOST_CELLS: u32 = 1 << 21;
+
+/// The seconds between the marks that spare a late order the whole way from the start.
+const MARK_SPACING: f64 = 5.0;
+
+/// A spin at the shared time `setting.since`, after all orders before that time.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Moment {
+    setting: Setting,
+    ramp: Ramp,
+}
+
+impl Moment {
+    fn time(&self) -> Tick {
+        self.setting.since
+    }
+
+    fn follow(&mut self, definition: &Definition, orders: &BTreeMap<Stamp, Order>, until: Tick) {
+        let from = Stamp { time: self.time(), ..Stamp::default() };
+        for (stamp, order) in orders.range(from..).take_while(|(stamp, _)| stamp.time < until) {
+            self.turn(definition, stamp.time);
+            obey(&mut self.setting, *order);
+        }
+        self.turn(definition, until);
+    }
+
+    fn turn(&mut self, definition: &Definition, until: Tick) {
+        let Some(spin) = shared_spin(definition) else { return };
+        let chases = definition.has_profile && self.setting.on && spin.ramp_up + spin.ramp_down > 0.0;
+        let (cell, mut cells) = (ticks(CELL), 0);
+        while let Setting { since, ran, on, command } = self.setting
+            && since < until
+        {
+            let (mut from, mut to) = (ran, ran + (until - since));
+            if chases && cells < MOST_CELLS && !sweep::is_done(definition, seconds(ran - ran % cell)) {
+                (from, to, cells) = (ran - ran % cell, ran - ran % cell + cell, cells + 1);
+            }
+            let mean = |offset: &f64| definition.profile.mean(seconds(from) - offset, seconds(to) - offset);
+            let level = if on { command * definition.offsets.iter().map(mean).sum::<f64>() } else { 0.0 };
+            if (spin.motor.speed * level).abs() <= FASTEST {
+                self.ramp.aim(spin, since, spin.motor.speed * level);
+            }
+            self.setting = self.setting.moved_to(until.min(since + (to - ran)));
+        }
+    }
+}
+
+fn obey(setting: &mut Setting, order: Order) {
+    match order {
+        Order::Command(value) => setting.command = value,
+        Order::Switch(on) => setting.on = on,
+        Order::Fire => (setting.on, setting.ran) = (true, 0),
+    }
+}
+
+/// The spin, if its angle depends on nothing but time and orders.
+pub(super) fn shared_spin(definition: &Definition) -> Option<&Spin> {
+    match &definition.kind {
+        Kind::Spin(spin) if !spin.is_jammable && definition.over == Over::Time => Some(spin),
+        _ => None,
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Timeline {
+    pub offset: Offset,
+    /// What no order can change any more.
+    settled: Moment,
+    orders: BTreeMap<Stamp, Order>,
+    /// Two marks, and then the last two moments that were asked for: a step's start and its end.
+    moments: [Moment; 4],
+    /// How many orders were this peer's alone.
+    noted: u64,
+}
+
+impl Timeline {
+    /// A spin that has had this setting since the shared time 0.
+    pub fn new(spin: &Spin, setting: Setting, offset: Offset) -> Self {
+        let start = Shaft { angle: spin.initial_angle.unwrap_or(0.0), speed: 0.0 };
+        let ramp = Ramp { since: 0, start, goal: 0.0 };
+        let settled = Moment { setting: Setting { since: 0, ran: 0, ..setting }, ramp };
+        Self { offset, settled, orders: BTreeMap::new(), moments: [settled; 4], noted: 0 }
+    }
+
+    /// Adds an order that was given on this peer alone, at a time of the scene.
+    pub fn note(&mut self, definition: &Definition, order: Order, now: Tick) {
+        self.noted += 1;
+        let stamp = Stamp { time: self.offset.shared(now), sender: u64::MAX, sequence: self.noted };
+        self.insert(definition, stamp, order);
+    }
+
+    /// Gives whether it is the last of all.
+    pub fn insert(&mut self, definition: &Definition, stamp: Stamp, order: Order) -> bool {
+        if self.orders.len() >= MOST_ORDERS
+            && let Some(time) = self.orders.keys().next().map(|first| first.time + 1)
+        {
+            self.settled.follow(definition, &self.orders, time);
+            self.orders = self.orders.split_off(&Stamp { time, ..Stamp::default() });
+            for moment in self.moments.iter_mut().filter(|moment| moment.time() < time) {
+                *moment = self.settled;
+            }
+        }
+        let stamp = Stamp { time: stamp.time.max(self.settled.time()), ..stamp };
+        self.go_back(stamp.time);
+        self.orders.insert(stamp, order);
+        self.orders.keys().next_back() == Some(&stamp)
+    }
+
+    /// The switch and the command after all orders.
+    pub fn outcome(&self) -> Setting {
+        let mut setting = self.settled.setting;
+        self.orders.values().for_each(|order| obey(&mut setting, *order));
+        setting
+    }
+
+    /// The running time at a time of the scene, and how the shaft goes on from there.
+    pub fn at(&mut self, definition: &Definition, now: Tick) -> (Tick, Ramp) {
+        let time = self.offset.shared(now);
+        self.go_back(time);
+        let [older, newer, previous, latest] = &mut self.moments;
+        if latest.time() < time {
+            *previous = *latest;
+        }
+        if previous.time() >= newer.time() + ticks(MARK_SPACING) {
+            (*older, *newer) = (*newer, *previous);
+        }
+        latest.follow(definition, &self.orders, time);
+        let start = shared_spin(definition).map(|spin| latest.ramp.at(spin, time)).unwrap_or_default();
+        (latest.setting.ran, Ramp { since: now, start, goal: latest.ramp.goal })
+    }
+
+    fn go_back(&mut self, time: Tick) {
+        let mut sound = self.settled;
+        for moment in &mut self.moments {
+            if moment.time() > time {
+                *moment = sound;
+            }
+            sound = *moment;
+        }
+    }
+}

@@ -1,0 +1,400 @@
+//! Peers over a simulated link, which delays, reorders and repeats packets.
+
+use std::io;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use jounce::{Link, MotionRuntime, Transport};
+
+use super::support::{PUCK, assert_near, assert_no_leak, loaded, refusal, shown, steps};
+
+const JET: &str = r#"(actuator "Jet" :node "Puck" :kind :force :dir [1 0 0] :magnitude 4N :on false)"#;
+
+/// Peer 7's first command, 0.5 to `Mill` at 1.15 s, as Python's `struct` and `zlib` make it.
+const SAMPLE: &str =
+    "4a4e434c 01 00 80975d3000000000 0700000000000000 0000000000000000 000000000000e03f 4d696c6c 5e7b81ac";
+
+fn mill(options: &str) -> String {
+    let spin = r#"actuator "Mill" :node "Sails" :kind :spin :mode :switchable :speed 2"#;
+    format!(r#"{PUCK} {JET} (body "Sails" (ball 1m) :at [0 9 0]) (hinge "Sails") ({spin} {options})"#)
+}
+
+#[derive(Default)]
+struct Air {
+    step: u64,
+    random: u64,
+    /// The steps that a packet may take.
+    journey: Range<u64>,
+    /// Each with its sender, and the step at which it arrives.
+    flying: Vec<(u64, u64, Vec<u8>)>,
+    sent: Vec<Vec<u8>>,
+}
+
+impl Air {
+    fn pick(&mut self, range: Range<u64>) -> u64 {
+        self.random = self.random.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        range.start + (self.random >> 33) % (range.end - range.start)
+    }
+}
+
+struct End(u64, Arc<Mutex<Air>>);
+
+impl Transport for End {
+    fn id(&self) -> u64 {
+        self.0
+    }
+
+    fn send(&mut self, packet: &[u8]) -> io::Result<()> {
+        let mut air = self.1.lock().unwrap();
+        air.sent.push(packet.to_vec());
+        for _ in 0..air.pick(1..4) {
+            let journey = air.journey.clone();
+            let arrival = air.step + air.pick(journey);
+            air.flying.push((self.0, arrival, packet.to_vec()));
+        }
+        Ok(())
+    }
+
+    fn receive(&mut self) -> io::Result<Option<Vec<u8>>> {
+        let mut air = self.1.lock().unwrap();
+        let index = air.flying.iter().position(|(from, arrival, _)| *from != self.0 && *arrival <= air.step);
+        Ok(index.map(|index| air.flying.remove(index).2))
+    }
+}
+
+struct Game {
+    air: Arc<Mutex<Air>>,
+    peers: [MotionRuntime; 2],
+}
+
+impl Game {
+    fn new(script: &str, seed: u64, journey: Range<u64>) -> Self {
+        let air = Arc::new(Mutex::new(Air { random: seed, journey, ..Air::default() }));
+        let peers = [0, 1].map(|id| joined(script, End(id, air.clone()), 0.0));
+        Self { air, peers }
+    }
+
+    fn link(&mut self, peer: usize) -> Link<'_> {
+        self.peers[peer].link().unwrap()
+    }
+
+    fn run(&mut self, count: usize) {
+        for _ in 0..count {
+            for peer in &mut self.peers {
+                let report = peer.step();
+                assert!(report.errors().is_empty() && report.warnings().is_empty(), "{report:?}");
+            }
+            self.air.lock().unwrap().step += 1;
+        }
+    }
+
+    fn give_any_order(&mut self) {
+        let [peer, order, value] = [2, 4, 9].map(|end| self.air.lock().unwrap().pick(0..end));
+        let mut link = self.link(peer as usize);
+        match order {
+            0 => link.actuator_on("Mill").and(link.actuator_on("Jet")),
+            1 => link.actuator_off("Mill").and(link.actuator_off("Jet")),
+            2 => link.fire("Mill").and(link.fire("Jet")),
+            _ => link.command("Mill", value as f64 / 4.0 - 1.0).and(link.command("Jet", value as f64)),
+        }
+        .unwrap();
+    }
+
+    fn settings(&self, name: &str) -> [(bool, f64); 2] {
+        self.peers.each_ref().map(|peer| peer.actuator_state(name).map(|it| (it.on, it.command)).unwrap())
+    }
+
+    fn sent(&self) -> Vec<Vec<u8>> {
+        self.air.lock().unwrap().sent.clone()
+    }
+}
+
+fn joined(script: &str, end: End, time: f64) -> MotionRuntime {
+    let mut rt = loaded(script);
+    rt.attach_link(end, time).unwrap();
+    rt
+}
+
+/// A peer to which nothing comes but what is given to [`deliver`].
+fn lone(script: &str, time: f64) -> (MotionRuntime, Arc<Mutex<Air>>) {
+    let air = Arc::new(Mutex::new(Air { journey: 0..1, ..Air::default() }));
+    (joined(script, End(7, air.clone()), time), air)
+}
+
+fn deliver(air: &Mutex<Air>, packets: impl IntoIterator<Item = Vec<u8>>) {
+    air.lock().unwrap().flying.extend(packets.into_iter().map(|packet| (u64::MAX, 0, packet)));
+}
+
+fn packet(order: u8, time: u64, sequence: u64, value: f64, name: &str) -> Vec<u8> {
+    let numbers = [time, 3, sequence, value.to_bits()].map(u64::to_le_bytes).concat();
+    let checked = [b"JNCL", &[1, order][..], &numbers, name.as_bytes()].concat();
+    [&checked[..], &crc32fast::hash(&checked).to_le_bytes()].concat()
+}
+
+/// The mill's angle, which its body must have too.
+#[track_caller]
+fn angle(rt: &mut MotionRuntime) -> f64 {
+    let angle = rt.actuator_state("Mill").unwrap().angle.unwrap();
+    assert_near(shown(rt, r#"(angle "Sails")"#).parse().unwrap(), angle, 1e-3);
+    angle
+}
+
+fn speed(rt: &mut MotionRuntime) -> f64 {
+    shown(rt, r#"(speed "Puck")"#).parse().unwrap()
+}
+
+fn warnings(rt: &mut MotionRuntime) -> Vec<String> {
+    rt.step().warnings().iter().map(|warning| warning.message.clone()).collect()
+}
+
+#[test]
+fn peers_switch_a_spin_in_the_same_step() {
+    for seed in 0..4 {
+        let mut game = Game::new(&mill(":ramp-up 0.3 :ramp-down 0.2"), seed, 0..17);
+        for step in 0..240 {
+            if step % 5 == 0 {
+                game.give_any_order();
+            }
+            game.run(1);
+            let [here, there] = game.peers.each_ref().map(|peer| peer.actuator_state("Mill").unwrap());
+            assert_eq!((here.on, here.command, here.angle), (there.on, there.command, there.angle));
+        }
+    }
+}
+
+#[test]
+fn a_command_takes_effect_at_its_time_even_inside_a_step() {
+    let mut game = Game::new(&mill(""), 1, 0..5);
+    game.link(0).set_delay(0.104).unwrap();
+    game.link(0).actuator_on("Jet").unwrap();
+    game.run(12);
+    assert_eq!(([0, 1].map(|peer| game.link(peer).pending()), speed(&mut game.peers[1])), ([1, 1], 0.0));
+    game.run(108);
+    assert_eq!(game.link(1).pending(), 0);
+    game.peers.iter_mut().for_each(|peer| assert_near(speed(peer), 4.0 * 0.896, 1e-4));
+}
+
+#[test]
+fn ties_go_by_sender_and_then_by_sequence() {
+    let mut game = Game::new(&mill(""), 2, 0..17);
+    for (peer, value) in [(1, 0.1), (1, 0.2), (0, 0.3), (0, 0.4)] {
+        game.link(peer).command("Jet", value).unwrap();
+    }
+    game.run(19);
+    assert_eq!(game.settings("Jet"), [(false, 0.2); 2]);
+}
+
+#[test]
+fn a_late_command_leaves_a_spin_where_it_would_have_been() {
+    let mut game = Game::new(&mill(":ramp-up 0.5 :ramp-down 0.25"), 3, 100..140);
+    game.run(102);
+    game.link(0).actuator_off("Mill").unwrap();
+    game.run(150);
+    // Half a second at a mean of 1 rad/s, half a second at 2, and a quarter at a mean of 1.
+    game.peers.iter_mut().for_each(|peer| assert_near(angle(peer), 1.75, 1e-9));
+}
+
+#[test]
+fn commands_that_are_late_and_out_of_order_leave_all_peers_agreed() {
+    let (ramps, profile) = (":ramp-up 0.7 :ramp-down 0.4", ":profile (periodic 0.37)");
+    for (seed, options) in ["", ramps, profile, &format!("{ramps} {profile}")].into_iter().enumerate() {
+        let mut game = Game::new(&mill(options), seed as u64, 0..150);
+        for _ in 0..60 {
+            game.give_any_order();
+            game.run(11);
+        }
+        game.run(151);
+        let (mut newcomer, air) = lone(&mill(options), game.link(0).time());
+        deliver(&air, game.sent().into_iter().rev());
+        game.run(2);
+        steps(&mut newcomer, 2);
+
+        let expected = angle(&mut game.peers[0]);
+        assert_near(angle(&mut game.peers[1]), expected, 1e-9);
+        assert_near(angle(&mut newcomer), expected, 1e-9);
+        for [here, there] in ["Mill", "Jet"].map(|name| game.settings(name)) {
+            assert_eq!(here, there);
+        }
+    }
+}
+
+#[test]
+fn a_spin_follows_the_shared_time_and_not_the_scenes() {
+    let (mut rt, _) = lone(&mill(":initial-angle 1 :ramp-up 1"), 1000.0);
+    rt.link().unwrap().set_all_owned(false);
+    steps(&mut rt, 60);
+    assert_near(angle(&mut rt), 1.0 + 2.0 * 1000.0, 1e-9);
+    rt.link().unwrap().set_time(10.0).unwrap();
+    steps(&mut rt, 60);
+    assert_near(angle(&mut rt), 1.0 + 2.0 * 10.0, 1e-9);
+}
+
+#[test]
+fn what_follows_a_shaft_does_not_make_up_for_its_jump() {
+    let piston = r#"(actuator "Piston" :node "Puck" :kind :impulse :dir [1 0 0] :magnitude 1
+                       :profile (pulse 1) :over {:angle "Sails"})"#;
+    let (mut rt, _) = lone(&(mill("") + piston), 0.0);
+    steps(&mut rt, 10);
+    rt.link().unwrap().set_time(101.0).unwrap();
+    steps(&mut rt, 10);
+    assert_eq!(rt.actuator_state("Piston").unwrap().fired, 1);
+}
+
+#[test]
+fn only_the_owner_pushes_a_body() {
+    for push in [
+        r#"(actuator-on "Jet")"#,
+        r#"(actuator "Gun" :node "Puck" :kind :impulse :dir [1 0 0] :magnitude 1) (fire "Gun")"#,
+        r#"(actuator "Fan" :node "Puck" :kind :spin :mode :jammable :speed 9 :max-torque 1)"#,
+        r#"(during 1s (force "Puck" [1 0 0]))"#,
+        r#"(during 1s (spring-to "Puck" [1 0 0]))"#,
+        r#"(impulse "Puck" [1 0 0])"#,
+        r#"(angular-impulse "Puck" [0 0 1])"#,
+    ] {
+        let mut game = Game::new(&format!("{PUCK} {JET} (spawn (wait 10ms) {push} (wait 1s))"), 4, 0..9);
+        game.link(0).set_all_owned(false);
+        game.link(0).set_owned("Puck", true);
+        game.link(1).set_owned("Puck", false);
+        game.run(12);
+        let moves = r#"(> (+ (speed "Puck") (* 1m (angular-speed "Puck"))) 0)"#;
+        assert_eq!(game.peers.each_mut().map(|peer| shown(peer, moves)), ["true", "false"], "{push}");
+    }
+}
+
+#[test]
+fn a_repeated_shot_fires_once() {
+    let gun = r#"(actuator "Gun" :node "Puck" :kind :impulse :dir [1 0 0] :magnitude 1)"#;
+    let mut game = Game::new(&format!("{PUCK} {gun}"), 5, 0..90);
+    (0..10).for_each(|_| game.link(0).fire("Gun").unwrap());
+    game.run(91);
+    game.peers.iter_mut().for_each(|peer| assert_near(speed(peer), 10.0, 1e-5));
+}
+
+#[test]
+fn players_commands_travel_and_scripts_stay_local() {
+    let bindings = r#"(binding "Jet" :action "throttle") (binding "Mill" :interactable "lever")"#;
+    let mut game = Game::new(&(mill("") + bindings), 6, 0..9);
+    game.peers[0].set_input("throttle", true).unwrap();
+    game.peers[0].interact("lever", None).unwrap();
+    game.run(18);
+    assert_eq!((game.settings("Jet"), game.settings("Mill")), ([(false, 0.0); 2], [(true, 0.0); 2]));
+    game.run(1);
+    assert_eq!((game.settings("Jet"), game.settings("Mill")), ([(false, 1.0); 2], [(true, 1.0); 2]));
+
+    game.peers[1].interact("lever", None).unwrap();
+    game.run(19);
+    assert_eq!(game.settings("Mill"), [(true, 0.0); 2]);
+
+    shown(&mut game.peers[0], r#"(set-input "throttle" 0) (actuator-on "Jet") (interact "lever")"#);
+    game.run(60);
+    assert_eq!(game.settings("Jet"), [(true, 0.0), (false, 1.0)]);
+    assert_eq!(game.sent().len(), 3);
+    let [here, there] = game.peers.each_mut().map(angle);
+    assert_near(here - there, 2.0 * 0.5, 1e-9);
+}
+
+#[test]
+fn a_clone_neither_sends_nor_receives() {
+    let (mut rt, air) = lone(&mill(""), 0.0);
+    deliver(&air, [packet(1, 0, 0, 0.0, "Jet")]);
+    let mut copy = rt.clone();
+    copy.link().unwrap().actuator_off("Mill").unwrap();
+    steps(&mut copy, 30);
+    assert!(!copy.actuator_state("Mill").unwrap().on && !copy.actuator_state("Jet").unwrap().on);
+    steps(&mut rt, 1);
+    assert!(rt.actuator_state("Jet").unwrap().on && air.lock().unwrap().sent.is_empty());
+}
+
+#[test]
+fn a_detached_peer_goes_on_alone() {
+    let (mut rt, air) = lone(&mill(""), 50.0);
+    let mut link = rt.link().unwrap();
+    link.set_all_owned(false);
+    link.actuator_off("Mill").unwrap();
+    link.detach();
+    rt.actuator_on("Jet").unwrap();
+    steps(&mut rt, 120);
+    assert!(rt.link().is_none() && Arc::strong_count(&air) == 1);
+    assert_near(angle(&mut rt), 102.0, 1e-9);
+    assert_near(speed(&mut rt), 4.0, 1e-4);
+}
+
+#[test]
+fn the_sample_packet_is_written_and_read() {
+    let hex = SAMPLE.replace(' ', "");
+    let byte = |index| u8::from_str_radix(&hex[index..index + 2], 16).unwrap();
+    let sample: Vec<u8> = (0..hex.len()).step_by(2).map(byte).collect();
+    assert!(include_str!("../../docs/network.md").contains(SAMPLE));
+
+    let (mut sender, air) = lone(&mill(""), 1.0);
+    sender.link().unwrap().command("Mill", 0.5).unwrap();
+    assert_eq!(air.lock().unwrap().sent[0], sample);
+
+    let (mut receiver, air) = lone(&mill(""), 1.0);
+    deliver(&air, [sample]);
+    steps(&mut receiver, 120);
+    assert_near(angle(&mut receiver), 2.0 * 1.15 + 0.85, 1e-9);
+}
+
+#[test]
+fn bad_packets_are_dropped_and_reported() {
+    let (mut rt, air) = lone(&mill(""), 0.0);
+    let good = packet(0, 0, 0, 0.5, "Jet");
+    for (bad, cause) in [
+        (vec![], "it is not one of Jounce's"),
+        (b"JNCL\x02".to_vec(), "it is of another version of the format"),
+        (packet(1, 0, 0, 0.0, &"x".repeat(1 << 20)), "it is longer than any command"),
+        (packet(4, 0, 0, 0.0, "Jet"), "it is damaged"),
+        (packet(0, 0, 0, f64::NAN, "Jet"), "it is damaged"),
+        (packet(1, u64::MAX, 0, 0.0, "Jet"), "its time is more than 60 s ahead"),
+    ] {
+        deliver(&air, [bad]);
+        assert_eq!(warnings(&mut rt), [format!("the link dropped a packet: {cause}")]);
+    }
+    for index in 0..good.len() {
+        let mut flipped = good.clone();
+        flipped[index] ^= 0x10;
+        for bad in [flipped, good[..index].to_vec()] {
+            deliver(&air, [bad]);
+            assert_eq!(warnings(&mut rt).len(), 1);
+        }
+    }
+    assert_eq!(rt.actuator_state("Jet").unwrap().command, 1.0);
+
+    deliver(&air, [good, packet(2, 0, 0, 0.0, "Jet"), packet(1, 0, 1, 0.0, "Jot")]);
+    let clash = "the link dropped a packet: another command has the same time, sender and sequence";
+    let unknown = "a command from the link has no effect: there is no actuator named \"Jot\"";
+    assert_eq!(warnings(&mut rt), [clash, unknown]);
+}
+
+#[test]
+fn a_flood_takes_bounded_memory() {
+    const STEP: u64 = 705_600_000 / 120;
+    let (mut rt, air) = lone(&mill(""), 0.0);
+    let mut steps_taken = 0;
+    assert_no_leak(|_| {
+        let command = |index| packet(0, steps_taken * STEP + index, 0, (index % 2) as f64, "Mill");
+        deliver(&air, (0..3).map(command));
+        assert!(warnings(&mut rt).is_empty());
+        steps_taken += 1;
+    });
+    deliver(&air, [packet(0, 0, 0, 0.0, "Mill")]);
+    assert!(warnings(&mut rt)[0].contains("older than the 4096 commands"));
+
+    deliver(&air, (0..5000).map(|index| packet(1, (steps_taken + 999) * STEP, index, 0.0, "Jet")));
+    let told: Vec<String> = (0..5).flat_map(|_| warnings(&mut rt)).collect();
+    assert_eq!(told, ["the link dropped a packet: 4096 commands are pending already (and 903 more)"]);
+    assert_eq!(rt.link().unwrap().pending(), 4096);
+}
+
+#[test]
+fn what_is_refused_is_not_sent() {
+    let (mut rt, air) = lone(&mill("").replace(":switchable", ":unstoppable"), 0.0);
+    let mut link = rt.link().unwrap();
+    assert_eq!(refusal(link.actuator_off("Mill"))[0], "the spin \"Mill\" cannot be switched");
+    assert_eq!(refusal(link.fire("Jot"))[2], "did you mean \"Jet\"?");
+    assert_eq!(refusal(link.command("Jet", f64::NAN))[0], "\"Jet\" cannot be given the command NaN");
+    assert_eq!(refusal(link.set_delay(-1.0))[0], "the delay cannot be -1 s");
+    assert_eq!(refusal(link.set_time(f64::NAN))[0], "the shared time cannot be NaN s");
+    assert!(link.pending() == 0 && air.lock().unwrap().sent.is_empty());
+}
