@@ -60,6 +60,7 @@ pub use runtime::Harness;
 pub use runtime::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
 pub use runtime::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, Value};
 pub use runtime::{Error, MotionRuntime, Place, Problem, ProgramHandle, Report, RunOptions};
+pub use runtime::{Hinge, Hit, Motor, Ray, Region, Solid, Touch};
 pub use runtime::{Link, Transport};
 pub use runtime::{parse_quantity, validate_profile};
 
@@ -70,3 +71,7 @@ struct Embedding;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/network.md")]
 struct Network;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/host-world.md")]
+struct HostsWorld;

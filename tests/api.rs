@@ -6,6 +6,7 @@ mod api {
     mod examples;
     mod flows;
     mod frames;
+    mod host_rapier;
     mod host_world;
     mod inputs;
     mod limits;
@@ -29,6 +30,10 @@ fn in_the_host_example_nearer_guards_arrive_first_and_the_one_shot_down_never_do
     let said: Vec<&str> = log.iter().map(|line| line.split_once(": ").unwrap().1).collect();
     assert_eq!(said, ["Ash at-post", "Birch at-post", "Cedar at-post", "Ash at-alarm", "Cedar at-alarm"]);
 }
+
+#[path = "../examples/enemies/main.rs"]
+#[allow(dead_code, reason = "its `main` only prints")]
+mod enemies_example;
 
 #[path = "../examples/vessel.rs"]
 #[allow(dead_code, reason = "its `main` only prints")]

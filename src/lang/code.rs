@@ -129,6 +129,12 @@ impl Code {
         }
     }
 
+    /// The word at each call in the user's code.
+    pub fn words_called(&self) -> impl Iterator<Item = WordId> {
+        let own = self.functions.iter().filter(|function| !function.is_library);
+        own.flat_map(|function| &function.sites).map(|site| site.word)
+    }
+
     pub fn source(&self, id: SourceId) -> Option<&Arc<Source>> {
         self.sources.get(&id).map(|(source, _)| source)
     }

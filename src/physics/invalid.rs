@@ -37,6 +37,8 @@ pub enum Problem {
     InvertedLimits,
     JoinedToItself,
     NameTaken,
+    /// A host's world cannot do it.
+    Unsupported,
     /// A dynamic body has nothing to spread its mass over.
     NoVolume,
     /// The ground was asked to move.
@@ -108,7 +110,7 @@ pub(super) fn speed(field: &'static str, v: DVec3) -> Result<(), Invalid> {
     at_most(field, v.length(), FASTEST)
 }
 
-pub(super) fn place(field: &'static str, p: DVec3) -> Result<(), Invalid> {
+pub fn place(field: &'static str, p: DVec3) -> Result<(), Invalid> {
     let distance = p.abs().max_element();
     if p.is_nan() {
         Err(Problem::NotANumber.of(field))

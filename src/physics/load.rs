@@ -1,11 +1,12 @@
 //! What actions ask of bodies, and the shafts that they drive.
 
 use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::{BodyId, JointId};
 
 /// What a body turns about, or slides along.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Axis {
     /// The body's own joint, relative to the other body; without one, the body's z.
     Own,
@@ -18,21 +19,21 @@ pub enum Axis {
 }
 
 /// Names a shaft, for [`World::shaft`](super::World::shaft).
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ShaftRef {
     pub body: BodyId,
     pub axis: Axis,
 }
 
 /// How far a shaft has turned, unwrapped, and how fast it turns. A slider gives metres for radians.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Shaft {
     pub angle: f64,
     pub speed: f64,
 }
 
 /// What it took to drive a shaft through a step.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Effort {
     /// The torque, or on a slider the force.
     pub size: f64,
@@ -40,7 +41,7 @@ pub struct Effort {
 }
 
 /// The damped oscillator along which a servo approaches its goal.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Approach {
     /// The natural frequency, in rad/s.
     pub omega: f32,
@@ -49,7 +50,7 @@ pub struct Approach {
 }
 
 /// What an action asks of a body for one step. An *effort* is a torque, or on a slider a force.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[repr(u64)]
 pub enum Load {
     /// A force through the centre of mass, and a torque, both in the world's frame.

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::invalid::{Invalid, Problem};
 
 /// An index and a generation.
 pub type Key = (u32, u32);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry<T> {
     pub name: Arc<str>,
     /// Whether the name was given, and not made up.
@@ -19,13 +20,13 @@ pub struct Entry<T> {
     pub item: T,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Slot<T> {
     generation: u32,
     entry: Option<Entry<T>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Table<T> {
     slots: Vec<Slot<T>>,
     free: Vec<u32>,

@@ -4,7 +4,7 @@ use std::hash::Hasher;
 
 use glam::{DQuat, DVec3};
 
-use super::{BodyId, Load, RapierWorld, Shaft, ShaftRef, StepReport};
+use super::{Axis, BodyId, Effort, JointId, Load, RapierWorld, Shaft, ShaftRef, Space, StepReport};
 
 /// The world cannot do or tell what was asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,7 +13,7 @@ pub struct Unsupported;
 /// A world of bodies. Callers check [`World::contains`] before they read or load a body.
 ///
 /// Vectors are in the world's frame. What has a default here is what a host's world may lack.
-pub trait World {
+pub trait World: Space {
     fn find(&self, name: &str) -> Option<BodyId>;
     fn contains(&self, body: BodyId) -> bool;
     fn name(&self, body: BodyId) -> &str;
@@ -106,10 +106,17 @@ pub trait World {
         self.velocity(body).length() < 0.01 && self.angular_velocity(body).length() < 0.05
     }
 
-    /// Whether [`World::apply`] heeds motors and servos. Every world takes a [`Load::Wrench`].
-    fn has_motors(&self) -> bool {
-        false
-    }
+    /// Whether [`World::apply`] heeds motors and servos on a body. Every world takes a [`Load::Wrench`].
+    fn has_motors(&self, body: BodyId) -> bool;
+
+    /// The body's own joint, if that is a hinge, and its direction.
+    fn own_hinge(&self, body: BodyId) -> Option<(JointId, DVec3)>;
+
+    /// What the motors on a shaft gave in the last step that the world has taken.
+    fn motor_effort(&self, body: BodyId, axis: Axis) -> Option<Effort>;
+
+    /// Adds to the work that loads did on a body in this step.
+    fn add_work(&mut self, body: BodyId, work: f64);
 
     /// Changes the body's momentum and its angular momentum about the centre of mass, at once.
     fn impulse(&mut self, _body: BodyId, _linear: DVec3, _angular: DVec3) -> Result<(), Unsupported> {

@@ -22,6 +22,7 @@ pub use error::{Error, Place, Problem};
 pub use harness::Harness;
 pub use host::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
 pub use host::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, Value};
+pub use host::{Hinge, Hit, Motor, Ray, Region, Solid, Touch};
 pub use host::{Link, Transport};
 pub use host::{parse_quantity, validate_profile};
 pub use programs::{ProgramHandle, RunOptions};

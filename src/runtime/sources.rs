@@ -91,6 +91,7 @@ impl MotionRuntime {
         let problems = Problem::from_findings(findings, &self.library);
         let Some(compiled) = compiled else { return Err(Error::from_problems(problems)) };
         self.pending.warnings.extend(problems);
+        self.hosted.has_new_code = true;
         self.scene.globals.resize(self.library.global_count(), None);
         if !compiled.files.is_empty() || compiled.forms.iter().any(|form| !form.defines.is_empty()) {
             self.forget_texts();

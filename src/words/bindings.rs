@@ -109,13 +109,15 @@ impl Cx<'_> {
                 Some(Signal::Level { value, is_down: input.is_part_down(*component), presses })
             }
             Source::Zone { name, actor } => {
-                let world = self.world.rapier()?;
                 let suits = |body| match actor.as_deref().map(|actor| (actor, actor.strip_prefix("tag:"))) {
                     Some((_, Some(tag))) => self.world.has_tag(body, tag),
                     Some((actor, None)) => self.world.name(body) == actor,
                     None => true,
                 };
-                let is_down = world.find_zone(name).is_some_and(|zone| world.zone_bodies(zone).any(suits));
+                let is_down = self
+                    .world
+                    .find_zone(name)
+                    .is_some_and(|zone| self.world.bodies_in(zone).into_iter().any(suits));
                 Some(Signal::Level { value: f64::from(is_down), is_down, presses: 0 })
             }
             Source::Interactable { .. } | Source::Event { .. } => None,
@@ -165,14 +167,13 @@ impl Cx<'_> {
     pub fn check_zone(&mut self, id: BindingId) {
         let Some(binding) = self.scene.bindings.get_mut(id) else { return };
         let Some(Source::Zone { name, .. }) = &binding.definition.source else { return };
-        let world = self.world.rapier();
-        if world.is_some_and(|world| world.find_zone(name).is_some()) {
+        let world = &*self.world;
+        if world.find_zone(name).is_some() {
             if std::mem::take(&mut binding.lacks_zone) && binding.has_actuator {
                 binding.trouble = None;
             }
         } else if binding.trouble.is_none() {
-            let names =
-                world.iter().flat_map(|world| world.zones().iter().filter_map(|&id| world.zone_name(id)));
+            let names = world.zones().iter().filter_map(|&id| world.zone_name(id));
             let hint = match nearest(name, names) {
                 Some(near) => format!("did you mean {near:?}?"),
                 None => "make the zone, or `unbind` this".into(),

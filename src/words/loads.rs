@@ -163,7 +163,10 @@ fn torque(cx: &mut Cx, args: &Args, subject: Subject) -> Result<Load> {
             Some(joint) if subject.joint.is_some() => {
                 return Err(cx.not_a_hinge(joint).hint("give the torque an `:axis`, or use `force`"));
             }
-            _ => cx.world.rotation(body) * DVec3::Z * physical(amount)?,
+            _ => match cx.world.own_hinge(body) {
+                Some((joint, _)) => return Ok(Load::JointEffort { joint, effort: physical(amount)? }),
+                None => cx.world.rotation(body) * DVec3::Z * physical(amount)?,
+            },
         },
     };
     Ok(Load::Wrench { force: DVec3::ZERO, torque })
@@ -172,10 +175,7 @@ fn torque(cx: &mut Cx, args: &Args, subject: Subject) -> Result<Load> {
 /// The `:axis` of a load in the world's frame, with a warning if the body's hinge cannot turn about it.
 fn load_axis(cx: &mut Cx, args: &Args, arg: Arg, body: BodyId) -> Result<DVec3> {
     let axis = frames::axis(cx, arg, body, Frame::Body)?;
-    if let Some(world) = cx.world.rapier()
-        && let Some(joint) = world.own_joint(body).filter(|&joint| !cx.slides(joint))
-        && world.joint_axis(joint).dot(axis).abs() < SQUARE
-    {
+    if cx.world.own_hinge(body).is_some_and(|(_, along)| along.dot(axis).abs() < SQUARE) {
         let message =
             format!("this axis is square to the hinge of {:?}, so it cannot turn it", cx.world.name(body));
         cx.warn(args, arg.error(message).hint("leave out `:axis` to use the hinge's own"));
@@ -191,7 +191,7 @@ pub(super) fn bound(args: &Args, name: &str) -> Result<f64> {
 
 /// What a motor or servo drives, and the most effort that it may use.
 fn drive(cx: &mut Cx, args: &Args, subject: Subject, axis: Option<Arg>) -> Result<(Axis, f64)> {
-    if !cx.world.has_motors() {
+    if !cx.world.has_motors(subject.body) {
         return Err(unsupported(args));
     }
     if let Some(axis) = axis {

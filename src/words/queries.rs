@@ -6,12 +6,12 @@ use super::body_options::{label, one_or_many};
 use super::frames::{self, Basis};
 use super::lookup::body_from_bits;
 use super::prelude::*;
-use super::refusals::{refusal, unsupported};
+use super::refusals::refusal;
 use super::things::Thing;
 use crate::lang::limits::Limit;
 use crate::lang::sort::Frame;
 use crate::lang::value::{Handle, HandleKind};
-use crate::physics::{BodyId, Hit, RapierWorld, Shape, Sieve, ZoneId};
+use crate::physics::{BodyId, Hit, Shape, Sieve, ZoneId};
 
 /// The instructions that making a zone, or one query, counts for.
 const WORK_PER_ZONE: usize = 500;
@@ -45,7 +45,7 @@ pub(super) fn declare(words: &mut Chapter) {
             .example("(zone \"Room\" (box [4 4 4]))\n(in-zone (body (ball 1)) \"Room\")\n;=> true"),
         |cx, args| {
             let (zone, body) = (find_zone(cx, args)?, cx.body(args.subject())?);
-            Ok(world(cx, args)?.in_zone(body, zone).into())
+            Ok(cx.world.in_zone(body, zone).into())
         },
     );
     words.world(
@@ -54,7 +54,7 @@ pub(super) fn declare(words: &mut Chapter) {
             .doc("The bodies in a zone, in the order in which they entered.")
             .example("(zone \"Room\" (box [4 4 4]))\n(body (ball 1))\n(count (zone-bodies \"Room\"))\n;=> 1"),
         |cx, args| {
-            let bodies = world(cx, args)?.zone_bodies(find_zone(cx, args)?).collect();
+            let bodies = cx.world.bodies_in(find_zone(cx, args)?);
             handles(cx, bodies)
         },
     );
@@ -67,7 +67,7 @@ pub(super) fn declare(words: &mut Chapter) {
             .example("(ground)\n(:distance (ray [0 3 0] [0 -1 0]))\n;=> 3"),
         |cx, args| {
             let ((origin, direction, max), sieve) = (line(cx, args, 0)?, sieve(cx, args)?);
-            let hit = world(cx, args)?.ray(origin, direction, max, &sieve);
+            let hit = cx.world.ray(origin, direction, max, &sieve);
             Ok(hit_map(cx, hit.map_err(|invalid| refusal(args, invalid))?))
         },
     );
@@ -81,7 +81,7 @@ pub(super) fn declare(words: &mut Chapter) {
         |cx, args| {
             let shape = convex(cx.heap, args.at(0))?;
             let ((origin, direction, max), sieve) = (line(cx, args, 1)?, sieve(cx, args)?);
-            let hit = world(cx, args)?.cast(&shape, origin, direction, max, &sieve);
+            let hit = cx.world.cast(&shape, origin, direction, max, &sieve);
             Ok(hit_map(cx, hit.map_err(|invalid| refusal(args, invalid))?))
         },
     );
@@ -92,7 +92,7 @@ pub(super) fn declare(words: &mut Chapter) {
         |cx, args| {
             let p = frames::place(cx, args.at(0), target(cx), Frame::World)?;
             let (radius, sieve) = (args.at(1).non_negative()?, sieve(cx, args)?);
-            let bodies = world(cx, args)?.nearby(p, radius, &sieve);
+            let bodies = cx.world.nearby(p, radius, &sieve);
             handles(cx, bodies.map_err(|invalid| refusal(args, invalid))?)
         },
     );
@@ -111,10 +111,6 @@ fn sifted(word: Word) -> Word {
     )
 }
 
-fn world<'c>(cx: &'c Cx, args: &Args) -> Result<&'c RapierWorld> {
-    cx.world.rapier().ok_or_else(|| unsupported(args))
-}
-
 fn target(cx: &Cx) -> Option<BodyId> {
     cx.here.target.filter(|&body| cx.world.contains(body))
 }
@@ -126,20 +122,19 @@ fn zone(cx: &mut Cx, args: &Args) -> Result<Value> {
     let at = args.read("at", |arg| frames::place(cx, arg, carrier, Frame::World))?;
     let at = at.or(carrier.map(|body| cx.world.position(body))).unwrap_or_default();
     let layers = layers(cx.heap, args)?;
-    let (world, limits) = (world(cx, args)?, &cx.heap.meter.limits);
+    let (world, limits) = (&*cx.world, &cx.heap.meter.limits);
     if world.zones().len() >= limits.bodies && name.is_none_or(|name| world.find_zone(name).is_none()) {
         let mut fault = limits.passed(Limit::Bodies);
         fault.message = format!("a scene can have only as many zones as bodies, which is {}", limits.bodies);
         return Err(fault);
     }
     cx.heap.meter.charge(WORK_PER_ZONE)?;
-    cx.make(args, HandleKind::Zone, name.map(|name| (name, args.subject())), |world| {
+    cx.make_anywhere(args, HandleKind::Zone, name.map(|name| (name, args.subject())), |world| {
         world.add_zone(name, shape.clone(), at, carrier, layers.clone()).map(Thing::Zone)
     })
 }
 
 fn find_zone(cx: &Cx, args: &Args) -> Result<ZoneId> {
-    world(cx, args)?;
     match cx.thing(args.at(0), &[HandleKind::Zone])? {
         Thing::Zone(zone) => Ok(zone),
         _ => Err(args.at(0).mismatch("a zone")),
@@ -190,7 +185,7 @@ fn line(cx: &mut Cx, args: &Args, first: usize) -> Result<(DVec3, DVec3, f64)> {
 
 fn hit_map(cx: &mut Cx, hit: Option<Hit>) -> Value {
     let Some(Hit { body, point, normal, distance }) = hit else { return Value::Nil };
-    let body = cx.body_handle(body);
+    let body = if cx.world.contains(body) { cx.body_handle(body) } else { Value::Nil };
     cx.heap.record(&[
         ("body", body),
         ("point", point.into()),

@@ -12,8 +12,7 @@ pub(super) fn figure(number: f64) -> String {
 
 /// The error of a word that this world does not support.
 pub(super) fn unsupported(args: &Args) -> Fault {
-    Fault::new(format!("this world does not support `{}`", args.word.shown_name()))
-        .hint("the bodies here belong to the host program")
+    explain(args.word.shown_name(), "", "", Problem::Unsupported)
 }
 
 /// The fields of the physics are named as the options and parameters of the words are.
@@ -76,6 +75,10 @@ pub(super) fn explain(word: &str, what: &str, field: &str, problem: Problem) -> 
         Problem::JoinedToItself => (
             "a body cannot be joined to itself".into(),
             "name another body, or leave out `:to` to join it to the world".into(),
+        ),
+        Problem::Unsupported => (
+            format!("this world does not support `{word}`"),
+            "the bodies here belong to the host program".into(),
         ),
         Problem::NameTaken => ("this name is taken".into(), "choose another".into()),
         Problem::NoVolume => (

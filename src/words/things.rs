@@ -6,7 +6,7 @@ use super::refusals::{refusal, unsupported};
 use crate::actuators::bindings::BindingId;
 use crate::lang::diagnostic::nearest;
 use crate::lang::value::{Handle, HandleKind};
-use crate::physics::{BodyId, Invalid, JointId, Key, PointId, Problem, RapierWorld, SoftId, ZoneId};
+use crate::physics::{BodyId, Invalid, JointId, Key, PointId, Problem, RapierWorld, SoftId, World, ZoneId};
 use crate::scene::Keeper;
 use crate::schedule::ProgramRef;
 
@@ -103,7 +103,7 @@ impl Cx<'_> {
             HandleKind::Soft => self.world.rapier()?.find_soft(name).map(Thing::Soft),
             HandleKind::Joint => self.world.rapier()?.find_joint(name).map(Thing::Joint),
             HandleKind::Point => self.world.rapier()?.find_point(name).map(Thing::Point),
-            HandleKind::Zone => self.world.rapier()?.find_zone(name).map(Thing::Zone),
+            HandleKind::Zone => self.world.find_zone(name).map(Thing::Zone),
             HandleKind::Medium => self.world.rapier()?.find_medium(name).map(Thing::Medium),
             HandleKind::Actuator => self.scene.actuators.find(name).map(Thing::Actuator),
             HandleKind::Flow => self.world.rapier()?.flows.find(name).map(Thing::Flow),
@@ -132,7 +132,7 @@ impl Cx<'_> {
                 .filter(|world| world.contains_joint(joint))
                 .map(|world| world.joint_name(joint)),
             Thing::Point(point) => self.world.rapier()?.point_name(point),
-            Thing::Zone(zone) => self.world.rapier()?.zone_name(zone),
+            Thing::Zone(zone) => self.world.zone_name(zone),
             Thing::Medium(key) => self.world.rapier()?.medium_name(key),
             Thing::Actuator(key) => self.scene.actuators.name(key),
             Thing::Flow(key) => self.world.rapier()?.flows.name(key),
@@ -147,7 +147,7 @@ impl Cx<'_> {
             (HandleKind::Soft, Some(world)) => world.softs().iter().copied().map(Thing::Soft).collect(),
             (HandleKind::Joint, Some(world)) => world.joints().into_iter().map(Thing::Joint).collect(),
             (HandleKind::Point, Some(world)) => world.points().into_iter().map(Thing::Point).collect(),
-            (HandleKind::Zone, Some(world)) => world.zones().iter().copied().map(Thing::Zone).collect(),
+            (HandleKind::Zone, _) => self.world.zones().iter().copied().map(Thing::Zone).collect(),
             (HandleKind::Medium, Some(world)) => world.media().into_iter().map(Thing::Medium).collect(),
             (HandleKind::Actuator, _) => {
                 self.scene.actuators.keys().into_iter().map(Thing::Actuator).collect()
@@ -233,8 +233,22 @@ impl Cx<'_> {
         name: Option<(&str, Option<Arg>)>,
         add: impl Fn(&mut RapierWorld) -> Result<Thing, Invalid>,
     ) -> Result<Value> {
+        self.rapier(args)?;
+        self.make_anywhere(args, kind, name, |world| {
+            add(world.rapier_mut().ok_or(Problem::Unsupported.of("world"))?)
+        })
+    }
+
+    /// The same, for a thing that a host's world can hold too.
+    pub(super) fn make_anywhere(
+        &mut self,
+        args: &Args,
+        kind: HandleKind,
+        name: Option<(&str, Option<Arg>)>,
+        add: impl Fn(&mut dyn World) -> Result<Thing, Invalid>,
+    ) -> Result<Value> {
         let birth = self.birth(args);
-        let mut made = add(self.rapier(args)?);
+        let mut made = add(self.world);
         // The name is checked last, so what is replaced is not lost to a mistake in its successor.
         if let (Err(Invalid { problem: Problem::NameTaken, .. }), Some((name, arg))) = (&made, name)
             && let Some((kind, id)) = self.find(kind, name).map(Thing::key)
@@ -251,7 +265,7 @@ impl Cx<'_> {
                 });
             }
             remove_thing(self, kind, id);
-            made = add(self.rapier(args)?);
+            made = add(self.world);
         }
         let thing = made.map_err(|invalid| refusal(args, invalid))?;
         self.scene.made.record(kind, thing.key().1, birth);
@@ -289,7 +303,7 @@ pub fn remove_thing(cx: &mut Cx, kind: HandleKind, id: u64) {
         (Some(Thing::Soft(soft)), Some(world)) => world.remove_soft(soft),
         (Some(Thing::Joint(joint)), Some(world)) => world.remove_joint(joint),
         (Some(Thing::Point(point)), Some(world)) => world.remove_point(point),
-        (Some(Thing::Zone(zone)), Some(world)) => world.remove_zone(zone),
+        (Some(Thing::Zone(zone)), _) => cx.world.remove_zone(zone),
         (Some(Thing::Medium(key)), Some(world)) => world.remove_medium(key),
         (Some(Thing::Body(body)), _) => remove_body(cx, body),
         (Some(Thing::Actuator(key)), _) => cx.scene.actuators.remove(key, &cx.scene.schedule.clock),

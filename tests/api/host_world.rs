@@ -125,7 +125,10 @@ fn a_word_that_the_world_lacks_is_a_located_error() {
         ("(mass)", "mass"),
         ("(motor 1)", "motor"),
         ("(body (ball 1))", "body"),
-        ("(angle)", "angle"),
+        ("(servo 1)", "servo"),
+        ("(touching)", "touching"),
+        ("(inertia)", "inertia"),
+        ("(remove \"B\")", "remove"),
         ("(flow-source)", "flow-source"),
         ("(wind-speed)", "wind-speed"),
         ("(shatter)", "shatter"),
@@ -288,13 +291,80 @@ fn a_blade_finds_no_fluid_in_a_hosts_world() {
 
 #[test]
 fn actuators_that_a_hosts_world_cannot_serve_fail_at_their_place() {
-    for rest in
-        [":kind :motor :speed 1", ":kind :spin :speed 1", r#":kind :torque :magnitude 1 :over {:angle "A"}"#]
-    {
+    for rest in [":kind :motor :speed 1", ":kind :spin :speed 1"] {
         let (mut rt, mut world) = hosted();
         rt.set_source("rig", &format!(r#"(actuator "M" :node "A" {rest})"#)).unwrap();
         let errors: Vec<_> = (0..3).flat_map(|_| world.step(&mut rt).errors().to_vec()).collect();
         assert!(errors.len() == 1 && errors[0].place.is_some(), "{errors:?}");
         assert!(errors[0].to_string().contains("world"), "{}", errors[0]);
     }
+}
+
+#[test]
+fn listening_for_contacts_that_never_come_is_warned_of_once() {
+    let (mut rt, mut world) = hosted();
+    let form = "(on :contact [e] (println e))";
+    rt.set_source("rules", form).unwrap();
+    let warnings: Vec<_> = (0..3).flat_map(|_| world.step(&mut rt).warnings().to_vec()).collect();
+    assert_eq!(warnings.len(), 1);
+    assert_eq!(parts(&warnings[0])[..2], ["this world does not send `:contact` or `:separate`", form]);
+}
+
+/// Counts the questions about its bodies, and tells what it has removed.
+#[derive(Default)]
+struct Counting {
+    questions: std::cell::Cell<usize>,
+    removed: Vec<u64>,
+}
+
+impl Counting {
+    fn asked<T>(&self, answer: T) -> T {
+        self.questions.set(self.questions.get() + 1);
+        answer
+    }
+}
+
+impl HostWorld for Counting {
+    fn contains(&self, key: u64) -> bool {
+        self.asked(key != 7)
+    }
+    fn position(&self, _: u64) -> [f64; 3] {
+        self.asked([0.0; 3])
+    }
+    fn rotation(&self, _: u64) -> [f64; 4] {
+        self.asked([0.0, 0.0, 0.0, 1.0])
+    }
+    fn velocity(&self, _: u64) -> [f64; 3] {
+        self.asked([0.0; 3])
+    }
+    fn angular_velocity(&self, _: u64) -> [f64; 3] {
+        self.asked([0.0; 3])
+    }
+    fn add_load(&mut self, _: u64, _: [f64; 3], _: [f64; 3]) {}
+    fn contacts(&self, _: &mut dyn FnMut(jounce::Touch)) -> Result<(), Unsupported> {
+        self.asked(Ok(()))
+    }
+
+    fn take_removed(&mut self, each: &mut dyn FnMut(u64)) -> Result<(), Unsupported> {
+        self.removed.drain(..).for_each(each);
+        Ok(())
+    }
+}
+
+#[test]
+fn a_world_that_tells_of_removals_is_asked_nothing_about_sleepers() {
+    let (mut rt, mut world) = (MotionRuntime::for_host_world(), Counting::default());
+    let sleepers: Vec<_> = (0..10)
+        .map(|key| {
+            rt.add_body(&key.to_string(), key).unwrap();
+            rt.run("(wait 100s)", on(&key.to_string())).unwrap()
+        })
+        .collect();
+    (0..5).for_each(|_| assert!(rt.step_with(&mut world).errors().is_empty()));
+    assert_eq!(world.questions.get(), 0);
+    // The key 3 has been given to another body.
+    world.removed = vec![3, 7];
+    rt.step_with(&mut world);
+    assert!(rt.is_running(sleepers[3]) && !rt.is_running(sleepers[7]));
+    assert_eq!(world.questions.get(), 2);
 }

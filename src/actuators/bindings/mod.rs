@@ -125,6 +125,10 @@ impl Bindings {
         !self.by_event.0.is_empty()
     }
 
+    pub fn listen_for(&self, kind: &str) -> bool {
+        self.by_event.0.contains_key(kind)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.all.is_empty()
     }

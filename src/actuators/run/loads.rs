@@ -89,11 +89,7 @@ impl Actuator {
 
     fn twist(&mut self, stage: &mut Stage, node: &Node, twist: &Torque, level: f64) -> Result<(), Trouble> {
         let effort = twist.magnitude * level;
-        let own = stage.world.rapier().zip(node.body).filter(|_| twist.axis.is_none());
-        let hinge = own.and_then(|(world, body)| {
-            let hinge = world.own_joint(body).filter(|&joint| world.joint_settings(joint).kind.is_hinge())?;
-            Some((hinge, world.joint_axis(hinge)))
-        });
+        let hinge = node.body.filter(|_| twist.axis.is_none()).and_then(|body| stage.world.own_hinge(body));
         let axis = match (&twist.axis, hinge) {
             (Some(axis), _) => stage.surroundings().direction(node, axis)?,
             (None, Some((_, axis))) => axis,

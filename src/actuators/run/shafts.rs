@@ -81,12 +81,12 @@ fn signed(Shaft { angle, speed }: Shaft, sense: f64) -> Shaft {
 fn find_shaft(stage: &Stage, node: &Node, motor: &Motor, prefers_hinge: bool) -> Result<Driven, Trouble> {
     let body =
         node.body.ok_or_else(|| Trouble::new("a host's target has no shaft to turn", "use a `:torque`"))?;
-    if !stage.world.has_motors() {
+    if !stage.world.has_motors(body) {
         return Err(Trouble::new("this world does not support motors and spins", HOSTS_BODIES));
     }
-    let own = stage.world.rapier().and_then(|world| {
-        let joint = world.own_joint(body)?;
-        Some((joint, world.joint_axis(joint), !world.joint_settings(joint).kind.is_hinge()))
+    let own = stage.world.own_hinge(body).map(|(hinge, along)| (hinge, along, false)).or_else(|| {
+        let world = stage.world.rapier()?;
+        world.own_joint(body).map(|slider| (slider, world.joint_axis(slider), true))
     });
     let given = motor.axis.as_ref().map(|axis| stage.surroundings().direction(node, axis)).transpose()?;
     if let Some((joint, along, slides)) = own.filter(|(.., slides)| !(prefers_hinge && *slides)) {
@@ -201,7 +201,13 @@ impl Actuator {
         }
         (turning.driven, self.output.at) = (Some(driven), node.motion.center);
         if !spin.is_jammable {
-            turning.course = Some((from, goal));
+            if stage.world.rapier().is_some() {
+                turning.course = Some((from, goal));
+            } else {
+                // A host's body cannot be put in its place, so a motor of endless strength takes it there.
+                let endless = Motor { gain: f64::INFINITY, max_torque: f64::INFINITY, ..spin.motor.clone() };
+                hold(stage, &driven, &endless, (goal.angle - shaft.angle) / clock.dt(), 1.0);
+            }
             return Ok(());
         }
         let is_wanted =
@@ -229,14 +235,14 @@ impl Actuator {
 
     /// After the world's step.
     pub(super) fn measure_shaft(&mut self, world: &mut dyn World, clock: &Clock) {
-        let (Some(driven), Some(world)) = (self.turning.driven.take(), world.rapier_mut()) else {
+        let Some(driven) = self.turning.driven.take() else {
             (self.turning.state.stalled, self.turning.jammed_for) = (false, 0);
             return;
         };
-        let effort = match self.turning.grip.take() {
-            Some(grip) => world.let_go(grip),
+        let effort = match self.turning.grip.take().zip(world.rapier_mut()) {
+            Some((grip, world)) => world.let_go(grip),
             None if self.turning.has_let_go => Default::default(),
-            None => world.drive_effort(driven.shaft.body, driven.motor_axis).unwrap_or_default(),
+            None => world.motor_effort(driven.shaft.body, driven.motor_axis).unwrap_or_default(),
         };
         self.book(effort.work, clock.dt());
         let load = if driven.slides { &mut self.output.force } else { &mut self.output.torque };

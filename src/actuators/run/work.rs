@@ -30,6 +30,11 @@ impl Bearing {
     }
 
     pub fn shaft(world: &dyn World, shaft: ShaftRef, effort: f64) -> Option<Self> {
+        if world.rapier().is_none() {
+            let torque = world.own_hinge(shaft.body)?.1 * effort;
+            let power = torque.dot(world.angular_velocity(shaft.body));
+            return Some(Self::Foreign { force: DVec3::ZERO, torque, power });
+        }
         let angle = world.shaft(shaft).ok()?.angle;
         Some(Self::Wrench { force: DVec3::ZERO, center: DVec3::ZERO, shaft, effort, angle })
     }
@@ -63,8 +68,8 @@ impl Actuator {
                 force.dot(world.center_of_mass(shaft.body) - center) + effort * turn
             }
             Some(Bearing::Done { body, work }) => {
-                if let (Some(body), Some(world)) = (body, world.rapier_mut()) {
-                    world.credit(body, work);
+                if let Some(body) = body {
+                    world.add_work(body, work);
                 }
                 work
             }

@@ -8,13 +8,8 @@ use super::joints::turn_x_to;
 use super::motion::rotation_by;
 use super::substeps::JOINTED_TURN;
 use crate::physics::{
-    Approach, Axis, BodyId, BodyKind, Effort, JointId, LARGEST, Load, Shaft, ShaftRef, World,
+    Axis, BodyId, BodyKind, Effort, JointId, LARGEST, Load, SetPoint, Shaft, ShaftRef, World,
 };
-
-/// A servo closes its error at this rate, in 1/s.
-const SERVO_RATE: f64 = 20.0;
-/// The part of its strength that a servo counts on for braking; the rest is for gravity and the like.
-const BRAKING: f64 = 0.5;
 
 /// What is driven: a joint, or a body about an axis of the world, given by its bits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,11 +30,7 @@ struct Request {
 #[derive(Clone, Copy)]
 struct Drive {
     shaft: (BodyId, Target),
-    speed: f64,
-    gain: f64,
-    max_effort: f64,
-    /// What the speed of a servo's spring at the end of the step exceeds its mean speed by.
-    lead: f64,
+    set: SetPoint,
     before: Shaft,
     motor: Option<(ImpulseJointHandle, JointAxis)>,
     effort: Effort,
@@ -105,9 +96,9 @@ impl RapierWorld {
             let mut axis_motors = 0;
             for requests in of_body.chunk_by(|a, b| a.shaft == b.shaft) {
                 let last = drives.previous.binary_search_by_key(&requests[0].shaft, |drive| drive.shaft);
-                let mut drive = self.blend(requests, last.map_or(0.0, |index| drives.previous[index].lead));
-                // Rapier takes a gain of zero for an infinite one.
-                if drive.gain > 1e-12 && drive.max_effort > 0.0 {
+                let mut drive =
+                    self.blend(requests, last.map_or(0.0, |index| drives.previous[index].set.lead));
+                if drive.set.is_engaged() {
                     self.engage(&mut drive, &mut axis_motors);
                     drives.engaged.push(drive);
                 }
@@ -150,60 +141,25 @@ impl RapierWorld {
         }
     }
 
-    /// The newest set-point holds for its share of the step, and each older one for what is left.
     fn blend(&self, requests: &[Request], lead: f64) -> Drive {
-        let shaft = requests[0].shaft;
+        let shaft @ (body, _) = requests[0].shaft;
         let before = self.read(shaft);
-        let mut drive = Drive {
-            shaft,
-            speed: 0.0,
-            gain: 0.0,
-            max_effort: 0.0,
-            lead: 0.0,
-            before,
-            motor: None,
-            effort: Effort::default(),
-        };
-        let mut left: f64 = 1.0;
-        for request in requests.iter().rev() {
-            let share = request.share.min(left);
-            if share < 1e-12 {
-                continue;
-            }
-            let (speed, gain, max_effort) = match request.load {
-                Load::Motor { speed, gain, max_effort, .. } => (speed, gain, max_effort),
-                Load::Servo { axis, goal, max_speed, max_effort, approach } => {
-                    let error = goal - self.read_shaft(ShaftRef { body: shaft.0, axis }).angle;
-                    let (free, end) = approach_speeds(approach, error, before.speed + lead, self.dt);
-                    let speed = free.signum()
-                        * free.abs().min(max_speed).min(self.stoppable(shaft, error, max_effort));
-                    drive.lead += if speed == free { share * (end - free) } else { 0.0 };
-                    (speed, f64::INFINITY, max_effort)
-                }
-                Load::Wrench { .. } | Load::JointEffort { .. } => continue,
-            };
-            drive.speed += share * speed;
-            drive.gain += share * gain;
-            drive.max_effort += share * max_effort;
-            left -= share;
-        }
-        drive.speed = (drive.speed / (1.0 - left).max(1e-12)).clamp(-LARGEST, LARGEST);
+        let set = SetPoint::blend(
+            requests.iter().map(|request| (request.load, request.share)),
+            |axis| self.read_shaft(ShaftRef { body, axis }).angle,
+            || self.motion(body).is_dynamic().then(|| self.inertia_of(shaft)),
+            before.speed + lead,
+            self.dt,
+        );
+        let mut drive = Drive { shaft, set, before, motor: None, effort: Effort::default() };
         // Were it to drive into a limit, a motor of endless strength would go through.
         if let Target::Joint(joint) = shaft.1
             && let Some([low, high]) = self.joint_settings(joint).kind.freedom().and_then(|free| free.limits)
         {
             let room = |limit: f64| (limit - before.angle) / self.dt;
-            drive.speed = drive.speed.clamp(room(low).min(0.0), room(high).max(0.0));
+            drive.set.speed = drive.set.speed.clamp(room(low).min(0.0), room(high).max(0.0));
         }
         drive
-    }
-
-    /// The greatest speed from which a shaft can stop within `distance`: v² = 2·a·d.
-    fn stoppable(&self, shaft: (BodyId, Target), distance: f64, max_effort: f64) -> f64 {
-        if max_effort.is_infinite() || !self.motion(shaft.0).is_dynamic() {
-            return f64::INFINITY;
-        }
-        (2.0 * BRAKING * max_effort / self.inertia_of(shaft) * distance.abs()).sqrt()
     }
 
     fn engage(&mut self, drive: &mut Drive, axis_motors: &mut usize) {
@@ -216,13 +172,13 @@ impl RapierWorld {
             return self.drive_kinematic(drive);
         }
         let inertia = self.inertia_of(drive.shaft);
-        let change = drive.speed - drive.before.speed;
-        let most = drive.max_effort.min(drive.gain * change.abs()) * self.dt / inertia;
+        let change = drive.set.speed - drive.before.speed;
+        let most = drive.set.max_effort.min(drive.set.gain * change.abs()) * self.dt / inertia;
         let reached = drive.before.speed + change.signum() * change.abs().min(most);
         let (handle, axis) = match target {
             Target::Joint(id) => {
                 self.wake_joint(id);
-                self.want_passes_for_motor(id, drive.gain);
+                self.want_passes_for_motor(id, drive.set.gain);
 
                 let steps = self.steps;
                 let joint = self.joint_mut(id);
@@ -235,9 +191,9 @@ impl RapierWorld {
         if axis == JointAxis::AngX {
             self.want_substeps(body, reached.abs() * self.dt / f64::from(JOINTED_TURN));
         }
-        let gain = if drive.gain > LARGEST { 0.0 } else { drive.gain as f32 };
-        let motor = self.rapier_joint(handle).set_motor_velocity(axis, drive.speed as f32, gain);
-        motor.set_motor_max_force(axis, drive.max_effort.min(LARGEST) as f32);
+        let gain = if drive.set.gain > LARGEST { 0.0 } else { drive.set.gain as f32 };
+        let motor = self.rapier_joint(handle).set_motor_velocity(axis, drive.set.speed as f32, gain);
+        motor.set_motor_max_force(axis, drive.set.max_effort.min(LARGEST) as f32);
         drive.motor = Some((handle, axis));
     }
 
@@ -262,7 +218,7 @@ impl RapierWorld {
             return;
         }
         let (mut velocity, mut spin) = (self.velocity(body), self.angular_velocity(body));
-        let change = drive.speed - drive.before.speed;
+        let change = drive.set.speed - drive.before.speed;
         match target {
             Target::Axis(bits) => spin += direction(bits) * change,
             Target::Joint(id) => {
@@ -314,7 +270,7 @@ impl RapierWorld {
             let effort = -f64::from(joint.data.motors[axis as usize].impulse) * substeps / self.dt;
             let (before, after) = (drive.before, self.read(drive.shaft));
             let mut work = effort * (after.angle - before.angle);
-            if drive.gain > LARGEST && effort.abs() < 0.999 * drive.max_effort {
+            if drive.set.gain > LARGEST && effort.abs() < 0.999 * drive.set.max_effort {
                 work += 0.5
                     * self.inertia_of(drive.shaft)
                     * (after.speed * after.speed - before.speed * before.speed);
@@ -327,23 +283,4 @@ impl RapierWorld {
             }
         }
     }
-}
-
-/// The mean and the final speed of a shaft that is `error` short of its goal, over a step of `dt`.
-fn approach_speeds(approach: Option<Approach>, error: f64, speed: f64, dt: f64) -> (f64, f64) {
-    const PIECES: u32 = 16;
-    let Some(Approach { omega, ratio }) = approach else {
-        let mean = -error * libm::expm1(-SERVO_RATE * dt) / dt;
-        return (mean, mean);
-    };
-    // The midpoint rule on e′ = −v, v′ = ω²e − 2ζωv, which keeps an undamped spring's energy:
-    // the mean speed m over a piece h solves m = v + (h/2)(ω²(e − hm/2) − 2ζωm).
-    let (omega, ratio, h) = (f64::from(omega), f64::from(ratio), dt / f64::from(PIECES));
-    let (mut left, mut speed) = (error, speed);
-    for _ in 0..PIECES {
-        let mean = (speed + h / 2.0 * omega * omega * left) / (1.0 + h * omega * (ratio + h * omega / 4.0));
-        left -= h * mean;
-        speed = 2.0 * mean - speed;
-    }
-    ((error - left) / dt, speed)
 }

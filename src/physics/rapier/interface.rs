@@ -3,7 +3,9 @@
 use glam::{DQuat, DVec3};
 
 use super::RapierWorld;
-use crate::physics::{Axis, BodyId, BodyKind, Load, Shaft, ShaftRef, StepReport, Unsupported, World};
+use crate::physics::{
+    Axis, BodyId, BodyKind, Effort, JointId, Load, Shaft, ShaftRef, StepReport, Unsupported, World,
+};
 
 /// A body rests when no point of it moves faster than this, in m/s, or gains speed faster than this, in m/s².
 const RESTING: (f32, f32) = (0.01, 0.5);
@@ -155,8 +157,21 @@ impl World for RapierWorld {
             || (!untried && motion.surface_speed() < RESTING.0 && motion.acceleration.length() < RESTING.1)
     }
 
-    fn has_motors(&self) -> bool {
+    fn has_motors(&self, _body: BodyId) -> bool {
         true
+    }
+
+    fn own_hinge(&self, body: BodyId) -> Option<(JointId, DVec3)> {
+        let hinge = self.own_joint(body).filter(|&joint| self.joint_settings(joint).kind.is_hinge())?;
+        Some((hinge, self.joint_axis(hinge)))
+    }
+
+    fn motor_effort(&self, body: BodyId, axis: Axis) -> Option<Effort> {
+        self.drive_effort(body, axis)
+    }
+
+    fn add_work(&mut self, body: BodyId, work: f64) {
+        self.credit(body, work);
     }
 
     fn impulse(&mut self, body: BodyId, linear: DVec3, angular: DVec3) -> Result<(), Unsupported> {

@@ -23,6 +23,7 @@ mod points;
 mod queries;
 mod sight;
 mod soft;
+mod space;
 mod spins;
 mod step;
 mod substeps;

@@ -1,20 +1,18 @@
 //! Rays, shape casts, and the bodies near a point.
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::query::RayCast;
 use rapier3d::prelude::{Collider, ColliderHandle, Pose, QueryFilter, Ray};
+use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
 use super::overlap::sweep;
-use crate::physics::invalid::{self, FARTHEST, Invalid};
-use crate::physics::{BodyId, Shape};
-
-/// No two places at which things can be made are farther apart than this.
-const LONGEST: f64 = 4.0 * FARTHEST;
+use crate::physics::invalid::{self, Invalid};
+use crate::physics::{BodyId, LONGEST, Shape, facing};
 
 /// Which bodies a query sees.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sieve {
     /// `None` for every layer.
     pub layers: Option<Vec<String>>,
@@ -71,7 +69,7 @@ impl RapierWorld {
         let found = pipeline.cast_ray_and_get_normal(&ray, (max.min(LONGEST) as f32).next_up(), true);
         Ok(found.and_then(|(collider, hit)| {
             let (body, distance) = (self.seen(sieve, &world.colliders[collider])?, hit.time_of_impact.into());
-            let normal = facing(hit.normal, direction, distance);
+            let normal = facing(hit.normal.as_dvec3(), direction, distance);
             Some(Hit { body, point: origin + direction * distance, normal, distance })
         }))
     }
@@ -103,7 +101,7 @@ impl RapierWorld {
                 };
                 let distance = f64::from(hit.time_of_impact);
                 if first.is_none_or(|first| distance < first.distance) {
-                    let normal = facing(pose.rotation * hit.normal1, direction, distance);
+                    let normal = facing((pose.rotation * hit.normal1).as_dvec3(), direction, distance);
                     let point = Some((pose * hit.witness1).as_dvec3()).filter(|point| point.is_finite());
                     first = Some(Hit { body, point: point.unwrap_or(origin), normal, distance });
                     limit = hit.time_of_impact;
@@ -127,14 +125,5 @@ impl RapierWorld {
             near.into_iter().map(|body| (gap(body), body)).filter(|(gap, _)| *gap <= radius).collect();
         found.sort_by(|a, b| a.0.total_cmp(&b.0));
         Ok(found.into_iter().map(|(_, body)| body).collect())
-    }
-}
-
-/// A hit's normal, against the way of travel. A query that starts in a body meets no surface.
-fn facing(normal: Vec3, direction: DVec3, distance: f64) -> DVec3 {
-    match normal.as_dvec3().try_normalize().filter(|_| distance > 0.0) {
-        Some(normal) if normal.dot(direction) > 0.0 => DVec3::ZERO - normal,
-        Some(normal) => normal + DVec3::ZERO,
-        None => DVec3::ZERO - direction,
     }
 }

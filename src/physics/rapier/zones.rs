@@ -9,6 +9,7 @@ use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::query::NonlinearRigidMotion;
 use rapier3d::prelude::Pose;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
 use super::motion::turn_of;
@@ -21,7 +22,7 @@ use crate::physics::{BodyId, Shape, StepReport, Table, World, ZoneId};
 const RELEASE: f32 = 1e-3;
 
 /// A body that entered or left a zone. Either may be gone by now.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Crossing {
     pub zone: ZoneId,
     pub zone_name: Arc<str>,

@@ -6,11 +6,24 @@ use std::ops::Range;
 
 use super::HostWorld;
 use super::adapter::Adapter;
+use super::gauges::Gauges;
+use super::motors::Motors;
 use super::roster::Roster;
+use super::space::Zones;
+use super::touches::Touches;
+use crate::lang::diagnostic::Severity;
+use crate::lang::fault::Fault;
 use crate::lang::limits::Limit;
+use crate::physics::{BodyId, StepReport};
 use crate::runtime::executor::Executor;
-use crate::runtime::{Error, MotionRuntime, Problem, Report};
+use crate::runtime::{Error, MotionRuntime, Problem, Report, world_events};
 use crate::schedule::ProgramRef;
+use crate::words::{Cx, Thing};
+
+/// The words that need a body's past, which must be followed before they are called.
+const REMEMBERING: [&str; 8] =
+    ["acceleration", "angle", "in-angle", "over-angle*", "power", "resting", "servo", "work"];
+const CONTACT_EVENTS: [&str; 2] = ["contact", "separate"];
 
 /// What a runtime keeps about a host's world.
 #[derive(Clone, Default)]
@@ -19,6 +32,20 @@ pub struct Hosted {
     /// Cleanup may use bodies, so programs and the owners of unloaded sources are cut when the world is next lent.
     pub stopped: BTreeSet<ProgramRef>,
     pub unloaded: Vec<Range<u32>>,
+    /// Whether code has been compiled since the world was last lent.
+    pub has_new_code: bool,
+    /// Whether a script has called for a body's past, so that every body that can move is followed.
+    pub(super) follows_all: bool,
+    /// The length of the step that the host is taking, until it has been measured.
+    pub(super) unmeasured: Option<f64>,
+    pub(super) gauges: Gauges,
+    /// The work that actuators' impulses do in that step.
+    pub(super) credits: Vec<(BodyId, f64)>,
+    pub(super) motors: Motors,
+    /// What touches now, and room for the next reading, while anything listens for contacts.
+    pub(super) touches: Option<[Touches; 2]>,
+    pub(super) zones: Zones,
+    has_warned_of_contacts: bool,
 }
 
 impl MotionRuntime {
@@ -60,7 +87,7 @@ impl MotionRuntime {
     }
 
     /// Runs the scripts for one step, and hands their loads to `world`. The host then steps that world by
-    /// [`dt`](Self::dt).
+    /// [`dt`](Self::dt), before it lends it again.
     ///
     /// A runtime that was not made by [`for_host_world`](Self::for_host_world) takes no step, and reports an error.
     pub fn step_with<W: HostWorld + ?Sized>(&mut self, world: &mut W) -> Report {
@@ -74,18 +101,23 @@ impl MotionRuntime {
         self.take_report()
     }
 
-    /// Runs script in the host's world, after catching up with what the host has removed and stopped.
+    /// Runs script in the host's world, after catching up with what the host has done.
     pub(super) fn lend<W: HostWorld + ?Sized, T>(
         &mut self,
         world: &mut W,
         work: impl FnOnce(&mut Executor) -> T,
     ) -> T {
-        let Hosted { mut roster, stopped, unloaded } = take(&mut self.hosted);
-        roster.retain(|key| world.contains(key));
-        self.scene.removed.append(&mut roster.departed);
-        let mut adapter = Adapter { roster: &roster, world };
-        if !(self.scene.removed.is_empty() && stopped.is_empty() && unloaded.is_empty()) {
+        let mut hosted = take(&mut self.hosted);
+        let (stopped, unloaded) = (take(&mut hosted.stopped), take(&mut hosted.unloaded));
+        if take(&mut hosted.has_new_code) && !hosted.follows_all && self.needs_the_past() {
+            (hosted.follows_all, hosted.roster.arrived) = (true, hosted.roster.bodies());
+        }
+        let (mut adapter, mut news) = (Adapter::new(&mut hosted, world), StepReport::default());
+        adapter.catch_up(&mut news);
+        let is_quiet = news.contacts.is_empty() && news.separations.is_empty() && news.crossings.is_empty();
+        if !(is_quiet && news.removed.is_empty() && stopped.is_empty() && unloaded.is_empty()) {
             self.execute(Some(&mut adapter), |executor| {
+                world_events::take_in(&mut executor.cx, &news);
                 executor.notice_removals();
                 stopped.iter().for_each(|program| executor.stop(*program));
                 for owners in &unloaded {
@@ -98,8 +130,33 @@ impl MotionRuntime {
             self.forget_withdrawn();
         }
         let result = self.execute(Some(&mut adapter), work);
-        self.hosted.roster = roster;
+        adapter.follow_wanted();
+        if adapter.watch_contacts(self.wants_contacts()).is_err()
+            && !std::mem::replace(&mut adapter.state.has_warned_of_contacts, true)
+        {
+            self.execute(Some(&mut adapter), |executor| warn_of_no_contacts(&mut executor.cx));
+        }
+        for (kind, id) in hosted.zones.dropped.drain(..).map(|zone| Thing::Zone(zone).key()) {
+            self.scene.made.forget(kind, id);
+        }
+        self.hosted = hosted;
         result
+    }
+
+    fn needs_the_past(&self) -> bool {
+        let words = REMEMBERING.map(|name| self.library.dictionary.find(name));
+        self.library.code.words_called().any(|word| words.contains(&Some(word)))
+    }
+
+    fn wants_contacts(&self) -> bool {
+        CONTACT_EVENTS.iter().any(|name| {
+            let mut listeners = self
+                .heap
+                .find_name(name)
+                .into_iter()
+                .flat_map(|kind| self.scene.schedule.events.listeners(kind, [None; 2]));
+            listeners.next().is_some() || self.scene.bindings.listen_for(name)
+        })
     }
 
     pub(super) fn require_hosted(&self, method: &str) -> Result<(), Error> {
@@ -116,4 +173,15 @@ impl MotionRuntime {
         self.pending.add(Problem::plain(message.into(), Some("call `step_with`".into())));
         self.take_report()
     }
+}
+
+/// It is no error to listen, since a host without contacts may send such events itself.
+fn warn_of_no_contacts(cx: &mut Cx) {
+    let schedule = &cx.scene.schedule;
+    let kinds = CONTACT_EVENTS.iter().filter_map(|name| cx.heap.find_name(name));
+    let listener = kinds.flat_map(|kind| schedule.events.listeners(kind, [None; 2])).next();
+    let mut warning = Fault::new("this world does not send `:contact` or `:separate`")
+        .hint("the bodies here belong to the host program");
+    warning.span = listener.map(|scope| schedule.programs[schedule.scopes[scope.id].program].span);
+    cx.report(Severity::Warning, warning);
 }

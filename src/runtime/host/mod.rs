@@ -6,15 +6,20 @@ mod asking;
 mod bindings;
 mod bodies;
 mod events;
+mod exchange;
 mod frames;
+mod gauges;
 mod inputs;
 mod lending;
 mod link;
 #[cfg(test)]
 mod link_tests;
+mod motors;
 mod rigs;
 mod roster;
 mod script;
+mod space;
+mod touches;
 mod value;
 mod words;
 mod world;
@@ -24,6 +29,7 @@ pub use actuators::{
 };
 pub use bodies::{Body, Pose};
 pub use events::Event;
+pub use exchange::{Hinge, Hit, Motor, Ray, Region, Solid, Touch};
 pub use frames::Frames;
 pub use lending::Hosted;
 pub use link::{Link, LinkChange, Port, Transport};

@@ -10,6 +10,8 @@ pub struct Roster {
     by_key: FxHashMap<u64, BodyId>,
     /// Bodies whose removal the schedule has yet to learn of.
     pub departed: Vec<BodyId>,
+    /// Bodies that have been added since the world was last lent.
+    pub arrived: Vec<BodyId>,
 }
 
 fn id((index, generation): (u32, u32)) -> BodyId {
@@ -48,13 +50,21 @@ impl Roster {
     pub fn add(&mut self, name: &str, key: u64) {
         let body = id(self.keys.insert(Some(name), "body", key));
         self.by_key.insert(key, body);
+        self.arrived.push(body);
     }
 
     pub fn remove(&mut self, body: BodyId) {
-        if let Some(entry) = self.keys.remove((body.index, body.generation)) {
-            self.by_key.remove(&entry.item);
+        if self.strike_off(body) {
             self.departed.push(body);
         }
+    }
+
+    /// Removes a body that the schedule knows to be going. Gives whether it was there.
+    pub fn strike_off(&mut self, body: BodyId) -> bool {
+        self.keys
+            .remove((body.index, body.generation))
+            .and_then(|entry| self.by_key.remove(&entry.item))
+            .is_some()
     }
 
     /// Removes the bodies whose keys fail a test.

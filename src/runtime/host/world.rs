@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::{Hinge, Hit, Motor, Ray, Region, Touch};
 use crate::physics::Unsupported;
 
 /// A host's own physics, lent to [`step_with`](crate::MotionRuntime::step_with) for one step at a time.
@@ -10,8 +11,8 @@ use crate::physics::Unsupported;
 /// known to scripts through [`add_body`](crate::MotionRuntime::add_body). Only [`contains`](Self::contains)
 /// is ever asked about a body that has gone. Units are SI, and vectors are in the world's frame.
 ///
-/// A word that needs what a world does not give fails with an error at its place in the script. Methods that
-/// are added to this trait will have defaults.
+/// Six methods are required. The others have defaults, and a word that needs one which answers [`Unsupported`]
+/// fails with an error at its place in the script. Methods that are added to this trait will have defaults.
 ///
 /// ```
 /// use jounce::{HostWorld, MotionRuntime, RunOptions};
@@ -40,8 +41,8 @@ use crate::physics::Unsupported;
 /// # Ok::<(), jounce::Error>(())
 /// ```
 pub trait HostWorld {
-    /// Whether the body still exists. It is asked of every body at the start of each step, and one that has
-    /// gone counts as removed: what was bound to it is cut.
+    /// Whether the body still exists. One that has gone counts as removed: what was bound to it is cut. It
+    /// is asked of every body at the start of each step, unless the world has [`take_removed`](Self::take_removed).
     fn contains(&self, key: u64) -> bool;
 
     /// Where the body's origin is.
@@ -72,6 +73,25 @@ pub trait HostWorld {
         false
     }
 
+    /// Whether the body is on a layer, for `:hits`. By default every body is on `default`.
+    fn is_on_layer(&self, key: u64, layer: &str) -> bool {
+        let _ = key;
+        layer == "default"
+    }
+
+    /// Whether the body never moves, so that zones ignore it. By default none is fixed.
+    fn is_fixed(&self, key: u64) -> bool {
+        let _ = key;
+        false
+    }
+
+    /// The hinge that is the body's own joint, for `motor`, `angle` and their kin. Without one, which is the
+    /// default, they use the body's z.
+    fn hinge(&self, key: u64) -> Option<Hinge> {
+        let _ = key;
+        None
+    }
+
     /// The body's mass, for `mass`.
     ///
     /// # Errors
@@ -88,6 +108,88 @@ pub trait HostWorld {
     /// By default.
     fn apply_impulse(&mut self, key: u64, linear: [f64; 3], angular: [f64; 3]) -> Result<(), Unsupported> {
         let _ = (key, linear, angular);
+        Err(Unsupported)
+    }
+
+    /// The inertia tensor in the body's own frame, about its centre of mass, for `inertia`, `energy`, motors,
+    /// servos and spins.
+    ///
+    /// # Errors
+    /// By default.
+    fn inertia(&self, key: u64) -> Result<[[f64; 3]; 3], Unsupported> {
+        let _ = key;
+        Err(Unsupported)
+    }
+
+    /// Has the solver hold the body at a speed, for the coming step only. It is called once for each shaft.
+    ///
+    /// # Errors
+    /// By default, and for any motor that the world prefers not to take. Jounce then works out a torque and
+    /// gives it to [`add_load`](Self::add_load), which answers a change of load a step late.
+    fn drive(&mut self, key: u64, motor: &Motor) -> Result<(), Unsupported> {
+        let _ = (key, motor);
+        Err(Unsupported)
+    }
+
+    /// Gives every pair of bodies that touch, asleep or not, in any order and as often as is handy. Jounce makes
+    /// `touching`, `:contact` and `:separate` of them, and asks only while a script wants those.
+    ///
+    /// # Errors
+    /// By default.
+    fn contacts(&self, each: &mut dyn FnMut(Touch)) -> Result<(), Unsupported> {
+        let _ = each;
+        Err(Unsupported)
+    }
+
+    /// Gives every body with any part in a region, in any order and as often as is handy, for `nearby` and, once
+    /// a step, for each zone.
+    ///
+    /// # Errors
+    /// By default.
+    fn overlaps(&self, region: &Region, each: &mut dyn FnMut(u64)) -> Result<(), Unsupported> {
+        let _ = (region, each);
+        Err(Unsupported)
+    }
+
+    /// The first body along a ray, of those that `sees` takes, for `ray`.
+    ///
+    /// # Errors
+    /// By default.
+    fn ray(&self, ray: &Ray, sees: &dyn Fn(u64) -> bool) -> Result<Option<Hit>, Unsupported> {
+        let _ = (ray, sees);
+        Err(Unsupported)
+    }
+
+    /// The same for a region that moves along a ray from its own position, for `cast`.
+    ///
+    /// # Errors
+    /// By default.
+    fn cast(
+        &self,
+        region: &Region,
+        ray: &Ray,
+        sees: &dyn Fn(u64) -> bool,
+    ) -> Result<Option<Hit>, Unsupported> {
+        let _ = (region, ray, sees);
+        Err(Unsupported)
+    }
+
+    /// Takes a body away, for `remove`. Jounce asks nothing more about it, so the world may do so later.
+    ///
+    /// # Errors
+    /// By default, and for a body that scripts may not remove.
+    fn remove(&mut self, key: u64) -> Result<(), Unsupported> {
+        let _ = key;
+        Err(Unsupported)
+    }
+
+    /// Gives the bodies that have gone since the last call, so that [`contains`](Self::contains) is asked only of
+    /// those. A host that always calls [`remove_body`](crate::MotionRuntime::remove_body) can give none.
+    ///
+    /// # Errors
+    /// By default. Every body is then asked about in every step.
+    fn take_removed(&mut self, each: &mut dyn FnMut(u64)) -> Result<(), Unsupported> {
+        let _ = each;
         Err(Unsupported)
     }
 }

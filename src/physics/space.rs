@@ -1,0 +1,53 @@
+//! What lies where: zones, rays, casts, and the bodies near a point.
+
+use glam::DVec3;
+
+use super::{BodyId, FARTHEST, Hit, Invalid, Shape, Sieve, ZoneId};
+
+/// No two places at which things can be made are farther apart than this.
+pub const LONGEST: f64 = 4.0 * FARTHEST;
+
+/// The part of a [`World`](super::World) that knows of shapes. Shapes are convex, and directions of unit length.
+pub trait Space {
+    /// Makes a zone at the world's point `at`, turned as its carrier is.
+    fn add_zone(
+        &mut self,
+        name: Option<&str>,
+        shape: Shape,
+        at: DVec3,
+        carrier: Option<BodyId>,
+        layers: Option<Vec<String>>,
+    ) -> Result<ZoneId, Invalid>;
+    /// Takes a zone away, if it is still there. All who are inside leave.
+    fn remove_zone(&mut self, zone: ZoneId);
+    fn find_zone(&self, name: &str) -> Option<ZoneId>;
+    /// `None` once the zone is gone.
+    fn zone_name(&self, zone: ZoneId) -> Option<&str>;
+    /// Every zone, in the order made.
+    fn zones(&self) -> &[ZoneId];
+    /// In the order in which they entered.
+    fn bodies_in(&self, zone: ZoneId) -> Vec<BodyId>;
+    fn in_zone(&self, body: BodyId, zone: ZoneId) -> bool;
+
+    /// In a host's world, the body that is hit may be one that the world does not contain.
+    fn ray(&self, origin: DVec3, direction: DVec3, max: f64, sieve: &Sieve) -> Result<Option<Hit>, Invalid>;
+    fn cast(
+        &self,
+        shape: &Shape,
+        origin: DVec3,
+        direction: DVec3,
+        max: f64,
+        sieve: &Sieve,
+    ) -> Result<Option<Hit>, Invalid>;
+    /// The bodies with any part within `radius` of `p`, the nearest first.
+    fn nearby(&self, p: DVec3, radius: f64, sieve: &Sieve) -> Result<Vec<BodyId>, Invalid>;
+}
+
+/// A hit's normal, against the way of travel. A query that starts in a body meets no surface.
+pub fn facing(normal: DVec3, direction: DVec3, distance: f64) -> DVec3 {
+    match normal.try_normalize().filter(|_| distance > 0.0) {
+        Some(normal) if normal.dot(direction) > 0.0 => DVec3::ZERO - normal,
+        Some(normal) => normal + DVec3::ZERO,
+        None => DVec3::ZERO - direction,
+    }
+}
