@@ -13,6 +13,7 @@ mod api {
     mod network;
     mod rigs;
     mod running;
+    mod seek;
     mod soft;
     mod sources;
     mod support;

@@ -74,6 +74,23 @@ mod piped {
     const MANUAL: &str = include_str!("../docs/repl.md");
 
     #[test]
+    fn programs_keep_their_numbers_across_a_seek_and_an_edit_drops_the_future() {
+        let run = ":run 1s\n(during 1s (force \"Puck\" [1 0 0]))\n:run 2s\n(def late 1)\n:rewind 2.5s\n";
+        let again = Transcript::of(format!("{PUCK}{run}(speed \"Puck\")\n:run 2s\n"));
+        again.ends_well(&[
+            "; paused at 0.5 s; the run to 3 s repeats, unless you change something",
+            "0",
+            "; program 1 has ended",
+            "; paused at 2.5 s",
+        ]);
+        let edited = Transcript::of(format!("{PUCK}{run}(after 1s 7)\n:seek 4s\n(speed \"Puck\")\n"));
+        edited.ends_well(&["; program 2 has ended, and gave 7", "; paused at 4 s", "0"]);
+        assert!(edited.out.contains("; what was run after 0.5 s is dropped"));
+        Transcript::of(format!("{PUCK}{run}(def early 1)\n:reset\nlate\n")).fails(&["`late`"]);
+        Transcript::of(":seek -1s\n").fails(&["`:seek` takes a time of zero or more"]);
+    }
+
+    #[test]
     fn the_manuals_sessions_go_as_shown() {
         let sessions = MANUAL.split("```repl").skip(1).map(|rest| rest.split("```").next().unwrap());
         let sessions: Vec<&str> = sessions.collect();

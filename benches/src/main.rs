@@ -1,6 +1,7 @@
 //! Measures what scripts cost in Jounce and in its peers. `docs/performance.md` gives the method.
 
 mod examples;
+mod history;
 mod measure;
 mod peers;
 mod workload;
@@ -16,7 +17,7 @@ const USAGE: &str = "\
 usage: jounce-benches [--peer NAME] [--workload NAME] [--steps N] [--repeats N]
 
   --peer NAME      only this peer: jounce, luau or rust
-  --workload NAME  only this workload: hover, patrol, sleepers or examples
+  --workload NAME  only this workload: hover, patrol, sleepers, examples or history
   --steps N        timed steps in each repeat (600)
   --repeats N      repeats, of which the median counts (11)";
 
@@ -24,6 +25,7 @@ struct Options {
     peers: Vec<&'static Peer>,
     workloads: Vec<Workload>,
     has_examples: bool,
+    has_history: bool,
     plan: Plan,
 }
 
@@ -50,8 +52,9 @@ fn options(mut args: pico_args::Arguments) -> Result<Options> {
     let peers = chosen(PEERS.iter(), |peer| peer.name, args.opt_value_from_str("--peer")?)?;
     let workload: Option<String> = args.opt_value_from_str("--workload")?;
     let has_examples = workload.as_deref().is_none_or(|name| name == "examples");
+    let has_history = workload.as_deref().is_none_or(|name| name == "history");
     let workloads = match workload.as_deref() {
-        Some("examples") => Vec::new(),
+        Some("examples" | "history") => Vec::new(),
         _ => chosen(Workload::ALL.into_iter(), |workload| workload.name(), workload)?,
     };
     let steps = args.opt_value_from_str("--steps")?.unwrap_or(600);
@@ -62,7 +65,7 @@ fn options(mut args: pico_args::Arguments) -> Result<Options> {
     if steps == 0 || repeats == 0 {
         return Err("there must be at least one step and one repeat".into());
     }
-    Ok(Options { peers, workloads, has_examples, plan: Plan { steps, repeats } })
+    Ok(Options { peers, workloads, has_examples, has_history, plan: Plan { steps, repeats } })
 }
 
 /// The item of a name, or with no name all of them.
@@ -83,7 +86,11 @@ fn run(options: &Options) -> Result<()> {
         compare_peers(options)?;
         println!();
     }
-    if options.has_examples { examples::run() } else { Ok(()) }
+    if options.has_examples {
+        examples::run()?;
+        println!();
+    }
+    if options.has_history { history::run() } else { Ok(()) }
 }
 
 fn compare_peers(Options { peers, workloads, plan, .. }: &Options) -> Result<()> {

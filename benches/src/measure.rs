@@ -10,7 +10,7 @@ use crate::workload::Workload;
 use crate::world::World;
 
 #[global_allocator]
-static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+pub static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 /// Steps that are not timed, in which tasks start and buffers reach their size.
 const WARM_UP: usize = 10;

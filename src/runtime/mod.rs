@@ -5,6 +5,7 @@ mod error;
 mod executor;
 mod files;
 mod harness;
+mod history;
 mod host;
 mod inspect;
 pub(crate) mod journal;
@@ -13,6 +14,7 @@ mod moving_tests;
 mod programs;
 mod records;
 mod report;
+mod snapshots;
 mod sources;
 pub(crate) mod take;
 pub(crate) mod testing;
@@ -64,6 +66,7 @@ pub struct MotionRuntime {
     additions: host::Additions,
     frames: host::Frames,
     port: host::Port,
+    history: history::History,
     bench: Workbench,
 }
 
@@ -98,6 +101,7 @@ impl MotionRuntime {
             additions: Default::default(),
             frames: Default::default(),
             port: Default::default(),
+            history: Default::default(),
             bench: Workbench::default(),
         }
     }
@@ -151,7 +155,7 @@ impl MotionRuntime {
             return self.refuse_step();
         }
         self.receive_commands();
-        self.run_step();
+        self.go_on();
         self.take_report()
     }
 

@@ -134,6 +134,7 @@ impl MotionRuntime {
         owner: Owner,
         target: Option<&str>,
     ) -> Result<Vec<ProgramHandle>, Error> {
+        let (programs_made, before) = (self.scene.schedule.programs_made, self.before_question());
         let compiled = self.compile(name, text, mode)?;
         let programs = self.install(compiled, owner, &[]);
         for launch in
@@ -142,13 +143,17 @@ impl MotionRuntime {
             launch.target = target.map(str::to_owned);
         }
         self.launch_waiting(OnError::Stop);
-        self.note(|journal| Edit::Enter {
-            source: journal.share(name),
-            text: journal.share(text),
-            target: target.map(str::to_owned),
-            in_sequence: *mode == Mode::Sequence,
-            at_prompt: owner == Owner::PROMPT,
-        });
+        if self.has_only_looked_back(&before) {
+            self.scene.schedule.programs_made = programs_made;
+        } else {
+            self.note(|journal| Edit::Enter {
+                source: journal.share(name),
+                text: journal.share(text),
+                target: target.map(str::to_owned),
+                in_sequence: *mode == Mode::Sequence,
+                at_prompt: owner == Owner::PROMPT,
+            });
+        }
         Ok(programs.into_iter().map(ProgramHandle).collect())
     }
 

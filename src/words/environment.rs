@@ -105,7 +105,8 @@ impl Cx<'_> {
     #[inline(never)]
     fn change(&mut self, run: Run, args: &Args) -> Result<Option<Value>> {
         self.permit(args.word)?;
-        self.heap.changes += 1;
+        // `imagine` asks the scheduler for something, but changes nothing.
+        self.heap.changes += u64::from(args.word.kind != Kind::Sensor);
         let request = match run {
             Run::World(run) => Request::Continue(run(self, args)?),
             Run::Request(run) => run(self, args)?,

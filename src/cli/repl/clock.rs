@@ -154,6 +154,9 @@ impl Session<'_> {
         let (work, finished) = (began.elapsed(), self.runtime.take_finished());
         self.show(&report);
         self.tell_of_ended(&finished);
+        if self.fork.is_some() {
+            self.follow_future();
+        }
         undo.count_step(&self.runtime, work);
         !report.has_halted() && !self.is_over()
     }

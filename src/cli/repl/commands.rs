@@ -49,6 +49,8 @@ pub const COMMANDS: &[Command] = &[
     command(":step", "N?", NOTHING, "advance the clock by one step, or N", step),
     command(":play", "", NOTHING, "let the clock run in real time while you type", play),
     command(":pause", "", NOTHING, "stop the clock", pause),
+    command(":rewind", "T", NOTHING, "go back by a time, programs included", rewind),
+    command(":seek", "T", NOTHING, "go to a time, earlier or later", seek),
     command(":programs", "", NOTHING, "list what each program is waiting for, and where", programs),
     command(":stop", "N|all", Offers::Choices(&["all"]), "stop a program, or all of them", stop),
     command(":bodies", "", NOTHING, "list the bodies", bodies),
@@ -102,17 +104,29 @@ fn unknown(name: &str) -> Error {
     Error::new(format!("there is no command `{}`", abridged(name, 40)), hint)
 }
 
-fn run_for(session: &mut Session, time: &str) -> Outcome {
+fn time_for(command: &str, time: &str) -> Result<f64, Error> {
     match parse_quantity(time) {
         Some((time, unit)) if time >= 0.0 && unit.is_none_or(|unit| unit.dimension() == Dimension::TIME) => {
-            session.run_for(time);
-            Ok(())
+            Ok(time)
         }
         _ => Err(Error::new(
-            format!("`:run` takes a time of zero or more, but this is `{}`", abridged(time, 40)),
-            "write `:run 2s` or `:run 500ms`",
+            format!("`{command}` takes a time of zero or more, but this is `{}`", abridged(time, 40)),
+            format!("write `{command} 2s` or `{command} 500ms`"),
         )),
     }
+}
+
+fn run_for(session: &mut Session, time: &str) -> Outcome {
+    session.run_for(time_for(":run", time)?);
+    Ok(())
+}
+
+fn rewind(session: &mut Session, time: &str) -> Outcome {
+    session.seek((session.runtime.time() - time_for(":rewind", time)?).max(0.0))
+}
+
+fn seek(session: &mut Session, time: &str) -> Outcome {
+    session.seek(time_for(":seek", time)?)
 }
 
 fn step(session: &mut Session, count: &str) -> Outcome {

@@ -12,6 +12,7 @@ mod entries;
 mod input;
 mod programs;
 mod recipe;
+mod seek;
 mod session;
 
 use std::io::{self, IsTerminal};

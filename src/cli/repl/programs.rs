@@ -18,21 +18,34 @@ const MOST_ACTIVITIES: usize = 8;
 
 #[derive(Default)]
 pub struct Roster {
+    /// Those that have ended stay, as a seek may bring them back.
     numbers: BTreeMap<ProgramHandle, usize>,
     last_number: usize,
-    /// Those that were announced, and whose end is therefore news.
+    announced: Vec<(usize, ProgramHandle)>,
+    /// Those that were announced and are running, and whose end is therefore news.
     watched: Vec<(usize, ProgramHandle)>,
 }
 
 impl Roster {
     /// Numbers the running programs that have no number yet, and gives them.
     pub fn number_new(&mut self, runtime: &MotionRuntime) -> Vec<(usize, ProgramHandle)> {
-        self.numbers.retain(|program, _| runtime.is_running(*program));
         let unknown = runtime.programs().into_iter().filter(|program| !self.numbers.contains_key(program));
         let new: Vec<_> = (self.last_number + 1..).zip(unknown).collect();
         self.last_number += new.len();
         self.numbers.extend(new.iter().map(|(number, program)| (*program, *number)));
         new
+    }
+
+    /// Call when time has jumped, or a step may have started a program for the second time.
+    pub fn watch_running(&mut self, runtime: &MotionRuntime) {
+        self.watched.clone_from(&self.announced);
+        self.watched.retain(|(_, program)| runtime.is_running(*program));
+    }
+
+    /// Forgets all but the first so many programs that were made, as others will have their handles.
+    pub fn forget_after(&mut self, made: u32) {
+        self.numbers.retain(|program, _| program.0.serial <= made);
+        self.announced.retain(|(_, program)| program.0.serial <= made);
     }
 
     pub fn unwatch_all(&mut self) {
@@ -59,6 +72,7 @@ impl Session<'_> {
             for (number, _) in &new {
                 announcement(*number, &all).into_iter().for_each(|note| self.console.note(note));
             }
+            self.roster.announced.extend(&new);
             self.roster.watched.extend(new);
         }
         self.tell_how_to_run();
@@ -92,8 +106,9 @@ impl Session<'_> {
     pub fn stop_programs(&mut self, which: &str) -> Outcome {
         self.roster.number_new(&self.runtime);
         let chosen = |(_, number): &(&ProgramHandle, &usize)| which == "all" || which.parse() == Ok(**number);
-        let doomed: Vec<ProgramHandle> =
+        let mut doomed: Vec<ProgramHandle> =
             self.roster.numbers.iter().filter(chosen).map(|(program, _)| *program).collect();
+        doomed.retain(|program| self.runtime.is_running(*program));
         if doomed.is_empty() && which != "all" {
             let hint = "`:programs` lists their numbers, and `:stop all` stops them all";
             return Err(Error::new(format!("there is no program {}", abridged(which, 40)), hint));

@@ -9,8 +9,9 @@ use crate::lang::value::HandleKind;
 use crate::runtime::{Error, MotionRuntime, OnError};
 use crate::schedule::Owner;
 
+/// Each entry is with the number of edits that the runtime had had once it was made.
 #[derive(Default)]
-pub struct Recipe(Vec<Entry>);
+pub struct Recipe(Vec<(usize, Entry)>);
 
 enum Entry {
     File { name: String, text: String },
@@ -37,17 +38,25 @@ impl Recipe {
         // These may leave no mark.
         let head = crate::lang::read::tokens(text).nth(1).map(|token| &text[token.range()]);
         if matches!(head, Some("scene" | "use")) || *before != Self::mark(runtime) {
-            self.0.push(Entry::Form { text: text.to_owned(), target: target.map(str::to_owned) });
+            let form = Entry::Form { text: text.to_owned(), target: target.map(str::to_owned) };
+            self.0.push((runtime.journal.len(), form));
         }
     }
 
-    pub fn note_file(&mut self, name: &str, text: &str) {
-        self.0.push(Entry::File { name: name.to_owned(), text: text.to_owned() });
+    pub fn note_file(&mut self, name: &str, text: &str, runtime: &MotionRuntime) {
+        self.0.push((runtime.journal.len(), Entry::File { name: name.to_owned(), text: text.to_owned() }));
+    }
+
+    /// Drops what was entered after so many edits.
+    pub fn forget_after(&mut self, edits: usize) {
+        self.0.retain(|(made_after, _)| *made_after <= edits);
     }
 
     fn is_latest_load(&self, index: usize) -> bool {
-        let Entry::File { name: loaded, .. } = &self.0[index] else { return false };
-        !self.0[index + 1..].iter().any(|later| matches!(later, Entry::File { name, .. } if name == loaded))
+        let Entry::File { name: loaded, .. } = &self.0[index].1 else { return false };
+        !self.0[index + 1..]
+            .iter()
+            .any(|(_, later)| matches!(later, Entry::File { name, .. } if name == loaded))
     }
 }
 
@@ -55,7 +64,7 @@ impl Session<'_> {
     /// Builds the scene afresh at time 0. The files' programs start again, and typed ones do not.
     pub fn reset(&mut self) -> Outcome {
         let mut runtime = self.setup.runtime()?;
-        for (index, entry) in self.recipe.0.iter().enumerate() {
+        for (index, (_, entry)) in self.recipe.0.iter().enumerate() {
             let outcome = match entry {
                 Entry::File { name, text } => runtime.load(name, text, OnError::Stop),
                 Entry::Form { text, target } => {
@@ -79,6 +88,9 @@ impl Session<'_> {
         }
         runtime.take_finished();
         runtime.take_report();
+        runtime.keep_history(super::seek::HISTORY);
+        self.recipe.0.iter_mut().for_each(|(edits, _)| *edits = 0);
+        self.fork = None;
         (self.runtime, self.roster, self.playback) = (runtime, Roster::default(), None);
         self.tell_of_scene("back at 0 s");
         Ok(())

@@ -8,6 +8,7 @@ use super::clock::Playback;
 use super::console::{Console, counted};
 use super::programs::Roster;
 use super::recipe::Recipe;
+use super::seek::{Fork, HISTORY};
 use super::{Outcome, commands, entries};
 use crate::cli::setup::{Setup, is_standard_stream};
 use crate::cli::{interrupt, streams};
@@ -40,20 +41,25 @@ pub struct Session<'a> {
     pub target: Option<String>,
     /// `None` while the clock is paused.
     pub playback: Option<Playback>,
+    /// `None` unless steps will repeat what was run before a seek.
+    pub fork: Option<Fork>,
     pub has_quit: bool,
     interrupt: Arc<AtomicBool>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(setup: &'a Setup) -> Result<Self, Error> {
+        let mut runtime = setup.runtime()?;
+        runtime.keep_history(HISTORY);
         Ok(Self {
             setup,
-            runtime: setup.runtime()?,
+            runtime,
             console: Console::default(),
             roster: Roster::default(),
             recipe: Recipe::default(),
             target: None,
             playback: None,
+            fork: None,
             has_quit: false,
             interrupt: interrupt::flag(),
         })
@@ -78,6 +84,7 @@ impl<'a> Session<'a> {
         if let Err(error) = outcome {
             self.console.error(&error);
         }
+        self.notice_dropped_future();
         self.playback = self.playback.take().map(|_| Playback::new(&self.runtime));
     }
 
@@ -105,6 +112,7 @@ impl<'a> Session<'a> {
         // A form that was bound to the body that it replaces would be cut half way.
         let target = self.target.clone().filter(|target| !makes_body(text, target));
         let asked = self.runtime.ask(PROMPT, text, &Mode::Prompt, Owner::PROMPT, target.as_deref())?;
+        self.notice_dropped_future();
         let (mut finished, report) = (self.runtime.take_finished(), self.runtime.take_report());
         self.show(&report);
         let own: Vec<_> = finished.extract_if(.., |(program, _)| asked.contains(program)).collect();
@@ -169,7 +177,8 @@ impl<'a> Session<'a> {
         let (name, text) = self.setup.read_source(&mut self.runtime, path)?;
         let verb = if self.runtime.sources().any(|known| known == name) { "reloaded" } else { "loaded" };
         self.runtime.set_source(&name, &text)?;
-        self.recipe.note_file(&name, &text);
+        self.notice_dropped_future();
+        self.recipe.note_file(&name, &text, &self.runtime);
         self.show_pending();
         self.tell_of_scene(&format!("{verb} {name}"));
         Ok(())

@@ -82,6 +82,11 @@ impl Heap {
         self.bytes + self.collector.pressure()
     }
 
+    /// The most that a clone keeps alive, with its free slots.
+    pub fn bytes_of_clone(&self) -> usize {
+        self.bytes.max(size_of_val(&*self.objects)) + self.objects.len()
+    }
+
     /// Checks the memory limit, before something large is built.
     #[inline]
     pub fn reserve(&self, bytes: usize) -> Result<()> {

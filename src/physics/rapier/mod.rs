@@ -8,6 +8,7 @@ mod drives;
 mod engine;
 mod filter;
 mod footing;
+mod footprint;
 mod fragments;
 mod guides;
 mod interface;

@@ -23,6 +23,13 @@ impl Default for Frames {
     }
 }
 
+impl Frames {
+    /// For a scene that has jumped in time, and has no poses to move on from.
+    pub fn restarted(&self) -> Self {
+        Self { longest: self.longest, ..Self::default() }
+    }
+}
+
 impl MotionRuntime {
     /// Lets a frame's time pass: takes the steps that fit, and keeps the rest of the time for the next call.
     /// [`Body::interpolated_pose`](crate::Body::interpolated_pose) then gives poses that move smoothly.
@@ -48,7 +55,7 @@ impl MotionRuntime {
                 self.keep_poses();
             }
             self.receive_commands();
-            self.run_step();
+            self.go_on();
         }
         if self.scene.is_halted {
             (self.frames.owed, self.frames.step) = (0, u64::MAX);

@@ -62,6 +62,9 @@ pub(crate) struct Journal {
     /// While set, entry points note nothing, and the outside is as it was recorded.
     #[serde(skip)]
     is_replaying: bool,
+    /// Whether the host is watching the replay, and so is told all that it was the first time.
+    #[serde(skip)]
+    is_watched: bool,
 }
 
 impl Journal {

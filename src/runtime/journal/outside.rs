@@ -159,7 +159,7 @@ impl Host for Outside<'_> {
     }
 
     fn set_sink_speed(&self, name: &str, speed: f64, ramp: f64) {
-        if !self.journal.is_replaying {
+        if !self.journal.is_replaying || self.journal.is_watched {
             self.host.set_sink_speed(name, speed, ramp);
         }
     }

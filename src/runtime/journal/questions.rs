@@ -30,14 +30,22 @@ impl MotionRuntime {
         before: &Before,
         edit: impl FnOnce(&mut Journal) -> Edit,
     ) {
-        let after = self.before_question();
-        if (after.changes, after.symbols) == (before.changes, before.symbols)
-            && Arc::ptr_eq(&after.definitions, &before.definitions)
-        {
+        if self.is_as(before) {
             // It drew nothing from its stream, which the next question can have.
             self.scene.asked_streams = before.streams;
         } else {
             self.note(edit);
         }
+    }
+
+    /// Whether an entry has only looked at a past that a seek went back to, and so must spare the future.
+    pub(in crate::runtime) fn has_only_looked_back(&self, before: &Before) -> bool {
+        self.has_future() && !self.journal.is_replaying && self.is_as(before)
+    }
+
+    fn is_as(&self, before: &Before) -> bool {
+        let after = self.before_question();
+        (after.changes, after.symbols) == (before.changes, before.symbols)
+            && Arc::ptr_eq(&after.definitions, &before.definitions)
     }
 }

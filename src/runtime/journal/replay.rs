@@ -30,6 +30,18 @@ impl MotionRuntime {
 
     /// Takes one step of a replay, and then makes the edits that came before the next.
     pub(crate) fn replay_step(&mut self, journal: &Journal) -> Report {
+        self.step_between_edits(journal);
+        self.take_report()
+    }
+
+    /// The same for a host that is watching: spin sinks are told, and the report is left pending.
+    pub(in crate::runtime) fn repeat_step(&mut self, journal: &Journal) {
+        self.journal.is_watched = true;
+        self.step_between_edits(journal);
+        self.journal.is_watched = false;
+    }
+
+    fn step_between_edits(&mut self, journal: &Journal) {
         self.replay_edits(journal);
         // A `halt` among those edits had been reported before the step, or the journal would say otherwise.
         let had_halted = std::mem::take(&mut self.scene.is_halted);
@@ -39,7 +51,6 @@ impl MotionRuntime {
         }
         self.scene.is_halted |= had_halted;
         self.replay_edits(journal);
-        self.take_report()
     }
 
     /// Makes the edits that are due, without a step. What comes of them is in the next report.
@@ -75,7 +86,9 @@ impl MotionRuntime {
         self.journal.is_replaying = true;
         let result = work(self);
         self.journal.is_replaying = false;
-        self.scene.outbox.finished.clear();
+        if !self.journal.is_watched {
+            self.scene.outbox.finished.clear();
+        }
         result
     }
 }

@@ -1,0 +1,66 @@
+//! What keeping history costs a scene of 1,000 bodies, and how quick it makes a seek.
+
+use std::time::Instant;
+
+use jounce::MotionRuntime;
+use stats_alloc::Region;
+
+use crate::measure::ALLOCATOR;
+use crate::peers::Result;
+
+const BUDGET: usize = 256 << 20;
+/// Seconds of scene time, so that some history is older than a minute.
+const LENGTH: u32 = 90;
+const SEEKS: u32 = 20;
+
+const SCENES: [(&str, &str); 2] =
+    [("free", include_str!("../scripts/free.jnc")), ("pile", include_str!("../scripts/pile.jnc"))];
+
+pub fn run() -> Result<()> {
+    println!("scene  time added (at most 10 %)  MiB kept (256)  worst seek / 2 s simulated (1)");
+    for (name, text) in SCENES {
+        let (added, kept, seek) = measure(name, text)?;
+        println!("{name:<6} {:>23.1} % {:>15.1} {seek:>31.2}", 100.0 * added, kept / f64::from(1 << 20));
+    }
+    Ok(())
+}
+
+fn measure(name: &str, text: &str) -> Result<(f64, f64, f64)> {
+    let (mut plain, mut keeping) = (MotionRuntime::new(), MotionRuntime::new());
+    keeping.keep_history(BUDGET);
+    plain.set_source(name, text)?;
+    keeping.set_source(name, text)?;
+
+    // The two take turns, so that a change in the machine's speed falls on both.
+    let (mut without, mut with) = (Vec::new(), 0.0);
+    for second in 1..=LENGTH {
+        without.push(timed_seek(&mut plain, second.into())?);
+        with += timed_seek(&mut keeping, second.into())?;
+    }
+    if let Some(error) = keeping.take_report().errors().first() {
+        return Err(error.clone().into());
+    }
+    let two_seconds = without.iter().rev().take(60).sum::<f64>() / 30.0;
+
+    // The step before a snapshot is the farthest from the one before it.
+    let mut worst: f64 = 0.0;
+    for seek in 0..SEEKS {
+        let time = f64::from(LENGTH - 3 * seek) - keeping.dt();
+        worst = worst.max(timed_seek(&mut keeping, time)?);
+    }
+    keeping.seek(LENGTH.into())?;
+    if keeping.state_hash() != plain.state_hash() {
+        return Err(format!("{name} ends in another state after seeking").into());
+    }
+
+    let dropping = Region::new(ALLOCATOR);
+    keeping.keep_history(0);
+    let freed = dropping.change().bytes_deallocated as f64;
+    Ok((with / without.iter().sum::<f64>() - 1.0, freed, worst / two_seconds))
+}
+
+fn timed_seek(runtime: &mut MotionRuntime, time: f64) -> Result<f64> {
+    let began = Instant::now();
+    runtime.seek(time)?;
+    Ok(began.elapsed().as_secs_f64())
+}

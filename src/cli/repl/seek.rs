@@ -1,0 +1,52 @@
+//! `:seek` and `:rewind`, and keeping the session's own records in step with the scene's time.
+
+use super::Outcome;
+use super::console::seconds;
+use super::session::Session;
+
+/// The bytes of snapshots that a session keeps.
+pub const HISTORY: usize = 256 << 20;
+
+/// How far the scene has come along a future that an edit would drop.
+#[derive(Clone, Copy)]
+pub struct Fork {
+    programs_made: u32,
+    edits: usize,
+}
+
+impl Session<'_> {
+    /// Beyond the latest step reached this is `:run`.
+    pub fn seek(&mut self, time: f64) -> Outcome {
+        self.notice_dropped_future();
+        let (step, last) = (self.runtime.nearest_step(time), self.runtime.last_step());
+        self.runtime.seek(step.min(last) as f64 * self.runtime.dt())?;
+        self.playback = None;
+        self.follow_future();
+        if step > last {
+            self.run_steps(step - last);
+        } else if step < last {
+            let [now, end] = [step, last].map(|step| seconds(step as f64 * self.runtime.dt()));
+            self.console
+                .note(format!("paused at {now}; the run to {end} repeats, unless you change something"));
+        } else {
+            self.tell_time();
+        }
+        Ok(())
+    }
+
+    /// Call after a seek, and after each step that repeats an earlier one.
+    pub fn follow_future(&mut self) {
+        let (programs_made, edits) = (self.runtime.scene.schedule.programs_made, self.runtime.journal.len());
+        self.fork = self.runtime.has_future().then_some(Fork { programs_made, edits });
+        self.roster.watch_running(&self.runtime);
+    }
+
+    /// Forgets the programs and forms of a future that an edit has dropped.
+    pub fn notice_dropped_future(&mut self) {
+        if let Some(fork) = self.fork.take_if(|_| !self.runtime.has_future()) {
+            self.roster.forget_after(fork.programs_made);
+            self.recipe.forget_after(fork.edits);
+            self.console.note(format!("what was run after {} is dropped", seconds(self.runtime.time())));
+        }
+    }
+}
