@@ -11,6 +11,7 @@ mod api {
     mod inputs;
     mod limits;
     mod network;
+    mod reload;
     mod rigs;
     mod running;
     mod seek;

@@ -298,15 +298,15 @@ mod piped {
     }
 
     #[test]
-    fn load_replaces_a_file_whole() {
+    fn loading_a_file_again_leaves_what_is_unchanged_running() {
         let file = format!("{PUCK}(force \"Puck\" [2N 0 0])");
         let input = ":load my file.jnc\n:run 1s\n:load \"my file.jnc\"\n:run 1s\n(round (speed \"Puck\"))";
-        let reloaded = "; reloaded my file.jnc: the scene has 1 body and 1 program";
+        let reloaded = "; reloaded my file.jnc (nothing changed): the scene has 1 body and 1 program";
         Transcript::with(&[("my file.jnc", &file)], &[], input).ends_well(&[
             reloaded,
             PAUSED,
             "; paused at 2 s",
-            "2",
+            "4",
         ]);
     }
 

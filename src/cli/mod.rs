@@ -17,6 +17,7 @@ mod scripts;
 mod setup;
 mod streams;
 mod test;
+mod watch;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -64,7 +65,7 @@ enum Command {
 /// The whole of the binary's `main`.
 pub fn command_line() -> ExitCode {
     let outcome = match parse(std::env::args_os().collect()) {
-        Ok(Command::Run(options)) => run::run(&options),
+        Ok(Command::Run(options)) => run::run(options),
         Ok(Command::Repl { file, setup }) => return repl::run(&setup, file.as_deref()),
         Ok(Command::Eval(options)) => eval::run(&options),
         Ok(Command::Check(options)) => check::run(&options),

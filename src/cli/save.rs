@@ -57,7 +57,9 @@ pub fn is_in_take(take: &Take, destination: &Destination) -> bool {
     let is_replaced = |path: &str| destination.replaces(Path::new(path));
     take.journal.entries().any(|entry| match &*entry.edit {
         Edit::File { path, .. } | Edit::SetSource { name: path, .. } => is_replaced(path),
-        Edit::Load { sources, .. } => sources.iter().any(|(path, _)| is_replaced(path)),
+        Edit::Load { sources, .. } | Edit::SetSources(sources) => {
+            sources.iter().any(|(path, _)| is_replaced(path))
+        }
         _ => false,
     })
 }

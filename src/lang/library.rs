@@ -1,6 +1,6 @@
 //! Everything that has been loaded: words, code and top-level names. A step never changes it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -10,6 +10,7 @@ use super::check::Fact;
 use super::code::Code;
 use super::diagnostic::Diagnostic;
 use super::form::ModuleId;
+use super::moves::Moves;
 use super::read::DecodeError;
 use super::source::{Source, SourceId, Span};
 use super::units::Dimension;
@@ -27,6 +28,7 @@ pub struct Library {
     pub code: Code,
     /// The dimension of what each call to `record` reads, where the check knows it.
     pub recorded: BTreeMap<Span, Dimension>,
+    pub moves: Arc<Moves>,
     /// Shared until changed, so that a load which fails can put the old names back for nothing.
     pub(super) names: Arc<Names>,
     /// The values of the standard library's globals, which come first.
@@ -48,6 +50,8 @@ pub(super) struct Module {
     pub imports: Vec<Import>,
     /// The text of a used file, to tell whether it has changed.
     pub file: Option<Arc<Source>>,
+    pub is_outdated: bool,
+    pub is_withdrawn: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -100,6 +104,7 @@ impl Library {
             dictionary: Arc::new(dictionary),
             code: Code::default(),
             recorded: BTreeMap::new(),
+            moves: Arc::default(),
             names: Arc::new(Names { modules: vec![Module::default(); 2], globals: Vec::new() }),
             standard_values: Arc::new([]),
             standard_sources: 0,
@@ -227,17 +232,53 @@ impl Library {
         names
     }
 
-    /// Hides the names that a source defined or imported.
-    pub fn withdraw(&mut self, source: &str) {
+    /// Hides the names that a source defined or imported, and gives the first.
+    pub fn withdraw(&mut self, source: &str) -> BTreeSet<GlobalId> {
+        let mut withdrawn = BTreeSet::new();
         let names = Arc::make_mut(&mut self.names);
-        for global in names.globals.iter_mut().skip(self.standard_values.len()) {
+        for (global, id) in names.globals.iter_mut().zip(0..).skip(self.standard_values.len()) {
             if global.source.as_deref() == Some(source) {
                 (global.source, global.code) = (None, None);
+                withdrawn.insert(GlobalId(id));
             }
         }
         for module in &mut names.modules {
             module.imports.retain(|import| &*import.by != source);
         }
+        withdrawn
+    }
+
+    fn module_of(&self, file: &str) -> Option<ModuleId> {
+        let is_it = |module: &Module| module.file.as_ref().is_some_and(|source| &*source.name == file);
+        self.names.modules.iter().position(is_it).map(|index| ModuleId(index as u16))
+    }
+
+    /// Whether a file was loaded by `use`.
+    pub fn is_used(&self, file: &str) -> bool {
+        self.module_of(file).is_some()
+    }
+
+    /// Has the next `use` of a file compile it again, though its text be the same.
+    pub fn outdate(&mut self, file: &str) {
+        if let Some(module) = self.module_of(file) {
+            self.module_mut(module).is_outdated = true;
+        }
+    }
+
+    /// Withdraws one file that was used and no longer is, and gives its name.
+    pub fn withdraw_unused(&mut self) -> Option<Arc<str>> {
+        let modules = &self.names.modules;
+        let used: BTreeSet<ModuleId> =
+            modules.iter().flat_map(|module| &module.imports).map(|import| import.module).collect();
+        let mut unused = (0..)
+            .map(ModuleId)
+            .zip(modules)
+            .filter(|(id, module)| !used.contains(id) && !module.is_withdrawn);
+        let (id, name) = unused.find_map(|(id, module)| Some((id, module.file.as_ref()?.name.clone())))?;
+        self.withdraw(&name);
+        let module = self.module_mut(id);
+        (module.is_outdated, module.is_withdrawn) = (true, true);
+        Some(name)
     }
 
     /// What the collector must keep for the library's sake.

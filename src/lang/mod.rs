@@ -10,6 +10,7 @@ pub mod form;
 pub mod heap;
 pub mod library;
 pub mod limits;
+pub mod moves;
 mod op;
 pub mod primitives;
 pub mod read;

@@ -29,7 +29,7 @@ pub use media::{AIR_DENSITY, Extent, Fluid, Medium};
 pub use mesh::Mesh;
 pub use rapier::Mold;
 pub use rapier::{Crossing, Hit, Sieve};
-pub use rapier::{Gait, Grip, Pull, RapierWorld, rotation_by, turn_of};
+pub use rapier::{Gait, Grip, Pull, RapierWorld, Seat, rotation_by, turn_of};
 pub use report::{Break, Contact, StepReport, Strain};
 pub use set_point::SetPoint;
 pub use shape::{Geometry, Shape};

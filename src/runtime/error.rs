@@ -126,7 +126,9 @@ impl Problem {
 
 impl Place {
     pub(crate) fn new(library: &Library, span: Span, label: Option<String>) -> Option<Self> {
-        Some(Self { source: library.code.source(span.source)?.clone(), span, label })
+        let (source, span) =
+            library.moves.follow(span).or_else(|| Some((library.code.source(span.source)?, span)))?;
+        Some(Self { source: source.clone(), span, label })
     }
 
     /// The name of the source.

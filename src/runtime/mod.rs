@@ -13,6 +13,7 @@ pub(crate) mod journal;
 mod moving_tests;
 mod programs;
 mod records;
+mod reload;
 mod report;
 mod snapshots;
 mod sources;
@@ -29,6 +30,8 @@ pub use host::{Link, Transport};
 pub use host::{parse_quantity, validate_profile};
 pub use programs::{ProgramHandle, RunOptions};
 pub(crate) use records::Record;
+#[cfg(feature = "cli")]
+pub(crate) use reload::Changes;
 pub use report::Report;
 pub(crate) use sources::OnError;
 

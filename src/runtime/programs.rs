@@ -159,7 +159,7 @@ impl MotionRuntime {
 
     /// Starts a test, whose code the scene has kept.
     pub(crate) fn start_test(&mut self, test: &Test) -> ProgramHandle {
-        let form = TopForm { code: test.code, span: test.span, defines: Vec::new(), fingerprint: 0 };
+        let form = TopForm::plain(test.code, test.span);
         let program = self.line_up(&form, Role::Test, Owner::HOST, Stream::new(u64::MAX), &[]);
         self.launch_waiting(OnError::Stop);
         ProgramHandle(program)

@@ -1,7 +1,6 @@
 //! Loading, replacing and removing sources.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -9,9 +8,11 @@ use rustc_hash::FxBuildHasher;
 
 use super::journal::{Edit, Outside};
 use super::{Error, MotionRuntime, Problem, Script};
-use crate::lang::compile::{Compiled, Findings, Mode, TopForm, compile};
+use crate::lang::compile::{Compiled, Findings, Mode, Outline, TopForm, compile};
 use crate::lang::read::decode;
-use crate::lang::value::Value;
+use crate::lang::source::Source;
+use crate::lang::value::{GlobalId, Value};
+use crate::scene::deeds::{FormDeeds, SceneSetup};
 use crate::schedule::{Launch, Owner, ProgramRef, Role, Stream};
 
 /// What a top-level form's error does to the forms after it.
@@ -23,9 +24,45 @@ pub(crate) enum OnError {
 
 #[derive(Clone)]
 pub struct Sources {
-    /// Used files too, in the order loaded, each with an owner for each of its top-level forms.
-    loaded: IndexMap<Arc<str>, Range<u32>, FxBuildHasher>,
+    /// Used files too, in the order first loaded.
+    pub(super) loaded: IndexMap<Arc<str>, LoadedFile, FxBuildHasher>,
     next_owner: u32,
+}
+
+#[derive(Clone)]
+pub(super) struct LoadedFile {
+    pub source: Arc<Source>,
+    pub forms: Vec<LoadedForm>,
+}
+
+#[derive(Clone)]
+pub(super) struct LoadedForm {
+    pub owner: Owner,
+    pub defines: Vec<GlobalId>,
+    /// As it stands in the latest text.
+    pub outline: Arc<Outline>,
+    /// As it stood in the text from which it was started.
+    pub running: Arc<Outline>,
+}
+
+impl Sources {
+    pub(super) fn forms(&self) -> impl Iterator<Item = &LoadedForm> {
+        self.loaded.values().flat_map(|file| &file.forms)
+    }
+
+    pub(super) fn has_any(&self, files: &[Arc<Source>]) -> bool {
+        files.iter().any(|file| self.loaded.contains_key(&file.name))
+    }
+}
+
+/// A form's random stream follows from its text, so that editing others leaves it alone.
+pub(super) fn streams(forms: &[TopForm]) -> impl Iterator<Item = Stream> {
+    let mut twins = BTreeMap::new();
+    forms.iter().map(move |form| {
+        let twin: &mut u64 = twins.entry(form.fingerprint).or_default();
+        *twin += 1;
+        Stream::new(form.fingerprint ^ *twin)
+    })
 }
 
 impl Default for Sources {
@@ -35,32 +72,27 @@ impl Default for Sources {
 }
 
 impl MotionRuntime {
-    /// Loads a script and starts its top-level forms. A source of the same name is replaced: its programs
-    /// stop, and what it made goes.
+    /// Loads a script and starts its top-level forms. A source of the same name is reloaded: forms that have
+    /// not changed carry on, deleted ones stop and what they made goes, and changed ones start again. Variables
+    /// keep their values, and bodies their motion.
     ///
     /// # Errors
     /// If the script does not load, or a top-level form fails before it first waits. Nothing has changed then.
     pub fn set_source(&mut self, name: &str, script: &(impl Script + ?Sized)) -> Result<(), Error> {
-        let (text, before) = (&script.text()?, self.clone());
-        let earlier_errors = self.pending.errors.len();
-        let compiled = self.compile(name, text, &Mode::File)?;
-        self.start(compiled, OnError::Stop);
-        if self.pending.errors.len() > earlier_errors {
-            let errors = self.pending.errors.split_off(earlier_errors);
-            *self = before;
-            return Err(Error::from_problems(errors));
-        }
-        self.note(|journal| Edit::SetSource { name: name.into(), text: journal.share(text) });
-        Ok(())
+        self.reload(&[(name, &script.text()?)]).map(drop)
     }
 
     /// Stops a source's programs, and removes what it made and defined. Gives whether there was one.
     pub fn remove_source(&mut self, name: &str) -> bool {
-        let was_loaded = self.sources.loaded.contains_key(name);
-        self.unload(name);
+        let (setup, file) = (self.scene_setup(), self.sources.loaded.shift_remove(name));
+        let was_loaded = file.is_some();
+        self.retire(&file.into_iter().flat_map(|file| file.forms).map(|form| form.owner).collect());
+        self.close_estate();
         self.library.withdraw(name);
+        self.library.outdate(name);
         self.forget_texts();
-        self.forget_withdrawn();
+        self.settle_scene(setup, SceneSetup::default());
+        self.settle_sources();
         self.note(|_| Edit::RemoveSource(name.into()));
         was_loaded
     }
@@ -85,7 +117,16 @@ impl MotionRuntime {
         let (source, outside) =
             (self.library.new_source(name, text), Outside::new(&self.journal, &self.additions));
         let mut files = outside.files(self.loader.files(self.limits()));
-        let (compiled, findings) = compile(&mut self.library, &mut self.heap, &mut files, &source, mode);
+        let (scene, sources) = (&self.scene, &self.sources);
+        let keep_value = |id: GlobalId| match scene.globals.get(id.0 as usize).copied().flatten() {
+            // What the variable's own form made goes if that form starts again.
+            Some(Value::Handle(handle)) => scene.made.birth(handle.kind, handle.id).is_none_or(|birth| {
+                !sources.forms().any(|form| form.owner == birth.owner && form.defines.contains(&id))
+            }),
+            value => value.is_some(),
+        };
+        let (compiled, findings) =
+            compile(&mut self.library, &mut self.heap, &mut files, &source, mode, &keep_value);
         drop(files);
         self.note_findings(self.scene.schedule.clock.start, outside.findings());
         let problems = Problem::from_findings(findings, &self.library);
@@ -113,50 +154,53 @@ impl MotionRuntime {
         self.launch_waiting(on_error);
     }
 
-    /// Replaces the files that were compiled, and lines up all the forms to start. The forms that are of
-    /// no file belong to `owner`, get `args`, and are given back.
-    pub(super) fn install(&mut self, compiled: Compiled, owner: Owner, args: &[Value]) -> Vec<ProgramRef> {
-        // The old programs' cleanup may collect garbage, and the new code is not in the scene yet.
-        let kept = self.scene.kept.len();
-        self.scene
-            .kept
-            .extend(compiled.forms.iter().map(|form| Value::Function(form.code)).chain(args.iter().copied()));
-        for file in compiled.files.iter().rev() {
-            self.unload(&file.name);
-        }
-        self.scene.kept.truncate(kept);
-        self.forget_withdrawn();
-
-        let mut next_owners = BTreeMap::new();
-        for source in compiled.files {
-            let count = compiled.forms.iter().filter(|form| form.span.source == source.id).count() as u32;
-            let owners = self.sources.next_owner..self.sources.next_owner + count;
-            self.sources.next_owner = owners.end;
-            next_owners.insert(source.id, owners.clone());
-            self.sources.loaded.insert(source.name.clone(), owners);
-        }
-        let (mut asked, mut twins) = (Vec::new(), BTreeMap::new());
-        for form in &compiled.forms {
-            match next_owners.get_mut(&form.span.source).and_then(Iterator::next) {
-                Some(owner) => {
-                    // A form's random stream follows from its text, so that editing others leaves it alone.
-                    let twin: &mut u64 = twins.entry(form.fingerprint).or_default();
-                    *twin += 1;
-                    self.line_up(
-                        form,
-                        Role::TopLevel,
-                        Owner(owner),
-                        Stream::new(form.fingerprint ^ *twin),
-                        &[],
-                    );
-                }
-                None => {
-                    let stream = self.scene.asked_streams.child();
-                    asked.push(self.line_up(form, Role::Asked, owner, stream, args));
-                }
+    /// Lines up all the forms to start, except that files which were loaded before are reloaded at once. The
+    /// forms that are of no file belong to `owner`, get `args`, and are given back.
+    pub(super) fn install(
+        &mut self,
+        mut compiled: Compiled,
+        owner: Owner,
+        args: &[Value],
+    ) -> Vec<ProgramRef> {
+        let is_of_file = |form: &mut TopForm| compiled.files.iter().any(|file| file.id == form.span.source);
+        let asked: Vec<TopForm> = compiled.forms.extract_if(.., |form| !is_of_file(form)).collect();
+        if self.sources.has_any(&compiled.files) {
+            let kept = self.scene.kept.len();
+            self.scene
+                .kept
+                .extend(asked.iter().map(|form| Value::Function(form.code)).chain(args.iter().copied()));
+            // Any errors are in the next report.
+            let _ = self.revise(compiled, &BTreeSet::new(), OnError::KeepGoing);
+            self.scene.kept.truncate(kept);
+        } else {
+            let mut forms: BTreeMap<_, Vec<LoadedForm>> = BTreeMap::new();
+            for (form, stream) in compiled.forms.iter().zip(streams(&compiled.forms)) {
+                forms.entry(form.span.source).or_default().push(self.line_up_loaded(form, stream));
+            }
+            for source in compiled.files {
+                let forms = forms.remove(&source.id).unwrap_or_default();
+                self.sources.loaded.insert(source.name.clone(), LoadedFile { source, forms });
             }
         }
-        asked
+        let line_up = |form| {
+            let stream = self.scene.asked_streams.child();
+            self.line_up(form, Role::Asked, owner, stream, args)
+        };
+        asked.iter().map(line_up).collect()
+    }
+
+    /// Lines up a form of a file, under an owner of its own.
+    pub(super) fn line_up_loaded(&mut self, form: &TopForm, stream: Stream) -> LoadedForm {
+        let owner = Owner(self.sources.next_owner);
+        self.sources.next_owner += 1;
+        self.scene.deeds.forms.insert(owner, FormDeeds::default());
+        self.line_up(form, Role::TopLevel, owner, stream, &[]);
+        LoadedForm {
+            owner,
+            defines: form.defines.clone(),
+            outline: form.outline.clone(),
+            running: form.outline.clone(),
+        }
     }
 
     pub(super) fn line_up(
@@ -179,28 +223,13 @@ impl MotionRuntime {
         }
     }
 
-    fn unload(&mut self, name: &str) {
-        let Some(owners) = self.sources.loaded.shift_remove(name) else { return };
-        self.scene.files.clear();
-        self.scene.inputs.controls.retain(|_, (_, owner)| !owners.contains(&owner.0));
-        if self.is_hosted {
-            return self.hosted.unloaded.push(owners);
-        }
-        self.execute(None, |executor| {
-            executor.stop_owned(|owner| owners.contains(&owner.0));
-            executor.remove_owned(|owner| owners.contains(&owner.0));
-        });
-    }
-
     pub(super) fn forget_withdrawn(&mut self) {
         // Cleanup that waits for the host's world may still need them.
         if !self.hosted.unloaded.is_empty() {
             return;
         }
         let globals = self.scene.globals.iter_mut().zip(0..);
-        for (value, _) in
-            globals.filter(|(_, id)| self.library.global(crate::lang::value::GlobalId(*id)).source.is_none())
-        {
+        for (value, _) in globals.filter(|(_, id)| self.library.global(GlobalId(*id)).source.is_none()) {
             *value = None;
         }
     }

@@ -30,6 +30,10 @@ impl Made {
         self.0.remove(&(kind, id));
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = ((HandleKind, u64), &Birth)> {
+        self.0.iter().map(|(thing, birth)| (*thing, birth))
+    }
+
     pub fn owned_by(&self, is_chosen: impl Fn(Owner) -> bool) -> Vec<(HandleKind, u64)> {
         self.0.iter().filter(|(_, birth)| is_chosen(birth.owner)).map(|(thing, _)| *thing).collect()
     }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod collect;
+pub mod deeds;
 pub mod emitters;
 pub mod inputs;
 pub mod made;
@@ -41,6 +42,7 @@ pub struct Scene {
     pub inputs: inputs::Inputs,
     pub bindings: Bindings,
     pub made: Made,
+    pub deeds: deeds::Deeds,
     pub outbox: Outbox,
     /// What scripts have set with `scene`.
     pub settings: Settings,

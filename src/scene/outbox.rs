@@ -55,6 +55,10 @@ impl Outbox {
         }
     }
 
+    pub fn forget_warnings(&mut self, is_gone: impl Fn(Span) -> bool) {
+        self.warned.retain(|span| !is_gone(*span));
+    }
+
     pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
         self.finished
             .iter()

@@ -11,6 +11,7 @@ use super::things::{Thing, remove};
 use crate::lang::limits::Limit;
 use crate::lang::value::HandleKind;
 use crate::physics::{BodyKind, BodySettings, Geometry, Placement, Shape};
+use crate::scene::deeds::Blueprint;
 
 /// The instructions that making a body counts for, for each of its shapes.
 const WORK_PER_SHAPE: usize = 500;
@@ -138,11 +139,22 @@ pub(super) fn make_body(
     settings: BodySettings,
     placement: Placement,
 ) -> Result<Value> {
-    make_room(cx, name.is_none_or(|name| cx.world.find(name).is_none()).into())?;
     cx.heap.meter.charge(WORK_PER_SHAPE * shapes.len().max(1))?;
-    cx.make(args, HandleKind::Body, name.map(|name| (name, args.subject())), |world| {
-        world.add_body(name, shapes.clone(), settings.clone(), placement).map(Thing::Body)
-    })
+    let blueprint = Blueprint { settings, placement };
+    let handle = match cx.remake_body(args, name, &shapes, &blueprint)? {
+        Some(handle) => handle,
+        None => {
+            let is_one_more = name.is_none_or(|name| cx.world.find(name).is_none());
+            make_room(cx, is_one_more.into())?;
+            cx.make(args, HandleKind::Body, name.map(|name| (name, args.subject())), |world| {
+                world.add_body(name, shapes.clone(), blueprint.settings.clone(), placement).map(Thing::Body)
+            })?
+        }
+    };
+    if let (Some(body), Some(form)) = (cx.find_body(handle), cx.scene.deeds.of_starting()) {
+        form.bodies.push((body, blueprint));
+    }
+    Ok(handle)
 }
 
 /// The bodies and soft-body vertices that there are.
@@ -153,7 +165,8 @@ pub(super) fn population(cx: &Cx) -> usize {
 /// Fails unless the limit allows this many more bodies or vertices.
 pub(super) fn make_room(cx: &Cx, more: usize) -> Result<()> {
     let limits = &cx.heap.meter.limits;
-    let count = population(cx);
+    // Bodies that a reload is about to remove leave their room to others.
+    let count = population(cx).saturating_sub(cx.scene.deeds.estate.bodies.len());
     if more > limits.bodies.saturating_sub(count) { Err(limits.passed(Limit::Bodies)) } else { Ok(()) }
 }
 

@@ -115,7 +115,8 @@ impl<'a> Cx<'a> {
     }
 
     /// What to remember of a thing that this call makes.
-    pub fn birth(&self, args: &Args) -> Birth {
+    pub fn birth(&mut self, args: &Args) -> Birth {
+        self.scene.deeds.note_making();
         let owner = self.owner();
         Birth { span: args.site.span(), owner, replaces: owner == Owner::PROMPT }
     }
@@ -135,6 +136,9 @@ impl<'a> Cx<'a> {
     pub fn read_file(&mut self, args: &Args, path: Arg) -> Result<Arc<[u8]>> {
         let from = self.library.code.source(args.site.span().source).map_or("", |source| &source.name);
         let name = relative_path(from, path.text(self.heap)?);
+        if let Some(form) = self.scene.deeds.of(self.owner()) {
+            form.files.insert(name.clone());
+        }
         if let Some(bytes) = self.scene.files.get(&name) {
             return Ok(bytes.clone());
         }

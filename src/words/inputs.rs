@@ -162,6 +162,7 @@ fn set_controls(cx: &mut Cx, map: Arg) -> Result<Value> {
         }
         controls.push((input.to_owned(), (keys, owner)));
     }
+    cx.scene.deeds.note_making();
     cx.scene.inputs.controls.extend(controls);
     cx.heap.reserve(cx.scene.inputs.bytes())?;
     Ok(Value::Nil)

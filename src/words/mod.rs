@@ -33,6 +33,7 @@ mod programs;
 mod queries;
 mod random;
 mod refusals;
+mod remaking;
 mod request;
 mod rigs;
 mod rotations;

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::lang::heap::format_number;
+use crate::scene::deeds::SceneSetup;
 use crate::schedule::{Clock, LARGEST_SEED, MAX_RATE};
 
 const MOST_SUBSTEPS: u64 = 256;
@@ -67,6 +68,15 @@ fn scene(cx: &mut Cx, args: &Args) -> Result<Value> {
     }
     if let Some(rate) = new_rate {
         cx.scene.schedule.clock = Clock::new(rate);
+    }
+    cx.scene.deeds.note_making();
+    if let Some(form) = cx.scene.deeds.of_starting() {
+        form.setup = form.setup.then(SceneSetup {
+            gravity,
+            substeps: substeps.map(|count| count as u32),
+            seed,
+            length,
+        });
     }
     let settings = &mut cx.scene.settings;
     settings.rate = rate.or(settings.rate);

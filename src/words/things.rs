@@ -54,7 +54,7 @@ impl Thing {
         }
     }
 
-    fn from_key(kind: HandleKind, id: u64) -> Option<Self> {
+    pub fn from_key(kind: HandleKind, id: u64) -> Option<Self> {
         let BodyId { index, generation } = body_from_bits(id);
         match kind {
             HandleKind::Body => Some(Self::Body(BodyId { index, generation })),
@@ -269,6 +269,9 @@ impl Cx<'_> {
         }
         let thing = made.map_err(|invalid| refusal(args, invalid))?;
         self.scene.made.record(kind, thing.key().1, birth);
+        if let Thing::Joint(joint) = thing {
+            self.inherit_seat(joint);
+        }
         Ok(match thing {
             Thing::Body(body) => self.body_handle(body),
             _ => {

@@ -10,7 +10,7 @@ struct Mass {
 }
 
 /// Bodies of 2 kg at (key, 0, 0), a quarter turn about z, which panics if it is asked of one that has gone.
-struct Masses(Vec<Option<Mass>>);
+pub struct Masses(Vec<Option<Mass>>);
 
 fn add(sum: &mut [f64; 3], part: [f64; 3], scale: f64) {
     (0..3).for_each(|axis| sum[axis] += part[axis] * scale);
@@ -66,7 +66,7 @@ impl HostWorld for Masses {
     }
 }
 
-fn hosted() -> (MotionRuntime, Masses) {
+pub fn hosted() -> (MotionRuntime, Masses) {
     let mut rt = MotionRuntime::for_host_world();
     rt.add_body("A", 0).unwrap();
     rt.add_body("B", 1).unwrap();

@@ -12,6 +12,7 @@ mod running;
 mod tables;
 mod takes;
 mod testing;
+mod watching;
 
 use std::fs;
 use std::path::PathBuf;

@@ -175,12 +175,16 @@ impl<'a> Session<'a> {
             return Err(Error::new("the REPL cannot load standard input", "name a file"));
         }
         let (name, text) = self.setup.read_source(&mut self.runtime, path)?;
-        let verb = if self.runtime.sources().any(|known| known == name) { "reloaded" } else { "loaded" };
-        self.runtime.set_source(&name, &text)?;
+        let is_reload = self.runtime.sources().any(|known| known == name);
+        let changes = self.runtime.reload(&[(&name, &text)])?;
         self.notice_dropped_future();
         self.recipe.note_file(&name, &text, &self.runtime);
         self.show_pending();
-        self.tell_of_scene(&format!("{verb} {name}"));
+        self.tell_of_scene(&if is_reload {
+            format!("reloaded {name} ({changes})")
+        } else {
+            format!("loaded {name}")
+        });
         Ok(())
     }
 

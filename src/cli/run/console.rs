@@ -19,7 +19,7 @@ pub struct Console {
     is_diverted: bool,
     /// Whether the run is for a file's sake too, and so goes on when nobody reads what it prints.
     has_files: bool,
-    shows_progress: bool,
+    pub shows_progress: bool,
     bar: Option<ProgressBar>,
     last_shown: Instant,
     is_mid_line: bool,

@@ -40,6 +40,8 @@ pub struct Pace<'a> {
     pub on_error: OnError,
     /// What is being replayed. Its run may have gone on after a `halt`.
     pub replayed: Option<&'a Journal>,
+    /// Whether a run that has been given no length goes on for ever.
+    pub is_endless: bool,
 }
 
 /// A run that has been given a length lasts that long, whether or not anything moves.
@@ -77,6 +79,7 @@ pub fn drive(
             return Ending::Abandoned;
         } else if runtime.scene.schedule.clock.start >= ticks(length(runtime))
             && !pace.replayed.is_some_and(|journal| runtime.has_edits_due(journal))
+            && (!pace.is_endless || runtime.scene.length().is_some())
         {
             return if runtime.scene.length().is_some() { Ending::Length } else { Ending::OutOfTime };
         }

@@ -7,6 +7,7 @@ mod inputs;
 mod replay;
 mod session;
 mod tables;
+mod watching;
 
 use std::path::PathBuf;
 
@@ -29,14 +30,23 @@ pub struct Options {
     /// Scripts that make one scene: files, `-` for standard input, or built-in examples; or a take to replay
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
+    /// Run in real time, and reload the scene whenever one of its files is saved
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     flags: Flags,
 }
 
-pub fn run(options: &Options) -> Outcome {
+pub fn run(mut options: Options) -> Outcome {
+    options.flags.realtime |= options.watch;
+    options.flags.keep_going |= options.watch;
     let mut session = Session::new(&options.flags)?;
-    if let Some((name, text)) = start_all(&mut session, options)? {
-        return replay::run(session, options, &name, &text);
+    if options.watch {
+        let ending = session.watch(&options.files)?;
+        return session.finish(ending, |_| None);
+    }
+    if let Some((name, text)) = start_all(&mut session, &options)? {
+        return replay::run(session, &options, &name, &text);
     }
     let ending = session.drive(&mut drive::is_idle)?;
     if ending == Ending::OutOfTime {
@@ -60,7 +70,10 @@ fn out_of_time(runtime: &MotionRuntime) -> String {
 }
 
 /// Nothing starts until every file has loaded. If one is a take, nothing does, and its name and text are given.
-fn start_all(session: &mut Session, Options { files, flags }: &Options) -> Outcome<Option<(String, String)>> {
+fn start_all(
+    session: &mut Session,
+    Options { files, flags, .. }: &Options,
+) -> Outcome<Option<(String, String)>> {
     let (mut all, mut sources) = (Compiled::default(), Vec::new());
     for path in files {
         if session.has_read(path) {

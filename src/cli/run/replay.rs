@@ -16,7 +16,7 @@ pub fn is_take(name: &str, text: &str) -> bool {
         || text.trim_start().starts_with('{') && text.contains("\"format\"")
 }
 
-pub fn run(mut session: Session, Options { files, flags }: &Options, name: &str, text: &str) -> Outcome {
+pub fn run(mut session: Session, Options { files, flags, .. }: &Options, name: &str, text: &str) -> Outcome {
     let mut take = Take::from_json(name, text).map_err(Failure::Failed)?;
     if files.len() > 1 {
         return Err(Failure::usage(format!("`{name}` is a take, which holds a whole run"), "give it alone"));

@@ -8,6 +8,7 @@ use super::console::Console;
 use super::drive::{Ending, Pace, drive};
 use super::inputs::Inputs;
 use super::tables::{self, Tables};
+use super::watching::Follower;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input_file::InputFile;
 use crate::cli::report::{self, harmless, scene_time};
@@ -30,10 +31,10 @@ pub struct Flags {
     inputs: Option<PathBuf>,
     /// Keep pace with the clock on the wall
     #[arg(long)]
-    realtime: bool,
+    pub realtime: bool,
     /// Let an error end only its own program, and not the run
     #[arg(long)]
-    keep_going: bool,
+    pub keep_going: bool,
     /// Print a hash of the final state as the last line
     #[arg(long)]
     hash: bool,
@@ -67,6 +68,7 @@ pub struct Session<'a> {
     inputs: Inputs,
     input_file: Option<InputFile>,
     console: Console,
+    is_watching: bool,
     tables: Tables,
     save: Option<Save>,
     replayed: Option<Journal>,
@@ -90,7 +92,17 @@ impl<'a> Session<'a> {
         }
         let has_pipe = tables.has_pipe() || flags.save.as_deref().is_some_and(is_standard_stream);
         let console = Console::new(has_pipe, tables.has_files() || save.is_some());
-        Ok(Self { runtime, flags, inputs, input_file, console, tables, save, replayed: None })
+        Ok(Self {
+            runtime,
+            flags,
+            inputs,
+            input_file,
+            console,
+            is_watching: false,
+            tables,
+            save,
+            replayed: None,
+        })
     }
 
     /// Starts a take in place of scripts.
@@ -125,6 +137,17 @@ impl<'a> Session<'a> {
         self.console.note(note);
     }
 
+    /// Starts the scripts and runs them, reloading them whenever a file is saved.
+    pub fn watch(&mut self, scripts: &[PathBuf]) -> Outcome<Ending> {
+        let mut follower = Follower::new(scripts, &self.flags.setup, self.inputs.clone())?;
+        follower.start(&mut self.runtime)?;
+        (self.is_watching, self.console.shows_progress) = (true, false);
+        self.drive(&mut |runtime| {
+            follower.follow(runtime);
+            false
+        })
+    }
+
     pub fn drive(&mut self, is_done: &mut dyn FnMut(&mut MotionRuntime) -> bool) -> Outcome<Ending> {
         self.spare_inputs()?;
         // A take ends where its run did, whatever failed on the way.
@@ -145,7 +168,12 @@ impl<'a> Session<'a> {
             // It must stay a prefix of the take's.
             self.runtime.journal = unobserved;
         }
-        let pace = Pace { is_realtime: self.flags.realtime, on_error, replayed: self.replayed.as_ref() };
+        let pace = Pace {
+            is_realtime: self.flags.realtime,
+            on_error,
+            replayed: self.replayed.as_ref(),
+            is_endless: self.is_watching,
+        };
         Ok(drive(&mut self.runtime, &pace, &mut [&mut self.console, &mut self.tables], is_done))
     }
 

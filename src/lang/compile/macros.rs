@@ -115,6 +115,7 @@ impl Compiler<'_> {
     pub(super) fn expand(&mut self, id: GlobalId, call: &Form, args: &[Form]) -> Option<Form> {
         let global = self.library.global(id);
         let (code, name) = (global.code?, global.name.clone());
+        self.expanded.insert(id);
         let mark = self.library.new_mark();
         let mut quoting = Quoting::new(Keep::UnitsAndPlaces);
         let expansion = (args.iter().map(|arg| quoting.data(self.heap, arg)).collect::<Result<Vec<_>>>())

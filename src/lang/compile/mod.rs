@@ -6,9 +6,11 @@
 mod emit;
 mod macros;
 mod modules;
+mod outline;
 mod quoting;
 mod resolve;
 
+use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -16,13 +18,14 @@ use rustc_hash::{FxHashSet, FxHasher};
 
 pub use macros::macroexpand;
 pub use modules::{Files, relative_path};
+pub use outline::Outline;
 
 use super::check::Checker;
 use super::diagnostic::Diagnostic;
 use super::fault::Fault;
 use super::form::{Form, ModuleId};
 use super::heap::Heap;
-use super::library::{Library, STANDARD, USER};
+use super::library::{GlobalKind, Library, STANDARD, USER};
 use super::limits::Limit;
 use super::read::read;
 use super::source::{Source, Span};
@@ -69,6 +72,15 @@ pub struct TopForm {
     pub defines: Vec<GlobalId>,
     /// The same for the same forms, whatever their layout and comments.
     pub fingerprint: u64,
+    /// Empty unless the form is of a user's file.
+    pub outline: Arc<Outline>,
+}
+
+impl TopForm {
+    /// One that defines nothing, and is of no file.
+    pub fn plain(code: Closure, span: Span) -> Self {
+        Self { code, span, defines: Vec::new(), fingerprint: 0, outline: Arc::default() }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -107,16 +119,18 @@ impl std::fmt::Display for Findings {
     }
 }
 
-/// Gives no code if there is an error among the findings.
+/// Gives no code if there is an error among the findings. A file that is loaded again leaves alone those of its
+/// variables that `keep_value`.
 pub fn compile(
     library: &mut Library,
     heap: &mut Heap,
     files: &mut dyn Files,
     source: &Arc<Source>,
     mode: &Mode,
+    keep_value: &dyn Fn(GlobalId) -> bool,
 ) -> (Option<Compiled>, Findings) {
     let names = library.names.clone();
-    let mut compiler = Compiler::new(library, heap, files);
+    let mut compiler = Compiler { keep_value, ..Compiler::new(library, heap, files) };
     compiler.with_deep_stack(|compiler| compiler.source(source, USER, mode));
     let Compiler { compiled, mut findings, .. } = compiler;
     findings.diagnostics.sort_by_key(|diagnostic| (diagnostic.span.source, diagnostic.span.start));
@@ -159,6 +173,9 @@ struct Compiler<'a> {
     heap: &'a mut Heap,
     files: &'a mut dyn Files,
     macros: MacroWorld,
+    keep_value: &'a dyn Fn(GlobalId) -> bool,
+    /// The macros that have been expanded in the current top-level form.
+    expanded: BTreeSet<GlobalId>,
     /// The files being loaded, outermost first.
     loading: Vec<Arc<str>>,
     chapter: &'static str,
@@ -180,12 +197,17 @@ struct File {
     /// Names with more than one definition, whose calls cannot be checked.
     redefined: FxHashSet<GlobalId>,
     checker: Checker,
+    /// The names that the last version of this source still held, and the variables among them that last.
+    held: BTreeSet<GlobalId>,
+    lasting: BTreeSet<GlobalId>,
 }
 
 impl<'a> Compiler<'a> {
     fn new(library: &'a mut Library, heap: &'a mut Heap, files: &'a mut dyn Files) -> Self {
         Self {
             macros: MacroWorld::default(),
+            keep_value: &|_| false,
+            expanded: BTreeSet::new(),
             library,
             heap,
             files,
@@ -225,9 +247,9 @@ impl<'a> Compiler<'a> {
         if !is_readable {
             return;
         }
-        if *mode == Mode::File {
-            self.library.withdraw(&source.name);
-        }
+        let held = if *mode == Mode::File { self.library.withdraw(&source.name) } else { BTreeSet::new() };
+        let lasts =
+            |id: &GlobalId| self.library.global(*id).kind == GlobalKind::Variable && (self.keep_value)(*id);
         let mut file = File {
             source: source.clone(),
             module,
@@ -236,6 +258,8 @@ impl<'a> Compiler<'a> {
             calls: Vec::new(),
             redefined: FxHashSet::default(),
             checker: Checker::new(*mode == Mode::File),
+            lasting: held.iter().copied().filter(lasts).collect(),
+            held,
         };
         self.loading.push(source.name.clone());
         let whole = Span { end: source.text.len() as u32, ..start };
@@ -262,7 +286,7 @@ impl<'a> Compiler<'a> {
     fn function(&mut self, file: &mut File, params: &[String], forms: &[Form], whole: Span) {
         let tree = Resolver::new(self, file).function_body(params, forms, whole);
         let code = self.finish(file, &tree);
-        self.compiled.forms.push(TopForm { code, span: whole, defines: Vec::new(), fingerprint: 0 });
+        self.compiled.forms.push(TopForm::plain(code, whole));
     }
 
     fn sequence(&mut self, file: &mut File, forms: &[Form], whole: Span) {
@@ -276,20 +300,34 @@ impl<'a> Compiler<'a> {
         let code = self.emit(&file.source, &Tree { root, locals: Vec::new(), is_function: false }, true);
         let fingerprint = parts.iter().fold(0, |sum: u64, part| sum.rotate_left(7) ^ part.fingerprint);
         let defines = parts.into_iter().flat_map(|part| part.defines).collect();
-        self.compiled.forms.push(TopForm { code, span: whole, defines, fingerprint });
+        self.compiled.forms.push(TopForm { defines, fingerprint, ..TopForm::plain(code, whole) });
     }
 
     fn top_form(&mut self, file: &mut File, form: &Form) -> TopForm {
         self.has_failed = false;
-        let (tree, defines) = Resolver::new(self, file).top_form(form);
+        let (mut tree, defines) = Resolver::new(self, file).top_form(form);
         let code = self.finish(file, &tree);
         for id in &defines {
             self.library.global_mut(*id).code = (!self.has_failed).then_some(code);
             self.macros.forget(*id);
         }
+        let (mut outline, mut code) = (Outline::default(), code);
+        if file.mode == Mode::File && file.module != STANDARD {
+            outline = Outline::new(form, &tree, self.library, self.heap);
+            outline.mentions.append(&mut self.expanded);
+            outline.takes_a_name = defines.iter().any(|id| !file.held.contains(id));
+        }
+        // Macros have variables of their own, so the library keeps the code that gives them their first values.
+        let is_variable = |id: &GlobalId| self.library.global(*id).kind == GlobalKind::Variable;
+        let spared: BTreeSet<_> =
+            defines.iter().copied().filter(|id| file.lasting.contains(id) && is_variable(id)).collect();
+        if !spared.is_empty() {
+            outline::spare_variables(&mut tree.root, &spared);
+            code = self.emit(&file.source, &tree, false);
+        }
         let mut hasher = FxHasher::default();
         form.to_string().bytes().for_each(|byte| byte.hash(&mut hasher));
-        TopForm { code, span: form.span, defines, fingerprint: hasher.finish() }
+        TopForm { code, span: form.span, defines, fingerprint: hasher.finish(), outline: Arc::new(outline) }
     }
 
     fn finish(&mut self, file: &mut File, tree: &Tree) -> Closure {

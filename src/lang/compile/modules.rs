@@ -77,7 +77,8 @@ impl Compiler<'_> {
             modules.push(Module::default());
             ModuleId(modules.len() as u16 - 1)
         });
-        self.library.module_mut(module).file = Some(source.clone());
+        let loaded = self.library.module_mut(module);
+        (loaded.file, loaded.is_outdated, loaded.is_withdrawn) = (Some(source.clone()), false, false);
         let had_failed = self.has_failed;
         self.source(&source, module, &Mode::File);
         self.has_failed |= had_failed;
@@ -99,8 +100,9 @@ impl Compiler<'_> {
 
     /// Whether a module, and all that it uses, were loaded from the texts that their files have now.
     fn is_current(&mut self, module: ModuleId, now: &Source, depth: usize) -> bool {
-        let Module { file, imports, .. } = self.library.module(module).clone();
+        let Module { file, imports, is_outdated, .. } = self.library.module(module).clone();
         depth < LONGEST_CHAIN
+            && !is_outdated
             && file.is_some_and(|file| file.text == now.text)
             && imports.iter().all(|import| {
                 let Some(file) = self.library.module(import.module).file.clone() else { return false };

@@ -4,7 +4,7 @@ use glam::{DMat3, DVec3, Vec3};
 use rapier3d::prelude::{
     ActiveCollisionTypes, ActiveHooks, CoefficientCombineRule, Collider, ColliderBuilder, Group,
     ImpulseJointHandle, InteractionGroups, InteractionTestMode, LockedAxes, MassProperties, Pose, RigidBody,
-    RigidBodyBuilder, RigidBodyType,
+    RigidBodyBuilder, RigidBodyHandle, RigidBodyType,
 };
 
 use super::RapierWorld;
@@ -78,15 +78,7 @@ impl RapierWorld {
         let world = &mut self.engine.world;
         let builder = RigidBodyBuilder::dynamic().allow_fast_rotation(true).user_data(id.index.into());
         let handle = world.insert_body(builder);
-        for shape in shapes {
-            let collider = ColliderBuilder::new(shape.collider.clone())
-                .position(shape.pose())
-                .density(0.0)
-                .friction_combine_rule(CoefficientCombineRule::Min)
-                .restitution_combine_rule(CoefficientCombineRule::Max)
-                .user_data(id.index.into());
-            world.insert_collider(collider, Some(handle));
-        }
+        self.add_colliders(id, handle, &shapes);
         match self.motions.get_mut(id.index as usize) {
             Some(slot) => *slot = Motion::new(id, handle),
             None => self.motions.push(Motion::new(id, handle)),
@@ -94,6 +86,18 @@ impl RapierWorld {
         self.apply_settings(id);
         self.apply_placement(id, Placement { at: placement.at.or(Some(DVec3::ZERO)), ..placement });
         Ok(id)
+    }
+
+    pub(super) fn add_colliders(&mut self, id: BodyId, handle: RigidBodyHandle, shapes: &[Shape]) {
+        for shape in shapes {
+            let collider = ColliderBuilder::new(shape.collider.clone())
+                .position(shape.pose())
+                .density(0.0)
+                .friction_combine_rule(CoefficientCombineRule::Min)
+                .restitution_combine_rule(CoefficientCombineRule::Max)
+                .user_data(id.index.into());
+            self.engine.world.insert_collider(collider, Some(handle));
+        }
     }
 
     /// Changes a body at once. If anything is refused, nothing changes.
@@ -234,7 +238,7 @@ impl RapierWorld {
         Ok(InteractionGroups::new(layer, hits, InteractionTestMode::And))
     }
 
-    fn apply_settings(&mut self, id: BodyId) {
+    pub(super) fn apply_settings(&mut self, id: BodyId) {
         let Body { settings, mass, groups, shapes, .. } = self.body(id);
         let (settings, mass, groups) = (settings.clone(), *mass, *groups);
         let (thickness, reach) = extents(shapes, mass.local_com);
@@ -281,7 +285,7 @@ impl RapierWorld {
         rigid.recompute_mass_properties_from_colliders(&world.colliders);
     }
 
-    fn apply_placement(&mut self, id: BodyId, placement: Placement) {
+    pub(super) fn apply_placement(&mut self, id: BodyId, placement: Placement) {
         let free = self.settings(id).locks.map(|locked| if locked { 0.0 } else { 1.0 });
         let rigid = self.rigid_mut(id);
 

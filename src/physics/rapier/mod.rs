@@ -22,6 +22,7 @@ mod overlap;
 mod particles;
 mod points;
 mod queries;
+mod remaking;
 mod sight;
 mod soft;
 mod space;
@@ -41,6 +42,7 @@ pub use self::guides::Pull;
 pub use self::motion::{rotation_by, turn_of};
 pub use self::particles::Mold;
 pub use self::queries::{Hit, Sieve};
+pub use self::remaking::Seat;
 pub use self::zones::Crossing;
 
 use self::bodies::Body;
@@ -123,8 +125,8 @@ impl Default for RapierWorld {
             guides: Guides::new(),
             characters: Characters::new(),
             flows: Flows::default(),
-            gravity: DVec3::new(0.0, -9.81, 0.0),
-            substeps: 4,
+            gravity: Self::GRAVITY,
+            substeps: Self::SUBSTEPS,
             dt: 1.0 / 120.0,
             steps: 0,
             awake: Vec::new(),
@@ -141,6 +143,10 @@ impl Default for RapierWorld {
 }
 
 impl RapierWorld {
+    /// Unless a scene says otherwise.
+    pub const GRAVITY: DVec3 = DVec3::new(0.0, -9.81, 0.0);
+    pub const SUBSTEPS: u32 = 4;
+
     /// The most substeps that can be asked for.
     pub const MOST_SUBSTEPS: u32 = 1024;
 

@@ -49,6 +49,15 @@ pub(super) struct Swimming {
     loads: Loads,
 }
 
+impl Swimming {
+    /// Call when a body has new shapes.
+    pub fn forget(&mut self, body: BodyId) {
+        if let Some(record) = self.records.get_mut(body.index as usize) {
+            *record = Record::default();
+        }
+    }
+}
+
 impl RapierWorld {
     pub(super) fn stance(&self, body: BodyId) -> Stance {
         Stance { at: self.position(body), rotation: self.rotation(body) }

@@ -14,11 +14,15 @@ impl Executor<'_> {
     pub fn launch_waiting(&mut self, stop_at_error: bool) {
         let errors = self.cx.scene.outbox.error_count;
         while let Some(launch) = self.schedule().launches.pop_front() {
+            let owner = self.schedule().program(launch.program).map(|program| program.owner);
             if stop_at_error && self.cx.scene.outbox.error_count > errors {
+                owner.inspect(|owner| self.cx.scene.deeds.note_failure(*owner));
                 self.program_ended(launch.program, Ok(Value::Nil));
             } else {
+                self.cx.scene.deeds.starting = owner;
                 self.push(Job::Launch(Box::new(launch)));
                 self.drain();
+                self.cx.scene.deeds.starting = None;
             }
         }
         self.schedule().launches.shrink_to(16);
@@ -151,6 +155,8 @@ impl Executor<'_> {
     pub(super) fn program_ended(&mut self, program: ProgramRef, outcome: Result<Value, Failure>) {
         let value = match outcome {
             Err(failure) if !matches!(failure.fault.kind, FaultKind::TargetGone) => {
+                let owner = self.schedule().program(program).map(|program| program.owner);
+                owner.inspect(|owner| self.cx.scene.deeds.note_failure(*owner));
                 self.report(failure, Some(program));
                 None
             }

@@ -22,6 +22,9 @@ impl MotionRuntime {
 
             Edit::Load { sources, keep_going } => self.load_together(sources, *keep_going)?,
             Edit::SetSource { name, text } => drop(self.set_source(name, &**text)?),
+            Edit::SetSources(sources) => {
+                self.reload(&sources.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>())?;
+            }
             Edit::RemoveSource(name) => drop(self.remove_source(name)),
             Edit::Run { text, target, params } => {
                 let options = target.iter().fold(RunOptions::new(), RunOptions::target);

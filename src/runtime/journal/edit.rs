@@ -47,6 +47,8 @@ pub(crate) enum Edit {
         name: String,
         text: Text,
     },
+    /// Several, each with its name, that are set as one.
+    SetSources(Vec<(String, Text)>),
     RemoveSource(String),
     Run {
         text: Text,

@@ -1,0 +1,26 @@
+//! Where code that has outlived a reload stands in the new text.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::source::{Source, SourceId, Span};
+
+#[derive(Clone, Debug, Default)]
+pub struct Moves {
+    spans: BTreeMap<Span, Span>,
+    sources: BTreeMap<SourceId, Arc<Source>>,
+}
+
+impl Moves {
+    /// Notes that the parts of a form which were compiled at `from` now stand at `to`, in `source`.
+    pub fn add(&mut self, from: &[Span], to: &[Span], source: &Arc<Source>) {
+        let pairs = from.iter().copied().zip(to.iter().copied());
+        self.spans.extend(pairs.filter(|(from, to)| from != to && to.source == source.id));
+        self.sources.entry(source.id).or_insert_with(|| source.clone());
+    }
+
+    pub fn follow(&self, span: Span) -> Option<(&Arc<Source>, Span)> {
+        let span = self.spans.get(&span).copied().unwrap_or(span);
+        Some((self.sources.get(&span.source)?, span))
+    }
+}

@@ -1,0 +1,160 @@
+//! Replacing sources in a running scene, form by form.
+
+mod matching;
+mod retiring;
+mod revision;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::sync::Arc;
+
+use self::revision::Failed;
+use super::journal::{Edit, Outside};
+use super::sources::LoadedForm;
+use super::{Error, MotionRuntime, OnError};
+use crate::lang::compile::{Compiled, Files, Mode};
+use crate::lang::moves::Moves;
+use crate::schedule::Owner;
+
+/// A summary names this many forms of each sort.
+const MOST_NAMED: usize = 4;
+
+/// What a reload did. Each form is given by its head and name.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Changes {
+    pub changed: Vec<String>,
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
+    /// Unchanged forms that had failed, or had lost something to the change.
+    pub retried: Vec<String>,
+}
+
+impl fmt::Display for Changes {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { changed, added, removed, retried } = self;
+        let sorts = [("changed", changed), ("added", added), ("removed", removed), ("retried", retried)];
+        let parts = sorts.iter().filter(|(_, forms)| !forms.is_empty()).map(|(verb, forms)| {
+            let (named, others) = forms.split_at(forms.len().min(MOST_NAMED));
+            let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+            format!("{verb} `{}`{more}", named.join("`, `"))
+        });
+        let parts: Vec<String> = parts.collect();
+        if parts.is_empty() { out.write_str("nothing changed") } else { out.write_str(&parts.join("; ")) }
+    }
+}
+
+impl MotionRuntime {
+    /// Loads sources, each a name and a text, in place of their earlier versions. The files that scripts have
+    /// read are read again. If it fails, nothing has changed.
+    pub(crate) fn reload(&mut self, sources: &[(&str, &str)]) -> Result<Changes, Error> {
+        // Compiling changes little else, so a text that does not load costs no copy of the scene.
+        let (library, warnings) = (self.library.clone(), self.pending.warnings.len());
+        let restore = |runtime: &mut Self| {
+            runtime.scene.globals.truncate(library.global_count());
+            runtime.pending.warnings.truncate(warnings);
+            runtime.library = library;
+        };
+        let is_reload = sources.iter().any(|(name, _)| self.sources.loaded.contains_key(*name));
+        let edited = if is_reload { self.edited_files() } else { BTreeSet::new() };
+        let compiled = match self.recompile(sources, &edited) {
+            Ok(compiled) => compiled,
+            Err(error) => {
+                restore(self);
+                return Err(error);
+            }
+        };
+        let mut before = self.clone();
+        let earlier_errors = self.pending.errors.len();
+        let outcome = if self.sources.has_any(&compiled.files) {
+            self.revise(compiled, &edited, OnError::Stop)
+        } else {
+            let added = compiled.forms.iter().map(|form| form.outline.label.clone()).collect();
+            self.start(compiled, OnError::Stop);
+            let has_failed = self.pending.errors.len() > earlier_errors;
+            if has_failed { Err(Failed) } else { Ok(Changes { added, ..Changes::default() }) }
+        };
+        let changes = outcome.map_err(|Failed| {
+            let errors = self.pending.errors.split_off(earlier_errors);
+            restore(&mut before);
+            *self = before;
+            Error::from_problems(errors)
+        })?;
+        self.note(|journal| match *sources {
+            [(name, text)] => Edit::SetSource { name: name.into(), text: journal.share(text) },
+            _ => Edit::SetSources(
+                sources.iter().map(|&(name, text)| (name.into(), journal.share(text))).collect(),
+            ),
+        });
+        Ok(changes)
+    }
+
+    /// The meshes and rigs that are no longer as scripts read them, or failed to.
+    fn edited_files(&mut self) -> BTreeSet<String> {
+        let asked_for = self.scene.deeds.forms.values().flat_map(|form| &form.files);
+        let paths: BTreeSet<&String> = asked_for.chain(self.scene.files.keys()).collect();
+        let outside = Outside::new(&self.journal, &self.additions);
+        let mut files = outside.files(self.loader.files(self.limits()));
+        let is_edited = |path: &&String| files.read(path).ok().as_ref() != self.scene.files.get(*path);
+        let edited = paths.into_iter().filter(is_edited).cloned().collect();
+        drop(files);
+        self.note_findings(self.scene.schedule.clock.start, outside.findings());
+        edited
+    }
+
+    /// Compiles the given sources, and then the others that may change with them.
+    fn recompile(&mut self, sources: &[(&str, &str)], edited: &BTreeSet<String>) -> Result<Compiled, Error> {
+        let is_stale = |form: &LoadedForm| {
+            let deeds = self.scene.deeds.forms.get(&form.owner);
+            deeds.is_some_and(|deeds| deeds.has_failed || !deeds.files.is_disjoint(edited))
+        };
+        let is_reload = sources.iter().any(|(name, _)| self.sources.loaded.contains_key(*name));
+        let stale =
+            self.sources.loaded.iter().filter(|(_, file)| is_reload && file.forms.iter().any(is_stale));
+        let stale: BTreeSet<Arc<str>> = stale.map(|(name, _)| name.clone()).collect();
+        stale.iter().for_each(|name| self.library.outdate(name));
+
+        let mut all = Compiled::default();
+        for (name, text) in sources {
+            all.append(self.compile(name, text, &Mode::File)?);
+        }
+        let others: Vec<_> = self.sources.loaded.values().map(|file| file.source.clone()).collect();
+        for other in others.iter().filter(|other| !self.library.is_used(&other.name)).collect::<Vec<_>>() {
+            let is_compiled = |name: &Arc<str>| all.files.iter().any(|file| file.name == *name);
+            let forms = &self.sources.loaded[&other.name].forms;
+            let mut mentions = forms.iter().flat_map(|form| &form.outline.mentions);
+            let is_affected = stale.contains(&other.name)
+                || mentions.any(|id| self.library.global(*id).source.as_ref().is_some_and(is_compiled));
+            // One that no longer loads carries on as it is, since its own new version may come next.
+            let warnings = self.pending.warnings.len();
+            if is_affected
+                && !is_compiled(&other.name)
+                && let Ok(compiled) = self.compile(&other.name, &other.text, &Mode::File)
+            {
+                all.append(compiled);
+            }
+            self.pending.warnings.truncate(warnings);
+        }
+        Ok(all)
+    }
+
+    /// Brings up to date all that follows from which forms are loaded.
+    pub(super) fn settle_sources(&mut self) {
+        let mut moves = Moves::default();
+        for file in self.sources.loaded.values() {
+            for form in &file.forms {
+                moves.add(&form.running.spans, &form.outline.spans, &file.source);
+            }
+        }
+        self.library.moves = Arc::new(moves);
+        let code = &self.library.code;
+        self.library.recorded.retain(|span, _| code.source(span.source).is_some());
+        self.scene.outbox.forget_warnings(|span| code.source(span.source).is_none());
+        let deeds = &self.scene.deeds.forms;
+        self.scene.files.retain(|path, _| deeds.values().any(|form| form.files.contains(path)));
+        self.forget_withdrawn();
+    }
+
+    fn is_owner_running(&self, owner: Owner) -> bool {
+        self.scene.schedule.programs.values().any(|program| program.owner == owner)
+    }
+}

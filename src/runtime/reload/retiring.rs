@@ -1,0 +1,105 @@
+//! Stopping forms, and taking away what they made.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use crate::lang::value::HandleKind;
+use crate::physics::{BodyId, RapierWorld, World};
+use crate::runtime::MotionRuntime;
+use crate::scene::deeds::SceneSetup;
+use crate::schedule::Owner;
+use crate::words::{Thing, remove_thing};
+
+impl MotionRuntime {
+    /// Stops forms and removes what they made, but leaves in the estate the bodies that they made as they
+    /// started. Gives the unnamed ones of those, by form.
+    pub(in crate::runtime) fn retire(
+        &mut self,
+        owners: &BTreeSet<Owner>,
+    ) -> BTreeMap<Owner, VecDeque<BodyId>> {
+        let mut unnamed: BTreeMap<Owner, VecDeque<BodyId>> = BTreeMap::new();
+        self.scene.inputs.controls.retain(|_, (_, owner)| !owners.contains(owner));
+        for owner in owners {
+            let bodies = self.scene.deeds.forms.remove(owner).unwrap_or_default().bodies;
+            for (body, blueprint) in bodies.into_iter().filter(|(body, _)| self.physics.contains(*body)) {
+                self.scene.deeds.estate.bodies.insert(body, blueprint);
+                if !self.physics.is_named(body) {
+                    unnamed.entry(*owner).or_default().push_back(body);
+                }
+            }
+        }
+        if self.is_hosted {
+            self.hosted.unloaded.extend(owners.iter().map(|owner| owner.0..owner.0 + 1));
+        } else if !owners.is_empty() {
+            self.execute(None, |executor| {
+                executor.stop_owned(|owner| owners.contains(&owner));
+                let cx = &mut executor.cx;
+                let things = cx.scene.made.owned_by(|owner| owners.contains(&owner));
+                // Joints come first, while their bodies are sure to be there.
+                for &(kind, id) in &things {
+                    if let (Some(Thing::Joint(joint)), Some(world)) =
+                        (Thing::from_key(kind, id), cx.world.rapier())
+                        && world.contains_joint(joint)
+                    {
+                        cx.scene.deeds.estate.seats.push(world.seat(joint));
+                    }
+                }
+                for (kind, id) in things {
+                    match Thing::from_key(kind, id) {
+                        Some(Thing::Body(body)) if cx.scene.deeds.estate.bodies.contains_key(&body) => {}
+                        _ => remove_thing(cx, kind, id),
+                    }
+                }
+                executor.notice_removals();
+            });
+        }
+        unnamed
+    }
+
+    /// Removes the bodies that no form has made again. Gives the forms that have lost something with them.
+    pub(in crate::runtime) fn close_estate(&mut self) -> BTreeSet<Owner> {
+        let mut estate = std::mem::take(&mut self.scene.deeds.estate);
+        if !estate.bodies.is_empty() {
+            let before = self.holdings();
+            self.execute(None, |executor| {
+                for (kind, id) in estate.bodies.keys().map(|body| Thing::Body(*body).key()) {
+                    remove_thing(&mut executor.cx, kind, id);
+                }
+                executor.notice_removals();
+            });
+            let after = self.holdings();
+            estate.bereft.extend(before.difference(&after).map(|(owner, ..)| *owner));
+        }
+        estate.bereft
+    }
+
+    /// Each thing and each program, with its owner.
+    fn holdings(&self) -> BTreeSet<(Owner, HandleKind, u64)> {
+        let programs = self.scene.schedule.programs.values();
+        let programs = programs.map(|program| (program.owner, HandleKind::Program, program.serial.into()));
+        self.scene.made.iter().map(|((kind, id), birth)| (birth.owner, kind, id)).chain(programs).collect()
+    }
+
+    /// What the loaded forms have given to `scene`, a later form overriding an earlier.
+    pub(in crate::runtime) fn scene_setup(&self) -> SceneSetup {
+        let deeds = self.sources.forms().filter_map(|form| self.scene.deeds.forms.get(&form.owner));
+        deeds.fold(SceneSetup::default(), |setup, form| setup.then(form.setup))
+    }
+
+    /// Settles each option of `scene` that differs from `before` a reload, or that `was_set` during it.
+    pub(in crate::runtime) fn settle_scene(&mut self, before: SceneSetup, was_set: SceneSetup) {
+        let (now, settings) = (self.scene_setup(), &mut self.scene.settings);
+        if now.seed != before.seed || was_set.seed.is_some() {
+            settings.seed = now.seed;
+        }
+        if now.length != before.length || was_set.length.is_some() {
+            settings.length = now.length;
+        }
+        // These have all been accepted before.
+        if now.gravity != before.gravity || was_set.gravity.is_some() {
+            let _ = self.physics.set_gravity(now.gravity.unwrap_or(RapierWorld::GRAVITY));
+        }
+        if now.substeps != before.substeps || was_set.substeps.is_some() {
+            let _ = self.physics.set_substeps(now.substeps.unwrap_or(RapierWorld::SUBSTEPS));
+        }
+    }
+}

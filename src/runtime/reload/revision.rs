@@ -1,0 +1,251 @@
+//! Going through the new forms in order, and starting those that count as changed.
+//!
+//! Whether a value has changed is known only once its form has run, so each form is judged in its turn.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
+
+use super::{Changes, matching};
+use crate::lang::compile::{Compiled, Outline, TopForm};
+use crate::lang::library::GlobalKind;
+use crate::lang::value::{GlobalId, Value};
+use crate::physics::BodyId;
+use crate::runtime::sources::{LoadedFile, LoadedForm, streams};
+use crate::runtime::{MotionRuntime, OnError};
+use crate::scene::deeds::SceneSetup;
+use crate::schedule::{Owner, Stream};
+
+/// A form has failed as it started. Its errors are in the next report.
+pub struct Failed;
+
+struct Entry {
+    new: TopForm,
+    stream: Stream,
+    /// The version of it that has been started, if any.
+    loaded: Option<LoadedForm>,
+    is_edited: bool,
+}
+
+struct Revision<'a> {
+    runtime: &'a mut MotionRuntime,
+    edited_files: &'a BTreeSet<String>,
+    /// The globals whose values have changed.
+    changed: BTreeSet<GlobalId>,
+    /// The globals that a form has defined again, or no longer does. Any other definition of them must follow.
+    disturbed: BTreeSet<GlobalId>,
+    /// The form that defines each function.
+    functions: BTreeMap<GlobalId, Arc<Outline>>,
+    unnamed: BTreeMap<Owner, VecDeque<BodyId>>,
+    /// The forms that still wait for a host's world. They are lined up again, to stay in order with the rest.
+    unstarted: BTreeSet<Owner>,
+    setup: SceneSetup,
+    changes: Changes,
+}
+
+impl MotionRuntime {
+    /// Replaces the compiled files, all of whose forms must be in them, and starts what is new or has changed.
+    pub(in crate::runtime) fn revise(
+        &mut self,
+        compiled: Compiled,
+        edited_files: &BTreeSet<String>,
+        on_error: OnError,
+    ) -> Result<Changes, Failed> {
+        // Scripts may collect garbage, and the new code is not in the scene yet.
+        let (kept, setup) = (self.scene.kept.len(), self.scene_setup());
+        self.scene.kept.extend(compiled.forms.iter().map(|form| Value::Function(form.code)));
+        self.scene.files.retain(|path, _| !edited_files.contains(path));
+
+        let (mut entries, deleted) = self.pair_forms(&compiled);
+        let mut revision = Revision::new(self, edited_files, &entries, &deleted);
+        let outcome = revision.run(&mut entries, &deleted, on_error);
+        let Revision { changes, setup: was_set, .. } = revision;
+
+        // A file that is newly used goes before its users.
+        let mut place = self.sources.loaded.len();
+        for source in compiled.files.into_iter().rev() {
+            let own = entries.iter_mut().filter(|entry| entry.new.span.source == source.id);
+            let forms = own.filter_map(|entry| {
+                Some(LoadedForm { outline: entry.new.outline.clone(), ..entry.loaded.take()? })
+            });
+            let (name, file) = (source.name.clone(), LoadedFile { forms: forms.collect(), source });
+            match self.sources.loaded.get_full_mut(&name) {
+                Some((index, _, old)) => (place, *old) = (place.min(index), file),
+                None => drop(self.sources.loaded.shift_insert(place, name, file)),
+            }
+        }
+        self.scene.kept.truncate(kept);
+        self.settle_scene(setup, was_set);
+        self.settle_sources();
+        outcome.map(|()| changes)
+    }
+
+    /// Also gives the old forms that have no successor, with those of files that nothing uses any more.
+    fn pair_forms(&mut self, compiled: &Compiled) -> (Vec<Entry>, Vec<LoadedForm>) {
+        let entry = |(form, stream): (&TopForm, _)| Entry {
+            new: form.clone(),
+            stream,
+            loaded: None,
+            is_edited: true,
+        };
+        let mut entries: Vec<Entry> =
+            compiled.forms.iter().zip(streams(&compiled.forms)).map(entry).collect();
+        let mut deleted = Vec::new();
+        for source in &compiled.files {
+            let Some(file) = self.sources.loaded.get_mut(&source.name) else { continue };
+            let own: Vec<_> = entries.iter_mut().filter(|entry| entry.new.span.source == source.id).collect();
+            let pairs = matching::pair(
+                &file.forms.iter().map(|form| &*form.outline).collect::<Vec<_>>(),
+                &own.iter().map(|entry| &*entry.new.outline).collect::<Vec<_>>(),
+            );
+            let mut old: Vec<_> = file.forms.drain(..).map(Some).collect();
+            for (entry, pair) in own.into_iter().zip(pairs) {
+                entry.loaded = pair.and_then(|index| old[index].take());
+                let Outline { digest, takes_a_name, .. } = *entry.new.outline;
+                entry.is_edited =
+                    takes_a_name || entry.loaded.as_ref().is_none_or(|old| old.outline.digest != digest);
+            }
+            deleted.extend(old.into_iter().flatten());
+        }
+        while let Some(name) = self.library.withdraw_unused() {
+            deleted.extend(self.sources.loaded.shift_remove(&name).into_iter().flat_map(|file| file.forms));
+        }
+        (entries, deleted)
+    }
+}
+
+impl<'a> Revision<'a> {
+    fn new(
+        runtime: &'a mut MotionRuntime,
+        edited_files: &'a BTreeSet<String>,
+        entries: &[Entry],
+        deleted: &[LoadedForm],
+    ) -> Self {
+        let others = runtime.sources.forms().map(|form| (&form.defines, &form.outline));
+        let all = others.chain(entries.iter().map(|entry| (&entry.new.defines, &entry.new.outline)));
+        let functions = all
+            .flat_map(|(defines, outline)| defines.iter().map(|id| (*id, outline.clone())))
+            .filter(|(id, _)| runtime.library.global(*id).kind == GlobalKind::Function)
+            .collect();
+        let removed = deleted.iter().map(|form| form.outline.label.clone()).collect();
+        let schedule = &runtime.scene.schedule;
+        let waiting = schedule.launches.iter().filter_map(|launch| schedule.program(launch.program));
+        Self {
+            unstarted: waiting.map(|program| program.owner).collect(),
+            runtime,
+            edited_files,
+            changed: BTreeSet::new(),
+            disturbed: deleted.iter().flat_map(|form| form.defines.iter().copied()).collect(),
+            functions,
+            unnamed: BTreeMap::new(),
+            setup: SceneSetup::default(),
+            changes: Changes { removed, ..Changes::default() },
+        }
+    }
+
+    fn run(
+        &mut self,
+        entries: &mut [Entry],
+        deleted: &[LoadedForm],
+        on_error: OnError,
+    ) -> Result<(), Failed> {
+        let errors = self.runtime.pending.errors.len();
+        // All stop before any starts, so that cleanup sees the old definitions, and names are free.
+        let edited = entries.iter().filter(|entry| entry.is_edited).filter_map(|entry| entry.loaded.as_ref());
+        self.unnamed = self.runtime.retire(&edited.chain(deleted).map(|form| form.owner).collect());
+        let has_failed =
+            |this: &Self| on_error == OnError::Stop && this.runtime.pending.errors.len() > errors;
+        for entry in entries.iter_mut() {
+            if has_failed(self) {
+                break;
+            }
+            let sort = match &entry.loaded {
+                None => &mut self.changes.added,
+                Some(old) if entry.is_edited || self.is_outdated(old) => &mut self.changes.changed,
+                Some(_) => continue,
+            };
+            sort.push(entry.new.outline.label.clone());
+            self.start(entry);
+        }
+        let has_failed = has_failed(self);
+        let bereft = self.runtime.close_estate();
+        if has_failed {
+            return Err(Failed);
+        }
+        if self.changes != Changes::default() || !self.edited_files.is_empty() {
+            self.retry(entries, &bereft);
+        }
+        Ok(())
+    }
+
+    /// The edit may have mended these forms. If not, it is no reason to refuse it, and their errors are reported.
+    fn retry(&mut self, entries: &mut [Entry], bereft: &BTreeSet<Owner>) {
+        for entry in entries {
+            let Some(old) = &entry.loaded else { continue };
+            let has_failed =
+                self.runtime.scene.deeds.forms.get(&old.owner).is_some_and(|deeds| deeds.has_failed);
+            if bereft.contains(&old.owner) || has_failed && !self.runtime.is_owner_running(old.owner) {
+                self.changes.retried.push(entry.new.outline.label.clone());
+                self.start(entry);
+            }
+        }
+        self.runtime.close_estate();
+    }
+
+    /// Whether a form whose text is the same must start again.
+    fn is_outdated(&self, form: &LoadedForm) -> bool {
+        let all = &self.runtime.scene.deeds;
+        let Some(deeds) = all.forms.get(&form.owner) else { return true };
+        // A function reads the values that it uses when it is called.
+        let holds_values = deeds.has_made || form.defines.iter().any(|id| !self.functions.contains_key(id));
+        let is_only_variables = !deeds.has_made
+            && !deeds.has_failed
+            && form.defines.iter().all(|id| self.runtime.library.global(*id).kind == GlobalKind::Variable);
+        self.unstarted.contains(&form.owner)
+            || all.estate.bereft.contains(&form.owner)
+            || form.defines.iter().any(|id| self.disturbed.contains(id))
+            || (holds_values && !is_only_variables)
+                && (!deeds.files.is_disjoint(self.edited_files) || self.uses_a_change(&form.outline))
+    }
+
+    /// Whether a form uses a value that has changed, itself or through the functions that it calls.
+    fn uses_a_change(&self, form: &Outline) -> bool {
+        let (mut seen, mut unseen) = (BTreeSet::new(), vec![form]);
+        while let Some(form) = unseen.pop() {
+            if !form.uses.is_disjoint(&self.changed) {
+                return true;
+            }
+            let called = form.uses.iter().filter(|id| seen.insert(**id));
+            unseen.extend(called.filter_map(|id| self.functions.get(id)).map(|function| &**function));
+        }
+        false
+    }
+
+    fn start(&mut self, entry: &mut Entry) {
+        let runtime = &mut *self.runtime;
+        let former = entry.loaded.as_ref().map(|old| old.owner);
+        if let Some(owner) = former.filter(|owner| runtime.scene.deeds.forms.contains_key(owner)) {
+            self.unnamed.append(&mut runtime.retire(&BTreeSet::from([owner])));
+        }
+        runtime.scene.deeds.estate.unnamed =
+            former.and_then(|owner| self.unnamed.remove(&owner)).unwrap_or_default();
+        let value = |runtime: &MotionRuntime, id: &GlobalId| runtime.scene.globals[id.0 as usize];
+        let before: Vec<Option<Value>> = entry.new.defines.iter().map(|id| value(runtime, id)).collect();
+        runtime.scene.kept.extend(before.iter().flatten());
+
+        let loaded = entry.loaded.insert(runtime.line_up_loaded(&entry.new, entry.stream));
+        runtime.launch_waiting(OnError::KeepGoing);
+
+        self.setup = self.setup.then(runtime.scene.deeds.forms[&loaded.owner].setup);
+        for (id, before) in entry.new.defines.iter().zip(before) {
+            // With a host's world the form has yet to run, so only a variable is known to stay as it is.
+            let is_known = !runtime.is_hosted || runtime.library.global(*id).kind == GlobalKind::Variable;
+            let values = before.zip(value(runtime, id)).filter(|_| is_known);
+            let is_same =
+                |(a, b)| runtime.limits().with_stack_for_data(|| runtime.heap.equal(a, b).unwrap_or(false));
+            if !values.is_some_and(is_same) {
+                self.changed.insert(*id);
+            }
+            self.disturbed.insert(*id);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use super::*;
+
+/// `jounce run a.jnc --watch`, with all that it prints as one stream of lines.
+struct Watch {
+    child: Child,
+    lines: Receiver<String>,
+}
+
+impl Watch {
+    fn start(folder: &Folder) -> Self {
+        let ((reader, writer), (sender, lines)) = (std::io::pipe().unwrap(), channel());
+        let mut command = folder.command(&["run", "a.jnc", "--watch"]);
+        let child =
+            command.stdin(Stdio::null()).stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
+        std::thread::spawn(move || {
+            BufReader::new(reader).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Self { child, lines }
+    }
+
+    #[track_caller]
+    fn says(&self, phrase: &str) {
+        let mut seen = String::new();
+        while !seen.contains(phrase) {
+            let Ok(line) = self.lines.recv_timeout(Duration::from_secs(60)) else {
+                panic!("no `{phrase}` in:\n{seen}")
+            };
+            seen += &(line + "\n");
+        }
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+#[test]
+fn each_save_is_reloaded_whether_written_in_place_or_renamed_and_mistakes_are_survived() {
+    let folder = Folder::with(&[("a.jnc", "(def k 1)")]);
+    let watch = Watch::start(&folder);
+    watch.says("watching for changes");
+    for k in [2, 3] {
+        fs::write(folder.path("a.jnc~"), format!("(def k {k})")).unwrap();
+        fs::rename(folder.path("a.jnc~"), folder.path("a.jnc")).unwrap();
+        watch.says(": changed `def k`");
+    }
+    for (text, phrase) in [
+        ("(def k", "the scene carries on as it was"),
+        ("(def k 3) ; mended", "nothing changed"),
+        (r#"(def k 3) (after 0.1s (throw "late"))"#, "late"),
+        ("(def k 3) (println (* k 111))", "333"),
+    ] {
+        fs::write(folder.path("a.jnc"), text).unwrap();
+        watch.says(phrase);
+    }
+}
+
+#[test]
+fn a_scene_waits_for_a_missing_used_file_and_then_follows_it() {
+    let folder = Folder::with(&[("a.jnc", r#"(use "lib/b.jnc") (body "B" (ball r))"#), ("lib/other", "")]);
+    let watch = Watch::start(&folder);
+    watch.says("will start once this is mended");
+    fs::write(folder.path("lib/b.jnc"), "(def r 1)").unwrap();
+    watch.says("watching for changes");
+    fs::write(folder.path("lib/b.jnc"), "(def r 2)").unwrap();
+    watch.says(r#"changed `def r`, `body "B"`"#);
+}
+
+#[test]
+fn a_watched_run_ends_at_its_length_and_needs_a_file() {
+    assert_eq!(script("(after 0.05s (println 1))", &["--watch", "--for", "0.1s"]).ends(0, &[]).stdout, "1\n");
+    jounce(&["run", "-", "--watch"]).ends(2, &["cannot watch standard input"]);
+    jounce(&["run", "missing.jnc", "--watch"]).ends(1, &["there is no such file"]);
+}
