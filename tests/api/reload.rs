@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::sync::{Arc, Mutex};
 
-use jounce::MotionRuntime;
+use jounce::{ForceTarget, MotionRuntime, Pose};
 
 use super::support::*;
 
@@ -231,6 +231,15 @@ fn a_motor_goes_on_driving_a_hinge_that_is_edited() {
 }
 
 #[test]
+fn a_motor_on_a_body_finds_the_hinge_that_is_made_again() {
+    let mut live = Live::new(r#"(body "Wheel" (ball 0.1)) (hinge "Wheel" :axis [0 0 1]) (motor "Wheel" 2)"#);
+    live.steps(30);
+    live.edit(":axis", ":friction 0.01 :axis");
+    live.steps(60);
+    assert_near(live.number(r#"(z (angular-velocity "Wheel"))"#), 2.0, 0.05);
+}
+
+#[test]
 fn what_went_with_a_deleted_body_comes_back_with_it() {
     let bob = r#"(body "Bob" (ball 0.1) :at [1 0 0])"#;
     let mut live = Live::new(&format!(r#"{bob} (hinge "Bob" :name "Pin" :at [0 0 0])"#));
@@ -295,9 +304,29 @@ fn errors_in_code_that_carries_on_point_at_the_new_lines() {
     assert_eq!((error.place.unwrap().line(), error.calls[0].line()), (5, 6));
 }
 
+/// A target that nothing acts on.
+struct Unused;
+
+impl ForceTarget for Unused {
+    fn pose(&self) -> Pose {
+        unreachable!()
+    }
+    fn velocity(&self) -> [f64; 3] {
+        unreachable!()
+    }
+    fn angular_velocity(&self) -> [f64; 3] {
+        unreachable!()
+    }
+    fn apply_force(&mut self, _: [f64; 3], _: [f64; 3]) {}
+    fn apply_torque(&mut self, _: [f64; 3]) {}
+    fn apply_impulse(&mut self, _: [f64; 3], _: [f64; 3]) {}
+}
+
 #[test]
 fn thousands_of_reloads_leak_nothing() {
     let mut rt = MotionRuntime::new();
+    // The journal keeps every text on purpose, and a runtime with a host's target keeps no journal.
+    rt.add_target("unused", Unused);
     assert_no_leak(|time| {
         let size = 1 + time % 7;
         let source = format!(

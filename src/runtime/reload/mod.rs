@@ -1,5 +1,6 @@
 //! Replacing sources in a running scene, form by form.
 
+mod drives;
 mod matching;
 mod retiring;
 mod revision;

@@ -55,6 +55,7 @@ impl MotionRuntime {
         self.scene.kept.extend(compiled.forms.iter().map(|form| Value::Function(form.code)));
         self.scene.files.retain(|path, _| !edited_files.contains(path));
 
+        let driven = self.driven_joints();
         let (mut entries, deleted) = self.pair_forms(&compiled);
         let mut revision = Revision::new(self, edited_files, &entries, &deleted);
         let outcome = revision.run(&mut entries, &deleted, on_error);
@@ -74,6 +75,9 @@ impl MotionRuntime {
             }
         }
         self.scene.kept.truncate(kept);
+        if changes != Changes::default() {
+            self.follow_joints(&driven);
+        }
         self.settle_scene(setup, was_set);
         self.settle_sources();
         outcome.map(|()| changes)
