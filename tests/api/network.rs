@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use jounce::{Link, MotionRuntime, Transport};
+use jounce::{ForceTarget, Link, MotionRuntime, Pose, Transport};
 
 use super::support::{PUCK, assert_near, assert_no_leak, loaded, refusal, shown, steps};
 
@@ -368,9 +368,38 @@ fn bad_packets_are_dropped_and_reported() {
 }
 
 #[test]
-fn a_flood_takes_bounded_memory() {
+fn duplicates_and_bad_packets_keep_no_memory() {
+    let (mut rt, air) = lone(&mill(""), 0.0);
+    assert_no_leak(|index| {
+        let far = packet(1, u64::MAX, index as u64, 0.0, "Jet");
+        deliver(&air, [packet(2, 0, 0, 0.0, "Mill"), far, index.to_le_bytes().into()]);
+        assert_eq!(warnings(&mut rt).len(), 2);
+    });
+}
+
+struct Anchor;
+
+impl ForceTarget for Anchor {
+    fn pose(&self) -> Pose {
+        Pose { position: [0.0; 3], rotation: [0.0, 0.0, 0.0, 1.0] }
+    }
+    fn velocity(&self) -> [f64; 3] {
+        [0.0; 3]
+    }
+    fn angular_velocity(&self) -> [f64; 3] {
+        [0.0; 3]
+    }
+    fn apply_force(&mut self, _: [f64; 3], _: [f64; 3]) {}
+    fn apply_torque(&mut self, _: [f64; 3]) {}
+    fn apply_impulse(&mut self, _: [f64; 3], _: [f64; 3]) {}
+}
+
+#[test]
+fn apart_from_the_journal_a_flood_of_commands_takes_bounded_memory() {
     const STEP: u64 = 705_600_000 / 120;
     let (mut rt, air) = lone(&mill(""), 0.0);
+    // With a host's target no journal is kept. One would hold every command that was accepted.
+    rt.add_target("Anchor", Anchor);
     let mut steps_taken = 0;
     assert_no_leak(|_| {
         let command = |index| packet(0, steps_taken * STEP + index, 0, (index % 2) as f64, "Mill");
