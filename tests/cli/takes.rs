@@ -4,7 +4,7 @@ use std::fs;
 
 use super::{Folder, PUCK, Run, jounce};
 
-/// It was written by the first release with takes, and must open for ever.
+/// It must open for ever. Its hash may change with the physics, so its motion is checked instead.
 const SAMPLE: &str = include_str!("../data/take-1.json");
 
 fn replay(take: &str, flags: &[&str]) -> Run {
@@ -78,7 +78,7 @@ fn eval_saves_and_a_take_may_pass_through_a_pipe() {
 #[test]
 fn a_session_replays_with_its_typed_edits() {
     let folder = Folder::with(&[("a.jnc", PUCK)]);
-    let typed = ":load a.jnc\n:run 0.1s\n:target Puck\n(force [(random) 0 0])\n(+ 1 2)\n:run 0.2s\n:stop all\n\
+    let typed = ":load a.jnc\n:run 0.1s\n:target Puck\n(force [(once (random)) 0 0])\n(+ 1 2)\n:run 0.2s\n:stop all\n\
                  (wait 0.1s)\n(println (position \"Puck\"))\n:save take.json\n";
     let session = folder.feed(&["repl"], typed).ends(0, &[]);
     let printed = replay(&folder.read("take.json"), &[]).output();
