@@ -108,8 +108,19 @@ fn a_parameter_is_set_before_its_source_loads_or_after() {
 }
 
 #[test]
-fn thousands_of_questions_leak_nothing() {
+fn questions_that_only_read_and_inputs_that_stay_are_not_even_journalled() {
     let mut rt = loaded(PUCK);
+    assert_no_leak(|time| {
+        rt.eval(&format!(r#"[(speed "Puck") "text {time}"]"#)).unwrap();
+        rt.call("str", &[time.into()]).unwrap();
+        rt.eval(["(throw 1)", "(unknown)"][time % 2]).unwrap_err();
+        rt.set_input("lever", 0.5).unwrap();
+    });
+}
+
+#[test]
+fn thousands_of_questions_leak_nothing() {
+    let mut rt = without_journal(loaded(PUCK));
     assert_no_leak(|time| {
         rt.eval(&format!(r#"(defer 1) [(speed "Puck") "text {time}"]"#)).unwrap();
         rt.call("str", &[time.into()]).unwrap();
@@ -118,7 +129,7 @@ fn thousands_of_questions_leak_nothing() {
 
 #[test]
 fn thousands_of_failed_questions_leak_nothing() {
-    let mut rt = loaded(PUCK);
+    let mut rt = without_journal(loaded(PUCK));
     assert_no_leak(|time| {
         rt.eval(["(wait 1000s)", "(throw 1)", "(unknown)", r#"(force "Puck" [1 0 0])"#][time % 4])
             .unwrap_err();

@@ -71,7 +71,7 @@ fn a_source_that_fails_changes_nothing() {
 
 #[test]
 fn thousands_of_replacements_leak_nothing() {
-    let mut rt = MotionRuntime::new();
+    let mut rt = without_journal(MotionRuntime::new());
     assert_no_leak(|time| {
         let source =
             format!(r#"(defn f [] {time}) (body "B" (ball 1)) (force "B" [(f) 0 0]) (after 1000s 1)"#);
