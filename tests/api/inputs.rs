@@ -87,7 +87,10 @@ fn bindings_and_controls_are_removed_by_name_or_with_their_source() {
     let mut rt = bound(script);
     assert_eq!(rt.bindings().collect::<Vec<_>>(), ["binding#1", "b"]);
     assert!(rt.unbind("b") && !rt.unbind("b"));
+    // A reload runs only the forms that have changed.
     rt.set_source("bindings", script).unwrap();
+    assert_eq!(rt.bindings().count(), 1);
+    rt.set_source("bindings", &script.replace(r#":action "b""#, r#":action "c""#)).unwrap();
     assert_eq!(rt.bindings().count(), 2);
     rt.clear_bindings();
     assert_eq!(rt.bindings().count(), 0);

@@ -79,5 +79,5 @@ fn a_scene_waits_for_a_missing_used_file_and_then_follows_it() {
 fn a_watched_run_ends_at_its_length_and_needs_a_file() {
     assert_eq!(script("(after 0.05s (println 1))", &["--watch", "--for", "0.1s"]).ends(0, &[]).stdout, "1\n");
     jounce(&["run", "-", "--watch"]).ends(2, &["cannot watch standard input"]);
-    jounce(&["run", "missing.jnc", "--watch"]).ends(1, &["there is no such file"]);
+    jounce(&["run", "missing.jnc", "--watch"]).ends(2, &["there is no such file"]);
 }
