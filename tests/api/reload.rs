@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::sync::{Arc, Mutex};
 
-use jounce::{ForceTarget, MotionRuntime, Pose};
+use jounce::MotionRuntime;
 
 use super::support::*;
 
@@ -304,29 +304,9 @@ fn errors_in_code_that_carries_on_point_at_the_new_lines() {
     assert_eq!((error.place.unwrap().line(), error.calls[0].line()), (5, 6));
 }
 
-/// A target that nothing acts on.
-struct Unused;
-
-impl ForceTarget for Unused {
-    fn pose(&self) -> Pose {
-        unreachable!()
-    }
-    fn velocity(&self) -> [f64; 3] {
-        unreachable!()
-    }
-    fn angular_velocity(&self) -> [f64; 3] {
-        unreachable!()
-    }
-    fn apply_force(&mut self, _: [f64; 3], _: [f64; 3]) {}
-    fn apply_torque(&mut self, _: [f64; 3]) {}
-    fn apply_impulse(&mut self, _: [f64; 3], _: [f64; 3]) {}
-}
-
 #[test]
 fn thousands_of_reloads_leak_nothing() {
-    let mut rt = MotionRuntime::new();
-    // The journal keeps every text on purpose, and a runtime with a host's target keeps no journal.
-    rt.add_target("unused", Unused);
+    let mut rt = without_journal(MotionRuntime::new());
     assert_no_leak(|time| {
         let size = 1 + time % 7;
         let source = format!(
