@@ -259,6 +259,20 @@ mod piped {
     }
 
     #[test]
+    fn why_lists_the_loads_with_their_places() {
+        let scene = "(body \"Drone\" (ball 1) :mass 2kg)\n(force \"Drone\" [3 19.62 0])";
+        let typed = ":load hover.jnc\n:why Drone\n:step\n:why Drone";
+        let out = Transcript::with(&[("hover.jnc", scene)], &[], typed).out;
+        let table = r#"
+source   force x (N)        y      z  torque x (Nm)      y      z  from
+gravity        0.000  -19.620  0.000          0.000  0.000  0.000
+action         3.000   19.620  0.000          0.000  0.000  0.000  (force "Drone" [3 19.62 0]) at hover.jnc:2
+total          3.000    0.000  0.000          0.000  0.000  0.000
+"#;
+        assert!(out.contains("; no step has been taken yet") && out.ends_with(table), "{out}");
+    }
+
+    #[test]
     fn bodies_lists_where_they_are() {
         let out = Transcript::of(":bodies\n(def b (body \"Puck\" (ball 1) :at [7 8 9]))\n:bodies").out;
         assert!(out.starts_with("; there are no bodies\n"), "{out}");

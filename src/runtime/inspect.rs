@@ -99,3 +99,29 @@ impl MotionRuntime {
         !self.pending.errors.is_empty()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::MotionRuntime;
+
+    #[test]
+    fn every_applied_load_comes_with_its_point() {
+        let scene = r#"(scene :gravity [0 0 0])
+        (body "A" (ball 1) :at [5 0 0] :mass 1e6)
+        (body "B" (ball 1) :mass 1e6)
+        (force "A" [0 2 0] :at [1 1 0])
+        (torque "B" [0 0 3])
+        (actuator "Jet" :node "B" :kind :force :dir [1 0 0] :at [0 0 -1] :magnitude 4N)"#;
+        let mut runtime = MotionRuntime::new();
+        runtime.set_source("scene", scene).unwrap();
+        assert!(runtime.step().errors().is_empty());
+        let mut loads = Vec::new();
+        runtime.scene.ledgers.each_applied(&runtime.physics, |load| {
+            loads.push((load.force, load.point.map(|point| (point * 1e3).round() / 1e3)));
+        });
+        let (pushed, jet) = (Some(DVec3::new(6.0, 1.0, 0.0)), Some(DVec3::NEG_Z));
+        assert_eq!(loads, [(DVec3::Y * 2.0, pushed), (DVec3::ZERO, None), (DVec3::X * 4.0, jet)]);
+    }
+}

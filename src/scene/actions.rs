@@ -1,5 +1,6 @@
 //! Running actions.
 
+use crate::lang::source::Span;
 use crate::lang::value::{Closure, Value, Variable};
 use crate::physics::{BodyId, JointId, Key, Load, World};
 use crate::schedule::{Id, Pool, Scope, ScopeId, Tick};
@@ -43,6 +44,10 @@ pub struct Action {
     pub subject: Option<Subject>,
     pub target: Option<BodyId>,
     pub effect: Effect,
+    /// From its subject's centre of mass to where its force acts.
+    pub arm: glam::Vec3,
+    /// Where the user's text started it.
+    pub span: Span,
     pub started: Tick,
     /// [`NEVER`](crate::schedule::NEVER) while it runs.
     pub ended: Tick,

@@ -4,6 +4,7 @@ mod actions;
 mod collect;
 pub mod deeds;
 pub mod emitters;
+mod influences;
 pub mod inputs;
 pub mod made;
 mod memory;
@@ -18,6 +19,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 pub use actions::{Action, ActionId, Actions, Effect, Subject};
+pub use influences::{Influence, Ledgers};
 pub use made::{Birth, Made};
 pub use memory::{Keeper, Memories, Remembered};
 pub use outbox::{Emitted, Incident, Outbox};
@@ -34,6 +36,7 @@ pub struct Scene {
     pub schedule: Schedule,
     pub actions: Actions,
     pub actuators: Actuators,
+    pub ledgers: Ledgers,
     pub memories: Memories,
     pub emitters: emitters::Emitters,
     pub movers: movers::Movers,
@@ -108,6 +111,7 @@ impl Scene {
         self.schedule.bytes()
             + self.actions.bytes()
             + self.actuators.bytes()
+            + self.ledgers.bytes()
             + self.memories.bytes()
             + self.emitters.bytes()
             + self.movers.bytes()

@@ -6,7 +6,7 @@ use super::refusals::unsupported;
 use super::springs::spring;
 use crate::lang::sort::Frame;
 use crate::lang::units::Dimension;
-use crate::physics::{Approach, Axis, BodyId, Load};
+use crate::physics::{Approach, Axis, BodyId, Load, Wrench};
 use crate::scene::Subject;
 
 const SHAFT_SPEED: Sort = Sort::of(&[Dimension::ANGULAR_SPEED, Dimension::SPEED]);
@@ -45,7 +45,7 @@ pub(super) fn declare(words: &mut Chapter) {
                  its body awake, however small it is.",
             )
             .example("(bind (body (ball 1) :mass 2kg)\n  (during 1s (force [4N 0 0]) (force 20N :dir [0 1 0])))"),
-        |cx, args, subject| push(cx, args, subject.body).map(|(force, torque)| Load::Wrench { force, torque }),
+        force,
     );
     words.load(
         action("torque")
@@ -93,8 +93,8 @@ pub(super) fn declare(words: &mut Chapter) {
             .example("(bind (body (ball 1) :mass 2kg) (impulse [6Ns 0 0]) (speed))\n;=> 3"),
         |cx, args| {
             let body = cx.body(args.subject())?;
-            let (linear, angular) = push(cx, args, body)?;
-            kick(cx, args, body, linear, angular)
+            let impulse = push(cx, args, body)?;
+            kick(cx, args, body, impulse)
         },
     );
     words.world(
@@ -108,22 +108,31 @@ pub(super) fn declare(words: &mut Chapter) {
         |cx, args| {
             let body = cx.body(args.subject())?;
             let angular = frames::vector(cx, args.at(0), Basis::Of(body), Frame::World)?;
-            kick(cx, args, body, DVec3::ZERO, angular)
+            kick(cx, args, body, Wrench::new(DVec3::ZERO, angular))
         },
     );
 }
 
+fn force(cx: &mut Cx, args: &Args, subject: Subject) -> Result<Load> {
+    let Wrench { force, torque, arm } = push(cx, args, subject.body)?;
+    if let Some(action) = cx.action {
+        cx.scene.actions.pool[action].arm = arm;
+    }
+    Ok(Load::Wrench { force, torque })
+}
+
 /// Only a body's owner changes its momentum.
-fn kick(cx: &mut Cx, args: &Args, body: BodyId, linear: DVec3, angular: DVec3) -> Result<Value> {
+fn kick(cx: &mut Cx, args: &Args, body: BodyId, impulse: Wrench) -> Result<Value> {
     if cx.scene.actuators.ownership.owns_body(cx.world, body) {
-        cx.world.impulse(body, linear, angular).map_err(|_| unsupported(args))?;
+        let ledger = &mut cx.scene.ledgers.actions;
+        ledger.impulse(cx.world, &args.site.span(), body, impulse).map_err(|_| unsupported(args))?;
     }
     Ok(Value::Nil)
 }
 
 /// A force or an impulse, and its moment about the centre of mass.
 #[inline]
-fn push(cx: &mut Cx, args: &Args, body: BodyId) -> Result<(DVec3, DVec3)> {
+fn push(cx: &mut Cx, args: &Args, body: BodyId) -> Result<Wrench> {
     let (amount, own) = (args.at(0), Basis::Of(body));
     let push = match (amount.value.number(), args.option("dir")) {
         (None, None) => frames::vector(cx, amount, own, Frame::World)?,
@@ -136,9 +145,9 @@ fn push(cx: &mut Cx, args: &Args, body: BodyId) -> Result<(DVec3, DVec3)> {
             return Err(fault.hint("add one such as `:dir [0 1 0]`, or give a vector"));
         }
     };
-    let Some(at) = args.option("at") else { return Ok((push, DVec3::ZERO)) };
+    let Some(at) = args.option("at") else { return Ok(Wrench::new(push, DVec3::ZERO)) };
     let arm = frames::place(cx, at, Some(body), Frame::Body)? - cx.world.center_of_mass(body);
-    Ok((push, arm.cross(push)))
+    Ok(Wrench::at(push, arm))
 }
 
 #[cold]

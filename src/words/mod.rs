@@ -51,6 +51,7 @@ mod text;
 mod things;
 mod time;
 mod vectors;
+mod why;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -91,7 +92,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = &[
     ("Loads", &[loads::declare]),
     ("Moving", &[moving::declare]),
     ("Fracture", &[fracture::declare, emitters::declare]),
-    ("Sensors", &[sensors::declare]),
+    ("Sensors", &[sensors::declare, why::declare]),
     ("Queries", &[queries::declare]),
     ("Media", &[media::declare]),
     ("Flows", &[flows::declare, flow_sensors::declare]),

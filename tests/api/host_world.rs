@@ -368,3 +368,13 @@ fn a_world_that_tells_of_removals_is_asked_nothing_about_sleepers() {
     assert!(rt.is_running(sleepers[3]) && !rt.is_running(sleepers[7]));
     assert_eq!(world.questions.get(), 2);
 }
+
+#[test]
+fn why_tells_only_what_was_applied_in_a_hosts_world() {
+    let (mut rt, mut world) = hosted();
+    rt.run("(force [4 0 0])", on("B")).unwrap();
+    world.at(1).force[1] += 6.0;
+    world.step(&mut rt);
+    let forces = rt.eval_with(&mut world, r#"(vec (map :force (why "B")))"#).unwrap();
+    assert_eq!(forces, [[4, 0, 0]].into());
+}

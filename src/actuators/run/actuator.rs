@@ -50,6 +50,8 @@ pub struct SpinState {
 #[derive(Clone, Debug)]
 pub(super) struct Actuator {
     pub definition: Arc<Definition>,
+    /// The definition's, to be shared with the ledger.
+    pub name: Arc<str>,
     pub control: Control,
     /// What `fire` has asked of an impulse since the last step.
     pub shots: Yield,
@@ -78,6 +80,7 @@ pub(super) struct Actuator {
 impl Actuator {
     pub fn new(definition: Definition, clock: &Clock) -> Self {
         Self {
+            name: definition.name.as_str().into(),
             control: Control::new(definition.on, definition.command, clock),
             shots: Yield::default(),
             restarts: false,

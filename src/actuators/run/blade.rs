@@ -2,6 +2,8 @@
 
 use std::hash::Hasher;
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::Actuators;
@@ -13,7 +15,7 @@ use super::node::{Node, Surroundings, Trouble, kinematics};
 use super::plate::resistance;
 use super::step::Stage;
 use crate::actuators::{Blade, Kind};
-use crate::physics::{BodyId, Key, Load, World};
+use crate::physics::{BodyId, Key, Ledger, Load, World};
 use crate::schedule::Clock;
 
 /// Below this speed through the fluid, in m/s, a blade gives nothing, so that its body can fall asleep.
@@ -28,12 +30,13 @@ pub(super) struct Wash {
     plate: Option<(BodyId, Plate)>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 struct Gathered {
     body: BodyId,
     order: usize,
     /// `None` for a blade that was removed inside the step.
     key: Option<Key>,
+    name: Arc<str>,
     plate: Plate,
 }
 
@@ -49,7 +52,13 @@ impl Blades {
     pub fn gather(&mut self, key: Option<Key>, actuator: &mut Actuator) {
         let order = self.gathered.len();
         let plate = actuator.wash.plate.take();
-        self.gathered.extend(plate.map(|(body, plate)| Gathered { body, order, key, plate }));
+        self.gathered.extend(plate.map(|(body, plate)| Gathered {
+            body,
+            order,
+            key,
+            name: actuator.name.clone(),
+            plate,
+        }));
     }
 
     pub fn hash_state(&self, hasher: &mut dyn Hasher) {
@@ -106,9 +115,15 @@ impl Actuator {
 
 impl Actuators {
     /// Hands each body the forces of the plates that were gathered.
-    pub(super) fn push_blades(&mut self, world: &mut dyn World, host: &dyn Host, clock: &Clock) {
+    pub(super) fn push_blades(
+        &mut self,
+        world: &mut dyn World,
+        host: &dyn Host,
+        clock: &Clock,
+        ledger: &mut Ledger<Arc<str>>,
+    ) {
         let Blades { gathered, forecasts } = &mut self.blades;
-        let stage = &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock };
+        let stage = &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
         let stale = forecasts.len();
         gathered.sort_unstable_by_key(|blade| (blade.body, blade.order));
         for blades in gathered.chunk_by(|a, b| a.body == b.body) {
@@ -125,10 +140,11 @@ impl Actuators {
                 last.map(|index| forecasts[index].1),
             );
             forecasts.push((body, forecast));
-            for Gathered { key, plate, .. } in blades {
+            for Gathered { key, name, plate, .. } in blades {
                 let force = force_on(plate);
                 let Some((key, entry)) = key.and_then(|key| Some((key, self.table.get_mut(key)?))) else {
-                    stage.world.apply(body, &Load::Wrench { force, torque: plate.arm.cross(force) }, 1.0);
+                    let load = Load::Wrench { force, torque: plate.arm.cross(force) };
+                    stage.ledger.apply(stage.world, name, body, &load, plate.arm.as_vec3(), 1.0);
                     continue;
                 };
                 let at = entry.item.output.at;

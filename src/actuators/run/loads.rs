@@ -1,6 +1,6 @@
 //! The load that each kind makes of its output.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::actuator::Actuator;
 use super::host::{KindCall, TargetLoad};
@@ -9,7 +9,7 @@ use super::step::Stage;
 use super::sweep::Yield;
 use super::work::{Bearing, impulse_work};
 use crate::actuators::{HostKind, Kind, Marked, Push, Torque};
-use crate::physics::{Axis, Load, ShaftRef, fits};
+use crate::physics::{Axis, Load, ShaftRef, Wrench, fits};
 
 pub(super) const HOSTS_BODIES: &str = "the bodies here belong to the host program";
 
@@ -50,12 +50,20 @@ impl Actuator {
         force: DVec3,
         at: DVec3,
     ) -> Result<(), Trouble> {
-        let torque = checked(at - node.motion.center)?.cross(checked(force)?);
+        let arm = checked(at - node.motion.center)?;
+        let Wrench { torque, arm, .. } = Wrench::at(checked(force)?, arm);
         (self.output.force, self.output.at) = (force, at);
         // No load is no reason to stay awake.
         if force != DVec3::ZERO {
             match node.body {
-                Some(body) => stage.world.apply(body, &Load::Wrench { force, torque }, 1.0),
+                Some(body) => stage.ledger.apply(
+                    stage.world,
+                    &self.name,
+                    body,
+                    &Load::Wrench { force, torque },
+                    arm,
+                    1.0,
+                ),
                 None => stage.host.load_target(&self.definition.node, TargetLoad::Force { force, at }),
             }
             self.bearing = Some(Bearing::wrench(stage.world, node, force, torque));
@@ -64,8 +72,8 @@ impl Actuator {
     }
 
     fn kick(&mut self, stage: &mut Stage, node: &Node, impulse: DVec3, at: DVec3) -> Result<(), Trouble> {
-        let (angular, name) =
-            (checked(at - node.motion.center)?.cross(checked(impulse)?), &self.definition.node);
+        let (arm, name) = (checked(at - node.motion.center)?, &self.definition.node);
+        let kick = Wrench::at(checked(impulse)?, arm);
         self.output.at = at;
         if impulse == DVec3::ZERO {
             return Ok(());
@@ -73,7 +81,7 @@ impl Actuator {
         let after = match node.body {
             Some(body) => {
                 let refused = |_| Trouble::new("this world does not support impulses", HOSTS_BODIES);
-                stage.world.impulse(body, impulse, angular).map_err(refused)?;
+                stage.ledger.impulse(stage.world, &self.name, body, kick).map_err(refused)?;
                 kinematics(stage.world, body)
             }
             None => {
@@ -103,11 +111,21 @@ impl Actuator {
         self.bearing = Some(Bearing::wrench(stage.world, node, DVec3::ZERO, torque));
         match (node.body, hinge) {
             (Some(body), Some((joint, _))) => {
-                stage.world.apply(body, &Load::JointEffort { joint, effort }, 1.0);
+                stage.ledger.apply(
+                    stage.world,
+                    &self.name,
+                    body,
+                    &Load::JointEffort { joint, effort },
+                    Vec3::ZERO,
+                    1.0,
+                );
                 self.bearing =
                     Bearing::shaft(stage.world, ShaftRef { body, axis: Axis::Joint(joint) }, effort);
             }
-            (Some(body), None) => stage.world.apply(body, &Load::Wrench { force: DVec3::ZERO, torque }, 1.0),
+            (Some(body), None) => {
+                let load = Load::Wrench { force: DVec3::ZERO, torque };
+                stage.ledger.apply(stage.world, &self.name, body, &load, Vec3::ZERO, 1.0);
+            }
             (None, _) => stage.host.load_target(&self.definition.node, TargetLoad::Torque(torque)),
         }
         Ok(())

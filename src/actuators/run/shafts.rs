@@ -1,6 +1,8 @@
 //! Motors and spins.
 
-use glam::DVec3;
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
 
 use super::actuator::{Actuator, SpinState};
 use super::host::Addition;
@@ -10,7 +12,9 @@ use super::ramp::Ramp;
 use super::step::Stage;
 use super::timeline::Timeline;
 use crate::actuators::{Frame, Kind, Motor, Spin};
-use crate::physics::{Axis, BodyId, FASTEST, Grip, Load, RapierWorld, Shaft, ShaftRef, World};
+use crate::physics::{
+    Axis, BodyId, FASTEST, Grip, Ledger, Load, RapierWorld, Shaft, ShaftRef, World, Wrench,
+};
 use crate::schedule::{Clock, Tick, ticks};
 
 /// A spin that is under this part of its speed does not turn.
@@ -111,14 +115,14 @@ fn find_shaft(stage: &Stage, node: &Node, motor: &Motor, prefers_hinge: bool) ->
     Ok(Driven { shaft: ShaftRef { body, axis }, motor_axis, sense: 1.0, direction, slides: false })
 }
 
-fn hold(stage: &mut Stage, driven: &Driven, motor: &Motor, speed: f64, share: f64) {
+fn hold(stage: &mut Stage, name: &Arc<str>, driven: &Driven, motor: &Motor, speed: f64, share: f64) {
     let load = Load::Motor {
         axis: driven.motor_axis,
         speed: speed * driven.sense,
         gain: motor.gain,
         max_effort: motor.max_torque,
     };
-    stage.world.apply(driven.shaft.body, &load, share);
+    stage.ledger.apply(stage.world, name, driven.shaft.body, &load, Vec3::ZERO, share);
 }
 
 impl Actuator {
@@ -128,7 +132,7 @@ impl Actuator {
         self.output.at = node.motion.center;
         for stretch in self.control.stretches.iter().filter(|stretch| stretch.live > 0.0) {
             let speed = checked(DVec3::X * motor.speed * stretch.level / stretch.live)?.x;
-            hold(stage, &driven, motor, speed, stretch.share() * stretch.live);
+            hold(stage, &self.name, &driven, motor, speed, stretch.share() * stretch.live);
             self.turning.driven = Some(driven);
         }
         Ok(())
@@ -218,7 +222,7 @@ impl Actuator {
         turning.has_let_go |= !stage.ownership.owns(name);
         if !turning.has_let_go {
             let share = self.control.stretches.iter().map(|stretch| stretch.share()).sum::<f64>();
-            hold(stage, &driven, &spin.motor, (goal.angle - from) / (share * clock.dt()), share);
+            hold(stage, &self.name, &driven, &spin.motor, (goal.angle - from) / (share * clock.dt()), share);
         }
         Ok(())
     }
@@ -234,13 +238,32 @@ impl Actuator {
     }
 
     /// After the world's step.
-    pub(super) fn measure_shaft(&mut self, world: &mut dyn World, clock: &Clock) {
+    pub(super) fn measure_shaft(
+        &mut self,
+        world: &mut dyn World,
+        clock: &Clock,
+        ledger: &mut Ledger<Arc<str>>,
+    ) {
         let Some(driven) = self.turning.driven.take() else {
             (self.turning.state.stalled, self.turning.jammed_for) = (false, 0);
             return;
         };
         let effort = match self.turning.grip.take().zip(world.rapier_mut()) {
-            Some((grip, world)) => world.let_go(grip),
+            Some((grip, world)) => {
+                let (effort, ShaftRef { body, axis }) = (world.let_go(grip), driven.shaft);
+                match axis {
+                    Axis::Joint(_) if grip.is_by_motor() => {
+                        ledger.note_drive(world, &self.name, body, axis, 1.0)
+                    }
+                    Axis::Joint(joint) => ledger.note_effort(world, &self.name, joint, effort.size),
+                    _ => ledger.note(
+                        &self.name,
+                        body,
+                        Wrench::new(DVec3::ZERO, driven.direction * effort.size),
+                    ),
+                }
+                effort
+            }
             None if self.turning.has_let_go => Default::default(),
             None => world.motor_effort(driven.shaft.body, driven.motor_axis).unwrap_or_default(),
         };

@@ -1,6 +1,7 @@
 //! The actuators' part of a step: loads before the world moves, and readings after.
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -11,7 +12,7 @@ use super::sweep::{self, Sweep};
 use super::{Actuators, Occurrence};
 use crate::actuators::network::Ownership;
 use crate::actuators::{Happening, Kind, Over};
-use crate::physics::{Axis, Key, ShaftRef, World};
+use crate::physics::{Axis, Key, Ledger, ShaftRef, World};
 use crate::schedule::Clock;
 
 /// The most `:stroke` events that one actuator sends in a step.
@@ -24,6 +25,7 @@ pub(super) struct Stage<'a> {
     pub points: &'a Points,
     pub ownership: &'a Ownership,
     pub clock: &'a Clock,
+    pub ledger: &'a mut Ledger<Arc<str>>,
 }
 
 impl Stage<'_> {
@@ -34,14 +36,20 @@ impl Stage<'_> {
 
 impl Actuators {
     /// Hands the world and the host's targets their loads for the coming step.
-    pub fn act(&mut self, world: &mut dyn World, host: &dyn Host, clock: &Clock) {
+    pub fn act(
+        &mut self,
+        world: &mut dyn World,
+        host: &dyn Host,
+        clock: &Clock,
+        ledger: &mut Ledger<Arc<str>>,
+    ) {
         if self.order.is_empty() {
             self.sort();
         }
         self.keep_shared_time(clock);
-        self.place_shafts(world, host, clock);
+        self.place_shafts(world, host, clock, ledger);
         for mut actuator in std::mem::take(&mut self.retired) {
-            let stage = &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock };
+            let stage = &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
             if let Kind::Spin(_) = actuator.definition.kind {
                 actuator.abandon_spin(stage);
             } else if let Ok(sweep) = self.sweep(&actuator, stage) {
@@ -51,7 +59,7 @@ impl Actuators {
             }
         }
         for &key in &self.order {
-            let stage = &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock };
+            let stage = &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
             let Some(sweep) = self.table.get(key).map(|entry| self.sweep(&entry.item, stage)) else {
                 continue;
             };
@@ -77,7 +85,7 @@ impl Actuators {
             (actuator.is_fresh, actuator.restarts) = (false, false);
             self.blades.gather(Some(key), actuator);
         }
-        self.push_blades(world, host, clock);
+        self.push_blades(world, host, clock, ledger);
         // These come last, so that the others find the bodies as they were, and no impulse disturbs them.
         for &key in &self.order {
             if let (Some(entry), Some(world)) = (self.table.get_mut(key), world.rapier_mut()) {
@@ -87,8 +95,14 @@ impl Actuators {
     }
 
     /// A shaft that is put at an angle has not turned through those between, so its followers start afresh.
-    fn place_shafts(&mut self, world: &mut dyn World, host: &dyn Host, clock: &Clock) {
-        let stage = &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock };
+    fn place_shafts(
+        &mut self,
+        world: &mut dyn World,
+        host: &dyn Host,
+        clock: &Clock,
+        ledger: &mut Ledger<Arc<str>>,
+    ) {
+        let stage = &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
         for &key in &self.order {
             let Some(body) = self.table.get(key).and_then(|entry| entry.item.place_shaft(stage)) else {
                 continue;
@@ -105,14 +119,14 @@ impl Actuators {
     }
 
     /// Reads what the step came to, and gathers its events. Call it before the clock moves on.
-    pub fn measure(&mut self, world: &mut dyn World, clock: &Clock) {
+    pub fn measure(&mut self, world: &mut dyn World, clock: &Clock, ledger: &mut Ledger<Arc<str>>) {
         // Holds on one body are undone in the opposite order.
         for &key in self.order.iter().rev() {
             let Some(entry) = self.table.get_mut(key) else { continue };
             let actuator = &mut entry.item;
             let was_stalled = actuator.turning.state.stalled;
             actuator.measure(world, clock.dt());
-            actuator.measure_shaft(world, clock);
+            actuator.measure_shaft(world, clock, ledger);
             if actuator.turning.state.stalled && !was_stalled {
                 self.pending.push(Occurrence {
                     key,

@@ -1,5 +1,6 @@
 //! The actuators, as a table for people.
 
+use super::table::{aligned, rounded};
 use crate::actuators::Kind;
 use crate::cli::report::harmless;
 use crate::runtime::{ActuatorState, MotionRuntime};
@@ -14,21 +15,11 @@ pub fn table(runtime: &MotionRuntime) -> Option<String> {
         let state = runtime.actuator_state(&definition.name)?;
         let [name, kind, node] =
             [&definition.name, kind_name(&definition.kind), &definition.node].map(harmless);
-        // Adding zero keeps a tiny negative number from showing as -0.000.
-        let [command, phase, power, work] = [state.command, state.phase, state.power, state.work]
-            .map(|value| format!("{:.3}", (value * 1e3).round() / 1e3 + 0.0));
+        let [command, phase, power, work] =
+            [state.command, state.phase, state.power, state.work].map(rounded);
         rows.push([name, kind, node, command, phase, power, work, harmless(condition(&state))]);
     }
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: [usize; 8] = std::array::from_fn(width);
-    let line = |row: &[String; 8]| {
-        let cells = row.iter().zip(widths).enumerate().map(|(column, (cell, width))| match column {
-            3..=6 => format!("{cell:>width$}"),
-            _ => format!("{cell:width$}"),
-        });
-        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
-    };
-    (rows.len() > 1).then(|| rows.iter().map(line).collect::<Vec<_>>().join("\n"))
+    (rows.len() > 1).then(|| aligned(&rows, 3..=6))
 }
 
 fn kind_name(kind: &Kind) -> &str {

@@ -10,7 +10,7 @@ use crate::cli::{doc, run};
 use crate::lang::diagnostic::nearest;
 use crate::lang::read::{TokenKind, parse_quantity, tokens};
 use crate::lang::units::Dimension;
-use crate::physics::World;
+use crate::physics::{BodyId, World};
 use crate::runtime::Error;
 
 pub struct Command {
@@ -55,6 +55,7 @@ pub const COMMANDS: &[Command] = &[
     command(":stop", "N|all", Offers::Choices(&["all"]), "stop a program, or all of them", stop),
     command(":bodies", "", NOTHING, "list the bodies", bodies),
     command(":actuators", "", NOTHING, "list the actuators", actuators),
+    command(":why", "NAME?", Offers::Bodies, "list what acted on a body in the last step", why),
     command(":target", "NAME?", Offers::Bodies, "bind what you type to a body, or to none", target),
     command(":doc", "WORD", Offers::Words, "explain a word", explain),
     command(":load", "FILE", Offers::Files, "load a file, in place of its earlier version", load),
@@ -180,21 +181,40 @@ fn actuators(session: &mut Session, _: &str) -> Outcome {
     Ok(())
 }
 
+fn why(session: &mut Session, name: &str) -> Outcome {
+    let name = Some(name).filter(|name| !name.is_empty()).or(session.target.as_deref());
+    let name = name.ok_or_else(|| {
+        Error::new("`:why` needs a body, and there is no target", "write `:why NAME`; `:bodies` lists them")
+    })?;
+    match super::why::table(&session.runtime, body_named(session, name)?) {
+        Some(table) => session.console.line(&table),
+        None if session.runtime.scene.schedule.clock.step == 0 => {
+            session.console.note("no step has been taken yet: `:step` takes one")
+        }
+        None => session.console.note("nothing acted on it in the last step"),
+    }
+    Ok(())
+}
+
+fn body_named(session: &Session, name: &str) -> Result<BodyId, Error> {
+    let world = &session.runtime.physics;
+    world.find(name).ok_or_else(|| {
+        let hint = match nearest(name, world.bodies().into_iter().map(|body| world.name(body))) {
+            Some(near) => format!("did you mean \"{near}\"?"),
+            None => "`:bodies` lists them".to_owned(),
+        };
+        Error::new(format!("there is no body named \"{}\"", abridged(name, 40)), hint)
+    })
+}
+
 fn target(session: &mut Session, name: &str) -> Outcome {
     if name.is_empty() {
         session.target = None;
         session.console.note("there is no target");
         return Ok(());
     }
-    let world = &session.runtime.physics;
-    let Some(body) = world.find(name) else {
-        let hint = match nearest(name, world.bodies().into_iter().map(|body| world.name(body))) {
-            Some(near) => format!("did you mean \"{near}\"?"),
-            None => "`:bodies` lists them".to_owned(),
-        };
-        return Err(Error::new(format!("there is no body named \"{}\"", abridged(name, 40)), hint));
-    };
-    session.target = Some(world.name(body).to_owned());
+    let body = body_named(session, name)?;
+    session.target = Some(session.runtime.physics.name(body).to_owned());
     session.console.note(format!("the target is \"{name}\""));
     Ok(())
 }

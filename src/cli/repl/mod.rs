@@ -14,6 +14,8 @@ mod programs;
 mod recipe;
 mod seek;
 mod session;
+mod table;
+mod why;
 
 use std::io::{self, IsTerminal};
 use std::path::Path;

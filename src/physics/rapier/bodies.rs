@@ -83,6 +83,7 @@ impl RapierWorld {
             Some(slot) => *slot = Motion::new(id, handle),
             None => self.motions.push(Motion::new(id, handle)),
         }
+        self.traces.note_birth(id);
         self.apply_settings(id);
         self.apply_placement(id, Placement { at: placement.at.or(Some(DVec3::ZERO)), ..placement });
         Ok(id)
@@ -115,6 +116,8 @@ impl RapierWorld {
         body.settings.look = settings.look;
         body.settings.tags.clone_from(&settings.tags);
         if frozen || body.settings != settings {
+            self.keep_makeup(id);
+            let body = self.body_mut(id);
             (body.settings, body.mass, body.groups) = (settings, mass, groups);
             self.apply_settings(id);
             self.refresh_contacts(id);
@@ -131,6 +134,7 @@ impl RapierWorld {
         self.remove_joints_of(id);
         self.untie(id);
         self.forget_touches(id);
+        self.traces.forget(id);
         let Some(entry) = self.bodies.remove(id.key()) else { return };
         for point in entry.item.points {
             self.points.remove(point.key());

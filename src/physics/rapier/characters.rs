@@ -9,7 +9,7 @@ use rapier3d::control::CharacterCollision;
 use super::RapierWorld;
 use super::motion::rotation_by;
 use super::surroundings::{Footing, Surroundings};
-use crate::physics::{BodyId, BodyKind, World};
+use crate::physics::{BodyId, BodyKind, World, Wrench};
 
 /// The gap that a character keeps around itself, as a part of its height, and its bounds in metres. Rapier
 /// finds contacts no more than 2 cm ahead.
@@ -281,6 +281,7 @@ impl RapierWorld {
         if closing > 0.0 && mobility > 0.0 {
             let impulse = direction * (closing / mobility).min(PUSH * self.mass_of(body) * self.dt);
             self.rigid_mut(other).apply_impulse_at_point(impulse.as_vec3(), point.as_vec3(), true);
+            self.traces.shoves.push((other, body, Wrench::at(impulse, point - self.center_of_mass(other))));
             self.catch_up(other);
         }
     }

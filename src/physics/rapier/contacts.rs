@@ -180,7 +180,9 @@ impl RapierWorld {
             if self.touches.swap_remove(&ordered(a, b)).is_some() {
                 self.motion_mut(a).contacts -= 1;
                 self.motion_mut(b).contacts -= 1;
-                self.wake(if a == body { b } else { a });
+                let other = if a == body { b } else { a };
+                self.motion_mut(other).let_go_at = Some(self.steps);
+                self.wake(other);
             }
         }
     }

@@ -8,7 +8,7 @@ use super::joints::turn_x_to;
 use super::motion::rotation_by;
 use super::substeps::JOINTED_TURN;
 use crate::physics::{
-    Axis, BodyId, BodyKind, Effort, JointId, LARGEST, Load, SetPoint, Shaft, ShaftRef, World,
+    Axis, BodyId, BodyKind, Effort, JointId, LARGEST, Load, SetPoint, Shaft, ShaftRef, World, Wrench,
 };
 
 /// What is driven: a joint, or a body about an axis of the world, given by its bits.
@@ -34,6 +34,8 @@ struct Drive {
     before: Shaft,
     motor: Option<(ImpulseJointHandle, JointAxis)>,
     effort: Effort,
+    /// The effort over the whole step, with what it took to change the speed.
+    mean_effort: f64,
 }
 
 #[derive(Clone, Default)]
@@ -49,6 +51,15 @@ fn direction(bits: [u32; 3]) -> DVec3 {
     Vec3::from(bits.map(f32::from_bits)).as_dvec3()
 }
 
+impl Target {
+    fn axis(self) -> Axis {
+        match self {
+            Self::Joint(joint) => Axis::Joint(joint),
+            Self::Axis(bits) => Axis::World(direction(bits).as_vec3()),
+        }
+    }
+}
+
 impl RapierWorld {
     fn target_of(&self, body: BodyId, axis: Axis) -> Target {
         let about = |axis: Vec3| Target::Axis((axis + Vec3::ZERO).to_array().map(f32::to_bits));
@@ -61,10 +72,30 @@ impl RapierWorld {
         }
     }
 
+    /// The joint or the axis of the world that `axis` stands for now.
+    pub fn driven_axis(&self, body: BodyId, axis: Axis) -> Axis {
+        self.target_of(body, axis).axis()
+    }
+
+    fn last_drive(&self, body: BodyId, axis: Axis) -> Option<&Drive> {
+        let (shaft, engaged) = ((body, self.target_of(body, axis)), &self.drives.engaged);
+        engaged.binary_search_by_key(&shaft, |drive| drive.shaft).ok().map(|index| &engaged[index])
+    }
+
     /// What the motors on a joint, or about an axis of the world, gave in the last step.
     pub fn drive_effort(&self, body: BodyId, axis: Axis) -> Option<Effort> {
-        let (shaft, engaged) = ((body, self.target_of(body, axis)), &self.drives.engaged);
-        engaged.binary_search_by_key(&shaft, |drive| drive.shaft).ok().map(|index| engaged[index].effort)
+        self.last_drive(body, axis).map(|drive| drive.effort)
+    }
+
+    /// The same as a mean load on the body, and on the other of its joint.
+    pub fn drive_on_ends(&self, body: BodyId, axis: Axis) -> [Option<(BodyId, Wrench)>; 2] {
+        let drive = self.contains(body).then(|| self.last_drive(body, axis)).flatten();
+        drive.map_or([None; 2], |drive| match drive.shaft.1 {
+            Target::Joint(joint) => self.effort_on_ends(joint, drive.mean_effort),
+            Target::Axis(bits) => {
+                [Some((body, Wrench::new(DVec3::ZERO, direction(bits) * drive.mean_effort))), None]
+            }
+        })
     }
 
     pub(super) fn request_drive(&mut self, body: BodyId, axis: Axis, load: &Load, share: f64) {
@@ -84,8 +115,10 @@ impl RapierWorld {
     pub(super) fn engage_drives(&mut self) {
         let mut drives = std::mem::take(&mut self.drives);
         for (joint, effort) in drives.efforts.drain(..) {
-            if self.contains_joint(joint) {
-                self.add_effort(joint, effort);
+            for (body, load) in self.effort_on_ends(joint, effort).into_iter().flatten() {
+                let motion = self.mark_loaded(body);
+                motion.force += load.force;
+                motion.torque += load.torque;
             }
         }
         std::mem::swap(&mut drives.engaged, &mut drives.previous);
@@ -111,27 +144,22 @@ impl RapierWorld {
         self.drives = drives;
     }
 
-    /// Pushes a joint's two bodies opposite ways, along or about its axis.
-    fn add_effort(&mut self, id: JointId, effort: f64) {
-        let joint = self.joint(id);
-        let ([base, moving], settings) = (self.frames(joint), joint.settings);
-        for (body, push) in joint.bodies().zip([effort, -effort].map(|effort| base.axis() * effort)) {
-            let motion = self.mark_loaded(body);
-            if settings.kind.is_hinge() {
-                motion.torque += push;
-            } else {
-                motion.force += push;
-                motion.torque += (moving.origin - motion.center.as_dvec3()).cross(push);
-            }
+    /// The loads that push a joint's two bodies opposite ways, along or about its axis. One that is gone has none.
+    pub fn effort_on_ends(&self, id: JointId, effort: f64) -> [Option<(BodyId, Wrench)>; 2] {
+        if !self.contains_joint(id) {
+            return [None; 2];
         }
+        let joint = self.joint(id);
+        let ([base, moving], settings) = (self.frames(joint), &joint.settings);
+        let on = |body, effort: f64| match settings.kind.is_hinge() {
+            true => (body, Wrench::new(DVec3::ZERO, base.axis() * effort)),
+            false => (body, Wrench::at(base.axis() * effort, moving.origin - self.center_of_mass(body))),
+        };
+        [Some(on(settings.body, effort)), settings.other.map(|other| on(other, -effort))]
     }
 
     fn read(&self, (body, target): (BodyId, Target)) -> Shaft {
-        let axis = match target {
-            Target::Joint(joint) => Axis::Joint(joint),
-            Target::Axis(bits) => Axis::World(direction(bits).as_vec3()),
-        };
-        self.read_shaft(ShaftRef { body, axis })
+        self.read_shaft(ShaftRef { body, axis: target.axis() })
     }
 
     fn inertia_of(&self, (body, target): (BodyId, Target)) -> f64 {
@@ -151,7 +179,7 @@ impl RapierWorld {
             before.speed + lead,
             self.dt,
         );
-        let mut drive = Drive { shaft, set, before, motor: None, effort: Effort::default() };
+        let mut drive = Drive { shaft, set, before, motor: None, effort: Effort::default(), mean_effort: 0.0 };
         // Were it to drive into a limit, a motor of endless strength would go through.
         if let Target::Joint(joint) = shaft.1
             && let Some([low, high]) = self.joint_settings(joint).kind.freedom().and_then(|free| free.limits)
@@ -269,14 +297,15 @@ impl RapierWorld {
             };
             let effort = -f64::from(joint.data.motors[axis as usize].impulse) * substeps / self.dt;
             let (before, after) = (drive.before, self.read(drive.shaft));
-            let mut work = effort * (after.angle - before.angle);
+            let (mut work, mut mean_effort) = (effort * (after.angle - before.angle), effort);
             if drive.set.gain > LARGEST && effort.abs() < 0.999 * drive.set.max_effort {
-                work += 0.5
-                    * self.inertia_of(drive.shaft)
-                    * (after.speed * after.speed - before.speed * before.speed);
+                let inertia = self.inertia_of(drive.shaft);
+                work += 0.5 * inertia * (after.speed * after.speed - before.speed * before.speed);
+                mean_effort += inertia * (after.speed - before.speed) / self.dt;
             }
             if work.is_finite() {
                 self.drives.engaged[index].effort = Effort { size: effort, work };
+                self.drives.engaged[index].mean_effort = mean_effort;
                 let motion = &mut self.motions[drive.shaft.0.index as usize];
                 motion.work += work;
                 motion.power += work / self.dt;

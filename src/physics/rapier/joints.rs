@@ -176,6 +176,7 @@ impl RapierWorld {
             }
             self.motion_mut(body).jointed = !self.body(body).joints.is_empty();
             self.motion_mut(body).substeps.for_masses = 0.0;
+            self.motion_mut(body).let_go_at = Some(self.steps);
             self.wake(body);
         }
         self.mechanisms_changed = true;

@@ -1,5 +1,6 @@
 //! Jounce's own world: Rapier, with its traps kept from the user.
 
+mod balance;
 mod blades;
 mod bodies;
 mod characters;
@@ -29,6 +30,7 @@ mod space;
 mod spins;
 mod step;
 mod substeps;
+mod supports;
 mod surroundings;
 mod swimming;
 #[cfg(test)]
@@ -37,6 +39,7 @@ mod zones;
 
 use glam::DVec3;
 
+pub use self::balance::Agent;
 pub use self::characters::Gait;
 pub use self::guides::Pull;
 pub use self::motion::{rotation_by, turn_of};
@@ -82,6 +85,7 @@ pub struct RapierWorld {
     drives: Drives,
     guides: Guides,
     characters: Characters,
+    traces: balance::Traces,
     pub flows: Flows,
     gravity: DVec3,
     substeps: u32,
@@ -124,6 +128,7 @@ impl Default for RapierWorld {
             drives: Drives::default(),
             guides: Guides::new(),
             characters: Characters::new(),
+            traces: Default::default(),
             flows: Flows::default(),
             gravity: Self::GRAVITY,
             substeps: Self::SUBSTEPS,

@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DQuat, DVec3, Quat, Vec3};
 use rapier3d::prelude::{Pose, RigidBody, RigidBodyHandle};
 
+use super::balance::Pace;
 use crate::physics::{BodyId, BodyKind};
 
 #[derive(Clone)]
@@ -30,6 +31,10 @@ pub(super) struct Motion {
     pub turned_world: DVec3,
     /// The last step in which Rapier moved it.
     pub moved_at: u64,
+    /// How it moved as that step began, and as it ended.
+    pub stride: [Pace; 2],
+    /// The last step after which it lost a joint, or a body that it touched.
+    pub let_go_at: Option<u64>,
     /// The travel in one step above which it looks ahead for collisions.
     pub safe_travel: f32,
     /// How far it looks ahead now.
@@ -86,6 +91,8 @@ impl Motion {
             turned_local: DVec3::ZERO,
             turned_world: DVec3::ZERO,
             moved_at: 0,
+            stride: Default::default(),
+            let_go_at: None,
             safe_travel: f32::INFINITY,
             lookahead: 0.0,
             reach: 0.0,

@@ -7,6 +7,7 @@ use glam::DVec3;
 use rapier3d::prelude::{LockedAxes, Pose};
 
 use super::RapierWorld;
+use super::balance::Pace;
 use super::contacts::Pressure;
 use super::motion::rotation_by;
 use crate::physics::{Axis, BodyId, Effort, JointId, Load, Shaft, ShaftRef, World};
@@ -24,6 +25,15 @@ pub struct Grip {
     goal: Shaft,
     /// The locks to give back.
     locks: Option<LockedAxes>,
+    /// How the body moved before it was given its speed.
+    pace: Pace,
+}
+
+impl Grip {
+    /// Whether it holds the shaft by a motor, or holds one that takes no effort.
+    pub fn is_by_motor(&self) -> bool {
+        self.locks.is_none()
+    }
 }
 
 impl RapierWorld {
@@ -36,7 +46,7 @@ impl RapierWorld {
             self.put_shaft(shaft, Shaft { angle: from, ..self.read_shaft(shaft) });
         }
         let before = self.read_shaft(shaft);
-        let mut grip = Grip { shaft, before, goal, locks: None };
+        let mut grip = Grip { shaft, before, goal, locks: None, pace: self.motion(body).pace() };
         // One that stands still may sleep.
         let moves = speed != 0.0 || before.speed.abs() > NEAR;
         if self.rides(shaft) {
@@ -89,6 +99,10 @@ impl RapierWorld {
                     if self.rides(shaft) { Shaft { speed: now.speed, ..goal } } else { goal },
                 );
             }
+        }
+        if grip.locks.is_some() {
+            let motion = self.motion_mut(shaft.body);
+            motion.stride = [grip.pace, motion.pace()];
         }
         effort
     }

@@ -31,6 +31,7 @@ impl RapierWorld {
         report.clear();
         self.dt = dt;
         self.steps += 1;
+        self.traces.clear();
         if std::mem::take(&mut self.mechanisms_changed) {
             self.weigh_mechanisms();
         }
@@ -148,9 +149,10 @@ impl RapierWorld {
                 sight::show(world, motion.handle);
             }
             let rigid = &world.bodies[motion.handle];
-            let (center, velocity) = (motion.center, motion.velocity);
+            let (center, before) = (motion.center, motion.pace());
             let turn = motion.follow(rigid, (motion.spin + rigid.angvel()) * half_step);
-            motion.acceleration = (motion.velocity - velocity) * rate as f32;
+            motion.acceleration = (motion.velocity - before.velocity) * rate as f32;
+            motion.stride = [before, motion.pace()];
             if motion.loaded {
                 let work = motion.force.dot((motion.center - center).as_dvec3()) + motion.torque.dot(turn);
                 motion.work += work;

@@ -6,7 +6,7 @@ use glam::{DMat3, DVec3};
 
 use super::RapierWorld;
 use crate::physics::media::{Loads, Outcome, Screw, Solid, Stance, Swimmer, usual_drag};
-use crate::physics::{BodyId, World, fits};
+use crate::physics::{BodyId, World, Wrench, fits};
 
 /// How long, in seconds, a body creeps undisturbed before it is brought to rest. A heavy hull gathers its speed
 /// from many small pushes, and must keep it between them.
@@ -27,6 +27,8 @@ struct Record {
     /// The volumes of its shapes, each with its usual drag coefficient.
     solids: Vec<(Solid, f64)>,
     felt: Vec<Felt>,
+    /// What the fluids did to it when it was last awake.
+    load: Screw,
     /// The load of its contacts and joints in the last step, which is the best guess for the next. Without it
     /// a tethered buoy would be dragged as if it were rising.
     held: Screw,
@@ -170,7 +172,8 @@ impl RapierWorld {
         let own = Screw { linear: motion.force, angular: motion.torque };
         let outcome = is_wet.then(|| loads.settle(&swimmer, own + record.held));
         record.expected = outcome.filter(|outcome| fits(outcome.load.linear) && fits(outcome.load.angular));
-        let total = own + record.expected.map(|outcome| outcome.load).unwrap_or_default();
+        record.load = record.expected.map(|outcome| outcome.load).unwrap_or_default();
+        let total = own + record.load;
 
         self.motion_mut(body).becalmed = becalmed;
         let rigid = self.rigid_mut(body);
@@ -178,6 +181,16 @@ impl RapierWorld {
         rigid.reset_torques(false);
         rigid.add_force(total.linear.as_vec3(), false);
         rigid.add_torque(total.angular.as_vec3(), false);
+    }
+
+    /// The load of the fluids on a body in the last step, and the names of the media that it was in.
+    pub(super) fn fluid_load(&self, body: BodyId) -> Option<(Vec<Arc<str>>, Wrench)> {
+        let record = self.swimming.records.get(body.index as usize);
+        let record = record.filter(|record| record.body == Some(body) && self.swimming.was_wet)?;
+        let mut media: Vec<_> = record.felt.iter().filter_map(|felt| felt.medium.clone()).collect();
+        media.sort();
+        media.dedup();
+        Some((media, Wrench::new(record.load.linear, record.load.angular)))
     }
 
     /// Learns from the step how hard each body was held.

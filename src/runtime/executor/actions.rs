@@ -28,6 +28,8 @@ impl Executor<'_> {
             subject,
             target: here.target,
             effect: Effect::Nothing,
+            arm: Default::default(),
+            span: scene.schedule.tasks[task].fiber.site(self.cx.library).span(),
             started: here.time,
             ended: NEVER,
             stale_at: 0,
@@ -164,7 +166,9 @@ impl Executor<'_> {
             let is_owned = || action.body().is_none_or(|body| ownership.owns_body(world, body));
             if share > 0.0 && (is_running || !action.is_orphan(world)) && is_owned() {
                 match (&action.effect, action.body()) {
-                    (Effect::Load(load), Some(body)) => world.apply(body, load, share),
+                    (Effect::Load(load), Some(body)) => {
+                        scene.ledgers.actions.apply(world, &action.span, body, load, action.arm, share)
+                    }
                     (Effect::Walk(velocity), body) => {
                         if let Some((world, body)) = world.rapier_mut().zip(body) {
                             world.walk(body, *velocity * share);

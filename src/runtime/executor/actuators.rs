@@ -22,7 +22,7 @@ impl Executor<'_> {
             }
         }
         let scene = &mut *self.cx.scene;
-        scene.actuators.act(self.cx.world, self.cx.host, &scene.schedule.clock);
+        scene.actuators.act(self.cx.world, self.cx.host, &scene.schedule.clock, &mut scene.ledgers.actuators);
         self.cx.here = Here { time: scene.schedule.clock.start, ..Here::default() };
         for (key, trouble) in std::mem::take(&mut scene.actuators.unreported) {
             let name = self.cx.scene.actuators.name(key).unwrap_or_default();
@@ -39,7 +39,7 @@ impl Executor<'_> {
         if scene.actuators.is_unused() {
             return;
         }
-        scene.actuators.measure(self.cx.world, &scene.schedule.clock);
+        scene.actuators.measure(self.cx.world, &scene.schedule.clock, &mut scene.ledgers.actuators);
         for occurrence in scene.actuators.occurrences() {
             let kind = heap.intern(match occurrence.happening {
                 Happening::Start => "start",

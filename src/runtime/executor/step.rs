@@ -79,6 +79,7 @@ impl Executor<'_> {
         let dt = self.cx.dt();
         self.cx.world.step(dt, &mut self.bench.report);
         self.measure_actuators();
+        self.cx.scene.ledgers.turn_page(dt);
         self.schedule().clock.advance();
         self.cx.here = crate::words::Here { time: self.schedule().clock.now, ..Default::default() };
         world_events::take_in(&mut self.cx, &self.bench.report);

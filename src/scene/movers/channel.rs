@@ -5,8 +5,10 @@ use glam::DVec3;
 use super::Quantity;
 use crate::actuators::network::Ownership;
 use crate::lang::heap::Heap;
+use crate::lang::source::Span;
 use crate::lang::value::{Value, Variable};
-use crate::physics::{BodyId, BodyKind, LARGEST, World};
+use crate::physics::{BodyId, BodyKind, LARGEST, Ledger, World};
+use crate::scene::Actions;
 use crate::schedule::Clock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +46,8 @@ impl Channel {
 
 /// All that holds a channel, and the time.
 pub struct Stage<'a> {
+    pub actions: &'a Actions,
+    pub ledger: &'a mut Ledger<Span>,
     pub heap: &'a mut Heap,
     pub globals: &'a mut [Option<Value>],
     pub world: &'a mut dyn World,

@@ -1,6 +1,6 @@
 //! One channel on its way through time.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::{Channel, Quantity, Stage};
 use crate::motion::Spring;
@@ -196,8 +196,9 @@ impl Mover {
             true => world.pulling_torque(body, &pull, dt),
             false => world.pulling_force(body, &pull, dt),
         };
+        let (span, share) = (stage.actions.pool[holder.action].span, stage.clock.share(from, to));
         if stage.ownership.owns_body(stage.world, body) {
-            stage.world.apply(body, &load, stage.clock.share(from, to));
+            stage.ledger.apply(stage.world, &span, body, &load, Vec3::ZERO, share);
         }
         Some(())
     }

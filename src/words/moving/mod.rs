@@ -69,8 +69,9 @@ impl Cx<'_> {
     pub fn movers(&mut self) -> (&mut Movers, Stage<'_>) {
         let scene = &mut *self.scene;
         let (globals, clock) = (&mut scene.globals, scene.schedule.clock);
-        let ownership = &scene.actuators.ownership;
-        (&mut scene.movers, Stage { heap: self.heap, globals, world: self.world, ownership, clock })
+        let (actions, ledger) = (&scene.actions, &mut scene.ledgers.actions);
+        let (heap, world, ownership) = (&mut *self.heap, &mut *self.world, &scene.actuators.ownership);
+        (&mut scene.movers, Stage { actions, ledger, heap, globals, world, ownership, clock })
     }
 
     fn hold(&mut self, channel: Channel, action: ActionId, aim: Aim) {

@@ -1,0 +1,202 @@
+//! Who applied which load. A world only keeps the sums, so whatever loads a body does it through a ledger.
+
+use glam::{DVec3, Vec3};
+
+use super::{Axis, BodyId, JointId, Load, RapierWorld, Unsupported, World};
+
+/// A load on one body, in the world's frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Wrench {
+    pub force: DVec3,
+    /// About the centre of mass.
+    pub torque: DVec3,
+    /// From the centre of mass to where the force acts. It is for drawing: `torque` includes its moment.
+    pub arm: Vec3,
+}
+
+impl Wrench {
+    pub fn new(force: DVec3, torque: DVec3) -> Self {
+        Self { force, torque, arm: Vec3::ZERO }
+    }
+
+    pub fn at(force: DVec3, arm: DVec3) -> Self {
+        Self { force, torque: arm.cross(force), arm: arm.as_vec3() }
+    }
+
+    #[inline]
+    pub fn times(self, factor: f64) -> Self {
+        Self { force: self.force * factor, torque: self.torque * factor, ..self }
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.force == DVec3::ZERO && self.torque == DVec3::ZERO
+    }
+
+    /// The sum acts between the two points, nearer to that of the greater force.
+    pub fn plus(self, other: Self) -> Self {
+        let (own, added) = (self.force.length(), other.force.length());
+        let arm =
+            if added > 0.0 { self.arm.lerp(other.arm, (added / (own + added)) as f32) } else { self.arm };
+        Self { force: self.force + other.force, torque: self.torque + other.torque, arm }
+    }
+}
+
+/// The mean over a step of what one cause did to one body.
+#[derive(Clone, Copy, Debug)]
+pub struct Applied<'a, C> {
+    pub cause: &'a C,
+    pub body: BodyId,
+    pub wrench: Wrench,
+    pub manner: Manner,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manner {
+    /// A force or a torque, which is known exactly.
+    Push,
+    /// It changed the body's velocities before the step began.
+    Impulse,
+    /// A motor's or a servo's, which is estimated from what the solver tells.
+    Drive,
+}
+
+#[derive(Clone, Debug)]
+struct Entry<C, L> {
+    cause: C,
+    body: BodyId,
+    load: L,
+}
+
+/// The loads of one step.
+#[derive(Clone, Debug)]
+struct Page<C> {
+    pushes: Vec<Entry<C, Wrench>>,
+    impulses: Vec<Entry<C, Wrench>>,
+    /// Each set-point's shaft, and its share of the step.
+    drives: Vec<Entry<C, (Axis, f64)>>,
+}
+
+impl<C> Page<C> {
+    const EMPTY: Self = Self { pushes: Vec::new(), impulses: Vec::new(), drives: Vec::new() };
+
+    fn len(&self) -> usize {
+        self.pushes.len() + self.impulses.len() + self.drives.len()
+    }
+}
+
+/// The loads of the coming step and of the last, each with a cause `C`. The two pages change places, so a
+/// steady step allocates nothing.
+#[derive(Clone, Debug)]
+pub struct Ledger<C> {
+    coming: Page<C>,
+    last: Page<C>,
+    /// The length of the last step.
+    dt: f64,
+}
+
+impl<C> Default for Ledger<C> {
+    fn default() -> Self {
+        Self { coming: Page::EMPTY, last: Page::EMPTY, dt: 0.0 }
+    }
+}
+
+impl<C: Clone + PartialEq> Ledger<C> {
+    /// [`World::apply`], noted. A force acts at `arm` from the centre of mass.
+    #[inline]
+    pub fn apply(
+        &mut self,
+        world: &mut dyn World,
+        cause: &C,
+        body: BodyId,
+        load: &Load,
+        arm: Vec3,
+        share: f64,
+    ) {
+        world.apply(body, load, share);
+        match *load {
+            Load::Wrench { force, torque } => {
+                self.note(cause, body, Wrench { force, torque, arm }.times(share))
+            }
+            Load::JointEffort { joint, effort } => {
+                world.rapier().inspect(|world| self.note_effort(world, cause, joint, effort * share));
+            }
+            Load::Motor { axis, .. } | Load::Servo { axis, .. } => {
+                world.rapier().inspect(|world| self.note_drive(world, cause, body, axis, share));
+            }
+        }
+    }
+
+    /// Notes a load that reaches the body by some other way.
+    #[inline]
+    pub fn note(&mut self, cause: &C, body: BodyId, load: Wrench) {
+        self.coming.pushes.push(Entry { cause: cause.clone(), body, load });
+    }
+
+    /// The same for an effort along a joint, with its reaction.
+    pub fn note_effort(&mut self, world: &RapierWorld, cause: &C, joint: JointId, effort: f64) {
+        for (body, load) in world.effort_on_ends(joint, effort).into_iter().flatten() {
+            self.note(cause, body, load);
+        }
+    }
+
+    /// The same for a set-point, whose effort only the step will tell.
+    pub fn note_drive(&mut self, world: &RapierWorld, cause: &C, body: BodyId, axis: Axis, share: f64) {
+        let load = (world.driven_axis(body, axis), share);
+        self.coming.drives.push(Entry { cause: cause.clone(), body, load });
+    }
+
+    /// [`World::impulse`], noted.
+    pub fn impulse(
+        &mut self,
+        world: &mut dyn World,
+        cause: &C,
+        body: BodyId,
+        load: Wrench,
+    ) -> Result<(), Unsupported> {
+        world.impulse(body, load.force, load.torque)?;
+        match self.coming.impulses.last_mut() {
+            Some(last) if last.body == body && last.cause == *cause => last.load = last.load.plus(load),
+            _ => self.coming.impulses.push(Entry { cause: cause.clone(), body, load }),
+        }
+        Ok(())
+    }
+
+    /// Call when a step of `dt` has been taken.
+    #[inline]
+    pub fn turn_page(&mut self, dt: f64) {
+        std::mem::swap(&mut self.coming, &mut self.last);
+        self.coming.pushes.clear();
+        self.coming.impulses.clear();
+        self.coming.drives.clear();
+        self.dt = dt;
+    }
+
+    /// The loads of the last step, some of them on bodies that have gone since. Motors are left out.
+    pub fn pushes(&self) -> impl Iterator<Item = Applied<'_, C>> {
+        let pushes = self.last.pushes.iter().map(|entry| (entry, entry.load, Manner::Push));
+        let impulses = self
+            .last
+            .impulses
+            .iter()
+            .map(|entry| (entry, entry.load.times(self.dt.recip()), Manner::Impulse));
+        pushes.chain(impulses).map(|(entry, wrench, manner)| Applied {
+            cause: &entry.cause,
+            body: entry.body,
+            wrench,
+            manner,
+        })
+    }
+
+    /// The set-points of the last step in starting order, each with its shaft and the share that it asked for.
+    pub fn drives(&self) -> impl DoubleEndedIterator<Item = (&C, BodyId, Axis, f64)> {
+        self.last.drives.iter().map(|entry| (&entry.cause, entry.body, entry.load.0, entry.load.1))
+    }
+
+    pub fn entry_count(&self) -> usize {
+        self.coming.len() + self.last.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.entry_count() * size_of::<Entry<C, Wrench>>()
+    }
+}

@@ -1,0 +1,213 @@
+//! What acted on bodies in the last step, by source.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::DVec3;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::lang::source::Span;
+use crate::physics::{Agent, Applied, Axis, BodyId, Ledger, Manner, RapierWorld, World, Wrench};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Origin {
+    Gravity,
+    Action,
+    Actuator,
+    Contact,
+    Joint,
+    Medium,
+    Damping,
+    Other,
+}
+
+impl Origin {
+    /// As `why` gives it.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Gravity => "gravity",
+            Self::Action => "action",
+            Self::Actuator => "actuator",
+            Self::Contact => "contact",
+            Self::Joint => "joint",
+            Self::Medium => "medium",
+            Self::Damping => "damping",
+            Self::Other => "other",
+        }
+    }
+}
+
+/// The mean load of one source on one body over the last step, in the world's frame.
+#[derive(Clone, Debug)]
+pub struct Influence {
+    pub body: BodyId,
+    pub source: Origin,
+    /// The name of the actuator, the other body, the joint or the medium.
+    pub label: Option<Arc<str>>,
+    /// The place of an action. Its source may have been unloaded since.
+    pub span: Option<Span>,
+    pub force: DVec3,
+    /// About the centre of mass.
+    pub torque: DVec3,
+    /// Where the force acts, with the body where it is now. A pure torque has no point, nor has a load that
+    /// is spread over the body, gravity apart.
+    pub point: Option<DVec3>,
+}
+
+/// Who gave a load.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Giver {
+    source: Origin,
+    label: Option<Arc<str>>,
+    span: Option<Span>,
+}
+
+impl Giver {
+    fn action(span: &Span) -> Self {
+        Self { source: Origin::Action, label: None, span: Some(*span) }
+    }
+
+    fn actuator(name: &Arc<str>) -> Self {
+        Self { source: Origin::Actuator, label: Some(name.clone()), span: None }
+    }
+
+    fn of(agent: Agent, world: &RapierWorld) -> Self {
+        let (source, label) = match agent {
+            Agent::Gravity => (Origin::Gravity, None),
+            Agent::Fluids(media) if media.is_empty() => (Origin::Medium, Some("air".into())),
+            Agent::Fluids(media) => (Origin::Medium, Some(media.join(", ").into())),
+            Agent::Damping => (Origin::Damping, None),
+            Agent::Contact(other) => {
+                (Origin::Contact, world.contains(other).then(|| world.name(other).into()))
+            }
+            Agent::Joint(joint) => (Origin::Joint, Some(world.joint_name(joint).into())),
+            Agent::Lock => (Origin::Joint, Some("lock".into())),
+            Agent::Other => (Origin::Other, None),
+        };
+        Self { source, label, span: None }
+    }
+
+    fn acting(self, world: &dyn World, body: BodyId, Wrench { force, torque, arm }: Wrench) -> Influence {
+        let Self { source, label, span } = self;
+        let is_spread = matches!(source, Origin::Medium | Origin::Damping | Origin::Other);
+        let point = (force != DVec3::ZERO && !is_spread).then(|| world.center_of_mass(body) + arm.as_dvec3());
+        // Adding zero makes -0.0 into 0.0.
+        Influence { body, source, label, span, force: force + 0.0, torque: torque + 0.0, point }
+    }
+}
+
+/// The loads that scripts and actuators apply: an action's by its place, and an actuator's by its name.
+#[derive(Clone, Debug, Default)]
+pub struct Ledgers {
+    pub actions: Ledger<Span>,
+    pub actuators: Ledger<Arc<str>>,
+}
+
+impl Ledgers {
+    /// Call when a step of `dt` has been taken.
+    #[inline]
+    pub fn turn_page(&mut self, dt: f64) {
+        self.actions.turn_page(dt);
+        self.actuators.turn_page(dt);
+    }
+
+    /// All that acted on a body, in the order of [`Origin`]. Of a host's world, only what was applied is known.
+    pub fn on(&self, world: &dyn World, body: BodyId) -> Vec<Influence> {
+        let (mut givers, mut applied) = (Vec::new(), Vec::new());
+        self.visit(
+            world,
+            |on| on == body,
+            |giver, _, manner, load| {
+                givers.push(giver);
+                applied.push((manner, load));
+            },
+        );
+        let own = world.rapier().map(|world| {
+            world.balance(body, &mut applied).into_iter().map(|(agent, load)| (Giver::of(agent, world), load))
+        });
+        let mut sums = IndexMap::<Giver, Wrench, FxBuildHasher>::default();
+        let applied = givers.into_iter().zip(applied.iter().map(|&(_, load)| load));
+        for (giver, load) in applied.chain(own.into_iter().flatten()) {
+            sums.entry(giver).and_modify(|sum| *sum = sum.plus(load)).or_insert(load);
+        }
+        sums.retain(|_, load| !load.is_zero());
+        sums.sort_by(|a, _, b, _| a.source.cmp(&b.source));
+        sums.into_iter().map(|(giver, load)| giver.acting(world, body, load)).collect()
+    }
+
+    /// Passes every load of an action or an actuator, on any body, in one pass over them.
+    #[cfg_attr(not(test), allow(dead_code, reason = "for drawing the loads of a whole scene"))]
+    pub fn each_applied(&self, world: &dyn World, mut take: impl FnMut(Influence)) {
+        self.visit(
+            world,
+            |body| world.contains(body),
+            |giver, body, _, load| take(giver.acting(world, body, load)),
+        );
+    }
+
+    fn visit(
+        &self,
+        world: &dyn World,
+        wants: impl Fn(BodyId) -> bool,
+        mut take: impl FnMut(Giver, BodyId, Manner, Wrench),
+    ) {
+        let counts = |body, load: &Wrench| wants(body) && !load.is_zero();
+        for Applied { cause, body, wrench, manner } in
+            self.actions.pushes().filter(|load| counts(load.body, &load.wrench))
+        {
+            take(Giver::action(cause), body, manner, wrench);
+        }
+        for Applied { cause, body, wrench, manner } in
+            self.actuators.pushes().filter(|load| counts(load.body, &load.wrench))
+        {
+            take(Giver::actuator(cause), body, manner, wrench);
+        }
+        let Some(world) = world.rapier() else { return };
+        for ((body, axis), holders) in self.holders() {
+            let held: f64 = holders.iter().map(|(_, share)| share).sum();
+            for (end, load) in
+                world.drive_on_ends(body, axis).into_iter().flatten().filter(|(end, load)| counts(*end, load))
+            {
+                for (giver, share) in &holders {
+                    take(giver.clone(), end, Manner::Drive, load.times(share / held));
+                }
+            }
+        }
+    }
+
+    /// Who held each shaft, and for what share of the step: the newest for its own, and each older one for
+    /// what is left. Actuators act after actions.
+    fn holders(&self) -> impl Iterator<Item = ((BodyId, Axis), Vec<(Giver, f64)>)> {
+        let actions =
+            self.actions.drives().map(|(span, body, axis, share)| (Giver::action(span), body, axis, share));
+        let actuators = self
+            .actuators
+            .drives()
+            .map(|(name, body, axis, share)| (Giver::actuator(name), body, axis, share));
+        let mut shafts = BTreeMap::<BodyId, Vec<(Axis, Vec<(Giver, f64)>)>>::new();
+        for (giver, body, axis, share) in actions.chain(actuators).rev() {
+            let axes = shafts.entry(body).or_default();
+            let index = axes.iter().position(|(known, _)| *known == axis).unwrap_or_else(|| {
+                axes.push((axis, Vec::new()));
+                axes.len() - 1
+            });
+            let holders = &mut axes[index].1;
+            let share = share.min(1.0 - holders.iter().map(|(_, share)| share).sum::<f64>());
+            if share > 1e-12 {
+                holders.push((giver, share));
+            }
+        }
+        shafts
+            .into_iter()
+            .flat_map(|(body, axes)| axes.into_iter().map(move |(axis, holders)| ((body, axis), holders)))
+    }
+
+    pub fn entry_count(&self) -> usize {
+        self.actions.entry_count() + self.actuators.entry_count()
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.actions.bytes() + self.actuators.bytes()
+    }
+}

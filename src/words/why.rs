@@ -1,0 +1,50 @@
+//! Asking what acted on a body.
+
+use super::prelude::*;
+use crate::lang::library::Library;
+use crate::scene::Influence;
+
+/// The fuel that one entry of the answer costs.
+const ENTRY: usize = 100;
+
+pub(super) fn declare(words: &mut Chapter) {
+    words.world(
+        sensor("why")
+            .subject("b")
+            .doc(
+                "What acted on the body in the last step: maps of `:source` (`:gravity`, `:action`, `:actuator`, \
+                 `:contact`, `:joint`, `:medium` or `:damping`), the mean `:force`, the `:torque` about the centre \
+                 of mass, and a `:name`, or an action's `:file` and `:line`. Sources that gave nothing are left \
+                 out. Contacts and joints are estimates, and any remainder to mass times acceleration is `:other`.",
+            )
+            .example(
+                "(ground)\n(bind (body (ball 0.5) :at [0 0.5 0])\n  (wait 1s)\n  (map :source (why)))\n;=> [:gravity :contact]",
+            ),
+        why,
+    );
+}
+
+fn why(cx: &mut Cx, args: &Args) -> Result<Value> {
+    let body = cx.body(args.subject())?;
+    let influences = cx.scene.ledgers.on(cx.world, body);
+    cx.heap.meter.charge(cx.scene.ledgers.entry_count() + ENTRY * influences.len())?;
+    let maps: Vec<Value> =
+        influences.iter().map(|influence| map_of(cx.heap, cx.library, influence)).collect();
+    Ok(cx.heap.vector(&maps))
+}
+
+fn map_of(heap: &mut Heap, library: &Library, influence: &Influence) -> Value {
+    let mut fields = vec![
+        ("source", heap.keyword(influence.source.keyword())),
+        ("force", influence.force.into()),
+        ("torque", influence.torque.into()),
+    ];
+    fields.extend(influence.label.as_ref().map(|label| ("name", heap.string(label))));
+    if let Some((span, source)) =
+        influence.span.and_then(|span| Some((span, library.code.source(span.source)?)))
+    {
+        let (line, _) = source.line_and_column(span.range().start);
+        fields.extend([("file", heap.string(&source.name)), ("line", Value::Num(line as f64))]);
+    }
+    heap.record(&fields)
+}
