@@ -1,11 +1,12 @@
 //! Actuators and bindings as plain data. Only `read` makes these, so each is valid, and in SI units.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use crate::motion::Profile;
 
 /// An actuator.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Definition {
     pub name: String,
     /// A body, or a target or spin sink that a host added.
@@ -22,7 +23,7 @@ pub struct Definition {
     pub on: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Kind {
     Force(Push),
     Impulse(Push),
@@ -34,7 +35,7 @@ pub enum Kind {
 }
 
 /// A force in N, or an impulse in N·s.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Push {
     pub at: At,
     /// Of length 1.
@@ -42,14 +43,14 @@ pub struct Push {
     pub magnitude: f64,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Torque {
     /// Of length 1. Without one, the body's own hinge, or else its z.
     pub axis: Option<Marked>,
     pub magnitude: f64,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Motor {
     /// Of length 1. Without one, the body's own joint, or else its z.
     pub axis: Option<Marked>,
@@ -60,7 +61,7 @@ pub struct Motor {
     pub gain: f64,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spin {
     /// Its limit and gain matter only if the spin is jammable.
     pub motor: Motor,
@@ -75,7 +76,7 @@ pub struct Spin {
 }
 
 /// A flat plate in water or air.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Blade {
     pub at: At,
     /// Of length 1.
@@ -84,7 +85,7 @@ pub struct Blade {
 }
 
 /// A kind that a host registered.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HostKind {
     pub name: String,
     pub at: At,
@@ -97,7 +98,7 @@ pub struct HostKind {
 }
 
 /// Where a load acts.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum At {
     CenterOfMass,
     Vector(Marked),
@@ -106,13 +107,13 @@ pub enum At {
 }
 
 /// A vector, and the frame that it is in.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Marked {
     pub frame: Frame,
     pub vector: DVec3,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Frame {
     /// The node's own.
     Body,
@@ -122,7 +123,7 @@ pub enum Frame {
 }
 
 /// What a profile's x is.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Over {
     /// The actuator's running time.
     Time,
@@ -137,7 +138,7 @@ pub enum Over {
 }
 
 /// A value that is kept as it was given.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Data {
     Nil,
     Bool(bool),
@@ -150,7 +151,7 @@ pub enum Data {
 }
 
 /// A binding. It has a source, or animates, or both.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BindingDefinition {
     pub name: Option<String>,
     pub actuator: String,
@@ -163,7 +164,7 @@ pub struct BindingDefinition {
 }
 
 /// What drives a binding. Each source has only the responses that suit it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Source {
     /// `component` is 0 for x, and 1 for y.
     Action { name: String, component: usize, response: Response },
@@ -187,7 +188,7 @@ impl Source {
 }
 
 /// A binding's `:as`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Response {
     Hold,
     Press,
@@ -199,14 +200,14 @@ pub enum Response {
 }
 
 /// How a binding publishes its actuator's state.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Animate {
     Channel { entity: String, param: String, from: Reading, scale: f64 },
     Trigger { entity: String, trigger: String, on: Happening },
 }
 
 /// A number in an actuator's state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reading {
     Phase,
     Value,
@@ -217,7 +218,7 @@ pub enum Reading {
 }
 
 /// An actuator's event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Happening {
     Start,
     Stop,

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::fault::Slot;
 use super::heap::Heap;
 use super::op::{Address, Op, Register};
 use super::source::{Source, SourceId, Span};
 use super::value::{FunctionId, Ref, Value, WordId};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Function {
     pub ops: Box<[Op]>,
     pub constants: Box<[Value]>,
@@ -32,21 +34,21 @@ pub struct Function {
 }
 
 /// What the remaining arguments are gathered into.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Rest {
     Vector,
     List,
 }
 
 /// Where the enclosing function has a value that a closure captures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Capture {
     Register(Register),
     Captured(u32),
 }
 
 /// A call to a word, or an instruction that stands for one.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct CallSite {
     pub address: Address,
     pub word: WordId,
@@ -61,7 +63,7 @@ impl Function {
 }
 
 /// The functions of one top-level form. They go together, once nothing reaches their anchor.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Bundle {
     anchor: Ref,
     source: SourceId,
@@ -69,11 +71,11 @@ struct Bundle {
 }
 
 /// Names a bundle by its first function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct BundleId(u32);
 
 /// All the code in a runtime, and the texts that it came from.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Code {
     functions: Vec<Arc<Function>>,
     free: Vec<FunctionId>,

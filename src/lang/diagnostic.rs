@@ -1,8 +1,10 @@
 //! Errors and warnings: what is wrong, where, and what to do.
 
+use serde::{Deserialize, Serialize};
+
 use super::source::Span;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Severity {
     Error,
     Warning,

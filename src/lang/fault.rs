@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::diagnostic::Diagnostic;
 use super::source::{Source, Span};
 use super::value::Value;
@@ -9,10 +11,10 @@ use super::value::Value;
 pub type Result<T, E = Fault> = std::result::Result<T, E>;
 
 /// Boxed, so that a `Result` of a value is no larger than the value.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fault(Box<Details>);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Details {
     pub kind: FaultKind,
     /// In the user's words, in lower case, with no full stop.
@@ -32,7 +34,7 @@ pub struct Details {
     pub parts: Vec<Fault>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub enum FaultKind {
     #[default]
     Error,
@@ -44,7 +46,7 @@ pub enum FaultKind {
 }
 
 /// An argument of a call to a word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Slot {
     /// Counted as written.
     Positional(usize),
@@ -52,7 +54,7 @@ pub enum Slot {
     Option(usize),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Call {
     /// The function called.
     pub name: String,

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::source::Span;
 use super::units::Unit;
 
@@ -30,11 +32,11 @@ pub enum FormKind {
 }
 
 /// Names a set of top-level definitions: the standard library's, the user's, or a used file's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ModuleId(pub u16);
 
 /// Where a symbol came from, which decides what it means. The default is the user's own text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Origin {
     /// The module of the quasi-quote that wrote the symbol.
     pub home: Option<ModuleId>,

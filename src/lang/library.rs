@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use super::check::Fact;
 use super::code::Code;
@@ -22,8 +23,9 @@ pub const STANDARD: ModuleId = ModuleId(0);
 /// The module that the user's sources and the REPL share.
 pub const USER: ModuleId = ModuleId(1);
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Library {
+    #[serde(skip)]
     pub dictionary: Arc<Dictionary>,
     pub code: Code,
     /// The dimension of what each call to `record` reads, where the check knows it.
@@ -38,13 +40,13 @@ pub struct Library {
     marks_made: u32,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Names {
     pub modules: Vec<Module>,
     pub globals: Vec<Global>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Module {
     pub names: IndexMap<Arc<str>, GlobalId, FxBuildHasher>,
     pub imports: Vec<Import>,
@@ -54,7 +56,7 @@ pub(super) struct Module {
     pub is_withdrawn: bool,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Import {
     pub module: ModuleId,
     pub alias: Option<Arc<str>>,
@@ -63,7 +65,7 @@ pub(super) struct Import {
 }
 
 /// A top-level name. Defining it again keeps its id, so that old code sees the new value.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Global {
     pub name: Arc<str>,
     pub kind: GlobalKind,
@@ -77,7 +79,7 @@ pub struct Global {
     pub(super) code: Option<Closure>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum GlobalKind {
     Constant,
     Variable,
@@ -110,6 +112,16 @@ impl Library {
             standard_sources: 0,
             sources_made: 0,
             marks_made: 0,
+        }
+    }
+
+    /// Gives a library that was read from bytes what they leave out: the words, and the dimensions in the
+    /// standard library's declarations. `living` must be of the same release.
+    pub fn revive(&mut self, living: &Self, dictionary: Dictionary) {
+        self.dictionary = Arc::new(dictionary);
+        let standard = &living.names.globals[..living.standard_values.len()];
+        for (global, living) in Arc::make_mut(&mut self.names).globals.iter_mut().zip(standard) {
+            global.declaration.clone_from(&living.declaration);
         }
     }
 

@@ -4,6 +4,8 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use serde::{Deserialize, Serialize};
+
 use super::fault::{Fault, FaultKind, Result};
 
 /// Nesting costs stack, which is set aside in proportion to the limit.
@@ -15,7 +17,7 @@ pub const DEEPEST_NESTING: usize = 50_000;
 /// let mut limits = jounce::Limits::default();
 /// limits.instructions = 1_000_000;
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Limits {
     /// Instructions in one step, the work of built-in words included. 500 million by default.
@@ -118,12 +120,13 @@ fn bytes(count: usize) -> String {
 }
 
 /// Counts the work done in a step.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Meter {
     pub limits: Limits,
     /// Instructions left. A cell, since reading data is work too.
     fuel: Cell<i64>,
     /// Set from another thread to stop whatever is running, as Ctrl-C does.
+    #[serde(skip)]
     pub interrupt: Option<Arc<AtomicBool>>,
 }
 

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::source::{Source, SourceId, Span};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Moves {
     spans: BTreeMap<Span, Span>,
     sources: BTreeMap<SourceId, Arc<Source>>,

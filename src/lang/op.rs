@@ -1,5 +1,7 @@
 //! The VM's instructions.
 
+use serde::{Deserialize, Serialize};
+
 use super::value::{FunctionId, GlobalId, WordId};
 
 /// One of a function's 256 registers. So few that the VM needs no bounds check to reach one.
@@ -12,7 +14,7 @@ pub type Address = u32;
 ///
 /// A call finds its arguments in the topmost registers in use, and leaves its value in the first of them.
 /// So when a task is suspended, the registers below that one are all that it needs to keep.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[rustfmt::skip]
 pub enum Op {
     Move { to: Register, from: Register },
@@ -96,7 +98,7 @@ impl Op {
 }
 
 /// A set of the ways in which two numbers can be ordered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Orders(u8);
 
 impl Orders {

@@ -1,11 +1,14 @@
 //! What a word's declaration tells the load-time check about its arguments and its result.
 
+use serde::{Deserialize, Serialize};
+
 use super::units::Dimension;
 
 /// What an argument must be, as far as that can be known at load.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sort {
     /// Any one of these. Empty accepts all.
+    #[serde(skip)]
     pub dimensions: &'static [Dimension],
     /// The frame that an unmarked vector is taken to be in.
     pub frame: Option<Frame>,
@@ -13,7 +16,7 @@ pub struct Sort {
     pub is_test: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Frame {
     World,
     Body,
@@ -49,7 +52,7 @@ impl Sort {
 }
 
 /// How a word's result follows from its arguments.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Gives {
     #[default]
     Unknown,

@@ -2,8 +2,10 @@
 
 use std::f64::consts::{PI, TAU};
 
+use serde::{Deserialize, Serialize};
+
 /// Powers of the base dimensions. An angle counts as one of them, so that `(wait 90deg)` is caught.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Dimension {
     pub length: i8,
     pub mass: i8,
@@ -129,7 +131,7 @@ const NAMED: &[(Dimension, &str, &str)] = &[
 ];
 
 /// A suffix, as its row in the table of units.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Unit(u8);
 
 /// One of this unit is 10^`tens` · `times` / `over` in SI. The power of ten is applied to a

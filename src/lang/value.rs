@@ -1,6 +1,7 @@
 //! The values that scripts compute with.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::form::Origin;
 use super::source::Span;
@@ -9,6 +10,7 @@ use super::units::Unit;
 /// A value is 32 bytes and `Copy`. Whatever is larger lives in the heap, behind a [`Ref`].
 #[derive(Clone, Copy, Debug, Default)]
 // A narrower tag would leave odd bytes beside it, and make each copy several misaligned moves.
+#[derive(Serialize, Deserialize)]
 #[repr(u64)]
 pub enum Value {
     #[default]
@@ -38,15 +40,15 @@ pub enum Value {
 const _: () = assert!(size_of::<Value>() == 32 && size_of::<Option<Value>>() == 32);
 
 /// An object's place in the heap. It never affects order, printing or a hash.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Ref(pub(super) u32);
 
 /// An interned name. Its order is that of interning, so it is good only for indexing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Name(pub(super) u32);
 
 /// Symbols are equal when their names are.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Symbol {
     pub name: Name,
     pub origin: Origin,
@@ -54,37 +56,37 @@ pub struct Symbol {
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Written {
     pub value: f64,
     pub unit: Option<Unit>,
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FunctionId(pub(super) u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Closure {
     pub function: FunctionId,
     /// The captured values. Reaching them also keeps the function's code and constants alive.
     pub slots: Ref,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct WordId(pub u16);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct GlobalId(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Variable {
     Cell(Ref),
     Global(GlobalId),
 }
 
 /// Stands for something outside the language. It equals its name, and hashes as its name does.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Handle {
     pub kind: HandleKind,
     pub id: u64,
@@ -93,7 +95,7 @@ pub struct Handle {
 }
 
 /// What a handle stands for. To the language this is only a noun.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum HandleKind {
     Body,
     Joint,

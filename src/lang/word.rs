@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::args::Args;
 use super::fault::Result;
@@ -17,7 +18,7 @@ pub type Text = Cow<'static, str>;
 pub type PureFn = fn(&mut Heap, &Args) -> Result<Value>;
 pub type HostFn = Arc<dyn Fn(&mut Heap, &Args) -> Result<Value> + Send + Sync>;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Word {
     pub name: Text,
     pub kind: Kind,
@@ -33,6 +34,7 @@ pub struct Word {
     pub hidden: bool,
     /// The usage to show, where the parameters cannot say it.
     pub usage: Option<Text>,
+    #[serde(skip)]
     pub native: Native,
     /// The slot by which the environment can do a call with no subject and no options more quickly.
     pub shortcut: Option<u8>,
@@ -41,7 +43,7 @@ pub struct Word {
     arity: RangeInclusive<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
     /// A special form or a macro.
     Syntax,
@@ -65,16 +67,17 @@ pub enum Kind {
 }
 
 /// How the VM gets a word's value.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub enum Native {
     /// By asking the environment.
+    #[default]
     Environment,
     Constant(f64),
     Pure(PureFn),
     Host(HostFn),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Param {
     pub name: Text,
     pub presence: Presence,
@@ -84,7 +87,7 @@ pub struct Param {
     pub doc: Text,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Presence {
     /// First, and may be left out: the body to act on, or the name of what is made. Where the number
     /// of arguments does not tell, it is there if the first is a string or a handle.
@@ -94,7 +97,7 @@ pub enum Presence {
     Rest,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Passing {
     Value,
     /// For an action: read at the start only.

@@ -2,6 +2,7 @@
 
 use glam::{DQuat, DVec3, Mat3};
 use rapier3d::prelude::MassProperties;
+use serde::{Deserialize, Serialize};
 
 use super::invalid::{self, Invalid, Problem};
 use super::shape::{Geometry, Shape};
@@ -11,7 +12,7 @@ const LIGHTEST: f64 = 1e-9;
 const HEAVIEST: f64 = 1e12;
 
 /// What moves a body.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BodyKind {
     /// Loads, gravity and contacts.
     #[default]
@@ -23,14 +24,14 @@ pub enum BodyKind {
 }
 
 /// How heavy a body is.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Heft {
     Mass(f64),
     Density(f64),
 }
 
 /// How a body is drawn. It has no effect on its motion.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Look {
     /// Red, green and blue in sRGB, from 0 to 1.
     pub color: Option<DVec3>,
@@ -39,7 +40,7 @@ pub struct Look {
 }
 
 /// The lasting properties of a body.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BodySettings {
     pub kind: BodyKind,
     pub heft: Heft,
@@ -70,7 +71,7 @@ pub struct BodySettings {
 }
 
 /// A change to where a body is and how it moves. What is left out stays, and starts at zero.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
     pub at: Option<DVec3>,
     pub rotation: Option<DQuat>,

@@ -5,12 +5,13 @@ use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::invalid::{self, Invalid};
 use super::{BodyId, Key, Shape, Table};
 
 /// Where a flow's field was sampled for the coming step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Spot {
     /// At the body's centre of mass.
     Body(BodyId),
@@ -24,7 +25,7 @@ impl Spot {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Flow {
     /// The name of the medium that it moves; `None` is the air.
     pub medium: Option<Arc<str>>,
@@ -71,7 +72,7 @@ impl Flow {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Flows {
     table: Table<Flow>,
 }

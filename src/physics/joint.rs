@@ -1,12 +1,13 @@
 //! What a joint is, as its maker describes it.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::BodyId;
 use super::invalid::{self, FARTHEST, Invalid, Problem};
 
 /// A joint between two bodies. Points and axes are in the world's frame, as the bodies lie when joined.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct JointSettings {
     pub kind: JointKind,
     pub body: BodyId,
@@ -21,7 +22,7 @@ pub struct JointSettings {
 }
 
 /// What a joint leaves free.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum JointKind {
     Hinge(Freedom),
     Slider(Freedom),
@@ -33,7 +34,7 @@ pub enum JointKind {
 }
 
 /// The one way in which a hinge turns or a slider slides.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Freedom {
     pub axis: DVec3,
     /// The angle or travel that it reads when made.
@@ -45,7 +46,7 @@ pub struct Freedom {
 }
 
 /// The limits of a ball joint.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Socket {
     /// A unit vector that turns with the body.
     pub axis: DVec3,
@@ -58,7 +59,7 @@ pub struct Socket {
 }
 
 /// A spring and a damper, side by side.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct JointSpring {
     pub stiffness: f64,
     pub damping: f64,

@@ -1,11 +1,12 @@
 //! Who applied which load. A world only keeps the sums, so whatever loads a body does it through a ledger.
 
 use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::{Axis, BodyId, JointId, Load, RapierWorld, Unsupported, World};
 
 /// A load on one body, in the world's frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Wrench {
     pub force: DVec3,
     /// About the centre of mass.
@@ -60,7 +61,7 @@ pub enum Manner {
     Drive,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Entry<C, L> {
     cause: C,
     body: BodyId,
@@ -68,7 +69,7 @@ struct Entry<C, L> {
 }
 
 /// The loads of one step.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Page<C> {
     pushes: Vec<Entry<C, Wrench>>,
     impulses: Vec<Entry<C, Wrench>>,
@@ -86,7 +87,7 @@ impl<C> Page<C> {
 
 /// The loads of the coming step and of the last, each with a cause `C`. The two pages change places, so a
 /// steady step allocates nothing.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ledger<C> {
     coming: Page<C>,
     last: Page<C>,

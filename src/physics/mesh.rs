@@ -4,11 +4,12 @@ use std::io::Cursor;
 
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::invalid::{Invalid, Problem};
 
 /// Triangles that share their vertices.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mesh {
     pub vertices: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,

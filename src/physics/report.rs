@@ -1,11 +1,12 @@
 //! What happened during a step.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::{BodyId, Crossing, JointId, SoftId};
 
 /// Two bodies that began to touch, or a blow between two that already did.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Contact {
     pub body: BodyId,
     pub other: BodyId,

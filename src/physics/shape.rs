@@ -8,6 +8,7 @@ use rapier3d::parry::shape::{HeightFieldFlags, TriMeshFlags};
 use rapier3d::parry::transformation::try_convex_hull;
 use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::{MassProperties, Pose, SharedShape};
+use serde::{Deserialize, Serialize};
 
 use super::invalid::{self, FARTHEST, Invalid, Problem};
 use super::mesh::Mesh;
@@ -16,7 +17,7 @@ use super::mesh::Mesh;
 const SMALLEST: f64 = 1e-5;
 
 /// What a shape is, in plain numbers. Round shapes stand along y, and `height` is the full height.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Geometry {
     Ball {
         radius: f64,
@@ -53,7 +54,7 @@ pub enum Geometry {
 }
 
 /// A geometry, placed within its body.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Shape {
     geometry: Geometry,
     at: DVec3,

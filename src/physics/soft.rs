@@ -1,6 +1,7 @@
 //! Ropes, cloth and soft solids, in plain numbers.
 
 use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
 
 use super::invalid::{self, FARTHEST, Invalid};
 use super::{BodySettings, Heft, Shape};
@@ -9,7 +10,7 @@ use super::{BodySettings, Heft, Shape};
 const FINEST: f64 = 1e-3;
 
 /// What a soft body is when nothing loads it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum SoftForm {
     Rope {
         from: DVec3,
@@ -63,7 +64,7 @@ const SOLID_PARTS: Parts = &[
     ("back", [0, 0, -1]),
 ];
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SoftSettings {
     pub form: SoftForm,
     pub mass: f64,

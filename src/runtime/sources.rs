@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use super::journal::{Edit, Outside};
 use super::{Error, MotionRuntime, Problem, Script};
@@ -22,20 +23,20 @@ pub(crate) enum OnError {
     KeepGoing,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Sources {
     /// Used files too, in the order first loaded.
     pub(super) loaded: IndexMap<Arc<str>, LoadedFile, FxBuildHasher>,
     next_owner: u32,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct LoadedFile {
     pub source: Arc<Source>,
     pub forms: Vec<LoadedForm>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct LoadedForm {
     pub owner: Owner,
     pub defines: Vec<GlobalId>,

@@ -8,7 +8,7 @@ use crate::schedule::{Id, Pool, Scope, ScopeId, Tick};
 pub type ActionId = Id<Action>;
 
 /// What an action acts on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Subject {
     pub body: BodyId,
     /// Given if a joint was named in the body's place.
@@ -16,7 +16,7 @@ pub struct Subject {
 }
 
 /// What an action does in a step: the result of its word. The executor applies it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Effect {
     /// It has not been read yet.
     Nothing,
@@ -36,7 +36,7 @@ pub enum Effect {
 
 const _: () = assert!(size_of::<Effect>() == size_of::<Load>(), "box what is larger than a load");
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Action {
     /// Evaluates the arguments and calls the word with them, which gives `effect`.
     pub arguments: Closure,
@@ -74,7 +74,7 @@ impl Action {
 }
 
 /// An action that ends stays until the step is over, for the part of the step that it covered.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Actions {
     pub pool: Pool<Action>,
     /// In starting order.

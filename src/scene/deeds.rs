@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use crate::physics::{BodyId, BodySettings, Placement, Seat};
 use crate::schedule::Owner;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Deeds {
     /// The top-level form that is running up to its first wait.
     pub starting: Option<Owner>,
@@ -16,7 +17,7 @@ pub struct Deeds {
     pub estate: Estate,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FormDeeds {
     /// Whether it made or set up something as it started.
     pub has_made: bool,
@@ -30,14 +31,14 @@ pub struct FormDeeds {
 }
 
 /// A body as its form described it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Blueprint {
     pub settings: BodySettings,
     pub placement: Placement,
 }
 
 /// What a form has given to `scene`.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SceneSetup {
     pub gravity: Option<DVec3>,
     pub substeps: Option<u32>,
@@ -46,7 +47,7 @@ pub struct SceneSetup {
 }
 
 /// What the forms that a reload has stopped leave to those that it starts.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Estate {
     /// Those that no form makes again are removed at the end.
     pub bodies: BTreeMap<BodyId, Blueprint>,

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hasher;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::{ActionId, Actions, Birth};
 use crate::physics::{BodyId, Mold, World};
 use crate::schedule::{Clock, Stream, Tick, seconds, ticks};
 
 /// An emitter's arguments, as they were last read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Spray {
     pub mold: Mold,
     /// Particles a second.
@@ -19,7 +21,7 @@ pub struct Spray {
     pub life: Tick,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Emitter {
     pub spray: Spray,
     pub birth: Birth,
@@ -59,7 +61,7 @@ impl Emitter {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Emitters {
     pub running: BTreeMap<ActionId, Emitter>,
     /// It may hold bodies that have been removed.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use crate::lang::source::Span;
 use crate::physics::{Agent, Applied, Axis, BodyId, Ledger, Manner, RapierWorld, World, Wrench};
@@ -98,7 +99,7 @@ impl Giver {
 }
 
 /// The loads that scripts and actuators apply: an action's by its place, and an actuator's by its name.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Ledgers {
     pub actions: Ledger<Span>,
     pub actuators: Ledger<Arc<str>>,

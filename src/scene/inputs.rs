@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use super::Scene;
 use crate::lang::heap::Heap;
@@ -19,7 +20,7 @@ const HALF: f64 = 0.5;
 const ENTRY_BYTES: usize = 128;
 
 /// A new value for an input. Its numbers are finite.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Change {
     Number(f64),
     /// A part that is left out stays as it was.
@@ -34,7 +35,7 @@ pub enum Fed<'a> {
     Event(Name, Value),
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Input {
     /// A number is the first part, and the second is then 0.
     pub parts: [f64; 2],
@@ -77,7 +78,7 @@ impl Input {
 }
 
 /// Changes that are known ahead, as a file gives them.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Track {
     /// The inputs, each spelled as by [`loosely`].
     pub names: Vec<Arc<str>>,
@@ -94,14 +95,14 @@ pub fn loosely(name: &str) -> String {
 }
 
 /// The keys for one input.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Keys {
     Button(String),
     /// For -1 and for 1.
     Axis([String; 2]),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Inputs {
     values: BTreeMap<Arc<str>, Input>,
     track: Option<Arc<Track>>,

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::lang::source::Span;
 use crate::lang::value::HandleKind;
 use crate::schedule::Owner;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Birth {
     pub span: Span,
     pub owner: Owner,
@@ -14,7 +16,7 @@ pub struct Birth {
     pub replaces: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Made(BTreeMap<(HandleKind, u64), Birth>);
 
 impl Made {

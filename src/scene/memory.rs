@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::ActionId;
 use crate::lang::value::Value;
@@ -10,7 +11,7 @@ use crate::physics::Key;
 use crate::schedule::ScopeId;
 
 /// What a memory lasts as long as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Keeper {
     Action(ActionId),
     Scope(ScopeId),
@@ -18,7 +19,7 @@ pub enum Keeper {
 }
 
 /// The state of one call to a word with memory.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Remembered {
     pub time: f64,
     pub step: f64,
@@ -26,7 +27,7 @@ pub struct Remembered {
     pub state: Vec<f64>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Cell {
     pub once: Option<Value>,
     pub remembered: Option<Remembered>,
@@ -34,14 +35,14 @@ pub struct Cell {
 
 /// A place in the code, reached through one chain of calls. In a loop it is reached several times in each
 /// reading, and each time has a cell of its own.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Site {
     cells: Vec<Cell>,
     reading: u64,
     times_reached: usize,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Memories {
     sites: BTreeMap<Keeper, FxHashMap<u64, Site>>,
     cell_count: usize,

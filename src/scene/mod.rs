@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 pub use actions::{Action, ActionId, Actions, Effect, Subject};
 pub use influences::{Influence, Ledgers};
@@ -31,7 +32,7 @@ use crate::lang::value::{Ref, Value};
 use crate::physics::BodyId;
 use crate::schedule::{Cleanup, Owner, Schedule, Stream};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scene {
     pub schedule: Schedule,
     pub actions: Actions,
@@ -78,7 +79,7 @@ pub struct Scene {
     pub dead_code: BTreeSet<BundleId>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     pub rate: Option<u32>,
     pub seed: Option<u64>,

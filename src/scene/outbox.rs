@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use crate::lang::diagnostic::Severity;
 use crate::lang::fault::Fault;
 use crate::lang::source::Span;
@@ -11,7 +13,7 @@ use crate::schedule::{ProgramRef, Tick};
 /// When a million tasks fail in one step, the first of them say all there is to say.
 const MOST_INCIDENTS: usize = 1000;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outbox {
     /// What scripts have printed.
     pub output: String,
@@ -26,7 +28,7 @@ pub struct Outbox {
 }
 
 /// An error that nothing caught, or a warning.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Incident {
     pub severity: Severity,
     pub fault: Fault,
@@ -36,7 +38,7 @@ pub struct Incident {
 }
 
 /// An event that a script has sent.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Emitted {
     pub kind: Name,
     pub map: Value,

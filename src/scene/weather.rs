@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::hash::Hasher;
 
+use serde::{Deserialize, Serialize};
+
 use super::ActionId;
 use crate::lang::value::{Closure, Value};
 use crate::physics::Key;
 use crate::schedule::{NEVER, Tick};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Source {
     pub is_on: bool,
     /// The fraction by which the speed varies.
@@ -22,7 +24,7 @@ pub struct Source {
 }
 
 /// A number that goes straight from one value to another. It is a function of time, so no rate changes it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Ramp {
     from: f64,
     to: f64,
@@ -50,7 +52,7 @@ impl Ramp {
 }
 
 /// By the flow's key in the physics.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Weather {
     pub sources: BTreeMap<Key, Source>,
 }

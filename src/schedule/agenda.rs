@@ -3,12 +3,14 @@
 //! Starting or ending one task often means running others first. Each such step is a job on a stack, so
 //! that the Rust stack stays flat however deep the script goes, and the collector can see every value.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Launch, ProgramId, ProgramRef, ScopeRef, Ticket};
 use crate::lang::fault::Fault;
 use crate::lang::value::{Closure, Value};
 use crate::physics::BodyId;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Job {
     Resume(Ticket, Value),
     Launch(Box<Launch>),
@@ -26,7 +28,7 @@ pub enum Job {
 }
 
 /// A scope that is gone, but whose ending is not over.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Closing {
     /// The next to run is last.
     pub cleanups: Vec<Cleanup>,
@@ -35,7 +37,7 @@ pub struct Closing {
 }
 
 /// The forms of a `defer` or a `finally`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Cleanup {
     pub code: Closure,
     /// `None` once it has outlived its program.
@@ -44,7 +46,7 @@ pub struct Cleanup {
 }
 
 /// Who learns how a scope ended.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Then {
     /// The task that was inside it.
     Resume(Ticket),
@@ -62,7 +64,7 @@ pub enum Then {
 }
 
 /// An error on its way up through the scopes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Failure {
     pub fault: Fault,
     pub target: Option<BodyId>,

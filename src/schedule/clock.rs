@@ -1,5 +1,7 @@
 //! Exact time.
 
+use serde::{Deserialize, Serialize};
+
 /// 1/705,600,000 s: a whole number of them makes a millisecond, and a frame at every common rate.
 pub type Tick = u64;
 
@@ -19,7 +21,7 @@ pub fn seconds(ticks: Tick) -> f64 {
     ticks as f64 / TICKS_PER_SECOND as f64
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Clock {
     rate: u32,
     /// The step that is being run, or between steps the next.

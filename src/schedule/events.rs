@@ -4,12 +4,13 @@ use std::collections::{BTreeSet, VecDeque};
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use super::{ScopeId, ScopeRef};
 use crate::lang::value::{Name, Value};
 use crate::physics::{BodyId, Contact};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Event {
     /// With its `:type`.
     Map(Name, Value),
@@ -18,7 +19,7 @@ pub enum Event {
     Separation(BodyId, BodyId),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Listener {
     pub kind: Name,
     /// A map, or `nil`.
@@ -46,7 +47,7 @@ fn key(name: &str) -> u64 {
     FxBuildHasher.hash_one(name) | 1
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Events {
     pub queue: VecDeque<Event>,
     listeners: BTreeSet<(Name, u64, ScopeRef)>,

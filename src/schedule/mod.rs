@@ -14,6 +14,8 @@ mod window;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use serde::{Deserialize, Serialize};
+
 pub use agenda::{Cleanup, Closing, Failure, Job, Then};
 pub use clock::{Clock, MAX_RATE, NEVER, Tick, seconds, ticks};
 pub use events::{Event, Events, Listener};
@@ -28,7 +30,7 @@ pub use window::Window;
 use crate::lang::value::Value;
 use crate::physics::BodyId;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Schedule {
     pub clock: Clock,
     pub scopes: Pool<Scope>,

@@ -3,9 +3,12 @@
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
 
+use serde::{Deserialize, Serialize};
 use slab::Slab;
 
 /// Four bytes, even as an `Option`. The id of a removed entry is used again.
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
 pub struct Id<T>(NonZeroU32, PhantomData<fn() -> T>);
 
 impl<T> Id<T> {
@@ -63,7 +66,7 @@ impl<T> std::fmt::Debug for Id<T> {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pool<T>(Slab<T>);
 
 impl<T> Default for Pool<T> {

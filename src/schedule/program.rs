@@ -1,5 +1,7 @@
 //! Programs: the trees of scopes that start and end independently.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Id, Schedule, ScopeId};
 use crate::lang::source::Span;
 use crate::lang::value::{Closure, Ref, Value};
@@ -7,14 +9,14 @@ use crate::lang::value::{Closure, Ref, Value};
 pub type ProgramId = Id<Program>;
 
 /// A program that may have ended since.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ProgramRef {
     pub serial: u32,
     pub id: ProgramId,
 }
 
 /// The top-level form, or the host's call, to which a program and all that it makes belong.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Owner(pub u32);
 
 impl Owner {
@@ -24,7 +26,7 @@ impl Owner {
     pub const PROMPT: Self = Self(1);
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Program {
     pub serial: u32,
     /// `None` before it starts, and while its cleanup runs.
@@ -36,7 +38,7 @@ pub struct Program {
     pub stream: Stream,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
     Spawned,
     /// If it ends without having waited, its `defer`s last as long as its source.
@@ -48,7 +50,7 @@ pub enum Role {
 }
 
 /// A program that is about to start.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Launch {
     pub program: ProgramRef,
     pub code: Closure,
@@ -69,7 +71,7 @@ pub const LARGEST_SEED: u64 = 1 << 53;
 
 /// Random numbers as a function of the seed, the stream and the count of draws, so that no program's
 /// draws depend on another's.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Stream {
     pub identity: u64,
     pub draws: u32,

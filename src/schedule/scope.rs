@@ -4,6 +4,8 @@
 //! waiting form that it is inside hangs under the one before. Branches and passes are other tasks, which
 //! hang under the form that started them. So to cut anything is to remove a subtree.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Id, Listener, ProgramId, Tick, Window};
 use crate::lang::units::Dimension;
 use crate::lang::value::{Closure, Ref, Value};
@@ -14,13 +16,13 @@ pub type ScopeId = Id<Scope>;
 pub type TaskId = Id<Task>;
 
 /// A scope that may have ended since.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ScopeRef {
     pub serial: u64,
     pub id: ScopeId,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scope {
     pub kind: ScopeKind,
     pub serial: u64,
@@ -45,7 +47,7 @@ pub struct Scope {
     pub(super) is_bound: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ScopeKind {
     // A task begins in each of these.
     Program,
@@ -73,7 +75,7 @@ pub enum ScopeKind {
 }
 
 /// What becomes of a pass when its forms are done.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Pass {
     /// It ends, unless an action trails.
     Ends,
@@ -84,7 +86,7 @@ pub enum Pass {
 }
 
 /// `par` or `race`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Join {
     /// Each branch's function, and then its value.
     pub branches: Vec<Value>,
@@ -92,7 +94,7 @@ pub struct Join {
     pub is_race: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Standing {
     EachStep {
         forms: Closure,
@@ -126,14 +128,14 @@ pub enum Standing {
 }
 
 /// What `on` does with an event while a pass is running.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Busy {
     Overlap,
     Ignore,
     Restart,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Task {
     pub fiber: Fiber,
     pub innermost: ScopeId,
@@ -144,14 +146,14 @@ pub struct Task {
 }
 
 /// The right to resume a task.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Ticket {
     pub task: TaskId,
     pub number: u64,
 }
 
 /// What the running code may do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Freedom {
     #[default]
     Anything,

@@ -3,9 +3,11 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
+use serde::{Deserialize, Serialize};
+
 use super::{NEVER, Pool, Schedule, Scope, ScopeId, ScopeRef, Tick, tree};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Turns {
     /// A timer whose scope has ended stays until its time comes, or until most are like it.
     timers: BinaryHeap<Reverse<(Tick, ScopeRef)>>,
@@ -17,7 +19,7 @@ pub(super) struct Turns {
     pub records: Vec<ScopeRef>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Turn {
     pub scope: ScopeRef,
     /// When its program started, which settles most comparisons.

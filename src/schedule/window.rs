@@ -5,10 +5,12 @@
 //! predicted from its speed, and each step's start corrects the prediction by walking to the true cell.
 //! As no cell is skipped, no pass is missed, however narrow the window.
 
+use serde::{Deserialize, Serialize};
+
 use super::Tick;
 use crate::physics::{JointId, Shaft, ShaftRef};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Window {
     pub shaft: ShaftRef,
     /// The joint by which the shaft was last measured.

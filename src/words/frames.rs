@@ -1,6 +1,7 @@
 //! Frames: marking a vector with one, and turning it from one into another.
 
 use glam::DQuat;
+use serde::{Deserialize, Serialize};
 
 use super::prelude::*;
 
@@ -10,13 +11,13 @@ use crate::lang::sort::Frame;
 use crate::physics::{BodyId, LARGEST, fits};
 
 /// A vector that names its own frame.
-#[derive(Debug)]
-struct Marked {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Marked {
     mark: Mark,
     vector: DVec3,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 enum Mark {
     World,
     Local,

@@ -3,6 +3,8 @@
 use std::hash::Hasher;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::actuators::{BindingDefinition, Response, Source};
 use crate::lang::source::Span;
 
@@ -32,13 +34,13 @@ pub(super) enum Effect {
 }
 
 /// Why a binding has no effect.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trouble {
     pub message: String,
     pub hint: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Binding {
     pub name: Arc<str>,
     pub definition: Arc<BindingDefinition>,

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::BindingId;
 
 /// By entity and then by parameter, each with the binding that wrote it last.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Channels(BTreeMap<String, BTreeMap<String, (f64, BindingId)>>);
 
 impl Channels {

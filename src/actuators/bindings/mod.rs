@@ -10,6 +10,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hasher;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use binding::Effect;
 pub use binding::{Binding, Order, Signal, Trouble};
 use channels::Channels;
@@ -23,7 +25,7 @@ pub type BindingId = u64;
 /// About what a binding takes, with its definition and its places in the indices.
 const BINDING_BYTES: usize = 1024;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Bindings {
     all: BTreeMap<BindingId, Binding>,
     by_name: BTreeMap<Arc<str>, BindingId>,
@@ -36,7 +38,7 @@ pub struct Bindings {
 }
 
 /// Bindings under names, each name's in the order made.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Groups(BTreeMap<String, BTreeSet<BindingId>>);
 
 impl Groups {

@@ -4,6 +4,7 @@ use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::blade::Wash;
 use super::control::Control;
@@ -30,7 +31,7 @@ pub struct State {
 }
 
 /// What an actuator did in the last step.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Output {
     /// The mean of the profile times the command.
     pub value: f64,
@@ -40,14 +41,14 @@ pub struct Output {
     pub power: f64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SpinState {
     pub speed: f64,
     pub angle: f64,
     pub stalled: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Actuator {
     pub definition: Arc<Definition>,
     /// The definition's, to be shared with the ledger.

@@ -5,6 +5,7 @@ use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::Actuators;
 use super::actuator::Actuator;
@@ -22,7 +23,7 @@ use crate::schedule::Clock;
 const STILL: f64 = 1e-4;
 
 /// What a blade has met.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Wash {
     /// Whether the fluid about it moved in the last step.
     pub is_in_flow: bool,
@@ -30,7 +31,7 @@ pub(super) struct Wash {
     plate: Option<(BodyId, Plate)>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Gathered {
     body: BodyId,
     order: usize,
@@ -41,7 +42,7 @@ struct Gathered {
 }
 
 /// The blades of all bodies.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Blades {
     gathered: Vec<Gathered>,
     /// Those of the last step, sorted by body.
@@ -123,7 +124,8 @@ impl Actuators {
         ledger: &mut Ledger<Arc<str>>,
     ) {
         let Blades { gathered, forecasts } = &mut self.blades;
-        let stage = &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
+        let stage =
+            &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
         let stale = forecasts.len();
         gathered.sort_unstable_by_key(|blade| (blade.body, blade.order));
         for blades in gathered.chunk_by(|a, b| a.body == b.body) {

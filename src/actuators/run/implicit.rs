@@ -2,12 +2,13 @@
 //! are stable on a light body.
 
 use glam::{DMat3, DVec3};
+use serde::{Deserialize, Serialize};
 
 /// A linear part and an angular one, about the centre of mass.
 type Twist = [DVec3; 2];
 
 /// A plate whose force is −`resistance`·`velocity`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Plate {
     /// From the centre of mass.
     pub arm: DVec3,
@@ -24,7 +25,7 @@ impl Plate {
 }
 
 /// What one step tells the next about a body.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Forecast {
     /// The velocities that the plates alone would have left it with.
     twist: Twist,

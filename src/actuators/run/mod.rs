@@ -21,6 +21,7 @@ use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 pub use actuator::State;
 pub use host::{Addition, Host, KindCall, Kinematics, TargetLoad};
@@ -36,7 +37,7 @@ use crate::physics::{Key, LARGEST, Table};
 use crate::schedule::Clock;
 
 /// An actuator's event.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Occurrence {
     pub key: Key,
     pub actuator: Arc<str>,
@@ -44,7 +45,7 @@ pub struct Occurrence {
 }
 
 /// Whatever they are told takes effect at the clock's `now`, which may lie inside a step.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Actuators {
     table: Table<Actuator>,
     /// The order in which they run: as made, but each after the one whose phase it follows. Empty if stale.

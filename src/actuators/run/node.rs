@@ -1,19 +1,21 @@
 //! From the names in a definition to bodies, targets, places and directions.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::host::{Host, Kinematics};
 use crate::actuators::{At, Frame, Marked};
 use crate::physics::{BodyId, World};
 
 /// Why an actuator cannot act.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trouble {
     pub message: String,
     /// What to do about it. Something that is only missing for now has none, and is not reported.
-    pub hint: Option<&'static str>,
+    pub hint: Option<Cow<'static, str>>,
 }
 
 impl Trouble {
@@ -22,7 +24,7 @@ impl Trouble {
     }
 
     pub(super) fn new(message: impl Into<String>, hint: &'static str) -> Self {
-        Self { message: message.into(), hint: Some(hint) }
+        Self { message: message.into(), hint: Some(hint.into()) }
     }
 }
 

@@ -1,10 +1,12 @@
 //! The numbers that scripts supply for profiles to be read over.
 
+use serde::{Deserialize, Serialize};
+
 use super::Actuators;
 use crate::lang::value::{Closure, Value};
 use crate::physics::{BodyId, Key};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Sensor {
     pub code: Closure,
     pub target: Option<BodyId>,

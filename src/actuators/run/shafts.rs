@@ -27,7 +27,7 @@ const STOPPED: f64 = 1e-3;
 const ALONG: f64 = 0.9998;
 
 /// A shaft that is driven in this step.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Driven {
     shaft: ShaftRef,
     /// The same, as the motor on it is known to the world.
@@ -40,7 +40,7 @@ struct Driven {
 }
 
 /// What a motor or a spin keeps.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Turning {
     pub state: SpinState,
     /// The speed that a spin sink was last given.

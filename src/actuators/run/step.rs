@@ -49,7 +49,8 @@ impl Actuators {
         self.keep_shared_time(clock);
         self.place_shafts(world, host, clock, ledger);
         for mut actuator in std::mem::take(&mut self.retired) {
-            let stage = &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
+            let stage =
+                &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
             if let Kind::Spin(_) = actuator.definition.kind {
                 actuator.abandon_spin(stage);
             } else if let Ok(sweep) = self.sweep(&actuator, stage) {
@@ -59,7 +60,8 @@ impl Actuators {
             }
         }
         for &key in &self.order {
-            let stage = &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
+            let stage =
+                &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
             let Some(sweep) = self.table.get(key).map(|entry| self.sweep(&entry.item, stage)) else {
                 continue;
             };
@@ -102,7 +104,8 @@ impl Actuators {
         clock: &Clock,
         ledger: &mut Ledger<Arc<str>>,
     ) {
-        let stage = &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
+        let stage =
+            &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
         for &key in &self.order {
             let Some(body) = self.table.get(key).and_then(|entry| entry.item.place_shaft(stage)) else {
                 continue;

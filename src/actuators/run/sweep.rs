@@ -1,12 +1,14 @@
 //! What a profile gives while its x sweeps through one step.
 
+use serde::{Deserialize, Serialize};
+
 use super::control::Stretch;
 use crate::actuators::{Definition, Kind, Over};
 use crate::motion::Profile;
 use crate::physics::BodyId;
 
 /// How an x that is not the running time moves in a step.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Sweep {
     pub from: f64,
     pub to: f64,
@@ -33,7 +35,7 @@ impl Sweep {
 }
 
 /// What a step comes to.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Yield {
     /// The mean over the step of the profile times the command.
     pub level: f64,
@@ -43,7 +45,7 @@ pub(super) struct Yield {
 }
 
 /// Makes up for what a predicted sweep got wrong, once the true one is known.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Ledger {
     stretches: Vec<Stretch>,
     sweep: Sweep,

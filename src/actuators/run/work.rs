@@ -1,6 +1,7 @@
 //! The work that an actuator does.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::actuator::Actuator;
 use super::host::Kinematics;
@@ -9,7 +10,7 @@ use super::step::Stage;
 use crate::physics::{Axis, BodyId, ShaftRef, World};
 
 /// A load that has been applied, and where its body was then.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) enum Bearing {
     /// On a body of Jounce's own world. The torque is taken about a shaft along it.
     Wrench { force: DVec3, center: DVec3, shaft: ShaftRef, effort: f64, angle: f64 },

@@ -1,12 +1,14 @@
 //! What is known about a value before anything runs.
 
+use serde::{Deserialize, Serialize};
+
 use super::flow::Flow;
 use super::reading::{Doubt, Reading};
 use crate::lang::sort::{Frame, Sort};
 use crate::lang::units::{Dimension, Unit};
 
 /// The default is to know nothing.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Fact {
     pub(super) shape: Shape,
     pub(super) measure: Measure,
@@ -16,7 +18,7 @@ pub struct Fact {
     pub(super) reading: Option<Reading>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) enum Shape {
     #[default]
     Unknown,
@@ -28,7 +30,7 @@ pub(super) enum Shape {
     Function(Flow, Option<Doubt>),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) enum Measure {
     #[default]
     Unknown,

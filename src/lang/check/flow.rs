@@ -1,12 +1,14 @@
 //! How a form uses time: whether it waits, leaves an action trailing, or holds for good.
 
+use serde::{Deserialize, Serialize};
+
 use super::walk::Walk;
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind};
 
 /// The default is a form that takes no time and starts nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Flow {
     pub tail: Tail,
     /// Whether some path through it is known to let time pass.
@@ -18,7 +20,7 @@ pub struct Flow {
 }
 
 /// What a form does to the question of whether its scope would hold.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Tail {
     /// It waits for nothing, so an earlier action still trails.
     #[default]

@@ -4,6 +4,8 @@
 //! its caller is such a form. So each starts as a [`Doubt`], which an enclosing form may dismiss or
 //! a function may pass to its callers. Those left at the end of a top-level form become warnings.
 
+use serde::{Deserialize, Serialize};
+
 use super::walk::Walk;
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::source::Span;
@@ -13,7 +15,7 @@ use crate::lang::value::WordId;
 const STEADY_SENSORS: &[&str] = &["mass", "inertia", "dt", "self", "name-of", "bodies", "exists"];
 
 /// A call to a sensor.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
     sensor: WordId,
     span: Span,
@@ -21,7 +23,7 @@ pub struct Reading {
     order: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Doubt {
     /// A local in an action's argument, and the earlier reading that it holds.
     Stale(Span, Reading),

@@ -15,6 +15,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashSet, FxHasher};
+use serde::{Deserialize, Serialize};
 
 pub use macros::macroexpand;
 pub use modules::{Files, relative_path};
@@ -65,7 +66,7 @@ impl Compiled {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TopForm {
     pub code: Closure,
     pub span: Span,

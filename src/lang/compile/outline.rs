@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 use std::mem::discriminant;
 
+use serde::{Deserialize, Serialize};
+
 use crate::lang::form::{Form, FormKind};
 use crate::lang::heap::{Heap, mix};
 use crate::lang::library::Library;
@@ -12,7 +14,7 @@ use crate::lang::tree::{Expr, ExprKind, Place, Tree, WordCall};
 use crate::lang::value::{GlobalId, Value};
 use crate::lang::word::Kind;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outline {
     /// Its head, and its name if it has one: `defn lift`, `body "Ball"`, `every`.
     pub label: String,

@@ -3,6 +3,8 @@
 //! A cycle keeps whatever was reachable when it began, and whatever is allocated while it runs.
 //! So the roots are read only once, and the only barrier is on the old value of a cell.
 
+use serde::{Deserialize, Serialize};
+
 use super::Heap;
 use super::object::{Object, referent};
 use crate::lang::value::{Ref, Value};
@@ -28,7 +30,7 @@ pub enum Collection {
     Done,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 enum Phase {
     #[default]
     Idle,
@@ -39,7 +41,7 @@ enum Phase {
     },
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Collector {
     phase: Phase,
     /// For each slot. An object is marked if this equals `black`.

@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::object::Object;
 use super::{Heap, spliced};
 use crate::lang::value::Ref;
@@ -13,13 +15,13 @@ const BITS: u32 = 5;
 const LEVELS: u32 = u32::BITS / BITS;
 
 /// Ordered by hash, and then by position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Posting {
     pub hash: u32,
     pub position: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Link {
     Entry(Posting),
     Node(Ref),

@@ -5,6 +5,8 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::Heap;
 use super::index::Posting;
 use super::object::Object;
@@ -20,7 +22,7 @@ const GAP: Value = Value::Variable(Variable::Cell(Ref::NONE));
 /// The instructions that indexing one entry is worth.
 const INDEXING: usize = 16;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Table {
     /// Items are only ever added in pairs, so a key and its value share a leaf.
     entries: Ref,

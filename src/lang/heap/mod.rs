@@ -14,6 +14,7 @@ mod names;
 mod object;
 mod print;
 mod sequence;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod trie;
@@ -22,6 +23,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use glam::DQuat;
+use serde::{Deserialize, Serialize};
 
 pub use self::collect::Collection;
 use self::collect::Collector;
@@ -34,7 +36,7 @@ use super::fault::Result;
 use super::limits::{Limit, Meter};
 use super::value::{Handle, Name, Ref, Value};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Heap {
     pub meter: Meter,
     /// How many symbols `gensym` has made.

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use super::hash::hash_text;
 use crate::lang::value::Name;
 
 /// Each name with the hash of its text. Clones share the table until one of them adds a name.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Names(Arc<IndexMap<Arc<str>, u64, FxBuildHasher>>);
 
 impl Names {

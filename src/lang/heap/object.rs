@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 use glam::DQuat;
+use serde::{Deserialize, Serialize};
 
 use super::index::Link;
 use super::map::Table;
@@ -36,7 +37,7 @@ pub trait Opaque: Any + Debug + Send + Sync {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Object {
     Free {
         next: Option<Ref>,
@@ -52,6 +53,7 @@ pub enum Object {
     Cell(Value),
     Rotation(Arc<DQuat>),
     Opaque {
+        #[serde(skip, default = "super::stored::absent")]
         object: Arc<dyn Opaque>,
         size: usize,
     },

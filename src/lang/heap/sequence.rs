@@ -4,6 +4,7 @@
 //! so a change at either end copies one small leaf, and reaches the trie only once a leaf is full.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::object::Object;
 use super::trie::Trie;
@@ -14,7 +15,7 @@ use crate::lang::value::{Ref, Value};
 const LEAF: usize = 16;
 
 /// The trie's fields are spread out here so that the whole fits in a slot.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Deque {
     head: Ref,
     /// [`Ref::NONE`] if it is empty.

@@ -1,5 +1,7 @@
 //! Tasks that are not running.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Frame, Vm};
 use crate::lang::library::Library;
 use crate::lang::op::Address;
@@ -13,7 +15,7 @@ use super::Site;
 const LARGE: usize = 1024;
 
 /// A suspended call, waiting for one value.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Fiber {
     frames: Vec<Frame>,
     /// The live registers. The awaited value goes after them.
@@ -21,7 +23,7 @@ pub struct Fiber {
 }
 
 /// Where code goes on when a scope that it opened ends.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Landing {
     pub(super) frames: u32,
     pub(super) pc: Address,

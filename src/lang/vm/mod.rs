@@ -12,6 +12,8 @@ mod recover;
 mod run;
 mod trace;
 
+use serde::{Deserialize, Serialize};
+
 pub use evaluate::caught_value;
 pub use fiber::{Fiber, Landing};
 pub use trace::Site;
@@ -40,7 +42,7 @@ pub struct Vm {
     pinned: Vec<Value>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Frame {
     closure: Closure,
     /// The next instruction.

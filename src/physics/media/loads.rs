@@ -8,6 +8,7 @@ use std::f64::consts::PI;
 use std::ops::{Add, Mul, Sub};
 
 use glam::{DMat3, DVec3};
+use serde::{Deserialize, Serialize};
 
 use super::immersion::{Share, Stance};
 use super::solid::Facing;
@@ -36,7 +37,7 @@ pub fn usual_drag(geometry: &Geometry) -> f64 {
 }
 
 /// A velocity with an angular velocity, or a force with a torque.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Screw {
     pub linear: DVec3,
     pub angular: DVec3,
@@ -81,7 +82,7 @@ fn trace(matrix: DMat3) -> f64 {
 }
 
 /// A symmetric 6 × 6 matrix from velocities to loads, in blocks.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Damper {
     linear: DMat3,
     /// From angular velocity to force.
@@ -169,7 +170,7 @@ impl Swimmer {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Patch {
     arm: DVec3,
     facing: Facing,
@@ -179,7 +180,7 @@ struct Patch {
 }
 
 /// Gathers what the fluids do to a body.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Loads {
     buoyancy: Screw,
     /// The dampers that do not depend on speed.
@@ -190,7 +191,7 @@ pub struct Loads {
 }
 
 /// What a step is expected to do.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Outcome {
     /// The whole load of the fluids.
     pub load: Screw,

@@ -9,6 +9,7 @@ use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 pub(super) use self::immersion::Stance;
 pub(super) use self::loads::{Loads, Outcome, Screw, Swimmer, usual_drag};
@@ -28,7 +29,7 @@ pub struct Fluid {
 }
 
 /// What a medium fills.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Extent {
     /// Everything below this y.
     Below(f64),
@@ -36,7 +37,7 @@ pub enum Extent {
     Within(Box<Shape>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Medium {
     pub density: f64,
     pub extent: Extent,
@@ -52,7 +53,7 @@ impl Medium {
 }
 
 /// Every medium of a world.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Media {
     pub table: Table<Medium>,
     /// Where media overlap, the first of these is there: shapes from the newest, then levels from the lowest.

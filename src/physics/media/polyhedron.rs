@@ -3,9 +3,10 @@
 use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
 
 /// The boundary of a region, which lies behind it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Plane {
     pub normal: DVec3,
     pub offset: f64,
@@ -32,7 +33,7 @@ impl Plane {
 }
 
 /// It need not be convex.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Polyhedron {
     /// The corners of each face in turn, anticlockwise from outside.
     corners: Vec<DVec3>,

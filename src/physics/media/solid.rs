@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 use rapier3d::parry::transformation::try_convex_hull;
+use serde::{Deserialize, Serialize};
 
 use super::polyhedron::{Face, Plane, Polyhedron};
 use crate::physics::{FARTHEST, Geometry, Shape};
@@ -17,7 +18,7 @@ const RINGS: u32 = 8;
 /// exactly the torque of a drag that grows as the square of speed.
 const SPREAD: f64 = 0.63;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 enum Form {
     /// The slice of the bounding ball between two heights along an axis.
     Ball {
@@ -28,7 +29,7 @@ enum Form {
     Faceted(Arc<Polyhedron>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Solid {
     /// A ball that holds it.
     center: DVec3,
@@ -37,7 +38,7 @@ pub struct Solid {
 }
 
 /// What a part of a solid shows to a stream.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Facing {
     /// An area, along its normal.
     Flat(DVec3),

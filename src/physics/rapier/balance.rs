@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{BVec3, DMat3, DVec3, Quat, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
 use super::motion::Motion;
@@ -30,7 +31,7 @@ pub enum Agent {
 }
 
 /// How a body moves at an instant.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Pace {
     pub velocity: Vec3,
     pub spin: Vec3,
@@ -45,7 +46,7 @@ impl Motion {
 }
 
 /// The settings of a body on which its loads depend.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Makeup {
     kind: BodyKind,
     mass: f64,
@@ -70,7 +71,7 @@ impl Makeup {
 }
 
 /// What a balance needs and could not otherwise find. Each step starts it afresh.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Traces {
     /// The bodies changed since the step, as they were in it; `None` for those made since.
     former: BTreeMap<BodyId, Option<Makeup>>,

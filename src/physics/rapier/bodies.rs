@@ -6,6 +6,7 @@ use rapier3d::prelude::{
     ImpulseJointHandle, InteractionGroups, InteractionTestMode, LockedAxes, MassProperties, Pose, RigidBody,
     RigidBodyBuilder, RigidBodyHandle, RigidBodyType,
 };
+use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
 use super::motion::Motion;
@@ -18,7 +19,7 @@ use crate::physics::{BodyId, BodyKind, BodySettings, JointId, Placement, PointId
 const MOST_LAYERS: usize = 32;
 
 /// The part of a body that a step seldom needs.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Body {
     pub shapes: Vec<Shape>,
     pub settings: BodySettings,

@@ -5,6 +5,7 @@ use std::hash::Hasher;
 
 use glam::{DVec3, Vec3};
 use rapier3d::control::CharacterCollision;
+use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
 use super::motion::rotation_by;
@@ -21,14 +22,14 @@ const PUSH: f64 = 9.81;
 const GRIP: f64 = 4.9;
 
 /// What a character can climb.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Gait {
     pub step: f64,
     /// In radians, below a right angle.
     pub slope: f64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Character {
     gait: Gait,
     /// The sum of its walks for the coming step.

@@ -6,6 +6,7 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::query::contact;
 use rapier3d::prelude::{ContactPair, RigidBodySet};
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
 use super::bodies::Body;
@@ -20,7 +21,7 @@ const RELEASE: f32 = 1e-3;
 /// The pairs that touch, the lesser id first.
 pub(super) type Touches = IndexMap<(BodyId, BodyId), Touch, FxBuildHasher>;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Touch {
     /// The last step in which they touched.
     seen_at: u64,

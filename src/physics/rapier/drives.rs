@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Vec3};
 use rapier3d::prelude::{GenericJoint, ImpulseJointHandle, JointAxis, MotorModel};
+use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
 use super::joints::turn_x_to;
@@ -12,13 +13,13 @@ use crate::physics::{
 };
 
 /// What is driven: a joint, or a body about an axis of the world, given by its bits.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Target {
     Joint(JointId),
     Axis([u32; 3]),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Request {
     shaft: (BodyId, Target),
     order: usize,
@@ -27,7 +28,7 @@ struct Request {
 }
 
 /// All that is asked of one shaft in one step.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Drive {
     shaft: (BodyId, Target),
     set: SetPoint,
@@ -38,7 +39,7 @@ struct Drive {
     mean_effort: f64,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Drives {
     requests: Vec<Request>,
     /// Those of this step and of the last, sorted by shaft.
@@ -179,7 +180,8 @@ impl RapierWorld {
             before.speed + lead,
             self.dt,
         );
-        let mut drive = Drive { shaft, set, before, motor: None, effort: Effort::default(), mean_effort: 0.0 };
+        let mut drive =
+            Drive { shaft, set, before, motor: None, effort: Effort::default(), mean_effort: 0.0 };
         // Were it to drive into a limit, a motor of endless strength would go through.
         if let Target::Joint(joint) = shaft.1
             && let Some([low, high]) = self.joint_settings(joint).kind.freedom().and_then(|free| free.limits)

@@ -1,21 +1,35 @@
-//! Rapier's own state, made cloneable.
+//! Rapier's own state, made cloneable and storable.
 
 use rapier3d::parry::query::{DefaultQueryDispatcher, QueryDispatcher};
-use rapier3d::prelude::{NarrowPhase, PhysicsWorld, Real, RigidBodyBuilder, RigidBodyHandle};
+use rapier3d::prelude::{PhysicsWorld, Real, RigidBodyBuilder, RigidBodyHandle};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::footing::Footing;
 use crate::physics::FASTEST;
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Engine {
+    #[serde(deserialize_with = "with_footing")]
     pub world: PhysicsWorld,
     /// The fixed body to which joints to the world are attached.
     pub anchor: RigidBodyHandle,
 }
 
+fn mend_contacts(world: &mut PhysicsWorld) {
+    world.narrow_phase.set_query_dispatcher(Footing.chain(DefaultQueryDispatcher));
+}
+
+/// Rapier does not store its dispatcher.
+fn with_footing<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PhysicsWorld, D::Error> {
+    let mut world = PhysicsWorld::deserialize(deserializer)?;
+    mend_contacts(&mut world);
+    Ok(world)
+}
+
 impl Default for Engine {
     fn default() -> Self {
         let mut world = PhysicsWorld::new();
-        world.narrow_phase = NarrowPhase::with_query_dispatcher(Footing.chain(DefaultQueryDispatcher));
+        mend_contacts(&mut world);
         // A body that reaches this cap is reported as a runaway, so no speed is ever capped silently.
         world.integration_parameters.normalized_max_linear_velocity = 2.0 * FASTEST as Real;
         let anchor = world.insert_body(RigidBodyBuilder::fixed());

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DQuat, DVec3, Vec3};
 use rapier3d::prelude::Pose;
+use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
 use super::motion::{rotation_by, turn_of};
@@ -14,7 +15,7 @@ use crate::physics::{BodyId, BodyKind, Load, Look, World};
 const FASTEST_SWING: f64 = 1.5;
 
 /// Where a kinematic body is to be when the coming step ends, and how fast it is then to go on.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Guide {
     position: Option<(DVec3, DVec3)>,
     rotation: Option<(DQuat, DVec3)>,

@@ -4,6 +4,7 @@ use glam::{DQuat, DVec3};
 use rapier3d::prelude::{
     GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, MotorModel, Pose, RigidBodyHandle,
 };
+use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
 use super::motion::{nearest_branch, rotation_by};
@@ -11,7 +12,7 @@ use crate::physics::invalid::Invalid;
 use crate::physics::{BodyId, JointId, JointKind, JointSettings, JointSpring, Shaft, Socket, World};
 
 /// A joint's frame: a hinge turns about its x, and a slider slides along it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, Serialize, Deserialize)]
 pub(super) struct Frame {
     pub origin: DVec3,
     pub rotation: DQuat,
@@ -29,7 +30,7 @@ impl Frame {
 
 /// Rapier gives an axis one motor, so friction and a spring each take a joint of their own.
 /// In each of these, the other body is Rapier's first, and the named body its second.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Joint {
     pub settings: JointSettings,
     pub handle: ImpulseJointHandle,

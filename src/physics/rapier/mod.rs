@@ -38,6 +38,7 @@ mod tests;
 mod zones;
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 pub use self::balance::Agent;
 pub use self::characters::Gait;
@@ -67,7 +68,7 @@ use super::table::Table;
 use super::{BodyId, JointId};
 
 /// Bodies and joints, simulated by Rapier. A clone goes on bit for bit as the original does.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct RapierWorld {
     engine: Engine,
     bodies: Table<Body>,

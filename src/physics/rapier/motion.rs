@@ -4,11 +4,12 @@ use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3, Quat, Vec3};
 use rapier3d::prelude::{Pose, RigidBody, RigidBodyHandle};
+use serde::{Deserialize, Serialize};
 
 use super::balance::Pace;
 use crate::physics::{BodyId, BodyKind};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Motion {
     /// The body in this slot, or `None` once it is removed.
     pub id: Option<BodyId>,
@@ -56,7 +57,7 @@ pub(super) struct Motion {
 }
 
 /// How finely a body's step is cut.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Substeps {
     /// The count in force.
     pub count: u32,

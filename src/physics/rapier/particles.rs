@@ -3,12 +3,13 @@
 use glam::{BVec3, DVec3};
 use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude::{Collider, ColliderHandle, Pose, QueryFilter};
+use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
 use crate::physics::{BodyId, BodyKind, BodySettings, Invalid, Placement, Shape, World};
 
 /// What a particle is as it leaves its emitter.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Mold {
     pub shape: Shape,
     pub settings: BodySettings,
@@ -24,7 +25,7 @@ pub struct Mouth {
     inside: Vec<BodyId>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Particle {
     /// Until it is first clear of all other particles, it passes through them.
     is_young: bool,

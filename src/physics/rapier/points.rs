@@ -1,12 +1,13 @@
 //! Named points, each of which follows a body.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
 use crate::physics::invalid::{self, Invalid};
 use crate::physics::{BodyId, PointId, World};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Point {
     body: BodyId,
     /// In the body's frame.

@@ -1,12 +1,14 @@
 //! Making a body or a joint again in a scene that has moved on.
 
+use serde::{Deserialize, Serialize};
+
 use super::RapierWorld;
 use super::joints::Frame;
 use crate::physics::invalid::Invalid;
 use crate::physics::{BodyId, BodySettings, JointId, JointKind, JointSettings, Placement, Shape};
 
 /// How a joint sat in its bodies.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Seat {
     settings: JointSettings,
     frames: [Frame; 2],

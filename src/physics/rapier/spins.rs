@@ -5,6 +5,7 @@
 
 use glam::DVec3;
 use rapier3d::prelude::{LockedAxes, Pose};
+use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
 use super::balance::Pace;
@@ -18,7 +19,7 @@ const NEAR: f64 = 1e-5;
 const CAUGHT_UP: f64 = 1e-3;
 
 /// A shaft that is held for one step.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Grip {
     shaft: ShaftRef,
     before: Shaft,

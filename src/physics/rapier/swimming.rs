@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
+use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
 use crate::physics::media::{Loads, Outcome, Screw, Solid, Stance, Swimmer, usual_drag};
@@ -13,7 +14,7 @@ use crate::physics::{BodyId, World, Wrench, fits};
 const PATIENCE: f64 = 10.0;
 
 /// A flow as a body last felt it.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Felt {
     medium: Option<Arc<str>>,
     at: DVec3,
@@ -21,7 +22,7 @@ struct Felt {
 }
 
 /// What is kept of a body from one step to the next.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Record {
     body: Option<BodyId>,
     /// The volumes of its shapes, each with its usual drag coefficient.
@@ -39,7 +40,7 @@ struct Record {
     adrift: f64,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Swimming {
     /// By the index of the body.
     records: Vec<Record>,

@@ -31,7 +31,7 @@ pub struct Crossing {
     pub enters: bool,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Zone {
     shape: Shape,
     /// The shape's place in the carrier's frame, or with none in the world's.
@@ -42,7 +42,7 @@ struct Zone {
     inside: IndexSet<BodyId, FxBuildHasher>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Zones {
     all: Table<Zone>,
     /// In the order made.

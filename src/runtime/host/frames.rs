@@ -1,12 +1,13 @@
 //! Fixed steps under a host's frames, which are of any length.
 
 use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
 
 use crate::physics::{BodyId, World};
 use crate::runtime::{Error, MotionRuntime, Report};
 use crate::schedule::{Tick, ticks};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Frames {
     longest: Tick,
     /// The host's time that no step has covered yet.

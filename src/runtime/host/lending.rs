@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::mem::take;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::HostWorld;
 use super::adapter::Adapter;
 use super::gauges::Gauges;
@@ -26,7 +28,7 @@ const REMEMBERING: [&str; 8] =
 const CONTACT_EVENTS: [&str; 2] = ["contact", "separate"];
 
 /// What a runtime keeps about a host's world.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Hosted {
     pub roster: Roster,
     /// Cleanup may use bodies, so programs and the owners of unloaded sources are cut when the world is next lent.

@@ -1,10 +1,11 @@
 //! The bodies of a host's world: their names, their keys, and the dense ids that the runtime uses.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::physics::{BodyId, Table};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Roster {
     keys: Table<u64>,
     by_key: FxHashMap<u64, BodyId>,

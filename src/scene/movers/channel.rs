@@ -1,6 +1,7 @@
 //! The places that hold what is moved: variables, and the properties of bodies.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::Quantity;
 use crate::actuators::network::Ownership;
@@ -11,7 +12,7 @@ use crate::physics::{BodyId, BodyKind, LARGEST, Ledger, World};
 use crate::scene::Actions;
 use crate::schedule::Clock;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Property {
     Position,
     Rotation,
@@ -24,7 +25,7 @@ impl Property {
     pub const ALL: [Self; 5] = [Self::Position, Self::Rotation, Self::Scale, Self::Color, Self::Opacity];
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Channel {
     Variable(Variable),
     Body(BodyId, Property),

@@ -12,6 +12,7 @@ use std::hash::Hasher;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
 
 pub use channel::{Channel, Property, Stage};
 pub use mover::Aim;
@@ -22,7 +23,7 @@ use super::ActionId;
 use crate::lang::value::Value;
 use crate::schedule::Tick;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Movers(IndexMap<Channel, Mover, FxBuildHasher>);
 
 impl Movers {

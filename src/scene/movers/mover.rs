@@ -19,7 +19,7 @@ const POSE_SPAN: f64 = 5e-5;
 const VARIABLE_SPAN: f64 = 1e-6;
 
 /// What an action asks of a channel in one step.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Aim {
     /// Spring towards `goal`, with a force or torque of at most `most`.
     Spring { goal: Quantity, spring: Spring, most: f64 },
@@ -34,7 +34,7 @@ impl Aim {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Holder {
     action: ActionId,
     aim: Aim,
@@ -43,7 +43,7 @@ struct Holder {
     pace: DVec3,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Mover {
     channel: Channel,
     /// The time of `value` and `velocity`. Within a step, a kinematic body is here ahead of the world's.

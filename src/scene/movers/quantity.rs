@@ -1,13 +1,14 @@
 //! What can be moved smoothly: numbers, vectors and rotations.
 
 use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
 
 use crate::lang::heap::Heap;
 use crate::lang::value::Value;
 use crate::physics::{rotation_by, turn_of};
 
 /// Whatever takes two of these needs them to have one shape. The difference of two rotations is a vector.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Quantity {
     Number(f64),
     Three(DVec3),

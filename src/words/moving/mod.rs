@@ -1,6 +1,6 @@
 //! Springing variables and bodies after goals, and moving them along tracks.
 
-mod track;
+pub(super) mod track;
 mod tracks;
 
 use super::frames;

@@ -1,10 +1,12 @@
 //! The keys that a `tween`, a `move-to` or `keyframes` passes through.
 
+use serde::{Deserialize, Serialize};
+
 use crate::lang::heap::Opaque;
 use crate::scene::movers::{Property, Quantity};
 use crate::schedule::Tick;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Key {
     pub at: Tick,
     pub value: Quantity,
@@ -13,7 +15,7 @@ pub(super) struct Key {
 }
 
 /// The keys of one channel, in order of time. The first is at the track's start.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Lane {
     /// `None` for a variable.
     pub property: Option<Property>,
@@ -32,7 +34,7 @@ impl Lane {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Track {
     pub lanes: Vec<Lane>,
     pub end: Tick,

@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Vec3};
 use rapier3d::prelude::{SoftBody, SoftBodyHandle};
+use serde::{Deserialize, Serialize};
 
 use crate::physics::rapier::RapierWorld;
 use crate::physics::{SoftForm, SoftId};
@@ -16,7 +17,7 @@ const STIR: f32 = 0.01;
 const STEADY: f64 = 0.05;
 
 /// What the drag on a piece keeps between steps.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Drag {
     /// The version of the piece that `vertices` are those of. A tear makes a new one.
     topology: Option<u32>,
@@ -25,7 +26,7 @@ pub(super) struct Drag {
     spans: Vec<DVec3>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Vertex {
     /// The velocity that drag alone would have left it with in the last step.
     coasting: DVec3,

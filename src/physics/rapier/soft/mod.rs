@@ -10,6 +10,7 @@ use rapier3d::prelude::{
     ActiveHooks, CoefficientCombineRule, Collider, ColliderBuilder, Group, InteractionGroups,
     InteractionTestMode, PhysicsWorld, RigidBodyHandle, SoftBody, SoftBodyHandle,
 };
+use serde::{Deserialize, Serialize};
 
 use self::drag::Drag;
 use self::weave::{Weave, vertices_in};
@@ -26,7 +27,7 @@ const STILL: f32 = 1e-3;
 /// The most substeps that a heavy body on a light rope asks for.
 const MOST_SUBSTEPS: f32 = 64.0;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Softs {
     table: Table<Soft>,
     /// The index among the motions that Rapier's stand-ins for soft bodies bear in the low half of their
@@ -38,7 +39,7 @@ pub(super) struct Softs {
     vertex_count: usize,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Soft {
     settings: SoftSettings,
     /// One, until it tears apart.
@@ -51,7 +52,7 @@ struct Soft {
     ties: Vec<Tie>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Tie {
     body: BodyId,
     collides: bool,

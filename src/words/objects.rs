@@ -1,0 +1,49 @@
+//! The opaque objects of a heap, in a form that can be serialised beside it.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::frames::Marked;
+use super::moving::track::Track;
+use crate::lang::heap::{Heap, Opaque};
+use crate::motion::{Easing, Profile, Spring};
+use crate::physics::Shape;
+
+macro_rules! stored_types {
+    ($($kind:ident),*) => {
+        #[derive(Serialize, Deserialize)]
+        enum Stored {
+            $($kind(Arc<$kind>)),*
+        }
+
+        impl Stored {
+            fn of(object: &dyn Any) -> Option<Self> {
+                None$(.or_else(|| object.downcast_ref().cloned().map(Arc::new).map(Self::$kind)))*
+            }
+
+            fn into_object(self) -> Arc<dyn Opaque> {
+                match self {
+                    $(Self::$kind(object) => object),*
+                }
+            }
+        }
+    };
+}
+
+// Every type that implements `Opaque`.
+stored_types!(Easing, Marked, Profile, Shape, Spring, Track);
+
+#[derive(Serialize, Deserialize)]
+pub struct Objects(Vec<Stored>);
+
+impl Objects {
+    pub fn of(heap: &Heap) -> Option<Self> {
+        heap.opaques().map(|object| Stored::of(object)).collect::<Option<_>>().map(Self)
+    }
+
+    pub fn put_back(self, heap: &mut Heap) {
+        heap.opaques_mut().zip(self.0).for_each(|(slot, stored)| *slot = stored.into_object());
+    }
+}
