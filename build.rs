@@ -1,9 +1,32 @@
-//! Lists the scenes in `examples/` and their data, which are built into the binary.
+//! Lists the scenes in `examples/` and their data, which are built into the binary, and hashes the code, so that
+//! saved bytes can tell whether this release wrote them.
 
+use std::hash::{DefaultHasher, Hasher};
 use std::path::Path;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
+    let mut hasher = DefaultHasher::new();
+    for folder in ["src", "stdlib"] {
+        println!("cargo::rerun-if-changed={folder}");
+        hash_tree(Path::new(folder), &mut hasher)?;
+    }
+    println!("cargo::rustc-env=JOUNCE_CODE_HASH={:016x}", hasher.finish());
+    list_examples()
+}
+
+fn hash_tree(path: &Path, hasher: &mut impl Hasher) -> io::Result<()> {
+    if path.is_file() {
+        // Git may check text out with either ending of line.
+        hasher.write(&fs::read(path)?.into_iter().filter(|byte| *byte != b'\r').collect::<Vec<_>>());
+        return Ok(());
+    }
+    let mut paths = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.sort();
+    paths.iter().try_for_each(|path| hash_tree(path, hasher))
+}
+
+fn list_examples() -> io::Result<()> {
     println!("cargo::rerun-if-changed=examples");
     let (mut names, mut rigs) = (Vec::new(), Vec::new());
     for entry in fs::read_dir("examples").into_iter().flatten() {

@@ -62,6 +62,7 @@ pub use runtime::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity
 pub use runtime::{Error, MotionRuntime, Place, Problem, ProgramHandle, Report, RunOptions};
 pub use runtime::{Hinge, Hit, Motor, Ray, Region, Solid, Touch};
 pub use runtime::{Link, Transport};
+pub use runtime::{Restored, Snapshot};
 pub use runtime::{parse_quantity, validate_profile};
 
 #[cfg(doctest)]
@@ -75,3 +76,7 @@ struct Network;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/host-world.md")]
 struct HostsWorld;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/saving.md")]
+struct Saving;

@@ -14,6 +14,7 @@ mod api {
     mod reload;
     mod rigs;
     mod running;
+    mod saving;
     mod seek;
     mod soft;
     mod sources;

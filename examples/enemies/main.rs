@@ -32,20 +32,20 @@ const WIND: Vector = Vector::new(1.0, 0.0, 0.0);
 const SHOT_AFTER: f64 = 0.5;
 const LANES: usize = 40;
 
-pub struct Game {
-    pub runtime: MotionRuntime,
-    pub world: World,
-    pub spawned: usize,
-    pub shot: usize,
-    pub breaches: usize,
+pub(crate) struct Game {
+    pub(crate) runtime: MotionRuntime,
+    pub(crate) world: World,
+    pub(crate) spawned: usize,
+    pub(crate) shot: usize,
+    pub(crate) breaches: usize,
     /// The programs of the enemies that are alive.
-    pub programs: Vec<ProgramHandle>,
+    pub(crate) programs: Vec<ProgramHandle>,
     /// Those in the game's sights, each with its time.
     doomed: VecDeque<(f64, RigidBodyHandle)>,
 }
 
 impl Game {
-    pub fn new() -> Result<Self, Box<dyn Error>> {
+    pub(crate) fn new() -> Result<Self, Box<dyn Error>> {
         let (mut runtime, mut world) = (MotionRuntime::for_host_world(), World::default());
         let slab = RigidBodyBuilder::fixed().translation(Vector::NEG_Y);
         let (floor, _) = world.physics.insert(slab, ColliderBuilder::cuboid(50.0, 1.0, 50.0).friction(1.0));
@@ -63,7 +63,7 @@ impl Game {
     }
 
     /// Sends enemies in, one every other step, and plays until the last has gone.
-    pub fn wave(&mut self, enemies: usize) -> Result<(), Box<dyn Error>> {
+    pub(crate) fn wave(&mut self, enemies: usize) -> Result<(), Box<dyn Error>> {
         for _ in 0..enemies {
             self.spawn()?;
             self.step()?;

@@ -13,8 +13,8 @@ use rapier3d::prelude::{
 const TOUCHING: f32 = 1e-3;
 
 #[derive(Default)]
-pub struct World {
-    pub physics: PhysicsWorld,
+pub(crate) struct World {
+    pub(crate) physics: PhysicsWorld,
     /// The forces and torques that bodies bore before each of Jounce's loads. Rapier keeps both from step to
     /// step, so putting these back leaves the game's own exactly as they were.
     own_loads: Vec<(RigidBodyHandle, Vector, Vector)>,
@@ -26,7 +26,7 @@ pub struct World {
 }
 
 /// What Jounce knows a body by. The generation is part of it, so no key is ever used twice.
-pub fn key(body: RigidBodyHandle) -> u64 {
+pub(crate) fn key(body: RigidBodyHandle) -> u64 {
     let (index, generation) = body.into_raw_parts();
     u64::from(generation) << 32 | u64::from(index)
 }
@@ -64,14 +64,14 @@ fn placed(region: &Region) -> Result<(Pose, SharedShape), Unsupported> {
 }
 
 impl World {
-    pub fn despawn(&mut self, body: RigidBodyHandle) {
+    pub(crate) fn despawn(&mut self, body: RigidBodyHandle) {
         if self.physics.remove_body(body).is_some() {
             self.removed.push(key(body));
         }
     }
 
     /// Takes one step with Jounce's loads and motors, and then takes them back.
-    pub fn step(&mut self, dt: f64) {
+    pub(crate) fn step(&mut self, dt: f64) {
         for (handle, force, torque) in self.loads.drain(..) {
             let Some(body) = self.physics.bodies.get_mut(handle) else { continue };
             self.own_loads.push((handle, body.user_force(), body.user_torque()));

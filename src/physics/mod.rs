@@ -32,6 +32,7 @@ pub use mesh::Mesh;
 pub use rapier::{Agent, Mold};
 pub use rapier::{Crossing, Hit, Sieve};
 pub use rapier::{Gait, Grip, Pull, RapierWorld, Seat, rotation_by, turn_of};
+pub use rapier3d::VERSION as ENGINE_VERSION;
 pub use report::{Break, Contact, StepReport, Strain};
 pub use set_point::SetPoint;
 pub use shape::{Geometry, Shape};

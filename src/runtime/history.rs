@@ -63,8 +63,8 @@ impl MotionRuntime {
         }
         if !self.is_journalled() || !self.additions.names(Addition::Target).is_empty() {
             return Err(Error::new(
-                "cannot seek in a run with bodies that the host moves",
-                "it needs a run with no `HostWorld` and no `ForceTarget`",
+                "cannot seek in a run that has no journal",
+                "it needs a run with no `HostWorld`, no `ForceTarget` and no call to `stop_journal`",
             ));
         }
         let step = self.nearest_step(seconds);
@@ -132,14 +132,26 @@ impl MotionRuntime {
         (self.pending, self.scene.outbox.output) = unreported;
     }
 
+    fn go_back_to(&mut self, mut past: Self) {
+        past.library.dictionary = self.library.dictionary.clone();
+        past.history = std::mem::take(&mut self.history);
+        self.hand_over_to(past);
+    }
+
+    /// Becomes a runtime with another past, and keeps history within the same budget.
+    pub(super) fn leap_to(&mut self, mut other: Self) {
+        other.keep_history(self.history.snapshots.budget());
+        self.hand_over_to(other);
+        self.wake_sinks();
+    }
+
     /// What the host has given the runtime is in no journal, and stays as it is.
-    fn go_back_to(&mut self, past: Self) {
-        let present = std::mem::replace(self, past);
-        self.library.dictionary = present.library.dictionary;
+    fn hand_over_to(&mut self, other: Self) {
+        let present = std::mem::replace(self, other);
         self.heap.meter.interrupt = present.heap.meter.interrupt;
         self.scene.overrides.length = present.scene.overrides.length;
         (self.frames, self.port) = (present.frames.restarted(), present.port);
-        (self.loader, self.additions, self.history) = (present.loader, present.additions, present.history);
+        (self.loader, self.additions) = (present.loader, present.additions);
     }
 
     fn current_step(&self) -> u64 {

@@ -15,6 +15,7 @@ mod programs;
 mod records;
 mod reload;
 mod report;
+mod saved;
 mod snapshots;
 mod sources;
 pub(crate) mod take;
@@ -33,6 +34,7 @@ pub(crate) use records::Record;
 #[cfg(feature = "cli")]
 pub(crate) use reload::Changes;
 pub use report::Report;
+pub use saved::{Restored, Snapshot};
 pub(crate) use sources::OnError;
 
 use executor::{Executor, Workbench};

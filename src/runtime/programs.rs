@@ -69,8 +69,10 @@ impl MotionRuntime {
             launch.target.clone_from(&options.target);
         }
         self.launch_waiting(OnError::KeepGoing);
-        let params = names.into_iter().zip(values.into_iter().map(Data)).collect();
-        self.note(|journal| Edit::Run { text: journal.share(&text), target: options.target, params });
+        let (text, target) = (self.journal.share(&text), options.target);
+        let params: Vec<_> = names.into_iter().zip(values.into_iter().map(Data)).collect();
+        self.journal.setup.learn_run(program, &text, target.as_deref(), &params, &self.scene.schedule);
+        self.note(|_| Edit::Run { text, target, params });
         Ok(ProgramHandle(program))
     }
 

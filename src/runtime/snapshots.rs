@@ -37,6 +37,10 @@ impl Snapshots {
         (clock.step + 1).next_multiple_of(spacing(clock))
     }
 
+    pub fn budget(&self) -> usize {
+        self.budget
+    }
+
     /// `end` is the latest step reached.
     pub fn set_budget(&mut self, bytes: usize, clock: &Clock, end: u64) {
         self.budget = bytes;

@@ -1,5 +1,7 @@
 //! Running actions.
 
+use serde::{Deserialize, Serialize};
+
 use crate::lang::source::Span;
 use crate::lang::value::{Closure, Value, Variable};
 use crate::physics::{BodyId, JointId, Key, Load, World};

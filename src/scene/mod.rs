@@ -43,6 +43,8 @@ pub struct Scene {
     pub movers: movers::Movers,
     pub weather: weather::Weather,
     pub globals: Vec<Option<Value>>,
+    /// The saved values of variables that have yet to be defined, by source and name.
+    pub unclaimed: BTreeMap<(Arc<str>, Arc<str>), Value>,
     pub inputs: inputs::Inputs,
     pub bindings: Bindings,
     pub made: Made,
@@ -131,7 +133,8 @@ impl Scene {
         self.movers.trace(keep);
         self.weather.trace(keep);
         self.outbox.trace(keep);
-        let values = self.globals.iter().flatten().chain(self.params.values()).chain(&self.kept).copied();
+        let values = self.globals.iter().flatten().chain(self.params.values()).chain(&self.kept);
+        let values = values.chain(self.unclaimed.values()).copied();
         let code = self.deferred.iter().map(|(_, cleanup)| Value::Function(cleanup.code));
         let names = self.body_names.iter().flatten().map(|(_, name)| Value::Str(*name));
         values.chain(code).chain(names).for_each(keep);

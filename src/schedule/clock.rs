@@ -44,6 +44,15 @@ impl Clock {
         Self { rate, step: 0, start: 0, end: TICKS_PER_SECOND / Tick::from(rate), now: 0 }
     }
 
+    /// At the start of a step, if the rate and the step are possible.
+    pub fn at(rate: u32, step: u64) -> Option<Self> {
+        let rate = Some(rate).filter(|rate| (1..=MAX_RATE).contains(rate))?;
+        let start_of =
+            |step: u128| Tick::try_from(step * u128::from(TICKS_PER_SECOND) / u128::from(rate)).ok();
+        let (start, end) = (start_of(step.into())?, start_of(u128::from(step) + 1)?);
+        Some(Self { rate, step, start, end, now: start })
+    }
+
     pub fn rate(&self) -> u32 {
         self.rate
     }

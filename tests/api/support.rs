@@ -45,27 +45,9 @@ pub fn refusal<T: std::fmt::Debug>(result: Result<T, Error>) -> [String; 3] {
     parts(&error.problems()[0]).map(str::to_owned)
 }
 
-/// A runtime's journal grows with each change from outside, unless the host has a target. With one, nothing
-/// at all may be kept.
+/// A runtime's journal grows with each change from outside. Without it, nothing at all may be kept.
 pub fn without_journal(mut rt: MotionRuntime) -> MotionRuntime {
-    struct Post;
-
-    impl jounce::ForceTarget for Post {
-        fn pose(&self) -> jounce::Pose {
-            unreachable!("no actuator names it")
-        }
-        fn velocity(&self) -> [f64; 3] {
-            [0.0; 3]
-        }
-        fn angular_velocity(&self) -> [f64; 3] {
-            [0.0; 3]
-        }
-        fn apply_force(&mut self, _: [f64; 3], _: [f64; 3]) {}
-        fn apply_torque(&mut self, _: [f64; 3]) {}
-        fn apply_impulse(&mut self, _: [f64; 3], _: [f64; 3]) {}
-    }
-
-    rt.add_target("Post", Post);
+    rt.stop_journal();
     rt
 }
 

@@ -5,6 +5,7 @@ mod blade;
 mod control;
 mod host;
 mod implicit;
+mod legacy;
 mod linked;
 mod loads;
 mod node;
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 
 pub use actuator::State;
 pub use host::{Addition, Host, KindCall, Kinematics, TargetLoad};
+pub use legacy::Legacies;
 pub use node::Trouble;
 pub use sensors::Sensor;
 
@@ -63,6 +65,8 @@ pub struct Actuators {
     /// While there is a link.
     pub peer: Option<Peer>,
     pub ownership: Ownership,
+    /// For actuators that have yet to be made.
+    pub unclaimed: Legacies,
 }
 
 impl Actuators {
@@ -74,7 +78,10 @@ impl Actuators {
 
     /// One of the same name is replaced, and keeps its key.
     pub fn add(&mut self, definition: Definition, clock: &Clock) -> Key {
-        let (name, actuator) = (definition.name.clone(), Actuator::new(definition, clock));
+        let (name, mut actuator) = (definition.name.clone(), Actuator::new(definition, clock));
+        if let Some(legacy) = self.unclaimed.remove(&*name) {
+            actuator.inherit(legacy, clock);
+        }
         let is_on = actuator.control.setting.on;
         let key = match self.table.find(&name).and_then(|key| Some((key, self.table.get_mut(key)?))) {
             Some((key, entry)) => {

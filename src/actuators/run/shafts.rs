@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::actuator::{Actuator, SpinState};
 use super::host::Addition;
@@ -210,7 +211,7 @@ impl Actuator {
             } else {
                 // A host's body cannot be put in its place, so a motor of endless strength takes it there.
                 let endless = Motor { gain: f64::INFINITY, max_torque: f64::INFINITY, ..spin.motor.clone() };
-                hold(stage, &driven, &endless, (goal.angle - shaft.angle) / clock.dt(), 1.0);
+                hold(stage, &self.name, &driven, &endless, (goal.angle - shaft.angle) / clock.dt(), 1.0);
             }
             return Ok(());
         }

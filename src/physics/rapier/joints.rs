@@ -12,7 +12,7 @@ use crate::physics::invalid::Invalid;
 use crate::physics::{BodyId, JointId, JointKind, JointSettings, JointSpring, Shaft, Socket, World};
 
 /// A joint's frame: a hinge turns about its x, and a slider slides along it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Frame {
     pub origin: DVec3,
     pub rotation: DQuat,

@@ -23,9 +23,22 @@ impl Executor<'_> {
                 self.push(Job::Launch(Box::new(launch)));
                 self.drain();
                 self.cx.scene.deeds.starting = None;
+                self.claim_saved_values();
             }
         }
         self.schedule().launches.shrink_to(16);
+    }
+
+    fn claim_saved_values(&mut self) {
+        let scene = &mut *self.cx.scene;
+        if scene.unclaimed.is_empty() {
+            return;
+        }
+        for (id, global) in self.cx.library.user_globals() {
+            if let (Some(value), Some(source)) = (&mut scene.globals[id.0 as usize], &global.source) {
+                *value = scene.unclaimed.remove(&(source.clone(), global.name.clone())).unwrap_or(*value);
+            }
+        }
     }
 
     pub(super) fn launch(&mut self, Launch { program, code, args, target }: Launch) {

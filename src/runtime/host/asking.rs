@@ -144,7 +144,7 @@ impl MotionRuntime {
         values.iter().map(|value| self.import(value)).collect()
     }
 
-    pub(super) fn import(&mut self, value: &Value) -> Result<Inner, Error> {
+    pub(in crate::runtime) fn import(&mut self, value: &Value) -> Result<Inner, Error> {
         self.heap.meter.refill();
         import(&mut self.heap, value).map_err(Error::from_fault)
     }

@@ -35,6 +35,6 @@ pub use lending::Hosted;
 pub use link::{Link, LinkChange, Port, Transport};
 pub use rigs::{parse_quantity, validate_profile};
 pub use script::{Script, check_name};
-pub use value::{DEEPEST, Value};
+pub use value::{DEEPEST, Exporter, Value};
 pub use words::{HostFunction, HostWord, Quantity};
 pub use world::HostWorld;

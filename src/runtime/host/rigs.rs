@@ -51,8 +51,14 @@ impl MotionRuntime {
     pub fn set_binding(&mut self, definition: &Value) -> Result<String, Error> {
         let binding = self.read(definition, read::binding)?;
         let binding = self.execute(None, |executor| executor.cx.add_binding(binding, from_host()));
-        self.note(|_| Edit::SetBinding(Data(definition.clone())));
-        Ok(self.heap.text(binding).unwrap_or_default().into())
+        let name = self.heap.text(binding).unwrap_or_default().to_owned();
+        // Noted with the name that it got, by which it is later replaced or removed.
+        let mut named = definition.clone();
+        if let (None, Value::Map(fields)) = (definition.get("name"), &mut named) {
+            fields.push((Value::keyword("name"), name.as_str().into()));
+        }
+        self.note(|_| Edit::SetBinding(Data(named)));
+        Ok(name)
     }
 
     /// Checks an actuator against this scene, and adds nothing.

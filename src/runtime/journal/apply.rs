@@ -61,6 +61,7 @@ impl MotionRuntime {
             Edit::SetBinding(definition) => drop(self.set_binding(&definition.0)?),
             Edit::Unbind(name) => drop(self.unbind(name)),
             Edit::AddPoint { name, node, at } => self.add_point(name, node, *at)?,
+            Edit::Correct { bodies, variables } => drop(self.correct(bodies, variables)),
             Edit::Link(change) => self.change_link(change.clone())?,
 
             Edit::HaltedStep {} => {

@@ -11,6 +11,7 @@ use super::{Content, Data, Number, Text};
 use crate::lang::limits::Limits;
 use crate::runtime::Value;
 use crate::runtime::host::LinkChange;
+use crate::runtime::saved::{SavedBody, SavedVariable};
 use crate::scene::inputs::{Change, Track};
 use crate::schedule::{seconds, ticks};
 
@@ -106,6 +107,11 @@ pub(crate) enum Edit {
     },
 
     Link(LinkChange),
+    /// What a replay of saved bytes got otherwise than the saved run.
+    Correct {
+        bodies: Vec<SavedBody>,
+        variables: Vec<SavedVariable>,
+    },
 
     /// A step that `halt` ended at its start, so that the clock does not tell of it.
     HaltedStep {},

@@ -11,8 +11,8 @@
 //! snapshot's is, up to a step of that other. Its journal is then that prefix which ends at the step, so going
 //! on from there forks the history. [`MotionRuntime::replay_step`] takes one step, and gives its report.
 //!
-//! **Cost.** A clone shares everything. With a host's world or target nothing could be replayed, so nothing
-//! is kept: see [`MotionRuntime::is_journalled`].
+//! **Cost.** A clone shares everything. With a host's world or target nothing could be replayed, so only
+//! the edits that still stand are kept: see `setup.rs` and [`MotionRuntime::is_journalled`].
 
 mod apply;
 mod data;
@@ -20,6 +20,7 @@ mod edit;
 mod outside;
 mod questions;
 mod replay;
+mod setup;
 #[cfg(test)]
 pub(super) mod tests;
 mod text;
@@ -56,6 +57,7 @@ pub(crate) struct Journal {
     full: Arc<Vec<Arc<[Entry]>>>,
     latest: Arc<Vec<Entry>>,
     known: Arc<outside::Known>,
+    pub(in crate::runtime) setup: setup::Setup,
     #[serde(skip)]
     texts: Arc<BTreeSet<Arc<str>>>,
     is_off: bool,
@@ -89,7 +91,7 @@ impl Journal {
 
     /// Entries must come in the order of time.
     pub fn push(&mut self, entry: Entry) {
-        outside::Known::learn(&mut self.known, &entry.edit);
+        self.learn(&entry.edit);
         let latest = Arc::make_mut(&mut self.latest);
         latest.push(entry);
         if latest.len() == CHUNK {
@@ -97,9 +99,14 @@ impl Journal {
         }
     }
 
+    fn learn(&mut self, edit: &Edit) {
+        outside::Known::learn(&mut self.known, edit);
+        self.setup.learn(edit);
+    }
+
     /// For good: what was missed cannot be made up.
     pub fn turn_off(&mut self) {
-        *self = Self { is_off: true, ..Self::default() };
+        (self.full, self.latest, self.is_off) = (Arc::default(), Arc::default(), true);
     }
 
     /// A text that is given again and again is kept once.
@@ -117,20 +124,30 @@ impl Journal {
 }
 
 impl MotionRuntime {
+    /// Stops, for good, the record of edits and inputs that otherwise grows for as long as they come. Without it
+    /// [`seek`](Self::seek) is an error, and another release [restarts](crate::Restored::Restarted) a saved scene.
+    pub fn stop_journal(&mut self) {
+        self.journal.turn_off();
+        self.keep_history(0);
+    }
+
     /// Whether the journal tells the whole run. It does not once a host's world or target has had a part.
     pub(crate) fn is_journalled(&self) -> bool {
         !(self.is_hosted || self.journal.is_off)
     }
 
-    /// Records an edit that has just been made. `edit` is called only if it is to be kept.
+    /// Records an edit that has just been made.
     pub(crate) fn note(&mut self, edit: impl FnOnce(&mut Journal) -> Edit) {
         self.note_at(self.scene.schedule.clock.start, edit);
     }
 
     fn note_at(&mut self, time: Tick, edit: impl FnOnce(&mut Journal) -> Edit) {
-        if self.is_journalled() && !self.journal.is_replaying {
-            let edit = Arc::new(edit(&mut self.journal));
-            self.journal.push(Entry { time, edit });
+        if !self.journal.is_replaying {
+            let edit = edit(&mut self.journal);
+            match self.is_journalled() {
+                true => self.journal.push(Entry { time, edit: Arc::new(edit) }),
+                false => self.journal.learn(&edit),
+            }
         }
     }
 

@@ -22,7 +22,11 @@ impl MotionRuntime {
             self.replay_step(journal);
         }
         self.heap.meter.interrupt = interrupt;
-        // They have been told nothing meanwhile.
+        self.wake_sinks();
+    }
+
+    /// Has spin sinks told their speeds afresh, after a jump in time.
+    pub(in crate::runtime) fn wake_sinks(&mut self) {
         for sink in self.additions.names(Addition::SpinSink) {
             self.scene.actuators.sink_changed(sink);
         }

@@ -31,14 +31,18 @@ impl MotionRuntime {
         Ok(Take { journal: self.journal.clone(), length, hash: Some(self.state_hash()) })
     }
 
-    /// A new runtime at the end of a take, with this one's words, loader, kinds, sinks and sensors. The caller
-    /// compares its hash with the take's.
+    /// A new runtime at the end of a take. The caller compares its hash with the take's.
     pub(crate) fn replay_take(&self, take: &Take) -> Self {
-        let mut runtime = Self::new();
-        runtime.library.dictionary = self.library.dictionary.clone();
-        runtime.heap.meter.interrupt.clone_from(&self.heap.meter.interrupt);
-        (runtime.loader, runtime.additions) = (self.loader.clone(), self.additions.clone());
+        let mut runtime = self.blank();
         runtime.replay_while(&take.journal, |runtime| runtime.scene.schedule.clock.start < take.length);
+        runtime
+    }
+
+    /// An empty scene for the same kind of world, with this one's words, kinds, targets, sinks and sensors.
+    pub(super) fn blank(&self) -> Self {
+        let mut runtime =
+            Self { is_hosted: self.is_hosted, additions: self.additions.clone(), ..Self::new() };
+        runtime.library.dictionary = self.library.dictionary.clone();
         runtime
     }
 }

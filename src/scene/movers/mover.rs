@@ -1,6 +1,7 @@
 //! One channel on its way through time.
 
 use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::{Channel, Quantity, Stage};
 use crate::motion::Spring;

@@ -35,8 +35,8 @@ impl Lane {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Track {
-    pub lanes: Vec<Lane>,
+pub(in crate::words) struct Track {
+    pub(super) lanes: Vec<Lane>,
     pub end: Tick,
 }
 

@@ -1,0 +1,125 @@
+//! The edits that still stand. From them a scene that cannot be replayed can at least be started again.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+
+use super::{Data, Edit, Entry, Journal, Text};
+use crate::runtime::take::Take;
+use crate::runtime::{MotionRuntime, ProgramHandle, Value};
+use crate::schedule::{ProgramRef, Schedule};
+
+/// What an edit sets, in the order in which they must be made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+enum Topic {
+    Limits,
+    Seed,
+    Param,
+    File,
+    Source,
+    Point,
+    Actuator,
+    Binding,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Setup {
+    edits: Arc<IndexMap<(Topic, String), Edit, FxBuildHasher>>,
+    /// Those that have ended are dropped whenever it is full.
+    runs: Arc<Vec<Run>>,
+}
+
+/// A host may have a program for each of many thousand bodies, so the target and parameters are packed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Run {
+    program: ProgramRef,
+    text: Text,
+    options: Box<[u8]>,
+}
+
+type Options = (Option<String>, Vec<(String, Data)>);
+
+fn name_in(Data(definition): &Data) -> &str {
+    match definition.get("name") {
+        Some(Value::String(name) | Value::Keyword(name) | Value::Symbol(name)) => name,
+        _ => "",
+    }
+}
+
+impl Setup {
+    pub fn learn(&mut self, edit: &Edit) {
+        let kept = || Some(edit.clone());
+        match edit {
+            Edit::Limits(_) => self.set(Topic::Limits, "", kept()),
+            Edit::Seed(_) => self.set(Topic::Seed, "", kept()),
+            Edit::Param { name, .. } => self.set(Topic::Param, name, kept()),
+            Edit::File { path, .. } => self.set(Topic::File, path, kept()),
+            Edit::SetSource { name, .. } => self.set(Topic::Source, name, kept()),
+            Edit::SetSources(sources) => {
+                for (name, text) in sources {
+                    self.learn(&Edit::SetSource { name: name.clone(), text: text.clone() });
+                }
+            }
+            Edit::RemoveSource(name) => self.set(Topic::Source, name, None),
+            Edit::AddPoint { name, .. } => self.set(Topic::Point, name, kept()),
+            Edit::SetActuator(definition) => self.set(Topic::Actuator, name_in(definition), kept()),
+            Edit::SetBinding(definition) => self.set(Topic::Binding, name_in(definition), kept()),
+            Edit::RemoveActuator(name) => self.set(Topic::Actuator, name, None),
+            Edit::Unbind(name) => self.set(Topic::Binding, name, None),
+            _ => {}
+        }
+    }
+
+    fn set(&mut self, topic: Topic, name: &str, edit: Option<Edit>) {
+        let (edits, key) = (Arc::make_mut(&mut self.edits), (topic, name.to_owned()));
+        match edit {
+            Some(edit) => edits.insert(key, edit),
+            None => edits.shift_remove(&key),
+        };
+    }
+
+    pub fn learn_run(
+        &mut self,
+        program: ProgramRef,
+        text: &Text,
+        target: Option<&str>,
+        params: &[(String, Data)],
+        schedule: &Schedule,
+    ) {
+        let runs = Arc::make_mut(&mut self.runs);
+        if runs.len() == runs.capacity() {
+            runs.retain(|run| schedule.program(run.program).is_some());
+            runs.shrink_to_fit();
+            runs.reserve_exact(runs.len() / 8 + 4);
+        }
+        let options = postcard::to_stdvec(&(target, params));
+        runs.extend(options.map(|options| Run { program, text: text.clone(), options: options.into() }));
+    }
+}
+
+impl MotionRuntime {
+    /// A take of no length, which sets a scene up as this one was and starts the programs that still run.
+    pub(in crate::runtime) fn setup_take(&self) -> Take {
+        let Setup { edits, runs } = &self.journal.setup;
+        let mut standing: Vec<_> = edits.iter().collect();
+        standing.sort_by_key(|((topic, _), _)| *topic);
+        // A script may have removed what the host made.
+        standing.retain(|((topic, name), _)| match topic {
+            Topic::Actuator => self.has_actuator(name),
+            Topic::Binding => self.bindings().any(|binding| binding == name),
+            _ => true,
+        });
+        let running =
+            runs.iter().filter(|run| self.is_running(ProgramHandle(run.program))).filter_map(|run| {
+                let (target, params) = postcard::from_bytes::<Options>(&run.options).ok()?;
+                Some(Edit::Run { text: run.text.clone(), target, params })
+            });
+        let mut journal = Journal::default();
+        for edit in standing.into_iter().map(|(_, edit)| edit.clone()).chain(running) {
+            journal.push(Entry { time: 0, edit: Arc::new(edit) });
+        }
+        Take { journal, length: 0, hash: None }
+    }
+}

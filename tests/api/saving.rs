@@ -1,0 +1,103 @@
+//! Snapshots and saved bytes.
+
+use std::process::Command;
+
+use jounce::{MotionRuntime, Restored};
+
+use super::examples::{paths, run_to, started};
+use super::support::*;
+
+/// Names the folder of saved scenes, in the process that is to restore them.
+const FOLDER: &str = "JOUNCE_TEST_SAVED";
+
+#[test]
+fn every_example_goes_on_to_the_same_hash_in_a_new_process() {
+    if let Some(folder) = std::env::var_os(FOLDER) {
+        for entry in std::fs::read_dir(folder).unwrap().collect::<Vec<_>>() {
+            let (path, mut rt) = (entry.unwrap().path(), MotionRuntime::new());
+            let restored = rt.restore_saved(&std::fs::read(&path).unwrap()).unwrap();
+            std::fs::write(path, format!("{restored:?} {}", run_to(&mut rt, 2.5))).unwrap();
+        }
+        return;
+    }
+    let (folder, mut expected) = (tempfile::tempdir().unwrap(), Vec::new());
+    for path in paths() {
+        let (mut rt, file) = (started(&path), folder.path().join(path.file_name().unwrap()));
+        run_to(&mut rt, 1.3);
+        std::fs::write(&file, rt.save()).unwrap();
+        let text = std::fs::read_to_string(&path).unwrap();
+        let is_soft = ["(rope ", "(cloth ", "(soft "].iter().any(|word| text.contains(word));
+        let restored = if is_soft { Restored::Replayed } else { Restored::Directly };
+        expected.push((file, format!("{restored:?} {}", run_to(&mut rt, 2.5))));
+    }
+    let mut child = Command::new(std::env::current_exe().unwrap());
+    let child =
+        child.arg("goes_on_to_the_same_hash_in_a_new_process").env(FOLDER, folder.path()).output().unwrap();
+    assert!(child.status.success(), "{}", String::from_utf8_lossy(&child.stdout));
+    for (file, expected) in expected {
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), expected, "{}", file.display());
+    }
+}
+
+#[test]
+fn every_kind_of_value_is_saved() {
+    let values = r#"(def values [(spring) (easing :out-cubic) (ball 1) (world [1 2 3]) (profile :sine :period 2)
+        (range 5000) (zipmap (range 100) (range 100)) (rot [0 1 0] 1) 'a (/ 0 0) (body "B" (ball 1))])
+        (def add (let [n 2] (fn [x] (+ x n))))"#;
+    let (mut saved, mut rt) = (loaded(values), MotionRuntime::new());
+    assert_eq!(rt.restore_saved(&saved.save()).unwrap(), Restored::Directly);
+    assert_eq!(shown(&mut rt, "(pr-str values)"), shown(&mut saved, "(pr-str values)"));
+    assert_eq!(shown(&mut rt, "(add 1)"), "3");
+    assert!(rt.eval("(wait 90deg)").is_err());
+}
+
+#[test]
+fn a_snapshot_can_be_restored_again_and_again() {
+    let mut rt = loaded(&format!(r#"{PUCK} (during 1s (force "Puck" [3 0 0])) (each-step (random))"#));
+    steps(&mut rt, 60);
+    let snapshot = rt.snapshot();
+    steps(&mut rt, 120);
+    let end = rt.state_hash();
+    for _ in 0..2 {
+        rt.remove_source("scene");
+        rt.restore(&snapshot);
+        assert_eq!(rt.time(), 0.5);
+        steps(&mut rt, 120);
+        assert_eq!(rt.state_hash(), end);
+    }
+    assert_near(rt.eval(r#"(speed "Puck")"#).unwrap().try_into().unwrap(), 3.0, 1e-4);
+}
+
+#[test]
+fn a_hosts_words_may_be_registered_in_another_order_but_not_left_out() {
+    let (mut saved, mut rt) = (MotionRuntime::new(), MotionRuntime::new());
+    saved.register("twice", |x: f64| 2.0 * x);
+    saved.register("thrice", |x: f64| 3.0 * x);
+    saved.set_source("scene", "(defn both [] [(twice 1) (thrice 1)])").unwrap();
+    rt.register("other", || 0.0);
+    rt.register("thrice", |x: f64| 3.0 * x);
+    assert_eq!(refusal(rt.restore_saved(&saved.save()))[0], "these saved bytes need the host's word `twice`");
+    rt.register("twice", |x: f64| 2.0 * x);
+    assert_eq!(rt.restore_saved(&saved.save()).unwrap(), Restored::Directly);
+    assert_eq!(shown(&mut rt, "[(both) (other)]"), "[[2 3] 0]");
+}
+
+#[test]
+fn damaged_foreign_and_newer_bytes_are_refused_with_the_cause_and_change_nothing() {
+    let (bytes, mut rt) = (loaded(PUCK).save(), loaded("(var kept 1)"));
+    let mut cause = |bytes: &[u8]| refusal(rt.restore_saved(bytes))[0].clone();
+    for place in (0..40).chain((40..bytes.len()).step_by(997)).chain(bytes.len() - 5..bytes.len()) {
+        assert!(cause(&bytes[..place]).contains("before their contents do"), "cut at {place}");
+        let mut flipped = bytes.clone();
+        flipped[place] ^= 4;
+        let expected = match place {
+            0..8 => "are not Jounce's",
+            8..12 => "this release reads up to format 1",
+            _ => "are damaged",
+        };
+        assert!(cause(&flipped).contains(expected), "changed at {place}");
+    }
+    assert!(cause(&[&bytes[..], b"\n"].concat()).ends_with("more bytes follow their end"));
+    assert!(cause(&MotionRuntime::for_host_world().save()).ends_with("are of a host's world"));
+    assert_eq!(shown(&mut rt, "kept"), "1");
+}
