@@ -41,8 +41,8 @@ fn every_example_goes_on_to_the_same_hash_in_a_new_process() {
 
 #[test]
 fn every_kind_of_value_is_saved() {
-    let values = r#"(def values [(spring) (easing :out-cubic) (ball 1) (world [1 2 3]) (profile :sine :period 2)
-        (range 5000) (zipmap (range 100) (range 100)) (rot [0 1 0] 1) 'a (/ 0 0) (body "B" (ball 1))])
+    let values = r#"(def values [(spring) (ease :out-cubic) (ball 1) (world [1 2 3]) (profile {:const 0.5})
+        (range 5000) (reduce (fn [m k] (assoc m k k)) {} (range 100)) (rot [0 1 0] 1) 'a (/ 0 0) (body "B" (ball 1))])
         (def add (let [n 2] (fn [x] (+ x n))))"#;
     let (mut saved, mut rt) = (loaded(values), MotionRuntime::new());
     assert_eq!(rt.restore_saved(&saved.save()).unwrap(), Restored::Directly);

@@ -70,7 +70,7 @@ fn a_bad_time_and_a_hosts_world_are_refused() {
     for time in [-1.0, f64::NAN, f64::INFINITY] {
         assert!(MotionRuntime::new().seek(time).unwrap_err().to_string().contains("cannot seek to"));
     }
-    assert!(MotionRuntime::for_host_world().seek(0.0).unwrap_err().to_string().contains("the host moves"));
+    assert!(MotionRuntime::for_host_world().seek(0.0).unwrap_err().to_string().contains("no `HostWorld`"));
 }
 
 #[test]

@@ -173,8 +173,15 @@ impl RapierWorld {
             Size::of(applied.iter().map(|(_, load)| load).chain(loads.iter().map(|(_, load)| load)), reach);
         let momenta =
             Size(makeup.mass * f64::from(after.velocity.length()), makeup.angular_momentum(after).length());
-        let noise = Size(size.0 + momenta.0 / self.dt, size.1 + momenta.1 / self.dt);
-        let rounding = ROUNDING * f64::from(motion.substeps.count.max(self.substeps));
+        let substeps = f64::from(motion.substeps.count.max(self.substeps));
+        // The solver takes the gyroscopic torque to be steady through a substep, in which it turns with the body.
+        let spin = after.spin.as_dvec3();
+        let precession =
+            spin.cross(makeup.angular_momentum(after)).length() * spin.length() * self.dt / substeps;
+        let noise = Size(
+            ROUNDING * substeps * (size.0 + momenta.0 / self.dt),
+            ROUNDING * substeps * (size.1 + momenta.1 / self.dt) + precession,
+        );
 
         if is_dynamic {
             let lock = makeup.locked(rest);
@@ -185,12 +192,12 @@ impl RapierWorld {
             if estimates.is_empty() {
                 estimates.extend(motors);
             }
-            rest = self.mend(body, estimates, noise.beyond(rounding, rest), reach);
+            rest = self.mend(body, estimates, noise.beyond(1.0, rest), reach);
             loads.push((Agent::Lock, lock));
         }
         loads.push((Agent::Other, rest));
         for (_, load) in &mut loads[estimated..] {
-            *load = noise.beyond(rounding, *load);
+            *load = noise.beyond(1.0, *load);
         }
         loads.retain(|(_, load)| !load.is_zero());
         loads

@@ -3,9 +3,10 @@
 use rapier3d::prelude::{Collider, ContactManifold, ContactPair, ImpulseJoint, RigidBody};
 
 use super::RapierWorld;
+use super::motion::Motion;
 
 /// What is kept beside Rapier's own structures: names, tables, trees, graphs and contact points.
-const BESIDE_BODY: usize = 700;
+const BESIDE_BODY: usize = 1000;
 const BESIDE_PAIR: usize = 100;
 const BESIDE_JOINT: usize = 500;
 const CONTACT_POINT: usize = 200;
@@ -23,7 +24,7 @@ impl RapierWorld {
         };
         // The slots of removed bodies are copied too.
         let bodies = self.motions.len().max(world.bodies.len());
-        bodies * (size_of::<RigidBody>() + BESIDE_BODY)
+        bodies * (size_of::<RigidBody>() + size_of::<Motion>() + BESIDE_BODY)
             + world.colliders.len().max(bodies) * size_of::<Collider>()
             + world.narrow_phase.contact_pairs().map(pair).sum::<usize>()
             + world.impulse_joints.len() * (size_of::<ImpulseJoint>() + BESIDE_JOINT)

@@ -1,7 +1,7 @@
 use std::io;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use crate::runtime::journal::Journal;
+use crate::runtime::take::Take;
 use crate::runtime::{MotionRuntime, Transport};
 
 const SCENE: &str = r#"
@@ -54,7 +54,7 @@ fn a_linked_run_replays_from_its_journal_without_the_network() {
     }
     assert_eq!(here.actuator_state("Mill").unwrap().command, 0.3);
 
-    let journal: Journal = serde_json::from_str(&serde_json::to_string(&here.journal).unwrap()).unwrap();
+    let journal = Take::from_json("take", &here.take().unwrap().to_json()).unwrap().journal;
     let mut again = MotionRuntime::new();
     (0..90).for_each(|_| assert!(again.replay_step(&journal).errors().is_empty()));
     assert_eq!(again.state_hash(), here.state_hash());

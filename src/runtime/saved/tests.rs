@@ -166,20 +166,9 @@ fn with_a_target_another_release_restarts_and_puts_bodies_and_spins_back() {
     assert!((runtime.actuator_state("spin").unwrap().angle.unwrap() - 2.4).abs() < 1e-6);
 }
 
-/// The samples are of format 1, and were made by `fallen` and `hosted`.
+/// The samples are of format 1, and were made by `fallen` and `hosted`, with their snapshots cut short.
 #[test]
 fn the_samples_of_each_format_open() {
-    if std::env::var_os("MAKE_SAMPLES").is_some() {
-        for (name, runtime) in [("saved-1", fallen()), ("saved-1-hosted", hosted())] {
-            let bytes = from_another_release(&runtime);
-            let parts = Parts::open(&bytes).unwrap();
-            std::fs::write(
-                format!("tests/data/{name}.bin"),
-                Parts { image: &parts.image[..64], ..parts }.seal(),
-            )
-            .unwrap();
-        }
-    }
     let sample = |name| std::fs::read(format!("{}/tests/data/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let mut runtime = MotionRuntime::new();
     runtime.restore_saved(&sample("saved-1.bin")).unwrap();
