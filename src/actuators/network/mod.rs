@@ -22,6 +22,7 @@ const DEFAULT_DELAY: f64 = 0.15;
 
 /// What an actuator is told.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Order {
     Command(f64),
     Switch(bool),

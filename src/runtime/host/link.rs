@@ -54,12 +54,15 @@ impl Port {
 }
 
 /// All that a link brings into a scene. Takes hold these, so their names are a promise.
+///
+/// Times are the seconds that the host gave. A command that arrives keeps its packet's stamp, which seconds
+/// could not hold exactly.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum LinkChange {
-    Attach { id: u64, time: Tick },
-    Time(Tick),
-    Delay(Tick),
+    Attach { id: u64, time: f64 },
+    Time(f64),
+    Delay(f64),
     OwnAll(bool),
     Own(String, bool),
     Issue(String, Order),
@@ -82,7 +85,7 @@ impl MotionRuntime {
     /// # Errors
     /// If the time is not from 0 to 10⁸.
     pub fn attach_link(&mut self, transport: impl Transport, shared_time: f64) -> Result<Link<'_>, Error> {
-        self.change_link(LinkChange::Attach { id: transport.id(), time: checked_time(shared_time)? })?;
+        self.change_link(LinkChange::Attach { id: transport.id(), time: shared_time })?;
         self.port = Port(Some(Mutex::new(Box::new(transport))));
         Ok(Link(self))
     }
@@ -94,13 +97,11 @@ impl MotionRuntime {
 
     pub(in crate::runtime) fn change_link(&mut self, change: LinkChange) -> Result<(), Error> {
         let (actuators, clock) = (&mut self.scene.actuators, &self.scene.schedule.clock);
-        // An edited take may hold any time.
-        let latest = ticks(LATEST_TIME);
         match (change.clone(), &mut actuators.peer) {
-            (LinkChange::Attach { id, time }, _) => actuators.attach(id, time.min(latest), clock),
+            (LinkChange::Attach { id, time }, _) => actuators.attach(id, checked_time(time)?, clock),
             (_, None) => {}
-            (LinkChange::Time(time), _) => actuators.set_shared_time(time.min(latest), clock),
-            (LinkChange::Delay(delay), Some(peer)) => peer.delay = delay,
+            (LinkChange::Time(time), _) => actuators.set_shared_time(checked_time(time)?, clock),
+            (LinkChange::Delay(delay), Some(peer)) => peer.delay = checked_delay(delay)?,
             (LinkChange::OwnAll(is_owned), _) => actuators.ownership.set_all(is_owned),
             (LinkChange::Own(name, is_owned), _) => actuators.ownership.set(&name, is_owned),
             (LinkChange::Issue(name, order), _) => {
@@ -205,7 +206,7 @@ impl Link<'_> {
     /// # Errors
     /// If the time is not from 0 to 10⁸ s.
     pub fn set_time(&mut self, shared_time: f64) -> Result<(), Error> {
-        self.0.change_link(LinkChange::Time(checked_time(shared_time)?))
+        self.0.change_link(LinkChange::Time(shared_time))
     }
 
     /// Sets how long this peer's commands take to come into effect. At first it is 0.15 s.
@@ -213,11 +214,7 @@ impl Link<'_> {
     /// # Errors
     /// If the delay is not from 0 to 30 s.
     pub fn set_delay(&mut self, seconds: f64) -> Result<(), Error> {
-        if !(0.0..=LONGEST_DELAY).contains(&seconds) {
-            let hint = format!("use from 0 to {LONGEST_DELAY} s");
-            return Err(Error::new(format!("the delay cannot be {seconds} s"), hint));
-        }
-        self.0.change_link(LinkChange::Delay(ticks(seconds)))
+        self.0.change_link(LinkChange::Delay(seconds))
     }
 
     /// Says whether this peer owns the body or target of this name, which need not exist yet. Scripts and
@@ -257,6 +254,14 @@ fn checked_time(time: f64) -> Result<Tick, Error> {
         return Err(Error::new(format!("the shared time cannot be {time} s"), hint));
     }
     Ok(ticks(time))
+}
+
+fn checked_delay(delay: f64) -> Result<Tick, Error> {
+    if !(0.0..=LONGEST_DELAY).contains(&delay) {
+        let hint = format!("use from 0 to {LONGEST_DELAY} s");
+        return Err(Error::new(format!("the delay cannot be {delay} s"), hint));
+    }
+    Ok(ticks(delay))
 }
 
 fn dropped(refusal: Refusal, count: usize) -> Problem {
