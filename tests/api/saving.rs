@@ -101,3 +101,19 @@ fn damaged_foreign_and_newer_bytes_are_refused_with_the_cause_and_change_nothing
     assert!(cause(&MotionRuntime::for_host_world().save()).ends_with("are of a host's world"));
     assert_eq!(shown(&mut rt, "kept"), "1");
 }
+
+#[test]
+fn a_scene_saved_after_a_reload_goes_on_and_reloads_as_the_original_does() {
+    let scene = |push| format!(r#"{PUCK} (defn push [] [{push} 0 0]) (force "Puck" (push))"#);
+    let (mut saved, mut rt) = (loaded(&scene(1)), MotionRuntime::new());
+    steps(&mut saved, 120);
+    saved.set_source("scene", &scene(2)).unwrap();
+    assert_eq!(rt.restore_saved(&saved.save()).unwrap(), Restored::Directly);
+    for rt in [&mut saved, &mut rt] {
+        steps(rt, 120);
+        rt.set_source("scene", &scene(4)).unwrap();
+        steps(rt, 120);
+        assert_near(rt.eval(r#"(speed "Puck")"#).unwrap().try_into().unwrap(), 7.0, 1e-3);
+    }
+    assert_eq!(rt.state_hash(), saved.state_hash());
+}

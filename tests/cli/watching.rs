@@ -81,3 +81,10 @@ fn a_watched_run_ends_at_its_length_and_needs_a_file() {
     jounce(&["run", "-", "--watch"]).ends(2, &["cannot watch standard input"]);
     jounce(&["run", "missing.jnc", "--watch"]).ends(2, &["there is no such file"]);
 }
+
+#[test]
+fn a_take_is_neither_watched_nor_loaded_at_the_prompt() {
+    let folder = Folder::with(&[("a.json", include_str!("../data/take-1.json"))]);
+    folder.run(&["run", "a.json", "--watch"]).ends(2, &["is a take, which cannot be watched"]);
+    assert!(folder.feed(&["repl"], ":load a.json\n").stderr.contains("is a take, not a script"));
+}

@@ -175,6 +175,12 @@ impl<'a> Session<'a> {
             return Err(Error::new("the REPL cannot load standard input", "name a file"));
         }
         let (name, text) = self.setup.read_source(&mut self.runtime, path)?;
+        if crate::cli::run::is_take(&name, &text) {
+            return Err(Error::new(
+                format!("`{name}` is a take, not a script"),
+                "replay it with `jounce run`",
+            ));
+        }
         let is_reload = self.runtime.sources().any(|known| known == name);
         let changes = self.runtime.reload(&[(&name, &text)])?;
         self.notice_dropped_future();

@@ -15,6 +15,7 @@ use clap::Args;
 
 pub use bodies::body_table;
 pub use drive::Ending;
+pub use replay::is_take;
 pub use session::{Flags, Session};
 pub use tables::unwritable;
 

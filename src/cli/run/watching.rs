@@ -41,6 +41,16 @@ impl<'a> Follower<'a> {
         for script in self.scripts.iter().filter(|script| !script.is_file()) {
             self.setup.read_source(runtime, script)?;
         }
+        for script in self.scripts {
+            if let Ok((name, text)) = self.setup.read_source(runtime, script)
+                && is_take(&name, &text)
+            {
+                return Err(Failure::usage(
+                    format!("`{name}` is a take, which cannot be watched"),
+                    "leave out `--watch`",
+                ));
+            }
+        }
         while let Err(error) = self.load(runtime) {
             report::show(error.problems());
             self.watch_what_was_read();
@@ -77,12 +87,6 @@ impl<'a> Follower<'a> {
     fn load(&self, runtime: &mut MotionRuntime) -> Result<Changes, Error> {
         let read = self.scripts.iter().map(|script| self.setup.read_source(runtime, script));
         let sources = read.collect::<Result<Vec<_>, _>>()?;
-        if let Some((name, _)) = sources.iter().find(|(name, text)| is_take(name, text)) {
-            return Err(Error::new(
-                format!("`{name}` is a take, which cannot be watched"),
-                "leave out `--watch`",
-            ));
-        }
         runtime.reload(&sources.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>())
     }
 

@@ -54,7 +54,12 @@ fn a_linked_run_replays_from_its_journal_without_the_network() {
     }
     assert_eq!(here.actuator_state("Mill").unwrap().command, 0.3);
 
-    let journal = Take::from_json("take", &here.take().unwrap().to_json()).unwrap().journal;
+    let take = here.take().unwrap().to_json();
+    let dense: String = take.split_whitespace().collect();
+    for promised in [r#""time":7.0"#, r#"{"delay":0.01}"#, r#"["Mill",{"switch":false}]"#] {
+        assert!(dense.contains(promised), "{take}");
+    }
+    let journal = Take::from_json("take", &take).unwrap().journal;
     let mut again = MotionRuntime::new();
     (0..90).for_each(|_| assert!(again.replay_step(&journal).errors().is_empty()));
     assert_eq!(again.state_hash(), here.state_hash());
