@@ -109,7 +109,7 @@ impl MotionRuntime {
     /// An estimate of what a clone keeps alive. Scripts' data counts in full, though clones may share it.
     fn bytes_of_clone(&self) -> usize {
         /// The tables of code and globals, and the VM's stack.
-        const TABLES: usize = 64 << 10;
+        const TABLES: usize = 112 << 10;
         TABLES + self.heap.bytes_of_clone() + self.scene.bytes() + self.physics.bytes_of_clone()
     }
 }
