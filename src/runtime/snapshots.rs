@@ -25,6 +25,32 @@ struct Snapshot {
     bytes: usize,
     /// Never changed. The lock is there because a runtime is `Send` but not `Sync`.
     runtime: Arc<Mutex<MotionRuntime>>,
+    /// The runtime's world, if it has been taken out to save room.
+    packed: Option<Arc<[u8]>>,
+}
+
+impl Snapshot {
+    /// A world full of contacts takes half the room as bytes, but longer to keep and to bring back.
+    fn new(mut runtime: MotionRuntime, room: usize) -> Self {
+        let (mut bytes, world_bytes) = (runtime.bytes_of_clone(), runtime.physics.bytes_of_clone());
+        let packed = (bytes > room && runtime.physics.is_stored_exactly())
+            .then(|| postcard::to_stdvec(&runtime.physics).ok())
+            .flatten()
+            .filter(|packed| packed.len() < world_bytes);
+        if let Some(packed) = &packed {
+            (runtime.physics, bytes) = (Default::default(), bytes - world_bytes + packed.len());
+        }
+        let step = runtime.scene.schedule.clock.step;
+        Self { step, bytes, runtime: Arc::new(Mutex::new(runtime)), packed: packed.map(Arc::from) }
+    }
+
+    fn runtime(&self) -> Option<MotionRuntime> {
+        let mut runtime = self.runtime.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        if let Some(packed) = &self.packed {
+            runtime.physics = postcard::from_bytes(packed).ok()?;
+        }
+        Some(runtime)
+    }
 }
 
 fn spacing(clock: &Clock) -> u64 {
@@ -57,9 +83,9 @@ impl Snapshots {
     }
 
     pub fn add(&mut self, runtime: MotionRuntime, end: u64) {
-        let (clock, bytes) = (runtime.scene.schedule.clock, runtime.bytes_of_clone());
-        let (index, runtime) = (self.count_up_to(clock.step), Arc::new(Mutex::new(runtime)));
-        Arc::make_mut(&mut self.kept).insert(index, Snapshot { step: clock.step, bytes, runtime });
+        let (clock, room) = (runtime.scene.schedule.clock, self.budget / ((RECENT / SPACING) as usize + 4));
+        let index = self.count_up_to(clock.step);
+        Arc::make_mut(&mut self.kept).insert(index, Snapshot::new(runtime, room));
         self.thin(&clock, end);
     }
 
@@ -70,8 +96,7 @@ impl Snapshots {
 
     /// A copy of that one.
     pub fn before(&self, step: u64) -> Option<MotionRuntime> {
-        let snapshot = self.kept[..self.count_up_to(step)].last()?;
-        Some(snapshot.runtime.lock().unwrap_or_else(PoisonError::into_inner).clone())
+        self.kept[..self.count_up_to(step)].last()?.runtime()
     }
 
     pub fn drop_after(&mut self, step: u64) {

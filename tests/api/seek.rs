@@ -88,3 +88,17 @@ fn history_fills_its_budget_and_no_more_by_the_allocators_count() {
     });
     assert!(shares.iter().all(|share| (0.4..=1.0).contains(share)), "{shares:?}");
 }
+
+#[test]
+fn a_pile_that_is_packed_to_fit_a_small_budget_comes_back_exactly() {
+    let pile = "(ground) (doseq [i (range 4) j (range 4) k (range 3)]
+        (body (box [1 1 1]) :at [(+ i (* 0.3 j)) (+ (* 1.5 j) 0.5) k] :restitution 0.4))";
+    let mut runtime = keeping(4 << 20, pile);
+    runtime.seek(4.0).unwrap();
+    let end = runtime.state_hash();
+    for time in [1.6, 3.1, 0.2] {
+        runtime.seek(time).unwrap();
+        super::support::steps(&mut runtime, 480 - (time * 120.0).round() as usize);
+        assert_eq!(runtime.state_hash(), end);
+    }
+}

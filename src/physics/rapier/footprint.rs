@@ -7,13 +7,18 @@ use super::motion::Motion;
 
 /// What is kept beside Rapier's own structures: names, tables, trees, graphs and contact points.
 const BESIDE_BODY: usize = 1000;
-const BESIDE_PAIR: usize = 100;
+const BESIDE_PAIR: usize = 160;
 const BESIDE_JOINT: usize = 500;
 const CONTACT_POINT: usize = 200;
 /// With its share of the edges, the cells and the surface.
 const SOFT_VERTEX: usize = 1500;
 
 impl RapierWorld {
+    /// Rapier does not serialise all that a soft body's contacts carry from step to step.
+    pub fn is_stored_exactly(&self) -> bool {
+        self.softs.is_empty()
+    }
+
     /// An estimate. Shapes are shared with the original, and do not count.
     pub fn bytes_of_clone(&self) -> usize {
         let world = &self.engine.world;

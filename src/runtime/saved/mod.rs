@@ -66,8 +66,7 @@ impl MotionRuntime {
     fn save_with(&self, essentials: &Essentials) -> Vec<u8> {
         let essentials = serde_json::to_vec(essentials).expect("every key of the essentials is a string");
         let take = self.take().unwrap_or_else(|_| self.setup_take()).to_json();
-        // Rapier does not store all that a soft body's contacts carry from step to step, so a replay is truer.
-        let is_wanted = self.physics.softs().is_empty() || !self.is_journalled();
+        let is_wanted = self.physics.is_stored_exactly() || !self.is_journalled();
         let image = is_wanted.then(|| image::write(self)).flatten().unwrap_or_default();
         Parts { essentials: &essentials, take: take.as_bytes(), image: &image }.seal()
     }
