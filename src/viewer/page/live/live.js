@@ -1,0 +1,256 @@
+import { Film } from "../film/film.js";
+import { Connection } from "./connection.js";
+import { Keys } from "./keys.js";
+
+/** @import { Span } from "../film/types.js" */
+/** @import { Answer, Control, Influence, Notice, Param, Place, Problem, SentProblem } from "./types.js" */
+
+/** The server drops a tab whose message passes 1 MiB, and JSON may spend six bytes on a character. */
+const LONGEST_ENTRY = 150_000;
+
+/**
+ * A scene that runs in a server. Whatever changes it carries the step on show: the server goes back there, and
+ * the film is cut.
+ *
+ * Events: `frames`, `film` (a new one; `detail.step` is the moment to show), `cut` (`detail.step`), `state`,
+ * `params` (controls too), `problems` and `output` (`detail` is the text).
+ */
+export class Live extends EventTarget {
+  film = new Film();
+  /** @type {Film | null} The run before the last save. */
+  ghost = null;
+  /** Whether the server is stepping. */
+  playing = false;
+  /** Whether a save reloads the scene in place. */
+  carryOn = false;
+  /** @type {Param[]} */
+  params = [];
+  /** @type {Control[]} */
+  controls = [];
+
+  /** @type {SentProblem[]} */
+  #problems = [];
+  /** Where chunks go: the film, or one that is not yet on show. */
+  #receiving = this.film;
+  #keys = new Keys();
+  /** @type {{id: number, name: string | undefined} | null} */
+  #dragged = null;
+  #connection = new Connection(
+    (message) => this.#receive(message),
+    () => {
+      this.playing &&= this.connected;
+      this.#announce("state");
+    },
+  );
+
+  constructor() {
+    super();
+    // A key that is released in another window sends this one no event.
+    addEventListener("blur", () => {
+      for (const name of this.#keys.releaseAll(this.controls)) this.setInput(name, 0, null);
+    });
+  }
+
+  get connected() {
+    return this.#connection.isOpen;
+  }
+
+  /** @returns {Problem[]} Those that stand now. */
+  get problems() {
+    return this.#problems.map((problem) => this.#located(problem));
+  }
+
+  play() {
+    this.#connection.send({ type: "play" });
+  }
+
+  pause() {
+    this.#connection.send({ type: "pause" });
+  }
+
+  /** Pauses, and adds one step to the film. */
+  step() {
+    this.#connection.send({ type: "step" });
+  }
+
+  restart() {
+    this.#connection.send({ type: "restart" });
+  }
+
+  /** @param {number} step The one on show, to which a save replays. */
+  at(step) {
+    this.#connection.send({ type: "at", step: whole(step) });
+  }
+
+  /** @param {boolean} carryOn Whether a save reloads in place, or replays beside a ghost. */
+  setCarryOn(carryOn) {
+    this.#connection.send({ type: "carryOn", carryOn });
+  }
+
+  /**
+   * @param {string} name
+   * @param {number} value
+   * @param {number} step
+   */
+  setParam(name, value, step) {
+    if (Number.isFinite(value)) this.#connection.send({ type: "param", name, value, step: whole(step) });
+  }
+
+  /**
+   * @param {string} name
+   * @param {number} value
+   * @param {number | null} step Null for the film's end.
+   */
+  setInput(name, value, step) {
+    this.#connection.send({ type: "input", name, value, step: step === null ? null : whole(step) });
+  }
+
+  /**
+   * @param {KeyboardEvent} event
+   * @param {boolean} isDown
+   * @param {number} step
+   * @returns {boolean} Whether the scene uses the key.
+   */
+  key(event, isDown, step) {
+    const changes = this.#keys.change(event, isDown, this.controls);
+    for (const [name, value] of changes ?? []) this.setInput(name, value, isDown ? step : null);
+    return changes !== null;
+  }
+
+  /**
+   * @param {number} id
+   * @param {ArrayLike<number>} grip A point in the body's frame.
+   * @param {ArrayLike<number>} goal A point in the world.
+   * @param {number} step
+   */
+  drag(id, grip, goal, step) {
+    const isNew = this.#dragged?.id !== id;
+    if (isNew) this.#dragged = { id, name: this.#nameOf(id, step) };
+    const body = this.#dragged?.name;
+    if (body === undefined) return;
+    const points = { grip: Array.from(grip), goal: Array.from(goal) };
+    this.#connection.send({ type: "drag", body, ...points, step: isNew ? whole(step) : null });
+  }
+
+  release() {
+    this.#dragged = null;
+    this.#connection.send({ type: "release" });
+  }
+
+  /**
+   * Evaluates forms, as the REPL does.
+   * @param {string} text
+   * @param {number} step
+   * @returns {Promise<Answer>}
+   */
+  async enter(text, step) {
+    const refusal = (/** @type {string} */ message, /** @type {string} */ hint) => ({
+      problems: [this.#located({ severity: "error", message, hint, place: null })],
+    });
+    if (text.length > LONGEST_ENTRY) return refusal("the entry is too long", "put it in a file");
+    const reply = await this.#connection.ask({ type: "enter", text, step: whole(step) });
+    if (!reply) return refusal("the scene is no longer running", "start the viewer again");
+    if (reply.problems) return { problems: reply.problems.map((problem) => this.#located(problem)) };
+    return { value: reply.value ?? "" };
+  }
+
+  /**
+   * What acted on a body in the step that led to this one.
+   * @param {number} id
+   * @param {number} step
+   * @returns {Promise<Influence[]>}
+   */
+  async why(id, step) {
+    const body = this.#nameOf(id, step);
+    const reply = body === undefined ? null : await this.#connection.ask({ type: "why", body, step: whole(step) });
+    return (reply?.influences ?? []).map(({ place, ...rest }) => ({ ...rest, span: this.#spanOf(place) }));
+  }
+
+  /** @param {Notice | Uint8Array<ArrayBuffer>} message */
+  async #receive(message) {
+    if (message instanceof Uint8Array) {
+      await this.#receiving.append(message);
+      if (this.#receiving === this.film) this.#announce("frames");
+      return;
+    }
+    switch (message.type) {
+      case "begin":
+        this.#receiving = new Film();
+        break;
+      case "ghost":
+        this.ghost = this.#receiving;
+        break;
+      case "show":
+        if (message.leavesGhost) this.ghost = this.film;
+        this.film = this.#receiving;
+        this.#announce("film", { step: message.step });
+        break;
+      case "cut":
+        this.#receiving.cut(message.step);
+        if (this.#receiving === this.film) this.#announce("cut", { step: message.step });
+        break;
+      case "forget":
+        this.#receiving.forgetBefore(message.step);
+        break;
+      case "state":
+        ({ playing: this.playing, carryOn: this.carryOn } = message);
+        this.#announce("state");
+        break;
+      case "params":
+        ({ params: this.params, controls: this.controls } = message);
+        this.#announce("params");
+        break;
+      case "problems":
+        this.#problems = message.problems;
+        this.#announce("problems");
+        break;
+      case "output":
+        this.#announce("output", message.text);
+    }
+  }
+
+  /**
+   * @param {string} type
+   * @param {unknown} [detail]
+   */
+  #announce(type, detail) {
+    this.dispatchEvent(new CustomEvent(type, { detail }));
+  }
+
+  /**
+   * @param {number} id
+   * @param {number} step
+   */
+  #nameOf(id, step) {
+    const { film } = this;
+    if (film.last < film.first) return undefined;
+    const frame = film.frame(Math.min(Math.max(whole(step), film.first), film.last));
+    return frame.bodies.find((body) => body.id === id)?.name;
+  }
+
+  /**
+   * @param {SentProblem} problem
+   * @returns {Problem}
+   */
+  #located({ place, ...rest }) {
+    const { file = null, line = null, column = null, text } = place ?? {};
+    return { ...rest, file, line, column, span: this.#spanOf(place), ...(text === undefined ? {} : { text }) };
+  }
+
+  /**
+   * @param {Place | null} place
+   * @returns {Span | null}
+   */
+  #spanOf(place) {
+    if (!place) return null;
+    const { file, start, end, text } = place;
+    if (text !== undefined) return { source: -1, start, end };
+    const source = this.film.sources.map(({ name }) => name).lastIndexOf(file);
+    return source < 0 ? null : { source, start, end };
+  }
+}
+
+/** @param {number} step */
+function whole(step) {
+  return Math.max(0, Math.round(step));
+}
