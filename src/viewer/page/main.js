@@ -1,0 +1,26 @@
+// The page's start: it shows the film inside it, or else the scene of the server that sent it.
+
+import { Film } from "./film/film.js";
+import { Live } from "./live/live.js";
+import { showFailure } from "./panels/problems.js";
+import { Viewer } from "./viewer.js";
+
+try {
+  const embedded = document.getElementById("film")?.textContent;
+  const live = typeof embedded === "string" ? null : new Live();
+  const { playback, stage } = new Viewer(live?.film ?? (await Film.fromBase64(embedded ?? "")), live);
+
+  // For tests, and for the browser's console.
+  const jounce = {
+    film: () => playback.film,
+    ghost: () => live?.ghost ?? null,
+    time: () => playback.time,
+    seek: (/** @type {number} */ time) => playback.seek(time),
+    stage,
+    live,
+  };
+  Object.assign(window, { jounce });
+} catch (error) {
+  showFailure(`This run cannot be shown: ${error instanceof Error ? error.message : error}`);
+  throw error;
+}

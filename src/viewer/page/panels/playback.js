@@ -1,0 +1,163 @@
+/** @import { Film } from "../film/film.js" */
+/** @import { Live } from "../live/live.js" */
+import { clamp } from "./numbers.js";
+
+/** Seconds by which a live picture trails the newest frame, to hide how unevenly frames arrive. */
+const LAG = 0.06;
+/** A server that gets this many seconds ahead, as in slow motion, is told to wait. */
+const LONGEST_LEAD = 0.5;
+/** A longer gap between two pictures is a stall, and is not caught up. */
+const LONGEST_GAP = 0.5;
+
+/** Which moment of the film is on show, and how it moves with the wall clock. */
+export class Playback {
+  time = 0;
+  speed = 1;
+  playing = false;
+  /** @type {number | null} Where a loop turns back. A live film is run that far again after a change. */
+  #loopEnd = null;
+  /** @type {number | null} */
+  #lastTick = null;
+  /** Whether the server has been told to play. */
+  #serving = false;
+  /** Whether the server has stopped of its own accord, as when the scene ends. */
+  #runIsOver = false;
+  #live;
+  #redraw;
+
+  /**
+   * @param {Film} film
+   * @param {Live | null} live
+   * @param {() => void} redraw asks for another `tick`
+   */
+  constructor(film, live, redraw) {
+    this.film = film;
+    this.#live = live;
+    this.#redraw = redraw;
+    this.loop = !live;
+    if (live) this.#follow(live);
+  }
+
+  get start() {
+    return this.film.first / this.film.rate;
+  }
+
+  get end() {
+    return Math.max(this.film.first, this.film.last) / this.film.rate;
+  }
+
+  /** The step nearest to the moment on show. */
+  get step() {
+    return clamp(Math.round(this.time * this.film.rate), this.film.first, this.film.last);
+  }
+
+  get loop() {
+    return this.#loopEnd !== null;
+  }
+
+  set loop(on) {
+    this.#loopEnd = on ? this.end : null;
+  }
+
+  resume() {
+    if (this.playing) return;
+    this.playing = true;
+    this.#lastTick = null;
+    this.#redraw();
+  }
+
+  pause() {
+    this.seek(this.step / this.film.rate);
+  }
+
+  toggle() {
+    if (this.playing) return this.pause();
+    if (this.time >= this.end && !this.#canGrow) this.time = this.start;
+    this.resume();
+  }
+
+  /**
+   * Stops at a time, or as near to it as the film goes.
+   * @param {number} time
+   */
+  seek(time) {
+    this.playing = false;
+    this.#serve(false);
+    this.time = clamp(time, this.start, this.end);
+    this.#redraw();
+  }
+
+  rewind() {
+    if (this.film.first > 0) this.#live?.restart();
+    this.time = this.start;
+    this.#redraw();
+  }
+
+  /** @param {number} count */
+  stepBy(count) {
+    const step = this.step + count;
+    const isBeyond = this.step === this.film.last && count > 0;
+    this.seek(step / this.film.rate);
+    if (!isBeyond || !this.#live) return;
+    this.#live.addEventListener("frames", () => this.playing || this.seek(step / this.film.rate), { once: true });
+    this.#live.step();
+  }
+
+  /** @param {number} now the wall clock, in milliseconds */
+  tick(now) {
+    const elapsed = Math.min((now - (this.#lastTick ?? now)) / 1000, LONGEST_GAP);
+    this.#lastTick = now;
+    this.time = clamp(this.time, this.start, this.end);
+    if (!this.playing) return;
+
+    const lead = this.end - this.time;
+    const mayGrow = this.#canGrow && this.end < (this.#loopEnd ?? Infinity);
+    this.#serve(mayGrow && lead < (this.#serving ? LONGEST_LEAD : 2 * LAG * this.speed));
+    if (this.#serving) {
+      // Easing towards the newest frame never reaches it, so the picture slows rather than stutters.
+      const hurry = this.speed === 1 && lead > 3 * LAG ? 1.1 : 1;
+      this.time += Math.min(elapsed * this.speed * hurry, -lead * Math.expm1(-elapsed / LAG));
+    } else if (lead > 0) {
+      this.time = Math.min(this.time + elapsed * this.speed, this.end);
+    } else if (this.loop && this.end > this.start) {
+      this.time = this.start;
+    } else {
+      this.playing = false;
+    }
+    if (this.playing) this.#redraw();
+  }
+
+  get #canGrow() {
+    return Boolean(this.#live?.connected) && !this.#runIsOver;
+  }
+
+  /** @param {boolean} wanted */
+  #serve(wanted) {
+    if (wanted !== this.#serving) this.#live?.[wanted ? "play" : "pause"]();
+    this.#serving = wanted;
+  }
+
+  /** @param {Live} live */
+  #follow(live) {
+    for (const type of ["film", "cut"]) {
+      live.addEventListener(type, (event) => {
+        const time = /** @type {CustomEvent<{ step: number }>} */ (event).detail.step / live.film.rate;
+        this.film = live.film;
+        this.time = type === "film" ? time : Math.min(this.time, time);
+        this.#runIsOver = false;
+        this.#serving = live.playing;
+        if (!this.playing) this.#serve(false);
+      });
+    }
+    let wasPlaying = false;
+    live.addEventListener("state", () => {
+      if (live.playing !== wasPlaying) this.#runIsOver = this.#serving && !live.playing;
+      wasPlaying = live.playing;
+    });
+    // A hidden page gets no ticks, and nobody is watching.
+    document.addEventListener("visibilitychange", () => {
+      this.#serve(false);
+      this.#lastTick = null;
+    });
+  }
+}

@@ -1,0 +1,80 @@
+/** @import { Live } from "../live/live.js" */
+/** @import { Influence } from "../live/types.js" */
+import { find, make } from "./dom.js";
+import { vector } from "./numbers.js";
+
+/** Milliseconds between questions. Each may cost the server a seek, and nobody reads faster. */
+const REST = 250;
+
+/** The table of what acts on the selected body. */
+export class Why {
+  #table = find("table", "why");
+  #rows = find("tbody", "why-rows");
+  /** @type {{ id: number | null, step: number }} */
+  #wanted = { id: null, step: 0 };
+  #stale = false;
+  #asking = false;
+  #live;
+  #reveal;
+
+  /**
+   * @param {Live} live
+   * @param {(file: string, line: number) => void} reveal
+   */
+  constructor(live, reveal) {
+    this.#live = live;
+    this.#reveal = reveal;
+    for (const type of ["film", "cut"]) live.addEventListener(type, () => (this.#stale = true));
+  }
+
+  /**
+   * @param {number | null} id
+   * @param {number} step
+   */
+  update(id, step) {
+    if (id !== this.#wanted.id) this.#table.hidden = true;
+    this.#stale ||= id !== this.#wanted.id || step !== this.#wanted.step;
+    this.#wanted = { id, step };
+    this.#ask().catch(reportError);
+  }
+
+  async #ask() {
+    if (this.#asking) return;
+    this.#asking = true;
+    while (this.#stale && this.#wanted.id !== null) {
+      this.#stale = false;
+      const { id, step } = this.#wanted;
+      const influences = await this.#live.why(id, step);
+      // A link that is replaced between press and release would never be clicked.
+      if (this.#rows.matches(":active")) this.#stale = true;
+      else if (id === this.#wanted.id) this.#show(influences);
+      await new Promise((resolve) => setTimeout(resolve, REST));
+    }
+    this.#asking = false;
+  }
+
+  /** @param {Influence[]} influences */
+  #show(influences) {
+    this.#table.hidden = influences.length === 0;
+    this.#rows.replaceChildren(...influences.map((influence) => this.#row(influence)));
+  }
+
+  /** @param {Influence} influence */
+  #row({ source, label, force, torque, span }) {
+    const cause = make("td", {}, make("span", { className: "cause", title: label }, `${source} ${label}`.trim()));
+    const file = span && this.#live.film.sources[span.source];
+    if (file) {
+      const line = file.text.slice(0, span.start).split("\n").length;
+      const onclick = () => this.#reveal(file.name, line);
+      cause.append(" ", make("button", { className: "link", onclick }, `line ${line}`));
+    }
+    return make("tr", {}, cause, loadCell(force), loadCell(torque));
+  }
+}
+
+/** @param {number[]} load */
+function loadCell(load) {
+  const size = Math.hypot(...load);
+  const decimals = size >= 100 ? 0 : size >= 10 ? 1 : size >= 0.1 ? 2 : 4;
+  return make("td", { className: "number" }, size < 5e-5 ? "–" : vector(load, decimals));
+}

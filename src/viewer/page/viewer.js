@@ -1,0 +1,175 @@
+/** @import { Film } from "./film/film.js" */
+/** @import { Live } from "./live/live.js" */
+import { Console } from "./panels/console.js";
+import { Controls } from "./panels/controls.js";
+import { baseName, find, setText, toggle } from "./panels/dom.js";
+import { listenToKeys } from "./panels/keyboard.js";
+import { Params } from "./panels/params.js";
+import { Playback } from "./panels/playback.js";
+import { Plots } from "./panels/plots.js";
+import { showFailure, showProblems } from "./panels/problems.js";
+import { Selection } from "./panels/selection.js";
+import { Source } from "./panels/source.js";
+import { Tabs } from "./panels/tabs.js";
+import { watchTheme } from "./panels/theme.js";
+import { Timeline } from "./panels/timeline.js";
+import { Why } from "./panels/why.js";
+import { Stage } from "./stage/stage.js";
+
+/** Joins a film, the stage and the panels. It draws only when something has changed. */
+export class Viewer {
+  #isDrawDue = false;
+  #isFramed = false;
+  /** @type {number | null} The step that the server believes to be on show. */
+  #toldStep = null;
+
+  #redraw = () => {
+    if (!this.#isDrawDue) requestAnimationFrame((now) => this.#draw(now));
+    this.#isDrawDue = true;
+  };
+
+  #live;
+  #tabs = new Tabs();
+  #source = new Source(() => this.#tabs.open("source"), this.#redraw);
+  #plots = new Plots((time) => this.playback.seek(time), this.#redraw);
+  #timeline;
+  #selection;
+  /** @type {Why | null} */
+  #why = null;
+
+  /**
+   * @param {Film} film
+   * @param {Live | null} live null in an export
+   */
+  constructor(film, live) {
+    this.#live = live;
+    /** @type {Playback} */
+    this.playback = new Playback(film, live, this.#redraw);
+    this.stage = this.#makeStage();
+    this.#timeline = new Timeline(this.playback);
+    this.#selection = new Selection(this.stage, this.#redraw);
+    if (this.stage) this.#addTools(this.stage);
+    if (live) this.#addLivePanels(live);
+    watchTheme((theme) => {
+      this.stage?.setTheme(theme);
+      this.#plots.invalidate();
+    });
+    listenToKeys(
+      this.playback,
+      (event, isDown) => {
+        const isUsed = live?.key(event, isDown, this.playback.step) ?? false;
+        if (isUsed && isDown) this.playback.resume();
+        return isUsed;
+      },
+      () => this.#selection.select(null),
+    );
+    if (!matchMedia("(prefers-reduced-motion: reduce)").matches) this.playback.resume();
+  }
+
+  /** @param {number} now */
+  #draw(now) {
+    this.#isDrawDue = false;
+    const { playback, stage } = this;
+    const { film } = playback;
+    if (film.last < film.first) return;
+    playback.tick(now);
+    const { time, step } = playback;
+    const ghost = this.#live?.ghost ?? null;
+
+    const title = baseName(film.title);
+    setText(find("h1", "title"), title);
+    if (this.#toldStep === null) document.title = `${title} · Jounce`;
+    find("span", "ghost-note").hidden = !ghost;
+    this.#tabs.offer("plots", film.columns.length > 0);
+    this.#timeline.update();
+    this.#plots.update(film, ghost, step);
+    const frame = film.frame(step);
+    this.#source.update(film.sources, frame.running);
+    this.#selection.update(frame);
+    this.#why?.update(this.#selection.id, step);
+    if (step !== this.#toldStep) this.#live?.at(step);
+    this.#toldStep = step;
+
+    if (!this.#isFramed) stage?.frameScene(film);
+    this.#isFramed ||= frame.bodies.length + frame.softs.length > 0;
+    stage?.draw(film, time, ghost);
+  }
+
+  /** Without a stage, the rest of the page is still of use. */
+  #makeStage() {
+    const live = this.#live;
+    const canvas = find("canvas", "stage");
+    new ResizeObserver(this.#redraw).observe(canvas);
+    try {
+      return new Stage(canvas, {
+        onChange: this.#redraw,
+        onPick: (id) => this.#selection.select(id),
+        ...(live && {
+          onDrag: (id, grip, goal) => {
+            live.drag(id, grip, goal, this.playback.step);
+            this.playback.resume();
+          },
+          onRelease: () => live.release(),
+        }),
+      });
+    } catch (error) {
+      console.warn(error);
+      showFailure(
+        "This browser gives no WebGL2, so the scene cannot be drawn. Turn on its hardware acceleration, " +
+          "or try another browser. The timeline, the plots and the source still work.",
+      );
+      find("div", "layers").hidden = find("button", "frame").hidden = true;
+      return null;
+    }
+  }
+
+  /** @param {Stage} stage */
+  #addTools(stage) {
+    for (const button of find("div", "layers").querySelectorAll("button")) {
+      const layer = /** @type {keyof Stage["options"]} */ (button.dataset.layer);
+      toggle(button, stage.options[layer], (on) => {
+        stage.options[layer] = on;
+        this.#redraw();
+      });
+    }
+    find("button", "frame").onclick = () => {
+      this.#selection.stopFollowing();
+      this.#isFramed = false;
+    };
+  }
+
+  /** @param {Live} live */
+  #addLivePanels(live) {
+    const { playback } = this;
+    const reveal = this.#source.reveal.bind(this.#source);
+    const log = new Console((text) => live.enter(text, playback.step));
+    const params = new Params((name, value) => live.setParam(name, value, playback.step));
+    const controls = new Controls((name, value) => {
+      live.setInput(name, value, playback.step);
+      playback.resume();
+    });
+    const saveMode = find("select", "save-mode");
+    saveMode.onchange = () => live.setCarryOn(saveMode.value === "carry-on");
+    find("label", "on-save").hidden = false;
+    this.#tabs.offer("console", true);
+    this.#why = new Why(live, reveal);
+
+    for (const type of ["frames", "film", "cut"]) live.addEventListener(type, () => this.#plots.invalidate());
+    live.addEventListener("output", (event) => log.print(/** @type {CustomEvent<string>} */ (event).detail));
+    live.addEventListener("params", () => {
+      params.show(live.params);
+      controls.show(live.controls);
+      this.#tabs.offer("inputs", live.params.length + live.controls.length > 0);
+    });
+    live.addEventListener("problems", () => {
+      showProblems(live.problems, reveal);
+      this.#source.setProblems(live.problems);
+    });
+    live.addEventListener("state", () => {
+      saveMode.value = live.carryOn ? "carry-on" : "replay";
+      find("p", "gone").hidden = live.connected;
+      document.body.classList.toggle("gone", !live.connected);
+      this.#redraw();
+    });
+  }
+}
