@@ -47,6 +47,8 @@ mod physics;
 mod runtime;
 mod scene;
 mod schedule;
+#[cfg(feature = "cli")]
+mod viewer;
 mod words;
 
 #[cfg(feature = "cli")]

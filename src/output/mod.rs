@@ -2,6 +2,7 @@
 
 mod csv;
 mod destination;
+pub mod film;
 mod json;
 mod sampler;
 mod spool;

@@ -105,6 +105,27 @@ impl Shape {
         &self.geometry
     }
 
+    /// The triangles of a hull, a mesh or a heightfield, before it is placed.
+    pub fn facets(&self) -> Option<Mesh> {
+        let (vertices, triangles) = match &self.geometry {
+            Geometry::Hull(points) => {
+                try_convex_hull(&points.iter().map(|point| point.as_vec3()).collect::<Vec<_>>()).ok()?
+            }
+            Geometry::Mesh { mesh, scale } => (
+                mesh.vertices.iter().map(|vertex| *vertex * scale.as_vec3()).collect(),
+                mesh.triangles.clone(),
+            ),
+            _ => self.collider.as_heightfield()?.to_trimesh(),
+        };
+        Some(Mesh { vertices, triangles })
+    }
+
+    /// Unlike `==`, this takes no longer for a large mesh.
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.collider.0, &other.collider.0)
+            && (self.at, self.rotation) == (other.at, other.rotation)
+    }
+
     /// Whether it is a bounded solid with no hollows.
     pub fn is_convex(&self) -> bool {
         self.collider.as_support_map().is_some()

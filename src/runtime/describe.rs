@@ -1,12 +1,13 @@
 //! What each program is waiting for, where, and which bodies it drives.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::{MotionRuntime, Place, ProgramHandle};
-use crate::lang::source::Span;
+use crate::lang::source::{Source, Span};
 use crate::lang::value::Closure;
 use crate::physics::{BodyId, World};
-use crate::schedule::{Listener, NEVER, Owner, ScopeId, ScopeKind, Standing, seconds};
+use crate::schedule::{Listener, NEVER, Owner, Scope, ScopeId, ScopeKind, Standing, seconds};
 
 /// A running program, as it is between steps.
 #[derive(Clone, Debug)]
@@ -93,6 +94,33 @@ impl MotionRuntime {
         Some(description)
     }
 
+    /// The latest text of each loaded file, with those that others use last.
+    pub(crate) fn scripts(&self) -> Vec<Arc<Source>> {
+        let mut scripts: Vec<_> = self.sources.loaded.values().map(|file| file.source.clone()).collect();
+        scripts.sort_by_key(|script| self.library.is_used(&script.name));
+        scripts
+    }
+
+    /// The places of every program's activities. Any number of tasks at one form give it once.
+    pub(crate) fn places_under_way(&self) -> Vec<Place> {
+        let mut spans = BTreeSet::new();
+        for scope in self.scene.schedule.scopes.values() {
+            spans.extend(self.span_of(scope));
+            spans.extend(self.scene.actions.of(scope).map(|action| self.span_of_code(action.arguments)));
+        }
+        spans.into_iter().filter_map(|span| self.place_of(span)).collect()
+    }
+
+    /// The form of a scope that stands or waits.
+    fn span_of(&self, scope: &Scope) -> Option<Span> {
+        match &scope.kind {
+            ScopeKind::Timed(_) | ScopeKind::NextStep | ScopeKind::Until(_) | ScopeKind::WaitFor(_) => {
+                self.scene.schedule.tasks.get(scope.task?)?.fiber.span_at(&self.library, scope.landing)
+            }
+            kind => Some(self.span_of_code(kind.standing()?.code())),
+        }
+    }
+
     fn activity_of(&self, id: ScopeId) -> Option<Activity> {
         let schedule = &self.scene.schedule;
         let scope = &schedule.scopes[id];
@@ -117,9 +145,7 @@ impl MotionRuntime {
             ScopeKind::WaitFor(listener) => event(listener),
             _ => return None,
         };
-        let task = scope.task.and_then(|task| schedule.tasks.get(task));
-        let span = task.and_then(|task| task.fiber.span_at(&self.library, scope.landing));
-        Some(Activity { state, place: span.and_then(|span| self.place_of(span)) })
+        Some(Activity { state, place: self.span_of(scope).and_then(|span| self.place_of(span)) })
     }
 
     fn name_of(&self, body: BodyId) -> Option<String> {
@@ -127,7 +153,11 @@ impl MotionRuntime {
     }
 
     fn place_of_code(&self, code: Closure) -> Option<Place> {
-        self.place_of(self.library.code[code.function].span)
+        self.place_of(self.span_of_code(code))
+    }
+
+    fn span_of_code(&self, code: Closure) -> Span {
+        self.library.code[code.function].span
     }
 
     /// The standard library's text would tell a user nothing.

@@ -138,7 +138,6 @@ impl Ledgers {
     }
 
     /// Passes every load of an action or an actuator, on any body, in one pass over them.
-    #[cfg_attr(not(test), allow(dead_code, reason = "for drawing the loads of a whole scene"))]
     pub fn each_applied(&self, world: &dyn World, mut take: impl FnMut(Influence)) {
         self.visit(
             world,

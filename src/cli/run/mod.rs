@@ -3,6 +3,8 @@
 mod bodies;
 mod console;
 mod drive;
+mod exports;
+mod html;
 mod inputs;
 mod replay;
 mod session;

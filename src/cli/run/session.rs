@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::console::Console;
 use super::drive::{Ending, Pace, drive};
+use super::exports::{self, Exports};
 use super::inputs::Inputs;
 use super::tables::{self, Tables};
 use super::watching::Follower;
@@ -42,6 +43,8 @@ pub struct Flags {
     pub setup: Setup,
     #[command(flatten)]
     tables: tables::Flags,
+    #[command(flatten)]
+    exports: exports::Flags,
     /// Write the run as a take, which `jounce run FILE` replays
     #[arg(long, value_name = "FILE", help_heading = "Outputs")]
     save: Option<PathBuf>,
@@ -70,6 +73,10 @@ pub struct Session<'a> {
     console: Console,
     is_watching: bool,
     tables: Tables,
+    exports: Exports,
+    /// Whether an output takes standard output, and whether one takes a file.
+    has_pipe: bool,
+    has_files: bool,
     save: Option<Save>,
     replayed: Option<Journal>,
 }
@@ -86,12 +93,15 @@ impl<'a> Session<'a> {
             .map(|path| InputFile::play(path, &flags.setup, &mut runtime))
             .transpose()?;
         let tables = Tables::new(&flags.tables, flags.realtime)?;
+        let exports = Exports::new(&flags.exports, |destination| tables.writes_to(destination))?;
+        let is_taken = |destination| tables.writes_to(destination) || exports.writes_to(destination);
         let save = flags.save.as_deref().map(Save::new).transpose()?;
-        if let Some(save) = save.as_ref().filter(|save| tables.writes_to(save.destination.as_ref())) {
+        if let Some(save) = save.as_ref().filter(|save| is_taken(save.destination.as_ref())) {
             return Err(tables::shared(&save.path));
         }
-        let has_pipe = tables.has_pipe() || flags.save.as_deref().is_some_and(is_standard_stream);
-        let console = Console::new(has_pipe, tables.has_files() || save.is_some());
+        let has_pipe = is_taken(None) || flags.save.as_deref().is_some_and(is_standard_stream);
+        let has_files = tables.has_files() || exports.has_files() || save.is_some();
+        let console = Console::new(has_pipe, has_files);
         Ok(Self {
             runtime,
             flags,
@@ -100,6 +110,9 @@ impl<'a> Session<'a> {
             console,
             is_watching: false,
             tables,
+            exports,
+            has_pipe,
+            has_files,
             save,
             replayed: None,
         })
@@ -115,6 +128,7 @@ impl<'a> Session<'a> {
 
     fn spare_inputs(&self) -> Outcome {
         self.tables.spare(&self.inputs)?;
+        self.exports.spare(&self.inputs)?;
         Ok(self.save.iter().try_for_each(|save| save.spare(|file| self.inputs.would_lose_to(file)))?)
     }
 
@@ -174,7 +188,12 @@ impl<'a> Session<'a> {
             replayed: self.replayed.as_ref(),
             is_endless: self.is_watching,
         };
-        Ok(drive(&mut self.runtime, &pace, &mut [&mut self.console, &mut self.tables], is_done))
+        Ok(drive(
+            &mut self.runtime,
+            &pace,
+            &mut [&mut self.console, &mut self.tables, &mut self.exports],
+            is_done,
+        ))
     }
 
     /// Ends the scripts and writes the outputs. `last_words` learns whether the run has printed and written
@@ -196,18 +215,21 @@ impl<'a> Session<'a> {
         self.spare_inputs()?;
         // One output's failure is no reason to lose another.
         let saved = self.save.iter().zip(&take).try_for_each(|(save, take)| save.write(take));
-        let missed =
-            self.tables.write().and_then(|missed| saved.map(|()| missed)).map_err(Failure::Failed)?;
+        let exported = self.exports.write().map(|notes| notes.iter().for_each(|note| self.note(note)));
+        let missed = self
+            .tables
+            .write()
+            .and_then(|missed| saved.and(exported).map(|()| missed))
+            .map_err(Failure::Failed)?;
         if !missed.is_empty() {
             let names = harmless(&missed.join("`, `"));
             self.note(&format!(
                 "`{names}` began after the header was printed; write to a file to keep every column"
             ));
         }
-        let has_pipe = self.tables.has_pipe() || self.flags.save.as_deref().is_some_and(is_standard_stream);
-        let is_silent = !(self.console.has_printed || self.tables.has_files() || has_pipe || take.is_some());
+        let is_silent = !(self.console.has_printed || self.has_files || self.has_pipe);
         match last_words(is_silent) {
-            Some(lines) if has_pipe => streams::tell(&lines),
+            Some(lines) if self.has_pipe => streams::tell(&lines),
             Some(lines) => self.console.result(&lines),
             None => {}
         }

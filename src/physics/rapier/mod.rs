@@ -24,6 +24,7 @@ mod particles;
 mod points;
 mod queries;
 mod remaking;
+mod scenery;
 mod sight;
 mod soft;
 mod space;

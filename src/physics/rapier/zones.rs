@@ -3,7 +3,7 @@
 use std::hash::Hasher;
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec3};
 use indexmap::IndexSet;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::query::NonlinearRigidMotion;
@@ -109,6 +109,14 @@ impl RapierWorld {
     /// Every zone, in the order made.
     pub fn zones(&self) -> &[ZoneId] {
         &self.zones.order
+    }
+
+    /// Each zone's name and shape, and where that shape is in the world, its own placement included.
+    pub fn placed_zones(&self) -> impl Iterator<Item = (&str, &Shape, DVec3, DQuat)> {
+        self.zones.order.iter().filter_map(|id| self.zones.all.get(id.key())).map(|entry| {
+            let pose = self.zone_pose(&entry.item);
+            (&*entry.name, &entry.item.shape, pose.translation.as_dvec3(), pose.rotation.as_dquat())
+        })
     }
 
     pub fn zones_on(&self, body: BodyId) -> impl Iterator<Item = ZoneId> {

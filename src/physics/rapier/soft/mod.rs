@@ -1,6 +1,7 @@
 //! Ropes, cloth and soft solids: making them, tying them to bodies, and following them as they tear.
 
 mod drag;
+mod surface;
 mod weave;
 
 use std::hash::Hasher;

@@ -1,0 +1,200 @@
+//! Reading a moment from a scene.
+
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+use rustc_hash::FxHashMap;
+
+use super::texts::Texts;
+use super::{
+    Anchor, Body, Fabric, Figure, Geometry, Joint, Load, Medium, Moment, Shape, Soft, Zone, palette,
+};
+use crate::physics::{
+    self, BodyId, BodyKind, Extent, JointId, JointKind, RapierWorld, SoftForm, SoftId, World,
+};
+use crate::runtime::MotionRuntime;
+
+/// How far a body may go in a step beyond what its speeds explain, in metres and in radians. The solver
+/// pushes bodies apart by less.
+const SLACK: (f64, f64) = (0.02, 0.2);
+
+/// Takes the moments of one run, in order.
+#[derive(Default)]
+pub struct Capture {
+    geometries: Vec<Geometry>,
+    /// By the bytes of the geometry that each was made from.
+    geometry_indices: FxHashMap<Vec<u8>, usize>,
+    /// The bodies of the last moment, by id.
+    known: FxHashMap<u64, Known>,
+    texts: Texts,
+}
+
+struct Known {
+    figure: Arc<Figure>,
+    shapes: Vec<physics::Shape>,
+    travel: Travel,
+}
+
+#[derive(Clone, Copy)]
+struct Travel {
+    time: f64,
+    center: DVec3,
+    rotation: DQuat,
+    speed: f64,
+    spin: f64,
+}
+
+impl Travel {
+    fn of(runtime: &MotionRuntime, body: BodyId) -> Self {
+        let world = &runtime.physics;
+        Self {
+            time: runtime.time(),
+            center: world.center_of_mass(body),
+            rotation: world.rotation(body),
+            speed: world.velocity(body).length(),
+            spin: world.angular_velocity(body).length(),
+        }
+    }
+
+    /// Whether twice the greater of the speeds at both ends would not have brought it here.
+    fn has_jumped_from(self, last: Self) -> bool {
+        let reach = |now: f64, then: f64| 2.0 * now.max(then) * (self.time - last.time);
+        let turn = 2.0 * libm::acos(self.rotation.dot(last.rotation).abs().min(1.0));
+        self.center.distance(last.center) > reach(self.speed, last.speed) + SLACK.0
+            || turn > reach(self.spin, last.spin) + SLACK.1
+    }
+}
+
+impl Capture {
+    /// All that the moments so far have used. Equal ones are there once.
+    pub fn geometries(&self) -> &[Geometry] {
+        &self.geometries
+    }
+
+    pub fn take(&mut self, runtime: &MotionRuntime) -> Moment {
+        let world = &runtime.physics;
+        let mut earlier = std::mem::take(&mut self.known);
+        self.known.reserve(earlier.len());
+        let bodies = world.bodies().into_iter();
+        let (sources, running) = self.texts.take(runtime);
+        Moment {
+            step: runtime.scene.schedule.clock.step,
+            bodies: bodies.map(|id| self.body(runtime, id, earlier.remove(&world.serial(id)))).collect(),
+            softs: world.softs().iter().flat_map(|&id| softs(world, id)).collect(),
+            joints: world.joints().into_iter().map(|id| joint(world, id)).collect(),
+            zones: world.placed_zones().map(|zone| self.zone(zone)).collect(),
+            media: world.extents().map(|(name, extent)| self.medium(name, extent)).collect(),
+            loads: loads(runtime),
+            sources,
+            running,
+        }
+    }
+
+    fn body(&mut self, runtime: &MotionRuntime, body: BodyId, known: Option<Known>) -> Body {
+        let world = &runtime.physics;
+        let (id, settings, shapes) = (world.serial(body), world.settings(body), world.shapes(body));
+        let kind = match settings.kind {
+            BodyKind::Dynamic => "dynamic",
+            BodyKind::Fixed => "fixed",
+            BodyKind::Kinematic => "kinematic",
+        };
+        let travel = Travel::of(runtime, body);
+        let has_jumped = known.as_ref().is_some_and(|known| travel.has_jumped_from(known.travel));
+        let is_current = |known: &Known| {
+            (known.figure.kind, &*known.figure.name) == (kind, world.name(body))
+                && known.shapes.len() == shapes.len()
+                && known.shapes.iter().zip(shapes).all(|(old, new)| old.is_clone_of(new))
+        };
+        let known = known.filter(is_current).unwrap_or_else(|| {
+            let (name, named) = (world.name(body).to_owned(), world.is_named(body));
+            let placed = shapes.iter().map(|shape| self.shape(shape)).collect();
+            let figure = Arc::new(Figure { id, name, named, kind, shapes: placed });
+            Known { figure, shapes: shapes.to_vec(), travel }
+        });
+        let figure = known.figure.clone();
+        self.known.insert(id, Known { travel, ..known });
+        let physics::Look { color, opacity, scale } = settings.look;
+        let color = color.or((settings.kind != BodyKind::Fixed).then(|| palette::color(id)));
+        let (position, rotation) = (world.position(body), travel.rotation);
+        Body { figure, position, rotation, has_jumped, color, opacity, scale }
+    }
+
+    fn zone(&mut self, (name, shape, at, rotation): (&str, &physics::Shape, DVec3, DQuat)) -> Zone {
+        Zone { name: name.into(), shape: Shape { at, rotation, ..self.shape(shape) } }
+    }
+
+    fn medium(&mut self, name: &str, extent: &Extent) -> Medium {
+        let (level, shape) = match extent {
+            Extent::Below(level) => (Some(*level), None),
+            Extent::Within(shape) => (None, Some(self.shape(shape))),
+        };
+        Medium { name: name.into(), level, shape }
+    }
+
+    fn shape(&mut self, shape: &physics::Shape) -> Shape {
+        let key = postcard::to_stdvec(shape.geometry()).expect("a geometry is plain numbers");
+        let geometry = *self.geometry_indices.entry(key).or_insert_with(|| {
+            self.geometries.push(geometry(shape));
+            self.geometries.len() - 1
+        });
+        Shape { geometry, at: shape.at(), rotation: shape.rotation() }
+    }
+}
+
+fn geometry(shape: &physics::Shape) -> Geometry {
+    use physics::Geometry as Given;
+    match *shape.geometry() {
+        Given::Ball { radius } => Geometry::Ball { radius },
+        Given::Box { size } => Geometry::Box { size },
+        Given::Capsule { radius, height } => Geometry::Capsule { radius, height },
+        Given::Cylinder { radius, height } => Geometry::Cylinder { radius, height },
+        Given::Cone { radius, height } => Geometry::Cone { radius, height },
+        Given::Plane => Geometry::Plane,
+        Given::Hull(_) | Given::Mesh { .. } | Given::Heightfield { .. } => {
+            let physics::Mesh { vertices, triangles } = shape.facets().unwrap_or_default();
+            Geometry::Mesh { positions: vertices, triangles }
+        }
+    }
+}
+
+fn softs(world: &RapierWorld, soft: SoftId) -> Vec<Soft> {
+    let (id, settings) = (world.soft_serial(soft), world.soft_settings(soft));
+    let (kind, radius) = match settings.form {
+        SoftForm::Rope { radius, .. } => ("rope", radius),
+        SoftForm::Cloth { .. } => ("cloth", 0.0),
+        SoftForm::Solid { .. } => ("solid", 0.0),
+    };
+    // From the palette's far side, so that the first rope differs from the first body.
+    let color = settings.color.unwrap_or_else(|| palette::color(id + 4));
+    let name = world.soft_name(soft).unwrap_or_default();
+    let piece = |(piece, physics::Mesh { vertices, triangles })| {
+        let (name, vertex_count) = (name.into(), vertices.len());
+        let fabric = Fabric { id, piece, name, kind, radius, color, vertex_count, triangles };
+        Soft { fabric, positions: vertices }
+    };
+    world.soft_surfaces(soft).into_iter().enumerate().map(piece).collect()
+}
+
+fn joint(world: &RapierWorld, id: JointId) -> Joint {
+    let settings = world.joint_settings(id);
+    let kind = match settings.kind {
+        JointKind::Hinge(_) => "hinge",
+        JointKind::Slider(_) => "slider",
+        JointKind::Weld => "weld",
+        JointKind::Ball | JointKind::Socket(_) => "ball",
+        JointKind::Tether { .. } => "tether",
+        JointKind::Spring { .. } => "spring",
+    };
+    let (ends, axis) = world.joint_ends(id);
+    let anchors = ends.map(|(body, at)| Anchor { body: body.map(|body| world.serial(body)), at });
+    Joint { id, kind, anchors, axis }
+}
+
+fn loads(runtime: &MotionRuntime) -> Vec<Load> {
+    let (world, mut loads) = (&runtime.physics, Vec::new());
+    runtime.scene.ledgers.each_applied(world, |load| {
+        let arm = load.point.map(|point| point - world.position(load.body));
+        loads.push(Load { body: world.serial(load.body), arm, force: load.force, torque: load.torque });
+    });
+    loads
+}

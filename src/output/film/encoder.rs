@@ -1,0 +1,241 @@
+//! Packing moments into chunks, which `page/film/` reads.
+//!
+//! A chunk is any number of blocks, so chunks can be joined. A block is its length in four bytes, lowest
+//! first, and then a zlib stream of a line of JSON, the [`Header`], and the new rows of its tracks.
+
+use std::io::Write;
+use std::ops::Range;
+use std::sync::Arc;
+
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
+use glam::{DQuat, DVec3};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::series::Coding::{Fixed, Float, Rough};
+use super::texts::{self, Excerpt};
+use super::tracks::{About, Key, Tracks, Turnover};
+use super::{Body, Capture, Geometry, Load, Moment, Soft, Zone};
+use crate::lang::source::{Source, Span};
+use crate::output::sampler::Sampler;
+use crate::output::table::Cell;
+use crate::runtime::MotionRuntime;
+
+/// A block ends at this many steps, so that predictors suit the motion, or numbers, so that memory is bounded.
+const BLOCK_STEPS: u64 = 240;
+const BLOCK_NUMBERS: usize = 1 << 21;
+
+#[derive(Serialize)]
+struct Header<'a> {
+    /// Whether it needs no earlier block. It then replaces the frames from `first` on.
+    fresh: bool,
+    rate: u32,
+    first: u64,
+    last: u64,
+    /// Those that earlier blocks lack.
+    geometries: &'a [Geometry],
+    /// If they have changed.
+    sources: Option<Vec<Text<'a>>>,
+    #[serde(flatten)]
+    turnover: Turnover,
+}
+
+#[derive(Serialize)]
+struct Text<'a> {
+    name: &'a str,
+    text: &'a str,
+    digest: u32,
+}
+
+/// Makes a film of a run.
+#[derive(Default)]
+pub struct Encoder {
+    reel: Reel,
+    blocks: Vec<u8>,
+    numbers: usize,
+}
+
+/// A stretch of unbroken steps, whose blocks each build on those before.
+#[derive(Default)]
+struct Reel {
+    capture: Capture,
+    sampler: Sampler,
+    tracks: Tracks,
+    rate: u32,
+    /// Those of the coming block.
+    steps: Range<u64>,
+    has_written: bool,
+    geometries_written: usize,
+    sources: Vec<Arc<Source>>,
+    has_new_sources: bool,
+}
+
+impl Encoder {
+    /// Adds the scene as it is now. If that is not one step after the last frame, there is a [cut](Self::cut).
+    pub fn add(&mut self, runtime: &MotionRuntime) {
+        let clock = runtime.scene.schedule.clock;
+        if (clock.step, clock.rate()) != (self.reel.steps.end, self.reel.rate) {
+            self.cut();
+            (self.reel.rate, self.reel.steps) = (clock.rate(), clock.step..clock.step);
+        }
+        self.reel.add(runtime);
+        let Reel { steps, tracks, .. } = &self.reel;
+        if steps.end - steps.start >= BLOCK_STEPS || tracks.load >= BLOCK_NUMBERS {
+            self.end_block();
+        }
+    }
+
+    /// Makes the frames that follow need none that came before, so that a reader can start with them. One
+    /// that has frames for those steps already drops them.
+    pub fn cut(&mut self) {
+        self.end_block();
+        self.reel = Reel::default();
+    }
+
+    /// The frames added since the last chunk. It is empty if there are none.
+    pub fn chunk(&mut self) -> Vec<u8> {
+        self.end_block();
+        std::mem::take(&mut self.blocks)
+    }
+
+    /// About how many bytes the next chunk has so far.
+    pub fn bytes_waiting(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// About how many bytes of a page's memory all the frames take.
+    pub fn bytes_unpacked(&self) -> usize {
+        (self.numbers + self.reel.tracks.load).saturating_mul(size_of::<f32>())
+    }
+
+    fn end_block(&mut self) {
+        if self.reel.steps.is_empty() {
+            return;
+        }
+        self.numbers = self.numbers.saturating_add(self.reel.tracks.load);
+        let block = self.reel.block().expect("writing to memory cannot fail");
+        self.blocks.extend((block.len() as u32).to_le_bytes());
+        self.blocks.extend(block);
+    }
+}
+
+impl Reel {
+    fn add(&mut self, runtime: &MotionRuntime) {
+        let Moment { step, bodies, softs, joints, zones, media, loads, sources, running } =
+            self.capture.take(runtime);
+        bodies.into_iter().for_each(|body| self.add_body(step, body));
+        for Soft { fabric, positions } in softs {
+            let row: Vec<f64> = positions.iter().flat_map(|vertex| vertex.as_dvec3().to_array()).collect();
+            self.tracks.put(step, Key::Soft(fabric.id, fabric.piece), About::Soft(fabric), &[(Fixed, &row)]);
+        }
+        for joint in joints {
+            self.tracks.put(step, Key::Joint(joint.id), About::Joint(joint), &[]);
+        }
+        for Zone { name, shape } in zones {
+            let about = About::Zone { name: name.clone(), geometry: shape.geometry };
+            self.tracks.put(step, Key::Zone(name), about, &[(Fixed, &pose(shape.at, shape.rotation, false))]);
+        }
+        for medium in media {
+            self.tracks.put(step, Key::Medium(medium.name.clone()), About::Medium(medium), &[]);
+        }
+        self.add_loads(step, &loads);
+        self.add_forms(step, sources, &running);
+        self.add_records(step, runtime);
+        self.tracks.end_others(step);
+        self.steps.end = step + 1;
+    }
+
+    fn add_body(&mut self, step: u64, body: Body) {
+        let (color, scale) = (body.color.unwrap_or(DVec3::NEG_ONE), body.scale);
+        let look = [color.x, color.y, color.z, body.opacity, scale.x, scale.y, scale.z];
+        let pose = pose(body.position, body.rotation, body.has_jumped);
+        let (key, about) = (Key::Body(body.figure.id), About::Body(body.figure));
+        self.tracks.put(step, key, about, &[(Fixed, &pose), (Fixed, &look)]);
+    }
+
+    fn add_loads(&mut self, step: u64, loads: &[Load]) {
+        let mut counts = FxHashMap::<u64, usize>::default();
+        for &Load { body, arm, force, torque } in loads {
+            let count = counts.entry(body).or_default();
+            *count += 1;
+            let about = About::Load { body, pointed: arm.is_some() };
+            let [force, torque, arm] =
+                [force, torque, arm.unwrap_or_default()].map(|vector| vector.to_array());
+            let rows = [(Rough, &force[..]), (Rough, &torque), (Fixed, &arm)];
+            self.tracks.put(step, Key::Load(body, *count), about, &rows);
+        }
+    }
+
+    fn add_forms(&mut self, step: u64, sources: Vec<Arc<Source>>, running: &[Span]) {
+        self.has_new_sources |= sources.len() != self.sources.len()
+            || !sources.iter().zip(&self.sources).all(|(new, old)| texts::is_same(new, old));
+        self.sources = sources;
+        for &span in running {
+            let key = Key::Form(span);
+            let about = self.tracks.about(&key).cloned().or_else(|| {
+                let source = self.sources.iter().find(|source| source.id == span.source)?;
+                Some(About::Form(Excerpt::new(source, span)))
+            });
+            about.into_iter().for_each(|about| self.tracks.put(step, key.clone(), about, &[]));
+        }
+    }
+
+    fn add_records(&mut self, step: u64, runtime: &MotionRuntime) {
+        // With none, the sampler would give the bodies' positions.
+        if runtime.records().next().is_none() {
+            return;
+        }
+        let (mut cells, mut columns) = (Vec::new(), None);
+        self.sampler.sample(runtime, &mut cells);
+        // The first is the time.
+        for (slot, cell) in cells.into_iter().skip(1) {
+            let number = match cell {
+                Cell::Number(number) => number,
+                Cell::Truth(truth) => truth.into(),
+                Cell::Empty | Cell::Text(_) => continue,
+            };
+            let about = self.tracks.about(&Key::Column(slot)).cloned().or_else(|| {
+                let columns = columns.get_or_insert_with(|| self.sampler.columns());
+                let column = columns.iter().find(|column| column.slot == slot)?;
+                let unit = column.dimension.map(|dimension| dimension.si_suffix()).unwrap_or_default();
+                Some(About::Column { name: column.name.clone(), unit })
+            });
+            about
+                .into_iter()
+                .for_each(|about| self.tracks.put(step, Key::Column(slot), about, &[(Float, &[number])]));
+            // A page keeps a column's value for every step, changed or not.
+            self.tracks.load += 1;
+        }
+    }
+
+    fn block(&mut self) -> std::io::Result<Vec<u8>> {
+        let (mut rows, geometries) = (Vec::new(), self.capture.geometries());
+        let texts = self.sources.iter();
+        let texts = texts.map(|source| Text {
+            name: &source.name,
+            text: &source.text,
+            digest: texts::digest(source),
+        });
+        let header = Header {
+            fresh: !self.has_written,
+            rate: self.rate,
+            first: self.steps.start,
+            last: self.steps.end - 1,
+            geometries: &geometries[self.geometries_written..],
+            sources: (self.has_new_sources || !self.has_written).then(|| texts.collect()),
+            turnover: self.tracks.write(self.steps.start, &mut rows),
+        };
+        let mut stream = ZlibEncoder::new(Vec::new(), Compression::default());
+        stream.write_all(&serde_json::to_vec(&header)?)?;
+        stream.write_all(b"\n")?;
+        stream.write_all(&rows)?;
+        (self.has_written, self.has_new_sources) = (true, false);
+        (self.geometries_written, self.steps.start) = (geometries.len(), self.steps.end);
+        stream.finish()
+    }
+}
+
+fn pose(at: DVec3, rotation: DQuat, has_jumped: bool) -> [f64; 8] {
+    [at.x, at.y, at.z, rotation.x, rotation.y, rotation.z, rotation.w, has_jumped.into()]
+}

@@ -1,0 +1,174 @@
+//! A run as it looks: a [`Capture`] takes a [`Moment`] of a scene, and an [`Encoder`] packs one for each
+//! step into the chunks that the viewer's page reads.
+
+mod capture;
+mod encoder;
+mod palette;
+mod series;
+mod texts;
+mod tracks;
+
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3, Vec3};
+use serde::Serialize;
+
+pub use capture::Capture;
+pub use encoder::Encoder;
+
+use crate::lang::source::{Source, Span};
+
+/// All that can be seen between two steps. Y is up, units are SI, and colours are sRGB from 0 to 1.
+pub struct Moment {
+    /// How many steps have been taken.
+    pub step: u64,
+    /// In the order made.
+    pub bodies: Vec<Body>,
+    pub softs: Vec<Soft>,
+    pub joints: Vec<Joint>,
+    pub zones: Vec<Zone>,
+    pub media: Vec<Medium>,
+    /// Those of actions and actuators in the last step.
+    pub loads: Vec<Load>,
+    /// The scripts, as they now read.
+    pub sources: Vec<Arc<Source>>,
+    /// The forms of `sources` that are under way, each once.
+    pub running: Vec<Span>,
+}
+
+/// Round shapes are centred and stand along y, and `height` is the full height.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Geometry {
+    Ball {
+        radius: f64,
+    },
+    Box {
+        size: DVec3,
+    },
+    Capsule {
+        radius: f64,
+        height: f64,
+    },
+    Cylinder {
+        radius: f64,
+        height: f64,
+    },
+    Cone {
+        radius: f64,
+        height: f64,
+    },
+    /// A hull, a mesh or a heightfield.
+    Mesh {
+        positions: Vec<Vec3>,
+        triangles: Vec<[u32; 3]>,
+    },
+    /// Everything below y = 0.
+    Plane,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Shape {
+    /// An index into [`Capture::geometries`].
+    pub geometry: usize,
+    pub at: DVec3,
+    pub rotation: DQuat,
+}
+
+/// What seldom changes about a body.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Figure {
+    /// Counts the bodies in the order made, so no other body of the run has it.
+    pub id: u64,
+    pub name: String,
+    /// Whether the name was given, and not made up for it.
+    pub named: bool,
+    /// `dynamic`, `fixed` or `kinematic`.
+    #[serde(rename = "type")]
+    pub kind: &'static str,
+    /// In the body's frame.
+    pub shapes: Vec<Shape>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Body {
+    /// Moments share it for as long as it stays the same.
+    pub figure: Arc<Figure>,
+    pub position: DVec3,
+    pub rotation: DQuat,
+    /// Whether it was put here since the last moment, and so did not pass through what lies between.
+    pub has_jumped: bool,
+    /// Its own, or one from the palette. `None` is a neutral, for a fixed body that has no colour.
+    pub color: Option<DVec3>,
+    pub opacity: f64,
+    pub scale: DVec3,
+}
+
+/// A cloth, a soft solid, or one unbroken length of a rope.
+#[derive(Clone, Debug)]
+pub struct Soft {
+    pub fabric: Fabric,
+    /// In the world. A rope's run from one end to the other.
+    pub positions: Vec<Vec3>,
+}
+
+/// What changes about a soft body only when it tears.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Fabric {
+    /// No other soft body of the run has it, but the lengths of a torn rope share it.
+    pub id: u64,
+    /// Tells those lengths apart.
+    pub piece: usize,
+    pub name: String,
+    /// `rope`, `cloth` or `solid`.
+    pub kind: &'static str,
+    /// A rope's, and otherwise 0.
+    pub radius: f64,
+    pub color: DVec3,
+    pub vertex_count: usize,
+    /// A rope has none.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Joint {
+    #[serde(skip)]
+    pub id: crate::physics::JointId,
+    /// `hinge`, `slider`, `weld`, `ball`, `tether` or `spring`.
+    pub kind: &'static str,
+    /// On the body that it names first, and on the other.
+    pub anchors: [Anchor; 2],
+    /// A hinge's or a slider's, in the frame of the second anchor's body.
+    pub axis: Option<DVec3>,
+}
+
+/// A point in a body's frame, or with no body in the world's.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Anchor {
+    pub body: Option<u64>,
+    pub at: DVec3,
+}
+
+#[derive(Clone, Debug)]
+pub struct Zone {
+    pub name: String,
+    /// In the world.
+    pub shape: Shape,
+}
+
+/// It fills either everything below a level, or a shape in the world.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Medium {
+    pub name: String,
+    pub level: Option<f64>,
+    pub shape: Option<Shape>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Load {
+    pub body: u64,
+    /// From the body's origin to where the force acts, in the world's frame. A pure torque has none.
+    pub arm: Option<DVec3>,
+    pub force: DVec3,
+    pub torque: DVec3,
+}

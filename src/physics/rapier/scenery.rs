@@ -1,0 +1,27 @@
+//! What is read of the world only to draw it.
+
+use glam::DVec3;
+
+use super::RapierWorld;
+use crate::physics::{BodyId, Extent, JointId};
+
+impl RapierWorld {
+    /// Counts the bodies in the order made, so no other has ever had it.
+    pub fn serial(&self, body: BodyId) -> u64 {
+        self.bodies.get(body.key()).map_or(0, |entry| entry.serial)
+    }
+
+    /// Where a joint holds the body that it names and the other, each in its own frame. With them comes the
+    /// axis of a hinge or a slider, in the other's frame.
+    pub fn joint_ends(&self, id: JointId) -> ([(Option<BodyId>, DVec3); 2], Option<DVec3>) {
+        let (settings, [other, own]) = (self.joint(id).settings, self.joint(id).frames);
+        let ends = [(Some(settings.body), own.origin), (settings.other, other.origin)];
+        (ends, settings.kind.freedom().map(|_| other.axis()))
+    }
+
+    /// Each medium's name and what it fills, in the order made.
+    pub fn extents(&self) -> impl Iterator<Item = (&str, &Extent)> {
+        let entries = self.media().into_iter().filter_map(|key| self.media.table.get(key));
+        entries.map(|entry| (&*entry.name, &entry.item.extent))
+    }
+}

@@ -1,0 +1,165 @@
+// The tracks that are there throughout a stretch of steps, and the frames that they make.
+
+/** @import { Anchor, Text } from "./blocks.js" */
+/** @import { Series } from "./series.js" */
+/** @import { Track, Tracks } from "./tracks.js" */
+/** @import { Body, Frame, Soft, Vec3 } from "./types.js" */
+import { POSE, blendPose, moved, turned } from "./poses.js";
+
+const LOOK = 7;
+const WORLD = [0, 0, 0, 0, 0, 0, 1];
+
+/** @type {WeakMap<Track, Soft>} */
+const softs = new WeakMap();
+
+export class Cast {
+  #version;
+  #from = -Infinity;
+  #until = Infinity;
+  /** @type {{body: Body, series: Series[]}[]} */
+  #actors = [];
+  /** @type {Track[]} */
+  #others = [];
+  /** @type {Body[]} */
+  #bodies;
+  /** The index of each body, by its id. */
+  #indices;
+  #poses;
+  #looks;
+
+  /**
+   * @param {Tracks} tracks
+   * @param {number} step
+   * @param {Cast} [previous] Its array of bodies is kept if they are the same.
+   */
+  constructor(tracks, step, previous) {
+    this.#version = tracks.version;
+    for (const track of tracks.all) {
+      const { about, from, until, series } = track;
+      this.#narrow(from, step);
+      this.#narrow(until, step);
+      if (step < from || step >= until) continue;
+      if (about.body) this.#actors.push({ body: about.body, series });
+      else this.#others.push(track);
+    }
+    const bodies = this.#actors.sort((a, b) => a.body.id - b.body.id).map(({ body }) => body);
+    const before = previous ? previous.#bodies : [];
+    this.#bodies = before.length === bodies.length && before.every((body, i) => body === bodies[i]) ? before : bodies;
+    this.#indices = new Map(bodies.map(({ id }, index) => [id, index]));
+    this.#poses = new Float32Array(POSE * bodies.length);
+    this.#looks = new Float32Array(LOOK * bodies.length);
+  }
+
+  /**
+   * @param {Tracks} tracks
+   * @param {number} step
+   */
+  holdsFor(tracks, step) {
+    return tracks.version === this.#version && this.#from <= step && step < this.#until;
+  }
+
+  /**
+   * The frame a share of the way from a step to the next. A series has no row beyond its track's end, so
+   * whatever is about to vanish stays where it is.
+   * @param {number} step
+   * @param {number} share
+   * @param {number} rate
+   * @param {Text[]} sources
+   */
+  frame(step, share, rate, sources) {
+    const [bodies, poses, looks, time] = [this.#bodies, this.#poses, this.#looks, (step + share) / rate];
+    this.#actors.forEach(({ series: [pose, look] }, index) => {
+      blendPose(pose, step, share, poses, POSE * index);
+      const offset = look.offset(step);
+      for (let i = 0; i < LOOK; i++) looks[LOOK * index + i] = look.values[offset + i];
+    });
+    /** @type {Frame} */
+    const frame = { step, time, bodies, poses, looks, softs: [], joints: [], zones: [], media: [], loads: [], running: [] };
+    for (const track of this.#others) this.#add(track, frame, share, sources);
+    return frame;
+  }
+
+  /**
+   * @param {Track} track
+   * @param {Frame} frame
+   * @param {number} share
+   * @param {Text[]} sources
+   */
+  #add(track, frame, share, sources) {
+    const { soft, joint, zone, medium, load, form } = track.about;
+    const { step } = frame;
+    if (soft) {
+      const { name, kind, radius, color, triangles } = soft;
+      const [series] = track.series;
+      const shown = softs.get(track) ?? {
+        ...{ name, kind, radius, color, opacity: 1 },
+        indices: new Uint32Array(triangles.flat()),
+        positions: new Float32Array(series.width),
+      };
+      softs.set(track, shown);
+      blend(series, step, share, shown.positions);
+      frame.softs.push(shown);
+    } else if (joint) {
+      const [a, b] = joint.anchors.map((anchor) => this.#place(anchor));
+      const axis = joint.axis && turned(this.#poseOf(joint.anchors[1].body), joint.axis);
+      frame.joints.push({ kind: joint.kind, a, b, axis });
+    } else if (zone) {
+      const pose = new Float32Array(POSE);
+      blendPose(track.series[0], step, share, pose, 0);
+      const [x, y, z, i, j, k, w] = pose;
+      frame.zones.push({ name: zone.name, shape: { geometry: zone.geometry, at: [x, y, z], rotation: [i, j, k, w] } });
+    } else if (medium) {
+      frame.media.push(medium);
+    } else if (load) {
+      const [force, torque, arm] = track.series.map((series) => vectorAt(series, step));
+      const point = load.pointed ? moved(this.#poseOf(load.body), arm) : null;
+      frame.loads.push({ body: load.body, point, force, torque });
+    } else if (form) {
+      // A form of a text that has been replaced since has no place to be shown.
+      const source = sources.findIndex(({ digest }) => digest === form.digest);
+      if (source >= 0) frame.running.push({ source, start: form.start, end: form.end });
+    }
+  }
+
+  /**
+   * @param {number} change A step at which a track begins or ends.
+   * @param {number} step
+   */
+  #narrow(change, step) {
+    if (change <= step) this.#from = Math.max(this.#from, change);
+    else this.#until = Math.min(this.#until, change);
+  }
+
+  /** @param {number | null} id */
+  #poseOf(id) {
+    const index = id === null ? undefined : this.#indices.get(id);
+    return index === undefined ? WORLD : this.#poses.subarray(POSE * index, POSE * (index + 1));
+  }
+
+  /** @param {Anchor} anchor */
+  #place({ body, at }) {
+    const pose = this.#poseOf(body);
+    return moved(pose, turned(pose, at));
+  }
+}
+
+/**
+ * @param {Series} series
+ * @param {number} step
+ * @param {number} share
+ * @param {Float32Array} out
+ */
+function blend(series, step, share, out) {
+  const [{ values }, from, to] = [series, series.offset(step), series.offset(step + 1)];
+  for (let i = 0; i < out.length; i++) out[i] = values[from + i] + share * (values[to + i] - values[from + i]);
+}
+
+/**
+ * @param {Series} series
+ * @param {number} step
+ * @returns {Vec3}
+ */
+function vectorAt(series, step) {
+  const [{ values }, at] = [series, series.offset(step)];
+  return [values[at], values[at + 1], values[at + 2]];
+}

@@ -1,0 +1,153 @@
+// A run as frames: one for time 0, and one after each step.
+
+/** @import { Header, Reader, Text } from "./blocks.js" */
+/** @import { Frame, Source } from "./types.js" */
+import { blocksOf } from "./blocks.js";
+import { Cast } from "./cast.js";
+import { Columns } from "./columns.js";
+import { Tracks } from "./tracks.js";
+
+/** A time that is within this share of a step from a frame is that frame's, whatever rounding has done. */
+const SNAP = 1e-6;
+
+export class Film {
+  /** Steps in a second. */
+  rate = 120;
+  first = 0;
+  /** Less than `first` while there are no frames. */
+  last = -1;
+  #tracks = new Tracks();
+  #columns = new Columns();
+  #cast = new Cast(this.#tracks, 0);
+  /** @type {Text[]} */
+  #sources = [];
+  /** Whether a block can build on the frames that there are. */
+  #isOpen = false;
+  /** @type {Promise<unknown>} */
+  #appended = Promise.resolve();
+
+  /**
+   * The whole film of an exported page.
+   * @param {string} text
+   */
+  static async fromBase64(text) {
+    const binary = atob(text);
+    const bytes = new Uint8Array(binary.length);
+    for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+    const film = new Film();
+    await film.append(bytes);
+    return film;
+  }
+
+  /** The name of the scene's file, without its folder or ending. */
+  get title() {
+    return this.#sources[0]?.name.replace(/^.*[/\\]|\.jnc$/g, "") ?? "";
+  }
+
+  get geometries() {
+    return this.#tracks.geometries;
+  }
+
+  /**
+   * The latest texts: a new array whenever one changes.
+   * @returns {Source[]}
+   */
+  get sources() {
+    return this.#sources;
+  }
+
+  get columns() {
+    return this.#columns.all;
+  }
+
+  /**
+   * Adds a chunk, after those of earlier calls.
+   * @param {Uint8Array | ArrayBuffer} bytes
+   */
+  append(bytes) {
+    const appended = this.#appended.then(async () => {
+      const chunk = bytes instanceof Uint8Array ? bytes : new Uint8Array(bytes);
+      for await (const { header, rows } of blocksOf(chunk)) this.#read(header, rows);
+    });
+    this.#appended = appended.catch(() => (this.#isOpen = false));
+    return appended;
+  }
+
+  /**
+   * Drops the frames after a step. Chunks that went on from those are ignored.
+   * @param {number} step
+   */
+  cut(step) {
+    if (step >= this.last) return;
+    this.last = Math.max(step, this.first - 1);
+    this.#tracks.cut(step < this.first ? -1 : step);
+    this.#columns.keep(this.#tracks.all, 0, this.last + 1 - this.first);
+    this.#isOpen = false;
+  }
+
+  /**
+   * Drops the frames before a step, but never the last.
+   * @param {number} step
+   */
+  forgetBefore(step) {
+    const first = Math.min(Math.floor(step), this.last);
+    if (first <= this.first) return;
+    this.#tracks.forgetBefore(first);
+    this.#columns.keep(this.#tracks.all, first - this.first, this.last + 1 - this.first);
+    this.first = first;
+  }
+
+  /**
+   * The frame of a step, or the nearest that there is. The next call may overwrite its arrays.
+   * @param {number} step
+   * @returns {Frame}
+   */
+  frame(step) {
+    return this.#between(this.#clamped(Math.round(step)), 0);
+  }
+
+  /**
+   * The same for any time, between two frames. What exists is what did in the earlier.
+   * @param {number} time
+   * @returns {Frame}
+   */
+  sample(time) {
+    const steps = this.#clamped(time * this.rate);
+    const step = Math.floor(steps + SNAP);
+    return this.#between(step, steps - step < SNAP ? 0 : steps - step);
+  }
+
+  /** @param {number} step */
+  #clamped(step) {
+    return Math.max(this.first, Math.min(step || 0, this.last));
+  }
+
+  /**
+   * @param {number} step
+   * @param {number} share
+   */
+  #between(step, share) {
+    if (!this.#cast.holdsFor(this.#tracks, step)) this.#cast = new Cast(this.#tracks, step, this.#cast);
+    return this.#cast.frame(step, share, this.rate, this.#sources);
+  }
+
+  /**
+   * @param {Header} header
+   * @param {Reader} rows
+   */
+  #read(header, rows) {
+    if (header.fresh) {
+      const joinsOn = header.rate === this.rate && this.first < header.first && header.first <= this.last + 1;
+      this.cut(joinsOn ? header.first - 1 : -1);
+      if (!joinsOn) this.first = header.first;
+      this.#isOpen = true;
+    }
+    if (!this.#isOpen) return;
+    this.#tracks.read(header, rows);
+    this.#columns.extend(this.#tracks.all, this.first, header.first, header.last);
+    const digests = (/** @type {Text[]} */ texts) => texts.map(({ digest }) => digest).join();
+    if (header.sources && digests(header.sources) !== digests(this.#sources)) this.#sources = header.sources;
+    this.rate = header.rate;
+    this.last = header.last;
+  }
+}

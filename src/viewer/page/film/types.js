@@ -1,0 +1,83 @@
+// What a film holds. Y is up, units are SI, quaternions are [x, y, z, w], and colours are sRGB from 0 to 1.
+
+/** @typedef {[number, number, number]} Vec3 */
+/** @typedef {[number, number, number, number]} Quat */
+
+/**
+ * Round shapes are centred and stand along y, and `height` is the full height. A plane is at y = 0.
+ * @typedef {{kind: "ball", radius: number}
+ *   | {kind: "box", size: Vec3}
+ *   | {kind: "capsule" | "cylinder" | "cone", radius: number, height: number}
+ *   | {kind: "mesh", positions: Float32Array, indices: Uint32Array}
+ *   | {kind: "plane"}} Geometry
+ */
+
+/**
+ * @typedef {object} Shape
+ * @property {number} geometry An index into the film's `geometries`.
+ * @property {Vec3} at
+ * @property {Quat} rotation
+ */
+
+/**
+ * @typedef {object} Body
+ * @property {number} id Counts the bodies in the order made.
+ * @property {string} name
+ * @property {boolean} named Whether the name was given, and not made up for it.
+ * @property {"dynamic" | "fixed" | "kinematic"} type
+ * @property {Shape[]} shapes In the body's frame.
+ */
+
+/**
+ * A cloth, a soft solid, or one unbroken length of a rope.
+ * @typedef {object} Soft
+ * @property {string} name
+ * @property {"rope" | "cloth" | "solid"} kind
+ * @property {number} radius A rope's.
+ * @property {Vec3} color
+ * @property {number} opacity
+ * @property {Uint32Array} indices Triangles: the same array until it tears. A rope has none.
+ * @property {Float32Array} positions In the world. A rope's are in order.
+ */
+
+/**
+ * @typedef {object} Joint
+ * @property {"hinge" | "slider" | "weld" | "ball" | "tether" | "spring"} kind
+ * @property {Vec3} a Its anchors, in the world.
+ * @property {Vec3} b
+ * @property {Vec3 | null} axis
+ */
+
+/** @typedef {{name: string, shape: Shape}} Zone */
+/** @typedef {{name: string, level: number | null, shape: Shape | null}} Medium */
+/** @typedef {{body: number, point: Vec3 | null, force: Vec3, torque: Vec3}} Load */
+/** @typedef {{name: string, text: string}} Source */
+
+/**
+ * A part of the source with this index, in UTF-16 units.
+ * @typedef {{source: number, start: number, end: number}} Span
+ */
+
+/**
+ * @typedef {object} Column
+ * @property {string} name
+ * @property {string} unit Empty if there is none, or it is unknown.
+ * @property {Float32Array} values By step, from the film's first; NaN where there is none.
+ */
+
+/**
+ * @typedef {object} Frame
+ * @property {number} step
+ * @property {number} time
+ * @property {Body[]} bodies The same array for as long as the same bodies exist.
+ * @property {Float32Array} poses Seven for each body: position and rotation.
+ * @property {Float32Array} looks Seven for each body: colour, opacity and scale. A red of -1 is the theme's neutral.
+ * @property {Soft[]} softs
+ * @property {Joint[]} joints
+ * @property {Zone[]} zones
+ * @property {Medium[]} media
+ * @property {Load[]} loads Those of actions and actuators in the last step.
+ * @property {Span[]} running The forms that are under way.
+ */
+
+export {};
