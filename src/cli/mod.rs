@@ -7,6 +7,7 @@ mod examples;
 mod failure;
 mod input_file;
 mod interrupt;
+mod pace;
 mod params;
 mod quantities;
 mod repl;
@@ -17,6 +18,7 @@ mod scripts;
 mod setup;
 mod streams;
 mod test;
+mod view;
 mod watch;
 
 use std::ffi::OsString;
@@ -43,6 +45,8 @@ struct CommandLine {
 enum Command {
     /// Run scripts
     Run(run::Options),
+    /// Show scripts in a browser, live, and replay them whenever they are saved
+    View(view::Options),
     /// Type forms at a prompt
     Repl {
         /// A script or a built-in example to load first
@@ -66,6 +70,7 @@ enum Command {
 pub fn command_line() -> ExitCode {
     let outcome = match parse(std::env::args_os().collect()) {
         Ok(Command::Run(options)) => run::run(options),
+        Ok(Command::View(options)) => view::run(&options),
         Ok(Command::Repl { file, setup }) => return repl::run(&setup, file.as_deref()),
         Ok(Command::Eval(options)) => eval::run(&options),
         Ok(Command::Check(options)) => check::run(&options),

@@ -11,6 +11,8 @@ mod inspect;
 pub(crate) mod journal;
 #[cfg(test)]
 mod moving_tests;
+#[cfg(feature = "cli")]
+mod params;
 mod programs;
 mod records;
 mod reload;

@@ -12,6 +12,7 @@ mod running;
 mod tables;
 mod takes;
 mod testing;
+mod viewing;
 mod watching;
 
 use std::fs;

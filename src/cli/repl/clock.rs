@@ -5,15 +5,12 @@ use std::time::{Duration, Instant};
 use super::console::{abridged, seconds};
 use super::programs::whereabouts;
 use super::session::Session;
+use crate::cli::pace::Pace;
 use crate::runtime::MotionRuntime;
 use crate::schedule::ticks;
 
 /// The most work that is done again to undo a step, unless a copy of the scene costs more than that is worth.
 const WORK_BETWEEN_COPIES: Duration = Duration::from_millis(250);
-/// A scene that cannot keep up with real time slows down, and still answers its user this often.
-const LONGEST_FRAME: Duration = Duration::from_millis(50);
-/// Seconds. A greater lag, as after the process was suspended, is not made up.
-const GREATEST_LAG: f64 = 0.25;
 
 /// The means to take back a step that Ctrl-C has cut into, so that it costs no program its life. Runs repeat
 /// exactly, so an earlier copy of the scene and a count of steps stand for a copy before every step.
@@ -53,19 +50,19 @@ impl Undo {
 
 /// The clock playing in real time. It is made anew after anything but a step has changed the scene.
 pub struct Playback {
-    /// A moment, and the scene time that goes with it.
-    anchor: (Instant, f64),
+    pace: Pace,
     undo: Undo,
 }
 
 impl Playback {
     pub fn new(runtime: &MotionRuntime) -> Self {
-        Self { undo: Undo::new(runtime), anchor: (Instant::now(), runtime.time()) }
+        Self { undo: Undo::new(runtime), pace: Pace::new(runtime) }
     }
 
-    /// The seconds by which the scene is behind real time.
-    fn lag(&self, runtime: &MotionRuntime) -> f64 {
-        self.anchor.1 + self.anchor.0.elapsed().as_secs_f64() - runtime.time()
+    /// Call when a page may have changed the scene, which it does too often for the pace to start afresh.
+    pub fn follow(&mut self, runtime: &MotionRuntime) {
+        self.undo = Undo::new(runtime);
+        self.pace.follow(runtime);
     }
 }
 
@@ -101,14 +98,11 @@ impl Session<'_> {
     /// Runs the steps that real time has made due.
     pub fn keep_playing(&mut self) {
         let Some(mut playback) = self.playback.take() else { return };
-        let began = Instant::now();
-        while playback.lag(&self.runtime) >= self.runtime.dt() && began.elapsed() < LONGEST_FRAME {
+        let mut frame = playback.pace.frame();
+        while frame.is_step_due(&self.runtime) {
             if !self.step(&mut playback.undo) {
                 return self.tell_time();
             }
-        }
-        if playback.lag(&self.runtime) > GREATEST_LAG + self.runtime.dt() {
-            playback.anchor = (Instant::now(), self.runtime.time());
         }
         self.playback = Some(playback);
     }
@@ -152,6 +146,7 @@ impl Session<'_> {
             return false;
         }
         let (work, finished) = (began.elapsed(), self.runtime.take_finished());
+        self.film();
         self.show(&report);
         self.tell_of_ended(&finished);
         if self.fork.is_some() {

@@ -60,6 +60,7 @@ pub const COMMANDS: &[Command] = &[
     command(":doc", "WORD", Offers::Words, "explain a word", explain),
     command(":load", "FILE", Offers::Files, "load a file, in place of its earlier version", load),
     command(":save", "FILE", Offers::Files, "save the session as a take, which `jounce run` replays", save),
+    command(":view", "", NOTHING, "show the scene in a browser, where you can act on it too", view),
     command(":reset", "", NOTHING, "go back to time 0, keeping definitions and loaded files", reset),
     command(":help", "", NOTHING, "list the commands", help),
     command(":quit", "", NOTHING, "leave, as Ctrl-D does", quit),
@@ -249,6 +250,10 @@ fn save(session: &mut Session, path: &str) -> Outcome {
     save.write(&take)?;
     session.console.note(format!("saved {path}"));
     Ok(())
+}
+
+fn view(session: &mut Session, _: &str) -> Outcome {
+    session.view()
 }
 
 fn reset(session: &mut Session, _: &str) -> Outcome {

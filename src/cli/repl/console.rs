@@ -19,6 +19,8 @@ pub struct Console {
     /// `Some` while a prompt is showing: the text that the printer has yet to take.
     held: Option<String>,
     is_mid_line: bool,
+    /// `Some` while a page's entry is evaluated: the lines that answer it, and its errors.
+    pub transcript: Option<(Vec<String>, Vec<Problem>)>,
     /// Whether an error has been shown.
     pub has_failed: bool,
 }
@@ -51,14 +53,20 @@ impl Console {
     }
 
     pub fn line(&mut self, text: &str) {
+        if let Some((lines, _)) = &mut self.transcript {
+            return lines.push(text.to_owned());
+        }
         self.end_line();
         self.print(&format!("{}\n", text.trim_end_matches('\n')));
     }
 
     /// The session's own remarks are comments, to tell them from values and from what scripts print.
     pub fn note(&mut self, text: impl Display) {
-        let (dim, plain) =
-            if self.is_terminal && report::use_colour() { ("\x1b[2m", "\x1b[0m") } else { ("", "") };
+        let (dim, plain) = if self.is_terminal && self.transcript.is_none() && report::use_colour() {
+            ("\x1b[2m", "\x1b[0m")
+        } else {
+            ("", "")
+        };
         self.line(&format!("{dim}; {text}{plain}"));
     }
 
@@ -73,6 +81,9 @@ impl Console {
     }
 
     pub fn problems(&mut self, problems: &[Problem]) {
+        if let Some((_, errors)) = &mut self.transcript {
+            return errors.extend(problems.iter().filter(|problem| !problem.is_warning).cloned());
+        }
         self.has_failed |= problems.iter().any(|problem| !problem.is_warning);
         problems.iter().take(MOST_PROBLEMS).for_each(|problem| self.problem(problem));
         if problems.len() > MOST_PROBLEMS {

@@ -15,6 +15,7 @@ mod recipe;
 mod seek;
 mod session;
 mod table;
+mod view;
 mod why;
 
 use std::io::{self, IsTerminal};
@@ -108,10 +109,13 @@ fn next_input(session: &mut Session, input: &Input) -> Typed {
         if !is_terminal && session.is_interrupted() {
             break Typed::End;
         }
-        if let Some(typed) = input.wait(if session.is_playing() { FRAME } else { DOZE }) {
+        if let Some(typed) =
+            input.wait(if session.is_playing() || session.viewer.is_some() { FRAME } else { DOZE })
+        {
             break typed;
         }
         session.keep_playing();
+        session.serve_pages();
         session.console.offer_held();
     };
     session.console.end_prompt();

@@ -21,6 +21,7 @@ use crate::physics::World;
 use crate::runtime::describe::State;
 use crate::runtime::{Error, MotionRuntime, ProgramHandle, Report};
 use crate::schedule::Owner;
+use crate::viewer::Viewer;
 
 /// The name of the source of all that is typed.
 pub const PROMPT: &str = "repl";
@@ -43,6 +44,8 @@ pub struct Session<'a> {
     pub playback: Option<Playback>,
     /// `None` unless steps will repeat what was run before a seek.
     pub fork: Option<Fork>,
+    /// `None` until `:view`.
+    pub viewer: Option<Viewer>,
     pub has_quit: bool,
     interrupt: Arc<AtomicBool>,
 }
@@ -60,6 +63,7 @@ impl<'a> Session<'a> {
             target: None,
             playback: None,
             fork: None,
+            viewer: None,
             has_quit: false,
             interrupt: interrupt::flag(),
         })
@@ -85,10 +89,11 @@ impl<'a> Session<'a> {
             self.console.error(&error);
         }
         self.notice_dropped_future();
+        self.film();
         self.playback = self.playback.take().map(|_| Playback::new(&self.runtime));
     }
 
-    fn evaluate(&mut self, entry: &str) -> Outcome {
+    pub fn evaluate(&mut self, entry: &str) -> Outcome {
         let source = Source::new(SourceId::default(), PROMPT, entry);
         let (forms, mistakes) = read(&source, self.runtime.limits().nesting);
         if mistakes.iter().any(|mistake| mistake.is_error()) {
@@ -184,6 +189,7 @@ impl<'a> Session<'a> {
         let is_reload = self.runtime.sources().any(|known| known == name);
         let changes = self.runtime.reload(&[(&name, &text)])?;
         self.notice_dropped_future();
+        self.viewer.iter_mut().for_each(Viewer::clear_problems);
         self.recipe.note_file(&name, &text, &self.runtime);
         self.show_pending();
         self.tell_of_scene(&if is_reload {
@@ -218,6 +224,9 @@ impl<'a> Session<'a> {
 
     pub fn show(&mut self, report: &Report) {
         self.console.report(report);
+        if let Some(viewer) = &mut self.viewer {
+            viewer.report(self.runtime.scene.schedule.clock.step, report);
+        }
         if report.has_halted() {
             self.roster.unwatch_all();
             self.playback = None;

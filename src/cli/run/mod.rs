@@ -17,9 +17,10 @@ use clap::Args;
 
 pub use bodies::body_table;
 pub use drive::Ending;
+pub use inputs::Inputs;
 pub use replay::is_take;
 pub use session::{Flags, Session};
-pub use tables::unwritable;
+pub use tables::{column_of, unwritable};
 
 use super::failure::{Failure, Outcome};
 use super::report::scene_time;

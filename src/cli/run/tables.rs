@@ -41,13 +41,17 @@ pub struct Flags {
 impl Flags {
     /// Each `--record`, as its column's name and its expression.
     pub fn records(&self) -> impl Iterator<Item = (&str, &str)> {
-        let is_name = |name: &str| {
-            !name.is_empty() && !name.contains(|c: char| c.is_whitespace() || "([{\"".contains(c))
-        };
-        self.records.iter().map(move |text| match text.split_once('=') {
-            Some((name, expr)) if is_name(name) && !expr.is_empty() => (name, expr),
-            _ => (text.trim(), text.as_str()),
-        })
+        self.records.iter().map(|text| column_of(text))
+    }
+}
+
+/// The name and the expression that a `--record` gives.
+pub fn column_of(record: &str) -> (&str, &str) {
+    let is_name =
+        |name: &str| !name.is_empty() && !name.contains(|c: char| c.is_whitespace() || "([{\"".contains(c));
+    match record.split_once('=') {
+        Some((name, expr)) if is_name(name) && !expr.is_empty() => (name, expr),
+        _ => (record.trim(), record),
     }
 }
 

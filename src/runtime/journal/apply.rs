@@ -7,7 +7,7 @@ use crate::scene::inputs::Track;
 use crate::schedule::{Owner, ProgramRef};
 
 impl MotionRuntime {
-    pub(super) fn apply(&mut self, edit: &Edit) -> Result<(), Error> {
+    pub(crate) fn apply(&mut self, edit: &Edit) -> Result<(), Error> {
         match edit {
             Edit::Limits(limits) => self.set_limits(limits.into()),
             Edit::Rate(rate) => self.set_rate(*rate)?,

@@ -1,0 +1,71 @@
+//! `jounce view`: a scene in a browser, following its files.
+
+mod script;
+mod session;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::failure::{Failure, Outcome};
+use super::report::harmless;
+use super::setup::Setup;
+use super::{interrupt, quantities, streams};
+use crate::viewer::{Director, Viewer, serve};
+use script::Script;
+use session::Session;
+
+/// How often the clock catches up with real time while it plays.
+const FRAME: Duration = Duration::from_millis(12);
+/// How often a paused scene looks for a save, and for Ctrl-C.
+const DOZE: Duration = Duration::from_millis(40);
+
+#[derive(Args)]
+pub struct Options {
+    /// Scripts that make one scene: files, or built-in examples
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Only print the URL, and open no browser
+    #[arg(long)]
+    no_open: bool,
+    /// The port to listen on, at 127.0.0.1 [default: a free one]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// When to pause, in scene time, whatever the script says [default: never]
+    #[arg(long = "for", value_name = "TIME", value_parser = quantities::length, allow_hyphen_values = true)]
+    length: Option<f64>,
+    /// Set input actions from a table: a column of times, and one for each input
+    #[arg(long, value_name = "FILE.csv")]
+    inputs: Option<PathBuf>,
+    /// Add a plot: EXPR or NAME=EXPR, such as 'v=(speed "Ball")' (repeatable)
+    #[arg(long = "record", value_name = "EXPR")]
+    records: Vec<String>,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+pub fn run(options: &Options) -> Outcome {
+    let script = Script::new(options)?;
+    let viewer = Viewer::start(options.port.unwrap_or(0), &script.title())?;
+    let mut session = Session::new(script, viewer)?;
+    let viewer = session.parts().0;
+    streams::print(&format!("{}\n", viewer.url()));
+    if !options.no_open
+        && let Err(error) = viewer.open_browser()
+    {
+        note(&format!("cannot open a browser ({error}); open the URL yourself"));
+    }
+    note("watching for changes; Ctrl-C ends the viewer");
+    while !interrupt::is_set() {
+        let wait = if session.is_playing() { FRAME } else { DOZE };
+        serve(&mut session, wait);
+        session.follow_files();
+        session.keep_playing();
+    }
+    Err(Failure::Interrupted)
+}
+
+fn note(text: &str) {
+    streams::tell(&format!("note: {}\n", harmless(text)));
+}

@@ -1,0 +1,211 @@
+//! A scene's open pages: what they are shown, and what they ask for.
+//!
+//! A [`Viewer`] owns neither the scene nor its clock. Those are its [`Director`]'s: `jounce view`, or the REPL.
+
+mod audience;
+mod hands;
+mod protocol;
+mod reel;
+mod requests;
+
+use tungstenite::Message;
+
+pub use hands::Hands;
+pub use reel::Reel;
+pub use requests::{Director, serve};
+
+use super::server::{Server, Tab};
+use crate::runtime::{Error, MotionRuntime, Problem, Report};
+use audience::Audience;
+use protocol::{Notice, Trouble};
+
+/// When many programs fail, the first few say all there is to say.
+const MOST_PROBLEMS: usize = 20;
+/// The bytes of output that a new tab is given, and that any is sent at once.
+const LONGEST_OUTPUT: usize = 64 << 10;
+
+pub struct Viewer {
+    /// Whether a save should reload the scene in place.
+    pub carries_on: bool,
+    server: Server,
+    audience: Audience,
+    reel: Reel,
+    ghost: Option<Reel>,
+    hands: Hands,
+    /// The step on show, as a page last told it since the scene last moved.
+    shown: Option<u64>,
+    /// A copy of the scene that goes back in time to answer `why`.
+    lookout: Option<MotionRuntime>,
+    /// Why the latest save did not load.
+    refusal: Vec<Trouble>,
+    /// Those of the run, each with its step.
+    troubles: Vec<(u64, Trouble)>,
+    output: String,
+    /// How much of the end of `output` has yet to be sent.
+    unsent_output: usize,
+    /// What tabs were last told of the clock, the parameters and the problems.
+    told: [Option<Message>; 3],
+    has_new_problems: bool,
+}
+
+impl Viewer {
+    /// Starts to listen, with an empty film. With port 0 the system picks one.
+    pub fn start(port: u16, title: &str) -> Result<Self, Error> {
+        Ok(Self {
+            carries_on: false,
+            server: Server::start(port, || super::page::html(None))?,
+            audience: Audience::default(),
+            reel: Reel::new(title),
+            ghost: None,
+            hands: Hands::default(),
+            shown: None,
+            lookout: None,
+            refusal: Vec::new(),
+            troubles: Vec::new(),
+            output: String::new(),
+            unsent_output: 0,
+            told: Default::default(),
+            has_new_problems: true,
+        })
+    }
+
+    pub fn url(&self) -> &str {
+        &self.server.url
+    }
+
+    /// Asks the system to show the page, without waiting for it.
+    pub fn open_browser(&self) -> std::io::Result<()> {
+        open::that_detached(self.url())
+    }
+
+    /// The step that the user is looking at.
+    pub fn moment(&self) -> u64 {
+        let last = self.reel.last().unwrap_or(0);
+        self.shown.map_or(last, |shown| shown.min(last))
+    }
+
+    /// Ends the film with the scene as it is now. Call after each step, seek or edit.
+    pub fn film(&mut self, runtime: &MotionRuntime) {
+        let step = step_of(runtime);
+        if self.reel.last() != Some(step) {
+            self.shown = None;
+        }
+        if self.reel.last().is_some_and(|last| step <= last) {
+            self.forget_after(step);
+        }
+        if self.reel.can_reach(runtime) {
+            self.reel.reach(runtime);
+            self.send_news();
+        } else {
+            let mut reel = Reel::new(self.reel.title());
+            reel.reach(runtime);
+            self.show(reel, false);
+        }
+    }
+
+    /// Shows another run, at its end. The one that it replaces may stay, as its ghost.
+    pub fn show(&mut self, reel: Reel, leaves_ghost: bool) {
+        self.send_frames();
+        let former = std::mem::replace(&mut self.reel, reel);
+        let leaves_ghost = leaves_ghost && former.last().is_some();
+        if leaves_ghost {
+            self.ghost = Some(former);
+        }
+        (self.shown, self.lookout, self.has_new_problems) = (None, None, true);
+        self.troubles.clear();
+        let show = Notice::Show { step: self.moment(), leaves_ghost };
+        self.reel.flush();
+        self.reel.whole().chain([show.message()]).for_each(|message| self.audience.tell(&message));
+    }
+
+    /// Shows what scripts have printed, and the problems that they have met.
+    pub fn report(&mut self, step: u64, report: &Report) {
+        self.print(report.output());
+        report.errors().iter().chain(report.warnings()).for_each(|problem| self.add_problem(step, problem));
+    }
+
+    pub fn add_problem(&mut self, step: u64, problem: &Problem) {
+        if self.troubles.len() < MOST_PROBLEMS {
+            let trouble = Trouble::new(problem);
+            if self.troubles.iter().all(|(_, known)| *known != trouble) {
+                self.troubles.push((step, trouble));
+                self.has_new_problems = true;
+            }
+        }
+    }
+
+    /// Shows why a text did not load, until the next call.
+    pub fn set_refusal(&mut self, problems: &[Problem]) {
+        self.refusal = problems.iter().take(MOST_PROBLEMS).map(Trouble::with_text).collect();
+        self.has_new_problems = true;
+    }
+
+    /// Call when the sources have changed, and the run's problems may no longer stand.
+    pub fn clear_problems(&mut self) {
+        self.troubles.clear();
+        self.set_refusal(&[]);
+    }
+
+    /// Has the scene hold what the user holds now, and nothing that was held in a run that it repeats.
+    pub fn take_over(&self, runtime: &mut MotionRuntime) {
+        self.hands.take_over(runtime);
+    }
+
+    fn print(&mut self, text: &str) {
+        self.output.push_str(text);
+        self.unsent_output += text.len();
+        if self.output.len() > 2 * LONGEST_OUTPUT {
+            self.output.drain(..self.output.floor_char_boundary(self.output.len() - LONGEST_OUTPUT));
+            self.unsent_output = self.unsent_output.min(self.output.len());
+        }
+    }
+
+    fn forget_after(&mut self, step: u64) {
+        self.has_new_problems |= self.troubles.extract_if(.., |(met, _)| *met > step).count() > 0;
+        self.lookout = None;
+    }
+
+    fn send_frames(&mut self) {
+        self.reel.flush();
+        self.send_news();
+    }
+
+    fn send_news(&mut self) {
+        self.reel.take_news().iter().for_each(|message| self.audience.tell(message));
+    }
+
+    /// Tells the tabs whatever has changed.
+    fn publish(&mut self, runtime: &MotionRuntime, playing: bool) {
+        self.send_frames();
+        let problems = self.refusal.iter().chain(self.troubles.iter().map(|(_, trouble)| trouble));
+        let notices = [
+            Some(Notice::State { playing, carry_on: self.carries_on }),
+            Some(Notice::params(runtime)),
+            std::mem::take(&mut self.has_new_problems)
+                .then(|| Notice::Problems { problems: problems.collect() }),
+        ];
+        for (notice, told) in notices.iter().zip(&mut self.told) {
+            let message = notice.as_ref().map(Notice::message);
+            if let Some(message) = message.filter(|message| told.as_ref() != Some(message)) {
+                self.audience.tell(told.insert(message));
+            }
+        }
+        let text = &self.output[self.output.len() - std::mem::take(&mut self.unsent_output)..];
+        if !text.is_empty() {
+            self.audience.tell(&Notice::Output { text }.message());
+        }
+    }
+
+    /// Gives a new tab all that the others have. Call straight after `publish`.
+    fn welcome(&mut self, tab: Tab) {
+        let ghost = self.ghost.iter().flat_map(|ghost| ghost.whole().chain([Notice::Ghost.message()]));
+        let film =
+            self.reel.whole().chain([Notice::Show { step: self.moment(), leaves_ghost: false }.message()]);
+        let output = (!self.output.is_empty()).then(|| Notice::Output { text: &self.output }.message());
+        self.audience.admit(tab, ghost.chain(film).chain(self.told.iter().flatten().cloned()).chain(output));
+    }
+}
+
+fn step_of(runtime: &MotionRuntime) -> u64 {
+    runtime.scene.schedule.clock.step
+}

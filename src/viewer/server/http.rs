@@ -1,0 +1,127 @@
+//! As much HTTP as the viewer needs: one request for each connection, with no body.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::{Shutdown, TcpStream};
+use std::time::{Duration, Instant};
+
+use tungstenite::handshake::derive_accept_key;
+
+/// Bytes. Cookies are shared by all of a host's ports, so other local servers' come here too.
+const LONGEST_REQUEST: usize = 32 << 10;
+const MOST_HEADERS: usize = 64;
+/// For the whole of a request, however it trickles in.
+const TIME_TO_ASK: Duration = Duration::from_secs(5);
+const TIME_TO_LEAVE: Duration = Duration::from_secs(1);
+
+pub struct Request {
+    pub method: String,
+    pub target: String,
+    headers: Vec<(String, String)>,
+}
+
+impl Request {
+    /// The value of each header of this name.
+    pub fn header(&self, name: &str) -> Vec<&str> {
+        let named = self.headers.iter().filter(|(known, _)| known.eq_ignore_ascii_case(name));
+        named.map(|(_, value)| value.as_str()).collect()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Refusal {
+    Malformed,
+    TooLarge,
+    Stalled,
+    ForeignHost,
+    ForeignOrigin,
+    Method,
+    Path,
+    Token,
+}
+
+pub fn read(stream: &mut TcpStream) -> Result<Request, Refusal> {
+    let (mut bytes, mut length, deadline) = (vec![0; LONGEST_REQUEST], 0, Instant::now() + TIME_TO_ASK);
+    while length < bytes.len() {
+        length += match read_by(deadline, stream, &mut bytes[length..]) {
+            Ok(0) => return Err(Refusal::Malformed),
+            Ok(count) => count,
+            Err(_) => return Err(Refusal::Stalled),
+        };
+        let mut headers = [httparse::EMPTY_HEADER; MOST_HEADERS];
+        let mut request = httparse::Request::new(&mut headers);
+        match request.parse(&bytes[..length]) {
+            Ok(httparse::Status::Partial) => {}
+            Ok(httparse::Status::Complete(_)) => {
+                let own = |header: &httparse::Header| {
+                    (header.name.to_owned(), String::from_utf8_lossy(header.value).into_owned())
+                };
+                return Ok(Request {
+                    method: request.method.unwrap_or_default().to_owned(),
+                    target: request.path.unwrap_or_default().to_owned(),
+                    headers: request.headers.iter().map(own).collect(),
+                });
+            }
+            Err(httparse::Error::TooManyHeaders) => break,
+            Err(_) => return Err(Refusal::Malformed),
+        }
+    }
+    Err(Refusal::TooLarge)
+}
+
+fn read_by(deadline: Instant, stream: &mut TcpStream, bytes: &mut [u8]) -> io::Result<usize> {
+    loop {
+        // A timeout of zero is an error, as it should be here.
+        stream.set_read_timeout(Some(deadline.saturating_duration_since(Instant::now())))?;
+        match stream.read(bytes) {
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            outcome => return outcome,
+        }
+    }
+}
+
+pub fn refuse(stream: TcpStream, refusal: Refusal) -> io::Result<()> {
+    let (status, reason) = match refusal {
+        Refusal::Malformed => ("400 Bad Request", "The request is malformed."),
+        Refusal::TooLarge => ("431 Request Header Fields Too Large", "The request is too large."),
+        Refusal::Stalled => ("408 Request Timeout", "The request took too long."),
+        Refusal::ForeignHost => {
+            ("403 Forbidden", "The viewer answers to no other host or port than its own.")
+        }
+        Refusal::ForeignOrigin => ("403 Forbidden", "The viewer answers no other origin than its own."),
+        Refusal::Method => ("405 Method Not Allowed", "The viewer takes only GET."),
+        Refusal::Path => ("404 Not Found", "The viewer has no such page."),
+        Refusal::Token => {
+            ("403 Forbidden", "The token is missing or wrong. Use the whole URL that jounce printed.")
+        }
+    };
+    respond(stream, status, "text/plain", "default-src 'none'", &format!("{reason}\n"))
+}
+
+pub fn send_page(stream: TcpStream, page: &str, policy: &str) -> io::Result<()> {
+    respond(stream, "200 OK", "text/html", policy, page)
+}
+
+pub fn upgrade(stream: &mut TcpStream, key: &str) -> io::Result<()> {
+    let head = format!(
+        "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\
+         Sec-WebSocket-Accept: {}\r\n\r\n",
+        derive_accept_key(key.as_bytes())
+    );
+    stream.write_all(head.as_bytes())
+}
+
+fn respond(mut stream: TcpStream, status: &str, kind: &str, policy: &str, body: &str) -> io::Result<()> {
+    let response = format!(
+        "HTTP/1.1 {status}\r\nContent-Type: {kind}; charset=utf-8\r\nContent-Length: {}\r\n\
+         Content-Security-Policy: {policy}\r\nReferrer-Policy: no-referrer\r\nX-Content-Type-Options: nosniff\r\n\
+         Cross-Origin-Resource-Policy: same-origin\r\nCache-Control: no-store\r\nAllow: GET\r\n\
+         Connection: close\r\n\r\n{body}",
+        body.len()
+    );
+    stream.write_all(response.as_bytes())?;
+    stream.shutdown(Shutdown::Write)?;
+    // Closing with bytes unread would reset the connection, and the client could lose the answer.
+    let deadline = Instant::now() + TIME_TO_LEAVE;
+    while read_by(deadline, &mut stream, &mut [0; 4096])? > 0 {}
+    Ok(())
+}

@@ -1,0 +1,108 @@
+//! A server on the loopback address, with one page and one socket. It knows nothing of scenes.
+
+mod gate;
+mod http;
+mod tab;
+
+use std::io;
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::thread;
+use std::time::Duration;
+
+pub use tab::Tab;
+
+use crate::runtime::Error;
+use gate::{Gate, Route};
+use http::Refusal;
+
+/// Each has a thread.
+const MOST_CONNECTIONS: usize = 64;
+/// A tab that is further ahead of the scene than this waits.
+const MOST_ARRIVALS: usize = 256;
+/// The pause after a failure to accept, such as for want of file descriptors.
+const BACK_OFF: Duration = Duration::from_millis(50);
+
+pub enum Arrival {
+    Joined(Tab),
+    Said(Tab, String),
+}
+
+/// It listens until the process ends.
+pub struct Server {
+    pub url: String,
+    pub arrivals: Receiver<Arrival>,
+}
+
+struct Site {
+    gate: Gate,
+    page: fn() -> String,
+    arrivals: SyncSender<Arrival>,
+}
+
+impl Server {
+    /// With port 0 the system picks one.
+    pub fn start(port: u16, page: fn() -> String) -> Result<Self, Error> {
+        let refusal = |error: io::Error| {
+            Error::new(
+                format!("the viewer cannot listen on port {port}: {error}"),
+                "give another `--port`, or none to have a free one picked",
+            )
+        };
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(refusal)?;
+        let token = secret().map_err(|error| {
+            Error::new(
+                format!("the viewer cannot make a token: {error}"),
+                "check the system's source of randomness",
+            )
+        })?;
+        let gate = Gate { port: listener.local_addr().map_err(refusal)?.port(), token };
+        let (url, (sender, arrivals)) = (gate.url(), sync_channel(MOST_ARRIVALS));
+        let site = Arc::new(Site { gate, page, arrivals: sender });
+        thread::spawn(move || listen(&listener, &site));
+        Ok(Self { url, arrivals })
+    }
+}
+
+fn listen(listener: &TcpListener, site: &Arc<Site>) {
+    for stream in listener.incoming() {
+        match stream {
+            // Each connection's thread holds the site.
+            Ok(_) if Arc::strong_count(site) > MOST_CONNECTIONS => {}
+            Ok(stream) => {
+                let site = site.clone();
+                // A connection that fails concerns nobody else.
+                let _ = thread::Builder::new().spawn(move || site.serve(stream));
+            }
+            Err(_) => thread::sleep(BACK_OFF),
+        }
+    }
+}
+
+impl Site {
+    fn serve(&self, mut stream: TcpStream) -> io::Result<()> {
+        stream.set_nodelay(true)?;
+        stream.set_write_timeout(Some(tab::PATIENCE))?;
+        let route: Result<_, Refusal> = http::read(&mut stream).and_then(|request| self.gate.admit(&request));
+        match route {
+            Err(refusal) => http::refuse(stream, refusal),
+            Ok(Route::Page) => {
+                let nonce = secret()?;
+                let page = (self.page)().replace("<script", &format!("<script nonce=\"{nonce}\""));
+                http::send_page(stream, &page, &self.gate.policy(&nonce))
+            }
+            Ok(Route::Socket { key }) => {
+                http::upgrade(&mut stream, &key)?;
+                tab::attend(stream, &self.arrivals)
+            }
+        }
+    }
+}
+
+/// 128 random bits, in hexadecimal.
+fn secret() -> io::Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
+}
