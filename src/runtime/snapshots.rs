@@ -121,7 +121,9 @@ impl Snapshots {
                 (index, beyond == 0.0, gap / (SPACING + THINNING * beyond))
             };
             let least = (1..kept.len()).map(worth).min_by(|a, b| a.1.cmp(&b.1).then(a.2.total_cmp(&b.2)));
-            let is_over = kept.iter().map(|snapshot| snapshot.bytes).sum::<usize>() > self.budget;
+            // The margin is for the error of the estimates.
+            let is_over =
+                kept.iter().map(|snapshot| snapshot.bytes).sum::<usize>() > self.budget - self.budget / 50;
             match least {
                 Some((index, is_recent, gap)) if is_over || (!is_recent && gap <= 1.0) => kept.remove(index),
                 _ => return,
