@@ -176,7 +176,6 @@ export class Live extends EventTarget {
     switch (message.type) {
       case "begin":
         this.#receiving = new Film();
-        this.#receiving.title = message.title;
         break;
       case "ghost":
         this.ghost = this.#receiving;
