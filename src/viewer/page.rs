@@ -16,10 +16,9 @@ pub fn html(film: Option<&[u8]>) -> String {
         format!(r#"<script id="film" type="application/octet-stream">{}</script>"#, STANDARD.encode(film))
     });
     let files = files();
-    let text = |path: &str| files.iter().find(|(own, _)| own == path).map(|(_, text)| &**text);
+    let text = |path: &str| files.iter().find(|(own, _)| own == path).map_or("", |(_, text)| text);
     text("index.html")
-        .unwrap_or("<!doctype html><!--style--><!--film--><!--modules-->")
-        .replacen("<!--style-->", &format!("<style>\n{}</style>", text("style.css").unwrap_or_default()), 1)
+        .replacen("<!--style-->", &format!("<style>\n{}</style>", text("style.css")), 1)
         .replacen("<!--modules-->", &modules(&files), 1)
         .replacen("<!--film-->", &film.unwrap_or_default(), 1)
 }

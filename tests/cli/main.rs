@@ -2,6 +2,7 @@
 
 mod checking;
 mod help;
+mod html;
 mod inputs;
 mod limits;
 mod params;
