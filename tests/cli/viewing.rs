@@ -166,7 +166,10 @@ fn a_stalled_request_and_an_oversized_message_are_dropped_and_hold_nobody_up() {
     stalled.write_all(b"GET / HT").unwrap();
     let (mut page, mut greedy) = (served.played(), served.open());
     let _ = greedy.0.send(Message::text(" ".repeat(2 << 20)));
-    assert!((0..20).any(|_| greedy.0.read().is_err()));
+    let began = Instant::now();
+    while greedy.0.read().is_ok() {
+        assert!(began.elapsed() < PATIENCE, "the socket is still open");
+    }
     page.send(json!({"type": "nonsense"}));
     page.expect("(time)", 1.0);
     stalled.read_to_string(&mut answer).unwrap();
@@ -229,15 +232,15 @@ fn a_save_replays_keys_and_drags_to_the_moment_on_show_or_carries_on() {
     };
     let served = Served::script(&text(1));
     let mut page = served.played();
-    page.send(json!({"type": "input", "name": "go", "value": 1, "step": 0}));
-    page.send(json!({"type": "drag", "body": "Puck", "grip": [0.1, 0, 0], "goal": [2.1, 0, 0], "step": 0}));
+    page.send(json!({"type": "input", "name": "go", "value": 1, "step": 12}));
+    page.send(json!({"type": "drag", "body": "Puck", "grip": [0.1, 0, 0], "goal": [2.1, 0, 0], "step": 12}));
     page.play();
     page.expect(X, 2.0);
     page.send(json!({"type": "at", "step": 90}));
-    page.expect(r#"(speed "Cart")"#, 1.0);
+    page.expect(r#"(speed "Cart")"#, 0.9);
     served.save("a.jnc", &text(4));
     assert_eq!(page.wait_for("show"), json!({"type": "show", "step": 90, "leavesGhost": true}));
-    page.expect(r#"(speed "Cart")"#, 3.0);
+    page.expect(r#"(speed "Cart")"#, 4.0 * 0.65);
     page.expect(X, 2.0);
 
     page.send(json!({"type": "carryOn", "carryOn": true}));
@@ -245,7 +248,7 @@ fn a_save_replays_keys_and_drags_to_the_moment_on_show_or_carries_on() {
     served.save("a.jnc", &(text(8) + "(println 1)"));
     page.wait_for("output");
     page.play();
-    page.expect(r#"(speed "Cart")"#, 5.0);
+    page.expect(r#"(speed "Cart")"#, 4.0 * 0.65 + 8.0 * 0.25);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Outcome;
 use super::clock::Playback;
-use super::session::{PROMPT, Session};
+use super::session::Session;
 use crate::runtime::{Error, MotionRuntime};
 use crate::viewer::{Director, Viewer, serve};
 
@@ -14,7 +14,7 @@ struct Viewed<'s, 'a>(&'s mut Session<'a>);
 impl Session<'_> {
     /// Piped input opens no browser.
     pub fn view(&mut self) -> Outcome {
-        let viewer = self.viewer.take().map_or_else(|| Viewer::start(0, PROMPT), Ok)?;
+        let viewer = self.viewer.take().map_or_else(|| Viewer::start(0), Ok)?;
         let viewer = self.viewer.insert(viewer);
         self.console.line(viewer.url());
         if self.console.is_terminal()

@@ -47,7 +47,7 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Outcome {
     let script = Script::new(options)?;
-    let viewer = Viewer::start(options.port.unwrap_or(0), &script.title())?;
+    let viewer = Viewer::start(options.port.unwrap_or(0))?;
     let mut session = Session::new(script, viewer)?;
     let viewer = session.parts().0;
     streams::print(&format!("{}\n", viewer.url()));

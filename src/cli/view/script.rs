@@ -55,11 +55,6 @@ impl<'a> Script<'a> {
         Ok(Self { options, read, watcher })
     }
 
-    pub fn title(&self) -> String {
-        let names = self.options.files.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy()));
-        names.collect::<Vec<_>>().join(", ")
-    }
-
     /// Whether any file that the scene has asked for has been saved since this last said so.
     pub fn is_saved(&mut self) -> bool {
         for path in self.read.take_asked_for() {

@@ -183,7 +183,7 @@ impl<'a> Session<'a> {
         time: f64,
         leaves_ghost: bool,
     ) {
-        let (mut reel, mut reports) = (Reel::new(&self.script.title()), VecDeque::new());
+        let (mut reel, mut reports) = (Reel::default(), VecDeque::new());
         repeat_due(&mut runtime, &mut edits);
         let (mut report, end) = (runtime.take_report(), runtime.nearest_step(time));
         loop {

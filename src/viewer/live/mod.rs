@@ -50,12 +50,12 @@ pub struct Viewer {
 
 impl Viewer {
     /// Starts to listen, with an empty film. With port 0 the system picks one.
-    pub fn start(port: u16, title: &str) -> Result<Self, Error> {
+    pub fn start(port: u16) -> Result<Self, Error> {
         Ok(Self {
             carries_on: false,
             server: Server::start(port, || super::page::html(None))?,
             audience: Audience::default(),
-            reel: Reel::new(title),
+            reel: Reel::default(),
             ghost: None,
             hands: Hands::default(),
             shown: None,
@@ -97,7 +97,7 @@ impl Viewer {
             self.reel.reach(runtime);
             self.send_news();
         } else {
-            let mut reel = Reel::new(self.reel.title());
+            let mut reel = Reel::default();
             reel.reach(runtime);
             self.show(reel, false);
         }

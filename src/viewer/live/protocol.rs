@@ -40,9 +40,7 @@ impl Request {
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Notice<'a> {
     /// The chunks that follow are of a new film, up to `Ghost` or `Show`.
-    Begin {
-        title: &'a str,
-    },
+    Begin,
     Ghost,
     Show {
         step: u64,

@@ -14,8 +14,8 @@ const STRETCH_BYTES: usize = 8 << 20;
 /// The same for the whole film, at which its oldest stretch is forgotten.
 const FILM_BYTES: usize = 96 << 20;
 
+#[derive(Default)]
 pub struct Reel {
-    title: String,
     encoder: Encoder,
     /// In the order of their first steps. Each replaces what the one before has from there on.
     stretches: VecDeque<Stretch>,
@@ -35,11 +35,6 @@ struct Stretch {
 }
 
 impl Reel {
-    pub fn new(title: &str) -> Self {
-        let (encoder, stretches) = Default::default();
-        Self { title: title.to_owned(), encoder, stretches, end: None, counted: 0, news: None }
-    }
-
     /// Ends the film at the scene's present. Steps that it has missed are run again in a copy.
     pub fn reach(&mut self, runtime: &MotionRuntime) {
         let missed = self.last().map_or(0, |last| last + 1)..step_of(runtime);
@@ -59,10 +54,6 @@ impl Reel {
         self.end.is_none_or(|(_, rate)| rate == runtime.scene.schedule.clock.rate())
     }
 
-    pub(super) fn title(&self) -> &str {
-        &self.title
-    }
-
     pub(super) fn last(&self) -> Option<u64> {
         self.end.map(|(step, _)| step)
     }
@@ -80,7 +71,7 @@ impl Reel {
     /// All that has been flushed, for a tab that has none of it.
     pub(super) fn whole(&self) -> impl Iterator<Item = Message> {
         let chunks = self.stretches.iter().flat_map(|stretch| stretch.chunks.iter().cloned());
-        std::iter::once(Notice::Begin { title: &self.title }.message()).chain(chunks)
+        std::iter::once(Notice::Begin.message()).chain(chunks)
     }
 
     fn add(&mut self, runtime: &MotionRuntime) {
