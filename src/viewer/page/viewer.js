@@ -78,7 +78,7 @@ export class Viewer {
 
     const title = baseName(film.title);
     setText(find("h1", "title"), title);
-    if (this.#toldStep === null) document.title = `${title} · Jounce`;
+    setText(find("title", "tab-title"), `${title} · Jounce`);
     find("span", "ghost-note").hidden = !ghost;
     this.#tabs.offer("plots", film.columns.length > 0);
     this.#timeline.update();
@@ -154,7 +154,13 @@ export class Viewer {
     this.#tabs.offer("console", true);
     this.#why = new Why(live, reveal);
 
-    for (const type of ["frames", "film", "cut"]) live.addEventListener(type, () => this.#plots.invalidate());
+    for (const type of ["frames", "film", "cut"]) {
+      live.addEventListener(type, () => {
+        this.#plots.invalidate();
+        // The server forgets the step on show whenever its scene moves.
+        this.#toldStep = null;
+      });
+    }
     live.addEventListener("output", (event) => log.print(/** @type {CustomEvent<string>} */ (event).detail));
     live.addEventListener("params", () => {
       params.show(live.params);

@@ -5,7 +5,7 @@ import { clamp } from "./numbers.js";
 /** Seconds by which a live picture trails the newest frame, to hide how unevenly frames arrive. */
 const LAG = 0.06;
 /** A server that gets this many seconds ahead, as in slow motion, is told to wait. */
-const LONGEST_LEAD = 0.5;
+const LONGEST_LEAD = 0.3;
 /** A longer gap between two pictures is a stall, and is not caught up. */
 const LONGEST_GAP = 0.5;
 
@@ -111,14 +111,15 @@ export class Playback {
     if (!this.playing) return;
 
     const lead = this.end - this.time;
+    const advance = elapsed * this.speed;
     const mayGrow = this.#canGrow && this.end < (this.#loopEnd ?? Infinity);
-    this.#serve(mayGrow && lead < (this.#serving ? LONGEST_LEAD : 2 * LAG * this.speed));
+    this.#serve(mayGrow && lead - advance < (this.#serving ? LONGEST_LEAD : LAG));
     if (this.#serving) {
       // Easing towards the newest frame never reaches it, so the picture slows rather than stutters.
-      const hurry = this.speed === 1 && lead > 3 * LAG ? 1.1 : 1;
-      this.time += Math.min(elapsed * this.speed * hurry, -lead * Math.expm1(-elapsed / LAG));
+      const hurry = this.speed === 1 && lead - advance > 2 * LAG ? 1.1 : 1;
+      this.time += Math.min(advance * hurry, -lead * Math.expm1(-elapsed / LAG));
     } else if (lead > 0) {
-      this.time = Math.min(this.time + elapsed * this.speed, this.end);
+      this.time = Math.min(this.time + advance, this.end);
     } else if (this.loop && this.end > this.start) {
       this.time = this.start;
     } else {

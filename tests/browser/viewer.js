@@ -1,0 +1,139 @@
+// Opens a scene as a user would, live or exported, and reads what the page shows.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { pathToFileURL } from "node:url";
+import { binary, jounce, newPage, tempFolder } from "./support.js";
+
+/** A page that asks for reduced motion opens paused, so each test starts from time 0. */
+const PAUSED = { reducedMotion: "reduce" };
+
+function writeScene(t, source) {
+  const file = join(tempFolder(t), "scene.jnc");
+  writeFileSync(file, source);
+  return file;
+}
+
+async function open(t, browser, url, { prepare, ...options }) {
+  const opened = await newPage(t, browser, { ...PAUSED, ...options });
+  if (prepare) await opened.page.addInitScript(prepare);
+  await opened.page.goto(url);
+  await opened.page.locator("#code .line").first().waitFor();
+  return { ...opened, url };
+}
+
+/** Exports a scene with `--html`, and opens the file. `prepare` runs in the page before all else. */
+export async function openExport(t, browser, source, options = {}) {
+  const file = writeScene(t, source);
+  jounce(["run", file, "--html", `${file}.html`]);
+  return { ...(await open(t, browser, pathToFileURL(`${file}.html`).href, options)), file };
+}
+
+/** Serves a scene with `jounce view`, and opens the URL that it prints. */
+export async function openLive(t, browser, source, options = {}) {
+  const file = writeScene(t, source);
+  const server = spawn(binary, ["view", file, "--no-open"], { stdio: ["ignore", "pipe", "ignore"] });
+  const exited = once(server, "exit");
+  const stop = () => {
+    server.kill();
+    return exited;
+  };
+  t.after(stop);
+  let url;
+  for await (const line of createInterface(server.stdout)) {
+    url = line.match(/http:\/\/\S+/)?.[0];
+    if (url) break;
+  }
+  assert(url, "`jounce view` printed no URL");
+  server.stdout.resume();
+  return { ...(await open(t, browser, url, options)), stop, save: (text) => writeFileSync(file, text) };
+}
+
+/** Waits until what has been done so far is drawn. */
+export function drawn(page) {
+  return page.evaluate(() => new Promise(requestAnimationFrame));
+}
+
+export function time(page) {
+  return page.evaluate(() => window.jounce.time());
+}
+
+/** Waits while the page plays on for at least this much of the scene's time. */
+export async function pass(page, seconds) {
+  await page.waitForFunction((until) => window.jounce.time() >= until, (await time(page)) + seconds);
+}
+
+/** Plays for at least this much of the scene's time, and pauses. */
+export async function playFor(page, seconds) {
+  await page.getByRole("button", { name: "Play", exact: true }).click();
+  await pass(page, seconds);
+  await pause(page);
+}
+
+export async function pause(page) {
+  await page.getByRole("button", { name: "Pause", exact: true }).click();
+  await drawn(page);
+}
+
+/** Moves the scrubber to a time. */
+export async function scrub(page, seconds) {
+  const rate = await page.evaluate(() => window.jounce.film().rate);
+  await page.getByRole("slider", { name: "Time" }).fill(String(Math.round(seconds * rate)));
+  await drawn(page);
+}
+
+/** Where a body is at the moment on show, in the `"film"` or in its `"ghost"`. */
+export function position(page, name, run = "film") {
+  return page.evaluate(
+    ([name, run]) => {
+      const { bodies, poses } = window.jounce[run]().sample(window.jounce.time());
+      const at = 7 * bodies.findIndex((body) => body.name === name);
+      return at < 0 ? null : [...poses.subarray(at, at + 3)];
+    },
+    [name, run],
+  );
+}
+
+/** Where a point of the world is in the window, once the camera is at rest. */
+export async function onScreen(page, point) {
+  const project = () => page.evaluate((point) => [...window.jounce.stage.project(point)], point);
+  let before;
+  let now = await project();
+  do {
+    await drawn(page);
+    [before, now] = [now, await project()];
+  } while (Math.hypot(now[0] - before[0], now[1] - before[1]) > 0.1);
+  const { x, y } = await page.locator("#stage").boundingBox();
+  return [x + now[0], y + now[1]];
+}
+
+export async function clickBody(page, name) {
+  await page.mouse.click(...(await onScreen(page, await position(page, name))));
+  await page.locator("#body").waitFor();
+}
+
+/** The red, green and blue that a screenshot has at a place in the window. */
+export async function colourAt(page, [x, y]) {
+  const png = await page.screenshot({ clip: { x: Math.round(x), y: Math.round(y), width: 1, height: 1 } });
+  return page.evaluate(async (bytes) => {
+    const pen = new OffscreenCanvas(1, 1).getContext("2d");
+    pen.drawImage(await createImageBitmap(new Blob([new Uint8Array(bytes)])), 0, 0);
+    return [...pen.getImageData(0, 0, 1, 1).data.subarray(0, 3)];
+  }, [...png]);
+}
+
+/** Whether the screen is plainly red at a point of the world. No background is. */
+export async function isRedAt(page, point) {
+  const [red, green, blue] = await colourAt(page, await onScreen(page, point));
+  return red > 1.5 * Math.max(green, blue);
+}
+
+export function assertNear(actual, expected, tolerance) {
+  const wanted = [expected].flat();
+  const isNear = [actual].flat().every((part, i) => Math.abs(part - wanted[i]) <= tolerance);
+  assert(isNear, `${actual} is not within ${tolerance} of ${expected}`);
+}
