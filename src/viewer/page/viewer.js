@@ -2,7 +2,7 @@
 /** @import { Live } from "./live/live.js" */
 import { Console } from "./panels/console.js";
 import { Controls } from "./panels/controls.js";
-import { baseName, find, setText, toggle } from "./panels/dom.js";
+import { find, setText, toggle } from "./panels/dom.js";
 import { listenToKeys } from "./panels/keyboard.js";
 import { Params } from "./panels/params.js";
 import { Playback } from "./panels/playback.js";
@@ -76,9 +76,8 @@ export class Viewer {
     const { time, step } = playback;
     const ghost = this.#live?.ghost ?? null;
 
-    const title = baseName(film.title);
-    setText(find("h1", "title"), title);
-    setText(find("title", "tab-title"), `${title} · Jounce`);
+    setText(find("h1", "title"), film.title);
+    setText(find("title", "tab-title"), `${film.title} · Jounce`);
     find("span", "ghost-note").hidden = !ghost;
     this.#tabs.offer("plots", film.columns.length > 0);
     this.#timeline.update();
