@@ -22,6 +22,7 @@ test("a scene draws with no console error, and no request leaves the file", asyn
   assert(await isRedAt(page, start));
   await scrub(page, 2);
   assert(await isRedAt(page, await position(page, "Ball")));
+  await page.getByRole("button", { name: "Trails" }).click();
   assert(!(await isRedAt(page, start)));
   assert.deepEqual(errors, []);
   assert.deepEqual(requests.filter((request) => !request.startsWith("data:")), [url]);
@@ -93,7 +94,7 @@ test("1,000 bodies take a handful of draw calls", async (t) => {
   const grid = `
     (scene :for 20ms)
     (dotimes [i 1000]
-      (body (if (< i 500) (ball 10cm) (box [20cm 20cm 20cm])) :at [(mod i 40) 1 (floor (/ i 40))]))`;
+      (body (if (< i 100) (ball 10cm) (box [20cm 20cm 20cm])) :at [(mod i 40) 1 (floor (/ i 40))]))`;
   const { page, errors } = await openExport(t, browser, grid);
   const { drawCalls, instances } = await page.evaluate(() => window.jounce.stage.stats);
   assert(instances >= 1000, `${instances} instances`);
