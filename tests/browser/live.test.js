@@ -50,8 +50,10 @@ test("a scene draws and plays with no console error, and only its server is aske
 
 test("a step at the film's end runs the scene for one step", async (t) => {
   const { page } = await openLive(t, browser, coasting(1));
+  await page.keyboard.press("End");
+  const next = await page.evaluate(() => (window.jounce.film().last + 1) / window.jounce.film().rate);
   await page.keyboard.press(".");
-  await page.waitForFunction(() => window.jounce.time() === 1 / window.jounce.film().rate);
+  await page.waitForFunction((next) => window.jounce.time() === next, next);
   assertNear(await position(page, "Puck"), [await time(page), 1, 0], 1e-3);
 });
 
@@ -128,7 +130,7 @@ test("the entry line evaluates, prints and remembers, and its keys go nowhere el
   await entry.press("ArrowUp");
   await entry.press("ArrowUp");
   assert.equal(await entry.inputValue(), form);
-  assert.equal(await page.evaluate(() => window.jounce.film().last), 0);
+  assert.equal(await time(page), 0);
 });
 
 test("saving replays to the same moment, beside the ghost of the old run", async (t) => {

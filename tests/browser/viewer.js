@@ -50,7 +50,9 @@ export async function openLive(t, browser, source, options = {}) {
   }
   assert(url, "`jounce view` printed no URL");
   server.stdout.resume();
-  return { ...(await open(t, browser, url, options)), stop, save: (text) => writeFileSync(file, text) };
+  const opened = await open(t, browser, url, options);
+  if (!options.reducedMotion) await opened.page.waitForFunction(() => !window.jounce.live.playing);
+  return { ...opened, stop, save: (text) => writeFileSync(file, text) };
 }
 
 /** Waits until what has been done so far is drawn. */

@@ -63,7 +63,6 @@ export class Viewer {
       },
       () => this.#selection.select(null),
     );
-    if (!matchMedia("(prefers-reduced-motion: reduce)").matches) this.playback.resume();
   }
 
   /** @param {number} now */

@@ -20,6 +20,8 @@ export class Playback {
   #lastTick = null;
   /** Whether the server has been told to play. */
   #serving = false;
+  /** Until the server has done as it was told, its changes of state are only echoes. */
+  #isAnswerDue = false;
   /** Whether the server has stopped of its own accord, as when the scene ends. */
   #runIsOver = false;
   #live;
@@ -36,6 +38,7 @@ export class Playback {
     this.#redraw = redraw;
     this.loop = !live;
     if (live) this.#follow(live);
+    else this.#autoplay();
   }
 
   get start() {
@@ -95,12 +98,9 @@ export class Playback {
 
   /** @param {number} count */
   stepBy(count) {
-    const step = this.step + count;
     const isBeyond = this.step === this.film.last && count > 0;
-    this.seek(step / this.film.rate);
-    if (!isBeyond || !this.#live) return;
-    this.#live.addEventListener("frames", () => this.playing || this.seek(step / this.film.rate), { once: true });
-    this.#live.step();
+    this.seek((this.step + count) / this.film.rate);
+    if (isBeyond) this.#live?.step();
   }
 
   /** @param {number} now the wall clock, in milliseconds */
@@ -128,32 +128,55 @@ export class Playback {
     if (this.playing) this.#redraw();
   }
 
+  /** Plays without being asked, unless the user prefers reduced motion. */
+  #autoplay() {
+    if (!matchMedia("(prefers-reduced-motion: reduce)").matches) this.resume();
+  }
+
   get #canGrow() {
     return Boolean(this.#live?.connected) && !this.#runIsOver;
   }
 
   /** @param {boolean} wanted */
   #serve(wanted) {
-    if (wanted !== this.#serving) this.#live?.[wanted ? "play" : "pause"]();
+    if (wanted === this.#serving) return;
+    this.#live?.[wanted ? "play" : "pause"]();
     this.#serving = wanted;
+    this.#isAnswerDue = true;
   }
 
-  /** @param {Live} live */
+  /**
+   * The server's clock has other masters: the scene's end, a REPL, another tab.
+   * @param {Live} live
+   */
   #follow(live) {
+    let last = -1;
+    live.addEventListener("frames", () => {
+      // Paused at the end, the page keeps up with steps that are taken one by one.
+      if (!this.playing && !live.playing && this.time === last / this.film.rate) this.time = this.end;
+      last = this.film.last;
+    });
     for (const type of ["film", "cut"]) {
       live.addEventListener(type, (event) => {
         const time = /** @type {CustomEvent<{ step: number }>} */ (event).detail.step / live.film.rate;
         this.film = live.film;
         this.time = type === "film" ? time : Math.min(this.time, time);
         this.#runIsOver = false;
-        this.#serving = live.playing;
-        if (!this.playing) this.#serve(false);
+        last = this.film.last;
       });
     }
     let wasPlaying = false;
     live.addEventListener("state", () => {
-      if (live.playing !== wasPlaying) this.#runIsOver = this.#serving && !live.playing;
+      if (live.playing === wasPlaying) return;
       wasPlaying = live.playing;
+      if (this.#isAnswerDue) {
+        this.#isAnswerDue = live.playing !== this.#serving;
+        return;
+      }
+      this.#serving = live.playing;
+      this.#runIsOver = !live.playing;
+      if (live.playing) this.#autoplay();
+      if (!this.playing) this.#serve(false);
     });
     // A hidden page gets no ticks, and nobody is watching.
     document.addEventListener("visibilitychange", () => {
