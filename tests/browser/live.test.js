@@ -96,7 +96,9 @@ test("a control can be held on the screen", async (t) => {
 });
 
 test("a dragged body goes after the pointer", async (t) => {
-  const { page, errors } = await openLive(t, browser, PUCK);
+  // The puck hangs from where it was gripped, so two others widen the view and make it small.
+  const others = "(body (ball 10cm) :at [-6 1 0]) (body (ball 10cm) :at [6 1 0])";
+  const { page, errors } = await openLive(t, browser, PUCK + others);
   const [x, y] = await onScreen(page, AT_REST);
   await page.mouse.move(x, y);
   await page.mouse.down();
@@ -157,11 +159,13 @@ test("set to carry on, a save changes only the future", async (t) => {
   const { page, save } = await openLive(t, browser, PUCK);
   await page.getByLabel("On save").selectOption("carry-on");
   await playFor(page, 0.3);
-  await scrub(page, 0.2);
+  await page.waitForFunction(() => !window.jounce.live.playing);
+  await page.keyboard.press("End");
+  const saved = await time(page);
   save(PUCK.replace("[push", "[4N"));
   await page.locator("#code", { hasText: "[4N" }).waitFor();
   await playFor(page, 0.6);
-  await scrub(page, 0.7);
+  await scrub(page, saved + 0.5);
   assertNear(await position(page, "Puck"), [0.5 * (4 / 2) * 0.5 ** 2, 1, 0], 0.01);
   assert(await page.locator("#ghost-note").isHidden());
 });
