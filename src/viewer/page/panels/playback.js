@@ -59,7 +59,8 @@ export class Playback {
   }
 
   set loop(on) {
-    this.#loopEnd = on ? this.end : null;
+    if (!on) this.#loopEnd = null;
+    else this.#loopEnd = this.end > this.start ? this.end : Infinity;
   }
 
   resume() {
