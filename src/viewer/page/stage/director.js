@@ -1,0 +1,145 @@
+// Works the camera: frames the run, follows a body, and gives way to the user.
+
+import { SPREAD, axesOf } from "./camera.js";
+import { Bounds, ORIGIN, add, distance, dot, mix, sub } from "./math.js";
+import { bodyBounds, indexOf, positionOf } from "./shapes.js";
+import { moversOf, survey } from "./survey.js";
+
+/** @import { Film } from "../film/film.js" */
+/** @import { Frame } from "../film/types.js" */
+/** @import { Aim, Camera } from "./camera.js" */
+/** @import { Survey } from "./survey.js" */
+
+const FROM_THE_FRONT = { yaw: 0.2, pitch: 0.2 };
+const FROM_A_CORNER = { yaw: 0.58, pitch: 0.4 };
+const MARGIN = 1.2;
+/** The time constant of the camera's moves, in milliseconds. */
+const EASE = 220;
+
+/** @type {(survey: Survey, spreads: number[]) => Aim} The closest aim that shows every part. */
+function fit({ bounds, parts, flat }, spreads) {
+  const angles = flat ? FROM_THE_FRONT : FROM_A_CORNER;
+  const { right, up, back } = axesOf(angles);
+  const centre = bounds.centre;
+  const corners = parts.flatMap((part) => part.corners).map((corner) => sub(corner, centre));
+  let [target, away] = [centre, Math.max(2.5 * bounds.radius, 0.05)];
+  [right, up].forEach((axis, k) => {
+    // Slide the view's two opposite sides in until each touches a corner. The eye is where they meet.
+    const slope = spreads[k] / MARGIN;
+    const [ahead, behind] = [1, -1].map((side) =>
+      corners.reduce((most, corner) => Math.max(most, side * dot(corner, axis) + slope * dot(corner, back)), -Infinity),
+    );
+    target = add(target, axis, (ahead - behind) / 2);
+    away = Math.max(away, (ahead + behind) / 2 / slope);
+  });
+  return { target, distance: away, ...angles };
+}
+
+export class Director {
+  /** @type {Survey | null} */
+  survey = null;
+  /** While a body is dragged the camera stands still, or the body would chase its own picture. */
+  held = false;
+
+  #camera;
+  /** @type {{film: Film, last: number} | null} */
+  #surveyed = null;
+  /** @type {{survey: Survey, shape: string, aim: Aim} | null} */
+  #fitted = null;
+  /** @type {number | null} */
+  #followed = null;
+  /** @type {number | "movers" | null} What the camera's anchor is on. */
+  #anchoredTo = null;
+  /** @type {number | null} */
+  #followFrom = null;
+  #automatic = true;
+  #escorting = false;
+  /** @type {number | null} When the camera was last aimed. */
+  #aimedAt = null;
+
+  /** @param {Camera} camera */
+  constructor(camera) {
+    this.#camera = camera;
+  }
+
+  /** @param {Film} film */
+  frameScene(film) {
+    [this.#automatic, this.#surveyed, this.#followed] = [true, null, null];
+    this.watch(film);
+  }
+
+  /** @param {number | null} id */
+  follow(id) {
+    if (id === this.#followed) return;
+    [this.#automatic, this.#followed, this.#followFrom] = [true, id, null];
+  }
+
+  /** Leaves the aim to the user. A followed body is still followed. */
+  giveWay() {
+    this.#automatic = false;
+  }
+
+  /** @param {Film} film Surveyed afresh if it is new, or a quarter of a second longer or shorter. */
+  watch(film) {
+    if (film.last < film.first) return;
+    const known = this.#surveyed;
+    if (known?.film === film && (this.held || Math.abs(film.last - known.last) < film.rate / 4)) return;
+    this.survey = survey(film);
+    this.#surveyed = { film, last: film.last };
+  }
+
+  /** @type {(film: Film, frame: Frame) => boolean} Aims at a frame, and tells whether the camera is still on its way. */
+  aim(film, frame) {
+    if (!this.survey || this.held) return false;
+    if (this.#automatic) this.#escorting = this.survey.escort !== null;
+    const index = indexOf(frame, this.#followed);
+    if (index >= 0) {
+      this.#anchor(this.#followed, positionOf(frame, index));
+      this.#followFrom ??= Math.min(this.#camera.aim.distance, (6 * bodyBounds(film, frame, index).radius) / SPREAD || Infinity);
+    } else if (this.#escorting) {
+      const movers = Bounds.around(moversOf(film, frame).values());
+      if (!movers.empty) this.#anchor("movers", movers.centre);
+    } else {
+      this.#anchor(null, ORIGIN);
+    }
+    return this.#automatic && this.#approach(this.#goal(this.survey, index >= 0));
+  }
+
+  /** @type {(subject: number | "movers" | null, point: number[]) => void} A change of subject makes no jump. */
+  #anchor(subject, point) {
+    const camera = this.#camera;
+    if (subject !== this.#anchoredTo) camera.aim.target = sub(camera.target, point);
+    [this.#anchoredTo, camera.anchor] = [subject, point];
+  }
+
+  /** @type {(survey: Survey, following: boolean) => Aim} */
+  #goal(survey, following) {
+    const { aim, spreads } = this.#camera;
+    if (following) return { ...aim, target: ORIGIN, distance: this.#followFrom ?? aim.distance };
+    if (survey.escort !== null) return { ...FROM_A_CORNER, target: ORIGIN, distance: survey.escort / SPREAD };
+    const shape = String(spreads);
+    if (this.#fitted?.survey !== survey || this.#fitted.shape !== shape) {
+      this.#fitted = { survey, shape, aim: fit(survey, spreads) };
+    }
+    return this.#fitted.aim;
+  }
+
+  /** @param {Aim} goal */
+  #approach(goal) {
+    const [from, now] = [this.#camera.aim, performance.now()];
+    const turn = Math.atan2(Math.sin(goal.yaw - from.yaw), Math.cos(goal.yaw - from.yaw));
+    const [tilt, zoom] = [goal.pitch - from.pitch, Math.log(goal.distance / from.distance)];
+    const gap = Math.hypot(turn, tilt, zoom, distance(goal.target, from.target) / goal.distance);
+    const arrives = this.#aimedAt === null || gap < 1e-3 || matchMedia("(prefers-reduced-motion)").matches;
+    // A pause between draws is not time spent moving.
+    const share = arrives ? 1 : 1 - Math.exp(-Math.min(now - (this.#aimedAt ?? now), 100) / EASE);
+    this.#aimedAt = now;
+    this.#camera.aim = {
+      target: mix(from.target, goal.target, share),
+      distance: from.distance * Math.exp(zoom * share),
+      yaw: from.yaw + turn * share,
+      pitch: from.pitch + tilt * share,
+    };
+    return !arrives;
+  }
+}

@@ -1,0 +1,101 @@
+// Looks over a whole run, to find where its action is and how strong its loads are.
+
+import { Bounds, distance, length, quantile } from "./math.js";
+import { boundsOf } from "./mesh.js";
+import { bodyBounds, solidBounds, solidOf } from "./shapes.js";
+
+/** @import { Film } from "../film/film.js" */
+/** @import { Frame } from "../film/types.js" */
+
+/**
+ * @typedef {object} Survey
+ * @property {Bounds} bounds What the camera should hold.
+ * @property {Bounds[]} parts What is in those bounds, for a closer fit.
+ * @property {number | null} escort If the movers travel too far to be seen whole, the radius to show around them.
+ * @property {boolean} flat Whether everything keeps close to one x-y plane.
+ * @property {number} force A strong force of this run, and
+ * @property {number} torque a strong torque.
+ */
+
+const MOST_FRAMES = 48;
+/** Crowded scenes are looked at in fewer frames, to keep to about this many sightings. */
+const MOST_SIGHTINGS = 6000;
+/** A mover has strayed when it is this many of the opening scene's radii from it. */
+const STRAY = 5;
+/** Movers are escorted when their journey is this many times their size. */
+const JOURNEY = 20;
+
+/** @type {(film: Film, frame: Frame) => Map<number | string, Bounds>} */
+export function moversOf(film, frame) {
+  /** @type {Map<number | string, Bounds>} */
+  const movers = new Map(frame.softs.map((soft, index) => [`soft ${index}`, boundsOf(soft.positions)]));
+  frame.bodies.forEach((body, index) => body.type === "fixed" || movers.set(body.id, bodyBounds(film, frame, index)));
+  return movers;
+}
+
+/** @type {(film: Film, frame: Frame) => Bounds[]} */
+function sceneryOf(film, frame) {
+  const fixed = frame.bodies.flatMap((body, index) => (body.type === "fixed" ? [bodyBounds(film, frame, index)] : []));
+  const zones = frame.zones.flatMap(({ shape }) => solidOf(film, shape) ?? []).map(solidBounds);
+  const anchors = frame.joints.map(({ a, b }) => new Bounds().hold(a).hold(b));
+  return [...fixed, ...zones, ...anchors].filter((part) => !part.empty);
+}
+
+/** @type {(film: Film) => Survey} The film must have a frame. */
+export function survey(film) {
+  const opening = film.frame(film.first);
+  const scenery = sceneryOf(film, opening);
+  const home = Bounds.around([...scenery, ...moversOf(film, opening).values()]);
+  const { moments, forces, torques } = sampleRun(film);
+
+  const { sightings, travels } = withoutStrays(moments, home);
+  const action = Bounds.around(sightings);
+  const size = quantile(moments.map((movers) => Bounds.around(movers.values()).radius), 0.5);
+  // A vast floor or a distant wall would make the action small.
+  const near = scenery.filter((part) => action.empty || Bounds.around([part, action]).radius < 4 * Math.max(action.radius, 0.5));
+  const parts = [...sightings, ...near];
+  if (parts.length === 0) parts.push(new Bounds().hold([-1, 0, -1]).hold([1, 1, 1]));
+  const bounds = Bounds.around(parts);
+  return {
+    bounds,
+    parts,
+    escort: travels && size > 0 && action.radius > JOURNEY * size ? 3 * size : null,
+    flat: bounds.size[2] < 0.2 * Math.max(bounds.size[0], bounds.size[1]),
+    force: quantile(forces, 0.9) || Infinity,
+    torque: quantile(torques, 0.9) || Infinity,
+  };
+}
+
+/** @param {Film} film */
+function sampleRun(film) {
+  const steps = film.last - film.first;
+  const crowd = film.frame(film.last).bodies.length;
+  const count = Math.min(steps + 1, MOST_FRAMES, Math.max(6, Math.floor(MOST_SIGHTINGS / crowd)));
+  const [moments, forces, torques] = /** @type {[ReturnType<typeof moversOf>[], number[], number[]]} */ ([[], [], []]);
+  for (let i = 0; i < count; i++) {
+    const frame = film.frame(film.first + Math.round((steps * i) / Math.max(count - 1, 1)));
+    moments.push(moversOf(film, frame));
+    for (const { force, torque } of frame.loads) {
+      if (length(force) > 1e-9) forces.push(length(force));
+      if (length(torque) > 1e-9) torques.push(length(torque));
+    }
+  }
+  return { moments, forces, torques };
+}
+
+/**
+ * Leaves out what falls off the world, and the few that fly far away. If most go far, that is the story.
+ * @param {ReturnType<typeof moversOf>[]} moments
+ * @param {Bounds} home
+ */
+function withoutStrays(moments, home) {
+  const reach = Math.max(home.radius, 0.5);
+  /** @type {(bounds: Bounds) => boolean} */
+  const strayed = (bounds) => !home.empty && distance(bounds.centre, home.centre) > STRAY * reach;
+  const all = moments.flatMap((movers) => [...movers]).filter(([, bounds]) => !bounds.empty);
+  const fallen = new Set(all.filter(([, bounds]) => strayed(bounds) && bounds.high[1] < home.low[1] - 3 * reach).map(([id]) => id));
+  const strays = new Set(all.filter(([, bounds]) => strayed(bounds)).map(([id]) => id));
+  const travels = strays.size - fallen.size > new Set(all.map(([id]) => id)).size / 2;
+  const kept = all.filter(([id, bounds]) => travels || !strays.has(id) || distance(bounds.centre, home.centre) < 2.5 * reach);
+  return { sightings: kept.map(([, bounds]) => bounds), travels };
+}
