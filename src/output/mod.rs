@@ -1,14 +1,22 @@
 //! What a run leaves behind: a table of its records, and the files that are made from it.
 
+mod css;
 mod csv;
 mod destination;
 pub mod film;
+mod gltf;
 mod json;
+pub mod plot;
+mod polyline;
 mod sampler;
 mod spool;
+mod survey;
 mod table;
 
+pub use css::css;
 pub use csv::Csv;
 pub use destination::Destination;
+pub use gltf::Gltf;
 pub use json::Json;
+pub use survey::Unfit;
 pub use table::{Column, RowSink, Table};

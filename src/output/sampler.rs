@@ -26,6 +26,8 @@ pub struct Sampler {
     /// By the body's name.
     positions: IndexMap<String, Series, FxBuildHasher>,
     last_slot: usize,
+    /// The one record to read, if not all of them.
+    only: Option<ScopeRef>,
 }
 
 /// The columns of one record, each with its slot.
@@ -42,6 +44,10 @@ enum Part {
 }
 
 impl Sampler {
+    pub fn of_record(record: ScopeRef) -> Self {
+        Self { only: Some(record), ..Self::default() }
+    }
+
     pub fn has_records(&self) -> bool {
         !self.series.is_empty()
     }
@@ -49,7 +55,8 @@ impl Sampler {
     /// Adds the cells that are not empty, in the order of their slots.
     pub fn sample(&mut self, runtime: &MotionRuntime, cells: &mut Vec<(usize, Cell)>) {
         cells.push((TIME_SLOT, Cell::Number(runtime.time())));
-        let records: Vec<Record> = runtime.records().collect();
+        let is_wanted = |record: &Record| self.only.is_none_or(|only| only == record.scope);
+        let records: Vec<Record> = runtime.records().filter(is_wanted).collect();
         self.follow(&records);
         for record in &records {
             let series = &mut self.series[self.running[&record.scope]];

@@ -7,6 +7,7 @@ use super::sampler::Sampler;
 use super::spool::Spool;
 use crate::lang::units::Dimension;
 use crate::runtime::MotionRuntime;
+use crate::schedule::ScopeRef;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
@@ -52,6 +53,11 @@ impl Table {
     /// The rows wait in a nameless file in `folder`.
     pub fn new(folder: &Path) -> Self {
         Self { sampler: Sampler::default(), spool: Spool::new(folder), latest: Vec::new() }
+    }
+
+    /// The same, but with the columns of one record alone.
+    pub fn of_record(folder: &Path, record: ScopeRef) -> Self {
+        Self { sampler: Sampler::of_record(record), ..Self::new(folder) }
     }
 
     /// Reads a row from the scene as it is now.

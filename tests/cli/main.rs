@@ -6,6 +6,7 @@ mod html;
 mod inputs;
 mod limits;
 mod params;
+mod plots;
 #[cfg(unix)]
 mod process;
 mod reports;

@@ -109,8 +109,16 @@ impl Session<'_> {
 
     /// Runs the fewest steps that cover a time.
     pub fn run_for(&mut self, time: f64) {
+        self.run_watched(time, |_| {});
+    }
+
+    /// The same, and `see` is shown the scene as it is now and after each step.
+    pub fn run_watched(&mut self, time: f64, mut see: impl FnMut(&MotionRuntime)) {
         let end = self.runtime.scene.schedule.clock.start.saturating_add(ticks(time));
-        self.run_while(|runtime| runtime.scene.schedule.clock.start < end);
+        self.run_while(|runtime| {
+            see(runtime);
+            runtime.scene.schedule.clock.start < end
+        });
     }
 
     pub fn run_steps(&mut self, count: u64) {
@@ -118,7 +126,7 @@ impl Session<'_> {
         self.run_while(|runtime| runtime.scene.schedule.clock.step < end);
     }
 
-    fn run_while(&mut self, is_due: impl Fn(&MotionRuntime) -> bool) {
+    fn run_while(&mut self, mut is_due: impl FnMut(&MotionRuntime) -> bool) {
         let mut undo = Undo::new(&self.runtime);
         while is_due(&self.runtime) {
             if !self.step(&mut undo) {

@@ -56,6 +56,7 @@ pub const COMMANDS: &[Command] = &[
     command(":bodies", "", NOTHING, "list the bodies", bodies),
     command(":actuators", "", NOTHING, "list the actuators", actuators),
     command(":why", "NAME?", Offers::Bodies, "list what acted on a body in the last step", why),
+    command(":plot", "EXPR T", Offers::Words, "advance the clock by a time, and plot a form's value", plot),
     command(":target", "NAME?", Offers::Bodies, "bind what you type to a body, or to none", target),
     command(":doc", "WORD", Offers::Words, "explain a word", explain),
     command(":load", "FILE", Offers::Files, "load a file, in place of its earlier version", load),
@@ -121,6 +122,14 @@ fn time_for(command: &str, time: &str) -> Result<f64, Error> {
 fn run_for(session: &mut Session, time: &str) -> Outcome {
     session.run_for(time_for(":run", time)?);
     Ok(())
+}
+
+fn plot(session: &mut Session, argument: &str) -> Outcome {
+    let parts = argument.rsplit_once(char::is_whitespace);
+    let (expr, time) = parts.filter(|(_, time)| parse_quantity(time).is_some()).ok_or_else(|| {
+        Error::new("`:plot` takes a form and then a time", "write `:plot (height \"Ball\") 2s`")
+    })?;
+    session.plot(expr.trim(), time_for(":plot EXPR", time)?)
 }
 
 fn rewind(session: &mut Session, time: &str) -> Outcome {

@@ -10,6 +10,7 @@ mod console;
 mod editor;
 mod entries;
 mod input;
+mod plot;
 mod programs;
 mod recipe;
 mod seek;

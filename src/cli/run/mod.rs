@@ -4,10 +4,13 @@ mod bodies;
 mod console;
 mod drive;
 mod exports;
+mod gltf;
 mod html;
 mod inputs;
+mod outlet;
 mod replay;
 mod session;
+mod table_format;
 mod tables;
 mod watching;
 
@@ -18,9 +21,11 @@ use clap::Args;
 pub use bodies::body_table;
 pub use drive::Ending;
 pub use inputs::Inputs;
+pub use outlet::unwritable;
 pub use replay::is_take;
 pub use session::{Flags, Session};
-pub use tables::{column_of, unwritable};
+pub use table_format::chart_text;
+pub use tables::column_of;
 
 use super::failure::{Failure, Outcome};
 use super::report::scene_time;

@@ -8,6 +8,7 @@ use super::console::Console;
 use super::drive::{Ending, Pace, drive};
 use super::exports::{self, Exports};
 use super::inputs::Inputs;
+use super::outlet;
 use super::tables::{self, Tables};
 use super::watching::Follower;
 use crate::cli::failure::{Failure, Outcome};
@@ -97,7 +98,7 @@ impl<'a> Session<'a> {
         let is_taken = |destination| tables.writes_to(destination) || exports.writes_to(destination);
         let save = flags.save.as_deref().map(Save::new).transpose()?;
         if let Some(save) = save.as_ref().filter(|save| is_taken(save.destination.as_ref())) {
-            return Err(tables::shared(&save.path));
+            return Err(outlet::shared(&save.path));
         }
         let has_pipe = is_taken(None) || flags.save.as_deref().is_some_and(is_standard_stream);
         let has_files = tables.has_files() || exports.has_files() || save.is_some();
@@ -216,17 +217,9 @@ impl<'a> Session<'a> {
         // One output's failure is no reason to lose another.
         let saved = self.save.iter().zip(&take).try_for_each(|(save, take)| save.write(take));
         let exported = self.exports.write().map(|notes| notes.iter().for_each(|note| self.note(note)));
-        let missed = self
-            .tables
-            .write()
-            .and_then(|missed| saved.and(exported).map(|()| missed))
-            .map_err(Failure::Failed)?;
-        if !missed.is_empty() {
-            let names = harmless(&missed.join("`, `"));
-            self.note(&format!(
-                "`{names}` began after the header was printed; write to a file to keep every column"
-            ));
-        }
+        let tabled =
+            self.tables.write().map(|notes| notes.iter().for_each(|note| self.note(&harmless(note))));
+        tabled.and(saved).and(exported).map_err(Failure::Failed)?;
         let is_silent = !(self.console.has_printed || self.has_files || self.has_pipe);
         match last_words(is_silent) {
             Some(lines) if self.has_pipe => streams::tell(&lines),

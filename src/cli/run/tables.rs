@@ -1,6 +1,6 @@
-//! `--csv` and `--json`: when a row is taken, and where the rows go.
+//! The outputs that are made from records: when a row is taken, and where the rows go.
 
-use std::io::{self, ErrorKind, Write};
+use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
@@ -8,10 +8,11 @@ use clap::Args;
 
 use super::drive::Watcher;
 use super::inputs::Inputs;
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::setup::is_standard_stream;
+use super::outlet::Outlet;
+use super::table_format::{Format, Picture, Rows};
+use crate::cli::failure::Outcome;
 use crate::cli::{quantities, streams};
-use crate::output::{Column, Csv, Destination, Json, RowSink, Table};
+use crate::output::{Column, Destination, RowSink, Table};
 use crate::runtime::{Error, MotionRuntime, Report};
 use crate::schedule::{Tick, ticks};
 
@@ -30,6 +31,15 @@ pub struct Flags {
     /// The same as JSON
     #[arg(long, value_name = "FILE", group = "table")]
     json: Option<PathBuf>,
+    /// Plot the same, as SVG or PNG by the file's extension (`-` to draw in the terminal)
+    #[arg(long, value_name = "FILE", group = "table")]
+    plot: Option<PathBuf>,
+    /// The column along a plot's x axis [default: t]
+    #[arg(long, value_name = "COLUMN", requires = "plot")]
+    x: Option<String>,
+    /// Write each column as a CSS `linear()` easing, with its duration
+    #[arg(long, value_name = "FILE", group = "table")]
+    css: Option<PathBuf>,
     /// Add a column: EXPR or NAME=EXPR, such as 'v=(speed "Ball")' (repeatable)
     #[arg(long = "record", value_name = "EXPR", requires = "table")]
     records: Vec<String>,
@@ -43,6 +53,17 @@ impl Flags {
     pub fn records(&self) -> impl Iterator<Item = (&str, &str)> {
         self.records.iter().map(|text| column_of(text))
     }
+
+    fn formats(&self) -> Outcome<impl Iterator<Item = (&Path, Format)>> {
+        let picture = self.plot.as_deref().map(Picture::named).transpose()?;
+        let formats = [
+            self.csv.as_deref().zip(Some(Format::Rows(Rows::Csv))),
+            self.json.as_deref().zip(Some(Format::Rows(Rows::Json))),
+            self.plot.as_deref().zip(picture.map(|picture| Format::Plot(picture, self.x.clone()))),
+            self.css.as_deref().zip(Some(Format::Css)),
+        ];
+        Ok(formats.into_iter().flatten())
+    }
 }
 
 /// The name and the expression that a `--record` gives.
@@ -55,29 +76,7 @@ pub fn column_of(record: &str) -> (&str, &str) {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Format {
-    Csv,
-    Json,
-}
-
-impl Format {
-    fn sink<'a>(self, out: impl Write + 'a) -> Box<dyn RowSink + 'a> {
-        match self {
-            Self::Csv => Box::new(Csv::new(out)),
-            Self::Json => Box::new(Json::new(out)),
-        }
-    }
-}
-
-struct File {
-    /// As the user wrote it.
-    path: PathBuf,
-    destination: Destination,
-    format: Format,
-}
-
-/// A table on standard output.
+/// Rows that flow to standard output.
 struct Pipe {
     sink: Box<dyn RowSink>,
     /// Set once the header has been written.
@@ -86,7 +85,8 @@ struct Pipe {
 
 pub struct Tables {
     table: Table,
-    files: Vec<File>,
+    /// Those that are written when the run has ended.
+    outputs: Vec<(Outlet, Format)>,
     pipe: Option<Pipe>,
     is_realtime: bool,
     period: Tick,
@@ -97,84 +97,75 @@ pub struct Tables {
 impl Tables {
     /// Fails now, and not after the run, if a file cannot be written.
     pub fn new(flags: &Flags, is_realtime: bool) -> Outcome<Self> {
-        let (mut files, mut pipe) = (Vec::<File>::new(), None);
-        for (path, format) in [(&flags.csv, Format::Csv), (&flags.json, Format::Json)] {
-            let Some(path) = path.clone() else { continue };
-            let shared = || shared(&path);
-            if is_standard_stream(&path) {
-                let earlier = pipe.replace(Pipe { sink: format.sink(streams::Results), columns: None });
-                earlier.map_or(Ok(()), |_| Err(shared()))?;
-                continue;
+        let (mut outputs, mut pipe) = (Vec::<(Outlet, Format)>::new(), None);
+        for (path, format) in flags.formats()? {
+            let outlet = Outlet::new(path, |destination| {
+                destination.is_none() && pipe.is_some()
+                    || outputs.iter().any(|(other, _)| other.is(destination))
+            })?;
+            match format {
+                Format::Rows(rows) if outlet.is(None) => {
+                    pipe = Some(Pipe { sink: rows.sink(streams::Results), columns: None });
+                }
+                _ => outputs.push((outlet, format)),
             }
-            if path.extension().is_some_and(|extension| extension == "jnc") {
-                let message = format!("`{}` is a script's name, and not an output's", path.display());
-                return Err(Failure::usage(
-                    message,
-                    "name the output first, as in `--csv data.csv scene.jnc`",
-                ));
-            }
-            let destination = Destination::new(&path).map_err(|error| unwritable(&path, &error))?;
-            if destination.folder().is_some() && files.iter().any(|file| file.destination == destination) {
-                return Err(shared());
-            }
-            files.push(File { path, destination, format });
         }
-        let folder = files.iter().find_map(|file| file.destination.folder());
+        let folder = outputs.iter().find_map(|(outlet, _)| outlet.destination.as_ref()?.folder());
         let table = Table::new(&folder.map_or_else(std::env::temp_dir, Path::to_owned));
         let period = flags.every.map_or(1, ticks).max(1);
-        Ok(Self { table, files, pipe, is_realtime, period, next_row: 0, failure: None })
+        Ok(Self { table, outputs, pipe, is_realtime, period, next_row: 0, failure: None })
     }
 
     pub fn has_files(&self) -> bool {
-        !self.files.is_empty()
+        self.outputs.iter().any(|(outlet, _)| outlet.destination.is_some())
     }
 
-    pub fn has_pipe(&self) -> bool {
-        self.pipe.is_some()
-    }
-
-    /// Whether a table goes to this file, or for `None` to standard output.
+    /// Whether one goes to this file, or for `None` to standard output.
     pub fn writes_to(&self, destination: Option<&Destination>) -> bool {
-        destination.map_or(self.has_pipe(), |other| {
-            other.folder().is_some() && self.files.iter().any(|file| file.destination == *other)
-        })
+        destination.is_none() && self.pipe.is_some()
+            || self.outputs.iter().any(|(outlet, _)| outlet.is(destination))
     }
 
     pub fn spare(&self, inputs: &Inputs) -> Outcome {
-        let Some(file) = self.files.iter().find(|file| inputs.would_lose_to(&file.destination)) else {
-            return Ok(());
-        };
-        let message = format!("cannot write `{}`: the run reads it", file.path.display());
-        Err(Failure::usage(message, "give the output another name"))
+        self.outputs.iter().try_for_each(|(outlet, _)| outlet.spare(inputs))
     }
 
-    /// Writes the files, and ends the table on standard output. Gives the columns that came too late for that.
+    /// Writes the outputs, and ends the table on standard output. Gives notes on what they leave out.
     pub fn write(&mut self) -> Result<Vec<String>, Error> {
         if let Some(error) = self.failure.take() {
             return Err(unkept(&error));
         }
-        let mut missed = Vec::new();
-        if let Some(Pipe { sink, columns }) = &mut self.pipe {
-            let replayed = if columns.is_none() { self.table.replay(&mut **sink) } else { Ok(()) };
-            replayed.and_then(|()| sink.end()).map_err(|error| unkept(&error))?;
-            let is_missed = |column: &Column| columns.as_ref().is_some_and(|shown| !shown.contains(column));
-            missed.extend(self.table.columns().into_iter().filter(is_missed).map(|column| column.name));
+        let (mut notes, mut problems) =
+            (Vec::from_iter(self.end_pipe().map_err(|error| unkept(&error))?), Vec::new());
+        // One output's failure is no reason to lose another.
+        for (outlet, format) in &self.outputs {
+            match format.write(&mut self.table, outlet) {
+                Ok(own) => notes.extend(own),
+                Err(error) => problems.extend_from_slice(error.problems()),
+            }
         }
-        // One file's failure is no reason to lose the other.
-        let mut problems = Vec::new();
-        for File { path, destination, format } in &self.files {
-            let written = destination.write(|out| {
-                let mut sink = format.sink(out);
-                self.table.replay(&mut *sink).and_then(|()| sink.end())
-            });
-            written.unwrap_or_else(|error| problems.extend_from_slice(unwritable(path, &error).problems()));
+        if problems.is_empty() { Ok(notes) } else { Err(Error::from_problems(problems)) }
+    }
+
+    /// Gives a note of the columns that came too late for it.
+    fn end_pipe(&mut self) -> io::Result<Option<String>> {
+        let Some(Pipe { sink, columns }) = &mut self.pipe else { return Ok(None) };
+        if columns.is_none() {
+            self.table.replay(&mut **sink)?;
         }
-        if problems.is_empty() { Ok(missed) } else { Err(Error::from_problems(problems)) }
+        sink.end()?;
+        let is_missed = |column: &Column| columns.as_ref().is_some_and(|shown| !shown.contains(column));
+        let missed: Vec<_> =
+            self.table.columns().into_iter().filter(is_missed).map(|column| column.name).collect();
+        Ok((!missed.is_empty()).then(|| {
+            let names = missed.join("`, `");
+            format!("`{names}` began after the header was printed; write to a file to keep every column")
+        }))
     }
 
     fn take_row(&mut self, runtime: &MotionRuntime) -> io::Result<()> {
         self.table.sample(runtime);
-        if self.has_files() || self.pipe.as_ref().is_some_and(|pipe| pipe.columns.is_none()) {
+        if !self.outputs.is_empty() || self.pipe.as_ref().is_some_and(|pipe| pipe.columns.is_none()) {
             self.table.keep_latest()?;
         }
         let Some(Pipe { sink, columns }) = &mut self.pipe else { return Ok(()) };
@@ -195,25 +186,12 @@ impl Watcher for Tables {
         let now = runtime.scene.schedule.clock.start;
         // Halting cuts the records before they are read for the step.
         let has_lost_records = report.has_halted && self.table.has_records();
-        if (self.has_files() || self.has_pipe()) && now >= self.next_row && !has_lost_records {
+        if (!self.outputs.is_empty() || self.pipe.is_some()) && now >= self.next_row && !has_lost_records {
             self.next_row = (now / self.period + 1).saturating_mul(self.period);
             self.failure = self.take_row(runtime).err();
         }
         if self.failure.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
-}
-
-pub fn shared(path: &Path) -> Failure {
-    Failure::usage(format!("two outputs go to `{}`", path.display()), "give each a file of its own")
-}
-
-pub fn unwritable(path: &Path, error: &io::Error) -> Error {
-    let (cause, hint) = match error.kind() {
-        ErrorKind::NotFound => ("its folder does not exist".into(), "make the folder, or choose another"),
-        ErrorKind::IsADirectory => ("it is a folder".into(), "name a file in it"),
-        _ => (error.to_string(), "check the path, its permissions and the space left"),
-    };
-    Error::new(format!("cannot write `{}`: {cause}", path.display()), hint)
 }
 
 fn unkept(error: &io::Error) -> Error {

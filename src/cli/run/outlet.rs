@@ -1,0 +1,73 @@
+//! Where one output goes: a file, or standard output.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use super::inputs::Inputs;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::setup::is_standard_stream;
+use crate::cli::streams;
+use crate::output::Destination;
+use crate::runtime::Error;
+
+pub struct Outlet {
+    /// As the user wrote it.
+    pub path: PathBuf,
+    /// `None` for standard output.
+    pub destination: Option<Destination>,
+}
+
+impl Outlet {
+    /// Fails now, and not after the run, if it cannot be written, or `is_taken` by another output.
+    pub fn new(path: &Path, is_taken: impl Fn(Option<&Destination>) -> bool) -> Outcome<Self> {
+        if path.extension().is_some_and(|extension| extension == "jnc") {
+            let message = format!("`{}` is a script's name, and not an output's", path.display());
+            return Err(Failure::usage(message, "name the output first, as in `--csv data.csv scene.jnc`"));
+        }
+        let destination = (!is_standard_stream(path)).then(|| Destination::new(path)).transpose();
+        let destination = destination.map_err(|error| unwritable(path, &error))?;
+        if is_taken(destination.as_ref()) {
+            return Err(shared(path));
+        }
+        Ok(Self { path: path.to_owned(), destination })
+    }
+
+    /// Whether it is this file, or for `None` standard output. A device can take any number of outputs.
+    pub fn is(&self, destination: Option<&Destination>) -> bool {
+        destination.is_none_or(|file| file.folder().is_some()) && self.destination.as_ref() == destination
+    }
+
+    pub fn spare(&self, inputs: &Inputs) -> Outcome {
+        if self.destination.iter().any(|file| inputs.would_lose_to(file)) {
+            let message = format!("cannot write `{}`: the run reads it", self.path.display());
+            return Err(Failure::usage(message, "give the output another name"));
+        }
+        Ok(())
+    }
+
+    pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+        let written = match &self.destination {
+            Some(destination) => destination.write(fill),
+            None => fill(&mut streams::Results),
+        };
+        written.map_err(|error| unwritable(&self.path, &error))
+    }
+}
+
+/// Whatever its case.
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+pub fn shared(path: &Path) -> Failure {
+    Failure::usage(format!("two outputs go to `{}`", path.display()), "give each a file of its own")
+}
+
+pub fn unwritable(path: &Path, error: &io::Error) -> Error {
+    let (cause, hint) = match error.kind() {
+        ErrorKind::NotFound => ("its folder does not exist".into(), "make the folder, or choose another"),
+        ErrorKind::IsADirectory => ("it is a folder".into(), "name a file in it"),
+        _ => (error.to_string(), "check the path, its permissions and the space left"),
+    };
+    Error::new(format!("cannot write `{}`: {cause}", path.display()), hint)
+}

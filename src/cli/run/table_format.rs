@@ -1,0 +1,103 @@
+//! What can be made of a run's table.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::outlet::{Outlet, has_extension, unwritable};
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::report::harmless;
+use crate::cli::setup::is_standard_stream;
+use crate::cli::streams;
+use crate::output::plot::Chart;
+use crate::output::{Csv, Json, RowSink, Table, Unfit, css};
+use crate::runtime::Error;
+
+pub enum Format {
+    Rows(Rows),
+    /// Against the column of this name, or else the time.
+    Plot(Picture, Option<String>),
+    Css,
+}
+
+/// The formats that can be written a row at a time.
+#[derive(Clone, Copy)]
+pub enum Rows {
+    Csv,
+    Json,
+}
+
+#[derive(Clone, Copy)]
+pub enum Picture {
+    Svg,
+    Png,
+    Text,
+}
+
+impl Format {
+    /// Gives notes on what it has left out.
+    pub fn write(&self, table: &mut Table, outlet: &Outlet) -> Result<Vec<String>, Error> {
+        let refusal = |unfit| match unfit {
+            Unfit::Columns { message, hint } => {
+                let file = outlet
+                    .destination
+                    .as_ref()
+                    .map(|_| format!("cannot write `{}`: ", outlet.path.display()));
+                Error::new(file.unwrap_or_default() + &harmless(&message), harmless(&hint))
+            }
+            Unfit::Io(error) => unwritable(&outlet.path, &error),
+        };
+        match self {
+            Self::Rows(rows) => outlet
+                .write(|out| {
+                    let mut sink = rows.sink(out);
+                    table.replay(&mut *sink).and_then(|()| sink.end())
+                })
+                .map(|()| Vec::new()),
+            Self::Plot(picture, x) => {
+                let (chart, notes) = Chart::of_table(table, x.as_deref()).map_err(refusal)?;
+                outlet.write(|out| out.write_all(&picture.of(&chart)?)).map(|()| notes)
+            }
+            Self::Css => {
+                let (sheet, notes) = css(table).map_err(refusal)?;
+                outlet.write(|out| out.write_all(sheet.as_bytes())).map(|()| notes)
+            }
+        }
+    }
+}
+
+impl Rows {
+    pub fn sink<'a>(self, out: impl Write + 'a) -> Box<dyn RowSink + 'a> {
+        match self {
+            Self::Csv => Box::new(Csv::new(out)),
+            Self::Json => Box::new(Json::new(out)),
+        }
+    }
+}
+
+impl Picture {
+    pub fn named(path: &Path) -> Outcome<Self> {
+        match path {
+            _ if is_standard_stream(path) => Ok(Self::Text),
+            _ if has_extension(path, "svg") => Ok(Self::Svg),
+            _ if has_extension(path, "png") => Ok(Self::Png),
+            _ => Err(Failure::usage(
+                format!("`{}` does not say what kind of picture to draw", path.display()),
+                "end its name in `.svg` or `.png`, or write `--plot -` to draw in the terminal",
+            )),
+        }
+    }
+
+    fn of(self, chart: &Chart) -> io::Result<Vec<u8>> {
+        match self {
+            Self::Svg => chart.drawing().svg(),
+            Self::Png => chart.drawing().png(),
+            Self::Text => Ok(chart_text(chart).into_bytes()),
+        }
+    }
+}
+
+/// For standard output.
+pub fn chart_text(chart: &Chart) -> String {
+    let width = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    chart.text(width.unwrap_or(80).min(500), streams::takes_colour(&io::stdout()))
+}

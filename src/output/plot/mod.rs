@@ -1,0 +1,71 @@
+//! Plots. A [`Chart`] is curves in panels, from a table or from anywhere else. It becomes text for a
+//! terminal, or a drawing, which becomes SVG or PNG.
+
+mod axis;
+mod braille;
+mod columns;
+mod curve;
+mod drawing;
+mod layout;
+
+use axis::Axis;
+pub use curve::Curve;
+
+/// Panels, one above the other, which share the x axis.
+pub struct Chart {
+    pub x_label: String,
+    pub panels: Vec<Panel>,
+}
+
+/// Curves that share a y axis.
+pub struct Panel {
+    /// Empty if there is none, or it is not known.
+    pub unit: String,
+    pub curves: Vec<Curve>,
+}
+
+impl Chart {
+    fn x_axis(&self, ticks: usize) -> Axis {
+        let curves = self.panels.iter().flat_map(|panel| &panel.curves);
+        Axis::new(curves.flat_map(Curve::points).map(|[x, _]| x), 0.0, ticks)
+    }
+
+    /// Each panel's curves, with their places in a palette. Colours repeat as seldom as they can.
+    fn numbered(&self) -> impl Iterator<Item = (&Panel, Vec<(usize, &Curve)>)> {
+        let mut numbers = 0..;
+        self.panels.iter().map(move |panel| {
+            (panel, panel.curves.iter().zip(&mut numbers).map(|(curve, number)| (number, curve)).collect())
+        })
+    }
+}
+
+impl Panel {
+    fn y_axis(&self, margin: f64, ticks: usize) -> Axis {
+        Axis::new(self.curves.iter().flat_map(Curve::points).map(|[_, y]| y), margin, ticks)
+    }
+}
+
+/// A name on one short line, with nothing that XML forbids or that a terminal would obey.
+fn legible(name: &str) -> String {
+    const LONGEST: usize = 48;
+    let shown = |character: char| match character {
+        _ if character.is_whitespace() => ' ',
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => '�',
+        _ if character.is_control() => '�',
+        _ => character,
+    };
+    let characters: Vec<char> = name.chars().map(shown).collect();
+    if characters.len() <= LONGEST {
+        return characters.into_iter().collect();
+    }
+    // The end tells a vector's parts apart.
+    characters[..LONGEST - 9].iter().chain(&['…']).chain(&characters[characters.len() - 8..]).collect()
+}
+
+/// Those of a straight line, with both of its ends.
+fn pixels_between(from: (i32, i32), to: (i32, i32)) -> impl Iterator<Item = (i32, i32)> {
+    let count = (to.0 - from.0).abs().max((to.1 - from.1).abs()).max(1);
+    let along =
+        move |from: i32, to: i32, step: i32| from + (2 * (to - from) * step + count).div_euclid(2 * count);
+    (0..=count).map(move |step| (along(from.0, to.0, step), along(from.1, to.1, step)))
+}

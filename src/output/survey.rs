@@ -1,0 +1,88 @@
+//! What the columns of a table hold, for the outputs that are made of numbers alone.
+
+use std::io;
+
+use super::table::{Cell, Column, RowSink, Table};
+
+/// Why an output could not be made from a table.
+#[derive(Debug)]
+pub enum Unfit {
+    Columns { message: String, hint: String },
+    Io(io::Error),
+}
+
+impl Unfit {
+    pub(super) fn columns(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Columns { message: message.into(), hint: hint.into() }
+    }
+}
+
+impl From<io::Error> for Unfit {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+/// Of the numbers in a column.
+#[derive(Clone, Copy)]
+pub struct Summary {
+    pub first: f64,
+    pub last: f64,
+    pub least: f64,
+    pub most: f64,
+}
+
+/// Each column, with a summary if it has any number.
+pub fn survey(table: &mut Table) -> io::Result<Vec<(Column, Option<Summary>)>> {
+    let mut columns: Vec<_> = table.columns().into_iter().map(|column| (column, None::<Summary>)).collect();
+    each_row(table, |row| {
+        for ((_, summary), &last) in columns.iter_mut().zip(row) {
+            let Some(last) = last else { continue };
+            let Summary { first, least, most, .. } =
+                summary.unwrap_or(Summary { first: last, last, least: last, most: last });
+            *summary = Some(Summary { first, last, least: least.min(last), most: most.max(last) });
+        }
+    })?;
+    Ok(columns)
+}
+
+/// Gives each row as finite numbers. A truth is 0 or 1, and anything else is a gap.
+pub fn each_row(table: &mut Table, take: impl FnMut(&[Option<f64>])) -> io::Result<()> {
+    table.replay(&mut Numbers(take))
+}
+
+struct Numbers<F>(F);
+
+impl<F: FnMut(&[Option<f64>])> RowSink for Numbers<F> {
+    fn begin(&mut self, _: &[Column]) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
+        let number = |cell: &Cell| match *cell {
+            Cell::Number(number) => number.is_finite().then_some(number),
+            Cell::Truth(truth) => Some(truth.into()),
+            Cell::Empty | Cell::Text(_) => None,
+        };
+        self.0(&cells.iter().map(number).collect::<Vec<_>>());
+        Ok(())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn end(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// As in "`a`, `b`, `c` and 4 more".
+pub fn listed(names: &[&str]) -> String {
+    const MOST: usize = 5;
+    let shown = names[..names.len().min(MOST)].join("`, `");
+    match names.len().saturating_sub(MOST) {
+        0 => format!("`{shown}`"),
+        more => format!("`{shown}` and {more} more"),
+    }
+}
