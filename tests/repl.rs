@@ -130,6 +130,14 @@ mod piped {
     }
 
     #[test]
+    fn plot_advances_the_clock_and_draws_only_its_form() {
+        let transcript = Transcript::of("(record \"other\" 1)\n:plot (* 10 (time)) 0.5s\n(time)\n");
+        transcript.ends_well(&["0.5"]);
+        let out = &transcript.out;
+        assert!(out.contains("━ (* 10 (time))\n5 ┤") && !out.contains("━ other"), "{out}");
+    }
+
+    #[test]
     fn a_definition_prints_nothing_and_a_test_says_where_it_runs() {
         let out = Transcript::of("(def a nil)\n(defn f [])\na\n(test \"t\" (expect a))").out;
         assert_eq!(out, "nil\n; a test does not run here: put it in a file, for `jounce test`\n");

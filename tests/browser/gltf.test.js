@@ -42,7 +42,7 @@ test("a scene with nothing in it is valid", (t) => exported(t, ["-"], ""));
 
 test("poses match the table's, through tumbles and bounces", async (t) => {
   const script = `(ground)
-    (body "Die" (box [0.4 0.4 0.4]) :at [0 2 0] :velocity [1 0 0] :spin [9 14 5] :restitution 0.5)
+    (body "Die" (box [0.4 0.4 0.4]) :at [0 2 0] :velocity [1 0 0] :angular-velocity [9 14 5] :restitution 0.5)
     (body "Ball" (ball 0.2) :at [0 3 2] :restitution 0.8)
     (record "die" (position "Die")) (record "ball" (position "Ball"))
     (record "tip" (+ (position "Die") (to-world "Die" [1 1 1])))`;
@@ -86,7 +86,7 @@ test("a body has a size just while it exists", async (t) => {
 test("ropes, cloth and soft solids move with their vertices", async (t) => {
   const script = `(ground)
     (rope "Rope" :from [0 2 0] :to [1 2 0] :pin [:from] :radius 2cm)
-    (cloth "Cloth" :at [3 2 0] :size [1 1] :cells [4 4] :pin :left-edge)
+    (cloth "Cloth" :at [3 2 0] :size [1 1] :cells [4 4] :rotation (rot [1 0 0] 90deg) :pin :left-edge)
     (soft "Jelly" (box [0.5 0.5 0.5]) :at [-2 1 0] :cells 2)
     (record "Rope" (last (vertices "Rope")))
     (record "Cloth" (last (vertices "Cloth")))
