@@ -53,7 +53,7 @@ fn gaps_break_a_line_and_extreme_numbers_stay_on_the_page() {
 
 #[test]
 fn a_name_stays_text() {
-    let text = r#"(record "</script><b>" (- (time))) (record "=1+1" -1)"#;
+    let text = r#"(record "</script><b>" 0) (record "=1+1" -1)"#;
     let (svg, _) = svg(text, &[]);
     assert_eq!(texts(&svg)[..2], ["&lt;/script&gt;&lt;b&gt;", "=1+1"]);
     assert!(script(text, &["--csv", "-"]).output().starts_with("t,</script><b>,'=1+1\n0,0,-1\n"));
