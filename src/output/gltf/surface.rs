@@ -132,7 +132,8 @@ fn capsule(radius: f32, top: f32) -> Vec<Ring> {
     let (steps, middle) = (SIDES / 4, Vec2::Y * (top - radius).max(0.0));
     let cap = (0..=steps).map(|step| {
         let (sin, cos) = libm::sincosf(FRAC_PI_2 * step as f32 / steps as f32);
-        let normal = Vec2::new(sin, cos);
+        // Rounding would put the rim just past the equator, and turn a band of a ball inside out.
+        let normal = Vec2::new(sin, cos.max(0.0));
         (middle + normal * radius, normal)
     });
     let mirror = Vec2::new(1.0, -1.0);
