@@ -110,6 +110,34 @@ test("a dragged body goes after the pointer", async (t) => {
   assert.deepEqual(errors, []);
 });
 
+test("a double-click uses a body, whatever its name", async (t) => {
+  const scene = String.raw`(scene :gravity [0 0 0])
+(def lever "a \"lever\") \\ \u0008 é")
+(body lever (ball 30cm) :at [0 1 0])
+(spawn (println "used:" (= lever (:name (wait-for :use)))))
+`;
+  const { page, errors } = await openLive(t, browser, scene);
+  await page.mouse.dblclick(...(await onScreen(page, AT_REST)));
+  await page.locator("#log div", { hasText: "used: true" }).waitFor({ state: "attached" });
+  await pass(page, 0.1);
+  assert.deepEqual(errors, []);
+});
+
+test("a scene pauses at its length, and Play goes on from there", async (t) => {
+  const { page } = await openLive(t, browser, coasting(1).replace("(scene", "(scene :for 0.25s"));
+  const play = page.getByRole("button", { name: "Play", exact: true });
+  // The scene may have run to its end while the page was opening.
+  await page.evaluate(() => window.jounce.live.restart());
+  await page.waitForFunction(() => window.jounce.film().last === 0);
+  await play.click();
+  await page.waitForFunction(() => window.jounce.time() === 0.25);
+  await play.click();
+  assert((await time(page)) >= 0.25);
+  await pass(page, 0.3);
+  await pause(page);
+  assertNear(await position(page, "Puck"), [await time(page), 1, 0], 1e-3);
+});
+
 test("a clicked body says why it moves, with a link to the line", async (t) => {
   const { page } = await openLive(t, browser, PUCK.replace("push 0N", "push 3N"));
   await playFor(page, 0.1);

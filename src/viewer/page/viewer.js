@@ -146,6 +146,12 @@ export class Viewer {
       live.setInput(name, value, playback.step);
       playback.resume();
     });
+    // The clicks have selected whatever is under the pointer.
+    find("canvas", "stage").ondblclick = async () => {
+      if (this.#selection.id === null) return;
+      log.complain((await live.interact(this.#selection.id, playback.step))?.problems);
+      playback.resume();
+    };
     const saveMode = find("select", "save-mode");
     saveMode.onchange = () => live.setCarryOn(saveMode.value === "carry-on");
     find("label", "on-save").hidden = false;

@@ -138,6 +138,17 @@ export class Live extends EventTarget {
   }
 
   /**
+   * Uses a body, as `interact` does.
+   * @param {number} id
+   * @param {number} step
+   * @returns {Promise<Answer | null>} Null if there is no such body at that step.
+   */
+  async interact(id, step) {
+    const name = this.#nameOf(id, step);
+    return name === undefined ? null : this.enter(`(interact ${quoted(name)})`, step);
+  }
+
+  /**
    * Evaluates forms, as the REPL does.
    * @param {string} text
    * @param {number} step
@@ -248,6 +259,14 @@ export class Live extends EventTarget {
     const source = this.film.sources.map(({ name }) => name).lastIndexOf(file);
     return source < 0 ? null : { source, start, end };
   }
+}
+
+/**
+ * A string as a script writes it. JSON's escapes will not do, since scripts have no `\b` or `\f`.
+ * @param {string} text
+ */
+function quoted(text) {
+  return `"${text.replace(/["\\\p{Cc}]/gu, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`)}"`;
 }
 
 /** @param {number} step */

@@ -33,6 +33,11 @@ export class Console {
     this.#add("", text);
   }
 
+  /** @param {Answer["problems"]} problems */
+  complain(problems = []) {
+    for (const problem of problems) this.#add(problem.severity, ...explain(problem));
+  }
+
   /** @param {(text: string) => Promise<Answer>} evaluate */
   async #submit(evaluate) {
     const text = this.#entry.value.trim();
@@ -42,9 +47,9 @@ export class Console {
     this.#entry.value = "";
     this.#log.scrollTop = this.#log.scrollHeight;
     this.#add("entered", text);
-    const { value, problems = [] } = await evaluate(text);
+    const { value, problems } = await evaluate(text);
     if (value) this.#add("value", value);
-    for (const problem of problems) this.#add(problem.severity, ...explain(problem));
+    this.complain(problems);
   }
 
   /** @param {number} direction */

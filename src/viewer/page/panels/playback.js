@@ -63,8 +63,10 @@ export class Playback {
     else this.#loopEnd = this.end > this.start ? this.end : Infinity;
   }
 
+  /** Plays from the moment on show. A live scene that has stopped there goes on. */
   resume() {
     if (this.playing) return;
+    if (this.time >= this.end && !this.loop) this.#runIsOver = false;
     this.playing = true;
     this.#lastTick = null;
     this.#redraw();
@@ -76,7 +78,7 @@ export class Playback {
 
   toggle() {
     if (this.playing) return this.pause();
-    if (this.time >= this.end && !this.#canGrow) this.time = this.start;
+    if (this.time >= this.end && !this.#live?.connected) this.time = this.start;
     this.resume();
   }
 
