@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { csvRows, jounce, launch } from "./support.js";
-import { assertNear, clickBody, colourAt, drawn, isRedAt, openExport, position, scrub, time } from "./viewer.js";
+import { assertNear, clickBody, colourAt, drawn, isRedAt, onScreen, openExport, position, scrub, time } from "./viewer.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -26,6 +26,15 @@ test("a scene draws with no console error, and no request leaves the file", asyn
   assert(!(await isRedAt(page, start)));
   assert.deepEqual(errors, []);
   assert.deepEqual(requests.filter((request) => !request.startsWith("data:")), [url]);
+});
+
+test("a ball that is dropped from a height is still in the picture on the ground", async (t) => {
+  const scene = '(scene :for 1s) (ground) (body "Ball" (ball 30cm) :at [0 3 0] :color "#e02020")';
+  const { page } = await openExport(t, browser, scene);
+  await scrub(page, 1);
+  const [, y] = await onScreen(page, await position(page, "Ball"));
+  const stage = await page.locator("#stage").boundingBox();
+  assert(stage.y < y && y < stage.y + stage.height, `${y} is outside the stage`);
 });
 
 test("scrubbing to a time shows the poses that --csv gives", async (t) => {

@@ -2,7 +2,7 @@
 
 import { Bounds, distance, length, quantile } from "./math.js";
 import { boundsOf } from "./mesh.js";
-import { bodyBounds, solidBounds, solidOf } from "./shapes.js";
+import { bodyBounds, positionOf, solidBounds, solidOf } from "./shapes.js";
 
 /** @import { Film } from "../film/film.js" */
 /** @import { Frame } from "../film/types.js" */
@@ -41,14 +41,23 @@ function sceneryOf(film, frame) {
   return [...fixed, ...zones, ...anchors].filter((part) => !part.empty);
 }
 
+/** @type {(film: Film, frame: Frame) => number} The height of the lowest endless ground, or Infinity. */
+function groundOf(film, frame) {
+  const levels = frame.bodies.flatMap(({ shapes }, index) =>
+    shapes.some(({ geometry }) => film.geometries[geometry].kind === "plane") ? [positionOf(frame, index)[1]] : [],
+  );
+  return Math.min(...levels);
+}
+
 /** @type {(film: Film) => Survey} The film must have a frame. */
 export function survey(film) {
   const opening = film.frame(film.first);
   const scenery = sceneryOf(film, opening);
   const home = Bounds.around([...scenery, ...moversOf(film, opening).values()]);
+  const bottom = Math.min(home.low[1], groundOf(film, opening));
   const { moments, forces, torques } = sampleRun(film);
 
-  const { sightings, travels } = withoutStrays(moments, home);
+  const { sightings, travels } = withoutStrays(moments, home, bottom);
   const action = Bounds.around(sightings);
   const size = quantile(moments.map((movers) => Bounds.around(movers.values()).radius), 0.5);
   // A vast floor or a distant wall would make the action small.
@@ -87,13 +96,14 @@ function sampleRun(film) {
  * Leaves out what falls off the world, and the few that fly far away. If most go far, that is the story.
  * @param {ReturnType<typeof moversOf>[]} moments
  * @param {Bounds} home
+ * @param {number} bottom The height at which the world ends.
  */
-function withoutStrays(moments, home) {
+function withoutStrays(moments, home, bottom) {
   const reach = Math.max(home.radius, 0.5);
   /** @type {(bounds: Bounds) => boolean} */
   const strayed = (bounds) => !home.empty && distance(bounds.centre, home.centre) > STRAY * reach;
   const all = moments.flatMap((movers) => [...movers]).filter(([, bounds]) => !bounds.empty);
-  const fallen = new Set(all.filter(([, bounds]) => strayed(bounds) && bounds.high[1] < home.low[1] - 3 * reach).map(([id]) => id));
+  const fallen = new Set(all.filter(([, bounds]) => strayed(bounds) && bounds.high[1] < bottom - 3 * reach).map(([id]) => id));
   const strays = new Set(all.filter(([, bounds]) => strayed(bounds)).map(([id]) => id));
   const travels = strays.size - fallen.size > new Set(all.map(([id]) => id)).size / 2;
   const kept = all.filter(([id, bounds]) => travels || !strays.has(id) || distance(bounds.centre, home.centre) < 2.5 * reach);
