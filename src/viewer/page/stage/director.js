@@ -1,7 +1,7 @@
 // Works the camera: frames the run, follows a body, and gives way to the user.
 
 import { SPREAD, axesOf } from "./camera.js";
-import { Bounds, ORIGIN, add, distance, dot, mix, sub } from "./math.js";
+import { Bounds, ORIGIN, add, distance, dot, mix, quantile, sub } from "./math.js";
 import { bodyBounds, indexOf, positionOf } from "./shapes.js";
 import { moversOf, survey } from "./survey.js";
 
@@ -12,7 +12,7 @@ import { moversOf, survey } from "./survey.js";
 
 const FROM_THE_FRONT = { yaw: 0.2, pitch: 0.2 };
 const FROM_A_CORNER = { yaw: 0.58, pitch: 0.4 };
-const MARGIN = 1.2;
+const MARGIN = 1.15;
 /** The time constant of the camera's moves, in milliseconds. */
 const EASE = 220;
 
@@ -22,7 +22,7 @@ function fit({ bounds, parts, flat }, spreads) {
   const { right, up, back } = axesOf(angles);
   const centre = bounds.centre;
   const corners = parts.flatMap((part) => part.corners).map((corner) => sub(corner, centre));
-  let [target, away] = [centre, Math.max(2.5 * bounds.radius, 0.05)];
+  let [target, away] = [centre, Math.max(1.5 * bounds.radius, 0.05)];
   [right, up].forEach((axis, k) => {
     // Slide the view's two opposite sides in until each touches a corner. The eye is where they meet.
     const slope = spreads[k] / MARGIN;
@@ -31,6 +31,12 @@ function fit({ bounds, parts, flat }, spreads) {
     );
     target = add(target, axis, (ahead - behind) / 2);
     away = Math.max(away, (ahead + behind) / 2 / slope);
+  });
+  // The axis with room to spare is now off centre, as near corners loom larger than far ones.
+  [right, up].forEach((axis) => {
+    const offset = sub(target, centre);
+    const seen = corners.map((corner) => dot(sub(corner, offset), axis) / (away - dot(corner, back)));
+    target = add(target, axis, (away * (quantile(seen, 0) + quantile(seen, 1))) / 2);
   });
   return { target, distance: away, ...angles };
 }

@@ -1,10 +1,12 @@
 // Forces as arrows, and torques as curled ones.
 
-import { add, affine, length, turnTo, unit } from "./math.js";
+import { add, affine, distance, length, turnTo, unit } from "./math.js";
 import { CONE, CURLED_ARROW, CYLINDER } from "./primitives.js";
-import { positionOf, spanning } from "./shapes.js";
+import { bodyBounds, positionOf, spanning } from "./shapes.js";
 
+/** @import { Film } from "../film/film.js" */
 /** @import { Frame } from "../film/types.js" */
+/** @import { Bounds, Vec } from "./math.js" */
 /** @import { Picture } from "./picture.js" */
 /** @import { Survey } from "./survey.js" */
 /** @import { Theme } from "./theme.js" */
@@ -13,28 +15,41 @@ import { positionOf, spanning } from "./shapes.js";
 const MOST = 2;
 const LEAST = 0.02;
 
-/** @type {(picture: Picture, frame: Frame, theme: Theme, reach: number, survey: Survey) => void} */
-export function addLoads(picture, frame, theme, reach, survey) {
+/** @type {(bounds: Bounds, from: Vec, direction: Vec) => number} How far it is to the side of the bounds. */
+function wayOut({ low, high }, from, direction) {
+  const ways = [0, 1, 2].map((k) => ((direction[k] < 0 ? low : high)[k] - from[k]) / direction[k]);
+  const shortest = Math.min(...ways.filter((way) => way >= 0));
+  return Number.isFinite(shortest) ? shortest : 0;
+}
+
+/** @type {(picture: Picture, film: Film, frame: Frame, theme: Theme, reach: number, survey: Survey) => void} */
+export function addLoads(picture, film, frame, theme, reach, survey) {
   if (frame.loads.length === 0) return;
   const indices = new Map(frame.bodies.map((body, index) => [body.id, index]));
   for (const { body, point, force, torque } of frame.loads) {
     const index = indices.get(body);
     if (index === undefined) continue;
     const centre = positionOf(frame, index);
+    const bounds = bodyBounds(film, frame, index);
 
     const push = Math.min(length(force) / survey.force, MOST);
     if (push > LEAST) {
-      const [start, direction, size] = [point ?? centre, unit(force), 0.36 * reach * push];
+      const [direction, size] = [unit(force), 0.3 * reach * push];
+      // A force near the centre starts where its line leaves the body, or a short arrow would be lost inside.
+      const at = point ?? centre;
+      const start = distance(at, centre) < 0.2 * bounds.radius ? add(at, direction, wayOut(bounds, at, direction)) : at;
       const head = Math.min(0.06 * reach, size / 2);
       const [neck, tip] = [add(start, direction, size - head), add(start, direction, size)];
       picture.markers.add(spanning(CYLINDER, start, neck, 0.12 * head), { color: theme.force });
       picture.markers.add(spanning(CONE, neck, tip, 0.36 * head), { color: theme.force });
     }
 
-    const twist = Math.min(length(torque) / survey.torque, MOST);
+    // The torque of a force at a point is shown by where its arrow is.
+    const twist = point ? 0 : Math.min(length(torque) / survey.torque, MOST);
     if (twist > LEAST) {
       // The area that it encloses goes with the torque.
-      const transform = affine(centre, turnTo(torque), Array(3).fill(0.2 * reach * Math.sqrt(twist)));
+      const radius = Math.min(0.2 * reach, Math.max(0.5 * bounds.radius, 0.04 * reach)) * Math.sqrt(twist);
+      const transform = affine(centre, turnTo(torque), [radius, radius, radius]);
       picture.markers.add({ mesh: CURLED_ARROW, transform }, { color: theme.torque });
     }
   }

@@ -12,8 +12,8 @@ import { ShadowMap, sunlightFor } from "./sun.js";
 /** @import { Theme } from "./theme.js" */
 
 const SURFACES = {
-  floor: { opacity: 1, ruling: 0.24, ripple: 0 },
-  grid: { opacity: 0, ruling: 0.2, ripple: 0 },
+  floor: { opacity: 1, ruling: 0.32, ripple: 0 },
+  grid: { opacity: 0, ruling: 0.28, ripple: 0 },
   water: { opacity: 0.68, ruling: 0.16, ripple: 0.05 },
 };
 

@@ -148,7 +148,7 @@ export class Stage {
     addCast(picture, film, frame, theme, this.#selected);
     if (zones) addZones(picture, film, frame, theme);
     if (joints) addJoints(picture, frame, theme, this.#camera.reach);
-    if (loads && director.survey) addLoads(picture, frame, theme, this.#camera.reach, director.survey);
+    if (loads && director.survey) addLoads(picture, film, frame, theme, this.#camera.reach, director.survey);
     if (trails) this.#trails.addTo(picture, frame, theme.neutral, false);
   }
 

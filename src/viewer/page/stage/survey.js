@@ -22,8 +22,8 @@ const MOST_FRAMES = 48;
 const MOST_SIGHTINGS = 6000;
 /** A mover has strayed when it is this many of the opening scene's radii from it. */
 const STRAY = 5;
-/** Movers are escorted when their journey is this many times their size. */
-const JOURNEY = 20;
+/** Movers that travel are escorted once their journey's radius passes this many metres, and thrice their own. */
+const JOURNEY = 8;
 
 /** @type {(film: Film, frame: Frame) => Map<number | string, Bounds>} */
 export function moversOf(film, frame) {
@@ -68,7 +68,7 @@ export function survey(film) {
   return {
     bounds,
     parts,
-    escort: travels && size > 0 && action.radius > JOURNEY * size ? 3 * size : null,
+    escort: travels && action.radius > Math.max(JOURNEY, 3 * size) ? Math.max(2 * size, action.radius / 12) : null,
     flat: bounds.size[2] < 0.2 * Math.max(bounds.size[0], bounds.size[1]),
     force: quantile(forces, 0.9) || Infinity,
     torque: quantile(torques, 0.9) || Infinity,
@@ -84,9 +84,9 @@ function sampleRun(film) {
   for (let i = 0; i < count; i++) {
     const frame = film.frame(film.first + Math.round((steps * i) / Math.max(count - 1, 1)));
     moments.push(moversOf(film, frame));
-    for (const { force, torque } of frame.loads) {
+    for (const { point, force, torque } of frame.loads) {
       if (length(force) > 1e-9) forces.push(length(force));
-      if (length(torque) > 1e-9) torques.push(length(torque));
+      if (!point && length(torque) > 1e-9) torques.push(length(torque));
     }
   }
   return { moments, forces, torques };

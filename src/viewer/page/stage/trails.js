@@ -12,7 +12,7 @@ import { positionOf } from "./shapes.js";
 const SECONDS = 4;
 const SAMPLES_A_SECOND = 60;
 /** With more named moving bodies than this, only the selected one has a trail. */
-const MOST_TRAILS = 10;
+const MOST_TRAILS = 7;
 
 /** @typedef {Map<number, number[]>} Places Positions by body id. */
 
