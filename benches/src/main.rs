@@ -1,32 +1,67 @@
 //! Measures what scripts cost in Jounce and in its peers. `docs/performance.md` gives the method.
 
+mod compare;
 mod examples;
 mod history;
+mod hosted;
 mod measure;
 mod peers;
-mod workload;
-mod world;
+mod sections;
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use measure::{Figures, Plan};
+use common::workload::Job;
+use measure::Plan;
 use peers::{PEERS, Peer, Result};
-use workload::Workload;
 
 const USAGE: &str = "\
-usage: jounce-benches [--peer NAME] [--workload NAME] [--steps N] [--repeats N]
+usage: jounce-benches [--peer NAME]... [--workload NAME]... [--steps N] [--repeats N] [--jounce PATH]
 
-  --peer NAME      only this peer: jounce, luau or rust
-  --workload NAME  only this workload: hover, patrol, sleepers, examples or history
+  --peer NAME      only these: jounce, rust, luajit-ffi, luajit, luau-jit, luau, lua54, rhai
+  --workload NAME  only these: hover, patrol, sleepers, controller, relay, fib, loop;
+                   of Jounce alone: whole-step, with-sleepers, scaling, pauses, start;
+                   only when named: examples, history
   --steps N        timed steps in each repeat (600)
-  --repeats N      repeats, of which the median counts (11)";
+  --repeats N      repeats, of which the median counts (7)
+  --jounce PATH    the binary that `start` times (target/release/jounce)
+
+The peers are built in PEERS_TARGET_DIR (benches/peers/target).";
+
+#[derive(Clone, Copy)]
+enum Section {
+    Compare(Job),
+    Alone(&'static str, Measure),
+}
+
+type Measure = fn(&Options) -> Result<()>;
+
+const ALONE: [Section; 5] = [
+    Section::Alone("whole-step", |options| sections::whole_step::run(&options.plan)),
+    Section::Alone("with-sleepers", |options| sections::with_sleepers::run(&options.plan)),
+    Section::Alone("scaling", |options| sections::scaling::run(&options.plan)),
+    Section::Alone("pauses", |_| sections::pauses::run()),
+    Section::Alone("start", |options| sections::start::run(&options.jounce)),
+];
+
+/// These take minutes, so they run only when named.
+const SLOW: [Section; 2] =
+    [Section::Alone("examples", |_| examples::run()), Section::Alone("history", |_| history::run())];
+
+impl Section {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Compare(job) => job.name(),
+            Self::Alone(name, _) => name,
+        }
+    }
+}
 
 struct Options {
     peers: Vec<&'static Peer>,
-    workloads: Vec<Workload>,
-    has_examples: bool,
-    has_history: bool,
+    sections: Vec<Section>,
     plan: Plan,
+    jounce: PathBuf,
 }
 
 fn main() -> ExitCode {
@@ -49,62 +84,43 @@ fn main() -> ExitCode {
 }
 
 fn options(mut args: pico_args::Arguments) -> Result<Options> {
-    let peers = chosen(PEERS.iter(), |peer| peer.name, args.opt_value_from_str("--peer")?)?;
-    let workload: Option<String> = args.opt_value_from_str("--workload")?;
-    let has_examples = workload.as_deref().is_none_or(|name| name == "examples");
-    let has_history = workload.as_deref().is_none_or(|name| name == "history");
-    let workloads = match workload.as_deref() {
-        Some("examples" | "history") => Vec::new(),
-        _ => chosen(Workload::ALL.into_iter(), |workload| workload.name(), workload)?,
-    };
+    let peers = chosen(PEERS.iter().collect(), |peer| peer.name, &args.values_from_str("--peer")?)?;
+    let names: Vec<String> = args.values_from_str("--workload")?;
+    let slow = SLOW.into_iter().filter(|_| !names.is_empty());
+    let sections = Job::ALL.map(Section::Compare).into_iter().chain(ALONE).chain(slow).collect();
+    let sections = chosen(sections, Section::name, &names)?;
     let steps = args.opt_value_from_str("--steps")?.unwrap_or(600);
-    let repeats = args.opt_value_from_str("--repeats")?.unwrap_or(11);
+    let repeats = args.opt_value_from_str("--repeats")?.unwrap_or(7);
+    let built = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../target/release/jounce");
+    let jounce = args.opt_value_from_str("--jounce")?.unwrap_or_else(built);
     if let Some(extra) = args.finish().first() {
         return Err(format!("`{}` is not an option", extra.display()).into());
     }
     if steps == 0 || repeats == 0 {
         return Err("there must be at least one step and one repeat".into());
     }
-    Ok(Options { peers, workloads, has_examples, has_history, plan: Plan { steps, repeats } })
+    Ok(Options { peers, sections, plan: Plan { steps, repeats }, jounce })
 }
 
-/// The item of a name, or with no name all of them.
-fn chosen<T>(
-    all: impl Iterator<Item = T>,
-    name_of: impl Fn(&T) -> &str,
-    name: Option<String>,
-) -> Result<Vec<T>> {
-    let found: Vec<T> = all.filter(|item| name.as_ref().is_none_or(|name| name == name_of(item))).collect();
-    match name {
-        Some(name) if found.is_empty() => Err(format!("there is nothing named `{name}`").into()),
-        _ => Ok(found),
-    }
+/// The items of these names, or with no names all of them.
+fn chosen<T: Copy>(all: Vec<T>, name_of: impl Fn(&T) -> &'static str, names: &[String]) -> Result<Vec<T>> {
+    let find = |name: &String| {
+        let found = all.iter().find(|item| name_of(item) == name);
+        found.copied().ok_or_else(|| format!("there is nothing named `{name}`").into())
+    };
+    if names.is_empty() { Ok(all) } else { names.iter().map(find).collect() }
 }
 
 fn run(options: &Options) -> Result<()> {
-    if !options.workloads.is_empty() {
-        compare_peers(options)?;
-        println!();
+    if options.sections.iter().any(|section| matches!(section, Section::Compare(_))) {
+        options.peers.iter().try_for_each(|peer| peer.build())?;
     }
-    if options.has_examples {
-        examples::run()?;
-        println!();
-    }
-    if options.has_history { history::run() } else { Ok(()) }
-}
-
-fn compare_peers(Options { peers, workloads, plan, .. }: &Options) -> Result<()> {
-    println!("medians of {} interleaved repeats of {} steps\n", plan.repeats, plan.steps);
-    println!("workload  peer    ns/body/step   ratio  bytes/task  allocations/step");
-    for &workload in workloads {
-        let all = measure::compare(workload, peers, plan)?;
-        for (peer, Figures { nanoseconds, bytes, allocations }) in peers.iter().zip(&all) {
-            let (name, ratio) = (workload.name(), nanoseconds / all[0].nanoseconds);
-            println!(
-                "{name:<9} {:<7} {nanoseconds:>12.3} {ratio:>7.2} {bytes:>11.0} {allocations:>17.2}",
-                peer.name
-            );
+    for section in &options.sections {
+        match section {
+            Section::Compare(job) => compare::run(*job, &options.peers, &options.plan)?,
+            Section::Alone(_, measure) => measure(options)?,
         }
+        println!();
     }
     Ok(())
 }

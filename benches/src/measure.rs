@@ -1,83 +1,37 @@
-//! Timing, counting memory, and checking that every peer did the same work.
+//! Repeats, in which the things compared take turns so that a change in the machine's speed falls on all.
 
-use std::alloc::System;
-use std::time::{Duration, Instant};
+pub use common::meter::ALLOCATOR;
+use common::trial::Outcome;
 
-use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
-
-use crate::peers::{Peer, REFERENCE, Result};
-use crate::workload::Workload;
-use crate::world::World;
-
-#[global_allocator]
-pub static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
-
-/// Steps that are not timed, in which tasks start and buffers reach their size.
-const WARM_UP: usize = 10;
-/// Luau's vectors are `f32`.
-const TOLERANCE: f64 = 1e-3;
+use crate::peers::Result;
 
 pub struct Plan {
     pub steps: usize,
     pub repeats: usize,
 }
 
-pub struct Figures {
-    /// For each body and step.
-    pub nanoseconds: f64,
-    /// For each task.
-    pub bytes: f64,
-    /// For each step.
-    pub allocations: f64,
-}
-
-/// The figures of each peer's median repeat.
-pub fn compare(workload: Workload, peers: &[&Peer], plan: &Plan) -> Result<Vec<Figures>> {
-    let (_, expected) = run(workload, &REFERENCE, plan.steps)?;
-    let mut samples: Vec<Vec<Figures>> = peers.iter().map(|_| Vec::new()).collect();
-    for _ in 0..plan.repeats {
-        for (peer, samples) in peers.iter().zip(&mut samples) {
-            let (figures, world) = run(workload, peer, plan.steps)?;
-            if !world.agrees_with(&expected, TOLERANCE) {
-                let (peer, workload) = (peer.name, workload.name());
-                return Err(format!("{peer} ends {workload} in another state than {}", REFERENCE.name).into());
+impl Plan {
+    /// The repeat of median time, for each contender.
+    pub fn medians<T>(
+        &self,
+        contenders: &[T],
+        mut run: impl FnMut(&T) -> Result<Outcome>,
+    ) -> Result<Vec<Outcome>> {
+        let mut samples: Vec<Vec<Outcome>> = contenders.iter().map(|_| Vec::new()).collect();
+        for _ in 0..self.repeats {
+            for (contender, samples) in contenders.iter().zip(&mut samples) {
+                samples.push(run(contender)?);
             }
-            samples.push(figures);
         }
+        Ok(samples.into_iter().map(median).collect())
     }
-    Ok(samples.into_iter().map(median).collect())
 }
 
-fn median(mut samples: Vec<Figures>) -> Figures {
-    samples.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
+fn median(mut samples: Vec<Outcome>) -> Outcome {
+    samples.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
     samples.swap_remove(samples.len() / 2)
 }
 
-fn run(workload: Workload, peer: &Peer, steps: usize) -> Result<(Figures, World)> {
-    let (mut world, bodies) = (workload.world(), workload.bodies());
-    let mut scripts = (peer.load)(workload)?;
-
-    let starting = Region::new(ALLOCATOR);
-    (0..bodies).try_for_each(|body| scripts.start(body, workload.vector(body)))?;
-    for _ in 0..WARM_UP {
-        scripts.step(&mut world)?;
-        world.integrate();
-    }
-    let held = starting.change();
-
-    let (stepping, mut spent) = (Region::new(ALLOCATOR), Duration::ZERO);
-    for _ in 0..steps {
-        let began = Instant::now();
-        scripts.step(&mut world)?;
-        spent += began.elapsed();
-        world.integrate();
-    }
-    let churn = stepping.change();
-
-    let figures = Figures {
-        nanoseconds: spent.as_nanos() as f64 / (steps * bodies) as f64,
-        bytes: (held.bytes_allocated as f64 - held.bytes_deallocated as f64) / bodies as f64,
-        allocations: (churn.allocations + churn.reallocations) as f64 / steps as f64,
-    };
-    Ok((figures, world))
+pub fn succeeded(report: &jounce::Report) -> Result<()> {
+    report.errors().first().map_or(Ok(()), |error| Err(error.clone().into()))
 }

@@ -6,8 +6,9 @@ pub type Vector = [f64; 3];
 pub const RATE: u32 = 120;
 pub const DT: f64 = 1.0 / RATE as f64;
 
-/// One kilogram.
+/// One kilogram. LuaJIT's FFI relies on the layout.
 #[derive(Clone, Copy, Default)]
+#[repr(C)]
 pub struct Point {
     pub position: Vector,
     pub velocity: Vector,
@@ -22,6 +23,15 @@ pub struct World {
     pub damping: f64,
 }
 
+pub fn length(vector: Vector) -> f64 {
+    vector.iter().map(|part| part * part).sum::<f64>().sqrt()
+}
+
+pub fn clamp_length(vector: Vector, most: f64) -> Vector {
+    let length = length(vector);
+    if length > most { vector.map(|part| part * (most / length)) } else { vector }
+}
+
 impl Point {
     pub fn add_force(&mut self, force: Vector) {
         (0..3).for_each(|axis| self.force[axis] += force[axis]);
@@ -32,7 +42,7 @@ impl Point {
     }
 
     pub fn speed(&self) -> f64 {
-        self.velocity.iter().map(|part| part * part).sum::<f64>().sqrt()
+        length(self.velocity)
     }
 }
 
@@ -49,10 +59,8 @@ impl World {
         }
     }
 
-    /// Whether every part of every position and velocity is within `tolerance` of the other world's.
-    pub fn agrees_with(&self, other: &Self, tolerance: f64) -> bool {
-        let numbers = |point: &Point| point.position.into_iter().chain(point.velocity);
-        let mut pairs = self.points.iter().flat_map(numbers).zip(other.points.iter().flat_map(numbers));
-        self.points.len() == other.points.len() && pairs.all(|(own, other)| (own - other).abs() <= tolerance)
+    /// Every part of every position and velocity.
+    pub fn state(&self) -> impl Iterator<Item = f64> {
+        self.points.iter().flat_map(|point| point.position.into_iter().chain(point.velocity))
     }
 }

@@ -1,0 +1,37 @@
+-- The host's functions for LuaJIT, which compiles them into their callers.
+local ffi = require("ffi")
+ffi.cdef("typedef struct { double px, py, pz, vx, vy, vz, fx, fy, fz; } Point;")
+
+local pointer, sqrt = ffi.typeof("Point *"), math.sqrt
+local host, points = {}, nil
+
+function host.lend(address)
+	points = ffi.cast(pointer, address)
+end
+
+function host.position(body)
+	local point = points[body]
+	return point.px, point.py, point.pz
+end
+
+function host.velocity(body)
+	local point = points[body]
+	return point.vx, point.vy, point.vz
+end
+
+function host.speed(body)
+	local point = points[body]
+	return sqrt(point.vx * point.vx + point.vy * point.vy + point.vz * point.vz)
+end
+
+function host.force(body, x, y, z)
+	local point = points[body]
+	point.fx, point.fy, point.fz = point.fx + x, point.fy + y, point.fz + z
+end
+
+function host.impulse(body, x, y, z)
+	local point = points[body]
+	point.vx, point.vy, point.vz = point.vx + x, point.vy + y, point.vz + z
+end
+
+return host

@@ -1,0 +1,105 @@
+//! The Luas. mlua loads the scripts and makes one call in each step; the scripts reach the bodies without it.
+
+mod c_api;
+
+use common::workload::{Compute, Workload};
+use common::world::{RATE, Vector, World};
+use common::{Function, Language, Result, Scripts};
+use mlua::{LightUserData, Lua, Table};
+
+#[cfg(feature = "luau")]
+const WORKLOADS: &str = include_str!("../../scripts/workloads.luau");
+#[cfg(not(feature = "luau"))]
+const WORKLOADS: &str = include_str!("../../scripts/workloads.lua");
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// The C API, with the language as it comes.
+    Plain,
+    /// LuaJIT reads and writes the bodies itself.
+    Ffi,
+    /// Luau compiles to machine code.
+    Native,
+}
+
+pub fn language(peer: &str) -> Option<Mode> {
+    match peer {
+        "luajit" if cfg!(feature = "luajit") => Some(Mode::Plain),
+        "luajit-ffi" if cfg!(feature = "luajit") => Some(Mode::Ffi),
+        "luau" if cfg!(feature = "luau") => Some(Mode::Plain),
+        "luau-jit" if cfg!(feature = "luau") => Some(Mode::Native),
+        "lua54" if cfg!(feature = "lua54") => Some(Mode::Plain),
+        _ => None,
+    }
+}
+
+struct Tasks {
+    workload: mlua::Function,
+    start: mlua::Function,
+    step: mlua::Function,
+    /// Tells the FFI where the bodies are.
+    lend: Option<mlua::Function>,
+    _lua: Lua,
+}
+
+impl Mode {
+    /// An interpreter, and the tables of its host functions, its scheduler and its workloads.
+    fn load(self, bodies: usize) -> Result<(Lua, [Table; 3])> {
+        // SAFETY: this only adds the `ffi` and `debug` libraries, and the scripts are our own.
+        let lua = unsafe { Lua::unsafe_new() };
+        #[cfg(feature = "luau")]
+        {
+            // The sandbox makes the globals constant, which lets Luau take its fast paths.
+            lua.sandbox(true)?;
+            lua.set_compiler(mlua::chunk::Compiler::new().set_optimization_level(2).set_type_info_level(1));
+            lua.enable_jit(self == Self::Native);
+        }
+        let host = match self {
+            Self::Ffi => lua.load(include_str!("../../scripts/ffi.lua")).call(())?,
+            Self::Plain | Self::Native => c_api::host(&lua)?,
+        };
+        let scheduler: Table = lua.load(include_str!("../../scripts/scheduler.lua")).call(())?;
+        let workloads = lua.load(WORKLOADS).call((&host, &scheduler, RATE, bodies))?;
+        Ok((lua, [host, scheduler, workloads]))
+    }
+}
+
+impl Language for Mode {
+    fn scripts(&self, workload: Workload) -> Result<Box<dyn Scripts>> {
+        let (lua, [host, scheduler, workloads]) = self.load(workload.bodies())?;
+        Ok(Box::new(Tasks {
+            workload: workloads.get(workload.name())?,
+            start: scheduler.get("start")?,
+            step: scheduler.get("step")?,
+            lend: host.get("lend")?,
+            _lua: lua,
+        }))
+    }
+
+    fn function(&self, compute: Compute) -> Result<Function> {
+        let (lua, [.., workloads]) = self.load(0)?;
+        let function: mlua::Function = workloads.get(compute.name())?;
+        Ok(Box::new(move |argument| {
+            let _kept_alive = &lua;
+            Ok(function.call(argument)?)
+        }))
+    }
+}
+
+impl Scripts for Tasks {
+    fn start(&mut self, body: usize, [x, y, z]: Vector) -> Result<()> {
+        #[cfg(feature = "luau")]
+        let arguments = (&self.workload, body, mlua::Vector::new(x as f32, y as f32, z as f32));
+        #[cfg(not(feature = "luau"))]
+        let arguments = (&self.workload, body, x, y, z);
+        Ok(self.start.call(arguments)?)
+    }
+
+    fn step(&mut self, world: &mut World) -> Result<()> {
+        if let Some(lend) = &self.lend {
+            lend.call::<()>(LightUserData(world.points.as_mut_ptr().cast()))?;
+            return Ok(self.step.call(())?);
+        }
+        Ok(c_api::lending(&mut world.points, || self.step.call(()))?)
+    }
+}

@@ -1,0 +1,32 @@
+//! One workload in every language.
+
+use common::trial::{Outcome, agree};
+use common::workload::Job;
+
+use crate::measure::Plan;
+use crate::peers::{Peer, REFERENCE, Result};
+
+pub fn run(job: Job, peers: &[&Peer], plan: &Plan) -> Result<()> {
+    let expected = REFERENCE.run(job, plan.steps)?.state;
+    let all = plan.medians(peers, |peer| {
+        let outcome = peer.run(job, plan.steps)?;
+        if !agree(&outcome.state, &expected) {
+            return Err(format!("{} and {} disagree on {}", peer.name, REFERENCE.name, job.name()).into());
+        }
+        Ok(outcome)
+    })?;
+    match job {
+        Job::Bodies(_) => println!("{:<11} ns/body/step   ratio  bytes/task  allocations/step", job.name()),
+        Job::Compute(_) => println!("{:<11}           ms   ratio", job.name()),
+    }
+    for (Peer { name, .. }, Outcome { seconds, bytes, allocations, .. }) in peers.iter().zip(&all) {
+        let ratio = seconds / all[0].seconds;
+        match job {
+            Job::Bodies(_) => {
+                println!("{name:<11} {:>12.3} {ratio:>7.2} {bytes:>11.0} {allocations:>17.2}", seconds * 1e9)
+            }
+            Job::Compute(_) => println!("{name:<11} {:>12.1} {ratio:>7.2}", seconds * 1e3),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,109 @@
+//! Jounce over the point masses, through `HostWorld`.
+
+use common::workload::{Compute, Workload};
+use common::world::{DT, RATE, Vector, World};
+use common::{Function, Language, Result, Scripts};
+use jounce::{HostWorld, MotionRuntime, RunOptions, Unsupported};
+
+use crate::measure::succeeded;
+
+pub struct Jounce;
+
+pub struct Tasks {
+    runtime: MotionRuntime,
+    /// What the tasks that start next will do.
+    pub workload: Workload,
+    bodies: usize,
+}
+
+struct Lent<'a>(&'a mut World);
+
+impl Language for Jounce {
+    fn scripts(&self, workload: Workload) -> Result<Box<dyn Scripts>> {
+        Ok(Box::new(Tasks::new(workload, workload.bodies())?))
+    }
+
+    fn function(&self, compute: Compute) -> Result<Function> {
+        let mut runtime = MotionRuntime::new();
+        runtime.set_source("compute", include_str!("../scripts/compute.jnc"))?;
+        let name = format!("compute-{}", compute.name());
+        Ok(Box::new(move |argument| Ok(f64::try_from(runtime.call(&name, &[argument.into()])?)?)))
+    }
+}
+
+impl Tasks {
+    pub fn new(workload: Workload, bodies: usize) -> Result<Self> {
+        let mut runtime = MotionRuntime::for_host_world();
+        runtime.set_rate(RATE)?;
+        (0..bodies).try_for_each(|body| runtime.add_body(&name(body), body as u64))?;
+        Ok(Self { runtime, workload, bodies })
+    }
+}
+
+fn name(body: usize) -> String {
+    format!("point-{body}")
+}
+
+pub fn script(workload: Workload) -> &'static str {
+    match workload {
+        Workload::Hover => include_str!("../scripts/hover.jnc"),
+        Workload::Patrol => include_str!("../scripts/patrol.jnc"),
+        Workload::Sleepers => include_str!("../scripts/sleepers.jnc"),
+        Workload::Controller => include_str!("../scripts/controller.jnc"),
+        Workload::Relay => include_str!("../scripts/relay.jnc"),
+    }
+}
+
+impl Scripts for Tasks {
+    fn start(&mut self, body: usize, vector: Vector) -> Result<()> {
+        let mut options = RunOptions::new().target(name(body)).param("aim", vector);
+        if self.workload == Workload::Relay {
+            options = options
+                .param("me", name(body))
+                .param("neighbour", name((body + 1) % self.bodies))
+                .param("delay", (1 + body % 14) as f64 * DT);
+        }
+        self.runtime.run(script(self.workload), options)?;
+        Ok(())
+    }
+
+    fn step(&mut self, world: &mut World) -> Result<()> {
+        succeeded(&self.runtime.step_with(&mut Lent(world)))
+    }
+}
+
+/// No body is ever removed.
+impl HostWorld for Lent<'_> {
+    fn contains(&self, key: u64) -> bool {
+        key < self.0.points.len() as u64
+    }
+
+    fn position(&self, key: u64) -> Vector {
+        self.0.points[key as usize].position
+    }
+
+    fn rotation(&self, _: u64) -> [f64; 4] {
+        [0.0, 0.0, 0.0, 1.0]
+    }
+
+    fn velocity(&self, key: u64) -> Vector {
+        self.0.points[key as usize].velocity
+    }
+
+    fn angular_velocity(&self, _: u64) -> Vector {
+        [0.0; 3]
+    }
+
+    fn add_load(&mut self, key: u64, force: Vector, _: Vector) {
+        self.0.points[key as usize].add_force(force);
+    }
+
+    fn apply_impulse(&mut self, key: u64, linear: Vector, _: Vector) -> std::result::Result<(), Unsupported> {
+        self.0.points[key as usize].add_impulse(linear);
+        Ok(())
+    }
+
+    fn take_removed(&mut self, _: &mut dyn FnMut(u64)) -> std::result::Result<(), Unsupported> {
+        Ok(())
+    }
+}
