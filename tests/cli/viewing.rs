@@ -285,3 +285,17 @@ fn what_no_save_could_mend_is_refused_at_once() {
     let port = taken.local_addr().unwrap().port().to_string();
     jounce(&["view", "rocket", "--no-open", "--port", &port]).ends(2, &["cannot listen on port"]);
 }
+
+#[test]
+fn a_request_to_play_that_crosses_the_scenes_end_is_dropped() {
+    let served = Served::script("(scene :for 0.1s)");
+    let mut page = served.open();
+    while page.wait_for("state")["stops"] != 1 {}
+    page.send(json!({"type": "play", "stops": 0}));
+    page.send(json!({"type": "step"}));
+    page.expect("(time)", 0.1 + 1.0 / 120.0);
+    page.send(json!({"type": "play", "stops": 0}));
+    (0..20).for_each(|_| page.expect("(* 120 (time))", 13.0));
+    page.send(json!({"type": "play", "stops": 1}));
+    while page.wait_for("state")["playing"] != true {}
+}

@@ -47,7 +47,8 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Outcome {
     let script = Script::new(options)?;
-    let viewer = Viewer::start(options.port.unwrap_or(0))?;
+    let mut viewer = Viewer::start(options.port.unwrap_or(0))?;
+    viewer.carries_on = Some(false);
     let mut session = Session::new(script, viewer)?;
     let viewer = session.parts().0;
     streams::print(&format!("{}\n", viewer.url()));

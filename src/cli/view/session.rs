@@ -116,7 +116,7 @@ impl<'a> Session<'a> {
     /// Takes up the files as they are now. If it fails, nothing has changed.
     fn load(&mut self) -> Result<(), Error> {
         let sources = self.script.read()?;
-        if self.viewer.carries_on && self.sources.is_some() {
+        if self.viewer.carries_on == Some(true) && self.sources.is_some() {
             self.carry_on(&sources)?;
         } else {
             self.replay(&sources)?;

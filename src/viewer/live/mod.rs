@@ -25,8 +25,11 @@ const MOST_PROBLEMS: usize = 20;
 const LONGEST_OUTPUT: usize = 64 << 10;
 
 pub struct Viewer {
-    /// Whether a save should reload the scene in place.
-    pub carries_on: bool,
+    /// Whether a save should reload the scene in place. `None` if no file is followed.
+    pub carries_on: Option<bool>,
+    /// How often the clock has stopped with no page asking. A page's own pause may cross such a stop on the way.
+    stops: u64,
+    was_playing: bool,
     server: Server,
     audience: Audience,
     reel: Reel,
@@ -52,7 +55,9 @@ impl Viewer {
     /// Starts to listen, with an empty film. With port 0 the system picks one.
     pub fn start(port: u16) -> Result<Self, Error> {
         Ok(Self {
-            carries_on: false,
+            carries_on: None,
+            stops: 0,
+            was_playing: false,
             server: Server::start(port, || super::page::html(None))?,
             audience: Audience::default(),
             reel: Reel::default(),
@@ -176,10 +181,11 @@ impl Viewer {
 
     /// Tells the tabs whatever has changed.
     fn publish(&mut self, runtime: &MotionRuntime, playing: bool) {
+        self.stops += u64::from(std::mem::replace(&mut self.was_playing, playing) && !playing);
         self.send_frames();
         let problems = self.refusal.iter().chain(self.troubles.iter().map(|(_, trouble)| trouble));
         let notices = [
-            Some(Notice::State { playing, carry_on: self.carries_on }),
+            Some(Notice::State { playing, stops: self.stops, carry_on: self.carries_on }),
             Some(Notice::params(runtime)),
             std::mem::take(&mut self.has_new_problems)
                 .then(|| Notice::Problems { problems: problems.collect() }),

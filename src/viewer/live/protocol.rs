@@ -11,18 +11,46 @@ use crate::scene::inputs::Keys;
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Request {
-    Play,
+    /// With the count of stops that the page knew of.
+    Play {
+        stops: Option<u64>,
+    },
     Pause,
     Step,
     Restart,
-    At { step: u64 },
-    CarryOn { carry_on: bool },
-    Param { name: String, value: f64, step: Option<u64> },
-    Input { name: String, value: f64, step: Option<u64> },
-    Drag { body: String, grip: [f64; 3], goal: [f64; 3], step: Option<u64> },
+    At {
+        step: u64,
+    },
+    CarryOn {
+        carry_on: bool,
+    },
+    Param {
+        name: String,
+        value: f64,
+        step: Option<u64>,
+    },
+    Input {
+        name: String,
+        value: f64,
+        step: Option<u64>,
+    },
+    Drag {
+        body: String,
+        grip: [f64; 3],
+        goal: [f64; 3],
+        step: Option<u64>,
+    },
     Release,
-    Enter { id: u64, text: String, step: Option<u64> },
-    Why { id: u64, body: String, step: u64 },
+    Enter {
+        id: u64,
+        text: String,
+        step: Option<u64>,
+    },
+    Why {
+        id: u64,
+        body: String,
+        step: u64,
+    },
 }
 
 impl Request {
@@ -55,7 +83,8 @@ pub enum Notice<'a> {
     },
     State {
         playing: bool,
-        carry_on: bool,
+        stops: u64,
+        carry_on: Option<bool>,
     },
     Params {
         params: Vec<Param<'a>>,

@@ -62,7 +62,9 @@ pub fn serve(director: &mut impl Director, wait: Duration) {
             error.problems().iter().for_each(|problem| viewer.add_problem(step_of(runtime), problem));
         }
     }
+    let is_playing = director.is_playing();
     let (viewer, runtime) = director.parts();
+    viewer.was_playing = is_playing;
     if viewer.audience.has_just_left() {
         viewer.hands.let_go(runtime);
         director.notice_edit();
@@ -77,12 +79,15 @@ fn publish(director: &mut impl Director) {
 
 fn carry_out(director: &mut impl Director, tab: &Tab, request: Request) -> Result<(), Error> {
     match request {
-        Request::Play => director.set_playing(true),
+        Request::Play { stops: Some(known) } if known < director.parts().0.stops => {}
+        Request::Play { .. } => director.set_playing(true),
         Request::Pause => director.set_playing(false),
         Request::Step => director.step_once(),
         Request::Restart => director.restart()?,
         Request::At { step } => director.parts().0.shown = Some(step),
-        Request::CarryOn { carry_on } => director.parts().0.carries_on = carry_on,
+        Request::CarryOn { carry_on } => {
+            director.parts().0.carries_on.iter_mut().for_each(|mode| *mode = carry_on)
+        }
         Request::Param { name, value, step } => {
             director.parts().0.shown = past_step(director, step);
             if !director.rerun_with(&name, value)? {

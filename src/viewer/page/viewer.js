@@ -176,6 +176,7 @@ export class Viewer {
       this.#source.setProblems(live.problems);
     });
     live.addEventListener("state", () => {
+      (saveMode.closest("label") ?? saveMode).hidden = live.carryOn === null;
       saveMode.value = live.carryOn ? "carry-on" : "replay";
       find("p", "gone").hidden = live.connected;
       document.body.classList.toggle("gone", !live.connected);

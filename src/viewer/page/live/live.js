@@ -21,7 +21,9 @@ export class Live extends EventTarget {
   ghost = null;
   /** Whether the server is stepping. */
   playing = false;
-  /** Whether a save reloads the scene in place. */
+  /** How often the server has stopped of its own accord. */
+  stops = 0;
+  /** @type {boolean | null} Whether a save reloads the scene in place; null if no file is followed. */
   carryOn = false;
   /** @type {Param[]} */
   params = [];
@@ -61,7 +63,7 @@ export class Live extends EventTarget {
   }
 
   play() {
-    this.#connection.send({ type: "play" });
+    this.#connection.send({ type: "play", stops: this.stops });
   }
 
   pause() {
@@ -204,7 +206,7 @@ export class Live extends EventTarget {
         this.#receiving.forgetBefore(message.step);
         break;
       case "state":
-        ({ playing: this.playing, carryOn: this.carryOn } = message);
+        ({ playing: this.playing, stops: this.stops, carryOn: this.carryOn } = message);
         this.#announce("state");
         break;
       case "params":

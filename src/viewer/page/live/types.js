@@ -46,7 +46,8 @@
 /**
  * What the server says, besides a film's chunks.
  * @typedef {{type: "begin"} | {type: "ghost"} | {type: "show", step: number, leavesGhost: boolean}
- *   | {type: "cut", step: number} | {type: "forget", step: number} | {type: "state", playing: boolean, carryOn: boolean}
+ *   | {type: "cut", step: number} | {type: "forget", step: number}
+ *   | {type: "state", playing: boolean, stops: number, carryOn: boolean | null}
  *   | {type: "params", params: Param[], controls: Control[]} | {type: "problems", problems: SentProblem[]}
  *   | {type: "output", text: string} | ({type: "reply", id: number} & Reply)} Notice
  */

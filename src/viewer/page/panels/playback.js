@@ -169,8 +169,13 @@ export class Playback {
       });
     }
     let wasPlaying = false;
+    let stops = 0;
     live.addEventListener("state", () => {
-      if (live.playing === wasPlaying) return;
+      // Such a stop is no echo, even if the page has just asked for something.
+      const hasStopped = live.stops !== stops && !live.playing;
+      stops = live.stops;
+      if (hasStopped) this.#isAnswerDue = false;
+      else if (live.playing === wasPlaying) return;
       wasPlaying = live.playing;
       if (this.#isAnswerDue) {
         this.#isAnswerDue = live.playing !== this.#serving;
