@@ -15,13 +15,15 @@ use crate::peers::Result;
 const SUBSTEPS: usize = 4;
 const RADIUS: f32 = 0.1;
 
+type Make = fn() -> Result<Box<dyn Scene>>;
+
 trait Scene {
     fn advance(&mut self) -> Result<()>;
     fn positions(&self) -> Vec<f64>;
 }
 
 pub fn run(plan: &Plan) -> Result<()> {
-    let scenes: [fn() -> Result<Box<dyn Scene>>; 2] = [scripted, by_hand];
+    let scenes: [Make; 2] = [scripted, by_hand];
     let all = plan.medians(&scenes, |make| measure(&mut *make()?, plan.steps))?;
     if !agree(&all[0].state, &all[1].state) {
         return Err("jounce and rust disagree on whole-step".into());
