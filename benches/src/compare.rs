@@ -8,13 +8,14 @@ use crate::peers::{Peer, REFERENCE, Result};
 
 pub fn run(job: Job, peers: &[&Peer], plan: &Plan) -> Result<()> {
     let expected = REFERENCE.run(job, plan.steps)?.state;
-    let all = plan.medians(peers, |peer| {
+    let checked = |peer: &&Peer| {
         let outcome = peer.run(job, plan.steps)?;
         if !agree(&outcome.state, &expected) {
             return Err(format!("{} and {} disagree on {}", peer.name, REFERENCE.name, job.name()).into());
         }
         Ok(outcome)
-    })?;
+    };
+    let all = plan.medians_or_once(peers, |peer| peer.is_slow(), checked)?;
     match job {
         Job::Bodies(_) => println!("{:<11} ns/body/step   ratio  bytes/task  allocations/step", job.name()),
         Job::Compute(_) => println!("{:<11}           ms   ratio", job.name()),

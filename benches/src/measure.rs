@@ -15,12 +15,24 @@ impl Plan {
     pub fn medians<T>(
         &self,
         contenders: &[T],
+        run: impl FnMut(&T) -> Result<Outcome>,
+    ) -> Result<Vec<Outcome>> {
+        self.medians_or_once(contenders, |_| false, run)
+    }
+
+    /// The same, but a slow contender has only its first turn.
+    pub fn medians_or_once<T>(
+        &self,
+        contenders: &[T],
+        is_slow: impl Fn(&T) -> bool,
         mut run: impl FnMut(&T) -> Result<Outcome>,
     ) -> Result<Vec<Outcome>> {
         let mut samples: Vec<Vec<Outcome>> = contenders.iter().map(|_| Vec::new()).collect();
         for _ in 0..self.repeats {
             for (contender, samples) in contenders.iter().zip(&mut samples) {
-                samples.push(run(contender)?);
+                if samples.is_empty() || !is_slow(contender) {
+                    samples.push(run(contender)?);
+                }
             }
         }
         Ok(samples.into_iter().map(median).collect())

@@ -38,6 +38,11 @@ pub const PEERS: &[Peer] = &[
 ];
 
 impl Peer {
+    /// Repeating Rhai would take longer than all the rest.
+    pub fn is_slow(&self) -> bool {
+        self.name == "rhai"
+    }
+
     pub fn build(&self) -> Result<()> {
         let Home::Apart(feature) = self.home else { return Ok(()) };
         eprintln!("building {}", self.name);
