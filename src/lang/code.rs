@@ -1,6 +1,6 @@
 //! Compiled functions. They never change, so a task that is running one finishes on it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,7 @@ pub struct Function {
     pub is_library: bool,
     /// Whether it only does arithmetic on constants and captured values, up to the word that it ends with.
     pub is_steady: bool,
+    pub suits_columns: bool,
     pub name: Option<Arc<str>>,
     pub span: Span,
     /// The place of each instruction.
@@ -82,6 +83,8 @@ pub struct Code {
     bundles: BTreeMap<BundleId, Bundle>,
     /// Each with the number of bundles that came from it.
     sources: BTreeMap<SourceId, (Arc<Source>, usize)>,
+    /// The words that code has ever called or held as a value.
+    mentioned: BTreeSet<u16>,
 }
 
 impl Code {
@@ -101,6 +104,11 @@ impl Code {
         functions: Vec<(FunctionId, Function)>,
     ) -> Ref {
         let constants: Vec<Value> = functions.iter().flat_map(|(_, f)| f.constants.iter().copied()).collect();
+        let held = constants
+            .iter()
+            .filter_map(|value| if let Value::Word(word) = value { Some(word) } else { None });
+        let called = functions.iter().flat_map(|(_, function)| &function.sites).map(|site| &site.word);
+        self.mentioned.extend(held.chain(called).map(|word| word.0));
         let anchor = heap.new_slots(&constants, None);
         let ids: Arc<[FunctionId]> = functions.iter().map(|(id, _)| *id).collect();
         for (id, function) in functions {
@@ -110,6 +118,10 @@ impl Code {
         self.sources.entry(source.id).or_insert_with(|| (source.clone(), 0)).1 += 1;
         self.bundles.insert(BundleId(ids[0].0), Bundle { anchor, source: source.id, functions: ids });
         anchor
+    }
+
+    pub fn mentions(&self, word: WordId) -> bool {
+        self.mentioned.contains(&word.0)
     }
 
     /// Only true just after the heap has finished marking.

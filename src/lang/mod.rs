@@ -5,6 +5,7 @@ pub mod check;
 pub mod code;
 pub mod compile;
 pub mod diagnostic;
+pub mod fast_paths;
 pub mod fault;
 pub mod form;
 pub mod heap;

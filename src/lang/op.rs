@@ -95,6 +95,15 @@ impl Op {
             | Add { .. } | AddK { .. } | KAdd { .. } | Sub { .. } | SubK { .. } | KSub { .. }
             | Mul { .. } | MulK { .. } | KMul { .. } | Div { .. } | DivK { .. } | KDiv { .. })
     }
+
+    /// Whether it can be done for many tasks at once: it only reads, and never jumps back.
+    #[rustfmt::skip]
+    pub fn suits_columns(&self) -> bool {
+        use Op::*;
+        self.is_steady() || matches!(self,
+            Nil { .. } | Global { .. } | Load { .. } | Shortcut { .. } | Return { .. }
+            | Jump { .. } | Test { .. } | Compare { .. } | CompareK { .. })
+    }
 }
 
 /// A set of the ways in which two numbers can be ordered.

@@ -46,3 +46,8 @@ id! {
     /// Names a point of a body.
     PointId
 }
+
+impl BodyId {
+    /// No world contains it.
+    pub const NONE: Self = Self { index: u32::MAX, generation: u32::MAX };
+}

@@ -133,6 +133,11 @@ impl<C: Clone + PartialEq> Ledger<C> {
         self.coming.pushes.push(Entry { cause: cause.clone(), body, load });
     }
 
+    /// The same for a load of the last step.
+    pub fn note_late(&mut self, cause: &C, body: BodyId, load: Wrench) {
+        self.last.pushes.push(Entry { cause: cause.clone(), body, load });
+    }
+
     /// The same for an effort along a joint, with its reaction.
     pub fn note_effort(&mut self, world: &RapierWorld, cause: &C, joint: JointId, effort: f64) {
         for (body, load) in world.effort_on_ends(joint, effort).into_iter().flatten() {

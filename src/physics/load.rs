@@ -51,7 +51,7 @@ pub struct Approach {
 
 /// What an action asks of a body for one step. An *effort* is a torque, or on a slider a force.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[repr(u64)]
+#[repr(u32)]
 pub enum Load {
     /// A force through the centre of mass, and a torque, both in the world's frame.
     Wrench { force: DVec3, torque: DVec3 },
@@ -60,10 +60,10 @@ pub enum Load {
     /// Holds a speed, with an effort of `gain` times the error. `gain` and `max_effort` may be infinite.
     Motor { axis: Axis, speed: f64, gain: f64, max_effort: f64 },
     /// Holds an unwrapped angle or a travel. `max_speed` and `max_effort` may be infinite.
-    Servo { axis: Axis, goal: f64, max_speed: f64, max_effort: f64, approach: Option<Approach> },
+    Servo { approach: Option<Approach>, axis: Axis, goal: f64, max_speed: f64, max_effort: f64 },
 }
 
-const _: () = assert!(size_of::<Load>() <= 64, "every running action holds a load");
+const _: () = assert!(size_of::<Load>() <= 56, "every running action holds a load");
 
 /// The largest number that the physics takes: its square must still be a finite `f32`.
 pub const LARGEST: f64 = 1e18;

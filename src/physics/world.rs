@@ -47,6 +47,15 @@ pub trait World: Space {
         self.contains(body).then(|| self.velocity(body))
     }
 
+    /// [`World::try_position`] of many bodies in one dynamic call.
+    fn try_positions(&self, bodies: &[BodyId], found: &mut [Option<DVec3>]) {
+        bodies.iter().zip(found).for_each(|(body, found)| *found = self.try_position(*body));
+    }
+
+    fn try_velocities(&self, bodies: &[BodyId], found: &mut [Option<DVec3>]) {
+        bodies.iter().zip(found).for_each(|(body, found)| *found = self.try_velocity(*body));
+    }
+
     fn body_count(&self) -> usize {
         self.bodies().len()
     }

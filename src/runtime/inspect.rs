@@ -118,7 +118,7 @@ mod tests {
         runtime.set_source("scene", scene).unwrap();
         assert!(runtime.step().errors().is_empty());
         let mut loads = Vec::new();
-        runtime.scene.ledgers.each_applied(&runtime.physics, |load| {
+        runtime.scene.ledgers.each_applied(&runtime.scene.actions, &runtime.physics, |load| {
             loads.push((load.force, load.point.map(|point| (point * 1e3).round() / 1e3)));
         });
         let (pushed, jet) = (Some(DVec3::new(6.0, 1.0, 0.0)), Some(DVec3::NEG_Z));

@@ -3,6 +3,8 @@
 pub(crate) mod describe;
 mod error;
 mod executor;
+#[cfg(test)]
+mod fast_path_tests;
 mod files;
 mod harness;
 mod history;

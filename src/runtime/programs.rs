@@ -71,7 +71,7 @@ impl MotionRuntime {
         self.launch_waiting(OnError::KeepGoing);
         let (text, target) = (self.journal.share(&text), options.target);
         let params: Vec<_> = names.into_iter().zip(values.into_iter().map(Data)).collect();
-        self.journal.setup.learn_run(program, &text, target.as_deref(), &params, &self.scene.schedule);
+        self.journal.setup.learn_run(program, &text, &params, &self.scene.schedule);
         self.note(|_| Edit::Run { text, target, params });
         Ok(ProgramHandle(program))
     }

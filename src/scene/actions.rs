@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::lang::source::Span;
 use crate::lang::value::{Closure, Value, Variable};
-use crate::physics::{BodyId, JointId, Key, Load, World};
+use crate::physics::{BodyId, JointId, Key, Load, World, Wrench};
 use crate::schedule::{Id, Pool, Scope, ScopeId, Tick};
 
 pub type ActionId = Id<Action>;
@@ -55,6 +55,8 @@ pub struct Action {
     pub ended: Tick,
     /// The first step for which `effect` must be read again.
     pub stale_at: u64,
+    /// Whether `effect` acted for the whole of the last step, and is in no [ledger](super::Ledgers).
+    pub is_held: bool,
     /// `None` once it has ended.
     pub scope: Option<ScopeId>,
     /// Its neighbours in that scope.
@@ -66,6 +68,12 @@ impl Action {
     #[inline]
     pub fn body(&self) -> Option<BodyId> {
         self.subject.map(|subject| subject.body)
+    }
+
+    /// Its load in the last step, if no ledger has that.
+    pub(super) fn held_load(&self) -> Option<(BodyId, Wrench)> {
+        let Effect::Load(Load::Wrench { force, torque }) = self.effect else { return None };
+        Some((self.body().filter(|_| self.is_held)?, Wrench { force, torque, arm: self.arm }))
     }
 
     /// Whether the body that it acts on has been removed.
@@ -81,6 +89,8 @@ pub struct Actions {
     pub pool: Pool<Action>,
     /// In starting order.
     pub order: Vec<ActionId>,
+    /// Whether a body has been removed since they were last read.
+    pub may_have_orphans: bool,
 }
 
 impl Actions {

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
+use super::Actions;
 use crate::lang::source::Span;
 use crate::physics::{Agent, Applied, Axis, BodyId, Ledger, Manner, RapierWorld, World, Wrench};
 
@@ -99,6 +100,8 @@ impl Giver {
 }
 
 /// The loads that scripts and actuators apply: an action's by its place, and an actuator's by its name.
+///
+/// An action that pushes for a whole step is left out for speed, since it holds its load itself.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Ledgers {
     pub actions: Ledger<Span>,
@@ -113,10 +116,19 @@ impl Ledgers {
         self.actuators.turn_page(dt);
     }
 
+    pub fn take_over_held(&mut self, actions: &mut Actions) {
+        for id in &actions.order {
+            let action = &mut actions.pool[*id];
+            action.held_load().inspect(|&(body, load)| self.actions.note_late(&action.span, body, load));
+            action.is_held = false;
+        }
+    }
+
     /// All that acted on a body, in the order of [`Origin`]. Of a host's world, only what was applied is known.
-    pub fn on(&self, world: &dyn World, body: BodyId) -> Vec<Influence> {
+    pub fn on(&self, actions: &Actions, world: &dyn World, body: BodyId) -> Vec<Influence> {
         let (mut givers, mut applied) = (Vec::new(), Vec::new());
         self.visit(
+            actions,
             world,
             |on| on == body,
             |giver, _, manner, load| {
@@ -138,8 +150,9 @@ impl Ledgers {
     }
 
     /// Passes every load of an action or an actuator, on any body, in one pass over them.
-    pub fn each_applied(&self, world: &dyn World, mut take: impl FnMut(Influence)) {
+    pub fn each_applied(&self, actions: &Actions, world: &dyn World, mut take: impl FnMut(Influence)) {
         self.visit(
+            actions,
             world,
             |body| world.contains(body),
             |giver, body, _, load| take(giver.acting(world, body, load)),
@@ -148,6 +161,7 @@ impl Ledgers {
 
     fn visit(
         &self,
+        actions: &Actions,
         world: &dyn World,
         wants: impl Fn(BodyId) -> bool,
         mut take: impl FnMut(Giver, BodyId, Manner, Wrench),
@@ -157,6 +171,11 @@ impl Ledgers {
             self.actions.pushes().filter(|load| counts(load.body, &load.wrench))
         {
             take(Giver::action(cause), body, manner, wrench);
+        }
+        for action in actions.order.iter().map(|id| &actions.pool[*id]) {
+            if let Some((body, load)) = action.held_load().filter(|(body, load)| counts(*body, load)) {
+                take(Giver::action(&action.span), body, Manner::Push, load);
+            }
         }
         for Applied { cause, body, wrench, manner } in
             self.actuators.pushes().filter(|load| counts(load.body, &load.wrench))

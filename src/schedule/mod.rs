@@ -44,8 +44,8 @@ pub struct Schedule {
     pub agenda: Vec<Job>,
     pub events: Events,
     turns: turns::Turns,
-    /// The scopes that end with each body, outermost first.
-    bound: BTreeSet<(BodyId, ScopeRef)>,
+    /// The scopes that end with each body.
+    bound: BTreeSet<(BodyId, ScopeId)>,
     /// Scopes that began a task, even if only a hold is left of it.
     task_count: usize,
     /// The size of all parked fibers.

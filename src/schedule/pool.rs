@@ -79,7 +79,7 @@ impl<T> Pool<T> {
     pub fn insert(&mut self, entry: T) -> Id<T> {
         // Doubling would leave up to half of a large pool unused.
         if self.0.len() == self.0.capacity() {
-            self.0.reserve_exact(self.0.len() / 8 + 4);
+            self.0.reserve_exact(self.0.len() / 16 + 4);
         }
         Id::from_index(self.0.insert(entry) as u32)
     }

@@ -55,13 +55,16 @@ impl Schedule {
     pub fn bind(&mut self, id: ScopeId) {
         if let Some(body) = self.scopes[id].target {
             self.scopes[id].is_bound = true;
-            self.bound.insert((body, self.reference(id)));
+            self.bound.insert((body, id));
         }
     }
 
+    /// Outermost first.
     pub fn bound_to(&self, body: BodyId) -> impl DoubleEndedIterator<Item = ScopeRef> {
-        let at = |serial| (body, ScopeRef { serial, id: ScopeId::FIRST });
-        self.bound.range(at(0)..at(u64::MAX)).map(|(_, scope)| *scope)
+        let bound = self.bound.range((body, ScopeId::FIRST)..(body, ScopeId::NONE));
+        let mut scopes: Vec<_> = bound.map(|(_, id)| self.reference(*id)).collect();
+        scopes.sort_unstable();
+        scopes.into_iter()
     }
 
     pub fn begin_task(&mut self, scope: ScopeId, freedom: Freedom) -> TaskId {
@@ -113,7 +116,7 @@ impl Schedule {
             self.events.ignore(listener, reference);
         }
         if let (true, Some(body)) = (scope.is_bound, scope.target) {
-            self.bound.remove(&(body, reference));
+            self.bound.remove(&(body, id));
         }
         self.turns.has_ended_watchers |= scope.kind.is_watcher();
         scope

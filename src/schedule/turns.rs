@@ -26,6 +26,13 @@ pub struct Turn {
     program: u64,
 }
 
+impl Turn {
+    /// Whether its whole program comes before the other's.
+    pub fn is_well_before(&self, other: &Self) -> bool {
+        self.program < other.program
+    }
+}
+
 fn order(scopes: &Pool<Scope>, a: &Turn, b: &Turn) -> Ordering {
     a.program.cmp(&b.program).then_with(|| tree::order(scopes, a.scope.id, b.scope.id))
 }

@@ -63,6 +63,7 @@ pub use flow_sensors::field_velocity;
 pub use fracture::shatter_fragile;
 pub use objects::Objects;
 pub use request::Request;
+pub use shortcuts::take_shortcuts;
 pub use stage::{BodyNames, Stage};
 pub use things::{Thing, remove_thing};
 

@@ -3,7 +3,8 @@
 
 use super::Cx;
 use crate::lang::value::Value;
-use crate::physics::{Load, fits};
+use crate::lang::vm::{Column, LANES, Mask};
+use crate::physics::{BodyId, Load, World, fits};
 use crate::scene::Effect;
 
 pub const POSITION: u8 = 0;
@@ -32,5 +33,21 @@ impl Cx<'_> {
             _ => return None,
         }
         Some(())
+    }
+}
+
+/// The same for a column, with a target for each lane. A force is left where it is, as the function's value.
+pub fn take_shortcuts(world: &dyn World, slot: u8, targets: &[BodyId], column: &mut Column) -> Mask {
+    let (count, mut found) = (targets.len(), [None; LANES]);
+    match slot {
+        POSITION | HEIGHT => world.try_positions(targets, &mut found),
+        VELOCITY | SPEED => world.try_velocities(targets, &mut found),
+        FORCE => return Mask::MAX,
+        _ => return 0,
+    }
+    match slot {
+        HEIGHT => column.set_numbers(count, |lane| Some(found[lane]?.y)),
+        SPEED => column.set_numbers(count, |lane| Some(found[lane]?.length())),
+        _ => column.set_vectors(count, |lane| found[lane]),
     }
 }

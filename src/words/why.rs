@@ -26,7 +26,7 @@ pub(super) fn declare(words: &mut Chapter) {
 
 fn why(cx: &mut Cx, args: &Args) -> Result<Value> {
     let body = cx.body(args.subject())?;
-    let influences = cx.scene.ledgers.on(cx.world, body);
+    let influences = cx.scene.ledgers.on(&cx.scene.actions, cx.world, body);
     cx.heap.meter.charge(cx.scene.ledgers.entry_count() + ENTRY * influences.len())?;
     let maps: Vec<Value> =
         influences.iter().map(|influence| map_of(cx.heap, cx.library, influence)).collect();

@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod call;
+mod columns;
 mod evaluate;
 mod fiber;
 mod recover;
@@ -14,6 +15,7 @@ mod trace;
 
 use serde::{Deserialize, Serialize};
 
+pub use columns::{Batch, Column, Columns, LANES, Mask};
 pub use evaluate::caught_value;
 pub use fiber::{Fiber, Landing};
 pub use trace::Site;

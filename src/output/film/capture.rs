@@ -192,7 +192,7 @@ fn joint(world: &RapierWorld, id: JointId) -> Joint {
 
 fn loads(runtime: &MotionRuntime) -> Vec<Load> {
     let (world, mut loads) = (&runtime.physics, Vec::new());
-    runtime.scene.ledgers.each_applied(world, |load| {
+    runtime.scene.ledgers.each_applied(&runtime.scene.actions, world, |load| {
         let arm = load.point.map(|point| point - world.position(load.body));
         loads.push(Load { body: world.serial(load.body), arm, force: load.force, torque: load.torque });
     });

@@ -3,8 +3,10 @@
 
 use super::Executor;
 use crate::lang::diagnostic::Severity;
+use crate::lang::fast_paths;
 use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::value::{Closure, Value};
+use crate::physics::Load;
 use crate::scene::movers::{Channel, Property};
 use crate::scene::{Action, ActionId, Effect, Keeper, Subject};
 use crate::schedule::{Failure, Freedom, Id, NEVER, ScopeId, TaskId, Tick};
@@ -33,6 +35,7 @@ impl Executor<'_> {
             started: here.time,
             ended: NEVER,
             stale_at: 0,
+            is_held: false,
             scope: Some(scope),
             earlier: None,
             later: None,
@@ -121,22 +124,34 @@ impl Executor<'_> {
 
     /// Reads every action that has not been read for this step.
     pub(super) fn read_actions(&mut self) {
-        let step = self.schedule().clock.step;
+        let (step, changes) = (self.schedule().clock.step, self.cx.heap.changes);
+        // A copy made by `imagine` may take up this stage half-way.
+        if self.bench.progress.items.start == 0 && fast_paths::are_on() {
+            let may_have_orphans = std::mem::take(&mut self.cx.scene.actions.may_have_orphans);
+            if self.read_actions_ahead() && !may_have_orphans && self.cx.scene.removed.is_empty() {
+                return;
+            }
+        }
         while let Some(index) = self.bench.progress.items.next() {
             let id = self.cx.scene.actions.order[index];
             let action = &self.cx.scene.actions.pool[id];
             let Some(scope) = action.scope else { continue };
-            let fault = if action.is_orphan(self.cx.world) {
-                None
-            } else if action.stale_at > step {
-                continue;
-            } else if let Err(fault) = self.read_action(id, None) {
-                Some(fault).filter(|fault| !matches!(fault.kind, FaultKind::TargetGone))
-            } else {
-                continue;
+            let outcome = match action.is_orphan(self.cx.world) {
+                true => Err(None),
+                false if action.stale_at > step => continue,
+                false => self.read_action(id, None).map_err(Some),
             };
-            self.bench.progress.has_woken = true;
-            self.abort_action(id, scope, fault);
+            if outcome.is_err() || self.cx.heap.changes != changes {
+                self.unread_actions();
+            }
+            if let Err(fault) = outcome {
+                self.bench.progress.has_woken = true;
+                self.abort_action(
+                    id,
+                    scope,
+                    fault.filter(|fault| !matches!(fault.kind, FaultKind::TargetGone)),
+                );
+            }
         }
     }
 
@@ -161,11 +176,18 @@ impl Executor<'_> {
         let (pool, clock) = (&mut scene.actions.pool, scene.schedule.clock);
         let ownership = &scene.actuators.ownership;
         scene.actions.order.retain(|id| {
-            let action = &pool[*id];
+            let action = &mut pool[*id];
             let (share, is_running) = (clock.share(action.started, action.ended), action.scope.is_some());
-            let is_owned = || action.body().is_none_or(|body| ownership.owns_body(world, body));
-            if share > 0.0 && (is_running || !action.is_orphan(world)) && is_owned() {
+            let is_owned = action.body().is_none_or(|body| ownership.owns_body(world, body));
+            action.is_held = false;
+            if share > 0.0 && is_owned && (is_running || !action.is_orphan(world)) {
                 match (&action.effect, action.body()) {
+                    (Effect::Load(load @ Load::Wrench { .. }), Some(body))
+                        if share == 1.0 && is_running && fast_paths::are_on() =>
+                    {
+                        world.apply(body, load, share);
+                        action.is_held = true;
+                    }
                     (Effect::Load(load), Some(body)) => {
                         scene.ledgers.actions.apply(world, &action.span, body, load, action.arm, share)
                     }

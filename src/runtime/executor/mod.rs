@@ -4,6 +4,7 @@ mod actions;
 mod actuators;
 mod bindings;
 mod closing;
+mod columns;
 mod events;
 mod flows;
 mod imagine;
@@ -38,6 +39,7 @@ const MOST_OVERRUNS: u32 = 2000;
 #[derive(Clone, Debug, Default)]
 pub struct Workbench {
     vm: Vm,
+    lanes: columns::Lanes,
     report: StepReport,
     progress: Progress,
     closing: Vec<ScopeId>,

@@ -146,6 +146,7 @@ impl Executor<'_> {
     pub(super) fn cut_removed(&mut self) {
         let scene = &mut *self.cx.scene;
         self.has_orphans |= !scene.removed.is_empty();
+        scene.actions.may_have_orphans |= self.has_orphans;
         for body in scene.removed.drain(..).rev() {
             let cuts: Vec<Job> = scene.schedule.bound_to(body).rev().map(Job::Cut).collect();
             scene.schedule.agenda.extend(cuts);

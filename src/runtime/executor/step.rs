@@ -4,9 +4,15 @@ use super::Executor;
 use super::progress::Stage;
 use crate::runtime::world_events;
 use crate::schedule::Turn;
+use crate::words::Cx;
 
 impl Executor<'_> {
     pub fn step(&mut self) {
+        // What actions did in the last step is known from their effects, which this step will overwrite.
+        let Cx { scene, library, .. } = &mut self.cx;
+        if library.dictionary.find("why").is_some_and(|why| library.code.mentions(why)) {
+            scene.ledgers.take_over_held(&mut scene.actions);
+        }
         self.bench.progress.stage = Stage::Launches;
         self.finish_step();
     }
@@ -87,7 +93,13 @@ impl Executor<'_> {
 
     /// Watchers, and the timers that fall on the step's first tick, take their turns in one order.
     fn start_of_step(&mut self) {
-        while let Some(index) = self.bench.progress.items.clone().next() {
+        let mut singly = 0;
+        loop {
+            if singly == 0 {
+                singly = self.pass_over_waiting();
+            }
+            let Some(index) = self.bench.progress.items.clone().next() else { return };
+            singly = singly.saturating_sub(1);
             let watcher = self.schedule().watcher(index);
             while self.bench.progress.due.last().is_some_and(|timer| self.is_ahead(timer, &watcher)) {
                 self.ring_next();

@@ -178,6 +178,16 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
         self.read(body, W::velocity)
     }
 
+    #[inline]
+    fn try_position(&self, body: BodyId) -> Option<DVec3> {
+        Some(self.world.position(self.state.roster.key(body)?).into())
+    }
+
+    #[inline]
+    fn try_velocity(&self, body: BodyId) -> Option<DVec3> {
+        Some(self.world.velocity(self.state.roster.key(body)?).into())
+    }
+
     fn angular_velocity(&self, body: BodyId) -> DVec3 {
         self.read(body, W::angular_velocity)
     }

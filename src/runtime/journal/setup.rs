@@ -1,5 +1,6 @@
 //! The edits that still stand. From them a scene that cannot be replayed can at least be started again.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -31,15 +32,44 @@ pub struct Setup {
     runs: Arc<Vec<Run>>,
 }
 
-/// A host may have a program for each of many thousand bodies, so the target and parameters are packed.
+/// A host may have a program for each of many thousand bodies, so this is kept small.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Run {
     program: ProgramRef,
-    text: Text,
-    options: Box<[u8]>,
+    /// The text, and the names of the parameters.
+    script: Arc<(Text, Vec<String>)>,
+    /// Their values, as a `Vec<Packed>`.
+    values: Box<[u8]>,
 }
 
-type Options = (Option<String>, Vec<(String, Data)>);
+#[derive(Serialize, Deserialize)]
+enum Packed {
+    Number(f64),
+    Vector([f64; 3]),
+    Other(Data),
+}
+
+impl Packed {
+    fn new(data: &Data) -> Self {
+        match &data.0 {
+            Value::Number(number) => Self::Number(*number),
+            Value::Vector(items)
+                if let [Value::Number(x), Value::Number(y), Value::Number(z)] = items[..] =>
+            {
+                Self::Vector([x, y, z])
+            }
+            _ => Self::Other(data.clone()),
+        }
+    }
+
+    fn unpack(self) -> Data {
+        match self {
+            Self::Number(number) => Data(number.into()),
+            Self::Vector(parts) => Data(parts.into()),
+            Self::Other(data) => data,
+        }
+    }
+}
 
 fn name_in(Data(definition): &Data) -> &str {
     match definition.get("name") {
@@ -84,7 +114,6 @@ impl Setup {
         &mut self,
         program: ProgramRef,
         text: &Text,
-        target: Option<&str>,
         params: &[(String, Data)],
         schedule: &Schedule,
     ) {
@@ -92,10 +121,15 @@ impl Setup {
         if runs.len() == runs.capacity() {
             runs.retain(|run| schedule.program(run.program).is_some());
             runs.shrink_to_fit();
-            runs.reserve_exact(runs.len() / 8 + 4);
+            runs.reserve_exact(runs.len() / 16 + 4);
         }
-        let options = postcard::to_stdvec(&(target, params));
-        runs.extend(options.map(|options| Run { program, text: text.clone(), options: options.into() }));
+        let names: Vec<String> = params.iter().map(|(name, _)| name.clone()).collect();
+        let known =
+            runs.last().map(|run| &run.script).filter(|script| *script.0 == **text && script.1 == names);
+        let script = known.cloned().unwrap_or_else(|| Arc::new((text.clone(), names)));
+        let values =
+            postcard::to_stdvec(&params.iter().map(|(_, value)| Packed::new(value)).collect::<Vec<_>>());
+        runs.extend(values.map(|values| Run { program, script, values: values.into() }));
     }
 }
 
@@ -111,10 +145,19 @@ impl MotionRuntime {
             Topic::Binding => self.bindings().any(|binding| binding == name),
             _ => true,
         });
+        let launches = self.scene.schedule.launches.iter();
+        let waiting: BTreeMap<_, _> =
+            launches.filter_map(|launch| Some((launch.program, launch.target.as_deref()?))).collect();
         let running =
             runs.iter().filter(|run| self.is_running(ProgramHandle(run.program))).filter_map(|run| {
-                let (target, params) = postcard::from_bytes::<Options>(&run.options).ok()?;
-                Some(Edit::Run { text: run.text.clone(), target, params })
+                let values =
+                    postcard::from_bytes::<Vec<Packed>>(&run.values).ok()?.into_iter().map(Packed::unpack);
+                let ((text, names), target) = (
+                    &*run.script,
+                    self.target_of(ProgramHandle(run.program)).or_else(|| waiting.get(&run.program).copied()),
+                );
+                let params = names.iter().cloned().zip(values).collect();
+                Some(Edit::Run { text: text.clone(), target: target.map(Into::into), params })
             });
         let mut journal = Journal::default();
         for edit in standing.into_iter().map(|(_, edit)| edit.clone()).chain(running) {

@@ -178,6 +178,9 @@ fn why(viewer: &mut Viewer, runtime: &MotionRuntime, body: &str, step: u64) -> V
     } else {
         runtime
     };
-    let influences = scene.physics.find(body).map(|body| scene.scene.ledgers.on(&scene.physics, body));
+    let influences = scene
+        .physics
+        .find(body)
+        .map(|body| scene.scene.ledgers.on(&scene.scene.actions, &scene.physics, body));
     influences.iter().flatten().map(|influence| Influence::new(scene, influence)).collect()
 }

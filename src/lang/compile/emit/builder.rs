@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::lang::code::{CallSite, Capture, Function};
+use crate::lang::fast_paths;
 use crate::lang::fault::Slot;
 use crate::lang::op::{Address, Op, Register};
 use crate::lang::source::Span;
@@ -39,6 +40,7 @@ impl Builder {
         let is_steady = matches!(&*self.ops, [arguments @ .., _, Op::Return { .. }] if arguments.iter().all(Op::is_steady));
         Function {
             is_steady,
+            suits_columns: fast_paths::are_on() && self.ops.iter().all(Op::suits_columns),
             ops: self.ops.into(),
             constants: self.constants.into(),
             captures: self.captures.into(),

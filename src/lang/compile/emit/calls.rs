@@ -3,6 +3,7 @@
 use super::operators::{Operator, argument_places};
 use super::{Emitter, To};
 use crate::lang::code::Function;
+use crate::lang::fast_paths;
 use crate::lang::fault::Slot;
 use crate::lang::op::{Op, Register};
 use crate::lang::source::Span;
@@ -146,7 +147,8 @@ impl Emitter<'_> {
             places.push((Slot::Option(*index), value.span));
         }
         let word = &self.library.dictionary[call.word];
-        let op = match word.shortcut.filter(|_| options == 0 && arguments.len() == *word.arity().start()) {
+        let is_plain = options == 0 && arguments.len() == *word.arity().start();
+        let op = match word.shortcut.filter(|_| is_plain && fast_paths::are_on()) {
             Some(slot) => Op::Shortcut { at: first, slot, arguments: positional },
             None => Op::Word { word: call.word, first, positional, options: options as u8 },
         };

@@ -1,6 +1,7 @@
 //! The words that have instructions of their own.
 
 use super::{Emitter, To};
+use crate::lang::fast_paths;
 use crate::lang::fault::Slot;
 use crate::lang::op::{Op, Orders, Register};
 use crate::lang::source::Span;
@@ -43,7 +44,7 @@ pub fn argument_places(arguments: &[Expr]) -> Vec<(Slot, Span)> {
 impl Emitter<'_> {
     pub(super) fn operator_of(&self, call: &WordCall) -> Option<Operator> {
         let word = &self.library.dictionary[call.word];
-        if matches!(word.native, Native::Host(_)) {
+        if matches!(word.native, Native::Host(_)) || !(fast_paths::are_on() || word.name == "apply") {
             return None;
         }
         Some(match (&*word.name, call.positional.len()) {

@@ -1,0 +1,122 @@
+//! Generated programs must give the same with every fast path on, and with every one off.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::MotionRuntime;
+use crate::lang::fast_paths;
+
+fn pick(choices: &'static [&'static str]) -> BoxedStrategy<String> {
+    proptest::sample::select(choices).prop_map(str::to_owned).boxed()
+}
+
+fn call(heads: &'static [&'static str], arguments: Vec<BoxedStrategy<String>>) -> BoxedStrategy<String> {
+    (pick(heads), arguments).prop_map(|(head, arguments)| format!("({head} {})", arguments.join(" "))).boxed()
+}
+
+/// Numbers, vectors and tests. `odd` is a number in all tasks but one.
+fn expressions(depth: u32) -> [BoxedStrategy<String>; 3] {
+    let number = pick(&["0.5", "3", "i", "k", "shared", "own", "h", "s", "s", "i", "odd"]);
+    let vector = pick(&["[1 -2 0.5]", "aim", "p", "v", "p", "v"]);
+    if depth == 0 {
+        let test = call(&["<", ">", "<=", ">="], vec![number.clone(), number.clone()]);
+        return [number, vector, test];
+    }
+    let [n, v, t] = expressions(depth - 1);
+    let number = prop_oneof![
+        number,
+        call(&["+", "-", "*", "/"], vec![n.clone(), n.clone()]),
+        call(&["x", "y", "z"], vec![v.clone()]),
+        call(&["if"], vec![t.clone(), n.clone(), n.clone()]),
+    ];
+    let vector = prop_oneof![
+        vector,
+        call(&["+", "-"], vec![v.clone(), v.clone()]),
+        call(&["*", "/"], vec![v.clone(), n.clone()]),
+        call(&["*"], vec![n.clone(), v.clone()]),
+        [n.clone(), n.clone(), n.clone()].prop_map(|parts| format!("[{}]", parts.join(" "))),
+        call(&["if"], vec![t.clone(), v.clone(), v]),
+    ];
+    let test = prop_oneof![
+        call(&["<", ">="], vec![n.clone(), n]),
+        call(&["and", "or"], vec![t.clone(), t.clone()]),
+        call(&["not"], vec![t]),
+    ];
+    [number.boxed(), vector.boxed(), test.boxed()]
+}
+
+/// Each of the sensors is a name, read afresh where the expression is.
+fn sensing(expression: String) -> String {
+    format!("(let [p (position) v (velocity) h (height) s (speed)] {expression})")
+}
+
+fn scene() -> impl Strategy<Value = String> {
+    let [_, vector, test] = expressions(2);
+    let forces = [vector.clone(), vector].map(|vector| vector.prop_map(sensing));
+    let aside = pick(&[
+        "nil",
+        "(every 0.03s (set! shared (* 0.9 shared)))",
+        r#"(after 0.05s (remove "5"))"#,
+        r#"(every 0.04s (println (why "3")))"#,
+        r#"(force "2" [(random) 0 0])"#,
+    ]);
+    (forces, test.prop_map(sensing), aside, prop_oneof![Just(9), Just(70)]).prop_map(
+        |([first, second], test, aside, count)| {
+            format!(
+                "(scene :rate 100hz) (var shared 2) (def k 1.5)
+                 (defn patrol [i aim odd]
+                   (var own i)
+                   (forever
+                     (try (during (+ 0.03 (* 0.005 (mod i 3))) (force {first}) (force {second}))
+                          (until {test} :timeout 0.04s)
+                          (catch e (set! shared (inc shared)) (println i (time) (:message e))))
+                     (set! own (- 4 own))
+                     (impulse [0 0.1 0])
+                     (impulse (str (mod (inc i) 5)) [0.1 0 0])
+                     (wait 0.01s)))
+                 (doseq [i (range {count})] (body (str i) (ball 0.1) :at [i (mod i 4) 0]))
+                 (doseq [i (range {count})] (spawn (bind (str i) (patrol i [1 i -1] (if (= i 6) :six 2)))))
+                 {aside}"
+            )
+        },
+    )
+}
+
+/// What each step printed and reported, what acted in it, and the hash that it left.
+fn run(scene: &str, has_fast_paths: bool) -> Option<Vec<String>> {
+    let mut runtime = MotionRuntime::new();
+    fast_paths::ARE_ON.set(has_fast_paths);
+    let log = runtime.set_source("scene", scene).ok().map(|()| {
+        let step = |_| {
+            let (report, mut loads) = (runtime.step(), Vec::new());
+            runtime.scene.ledgers.each_applied(&runtime.scene.actions, &runtime.physics, |load| {
+                loads.push(format!("{:?} {}", load.body, load.force));
+            });
+            loads.sort();
+            let errors: Vec<_> = report.errors().iter().map(|error| &error.message).collect();
+            format!("{} {errors:?} {loads:?} {}", report.output(), runtime.state_hash())
+        };
+        (0..20).map(step).collect()
+    });
+    fast_paths::ARE_ON.set(true);
+    log
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 120,
+        max_global_rejects: 5000,
+        max_shrink_iters: 50,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn the_fast_paths_change_nothing(scene in scene()) {
+        let fast = run(&scene, true);
+        // The load-time check refuses those that add a length to a speed.
+        prop_assume!(fast.is_some());
+        prop_assert_eq!(fast, run(&scene, false));
+    }
+}
