@@ -14,6 +14,9 @@ use crate::lang::limits::{Limit, Limits};
 use crate::lang::source::Span;
 use crate::runtime::{Error, MotionRuntime, Problem};
 
+/// The bytes of snapshots that the REPL and the viewer keep.
+pub const HISTORY: usize = 256 << 20;
+
 #[derive(Args, Clone, Debug, Default)]
 pub struct Setup {
     /// Steps in a second, whatever the script says [default: 120]

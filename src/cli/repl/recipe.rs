@@ -88,7 +88,7 @@ impl Session<'_> {
         }
         runtime.take_finished();
         runtime.take_report();
-        runtime.keep_history(super::seek::HISTORY);
+        runtime.keep_history(crate::cli::setup::HISTORY);
         self.recipe.0.iter_mut().for_each(|(edits, _)| *edits = 0);
         self.fork = None;
         (self.runtime, self.roster, self.playback) = (runtime, Roster::default(), None);

@@ -4,9 +4,6 @@ use super::Outcome;
 use super::console::seconds;
 use super::session::Session;
 
-/// The bytes of snapshots that a session keeps.
-pub const HISTORY: usize = 256 << 20;
-
 /// How far the scene has come along a future that an edit would drop.
 #[derive(Clone, Copy)]
 pub struct Fork {

@@ -7,7 +7,7 @@ use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input_file::InputFile;
 use crate::cli::report;
 use crate::cli::run::{Inputs, column_of, is_take};
-use crate::cli::setup::is_standard_stream;
+use crate::cli::setup::{HISTORY, is_standard_stream};
 use crate::cli::watch::FileWatcher;
 use crate::runtime::{Error, MotionRuntime};
 
@@ -15,9 +15,6 @@ use crate::runtime::{Error, MotionRuntime};
 pub type Sources = Vec<(String, String)>;
 /// Values of parameters, by name.
 pub type Values = BTreeMap<String, f64>;
-
-/// The bytes of snapshots that a scene keeps.
-const HISTORY: usize = 256 << 20;
 
 pub struct Script<'a> {
     options: &'a Options,
