@@ -23,6 +23,10 @@ impl Failure {
     pub fn usage(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::Usage(Error::new(message, hint))
     }
+
+    pub fn given_twice(path: &std::path::Path) -> Self {
+        Self::usage(format!("`{}` is given twice", path.display()), "name each file once")
+    }
 }
 
 /// An error that has no place in a script lies in the command line.

@@ -86,10 +86,7 @@ fn start_all(
     let (mut all, mut sources) = (Compiled::default(), Vec::new());
     for path in files {
         if session.has_read(path) {
-            return Err(Failure::usage(
-                format!("`{}` is given twice", path.display()),
-                "name each file once",
-            ));
+            return Err(Failure::given_twice(path));
         }
         let (name, text) = session.read_source(path)?;
         if replay::is_take(&name, &text) {

@@ -31,10 +31,7 @@ impl<'a> Script<'a> {
             if is_standard_stream(path) {
                 return Err(Failure::usage("the viewer cannot watch standard input", "name a file"));
             } else if read.contains(path) {
-                return Err(Failure::usage(
-                    format!("`{}` is given twice", path.display()),
-                    "name each file once",
-                ));
+                return Err(Failure::given_twice(path));
             }
             read.add(path);
             watcher.add(path)?;
