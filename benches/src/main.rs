@@ -21,10 +21,10 @@ usage: jounce-benches [--peer NAME]... [--workload NAME]... [--steps N] [--repea
   --peer NAME      only these: jounce, rust, luajit-ffi, luajit, luau-jit, luau, lua54, rhai
   --workload NAME  only these: hover, patrol, sleepers, controller, relay, fib, loop;
                    of Jounce alone: whole-step, with-sleepers, scaling, pauses, start;
-                   only when named: examples, history
+                   only when named: examples, history, threads
   --steps N        timed steps in each repeat (600)
   --repeats N      repeats, of which the median counts (7)
-  --jounce PATH    the binary that `start` times (target/release/jounce)
+  --jounce PATH    the binary that `start` and `threads` time (target/release/jounce)
 
 The peers are built in PEERS_TARGET_DIR (benches/peers/target).";
 
@@ -44,9 +44,12 @@ const ALONE: [Section; 5] = [
     Section::Alone("start", |options| sections::start::run(&options.jounce)),
 ];
 
-/// These take minutes, so they run only when named.
-const SLOW: [Section; 2] =
-    [Section::Alone("examples", |_| examples::run()), Section::Alone("history", |_| history::run())];
+/// These take minutes, or need a special build, so they run only when named.
+const SLOW: [Section; 3] = [
+    Section::Alone("examples", |_| examples::run()),
+    Section::Alone("history", |_| history::run()),
+    Section::Alone("threads", |options| sections::threads::run(&options.jounce, &options.plan)),
+];
 
 impl Section {
     fn name(&self) -> &'static str {

@@ -18,10 +18,12 @@ mod scripts;
 mod setup;
 mod streams;
 mod test;
+mod threads;
 mod view;
 mod watch;
 
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -68,18 +70,26 @@ enum Command {
 
 /// The whole of the binary's `main`.
 pub fn command_line() -> ExitCode {
-    let outcome = match parse(std::env::args_os().collect()) {
-        Ok(Command::Run(options)) => run::run(options),
-        Ok(Command::View(options)) => view::run(&options),
-        Ok(Command::Repl { file, setup }) => return repl::run(&setup, file.as_deref()),
-        Ok(Command::Eval(options)) => eval::run(&options),
-        Ok(Command::Check(options)) => check::run(&options),
-        Ok(Command::Test(options)) => test::run(&options),
-        Ok(Command::Doc(options)) => doc::run(&options),
-        Ok(Command::Examples(options)) => examples::run(&options),
-        Err(failure) => Err(failure),
-    };
-    failure::exit_code(outcome)
+    let outcome = parse(std::env::args_os().collect()).and_then(|command| {
+        let threads = if let Command::Run(options) = &command { options.threads } else { NonZeroUsize::MIN };
+        threads::within(threads, || Ok(command.run()))
+    });
+    outcome.unwrap_or_else(|failure| failure::exit_code(Err(failure)))
+}
+
+impl Command {
+    fn run(self) -> ExitCode {
+        failure::exit_code(match self {
+            Self::Run(options) => run::run(options),
+            Self::View(options) => view::run(&options),
+            Self::Repl { file, setup } => return repl::run(&setup, file.as_deref()),
+            Self::Eval(options) => eval::run(&options),
+            Self::Check(options) => check::run(&options),
+            Self::Test(options) => test::run(&options),
+            Self::Doc(options) => doc::run(&options),
+            Self::Examples(options) => examples::run(&options),
+        })
+    }
 }
 
 /// Without a command, arguments that name a script are for `run`, and others are for the REPL.

@@ -57,6 +57,12 @@ pub struct CallSite {
 }
 
 impl Function {
+    /// Whether this many arguments are its parameters as they lie, with none to be gathered.
+    #[inline(always)]
+    pub fn takes_exactly(&self, count: usize) -> bool {
+        self.params == count && self.rest.is_none()
+    }
+
     pub fn site(&self, address: Address) -> Option<&CallSite> {
         let index = self.sites.binary_search_by_key(&address, |site| site.address).ok()?;
         Some(&self.sites[index])
@@ -112,7 +118,7 @@ impl Code {
         let anchor = heap.new_slots(&constants, None);
         let ids: Arc<[FunctionId]> = functions.iter().map(|(id, _)| *id).collect();
         for (id, function) in functions {
-            heap.add_pressure(size_of::<Function>() + 48 * function.ops.len());
+            heap.add_pressure(size_of::<Function>() + 56 * function.ops.len());
             self.functions[id.0 as usize] = Arc::new(Function { anchor: Some(anchor), ..function });
         }
         self.sources.entry(source.id).or_insert_with(|| (source.clone(), 0)).1 += 1;

@@ -10,7 +10,8 @@ pub type Register = u8;
 /// An index into a function's instructions.
 pub type Address = u32;
 
-/// In the names of instructions, `K` stands for an operand taken from the function's constants.
+/// In the names of instructions, `N` stands for a number that the instruction holds, and `K` for one of the
+/// function's constants.
 ///
 /// A call finds its arguments in the topmost registers in use, and leaves its value in the first of them.
 /// So when a task is suspended, the registers below that one are all that it needs to keep.
@@ -18,6 +19,7 @@ pub type Address = u32;
 #[rustfmt::skip]
 pub enum Op {
     Move { to: Register, from: Register },
+    Number { to: Register, n: f64 },
     Constant { to: Register, index: u32 },
     Nil { to: Register, count: u8 },
     Global { to: Register, id: GlobalId },
@@ -31,17 +33,17 @@ pub enum Op {
     Store { cell: Register, from: Register },
 
     Add { to: Register, a: Register, b: Register },
-    AddK { to: Register, a: Register, k: u32 },
-    KAdd { to: Register, k: u32, b: Register },
+    AddN { to: Register, a: Register, n: f64 },
+    NAdd { to: Register, n: f64, b: Register },
     Sub { to: Register, a: Register, b: Register },
-    SubK { to: Register, a: Register, k: u32 },
-    KSub { to: Register, k: u32, b: Register },
+    SubN { to: Register, a: Register, n: f64 },
+    NSub { to: Register, n: f64, b: Register },
     Mul { to: Register, a: Register, b: Register },
-    MulK { to: Register, a: Register, k: u32 },
-    KMul { to: Register, k: u32, b: Register },
+    MulN { to: Register, a: Register, n: f64 },
+    NMul { to: Register, n: f64, b: Register },
     Div { to: Register, a: Register, b: Register },
-    DivK { to: Register, a: Register, k: u32 },
-    KDiv { to: Register, k: u32, b: Register },
+    DivN { to: Register, a: Register, n: f64 },
+    NDiv { to: Register, n: f64, b: Register },
     /// `x`, `y` or `z` of a vector.
     Part { to: Register, from: Register, index: u8 },
 
@@ -50,11 +52,14 @@ pub enum Op {
     Test { value: Register, when: bool, target: Address },
     /// Jumps if the order of the two numbers is among `orders`.
     Compare { a: Register, b: Register, orders: Orders, target: Address },
-    CompareK { a: Register, k: u8, orders: Orders, target: Address },
+    CompareN { a: Register, n: f64, orders: Orders, target: Address },
     Equal { a: Register, b: Register, when: bool, target: Address },
-    EqualK { a: Register, k: u8, when: bool, target: Address },
-    /// The only jump backwards, and so the one that pays for the instructions it repeats.
+    EqualK { a: Register, k: u32, when: bool, target: Address },
+    /// Only this and `Count` jump backwards, and so they pay for the instructions that they repeat.
     Loop { target: Address },
+    /// Where a loop goes on, does the work of the three that follow: its counter's `AddN`, its `Loop` and the
+    /// `Compare` that it starts with. Otherwise it does nothing.
+    Count { counter: Register, limit: Register, stays: Orders, step: f32, cost: u32, target: Address },
 
     Call { callee: Register, count: u8 },
     /// Always followed by a `Return`, for the callees that cannot take over the frame.
@@ -83,17 +88,29 @@ pub enum Op {
     Remember { from: Register, recall: Address },
 }
 
-const _: () = assert!(size_of::<Op>() == 8);
+const _: () = assert!(size_of::<Op>() == 16);
 
 impl Op {
+    /// Where it puts its result, if it adds, subtracts, multiplies or divides.
+    #[rustfmt::skip]
+    pub fn arithmetic_result(&mut self) -> Option<&mut Register> {
+        use Op::*;
+        match self {
+            Add { to, .. } | AddN { to, .. } | NAdd { to, .. } | Sub { to, .. } | SubN { to, .. } | NSub { to, .. }
+            | Mul { to, .. } | MulN { to, .. } | NMul { to, .. } | Div { to, .. } | DivN { to, .. } | NDiv { to, .. }
+                => Some(to),
+            _ => None,
+        }
+    }
+
     /// Whether it gives the same in each call of one closure, if the instructions before it do.
     #[rustfmt::skip]
     pub fn is_steady(&self) -> bool {
         use Op::*;
         matches!(self,
-            Move { .. } | Constant { .. } | Capture { .. } | Vector { .. } | Part { .. }
-            | Add { .. } | AddK { .. } | KAdd { .. } | Sub { .. } | SubK { .. } | KSub { .. }
-            | Mul { .. } | MulK { .. } | KMul { .. } | Div { .. } | DivK { .. } | KDiv { .. })
+            Move { .. } | Number { .. } | Constant { .. } | Capture { .. } | Vector { .. } | Part { .. }
+            | Add { .. } | AddN { .. } | NAdd { .. } | Sub { .. } | SubN { .. } | NSub { .. }
+            | Mul { .. } | MulN { .. } | NMul { .. } | Div { .. } | DivN { .. } | NDiv { .. })
     }
 
     /// Whether it can be done for many tasks at once: it only reads, and never jumps back.
@@ -102,7 +119,7 @@ impl Op {
         use Op::*;
         self.is_steady() || matches!(self,
             Nil { .. } | Global { .. } | Load { .. } | Shortcut { .. } | Return { .. }
-            | Jump { .. } | Test { .. } | Compare { .. } | CompareK { .. })
+            | Jump { .. } | Test { .. } | Compare { .. } | CompareN { .. })
     }
 }
 
@@ -121,6 +138,16 @@ impl Orders {
     pub fn holds(self, a: f64, b: f64) -> bool {
         let bit = u8::from(a <= b) | u8::from(a >= b) << 1;
         self.0 >> bit & 1 == 1
+    }
+
+    /// The same for a single pair. Most tests are `<`, which is quicker by itself.
+    #[inline(always)]
+    pub fn holds_for_one(self, a: f64, b: f64) -> bool {
+        match self {
+            Self::LESS => a < b,
+            _ if self == Self::LESS.complement() => a.partial_cmp(&b) != Some(std::cmp::Ordering::Less),
+            _ => self.holds(a, b),
+        }
     }
 
     pub fn complement(self) -> Self {

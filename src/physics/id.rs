@@ -1,5 +1,7 @@
 //! Generational handles. The id of a removed thing never names another.
 
+use std::num::NonZeroU32;
+
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
@@ -7,16 +9,19 @@ macro_rules! id {
         pub struct $name {
             /// Small and dense, so that it can index a table.
             pub index: u32,
-            pub generation: u32,
+            /// Counted from 1, so that an `Option` of the id is no larger than the id.
+            generation: NonZeroU32,
         }
 
         impl $name {
-            pub(super) fn from_key((index, generation): (u32, u32)) -> Self {
-                Self { index, generation }
+            #[inline]
+            pub fn from_key((index, generation): (u32, u32)) -> Self {
+                Self { index, generation: NonZeroU32::MIN.saturating_add(generation) }
             }
 
-            pub(super) fn key(self) -> (u32, u32) {
-                (self.index, self.generation)
+            #[inline]
+            pub fn key(self) -> (u32, u32) {
+                (self.index, self.generation.get() - 1)
             }
         }
     };
@@ -49,5 +54,5 @@ id! {
 
 impl BodyId {
     /// No world contains it.
-    pub const NONE: Self = Self { index: u32::MAX, generation: u32::MAX };
+    pub const NONE: Self = Self { index: u32::MAX, generation: NonZeroU32::MAX };
 }

@@ -3,6 +3,7 @@
 mod body;
 mod flows;
 mod fracture;
+mod growth;
 mod id;
 mod invalid;
 mod joint;
@@ -22,6 +23,7 @@ mod world;
 pub use body::{BodyKind, BodySettings, Heft, Look, Placement};
 pub use flows::{Flow, Spot};
 pub use fracture::{MOST_PIECES, fracture_work};
+pub use growth::growth;
 pub use id::{BodyId, JointId, PointId, SoftId, ZoneId};
 pub use invalid::{FARTHEST, FASTEST, Invalid, Problem, place as check_place};
 pub use joint::{Freedom, JointKind, JointLoad, JointSettings, JointSpring, Socket};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::growth::push_sparingly;
 use super::invalid::{Invalid, Problem};
 
 /// An index and a generation.
@@ -76,7 +77,7 @@ impl<T> Table<T> {
             },
         };
         let index = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(Slot { generation: 0, entry: None });
+            push_sparingly(&mut self.slots, Slot { generation: 0, entry: None });
             self.slot_count() - 1
         });
         let slot = &mut self.slots[index as usize];

@@ -69,7 +69,7 @@ impl MotionRuntime {
         let schedule = &self.scene.schedule;
         let program = schedule.program(program.0)?;
         let mut description = Description {
-            name: program.name.map(|name| self.heap.str(name).to_owned()),
+            name: program.name().map(|name| self.heap.str(name).to_owned()),
             owner: program.owner,
             place: self.place_of(program.span),
             activities: Vec::new(),

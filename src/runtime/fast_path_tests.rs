@@ -14,6 +14,23 @@ fn call(heads: &'static [&'static str], arguments: Vec<BoxedStrategy<String>>) -
     (pick(heads), arguments).prop_map(|(head, arguments)| format!("({head} {})", arguments.join(" "))).boxed()
 }
 
+const LOOPS: &[&str] = &[
+    "(if (< turn end) (recur (inc turn) end NEXT) (- a b))",
+    "(if (>= turn end) (+ a turn) (recur (+ turn 0.75) (- end 0.5) NEXT))",
+    "(if (> turn -2) (recur (- turn 0.7) end NEXT) (* b turn))",
+    "(if (<= end turn) (+ a end) (recur turn (dec end) NEXT))",
+];
+
+/// The next values of a loop's `a` and `b`, each of which may need the other's last.
+const RECURRENCES: &[&str] = &[
+    "b a",
+    "(+ a b) (- a b)",
+    "a (+ (* b 0.5) b)",
+    "(* a turn) b",
+    "b (if (< a b) a (/ a 2))",
+    "a (and b (- a 1))",
+];
+
 /// Numbers, vectors and tests. `odd` is a number in all tasks but one.
 fn expressions(depth: u32) -> [BoxedStrategy<String>; 3] {
     let number = pick(&["0.5", "3", "i", "k", "shared", "own", "h", "s", "s", "i", "odd"]);
@@ -28,6 +45,10 @@ fn expressions(depth: u32) -> [BoxedStrategy<String>; 3] {
         call(&["+", "-", "*", "/"], vec![n.clone(), n.clone()]),
         call(&["x", "y", "z"], vec![v.clone()]),
         call(&["if"], vec![t.clone(), n.clone(), n.clone()]),
+        call(&["blend", "descend"], vec![n.clone(), n.clone()]),
+        (pick(LOOPS), pick(RECURRENCES), n.clone(), n.clone()).prop_map(|(body, next, a, b)| {
+            format!("(loop [turn 0 end 3 a {a} b {b}] {})", body.replace("NEXT", &next))
+        }),
     ];
     let vector = prop_oneof![
         vector,
@@ -59,11 +80,15 @@ fn scene() -> impl Strategy<Value = String> {
         r#"(after 0.05s (remove "5"))"#,
         r#"(every 0.04s (println (why "3")))"#,
         r#"(force "2" [(random) 0 0])"#,
+        r#"(bind "4" (each-step (let [push (blend (speed) shared)] (force [push 0 0]) (emit :push {:by push}))))
+           (on :push [e] (set! shared (blend (:by e) 1)))"#,
     ]);
     (forces, test.prop_map(sensing), aside, prop_oneof![Just(9), Just(70)]).prop_map(
         |([first, second], test, aside, count)| {
             format!(
                 "(scene :rate 100hz) (var shared 2) (def k 1.5)
+                 (defn blend [a b] (+ (* a 0.25) b))
+                 (defn descend [a b] ((fn down [n] (if (= n 0) a (blend (down (dec n)) b))) 3))
                  (defn patrol [i aim odd]
                    (var own i)
                    (forever

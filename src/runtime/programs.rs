@@ -64,7 +64,7 @@ impl MotionRuntime {
         let form = self.compiled_text("run", &text, names.clone())?;
         let args = self.import_all(&values)?;
         let stream = self.scene.run_streams.child();
-        let program = self.line_up(&form, Role::Spawned, Owner::HOST, stream, &args);
+        let program = self.line_up(&form, Role::Spawned(None), Owner::HOST, stream, &args);
         if let Some(launch) = self.scene.schedule.launches.back_mut() {
             launch.target.clone_from(&options.target);
         }

@@ -74,7 +74,7 @@ impl Schedule {
     pub fn trace(&self, keep: &mut dyn FnMut(Value)) {
         self.scopes.values().for_each(|scope| scope.kind.trace(keep));
         self.tasks.values().flat_map(|task| task.fiber.roots()).for_each(&mut *keep);
-        self.programs.values().filter_map(|program| program.name.map(Value::Str)).for_each(&mut *keep);
+        self.programs.values().filter_map(|program| program.name().map(Value::Str)).for_each(&mut *keep);
         self.launches.iter().for_each(|launch| launch.trace(keep));
         self.agenda.iter().for_each(|job| job.trace(keep));
         self.events.trace(keep);

@@ -6,6 +6,8 @@ use std::num::NonZeroU32;
 use serde::{Deserialize, Serialize};
 use slab::Slab;
 
+use crate::physics::growth;
+
 /// Four bytes, even as an `Option`. The id of a removed entry is used again.
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
@@ -77,9 +79,8 @@ impl<T> Default for Pool<T> {
 
 impl<T> Pool<T> {
     pub fn insert(&mut self, entry: T) -> Id<T> {
-        // Doubling would leave up to half of a large pool unused.
         if self.0.len() == self.0.capacity() {
-            self.0.reserve_exact(self.0.len() / 16 + 4);
+            self.0.reserve_exact(growth(self.0.len()));
         }
         Id::from_index(self.0.insert(entry) as u32)
     }

@@ -31,7 +31,6 @@ pub struct Program {
     pub serial: u32,
     /// `None` before it starts, and while its cleanup runs.
     pub root: Option<ScopeId>,
-    pub name: Option<Ref>,
     pub role: Role,
     pub owner: Owner,
     pub span: Span,
@@ -40,13 +39,20 @@ pub struct Program {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
-    Spawned,
+    /// With its name, if it was given one.
+    Spawned(Option<Ref>),
     /// If it ends without having waited, its `defer`s last as long as its source.
     TopLevel,
     /// A top-level form whose value someone waits for.
     Asked,
     /// Like `Asked`, but it never holds.
     Test,
+}
+
+impl Program {
+    pub fn name(&self) -> Option<Ref> {
+        if let Role::Spawned(name) = self.role { name } else { None }
+    }
 }
 
 /// A program that is about to start.
@@ -124,7 +130,7 @@ impl Schedule {
         let serial = self.programs_made;
         ProgramRef {
             serial,
-            id: self.programs.insert(Program { serial, root: None, name: None, role, owner, span, stream }),
+            id: self.programs.insert(Program { serial, root: None, role, owner, span, stream }),
         }
     }
 

@@ -25,6 +25,11 @@ impl Environment for Cx<'_> {
         &mut self.scene.globals
     }
 
+    #[inline(always)]
+    fn readable(&self) -> (&Heap, &[Option<Value>]) {
+        (self.heap, &self.scene.globals)
+    }
+
     fn missing_global(&mut self, id: GlobalId) -> Result<Value> {
         let global = self.library.global(id);
         Err(match global.source {

@@ -60,9 +60,11 @@ fn optional_map(arg: Option<Arg>) -> Result<Value> {
 fn emit(cx: &mut Cx, args: &Args) -> Result<Value> {
     let kind = event_type(args.at(0))?;
     let given = optional_map(args.optional(1))?;
-    let mut entries = vec![cx.heap.keyword("type"), Value::Keyword(kind)];
+    let type_key = cx.heap.intern("type");
+    let mut entries = Vec::with_capacity(2 + 2 * cx.heap.entry_count(given).unwrap_or(0));
+    entries.extend([type_key, kind].map(Value::Keyword));
     for (key, value) in cx.heap.entries(given).into_iter().flatten() {
-        if !cx.heap.equal(key, entries[0])? {
+        if !matches!(key, Value::Keyword(key) if key == type_key) {
             entries.extend([key, value]);
         }
     }

@@ -4,14 +4,22 @@ use super::prelude::*;
 use crate::lang::diagnostic::nearest;
 use crate::lang::fault::FaultKind;
 use crate::lang::value::{Handle, HandleKind};
-use crate::physics::BodyId;
+use crate::physics::{BodyId, Key};
+
+pub fn key_bits((index, generation): Key) -> u64 {
+    u64::from(generation) << 32 | u64::from(index)
+}
+
+pub fn key_from_bits(bits: u64) -> Key {
+    (bits as u32, (bits >> 32) as u32)
+}
 
 pub fn body_bits(body: BodyId) -> u64 {
-    u64::from(body.generation) << 32 | u64::from(body.index)
+    key_bits(body.key())
 }
 
 pub fn body_from_bits(bits: u64) -> BodyId {
-    BodyId { index: bits as u32, generation: (bits >> 32) as u32 }
+    BodyId::from_key(key_from_bits(bits))
 }
 
 impl Cx<'_> {

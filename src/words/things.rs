@@ -1,6 +1,6 @@
 //! The things that scripts make in the world: what a name or a handle stands for, and their lives.
 
-use super::lookup::{body_bits, body_from_bits};
+use super::lookup::{key_bits, key_from_bits};
 use super::prelude::*;
 use super::refusals::{refusal, unsupported};
 use crate::actuators::bindings::BindingId;
@@ -39,34 +39,33 @@ pub enum Thing {
 impl Thing {
     /// As a handle holds it.
     pub fn key(self) -> (HandleKind, u64) {
-        let bits = |index, generation| body_bits(BodyId { index, generation });
         match self {
-            Self::Body(body) => (HandleKind::Body, body_bits(body)),
-            Self::Soft(soft) => (HandleKind::Soft, bits(soft.index, soft.generation)),
-            Self::Joint(joint) => (HandleKind::Joint, bits(joint.index, joint.generation)),
-            Self::Point(point) => (HandleKind::Point, bits(point.index, point.generation)),
-            Self::Zone(zone) => (HandleKind::Zone, bits(zone.index, zone.generation)),
-            Self::Medium((index, generation)) => (HandleKind::Medium, bits(index, generation)),
-            Self::Actuator((index, generation)) => (HandleKind::Actuator, bits(index, generation)),
-            Self::Flow((index, generation)) => (HandleKind::Flow, bits(index, generation)),
+            Self::Body(body) => (HandleKind::Body, key_bits(body.key())),
+            Self::Soft(soft) => (HandleKind::Soft, key_bits(soft.key())),
+            Self::Joint(joint) => (HandleKind::Joint, key_bits(joint.key())),
+            Self::Point(point) => (HandleKind::Point, key_bits(point.key())),
+            Self::Zone(zone) => (HandleKind::Zone, key_bits(zone.key())),
+            Self::Medium(key) => (HandleKind::Medium, key_bits(key)),
+            Self::Actuator(key) => (HandleKind::Actuator, key_bits(key)),
+            Self::Flow(key) => (HandleKind::Flow, key_bits(key)),
             Self::Binding(id) => (HandleKind::Binding, id),
-            Self::Sensor((index, generation)) => (HandleKind::Sensor, bits(index, generation)),
+            Self::Sensor(key) => (HandleKind::Sensor, key_bits(key)),
         }
     }
 
     pub fn from_key(kind: HandleKind, id: u64) -> Option<Self> {
-        let BodyId { index, generation } = body_from_bits(id);
+        let key = key_from_bits(id);
         match kind {
-            HandleKind::Body => Some(Self::Body(BodyId { index, generation })),
-            HandleKind::Soft => Some(Self::Soft(SoftId { index, generation })),
-            HandleKind::Joint => Some(Self::Joint(JointId { index, generation })),
-            HandleKind::Point => Some(Self::Point(PointId { index, generation })),
-            HandleKind::Zone => Some(Self::Zone(ZoneId { index, generation })),
-            HandleKind::Medium => Some(Self::Medium((index, generation))),
-            HandleKind::Actuator => Some(Self::Actuator((index, generation))),
-            HandleKind::Flow => Some(Self::Flow((index, generation))),
+            HandleKind::Body => Some(Self::Body(BodyId::from_key(key))),
+            HandleKind::Soft => Some(Self::Soft(SoftId::from_key(key))),
+            HandleKind::Joint => Some(Self::Joint(JointId::from_key(key))),
+            HandleKind::Point => Some(Self::Point(PointId::from_key(key))),
+            HandleKind::Zone => Some(Self::Zone(ZoneId::from_key(key))),
+            HandleKind::Medium => Some(Self::Medium(key)),
+            HandleKind::Actuator => Some(Self::Actuator(key)),
+            HandleKind::Flow => Some(Self::Flow(key)),
             HandleKind::Binding => Some(Self::Binding(id)),
-            HandleKind::Sensor => Some(Self::Sensor((index, generation))),
+            HandleKind::Sensor => Some(Self::Sensor(key)),
             HandleKind::Program => None,
         }
     }

@@ -2,7 +2,9 @@
 
 use common::meter::{bytes_held, timed};
 use common::trial::Outcome;
+use common::world::DT;
 use jounce::MotionRuntime;
+use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, Vector};
 
 use crate::measure::{Plan, succeeded};
 use crate::peers::Result;
@@ -17,12 +19,31 @@ const SCENES: [(&str, Write); 4] =
 
 pub fn run(plan: &Plan) -> Result<()> {
     println!("scaling  ms for {}  ratio of time  of memory", COUNTS[0]);
+    print_row("rapier", &plan.medians(&COUNTS, |count| plain_rapier(*count))?);
     for (name, write) in SCENES {
-        let all = plan.medians(&COUNTS.map(write), |text| measure(text))?;
-        let (time, memory) = (all[1].seconds / all[0].seconds, all[1].bytes / all[0].bytes);
-        println!("{name:<8} {:>11.1} {time:>14.1} {memory:>10.1}", all[0].seconds * 1e3);
+        print_row(name, &plan.medians(&COUNTS.map(write), |text| measure(text))?);
     }
     Ok(())
+}
+
+fn print_row(name: &str, all: &[Outcome]) {
+    let (time, memory) = (all[1].seconds / all[0].seconds, all[1].bytes / all[0].bytes);
+    println!("{name:<8} {:>11.1} {time:>14.1} {memory:>10.1}", all[0].seconds * 1e3);
+}
+
+/// The scene of `bodies` without Jounce, to show how much of its growth is the engine's.
+fn plain_rapier(count: usize) -> Result<Outcome> {
+    let (mut world, before) = (PhysicsWorld::new(), bytes_held());
+    world.integration_parameters.dt = DT as f32;
+    let (seconds, ()) = timed(|| {
+        for body in 0..count {
+            let at = Vector::new((body % 100) as f32, 0.0, (body / 100) as f32);
+            world.insert(RigidBodyBuilder::dynamic().translation(at), ColliderBuilder::ball(0.1));
+        }
+        (0..STEPS).for_each(|_| world.step());
+        Ok(())
+    })?;
+    Ok(Outcome { seconds, bytes: bytes_held() - before, ..Outcome::default() })
 }
 
 /// Loading a scene and running it, without what an empty runtime costs.

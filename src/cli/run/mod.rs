@@ -14,6 +14,7 @@ mod table_format;
 mod tables;
 mod watching;
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -29,6 +30,7 @@ pub use tables::column_of;
 
 use super::failure::{Failure, Outcome};
 use super::report::scene_time;
+use super::threads;
 use crate::lang::compile::{Compiled, Mode};
 use crate::runtime::journal::Edit;
 use crate::runtime::{MotionRuntime, OnError};
@@ -42,6 +44,9 @@ pub struct Options {
     /// Run in real time, and reload the scene whenever one of its files is saved
     #[arg(long)]
     watch: bool,
+    /// Threads for the physics of a large scene, in a build with the feature `parallel`
+    #[arg(long, value_name = "N", default_value = "1", value_parser = threads::count)]
+    pub threads: NonZeroUsize,
     #[command(flatten)]
     flags: Flags,
 }

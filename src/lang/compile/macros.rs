@@ -78,6 +78,10 @@ impl Environment for MacroEnvironment<'_> {
         self.globals
     }
 
+    fn readable(&self) -> (&Heap, &[Option<Value>]) {
+        (self.heap, self.globals)
+    }
+
     fn missing_global(&mut self, id: GlobalId) -> Result<Value> {
         let global = self.library.global(id);
         if let Some(code) = global.code.filter(|_| !self.needed.contains(&id) && self.needed.len() < DEEPEST)

@@ -15,6 +15,8 @@ const SMALLEST_THRESHOLD: usize = 1 << 20;
 const SMALLEST_GROWTH: usize = 4 << 10;
 /// Work is counted in bytes traced. This much takes a few microseconds.
 const SMALLEST_WORK: usize = 16 << 10;
+/// In bytes. With a smaller one, rounding the pace up would lengthen each pause.
+const PACE_UNIT: usize = 16;
 /// The work of looking at one slot in the sweep.
 const VISIT_WORK: usize = 8;
 /// The further work of freeing its object.
@@ -58,7 +60,7 @@ pub struct Collector {
     pressure: usize,
     /// The bytes allocated since the collector last worked.
     debt: usize,
-    /// The work to do for each of them.
+    /// The work to do for each [`PACE_UNIT`] of them.
     pace: usize,
 }
 
@@ -115,16 +117,16 @@ impl Heap {
         while self.is_collecting() {
             self.collect(usize::MAX);
         }
-        // The cycle must end before the heap grows by a quarter, or by half of the room that is left.
+        // The cycle must end before the heap grows by a half, or by half of the room that is left.
         let room = self.meter.limits.memory.saturating_sub(self.bytes);
-        let growth = (self.bytes / 4).min(room / 2).max(SMALLEST_GROWTH);
+        let growth = (self.bytes.min(room) / 2).max(SMALLEST_GROWTH);
         let most_work = self.bytes + self.objects.len() * VISIT_WORK;
 
         let collector = &mut self.collector;
         collector.phase = Phase::Marking;
         collector.black = !collector.black;
         collector.surviving = self.bytes;
-        collector.pace = most_work.div_ceil(growth);
+        collector.pace = most_work.div_ceil(growth / PACE_UNIT);
         collector.pressure = 0;
         collector.debt = 0;
     }
@@ -147,7 +149,7 @@ impl Heap {
     /// Works in proportion to what has been allocated since the last call.
     pub fn collect_some(&mut self) -> Collection {
         let debt = std::mem::take(&mut self.collector.debt);
-        self.collect(debt.saturating_mul(self.collector.pace).max(SMALLEST_WORK))
+        self.collect((debt / PACE_UNIT).saturating_mul(self.collector.pace).max(SMALLEST_WORK))
     }
 
     fn collect(&mut self, work: usize) -> Collection {

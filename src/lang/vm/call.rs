@@ -25,7 +25,7 @@ impl Vm {
         self.make_room(base + args.len());
         self.stack[base..][..args.len()].copy_from_slice(args);
         let function = &library.code[closure.function];
-        if function.params != args.len() || function.rest.is_some() {
+        if !function.takes_exactly(args.len()) {
             self.gather(function, heap, base, args.len()).map_err(|mut fault| {
                 fault.span = Some(function.span);
                 fault
@@ -67,7 +67,7 @@ impl Vm {
 
         let base = at + 1;
         self.make_room(base);
-        if function.params != count || function.rest.is_some() {
+        if !function.takes_exactly(count) {
             self.gather(function, env.heap(), base, count)?;
         }
         if should_pause {
@@ -167,18 +167,12 @@ pub(super) fn call_word(env: &mut impl Environment, id: WordId, args: &Args) -> 
 /// Calls the word that the current instruction stands for.
 #[cold]
 #[inline(never)]
-pub(super) fn stand_in(
-    env: &mut impl Environment,
-    site: Site,
-    operands: &[Value],
-    to: &mut Value,
-) -> Result<()> {
+pub(super) fn stand_in(env: &mut impl Environment, site: Site, operands: &[Value]) -> Result<Value> {
     let id = site.call_site().expect("the compiler notes the word behind each such instruction").word;
     let word = &site.library.dictionary[id];
-    // `inc` is compiled as the addition of a constant, which the word does not take.
+    // `inc` is compiled as the addition of a number, which the word does not take.
     let operands = &operands[..operands.len().min(*word.arity().end())];
-    *to = call_word(env, id, &Args::new(word, operands, &[], site))?.unwrap_or_default();
-    Ok(())
+    Ok(call_word(env, id, &Args::new(word, operands, &[], site))?.unwrap_or_default())
 }
 
 #[inline(never)]

@@ -102,7 +102,7 @@ impl Column {
 #[derive(Clone, Copy)]
 enum Operand {
     Register(Register),
-    Constant(u32),
+    Number(f64),
 }
 
 /// What the lanes share, and what each has captured.
@@ -119,7 +119,7 @@ pub struct Columns {
     registers: Vec<Column>,
     /// Where a result is made, to change places with its register. Each is made when first needed.
     spare: Option<Column>,
-    constant: Option<Column>,
+    number: Option<Column>,
 }
 
 impl Columns {
@@ -130,7 +130,7 @@ impl Columns {
         batch: &Batch,
         mut shortcut: impl FnMut(u8, &mut Column) -> Mask,
     ) -> Option<(&Column, Mask)> {
-        use Operand::{Constant as K, Register as R};
+        use Operand::{Number as N, Register as R};
         let (count, heap, constants) = (batch.slots.len(), batch.heap, &*batch.function.constants);
         let captured = |lane: usize, index: u32| heap.slots(batch.slots[lane])[index as usize];
         let (mut alive, mut pc) = (lanes_where(count, |_| true), 0);
@@ -149,6 +149,7 @@ impl Columns {
                     (out.kind, *out.parts) = (this.read(from)?.kind, *this.read(from)?.parts);
                     Some(())
                 })?,
+                Op::Number { to, n } => self.register(to).fill(count, Value::Num(n)),
                 Op::Constant { to, index } => self.register(to).fill(count, constants[index as usize]),
                 Op::Nil { to, count: 1 } => self.register(to).fill(count, Value::Nil),
                 Op::Global { to, id } => self.register(to).fill(count, (*batch.globals.get(id.0 as usize)?)?),
@@ -167,17 +168,17 @@ impl Columns {
                 }
 
                 Op::Add { to, a, b } => self.arithmetic::<'+'>(batch, to, R(a), R(b))?,
-                Op::AddK { to, a, k } => self.arithmetic::<'+'>(batch, to, R(a), K(k))?,
-                Op::KAdd { to, k, b } => self.arithmetic::<'+'>(batch, to, K(k), R(b))?,
+                Op::AddN { to, a, n } => self.arithmetic::<'+'>(batch, to, R(a), N(n))?,
+                Op::NAdd { to, n, b } => self.arithmetic::<'+'>(batch, to, N(n), R(b))?,
                 Op::Sub { to, a, b } => self.arithmetic::<'-'>(batch, to, R(a), R(b))?,
-                Op::SubK { to, a, k } => self.arithmetic::<'-'>(batch, to, R(a), K(k))?,
-                Op::KSub { to, k, b } => self.arithmetic::<'-'>(batch, to, K(k), R(b))?,
+                Op::SubN { to, a, n } => self.arithmetic::<'-'>(batch, to, R(a), N(n))?,
+                Op::NSub { to, n, b } => self.arithmetic::<'-'>(batch, to, N(n), R(b))?,
                 Op::Mul { to, a, b } => self.arithmetic::<'*'>(batch, to, R(a), R(b))?,
-                Op::MulK { to, a, k } => self.arithmetic::<'*'>(batch, to, R(a), K(k))?,
-                Op::KMul { to, k, b } => self.arithmetic::<'*'>(batch, to, K(k), R(b))?,
+                Op::MulN { to, a, n } => self.arithmetic::<'*'>(batch, to, R(a), N(n))?,
+                Op::NMul { to, n, b } => self.arithmetic::<'*'>(batch, to, N(n), R(b))?,
                 Op::Div { to, a, b } => self.arithmetic::<'/'>(batch, to, R(a), R(b))?,
-                Op::DivK { to, a, k } => self.arithmetic::<'/'>(batch, to, R(a), K(k))?,
-                Op::KDiv { to, k, b } => self.arithmetic::<'/'>(batch, to, K(k), R(b))?,
+                Op::DivN { to, a, n } => self.arithmetic::<'/'>(batch, to, R(a), N(n))?,
+                Op::NDiv { to, n, b } => self.arithmetic::<'/'>(batch, to, N(n), R(b))?,
                 Op::Part { to, from, index } => self.make(to, |this, out| {
                     let vectors = this.read(from).filter(|column| matches!(column.kind, Kind::Vectors))?;
                     (out.kind, out.parts[0]) = (Kind::Numbers, vectors.parts[usize::from(index)]);
@@ -199,11 +200,9 @@ impl Columns {
                     let (a, b) = (self.read(a)?.numbers()?, self.read(b)?.numbers()?);
                     kept = branch(lanes_where(count, |lane| orders.holds(a[lane], b[lane])), target);
                 }
-                Op::CompareK { a, k, orders, target } => {
-                    let (a, Value::Num(b)) = (self.read(a)?.numbers()?, constants[usize::from(k)]) else {
-                        return None;
-                    };
-                    kept = branch(lanes_where(count, |lane| orders.holds(a[lane], b)), target);
+                Op::CompareN { a, n, orders, target } => {
+                    let a = self.read(a)?.numbers()?;
+                    kept = branch(lanes_where(count, |lane| orders.holds(a[lane], n)), target);
                 }
                 Op::Shortcut { at, slot, .. } => kept = shortcut(slot, self.register(at)),
                 Op::Return { from } => return Some((self.read(from)?, alive)),
@@ -235,7 +234,7 @@ impl Columns {
         outcome
     }
 
-    /// The cases of `arithmetic.rs`.
+    /// The cases of `plain.rs`.
     fn arithmetic<const OP: char>(
         &mut self,
         batch: &Batch,
@@ -244,13 +243,13 @@ impl Columns {
         b: Operand,
     ) -> Option<()> {
         let count = batch.slots.len().min(LANES);
-        if let (Operand::Constant(index), _) | (_, Operand::Constant(index)) = (a, b) {
-            self.constant.get_or_insert_default().fill(count, batch.function.constants[index as usize]);
+        if let (Operand::Number(n), _) | (_, Operand::Number(n)) = (a, b) {
+            self.number.get_or_insert_default().fill(count, Value::Num(n));
         }
         self.make(to, |this, out| {
             let column = |operand| match operand {
                 Operand::Register(register) => this.read(register),
-                Operand::Constant(_) => this.constant.as_ref(),
+                Operand::Number(_) => this.number.as_ref(),
             };
             let (a, b) = (column(a)?, column(b)?);
             // For each axis of the result, the parts that it is made from.

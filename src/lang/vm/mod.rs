@@ -4,11 +4,11 @@
 //! its live registers. Words never call back into script: they suspend it, and whoever runs the VM
 //! does what they asked.
 
-mod arithmetic;
 mod call;
 mod columns;
 mod evaluate;
 mod fiber;
+mod plain;
 mod recover;
 mod run;
 mod trace;
@@ -23,6 +23,7 @@ pub use trace::Site;
 use super::args::{Arg, Args};
 use super::fault::Result;
 use super::heap::Heap;
+use super::library::Library;
 use super::op::Address;
 use super::source::Span;
 use super::value::{Closure, GlobalId, Value, WordId};
@@ -73,6 +74,9 @@ pub trait Environment {
 
     fn globals(&mut self) -> &mut [Option<Value>];
 
+    /// The heap and the globals at once.
+    fn readable(&self) -> (&Heap, &[Option<Value>]);
+
     /// The value of a global that has none yet, or the error.
     fn missing_global(&mut self, id: GlobalId) -> Result<Value>;
 
@@ -110,6 +114,22 @@ impl Vm {
     #[inline(always)]
     pub fn result(&self) -> &Value {
         &self.stack[self.awaited]
+    }
+
+    /// Where the suspended code wants its value. Other code may run before it is [supplied](Self::supply).
+    #[inline(always)]
+    pub fn awaited(&self) -> usize {
+        self.awaited
+    }
+
+    #[inline(always)]
+    pub fn supply(&mut self, awaited: usize, value: Value) {
+        self.stack[awaited] = value;
+    }
+
+    #[inline(always)]
+    pub fn site<'a>(&'a self, library: &'a Library) -> Site<'a> {
+        Site { library, frames: &self.frames }
     }
 
     /// Call when the meter has been refilled.

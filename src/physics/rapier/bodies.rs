@@ -12,6 +12,7 @@ use super::RapierWorld;
 use super::motion::Motion;
 use super::particles::Particle;
 use super::step::is_sane;
+use crate::physics::growth::push_sparingly;
 use crate::physics::invalid::{Invalid, Problem};
 use crate::physics::{BodyId, BodyKind, BodySettings, JointId, Placement, PointId, Shape};
 
@@ -82,7 +83,7 @@ impl RapierWorld {
         self.add_colliders(id, handle, &shapes);
         match self.motions.get_mut(id.index as usize) {
             Some(slot) => *slot = Motion::new(id, handle),
-            None => self.motions.push(Motion::new(id, handle)),
+            None => push_sparingly(&mut self.motions, Motion::new(id, handle)),
         }
         self.traces.note_birth(id);
         self.apply_settings(id);

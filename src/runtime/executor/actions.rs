@@ -5,7 +5,7 @@ use super::Executor;
 use crate::lang::diagnostic::Severity;
 use crate::lang::fast_paths;
 use crate::lang::fault::{Fault, FaultKind, Result};
-use crate::lang::value::{Closure, Value};
+use crate::lang::value::Closure;
 use crate::physics::Load;
 use crate::scene::movers::{Channel, Property};
 use crate::scene::{Action, ActionId, Effect, Keeper, Subject};
@@ -16,22 +16,24 @@ use crate::words::{Here, Memory};
 const PILE_SEARCHED: usize = 32;
 
 impl Executor<'_> {
+    /// The task is in the VM.
     pub(super) fn start_action(
         &mut self,
         task: TaskId,
         subject: Option<Subject>,
         arguments: Closure,
-    ) -> Result<Option<Value>> {
+    ) -> Result<()> {
+        self.pay()?;
         let (scope, here) = (self.scope_of(task), self.cx.here);
-        self.warn_of_pile(task, scope, subject, arguments);
-        let scene = &mut *self.cx.scene;
+        self.warn_of_pile(scope, subject, arguments);
+        let (scene, site) = (&mut *self.cx.scene, self.bench.vm.site(self.cx.library));
         let action = Action {
             arguments,
             subject,
             target: here.target,
             effect: Effect::Nothing,
             arm: Default::default(),
-            span: scene.schedule.tasks[task].fiber.site(self.cx.library).span(),
+            span: site.span(),
             started: here.time,
             ended: NEVER,
             stale_at: 0,
@@ -42,14 +44,13 @@ impl Executor<'_> {
         };
         let id = scene.actions.start(action, &mut scene.schedule.scopes[scope]);
         // Inside `each-step` the action lasts one step, so its memory must be the `each-step`'s.
-        let fiber = &scene.schedule.tasks[task].fiber;
-        let shared = here.memory.map(|memory| Memory { salt: fiber.site(self.cx.library).key(0), ..memory });
-        self.read_action(id, shared).map_err(|fault| self.locate(task, fault))?;
+        let shared = here.memory.map(|memory| Memory { salt: site.key(0), ..memory });
+        self.read_action(id, shared)?;
         self.schedule().scopes[scope].has_trailing_action = true;
-        Ok(Some(Value::Nil))
+        Ok(())
     }
 
-    fn warn_of_pile(&mut self, task: TaskId, scope: ScopeId, subject: Option<Subject>, arguments: Closure) {
+    fn warn_of_pile(&mut self, scope: ScopeId, subject: Option<Subject>, arguments: Closure) {
         let (scene, now) = (&*self.cx.scene, self.cx.here.time);
         let is_same = |action: &Action| {
             action.arguments.function == arguments.function
@@ -59,7 +60,7 @@ impl Executor<'_> {
         if scene.actions.of(&scene.schedule.scopes[scope]).take(PILE_SEARCHED).any(is_same) {
             let warning = Fault::new("this action starts again while its last start still runs, so they pile up")
                 .hint("an action lasts as long as its scope: write `(until test (force …))`, or put each turn in `(seq …)`");
-            let warning = self.locate(task, warning);
+            let warning = self.locate_running(warning);
             self.cx.report(Severity::Warning, warning);
         }
     }

@@ -24,7 +24,7 @@ use crate::lang::vm::{Exit, Vm};
 use crate::physics::StepReport;
 use crate::scene::Keeper;
 use crate::schedule::{Failure, Freedom, Job, Schedule, ScopeId, ScopeKind, TaskId};
-use crate::words::{Cx, Here, Memory};
+use crate::words::{Cx, Here, Memory, Request};
 
 /// What starting a task, or serving a request, costs in instructions.
 const SCHEDULING: usize = 40;
@@ -155,8 +155,7 @@ impl<'a> Executor<'a> {
     /// Runs the task that is in the VM.
     fn run(&mut self, task: TaskId) {
         loop {
-            self.cx.here = self.here_in(task);
-            let exit = self.bench.vm.run(self.cx.library, &mut self.cx, 0);
+            let exit = self.run_on(task);
             let (schedule, vm) = (&mut self.cx.scene.schedule, &mut self.bench.vm);
             let value = if exit.is_ok() { *vm.result() } else { Value::Nil };
             let innermost = schedule.tasks[task].innermost;
@@ -187,6 +186,20 @@ impl<'a> Executor<'a> {
                     return self.fail(innermost, fault);
                 }
             }
+        }
+    }
+
+    /// Runs the task for as long as it can stay in the VM. Starting an action runs no other task.
+    fn run_on(&mut self, task: TaskId) -> Result<Exit> {
+        let here = self.here_in(task);
+        loop {
+            self.cx.here = here;
+            let exit = self.bench.vm.run(self.cx.library, &mut self.cx, 0)?;
+            let Some(Request::Start(subject, arguments)) = self.cx.request else { return Ok(exit) };
+            self.cx.request = None;
+            let awaited = self.bench.vm.awaited();
+            self.start_action(task, subject, arguments).map_err(|fault| self.locate_running(fault))?;
+            self.bench.vm.supply(awaited, Value::Nil);
         }
     }
 

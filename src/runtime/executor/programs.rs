@@ -59,7 +59,7 @@ impl Executor<'_> {
         is_bound: bool,
     ) {
         let schedule = &mut self.cx.scene.schedule;
-        let Some(name) = schedule.program(program).map(|program| program.name) else { return };
+        let Some(name) = schedule.program(program).map(Program::name) else { return };
         let key = name.map(|name| (self.cx.heap.str(name).to_owned(), target));
         // The cleanup of a namesake may start another, so this looks again when that is done.
         if let Some(namesake) = key.as_ref().and_then(|key| schedule.named.get(key)) {
@@ -82,8 +82,7 @@ impl Executor<'_> {
         let (owner, stream, target) = (self.cx.owner(), self.cx.stream().child(), self.cx.here.target);
         let schedule = &mut self.cx.scene.schedule;
         let span = schedule.tasks[task].fiber.site(self.cx.library).span();
-        let program = schedule.add_program(Role::Spawned, owner, span, stream);
-        schedule.programs[program.id].name = name;
+        let program = schedule.add_program(Role::Spawned(name), owner, span, stream);
 
         let name = name.unwrap_or_else(|| self.cx.heap.new_string(&format!("program-{}", program.serial)));
         self.resume_later(
@@ -159,7 +158,7 @@ impl Executor<'_> {
         let schedule = &mut self.cx.scene.schedule;
         let (id, target) = (schedule.scopes[root].program, schedule.scopes[root].target);
         schedule.programs[id].root = None;
-        if let Some(name) = schedule.programs[id].name {
+        if let Some(name) = schedule.programs[id].name() {
             schedule.named.remove(&(self.cx.heap.str(name).to_owned(), target));
         }
         schedule.program_reference(id)

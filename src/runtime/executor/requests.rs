@@ -3,6 +3,7 @@
 use super::Executor;
 use crate::lang::fault::{Fault, Result};
 use crate::lang::value::Value;
+use crate::lang::vm::Site;
 use crate::physics::BodyId;
 use crate::schedule::{Freedom, Job, Pass, ScopeId, ScopeKind, ScopeRef, Standing, TaskId, Tick};
 use crate::words::Request;
@@ -24,7 +25,7 @@ impl Executor<'_> {
             Request::Wait(kind, timer) => self.wait(task, kind, timer),
             Request::Enter(kind, timer) => self.enter_timed(task, kind, timer)?,
             Request::Bind(body) => self.bind(task, body),
-            Request::Start(subject, arguments) => self.start_action(task, subject, arguments)?,
+            Request::Start(..) => unreachable!("an action starts before its task is parked"),
             Request::Stand(standing) => self.stand(task, standing),
             Request::Defer(code) => {
                 self.attach(task, ScopeKind::Defer(code));
@@ -51,8 +52,17 @@ impl Executor<'_> {
 
     /// Gives a fault the place at which a parked task stands.
     pub(super) fn locate(&mut self, task: TaskId, fault: Fault) -> Fault {
-        let mut fault =
-            self.cx.scene.schedule.tasks[task].fiber.site(self.cx.library).locate(fault, self.cx.heap);
+        self.locate_at(self.cx.scene.schedule.tasks[task].fiber.site(self.cx.library), fault)
+    }
+
+    /// The same for the task that is in the VM.
+    pub(super) fn locate_running(&self, fault: Fault) -> Fault {
+        self.locate_at(self.bench.vm.site(self.cx.library), fault)
+    }
+
+    #[cold]
+    fn locate_at(&self, site: Site, fault: Fault) -> Fault {
+        let mut fault = site.locate(fault, self.cx.heap);
         if self.cx.heap.meter.fuel() < 0 {
             fault.span = self.bench.vm.runaway().or(fault.span);
         }

@@ -256,7 +256,7 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
     /// A body has one hinge at most, which goes by the body's id.
     fn own_hinge(&self, body: BodyId) -> Option<(JointId, DVec3)> {
         let pivot = Pivot::of(self.world, self.key(body).ok()?)?;
-        Some((JointId { index: body.index, generation: body.generation }, pivot.axis))
+        Some((JointId::from_key(body.key()), pivot.axis))
     }
 
     fn motor_effort(&self, body: BodyId, axis: Axis) -> Option<Effort> {

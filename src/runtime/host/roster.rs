@@ -15,17 +15,13 @@ pub struct Roster {
     pub arrived: Vec<BodyId>,
 }
 
-fn id((index, generation): (u32, u32)) -> BodyId {
-    BodyId { index, generation }
-}
-
 impl Roster {
     pub fn count(&self) -> usize {
         self.keys.len()
     }
 
     pub fn find(&self, name: &str) -> Option<BodyId> {
-        self.keys.find(name).map(id)
+        self.keys.find(name).map(BodyId::from_key)
     }
 
     pub fn find_key(&self, key: u64) -> Option<BodyId> {
@@ -34,22 +30,22 @@ impl Roster {
 
     #[inline]
     pub fn key(&self, body: BodyId) -> Option<u64> {
-        self.keys.get((body.index, body.generation)).map(|entry| entry.item)
+        self.keys.get(body.key()).map(|entry| entry.item)
     }
 
     #[inline]
     pub fn name(&self, body: BodyId) -> Option<&str> {
-        self.keys.get((body.index, body.generation)).map(|entry| &*entry.name)
+        self.keys.get(body.key()).map(|entry| &*entry.name)
     }
 
     /// In the order added.
     pub fn bodies(&self) -> Vec<BodyId> {
-        self.keys.keys().into_iter().map(id).collect()
+        self.keys.keys().into_iter().map(BodyId::from_key).collect()
     }
 
     /// The name and the key must both be free.
     pub fn add(&mut self, name: &str, key: u64) {
-        let body = id(self.keys.insert(Some(name), "body", key));
+        let body = BodyId::from_key(self.keys.insert(Some(name), "body", key));
         self.by_key.insert(key, body);
         self.arrived.push(body);
     }
@@ -62,17 +58,14 @@ impl Roster {
 
     /// Removes a body that the schedule knows to be going. Gives whether it was there.
     pub fn strike_off(&mut self, body: BodyId) -> bool {
-        self.keys
-            .remove((body.index, body.generation))
-            .and_then(|entry| self.by_key.remove(&entry.item))
-            .is_some()
+        self.keys.remove(body.key()).and_then(|entry| self.by_key.remove(&entry.item)).is_some()
     }
 
     /// Removes the bodies whose keys fail a test.
     #[inline]
     pub fn retain(&mut self, exists: impl Fn(u64) -> bool) {
         for index in 0..self.keys.slot_count() {
-            if let Some(body) = self.keys.key_at(index).map(id)
+            if let Some(body) = self.keys.key_at(index).map(BodyId::from_key)
                 && self.key(body).is_some_and(|key| !exists(key))
             {
                 self.remove(body);

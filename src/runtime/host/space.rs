@@ -15,7 +15,7 @@ use crate::physics::{
 };
 
 /// Stands in a hit for a body that scripts do not know.
-const STRANGER: BodyId = BodyId { index: u32::MAX, generation: u32::MAX };
+const STRANGER: BodyId = BodyId::NONE;
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Zone {
@@ -38,14 +38,6 @@ pub struct Zones {
     pub dropped: Vec<ZoneId>,
 }
 
-fn key(zone: ZoneId) -> (u32, u32) {
-    (zone.index, zone.generation)
-}
-
-fn id((index, generation): (u32, u32)) -> ZoneId {
-    ZoneId { index, generation }
-}
-
 fn unsupported(_: Unsupported) -> Invalid {
     Problem::Unsupported.of("world")
 }
@@ -53,7 +45,7 @@ fn unsupported(_: Unsupported) -> Invalid {
 impl Zones {
     /// All those inside who `stay` refuses leave.
     fn expel(&mut self, zone: ZoneId, stay: impl Fn(BodyId) -> bool) {
-        let Some(entry) = self.all.get_mut(key(zone)) else { return };
+        let Some(entry) = self.all.get_mut(zone.key()) else { return };
         entry.item.inside.retain(|&body, name| {
             let stays = stay(body);
             if !stays {
@@ -66,14 +58,14 @@ impl Zones {
 
     fn remove(&mut self, zone: ZoneId) {
         self.expel(zone, |_| false);
-        self.all.remove(key(zone));
+        self.all.remove(zone.key());
         self.order.retain(|&other| other != zone);
     }
 
     /// Bodies that have gone leave their zones, and the zones that they carried go with them.
     pub fn forget(&mut self, exists: impl Fn(BodyId) -> bool) {
         for zone in self.order.clone() {
-            let mount = self.all.get(key(zone)).and_then(|entry| entry.item.mount);
+            let mount = self.all.get(zone.key()).and_then(|entry| entry.item.mount);
             if mount.is_some_and(|(carrier, ..)| !exists(carrier)) {
                 self.remove(zone);
                 self.dropped.push(zone);
@@ -111,7 +103,7 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
     fn admit(&mut self, zone: ZoneId, occupants: &[BodyId]) {
         let (zones, roster) = (&mut self.state.zones, &self.state.roster);
         zones.expel(zone, |body| occupants.binary_search(&body).is_ok());
-        let Some(entry) = zones.all.get_mut(key(zone)) else { return };
+        let Some(entry) = zones.all.get_mut(zone.key()) else { return };
         for &body in occupants {
             entry.item.inside.entry(body).or_insert_with(|| {
                 let (zone_name, name) =
@@ -128,7 +120,7 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
             let zone = self.state.zones.order[index];
             if let Some((carrier, offset, turn)) = self.zone(zone).and_then(|zone| zone.mount) {
                 let (position, rotation) = (self.position(carrier), self.rotation(carrier));
-                if let Some(entry) = self.state.zones.all.get_mut(key(zone)) {
+                if let Some(entry) = self.state.zones.all.get_mut(zone.key()) {
                     entry.item.region.position = (position + rotation * offset).into();
                     entry.item.region.rotation = (rotation * turn).to_array();
                 }
@@ -140,7 +132,7 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
     }
 
     fn zone(&self, zone: ZoneId) -> Option<&Zone> {
-        self.state.zones.all.get(key(zone)).map(|entry| &entry.item)
+        self.state.zones.all.get(zone.key()).map(|entry| &entry.item)
     }
 
     fn known(&self, hit: super::Hit, direction: DVec3) -> Hit {
@@ -172,7 +164,7 @@ impl<W: HostWorld + ?Sized> Space for Adapter<'_, W> {
         let occupants = self.occupants(&zone).map_err(unsupported)?;
         let zones = &mut self.state.zones;
         zones.all.check_free(name)?;
-        let zone = id(zones.all.insert(name, "zone", zone));
+        let zone = ZoneId::from_key(zones.all.insert(name, "zone", zone));
         zones.order.push(zone);
         self.admit(zone, &occupants);
         Ok(zone)
@@ -183,11 +175,11 @@ impl<W: HostWorld + ?Sized> Space for Adapter<'_, W> {
     }
 
     fn find_zone(&self, name: &str) -> Option<ZoneId> {
-        self.state.zones.all.find(name).map(id)
+        self.state.zones.all.find(name).map(ZoneId::from_key)
     }
 
     fn zone_name(&self, zone: ZoneId) -> Option<&str> {
-        self.state.zones.all.get(key(zone)).map(|entry| &*entry.name)
+        self.state.zones.all.get(zone.key()).map(|entry| &*entry.name)
     }
 
     fn zones(&self) -> &[ZoneId] {

@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use super::{Data, Edit, Entry, Journal, Text};
+use crate::physics::growth;
 use crate::runtime::take::Take;
 use crate::runtime::{MotionRuntime, ProgramHandle, Value};
 use crate::schedule::{ProgramRef, Schedule};
@@ -121,7 +122,7 @@ impl Setup {
         if runs.len() == runs.capacity() {
             runs.retain(|run| schedule.program(run.program).is_some());
             runs.shrink_to_fit();
-            runs.reserve_exact(runs.len() / 16 + 4);
+            runs.reserve_exact(growth(runs.len()));
         }
         let names: Vec<String> = params.iter().map(|(name, _)| name.clone()).collect();
         let known =

@@ -18,14 +18,14 @@ pub struct Builder {
     spans: Vec<Span>,
     sites: Vec<CallSite>,
     constants: Vec<Value>,
-    /// The index of each number among the constants, by its bits.
-    numbers: FxHashMap<u64, u32>,
     captures: Vec<Capture>,
     /// Where each local is, be it this function's or a captured one.
     locals: FxHashMap<LocalId, Capture>,
     loops: Vec<Loop>,
     in_use: usize,
     most_in_use: usize,
+    /// Where jumps were last pointed.
+    landed_at: Address,
 }
 
 #[derive(Clone)]
@@ -56,6 +56,14 @@ impl Builder {
         self.ops.len() as Address - 1
     }
 
+    pub fn next_address(&self) -> Address {
+        self.ops.len() as Address
+    }
+
+    pub fn op_at(&self, address: Address) -> Option<Op> {
+        self.ops.get(address as usize).copied()
+    }
+
     /// Pushes an instruction that calls or stands for a word, with the places of its arguments.
     pub fn push_call(&mut self, op: Op, span: Span, word: WordId, arguments: Vec<(Slot, Span)>) -> Address {
         let address = self.push(op, span);
@@ -70,31 +78,31 @@ impl Builder {
 
     /// Points jumps at the next instruction.
     pub fn land(&mut self, jumps: impl IntoIterator<Item = Address>) {
-        let here = self.ops.len() as Address;
+        let here = self.next_address();
         for jump in jumps {
             if let Op::Jump { target }
             | Op::Test { target, .. }
             | Op::Compare { target, .. }
-            | Op::CompareK { target, .. }
+            | Op::CompareN { target, .. }
             | Op::Equal { target, .. }
             | Op::EqualK { target, .. }
             | Op::Recall { target, .. } = &mut self.ops[jump as usize]
             {
-                *target = here;
+                (*target, self.landed_at) = (here, here);
             }
         }
     }
 
+    /// Has the last instruction put its result in `new`, if it is arithmetic and the only source of `old`.
+    pub fn redirect(&mut self, old: Register, new: Register) -> bool {
+        let is_only_source = fast_paths::are_on() && self.landed_at as usize != self.ops.len();
+        let result = self.ops.last_mut().and_then(Op::arithmetic_result);
+        result.filter(|to| is_only_source && **to == old).map(|to| *to = new).is_some()
+    }
+
     pub fn constant(&mut self, value: Value) -> u32 {
-        let unused = self.constants.len() as u32;
-        let index = match value {
-            Value::Num(number) => *self.numbers.entry(number.to_bits()).or_insert(unused),
-            _ => unused,
-        };
-        if index == unused {
-            self.constants.push(value);
-        }
-        index
+        self.constants.push(value);
+        self.constants.len() as u32 - 1
     }
 
     pub fn in_use(&self) -> usize {
@@ -145,7 +153,7 @@ impl Builder {
 
     pub fn begin_loop(&mut self, locals: &[LocalId], span: Span) {
         let registers = locals.iter().filter_map(|local| self.register_of(*local)).collect();
-        self.loops.push(Loop { start: self.ops.len() as Address, registers, span });
+        self.loops.push(Loop { start: self.next_address(), registers, span });
     }
 
     pub fn end_loop(&mut self) {

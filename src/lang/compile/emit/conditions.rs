@@ -1,6 +1,6 @@
 //! Choices. A test becomes jumps, without ever making `true` or `false`.
 
-use super::operators::{Operator, argument_places};
+use super::operators::{Operator, argument_places, number};
 use super::{Emitter, To};
 use crate::lang::op::{Address, Op};
 use crate::lang::source::Span;
@@ -76,12 +76,13 @@ impl Emitter<'_> {
             _ => return None,
         };
         let (a, right, target) = (self.operand(&call.positional[0]), &call.positional[1], 0);
-        let k = self.known(right).and_then(|value| u8::try_from(self.current.constant(value)).ok());
-        let op = match (orders, k) {
-            (Some(orders), Some(k)) => Op::CompareK { a, k, orders, target },
-            (Some(orders), None) => Op::Compare { a, b: self.operand(right), orders, target },
-            (None, Some(k)) => Op::EqualK { a, k, when, target },
-            (None, None) => Op::Equal { a, b: self.operand(right), when, target },
+        let op = match orders {
+            Some(orders) if let Some(n) = number(right) => Op::CompareN { a, n, orders, target },
+            Some(orders) => Op::Compare { a, b: self.operand(right), orders, target },
+            None if let Some(value) = self.known(right) => {
+                Op::EqualK { a, k: self.current.constant(value), when, target }
+            }
+            None => Op::Equal { a, b: self.operand(right), when, target },
         };
         Some(self.current.push_call(op, test.span, call.word, argument_places(&call.positional)))
     }

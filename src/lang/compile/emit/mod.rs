@@ -6,6 +6,7 @@
 mod builder;
 mod calls;
 mod conditions;
+mod loops;
 mod operators;
 
 use std::sync::Arc;
@@ -150,6 +151,7 @@ impl Emitter<'_> {
     fn constant(&mut self, value: Value, to: Register, span: Span) {
         let op = match value {
             Value::Nil => Op::Nil { to, count: 1 },
+            Value::Num(n) => Op::Number { to, n },
             _ => Op::Constant { to, index: self.current.constant(value) },
         };
         self.current.push(op, span);
@@ -233,20 +235,6 @@ impl Emitter<'_> {
             }
         }
         self.literal(Value::Nil, span, to);
-    }
-
-    fn recur(&mut self, values: &[Expr]) {
-        let Some(target) = self.current.innermost_loop() else { return };
-        let mut moves = Vec::new();
-        for (value, to) in values.iter().zip(target.registers) {
-            let is_unchanged = matches!(value.kind, ExprKind::Get(Place::Local(local)) if self.current.register_of(local) == Some(to));
-            if !is_unchanged {
-                moves.push(Op::Move { to, from: self.fresh(value) });
-            }
-        }
-        for op in moves.into_iter().chain([Op::Loop { target: target.start }]) {
-            self.current.push(op, target.span);
-        }
     }
 
     /// Closures copy what they capture, so a variable that they share needs a cell.

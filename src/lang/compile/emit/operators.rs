@@ -5,7 +5,7 @@ use crate::lang::fast_paths;
 use crate::lang::fault::Slot;
 use crate::lang::op::{Op, Orders, Register};
 use crate::lang::source::Span;
-use crate::lang::tree::{Expr, WordCall};
+use crate::lang::tree::{Expr, ExprKind, WordCall};
 use crate::lang::value::Value;
 use crate::lang::word::Native;
 
@@ -33,8 +33,16 @@ pub enum Arithmetic {
 #[derive(Clone, Copy)]
 enum Operands {
     Registers(Register, Register),
-    ConstantLast(Register, u32),
-    ConstantFirst(u32, Register),
+    NumberLast(Register, f64),
+    NumberFirst(f64, Register),
+}
+
+/// The value of a literal number, which an instruction can hold.
+pub fn number(expr: &Expr) -> Option<f64> {
+    match expr.kind {
+        ExprKind::Number(number, _) | ExprKind::Constant(Value::Num(number)) => Some(number),
+        _ => None,
+    }
 }
 
 pub fn argument_places(arguments: &[Expr]) -> Vec<(Slot, Span)> {
@@ -88,12 +96,7 @@ impl Emitter<'_> {
                 return true;
             }
             Some(Operator::Step(arithmetic)) => {
-                let one = self.current.constant(Value::Num(1.0));
-                instruction(
-                    arithmetic,
-                    to,
-                    Operands::ConstantLast(self.first_operand(&arguments[0], to), one),
-                )
+                instruction(arithmetic, to, Operands::NumberLast(self.first_operand(&arguments[0], to), 1.0))
             }
             Some(Operator::Part(index)) => {
                 Op::Part { to, from: self.first_operand(&arguments[0], to), index }
@@ -116,14 +119,12 @@ impl Emitter<'_> {
         let (in_use, first) = (self.current.in_use(), &call.positional[0]);
         let mut left_span = first.span;
         for (index, right) in call.positional.iter().enumerate().skip(1) {
-            let operands = match self.known(first).filter(|_| index == 1) {
-                Some(value) => {
-                    Operands::ConstantFirst(self.current.constant(value), self.first_operand(right, to))
-                }
+            let operands = match number(first).filter(|_| index == 1) {
+                Some(n) => Operands::NumberFirst(n, self.first_operand(right, to)),
                 None => {
                     let a = if index == 1 { self.first_operand(first, to) } else { to };
-                    match self.known(right) {
-                        Some(value) => Operands::ConstantLast(a, self.current.constant(value)),
+                    match number(right) {
+                        Some(n) => Operands::NumberLast(a, n),
                         None => Operands::Registers(a, self.operand(right)),
                     }
                 }
@@ -138,19 +139,19 @@ impl Emitter<'_> {
 
 fn instruction(arithmetic: Arithmetic, to: Register, operands: Operands) -> Op {
     use Arithmetic::{Add, Divide, Multiply, Subtract};
-    use Operands::{ConstantFirst, ConstantLast, Registers};
+    use Operands::{NumberFirst, NumberLast, Registers};
     match (arithmetic, operands) {
         (Add, Registers(a, b)) => Op::Add { to, a, b },
-        (Add, ConstantLast(a, k)) => Op::AddK { to, a, k },
-        (Add, ConstantFirst(k, b)) => Op::KAdd { to, k, b },
+        (Add, NumberLast(a, n)) => Op::AddN { to, a, n },
+        (Add, NumberFirst(n, b)) => Op::NAdd { to, n, b },
         (Subtract, Registers(a, b)) => Op::Sub { to, a, b },
-        (Subtract, ConstantLast(a, k)) => Op::SubK { to, a, k },
-        (Subtract, ConstantFirst(k, b)) => Op::KSub { to, k, b },
+        (Subtract, NumberLast(a, n)) => Op::SubN { to, a, n },
+        (Subtract, NumberFirst(n, b)) => Op::NSub { to, n, b },
         (Multiply, Registers(a, b)) => Op::Mul { to, a, b },
-        (Multiply, ConstantLast(a, k)) => Op::MulK { to, a, k },
-        (Multiply, ConstantFirst(k, b)) => Op::KMul { to, k, b },
+        (Multiply, NumberLast(a, n)) => Op::MulN { to, a, n },
+        (Multiply, NumberFirst(n, b)) => Op::NMul { to, n, b },
         (Divide, Registers(a, b)) => Op::Div { to, a, b },
-        (Divide, ConstantLast(a, k)) => Op::DivK { to, a, k },
-        (Divide, ConstantFirst(k, b)) => Op::KDiv { to, k, b },
+        (Divide, NumberLast(a, n)) => Op::DivN { to, a, n },
+        (Divide, NumberFirst(n, b)) => Op::NDiv { to, n, b },
     }
 }

@@ -132,7 +132,7 @@ impl RapierWorld {
     fn vacancy(&mut self) -> u32 {
         *self.softs.vacancy.get_or_insert_with(|| {
             let index = self.bodies.retired_slot();
-            let mut motion = Motion::new(BodyId { index, generation: 0 }, self.engine.anchor);
+            let mut motion = Motion::new(BodyId::from_key((index, 0)), self.engine.anchor);
             motion.id = None;
             self.motions.push(motion);
             index
