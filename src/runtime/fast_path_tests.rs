@@ -18,6 +18,7 @@ const LOOPS: &[&str] = &[
     "(if (< turn end) (recur (inc turn) end NEXT) (- a b))",
     "(if (>= turn end) (+ a turn) (recur (+ turn 0.75) (- end 0.5) NEXT))",
     "(if (> turn -2) (recur (- turn 0.7) end NEXT) (* b turn))",
+    "(if (< turn end) (recur (inc turn) (if (< turn 2) end odd) NEXT) turn)",
     "(if (<= end turn) (+ a end) (recur turn (dec end) NEXT))",
 ];
 
@@ -43,6 +44,7 @@ fn expressions(depth: u32) -> [BoxedStrategy<String>; 3] {
     let number = prop_oneof![
         number,
         call(&["+", "-", "*", "/"], vec![n.clone(), n.clone()]),
+        call(&["+", "*"], vec![n.clone(), n.clone(), n.clone()]),
         call(&["x", "y", "z"], vec![v.clone()]),
         call(&["if"], vec![t.clone(), n.clone(), n.clone()]),
         call(&["blend", "descend"], vec![n.clone(), n.clone()]),
@@ -88,7 +90,7 @@ fn scene() -> impl Strategy<Value = String> {
             format!(
                 "(scene :rate 100hz) (var shared 2) (def k 1.5)
                  (defn blend [a b] (+ (* a 0.25) b))
-                 (defn descend [a b] ((fn down [n] (if (= n 0) a (blend (down (dec n)) b))) 3))
+                 (defn descend [a b] ((fn down [n] (if (= n 0) a (blend (down (dec n)) b))) (if (= a 3) 60 3)))
                  (defn patrol [i aim odd]
                    (var own i)
                    (forever

@@ -159,3 +159,14 @@ fn eval_prints_no_value_when_the_forms_fail_or_do_not_end() {
     jounce(&["eval", "(reduce (fn [a _] [a]) [] (range 600))"])
         .ends(1, &["cannot print the value", "--max-nesting"]);
 }
+
+#[test]
+fn threads_change_nothing_or_are_refused() {
+    let run = |threads| jounce(&["run", "destruction", "--for", "0.5s", "--hash", "--threads", threads]);
+    run("0").ends(2, &["from 1 to 1024"]);
+    if cfg!(feature = "parallel") {
+        assert_eq!(run("2").output(), run("1").output());
+    } else {
+        run("2").ends(2, &["one thread", "--features parallel"]);
+    }
+}

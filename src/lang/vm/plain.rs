@@ -150,22 +150,23 @@ impl Sprint<'_> {
                 self.fuel = left;
             }};
         }
-        macro_rules! return_if_next {
-            () => {
+        // Does an instruction's work, and a `Return` too if that is next.
+        macro_rules! then_return {
+            ($work:expr) => {{
+                $work;
                 if IS_CALLEE && let [Op::Return { from }, ..] = *ahead.as_slice() {
                     return Some(from);
                 }
-            };
+            }};
         }
 
-        // A small function often starts with a test and ends with a sum. Expecting those saves dispatches.
+        // A small function often starts with a test and ends with arithmetic. Expecting those saves dispatches.
         if IS_CALLEE
             && let [Op::CompareN { a, n, orders, target }, ..] = *ahead.as_slice()
             && let Value::Num(a) = r!(a)
         {
             ahead.next();
-            jump_if!(orders.holds_for_one(a, n), target);
-            return_if_next!();
+            then_return!(jump_if!(orders.holds_for_one(a, n), target));
         }
         loop {
             match *ahead.next().expect("a function ends with a jump or a return") {
@@ -185,19 +186,16 @@ impl Sprint<'_> {
                     }
                 }
 
-                Op::Add { to, a, b } => {
-                    sum!(to, r!(a), +, r!(b));
-                    return_if_next!();
-                }
+                Op::Add { to, a, b } => then_return!(sum!(to, r!(a), +, r!(b))),
                 Op::AddN { to, a, n } => sum!(to, r!(a), +, Value::Num(n)),
                 Op::NAdd { to, n, b } => sum!(to, Value::Num(n), +, r!(b)),
-                Op::Sub { to, a, b } => sum!(to, r!(a), -, r!(b)),
+                Op::Sub { to, a, b } => then_return!(sum!(to, r!(a), -, r!(b))),
                 Op::SubN { to, a, n } => sum!(to, r!(a), -, Value::Num(n)),
                 Op::NSub { to, n, b } => sum!(to, Value::Num(n), -, r!(b)),
-                Op::Mul { to, a, b } => product!(to, r!(a), *, r!(b)),
+                Op::Mul { to, a, b } => then_return!(product!(to, r!(a), *, r!(b))),
                 Op::MulN { to, a, n } => product!(to, r!(a), *, Value::Num(n)),
                 Op::NMul { to, n, b } => product!(to, Value::Num(n), *, r!(b)),
-                Op::Div { to, a, b } => product!(to, r!(a), /, r!(b)),
+                Op::Div { to, a, b } => then_return!(product!(to, r!(a), /, r!(b))),
                 Op::DivN { to, a, n } => product!(to, r!(a), /, Value::Num(n)),
                 Op::NDiv { to, n, b } => product!(to, Value::Num(n), /, r!(b)),
                 Op::Part { to, from, index } => match &r!(from) {

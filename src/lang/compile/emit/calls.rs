@@ -12,7 +12,7 @@ use crate::lang::value::Value;
 use crate::lang::word::Kind;
 
 /// More parts than this are gathered in several goes, so that a long literal needs few registers.
-const WIDEST: usize = 32;
+pub const WIDEST: usize = 32;
 
 impl Emitter<'_> {
     /// Gives the register that holds the value, should the callee return to this function after all.

@@ -1,5 +1,6 @@
 //! The words that have instructions of their own.
 
+use super::calls::WIDEST;
 use super::{Emitter, To};
 use crate::lang::fast_paths;
 use crate::lang::fault::Slot;
@@ -56,10 +57,10 @@ impl Emitter<'_> {
             return None;
         }
         Some(match (&*word.name, call.positional.len()) {
-            ("+", 2..) => Operator::Arithmetic(Arithmetic::Add),
-            ("-", 2..) => Operator::Arithmetic(Arithmetic::Subtract),
-            ("*", 2..) => Operator::Arithmetic(Arithmetic::Multiply),
-            ("/", 2..) => Operator::Arithmetic(Arithmetic::Divide),
+            ("+", 2..=WIDEST) => Operator::Arithmetic(Arithmetic::Add),
+            ("-", 2..=WIDEST) => Operator::Arithmetic(Arithmetic::Subtract),
+            ("*", 2..=WIDEST) => Operator::Arithmetic(Arithmetic::Multiply),
+            ("/", 2..=WIDEST) => Operator::Arithmetic(Arithmetic::Divide),
             ("inc", 1) => Operator::Step(Arithmetic::Add),
             ("dec", 1) => Operator::Step(Arithmetic::Subtract),
             ("x", 1) => Operator::Part(0),
@@ -114,25 +115,30 @@ impl Emitter<'_> {
         })
     }
 
-    /// `(+ a b c)` is `(+ (+ a b) c)`.
+    /// `(+ a b c)` is `(+ (+ a b) c)`, except that all three are evaluated first, as for any call.
     fn fold(&mut self, arithmetic: Arithmetic, call: &WordCall, to: Register, span: Span) {
-        let (in_use, first) = (self.current.in_use(), &call.positional[0]);
-        let mut left_span = first.span;
-        for (index, right) in call.positional.iter().enumerate().skip(1) {
-            let operands = match number(first).filter(|_| index == 1) {
-                Some(n) => Operands::NumberFirst(n, self.first_operand(right, to)),
-                None => {
-                    let a = if index == 1 { self.first_operand(first, to) } else { to };
-                    match number(right) {
-                        Some(n) => Operands::NumberLast(a, n),
-                        None => Operands::Registers(a, self.operand(right)),
-                    }
-                }
-            };
-            let places = vec![(Slot::Positional(0), left_span), (Slot::Positional(1), right.span)];
+        let [first, second, others @ ..] = &call.positional[..] else { return };
+        let in_use = self.current.in_use();
+        let opening = match number(first) {
+            Some(n) => Operands::NumberFirst(n, self.first_operand(second, to)),
+            None => {
+                let left = self.first_operand(first, to);
+                self.operands(left, second)
+            }
+        };
+        let later: Vec<_> =
+            others.iter().map(|right| (self.operands(to, right), [span, right.span])).collect();
+        for (operands, [left, right]) in [(opening, [first.span, second.span])].into_iter().chain(later) {
+            let places = vec![(Slot::Positional(0), left), (Slot::Positional(1), right)];
             self.current.push_call(instruction(arithmetic, to, operands), span, call.word, places);
-            self.current.give_back(in_use);
-            left_span = span;
+        }
+        self.current.give_back(in_use);
+    }
+
+    fn operands(&mut self, left: Register, right: &Expr) -> Operands {
+        match number(right) {
+            Some(n) => Operands::NumberLast(left, n),
+            None => Operands::Registers(left, self.operand(right)),
         }
     }
 }
