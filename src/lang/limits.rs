@@ -62,6 +62,12 @@ pub enum Limit {
 }
 
 impl Limits {
+    /// Gives `work` the stack to read and compile source, which recurse as deeply as it may nest.
+    pub(crate) fn with_stack_for_source<T>(self, work: impl FnOnce() -> T) -> T {
+        let bytes = (1 << 20) + self.nesting * (24 << 10);
+        stacker::maybe_grow(bytes, bytes, work)
+    }
+
     /// Gives `work` the stack to compare and print data, which recurse as deeply as it may nest.
     pub(crate) fn with_stack_for_data<T>(self, work: impl FnOnce() -> T) -> T {
         let bytes = (128 << 10) + self.nesting * (2 << 10);

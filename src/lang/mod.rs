@@ -8,6 +8,8 @@ pub mod diagnostic;
 pub mod fast_paths;
 pub mod fault;
 pub mod form;
+#[cfg(feature = "cli")]
+pub mod format;
 pub mod heap;
 pub mod library;
 pub mod limits;

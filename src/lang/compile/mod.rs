@@ -222,8 +222,7 @@ impl<'a> Compiler<'a> {
 
     /// Every stage recurses as deeply as the source nests, whatever thread the host calls from.
     fn with_deep_stack(&mut self, work: impl FnOnce(&mut Self)) {
-        let bytes = (1 << 20) + self.heap.meter.limits.nesting * (24 << 10);
-        stacker::maybe_grow(bytes, bytes, || work(self));
+        self.heap.meter.limits.with_stack_for_source(|| work(self));
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {
