@@ -1,10 +1,12 @@
 //! The `jounce` command: a file for each of its commands, and what they share.
 
 mod check;
+mod completions;
 mod doc;
 mod eval;
 mod examples;
 mod failure;
+mod fmt;
 mod input_file;
 mod interrupt;
 mod pace;
@@ -62,10 +64,14 @@ enum Command {
     Check(check::Options),
     /// Run the tests of files and folders
     Test(test::Options),
+    /// Lay scripts out in the standard style
+    Fmt(fmt::Options),
     /// Explain a word, or list them all
     Doc(doc::Options),
     /// List the built-in examples, or print one
     Examples(examples::Options),
+    /// Print the script with which a shell completes these commands
+    Completions(completions::Options),
 }
 
 /// The whole of the binary's `main`.
@@ -86,8 +92,10 @@ impl Command {
             Self::Eval(options) => eval::run(&options),
             Self::Check(options) => check::run(&options),
             Self::Test(options) => test::run(&options),
+            Self::Fmt(options) => fmt::run(&options),
             Self::Doc(options) => doc::run(&options),
             Self::Examples(options) => examples::run(&options),
+            Self::Completions(options) => completions::run(&options),
         })
     }
 }

@@ -38,18 +38,31 @@ pub struct Setup {
     /// Calls in progress in one task [default: 100000]
     #[arg(long, value_name = "N", value_parser = quantities::count, help_heading = "Limits")]
     max_call_depth: Option<usize>,
-    /// Nesting of source, and of data when printed or compared [default: 500]
-    #[arg(long, value_name = "N", value_parser = quantities::nesting, help_heading = "Limits")]
-    max_nesting: Option<usize>,
-    /// Size of a source or data file [default: 64MiB]
-    #[arg(long, value_name = "SIZE", value_parser = quantities::size, help_heading = "Limits")]
-    max_file_size: Option<usize>,
+    #[command(flatten)]
+    reading: ReadingLimits,
     /// Tasks at one time [default: 1000000]
     #[arg(long, value_name = "N", value_parser = quantities::count, help_heading = "Limits")]
     max_tasks: Option<usize>,
     /// Bodies and soft-body vertices at one time [default: 200000]
     #[arg(long, value_name = "N", value_parser = quantities::count, help_heading = "Limits")]
     max_bodies: Option<usize>,
+}
+
+/// The limits that hold even for a command that only reads.
+#[derive(Args, Clone, Copy, Debug, Default)]
+pub struct ReadingLimits {
+    /// Nesting of source, and of data when printed or compared [default: 500]
+    #[arg(long, value_name = "N", value_parser = quantities::nesting, help_heading = "Limits")]
+    max_nesting: Option<usize>,
+    /// Size of a source or data file [default: 64MiB]
+    #[arg(long, value_name = "SIZE", value_parser = quantities::size, help_heading = "Limits")]
+    max_file_size: Option<usize>,
+}
+
+impl From<ReadingLimits> for Setup {
+    fn from(reading: ReadingLimits) -> Self {
+        Self { reading, ..Self::default() }
+    }
 }
 
 impl Setup {
@@ -75,8 +88,8 @@ impl Setup {
             instructions: self.max_instructions.unwrap_or(default.instructions),
             memory: self.max_memory.unwrap_or(default.memory),
             call_depth: self.max_call_depth.unwrap_or(default.call_depth),
-            nesting: self.max_nesting.unwrap_or(default.nesting),
-            file_size: self.max_file_size.unwrap_or(default.file_size),
+            nesting: self.reading.max_nesting.unwrap_or(default.nesting),
+            file_size: self.reading.max_file_size.unwrap_or(default.file_size),
             tasks: self.max_tasks.unwrap_or(default.tasks),
             bodies: self.max_bodies.unwrap_or(default.bodies),
         }
