@@ -17,6 +17,7 @@ fn bodies_and_options_are_set_in_by_two() {
     is_indented("(bind \"A\"\n  (during 1s\n    (wait))\n  (halt))");
     is_indented("(body \"A\" (ball 1)\n  ;; heavy\n  :mass 9kg\n  :at [0 1 0])");
     is_indented("`(let [a 1]\n   ~@forms)");
+    is_indented("(body \"A\"\n  (ball 1)\n  :mass 9kg)");
     is_indented("(unknown\n  a\n  b)");
 }
 
