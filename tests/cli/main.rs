@@ -1,6 +1,8 @@
 //! The `jounce` command, used as a person or a shell script would use it.
 
 mod checking;
+mod completing;
+mod formatting;
 mod help;
 mod html;
 mod inputs;
