@@ -73,8 +73,10 @@ impl<'s> Indenter<'s> {
 
 /// Whether the later lines of a call, which start with `ahead`, go under its first argument.
 fn aligns(head: &str, ahead: &[Piece], blocks: &FxHashSet<String>) -> bool {
-    let next = ahead.iter().map(|piece| piece.kind).find(|kind| *kind != TokenKind::Comment);
+    let mut code = ahead.iter().map(|piece| piece.kind).filter(|kind| *kind != TokenKind::Comment);
+    let is_option =
+        code.next() == Some(TokenKind::Keyword) && !matches!(code.next(), Some(TokenKind::Close(_)));
     // A file that is used `:as gait` gives names such as `gait/with-stride`.
     let has_body = blocks.contains(head) || head.split('/').any(|part| part.starts_with("with-"));
-    WITHOUT_OPTIONS.contains(&head) || !(has_body || next == Some(TokenKind::Keyword))
+    WITHOUT_OPTIONS.contains(&head) || !(has_body || is_option)
 }

@@ -25,6 +25,7 @@ fn bodies_and_options_are_set_in_by_two() {
 fn arguments_line_up_with_the_first() {
     is_indented("(+ (* a\n      b)\n   c)");
     is_indented("(cond a 1\n      :else 2)");
+    is_indented("(= (gait)\n   :trot)");
     is_indented("(seq (wait)\n     (halt))");
     is_indented("(~head 'a\n       b)");
     is_indented("(𝛌🚀 a\n    b)");
@@ -53,7 +54,7 @@ fn space_is_settled() {
 #[test]
 fn literals_stay_as_written() {
     is_indented("#!/usr/bin/env jounce\n[1_000 .50 1E3 90° −2m/s \"\\u00e9\" e\u{301} (quote a) `(~a ~@b)]");
-    becomes("(f   \"a  \n\n\n\t b\"   [1\n2])", "(f \"a  \n\n\n\t b\" [1\n     2])");
+    becomes("(f   \"a  \n\n\n\t b\"   [1\n2])", "(f \"a  \n\n\n\t b\" [1\n      2])");
 }
 
 #[test]
