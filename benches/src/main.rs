@@ -20,11 +20,11 @@ usage: jounce-benches [--peer NAME]... [--workload NAME]... [--steps N] [--repea
 
   --peer NAME      only these: jounce, rust, luajit-ffi, luajit, luau-jit, luau, lua54, rhai
   --workload NAME  only these: hover, patrol, sleepers, controller, relay, fib, loop;
-                   of Jounce alone: whole-step, with-sleepers, scaling, pauses, start;
+                   of Jounce alone: whole-step, with-sleepers, scaling, pauses, start, sweep;
                    only when named: examples, history, threads
   --steps N        timed steps in each repeat (600)
   --repeats N      repeats, of which the median counts (7)
-  --jounce PATH    the binary that `start` and `threads` time (target/release/jounce)
+  --jounce PATH    the binary that `start`, `sweep` and `threads` time (target/release/jounce)
 
 The peers are built in PEERS_TARGET_DIR (benches/peers/target).";
 
@@ -36,19 +36,20 @@ enum Section {
 
 type Measure = fn(&Options) -> Result<()>;
 
-const ALONE: [Section; 5] = [
+const ALONE: [Section; 6] = [
     Section::Alone("whole-step", |options| sections::whole_step::run(&options.plan)),
     Section::Alone("with-sleepers", |options| sections::with_sleepers::run(&options.plan)),
     Section::Alone("scaling", |options| sections::scaling::run(&options.plan)),
     Section::Alone("pauses", |_| sections::pauses::run()),
     Section::Alone("start", |options| sections::start::run(&options.jounce)),
+    Section::Alone("sweep", |options| sections::cores::sweep(&options.jounce, &options.plan)),
 ];
 
 /// These take minutes, or need a special build, so they run only when named.
 const SLOW: [Section; 3] = [
     Section::Alone("examples", |_| examples::run()),
     Section::Alone("history", |_| history::run()),
-    Section::Alone("threads", |options| sections::threads::run(&options.jounce, &options.plan)),
+    Section::Alone("threads", |options| sections::cores::threads(&options.jounce, &options.plan)),
 ];
 
 impl Section {

@@ -19,6 +19,7 @@ mod save;
 mod scripts;
 mod setup;
 mod streams;
+mod study;
 mod test;
 mod threads;
 mod view;
@@ -64,6 +65,10 @@ enum Command {
     Check(check::Options),
     /// Run the tests of files and folders
     Test(test::Options),
+    /// Run a scene for each combination of values, and write a row of measures for each run
+    Sweep(study::sweep::Options),
+    /// Search for the values of parameters that make a measure least
+    Tune(study::tune::Options),
     /// Lay scripts out in the standard style
     Fmt(fmt::Options),
     /// Explain a word, or list them all
@@ -78,7 +83,7 @@ enum Command {
 pub fn command_line() -> ExitCode {
     let outcome = parse(std::env::args_os().collect()).and_then(|command| {
         let threads = if let Command::Run(options) = &command { options.threads } else { NonZeroUsize::MIN };
-        threads::within(threads, || Ok(command.run()))
+        Ok(threads::within(threads, || command.run())?)
     });
     outcome.unwrap_or_else(|failure| failure::exit_code(Err(failure)))
 }
@@ -92,6 +97,8 @@ impl Command {
             Self::Eval(options) => eval::run(&options),
             Self::Check(options) => check::run(&options),
             Self::Test(options) => test::run(&options),
+            Self::Sweep(options) => study::sweep::run(&options),
+            Self::Tune(options) => study::tune::run(&options),
             Self::Fmt(options) => fmt::run(&options),
             Self::Doc(options) => doc::run(&options),
             Self::Examples(options) => examples::run(&options),

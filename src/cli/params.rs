@@ -4,12 +4,12 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::lang::diagnostic::{Diagnostic, nearest};
 use crate::lang::form::{Form, FormKind};
-use crate::lang::heap::Heap;
+use crate::lang::heap::{Heap, format_number};
 use crate::lang::library::{Global, GlobalKind, Library};
 use crate::lang::limits::Limits;
 use crate::lang::read::{parse_quantity, read};
 use crate::lang::source::{Source, SourceId, Span};
-use crate::lang::units::Dimension;
+use crate::lang::units::{Dimension, Unit};
 use crate::lang::value::Value;
 use crate::runtime::{Error, MotionRuntime};
 
@@ -17,9 +17,9 @@ const LITERALS: &str = "a value is a number, a vector, a map, a string, a keywor
 
 #[derive(Clone, Debug)]
 pub struct Setting {
-    name: String,
+    pub name: String,
     /// As written.
-    text: String,
+    pub text: String,
     /// Holds only literals.
     value: Form,
 }
@@ -31,6 +31,22 @@ impl Setting {
             .filter(|(name, _)| !name.trim().is_empty())
             .ok_or("this takes NAME=VALUE, such as `thrust=40N`")?;
         Ok(Self { name: name.trim().nfc().collect(), text: text.to_owned(), value: literal(text)? })
+    }
+
+    /// `number` is in SI.
+    pub fn quantity(name: &str, number: f64, unit: Option<Unit>) -> Self {
+        let written = unit.map_or(number, |unit| unit.convert_from_si(number));
+        let text = format_number(written) + unit.map_or("", Unit::suffix);
+        Self {
+            name: name.into(),
+            text,
+            value: Form { kind: FormKind::Number(number, unit), span: Span::default() },
+        }
+    }
+
+    /// In SI.
+    pub fn as_number(&self) -> Option<f64> {
+        if let FormKind::Number(number, _) = self.value.kind { Some(number) } else { None }
     }
 
     pub fn apply(&self, runtime: &mut MotionRuntime) -> Result<(), Error> {

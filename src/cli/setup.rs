@@ -78,6 +78,14 @@ impl Setup {
         Ok(runtime)
     }
 
+    pub fn seed(&self) -> Option<u64> {
+        self.seed
+    }
+
+    pub fn sets(&self, name: &str) -> bool {
+        self.settings.iter().any(|setting| setting.name == name)
+    }
+
     pub fn changes_scene(&self) -> bool {
         self.rate.is_some() || self.seed.is_some() || !self.settings.is_empty()
     }

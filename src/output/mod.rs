@@ -19,4 +19,4 @@ pub use destination::Destination;
 pub use gltf::Gltf;
 pub use json::Json;
 pub use survey::Unfit;
-pub use table::{Column, RowSink, Table};
+pub use table::{Cell, Column, RowSink, Table};

@@ -155,8 +155,7 @@ impl Series {
                     .enumerate()
                     .for_each(|(index, number)| put(part(index), Cell::Number(number)));
             }
-            (Value::Bool(truth), _) => put(Part::Whole, Cell::Truth(truth)),
-            _ => put(Part::Whole, value.number().map_or_else(|| text(value, heap), Cell::Number)),
+            _ => put(Part::Whole, Cell::of(value, heap)),
         }
     }
 
@@ -175,10 +174,4 @@ impl Series {
             false => self.parts.iter().map(|(part, slot)| column(*part, *slot)).collect(),
         }
     }
-}
-
-/// A value that passes a limit when printed is shown as errors show it.
-fn text(value: Value, heap: &Heap) -> Cell {
-    heap.meter.refill();
-    Cell::Text(heap.display(value).unwrap_or_else(|_| heap.brief(value)))
 }

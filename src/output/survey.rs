@@ -59,12 +59,7 @@ impl<F: FnMut(&[Option<f64>])> RowSink for Numbers<F> {
     }
 
     fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
-        let number = |cell: &Cell| match *cell {
-            Cell::Number(number) => number.is_finite().then_some(number),
-            Cell::Truth(truth) => Some(truth.into()),
-            Cell::Empty | Cell::Text(_) => None,
-        };
-        self.0(&cells.iter().map(number).collect::<Vec<_>>());
+        self.0(&cells.iter().map(Cell::as_number).collect::<Vec<_>>());
         Ok(())
     }
 

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use super::sampler::Sampler;
 use super::spool::Spool;
+use crate::lang::heap::Heap;
 use crate::lang::units::Dimension;
+use crate::lang::value::Value;
 use crate::runtime::MotionRuntime;
 use crate::schedule::ScopeRef;
 
@@ -27,6 +29,30 @@ pub enum Cell {
     Number(f64),
     Truth(bool),
     Text(String),
+}
+
+impl Cell {
+    /// A value that passes a limit when printed is shown as errors show it.
+    pub fn of(value: Value, heap: &Heap) -> Self {
+        match value {
+            Value::Nil => Self::Empty,
+            Value::Bool(truth) => Self::Truth(truth),
+            _ if let Some(number) = value.number() => Self::Number(number),
+            _ => {
+                heap.meter.refill();
+                Self::Text(heap.display(value).unwrap_or_else(|_| heap.brief(value)))
+            }
+        }
+    }
+
+    /// For a plot: a finite number, or a truth as 0 or 1.
+    pub fn as_number(&self) -> Option<f64> {
+        match *self {
+            Self::Number(number) => number.is_finite().then_some(number),
+            Self::Truth(truth) => Some(truth.into()),
+            Self::Empty | Self::Text(_) => None,
+        }
+    }
 }
 
 /// Takes a table a row at a time: a file format, or a plot.

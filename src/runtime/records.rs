@@ -2,7 +2,7 @@
 
 use super::journal::Edit;
 use super::{Error, MotionRuntime, Problem};
-use crate::lang::compile::{Findings, Mode};
+use crate::lang::compile::{Compiled, Findings, Mode};
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::form::{Form, FormKind};
 use crate::lang::read::read;
@@ -35,8 +35,13 @@ impl MotionRuntime {
         })
     }
 
-    /// Starts a record of the one form in `expr`, in a way that no script can notice.
-    pub(crate) fn observe(&mut self, source_name: &str, name: &str, expr: &str) -> Result<(), Error> {
+    /// Compiles a record of the one form in `expr`.
+    pub(crate) fn compile_record(
+        &mut self,
+        source_name: &str,
+        name: &str,
+        expr: &str,
+    ) -> Result<Compiled, Error> {
         let source = self.library.new_source(source_name, expr);
         let (forms, diagnostics) = read(&source, self.limits().nesting);
         if diagnostics.iter().any(Diagnostic::is_error) {
@@ -50,9 +55,14 @@ impl MotionRuntime {
         let column = Form { kind: FormKind::Str(name.into()), span: form.span };
         // The form has lines of its own, so that reports show only what the user wrote.
         let text = format!("(record {column}\n{}\n)", source.text);
+        self.compile(source_name, &text, &Mode::Function(Vec::new()))
+    }
+
+    /// Starts that record, in a way that no script can notice.
+    pub(crate) fn observe(&mut self, source_name: &str, name: &str, expr: &str) -> Result<(), Error> {
         // Spawned programs are named by their count, and a script can keep such a name.
         let count = self.scene.schedule.programs_made;
-        let compiled = self.compile(source_name, &text, &Mode::Function(Vec::new()))?;
+        let compiled = self.compile_record(source_name, name, expr)?;
         self.install(compiled, OBSERVER, &[]);
         self.scene.schedule.programs_made = count;
         self.launch_waiting(super::OnError::KeepGoing);

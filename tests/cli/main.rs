@@ -13,9 +13,11 @@ mod plots;
 mod process;
 mod reports;
 mod running;
+mod sweeping;
 mod tables;
 mod takes;
 mod testing;
+mod tuning;
 mod viewing;
 mod watching;
 

@@ -14,6 +14,12 @@ fn start(folder: &Folder, args: &[&str]) -> Child {
     child
 }
 
+fn interrupt(child: &Child) {
+    assert!(
+        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success()
+    );
+}
+
 fn end(child: Child) -> (Option<i32>, String) {
     let output = child.wait_with_output().unwrap();
     (output.status.code(), String::from_utf8(output.stderr).unwrap())
@@ -45,9 +51,7 @@ fn ctrl_c_ends_a_run_with_its_outputs_written() {
         let folder = Folder::with(&[("a.jnc", &format!("(record \"a\" 1) (after 1s (println 1) {rest})"))]);
         let child =
             start(&folder, &["a.jnc", "--for", "1e9", "--json", "a.json", "--max-instructions", "1e15"]);
-        assert!(
-            Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success()
-        );
+        interrupt(&child);
         let (code, told) = end(child);
         assert!(code == Some(130) && told.contains("note: interrupted at "), "{told}");
         let rows: Vec<serde_json::Value> = serde_json::from_str(&folder.read("a.json")).unwrap();
@@ -89,4 +93,32 @@ fn colour_is_for_a_terminal_that_has_not_refused_it() {
 #[test]
 fn a_slow_run_shows_its_progress_on_a_terminal() {
     assert!(on_a_terminal(&["run", "silent.jnc", "--realtime", "--for", "1.5s"], "").contains(" s of 1.5 s"));
+}
+
+#[test]
+fn a_closed_pipe_ends_a_sweep() {
+    let folder = Folder::with(&[("a.jnc", "")]);
+    let child = start(&folder, &["sweep", "a.jnc", "--vary", "seed=0:1e12:1000000000001", "--measure", "1"]);
+    assert_eq!(end(child), (Some(0), String::new()));
+}
+
+/// The first run ends at once. The second reads a pipe, which tells that it has begun, and never ends.
+#[test]
+fn ctrl_c_keeps_what_a_sweep_or_a_tuning_has_found() {
+    let script = r#"(param a 1 :range [1 9])
+                    (if (= a 1) (halt) (try (load-actuators "gate") (catch _ nil)))"#;
+    let sweep = ["sweep", "--vary", "a=1,2", "--measure", "m=a", "--csv", "a.csv"];
+    for (command, found) in
+        [(&sweep[..], "a,m,error\n1,1,\n"), (&["tune", "--vary", "a", "--minimize", "a"], "--set a=1\n")]
+    {
+        let folder = Folder::with(&[("a.jnc", script)]);
+        assert!(Command::new("mkfifo").arg(folder.path("gate")).status().unwrap().success());
+        let args = [command, &["a.jnc", "--jobs", "1", "--for", "1e9"]].concat();
+        let child = folder.command(&args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        fs::write(folder.path("gate"), "").unwrap();
+        interrupt(&child);
+        let output = child.wait_with_output().unwrap();
+        let written = fs::read(folder.path("a.csv")).unwrap_or(output.stdout);
+        assert_eq!((output.status.code(), String::from_utf8(written).unwrap().as_str()), (Some(130), found));
+    }
 }

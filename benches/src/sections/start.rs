@@ -12,8 +12,7 @@ use crate::peers::{Result, output_of};
 const PLAN: Plan = Plan { steps: 0, repeats: 31 };
 
 pub fn run(jounce: &Path) -> Result<()> {
-    if !jounce.exists() {
-        println!("start: not measured, for lack of {}: run `cargo build --release`", jounce.display());
+    if super::lacks_binary("start", jounce) {
         return Ok(());
     }
     // `python3` may be a version manager's script, which is slower than Python.

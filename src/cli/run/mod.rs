@@ -20,12 +20,12 @@ use std::path::PathBuf;
 use clap::Args;
 
 pub use bodies::body_table;
-pub use drive::Ending;
+pub use drive::{Ending, Pace, Watcher, drive, is_idle};
 pub use inputs::Inputs;
-pub use outlet::unwritable;
+pub use outlet::{Outlet, unwritable};
 pub use replay::is_take;
 pub use session::{Flags, Session};
-pub use table_format::chart_text;
+pub use table_format::{Picture, chart_text};
 pub use tables::column_of;
 
 use super::failure::{Failure, Outcome};

@@ -8,7 +8,7 @@ use crate::cli::failure::{Failure, Outcome};
 use crate::cli::report::harmless;
 use crate::cli::setup::is_standard_stream;
 use crate::cli::streams;
-use crate::output::plot::Chart;
+use crate::output::plot::{Chart, Plot};
 use crate::output::{Csv, Json, RowSink, Table, Unfit, css};
 use crate::runtime::Error;
 
@@ -55,7 +55,7 @@ impl Format {
                 .map(|()| Vec::new()),
             Self::Plot(picture, x) => {
                 let (chart, notes) = Chart::of_table(table, x.as_deref()).map_err(refusal)?;
-                outlet.write(|out| out.write_all(&picture.of(&chart)?)).map(|()| notes)
+                picture.write(&chart, outlet).map(|()| notes)
             }
             Self::Css => {
                 let (sheet, notes) = css(table).map_err(refusal)?;
@@ -87,17 +87,19 @@ impl Picture {
         }
     }
 
-    fn of(self, chart: &Chart) -> io::Result<Vec<u8>> {
-        match self {
-            Self::Svg => chart.drawing().svg(),
-            Self::Png => chart.drawing().png(),
-            Self::Text => Ok(chart_text(chart).into_bytes()),
-        }
+    pub fn write(self, plot: &dyn Plot, outlet: &Outlet) -> Result<(), Error> {
+        outlet.write(|out| {
+            out.write_all(&match self {
+                Self::Svg => plot.drawing().svg()?,
+                Self::Png => plot.drawing().png()?,
+                Self::Text => chart_text(plot).into_bytes(),
+            })
+        })
     }
 }
 
 /// For standard output.
-pub fn chart_text(chart: &Chart) -> String {
+pub fn chart_text(chart: &dyn Plot) -> String {
     let width = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
     chart.text(width.unwrap_or(80).min(500), streams::takes_colour(&io::stdout()))
 }

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Chart, Curve, Panel, legible};
+use super::{Chart, Curve, Panel, labelled, unit_label};
 use crate::lang::diagnostic::nearest;
 use crate::output::survey::{Summary, Unfit, each_row, listed, survey};
 use crate::output::{Column, Table};
@@ -22,7 +22,7 @@ impl Chart {
             columns.iter().enumerate().filter(|(index, _)| ![0, x].contains(index))
         {
             match summary {
-                Some(_) => groups.entry(unit(column)).or_default().push(index),
+                Some(_) => groups.entry(unit_label(column.dimension)).or_default().push(index),
                 None => numberless.push(column.name.as_str()),
             }
         }
@@ -56,10 +56,7 @@ impl Chart {
             let curves = panels.iter_mut().flat_map(|panel| &mut panel.curves);
             curves.zip(groups.values().flatten()).for_each(|(curve, &y)| curve.push(row[x].zip(row[y])));
         })?;
-        let x_label = match unit(&columns[x].0).as_str() {
-            "" => legible(name(&x)),
-            unit => format!("{} ({unit})", legible(name(&x))),
-        };
+        let x_label = labelled(name(&x), &unit_label(columns[x].0.dimension));
         Ok((Self { x_label, panels }, notes))
     }
 }
@@ -75,10 +72,4 @@ fn find(columns: &[(Column, Option<Summary>)], name: &str) -> Result<usize, Unfi
     };
     let numberless = || Unfit::columns(format!("`{name}` has no numbers"), "give `--x` another column");
     columns[index].1.map(|_| index).ok_or_else(numberless)
-}
-
-/// As it is printed, and not as it is typed.
-fn unit(column: &Column) -> String {
-    let suffix = column.dimension.map(|dimension| dimension.si_suffix()).unwrap_or_default();
-    suffix.replace('2', "²").replace('3', "³").replace("hz", "Hz")
 }

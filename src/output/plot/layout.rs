@@ -3,25 +3,25 @@
 use super::drawing::{Align, Drawing, Mark, Point, text_width};
 use super::{Axis, Chart, Curve};
 
-const WIDTH: f64 = 880.0;
-const MARGIN: f64 = 24.0;
+pub const WIDTH: f64 = 880.0;
+pub const MARGIN: f64 = 24.0;
 /// The height of a line of text, with the space around it.
-const LINE: f64 = 22.0;
-const TICK_SIZE: f64 = 11.5;
-const NAME_SIZE: f64 = 12.5;
+pub const LINE: f64 = 22.0;
+pub const TICK_SIZE: f64 = 11.5;
+pub const NAME_SIZE: f64 = 12.5;
 
 const PAPER: u32 = 0xffffff;
-const GRID: u32 = 0xe9ecf0;
+pub const GRID: u32 = 0xe9ecf0;
 const RULE: u32 = 0xb6bdc8;
-const FAINT_INK: u32 = 0x687180;
-const INK: u32 = 0x2a303b;
+pub const FAINT_INK: u32 = 0x687180;
+pub const INK: u32 = 0x2a303b;
 const PALETTE: [u32; 12] = [
     0x3f76c4, 0xdd6b4f, 0x35997f, 0xd69c2f, 0x8a6cc4, 0xcc6699, 0x45a9c6, 0x82a644, 0x96694f, 0x2b4470,
     0x9c3644, 0x8b94a1,
 ];
 
 impl Chart {
-    pub fn drawing(&self) -> Drawing {
+    pub(super) fn laid_out(&self) -> Drawing {
         let (height, ticks) = match self.panels.len() {
             1 => (380.0, 7),
             2 => (220.0, 5),
@@ -42,28 +42,34 @@ impl Chart {
             page.text(label, [page.x(*place), page.top], Align::Middle, TICK_SIZE, FAINT_INK);
         }
         page.text(&self.x_label, [page.x(0.5), page.top + LINE], Align::Middle, NAME_SIZE, INK);
-        let size = [WIDTH, page.top + LINE + MARGIN];
-        page.marks.insert(0, Mark::Block { corners: [[0.0; 2], size], color: PAPER });
-        Drawing { size: size.map(|side| side as u32), marks: page.marks }
+        page.top += LINE + MARGIN;
+        page.into_drawing()
     }
 }
 
 /// It is filled from the top down.
-struct Page {
-    marks: Vec<Mark>,
+pub struct Page {
+    pub marks: Vec<Mark>,
     /// The sides of the panels.
-    left: f64,
-    right: f64,
+    pub left: f64,
+    pub right: f64,
     /// Where the next part goes.
-    top: f64,
+    pub top: f64,
 }
 
 impl Page {
-    fn x(&self, place: f64) -> f64 {
+    /// It ends where the next part would go.
+    pub fn into_drawing(mut self) -> Drawing {
+        let size = [WIDTH, self.top];
+        self.marks.insert(0, Mark::Block { corners: [[0.0; 2], size], color: PAPER });
+        Drawing { size: size.map(|side| side as u32), marks: self.marks }
+    }
+
+    pub fn x(&self, place: f64) -> f64 {
         self.left + place * (self.right - self.left)
     }
 
-    fn text(&mut self, text: &str, at: Point, align: Align, size: f64, color: u32) {
+    pub fn text(&mut self, text: &str, at: Point, align: Align, size: f64, color: u32) {
         self.marks.push(Mark::Text { text: text.into(), at, align, size, color });
     }
 

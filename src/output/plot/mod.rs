@@ -1,4 +1,4 @@
-//! Plots. A [`Chart`] is curves in panels, from a table or from anywhere else. It becomes text for a
+//! Plots. A [`Chart`] is curves in panels, and a [`HeatMap`] is numbers over a grid. Each becomes text for a
 //! terminal, or a drawing, which becomes SVG or PNG.
 
 mod axis;
@@ -6,10 +6,22 @@ mod braille;
 mod columns;
 mod curve;
 mod drawing;
+mod heat;
 mod layout;
 
 use axis::Axis;
 pub use curve::Curve;
+use drawing::Drawing;
+pub use heat::{Field, HeatMap, Side};
+
+use crate::lang::units::Dimension;
+
+pub trait Plot {
+    fn drawing(&self) -> Drawing;
+
+    /// Lines of at most `width` characters, if that is not too few for the labels.
+    fn text(&self, width: usize, has_colour: bool) -> String;
+}
 
 /// Panels, one above the other, which share the x axis.
 pub struct Chart {
@@ -22,6 +34,16 @@ pub struct Panel {
     /// Empty if there is none, or it is not known.
     pub unit: String,
     pub curves: Vec<Curve>,
+}
+
+impl Plot for Chart {
+    fn drawing(&self) -> Drawing {
+        self.laid_out()
+    }
+
+    fn text(&self, width: usize, has_colour: bool) -> String {
+        self.in_dots(width, has_colour)
+    }
 }
 
 impl Chart {
@@ -43,6 +65,17 @@ impl Panel {
     fn y_axis(&self, margin: f64, ticks: usize) -> Axis {
         Axis::new(self.curves.iter().flat_map(Curve::points).map(|[_, y]| y), margin, ticks)
     }
+}
+
+/// As it is printed, and not as it is typed.
+pub fn unit_label(dimension: Option<Dimension>) -> String {
+    let suffix = dimension.map(Dimension::si_suffix).unwrap_or_default();
+    suffix.replace('2', "²").replace('3', "³").replace("hz", "Hz")
+}
+
+/// As in "height (m)".
+pub fn labelled(name: &str, unit: &str) -> String {
+    if unit.is_empty() { legible(name) } else { format!("{} ({unit})", legible(name)) }
 }
 
 /// A name on one short line, with nothing that XML forbids or that a terminal would obey.

@@ -1,0 +1,227 @@
+//! Many runs of one scene: what `sweep` and `tune` share.
+
+mod grid;
+mod in_order;
+mod picture;
+mod search;
+pub mod sweep;
+mod tally;
+pub mod tune;
+mod variation;
+
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use clap::Args;
+
+use super::failure::{Failure, Outcome};
+use super::input_file::InputFile;
+use super::params::{self, Setting};
+use super::run::{self, Ending, Inputs, Pace, Watcher};
+use super::setup::Setup;
+use super::{interrupt, quantities, report, threads};
+use crate::lang::compile::{Compiled, Mode};
+use crate::lang::library::Global;
+use crate::lang::units::Dimension;
+use crate::output::Cell;
+use crate::runtime::{Error, MotionRuntime, OnError, Problem, Report};
+
+#[derive(Args)]
+#[group(skip)]
+pub struct Flags {
+    /// Scripts that make one scene: files, `-` for standard input, or built-in examples
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// How many runs to make at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = threads::count)]
+    jobs: Option<NonZeroUsize>,
+    /// How long each run lasts, in scene time, whatever the script says [default: until all is still, or 60s]
+    #[arg(long = "for", value_name = "TIME", value_parser = quantities::length, allow_hyphen_values = true)]
+    length: Option<f64>,
+    /// Set input actions from a table, from its start in each run
+    #[arg(long, value_name = "FILE.csv")]
+    inputs: Option<PathBuf>,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+/// A scene that has been compiled but not started, and what to ask of it when a run ends.
+struct Study<'a> {
+    /// A runtime can be sent to another thread, but not shared, so they take turns to copy it.
+    scene: Mutex<(MotionRuntime, Compiled)>,
+    /// The flag that gave the questions.
+    flag: &'a str,
+    /// Each is a name and an expression.
+    questions: Vec<(&'a str, &'a str)>,
+    globals: Vec<Global>,
+    inputs: Inputs,
+    jobs: NonZeroUsize,
+    /// Set once no more results are wanted.
+    is_over: AtomicBool,
+}
+
+/// How one run differs from the others.
+enum Change {
+    Param(Setting),
+    Seed(u64),
+}
+
+struct Answer {
+    cell: Cell,
+    dimension: Option<Dimension>,
+}
+
+/// What came of one run.
+struct Trial {
+    /// One for each question, or the first error.
+    answers: Result<Vec<Answer>, Box<Problem>>,
+    warnings: Vec<Problem>,
+    is_out_of_time: bool,
+}
+
+/// Keeps a run's problems, and drops what it prints.
+struct Listener<'a> {
+    problems: Report,
+    is_over: &'a AtomicBool,
+}
+
+impl<'a> Study<'a> {
+    fn new(flags: &Flags, flag: &'a str, questions: Vec<(&'a str, &'a str)>) -> Outcome<Self> {
+        let (setup, inputs) = (&flags.setup, Inputs::default());
+        let mut runtime = setup.runtime()?;
+        runtime.stop_journal();
+        runtime.scene.overrides.length = flags.length;
+        inputs.watch(&mut runtime);
+        if let Some(path) = &flags.inputs {
+            inputs.add(path);
+            InputFile::play(path, setup, &mut runtime)?;
+        }
+        let mut compiled = Compiled::default();
+        for path in &flags.files {
+            if inputs.contains(path) {
+                return Err(Failure::given_twice(path));
+            }
+            inputs.add(path);
+            let (name, text) = setup.read_source(&mut runtime, path)?;
+            if run::is_take(&name, &text) {
+                return Err(Failure::usage(
+                    format!("`{name}` is a take, which is one run"),
+                    "name its scripts",
+                ));
+            }
+            compiled.append(runtime.compile(&name, &text, &Mode::File)?);
+        }
+        setup.check_params(&runtime)?;
+        report::show(&runtime.take_report().warnings);
+        for (name, expr) in &questions {
+            runtime.clone().compile_record(flag, name, expr)?;
+        }
+        Ok(Self {
+            globals: params::globals(&runtime.library).collect(),
+            scene: Mutex::new((runtime, compiled)),
+            flag,
+            questions,
+            inputs,
+            jobs: flags.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
+            is_over: AtomicBool::new(false),
+        })
+    }
+
+    /// The scene at time 0.
+    fn started(&self, changes: &[Change], on_error: OnError) -> Result<MotionRuntime, Error> {
+        let (mut runtime, compiled) = self.scene.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        for change in changes {
+            match change {
+                Change::Param(setting) => setting.apply(&mut runtime)?,
+                Change::Seed(seed) => runtime.set_seed(*seed),
+            }
+        }
+        runtime.start(compiled, on_error);
+        Ok(runtime)
+    }
+
+    /// Gives nothing if Ctrl-C or the end of the study has cut the run short.
+    fn trial(&self, changes: &[Change]) -> Option<Trial> {
+        let is_unwanted = || interrupt::is_set() || self.is_over.load(Ordering::Relaxed);
+        if is_unwanted() {
+            return None;
+        }
+        let mut listener = Listener { problems: Report::default(), is_over: &self.is_over };
+        let ran = threads::within(NonZeroUsize::MIN, || self.run(changes, &mut listener));
+        if is_unwanted() {
+            return None;
+        }
+        let Report { mut errors, warnings, .. } = listener.problems;
+        let (answers, ending) = ran.and_then(|ran| ran).unwrap_or_else(|error| {
+            errors.extend_from_slice(error.problems());
+            (Vec::new(), Ending::Failed)
+        });
+        let answers = errors.into_iter().next().map_or(Ok(answers), |first| Err(Box::new(first)));
+        Some(Trial { answers, warnings, is_out_of_time: ending == Ending::OutOfTime })
+    }
+
+    fn run(&self, changes: &[Change], listener: &mut Listener) -> Result<(Vec<Answer>, Ending), Error> {
+        let mut runtime = self.started(changes, OnError::Stop)?;
+        let pace = Pace { is_realtime: false, on_error: OnError::Stop, replayed: None, is_endless: false };
+        let ending = run::drive(&mut runtime, &pace, &mut [listener], &mut run::is_idle);
+        let mut answers = Vec::new();
+        if matches!(ending, Ending::Failed | Ending::Interrupted | Ending::Abandoned) {
+            return Ok((answers, ending));
+        }
+        for (name, expr) in &self.questions {
+            runtime.observe(self.flag, name, expr)?;
+            let answer = runtime.records().last().map(|record| Answer {
+                cell: Cell::of(record.value, &runtime.heap),
+                dimension: record.dimension,
+            });
+            answers.extend(answer);
+        }
+        runtime.finish();
+        listener.keep(&runtime.take_report());
+        Ok((answers, ending))
+    }
+}
+
+impl Change {
+    fn as_cell(&self) -> Cell {
+        match self {
+            Self::Param(setting) => {
+                setting.as_number().map_or_else(|| Cell::Text(setting.text.clone()), Cell::Number)
+            }
+            Self::Seed(seed) => Cell::Number(*seed as f64),
+        }
+    }
+
+    /// What `jounce run` takes to make the same run.
+    fn as_flags(changes: &[Self]) -> String {
+        let flag = |change: &Self| match change {
+            Self::Param(Setting { name, text, .. }) => {
+                format!("--set {}", for_shell(format!("{name}={text}")))
+            }
+            Self::Seed(seed) => format!("--seed {seed}"),
+        };
+        changes.iter().map(flag).collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn for_shell(word: String) -> String {
+    let is_plain =
+        word.chars().all(|character| character.is_alphanumeric() || "-+_=.,:/%".contains(character));
+    if is_plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+impl Listener<'_> {
+    fn keep(&mut self, report: &Report) {
+        report.errors.iter().chain(&report.warnings).for_each(|problem| self.problems.add(problem.clone()));
+    }
+}
+
+impl Watcher for Listener<'_> {
+    fn see(&mut self, _: &MotionRuntime, report: &Report) -> ControlFlow<()> {
+        self.keep(report);
+        if self.is_over.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}

@@ -1,0 +1,126 @@
+//! `sweep --plot`: each measure against one parameter or two, as its mean over the seeds.
+
+use super::grid::Grid;
+use super::{Study, Trial};
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::run::{Outlet, Picture};
+use crate::lang::read::parse_quantity;
+use crate::lang::units::Dimension;
+use crate::output::plot::{Chart, Curve, Field, HeatMap, Panel, Side, labelled, unit_label};
+use crate::runtime::Error;
+
+/// More than a picture has pixels for.
+const MOST_POINTS: usize = 250_000;
+
+pub struct Sketch<'a> {
+    grid: &'a Grid<'a>,
+    /// The variations along x, and for a heat map along y.
+    axes: Vec<usize>,
+    measures: Vec<Measure<'a>>,
+}
+
+struct Measure<'a> {
+    name: &'a str,
+    dimension: Option<Dimension>,
+    /// For each point, with x changing slowest: the sum of its numbers, and their count.
+    sums: Vec<(f64, f64)>,
+}
+
+impl<'a> Sketch<'a> {
+    pub fn new(study: &Study<'a>, grid: &'a Grid) -> Outcome<Self> {
+        let count = |which: &usize| grid.variations[*which].count();
+        let mut axes: Vec<usize> = (0..grid.variations.len()).filter(|which| count(which) > 1).collect();
+        if axes.len() > 1 {
+            axes.retain(|which| Some(*which) != grid.seed);
+        }
+        let points = axes.iter().map(count).product();
+        let refuse = |message: &str, hint: &str| Err(Failure::usage(message, hint));
+        match axes[..] {
+            [] | [_, _, _, ..] => {
+                return refuse(
+                    "`--plot` needs one or two parameters that vary",
+                    "fix the others with `--set`",
+                );
+            }
+            _ if points > MOST_POINTS => {
+                return refuse("these are too many runs to plot", "take fewer values");
+            }
+            [only] if grid.variations[only].samples().any(|text| parse_quantity(&text).is_none()) => {
+                return refuse("a curve needs a parameter whose values are numbers", "leave out `--plot`");
+            }
+            _ => {}
+        }
+        let measure =
+            |&(name, _): &(&'a str, _)| Measure { name, dimension: None, sums: vec![(0.0, 0.0); points] };
+        Ok(Self { grid, axes, measures: study.questions.iter().map(measure).collect() })
+    }
+
+    pub fn add(&mut self, run: usize, trial: &Trial) {
+        let (places, variations) = (self.grid.places(run), self.grid.variations);
+        let point =
+            self.axes.iter().fold(0, |point, &which| point * variations[which].count() + places[which]);
+        for (measure, answer) in self.measures.iter_mut().zip(trial.answers.iter().flatten()) {
+            measure.dimension = answer.dimension;
+            if let Some(number) = answer.cell.as_number() {
+                let (sum, count) = &mut measure.sums[point];
+                (*sum, *count) = (*sum + number, *count + 1.0);
+            }
+        }
+    }
+
+    pub fn draw(&self, picture: Picture, outlet: &Outlet) -> Result<(), Error> {
+        let measures: Vec<_> =
+            self.measures.iter().filter(|measure| measure.means().any(|mean| mean.is_some())).collect();
+        match self.axes[..] {
+            _ if measures.is_empty() => Err(Error::new(
+                "there are no numbers to plot",
+                "measure a number, such as `(height \"Ball\")`",
+            )),
+            [x, y] => picture.write(&self.heat_map(x, y, &measures), outlet),
+            _ => picture.write(&self.chart(self.axes[0], &measures), outlet),
+        }
+    }
+
+    fn chart(&self, x: usize, measures: &[&Measure]) -> Chart {
+        let variation = &self.grid.variations[x];
+        let quantities: Vec<_> =
+            (0..variation.count()).filter_map(|place| parse_quantity(&variation.text(place))).collect();
+        let unit = quantities.iter().find_map(|(_, unit)| *unit);
+        let panel = |measure: &&Measure| {
+            let along = quantities.iter().map(|&(si, _)| unit.map_or(si, |unit| unit.convert_from_si(si)));
+            let (mut points, mut curve) =
+                (along.zip(measure.means()).collect::<Vec<_>>(), Curve::new(measure.name));
+            points.sort_by(|a, b| a.0.total_cmp(&b.0));
+            points.into_iter().for_each(|(x, y)| curve.push(y.map(|y| (x, y))));
+            Panel { unit: unit_label(measure.dimension), curves: vec![curve] }
+        };
+        let x_label = labelled(&variation.name, unit.map_or("", |unit| unit.suffix()));
+        Chart { x_label, panels: measures.iter().map(panel).collect() }
+    }
+
+    fn heat_map(&self, x: usize, y: usize, measures: &[&Measure]) -> HeatMap {
+        let [x, y] = [x, y].map(|which| {
+            let variation = &self.grid.variations[which];
+            Side::new(&variation.name, (0..variation.count()).map(|place| brief(&variation.text(place))))
+        });
+        let field = |measure: &&Measure| Field {
+            title: labelled(measure.name, &unit_label(measure.dimension)),
+            values: measure.means().collect(),
+        };
+        HeatMap { x, y, fields: measures.iter().map(field).collect() }
+    }
+}
+
+impl Measure<'_> {
+    fn means(&self) -> impl Iterator<Item = Option<f64>> {
+        self.sums.iter().map(|(sum, count)| Some(sum / count).filter(|mean| mean.is_finite()))
+    }
+}
+
+/// A value for a label: a number has at most four digits.
+fn brief(text: &str) -> String {
+    let Some((si, unit)) = parse_quantity(text) else { return text.to_owned() };
+    let number = unit.map_or(si, |unit| unit.convert_from_si(si));
+    let short = super::variation::rounded(number, number, 4);
+    crate::lang::heap::format_number(short) + unit.map_or("", |unit| unit.suffix())
+}

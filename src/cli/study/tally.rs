@@ -1,0 +1,76 @@
+//! What the user sees of many runs: a bar while they last, and what went wrong in them.
+
+use std::io;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use super::Trial;
+use crate::cli::report::{self, harmless};
+use crate::cli::streams::{self, counted};
+use crate::runtime::Problem;
+
+/// Runs tend to give the same warnings, with other numbers in them.
+const MOST_WARNINGS: usize = 10;
+
+#[derive(Default)]
+pub struct Tally {
+    pub runs: usize,
+    failed: usize,
+    out_of_time: usize,
+    /// With the flags that repeat its run.
+    first_failure: Option<(String, Problem)>,
+    warnings: Vec<Problem>,
+}
+
+/// It draws nothing unless standard error is a terminal.
+pub fn progress_bar(runs: usize) -> ProgressBar {
+    let target = match streams::is_screen(&io::stderr()) {
+        true => ProgressDrawTarget::stderr(),
+        false => ProgressDrawTarget::hidden(),
+    };
+    let style = ProgressStyle::with_template("{bar:30} {pos} of {len} runs, {eta} left {msg}");
+    let bar = ProgressBar::with_draw_target(Some(runs as u64), target);
+    let bar = bar.with_style(style.unwrap_or(ProgressStyle::default_bar()));
+    bar.tick();
+    bar
+}
+
+impl Tally {
+    pub fn add(&mut self, trial: &Trial, flags: impl FnOnce() -> String) {
+        self.runs += 1;
+        self.out_of_time += usize::from(trial.is_out_of_time);
+        if let Err(problem) = &trial.answers {
+            self.failed += 1;
+            self.first_failure.get_or_insert_with(|| (flags(), (**problem).clone()));
+        }
+        let place = |problem: &Problem| problem.place.as_ref().map(ToString::to_string);
+        for warning in &trial.warnings {
+            if self.warnings.len() < MOST_WARNINGS
+                && self.warnings.iter().all(|seen| place(seen) != place(warning))
+            {
+                self.warnings.push(warning.clone());
+            }
+        }
+    }
+
+    pub fn have_all_failed(&self) -> bool {
+        self.runs > 0 && self.failed == self.runs
+    }
+
+    pub fn show(&self) {
+        report::show(&self.warnings);
+        let all = counted(self.runs, "run");
+        if self.out_of_time > 0 {
+            let count = self.out_of_time;
+            streams::tell(&format!("note: {count} of {all} stopped at 60 s; give a length with `--for`\n"));
+        }
+        if let Some((flags, problem)) = &self.first_failure {
+            streams::tell(&format!(
+                "note: {} of {all} failed, as with `{}`:\n",
+                self.failed,
+                harmless(flags)
+            ));
+            report::show(std::slice::from_ref(problem));
+        }
+    }
+}

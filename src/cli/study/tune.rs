@@ -1,0 +1,232 @@
+//! `jounce tune`: the values of parameters for which a measure is least.
+
+use std::sync::{Mutex, PoisonError};
+
+use clap::Args;
+use indicatif::ProgressBar;
+
+use super::search::{LEAST_BUDGET, Stopped, search};
+use super::tally::{Tally, progress_bar};
+use super::variation::{Interval, normal_name, rounded};
+use super::{Change, Flags, Study};
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::params::Setting;
+use crate::cli::streams::{self, counted};
+use crate::cli::{quantities, threads};
+use crate::lang::heap::format_number;
+use crate::output::Cell;
+use crate::runtime::{Error, MotionRuntime, OnError, Problem};
+
+/// A value is tried with this many digits of its range's width, so that it is short to print and exact to repeat.
+const DIGITS: i32 = 6;
+
+#[derive(Args)]
+#[group(skip)]
+#[command(group = clap::ArgGroup::new("goal").required(true))]
+pub struct Options {
+    /// A `param` to tune, within its `:range` or as NAME=FROM:TO (repeatable)
+    #[arg(long = "vary", value_name = "NAME", required = true, value_parser = Wish::parse)]
+    wishes: Vec<Wish>,
+    /// The number to make least, read when each run ends
+    #[arg(long, value_name = "EXPR", group = "goal")]
+    minimize: Option<String>,
+    /// The number to make greatest
+    #[arg(long, value_name = "EXPR", group = "goal")]
+    maximize: Option<String>,
+    /// The most runs to make
+    #[arg(long, value_name = "N", default_value = "300", value_parser = budget)]
+    budget: usize,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Clone)]
+struct Wish {
+    name: String,
+    interval: Option<Interval>,
+}
+
+/// A parameter that is being tuned.
+struct Dial<'a> {
+    name: &'a str,
+    low: f64,
+    high: f64,
+    start: f64,
+}
+
+struct Tuning<'a> {
+    study: &'a Study<'a>,
+    dials: Vec<Dial<'a>>,
+    /// −1 to maximise.
+    sign: f64,
+    bar: ProgressBar,
+    findings: Mutex<Findings>,
+}
+
+#[derive(Default)]
+struct Findings {
+    tally: Tally,
+    best: Option<Candidate>,
+}
+
+/// Ordered by its fields in turn, so that the best does not depend on which run ended first.
+#[derive(PartialEq, PartialOrd)]
+struct Candidate {
+    score: f64,
+    distance_from_start: f64,
+    values: Vec<f64>,
+}
+
+fn budget(text: &str) -> Result<usize, String> {
+    let budget = quantities::count(text).ok().filter(|budget| *budget >= LEAST_BUDGET);
+    budget.ok_or_else(|| format!("this takes a whole number, {LEAST_BUDGET} or more"))
+}
+
+pub fn run(options: &Options) -> Outcome {
+    let (flag, sign, expr) = match (&options.minimize, &options.maximize) {
+        (_, Some(expr)) => ("--maximize", -1.0, expr.as_str()),
+        (expr, None) => ("--minimize", 1.0, expr.as_deref().unwrap_or_default()),
+    };
+    let study = Study::new(&options.flags, flag, vec![("score", expr)])?;
+    let (dials, pool) = (dials(&options.wishes, &study)?, threads::pool(study.jobs)?);
+    let tuning =
+        Tuning { study: &study, dials, sign, bar: progress_bar(options.budget), findings: Mutex::default() };
+
+    let start: Vec<f64> = tuning.dials.iter().map(|dial| dial.start).collect();
+    let place: Vec<f64> = tuning.dials.iter().map(|dial| dial.place_of(dial.start)).collect();
+    let seed = options.flags.setup.seed().unwrap_or(0);
+    let first = tuning.score(start).ok();
+    let score_at = |places: &[f64]| {
+        tuning.score(tuning.dials.iter().zip(places).map(|(dial, place)| dial.value_at(*place)).collect())
+    };
+    let is_whole =
+        first.is_some() && pool.install(|| search(&place, seed, options.budget - 1, &score_at)).is_ok();
+    tuning.bar.finish_and_clear();
+
+    let Findings { tally, best } = &*tuning.findings.lock().unwrap_or_else(PoisonError::into_inner);
+    tally.show();
+    if let Some(best) = best {
+        let (runs, score) = (counted(tally.runs, "run"), tuning.shown(best.score));
+        let first = first.filter(|score| score.is_finite());
+        let first = first.map_or("failed".into(), |score| format!("gave {}", tuning.shown(score)));
+        let early = if is_whole { "" } else { "interrupted; " };
+        streams::tell(&format!("note: {early}the best of {runs} gave {score}, where the start {first}\n"));
+        streams::print(&(Change::as_flags(&tuning.changes(&best.values)) + "\n"));
+    }
+    match (is_whole, best) {
+        (false, _) => Err(Failure::Interrupted),
+        (true, None) => Err(Failure::Reported),
+        (true, Some(_)) => Ok(()),
+    }
+}
+
+impl Tuning<'_> {
+    fn changes(&self, values: &[f64]) -> Vec<Change> {
+        self.dials
+            .iter()
+            .zip(values)
+            .map(|(dial, value)| Change::Param(Setting::quantity(dial.name, *value, None)))
+            .collect()
+    }
+
+    /// A failed run scores worst.
+    fn score(&self, values: Vec<f64>) -> Result<f64, Stopped> {
+        let changes = self.changes(&values);
+        let mut trial = self.study.trial(&changes).ok_or(Stopped)?;
+        let mut score = f64::INFINITY;
+        match trial.answers.iter().flatten().next().map(|answer| &answer.cell) {
+            Some(Cell::Number(number)) if number.is_finite() => score = self.sign * number,
+            Some(_) => {
+                let message = format!("`{}` takes a finite number, but this run gave none", self.study.flag);
+                let hint = "for a vector, take its `length` or one of its parts";
+                trial.answers = Err(Box::new(Problem::plain(message, Some(hint.into()))));
+            }
+            None => {}
+        }
+        let away = |(dial, value): (&Dial, &f64)| (dial.place_of(*value) - dial.place_of(dial.start)).abs();
+        let distance_from_start = self.dials.iter().zip(&values).map(away).sum();
+        let candidate = Candidate { score, distance_from_start, values };
+        let mut findings = self.findings.lock().unwrap_or_else(PoisonError::into_inner);
+        findings.tally.add(&trial, || Change::as_flags(&changes));
+        if score.is_finite() && findings.best.as_ref().is_none_or(|best| candidate < *best) {
+            self.bar.set_message(format!("(best {})", self.shown(score)));
+            findings.best = Some(candidate);
+        }
+        self.bar.inc(1);
+        Ok(score)
+    }
+
+    fn shown(&self, score: f64) -> String {
+        format_number(rounded(self.sign * score, score, DIGITS))
+    }
+}
+
+impl Dial<'_> {
+    /// From 0 to 1. Halves cannot overflow when subtracted.
+    fn place_of(&self, value: f64) -> f64 {
+        (value / 2.0 - self.low / 2.0) / (self.high / 2.0 - self.low / 2.0)
+    }
+
+    fn value_at(&self, place: f64) -> f64 {
+        let value = self.low * (1.0 - place) + self.high * place;
+        let is_end = place == 0.0 || place == 1.0;
+        if is_end {
+            value
+        } else {
+            rounded(value, self.high / 2.0 - self.low / 2.0, DIGITS).clamp(self.low, self.high)
+        }
+    }
+}
+
+fn dials<'a>(wishes: &'a [Wish], study: &Study) -> Outcome<Vec<Dial<'a>>> {
+    // A parameter has its value and its range once its form has run.
+    let mut scene = study.started(&[], OnError::KeepGoing)?;
+    let (errors, mut dials) = (scene.take_report().errors, Vec::<Dial>::new());
+    for wish in wishes {
+        if dials.iter().any(|dial| dial.name == wish.name) {
+            return Err(Failure::usage(format!("`{}` is given twice", wish.name), "vary it once"));
+        }
+        let (end, unit) = wish.interval.map_or((0.0, None), |interval| (interval.ends[1], interval.unit));
+        Setting::quantity(&wish.name, end, unit).check(&study.globals)?;
+        dials.push(wish.dial(&scene).map_err(|failure| match errors.is_empty() {
+            true => failure,
+            false => Failure::Failed(Error::from_problems(errors.clone())),
+        })?);
+    }
+    Ok(dials)
+}
+
+impl Wish {
+    fn parse(text: &str) -> Result<Self, String> {
+        let (name, ends) = text.split_once('=').map_or((text, None), |(name, ends)| (name, Some(ends)));
+        let interval = ends.map(|ends| match ends.split(':').collect::<Vec<_>>()[..] {
+            [from, to] => Interval::parse(from, to),
+            _ => Err("this takes NAME or NAME=FROM:TO, such as `thrust=10N:40N`".into()),
+        });
+        Ok(Self { name: normal_name(name), interval: interval.transpose()? })
+    }
+
+    fn dial(&self, scene: &MotionRuntime) -> Outcome<Dial<'_>> {
+        let name = self.name.as_str();
+        let Some((_, start)) = scene.numeric_params().find(|(param, _)| *param.name == *name) else {
+            return Err(Failure::usage(
+                format!("`{name}` is not a number"),
+                "try its values with `jounce sweep`",
+            ));
+        };
+        let declared = scene.scene.param_ranges.get(name).copied();
+        let asked = self.interval.map(|Interval { ends: [a, b], .. }| [a.min(b), a.max(b)]);
+        let hint = format!("declare `(param {name} … :range [low high])`, or write `--vary {name}=FROM:TO`");
+        match (asked.or(declared), declared) {
+            (Some([low, high]), Some([least, most])) if low < least || high > most => {
+                let [least, most] = [least, most].map(format_number);
+                let message = format!("`{name}` can only be from {least} to {most}");
+                Err(Failure::usage(message, "ask for less, or widen its `:range`"))
+            }
+            (Some([low, high]), _) if low / 2.0 < high / 2.0 && low.is_finite() && high.is_finite() => {
+                Ok(Dial { name, low, high, start: start.max(low).min(high) })
+            }
+            _ => Err(Failure::usage(format!("`{name}` has no range to search"), hint)),
+        }
+    }
+}

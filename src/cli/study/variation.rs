@@ -1,0 +1,172 @@
+//! `--vary NAME=FROM:TO:COUNT` and `--vary NAME=a,b,c`: the values that one name takes.
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::cli::quantities;
+use crate::lang::heap::format_number;
+use crate::lang::read::parse_quantity;
+use crate::lang::units::Unit;
+
+const FORMS: &str = "this takes NAME=FROM:TO:COUNT or NAME=a,b,c, such as `thrust=10N:40N:7`";
+
+#[derive(Clone, Debug)]
+pub struct Variation {
+    pub name: String,
+    values: Values,
+}
+
+#[derive(Clone, Debug)]
+enum Values {
+    Even(Interval, usize),
+    /// As written.
+    Listed(Vec<String>),
+}
+
+/// `FROM:TO`.
+#[derive(Clone, Copy, Debug)]
+pub struct Interval {
+    /// In SI.
+    pub ends: [f64; 2],
+    pub unit: Option<Unit>,
+}
+
+impl Interval {
+    pub fn parse(from: &str, to: &str) -> Result<Self, String> {
+        let end = |text| parse_quantity(text).ok_or_else(|| format!("`{text}` is not a number"));
+        let ((first, first_unit), (last, last_unit)) = (end(from)?, end(to)?);
+        match first_unit.zip(last_unit).map(|units| <[Unit; 2]>::from(units).map(Unit::dimension)) {
+            Some([a, b]) if a != b => Err(format!("`{from}` is {}, but `{to}` is {}", a.noun(), b.noun())),
+            // A bare number is in SI, which `10:80deg` is unlikely to mean.
+            None if first_unit.or(last_unit).is_some()
+                && (first_unit.is_none() && first != 0.0 || last_unit.is_none() && last != 0.0) =>
+            {
+                Err(format!("give a unit to both `{from}` and `{to}`, or to neither"))
+            }
+            _ => Ok(Self { ends: [first, last], unit: first_unit.or(last_unit) }),
+        }
+    }
+
+    /// The value at one of `count` even places, as a user would write it.
+    fn at(&self, index: usize, count: usize) -> String {
+        let [first, last] = self.ends.map(|end| self.unit.map_or(end, |unit| unit.convert_from_si(end)));
+        let share = index as f64 / (count - 1).max(1) as f64;
+        let value = match index {
+            0 => first,
+            _ if index + 1 == count => last,
+            _ => rounded(first * (1.0 - share) + last * share, first.abs().max(last.abs()), 14),
+        };
+        format_number(value) + self.unit.map_or("", Unit::suffix)
+    }
+}
+
+/// To the decimal place of `scale`'s last digit, were that written with so many.
+pub fn rounded(value: f64, scale: f64, digits: i32) -> f64 {
+    let magnitude = |number: f64| libm::log10(number.abs()).floor() as i32;
+    match magnitude(value).saturating_sub(magnitude(scale)).saturating_add(digits) {
+        kept @ 1.. => format!("{value:.*e}", kept.min(17) as usize - 1).parse().unwrap_or(value),
+        _ => 0.0,
+    }
+}
+
+/// As a script's names are.
+pub fn normal_name(name: &str) -> String {
+    name.trim().nfc().collect()
+}
+
+impl Variation {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let (name, values) = text.split_once('=').filter(|(name, _)| !name.trim().is_empty()).ok_or(FORMS)?;
+        let values = match values.split(':').collect::<Vec<_>>()[..] {
+            [from, to, count] if parse_quantity(from).is_some() => {
+                let count =
+                    quantities::count(count).map_err(|_| format!("`{count}` is not a count of values"))?;
+                Values::Even(Interval::parse(from, to)?, count)
+            }
+            [from, _, ..] if parse_quantity(from).is_some() => return Err(FORMS.into()),
+            _ => Values::Listed(listed(values)?),
+        };
+        Ok(Self { name: normal_name(name), values })
+    }
+
+    pub fn count(&self) -> usize {
+        match &self.values {
+            Values::Even(_, count) => *count,
+            Values::Listed(values) => values.len(),
+        }
+    }
+
+    /// As `--set` would take it.
+    pub fn text(&self, index: usize) -> String {
+        match &self.values {
+            Values::Even(interval, count) => interval.at(index, *count),
+            Values::Listed(values) => values[index].clone(),
+        }
+    }
+
+    /// Values that are all sound if these are.
+    pub fn samples(&self) -> impl Iterator<Item = String> {
+        let is_listed = matches!(self.values, Values::Listed(_));
+        let first = 0..if is_listed { self.count() } else { self.count().min(2) };
+        first.chain([self.count() - 1]).map(|index| self.text(index))
+    }
+}
+
+/// Splits at the commas that are outside brackets and strings.
+fn listed(text: &str) -> Result<Vec<String>, String> {
+    let (mut depth, mut is_quoted, mut is_escaped) = (0, false, false);
+    let parts = text.split(|character| {
+        match character {
+            _ if std::mem::take(&mut is_escaped) => {}
+            '\\' if is_quoted => is_escaped = true,
+            '"' => is_quoted = !is_quoted,
+            '[' | '{' if !is_quoted => depth += 1,
+            ']' | '}' if !is_quoted => depth -= 1,
+            _ => {}
+        }
+        character == ',' && depth == 0 && !is_quoted
+    });
+    let parts: Vec<String> = parts.map(|part| part.trim().to_owned()).collect();
+    if parts.iter().any(String::is_empty) { Err(format!("a value is missing: {FORMS}")) } else { Ok(parts) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn values(text: &str) -> String {
+        let variation = Variation::parse(text).unwrap();
+        (0..variation.count()).map(|index| variation.text(index)).collect::<Vec<_>>().join(" | ")
+    }
+
+    #[test]
+    fn a_range_gives_the_numbers_that_one_would_type() {
+        assert_eq!(values("a=0.1:0.5:5"), "0.1 | 0.2 | 0.3 | 0.4 | 0.5");
+        assert_eq!(values("a=-0.3:0.6:4"), "-0.3 | 0 | 0.3 | 0.6");
+        assert_eq!(values("a=0:90deg:4"), "0deg | 30deg | 60deg | 90deg");
+        assert_eq!(values("a=150cm:0.5m:3"), "150cm | 100cm | 50cm");
+        assert_eq!(values("a=7:9:1"), "7");
+    }
+
+    #[test]
+    fn a_list_keeps_its_vectors_and_strings_whole() {
+        assert_eq!(values(r#"a=[1,0,0], :trot,"b,\",c",2N"#), r#"[1,0,0] | :trot | "b,\",c" | 2N"#);
+    }
+
+    #[test]
+    fn what_is_neither_is_refused() {
+        for text in [
+            "a",
+            "=1",
+            "a=",
+            "a=1,,2",
+            "a=1:2",
+            "a=1:2:0",
+            "a=1:x:3",
+            "a=1m:2s:3",
+            "a=10:80deg:3",
+            "a=1:2:3:4",
+        ] {
+            assert!(Variation::parse(text).is_err(), "{text}");
+        }
+    }
+}
