@@ -44,8 +44,9 @@ impl Shard {
 
 impl<'a> Grid<'a> {
     pub fn new(variations: &'a [Variation], globals: &[Global], setup: &Setup) -> Outcome<Self> {
-        let is_param =
-            |name: &str| globals.iter().any(|global| global.kind == GlobalKind::Parameter && *global.name == *name);
+        let is_param = |name: &str| {
+            globals.iter().any(|global| global.kind == GlobalKind::Parameter && *global.name == *name)
+        };
         let seed = variations.iter().position(|variation| variation.name == "seed" && !is_param("seed"));
         let runs = variations.iter().try_fold(1usize, |runs, variation| runs.checked_mul(variation.count()));
         let runs =

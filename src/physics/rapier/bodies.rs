@@ -145,6 +145,7 @@ impl RapierWorld {
         motion.id = None;
         let handle = motion.handle;
         self.engine.world.remove_body(handle);
+        self.has_lost_bodies = true;
     }
 
     pub fn settings(&self, body: BodyId) -> &BodySettings {

@@ -108,6 +108,8 @@ pub struct RapierWorld {
     newborn: Vec<BodyId>,
     /// Whether joints or masses have changed since the mechanisms were last weighed.
     mechanisms_changed: bool,
+    /// Whether a body has been removed since the last step.
+    has_lost_bodies: bool,
     strain_reported: bool,
     /// Kept between steps only for its capacity.
     stack: Vec<BodyId>,
@@ -143,6 +145,7 @@ impl Default for RapierWorld {
             runaways: Vec::new(),
             newborn: Vec::new(),
             mechanisms_changed: false,
+            has_lost_bodies: false,
             strain_reported: false,
             stack: Vec::new(),
         }

@@ -43,8 +43,9 @@ impl RapierWorld {
             self.launch_guided();
         }
         self.hand_over_loads(report);
-        let motions = &self.motions;
-        self.awake.retain(|&body| motions[body.index as usize].id == Some(body));
+        if std::mem::take(&mut self.has_lost_bodies) {
+            self.awake.retain(|&body| self.motions[body.index as usize].id == Some(body));
+        }
         for body in std::mem::take(&mut self.runaways) {
             if self.contains(body) {
                 report.quarantined.push(body);
@@ -72,7 +73,7 @@ impl RapierWorld {
         );
 
         self.note_starts();
-        self.follow_bodies(report);
+        let moved = self.follow_bodies(report);
         self.follow_softs(report);
         self.follow_swimmers();
         self.land_guided();
@@ -84,7 +85,7 @@ impl RapierWorld {
         self.update_zones(report);
         self.inspect_joints(report);
         self.wean_particles();
-        self.settle_lists();
+        self.settle_lists(moved);
     }
 
     /// Rapier keeps a force until it is taken back, and lets a body sleep under one.
@@ -122,8 +123,9 @@ impl RapierWorld {
         }
     }
 
-    /// Reads back every body that moved, and credits it with the work of its loads.
-    fn follow_bodies(&mut self, report: &mut StepReport) {
+    /// Reads back every body that moved, and credits it with the work of its loads. Gives how many at the head
+    /// of `awake` Rapier has moved.
+    fn follow_bodies(&mut self, report: &mut StepReport) -> usize {
         let (dt, world) = (self.dt, &mut self.engine.world);
         let (rate, half_step) = (dt.recip(), (dt / 2.0) as f32);
         let first_runaway = report.quarantined.len();
@@ -134,8 +136,10 @@ impl RapierWorld {
                 self.awake.extend(motion.id);
             }
         }
-        for &body in &self.awake {
+        let mut moved = 0;
+        for (place, &body) in self.awake.iter().enumerate() {
             let motion = &mut self.motions[body.index as usize];
+            moved += usize::from(moved == place && motion.moved_at == self.steps);
             let rigid = &world.bodies[motion.handle];
             if !rigid.is_enabled()
                 || !is_sane(rigid.linvel(), rigid.angvel())
@@ -167,6 +171,7 @@ impl RapierWorld {
         for &body in &report.quarantined[first_runaway..] {
             self.freeze(body);
         }
+        moved
     }
 
     /// Holds a runaway where it last was. Rapier disables one instead, and then panics on a new joint to it.
@@ -184,17 +189,18 @@ impl RapierWorld {
     }
 
     /// Drops what has fallen asleep, and readies the lists for the next step.
-    fn settle_lists(&mut self) {
+    fn settle_lists(&mut self, moved: usize) {
         let (motions, world) = (&mut self.motions, &self.engine.world);
-        self.awake.retain(|&body| {
+        let asleep = self.awake.extract_if(moved.., |body| {
             let motion = &mut motions[body.index as usize];
             if motion.moved_at != self.steps {
                 let rigid = &world.bodies[motion.handle];
                 motion.awake = !rigid.is_fixed() && !rigid.is_sleeping();
                 motion.acceleration = Vec3::ZERO;
             }
-            motion.awake
+            !motion.awake
         });
+        asleep.for_each(drop);
         for &body in &self.loaded {
             let motion = &mut motions[body.index as usize];
             (motion.loaded, motion.force, motion.torque) = (false, DVec3::ZERO, DVec3::ZERO);

@@ -1,7 +1,7 @@
 //! How finely each island's step is cut, and how far fast bodies look ahead.
 
 use super::RapierWorld;
-use super::motion::Motion;
+use super::motion::{Motion, Substeps};
 use crate::physics::{BodyId, JointId, JointSpring, World};
 
 /// A substep of length h turns a body by 2·atan(ωh/2), which is short of ωh by a part (ωh)²/12.
@@ -84,19 +84,25 @@ impl RapierWorld {
     /// Settles the substeps and the look ahead of every awake body.
     pub(super) fn plan_substeps(&mut self) {
         let (dt, base) = (self.dt as f32, self.substeps);
-        let has_joints = self.joints.len() > 0;
+        let (has_joints, mut is_any_special) = (self.joints.len() > 0, false);
         for place in 0..self.awake.len() {
             let body = self.awake[place];
             let motion = &mut self.motions[body.index as usize];
             motion.substeps.count = motion.coming_substeps(base, dt);
             motion.substeps.wanted = 0.0;
             let elevated = motion.substeps.count > base;
+            let Substeps { extra, extra_passes, wanted_passes, .. } = motion.substeps;
+            is_any_special |= elevated || extra > 0 || extra_passes > 0 || wanted_passes != 0.0;
             if motion.lookahead > 0.0 || motion.velocity.length() * dt > motion.safe_travel {
                 self.look_ahead(body);
             }
             if elevated && has_joints {
                 self.stack.push(body);
             }
+        }
+        // Thousands of bodies do not fit in the cache, so each pass over them counts.
+        if !is_any_special {
+            return;
         }
         self.spread_substeps();
         for place in 0..self.awake.len() {
