@@ -4,7 +4,6 @@ use super::journal::Edit;
 use super::{Error, MotionRuntime, Problem};
 use crate::lang::compile::{Compiled, Findings, Mode};
 use crate::lang::diagnostic::Diagnostic;
-use crate::lang::form::{Form, FormKind};
 use crate::lang::read::read;
 use crate::lang::units::Dimension;
 use crate::lang::value::Value;
@@ -48,14 +47,11 @@ impl MotionRuntime {
             let findings = Findings { diagnostics, sources: vec![source] };
             return Err(Error::from_problems(Problem::from_findings(findings, &self.library)));
         }
-        let [form] = forms.as_slice() else {
+        if forms.len() != 1 {
             let message = format!("`{source_name}` takes one form, but `{expr}` is {}", forms.len());
             return Err(Error::new(message, "write a call in brackets, as in `(height \"Ball\")`"));
-        };
-        let column = Form { kind: FormKind::Str(name.into()), span: form.span };
-        // The form has lines of its own, so that reports show only what the user wrote.
-        let text = format!("(record {column}\n{}\n)", source.text);
-        self.compile(source_name, &text, &Mode::Function(Vec::new()))
+        }
+        self.compile(source_name, expr, &Mode::Record(name.into()))
     }
 
     /// Starts that record, in a way that no script can notice.

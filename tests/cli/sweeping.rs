@@ -79,6 +79,7 @@ fn mistakes_are_found_before_any_run() {
         ("--vary aimm=1,2 --measure reach", 2, "did you mean `aim`?"),
         ("--vary aim=1s:2s:3 --measure reach", 2, "`aim` is an angle"),
         ("--vary aim=1,2 --measure raech", 1, "did you mean `reach`?"),
+        ("--vary aim=1,2 --measure raech", 1, "--measure:1:1"),
         ("--vary aim=1,2 --measure aim", 2, "two columns"),
         ("--vary aim=1,2 --set aim=1 --measure reach", 2, "given twice"),
         ("--vary seed=0:1:3 --measure reach", 2, "`seed` cannot be `0.5`"),
@@ -102,6 +103,8 @@ fn one_parameter_makes_a_curve_and_two_a_heat_map() {
     assert!(curve.contains("a (cm)") && curve.contains("━ both") && !curve.contains("error"), "{curve}");
     let map = sweep(script, "--vary a=0,1 --vary b=1,2 --measure both --plot -").output();
     assert!(map.contains("both: 0 ·░▒▓█ 2\n2 ┤········████████\n1 ┤········▒▒▒▒▒▒▒▒\n"), "{map}");
+    let close = sweep(script, "--vary a=1,2 --vary b=1000.1,1000.2 --measure x=b --plot -").output();
+    assert!(close.contains("x: 1000.1 ·░▒▓█ 1000.2\n1000.2 ┤█"), "{close}");
 
     let folder = Folder::with(&[("a.jnc", script)]);
     let flags = ["--vary", "a=0,1,2", "--vary", "b=1,2", "--measure", "both", "--plot", "map.svg"];

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Change;
-use super::variation::Variation;
+use super::variation::{FORMS, Variation};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::params::Setting;
 use crate::cli::quantities;
@@ -92,6 +92,6 @@ impl<'a> Grid<'a> {
             true => quantities::seed(text).map(Change::Seed),
             false => Setting::parse(&format!("{name}={text}")).map(Change::Param),
         };
-        change.map_err(|reason| Failure::usage(format!("`{name}` cannot be `{text}`"), reason))
+        change.map_err(|reason| Failure::usage(format!("`{name}` cannot be `{text}`: {reason}"), FORMS))
     }
 }

@@ -1,12 +1,15 @@
 //! `sweep --plot`: each measure against one parameter or two, as its mean over the seeds.
 
 use super::grid::Grid;
+use super::variation::Variation;
 use super::{Study, Trial};
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::report::harmless;
 use crate::cli::run::{Outlet, Picture};
+use crate::cli::streams;
 use crate::lang::read::parse_quantity;
-use crate::lang::units::Dimension;
-use crate::output::plot::{Chart, Curve, Field, HeatMap, Panel, Side, labelled, unit_label};
+use crate::lang::units::{Dimension, Unit};
+use crate::output::plot::{Chart, Curve, Field, HeatMap, Panel, Side, labelled, shortened, unit_label};
 use crate::runtime::Error;
 
 /// More than a picture has pixels for.
@@ -45,7 +48,7 @@ impl<'a> Sketch<'a> {
             _ if points > MOST_POINTS => {
                 return refuse("these are too many runs to plot", "take fewer values");
             }
-            [only] if grid.variations[only].samples().any(|text| parse_quantity(&text).is_none()) => {
+            [only] if numbers(&grid.variations[only]).is_none() => {
                 return refuse("a curve needs a parameter whose values are numbers", "leave out `--plot`");
             }
             _ => {}
@@ -69,8 +72,11 @@ impl<'a> Sketch<'a> {
     }
 
     pub fn draw(&self, picture: Picture, outlet: &Outlet) -> Result<(), Error> {
-        let measures: Vec<_> =
-            self.measures.iter().filter(|measure| measure.means().any(|mean| mean.is_some())).collect();
+        let (measures, others): (Vec<_>, Vec<_>) =
+            self.measures.iter().partition(|measure| measure.means().any(|mean| mean.is_some()));
+        for measure in others.iter().filter(|_| !measures.is_empty()) {
+            streams::tell(&format!("note: the plot leaves out `{}`: no numbers\n", harmless(measure.name)));
+        }
         match self.axes[..] {
             _ if measures.is_empty() => Err(Error::new(
                 "there are no numbers to plot",
@@ -83,26 +89,20 @@ impl<'a> Sketch<'a> {
 
     fn chart(&self, x: usize, measures: &[&Measure]) -> Chart {
         let variation = &self.grid.variations[x];
-        let quantities: Vec<_> =
-            (0..variation.count()).filter_map(|place| parse_quantity(&variation.text(place))).collect();
-        let unit = quantities.iter().find_map(|(_, unit)| *unit);
+        let (along, unit) = numbers(variation).unwrap_or_default();
         let panel = |measure: &&Measure| {
-            let along = quantities.iter().map(|&(si, _)| unit.map_or(si, |unit| unit.convert_from_si(si)));
             let (mut points, mut curve) =
-                (along.zip(measure.means()).collect::<Vec<_>>(), Curve::new(measure.name));
+                (along.iter().copied().zip(measure.means()).collect::<Vec<_>>(), Curve::new(measure.name));
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
             points.into_iter().for_each(|(x, y)| curve.push(y.map(|y| (x, y))));
             Panel { unit: unit_label(measure.dimension), curves: vec![curve] }
         };
-        let x_label = labelled(&variation.name, unit.map_or("", |unit| unit.suffix()));
+        let x_label = labelled(&variation.name, unit);
         Chart { x_label, panels: measures.iter().map(panel).collect() }
     }
 
     fn heat_map(&self, x: usize, y: usize, measures: &[&Measure]) -> HeatMap {
-        let [x, y] = [x, y].map(|which| {
-            let variation = &self.grid.variations[which];
-            Side::new(&variation.name, (0..variation.count()).map(|place| brief(&variation.text(place))))
-        });
+        let [x, y] = [x, y].map(|which| side(&self.grid.variations[which]));
         let field = |measure: &&Measure| Field {
             title: labelled(measure.name, &unit_label(measure.dimension)),
             values: measure.means().collect(),
@@ -117,10 +117,18 @@ impl Measure<'_> {
     }
 }
 
-/// A value for a label: a number has at most four digits.
-fn brief(text: &str) -> String {
-    let Some((si, unit)) = parse_quantity(text) else { return text.to_owned() };
-    let number = unit.map_or(si, |unit| unit.convert_from_si(si));
-    let short = super::variation::rounded(number, number, 4);
-    crate::lang::heap::format_number(short) + unit.map_or("", |unit| unit.suffix())
+/// The values in the first unit that any of them has, and that unit's suffix, if all are numbers.
+fn numbers(variation: &Variation) -> Option<(Vec<f64>, &'static str)> {
+    let quantities = (0..variation.count()).map(|place| parse_quantity(&variation.text(place)));
+    let quantities: Vec<_> = quantities.collect::<Option<_>>()?;
+    let unit = quantities.iter().find_map(|(_, unit)| *unit);
+    let numbers = quantities.iter().map(|&(si, _)| unit.map_or(si, |unit| unit.convert_from_si(si)));
+    Some((numbers.collect(), unit.map_or("", Unit::suffix)))
+}
+
+fn side(variation: &Variation) -> Side {
+    match numbers(variation) {
+        Some((numbers, unit)) => Side::new(&labelled(&variation.name, unit), shortened(&numbers).into_iter()),
+        None => Side::new(&variation.name, (0..variation.count()).map(|place| variation.text(place))),
+    }
 }

@@ -48,6 +48,7 @@ struct Sweep<'a> {
     grid: &'a Grid<'a>,
     runs: Range<usize>,
     pool: ThreadPool,
+    prints_rows: bool,
     tally: Tally,
     sketch: Option<Sketch<'a>>,
 }
@@ -76,6 +77,7 @@ pub fn run(options: &Options) -> Outcome {
         grid: &grid,
         runs: options.shard.map_or(0..grid.runs, |shard| shard.among(grid.runs)),
         pool: threads::pool(study.jobs)?,
+        prints_rows: rows.as_ref().is_some_and(|outlet| outlet.is(None)),
         tally: Tally::default(),
         sketch: plot.as_ref().map(|_| Sketch::new(&study, &grid)).transpose()?,
     };
@@ -94,10 +96,11 @@ pub fn run(options: &Options) -> Outcome {
     };
     refusal?;
     sweep.tally.show();
-    if let (Some((picture, outlet)), Some(sketch)) = (&plot, &sweep.sketch)
-        && !(sweep.tally.have_all_failed() || sweep.tally.runs == 0)
-    {
-        sketch.draw(*picture, outlet).map_err(Failure::Failed)?;
+    if let (Some((picture, outlet)), Some(sketch)) = (&plot, &sweep.sketch) {
+        match sweep.tally.have_all_failed() || sweep.tally.runs == 0 {
+            true => streams::tell("note: there are no results to plot\n"),
+            false => sketch.draw(*picture, outlet).map_err(Failure::Failed)?,
+        }
     }
     written.map_err(Failure::Failed)?;
     if interrupt::is_set() {
@@ -126,7 +129,7 @@ impl Sweep<'_> {
     fn write_rows(&mut self, header: &[Cell], out: &mut dyn Write) -> io::Result<Outcome> {
         let (study, grid, mut csv) = (self.study, self.grid, Csv::new(out));
         csv.row(header).and_then(|()| csv.flush())?;
-        let bar = progress_bar(self.runs.len());
+        let bar = progress_bar(self.runs.len(), self.prints_rows);
         let work = |run| {
             let changes = grid.changes(run)?;
             let trial = study.trial(&changes).inspect(|_| bar.inc(1));
@@ -134,7 +137,7 @@ impl Sweep<'_> {
         };
         let mut take = |run, result: Outcome<Option<(Vec<Change>, Trial)>>| {
             let Ok(Some((changes, trial))) = result else { return ControlFlow::Break(Ok(result.map(drop))) };
-            self.tally.add(&trial, || Change::as_flags(&changes));
+            self.tally.add(&trial, run as f64, || Change::as_flags(&changes));
             self.sketch.iter_mut().for_each(|sketch| sketch.add(run, &trial));
             let row = row(&changes, trial, header.len());
             match bar.suspend(|| csv.row(&row).and_then(|()| csv.flush())) {

@@ -1,6 +1,6 @@
 //! What the user sees of many runs: a bar while they last, and what went wrong in them.
 
-use std::io;
+use std::io::{self, IsTerminal};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
@@ -17,14 +17,15 @@ pub struct Tally {
     pub runs: usize,
     failed: usize,
     out_of_time: usize,
-    /// With the flags that repeat its run.
-    first_failure: Option<(String, Problem)>,
+    /// With its rank, and the flags of its run.
+    first_failure: Option<(f64, String, Problem)>,
     warnings: Vec<Problem>,
 }
 
-/// It draws nothing unless standard error is a terminal.
-pub fn progress_bar(runs: usize) -> ProgressBar {
-    let target = match streams::is_screen(&io::stderr()) {
+/// It draws nothing unless standard error is a terminal, nor if another program may be printing there.
+pub fn progress_bar(runs: usize, prints_meanwhile: bool) -> ProgressBar {
+    let is_piped = !io::stdout().is_terminal() && !std::path::Path::new("/dev/stdout").is_file();
+    let target = match streams::is_screen(&io::stderr()) && !(prints_meanwhile && is_piped) {
         true => ProgressDrawTarget::stderr(),
         false => ProgressDrawTarget::hidden(),
     };
@@ -36,12 +37,15 @@ pub fn progress_bar(runs: usize) -> ProgressBar {
 }
 
 impl Tally {
-    pub fn add(&mut self, trial: &Trial, flags: impl FnOnce() -> String) {
+    /// Of the failures, the one of least `rank` is shown, in whatever order they come.
+    pub fn add(&mut self, trial: &Trial, rank: f64, flags: impl FnOnce() -> String) {
         self.runs += 1;
         self.out_of_time += usize::from(trial.is_out_of_time);
         if let Err(problem) = &trial.answers {
             self.failed += 1;
-            self.first_failure.get_or_insert_with(|| (flags(), (**problem).clone()));
+            if self.first_failure.as_ref().is_none_or(|(least, ..)| rank < *least) {
+                self.first_failure = Some((rank, flags(), (**problem).clone()));
+            }
         }
         let place = |problem: &Problem| problem.place.as_ref().map(ToString::to_string);
         for warning in &trial.warnings {
@@ -64,7 +68,7 @@ impl Tally {
             let count = self.out_of_time;
             streams::tell(&format!("note: {count} of {all} stopped at 60 s; give a length with `--for`\n"));
         }
-        if let Some((flags, problem)) = &self.first_failure {
+        if let Some((_, flags, problem)) = &self.first_failure {
             streams::tell(&format!(
                 "note: {} of {all} failed, as with `{}`:\n",
                 self.failed,

@@ -89,8 +89,13 @@ pub fn run(options: &Options) -> Outcome {
     };
     let study = Study::new(&options.flags, flag, vec![("score", expr)])?;
     let (dials, pool) = (dials(&options.wishes, &study)?, threads::pool(study.jobs)?);
-    let tuning =
-        Tuning { study: &study, dials, sign, bar: progress_bar(options.budget), findings: Mutex::default() };
+    let tuning = Tuning {
+        study: &study,
+        dials,
+        sign,
+        bar: progress_bar(options.budget, false),
+        findings: Mutex::default(),
+    };
 
     let start: Vec<f64> = tuning.dials.iter().map(|dial| dial.start).collect();
     let place: Vec<f64> = tuning.dials.iter().map(|dial| dial.place_of(dial.start)).collect();
@@ -114,7 +119,11 @@ pub fn run(options: &Options) -> Outcome {
         streams::print(&(Change::as_flags(&tuning.changes(&best.values)) + "\n"));
     }
     match (is_whole, best) {
-        (false, _) => Err(Failure::Interrupted),
+        (false, Some(_)) => Err(Failure::Interrupted),
+        (false, None) => {
+            streams::tell("note: interrupted before any run gave a number\n");
+            Err(Failure::Interrupted)
+        }
         (true, None) => Err(Failure::Reported),
         (true, Some(_)) => Ok(()),
     }
@@ -136,9 +145,14 @@ impl Tuning<'_> {
         let mut score = f64::INFINITY;
         match trial.answers.iter().flatten().next().map(|answer| &answer.cell) {
             Some(Cell::Number(number)) if number.is_finite() => score = self.sign * number,
-            Some(_) => {
-                let message = format!("`{}` takes a finite number, but this run gave none", self.study.flag);
-                let hint = "for a vector, take its `length` or one of its parts";
+            Some(other) => {
+                let (given, hint) = match other {
+                    Cell::Empty => ("nil".into(), "give the measure a first value that counts as bad"),
+                    Cell::Number(number) => (format_number(*number), "look for a division by zero"),
+                    Cell::Truth(truth) => (truth.to_string(), "measure how near the run came"),
+                    Cell::Text(text) => (text.clone(), "of a vector, take its `length` or one of its parts"),
+                };
+                let message = format!("`{}` takes a finite number, but this is `{given}`", self.study.flag);
                 trial.answers = Err(Box::new(Problem::plain(message, Some(hint.into()))));
             }
             None => {}
@@ -147,7 +161,7 @@ impl Tuning<'_> {
         let distance_from_start = self.dials.iter().zip(&values).map(away).sum();
         let candidate = Candidate { score, distance_from_start, values };
         let mut findings = self.findings.lock().unwrap_or_else(PoisonError::into_inner);
-        findings.tally.add(&trial, || Change::as_flags(&changes));
+        findings.tally.add(&trial, distance_from_start, || Change::as_flags(&changes));
         if score.is_finite() && findings.best.as_ref().is_none_or(|best| candidate < *best) {
             self.bar.set_message(format!("(best {})", self.shown(score)));
             findings.best = Some(candidate);
@@ -190,7 +204,7 @@ fn dials<'a>(wishes: &'a [Wish], study: &Study) -> Outcome<Vec<Dial<'a>>> {
         Setting::quantity(&wish.name, end, unit).check(&study.globals)?;
         dials.push(wish.dial(&scene).map_err(|failure| match errors.is_empty() {
             true => failure,
-            false => Failure::Failed(Error::from_problems(errors.clone())),
+            false => Failure::Failed(Error::from_problems(errors[..1].to_vec())),
         })?);
     }
     Ok(dials)
@@ -221,7 +235,7 @@ impl Wish {
             (Some([low, high]), Some([least, most])) if low < least || high > most => {
                 let [least, most] = [least, most].map(format_number);
                 let message = format!("`{name}` can only be from {least} to {most}");
-                Err(Failure::usage(message, "ask for less, or widen its `:range`"))
+                Err(Failure::usage(message, "a bare number is in SI: give a unit, or widen its `:range`"))
             }
             (Some([low, high]), _) if low / 2.0 < high / 2.0 && low.is_finite() && high.is_finite() => {
                 Ok(Dial { name, low, high, start: start.max(low).min(high) })

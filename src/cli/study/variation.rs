@@ -7,7 +7,7 @@ use crate::lang::heap::format_number;
 use crate::lang::read::parse_quantity;
 use crate::lang::units::Unit;
 
-const FORMS: &str = "this takes NAME=FROM:TO:COUNT or NAME=a,b,c, such as `thrust=10N:40N:7`";
+pub const FORMS: &str = "write NAME=FROM:TO:COUNT or NAME=a,b,c, such as `thrust=10N:40N:7`";
 
 #[derive(Clone, Debug)]
 pub struct Variation {
@@ -49,10 +49,13 @@ impl Interval {
     /// The value at one of `count` even places, as a user would write it.
     fn at(&self, index: usize, count: usize) -> String {
         let [first, last] = self.ends.map(|end| self.unit.map_or(end, |unit| unit.convert_from_si(end)));
-        let share = index as f64 / (count - 1).max(1) as f64;
+        let gaps = (count - 1).max(1) as f64;
+        let (share, stride) = (index as f64 / gaps, (last - first) / gaps);
         let value = match index {
             0 => first,
             _ if index + 1 == count => last,
+            // Whole numbers, such as seeds, keep all their digits.
+            _ if first.fract() == 0.0 && stride.fract() == 0.0 => first + stride * index as f64,
             _ => rounded(first * (1.0 - share) + last * share, first.abs().max(last.abs()), 14),
         };
         format_number(value) + self.unit.map_or("", Unit::suffix)
@@ -83,6 +86,9 @@ impl Variation {
                 Values::Even(Interval::parse(from, to)?, count)
             }
             [from, _, ..] if parse_quantity(from).is_some() => return Err(FORMS.into()),
+            [from, _, ..] if from.ends_with(']') => {
+                return Err("a range is of numbers: list vectors with commas".into());
+            }
             _ => Values::Listed(listed(values)?),
         };
         Ok(Self { name: normal_name(name), values })
@@ -145,6 +151,10 @@ mod tests {
         assert_eq!(values("a=0:90deg:4"), "0deg | 30deg | 60deg | 90deg");
         assert_eq!(values("a=150cm:0.5m:3"), "150cm | 100cm | 50cm");
         assert_eq!(values("a=7:9:1"), "7");
+        assert_eq!(
+            values("a=1e15:1000000000000002:3"),
+            "1000000000000000 | 1000000000000001 | 1000000000000002"
+        );
     }
 
     #[test]

@@ -24,7 +24,7 @@ pub use outline::Outline;
 use super::check::Checker;
 use super::diagnostic::Diagnostic;
 use super::fault::Fault;
-use super::form::{Form, ModuleId};
+use super::form::{Form, FormKind, ModuleId};
 use super::heap::Heap;
 use super::library::{GlobalKind, Library, STANDARD, USER};
 use super::limits::Limit;
@@ -46,6 +46,8 @@ pub enum Mode {
     Sequence,
     /// They are the body of a function with these parameters, and what they define is local.
     Function(Vec<String>),
+    /// They are the expression of a `record` of this name, in a function with no parameters.
+    Record(String),
 }
 
 /// What a load gives the runtime to do.
@@ -267,6 +269,14 @@ impl<'a> Compiler<'a> {
             Mode::File | Mode::Prompt => self.programs(&mut file, &forms),
             Mode::Sequence => self.sequence(&mut file, &forms, whole),
             Mode::Function(params) => self.function(&mut file, params, &forms, whole),
+            Mode::Record(name) => {
+                let form = |kind| Form { kind, span: whole };
+                let head =
+                    [FormKind::Symbol("record".into(), Default::default()), FormKind::Str((**name).into())];
+                let record = form(FormKind::List(head.map(form).into_iter().chain(forms).collect()));
+                file.mode = Mode::Function(Vec::new());
+                self.function(&mut file, &[], &[record], whole);
+            }
         }
         Resolver::new(self, &mut file).check_calls();
         self.loading.pop();

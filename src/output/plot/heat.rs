@@ -3,6 +3,7 @@
 use super::drawing::{Align, Drawing, Mark, text_width};
 use super::layout::{FAINT_INK, GRID, INK, LINE, MARGIN, NAME_SIZE, Page, TICK_SIZE, WIDTH};
 use super::{Axis, Plot, legible};
+use crate::lang::heap::format_number;
 
 /// From dark to light, so that it reads in grey too, and without telling red from green.
 const RAMP: [u32; 5] = [0x2b2a6b, 0x2f6a9e, 0x35a390, 0x9ccb5a, 0xf9e869];
@@ -11,7 +12,6 @@ const HEIGHT: f64 = 400.0;
 /// The room on the right for the scale of colours.
 const SCALE_ROOM: f64 = 120.0;
 const SCALE_BANDS: usize = 100;
-const MOST_TEXT_ROWS: usize = 24;
 
 pub struct HeatMap {
     pub x: Side,
@@ -107,21 +107,19 @@ impl Plot for HeatMap {
             self.y.labels.iter().chain([&self.y.name]).map(|label| label.chars().count()).max().unwrap_or(0);
         let room = width.saturating_sub(gutter + 2).max(20);
         let across = if columns > room { room } else { columns * (room / columns).min(8) };
+        // Where there is no room for all, the first and the last are among those shown.
+        let column_at = |place| {
+            if columns > across { place * (columns - 1) / (across - 1) } else { place * columns / across }
+        };
         let mut lines = Vec::new();
         for field in &self.fields {
             let (scale, numbers) = (field.scale(3), || field.values.iter().flatten().copied());
-            let [least, most] =
+            let ends =
                 [numbers().reduce(f64::min), numbers().reduce(f64::max)].map(Option::unwrap_or_default);
-            let ramp = String::from_iter(SHADES);
-            lines.push(format!(
-                "{:>gutter$}  {}: {} {ramp} {}",
-                self.y.name,
-                field.title,
-                short(least),
-                short(most)
-            ));
-            for row in (0..rows).step_by(rows.div_ceil(MOST_TEXT_ROWS)).rev() {
-                let shade = |place: usize| match field.values[place * columns / across * rows + row] {
+            let key = shortened(&ends).join(&format!(" {} ", String::from_iter(SHADES)));
+            lines.push(format!("{:>gutter$}  {}: {key}", self.y.name, field.title));
+            for row in (0..rows).rev() {
+                let shade = |place: usize| match field.values[column_at(place) * rows + row] {
                     Some(value) => {
                         SHADES[((scale.place(value) * SHADES.len() as f64) as usize).min(SHADES.len() - 1)]
                     }
@@ -142,9 +140,18 @@ impl Plot for HeatMap {
     }
 }
 
-/// With four digits.
-fn short(number: f64) -> String {
-    crate::lang::heap::format_number(format!("{number:.3e}").parse().unwrap_or(number))
+/// Each with four digits, or with as many more as it takes to tell neighbours apart.
+pub fn shortened(numbers: &[f64]) -> Vec<String> {
+    let with =
+        |digits: usize| numbers.iter().map(move |n| format!("{n:.*e}", digits - 1).parse().unwrap_or(*n));
+    let tells_apart = |digits: &usize| {
+        let short: Vec<f64> = with(*digits).collect();
+        short
+            .windows(2)
+            .zip(numbers.windows(2))
+            .all(|(short, whole)| short[0] != short[1] || whole[0] == whole[1])
+    };
+    with((4..17).find(tells_apart).unwrap_or(17)).map(format_number).collect()
 }
 
 /// For a place from 0 to 1.

@@ -12,7 +12,7 @@ mod layout;
 use axis::Axis;
 pub use curve::Curve;
 use drawing::Drawing;
-pub use heat::{Field, HeatMap, Side};
+pub use heat::{Field, HeatMap, Side, shortened};
 
 use crate::lang::units::Dimension;
 

@@ -58,7 +58,7 @@ impl Emitter<'_> {
         };
         let is_stepped =
             self.own_register(&call.positional[0]) == Some(counter) && f64::from(step.abs()) == size.abs();
-        (is_stepped && a == counter && limit != counter).then(|| Op::Count {
+        (is_stepped && a == counter && limit != counter).then_some(Op::Count {
             counter,
             limit,
             stays,
