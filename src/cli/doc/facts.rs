@@ -1,5 +1,6 @@
 //! A declaration's kind, units and options in words, for the terminal and the reference alike.
 
+use crate::lang::library::GlobalKind;
 use crate::lang::sort::{Frame, Gives, Sort};
 use crate::lang::units::Dimension;
 use crate::lang::word::{Kind, Param, Word};
@@ -16,6 +17,16 @@ pub fn kind(kind: Kind) -> &'static str {
         Kind::Action => "action: lasts as long as its scope, and is read again in each step",
         Kind::Standing => "standing form: returns at once, and lasts as long as its scope",
         Kind::Waits => "waiting form: the next form starts when it ends",
+    }
+}
+
+pub fn global_kind(kind: GlobalKind) -> &'static str {
+    match kind {
+        GlobalKind::Constant => "constant",
+        GlobalKind::Variable => "variable",
+        GlobalKind::Parameter => "parameter",
+        GlobalKind::Function => "function",
+        GlobalKind::Macro => "macro",
     }
 }
 
@@ -44,13 +55,17 @@ pub fn result(word: &Word) -> Option<String> {
     }
 }
 
-/// As in "a force (N), in the world's frame".
-fn sort(sort: Sort) -> Option<String> {
-    let with_unit = |dimension: &Dimension| match dimension.si_suffix().as_str() {
+/// As in "a force (N)".
+pub fn with_unit(dimension: Dimension) -> String {
+    match dimension.si_suffix().as_str() {
         unit if unit.is_empty() || dimension.noun().ends_with(unit) && unit.len() > 1 => dimension.noun(),
         unit => format!("{} ({unit})", dimension.noun()),
-    };
-    let quantity = sort.dimensions.iter().map(with_unit).collect::<Vec<_>>().join(" or ");
+    }
+}
+
+/// As in "a force (N), in the world's frame".
+fn sort(sort: Sort) -> Option<String> {
+    let quantity = sort.dimensions.iter().copied().map(with_unit).collect::<Vec<_>>().join(" or ");
     let frame = sort.frame.map(|frame| match frame {
         Frame::World => "in the world's frame",
         Frame::Body => "in the body's frame",

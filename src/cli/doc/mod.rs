@@ -1,8 +1,10 @@
 //! `jounce doc`: what the words' declarations say of them.
 
-mod facts;
+pub mod facts;
+pub mod markdown;
 #[cfg(test)]
 mod reference;
+pub mod usage;
 
 use std::io;
 
@@ -11,7 +13,7 @@ use clap::Args;
 use super::failure::{Failure, Outcome};
 use super::streams::{self, Style, paint, print};
 use crate::lang::diagnostic::nearest;
-use crate::lang::library::{GlobalKind, Library, Meaning, USER};
+use crate::lang::library::{Library, Meaning, USER};
 use crate::lang::word::Word;
 use crate::runtime::Error;
 use crate::words::{self, CHAPTERS};
@@ -45,13 +47,7 @@ pub fn entry(library: &Library, name: &str) -> Result<String, String> {
     let meaning = meaning.ok_or_else(|| format!("{}; {}", unknown_word(name), near_names(library, name)))?;
     let own_kind = match meaning {
         Meaning::Global(id) if library.is_users(library.global(id).span) => {
-            Some(match library.global(id).kind {
-                GlobalKind::Constant => "constant",
-                GlobalKind::Variable => "variable",
-                GlobalKind::Parameter => "parameter",
-                GlobalKind::Function => "function",
-                GlobalKind::Macro => "macro",
-            })
+            Some(facts::global_kind(library.global(id).kind))
         }
         _ => None,
     };
@@ -61,7 +57,7 @@ pub fn entry(library: &Library, name: &str) -> Result<String, String> {
     })
 }
 
-fn describe(word: &Word, kind: &str) -> String {
+pub fn describe(word: &Word, kind: &str) -> String {
     let mut text = format!("{}\n  {kind}\n", word.signature());
     if !word.doc.is_empty() {
         text += "\n";

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use super::{chapter, facts};
+use super::{chapter, facts, markdown};
 use crate::lang::library::Library;
 use crate::lang::word::Word;
 use crate::words::{self, CHAPTERS};
@@ -42,17 +42,8 @@ fn anchor(name: &str) -> String {
 }
 
 fn entry(word: &Word) -> String {
-    let (name, signature, kind) = (&word.name, word.signature(), facts::kind(word.kind));
-    let mut text = format!("\n<a id=\"{}\"></a>\n## `{name}`\n\n`{signature}` · {kind}\n\n", anchor(name));
-    for line in word.doc.lines() {
-        text += &format!("{}\n", line.trim());
-    }
-    let mut rows: Vec<_> =
-        facts::arguments(word).into_iter().map(|(name, takes)| (format!("`{name}`"), takes)).collect();
-    rows.extend(facts::result(word).map(|result| ("gives".to_owned(), result)));
-    text += if rows.is_empty() { "" } else { "\n" };
-    text.extend(rows.iter().map(|(name, meaning)| format!("- {name}: {meaning}\n")));
-    text + &format!("\n```clojure\n{}\n```\n", word.example)
+    let (name, text) = (&word.name, markdown::describe(word, facts::kind(word.kind)));
+    format!("\n<a id=\"{}\"></a>\n## `{name}`\n\n{text}", anchor(name))
 }
 
 #[test]

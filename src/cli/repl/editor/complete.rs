@@ -5,11 +5,11 @@ use rustyline::completion::{Completer, Pair};
 
 use super::Assistant;
 use super::cursor::Cursor;
+use crate::cli::doc::usage::options;
 use crate::cli::repl::commands::{COMMANDS, Command, Offers};
 use crate::cli::repl::entries::is_command;
 use crate::lang::library::USER;
 use crate::lang::read::TokenKind;
-use crate::lang::word::Word;
 
 impl Completer for Assistant {
     type Candidate = Pair;
@@ -66,13 +66,6 @@ impl Assistant {
         let escaped = |name: &str| name.replace('\\', "\\\\").replace('"', "\\\"");
         self.scene.bodies.iter().map(|name| format!("\"{}{closer}", escaped(name))).collect()
     }
-}
-
-/// A macro's options are declared only in its usage.
-fn options(word: &Word) -> Vec<String> {
-    let usage = word.usage.iter().flat_map(|usage| usage.split([' ', '(', ')']));
-    let written = usage.filter(|part| part.starts_with(':')).map(str::to_owned);
-    word.options.iter().map(|option| format!(":{}", option.name)).chain(written).collect()
 }
 
 /// What is in the folder that a path has reached.
