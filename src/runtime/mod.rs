@@ -22,6 +22,8 @@ mod report;
 mod saved;
 mod snapshots;
 mod sources;
+#[cfg(feature = "cli")]
+pub(crate) mod survey;
 pub(crate) mod take;
 pub(crate) mod testing;
 mod world_events;

@@ -9,6 +9,8 @@ mod modules;
 mod outline;
 mod quoting;
 mod resolve;
+#[cfg(feature = "cli")]
+mod survey;
 
 use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
@@ -20,6 +22,8 @@ use serde::{Deserialize, Serialize};
 pub use macros::macroexpand;
 pub use modules::{Files, relative_path};
 pub use outline::Outline;
+#[cfg(feature = "cli")]
+pub use survey::survey;
 
 use super::check::Checker;
 use super::diagnostic::Diagnostic;
@@ -101,6 +105,11 @@ pub struct Findings {
 }
 
 impl Findings {
+    fn put_in_order(&mut self) {
+        self.diagnostics.sort_by_key(|diagnostic| (diagnostic.span.source, diagnostic.span.start));
+        self.diagnostics.dedup();
+    }
+
     fn error_count(&self) -> usize {
         self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
     }
@@ -136,8 +145,7 @@ pub fn compile(
     let mut compiler = Compiler { keep_value, ..Compiler::new(library, heap, files) };
     compiler.with_deep_stack(|compiler| compiler.source(source, USER, mode));
     let Compiler { compiled, mut findings, .. } = compiler;
-    findings.diagnostics.sort_by_key(|diagnostic| (diagnostic.span.source, diagnostic.span.start));
-    findings.diagnostics.dedup();
+    findings.put_in_order();
     if findings.error_count() > 0 {
         library.names = names;
         return (None, findings);
@@ -186,6 +194,8 @@ struct Compiler<'a> {
     findings: Findings,
     /// Whether an error has been found since this was last cleared.
     has_failed: bool,
+    /// Whether to go on after a syntax error, with the reader's best guess.
+    guesses: bool,
 }
 
 /// One source, while it is compiled.
@@ -219,6 +229,7 @@ impl<'a> Compiler<'a> {
             compiled: Compiled::default(),
             findings: Findings::default(),
             has_failed: false,
+            guesses: false,
         }
     }
 
@@ -246,9 +257,10 @@ impl<'a> Compiler<'a> {
         let (forms, diagnostics) = read(source, limits.nesting);
         let is_readable = !diagnostics.iter().any(Diagnostic::is_error);
         diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
-        if !is_readable {
+        if !is_readable && !self.guesses {
             return;
         }
+        let certain = self.findings.diagnostics.len();
         let held = if *mode == Mode::File { self.library.withdraw(&source.name) } else { BTreeSet::new() };
         let lasts =
             |id: &GlobalId| self.library.global(*id).kind == GlobalKind::Variable && (self.keep_value)(*id);
@@ -280,6 +292,10 @@ impl<'a> Compiler<'a> {
         }
         Resolver::new(self, &mut file).check_calls();
         self.loading.pop();
+        if !is_readable {
+            // What is wrong with a guess need not be wrong with what the user meant.
+            self.findings.diagnostics.truncate(certain);
+        }
         if *mode == Mode::File {
             self.compiled.files.push(source.clone());
         }

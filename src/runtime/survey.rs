@@ -1,0 +1,36 @@
+//! What can be known of a script without running it, for an editor.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{MotionRuntime, Problem};
+use crate::lang::compile::{Files, survey};
+use crate::lang::form::Form;
+use crate::lang::library::Library;
+use crate::lang::source::Source;
+
+pub struct Survey {
+    pub library: Library,
+    /// The script, and then the files that it uses.
+    pub files: Vec<(Arc<Source>, Vec<Form>)>,
+    /// The paths that it asked for, whether or not they could be read.
+    pub asked_for: BTreeSet<String>,
+    pub problems: Vec<Problem>,
+}
+
+impl MotionRuntime {
+    /// Uses up the runtime, since it is left with code that must not run.
+    pub(crate) fn survey(mut self, name: &str, text: &str) -> Survey {
+        self.heap.meter.refill();
+        let source = self.library.new_source(name, text);
+        let (mut loader, mut asked_for) = (self.loader.files(self.limits()), BTreeSet::new());
+        let mut files = |path: &str| {
+            asked_for.insert(path.to_owned());
+            loader.read(path)
+        };
+        let (findings, forms) = survey(&mut self.library, &mut self.heap, &mut files, &source);
+        let files = findings.sources.iter().cloned().zip(forms).collect();
+        let problems = Problem::from_findings(findings, &self.library);
+        Survey { library: self.library, files, asked_for, problems }
+    }
+}
