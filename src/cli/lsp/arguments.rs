@@ -1,0 +1,91 @@
+//! Which slot of a signature the argument at the cursor fills, in a call that may lack the rest.
+
+use std::mem::discriminant;
+
+use super::names::Call;
+use crate::cli::doc::usage::{self, Role, Slot};
+use crate::lang::form::{Form, FormKind};
+
+pub enum Argument<'a> {
+    /// Its name or its value. The name has its colon.
+    Option(String),
+    /// Its index among all that are not options, of which it alone may be yet to be typed.
+    Positional(usize, Vec<Option<&'a Form>>),
+}
+
+impl<'a> Argument<'a> {
+    /// Nothing if the cursor is at the call's head.
+    pub fn at_cursor(call: &Call<'a>) -> Option<Self> {
+        let (at, options) = (call.around.index.checked_sub(1)?, usage::options(call.word));
+        let mut arguments: Vec<_> = call.around.items[1..].iter().map(Some).collect();
+        if !call.around.is_at_item {
+            arguments.insert(at, None);
+        }
+        let (mut positional, mut place, mut index) = (Vec::new(), 0, 0);
+        while let Some(&argument) = arguments.get(index) {
+            let keyword = argument.filter(|form| form.keyword().is_some()).map(Form::to_string);
+            match keyword.filter(|keyword| options.contains(keyword)) {
+                Some(option) if (index..index + 2).contains(&at) => return Some(Self::Option(option)),
+                Some(_) => index += 1,
+                None => {
+                    place += usize::from(index < at);
+                    positional.push(argument);
+                }
+            }
+            index += 1;
+        }
+        Some(Self::Positional(place, positional))
+    }
+
+    pub fn slot(&self, slots: &[Slot]) -> Option<usize> {
+        match self {
+            Self::Option(name) => slots
+                .iter()
+                .position(|slot| slot.role == Role::Options || slot.form.keyword() == name.strip_prefix(':')),
+            Self::Positional(place, all) => positional_slot(slots, *place, all),
+        }
+    }
+
+    /// Whether the slots have room for all the arguments.
+    pub fn fits(&self, slots: &[Slot]) -> bool {
+        match self {
+            Self::Option(_) => self.slot(slots).is_some(),
+            Self::Positional(_, all) => positional_slot(slots, all.len() - 1, all).is_some(),
+        }
+    }
+}
+
+fn positional_slot(slots: &[Slot], place: usize, arguments: &[Option<&Form>]) -> Option<usize> {
+    let mut taken = 0;
+    for (index, slot) in slots.iter().enumerate() {
+        let takes = match slot.role {
+            Role::Rest => return Some(index),
+            Role::Required => true,
+            Role::Optional => is_given(slot, &slots[index + 1..], &arguments[taken..]),
+            Role::Option | Role::Options => false,
+        };
+        if takes && taken == place {
+            return Some(index);
+        }
+        taken += usize::from(takes);
+    }
+    None
+}
+
+/// Whether an optional slot takes the first of these arguments: by its looks, or else by their number.
+fn is_given(slot: &Slot, later: &[Slot], arguments: &[Option<&Form>]) -> bool {
+    let count = |role| later.iter().filter(|slot| slot.role == role).count();
+    let is_spare = count(Role::Rest) == 0 && arguments.len() > count(Role::Required);
+    let Some(argument) = arguments[0] else { return is_spare };
+    // The reader has a string that is not yet closed stand as a symbol.
+    let is_string =
+        argument.string().is_some() || argument.symbol().is_some_and(|text| text.starts_with('"'));
+    match (slot.form.symbol(), &argument.kind) {
+        (None, kind) => discriminant(kind) == discriminant(&slot.form.kind),
+        (Some("b?" | "name?" | "shaft?" | "doc?"), _) if is_string => true,
+        (Some("filter?"), FormKind::Map(_)) => true,
+        (Some("b?"), FormKind::Number(..) | FormKind::Vector(_)) => false,
+        (Some("name?"), FormKind::Symbol(..)) => arguments.len() > 1 || is_spare,
+        _ => is_spare,
+    }
+}

@@ -1,0 +1,60 @@
+//! `jounce lsp`: the language server, on standard input and output.
+//!
+//! Each open file is compiled in a runtime of its own, which never takes a step. One thread does all the work:
+//! the limits keep a compilation short, and it waits until a request needs it or the typing pauses.
+
+mod analysis;
+mod arguments;
+mod client;
+mod completion;
+mod cursor;
+mod definition;
+mod diagnostics;
+mod formatting;
+mod hover;
+mod locals;
+mod names;
+mod server;
+mod signature;
+mod symbols;
+mod text;
+mod uri;
+mod workspace;
+
+use clap::Args;
+use lsp_server::Connection;
+
+use super::failure::{Failure, Outcome};
+use super::quantities;
+use crate::lang::limits::Limits;
+use crate::runtime::Error;
+use server::Server;
+
+#[derive(Args)]
+pub struct Options {
+    /// Editors pass this, and there is no other way to connect
+    #[arg(long, hide = true)]
+    stdio: bool,
+    /// Instructions for the macros of one file and those it uses
+    #[arg(long, value_name = "N", value_parser = quantities::large_count, default_value = "10e6")]
+    max_instructions: u64,
+    /// Memory for the same
+    #[arg(long, value_name = "SIZE", value_parser = quantities::size, default_value = "64MiB")]
+    max_memory: usize,
+}
+
+pub fn run(options: &Options) -> Outcome {
+    let limits =
+        Limits { instructions: options.max_instructions, memory: options.max_memory, ..Limits::default() };
+    let (connection, threads) = Connection::stdio();
+    let was_shut_down = Server::new(connection, limits).serve();
+    match threads.join() {
+        _ if was_shut_down => Ok(()),
+        // The protocol asks for this exit code where no `shutdown` came first.
+        Ok(()) => Err(Failure::Reported),
+        Err(error) => Err(Failure::Failed(Error::new(
+            format!("cannot talk to the editor: {error}"),
+            "`jounce lsp` is for an editor to start, and speaks the Language Server Protocol",
+        ))),
+    }
+}

@@ -1,0 +1,113 @@
+//! What a name means at the cursor.
+
+use super::cursor::{Around, Cursor};
+use super::locals::{self, Local};
+use crate::cli::doc::facts;
+use crate::lang::form::Form;
+use crate::lang::library::{Global, GlobalKind, Library, Meaning, USER};
+use crate::lang::word::{Kind, Word};
+
+#[derive(Clone, Copy)]
+pub enum Referent<'a> {
+    Local(Local<'a>),
+    Users(&'a Global),
+    BuiltIn(&'a Word),
+}
+
+/// A call that holds the cursor, to a word whose declaration is known.
+pub struct Call<'a> {
+    pub word: &'a Word,
+    pub around: Around<'a>,
+    library: &'a Library,
+}
+
+impl<'a> Referent<'a> {
+    /// Outside any function.
+    pub fn find(library: &'a Library, name: &str) -> Option<Self> {
+        match library.find(USER, name)? {
+            Meaning::Global(id) if library.is_users(library.global(id).span) => {
+                Some(Self::Users(library.global(id)))
+            }
+            meaning => library.declaration(meaning).map(Self::BuiltIn),
+        }
+    }
+
+    pub fn declaration(self) -> Option<&'a Word> {
+        match self {
+            Self::Local(_) => None,
+            Self::Users(global) => global.declaration.as_deref(),
+            Self::BuiltIn(word) => Some(word),
+        }
+    }
+
+    /// As in "constant: a length (m)".
+    pub fn kind(self) -> String {
+        match self {
+            Self::Local(local) => format!("local, bound by `{}`", local.binder),
+            Self::Users(global) => match (facts::global_kind(global.kind), global.fact.dimension()) {
+                (kind, Some(dimension)) if global.kind != GlobalKind::Function => {
+                    format!("{kind}: {}", facts::with_unit(dimension))
+                }
+                (kind, _) => kind.to_owned(),
+            },
+            Self::BuiltIn(word) => facts::kind(word.kind).to_owned(),
+        }
+    }
+}
+
+impl<'a> Cursor<'a> {
+    /// That of the symbol at the cursor.
+    pub fn referent(&self) -> Option<Referent<'a>> {
+        let is_called =
+            self.around.last().is_some_and(|around| around.form.list().is_some() && around.index == 0);
+        self.resolve(self.atom?, is_called)
+    }
+
+    pub fn call(&self, around: &Around<'a>) -> Option<Call<'a>> {
+        let word = self.resolve(around.form.list()?.first()?, true)?.declaration()?;
+        (word.kind != Kind::Constant).then_some(Call {
+            word,
+            around: *around,
+            library: &self.analysis.library,
+        })
+    }
+
+    fn resolve(&self, symbol: &Form, is_called: bool) -> Option<Referent<'a>> {
+        let (name, library) = (symbol.symbol()?, &self.analysis.library);
+        let in_scope = locals::in_scope(self).into_iter();
+        if let Some(local) =
+            in_scope.rev().find(|local| local.name == name && local.span.start <= symbol.span.start)
+        {
+            return Some(Referent::Local(local));
+        }
+        match Referent::find(library, name)? {
+            // In `(def height (height "Ball"))`, and above it, the call is to the word.
+            Referent::Users(global) if is_called && self.is_yet_to_be_defined(global) => Some(
+                library
+                    .words()
+                    .find(|word| word.name == name)
+                    .map_or(Referent::Users(global), Referent::BuiltIn),
+            ),
+            found => Some(found),
+        }
+    }
+
+    fn is_yet_to_be_defined(&self, global: &Global) -> bool {
+        let mut forms = self.analysis.open_file().forms.iter();
+        let is_ahead = |form: &Form| form.span.contains(global.span) && self.offset <= form.span.range().end;
+        global.kind != GlobalKind::Function && forms.any(is_ahead)
+    }
+}
+
+impl Call<'_> {
+    /// What a parameter takes, or an option, whose name has its colon.
+    pub fn meaning_of(&self, argument: &str) -> Option<String> {
+        // A built-in macro hands its options on to a hidden word, which declares them.
+        let dictionary = &self.library.dictionary;
+        let worker =
+            dictionary.find(&format!("{}*", self.word.name)).filter(|_| !self.word.chapter.is_empty());
+        let words = [self.word].into_iter().chain(worker.map(|id| &dictionary[id]));
+        let mut rows = words.flat_map(facts::arguments);
+        rows.find(|(name, meaning)| name == argument && !meaning.is_empty()).map(|(_, meaning)| meaning)
+    }
+}

@@ -1,0 +1,226 @@
+//! The protocol: the stages of a session, and which message goes where.
+
+use std::time::{Duration, Instant};
+
+use lsp_server::{Connection, ErrorCode, Message, Notification, Request, RequestId, Response};
+use lsp_types::notification::{
+    DidChangeTextDocument, DidChangeWatchedFiles, DidCloseTextDocument, DidOpenTextDocument, Exit,
+    Initialized, Notification as NotificationKind, PublishDiagnostics,
+};
+use lsp_types::request::{
+    Completion, DocumentSymbolRequest, Formatting, GotoDefinition, HoverRequest, Initialize,
+    RegisterCapability, Request as RequestKind, Shutdown, SignatureHelpRequest,
+};
+use lsp_types::{TextDocumentPositionParams, TextDocumentSyncKind};
+use serde_json::{Value as Json, from_value, json};
+
+use super::client::Client;
+use super::cursor::Cursor;
+use super::diagnostics::Published;
+use super::workspace::Workspace;
+use super::{completion, definition, formatting, hover, signature, symbols};
+use crate::cli::streams;
+use crate::lang::limits::Limits;
+
+/// Changes that come closer together than this are checked as one.
+const PAUSE: Duration = Duration::from_millis(100);
+
+type Answer = Result<Json, (ErrorCode, String)>;
+
+pub struct Server {
+    connection: Connection,
+    stage: Stage,
+    client: Client,
+    workspace: Workspace,
+    published: Published,
+    /// When to check the files that have changed, if any have.
+    due: Option<Instant>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Starting,
+    Serving,
+    ShutDown,
+}
+
+impl Server {
+    pub fn new(connection: Connection, limits: Limits) -> Self {
+        Self {
+            connection,
+            stage: Stage::Starting,
+            client: Client::default(),
+            workspace: Workspace::new(limits),
+            published: Published::default(),
+            due: None,
+        }
+    }
+
+    /// Serves until `exit` or the end of the input, and tells whether `shutdown` came first.
+    pub fn serve(mut self) -> bool {
+        while let Some(message) = self.next_message() {
+            match message {
+                Message::Request(request) => self.respond(request),
+                Message::Notification(note) if note.method == Exit::METHOD => break,
+                Message::Notification(Notification { method, params }) if self.stage == Stage::Serving => {
+                    if let Err(error) = self.heed(&method, params) {
+                        streams::tell(&format!("ignoring a malformed `{method}`: {error}\n"));
+                    }
+                }
+                Message::Notification(_) | Message::Response(_) => {}
+            }
+        }
+        self.stage == Stage::ShutDown
+    }
+
+    /// Checks files while it waits, one at a time, so that a request never waits for them all.
+    fn next_message(&mut self) -> Option<Message> {
+        while let Some(due) = self.due {
+            match self.connection.receiver.recv_deadline(due) {
+                Err(error) if error.is_timeout() => self.check_next(),
+                received => return received.ok(),
+            }
+        }
+        self.connection.receiver.recv().ok()
+    }
+
+    fn check_next(&mut self) {
+        if !self.workspace.analyse_next() {
+            self.due = None;
+            for params in self.published.update(&self.workspace, &self.client) {
+                self.send(Notification::new(PublishDiagnostics::METHOD.into(), params));
+            }
+        }
+    }
+
+    /// If the editor has gone, the end of the input will say so.
+    fn send(&self, message: impl Into<Message>) {
+        let _ = self.connection.sender.send(message.into());
+    }
+
+    fn respond(&mut self, Request { id, method, params }: Request) {
+        let answer = match (self.stage, method.as_str()) {
+            (Stage::Starting, Initialize::METHOD) => {
+                (self.stage, self.client) = (Stage::Serving, Client::new(&params));
+                Ok(introduction())
+            }
+            (Stage::Starting, _) => Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".into())),
+            (Stage::Serving, Initialize::METHOD) => {
+                Err((ErrorCode::InvalidRequest, "`initialize` comes once".into()))
+            }
+            (Stage::Serving, Shutdown::METHOD) => {
+                (self.stage, self.due) = (Stage::ShutDown, None);
+                Ok(Json::Null)
+            }
+            (Stage::Serving, _) => self.answer(&method, params),
+            (Stage::ShutDown, _) => Err((ErrorCode::InvalidRequest, "only `exit` follows `shutdown`".into())),
+        };
+        self.send(match answer {
+            Ok(result) => Response::new_ok(id, result),
+            Err((code, message)) => Response::new_err(id, code as i32, message),
+        });
+    }
+
+    /// A question about a file that is not open has the answer `null`.
+    fn answer(&mut self, method: &str, params: Json) -> Answer {
+        let Self { workspace, client, .. } = self;
+        match method {
+            HoverRequest::METHOD => with::<HoverRequest>(params, |params| {
+                hover::at(&cursor(workspace, &params.text_document_position_params)?, client)
+            }),
+            Completion::METHOD => with::<Completion>(params, |params| {
+                Some(completion::at(&cursor(workspace, &params.text_document_position)?, client).into())
+            }),
+            SignatureHelpRequest::METHOD => with::<SignatureHelpRequest>(params, |params| {
+                signature::at(&cursor(workspace, &params.text_document_position_params)?, client)
+            }),
+            GotoDefinition::METHOD => with::<GotoDefinition>(params, |params| {
+                Some(definition::at(&cursor(workspace, &params.text_document_position_params)?).into())
+            }),
+            DocumentSymbolRequest::METHOD => with::<DocumentSymbolRequest>(params, |params| {
+                Some(symbols::of(workspace.analysis(&params.text_document.uri)?, client))
+            }),
+            Formatting::METHOD => with::<Formatting>(params, |params| {
+                formatting::edits(workspace.document(&params.text_document.uri)?, workspace.limits)
+            }),
+            _ => Err((ErrorCode::MethodNotFound, format!("there is no method `{method}`"))),
+        }
+    }
+
+    fn heed(&mut self, method: &str, params: Json) -> serde_json::Result<()> {
+        match method {
+            DidOpenTextDocument::METHOD => {
+                let opened = params_of::<DidOpenTextDocument>(params)?.text_document;
+                self.workspace.set(opened.uri, opened.version, &opened.text);
+            }
+            DidChangeTextDocument::METHOD => {
+                let params = params_of::<DidChangeTextDocument>(params)?;
+                let changed = params.text_document;
+                match params.content_changes.last() {
+                    Some(whole) if whole.range.is_none() => {
+                        self.workspace.set(changed.uri, changed.version, &whole.text)
+                    }
+                    // Only whole texts were asked for. To format one that is out of date would undo typing.
+                    Some(_) => {
+                        streams::tell("closing a file whose change came as a part, not as the whole text\n");
+                        self.workspace.close(&changed.uri);
+                    }
+                    None => {}
+                }
+            }
+            DidCloseTextDocument::METHOD => {
+                self.workspace.close(&params_of::<DidCloseTextDocument>(params)?.text_document.uri);
+            }
+            DidChangeWatchedFiles::METHOD => {
+                let changes = params_of::<DidChangeWatchedFiles>(params)?.changes;
+                changes.iter().for_each(|change| self.workspace.outdate_users_of(&change.uri));
+            }
+            Initialized::METHOD if self.client.watches_files => self.send(request_to_watch()),
+            _ => return Ok(()),
+        }
+        self.due = Some(Instant::now() + PAUSE);
+        Ok(())
+    }
+}
+
+fn with<R: RequestKind>(params: Json, answer: impl FnOnce(R::Params) -> R::Result) -> Answer {
+    let params = from_value(params).map_err(|error| (ErrorCode::InvalidParams, error.to_string()))?;
+    Ok(json!(answer(params)))
+}
+
+fn params_of<N: NotificationKind>(params: Json) -> serde_json::Result<N::Params> {
+    from_value(params)
+}
+
+fn cursor<'a>(workspace: &'a mut Workspace, place: &TextDocumentPositionParams) -> Option<Cursor<'a>> {
+    Some(Cursor::new(workspace.analysis(&place.text_document.uri)?, place.position))
+}
+
+fn introduction() -> Json {
+    json!({
+        "serverInfo": { "name": "jounce", "version": env!("CARGO_PKG_VERSION") },
+        "capabilities": {
+            "textDocumentSync": { "openClose": true, "change": TextDocumentSyncKind::FULL },
+            "hoverProvider": true,
+            "completionProvider": { "triggerCharacters": ["(", ":", "\""] },
+            "signatureHelpProvider": { "triggerCharacters": [" "] },
+            "definitionProvider": true,
+            "documentSymbolProvider": true,
+            "documentFormattingProvider": true,
+        },
+    })
+}
+
+/// A used file may change without being open.
+fn request_to_watch() -> Request {
+    let registration = json!({
+        "id": "scripts",
+        "method": DidChangeWatchedFiles::METHOD,
+        "registerOptions": { "watchers": [{ "globPattern": "**/*.jnc" }] },
+    });
+    Request::new(
+        RequestId::from(0),
+        RegisterCapability::METHOD.into(),
+        json!({ "registrations": [registration] }),
+    )
+}

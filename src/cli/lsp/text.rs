@@ -1,0 +1,54 @@
+//! Between a source's byte offsets and the editor's positions, which count UTF-16 units in a line.
+
+use std::sync::Arc;
+
+use lsp_types::{Position, Range};
+
+use crate::lang::source::Source;
+
+/// A source has lost its carriage returns, but those never move a position.
+pub struct Text {
+    pub source: Arc<Source>,
+    line_starts: Vec<usize>,
+    /// Whether the editor counts a byte-order mark, which the source has also lost.
+    pub has_mark: bool,
+}
+
+impl Text {
+    pub fn new(source: Arc<Source>, has_mark: bool) -> Self {
+        let after_breaks = source.text.match_indices('\n').map(|(at, _)| at + 1);
+        Self { line_starts: [0].into_iter().chain(after_breaks).collect(), source, has_mark }
+    }
+
+    /// A position beyond the end of its line, or of the text, stands for that end.
+    pub fn offset(&self, position: Position) -> usize {
+        let (text, line) = (&self.source.text, position.line as usize);
+        let Some(&start) = self.line_starts.get(line) else { return text.len() };
+        let mut units = self.margin(line);
+        let is_beyond = |c: char| {
+            units += c.len_utf16();
+            c == '\n' || units > position.character as usize
+        };
+        text[start..].find(is_beyond).map_or(text.len(), |length| start + length)
+    }
+
+    pub fn range(&self, bytes: std::ops::Range<usize>) -> Range {
+        Range::new(self.position(bytes.start), self.position(bytes.end))
+    }
+
+    fn position(&self, offset: usize) -> Position {
+        let offset = self.source.text.floor_char_boundary(offset);
+        let line = self.line_starts.partition_point(|start| *start <= offset) - 1;
+        let before = &self.source.text[self.line_starts[line]..offset];
+        Position::new(line as u32, self.margin(line) as u32 + units(before))
+    }
+
+    fn margin(&self, line: usize) -> usize {
+        usize::from(self.has_mark && line == 0)
+    }
+}
+
+/// The length of a text, as the editor counts it.
+pub fn units(text: &str) -> u32 {
+    text.encode_utf16().count() as u32
+}

@@ -1,0 +1,118 @@
+//! The files that are open in the editor, each with what is known of its latest text.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::{fs, io};
+
+use lsp_types::Uri;
+
+use super::analysis::{Analysis, File};
+use super::text::Text;
+use super::uri;
+use crate::cli::setup::read_for_script;
+use crate::lang::limits::Limits;
+use crate::lang::source::{Source, SourceId};
+use crate::runtime::MotionRuntime;
+use crate::runtime::survey::Survey;
+
+pub struct Workspace {
+    pub limits: Limits,
+    /// By the name of the source, since a file has many URIs.
+    documents: BTreeMap<String, Document>,
+}
+
+pub struct Document {
+    pub uri: Uri,
+    pub version: i32,
+    pub text: Text,
+    pub line_ending: &'static str,
+    /// Dropped when this file changes, or one that it uses.
+    pub analysis: Option<Analysis>,
+}
+
+impl Workspace {
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, documents: BTreeMap::new() }
+    }
+
+    pub fn set(&mut self, uri: Uri, version: i32, text: &str) {
+        self.outdate_users_of(&uri);
+        let (name, line_ending) = (uri::to_name(&uri), if text.contains("\r\n") { "\r\n" } else { "\n" });
+        let source = Arc::new(Source::new(SourceId::default(), &name, text));
+        let text = Text::new(source, text.starts_with('\u{feff}'));
+        self.documents.insert(name, Document { uri, version, text, line_ending, analysis: None });
+    }
+
+    pub fn close(&mut self, uri: &Uri) {
+        self.documents.remove(&uri::to_name(uri));
+        self.outdate_users_of(uri);
+    }
+
+    pub fn outdate_users_of(&mut self, uri: &Uri) {
+        let name = uri::to_name(uri);
+        for document in self.documents.values_mut() {
+            document.analysis.take_if(|analysis| analysis.asked_for.contains(&name));
+        }
+    }
+
+    pub fn document(&self, uri: &Uri) -> Option<&Document> {
+        self.documents.get(&uri::to_name(uri))
+    }
+
+    pub fn documents(&self) -> impl Iterator<Item = &Document> {
+        self.documents.values()
+    }
+
+    pub fn analysis(&mut self, uri: &Uri) -> Option<&Analysis> {
+        self.up_to_date(&uri::to_name(uri))
+    }
+
+    /// Brings one document up to date, or gives false if all are.
+    pub fn analyse_next(&mut self) -> bool {
+        let outdated = self.documents.iter().find(|(_, document)| document.analysis.is_none());
+        outdated.map(|(name, _)| name.clone()).is_some_and(|name| self.up_to_date(&name).is_some())
+    }
+
+    fn up_to_date(&mut self, name: &str) -> Option<&Analysis> {
+        let document = self.documents.get(name)?;
+        if document.analysis.is_none() {
+            let analysis = self.analyse(&document.text.source);
+            self.documents.get_mut(name)?.analysis = Some(analysis);
+        }
+        self.documents[name].analysis.as_ref()
+    }
+
+    fn analyse(&self, source: &Source) -> Analysis {
+        let Survey { library, files, asked_for, problems } =
+            self.runtime().survey(&source.name, &source.text);
+        let file = |(source, forms): (Arc<Source>, _)| {
+            let open = self.documents.get(&*source.name);
+            let uri = open.map_or_else(|| uri::from_name(&source.name), |document| document.uri.clone());
+            File { uri, forms, text: Text::new(source, open.is_some_and(|document| document.text.has_mark)) }
+        };
+        Analysis { library, files: files.into_iter().map(file).collect(), asked_for, problems }
+    }
+
+    /// A new one each time, so that nothing is left of earlier texts. Open files hide those on disk.
+    fn runtime(&self) -> MotionRuntime {
+        let buffer = |(name, document): (&String, &Document)| (name.clone(), document.text.source.clone());
+        let buffers: BTreeMap<_, _> = self.documents.iter().map(buffer).collect();
+        let (mut runtime, limits) = (MotionRuntime::new(), self.limits);
+        runtime.set_limits(limits);
+        runtime.set_loader(move |path| match buffers.get(path) {
+            Some(source) => Ok(source.text.as_bytes().to_vec()),
+            None => read_without_waiting(path, limits),
+        });
+        runtime
+    }
+}
+
+/// A pipe or a device could keep its reader waiting for good, and `/dev/stdin` holds the editor's messages.
+fn read_without_waiting(path: &str, limits: Limits) -> io::Result<Vec<u8>> {
+    match fs::metadata(path) {
+        Ok(found) if !found.is_file() && !found.is_dir() => {
+            Err(io::Error::other("it is not an ordinary file"))
+        }
+        _ => read_for_script(path, limits),
+    }
+}
