@@ -19,6 +19,7 @@ export default [
     },
   },
   { files: ["src/**"], languageOptions: { globals: globals.browser } },
+  { files: ["editors/**"], languageOptions: { sourceType: "commonjs" } },
   // A test runs in Node, and hands functions to the page.
   { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];
