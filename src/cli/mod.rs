@@ -9,6 +9,7 @@ mod failure;
 mod fmt;
 mod input_file;
 mod interrupt;
+mod lsp;
 mod pace;
 mod params;
 mod quantities;
@@ -71,6 +72,8 @@ enum Command {
     Tune(study::tune::Options),
     /// Lay scripts out in the standard style
     Fmt(fmt::Options),
+    /// Serve an editor, by the Language Server Protocol
+    Lsp(lsp::Options),
     /// Explain a word, or list them all
     Doc(doc::Options),
     /// List the built-in examples, or print one
@@ -100,6 +103,7 @@ impl Command {
             Self::Sweep(options) => study::sweep::run(&options),
             Self::Tune(options) => study::tune::run(&options),
             Self::Fmt(options) => fmt::run(&options),
+            Self::Lsp(options) => lsp::run(&options),
             Self::Doc(options) => doc::run(&options),
             Self::Examples(options) => examples::run(&options),
             Self::Completions(options) => completions::run(&options),
