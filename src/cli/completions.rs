@@ -5,7 +5,7 @@ use clap_complete::{Shell, generate};
 
 use super::CommandLine;
 use super::failure::Outcome;
-use super::streams::{self, Results};
+use super::streams;
 
 /// Bash turns to file names only when it is offered nothing else, and the generated function offers
 /// every flag for an empty word.
@@ -23,6 +23,9 @@ _jounce_or_files() {
 complete -F _jounce_or_files -o bashdefault -o default jounce
 "#;
 
+const FILES_IN_FISH: &str = "complete -c jounce -n __fish_jounce_needs_command -F\n";
+const FIRST_WORD_IN_ZSH: &str = ":: : _alternative commands:command:_jounce_commands files:script:_files";
+
 #[derive(Args)]
 pub struct Options {
     /// The shell that is to load the script
@@ -31,10 +34,16 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Outcome {
     let mut definition = CommandLine::command().mut_subcommands(with_paths_as_files);
-    generate(options.shell, &mut definition, "jounce", &mut Results);
-    if options.shell == Shell::Bash {
-        streams::print(FILES_IN_BASH);
-    }
+    let mut script = Vec::new();
+    generate(options.shell, &mut definition, "jounce", &mut script);
+    // The generated scripts know nothing of `jounce FILE`.
+    let script = String::from_utf8_lossy(&script).into_owned();
+    streams::print(&match options.shell {
+        Shell::Bash => script + FILES_IN_BASH,
+        Shell::Fish => script + FILES_IN_FISH,
+        Shell::Zsh => script.replace(":: :_jounce_commands", FIRST_WORD_IN_ZSH),
+        _ => script,
+    });
     Ok(())
 }
 

@@ -47,19 +47,25 @@ pub fn run(options: &Options) -> Outcome {
     outcome
 }
 
-/// A built-in example or a pipe can be read as a script, but has no place to be written back to.
+/// A built-in example or a pipe can be read as a script, but has no place to be written back to. Prose often
+/// reads as one too.
 fn find(paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
     let found = scripts::find(paths)?;
     if found.is_empty() {
         return Err(Failure::usage("there are no scripts to format", "a script's name ends in `.jnc`"));
     }
-    match found.iter().find(|path| !(is_standard_stream(path) || path.is_file())) {
-        Some(path) => Err(Failure::usage(
-            format!("cannot format `{}`: it is not a file", path.display()),
+    for path in paths.iter().filter(|path| !(is_standard_stream(path) || path.is_dir())) {
+        let flaw = match path.extension() {
+            _ if !path.is_file() => "it is not a file",
+            Some(extension) if !extension.eq_ignore_ascii_case("jnc") => "its name is not a script's",
+            _ => continue,
+        };
+        return Err(Failure::usage(
+            format!("cannot format `{}`: {flaw}", path.display()),
             "name a `.jnc` file or a folder, or give `-` for standard input",
-        )),
-        None => Ok(found),
+        ));
     }
+    Ok(found)
 }
 
 struct Script {
@@ -107,7 +113,7 @@ impl Script {
 }
 
 /// That of the first line. CR alone counts only in a text with no LF.
-fn line_ending(text: &str) -> &'static str {
+pub fn line_ending(text: &str) -> &'static str {
     match text.split_once('\n') {
         Some((first, _)) if first.ends_with('\r') => "\r\n",
         None if text.contains('\r') => "\r",

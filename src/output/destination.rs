@@ -2,6 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf, is_separator};
 
 use tempfile::NamedTempFile;
@@ -55,6 +57,9 @@ impl Destination {
             Self::File(path) => {
                 let mut draft = draft_of(path)?;
                 if let Ok(old) = fs::metadata(path) {
+                    // Only root may give a file away, and anyone else keeps it.
+                    #[cfg(unix)]
+                    let _ = fchown(draft.as_file(), Some(old.uid()), Some(old.gid()));
                     draft.as_file().set_permissions(old.permissions())?;
                 }
                 fill(draft.as_file_mut())?;

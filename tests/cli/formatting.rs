@@ -9,11 +9,11 @@ const TIDY: &str = "(bind \"Å🚀\"\n  (println \"a\nb\"))\n";
 
 #[test]
 fn files_and_folders_are_rewritten() {
-    let names = ["a.txt", "in/b.jnc", "in/deep/c.jnc", "in/.hidden.jnc", "in/notes.txt"];
+    let names = ["script", "in/b.jnc", "in/deep/c.jnc", "in/.hidden.jnc", "in/notes.txt"];
     let folder = Folder::with(&names.map(|name| (name, UNTIDY)));
-    assert_eq!(folder.run(&["fmt", "a.txt", "in"]).output(), "");
+    assert_eq!(folder.run(&["fmt", "script", "in"]).output(), "");
     assert_eq!(names.map(|name| folder.read(name)), [TIDY, TIDY, TIDY, UNTIDY, UNTIDY]);
-    assert_eq!(folder.names(), ["a.txt", "in"]);
+    assert_eq!(folder.names(), ["script", "in"]);
 }
 
 #[test]
@@ -114,4 +114,14 @@ fn every_word_with_a_heading_and_a_body_sets_the_body_in_by_two() {
     }
     assert!(script.contains("(during "));
     assert_eq!(Folder::with(&[]).feed(&["fmt", "-"], &*script).output(), script);
+}
+
+#[cfg(unix)]
+#[test]
+fn prose_is_refused_and_a_dangling_link_stops_no_other_file() {
+    let folder = Folder::with(&[("notes.md", "two  words\n"), ("b.jnc", "(a  b)\n")]);
+    folder.run(&["fmt", "notes.md"]).ends(2, &["not a script's"]);
+    std::os::unix::fs::symlink("nowhere", folder.path("a.jnc")).unwrap();
+    folder.run(&["fmt", "."]).ends(1, &["cannot read `a.jnc`"]);
+    assert_eq!([folder.read("notes.md"), folder.read("b.jnc")], ["two  words\n", "(a b)\n"]);
 }

@@ -53,6 +53,11 @@ async def test_no_option_is_offered_as_the_value_of_another(editor):
     assert await editor.open("(body (ball 1) :color :|").completions() == {}
 
 
+@pytest.mark.parametrize("text", ['(str "hel|lo there")', '(println "|")', '(body (ball 1) :color "|")'])
+async def test_no_body_is_offered_in_other_text(editor, text):
+    assert await editor.open(f"{BODIES} {text}").completions() == {}
+
+
 async def test_names_from_a_used_file_that_is_half_typed(editor):
     editor.save("gait.jnc", '(defn stride "One step." [n] (* n')
     offer = (await editor.open('(use "gait.jnc" :as gait) (gait/|').completions())["gait/stride"]

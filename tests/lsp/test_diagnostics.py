@@ -104,3 +104,16 @@ async def test_the_examples_are_within_the_limits(editor):
     assert paths
     for buffer in [Buffer(editor, path.as_uri(), path.read_text("utf-8")) for path in paths]:
         assert await buffer.diagnostics() == [], buffer.uri
+
+
+async def test_saving_reads_used_files_again(plain_editor):
+    plain_editor.save("lib.jnc", "(def old 1)")
+    buffer = plain_editor.open('(use "lib.jnc") (println fresh)')
+    assert len(await buffer.diagnostics()) == 1
+    plain_editor.save("lib.jnc", "(def fresh 1)")
+    plain_editor.client.text_document_did_save(types.DidSaveTextDocumentParams(buffer.id))
+    await plain_editor.told(buffer.uri, lambda told: not told.diagnostics)
+
+
+async def test_a_uri_with_bare_brackets_and_accents(editor):
+    assert await Buffer(editor, f"file://{editor.folder}/é [1].jnc", "(for|ce").hover()

@@ -15,6 +15,10 @@ use crate::lang::library::{GlobalKind, USER};
 use crate::lang::read::{Token, TokenKind};
 use crate::lang::word::Kind;
 
+/// The words whose strings are no body's name.
+const TAKERS_OF_TEXT: [&str; 9] =
+    ["use", "test", "defn", "defmacro", "print", "println", "format", "throw", "record"];
+
 struct Offer {
     text: String,
     kind: CompletionItemKind,
@@ -31,7 +35,10 @@ pub fn at(cursor: &Cursor, client: &Client) -> Vec<CompletionItem> {
         Some((TokenKind::Str | TokenKind::UnclosedString, token))
             if let Some(inside) = inside(cursor, token) =>
         {
-            (inside, bodies(cursor))
+            // The whole string is replaced, so it must be the start of the name and not other text.
+            let (start, mut offers) = (cursor.text[inside.clone()].to_lowercase(), bodies(cursor));
+            offers.retain(|offer| offer.text.to_lowercase().starts_with(&start));
+            (inside, offers)
         }
         _ => return Vec::new(),
     };
@@ -102,7 +109,8 @@ fn inside(cursor: &Cursor, string: Token) -> Option<Range<usize>> {
     let end = if string.kind == TokenKind::Str { string.range().end - 1 } else { cursor.offset };
     let inside = string.range().start + 1..end;
     let is_prose = cursor.around.last().is_some_and(|around| {
-        matches!(around.form.head(), Some("use" | "test" | "defn" | "defmacro"))
+        around.form.head().is_some_and(|head| TAKERS_OF_TEXT.contains(&head))
+            || matches!(around.items[..around.index].last().and_then(Form::keyword), Some("color" | "doc"))
             || cursor.analysis.made_by(around.form).is_some() && around.index == 1
     });
     let holds_cursor = (inside.start..=inside.end).contains(&cursor.offset);

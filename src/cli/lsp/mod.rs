@@ -41,11 +41,18 @@ pub struct Options {
     /// Memory for the same
     #[arg(long, value_name = "SIZE", value_parser = quantities::size, default_value = "64MiB")]
     max_memory: usize,
+    /// Nesting of source, and of what macros make
+    #[arg(long, value_name = "N", value_parser = quantities::nesting, default_value_t = Limits::default().nesting)]
+    max_nesting: usize,
 }
 
 pub fn run(options: &Options) -> Outcome {
-    let limits =
-        Limits { instructions: options.max_instructions, memory: options.max_memory, ..Limits::default() };
+    let limits = Limits {
+        instructions: options.max_instructions,
+        memory: options.max_memory,
+        nesting: options.max_nesting,
+        ..Limits::default()
+    };
     let (connection, threads) = Connection::stdio();
     let was_shut_down = Server::new(connection, limits).serve();
     match threads.join() {

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, RequestId, Response};
 use lsp_types::notification::{
-    DidChangeTextDocument, DidChangeWatchedFiles, DidCloseTextDocument, DidOpenTextDocument, Exit,
-    Initialized, Notification as NotificationKind, PublishDiagnostics,
+    DidChangeTextDocument, DidChangeWatchedFiles, DidCloseTextDocument, DidOpenTextDocument,
+    DidSaveTextDocument, Exit, Initialized, Notification as NotificationKind, PublishDiagnostics,
 };
 use lsp_types::request::{
     Completion, DocumentSymbolRequest, Formatting, GotoDefinition, HoverRequest, Initialize,
@@ -18,7 +18,7 @@ use super::client::Client;
 use super::cursor::Cursor;
 use super::diagnostics::Published;
 use super::workspace::Workspace;
-use super::{completion, definition, formatting, hover, signature, symbols};
+use super::{completion, definition, formatting, hover, signature, symbols, uri};
 use crate::cli::streams;
 use crate::lang::limits::Limits;
 
@@ -171,6 +171,8 @@ impl Server {
             DidCloseTextDocument::METHOD => {
                 self.workspace.close(&params_of::<DidCloseTextDocument>(params)?.text_document.uri);
             }
+            // An editor that watches no files has no other way to have them read again.
+            DidSaveTextDocument::METHOD => self.workspace.outdate_all_users(),
             DidChangeWatchedFiles::METHOD => {
                 let changes = params_of::<DidChangeWatchedFiles>(params)?.changes;
                 changes.iter().for_each(|change| self.workspace.outdate_users_of(&change.uri));
@@ -184,12 +186,13 @@ impl Server {
 }
 
 fn with<R: RequestKind>(params: Json, answer: impl FnOnce(R::Params) -> R::Result) -> Answer {
-    let params = from_value(params).map_err(|error| (ErrorCode::InvalidParams, error.to_string()))?;
+    let params =
+        from_value(uri::mended(params)).map_err(|error| (ErrorCode::InvalidParams, error.to_string()))?;
     Ok(json!(answer(params)))
 }
 
 fn params_of<N: NotificationKind>(params: Json) -> serde_json::Result<N::Params> {
-    from_value(params)
+    from_value(uri::mended(params))
 }
 
 fn cursor<'a>(workspace: &'a mut Workspace, place: &TextDocumentPositionParams) -> Option<Cursor<'a>> {
@@ -200,7 +203,7 @@ fn introduction() -> Json {
     json!({
         "serverInfo": { "name": "jounce", "version": env!("CARGO_PKG_VERSION") },
         "capabilities": {
-            "textDocumentSync": { "openClose": true, "change": TextDocumentSyncKind::FULL },
+            "textDocumentSync": { "openClose": true, "save": true, "change": TextDocumentSyncKind::FULL },
             "hoverProvider": true,
             "completionProvider": { "triggerCharacters": ["(", ":", "\""] },
             "signatureHelpProvider": { "triggerCharacters": [" "] },

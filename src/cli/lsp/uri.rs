@@ -3,6 +3,7 @@
 use std::env;
 
 use lsp_types::Uri;
+use serde_json::Value as Json;
 
 use crate::lang::compile::relative_path;
 
@@ -19,10 +20,28 @@ pub fn to_name(uri: &Uri) -> String {
 }
 
 pub fn from_name(name: &str) -> Uri {
-    let spelled = |byte: u8| match byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+    let path = encoded(name.trim_start_matches('/'), b"/-._~");
+    format!("file:///{path}").parse().expect("all that a URI forbids has been encoded")
+}
+
+/// Some editors leave brackets, spaces or accents bare in a file's URI. This encodes them in a message's params.
+pub fn mended(mut params: Json) -> Json {
+    let mend = |holder: &mut Json| {
+        if let Some(Json::String(uri)) = holder.get_mut("uri")
+            && uri.starts_with("file:")
+        {
+            *uri = encoded(uri, b"/-._~%:@!$&'()*+,;=");
+        }
+    };
+    params.get_mut("textDocument").into_iter().for_each(mend);
+    params.get_mut("changes").and_then(Json::as_array_mut).into_iter().flatten().for_each(mend);
+    params
+}
+
+fn encoded(text: &str, kept: &[u8]) -> String {
+    let spelled = |byte: u8| match byte.is_ascii_alphanumeric() || kept.contains(&byte) {
         true => char::from(byte).to_string(),
         false => format!("%{byte:02X}"),
     };
-    let path: String = name.trim_start_matches('/').bytes().map(spelled).collect();
-    format!("file:///{path}").parse().expect("all that a URI forbids has been encoded")
+    text.bytes().map(spelled).collect()
 }

@@ -9,6 +9,7 @@ use lsp_types::Uri;
 use super::analysis::{Analysis, File};
 use super::text::Text;
 use super::uri;
+use crate::cli::fmt;
 use crate::cli::setup::read_for_script;
 use crate::lang::limits::Limits;
 use crate::lang::source::{Source, SourceId};
@@ -37,7 +38,7 @@ impl Workspace {
 
     pub fn set(&mut self, uri: Uri, version: i32, text: &str) {
         self.outdate_users_of(&uri);
-        let (name, line_ending) = (uri::to_name(&uri), if text.contains("\r\n") { "\r\n" } else { "\n" });
+        let (name, line_ending) = (uri::to_name(&uri), fmt::line_ending(text));
         let source = Arc::new(Source::new(SourceId::default(), &name, text));
         let text = Text::new(source, text.starts_with('\u{feff}'));
         self.documents.insert(name, Document { uri, version, text, line_ending, analysis: None });
@@ -52,6 +53,12 @@ impl Workspace {
         let name = uri::to_name(uri);
         for document in self.documents.values_mut() {
             document.analysis.take_if(|analysis| analysis.asked_for.contains(&name));
+        }
+    }
+
+    pub fn outdate_all_users(&mut self) {
+        for document in self.documents.values_mut() {
+            document.analysis.take_if(|analysis| !analysis.asked_for.is_empty());
         }
     }
 
