@@ -13,7 +13,7 @@ fn files_and_folders_are_rewritten() {
     let folder = Folder::with(&names.map(|name| (name, UNTIDY)));
     assert_eq!(folder.run(&["fmt", "script", "in"]).output(), "");
     assert_eq!(names.map(|name| folder.read(name)), [TIDY, TIDY, TIDY, UNTIDY, UNTIDY]);
-    assert_eq!(folder.names(), ["script", "in"]);
+    assert_eq!(folder.names(), ["in", "script"]);
 }
 
 #[test]
