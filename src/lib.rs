@@ -55,6 +55,8 @@ mod words;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::command_line;
+#[cfg(fuzzing)]
+pub use cli::fuzzing;
 pub use lang::limits::Limits;
 pub use motion::{Easing, Interpolation, ParameterError, Profile, Spring, SpringState, Wave};
 pub use physics::Unsupported;

@@ -7,6 +7,8 @@ mod eval;
 mod examples;
 mod failure;
 mod fmt;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod input_file;
 mod interrupt;
 mod lsp;

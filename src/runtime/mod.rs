@@ -40,6 +40,8 @@ pub(crate) use records::Record;
 #[cfg(feature = "cli")]
 pub(crate) use reload::Changes;
 pub use report::Report;
+#[cfg(all(feature = "cli", any(fuzzing, test)))]
+pub(crate) use saved::envelope::Parts as SavedParts;
 pub use saved::{Restored, Snapshot};
 pub(crate) use sources::OnError;
 

@@ -32,23 +32,33 @@ impl InputFile {
     /// Reads the file, and gives its rows to a scene in which no script has run.
     pub fn play(path: &Path, setup: &Setup, runtime: &mut MotionRuntime) -> Result<Self, Error> {
         let (name, bytes) = setup.read_bytes(runtime, path, unreadable)?;
+        let (file, warnings) = Self::of_bytes(&name, &bytes, runtime)?;
+        report::show(&warnings);
+        Ok(file)
+    }
+
+    pub fn of_bytes(
+        name: &str,
+        bytes: &[u8],
+        runtime: &mut MotionRuntime,
+    ) -> Result<(Self, Vec<Problem>), Error> {
         if WORKBOOKS.iter().any(|start| bytes.starts_with(start)) {
             return Err(Error::new(
                 format!("`{name}` is a workbook or an archive, not text"),
                 "save the sheet as CSV",
             ));
         }
-        let text = runtime.decode(&name, &bytes)?;
-        let source = runtime.library.new_source(&name, &text);
+        let text = runtime.decode(name, bytes)?;
+        let source = runtime.library.new_source(name, &text);
         let Table { columns, notes, track } = table::read(&source)
             .map_err(|mistakes| Error::from_problems(problems(&source, mistakes, runtime)))?;
         let warning = |note: &Column| {
             Diagnostic::warning(note.span, "this column holds only words, and sets no input")
                 .hint("an input takes numbers, or `true` and `false`")
         };
-        report::show(&problems(&source, notes.iter().map(warning).collect(), runtime));
+        let warnings = problems(&source, notes.iter().map(warning).collect(), runtime);
         runtime.play(track);
-        Ok(Self { source, columns })
+        Ok((Self { source, columns }, warnings))
     }
 
     /// A warning for each column that the run has had no use for.

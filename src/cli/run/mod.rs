@@ -24,6 +24,8 @@ pub use drive::{Ending, Pace, Watcher, drive, is_idle};
 pub use inputs::Inputs;
 pub use outlet::{Outlet, unwritable};
 pub use replay::is_take;
+#[cfg(any(fuzzing, test))]
+pub use replay::with_limits;
 pub use session::{Flags, Session};
 pub use table_format::{Picture, chart_text};
 pub use tables::column_of;

@@ -49,7 +49,7 @@ pub fn run(mut session: Session, Options { files, flags, .. }: &Options, name: &
     }
 }
 
-fn with_limits(journal: &Journal, limits: Limits) -> Journal {
+pub fn with_limits(journal: &Journal, limits: Limits) -> Journal {
     let mut changed = Journal::default();
     changed.push(Entry { time: 0, edit: Arc::new(Edit::Limits(limits.into())) });
     let others = journal.entries().filter(|entry| !matches!(*entry.edit, Edit::Limits(_)));

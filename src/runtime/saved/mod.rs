@@ -1,6 +1,6 @@
 //! Snapshots in memory, and saved bytes that outlive the process and the release.
 
-mod envelope;
+pub(super) mod envelope;
 mod essentials;
 mod image;
 #[cfg(test)]
