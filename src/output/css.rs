@@ -11,25 +11,40 @@ const TOLERANCE: f64 = 0.0015;
 const SETTLED: f64 = 0.001;
 /// Ends that are nearer than this share of a column's range count as the same.
 const LEAST_MOVE: f64 = 0.001;
+/// Below this share, most of an easing lies outside 0 to 1. Even a spring with no damping has a half.
+const LEAST_USEFUL_MOVE: f64 = 0.25;
 
-/// A style sheet with two custom properties for each column that goes somewhere, and notes on the others.
+/// A style sheet with two custom properties for each column that goes somewhere, and notes on the columns
+/// that are left out or unlikely to be of use.
 pub fn css(table: &mut Table) -> Result<(String, Vec<String>), Unfit> {
     let columns = survey(table)?;
-    let (mut easings, mut round_trips, mut numberless) = (Vec::new(), Vec::new(), Vec::new());
+    let mut easings = Vec::new();
+    let [mut wild, mut round_trips, mut numberless] = [const { Vec::new() }; 3];
     for (index, (column, summary)) in columns.iter().enumerate().skip(1) {
+        let name = column.name.as_str();
         match *summary {
-            Some(summary) if goes_somewhere(summary) => easings.push(Easing::new(index, summary)),
-            Some(_) => round_trips.push(column.name.as_str()),
-            None => numberless.push(column.name.as_str()),
+            Some(summary) if moves_by(LEAST_MOVE, summary) => {
+                easings.push(Easing::new(index, summary));
+                if !moves_by(LEAST_USEFUL_MOVE, summary) {
+                    wild.push(name);
+                }
+            }
+            Some(_) => round_trips.push(name),
+            None => numberless.push(name),
         }
     }
-    let reasons = [
-        (round_trips, "it ends where it began, so it cannot go from 0 to 1"),
-        (numberless, "it has no numbers"),
+    let remarks = [
+        ("no easing", round_trips, "it ends where it began, so it cannot go from 0 to 1"),
+        ("no easing", numberless, "it has no numbers"),
+        (
+            "an easing far outside 0 to 1",
+            wild,
+            "it ends near where it began. For the way out alone, end the run there with `--for`",
+        ),
     ];
-    let reasons = reasons.iter().filter(|(names, _)| !names.is_empty());
+    let remarks = remarks.iter().filter(|(_, names, _)| !names.is_empty());
     let notes: Vec<_> =
-        reasons.map(|(names, why)| format!("no easing for {}: {why}", listed(names))).collect();
+        remarks.map(|(what, names, why)| format!("{what} for {}: {why}", listed(names))).collect();
     if easings.is_empty() {
         let message = if notes.is_empty() { "nothing was recorded".into() } else { notes.join("; ") };
         return Err(Unfit::columns(
@@ -48,9 +63,10 @@ pub fn css(table: &mut Table) -> Result<(String, Vec<String>), Unfit> {
     Ok((sheet + "}\n", notes))
 }
 
-// Halves cannot overflow when subtracted.
-fn goes_somewhere(Summary { first, last, least, most }: Summary) -> bool {
-    (last / 2.0 - first / 2.0).abs() > LEAST_MOVE * (most / 2.0 - least / 2.0)
+/// Whether a column's ends differ by more than this share of its range.
+fn moves_by(share: f64, Summary { first, last, least, most }: Summary) -> bool {
+    // Halves cannot overflow when subtracted.
+    (last / 2.0 - first / 2.0).abs() > share * (most / 2.0 - least / 2.0)
 }
 
 struct Easing {

@@ -97,6 +97,14 @@ fn a_ramp_is_a_straight_easing_without_its_tail() {
 }
 
 #[test]
+fn an_easing_that_ends_near_its_start_is_written_with_a_note() {
+    let text = r#"(record "hop" (sin (* 3 (time)))) (record "swing" (- 1 (cos (* 4.7 (time)))))"#;
+    let run = script(text, &["--for", "1s", "--css", "-"]).ends(0, &["0 to 1 for `hop`: it ends near where"]);
+    assert!(run.stdout.contains("--hop-easing") && run.stdout.contains("--swing-easing"));
+    assert!(!run.stderr.contains("swing"), "an overshoot of 100 % is a fair easing");
+}
+
+#[test]
 fn an_output_that_cannot_be_made_leaves_the_old_file_and_spares_the_others() {
     let cases = [
         ("", &["--plot", "a.svg"][..], "there is nothing to plot"),
