@@ -4,8 +4,8 @@ use std::f64::consts::PI;
 
 use super::numeric::Numeric;
 use super::prelude::*;
-use crate::lang::diagnostic::nearest;
 use crate::lang::heap::format_number;
+use crate::lang::read::unit_meant;
 use crate::lang::units::Unit;
 
 pub(super) fn declare(words: &mut Chapter) {
@@ -272,7 +272,7 @@ fn in_unit(heap: &mut Heap, args: &Args) -> Result<Value> {
     };
     let suffix = heap.name(name);
     let Some(unit) = Unit::from_suffix(suffix) else {
-        let hint = match nearest(suffix, Unit::all().map(|unit| unit.suffix())) {
+        let hint = match unit_meant(suffix).map(Unit::suffix) {
             Some(near) => format!("did you mean `:{near}`?"),
             None => "use a suffix that numbers take, such as `:deg`, `:rpm` or `:km/h`".to_owned(),
         };

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::tree::{Content, Node, Place, shortened};
 use super::{Mistake, Outcome, Style};
 use crate::lang::diagnostic::{either, nearest};
-use crate::lang::read::parse_quantity;
+use crate::lang::read::{parse_quantity, unit_meant};
 use crate::lang::units::{Dimension, Unit};
 use crate::physics::LARGEST;
 
@@ -222,8 +222,7 @@ impl Reader {
             Content::Map(entries) if entries.len() == 1 => &entries[0].key,
             _ => "",
         };
-        let near = nearest(unit, Unit::all().map(Unit::suffix));
-        match near.filter(|near| unit.len() > 2 || near.eq_ignore_ascii_case(unit)) {
+        match unit_meant(unit).map(Unit::suffix).filter(|meant| *meant != unit) {
             Some(near) => format!("did you mean the unit `{near}`?"),
             None => self.such_as(r#"1.5, "90deg" or {:rpm 30}"#, r#"1.5, "90deg" or {"rpm": 30}"#),
         }

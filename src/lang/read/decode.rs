@@ -30,7 +30,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
     let bytes = &bytes[mark..];
     let (text, _) = encoding.decode_without_bom_handling(bytes);
     if let Some(at) = text.find('\0') {
-        let hint = "give a Jounce script, saved as plain text in UTF-8";
+        let hint = "check the name, or save it as plain text in UTF-8";
         // Only the text so far: the rest would be noise on a terminal.
         return Err(error("this file holds binary data, not text".into(), hint, &text[..at], "\0"));
     }

@@ -12,6 +12,7 @@ mod nesting;
 mod number;
 mod print;
 mod report;
+mod spelling;
 mod string;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ mod token;
 
 pub use decode::{DecodeError, decode};
 pub use number::parse_quantity;
+pub use spelling::unit_meant;
 pub use token::{Bracket, Token, TokenKind, tokens};
 
 use super::diagnostic::Diagnostic;

@@ -2,7 +2,7 @@
 
 use super::atom::Mistake;
 use super::report::excerpt;
-use crate::lang::diagnostic::nearest;
+use super::spelling::{quotient_meant, unit_meant};
 use crate::lang::units::Unit;
 
 /// A number with an optional unit, as a flag or a host gives it: `90deg`, ` 0.5 turn`, `1e3`.
@@ -45,35 +45,11 @@ pub fn read(text: &str) -> Result<(f64, Option<Unit>), Mistake> {
     Ok((literal.value(unit).ok_or_else(too_large)?, unit))
 }
 
-/// Spellings that are too far from their unit, or too near another, to be found by distance.
-const OTHER_SPELLINGS: &[(&str, &[&str])] = &[
-    ("s", &["sec", "secs", "second", "seconds"]),
-    ("ms", &["msec", "millis"]),
-    ("min", &["minute", "minutes"]),
-    ("hz", &["fps"]),
-    ("deg", &["º", "˚", "d", "degree", "degrees"]),
-    ("deg/s", &["°/s"]),
-    ("rad", &["radian", "radians"]),
-    ("turn", &["rev", "revs"]),
-    ("m", &["meter", "meters", "metre", "metres"]),
-    ("m2", &["m²", "m^2"]),
-    ("m/s2", &["m/s²", "m/s^2", "m/s/s"]),
-    ("km/h", &["kph", "kmh"]),
-    ("kn", &["kt", "kts", "knot", "knots"]),
-    ("Nm", &["n·m", "n*m", "n.m"]),
-    ("Ns", &["n·s", "n*s", "n.s"]),
-];
-
 fn unit_hint(number: &str, suffix: &str) -> String {
-    let suffixes = || Unit::all().map(Unit::suffix);
-    let lower = suffix.to_lowercase();
-    let spelled = OTHER_SPELLINGS.iter().find(|(_, others)| others.contains(&lower.as_str()));
-    // Nearly any two letters are one slip from some unit, and `3ft` is not a slip.
-    let near =
-        || nearest(suffix, suffixes()).filter(|near| suffix.len() > 2 || near.eq_ignore_ascii_case(suffix));
-    match spelled.map(|(unit, _)| *unit).or_else(near) {
-        Some(unit) => format!("did you mean `{number}{unit}`?"),
-        None => format!("the units are {}", suffixes().collect::<Vec<_>>().join(" ")),
+    match (unit_meant(suffix), quotient_meant(suffix)) {
+        (Some(unit), _) => format!("did you mean `{number}{}`?", unit.suffix()),
+        (_, Some([above, below])) => format!("write `(/ {number}{} 1{})`", above.suffix(), below.suffix()),
+        _ => format!("the units are {}", Unit::all().map(Unit::suffix).collect::<Vec<_>>().join(" ")),
     }
 }
 

@@ -112,13 +112,36 @@ fn unknown_units() {
         ("º", "deg"),
         ("turns", "turn"),
         ("rmp", "rpm"),
+        ("m/sec", "m/s"),
+        ("°/s", "deg/s"),
+        ("degrees/second", "deg/s"),
+        ("kg/m³", "kg/m3"),
     ] {
         check(
             &format!("2{written}"),
             &format!("1:1 «2{written}» unknown unit `{written}` | did you mean `2{meant}`?"),
         );
     }
-    assert!(errors("3ft")[0].starts_with("1:1 «3ft» unknown unit `ft` | the units are s ms min hz "));
+}
+
+#[test]
+fn a_hint_for_a_unit_never_changes_the_quantity() {
+    for (written, quotient) in [
+        ("cm/s", "2cm 1s"),
+        ("km/s", "2km 1s"),
+        ("kN/m", "2kN 1m"),
+        ("rev/s", "2turn 1s"),
+        ("m2/s", "2m2 1s"),
+    ] {
+        check(
+            &format!("2{written}"),
+            &format!("1:1 «2{written}» unknown unit `{written}` | write `(/ {quotient})`"),
+        );
+    }
+    for written in ["ft", "rps", "kNm", "Nms", "mN", "kHz", "mph", "cm2", "rad/s2"] {
+        let listing = format!("1:1 «3{written}» unknown unit `{written}` | the units are s ms min hz ");
+        assert!(errors(&format!("3{written}"))[0].starts_with(&listing), "{written}");
+    }
 }
 
 #[test]
