@@ -53,6 +53,8 @@ impl Default for Limits {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
     Instructions,
+    /// The same limit, passed by macros, which cannot wait.
+    Expansion,
     Memory,
     CallDepth,
     Nesting,
@@ -82,6 +84,11 @@ impl Limits {
                 format!("{} instructions in one step", grouped(self.instructions)),
                 "instructions",
                 "a loop in which no time passes needs a `(wait)`; or raise",
+            ),
+            Limit::Expansion => (
+                format!("{} instructions in expanding macros", grouped(self.instructions)),
+                "instructions",
+                "check that the macro's loops and recursion end, or raise",
             ),
             Limit::Memory => (format!("{} of script memory", bytes(self.memory)), "memory", "raise"),
             Limit::CallDepth => (

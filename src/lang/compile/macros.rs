@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Compiler;
 use super::quoting::{Keep, Quoting};
 use crate::lang::args::{Arg, Args};
-use crate::lang::fault::{Fault, Result};
+use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::form::Form;
 use crate::lang::heap::Heap;
 use crate::lang::library::{GlobalKind, Library, Meaning, USER};
@@ -129,6 +129,11 @@ impl Compiler<'_> {
             Ok(form) => return Some(form),
             Err(fault) => fault,
         };
+        if matches!(fault.kind, FaultKind::Limit) && self.heap.meter.fuel() < 0 {
+            let overrun = self.heap.meter.limits.passed(Limit::Expansion);
+            fault.message.clone_from(&overrun.message);
+            fault.hint.clone_from(&overrun.hint);
+        }
         // A macro that throws is speaking of its call. Any other error is in its own code.
         let blamed = self.heap.field(fault.thrown(), "at").and_then(|at| quoting.place(at));
         let is_own = fault.thrown().is_nil() && !self.library.code[code.function].is_library;

@@ -138,10 +138,10 @@ impl Vm {
         env: &mut impl Environment,
         is_loop: bool,
     ) -> Result<()> {
-        if is_loop && self.pause_below == i64::MAX {
+        let meter = &env.heap().meter;
+        if is_loop && self.pause_below == i64::MAX && meter.fuel() < self.blame_below {
             self.note_loop(library);
         }
-        let meter = &env.heap().meter;
         meter.charge(0)?;
         self.plan_pause(meter.fuel());
         // The arguments of a call that is about to begin may lie beyond the caller's registers.

@@ -39,6 +39,8 @@ pub struct Vm {
     awaited: usize,
     /// The VM pauses when less fuel than this is left.
     pause_below: i64,
+    /// A loop that last turned with more fuel than this is not what used it up.
+    blame_below: i64,
     /// The outermost loop seen since the fuel ran low, with its depth in calls.
     runaway: Option<(usize, Span)>,
     /// Values that only Rust holds while script runs.
@@ -134,7 +136,7 @@ impl Vm {
 
     /// Call when the meter has been refilled.
     pub fn refuelled(&mut self, fuel: i64) {
-        self.runaway = None;
+        (self.runaway, self.blame_below) = (None, fuel / 2);
         self.plan_pause(fuel);
     }
 
