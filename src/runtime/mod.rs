@@ -6,6 +6,8 @@ mod executor;
 #[cfg(test)]
 mod fast_path_tests;
 mod files;
+#[cfg(test)]
+mod generated_tests;
 mod harness;
 mod history;
 mod host;

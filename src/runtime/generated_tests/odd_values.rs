@@ -1,0 +1,73 @@
+//! What to put in the place of a good argument.
+
+/// `ARG` stands for the good argument.
+const EXPRESSIONS: &[&[&str]] = &[
+    &[
+        "(/ 0 0)", "inf", "(- inf)", "0", "-1", "0.5", "1e-30", "5e-324", "1e6", "1e12", "1e30", "1e308",
+        "-1e308",
+    ],
+    &["(* ARG 0)", "(* ARG -1)", "(* ARG 1e-6)", "(* ARG 1e6)", "(* ARG 1e200)", "(* ARG (/ 0 0))"],
+    &[
+        "[0 0 0]",
+        "[1 (/ 0 0) 1]",
+        "[inf 1 1]",
+        "[-1 -1 -1]",
+        "[1e-30 0 0]",
+        "[1e30 1e30 1e30]",
+        "[1e308 1e308 0]",
+    ],
+    &["[0 0]", "[1 -1]", "[(/ 0 0) 1]", "[(- inf) inf]", "[1e12 1e12]", "[0 0 0 0]"],
+    &[
+        "nil",
+        "true",
+        ":odd",
+        "\"\"",
+        "\"é\"",
+        "'odd",
+        "[]",
+        "[nil]",
+        "[[]]",
+        "[ARG ARG]",
+        "{}",
+        "{:odd 1}",
+        "inc",
+    ],
+    &["(fn [& any] (/ 0 0))", "(rot [0 1 0] 180deg)", "(ball 1)", "(local [1 0 0])"],
+    &["(let [thing ARG] (remove thing) thing)"],
+];
+
+/// Each gives a handle.
+const THINGS: &[&str] = &[
+    r#"(body "Odd" (ball 1) :at [0 0 50])"#,
+    r#"(hinge (body (ball 1) :at [0 0 50]))"#,
+    r#"(add-point "odd" (body (ball 1) :at [0 0 50]) [1 0 0])"#,
+    r#"(actuator "Odd" :node (body (ball 1) :at [0 0 50]) :kind :force :dir [1 0 0] :magnitude 1N)"#,
+    r#"(rope :from [0 0 50] :to [1 0 50] :segments 2)"#,
+    r#"(zone (ball 1))"#,
+    r#"(medium :level -50)"#,
+    r#"(flow-source :velocity [1 0 0])"#,
+];
+
+#[derive(Clone)]
+pub struct OddValue {
+    /// Forms that must come before.
+    pub setup: String,
+    expression: &'static str,
+}
+
+impl OddValue {
+    pub fn in_place_of(&self, argument: &str) -> String {
+        self.expression.replace("ARG", argument)
+    }
+}
+
+pub fn all() -> Vec<OddValue> {
+    let plain =
+        EXPRESSIONS.concat().into_iter().map(|expression| OddValue { setup: String::new(), expression });
+    let live = THINGS.iter().map(|thing| format!("(def odd-thing {thing})\n"));
+    let removed = live.clone().map(|setup| setup + "(remove odd-thing)\n");
+    let ended = ["(def odd-thing (spawn nil))\n".to_owned()];
+    plain
+        .chain(live.chain(removed).chain(ended).map(|setup| OddValue { setup, expression: "odd-thing" }))
+        .collect()
+}
