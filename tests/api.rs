@@ -3,6 +3,7 @@
 mod api {
     mod actuators;
     mod asking;
+    mod endurance;
     mod examples;
     mod flows;
     mod frames;
