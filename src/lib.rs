@@ -52,16 +52,11 @@ mod schedule;
 mod viewer;
 mod words;
 
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use cli::command_line;
 #[cfg(fuzzing)]
 pub use cli::fuzzing;
 pub use lang::limits::Limits;
 pub use motion::{Easing, Interpolation, ParameterError, Profile, Spring, SpringState, Wave};
 pub use physics::Unsupported;
-#[doc(hidden)]
-pub use runtime::Harness;
 pub use runtime::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
 pub use runtime::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, Value};
 pub use runtime::{Error, MotionRuntime, Place, Problem, ProgramHandle, Report, RunOptions};
@@ -69,6 +64,14 @@ pub use runtime::{Hinge, Hit, Motor, Ray, Region, Solid, Touch};
 pub use runtime::{Link, Transport};
 pub use runtime::{Restored, Snapshot};
 pub use runtime::{parse_quantity, validate_profile};
+
+/// What this package's own binary and tests need. It is no promise: any release may change or remove it.
+#[doc(hidden)]
+pub mod internal {
+    #[cfg(feature = "cli")]
+    pub use crate::cli::command_line;
+    pub use crate::runtime::Harness;
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]

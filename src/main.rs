@@ -1,5 +1,5 @@
 //! The `jounce` command.
 
 fn main() -> std::process::ExitCode {
-    jounce::command_line()
+    jounce::internal::command_line()
 }

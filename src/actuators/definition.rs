@@ -13,6 +13,7 @@ pub struct Definition {
     pub node: String,
     pub kind: Kind,
     /// Read at x − offset. Its lengths are in the units of x.
+    #[serde(with = "Profile")]
     pub profile: Profile,
     /// An impulse without a profile fires only on `fire`.
     pub has_profile: bool,

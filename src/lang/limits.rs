@@ -17,7 +17,7 @@ pub const DEEPEST_NESTING: usize = 50_000;
 /// let mut limits = jounce::Limits::default();
 /// limits.instructions = 1_000_000;
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
     /// Instructions in one step, the work of built-in words included. 500 million by default.
@@ -34,6 +34,19 @@ pub struct Limits {
     pub tasks: usize,
     /// Bodies and soft-body vertices at one time. 200,000 by default.
     pub bodies: usize,
+}
+
+/// For `#[serde(with)]`. Takes hold these names, and a limit that is left out has its default.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Limits", rename_all = "kebab-case", deny_unknown_fields, default = "Limits::default")]
+pub struct StoredLimits {
+    instructions: u64,
+    memory: usize,
+    call_depth: usize,
+    nesting: usize,
+    file_size: usize,
+    tasks: usize,
+    bodies: usize,
 }
 
 impl Default for Limits {
@@ -135,6 +148,7 @@ fn bytes(count: usize) -> String {
 /// Counts the work done in a step.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Meter {
+    #[serde(with = "StoredLimits")]
     pub limits: Limits,
     /// Instructions left. A cell, since reading data is work too.
     fuel: Cell<i64>,

@@ -10,8 +10,7 @@ use super::name_in;
 use super::wave::{repeating_mean, split};
 
 /// How a [curve](super::Profile::curve) goes from one key to the next.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Interpolation {
     /// It holds each key's value until the next key.
@@ -20,6 +19,14 @@ pub enum Interpolation {
     #[default]
     Linear,
     /// By the smoothstep 3w² − 2w³, which is flat at each key.
+    Smooth,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Interpolation", rename_all = "kebab-case")]
+enum StoredInterpolation {
+    Step,
+    Linear,
     Smooth,
 }
 
@@ -72,7 +79,7 @@ pub(super) struct Curve {
 #[serde(deny_unknown_fields)]
 pub(super) struct Drawing {
     pub keys: Arc<[[f64; 2]]>,
-    #[serde(default)]
+    #[serde(default, with = "StoredInterpolation")]
     pub interp: Interpolation,
     #[serde(default, rename = "loop")]
     pub looping: bool,

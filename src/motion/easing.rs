@@ -3,7 +3,7 @@
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 use libm::{cos, exp2, sin};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::bezier;
 use super::error::{ParameterError, Result, finite, fraction, positive};
@@ -24,8 +24,7 @@ const SETTLED: f64 = 1e-3;
 /// assert_eq!(Easing::steps(4)?.at(0.6), 0.5);
 /// # Ok::<(), jounce::ParameterError>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Kind", into = "Kind")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Easing(Kind);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -110,21 +109,30 @@ impl Easing {
         CSS.into_iter().map(|(name, _)| name.to_owned()).chain(FAMILIES.into_iter().flat_map(of_family))
     }
 
-    /// CSS's `cubic-bezier`. Both `x1` and `x2` must be from 0 to 1.
-    pub fn cubic_bezier(x1: f64, y1: f64, x2: f64, y2: f64) -> Result<Self> {
+    /// CSS's `cubic-bezier`.
+    ///
+    /// # Errors
+    /// If `x1` or `x2` is not from 0 to 1, or a number is not finite.
+    pub fn cubic_bezier(x1: f64, y1: f64, x2: f64, y2: f64) -> Result<Self, ParameterError> {
         let points = [fraction("x1", x1)?, finite("y1", y1)?, fraction("x2", x2)?, finite("y2", y2)?];
         Ok(Self(Kind::CubicBezier(points)))
     }
 
-    /// CSS's `steps`: `count` equal jumps, each at the end of its interval. There must be at least one.
-    pub fn steps(count: u32) -> Result<Self> {
+    /// CSS's `steps`: `count` equal jumps, each at the end of its interval.
+    ///
+    /// # Errors
+    /// If `count` is 0.
+    pub fn steps(count: u32) -> Result<Self, ParameterError> {
         positive("count", count.into())?;
         Ok(Self(Kind::Steps(count)))
     }
 
     /// A spring's move, stretched so that it settles within 0.001 at the end. What is then left is made
-    /// up evenly along the way. An undamped spring is refused.
-    pub fn spring(spring: Spring) -> Result<Self> {
+    /// up evenly along the way.
+    ///
+    /// # Errors
+    /// If the spring is undamped.
+    pub fn spring(spring: Spring) -> Result<Self, ParameterError> {
         let duration = spring.settle_time(SpringState::at_rest(0.0), 1.0, SETTLED);
         if duration.is_infinite() {
             return Err(ParameterError::new("spring", "is undamped, so it never settles"));
@@ -172,16 +180,17 @@ impl Easing {
     }
 }
 
-impl From<Easing> for Kind {
-    fn from(easing: Easing) -> Self {
-        easing.0
+/// For `#[serde(with = "Easing")]`. Serde's traits would make the stored form a promise to hosts.
+impl Easing {
+    pub(crate) fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.serialize(serializer)
     }
-}
 
-impl TryFrom<Kind> for Easing {
-    type Error = ParameterError;
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>, T: From<Self>>(stored: D) -> Result<T, D::Error> {
+        Self::checked(Kind::deserialize(stored)?).map(T::from).map_err(de::Error::custom)
+    }
 
-    fn try_from(kind: Kind) -> Result<Self> {
+    fn checked(kind: Kind) -> Result<Self> {
         match kind {
             Kind::CubicBezier([x1, y1, x2, y2]) => Self::cubic_bezier(x1, y1, x2, y2),
             Kind::Steps(count) => Self::steps(count),

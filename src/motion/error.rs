@@ -30,7 +30,7 @@ impl ParameterError {
     }
 }
 
-pub(super) type Result<T> = std::result::Result<T, ParameterError>;
+pub(super) type Result<T, E = ParameterError> = std::result::Result<T, E>;
 
 /// `value`, if it is finite and `holds`.
 pub(super) fn require(field: &'static str, value: f64, holds: bool, wanted: &str) -> Result<f64> {

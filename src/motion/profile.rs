@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::curve::{Curve, Drawing, Interpolation};
 use super::error::{ParameterError, Result, finite, fraction, not_negative, positive};
 use super::name_in;
-use super::wave::{Wave, repeating_mean};
+use super::wave::{StoredWave, Wave, repeating_mean};
 
 /// A strength for each value of a number x, such as a time or an angle. The default is the constant 1.
 ///
@@ -21,12 +21,10 @@ use super::wave::{Wave, repeating_mean};
 /// let burst = Profile::delayed(1.0, Profile::lasting(2.0, blink)?)?;
 /// assert_eq!(burst.value(1.5), 1.0);
 /// assert_eq!(burst.mean(1.0, 3.0), 0.25);
-/// assert_eq!(burst.rises(0.0, 10.0), 4);
 /// assert!(burst.is_done(3.0));
 /// # Ok::<(), jounce::ParameterError>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Kind", into = "Kind")]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Profile(Kind);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,17 +33,17 @@ enum Kind {
     Const(f64),
     For {
         duration: f64,
-        #[serde(default)]
+        #[serde(default, with = "Profile")]
         inner: Arc<Profile>,
     },
     Delay {
         after: f64,
-        #[serde(default)]
+        #[serde(default, with = "Profile")]
         inner: Arc<Profile>,
     },
     Periodic {
         period: f64,
-        #[serde(default)]
+        #[serde(default, with = "StoredWave")]
         shape: Wave,
         duty: Option<f64>,
         #[serde(default)]
@@ -67,16 +65,17 @@ impl Default for Profile {
     }
 }
 
-impl From<Profile> for Kind {
-    fn from(profile: Profile) -> Self {
-        profile.0
+/// For `#[serde(with = "Profile")]`. Serde's traits would make the stored form a promise to hosts.
+impl Profile {
+    pub(crate) fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.serialize(serializer)
     }
-}
 
-impl TryFrom<Kind> for Profile {
-    type Error = ParameterError;
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>, T: From<Self>>(stored: D) -> Result<T, D::Error> {
+        Self::checked(Kind::deserialize(stored)?).map(T::from).map_err(de::Error::custom)
+    }
 
-    fn try_from(kind: Kind) -> Result<Self> {
+    fn checked(kind: Kind) -> Result<Self> {
         match kind {
             Kind::Const(value) => Self::constant(value),
             Kind::For { duration, inner } => Self::lasting(duration, Arc::unwrap_or_clone(inner)),
@@ -94,41 +93,62 @@ impl Profile {
     pub(crate) const MAX_DEPTH: usize = 32;
 
     /// Always `value`.
-    pub fn constant(value: f64) -> Result<Self> {
+    ///
+    /// # Errors
+    /// If the value is not finite.
+    pub fn constant(value: f64) -> Result<Self, ParameterError> {
         Ok(Self(Kind::Const(finite("const", value)?)))
     }
 
-    /// `inner` for 0 ≤ x < `duration`, and otherwise 0. Profiles nest at most 32 deep.
-    pub fn lasting(duration: f64, inner: Self) -> Result<Self> {
+    /// `inner` for 0 ≤ x < `duration`, and otherwise 0.
+    ///
+    /// # Errors
+    /// If the duration is negative, or profiles would nest more than 32 deep.
+    pub fn lasting(duration: f64, inner: Self) -> Result<Self, ParameterError> {
         Ok(Self(Kind::For { duration: not_negative("duration", duration)?, inner: inner.nested()? }))
     }
 
-    /// 0 until `after`, and then `inner` from its start. Profiles nest at most 32 deep.
-    pub fn delayed(after: f64, inner: Self) -> Result<Self> {
+    /// 0 until `after`, and then `inner` from its start.
+    ///
+    /// # Errors
+    /// If `after` is negative, or profiles would nest more than 32 deep.
+    pub fn delayed(after: f64, inner: Self) -> Result<Self, ParameterError> {
         Ok(Self(Kind::Delay { after: not_negative("after", after)?, inner: inner.nested()? }))
     }
 
     /// A wave that is `phase` cycles on at x = 0. The `duty` is from 0 to 1; by default it is 0.5 for a
     /// square or a half sine, and 1 for a triangle or a saw.
-    pub fn periodic(period: f64, shape: Wave, duty: Option<f64>, phase: f64) -> Result<Self> {
+    ///
+    /// # Errors
+    /// If the period is not positive, or the duty is out of its range.
+    pub fn periodic(period: f64, shape: Wave, duty: Option<f64>, phase: f64) -> Result<Self, ParameterError> {
         let period = positive("period", period)?;
         let duty = Some(fraction("duty", duty.unwrap_or(shape.default_duty()))?);
         Ok(Self(Kind::Periodic { period, shape, duty, phase: finite("phase", phase)? }))
     }
 
     /// Fires at x = 0 and after each `period`, `count` times or for ever.
-    pub fn pulse(period: f64, count: Option<u64>) -> Result<Self> {
+    ///
+    /// # Errors
+    /// If the period is not positive.
+    pub fn pulse(period: f64, count: Option<u64>) -> Result<Self, ParameterError> {
         Ok(Self(Kind::Pulse { period: positive("period", period)?, count }))
     }
 
     /// A curve through `[x, value]` keys, in rising order of x. Outside them it holds the end values,
     /// or if `looping` repeats what lies between the first and the last.
-    pub fn curve(keys: Vec<[f64; 2]>, interp: Interpolation, looping: bool) -> Result<Self> {
+    ///
+    /// # Errors
+    /// If there is no key, or only one to loop, or the keys are out of order.
+    pub fn curve(keys: Vec<[f64; 2]>, interp: Interpolation, looping: bool) -> Result<Self, ParameterError> {
         Ok(Self(Kind::Curve(Drawing { keys: keys.into(), interp, looping }.try_into()?)))
     }
 
     /// x/`time`, kept within 0 and 1.
-    pub fn ramp(time: f64) -> Result<Self> {
+    ///
+    /// # Errors
+    /// If the time is not positive.
+    pub fn ramp(time: f64) -> Result<Self, ParameterError> {
         Ok(Self(Kind::Ramp { time: positive("time", time)? }))
     }
 
@@ -222,13 +242,8 @@ impl Profile {
     }
 
     /// Whether it is a pulse, perhaps delayed or cut short.
-    pub fn is_pulsed(&self) -> bool {
+    pub(crate) fn is_pulsed(&self) -> bool {
         self.layers().any(|kind| matches!(kind, Kind::Pulse { .. }))
-    }
-
-    /// Whether it is a plain [`constant`](Self::constant).
-    pub fn is_constant(&self) -> bool {
-        matches!(self.0, Kind::Const(_))
     }
 
     /// How often it fires in [`x0`, `x1`). However a range is cut up, each firing is counted once.
@@ -238,12 +253,12 @@ impl Profile {
 
     /// How often it turns positive in [`x0`, `x1`), counted as [`pulses`](Self::pulses) are.
     /// Each pulse is a rise, and a constant has none.
-    pub fn rises(&self, x0: f64, x1: f64) -> u64 {
+    pub(crate) fn rises(&self, x0: f64, x1: f64) -> u64 {
         (self.count_before(x1) - self.count_before(x0)) as u64
     }
 
     /// The cycles made by `x`, if it is periodic, pulsed or looping. A new one starts at each whole number.
-    pub fn cycles(&self, x: f64) -> Option<f64> {
+    pub(crate) fn cycles(&self, x: f64) -> Option<f64> {
         match self.0 {
             Kind::For { duration, ref inner } => inner.cycles(x.clamp(0.0, duration)),
             Kind::Delay { after, ref inner } => inner.cycles((x - after).max(0.0)),

@@ -12,8 +12,10 @@ const EXTREME: f64 = 1e50;
 
 /// A damped spring, solved exactly: one step of any length gives what many short ones would.
 ///
-/// The default has a response of 0.35 s and a damping ratio of 0.85. Every constructor refuses a value
-/// that is not finite, a negative ratio or damping, and any other value that is not positive.
+/// The default has a response of 0.35 s and a damping ratio of 0.85. Every constructor refuses a number
+/// that is not finite, and a spring whose rates would pass 10⁵⁰.
+///
+/// Serde writes it as the fields `omega`, `ratio` and `mass`, and checks them as it reads.
 ///
 /// ```
 /// use jounce::{Spring, SpringState};
@@ -49,7 +51,7 @@ impl TryFrom<Unchecked> for Spring {
 }
 
 /// Where a spring's end is and how fast it moves. `T` is `f64`, or `[f64; N]` for a vector.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SpringState<T = f64> {
     /// Where it is.
     pub position: T,
@@ -103,29 +105,44 @@ impl Default for Spring {
 
 impl Spring {
     /// From the period in seconds that it would have undamped, and the damping ratio.
-    pub fn from_response(response: f64, ratio: f64) -> Result<Self> {
+    ///
+    /// # Errors
+    /// If the response is not positive, or the ratio is negative.
+    pub fn from_response(response: f64, ratio: f64) -> Result<Self, ParameterError> {
         Self::new(("response", TAU / positive("response", response)?), ("ratio", ratio), 1.0)
     }
 
     /// From the physical constants, in N/m, N·s/m and kg.
-    pub fn from_stiffness(stiffness: f64, damping: f64, mass: f64) -> Result<Self> {
+    ///
+    /// # Errors
+    /// If the stiffness or the mass is not positive, or the damping is negative.
+    pub fn from_stiffness(stiffness: f64, damping: f64, mass: f64) -> Result<Self, ParameterError> {
         let omega = (positive("stiffness", stiffness)? / positive("mass", mass)?).sqrt();
         let ratio = not_negative("damping", damping)? / (2.0 * mass * omega);
         Self::new(("stiffness", omega), ("damping", ratio), mass)
     }
 
     /// From the undamped angular frequency in rad/s, and the damping ratio.
-    pub fn from_omega(omega: f64, ratio: f64) -> Result<Self> {
+    ///
+    /// # Errors
+    /// If the frequency is not positive, or the ratio is negative.
+    pub fn from_omega(omega: f64, ratio: f64) -> Result<Self, ParameterError> {
         Self::new(("omega", positive("omega", omega)?), ("ratio", ratio), 1.0)
     }
 
     /// From the undamped frequency in hertz, and the damping ratio.
-    pub fn from_frequency(frequency: f64, ratio: f64) -> Result<Self> {
+    ///
+    /// # Errors
+    /// If the frequency is not positive, or the ratio is negative.
+    pub fn from_frequency(frequency: f64, ratio: f64) -> Result<Self, ParameterError> {
         Self::new(("frequency", TAU * positive("frequency", frequency)?), ("ratio", ratio), 1.0)
     }
 
     /// From a response in seconds and a bounce in (−1, 1]: 0 is critically damped, and 1 undamped.
-    pub fn from_duration(duration: f64, bounce: f64) -> Result<Self> {
+    ///
+    /// # Errors
+    /// If the duration is not positive, or the bounce is out of its range.
+    pub fn from_duration(duration: f64, bounce: f64) -> Result<Self, ParameterError> {
         let omega = TAU / positive("duration", duration)?;
         require("bounce", bounce, bounce > -1.0 && bounce <= 1.0, "above -1 and at most 1")?;
         let ratio = if bounce < 0.0 { 1.0 / (1.0 + bounce) } else { 1.0 - bounce };

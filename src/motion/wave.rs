@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 /// The shape of each cycle of a [periodic profile](super::Profile::periodic).
 ///
 /// All but the sine are 0 after the first `duty` of a cycle. Below, w runs from 0 to 1 in that part.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Wave {
     /// 1.
@@ -22,6 +21,16 @@ pub enum Wave {
     /// 1 − |2w − 1|.
     Triangle,
     /// w.
+    Saw,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Wave", rename_all = "kebab-case")]
+pub(super) enum StoredWave {
+    Square,
+    Sine,
+    HalfSine,
+    Triangle,
     Saw,
 }
 

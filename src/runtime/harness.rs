@@ -5,8 +5,7 @@ use super::{Error, MotionRuntime, OnError, Report};
 use crate::lang::compile::Mode;
 use crate::schedule::Owner;
 
-/// A new runtime, with the loader and limits under which to try scripts. It may change in any release.
-#[doc(hidden)]
+/// A new runtime, with the loader and limits under which to try scripts.
 pub struct Harness(pub MotionRuntime);
 
 impl Harness {

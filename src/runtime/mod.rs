@@ -49,7 +49,7 @@ pub(crate) use sources::OnError;
 
 use executor::{Executor, Workbench};
 use files::Loader;
-use journal::{Edit, Journal, Outside};
+use journal::{Edit, Journal, KeptLimits, Outside};
 
 use crate::lang::heap::Heap;
 use crate::lang::library::Library;
@@ -129,7 +129,7 @@ impl MotionRuntime {
     /// Changes the limits. Nesting cannot be raised beyond 50,000.
     pub fn set_limits(&mut self, limits: Limits) {
         self.heap.meter.limits = Limits { nesting: limits.nesting.min(DEEPEST_NESTING), ..limits };
-        self.note(|_| Edit::Limits(limits.into()));
+        self.note(|_| Edit::Limits(KeptLimits(limits)));
     }
 
     /// Sets the seed that `random` and `noise` follow, whatever scripts say.

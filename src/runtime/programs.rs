@@ -21,7 +21,7 @@ pub struct ProgramHandle(pub(crate) ProgramRef);
 
 /// How [`MotionRuntime::run`] starts a text.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
+#[must_use]
 pub struct RunOptions {
     target: Option<String>,
     params: Vec<(String, super::Value)>,

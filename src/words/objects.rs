@@ -12,10 +12,10 @@ use crate::motion::{Easing, Profile, Spring};
 use crate::physics::Shape;
 
 macro_rules! stored_types {
-    ($($kind:ident),*) => {
+    ($($(#[$with:meta])? $kind:ident),*) => {
         #[derive(Serialize, Deserialize)]
         enum Stored {
-            $($kind(Arc<$kind>)),*
+            $($(#[$with])? $kind(Arc<$kind>)),*
         }
 
         impl Stored {
@@ -33,7 +33,14 @@ macro_rules! stored_types {
 }
 
 // Every type that implements `Opaque`.
-stored_types!(Easing, Marked, Profile, Shape, Spring, Track);
+stored_types! {
+    #[serde(with = "Easing")] Easing,
+    Marked,
+    #[serde(with = "Profile")] Profile,
+    Shape,
+    Spring,
+    Track
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Objects(Vec<Stored>);

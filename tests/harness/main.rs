@@ -15,7 +15,8 @@ mod words;
 use std::fs;
 use std::path::Path;
 
-use jounce::{Harness, Limits, MotionRuntime, Problem, Report};
+use jounce::internal::Harness;
+use jounce::{Limits, MotionRuntime, Problem, Report};
 use libtest_mimic::{Arguments, Failed, Trial};
 use similar::TextDiff;
 

@@ -8,7 +8,7 @@ use super::{Options, Session, bodies};
 use crate::cli::failure::{Failure, Outcome};
 use crate::lang::limits::Limits;
 use crate::runtime::Error;
-use crate::runtime::journal::{Edit, Entry, Journal};
+use crate::runtime::journal::{Edit, Entry, Journal, KeptLimits};
 use crate::runtime::take::Take;
 
 pub fn is_take(name: &str, text: &str) -> bool {
@@ -51,7 +51,7 @@ pub fn run(mut session: Session, Options { files, flags, .. }: &Options, name: &
 
 pub fn with_limits(journal: &Journal, limits: Limits) -> Journal {
     let mut changed = Journal::default();
-    changed.push(Entry { time: 0, edit: Arc::new(Edit::Limits(limits.into())) });
+    changed.push(Entry { time: 0, edit: Arc::new(Edit::Limits(KeptLimits(limits))) });
     let others = journal.entries().filter(|entry| !matches!(*entry.edit, Edit::Limits(_)));
     others.for_each(|entry| changed.push(entry.clone()));
     changed

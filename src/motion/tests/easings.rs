@@ -13,14 +13,16 @@ fn every_name_gives_an_unbroken_curve_from_0_to_1_that_serde_keeps() {
             // The steepest is `circ`, which rises by √(2/2000) in its last stretch.
             assert_near(easing.at(f64::from(i) / 2000.0), easing.at(f64::from(i + 1) / 2000.0), 0.032);
         }
-        assert_eq!(serde_json::from_value::<Easing>(serde_json::json!(easing)).unwrap(), easing);
+        let stored = easing.serialize(serde_json::value::Serializer).unwrap();
+        assert_eq!(Easing::deserialize::<_, Easing>(stored).unwrap(), easing);
     }
 }
 
 #[test]
 fn serde_refuses_a_bad_easing() {
     for text in [r#"{"steps": 0}"#, r#"{"cubicBezier": [2, 0, 1, 1]}"#] {
-        assert!(serde_json::from_str::<Easing>(text).unwrap_err().to_string().contains("must be"));
+        let read = Easing::deserialize::<_, Easing>(&mut serde_json::Deserializer::from_str(text));
+        assert!(read.unwrap_err().to_string().contains("must be"));
     }
 }
 

@@ -66,7 +66,7 @@ fn cycles_are_counted_through_delays_and_stop_at_an_end() {
 
 #[test]
 fn serde_reads_the_data_form_and_refuses_a_bad_one() {
-    let read = serde_json::from_str::<Profile>;
+    let read = |text: &str| Profile::deserialize::<_, Profile>(&mut serde_json::Deserializer::from_str(text));
     let text = r#"{"for": {"duration": 2, "inner": {"periodic": {"period": 1, "shape": "half-sine"}}}}"#;
     assert_eq!(read(text).unwrap(), Profile::lasting(2.0, wave(Wave::HalfSine)).unwrap());
     assert!(read(r#"{"ramp": {"time": 0}}"#).unwrap_err().to_string().starts_with("`time` must be positive"));
@@ -147,6 +147,7 @@ proptest! {
 
     #[test]
     fn serde_keeps_a_profile(profile in profiles()) {
-        prop_assert_eq!(serde_json::from_value::<Profile>(serde_json::json!(profile)).unwrap(), profile);
+        let stored = profile.serialize(serde_json::value::Serializer).unwrap();
+        prop_assert_eq!(Profile::deserialize::<_, Profile>(stored).unwrap(), profile);
     }
 }

@@ -94,20 +94,49 @@ impl Hit {
 }
 
 /// A convex shape about its own origin. Round ones stand along y, and sizes and heights are full ones.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "they are the script's words of the same names")]
 pub enum Solid {
-    Ball { radius: f64 },
-    Box { size: [f64; 3] },
-    Capsule { radius: f64, height: f64 },
-    Cylinder { radius: f64, height: f64 },
-    Cone { radius: f64, height: f64 },
-    Hull { points: Vec<[f64; 3]> },
+    /// A `ball`.
+    Ball {
+        /// In metres, as all sizes are.
+        radius: f64,
+    },
+    /// A `box`.
+    Box {
+        /// Along x, y and z.
+        size: [f64; 3],
+    },
+    /// A `capsule`.
+    Capsule {
+        /// That of its middle and of its caps.
+        radius: f64,
+        /// From tip to tip.
+        height: f64,
+    },
+    /// A `cylinder`.
+    Cylinder {
+        /// That of its ends.
+        radius: f64,
+        /// From end to end.
+        height: f64,
+    },
+    /// A `cone`, with its tip upwards.
+    Cone {
+        /// That of its base.
+        radius: f64,
+        /// From base to tip.
+        height: f64,
+    },
+    /// A `hull`, or that of a `mesh`.
+    Hull {
+        /// The points that it encloses.
+        points: Vec<[f64; 3]>,
+    },
 }
 
 /// A solid at a place in the world.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Region {
     /// Its shape.
@@ -116,6 +145,27 @@ pub struct Region {
     pub position: [f64; 3],
     /// How it is turned, as a unit quaternion `[x, y, z, w]`.
     pub rotation: [f64; 4],
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Solid")]
+enum StoredSolid {
+    Ball { radius: f64 },
+    Box { size: [f64; 3] },
+    Capsule { radius: f64, height: f64 },
+    Cylinder { radius: f64, height: f64 },
+    Cone { radius: f64, height: f64 },
+    Hull { points: Vec<[f64; 3]> },
+}
+
+/// For `#[serde(with)]`. Serde's traits on `Region` itself would be a promise to hosts.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Region")]
+pub(super) struct StoredRegion {
+    #[serde(with = "StoredSolid")]
+    solid: Solid,
+    position: [f64; 3],
+    rotation: [f64; 4],
 }
 
 impl Region {

@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use super::adapter::Adapter;
+use super::exchange::StoredRegion;
 use super::{HostWorld, Ray, Region};
 use crate::physics::{
     BodyId, Crossing, Hit, Invalid, LONGEST, Problem, Shape, Sieve, Space, Table, Unsupported, World, ZoneId,
@@ -19,6 +20,7 @@ const STRANGER: BodyId = BodyId::NONE;
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Zone {
+    #[serde(with = "StoredRegion")]
     region: Region,
     /// The carrier, and the region's place in its frame.
     mount: Option<(BodyId, DVec3, DQuat)>,

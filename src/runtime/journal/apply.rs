@@ -9,7 +9,7 @@ use crate::schedule::{Owner, ProgramRef};
 impl MotionRuntime {
     pub(crate) fn apply(&mut self, edit: &Edit) -> Result<(), Error> {
         match edit {
-            Edit::Limits(limits) => self.set_limits(limits.into()),
+            Edit::Limits(limits) => self.set_limits(limits.0),
             Edit::Rate(rate) => self.set_rate(*rate)?,
             Edit::Seed(seed) => self.set_seed(*seed),
             Edit::Param { name, value } => self.set_param(name, value.0.clone())?,

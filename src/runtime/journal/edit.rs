@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Content, Data, Number, Text};
-use crate::lang::limits::Limits;
+use crate::lang::limits::{Limits, StoredLimits};
 use crate::runtime::Value;
 use crate::runtime::host::LinkChange;
 use crate::runtime::saved::{SavedBody, SavedVariable};
@@ -132,37 +132,9 @@ impl Edit {
     }
 }
 
-/// A limit that is left out has its default.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
-pub(crate) struct KeptLimits {
-    instructions: u64,
-    memory: usize,
-    call_depth: usize,
-    nesting: usize,
-    file_size: usize,
-    tasks: usize,
-    bodies: usize,
-}
-
-impl Default for KeptLimits {
-    fn default() -> Self {
-        Limits::default().into()
-    }
-}
-
-impl From<Limits> for KeptLimits {
-    fn from(Limits { instructions, memory, call_depth, nesting, file_size, tasks, bodies }: Limits) -> Self {
-        Self { instructions, memory, call_depth, nesting, file_size, tasks, bodies }
-    }
-}
-
-impl From<&KeptLimits> for Limits {
-    fn from(kept: &KeptLimits) -> Self {
-        let KeptLimits { instructions, memory, call_depth, nesting, file_size, tasks, bodies } = *kept;
-        Self { instructions, memory, call_depth, nesting, file_size, tasks, bodies }
-    }
-}
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct KeptLimits(#[serde(with = "StoredLimits")] pub Limits);
 
 /// A [`Track`], in seconds and names.
 #[derive(Clone, Debug, Serialize, Deserialize)]
