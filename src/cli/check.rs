@@ -8,9 +8,10 @@ use serde_json::{Value as Json, json};
 
 use super::failure::{Failure, Outcome};
 use super::setup::Setup;
-use super::streams::{self, counted};
+use super::streams;
 use super::{interrupt, params, report, scripts};
 use crate::lang::compile::Mode;
+use crate::lang::wording::counted;
 use crate::runtime::{Place, Problem};
 
 #[derive(Args)]

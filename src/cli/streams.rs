@@ -71,8 +71,3 @@ pub enum Style {
 pub fn paint(text: &str, style: Style, colour: bool) -> String {
     if colour { format!("\x1b[{}m{text}\x1b[0m", style as u8) } else { text.to_owned() }
 }
-
-/// As in "1 file" and "2 files".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

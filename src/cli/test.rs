@@ -9,8 +9,9 @@ use super::failure::{Failure, Outcome};
 use super::input_file::InputFile;
 use super::report::{self, harmless};
 use super::setup::Setup;
-use super::streams::{self, Style, counted, paint, print};
+use super::streams::{self, Style, paint, print};
 use super::{interrupt, params, quantities, scripts};
+use crate::lang::wording::counted;
 use crate::runtime::testing::Suite;
 use crate::runtime::{Error, MotionRuntime, Problem};
 

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use serde::{Deserialize, Serialize};
 
 use super::fault::{Fault, FaultKind, Result};
+use super::wording::{counted, counted_as, grouped};
 
 /// Nesting costs stack, which is set aside in proportion to the limit.
 pub const DEEPEST_NESTING: usize = 50_000;
@@ -111,9 +112,9 @@ impl Limits {
             ),
             Limit::Nesting => (format!("{} levels of nesting", self.nesting), "nesting", "raise"),
             Limit::FileSize => (format!("{} in a file", bytes(self.file_size)), "file_size", "raise"),
-            Limit::Tasks => (counted(self.tasks, "task", "tasks"), "tasks", "raise"),
+            Limit::Tasks => (counted(self.tasks, "task"), "tasks", "raise"),
             Limit::Bodies => (
-                counted(self.bodies, "body or soft-body vertex", "bodies and soft-body vertices"),
+                counted_as(self.bodies, "body or soft-body vertex", "bodies and soft-body vertices"),
                 "bodies",
                 "raise",
             ),
@@ -121,17 +122,6 @@ impl Limits {
         let flag = field.replace('_', "-");
         Fault::of_kind(FaultKind::Limit, format!("this passes the limit of {amount}"))
             .hint(format!("{advice} the limit with `--max-{flag}` or `Limits::{field}`"))
-    }
-}
-
-fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{} {}", grouped(count as u64), if count == 1 { one } else { many })
-}
-
-fn grouped(count: u64) -> String {
-    match count {
-        0..1000 => count.to_string(),
-        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
     }
 }
 

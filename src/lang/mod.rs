@@ -26,3 +26,4 @@ pub mod units;
 pub mod value;
 pub mod vm;
 pub mod word;
+pub mod wording;

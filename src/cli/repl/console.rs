@@ -129,10 +129,6 @@ pub fn seconds(time: f64) -> String {
     format!("{} s", crate::lang::heap::format_number((time * 1e6).round() / 1e6))
 }
 
-pub fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}
-
 /// A text on one line, cut to at most `width` characters.
 pub fn abridged(text: &str, width: usize) -> String {
     let spaced = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars()));

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use super::Outcome;
-use super::console::{abridged, counted, seconds};
+use super::console::{abridged, seconds};
 use super::session::{PROMPT, Session};
 use crate::lang::value::Value;
+use crate::lang::wording::counted;
 use crate::runtime::describe::{Activity, Description, State};
 use crate::runtime::{Error, MotionRuntime, Place, ProgramHandle};
 
@@ -117,7 +118,7 @@ impl Session<'_> {
         doomed.iter().rev().for_each(|program| self.runtime.stop(*program));
         self.show_pending();
         self.console.note(match which {
-            "all" => format!("stopped {}", counted(doomed.len(), "program", "programs")),
+            "all" => format!("stopped {}", counted(doomed.len(), "program")),
             _ => format!("stopped program {which}"),
         });
         Ok(())

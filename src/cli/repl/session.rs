@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::clock::Playback;
-use super::console::{Console, counted};
+use super::console::Console;
 use super::programs::Roster;
 use super::recipe::Recipe;
 use super::seek::Fork;
@@ -17,6 +17,7 @@ use crate::lang::form::Form;
 use crate::lang::read::{read, tokens};
 use crate::lang::source::{Source, SourceId};
 use crate::lang::value::Value;
+use crate::lang::wording::{counted, counted_as};
 use crate::physics::World;
 use crate::runtime::describe::State;
 use crate::runtime::{Error, MotionRuntime, ProgramHandle, Report};
@@ -204,11 +205,8 @@ impl<'a> Session<'a> {
     pub fn tell_of_scene(&mut self, occasion: &str) {
         self.roster.number_new(&self.runtime);
         let programs = self.runtime.programs().len();
-        let bodies = counted(self.runtime.physics.body_count(), "body", "bodies");
-        self.console.note(format!(
-            "{occasion}: the scene has {bodies} and {}",
-            counted(programs, "program", "programs")
-        ));
+        let bodies = counted_as(self.runtime.physics.body_count(), "body", "bodies");
+        self.console.note(format!("{occasion}: the scene has {bodies} and {}", counted(programs, "program")));
         self.drop_lost_target();
         if programs > 0 {
             self.tell_how_to_run();

@@ -9,7 +9,8 @@ use miette::{
     Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, Severity, SourceCode, ThemeStyles,
 };
 
-use super::streams::{self, Style, counted, paint};
+use super::streams::{self, Style, paint};
+use crate::lang::wording::counted;
 use crate::runtime::{Place, Problem};
 use excerpt::Excerpt;
 

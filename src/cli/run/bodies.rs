@@ -1,7 +1,7 @@
 //! Where the bodies are, as a table for people.
 
 use crate::cli::report::{harmless, scene_time};
-use crate::cli::streams::counted;
+use crate::lang::wording::counted;
 use crate::physics::{BodyId, World};
 use crate::runtime::MotionRuntime;
 

@@ -17,8 +17,9 @@ use super::{Change, Flags, Study, Trial};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::report::harmless;
 use crate::cli::run::{Outlet, Picture, column_of};
-use crate::cli::streams::{self, counted};
+use crate::cli::streams;
 use crate::cli::{interrupt, threads};
+use crate::lang::wording::counted;
 use crate::output::{Cell, Csv, RowSink};
 
 #[derive(Args)]

@@ -6,7 +6,8 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::Trial;
 use crate::cli::report::{self, harmless};
-use crate::cli::streams::{self, counted};
+use crate::cli::streams;
+use crate::lang::wording::counted;
 use crate::runtime::Problem;
 
 /// Runs tend to give the same warnings, with other numbers in them.

@@ -11,9 +11,10 @@ use super::variation::{Interval, normal_name, rounded};
 use super::{Change, Flags, Study};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::params::Setting;
-use crate::cli::streams::{self, counted};
+use crate::cli::streams;
 use crate::cli::{quantities, threads};
 use crate::lang::heap::format_number;
+use crate::lang::wording::counted;
 use crate::output::Cell;
 use crate::runtime::{Error, MotionRuntime, OnError, Problem};
 

@@ -4,6 +4,7 @@ use super::Heap;
 use crate::lang::fault::{Fault, Result};
 use crate::lang::form::{Form, FormKind};
 use crate::lang::value::{Handle, Value, Written};
+use crate::lang::wording::collection;
 
 /// The most characters in a value that is quoted in an error.
 const BRIEF: usize = 60;
@@ -46,11 +47,7 @@ impl Heap {
 
     /// What sort of value this is, to end "but this is …".
     pub fn noun(&self, value: Value) -> String {
-        let counted = |kind: &str| match self.length(value).unwrap_or(0) {
-            0 => format!("an empty {kind}"),
-            1 => format!("a {kind} of 1 item"),
-            length => format!("a {kind} of {length} items"),
-        };
+        let counted = |kind| collection(kind, self.length(value).unwrap_or(0));
         let noun = match value {
             Value::Nil => "nil",
             Value::Bool(true) => "true",

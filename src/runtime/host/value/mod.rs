@@ -11,6 +11,7 @@ pub use crossing::{Exporter, import};
 
 use crate::lang::form::{Form, FormKind};
 use crate::lang::heap::format_number;
+use crate::lang::wording::collection;
 
 /// Dropping, cloning and comparing a value recurse, on whatever stack the host has.
 pub const DEEPEST: usize = 500;
@@ -88,18 +89,13 @@ impl Value {
 
     /// To end "but this is …".
     fn noun(&self) -> String {
-        let counted = |kind: &str, count: usize| match count {
-            0 => format!("an empty {kind}"),
-            1 => format!("a {kind} of 1 item"),
-            _ => format!("a {kind} of {count} items"),
-        };
         match self {
             Self::Nil | Self::Bool(_) | Self::Number(_) | Self::Opaque(_) => self.to_string(),
             Self::String(_) => "a string".into(),
             Self::Keyword(_) => "a keyword".into(),
             Self::Symbol(_) => "a symbol".into(),
-            Self::List(items) => counted("list", items.len()),
-            Self::Vector(items) => counted("vector", items.len()),
+            Self::List(items) => collection("list", items.len()),
+            Self::Vector(items) => collection("vector", items.len()),
             Self::Map(_) => "a map".into(),
             Self::Rotation(_) => "a rotation".into(),
         }
