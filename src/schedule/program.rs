@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Id, Schedule, ScopeId};
+use crate::lang::heap::split_mix;
 use crate::lang::source::Span;
 use crate::lang::value::{Closure, Ref, Value};
 
@@ -91,7 +92,7 @@ impl Stream {
 
     /// In [0, 1).
     pub fn draw(&mut self, seed: u64) -> f64 {
-        let bits = mix(mix(self.identity, seed), self.draws.into());
+        let bits = split_mix(split_mix(self.identity, seed), self.draws.into());
         let has_wrapped;
         (self.draws, has_wrapped) = self.draws.overflowing_add(1);
         if has_wrapped {
@@ -102,16 +103,8 @@ impl Stream {
 
     pub fn child(&mut self) -> Self {
         self.children = self.children.wrapping_add(1);
-        Self::new(mix(!self.identity, self.children.into()))
+        Self::new(split_mix(!self.identity, self.children.into()))
     }
-}
-
-/// The `index`-th output of the SplitMix64 generator that starts from `state`.
-fn mix(state: u64, index: u64) -> u64 {
-    let bits = state.wrapping_add(index.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
-    let bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ (bits >> 31)
 }
 
 impl ProgramRef {

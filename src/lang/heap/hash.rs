@@ -23,10 +23,24 @@ enum Type {
     Identity,
 }
 
-/// Folds a word into a hash, with the finaliser of SplitMix64: each bit of either affects every bit.
+/// SplitMix64's stride: 2⁶⁴ over the golden ratio.
+const STRIDE: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// Folds a word into a hash: each bit of either affects every bit.
 #[inline]
 pub fn mix(hash: u64, word: u64) -> u64 {
-    let mut bits = hash.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ word;
+    scramble(hash.wrapping_add(1).wrapping_mul(STRIDE) ^ word)
+}
+
+/// The `index`-th output of the SplitMix64 generator that starts from `state`.
+#[inline]
+pub fn split_mix(state: u64, index: u64) -> u64 {
+    scramble(state.wrapping_add(index.wrapping_add(1).wrapping_mul(STRIDE)))
+}
+
+/// SplitMix64's finaliser.
+#[inline]
+fn scramble(mut bits: u64) -> u64 {
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     bits ^ (bits >> 31)

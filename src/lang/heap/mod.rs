@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::collect::Collection;
 use self::collect::Collector;
-pub use self::hash::mix;
+pub use self::hash::{mix, split_mix};
 use self::names::Names;
 use self::object::Object;
 pub use self::object::Opaque;
