@@ -34,6 +34,14 @@ pub struct Crossing {
 }
 
 impl Window {
+    /// The width of `[from, to)`, which may wrap. Ends that are whole cycles apart, either way, span the cycle.
+    pub fn width(from: f64, to: f64, cycle: f64) -> f64 {
+        let (span, wrapped) = (to - from, (to - from).rem_euclid(cycle));
+        // Ends that are whole cycles apart may not quite be so in binary.
+        let is_whole = span.abs() > cycle / 2.0 && wrapped.min(cycle - wrapped) < cycle * 1e-12;
+        if span >= cycle || is_whole { cycle } else { wrapped }
+    }
+
     /// `width` is above zero and at most `cycle`.
     pub fn new(shaft: ShaftRef, from: f64, width: f64, cycle: f64) -> Self {
         Self { shaft, joint: None, from, width, cycle, cell: 0, predicted: None, reading: Shaft::default() }

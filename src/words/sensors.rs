@@ -11,6 +11,7 @@ use crate::lang::sort::Frame;
 use crate::lang::units::Dimension;
 use crate::lang::value::HandleKind;
 use crate::physics::{Axis, BodyId, Shaft, ShaftRef, Unsupported, World};
+use crate::schedule::Window;
 
 fn of_body(name: &'static str, sort: Sort, doc: &'static str, example: &'static str) -> Word {
     sensor(name).subject("b").gives(Gives::Quantity(sort)).doc(doc).example(example)
@@ -208,7 +209,8 @@ fn declare_shafts(words: &mut Chapter) {
         |cx, args| {
             let (from, to) = (args.at(0).finite()?, args.at(1).finite()?);
             let past = (shaft(cx, args, 2)?.angle - from).rem_euclid(TAU);
-            Ok((to - from >= TAU - 1e-9 || past < (to - from).rem_euclid(TAU)).into())
+            let width = Window::width(from, to, TAU);
+            Ok((width == TAU || past < width).into())
         },
     );
     words.world(

@@ -92,14 +92,10 @@ fn from(heap: &mut Heap, args: &Args) -> Result<Value> {
             Fault::new("this window is empty").hint("for the whole cycle, write `(from 0deg 360deg)`")
         );
     }
-    // Ends that are a whole cycle apart may not quite be so in binary.
-    let wrapped = (end - start).rem_euclid(cycle);
-    let width =
-        if end - start >= cycle || wrapped.min(cycle - wrapped) < cycle * 1e-12 { cycle } else { wrapped };
     let axis = args.optional(2).map_or(Value::Nil, |axis| axis.value);
     Ok(heap.record(&[
         ("from", start.into()),
-        ("width", width.into()),
+        ("width", Window::width(start, end, cycle).into()),
         ("cycle", cycle.into()),
         ("axis", axis),
     ]))
