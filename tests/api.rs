@@ -12,6 +12,7 @@ mod api {
     mod inputs;
     mod limits;
     mod network;
+    mod promises;
     mod reload;
     mod rigs;
     mod running;

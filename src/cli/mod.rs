@@ -14,6 +14,8 @@ mod interrupt;
 mod lsp;
 mod pace;
 mod params;
+#[cfg(test)]
+mod promises;
 mod quantities;
 mod repl;
 mod report;

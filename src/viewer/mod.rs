@@ -5,3 +5,5 @@ pub mod page;
 mod server;
 
 pub use live::{Director, Hands, Reel, Viewer, serve};
+#[cfg(test)]
+pub use server::PATHS;

@@ -27,6 +27,8 @@ use std::time::Duration;
 use super::failure::{self, Failure};
 use super::setup::Setup;
 use crate::runtime::Error;
+#[cfg(test)]
+pub use commands::COMMANDS;
 use console::Console;
 use entries::Splitter;
 use input::{Input, Request, Typed};

@@ -4,6 +4,9 @@ use std::hint::black_box;
 
 use super::http::{Refusal, Request};
 
+/// The page, and the socket.
+pub const PATHS: [&str; 2] = ["/", "/socket"];
+
 const HOSTS: [&str; 2] = ["127.0.0.1", "localhost"];
 
 pub struct Gate {
@@ -35,7 +38,7 @@ impl Gate {
             return Err(Refusal::Method);
         }
         let (path, query) = request.target.split_once('?').unwrap_or((&request.target, ""));
-        if !matches!(path, "/" | "/socket") {
+        if !PATHS.contains(&path) {
             return Err(Refusal::Path);
         }
         let token = query.split('&').find_map(|pair| pair.strip_prefix("token="));

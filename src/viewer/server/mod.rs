@@ -11,6 +11,8 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread;
 use std::time::Duration;
 
+#[cfg(test)]
+pub use gate::PATHS;
 pub use tab::Tab;
 
 use crate::runtime::Error;

@@ -1,0 +1,45 @@
+//! The words. `(ray _ _)` is a call with two arguments, `(+ …)` one with any number more, and `(ray :max)` an
+//! option.
+
+use std::ops::RangeInclusive;
+
+use crate::cli::doc::usage::{Role, Usage, options, usages};
+use crate::lang::word::{Kind, Word};
+use crate::words;
+
+pub fn promises() -> Vec<String> {
+    let (library, mut lines) = (words::standard().0, Vec::new());
+    for word in library.words() {
+        let name = &word.name;
+        if word.kind == Kind::Constant {
+            lines.push(name.to_string());
+            continue;
+        }
+        for (least, most) in arities(word).into_iter().map(RangeInclusive::into_inner) {
+            let call = |count, more| format!("({name}{}{more})", " _".repeat(count));
+            match most {
+                usize::MAX => lines.push(call(least, " …")),
+                _ => lines.extend((least..=most).map(|count| call(count, ""))),
+            }
+        }
+        // A macro hands its options to the hidden word that does its work.
+        let workers = library.dictionary.iter().filter(|worker| worker.hidden && worker.shown_name() == name);
+        lines.extend(workers.chain([word]).flat_map(options).map(|option| format!("({name} {option})")));
+    }
+    lines
+}
+
+/// Syntax, and a word that takes its arguments apart for itself, declare them only in their usages.
+fn arities(word: &Word) -> Vec<RangeInclusive<usize>> {
+    let is_declared =
+        word.kind != Kind::Syntax && !word.params.is_empty() && word.arity() != (0..=usize::MAX);
+    if is_declared || word.usage.is_none() {
+        return vec![word.arity()];
+    }
+    let arity = |usage: &Usage| {
+        let count = |role| usage.slots.iter().filter(|slot| slot.role == role).count();
+        let least = count(Role::Required);
+        least..=if count(Role::Rest) > 0 { usize::MAX } else { least + count(Role::Optional) }
+    };
+    usages(word).iter().map(arity).collect()
+}
