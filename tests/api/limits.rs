@@ -67,6 +67,24 @@ fn tasks() {
 }
 
 #[test]
+fn a_loop_that_spawns_ends_at_the_limit_on_tasks() {
+    let mut rt = MotionRuntime::new();
+    let mut limits = rt.limits();
+    limits.tasks = 50;
+    rt.set_limits(limits);
+    rt.eval(r#"(var made 0) (program "first" (wait 1s))"#).unwrap();
+    let flood = "(dotimes [i 100] (spawn (wait 1s)) (set! made (inc made)))";
+    assert_eq!(
+        refusal(rt.eval(flood)),
+        ["this passes the limit of 50 tasks", "(spawn (wait 1s))", &raise("tasks")]
+    );
+    // The loop and "first" are the other two.
+    assert_eq!(shown(&mut rt, "made"), "48");
+    // A program that replaces another needs no room.
+    assert_eq!(shown(&mut rt, r#"(running? (program "first" (wait 2s)))"#), "true");
+}
+
+#[test]
 fn bodies() {
     let expected =
         ["this passes the limit of 1 body or soft-body vertex", "(body (ball 1))", &raise("bodies")];

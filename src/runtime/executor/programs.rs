@@ -2,7 +2,8 @@
 
 use super::Executor;
 use crate::lang::diagnostic::Severity;
-use crate::lang::fault::FaultKind;
+use crate::lang::fault::{FaultKind, Result};
+use crate::lang::limits::Limit;
 use crate::lang::value::{Closure, Handle, HandleKind, Ref, Value};
 use crate::physics::BodyId;
 use crate::scene::Incident;
@@ -78,7 +79,8 @@ impl Executor<'_> {
         self.start_task(root, Freedom::Anything, code, args);
     }
 
-    pub(super) fn spawn(&mut self, task: TaskId, code: Closure, name: Option<Ref>) -> Option<Value> {
+    pub(super) fn spawn(&mut self, task: TaskId, code: Closure, name: Option<Ref>) -> Result<()> {
+        self.check_room_for(name).map_err(|fault| self.locate(task, fault))?;
         let (owner, stream, target) = (self.cx.owner(), self.cx.stream().child(), self.cx.here.target);
         let schedule = &mut self.cx.scene.schedule;
         let span = schedule.tasks[task].fiber.site(self.cx.library).span();
@@ -90,7 +92,18 @@ impl Executor<'_> {
             Value::Handle(Handle { kind: HandleKind::Program, id: program.to_bits(), name }),
         );
         self.push(Job::Spawn(program, code, target));
-        None
+        Ok(())
+    }
+
+    /// The limit must end the maker. If only the new program failed, a loop would go on making them.
+    fn check_room_for(&self, name: Option<Ref>) -> Result<()> {
+        let (schedule, limits) = (&self.cx.scene.schedule, self.cx.heap.meter.limits);
+        let has_namesake =
+            |name| schedule.named.contains_key(&(self.cx.heap.str(name).to_owned(), self.cx.here.target));
+        match schedule.task_count() < limits.tasks || name.is_some_and(has_namesake) {
+            true => Ok(()),
+            false => Err(limits.passed(Limit::Tasks)),
+        }
     }
 
     pub(super) fn cut_program(&mut self, program: ProgramRef) {

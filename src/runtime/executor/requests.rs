@@ -31,7 +31,10 @@ impl Executor<'_> {
                 self.attach(task, ScopeKind::Defer(code));
                 Some(Value::Nil)
             }
-            Request::Spawn(code, name) => self.spawn(task, code, name),
+            Request::Spawn(code, name) => {
+                self.spawn(task, code, name)?;
+                None
+            }
             Request::Stop(program) => {
                 self.resume_later(task, Value::Nil);
                 self.cut_program(program);
