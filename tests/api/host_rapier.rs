@@ -155,7 +155,7 @@ fn enemies_that_come_and_go_leak_no_memory() {
     let mut host = Host::new(9.81);
     host.play(r#"(zone "Room" (ball 9)) (on :contact [e] e) (on :exit [e] e)"#, 1);
     assert_no_leak(|time| {
-        // Rapier's own tables grow as bodies come and go, so each enemy gets a new world.
+        // Each enemy gets a new world, so that only what the runtime keeps is counted.
         host.world = World::default();
         host.floor();
         let name = format!("Enemy {time}");
