@@ -158,6 +158,11 @@ impl Code {
     pub fn source(&self, id: SourceId) -> Option<&Arc<Source>> {
         self.sources.get(&id).map(|(source, _)| source)
     }
+
+    /// Those that still have code.
+    pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.sources.values().map(|(source, _)| source)
+    }
 }
 
 impl std::ops::Index<FunctionId> for Code {

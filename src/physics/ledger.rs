@@ -1,46 +1,8 @@
 //! Who applied which load. A world only keeps the sums, so whatever loads a body does it through a ledger.
 
-use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Axis, BodyId, JointId, Load, RapierWorld, Unsupported, World};
-
-/// A load on one body, in the world's frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Wrench {
-    pub force: DVec3,
-    /// About the centre of mass.
-    pub torque: DVec3,
-    /// From the centre of mass to where the force acts. It is for drawing: `torque` includes its moment.
-    pub arm: Vec3,
-}
-
-impl Wrench {
-    pub fn new(force: DVec3, torque: DVec3) -> Self {
-        Self { force, torque, arm: Vec3::ZERO }
-    }
-
-    pub fn at(force: DVec3, arm: DVec3) -> Self {
-        Self { force, torque: arm.cross(force), arm: arm.as_vec3() }
-    }
-
-    #[inline]
-    pub fn times(self, factor: f64) -> Self {
-        Self { force: self.force * factor, torque: self.torque * factor, ..self }
-    }
-
-    pub fn is_zero(&self) -> bool {
-        self.force == DVec3::ZERO && self.torque == DVec3::ZERO
-    }
-
-    /// The sum acts between the two points, nearer to that of the greater force.
-    pub fn plus(self, other: Self) -> Self {
-        let (own, added) = (self.force.length(), other.force.length());
-        let arm =
-            if added > 0.0 { self.arm.lerp(other.arm, (added / (own + added)) as f32) } else { self.arm };
-        Self { force: self.force + other.force, torque: self.torque + other.torque, arm }
-    }
-}
+use super::{Axis, BodyId, JointId, Load, RapierWorld, Unsupported, World, Wrench};
 
 /// The mean over a step of what one cause did to one body.
 #[derive(Clone, Copy, Debug)]
@@ -102,20 +64,12 @@ impl<C> Default for Ledger<C> {
 }
 
 impl<C: Clone + PartialEq> Ledger<C> {
-    /// [`World::apply`], noted. A force acts at `arm` from the centre of mass.
+    /// [`World::apply`], noted.
     #[inline]
-    pub fn apply(
-        &mut self,
-        world: &mut dyn World,
-        cause: &C,
-        body: BodyId,
-        load: &Load,
-        arm: Vec3,
-        share: f64,
-    ) {
+    pub fn apply(&mut self, world: &mut dyn World, cause: &C, body: BodyId, load: &Load, share: f64) {
         world.apply(body, load, share);
         match *load {
-            Load::Wrench { force, torque } => {
+            Load::Wrench { arm, force, torque } => {
                 self.note(cause, body, Wrench { force, torque, arm }.times(share))
             }
             Load::JointEffort { joint, effort } => {

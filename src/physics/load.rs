@@ -1,9 +1,46 @@
-//! What actions ask of bodies, and the shafts that they drive.
+//! What is asked of bodies, and the shafts that are driven.
 
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{BodyId, JointId};
+
+/// A load on one body, in the world's frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Wrench {
+    pub force: DVec3,
+    /// About the centre of mass.
+    pub torque: DVec3,
+    /// From the centre of mass to where the force acts. It is for drawing: `torque` includes its moment.
+    pub arm: Vec3,
+}
+
+impl Wrench {
+    pub fn new(force: DVec3, torque: DVec3) -> Self {
+        Self { force, torque, arm: Vec3::ZERO }
+    }
+
+    pub fn at(force: DVec3, arm: DVec3) -> Self {
+        Self { force, torque: arm.cross(force), arm: arm.as_vec3() }
+    }
+
+    #[inline]
+    pub fn times(self, factor: f64) -> Self {
+        Self { force: self.force * factor, torque: self.torque * factor, ..self }
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.force == DVec3::ZERO && self.torque == DVec3::ZERO
+    }
+
+    /// The sum acts between the two points, nearer to that of the greater force.
+    pub fn plus(self, other: Self) -> Self {
+        let (own, added) = (self.force.length(), other.force.length());
+        let arm =
+            if added > 0.0 { self.arm.lerp(other.arm, (added / (own + added)) as f32) } else { self.arm };
+        Self { force: self.force + other.force, torque: self.torque + other.torque, arm }
+    }
+}
 
 /// What a body turns about, or slides along.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,8 +90,8 @@ pub struct Approach {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[repr(u32)]
 pub enum Load {
-    /// A force through the centre of mass, and a torque, both in the world's frame.
-    Wrench { force: DVec3, torque: DVec3 },
+    /// The parts of a [`Wrench`], laid out so that the arm fills the room beside the tag.
+    Wrench { arm: Vec3, force: DVec3, torque: DVec3 },
     /// An effort along a hinge or slider, with the reaction on its other body.
     JointEffort { joint: JointId, effort: f64 },
     /// Holds a speed, with an effort of `gain` times the error. `gain` and `max_effort` may be infinite.
@@ -63,7 +100,26 @@ pub enum Load {
     Servo { approach: Option<Approach>, axis: Axis, goal: f64, max_speed: f64, max_effort: f64 },
 }
 
-const _: () = assert!(size_of::<Load>() <= 56, "every running action holds a load");
+const _: () = assert!(size_of::<Load>() <= 64, "every running action holds a load");
+
+impl Load {
+    /// Through the centre of mass.
+    #[inline]
+    pub fn force(force: DVec3) -> Self {
+        Wrench::new(force, DVec3::ZERO).into()
+    }
+
+    pub fn torque(torque: DVec3) -> Self {
+        Wrench::new(DVec3::ZERO, torque).into()
+    }
+}
+
+impl From<Wrench> for Load {
+    #[inline]
+    fn from(Wrench { force, torque, arm }: Wrench) -> Self {
+        Self::Wrench { arm, force, torque }
+    }
+}
 
 /// The largest number that the physics takes: its square must still be a finite `f32`.
 pub const LARGEST: f64 = 1e18;

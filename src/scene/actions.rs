@@ -46,8 +46,6 @@ pub struct Action {
     pub subject: Option<Subject>,
     pub target: Option<BodyId>,
     pub effect: Effect,
-    /// From its subject's centre of mass to where its force acts.
-    pub arm: glam::Vec3,
     /// Where the user's text started it.
     pub span: Span,
     pub started: Tick,
@@ -72,8 +70,8 @@ impl Action {
 
     /// Its load in the last step, if no ledger has that.
     pub(super) fn held_load(&self) -> Option<(BodyId, Wrench)> {
-        let Effect::Load(Load::Wrench { force, torque }) = self.effect else { return None };
-        Some((self.body().filter(|_| self.is_held)?, Wrench { force, torque, arm: self.arm }))
+        let Effect::Load(Load::Wrench { arm, force, torque }) = self.effect else { return None };
+        Some((self.body().filter(|_| self.is_held)?, Wrench { force, torque, arm }))
     }
 
     /// Whether the body that it acts on has been removed.

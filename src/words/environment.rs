@@ -8,7 +8,7 @@ use crate::lang::heap::Heap;
 use crate::lang::value::{Closure, GlobalId, Value, WordId};
 use crate::lang::vm::{Environment, Site, Vm};
 use crate::lang::word::{Kind, Word};
-use crate::scene::Effect;
+use crate::scene::{Effect, Subject};
 use crate::schedule::Freedom;
 
 /// Ctrl-C stops only code that has run this long in one turn, and so spares its neighbours.
@@ -45,7 +45,7 @@ impl Environment for Cx<'_> {
     fn call(&mut self, word: WordId, args: &Args) -> Result<Option<Value>> {
         match self.runs[usize::from(word.0)] {
             Run::World(run) if args.word.kind != Kind::Instant => run(self, args).map(Some),
-            Run::Load(run)
+            Run::Load { run, .. }
                 if let Some(action) = self.action
                     && let Some(subject) = self.scene.actions.pool[action].subject =>
             {
@@ -66,10 +66,14 @@ impl Environment for Cx<'_> {
     }
 
     fn start(&mut self, word: WordId, subject: Option<Arg>, arguments: Closure, _: Site) -> Result<()> {
-        let word = &self.library.dictionary[word];
+        let (run, word) = (self.runs[usize::from(word.0)], &self.library.dictionary[word]);
         self.permit(word)?;
         self.heap.changes += 1;
-        let subject = word.has_subject().then(|| self.subject(subject)).transpose()?;
+        let subject = match run {
+            Run::Load { takes_joint: true, .. } => Some(self.body_or_joint(subject)?),
+            _ if word.has_subject() => Some(Subject { body: self.body(subject)?, joint: None }),
+            _ => None,
+        };
         self.request = Some(Request::Start(subject, arguments));
         Ok(())
     }
@@ -115,7 +119,7 @@ impl Cx<'_> {
         let request = match run {
             Run::World(run) => Request::Continue(run(self, args)?),
             Run::Request(run) => run(self, args)?,
-            Run::Load(_) | Run::Effect(_) | Run::Elsewhere => {
+            Run::Load { .. } | Run::Effect(_) | Run::Elsewhere => {
                 return Err(Fault::new(format!("`{}` must be called by name", args.word.name)));
             }
         };

@@ -45,9 +45,9 @@ pub(super) fn declare(words: &mut Chapter) {
                  its body awake, however small it is.",
             )
             .example("(bind (body (ball 1) :mass 2kg)\n  (during 1s (force [4N 0 0]) (force 20N :dir [0 1 0])))"),
-        force,
+        |cx, args, subject| Ok(push(cx, args, subject.body)?.into()),
     );
-    words.load(
+    words.shaft_load(
         action("torque")
             .subject("b")
             .param("v", Sort::TORQUE.in_world())
@@ -59,7 +59,7 @@ pub(super) fn declare(words: &mut Chapter) {
             .example("(bind (body (ball 0.5))\n  (hinge)\n  (during 1s (torque 2Nm)))"),
         torque,
     );
-    words.load(
+    words.shaft_load(
         limited(action("motor").subject("b").param("speed", SHAFT_SPEED))
             .option("axis", Sort::ANY.in_body(), "An axis in the body's frame, in place of its own joint.")
             .option("gain", Sort::ANY, "The torque for each rad/s of error, or the force for each m/s. By default endless.")
@@ -70,7 +70,7 @@ pub(super) fn declare(words: &mut Chapter) {
             .example("(bind (body (ball 0.5))\n  (hinge)\n  (during 1s (motor 30rpm :max-torque 5Nm))\n  (round (rpm)))\n;=> 30"),
         motor,
     );
-    words.load(
+    words.shaft_load(
         limited(action("servo").subject("b").param("goal", Sort::of(&[Dimension::ANGLE, Dimension::LENGTH])))
             .option("max-speed", SHAFT_SPEED, "By default none.")
             .option(
@@ -111,14 +111,6 @@ pub(super) fn declare(words: &mut Chapter) {
             kick(cx, args, body, Wrench::new(DVec3::ZERO, angular))
         },
     );
-}
-
-fn force(cx: &mut Cx, args: &Args, subject: Subject) -> Result<Load> {
-    let Wrench { force, torque, arm } = push(cx, args, subject.body)?;
-    if let Some(action) = cx.action {
-        cx.scene.actions.pool[action].arm = arm;
-    }
-    Ok(Load::Wrench { force, torque })
 }
 
 /// Only a body's owner changes its momentum.
@@ -178,7 +170,7 @@ fn torque(cx: &mut Cx, args: &Args, subject: Subject) -> Result<Load> {
             },
         },
     };
-    Ok(Load::Wrench { force: DVec3::ZERO, torque })
+    Ok(Load::torque(torque))
 }
 
 /// The `:axis` of a load in the world's frame, with a warning if the body's hinge cannot turn about it.

@@ -72,7 +72,7 @@ use crate::lang::compile::install_standard;
 use crate::lang::fault::Result;
 use crate::lang::heap::Heap;
 use crate::lang::library::Library;
-use crate::lang::value::Value;
+use crate::lang::value::{Value, WordId};
 use crate::lang::word::{Dictionary, Kind, Native, PureFn, Word};
 use crate::lang::{primitives, syntax};
 use crate::physics::Load;
@@ -157,7 +157,11 @@ enum Run {
     /// The compiler or the VM sees to it.
     Elsewhere,
     World(WorldFn),
-    Load(LoadFn),
+    Load {
+        run: LoadFn,
+        /// Whether a joint can stand for its body.
+        takes_joint: bool,
+    },
     Effect(EffectFn),
     Request(RequestFn),
 }
@@ -194,7 +198,12 @@ impl Chapter {
 
     /// An action. `run` is called when it starts and in each later step, without the subject in `args`.
     fn load(&mut self, word: Word, run: LoadFn) {
-        self.add(word, Run::Load(run));
+        self.add(word, Run::Load { run, takes_joint: false });
+    }
+
+    /// The same, on a body or on a joint that stands for it.
+    fn shaft_load(&mut self, word: Word, run: LoadFn) {
+        self.add(word, Run::Load { run, takes_joint: true });
     }
 
     /// Any other action, called in the same way. It has a subject only if its word declares one.
@@ -214,6 +223,7 @@ fn core(words: &mut Chapter) {
 
 struct BuiltIn {
     runs: Vec<Run>,
+    why: WordId,
     /// The heap counts fuel in a `Cell`, so threads take turns to copy it.
     loaded: Mutex<(Library, Heap)>,
 }
@@ -227,10 +237,11 @@ fn built_in() -> &'static BuiltIn {
             words.title = title;
             files.iter().for_each(|declare| declare(&mut words));
         }
+        let why = words.dictionary.find("why").expect("`why` is declared");
         let (mut library, mut heap) = (Library::new(words.dictionary), Heap::default());
         let findings = install_standard(&mut library, &mut heap, STANDARD_LIBRARY);
         assert!(findings.diagnostics.is_empty(), "the standard library must load:\n{findings}");
-        BuiltIn { runs: words.runs, loaded: Mutex::new((library, heap)) }
+        BuiltIn { runs: words.runs, why, loaded: Mutex::new((library, heap)) }
     })
 }
 

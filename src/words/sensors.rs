@@ -225,7 +225,7 @@ fn declare_shafts(words: &mut Chapter) {
 }
 
 fn travel(cx: &mut Cx, args: &Args) -> Result<Value> {
-    let subject = cx.subject(args.subject())?;
+    let subject = cx.body_or_joint(args.subject())?;
     let Some(joint) = cx.joint_of(subject).filter(|&joint| cx.slides(joint)) else {
         let fault = Fault::new(format!("the own joint of {:?} is not a slider", cx.world.name(subject.body)));
         return Err(fault.hint("give the name or handle of a slider, or use `angle` for a hinge"));

@@ -9,10 +9,9 @@ use crate::physics::{Axis, JointId, JointKind, ShaftRef};
 use crate::scene::Subject;
 
 impl Cx<'_> {
-    /// What an action acts on: a body, or a hinge or slider that stands for its body.
-    pub fn subject(&mut self, arg: Option<Arg>) -> Result<Subject> {
-        // A force has no use for a joint, so for it a name can only be a body's.
-        let Some(arg) = arg.filter(|arg| self.names_joint(arg.value) && arg.taker() != "`force`") else {
+    /// A body, or a hinge or slider that stands for its body.
+    pub(super) fn body_or_joint(&mut self, arg: Option<Arg>) -> Result<Subject> {
+        let Some(arg) = arg.filter(|arg| self.names_joint(arg.value)) else {
             return Ok(Subject { body: self.body(arg)?, joint: None });
         };
         let thing = self.thing(arg, &[HandleKind::Body, HandleKind::Joint])?;
@@ -72,7 +71,7 @@ impl Cx<'_> {
 
     /// A shaft whose angle can be read.
     pub fn shaft(&mut self, arg: Option<Arg>, axis: Option<Arg>) -> Result<ShaftRef> {
-        let subject = self.subject(arg)?;
+        let subject = self.body_or_joint(arg)?;
         match self.axis_of(subject, axis)? {
             Axis::Joint(joint) if self.slides(joint) => {
                 Err(self.not_a_hinge(joint).hint("use `travel`, or give an axis or a hinge"))

@@ -24,7 +24,7 @@ impl Cx<'_> {
             FORCE => {
                 let Value::Vec3(force) = *value else { return None };
                 let action = &mut self.scene.actions.pool[self.action.filter(|_| fits(force))?];
-                action.effect = Effect::Load(Load::Wrench { force, torque: Default::default() });
+                action.effect = Effect::Load(Load::force(force));
                 // A plain force does not turn with its body, so steady arguments give a steady load.
                 if self.library.code[action.arguments.function].is_steady {
                     action.stale_at = u64::MAX;

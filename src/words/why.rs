@@ -1,5 +1,6 @@
 //! Asking what acted on a body.
 
+use super::built_in;
 use super::prelude::*;
 use crate::lang::library::Library;
 use crate::scene::Influence;
@@ -22,6 +23,15 @@ pub(super) fn declare(words: &mut Chapter) {
             ),
         why,
     );
+}
+
+impl Cx<'_> {
+    /// Call before a step overwrites the actions' effects, which are the only record of their last loads.
+    pub fn keep_loads_for_why(&mut self) {
+        if self.library.code.mentions(built_in().why) {
+            self.scene.ledgers.take_over_held(&mut self.scene.actions);
+        }
+    }
 }
 
 fn why(cx: &mut Cx, args: &Args) -> Result<Value> {

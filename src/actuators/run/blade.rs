@@ -16,7 +16,7 @@ use super::node::{Node, Surroundings, Trouble, kinematics};
 use super::plate::resistance;
 use super::step::Stage;
 use crate::actuators::{Blade, Kind};
-use crate::physics::{BodyId, Key, Ledger, Load, World};
+use crate::physics::{BodyId, Key, Ledger, World, Wrench};
 use crate::schedule::Clock;
 
 /// Below this speed through the fluid, in m/s, a blade gives nothing, so that its body can fall asleep.
@@ -145,8 +145,7 @@ impl Actuators {
             for Gathered { key, name, plate, .. } in blades {
                 let force = force_on(plate);
                 let Some((key, entry)) = key.and_then(|key| Some((key, self.table.get_mut(key)?))) else {
-                    let load = Load::Wrench { force, torque: plate.arm.cross(force) };
-                    stage.ledger.apply(stage.world, name, body, &load, plate.arm.as_vec3(), 1.0);
+                    stage.ledger.apply(stage.world, name, body, &Wrench::at(force, plate.arm).into(), 1.0);
                     continue;
                 };
                 let at = entry.item.output.at;

@@ -1,6 +1,6 @@
 //! The load that each kind makes of its output.
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use super::actuator::Actuator;
 use super::host::{KindCall, TargetLoad};
@@ -51,22 +51,15 @@ impl Actuator {
         at: DVec3,
     ) -> Result<(), Trouble> {
         let arm = checked(at - node.motion.center)?;
-        let Wrench { torque, arm, .. } = Wrench::at(checked(force)?, arm);
+        let wrench = Wrench::at(checked(force)?, arm);
         (self.output.force, self.output.at) = (force, at);
         // No load is no reason to stay awake.
         if force != DVec3::ZERO {
             match node.body {
-                Some(body) => stage.ledger.apply(
-                    stage.world,
-                    &self.name,
-                    body,
-                    &Load::Wrench { force, torque },
-                    arm,
-                    1.0,
-                ),
+                Some(body) => stage.ledger.apply(stage.world, &self.name, body, &wrench.into(), 1.0),
                 None => stage.host.load_target(&self.definition.node, TargetLoad::Force { force, at }),
             }
-            self.bearing = Some(Bearing::wrench(stage.world, node, force, torque));
+            self.bearing = Some(Bearing::wrench(stage.world, node, force, wrench.torque));
         }
         Ok(())
     }
@@ -111,20 +104,12 @@ impl Actuator {
         self.bearing = Some(Bearing::wrench(stage.world, node, DVec3::ZERO, torque));
         match (node.body, hinge) {
             (Some(body), Some((joint, _))) => {
-                stage.ledger.apply(
-                    stage.world,
-                    &self.name,
-                    body,
-                    &Load::JointEffort { joint, effort },
-                    Vec3::ZERO,
-                    1.0,
-                );
+                stage.ledger.apply(stage.world, &self.name, body, &Load::JointEffort { joint, effort }, 1.0);
                 self.bearing =
                     Bearing::shaft(stage.world, ShaftRef { body, axis: Axis::Joint(joint) }, effort);
             }
             (Some(body), None) => {
-                let load = Load::Wrench { force: DVec3::ZERO, torque };
-                stage.ledger.apply(stage.world, &self.name, body, &load, Vec3::ZERO, 1.0);
+                stage.ledger.apply(stage.world, &self.name, body, &Load::torque(torque), 1.0)
             }
             (None, _) => stage.host.load_target(&self.definition.node, TargetLoad::Torque(torque)),
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::actuator::{Actuator, SpinState};
@@ -123,7 +123,7 @@ fn hold(stage: &mut Stage, name: &Arc<str>, driven: &Driven, motor: &Motor, spee
         gain: motor.gain,
         max_effort: motor.max_torque,
     };
-    stage.ledger.apply(stage.world, name, driven.shaft.body, &load, Vec3::ZERO, share);
+    stage.ledger.apply(stage.world, name, driven.shaft.body, &load, share);
 }
 
 impl Actuator {

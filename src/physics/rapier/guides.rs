@@ -140,7 +140,7 @@ impl RapierWorld {
         let drive =
             pull.acceleration(velocity, dt, self.motion(body).coming_substeps(self.substeps, dt as f32))
                 * mass;
-        Load::Wrench { force: pull.capped(support * free, drive * free), torque: DVec3::ZERO }
+        Load::force(pull.capped(support * free, drive * free))
     }
 
     /// The torque that turns a body, by Euler's equation: τ = Iα + ω × Iω.
@@ -164,7 +164,7 @@ impl RapierWorld {
             support = axis * (support.dot(axis) - lever.dot(self.weight(body)));
             drive = axis * (moment * acceleration.dot(axis));
         }
-        Load::Wrench { force: DVec3::ZERO, torque: pull.capped(support * free, drive * free) }
+        Load::torque(pull.capped(support * free, drive * free))
     }
 
     /// Gives each guided body the velocities that take it to its pose, which are what its contacts feel.

@@ -70,7 +70,7 @@ impl World for RapierWorld {
     fn apply(&mut self, body: BodyId, load: &Load, share: f64) {
         let motion = self.mark_loaded(body);
         match *load {
-            Load::Wrench { force, torque } => {
+            Load::Wrench { force, torque, .. } => {
                 motion.force += force * share;
                 motion.torque += torque * share;
             }

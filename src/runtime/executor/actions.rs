@@ -32,7 +32,6 @@ impl Executor<'_> {
             subject,
             target: here.target,
             effect: Effect::Nothing,
-            arm: Default::default(),
             span: site.span(),
             started: here.time,
             ended: NEVER,
@@ -190,7 +189,7 @@ impl Executor<'_> {
                         action.is_held = true;
                     }
                     (Effect::Load(load), Some(body)) => {
-                        scene.ledgers.actions.apply(world, &action.span, body, load, action.arm, share)
+                        scene.ledgers.actions.apply(world, &action.span, body, load, share)
                     }
                     (Effect::Walk(velocity), body) => {
                         if let Some((world, body)) = world.rapier_mut().zip(body) {

@@ -1,7 +1,5 @@
 //! Reading the actions and tests of many tasks together, where they share their code.
 
-use glam::DVec3;
-
 use super::Executor;
 use crate::lang::value::{Closure, FunctionId, Ref};
 use crate::lang::vm::{Batch, Column, Columns, LANES, Mask};
@@ -159,7 +157,7 @@ fn read_forces(cx: &mut Cx, columns: &mut Columns, group: &mut Group, read_ahead
         for (lane, place) in group.places.iter().map(|place| *place as usize).enumerate() {
             if let Some(force) = forces.vector(lane).filter(|force| lanes >> lane & 1 == 1 && fits(*force)) {
                 let action = &mut actions.pool[actions.order[place]];
-                action.effect = Effect::Load(Load::Wrench { force, torque: DVec3::ZERO });
+                action.effect = Effect::Load(Load::force(force));
                 action.stale_at = next_step;
                 read_ahead[place / 64] |= 1 << (place % 64);
                 read += 1;

@@ -4,15 +4,11 @@ use super::Executor;
 use super::progress::Stage;
 use crate::runtime::world_events;
 use crate::schedule::Turn;
-use crate::words::Cx;
+use crate::words::Here;
 
 impl Executor<'_> {
     pub fn step(&mut self) {
-        // What actions did in the last step is known from their effects, which this step will overwrite.
-        let Cx { scene, library, .. } = &mut self.cx;
-        if library.dictionary.find("why").is_some_and(|why| library.code.mentions(why)) {
-            scene.ledgers.take_over_held(&mut scene.actions);
-        }
+        self.cx.keep_loads_for_why();
         self.bench.progress.stage = Stage::Launches;
         self.finish_step();
     }
@@ -87,7 +83,7 @@ impl Executor<'_> {
         self.measure_actuators();
         self.cx.scene.ledgers.turn_page(dt);
         self.schedule().clock.advance();
-        self.cx.here = crate::words::Here { time: self.schedule().clock.now, ..Default::default() };
+        self.cx.here = Here { time: self.schedule().clock.now, ..Default::default() };
         world_events::take_in(&mut self.cx, &self.bench.report);
     }
 

@@ -282,7 +282,7 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
 
     fn apply(&mut self, body: BodyId, load: &Load, share: f64) {
         let Some(key) = self.state.roster.key(body) else { return };
-        let Load::Wrench { force, torque } = *load else {
+        let Load::Wrench { force, torque, .. } = *load else {
             return self.apply_to_shaft(body, key, load, share);
         };
         let (force, torque) = (force * share, torque * share);

@@ -1,6 +1,6 @@
 //! One channel on its way through time.
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Channel, Quantity, Stage};
@@ -199,7 +199,7 @@ impl Mover {
         };
         let (span, share) = (stage.actions.pool[holder.action].span, stage.clock.share(from, to));
         if stage.ownership.owns_body(stage.world, body) {
-            stage.ledger.apply(stage.world, &span, body, &load, Vec3::ZERO, share);
+            stage.ledger.apply(stage.world, &span, body, &load, share);
         }
         Some(())
     }

@@ -110,7 +110,7 @@ impl Dice {
             6 => world.apply(body, &servo(self.size(), self.size()), 0.5),
             7 => world.own_joint(body).into_iter().for_each(|joint| world.remove_joint(joint)),
             8 => drop(world.touching(body, None)),
-            _ => world.apply(body, &Load::Wrench { force: self.vector(), torque: self.vector() }, 1.0),
+            _ => world.apply(body, &Wrench::new(self.vector(), self.vector()).into(), 1.0),
         }
     }
 }

@@ -14,7 +14,7 @@ fn a_load_lasts_one_step_and_counts_for_its_share() {
     let ball = lab.ball(0.5, DVec3::ZERO, 10.0);
     lab.run_with(1.0, |world| {
         world.apply(ball, &push(DVec3::X * 10.0), 1.0);
-        world.apply(ball, &Load::Wrench { force: DVec3::X * 40.0, torque: DVec3::Z * 8.0 }, 0.25);
+        world.apply(ball, &Wrench::new(DVec3::X * 40.0, DVec3::Z * 8.0).into(), 0.25);
     });
     lab.run(1.0);
     close(lab.world.velocity(ball), DVec3::X * 2.0, 1e-4);
@@ -134,7 +134,7 @@ fn a_runaway_is_frozen_until_it_is_changed() {
     let speck = lab.ball(1.0, DVec3::ZERO, 1e-9);
     let bystander = lab.ball(1.0, DVec3::Y * 5.0, 1.0);
     lab.throw(bystander, DVec3::Y);
-    lab.load(1.0, speck, Load::Wrench { force: DVec3::X * LARGEST, torque: DVec3::X * LARGEST });
+    lab.load(1.0, speck, Wrench::new(DVec3::X * LARGEST, DVec3::X * LARGEST).into());
     assert_eq!(lab.seen.quarantined, [speck]);
     assert!(lab.world.position(speck).is_finite());
     near(lab.world.position(bystander).y, 6.0, 1e-3);

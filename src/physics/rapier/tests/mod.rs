@@ -135,7 +135,7 @@ fn about_z() -> Freedom {
 }
 
 fn push(force: DVec3) -> Load {
-    Load::Wrench { force, torque: DVec3::ZERO }
+    Load::force(force)
 }
 
 fn motor(speed: f64, max_effort: f64) -> Load {
