@@ -25,6 +25,11 @@ fn the_words() {
 }
 
 #[test]
+fn the_units() {
+    check("units.txt", words::of_units());
+}
+
+#[test]
 fn the_command_line() {
     check("command-line.txt", commands::of_command_line());
 }

@@ -4,6 +4,7 @@
 use std::ops::RangeInclusive;
 
 use crate::cli::doc::usage::{Role, Usage, options, usages};
+use crate::lang::units::Unit;
 use crate::lang::word::{Kind, Word};
 use crate::words;
 
@@ -27,6 +28,15 @@ pub fn promises() -> Vec<String> {
         lines.extend(workers.chain([word]).flat_map(options).map(|option| format!("({name} {option})")));
     }
     lines
+}
+
+/// Each suffix with its worth in SI.
+pub fn of_units() -> Vec<String> {
+    let promise = |unit: Unit| {
+        let worth = unit.scale_literal("1", 0).unwrap();
+        format!("1{} = {worth} {}", unit.suffix(), unit.dimension().si_suffix()).trim_end().to_owned()
+    };
+    Unit::all().map(promise).collect()
 }
 
 /// Syntax, and a word that takes its arguments apart for itself, declare them only in their usages.
