@@ -20,7 +20,6 @@ mod quantities;
 mod repl;
 mod report;
 mod run;
-mod save;
 mod scripts;
 mod setup;
 mod streams;

@@ -49,9 +49,17 @@ impl Destination {
     }
 
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        self.write_or_refuse(|out| fill(out).map(Ok))?
+    }
+
+    /// If `fill` gives an error of its own, a file stays as it was.
+    pub fn write_or_refuse<E>(
+        &self,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<Result<(), E>>,
+    ) -> io::Result<Result<(), E>> {
         match self {
             Self::Stream(path) => match fill(&mut File::options().write(true).open(path)?) {
-                Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+                Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(Ok(())),
                 outcome => outcome,
             },
             Self::File(path) => {
@@ -62,10 +70,12 @@ impl Destination {
                     let _ = fchown(draft.as_file(), Some(old.uid()), Some(old.gid()));
                     draft.as_file().set_permissions(old.permissions())?;
                 }
-                fill(draft.as_file_mut())?;
-                draft.as_file().sync_all()?;
-                draft.persist(path)?;
-                Ok(())
+                let verdict = fill(draft.as_file_mut())?;
+                if verdict.is_ok() {
+                    draft.as_file().sync_all()?;
+                    draft.persist(path)?;
+                }
+                Ok(verdict)
             }
         }
     }

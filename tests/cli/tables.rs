@@ -123,6 +123,19 @@ fn an_output_that_cannot_be_written_fails_before_the_run() {
 }
 
 #[test]
+fn an_output_never_replaces_a_file_that_the_run_ends_before_reading() {
+    let script = "(param n 1) (def rig \"rig.json\") (after 5s (load-actuators rig))";
+    let folder = Folder::with(&[("a.jnc", script), ("rig.json", "[]")]);
+    for flag in ["--json", "--save"] {
+        folder.run(&["run", "a.jnc", "--for", "0.1s", flag, "rig.json"]).ends(2, &["the run reads it"]);
+    }
+    let sweep =
+        ["sweep", "a.jnc", "--for", "0.1s", "--vary", "n=1,2", "--measure", "m=n", "--csv", "rig.json"];
+    folder.run(&sweep).ends(2, &["the run reads it"]);
+    assert_eq!(folder.read("rig.json"), "[]");
+}
+
+#[test]
 fn an_output_never_replaces_an_input() {
     let folder = Folder::with(&[("main", "(use \"part\")"), ("part", "(def n 1)")]);
     for file in ["main", "./part"] {

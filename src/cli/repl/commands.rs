@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Outcome;
 use super::console::abridged;
 use super::session::Session;
-use crate::cli::save::{Save, is_in_take};
+use crate::cli::run::{Inputs, Outlet};
 use crate::cli::{doc, run};
 use crate::lang::diagnostic::nearest;
 use crate::lang::read::{TokenKind, parse_quantity, tokens};
@@ -254,9 +254,9 @@ pub fn path_of(typed: &str) -> PathBuf {
 }
 
 fn save(session: &mut Session, path: &str) -> Outcome {
-    let (save, take) = (Save::new(&path_of(path))?, session.runtime.take()?);
-    save.spare(|file| is_in_take(&take, file))?;
-    save.write(&take)?;
+    let (save, take) = (Outlet::new(&path_of(path), |_| false)?, session.runtime.take()?);
+    save.spare(&Inputs::so_far(&session.runtime))?;
+    save.write_text(&take.to_json())?;
     session.console.note(format!("saved {path}"));
     Ok(())
 }

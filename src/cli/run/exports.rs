@@ -76,7 +76,7 @@ impl Exports {
         self.0.iter().any(|export| export.outlet.is(destination))
     }
 
-    pub fn spare(&self, inputs: &Inputs) -> Outcome {
+    pub fn spare(&self, inputs: &Inputs) -> Result<(), Error> {
         self.0.iter().try_for_each(|export| export.outlet.spare(inputs))
     }
 

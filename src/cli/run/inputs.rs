@@ -6,8 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::cli::setup::{is_standard_stream, read_for_script};
+use crate::lang::compile::relative_path;
+use crate::lang::form::{Form, FormKind};
+use crate::lang::read::read;
 use crate::output::Destination;
 use crate::runtime::MotionRuntime;
+use crate::runtime::journal::Edit;
+
+/// The words that read a file only when their turn comes.
+const READERS: [&str; 2] = ["mesh", "load-actuators"];
 
 #[derive(Clone, Default)]
 pub struct Inputs(Arc<Mutex<Paths>>);
@@ -18,9 +25,53 @@ struct Paths {
     read: BTreeSet<PathBuf>,
     /// As scripts gave them, whether or not they could be read.
     asked_for: BTreeSet<PathBuf>,
+    /// Strings that may yet be read as paths.
+    named: BTreeSet<PathBuf>,
 }
 
 impl Inputs {
+    /// Those of a runtime that was not watched, from its journal.
+    pub fn so_far(runtime: &MotionRuntime) -> Self {
+        let inputs = Self::default();
+        for entry in runtime.journal.entries() {
+            match &*entry.edit {
+                Edit::File { path, .. } | Edit::SetSource { name: path, .. } => inputs.add(Path::new(path)),
+                Edit::Load { sources, .. } | Edit::SetSources(sources) => {
+                    sources.iter().for_each(|(path, _)| inputs.add(Path::new(path)));
+                }
+                _ => {}
+            }
+        }
+        inputs.add_named_by(runtime);
+        inputs
+    }
+
+    /// A run may end before the form that would read a file, so the strings of scripts that read any count too.
+    pub fn add_named_by(&self, runtime: &MotionRuntime) {
+        let library = &runtime.library;
+        if !READERS
+            .iter()
+            .filter_map(|name| library.dictionary.find(name))
+            .any(|word| library.code.mentions(word))
+        {
+            return;
+        }
+        for source in library.code.sources() {
+            let mut forms = read(source, runtime.limits().nesting).0;
+            while let Some(Form { kind, .. }) = forms.pop() {
+                match kind {
+                    FormKind::Str(text) => {
+                        self.paths().named.extend([relative_path(&source.name, &text).into()])
+                    }
+                    FormKind::List(parts) | FormKind::Vector(parts) | FormKind::Map(parts) => {
+                        forms.extend_from_slice(&parts)
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
     /// Notes every file that scripts read from now on.
     pub fn watch(&self, runtime: &mut MotionRuntime) {
         let (inputs, limits) = (self.clone(), runtime.limits());
@@ -44,7 +95,8 @@ impl Inputs {
     }
 
     pub fn would_lose_to(&self, destination: &Destination) -> bool {
-        self.paths().read.iter().any(|path| destination.replaces(path))
+        let paths = self.paths();
+        paths.read.iter().chain(&paths.named).any(|path| destination.replaces(path))
     }
 
     fn paths(&self) -> MutexGuard<'_, Paths> {

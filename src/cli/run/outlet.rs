@@ -1,10 +1,10 @@
 //! Where one output goes: a file, or standard output.
 
+use std::convert::Infallible;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::inputs::Inputs;
-use crate::cli::failure::{Failure, Outcome};
 use crate::cli::setup::is_standard_stream;
 use crate::cli::streams;
 use crate::output::Destination;
@@ -19,15 +19,19 @@ pub struct Outlet {
 
 impl Outlet {
     /// Fails now, and not after the run, if it cannot be written, or `is_taken` by another output.
-    pub fn new(path: &Path, is_taken: impl Fn(Option<&Destination>) -> bool) -> Outcome<Self> {
+    pub fn new(path: &Path, is_taken: impl Fn(Option<&Destination>) -> bool) -> Result<Self, Error> {
         if path.extension().is_some_and(|extension| extension == "jnc") {
             let message = format!("`{}` is a script's name, and not an output's", path.display());
-            return Err(Failure::usage(message, "name the output first, as in `--csv data.csv scene.jnc`"));
+            return Err(Error::new(
+                message,
+                "give the output a name of its own, such as `data.csv` or `take.json`",
+            ));
         }
         let destination = (!is_standard_stream(path)).then(|| Destination::new(path)).transpose();
         let destination = destination.map_err(|error| unwritable(path, &error))?;
         if is_taken(destination.as_ref()) {
-            return Err(shared(path));
+            let message = format!("two outputs go to `{}`", path.display());
+            return Err(Error::new(message, "give each a file of its own"));
         }
         Ok(Self { path: path.to_owned(), destination })
     }
@@ -37,17 +41,30 @@ impl Outlet {
         destination.is_none_or(|file| file.folder().is_some()) && self.destination.as_ref() == destination
     }
 
-    pub fn spare(&self, inputs: &Inputs) -> Outcome {
+    pub fn spare(&self, inputs: &Inputs) -> Result<(), Error> {
         if self.destination.iter().any(|file| inputs.would_lose_to(file)) {
             let message = format!("cannot write `{}`: the run reads it", self.path.display());
-            return Err(Failure::usage(message, "give the output another name"));
+            return Err(Error::new(message, "give the output another name"));
         }
         Ok(())
     }
 
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+        let Ok(()) = self.write_or_refuse(|out| fill(out).map(Ok::<(), Infallible>))?;
+        Ok(())
+    }
+
+    pub fn write_text(&self, text: &str) -> Result<(), Error> {
+        self.write(|out| out.write_all(text.as_bytes()))
+    }
+
+    /// If `fill` gives an error of its own, a file stays as it was.
+    pub fn write_or_refuse<E>(
+        &self,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<Result<(), E>>,
+    ) -> Result<Result<(), E>, Error> {
         let written = match &self.destination {
-            Some(destination) => destination.write(fill),
+            Some(destination) => destination.write_or_refuse(fill),
             None => fill(&mut streams::Results),
         };
         written.map_err(|error| unwritable(&self.path, &error))
@@ -57,10 +74,6 @@ impl Outlet {
 /// Whatever its case.
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
-}
-
-pub fn shared(path: &Path) -> Failure {
-    Failure::usage(format!("two outputs go to `{}`", path.display()), "give each a file of its own")
 }
 
 pub fn unwritable(path: &Path, error: &io::Error) -> Error {

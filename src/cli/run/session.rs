@@ -8,13 +8,12 @@ use super::console::Console;
 use super::drive::{Ending, Pace, drive};
 use super::exports::{self, Exports};
 use super::inputs::Inputs;
-use super::outlet;
+use super::outlet::Outlet;
 use super::tables::{self, Tables};
 use super::watching::Follower;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input_file::InputFile;
 use crate::cli::report::{self, harmless, scene_time};
-use crate::cli::save::Save;
 use crate::cli::setup::{Setup, is_standard_stream};
 use crate::cli::{interrupt, quantities, streams};
 use crate::runtime::journal::Journal;
@@ -78,7 +77,7 @@ pub struct Session<'a> {
     /// Whether an output takes standard output, and whether one takes a file.
     has_pipe: bool,
     has_files: bool,
-    save: Option<Save>,
+    save: Option<Outlet>,
     replayed: Option<Journal>,
 }
 
@@ -95,11 +94,9 @@ impl<'a> Session<'a> {
             .transpose()?;
         let tables = Tables::new(&flags.tables, flags.realtime)?;
         let exports = Exports::new(&flags.exports, |destination| tables.writes_to(destination))?;
-        let is_taken = |destination| tables.writes_to(destination) || exports.writes_to(destination);
-        let save = flags.save.as_deref().map(Save::new).transpose()?;
-        if let Some(save) = save.as_ref().filter(|save| is_taken(save.destination.as_ref())) {
-            return Err(outlet::shared(&save.path));
-        }
+        let is_taken =
+            |destination: Option<&_>| tables.writes_to(destination) || exports.writes_to(destination);
+        let save = flags.save.as_deref().map(|path| Outlet::new(path, is_taken)).transpose()?;
         let has_pipe = is_taken(None) || flags.save.as_deref().is_some_and(is_standard_stream);
         let has_files = tables.has_files() || exports.has_files() || save.is_some();
         let console = Console::new(has_pipe, has_files);
@@ -128,9 +125,10 @@ impl<'a> Session<'a> {
     }
 
     fn spare_inputs(&self) -> Outcome {
+        self.inputs.add_named_by(&self.runtime);
         self.tables.spare(&self.inputs)?;
         self.exports.spare(&self.inputs)?;
-        Ok(self.save.iter().try_for_each(|save| save.spare(|file| self.inputs.would_lose_to(file)))?)
+        Ok(self.save.iter().try_for_each(|save| save.spare(&self.inputs))?)
     }
 
     pub fn has_read(&self, path: &Path) -> bool {
@@ -215,7 +213,7 @@ impl<'a> Session<'a> {
 
         self.spare_inputs()?;
         // One output's failure is no reason to lose another.
-        let saved = self.save.iter().zip(&take).try_for_each(|(save, take)| save.write(take));
+        let saved = self.save.iter().zip(&take).try_for_each(|(save, take)| save.write_text(&take.to_json()));
         let exported = self.exports.write().map(|notes| notes.iter().for_each(|note| self.note(note)));
         let tabled =
             self.tables.write().map(|notes| notes.iter().for_each(|note| self.note(&harmless(note))));

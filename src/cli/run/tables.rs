@@ -126,7 +126,7 @@ impl Tables {
             || self.outputs.iter().any(|(outlet, _)| outlet.is(destination))
     }
 
-    pub fn spare(&self, inputs: &Inputs) -> Outcome {
+    pub fn spare(&self, inputs: &Inputs) -> Result<(), Error> {
         self.outputs.iter().try_for_each(|(outlet, _)| outlet.spare(inputs))
     }
 

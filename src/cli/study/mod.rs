@@ -115,6 +115,7 @@ impl<'a> Study<'a> {
             compiled.append(runtime.compile(&name, &text, &Mode::File)?);
         }
         setup.check_params(&runtime)?;
+        inputs.add_named_by(&runtime);
         report::show(&runtime.take_report().warnings);
         for (name, expr) in &questions {
             runtime.clone().compile_record(flag, name, expr)?;

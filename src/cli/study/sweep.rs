@@ -82,20 +82,18 @@ pub fn run(options: &Options) -> Outcome {
         tally: Tally::default(),
         sketch: plot.as_ref().map(|_| Sketch::new(&study, &grid)).transpose()?,
     };
-    let mut refusal = Ok(());
-    let mut fill = |out: &mut dyn Write| {
-        // The runs may have read more files.
-        refusal = sweep.write_rows(&header, out)?.and_then(|()| spare_inputs());
-        if refusal.is_ok() { Ok(()) } else { Err(io::ErrorKind::Other.into()) }
-    };
+    // The runs may read more files.
+    let mut fill =
+        |out: &mut dyn Write| Ok(sweep.write_rows(&header, out)?.and_then(|()| Ok(spare_inputs()?)));
     let written = match &rows {
-        Some(outlet) => outlet.write(fill),
-        None => {
-            let _ = fill(&mut io::sink());
-            Ok(())
-        }
+        Some(outlet) => outlet.write_or_refuse(fill),
+        None => Ok(fill(&mut io::sink()).unwrap_or(Ok(()))),
     };
-    refusal?;
+    // Rows that cannot be written are no reason to lose the plot.
+    let written = match written {
+        Ok(verdict) => Ok(verdict?),
+        Err(error) => Err(error),
+    };
     sweep.tally.show();
     if let (Some((picture, outlet)), Some(sketch)) = (&plot, &sweep.sketch) {
         match sweep.tally.have_all_failed() || sweep.tally.runs == 0 {
