@@ -37,6 +37,18 @@ test("a ball that is dropped from a height is still in the picture on the ground
   assert(stage.y < y && y < stage.y + stage.height, `${y} is outside the stage`);
 });
 
+test("the camera frames a pool, and follows a body", async (t) => {
+  const pool = "(medium (box [2 1 2] :at [4 0.5 0]))";
+  const { page } = await openExport(t, browser, `(scene :for 1s) ${pool} (body "Ball" (ball 30cm) :at [0 3 0])`);
+  const stage = await page.locator("#stage").boundingBox();
+  const [x, y] = await onScreen(page, [5, 0, 1]);
+  assert(x > 0 && x < stage.width && y > 0 && y < stage.height, `${[x, y]} is outside the stage`);
+  await clickBody(page, "Ball");
+  await page.getByRole("button", { name: "Follow" }).click();
+  await scrub(page, 0.5);
+  assertNear(await onScreen(page, await position(page, "Ball")), [stage.width / 2, stage.height / 2], 1);
+});
+
 test("scrubbing to a time shows the poses that --csv gives", async (t) => {
   const { page, file } = await openExport(t, browser, THROW);
   const rows = csvRows(jounce(["run", file, "--csv", "-"]));

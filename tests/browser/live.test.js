@@ -147,6 +147,17 @@ test("a clicked body says why it moves, with a link to the line", async (t) => {
   assert.match(await page.locator("#code .visited").textContent(), /^\(bind "Puck"/);
 });
 
+test("a body's card leaves the body in reach", async (t) => {
+  const corners = '(body "Low" (ball 20cm) :at [-2 -2 0]) (body "High" (ball 20cm) :at [0 2 0])';
+  const { page } = await openLive(t, browser, `(scene :gravity [0 0 0]) ${corners}`);
+  for (const name of ["Low", "High"]) {
+    const place = await onScreen(page, await position(page, name));
+    await clickBody(page, name);
+    assert.equal(await page.evaluate(([x, y]) => document.elementFromPoint(x, y).id, place), "stage");
+    await page.keyboard.press("Escape");
+  }
+});
+
 test("the entry line evaluates, prints and remembers, and its keys go nowhere else", async (t) => {
   const { page } = await openLive(t, browser, PUCK);
   const entry = page.getByRole("textbox", { name: "Enter a form" });

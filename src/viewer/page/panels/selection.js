@@ -3,6 +3,9 @@
 import { find, setText, toggle } from "./dom.js";
 import { vector } from "./numbers.js";
 
+/** A click below this share of the stage's height sends the card to the top, where there is more room. */
+const LOW = 0.55;
+
 /** The card of the body that was clicked. */
 export class Selection {
   /** @type {number | null} */
@@ -10,6 +13,8 @@ export class Selection {
   /** A new film numbers its bodies anew, so the name is what lasts. */
   #name = "";
   #following = false;
+  /** How far down the stage the latest press was, from 0 to 1. The card keeps clear of it. */
+  #press = 0;
   #card = find("section", "body");
   #heading = find("h2", "body-name");
   #position = find("p", "body-position");
@@ -29,11 +34,15 @@ export class Selection {
       this.#point(this.id);
     });
     find("button", "deselect").onclick = () => this.select(null);
+    const canvas = find("canvas", "stage");
+    canvas.addEventListener("pointerdown", ({ offsetY }) => (this.#press = offsetY / canvas.clientHeight));
   }
 
   /** @param {number | null} id */
   select(id) {
     this.#name = "";
+    this.#card.classList.toggle("high", this.#press > LOW);
+    this.#card.style.setProperty("--press", `${100 * this.#press}%`);
     if (id === null) this.stopFollowing();
     this.#point(id);
   }

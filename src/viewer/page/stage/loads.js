@@ -47,8 +47,8 @@ export function addLoads(picture, film, frame, theme, reach, survey) {
     // The torque of a force at a point is shown by where its arrow is.
     const twist = point ? 0 : Math.min(length(torque) / survey.torque, MOST);
     if (twist > LEAST) {
-      // The area that it encloses goes with the torque.
-      const radius = Math.min(0.2 * reach, Math.max(0.5 * bounds.radius, 0.04 * reach)) * Math.sqrt(twist);
+      // The area that it encloses goes with the torque. A strong one goes around a compact body, not inside it.
+      const radius = Math.min(0.2 * reach, Math.max(0.85 * bounds.radius, 0.04 * reach)) * Math.sqrt(twist);
       const transform = affine(centre, turnTo(torque), [radius, radius, radius]);
       picture.markers.add({ mesh: CURLED_ARROW, transform }, { color: theme.torque });
     }

@@ -36,9 +36,9 @@ export function moversOf(film, frame) {
 /** @type {(film: Film, frame: Frame) => Bounds[]} */
 function sceneryOf(film, frame) {
   const fixed = frame.bodies.flatMap((body, index) => (body.type === "fixed" ? [bodyBounds(film, frame, index)] : []));
-  const zones = frame.zones.flatMap(({ shape }) => solidOf(film, shape) ?? []).map(solidBounds);
+  const regions = [...frame.zones, ...frame.media].flatMap(({ shape }) => (shape && solidOf(film, shape)) ?? []);
   const anchors = frame.joints.map(({ a, b }) => new Bounds().hold(a).hold(b));
-  return [...fixed, ...zones, ...anchors].filter((part) => !part.empty);
+  return [...fixed, ...regions.map(solidBounds), ...anchors].filter((part) => !part.empty);
 }
 
 /** @type {(film: Film, frame: Frame) => number} The height of the lowest endless ground, or Infinity. */
