@@ -83,6 +83,23 @@ test("a body has a size just while it exists", async (t) => {
   }
 });
 
+test("the animation lasts as long as the run, though nothing moves at its end", async (t) => {
+  for (const type of [":fixed", ":dynamic"]) {
+    const script = `(body "Old" (ball 0.1) :type ${type}) (after 0.25s (remove "Old"))`;
+    const { glb } = await exported(t, ["-", "--for", "2s"], script);
+    assert.equal(Math.max(...[...glb.tracks.values()].map(({ input }) => glb.json.accessors[input].max[0])), 2);
+    assert.deepEqual(glb.at(glb.find("Old"), "scale", 1), [0, 0, 0]);
+  }
+});
+
+test("a body that is shown again has its whole size at once", async (t) => {
+  const script = `(body "Lamp" (ball 0.1) :type :fixed)
+    (seq (wait 1s) (set-body "Lamp" :opacity 0) (wait 1s) (set-body "Lamp" :opacity 1))`;
+  const { glb } = await exported(t, ["-", "--for", "3s", "--rate", "10"], script);
+  const sizes = Array.from({ length: 300 }, (_, i) => glb.at(glb.find("Lamp"), "scale", i / 100)[0]);
+  assert.deepEqual(sizes.filter((size, i) => size !== sizes[i - 1]), [1, 0, 1]);
+});
+
 test("ropes, cloth and soft solids move with their vertices", async (t) => {
   const script = `(ground)
     (rope "Rope" :from [0 2 0] :to [1 2 0] :pin [:from] :radius 2cm)

@@ -23,6 +23,8 @@ pub struct Paint {
 
 #[derive(Default)]
 pub struct Document {
+    /// In seconds.
+    length: f32,
     root: Root,
     bytes: Vec<u8>,
     channels: Vec<Channel>,
@@ -32,6 +34,11 @@ pub struct Document {
 }
 
 impl Document {
+    /// For an animation of this length, in seconds.
+    pub fn new(length: f64) -> Self {
+        Self { length: length as f32, ..Self::default() }
+    }
+
     pub fn node(&mut self, node: Node) -> Index<Node> {
         self.root.push(node)
     }
@@ -117,8 +124,15 @@ impl Document {
         node: Index<Node>,
         property: Property,
         interpolation: Interpolation,
-        keys: &[(f32, [f32; N])],
+        mut keys: Vec<(f32, [f32; N])>,
     ) {
+        // An animation has no length of its own: it ends at its latest key.
+        if let Some(&(time, value)) = keys.last()
+            && time < self.length
+            && self.channels.is_empty()
+        {
+            keys.push((self.length, value));
+        }
         let (times, values): (Vec<_>, Vec<_>) = keys.iter().map(|&(time, value)| ([time], value)).unzip();
         let (input, output, interpolation) =
             (self.bounded(&times, None), self.floats(&values, None), Valid(interpolation));

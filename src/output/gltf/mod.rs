@@ -25,27 +25,27 @@ pub struct Gltf {
     capture: Capture,
     bodies: Bodies,
     softs: Softs,
-    cut_short_at: Option<f64>,
+    /// Of the latest moment.
+    time: f64,
+    is_cut_short: bool,
 }
 
 impl Gltf {
     /// To be called at time 0 and after each step.
     pub fn add_moment(&mut self, runtime: &MotionRuntime) {
-        if self.cut_short_at.is_some() {
+        if self.is_cut_short {
             return;
         }
-        let (time, moment) = (runtime.time(), self.capture.take(runtime));
-        self.bodies.add(time, &moment.bodies);
-        self.softs.add(time, &moment.softs);
-        if moment.step.is_multiple_of(STEPS_BETWEEN_COUNTS)
-            && self.bodies.keys() + self.softs.keys() > MOST_KEYS
-        {
-            self.cut_short_at = Some(time);
-        }
+        let moment = self.capture.take(runtime);
+        self.time = runtime.time();
+        self.bodies.add(self.time, &moment.bodies);
+        self.softs.add(self.time, &moment.softs);
+        self.is_cut_short = moment.step.is_multiple_of(STEPS_BETWEEN_COUNTS)
+            && self.bodies.keys() + self.softs.keys() > MOST_KEYS;
     }
 
     pub fn write_glb(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut document = Document::default();
+        let mut document = Document::new(self.time);
         let mut roots = self.bodies.write(&mut document, self.capture.geometries(), self.softs.reach);
         roots.extend(self.softs.write(&mut document));
         document.write(roots, out)
@@ -54,8 +54,8 @@ impl Gltf {
     /// What the file cannot show.
     pub fn losses(&self) -> Vec<String> {
         let losses = [
-            self.cut_short_at
-                .map(|time| format!("the run is too long for one glTF file, which ends at {time:.2} s")),
+            self.is_cut_short
+                .then(|| format!("the run is too long for one glTF file, which ends at {:.2} s", self.time)),
             self.bodies
                 .has_changed_look
                 .then(|| "glTF cannot animate colour or opacity, so each body has one look".into()),

@@ -62,7 +62,7 @@ impl<const N: usize> Track<N> {
         // Times must rise, even where they are too close for an `f32`. The later value holds.
         keys.dedup_by(|later, earlier| (later.0 <= earlier.0).then(|| earlier.1 = later.1).is_some());
         let interpolation = if self.has_glided { Interpolation::Linear } else { Interpolation::Step };
-        document.animate(node, property, interpolation, &keys);
+        document.animate(node, property, interpolation, keys);
     }
 }
 
@@ -92,13 +92,12 @@ impl Motion {
 
     /// Until it is first shown it has no size, which is glTF's only way to hide a node.
     pub fn show(&mut self, time: f64, scale: DVec3) {
-        let is_born = self.scale.last().is_none() && time > 0.0;
-        if is_born {
+        if self.scale.last().is_none() && time > 0.0 {
             self.scale.push(0.0, [0.0; 3], false);
             // So that the jump is as short as any other, however late the birth.
             self.scale.push((time - 1e-3).max(time / 2.0), [0.0; 3], false);
         }
-        self.scale.push(time, scale.into(), is_born);
+        self.scale.push(time, scale.into(), self.scale.last() == Some([0.0; 3]));
     }
 
     pub fn hide(&mut self, time: f64) {
