@@ -154,6 +154,9 @@ impl Easing {
     }
 
     /// The part of the move made at `x`: 0 up to 0, and 1 from 1 on. Between, it may leave that range.
+    ///
+    /// So it holds at its ends as a CSS animation does. It does not go on along a tangent, as CSS has one
+    /// easing do when it is fed by another.
     pub fn at(&self, x: f64) -> f64 {
         if x <= 0.0 {
             return 0.0;

@@ -1,4 +1,4 @@
-// `--css`, as Chromium reads and plays it.
+// `--css` as Chromium reads and plays it, and the easings of CSS against Chromium's own.
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
@@ -45,4 +45,29 @@ test("any column's name is its properties' name", async (t) => {
   const name = "</style><b> é.x;}=1+1";
   const { progress } = await play(t, `(record "${name}" (time))`, name);
   assert.equal(progress[1000], 0.25);
+});
+
+test("an easing of CSS gives what an animation does, also before its start and after its end", async (t) => {
+  const names = ["linear", "ease", "ease-in", "ease-out", "ease-in-out"].map((name) => [name, `(ease :${name})`]);
+  const curves = ["0.3 -0.8 0.6 1.9", "0 1 0 1", "1 0 1 0", "0.9 0 0.1 1"].map((points) => `cubic-bezier ${points}`);
+  const calls = [...curves, "steps 1", "steps 4", "steps 7"].map((call) => {
+    const [name, ...numbers] = call.split(" ");
+    return [`${name}(${numbers})`, `(${call})`];
+  });
+  const parts = Array.from({ length: 49 }, (_, i) => (i - 8) / 32);
+  const { page } = await newPage(t, browser);
+  for (const [easing, form] of [...names, ...calls]) {
+    const ours = jounce(["eval", `(map ${form} [${parts.join(" ")}])`]).match(/[^\s[\]]+/g);
+    const played = await page.evaluate(
+      ({ easing, parts }) => {
+        const animation = document.body.animate(null, { easing, duration: 1000, fill: "both" });
+        return parts.map((part) => {
+          animation.currentTime = 1000 * part;
+          return animation.effect.getComputedTiming().progress;
+        });
+      },
+      { easing, parts },
+    );
+    played.forEach((value, i) => assert(Math.abs(ours[i] - value) < 1e-5, `${easing} at ${parts[i]}: ${ours[i]}`));
+  }
 });
