@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from lsprotocol import types
 
@@ -68,6 +70,32 @@ async def test_an_unsaved_buffer_takes_the_place_of_its_file(editor):
     await await_missing()
     lib.close()
     await await_missing("typed")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
+@pytest.mark.parametrize(
+    ("used", "opened"),
+    [("link.jnc", "lib/a.jnc"), ("lib/a.jnc", "link.jnc"), ("linked/new.jnc", "lib/new.jnc")],
+)
+async def test_an_unsaved_buffer_is_reached_through_a_symbolic_link(editor, used, opened):
+    editor.save("lib/a.jnc", "")
+    (editor.folder / "link.jnc").symlink_to("lib/a.jnc")
+    (editor.folder / "linked").symlink_to("lib")
+    main = editor.open(f'(use "{used}") (println typ|ed)')
+    assert await main.diagnostics()
+    lib = editor.open("(def typed 1)", opened)
+    await editor.told(main.uri, lambda told: not told.diagnostics)
+    assert [place.uri for place in await main.definitions()] == [lib.uri]
+    lib.close()
+    await editor.told(main.uri, lambda told: told.diagnostics)
+
+
+async def test_a_file_that_is_closed_and_opened_at_once_is_told_of_again(editor):
+    buffer = editor.open("(sped)")
+    await buffer.diagnostics()
+    editor.published.clear()
+    buffer.close()
+    assert len(await editor.open("(sped)").diagnostics()) == 1
 
 
 async def test_an_error_in_an_open_used_file_shows_once(editor):

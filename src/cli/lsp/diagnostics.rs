@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lsp_types::{
-    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, PublishDiagnosticsParams,
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, PublishDiagnosticsParams, Uri,
 };
 
 use super::analysis::{Analysis, File};
@@ -16,6 +16,13 @@ use crate::runtime::{Place, Problem};
 pub struct Published(BTreeMap<String, PublishDiagnosticsParams>);
 
 impl Published {
+    /// An editor may drop a file's diagnostics when it closes it, and open it again under the same version.
+    pub fn repeat(&mut self, uri: &Uri) {
+        if let Some(told) = self.0.get_mut(uri.as_str()) {
+            told.version = None;
+        }
+    }
+
     /// Gives what the editor has to be told now.
     pub fn update(&mut self, workspace: &Workspace, client: &Client) -> Vec<PublishDiagnosticsParams> {
         let before = std::mem::replace(&mut self.0, gather(workspace, client));

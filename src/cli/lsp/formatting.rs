@@ -6,8 +6,12 @@ use super::workspace::Document;
 use crate::lang::format::format;
 use crate::lang::limits::Limits;
 
-/// Nothing for a text with a syntax error. The editor keeps its line endings and its byte-order mark.
+/// Nothing for a text with a syntax error, nor for one that may be out of date, as that would undo typing.
+/// The editor keeps its line endings and its byte-order mark.
 pub fn edits(document: &Document, limits: Limits) -> Option<Vec<TextEdit>> {
+    if document.is_in_doubt {
+        return None;
+    }
     let source = &document.text.source;
     let formatted = format(source, limits.nesting).ok()?;
     if *formatted == *source.text {

@@ -19,10 +19,10 @@ mod signature;
 mod symbols;
 mod text;
 mod uri;
+mod wire;
 mod workspace;
 
 use clap::Args;
-use lsp_server::Connection;
 
 use super::failure::{Failure, Outcome};
 use super::quantities;
@@ -53,10 +53,9 @@ pub fn run(options: &Options) -> Outcome {
         nesting: options.max_nesting,
         ..Limits::default()
     };
-    let (connection, threads) = Connection::stdio();
-    let was_shut_down = Server::new(connection, limits).serve();
-    match threads.join() {
-        _ if was_shut_down => Ok(()),
+    let mut server = Server::new(limits);
+    match server.serve() {
+        _ if server.is_shut_down() => Ok(()),
         // The protocol asks for this exit code where no `shutdown` came first.
         Ok(()) => Err(Failure::Reported),
         Err(error) => Err(Failure::Failed(Error::new(

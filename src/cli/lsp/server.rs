@@ -1,8 +1,9 @@
 //! The protocol: the stages of a session, and which message goes where.
 
+use std::io;
 use std::time::{Duration, Instant};
 
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, RequestId, Response};
+use lsp_server::{ErrorCode, Notification, Request, RequestId, Response};
 use lsp_types::notification::{
     DidChangeTextDocument, DidChangeWatchedFiles, DidCloseTextDocument, DidOpenTextDocument,
     DidSaveTextDocument, Exit, Initialized, Notification as NotificationKind, PublishDiagnostics,
@@ -17,6 +18,7 @@ use serde_json::{Value as Json, from_value, json};
 use super::client::Client;
 use super::cursor::Cursor;
 use super::diagnostics::Published;
+use super::wire::{self, Arrival, Inbox};
 use super::workspace::Workspace;
 use super::{completion, definition, formatting, hover, signature, symbols, uri};
 use crate::cli::streams;
@@ -28,7 +30,7 @@ const PAUSE: Duration = Duration::from_millis(100);
 type Answer = Result<Json, (ErrorCode, String)>;
 
 pub struct Server {
-    connection: Connection,
+    inbox: Inbox,
     stage: Stage,
     client: Client,
     workspace: Workspace,
@@ -45,9 +47,9 @@ enum Stage {
 }
 
 impl Server {
-    pub fn new(connection: Connection, limits: Limits) -> Self {
+    pub fn new(limits: Limits) -> Self {
         Self {
-            connection,
+            inbox: Inbox::of_standard_input(),
             stage: Stage::Starting,
             client: Client::default(),
             workspace: Workspace::new(limits),
@@ -56,46 +58,43 @@ impl Server {
         }
     }
 
-    /// Serves until `exit` or the end of the input, and tells whether `shutdown` came first.
-    pub fn serve(mut self) -> bool {
-        while let Some(message) = self.next_message() {
-            match message {
-                Message::Request(request) => self.respond(request),
-                Message::Notification(note) if note.method == Exit::METHOD => break,
-                Message::Notification(Notification { method, params }) if self.stage == Stage::Serving => {
-                    if let Err(error) = self.heed(&method, params) {
-                        streams::tell(&format!("ignoring a malformed `{method}`: {error}\n"));
-                    }
-                }
-                Message::Notification(_) | Message::Response(_) => {}
-            }
-        }
+    pub fn is_shut_down(&self) -> bool {
         self.stage == Stage::ShutDown
     }
 
-    /// Checks files while it waits, one at a time, so that a request never waits for them all.
-    fn next_message(&mut self) -> Option<Message> {
-        while let Some(due) = self.due {
-            match self.connection.receiver.recv_deadline(due) {
-                Err(error) if error.is_timeout() => self.check_next(),
-                received => return received.ok(),
+    /// Serves until `exit` or the end of the input.
+    pub fn serve(&mut self) -> io::Result<()> {
+        loop {
+            match self.inbox.next(self.due) {
+                // One file at a time, so that a request never waits for them all.
+                None => self.check_next(),
+                Some(Arrival::Request(request)) => self.respond(request),
+                Some(Arrival::Notification(note)) if note.method == Exit::METHOD => return Ok(()),
+                Some(Arrival::Notification(Notification { method, params }))
+                    if self.stage == Stage::Serving =>
+                {
+                    if let Err(error) = self.heed(&method, params) {
+                        streams::tell(&format!("ignoring a malformed `{method}`: {error}\n"));
+                        self.workspace.doubt_all();
+                    }
+                }
+                Some(Arrival::Notification(_) | Arrival::Response) => {}
+                Some(Arrival::Unreadable { id, code, reason }) => {
+                    wire::refuse(id, code, &reason);
+                    self.workspace.doubt_all();
+                }
+                Some(Arrival::End(outcome)) => return outcome,
             }
         }
-        self.connection.receiver.recv().ok()
     }
 
     fn check_next(&mut self) {
         if !self.workspace.analyse_next() {
             self.due = None;
             for params in self.published.update(&self.workspace, &self.client) {
-                self.send(Notification::new(PublishDiagnostics::METHOD.into(), params));
+                wire::send(Notification::new(PublishDiagnostics::METHOD.into(), params));
             }
         }
-    }
-
-    /// If the editor has gone, the end of the input will say so.
-    fn send(&self, message: impl Into<Message>) {
-        let _ = self.connection.sender.send(message.into());
     }
 
     fn respond(&mut self, Request { id, method, params }: Request) {
@@ -112,13 +111,16 @@ impl Server {
                 (self.stage, self.due) = (Stage::ShutDown, None);
                 Ok(Json::Null)
             }
+            (Stage::Serving, _) if self.inbox.is_cancelled(&id) => {
+                Err((ErrorCode::RequestCanceled, "the request was cancelled".into()))
+            }
             (Stage::Serving, _) => self.answer(&method, params),
             (Stage::ShutDown, _) => Err((ErrorCode::InvalidRequest, "only `exit` follows `shutdown`".into())),
         };
-        self.send(match answer {
-            Ok(result) => Response::new_ok(id, result),
-            Err((code, message)) => Response::new_err(id, code as i32, message),
-        });
+        match answer {
+            Ok(result) => wire::send(Response::new_ok(id, result)),
+            Err((code, reason)) => wire::refuse(json!(id), code, &reason),
+        }
     }
 
     /// A question about a file that is not open has the answer `null`.
@@ -151,6 +153,7 @@ impl Server {
         match method {
             DidOpenTextDocument::METHOD => {
                 let opened = params_of::<DidOpenTextDocument>(params)?.text_document;
+                self.published.repeat(&opened.uri);
                 self.workspace.set(opened.uri, opened.version, &opened.text);
             }
             DidChangeTextDocument::METHOD => {
@@ -177,7 +180,7 @@ impl Server {
                 let changes = params_of::<DidChangeWatchedFiles>(params)?.changes;
                 changes.iter().for_each(|change| self.workspace.outdate_users_of(&change.uri));
             }
-            Initialized::METHOD if self.client.watches_files => self.send(request_to_watch()),
+            Initialized::METHOD if self.client.watches_files => wire::send(request_to_watch()),
             _ => return Ok(()),
         }
         self.due = Some(Instant::now() + PAUSE);

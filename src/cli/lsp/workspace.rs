@@ -1,6 +1,7 @@
 //! The files that are open in the editor, each with what is known of its latest text.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
@@ -27,6 +28,8 @@ pub struct Document {
     pub version: i32,
     pub text: Text,
     pub line_ending: &'static str,
+    /// Whether a message has been lost since this text came. It may have been a change.
+    pub is_in_doubt: bool,
     /// Dropped when this file changes, or one that it uses.
     pub analysis: Option<Analysis>,
 }
@@ -41,7 +44,8 @@ impl Workspace {
         let (name, line_ending) = (uri::to_name(&uri), fmt::line_ending(text));
         let source = Arc::new(Source::new(SourceId::default(), &name, text));
         let text = Text::new(source, text.starts_with('\u{feff}'));
-        self.documents.insert(name, Document { uri, version, text, line_ending, analysis: None });
+        let document = Document { uri, version, text, line_ending, is_in_doubt: false, analysis: None };
+        self.documents.insert(name, document);
     }
 
     pub fn close(&mut self, uri: &Uri) {
@@ -50,10 +54,16 @@ impl Workspace {
     }
 
     pub fn outdate_users_of(&mut self, uri: &Uri) {
-        let name = uri::to_name(uri);
+        let file = real_path(&uri::to_name(uri));
         for document in self.documents.values_mut() {
-            document.analysis.take_if(|analysis| analysis.asked_for.contains(&name));
+            document
+                .analysis
+                .take_if(|analysis| analysis.asked_for.iter().any(|name| real_path(name) == file));
         }
+    }
+
+    pub fn doubt_all(&mut self) {
+        self.documents.values_mut().for_each(|document| document.is_in_doubt = true);
     }
 
     pub fn outdate_all_users(&mut self) {
@@ -93,7 +103,7 @@ impl Workspace {
         let Survey { library, files, asked_for, problems } =
             self.runtime().survey(&source.name, &source.text);
         let file = |(source, forms): (Arc<Source>, _)| {
-            let open = self.documents.get(&*source.name);
+            let open = of_same_file(&self.documents, &source.name);
             let uri = open.map_or_else(|| uri::from_name(&source.name), |document| document.uri.clone());
             File { uri, forms, text: Text::new(source, open.is_some_and(|document| document.text.has_mark)) }
         };
@@ -106,12 +116,27 @@ impl Workspace {
         let buffers: BTreeMap<_, _> = self.documents.iter().map(buffer).collect();
         let (mut runtime, limits) = (MotionRuntime::new(), self.limits);
         runtime.set_limits(limits);
-        runtime.set_loader(move |path| match buffers.get(path) {
+        runtime.set_loader(move |path| match of_same_file(&buffers, path) {
             Some(source) => Ok(source.text.as_bytes().to_vec()),
             None => read_without_waiting(path, limits),
         });
         runtime
     }
+}
+
+/// The entry of this name, or else of one that leads to the same file.
+fn of_same_file<'a, T>(by_name: &'a BTreeMap<String, T>, name: &str) -> Option<&'a T> {
+    by_name.get(name).or_else(|| {
+        let file = real_path(name);
+        by_name.iter().find(|(other, _)| real_path(other) == file).map(|(_, entry)| entry)
+    })
+}
+
+/// With no symbolic link in it, as far as it exists: a new buffer has no file yet, and perhaps no folder.
+fn real_path(name: &str) -> PathBuf {
+    let path = Path::new(name);
+    let through = |start| Some(fs::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?));
+    path.ancestors().find_map(through).unwrap_or_else(|| path.to_owned())
 }
 
 /// A pipe or a device could keep its reader waiting for good, and `/dev/stdin` holds the editor's messages.
