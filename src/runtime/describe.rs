@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::records::OBSERVER;
 use super::{MotionRuntime, Place, ProgramHandle};
 use crate::lang::source::{Source, Span};
 use crate::lang::value::Closure;
@@ -59,9 +60,11 @@ pub(crate) enum State {
 }
 
 impl MotionRuntime {
-    /// The running programs, in starting order.
+    /// The running programs of scripts, in starting order.
     pub(crate) fn programs(&self) -> Vec<ProgramHandle> {
-        self.scene.schedule.programs_in_order().into_iter().map(ProgramHandle).collect()
+        let schedule = &self.scene.schedule;
+        let all = schedule.programs_in_order().into_iter();
+        all.filter(|program| schedule.programs[program.id].owner != OBSERVER).map(ProgramHandle).collect()
     }
 
     /// Gives `None` if the program has ended.

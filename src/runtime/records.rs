@@ -10,7 +10,7 @@ use crate::lang::value::Value;
 use crate::schedule::{Owner, ScopeRef, Standing};
 
 /// Owns the records that are added from outside.
-const OBSERVER: Owner = Owner(u32::MAX);
+pub(super) const OBSERVER: Owner = Owner(u32::MAX);
 
 /// A `record` that is running.
 pub struct Record<'a> {

@@ -11,6 +11,14 @@ fn plot_advances_the_clock_and_draws_only_its_form() {
 }
 
 #[test]
+fn going_back_into_a_plot_leaves_no_program_of_it() {
+    let plotted = "(body \"Puck\" (ball 1))\n:plot (height \"Puck\") 0.2s\n:rewind 0.1s\n:programs\n";
+    let transcript = Transcript::of(format!("{plotted}(def a 1)\n(remove \"Puck\")\n:run 0.2s\n:programs"));
+    transcript.ends_well(&["; no program is running"]);
+    assert_eq!(transcript.out.matches("no program is running").count(), 2, "{}", transcript.out);
+}
+
+#[test]
 fn actuators_lists_what_each_is_doing() {
     let jet = r#"(actuator "Jet" :node "Puck" :kind :force :dir [1 0 0] :magnitude 4N :on false)"#;
     let out = Transcript::of(format!(":actuators\n(body \"Puck\" (ball 1))\n{jet}\n:actuators")).out;

@@ -15,7 +15,7 @@ impl Session<'_> {
             format!("(bind {target}\n{expr}\n)")
         });
         self.runtime.observe(":plot", expr, bound.as_deref().unwrap_or(expr))?;
-        self.notice_dropped_future();
+        self.forget_dropped_future();
         let report = self.runtime.take_report();
         self.show(&report);
         let record = self.runtime.records().last().filter(|_| report.errors().is_empty());

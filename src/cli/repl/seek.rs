@@ -38,12 +38,19 @@ impl Session<'_> {
         self.roster.watch_running(&self.runtime);
     }
 
-    /// Forgets the programs and forms of a future that an edit has dropped.
+    /// Call after an edit. It may have come in the middle of a `:plot`, whose end lay in the future.
     pub fn notice_dropped_future(&mut self) {
-        if let Some(fork) = self.fork.take_if(|_| !self.runtime.has_future()) {
-            self.roster.forget_after(fork.programs_made);
-            self.recipe.forget_after(fork.edits);
-            self.console.note(format!("what was run after {} is dropped", seconds(self.runtime.time())));
+        if self.forget_dropped_future() {
+            self.runtime.stop_observing();
         }
+    }
+
+    /// Forgets the programs and forms of a future that an edit has dropped, and gives whether one has.
+    pub fn forget_dropped_future(&mut self) -> bool {
+        let Some(fork) = self.fork.take_if(|_| !self.runtime.has_future()) else { return false };
+        self.roster.forget_after(fork.programs_made);
+        self.recipe.forget_after(fork.edits);
+        self.console.note(format!("what was run after {} is dropped", seconds(self.runtime.time())));
+        true
     }
 }
