@@ -39,6 +39,8 @@ impl Suite {
         };
         runtime.scene.kept.push(crate::lang::value::Value::Function(test.code));
         runtime.start(self.compiled.clone(), OnError::Stop);
+        // What the file checks as it loads does not make up for a test that checks nothing.
+        runtime.scene.checks = 0;
         let has_stopped =
             |runtime: &MotionRuntime| !runtime.pending.errors.is_empty() || runtime.scene.is_halted;
         let program = (!has_stopped(&runtime)).then(|| runtime.start_test(test));

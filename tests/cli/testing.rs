@@ -40,6 +40,12 @@ fn a_file_that_does_not_load_fails_and_the_others_still_run() {
 }
 
 #[test]
+fn a_test_that_checks_nothing_fails_whatever_its_file_checks_as_it_loads() {
+    let folder = Folder::with(&[("a.jnc", "(expect true) (test \"idle\" (wait 1s))")]);
+    folder.run(&["test", "a.jnc"]).ends(1, &["this test checked nothing"]);
+}
+
+#[test]
 fn finding_no_test_is_a_failure() {
     assert_eq!(jounce(&["test"]).ends(1, &["no tests were found"]).stdout, "0 passed, 0 failed\n");
     let folder = Folder::with(&[("a.jnc", MIXED)]);
