@@ -118,6 +118,13 @@ impl<T> Table<T> {
         slot.entry.as_ref().map(|_| (index, slot.generation))
     }
 
+    /// In the order of the slots.
+    pub fn iter(&self) -> impl Iterator<Item = (Key, &Entry<T>)> {
+        (0..)
+            .zip(&self.slots)
+            .filter_map(|(index, slot)| Some(((index, slot.generation), slot.entry.as_ref()?)))
+    }
+
     /// Every key, in the order made.
     pub fn keys(&self) -> Vec<Key> {
         let mut keys: Vec<Key> = (0..self.slot_count()).filter_map(|index| self.key_at(index)).collect();

@@ -3,8 +3,9 @@
 use super::prelude::*;
 use super::things::{Thing, remove_thing};
 use crate::actuators::Definition;
-use crate::actuators::run::State;
+use crate::actuators::run::{Sensor, State};
 use crate::lang::value::HandleKind;
+use crate::physics::{BodyId, Key};
 use crate::scene::Birth;
 
 macro_rules! jet {
@@ -147,7 +148,8 @@ fn add_sensor(cx: &mut Cx, args: &Args) -> Result<Value> {
     if let Some((kind, id)) = cx.scene.actuators.sensors.find(&name).map(|key| Thing::Sensor(key).key()) {
         remove_thing(cx, kind, id);
     }
-    let sensor = Thing::Sensor(cx.scene.actuators.add_sensor(&name, code, cx.here.target));
+    let sensor =
+        Thing::Sensor(cx.scene.actuators.add_sensor(&name, Sensor::new(code, cx.here.target, cx.world)));
     let ((kind, id), birth) = (sensor.key(), cx.birth(args));
     cx.scene.made.record(kind, id, birth);
     Ok(sensor.handle(cx.heap, &name))
@@ -186,11 +188,36 @@ impl Cx<'_> {
     /// Adds an actuator, in place of any of its name, and gives its handle.
     pub fn add_actuator(&mut self, definition: Definition, birth: Birth) -> Value {
         let name = definition.name.clone();
-        let actuator = Thing::Actuator(self.scene.actuators.add(definition, &self.scene.schedule.clock));
+        let actuator =
+            Thing::Actuator(self.scene.actuators.add(definition, self.world, &self.scene.schedule.clock));
         let (kind, id) = actuator.key();
         self.scene.made.record(kind, id, birth);
         self.bind_afresh(&name);
         actuator.handle(self.heap, &name)
+    }
+
+    /// Takes away the actuators and sensors that would wait for ever for a body without a name to return.
+    pub(super) fn remove_carried(&mut self, body: BodyId) {
+        let mut things = Vec::new();
+        for key in self.scene.actuators.carried_by(body) {
+            things.extend(self.with_own_bindings(key));
+        }
+        things.extend(self.scene.actuators.sensors_carried_by(body).into_iter().map(Thing::Sensor));
+        for (kind, id) in things.into_iter().map(Thing::key) {
+            remove_thing(self, kind, id);
+        }
+    }
+
+    /// An actuator, and the nameless bindings that its form made for it. Any other may be meant for a successor.
+    fn with_own_bindings(&self, actuator: Key) -> impl Iterator<Item = Thing> {
+        let owner = |thing: Thing| {
+            let (kind, id) = thing.key();
+            self.scene.made.birth(kind, id).map(|birth| birth.owner)
+        };
+        let (name, actuator) =
+            (self.scene.actuators.name(actuator).unwrap_or_default(), Thing::Actuator(actuator));
+        let bindings = self.scene.bindings.nameless_of(name).map(Thing::Binding);
+        bindings.filter(move |binding| owner(*binding) == owner(actuator)).chain([actuator])
     }
 
     /// The name of the actuator that an argument stands for.

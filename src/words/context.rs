@@ -159,8 +159,9 @@ impl<'a> Cx<'a> {
         self.scene.outbox.add(Incident { severity, fault, time: self.here.time, target, program: None });
     }
 
-    /// Call after removing a body, so that the forms bound to it are cut.
+    /// Call after removing a body, so that the forms bound to it are cut, and what needs it goes.
     pub fn body_removed(&mut self, body: BodyId) {
         self.scene.removed.push(body);
+        self.remove_carried(body);
     }
 }

@@ -20,6 +20,7 @@ const ALL_KINDS: &[HandleKind] = &[
     HandleKind::Actuator,
     HandleKind::Flow,
     HandleKind::Binding,
+    HandleKind::Sensor,
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,6 +155,9 @@ impl Cx<'_> {
             (HandleKind::Flow, Some(world)) => world.flows.iter().map(|(key, _)| Thing::Flow(key)).collect(),
             (HandleKind::Binding, _) => {
                 self.scene.bindings.iter().map(|(id, _)| Thing::Binding(id)).collect()
+            }
+            (HandleKind::Sensor, _) => {
+                self.scene.actuators.sensors.keys().into_iter().map(Thing::Sensor).collect()
             }
             _ => Vec::new(),
         }

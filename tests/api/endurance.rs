@@ -49,3 +49,21 @@ fn a_world_that_empties_again_and_again_leaks_nothing() {
     ));
     assert_no_leak(|_| drop(steps(&mut rt, 3)));
 }
+
+#[test]
+fn what_drives_a_body_without_a_name_goes_with_it() {
+    let mut rt = without_journal(loaded(
+        r#"(scene :rate 100hz)
+           (var made 0)
+           (forever
+             (let [dart (body (ball 0.1)) name (str "Jet" (set! made (inc made)))]
+               (bind dart (add-sensor name (speed)))
+               (add-point name dart)
+               (actuator name :node dart :kind :force :dir [1 0 0] :magnitude 1N :point name :over {:sensor name})
+               (binding name :action "fire" :rest 1 :animate {:entity name :param "flame"})
+               (wait 0.02s)
+               (remove dart)))"#,
+    ));
+    assert_no_leak(|_| drop(steps(&mut rt, 2)));
+    assert_eq!(shown(&mut rt, "[(> made 5000) (count (actuators)) (count (bindings))]"), "[true 1 1]");
+}

@@ -168,6 +168,13 @@ impl Bindings {
         self.by_actuator.get(actuator).filter_map(|id| self.get(id))
     }
 
+    /// Those of an actuator that were given no name.
+    pub fn nameless_of(&self, actuator: &str) -> impl Iterator<Item = BindingId> {
+        let is_nameless =
+            |id: &BindingId| self.get(*id).is_some_and(|binding| binding.definition.name.is_none());
+        self.by_actuator.get(actuator).filter(is_nameless)
+    }
+
     pub fn next_of_actuator(&self, actuator: &str, after: BindingId) -> Option<BindingId> {
         self.by_actuator.next(actuator, after)
     }

@@ -13,6 +13,7 @@ use super::shafts::Turning;
 use super::sweep::{self, Ledger, Sweep, Yield};
 use super::work::Bearing;
 use crate::actuators::{Definition, Kind, Over};
+use crate::physics::BodyId;
 use crate::schedule::Clock;
 
 /// What can be read of an actuator. Loads are those of the last step, in the world's frame.
@@ -53,6 +54,8 @@ pub(super) struct Actuator {
     pub definition: Arc<Definition>,
     /// The definition's, to be shared with the ledger.
     pub name: Arc<str>,
+    /// Its node, if that is a body without a name, and so can never return.
+    pub carrier: Option<BodyId>,
     pub control: Control,
     /// What `fire` has asked of an impulse since the last step.
     pub shots: Yield,
@@ -79,9 +82,10 @@ pub(super) struct Actuator {
 }
 
 impl Actuator {
-    pub fn new(definition: Definition, clock: &Clock) -> Self {
+    pub fn new(definition: Definition, carrier: Option<BodyId>, clock: &Clock) -> Self {
         Self {
             name: definition.name.as_str().into(),
+            carrier,
             control: Control::new(definition.on, definition.command, clock),
             shots: Yield::default(),
             restarts: false,

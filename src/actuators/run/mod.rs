@@ -35,7 +35,7 @@ use super::network::{Order, Ownership, Peer};
 use super::{Definition, Happening, Kind, Over};
 use crate::lang::diagnostic::nearest;
 use crate::lang::fault::{Fault, Result};
-use crate::physics::{Key, LARGEST, Table};
+use crate::physics::{BodyId, Key, LARGEST, Table, World};
 use crate::schedule::Clock;
 
 /// An actuator's event.
@@ -57,6 +57,9 @@ pub struct Actuators {
     pub sensors: Table<Sensor>,
     points: node::Points,
     blades: blade::Blades,
+    /// Empty between steps, and kept for its room.
+    #[serde(skip)]
+    claims: shafts::Claims,
     /// The events of the coming step so far, and those of the last.
     pending: Vec<Occurrence>,
     occurrences: Vec<Occurrence>,
@@ -77,8 +80,9 @@ impl Actuators {
     }
 
     /// One of the same name is replaced, and keeps its key.
-    pub fn add(&mut self, definition: Definition, clock: &Clock) -> Key {
-        let (name, mut actuator) = (definition.name.clone(), Actuator::new(definition, clock));
+    pub fn add(&mut self, definition: Definition, world: &dyn World, clock: &Clock) -> Key {
+        let carrier = world.find(&definition.node).filter(|body| !world.is_named(*body));
+        let (name, mut actuator) = (definition.name.clone(), Actuator::new(definition, carrier, clock));
         if let Some(legacy) = self.unclaimed.remove(&*name) {
             actuator.inherit(legacy, clock);
         }
@@ -117,6 +121,11 @@ impl Actuators {
         {
             self.retired.push(actuator);
         }
+    }
+
+    /// Those on this body, if it has no name.
+    pub fn carried_by(&self, body: BodyId) -> Vec<Key> {
+        self.table.iter().filter(|(_, entry)| entry.item.carrier == Some(body)).map(|(key, _)| key).collect()
     }
 
     pub fn find(&self, name: &str) -> Option<Key> {
@@ -223,10 +232,10 @@ impl Actuators {
                     || (has_moved && (leader.control.setting.on || leader.definition.over != Over::Time))
             })
         };
-        let mut all =
-            (0..self.table.slot_count()).filter_map(|index| self.table.get(self.table.key_at(index)?));
         let is_awaiting = self.peer.as_ref().is_some_and(|peer| peer.queue.pending().len() > 0);
-        !is_awaiting && self.retired.is_empty() && !all.any(|entry| entry.item.will_act(clock, runs))
+        !is_awaiting
+            && self.retired.is_empty()
+            && !self.table.iter().any(|(_, entry)| entry.item.will_act(clock, runs))
     }
 
     pub fn hash_state(&self, hasher: &mut dyn Hasher, clock: &Clock) {

@@ -1,29 +1,52 @@
 //! The numbers that scripts supply for profiles to be read over.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::Actuators;
 use crate::lang::value::{Closure, Value};
-use crate::physics::{BodyId, Key};
+use crate::physics::{BodyId, Key, World};
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Sensor {
     pub code: Closure,
-    pub target: Option<BodyId>,
+    target: Option<BodyId>,
+    /// The name that its target was given, if any.
+    target_name: Option<Arc<str>>,
     /// What it gave in this step, unless it failed.
     pub reading: Option<f64>,
     /// Whether its failure has been reported.
     pub is_failing: bool,
 }
 
+impl Sensor {
+    pub fn new(code: Closure, target: Option<BodyId>, world: &dyn World) -> Self {
+        let named = target.filter(|body| world.contains(*body) && world.is_named(*body));
+        let target_name = named.map(|body| world.name(body).into());
+        Self { code, target, target_name, reading: None, is_failing: false }
+    }
+
+    /// Once its target is gone, a body of the same name takes its place, as with an actuator's node.
+    pub fn target(&self, world: &dyn World) -> Option<BodyId> {
+        let namesake = || world.find(self.target_name.as_deref()?);
+        self.target.map(|body| if world.contains(body) { body } else { namesake().unwrap_or(body) })
+    }
+}
+
 impl Actuators {
     /// The name must be free.
-    pub fn add_sensor(&mut self, name: &str, code: Closure, target: Option<BodyId>) -> Key {
-        self.sensors.insert(Some(name), "sensor", Sensor { code, target, reading: None, is_failing: false })
+    pub fn add_sensor(&mut self, name: &str, sensor: Sensor) -> Key {
+        self.sensors.insert(Some(name), "sensor", sensor)
+    }
+
+    /// The sensors whose target is this body, if it has no name.
+    pub fn sensors_carried_by(&self, body: BodyId) -> Vec<Key> {
+        let is_carried = |sensor: &Sensor| sensor.target == Some(body) && sensor.target_name.is_none();
+        self.sensors.iter().filter(|(_, entry)| is_carried(&entry.item)).map(|(key, _)| key).collect()
     }
 
     pub fn trace(&self, keep: &mut dyn FnMut(Value)) {
-        let keys = (0..self.sensors.slot_count()).filter_map(|index| self.sensors.key_at(index));
-        keys.filter_map(|key| self.sensors.get(key)).for_each(|entry| keep(Value::Function(entry.item.code)));
+        self.sensors.iter().for_each(|(_, entry)| keep(Value::Function(entry.item.code)));
     }
 }

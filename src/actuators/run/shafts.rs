@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::actuator::{Actuator, SpinState};
@@ -26,6 +27,9 @@ const AT_LIMIT: f64 = 0.99;
 const STOPPED: f64 = 1e-3;
 /// The cosine above which an axis is that of a hinge: within about a degree.
 const ALONG: f64 = 0.9998;
+
+/// The axis about which an unstoppable spin turns each body in this step.
+pub(super) type Claims = FxHashMap<BodyId, Axis>;
 
 /// A shaft that is driven in this step.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -69,6 +73,16 @@ impl Turning {
         let angle = spin.initial_angle.unwrap_or(0.0);
         let ramp = Ramp { since: now, start: Shaft { angle, speed: 0.0 }, goal: 0.0 };
         Self { ramp, state: SpinState { angle, ..SpinState::default() }, ..Self::default() }
+    }
+
+    /// Gives up its course for this step, if a later spin has claimed the same shaft.
+    pub fn claim_shaft(&mut self, claims: &mut Claims) {
+        if let Some(Driven { shaft: ShaftRef { body, axis }, .. }) =
+            self.driven.filter(|_| self.course.is_some())
+            && claims.insert(body, axis) == Some(axis)
+        {
+            (self.course, self.driven) = (None, None);
+        }
     }
 
     pub fn take_hold(&mut self, world: &mut RapierWorld, dt: f64) {

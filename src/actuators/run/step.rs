@@ -89,6 +89,17 @@ impl Actuators {
         }
         self.push_blades(world, host, clock, ledger);
         // These come last, so that the others find the bodies as they were, and no impulse disturbs them.
+        self.grip_shafts(world, clock);
+    }
+
+    /// Of two unstoppable spins on one shaft, the later has it.
+    fn grip_shafts(&mut self, world: &mut dyn World, clock: &Clock) {
+        for &key in self.order.iter().rev() {
+            if let Some(entry) = self.table.get_mut(key) {
+                entry.item.turning.claim_shaft(&mut self.claims);
+            }
+        }
+        self.claims.clear();
         for &key in &self.order {
             if let (Some(entry), Some(world)) = (self.table.get_mut(key), world.rapier_mut()) {
                 entry.item.turning.take_hold(world, clock.dt());

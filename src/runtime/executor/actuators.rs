@@ -64,12 +64,12 @@ impl Executor<'_> {
 
     /// A sensor that fails is reported once, and tried again in each step, as its body may come back.
     fn read_sensor(&mut self, key: Key) {
-        let Some(sensor) = self.cx.scene.actuators.sensors.get(key).map(|entry| entry.item) else { return };
+        let Some(sensor) = self.cx.scene.actuators.sensors.get(key).map(|entry| &entry.item) else { return };
+        let (code, target, was_failing) = (sensor.code, sensor.target(self.cx.world), sensor.is_failing);
         let clock = self.schedule().clock;
         let memory = Some(Memory { keeper: Keeper::Sensor(key), reading: clock.step + 1, salt: 0 });
-        let here =
-            Here { scope: None, target: sensor.target, time: clock.start, freedom: Freedom::Reading, memory };
-        let reading = self.read(here, sensor.code).and_then(|value| {
+        let here = Here { scope: None, target, time: clock.start, freedom: Freedom::Reading, memory };
+        let reading = self.read(here, code).and_then(|value| {
             value.number().ok_or_else(|| {
                 Fault::new("a sensor must give a number")
                     .hint("take one part of a vector with `x`, `y` or `z`")
@@ -86,7 +86,7 @@ impl Executor<'_> {
                 self.has_passed_a_limit = true;
                 self.refuel_after_overrun();
             }
-            Err(fault) if !sensor.is_failing && !matches!(fault.kind, FaultKind::TargetGone) => {
+            Err(fault) if !was_failing && !matches!(fault.kind, FaultKind::TargetGone) => {
                 self.blame_maker(Thing::Sensor(key), fault);
             }
             _ => {}
