@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::library::STANDARD;
 use super::source::Span;
 use super::units::Unit;
 
@@ -42,6 +43,11 @@ pub struct Origin {
     pub home: Option<ModuleId>,
     /// The expansion that wrote it. Locals of different marks cannot capture each other.
     pub mark: u32,
+}
+
+impl Origin {
+    /// For a symbol that means the built-in word, whatever the user has given that name.
+    pub const BUILT_IN: Self = Self { home: Some(STANDARD), mark: u32::MAX };
 }
 
 impl Form {

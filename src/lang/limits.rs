@@ -70,6 +70,8 @@ pub enum Limit {
     /// The same limit, passed by macros, which cannot wait.
     Expansion,
     Memory,
+    /// The same limit, with most of it taken by the names of keywords and symbols.
+    Names,
     CallDepth,
     Nesting,
     FileSize,
@@ -105,6 +107,11 @@ impl Limits {
                 "check that the macro's loops and recursion end, or raise",
             ),
             Limit::Memory => (format!("{} of script memory", bytes(self.memory)), "memory", "raise"),
+            Limit::Names => (
+                format!("{} of script memory", bytes(self.memory)),
+                "memory",
+                "keywords and symbols are never freed: make strings instead, or raise",
+            ),
             Limit::CallDepth => (
                 format!("{} calls in progress", grouped(self.call_depth as u64)),
                 "call_depth",

@@ -4,6 +4,7 @@ use super::args::{Arg, Args};
 use super::compile::macroexpand;
 use super::fault::{Fault, FaultKind, Result};
 use super::heap::Heap;
+use super::signature::no_form;
 use super::sort::{Gives, Sort};
 use super::value::{Symbol, Value};
 use super::word::{Kind, Native, PureFn, Word};
@@ -36,6 +37,7 @@ pub fn words() -> Vec<Word> {
         hidden("quasi-vector", |heap, args| joined(heap, args).map(|items| heap.vector(&items))),
         hidden("quasi-map", |heap, args| joined(heap, args).and_then(|items| paired(heap, &items))),
         hidden("in-place-of", in_place_of),
+        hidden("passes", passes),
         hidden("pattern-item", pattern_item),
         hidden("pattern-rest", pattern_rest),
         hidden("pattern-map", pattern_map),
@@ -53,9 +55,7 @@ pub fn words() -> Vec<Word> {
         ),
         hidden("pattern-none", |heap, args| {
             let (count, name) = (length(heap, args.at(0))?, args.at(1).text(heap)?);
-            let noun = if count == 1 { "argument" } else { "arguments" };
-            Err(Fault::new(format!("`{name}` has no form that takes {count} {noun}"))
-                .hint("add one, or change the call"))
+            Err(Fault::new(no_form(name, count)).hint("add one, or change the call"))
         }),
     ]
 }
@@ -84,6 +84,16 @@ fn in_place_of(_: &mut Heap, args: &Args) -> Result<Value> {
             Value::Symbol(Symbol { span, ..symbol })
         }
         (other, _) => other,
+    })
+}
+
+/// The count of a `dotimes` or a `repeat`.
+fn passes(heap: &mut Heap, args: &Args) -> Result<Value> {
+    let count = args.at(0);
+    let whole = count.value.number().filter(|number| !number.is_nan()).map(f64::floor);
+    whole.map(Value::Num).ok_or_else(|| {
+        let message = format!("the number of passes cannot be {}", heap.brief(count.value));
+        count.error(message).hint("give a number, such as 3")
     })
 }
 
@@ -128,13 +138,25 @@ fn pattern_rest(heap: &mut Heap, args: &Args) -> Result<Value> {
     Ok(if length(heap, args.at(0))? > skipped { heap.skip(args.at(0).value, skipped) } else { Value::Nil })
 }
 
-/// A map as it is, or the map that a function's remaining arguments spell.
+/// A map as it is, or the map that a function's remaining arguments spell: keys and values, then perhaps a map.
 fn pattern_map(heap: &mut Heap, args: &Args) -> Result<Value> {
-    let whole = args.at(0).value;
-    match (whole, heap.length(whole), heap.nth(whole, 0)) {
-        (Value::Nil | Value::Map(_), ..) => Ok(whole),
-        (_, Some(1), Some(only @ (Value::Nil | Value::Map(_)))) => Ok(only),
-        (Value::List(_) | Value::Vector(_), ..) => joined(heap, args).and_then(|items| paired(heap, &items)),
-        _ => Err(Fault::new("this pattern takes a map").found(whole).hint("bind the value to a plain name")),
+    match args.at(0).value {
+        whole @ (Value::Nil | Value::Map(_)) => Ok(whole),
+        Value::List(_) | Value::Vector(_) => {
+            let mut items = joined(heap, args)?;
+            match *items.as_chunks::<2>().1 {
+                [only @ (Value::Nil | Value::Map(_))] if items.len() == 1 => return Ok(only),
+                [last @ (Value::Nil | Value::Map(_))] => {
+                    heap.afford(2 * heap.entry_count(last).unwrap_or(0))?;
+                    items.pop();
+                    items.extend(heap.entries(last).into_iter().flatten().flat_map(<[Value; 2]>::from));
+                }
+                _ => {}
+            }
+            paired(heap, &items)
+        }
+        whole => {
+            Err(Fault::new("this pattern takes a map").found(whole).hint("bind the value to a plain name"))
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::diagnostic::nearest;
 use super::word::{Passing, Word};
+use super::wording::counted;
 
 /// Which argument is which, by their indices in the call.
 #[derive(Debug, Default)]
@@ -68,6 +69,10 @@ impl Layout {
                 wrong_count(&format!("`{}`", word.shown_name()), word.arity(), layout.positional.len());
             return Err(Mismatch { message, hint: usage(), argument: None });
         }
+        if word.gaps.contains(&layout.positional.len()) {
+            let message = no_form(word.shown_name(), layout.positional.len());
+            return Err(Mismatch { message, hint: usage(), argument: None });
+        }
         Ok(layout)
     }
 }
@@ -94,6 +99,11 @@ fn option_hint(word: &Word, written: &str) -> String {
             format!("it takes {}", names().map(|name| format!("`:{name}`")).collect::<Vec<_>>().join(", "))
         }
     }
+}
+
+/// "`f` has no form that takes 1 argument"
+pub fn no_form(name: &str, given: usize) -> String {
+    format!("`{name}` has no form that takes {}", counted(given, "argument"))
 }
 
 /// "`f` takes 1 or 2 arguments, but is given 3"

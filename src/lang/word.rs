@@ -32,6 +32,8 @@ pub struct Word {
     pub chapter: Text,
     /// Known only to the standard library, and so no promise to users.
     pub hidden: bool,
+    /// Numbers of arguments within its arity that none of a function's forms takes.
+    pub gaps: Vec<usize>,
     /// The usage to show, where the parameters cannot say it.
     pub usage: Option<Text>,
     #[serde(skip)]
@@ -126,6 +128,7 @@ impl Word {
             example: Text::default(),
             chapter: Text::default(),
             hidden: false,
+            gaps: Vec::new(),
             usage: None,
             native: Native::Environment,
             shortcut: None,

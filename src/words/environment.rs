@@ -35,7 +35,7 @@ impl Environment for Cx<'_> {
         Err(match global.source {
             Some(_) => Fault::new(format!("`{}` has no value yet", global.name))
                 .related(global.span, "defined here")
-                .hint("top-level forms run in order: move its definition above its first use"),
+                .hint("top-level forms start in order: define it above its first use, by a form that does not wait"),
             None => Fault::new(format!("`{}` is no longer defined", global.name))
                 .hint("the source that defined it has been replaced or removed"),
         })

@@ -56,7 +56,7 @@ impl<'t> Walk<'t> {
         found
     }
 
-    fn keyword(&self, expr: &Expr) -> Option<&'t str> {
+    pub fn keyword(&self, expr: &Expr) -> Option<&'t str> {
         if let ExprKind::Constant(Value::Keyword(name)) = expr.kind {
             Some(self.heap.name(name))
         } else {
@@ -87,6 +87,12 @@ impl<'t> Walk<'t> {
             };
             let message = "over an angle a plain number counts cycles, so this angle would be misread";
             self.report(Diagnostic::error(place, message).label("an angle").hint(hint));
+        } else if let found = self.known(extent).measure
+            && !found.fits(Dimension::RATIO)
+        {
+            let message = format!("over an angle a plain number counts cycles, but this is {}", found.noun());
+            let hint = "give cycles, as in `0.25`, or an angle as a string, as in `\"90deg\"`";
+            self.report(Diagnostic::error(self.place(extent), message).hint(hint));
         }
     }
 

@@ -129,7 +129,9 @@ impl Walk<'_> {
     fn result(&mut self, word: &Word, call: &WordCall, facts: &[Fact], span: Span) -> Fact {
         let args = &call.positional[call.positional.len() - facts.len()..];
         let agreeing = arithmetic::agreeing(word.gives, facts.len());
-        self.check_agreement(Taker { word, option: None, span }, &args[..agreeing], &facts[..agreeing]);
+        let taker = Taker { word, option: None, span };
+        self.check_agreement(taker, args.iter().zip(facts.iter().copied()).take(agreeing));
+        self.check_particulars(taker, call, facts);
         let reading = match word.kind {
             Kind::Sensor => self.readings.sensor(call.word, &word.name, span),
             Kind::Function => first_reading(facts),

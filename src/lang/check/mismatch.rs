@@ -37,9 +37,13 @@ impl Walk<'_> {
     }
 
     /// For the arguments of such words as `+` and `<`.
-    pub fn check_agreement(&mut self, taker: Taker, args: &[Expr], facts: &[Fact]) {
+    pub fn check_agreement<'e>(
+        &mut self,
+        taker: Taker,
+        args: impl Iterator<Item = (&'e Expr, Fact)> + Clone,
+    ) {
         let mut agreed: Option<(Measure, &Expr)> = None;
-        for (arg, fact) in args.iter().zip(facts).filter(|(_, fact)| fact.dimension().is_some()) {
+        for (arg, fact) in args.clone().filter(|(_, fact)| fact.dimension().is_some()) {
             let (measure, first) = agreed.unwrap_or((fact.measure, arg));
             match measure.agree(fact.measure) {
                 Some(both) => agreed = Some((both, first)),
@@ -47,8 +51,8 @@ impl Walk<'_> {
             }
         }
         if matches!(agreed, Some((Measure::Exact(Dimension::ANGLE), _))) {
-            for (arg, fact) in args.iter().zip(facts) {
-                self.check_bare_angle(arg, *fact, false);
+            for (arg, fact) in args {
+                self.check_bare_angle(arg, fact, false);
             }
         }
     }

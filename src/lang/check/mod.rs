@@ -9,6 +9,7 @@ mod call;
 mod fact;
 mod flow;
 mod mismatch;
+mod particular;
 mod reading;
 mod walk;
 

@@ -6,6 +6,7 @@
 
 mod adopt;
 mod collect;
+mod collection;
 mod compare;
 mod hash;
 mod index;
@@ -32,7 +33,7 @@ use self::names::Names;
 use self::object::Object;
 pub use self::object::Opaque;
 pub use self::print::format_number;
-use super::fault::Result;
+use super::fault::{Fault, Result};
 use super::limits::{Limit, Meter};
 use super::value::{Handle, Name, Ref, Value};
 
@@ -49,6 +50,7 @@ pub struct Heap {
     names: Names,
     /// The size of all objects, dead or alive, and of the names.
     bytes: usize,
+    name_bytes: usize,
     collector: Collector,
 }
 
@@ -92,12 +94,17 @@ impl Heap {
     /// Checks the memory limit, before something large is built.
     #[inline]
     pub fn reserve(&self, bytes: usize) -> Result<()> {
-        let limits = &self.meter.limits;
-        if self.bytes.saturating_add(bytes) > limits.memory {
-            Err(limits.passed(Limit::Memory))
+        if self.bytes.saturating_add(bytes) > self.meter.limits.memory {
+            Err(self.out_of_memory())
         } else {
             Ok(())
         }
+    }
+
+    #[cold]
+    fn out_of_memory(&self) -> Fault {
+        let limits = &self.meter.limits;
+        limits.passed(if self.name_bytes > limits.memory / 2 { Limit::Names } else { Limit::Memory })
     }
 
     /// Checks the memory limit for a collection of `count` values, and pays for building it.
@@ -117,7 +124,9 @@ impl Heap {
 
     pub fn intern(&mut self, text: &str) -> Name {
         self.names.find(text).unwrap_or_else(|| {
-            self.bytes += Names::OVERHEAD + text.len();
+            let size = Names::OVERHEAD + text.len();
+            self.bytes += size;
+            self.name_bytes += size;
             self.names.add(text)
         })
     }

@@ -1,4 +1,4 @@
-//! The names of keywords and symbols. They are never freed.
+//! The names of keywords and symbols. They are never freed, so the memory limit counts them all.
 
 use std::sync::Arc;
 

@@ -81,7 +81,7 @@ fn prefixed((mark, operand): (Token, Option<Item>), context: &mut Context) -> It
     let report = context.state();
     match (mark.kind, operand) {
         (TokenKind::Quote(quote), Some(Some(operand))) => {
-            let name = FormKind::Symbol(quote.name().into(), Origin::default());
+            let name = FormKind::Symbol(quote.name().into(), Origin::BUILT_IN);
             let head = Form { kind: name, span: report.span(mark.range()) };
             Some(Box::new(Form { kind: FormKind::List([head, *operand].into()), span }))
         }

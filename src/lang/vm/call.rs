@@ -114,9 +114,13 @@ impl Vm {
     /// Replaces the last argument of the call at `at` with its items, and gives the new count.
     #[inline(never)]
     pub(super) fn spread(&mut self, heap: &mut Heap, at: usize, count: usize) -> Result<usize> {
-        let last = self.stack[at + count];
+        let mut last = self.stack[at + count];
+        if let Value::Map(_) | Value::Str(_) = last {
+            let items = heap.first_items(last, usize::MAX)?.unwrap_or_default();
+            last = heap.vector(&items);
+        }
         let length = heap.length(last).or(last.is_nil().then_some(0)).ok_or_else(|| {
-            Fault::new("`apply` takes a list or a vector last")
+            Fault::new("`apply` takes a collection last")
                 .found(last)
                 .hint("it is written `(apply f args… coll)`")
         })?;

@@ -59,34 +59,8 @@ fn items(heap: &mut Heap, arg: Arg) -> Result<Vec<Value>> {
     first_items(heap, arg, usize::MAX)
 }
 
-/// Up to `most` items of any collection, with room and time paid for a collection made of them.
-/// A map's items are `[key value]` pairs, and a string's are strings of one character.
 fn first_items(heap: &mut Heap, arg: Arg, most: usize) -> Result<Vec<Value>> {
-    /// A new pair or string takes the room of this many values, and its place one more.
-    const NEW_OBJECT: usize = 5;
-    match arg.value {
-        Value::Nil => Ok(Vec::new()),
-        Value::Str(string) => {
-            let text = heap.str(string);
-            heap.afford(NEW_OBJECT * text.chars().take(most).count())?;
-            let characters: Vec<char> = text.chars().take(most).collect();
-            Ok(characters.into_iter().map(|c| character(heap, c)).collect())
-        }
-        Value::Map(_) => {
-            heap.afford(NEW_OBJECT * heap.entry_count(arg.value).unwrap_or(0).min(most))?;
-            let entries: Vec<_> = heap.entries(arg.value).into_iter().flatten().take(most).collect();
-            Ok(entries.into_iter().map(|(key, value)| heap.vector(&[key, value])).collect())
-        }
-        other => {
-            let items = heap.items(other).ok_or_else(|| not_a_collection(&arg.taker(), arg))?.take(most);
-            heap.afford(items.len())?;
-            Ok(items.collect())
-        }
-    }
-}
-
-fn character(heap: &mut Heap, c: char) -> Value {
-    heap.string(c.encode_utf8(&mut [0; 4]))
+    heap.first_items(arg.value, most)?.ok_or_else(|| not_a_collection(&arg.taker(), arg))
 }
 
 /// The number of items in any collection.
@@ -111,7 +85,7 @@ fn item(heap: &mut Heap, arg: Arg, index: usize) -> Result<Option<Value>> {
         Value::List(_) | Value::Vector(_) | Value::Vec3(_) => Ok(heap.nth(arg.value, index)),
         Value::Str(string) => {
             heap.meter.charge(index.min(heap.str(string).len()) / 8)?;
-            Ok(heap.str(string).chars().nth(index).map(|c| character(heap, c)))
+            Ok(heap.str(string).chars().nth(index).map(|c| heap.character(c)))
         }
         Value::Map(_) => {
             heap.meter.charge(index.min(count(heap, arg)?))?;

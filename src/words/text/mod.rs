@@ -51,7 +51,10 @@ pub(super) fn declare(words: &mut Chapter) {
     words.pure(
         function("keyword")
             .param("x", Sort::ANY)
-            .doc("The keyword with the name of a string, a symbol or a handle.")
+            .doc(
+                "The keyword with the name of a string, a symbol or a handle. Keywords are never freed, so for \
+                 keys without end use strings.",
+            )
             .example("(keyword \"left\")\n;=> :left"),
         |heap, args| Ok(heap.keyword(&name(heap, args.at(0))?)),
     );

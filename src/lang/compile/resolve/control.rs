@@ -25,7 +25,7 @@ impl Resolver<'_, '_> {
             ("or", forms) => ExprKind::Or(self.operands(forms, position)),
             ("let", [_, body @ ..]) => {
                 return self.scoped(|this| {
-                    let (parts, _) = this.bindings(call, false)?;
+                    let (parts, _) = this.bindings(call)?;
                     Some(this.block_after(parts, body, span, position.result()))
                 });
             }
@@ -71,7 +71,7 @@ impl Resolver<'_, '_> {
     }
 
     /// Binds the names of a `let` or a `loop`. Also gives the local that holds each whole value.
-    fn bindings(&mut self, call: Call, is_loop: bool) -> Resolved<(Vec<Expr>, Vec<LocalId>)> {
+    fn bindings(&mut self, call: Call) -> Resolved<(Vec<Expr>, Vec<LocalId>)> {
         let vector = &call.args[0];
         let Some((pairs, odd)) = vector.vector().map(<[Form]>::as_chunks) else {
             return self.misuse(
@@ -86,16 +86,13 @@ impl Resolver<'_, '_> {
         let (mut parts, mut wholes) = (Vec::new(), Vec::new());
         for [pattern, value] in pairs {
             let value = self.inside(value);
-            let whole = self.local_for(pattern);
-            parts.push(expr(pattern.span, ExprKind::Let(whole, Box::new(value))));
-            self.destructure(pattern, whole, &mut parts);
-            wholes.extend(is_loop.then_some(whole));
+            wholes.push(self.bind_pattern(pattern, value, &mut parts));
         }
         Some((parts, wholes))
     }
 
     fn loop_form(&mut self, call: Call) -> Resolved<ExprKind> {
-        let (mut parts, locals) = self.bindings(call, true)?;
+        let (mut parts, locals) = self.scoped(|this| this.bindings(call))?;
         // Patterns are taken apart again in each turn.
         let mut again = Vec::new();
         for (pair, local) in call.args[0].vector()?.chunks(2).zip(&locals) {
@@ -155,7 +152,7 @@ impl Resolver<'_, '_> {
                 return self.misuse(call, span, "`catch` takes a name for the error");
             };
             body = self.scoped(|this| {
-                let (caught, mut parts) = (this.local_for(pattern), Vec::new());
+                let (caught, mut parts) = (this.temporary(), Vec::new());
                 this.destructure(pattern, caught, &mut parts);
                 let handler = this.block_after(parts, forms, span, Position::INSIDE);
                 expr(call.form.span, ExprKind::Catch(Box::new(body), caught, Box::new(handler)))

@@ -202,7 +202,7 @@ impl Resolver<'_, '_> {
         } else if !call.position.is_top {
             return self.fail(span, "`param` belongs at top level", "move it out, or use `let`");
         }
-        let head = FormKind::Symbol("param*".into(), Origin { home: Some(STANDARD), mark: u32::MAX });
+        let head = FormKind::Symbol("param*".into(), Origin::BUILT_IN);
         let text = Form { kind: FormKind::Str(name.symbol()?.into()), span: name.span };
         let mut args = vec![text, default.clone()];
         args.extend_from_slice(options);

@@ -17,6 +17,17 @@ pub struct Clause<'f> {
     body: &'f [Form],
 }
 
+impl Clause<'_> {
+    /// How many arguments it takes, or `None` if it takes any further ones.
+    fn count(&self) -> Option<usize> {
+        self.params.rest.is_none().then_some(self.params.items.len())
+    }
+
+    fn takes(&self, count: usize) -> bool {
+        self.count().map_or(count >= self.params.items.len(), |exactly| count == exactly)
+    }
+}
+
 impl Resolver<'_, '_> {
     fn in_function<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.recur.take();
@@ -49,7 +60,7 @@ impl Resolver<'_, '_> {
         Some(self.lambda(call.form, name.first(), true, &clauses))
     }
 
-    /// Reads `[params] forms…`, or several such in lists.
+    /// Reads `[params] forms…`, or several such in lists. The one with an `&` is put last.
     pub(super) fn clauses<'f>(&mut self, call: Call, forms: &'f [Form]) -> Resolved<Vec<Clause<'f>>> {
         let is_clause = |form: &Form| form.list().and_then(<[Form]>::first).and_then(Form::vector).is_some();
         let lists = match forms {
@@ -60,14 +71,36 @@ impl Resolver<'_, '_> {
                 return self.misuse(call, span, format!("`{}` takes a vector of parameters here", call.name));
             }
         };
-        let clause = |forms: &'f [Form]| {
-            let params = self.vector_pattern(forms[0].vector()?)?;
-            match params.whole {
-                Some(name) => self.fail(name.span, "parameters cannot have an `:as`", "use `[& all]`"),
-                None => Some(Clause { written: &forms[0], params, body: &forms[1..] }),
+        let mut clauses: Vec<Clause> = Vec::new();
+        for forms in lists {
+            let clause = self.clause(forms)?;
+            if clauses.iter().any(|earlier| earlier.count() == clause.count()) {
+                let message = match clause.count() {
+                    Some(_) => "an earlier form of this function takes as many arguments",
+                    None => "an earlier form of this function has an `&` too",
+                };
+                return self.fail(clause.written.span, message, "join the two, or remove one");
             }
-        };
-        lists.into_iter().map(clause).collect()
+            clauses.push(clause);
+        }
+        clauses.sort_by_key(|clause| clause.count().is_none());
+        Some(clauses)
+    }
+
+    fn clause<'f>(&mut self, forms: &'f [Form]) -> Resolved<Clause<'f>> {
+        let (written, body) = forms.split_first()?;
+        let params = self.vector_pattern(written.vector()?)?;
+        if let Some(name) = params.whole {
+            return self.fail(name.span, "parameters cannot have an `:as`", "use `[& all]`");
+        }
+        // Clojure would check these, and here they would be a value that nothing uses.
+        if let [Form { kind: FormKind::Map(entries), span }, _, ..] = body
+            && entry(entries, "pre").or(entry(entries, "post")).is_some()
+        {
+            let message = "a function cannot have `:pre` or `:post` conditions";
+            return self.fail(*span, message, "check in its body, with `(expect test)`");
+        }
+        Some(Clause { written, params, body })
     }
 
     /// With `binds_name`, the function's name is a local inside it.
@@ -91,8 +124,8 @@ impl Resolver<'_, '_> {
     }
 
     fn one_arity(&mut self, clause: &Clause, whole: &Form) -> (Vec<LocalId>, bool, Expr) {
-        let patterns = || clause.params.items.iter().chain(clause.params.rest);
-        let params: Vec<LocalId> = patterns().map(|pattern| self.local_for(pattern)).collect();
+        let patterns = clause.params.items.iter().chain(clause.params.rest);
+        let params: Vec<LocalId> = patterns.map(|_| self.temporary()).collect();
         let body = self.clause_body(clause, params.clone(), whole);
         (params, clause.params.rest.is_some(), body)
     }
@@ -160,6 +193,7 @@ pub fn declaration(kind: Kind, name: &str, clauses: &[Clause]) -> Word {
     for index in 0..most {
         word = if index < least { word.param("x", Sort::ANY) } else { word.optional("x", Sort::ANY) };
     }
+    word.gaps = (least..most).filter(|count| !clauses.iter().any(|clause| clause.takes(*count))).collect();
     match (clauses, clauses.iter().find_map(|clause| clause.params.rest)) {
         ([_], Some(rest)) if let Some(names) = option_names(rest) => {
             names.into_iter().fold(word, |word, name| word.option(name, Sort::ANY, ""))

@@ -109,10 +109,12 @@ impl<'r, 'a> Resolver<'r, 'a> {
     pub fn top_form(mut self, form: &Form) -> (Tree, Vec<GlobalId>) {
         let root = self.at(form, Position { is_top: true, ..Position::INSIDE });
         if let (Mode::File, ExprKind::Word(call)) = (&self.file.mode, &root.kind)
-            && self.compiler.library.dictionary[call.word].name == "wait"
+            && let name @ ("wait" | "wait-for") = &*self.compiler.library.dictionary[call.word].name
         {
+            let problem = if name == "wait" { Diagnostic::error } else { Diagnostic::warning };
             let hint = "top-level forms run side by side: put those that follow each other in `(seq …)`";
-            self.fail::<()>(root.span, "a `wait` at top level delays nothing", hint);
+            let problem = problem(root.span, format!("a `{name}` at top level delays nothing")).hint(hint);
+            self.compiler.report(problem);
         }
         (Tree { root, locals: self.locals, is_function: false }, self.defines)
     }

@@ -58,9 +58,14 @@ impl Resolver<'_, '_> {
     }
 
     pub(super) fn bind(&mut self, name: &Arc<str>, origin: Origin) -> LocalId {
-        let (local, function_depth) = (self.temporary(), self.function_depth);
-        self.scope.push(Binding { name: name.clone(), mark: origin.mark, local, function_depth });
+        let local = self.temporary();
+        self.name_local(local, name, origin);
         local
+    }
+
+    pub(super) fn name_local(&mut self, local: LocalId, name: &Arc<str>, origin: Origin) {
+        let function_depth = self.function_depth;
+        self.scope.push(Binding { name: name.clone(), mark: origin.mark, local, function_depth });
     }
 
     pub(super) fn look_up(&mut self, name: &Arc<str>, origin: Origin, is_called: bool) -> Option<Found> {

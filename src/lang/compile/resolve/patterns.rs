@@ -27,12 +27,11 @@ pub fn entry<'f>(entries: &'f [Form], keyword: &str) -> Option<&'f Form> {
 }
 
 impl Resolver<'_, '_> {
-    /// The local for a pattern's whole value: if the pattern is a name, that name's.
-    pub(super) fn local_for(&mut self, pattern: &Form) -> LocalId {
-        match &pattern.kind {
-            FormKind::Symbol(name, origin) => self.bind(name, *origin),
-            _ => self.temporary(),
-        }
+    /// A new local of this name.
+    pub(super) fn local_for(&mut self, name: &Form) -> LocalId {
+        let local = self.temporary();
+        self.destructure(name, local, &mut Vec::new());
+        local
     }
 
     /// Binds the names in `pattern` to the parts of the value in `whole`.
@@ -43,7 +42,10 @@ impl Resolver<'_, '_> {
         parts: &mut Vec<Expr>,
     ) -> Resolved<()> {
         match &pattern.kind {
-            FormKind::Symbol(..) => Some(()),
+            FormKind::Symbol(name, origin) => {
+                self.name_local(whole, name, *origin);
+                Some(())
+            }
             FormKind::Vector(items) => {
                 let split = self.vector_pattern(items)?;
                 self.destructure_vector(split, whole, pattern.span, parts);
@@ -59,7 +61,7 @@ impl Resolver<'_, '_> {
     }
 
     pub(super) fn bind_pattern(&mut self, pattern: &Form, value: Expr, parts: &mut Vec<Expr>) -> LocalId {
-        let local = self.local_for(pattern);
+        let local = self.temporary();
         parts.push(expr(pattern.span, ExprKind::Let(local, Box::new(value))));
         self.destructure(pattern, local, parts);
         local
