@@ -2,6 +2,7 @@
 
 mod api {
     mod actuators;
+    mod any_order;
     mod asking;
     mod endurance;
     mod examples;
@@ -11,7 +12,9 @@ mod api {
     mod host_world;
     mod inputs;
     mod limits;
+    mod linked_scenes;
     mod network;
+    mod peers;
     mod promises;
     mod reload;
     mod rigs;

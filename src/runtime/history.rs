@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::journal::Journal;
 use super::snapshots::Snapshots;
 use super::{Error, MotionRuntime};
-use crate::actuators::run::{Addition, Host};
 
 /// No part of a scene's state. A clone of a runtime shares it, and copies none of it.
 #[derive(Clone, Default)]
@@ -52,8 +51,9 @@ impl MotionRuntime {
     /// ```
     ///
     /// # Errors
-    /// If the time is negative or not finite, or a [`HostWorld`](crate::HostWorld) or a
-    /// [`ForceTarget`](crate::ForceTarget) has had a part in the run. Nothing has changed then.
+    /// If the time is negative or not finite, the journal has been [stopped](Self::stop_journal), or a
+    /// [`HostWorld`](crate::HostWorld) or a [`ForceTarget`](crate::ForceTarget) has had a part in the run. Nothing
+    /// has changed then.
     pub fn seek(&mut self, seconds: f64) -> Result<(), Error> {
         if !(seconds.is_finite() && seconds >= 0.0) {
             return Err(Error::new(
@@ -61,7 +61,7 @@ impl MotionRuntime {
                 "give a finite time of zero or more",
             ));
         }
-        if !self.is_journalled() || !self.additions.names(Addition::Target).is_empty() {
+        if !self.is_journalled() {
             return Err(Error::new(
                 "cannot seek in a run that has no journal",
                 "it needs a run with no `HostWorld`, no `ForceTarget` and no call to `stop_journal`",
@@ -70,6 +70,7 @@ impl MotionRuntime {
         let step = self.nearest_step(seconds);
         self.revisit(step.min(self.last_step()));
         while self.current_step() < step && !self.scene.is_halted {
+            self.receive_commands();
             self.go_on();
         }
         Ok(())
@@ -141,8 +142,12 @@ impl MotionRuntime {
     /// Becomes a runtime with another past, and keeps history within the same budget.
     pub(super) fn leap_to(&mut self, mut other: Self) {
         other.keep_history(self.history.snapshots.budget());
+        if self.journal.is_off() {
+            other.stop_journal();
+        }
         self.hand_over_to(other);
         self.wake_sinks();
+        self.reclaim_link();
     }
 
     /// What the host has given the runtime is in no journal, and stays as it is.

@@ -32,7 +32,7 @@ impl MotionRuntime {
     }
 
     /// A hash of the clock, the motion of bodies and vertices, the global variables and the random streams.
-    /// Two runs that agree on it have almost surely agreed bit for bit.
+    /// Two runs that agree on it have almost surely agreed bit for bit. Another release may give another hash.
     pub fn state_hash(&self) -> u64 {
         let (mut hasher, schedule) = (StableHasher(0xcbf2_9ce4_8422_2325), &self.scene.schedule);
         hasher.write(&schedule.clock.start.to_le_bytes());

@@ -63,6 +63,9 @@ use crate::words::{self, Cx};
 ///
 /// It is `Send`, has no global state, and prints nothing. A clone is an exact copy, which goes on to the
 /// same bits as the original.
+///
+/// No script and no argument makes it panic. A panic in the host's own code passes through it, unless that is a
+/// [word](Self::register), and may leave a step half done: [restore](Self::restore) the runtime, or drop it.
 #[derive(Clone)]
 pub struct MotionRuntime {
     pub(crate) library: Library,

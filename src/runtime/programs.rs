@@ -1,13 +1,16 @@
 //! Running texts for a host, and following the programs that they become.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use rustc_hash::FxBuildHasher;
 
 use super::journal::{Data, Edit};
 use super::{Error, MotionRuntime, OnError, Script};
 use crate::lang::compile::{Mode, Test, TopForm};
 use crate::lang::value::Value;
 use crate::physics::World;
-use crate::schedule::{Owner, ProgramRef, Role, Stream};
+use crate::schedule::{Owner, Program, ProgramRef, Role, Stream};
 
 /// A host that makes up texts as it goes must not keep them all.
 const MOST_TEXTS: usize = 1024;
@@ -15,9 +18,18 @@ const MOST_TEXTS: usize = 1024;
 /// The texts that `run` has compiled, by text and parameter names.
 pub type Texts = BTreeMap<(String, Vec<String>), TopForm>;
 
-/// Names a program that a host has started. It never names another.
+/// Names a program that a host has started. It holds in clones of the runtime, and through a seek or a restore.
+///
+/// In a scene that has not started that program it names nothing, unless the scene has run the same text on the
+/// same target at the same time in its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ProgramHandle(pub(crate) ProgramRef);
+pub struct ProgramHandle(pub(crate) ProgramRef, u32);
+
+impl Hash for ProgramHandle {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.to_bits().hash(hasher);
+    }
+}
 
 /// How [`MotionRuntime::run`] starts a text.
 #[derive(Clone, Debug, Default)]
@@ -61,30 +73,35 @@ impl MotionRuntime {
     ) -> Result<ProgramHandle, Error> {
         let (names, values): (Vec<String>, Vec<_>) = options.params.into_iter().unzip();
         let text = script.text()?;
-        let form = self.compiled_text("run", &text, names.clone())?;
-        let args = self.import_all(&values)?;
+        let (form, args) = self.prepare_text("run", &text, names.clone(), &values)?;
         let stream = self.scene.run_streams.child();
         let program = self.line_up(&form, Role::Spawned(None), Owner::HOST, stream, &args);
         if let Some(launch) = self.scene.schedule.launches.back_mut() {
             launch.target.clone_from(&options.target);
         }
+        let schedule = &mut self.scene.schedule;
+        let mark = FxBuildHasher.hash_one((schedule.clock.start, &text, &options.target)) as u32 | 1;
+        schedule.programs[program.id].mark = mark;
         self.launch_waiting(OnError::KeepGoing);
         let (text, target) = (self.journal.share(&text), options.target);
         let params: Vec<_> = names.into_iter().zip(values.into_iter().map(Data)).collect();
         self.journal.setup.learn_run(program, &text, &params, &self.scene.schedule);
         self.note(|_| Edit::Run { text, target, params });
-        Ok(ProgramHandle(program))
+        Ok(ProgramHandle(program, mark))
     }
 
-    pub(super) fn compiled_text(
+    /// A text as a function of `params`, and its arguments, which are good until script next runs.
+    pub(super) fn prepare_text(
         &mut self,
         name: &str,
         text: &str,
         params: Vec<String>,
-    ) -> Result<TopForm, Error> {
-        let key = (text.to_owned(), params);
+        values: &[super::Value],
+    ) -> Result<(TopForm, Vec<Value>), Error> {
+        // They are tried before compiling, which may load files. That may collect them, too.
+        let (key, args) = ((text.to_owned(), params), self.import_all(values)?);
         if let Some(form) = self.texts.get(&key) {
-            return Ok(form.clone());
+            return Ok((form.clone(), args));
         }
         key.1.iter().try_for_each(|param| super::host::check_name(param))?;
         let mut compiled = self.compile(name, text, &Mode::Function(key.1.clone()))?;
@@ -95,7 +112,7 @@ impl MotionRuntime {
         self.scene.kept.push(Value::Function(form.code));
         self.texts.insert(key, form.clone());
         self.install(compiled, Owner::HOST, &[]);
-        Ok(form)
+        Ok((form, self.import_all(values)?))
     }
 
     /// Call when a name may have come to mean something else.
@@ -104,13 +121,25 @@ impl MotionRuntime {
         self.scene.kept.clear();
     }
 
+    pub(crate) fn handle(&self, program: ProgramRef) -> ProgramHandle {
+        ProgramHandle(program, self.scene.schedule.program(program).map_or(0, |found| found.mark))
+    }
+
+    fn running(&self, ProgramHandle(program, mark): ProgramHandle) -> Option<&Program> {
+        let found = self.scene.schedule.program(program)?;
+        (found.mark == mark && !self.hosted.stopped.contains(&program)).then_some(found)
+    }
+
     /// Whether a program has yet to end.
     pub fn is_running(&self, program: ProgramHandle) -> bool {
-        self.scene.schedule.program(program.0).is_some() && !self.hosted.stopped.contains(&program.0)
+        self.running(program).is_some()
     }
 
     /// Cuts a program, if it is still running.
     pub fn stop(&mut self, program: ProgramHandle) {
+        if !self.is_running(program) {
+            return;
+        }
         if self.is_hosted {
             self.hosted.stopped.insert(program.0);
         } else if let Some(edit) = self.stopping(program.0) {
@@ -122,7 +151,10 @@ impl MotionRuntime {
     /// The name of the body to which a running program is bound.
     pub fn target_of(&self, program: ProgramHandle) -> Option<&str> {
         let schedule = &self.scene.schedule;
-        let body = schedule.scopes[schedule.program(program.0)?.root?].target?;
+        let Some(root) = self.running(program)?.root else {
+            return schedule.launches.iter().rfind(|launch| launch.program == program.0)?.target.as_deref();
+        };
+        let body = schedule.scopes[root].target?;
         self.hosted.roster.name(body).or_else(|| self.physics.contains(body).then(|| self.physics.name(body)))
     }
 
@@ -156,7 +188,7 @@ impl MotionRuntime {
                 at_prompt: owner == Owner::PROMPT,
             });
         }
-        Ok(programs.into_iter().map(ProgramHandle).collect())
+        Ok(programs.into_iter().map(|program| self.handle(program)).collect())
     }
 
     /// Starts a test, whose code the scene has kept.
@@ -164,12 +196,13 @@ impl MotionRuntime {
         let form = TopForm::plain(test.code, test.span);
         let program = self.line_up(&form, Role::Test, Owner::HOST, Stream::new(u64::MAX), &[]);
         self.launch_waiting(OnError::Stop);
-        ProgramHandle(program)
+        self.handle(program)
     }
 
     /// The asked-for programs and tests that have ended, each with its value unless it failed. A value is
     /// good until script next runs.
     pub(crate) fn take_finished(&mut self) -> Vec<(ProgramHandle, Option<Value>)> {
-        self.scene.outbox.finished.drain(..).map(|(program, value)| (ProgramHandle(program), value)).collect()
+        let finished = std::mem::take(&mut self.scene.outbox.finished);
+        finished.into_iter().map(|(program, value)| (self.handle(program), value)).collect()
     }
 }

@@ -79,23 +79,36 @@ impl MotionRuntime {
     ///
     /// # Errors
     /// If the script does not load, or a top-level form fails before it first waits. Nothing has changed then.
+    /// In a host's world forms start at the next step, so their errors are in its report.
     pub fn set_source(&mut self, name: &str, script: &(impl Script + ?Sized)) -> Result<(), Error> {
         self.reload(&[(name, &script.text()?)]).map(drop)
     }
 
-    /// Stops a source's programs, and removes what it made and defined. Gives whether there was one.
+    /// Stops a source's programs, and removes what it made and defined, with the files that only it used. Gives
+    /// whether there was one.
     pub fn remove_source(&mut self, name: &str) -> bool {
-        let (setup, file) = (self.scene_setup(), self.sources.loaded.shift_remove(name));
-        let was_loaded = file.is_some();
-        self.retire(&file.into_iter().flat_map(|file| file.forms).map(|form| form.owner).collect());
-        self.close_estate();
+        let setup = self.scene_setup();
+        let Some(file) = self.sources.loaded.shift_remove(name) else { return false };
+        self.retire(&file.forms.iter().map(|form| form.owner).collect());
         self.library.withdraw(name);
         self.library.outdate(name);
+        let unused = self.unload_unused();
+        self.retire(&unused.iter().map(|form| form.owner).collect());
+        self.close_estate();
         self.forget_texts();
         self.settle_scene(setup, SceneSetup::default());
         self.settle_sources();
         self.note(|_| Edit::RemoveSource(name.into()));
-        was_loaded
+        true
+    }
+
+    /// Takes out the files that were used and no longer are, and gives their forms, which have yet to be stopped.
+    pub(super) fn unload_unused(&mut self) -> Vec<LoadedForm> {
+        let unused = std::iter::from_fn(|| self.library.withdraw_unused());
+        unused
+            .filter_map(|name| self.sources.loaded.shift_remove(&name))
+            .flat_map(|file| file.forms)
+            .collect()
     }
 
     /// The names of the sources, and of the files that they use, in the order loaded.

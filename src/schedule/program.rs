@@ -36,6 +36,8 @@ pub struct Program {
     pub owner: Owner,
     pub span: Span,
     pub stream: Stream,
+    /// Tells a host's program from one with its serial in another scene. It is 0 for the rest.
+    pub mark: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -123,7 +125,7 @@ impl Schedule {
         let serial = self.programs_made;
         ProgramRef {
             serial,
-            id: self.programs.insert(Program { serial, root: None, role, owner, span, stream }),
+            id: self.programs.insert(Program { serial, root: None, role, owner, span, stream, mark: 0 }),
         }
     }
 

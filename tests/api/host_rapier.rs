@@ -7,13 +7,13 @@ use super::support::*;
 use crate::enemies_example::Game;
 use crate::enemies_example::world::{World, key};
 
-struct Host {
-    rt: MotionRuntime,
+pub struct Host {
+    pub rt: MotionRuntime,
     world: World,
 }
 
 impl Host {
-    fn new(gravity: f32) -> Self {
+    pub fn new(gravity: f32) -> Self {
         let mut world = World::default();
         world.physics.gravity = Vector::NEG_Y * gravity;
         Self { rt: MotionRuntime::for_host_world(), world }
@@ -26,7 +26,7 @@ impl Host {
     }
 
     /// A ball of 1 kg and half a metre, whose moment of inertia is 0.1 kg·m².
-    fn ball(&mut self, name: &str, at: [f32; 3]) -> RigidBodyHandle {
+    pub fn ball(&mut self, name: &str, at: [f32; 3]) -> RigidBodyHandle {
         self.add(
             name,
             RigidBodyBuilder::dynamic().translation(at.into()),
@@ -53,7 +53,7 @@ impl Host {
 
     /// Gives what was printed.
     #[track_caller]
-    fn steps(&mut self, count: usize) -> String {
+    pub fn steps(&mut self, count: usize) -> String {
         let mut output = String::new();
         for _ in 0..count {
             let report = self.rt.step_with(&mut self.world);
@@ -76,7 +76,7 @@ impl Host {
     }
 
     #[track_caller]
-    fn number(&mut self, script: &str) -> f64 {
+    pub fn number(&mut self, script: &str) -> f64 {
         self.eval(script).try_into().unwrap()
     }
 }
@@ -286,4 +286,28 @@ fn queries_are_sifted_and_see_what_scripts_do_not_know() {
     }
     let others = "[(:body (ray [8 0 0] [1 0 0])) (ray [0 0 0] [1 0 0] :hits :ghost) (map name-of (nearby [0 0 0] 20))]";
     assert_eq!(host.eval(others).to_string(), r#"[nil nil ["Near" "Far"]]"#);
+}
+
+#[test]
+fn a_question_may_come_before_the_worlds_step_or_after_it() {
+    for (is_early, is_late) in [(true, false), (false, true), (true, true)] {
+        let mut host = Host::new(0.0);
+        host.ball("Aimed", [0.0; 3]);
+        host.ball("Kicked", [0.0, 5.0, 0.0]);
+        host.rt
+            .set_source("rules", r#"(servo "Aimed" 450deg :max-speed 20) (force "Kicked" [3 0 0])"#)
+            .unwrap();
+        for _ in 0..120 {
+            host.rt.step_with(&mut host.world);
+            for _ in 0..2 * usize::from(is_early) {
+                host.eval(r#"(impulse "Kicked" [0.01 0 0])"#);
+            }
+            host.world.step(host.rt.dt());
+            if is_late {
+                assert_near(host.number(r#"(x (acceleration "Kicked"))"#), 3.0, 1e-3);
+            }
+        }
+        assert_near(host.number(r#"(angle "Aimed")"#), 450f64.to_radians(), 1e-3);
+        assert_near(host.number(r#"(y (point "Aimed" [1 0 0]))"#), 1.0, 1e-3);
+    }
 }

@@ -378,3 +378,24 @@ fn why_tells_only_what_was_applied_in_a_hosts_world() {
     let forces = rt.eval_with(&mut world, r#"(vec (map :force (why "B")))"#).unwrap();
     assert_eq!(forces, [[4, 0, 0]].into());
 }
+
+#[test]
+fn a_program_has_its_target_from_run_until_stop() {
+    let (mut rt, mut world) = hosted();
+    let program = rt.run("(wait 1s)", on("A")).unwrap();
+    assert_eq!(rt.target_of(program), Some("A"));
+    world.step(&mut rt);
+    rt.stop(program);
+    assert_eq!(rt.target_of(program), None);
+}
+
+#[test]
+fn stopping_a_program_that_a_restore_has_undone_spares_the_next() {
+    let (mut rt, mut world) = hosted();
+    let snapshot = rt.snapshot();
+    let undone = rt.run("(wait 1s)", on("A")).unwrap();
+    rt.restore(&snapshot);
+    rt.stop(undone);
+    rt.run(r#"(println "next")"#, on("A")).unwrap();
+    assert_eq!(world.step(&mut rt).output(), "next\n");
+}

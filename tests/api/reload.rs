@@ -332,3 +332,14 @@ fn with_a_hosts_world_a_reload_takes_effect_at_the_next_step() {
     rt.set_source("scene", &text(5)).unwrap();
     assert_eq!(rt.step_with(&mut world).output(), "12\n");
 }
+
+#[test]
+fn a_defer_that_fails_is_reported_and_does_not_refuse_the_edit() {
+    let text = r#"(def k 1) (seq (defer (throw "a")) (wait 9s)) (seq (body (ball k)) (defer (throw "b")) (wait 9s))"#;
+    let mut live = Live::new(text);
+    for (old, new, thrown) in [(r#"(throw "a")"#, "1", "a"), ("k 1", "k 2", "b")] {
+        live.edit(old, new);
+        assert_eq!(live.rt.take_report().errors()[0].message, thrown);
+    }
+    assert_eq!(live.number("k"), 2.0);
+}

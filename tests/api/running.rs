@@ -114,3 +114,18 @@ fn forms_may_be_data() {
         assert!(refusal(rt.run(&Value::form("list", [form]), RunOptions::new()))[0].contains("cannot be"));
     }
 }
+
+#[test]
+fn a_handle_from_another_runtime_or_an_undone_future_names_nothing() {
+    let start = |rt: &mut MotionRuntime, text| rt.run(text, RunOptions::new().target("Puck")).unwrap();
+    let (mut rt, foreign) = (loaded(PUCK), start(&mut loaded(PUCK), "(wait 1s)"));
+    let snapshot = rt.snapshot();
+    let undone = start(&mut rt, "(wait 2s)");
+    rt.restore(&snapshot);
+    let present = start(&mut rt, "(wait 3s)");
+    for stale in [foreign, undone] {
+        assert_eq!((rt.is_running(stale), rt.target_of(stale), stale == present), (false, None, false));
+        rt.stop(stale);
+    }
+    assert!(rt.is_running(present) && rt.clone().is_running(present));
+}

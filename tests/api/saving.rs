@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use jounce::{MotionRuntime, Restored};
+use jounce::{ActuatorKind, KindForce, KindStep, MotionRuntime, Restored};
 
 use super::examples::{paths, run_to, started};
 use super::support::*;
@@ -116,4 +116,35 @@ fn a_scene_saved_after_a_reload_goes_on_and_reloads_as_the_original_does() {
         assert_near(rt.eval(r#"(speed "Puck")"#).unwrap().try_into().unwrap(), 7.0, 1e-3);
     }
     assert_eq!(rt.state_hash(), saved.state_hash());
+}
+
+#[test]
+fn a_restore_keeps_the_hosts_words_and_leaves_a_stopped_journal_stopped() {
+    let (mut saved, mut rt) = (MotionRuntime::new(), MotionRuntime::new());
+    saved.register("theirs", || 1);
+    saved.set_source("scene", "(defn f [] (theirs))").unwrap();
+    rt.register("ours", || 2);
+    rt.stop_journal();
+    rt.restore(&saved.snapshot());
+    assert_eq!(shown(&mut rt, "[(f) (ours)]"), "[1 2]");
+    assert!(rt.seek(0.0).is_err());
+    rt.restore_saved(&saved.save()).unwrap();
+    assert!(rt.seek(0.0).is_err());
+}
+
+#[test]
+fn a_hosts_kind_of_actuator_cannot_be_left_out() {
+    struct Idle;
+    impl ActuatorKind for Idle {
+        fn force(&self, _: &KindStep) -> Option<KindForce> {
+            None
+        }
+    }
+    let (mut saved, mut rt) = (loaded(PUCK), MotionRuntime::new());
+    saved.register_actuator_kind("idle", Idle).unwrap();
+    saved.set_source("rig", r#"(actuator "A" :node "Puck" :kind :idle)"#).unwrap();
+    let message = "these saved bytes need the host's kind of actuator `:idle`";
+    assert_eq!(refusal(rt.restore_saved(&saved.save()))[0], message);
+    rt.register_actuator_kind("idle", Idle).unwrap();
+    assert_eq!(rt.restore_saved(&saved.save()).unwrap(), Restored::Directly);
 }

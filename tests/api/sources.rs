@@ -1,6 +1,6 @@
 use std::io::ErrorKind;
 
-use jounce::MotionRuntime;
+use jounce::{MotionRuntime, RunOptions, Value};
 
 use super::support::*;
 
@@ -104,4 +104,26 @@ fn emitters_leak_nothing() {
     );
     // One step makes too little garbage for a collection to fall within each stretch that is compared.
     assert_no_leak(|_| drop(steps(&mut rt, 5)));
+}
+
+#[test]
+fn a_used_file_goes_with_the_last_source_that_uses_it() {
+    let mut rt = with_files(&[("props.jnc", r#"(body "Prop" (ball 1))"#)]);
+    ["a", "b"].into_iter().for_each(|name| rt.set_source(name, r#"(use "props.jnc")"#).unwrap());
+    rt.remove_source("a");
+    assert_eq!(rt.bodies().len(), 1);
+    rt.remove_source("b");
+    assert_eq!((rt.bodies().len(), rt.sources().count()), (0, 0));
+    rt.set_source("a", r#"(use "props.jnc")"#).unwrap();
+    assert_eq!(rt.bodies().len(), 1);
+}
+
+#[test]
+fn what_is_refused_loads_and_removes_nothing() {
+    let mut rt = with_files(&[("props.jnc", r#"(body "Prop" (ball 1))"#)]);
+    rt.eval("(def kept 1)").unwrap();
+    assert!(!rt.remove_source("eval"));
+    rt.run(r#"(use "props.jnc")"#, RunOptions::new().param("f", Value::Opaque("f".into()))).unwrap_err();
+    steps(&mut rt, 1);
+    assert_eq!((&*shown(&mut rt, "kept"), rt.bodies().len()), ("1", 0));
 }

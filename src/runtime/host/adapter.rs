@@ -1,7 +1,6 @@
 //! A host's world, as words see one.
 
 use std::cell::{OnceCell, RefCell};
-use std::mem::take;
 
 use glam::{DMat3, DQuat, DVec3};
 
@@ -27,68 +26,6 @@ pub struct Adapter<'a, W: ?Sized> {
 impl<'a, W: HostWorld + ?Sized> Adapter<'a, W> {
     pub fn new(state: &'a mut Hosted, world: &'a mut W) -> Self {
         Self { state, world, wanted: RefCell::default(), touches: OnceCell::new() }
-    }
-
-    /// Learns what the host has removed and added, and what came of its step.
-    pub fn catch_up(&mut self, report: &mut StepReport) {
-        let (roster, mut gone) = (&mut self.state.roster, Vec::new());
-        match self.world.take_removed(&mut |key| gone.extend(roster.find_key(key).map(|body| (key, body)))) {
-            // A key may have been given to a new body since.
-            Ok(()) => gone
-                .iter()
-                .filter(|(key, _)| !self.world.contains(*key))
-                .for_each(|(_, body)| roster.remove(*body)),
-            Err(Unsupported) => roster.retain(|key| self.world.contains(key)),
-        }
-        report.removed.append(&mut roster.departed);
-        self.forget(&report.removed);
-        if let Some(dt) = self.state.unmeasured.take() {
-            self.measure(dt, report);
-        }
-        report.crossings.append(&mut self.state.zones.news);
-        let Hosted { roster, gauges, follows_all, .. } = &mut *self.state;
-        for body in take(&mut roster.arrived) {
-            if *follows_all && roster.key(body).is_some_and(|key| !self.world.is_fixed(key)) {
-                gauges.follow(body);
-            }
-        }
-    }
-
-    fn forget(&mut self, bodies: &[BodyId]) {
-        if !bodies.is_empty() {
-            let Hosted { roster, gauges, zones, .. } = &mut *self.state;
-            bodies.iter().for_each(|&body| gauges.forget(body));
-            zones.forget(|body| roster.key(body).is_some());
-        }
-    }
-
-    fn measure(&mut self, dt: f64, report: &mut StepReport) {
-        let Hosted { roster, gauges, credits, touches, .. } = &mut *self.state;
-        for (body, gauge) in gauges.iter_mut() {
-            roster.key(body).inspect(|&key| gauge.end_step(self.world, key, dt));
-        }
-        if let Some([now, before]) = touches {
-            std::mem::swap(now, before);
-            if now.update(before, self.world, roster, report).is_err() {
-                *touches = None;
-            }
-        }
-        for (body, work) in credits.drain(..) {
-            gauges.get_mut(body).into_iter().for_each(|gauge| gauge.credit(work, dt));
-        }
-        report.contacts.iter_mut().for_each(|contact| contact.impulse += self.impulse_to_come(contact));
-        self.measure_motors(dt);
-        self.review_zones();
-    }
-
-    /// Starts or stops comparing what touches after each step. What touches at the start is no news.
-    pub fn watch_contacts(&mut self, is_wanted: bool) -> Result<(), Unsupported> {
-        if !is_wanted {
-            self.state.touches = None;
-        } else if self.state.touches.is_none() {
-            self.state.touches = Some([Touches::read(self.world, &self.state.roster)?, Touches::default()]);
-        }
-        Ok(())
     }
 
     pub fn follow_wanted(&mut self) {
@@ -268,7 +205,10 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
     }
 
     fn impulse(&mut self, body: BodyId, linear: DVec3, angular: DVec3) -> Result<(), Unsupported> {
-        self.world.apply_impulse(self.key(body)?, linear.into(), angular.into())
+        let key = self.key(body)?;
+        self.world.apply_impulse(key, linear.into(), angular.into())?;
+        self.state.gauges.get_mut(body).into_iter().for_each(|gauge| gauge.note_impulse(self.world, key));
+        Ok(())
     }
 
     fn remove(&mut self, body: BodyId) -> Result<(), Unsupported> {
@@ -298,12 +238,12 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
         report.clear();
         self.engage_motors(dt);
         self.follow_wanted();
-        let Hosted { roster, gauges, zones, unmeasured, .. } = &mut *self.state;
+        let Hosted { roster, gauges, zones, unmeasured, is_surveyed, .. } = &mut *self.state;
         for (body, gauge) in gauges.iter_mut() {
             roster.key(body).inspect(|&key| gauge.begin_step(self.world, key));
         }
         report.crossings.append(&mut zones.news);
-        *unmeasured = Some(dt);
+        (*unmeasured, *is_surveyed) = (Some(dt), false);
     }
 
     fn is_still(&self) -> bool {

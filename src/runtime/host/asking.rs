@@ -3,6 +3,7 @@
 use std::mem::discriminant;
 
 use super::HostWorld;
+use super::lending::Errand;
 use super::script::{Script, check_name};
 use super::value::{Exporter, Value, import};
 use crate::lang::compile::Mode;
@@ -18,8 +19,8 @@ use crate::runtime::{Error, MotionRuntime, Problem};
 use crate::scene::Incident;
 use crate::schedule::{Owner, ProgramRef, Role};
 
-/// Stands for a question while its `defer`s run. No source has it.
-const QUESTION: Owner = Owner(u32::MAX);
+/// Stands for a question while its `defer`s run. No source has it, nor the observer.
+const QUESTION: Owner = Owner(u32::MAX - 1);
 
 enum Question<'a> {
     Text(&'a str),
@@ -67,7 +68,8 @@ impl MotionRuntime {
         self.answer(None, &Question::Call(function, arguments))
     }
 
-    /// [`eval`](Self::eval) in a host's world. Programs that are waiting to start do so first.
+    /// [`eval`](Self::eval) in a host's world, before its step or after. Programs that are waiting to start do
+    /// so first.
     ///
     /// # Errors
     /// As for `eval`, and if the runtime has a world of its own.
@@ -96,7 +98,7 @@ impl MotionRuntime {
 
     fn answer(&mut self, mut world: Option<&mut dyn HostWorld>, question: &Question) -> Result<Value, Error> {
         match &mut world {
-            Some(world) => self.lend(*world, |executor| executor.launch_waiting(false)),
+            Some(world) => self.lend(*world, Errand::Question, |executor| executor.launch_waiting(false)),
             None if self.is_hosted => {
                 return Err(Error::new(
                     "this runtime needs the host's world for that",
@@ -108,7 +110,7 @@ impl MotionRuntime {
         let (programs_made, before) = (self.scene.schedule.programs_made, self.before_question());
         let program = self.pose(question)?;
         let answer = match world {
-            Some(world) => self.lend(world, |executor| settle(executor, program)),
+            Some(world) => self.lend(world, Errand::Question, |executor| settle(executor, program)),
             None => self.execute(None, |executor| settle(executor, program)),
         };
         // Programs are named by their number, which a mere question must not use up.
@@ -130,9 +132,8 @@ impl MotionRuntime {
                 check_name(function)?;
                 let names: Vec<String> = (1..=arguments.len()).map(|number| format!(" %{number}")).collect();
                 let text = format!("({function}{})", names.concat());
-                let form =
-                    self.compiled_text("call", &text, names.iter().map(|name| name[1..].into()).collect())?;
-                let arguments = self.import_all(arguments)?;
+                let params = names.iter().map(|name| name[1..].into()).collect();
+                let (form, arguments) = self.prepare_text("call", &text, params, arguments)?;
                 let stream = self.scene.asked_streams.child();
                 Ok(self.line_up(&form, Role::Asked, Owner::HOST, stream, &arguments))
             }

@@ -36,7 +36,7 @@ fn turning(world: &(impl HostWorld + ?Sized), key: u64) -> (DQuat, DVec3) {
 }
 
 /// A body at one end of a step.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 struct Sample {
     center: DVec3,
     rotation: DQuat,
@@ -76,6 +76,18 @@ impl Gauge {
     /// Call when scripts have had their turn, so that their impulses are not taken for an acceleration.
     pub fn begin_step(&mut self, world: &(impl HostWorld + ?Sized), key: u64) {
         self.start = Some(Sample::of(world, key, Pivot::of(world, key)));
+    }
+
+    /// The same goes for a question's impulse, between then and the host's step.
+    pub fn note_impulse(&mut self, world: &(impl HostWorld + ?Sized), key: u64) {
+        if self.start.is_some() {
+            self.begin_step(world, key);
+        }
+    }
+
+    /// Whether the body is otherwise than as the host's step began.
+    pub fn has_moved(&self, world: &(impl HostWorld + ?Sized), key: u64) -> bool {
+        self.start.is_some_and(|start| Sample { hinged: None, ..start } != Sample::of(world, key, None))
     }
 
     pub fn end_step(&mut self, world: &(impl HostWorld + ?Sized), key: u64, dt: f64) {
@@ -142,6 +154,10 @@ impl Gauges {
     #[inline]
     pub fn get_mut(&mut self, body: BodyId) -> Option<&mut Gauge> {
         self.place(body).map(|place| &mut self.followed[place].1)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (BodyId, &Gauge)> {
+        self.followed.iter().map(|(body, gauge)| (*body, gauge))
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (BodyId, &mut Gauge)> {

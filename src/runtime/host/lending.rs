@@ -27,6 +27,14 @@ const REMEMBERING: [&str; 8] =
     ["acceleration", "angle", "in-angle", "over-angle*", "power", "resting", "servo", "work"];
 const CONTACT_EVENTS: [&str; 2] = ["contact", "separate"];
 
+/// What a world is lent for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Errand {
+    Step,
+    /// It may come before the host has taken its step, or after.
+    Question,
+}
+
 /// What a runtime keeps about a host's world.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Hosted {
@@ -40,6 +48,8 @@ pub struct Hosted {
     pub(super) follows_all: bool,
     /// The length of the step that the host is taking, until it has been measured.
     pub(super) unmeasured: Option<f64>,
+    /// Whether contacts and zones have been read since that step began.
+    pub(super) is_surveyed: bool,
     pub(super) gauges: Gauges,
     /// The work that actuators' impulses do in that step.
     pub(super) credits: Vec<(BodyId, f64)>,
@@ -89,14 +99,14 @@ impl MotionRuntime {
     }
 
     /// Runs the scripts for one step, and hands their loads to `world`. The host then steps that world by
-    /// [`dt`](Self::dt), before it lends it again.
+    /// [`dt`](Self::dt), before it calls this again.
     ///
     /// A runtime that was not made by [`for_host_world`](Self::for_host_world) takes no step, and reports an error.
     pub fn step_with<W: HostWorld + ?Sized>(&mut self, world: &mut W) -> Report {
         match self.require_hosted("step_with") {
             Ok(()) => {
                 self.receive_commands();
-                self.lend(world, |executor| executor.step());
+                self.lend(world, Errand::Step, |executor| executor.step());
             }
             Err(error) => self.pending.errors.extend_from_slice(error.problems()),
         }
@@ -107,6 +117,7 @@ impl MotionRuntime {
     pub(super) fn lend<W: HostWorld + ?Sized, T>(
         &mut self,
         world: &mut W,
+        errand: Errand,
         work: impl FnOnce(&mut Executor) -> T,
     ) -> T {
         let mut hosted = take(&mut self.hosted);
@@ -115,7 +126,7 @@ impl MotionRuntime {
             (hosted.follows_all, hosted.roster.arrived) = (true, hosted.roster.bodies());
         }
         let (mut adapter, mut news) = (Adapter::new(&mut hosted, world), StepReport::default());
-        adapter.catch_up(&mut news);
+        adapter.catch_up(errand, &mut news);
         let is_quiet = news.contacts.is_empty() && news.separations.is_empty() && news.crossings.is_empty();
         if !(is_quiet && news.removed.is_empty() && stopped.is_empty() && unloaded.is_empty()) {
             self.execute(Some(&mut adapter), |executor| {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
@@ -20,8 +19,10 @@ const LONGEST_DELAY: f64 = 30.0;
 
 /// How packets get to the other peers and back. They may be delayed, reordered and repeated, but one that is
 /// lost is not sent again.
+///
+/// Methods that are added to this trait will have defaults.
 pub trait Transport: Send + 'static {
-    /// This peer's id, which no other has. It is read once, when the link is attached.
+    /// This peer's id, which no other has. It must not change.
     fn id(&self) -> u64;
 
     /// Sends a packet of under 300 bytes to every other peer.
@@ -37,19 +38,13 @@ pub trait Transport: Send + 'static {
     fn receive(&mut self) -> io::Result<Option<Vec<u8>>>;
 }
 
-/// A runtime's transport, which its clones do not get. The mutex only makes it `Sync`.
+/// A runtime's transport, which its clones do not get.
 #[derive(Default)]
-pub struct Port(Option<Mutex<Box<dyn Transport>>>);
+pub struct Port(Option<Box<dyn Transport>>);
 
 impl Clone for Port {
     fn clone(&self) -> Self {
         Self(None)
-    }
-}
-
-impl Port {
-    fn transport(&mut self) -> Option<&mut Box<dyn Transport>> {
-        self.0.as_mut().map(|transport| transport.get_mut().unwrap_or_else(PoisonError::into_inner))
     }
 }
 
@@ -86,7 +81,7 @@ impl MotionRuntime {
     /// If the time is not from 0 to 10⁸.
     pub fn attach_link(&mut self, transport: impl Transport, shared_time: f64) -> Result<Link<'_>, Error> {
         self.change_link(LinkChange::Attach { id: transport.id(), time: shared_time })?;
-        self.port = Port(Some(Mutex::new(Box::new(transport))));
+        self.port = Port(Some(Box::new(transport)));
         Ok(Link(self))
     }
 
@@ -118,11 +113,21 @@ impl MotionRuntime {
         Ok(())
     }
 
+    /// Call when the scene has been replaced, perhaps by another peer's.
+    pub(in crate::runtime) fn reclaim_link(&mut self) {
+        let (Some(transport), Some(peer)) = (&self.port.0, &self.scene.actuators.peer) else { return };
+        let id = transport.id();
+        if id != peer.id {
+            let time = Link(self).time().min(LATEST_TIME);
+            Link(self).change(LinkChange::Attach { id, time });
+        }
+    }
+
     /// Call before a step.
     pub(in crate::runtime) fn receive_commands(&mut self) {
         let mut refusals = BTreeMap::<Refusal, usize>::new();
         for _ in 0..MOST_PACKETS {
-            let (Some(transport), Some(peer)) = (self.port.transport(), &self.scene.actuators.peer) else {
+            let (Some(transport), Some(peer)) = (&mut self.port.0, &self.scene.actuators.peer) else {
                 break;
             };
             let packet = match transport.receive() {
@@ -151,7 +156,7 @@ impl MotionRuntime {
             peer.outgoing.clear();
         }
         for command in peer.outgoing.drain(..) {
-            if let Some(Err(error)) = self.port.transport().map(|port| port.send(&wire::encode(&command))) {
+            if let Some(Err(error)) = self.port.0.as_mut().map(|port| port.send(&wire::encode(&command))) {
                 self.pending.add(failure("send", &error));
             }
         }
@@ -240,7 +245,7 @@ impl Link<'_> {
     }
 
     fn change(&mut self, change: LinkChange) {
-        self.0.change_link(change).expect("only commands can be refused");
+        self.0.change_link(change).expect("only commands and times out of range are refused");
     }
 
     fn peer(&self) -> &Peer {

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use super::Quantity;
 use super::script::check_name;
 use super::value::{Exporter, Value, import};
 use crate::lang::args::Args;
@@ -11,7 +12,6 @@ use crate::lang::fault::{self, Fault};
 use crate::lang::heap::Heap;
 use crate::lang::library::{Meaning, STANDARD};
 use crate::lang::sort::{Gives, Sort};
-use crate::lang::units::Dimension;
 use crate::lang::value::Value as Inner;
 use crate::lang::word::{Kind, Native, Word};
 use crate::runtime::{Error, MotionRuntime};
@@ -37,69 +37,6 @@ const CALLING: usize = 20;
 #[derive(Clone)]
 #[must_use]
 pub struct HostWord(Word);
-
-/// What a number, or each part of a vector, measures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Quantity {
-    /// Any value at all, which is not checked.
-    Any,
-    /// A number with no unit.
-    Ratio,
-    /// In seconds.
-    Time,
-    /// In hertz.
-    Frequency,
-    /// In radians.
-    Angle,
-    /// In radians a second.
-    AngularSpeed,
-    /// In metres.
-    Length,
-    /// In square metres.
-    Area,
-    /// In metres a second.
-    Speed,
-    /// In metres a second squared.
-    Acceleration,
-    /// In kilograms.
-    Mass,
-    /// In kilograms a cubic metre.
-    Density,
-    /// In newtons.
-    Force,
-    /// In newton seconds.
-    Impulse,
-    /// In newton metres.
-    Torque,
-    /// In joules.
-    Energy,
-    /// In watts.
-    Power,
-}
-
-impl Quantity {
-    fn sort(self) -> Sort {
-        match self {
-            Self::Any => Sort::ANY,
-            Self::Ratio => Sort::RATIO,
-            Self::Time => Sort::TIME,
-            Self::Frequency => Sort::FREQUENCY,
-            Self::Angle => Sort::ANGLE,
-            Self::AngularSpeed => Sort::ANGULAR_SPEED,
-            Self::Length => Sort::LENGTH,
-            Self::Area => Sort::of(&[Dimension::AREA]),
-            Self::Speed => Sort::SPEED,
-            Self::Acceleration => Sort::ACCELERATION,
-            Self::Mass => Sort::MASS,
-            Self::Density => Sort::of(&[Dimension::DENSITY]),
-            Self::Force => Sort::FORCE,
-            Self::Impulse => Sort::IMPULSE,
-            Self::Torque | Self::Energy => Sort::TORQUE,
-            Self::Power => Sort::of(&[Dimension::POWER]),
-        }
-    }
-}
 
 impl HostWord {
     /// A word of this name. If no parameter is declared, it takes any that its function takes.
@@ -294,6 +231,19 @@ impl MotionRuntime {
             .ok_or_else(|| Error::new("there are too many words", "register each word once"))?;
         self.forget_texts();
         Ok(())
+    }
+
+    /// Adds the host's words that only `other` has. They go last, as compiled code calls a word by its place.
+    pub(in crate::runtime) fn learn_words_of(&mut self, other: &Self) {
+        let known = self.library.dictionary.clone();
+        for word in other.library.dictionary.iter() {
+            let Native::Host(function) = &word.native else { continue };
+            let is_it = |own: &Word| matches!(&own.native, Native::Host(own) if Arc::ptr_eq(own, function));
+            if !known.iter().any(is_it) {
+                Arc::make_mut(&mut self.library.dictionary).add(word.clone());
+                self.forget_texts();
+            }
+        }
     }
 
     /// How a word is written, what it means and an example, as plain text. It may be built in or a host's.

@@ -2,7 +2,7 @@
 
 use super::{Data, Edit, InputTable, Text};
 use crate::lang::compile::{Compiled, Mode};
-use crate::runtime::{Error, MotionRuntime, OnError, ProgramHandle, RunOptions};
+use crate::runtime::{Error, MotionRuntime, OnError, RunOptions};
 use crate::scene::inputs::Track;
 use crate::schedule::{Owner, ProgramRef};
 
@@ -36,7 +36,7 @@ impl MotionRuntime {
                 let mut programs = self.scene.schedule.programs_in_order();
                 programs.retain(|program| self.starting_form(*program) == Some(form));
                 let nearest = programs.into_iter().min_by_key(|program| program.serial.abs_diff(*number));
-                nearest.into_iter().for_each(|program| self.stop(ProgramHandle(program)));
+                nearest.into_iter().for_each(|program| self.stop(self.handle(program)));
             }
             Edit::Eval(text) => drop(self.eval(&**text)?),
             Edit::Call { function, arguments } => {

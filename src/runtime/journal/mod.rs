@@ -74,6 +74,10 @@ impl Journal {
         self.is_replaying
     }
 
+    pub fn is_off(&self) -> bool {
+        self.is_off
+    }
+
     pub fn len(&self) -> usize {
         self.full.len() * CHUNK + self.latest.len()
     }
@@ -128,7 +132,7 @@ impl MotionRuntime {
     /// [`seek`](Self::seek) is an error, and another release [restarts](crate::Restored::Restarted) a saved scene.
     pub fn stop_journal(&mut self) {
         self.journal.turn_off();
-        self.keep_history(0);
+        self.history = Default::default();
     }
 
     /// Whether the journal tells the whole run. It does not once a host's world or target has had a part.

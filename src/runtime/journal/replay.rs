@@ -65,6 +65,22 @@ impl MotionRuntime {
         }
     }
 
+    /// Makes the edits of a setup. Their order is lost, and one may need another: a source a point, or a point a
+    /// source's body. So those that fail are tried again for as long as any succeeds.
+    pub(in crate::runtime) fn replay_setup(&mut self, setup: &Journal) {
+        let (runs, mut left): (Vec<_>, Vec<_>) =
+            setup.entries().partition(|entry| matches!(*entry.edit, Edit::Run { .. }));
+        let mut tried = 0;
+        while left.len() != tried {
+            tried = left.len();
+            left.retain(|&entry| {
+                let made = self.replaying(|runtime| runtime.apply(&entry.edit));
+                made.map(|()| self.journal.push(entry.clone())).is_err()
+            });
+        }
+        left.into_iter().chain(runs).for_each(|entry| self.replay_entry(entry));
+    }
+
     /// After `replay_edits` or `replay_step`: whether a step that halts at its start is yet to come at this time.
     pub(crate) fn has_edits_due(&self, journal: &Journal) -> bool {
         self.due(journal).is_some()

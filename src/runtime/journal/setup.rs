@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::{Data, Edit, Entry, Journal, Text};
 use crate::physics::growth;
 use crate::runtime::take::Take;
-use crate::runtime::{MotionRuntime, ProgramHandle, Value};
+use crate::runtime::{MotionRuntime, Value};
 use crate::schedule::{ProgramRef, Schedule};
 
-/// What an edit sets, in the order in which they must be made.
+/// What an edit sets, in the order in which they are first tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 enum Topic {
     Limits,
@@ -146,20 +146,23 @@ impl MotionRuntime {
             Topic::Binding => self.bindings().any(|binding| binding == name),
             _ => true,
         });
+        // `target_of` would search the launches for each.
         let launches = self.scene.schedule.launches.iter();
         let waiting: BTreeMap<_, _> =
-            launches.filter_map(|launch| Some((launch.program, launch.target.as_deref()?))).collect();
-        let running =
-            runs.iter().filter(|run| self.is_running(ProgramHandle(run.program))).filter_map(|run| {
-                let values =
-                    postcard::from_bytes::<Vec<Packed>>(&run.values).ok()?.into_iter().map(Packed::unpack);
-                let ((text, names), target) = (
-                    &*run.script,
-                    self.target_of(ProgramHandle(run.program)).or_else(|| waiting.get(&run.program).copied()),
-                );
-                let params = names.iter().cloned().zip(values).collect();
-                Some(Edit::Run { text: text.clone(), target: target.map(Into::into), params })
-            });
+            launches.map(|launch| (launch.program, launch.target.as_deref())).collect();
+        let running = runs.iter().filter(|run| self.is_running(self.handle(run.program))).filter_map(|run| {
+            let values =
+                postcard::from_bytes::<Vec<Packed>>(&run.values).ok()?.into_iter().map(Packed::unpack);
+            let ((text, names), target) = (
+                &*run.script,
+                waiting
+                    .get(&run.program)
+                    .copied()
+                    .unwrap_or_else(|| self.target_of(self.handle(run.program))),
+            );
+            let params = names.iter().cloned().zip(values).collect();
+            Some(Edit::Run { text: text.clone(), target: target.map(Into::into), params })
+        });
         let mut journal = Journal::default();
         for edit in standing.into_iter().map(|(_, edit)| edit.clone()).chain(running) {
             journal.push(Entry { time: 0, edit: Arc::new(edit) });

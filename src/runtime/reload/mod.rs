@@ -77,6 +77,7 @@ impl MotionRuntime {
         let changes = outcome.map_err(|Failed| {
             let errors = self.pending.errors.split_off(earlier_errors);
             restore(&mut before);
+            before.port = std::mem::take(&mut self.port);
             *self = before;
             Error::from_problems(errors)
         })?;

@@ -40,6 +40,8 @@ struct Revision<'a> {
     unstarted: BTreeSet<Owner>,
     setup: SceneSetup,
     changes: Changes,
+    /// Whether a form has failed as it started. An old form's cleanup does not count, or none could be mended.
+    has_failed: bool,
 }
 
 impl MotionRuntime {
@@ -110,9 +112,7 @@ impl MotionRuntime {
             }
             deleted.extend(old.into_iter().flatten());
         }
-        while let Some(name) = self.library.withdraw_unused() {
-            deleted.extend(self.sources.loaded.shift_remove(&name).into_iter().flat_map(|file| file.forms));
-        }
+        deleted.extend(self.unload_unused());
         (entries, deleted)
     }
 }
@@ -143,6 +143,7 @@ impl<'a> Revision<'a> {
             unnamed: BTreeMap::new(),
             setup: SceneSetup::default(),
             changes: Changes { removed, ..Changes::default() },
+            has_failed: false,
         }
     }
 
@@ -152,16 +153,10 @@ impl<'a> Revision<'a> {
         deleted: &[LoadedForm],
         on_error: OnError,
     ) -> Result<(), Failed> {
-        let errors = self.runtime.pending.errors.len();
         // All stop before any starts, so that cleanup sees the old definitions, and names are free.
         let edited = entries.iter().filter(|entry| entry.is_edited).filter_map(|entry| entry.loaded.as_ref());
         self.unnamed = self.runtime.retire(&edited.chain(deleted).map(|form| form.owner).collect());
-        let has_failed =
-            |this: &Self| on_error == OnError::Stop && this.runtime.pending.errors.len() > errors;
         for entry in entries.iter_mut() {
-            if has_failed(self) {
-                break;
-            }
             let sort = match &entry.loaded {
                 None => &mut self.changes.added,
                 Some(old) if entry.is_edited || self.is_outdated(old) => &mut self.changes.changed,
@@ -169,12 +164,11 @@ impl<'a> Revision<'a> {
             };
             sort.push(entry.new.outline.label.clone());
             self.start(entry);
+            if self.has_failed && on_error == OnError::Stop {
+                return Err(Failed);
+            }
         }
-        let has_failed = has_failed(self);
         let bereft = self.runtime.close_estate();
-        if has_failed {
-            return Err(Failed);
-        }
         if self.changes != Changes::default() || !self.edited_files.is_empty() {
             self.retry(entries, &bereft);
         }
@@ -237,7 +231,9 @@ impl<'a> Revision<'a> {
         runtime.scene.kept.extend(before.iter().flatten());
 
         let loaded = entry.loaded.insert(runtime.line_up_loaded(&entry.new, entry.stream));
+        let errors = runtime.pending.errors.len();
         runtime.launch_waiting(OnError::KeepGoing);
+        self.has_failed |= runtime.pending.errors.len() > errors;
 
         self.setup = self.setup.then(runtime.scene.deeds.forms[&loaded.owner].setup);
         for (id, before) in entry.new.defines.iter().zip(before) {

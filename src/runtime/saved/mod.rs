@@ -10,8 +10,11 @@ use envelope::{Parts, damaged, refusal};
 use essentials::Essentials;
 pub(super) use essentials::{SavedBody, SavedVariable};
 
+use super::journal::Edit;
 use super::take::Take;
 use super::{Error, MotionRuntime, Problem};
+use crate::actuators::Kind;
+use crate::actuators::run::{Addition, Host};
 use crate::schedule::Clock;
 
 /// A runtime as it was at one moment, programs included. It holds nothing of a host's world or targets.
@@ -38,10 +41,14 @@ impl MotionRuntime {
         Snapshot(self.without_history())
     }
 
-    /// Goes back to a snapshot, from which the same steps give the same bits. The host's loader, kinds, targets,
-    /// sinks, sensors and transport stay as they are.
+    /// Goes back to a snapshot, from which the same steps give the same bits. It may be of another runtime.
+    ///
+    /// The host's words, loader, kinds, targets, sinks, sensors and transport stay as they are. All else is the
+    /// snapshot's: the limits too, and whether the world is a host's.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        self.leap_to(snapshot.0.clone());
+        let mut past = snapshot.0.clone();
+        past.learn_words_of(self);
+        self.leap_to(past);
     }
 
     /// The scene as bytes, which this release and every later one can [restore](Self::restore_saved). They
@@ -79,7 +86,8 @@ impl MotionRuntime {
     ///
     /// # Errors
     /// If the bytes are damaged or of a newer format, if only one of the two runtimes is for a host's world, or
-    /// if the saved scripts need a word that is not registered or do not load here. Nothing has changed then.
+    /// if the saved scripts need a word or a kind that is not registered, or do not load here. Nothing has
+    /// changed then.
     pub fn restore_saved(&mut self, bytes: &[u8]) -> Result<Restored, Error> {
         let parts = Parts::open(bytes)?;
         let saved: Essentials = serde_json::from_slice(parts.essentials).map_err(damaged)?;
@@ -95,15 +103,32 @@ impl MotionRuntime {
             Some(image) => (image, Restored::Directly),
             None => self.rebuild(&saved, str::from_utf8(parts.take).map_err(damaged)?)?,
         };
+        self.check_kinds_of(&runtime)?;
         self.leap_to(runtime);
         Ok(restored)
+    }
+
+    fn check_kinds_of(&self, restored: &Self) -> Result<(), Error> {
+        restored.scene.actuators.definitions().try_for_each(|definition| match &definition.kind {
+            Kind::Host(kind) if !self.additions.has(Addition::Kind, &kind.name) => {
+                let cause = format!("need the host's kind of actuator `:{}`", kind.name);
+                Err(refusal(cause, "register it before restoring them"))
+            }
+            _ => Ok(()),
+        })
     }
 
     fn rebuild(&self, saved: &Essentials, take: &str) -> Result<(Self, Restored), Error> {
         let take = Take::from_json("the saved take", take)?;
         let mut runtime = if saved.replays { self.replay_take(&take) } else { self.restart(saved, &take)? };
-        if let Some(lost) = saved.sources.iter().find(|name| !runtime.sources().any(|source| source == *name))
-        {
+        // A restart does not load the files that only a question, or a program that has ended, used.
+        let is_set = |name: &String| {
+            let mut edits = take.journal.entries().map(|entry| &*entry.edit);
+            saved.replays
+                || edits.any(|edit| matches!(edit, Edit::SetSource { name: set, .. } if set == name))
+        };
+        let is_lost = |name: &&String| !runtime.sources().any(|source| source == *name) && is_set(name);
+        if let Some(lost) = saved.sources.iter().find(is_lost) {
             let hint = "register the actuator kinds and the words that it was saved with";
             return Err(refusal(format!("need the script `{lost}`, which does not load here"), hint));
         }
@@ -140,7 +165,7 @@ impl MotionRuntime {
         for (name, key) in &saved.host_bodies {
             runtime.add_body(name, *key)?;
         }
-        runtime.replay_edits(&setup.journal);
+        runtime.replay_setup(&setup.journal);
         runtime.journal.turn_off();
         Ok(runtime)
     }

@@ -166,6 +166,28 @@ fn with_a_target_another_release_restarts_and_puts_bodies_and_spins_back() {
     assert!((runtime.actuator_state("spin").unwrap().angle.unwrap() - 2.4).abs() < 1e-6);
 }
 
+#[test]
+fn a_restart_finds_an_order_in_which_the_setup_works() {
+    let [mut saved, mut runtime] = [(); 2].map(|()| {
+        let mut runtime = MotionRuntime::new();
+        runtime.add_target("Post", Post::default());
+        runtime.set_loader(|_| Ok("(def spare 1)".into()));
+        runtime
+    });
+    saved.set_source("rig", "").unwrap();
+    saved.add_point("top", "Post", [0.0, 1.0, 0.0]).unwrap();
+    saved.set_actuator(&jet("hosts", 1000.0)).unwrap();
+    saved.set_source("sizes", "(def push 20)").unwrap();
+    let rig = r#"(actuator "own" :node "Post" :kind :force :point "top" :dir [1 0 0] :magnitude push)
+        (command "hosts" 2)"#;
+    saved.set_source("rig", rig).unwrap();
+    saved.eval(r#"(use "once.jnc")"#).unwrap();
+
+    assert_eq!(runtime.restore_saved(&from_another_release(&saved)).unwrap(), Restored::Restarted);
+    assert!(runtime.step().errors().is_empty());
+    assert_eq!(runtime.target::<Post>("Post").unwrap().0, 2020.0);
+}
+
 /// The samples are of format 1, and were made by `fallen` and `hosted`, with their snapshots cut short.
 #[test]
 fn the_samples_of_each_format_open() {

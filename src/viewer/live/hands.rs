@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::runtime::journal::Edit;
-use crate::runtime::{Error, MotionRuntime, ProgramHandle, RunOptions};
+use crate::runtime::{Error, MotionRuntime, RunOptions};
 use crate::schedule::Owner;
 
 const DRAG: &str = "(drag-to goal grip)";
@@ -40,7 +40,7 @@ impl Hands {
         let schedule = &runtime.scene.schedule;
         let mut drags = schedule.programs_in_order();
         drags.retain(|program| schedule.programs[program.id].owner == Owner::HOST);
-        drags.into_iter().for_each(|drag| runtime.stop(ProgramHandle(drag)));
+        drags.into_iter().for_each(|drag| runtime.stop(runtime.handle(drag)));
     }
 
     /// Call when the future has been dropped, and with it the releases of what was held at this moment.

@@ -19,6 +19,8 @@ const BUILT_IN_KINDS: [&str; 6] = ["force", "impulse", "torque", "motor", "spin"
 ///
 /// Units are SI, and vectors are in the world's frame. Forces and torques are finite, add up, and are for the
 /// coming step only: the host moves the target by [`dt`](MotionRuntime::dt) after each step.
+///
+/// Methods that are added to this trait will have defaults.
 pub trait ForceTarget: Send + 'static {
     /// Where its centre of mass is, and how it is turned.
     fn pose(&self) -> Pose;
@@ -36,6 +38,8 @@ pub trait ForceTarget: Send + 'static {
 
 /// Something that the host turns itself, such as a drawn propeller, and that a spin can name as its `:node`.
 /// A closure of the two numbers is one.
+///
+/// Methods that are added to this trait will have defaults.
 pub trait SpinSink: Send + 'static {
     /// Asks for a speed in rad/s, to be reached evenly in `ramp` seconds. It is called when the speed changes.
     fn set_speed(&mut self, speed: f64, ramp: f64);
@@ -143,10 +147,12 @@ impl MotionRuntime {
 
     /// Adds a target, in place of any of this name. A body of the name comes first. A target is the host's
     /// state, so clones of the runtime share it and do not copy it.
+    ///
+    /// A run with a target cannot be replayed, so this [stops the journal](Self::stop_journal).
     pub fn add_target(&mut self, name: &str, target: impl ForceTarget) {
         let shared = Arc::new(Mutex::new(target));
         self.additions.targets.insert(name.into(), Target { shared: shared.clone(), typed: shared });
-        self.journal.turn_off();
+        self.stop_journal();
     }
 
     /// Takes a target away, and gives whether there was one. Its actuators wait for the name to return.
@@ -154,7 +160,8 @@ impl MotionRuntime {
         self.additions.targets.remove(name).is_some()
     }
 
-    /// The target of this name, if it is a `T`, to be read or moved between steps.
+    /// The target of this name, if it is a `T`, to be read or moved between steps. While it is held, a clone of
+    /// the runtime that needs it waits.
     pub fn target<T: ForceTarget>(
         &mut self,
         name: &str,

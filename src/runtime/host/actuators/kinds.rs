@@ -11,6 +11,8 @@ use crate::runtime::{Pose, Value};
 /// It gets `:at`, `:point`, `:dir`, `:axis` and `:magnitude` as the built-in kinds do, and keeps any other
 /// field for itself. It should hold no changing state, as clones of a runtime share it.
 ///
+/// Methods that are added to this trait will have defaults.
+///
 /// ```
 /// use jounce::{ActuatorKind, KindForce, KindStep, MotionRuntime};
 ///
@@ -34,7 +36,8 @@ pub trait ActuatorKind: Send + Sync + 'static {
         Vec::new()
     }
 
-    /// The force for the coming step, if any. It is asked in each step in which the actuator is on.
+    /// The force for the coming step, if any. It is asked in each step in which the actuator is on. A force that
+    /// is not finite is left out, and reported as an error.
     fn force(&self, step: &KindStep) -> Option<KindForce>;
 }
 
