@@ -64,7 +64,9 @@ impl MotionRuntime {
     pub(crate) fn programs(&self) -> Vec<ProgramHandle> {
         let schedule = &self.scene.schedule;
         let all = schedule.programs_in_order().into_iter();
-        all.filter(|program| schedule.programs[program.id].owner != OBSERVER).map(|program| self.handle(program)).collect()
+        all.filter(|program| schedule.programs[program.id].owner != OBSERVER)
+            .map(|program| self.handle(program))
+            .collect()
     }
 
     /// Gives `None` if the program has ended.

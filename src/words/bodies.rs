@@ -73,7 +73,7 @@ pub(super) fn declare(words: &mut Chapter) {
             .param("name", Sort::ANY)
             .gives(Gives::Truth)
             .doc(
-                "Whether there is a body, joint, point or actuator of this name, or whether a handle's is still there.",
+                "Whether anything has this name, such as a body, a joint or a zone, or whether a handle's is still there.",
             )
             .example("(exists \"Crate\")\n;=> false"),
         |cx, args| Ok(cx.exists(args.at(0))?.into()),

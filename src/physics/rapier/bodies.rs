@@ -3,18 +3,19 @@
 use glam::{DMat3, DVec3, Vec3};
 use rapier3d::prelude::{
     ActiveCollisionTypes, ActiveHooks, CoefficientCombineRule, Collider, ColliderBuilder, Group,
-    ImpulseJointHandle, InteractionGroups, InteractionTestMode, LockedAxes, MassProperties, Pose, RigidBody,
+    ImpulseJointHandle, InteractionGroups, InteractionTestMode, MassProperties, Pose, RigidBody,
     RigidBodyBuilder, RigidBodyHandle, RigidBodyType,
 };
 use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
+use super::joints::Joint;
 use super::motion::Motion;
 use super::particles::Particle;
 use super::step::is_sane;
 use crate::physics::growth::push_sparingly;
 use crate::physics::invalid::{Invalid, Problem};
-use crate::physics::{BodyId, BodyKind, BodySettings, JointId, Placement, PointId, Shape};
+use crate::physics::{BodyId, BodyKind, BodySettings, JointId, Placement, PointId, Shape, Table};
 
 /// A collision group has this many bits.
 const MOST_LAYERS: usize = 32;
@@ -32,6 +33,8 @@ pub(super) struct Body {
     pub passes: Vec<BodyId>,
     /// The joints of Rapier's through which motors turn it about axes that are no joint's.
     pub axis_motors: Vec<ImpulseJointHandle>,
+    /// The joint of Rapier's that holds some of its locks.
+    pub lock_joint: Option<ImpulseJointHandle>,
     pub points: Vec<PointId>,
     pub particle: Option<Particle>,
 }
@@ -39,6 +42,12 @@ pub(super) struct Body {
 impl Body {
     fn passes_any(&self) -> bool {
         !self.passes.is_empty() || self.particle.as_ref().is_some_and(Particle::passes_any)
+    }
+
+    /// Whether one of its joints keeps it, `own`, from colliding with `other`.
+    pub fn is_parted(&self, own: BodyId, other: BodyId, joints: &Table<Joint>) -> bool {
+        let mut held = self.joints.iter().filter_map(|joint| joints.get(joint.key()));
+        held.any(|entry| entry.item.across(own) == Some(other) && !entry.item.settings.collide)
     }
 
     /// Whether two bodies pass through each other, whatever their layers say.
@@ -72,6 +81,7 @@ impl RapierWorld {
             joints,
             passes,
             axis_motors,
+            lock_joint: None,
             points,
             particle: None,
         };
@@ -218,9 +228,15 @@ impl RapierWorld {
     }
 
     /// Has Rapier ask about a body's pairs only while there can be something to refuse.
+    ///
+    /// It reuses a contact's lever arms while its bodies turn together by 11°, so a turntable would shed its load.
+    /// It reuses nothing of a pair with any hook, and the one for sensors is never called.
     pub(super) fn update_hooks(&mut self, body: BodyId) {
-        let filtered = self.motion(body).lookahead > 0.0 || self.body(body).passes_any();
-        let hooks = if filtered { ActiveHooks::FILTER_CONTACT_PAIRS } else { ActiveHooks::empty() };
+        let motion = self.motion(body);
+        let filtered = motion.lookahead > 0.0 || motion.is_mount() || self.body(body).passes_any();
+        let mut hooks = ActiveHooks::empty();
+        hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, filtered);
+        hooks.set(ActiveHooks::FILTER_INTERSECTION_PAIR, motion.turning);
         self.change_colliders(body, |collider| collider.set_active_hooks(hooks));
     }
 
@@ -272,8 +288,7 @@ impl RapierWorld {
             collider.set_active_collision_types(meets);
         });
 
-        let world = &mut self.engine.world;
-        let rigid = &mut world.bodies[self.motions[id.index as usize].handle];
+        let rigid = self.rigid_mut(id);
         let (kind, damped) = match settings.kind {
             BodyKind::Dynamic => (RigidBodyType::Dynamic, 1.0),
             BodyKind::Fixed => (RigidBodyType::Fixed, 0.0),
@@ -283,13 +298,11 @@ impl RapierWorld {
         rigid.set_linear_damping(damped * settings.damping as f32);
         rigid.set_angular_damping(damped * settings.angular_damping as f32);
         rigid.set_gravity_scale(settings.gravity_scale as f32, true);
-        let locks = settings.locks.iter().rev().fold(0, |bits, &locked| bits << 1 | u8::from(locked));
-        rigid.set_locked_axes(LockedAxes::from_bits_truncate(locks), true);
-        // Rapier's gyroscopic term takes no notice of locks, and gives an even body nothing but rounding errors.
-        let uneven = mass.inv_principal_inertia.max_element() > mass.inv_principal_inertia.min_element();
-        rigid.enable_gyroscopic_forces(uneven && !settings.locks[3..].contains(&true));
-        rigid.set_additional_mass_properties(mass, true);
-        rigid.recompute_mass_properties_from_colliders(&world.colliders);
+        self.apply_mass_and_locks(id);
+        self.update_hooks(id);
+        if settings.kind == BodyKind::Dynamic {
+            self.engine.keep_contacts_fresh_for(reach);
+        }
     }
 
     pub(super) fn apply_placement(&mut self, id: BodyId, placement: Placement) {
@@ -308,6 +321,7 @@ impl RapierWorld {
 
         let moved = placement.at.is_some() || placement.rotation.is_some();
         if moved {
+            self.renew_locks(id);
             self.show_to_queries(id);
         }
         self.review_zones(id);

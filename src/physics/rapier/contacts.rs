@@ -176,7 +176,13 @@ impl RapierWorld {
     }
 
     pub(super) fn forget_touches(&mut self, body: BodyId) {
-        let pairs: Vec<_> = self.pairs_of(body).filter_map(|pair| self.bodies_of(pair)).collect();
+        let pairs: Vec<_> = match self.motion(body) {
+            // If it was given new shapes, Rapier's pairs went with the old.
+            motion if motion.placed && motion.contacts > 0 => {
+                self.touches.keys().copied().filter(|&(a, b)| a == body || b == body).collect()
+            }
+            _ => self.pairs_of(body).filter_map(|pair| self.bodies_of(pair)).collect(),
+        };
         for (a, b) in pairs {
             if self.touches.swap_remove(&ordered(a, b)).is_some() {
                 self.motion_mut(a).contacts -= 1;
@@ -208,12 +214,11 @@ impl RapierWorld {
 
     pub(super) fn may_collide(&self, a: BodyId, b: BodyId) -> bool {
         let (first, second) = (self.body(a), self.body(b));
-        let parted = |&joint| self.joint(joint).across(a) == Some(b) && !self.joint(joint).settings.collide;
         a != b
             && !(self.is_fixed(a) && self.is_fixed(b))
             && first.groups.test(second.groups)
             && !Body::pass((a, first), (b, second))
-            && !first.joints.iter().any(parted)
+            && !first.is_parted(a, b, &self.joints)
     }
 
     /// Whether the gap between two bodies is less than `gap`, which is negative for an overlap.

@@ -7,6 +7,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::footing::Footing;
 use crate::physics::FASTEST;
 
+/// The part of the smallest body's reach by which two bodies may move before their contact is found anew.
+const STALE: Real = 0.05;
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct Engine {
     #[serde(deserialize_with = "with_footing")]
@@ -34,6 +37,15 @@ impl Default for Engine {
         world.integration_parameters.normalized_max_linear_velocity = 2.0 * FASTEST as Real;
         let anchor = world.insert_body(RigidBodyBuilder::fixed());
         Self { world, anchor }
+    }
+}
+
+impl Engine {
+    /// Rapier reuses a contact, with its normal, until its bodies have moved by 5 cm. A small body would strike
+    /// what it ought to pass, and roll on beyond an edge. Call with each dynamic body's reach.
+    pub fn keep_contacts_fresh_for(&mut self, reach: Real) {
+        let distance = &mut self.world.integration_parameters.normalized_contact_recycle_distance;
+        *distance = distance.min(STALE * reach);
     }
 }
 

@@ -4,18 +4,21 @@ use rapier3d::parry::query::{ShapeCastOptions, cast_shapes};
 use rapier3d::prelude::{Collider, PairFilterContext, PhysicsHooks, SolverFlags};
 
 use super::bodies::Body;
+use super::joints::Joint;
 use super::motion::Motion;
 use super::soft::{Softs, is_soft};
 use crate::physics::table::Table;
 
-/// How near, in metres, a fast body's path must come to another body for the two to be in contact.
-const NEAR_MISS: f32 = 0.02;
+/// How near a fast body's path must come to another body for the two to be in contact: this part of the smaller
+/// one's reach, and at most this many metres.
+const NEAR_MISS: (f32, f32) = (0.1, 0.02);
 
 /// The most cells of a heightfield that a swept shape may span.
 const MOST_CELLS: f32 = 100.0;
 
 pub(super) struct Filter<'a> {
     pub bodies: &'a Table<Body>,
+    pub joints: &'a Table<Joint>,
     pub motions: &'a [Motion],
     pub softs: &'a Softs,
     pub dt: f32,
@@ -33,7 +36,10 @@ impl PhysicsHooks for Filter<'_> {
             return (!passes).then(SolverFlags::default);
         }
         let body = |motion: &Motion| Some((motion.id?, &self.bodies.get(motion.id?.key())?.item));
-        let passes = Body::pass(body(first)?, body(second)?);
+        let (a, b) = (body(first)?, body(second)?);
+        let passes = Body::pass(a, b)
+            || (first.is_mount() && b.1.is_parted(b.0, a.0, self.joints))
+            || (second.is_mount() && a.1.is_parted(a.0, b.0, self.joints));
         let looks_ahead = first.lookahead > 0.0 || second.lookahead > 0.0;
         (!passes && (!looks_ahead || self.may_meet(sides))).then(SolverFlags::default)
     }
@@ -43,13 +49,17 @@ impl Filter<'_> {
     /// Looking ahead, Rapier puts a wall across a fast body's path for anything near it. A sweep tells
     /// what is truly in the way.
     fn may_meet(&self, [(first, a), (second, b)]: [(&Collider, &Motion); 2]) -> bool {
-        let swing = |motion: &Motion| match motion.spin.length() * self.dt {
+        let swing = |collider: &Collider, motion: &Motion| match motion.spin.length() * self.dt {
             0.0 => 0.0,
+            angle if collider.shape().as_ball().is_some() => {
+                angle.min(2.0) * collider.translation().distance(motion.center)
+            }
             angle => angle.min(2.0) * motion.reach,
         };
+        let near_miss = NEAR_MISS.1.min(NEAR_MISS.0 * a.reach.min(b.reach));
         let options = ShapeCastOptions {
             max_time_of_impact: self.dt,
-            target_distance: NEAR_MISS + swing(a) + swing(b),
+            target_distance: near_miss + swing(first, a) + swing(second, b),
             stop_at_penetration: true,
             compute_impact_geometry_on_penetration: true,
         };

@@ -1,6 +1,9 @@
-//! Two contacts with the ground that Parry gets wrong. Of a hull on a plane it takes the first four corners of one
-//! face, so a hull with a face of more would tip over those and sink. Between a heightfield and a surface of
-//! triangles, such as a cloth's, it finds none.
+//! Contacts that Parry gets wrong.
+//!
+//! - Of a hull on a plane it takes the first four corners of one face, so a hull with a face of more would tip over
+//!   those and sink.
+//! - Between a heightfield and a surface of triangles, such as a cloth's, it finds none.
+//! - It keeps a contact's points until a shape has turned by 1°. A wheel is then borne behind its axle, and speeds up.
 
 use glam::Vec3;
 use rapier3d::parry::query::details::{NormalConstraints, contact_manifolds_heightfield_composite_shape};
@@ -9,14 +12,19 @@ use rapier3d::parry::query::{
     NonlinearRigidMotion, PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit, ShapeCastOptions,
     ShapeDistance, ShapeIntersection, TrackedContact, Unsupported,
 };
-use rapier3d::parry::shape::{PackedFeatureId, Shape};
+use rapier3d::parry::shape::{PackedFeatureId, Shape, ShapeType};
 use rapier3d::prelude::Pose;
 
 /// In choosing corners to stand on, how much width a unit of height above the ground outweighs.
 const HEIGHT_COST: f32 = 20.0;
 
-/// Finds those two kinds of contact, and leaves all else to the dispatcher that is chained after it.
+/// Mends those, and leaves all else to the dispatcher that is chained after it.
 pub(super) struct Footing;
+
+/// A ball's contacts are always found anew.
+fn rolls(shape: &dyn Shape) -> bool {
+    matches!(shape.shape_type(), ShapeType::Cylinder | ShapeType::Capsule | ShapeType::Cone)
+}
 
 /// Of the corners within `prediction` of the plane, the lowest and up to three that stand widest with it.
 fn feet(corners: &[Vec3], height: impl Fn(Vec3) -> f32, up: Vec3, prediction: f32) -> Vec<usize> {
@@ -51,6 +59,9 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Persiste
         manifolds: &mut Vec<ContactManifold<M, C>>,
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
+        if rolls(first) || rolls(second) {
+            manifolds.iter_mut().for_each(ContactManifold::mark_shapes_deformed);
+        }
         for (field, surface, flipped) in [(first, second, false), (second, first, true)] {
             if let (Some(field), Some(surface)) = (field.as_heightfield(), surface.as_trimesh()) {
                 let (there, back) =

@@ -178,7 +178,7 @@ impl World for RapierWorld {
         let rigid = self.rigid_mut(body);
         rigid.apply_impulse(linear.as_vec3(), true);
         rigid.apply_torque_impulse(angular.as_vec3(), true);
-        self.catch_up(body);
+        self.catch_up_with_impulse(body);
         Ok(())
     }
 

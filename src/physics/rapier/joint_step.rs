@@ -1,7 +1,7 @@
 //! What joints need before and after each step: limits, springs, turns counted, breaks and strain.
 
 use glam::DVec3;
-use rapier3d::prelude::JointAxis;
+use rapier3d::prelude::{JointAxis, SpringCoefficients};
 
 use super::RapierWorld;
 use super::joints::{Frame, Joint};
@@ -15,6 +15,8 @@ use crate::physics::{
 const WIDEST_LIMITS: f64 = 5.0;
 /// A limit acts only once it is passed: by at most this much, in radians and in metres.
 const OVERSHOOT: [f64; 2] = [0.005, 0.001];
+/// The part of its error that a joint at a limit mends in each substep. Under a half, no rounding takes it clear.
+const MENDED_AT_LIMIT: f32 = 0.3;
 /// The slip that friction takes back, in radians and in metres.
 const PLAY: [f64; 2] = [5e-4, 1e-4];
 /// The most of a spring's cycle, in radians, that a substep may cover for the spring to keep its energy.
@@ -137,6 +139,27 @@ impl RapierWorld {
             if let Some((_, spring)) = self.joint(id).spring {
                 self.tune_spring(id, spring);
             }
+            self.tune_limits(id);
+        }
+    }
+
+    /// Rapier mends all of an error at once, which can leave a joint just clear of its limit. It then falls back in
+    /// the next substep, and so never rests, and its load swings between none and double.
+    fn tune_limits(&mut self, id: JointId) {
+        let joint = self.joint(id);
+        let Some([low, high]) = joint.settings.kind.freedom().and_then(|freedom| freedom.limits) else {
+            return;
+        };
+        let near = OVERSHOOT[usize::from(!joint.settings.kind.is_hinge())];
+        let mut softness = SpringCoefficients::<f32>::joint_defaults();
+        if (joint.reading - low).min(high - joint.reading) < near && (joint.speed * self.dt).abs() < near {
+            // The part mended is hω / (hω + 2ζ).
+            let turn = joint.substep as f32 * softness.angular_frequency();
+            softness.damping_ratio = turn * (MENDED_AT_LIMIT.recip() - 1.0) / 2.0;
+        }
+        let handle = joint.handle;
+        if self.engine.world.impulse_joints.get(handle).is_some_and(|joint| joint.data.softness != softness) {
+            self.rapier_joint(handle).softness = softness;
         }
     }
 

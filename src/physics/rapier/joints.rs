@@ -112,6 +112,9 @@ impl RapierWorld {
             JointKind::Tether { length, .. } => main.set_limits(JointAxis::LinX, [0.0, length as f32]),
             JointKind::Spring { .. } => &mut main,
         };
+        if matches!(kind, JointKind::Hinge(_) | JointKind::Slider(_) | JointKind::Weld) {
+            keep_row_order(&mut main);
+        }
         let ends = [self.handle_of(other), self.handle_of(Some(body))];
         let mut insert = |data| self.engine.world.insert_impulse_joint(ends[0], ends[1], data);
         let handle = insert(main);
@@ -142,6 +145,8 @@ impl RapierWorld {
         for body in bodies {
             self.body_mut(body).joints.push(id);
             self.motion_mut(body).jointed = true;
+            self.renew_locks(body);
+            self.update_hooks(body);
         }
 
         self.refresh_contacts(body);
@@ -178,6 +183,8 @@ impl RapierWorld {
             self.motion_mut(body).jointed = !self.body(body).joints.is_empty();
             self.motion_mut(body).substeps.for_masses = 0.0;
             self.motion_mut(body).let_go_at = Some(self.steps);
+            self.renew_locks(body);
+            self.update_hooks(body);
             self.wake(body);
         }
         self.mechanisms_changed = true;
@@ -284,6 +291,14 @@ impl RapierWorld {
         let inverse = self.rotation(body).conjugate();
         Frame { origin: inverse * (frame.origin - self.position(body)), rotation: inverse * frame.rotation }
     }
+}
+
+/// From 64 joints on, Rapier solves them four at a time, with their directions in another order, and does not tell.
+/// The load on a joint can be read only if the order is known. One with a coupled limit is always solved alone, and
+/// on a locked axis such a limit does nothing else.
+fn keep_row_order(joint: &mut GenericJoint) {
+    joint.coupled_axes |= JointAxesMask::LIN_Y;
+    joint.limit_axes |= JointAxesMask::LIN_Y;
 }
 
 /// The frames in the other body and in the named one. They differ by a swing, with no twist.

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::balance::Pace;
 use crate::physics::{BodyId, BodyKind};
 
+/// The speed, in m/s, that trembling may give a body's surface.
+const TREMBLE: f32 = 0.05;
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Motion {
     /// The body in this slot, or `None` once it is removed.
@@ -48,6 +51,8 @@ pub(super) struct Motion {
     pub contacts: u32,
     pub substeps: Substeps,
     pub jointed: bool,
+    /// Whether Rapier has been told to find its contacts anew in every step.
+    pub turning: bool,
     /// Whether it floats, with no flow upon it.
     pub becalmed: bool,
     /// Whether it is in the world's list of the same name.
@@ -101,6 +106,7 @@ impl Motion {
             contacts: 0,
             substeps: Substeps::default(),
             jointed: false,
+            turning: false,
             becalmed: false,
             awake: false,
             loaded: false,
@@ -114,6 +120,24 @@ impl Motion {
 
     pub fn is_dynamic(&self) -> bool {
         self.kind == BodyKind::Dynamic
+    }
+
+    /// Whether it takes along what it holds or touches, and nothing pushes it back.
+    #[inline]
+    pub fn is_carrier(&self) -> bool {
+        self.kind == BodyKind::Kinematic && (self.velocity, self.spin) != (Vec3::ZERO, Vec3::ZERO)
+    }
+
+    /// Whether it is fixed and holds something. Rapier sweeps fast bodies against it with no regard for joints.
+    pub fn is_mount(&self) -> bool {
+        self.jointed && self.kind == BodyKind::Fixed
+    }
+
+    /// Whether it turns enough to matter to what it carries. A loose body that only trembles does not.
+    #[inline]
+    pub fn turns(&self) -> bool {
+        let least = if self.jointed || !self.is_dynamic() { 0.0 } else { TREMBLE };
+        self.spin.length() * self.reach > least
     }
 
     pub fn velocity_at(&self, point: DVec3) -> DVec3 {

@@ -42,7 +42,6 @@ impl RapierWorld {
         let body = self.body_mut(id);
         (body.shapes, body.settings, body.mass, body.groups) = (shapes, settings, mass, groups);
         self.apply_settings(id);
-        self.update_hooks(id);
         self.swimming.forget(id);
         // New shapes must be shown to queries, zones and contacts, as those of a body that has been moved.
         let at = placement.at.or(Some(self.rigid(id).translation().as_dvec3()));

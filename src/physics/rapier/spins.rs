@@ -24,8 +24,8 @@ pub struct Grip {
     shaft: ShaftRef,
     before: Shaft,
     goal: Shaft,
-    /// The locks to give back.
-    locks: Option<LockedAxes>,
+    /// Whether the body has been given endless inertia.
+    is_rigid: bool,
     /// How the body moved before it was given its speed.
     pace: Pace,
 }
@@ -33,7 +33,7 @@ pub struct Grip {
 impl Grip {
     /// Whether it holds the shaft by a motor, or holds one that takes no effort.
     pub fn is_by_motor(&self) -> bool {
-        self.locks.is_none()
+        !self.is_rigid
     }
 }
 
@@ -47,7 +47,7 @@ impl RapierWorld {
             self.put_shaft(shaft, Shaft { angle: from, ..self.read_shaft(shaft) });
         }
         let before = self.read_shaft(shaft);
-        let mut grip = Grip { shaft, before, goal, locks: None, pace: self.motion(body).pace() };
+        let mut grip = Grip { shaft, before, goal, is_rigid: false, pace: self.motion(body).pace() };
         // One that stands still may sleep.
         let moves = speed != 0.0 || before.speed.abs() > NEAR;
         if self.rides(shaft) {
@@ -67,10 +67,10 @@ impl RapierWorld {
             self.set_shaft_speed(shaft, speed, Some(dt));
         }
         if self.motion(body).is_dynamic() {
-            let locks = self.rigid(body).locked_axes();
+            let locks = self.own_locks(body);
             let held = if hinge.is_some() { LockedAxes::all() } else { LockedAxes::ROTATION_LOCKED };
             self.rigid_mut(body).set_locked_axes(locks | held, false);
-            grip.locks = Some(locks);
+            grip.is_rigid = true;
         }
         grip
     }
@@ -80,11 +80,12 @@ impl RapierWorld {
         let Grip { shaft, before, goal, .. } = grip;
         let mut effort =
             self.drive_effort(shaft.body, shaft.axis).filter(|_| self.rides(shaft)).unwrap_or_default();
-        if let Some(locks) = grip.locks {
+        if grip.is_rigid {
             let (inertia, resisting) = (self.inertia_about(shaft), self.torque_against(&grip));
             effort.size = resisting + inertia * (goal.speed - before.speed) / self.dt;
             effort.work = resisting * (goal.angle - before.angle)
                 + inertia * (goal.speed * goal.speed - before.speed * before.speed) / 2.0;
+            let locks = self.own_locks(shaft.body);
             self.rigid_mut(shaft.body).set_locked_axes(locks, false);
             if self.motion(shaft.body).awake {
                 self.credit(shaft.body, effort.work);
@@ -101,7 +102,7 @@ impl RapierWorld {
                 );
             }
         }
-        if grip.locks.is_some() {
+        if grip.is_rigid {
             let motion = self.motion_mut(shaft.body);
             motion.stride = [grip.pace, motion.pace()];
         }

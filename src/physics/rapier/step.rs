@@ -67,10 +67,8 @@ impl RapierWorld {
         world.gravity = self.gravity.as_vec3();
         world.integration_parameters.dt = dt as f32;
         world.integration_parameters.num_solver_iterations = self.substeps as usize;
-        world.step_with_events(
-            &Filter { bodies: &self.bodies, motions: &self.motions, softs: &self.softs, dt: dt as f32 },
-            &(),
-        );
+        let (bodies, joints, motions, softs) = (&self.bodies, &self.joints, &self.motions, &self.softs);
+        world.step_with_events(&Filter { bodies, joints, motions, softs, dt: dt as f32 }, &());
 
         self.note_starts();
         let moved = self.follow_bodies(report);
@@ -81,6 +79,7 @@ impl RapierWorld {
         self.credit_drives();
         if !self.awake.is_empty() || !self.placed.is_empty() {
             self.update_touches(report);
+            report.contacts.iter_mut().for_each(|contact| self.finish_rebound(contact));
         }
         self.update_zones(report);
         self.inspect_joints(report);

@@ -27,7 +27,12 @@ impl Motion {
     /// The substeps that it needs for itself in a step of `dt`, where the world takes `base`.
     #[inline]
     pub fn coming_substeps(&self, base: u32, dt: f32) -> u32 {
-        let turn = self.spin.length() * dt / if self.jointed { JOINTED_TURN } else { FREE_TURN };
+        let turn = match (self.jointed, self.is_dynamic()) {
+            (true, _) => self.spin.length() * dt / JOINTED_TURN,
+            (false, true) => self.spin.length() * dt / FREE_TURN,
+            // Its turn is put right after the step.
+            (false, false) => 0.0,
+        };
         let wanted = self.substeps.wanted.max(turn).max(self.substeps.for_masses * base as f32);
         next_count(base, self.substeps.count, wanted)
     }
@@ -84,7 +89,7 @@ impl RapierWorld {
     /// Settles the substeps and the look ahead of every awake body.
     pub(super) fn plan_substeps(&mut self) {
         let (dt, base) = (self.dt as f32, self.substeps);
-        let (has_joints, mut is_any_special) = (self.joints.len() > 0, false);
+        let (has_joints, mut is_any_special, mut has_carriers) = (self.joints.len() > 0, false, false);
         for place in 0..self.awake.len() {
             let body = self.awake[place];
             let motion = &mut self.motions[body.index as usize];
@@ -93,7 +98,13 @@ impl RapierWorld {
             let elevated = motion.substeps.count > base;
             let Substeps { extra, extra_passes, wanted_passes, .. } = motion.substeps;
             is_any_special |= elevated || extra > 0 || extra_passes > 0 || wanted_passes != 0.0;
-            if motion.lookahead > 0.0 || motion.velocity.length() * dt > motion.safe_travel {
+            has_carriers |= motion.is_carrier();
+            let looks_ahead = motion.lookahead > 0.0 || motion.velocity.length() * dt > motion.safe_travel;
+            if motion.turning != motion.turns() {
+                motion.turning = !motion.turning;
+                self.update_hooks(body);
+            }
+            if looks_ahead {
                 self.look_ahead(body);
             }
             if elevated && has_joints {
@@ -101,10 +112,17 @@ impl RapierWorld {
             }
         }
         // Thousands of bodies do not fit in the cache, so each pass over them counts.
-        if !is_any_special {
-            return;
+        if is_any_special {
+            self.spread_substeps();
+            self.hand_over_substeps();
         }
-        self.spread_substeps();
+        if has_carriers && (is_any_special || !self.softs.is_empty()) {
+            self.level_with_carriers();
+        }
+    }
+
+    fn hand_over_substeps(&mut self) {
+        let base = self.substeps;
         for place in 0..self.awake.len() {
             let motion = &mut self.motions[self.awake[place].index as usize];
             let extra = motion.substeps.count - base;
@@ -149,17 +167,22 @@ impl RapierWorld {
         let dt = self.dt as f32;
         let motion = self.motion_mut(body);
         let (travel, before) = (motion.velocity.length() * dt, motion.lookahead);
+        let is_deflected = motion.velocity != motion.stride[1].velocity;
         // Rapier looks no farther than the body goes, so the distance can be generous and seldom change.
         if travel <= motion.safe_travel {
             motion.lookahead = 0.0;
         } else if before < 1.2 * travel {
             motion.lookahead = 4.0 * travel;
-        } else {
-            return;
         }
         let distance = motion.lookahead;
-        self.rigid_mut(body).set_soft_ccd_prediction(distance);
-        self.update_hooks(body);
+        if distance != before {
+            self.rigid_mut(body).set_soft_ccd_prediction(distance);
+            self.update_hooks(body);
+        }
+        // Rapier drew the bounds of the coming path when the last step ended.
+        if distance > before || (distance > 0.0 && is_deflected) {
+            self.show_to_queries(body);
+        }
     }
 }
 

@@ -104,3 +104,18 @@ fn a_light_block_bears_a_heavy_one() {
     let give = |hertz: f64| 200.0 * G / (std::f64::consts::TAU * hertz * std::f64::consts::TAU * hertz);
     close(lab.world.position(heavy), DVec3::Y * (1.5 - give(30.0) - give(60.0)), 0.01);
 }
+
+#[test]
+fn a_body_that_is_reshaped_and_removed_between_two_steps_leaves_no_contact() {
+    let mut lab = Lab::new();
+    let ground = lab.ground();
+    let ball = lab.ball(0.5, DVec3::Y * 0.5, 1.0);
+    lab.run(0.1);
+    let block = vec![shape(Geometry::Box { size: DVec3::ONE })];
+    lab.world.remake_body(ball, block, weighing(1.0), Placement::default()).unwrap();
+    lab.world.remove(ball).unwrap();
+    lab.ball(0.5, DVec3::Y * 5.0, 1.0);
+    lab.run(0.1);
+    assert!(lab.seen.separations.is_empty());
+    assert_eq!(lab.world.touching(ground, None), Ok(false));
+}

@@ -1,0 +1,80 @@
+//! Gives all that a moving kinematic body carries the same substeps.
+//!
+//! Rapier solves each count of substeps and passes apart, and a kinematic body moves with only one of them. The
+//! others would find it standing where the step began or where it ends, and be up to a step's travel out.
+
+use indexmap::IndexSet;
+use rapier3d::prelude::{PhysicsWorld, RigidBody, RigidBodyHandle};
+use rustc_hash::FxBuildHasher;
+
+use super::RapierWorld;
+
+type Group = IndexSet<RigidBodyHandle, FxBuildHasher>;
+
+impl RapierWorld {
+    /// Call once every body has its own substeps and passes.
+    pub(super) fn level_with_carriers(&mut self) {
+        let ties = ties(&self.engine.world);
+        let mut found = Group::default();
+        for place in 0..self.awake.len() {
+            let (motion, first) = (self.motion(self.awake[place]), found.len());
+            if motion.is_carrier() && found.insert(motion.handle) {
+                gather(&self.engine.world, &ties, &mut found, first);
+                self.level(found[first..].iter().copied());
+            }
+        }
+    }
+
+    fn level(&mut self, group: impl Iterator<Item = RigidBodyHandle> + Clone) {
+        let bodies = &mut self.engine.world.bodies;
+        let extras =
+            |rigid: &RigidBody| (rigid.additional_solver_iterations(), rigid.additional_pgs_iterations());
+        let each = group.clone().map(|handle| extras(&bodies[handle]));
+        let (substeps, passes) = each.fold((0, 0), |most, own| (own.0.max(most.0), own.1.max(most.1)));
+        for handle in group {
+            if extras(&bodies[handle]) == (substeps, passes) {
+                continue;
+            }
+            let rigid = &mut bodies[handle];
+            rigid.set_additional_solver_iterations(substeps);
+            rigid.set_additional_pgs_iterations(passes);
+            // Rapier gives a soft body its own back after the step, and no motion stands for one.
+            let own = &mut self.motions[rigid.user_data as usize].substeps;
+            (own.extra, own.extra_passes) = (substeps as u32, passes as u32);
+            own.count = self.substeps + own.extra;
+        }
+    }
+}
+
+/// Each soft body's root with each body that it is tied to, both ways round.
+fn ties(world: &PhysicsWorld) -> Vec<(RigidBodyHandle, RigidBodyHandle)> {
+    let mut ties: Vec<_> = (world.soft_bodies.iter())
+        .flat_map(|(_, piece)| piece.particle_attachments().iter().map(|tie| (piece.root_body(), tie.body)))
+        .collect();
+    ties.dedup();
+    ties.into_iter().flat_map(|(root, body)| [(root, body), (body, root)]).collect()
+}
+
+/// Adds all that moves, and that joints, ties or contacts link to the bodies from `next` on.
+fn gather(
+    world: &PhysicsWorld,
+    ties: &[(RigidBodyHandle, RigidBodyHandle)],
+    found: &mut Group,
+    mut next: usize,
+) {
+    while let Some(&body) = found.get_index(next) {
+        let joined = world.impulse_joints.attached_joints(body).flat_map(|(one, two, ..)| [one, two]);
+        let tied = ties.iter().filter(|tie| tie.0 == body).map(|tie| tie.1);
+        let touched = (world.bodies[body].colliders().iter())
+            .flat_map(|&collider| world.narrow_phase.contact_pairs_with(collider))
+            .filter(|pair| pair.has_any_active_contact())
+            .flat_map(|pair| [pair.collider1, pair.collider2])
+            .filter_map(|collider| world.colliders.get(collider)?.parent());
+        let moves =
+            |rigid: &RigidBody| if rigid.is_kinematic() { rigid.is_moving() } else { !rigid.is_fixed() };
+        found.extend(
+            joined.chain(tied).chain(touched).filter(|&other| world.bodies.get(other).is_some_and(moves)),
+        );
+        next += 1;
+    }
+}
