@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result, Write};
 
 use super::number::parse_quantity;
 use super::token::{Bracket, Quote};
-use crate::lang::form::{Form, FormKind};
+use crate::lang::form::{Form, FormKind, Origin};
 use crate::lang::units::Unit;
 
 impl Display for Form {
@@ -16,17 +16,20 @@ impl Display for Form {
             FormKind::Str(text) => string(text, out),
             FormKind::Keyword(name) => write!(out, ":{name}"),
             FormKind::Symbol(name, _) => out.write_str(name),
-            FormKind::List(items) => {
-                let quote = Quote::ALL.into_iter().find(|quote| self.head() == Some(quote.name()));
-                match (quote, &items[..]) {
-                    (Some(quote), [_, operand]) => write!(out, "{}{operand}", quote.mark()),
-                    _ => collection(Bracket::Round, items, out),
-                }
-            }
+            FormKind::List(items) => match (items.first().and_then(quote_mark), &items[..]) {
+                (Some(quote), [_, operand]) => write!(out, "{}{operand}", quote.mark()),
+                _ => collection(Bracket::Round, items, out),
+            },
             FormKind::Vector(items) => collection(Bracket::Square, items, out),
             FormKind::Map(items) => collection(Bracket::Curly, items, out),
         }
     }
+}
+
+/// A `quote` that was written out may be the user's own word, which the mark never is.
+fn quote_mark(head: &Form) -> Option<Quote> {
+    let FormKind::Symbol(name, Origin::BUILT_IN) = &head.kind else { return None };
+    Quote::ALL.into_iter().find(|quote| quote.name() == &**name)
 }
 
 fn collection(shape: Bracket, items: &[Form], out: &mut Formatter) -> Result {
