@@ -115,7 +115,8 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
             before.speed + lead,
             dt,
         );
-        if !set.is_engaged() {
+        // A body that has blown up in the host's world has no axis, and must not pass that on to its carrier.
+        if !set.is_engaged() || !axis.is_finite() || !set.speed.is_finite() {
             return None;
         }
         let SetPoint { speed, gain, max_effort: max_torque, .. } = set;
@@ -133,6 +134,9 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
 
     /// Applies a torque to a body, and its reaction to the carrier.
     pub(super) fn twist(&mut self, key: u64, carrier: Option<u64>, torque: DVec3) {
+        if !torque.is_finite() {
+            return;
+        }
         self.world.add_load(key, [0.0; 3], torque.into());
         if let Some(carrier) = carrier {
             self.world.add_load(carrier, [0.0; 3], (-torque).into());
