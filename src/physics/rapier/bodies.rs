@@ -230,13 +230,13 @@ impl RapierWorld {
     /// Has Rapier ask about a body's pairs only while there can be something to refuse.
     ///
     /// It reuses a contact's lever arms while its bodies turn together by 11°, so a turntable would shed its load.
-    /// It reuses nothing of a pair with any hook, and the one for sensors is never called.
+    /// It reuses nothing of a pair with a hook.
     pub(super) fn update_hooks(&mut self, body: BodyId) {
         let motion = self.motion(body);
         let filtered = motion.lookahead > 0.0 || motion.is_mount() || self.body(body).passes_any();
         let mut hooks = ActiveHooks::empty();
         hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, filtered);
-        hooks.set(ActiveHooks::FILTER_INTERSECTION_PAIR, motion.turning);
+        hooks.set(ActiveHooks::MODIFY_SOLVER_CONTACTS, motion.turning);
         self.change_colliders(body, |collider| collider.set_active_hooks(hooks));
     }
 

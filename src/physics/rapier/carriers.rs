@@ -1,18 +1,37 @@
-//! Gives all that a moving kinematic body carries the same substeps.
-//!
-//! Rapier solves each count of substeps and passes apart, and a kinematic body moves with only one of them. The
-//! others would find it standing where the step began or where it ends, and be up to a step's travel out.
+//! Keeps a load with the body that carries it.
 
 use indexmap::IndexSet;
-use rapier3d::prelude::{PhysicsWorld, RigidBody, RigidBodyHandle};
+use rapier3d::pipeline::ModifiableContacts;
+use rapier3d::prelude::{ContactModificationContext, PhysicsWorld, RigidBody, RigidBodyHandle};
 use rustc_hash::FxBuildHasher;
 
 use super::RapierWorld;
 
 type Group = IndexSet<RigidBodyHandle, FxBuildHasher>;
 
+/// Two bodies turn together if their angular velocities differ by less than this part.
+const TOGETHER: f32 = 0.1;
+
+/// Rapier's friction follows the tangent of a turn for a whole step, so a load would spiral outward. This has it
+/// follow the chord.
+pub(super) fn follow_turn(pair: &mut ContactModificationContext, dt: f32) {
+    let (Some(first), Some(second)) = (pair.rigid_body1, pair.rigid_body2) else { return };
+    let (first, second) = (&pair.bodies[first], &pair.bodies[second]);
+    let ModifiableContacts::Rigid(manifold) = &mut pair.contacts else { return };
+    let spin = first.angvel().midpoint(second.angvel());
+    if first.angvel().distance(second.angvel()) < TOGETHER * spin.length() {
+        let inward = spin.cross(spin.cross(second.center_of_mass() - first.center_of_mass()));
+        for contact in manifold.solver_contacts.iter_mut() {
+            contact.tangent_velocity = inward * dt / 2.0;
+        }
+    }
+}
+
 impl RapierWorld {
-    /// Call once every body has its own substeps and passes.
+    /// Gives all that a moving kinematic body carries the same substeps. Call once every body has its own.
+    ///
+    /// Rapier solves each count of substeps and passes apart, and a kinematic body moves with only one of them. The
+    /// others would find it standing where the step began or where it ends, and be up to a step's travel out.
     pub(super) fn level_with_carriers(&mut self) {
         let ties = ties(&self.engine.world);
         let mut found = Group::default();

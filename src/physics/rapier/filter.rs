@@ -1,9 +1,10 @@
 //! Which pairs of bodies may collide, beyond what layers and joints say.
 
 use rapier3d::parry::query::{ShapeCastOptions, cast_shapes};
-use rapier3d::prelude::{Collider, PairFilterContext, PhysicsHooks, SolverFlags};
+use rapier3d::prelude::{Collider, ContactModificationContext, PairFilterContext, PhysicsHooks, SolverFlags};
 
 use super::bodies::Body;
+use super::carriers::follow_turn;
 use super::joints::Joint;
 use super::motion::Motion;
 use super::soft::{Softs, is_soft};
@@ -42,6 +43,10 @@ impl PhysicsHooks for Filter<'_> {
             || (second.is_mount() && a.1.is_parted(a.0, b.0, self.joints));
         let looks_ahead = first.lookahead > 0.0 || second.lookahead > 0.0;
         (!passes && (!looks_ahead || self.may_meet(sides))).then(SolverFlags::default)
+    }
+
+    fn modify_solver_contacts(&self, pair: &mut ContactModificationContext) {
+        follow_turn(pair, self.dt);
     }
 }
 

@@ -4,9 +4,14 @@
 //!   those and sink.
 //! - Between a heightfield and a surface of triangles, such as a cloth's, it finds none.
 //! - It keeps a contact's points until a shape has turned by 1°. A wheel is then borne behind its axle, and speeds up.
+//! - A wheel's normal on a flat face is only rough: see [`rolling`](super::rolling).
 
 use glam::Vec3;
-use rapier3d::parry::query::details::{NormalConstraints, contact_manifolds_heightfield_composite_shape};
+use rapier3d::parry::query::details::{
+    NormalConstraints, contact_manifolds_composite_shape_shape,
+    contact_manifolds_heightfield_composite_shape, contact_manifolds_heightfield_shape_shapes,
+    contact_manifolds_trimesh_shape_shapes,
+};
 use rapier3d::parry::query::{
     ClosestPoints, Contact, ContactManifold, ContactManifoldsWorkspace, DefaultQueryDispatcher,
     NonlinearRigidMotion, PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit, ShapeCastOptions,
@@ -14,6 +19,8 @@ use rapier3d::parry::query::{
 };
 use rapier3d::parry::shape::{PackedFeatureId, Shape, ShapeType};
 use rapier3d::prelude::Pose;
+
+use super::rolling::{is_wheel, square_up};
 
 /// In choosing corners to stand on, how much width a unit of height above the ground outweighs.
 const HEIGHT_COST: f32 = 20.0;
@@ -23,7 +30,7 @@ pub(super) struct Footing;
 
 /// A ball's contacts are always found anew.
 fn rolls(shape: &dyn Shape) -> bool {
-    matches!(shape.shape_type(), ShapeType::Cylinder | ShapeType::Capsule | ShapeType::Cone)
+    is_wheel(shape) || shape.shape_type() == ShapeType::Capsule
 }
 
 /// Of the corners within `prediction` of the plane, the lowest and up to three that stand widest with it.
@@ -61,6 +68,37 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Persiste
     ) -> Result<(), Unsupported> {
         if rolls(first) || rolls(second) {
             manifolds.iter_mut().for_each(ContactManifold::mark_shapes_deformed);
+        }
+        if is_wheel(first) || is_wheel(second) {
+            // Parry's dispatcher would keep the parts of the other shape to itself.
+            let (other, wheel, flipped) =
+                if is_wheel(first) { (second, first, true) } else { (first, second, false) };
+            if other.as_heightfield().is_some() {
+                contact_manifolds_heightfield_shape_shapes(
+                    self, pos12, first, second, prediction, manifolds, workspace,
+                );
+            } else if other.as_trimesh().is_some() {
+                contact_manifolds_trimesh_shape_shapes(
+                    self, pos12, first, second, prediction, manifolds, workspace,
+                );
+            } else if let Some(parts) = other.as_composite_shape() {
+                let pose = if flipped { pos12.inverse() } else { *pos12 };
+                contact_manifolds_composite_shape_shape(
+                    self, &pose, parts, wheel, prediction, manifolds, workspace, flipped,
+                );
+            } else {
+                manifolds.resize_with(1, ContactManifold::new);
+                self.contact_manifold_convex_convex(
+                    pos12,
+                    first,
+                    second,
+                    None,
+                    None,
+                    prediction,
+                    &mut manifolds[0],
+                )?;
+            }
+            return Ok(());
         }
         for (field, surface, flipped) in [(first, second, false), (second, first, true)] {
             if let (Some(field), Some(surface)) = (field.as_heightfield(), surface.as_trimesh()) {
@@ -107,15 +145,27 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Persiste
 
     fn contact_manifold_convex_convex(
         &self,
-        _: &Pose,
-        _: &dyn Shape,
-        _: &dyn Shape,
-        _: Option<&dyn NormalConstraints>,
-        _: Option<&dyn NormalConstraints>,
-        _: f32,
-        _: &mut ContactManifold<M, C>,
+        pos12: &Pose,
+        first: &dyn Shape,
+        second: &dyn Shape,
+        first_normals: Option<&dyn NormalConstraints>,
+        second_normals: Option<&dyn NormalConstraints>,
+        prediction: f32,
+        manifold: &mut ContactManifold<M, C>,
     ) -> Result<(), Unsupported> {
-        Err(Unsupported)
+        DefaultQueryDispatcher.contact_manifold_convex_convex(
+            pos12,
+            first,
+            second,
+            first_normals,
+            second_normals,
+            prediction,
+            manifold,
+        )?;
+        if is_wheel(first) || is_wheel(second) {
+            square_up(pos12, [first, second], manifold);
+        }
+        Ok(())
     }
 }
 

@@ -27,6 +27,7 @@ mod points;
 mod queries;
 mod rebounds;
 mod remaking;
+mod rolling;
 mod scenery;
 mod sight;
 mod soft;
