@@ -23,7 +23,7 @@ mod world;
 pub use body::{BodyKind, BodySettings, Heft, Look, Placement};
 pub use flows::{Flow, Spot};
 pub use fracture::{MOST_PIECES, fracture_work};
-pub use growth::growth;
+pub use growth::{growth, push_sparingly};
 pub use id::{BodyId, JointId, PointId, SoftId, ZoneId};
 pub use invalid::{FARTHEST, FASTEST, Invalid, Problem, place as check_place};
 pub use joint::{Freedom, JointKind, JointLoad, JointSettings, JointSpring, Socket};

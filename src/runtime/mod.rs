@@ -184,6 +184,14 @@ impl MotionRuntime {
         Report { output, has_halted, ..std::mem::take(&mut self.pending) }
     }
 
+    /// Runs script between steps. It must not see an earlier `halt`: no journal tells when that was reported.
+    fn execute_edit<T>(&mut self, work: impl FnOnce(&mut Executor) -> T) -> T {
+        let had_halted = std::mem::take(&mut self.scene.is_halted);
+        let result = self.execute(None, work);
+        self.scene.is_halted |= had_halted;
+        result
+    }
+
     /// Runs script, in the host's world if one is given, with one step's worth of fuel.
     fn execute<T>(&mut self, world: Option<&mut dyn World>, work: impl FnOnce(&mut Executor) -> T) -> T {
         let limits = self.limits();

@@ -143,7 +143,7 @@ impl MotionRuntime {
         if self.is_hosted {
             self.hosted.stopped.insert(program.0);
         } else if let Some(edit) = self.stopping(program.0) {
-            self.execute(None, |executor| executor.stop(program.0));
+            self.execute_edit(|executor| executor.stop(program.0));
             self.note(|_| edit);
         }
     }

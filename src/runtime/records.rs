@@ -68,7 +68,7 @@ impl MotionRuntime {
 
     /// Ends what `observe` has started, whose random streams would otherwise count in the hash.
     pub(crate) fn stop_observing(&mut self) {
-        self.execute(None, |executor| executor.stop_owned(|owner| owner == OBSERVER));
+        self.execute_edit(|executor| executor.stop_owned(|owner| owner == OBSERVER));
         self.note(|_| Edit::StopObserving {});
     }
 }

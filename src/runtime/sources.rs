@@ -233,7 +233,7 @@ impl MotionRuntime {
 
     pub(super) fn launch_waiting(&mut self, on_error: OnError) {
         if !self.is_hosted {
-            self.execute(None, |executor| executor.launch_waiting(on_error == OnError::Stop));
+            self.execute_edit(|executor| executor.launch_waiting(on_error == OnError::Stop));
         }
     }
 
@@ -250,7 +250,7 @@ impl MotionRuntime {
 
     /// Ends the run: cuts every program, and runs the top-level `defer`s.
     pub(crate) fn finish(&mut self) {
-        self.execute(None, |executor| executor.stop_owned(|_| true));
+        self.execute_edit(|executor| executor.stop_owned(|_| true));
         self.note(|_| Edit::Finish {});
     }
 }

@@ -4,9 +4,10 @@ use std::marker::PhantomData;
 use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
-use slab::Slab;
 
-use crate::physics::growth;
+use crate::physics::push_sparingly;
+
+const IN_USE: &str = "the id is of an entry that has not been removed";
 
 /// Four bytes, even as an `Option`. The id of a removed entry is used again.
 #[derive(Serialize, Deserialize)]
@@ -68,43 +69,50 @@ impl<T> std::fmt::Debug for Id<T> {
     }
 }
 
+/// The `slab` crate's would forget the order of its vacancies when saved, and then give other ids than a replay.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Pool<T>(Slab<T>);
+pub struct Pool<T> {
+    slots: Vec<Option<T>>,
+    vacant: Vec<u32>,
+}
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
-        Self(Slab::new())
+        Self { slots: Vec::new(), vacant: Vec::new() }
     }
 }
 
 impl<T> Pool<T> {
     pub fn insert(&mut self, entry: T) -> Id<T> {
-        if self.0.len() == self.0.capacity() {
-            self.0.reserve_exact(growth(self.0.len()));
-        }
-        Id::from_index(self.0.insert(entry) as u32)
+        let index = self.vacant.pop().unwrap_or_else(|| {
+            push_sparingly(&mut self.slots, None);
+            self.slots.len() as u32 - 1
+        });
+        self.slots[index as usize] = Some(entry);
+        Id::from_index(index)
     }
 
     pub fn remove(&mut self, id: Id<T>) -> T {
-        self.0.remove(id.index() as usize)
+        self.vacant.push(id.index());
+        self.slots[id.index() as usize].take().expect(IN_USE)
     }
 
     #[inline(always)]
     pub fn get(&self, id: Id<T>) -> Option<&T> {
-        self.0.get(id.index() as usize)
+        self.slots.get(id.index() as usize)?.as_ref()
     }
 
     /// In no order that a result may depend on.
     pub fn iter(&self) -> impl Iterator<Item = (Id<T>, &T)> {
-        self.0.iter().map(|(index, entry)| (Id::from_index(index as u32), entry))
+        (0..).zip(&self.slots).filter_map(|(index, slot)| Some((Id::from_index(index), slot.as_ref()?)))
     }
 
     pub fn values(&self) -> impl Iterator<Item = &T> {
-        self.0.iter().map(|(_, entry)| entry)
+        self.slots.iter().flatten()
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.slots.len() - self.vacant.len()
     }
 
     pub fn bytes(&self) -> usize {
@@ -117,13 +125,13 @@ impl<T> std::ops::Index<Id<T>> for Pool<T> {
 
     #[inline(always)]
     fn index(&self, id: Id<T>) -> &T {
-        &self.0[id.index() as usize]
+        self.get(id).expect(IN_USE)
     }
 }
 
 impl<T> std::ops::IndexMut<Id<T>> for Pool<T> {
     #[inline(always)]
     fn index_mut(&mut self, id: Id<T>) -> &mut T {
-        &mut self.0[id.index() as usize]
+        self.slots[id.index() as usize].as_mut().expect(IN_USE)
     }
 }

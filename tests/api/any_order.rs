@@ -260,7 +260,7 @@ fn play(rt: &mut MotionRuntime, own: &[Call], plan: &[(prop::sample::Index, u64)
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn whatever_a_host_does_its_run_replays(plan in prop::collection::vec(any::<(prop::sample::Index, u64)>(), 0..100)) {

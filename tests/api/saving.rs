@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use jounce::{ActuatorKind, KindForce, KindStep, MotionRuntime, Restored};
+use jounce::{ActuatorKind, KindForce, KindStep, MotionRuntime, Restored, RunOptions, Value};
 
 use super::examples::{paths, run_to, started};
 use super::support::*;
@@ -147,4 +147,25 @@ fn a_hosts_kind_of_actuator_cannot_be_left_out() {
     assert_eq!(refusal(rt.restore_saved(&saved.save()))[0], message);
     rt.register_actuator_kind("idle", Idle).unwrap();
     assert_eq!(rt.restore_saved(&saved.save()).unwrap(), Restored::Directly);
+}
+
+#[test]
+fn a_program_started_after_a_restore_keeps_its_handle_through_a_seek() {
+    let mut rt = MotionRuntime::new();
+    rt.set_source("scene", "(after 10ms 1) (after 30ms 2) (after 20ms 3)").unwrap();
+    rt.advance(0.05);
+    rt.restore_saved(&rt.save()).unwrap();
+    let program = rt.run("(wait 9s)", RunOptions::new()).unwrap();
+    let time = rt.time();
+    rt.seek(0.0).and(rt.seek(time)).unwrap();
+    assert!(rt.is_running(program));
+}
+
+#[test]
+fn an_edit_may_imagine_though_an_earlier_halt_is_yet_to_be_reported() {
+    let mut rt = MotionRuntime::new();
+    rt.set_source("end", "(halt)").unwrap();
+    rt.set_source("later", "(def soon (imagine (wait 20ms) 7))").unwrap();
+    assert_eq!(rt.eval("soon").unwrap(), Value::from(7));
+    assert!(rt.take_report().has_halted());
 }

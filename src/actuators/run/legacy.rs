@@ -29,9 +29,11 @@ impl Actuators {
     pub fn legacies(&self, clock: &Clock) -> Legacies {
         let existing = self.definitions().filter_map(|definition| {
             let state = self.state(&definition.name, clock)?;
-            let spin = state.spin.map(|spin| [spin.angle, spin.speed]);
-            let (on, command, time, work, fired) =
-                (state.on, state.command, state.time, state.work, state.fired);
+            // JSON has only finite numbers, and a host's world may give others.
+            let finite = |number: f64| if number.is_finite() { number } else { 0.0 };
+            let spin = state.spin.map(|spin| [spin.angle, spin.speed].map(finite));
+            let [command, time, work] = [state.command, state.time, state.work].map(finite);
+            let (on, fired) = (state.on, state.fired);
             Some((definition.name.to_string(), Legacy { on, command, time, work, fired, spin }))
         });
         self.unclaimed.clone().into_iter().chain(existing).collect()

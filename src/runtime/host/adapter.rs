@@ -1,4 +1,7 @@
 //! A host's world, as words see one.
+//!
+//! A body that has blown up there has no frame to aim a load by. What is not finite is never handed over, so
+//! the fault spreads to no other body.
 
 use std::cell::{OnceCell, RefCell};
 
@@ -206,6 +209,9 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
 
     fn impulse(&mut self, body: BodyId, linear: DVec3, angular: DVec3) -> Result<(), Unsupported> {
         let key = self.key(body)?;
+        if !(linear + angular).is_finite() {
+            return Ok(());
+        }
         self.world.apply_impulse(key, linear.into(), angular.into())?;
         self.state.gauges.get_mut(body).into_iter().for_each(|gauge| gauge.note_impulse(self.world, key));
         Ok(())
@@ -226,6 +232,9 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
             return self.apply_to_shaft(body, key, load, share);
         };
         let (force, torque) = (force * share, torque * share);
+        if !(force + torque).element_sum().is_finite() {
+            return;
+        }
         self.world.add_load(key, force.into(), torque.into());
         if let Some(gauge) = self.state.gauges.get_mut(body) {
             gauge.force += force;

@@ -111,7 +111,7 @@ impl MotionRuntime {
         let program = self.pose(question)?;
         let answer = match world {
             Some(world) => self.lend(world, Errand::Question, |executor| settle(executor, program)),
-            None => self.execute(None, |executor| settle(executor, program)),
+            None => self.execute_edit(|executor| settle(executor, program)),
         };
         // Programs are named by their number, which a mere question must not use up.
         if self.scene.schedule.programs_made == programs_made.wrapping_add(1) {

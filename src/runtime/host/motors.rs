@@ -115,7 +115,7 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
             before.speed + lead,
             dt,
         );
-        // A body that has blown up in the host's world has no axis, and must not pass that on to its carrier.
+
         if !set.is_engaged() || !axis.is_finite() || !set.speed.is_finite() {
             return None;
         }

@@ -38,7 +38,7 @@ impl MotionRuntime {
     /// One problem for each mistake, with its path. Nothing is then added or replaced.
     pub fn set_actuator(&mut self, definition: &Value) -> Result<(), Error> {
         let actuator = self.read(definition, read::actuator)?;
-        self.execute(None, |executor| executor.cx.add_actuator(actuator, from_host()));
+        self.execute_edit(|executor| executor.cx.add_actuator(actuator, from_host()));
         self.note(|_| Edit::SetActuator(Data(definition.clone())));
         Ok(())
     }
@@ -50,7 +50,7 @@ impl MotionRuntime {
     /// As for `set_actuator`.
     pub fn set_binding(&mut self, definition: &Value) -> Result<String, Error> {
         let binding = self.read(definition, read::binding)?;
-        let binding = self.execute(None, |executor| executor.cx.add_binding(binding, from_host()));
+        let binding = self.execute_edit(|executor| executor.cx.add_binding(binding, from_host()));
         let name = self.heap.text(binding).unwrap_or_default().to_owned();
         // Noted with the name that it got, by which it is later replaced or removed.
         let mut named = definition.clone();

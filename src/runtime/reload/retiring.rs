@@ -30,7 +30,7 @@ impl MotionRuntime {
         if self.is_hosted {
             self.hosted.unloaded.extend(owners.iter().map(|owner| owner.0..owner.0 + 1));
         } else if !owners.is_empty() {
-            self.execute(None, |executor| {
+            self.execute_edit(|executor| {
                 executor.stop_owned(|owner| owners.contains(&owner));
                 let cx = &mut executor.cx;
                 let things = cx.scene.made.owned_by(|owner| owners.contains(&owner));
@@ -60,7 +60,7 @@ impl MotionRuntime {
         let mut estate = std::mem::take(&mut self.scene.deeds.estate);
         if !estate.bodies.is_empty() {
             let before = self.holdings();
-            self.execute(None, |executor| {
+            self.execute_edit(|executor| {
                 for (kind, id) in estate.bodies.keys().map(|body| Thing::Body(*body).key()) {
                     remove_thing(&mut executor.cx, kind, id);
                 }
