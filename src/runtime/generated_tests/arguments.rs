@@ -19,7 +19,6 @@ use crate::schedule::{Owner, Stream};
 /// The files that examples name are beside it.
 const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scripts/files/example");
 
-const VALUES_FOR_EACH_SLOT: usize = 2;
 const STEPS_AFTER_THE_CALL: usize = 3;
 const LONGEST_EXAMPLE: usize = 2400;
 
@@ -108,8 +107,8 @@ fn steps_before(example: &str, call: &Form) -> usize {
         .unwrap_or(0)
 }
 
-/// Each script, with the steps to take.
-fn cases(word: &Word, values: &[OddValue]) -> Vec<(String, usize)> {
+/// Each script, with the steps to take. Every slot gets a value of every kind.
+fn cases(word: &Word, kinds: &[Vec<OddValue>]) -> Vec<(String, usize)> {
     let (forms, _) = read(&Source::new(SourceId::default(), SCRIPT, &word.example), 100);
     // A constant is never called, and a few forms, such as `quote`, are shown by their shorthand.
     let Some(call) =
@@ -121,10 +120,12 @@ fn cases(word: &Word, values: &[OddValue]) -> Vec<(String, usize)> {
     let mut stream = Stream::new(crc32fast::hash(word.name.as_bytes()).into());
     let mut cases = Vec::new();
     for slot in slots(word, call) {
-        let mut untried: Vec<&OddValue> = values.iter().collect();
-        for _ in 0..values.len().min(VALUES_FOR_EACH_SLOT * effort() as usize) {
-            let value = untried.swap_remove((stream.draw(0) * untried.len() as f64) as usize);
-            cases.push((slot.filled(&word.example, value), steps));
+        for kind in kinds {
+            let mut untried: Vec<&OddValue> = kind.iter().collect();
+            for _ in 0..kind.len().min(effort() as usize) {
+                let value = untried.swap_remove((stream.draw(0) * untried.len() as f64) as usize);
+                cases.push((slot.filled(&word.example, value), steps));
+            }
         }
     }
     cases
@@ -150,11 +151,11 @@ fn check(script: &str, steps: usize) -> Result<(), String> {
 
 /// Runs on a thread of its own, and tells `starting` of each script before it tries it.
 fn failures(starting: impl Fn(&str)) -> Vec<String> {
-    let (runtime, values) = (MotionRuntime::new(), odd_values::all());
+    let (runtime, kinds) = (MotionRuntime::new(), odd_values::by_kind());
     let only = std::env::var("JOUNCE_WORD").ok();
     let words = runtime.library.words().filter(|word| only.as_ref().is_none_or(|only| *only == word.name));
     let (mut failures, mut count) = (Vec::new(), 0);
-    for (script, steps) in words.flat_map(|word| cases(word, &values)) {
+    for (script, steps) in words.flat_map(|word| cases(word, &kinds)) {
         starting(&script);
         let outcome = std::panic::catch_unwind(|| check(&script, steps)).unwrap_or(Err("it panics".into()));
         failures.extend(outcome.err().map(|reason| format!("{reason}\n{script}")));

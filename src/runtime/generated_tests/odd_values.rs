@@ -1,22 +1,34 @@
 //! What to put in the place of a good argument.
 
-/// `ARG` stands for the good argument.
+/// By kind: NaN, infinite, zero or next to it, negative, huge, and of a wrong type. `ARG` stands for the good
+/// argument.
 const EXPRESSIONS: &[&[&str]] = &[
+    &["(/ 0 0)", "(* ARG (/ 0 0))", "[1 (/ 0 0) 1]", "[(/ 0 0) 1]", "(fn [& any] (/ 0 0))"],
+    &["inf", "(- inf)", "[inf 1 1]", "[(- inf) inf]"],
     &[
-        "(/ 0 0)", "inf", "(- inf)", "0", "-1", "0.5", "1e-30", "5e-324", "1e6", "1e12", "1e30", "1e308",
-        "-1e308",
-    ],
-    &["(* ARG 0)", "(* ARG -1)", "(* ARG 1e-6)", "(* ARG 1e6)", "(* ARG 1e200)", "(* ARG (/ 0 0))"],
-    &[
+        "0",
+        "0.5",
+        "1e-30",
+        "5e-324",
+        "(* ARG 0)",
+        "(* ARG 1e-6)",
         "[0 0 0]",
-        "[1 (/ 0 0) 1]",
-        "[inf 1 1]",
-        "[-1 -1 -1]",
         "[1e-30 0 0]",
+        "[0 0]",
+        "[0 0 0 0]",
+    ],
+    &["-1", "-1e308", "(* ARG -1)", "[-1 -1 -1]", "[1 -1]"],
+    &[
+        "1e6",
+        "1e12",
+        "1e30",
+        "1e308",
+        "(* ARG 1e6)",
+        "(* ARG 1e200)",
         "[1e30 1e30 1e30]",
         "[1e308 1e308 0]",
+        "[1e12 1e12]",
     ],
-    &["[0 0]", "[1 -1]", "[(/ 0 0) 1]", "[(- inf) inf]", "[1e12 1e12]", "[0 0 0 0]"],
     &[
         "nil",
         "true",
@@ -31,9 +43,10 @@ const EXPRESSIONS: &[&[&str]] = &[
         "{}",
         "{:odd 1}",
         "inc",
+        "(rot [0 1 0] 180deg)",
+        "(ball 1)",
+        "(local [1 0 0])",
     ],
-    &["(fn [& any] (/ 0 0))", "(rot [0 1 0] 180deg)", "(ball 1)", "(local [1 0 0])"],
-    &["(let [thing ARG] (remove thing) thing)"],
 ];
 
 /// Each gives a handle.
@@ -61,13 +74,14 @@ impl OddValue {
     }
 }
 
-pub fn all() -> Vec<OddValue> {
-    let plain =
-        EXPRESSIONS.concat().into_iter().map(|expression| OddValue { setup: String::new(), expression });
+/// Those kinds, then handles of things that are there, then those of things that have gone.
+pub fn by_kind() -> Vec<Vec<OddValue>> {
+    let plain = |&expression| OddValue { setup: String::new(), expression };
+    let handle = |setup| OddValue { setup, expression: "odd-thing" };
     let live = THINGS.iter().map(|thing| format!("(def odd-thing {thing})\n"));
-    let removed = live.clone().map(|setup| setup + "(remove odd-thing)\n");
-    let ended = ["(def odd-thing (spawn nil))\n".to_owned()];
-    plain
-        .chain(live.chain(removed).chain(ended).map(|setup| OddValue { setup, expression: "odd-thing" }))
-        .collect()
+    let removed = live.clone().map(|setup| handle(setup + "(remove odd-thing)\n"));
+    let ended =
+        [handle("(def odd-thing (spawn nil))\n".into()), plain(&"(let [thing ARG] (remove thing) thing)")];
+    let handles = [live.map(handle).collect(), removed.chain(ended).collect()];
+    EXPRESSIONS.iter().map(|kind| kind.iter().map(plain).collect()).chain(handles).collect()
 }
