@@ -1,7 +1,12 @@
 //! Ctrl-C, as a flag that scripts and runs look at.
 
+use std::io::{Write, stderr};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Once};
+use std::time::{Duration, Instant};
+
+/// A step of the physics cannot look at the flag. After this long, a further Ctrl-C offers to quit.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static IS_BLOCKED: AtomicBool = AtomicBool::new(false);
@@ -11,10 +16,17 @@ pub fn flag() -> Arc<AtomicBool> {
     static HANDLER: Once = Once::new();
     HANDLER.call_once(|| {
         // Without a handler Ctrl-C still ends the process, and no file is left half written.
-        let _ = ctrlc::set_handler(|| {
-            FLAG.store(true, Ordering::Relaxed);
-            if IS_BLOCKED.load(Ordering::Relaxed) {
+        let (mut since, mut has_warned) = (Instant::now(), false);
+        let _ = ctrlc::set_handler(move || {
+            if !FLAG.swap(true, Ordering::Relaxed) {
+                (since, has_warned) = (Instant::now(), false);
+            }
+            if has_warned || IS_BLOCKED.load(Ordering::Relaxed) {
                 std::process::exit(130);
+            }
+            has_warned = since.elapsed() > PATIENCE;
+            if has_warned {
+                let _ = writeln!(stderr(), "\nnote: still busy; Ctrl-C once more quits, and saves nothing");
             }
         });
     });

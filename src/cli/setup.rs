@@ -1,8 +1,9 @@
 //! The flags that every command which loads a script takes, and the runtime and sources that they give.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
 
@@ -115,6 +116,7 @@ impl Setup {
     /// The name and text of a file, of standard input for `-`, or else of a built-in example.
     pub fn read_source(&self, runtime: &mut MotionRuntime, path: &Path) -> Result<(String, String), Error> {
         if let Some(example) = examples::standing_in_for(path) {
+            EXAMPLE_IS_KNOWN.store(true, Ordering::Relaxed);
             return Ok((format!("{}.jnc", example.name), example.text.to_owned()));
         }
         let (name, bytes) = self.read_bytes(runtime, path, unreadable)?;
@@ -152,10 +154,19 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// Whether the user has asked for a built-in example, or been told that one's data is read.
+static EXAMPLE_IS_KNOWN: AtomicBool = AtomicBool::new(false);
+
 /// A file that a script asks for, or failing that a built-in example's data of that name.
 pub fn read_for_script(path: &str, limits: Limits) -> io::Result<Vec<u8>> {
     match (read_file(Path::new(path), limits), examples::data(path)) {
-        (Err(error), Some(text)) if error.kind() == io::ErrorKind::NotFound => Ok(text.into()),
+        (Err(error), Some(text)) if error.kind() == io::ErrorKind::NotFound => {
+            if !EXAMPLE_IS_KNOWN.swap(true, Ordering::Relaxed) {
+                let note = format!("there is no `{path}` here, so the built-in one is read");
+                let _ = writeln!(io::stderr(), "note: {note}; `jounce examples {path}` prints it");
+            }
+            Ok(text.into())
+        }
         (read, _) => read,
     }
 }

@@ -122,3 +122,22 @@ fn ctrl_c_keeps_what_a_sweep_or_a_tuning_has_found() {
         assert_eq!((output.status.code(), String::from_utf8(written).unwrap().as_str()), (Some(130), found));
     }
 }
+
+#[test]
+fn ctrl_c_can_end_a_run_that_is_too_busy_to_heed_it() {
+    // It is stuck in writing, to a pipe that nobody reads.
+    let folder = Folder::with(&[("talk.jnc", "(println 1) (println (range 1e5)) (after 9s nil)")]);
+    let mut child =
+        folder.command(&["talk.jnc"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut unread = BufReader::new(child.stdout.take().unwrap());
+    unread.read_line(&mut String::new()).unwrap();
+    for _ in 0..100 {
+        if child.try_wait().unwrap().is_none() {
+            interrupt(&child);
+            std::thread::sleep(std::time::Duration::from_millis(300));
+        }
+    }
+    drop(unread);
+    let (code, told) = end(child);
+    assert!(code == Some(130) && told.contains("Ctrl-C once more quits"), "{told}");
+}

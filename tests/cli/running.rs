@@ -48,6 +48,10 @@ fn an_example_finds_its_data_from_any_folder_unless_a_file_has_the_name() {
     assert!(Folder::with(&[]).run(&["engine-rig", "--for", "0.1s"]).output().contains("rpm"));
     let folder = Folder::with(&[("engine-rig.json", "[1,\n 2]")]);
     folder.run(&["engine-rig"]).ends(1, &["`actuators[0]` must be an object", "engine-rig.json:2:2"]);
+    let folder = Folder::with(&[("mine.jnc", include_str!("../../examples/engine-rig.jnc"))]);
+    folder
+        .run(&["mine.jnc", "--for", "0.1s"])
+        .ends(0, &["no `engine-rig.json` here, so the built-in one is read"]);
 }
 
 #[test]
