@@ -39,6 +39,7 @@ fn every_example_is_listed_and_printed() {
         let text = fs::read_to_string(&path).unwrap();
         let summary = text.lines().next().unwrap().trim_start_matches([';', ' ']);
         assert!(list.lines().any(|line| line.starts_with(name) && line.ends_with(summary)), "{list}");
+        assert!(summary.ends_with('.'), "{summary}");
         assert_eq!(jounce(&["examples", name]).output(), text);
     }
     jounce(&["examples", "rockit"]).ends(2, &["there is no example `rockit`", "`rocket`?"]);

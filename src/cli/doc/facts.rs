@@ -58,6 +58,8 @@ pub fn result(word: &Word) -> Option<String> {
 /// As in "a force (N)".
 pub fn with_unit(dimension: Dimension) -> String {
     match dimension.si_suffix().as_str() {
+        // A count has this dimension too.
+        _ if dimension == Dimension::RATIO => "a plain number".into(),
         unit if unit.is_empty() || dimension.noun().ends_with(unit) && unit.len() > 1 => dimension.noun(),
         unit => format!("{} ({unit})", dimension.noun()),
     }
