@@ -199,10 +199,10 @@ impl Cx<'_> {
     /// Takes away the actuators and sensors that would wait for ever for a body without a name to return.
     pub(super) fn remove_carried(&mut self, body: BodyId) {
         let mut things = Vec::new();
-        for key in self.scene.actuators.carried_by(body) {
+        for key in self.scene.actuators.left_by(body) {
             things.extend(self.with_own_bindings(key));
         }
-        things.extend(self.scene.actuators.sensors_carried_by(body).into_iter().map(Thing::Sensor));
+        things.extend(self.scene.actuators.sensors_left_by(body).into_iter().map(Thing::Sensor));
         for (kind, id) in things.into_iter().map(Thing::key) {
             remove_thing(self, kind, id);
         }

@@ -192,7 +192,7 @@ impl Cx<'_> {
         let names = kinds.iter().flat_map(|&kind| self.all(kind)).filter_map(|thing| self.name(thing));
         let hint = match nearest(name, names) {
             Some(near) => format!("did you mean {near:?}?"),
-            None => "it must be made before it is used".into(),
+            None => "it must be made before it is used, or it has been removed".into(),
         };
         arg.error(format!("there is no {} named {name:?}", listed(kinds))).hint(hint)
     }

@@ -2,6 +2,7 @@
 
 mod actuator;
 mod blade;
+mod carried;
 mod control;
 mod host;
 mod implicit;
@@ -55,6 +56,8 @@ pub struct Actuators {
     /// Those that were removed or replaced, and have yet to act for their part of the step.
     retired: Vec<Actuator>,
     pub sensors: Table<Sensor>,
+    carried: carried::Carried,
+    carried_sensors: carried::Carried,
     points: node::Points,
     blades: blade::Blades,
     /// Empty between steps, and kept for its room.
@@ -95,6 +98,7 @@ impl Actuators {
             }
             None => self.table.insert(Some(&name), "actuator", actuator),
         };
+        self.carried.note(carrier, key);
         self.order.clear();
         if is_on {
             self.announce(key, Happening::Start);
@@ -123,9 +127,9 @@ impl Actuators {
         }
     }
 
-    /// Those on this body, if it has no name.
-    pub fn carried_by(&self, body: BodyId) -> Vec<Key> {
-        self.table.iter().filter(|(_, entry)| entry.item.carrier == Some(body)).map(|(key, _)| key).collect()
+    /// Those on a body that has been removed, if it had no name.
+    pub fn left_by(&mut self, body: BodyId) -> Vec<Key> {
+        self.carried.take(body, &self.table, |actuator| actuator.carrier)
     }
 
     pub fn find(&self, name: &str) -> Option<Key> {
@@ -259,7 +263,7 @@ impl Actuators {
     pub fn unknown(&self, name: &str) -> Fault {
         let hint = match nearest(name, self.definitions().map(|definition| &*definition.name)) {
             Some(near) => format!("did you mean {near:?}?"),
-            None => "it must be made before it is used".into(),
+            None => "it must be made before it is used, or it has been removed".into(),
         };
         Fault::new(format!("there is no actuator named {name:?}")).hint(hint)
     }

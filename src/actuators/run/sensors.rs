@@ -32,18 +32,24 @@ impl Sensor {
         let namesake = || world.find(self.target_name.as_deref()?);
         self.target.map(|body| if world.contains(body) { body } else { namesake().unwrap_or(body) })
     }
+
+    fn carrier(&self) -> Option<BodyId> {
+        self.target.filter(|_| self.target_name.is_none())
+    }
 }
 
 impl Actuators {
     /// The name must be free.
     pub fn add_sensor(&mut self, name: &str, sensor: Sensor) -> Key {
-        self.sensors.insert(Some(name), "sensor", sensor)
+        let carrier = sensor.carrier();
+        let key = self.sensors.insert(Some(name), "sensor", sensor);
+        self.carried_sensors.note(carrier, key);
+        key
     }
 
-    /// The sensors whose target is this body, if it has no name.
-    pub fn sensors_carried_by(&self, body: BodyId) -> Vec<Key> {
-        let is_carried = |sensor: &Sensor| sensor.target == Some(body) && sensor.target_name.is_none();
-        self.sensors.iter().filter(|(_, entry)| is_carried(&entry.item)).map(|(key, _)| key).collect()
+    /// The sensors whose target was a body that has been removed, if it had no name.
+    pub fn sensors_left_by(&mut self, body: BodyId) -> Vec<Key> {
+        self.carried_sensors.take(body, &self.sensors, Sensor::carrier)
     }
 
     pub fn trace(&self, keep: &mut dyn FnMut(Value)) {

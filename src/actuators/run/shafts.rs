@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::actuator::{Actuator, SpinState};
@@ -28,8 +28,8 @@ const STOPPED: f64 = 1e-3;
 /// The cosine above which an axis is that of a hinge: within about a degree.
 const ALONG: f64 = 0.9998;
 
-/// The axis about which an unstoppable spin turns each body in this step.
-pub(super) type Claims = FxHashMap<BodyId, Axis>;
+/// The bodies that an unstoppable spin turns in this step.
+pub(super) type Claims = FxHashSet<BodyId>;
 
 /// A shaft that is driven in this step.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -75,12 +75,9 @@ impl Turning {
         Self { ramp, state: SpinState { angle, ..SpinState::default() }, ..Self::default() }
     }
 
-    /// Gives up its course for this step, if a later spin has claimed the same shaft.
+    /// Gives up its course for this step, if a later spin has claimed the same body.
     pub fn claim_shaft(&mut self, claims: &mut Claims) {
-        if let Some(Driven { shaft: ShaftRef { body, axis }, .. }) =
-            self.driven.filter(|_| self.course.is_some())
-            && claims.insert(body, axis) == Some(axis)
-        {
+        if self.course.is_some() && self.driven.is_some_and(|driven| !claims.insert(driven.shaft.body)) {
             (self.course, self.driven) = (None, None);
         }
     }

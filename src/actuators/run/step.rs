@@ -92,7 +92,7 @@ impl Actuators {
         self.grip_shafts(world, clock);
     }
 
-    /// Of two unstoppable spins on one shaft, the later has it.
+    /// Of two unstoppable spins on one body, the later has it.
     fn grip_shafts(&mut self, world: &mut dyn World, clock: &Clock) {
         for &key in self.order.iter().rev() {
             if let Some(entry) = self.table.get_mut(key) {

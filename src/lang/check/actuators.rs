@@ -13,6 +13,15 @@ const EXTENTS: &[&str] = &["offset", "period", "duration", "after", "time", "key
 /// The words whose first argument is one.
 const CONSTRUCTORS: &[&str] = &["periodic", "pulse", "lasting", "delayed", "ramp", "curve"];
 
+/// The fields whose dimension follows from the kind: the kind, its noun, the field and the dimension.
+const SIZES: &[(&str, &str, &str, Dimension)] = &[
+    ("force", "a force", "magnitude", Dimension::FORCE),
+    ("impulse", "an impulse", "magnitude", Dimension::IMPULSE),
+    ("torque", "a torque", "magnitude", Dimension::TORQUE),
+    ("spin", "a spin", "speed", Dimension::ANGULAR_SPEED),
+    ("spin", "a spin", "max-torque", Dimension::TORQUE),
+];
+
 type Fields<'e> = Vec<(&'e str, &'e Expr)>;
 
 impl<'t> Walk<'t> {
@@ -48,8 +57,9 @@ impl<'t> Walk<'t> {
         if self.is_over_angle {
             EXTENTS.iter().filter_map(|name| field(name)).for_each(|extent| self.check_extent(extent));
         }
-        if let (Some(kind), Some(magnitude), Some(_)) = (field("kind"), field("magnitude"), field("node")) {
-            self.check_magnitude(kind, magnitude);
+        let kind = field("node").and(field("kind")).and_then(|kind| self.keyword(kind));
+        for &(_, noun, key, wanted) in SIZES.iter().filter(|size| Some(size.0) == kind) {
+            field(key).into_iter().for_each(|size| self.check_size(noun, key, size, wanted));
         }
         let found = walk(self);
         self.is_over_angle = outer;
@@ -121,18 +131,12 @@ impl<'t> Walk<'t> {
         }
     }
 
-    fn check_magnitude(&mut self, kind: &Expr, magnitude: &Expr) {
-        let (kind, wanted) = match self.keyword(kind) {
-            Some("force") => ("a force", Dimension::FORCE),
-            Some("impulse") => ("an impulse", Dimension::IMPULSE),
-            Some("torque") => ("a torque", Dimension::TORQUE),
-            _ => return,
-        };
-        let found = self.known(magnitude).measure;
+    fn check_size(&mut self, kind: &str, key: &str, size: &Expr, wanted: Dimension) {
+        let found = self.known(size).measure;
         if !found.fits(wanted) {
-            let message = format!("this actuator is {kind}, but its `:magnitude` is {}", found.noun());
+            let message = format!("this actuator is {kind}, but its `:{key}` is {}", found.noun());
             let hint = format!("give it in `{}`, or change the `:kind`", wanted.si_suffix());
-            self.report(Diagnostic::error(self.place(magnitude), message).hint(hint));
+            self.report(Diagnostic::error(self.place(size), message).hint(hint));
         }
     }
 }
