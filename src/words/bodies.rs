@@ -146,6 +146,7 @@ pub(super) fn make_body(
         None => {
             let is_one_more = name.is_none_or(|name| cx.world.find(name).is_none());
             make_room(cx, is_one_more.into())?;
+            refuse_a_heap(cx, placement.at.unwrap_or_default())?;
             cx.make(args, HandleKind::Body, name.map(|name| (name, args.subject())), |world| {
                 world.add_body(name, shapes.clone(), blueprint.settings.clone(), placement).map(Thing::Body)
             })?
@@ -168,6 +169,16 @@ pub(super) fn make_room(cx: &Cx, more: usize) -> Result<()> {
     // Bodies that a reload is about to remove leave their room to others.
     let count = population(cx).saturating_sub(cx.scene.deeds.estate.bodies.len());
     if more > limits.bodies.saturating_sub(count) { Err(limits.passed(Limit::Bodies)) } else { Ok(()) }
+}
+
+/// The physics looks at every pair of bodies that overlap, so a forgotten `:at` in a loop could use up all memory.
+fn refuse_a_heap(cx: &Cx, at: DVec3) -> Result<()> {
+    const MOST: usize = 2000;
+    if cx.world.rapier().is_some_and(|world| world.has_just_placed(MOST, at)) {
+        let message = "over 2,000 bodies have just been put in this very place, and every pair would collide";
+        return Err(Fault::new(message).hint("give each its own `:at`"));
+    }
+    Ok(())
 }
 
 fn add_point(cx: &mut Cx, args: &Args) -> Result<Value> {

@@ -7,6 +7,7 @@ use super::frames;
 use super::prelude::*;
 use super::shapes::pair;
 use super::things::Thing;
+use crate::lang::limits::Limit;
 use crate::lang::sort::Frame;
 use crate::lang::units::Dimension;
 use crate::lang::value::HandleKind;
@@ -16,6 +17,8 @@ const STIFFNESS: Sort = Sort::of(&[Dimension::STIFFNESS]);
 const DAMPING: Sort = Sort::of(&[Dimension::DAMPING]);
 /// The instructions that making a joint counts for.
 const WORK: usize = 1000;
+const WORK_PER_LOOK: usize = 10;
+const JOINTS_FOR_EACH_BODY: usize = 4;
 
 /// The bodies that a joint joins, and where it holds the first.
 #[derive(Clone, Copy)]
@@ -161,7 +164,16 @@ fn join(cx: &mut Cx, args: &Args, kind: impl FnOnce(&mut Cx, Ends) -> Result<Joi
     };
     let name = args.read("name", |arg| arg.text(cx.heap).map(str::to_owned))?;
     let name = name.as_deref();
-    cx.heap.meter.charge(WORK)?;
+    let (world, meter) = (cx.world.rapier(), &cx.heap.meter);
+    let most = meter.limits.bodies.saturating_mul(JOINTS_FOR_EACH_BODY);
+    if world.is_some_and(|world| world.joint_count() >= most) {
+        let mut fault = meter.limits.passed(Limit::Bodies);
+        fault.message = format!(
+            "a scene can have only {JOINTS_FOR_EACH_BODY} times as many joints as bodies, which is {most}"
+        );
+        return Err(fault);
+    }
+    meter.charge(WORK + WORK_PER_LOOK * world.map_or(0, |world| world.looks_to_join(&settings)))?;
     cx.make(args, HandleKind::Joint, name.map(|name| (name, args.option("name"))), |world| {
         world.add_joint(name, settings).map(Thing::Joint)
     })

@@ -35,3 +35,9 @@ fn an_endless_file_is_read_only_as_far_as_the_limit() {
     crate::jounce(&["run", "/dev/zero", "--max-file-size", "1MiB"]).ends(1, &["1 MiB in a file"]);
     script("(use \"/dev/zero\")", &["--max-file-size", "1MiB"]).ends(1, &["1 MiB in a file", "[a.jnc:1:"]);
 }
+
+#[test]
+fn a_loop_that_forgets_where_to_put_its_bodies_is_stopped_before_the_physics_meets_them() {
+    script("(dotimes [i 20000] (body (ball 0.1)))", &[])
+        .ends(1, &["[a.jnc:1:20]", "over 2,000 bodies", "`:at`"]);
+}

@@ -15,7 +15,7 @@ use super::particles::Particle;
 use super::step::is_sane;
 use crate::physics::growth::push_sparingly;
 use crate::physics::invalid::{Invalid, Problem};
-use crate::physics::{BodyId, BodyKind, BodySettings, JointId, Placement, PointId, Shape, Table};
+use crate::physics::{BodyId, BodyKind, BodySettings, JointId, Placement, PointId, Shape, Table, World};
 
 /// A collision group has this many bits.
 const MOST_LAYERS: usize = 32;
@@ -303,6 +303,14 @@ impl RapierWorld {
         if settings.kind == BodyKind::Dynamic {
             self.engine.keep_contacts_fresh_for(reach);
         }
+    }
+
+    /// Whether over `most` bodies have been put at one point since the last step. To stay cheap, it looks only
+    /// once in every 1,024 bodies.
+    pub fn has_just_placed(&self, most: usize, at: DVec3) -> bool {
+        let is_there =
+            |&&body: &&BodyId| self.contains(body) && self.rigid(body).translation() == at.as_vec3();
+        self.placed.len().is_multiple_of(1024) && self.placed.iter().filter(is_there).count() > most
     }
 
     pub(super) fn apply_placement(&mut self, id: BodyId, placement: Placement) {

@@ -5,6 +5,7 @@
 //! - Between a heightfield and a surface of triangles, such as a cloth's, it finds none.
 //! - It keeps a contact's points until a shape has turned by 1°. A wheel is then borne behind its axle, and speeds up.
 //! - A wheel's normal on a flat face is only rough: see [`rolling`](super::rolling).
+//! - The side of a flush box is in the way: see [`seams`](super::seams).
 
 use glam::Vec3;
 use rapier3d::parry::query::details::{
@@ -21,12 +22,17 @@ use rapier3d::parry::shape::{PackedFeatureId, Shape, ShapeType};
 use rapier3d::prelude::Pose;
 
 use super::rolling::{is_wheel, square_up};
+use super::seams::smooth_over;
 
 /// In choosing corners to stand on, how much width a unit of height above the ground outweighs.
 const HEIGHT_COST: f32 = 20.0;
 
 /// Mends those, and leaves all else to the dispatcher that is chained after it.
 pub(super) struct Footing;
+
+fn is_convex(shape: &dyn Shape) -> bool {
+    shape.as_support_map().is_some()
+}
 
 /// A ball's contacts are always found anew.
 fn rolls(shape: &dyn Shape) -> bool {
@@ -69,11 +75,23 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Persiste
         if rolls(first) || rolls(second) {
             manifolds.iter_mut().for_each(ContactManifold::mark_shapes_deformed);
         }
-        if is_wheel(first) || is_wheel(second) {
-            // Parry's dispatcher would keep the parts of the other shape to itself.
-            let (other, wheel, flipped) =
-                if is_wheel(first) { (second, first, true) } else { (first, second, false) };
-            if other.as_heightfield().is_some() {
+        if is_convex(first) && is_convex(second) {
+            manifolds.resize_with(1, ContactManifold::new);
+            return self.contact_manifold_convex_convex(
+                pos12,
+                first,
+                second,
+                None,
+                None,
+                prediction,
+                &mut manifolds[0],
+            );
+        }
+        // Parry's dispatcher would keep the parts of the other shape to itself.
+        for (other, wheel, flipped) in [(first, second, false), (second, first, true)] {
+            if !is_wheel(wheel) {
+                continue;
+            } else if other.as_heightfield().is_some() {
                 contact_manifolds_heightfield_shape_shapes(
                     self, pos12, first, second, prediction, manifolds, workspace,
                 );
@@ -87,16 +105,7 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Persiste
                     self, &pose, parts, wheel, prediction, manifolds, workspace, flipped,
                 );
             } else {
-                manifolds.resize_with(1, ContactManifold::new);
-                self.contact_manifold_convex_convex(
-                    pos12,
-                    first,
-                    second,
-                    None,
-                    None,
-                    prediction,
-                    &mut manifolds[0],
-                )?;
+                return Err(Unsupported);
             }
             return Ok(());
         }
@@ -165,6 +174,7 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Persiste
         if is_wheel(first) || is_wheel(second) {
             square_up(pos12, [first, second], manifold);
         }
+        smooth_over(pos12, [first, second], manifold);
         Ok(())
     }
 }

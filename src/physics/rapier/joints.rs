@@ -214,6 +214,10 @@ impl RapierWorld {
         self.joints.keys().into_iter().map(JointId::from_key).collect()
     }
 
+    pub fn joint_count(&self) -> usize {
+        self.joints.len()
+    }
+
     /// Every joint that holds a body.
     pub fn joints_of(&self, body: BodyId) -> &[JointId] {
         &self.body(body).joints

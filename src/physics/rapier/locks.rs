@@ -71,6 +71,7 @@ impl RapierWorld {
         if let Some(former) = self.body_mut(body).lock_joint.take() {
             self.engine.world.remove_impulse_joint(former);
         }
+        self.motion_mut(body).pinned = !locks.is_empty();
         if locks.is_empty() {
             return;
         }

@@ -41,6 +41,14 @@ impl RapierWorld {
         found
     }
 
+    /// How many joints and pairs of bodies must be looked at to add this joint.
+    pub fn looks_to_join(&self, joint: &JointSettings) -> usize {
+        let Some(other) = joint.other else { return self.body(joint.body).joints.len() };
+        let [near, far] = [joint.body, other].map(|end| self.linked(end, |_| true));
+        let joints: usize = near.iter().chain(&far).map(|&body| self.body(body).joints.len()).sum();
+        joints + if near.contains(&other) { 0 } else { near.len() * far.len() }
+    }
+
     /// Keeps from colliding those bodies that a new joint is about to link, and that overlap now.
     pub(super) fn pass_through_overlaps(&mut self, joint: &JointSettings) {
         let Some(other) = joint.other else { return };

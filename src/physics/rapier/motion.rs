@@ -51,6 +51,8 @@ pub(super) struct Motion {
     pub contacts: u32,
     pub substeps: Substeps,
     pub jointed: bool,
+    /// Whether a joint holds some of its locks.
+    pub pinned: bool,
     /// Whether Rapier has been told to find its contacts anew in every step.
     pub turning: bool,
     /// Whether it floats, with no flow upon it.
@@ -106,6 +108,7 @@ impl Motion {
             contacts: 0,
             substeps: Substeps::default(),
             jointed: false,
+            pinned: false,
             turning: false,
             becalmed: false,
             awake: false,

@@ -1,33 +1,73 @@
-//! Bounces on several points at once. Rapier gives each point its bounce in turn, once, so a box that lands flat
-//! would leave spinning, and with more energy than it came with.
+//! The end of a bounce. Rapier gives each point its bounce in turn, once, with no friction, and as though nothing
+//! held the two bodies. A box that lands flat would leave spinning, and a ball would die on a paddle.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
+use rapier3d::prelude::ContactPair;
 
 use super::RapierWorld;
 use super::balance::Pace;
+use super::linkage::{Linkage, Row, Screw};
 use crate::physics::{BodyId, Contact, World};
 
 /// A point that bore nothing takes part if it ended this near, in metres.
 const NEAR: f32 = 1e-3;
 const PASSES: usize = 24;
 
-/// A point of a blow. Pairs are for the contact's body and its other, in that order.
-struct Strike {
-    /// The way that each is pushed, and the moment of that about its centre of mass.
-    pushes: [(DVec3, DVec3); 2],
-    /// The speed at which the two should part here.
-    rebound: f64,
+/// A point at which two bodies are together.
+struct Point {
+    bodies: [BodyId; 2],
+    /// From each one's centre of mass.
+    arms: [DVec3; 2],
+    /// From the first to the second.
+    normal: DVec3,
+    friction: f64,
+    /// What it bore in the step just taken.
     impulse: f64,
 }
 
+impl Point {
+    fn row(&self, linkage: &Linkage, along: DVec3) -> Row {
+        linkage.row(self.bodies.map(Some), self.arms.map(|arm| (along, arm.cross(along))))
+    }
+}
+
+/// A point of a blow, or one that backs a body against it.
+struct Strike {
+    push: Row,
+    /// The speed at which the two should part here.
+    rebound: f64,
+    impulse: f64,
+    slides: [Row; 2],
+    /// The friction that is left to give, for each unit of `impulse`, and what has been given.
+    grip: f64,
+    drag: DVec2,
+}
+
 impl Strike {
-    /// Takes a velocity and an angular velocity for each body.
-    fn parting(&self, motions: [(DVec3, DVec3); 2]) -> f64 {
-        self.pushes
-            .iter()
-            .zip(motions)
-            .map(|(push, motion)| push.0.dot(motion.0) + push.1.dot(motion.1))
-            .sum()
+    fn new(point: &Point, linkage: &Linkage) -> Self {
+        let slides =
+            <[DVec3; 2]>::from(point.normal.any_orthonormal_pair()).map(|along| point.row(linkage, along));
+        Self {
+            push: point.row(linkage, point.normal),
+            rebound: 0.0,
+            impulse: 0.0,
+            slides,
+            grip: 0.0,
+            drag: DVec2::ZERO,
+        }
+    }
+
+    fn solve(&mut self, linkage: &mut Linkage) {
+        let more = linkage.impulse_for(&self.push, self.rebound).max(-self.impulse);
+        self.impulse += more;
+        linkage.apply(&self.push, more);
+        for (index, slide) in self.slides.iter().enumerate() {
+            let wanted = self.drag + DVec2::AXES[index] * linkage.impulse_for(slide, 0.0);
+            let drag = wanted.clamp_length_max(self.grip * self.impulse.max(0.0));
+            let more = drag - std::mem::replace(&mut self.drag, drag);
+            linkage.apply(&self.slides[0], more.x);
+            linkage.apply(&self.slides[1], more.y);
+        }
     }
 }
 
@@ -35,79 +75,83 @@ impl RapierWorld {
     /// Finishes the bounce of a contact that began in the step just taken.
     pub(super) fn finish_rebound(&mut self, contact: &mut Contact) {
         let bodies = [contact.body, contact.other];
-        let restitution =
-            self.settings(contact.body).restitution.max(self.settings(contact.other).restitution);
+        let restitution = self.settings(bodies[0]).restitution.max(self.settings(bodies[1]).restitution);
         if restitution == 0.0 {
             return;
         }
-        let mut strikes = self.strikes(bodies, restitution);
-        if strikes.len() < 2 || strikes.iter().all(|strike| strike.impulse == 0.0) {
+        let is_blow = |point: &Point| bodies.iter().all(|body| point.bodies.contains(body));
+        let mover = if self.motion(bodies[0]).is_dynamic() { bodies[0] } else { bodies[1] };
+        let points: Vec<_> =
+            self.contact_points(mover).filter(|point| is_blow(point) && self.closing(point) > 0.0).collect();
+        let given: f64 = points.iter().map(|point| point.impulse).sum();
+        if given == 0.0 {
             return;
         }
-        let mut motions = bodies.map(|body| self.stride_of(body)[1]);
+        let mut linkage = Linkage::of(self, bodies);
+        let movers = linkage.motions.keys().filter(|&&body| self.motion(body).is_dynamic());
+        let is_backing =
+            |point: &Point| !is_blow(point) && point.bodies.iter().any(|&body| self.is_fixed(body));
+        let backings = movers.flat_map(|&body| self.contact_points(body)).filter(is_backing);
+        let blows = points.iter().map(|point| Strike {
+            rebound: restitution * self.closing(point),
+            impulse: point.impulse,
+            // Rapier has given the friction of stopping, which is one part of the impulse in 1 + e.
+            grip: point.friction * restitution / (1.0 + restitution),
+            ..Strike::new(point, &linkage)
+        });
+        let mut strikes: Vec<_> = blows.chain(backings.map(|point| Strike::new(&point, &linkage))).collect();
         for _ in 0..PASSES {
-            for strike in &mut strikes {
-                let responses = [0, 1].map(|side| {
-                    self.response(Some(bodies[side]), strike.pushes[side].0, strike.pushes[side].1)
-                });
-                let mobility = strike.parting(responses);
-                if mobility > 0.0 {
-                    let more = ((strike.rebound - strike.parting(motions)) / mobility).max(-strike.impulse);
-                    strike.impulse += more;
-                    contact.impulse += more;
-                    for (motion, response) in motions.iter_mut().zip(responses) {
-                        *motion = (motion.0 + response.0 * more, motion.1 + response.1 * more);
-                    }
-                }
-            }
+            strikes.iter_mut().for_each(|strike| strike.solve(&mut linkage));
         }
-        for (body, (velocity, spin)) in bodies.into_iter().zip(motions) {
+        contact.impulse += strikes[..points.len()].iter().map(|strike| strike.impulse).sum::<f64>() - given;
+        for (body, motion) in linkage.motions {
             if self.motion(body).is_dynamic() {
-                self.amend_step(body, velocity, spin);
+                self.amend_step(body, motion);
             }
         }
     }
 
-    /// A body's velocity and angular velocity as the step began, and as it ended.
-    fn stride_of(&self, body: BodyId) -> [(DVec3, DVec3); 2] {
+    /// A body's velocities as the step began, and as it ended.
+    pub(super) fn stride_of(&self, body: BodyId) -> [Screw; 2] {
         let motion = self.motion(body);
         let moved = motion.moved_at == self.steps && !self.is_fixed(body);
         let stride = if moved { motion.stride } else { [Pace::default(); 2] };
         stride.map(|pace| (pace.velocity.as_dvec3(), pace.spin.as_dvec3()))
     }
 
-    /// The points at which two bodies closed and met.
-    fn strikes(&self, bodies: [BodyId; 2], restitution: f64) -> Vec<Strike> {
-        let before = bodies.map(|body| self.stride_of(body)[0]);
-        let mut strikes = Vec::new();
-        for pair in self.pairs_of(bodies[0]) {
-            let is_swapped = match self.bodies_of(pair) {
-                Some(ends) if ends == bodies.into() => false,
-                Some((first, second)) if [second, first] == bodies => true,
-                _ => continue,
-            };
-            for manifold in pair.solver_manifolds() {
-                let normal = manifold.data.normal;
-                for point in &manifold.data.solver_contacts {
-                    let data = &manifold.points[point.contact_indices()[0] as usize].data;
-                    let mut pushes = [(-normal, data.solver_dp1), (normal, data.solver_dp2)]
-                        .map(|(push, arm)| (push.as_dvec3(), arm.cross(push).as_dvec3()));
-                    pushes.rotate_left(is_swapped.into());
-                    let mut strike = Strike { pushes, rebound: 0.0, impulse: data.impulse.into() };
-                    strike.rebound = -restitution * strike.parting(before);
-                    let (one, two) =
-                        manifold.data.solver_contact_world_points(point, &self.engine.world.bodies);
-                    if strike.rebound > 0.0 && (data.impulse > 0.0 || (two - one).dot(normal) < NEAR) {
-                        strikes.push(strike);
-                    }
-                }
-            }
-        }
-        strikes
+    /// The speed at which a point's bodies closed as the step began.
+    fn closing(&self, point: &Point) -> f64 {
+        let [first, second] = [0, 1].map(|side| {
+            let (velocity, spin) = self.stride_of(point.bodies[side])[0];
+            velocity + spin.cross(point.arms[side])
+        });
+        (first - second).dot(point.normal)
+    }
+
+    fn contact_points(&self, body: BodyId) -> impl Iterator<Item = Point> {
+        self.pairs_of(body).flat_map(|pair| self.points_of_pair(pair))
+    }
+
+    fn points_of_pair(&self, pair: &ContactPair) -> impl Iterator<Item = Point> {
+        let bodies = self.bodies_of(pair);
+        pair.solver_manifolds().iter().flat_map(move |manifold| {
+            manifold.data.solver_contacts.iter().filter_map(move |point| {
+                let (normal, data) =
+                    (manifold.data.normal, &manifold.points[point.contact_indices()[0] as usize].data);
+                let (one, two) = manifold.data.solver_contact_world_points(point, &self.engine.world.bodies);
+                (data.impulse > 0.0 || (two - one).dot(normal) < NEAR).then_some(Point {
+                    bodies: bodies?.into(),
+                    arms: [data.solver_dp1, data.solver_dp2].map(|arm| arm.as_dvec3()),
+                    normal: normal.as_dvec3(),
+                    friction: manifold.data.friction.into(),
+                    impulse: data.impulse.into(),
+                })
+            })
+        })
     }
 
     /// Has the step just taken end with other velocities.
-    fn amend_step(&mut self, body: BodyId, velocity: DVec3, spin: DVec3) {
+    fn amend_step(&mut self, body: BodyId, (velocity, spin): Screw) {
         self.rigid_mut(body).set_linvel(velocity.as_vec3(), true);
         self.rigid_mut(body).set_angvel(spin.as_vec3(), true);
         self.catch_up_with_impulse(body);

@@ -1,6 +1,9 @@
 //! How finely each island's step is cut, and how far fast bodies look ahead.
 
+use rapier3d::prelude::ContactPair;
+
 use super::RapierWorld;
+use super::contacts::Pressure;
 use super::motion::{Motion, Substeps};
 use crate::physics::{BodyId, JointId, JointSpring, World};
 
@@ -16,6 +19,11 @@ pub(super) const MOST_UNASKED: f32 = 256.0;
 const PASSES: f32 = 2.0;
 /// The most passes that an island is given in one step.
 const MOST_PASSES: f64 = 16_384.0;
+/// How many times its own mass a held body bears without more passes, and the most that it is given more for.
+const BORNE_UNAIDED: f32 = 4.0;
+const MOST_BORNE: f32 = 128.0;
+/// With this many in a step for each time its mass, little of a load is left over.
+const PASSES_A_RATIO: f32 = 4.0;
 
 /// How many times the world's substeps are needed where a body bears `ratio` times its own mass.
 /// What it gives under the load goes as the ratio times the square of the substep.
@@ -69,6 +77,27 @@ impl RapierWorld {
         ((self.driven_inertia(id).recip() + give) / (self.free_mobility(self.joint(id)) + give)).min(1.0)
     }
 
+    /// Asks for the passes that a held body needs to bear the bodies that are near it.
+    ///
+    /// Rapier solves a contact as though nothing held it, so a pass hands its joints only a part of the load: its
+    /// own mass at that point, over the sum of the two.
+    fn want_passes_for_loads(&mut self, body: BodyId) {
+        let ratio = |pair: &ContactPair| {
+            let (first, second) = self.bodies_of(pair)?;
+            let load = Some(if first == body { second } else { first })
+                .filter(|&load| self.motion(load).is_dynamic())?;
+            let Pressure { point, normal, .. } = Pressure::of(pair, &self.engine.world.bodies)?;
+            let [own, borne] =
+                [body, load].map(|body| self.mobility(body, point.as_dvec3(), normal.as_dvec3()));
+            (borne > 0.0).then(|| own / borne)
+        };
+        let ratio = self.pairs_of(body).filter_map(ratio).fold(0.0, f64::max) as f32;
+        if ratio > BORNE_UNAIDED {
+            let wanted = &mut self.motion_mut(body).substeps.wanted_passes;
+            *wanted = wanted.max(PASSES_A_RATIO * ratio.min(MOST_BORNE));
+        }
+    }
+
     fn want_passes(&mut self, id: JointId, passes: f64) {
         for body in self.joint(id).bodies() {
             let motion = self.motion_mut(body);
@@ -92,6 +121,10 @@ impl RapierWorld {
         let (has_joints, mut is_any_special, mut has_carriers) = (self.joints.len() > 0, false, false);
         for place in 0..self.awake.len() {
             let body = self.awake[place];
+            let motion = self.motion(body);
+            if (motion.jointed || motion.pinned) && motion.is_dynamic() {
+                self.want_passes_for_loads(body);
+            }
             let motion = &mut self.motions[body.index as usize];
             motion.substeps.count = motion.coming_substeps(base, dt);
             motion.substeps.wanted = 0.0;
