@@ -17,7 +17,6 @@ const STIFFNESS: Sort = Sort::of(&[Dimension::STIFFNESS]);
 const DAMPING: Sort = Sort::of(&[Dimension::DAMPING]);
 /// The instructions that making a joint counts for.
 const WORK: usize = 1000;
-const WORK_PER_LOOK: usize = 10;
 const JOINTS_FOR_EACH_BODY: usize = 4;
 
 /// The bodies that a joint joins, and where it holds the first.
@@ -173,7 +172,7 @@ fn join(cx: &mut Cx, args: &Args, kind: impl FnOnce(&mut Cx, Ends) -> Result<Joi
         );
         return Err(fault);
     }
-    meter.charge(WORK + WORK_PER_LOOK * world.map_or(0, |world| world.looks_to_join(&settings)))?;
+    meter.charge(WORK + world.map_or(0, |world| world.looks_to_join(&settings)))?;
     cx.make(args, HandleKind::Joint, name.map(|name| (name, args.option("name"))), |world| {
         world.add_joint(name, settings).map(Thing::Joint)
     })

@@ -55,8 +55,8 @@ pub(super) struct Linkage<'a> {
 impl<'a> Linkage<'a> {
     /// Two bodies and what holds them, with the velocities that those joints allow.
     pub fn of(world: &'a RapierWorld, bodies: [BodyId; 2]) -> Self {
-        let motions = bodies.into_iter().map(|body| (body, world.stride_of(body)[1])).collect();
-        let mut linkage = Self { world, motions, holds: Vec::new() };
+        let mut linkage = Self { world, motions: IndexMap::default(), holds: Vec::new() };
+        linkage.admit(bodies);
         for joint in linkage.gather() {
             linkage.hold(joint);
         }
@@ -65,6 +65,12 @@ impl<'a> Linkage<'a> {
             hold.apply(impulse, linkage.motions.values_mut());
         }
         linkage
+    }
+
+    pub fn admit(&mut self, bodies: impl IntoIterator<Item = BodyId>) {
+        for body in bodies {
+            self.motions.entry(body).or_insert_with(|| self.world.stride_of(body)[1]);
+        }
     }
 
     fn body_of(&self, handle: RigidBodyHandle) -> Option<BodyId> {
@@ -82,7 +88,7 @@ impl<'a> Linkage<'a> {
                 let other = self.body_of(if one == motion.handle { two } else { one });
                 let has_room = |other| self.motions.len() < MOST_BODIES || self.motions.contains_key(&other);
                 if !joint.data.locked_axes.is_empty() && other.is_none_or(has_room) {
-                    self.motions.extend(other.map(|other| (other, world.stride_of(other)[1])));
+                    self.admit(other);
                     joints.insert(handle, joint);
                 }
             }

@@ -45,7 +45,7 @@ impl RapierWorld {
     pub fn looks_to_join(&self, joint: &JointSettings) -> usize {
         let Some(other) = joint.other else { return self.body(joint.body).joints.len() };
         let [near, far] = [joint.body, other].map(|end| self.linked(end, |_| true));
-        let joints: usize = near.iter().chain(&far).map(|&body| self.body(body).joints.len()).sum();
+        let joints: usize = near.union(&far).map(|&body| self.body(body).joints.len()).sum();
         joints + if near.contains(&other) { 0 } else { near.len() * far.len() }
     }
 

@@ -89,9 +89,12 @@ impl RapierWorld {
         }
         let mut linkage = Linkage::of(self, bodies);
         let movers = linkage.motions.keys().filter(|&&body| self.motion(body).is_dynamic());
-        let is_backing =
-            |point: &Point| !is_blow(point) && point.bodies.iter().any(|&body| self.is_fixed(body));
-        let backings = movers.flat_map(|&body| self.contact_points(body)).filter(is_backing);
+        let is_backing = |point: &Point| {
+            !is_blow(point) && point.bodies.iter().any(|&body| !self.motion(body).is_dynamic())
+        };
+        let backings: Vec<_> =
+            movers.flat_map(|&body| self.contact_points(body)).filter(is_backing).collect();
+        linkage.admit(backings.iter().flat_map(|point| point.bodies));
         let blows = points.iter().map(|point| Strike {
             rebound: restitution * self.closing(point),
             impulse: point.impulse,
@@ -99,7 +102,8 @@ impl RapierWorld {
             grip: point.friction * restitution / (1.0 + restitution),
             ..Strike::new(point, &linkage)
         });
-        let mut strikes: Vec<_> = blows.chain(backings.map(|point| Strike::new(&point, &linkage))).collect();
+        let mut strikes: Vec<_> =
+            blows.chain(backings.iter().map(|point| Strike::new(point, &linkage))).collect();
         for _ in 0..PASSES {
             strikes.iter_mut().for_each(|strike| strike.solve(&mut linkage));
         }

@@ -79,10 +79,11 @@ impl RapierWorld {
         self.credit_drives();
         if !self.awake.is_empty() || !self.placed.is_empty() {
             self.update_touches(report);
-            report.contacts.iter_mut().for_each(|contact| self.finish_rebound(contact));
         }
         self.update_zones(report);
         self.inspect_joints(report);
+        // A joint that has broken holds nothing in a bounce.
+        report.contacts.iter_mut().for_each(|contact| self.finish_rebound(contact));
         self.wean_particles();
         self.settle_lists(moved);
     }
