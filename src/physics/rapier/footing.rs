@@ -1,9 +1,8 @@
 //! Contacts that Parry gets wrong.
 //!
-//! - Of a hull on a plane it takes the first four corners of one face, so a hull with a face of more would tip over
-//!   those and sink.
 //! - Between a heightfield and a surface of triangles, such as a cloth's, it finds none.
 //! - It keeps a contact's points until a shape has turned by 1°. A wheel is then borne behind its axle, and speeds up.
+//! - A hull on a plane has too few [`feet`](super::feet).
 //! - A wheel's normal on a flat face is only rough: see [`rolling`](super::rolling).
 //! - The side of a flush box is in the way: see [`seams`](super::seams).
 
@@ -16,16 +15,14 @@ use rapier3d::parry::query::details::{
 use rapier3d::parry::query::{
     ClosestPoints, Contact, ContactManifold, ContactManifoldsWorkspace, DefaultQueryDispatcher,
     NonlinearRigidMotion, PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit, ShapeCastOptions,
-    ShapeDistance, ShapeIntersection, TrackedContact, Unsupported,
+    ShapeDistance, ShapeIntersection, Unsupported,
 };
-use rapier3d::parry::shape::{PackedFeatureId, Shape, ShapeType};
+use rapier3d::parry::shape::{Shape, ShapeType};
 use rapier3d::prelude::Pose;
 
+use super::feet::stand_on_plane;
 use super::rolling::{is_wheel, square_up};
 use super::seams::smooth_over;
-
-/// In choosing corners to stand on, how much width a unit of height above the ground outweighs.
-const HEIGHT_COST: f32 = 20.0;
 
 /// Mends those, and leaves all else to the dispatcher that is chained after it.
 pub(super) struct Footing;
@@ -37,27 +34,6 @@ fn is_convex(shape: &dyn Shape) -> bool {
 /// A ball's contacts are always found anew.
 fn rolls(shape: &dyn Shape) -> bool {
     is_wheel(shape) || shape.shape_type() == ShapeType::Capsule
-}
-
-/// Of the corners within `prediction` of the plane, the lowest and up to three that stand widest with it.
-fn feet(corners: &[Vec3], height: impl Fn(Vec3) -> f32, up: Vec3, prediction: f32) -> Vec<usize> {
-    let mut feet = Vec::with_capacity(4);
-    let mut choose = |width: &dyn Fn(Vec3) -> f32| {
-        let score = |index: &usize| width(corners[*index]) - HEIGHT_COST * height(corners[*index]);
-        let free =
-            (0..corners.len()).filter(|index| height(corners[*index]) <= prediction && !feet.contains(index));
-        let best = free.max_by(|a, b| score(a).total_cmp(&score(b)))?;
-        feet.push(best);
-        Some(corners[best])
-    };
-    if let Some(lowest) = choose(&|_| 0.0)
-        && let Some(farthest) = choose(&|corner| corner.distance(lowest))
-    {
-        let across = up.cross(farthest - lowest).normalize_or_zero();
-        choose(&|corner| across.dot(corner));
-        choose(&|corner| -across.dot(corner));
-    }
-    feet
 }
 
 impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> PersistentQueryDispatcher<M, C>
@@ -127,29 +103,7 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Persiste
                 return Ok(());
             }
         }
-        let (plane, hull, pose, flipped) = match (first.as_halfspace(), second.as_halfspace()) {
-            (Some(plane), _) => (plane, second, *pos12, false),
-            (_, Some(plane)) => (plane, first, pos12.inverse(), true),
-            _ => return Err(Unsupported),
-        };
-        let corners = hull.as_convex_polyhedron().ok_or(Unsupported)?.points();
-        let up = pose.rotation.inverse() * plane.normal;
-        let height = |corner: Vec3| up.dot(corner) + plane.normal.dot(pose.translation);
-        if manifolds.is_empty() {
-            manifolds.push(ContactManifold::new());
-        }
-        let manifold = &mut manifolds[0];
-        let before = std::mem::take(&mut manifold.points);
-        for index in feet(corners, height, up, prediction) {
-            let (corner, gap) = (corners[index], height(corners[index]));
-            let (face, vertex) = (PackedFeatureId::face(0), PackedFeatureId::vertex(index as u32));
-            let below = pose * corner - plane.normal * gap;
-            manifold.points.push(TrackedContact::flipped(below, corner, face, vertex, gap, flipped));
-        }
-        (manifold.local_n1, manifold.local_n2) =
-            if flipped { (-up, plane.normal) } else { (plane.normal, -up) };
-        manifold.match_contacts(&before);
-        Ok(())
+        stand_on_plane(pos12, [first, second], prediction, manifolds)
     }
 
     fn contact_manifold_convex_convex(

@@ -8,6 +8,7 @@ mod characters;
 mod contacts;
 mod drives;
 mod engine;
+mod feet;
 mod filter;
 mod footing;
 mod footprint;
