@@ -75,13 +75,12 @@ impl MotionRuntime {
         let text = script.text()?;
         let (form, args) = self.prepare_text("run", &text, names.clone(), &values)?;
         let stream = self.scene.run_streams.child();
-        let program = self.line_up(&form, Role::Spawned(None), Owner::HOST, stream, &args);
+        let mark =
+            FxBuildHasher.hash_one((self.scene.schedule.clock.start, &text, &options.target)) as u32 | 1;
+        let program = self.line_up(&form, Role::Run(mark), Owner::HOST, stream, &args);
         if let Some(launch) = self.scene.schedule.launches.back_mut() {
             launch.target.clone_from(&options.target);
         }
-        let schedule = &mut self.scene.schedule;
-        let mark = FxBuildHasher.hash_one((schedule.clock.start, &text, &options.target)) as u32 | 1;
-        schedule.programs[program.id].mark = mark;
         self.launch_waiting(OnError::KeepGoing);
         let (text, target) = (self.journal.share(&text), options.target);
         let params: Vec<_> = names.into_iter().zip(values.into_iter().map(Data)).collect();
@@ -122,12 +121,12 @@ impl MotionRuntime {
     }
 
     pub(crate) fn handle(&self, program: ProgramRef) -> ProgramHandle {
-        ProgramHandle(program, self.scene.schedule.program(program).map_or(0, |found| found.mark))
+        ProgramHandle(program, self.scene.schedule.program(program).map_or(0, Program::mark))
     }
 
     fn running(&self, ProgramHandle(program, mark): ProgramHandle) -> Option<&Program> {
         let found = self.scene.schedule.program(program)?;
-        (found.mark == mark && !self.hosted.stopped.contains(&program)).then_some(found)
+        (found.mark() == mark && !self.hosted.stopped.contains(&program)).then_some(found)
     }
 
     /// Whether a program has yet to end.

@@ -36,14 +36,14 @@ pub struct Program {
     pub owner: Owner,
     pub span: Span,
     pub stream: Stream,
-    /// Tells a host's program from one with its serial in another scene. It is 0 for the rest.
-    pub mark: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
     /// With its name, if it was given one.
     Spawned(Option<Ref>),
+    /// Started by a host, with a mark that tells it from one with its serial in another scene.
+    Run(u32),
     /// If it ends without having waited, its `defer`s last as long as its source.
     TopLevel,
     /// A top-level form whose value someone waits for.
@@ -55,6 +55,10 @@ pub enum Role {
 impl Program {
     pub fn name(&self) -> Option<Ref> {
         if let Role::Spawned(name) = self.role { name } else { None }
+    }
+
+    pub fn mark(&self) -> u32 {
+        if let Role::Run(mark) = self.role { mark } else { 0 }
     }
 }
 
@@ -125,7 +129,7 @@ impl Schedule {
         let serial = self.programs_made;
         ProgramRef {
             serial,
-            id: self.programs.insert(Program { serial, root: None, role, owner, span, stream, mark: 0 }),
+            id: self.programs.insert(Program { serial, root: None, role, owner, span, stream }),
         }
     }
 

@@ -30,7 +30,9 @@ impl Executor<'_> {
                 schedule.scopes[id].is_holding = true;
                 schedule.end_task(id);
             }
-            ScopeKind::Program if !matches!(role(), Role::Spawned(_)) && !schedule.tasks[task].has_waited => {
+            ScopeKind::Program
+                if !matches!(role(), Role::Spawned(_) | Role::Run(_)) && !schedule.tasks[task].has_waited =>
+            {
                 self.hand_defers_to_source(id);
                 self.end(id, Ok(value));
             }
