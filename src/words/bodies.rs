@@ -10,6 +10,7 @@ use super::shapes::each;
 use super::things::{Thing, remove};
 use crate::lang::limits::Limit;
 use crate::lang::value::HandleKind;
+use crate::lang::wording::grouped;
 use crate::physics::{BodyKind, BodySettings, Geometry, Placement, Shape};
 use crate::scene::deeds::Blueprint;
 
@@ -175,7 +176,9 @@ pub(super) fn make_room(cx: &Cx, more: usize) -> Result<()> {
 fn refuse_a_heap(cx: &Cx, at: DVec3) -> Result<()> {
     const MOST: usize = 2000;
     if cx.world.rapier().is_some_and(|world| world.has_just_placed(MOST, at)) {
-        let message = "over 2,000 bodies have just been put in this very place, and every pair would collide";
+        let most = grouped(MOST as u64);
+        let message =
+            format!("over {most} bodies have just been put in this very place, and every pair would collide");
         return Err(Fault::new(message).hint("give each its own `:at`"));
     }
     Ok(())

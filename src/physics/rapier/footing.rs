@@ -64,10 +64,9 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Persiste
             );
         }
         // Parry's dispatcher would keep the parts of the other shape to itself.
-        for (other, wheel, flipped) in [(first, second, false), (second, first, true)] {
-            if !is_wheel(wheel) {
-                continue;
-            } else if other.as_heightfield().is_some() {
+        let ways_round = [(first, second, false), (second, first, true)];
+        if let Some((other, wheel, flipped)) = ways_round.into_iter().find(|way| is_wheel(way.1)) {
+            if other.as_heightfield().is_some() {
                 contact_manifolds_heightfield_shape_shapes(
                     self, pos12, first, second, prediction, manifolds, workspace,
                 );
@@ -85,7 +84,7 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Persiste
             }
             return Ok(());
         }
-        for (field, surface, flipped) in [(first, second, false), (second, first, true)] {
+        for (field, surface, flipped) in ways_round {
             if let (Some(field), Some(surface)) = (field.as_heightfield(), surface.as_trimesh()) {
                 let (there, back) =
                     if flipped { (pos12.inverse(), *pos12) } else { (*pos12, pos12.inverse()) };

@@ -115,7 +115,6 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
             before.speed + lead,
             dt,
         );
-
         if !set.is_engaged() || !axis.is_finite() || !set.speed.is_finite() {
             return None;
         }
