@@ -88,6 +88,7 @@ enum Command {
 /// The whole of the binary's `main`.
 pub fn command_line() -> ExitCode {
     let outcome = parse(std::env::args_os().collect()).and_then(|command| {
+        let Some(command) = command else { return Ok(failure::exit_code(Ok(()))) };
         let threads = if let Command::Run(options) = &command { options.threads } else { NonZeroUsize::MIN };
         Ok(threads::within(threads, || command.run())?)
     });
@@ -115,12 +116,12 @@ impl Command {
 }
 
 /// Without a command, arguments that name a script are for `run`, and others are for the REPL.
-fn parse(arguments: Vec<OsString>) -> Outcome<Command> {
+fn parse(arguments: Vec<OsString>) -> Outcome<Option<Command>> {
     let definition = CommandLine::command();
     let commands = || definition.get_subcommands().map(clap::Command::get_name).chain(["help"]);
     let first = arguments.get(1).map(|first| first.to_string_lossy()).unwrap_or_default();
     if commands().chain(["-h", "--help", "-V", "--version"]).any(|command| command == first) {
-        return Ok(CommandLine::parse_from(arguments).command);
+        return Ok(command_or_help(arguments));
     }
     let path = Path::new(&*first);
     if let Some(command) = nearest(&first, commands())
@@ -135,7 +136,20 @@ fn parse(arguments: Vec<OsString>) -> Outcome<Command> {
         ["jounce".into(), command.into()].into_iter().chain(arguments.iter().skip(1).cloned())
     };
     Ok(match CommandLine::try_parse_from(with("repl")).map(|line| line.command) {
-        Ok(repl @ Command::Repl { file: None, .. }) => repl,
-        _ => CommandLine::parse_from(with("run")).command,
+        Ok(repl @ Command::Repl { file: None, .. }) => Some(repl),
+        _ => command_or_help(with("run")),
     })
+}
+
+/// Gives no command if the arguments ask for help or for the version, and shows that instead.
+fn command_or_help(arguments: impl IntoIterator<Item = OsString>) -> Option<Command> {
+    match CommandLine::try_parse_from(arguments) {
+        Ok(line) => Some(line.command),
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        // Clap's own `exit` would hide a write that fails.
+        Err(help) => {
+            streams::write_with(|| help.print());
+            None
+        }
+    }
 }

@@ -12,17 +12,21 @@ pub struct Results;
 
 impl Write for Results {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut stdout = io::stdout().lock();
-        if !is_output_closed()
-            && let Err(error) = stdout.write_all(bytes).and_then(|()| stdout.flush())
-        {
-            OUTPUT_ERROR.get_or_init(|| error);
-        }
+        write_with(|| io::stdout().write_all(bytes));
         Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+/// Lets `write` use standard output, and keeps its error for [`check_output`].
+pub fn write_with(write: impl FnOnce() -> io::Result<()>) {
+    if !is_output_closed()
+        && let Err(error) = write().and_then(|()| io::stdout().flush())
+    {
+        OUTPUT_ERROR.get_or_init(|| error);
     }
 }
 

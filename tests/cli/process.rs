@@ -38,10 +38,22 @@ fn a_closed_pipe_ends_a_run_quietly_unless_it_has_files_to_write() {
 #[test]
 fn a_full_disk_is_an_error() {
     let folder = Folder::with(&[]);
-    let full = fs::File::create("/dev/full").unwrap();
-    let (code, told) =
-        end(folder.command(&["eval", "1"]).stdout(full).stderr(Stdio::piped()).spawn().unwrap());
-    assert!(code == Some(1) && told.contains("cannot write to standard output"), "{told}");
+    let printers: [&[&str]; 8] = [
+        &["eval", "1"],
+        &["--help"],
+        &["--version"],
+        &["help", "run"],
+        &["a.jnc", "--help"],
+        &["doc", "force"],
+        &["examples"],
+        &["completions", "bash"],
+    ];
+    for arguments in printers {
+        let full = fs::File::create("/dev/full").unwrap();
+        let (code, told) =
+            end(folder.command(arguments).stdout(full).stderr(Stdio::piped()).spawn().unwrap());
+        assert!(code == Some(1) && told.contains("cannot write to standard output"), "{arguments:?}: {told}");
+    }
     folder.run(&["eval", "1", "--csv", "/dev/full"]).ends(1, &["cannot write `/dev/full`"]);
 }
 
