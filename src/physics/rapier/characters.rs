@@ -9,15 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
 use super::motion::rotation_by;
+use super::shoves::{Kick, Shove};
 use super::surroundings::{Footing, Surroundings};
-use crate::physics::{BodyId, BodyKind, World, Wrench};
+use crate::physics::{BodyId, BodyKind, World};
 
 /// The gap that a character keeps around itself, as a part of its height, and its bounds in metres. Rapier
 /// finds contacts no more than 2 cm ahead.
 const SKIN: (f32, f32, f32) = (0.0025, 5e-4, 8e-3);
 const PUSHING_GAP: f32 = 0.02;
-/// The hardest that a character pushes, in newtons for each of its kilograms: its weight on Earth.
-const PUSH: f64 = 9.81;
 /// The most that rubble underfoot speeds a character up, in m/s²: that of a friction of 0.5 on Earth.
 const GRIP: f64 = 4.9;
 
@@ -42,6 +41,14 @@ pub(super) struct Character {
     flying: bool,
     /// What it pushed in the last step.
     pushes: Option<BodyId>,
+}
+
+/// What was in the way of a move.
+#[derive(Clone, Copy)]
+enum Met {
+    Nothing,
+    Firm,
+    Loose(Shove),
 }
 
 pub(super) type Characters = BTreeMap<BodyId, Character>;
@@ -142,7 +149,8 @@ impl RapierWorld {
     }
 
     /// Guides each character to where the coming step takes it.
-    pub(super) fn move_characters(&mut self) {
+    pub(super) fn move_characters(&mut self) -> Vec<Kick> {
+        let mut kicks = Vec::new();
         let mut next = self.characters.keys().next().copied();
         while let Some(body) = next {
             next = self.characters.range(body..).nth(1).map(|(&body, _)| body);
@@ -151,35 +159,30 @@ impl RapierWorld {
                 continue;
             };
             if self.kind(body) == BodyKind::Kinematic && self.guided_position(body).is_none() {
-                self.move_character(body, &mut character);
+                kicks.extend(self.move_character(body, &mut character));
             } else {
                 // Something else moves it, and it goes on from there when that lets go.
                 (character.velocity, character.flying, character.pushes) = (Vec3::INFINITY, true, None);
             }
             self.characters.insert(body, Character { walk: Vec3::ZERO, ..character });
         }
+        kicks
     }
 
-    fn move_character(&mut self, body: BodyId, character: &mut Character) {
+    fn move_character(&mut self, body: BodyId, character: &mut Character) -> Option<Kick> {
         let (dt, from, skin) = (self.dt as f32, self.motion(body).position, self.motion(body).skin);
         let around = Surroundings::new(self, body, character.gait);
         let start = around.clear_of_others(from);
         let ground = self.support(body, character, &around, start);
 
-        let mut met = Vec::new();
         let stride = character.walk * dt;
-        let mut at = around.slide(start, stride, |hit| met.push(hit));
-        let pushed = met.iter().find_map(|hit| self.pushed_by(&around, hit, ground));
-        character.pushes = pushed.map(|(other, ..)| other);
-        if let Some((other, point, direction)) = pushed {
-            // It keeps up with what already moves out of its way.
-            let yielded = self.motion(other).velocity_at(point).dot(direction).max(0.0) as f32 * dt;
-            let short = (start + stride - at).dot(direction.as_vec3()).max(0.0);
-            at = around.without(other).slide(at, direction.as_vec3() * short.min(yielded), |_| {});
-        }
+        let ride = ground.map_or(DVec3::ZERO, |_| character.drift.as_dvec3());
+        let (mut at, met) = self.slide_behind(&around, ground, start, stride, ride);
+        let pushed = if let Met::Loose(shove) = met { Some(shove) } else { None };
+        let pushed_before = std::mem::replace(&mut character.pushes, pushed.map(|shove| shove.other));
         let mut footing = None;
         if let Some(ground) = ground {
-            let is_hindered = !met.is_empty() && pushed.is_none();
+            let is_hindered = matches!(met, Met::Firm);
             let stepped = is_hindered.then(|| self.step_up(&around, character, ground, start, at)).flatten();
             footing = stepped.or_else(|| around.footing(at, rise(character.gait, stride) + 4.0 * skin));
             // Standing still, it is left alone, so that it can fall asleep.
@@ -196,16 +199,16 @@ impl RapierWorld {
                 Some(slipping) => slipping * dt,
                 None => carried.as_vec3(),
             };
-            at = around.without(footing.body).slide(at, carried, |_| {});
+            at = self.slide_behind(&around.without(footing.body), None, at, carried, DVec3::ZERO).0;
             (character.drift, turn) = (carried / dt, turned.y);
         } else {
             at = self.fly(body, character, &around, at);
         }
         character.velocity = character.drift + walked;
 
-        if let Some((other, point, direction)) = pushed {
-            self.push(body, character.walk.as_dvec3(), other, point, direction);
-        }
+        let walk = character.walk.as_dvec3();
+        let kick =
+            pushed.and_then(|shove| self.shove(body, ride, walk, shove, pushed_before != Some(shove.other)));
         if at != from || character.velocity != self.motion(body).velocity {
             self.guide_position(body, at.as_dvec3(), character.velocity.as_dvec3());
         }
@@ -214,6 +217,28 @@ impl RapierWorld {
             let rotation = rotation_by(DVec3::Y * turn + spin * self.dt) * self.rotation(body);
             self.guide_rotation(body, rotation, spin);
         }
+        kick
+    }
+
+    /// Where a move ends that keeps up with a loose body which is already getting out of its way. The move is
+    /// made on top of the velocity `ride`.
+    fn slide_behind(
+        &self,
+        around: &Surroundings,
+        ground: Option<Footing>,
+        from: Vec3,
+        by: Vec3,
+        ride: DVec3,
+    ) -> (Vec3, Met) {
+        let mut hits = Vec::new();
+        let at = around.slide(from, by, |hit| hits.push(hit));
+        let Some(shove) = hits.iter().find_map(|hit| self.pushed_by(around, hit, ground)) else {
+            return (at, if hits.is_empty() { Met::Nothing } else { Met::Firm });
+        };
+        let direction = shove.direction.as_vec3();
+        let yielded = self.speed_away(shove, ride).max(0.0) as f32 * self.dt as f32;
+        let short = (from + by - at).dot(direction).max(0.0);
+        (around.without(shove.other).slide(at, direction * short.min(yielded), |_| {}), Met::Loose(shove))
     }
 
     /// Tries a stride as up, along and down. It counts if it gets farther than `blocked`, on ground that is
@@ -258,33 +283,21 @@ impl RapierWorld {
         at
     }
 
-    /// The dynamic body that a stride has met, with the point and the level direction of the push. It is
-    /// pushed at the height of its centre of mass, so as not to tip it.
+    /// The dynamic body that a stride has met. It is pushed at the height of its centre of mass, so as not to
+    /// tip it.
     fn pushed_by(
         &self,
         around: &Surroundings,
         met: &CharacterCollision,
         ground: Option<Footing>,
-    ) -> Option<(BodyId, DVec3, DVec3)> {
+    ) -> Option<Shove> {
         let is_loose = |&other: &BodyId| {
             self.motion(other).is_dynamic() && ground.is_none_or(|ground| ground.body != other)
         };
         let other = around.owner(met.handle).filter(is_loose)?;
         let direction = -met.hit.normal1.with_y(0.0).as_dvec3();
         let point = met.hit.witness1.with_y(self.motion(other).center.y).as_dvec3();
-        (direction.length() > 0.1).then(|| (other, point, direction.normalize()))
-    }
-
-    /// Brings a point of `other` up to the speed of a walk, as far as the character's strength goes.
-    fn push(&mut self, body: BodyId, walk: DVec3, other: BodyId, point: DVec3, direction: DVec3) {
-        let closing = (walk - self.motion(other).velocity_at(point)).dot(direction);
-        let mobility = self.mobility(other, point, direction);
-        if closing > 0.0 && mobility > 0.0 {
-            let impulse = direction * (closing / mobility).min(PUSH * self.mass_of(body) * self.dt);
-            self.rigid_mut(other).apply_impulse_at_point(impulse.as_vec3(), point.as_vec3(), true);
-            self.traces.shoves.push((other, body, Wrench::at(impulse, point - self.center_of_mass(other))));
-            self.catch_up(other);
-        }
+        (direction.length() > 0.1).then(|| Shove { other, point, direction: direction.normalize() })
     }
 }
 

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
 use super::bodies::Body;
-
+use super::motion::Motion;
+use super::shoves::Kick;
 use crate::physics::{BodyId, BodyKind, Contact, Geometry, StepReport, World};
 
 /// Bodies touch when one pushes the other, or they are this near, in metres.
@@ -74,6 +75,22 @@ fn ordered(a: BodyId, b: BodyId) -> (BodyId, BodyId) {
     (a.min(b), a.max(b))
 }
 
+/// Notes a touch that began in step `seen_at`. It takes the world in parts, since Rapier's pairs are being read.
+fn begin(
+    touches: &mut Touches,
+    motions: &mut [Motion],
+    seen_at: u64,
+    borne: f32,
+    contact: Contact,
+    report: &mut StepReport,
+) {
+    let news = Some(report.contacts.len());
+    touches.insert(ordered(contact.body, contact.other), Touch { seen_at, news, borne, borne_before: 0.0 });
+    motions[contact.body.index as usize].contacts += 1;
+    motions[contact.other.index as usize].contacts += 1;
+    report.contacts.push(contact);
+}
+
 impl RapierWorld {
     /// The bodies of a pair of Rapier's, unless one has been removed.
     pub(super) fn bodies_of(&self, pair: &ContactPair) -> Option<(BodyId, BodyId)> {
@@ -88,8 +105,17 @@ impl RapierWorld {
     }
 
     /// Reports the contacts that began and ended in the step just taken.
-    pub(super) fn update_touches(&mut self, report: &mut StepReport) {
+    pub(super) fn update_touches(&mut self, kicks: &[Kick], report: &mut StepReport) {
         let mut seen = 0;
+        for &Kick { character, shove, impulse } in kicks {
+            if !self.touches.contains_key(&ordered(character, shove.other)) {
+                let (point, normal) = (shove.point.as_vec3(), shove.direction.as_vec3());
+                let pressure = Pressure { gap: 0.0, point, normal, impulse: impulse as f32 };
+                let contact = self.describe(character, shove.other, &pressure);
+                begin(&mut self.touches, &mut self.motions, self.steps, pressure.impulse, contact, report);
+                seen += 1;
+            }
+        }
         for pair in
             self.engine.world.narrow_phase.contact_pairs().filter(|pair| pair.has_any_active_contact())
         {
@@ -120,11 +146,15 @@ impl RapierWorld {
                     }
                 }
                 None if within(TOUCH) => {
-                    let (news, borne) = (Some(report.contacts.len()), pressure.impulse);
-                    self.touches.insert(key, Touch { seen_at: self.steps, news, borne, borne_before: 0.0 });
-                    self.motions[first.index as usize].contacts += 1;
-                    self.motions[second.index as usize].contacts += 1;
-                    report.contacts.push(self.describe(first, second, &pressure));
+                    let contact = self.describe(first, second, &pressure);
+                    begin(
+                        &mut self.touches,
+                        &mut self.motions,
+                        self.steps,
+                        pressure.impulse,
+                        contact,
+                        report,
+                    );
                     seen += 1;
                 }
                 _ => {}
@@ -201,6 +231,11 @@ impl RapierWorld {
         } else {
             self.touches.contains_key(&ordered(a, b))
         }
+    }
+
+    /// Whether two bodies touch, and did before the last step.
+    pub(super) fn have_touched_before(&self, [a, b]: [BodyId; 2]) -> bool {
+        self.touches.get(&ordered(a, b)).is_some_and(|touch| touch.news.is_none())
     }
 
     pub(super) fn touches_anything(&self, body: BodyId) -> bool {

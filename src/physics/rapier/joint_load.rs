@@ -4,7 +4,7 @@ use glam::DVec3;
 use rapier3d::prelude::{ImpulseJoint, JointAxesMask, JointAxis};
 
 use super::RapierWorld;
-use super::contacts::Pressure;
+use super::contact_points::Point;
 use super::joints::Joint;
 use crate::physics::{BodyId, JointId, JointKind, JointLoad, World};
 
@@ -115,36 +115,46 @@ impl RapierWorld {
     /// A lower bound on the mean force through a joint over the whole of the last step.
     ///
     /// A blow is over before the last substep, which is all that Rapier reports. But where a joint alone
-    /// holds some bodies, it gave them whatever momentum nothing else accounts for.
-    pub(super) fn least_mean_force(&self, id: JointId) -> f64 {
+    /// holds some bodies, it gave them whatever momentum nothing else accounts for. `since` gives
+    /// what the bounces after the step change in that momentum, for each body.
+    pub(super) fn least_mean_force(&self, id: JointId, since: impl Fn(BodyId) -> DVec3) -> f64 {
         let Some(side) = self.joint(id).bodies().find_map(|end| self.side(id, end)) else { return 0.0 };
-        let (mut unexplained, mut most_friction) = (DVec3::ZERO, 0.0);
-        for &body in side.bodies() {
-            let (force, friction) = self.unexplained_force(body, side.bodies());
-            unexplained += force;
-            most_friction += friction;
-        }
-        unexplained.length() - most_friction
+        let bodies = side.bodies();
+        let forces = bodies.iter().map(|&body| self.unexplained_force(body, bodies, since(body)));
+        let (direction, size) = forces.sum::<DVec3>().normalize_and_length();
+        let doubt: f64 = bodies.iter().map(|&body| self.doubt(body, bodies, direction)).sum();
+        size - doubt / self.dt
     }
 
-    /// The part of a body's mass times acceleration that joints, friction and `peers` gave it, and the most
-    /// that friction can have been.
-    fn unexplained_force(&self, body: BodyId, peers: &[BodyId]) -> (DVec3, f64) {
+    /// The most impulse along `direction` that a body's contacts can have given it beyond what Rapier reports.
+    fn doubt(&self, body: BodyId, peers: &[BodyId], direction: DVec3) -> f64 {
+        let may_have_slept = self.stride_of(body)[0] == Default::default();
+        let of_point = |point: Point| {
+            let friction = point.friction * point.normal.cross(direction).length();
+            // In the step in which a blow wakes a body, its old contacts bear nothing but keep their impulses.
+            let is_stale = may_have_slept && self.have_touched_before(point.bodies);
+            point.impulse * (friction + f64::from(is_stale))
+        };
+        self.outer_points(body, peers).map(of_point).sum()
+    }
+
+    /// The part of a body's mass times acceleration that joints, friction and `peers` gave it.
+    fn unexplained_force(&self, body: BodyId, peers: &[BodyId], since: DVec3) -> DVec3 {
         let (motion, settings) = (self.motion(body), self.settings(body));
         let free = motion.acceleration.as_dvec3() + self.velocity(body) * settings.damping;
-        let mut force = (free - self.gravity * settings.gravity_scale) * self.mass_of(body)
-            - self.rigid(body).user_force().as_dvec3();
-        let mut friction = 0.0;
-        for pair in self.pairs_of(body) {
-            let Some((first, second)) = self.bodies_of(pair) else { continue };
-            let Some(pressure) = Pressure::of(pair, &self.engine.world.bodies) else { continue };
-            if !peers.contains(&first) || !peers.contains(&second) {
-                let size = f64::from(pressure.impulse) / self.dt;
-                force += pressure.normal.as_dvec3() * if first == body { size } else { -size };
-                friction += size * self.settings(first).friction.min(self.settings(second).friction);
-            }
-        }
+        let on_body = |point: Point| {
+            point.normal * if point.bodies[0] == body { -point.impulse } else { point.impulse }
+        };
+        let pressed: DVec3 = self.outer_points(body, peers).map(on_body).sum();
+        let force = (free - self.gravity * settings.gravity_scale) * self.mass_of(body)
+            - self.rigid(body).user_force().as_dvec3()
+            + (since - pressed) / self.dt;
         let unlocked = settings.locks.map(|locked| if locked { 0.0 } else { 1.0 });
-        (force * DVec3::from_slice(&unlocked), friction)
+        force * DVec3::from_slice(&unlocked)
+    }
+
+    /// Where a body touches others than its `peers`.
+    fn outer_points(&self, body: BodyId, peers: &[BodyId]) -> impl Iterator<Item = Point> {
+        self.contact_points(body).filter(|point| point.bodies.iter().any(|body| !peers.contains(body)))
     }
 }

@@ -212,18 +212,11 @@ impl RapierWorld {
     pub(super) fn inspect_joints(&mut self, report: &mut StepReport) {
         for index in 0..self.joints.slot_count() {
             let Some(id) = self.awake_joint_at(index) else { continue };
-            let settings = self.joint(id).settings;
-            if let Some(strength) = settings.strength {
-                let force = self.joint_load(id).force.length().max(self.least_mean_force(id));
+            if let Some(strength) = self.joint(id).settings.strength {
+                let force =
+                    self.joint_load(id).force.length().max(self.least_mean_force(id, |_| DVec3::ZERO));
                 if force > strength {
-                    let name = self.joint_name(id).to_string();
-                    report.breaks.push(Break {
-                        joint: id,
-                        name,
-                        body: settings.body,
-                        other: settings.other,
-                        force,
-                    });
+                    report.breaks.push(self.break_of(id, force));
                     continue;
                 }
             }
@@ -234,6 +227,17 @@ impl RapierWorld {
         }
         for broken in &report.breaks {
             self.remove_joint(broken.joint);
+        }
+    }
+
+    pub(super) fn break_of(&self, joint: JointId, force: f64) -> Break {
+        let settings = &self.joint(joint).settings;
+        Break {
+            joint,
+            name: self.joint_name(joint).to_string(),
+            body: settings.body,
+            other: settings.other,
+            force,
         }
     }
 

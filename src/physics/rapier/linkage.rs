@@ -50,12 +50,14 @@ pub(super) struct Linkage<'a> {
     pub motions: IndexMap<BodyId, Screw, FxBuildHasher>,
     /// What joints lock, each row made independent of those before it.
     holds: Vec<Row>,
+    /// The sum of the impulses that have been applied to each body, by its place.
+    pub struck: Vec<DVec3>,
 }
 
 impl<'a> Linkage<'a> {
     /// Two bodies and what holds them, with the velocities that those joints allow.
     pub fn of(world: &'a RapierWorld, bodies: [BodyId; 2]) -> Self {
-        let mut linkage = Self { world, motions: IndexMap::default(), holds: Vec::new() };
+        let mut linkage = Self { world, motions: IndexMap::default(), holds: Vec::new(), struck: Vec::new() };
         linkage.admit(bodies);
         for joint in linkage.gather() {
             linkage.hold(joint);
@@ -71,6 +73,7 @@ impl<'a> Linkage<'a> {
         for body in bodies {
             self.motions.entry(body).or_insert_with(|| self.world.stride_of(body)[1]);
         }
+        self.struck.resize(self.motions.len(), DVec3::ZERO);
     }
 
     fn body_of(&self, handle: RigidBodyHandle) -> Option<BodyId> {
@@ -143,5 +146,14 @@ impl<'a> Linkage<'a> {
 
     pub fn apply(&mut self, row: &Row, impulse: f64) {
         row.apply(impulse, self.motions.values_mut());
+        for &(place, (linear, _)) in &row.pushes {
+            self.struck[place] += linear * impulse;
+        }
+    }
+
+    /// The impulse that joints and locks have given a body since the step ended.
+    pub fn held(&self, body: BodyId) -> DVec3 {
+        let Some((place, _, motion)) = self.motions.get_full(&body) else { return DVec3::ZERO };
+        (motion.0 - self.world.stride_of(body)[1].0) * self.world.mass_of(body) - self.struck[place]
     }
 }

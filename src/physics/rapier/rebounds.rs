@@ -1,29 +1,20 @@
 //! The end of a bounce. Rapier gives each point its bounce in turn, once, with no friction, and as though nothing
 //! held the two bodies. A box that lands flat would leave spinning, and a ball would die on a paddle.
 
+use std::collections::BTreeMap;
+
 use glam::{DVec2, DVec3};
-use rapier3d::prelude::ContactPair;
 
 use super::RapierWorld;
 use super::balance::Pace;
+use super::contact_points::Point;
 use super::linkage::{Linkage, Row, Screw};
-use crate::physics::{BodyId, Contact, World};
+use crate::physics::{BodyId, Break, Contact, StepReport, World};
 
-/// A point that bore nothing takes part if it ended this near, in metres.
-const NEAR: f32 = 1e-3;
 const PASSES: usize = 24;
 
-/// A point at which two bodies are together.
-struct Point {
-    bodies: [BodyId; 2],
-    /// From each one's centre of mass.
-    arms: [DVec3; 2],
-    /// From the first to the second.
-    normal: DVec3,
-    friction: f64,
-    /// What it bore in the step just taken.
-    impulse: f64,
-}
+/// The impulses that a step's earlier bounces have added, of which Rapier's contacts know nothing.
+type Struck = BTreeMap<BodyId, DVec3>;
 
 impl Point {
     fn row(&self, linkage: &Linkage, along: DVec3) -> Row {
@@ -72,12 +63,54 @@ impl Strike {
 }
 
 impl RapierWorld {
-    /// Finishes the bounce of a contact that began in the step just taken.
-    pub(super) fn finish_rebound(&mut self, contact: &mut Contact) {
-        let bodies = [contact.body, contact.other];
-        let restitution = self.settings(bodies[0]).restitution.max(self.settings(bodies[1]).restitution);
-        if restitution == 0.0 {
+    pub(super) fn restitution_between(&self, bodies: [BodyId; 2]) -> f64 {
+        self.settings(bodies[0]).restitution.max(self.settings(bodies[1]).restitution)
+    }
+
+    /// Finishes the bounces of the contacts that began in the step just taken.
+    pub(super) fn finish_rebounds(&mut self, report: &mut StepReport) {
+        let mut struck = Struck::new();
+        for contact in &mut report.contacts {
+            self.finish_rebound(contact, &mut struck, &mut report.breaks);
+        }
+    }
+
+    /// A bounce that breaks a joint is worked out again without it.
+    fn finish_rebound(&mut self, contact: &mut Contact, struck: &mut Struck, breaks: &mut Vec<Break>) {
+        while let Some((linkage, more)) = self.rebound([contact.body, contact.other]) {
+            if let Some(broken) = self.most_overloaded(&linkage, struck) {
+                self.remove_joint(broken.joint);
+                breaks.push(broken);
+                continue;
+            }
+            contact.impulse += more;
+            for ((body, motion), impulse) in linkage.motions.into_iter().zip(linkage.struck) {
+                if self.motion(body).is_dynamic() {
+                    *struck.entry(body).or_default() += impulse;
+                    self.amend_step(body, motion);
+                }
+            }
             return;
+        }
+    }
+
+    /// Of the joints that a bounce would break, the one that it takes farthest past its strength.
+    fn most_overloaded(&self, linkage: &Linkage, struck: &Struck) -> Option<Break> {
+        let movers = linkage.motions.keys().filter(|&&body| self.motion(body).is_dynamic());
+        let overloads = movers.flat_map(|&body| self.joints_of(body)).filter_map(|&joint| {
+            let strength = self.joint(joint).settings.strength?;
+            let since = |body| linkage.held(body) - struck.get(&body).unwrap_or(&DVec3::ZERO);
+            let force = self.least_mean_force(joint, since);
+            (force > strength).then_some((joint, force, force / strength))
+        });
+        overloads.max_by(|a, b| a.2.total_cmp(&b.2)).map(|(joint, force, _)| self.break_of(joint, force))
+    }
+
+    /// How a bounce leaves the bodies, and how much more impulse it takes than Rapier gave.
+    fn rebound(&self, bodies: [BodyId; 2]) -> Option<(Linkage<'_>, f64)> {
+        let restitution = self.restitution_between(bodies);
+        if restitution == 0.0 {
+            return None;
         }
         let is_blow = |point: &Point| bodies.iter().all(|body| point.bodies.contains(body));
         let mover = if self.motion(bodies[0]).is_dynamic() { bodies[0] } else { bodies[1] };
@@ -85,7 +118,7 @@ impl RapierWorld {
             self.contact_points(mover).filter(|point| is_blow(point) && self.closing(point) > 0.0).collect();
         let given: f64 = points.iter().map(|point| point.impulse).sum();
         if given == 0.0 {
-            return;
+            return None;
         }
         let mut linkage = Linkage::of(self, bodies);
         let movers = linkage.motions.keys().filter(|&&body| self.motion(body).is_dynamic());
@@ -107,12 +140,8 @@ impl RapierWorld {
         for _ in 0..PASSES {
             strikes.iter_mut().for_each(|strike| strike.solve(&mut linkage));
         }
-        contact.impulse += strikes[..points.len()].iter().map(|strike| strike.impulse).sum::<f64>() - given;
-        for (body, motion) in linkage.motions {
-            if self.motion(body).is_dynamic() {
-                self.amend_step(body, motion);
-            }
-        }
+        let taken: f64 = strikes[..points.len()].iter().map(|strike| strike.impulse).sum();
+        Some((linkage, taken - given))
     }
 
     /// A body's velocities as the step began, and as it ended.
@@ -130,28 +159,6 @@ impl RapierWorld {
             velocity + spin.cross(point.arms[side])
         });
         (first - second).dot(point.normal)
-    }
-
-    fn contact_points(&self, body: BodyId) -> impl Iterator<Item = Point> {
-        self.pairs_of(body).flat_map(|pair| self.points_of_pair(pair))
-    }
-
-    fn points_of_pair(&self, pair: &ContactPair) -> impl Iterator<Item = Point> {
-        let bodies = self.bodies_of(pair);
-        pair.solver_manifolds().iter().flat_map(move |manifold| {
-            manifold.data.solver_contacts.iter().filter_map(move |point| {
-                let (normal, data) =
-                    (manifold.data.normal, &manifold.points[point.contact_indices()[0] as usize].data);
-                let (one, two) = manifold.data.solver_contact_world_points(point, &self.engine.world.bodies);
-                (data.impulse > 0.0 || (two - one).dot(normal) < NEAR).then_some(Point {
-                    bodies: bodies?.into(),
-                    arms: [data.solver_dp1, data.solver_dp2].map(|arm| arm.as_dvec3()),
-                    normal: normal.as_dvec3(),
-                    friction: manifold.data.friction.into(),
-                    impulse: data.impulse.into(),
-                })
-            })
-        })
     }
 
     /// Has the step just taken end with other velocities.

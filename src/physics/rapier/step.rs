@@ -36,9 +36,7 @@ impl RapierWorld {
             self.weigh_mechanisms();
         }
         self.engage_drives();
-        if !self.characters.is_empty() {
-            self.move_characters();
-        }
+        let kicks = self.move_characters();
         if !self.guides.is_empty() {
             self.launch_guided();
         }
@@ -78,12 +76,12 @@ impl RapierWorld {
         self.follow_joints();
         self.credit_drives();
         if !self.awake.is_empty() || !self.placed.is_empty() {
-            self.update_touches(report);
+            self.update_touches(&kicks, report);
         }
         self.update_zones(report);
         self.inspect_joints(report);
         // A joint that has broken holds nothing in a bounce.
-        report.contacts.iter_mut().for_each(|contact| self.finish_rebound(contact));
+        self.finish_rebounds(report);
         self.wean_particles();
         self.settle_lists(moved);
     }

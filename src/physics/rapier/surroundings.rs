@@ -35,18 +35,19 @@ pub(super) struct Surroundings<'a> {
     /// The shape's pose when the origin is the world's.
     pose: Pose,
     skin: f32,
-    ignored: Option<BodyId>,
+    ignored: [Option<BodyId>; 2],
 }
 
 impl<'a> Surroundings<'a> {
     pub fn new(world: &'a RapierWorld, body: BodyId, gait: Gait) -> Self {
         let (shape, motion) = (&world.shapes(body)[0], world.motion(body));
         let pose = Pose::from_parts(Vec3::ZERO, motion.rotation) * shape.pose();
-        Self { world, body, gait, shape: &*shape.collider, pose, skin: motion.skin, ignored: None }
+        Self { world, body, gait, shape: &*shape.collider, pose, skin: motion.skin, ignored: [None; 2] }
     }
 
+    /// It leaves out two bodies at most: a ground, and what is pushed along it.
     pub fn without(self, body: BodyId) -> Self {
-        Self { ignored: Some(body), ..self }
+        Self { ignored: [Some(body), self.ignored[0]], ..self }
     }
 
     fn pose_at(&self, at: Vec3) -> Pose {
@@ -62,7 +63,8 @@ impl<'a> Surroundings<'a> {
 
     fn query<T>(&self, skipped: &[ColliderHandle], ask: impl FnOnce(&QueryPipeline) -> T) -> T {
         let is_obstacle = |handle, _: &Collider| {
-            let meets = |other| Some(other) != self.ignored && self.world.may_collide(self.body, other);
+            let meets =
+                |other| !self.ignored.contains(&Some(other)) && self.world.may_collide(self.body, other);
             !skipped.contains(&handle) && self.owner(handle).is_some_and(meets)
         };
         let filter = QueryFilter::default().exclude_sensors().predicate(&is_obstacle);
