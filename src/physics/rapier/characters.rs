@@ -176,7 +176,11 @@ impl RapierWorld {
         let ground = self.support(body, character, &around, start);
 
         let stride = character.walk * dt;
-        let ride = ground.map_or(DVec3::ZERO, |_| character.drift.as_dvec3());
+        // A loose ground takes no reaction. To push relative to it would speed it up without end.
+        let is_on_loose = ground.is_some_and(|ground| self.motion(ground.body).is_dynamic());
+        let ride = ground
+            .filter(|_| !is_on_loose)
+            .map_or(DVec3::ZERO, |ground| self.ground_velocity(ground).as_dvec3());
         let (mut at, met) = self.slide_behind(&around, ground, start, stride, ride);
         let pushed = if let Met::Loose(shove) = met { Some(shove) } else { None };
         let pushed_before = std::mem::replace(&mut character.pushes, pushed.map(|shove| shove.other));
@@ -199,7 +203,12 @@ impl RapierWorld {
                 Some(slipping) => slipping * dt,
                 None => carried.as_vec3(),
             };
-            at = self.slide_behind(&around.without(footing.body), None, at, carried, DVec3::ZERO).0;
+            let around = around.without(footing.body);
+            at = if self.motion(footing.body).is_dynamic() {
+                around.slide(at, carried, |_| {})
+            } else {
+                self.slide_behind(&around, None, at, carried, DVec3::ZERO).0
+            };
             (character.drift, turn) = (carried / dt, turned.y);
         } else {
             at = self.fly(body, character, &around, at);
@@ -207,8 +216,8 @@ impl RapierWorld {
         character.velocity = character.drift + walked;
 
         let walk = character.walk.as_dvec3();
-        let kick =
-            pushed.and_then(|shove| self.shove(body, ride, walk, shove, pushed_before != Some(shove.other)));
+        let may_bounce = !is_on_loose && pushed_before != character.pushes;
+        let kick = pushed.and_then(|shove| self.shove(body, ride, walk, shove, may_bounce));
         if at != from || character.velocity != self.motion(body).velocity {
             self.guide_position(body, at.as_dvec3(), character.velocity.as_dvec3());
         }

@@ -121,9 +121,15 @@ impl RapierWorld {
         let Some(side) = self.joint(id).bodies().find_map(|end| self.side(id, end)) else { return 0.0 };
         let bodies = side.bodies();
         let forces = bodies.iter().map(|&body| self.unexplained_force(body, bodies, since(body)));
-        let (direction, size) = forces.sum::<DVec3>().normalize_and_length();
-        let doubt: f64 = bodies.iter().map(|&body| self.doubt(body, bodies, direction)).sum();
-        size - doubt / self.dt
+        let force: DVec3 = forces.sum();
+        let least_along = |direction: DVec3| {
+            let doubt: f64 = bodies.iter().map(|&body| self.doubt(body, bodies, direction)).sum();
+            force.dot(direction).abs() - doubt / self.dt
+        };
+        // Any direction gives a bound. Along the hardest blow, its own friction takes nothing away.
+        let points = bodies.iter().flat_map(|&body| self.outer_points(body, bodies));
+        let hardest = points.max_by(|a, b| a.impulse.total_cmp(&b.impulse));
+        least_along(force.normalize_or_zero()).max(hardest.map_or(0.0, |point| least_along(point.normal)))
     }
 
     /// The most impulse along `direction` that a body's contacts can have given it beyond what Rapier reports.
@@ -133,7 +139,7 @@ impl RapierWorld {
             let friction = point.friction * point.normal.cross(direction).length();
             // In the step in which a blow wakes a body, its old contacts bear nothing but keep their impulses.
             let is_stale = may_have_slept && self.have_touched_before(point.bodies);
-            point.impulse * (friction + f64::from(is_stale))
+            point.impulse * (friction + if is_stale { point.normal.dot(direction).abs() } else { 0.0 })
         };
         self.outer_points(body, peers).map(of_point).sum()
     }

@@ -7,6 +7,8 @@ use crate::physics::{BodyId, World, Wrench};
 
 /// The hardest that a character pushes, in newtons for each of its kilograms: its weight on Earth.
 const PUSH: f64 = 9.81;
+/// How long a kick pushes, in seconds, so that its strength does not depend on the step.
+const KICK_TIME: f64 = 0.05;
 
 #[derive(Clone, Copy)]
 pub(super) struct Shove {
@@ -29,15 +31,14 @@ impl RapierWorld {
         (self.motion(shove.other).velocity_at(shove.point) - ride).dot(shove.direction)
     }
 
-    /// Brings a point up to the speed of a walk, as far as the character's strength goes. If the two have
-    /// only just met, it bounces.
+    /// Brings a point up to the speed of a walk, as far as the character's strength goes.
     pub(super) fn shove(
         &mut self,
         character: BodyId,
         ride: DVec3,
         walk: DVec3,
         shove: Shove,
-        is_new: bool,
+        may_bounce: bool,
     ) -> Option<Kick> {
         let Shove { other, point, direction } = shove;
         let oncoming = -self.speed_away(shove, ride);
@@ -47,8 +48,11 @@ impl RapierWorld {
             return None;
         }
         let restitution = self.restitution_between([character, other]);
-        let bounces = is_new && restitution > 0.0;
-        let strength = PUSH * self.mass_of(character) * self.dt;
+        let bounces = may_bounce && restitution > 0.0;
+        let mass = self.mass_of(character);
+        // Kick upon kick would move what is too heavy to push.
+        let time = if bounces && self.mass_of(other) < mass { KICK_TIME } else { self.dt };
+        let strength = PUSH * mass * time;
         let size = if bounces {
             // To turn back a body's own speed takes no strength, since blows do not move a character.
             let for_each_speed = (1.0 + restitution) / mobility;
