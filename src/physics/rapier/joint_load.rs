@@ -112,16 +112,25 @@ impl RapierWorld {
         (slide + other_slide).dot(b.force) + turn.dot(b.on_body) + other_turn.dot(b.on_other)
     }
 
-    /// A lower bound on the mean force through a joint over the whole of the last step.
+    /// A lower bound on the mean force through a joint over the whole of the last step, if it is above `strength`.
     ///
     /// A blow is over before the last substep, which is all that Rapier reports. But where a joint alone
     /// holds some bodies, it gave them whatever momentum nothing else accounts for. `since` gives
     /// what the bounces after the step change in that momentum, for each body.
-    pub(super) fn least_mean_force(&self, id: JointId, since: impl Fn(BodyId) -> DVec3) -> f64 {
-        let Some(side) = self.joint(id).bodies().find_map(|end| self.side(id, end)) else { return 0.0 };
+    pub(super) fn mean_force_above(
+        &self,
+        id: JointId,
+        strength: f64,
+        since: impl Fn(BodyId) -> DVec3,
+    ) -> Option<f64> {
+        let side = self.joint(id).bodies().find_map(|end| self.side(id, end))?;
         let bodies = side.bodies();
         let forces = bodies.iter().map(|&body| self.unexplained_force(body, bodies, since(body)));
         let force: DVec3 = forces.sum();
+        // Doubt only lowers the bound, and most steps can do without weighing it.
+        if force.length() <= strength {
+            return None;
+        }
         let least_along = |direction: DVec3| {
             let doubt: f64 = bodies.iter().map(|&body| self.doubt(body, bodies, direction)).sum();
             force.dot(direction).abs() - doubt / self.dt
@@ -129,7 +138,9 @@ impl RapierWorld {
         // Any direction gives a bound. Along the hardest blow, its own friction takes nothing away.
         let points = bodies.iter().flat_map(|&body| self.outer_points(body, bodies));
         let hardest = points.max_by(|a, b| a.impulse.total_cmp(&b.impulse));
-        least_along(force.normalize_or_zero()).max(hardest.map_or(0.0, |point| least_along(point.normal)))
+        let least = least_along(force.normalize_or_zero())
+            .max(hardest.map_or(0.0, |point| least_along(point.normal)));
+        (least > strength).then_some(least)
     }
 
     /// The most impulse along `direction` that a body's contacts can have given it beyond what Rapier reports.

@@ -213,8 +213,8 @@ impl RapierWorld {
         for index in 0..self.joints.slot_count() {
             let Some(id) = self.awake_joint_at(index) else { continue };
             if let Some(strength) = self.joint(id).settings.strength {
-                let force =
-                    self.joint_load(id).force.length().max(self.least_mean_force(id, |_| DVec3::ZERO));
+                let blow = self.mean_force_above(id, strength, |_| DVec3::ZERO);
+                let force = self.joint_load(id).force.length().max(blow.unwrap_or(0.0));
                 if force > strength {
                     report.breaks.push(self.break_of(id, force));
                     continue;

@@ -100,8 +100,8 @@ impl RapierWorld {
         let overloads = movers.flat_map(|&body| self.joints_of(body)).filter_map(|&joint| {
             let strength = self.joint(joint).settings.strength?;
             let since = |body| linkage.held(body) - struck.get(&body).unwrap_or(&DVec3::ZERO);
-            let force = self.least_mean_force(joint, since);
-            (force > strength).then_some((joint, force, force / strength))
+            let force = self.mean_force_above(joint, strength, since)?;
+            Some((joint, force, force / strength))
         });
         overloads.max_by(|a, b| a.2.total_cmp(&b.2)).map(|(joint, force, _)| self.break_of(joint, force))
     }
