@@ -122,6 +122,16 @@ impl<'a> Surroundings<'a> {
     /// The ground no more than `reach` below, unless it is too steep.
     pub fn footing(&self, from: Vec3, reach: f32) -> Option<Footing> {
         let (handle, hit) = self.sweep(from, -1.0, reach + self.skin)?;
+        self.stand_on(from, handle, &hit).or_else(|| {
+            // At the foot of a steep slope, the slope can be met just before the floor.
+            let aside = hit.normal1.with_y(0.0).normalize_or_zero() * 2.0 * self.skin;
+            let (handle, floor) = self.sweep(from + aside, -1.0, hit.time_of_impact + self.skin / 2.0)?;
+            self.stand_on(from, handle, &floor)
+        })
+    }
+
+    /// The footing on what a sweep down has hit, unless it is too steep.
+    fn stand_on(&self, from: Vec3, handle: ColliderHandle, hit: &ShapeCastHit) -> Option<Footing> {
         let is_gentle = |normal: Vec3| normal.y >= libm::cosf(self.gait.slope as f32 + SLOPE_MARGIN);
         // On an edge, the normal is the foot's own. The surface just behind the edge is what counts.
         let is_tread = || {
