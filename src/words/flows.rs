@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::frames::{self, Basis};
+use super::frames;
 use super::prelude::*;
 use super::random::noise;
 use super::refusals::{figure, refusal};
@@ -126,12 +126,12 @@ fn make(cx: &mut Cx, args: &Args) -> Result<Value> {
 }
 
 fn read_flow(cx: &mut Cx, args: &Args) -> Result<Flow> {
-    let vector = |cx: &mut Cx, arg: Arg| frames::vector(cx, arg, Basis::World, Frame::World);
+    let target = cx.here.target.filter(|&body| cx.world.contains(body));
+    let vector = |cx: &mut Cx, arg: Arg| frames::free_vector(cx, arg, target);
     let swirl = |cx: &mut Cx, arg: Arg| match arg.value.number() {
         Some(_) => Ok(DVec3::Y * arg.finite()?),
         None => vector(cx, arg),
     };
-    let target = cx.here.target.filter(|&body| cx.world.contains(body));
     let flow = Flow {
         medium: args.read("medium", |arg| medium(cx, arg))?.flatten(),
         velocity: args.read("velocity", |arg| vector(cx, arg))?.unwrap_or_default(),

@@ -113,6 +113,14 @@ pub(super) fn vector(cx: &mut Cx, arg: Arg, own: Basis, unmarked: Frame) -> Resu
     Ok(basis.turn(cx, vector))
 }
 
+/// A vector of a word that has no body of its own, in the world's frame. `body` is what `local` means.
+pub(super) fn free_vector(cx: &mut Cx, arg: Arg, body: Option<BodyId>) -> Result<DVec3> {
+    match read(cx, arg, body.map_or(Basis::Turned(DQuat::IDENTITY), Basis::Of), Frame::World)? {
+        (_, Basis::Turned(_)) => Err(no_local_body(arg)),
+        (vector, basis) => Ok(basis.turn(cx, vector)),
+    }
+}
+
 /// A direction that may not be zero, as a unit vector in the world's frame.
 pub(super) fn axis(cx: &mut Cx, arg: Arg, body: BodyId, unmarked: Frame) -> Result<DVec3> {
     unit(arg, vector(cx, arg, Basis::Of(body), unmarked)?)
@@ -137,7 +145,7 @@ pub(super) fn place(cx: &mut Cx, arg: Arg, body: Option<BodyId>, unmarked: Frame
     }
 }
 
-pub(super) fn no_local_body(arg: Arg) -> Fault {
+fn no_local_body(arg: Arg) -> Fault {
     arg.error("there is no body here for `local` to mean").hint("name one, as in (frame \"Cart\" [0 1 0])")
 }
 

@@ -1,9 +1,7 @@
 //! Zones, and asking what lies along a line or near a point.
 
-use glam::DQuat;
-
 use super::body_options::{label, one_or_many};
-use super::frames::{self, Basis};
+use super::frames;
 use super::lookup::body_from_bits;
 use super::prelude::*;
 use super::refusals::refusal;
@@ -174,13 +172,9 @@ fn sieve(cx: &mut Cx, args: &Args) -> Result<Sieve> {
 fn line(cx: &mut Cx, args: &Args, first: usize) -> Result<(DVec3, DVec3, f64)> {
     let (target, dir) = (target(cx), args.at(first + 1));
     let origin = frames::place(cx, args.at(first), target, Frame::World)?;
-    let own = target.map_or(Basis::Turned(DQuat::IDENTITY), Basis::Of);
-    let (written, basis) = frames::read(cx, dir, own, Frame::World)?;
-    if let Basis::Turned(_) = basis {
-        return Err(frames::no_local_body(dir));
-    }
+    let along = frames::free_vector(cx, dir, target)?;
     let max = args.read("max", Arg::non_negative)?.unwrap_or(f64::INFINITY);
-    Ok((origin, frames::unit(dir, basis.turn(cx, written))?, max))
+    Ok((origin, frames::unit(dir, along)?, max))
 }
 
 fn hit_map(cx: &mut Cx, hit: Option<Hit>) -> Value {
