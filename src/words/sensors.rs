@@ -226,10 +226,14 @@ fn declare_shafts(words: &mut Chapter) {
 
 fn travel(cx: &mut Cx, args: &Args) -> Result<Value> {
     let subject = cx.body_or_joint(args.subject())?;
-    let Some(joint) = cx.joint_of(subject).filter(|&joint| cx.slides(joint)) else {
+    let Some(joint) = cx.joint_of(subject) else {
+        let fault = Fault::new(format!("{:?} is on no slider", cx.world.name(subject.body)));
+        return Err(fault.hint("give it one with `slider`, or use `position` for a free body"));
+    };
+    if !cx.slides(joint) {
         let fault = Fault::new(format!("the own joint of {:?} is not a slider", cx.world.name(subject.body)));
         return Err(fault.hint("give the name or handle of a slider, or use `angle` for a hinge"));
-    };
+    }
     let shaft = cx.world.shaft(ShaftRef { body: subject.body, axis: Axis::Joint(joint) });
     Ok(shaft.map_err(|_| unsupported(args))?.angle.into())
 }

@@ -12,7 +12,8 @@ impl Cx<'_> {
     /// A body, or a hinge or slider that stands for its body.
     pub(super) fn body_or_joint(&mut self, arg: Option<Arg>) -> Result<Subject> {
         let Some(arg) = arg.filter(|arg| self.names_joint(arg.value)) else {
-            return Ok(Subject { body: self.body(arg)?, joint: None });
+            let body = self.body(arg).map_err(|fault| self.suggest_joint(arg, fault))?;
+            return Ok(Subject { body, joint: None });
         };
         let thing = self.thing(arg, &[HandleKind::Body, HandleKind::Joint])?;
         let (Thing::Joint(joint), Some(world)) = (thing, self.world.rapier()) else {
@@ -26,6 +27,20 @@ impl Cx<'_> {
             return Err(arg.error(message).hint("name the body"));
         }
         Ok(Subject { body: settings.body, joint: Some(joint) })
+    }
+
+    /// `fault` tells of an unknown body. Where the name is nearer to a joint's, the error suggests that.
+    #[cold]
+    fn suggest_joint(&self, arg: Option<Arg>, fault: Fault) -> Fault {
+        let (Some(arg @ Arg { value: Value::Str(name), .. }), Some(world)) = (arg, self.world.rapier())
+        else {
+            return fault;
+        };
+        let (name, kinds) = (self.heap.str(name), [HandleKind::Body, HandleKind::Joint]);
+        match self.nearest_name(&kinds, name) {
+            Some(near) if world.find_joint(near).is_some() => self.unknown(arg, &kinds, name),
+            _ => fault,
+        }
     }
 
     fn names_joint(&self, value: Value) -> bool {

@@ -187,10 +187,13 @@ impl Cx<'_> {
         }
     }
 
+    pub(super) fn nearest_name(&self, kinds: &[HandleKind], name: &str) -> Option<&str> {
+        nearest(name, kinds.iter().flat_map(|&kind| self.all(kind)).filter_map(|thing| self.name(thing)))
+    }
+
     #[cold]
     pub(super) fn unknown(&self, arg: Arg, kinds: &[HandleKind], name: &str) -> Fault {
-        let names = kinds.iter().flat_map(|&kind| self.all(kind)).filter_map(|thing| self.name(thing));
-        let hint = match nearest(name, names) {
+        let hint = match self.nearest_name(kinds, name) {
             Some(near) => format!("did you mean {near:?}?"),
             None => "it must be made before it is used, or it has been removed".into(),
         };
