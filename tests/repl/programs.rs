@@ -67,6 +67,13 @@ fn a_programs_name_entered_again_replaces_it() {
 }
 
 #[test]
+fn a_chain_entered_again_with_fewer_links_leaves_none_over() {
+    let chain = |links| format!("(count (chain \"K\" :from [0 3 0] :to [0 2 0] :links {links}))\n");
+    let names = "(sort (map name-of (bodies)))";
+    Transcript::of(format!("{}{}{names}", chain(4), chain(2))).ends_well(&[r#"["K-1" "K-2"]"#]);
+}
+
+#[test]
 fn many_programs_get_one_note() {
     let transcript = Transcript::of("(dotimes [i 50] (spawn (wait 1s)))");
     transcript.ends_well(&["nil", "; programs 1 to 50 have started", PAUSED]);
