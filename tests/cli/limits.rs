@@ -29,6 +29,31 @@ fn each_flag_moves_its_limit() {
     }
 }
 
+/// Memory that a limit forgets to count would end the process with a signal, and with no message.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_limit_is_met_before_the_system_refuses_memory() {
+    use crate::{Command, Folder, Run};
+
+    let cases = [
+        (r#"(loop [s "ab"] (recur (str s s)))"#, "--max-memory"),
+        ("(loop [v [1 2]] (recur (concat v v)))", "--max-memory"),
+        ("(loop [m {} i 0] (recur (assoc m i i) (inc i)))", "--max-memory"),
+        ("(loop [f inc] (recur (fn [] f)))", "--max-memory"),
+        ("(defn f [] (wait) (par (f) (f))) (f)", "--max-memory"),
+        ("(defmacro m [x] `(m [~x ~x])) (m 1)", "--max-memory"),
+        ("(println (reduce (fn [v _] [v v]) 1 (range 100)))", "--max-memory"),
+        (r#"(cloth "c" :at [0 0 0] :size [1 1] :cells [100000 100000])"#, "--max-bodies"),
+    ];
+    let line = r#"ulimit -c 0; ulimit -d 524288; exec "$0" a.jnc --for 1e9 --max-memory 4MiB"#;
+    for (text, flag) in cases {
+        let folder = Folder::with(&[("a.jnc", text)]);
+        let mut shell = Command::new("sh");
+        shell.args(["-c", line, env!("CARGO_BIN_EXE_jounce")]).current_dir(folder.path(""));
+        Run::of(shell, "").ends(1, &["[a.jnc:1:", &format!("`{flag}`")]);
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn an_endless_file_is_read_only_as_far_as_the_limit() {

@@ -77,11 +77,7 @@ impl Folder {
     }
 
     fn feed(&self, args: &[&str], input: impl Into<Vec<u8>>) -> Run {
-        let mut command = assert_cmd::Command::from_std(self.command(args));
-        let output =
-            command.write_stdin(input).timeout(std::time::Duration::from_secs(120)).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { code: output.status.code().unwrap(), stdout, stderr }
+        Run::of(self.command(args), input)
     }
 }
 
@@ -95,6 +91,14 @@ fn script(text: &str, flags: &[&str]) -> Run {
 }
 
 impl Run {
+    fn of(command: Command, input: impl Into<Vec<u8>>) -> Self {
+        let mut command = assert_cmd::Command::from_std(command);
+        let output =
+            command.write_stdin(input).timeout(std::time::Duration::from_secs(120)).output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code().expect(&stderr), stdout, stderr }
+    }
+
     /// Its standard output, if it has succeeded without a word on standard error.
     #[track_caller]
     fn output(self) -> String {
