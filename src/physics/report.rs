@@ -39,7 +39,7 @@ pub struct Strain {
 #[derive(Clone, Debug, Default)]
 pub struct StepReport {
     pub contacts: Vec<Contact>,
-    /// Sudden rises of the impulse on a fragile body, in contacts that had already begun.
+    /// Hits on fragile bodies: new contacts, and sudden rises of the impulse in those that had already begun.
     pub blows: Vec<Contact>,
     /// Bodies that ceased to touch. Removing a body ends its contacts without a separation.
     pub separations: Vec<(BodyId, BodyId)>,

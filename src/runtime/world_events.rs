@@ -44,8 +44,8 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
     if has_particles {
         bear_particles(cx);
     }
-    if !report.contacts.is_empty() || !report.blows.is_empty() {
-        shatter_fragile(cx, report.contacts.iter().chain(&report.blows));
+    if !report.blows.is_empty() {
+        shatter_fragile(cx, report.blows.iter());
     }
     if has_particles {
         bury_particles(cx);

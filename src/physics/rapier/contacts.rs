@@ -18,6 +18,8 @@ use crate::physics::{BodyId, BodyKind, Contact, Geometry, StepReport, World};
 const TOUCH: f32 = 1e-4;
 /// They go on touching until they are this far apart, so that a tremble is not a stream of events.
 const RELEASE: f32 = 1e-3;
+/// A body that is made or moved onto another is set down if they close no faster than this, in m/s.
+const SET_DOWN: f64 = 1e-3;
 
 /// The pairs that touch, the lesser id first.
 pub(super) type Touches = IndexMap<(BodyId, BodyId), Touch, FxBuildHasher>;
@@ -171,6 +173,23 @@ impl RapierWorld {
                 touch.seen_at == self.steps
             });
         }
+    }
+
+    /// Counts each new contact of a fragile body as a blow, unless one of the two was only set down there.
+    pub(super) fn note_first_blows(&self, report: &mut StepReport) {
+        let is_blow = |contact: &&Contact| {
+            let bodies = [contact.body, contact.other];
+            let closing = || {
+                let [own, other] = bodies.map(|body| {
+                    let (velocity, spin) = self.stride_of(body)[0];
+                    velocity + spin.cross(contact.point - self.motion(body).center.as_dvec3())
+                });
+                (other - own).dot(contact.normal)
+            };
+            bodies.iter().any(|&body| self.settings(body).fragile.is_some())
+                && (bodies.iter().all(|&body| !self.motion(body).placed) || closing() > SET_DOWN)
+        };
+        report.blows.extend(report.contacts.iter().filter(is_blow));
     }
 
     /// A contact is told of the body that was made first, unless that one is fixed.

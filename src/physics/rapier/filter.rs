@@ -8,6 +8,7 @@ use super::carriers::follow_turn;
 use super::joints::Joint;
 use super::motion::Motion;
 use super::soft::{Softs, is_soft};
+use super::swings::{Swing, shed_skins};
 use crate::physics::table::Table;
 
 /// How near a fast body's path must come to another body for the two to be in contact: this part of the smaller
@@ -22,6 +23,7 @@ pub(super) struct Filter<'a> {
     pub joints: &'a Table<Joint>,
     pub motions: &'a [Motion],
     pub softs: &'a Softs,
+    pub swings: &'a [Swing],
     pub dt: f32,
 }
 
@@ -46,6 +48,9 @@ impl PhysicsHooks for Filter<'_> {
     }
 
     fn modify_solver_contacts(&self, pair: &mut ContactModificationContext) {
+        if !self.swings.is_empty() {
+            shed_skins(pair, self.swings, self.dt);
+        }
         follow_turn(pair, self.dt);
     }
 }

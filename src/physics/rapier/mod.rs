@@ -43,6 +43,7 @@ mod substeps;
 mod supports;
 mod surroundings;
 mod swimming;
+mod swings;
 #[cfg(test)]
 mod tests;
 mod zones;

@@ -52,8 +52,9 @@ impl RapierWorld {
         self.load_with_media();
         self.plan_joints();
         self.plan_softs();
-        self.plan_substeps();
+        let strikers = self.plan_substeps();
         self.tune_joints();
+        let swings = &self.begin_swings(&strikers);
         // Rapier puts a body to sleep after half a second, which a long step could be on its own.
         if dt > 0.2 {
             for place in 0..self.awake.len() {
@@ -66,7 +67,8 @@ impl RapierWorld {
         world.integration_parameters.dt = dt as f32;
         world.integration_parameters.num_solver_iterations = self.substeps as usize;
         let (bodies, joints, motions, softs) = (&self.bodies, &self.joints, &self.motions, &self.softs);
-        world.step_with_events(&Filter { bodies, joints, motions, softs, dt: dt as f32 }, &());
+        world.step_with_events(&Filter { bodies, joints, motions, softs, swings, dt: dt as f32 }, &());
+        self.end_swings(swings);
 
         self.note_starts();
         let moved = self.follow_bodies(report);
@@ -82,6 +84,7 @@ impl RapierWorld {
         self.inspect_joints(report);
         // A joint that has broken holds nothing in a bounce.
         self.finish_rebounds(report);
+        self.note_first_blows(report);
         self.wean_particles();
         self.settle_lists(moved);
     }

@@ -115,8 +115,9 @@ impl RapierWorld {
         movers.map(|motion| motion.substeps.count).fold(self.substeps, u32::max)
     }
 
-    /// Settles the substeps and the look ahead of every awake body.
-    pub(super) fn plan_substeps(&mut self) {
+    /// Settles the substeps and the look ahead of every awake body. Gives those that swing.
+    pub(super) fn plan_substeps(&mut self) -> Vec<BodyId> {
+        let mut strikers = Vec::new();
         let (dt, base) = (self.dt as f32, self.substeps);
         let (has_joints, mut is_any_special, mut has_carriers) = (self.joints.len() > 0, false, false);
         for place in 0..self.awake.len() {
@@ -137,6 +138,9 @@ impl RapierWorld {
                 motion.turning = !motion.turning;
                 self.update_hooks(body);
             }
+            if self.motion(body).swings(dt) {
+                strikers.push(body);
+            }
             if looks_ahead {
                 self.look_ahead(body);
             }
@@ -152,6 +156,7 @@ impl RapierWorld {
         if has_carriers && (is_any_special || !self.softs.is_empty()) {
             self.level_with_carriers();
         }
+        strikers
     }
 
     fn hand_over_substeps(&mut self) {

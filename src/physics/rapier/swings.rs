@@ -1,0 +1,181 @@
+//! Looks ahead along a turn. Rapier does so only along a line, so a bat would pass through its ball.
+//!
+//! A contact skin has Rapier find a contact that is still far off. The skin is worn for one step, and is taken
+//! out of each contact again before the solver sees it.
+
+use glam::Vec3;
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use rapier3d::parry::query::{NonlinearRigidMotion, cast_shapes_nonlinear};
+use rapier3d::pipeline::{ModifiableContacts, ModifiableManifold};
+use rapier3d::prelude::{Collider, ColliderHandle, ContactModificationContext, Pose};
+
+use super::RapierWorld;
+use super::motion::Motion;
+use super::queries::Sieve;
+use super::soft::is_soft;
+use crate::physics::{BodyId, World};
+
+/// How far ahead Rapier finds contacts by itself, in metres.
+const SIGHT: f32 = 0.02;
+/// A contact has one normal for its whole step, which cannot stand for more radians than this.
+const MOST_TURN: f32 = 1.1;
+
+/// A blow that a turning body will strike in the coming step.
+pub(super) struct Swing {
+    striker: BodyId,
+    /// The shape that strikes, and the one that is struck.
+    colliders: [ColliderHandle; 2],
+    /// How the striker moves until then.
+    path: Pose,
+    /// Where they meet, and the normal out of the striker there.
+    point: Vec3,
+    normal: Vec3,
+    /// Where the point that is struck is now.
+    target: Vec3,
+    /// How far the turn takes the striker along the normal in a substep.
+    stride: f32,
+}
+
+impl Motion {
+    /// Whether its turn alone could take it into another body unseen.
+    #[inline]
+    pub fn swings(&self, dt: f32) -> bool {
+        self.turning && self.spin.length() * self.reach * dt > self.safe_travel.max(SIGHT)
+    }
+
+    fn course_of(&self, collider: &Collider) -> NonlinearRigidMotion {
+        let pose = self.pose() * collider.position_wrt_parent().copied().unwrap_or_default();
+        NonlinearRigidMotion::new(pose, pose.inverse_transform_point(self.center), self.velocity, self.spin)
+    }
+}
+
+impl RapierWorld {
+    /// Finds the blows that these bodies will strike, and puts on the skins. They are sorted by their colliders.
+    pub(super) fn begin_swings(&mut self, strikers: &[BodyId]) -> Vec<Swing> {
+        let mut swings = Vec::new();
+        for &striker in strikers {
+            let (motion, before) = (self.motion(striker), swings.len());
+            let skin = motion.surface_speed() * self.dt as f32;
+            let bounds = Aabb::from_half_extents(motion.center, Vec3::splat(motion.reach + skin));
+            for other in self.candidates(&Sieve::default(), |near| near.intersects(&bounds)) {
+                if self.may_be_struck(striker, other) {
+                    swings.extend(self.swings_at(striker, other));
+                }
+            }
+            // A soft body's contacts would keep the skin.
+            if swings.len() > before && !self.is_soft_within(bounds) {
+                self.set_skin(striker, skin);
+                self.show_to_queries(striker);
+            } else {
+                swings.truncate(before);
+            }
+        }
+        swings.sort_by_key(|swing| key(swing.colliders));
+        swings
+    }
+
+    pub(super) fn end_swings(&mut self, swings: &[Swing]) {
+        swings.iter().for_each(|swing| self.set_skin(swing.striker, 0.0));
+    }
+
+    fn set_skin(&mut self, body: BodyId, skin: f32) {
+        self.change_colliders(body, |collider| collider.set_contact_skin(skin));
+    }
+
+    fn is_soft_within(&self, bounds: Aabb) -> bool {
+        let query = self.engine.world.query_pipeline();
+        query.intersect_aabb_conservative(bounds).any(|(_, collider)| is_soft(collider))
+    }
+
+    /// Rapier's own sweeps guard fixed bodies.
+    fn may_be_struck(&self, striker: BodyId, other: BodyId) -> bool {
+        (self.motion(striker).is_dynamic() || self.motion(other).is_dynamic())
+            && !self.is_fixed(other)
+            && self.may_collide(striker, other)
+    }
+
+    fn swings_at(&self, striker: BodyId, other: BodyId) -> impl Iterator<Item = Swing> {
+        let [own, others] = [striker, other].map(|body| self.rigid(body).colliders());
+        let pairs = own.iter().flat_map(move |&one| others.iter().map(move |&two| [one, two]));
+        pairs.filter_map(move |colliders| self.swing(striker, other, colliders))
+    }
+
+    /// The blow between two convex shapes, if the turn would take one well into the other.
+    fn swing(&self, striker: BodyId, other: BodyId, colliders: [ColliderHandle; 2]) -> Option<Swing> {
+        let [one, two] = colliders.map(|handle| &self.engine.world.colliders[handle]);
+        let (motion, dt) = (self.motion(striker), self.dt as f32);
+        let safe_speed = (motion.safe_travel + two.shape().ccd_thickness()) / dt;
+        let farthest = match one.shape().as_ball() {
+            Some(_) => one.translation().distance(motion.center),
+            None => motion.reach,
+        };
+        if motion.spin.length() * farthest <= safe_speed {
+            return None;
+        }
+        one.shape().as_support_map().and(two.shape().as_support_map())?;
+        let (first, second) = (motion.course_of(one), self.motion(other).course_of(two));
+        let until = dt.min(MOST_TURN / motion.spin.length());
+        let hit =
+            cast_shapes_nonlinear(&first, one.shape(), &second, two.shape(), 0.0, until, true).ok()??;
+        // Parry calls a sweep failed if it ends in a touch, so its status is no guide.
+        if hit.time_of_impact == 0.0 {
+            return None;
+        }
+        let then = first.position_at_time(hit.time_of_impact);
+        let (point, normal) = (then * hit.witness1, then.rotation * hit.normal1);
+        let path = then * first.start.inverse();
+        let speed = motion.spin.cross(point - path * motion.center).dot(normal);
+        let target = second.start * hit.witness2;
+        let stride = speed * dt / self.substeps as f32;
+        (speed > safe_speed).then_some(Swing { striker, colliders, path, point, normal, target, stride })
+    }
+}
+
+fn key(colliders: [ColliderHandle; 2]) -> [(u32, u32); 2] {
+    colliders.map(|handle| handle.into_raw_parts())
+}
+
+/// Takes the skins out of a contact. Of what they alone brought into sight, only a swing's blow is kept.
+pub(super) fn shed_skins(pair: &mut ContactModificationContext, swings: &[Swing], dt: f32) {
+    let handles @ [first, second] = [pair.collider1, pair.collider2];
+    let skins: f32 = handles.iter().map(|&handle| pair.colliders[handle].contact_skin()).sum();
+    let (Some(one), Some(two)) = (pair.rigid_body1, pair.rigid_body2) else { return };
+    let ModifiableContacts::Rigid(manifold) = &mut pair.contacts else { return };
+    let find = |colliders| swings.binary_search_by_key(&key(colliders), |swing| key(swing.colliders)).ok();
+    if let Some(place) = find(handles).or_else(|| find([second, first])) {
+        return swings[place].aim(manifold, swings[place].colliders == handles);
+    }
+    if skins > 0.0 && !handles.iter().any(|&handle| is_soft(&pair.colliders[handle])) {
+        let (one, two) = (&pair.bodies[one], &pair.bodies[two]);
+        let looks_ahead = one.soft_ccd_prediction() > 0.0 || two.soft_ccd_prediction() > 0.0;
+        let closing = if looks_ahead { (one.linvel() - two.linvel()).dot(*manifold.normal) } else { 0.0 };
+        manifold.solver_contacts.iter_mut().for_each(|contact| contact.dist += skins);
+        manifold.solver_contacts.retain(|contact| contact.dist < SIGHT + closing.max(0.0) * dt);
+    }
+}
+
+impl Swing {
+    /// Gives a contact the normal of the blow, and gaps that close just as it lands.
+    fn aim(&self, manifold: &mut ModifiableManifold, strikes_first: bool) {
+        *manifold.normal = if strikes_first { self.normal } else { -self.normal };
+        let contacts = &mut *manifold.solver_contacts;
+        let struck = |place: usize| match strikes_first {
+            true => contacts[place].anchor2,
+            false => contacts[place].anchor1,
+        };
+        let mut points: Vec<_> = (0..contacts.len()).map(struck).collect();
+        let distance = |point: &Vec3| point.distance(self.target);
+        if let Some(nearest) = points.iter_mut().min_by(|a, b| distance(a).total_cmp(&distance(b))) {
+            *nearest = self.target;
+        }
+        let slant = self.normal.dot(self.path.rotation * self.normal).max(libm::cosf(MOST_TURN));
+        // The gap closes faster than the solver expects, by 1 / slant, so it would notice a substep late.
+        let lead = self.stride * (slant.recip() - 1.0);
+        for (contact, point) in contacts.iter_mut().zip(points) {
+            contact.dist = self.normal.dot(self.path * point - self.point) / slant - lead;
+            let facing = point - self.normal * contact.dist;
+            (contact.anchor1, contact.anchor2) =
+                if strikes_first { (facing, point) } else { (point, facing) };
+        }
+    }
+}
