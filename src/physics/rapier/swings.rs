@@ -7,7 +7,7 @@ use glam::Vec3;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::query::{NonlinearRigidMotion, cast_shapes_nonlinear};
 use rapier3d::pipeline::{ModifiableContacts, ModifiableManifold};
-use rapier3d::prelude::{Collider, ColliderHandle, ContactModificationContext, Pose};
+use rapier3d::prelude::{Collider, ColliderHandle, ContactModificationContext, Pose, ShapeType};
 
 use super::RapierWorld;
 use super::motion::Motion;
@@ -41,6 +41,20 @@ impl Motion {
     #[inline]
     pub fn swings(&self, dt: f32) -> bool {
         self.turning && self.spin.length() * self.reach * dt > self.safe_travel.max(SIGHT)
+    }
+
+    /// How fast its turn can move the outline of one of its shapes. Spin about a round shape's axis does not.
+    fn sweep_speed(&self, collider: &Collider) -> f32 {
+        let (shape, pose) = (collider.shape(), self.course_of(collider).start);
+        let at_most = self.spin.length() * self.reach;
+        let tumble = match shape.shape_type() {
+            ShapeType::Ball => 0.0,
+            ShapeType::Capsule | ShapeType::Cone | ShapeType::Cylinder => {
+                self.spin.cross(pose.rotation * Vec3::Y).length() * shape.compute_local_aabb().maxs.length()
+            }
+            _ => return at_most,
+        };
+        at_most.min(self.spin.cross(pose.translation - self.center).length() + tumble)
     }
 
     fn course_of(&self, collider: &Collider) -> NonlinearRigidMotion {
@@ -105,11 +119,7 @@ impl RapierWorld {
         let [one, two] = colliders.map(|handle| &self.engine.world.colliders[handle]);
         let (motion, dt) = (self.motion(striker), self.dt as f32);
         let safe_speed = (motion.safe_travel + two.shape().ccd_thickness()) / dt;
-        let farthest = match one.shape().as_ball() {
-            Some(_) => one.translation().distance(motion.center),
-            None => motion.reach,
-        };
-        if motion.spin.length() * farthest <= safe_speed {
+        if motion.sweep_speed(one) <= safe_speed {
             return None;
         }
         one.shape().as_support_map().and(two.shape().as_support_map())?;
