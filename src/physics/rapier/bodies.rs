@@ -198,6 +198,12 @@ impl RapierWorld {
         }
     }
 
+    /// There is none for a soft body's root, or for the anchor of the world.
+    pub(super) fn body_of(&self, handle: RigidBodyHandle) -> Option<BodyId> {
+        let motion = self.motions.get(self.engine.world.bodies[handle].user_data as usize)?;
+        motion.id.filter(|_| motion.handle == handle)
+    }
+
     pub(super) fn list_as_awake(&mut self, body: BodyId) {
         if !std::mem::replace(&mut self.motion_mut(body).awake, true) {
             self.awake.push(body);

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::RapierWorld;
 
-type Group = IndexSet<RigidBodyHandle, FxBuildHasher>;
+pub(super) type Group = IndexSet<RigidBodyHandle, FxBuildHasher>;
 
 /// Two bodies turn together if their angular velocities differ by less than this part.
 const TOGETHER: f32 = 0.1;
@@ -66,7 +66,7 @@ impl RapierWorld {
 }
 
 /// Each soft body's root with each body that it is tied to, both ways round.
-fn ties(world: &PhysicsWorld) -> Vec<(RigidBodyHandle, RigidBodyHandle)> {
+pub(super) fn ties(world: &PhysicsWorld) -> Vec<(RigidBodyHandle, RigidBodyHandle)> {
     let mut ties: Vec<_> = (world.soft_bodies.iter())
         .flat_map(|(_, piece)| piece.particle_attachments().iter().map(|tie| (piece.root_body(), tie.body)))
         .collect();
@@ -75,7 +75,7 @@ fn ties(world: &PhysicsWorld) -> Vec<(RigidBodyHandle, RigidBodyHandle)> {
 }
 
 /// Adds all that moves, and that joints, ties or contacts link to the bodies from `next` on.
-fn gather(
+pub(super) fn gather(
     world: &PhysicsWorld,
     ties: &[(RigidBodyHandle, RigidBodyHandle)],
     found: &mut Group,

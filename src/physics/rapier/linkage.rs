@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 use indexmap::IndexMap;
-use rapier3d::prelude::{ImpulseJoint, RigidBodyHandle};
+use rapier3d::prelude::ImpulseJoint;
 use rustc_hash::FxBuildHasher;
 
 use super::RapierWorld;
@@ -76,11 +76,6 @@ impl<'a> Linkage<'a> {
         self.struck.resize(self.motions.len(), DVec3::ZERO);
     }
 
-    fn body_of(&self, handle: RigidBodyHandle) -> Option<BodyId> {
-        let motion = self.world.motions.get(self.world.engine.world.bodies[handle].user_data as usize)?;
-        motion.id.filter(|_| motion.handle == handle)
-    }
-
     /// Takes in the bodies that are linked to those so far, and gives the joints between them.
     fn gather(&mut self) -> Vec<&'a ImpulseJoint> {
         let (world, mut joints, mut next) = (self.world, IndexMap::<_, _, FxBuildHasher>::default(), 0);
@@ -88,7 +83,7 @@ impl<'a> Linkage<'a> {
             let motion = world.motion(body);
             let attached = world.engine.world.impulse_joints.attached_joints(motion.handle);
             for (one, two, handle, joint) in attached.take_while(|_| motion.is_dynamic()) {
-                let other = self.body_of(if one == motion.handle { two } else { one });
+                let other = self.world.body_of(if one == motion.handle { two } else { one });
                 let has_room = |other| self.motions.len() < MOST_BODIES || self.motions.contains_key(&other);
                 if !joint.data.locked_axes.is_empty() && other.is_none_or(has_room) {
                     self.admit(other);
@@ -104,7 +99,7 @@ impl<'a> Linkage<'a> {
         let rigids = [joint.body1(), joint.body2()].map(|handle| &self.world.engine.world.bodies[handle]);
         let turn = rigids[0].rotation() * joint.data.local_frame1.rotation;
         let anchor = rigids[1].position() * joint.data.local_frame2.translation;
-        let ends = [joint.body1(), joint.body2()].map(|handle| self.body_of(handle));
+        let ends = [joint.body1(), joint.body2()].map(|handle| self.world.body_of(handle));
         for freedom in (0..6).filter(|freedom| joint.data.locked_axes.bits() >> freedom & 1 == 1) {
             let axis = turn * Vec3::AXES[freedom % 3];
             let pushes = rigids.map(|rigid| match freedom {

@@ -1,5 +1,6 @@
 //! Jounce's own world: Rapier, with its traps kept from the user.
 
+mod attitudes;
 mod balance;
 mod blades;
 mod bodies;
@@ -41,6 +42,7 @@ mod spins;
 mod step;
 mod substeps;
 mod supports;
+mod surplus;
 mod surroundings;
 mod swimming;
 mod swings;

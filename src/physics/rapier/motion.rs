@@ -125,6 +125,11 @@ impl Motion {
         self.kind == BodyKind::Dynamic
     }
 
+    /// Whether it is dynamic, and no joint holds it.
+    pub fn is_loose(&self) -> bool {
+        self.is_dynamic() && !self.jointed && !self.pinned
+    }
+
     /// Whether it takes along what it holds or touches, and nothing pushes it back.
     #[inline]
     pub fn is_carrier(&self) -> bool {

@@ -162,7 +162,7 @@ impl RapierWorld {
     }
 
     /// Has the step just taken end with other velocities.
-    fn amend_step(&mut self, body: BodyId, (velocity, spin): Screw) {
+    pub(super) fn amend_step(&mut self, body: BodyId, (velocity, spin): Screw) {
         self.rigid_mut(body).set_linvel(velocity.as_vec3(), true);
         self.rigid_mut(body).set_angvel(spin.as_vec3(), true);
         self.catch_up_with_impulse(body);

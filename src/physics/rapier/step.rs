@@ -55,6 +55,8 @@ impl RapierWorld {
         let strikers = self.plan_substeps();
         self.tune_joints();
         let swings = &self.begin_swings(&strikers);
+        let attitudes = self.attitudes(self.rotations_at_blows(swings));
+        self.hold_attitudes(&attitudes);
         // Rapier puts a body to sleep after half a second, which a long step could be on its own.
         if dt > 0.2 {
             for place in 0..self.awake.len() {
@@ -82,8 +84,11 @@ impl RapierWorld {
         }
         self.update_zones(report);
         self.inspect_joints(report);
+        self.hold_attitudes(&attitudes);
         // A joint that has broken holds nothing in a bounce.
         self.finish_rebounds(report);
+        self.release_attitudes(attitudes);
+        self.take_back_surplus();
         self.note_first_blows(report);
         self.wean_particles();
         self.settle_lists(moved);

@@ -3,14 +3,18 @@
 //! A contact skin has Rapier find a contact that is still far off. The skin is worn for one step, and is taken
 //! out of each contact again before the solver sees it.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
-use rapier3d::parry::query::{NonlinearRigidMotion, cast_shapes_nonlinear};
+use rapier3d::parry::query::{
+    ContactManifold, DefaultQueryDispatcher, NonlinearRigidMotion, PersistentQueryDispatcher,
+    cast_shapes_nonlinear,
+};
+use rapier3d::parry::shape::Shape;
 use rapier3d::pipeline::{ModifiableContacts, ModifiableManifold};
 use rapier3d::prelude::{Collider, ColliderHandle, ContactModificationContext, Pose, ShapeType};
 
 use super::RapierWorld;
-use super::motion::Motion;
+use super::motion::{Motion, rotation_by};
 use super::queries::Sieve;
 use super::soft::is_soft;
 use crate::physics::{BodyId, World};
@@ -19,19 +23,22 @@ use crate::physics::{BodyId, World};
 const SIGHT: f32 = 0.02;
 /// A contact has one normal for its whole step, which cannot stand for more radians than this.
 const MOST_TURN: f32 = 1.1;
+/// Points that are no farther apart than the nearest by this many metres land together.
+const FLUSH: f32 = 1e-3;
 
 /// A blow that a turning body will strike in the coming step.
 pub(super) struct Swing {
-    striker: BodyId,
-    /// The shape that strikes, and the one that is struck.
+    /// The body that strikes and the one that is struck, and the shapes with which they meet.
+    bodies: [BodyId; 2],
     colliders: [ColliderHandle; 2],
+    /// The seconds until then.
+    delay: f32,
     /// How the striker moves until then.
     path: Pose,
-    /// Where they meet, and the normal out of the striker there.
-    point: Vec3,
+    /// The normal out of the striker where they meet.
     normal: Vec3,
-    /// Where the point that is struck is now.
-    target: Vec3,
+    /// The points that meet, and then those that may follow: the striker's as it lands, and the other's as it is now.
+    points: Vec<[Vec3; 2]>,
     /// How far the turn takes the striker along the normal in a substep.
     stride: f32,
 }
@@ -84,12 +91,25 @@ impl RapierWorld {
                 swings.truncate(before);
             }
         }
+        swings.iter().for_each(|swing| self.wake(swing.bodies[1]));
         swings.sort_by_key(|swing| key(swing.colliders));
         swings
     }
 
     pub(super) fn end_swings(&mut self, swings: &[Swing]) {
-        swings.iter().for_each(|swing| self.set_skin(swing.striker, 0.0));
+        swings.iter().for_each(|swing| self.set_skin(swing.bodies[0], 0.0));
+    }
+
+    /// Each body in these swings, with its rotation when its first blow lands.
+    pub(super) fn rotations_at_blows(&self, swings: &[Swing]) -> Vec<(BodyId, Quat)> {
+        let mut blows: Vec<_> =
+            swings.iter().flat_map(|swing| swing.bodies.map(|body| (body, swing.delay))).collect();
+        blows.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        blows.dedup_by_key(|blow| blow.0);
+        let rotation = |motion: &Motion, delay: f32| {
+            rotation_by((motion.spin * delay).as_dvec3()).as_quat() * motion.rotation
+        };
+        blows.into_iter().map(|(body, delay)| (body, rotation(self.motion(body), delay))).collect()
     }
 
     fn set_skin(&mut self, body: BodyId, skin: f32) {
@@ -131,14 +151,31 @@ impl RapierWorld {
         if hit.time_of_impact == 0.0 {
             return None;
         }
-        let then = first.position_at_time(hit.time_of_impact);
-        let (point, normal) = (then * hit.witness1, then.rotation * hit.normal1);
-        let path = then * first.start.inverse();
-        let speed = motion.spin.cross(point - path * motion.center).dot(normal);
-        let target = second.start * hit.witness2;
-        let stride = speed * dt / self.substeps as f32;
-        (speed > safe_speed).then_some(Swing { striker, colliders, path, point, normal, target, stride })
+        let delay = hit.time_of_impact;
+        let [then, there] = [first, second].map(|course| course.position_at_time(delay));
+        let points = facing_points(&then.inv_mul(&there), one.shape(), two.shape(), motion.reach)
+            .unwrap_or_else(|| vec![[hit.witness1, hit.witness2]]);
+        let points: Vec<_> = points.into_iter().map(|[own, its]| [then * own, second.start * its]).collect();
+        let (path, normal) = (then * first.start.inverse(), then.rotation * hit.normal1);
+        let speed = motion.spin.cross(points[0][0] - path * motion.center).dot(normal);
+        let (bodies, stride) = ([striker, other], speed * dt / self.substeps as f32);
+        (speed > safe_speed).then_some(Swing { bodies, colliders, delay, path, normal, points, stride })
     }
+}
+
+/// The points at which two touching shapes face each other, each in its own frame, the nearest first. Those that
+/// land together are given as their middle, since a contact may have room for only one.
+fn facing_points(between: &Pose, one: &dyn Shape, two: &dyn Shape, within: f32) -> Option<Vec<[Vec3; 2]>> {
+    let mut manifold = ContactManifold::<(), ()>::new();
+    DefaultQueryDispatcher
+        .contact_manifold_convex_convex(between, one, two, None, None, within, &mut manifold)
+        .ok()?;
+    manifold.points.sort_by(|a, b| a.dist.total_cmp(&b.dist));
+    let least = manifold.points.first()?.dist;
+    let count = manifold.points.partition_point(|point| point.dist <= least + FLUSH);
+    let mut points = manifold.points.iter().map(|point| [point.local_p1, point.local_p2]);
+    let sum = points.by_ref().take(count).reduce(|[a, b], [c, d]| [a + c, b + d])?;
+    Some(std::iter::once(sum.map(|sum| sum / count as f32)).chain(points).collect())
 }
 
 fn key(colliders: [ColliderHandle; 2]) -> [(u32, u32); 2] {
@@ -165,27 +202,19 @@ pub(super) fn shed_skins(pair: &mut ContactModificationContext, swings: &[Swing]
 }
 
 impl Swing {
-    /// Gives a contact the normal of the blow, and gaps that close just as it lands.
+    /// Gives a contact the normal and the points of the blow, and gaps that close just as it lands.
     fn aim(&self, manifold: &mut ModifiableManifold, strikes_first: bool) {
         *manifold.normal = if strikes_first { self.normal } else { -self.normal };
-        let contacts = &mut *manifold.solver_contacts;
-        let struck = |place: usize| match strikes_first {
-            true => contacts[place].anchor2,
-            false => contacts[place].anchor1,
-        };
-        let mut points: Vec<_> = (0..contacts.len()).map(struck).collect();
-        let distance = |point: &Vec3| point.distance(self.target);
-        if let Some(nearest) = points.iter_mut().min_by(|a, b| distance(a).total_cmp(&distance(b))) {
-            *nearest = self.target;
-        }
         let slant = self.normal.dot(self.path.rotation * self.normal).max(libm::cosf(MOST_TURN));
         // The gap closes faster than the solver expects, by 1 / slant, so it would notice a substep late.
         let lead = self.stride * (slant.recip() - 1.0);
-        for (contact, point) in contacts.iter_mut().zip(points) {
-            contact.dist = self.normal.dot(self.path * point - self.point) / slant - lead;
-            let facing = point - self.normal * contact.dist;
+        // The points that face each other now need not be those that will meet.
+        manifold.solver_contacts.truncate(self.points.len());
+        for (contact, &[landing, target]) in manifold.solver_contacts.iter_mut().zip(&self.points) {
+            contact.dist = self.normal.dot(self.path * target - landing) / slant - lead;
+            let facing = target - self.normal * contact.dist;
             (contact.anchor1, contact.anchor2) =
-                if strikes_first { (facing, point) } else { (point, facing) };
+                if strikes_first { (facing, target) } else { (target, facing) };
         }
     }
 }
