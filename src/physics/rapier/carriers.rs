@@ -38,7 +38,7 @@ impl RapierWorld {
         for place in 0..self.awake.len() {
             let (motion, first) = (self.motion(self.awake[place]), found.len());
             if motion.is_carrier() && found.insert(motion.handle) {
-                gather(&self.engine.world, &ties, &mut found, first);
+                gather(&self.engine.world, &ties, &mut found, first, moves);
                 self.level(found[first..].iter().copied());
             }
         }
@@ -74,12 +74,17 @@ pub(super) fn ties(world: &PhysicsWorld) -> Vec<(RigidBodyHandle, RigidBodyHandl
     ties.into_iter().flat_map(|(root, body)| [(root, body), (body, root)]).collect()
 }
 
-/// Adds all that moves, and that joints, ties or contacts link to the bodies from `next` on.
+fn moves(rigid: &RigidBody) -> bool {
+    if rigid.is_kinematic() { rigid.is_moving() } else { !rigid.is_fixed() }
+}
+
+/// Adds each body that `counts`, and that joints, ties or contacts link to the bodies from `next` on.
 pub(super) fn gather(
     world: &PhysicsWorld,
     ties: &[(RigidBodyHandle, RigidBodyHandle)],
     found: &mut Group,
     mut next: usize,
+    counts: fn(&RigidBody) -> bool,
 ) {
     while let Some(&body) = found.get_index(next) {
         let joined = world.impulse_joints.attached_joints(body).flat_map(|(one, two, ..)| [one, two]);
@@ -89,10 +94,8 @@ pub(super) fn gather(
             .filter(|pair| pair.has_any_active_contact())
             .flat_map(|pair| [pair.collider1, pair.collider2])
             .filter_map(|collider| world.colliders.get(collider)?.parent());
-        let moves =
-            |rigid: &RigidBody| if rigid.is_kinematic() { rigid.is_moving() } else { !rigid.is_fixed() };
         found.extend(
-            joined.chain(tied).chain(touched).filter(|&other| world.bodies.get(other).is_some_and(moves)),
+            joined.chain(tied).chain(touched).filter(|&other| world.bodies.get(other).is_some_and(counts)),
         );
         next += 1;
     }
