@@ -45,7 +45,7 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
         bear_particles(cx);
     }
     if !report.blows.is_empty() {
-        shatter_fragile(cx, report.blows.iter());
+        shatter_fragile(cx, &report.blows);
     }
     if has_particles {
         bury_particles(cx);

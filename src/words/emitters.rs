@@ -53,7 +53,7 @@ pub(super) fn declare(words: &mut Chapter) {
 
 fn read_spray(cx: &mut Cx, args: &Args) -> Result<Spray> {
     let mut settings = BodySettings { heft: Heft::Density(1000.0), ..BodySettings::default() };
-    let target = cx.here.target.filter(|body| cx.world.contains(*body));
+    let target = cx.live_target();
     let placement = read_all(cx, args, target, &mut settings)?;
     let shape = match args.option("shape") {
         Some(arg) => arg.object::<Shape>(cx.heap, "a shape, such as (ball 0.1)")?.clone(),

@@ -12,7 +12,7 @@ use crate::physics::FASTEST;
 pub(super) fn declare(words: &mut Chapter) {
     let part = |name, gives| sensor(name).hidden().gives(Gives::Quantity(gives));
     words.world(part("flow-at*", Sort::SPEED.in_world()).param("p", Sort::LENGTH.in_world()), |cx, args| {
-        let target = cx.here.target.filter(|&body| cx.world.contains(body));
+        let target = cx.live_target();
         let point = frames::place(cx, args.at(0), target, Frame::World)?;
         let medium = cx.rapier(args)?.medium_at(point).map(str::to_owned);
         reading(cx, args, medium.as_deref(), point, DVec3::ZERO)

@@ -126,7 +126,7 @@ fn make(cx: &mut Cx, args: &Args) -> Result<Value> {
 }
 
 fn read_flow(cx: &mut Cx, args: &Args) -> Result<Flow> {
-    let target = cx.here.target.filter(|&body| cx.world.contains(body));
+    let target = cx.live_target();
     let vector = |cx: &mut Cx, arg: Arg| frames::free_vector(cx, arg, target);
     let swirl = |cx: &mut Cx, arg: Arg| match arg.value.number() {
         Some(_) => Ok(DVec3::Y * arg.finite()?),
@@ -184,7 +184,7 @@ fn switch(cx: &mut Cx, args: &Args, is_on: bool) -> Result<Value> {
 }
 
 fn shift(cx: &mut Cx, args: &Args) -> Result<Value> {
-    let (key, target) = (cx.flow(args)?, cx.here.target.filter(|&body| cx.world.contains(body)));
+    let (key, target) = (cx.flow(args)?, cx.live_target());
     let at = frames::place(cx, args.at(1), target, Frame::World)?;
     let checked = Flow { at, ..Flow::default() }.check();
     checked.map_err(|invalid| args.at(1).blame(refusal(args, invalid.problem.of("place"))))?;

@@ -89,14 +89,14 @@ fn add_pieces(
 }
 
 /// Shatters each fragile body that these contacts hit harder than it can bear.
-pub fn shatter_fragile<'a>(cx: &mut Cx, contacts: impl Iterator<Item = &'a Contact>) {
+pub fn shatter_fragile(cx: &mut Cx, blows: &[Contact]) {
     let Some(world) = cx.world.rapier() else { return };
     let turned =
         |hit: &Contact| Contact { body: hit.other, other: hit.body, normal: 0.0 - hit.normal, ..*hit };
     let is_fatal = |hit: &Contact| {
         cx.world.contains(hit.body) && world.settings(hit.body).fragile.is_some_and(|most| hit.impulse > most)
     };
-    let sides = contacts.flat_map(|hit| [*hit, turned(hit)]);
+    let sides = blows.iter().flat_map(|hit| [*hit, turned(hit)]);
     let mut hits: Vec<_> = sides.filter(is_fatal).map(|hit| (hit, world.settings(hit.body).pieces)).collect();
     hits.sort_by(|(a, _), (b, _)| a.body.cmp(&b.body).then(b.impulse.total_cmp(&a.impulse)));
     hits.dedup_by_key(|(hit, _)| hit.body);

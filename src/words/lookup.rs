@@ -33,6 +33,11 @@ impl Cx<'_> {
         }
     }
 
+    /// The target, unless there is none or it has been removed.
+    pub(super) fn live_target(&self) -> Option<BodyId> {
+        self.here.target.filter(|&body| self.world.contains(body))
+    }
+
     pub fn find_body(&mut self, name: Value) -> Option<BodyId> {
         match name {
             Value::Handle(Handle { kind: HandleKind::Body, id, .. }) => {

@@ -88,7 +88,7 @@ pub(super) fn declare(words: &mut Chapter) {
             .doc("The bodies with any part within `radius` of a point, the nearest first. It skips the target.")
             .example("(body \"Crate\" (box [2 2 2]) :at [3 0 0])\n(map name-of (nearby [0 0 0] 2.5))\n;=> [\"Crate\"]"),
         |cx, args| {
-            let p = frames::place(cx, args.at(0), target(cx), Frame::World)?;
+            let p = frames::place(cx, args.at(0), cx.live_target(), Frame::World)?;
             let (radius, sieve) = (args.at(1).non_negative()?, sieve(cx, args)?);
             let bodies = cx.world.nearby(p, radius, &sieve);
             handles(cx, bodies.map_err(|invalid| refusal(args, invalid))?)
@@ -107,10 +107,6 @@ fn sifted(word: Word) -> Word {
         Sort::ANY,
         "A body, or a vector of them, to skip as well as the target.",
     )
-}
-
-fn target(cx: &Cx) -> Option<BodyId> {
-    cx.here.target.filter(|&body| cx.world.contains(body))
 }
 
 fn zone(cx: &mut Cx, args: &Args) -> Result<Value> {
@@ -155,7 +151,7 @@ fn layers(heap: &Heap, args: &Args) -> Result<Option<Vec<String>>> {
 
 fn sieve(cx: &mut Cx, args: &Args) -> Result<Sieve> {
     cx.heap.meter.charge(WORK_PER_QUERY)?;
-    let mut ignored: Vec<BodyId> = target(cx).into_iter().collect();
+    let mut ignored: Vec<BodyId> = cx.live_target().into_iter().collect();
     if let Some(arg) = args.option("ignore").filter(|arg| !arg.value.is_nil()) {
         for value in one_or_many(cx.heap, arg, |item| Ok(item.value))? {
             ignored.push(match value {
@@ -170,7 +166,7 @@ fn sieve(cx: &mut Cx, args: &Args) -> Result<Sieve> {
 
 /// The origin, which is the argument `first`, the unit direction after it, and `:max`.
 fn line(cx: &mut Cx, args: &Args, first: usize) -> Result<(DVec3, DVec3, f64)> {
-    let (target, dir) = (target(cx), args.at(first + 1));
+    let (target, dir) = (cx.live_target(), args.at(first + 1));
     let origin = frames::place(cx, args.at(first), target, Frame::World)?;
     let along = frames::free_vector(cx, dir, target)?;
     let max = args.read("max", Arg::non_negative)?.unwrap_or(f64::INFINITY);
