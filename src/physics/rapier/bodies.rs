@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::RapierWorld;
 use super::joints::Joint;
-use super::motion::Motion;
+use super::motion::{Motion, SIGHT};
 use super::particles::Particle;
 use super::step::is_sane;
 use crate::physics::growth::push_sparingly;
@@ -274,9 +274,8 @@ impl RapierWorld {
         let motion = self.motion_mut(id);
         motion.kind = settings.kind;
         motion.reach = reach;
-        // Rapier finds contacts 2 cm ahead by itself.
         motion.safe_travel = match settings.ccd {
-            Some(true) => thickness.min(0.02) / 2.0,
+            Some(true) => thickness.min(SIGHT) / 2.0,
             Some(false) => f32::INFINITY,
             None => (thickness / 2.0).max(0.01),
         };

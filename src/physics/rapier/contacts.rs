@@ -178,13 +178,10 @@ impl RapierWorld {
     /// Counts each new contact of a fragile body as a blow, unless one of the two was only set down there.
     pub(super) fn note_first_blows(&self, report: &mut StepReport) {
         let is_blow = |contact: &&Contact| {
-            let bodies = [contact.body, contact.other];
+            let bodies = [contact.other, contact.body];
             let closing = || {
-                let [own, other] = bodies.map(|body| {
-                    let (velocity, spin) = self.stride_of(body)[0];
-                    velocity + spin.cross(contact.point - self.motion(body).center.as_dvec3())
-                });
-                (other - own).dot(contact.normal)
+                let arms = bodies.map(|body| contact.point - self.motion(body).center.as_dvec3());
+                self.closing(bodies, arms, contact.normal)
             };
             bodies.iter().any(|&body| self.settings(body).fragile.is_some())
                 && (bodies.iter().all(|&body| !self.motion(body).placed) || closing() > SET_DOWN)

@@ -15,6 +15,7 @@ mod filter;
 mod footing;
 mod footprint;
 mod fragments;
+mod groups;
 mod guides;
 mod interface;
 mod joint_load;

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::balance::Pace;
 use crate::physics::{BodyId, BodyKind};
 
+/// How far ahead Rapier finds contacts by itself, in metres.
+pub(super) const SIGHT: f32 = 0.02;
 /// The speed, in m/s, that trembling may give a body's surface.
 const TREMBLE: f32 = 0.05;
 

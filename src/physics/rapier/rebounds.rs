@@ -113,9 +113,10 @@ impl RapierWorld {
             return None;
         }
         let is_blow = |point: &Point| bodies.iter().all(|body| point.bodies.contains(body));
+        let closing = |point: &Point| self.closing(point.bodies, point.arms, point.normal);
         let mover = if self.motion(bodies[0]).is_dynamic() { bodies[0] } else { bodies[1] };
         let points: Vec<_> =
-            self.contact_points(mover).filter(|point| is_blow(point) && self.closing(point) > 0.0).collect();
+            self.contact_points(mover).filter(|point| is_blow(point) && closing(point) > 0.0).collect();
         let given: f64 = points.iter().map(|point| point.impulse).sum();
         if given == 0.0 {
             return None;
@@ -129,7 +130,7 @@ impl RapierWorld {
             movers.flat_map(|&body| self.contact_points(body)).filter(is_backing).collect();
         linkage.admit(backings.iter().flat_map(|point| point.bodies));
         let blows = points.iter().map(|point| Strike {
-            rebound: restitution * self.closing(point),
+            rebound: restitution * closing(point),
             impulse: point.impulse,
             // Rapier has given the friction of stopping, which is one part of the impulse in 1 + e.
             grip: point.friction * restitution / (1.0 + restitution),
@@ -152,13 +153,14 @@ impl RapierWorld {
         stride.map(|pace| (pace.velocity.as_dvec3(), pace.spin.as_dvec3()))
     }
 
-    /// The speed at which a point's bodies closed as the step began.
-    fn closing(&self, point: &Point) -> f64 {
+    /// The speed at which two bodies closed as the step began, at the ends of these arms. `normal` points from
+    /// the first to the second.
+    pub(super) fn closing(&self, bodies: [BodyId; 2], arms: [DVec3; 2], normal: DVec3) -> f64 {
         let [first, second] = [0, 1].map(|side| {
-            let (velocity, spin) = self.stride_of(point.bodies[side])[0];
-            velocity + spin.cross(point.arms[side])
+            let (velocity, spin) = self.stride_of(bodies[side])[0];
+            velocity + spin.cross(arms[side])
         });
-        (first - second).dot(point.normal)
+        (first - second).dot(normal)
     }
 
     /// Has the step just taken end with other velocities.

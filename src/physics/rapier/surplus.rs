@@ -6,7 +6,7 @@
 use glam::DVec3;
 
 use super::RapierWorld;
-use super::carriers::{Group, gather, ties};
+use super::groups::{Group, gather, ties};
 use crate::physics::BodyId;
 
 /// A body that turns by fewer radians than this in a step is near enough to its levers.

@@ -14,13 +14,11 @@ use rapier3d::pipeline::{ModifiableContacts, ModifiableManifold};
 use rapier3d::prelude::{Collider, ColliderHandle, ContactModificationContext, Pose, ShapeType};
 
 use super::RapierWorld;
-use super::motion::{Motion, rotation_by};
+use super::motion::{Motion, SIGHT, rotation_by};
 use super::queries::Sieve;
 use super::soft::is_soft;
 use crate::physics::{BodyId, World};
 
-/// How far ahead Rapier finds contacts by itself, in metres.
-const SIGHT: f32 = 0.02;
 /// A contact has one normal for its whole step, which cannot stand for more radians than this.
 const MOST_TURN: f32 = 1.1;
 /// Points that are no farther apart than the nearest by this many metres land together.
