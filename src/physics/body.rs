@@ -1,10 +1,10 @@
 //! What a body is made of, as its maker describes it.
 
-use glam::{DQuat, DVec3, Mat3};
-use rapier3d::prelude::MassProperties;
+use glam::{DMat3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::invalid::{self, Invalid, Problem};
+use super::mass::MassProperties;
 use super::shape::{Geometry, Shape};
 
 /// The range of masses, in kilograms, whose products and inverses stay well inside `f32`.
@@ -114,8 +114,8 @@ impl BodySettings {
         if self.fragile.is_some() {
             super::fracture::convex("fragile", shapes)?;
         }
-        let solid = combine(shapes);
-        let volume = f64::from(solid.mass());
+        let solid = MassProperties::sum(shapes.iter().map(Shape::solid));
+        let volume = solid.mass;
         let (field, mass) = match self.heft {
             Heft::Mass(mass) => ("mass", mass),
             Heft::Density(density) => ("density", density * volume),
@@ -127,19 +127,8 @@ impl BodySettings {
         if self.kind == BodyKind::Dynamic {
             invalid::positive(field, mass, LIGHTEST, HEAVIEST)?;
         }
-        let center = self.center_of_mass.map_or(solid.local_com, DVec3::as_vec3);
-        Ok(match self.inertia {
-            Some(inertia) => MassProperties::new(center, mass as f32, inertia.as_vec3()),
-            None => {
-                let density = if volume > 0.0 { mass / volume } else { 0.0 };
-                let inertia = solid
-                    .inv_principal_inertia
-                    .as_dvec3()
-                    .map(|inverse| if inverse > 0.0 { density / inverse } else { 0.0 });
-                let frame = solid.principal_inertia_local_frame;
-                MassProperties::with_principal_inertia_frame(center, mass as f32, inertia.as_vec3(), frame)
-            }
-        })
+        let inertia = self.inertia.map_or(solid.with_mass(mass).inertia, DMat3::from_diagonal);
+        Ok(MassProperties { mass, center: self.center_of_mass.unwrap_or(solid.center), inertia })
     }
 
     pub(super) fn check(&self) -> Result<(), Invalid> {
@@ -174,25 +163,4 @@ impl Placement {
         invalid::speed("velocity", self.velocity.unwrap_or_default())?;
         invalid::speed("angular-velocity", self.angular_velocity.unwrap_or_default())
     }
-}
-
-/// The mass properties of several shapes together, at a density of 1.
-fn combine(shapes: &[Shape]) -> MassProperties {
-    let parts: Vec<_> = shapes.iter().map(Shape::solid).filter(|part| part.mass() > 0.0).collect();
-    if parts.len() < 2 {
-        return parts.first().copied().unwrap_or_default();
-    }
-    let volume: f32 = parts.iter().map(MassProperties::mass).sum();
-    let center = parts.iter().map(|part| part.local_com * part.mass()).sum::<glam::Vec3>() / volume;
-    // The parallel axis theorem: a mass m at an offset d adds m (|d|² 1 − d dᵀ).
-    let tensor = parts.iter().fold(Mat3::ZERO, |sum, part| {
-        let d = part.local_com - center;
-        let shift = Mat3::IDENTITY * d.length_squared() - Mat3::from_cols(d * d.x, d * d.y, d * d.z);
-        sum + part.reconstruct_inertia_matrix() + shift * part.mass()
-    });
-    // The principal axes are found best for a tensor whose entries are near 1.
-    let size = tensor.x_axis.x + tensor.y_axis.y + tensor.z_axis.z;
-    let mut whole = MassProperties::with_inertia_matrix(center, volume, tensor * size.recip());
-    whole.inv_principal_inertia /= size;
-    whole
 }

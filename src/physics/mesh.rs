@@ -53,6 +53,10 @@ impl Mesh {
         if mesh.triangles.is_empty() { Err("it has no triangles".into()) } else { Ok(mesh) }
     }
 
+    pub(super) fn scaled_vertices(&self, scale: DVec3) -> Vec<DVec3> {
+        self.vertices.iter().map(|vertex| vertex.as_dvec3() * scale).collect()
+    }
+
     /// Whether it encloses a volume: every edge is run along as often one way as the other.
     pub(super) fn is_closed(&self) -> bool {
         let mut balance: FxHashMap<(u32, u32), i32> = FxHashMap::default();

@@ -4,11 +4,13 @@ mod body;
 mod flows;
 mod fracture;
 mod growth;
+mod hull;
 mod id;
 mod invalid;
 mod joint;
 mod ledger;
 mod load;
+mod mass;
 mod media;
 mod mesh;
 mod rapier;
@@ -18,6 +20,8 @@ mod shape;
 mod soft;
 mod space;
 mod table;
+#[cfg(test)]
+mod testing;
 mod world;
 
 pub use body::{BodyKind, BodySettings, Heft, Look, Placement};

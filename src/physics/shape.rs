@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3, Vec3};
 use rapier3d::parry::shape::{HeightFieldFlags, TriMeshFlags};
-use rapier3d::parry::transformation::try_convex_hull;
 use rapier3d::parry::utils::Array2;
-use rapier3d::prelude::{MassProperties, Pose, SharedShape};
+use rapier3d::prelude::{Pose, SharedShape};
 use serde::{Deserialize, Serialize};
 
+use super::hull::{Hull, widest_tetrahedron};
 use super::invalid::{self, FARTHEST, Invalid, Problem};
+use super::mass::MassProperties;
 use super::mesh::Mesh;
 
 /// The least length of a shape, in metres.
@@ -68,35 +69,46 @@ impl Shape {
     pub fn new(geometry: Geometry, at: DVec3, rotation: DQuat) -> Result<Self, Invalid> {
         invalid::place("at", at)?;
         invalid::rotation("rotation", rotation)?;
-        let solid = |collider: SharedShape| (collider.mass_properties(1.0), collider);
-        let (solid, collider) = match &geometry {
-            Geometry::Ball { radius } => solid(SharedShape::ball(length("radius", *radius)?)),
+        let (solid, collider) = match geometry {
+            Geometry::Ball { radius } => {
+                (MassProperties::ball(radius), SharedShape::ball(length("radius", radius)?))
+            }
             Geometry::Box { size } => {
                 let half = |side| length("size", side).map(|side| side / 2.0);
-                solid(SharedShape::cuboid(half(size.x)?, half(size.y)?, half(size.z)?))
+                (
+                    MassProperties::cuboid(size),
+                    SharedShape::cuboid(half(size.x)?, half(size.y)?, half(size.z)?),
+                )
             }
-            Geometry::Capsule { radius, height } => solid(capsule(*radius, *height)?),
-            Geometry::Cylinder { radius, height } => {
-                solid(SharedShape::cylinder(length("height", *height)? / 2.0, length("radius", *radius)?))
+            Geometry::Capsule { radius, height } => {
+                (MassProperties::capsule(radius, height), capsule(radius, height)?)
             }
-            Geometry::Cone { radius, height } => {
-                solid(SharedShape::cone(length("height", *height)? / 2.0, length("radius", *radius)?))
-            }
-            Geometry::Hull(points) => {
+            Geometry::Cylinder { radius, height } => (
+                MassProperties::cylinder(radius, height),
+                SharedShape::cylinder(length("height", height)? / 2.0, length("radius", radius)?),
+            ),
+            Geometry::Cone { radius, height } => (
+                MassProperties::cone(radius, height),
+                SharedShape::cone(length("height", height)? / 2.0, length("radius", radius)?),
+            ),
+            Geometry::Hull(ref points) => {
                 points.iter().try_for_each(|&point| invalid::place("points", point))?;
-                let points: Vec<Vec3> = points.iter().map(|point| point.as_vec3()).collect();
-                hull(&points).ok_or(Problem::FlatHull.of("points"))?
+                let solid =
+                    solid_hull(points).and_then(|hull| Some((hull.mass_properties(), hull.collider()?)));
+                solid.ok_or(Problem::FlatHull.of("points"))?
             }
-            Geometry::Mesh { mesh, scale } => scaled_mesh(mesh, *scale)?,
-            Geometry::Heightfield { rows, width, depth } => solid(heightfield(rows, *width, *depth)?),
-            Geometry::Plane => solid(SharedShape::halfspace(Vec3::Y)),
+            Geometry::Mesh { ref mesh, scale } => scaled_mesh(mesh, scale)?,
+            Geometry::Heightfield { ref rows, width, depth } => {
+                (MassProperties::ZERO, heightfield(rows, width, depth)?)
+            }
+            Geometry::Plane => (MassProperties::ZERO, SharedShape::halfspace(Vec3::Y)),
         };
         Ok(Self { geometry, at, rotation: rotation.normalize(), collider, solid })
     }
 
     /// The same hull, with exactly this volume, but colliding as if scaled by `factor` about its origin.
     pub(super) fn into_fragment(mut self, volume: f64, factor: f64) -> Option<Self> {
-        self.solid.set_mass(volume as f32, true);
+        self.solid = self.solid.with_mass(volume);
         let hull = self.collider.as_convex_polyhedron()?.clone().scaled(Vec3::splat(factor as f32))?;
         Some(Self { collider: SharedShape::new(hull), ..self })
     }
@@ -109,7 +121,8 @@ impl Shape {
     pub fn facets(&self) -> Option<Mesh> {
         let (vertices, triangles) = match &self.geometry {
             Geometry::Hull(points) => {
-                try_convex_hull(&points.iter().map(|point| point.as_vec3()).collect::<Vec<_>>()).ok()?
+                let hull = Hull::of(points)?;
+                (hull.vertices.iter().map(|vertex| vertex.as_vec3()).collect(), hull.triangles)
             }
             Geometry::Mesh { mesh, scale } => (
                 mesh.vertices.iter().map(|vertex| *vertex * scale.as_vec3()).collect(),
@@ -118,6 +131,15 @@ impl Shape {
             _ => self.collider.as_heightfield()?.to_trimesh(),
         };
         Some(Mesh { vertices, triangles })
+    }
+
+    /// The convex hull of a hull or a mesh, before it is placed.
+    pub(super) fn hull(&self) -> Option<Hull> {
+        match &self.geometry {
+            Geometry::Hull(points) => Hull::of(points),
+            Geometry::Mesh { mesh, scale } => Hull::of(&mesh.scaled_vertices(*scale)),
+            _ => None,
+        }
     }
 
     /// Unlike `==`, this takes no longer for a large mesh.
@@ -145,7 +167,12 @@ impl Shape {
 
     /// Its mass at a density of 1, in the body's frame.
     pub(super) fn solid(&self) -> MassProperties {
-        self.solid.transform_by(&self.pose())
+        self.solid.placed(self.at, self.rotation)
+    }
+
+    /// The centre of its volume, before it is placed.
+    pub(super) fn centroid(&self) -> DVec3 {
+        self.solid.center
     }
 }
 
@@ -174,49 +201,33 @@ fn capsule(radius: f64, height: f64) -> Result<SharedShape, Invalid> {
     Ok(if straight == 0.0 { SharedShape::ball(cap) } else { SharedShape::capsule_y(straight, cap) })
 }
 
-/// The convex hull and its mass, unless the points lie in a plane.
-fn hull(points: &[Vec3]) -> Option<(MassProperties, SharedShape)> {
-    // Grow a tetrahedron, each time by the point farthest from what there is so far.
-    let first = points.first()?.as_dvec3();
-    let farthest = |distance: &dyn Fn(DVec3) -> f64| {
-        let offsets = points.iter().map(|point| point.as_dvec3() - first);
-        offsets.max_by(|a, b| distance(*a).total_cmp(&distance(*b)))
-    };
-    let edge = farthest(&DVec3::length)?;
-    let normal = farthest(&|offset| offset.cross(edge).length())?.cross(edge).try_normalize()?;
-    let thickness = farthest(&|offset| offset.dot(normal).abs())?.dot(normal).abs();
-    if thickness < SMALLEST.max(1e-5 * edge.length()) {
-        return None;
-    }
-    let (vertices, triangles) = try_convex_hull(points).ok()?;
-    // Parry makes one face of triangles within 1.5° of each other, and so would weigh a low dome as flat.
-    let solid = MassProperties::from_trimesh(1.0, &vertices, &triangles);
-    let collider = SharedShape::convex_mesh(vertices.clone(), &triangles)?;
-    if collider.as_convex_polyhedron()?.faces().is_empty() {
-        // It is so smooth that no edge is left, and Parry needs a face for a contact.
-        let fewer: Vec<Vec3> = vertices.into_iter().step_by(4).collect();
-        return Some((solid, hull(&fewer)?.1));
-    }
-    Some((solid, collider))
+/// The convex hull, unless it is too thin to collide as a solid.
+fn solid_hull(points: &[DVec3]) -> Option<Hull> {
+    let ([a, b, c, _], thickness) = widest_tetrahedron(points)?;
+    let size = points[a].distance(points[b]).max(points[a].distance(points[c]));
+    (thickness >= SMALLEST.max(1e-5 * size)).then(|| Hull::of(points))?
 }
 
 /// A closed convex mesh becomes a solid, and any other stays a surface of triangles. A mesh that is not
 /// closed has no volume of its own, so its mass is spread over its hull.
 fn scaled_mesh(mesh: &Mesh, scale: DVec3) -> Result<(MassProperties, SharedShape), Invalid> {
     scale.to_array().into_iter().try_for_each(|part| invalid::positive("scale", part, 1e-9, 1e9))?;
-    let vertices: Vec<Vec3> = mesh.vertices.iter().map(|vertex| *vertex * scale.as_vec3()).collect();
-    vertices.iter().try_for_each(|vertex| invalid::place("file", vertex.as_dvec3()))?;
-    let hull = hull(&vertices);
-    let mut solid = hull.as_ref().map(|(solid, _)| *solid).unwrap_or_default();
-    if let Some((_, hull)) = hull.filter(|_| mesh.is_closed()) {
-        let enclosed = MassProperties::from_trimesh(1.0, &vertices, &mesh.triangles);
-        if enclosed.mass() > 0.9999 * solid.mass() {
-            return Ok((solid, hull));
+    let vertices = mesh.scaled_vertices(scale);
+    vertices.iter().try_for_each(|&vertex| invalid::place("file", vertex))?;
+    let hull = solid_hull(&vertices);
+    let mut solid = hull.as_ref().map_or(MassProperties::ZERO, Hull::mass_properties);
+    if let Some(hull) = hull.filter(|_| mesh.is_closed()) {
+        let enclosed = MassProperties::polyhedron(&vertices, &mesh.triangles);
+        if enclosed.mass > 0.9999 * solid.mass
+            && let Some(collider) = hull.collider()
+        {
+            return Ok((solid, collider));
         }
-        if enclosed.mass() > 1e-6 * solid.mass() {
+        if enclosed.mass > 1e-6 * solid.mass {
             solid = enclosed;
         }
     }
+    let vertices = vertices.iter().map(|vertex| vertex.as_vec3()).collect();
     let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED;
     let surface = SharedShape::trimesh_with_flags(vertices, mesh.triangles.clone(), flags);
     Ok((solid, surface.map_err(|error| Problem::BadMesh(error.to_string()).of("file"))?))

@@ -5,9 +5,9 @@ mod polytope;
 use std::f64::consts::FRAC_PI_2;
 
 use glam::{DQuat, DVec3};
-use rapier3d::parry::transformation::try_convex_hull;
 
 use self::polytope::Polytope;
+use super::hull::bounds;
 use super::invalid::{Invalid, Problem};
 use super::shape::{Geometry, Shape};
 
@@ -65,7 +65,7 @@ pub(super) fn divide(shape: &Shape, pieces: usize, random: &mut dyn FnMut() -> f
 }
 
 fn polytope(shape: &Shape) -> Option<Polytope> {
-    let turned = |outline: &[(f64, f64)]| Polytope::turned(outline, shape.solid().mass().into());
+    let turned = |outline: &[(f64, f64)]| Polytope::turned(outline, shape.solid().mass);
     Some(match *shape.geometry() {
         Geometry::Box { size } => Polytope::cuboid(-size / 2.0, size / 2.0),
         Geometry::Ball { radius } => turned(&rounded(radius, 0.0)),
@@ -88,20 +88,12 @@ fn rounded(radius: f64, straight: f64) -> Vec<(f64, f64)> {
 
 /// Cuts a hull out of its bounds, which makes one face of the triangles that lie in a plane.
 fn carve_hull(shape: &Shape) -> Option<Polytope> {
-    // A fragment's collider is a little smaller than its geometry.
-    let points = match shape.geometry() {
-        Geometry::Hull(points) => points.iter().map(|point| point.as_vec3()).collect(),
-        _ => shape.collider.as_convex_polyhedron()?.points().to_vec(),
-    };
-    let (points, triangles) = try_convex_hull(&points).ok()?;
-    let points: Vec<DVec3> = points.iter().map(|point| point.as_dvec3()).collect();
-    let (low, high) =
-        (points.iter().copied().reduce(DVec3::min)?, points.iter().copied().reduce(DVec3::max)?);
+    let hull = shape.hull()?;
+    let (low, high) = bounds(hull.vertices.iter().copied());
     let mut solid = Polytope::cuboid(low, high);
-    for [a, b, c] in triangles.iter().map(|triangle| triangle.map(|index| points[index as usize])) {
-        let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
+    for (normal, _) in hull.planes() {
         // The plane of a thin triangle is unsure, so it is moved out until it cuts off no point.
-        let offset = points.iter().map(|point| normal.dot(*point)).fold(f64::MIN, f64::max);
+        let offset = hull.vertices.iter().map(|point| normal.dot(*point)).fold(f64::MIN, f64::max);
         solid.cut(normal, offset, 1e-6 * low.distance(high));
     }
     Some(solid)
@@ -158,7 +150,7 @@ fn fragment(cell: &Polytope) -> Option<Fragment> {
             }
         }
         let shape = Shape::new(Geometry::Hull(points.into()), DVec3::ZERO, DQuat::IDENTITY).ok()?;
-        ((f64::from(shape.solid().mass()) / volume - 1.0).abs() < 0.02).then_some(shape)
+        ((shape.solid().mass / volume - 1.0).abs() < 0.02).then_some(shape)
     })?;
     let shrinkage = (CRACK / libm::cbrt(volume)).clamp(1e-3, 1e-2);
     Some(Fragment { shape: shape.into_fragment(volume, 1.0 - shrinkage)?, center, volume })

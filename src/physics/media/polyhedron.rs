@@ -65,10 +65,10 @@ impl Face<'_> {
 }
 
 impl Polyhedron {
-    pub fn of_triangles(vertices: &[glam::Vec3], triangles: &[[u32; 3]]) -> Self {
+    pub fn of_triangles(vertices: &[DVec3], triangles: &[[u32; 3]]) -> Self {
         let mut whole = Self::default();
         for triangle in triangles {
-            whole.add(triangle.map(|index| vertices[index as usize].as_dvec3()), false);
+            whole.add(triangle.map(|index| vertices[index as usize]), false);
         }
         if whole.moments().0 < 0.0 {
             whole.corners.reverse();

@@ -4,7 +4,6 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
-use rapier3d::parry::transformation::try_convex_hull;
 use serde::{Deserialize, Serialize};
 
 use super::polyhedron::{Face, Plane, Polyhedron};
@@ -100,21 +99,17 @@ pub fn faceted(shape: &Shape) -> Option<Polyhedron> {
 }
 
 fn of_triangles(shape: &Shape) -> Option<Polyhedron> {
-    if let Some(hull) = shape.collider.as_convex_polyhedron() {
-        // Parry's own faces leave out the corners of a gentle curve.
-        let (vertices, triangles) = try_convex_hull(hull.points()).unwrap_or_else(|_| hull.to_trimesh());
-        return Some(Polyhedron::of_triangles(&vertices, &triangles));
-    }
-    let volume = f64::from(shape.solid().mass());
-    let surface = shape.collider.as_trimesh().filter(|_| volume > 0.0)?;
-    let enclosed = Polyhedron::of_triangles(surface.vertices(), surface.indices());
-    if matches!(shape.geometry(), Geometry::Mesh { mesh, .. } if mesh.is_closed())
-        && enclosed.moments().0 > volume / 2.0
+    let volume = Some(shape.solid().mass).filter(|&volume| volume > 0.0)?;
+    if let Geometry::Mesh { mesh, scale } = shape.geometry()
+        && !shape.is_convex()
+        && mesh.is_closed()
     {
-        return Some(enclosed);
+        let enclosed = Polyhedron::of_triangles(&mesh.scaled_vertices(*scale), &mesh.triangles);
+        if enclosed.moments().0 > volume / 2.0 {
+            return Some(enclosed);
+        }
     }
-    let (vertices, triangles) = try_convex_hull(surface.vertices()).ok()?;
-    Some(Polyhedron::of_triangles(&vertices, &triangles))
+    shape.hull().map(|hull| Polyhedron::of_triangles(&hull.vertices, &hull.triangles))
 }
 
 impl Solid {

@@ -69,7 +69,7 @@ impl RapierWorld {
         placement: Placement,
     ) -> Result<BodyId, Invalid> {
         placement.check()?;
-        let mass = settings.weigh(&shapes)?;
+        let mass = for_rapier(settings.weigh(&shapes)?);
         self.bodies.check_free(name)?;
         let groups = self.groups_for(&settings)?;
         let (joints, passes, axis_motors, points) = Default::default();
@@ -121,7 +121,7 @@ impl RapierWorld {
         placement: Placement,
     ) -> Result<(), Invalid> {
         placement.check()?;
-        let mass = settings.weigh(&self.body(id).shapes)?;
+        let mass = for_rapier(settings.weigh(&self.body(id).shapes)?);
         let groups = self.groups_for(&settings)?;
         let frozen = self.motion(id).kind != self.settings(id).kind;
         let body = self.body_mut(id);
@@ -356,4 +356,14 @@ fn extents(shapes: &[Shape], center: Vec3) -> (f32, f32) {
         let farthest = bounds.center.distance(center) + bounds.radius;
         (thickness.min(shape.collider.ccd_thickness()), farthest.max(reach))
     })
+}
+
+pub(super) fn for_rapier(own: crate::physics::mass::MassProperties) -> MassProperties {
+    let (moments, frame) = own.principal_axes();
+    MassProperties::with_principal_inertia_frame(
+        own.center.as_vec3(),
+        own.mass as f32,
+        moments.as_vec3(),
+        frame.as_quat(),
+    )
 }

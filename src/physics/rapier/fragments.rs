@@ -1,9 +1,10 @@
 //! The bodies that take the place of a shattered one.
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
 use super::RapierWorld;
 use crate::physics::fracture::{convex, divide};
+use crate::physics::mass::MassProperties;
 use crate::physics::{BodyId, BodyKind, BodySettings, Heft, Invalid, Placement, Problem, World};
 
 impl RapierWorld {
@@ -18,10 +19,8 @@ impl RapierWorld {
         let fragments = divide(convex("b", self.shapes(body))?, pieces, random).ok_or_else(too_fine)?;
         let mass = self.mass(body).unwrap_or_default();
         let volume: f64 = fragments.iter().map(|fragment| fragment.volume).sum();
-        let center = fragments.iter().map(|part| part.center * part.volume).sum::<DVec3>() / volume;
 
-        // The parallel axis theorem: a mass m at an offset d adds m (|d|² 1 − d dᵀ).
-        let (mut inertia, mut parts) = (DMat3::ZERO, Vec::with_capacity(pieces));
+        let (mut masses, mut parts) = (Vec::with_capacity(pieces), Vec::with_capacity(pieces));
         for fragment in fragments {
             let share = mass * fragment.volume / volume;
             let settings = BodySettings {
@@ -33,14 +32,13 @@ impl RapierWorld {
                 ..self.settings(body).clone()
             };
             let shapes = vec![fragment.shape];
-            let own = settings.weigh(&shapes).map_err(|_| too_fine())?.reconstruct_inertia_matrix();
-            let d = fragment.center - center;
-            let shift = DMat3::IDENTITY * d.length_squared() - DMat3::from_cols(d * d.x, d * d.y, d * d.z);
-            inertia += own.as_dmat3() + shift * share;
+            let own = settings.weigh(&shapes).map_err(|_| too_fine())?;
+            masses.push(MassProperties { center: fragment.center, ..own });
             parts.push((fragment.center, shapes, settings));
         }
 
         // They move as one rigid body, at the spin that gives their inertia the body's angular momentum.
+        let MassProperties { center, inertia, .. } = MassProperties::sum(masses.into_iter());
         let (origin, rotation) = (self.position(body), self.rotation(body));
         let momentum = self.local_inertia(body) * (rotation.conjugate() * self.angular_velocity(body));
         let spin = rotation * (inertia.inverse() * momentum);

@@ -34,7 +34,8 @@ impl RapierWorld {
             return self.set_body(id, settings, placement);
         }
         placement.check()?;
-        let (mass, groups) = (settings.weigh(&shapes)?, self.groups_for(&settings)?);
+        let (mass, groups) =
+            (super::bodies::for_rapier(settings.weigh(&shapes)?), self.groups_for(&settings)?);
         for collider in self.rigid(id).colliders().to_vec() {
             self.engine.world.remove_collider(collider);
         }

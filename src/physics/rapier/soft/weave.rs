@@ -138,8 +138,7 @@ fn solid(shape: &Shape, [nx, ny, nz]: [usize; 3]) -> Result<Weave, Invalid> {
         return Err(Problem::NotConvex.of("shape"));
     }
     let cube = SoftBodyBuilder::cuboid(Vec3::ZERO, Vec3::ONE, nx + 1, ny + 1, nz + 1);
-    let (center, half) =
-        (collider.mass_properties(1.0).local_com, collider.compute_local_aabb().half_extents());
+    let (center, half) = (shape.centroid().as_vec3(), collider.compute_local_aabb().half_extents());
     let fit = |point: &Vec3| {
         let (outward, far) = ((*point * half).normalize_or(Vec3::X), 2.5 * half.length());
         let gap = collider.cast_local_ray(&Ray::new(center + outward * far, -outward), far, true);

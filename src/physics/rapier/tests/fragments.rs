@@ -50,7 +50,7 @@ fn slabs_needles_and_specks_shatter_and_spin_on() {
         let pieces = lab.world.add_fragments(body, count, &mut random).unwrap();
         let after: DVec3 = pieces.iter().map(|&piece| angular_momentum(&lab.world, piece)).sum();
         close(after / before.length(), before.normalize(), 1e-3);
-        let volume = |body| f64::from(lab.world.shapes(body)[0].solid().mass());
+        let volume = |body| lab.world.shapes(body)[0].solid().mass;
         near(pieces.iter().map(|&piece| volume(piece)).sum::<f64>() / volume(body), 1.0, 2e-3);
         lab.world.remove(body).unwrap();
         lab.run(0.05);
