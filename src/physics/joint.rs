@@ -68,7 +68,7 @@ pub struct JointSpring {
 }
 
 /// What a joint exerts on the body that it names first, in the world's frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct JointLoad {
     pub force: DVec3,
     /// About the point where the joint holds the body.
@@ -101,9 +101,8 @@ impl Freedom {
 }
 
 impl JointSpring {
-    /// Rapier takes a coefficient that is next to nothing for an infinite one.
     pub(super) fn acts(&self) -> bool {
-        self.stiffness > 1e-8 || self.damping > 1e-12
+        self.stiffness > 0.0 || self.damping > 0.0
     }
 
     fn check(&self) -> Result<(), Invalid> {
@@ -129,6 +128,13 @@ impl JointKind {
         match self {
             Self::Hinge(freedom) | Self::Slider(freedom) => Some(freedom),
             _ => None,
+        }
+    }
+
+    pub(super) fn spring(&self) -> JointSpring {
+        match self {
+            Self::Spring { spring, .. } => *spring,
+            _ => self.freedom().map(|freedom| freedom.spring).unwrap_or_default(),
         }
     }
 

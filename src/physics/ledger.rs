@@ -19,7 +19,7 @@ pub enum Manner {
     Push,
     /// It changed the body's velocities before the step began.
     Impulse,
-    /// A motor's or a servo's, which is estimated from what the solver tells.
+    /// A motor's or a servo's, which the solver finds.
     Drive,
 }
 
@@ -68,6 +68,12 @@ impl<C: Clone + PartialEq> Ledger<C> {
     #[inline]
     pub fn apply(&mut self, world: &mut dyn World, cause: &C, body: BodyId, load: &Load, share: f64) {
         world.apply(body, load, share);
+        self.note_load(world, cause, body, load, share);
+    }
+
+    /// Notes a load that the world has been given.
+    #[inline]
+    pub fn note_load(&mut self, world: &dyn World, cause: &C, body: BodyId, load: &Load, share: f64) {
         match *load {
             Load::Wrench { arm, force, torque } => {
                 self.note(cause, body, Wrench { force, torque, arm }.times(share))

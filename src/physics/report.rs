@@ -27,12 +27,14 @@ pub struct Break {
     pub force: f64,
 }
 
-/// A joint that is coming apart, because its mechanism is too fast or too lopsided for the rate.
+/// A joint that cannot hold, because of another.
 #[derive(Clone, Copy, Debug)]
-pub struct Strain {
+pub struct Conflict {
     pub joint: JointId,
-    /// A rate, in hertz, at which it would hold.
-    pub rate: u32,
+    /// `None` if it is alone, and a kinematic body or a lock pulls it apart.
+    pub other: Option<JointId>,
+    /// Whether it is its motor or servo that the other joint stalls.
+    pub is_driven: bool,
 }
 
 /// What happened during a step. The caller keeps one and reuses its buffers.
@@ -55,7 +57,7 @@ pub struct StepReport {
     /// Soft bodies that ran away, for the caller to remove.
     pub soft_runaways: Vec<SoftId>,
     /// Given at most once in the life of a world.
-    pub strain: Option<Strain>,
+    pub conflict: Option<Conflict>,
 }
 
 impl StepReport {
@@ -70,6 +72,6 @@ impl StepReport {
         self.overloaded.clear();
         self.quarantined.clear();
         self.soft_runaways.clear();
-        self.strain = None;
+        self.conflict = None;
     }
 }

@@ -16,20 +16,57 @@ pub struct SetPoint {
     pub gain: f64,
     pub max_effort: f64,
     /// What the speed of a servo's spring at the end of the step exceeds its mean speed by.
-    pub lead: f64,
+    lead: f64,
+    /// How the newest servo's goal has moved.
+    goal: Option<GoalHistory>,
+}
+
+/// A servo's last goal, and its changes in the last three steps, the latest first.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct GoalHistory {
+    goal: f64,
+    changes: [f64; 3],
+}
+
+/// The lesser in size of two numbers that have one sign, and otherwise zero.
+fn minmod(a: f64, b: f64) -> f64 {
+    if a * b <= 0.0 {
+        0.0
+    } else if a.abs() < b.abs() {
+        a
+    } else {
+        b
+    }
+}
+
+impl GoalHistory {
+    fn then(last: Option<Self>, goal: f64) -> Self {
+        let changes = last.map(|last| [goal - last.goal, last.changes[0], last.changes[1]]);
+        Self { goal, changes: changes.unwrap_or_default() }
+    }
+
+    /// How far the goal will move in the coming step. Only what two steps agree on counts, so a jump does not.
+    fn coming_change(&self) -> f64 {
+        let [last, before, earlier] = self.changes;
+        let growth = minmod(last - before, before - earlier);
+        minmod(last, before + growth) + growth
+    }
 }
 
 impl SetPoint {
     /// The newest load holds for its share of the step, and each older one for what is left.
     ///
-    /// `inertia` is `None` for a shaft that nothing resists. `speed` is the shaft's, with the last step's lead.
+    /// `inertia` is `None` for a shaft that nothing resists. `speed` is the shaft's, and `last` the set-point of the
+    /// step before.
     pub fn blend(
         loads: impl DoubleEndedIterator<Item = (Load, f64)>,
         angle: impl Fn(Axis) -> f64,
         inertia: impl Fn() -> Option<f64>,
         speed: f64,
+        last: Option<&Self>,
         dt: f64,
     ) -> Self {
+        let speed = speed + last.map_or(0.0, |last| last.lead);
         let (mut set, mut left) = (Self::default(), 1.0);
         for (load, share) in loads.rev() {
             let share = share.min(left);
@@ -40,14 +77,24 @@ impl SetPoint {
                 Load::Motor { speed, gain, max_effort, .. } => (speed, gain, max_effort),
                 Load::Servo { axis, goal, max_speed, max_effort, approach } => {
                     let error = goal - angle(axis);
-                    let (free, end) = approach_speeds(approach, error, speed, dt);
+                    // It moves with its goal, and closes its error on top of that.
+                    let mut following = 0.0;
+                    if set.goal.is_none() {
+                        following = set
+                            .goal
+                            .insert(GoalHistory::then(last.and_then(|last| last.goal), goal))
+                            .coming_change()
+                            / dt;
+                    }
+                    let (free, end) = approach_speeds(approach, error, speed - following, dt);
                     // The greatest speed from which it can stop in time: v² = 2·a·d.
                     let stoppable =
                         max_effort.is_finite().then(&inertia).flatten().map_or(f64::INFINITY, |inertia| {
                             (2.0 * BRAKING * max_effort / inertia * error.abs()).sqrt()
                         });
-                    let speed = free.signum() * free.abs().min(max_speed).min(stoppable);
-                    set.lead += if speed == free { share * (end - free) } else { 0.0 };
+                    let speed =
+                        (following + free.signum() * free.abs().min(stoppable)).clamp(-max_speed, max_speed);
+                    set.lead += if speed == following + free { share * (end - free) } else { 0.0 };
                     (speed, f64::INFINITY, max_effort)
                 }
                 Load::Wrench { .. } | Load::JointEffort { .. } => continue,

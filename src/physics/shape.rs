@@ -113,6 +113,10 @@ impl Shape {
         Some(Self { collider: SharedShape::new(hull), ..self })
     }
 
+    pub(super) fn contact_shape(&self, _is_dynamic: bool) -> &SharedShape {
+        &self.collider
+    }
+
     pub fn geometry(&self) -> &Geometry {
         &self.geometry
     }

@@ -86,12 +86,6 @@ impl<T> Table<T> {
         (index, slot.generation)
     }
 
-    /// Adds a slot that will never hold anything, and gives its index.
-    pub fn retired_slot(&mut self) -> u32 {
-        self.slots.push(Slot { generation: u32::MAX, entry: None });
-        self.slot_count() - 1
-    }
-
     pub fn remove(&mut self, (index, generation): Key) -> Option<Entry<T>> {
         let slot = self.slots.get_mut(index as usize).filter(|slot| slot.generation == generation)?;
         let entry = slot.entry.take()?;

@@ -33,6 +33,12 @@ pub trait World: Space {
     /// Forces and torques add up. Of two set-points on one shaft the later holds for its share, and the
     /// earlier gets what is left of the step.
     fn apply(&mut self, body: BodyId, load: &Load, share: f64);
+    /// Applies a reading of a continuous law for the whole of the coming step. `is_new` tells that the law did not act
+    /// through all of the last. A world may follow how the readings change, where it would hold any other load.
+    fn apply_law(&mut self, body: BodyId, load: &Load, _is_new: bool) {
+        self.apply(body, load, 1.0);
+    }
+
     /// Uses up the applied loads, and replaces the contents of `report`.
     fn step(&mut self, dt: f64, report: &mut StepReport);
     /// Whether nothing moves, so that a run with no programs left can end.

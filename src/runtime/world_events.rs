@@ -3,7 +3,7 @@
 use crate::lang::diagnostic::Severity;
 use crate::lang::fault::Fault;
 use crate::lang::value::Value;
-use crate::physics::{Break, Crossing, StepReport, Strain};
+use crate::physics::{Break, Conflict, Crossing, StepReport};
 use crate::schedule::Event;
 use crate::words::{Cx, Thing, bear_particles, bury_particles, remove_thing, shatter_fragile};
 
@@ -35,8 +35,8 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
         let (kind, id) = Thing::Soft(soft).key();
         remove_thing(cx, kind, id);
     }
-    if let Some(strain) = report.strain {
-        warn_of_strain(cx, strain);
+    if let Some(conflict) = report.conflict {
+        warn_of_conflict(cx, conflict);
     }
     report.removed.iter().for_each(|body| cx.body_removed(*body));
     // Births come before removals, so that no new body takes the slot of one that an event tells of.
@@ -79,16 +79,26 @@ fn announce_break(cx: &mut Cx, broken: &Break) {
     cx.scene.schedule.events.queue.push_back(event);
 }
 
-fn warn_of_strain(cx: &mut Cx, Strain { joint, rate }: Strain) {
-    let Some(world) = cx.world.rapier() else { return };
-    let settings = world.joint_settings(joint);
-    let which = match world.joint_is_named(joint) {
-        true => format!("the joint {:?}", world.joint_name(joint)),
-        false => format!("the {} of {:?}", settings.kind.name(), cx.world.name(settings.body)),
+fn warn_of_conflict(cx: &mut Cx, Conflict { joint, other, is_driven }: Conflict) {
+    let Some(world) = cx.world.rapier().filter(|world| world.contains_joint(joint)) else { return };
+    let name = |joint| {
+        let settings = world.joint_settings(joint);
+        match world.joint_is_named(joint) {
+            true => format!("the joint {:?}", world.joint_name(joint)),
+            false => format!("the {} of {:?}", settings.kind.name(), cx.world.name(settings.body)),
+        }
     };
-    let warning = Fault::new(format!("{which} is coming apart")).hint(format!(
-        "unless the mechanism is jammed, it is too fast for the rate: use `(scene :rate {rate}hz)`"
-    ));
+    let (own, other) = (name(joint), other.filter(|&other| world.contains_joint(other)).map(name));
+    let warning = match other {
+        Some(other) if is_driven => {
+            Fault::new(format!("{own} is driven with no limit, but {other} holds it back"))
+                .hint("remove one of the two, or give the drive a `:max-torque` or a `:max-force`")
+        }
+        Some(other) => Fault::new(format!("{own} and {other} cannot both hold"))
+            .hint("remove one of the two, or keep what they hold within their reach"),
+        None => Fault::new(format!("{own} is being pulled apart"))
+            .hint("look for a lock, or a kinematic body that moves beyond its reach"),
+    };
     blame_maker(cx, Severity::Warning, Thing::Joint(joint), warning);
 }
 

@@ -55,6 +55,10 @@ pub struct Action {
     pub stale_at: u64,
     /// Whether `effect` acted for the whole of the last step, and is in no [ledger](super::Ledgers).
     pub is_held: bool,
+    /// Whether `each-step` began it, so that its load holds through the step.
+    pub is_sampled: bool,
+    /// Whether it acted as a continuous law through all of the last step.
+    pub has_acted: bool,
     /// `None` once it has ended.
     pub scope: Option<ScopeId>,
     /// Its neighbours in that scope.

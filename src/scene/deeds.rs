@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::physics::{BodyId, BodySettings, Placement, Seat};
+use crate::physics::{BodyId, BodySettings, JointFrames, Placement};
 use crate::schedule::Owner;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -53,7 +53,7 @@ pub struct Estate {
     pub bodies: BTreeMap<BodyId, Blueprint>,
     /// The unnamed bodies of the starting form's last version.
     pub unnamed: VecDeque<BodyId>,
-    pub seats: Vec<Seat>,
+    pub seats: Vec<JointFrames>,
     /// The forms that have lost something to another's change.
     pub bereft: BTreeSet<Owner>,
 }

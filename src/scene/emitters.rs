@@ -7,13 +7,13 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{ActionId, Actions, Birth};
-use crate::physics::{BodyId, Mold, World};
+use crate::physics::{BodyId, ParticleTemplate, World};
 use crate::schedule::{Clock, Stream, Tick, seconds, ticks};
 
 /// An emitter's arguments, as they were last read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Spray {
-    pub mold: Mold,
+    pub mold: ParticleTemplate,
     /// Particles a second.
     pub rate: f64,
     /// The angle between the middle of its cone and the side.

@@ -41,7 +41,11 @@ pub(super) fn declare(words: &mut Chapter) {
             let body = cx.body(args.subject())?;
             let mut settings = cx.rapier(args)?.settings(body).clone();
             let placement = read_all(cx, args, Some(body), &mut settings)?;
-            cx.rapier(args)?.set_body(body, settings, placement).map_err(|invalid| refusal(args, invalid))?;
+            let world = cx.rapier(args)?;
+            if placement.at.is_some() || placement.rotation.is_some() {
+                world.carry_with(body);
+            }
+            world.set_body(body, settings, placement).map_err(|invalid| refusal(args, invalid))?;
             Ok(Value::Nil)
         },
     );

@@ -6,7 +6,7 @@ use super::frames::{self, Basis};
 use super::prelude::*;
 use super::refusals::figure;
 use crate::lang::sort::Frame;
-use crate::physics::{BodyId, BodyKind, BodySettings, Gait, Geometry, Heft, Shape};
+use crate::physics::{BodyId, BodyKind, BodySettings, ClimbLimits, Geometry, Heft, Shape};
 use crate::scene::Effect;
 
 /// In m/s. Each stride is swept through the world, so its length is bounded.
@@ -94,7 +94,7 @@ fn character(cx: &mut Cx, args: &Args) -> Result<Value> {
             .error("`:slope` must be from 0° to 85°")
             .hint("a plain number is in radians: write degrees as in `45deg`")),
     })?;
-    let gait = Gait { step: step.unwrap_or(0.3), slope: slope.unwrap_or(45f64.to_radians()) };
+    let gait = ClimbLimits { step: step.unwrap_or(0.3), slope: slope.unwrap_or(45f64.to_radians()) };
     let mut settings = BodySettings {
         kind: BodyKind::Kinematic,
         heft: Heft::Mass(args.read("mass", Arg::finite)?.unwrap_or(70.0)),

@@ -10,7 +10,7 @@ use super::refusals::{explain, figure, refusal};
 use super::things::{Thing, remove_thing};
 use crate::lang::diagnostic::Severity;
 use crate::lang::limits::Limit;
-use crate::physics::{BodySettings, Geometry, Heft, Invalid, Mold, Shape, World};
+use crate::physics::{BodySettings, Geometry, Heft, Invalid, ParticleTemplate, Shape, World};
 use crate::scene::emitters::{Emitter, Spray};
 use crate::scene::{ActionId, Effect};
 use crate::schedule::{Stream, seconds, ticks};
@@ -67,7 +67,7 @@ fn read_spray(cx: &mut Cx, args: &Args) -> Result<Spray> {
             .hint("a plain number is in radians: write degrees as `20deg`")),
     };
     Ok(Spray {
-        mold: Mold { shape, settings, placement },
+        mold: ParticleTemplate { shape, settings, placement },
         rate: args.read("rate", Arg::non_negative)?.unwrap_or(10.0),
         spread: args.read("spread", spread)?.unwrap_or(0.0),
         life: ticks(args.read("life", Arg::positive)?.unwrap_or(2.0)),

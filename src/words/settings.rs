@@ -12,7 +12,7 @@ pub(super) fn declare(words: &mut Chapter) {
         instant("scene")
             .option("gravity", Sort::ACCELERATION.in_world(), "`[0 -9.81 0]` by default.")
             .option("rate", Sort::FREQUENCY, "Steps in a second: a whole number up to 100,000, set only at time 0. 120 by default.")
-            .option("substeps", Sort::ANY, "The least number of solver passes in a step. 4 by default.")
+            .option("substeps", Sort::ANY, "The least number of inner steps in a step. Each island takes as many as it needs, so this is seldom of use.")
             .option("seed", Sort::ANY, "A whole number, which `random` and `noise` follow. 0 by default.")
             .option("for", Sort::TIME, "How long the run lasts, and how long a test may take.")
             .doc("Sets up the scene. A later call overrides an earlier one, and the command line overrides both.")

@@ -15,7 +15,7 @@ use super::step::Stage;
 use super::timeline::Timeline;
 use crate::actuators::{Frame, Kind, Motor, Spin};
 use crate::physics::{
-    Axis, BodyId, FASTEST, Grip, Ledger, Load, RapierWorld, Shaft, ShaftRef, World, Wrench,
+    Axis, BodyId, FASTEST, Ledger, Load, RapierWorld, Shaft, ShaftOverride, ShaftRef, World,
 };
 use crate::schedule::{Clock, Tick, ticks};
 
@@ -64,7 +64,7 @@ pub(super) struct Turning {
     driven: Option<Driven>,
     /// Where an unstoppable spin is to take its shaft from, and to.
     course: Option<(f64, Shaft)>,
-    grip: Option<Grip>,
+    grip: Option<ShaftOverride>,
 }
 
 impl Turning {
@@ -84,7 +84,8 @@ impl Turning {
 
     pub fn take_hold(&mut self, world: &mut RapierWorld, dt: f64) {
         if let (Some((from, goal)), Some(driven)) = (self.course.take(), self.driven) {
-            self.grip = Some(world.grip(driven.shaft, from * driven.sense, signed(goal, driven.sense), dt));
+            self.grip =
+                Some(world.override_shaft(driven.shaft, from * driven.sense, signed(goal, driven.sense), dt));
         }
     }
 }
@@ -262,19 +263,8 @@ impl Actuator {
         };
         let effort = match self.turning.grip.take().zip(world.rapier_mut()) {
             Some((grip, world)) => {
-                let (effort, ShaftRef { body, axis }) = (world.let_go(grip), driven.shaft);
-                match axis {
-                    Axis::Joint(_) if grip.is_by_motor() => {
-                        ledger.note_drive(world, &self.name, body, axis, 1.0)
-                    }
-                    Axis::Joint(joint) => ledger.note_effort(world, &self.name, joint, effort.size),
-                    _ => ledger.note(
-                        &self.name,
-                        body,
-                        Wrench::new(DVec3::ZERO, driven.direction * effort.size),
-                    ),
-                }
-                effort
+                ledger.note_drive(world, &self.name, driven.shaft.body, grip.motor_axis, 1.0);
+                world.end_override(grip)
             }
             None if self.turning.has_let_go => Default::default(),
             None => world.motor_effort(driven.shaft.body, driven.motor_axis).unwrap_or_default(),

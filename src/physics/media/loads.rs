@@ -1,18 +1,19 @@
 //! The buoyancy and drag on one body over one step.
 //!
 //! A light body in water reaches its terminal speed in far less than a step, so a force read at the start of
-//! the step would throw it about. Each load is therefore written as a damper, and taken at the velocity with
-//! which the step ends: (M + hC) V′ = M V + h F. Vectors are in the world's frame, about the centre of mass.
+//! the step would throw it about. Each load is therefore written as a damper, and taken at the velocity V′ of a part
+//! θ of the way through the step: (M + θhC) V′ = M V + θh F. Where the dampers are weak that is the middle, which is
+//! of second order, and where they are strong the end, which is stable. Vectors are in the world's frame, about the
+//! centre of mass.
 
 use std::f64::consts::PI;
-use std::ops::{Add, Mul, Sub};
 
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::immersion::{Share, Stance};
 use super::solid::Facing;
-use crate::physics::Geometry;
+use crate::physics::{Geometry, Screw};
 
 /// Below this speed, in m/s, drag falls only in proportion to speed. By the square law nothing would stop.
 const CREEP: f64 = 0.05;
@@ -33,43 +34,6 @@ pub fn usual_drag(geometry: &Geometry) -> f64 {
         Geometry::Cylinder { .. } => 0.82,
         Geometry::Box { .. } => 1.05,
         _ => 1.0,
-    }
-}
-
-/// A velocity with an angular velocity, or a force with a torque.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Screw {
-    pub linear: DVec3,
-    pub angular: DVec3,
-}
-
-impl Screw {
-    fn force_at(force: DVec3, arm: DVec3) -> Self {
-        Self { linear: force, angular: arm.cross(force) }
-    }
-}
-
-impl Add for Screw {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self { linear: self.linear + other.linear, angular: self.angular + other.angular }
-    }
-}
-
-impl Sub for Screw {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        self + other * -1.0
-    }
-}
-
-impl Mul<f64> for Screw {
-    type Output = Self;
-
-    fn mul(self, factor: f64) -> Self {
-        Self { linear: self.linear * factor, angular: self.angular * factor }
     }
 }
 
@@ -103,6 +67,14 @@ impl Damper {
         self.linear += outer(direction * strength, direction);
         self.coupling += outer(direction * strength, lever);
         self.angular += outer(lever * strength, lever);
+    }
+
+    fn plus(&self, other: &Self, factor: f64) -> Self {
+        Self {
+            linear: self.linear + other.linear * factor,
+            coupling: self.coupling + other.coupling * factor,
+            angular: self.angular + other.angular * factor,
+        }
     }
 
     fn times(&self, velocity: Screw) -> Screw {
@@ -163,9 +135,9 @@ impl Swimmer {
         self.velocity.linear.length() + self.velocity.angular.length() * self.reach < CREEP
     }
 
-    /// The load for each unit by which the step's last velocity is to be greater, with no fluid.
-    fn sluggishness(&self) -> (f64, DMat3) {
-        let rate = self.dt.recip();
+    /// The load for each unit by which its velocity is to be greater after `time`, with no fluid.
+    fn sluggishness(&self, time: f64) -> (f64, DMat3) {
+        let rate = time.recip();
         (self.mass * (rate + self.damping.0), self.inertia * (rate + self.damping.1))
     }
 }
@@ -185,33 +157,17 @@ pub struct Loads {
     buoyancy: Screw,
     /// The dampers that do not depend on speed.
     steady: Damper,
+    /// The stiffness of buoyancy. A spring k that is read after a time t is a damper kt.
+    springs: Damper,
     patches: Vec<Patch>,
     /// Whether the body lies in a fluid's surface.
     pub afloat: bool,
 }
 
-/// What a step is expected to do.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Outcome {
-    /// The whole load of the fluids.
-    pub load: Screw,
-    pub velocity: Screw,
-    /// As [`Swimmer::sluggishness`] gave it.
-    sluggishness: (f64, DMat3),
-}
-
-impl Outcome {
-    /// The further load that explains why the step ended with this velocity instead.
-    pub fn unforeseen(&self, velocity: Screw) -> Screw {
-        let Screw { linear, angular } = velocity - self.velocity;
-        Screw { linear: linear * self.sluggishness.0, angular: self.sluggishness.1 * angular }
-    }
-}
-
 impl Loads {
     pub fn clear(&mut self) {
         self.patches.clear();
-        (self.buoyancy, self.steady, self.afloat) = Default::default();
+        (self.buoyancy, self.steady, self.springs, self.afloat) = Default::default();
     }
 
     /// Takes in one fluid's share of one shape.
@@ -236,14 +192,13 @@ impl Loads {
         self.steady.angular += DMat3::IDENTITY * (factor * SKIN.0 * speed * 2.0 * share.volume * radius);
     }
 
-    /// Buoyancy is also a spring. A spring k that is read at the end of the step is a damper kh.
     fn add_buoyancy(&mut self, body: &Swimmer, share: &Share, makes_waves: bool) {
         let Some(up) = (-body.gravity).try_normalize() else { return };
         let (gravity, arm) = (body.gravity.length(), body.arm(share.centroid));
         let lift = share.density * gravity * share.volume;
         self.buoyancy = self.buoyancy + Screw::force_at(up * lift, arm);
         // Lift above the centre of mass swings the body as a pendulum.
-        self.steady.angular += (DMat3::IDENTITY - outer(up, up)) * (lift * arm.dot(up).max(0.0) * body.dt);
+        self.springs.angular += (DMat3::IDENTITY - outer(up, up)) * (lift * arm.dot(up).max(0.0));
 
         // Each piece of the waterplane, of area a, is a spring ρga.
         let own_up = body.stance.rotation.conjugate() * up;
@@ -255,10 +210,11 @@ impl Loads {
         self.afloat = true;
         // A body bobs at ω² = gA/V, and the damper 2ζk/ω gives that the damping ratio ζ.
         let ratio = if makes_waves { WAVE_DAMPING } else { 0.0 };
-        let lag = body.dt + 2.0 * ratio * (share.volume / (gravity * waterplane)).sqrt();
+        let lag = 2.0 * ratio * (share.volume / (gravity * waterplane)).sqrt();
         share.part.sample_cuts(|at, area| {
             let spring = share.density * gravity * share.fraction * area.dot(own_up).max(0.0);
             self.steady.add_along(spring * lag, body.arm(at), up);
+            self.springs.add_along(spring, body.arm(at), up);
         });
     }
 
@@ -269,7 +225,7 @@ impl Loads {
         let own_up = body.stance.rotation.conjugate() * up;
         let stiffness = share.density * body.gravity.length() * share.fraction;
         share.part.sample_cuts(|at, area| {
-            self.steady.add_along(stiffness * area.dot(own_up).max(0.0) * body.dt, body.arm(at), up);
+            self.springs.add_along(stiffness * area.dot(own_up).max(0.0), body.arm(at), up);
         });
     }
 
@@ -304,36 +260,42 @@ impl Loads {
         (damper, push, fastest)
     }
 
-    /// `others` is every load on the body but its weight and the fluids'.
-    pub fn settle(&self, body: &Swimmer, others: Screw) -> Outcome {
-        let sluggishness @ (mass, inertia) = body.sluggishness();
+    /// The whole load of the fluids. `others` is every load on the body but that and its weight.
+    pub fn settle(&self, body: &Swimmer, others: Screw) -> Screw {
+        let mut dampers = self.dampers_at(body.velocity);
+        let whole = dampers.0.plus(&self.springs, body.dt);
+        let strength =
+            (trace(whole.linear) / body.mass + trace(body.inertia.inverse() * whole.angular)) * body.dt;
+        let time = body.dt * (0.5 + strength / 4.0).min(1.0);
+        let (mass, inertia) = body.sluggishness(time);
         let momentum =
             Screw { linear: body.velocity.linear * body.mass, angular: body.inertia * body.velocity.angular };
         let weight = Screw { linear: body.gravity * body.mass, angular: DVec3::ZERO };
-        let known = momentum * body.dt.recip() + weight + others + self.buoyancy;
-        let mut outcome = Outcome { load: self.buoyancy, velocity: body.velocity, sluggishness };
+        let known = momentum * time.recip() + weight + others + self.buoyancy;
+        let mut load = self.buoyancy;
         let mut guess = body.velocity;
         for _ in 0..MOST_ROUNDS {
-            let (damper, push, fastest) = self.dampers_at(guess);
+            let (damper, push, fastest) = (dampers.0.plus(&self.springs, time), dampers.1, dampers.2);
             let whole = Damper {
                 linear: damper.linear + DMat3::IDENTITY * mass,
                 angular: damper.angular + inertia,
                 ..damper
             };
-            outcome.velocity = whole.solve(known + push, body.free);
-            outcome.load = self.buoyancy + push - damper.times(outcome.velocity);
+            let velocity = whole.solve(known + push, body.free);
+            load = self.buoyancy + push - damper.times(velocity);
 
             // A poor guess matters only as far as the dampers outweigh the body.
-            let miss = outcome.velocity - guess;
+            let miss = velocity - guess;
             let stiffness = (trace(damper.linear) / trace(whole.linear))
                 .max(trace(damper.angular) / trace(whole.angular));
-            let error = (miss.linear.length() + miss.angular.length() * body.reach) * stiffness.max(1e-3);
-            if error <= 1e-3 * fastest || self.patches.is_empty() {
+            let error = (miss.linear.length() + miss.angular.length() * body.reach) * stiffness.max(1e-2);
+            if error <= 1e-3 * fastest * stiffness.clamp(1e-3, 1.0) || self.patches.is_empty() {
                 break;
             }
             // Where drag rules, v′ = c/v, and going halfway is Heron's way to the root.
-            guess = guess + miss * 0.5;
+            guess = guess + miss * if stiffness < 0.1 { 1.0 } else { 0.5 };
+            dampers = self.dampers_at(guess);
         }
-        outcome
+        load
     }
 }

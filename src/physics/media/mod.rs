@@ -12,7 +12,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::immersion::Stance;
-pub(super) use self::loads::{Loads, Outcome, Screw, Swimmer, usual_drag};
+pub(super) use self::loads::{Loads, Swimmer, usual_drag};
 use self::polyhedron::Plane;
 pub(super) use self::solid::Solid;
 use super::invalid::{self, FARTHEST, Invalid, Problem};

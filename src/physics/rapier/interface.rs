@@ -4,28 +4,34 @@ use glam::{DQuat, DVec3};
 
 use super::RapierWorld;
 use crate::physics::{
-    Axis, BodyId, BodyKind, Effort, JointId, Load, Shaft, ShaftRef, StepReport, Unsupported, World,
+    Axis, BodyId, BodyKind, Effort, JointId, Load, Screw, Shaft, ShaftRef, StepReport, Unsupported, World,
 };
 
 /// A body rests when no point of it moves faster than this, in m/s, or gains speed faster than this, in m/s².
-const RESTING: (f32, f32) = (0.01, 0.5);
+const RESTING: (f64, f64) = (0.01, 0.5);
 
 impl RapierWorld {
-    pub(super) fn read_shaft(&self, ShaftRef { body, axis }: ShaftRef) -> Shaft {
-        let motion = self.motion(body);
-        let about = |turned: DVec3, spin: glam::Vec3, axis: glam::Vec3| Shaft {
-            angle: turned.dot(axis.as_dvec3().normalize_or_zero()),
-            speed: spin.dot(axis).into(),
-        };
-        match axis {
-            Axis::Own => {
-                let axis = self.own_joint(body).map_or(Axis::Local(glam::Vec3::Z), Axis::Joint);
-                self.read_shaft(ShaftRef { body, axis })
+    /// `law` tells whether a continuous law has just begun, and is `None` for a load that holds through the step.
+    #[inline]
+    fn add_load(&mut self, body: BodyId, load: &Load, share: f64, law: Option<bool>) {
+        let add = |world: &mut Self, body, linear: DVec3, angular: DVec3| {
+            let (loads, load) = (&mut world.mark_loaded(body).loads, Screw { linear, angular });
+            match law {
+                Some(is_new) => loads.add_law(load, is_new),
+                None => loads.sum = loads.sum + load * share,
             }
-            Axis::Joint(joint) if self.contains_joint(joint) => self.joint_shaft(self.joint(joint)),
-            Axis::Joint(_) => Shaft::default(),
-            Axis::Local(axis) => about(motion.turned_local, motion.rotation.conjugate() * motion.spin, axis),
-            Axis::World(axis) => about(motion.turned_world, motion.spin, axis),
+        };
+        match *load {
+            Load::Wrench { force, torque, .. } => add(self, body, force, torque),
+            Load::JointEffort { joint, effort } => {
+                for (body, load) in self.effort_on_ends(joint, effort).into_iter().flatten() {
+                    add(self, body, load.force, load.torque);
+                }
+            }
+            Load::Motor { axis, .. } | Load::Servo { axis, .. } => {
+                self.mark_loaded(body);
+                self.request_drive(body, axis, load, share);
+            }
         }
     }
 }
@@ -36,7 +42,7 @@ impl World for RapierWorld {
     }
 
     fn contains(&self, body: BodyId) -> bool {
-        self.motions.get(body.index as usize).is_some_and(|motion| motion.id == Some(body))
+        self.states.get(body.index as usize).is_some_and(|state| state.id == Some(body))
     }
 
     fn name(&self, body: BodyId) -> &str {
@@ -52,33 +58,27 @@ impl World for RapierWorld {
     }
 
     fn position(&self, body: BodyId) -> DVec3 {
-        self.motion(body).position.as_dvec3()
+        self.state(body).position
     }
 
     fn rotation(&self, body: BodyId) -> DQuat {
-        self.motion(body).rotation.as_dquat().normalize()
+        self.state(body).motion.rotation
     }
 
     fn velocity(&self, body: BodyId) -> DVec3 {
-        self.motion(body).velocity.as_dvec3()
+        self.state(body).motion.velocity
     }
 
     fn angular_velocity(&self, body: BodyId) -> DVec3 {
-        self.motion(body).spin.as_dvec3()
+        self.state(body).motion.spin
     }
 
     fn apply(&mut self, body: BodyId, load: &Load, share: f64) {
-        let motion = self.mark_loaded(body);
-        match *load {
-            Load::Wrench { force, torque, .. } => {
-                motion.force += force * share;
-                motion.torque += torque * share;
-            }
-            Load::JointEffort { joint, effort } => self.request_effort(joint, effort * share),
-            Load::Motor { axis, .. } | Load::Servo { axis, .. } => {
-                self.request_drive(body, axis, load, share)
-            }
-        }
+        self.add_load(body, load, share, None);
+    }
+
+    fn apply_law(&mut self, body: BodyId, load: &Load, is_new: bool) {
+        self.add_load(body, load, 1.0, Some(is_new));
     }
 
     fn step(&mut self, dt: f64, report: &mut StepReport) {
@@ -88,7 +88,7 @@ impl World for RapierWorld {
     fn is_still(&self) -> bool {
         self.zones.is_quiet()
             && self.awake.iter().all(|&body| !self.contains(body) || self.is_fixed(body))
-            && self.softs_are_still()
+            && self.softs.are_still()
     }
 
     fn body_count(&self) -> usize {
@@ -100,11 +100,11 @@ impl World for RapierWorld {
     }
 
     fn is_fixed(&self, body: BodyId) -> bool {
-        self.motion(body).kind == BodyKind::Fixed
+        self.state(body).kind == BodyKind::Fixed
     }
 
     fn center_of_mass(&self, body: BodyId) -> DVec3 {
-        self.motion(body).center.as_dvec3()
+        self.state(body).motion.center
     }
 
     fn mass(&self, body: BodyId) -> Result<f64, Unsupported> {
@@ -129,15 +129,15 @@ impl World for RapierWorld {
     }
 
     fn acceleration(&self, body: BodyId) -> Result<DVec3, Unsupported> {
-        Ok(self.motion(body).acceleration.as_dvec3())
+        Ok(self.state(body).acceleration)
     }
 
     fn work(&self, body: BodyId) -> Result<f64, Unsupported> {
-        Ok(self.motion(body).work)
+        Ok(self.state(body).work)
     }
 
     fn power(&self, body: BodyId) -> Result<f64, Unsupported> {
-        Ok(self.motion(body).power)
+        Ok(self.state(body).power)
     }
 
     fn shaft(&self, shaft: ShaftRef) -> Result<Shaft, Unsupported> {
@@ -150,11 +150,11 @@ impl World for RapierWorld {
 
     /// A body at the top of its flight does not rest, nor one just let go under gravity.
     fn is_resting(&self, body: BodyId) -> bool {
-        let motion = self.motion(body);
+        let state = self.state(body);
         let weight = self.gravity * self.settings(body).gravity_scale;
-        let untried = motion.placed && motion.is_dynamic() && weight != DVec3::ZERO;
-        motion.kind == BodyKind::Fixed
-            || (!untried && motion.surface_speed() < RESTING.0 && motion.acceleration.length() < RESTING.1)
+        let untried = state.placed && state.is_dynamic() && weight != DVec3::ZERO;
+        state.kind == BodyKind::Fixed
+            || (!untried && state.surface_speed() < RESTING.0 && state.acceleration.length() < RESTING.1)
     }
 
     fn has_motors(&self, _body: BodyId) -> bool {
@@ -175,10 +175,9 @@ impl World for RapierWorld {
     }
 
     fn impulse(&mut self, body: BodyId, linear: DVec3, angular: DVec3) -> Result<(), Unsupported> {
-        let rigid = self.rigid_mut(body);
-        rigid.apply_impulse(linear.as_vec3(), true);
-        rigid.apply_torque_impulse(angular.as_vec3(), true);
-        self.catch_up_with_impulse(body);
+        let mut motion = self.state(body).motion;
+        motion.add(self.state(body).mass_scale().response(Screw { linear, angular }));
+        self.set_velocities(body, motion.velocity, motion.spin);
         Ok(())
     }
 

@@ -1,166 +1,142 @@
-//! Jounce's own world: Rapier, with its traps kept from the user.
+//! Jounce's own world.
+//!
+//! Rapier and Parry find contacts, answer queries, slide characters and simulate soft bodies. Rigid bodies are moved
+//! by [`step`], in double precision, since each island needs inner steps of its own and joints that converge.
 
-mod attitudes;
-mod balance;
-mod blades;
 mod bodies;
-mod carriers;
-mod characters;
-mod contact_points;
+mod character;
 mod contacts;
-mod drives;
-mod engine;
-mod feet;
-mod filter;
-mod footing;
-mod footprint;
-mod fragments;
-mod groups;
-mod guides;
+mod fluids;
 mod interface;
-mod joint_load;
-mod joint_step;
 mod joints;
-mod linkage;
-mod locks;
-mod mechanism;
-mod media;
-mod motion;
-mod overlap;
-mod particles;
-mod points;
+mod memory_estimate;
 mod queries;
-mod rebounds;
-mod remaking;
-mod rolling;
-mod scenery;
-mod seams;
-mod shoves;
-mod sight;
+mod render_data;
 mod soft;
-mod space;
-mod spins;
 mod step;
-mod substeps;
-mod supports;
-mod surplus;
-mod surroundings;
-mod swimming;
-mod swings;
 #[cfg(test)]
 mod tests;
-mod zones;
+mod workarounds;
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-pub use self::balance::Agent;
-pub use self::characters::Gait;
-pub use self::guides::Pull;
-pub use self::motion::{rotation_by, turn_of};
-pub use self::particles::Mold;
+pub use self::bodies::force_attribution::Agent;
+pub use self::bodies::particles::ParticleTemplate;
+pub use self::bodies::pose_targets::Pull;
+pub use self::bodies::remaking::JointFrames;
+pub use self::bodies::rigid::{rotation_by, turn_of};
+pub use self::character::ClimbLimits;
+pub use self::joints::shaft_overrides::ShaftOverride;
+pub use self::queries::zones::Crossing;
 pub use self::queries::{Hit, Sieve};
-pub use self::remaking::Seat;
-pub use self::zones::Crossing;
 
 use self::bodies::Body;
-use self::characters::Characters;
-use self::contacts::Touches;
-use self::drives::Drives;
-use self::engine::Engine;
-use self::guides::Guides;
+use self::bodies::force_attribution::Traces;
+use self::bodies::placing::Moves;
+use self::bodies::points::Point;
+use self::bodies::pose_targets::PoseTargets;
+use self::bodies::state::BodyState;
+use self::character::Characters;
+use self::contacts::Pairs;
+use self::contacts::broad_phase::BroadPhase;
+use self::contacts::touches::Touches;
+use self::fluids::FluidForces;
 use self::joints::Joint;
-use self::motion::Motion;
-use self::points::Point;
+use self::joints::drives::Drives;
+use self::queries::zones::Zones;
 use self::soft::Softs;
-pub use self::spins::Grip;
-use self::swimming::Swimming;
+use self::step::Scratch;
 use super::flows::Flows;
 use super::invalid::{self, Invalid};
 use super::media::Media;
 use super::table::Table;
 use super::{BodyId, JointId};
 
-/// Bodies and joints, simulated by Rapier. A clone goes on bit for bit as the original does.
+/// Bodies and joints, and all that acts on them. A clone goes on bit for bit as the original does.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct RapierWorld {
-    engine: Engine,
     bodies: Table<Body>,
     /// What each step reads and writes of a body, by its index.
-    motions: Vec<Motion>,
+    states: Vec<BodyState>,
     joints: Table<Joint>,
+    drives: Drives,
+    broad_phase: BroadPhase,
+    pairs: Pairs,
+    touches: Touches,
     softs: Softs,
     points: Table<Point>,
-    zones: zones::Zones,
+    zones: Zones,
     media: Media,
-    swimming: Swimming,
+    fluid_forces: FluidForces,
+    pub flows: Flows,
+    pose_targets: PoseTargets,
+    moves: Moves,
+    characters: Characters,
+    traces: Traces,
     /// The names of layers, by their bit in a collision group.
     layers: Vec<String>,
-    touches: Touches,
-    drives: Drives,
-    guides: Guides,
-    characters: Characters,
-    traces: balance::Traces,
-    pub flows: Flows,
+
     gravity: DVec3,
+    /// The least number of inner steps in a step.
     substeps: u32,
     /// The length of the last step.
     dt: f64,
     steps: u64,
+    /// Counts the searches for islands, each of which marks what it has come by with its number.
+    searches: u64,
+
     /// The bodies that may move in the coming step. Like the lists below, it may hold removed ones.
     awake: Vec<BodyId>,
     /// The bodies that bear a load in the coming step.
     loaded: Vec<BodyId>,
     /// The bodies that bore a load in the last step.
     were_loaded: Vec<BodyId>,
-    /// The bodies made or moved since the last step, whose contacts Rapier has yet to find.
+    /// The bodies made or moved since the last step, whose contacts have yet to be found.
     placed: Vec<BodyId>,
     /// The bodies frozen since the last step, which the next reports.
     runaways: Vec<BodyId>,
     /// The particles that still pass through something.
     newborn: Vec<BodyId>,
-    /// Whether joints or masses have changed since the mechanisms were last weighed.
-    mechanisms_changed: bool,
-    /// Whether a body has been removed since the last step.
-    has_lost_bodies: bool,
-    strain_reported: bool,
-    /// Kept between steps only for its capacity.
-    stack: Vec<BodyId>,
+    conflict_reported: bool,
+    #[serde(skip)]
+    scratch: Scratch,
 }
 
 impl Default for RapierWorld {
     fn default() -> Self {
         Self {
-            engine: Engine::default(),
             bodies: Table::default(),
-            motions: Vec::new(),
+            states: Vec::new(),
             joints: Table::default(),
+            drives: Drives::default(),
+            broad_phase: BroadPhase::default(),
+            pairs: Pairs::default(),
+            touches: Touches::default(),
             softs: Softs::default(),
             points: Table::default(),
-            zones: Default::default(),
+            zones: Zones::default(),
             media: Media::default(),
-            swimming: Swimming::default(),
-            layers: vec!["default".into()],
-            touches: Touches::default(),
-            drives: Drives::default(),
-            guides: Guides::new(),
-            characters: Characters::new(),
-            traces: Default::default(),
+            fluid_forces: FluidForces::default(),
             flows: Flows::default(),
+            pose_targets: PoseTargets::new(),
+            moves: Moves::default(),
+            characters: Characters::new(),
+            traces: Traces::default(),
+            layers: vec!["default".into()],
             gravity: Self::GRAVITY,
             substeps: Self::SUBSTEPS,
             dt: 1.0 / 120.0,
             steps: 0,
+            searches: 0,
             awake: Vec::new(),
             loaded: Vec::new(),
             were_loaded: Vec::new(),
             placed: Vec::new(),
             runaways: Vec::new(),
             newborn: Vec::new(),
-            mechanisms_changed: false,
-            has_lost_bodies: false,
-            strain_reported: false,
-            stack: Vec::new(),
+            conflict_reported: false,
+            scratch: Scratch::default(),
         }
     }
 }
@@ -168,10 +144,9 @@ impl Default for RapierWorld {
 impl RapierWorld {
     /// Unless a scene says otherwise.
     pub const GRAVITY: DVec3 = DVec3::new(0.0, -9.81, 0.0);
-    pub const SUBSTEPS: u32 = 4;
-
+    pub const SUBSTEPS: u32 = 1;
     /// The most substeps that can be asked for.
-    pub const MOST_SUBSTEPS: u32 = 1024;
+    pub const MAX_SUBSTEPS: u32 = 1024;
 
     pub fn set_gravity(&mut self, gravity: DVec3) -> Result<(), Invalid> {
         invalid::vector("gravity", gravity)?;
@@ -183,7 +158,7 @@ impl RapierWorld {
     }
 
     pub fn set_substeps(&mut self, substeps: u32) -> Result<(), Invalid> {
-        invalid::positive("substeps", substeps.into(), 1.0, Self::MOST_SUBSTEPS.into())?;
+        invalid::positive("substeps", substeps.into(), 1.0, Self::MAX_SUBSTEPS.into())?;
         if substeps != self.substeps {
             self.substeps = substeps;
             self.wake_all();
@@ -192,18 +167,18 @@ impl RapierWorld {
     }
 
     fn wake_all(&mut self) {
-        self.wake_softs();
+        self.softs.wake_all();
         for key in self.bodies.keys() {
             self.wake(BodyId::from_key(key));
         }
     }
 
-    fn motion(&self, body: BodyId) -> &Motion {
-        &self.motions[body.index as usize]
+    fn state(&self, body: BodyId) -> &BodyState {
+        &self.states[body.index as usize]
     }
 
-    fn motion_mut(&mut self, body: BodyId) -> &mut Motion {
-        &mut self.motions[body.index as usize]
+    fn state_mut(&mut self, body: BodyId) -> &mut BodyState {
+        &mut self.states[body.index as usize]
     }
 
     fn body(&self, body: BodyId) -> &Body {

@@ -37,6 +37,8 @@ impl Executor<'_> {
             ended: NEVER,
             stale_at: 0,
             is_held: false,
+            is_sampled: here.memory.is_some(),
+            has_acted: false,
             scope: Some(scope),
             earlier: None,
             later: None,
@@ -180,16 +182,23 @@ impl Executor<'_> {
             let (share, is_running) = (clock.share(action.started, action.ended), action.scope.is_some());
             let is_owned = action.body().is_none_or(|body| ownership.owns_body(world, body));
             action.is_held = false;
+            // An action's argument is a continuous law, but `each-step` is a controller whose output holds for its step.
+            let is_law = share == 1.0 && !action.is_sampled;
+            let is_new = !std::mem::replace(&mut action.has_acted, is_law && is_owned);
             if share > 0.0 && is_owned && (is_running || !action.is_orphan(world)) {
                 match (&action.effect, action.body()) {
-                    (Effect::Load(load @ Load::Wrench { .. }), Some(body))
-                        if share == 1.0 && is_running && fast_paths::are_on() =>
-                    {
-                        world.apply(body, load, share);
-                        action.is_held = true;
-                    }
                     (Effect::Load(load), Some(body)) => {
-                        scene.ledgers.actions.apply(world, &action.span, body, load, share)
+                        match is_law {
+                            true => world.apply_law(body, load, is_new),
+                            false => world.apply(body, load, share),
+                        }
+                        action.is_held = matches!(load, Load::Wrench { .. })
+                            && share == 1.0
+                            && is_running
+                            && fast_paths::are_on();
+                        if !action.is_held {
+                            scene.ledgers.actions.note_load(world, &action.span, body, load, share);
+                        }
                     }
                     (Effect::Walk(velocity), body) => {
                         if let Some((world, body)) = world.rapier_mut().zip(body) {

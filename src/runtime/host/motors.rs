@@ -107,12 +107,13 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         let mobility = self.mobility(key, axis) + carrier.map_or(0.0, |carrier| self.mobility(carrier, axis));
         let (inertia, before) = (mobility.recip(), self.shaft(shaft_of(target)).ok()?);
         let last = self.state.motors.last(target);
-        let (lead, disturbance) = last.map_or((0.0, 0.0), |last| (last.set.lead, last.disturbance));
+        let disturbance = last.map_or(0.0, |last| last.disturbance);
         let set = SetPoint::blend(
             requests.iter().map(|(_, load, share)| (*load, *share)),
             |axis| self.shaft(ShaftRef { body, axis }).unwrap_or_default().angle,
             || inertia.is_finite().then_some(inertia),
-            before.speed + lead,
+            before.speed,
+            last.map(|last| &last.set),
             dt,
         );
         if !set.is_engaged() || !axis.is_finite() || !set.speed.is_finite() {

@@ -79,7 +79,7 @@ impl RapierWorld {
     /// Where the soft bodies will feel the fluid in the coming step.
     pub fn soft_points(&self) -> impl Iterator<Item = DVec3> {
         let pieces = self.softs.iter().flat_map(|soft| &soft.pieces);
-        let particles = pieces.flat_map(|&piece| self.engine.world.soft_bodies[piece].particles());
+        let particles = pieces.flat_map(|&piece| self.softs.engine.world.soft_bodies[piece].particles());
         particles.map(|particle| particle.position().as_dvec3())
     }
 
@@ -98,7 +98,7 @@ impl RapierWorld {
     /// A force that is held for a whole step pumps any vibration that is faster than the step, as in a taut
     /// sail. So only the steady part of the drag is a force, and the rest is an impulse.
     fn immerse_piece(&mut self, id: SoftId, handle: SoftBodyHandle, memory: &mut Drag) {
-        let (soft, piece) = (self.softs.get(id), &self.engine.world.soft_bodies[handle]);
+        let (soft, piece) = (self.softs.get(id), &self.softs.engine.world.soft_bodies[handle]);
         let (dt, bulk) = (self.dt, soft.volume / soft.settings.mass);
         let is_rope = matches!(soft.settings.form, SoftForm::Rope { .. });
         memory.measure(piece, &soft.settings.form);
@@ -110,7 +110,7 @@ impl RapierWorld {
         }
         let blend = dt / (dt + STEADY);
         for (index, (&span, vertex)) in memory.spans.iter().zip(&mut memory.vertices).enumerate() {
-            let particle = &self.engine.world.soft_bodies[handle].particles()[index];
+            let particle = &self.softs.engine.world.soft_bodies[handle].particles()[index];
             let (mass, velocity) = (f64::from(particle.mass()), particle.velocity().as_dvec3());
             vertex.drift = vertex.drift.lerp(velocity - vertex.coasting, blend);
             let (mut lift, mut drag) = (DVec3::ZERO, DVec3::ZERO);
@@ -127,7 +127,7 @@ impl RapierWorld {
             vertex.steady = vertex.steady.lerp(drag, blend);
             let change = (lift + vertex.steady).as_vec3() - particle.force();
             let stirs = change.length() * particle.inv_mass() > STIR;
-            let piece = &mut self.engine.world.soft_bodies[handle];
+            let piece = &mut self.softs.engine.world.soft_bodies[handle];
             if stirs || !piece.is_sleeping() {
                 piece.add_particle_force(index, change, piece.is_sleeping());
                 piece.apply_particle_impulse(index, ((drag - vertex.steady) * dt).as_vec3(), false);

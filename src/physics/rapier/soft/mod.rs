@@ -1,40 +1,44 @@
 //! Ropes, cloth and soft solids: making them, tying them to bodies, and following them as they tear.
 
+mod coupling;
 mod drag;
+mod engine;
 mod surface;
 mod weave;
 
+use std::collections::BTreeMap;
 use std::hash::Hasher;
 
 use glam::DVec3;
 use rapier3d::prelude::{
     ActiveHooks, CoefficientCombineRule, Collider, ColliderBuilder, Group, InteractionGroups,
-    InteractionTestMode, PhysicsWorld, RigidBodyHandle, SoftBody, SoftBodyHandle,
+    InteractionTestMode, PairFilterContext, PhysicsHooks, PhysicsWorld, RigidBodyHandle, SoftBody,
+    SoftBodyHandle, SolverFlags,
 };
 use serde::{Deserialize, Serialize};
 
+use self::coupling::Proxy;
 use self::drag::Drag;
+use self::engine::Engine;
 use self::weave::{Weave, vertices_in};
 use super::RapierWorld;
-use super::motion::Motion;
-use super::step::is_sane;
-use super::substeps::multiple_for_mass_ratio;
+use super::bodies::loads::Ramp;
+use super::contacts::broad_phase::owner;
 use crate::physics::invalid::{Invalid, Problem};
 use crate::physics::table::Table;
-use crate::physics::{BodyId, Part, SoftId, SoftSettings, StepReport};
+use crate::physics::{BodyId, FASTEST, Part, SoftId, SoftSettings, StepReport};
 
 /// A soft body may sleep once no vertex is faster than twice this, in m/s.
 const STILL: f32 = 1e-3;
-/// The most substeps that a heavy body on a light rope asks for.
-const MOST_SUBSTEPS: f32 = 64.0;
+/// Soft bodies are in the default layer, and hit every other.
+const GROUPS: InteractionGroups =
+    InteractionGroups::new(Group::GROUP_1, Group::ALL, InteractionTestMode::And);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Softs {
     table: Table<Soft>,
-    /// The index among the motions that Rapier's stand-ins for soft bodies bear in the low half of their
-    /// user data. It is never a body's, so whatever looks up a collider's body finds none. The high half is
-    /// the index of the soft body.
-    vacancy: Option<u32>,
+    engine: Engine,
+    proxies: BTreeMap<BodyId, Proxy>,
     /// In the order made.
     order: Vec<SoftId>,
     vertex_count: usize,
@@ -78,25 +82,91 @@ impl Softs {
         self.order.iter().map(|&id| self.get(id))
     }
 
-    fn owner(&self, collider: &Collider) -> Option<&Soft> {
-        let index = is_soft(collider).then_some((collider.user_data >> 64) as u32)?;
-        Some(&self.table.get(self.table.key_at(index)?)?.item)
-    }
-
-    /// Whether a collider is that of a soft body which passes through `body`.
-    pub fn passes(&self, collider: &Collider, body: Option<BodyId>) -> bool {
-        self.owner(collider)
-            .is_some_and(|soft| soft.ties.iter().any(|tie| Some(tie.body) == body && !tie.collides))
-    }
-
     /// Whether a body is tied to a soft body or lies against one.
-    pub fn holds(&self, world: &PhysicsWorld, motion: &Motion) -> bool {
-        let is_soft = |collider| world.colliders.get(collider).is_some_and(is_soft);
-        let colliders = world.bodies[motion.handle].colliders().iter();
-        self.iter().flat_map(|soft| &soft.ties).any(|tie| Some(tie.body) == motion.id)
-            || colliders.flat_map(|&collider| world.narrow_phase.contact_pairs_with(collider)).any(|pair| {
-                pair.has_any_active_contact() && (is_soft(pair.collider1) || is_soft(pair.collider2))
+    pub fn holds(&self, body: BodyId) -> bool {
+        self.proxies.get(&body).is_some_and(|proxy| proxy.is_held)
+    }
+
+    /// Whether that soft body is awake.
+    pub fn stirs(&self, body: BodyId) -> bool {
+        self.proxies.get(&body).is_some_and(|proxy| proxy.is_stirred)
+    }
+
+    /// The load of soft bodies on a body, through this step or the last.
+    #[inline]
+    pub fn load_on(&self, body: BodyId) -> Option<Ramp> {
+        Some(self.proxies.get(&body)?.load)
+    }
+
+    fn is_tied(&self, body: BodyId) -> bool {
+        self.iter().flat_map(|soft| &soft.ties).any(|tie| tie.body == body)
+    }
+
+    /// Call when a body's shapes or settings have changed.
+    pub fn note_change(&mut self, body: BodyId) {
+        if let Some(proxy) = self.proxies.get_mut(&body) {
+            proxy.is_stale = true;
+        }
+    }
+
+    /// Lets go of a body that is about to be removed.
+    pub fn remove_proxy(&mut self, body: BodyId) {
+        let Some(proxy) = self.proxies.remove(&body) else { return };
+        for id in &self.order {
+            let Some(soft) = self.table.get_mut(id.key()).map(|entry| &mut entry.item) else { continue };
+            if soft.ties.iter().any(|tie| tie.body == body) {
+                soft.ties.retain(|tie| tie.body != body);
+                soft.pieces.iter().for_each(|&piece| detach(&mut self.engine.world, piece, proxy.handle));
+            }
+        }
+        self.engine.world.remove_body(proxy.handle);
+    }
+
+    fn pieces(&self, id: SoftId) -> impl Iterator<Item = &SoftBody> {
+        self.get(id).pieces.iter().map(|&piece| &self.engine.world.soft_bodies[piece])
+    }
+
+    fn all_pieces(&self) -> impl Iterator<Item = &SoftBody> {
+        self.order.iter().flat_map(|&id| self.pieces(id))
+    }
+
+    pub fn are_still(&self) -> bool {
+        self.all_pieces().all(SoftBody::is_sleeping)
+    }
+
+    pub fn are_calm(&self) -> bool {
+        self.all_pieces()
+            .flat_map(SoftBody::particle_velocities)
+            .all(|velocity| velocity.length() < 2.0 * STILL)
+    }
+
+    pub fn wake_all(&mut self) {
+        self.engine.world.soft_bodies.iter_mut().for_each(|(_, piece)| piece.wake_up());
+    }
+
+    fn wake_tied(&mut self, body: BodyId) {
+        let tied = self.table.iter().filter(|(_, entry)| entry.item.ties.iter().any(|tie| tie.body == body));
+        for &piece in tied.flat_map(|(_, entry)| &entry.item.pieces) {
+            self.engine.world.soft_bodies[piece].wake_up();
+        }
+    }
+}
+
+/// Keeps a soft body from colliding with what it is tied to, unless it is meant to.
+struct Filter<'a>(&'a Table<Soft>);
+
+impl PhysicsHooks for Filter<'_> {
+    fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
+        let [one, two] = [pair.collider1, pair.collider2].map(|handle| &pair.colliders[handle]);
+        let passes = |soft: &Collider, rigid: &Collider| {
+            let key =
+                (is_soft(soft) && !is_soft(rigid)).then(|| self.0.key_at(soft.user_data as u32)).flatten();
+            let soft = key.and_then(|key| self.0.get(key));
+            soft.is_some_and(|entry| {
+                entry.item.ties.iter().any(|tie| tie.body == owner(rigid) && !tie.collides)
             })
+        };
+        (!passes(one, two) && !passes(two, one)).then(SolverFlags::default)
     }
 }
 
@@ -106,41 +176,29 @@ impl RapierWorld {
         settings.check()?;
         let Weave { builder, places, volume } = Weave::new(&settings, self.gravity)?;
         self.softs.table.check_free(name)?;
-        let vacancy = self.vacancy();
+
         let (noun, friction) = (settings.form.noun(), settings.friction as f32);
         self.softs.vertex_count += places.len();
         let soft = Soft { settings, pieces: Vec::new(), drags: Vec::new(), volume, places, ties: Vec::new() };
         let id = SoftId::from_key(self.softs.table.insert(name, noun, soft));
         self.softs.order.push(id);
 
-        let mark = u128::from(id.index) << 64 | u128::from(vacancy);
+        let mark = u128::from(id.index);
         let collider = ColliderBuilder::default()
             .friction(friction)
             .friction_combine_rule(CoefficientCombineRule::Min)
             .restitution_combine_rule(CoefficientCombineRule::Max)
-            .collision_groups(InteractionGroups::new(Group::GROUP_1, Group::ALL, InteractionTestMode::And))
+            .collision_groups(GROUPS)
             .active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS)
             .user_data(mark);
-        let world = &mut self.engine.world;
-        // Springs and the loads on joints depend on the count of substeps, so Rapier may not add its own.
-        world.integration_parameters.soft_bodies.max_extra_substeps = 0;
+        let world = &mut self.softs.engine.world;
         let piece = world.insert_soft_body(builder.surface_collider(collider).user_data(mark));
         self.adopt(id, piece);
         Ok(id)
     }
 
-    fn vacancy(&mut self) -> u32 {
-        *self.softs.vacancy.get_or_insert_with(|| {
-            let index = self.bodies.retired_slot();
-            let mut motion = Motion::new(BodyId::from_key((index, 0)), self.engine.anchor);
-            motion.id = None;
-            self.motions.push(motion);
-            index
-        })
-    }
-
     fn adopt(&mut self, id: SoftId, piece: SoftBodyHandle) {
-        let world = &mut self.engine.world;
+        let world = &mut self.softs.engine.world;
         let root = world.soft_bodies[piece].root_body();
         world.bodies[root].activation_mut().normalized_linear_threshold = STILL;
         let soft = self.softs.get_mut(id);
@@ -153,8 +211,11 @@ impl RapierWorld {
         let Some(entry) = self.softs.table.remove(id.key()) else { return };
         self.softs.order.retain(|&other| other != id);
         for piece in entry.item.pieces {
-            let removed = self.engine.world.remove_soft_body(piece);
+            let removed = self.softs.engine.world.remove_soft_body(piece);
             self.softs.vertex_count -= removed.map_or(0, |piece| piece.num_particles());
+        }
+        if self.softs.is_empty() {
+            (self.softs.engine, self.softs.proxies) = Default::default();
         }
         // Anything may have lain on it.
         self.wake_all();
@@ -162,8 +223,12 @@ impl RapierWorld {
 
     /// Ties a part to a body, where each is now, in place of any pin.
     pub fn attach(&mut self, id: SoftId, part: Part, body: BodyId, collides: bool) -> Result<(), Invalid> {
-        let handle = self.motion(body).handle;
-        let (soft, world) = (self.softs.get_mut(id), &mut self.engine.world);
+        // Its pairs with the soft body are to be filtered anew, and it must be where the body is now.
+        self.softs.note_change(body);
+        let handle = self.proxy_of(body);
+        let soft =
+            &mut self.softs.table.get_mut(id.key()).expect("callers check that a soft body exists").item;
+        let world = &mut self.softs.engine.world;
         let piece = &mut world.soft_bodies[soft.pieces[0]];
         if soft.pieces.len() > 1 || piece.topology_version() > 0 {
             return Err(Problem::Torn.of("name"));
@@ -180,21 +245,9 @@ impl RapierWorld {
         soft.ties.retain(|tie| tie.body != body);
         soft.ties.push(Tie { body, collides, mass });
         piece.wake_up();
-        self.refresh_contacts(body);
+
         self.wake(body);
         Ok(())
-    }
-
-    /// Lets go of a body that is about to be removed.
-    pub(super) fn untie(&mut self, body: BodyId) {
-        let handle = self.motion(body).handle;
-        for place in 0..self.softs.order.len() {
-            let (soft, world) = (self.softs.get_mut(self.softs.order[place]), &mut self.engine.world);
-            if soft.ties.iter().any(|tie| tie.body == body) {
-                soft.ties.retain(|tie| tie.body != body);
-                soft.pieces.iter().for_each(|&piece| detach(world, piece, handle));
-            }
-        }
     }
 
     pub fn find_soft(&self, name: &str) -> Option<SoftId> {
@@ -217,7 +270,7 @@ impl RapierWorld {
 
     /// Where its vertices are, piece by piece.
     pub fn vertices(&self, id: SoftId) -> impl Iterator<Item = DVec3> {
-        self.pieces(id).flat_map(SoftBody::particle_positions).map(|position| position.as_dvec3())
+        self.softs.pieces(id).flat_map(SoftBody::particle_positions).map(|position| position.as_dvec3())
     }
 
     /// Of all soft bodies together.
@@ -225,54 +278,11 @@ impl RapierWorld {
         self.softs.vertex_count
     }
 
-    fn pieces(&self, id: SoftId) -> impl Iterator<Item = &SoftBody> {
-        self.softs.get(id).pieces.iter().map(|&piece| &self.engine.world.soft_bodies[piece])
-    }
-
-    fn all_pieces(&self) -> impl Iterator<Item = &SoftBody> {
-        self.softs.order.iter().flat_map(|&id| self.pieces(id))
-    }
-
-    pub(super) fn softs_are_still(&self) -> bool {
-        self.all_pieces().all(SoftBody::is_sleeping)
-    }
-
-    pub(super) fn softs_are_calm(&self) -> bool {
-        self.all_pieces()
-            .flat_map(SoftBody::particle_velocities)
-            .all(|velocity| velocity.length() < 2.0 * STILL)
-    }
-
-    pub(super) fn wake_softs(&mut self) {
-        self.engine.world.soft_bodies.iter_mut().for_each(|(_, piece)| piece.wake_up());
-    }
-
     pub fn hash_softs(&self, hasher: &mut dyn Hasher) {
-        for vertex in self.all_pieces().flat_map(SoftBody::particles) {
+        for vertex in self.softs.all_pieces().flat_map(SoftBody::particles) {
             for number in [vertex.position(), vertex.velocity()].iter().flat_map(|vector| vector.to_array()) {
                 // Adding zero makes -0.0 into 0.0.
                 hasher.write(&(number + 0.0).to_le_bytes());
-            }
-        }
-    }
-
-    /// Readies the soft bodies for the coming step.
-    pub(super) fn plan_softs(&mut self) {
-        self.immerse_softs();
-        for place in 0..self.softs.order.len() {
-            let id = self.softs.order[place];
-            for index in 0..self.softs.get(id).ties.len() {
-                let Tie { body, mass, .. } = self.softs.get(id).ties[index];
-                let motion = self.motion(body);
-                if motion.awake && motion.is_dynamic() {
-                    let count = multiple_for_mass_ratio(self.mass_of(body) / mass) * self.substeps as f32;
-                    self.want_substeps(body, count.min(MOST_SUBSTEPS).into());
-                } else if motion.placed || (motion.awake && motion.surface_speed() > 0.0) {
-                    // Only dynamic bodies wake what is tied to them.
-                    for &piece in &self.softs.get(id).pieces {
-                        self.engine.world.soft_bodies[piece].wake_up();
-                    }
-                }
             }
         }
     }
@@ -283,8 +293,8 @@ impl RapierWorld {
             let id = self.softs.order[place];
             let mut next = 0;
             while let Some(&piece) = self.softs.get(id).pieces.get(next) {
-                for index in 0..self.engine.world.soft_bodies[piece].pieces().len() {
-                    let torn_off = self.engine.world.soft_bodies[piece].pieces()[index];
+                for index in 0..self.softs.engine.world.soft_bodies[piece].pieces().len() {
+                    let torn_off = self.softs.engine.world.soft_bodies[piece].pieces()[index];
                     if !self.softs.get(id).pieces.contains(&torn_off) {
                         self.adopt(id, torn_off);
                     }
@@ -293,13 +303,13 @@ impl RapierWorld {
             }
             let is_sound = |piece: &SoftBody| {
                 piece.is_enabled()
-                    && piece.particle_velocities().all(|velocity| is_sane(velocity, Default::default()))
+                    && piece.particle_velocities().all(|velocity| f64::from(velocity.length()) <= FASTEST)
             };
-            if !self.pieces(id).all(is_sound) {
+            if !self.softs.pieces(id).all(is_sound) {
                 report.soft_runaways.push(id);
             }
         }
-        self.softs.vertex_count = self.all_pieces().map(SoftBody::num_particles).sum();
+        self.softs.vertex_count = self.softs.all_pieces().map(SoftBody::num_particles).sum();
     }
 }
 

@@ -15,10 +15,10 @@ impl RapierWorld {
     /// and no triangles.
     pub fn soft_surfaces(&self, id: SoftId) -> Vec<Mesh> {
         if matches!(self.soft_settings(id).form, SoftForm::Rope { .. }) {
-            return self.pieces(id).flat_map(strands).collect();
+            return self.softs.pieces(id).flat_map(strands).collect();
         }
         let mut mesh = Mesh::default();
-        for piece in self.pieces(id) {
+        for piece in self.softs.pieces(id) {
             let first = mesh.vertices.len() as u32;
             mesh.triangles
                 .extend(piece.boundary().iter().map(|corners| corners.map(|corner| first + corner)));

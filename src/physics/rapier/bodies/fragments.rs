@@ -1,0 +1,59 @@
+//! The bodies that take the place of a shattered one.
+
+use glam::DVec3;
+
+use crate::physics::fracture::{convex, divide};
+use crate::physics::mass::MassProperties;
+use crate::physics::rapier::RapierWorld;
+use crate::physics::{BodyId, BodyKind, BodySettings, Heft, Invalid, Placement, Problem, World};
+
+impl RapierWorld {
+    /// Makes the fragments of a body, which the caller then removes. If anything is refused, none is made.
+    pub fn add_fragments(
+        &mut self,
+        body: BodyId,
+        pieces: usize,
+        random: &mut dyn FnMut() -> f64,
+    ) -> Result<Vec<BodyId>, Invalid> {
+        let too_fine = || Problem::TooFine { pieces }.of("pieces");
+        let fragments = divide(convex("b", self.shapes(body))?, pieces, random).ok_or_else(too_fine)?;
+        let mass = self.mass(body).unwrap_or_default();
+        let volume: f64 = fragments.iter().map(|fragment| fragment.volume).sum();
+
+        let (mut masses, mut parts) = (Vec::with_capacity(pieces), Vec::with_capacity(pieces));
+        for fragment in fragments {
+            let share = mass * fragment.volume / volume;
+            let settings = BodySettings {
+                kind: BodyKind::Dynamic,
+                heft: Heft::Mass(share),
+                inertia: None,
+                center_of_mass: Some(DVec3::ZERO),
+                fragile: None,
+                ..self.settings(body).clone()
+            };
+            let shapes = vec![fragment.shape];
+            let own = settings.weigh(&shapes).map_err(|_| too_fine())?;
+            masses.push(MassProperties { center: fragment.center, ..own });
+            parts.push((fragment.center, shapes, settings));
+        }
+
+        // They move as one rigid body, at the spin that gives their inertia the body's angular momentum.
+        let MassProperties { center, inertia, .. } = MassProperties::sum(masses.into_iter());
+        let (origin, rotation) = (self.position(body), self.rotation(body));
+        let momentum = self.local_inertia(body) * (rotation.conjugate() * self.angular_velocity(body));
+        let spin = rotation * (inertia.inverse() * momentum);
+        let velocity = self.velocity(body);
+        let placement = |at: DVec3| Placement {
+            at: Some(origin + rotation * at),
+            rotation: Some(rotation),
+            velocity: Some(velocity + spin.cross(rotation * (at - center))),
+            angular_velocity: Some(spin),
+        };
+        parts.iter().try_for_each(|(at, ..)| placement(*at).check())?;
+        self.close_zones_on(body);
+        parts
+            .into_iter()
+            .map(|(at, shapes, settings)| self.add_body(None, shapes, settings, placement(at)))
+            .collect()
+    }
+}

@@ -1,0 +1,147 @@
+//! The loads that scripts put on a body.
+//!
+//! A script is read once in a step, but an action's argument is a continuous law. Holding each reading through its
+//! step would make it half a step late, and a scripted spring would gain energy. So a law goes on changing through
+//! the step as it did in the last, and the next reading corrects the velocity for what that got wrong. This is
+//! Beeman's method, whose trajectory is that of velocity Verlet.
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use crate::physics::{Screw, fits};
+
+/// A change is smooth if it is this near to what the changes before it foretold, as a part of the largest of them.
+const SMOOTH: f64 = 0.5;
+/// A new law that loses more than this part of its value in one step is too stiff to extrapolate.
+const STIFF: f64 = 0.3;
+
+/// A load that changes evenly through an interval.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Ramp {
+    pub mean: Screw,
+    /// From the start of the interval to its end.
+    pub change: Screw,
+}
+
+impl Ramp {
+    pub fn plus(&self, other: &Self) -> Self {
+        Self { mean: self.mean + other.mean, change: self.change + other.change }
+    }
+
+    /// Its value at a part of the interval, from 0 to 1.
+    #[inline]
+    pub fn at(&self, part: f64) -> Screw {
+        self.mean + self.change * (part - 0.5)
+    }
+}
+
+/// What scripts do to a body in one step.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct StepLoad {
+    pub ramp: Ramp,
+    /// The impulse at the step's start that corrects the last step's extrapolation.
+    pub correction: Screw,
+    /// What extrapolating and correcting add to the mean of the loads as they were read.
+    pub excess: Screw,
+}
+
+/// Gathers the loads for the coming step.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Loads {
+    /// The sum of all of them, as they were read.
+    pub sum: Screw,
+    /// Made when the body first bears a continuous law.
+    laws: Option<Box<Laws>>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Laws {
+    /// The sum and the number of those that acted through the last step, and of those that go on from it.
+    last: (Screw, u32),
+    continued: (Screw, u32),
+    /// The same of those that begin.
+    begun: (Screw, u32),
+    force: Trend,
+    torque: Trend,
+}
+
+/// How a vector has changed from step to step.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Trend {
+    /// The latest first. Only `known` of them are.
+    changes: [DVec3; 2],
+    known: u8,
+    /// The change that the last step assumed, if it assumed one.
+    assumed: Option<DVec3>,
+    was_rough: bool,
+}
+
+impl Loads {
+    #[inline]
+    pub fn add_law(&mut self, load: Screw, is_new: bool) {
+        self.sum = self.sum + load;
+        let laws = self.laws.get_or_insert_default();
+        let (sum, count) = if is_new { &mut laws.begun } else { &mut laws.continued };
+        (*sum, *count) = (*sum + load, *count + 1);
+    }
+
+    /// Uses up what has been gathered. Gives `None` if it is more than the physics can take.
+    pub fn take(&mut self, dt: f64) -> Option<StepLoad> {
+        let sum = std::mem::take(&mut self.sum);
+        if !fits(sum.linear) || !fits(sum.angular) {
+            self.laws = None;
+            return None;
+        }
+        let (change, owed) = self.laws.as_mut().map(|laws| laws.follow()).unwrap_or_default();
+        let ramp = Ramp { mean: sum + change * 0.5, change };
+        Some(StepLoad { ramp, correction: owed * dt, excess: change * 0.5 + owed })
+    }
+}
+
+impl Laws {
+    /// The change to assume through the coming step, and the mean load by which the last step fell short.
+    fn follow(&mut self) -> (Screw, Screw) {
+        let (continued, begun) = (std::mem::take(&mut self.continued), std::mem::take(&mut self.begun));
+        let last = std::mem::replace(&mut self.last, (continued.0 + begun.0, continued.1 + begun.1));
+        // Once a law has ended, the sums no longer tell how the others changed.
+        if continued.1 != last.1 || last.1 == 0 {
+            (self.force, self.torque) = Default::default();
+            return Default::default();
+        }
+        let force = self.force.follow(last.0.linear, continued.0.linear);
+        let torque = self.torque.follow(last.0.angular, continued.0.angular);
+        if begun.1 > 0 {
+            (self.force.known, self.torque.known) = (0, 0);
+        }
+        (Screw { linear: force.0, angular: torque.0 }, Screw { linear: force.1, angular: torque.1 })
+    }
+}
+
+impl Trend {
+    /// A jump, as when a key is pressed, takes effect when it is read and is not extrapolated. Nor is noise, or a
+    /// law that is too fast for the step.
+    #[inline]
+    fn follow(&mut self, before: DVec3, now: DVec3) -> (DVec3, DVec3) {
+        let (mut change, [last, earlier]) = (now - before, self.changes);
+        let expected = if self.known < 2 { last } else { 2.0 * last - earlier };
+        let is_smooth = if self.known == 0 || (self.known == 1 && last != DVec3::ZERO) {
+            change.dot(before) >= -STIFF * before.length_squared()
+        } else {
+            let largest = change.length_squared().max(last.length_squared()).max(earlier.length_squared());
+            change.distance_squared(expected) <= SMOOTH * SMOOTH * largest
+        };
+        // Through a single jump, whatever else was changing goes on as it was.
+        let is_single_jump = !is_smooth && !self.was_rough && self.known == 2;
+        if is_single_jump && expected.length_squared() < change.length_squared() {
+            change = expected;
+        }
+        (self.changes, self.known, self.was_rough) = ([change, last], (self.known + 1).min(2), !is_smooth);
+
+        let assumed = std::mem::replace(&mut self.assumed, (is_smooth || is_single_jump).then_some(change));
+        match (self.assumed, assumed) {
+            (Some(change), Some(assumed)) => (change, (change - assumed) / 3.0),
+            (Some(change), None) => (change, change / 2.0),
+            (None, _) => Default::default(),
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Making, changing and removing bodies.
+
+pub mod force_attribution;
+mod fragments;
+pub mod loads;
+pub mod particles;
+pub mod placing;
+pub mod points;
+pub mod pose_targets;
+pub mod remaking;
+pub mod rigid;
+pub mod state;
+
+use glam::{DMat3, DVec3};
+use rapier3d::prelude::{Group, InteractionGroups, InteractionTestMode};
+use serde::{Deserialize, Serialize};
+
+use self::particles::Particle;
+use self::rigid::Inertia;
+use self::state::BodyState;
+use super::RapierWorld;
+use super::joints::Joint;
+use crate::physics::growth::push_sparingly;
+use crate::physics::invalid::{Invalid, Problem};
+use crate::physics::{BodyId, BodySettings, JointId, MassProperties, Placement, PointId, Shape, Table};
+
+/// A collision group has this many bits.
+const MAX_LAYERS: usize = 32;
+
+/// The part of a body that a step seldom needs.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Body {
+    pub shapes: Vec<Shape>,
+    pub settings: BodySettings,
+    pub mass: MassProperties,
+    pub groups: InteractionGroups,
+    /// Every joint that holds it, in the order made.
+    pub joints: Vec<JointId>,
+    /// The bodies of its mechanism that it passes through.
+    pub passes: Vec<BodyId>,
+    pub points: Vec<PointId>,
+    pub particle: Option<Particle>,
+}
+
+impl Body {
+    /// Whether one of its joints keeps it, `own`, from colliding with `other`.
+    pub fn is_parted(&self, own: BodyId, other: BodyId, joints: &Table<Joint>) -> bool {
+        let mut held = self.joints.iter().filter_map(|joint| joints.get(joint.key()));
+        held.any(|entry| entry.item.across(own) == Some(other) && !entry.item.settings.collide)
+    }
+
+    /// Whether two bodies pass through each other, whatever their layers say.
+    pub fn pass(first: (BodyId, &Self), second: (BodyId, &Self)) -> bool {
+        let is_newborn_in = |own: &Self, (id, other): (BodyId, &Self)| {
+            own.particle.as_ref().is_some_and(|particle| particle.passes(id, other.particle.is_some()))
+        };
+        first.1.passes.contains(&second.0) || is_newborn_in(first.1, second) || is_newborn_in(second.1, first)
+    }
+}
+
+impl RapierWorld {
+    /// Makes a body. Without a name, it gets one such as `body-3`.
+    pub fn add_body(
+        &mut self,
+        name: Option<&str>,
+        shapes: Vec<Shape>,
+        settings: BodySettings,
+        placement: Placement,
+    ) -> Result<BodyId, Invalid> {
+        placement.check()?;
+        let mass = settings.weigh(&shapes)?;
+        self.bodies.check_free(name)?;
+        let groups = self.groups_for(&settings)?;
+        let (joints, passes, points) = Default::default();
+        let body = Body { shapes, settings, mass, groups, joints, passes, points, particle: None };
+        let id = BodyId::from_key(self.bodies.insert(name, "body", body));
+        let (position, rotation) = (placement.at.unwrap_or_default(), placement.rotation.unwrap_or_default());
+        let mut state = BodyState { id: Some(id), ..BodyState::default() };
+        state.set_pose(position, rotation.normalize(), DVec3::ZERO);
+        match self.states.get_mut(id.index as usize) {
+            Some(slot) => *slot = state,
+            None => push_sparingly(&mut self.states, state),
+        }
+        self.traces.note_birth(id);
+        self.apply_settings(id);
+        self.apply_placement(id, Placement { at: Some(position), ..placement });
+        Ok(id)
+    }
+
+    /// Changes a body at once. If anything is refused, nothing changes.
+    pub fn set_body(
+        &mut self,
+        id: BodyId,
+        settings: BodySettings,
+        placement: Placement,
+    ) -> Result<(), Invalid> {
+        placement.check()?;
+        let mass = settings.weigh(&self.body(id).shapes)?;
+        let groups = self.groups_for(&settings)?;
+        let frozen = self.state(id).kind != self.settings(id).kind;
+        let body = self.body_mut(id);
+        body.settings.look = settings.look;
+        body.settings.tags.clone_from(&settings.tags);
+        if frozen || body.settings != settings {
+            self.keep_makeup(id);
+            let body = self.body_mut(id);
+            (body.settings, body.mass, body.groups) = (settings, mass, groups);
+            self.apply_settings(id);
+        } else if placement == Placement::default() {
+            // Only its look or its tags have changed, which need not wake it.
+            return Ok(());
+        }
+        self.apply_placement(id, placement);
+        Ok(())
+    }
+
+    pub(super) fn remove_body(&mut self, id: BodyId) {
+        self.leave_zones(id);
+        self.remove_joints_of(id);
+        self.softs.remove_proxy(id);
+        self.forget_touches(id);
+        self.remove_pairs(id);
+        self.broad_phase.remove(id);
+        self.traces.forget(id);
+        let Some(entry) = self.bodies.remove(id.key()) else { return };
+        for point in entry.item.points {
+            self.points.remove(point.key());
+        }
+        self.state_mut(id).id = None;
+    }
+
+    pub fn settings(&self, body: BodyId) -> &BodySettings {
+        &self.body(body).settings
+    }
+
+    pub fn shapes(&self, body: BodyId) -> &[Shape] {
+        &self.body(body).shapes
+    }
+
+    /// The inertia tensor about the centre of mass, in the body's frame.
+    pub(super) fn local_inertia(&self, body: BodyId) -> DMat3 {
+        self.body(body).mass.inertia
+    }
+
+    /// The moment of inertia about the line through the centre of mass along the world's unit vector `axis`.
+    pub(super) fn moment_about(&self, body: BodyId, axis: DVec3) -> f64 {
+        let local = self.state(body).motion.rotation.conjugate() * axis;
+        local.dot(self.local_inertia(body) * local)
+    }
+
+    pub(super) fn mass_of(&self, body: BodyId) -> f64 {
+        self.state(body).inertia.mass
+    }
+
+    pub(super) fn groups_for(&mut self, settings: &BodySettings) -> Result<InteractionGroups, Invalid> {
+        let known = self.layers.len();
+        let mut bit = |field, name: &String| {
+            let index = self.layers.iter().position(|layer| layer == name).unwrap_or(self.layers.len());
+            if index == MAX_LAYERS {
+                self.layers.truncate(known);
+                return Err(Problem::TooManyLayers { most: MAX_LAYERS }.of(field));
+            }
+            if index == self.layers.len() {
+                self.layers.push(name.clone());
+            }
+            Ok(Group::from_bits_retain(1 << index))
+        };
+        let layer = bit("layer", &settings.layer)?;
+        let hits = match &settings.hits {
+            Some(names) => names.iter().map(|name| bit("hits", name)).collect::<Result<_, _>>()?,
+            None => Group::ALL,
+        };
+        Ok(InteractionGroups::new(layer, hits, InteractionTestMode::And))
+    }
+
+    /// Makes a body's state and its parts follow its shapes and settings.
+    pub(super) fn apply_settings(&mut self, id: BodyId) {
+        self.remove_pairs(id);
+        self.softs.note_change(id);
+        let Body { settings, mass, groups, shapes, .. } =
+            &self.bodies.get(id.key()).expect("callers check that a body exists").item;
+        let state = &mut self.states[id.index as usize];
+        (state.kind, state.local_center, state.inertia) =
+            (settings.kind, mass.center, Inertia::new(mass, settings.locks));
+        (state.gravity_scale, state.damping) =
+            (settings.gravity_scale, [settings.damping, settings.angular_damping]);
+        state.has_ccd = settings.ccd != Some(false);
+        state.set_pose(state.position, state.motion.rotation, DVec3::ZERO);
+        if state.is_fixed() {
+            (state.motion.velocity, state.motion.spin, state.slack) = Default::default();
+        }
+        self.broad_phase.set_shapes(id, state, shapes, *groups);
+        let parts = || self.broad_phase.parts_of(id).iter().map(|&part| self.broad_phase.part(part));
+        state.reach = parts().map(|part| part.reach()).fold(0.0, f64::max).min(f32::MAX.into());
+        state.thickness = parts().map(|part| part.thickness).fold(state.reach / 2.0, f64::min);
+    }
+}

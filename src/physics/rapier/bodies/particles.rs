@@ -1,0 +1,133 @@
+//! Bodies that are born in one place, one upon another, and so pass through what they are born in.
+
+use glam::{BVec3, DVec3};
+use rapier3d::parry::query::ShapeCastOptions;
+use rapier3d::prelude::{Collider, ColliderHandle, Pose, QueryFilter};
+use serde::{Deserialize, Serialize};
+
+use crate::physics::rapier::RapierWorld;
+use crate::physics::rapier::contacts::broad_phase::owner;
+use crate::physics::{BodyId, BodyKind, BodySettings, Invalid, Placement, Shape, World};
+
+/// What a particle is as it leaves its emitter.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ParticleTemplate {
+    pub shape: Shape,
+    pub settings: BodySettings,
+    pub placement: Placement,
+}
+
+/// What is about an emitter's mouth.
+#[derive(Default)]
+pub struct Mouth {
+    /// How many particles.
+    pub crowd: usize,
+    /// The other bodies, unless they are fixed.
+    inside: Vec<BodyId>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(in crate::physics::rapier) struct Particle {
+    /// Until it is first clear of all other particles, it passes through them.
+    is_young: bool,
+    /// The bodies that it was born in and has yet to leave.
+    inside: Vec<BodyId>,
+}
+
+impl Particle {
+    pub fn passes_any(&self) -> bool {
+        self.is_young || !self.inside.is_empty()
+    }
+
+    pub fn passes(&self, other: BodyId, is_particle: bool) -> bool {
+        (self.is_young && is_particle) || self.inside.contains(&other)
+    }
+}
+
+impl ParticleTemplate {
+    fn pose(&self) -> Pose {
+        let Placement { at, rotation, .. } = self.placement;
+        Pose::from_parts(at.unwrap_or_default().as_vec3(), rotation.unwrap_or_default().as_quat())
+            * self.shape.pose()
+    }
+}
+
+impl RapierWorld {
+    /// Checks a mold, and looks at the place where its particles are born.
+    pub fn mouth(&mut self, mold: &ParticleTemplate) -> Result<Mouth, Invalid> {
+        mold.placement.check()?;
+        mold.settings.weigh(std::slice::from_ref(&mold.shape))?;
+        self.groups_for(&mold.settings)?;
+        let (mut mouth, query) = (Mouth::default(), self.broad_phase.query(QueryFilter::default()));
+        for (_, collider) in query.intersect_shape(mold.pose(), &*mold.shape.collider) {
+            match owner(collider) {
+                body if self.body(body).particle.is_some() => mouth.crowd += 1,
+                body if !self.is_fixed(body) => mouth.inside.push(body),
+                _ => {}
+            }
+        }
+        Ok(mouth)
+    }
+
+    /// Makes a particle that left at `velocity`, `age` seconds ago. It is as far along its arc as it can have got.
+    pub fn add_particle(
+        &mut self,
+        mold: &ParticleTemplate,
+        mouth: &Mouth,
+        velocity: DVec3,
+        age: f64,
+    ) -> Result<BodyId, Invalid> {
+        let settings = &mold.settings;
+        let falls = if settings.kind == BodyKind::Dynamic { settings.gravity_scale } else { 0.0 };
+        let [x, y, z, ..] = settings.locks;
+        let gain = self.gravity * falls * age;
+        let travel = DVec3::select(BVec3::new(x, y, z), DVec3::ZERO, (velocity + gain / 2.0) * age);
+
+        let groups = self.groups_for(settings)?;
+        let blocks = |_: ColliderHandle, collider: &Collider| {
+            let body = owner(collider);
+            self.body(body).particle.is_none() && !mouth.inside.contains(&body)
+        };
+        let filter = QueryFilter::default().exclude_sensors().groups(groups).predicate(&blocks);
+        let options =
+            ShapeCastOptions { max_time_of_impact: 1.0, stop_at_penetration: false, ..Default::default() };
+        let query = self.broad_phase.query(filter);
+        let hit = query.cast_shape(&mold.pose(), travel.as_vec3(), &*mold.shape.collider, options);
+        let share = hit.map_or(1.0, |(_, hit)| f64::from(hit.time_of_impact));
+
+        let at = mold.placement.at.unwrap_or_default() + travel * share;
+        let placement = Placement { at: Some(at), velocity: Some(velocity + gain * share), ..mold.placement };
+        let body = self.add_body(None, vec![mold.shape.clone()], settings.clone(), placement)?;
+        self.body_mut(body).particle = Some(Particle { is_young: true, inside: mouth.inside.clone() });
+
+        self.cross_zones_behind(body, (travel * share).as_vec3());
+        self.newborn.push(body);
+        Ok(body)
+    }
+
+    /// Lets particles collide with what they have got clear of.
+    pub(in crate::physics::rapier) fn wean_particles(&mut self) {
+        let mut newborn = std::mem::take(&mut self.newborn);
+        newborn.retain(|&body| {
+            if !self.contains(body) {
+                return false;
+            }
+            let Some(mut particle) = self.body(body).particle.clone() else { return false };
+            particle.is_young = particle.is_young && self.is_among_particles(body);
+            particle.inside.retain(|&other| self.contains(other) && self.nearer_than(body, other, 0.0));
+            let passes_any = particle.passes_any();
+            self.body_mut(body).particle = Some(particle);
+            self.refilter(body);
+            passes_any
+        });
+        self.newborn = newborn;
+    }
+
+    fn is_among_particles(&self, body: BodyId) -> bool {
+        self.pairs.of(body).map(|slot| slot.bodies).any(|[a, b]| {
+            let (first, second) = (self.state(a), self.state(b));
+            self.body(if a == body { b } else { a }).particle.is_some()
+                && first.motion.center.distance(second.motion.center) < first.reach + second.reach
+        })
+    }
+}

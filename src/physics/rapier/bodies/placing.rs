@@ -1,0 +1,144 @@
+//! Putting bodies somewhere, or giving them velocities, between steps.
+
+use std::collections::VecDeque;
+
+use glam::{DQuat, DVec3};
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+
+use super::rigid::Kinematics;
+use super::state::is_sane;
+use crate::physics::rapier::RapierWorld;
+use crate::physics::{BodyId, BodyKind, Placement, World};
+
+/// The jointed bodies that have been moved since the last step, each as it was before.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Moves(IndexMap<BodyId, Kinematics, FxBuildHasher>);
+
+impl RapierWorld {
+    /// Whether over `most` bodies have been put at one point since the last step. To stay cheap, it looks only
+    /// once in every 1,024 bodies.
+    pub fn has_just_placed(&self, most: usize, at: DVec3) -> bool {
+        let is_there = |&&body: &&BodyId| self.contains(body) && self.position(body) == at;
+        self.placed.len().is_multiple_of(1024) && self.placed.iter().filter(is_there).count() > most
+    }
+
+    pub(in crate::physics::rapier) fn apply_placement(&mut self, id: BodyId, placement: Placement) {
+        let state = self.state(id);
+        let (before, free) = (state.motion, state.inertia.free);
+        if placement.at.is_some() || placement.rotation.is_some() {
+            let rotation = placement.rotation.map_or(before.rotation, DQuat::normalize);
+            self.put_at(id, placement.at.unwrap_or(state.position), rotation, DVec3::ZERO);
+            self.wake_neighbours(id);
+            self.list_as_placed(id);
+        }
+        // A lock only keeps a velocity from changing, so there must be none to begin with.
+        let velocity = placement.velocity.unwrap_or(before.velocity) * free.linear;
+        self.set_velocities(id, velocity, placement.angular_velocity.unwrap_or(before.spin) * free.angular);
+        self.review_zones(id);
+        for index in 0..self.body(id).joints.len() {
+            let joint = self.body(id).joints[index];
+            self.joint_mut(joint).memory.reading =
+                self.measure(self.joint(joint), self.joint(joint).memory.reading);
+            self.wake_joint(joint);
+        }
+    }
+
+    pub(super) fn list_as_placed(&mut self, id: BodyId) {
+        if !std::mem::replace(&mut self.state_mut(id).placed, true) {
+            self.placed.push(id);
+        }
+    }
+
+    /// `turn` tells roughly by how much it has turned, with any whole turns.
+    pub(in crate::physics::rapier) fn put_at(
+        &mut self,
+        body: BodyId,
+        at: DVec3,
+        rotation: DQuat,
+        turn: DVec3,
+    ) {
+        let state = &mut self.states[body.index as usize];
+        state.set_pose(at, rotation, turn);
+        self.broad_phase.place(body, state);
+    }
+
+    /// Changes how a body moves, at once.
+    pub fn set_velocities(&mut self, body: BodyId, velocity: DVec3, spin: DVec3) {
+        let state = self.state_mut(body);
+        if !state.is_fixed() {
+            (state.motion.velocity, state.motion.spin) = (velocity, spin);
+        }
+        if is_sane(&state.motion) {
+            self.wake(body);
+        } else {
+            self.freeze(body);
+            self.runaways.push(body);
+        }
+    }
+
+    /// Holds a runaway where it last was.
+    pub(in crate::physics::rapier) fn freeze(&mut self, body: BodyId) {
+        let state = self.state_mut(body);
+        state.kind = BodyKind::Fixed;
+        (state.motion.velocity, state.motion.spin, state.acceleration, state.power) = Default::default();
+        self.softs.note_change(body);
+    }
+
+    /// Has the rest of a body's mechanism follow it to where it is about to be placed.
+    pub fn carry_with(&mut self, body: BodyId) {
+        let state = &self.states[body.index as usize];
+        if state.jointed {
+            self.moves.0.entry(body).or_insert(state.motion);
+        }
+    }
+
+    /// Moves each part of a free mechanism as the nearest placed part was moved. This waits for the step, since
+    /// until then any part may still be placed itself.
+    pub(in crate::physics::rapier) fn carry_mechanisms(&mut self) {
+        if self.moves.0.is_empty() {
+            return;
+        }
+        let mut moves = std::mem::take(&mut self.moves.0);
+        moves.retain(|&body, _| self.contains(body) && self.state(body).is_dynamic());
+        let mut seen = IndexSet::<BodyId, FxBuildHasher>::default();
+        let mut queue = VecDeque::new();
+        for &body in moves.keys() {
+            if !seen.contains(&body) {
+                let (mechanism, is_free) = self.rigidly_linked(body);
+                queue.extend(
+                    mechanism
+                        .iter()
+                        .filter(|part| is_free && moves.contains_key(*part))
+                        .map(|&part| (part, part)),
+                );
+                seen.extend(mechanism);
+            }
+        }
+        let mut carried: IndexSet<BodyId, FxBuildHasher> = moves.keys().copied().collect();
+        while let Some((body, leader)) = queue.pop_front() {
+            let others: Vec<BodyId> =
+                self.rigid_neighbours(body).flatten().filter(|&other| carried.insert(other)).collect();
+            for other in others {
+                self.carry(other, &moves[&leader], &self.state(leader).motion.clone());
+                queue.push_back((other, leader));
+            }
+        }
+    }
+
+    /// Keeps a body's pose and velocities as they were relative to one that has gone from `before` to `after`.
+    fn carry(&mut self, body: BodyId, before: &Kinematics, after: &Kinematics) {
+        let (turn, own) = (after.rotation * before.rotation.conjugate(), self.state(body).motion);
+        let place = |point: DVec3| after.center + turn * (point - before.center);
+        let velocity =
+            after.velocity_at(place(own.center)) + turn * (own.velocity - before.velocity_at(own.center));
+        let placement = Placement {
+            at: Some(place(self.position(body))),
+            rotation: Some(turn * own.rotation),
+            velocity: Some(velocity),
+            angular_velocity: Some(after.spin + turn * (own.spin - before.spin)),
+        };
+        self.apply_placement(body, placement);
+    }
+}

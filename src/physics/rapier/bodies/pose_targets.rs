@@ -1,0 +1,201 @@
+//! Bringing a body to a pose: a kinematic one by its velocities, and a dynamic one by force.
+
+use std::collections::BTreeMap;
+
+use glam::{DQuat, DVec3};
+
+use serde::{Deserialize, Serialize};
+
+use super::rigid::{rotation_by, turn_of};
+use crate::physics::rapier::RapierWorld;
+use crate::physics::{BodyId, BodyKind, Load, Look, World};
+
+/// The most of a cycle, in radians, that a spring swings through in one step. Steps cannot show a faster
+/// swing, so such a spring goes straight to its mark, which is the mean of its motion.
+const FASTEST_SWING: f64 = 1.5;
+
+/// Where a kinematic body is to be when the coming step ends, and how fast it is then to go on.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(in crate::physics::rapier) struct PoseTarget {
+    position: Option<(DVec3, DVec3)>,
+    rotation: Option<(DQuat, DVec3)>,
+    /// Its velocity before the step.
+    before: DVec3,
+}
+
+pub(in crate::physics::rapier) type PoseTargets = BTreeMap<BodyId, PoseTarget>;
+
+/// A spring between a dynamic body and a mark that may move. Its vectors are all linear or all angular.
+#[derive(Clone, Copy, Debug)]
+pub struct Pull {
+    /// From the mark to the body.
+    pub error: DVec3,
+    pub mark_velocity: DVec3,
+    pub mark_acceleration: DVec3,
+    /// The natural frequency, in rad/s.
+    pub omega: f64,
+    pub ratio: f64,
+    /// The greatest force or torque. It may be infinite.
+    pub most: f64,
+}
+
+impl Pull {
+    /// A force k·e read once a step gains energy. So the gains are chosen to give the stepped body the
+    /// spring's own poles p and q, and with them its frequency and decay, however stiff it is.
+    ///
+    /// A change of velocity Δv = −k₁e − k₂v, spread evenly over a step h, moves the body by h(v + Δv/2). That map has
+    /// trace 2 − hk₁/2 − k₂ and determinant 1 − k₂ + hk₁/2. Setting them to p + q and pq gives hk₁ = (1 − p)(1 − q) and
+    /// k₂ = 1 − pq + hk₁/2.
+    fn acceleration(&self, velocity: DVec3, h: f64) -> DVec3 {
+        let (turn, ratio) = (self.omega * h, self.ratio);
+        let swing = turn * (1.0 - ratio * ratio).max(0.0).sqrt();
+        let decay = if swing > FASTEST_SWING { f64::INFINITY } else { ratio * turn };
+        let stiffness = if ratio < 1.0 {
+            let (lost, sine) = (libm::expm1(-decay), libm::sin(swing / 2.0));
+            lost * lost + 4.0 * (1.0 + lost) * sine * sine
+        } else {
+            let spread = ratio + (ratio - 1.0).sqrt() * (ratio + 1.0).sqrt();
+            libm::expm1(-turn * spread) * libm::expm1(-turn / spread)
+        };
+
+        let damping = stiffness / 2.0 - libm::expm1(-2.0 * decay);
+        self.mark_acceleration
+            - (self.error * (stiffness / h) + (velocity - self.mark_velocity) * damping) / h
+    }
+
+    /// `support` and as much of `drive` as the cap leaves room for, so that a weak spring does not drop its
+    /// body to hurry it sideways. The part s of the drive solves |support + s·drive| = most.
+    fn capped(&self, support: DVec3, drive: DVec3) -> DVec3 {
+        let room = self.most * self.most - support.length_squared();
+        if (support + drive).length() <= self.most || room <= 0.0 {
+            return (support + drive).clamp_length_max(self.most);
+        }
+        let (along, size) = (support.dot(drive), drive.length_squared());
+        support + drive * (((along * along + size * room).sqrt() - along) / size)
+    }
+}
+
+impl RapierWorld {
+    /// What moves the body now. A runaway is fixed, whatever its settings say.
+    pub fn kind(&self, body: BodyId) -> BodyKind {
+        self.state(body).kind
+    }
+
+    /// The caller keeps each part in its range.
+    pub fn set_look(&mut self, body: BodyId, look: Look) {
+        self.body_mut(body).settings.look = look;
+    }
+
+    /// Whether all that is awake is as good as still. A body under a load never sleeps, nor what touches it.
+    pub fn is_calm(&self) -> bool {
+        let mut states = self.awake.iter().filter(|&&body| self.contains(body)).map(|&body| self.state(body));
+        states.all(|state| state.surface_speed() < 2e-3 && state.acceleration.length() < 0.05)
+            && self.softs.are_calm()
+    }
+
+    /// Takes a kinematic body's origin to `position` in the coming step, and leaves it with `velocity`.
+    pub fn guide_position(&mut self, body: BodyId, position: DVec3, velocity: DVec3) {
+        self.pose_targets.entry(body).or_default().position = Some((position, velocity));
+    }
+
+    /// Turns a kinematic body about its origin to `rotation` in the coming step, and leaves it with `spin`.
+    pub fn guide_rotation(&mut self, body: BodyId, rotation: DQuat, spin: DVec3) {
+        self.pose_targets.entry(body).or_default().rotation = Some((rotation, spin));
+    }
+
+    pub(in crate::physics::rapier) fn guided_position(&self, body: BodyId) -> Option<DVec3> {
+        Some(self.pose_targets.get(&body)?.position?.0)
+    }
+
+    pub(in crate::physics::rapier) fn guided_rotation(&self, body: BodyId) -> Option<DQuat> {
+        Some(self.pose_targets.get(&body)?.rotation?.0)
+    }
+
+    /// How far a point that goes with a body will move in the coming step, and the body's turn.
+    pub(in crate::physics::rapier) fn coming_move(&self, body: BodyId, point: DVec3) -> (DVec3, DVec3) {
+        let turn = self.guided_rotation(body).map_or(self.angular_velocity(body) * self.dt, |to| {
+            turn_of(to * self.rotation(body).conjugate(), DVec3::ZERO)
+        });
+        let pivot = if self.pose_targets.contains_key(&body) {
+            self.position(body)
+        } else {
+            self.center_of_mass(body)
+        };
+        let travel = self.guided_position(body).map_or(self.velocity(body) * self.dt, |to| to - pivot);
+        (travel + (rotation_by(turn) * (point - pivot) - (point - pivot)), turn)
+    }
+
+    /// 1 for each of three axes that is not locked: from 0 those of travel, and from 3 those of turning.
+    fn freedom(&self, body: BodyId, first: usize) -> DVec3 {
+        DVec3::from_array(std::array::from_fn(|axis| f64::from(!self.settings(body).locks[first + axis])))
+    }
+
+    fn weight(&self, body: BodyId) -> DVec3 {
+        self.gravity * self.settings(body).gravity_scale * self.mass_of(body)
+    }
+
+    /// The force that pulls a body's origin over a step of `dt`, whatever its mass, weight and damping.
+    pub fn pulling_force(&self, body: BodyId, pull: &Pull, dt: f64) -> Load {
+        let (mass, free) = (self.mass_of(body), self.freedom(body, 0));
+        let velocity = self.state(body).motion.velocity_at(self.position(body));
+        let support = self.velocity(body) * self.settings(body).damping * mass - self.weight(body);
+        let drive = pull.acceleration(velocity, dt) * mass;
+        Load::force(pull.capped(support * free, drive * free))
+    }
+
+    /// The torque that turns a body, by Euler's equation: τ = Iα + ω × Iω.
+    pub fn pulling_torque(&self, body: BodyId, pull: &Pull, dt: f64) -> Load {
+        let (rotation, spin, free) =
+            (self.rotation(body), self.angular_velocity(body), self.freedom(body, 3));
+        let inertia = |vector: DVec3| rotation * (self.local_inertia(body) * (rotation.conjugate() * vector));
+        let acceleration = pull.acceleration(spin, dt) * free;
+        let momentum = inertia(spin);
+        let mut support = momentum * self.settings(body).angular_damping + spin.cross(momentum);
+        let mut drive = inertia(acceleration);
+        // On a hinge that stands still it turns about the pin, and its weight has a moment about that.
+        if let Some(joint) = self.own_joint(body).map(|joint| self.joint(joint))
+            && joint.settings.kind.is_hinge()
+            && joint.settings.other.is_none_or(|other| !self.state(other).is_dynamic())
+        {
+            let [pin, _] = self.frames(joint);
+            let (axis, lever) = (pin.axis(), pin.axis().cross(self.center_of_mass(body) - pin.origin));
+            let moment = self.moment_about(body, axis) + self.mass_of(body) * lever.length_squared();
+            support = axis * (support.dot(axis) - lever.dot(self.weight(body)));
+            drive = axis * (moment * acceleration.dot(axis));
+        }
+        Load::torque(pull.capped(support * free, drive * free))
+    }
+
+    /// Gives each guided body the velocities that take it to its pose, which are what its contacts feel.
+    pub(in crate::physics::rapier) fn launch_towards_targets(&mut self) {
+        let (mut guides, dt) = (std::mem::take(&mut self.pose_targets), self.dt);
+        guides.retain(|&body, _| self.contains(body) && self.kind(body) == BodyKind::Kinematic);
+        for (&body, guide) in &mut guides {
+            let (from, velocity, spin) =
+                (self.rotation(body), self.velocity(body), self.angular_velocity(body));
+            let turn =
+                guide.rotation.map_or(spin * dt, |(to, _)| turn_of(to * from.conjugate(), DVec3::ZERO));
+            let (position, _) =
+                *guide.position.get_or_insert((self.position(body) + velocity * dt, velocity));
+            let (rotation, _) = *guide.rotation.get_or_insert((rotation_by(turn) * from, spin));
+            guide.before = velocity;
+            let center = self.state(body).local_center;
+            let travel = position - self.position(body) + rotation * center - from * center;
+            self.set_velocities(body, travel / dt, turn / dt);
+        }
+        self.pose_targets = guides;
+    }
+
+    /// Takes out the step's rounding errors.
+    pub(in crate::physics::rapier) fn land_on_targets(&mut self) {
+        while let Some((body, guide)) = self.pose_targets.pop_first() {
+            if let (Some((position, velocity)), Some((rotation, spin))) = (guide.position, guide.rotation)
+                && self.kind(body) == BodyKind::Kinematic
+            {
+                self.put_at(body, position, rotation.normalize(), DVec3::ZERO);
+                self.set_velocities(body, velocity, spin);
+                self.state_mut(body).acceleration = (velocity - guide.before) / self.dt;
+            }
+        }
+    }
+}

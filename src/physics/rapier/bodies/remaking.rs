@@ -1,0 +1,68 @@
+//! Making a body or a joint again in a scene that has moved on.
+
+use serde::{Deserialize, Serialize};
+
+use crate::physics::invalid::Invalid;
+use crate::physics::rapier::RapierWorld;
+use crate::physics::rapier::joints::equations::JointFrame;
+use crate::physics::{BodyId, BodySettings, JointId, JointKind, JointSettings, Placement, Shape};
+
+/// How a joint sat in its bodies.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct JointFrames {
+    settings: JointSettings,
+    frames: [JointFrame; 2],
+    reading: f64,
+}
+
+impl JointFrames {
+    pub fn holds(&self, body: BodyId) -> bool {
+        self.settings.body == body || self.settings.other == Some(body)
+    }
+}
+
+impl RapierWorld {
+    /// Like [`Self::set_body`], with new shapes too. All that refers to the body goes on doing so.
+    pub fn remake_body(
+        &mut self,
+        id: BodyId,
+        shapes: Vec<Shape>,
+        settings: BodySettings,
+        placement: Placement,
+    ) -> Result<(), Invalid> {
+        if self.shapes(id) == shapes {
+            return self.set_body(id, settings, placement);
+        }
+        placement.check()?;
+        let (mass, groups) = (settings.weigh(&shapes)?, self.groups_for(&settings)?);
+        let body = self.body_mut(id);
+        (body.shapes, body.settings, body.mass, body.groups) = (shapes, settings, mass, groups);
+        self.apply_settings(id);
+        self.fluid_forces.forget(id);
+        // New shapes must be shown to queries, zones and contacts, as those of a body that has been moved.
+        let at = placement.at.or(Some(self.state(id).position));
+        self.apply_placement(id, Placement { at, ..placement });
+        Ok(())
+    }
+
+    pub fn seat(&self, joint: JointId) -> JointFrames {
+        let joint = self.joint(joint);
+        JointFrames { settings: joint.settings, frames: joint.frames, reading: joint.memory.reading }
+    }
+
+    /// Puts a new joint where a former one sat, if both were given the same bodies and places. Those places
+    /// were in the world as it was then. Gives whether it did.
+    pub fn reseat(&mut self, id: JointId, seat: &JointFrames) -> bool {
+        let placing = |JointSettings { kind, body, other, at, .. }: JointSettings| {
+            let freedom = kind.freedom().map(|freedom| (freedom.axis, freedom.start));
+            let socket = if let JointKind::Socket(socket) = kind { Some(socket) } else { None };
+            (kind.name(), body, other, at, kind.anchor(), freedom, socket)
+        };
+        if placing(self.joint(id).settings) != placing(seat.settings) {
+            return false;
+        }
+        let joint = self.joint_mut(id);
+        (joint.frames, joint.memory.reading) = (seat.frames, seat.reading);
+        true
+    }
+}

@@ -1,0 +1,125 @@
+//! The part of a body that steps and sensors read, kept densely by the body's index.
+
+use glam::{DQuat, DVec3};
+use rapier3d::prelude::Pose;
+use serde::{Deserialize, Serialize};
+
+use super::loads::{Loads, StepLoad};
+use super::rigid::{Inertia, Kinematics, MassScale, turn_of};
+use crate::physics::{BodyId, BodyKind, FASTEST, Screw, fits};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct BodyState {
+    /// The body in this slot, or `None` once it is removed.
+    pub id: Option<BodyId>,
+    pub kind: BodyKind,
+    /// Where its origin is.
+    pub position: DVec3,
+    pub motion: Kinematics,
+    pub acceleration: DVec3,
+
+    /// The centre of mass, in its own frame.
+    pub local_center: DVec3,
+    pub inertia: Inertia,
+    pub gravity_scale: f64,
+    /// Its rates of linear and angular damping.
+    pub damping: [f64; 2],
+    /// The distance from its centre of mass to its farthest point.
+    pub reach: f64,
+    /// Half the thickness of its thinnest shape.
+    pub thickness: f64,
+    /// The gap that it keeps from other bodies, if it is a character.
+    pub skin: f64,
+    /// Whether continuous collision detection keeps it from tunnelling.
+    pub has_ccd: bool,
+
+    pub loads: Loads,
+    /// What those came to in the step that is being taken, or was taken last.
+    pub load: StepLoad,
+    pub work: f64,
+    pub power: f64,
+    /// The sum of every small turn that it has made, as rotation vectors in its own frame and in the world's.
+    pub turned: [DVec3; 2],
+
+    /// The last step in which it moved, how it began that step, and what came of it.
+    pub moved_at: u64,
+    pub before: Kinematics,
+    pub outcome: Outcome,
+    /// How far it may stray from a straight path in the coming step without missing a contact.
+    pub slack: f64,
+    /// How many inner steps its island has lately needed in a step.
+    pub inner_steps: f64,
+    /// For how long it has been slow enough to sleep.
+    pub still_for: f64,
+
+    /// How many bodies it touches.
+    pub contacts: u32,
+    pub jointed: bool,
+    /// Whether it floats, with no flow upon it.
+    pub becalmed: bool,
+    /// Whether it is in the world's list of the same name.
+    pub awake: bool,
+    pub loaded: bool,
+    pub placed: bool,
+}
+
+/// What a step does to a body. It is kept aside until every island is solved, so that one can be solved again.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Outcome {
+    pub end: Kinematics,
+    /// As [`BodyState::turned`].
+    pub turned: [DVec3; 2],
+    /// The impulse of its damping.
+    pub damping: Screw,
+    /// The mean load of its contacts and joints.
+    pub reaction: Screw,
+    pub inner_steps: f64,
+    pub falls_asleep: bool,
+}
+
+impl BodyState {
+    /// For Rapier's queries, which are in single precision.
+    pub fn pose(&self) -> Pose {
+        Pose::from_parts(self.position.as_vec3(), self.motion.rotation.as_quat())
+    }
+
+    pub fn is_fixed(&self) -> bool {
+        self.kind == BodyKind::Fixed
+    }
+
+    pub fn is_dynamic(&self) -> bool {
+        self.kind == BodyKind::Dynamic
+    }
+
+    /// An upper bound on the speed of any of its points.
+    pub fn surface_speed(&self) -> f64 {
+        self.motion.velocity.length() + self.motion.spin.length() * self.reach
+    }
+
+    pub fn mass_scale(&self) -> MassScale {
+        if self.is_dynamic() { self.inertia.scale(self.motion.rotation) } else { MassScale::ZERO }
+    }
+
+    /// The inverse effective mass: the speed along `direction` that a unit impulse along it gives `point`.
+    pub fn inverse_effective_mass(&self, point: DVec3, direction: DVec3) -> f64 {
+        let scaled = self.mass_scale().scale(direction, (point - self.motion.center).cross(direction));
+        scaled.iter().map(|part| part * part).sum()
+    }
+
+    /// Puts its origin at a pose. Two poses leave the number of whole turns open, which `expected` settles.
+    pub fn set_pose(&mut self, position: DVec3, rotation: DQuat, expected: DVec3) {
+        let before = self.motion.rotation;
+        if rotation != before || expected.length_squared() > 1.0 {
+            let turn = turn_of(rotation * before.conjugate(), expected);
+            self.turned = [self.turned[0] + before.conjugate() * turn, self.turned[1] + turn];
+        }
+        (self.position, self.motion.rotation) = (position, rotation);
+        self.motion.center = position + rotation * self.local_center;
+    }
+}
+
+/// Whether a motion is finite, and slower than a runaway's.
+pub fn is_sane(motion: &Kinematics) -> bool {
+    let is_slow = |velocity: DVec3| velocity.length_squared() <= FASTEST * FASTEST;
+    is_slow(motion.velocity) && is_slow(motion.spin) && fits(motion.center) && motion.rotation.is_finite()
+}

@@ -1,0 +1,70 @@
+//! What a character does to a loose body that it walks into.  It stops short of it, so there is no contact.
+
+use glam::DVec3;
+
+use crate::physics::rapier::RapierWorld;
+use crate::physics::{BodyId, World, Wrench};
+
+/// The hardest that a character pushes, in newtons for each of its kilograms: its weight on Earth.
+const STRENGTH: f64 = 9.81;
+/// How long a kick pushes, in seconds, so that its strength does not depend on the step.
+const KICK_TIME: f64 = 0.05;
+
+#[derive(Clone, Copy)]
+pub struct Push {
+    pub other: BodyId,
+    pub point: DVec3,
+    /// Level, and away from the character.
+    pub direction: DVec3,
+}
+
+/// A push from which the other body bounces. It may be far off by the end of the step.
+pub struct Kick {
+    pub character: BodyId,
+    pub push: Push,
+    pub impulse: f64,
+}
+
+impl RapierWorld {
+    /// How fast the pushed point leaves a character whose ground moves at `ride`.
+    pub(super) fn speed_away(&self, push: Push, ride: DVec3) -> f64 {
+        (self.state(push.other).motion.velocity_at(push.point) - ride).dot(push.direction)
+    }
+
+    /// Brings a point up to the speed of a walk, as far as the character's strength goes.
+    pub(super) fn push(
+        &mut self,
+        character: BodyId,
+        ride: DVec3,
+        walk: DVec3,
+        push: Push,
+        may_bounce: bool,
+    ) -> Option<Kick> {
+        let Push { other, point, direction } = push;
+        let oncoming = -self.speed_away(push, ride);
+        let closing = walk.dot(direction) + oncoming;
+        let inverse_mass = self.state(other).inverse_effective_mass(point, direction);
+        if closing <= 0.0 || inverse_mass <= 0.0 {
+            return None;
+        }
+        let restitution = self.restitution_between([character, other]);
+        let bounces = may_bounce && restitution > 0.0;
+        let mass = self.mass_of(character);
+        // Kick upon kick would move what is too heavy to push.
+        let time = if bounces && self.mass_of(other) < mass { KICK_TIME } else { self.dt };
+        let strength = STRENGTH * mass * time;
+        let size = if bounces {
+            // To turn back a body's own speed takes no strength, since blows do not move a character.
+            let for_each_speed = (1.0 + restitution) / inverse_mass;
+            (closing * for_each_speed).min(strength + oncoming.max(0.0) * for_each_speed)
+        } else {
+            (closing / inverse_mass).min(strength)
+        };
+        let impulse = direction * size;
+        let impulse = Wrench::at(impulse, point - self.center_of_mass(other));
+        self.impulse(other, impulse.force, impulse.torque).ok()?;
+        self.traces.pushes.push((other, character, impulse));
+
+        bounces.then_some(Kick { character, push, impulse: size })
+    }
+}

@@ -1,0 +1,187 @@
+//! Collision detection. The [`broad_phase`] finds pairs of shapes that are near each other, each [`pair`] keeps its
+//! points of contact from [`manifolds`], and [`touches`] tells scripts which bodies touch.
+
+pub mod broad_phase;
+pub mod manifolds;
+pub mod pair;
+pub mod touches;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use self::pair::Pair;
+use super::RapierWorld;
+use super::bodies::Body;
+use crate::physics::{BodyId, World};
+
+/// The pairs of shapes whose fat boxes meet.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Pairs {
+    slots: Vec<Slot>,
+    free: Vec<u32>,
+    /// By their parts, the lesser first.
+    by_parts: FxHashMap<[u32; 2], u32>,
+    /// By the index of the body.
+    of_body: Vec<Vec<u32>>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Slot {
+    /// `None` while an island has it, and once it is gone.
+    pair: Option<Box<Pair>>,
+    pub parts: [u32; 2],
+    pub bodies: [BodyId; 2],
+    /// Its place in each body's list.
+    places: [u32; 2],
+    /// Whether its bodies may collide, once that has been asked.
+    pub collides: Option<bool>,
+    /// The last step in which its shapes came near enough to touch.
+    pub near_at: u64,
+    /// The last search for islands that came by it.
+    pub visited_in: u64,
+}
+
+fn key([a, b]: [u32; 2]) -> [u32; 2] {
+    [a.min(b), a.max(b)]
+}
+
+impl Slot {
+    /// The body at the side away from `body`.
+    pub fn across(&self, body: BodyId) -> BodyId {
+        self.bodies[usize::from(self.bodies[0] == body)]
+    }
+
+    pub fn pair(&self) -> &Pair {
+        self.pair.as_deref().expect("an island gives its pairs back")
+    }
+
+    pub fn pair_mut(&mut self) -> &mut Pair {
+        self.pair.as_deref_mut().expect("an island gives its pairs back")
+    }
+
+    pub fn lend(&mut self) -> Box<Pair> {
+        self.pair.take().expect("a pair is in one island at a time")
+    }
+
+    pub fn give_back(&mut self, pair: Box<Pair>) {
+        self.pair = Some(pair);
+    }
+}
+
+impl Pairs {
+    pub fn slot(&self, index: u32) -> &Slot {
+        &self.slots[index as usize]
+    }
+
+    pub fn slot_mut(&mut self, index: u32) -> &mut Slot {
+        &mut self.slots[index as usize]
+    }
+
+    pub fn indices_of(&self, body: BodyId) -> &[u32] {
+        self.of_body.get(body.index as usize).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn of(&self, body: BodyId) -> impl Iterator<Item = &Slot> {
+        self.indices_of(body).iter().map(|&index| self.slot(index))
+    }
+
+    pub fn slot_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Pair> {
+        self.slots.iter().filter_map(|slot| slot.pair.as_deref())
+    }
+
+    fn insert(&mut self, pair: Pair) {
+        let index = self.free.pop().unwrap_or(self.slots.len() as u32);
+        let (parts, bodies) = (pair.parts, pair.bodies);
+        let places = bodies.map(|body| {
+            self.of_body.resize_with(self.of_body.len().max(body.index as usize + 1), Vec::new);
+            let list = &mut self.of_body[body.index as usize];
+            list.push(index);
+            list.len() as u32 - 1
+        });
+        self.by_parts.insert(key(parts), index);
+        let pair = Some(Box::new(pair));
+        let slot = Slot { pair, parts, bodies, places, collides: None, near_at: 0, visited_in: 0 };
+        match self.slots.get_mut(index as usize) {
+            Some(free) => *free = slot,
+            None => self.slots.push(slot),
+        }
+    }
+
+    pub fn remove(&mut self, index: u32) {
+        let Slot { parts, bodies, places, .. } = *self.slot(index);
+        for (body, place) in bodies.into_iter().zip(places) {
+            let list = &mut self.of_body[body.index as usize];
+            list.swap_remove(place as usize);
+            if let Some(&moved) = list.get(place as usize) {
+                let moved = &mut self.slots[moved as usize];
+                moved.places[usize::from(moved.bodies[1] == body)] = place;
+            }
+        }
+        self.by_parts.remove(&key(parts));
+        self.slots[index as usize].pair = None;
+        self.free.push(index);
+    }
+}
+
+impl RapierWorld {
+    /// Makes a pair for each two shapes that have come near each other, unless their layers keep them apart.
+    pub(super) fn find_new_pairs(&mut self) {
+        let (bodies, states, pairs) = (&self.bodies, &self.states, &mut self.pairs);
+        self.broad_phase.find_new_pairs(|broad_phase, indices| {
+            let parts = indices.map(|index| broad_phase.part(index));
+            let is_fixed = |side: usize| states[parts[side].body.index as usize].is_fixed();
+            if (is_fixed(0) && is_fixed(1)) || pairs.by_parts.contains_key(&key(indices)) {
+                return;
+            }
+            let [Some(first), Some(second)] = parts.map(|part| bodies.get(part.body.key())) else { return };
+            if first.item.groups.test(second.item.groups) {
+                let (first, second) = (&first.item.settings, &second.item.settings);
+                let (friction, restitution) =
+                    (first.friction.min(second.friction), first.restitution.max(second.restitution));
+                pairs.insert(Pair::new(indices, parts, friction, restitution));
+            }
+        });
+    }
+
+    /// Wakes whatever may be resting on a body, or be held up by it.
+    pub(super) fn wake_neighbours(&mut self, body: BodyId) {
+        for place in 0..self.pairs.indices_of(body).len() {
+            let slot = self.pairs.slot(self.pairs.indices_of(body)[place]);
+            if !slot.pair().points.is_empty() {
+                self.wake(slot.across(body));
+            }
+        }
+    }
+
+    pub(super) fn remove_pairs(&mut self, body: BodyId) {
+        self.wake_neighbours(body);
+        while let Some(&index) = self.pairs.indices_of(body).last() {
+            self.pairs.remove(index);
+        }
+    }
+
+    /// Has the next step ask again which bodies this one may collide with.
+    pub(super) fn refilter(&mut self, body: BodyId) {
+        for place in 0..self.pairs.indices_of(body).len() {
+            self.pairs.slot_mut(self.pairs.indices_of(body)[place]).collides = None;
+        }
+    }
+
+    pub(super) fn may_collide(&self, a: BodyId, b: BodyId) -> bool {
+        let (first, second) = (self.body(a), self.body(b));
+        // The body with fewer joints is quicker to look through.
+        let is_parted = match first.joints.len() <= second.joints.len() {
+            true => first.is_parted(a, b, &self.joints),
+            false => second.is_parted(b, a, &self.joints),
+        };
+        a != b
+            && !(self.is_fixed(a) && self.is_fixed(b))
+            && first.groups.test(second.groups)
+            && !Body::pass((a, first), (b, second))
+            && !is_parted
+    }
+}

@@ -1,0 +1,226 @@
+//! Which bodies touch, and the events of their beginning and ceasing to.
+
+use glam::DVec3;
+use indexmap::IndexMap;
+use rapier3d::parry::bounding_volume::BoundingVolume;
+use rapier3d::parry::query::contact;
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+
+use super::pair::Pair;
+use crate::physics::rapier::RapierWorld;
+use crate::physics::rapier::character::Kick;
+use crate::physics::{BodyId, Contact, Geometry, StepReport, World};
+
+/// Bodies touch when one pushes the other, or they are this near, in metres.
+const TOUCH: f64 = 1e-4;
+/// They go on touching until they are this far apart, so that a tremble is not a stream of events.
+pub const RELEASE: f64 = 1e-3;
+/// A body that is made or moved onto another is set down if they close no faster than this, in m/s.
+const SET_DOWN: f64 = 1e-3;
+
+/// The pairs of bodies that touch, the lesser id first.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Touches(IndexMap<(BodyId, BodyId), Touch, FxBuildHasher>);
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Touch {
+    /// The last step in which they touched.
+    seen_at: u64,
+    /// Its place in the report of the step in which it began.
+    news: Option<usize>,
+    /// The impulse between them in that last step, and in the one before.
+    borne: f64,
+    borne_before: f64,
+}
+
+/// Where two shapes pressed on each other in a step, or else where they are nearest.
+struct Pressure {
+    point: DVec3,
+    /// Points from the first shape to the second.
+    normal: DVec3,
+    impulse: f64,
+}
+
+impl Pressure {
+    fn of(pair: &Pair) -> Option<Self> {
+        if let Some((point, normal)) = pair.load.center() {
+            return Some(Self { point, normal, impulse: pair.load.pressed });
+        }
+        let nearest = pair.points.iter().min_by(|a, b| a.gap.total_cmp(&b.gap))?;
+        Some(Self { point: nearest.at, normal: nearest.normal, impulse: 0.0 })
+    }
+}
+
+fn ordered(a: BodyId, b: BodyId) -> (BodyId, BodyId) {
+    (a.min(b), a.max(b))
+}
+
+impl RapierWorld {
+    /// Reports the contacts that began and ended in the step just taken, in which `near` were the pairs that
+    /// came near enough.
+    pub(in crate::physics::rapier) fn update_touches(
+        &mut self,
+        near: &[u32],
+        kicks: &[Kick],
+        report: &mut StepReport,
+    ) {
+        for &Kick { character, push, impulse } in kicks {
+            if !self.touches.0.contains_key(&ordered(character, push.other)) {
+                let pressure = Pressure { point: push.point, normal: push.direction, impulse };
+                self.begin_touch([character, push.other], &pressure, report);
+            }
+        }
+        for &index in near {
+            self.note_touch(index, report);
+        }
+
+        let (states, steps) = (&mut self.states, self.steps);
+        self.touches.0.retain(|&(a, b), touch| {
+            let has_changed = |body: BodyId| {
+                states[body.index as usize].moved_at == steps || states[body.index as usize].placed
+            };
+            let has_ended = touch.seen_at != steps && (has_changed(a) || has_changed(b));
+            if has_ended {
+                states[a.index as usize].contacts -= 1;
+                states[b.index as usize].contacts -= 1;
+                report.separations.push(if states[a.index as usize].is_fixed() { (b, a) } else { (a, b) });
+            }
+            !has_ended
+        });
+        self.note_first_impacts(report);
+    }
+
+    fn note_touch(&mut self, index: u32, report: &mut StepReport) {
+        let pair = self.pairs.slot(index).pair();
+        let (bodies @ [first, second], impulse) = (pair.bodies, pair.load.pressed.max(0.0));
+        let skin = self.skin_between(first, second);
+        let is_within = |gap: f64| impulse > 0.0 || pair.gap <= gap + skin;
+        if !is_within(RELEASE) {
+            return;
+        }
+        let Some(touch) = self.touches.0.get_mut(&ordered(first, second)) else {
+            if let Some(pressure) = Pressure::of(pair).filter(|_| is_within(TOUCH)) {
+                self.begin_touch(bodies, &pressure, report);
+            }
+            return;
+        };
+        if std::mem::replace(&mut touch.seen_at, self.steps) != self.steps {
+            (touch.news, touch.borne_before) = (None, std::mem::take(&mut touch.borne));
+        }
+        touch.borne += impulse;
+        let rise = touch.borne - touch.borne_before;
+        if let Some(index) = touch.news {
+            report.contacts[index].impulse += impulse;
+        } else if rise > 0.0
+            && bodies.iter().any(|&body| self.settings(body).fragile.is_some())
+            && let Some(pressure) = Pressure::of(pair)
+        {
+            report.blows.push(self.describe(bodies, &Pressure { impulse: rise, ..pressure }));
+        }
+    }
+
+    fn begin_touch(&mut self, bodies: [BodyId; 2], pressure: &Pressure, report: &mut StepReport) {
+        let news = Some(report.contacts.len());
+        let touch = Touch { seen_at: self.steps, news, borne: pressure.impulse, borne_before: 0.0 };
+        self.touches.0.insert(ordered(bodies[0], bodies[1]), touch);
+        bodies.into_iter().for_each(|body| self.state_mut(body).contacts += 1);
+        report.contacts.push(self.describe(bodies, pressure));
+    }
+
+    /// Counts each new contact of a fragile body as an impact, unless one of the two was only set down there.
+    fn note_first_impacts(&self, report: &mut StepReport) {
+        let is_impact = |contact: &&Contact| {
+            let bodies = [contact.other, contact.body];
+            let closing = || {
+                let [other, own] = bodies.map(|body| self.state(body).before.velocity_at(contact.point));
+                (other - own).dot(contact.normal)
+            };
+            bodies.iter().any(|&body| self.settings(body).fragile.is_some())
+                && (bodies.iter().all(|&body| !self.state(body).placed) || closing() > SET_DOWN)
+        };
+        report.blows.extend(report.contacts.iter().filter(is_impact));
+    }
+
+    /// A contact is told of the body that was made first, unless that one is fixed.
+    fn describe(&self, [first, second]: [BodyId; 2], pressure: &Pressure) -> Contact {
+        let &Pressure { point, normal, impulse } = pressure;
+        // An impact at the very end of a step is finished in the next; count all of it.
+        let [one, two] = [first, second].map(|body| self.state(body));
+        let closing = (one.motion.velocity_at(point) - two.motion.velocity_at(point)).dot(normal);
+        let inverse_mass =
+            one.inverse_effective_mass(point, normal) + two.inverse_effective_mass(point, normal);
+        let to_come = if closing > 0.0 && inverse_mass > 0.0 { closing / inverse_mass } else { 0.0 };
+        let impulse = impulse + to_come * (1.0 + self.restitution_between([first, second]));
+        let rank = |body: BodyId| (self.is_fixed(body), body);
+        if rank(first) < rank(second) {
+            Contact { body: first, other: second, point, normal: DVec3::ZERO - normal, impulse }
+        } else {
+            Contact { body: second, other: first, point, normal: DVec3::ZERO + normal, impulse }
+        }
+    }
+
+    pub(in crate::physics::rapier) fn restitution_between(&self, [first, second]: [BodyId; 2]) -> f64 {
+        self.settings(first).restitution.max(self.settings(second).restitution)
+    }
+
+    /// Ends a body's touches without events.
+    pub(in crate::physics::rapier) fn forget_touches(&mut self, body: BodyId) {
+        for place in 0..self.pairs.indices_of(body).len() {
+            self.forget_touch(body, self.pairs.slot(self.pairs.indices_of(body)[place]).across(body));
+        }
+        // If it has just been changed, its pairs are gone already.
+        if self.state(body).contacts > 0 {
+            let touches: Vec<_> =
+                self.touches.0.keys().copied().filter(|&(a, b)| a == body || b == body).collect();
+            touches.into_iter().for_each(|(a, b)| self.forget_touch(body, if a == body { b } else { a }));
+        }
+    }
+
+    fn forget_touch(&mut self, body: BodyId, other: BodyId) {
+        if self.touches.0.swap_remove(&ordered(body, other)).is_some() {
+            self.state_mut(body).contacts -= 1;
+            self.state_mut(other).contacts -= 1;
+            self.wake(other);
+        }
+    }
+
+    /// Whether two bodies touch. Those made or moved since the last step are measured afresh.
+    pub(in crate::physics::rapier) fn touch(&self, a: BodyId, b: BodyId) -> bool {
+        if self.state(a).placed || self.state(b).placed {
+            self.may_collide(a, b) && self.nearer_than(a, b, TOUCH + self.skin_between(a, b))
+        } else {
+            self.touches.0.contains_key(&ordered(a, b))
+        }
+    }
+
+    pub(in crate::physics::rapier) fn touches_anything(&self, body: BodyId) -> bool {
+        if self.state(body).placed {
+            return self.states.iter().filter_map(|state| state.id).any(|other| self.touch(body, other));
+        }
+        let placed = || self.placed.iter().copied().filter(|&other| self.contains(other));
+        let stale = placed().filter(|&other| self.touches.0.contains_key(&ordered(body, other))).count();
+        self.state(body).contacts as usize > stale || placed().any(|other| self.touch(body, other))
+    }
+
+    /// Whether the gap between two bodies is less than `gap`, which is negative for an overlap.
+    pub(in crate::physics::rapier) fn nearer_than(&self, a: BodyId, b: BodyId, gap: f64) -> bool {
+        let margin = gap.max(RELEASE);
+        let (first, second) = (self.state(a), self.state(b));
+        if first.motion.center.distance(second.motion.center) > first.reach + second.reach + margin {
+            return false;
+        }
+        self.shapes(a).iter().any(|one| {
+            self.shapes(b).iter().any(|two| {
+                let mut sides = [(one, first.pose() * one.pose()), (two, second.pose() * two.pose())];
+                // Parry's query is wrong for a plane that comes second.
+                sides.sort_by_key(|(shape, _)| *shape.geometry() != Geometry::Plane);
+                let [(one, here), (two, there)] = sides;
+                let bounds = one.collider.compute_aabb(&here).loosened(margin as f32);
+                bounds.intersects(&two.collider.compute_aabb(&there))
+                    && contact(&here, &*one.collider, &there, &*two.collider, margin as f32)
+                        .is_ok_and(|contact| contact.is_some_and(|contact| f64::from(contact.dist) < gap))
+            })
+        })
+    }
+}

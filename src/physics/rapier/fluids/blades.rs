@@ -1,0 +1,26 @@
+//! What a blade needs to know of its body: the fluid about it, and how readily it gives way.
+
+use glam::{DMat3, DVec3};
+
+use crate::physics::rapier::RapierWorld;
+use crate::physics::{BodyId, Fluid, World};
+
+impl RapierWorld {
+    /// The fluid at a point, with any field as the body feels it.
+    pub fn fluid_on(&self, body: BodyId, point: DVec3) -> Option<Fluid> {
+        let density = self.fluid_at(point)?.density;
+        Some(Fluid { density, velocity: self.flows.velocity_for(body, self.medium_at(point), point) })
+    }
+
+    /// The matrices that take an impulse and an angular impulse to the changes of velocity and of spin, were
+    /// the body free of joints and contacts.
+    pub fn inverse_masses(&self, body: BodyId) -> [DMat3; 2] {
+        if !self.state(body).is_dynamic() {
+            return [DMat3::ZERO; 2];
+        }
+        let free = self.settings(body).locks.map(|locked| f64::from(!locked));
+        let [travel, turn] = [0, 3].map(|first| DMat3::from_diagonal(DVec3::from_slice(&free[first..])));
+        let axes = turn * DMat3::from_quat(self.rotation(body));
+        [travel / self.mass_of(body), axes * self.local_inertia(body).inverse() * axes.transpose()]
+    }
+}

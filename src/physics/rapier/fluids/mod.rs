@@ -1,0 +1,95 @@
+//! The world's media, and the fluid at a point.
+
+mod blades;
+mod fluid_forces;
+
+use std::hash::Hasher;
+
+use glam::DVec3;
+
+pub use self::fluid_forces::FluidForces;
+use super::RapierWorld;
+use crate::physics::media::{Solid, check_density};
+use crate::physics::{AIR_DENSITY, BodyId, Fluid, Invalid, Key, Medium};
+
+impl RapierWorld {
+    /// Makes a medium. Without a name, it gets one such as `medium-1`.
+    pub fn add_medium(&mut self, name: Option<&str>, medium: Medium) -> Result<Key, Invalid> {
+        let key = self.media.add(name, medium)?;
+        self.wake_all();
+        Ok(key)
+    }
+
+    /// Takes a medium away, if it is still there.
+    pub fn remove_medium(&mut self, key: Key) {
+        self.media.remove(key);
+        self.wake_all();
+    }
+
+    /// Fills with air whatever no medium fills.
+    pub fn set_air(&mut self, density: f64) -> Result<(), Invalid> {
+        check_density(density)?;
+        if self.media.air.replace(density) != Some(density) {
+            self.wake_all();
+        }
+        Ok(())
+    }
+
+    pub fn find_medium(&self, name: &str) -> Option<Key> {
+        self.media.table.find(name)
+    }
+
+    /// `None` once the medium is gone.
+    pub fn medium_name(&self, key: Key) -> Option<&str> {
+        self.media.table.get(key).map(|entry| &*entry.name)
+    }
+
+    /// Every medium, in the order made.
+    pub fn media(&self) -> Vec<Key> {
+        self.media.table.keys()
+    }
+
+    /// The name of the medium at a point, or `None` where there is only air or nothing.
+    pub fn medium_at(&self, point: DVec3) -> Option<&str> {
+        self.media.at(point).map(|(name, _)| name)
+    }
+
+    /// Whether any part of a body is in a medium.
+    pub fn is_in_medium(&self, body: BodyId, key: Key) -> bool {
+        let (name, stance) = (self.medium_name(key), self.stance(body));
+        self.shapes(body).iter().any(|shape| {
+            if let Some(solid) = Solid::of(shape) {
+                let mut found = false;
+                self.media.share_out(&solid, stance, None, |share| {
+                    found |= share.medium.map(|name| &**name) == name
+                });
+                return found;
+            }
+            // A mere surface is in it if a vertex is.
+            let terrain = shape.collider.as_heightfield().map(|terrain| terrain.to_trimesh().0);
+            let vertices = terrain.as_deref().or(shape.collider.as_trimesh().map(|sheet| sheet.vertices()));
+            vertices.unwrap_or_default().iter().any(|vertex| {
+                let own = shape.at() + shape.rotation() * vertex.as_dvec3();
+                self.medium_at(stance.at + stance.rotation * own) == name
+            })
+        })
+    }
+
+    pub fn hash_media(&self, hasher: &mut dyn Hasher) {
+        self.media.hash_state(hasher);
+    }
+
+    /// `None` if there is no air.
+    pub(super) fn air_density(&self) -> Option<f64> {
+        self.media.air.or(self.flows.has_wind().then_some(AIR_DENSITY))
+    }
+
+    /// The medium or the air at a point, or `None` in a vacuum.
+    pub fn fluid_at(&self, point: DVec3) -> Option<Fluid> {
+        let (name, density) = match self.media.at(point) {
+            Some((name, medium)) => (Some(name), medium.density),
+            None => (None, self.air_density()?),
+        };
+        Some(Fluid { density, velocity: self.flows.velocity(name, point) })
+    }
+}

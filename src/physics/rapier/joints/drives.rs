@@ -1,0 +1,326 @@
+//! Motors and servos. Each step, the set-points on a shaft become one speed for the solver to hold.
+
+use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::physics::rapier::RapierWorld;
+use crate::physics::{
+    Axis, BodyId, BodyKind, Effort, JointId, LARGEST, Load, SetPoint, Shaft, ShaftRef, World, Wrench,
+    rotation_by,
+};
+
+/// What is driven: a joint, or a body about an axis of the world, given by its bits.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+enum Target {
+    Joint(JointId),
+    Axis([u32; 3]),
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Request {
+    shaft: (BodyId, Target),
+    order: usize,
+    load: Load,
+    share: f64,
+    /// The speed with which an unstoppable motor is to end the step.
+    unstoppable: Option<f64>,
+}
+
+/// What the solver is to hold a shaft to.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Motor {
+    /// The mean over the step, and that at its end.
+    speed: f64,
+    end_speed: f64,
+    /// Each of these may be infinite.
+    pub gain: f64,
+    pub max_effort: f64,
+    /// Whether it goes on even against what cannot move.
+    pub is_unstoppable: bool,
+    /// Its place among the drives.
+    index: usize,
+}
+
+/// What a motor did in a step.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct MotorOutput {
+    pub impulse: f64,
+    pub work: f64,
+    /// Whether it ended the step with all the strength that it has.
+    pub is_at_bound: bool,
+}
+
+/// All that is asked of one shaft in one step.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Drive {
+    shaft: (BodyId, Target),
+    set: SetPoint,
+    /// `None` where no dynamic body is driven.
+    motor: Option<Motor>,
+    effort: Effort,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Drives {
+    requests: Vec<Request>,
+    /// Those of this step and of the last, sorted by shaft.
+    engaged: Vec<Drive>,
+    previous: Vec<Drive>,
+    dt: f64,
+}
+
+fn direction(bits: [u32; 3]) -> DVec3 {
+    Vec3::from(bits.map(f32::from_bits)).as_dvec3().normalize_or(DVec3::Z)
+}
+
+impl Target {
+    fn axis(self) -> Axis {
+        match self {
+            Self::Joint(joint) => Axis::Joint(joint),
+            Self::Axis(bits) => Axis::World(Vec3::from(bits.map(f32::from_bits))),
+        }
+    }
+}
+
+impl Motor {
+    /// At a part of the step, from 0 to 1.
+    pub fn speed_at(&self, part: f64) -> f64 {
+        self.speed + (self.end_speed - self.speed) * (2.0 * part - 1.0)
+    }
+
+    pub fn is_unlimited(&self) -> bool {
+        self.gain.is_infinite() && self.max_effort.is_infinite()
+    }
+}
+
+fn find(drives: &[Drive], shaft: (BodyId, Target)) -> Option<&Drive> {
+    drives.binary_search_by_key(&shaft, |drive| drive.shaft).ok().map(|index| &drives[index])
+}
+
+impl Drives {
+    /// `body` is the one that the joint names.
+    pub fn joint_motor(&self, body: BodyId, joint: JointId) -> Option<Motor> {
+        find(&self.engaged, (body, Target::Joint(joint)))?.motor
+    }
+
+    /// The motors that turn a body about axes of the world.
+    pub fn axis_motors(&self, body: BodyId) -> impl Iterator<Item = (DVec3, Motor)> {
+        let first = self.engaged.partition_point(|drive| drive.shaft.0 < body);
+        self.engaged[first..].iter().take_while(move |drive| drive.shaft.0 == body).filter_map(|drive| {
+            let Target::Axis(bits) = drive.shaft.1 else { return None };
+            Some((direction(bits), drive.motor?))
+        })
+    }
+
+    pub fn note_output(&mut self, motor: &Motor, output: MotorOutput) {
+        if output.work.is_finite() {
+            self.engaged[motor.index].effort = Effort { size: output.impulse / self.dt, work: output.work };
+        }
+    }
+}
+
+impl RapierWorld {
+    fn target_of(&self, body: BodyId, axis: Axis) -> Target {
+        let about = |axis: Vec3| Target::Axis((axis + Vec3::ZERO).to_array().map(f32::to_bits));
+        let rotation = self.rotation(body).as_quat();
+        match axis {
+            Axis::Own => self.own_joint(body).map_or_else(|| about(rotation * Vec3::Z), Target::Joint),
+            Axis::Joint(joint) => Target::Joint(joint),
+            Axis::Local(axis) => about(rotation * axis),
+            Axis::World(axis) => about(axis),
+        }
+    }
+
+    /// The joint or the axis of the world that `axis` stands for now.
+    pub fn driven_axis(&self, body: BodyId, axis: Axis) -> Axis {
+        self.target_of(body, axis).axis()
+    }
+
+    fn last_drive(&self, body: BodyId, axis: Axis) -> Option<&Drive> {
+        find(&self.drives.engaged, (body, self.target_of(body, axis)))
+    }
+
+    /// What the motors on a joint, or about an axis of the world, gave in the last step.
+    pub fn drive_effort(&self, body: BodyId, axis: Axis) -> Option<Effort> {
+        self.last_drive(body, axis).map(|drive| drive.effort)
+    }
+
+    /// The same as a mean load on the body, and on the other of its joint.
+    pub fn drive_on_ends(&self, body: BodyId, axis: Axis) -> [Option<(BodyId, Wrench)>; 2] {
+        let drive = self.contains(body).then(|| self.last_drive(body, axis)).flatten();
+        drive.map_or([None; 2], |drive| match drive.shaft.1 {
+            Target::Joint(joint) => self.effort_on_ends(joint, drive.effort.size),
+            Target::Axis(bits) => {
+                [Some((body, Wrench::new(DVec3::ZERO, direction(bits) * drive.effort.size))), None]
+            }
+        })
+    }
+
+    pub(in crate::physics::rapier) fn request_drive(
+        &mut self,
+        body: BodyId,
+        axis: Axis,
+        load: &Load,
+        share: f64,
+    ) {
+        let (target, order) = (self.target_of(body, axis), self.drives.requests.len());
+        self.drives.requests.push(Request {
+            shaft: (body, target),
+            order,
+            load: *load,
+            share,
+            unstoppable: None,
+        });
+    }
+
+    /// Holds a shaft to a mean speed and a final one, whatever is in its way. That alone does not wake it.
+    pub(super) fn request_unstoppable(&mut self, body: BodyId, axis: Axis, speed: f64, end_speed: f64) {
+        let load = Load::Motor { axis, speed, gain: f64::INFINITY, max_effort: f64::INFINITY };
+        self.request_drive(body, axis, &load, 1.0);
+        self.drives.requests.last_mut().expect("it has just been pushed").unstoppable = Some(end_speed);
+    }
+
+    fn exists(&self, (body, target): (BodyId, Target)) -> bool {
+        self.contains(body) && !matches!(target, Target::Joint(joint) if !self.contains_joint(joint))
+    }
+
+    /// Settles what each shaft is to do in the coming step.
+    pub(in crate::physics::rapier) fn engage_drives(&mut self) {
+        let mut drives = std::mem::take(&mut self.drives);
+        std::mem::swap(&mut drives.engaged, &mut drives.previous);
+        drives.engaged.clear();
+        drives.dt = self.dt;
+        drives.requests.retain(|request| self.exists(request.shaft));
+        drives.requests.sort_unstable_by_key(|request| (request.shaft, request.order));
+        for requests in drives.requests.chunk_by(|a, b| a.shaft == b.shaft) {
+            let last = find(&drives.previous, requests[0].shaft);
+            drives.engaged.extend(self.engage(requests, last, drives.engaged.len()));
+        }
+        // A shaft that was held while it slept may now turn.
+        for drive in
+            drives.previous.iter().filter(|drive| drive.motor.is_some_and(|motor| motor.is_unstoppable))
+        {
+            if self.contains(drive.shaft.0) && find(&drives.engaged, drive.shaft).is_none() {
+                self.wake(drive.shaft.0);
+            }
+        }
+        drives.requests.clear();
+        self.drives = drives;
+    }
+
+    fn engage(&mut self, requests: &[Request], last: Option<&Drive>, index: usize) -> Option<Drive> {
+        let shaft @ (body, target) = requests[0].shaft;
+        let before = self.read_shaft(ShaftRef { body, axis: target.axis() });
+        let inertia = || match target {
+            Target::Joint(joint) => self.driven_inertia(joint),
+            Target::Axis(bits) => self.moment_about(body, direction(bits)),
+        };
+        let mut set = SetPoint::blend(
+            requests.iter().map(|request| (request.load, request.share)),
+            |axis| self.read_shaft(ShaftRef { body, axis }).angle,
+            || self.state(body).is_dynamic().then(inertia),
+            before.speed,
+            last.map(|last| &last.set),
+            self.dt,
+        );
+        if !set.is_engaged() {
+            return None;
+        }
+        let unstoppable = requests.last()?.unstoppable;
+        let mut has_dynamic_end = self.state(body).is_dynamic();
+        if let Target::Joint(id) = target {
+            has_dynamic_end = self.joint(id).bodies().any(|end| self.state(end).is_dynamic());
+            // A motor that drove into a limit would only stall there, with all its strength.
+            if let Some([low, high]) = self.joint_settings(id).kind.freedom().and_then(|free| free.limits)
+                && unstoppable.is_none()
+            {
+                let room = |limit: f64| (limit - before.angle) / self.dt;
+                set.speed = set.speed.clamp(room(low).min(0.0), room(high).max(0.0));
+            }
+            if self.state(body).loaded {
+                self.wake_joint(id);
+            }
+        }
+        if !has_dynamic_end {
+            self.drive_kinematic(shaft, set.speed - before.speed);
+        }
+        let unless_huge = |bound: f64| if bound > LARGEST { f64::INFINITY } else { bound };
+        let motor = has_dynamic_end.then_some(Motor {
+            speed: set.speed,
+            end_speed: unstoppable.unwrap_or(set.speed),
+            gain: unless_huge(set.gain),
+            max_effort: unless_huge(set.max_effort),
+            is_unstoppable: unstoppable.is_some(),
+            index,
+        });
+        // A shaft that sleeps goes on bearing what it bore.
+        let effort =
+            Effort { size: last.filter(|_| has_dynamic_end).map_or(0.0, |last| last.effort.size), work: 0.0 };
+        Some(Drive { shaft, set, motor, effort })
+    }
+
+    /// Nothing resists a kinematic body, so its shaft changes speed at once.
+    fn drive_kinematic(&mut self, (body, target): (BodyId, Target), change: f64) {
+        if self.state(body).kind != BodyKind::Kinematic {
+            return;
+        }
+        let (mut velocity, mut spin) = (self.velocity(body), self.angular_velocity(body));
+        match target {
+            Target::Axis(bits) => spin += direction(bits) * change,
+            Target::Joint(id) => {
+                let [base, _] = self.frames(self.joint(id));
+                if self.joint_settings(id).kind.is_hinge() {
+                    spin += base.axis() * change;
+                    // Its centre goes along a chord of its circle.
+                    let arm = self.center_of_mass(body) - base.origin;
+                    let other = self.joint_settings(id).other;
+                    let carried =
+                        other.map_or(DVec3::ZERO, |other| self.state(other).motion.velocity_at(base.origin));
+                    velocity = carried + (rotation_by(spin * self.dt) * arm - arm) / self.dt;
+                } else {
+                    velocity += base.axis() * change;
+                }
+            }
+        }
+        self.set_velocities(body, velocity, spin);
+    }
+
+    /// Credits each motor's body with the work of the step just taken.
+    pub(in crate::physics::rapier) fn credit_drives(&mut self) {
+        for index in 0..self.drives.engaged.len() {
+            let Drive { shaft: (body, _), effort, .. } = self.drives.engaged[index];
+            if effort.work != 0.0 {
+                self.credit(body, effort.work);
+            }
+        }
+    }
+
+    /// Adds to the work that loads did on a body in the step just taken.
+    pub fn credit(&mut self, body: BodyId, work: f64) {
+        let (dt, state) = (self.dt, &mut self.states[body.index as usize]);
+        state.work += work;
+        state.power += work / dt;
+        // That is what takes the power back to zero in the next step.
+        self.were_loaded.push(body);
+    }
+
+    pub(in crate::physics::rapier) fn read_shaft(&self, ShaftRef { body, axis }: ShaftRef) -> Shaft {
+        let state = self.state(body);
+        let about = |turned: DVec3, spin: DVec3, axis: Vec3| {
+            let axis = axis.as_dvec3().normalize_or_zero();
+            Shaft { angle: turned.dot(axis), speed: spin.dot(axis) }
+        };
+        match axis {
+            Axis::Own => {
+                let axis = self.own_joint(body).map_or(Axis::Local(Vec3::Z), Axis::Joint);
+                self.read_shaft(ShaftRef { body, axis })
+            }
+            Axis::Joint(joint) if self.contains_joint(joint) => self.joint_shaft(self.joint(joint)),
+            Axis::Joint(_) => Shaft::default(),
+            Axis::Local(axis) => {
+                about(state.turned[0], state.motion.rotation.conjugate() * state.motion.spin, axis)
+            }
+            Axis::World(axis) => about(state.turned[1], state.motion.spin, axis),
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Each kind of joint as equations in the poses of its two bodies.
+
+use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+use crate::physics::JointKind;
+use crate::physics::rapier::bodies::rigid::{Kinematics, nearest_branch};
+use crate::physics::rapier::step::solver::Jacobian;
+
+const UNLIMITED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
+
+/// A joint's frame: a hinge turns about its x, and a slider slides along it.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct JointFrame {
+    pub origin: DVec3,
+    pub rotation: DQuat,
+}
+
+impl JointFrame {
+    pub fn axis(&self) -> DVec3 {
+        self.rotation * DVec3::X
+    }
+}
+
+/// A function of two poses, and the Jacobian that gives its rate from the velocities.
+#[derive(Clone, Copy, Default)]
+pub struct Equation {
+    pub value: f64,
+    pub jacobian: Jacobian,
+}
+
+impl Equation {
+    pub fn is_angular(&self) -> bool {
+        self.jacobian.linear == DVec3::ZERO
+    }
+}
+
+/// First those that the joint holds at zero, and then its coordinates, which limits, springs and motors act on.
+#[derive(Clone, Copy, Default)]
+pub struct Equations {
+    pub all: [Equation; 6],
+    pub locks: usize,
+    pub count: usize,
+    /// From each body's centre of mass to where the joint holds it.
+    pub arms: [DVec3; 2],
+}
+
+/// The range of each of a joint's coordinates.
+pub fn limits(kind: &JointKind) -> [[f64; 2]; 2] {
+    match *kind {
+        JointKind::Hinge(freedom) | JointKind::Slider(freedom) => {
+            [freedom.limits.unwrap_or(UNLIMITED), UNLIMITED]
+        }
+        JointKind::Tether { length, .. } => [[f64::NEG_INFINITY, length], UNLIMITED],
+        JointKind::Socket(socket) => {
+            [[f64::NEG_INFINITY, socket.cone.unwrap_or(f64::INFINITY)], socket.twist.unwrap_or(UNLIMITED)]
+        }
+        JointKind::Weld | JointKind::Ball | JointKind::Spring { .. } => [UNLIMITED; 2],
+    }
+}
+
+impl Equations {
+    /// `frames` are from the centres of mass: that in the other body, and that in the named one. A hinge's angle
+    /// gets the whole turns that bring it nearest to `near`.
+    pub fn new(kind: &JointKind, frames: &[JointFrame; 2], motions: [&Kinematics; 2], near: f64) -> Self {
+        let arms = [0, 1].map(|side| motions[side].rotation * frames[side].origin);
+        let offset = (motions[1].center - motions[0].center) + (arms[1] - arms[0]);
+        let rotations = || [0, 1].map(|side| motions[side].rotation * frames[side].rotation);
+        let mut equations = Self { arms, ..Self::default() };
+        match kind {
+            JointKind::Ball => equations.lock_point(offset),
+            JointKind::Weld => {
+                equations.lock_point(offset);
+                equations.lock_rotation(rotations());
+            }
+            JointKind::Hinge(freedom) => {
+                let [base, moving] = rotations();
+                equations.lock_point(offset);
+                let axis = moving * DVec3::X;
+                for across in [base * DVec3::Y, base * DVec3::Z] {
+                    equations.lock(axis.dot(across), Jacobian::about(axis.cross(across)));
+                }
+                let angle = nearest_branch(freedom.start + twist(base.conjugate() * moving), near);
+                equations.push(angle, Jacobian::about(base * DVec3::X));
+            }
+            JointKind::Slider(freedom) => {
+                let rotations @ [base, _] = rotations();
+                // The other body is held at the point where the named one is now.
+                let along = |direction| Jacobian::along(direction, [arms[0] + offset, arms[1]]);
+                for across in [base * DVec3::Y, base * DVec3::Z] {
+                    equations.lock(offset.dot(across), along(across));
+                }
+                equations.lock_rotation(rotations);
+                equations.push(freedom.start + offset.dot(base * DVec3::X), along(base * DVec3::X));
+            }
+            JointKind::Socket(_) => {
+                let [base, moving] = rotations();
+                equations.lock_point(offset);
+                let (middle, axis) = (base * DVec3::X, moving * DVec3::X);
+                let (normal, cosine) = (middle.cross(axis), middle.dot(axis));
+                let swing = libm::atan2(normal.length(), cosine);
+                equations.push(swing, Jacobian::about(normal.normalize_or(base * DVec3::Y)));
+                let about = (middle + axis) / (1.0 + cosine).max(0.01);
+                equations.push(nearest_branch(twist(base.conjugate() * moving), 0.0), Jacobian::about(about));
+            }
+            JointKind::Tether { .. } | JointKind::Spring { .. } => {
+                equations.push(offset.length(), Jacobian::along(offset.normalize_or(DVec3::Y), arms));
+            }
+        }
+        equations
+    }
+
+    /// One coordinate, of which only the rate is known: a body's turn about an axis of the world.
+    pub fn about(axis: DVec3) -> Self {
+        let mut equations = Self::default();
+        equations.push(0.0, Jacobian::about(axis));
+        equations
+    }
+
+    pub fn coordinates(&self) -> &[Equation] {
+        &self.all[self.locks..self.count]
+    }
+
+    #[inline]
+    fn push(&mut self, value: f64, jacobian: Jacobian) {
+        self.all[self.count] = Equation { value, jacobian };
+        self.count += 1;
+    }
+
+    #[inline]
+    fn lock(&mut self, value: f64, jacobian: Jacobian) {
+        self.push(value, jacobian);
+        self.locks += 1;
+    }
+
+    fn lock_point(&mut self, offset: DVec3) {
+        DVec3::AXES
+            .into_iter()
+            .for_each(|axis| self.lock(offset.dot(axis), Jacobian::along(axis, self.arms)));
+    }
+
+    /// Holds the vector part v of the relative quaternion (w, v) at zero. Its rate is ½(wω + ω × v).
+    fn lock_rotation(&mut self, [base, moving]: [DQuat; 2]) {
+        let turn = base.conjugate() * moving;
+        let turn = if turn.w < 0.0 { -turn } else { turn };
+        for axis in DVec3::AXES {
+            let about = base * (axis * turn.w + turn.xyz().cross(axis));
+            self.lock(2.0 * turn.xyz().dot(axis), Jacobian::about(about));
+        }
+    }
+}
+
+/// The angle of a rotation about x.
+fn twist(turn: DQuat) -> f64 {
+    2.0 * libm::atan2(turn.x, turn.w)
+}

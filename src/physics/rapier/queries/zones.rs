@@ -1,0 +1,337 @@
+//! Zones: regions that tell who comes and goes. Rapier's sensors would miss what crosses within a step.
+
+use std::hash::Hasher;
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3, Vec3};
+use indexmap::IndexSet;
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use rapier3d::parry::query::NonlinearRigidMotion;
+use rapier3d::prelude::Pose;
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+
+use super::Sieve;
+use super::overlap::{Moving, meeting, sweep, within};
+use crate::physics::invalid::{self, Invalid};
+use crate::physics::rapier::RapierWorld;
+use crate::physics::rapier::bodies::rigid::Kinematics;
+use crate::physics::rapier::contacts::broad_phase::along;
+use crate::physics::{BodyId, Shape, StepReport, Table, World, ZoneId};
+
+/// A body stays inside until it is this far out, in metres, so that a tremble is not a stream of events.
+const RELEASE: f32 = 1e-3;
+
+/// A body that entered or left a zone. Either may be gone by now.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Crossing {
+    pub zone: ZoneId,
+    pub zone_name: Arc<str>,
+    pub body: BodyId,
+    pub body_name: Arc<str>,
+    pub enters: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Zone {
+    shape: Shape,
+    /// The shape's place in the carrier's frame, or with none in the world's.
+    pose: Pose,
+    carrier: Option<BodyId>,
+    sieve: Sieve,
+    /// In the order in which they entered.
+    inside: IndexSet<BodyId, FxBuildHasher>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(in crate::physics::rapier) struct Zones {
+    all: Table<Zone>,
+    /// In the order made.
+    order: Vec<ZoneId>,
+    /// What the coming report will tell.
+    news: Vec<Crossing>,
+    /// The tags of bodies removed from within a zone, each with the step before, until their exits are heard.
+    departed: Vec<(BodyId, u64, Vec<String>)>,
+}
+
+impl Zones {
+    pub fn is_quiet(&self) -> bool {
+        self.news.is_empty()
+    }
+}
+
+/// A crossing that is yet to be made, with its time within the step, from 0 to 1.
+type Change = (f32, ZoneId, BodyId, bool);
+
+impl RapierWorld {
+    /// Makes a zone of a convex shape at the world's point `at`, turned as its carrier is.
+    pub fn add_zone(
+        &mut self,
+        name: Option<&str>,
+        shape: Shape,
+        at: DVec3,
+        carrier: Option<BodyId>,
+        layers: Option<Vec<String>>,
+    ) -> Result<ZoneId, Invalid> {
+        invalid::place("at", at)?;
+        self.zones.all.check_free(name)?;
+        let offset = carrier.map_or(at, |body| self.rotation(body).conjugate() * (at - self.position(body)));
+        let pose = Pose::from_translation(offset.as_vec3()) * shape.pose();
+        let sieve = Sieve { layers, ignored: carrier.into_iter().collect() };
+        let zone = Zone { shape, pose, carrier, sieve, inside: IndexSet::default() };
+        let id = ZoneId::from_key(self.zones.all.insert(name, "zone", zone));
+        self.zones.order.push(id);
+        self.review_zone(id);
+        Ok(id)
+    }
+
+    /// Takes a zone away, if it is still there. All who are inside leave.
+    pub fn remove_zone(&mut self, id: ZoneId) {
+        if self.zone_name(id).is_some() {
+            for body in std::mem::take(&mut self.zone_mut(id).inside) {
+                self.cross(id, body, false);
+            }
+            self.zones.all.remove(id.key());
+            self.zones.order.retain(|&other| other != id);
+        }
+    }
+
+    pub fn find_zone(&self, name: &str) -> Option<ZoneId> {
+        self.zones.all.find(name).map(ZoneId::from_key)
+    }
+
+    /// `None` once the zone is gone.
+    pub fn zone_name(&self, id: ZoneId) -> Option<&str> {
+        self.zones.all.get(id.key()).map(|entry| &*entry.name)
+    }
+
+    /// Every zone, in the order made.
+    pub fn zones(&self) -> &[ZoneId] {
+        &self.zones.order
+    }
+
+    /// Each zone's name and shape, and where that shape is in the world, its own placement included.
+    pub fn placed_zones(&self) -> impl Iterator<Item = (&str, &Shape, DVec3, DQuat)> {
+        self.zones.order.iter().filter_map(|id| self.zones.all.get(id.key())).map(|entry| {
+            let pose = self.zone_pose(&entry.item);
+            (&*entry.name, &entry.item.shape, pose.translation.as_dvec3(), pose.rotation.as_dquat())
+        })
+    }
+
+    pub fn zones_on(&self, body: BodyId) -> impl Iterator<Item = ZoneId> {
+        self.zones.order.iter().copied().filter(move |&id| self.zone(id).carrier == Some(body))
+    }
+
+    /// In the order in which they entered.
+    pub fn zone_bodies(&self, id: ZoneId) -> impl Iterator<Item = BodyId> {
+        self.zone(id).inside.iter().copied()
+    }
+
+    pub fn in_zone(&self, body: BodyId, id: ZoneId) -> bool {
+        self.zone(id).inside.contains(&body)
+    }
+
+    /// Whether a body that has just been removed from within a zone had this tag.
+    pub fn left_with_tag(&self, body: BodyId, tag: &str) -> bool {
+        self.zones.departed.iter().any(|(gone, _, tags)| *gone == body && tags.iter().any(|own| own == tag))
+    }
+
+    pub fn hash_zones(&self, hasher: &mut dyn Hasher) {
+        for &id in self.zones() {
+            let Zone { pose, inside, .. } = self.zone(id);
+            pose.translation.to_array().iter().for_each(|part| hasher.write(&part.to_le_bytes()));
+            hasher.write(&(inside.len() as u64).to_le_bytes());
+            inside.iter().for_each(|body| hasher.write(&body.index.to_le_bytes()));
+        }
+    }
+
+    fn zone(&self, id: ZoneId) -> &Zone {
+        &self.zones.all.get(id.key()).expect("callers check that a zone exists").item
+    }
+
+    fn zone_mut(&mut self, id: ZoneId) -> &mut Zone {
+        &mut self.zones.all.get_mut(id.key()).expect("callers check that a zone exists").item
+    }
+
+    /// The only way in or out, so that enters and exits alternate.
+    fn cross(&mut self, zone: ZoneId, body: BodyId, enters: bool) {
+        let inside = &mut self.zone_mut(zone).inside;
+        match enters {
+            true => inside.insert(body),
+            false => inside.shift_remove(&body),
+        };
+        if let (Some(region), Some(comer)) = (self.zones.all.get(zone.key()), self.bodies.get(body.key())) {
+            let (zone_name, body_name) = (region.name.clone(), comer.name.clone());
+            self.zones.news.push(Crossing { zone, zone_name, body, body_name, enters });
+        }
+    }
+
+    fn counts(&self, zone: &Zone, body: BodyId) -> bool {
+        !self.is_fixed(body) && self.passes(&zone.sieve, body)
+    }
+
+    fn zone_pose(&self, zone: &Zone) -> Pose {
+        zone.carrier.map_or(zone.pose, |carrier| self.state(carrier).pose() * zone.pose)
+    }
+
+    fn holds(&self, zone: &Zone, body: BodyId, gap: f32) -> bool {
+        let (region, pose) = ((&*zone.shape.collider as _, self.zone_pose(zone)), self.state(body).pose());
+        self.counts(zone, body)
+            && self.shapes(body).iter().any(|part| within(region, (&*part.collider, pose * part.pose()), gap))
+    }
+
+    fn review(&mut self, id: ZoneId, body: BodyId) {
+        let was_inside = self.in_zone(body, id);
+        if self.holds(self.zone(id), body, if was_inside { RELEASE } else { 0.0 }) != was_inside {
+            self.cross(id, body, !was_inside);
+        }
+    }
+
+    fn review_zone(&mut self, id: ZoneId) {
+        let zone = self.zone(id);
+        let bounds = zone.shape.collider.compute_aabb(&self.zone_pose(zone));
+        let near = self.candidates(&zone.sieve, |other| other.intersects(&bounds));
+        for body in self.zone_bodies(id).chain(near).collect::<Vec<_>>() {
+            self.review(id, body);
+        }
+    }
+
+    /// Call when a body has been made, placed or changed. It crosses nothing on the way.
+    pub(in crate::physics::rapier) fn review_zones(&mut self, body: BodyId) {
+        for index in 0..self.zones.order.len() {
+            let id = self.zones.order[index];
+            match self.zone(id).carrier == Some(body) {
+                true => self.review_zone(id),
+                false => self.review(id, body),
+            }
+        }
+    }
+
+    /// Lets nobody else into the zones of a body that is about to be removed.
+    pub(in crate::physics::rapier) fn close_zones_on(&mut self, body: BodyId) {
+        for id in self.zones_on(body).collect::<Vec<_>>() {
+            self.zone_mut(id).sieve.layers = Some(Vec::new());
+        }
+    }
+
+    /// Call when a body of one shape has been made `travel` along its way. It crosses the zones that it has passed.
+    pub(in crate::physics::rapier) fn cross_zones_behind(&mut self, body: BodyId, travel: Vec3) {
+        let (part, end) = (&self.shapes(body)[0], self.state(body).pose());
+        let start = Pose::from_translation(-travel) * end * part.pose();
+        let passed = |&id: &ZoneId| {
+            let zone = self.zone(id);
+            if !self.counts(zone, body) || zone.inside.contains(&body) || !part.is_convex() {
+                return None;
+            }
+            let region = (&*zone.shape.collider as _, self.zone_pose(zone));
+            sweep((&*part.collider, start), travel, 1.0, region, 0.0).map(|hit| (hit.time_of_impact, id))
+        };
+        let mut passed: Vec<(f32, ZoneId)> = self.zones.order.iter().filter_map(passed).collect();
+        passed.sort_by(|a, b| a.0.total_cmp(&b.0));
+        // These came before it entered the zones that it is now in.
+        let is_arrival = |crossing: &&Crossing| crossing.body == body;
+        let arrivals = self.zones.news.iter().rev().take_while(is_arrival).count();
+        let first = self.zones.news.len() - arrivals;
+        for (_, id) in passed {
+            self.cross(id, body, true);
+            self.cross(id, body, false);
+        }
+        self.zones.news[first..].rotate_left(arrivals);
+    }
+
+    /// Call before a body is removed. The zones that it carries go with it.
+    pub(in crate::physics::rapier) fn leave_zones(&mut self, body: BodyId) {
+        for id in self.zones.order.clone() {
+            if self.zone(id).carrier == Some(body) {
+                self.remove_zone(id);
+            } else if self.in_zone(body, id) {
+                self.cross(id, body, false);
+            }
+        }
+        if !self.zones.is_quiet() && self.contains(body) && !self.settings(body).tags.is_empty() {
+            self.zones.departed.push((body, self.steps, self.settings(body).tags.clone()));
+        }
+    }
+
+    /// Reports the crossings since the last step: those between the steps, and then this one's by their time.
+    pub(in crate::physics::rapier) fn update_zones(&mut self, report: &mut StepReport) {
+        self.zones.departed.retain(|(_, step, _)| step + 1 >= self.steps);
+        if !self.zones.order.is_empty() && !self.awake.is_empty() {
+            let mut changes = Vec::new();
+            self.zones.order.iter().for_each(|&id| self.find_changes(id, &mut changes));
+            changes.sort_by(|a, b| a.0.total_cmp(&b.0));
+            changes.into_iter().for_each(|(_, zone, body, enters)| self.cross(zone, body, enters));
+        }
+        report.crossings.append(&mut self.zones.news);
+    }
+
+    fn find_changes(&self, id: ZoneId, changes: &mut Vec<Change>) {
+        let zone = self.zone(id);
+        let region = self.moving(zone.carrier, &zone.shape, zone.pose);
+        let bounds = region.bounds().loosened(RELEASE);
+        let is_near = |body: BodyId| {
+            let (state, (before, _)) = (self.state(body), self.last_move(body));
+            let now = Aabb::from_half_extents(state.motion.center.as_vec3(), Vec3::splat(state.reach as f32));
+            along(now, (before.center - state.motion.center).as_vec3()).intersects(&bounds)
+        };
+        for &body in &self.awake {
+            if is_near(body) || zone.inside.contains(&body) {
+                self.follow_through(id, region, body, changes);
+            }
+        }
+        if zone.carrier.is_some_and(|carrier| self.state(carrier).awake) {
+            let near = self.candidates(&zone.sieve, |other| other.intersects(&bounds));
+            let outside = near.into_iter().filter(|body| !zone.inside.contains(body));
+            for body in self.zone_bodies(id).chain(outside).filter(|&body| !self.state(body).awake) {
+                self.follow_through(id, region, body, changes);
+            }
+        }
+    }
+
+    /// What one body did to one zone in the step.
+    fn follow_through(&self, id: ZoneId, region: Moving, body: BodyId, changes: &mut Vec<Change>) {
+        let zone = self.zone(id);
+        let parts = || self.shapes(body).iter().map(|part| self.moving(Some(body), part, part.pose()));
+        let mut entered = 0.0;
+        if !zone.inside.contains(&body) {
+            if !self.counts(zone, body) {
+                return;
+            }
+            let first = parts().filter_map(|part| meeting(region, part)).reduce(f32::min);
+            let Some(time) = first.or_else(|| self.holds(zone, body, 0.0).then_some(1.0)) else { return };
+            entered = time;
+            changes.push((entered, id, body, true));
+        }
+        if !self.holds(zone, body, RELEASE) {
+            let back =
+                parts().filter_map(|part| meeting(region.reversed(), part.reversed())).reduce(f32::min);
+            changes.push((back.map_or(0.0, |back| 1.0 - back).max(entered), id, body, false));
+        }
+    }
+
+    /// How a body began the step just taken, and the rotation vector by which it turned.
+    fn last_move(&self, body: BodyId) -> (Kinematics, DVec3) {
+        let state = self.state(body);
+        if state.moved_at == self.steps {
+            (state.before, state.outcome.turned[1])
+        } else {
+            (state.motion, DVec3::ZERO)
+        }
+    }
+
+    /// The way of a shape that lies at `pose` in a body, or in the world: the body's centre goes straight,
+    /// and it turns evenly.
+    fn moving<'a>(&self, body: Option<BodyId>, shape: &'a Shape, pose: Pose) -> Moving<'a> {
+        let solid = &*shape.collider;
+        let Some(body) = body else {
+            return Moving { solid, path: NonlinearRigidMotion::constant_position(pose) };
+        };
+        let (state, (before, turn)) = (self.state(body), self.last_move(body));
+        let origin = before.center - before.rotation * state.local_center;
+        let start = Pose::from_parts(origin.as_vec3(), before.rotation.as_quat());
+        let (center, travel, turn) =
+            (state.local_center.as_vec3(), (state.motion.center - before.center).as_vec3(), turn.as_vec3());
+        let path = NonlinearRigidMotion::new(start * pose, pose.inverse() * center, travel, turn);
+        Moving { solid, path }
+    }
+}

@@ -1,0 +1,336 @@
+//! How soft bodies and rigid bodies push each other.
+//!
+//! Soft bodies live in a world of Rapier's. Each rigid body near one has a proxy there, which starts every step as
+//! the body is, under all the body's other loads. Whatever more the proxy's motion then shows is the soft bodies'
+//! load, and the body's island is given that. What the body's joints and contacts will do is not known yet, so the
+//! proxy is given what they did last. For a jointed body that guess has to be renewed often, so its island and the
+//! soft bodies take turns through the step.
+
+use glam::{DVec3, Vec3};
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use rapier3d::prelude::{
+    CoefficientCombineRule, ColliderBuilder, Group, InteractionGroups, InteractionTestMode, LockedAxes,
+    MassProperties, PhysicsWorld, Pose, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType,
+};
+use serde::{Deserialize, Serialize};
+
+use super::{Filter, GROUPS, is_soft};
+use crate::physics::rapier::RapierWorld;
+use crate::physics::rapier::bodies::loads::Ramp;
+use crate::physics::rapier::bodies::rigid::{Inertia, Kinematics, turn_of};
+use crate::physics::rapier::step::island::Island;
+use crate::physics::{BodyId, BodyKind, Screw};
+
+/// A body has a proxy while it is within this many metres of where a soft body may get to in a step.
+const NEAR: f32 = 0.05;
+/// The least and the most substeps of the soft bodies.
+const SUBSTEPS: [u32; 2] = [4, 64];
+/// How many turns a jointed body and the soft bodies take in a step, if those have few vertices and if many.
+const TURNS: (u32, usize, u32) = (32, 200, 4);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Proxy {
+    pub handle: RigidBodyHandle,
+    /// Whether the body's shapes or settings have changed since they were copied.
+    pub is_stale: bool,
+    /// The last step in which it was near a soft body.
+    needed_at: u64,
+    /// Whether it is tied to a soft body or lies against one, and whether that is awake.
+    pub is_held: bool,
+    pub is_stirred: bool,
+    /// The soft bodies' load on it through this step.
+    pub load: Ramp,
+    /// The load of its joints and contacts in the step before the last.
+    earlier_reaction: Screw,
+    /// The same in its last turn, if it takes turns.
+    last_reaction: Screw,
+    /// How it began its last run, and the load that it was given.
+    start: Kinematics,
+    given: Screw,
+}
+
+fn kinematics(rigid: &RigidBody) -> Kinematics {
+    Kinematics {
+        center: rigid.center_of_mass().as_dvec3(),
+        rotation: rigid.rotation().as_dquat().normalize(),
+        velocity: rigid.linvel().as_dvec3(),
+        spin: rigid.angvel().as_dvec3(),
+    }
+}
+
+impl Proxy {
+    fn launch(&mut self, world: &mut PhysicsWorld, motion: &Kinematics, local_center: DVec3, load: Screw) {
+        let rigid = &mut world.bodies[self.handle];
+        let origin = motion.center - motion.rotation * local_center;
+        let pose = Pose::from_parts(origin.as_vec3(), motion.rotation.as_quat());
+        if *rigid.position() != pose {
+            rigid.set_position(pose, false);
+        }
+        rigid.set_linvel(motion.velocity.as_vec3(), false);
+        rigid.set_angvel(motion.spin.as_vec3(), false);
+        rigid.reset_forces(false);
+        rigid.reset_torques(false);
+        rigid.add_force(load.linear.as_vec3(), false);
+        rigid.add_torque(load.angular.as_vec3(), false);
+        (self.start, self.given) = (kinematics(rigid), load);
+    }
+
+    /// The load that changes evenly through `time`, and gives both the velocities and the pose that it ended with.
+    fn measure(&self, world: &PhysicsWorld, inertia: &Inertia, time: f64) -> Ramp {
+        let (start, end) = (self.start, kinematics(&world.bodies[self.handle]));
+        let momentum = |velocity, spin| inertia.momentum(&Kinematics { velocity, spin, ..start });
+        let turn = turn_of(end.rotation * start.rotation.conjugate(), start.spin.midpoint(end.spin) * time);
+        let gained = momentum(end.velocity - start.velocity, end.spin - start.spin) * time.recip();
+        let travelled =
+            momentum((end.center - start.center) / time - start.velocity, turn / time - start.spin);
+        // A load F + s(t/T − ½) gives an impulse FT, and adds FT/2 − sT/12 to the mean momentum.
+        Ramp { mean: gained - self.given, change: gained * 6.0 - travelled * (12.0 / time) }
+    }
+
+    fn touches_soft(&self, world: &PhysicsWorld) -> bool {
+        let colliders = world.bodies[self.handle].colliders().iter();
+        let is_soft = |collider| world.colliders.get(collider).is_some_and(is_soft);
+        let mut pairs = colliders.flat_map(|&collider| world.narrow_phase.contact_pairs_with(collider));
+        pairs
+            .any(|pair| pair.has_any_active_contact() && (is_soft(pair.collider1) || is_soft(pair.collider2)))
+    }
+}
+
+/// As much of `latest` as `earlier` bears out, so that an impact is not expected to come again.
+fn agreed(latest: DVec3, earlier: DVec3) -> DVec3 {
+    let direction = latest.normalize_or_zero();
+    direction * earlier.dot(direction).clamp(0.0, latest.length())
+}
+
+impl RapierWorld {
+    /// A body's proxy, which is made or brought up to date if need be, and is where the body is.
+    pub(super) fn proxy_of(&mut self, body: BodyId) -> RigidBodyHandle {
+        let (state, world) = (&self.states[body.index as usize], &mut self.softs.engine.world);
+        let proxy = self.softs.proxies.entry(body).or_insert_with(|| Proxy {
+            handle: world
+                .insert_body(RigidBodyBuilder::dynamic().allow_fast_rotation(true).gravity_scale(0.0)),
+            is_stale: true,
+            needed_at: 0,
+            is_held: false,
+            is_stirred: false,
+            load: Ramp::default(),
+            earlier_reaction: Screw::default(),
+            last_reaction: Screw::default(),
+            start: Kinematics::default(),
+            given: Screw::default(),
+        });
+        proxy.needed_at = self.steps;
+        if !std::mem::take(&mut proxy.is_stale) {
+            return proxy.handle;
+        }
+        let record = &self.bodies.get(body.key()).expect("callers check that a body exists").item;
+        for collider in world.bodies[proxy.handle].colliders().to_vec() {
+            world.remove_collider(collider);
+        }
+        // Proxies meet soft bodies only, and not each other.
+        let groups = InteractionGroups::new(Group::GROUP_2, GROUPS.memberships, InteractionTestMode::And);
+        for shape in record.shapes.iter().filter(|_| record.groups.test(GROUPS)) {
+            let (index, generation) = body.key();
+            let collider = ColliderBuilder::new(shape.contact_shape(state.is_dynamic()).clone())
+                .position(shape.pose())
+                .mass_properties(MassProperties::default())
+                .collision_groups(groups)
+                .friction(record.settings.friction as f32)
+                .restitution(record.settings.restitution as f32)
+                .friction_combine_rule(CoefficientCombineRule::Min)
+                .restitution_combine_rule(CoefficientCombineRule::Max)
+                .user_data(u128::from(generation) << 32 | u128::from(index));
+            world.insert_collider(collider, Some(proxy.handle));
+        }
+        let (rigid, Inertia { mass, moments, axes, .. }) = (&mut world.bodies[proxy.handle], state.inertia);
+        let kind = match state.kind {
+            BodyKind::Dynamic => RigidBodyType::Dynamic,
+            BodyKind::Fixed => RigidBodyType::Fixed,
+            BodyKind::Kinematic => RigidBodyType::KinematicVelocityBased,
+        };
+        rigid.set_body_type(kind, true);
+        let locks = record.settings.locks.iter().rev().fold(0, |bits, &locked| bits << 1 | u8::from(locked));
+        rigid.set_locked_axes(LockedAxes::from_bits_truncate(locks), true);
+        rigid.enable_gyroscopic_forces(false);
+        let (center, moments) = (state.local_center.as_vec3(), moments.as_vec3());
+        let mass = MassProperties::with_principal_inertia_frame(center, mass as f32, moments, axes.as_quat());
+        rigid.set_additional_mass_properties(mass, true);
+        rigid.recompute_mass_properties_from_colliders(&world.colliders);
+        rigid.set_position(state.pose(), true);
+        proxy.handle
+    }
+
+    /// Gives a proxy to each body that a soft body may meet in this step, and takes the others' away.
+    fn renew_proxies(&mut self) {
+        let mut near: Vec<BodyId> =
+            self.softs.iter().flat_map(|soft| &soft.ties).map(|tie| tie.body).collect();
+        for piece in self.softs.all_pieces() {
+            let speed = piece.particle_velocities().map(Vec3::length_squared).fold(0.0, f32::max).sqrt();
+            let fall = (self.gravity.length() * self.dt) as f32;
+            let margin = NEAR + piece.particle_radius() + 2.0 * (speed + fall) * self.dt as f32;
+            let bounds = Aabb::from_points(piece.particle_positions()).loosened(margin);
+            let parts = self.broad_phase.parts_near(|other| other.intersects(&bounds));
+            near.extend(parts.filter(|(_, part)| part.swept.intersects(&bounds)).map(|(_, part)| part.body));
+        }
+        near.into_iter().for_each(|body| _ = self.proxy_of(body));
+        let (steps, world) = (self.steps, &mut self.softs.engine.world);
+        self.softs.proxies.retain(|_, proxy| {
+            if proxy.needed_at != steps {
+                world.remove_body(proxy.handle);
+            }
+            proxy.needed_at == steps
+        });
+    }
+
+    /// Readies the soft bodies and the proxies for the coming step. Gives the jointed bodies that take turns with
+    /// them.
+    pub(in crate::physics::rapier) fn prepare_softs(&mut self) -> Vec<BodyId> {
+        if self.softs.is_empty() {
+            return Vec::new();
+        }
+        self.immerse_softs();
+        self.renew_proxies();
+        let mut proxies = std::mem::take(&mut self.softs.proxies);
+        let mut partners = Vec::new();
+        for (&body, proxy) in &mut proxies {
+            let state = &self.states[body.index as usize];
+            let mut load = Screw::default();
+            if state.is_dynamic() {
+                let (reaction, momentum) = (state.outcome.reaction, state.inertia.momentum(&state.motion));
+                let earlier = std::mem::replace(&mut proxy.earlier_reaction, reaction);
+                let linear = agreed(reaction.linear, earlier.linear) - momentum.linear * state.damping[0];
+                let angular = agreed(reaction.angular, earlier.angular) - momentum.angular * state.damping[1];
+                load = self.load_on(body).mean + Screw { linear, angular };
+            }
+            let is_stirring = state.placed
+                || (state.awake
+                    && state.still_for == 0.0
+                    && (state.is_dynamic() || state.motion.is_moving()));
+            let is_tied = self.softs.is_tied(body);
+            let world = &mut self.softs.engine.world;
+            proxy.launch(world, &state.motion, state.local_center, load);
+            let (rigid, travel) = (&mut world.bodies[proxy.handle], state.motion.velocity.length() * self.dt);
+            let is_fast = state.has_ccd && travel > (state.thickness / 2.0).max(0.01);
+            rigid.set_soft_ccd_prediction(if is_fast { 2.0 * travel as f32 } else { 0.0 });
+            if is_stirring {
+                rigid.wake_up(true);
+            }
+            if state.is_dynamic() && state.jointed && (proxy.is_held || is_tied) && !rigid.is_sleeping() {
+                proxy.load = Ramp::default();
+                partners.push(body);
+            }
+            // Rapier has only dynamic bodies wake what is tied to them.
+            if is_stirring && !state.is_dynamic() && is_tied {
+                self.softs.wake_tied(body);
+            }
+        }
+        self.softs.proxies = proxies;
+        partners
+    }
+
+    /// A tie gives as the ratio of the masses times the square of the substep.
+    fn soft_substeps(&self) -> u32 {
+        let ties = self.softs.iter().flat_map(|soft| &soft.ties);
+        let held = ties.filter(|tie| self.state(tie.body).awake && self.state(tie.body).is_dynamic());
+        let ratio = held.map(|tie| self.mass_of(tie.body) / tie.mass).fold(0.0, f64::max);
+        let wanted = (f64::from(SUBSTEPS[0]) * (ratio / 10.0).sqrt()).min(SUBSTEPS[1].into());
+        (wanted.ceil() as u32).next_power_of_two().max(SUBSTEPS[0]).max(self.substeps)
+    }
+
+    /// Takes the soft bodies through the step, and with them the island of their jointed partners.
+    pub(in crate::physics::rapier) fn step_softs(&mut self, island: Option<&mut Island>) {
+        if self.softs.is_empty() {
+            return;
+        }
+        let substeps = self.soft_substeps();
+        let mut partners = Vec::new();
+        match island {
+            None => self.run_softs(self.dt, substeps),
+            Some(island) => partners = self.take_turns(island, substeps),
+        }
+        let mut proxies = std::mem::take(&mut self.softs.proxies);
+        for (&body, proxy) in &mut proxies {
+            let (world, state) = (&self.softs.engine.world, &self.states[body.index as usize]);
+            proxy.is_held = self.softs.is_tied(body) || proxy.touches_soft(world);
+            proxy.is_stirred =
+                proxy.is_held && state.is_dynamic() && !world.bodies[proxy.handle].is_sleeping();
+            if !proxy.is_held || !state.is_dynamic() {
+                proxy.load = Ramp::default();
+            } else if proxy.is_stirred {
+                if !partners.contains(&body) {
+                    proxy.load = proxy.measure(world, &state.inertia, self.dt);
+                }
+                self.list_as_awake(body);
+            }
+        }
+        self.softs.proxies = proxies;
+    }
+
+    fn run_softs(&mut self, time: f64, substeps: u32) {
+        let softs = &mut self.softs;
+        let world = &mut softs.engine.world;
+        world.gravity = self.gravity.as_vec3();
+        world.integration_parameters.dt = time as f32;
+        world.integration_parameters.num_solver_iterations = substeps as usize;
+        world.step_with_events(&Filter(&softs.table), &());
+    }
+
+    /// Gives the island's bodies that have proxies.
+    fn take_turns(&mut self, island: &mut Island, substeps: u32) -> Vec<BodyId> {
+        let turns = if self.softs.vertex_count <= TURNS.1 { TURNS.0 } else { TURNS.2 };
+        let time = self.dt / f64::from(turns);
+        let loads: Vec<Ramp> = island
+            .bodies
+            .iter()
+            .map(|body| if body.is_dynamic { self.load_on(body.id) } else { Ramp::default() })
+            .collect();
+        let places: Vec<usize> = (1..island.bodies.len())
+            .filter(|&place| {
+                island.bodies[place].is_dynamic && self.softs.proxies.contains_key(&island.bodies[place].id)
+            })
+            .collect();
+        let mut reactions: Vec<Screw> =
+            places.iter().map(|&place| self.softs.proxies[&island.bodies[place].id].last_reaction).collect();
+        let mut sums = vec![Screw::default(); places.len()];
+
+        for turn in 0..turns {
+            let part = (f64::from(turn) + 0.5) / f64::from(turns);
+            for (body, load) in island.bodies.iter_mut().zip(&loads) {
+                body.load = Ramp { mean: load.at(part), change: load.change * f64::from(turns).recip() };
+            }
+            for (&place, &reaction) in places.iter().zip(&reactions) {
+                let (body, softs) = (&island.bodies[place], &mut self.softs);
+                let proxy = softs.proxies.get_mut(&body.id).expect("it has just been found");
+                let local_center = self.states[body.id.index as usize].local_center;
+                proxy.launch(&mut softs.engine.world, &body.motion, local_center, body.load.mean + reaction);
+            }
+            self.run_softs(time, substeps.div_ceil(turns));
+
+            let account = |island: &Island, place: usize| {
+                let body = &island.bodies[place];
+                body.inertia.momentum(&body.motion) - body.loaded
+            };
+            for ((&place, reaction), sum) in places.iter().zip(&mut reactions).zip(&mut sums) {
+                *reaction = account(island, place);
+                let (body, world) = (&mut island.bodies[place], &self.softs.engine.world);
+                let proxy = &self.softs.proxies[&body.id];
+                if self.softs.is_tied(body.id) || proxy.touches_soft(world) {
+                    let load = proxy.measure(world, &self.states[body.id.index as usize].inertia, time);
+                    (body.load, *sum) = (body.load.plus(&load), *sum + load.mean);
+                }
+            }
+            island.advance(
+                if turn + 1 == turns { self.dt } else { time * f64::from(turn + 1) },
+                &self.broad_phase,
+            );
+            for (&place, reaction) in places.iter().zip(&mut reactions) {
+                *reaction = (account(island, place) - *reaction) * time.recip();
+            }
+        }
+        for ((&place, reaction), sum) in places.iter().zip(reactions).zip(sums) {
+            let proxy = self.softs.proxies.get_mut(&island.bodies[place].id).expect("it has just been found");
+            (proxy.last_reaction, proxy.load.mean) = (reaction, sum * f64::from(turns).recip());
+        }
+        places.into_iter().map(|place| island.bodies[place].id).collect()
+    }
+}

@@ -1,0 +1,363 @@
+//! An island: bodies that joints and contacts link, which are solved together and apart from all others.
+//!
+//! It crosses a step in inner steps of its own, each by RATTLE, the form of velocity Verlet that has constraints:
+//!
+//! 1. Give the bodies half of their loads, and the impulses with which the constraints will hold once they have moved.
+//! 2. Move them as free bodies.
+//! 3. Give them the other half, and the impulses that make their velocities meet the constraints where they now are.
+//!
+//! That is of second order and symplectic, so a mechanism keeps its energy with nothing done to make it so.
+
+use glam::DVec3;
+
+use super::contact_rows::{ContactRow, IslandPair};
+use super::joint_rows::{IslandJoint, JointRow, add_curvature};
+use super::solver::{Problem, Solver};
+use crate::physics::rapier::bodies::loads::Ramp;
+use crate::physics::rapier::bodies::rigid::{Inertia, Kinematics, MassScale};
+use crate::physics::rapier::contacts::broad_phase::BroadPhase;
+use crate::physics::rapier::contacts::manifolds::NarrowPhase;
+use crate::physics::{BodyId, Screw};
+
+/// How nearly the solver converges, as a part of the change of velocity: with joints alone, and with contacts.
+const JOINT_TOLERANCE: f64 = 1e-6;
+const CONTACT_TOLERANCE: f64 = 1e-3;
+
+/// What a set of rows is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Phase {
+    /// The first half of an inner step, which holds the constraints at the poses to come.
+    Position,
+    /// The second half. Its impulses stand for those of the whole inner step.
+    Velocity,
+    /// An impact, which takes no time.
+    Impact,
+    /// A move that closes joints, with no change of velocity.
+    Projection,
+}
+
+/// A copy of a body, as its island moves it.
+#[derive(Clone)]
+pub struct IslandBody {
+    pub id: BodyId,
+    pub is_dynamic: bool,
+    pub motion: Kinematics,
+    /// As the inner step began, or its second half.
+    pub before: Kinematics,
+    pub inertia: Inertia,
+    pub scale: MassScale,
+    pub damping: [f64; 2],
+    /// Every load but damping, through the interval that is being crossed.
+    pub load: Ramp,
+    /// An impulse that comes with the first half kick.
+    pub correction: Screw,
+    pub slack: f64,
+    pub has_ccd: bool,
+    pub is_jointed: bool,
+    /// Whether a contact bore on it in the last inner step.
+    pub is_supported: bool,
+
+    /// Sums over the step: its turns in its own frame and the world's, and the impulses of its loads and damping.
+    pub turned: [DVec3; 2],
+    pub loaded: Screw,
+    pub damped: Screw,
+    /// The box that its centre has moved in, from where it began.
+    pub start: DVec3,
+    pub path: [DVec3; 2],
+    /// Its greatest speed and spin after any inner step.
+    pub fastest: Kinematics,
+}
+
+impl IslandBody {
+    pub fn new(id: BodyId, motion: Kinematics) -> Self {
+        Self {
+            id,
+            is_dynamic: false,
+            motion,
+            before: motion,
+            inertia: Inertia::default(),
+            scale: MassScale::ZERO,
+            damping: [0.0; 2],
+            load: Ramp::default(),
+            correction: Screw::default(),
+            slack: 0.0,
+            has_ccd: true,
+            is_jointed: false,
+            is_supported: false,
+            turned: [DVec3::ZERO; 2],
+            loaded: Screw::default(),
+            damped: Screw::default(),
+            start: motion.center,
+            path: [DVec3::ZERO; 2],
+            fastest: motion,
+        }
+    }
+
+    /// Where it would be after `time` at these velocities.
+    #[inline]
+    pub fn drifted(&self, mut motion: Kinematics, time: f64) -> Kinematics {
+        match self.is_dynamic {
+            true => self.inertia.drift(&mut motion, time),
+            false => motion.coast(time),
+        }
+        motion
+    }
+
+    /// The impulses of its loads and of its damping over `time`, with the loads as they are at a part of the
+    /// interval. Damping is exact: it takes the part 1 − e^(−ct) of the momentum, and its share of what is added.
+    #[inline]
+    fn kick(&self, part: f64, time: f64) -> [Screw; 2] {
+        let load = self.load.at(part) * time + self.correction;
+        if self.damping == [0.0; 2] {
+            return [load, Screw::default()];
+        }
+        let momentum = self.inertia.momentum(&self.motion);
+        let damp = |rate: f64, momentum: DVec3, load: DVec3| match rate * time {
+            0.0 => DVec3::ZERO,
+            decay => {
+                let lost = libm::expm1(-decay);
+                momentum * lost - load * (1.0 + lost / decay)
+            }
+        };
+        let linear = damp(self.damping[0], momentum.linear, load.linear);
+        [load, Screw { linear, angular: damp(self.damping[1], momentum.angular, load.angular) }]
+    }
+}
+
+#[derive(Default)]
+pub struct Island {
+    /// The first is the world itself.
+    pub bodies: Vec<IslandBody>,
+    pub joints: Vec<IslandJoint>,
+    pub pairs: Vec<IslandPair>,
+    /// The length of the whole step, and how much of it has passed.
+    pub dt: f64,
+    pub time: f64,
+    /// When the interval began over which the bodies' loads are given, and its length.
+    interval: (f64, f64),
+    /// How many inner steps it takes in a whole step, and the most that its motion has asked for.
+    pub inner_steps: f64,
+    pub needed_steps: f64,
+    /// How many more inner steps may be cut short at an impact.
+    pub cuts_left: usize,
+    /// The mass of all its bodies, their moment of inertia about their common centre, and that centre.
+    pub mass: f64,
+    pub moment: f64,
+    pub center: DVec3,
+    /// The sums of the sizes of the forces on its bodies, and of the torques.
+    pub loads: (f64, f64),
+
+    pub problem: Problem,
+    pub solver: Solver,
+    /// What each row stands for. Those of joints come first.
+    pub joint_rows: Vec<JointRow>,
+    pub contact_rows: Vec<ContactRow>,
+    pub narrow_phase: NarrowPhase,
+    pub stiffnesses: Vec<DVec3>,
+    kicks: Vec<[Screw; 2]>,
+    predicted: Vec<Kinematics>,
+}
+
+impl Island {
+    pub fn clear(&mut self, dt: f64) {
+        self.bodies.clear();
+        self.bodies.push(IslandBody::new(BodyId::NONE, Kinematics::default()));
+        self.joints.clear();
+        (self.dt, self.time, self.inner_steps, self.needed_steps) = (dt, 0.0, 1.0, 1.0);
+    }
+
+    pub fn dynamic_bodies(&self) -> impl Iterator<Item = &IslandBody> {
+        self.bodies.iter().filter(|body| body.is_dynamic)
+    }
+
+    fn is_unconstrained(&self) -> bool {
+        self.joints.is_empty() && self.pairs.is_empty()
+    }
+
+    /// Call once it has all its bodies, joints and pairs.
+    pub fn prepare(&mut self) {
+        if self.is_unconstrained() {
+            return;
+        }
+        self.mass = self.dynamic_bodies().map(|body| body.inertia.mass).sum();
+        self.center = self.dynamic_bodies().map(|body| body.motion.center * body.inertia.mass).sum::<DVec3>()
+            / self.mass;
+        let moment = |body: &IslandBody| {
+            body.inertia.moments.max_element()
+                + body.inertia.mass * body.motion.center.distance_squared(self.center)
+        };
+        self.moment = self.dynamic_bodies().map(moment).sum();
+        let loads = self.dynamic_bodies().map(|body| body.load.mean);
+        self.loads =
+            loads.fold((0.0, 0.0), |sum, load| (sum.0 + load.linear.length(), sum.1 + load.angular.length()));
+        self.problem.inverse_masses.clear();
+        self.problem.inverse_masses.extend(
+            self.bodies.iter().map(|body| if body.is_dynamic { body.inertia.mass.recip() } else { 0.0 }),
+        );
+        self.cuts_left = self.cut_budget();
+        self.prepare_joints();
+    }
+
+    /// Moves on to the time `until` of the step.
+    pub fn advance(&mut self, until: f64, shapes: &BroadPhase) {
+        self.interval = (self.time, until - self.time);
+        while self.time < until {
+            let left = until - self.time;
+            let mut h = self.choose_inner_step(left, shapes);
+            if !self.pairs.is_empty() {
+                self.find_contacts(h, shapes);
+                if self.resolve_impacts(h) {
+                    h = self.choose_inner_step(left, shapes);
+                    self.find_contacts(h, shapes);
+                }
+                h = self.cut_at_impact(h, shapes);
+            }
+            let is_iterative = loop {
+                match self.first_half(h) {
+                    Some(is_iterative) => break is_iterative,
+                    None => h /= 2.0,
+                }
+            };
+            self.drift(h, is_iterative);
+            self.find_contacts(h, shapes);
+            self.second_half(h);
+            self.time = if h < left { self.time + h } else { until };
+        }
+    }
+
+    /// Gives each body half of its loads. Taking them at a third and at two thirds of the inner step makes both
+    /// velocity and position exact for a load that changes evenly.
+    fn kick(&mut self, h: f64, when: f64) {
+        let part = (self.time + when * h - self.interval.0) / self.interval.1;
+        self.kicks.clear();
+        for body in &mut self.bodies {
+            body.before = body.motion;
+            let kick @ [load, damping] =
+                if body.is_dynamic { body.kick(part, h / 2.0) } else { Default::default() };
+            body.motion.add(body.scale.response(load + damping));
+            self.kicks.push(kick);
+        }
+    }
+
+    fn note_kicks(&mut self) {
+        for (body, &[load, damping]) in self.bodies.iter_mut().zip(&self.kicks) {
+            (body.loaded, body.damped, body.correction) =
+                (body.loaded + load, body.damped + damping, Screw::default());
+        }
+    }
+
+    pub fn build_rows(&mut self, phase: Phase, h: f64) {
+        self.problem.clear();
+        self.push_joint_rows(phase, h);
+        self.push_contact_rows(phase, h);
+    }
+
+    pub fn tolerance(&self) -> f64 {
+        if self.contact_rows.is_empty() { JOINT_TOLERANCE } else { CONTACT_TOLERANCE }
+    }
+
+    pub fn apply_solution(&mut self) {
+        for (body, change) in self.bodies.iter_mut().zip(&self.problem.change) {
+            body.motion.add(body.scale.velocity(change));
+        }
+    }
+
+    /// Gives whether contacts were left to Gauss–Seidel, or `None` if `h` has proved too long and nothing has changed.
+    fn first_half(&mut self, h: f64) -> Option<bool> {
+        self.kick(h, 1.0 / 3.0);
+        if self.is_unconstrained() {
+            self.note_kicks();
+            return Some(false);
+        }
+        self.build_rows(Phase::Position, h);
+        let tolerance = self.tolerance();
+        let Self { bodies, joints, joint_rows, predicted, .. } = self;
+        // A joint's equations are not linear, so each row is told what the move to come adds beyond its Jacobian.
+        add_curvature(bodies, joints, joint_rows, None, h, predicted, &mut self.problem.rows);
+
+        let is_iterative = !self.solver.is_affordable(&self.problem) && self.leave_contacts_to_substeps(h);
+        let Self { bodies, joints, joint_rows, predicted, .. } = self;
+        let has_converged = self.solver.solve(&mut self.problem, tolerance, |change, rows| {
+            add_curvature(bodies, joints, joint_rows, Some(change), h, predicted, rows);
+        });
+        self.apply_solution();
+        if self.is_too_long(h, has_converged) {
+            self.bodies.iter_mut().for_each(|body| body.motion = body.before);
+            return None;
+        }
+        self.note_kicks();
+        self.note_joint_impulses(Phase::Position, h);
+        self.note_contact_impulses(Phase::Position, h);
+        Some(is_iterative)
+    }
+
+    /// Solves by substeps all contacts but those between a jointed body and a body that is not dynamic, which cost
+    /// Newton's method nothing more. Gives whether there were any.
+    fn leave_contacts_to_substeps(&mut self, h: f64) -> bool {
+        for block in self.problem.blocks.iter_mut().filter(|block| block.is_contact) {
+            block.is_direct =
+                block.bodies.contains(&0) && self.bodies[block.bodies[0] + block.bodies[1]].is_jointed;
+        }
+        if self.problem.blocks.iter().all(|block| block.is_direct) {
+            return false;
+        }
+        let substepper = &mut self.solver.substepper;
+        substepper.half_kicks.clear();
+        substepper.half_kicks.extend(self.bodies.iter().zip(&self.kicks).map(|(body, &[load, damping])| {
+            body.scale.scale(load.linear + damping.linear, load.angular + damping.angular)
+        }));
+        substepper.run(&mut self.problem, h);
+        true
+    }
+
+    fn drift(&mut self, h: f64, is_iterative: bool) {
+        for (index, body) in
+            self.bodies.iter_mut().enumerate().filter(|(_, body)| body.is_dynamic || body.motion.is_moving())
+        {
+            let before = body.motion;
+            body.motion = body.drifted(before, h);
+            let after = &body.motion;
+            if before.spin != DVec3::ZERO {
+                let local =
+                    before.rotation.conjugate() * before.spin + after.rotation.conjugate() * after.spin;
+                body.turned[0] += local * (h / 2.0);
+                body.turned[1] += (before.spin + after.spin) * (h / 2.0);
+            }
+            let moved = after.center - body.start;
+            body.path = [body.path[0].min(moved), body.path[1].max(moved)];
+            if before.velocity.length_squared() > body.fastest.velocity.length_squared() {
+                body.fastest.velocity = before.velocity;
+            }
+            if before.spin.length_squared() > body.fastest.spin.length_squared() {
+                (body.fastest.spin, body.fastest.rotation) = (before.spin, before.rotation);
+            }
+            if is_iterative {
+                body.motion.add(body.scale.velocity(&self.solver.substepper.late_changes[index]));
+            }
+            if body.is_dynamic && before.spin != DVec3::ZERO {
+                body.scale = body.inertia.scale(body.motion.rotation);
+            }
+        }
+        self.update_joints(h);
+    }
+
+    fn second_half(&mut self, h: f64) {
+        self.kick(h, 2.0 / 3.0);
+        self.note_kicks();
+        if self.is_unconstrained() {
+            return;
+        }
+        self.build_rows(Phase::Velocity, h);
+        self.problem.take_back_applied();
+        let tolerance = self.tolerance();
+        self.solver.solve(&mut self.problem, tolerance, |_, _| {});
+        self.apply_solution();
+        self.note_joint_impulses(Phase::Velocity, h);
+        self.note_contact_impulses(Phase::Velocity, h);
+    }
+
+    /// The length of its inner steps, where none is cut short.
+    pub fn usual_step(&self) -> f64 {
+        self.dt / self.inner_steps
+    }
+}

@@ -1,0 +1,454 @@
+//! Finds the islands, and solves each.
+//!
+//! An island is found from where its bodies are expected to go. A bounce or a joint can take one elsewhere, and into
+//! something that was left out. So results are kept aside, and an island that has strayed onto anything is solved
+//! again together with it. So is one in which a joint has broken, without that joint.
+
+use glam::DVec3;
+
+use super::contact_rows::{IslandPair, margin};
+use super::island::{Island, IslandBody};
+use super::joint_rows::IslandJoint;
+use crate::physics::rapier::RapierWorld;
+use crate::physics::rapier::bodies::loads::Ramp;
+use crate::physics::rapier::bodies::state::{Outcome, is_sane};
+use crate::physics::rapier::contacts::pair::ContactLoad;
+use crate::physics::rapier::contacts::touches::RELEASE;
+use crate::physics::rapier::joints::drives::Motor;
+use crate::physics::rapier::joints::equations::{Equations, JointFrame, limits};
+use crate::physics::rapier::joints::{JointMemory, turn_x_to};
+use crate::physics::{BodyId, JointId, JointKind, Screw, StepReport, World};
+use rapier3d::parry::bounding_volume::BoundingVolume;
+
+/// The most times that an island is solved in one step.
+const MAX_PASSES: usize = 8;
+/// How far a body may stray before what it may have hit is looked for, as a part of its thickness: in an island of
+/// up to so many bodies, and in a larger one, which costs too much to solve again for less.
+const STRAY: (f64, usize, f64) = (0.02, 32, 0.5);
+/// The time, in seconds, in which an island forgets half of its need for inner steps: if it is a free mechanism,
+/// which should keep one length through its whole cycle, and otherwise.
+const HALF_LIFE: [f64; 2] = [8.0, 0.01];
+
+/// Workspace that is kept between steps only for its capacity. A clone starts with none.
+#[derive(Default)]
+pub struct Scratch(Option<Box<Search>>);
+
+impl Clone for Scratch {
+    fn clone(&self) -> Self {
+        Self(None)
+    }
+}
+
+impl Scratch {
+    pub(super) fn take(&mut self) -> Box<Search> {
+        self.0.take().unwrap_or_default()
+    }
+
+    pub(super) fn put_back(&mut self, search: Box<Search>) {
+        self.0 = Some(search);
+    }
+}
+
+#[derive(Default)]
+pub struct Search {
+    pub island: Island,
+    /// By the index of the body.
+    marks: Vec<Mark>,
+    /// The number of the search with which this pass began.
+    pass: u64,
+    /// The pairs whose shapes have come near enough to touch in this step.
+    pub near: Vec<u32>,
+    /// The joints that have been solved in this step, each with its reading at the end of it.
+    pub readings: Vec<(JointId, f64)>,
+    strayed: Vec<BodyId>,
+    overloaded: Vec<(JointId, f64)>,
+    seeds: Vec<BodyId>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    /// The last search that came by the body, and its place in that island.
+    search: u64,
+    place: usize,
+    /// The last step in which it strayed, and how far.
+    stray: (u64, f64),
+}
+
+impl RapierWorld {
+    pub(super) fn solve_islands(&mut self, search: &mut Search, report: &mut StepReport) {
+        search.marks.resize(self.states.len(), Mark::default());
+        search.near.clear();
+        search.readings.clear();
+        self.begin_pass(search);
+        self.wake_what_is_reached(search);
+
+        // Soft bodies go first, and with them the mechanisms that have to keep in step with them.
+        self.begin_pass(search);
+        let partners = self.prepare_softs();
+        if partners.is_empty() {
+            self.step_softs(None);
+        } else {
+            self.gather(search, &partners);
+            self.step_softs(Some(&mut search.island));
+            self.keep_outcome(search, report);
+        }
+        let mut next = 0;
+        while let Some(&body) = self.awake.get(next) {
+            self.solve_from(search, body, report);
+            next += 1;
+        }
+
+        for pass in 1..=MAX_PASSES {
+            let mut seeds = std::mem::take(&mut search.seeds);
+            for (joint, force) in search.overloaded.drain(..) {
+                if self.contains_joint(joint) {
+                    seeds.extend(self.joint(joint).bodies());
+                    self.break_joint(joint, force, report);
+                }
+            }
+            self.find_missed_contacts(search, &mut seeds);
+            self.begin_pass(search);
+            let is_done = seeds.is_empty() || pass == MAX_PASSES;
+            seeds.drain(..).filter(|_| !is_done).for_each(|body| self.solve_from(search, body, report));
+            search.seeds = seeds;
+            if is_done {
+                break;
+            }
+        }
+    }
+
+    fn begin_pass(&mut self, search: &mut Search) {
+        self.searches += 1;
+        search.pass = self.searches;
+    }
+
+    /// Wakes the bodies that a moving kinematic body, or one that has just been placed, holds or may reach.
+    fn wake_what_is_reached(&mut self, search: &mut Search) {
+        for place in 0..self.awake.len() + self.placed.len() {
+            let body = if place < self.placed.len() {
+                self.placed[place]
+            } else {
+                self.awake[place - self.placed.len()]
+            };
+            let state = self.state(body);
+            if state.id != Some(body) || state.is_dynamic() || !(state.placed || state.motion.is_moving()) {
+                continue;
+            }
+            for place in 0..self.body(body).joints.len() {
+                self.wake_joint(self.body(body).joints[place]);
+            }
+            for place in (0..self.pairs.indices_of(body).len()).rev() {
+                let index = self.pairs.indices_of(body)[place];
+                let other = self.pairs.slot(index).across(body);
+                if !self.state(other).awake && !self.is_fixed(other) && self.is_near(search, index) {
+                    self.wake(other);
+                }
+            }
+        }
+    }
+
+    fn solve_from(&mut self, search: &mut Search, body: BodyId, report: &mut StepReport) {
+        if self.state(body).is_dynamic() && search.marks[body.index as usize].search < search.pass {
+            self.gather(search, &[body]);
+            search.island.advance(self.dt, &self.broad_phase);
+            self.keep_outcome(search, report);
+        }
+    }
+
+    /// Makes an island of some bodies and all that is linked to them, and wakes it.
+    fn gather(&mut self, search: &mut Search, seeds: &[BodyId]) {
+        self.searches += 1;
+        search.island.clear(self.dt);
+        seeds.iter().for_each(|&body| _ = self.admit(search, body));
+        let mut next = 1;
+        while let Some(&IslandBody { id: body, is_dynamic, .. }) = search.island.bodies.get(next) {
+            if is_dynamic {
+                self.gather_joints(search, body, next);
+                self.gather_pairs(search, body);
+            }
+            next += 1;
+        }
+        search.island.inner_steps = search.island.inner_steps.max(self.substeps.into());
+        search.island.prepare();
+    }
+
+    /// Gives the body's place in the island.
+    fn admit(&mut self, search: &mut Search, id: BodyId) -> usize {
+        let (mark, island) = (&mut search.marks[id.index as usize], &mut search.island);
+        if std::mem::replace(&mut mark.search, self.searches) == self.searches {
+            return mark.place;
+        }
+        mark.place = island.bodies.len();
+        let state = self.state(id);
+        let mut body = IslandBody::new(id, state.motion);
+        (body.slack, body.has_ccd, body.is_jointed) = (state.slack, state.has_ccd, state.jointed);
+        if state.is_dynamic() {
+            (body.is_dynamic, body.inertia, body.scale) = (true, state.inertia, state.mass_scale());
+            (body.damping, body.correction) = (state.damping, state.load.correction);
+            (body.load, body.is_supported) = (self.load_on(id), state.contacts > 0);
+            if let Some(coupling) = self.softs.load_on(id) {
+                body.load = body.load.plus(&coupling);
+            }
+            island.inner_steps = island.inner_steps.max(state.inner_steps);
+            self.list_as_awake(id);
+        }
+        island.bodies.push(body);
+        mark.place
+    }
+
+    /// A dynamic body's weight, and the loads of scripts and fluids.
+    #[inline]
+    pub(in crate::physics::rapier) fn load_on(&self, body: BodyId) -> Ramp {
+        let state = self.state(body);
+        let weight =
+            Screw { linear: self.gravity * (state.gravity_scale * state.inertia.mass), angular: DVec3::ZERO };
+        Ramp { mean: state.load.ramp.mean + weight + self.fluid_forces.load_on(body), ..state.load.ramp }
+    }
+
+    fn gather_joints(&mut self, search: &mut Search, body: BodyId, place: usize) {
+        for (axis, motor) in self.drives.axis_motors(body) {
+            let frames = [JointFrame { origin: DVec3::ZERO, rotation: turn_x_to(axis) }; 2];
+            let mut joint = island_joint(None, [0, place], frames, Some(motor));
+            joint.inverse_inertia = self.moment_about(body, axis).recip();
+            search.island.joints.push(joint);
+        }
+        if !self.state(body).jointed {
+            return;
+        }
+        for index in 0..self.body(body).joints.len() {
+            let (id, pass) = (self.body(body).joints[index], search.pass);
+            if std::mem::replace(&mut self.joint_mut(id).visited_in, pass) == pass {
+                continue;
+            }
+            let settings = self.joint(id).settings;
+            let bodies =
+                [settings.other, Some(settings.body)].map(|end| end.map_or(0, |end| self.admit(search, end)));
+            let (joint, kind) = (self.joint(id), settings.kind);
+            let motor = self.drives.joint_motor(settings.body, id);
+            let mut solved = island_joint(Some((id, kind)), bodies, self.frames_from_centers(joint), motor);
+            solved.memory = joint.memory;
+            solved.friction = kind.freedom().map_or(0.0, |freedom| freedom.friction);
+            solved.spring = kind.spring();
+            if solved.spring.acts() || motor.is_some_and(|motor| motor.gain.is_finite()) {
+                solved.inverse_inertia = self.driven_inertia(id).recip();
+            }
+            search.island.joints.push(solved);
+        }
+    }
+
+    fn gather_pairs(&mut self, search: &mut Search, body: BodyId) {
+        // Backwards, since a pair that has drifted apart is removed on the way.
+        for place in (0..self.pairs.indices_of(body).len()).rev() {
+            let index = self.pairs.indices_of(body)[place];
+            if std::mem::replace(&mut self.pairs.slot_mut(index).visited_in, search.pass) == search.pass
+                || !self.is_near(search, index)
+            {
+                continue;
+            }
+            if self.pairs.slot(index).bodies.into_iter().all(|body| self.is_immovable(body)) {
+                continue;
+            }
+            let bodies = self.pairs.slot(index).bodies.map(|body| self.admit(search, body));
+            let mut pair = self.pairs.slot_mut(index).lend();
+            pair.load = ContactLoad::default();
+            search.island.pairs.push(IslandPair { index, pair, bodies, margin: 0.0, is_iterative: false });
+        }
+    }
+
+    /// Whether a pair's shapes may touch in this step. It removes a pair whose fat boxes have parted.
+    fn is_near(&mut self, search: &mut Search, index: u32) -> bool {
+        let slot = self.pairs.slot(index);
+        if slot.near_at == self.steps {
+            return true;
+        }
+        let (parts, [a, b]) = (slot.parts.map(|part| self.broad_phase.part(part)), slot.bodies);
+        if !parts[0].fat.intersects(&parts[1].fat) {
+            self.pairs.remove(index);
+            return false;
+        }
+        let may_meet = parts[0].swept.intersects(&parts[1].swept);
+        let collides = may_meet.then(|| slot.collides.unwrap_or_else(|| self.may_collide(a, b)));
+        let slot = self.pairs.slot_mut(index);
+        slot.collides = collides.or(slot.collides);
+        if slot.near_at != 0 {
+            (slot.near_at, slot.pair_mut().load) = (0, ContactLoad::default());
+        }
+        if collides != Some(true) {
+            return false;
+        }
+
+        let states = [a, b].map(|body| &self.states[body.index as usize]);
+        let stray = |body: BodyId| {
+            Some(search.marks[body.index as usize].stray).filter(|(step, _)| *step == self.steps)
+        };
+        let slack = states[0].slack
+            + states[1].slack
+            + [a, b].into_iter().filter_map(stray).map(|(_, far)| far).sum::<f64>();
+        let motions = states.map(|state| &state.motion);
+        let margin = margin(parts, motions, self.dt, slack, states[0].has_ccd && states[1].has_ccd);
+        slot.pair_mut().update(parts, motions, margin, &mut search.island.narrow_phase);
+        let is_near = slot.pair().gap <= margin;
+        if is_near {
+            slot.near_at = self.steps;
+            search.near.push(index);
+        }
+        is_near
+    }
+
+    /// Sets aside what has come of an island's step, and notes what may call for solving it again.
+    fn keep_outcome(&mut self, search: &mut Search, report: &mut StepReport) {
+        let island = &mut search.island;
+        let falls_asleep = island.bodies[1..].iter().all(|body| match body.is_dynamic {
+            true => self.may_sleep(body.id, &body.motion),
+            false => !body.motion.is_moving(),
+        });
+        let half_life = HALF_LIFE[usize::from(island.joints.is_empty() || island.is_in_contact())];
+        let remembered = 1.0 / (1.0 + self.dt / half_life);
+        let tolerance = if island.bodies.len() <= STRAY.1 { STRAY.0 } else { STRAY.2 };
+        let is_constrained = !island.joints.is_empty() || !island.pairs.is_empty();
+
+        for body in island.dynamic_bodies() {
+            let state = &mut self.states[body.id.index as usize];
+            let mut reaction = Screw::default();
+            if is_constrained {
+                let gained = body.inertia.momentum(&body.motion) - body.inertia.momentum(&state.motion);
+                reaction = (gained - body.loaded - body.damped) * self.dt.recip();
+            }
+            let inner_steps = island.needed_steps.max(state.inner_steps * remembered);
+            let (end, turned, damping) = (body.motion, body.turned, body.damped);
+            state.outcome = Outcome { end, turned, damping, reaction, inner_steps, falls_asleep };
+
+            let travel = state.motion.velocity * self.dt;
+            let beyond = (travel.min(DVec3::ZERO) - body.path[0]).max(body.path[1] - travel.max(DVec3::ZERO));
+            let mut stray = beyond.max(DVec3::ZERO).length();
+            let mut swing: f64 = 0.0;
+            if body.fastest.spin != state.motion.spin {
+                for part in self.broad_phase.parts_of(body.id).iter().map(|&part| self.broad_phase.part(part))
+                {
+                    let (now, expected) =
+                        (part.swing(&body.fastest) * self.dt, part.swing(&state.motion) * self.dt);
+                    swing = swing.max(now);
+                    stray = stray.max(beyond.max_element() + (now - expected).min(2.0 * part.reach()));
+                }
+            } else if stray > state.slack {
+                swing = state.motion.spin.length() * state.reach * self.dt;
+            }
+            if stray > state.slack + tolerance * state.thickness && state.has_ccd && is_sane(&end) {
+                self.broad_phase.widen(body.id, body.path, swing + state.slack);
+                search.marks[body.id.index as usize].stray = (self.steps, stray);
+                search.strayed.push(body.id);
+            }
+        }
+
+        if !island.joints.is_empty() {
+            let borne = island.pairs.iter().map(|entry| entry.pair.load.pressed).fold(0.0, f64::max);
+            self.keep_joint_outcomes(&island.joints, &mut search.readings);
+            self.find_overloads(&island.joints, &mut search.overloaded);
+            self.find_conflict(&island.joints, borne, report);
+        }
+        for IslandPair { index, pair, .. } in island.pairs.drain(..) {
+            self.pairs.slot_mut(index).give_back(pair);
+        }
+    }
+
+    fn keep_joint_outcomes(&mut self, solved: &[IslandJoint], readings: &mut Vec<(JointId, f64)>) {
+        for solved in solved {
+            solved.motor.inspect(|motor| self.drives.note_output(motor, solved.output));
+            if let Some((id, _)) = solved.joint {
+                let (dt, joint) = (self.dt, self.joint_mut(id));
+                joint.memory = JointMemory { reading: joint.memory.reading, ..solved.memory };
+                joint.load = solved.impulses.mean_over(dt);
+                readings.push((id, solved.memory.reading));
+            }
+        }
+    }
+
+    /// Adds to `seeds` each body that has strayed near something that it was not solved with.
+    fn find_missed_contacts(&mut self, search: &mut Search, seeds: &mut Vec<BodyId>) {
+        if search.strayed.is_empty() {
+            return;
+        }
+        self.find_new_pairs();
+        let mut strayed = std::mem::take(&mut search.strayed);
+        for body in strayed.drain(..) {
+            for place in (0..self.pairs.indices_of(body).len()).rev() {
+                let index = self.pairs.indices_of(body)[place];
+                if self.pairs.slot(index).near_at != self.steps && self.is_near(search, index) {
+                    seeds.push(body);
+                }
+            }
+        }
+        search.strayed = strayed;
+    }
+
+    /// Catches up with the joints and the contacts that were in no island, since none of their bodies is dynamic.
+    pub(super) fn follow_kinematic_bodies(&mut self, search: &mut Search) {
+        self.begin_pass(search);
+        for &(id, reading) in &search.readings {
+            if self.contains_joint(id) {
+                self.joint_mut(id).memory.reading = reading;
+            }
+        }
+        for place in 0..self.awake.len() {
+            let body = self.awake[place];
+            if self.state(body).is_dynamic() {
+                continue;
+            }
+            for place in 0..self.body(body).joints.len() {
+                let id = self.body(body).joints[place];
+                let is_solved = self.joint(id).bodies().any(|body| self.state(body).is_dynamic());
+                if !is_solved
+                    && std::mem::replace(&mut self.joint_mut(id).visited_in, search.pass) != search.pass
+                {
+                    let shaft = self.joint_shaft(self.joint(id));
+                    self.joint_mut(id).memory.reading =
+                        self.measure(self.joint(id), shaft.angle + shaft.speed * self.dt);
+                }
+            }
+            for place in (0..self.pairs.indices_of(body).len()).rev() {
+                let index = self.pairs.indices_of(body)[place];
+                let slot = self.pairs.slot(index);
+                let other = self.state(slot.across(body));
+                if other.is_dynamic() && !other.awake && slot.near_at != 0 && slot.near_at != self.steps {
+                    // It stands still under a sleeper, and they touch as they did.
+                    search.near.push(index);
+                } else if !other.is_dynamic() && self.is_near(search, index) {
+                    let slot = self.pairs.slot_mut(index);
+                    let parts = slot.parts.map(|part| self.broad_phase.part(part));
+                    let states = slot.bodies.map(|body| &self.states[body.index as usize]);
+                    let margin = RELEASE + states[0].slack + states[1].slack;
+                    slot.pair_mut().update(
+                        parts,
+                        states.map(|state| &state.motion),
+                        margin,
+                        &mut search.island.narrow_phase,
+                    );
+                }
+            }
+        }
+    }
+}
+
+fn island_joint(
+    joint: Option<(JointId, JointKind)>,
+    bodies: [usize; 2],
+    frames: [JointFrame; 2],
+    motor: Option<Motor>,
+) -> IslandJoint {
+    IslandJoint {
+        limits: limits(&joint.map_or(JointKind::Weld, |(_, kind)| kind)),
+        joint,
+        bodies,
+        frames,
+        motor,
+        friction: 0.0,
+        spring: Default::default(),
+        inverse_inertia: 1.0,
+        equations: Equations::default(),
+        memory: JointMemory::default(),
+        applied: Default::default(),
+        early: DVec3::ZERO,
+        impulses: Default::default(),
+        output: Default::default(),
+    }
+}

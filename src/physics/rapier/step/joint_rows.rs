@@ -1,0 +1,394 @@
+//! Joints, limits, friction, springs and motors as rows of the solver.
+
+use glam::DVec3;
+
+use super::island::{Island, IslandBody, Phase};
+use super::solver::{Row, Vec6};
+use crate::physics::rapier::bodies::rigid::Kinematics;
+use crate::physics::rapier::joints::drives::{Motor, MotorOutput};
+use crate::physics::rapier::joints::equations::{Equation, Equations, JointFrame};
+use crate::physics::rapier::joints::{JointImpulses, JointMemory};
+use crate::physics::{JointId, JointKind, JointSpring};
+
+/// The penalties of a lock and of a row with bounds, as multiples of the island's mass or moment of inertia.
+const LOCK_PENALTY: f64 = 1e5;
+const BOUNDED_PENALTY: f64 = 1e3;
+/// The part of a lock's last force that is the first guess at the next. The rest lets redundant joints forget any
+/// stress that they only put on each other.
+const MEMORY: f64 = 0.9;
+/// An error up to this, in radians or as a part of the island's size, is closed by a change of velocity. A greater
+/// one would add energy that way, and is projected out.
+const SMALL_ERROR: f64 = 1e-6;
+const MAX_PROJECTIONS: usize = 32;
+/// The most radians by which one projection turns a body.
+const MAX_PROJECTED_TURN: f64 = 0.3;
+/// A motor with no limit is this many times as strong as it takes to bring its whole island to speed at once, or to
+/// match the island's loads, and can also accelerate it by this many m/s². So it stalls against what cannot move.
+const UNLIMITED: (f64, f64) = (10.0, 1e4);
+
+pub struct IslandJoint {
+    /// `None` for a motor that turns a body about an axis of the world, which is the first frame's.
+    pub joint: Option<(JointId, JointKind)>,
+    /// The other body, and the named one.
+    pub bodies: [usize; 2],
+    /// From their centres of mass.
+    pub frames: [JointFrame; 2],
+    pub limits: [[f64; 2]; 2],
+    pub friction: f64,
+    pub spring: JointSpring,
+    /// An estimate of the inverse of the inertia that its spring and motor move.
+    pub inverse_inertia: f64,
+    pub motor: Option<Motor>,
+    pub equations: Equations,
+    pub memory: JointMemory,
+
+    /// By role: the impulse in the first half of this inner step.
+    pub applied: [f64; Role::COUNT],
+    /// The linear part of those.
+    pub early: DVec3,
+    pub impulses: JointImpulses,
+    pub output: MotorOutput,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// Each of these has the number of its equation, or of its coordinate and then its end.
+    Lock(usize),
+    Limit(usize, usize),
+    Friction,
+    Spring,
+    Motor,
+}
+
+impl Role {
+    pub const COUNT: usize = 13;
+
+    fn slot(self) -> usize {
+        match self {
+            Self::Lock(equation) => equation,
+            Self::Limit(coordinate, end) => 6 + 2 * coordinate + end,
+            Self::Friction => 10,
+            Self::Spring => 11,
+            Self::Motor => 12,
+        }
+    }
+
+    pub fn equation(self, equations: &Equations) -> &Equation {
+        match self {
+            Self::Lock(equation) => &equations.all[equation],
+            Self::Limit(coordinate, _) => &equations.all[equations.locks + coordinate],
+            Self::Friction | Self::Spring | Self::Motor => &equations.all[equations.locks],
+        }
+    }
+}
+
+/// What a row of a joint stands for.
+#[derive(Clone, Copy)]
+pub struct JointRow {
+    pub joint: usize,
+    pub role: Role,
+    /// Its bias, but for the curvature.
+    bias: f64,
+}
+
+impl IslandJoint {
+    fn equations_at(&self, motions: [&Kinematics; 2], near: f64) -> Equations {
+        match &self.joint {
+            Some((_, kind)) => Equations::new(kind, &self.frames, motions, near),
+            None => Equations::about(self.frames[0].axis()),
+        }
+    }
+
+    /// Whether a spring and a damper would do most of their work within `h`. They are then taken at the end of the
+    /// inner step, where the midpoint rule would ring.
+    fn is_stiff(&self, stiffness: f64, damping: f64, h: f64) -> bool {
+        (stiffness * h + damping) * h * self.inverse_inertia > 1.0
+    }
+
+    /// How far it is from holding, in radians or as a part of `size`.
+    pub fn error(&self, size: f64) -> f64 {
+        let relative =
+            |equation: &Equation, error: f64| if equation.is_angular() { error } else { error / size };
+        let locks =
+            self.equations.all[..self.equations.locks].iter().map(|lock| relative(lock, lock.value.abs()));
+        let limits = (self.equations.coordinates().iter().zip(self.limits))
+            .map(|(free, [low, high])| relative(free, (low - free.value).max(free.value - high)));
+        locks.chain(limits).fold(0.0, f64::max)
+    }
+}
+
+/// Corrects each row for the part of its equation's change over `h` that its Jacobian misses. `change` is that of
+/// the velocities so far; without it, the velocities before the kick are the guess.
+pub fn add_curvature(
+    bodies: &[IslandBody],
+    joints: &[IslandJoint],
+    meanings: &[JointRow],
+    change: Option<&[Vec6]>,
+    h: f64,
+    predicted: &mut Vec<Kinematics>,
+    rows: &mut [Row],
+) {
+    if meanings.is_empty() {
+        return;
+    }
+    let moving = |index: usize| {
+        let Some(change) = change else { return bodies[index].before };
+        let mut motion = bodies[index].motion;
+        motion.add(bodies[index].scale.velocity(&change[index]));
+        motion
+    };
+    predicted.clear();
+    predicted.extend(bodies.iter().enumerate().map(|(index, body)| match body.is_jointed {
+        true => body.drifted(moving(index), h),
+        false => body.motion,
+    }));
+    let mut rows = rows.iter_mut();
+    for meanings in meanings.chunk_by(|a, b| a.joint == b.joint) {
+        let joint = &joints[meanings[0].joint];
+        let motions = joint.bodies.map(moving);
+        let speed = |equation: &Equation| equation.jacobian.speed(motions.each_ref());
+        let near = joint.equations.coordinates().first().map_or(0.0, |free| free.value + speed(free) * h);
+        let later = joint.equations_at(joint.bodies.map(|body| &predicted[body]), near);
+        for (meaning, row) in meanings.iter().zip(&mut rows).filter(|_| joint.joint.is_some()) {
+            let now = meaning.role.equation(&joint.equations);
+            row.bias = meaning.bias + (meaning.role.equation(&later).value - now.value) / h - speed(now);
+        }
+    }
+}
+
+impl Island {
+    fn size(&self) -> f64 {
+        (self.moment / self.mass).sqrt()
+    }
+
+    pub(super) fn prepare_joints(&mut self) {
+        if self.joints.is_empty() {
+            return;
+        }
+        self.update_joints(0.0);
+        let mut last = f64::INFINITY;
+        for _ in 0..MAX_PROJECTIONS {
+            let size = self.size();
+            let error = self.joints.iter().map(|joint| joint.error(size)).fold(0.0, f64::max);
+            if error <= SMALL_ERROR || (error > 0.999 * last && error < 1.001 * last) {
+                break;
+            }
+            last = error;
+            self.project_joints();
+        }
+    }
+
+    /// Moves the bodies by the least that closes the joints, as far as those are linear.
+    fn project_joints(&mut self) {
+        self.build_rows(Phase::Projection, 1.0);
+        self.solver.solve(&mut self.problem, 1e-3, |_, _| {});
+        let moves =
+            || self.bodies.iter().zip(&self.problem.change).map(|(body, change)| body.scale.velocity(change));
+        let turn = moves().map(|by| by.angular.length()).fold(0.0, f64::max);
+        let share = (MAX_PROJECTED_TURN / turn).min(1.0);
+        for (body, change) in
+            self.bodies.iter_mut().zip(&self.problem.change).filter(|(body, _)| body.is_dynamic)
+        {
+            let by = body.scale.velocity(change) * share;
+            let mut moved = Kinematics { velocity: by.linear, spin: by.angular, ..body.motion };
+            moved.coast(1.0);
+            body.turned =
+                [body.turned[0] + moved.rotation.conjugate() * by.angular, body.turned[1] + by.angular];
+            (body.motion.center, body.motion.rotation) = (moved.center, moved.rotation);
+            body.scale = body.inertia.scale(moved.rotation);
+        }
+        self.update_joints(0.0);
+    }
+
+    /// Finds the joints' equations anew, once the bodies have moved on by `h`.
+    pub(super) fn update_joints(&mut self, h: f64) {
+        for joint in &mut self.joints {
+            let motions = joint.bodies.map(|body| &self.bodies[body].motion);
+            let speed =
+                joint.equations.coordinates().first().map_or(0.0, |free| free.jacobian.speed(motions));
+            joint.equations = joint.equations_at(motions, joint.memory.reading + speed * h);
+            joint.memory.reading = joint.equations.coordinates().first().map_or(0.0, |free| free.value);
+        }
+    }
+
+    pub(super) fn push_joint_rows(&mut self, phase: Phase, h: f64) {
+        self.joint_rows.clear();
+        for index in 0..self.joints.len() {
+            let joint = &self.joints[index];
+            let (locks, coordinates) = (joint.equations.locks, joint.equations.coordinates().len());
+            let solved = joint.bodies.map(|body| if self.bodies[body].is_dynamic { body } else { 0 });
+            let limits =
+                (0..coordinates).flat_map(|coordinate| [0, 1].map(|end| Role::Limit(coordinate, end)));
+            let others = [Role::Friction, Role::Spring, Role::Motor].into_iter().filter(|_| coordinates > 0);
+            for role in (0..locks).map(Role::Lock).chain(limits).chain(others) {
+                if let Some(row) = self.joint_row(&self.joints[index], role, phase, h) {
+                    self.joint_rows.push(JointRow { joint: index, role, bias: row.bias });
+                    self.problem.rows.push(row);
+                }
+            }
+            self.problem.end_block(solved, None, index);
+        }
+    }
+
+    #[inline]
+    fn joint_row(&self, joint: &IslandJoint, role: Role, phase: Phase, h: f64) -> Option<Row> {
+        let is_timed = matches!(phase, Phase::Position | Phase::Velocity);
+        let has_row = match role {
+            Role::Lock(_) => true,
+            Role::Limit(coordinate, end) => joint.limits[coordinate][end].is_finite(),
+            Role::Friction => is_timed && joint.friction > 0.0,
+            Role::Spring => is_timed && (joint.spring.stiffness > 0.0 || joint.spring.damping > 0.0),
+            Role::Motor => {
+                joint.motor.is_some_and(|motor| is_timed || (phase == Phase::Impact && motor.is_unlimited()))
+            }
+        };
+        if !has_row {
+            return None;
+        }
+        let (equation, bodies) =
+            (role.equation(&joint.equations), joint.bodies.map(|body| &self.bodies[body]));
+        let speed = if phase == Phase::Projection {
+            0.0
+        } else {
+            equation.jacobian.speed(bodies.map(|body| &body.motion))
+        };
+        let (inertia, unit) = match equation.is_angular() {
+            true => {
+                let pivot = bodies[1].motion.center + joint.equations.arms[1];
+                (self.moment + self.mass * pivot.distance_squared(self.center), 1.0)
+            }
+            false => (self.mass, self.size()),
+        };
+        let (applied, small) = (joint.applied[role.slot()], SMALL_ERROR * unit);
+        // Seen from either end, a limit's gap is positive while it is open.
+        let mut limit = (0.0, 1.0);
+        if let Role::Limit(coordinate, end) = role {
+            let sign = [1.0, -1.0][end];
+            limit = (sign * (equation.value - joint.limits[coordinate][end]), sign);
+            let is_near = match phase {
+                Phase::Position => {
+                    limit.0 <= 0.2 * unit + 2.0 * speed.abs() * h
+                        || joint.limits[coordinate][1 - end].is_infinite()
+                        || joint.motor.is_some()
+                }
+                Phase::Velocity => limit.0 <= small || applied != 0.0,
+                Phase::Impact => limit.0 <= small,
+                Phase::Projection => true,
+            };
+            if !is_near {
+                return None;
+            }
+        }
+
+        let is_firm = matches!(role, Role::Lock(_)) || (role == Role::Motor && joint.motor?.is_unstoppable);
+        let penalty = inertia * if is_firm { LOCK_PENALTY } else { BOUNDED_PENALTY };
+        let mut row = Row::new(&equation.jacobian, bodies.map(|body| &body.scale), speed, penalty);
+        let time = match phase {
+            Phase::Position => h / 2.0,
+            Phase::Velocity => h,
+            Phase::Impact | Phase::Projection => 0.0,
+        };
+        row.impulse = joint.memory.forces[role.slot()] * time * if is_firm { MEMORY } else { 1.0 };
+        if phase == Phase::Velocity {
+            row.applied = applied;
+        }
+        let within = |most: f64| [-most, most];
+        match role {
+            Role::Lock(_) if phase == Phase::Position => row.bias = equation.value.clamp(-small, small) / h,
+            Role::Lock(_) if phase == Phase::Projection => row.bias = equation.value,
+            Role::Lock(_) => {}
+            Role::Limit(_, end) => {
+                row.bounds[end] = 0.0;
+                row.bias = match phase {
+                    Phase::Position => limit.1 * limit.0.max(-small) / h,
+                    Phase::Projection => limit.1 * limit.0,
+                    Phase::Velocity | Phase::Impact => 0.0,
+                };
+            }
+            Role::Friction => row.bounds = within(joint.friction * time),
+            Role::Spring => {
+                let JointSpring { stiffness, damping, rest } = joint.spring;
+                let is_stiff = joint.is_stiff(stiffness, damping, h);
+                // The force is −k(x + θhv) − cv, which is that of a damper about another speed.
+                let resistance = damping + stiffness * h * if is_stiff { 1.0 } else { 0.5 };
+                (row.bias, row.compliance) =
+                    (stiffness * (equation.value - rest) / resistance, (resistance * time).recip());
+                if phase == Phase::Velocity && !is_stiff {
+                    row.bounds = [2.0 * applied; 2];
+                }
+            }
+            Role::Motor if phase == Phase::Impact => row.bias = -speed,
+            Role::Motor => {
+                let motor = joint.motor?;
+                let goal = motor.speed_at((self.time + time) / self.dt);
+                (row.bias, row.compliance) = (-goal, (motor.gain * time).recip());
+                row.bounds = within(match motor.is_unlimited() && !motor.is_unstoppable {
+                    true => self.unlimited_impulse(equation, inertia, goal.abs() + speed.abs(), h) * time / h,
+                    false => motor.max_effort * time,
+                });
+                if phase == Phase::Velocity && !joint.is_stiff(0.0, motor.gain, h) {
+                    row.bounds = [2.0 * applied; 2];
+                }
+            }
+        }
+        row.impulse = row.impulse.max(row.bounds[0]).min(row.bounds[1]);
+        Some(row)
+    }
+
+    /// The most impulse that a motor with no limit gives in an inner step.
+    fn unlimited_impulse(&self, equation: &Equation, inertia: f64, speed: f64, h: f64) -> f64 {
+        let lever = if equation.is_angular() { (inertia / self.mass).sqrt() } else { 1.0 };
+        let loads = self.loads.0 * lever + self.loads.1 * lever / self.size();
+        UNLIMITED.0 * (2.0 * inertia * speed + loads * h) + UNLIMITED.1 * inertia / lever * h
+    }
+
+    pub(super) fn note_joint_impulses(&mut self, phase: Phase, h: f64) {
+        let usual = self.usual_step().max(h);
+        let mut rows = self.problem.rows.iter();
+        for joint in &mut self.joints {
+            match phase {
+                Phase::Position => (joint.applied, joint.early) = Default::default(),
+                // A row that has been left out bears nothing.
+                Phase::Velocity => joint.memory.forces.iter_mut().for_each(|force| *force *= 1.0 - h / usual),
+                Phase::Impact | Phase::Projection => {}
+            }
+        }
+        for meanings in self.joint_rows.chunk_by(|a, b| a.joint == b.joint) {
+            let joint = &mut self.joints[meanings[0].joint];
+            let bodies = joint.bodies.map(|body| &self.bodies[body]);
+            let (mut linear, mut torque) = (DVec3::ZERO, DVec3::ZERO);
+            for (&JointRow { role, .. }, row) in meanings.iter().zip(&mut rows) {
+                let (jacobian, impulse) =
+                    (role.equation(&joint.equations).jacobian, row.impulse - row.applied);
+                match phase {
+                    Phase::Position => joint.applied[role.slot()] = impulse,
+                    Phase::Velocity => joint.memory.forces[role.slot()] += row.impulse / usual,
+                    Phase::Impact | Phase::Projection => {}
+                }
+                linear += jacobian.linear * impulse;
+                if jacobian.linear == DVec3::ZERO {
+                    torque += jacobian.angular[1] * impulse;
+                }
+                if role == Role::Motor {
+                    // An impulse's work is its size times the mean of the speeds before and after it.
+                    let speeds = [bodies.map(|body| &body.before), bodies.map(|body| &body.motion)];
+                    joint.output.work +=
+                        impulse * (jacobian.speed(speeds[0]) + jacobian.speed(speeds[1])) / 2.0;
+                    joint.output.impulse += impulse;
+                    joint.output.is_at_bound = row.bounds.contains(&row.impulse);
+                } else {
+                    joint.impulses.add_passive(&jacobian, impulse);
+                }
+            }
+            joint.impulses.add(linear, torque, phase != Phase::Position);
+            match phase {
+                Phase::Position => joint.early = linear,
+                // An impact or a jump of speed comes in only one of the two halves.
+                Phase::Velocity if h > usual / 2.0 => {
+                    joint.memory.tension = 2.0 * joint.early.length().min(linear.length()) / h;
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! One step of the world, in stages. [`islands`] finds the bodies that act on each other, and each [`island`]
+//! crosses the step by itself, in as many [`inner_steps`] as it needs.
+
+mod contact_rows;
+mod impacts;
+mod inner_steps;
+pub mod island;
+mod islands;
+pub mod joint_rows;
+mod sleep;
+pub mod solver;
+
+pub use self::islands::Scratch;
+use super::RapierWorld;
+use super::bodies::loads::StepLoad;
+use super::bodies::state::{BodyState, Outcome, is_sane};
+use super::contacts::touches::RELEASE;
+use crate::physics::{BodyId, StepReport, World};
+
+impl RapierWorld {
+    pub(super) fn advance(&mut self, dt: f64, report: &mut StepReport) {
+        report.clear();
+        self.carry_mechanisms();
+        (self.dt, self.steps) = (dt, self.steps + 1);
+        self.traces.begin_step(self.gravity);
+        let mut scratch = self.scratch.take();
+
+        // What scripts have asked for.
+        self.engage_drives();
+        let kicks = self.move_characters();
+        self.launch_towards_targets();
+        self.gather_loads(report);
+        self.load_with_fluids();
+
+        // The motion.
+        self.sweep_bodies();
+        self.solve_islands(&mut scratch, report);
+        self.move_bodies(report);
+        self.land_on_targets();
+
+        // What came of it.
+        self.follow_kinematic_bodies(&mut scratch);
+        self.credit_drives();
+        self.follow_softs(report);
+        if !self.awake.is_empty() || !self.placed.is_empty() {
+            self.update_touches(&scratch.near, &kicks, report);
+        }
+        self.update_zones(report);
+        self.wean_particles();
+        self.end_step();
+        self.scratch.put_back(scratch);
+    }
+
+    /// The body's state, once it is listed as bearing a load in the coming step.
+    #[inline]
+    pub(super) fn mark_loaded(&mut self, body: BodyId) -> &mut BodyState {
+        let state = &mut self.states[body.index as usize];
+        if !std::mem::replace(&mut state.loaded, true) {
+            self.loaded.push(body);
+        }
+        state
+    }
+
+    fn gather_loads(&mut self, report: &mut StepReport) {
+        for body in self.were_loaded.drain(..) {
+            let state = &mut self.states[body.index as usize];
+            if state.id == Some(body) && !state.loaded {
+                (state.power, state.load) = (0.0, StepLoad::default());
+                state.loads.take(self.dt);
+            }
+        }
+        for place in 0..self.loaded.len() {
+            let (body, dt) = (self.loaded[place], self.dt);
+            if self.contains(body) {
+                let state = self.state_mut(body);
+                let load = state.loads.take(dt);
+                (state.power, state.load) = (0.0, load.unwrap_or_default());
+                report.overloaded.extend(load.is_none().then_some(body));
+                self.wake(body);
+            }
+        }
+        self.awake.retain(|&body| self.states[body.index as usize].id == Some(body));
+        for body in std::mem::take(&mut self.runaways) {
+            report.quarantined.extend(self.contains(body).then_some(body));
+        }
+    }
+
+    /// The broad phase: finds what each awake body may reach in this step.
+    fn sweep_bodies(&mut self) {
+        for place in 0..self.awake.len() {
+            let body = self.awake[place];
+            let acceleration = match self.state(body).is_dynamic() {
+                true => self.load_on(body).mean.linear.length() / self.state(body).inertia.mass,
+                false => 0.0,
+            };
+            let state = &mut self.states[body.index as usize];
+            // Joints may hold a body against a load that would otherwise throw it far.
+            let fall = (acceleration * self.dt * self.dt).min(state.reach);
+            state.slack = RELEASE + fall + if state.skin > 0.0 { super::character::PUSHING_GAP } else { 0.0 };
+            self.broad_phase.sweep(body, state, self.dt);
+        }
+        self.find_new_pairs();
+    }
+
+    /// Gives every awake body the outcome of the step, and credits it with the work of its loads.
+    fn move_bodies(&mut self, report: &mut StepReport) {
+        let (dt, first_runaway) = (self.dt, report.quarantined.len());
+        for &body in &self.awake {
+            let state = &mut self.states[body.index as usize];
+            if !state.is_dynamic() {
+                let (mut end, turn) = (state.motion, state.motion.spin * dt);
+                end.coast(dt);
+                state.outcome =
+                    Outcome { end, turned: [end.rotation.conjugate() * turn, turn], ..Outcome::default() };
+            }
+            let (before, Outcome { end, turned, .. }) = (state.motion, state.outcome);
+            if !is_sane(&end) {
+                report.quarantined.push(body);
+                continue;
+            }
+            (state.before, state.motion, state.moved_at) = (before, end, self.steps);
+            state.acceleration = (end.velocity - before.velocity) / dt;
+            state.turned = [state.turned[0] + turned[0], state.turned[1] + turned[1]];
+            state.inner_steps = state.outcome.inner_steps;
+            if (end.center, end.rotation) != (before.center, before.rotation) {
+                state.position = end.center - end.rotation * state.local_center;
+                self.broad_phase.place(body, state);
+            }
+            if state.loaded {
+                let StepLoad { ramp, correction, .. } = state.load;
+                let work = ramp.mean.linear.dot(end.center - before.center)
+                    + ramp.mean.angular.dot(turned[1])
+                    + correction.linear.dot(before.velocity)
+                    + correction.angular.dot(before.spin);
+                (state.work, state.power) = (state.work + work, work / dt);
+            }
+        }
+        for &body in &report.quarantined[first_runaway..] {
+            self.freeze(body);
+        }
+    }
+
+    /// Drops what has fallen asleep, and readies the lists for the next step.
+    fn end_step(&mut self) {
+        self.put_to_sleep();
+        for &body in &self.loaded {
+            self.states[body.index as usize].loaded = false;
+        }
+        self.were_loaded.append(&mut self.loaded);
+        for body in self.placed.drain(..) {
+            self.states[body.index as usize].placed = false;
+        }
+    }
+}

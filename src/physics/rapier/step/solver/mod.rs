@@ -1,0 +1,239 @@
+//! Finds the impulses that make an island's velocities meet its constraints.
+//!
+//! Every joint, limit, motor, spring and contact becomes rows of one problem. A row has a Jacobian J, so that J·v is
+//! the speed that it constrains, and bounds on its impulse. Velocities are scaled by the square root of mass (see
+//! [`MassScale`]), so that the answer is simply the nearest velocity u that meets all rows.
+//!
+//! [`newton`] solves it to convergence, whatever the ratios of mass. A large pile would cost too much that way, so
+//! its contacts go to [`gauss_seidel`] instead. A gear or a pulley would be one more row, and armature a row with
+//! compliance.
+
+mod cholesky;
+mod gauss_seidel;
+mod newton;
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+pub use self::gauss_seidel::SUBSTEPS;
+use self::gauss_seidel::Substepper;
+use self::newton::Newton;
+use crate::physics::rapier::bodies::rigid::{Kinematics, MassScale};
+
+/// A linear part and an angular one.
+pub type Vec6 = [f64; 6];
+
+/// The most that a row's penalty may outweigh its bodies. The factorisation loses this many of its 16 digits.
+const MAX_PENALTY_RATIO: f64 = 1e12;
+/// The sweeps of Gauss–Seidel that stand in where Newton's method would cost too much.
+const SWEEPS: usize = 24;
+
+#[inline(always)]
+fn dot(a: &Vec6, b: &Vec6) -> f64 {
+    // Two separate sums let the compiler use SIMD without changing the result.
+    (a[0] * b[0] + a[2] * b[2] + a[4] * b[4]) + (a[1] * b[1] + a[3] * b[3] + a[5] * b[5])
+}
+
+#[inline(always)]
+pub fn add_scaled(sum: &mut Vec6, factor: f64, a: &Vec6) {
+    *sum = [
+        sum[0] + factor * a[0],
+        sum[1] + factor * a[1],
+        sum[2] + factor * a[2],
+        sum[3] + factor * a[3],
+        sum[4] + factor * a[4],
+        sum[5] + factor * a[5],
+    ];
+}
+
+/// What a unit impulse along a row does to its second body. The first gets the opposite.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Jacobian {
+    pub linear: DVec3,
+    /// About each body's centre of mass.
+    pub angular: [DVec3; 2],
+}
+
+impl Jacobian {
+    /// Along `direction`, at the ends of two arms from the centres of mass.
+    #[inline]
+    pub fn along(direction: DVec3, arms: [DVec3; 2]) -> Self {
+        Self { linear: direction, angular: [arms[0].cross(direction), arms[1].cross(direction)] }
+    }
+
+    #[inline]
+    pub fn about(axis: DVec3) -> Self {
+        Self { linear: DVec3::ZERO, angular: [axis; 2] }
+    }
+
+    #[inline]
+    pub fn speed(&self, [first, second]: [&Kinematics; 2]) -> f64 {
+        self.linear.dot(second.velocity - first.velocity) + self.angular[1].dot(second.spin)
+            - self.angular[0].dot(first.spin)
+    }
+}
+
+/// Within its bounds, a row's impulse λ makes speed + bias + J·u + compliance·λ zero.
+#[derive(Clone, Copy, Default)]
+pub struct Row {
+    jacobian: [Vec6; 2],
+    /// 1/|J|², or 0 if it can move nothing.
+    effective_mass: f64,
+    /// Its speed at the velocities that the bodies have now.
+    pub speed: f64,
+    pub bias: f64,
+    pub compliance: f64,
+    pub bounds: [f64; 2],
+    /// How stiffly Newton's method holds it: a mass far above any that it has to bear.
+    penalty: f64,
+    /// A guess going in, and the answer coming out.
+    pub impulse: f64,
+    /// The part of the impulse that the bodies have had already.
+    pub applied: f64,
+    /// How far apart a contact's surfaces are.
+    pub gap: f64,
+}
+
+impl Row {
+    #[inline]
+    pub fn new(jacobian: &Jacobian, scales: [&MassScale; 2], speed: f64, penalty: f64) -> Self {
+        let jacobian = [
+            scales[0].scale(-jacobian.linear, -jacobian.angular[0]),
+            scales[1].scale(jacobian.linear, jacobian.angular[1]),
+        ];
+        let inverse_mass = dot(&jacobian[0], &jacobian[0]) + dot(&jacobian[1], &jacobian[1]);
+        // Locked axes can leave a row nothing but rounding errors to move.
+        let effective_mass = if inverse_mass * penalty > 1e-9 { inverse_mass.recip() } else { 0.0 };
+        let penalty = penalty.min(MAX_PENALTY_RATIO * effective_mass);
+        let bounds = [f64::NEG_INFINITY, f64::INFINITY];
+        Self { jacobian, effective_mass, speed, bounds, penalty, ..Self::default() }
+    }
+
+    /// J·u.
+    #[inline(always)]
+    fn rate(&self, [first, second]: &[Vec6; 2]) -> f64 {
+        dot(&self.jacobian[0], first) + dot(&self.jacobian[1], second)
+    }
+
+    /// Adds Jᵀ·`impulse`.
+    #[inline(always)]
+    fn push(&self, impulse: f64, [first, second]: &mut [Vec6; 2]) {
+        add_scaled(first, impulse, &self.jacobian[0]);
+        add_scaled(second, impulse, &self.jacobian[1]);
+    }
+
+    #[inline(always)]
+    fn clamp(&self, impulse: f64) -> f64 {
+        if impulse < self.bounds[0] {
+            self.bounds[0]
+        } else if impulse > self.bounds[1] {
+            self.bounds[1]
+        } else {
+            impulse
+        }
+    }
+}
+
+/// The rows between two bodies. Body 0 stands for every body that is not dynamic.
+#[derive(Clone)]
+pub struct Block {
+    pub bodies: [usize; 2],
+    pub rows: Range<usize>,
+    pub is_contact: bool,
+    /// If this is above zero, each normal row is followed by two rows of Coulomb friction.
+    pub friction: f64,
+    /// Whether Newton's method solves it.
+    pub is_direct: bool,
+    /// Which of the island's joints or pairs it comes from.
+    pub source: usize,
+}
+
+impl Block {
+    #[inline(always)]
+    fn read(&self, vectors: &[Vec6]) -> [Vec6; 2] {
+        [vectors[self.bodies[0]], vectors[self.bodies[1]]]
+    }
+
+    #[inline(always)]
+    fn write(&self, [first, second]: [Vec6; 2], vectors: &mut [Vec6]) {
+        (vectors[self.bodies[0]], vectors[self.bodies[1]]) = (first, second);
+    }
+}
+
+#[derive(Default)]
+pub struct Problem {
+    pub rows: Vec<Row>,
+    pub blocks: Vec<Block>,
+    /// By body: the change of scaled velocity if no row gave any impulse, and the change that is found.
+    pub unconstrained: Vec<Vec6>,
+    pub change: Vec<Vec6>,
+    /// By body, to tell a small change of velocity from a large one.
+    pub inverse_masses: Vec<f64>,
+}
+
+impl Problem {
+    pub fn clear(&mut self) {
+        self.rows.clear();
+        self.blocks.clear();
+        for vectors in [&mut self.unconstrained, &mut self.change] {
+            vectors.clear();
+            vectors.resize(self.inverse_masses.len(), Vec6::default());
+        }
+    }
+
+    /// Makes a block of the rows that have been pushed since the last, if there are any.
+    pub fn end_block(&mut self, bodies: [usize; 2], friction: Option<f64>, source: usize) {
+        let rows = self.blocks.last().map_or(0, |last| last.rows.end)..self.rows.len();
+        if !rows.is_empty() {
+            let (is_contact, friction) = (friction.is_some(), friction.unwrap_or(0.0));
+            self.blocks.push(Block { bodies, rows, is_contact, friction, is_direct: true, source });
+        }
+    }
+
+    /// Makes the same rows ready to be solved again, once the bodies have been given the solution.
+    pub fn start_from_solution(&mut self) {
+        for block in &self.blocks {
+            let change = block.read(&self.change);
+            self.rows[block.rows.clone()].iter_mut().for_each(|row| row.speed += row.rate(&change));
+        }
+    }
+
+    /// Lets each row's impulse stand for the whole of what it gives, the part that is applied already included.
+    pub fn take_back_applied(&mut self) {
+        for block in self.blocks.iter().filter(|block| block.is_direct) {
+            let mut unconstrained = block.read(&self.unconstrained);
+            self.rows[block.rows.clone()].iter().for_each(|row| row.push(-row.applied, &mut unconstrained));
+            block.write(unconstrained, &mut self.unconstrained);
+        }
+    }
+}
+
+/// Holds only workspace.
+#[derive(Default)]
+pub struct Solver {
+    newton: Newton,
+    pub substepper: Substepper,
+}
+
+impl Solver {
+    /// Whether Newton's method can take the direct blocks at a cost in proportion to their bodies.
+    pub fn is_affordable(&mut self, problem: &Problem) -> bool {
+        self.newton.plan(problem)
+    }
+
+    /// Solves the direct blocks, until an iteration changes the velocities by less than the part `tolerance`.
+    /// `relinearize` may change the rows' biases to suit the velocities so far. Gives whether it converged.
+    pub fn solve(
+        &mut self,
+        problem: &mut Problem,
+        tolerance: f64,
+        mut relinearize: impl FnMut(&[Vec6], &mut [Row]),
+    ) -> bool {
+        if self.newton.plan(problem) {
+            return self.newton.solve(problem, tolerance, &mut relinearize);
+        }
+        gauss_seidel::solve(problem, SWEEPS);
+        true
+    }
+}

@@ -1,0 +1,463 @@
+//! The augmented Lagrangian method, with a semi-smooth Newton iteration inside it.
+//!
+//! Each row is given a stiff penalty about its last impulse λ₀, so that its impulse is a function of the velocities:
+//! λ(u) = clamp(λ₀ − penalty × residual). The balance u = Jᵀλ(u) is then the minimum of a convex function, which
+//! Newton's method finds with a line search. Its Hessian, 1 + Jᵀ·K·J, has the sparsity of the graph of bodies, and
+//! redundant rows do it no harm. Taking the result as the next λ₀ removes what the penalty gave. The bound on
+//! friction is renewed at the same time, from the normal impulse.
+
+use glam::DVec2;
+
+use super::cholesky::{Cholesky, add_outer};
+use super::{Block, Problem, Row, Vec6, add_scaled, dot};
+
+const MAX_MULTIPLIER_UPDATES: usize = 10;
+const MAX_NEWTON_STEPS: usize = 24;
+const MAX_LINE_SEARCH_STEPS: usize = 24;
+/// The products of blocks that a factorisation may take for each body, with joints alone and with contacts.
+const JOINT_BUDGET: usize = 64;
+const CONTACT_BUDGET: usize = 6;
+/// The most contacts between dynamic bodies. Beyond it, settling which of them bear a load takes too many steps.
+const MAX_CONTACT_EDGES: usize = 48;
+/// A change of velocity, in m/s, that is nothing.
+const NEGLIGIBLE: f64 = 1e-11;
+
+/// A row's impulse, linearised about the present velocities.
+#[derive(Clone, Copy, Default)]
+struct Linearized {
+    /// speed + bias + J·u, and how much the Newton step changes that.
+    residual: f64,
+    slope: f64,
+    impulse: f64,
+    /// The derivative of the impulse, by its own residual and by that of the other row of friction.
+    stiffness: f64,
+    coupling: f64,
+    is_within_bounds: bool,
+}
+
+#[derive(Default)]
+pub struct Newton {
+    cholesky: Cholesky,
+    /// The graph that was last analysed, with its budget, and whether it kept to that.
+    graph: Graph,
+    is_affordable: bool,
+    candidate: Graph,
+    is_listed: Vec<bool>,
+
+    rows: Vec<Linearized>,
+    step: Vec<Vec6>,
+    previous: Vec<Vec6>,
+    /// Whether a row has reached or left a bound since the factorisation.
+    is_stale: bool,
+    is_sliding: bool,
+}
+
+#[derive(Default, PartialEq)]
+struct Graph {
+    count: usize,
+    nodes: Vec<usize>,
+    edges: Vec<[usize; 2]>,
+    budget: usize,
+}
+
+fn direct(blocks: &[Block]) -> impl Iterator<Item = &Block> {
+    blocks.iter().filter(|block| block.is_direct)
+}
+
+impl Row {
+    /// How fast its impulse falls with its residual, within its bounds.
+    #[inline(always)]
+    fn stiffness(&self) -> f64 {
+        self.penalty / (1.0 + self.penalty * self.compliance)
+    }
+
+    /// Its impulse if it had no bounds.
+    #[inline(always)]
+    fn trial(&self, residual: f64) -> f64 {
+        let trial = self.impulse - self.penalty * residual;
+        if self.compliance == 0.0 { trial } else { trial / (1.0 + self.penalty * self.compliance) }
+    }
+}
+
+/// The impulse of two rows of friction if it had no bound. Both take the first one's penalty, so that friction is the
+/// same in every direction.
+#[inline(always)]
+fn friction_trial(rows: &[Row], penalty: f64, residuals: DVec2) -> DVec2 {
+    DVec2::new(rows[0].impulse, rows[1].impulse) - penalty * residuals
+}
+
+/// The penalty of two rows of friction. Locks may leave only one of them anything to move.
+#[inline(always)]
+fn friction_penalty(rows: &[Row]) -> f64 {
+    rows[0].penalty.max(rows[1].penalty)
+}
+
+impl Newton {
+    /// Orders the bodies of the direct blocks, unless that has been done. Gives whether they are affordable.
+    pub fn plan(&mut self, problem: &Problem) -> bool {
+        let graph = &mut self.candidate;
+        graph.count = problem.change.len();
+        graph.nodes.clear();
+        graph.edges.clear();
+        self.is_listed.clear();
+        self.is_listed.resize(graph.count, false);
+        let mut contacts = 0;
+        for block in direct(&problem.blocks) {
+            let is_new = |&body: &usize| body != 0 && !std::mem::replace(&mut self.is_listed[body], true);
+            graph.nodes.extend(block.bodies.into_iter().filter(is_new));
+            if !block.bodies.contains(&0) && graph.edges.last() != Some(&block.bodies) {
+                graph.edges.push(block.bodies);
+                contacts += usize::from(block.is_contact);
+            }
+        }
+        if contacts > MAX_CONTACT_EDGES {
+            return false;
+        }
+        graph.budget = (graph.nodes.len() + 16) * if contacts > 0 { CONTACT_BUDGET } else { JOINT_BUDGET };
+        if self.graph != *graph {
+            std::mem::swap(&mut self.graph, graph);
+            let Graph { count, nodes, edges, budget } = &self.graph;
+            self.is_affordable = self.cholesky.analyze(*count, nodes, edges, *budget);
+        }
+        self.is_affordable
+    }
+
+    pub fn solve(
+        &mut self,
+        problem: &mut Problem,
+        tolerance: f64,
+        relinearize: &mut dyn FnMut(&[Vec6], &mut [Row]),
+    ) -> bool {
+        problem.change.copy_from_slice(&problem.unconstrained);
+        if self.cholesky.nodes().is_empty() {
+            return true;
+        }
+        // The velocities that the bodies have now are the nearest guess.
+        self.cholesky.nodes().iter().for_each(|&body| problem.change[body] = Vec6::default());
+        self.rows.clear();
+        self.rows.resize(problem.rows.len(), Linearized::default());
+        for vectors in [&mut self.step, &mut self.previous] {
+            vectors.clear();
+            vectors.resize(problem.change.len(), Vec6::default());
+        }
+        self.is_stale = true;
+
+        for update in 0..MAX_MULTIPLIER_UPDATES {
+            self.cholesky.nodes().iter().for_each(|&body| self.previous[body] = problem.change[body]);
+            self.guess_active_set(problem);
+            self.find_step(problem);
+            self.advance(problem, 1.0);
+            let small = NEGLIGIBLE.max(tolerance * self.largest(problem, |body| problem.change[body]));
+            self.minimize(problem, small);
+            let has_new_friction = self.update_multipliers(problem);
+
+            let moved = self.largest(problem, |body| {
+                let mut difference = problem.change[body];
+                add_scaled(&mut difference, -1.0, &self.previous[body]);
+                difference
+            });
+            if update > 0 && moved <= small && !has_new_friction {
+                return true;
+            }
+            relinearize(&problem.change, &mut problem.rows);
+        }
+        false
+    }
+
+    /// The greatest of the bodies' scaled vectors, as a speed.
+    fn largest(&self, problem: &Problem, vector: impl Fn(usize) -> Vec6) -> f64 {
+        let size = |&body: &usize| {
+            let vector = vector(body);
+            dot(&vector, &vector) * problem.inverse_masses[body]
+        };
+        self.cholesky.nodes().iter().map(size).fold(0.0, f64::max).sqrt()
+    }
+
+    /// Takes Newton steps until the impulses balance.
+    fn minimize(&mut self, problem: &mut Problem, small: f64) {
+        for taken in 0..MAX_NEWTON_STEPS {
+            let was_sliding = self.is_sliding;
+            self.evaluate(problem);
+            // The function is quadratic while no row changes its state, so a whole step has found its minimum.
+            if taken == 0 && !self.is_stale && !self.is_sliding && !was_sliding {
+                return;
+            }
+            self.is_stale |= taken > 0 && self.is_sliding;
+            self.find_step(problem);
+            let is_last =
+                taken + 1 == MAX_NEWTON_STEPS || self.largest(problem, |body| self.step[body]) <= small;
+            if is_last {
+                self.extrapolate_impulses(problem);
+            }
+            let length = self.search_line(problem);
+            self.advance(problem, length);
+            if is_last {
+                return;
+            }
+        }
+    }
+
+    /// Decides from the last impulses which rows lie within their bounds. The penalties would decide by the sign of
+    /// residuals that are next to nothing.
+    fn guess_active_set(&mut self, problem: &mut Problem) {
+        self.is_sliding = false;
+        for block in direct(&problem.blocks) {
+            let change = block.read(&problem.change);
+            let (rows, linear) = (&mut problem.rows[block.rows.clone()], &mut self.rows[block.rows.clone()]);
+            for (row, linear) in rows.iter().zip(&mut *linear) {
+                linear.residual = row.speed + row.bias + row.rate(&change);
+            }
+            let stride = if block.friction > 0.0 { 3 } else { 1 };
+            for (rows, linear) in rows.chunks_exact_mut(stride).zip(linear.chunks_exact_mut(stride)) {
+                let (row, residual) = (&rows[0], linear[0].residual);
+                let error = residual + row.compliance * row.impulse;
+                let guess =
+                    row.impulse - error * row.effective_mass / (1.0 + row.effective_mass * row.compliance);
+                let is_within = row.bounds[0] < guess && guess < row.bounds[1];
+                let impulse = if is_within { row.trial(residual) } else { row.clamp(guess) };
+                self.is_stale |= linear[0].set(impulse, row.stiffness(), is_within);
+                if stride == 3 {
+                    let bound = block.friction * row.impulse.max(0.0);
+                    let (rows, linear) = (&mut rows[1..], &mut linear[1..]);
+                    rows[0].bounds[1] = bound;
+                    let (penalty, slip) =
+                        (friction_penalty(rows), DVec2::new(linear[0].residual, linear[1].residual));
+                    let guess =
+                        friction_trial(rows, rows[0].effective_mass.min(rows[1].effective_mass), slip);
+                    let trial = friction_trial(rows, penalty, slip);
+                    let sticks = guess.length_squared() < bound * bound;
+                    self.is_stale |= set_friction(
+                        linear,
+                        if sticks { trial } else { guess.normalize_or_zero() * trial.length() },
+                        bound,
+                        penalty,
+                        sticks,
+                    );
+                    self.is_sliding |= !sticks && bound > 0.0;
+                }
+            }
+        }
+    }
+
+    /// Finds each row's impulse and its derivative at the present velocities.
+    fn evaluate(&mut self, problem: &Problem) {
+        self.is_sliding = false;
+        for block in direct(&problem.blocks) {
+            let (rows, linear) = (&problem.rows[block.rows.clone()], &mut self.rows[block.rows.clone()]);
+            let stride = if block.friction > 0.0 { 3 } else { 1 };
+            for (rows, linear) in rows.chunks_exact(stride).zip(linear.chunks_exact_mut(stride)) {
+                let (row, trial) = (&rows[0], rows[0].trial(linear[0].residual));
+                let is_within = row.bounds[0] < trial && trial < row.bounds[1];
+                self.is_stale |= linear[0].set(row.clamp(trial), row.stiffness(), is_within);
+                if stride == 3 {
+                    let (rows, linear) = (&rows[1..], &mut linear[1..]);
+                    let (bound, penalty) = (rows[0].bounds[1], friction_penalty(rows));
+                    let trial =
+                        friction_trial(rows, penalty, DVec2::new(linear[0].residual, linear[1].residual));
+                    let sticks = trial.length_squared() < bound * bound;
+                    self.is_stale |= set_friction(linear, trial, bound, penalty, sticks);
+                    self.is_sliding |= !sticks && bound > 0.0;
+                }
+            }
+        }
+    }
+
+    fn factor(&mut self, problem: &Problem) {
+        self.cholesky.set_identity();
+        for block in direct(&problem.blocks) {
+            let [a, b] = block.bodies;
+            let (rows, linear) = (&problem.rows[block.rows.clone()], &self.rows[block.rows.clone()]);
+            for (index, (row, linear)) in rows.iter().zip(linear).enumerate() {
+                if linear.stiffness == 0.0 {
+                    continue;
+                }
+                let mut weighted = [Vec6::default(); 2];
+                row.push(linear.stiffness, &mut weighted);
+                if linear.coupling != 0.0 {
+                    rows[if index % 3 == 1 { index + 1 } else { index - 1 }]
+                        .push(linear.coupling, &mut weighted);
+                }
+                if a != 0 {
+                    add_outer(self.cholesky.diagonal_mut(a), &row.jacobian[0], &weighted[0]);
+                }
+                if b != 0 {
+                    add_outer(self.cholesky.diagonal_mut(b), &row.jacobian[1], &weighted[1]);
+                }
+                if a != 0 && b != 0 {
+                    let first = usize::from(!self.cholesky.comes_first(a, b));
+                    let between = self.cholesky.between_mut(block.bodies[first], block.bodies[1 - first]);
+                    add_outer(between, &row.jacobian[first], &weighted[1 - first]);
+                }
+            }
+        }
+        self.cholesky.factor();
+    }
+
+    fn find_step(&mut self, problem: &Problem) {
+        if std::mem::take(&mut self.is_stale) {
+            self.factor(problem);
+        }
+        for &body in self.cholesky.nodes() {
+            self.step[body] = problem.unconstrained[body];
+            add_scaled(&mut self.step[body], -1.0, &problem.change[body]);
+        }
+        for block in direct(&problem.blocks) {
+            let mut imbalance = block.read(&self.step);
+            for (row, linear) in problem.rows[block.rows.clone()].iter().zip(&self.rows[block.rows.clone()]) {
+                if linear.impulse != 0.0 {
+                    row.push(linear.impulse, &mut imbalance);
+                }
+            }
+            block.write(imbalance, &mut self.step);
+        }
+        self.cholesky.solve(&mut self.step);
+        for block in direct(&problem.blocks) {
+            let step = block.read(&self.step);
+            for (row, linear) in
+                problem.rows[block.rows.clone()].iter().zip(&mut self.rows[block.rows.clone()])
+            {
+                linear.slope = row.rate(&step);
+            }
+        }
+    }
+
+    fn advance(&mut self, problem: &mut Problem, length: f64) {
+        for &body in self.cholesky.nodes() {
+            add_scaled(&mut problem.change[body], length, &self.step[body]);
+        }
+        for block in direct(&problem.blocks) {
+            self.rows[block.rows.clone()].iter_mut().for_each(|row| row.residual += length * row.slope);
+        }
+    }
+
+    /// The part of the step at which the function is least. Its derivative rises along the step, so Newton's method
+    /// within a bracket finds where that is zero.
+    fn search_line(&self, problem: &Problem) -> f64 {
+        let (mut offset, mut size) = (0.0, 0.0);
+        for &body in self.cholesky.nodes() {
+            let step = &self.step[body];
+            offset += dot(&problem.change[body], step) - dot(&problem.unconstrained[body], step);
+            size += dot(step, step);
+        }
+        let (mut low, mut high, mut length) = (0.0, 1.0, 1.0);
+        for _ in 0..MAX_LINE_SEARCH_STEPS {
+            let (first, second) = self.derivatives(problem, length);
+            let (first, second) = (first + offset + length * size, second + size);
+            if (length == 1.0 && first <= 0.0) || first.abs() <= 1e-3 * size * length {
+                return length;
+            }
+            *(if first < 0.0 { &mut low } else { &mut high }) = length;
+            let next = length - first / second;
+            if (next - length).abs() <= 1e-12 * length {
+                return length;
+            }
+            length = if low < next && next < high { next } else { low.midpoint(high) };
+        }
+        length
+    }
+
+    /// The rows' part of the function's first two derivatives, at a part of the step.
+    fn derivatives(&self, problem: &Problem, length: f64) -> (f64, f64) {
+        let (mut first, mut second) = (0.0, 0.0);
+        for block in direct(&problem.blocks) {
+            let (rows, linear) = (&problem.rows[block.rows.clone()], &self.rows[block.rows.clone()]);
+            let stride = if block.friction > 0.0 { 3 } else { 1 };
+            for (rows, linear) in rows.chunks_exact(stride).zip(linear.chunks_exact(stride)) {
+                let (row, slope) = (&rows[0], linear[0].slope);
+                let trial = row.trial(linear[0].residual + length * slope);
+                let impulse = row.clamp(trial);
+                first -= impulse * slope;
+                if impulse == trial {
+                    second += row.stiffness() * slope * slope;
+                }
+                if stride == 3 && rows[1].bounds[1] > 0.0 {
+                    let (bound, penalty) = (rows[1].bounds[1], friction_penalty(&rows[1..]));
+                    let slope = DVec2::new(linear[1].slope, linear[2].slope);
+                    let slip = DVec2::new(linear[1].residual, linear[2].residual) + length * slope;
+                    let trial = friction_trial(&rows[1..], penalty, slip);
+                    let square = trial.length_squared();
+                    if square < bound * bound {
+                        first -= trial.dot(slope);
+                        second += penalty * slope.length_squared();
+                    } else {
+                        let (part, across) = (bound / square.sqrt(), trial.perp_dot(slope));
+                        first -= part * trial.dot(slope);
+                        second += penalty * part * across * across / square;
+                    }
+                }
+            }
+        }
+        (first, second)
+    }
+
+    /// Takes the impulses to the end of the step, where they balance. At the present velocities, a residual that is
+    /// too small to matter still makes a large error in them, through its penalty.
+    fn extrapolate_impulses(&mut self, problem: &Problem) {
+        for block in direct(&problem.blocks) {
+            for index in block.rows.clone() {
+                let Linearized { slope, stiffness, coupling, .. } = self.rows[index];
+                let mut change = stiffness * slope;
+                if coupling != 0.0 {
+                    let is_first = (index - block.rows.start) % 3 == 1;
+                    change += coupling * self.rows[if is_first { index + 1 } else { index - 1 }].slope;
+                }
+                self.rows[index].impulse -= change;
+            }
+        }
+    }
+
+    /// Gives whether a contact has begun to bear a load, and so has had no friction yet.
+    fn update_multipliers(&self, problem: &mut Problem) -> bool {
+        let mut has_new_friction = false;
+        for block in direct(&problem.blocks) {
+            let (rows, linear) = (&mut problem.rows[block.rows.clone()], &self.rows[block.rows.clone()]);
+            let stride = if block.friction > 0.0 { 3 } else { 1 };
+            let mut bounds = (0.0, 0.0);
+            for (rows, linear) in rows.chunks_exact_mut(stride).zip(linear.chunks_exact(stride)) {
+                rows[0].impulse = rows[0].clamp(linear[0].impulse);
+                if stride == 3 {
+                    (rows[1].impulse, rows[2].impulse) = (linear[1].impulse, linear[2].impulse);
+                    bounds = (bounds.0 + rows[1].bounds[1], bounds.1 + rows[0].impulse);
+                }
+            }
+            has_new_friction |= bounds.0 == 0.0 && bounds.1 > 0.0;
+        }
+        has_new_friction
+    }
+}
+
+impl Linearized {
+    /// Gives whether it has reached or left a bound.
+    #[inline(always)]
+    fn set(&mut self, impulse: f64, stiffness: f64, is_within_bounds: bool) -> bool {
+        (self.impulse, self.stiffness) = (impulse, if is_within_bounds { stiffness } else { 0.0 });
+        std::mem::replace(&mut self.is_within_bounds, is_within_bounds) != is_within_bounds
+    }
+}
+
+/// Linearises two rows of friction. Gives whether they have begun or ceased to stick.
+///
+/// While they slide, their impulse does not depend on how fast, so a plain Newton step would overshoot the point at
+/// which they stop. They are given a stiffness along the slide as far as its direction has just changed.
+#[inline(always)]
+fn set_friction(rows: &mut [Linearized], trial: DVec2, bound: f64, penalty: f64, sticks: bool) -> bool {
+    let (mut impulse, mut stiffness, mut coupling) = (trial, DVec2::splat(penalty), 0.0);
+    if bound == 0.0 {
+        (impulse, stiffness) = Default::default();
+    } else if !sticks {
+        let size = trial.length().max(bound);
+        let (direction, last) = (trial / size, DVec2::new(rows[0].impulse, rows[1].impulse));
+        let agreement =
+            if rows[0].is_within_bounds { 0.0 } else { (last.dot(direction) / bound).clamp(0.0, 1.0) };
+        let across = penalty * bound / size;
+        impulse = direction * bound;
+        stiffness = across * (1.0 - agreement * direction * direction);
+        coupling = -across * agreement * direction.x * direction.y;
+    }
+    let had_friction = rows[0].stiffness != 0.0 || rows[1].stiffness != 0.0;
+    for axis in 0..2 {
+        (rows[axis].impulse, rows[axis].stiffness, rows[axis].coupling) =
+            (impulse[axis], stiffness[axis], coupling);
+    }
+    std::mem::replace(&mut rows[0].is_within_bounds, sticks) != sticks || had_friction != (bound > 0.0)
+}

@@ -1,0 +1,48 @@
+//! Parry finds the points of two boxes where their faces overlap. Boxes that close corner to corner get none, however
+//! near they are, and a fast one would tunnel.
+
+use rapier3d::parry::query::{TrackedContact, contact};
+use rapier3d::parry::shape::{PackedFeatureId, Shape};
+use rapier3d::prelude::Pose;
+
+use crate::physics::rapier::contacts::manifolds::Manifold;
+
+/// Gives two boxes their closest points, if they have none within `range`.
+pub fn add_closest_points(
+    pose: &Pose,
+    [first, second]: [&dyn Shape; 2],
+    range: f32,
+    manifold: &mut Manifold,
+) {
+    let is_box = |shape: &dyn Shape| shape.as_cuboid().is_some();
+    // Parry leaves the normal alone where an axis separates them by more than the range.
+    if is_box(first)
+        && is_box(second)
+        && manifold.local_n1.is_normalized()
+        && manifold.points.iter().all(|point| point.dist > range)
+        && let Ok(Some(found)) = contact(&Pose::IDENTITY, first, pose, second, range)
+    {
+        let (on_second, unknown) = (pose.inverse_transform_point(found.point2), PackedFeatureId::UNKNOWN);
+        manifold.clear();
+        manifold.points.push(TrackedContact::new(found.point1, on_second, unknown, unknown, found.dist));
+        (manifold.local_n1, manifold.local_n2) = (found.normal1, pose.rotation.inverse() * found.normal2);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+    use rapier3d::parry::shape::Cuboid;
+
+    use super::super::plain_manifold;
+    use super::*;
+
+    #[test]
+    fn parry_gives_no_point_to_boxes_that_lie_corner_to_corner() {
+        let (cube, pose) = (Cuboid::new(Vec3::ONE), Pose::from_translation(Vec3::splat(2.1)));
+        let mut manifold = plain_manifold(&pose, [&cube, &cube], 1.0);
+        assert!(manifold.points.is_empty());
+        add_closest_points(&pose, [&cube, &cube], 1.0, &mut manifold);
+        assert!((manifold.points[0].dist - 0.03f32.sqrt()).abs() < 1e-5);
+    }
+}

@@ -1,0 +1,75 @@
+//! Internal edges between boxes whose faces are flush. Parry knows nothing of a box's neighbours, so what slides
+//! from one onto the next would strike its side.
+
+use glam::Vec3;
+use rapier3d::parry::shape::{Cuboid, Shape};
+use rapier3d::prelude::Pose;
+
+use crate::physics::rapier::contacts::manifolds::Manifold;
+
+/// How near a shape must be to a face's plane to be gliding over it: this part of the thinner one's thickness, and
+/// at most this many metres.
+const FLUSH: (f32, f32) = (0.01, 1e-3);
+/// The cosines between a contact's normal and a face's, above which it is that face's, and below which it is a side's.
+const OWN: f32 = 0.999_99;
+const SIDEWAYS: f32 = 0.5;
+
+/// Corrects a contact that Parry has just found, if it would only trip a shape that glides over a box.
+pub fn smooth_internal_edge(pos12: &Pose, [first, second]: [&dyn Shape; 2], manifold: &mut Manifold) {
+    let Some(gap) = manifold.points.iter().map(|point| point.dist).reduce(f32::min) else { return };
+    for (tile, shape, flipped) in [(first, second, false), (second, first, true)] {
+        let Some(tile) = tile.as_cuboid() else { continue };
+        let (pose, normal) =
+            if flipped { (pos12.inverse(), manifold.local_n2) } else { (*pos12, manifold.local_n1) };
+        let Some((up, lowest)) = flush_face(tile, shape, &pose, normal) else { continue };
+        if normal.dot(up) < SIDEWAYS {
+            return manifold.points.clear();
+        }
+        // A round shape that truly touches the edge is borne by it, as a ball in a groove is. One that only nears it
+        // keeps its gap, straight down.
+        if gap > 0.0 {
+            let ahead = normal.reject_from_normalized(up).normalize();
+            for point in &mut manifold.points {
+                let (on_tile, on_shape) = match flipped {
+                    true => (&mut point.local_p2, &mut point.local_p1),
+                    false => (&mut point.local_p1, &mut point.local_p2),
+                };
+                let (near, shift) = (pose * *on_shape, lowest - pose * *on_shape);
+                let foot = near + shift.project_onto_normalized(ahead) + shift.project_onto_normalized(up);
+                (*on_tile, *on_shape) = (foot - up * point.dist, pose.inverse_transform_point(foot));
+            }
+            let down = pose.rotation.inverse() * -up;
+            (manifold.local_n1, manifold.local_n2) = if flipped { (down, up) } else { (up, down) };
+            return;
+        }
+    }
+}
+
+/// The normal of a face, other than the contact's own, with whose plane the shape is flush, and the shape's nearest
+/// point. All is in the tile's frame.
+fn flush_face(tile: &Cuboid, shape: &dyn Shape, pose: &Pose, normal: Vec3) -> Option<(Vec3, Vec3)> {
+    let outline = shape.as_support_map()?;
+    let flush = FLUSH.1.min(FLUSH.0 * 2.0 * shape.ccd_thickness().min(tile.half_extents.min_element()));
+    (0..3).find_map(|axis| {
+        let up =
+            Some(Vec3::AXES[axis] * pose.translation[axis].signum()).filter(|&up| normal.dot(up) < OWN)?;
+        let lowest = outline.support_point(pose, -up);
+        ((lowest.dot(up) - tile.half_extents[axis]).abs() < flush).then_some((up, lowest))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::plain_manifold;
+    use super::*;
+
+    #[test]
+    fn parry_puts_the_side_of_the_next_tile_in_the_way() {
+        let shapes: [&dyn Shape; 2] = [&Cuboid::new(Vec3::splat(0.5)), &Cuboid::new(Vec3::splat(0.25))];
+        let pose = Pose::from_translation(Vec3::new(-0.76, 0.7499, 0.0));
+        let mut manifold = plain_manifold(&pose, shapes, 0.02);
+        assert!(!manifold.points.is_empty() && manifold.local_n1 == Vec3::NEG_X);
+        smooth_internal_edge(&pose, shapes, &mut manifold);
+        assert!(manifold.points.is_empty());
+    }
+}

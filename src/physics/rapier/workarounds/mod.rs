@@ -1,0 +1,31 @@
+//! Corrections of what Rapier and Parry get wrong. Each has a test that shows the fault without it, so that test
+//! fails once an upgrade makes the correction needless.
+
+mod closest_points;
+mod cloth_on_heightfield;
+mod heightfield_sides;
+mod hull_plane_manifold;
+mod internal_edges;
+mod small_shapes;
+mod wheel_normal;
+
+pub use self::closest_points::add_closest_points;
+pub use self::cloth_on_heightfield::ClothOnHeightfield;
+pub use self::heightfield_sides::two_sided_normals;
+pub use self::hull_plane_manifold::hull_on_plane;
+pub use self::internal_edges::smooth_internal_edge;
+pub use self::small_shapes::with_small_shapes_enlarged;
+pub use self::wheel_normal::correct_wheel_normal;
+
+/// What Parry alone finds between two convex shapes.
+#[cfg(test)]
+fn plain_manifold(
+    pose: &rapier3d::prelude::Pose,
+    shapes: [&dyn rapier3d::parry::shape::Shape; 2],
+    range: f32,
+) -> super::contacts::manifolds::Manifold {
+    use super::contacts::manifolds::{Manifold, Piece, parry_manifold};
+    let mut manifold = Manifold::new();
+    parry_manifold(pose, shapes.map(|shape| Piece { shape, normals: None }), range, &mut manifold);
+    manifold
+}
