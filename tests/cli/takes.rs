@@ -7,6 +7,9 @@ use super::{Folder, PUCK, Run, jounce};
 /// It must open for ever. Its hash may change with the physics, so its motion is checked instead.
 const SAMPLE: &str = include_str!("../data/take-1.json");
 
+/// Release 0.1.0 wrote it. It has joints, motors, contacts and soft bodies.
+const WORKSHOP: &str = include_str!("../data/take-1-workshop.json");
+
 fn replay(take: &str, flags: &[&str]) -> Run {
     Folder::with(&[("take.json", take)]).run(&[&["take.json"], flags].concat())
 }
@@ -88,8 +91,27 @@ fn a_session_replays_with_its_typed_edits() {
 #[test]
 fn the_first_format_still_opens() {
     // 2 N for the half second that the input is on gives 1 kg 1 m/s, and the impulse adds 3.
-    let unhashed: String = SAMPLE.lines().filter(|line| !line.contains("\"hash\"")).collect();
-    assert_eq!(replay(&unhashed, &[]).output(), "4\n");
+    assert_eq!(replay(SAMPLE, &[]).ends(0, &[]).stdout, "4\n");
+}
+
+#[test]
+fn a_take_of_the_first_release_replays_to_its_end_and_can_be_saved_as_one_of_this() {
+    let (folder, printed) =
+        (Folder::with(&[("old.json", WORKSHOP)]), "1 at 50 rpm\n2 at 50 rpm\n3 at 50 rpm\n");
+    assert_eq!(folder.run(&["old.json", "--save", "new.json"]).ends(0, &[]).stdout, printed);
+    assert_eq!(folder.run(&["new.json"]).output(), printed);
+}
+
+#[test]
+fn a_take_of_another_release_may_end_otherwise_with_a_note() {
+    let earlier = puck().replace(env!("CARGO_PKG_VERSION"), "0.0.1");
+    replay(&earlier, &[]).output();
+    let moved = earlier.replace("[2 0 0]", "[5 0 0]");
+    replay(&moved, &[]).ends(0, &["note: `take.json` is from Jounce 0.0.1", "moves things differently"]);
+    replay(&moved, &["--for", "0.05s"]).ends(0, &["may move things differently"]);
+    let failing = earlier.replace("[2 0 0]", "[5 0]");
+    replay(&failing, &[]).ends(1, &[]);
+    replay(&moved.replace(r#""0.0.1""#, "null"), &[]).ends(1, &["hash differs"]);
 }
 
 #[test]

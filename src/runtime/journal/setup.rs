@@ -167,6 +167,6 @@ impl MotionRuntime {
         for edit in standing.into_iter().map(|(_, edit)| edit.clone()).chain(running) {
             journal.push(Entry { time: 0, edit: Arc::new(edit) });
         }
-        Take { journal, length: 0, hash: None }
+        Take { journal, length: 0, hash: None, other_release: None }
     }
 }

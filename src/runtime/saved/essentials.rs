@@ -145,11 +145,12 @@ impl MotionRuntime {
 
     fn correct_body(&mut self, saved: &SavedBody) -> Option<()> {
         let body = self.physics.find(&saved.name)?;
-        // One that is right already keeps its contacts, and sleeps on.
-        if self.saved_body(body) == *saved {
+        // One that is right already keeps its contacts, and sleeps on. A part of a mechanism is placed all
+        // the same, or placing another part would carry it along.
+        let is_fixed = self.physics.is_fixed(body);
+        if self.saved_body(body) == *saved && (is_fixed || self.physics.joints_of(body).is_empty()) {
             return Some(());
         }
-        let is_fixed = self.physics.is_fixed(body);
         let placement = Placement {
             at: Some(saved.at.into()),
             rotation: Some(DQuat::from_array(saved.rotation)),

@@ -148,7 +148,11 @@ impl MotionRuntime {
             Restored::Restarted => runtime.correct(&saved.bodies, &[]),
             _ => Vec::new(),
         };
-        let message = format!("the saved scene has no snapshot that this release can use, so {how}");
+        let cause = match take.other_release.filter(|_| restored == Restored::Corrected) {
+            Some(release) => format!("is from Jounce {release}, and this release moves things differently"),
+            None => "has no snapshot that this release can use".into(),
+        };
+        let message = format!("the saved scene {cause}, so {how}");
         let hint = (!missed.is_empty()).then(|| format!("it now has no `{}`", missed.join("`, `")));
         runtime.pending.warnings.push(Problem { is_warning: true, ..Problem::plain(message, hint) });
         Ok((runtime, restored))

@@ -1,5 +1,8 @@
 //! What another release makes of saved bytes, shown by changing their stamp.
 
+use serde::Deserialize;
+use serde_json::Value as Json;
+
 use super::envelope::Parts;
 use super::{MotionRuntime, Restored};
 use crate::{ForceTarget, HostWorld, Pose, RunOptions, Value};
@@ -188,10 +191,13 @@ fn a_restart_finds_an_order_in_which_the_setup_works() {
     assert_eq!(runtime.target::<Post>("Post").unwrap().0, 2020.0);
 }
 
+fn sample(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/data/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
 /// The samples are of format 1, and were made by `fallen` and `hosted`, with their snapshots cut short.
 #[test]
 fn the_samples_of_each_format_open() {
-    let sample = |name| std::fs::read(format!("{}/tests/data/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let mut runtime = MotionRuntime::new();
     runtime.restore_saved(&sample("saved-1.bin")).unwrap();
     assert!((number(&mut runtime, r#"(speed "Ball")"#) - 11.0).abs() < 1e-3);
@@ -201,4 +207,68 @@ fn the_samples_of_each_format_open() {
     let mut runtime = MotionRuntime::for_host_world();
     runtime.restore_saved(&sample("saved-1-hosted.bin")).unwrap();
     assert_eq!(force_in_a_step(&mut runtime), 2177.0);
+}
+
+/// Release 0.1.0 saved the workshop at 1.7 s. It has joints, motors, contacts and soft bodies. Whatever this
+/// release's physics makes of that run, the scene must come back as it was saved, and go on from there.
+fn assert_workshop_is_whole(runtime: &mut MotionRuntime) {
+    let bytes = sample("saved-1-workshop.bin");
+    let saved: Json = serde_json::from_slice(Parts::open(&bytes).unwrap().essentials).unwrap();
+    let restored = serde_json::to_value(runtime.essentials()).unwrap();
+    for field in ["step", "sources", "variables"] {
+        assert_eq!(restored[field], saved[field]);
+    }
+    for field in ["at", "rotation", "velocity", "angular-velocity"] {
+        assert_bodies_near(&restored, &saved, field, 1e-4);
+    }
+    assert_eq!(number(runtime, r#"(count (vertices "Flag"))"#), 20.0);
+
+    // A joint that was left strained would pull its bodies away at once. None is as fast as 24 m/s.
+    assert!(runtime.step().errors().is_empty());
+    assert_bodies_near(&serde_json::to_value(runtime.essentials()).unwrap(), &saved, "at", 0.2);
+    runtime.seek(2.1).unwrap();
+    let report = runtime.take_report();
+    assert_eq!((report.output(), report.errors().len()), ("4 at 50 rpm\n", 0));
+    for (script, exact) in [
+        (r#"(distance "Upper" [4 3 0])"#, 1.0),
+        (r#"(distance "Upper" "Lower")"#, 1.0),
+        (r#"(distance "Handle" "Head")"#, 0.35),
+        (r#"(distance "Rod" "Piston")"#, 0.2),
+        (r#"(angle "Door")"#, 42f64.to_radians()),
+        (r#"(height "Lid")"#, 0.45),
+    ] {
+        let found = number(runtime, script);
+        assert!((found - exact).abs() < 0.01, "{script} is {found}");
+    }
+}
+
+fn assert_bodies_near(found: &Json, saved: &Json, field: &str, tolerance: f64) {
+    let [found, saved] = [found, saved].map(|essentials| essentials["bodies"].as_array().unwrap());
+    assert_eq!(found.len(), saved.len());
+    for (found, saved) in found.iter().zip(saved) {
+        let [a, b] = [found, saved].map(|body| Vec::<f64>::deserialize(&body[field]).unwrap());
+        let is_near = a.iter().zip(&b).all(|(a, b)| (a - b).abs() <= tolerance);
+        assert!(is_near, "the `{field}` of {} is {a:?}, and was saved as {b:?}", saved["name"]);
+    }
+}
+
+#[test]
+fn a_scene_of_the_first_release_opens_whole() {
+    let mut runtime = MotionRuntime::new();
+    runtime.restore_saved(&sample("saved-1-workshop.bin")).unwrap();
+    assert!(runtime.take_report().errors().is_empty());
+    assert_workshop_is_whole(&mut runtime);
+}
+
+#[test]
+fn an_earlier_release_that_moved_things_differently_is_named_and_its_mechanisms_are_put_right() {
+    let bytes = sample("saved-1-workshop.bin");
+    let parts = Parts::open(&bytes).unwrap();
+    let take = str::from_utf8(parts.take).unwrap().replace("(ground)", "(ground) (scene :gravity [0 -8 0])");
+    let mut runtime = MotionRuntime::new();
+    let restored = runtime.restore_saved(&Parts { take: take.as_bytes(), ..parts }.seal());
+    assert_eq!(restored.unwrap(), Restored::Corrected);
+    let warning = runtime.take_report().warnings().last().unwrap().message.clone();
+    assert!(warning.contains("from Jounce 0.1.0, and this release moves things differently"), "{warning}");
+    assert_workshop_is_whole(&mut runtime);
 }

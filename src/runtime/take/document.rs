@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
-use super::{Take, layout};
+use super::{RELEASE, Take, layout};
 use crate::runtime::journal::{Content, Data, Edit, Entry, InputTable, Journal, KeptLimits, Text};
 use crate::schedule::{seconds, ticks};
 
@@ -45,7 +45,7 @@ impl Take {
     pub fn to_json(&self) -> String {
         let mut document = Document {
             format: FORMAT,
-            release: Some(env!("CARGO_PKG_VERSION").into()),
+            release: Some(RELEASE.into()),
             length: seconds(self.length),
             hash: self.hash.map(|hash| format!("{hash:016x}")),
             ..Document::default()
@@ -120,7 +120,8 @@ impl Document {
 
         let mut journal = Journal::default();
         entries.into_iter().for_each(|entry| journal.push(entry));
-        Ok(Take { journal, length: ticks(self.length), hash: hash.transpose()? })
+        let other_release = self.release.filter(|release| release != RELEASE);
+        Ok(Take { journal, length: ticks(self.length), hash: hash.transpose()?, other_release })
     }
 }
 

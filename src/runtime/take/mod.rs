@@ -10,12 +10,17 @@ use super::journal::Journal;
 use super::{Error, MotionRuntime};
 use crate::schedule::Tick;
 
+/// What a take calls this release.
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
 #[derive(Clone, Debug)]
 pub(crate) struct Take {
     pub journal: Journal,
     pub length: Tick,
     /// A person who edits a take may leave it out.
     pub hash: Option<u64>,
+    /// The release that wrote it, unless that is this one or the take does not say.
+    pub other_release: Option<String>,
 }
 
 impl MotionRuntime {
@@ -28,7 +33,7 @@ impl MotionRuntime {
             ));
         }
         let length = self.scene.schedule.clock.start;
-        Ok(Take { journal: self.journal.clone(), length, hash: Some(self.state_hash()) })
+        Ok(Take { journal: self.journal.clone(), length, hash: Some(self.state_hash()), other_release: None })
     }
 
     /// A new runtime at the end of a take. The caller compares its hash with the take's.
