@@ -8,6 +8,8 @@ mod api {
     mod examples;
     mod flows;
     mod frames;
+    mod hash_line;
+    mod hashes;
     mod host_rapier;
     mod host_world;
     mod inputs;
