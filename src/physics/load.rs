@@ -86,6 +86,25 @@ pub struct Approach {
     pub ratio: f32,
 }
 
+/// When a load acts in a step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Timing {
+    /// It is a reading of a continuous law, which acts through all of it. A new one did not act through all of the last.
+    Law { is_new: bool },
+    /// It holds for a share of the step, from a part of the way through it. Each is from 0 to 1.
+    Held { from: f64, share: f64 },
+}
+
+impl Timing {
+    #[inline]
+    pub fn share(self) -> f64 {
+        match self {
+            Self::Law { .. } => 1.0,
+            Self::Held { share, .. } => share,
+        }
+    }
+}
+
 /// What an action asks of a body for one step. An *effort* is a torque, or on a slider a force.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[repr(u32)]

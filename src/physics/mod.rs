@@ -33,7 +33,7 @@ pub use id::{BodyId, JointId, PointId, SoftId, ZoneId};
 pub use invalid::{FARTHEST, FASTEST, Invalid, Problem, place as check_place};
 pub use joint::{Freedom, JointKind, JointLoad, JointSettings, JointSpring, Socket};
 pub use ledger::{Applied, Ledger, Manner};
-pub use load::{Approach, Axis, Effort, LARGEST, Load, Shaft, ShaftRef, Wrench, fits};
+pub use load::{Approach, Axis, Effort, LARGEST, Load, Shaft, ShaftRef, Timing, Wrench, fits};
 use mass::MassProperties;
 pub use media::{AIR_DENSITY, Extent, Fluid, Medium};
 pub use mesh::Mesh;

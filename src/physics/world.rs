@@ -4,7 +4,7 @@ use std::hash::Hasher;
 
 use glam::{DQuat, DVec3};
 
-use super::{Axis, BodyId, Effort, JointId, Load, RapierWorld, Shaft, ShaftRef, Space, StepReport};
+use super::{Axis, BodyId, Effort, JointId, Load, RapierWorld, Shaft, ShaftRef, Space, StepReport, Timing};
 
 /// The world cannot do or tell what was asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,10 +33,9 @@ pub trait World: Space {
     /// Forces and torques add up. Of two set-points on one shaft the later holds for its share, and the
     /// earlier gets what is left of the step.
     fn apply(&mut self, body: BodyId, load: &Load, share: f64);
-    /// Applies a reading of a continuous law for the whole of the coming step. `is_new` tells that the law did not act
-    /// through all of the last. A world may follow how the readings change, where it would hold any other load.
-    fn apply_law(&mut self, body: BodyId, load: &Load, _is_new: bool) {
-        self.apply(body, load, 1.0);
+    /// The same, with what is known of when it acts. A world that moves in one piece has no use for that.
+    fn apply_timed(&mut self, body: BodyId, load: &Load, timing: Timing) {
+        self.apply(body, load, timing.share());
     }
 
     /// Uses up the applied loads, and replaces the contents of `report`.

@@ -3,35 +3,23 @@
 use glam::{DQuat, DVec3};
 
 use super::RapierWorld;
+use super::bodies::loads::Pulse;
 use crate::physics::{
-    Axis, BodyId, BodyKind, Effort, JointId, Load, Screw, Shaft, ShaftRef, StepReport, Unsupported, World,
+    Axis, BodyId, BodyKind, Effort, JointId, Load, Screw, Shaft, ShaftRef, StepReport, Timing, Unsupported,
+    World, Wrench,
 };
 
 /// A body rests when no point of it moves faster than this, in m/s, or gains speed faster than this, in m/s².
 const RESTING: (f64, f64) = (0.01, 0.5);
 
 impl RapierWorld {
-    /// `law` tells whether a continuous law has just begun, and is `None` for a load that holds through the step.
     #[inline]
-    fn add_load(&mut self, body: BodyId, load: &Load, share: f64, law: Option<bool>) {
-        let add = |world: &mut Self, body, linear: DVec3, angular: DVec3| {
-            let (loads, load) = (&mut world.mark_loaded(body).loads, Screw { linear, angular });
-            match law {
-                Some(is_new) => loads.add_law(load, is_new),
-                None => loads.sum = loads.sum + load * share,
-            }
-        };
-        match *load {
-            Load::Wrench { force, torque, .. } => add(self, body, force, torque),
-            Load::JointEffort { joint, effort } => {
-                for (body, load) in self.effort_on_ends(joint, effort).into_iter().flatten() {
-                    add(self, body, load.force, load.torque);
-                }
-            }
-            Load::Motor { axis, .. } | Load::Servo { axis, .. } => {
-                self.mark_loaded(body);
-                self.request_drive(body, axis, load, share);
-            }
+    fn add_load(&mut self, body: BodyId, load: Screw, timing: Timing) {
+        let loads = &mut self.mark_loaded(body).loads;
+        match timing {
+            Timing::Law { is_new } => loads.add_law(load, is_new),
+            Timing::Held { share: 1.0, .. } => loads.sum = loads.sum + load,
+            Timing::Held { from, share } => loads.pulses.push(Pulse { load, during: [from, from + share] }),
         }
     }
 }
@@ -73,12 +61,31 @@ impl World for RapierWorld {
         self.state(body).motion.spin
     }
 
+    /// Not knowing when it acts, this spreads a force over the step.
     fn apply(&mut self, body: BodyId, load: &Load, share: f64) {
-        self.add_load(body, load, share, None);
+        let (load, share) = match *load {
+            Load::Wrench { arm, force, torque } => (Wrench { force, torque, arm }.times(share).into(), 1.0),
+            Load::JointEffort { joint, effort } => (Load::JointEffort { joint, effort: effort * share }, 1.0),
+            drive => (drive, share),
+        };
+        self.apply_timed(body, &load, Timing::Held { from: 0.0, share });
     }
 
-    fn apply_law(&mut self, body: BodyId, load: &Load, is_new: bool) {
-        self.add_load(body, load, 1.0, Some(is_new));
+    fn apply_timed(&mut self, body: BodyId, load: &Load, timing: Timing) {
+        match *load {
+            Load::Wrench { force, torque, .. } => {
+                self.add_load(body, Screw { linear: force, angular: torque }, timing)
+            }
+            Load::JointEffort { joint, effort } => {
+                for (body, load) in self.effort_on_ends(joint, effort).into_iter().flatten() {
+                    self.add_load(body, Screw { linear: load.force, angular: load.torque }, timing);
+                }
+            }
+            Load::Motor { axis, .. } | Load::Servo { axis, .. } => {
+                self.mark_loaded(body);
+                self.request_drive(body, axis, load, timing.share());
+            }
+        }
     }
 
     fn step(&mut self, dt: f64, report: &mut StepReport) {

@@ -6,7 +6,7 @@ use crate::lang::diagnostic::Severity;
 use crate::lang::fast_paths;
 use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::value::Closure;
-use crate::physics::Load;
+use crate::physics::{Load, Timing};
 use crate::scene::movers::{Channel, Property};
 use crate::scene::{Action, ActionId, Effect, Keeper, Subject};
 use crate::schedule::{Failure, Freedom, Id, NEVER, ScopeId, TaskId, Tick};
@@ -188,10 +188,13 @@ impl Executor<'_> {
             if share > 0.0 && is_owned && (is_running || !action.is_orphan(world)) {
                 match (&action.effect, action.body()) {
                     (Effect::Load(load), Some(body)) => {
-                        match is_law {
-                            true => world.apply_law(body, load, is_new),
-                            false => world.apply(body, load, share),
-                        }
+                        let from = || clock.share(clock.start, action.started);
+                        let timing = if is_law {
+                            Timing::Law { is_new }
+                        } else {
+                            Timing::Held { from: from(), share }
+                        };
+                        world.apply_timed(body, load, timing);
                         action.is_held = matches!(load, Load::Wrench { .. })
                             && share == 1.0
                             && is_running

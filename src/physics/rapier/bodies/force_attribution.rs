@@ -60,8 +60,17 @@ pub(in crate::physics::rapier) struct Traces {
     gravity: DVec3,
     /// The bodies changed since the step, as they were in it; `None` for those made since.
     former: BTreeMap<BodyId, Option<Makeup>>,
-    /// The impulses of characters on what they walked into: the pushed, the pusher, and the impulse.
-    pub pushes: Vec<(BodyId, BodyId, Wrench)>,
+    pub pushes: Vec<PushTrace>,
+}
+
+/// The impulse of a character on what it walked into.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct PushTrace {
+    pub body: BodyId,
+    pub character: BodyId,
+    pub impulse: Wrench,
+    /// Whether it came as a force through the step, and not at once.
+    pub is_steady: bool,
 }
 
 impl Traces {
@@ -137,9 +146,17 @@ impl RapierWorld {
             loads.extend(self.fluid_load(body).map(|(media, load)| (Agent::Fluids(media), load)));
             loads.push((Agent::Damping, Wrench::new(damping.linear, damping.angular)));
         }
+        let pushes = |is_steady: bool| {
+            let own = self
+                .traces
+                .pushes
+                .iter()
+                .filter(move |push| push.body == body && push.is_steady == is_steady);
+            own.map(|push| (Agent::Contact(push.character), push.impulse.times(self.dt.recip())))
+        };
+        loads.extend(pushes(true));
         let first_push = loads.len();
-        let pushes = self.traces.pushes.iter().filter(|push| push.0 == body);
-        loads.extend(pushes.map(|&(_, by, impulse)| (Agent::Contact(by), impulse.times(self.dt.recip()))));
+        loads.extend(pushes(false));
         let first_solved = loads.len();
         loads.extend(self.contact_loads(body).into_iter().map(|(other, load)| (Agent::Contact(other), load)));
         loads.extend(

@@ -35,6 +35,28 @@ impl Ramp {
     }
 }
 
+/// A load that acts for a part of a step.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Pulse {
+    pub load: Screw,
+    /// When it begins and ends, as parts of the step.
+    pub during: [f64; 2],
+}
+
+impl Pulse {
+    /// Its impulse in an inner step, split between the start and the end so that the body also moves as far as it
+    /// should. Times are parts of the step.
+    pub fn kicks(&self, start: f64, length: f64) -> [Screw; 2] {
+        let [from, to] = self.during.map(|time| ((time - start) / length).clamp(0.0, 1.0));
+        let (impulse, middle) = (self.load * ((to - from) * length), from.midpoint(to));
+        [impulse * (1.0 - middle), impulse * middle]
+    }
+
+    pub fn mean(&self) -> Screw {
+        self.load * (self.during[1] - self.during[0])
+    }
+}
+
 /// What scripts do to a body in one step.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct StepLoad {
@@ -43,12 +65,16 @@ pub struct StepLoad {
     pub correction: Screw,
     /// What extrapolating and correcting add to the mean of the loads as they were read.
     pub excess: Screw,
+    /// The mean of its pulses.
+    pub pulses: Screw,
 }
 
 /// Gathers the loads for the coming step.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Loads {
-    /// The sum of all of them, as they were read.
+    /// Those that act for only a part of it. They stay until it ends.
+    pub pulses: Vec<Pulse>,
+    /// The sum of all the others, as they were read.
     pub sum: Screw,
     /// Made when the body first bears a continuous law.
     laws: Option<Box<Laws>>,
@@ -88,13 +114,14 @@ impl Loads {
     /// Uses up what has been gathered. Gives `None` if it is more than the physics can take.
     pub fn take(&mut self, dt: f64) -> Option<StepLoad> {
         let sum = std::mem::take(&mut self.sum);
-        if !fits(sum.linear) || !fits(sum.angular) {
-            self.laws = None;
+        let pulses = self.pulses.iter().fold(Screw::default(), |sum, pulse| sum + pulse.mean());
+        if ![sum, pulses].iter().all(|load| fits(load.linear) && fits(load.angular)) {
+            (self.laws, self.pulses) = Default::default();
             return None;
         }
         let (change, owed) = self.laws.as_mut().map(|laws| laws.follow()).unwrap_or_default();
         let ramp = Ramp { mean: sum + change * 0.5, change };
-        Some(StepLoad { ramp, correction: owed * dt, excess: change * 0.5 + owed })
+        Some(StepLoad { ramp, correction: owed * dt, excess: change * 0.5 + owed, pulses })
     }
 }
 

@@ -73,6 +73,7 @@ pub struct Outcome {
     pub damping: Screw,
     /// The mean load of its contacts and joints.
     pub reaction: Screw,
+    pub pulse_work: f64,
     pub inner_steps: f64,
     pub falls_asleep: bool,
 }

@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use crate::physics::rapier::RapierWorld;
-use crate::physics::{BodyId, World, Wrench};
+use crate::physics::rapier::bodies::force_attribution::PushTrace;
+use crate::physics::{BodyId, Screw, World, Wrench};
 
 /// The hardest that a character pushes, in newtons for each of its kilograms: its weight on Earth.
 const STRENGTH: f64 = 9.81;
@@ -29,6 +30,19 @@ impl RapierWorld {
     /// How fast the pushed point leaves a character whose ground moves at `ride`.
     pub(super) fn speed_away(&self, push: Push, ride: DVec3) -> f64 {
         (self.state(push.other).motion.velocity_at(push.point) - ride).dot(push.direction)
+    }
+
+    /// Call once the loads of scripts have been gathered.
+    pub(in crate::physics::rapier) fn add_steady_pushes(&mut self) {
+        for index in 0..self.traces.pushes.len() {
+            let PushTrace { body, impulse, is_steady, .. } = self.traces.pushes[index];
+            if is_steady {
+                self.add_own_load(
+                    body,
+                    Screw { linear: impulse.force, angular: impulse.torque } * self.dt.recip(),
+                );
+            }
+        }
     }
 
     /// Brings a point up to the speed of a walk, as far as the character's strength goes.
@@ -62,8 +76,13 @@ impl RapierWorld {
         };
         let impulse = direction * size;
         let impulse = Wrench::at(impulse, point - self.center_of_mass(other));
-        self.impulse(other, impulse.force, impulse.torque).ok()?;
-        self.traces.pushes.push((other, character, impulse));
+        // With all its strength it presses steadily. Impulses would rattle along what friction ought to hold.
+        let is_steady = !bounces && size == strength;
+        match is_steady {
+            true => self.wake(other),
+            false => self.impulse(other, impulse.force, impulse.torque).ok()?,
+        }
+        self.traces.pushes.push(PushTrace { body: other, character, impulse, is_steady });
 
         bounces.then_some(Kick { character, push, impulse: size })
     }

@@ -177,7 +177,8 @@ impl RapierWorld {
         let held =
             if state.contacts > 0 || state.jointed { state.outcome.reaction } else { Screw::default() };
         let towed = self.softs.load_on(body).unwrap_or_default().mean;
-        let load = is_wet.then(|| loads.settle(&swimmer, state.load.ramp.mean + held + towed));
+        let load =
+            is_wet.then(|| loads.settle(&swimmer, state.load.ramp.mean + state.load.pulses + held + towed));
         record.load = load.filter(|load| fits(load.linear) && fits(load.angular)).unwrap_or_default();
         self.state_mut(body).becalmed = becalmed;
     }

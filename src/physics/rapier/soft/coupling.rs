@@ -19,6 +19,7 @@ use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::bodies::loads::Ramp;
 use crate::physics::rapier::bodies::rigid::{Inertia, Kinematics, turn_of};
 use crate::physics::rapier::step::island::Island;
+use crate::physics::rapier::workarounds::match_soft_iterations;
 use crate::physics::{BodyId, BodyKind, Screw};
 
 /// A body has a proxy while it is within this many metres of where a soft body may get to in a step.
@@ -200,7 +201,7 @@ impl RapierWorld {
                 let earlier = std::mem::replace(&mut proxy.earlier_reaction, reaction);
                 let linear = agreed(reaction.linear, earlier.linear) - momentum.linear * state.damping[0];
                 let angular = agreed(reaction.angular, earlier.angular) - momentum.angular * state.damping[1];
-                load = self.load_on(body).mean + Screw { linear, angular };
+                load = self.mean_load_on(body) + Screw { linear, angular };
             }
             let is_stirring = state.placed
                 || (state.awake
@@ -209,6 +210,9 @@ impl RapierWorld {
             let is_tied = self.softs.is_tied(body);
             let world = &mut self.softs.engine.world;
             proxy.launch(world, &state.motion, state.local_center, load);
+            if state.kind == BodyKind::Kinematic {
+                match_soft_iterations(world, proxy.handle);
+            }
             let (rigid, travel) = (&mut world.bodies[proxy.handle], state.motion.velocity.length() * self.dt);
             let is_fast = state.has_ccd && travel > (state.thickness / 2.0).max(0.01);
             rigid.set_soft_ccd_prediction(if is_fast { 2.0 * travel as f32 } else { 0.0 });

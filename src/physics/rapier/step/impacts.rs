@@ -97,7 +97,12 @@ impl Island {
     pub(super) fn takes_part_in_impact(&self, entry: &IslandPair, point: &ContactPoint, h: f64) -> bool {
         let is_backing =
             entry.pair.restitution == 0.0 || entry.bodies.iter().any(|&body| !self.bodies[body].is_dynamic);
-        (is_backing && point.gap <= entry.pair.tolerance()) || self.is_struck(entry, point, h)
+        let is_closed = point.gap <= entry.pair.tolerance();
+        match self.is_bouncing {
+            true => (is_backing && is_closed) || self.is_struck(entry, point, h),
+            // A motor's jump leaves bouncy contacts to the impact that follows.
+            false => is_closed && entry.pair.restitution == 0.0,
+        }
     }
 
     /// Bounces the points that have closed. Gives whether there were any.
@@ -110,6 +115,7 @@ impl Island {
             if !self.pairs.iter().any(|entry| entry.pair.restitution > 0.0 && is_struck(entry)) {
                 return round > 0;
             }
+            self.is_bouncing = true;
             self.build_rows(Phase::Impact, h);
             self.take_impact(h);
 
@@ -131,7 +137,7 @@ impl Island {
         true
     }
 
-    fn take_impact(&mut self, h: f64) {
+    pub(super) fn take_impact(&mut self, h: f64) {
         self.solver.solve(&mut self.problem, TOLERANCE, |_, _| {});
         self.apply_solution();
         self.note_joint_impulses(Phase::Impact, h);

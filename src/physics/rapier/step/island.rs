@@ -13,7 +13,7 @@ use glam::DVec3;
 use super::contact_rows::{ContactRow, IslandPair};
 use super::joint_rows::{IslandJoint, JointRow, add_curvature};
 use super::solver::{Problem, Solver};
-use crate::physics::rapier::bodies::loads::Ramp;
+use crate::physics::rapier::bodies::loads::{Pulse, Ramp};
 use crate::physics::rapier::bodies::rigid::{Inertia, Kinematics, MassScale};
 use crate::physics::rapier::contacts::broad_phase::BroadPhase;
 use crate::physics::rapier::contacts::manifolds::NarrowPhase;
@@ -49,8 +49,11 @@ pub struct IslandBody {
     pub damping: [f64; 2],
     /// Every load but damping, through the interval that is being crossed.
     pub load: Ramp,
-    /// An impulse that comes with the first half kick.
+    /// An impulse that comes with the next half kick.
     pub correction: Screw,
+    /// What its pulses add to that kick, and the work that they have done.
+    pulse: Screw,
+    pub pulse_work: f64,
     pub slack: f64,
     pub has_ccd: bool,
     pub is_jointed: bool,
@@ -80,6 +83,8 @@ impl IslandBody {
             damping: [0.0; 2],
             load: Ramp::default(),
             correction: Screw::default(),
+            pulse: Screw::default(),
+            pulse_work: 0.0,
             slack: 0.0,
             has_ccd: true,
             is_jointed: false,
@@ -107,7 +112,7 @@ impl IslandBody {
     /// interval. Damping is exact: it takes the part 1 − e^(−ct) of the momentum, and its share of what is added.
     #[inline]
     fn kick(&self, part: f64, time: f64) -> [Screw; 2] {
-        let load = self.load.at(part) * time + self.correction;
+        let load = self.load.at(part) * time + self.correction + self.pulse;
         if self.damping == [0.0; 2] {
             return [load, Screw::default()];
         }
@@ -130,6 +135,8 @@ pub struct Island {
     pub bodies: Vec<IslandBody>,
     pub joints: Vec<IslandJoint>,
     pub pairs: Vec<IslandPair>,
+    /// Each with the place of its body.
+    pub pulses: Vec<(usize, Pulse)>,
     /// The length of the whole step, and how much of it has passed.
     pub dt: f64,
     pub time: f64,
@@ -140,6 +147,8 @@ pub struct Island {
     pub needed_steps: f64,
     /// How many more inner steps may be cut short at an impact.
     pub cuts_left: usize,
+    /// Whether the impact that is being taken is a bounce, and not a motor's jump.
+    pub is_bouncing: bool,
     /// The mass of all its bodies, their moment of inertia about their common centre, and that centre.
     pub mass: f64,
     pub moment: f64,
@@ -163,6 +172,7 @@ impl Island {
         self.bodies.clear();
         self.bodies.push(IslandBody::new(BodyId::NONE, Kinematics::default()));
         self.joints.clear();
+        self.pulses.clear();
         (self.dt, self.time, self.inner_steps, self.needed_steps) = (dt, 0.0, 1.0, 1.0);
     }
 
@@ -196,6 +206,7 @@ impl Island {
         );
         self.cuts_left = self.cut_budget();
         self.prepare_joints();
+        self.jump_to_speeds();
     }
 
     /// Moves on to the time `until` of the step.
@@ -229,6 +240,12 @@ impl Island {
     /// velocity and position exact for a load that changes evenly.
     fn kick(&mut self, h: f64, when: f64) {
         let part = (self.time + when * h - self.interval.0) / self.interval.1;
+        self.pulses.iter().for_each(|&(body, _)| self.bodies[body].pulse = Screw::default());
+        for &(body, pulse) in &self.pulses {
+            let [early, late] = pulse.kicks(self.time / self.dt, h / self.dt);
+            self.bodies[body].pulse =
+                self.bodies[body].pulse + if when < 0.5 { early } else { late } * self.dt;
+        }
         self.kicks.clear();
         for body in &mut self.bodies {
             body.before = body.motion;
@@ -239,7 +256,14 @@ impl Island {
         }
     }
 
+    /// Call once the constraints have had their say.
     fn note_kicks(&mut self) {
+        for &(body, _) in &self.pulses {
+            let body = &mut self.bodies[body];
+            let (pulse, before, after) = (std::mem::take(&mut body.pulse), &body.before, &body.motion);
+            body.pulse_work += pulse.linear.dot(before.velocity.midpoint(after.velocity))
+                + pulse.angular.dot(before.spin.midpoint(after.spin));
+        }
         for (body, &[load, damping]) in self.bodies.iter_mut().zip(&self.kicks) {
             (body.loaded, body.damped, body.correction) =
                 (body.loaded + load, body.damped + damping, Screw::default());
@@ -343,15 +367,15 @@ impl Island {
 
     fn second_half(&mut self, h: f64) {
         self.kick(h, 2.0 / 3.0);
-        self.note_kicks();
         if self.is_unconstrained() {
-            return;
+            return self.note_kicks();
         }
         self.build_rows(Phase::Velocity, h);
         self.problem.take_back_applied();
         let tolerance = self.tolerance();
         self.solver.solve(&mut self.problem, tolerance, |_, _| {});
         self.apply_solution();
+        self.note_kicks();
         self.note_joint_impulses(Phase::Velocity, h);
         self.note_contact_impulses(Phase::Velocity, h);
     }

@@ -189,6 +189,7 @@ impl RapierWorld {
             if let Some(coupling) = self.softs.load_on(id) {
                 body.load = body.load.plus(&coupling);
             }
+            island.pulses.extend(state.loads.pulses.iter().map(|&pulse| (mark.place, pulse)));
             island.inner_steps = island.inner_steps.max(state.inner_steps);
             self.list_as_awake(id);
         }
@@ -316,7 +317,15 @@ impl RapierWorld {
             }
             let inner_steps = island.needed_steps.max(state.inner_steps * remembered);
             let (end, turned, damping) = (body.motion, body.turned, body.damped);
-            state.outcome = Outcome { end, turned, damping, reaction, inner_steps, falls_asleep };
+            state.outcome = Outcome {
+                end,
+                turned,
+                damping,
+                reaction,
+                pulse_work: body.pulse_work,
+                inner_steps,
+                falls_asleep,
+            };
 
             let travel = state.motion.velocity * self.dt;
             let beyond = (travel.min(DVec3::ZERO) - body.path[0]).max(body.path[1] - travel.max(DVec3::ZERO));

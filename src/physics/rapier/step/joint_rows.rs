@@ -178,6 +178,23 @@ impl Island {
         }
     }
 
+    /// A motor with no limit changes its shaft's speed at once. Taking that as an impact keeps its work exact.
+    pub(super) fn jump_to_speeds(&mut self) {
+        let jumps = |joint: &IslandJoint| {
+            let Some(motor) = joint.motor.filter(Motor::is_unlimited) else { return false };
+            let motions = joint.bodies.map(|body| &self.bodies[body].motion);
+            let (speed, goal) =
+                (joint.equations.coordinates()[0].jacobian.speed(motions), motor.speed_at(0.0));
+            (speed - goal).abs() > 1e-6 * (1.0 + goal.abs())
+        };
+        if self.joints.iter().any(jumps) {
+            self.bodies.iter_mut().for_each(|body| body.before = body.motion);
+            self.is_bouncing = false;
+            self.build_rows(Phase::Impact, self.dt);
+            self.take_impact(self.dt);
+        }
+    }
+
     /// Moves the bodies by the least that closes the joints, as far as those are linear.
     fn project_joints(&mut self) {
         self.build_rows(Phase::Projection, 1.0);
@@ -317,7 +334,14 @@ impl Island {
                     row.bounds = [2.0 * applied; 2];
                 }
             }
-            Role::Motor if phase == Phase::Impact => row.bias = -speed,
+            Role::Motor if phase == Phase::Impact => {
+                let motor = joint.motor?;
+                row.bias = -motor.speed_at(self.time / self.dt);
+                if !motor.is_unstoppable {
+                    row.bounds =
+                        within(self.unlimited_impulse(equation, inertia, row.bias.abs() + speed.abs(), h));
+                }
+            }
             Role::Motor => {
                 let motor = joint.motor?;
                 let goal = motor.speed_at((self.time + time) / self.dt);

@@ -15,7 +15,7 @@ use super::RapierWorld;
 use super::bodies::loads::StepLoad;
 use super::bodies::state::{BodyState, Outcome, is_sane};
 use super::contacts::touches::RELEASE;
-use crate::physics::{BodyId, StepReport, World};
+use crate::physics::{BodyId, Screw, StepReport, World};
 
 impl RapierWorld {
     pub(super) fn advance(&mut self, dt: f64, report: &mut StepReport) {
@@ -30,6 +30,7 @@ impl RapierWorld {
         let kicks = self.move_characters();
         self.launch_towards_targets();
         self.gather_loads(report);
+        self.add_steady_pushes();
         self.load_with_fluids();
 
         // The motion.
@@ -85,12 +86,25 @@ impl RapierWorld {
         }
     }
 
+    /// Adds a load for this step that is no script's, and so counts as no work and keeps nothing awake.
+    pub(super) fn add_own_load(&mut self, body: BodyId, load: Screw) {
+        let ramp = &mut self.state_mut(body).load.ramp;
+        ramp.mean = ramp.mean + load;
+        self.were_loaded.push(body);
+    }
+
+    /// The mean of [`Self::load_on`] a body, with its pulses.
+    #[inline]
+    pub(super) fn mean_load_on(&self, body: BodyId) -> Screw {
+        self.load_on(body).mean + self.state(body).load.pulses
+    }
+
     /// The broad phase: finds what each awake body may reach in this step.
     fn sweep_bodies(&mut self) {
         for place in 0..self.awake.len() {
             let body = self.awake[place];
             let acceleration = match self.state(body).is_dynamic() {
-                true => self.load_on(body).mean.linear.length() / self.state(body).inertia.mass,
+                true => self.mean_load_on(body).linear.length() / self.state(body).inertia.mass,
                 false => 0.0,
             };
             let state = &mut self.states[body.index as usize];
@@ -131,7 +145,8 @@ impl RapierWorld {
                 let work = ramp.mean.linear.dot(end.center - before.center)
                     + ramp.mean.angular.dot(turned[1])
                     + correction.linear.dot(before.velocity)
-                    + correction.angular.dot(before.spin);
+                    + correction.angular.dot(before.spin)
+                    + state.outcome.pulse_work;
                 (state.work, state.power) = (state.work + work, work / dt);
             }
         }
@@ -144,7 +159,9 @@ impl RapierWorld {
     fn end_step(&mut self) {
         self.put_to_sleep();
         for &body in &self.loaded {
-            self.states[body.index as usize].loaded = false;
+            let state = &mut self.states[body.index as usize];
+            state.loaded = false;
+            state.loads.pulses.clear();
         }
         self.were_loaded.append(&mut self.loaded);
         for body in self.placed.drain(..) {

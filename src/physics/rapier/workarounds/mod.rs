@@ -6,6 +6,7 @@ mod cloth_on_heightfield;
 mod heightfield_sides;
 mod hull_plane_manifold;
 mod internal_edges;
+mod kinematic_iterations;
 mod small_shapes;
 mod wheel_normal;
 
@@ -14,6 +15,7 @@ pub use self::cloth_on_heightfield::ClothOnHeightfield;
 pub use self::heightfield_sides::two_sided_normals;
 pub use self::hull_plane_manifold::hull_on_plane;
 pub use self::internal_edges::smooth_internal_edge;
+pub use self::kinematic_iterations::match_soft_iterations;
 pub use self::small_shapes::with_small_shapes_enlarged;
 pub use self::wheel_normal::correct_wheel_normal;
 

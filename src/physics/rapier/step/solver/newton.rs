@@ -32,7 +32,15 @@ struct Linearized {
     /// The derivative of the impulse, by its own residual and by that of the other row of friction.
     stiffness: f64,
     coupling: f64,
-    is_within_bounds: bool,
+    state: State,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    #[default]
+    AtLowerBound,
+    WithinBounds,
+    AtUpperBound,
 }
 
 #[derive(Default)]
@@ -69,6 +77,17 @@ impl Row {
     #[inline(always)]
     fn stiffness(&self) -> f64 {
         self.penalty / (1.0 + self.penalty * self.compliance)
+    }
+
+    #[inline(always)]
+    fn state(&self, trial: f64) -> State {
+        if trial <= self.bounds[0] || self.bounds[0] == self.bounds[1] {
+            State::AtLowerBound
+        } else if trial < self.bounds[1] {
+            State::WithinBounds
+        } else {
+            State::AtUpperBound
+        }
     }
 
     /// Its impulse if it had no bounds.
@@ -213,9 +232,10 @@ impl Newton {
                 let error = residual + row.compliance * row.impulse;
                 let guess =
                     row.impulse - error * row.effective_mass / (1.0 + row.effective_mass * row.compliance);
-                let is_within = row.bounds[0] < guess && guess < row.bounds[1];
-                let impulse = if is_within { row.trial(residual) } else { row.clamp(guess) };
-                self.is_stale |= linear[0].set(impulse, row.stiffness(), is_within);
+                let state = row.state(guess);
+                let impulse =
+                    if state == State::WithinBounds { row.trial(residual) } else { row.clamp(guess) };
+                self.is_stale |= linear[0].set(impulse, row.stiffness(), state);
                 if stride == 3 {
                     let bound = block.friction * row.impulse.max(0.0);
                     let (rows, linear) = (&mut rows[1..], &mut linear[1..]);
@@ -247,8 +267,8 @@ impl Newton {
             let stride = if block.friction > 0.0 { 3 } else { 1 };
             for (rows, linear) in rows.chunks_exact(stride).zip(linear.chunks_exact_mut(stride)) {
                 let (row, trial) = (&rows[0], rows[0].trial(linear[0].residual));
-                let is_within = row.bounds[0] < trial && trial < row.bounds[1];
-                self.is_stale |= linear[0].set(row.clamp(trial), row.stiffness(), is_within);
+
+                self.is_stale |= linear[0].set(row.clamp(trial), row.stiffness(), row.state(trial));
                 if stride == 3 {
                     let (rows, linear) = (&rows[1..], &mut linear[1..]);
                     let (bound, penalty) = (rows[0].bounds[1], friction_penalty(rows));
@@ -429,9 +449,10 @@ impl Newton {
 impl Linearized {
     /// Gives whether it has reached or left a bound.
     #[inline(always)]
-    fn set(&mut self, impulse: f64, stiffness: f64, is_within_bounds: bool) -> bool {
-        (self.impulse, self.stiffness) = (impulse, if is_within_bounds { stiffness } else { 0.0 });
-        std::mem::replace(&mut self.is_within_bounds, is_within_bounds) != is_within_bounds
+    fn set(&mut self, impulse: f64, stiffness: f64, state: State) -> bool {
+        (self.impulse, self.stiffness) =
+            (impulse, if state == State::WithinBounds { stiffness } else { 0.0 });
+        std::mem::replace(&mut self.state, state) != state
     }
 }
 
@@ -447,8 +468,11 @@ fn set_friction(rows: &mut [Linearized], trial: DVec2, bound: f64, penalty: f64,
     } else if !sticks {
         let size = trial.length().max(bound);
         let (direction, last) = (trial / size, DVec2::new(rows[0].impulse, rows[1].impulse));
-        let agreement =
-            if rows[0].is_within_bounds { 0.0 } else { (last.dot(direction) / bound).clamp(0.0, 1.0) };
+        let agreement = if rows[0].state == State::WithinBounds {
+            0.0
+        } else {
+            (last.dot(direction) / bound).clamp(0.0, 1.0)
+        };
         let across = penalty * bound / size;
         impulse = direction * bound;
         stiffness = across * (1.0 - agreement * direction * direction);
@@ -459,5 +483,6 @@ fn set_friction(rows: &mut [Linearized], trial: DVec2, bound: f64, penalty: f64,
         (rows[axis].impulse, rows[axis].stiffness, rows[axis].coupling) =
             (impulse[axis], stiffness[axis], coupling);
     }
-    std::mem::replace(&mut rows[0].is_within_bounds, sticks) != sticks || had_friction != (bound > 0.0)
+    let state = if sticks { State::WithinBounds } else { State::AtUpperBound };
+    std::mem::replace(&mut rows[0].state, state) != state || had_friction != (bound > 0.0)
 }
