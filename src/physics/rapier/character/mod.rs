@@ -280,11 +280,18 @@ impl RapierWorld {
         let (dt, before) = (self.dt as f32, character.drift);
         let mut velocity = before + self.fall_of(body) * dt;
         let (mut slid, mut has_hit) = (velocity, false);
-        let at =
-            around.slide(from, (before + velocity) * (dt / 2.0), |CharacterCollision { hit, .. }| {
-                slid -= hit.normal1 * slid.dot(hit.normal1).min(0.0);
+        let at = around.slide(
+            from,
+            (before + velocity) * (dt / 2.0),
+            |CharacterCollision { hit, handle, .. }| {
+                // A surface that comes towards it sends it off at that speed, unless the surface gives way.
+                let other = self.state(around.owner(handle));
+                let surface = other.motion.velocity_at(hit.witness1.as_dvec3()).as_vec3().dot(hit.normal1);
+                let least = if other.is_dynamic() { 0.0 } else { surface.max(0.0) };
+                slid -= hit.normal1 * (slid.dot(hit.normal1) - least).min(0.0);
                 has_hit = true;
-            });
+            },
+        );
         if has_hit {
             let landing = around.footing(at, self.state(body).skin as f32).filter(|_| velocity.y <= 0.0);
             character.flying = landing.is_none();

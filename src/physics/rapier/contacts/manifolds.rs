@@ -8,7 +8,7 @@ use rapier3d::parry::shape::Shape;
 use rapier3d::prelude::Pose;
 
 use crate::physics::rapier::workarounds::{
-    add_closest_points, correct_wheel_normal, hull_on_plane, smooth_internal_edge, two_sided_normals,
+    add_closest_points, correct_normal, hull_on_plane, smooth_internal_edge, two_sided_normals,
     with_small_shapes_enlarged,
 };
 
@@ -131,7 +131,7 @@ fn collide_convex(pose: &Pose, pieces: [Piece; 2], range: f32, is_fast: bool, ma
     }
     with_small_shapes_enlarged(pose, pieces, range, manifold, |pose, pieces, range, manifold| {
         parry_manifold(pose, pieces, range, manifold);
-        correct_wheel_normal(pose, pieces.map(|piece| piece.shape), manifold);
+        correct_normal(pose, pieces, range, manifold);
     });
     if is_fast {
         add_closest_points(pose, shapes, range, manifold);

@@ -2,7 +2,7 @@
 
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::step::joint_rows::IslandJoint;
-use crate::physics::{Break, Conflict, JointId, Screw, StepReport};
+use crate::physics::{Break, Conflict, JointId, StepReport};
 
 /// Joints whose loads are this near to the worst, each as a part of its strength, break together.
 const TOGETHER: f64 = 0.95;
@@ -42,12 +42,6 @@ impl RapierWorld {
         let settings = &self.joint(joint).settings;
         let name = self.joint_name(joint).to_string();
         report.breaks.push(Break { joint, name, body: settings.body, other: settings.other, force });
-        // It bore its strength until it broke.
-        let share = settings.strength.unwrap_or(force) / force;
-        for body in self.joint(joint).bodies() {
-            let load = self.joint_load_on(joint, body).times(share);
-            self.add_own_load(body, Screw { linear: load.force, angular: load.torque });
-        }
         self.remove_joint(joint);
     }
 

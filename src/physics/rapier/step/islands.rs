@@ -102,7 +102,9 @@ impl RapierWorld {
             let mut seeds = std::mem::take(&mut search.seeds);
             for (joint, force) in search.overloaded.drain(..) {
                 if self.contains_joint(joint) {
-                    seeds.extend(self.joint(joint).bodies());
+                    // A spring cannot have stopped anything dead, so its step stands.
+                    let is_rigid = !matches!(self.joint(joint).settings.kind, JointKind::Spring { .. });
+                    seeds.extend(self.joint(joint).bodies().filter(|_| is_rigid));
                     self.break_joint(joint, force, report);
                 }
             }

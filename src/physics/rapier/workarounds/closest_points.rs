@@ -21,6 +21,8 @@ pub fn add_closest_points(
         && manifold.local_n1.is_normalized()
         && manifold.points.iter().all(|point| point.dist > range)
         && let Ok(Some(found)) = contact(&Pose::IDENTITY, first, pose, second, range)
+// Where they touch, the normal would be anyone's guess.
+&& found.dist > 1e-3 * range
     {
         let (on_second, unknown) = (pose.inverse_transform_point(found.point2), PackedFeatureId::UNKNOWN);
         manifold.clear();

@@ -3,21 +3,21 @@
 
 mod closest_points;
 mod cloth_on_heightfield;
+mod exact_normal;
 mod heightfield_sides;
 mod hull_plane_manifold;
 mod internal_edges;
 mod kinematic_iterations;
 mod small_shapes;
-mod wheel_normal;
 
 pub use self::closest_points::add_closest_points;
 pub use self::cloth_on_heightfield::ClothOnHeightfield;
+pub use self::exact_normal::correct_normal;
 pub use self::heightfield_sides::two_sided_normals;
 pub use self::hull_plane_manifold::hull_on_plane;
 pub use self::internal_edges::smooth_internal_edge;
 pub use self::kinematic_iterations::match_soft_iterations;
 pub use self::small_shapes::with_small_shapes_enlarged;
-pub use self::wheel_normal::correct_wheel_normal;
 
 /// What Parry alone finds between two convex shapes.
 #[cfg(test)]
