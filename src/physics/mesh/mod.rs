@@ -1,12 +1,19 @@
 //! Triangle meshes, read from the bytes of OBJ and STL files.
 
+mod obj;
+mod repair;
+#[cfg(test)]
+mod tests;
+mod topology;
+
 use std::io::Cursor;
 
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use tobj::LoadError;
 
+pub(super) use self::topology::Surface;
+use self::topology::{edges, undirected};
 use super::invalid::{Invalid, Problem};
 
 /// Triangles that share their vertices.
@@ -23,14 +30,14 @@ impl Mesh {
     pub fn read(file_name: &str, bytes: &[u8]) -> Result<Self, Invalid> {
         let extension = file_name.rsplit_once('.').map(|(_, end)| end.to_ascii_lowercase());
         let corners = match extension.as_deref() {
-            Some("obj") => read_obj(bytes),
+            Some("obj") => obj::read(bytes),
             Some("stl") => read_stl(bytes),
             _ => return Err(Problem::UnknownMeshFormat.of("file")),
         };
         corners.and_then(Self::weld).map_err(|reason| Problem::BadMesh(reason).of("file"))
     }
 
-    /// Merges equal vertices, and drops the triangles that have no area.
+    /// Merges equal vertices, drops the triangles that have no area, and repairs what is left.
     fn weld(triangles: Vec<Corners>) -> Result<Self, String> {
         let mut mesh = Self::default();
         let mut known = FxHashMap::default();
@@ -50,22 +57,12 @@ impl Mesh {
             });
             mesh.triangles.push(triangle);
         }
+        mesh.repair();
         if mesh.triangles.is_empty() { Err("it has no triangles".into()) } else { Ok(mesh) }
     }
 
     pub(super) fn scaled_vertices(&self, scale: DVec3) -> Vec<DVec3> {
         self.vertices.iter().map(|vertex| vertex.as_dvec3() * scale).collect()
-    }
-
-    /// Whether it encloses a volume: every edge is run along as often one way as the other.
-    pub(super) fn is_closed(&self) -> bool {
-        let mut balance: FxHashMap<(u32, u32), i32> = FxHashMap::default();
-        for &[a, b, c] in &self.triangles {
-            for (from, to) in [(a, b), (b, c), (c, a)] {
-                *balance.entry((from.min(to), from.max(to))).or_default() += if from < to { 1 } else { -1 };
-            }
-        }
-        balance.values().all(|&count| count == 0)
     }
 }
 
@@ -78,39 +75,6 @@ fn as_text(bytes: &[u8]) -> Option<String> {
 
 fn bad_vertex(line: usize) -> String {
     format!("line {line} needs three numbers, written as in `-1.5`")
-}
-
-fn read_obj(bytes: &[u8]) -> Result<Vec<Corners>, String> {
-    let text = as_text(bytes).ok_or("it holds binary data, and OBJ is text")?;
-    let options = tobj::LoadOptions {
-        triangulate: true,
-        ignore_points: true,
-        ignore_lines: true,
-        ..Default::default()
-    };
-    let mut unread = text.as_bytes();
-    let loaded = tobj::load_obj_buf(&mut unread, &options, |_| Ok(Default::default()));
-    let (models, _) = loaded.map_err(|error| {
-        let line = text[..text.len() - unread.len()].lines().count();
-        match error {
-            LoadError::PositionParseError | LoadError::NormalParseError => bad_vertex(line),
-            LoadError::TexcoordParseError | LoadError::FaceParseError => {
-                format!("line {line} is not in the OBJ format")
-            }
-            error => error.to_string(),
-        }
-    })?;
-    let mut triangles = Vec::new();
-    for model in models {
-        let (positions, _) = model.mesh.positions.as_chunks::<3>();
-        for face in model.mesh.indices.as_chunks::<3>().0 {
-            let [Some(a), Some(b), Some(c)] = face.map(|index| positions.get(index as usize).copied()) else {
-                return Err("a face names a vertex that is not there".into());
-            };
-            triangles.push([a, b, c]);
-        }
-    }
-    Ok(triangles)
 }
 
 fn read_stl(bytes: &[u8]) -> Result<Vec<Corners>, String> {
@@ -157,57 +121,4 @@ fn read_text_stl(text: &str) -> Result<Vec<Corners>, String> {
         }
     }
     if is_open { Err("it ends too soon".into()) } else { Ok(triangles) }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const OBJ: &str = "v 0 0 0\nv 1.5 0 0\nv 0 1 0\nf 1 2 3\n";
-    const STL: &str = "solid part\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1.5 0 0\nvertex 0 1 0\n\
-        endloop\nendfacet\nendsolid part\n";
-
-    fn utf16(text: &str) -> Vec<u8> {
-        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
-    }
-
-    #[test]
-    fn text_reads_alike_however_it_was_saved() {
-        let triangle =
-            Mesh { vertices: vec![Vec3::ZERO, Vec3::X * 1.5, Vec3::Y], triangles: vec![[0, 1, 2]] };
-        for (name, bytes) in [
-            ("a.obj", utf16(OBJ)),
-            ("a.obj", format!("\u{feff}{OBJ}").into()),
-            ("a.stl", utf16(STL)),
-            ("a.stl", STL.to_uppercase().into()),
-            ("a.stl", STL.replace(" part", "").into()),
-            ("a.stl", format!("\n  {STL}").into()),
-            ("a.stl", STL.replace("normal 0 0 1", "normal nan nan nan").into()),
-            ("a.stl", [b"solid caf\xe9", &STL.as_bytes()[5..]].concat()),
-        ] {
-            assert_eq!(Mesh::read(name, &bytes).unwrap(), triangle, "{}", String::from_utf8_lossy(&bytes));
-        }
-    }
-
-    #[test]
-    fn every_solid_of_a_file_counts() {
-        let two = STL.to_owned() + &STL.replace("1.5", "-2");
-        assert_eq!(Mesh::read("a.stl", two.as_bytes()).unwrap().triangles, [[0, 1, 2], [0, 3, 2]]);
-    }
-
-    #[test]
-    fn a_refusal_names_its_cause() {
-        for (name, text, cause) in [
-            ("a.obj", OBJ.replace('.', ",").replace('\n', "\r\n"), "line 2 needs three numbers"),
-            ("a.obj", OBJ.replace("f 1", "f x"), "line 4 is not in the OBJ format"),
-            ("a.obj", "glTF\0".into(), "it holds binary data"),
-            ("a.stl", STL.replace('.', ","), "line 5 needs three numbers"),
-            ("a.stl", STL.replace("vertex 0 1 0\n", ""), "line 6 ends a facet that is no triangle"),
-            ("a.stl", STL.replace("endsolid part", ""), "it ends too soon"),
-            ("a.stl", OBJ.into(), "line 1 is not in the STL format"),
-        ] {
-            let problem = Mesh::read(name, text.as_bytes()).unwrap_err().problem;
-            assert!(matches!(&problem, Problem::BadMesh(reason) if reason.starts_with(cause)), "{problem:?}");
-        }
-    }
 }
