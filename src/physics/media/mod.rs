@@ -3,6 +3,7 @@
 mod immersion;
 mod loads;
 mod polyhedron;
+mod revolution;
 mod solid;
 
 use std::hash::Hasher;

@@ -7,6 +7,7 @@ use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::polyhedron::{Face, Plane, Polyhedron};
+use super::revolution::Revolution;
 use crate::physics::{FARTHEST, Geometry, Shape};
 
 /// The faces round a curved shape, and from its equator to a pole.
@@ -20,12 +21,9 @@ const SPREAD: f64 = 0.63;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Form {
     /// The slice of the bounding ball between two heights along an axis.
-    Ball {
-        axis: DVec3,
-        low: f64,
-        high: f64,
-    },
-    Faceted(Arc<Polyhedron>),
+    Ball { axis: DVec3, low: f64, high: f64 },
+    /// Its faces, and for a round shape its true form too, while that has been cut only one way.
+    Faceted(Arc<Polyhedron>, Option<Arc<Revolution>>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -124,7 +122,11 @@ impl Solid {
         let center = moment / volume;
         let corners = whole.faces().flat_map(|face| face.corners);
         let radius = corners.map(|corner| corner.distance(center)).fold(0.0, f64::max);
-        (volume > 0.0).then(|| Self { center, radius, form: Form::Faceted(Arc::new(whole)) })
+        (volume > 0.0).then(|| Self {
+            center,
+            radius,
+            form: Form::Faceted(Arc::new(whole), Revolution::of(shape).map(Arc::new)),
+        })
     }
 
     /// The part that is behind all the planes, if there is one.
@@ -146,8 +148,10 @@ impl Solid {
                     along if along < 1e-12 - 1.0 => (low.max(-depth), high),
                     // A ball cut two ways has no simple formula.
                     _ => {
-                        let form =
-                            Form::Faceted(Arc::new(rounded(radius, 0.0).placed(center, DQuat::IDENTITY)));
+                        let form = Form::Faceted(
+                            Arc::new(rounded(radius, 0.0).placed(center, DQuat::IDENTITY)),
+                            None,
+                        );
                         let ends = [(axis, high), (-axis, -low)].into_iter().filter(|&(_, end)| end < radius);
                         let ends =
                             ends.map(|(normal, end)| Plane { normal, offset: normal.dot(center) + end });
@@ -157,10 +161,13 @@ impl Solid {
                 (low < high).then_some(Form::Ball { axis, low, high })?
             }
             // The margin keeps a face that lies in the plane from being cut by rounding errors.
-            Form::Faceted(whole) => match whole.span(plane) {
+            Form::Faceted(whole, exact) => match whole.span(plane) {
                 (low, _) if low >= -1e-12 * radius => return None,
                 (_, high) if high <= 1e-12 * radius => return Some(self),
-                _ => Form::Faceted(Arc::new(whole.cut(plane))),
+                _ => Form::Faceted(
+                    Arc::new(whole.cut(plane)),
+                    exact.as_ref().and_then(|exact| exact.cut(plane)).map(Arc::new),
+                ),
             },
         };
         Some(Self { center, radius, form })
@@ -177,7 +184,8 @@ impl Solid {
                     PI * (high * high - low * low) * (square / 2.0 - (high * high + low * low) / 4.0);
                 (volume, self.center * volume + axis * moment)
             }
-            Form::Faceted(whole) => whole.moments(),
+            Form::Faceted(_, Some(exact)) => exact.moments(),
+            Form::Faceted(whole, None) => whole.moments(),
         }
     }
 
@@ -191,7 +199,7 @@ impl Solid {
                 let (end, side) = (PI * (square - widest * widest), outline(high) - outline(low));
                 visit(self.center + axis * (low + high) / 2.0, Facing::Round { axis, end, side });
             }
-            Form::Faceted(whole) => {
+            Form::Faceted(whole, _) => {
                 for face in whole.faces() {
                     self.sample_face(face, |at, area| visit(at, Facing::Flat(area)));
                 }
@@ -217,7 +225,7 @@ impl Solid {
                     }
                 }
             }
-            Form::Faceted(whole) => {
+            Form::Faceted(whole, _) => {
                 whole.faces().filter(|face| face.is_cut).for_each(|face| self.sample_face(face, &mut visit));
             }
         }
