@@ -1,8 +1,10 @@
 //! Bodies, joints, loads and queries. This is the only user of Rapier, and it knows nothing of scripts.
 
 mod body;
+mod decomposition;
 mod flows;
 mod fracture;
+mod gjk;
 mod growth;
 mod hull;
 mod id;

@@ -1,7 +1,7 @@
 //! Shapes. One that exists is valid, so Rapier never sees a bad one.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DQuat, DVec3, Vec3};
 use rapier3d::parry::shape::{HeightFieldFlags, TriMeshFlags};
@@ -9,6 +9,7 @@ use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::{Pose, SharedShape};
 use serde::{Deserialize, Serialize};
 
+use super::decomposition;
 use super::hull::{Hull, widest_tetrahedron};
 use super::invalid::{self, FARTHEST, Invalid, Problem};
 use super::mass::MassProperties;
@@ -62,7 +63,10 @@ pub struct Shape {
     rotation: DQuat,
     pub(super) collider: SharedShape,
     /// Its mass at a density of 1, before it is placed.
-    solid: MassProperties,
+    solid: Arc<MassProperties>,
+    /// The convex parts of a mesh, once a dynamic body has needed them. They follow from the rest.
+    #[serde(skip)]
+    parts: Arc<OnceLock<Option<SharedShape>>>,
 }
 
 impl Shape {
@@ -103,12 +107,19 @@ impl Shape {
             }
             Geometry::Plane => (MassProperties::ZERO, SharedShape::halfspace(Vec3::Y)),
         };
-        Ok(Self { geometry, at, rotation: rotation.normalize(), collider, solid })
+        Ok(Self {
+            geometry,
+            at,
+            rotation: rotation.normalize(),
+            collider,
+            solid: Arc::new(solid),
+            parts: Arc::default(),
+        })
     }
 
     /// The same hull, with exactly this volume, but colliding as if scaled by `factor` about its origin.
     pub(super) fn into_fragment(mut self, volume: f64, factor: f64) -> Option<Self> {
-        self.solid = self.solid.with_mass(volume);
+        self.solid = Arc::new(self.solid.with_mass(volume));
         let hull = self.collider.as_convex_polyhedron()?.clone().scaled(Vec3::splat(factor as f32))?;
         Some(Self { collider: SharedShape::new(hull), ..self })
     }
@@ -131,6 +142,24 @@ impl Shape {
             _ => self.collider.as_heightfield()?.to_trimesh(),
         };
         Some(Mesh { vertices, triangles })
+    }
+
+    /// What its contacts are found on. On a dynamic body, a mesh that is not convex is a compound of convex
+    /// parts, which is worked out at the first call. Queries keep to `collider`, which has the true triangles.
+    pub(super) fn contact_shape(&self, is_dynamic: bool) -> &SharedShape {
+        let parts = match &self.geometry {
+            Geometry::Mesh { mesh, scale } if is_dynamic && !self.is_convex() => {
+                self.parts.get_or_init(|| {
+                    let vertices = mesh.scaled_vertices(*scale).into_iter().map(DVec3::as_vec3).collect();
+                    let scaled = Mesh { vertices, triangles: mesh.triangles.clone() };
+                    // A sheet that has a back as well as a front is closed, and yet encloses nothing.
+                    let is_solid = scaled.is_closed() && scaled.signed_volume() > self.solid.mass / 2.0;
+                    decomposition::compound(&scaled, is_solid && self.solid.mass > 0.0)
+                })
+            }
+            _ => &None,
+        };
+        parts.as_ref().unwrap_or(&self.collider)
     }
 
     /// The convex hull of a hull or a mesh, before it is placed.
@@ -218,7 +247,8 @@ fn scaled_mesh(mesh: &Mesh, scale: DVec3) -> Result<(MassProperties, SharedShape
     let mut solid = hull.as_ref().map_or(MassProperties::ZERO, Hull::mass_properties);
     if let Some(hull) = hull.filter(|_| mesh.is_closed()) {
         let enclosed = MassProperties::polyhedron(&vertices, &mesh.triangles);
-        if enclosed.mass > 0.9999 * solid.mass
+        // Solids that overlap can add up to more than their hull without filling it.
+        if (enclosed.mass / solid.mass - 1.0).abs() < 1e-4
             && let Some(collider) = hull.collider()
         {
             return Ok((solid, collider));

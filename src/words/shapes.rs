@@ -177,9 +177,8 @@ pub(super) fn declare(words: &mut Chapter) {
             "A factor, or one for each axis: 0.001 for a file in millimetres. By default 1.",
         ))
         .doc(
-            "The triangles of an OBJ or STL file, whose path is relative to the script. A closed convex mesh is \
-             solid. Any other collides as a surface, so it can hold things; if it is not closed, its mass is \
-             spread over its hull.",
+            "The triangles of an OBJ or STL file, whose path is relative to the script. It keeps its holes \
+             and hollows, so it can hold things. If it is not closed, its mass is spread over its hull.",
         )
         .example("(body \"Bracket\" (mesh \"bracket.stl\" :scale 0.001) :density 2700kg/m3)\n(expect-near (mass \"Bracket\") 28.8g 0.1g)"),
         mesh,

@@ -6,7 +6,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use glam::{DQuat, DVec3};
 
-use self::polytope::Polytope;
+pub(super) use self::polytope::Polytope;
 use super::hull::bounds;
 use super::invalid::{Invalid, Problem};
 use super::shape::{Geometry, Shape};

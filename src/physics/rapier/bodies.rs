@@ -103,12 +103,14 @@ impl RapierWorld {
 
     pub(super) fn add_colliders(&mut self, id: BodyId, handle: RigidBodyHandle, shapes: &[Shape]) {
         for shape in shapes {
-            let collider = ColliderBuilder::new(shape.collider.clone())
-                .position(shape.pose())
-                .density(0.0)
-                .friction_combine_rule(CoefficientCombineRule::Min)
-                .restitution_combine_rule(CoefficientCombineRule::Max)
-                .user_data(id.index.into());
+            let collider = ColliderBuilder::new(
+                shape.contact_shape(self.settings(id).kind == BodyKind::Dynamic).clone(),
+            )
+            .position(shape.pose())
+            .density(0.0)
+            .friction_combine_rule(CoefficientCombineRule::Min)
+            .restitution_combine_rule(CoefficientCombineRule::Max)
+            .user_data(id.index.into());
             self.engine.world.insert_collider(collider, Some(handle));
         }
     }

@@ -35,6 +35,7 @@ impl Default for Engine {
         mend_contacts(&mut world);
         // A body that reaches this cap is reported as a runaway, so no speed is ever capped silently.
         world.integration_parameters.normalized_max_linear_velocity = 2.0 * FASTEST as Real;
+        super::workarounds::contact_clustering::disable(&mut world.integration_parameters);
         let anchor = world.insert_body(RigidBodyBuilder::fixed());
         Self { world, anchor }
     }
