@@ -5,6 +5,7 @@ mod balance;
 mod blades;
 mod bodies;
 mod carriers;
+mod casts;
 mod characters;
 mod contact_points;
 mod contacts;
@@ -45,10 +46,12 @@ mod substeps;
 mod supports;
 mod surplus;
 mod surroundings;
+mod swept_box;
 mod swimming;
 mod swings;
 #[cfg(test)]
 mod tests;
+mod workarounds;
 mod zones;
 
 use glam::DVec3;

@@ -1,15 +1,15 @@
 //! Rays, shape casts, and the bodies near a point.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use rapier3d::parry::bounding_volume::Aabb;
-use rapier3d::parry::query::RayCast;
-use rapier3d::prelude::{Collider, ColliderHandle, Pose, QueryFilter, Ray};
+use rapier3d::prelude::Collider;
 use serde::{Deserialize, Serialize};
 
-use super::RapierWorld;
-use super::overlap::sweep;
+use super::swept_box::{Impact, SweptBox};
+use super::workarounds::convex_cast::Mover;
+use super::{RapierWorld, casts};
 use crate::physics::invalid::{self, Invalid};
-use crate::physics::{BodyId, LONGEST, Shape, facing};
+use crate::physics::{BodyId, LONGEST, Shape, World, facing};
 
 /// Which bodies a query sees.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -61,17 +61,12 @@ impl RapierWorld {
         sieve: &Sieve,
     ) -> Result<Option<Hit>, Invalid> {
         invalid::place("origin", origin)?;
-        let world = &self.engine.world;
-        let is_seen = |_: ColliderHandle, collider: &Collider| self.seen(sieve, collider).is_some();
-        let pipeline = world.query_pipeline_with_filter(QueryFilter::new().predicate(&is_seen));
-        let ray = Ray::new(origin.as_vec3(), direction.as_vec3());
-        // Parry leaves out a hit at the very end of a ray.
-        let found = pipeline.cast_ray_and_get_normal(&ray, (max.min(LONGEST) as f32).next_up(), true);
-        Ok(found.and_then(|(collider, hit)| {
-            let (body, distance) = (self.seen(sieve, &world.colliders[collider])?, hit.time_of_impact.into());
-            let normal = facing(hit.normal.as_dvec3(), direction, distance);
-            Some(Hit { body, point: origin + direction * distance, normal, distance })
-        }))
+        let path =
+            SweptBox { center: origin, half_extents: DVec3::ZERO, direction, length: max.min(LONGEST) };
+        let hit = self.first_hit(path, sieve, |part, at, inverse, limit| {
+            casts::ray(inverse * (origin - at), inverse * direction, limit, &*part.collider)
+        });
+        Ok(hit.map(|hit| Hit { point: origin + direction * hit.distance, ..hit }))
     }
 
     /// Moves a convex shape along the unit vector `direction`. The distance is how far it gets.
@@ -84,31 +79,42 @@ impl RapierWorld {
         sieve: &Sieve,
     ) -> Result<Option<Hit>, Invalid> {
         invalid::place("origin", origin)?;
-        let start = Pose::from_translation(origin.as_vec3()) * shape.pose();
-        let own = shape.collider.compute_aabb(&start);
-        let (path, half) = (Ray::new(own.center(), direction.as_vec3()), own.half_extents());
-        let (mut limit, mut first) = (max.min(LONGEST) as f32, None::<Hit>);
-        let is_near = |bounds: Aabb| {
-            Aabb::new(bounds.mins - half, bounds.maxs + half).intersects_local_ray(&path, limit.next_up())
-        };
-        for body in self.candidates(sieve, is_near) {
+        let mover = Mover { shape: &*shape.collider, at: origin + shape.at(), rotation: shape.rotation() };
+        let path = casts::swept_box(mover, direction, max.min(LONGEST));
+        Ok(self.first_hit(path, sieve, |part, at, inverse, limit| {
+            let mover = Mover { at: inverse * (mover.at - at), rotation: inverse * mover.rotation, ..mover };
+            casts::shape(mover, inverse * direction, limit, &*part.collider)
+        }))
+    }
+
+    /// Tries the shapes near a path. `test` is given each with its position, the inverse of its rotation and
+    /// the distance to beat, and answers in that shape's frame.
+    fn first_hit(
+        &self,
+        mut path: SweptBox,
+        sieve: &Sieve,
+        test: impl Fn(&Shape, DVec3, DQuat, f64) -> Option<Impact>,
+    ) -> Option<Hit> {
+        let mut first = None::<Hit>;
+        // An early hit shortens the path, so that the bounds of most other shapes rule them out.
+        let mut bodies = self.candidates(sieve, |bounds| path.meets(bounds));
+        let ahead = |body: BodyId| self.position(body).dot(path.direction);
+        bodies.sort_by(|&a, &b| ahead(a).total_cmp(&ahead(b)));
+        for body in bodies {
+            let (origin, turn) = (self.position(body), self.rotation(body).normalize());
             for part in self.shapes(body) {
-                let pose = self.motion(body).pose() * part.pose();
-                let Some(hit) =
-                    sweep((&*shape.collider, start), path.dir, limit, (&*part.collider, pose), 0.0)
-                else {
-                    continue;
-                };
-                let distance = f64::from(hit.time_of_impact);
-                if first.is_none_or(|first| distance < first.distance) {
-                    let normal = facing((pose.rotation * hit.normal1).as_dvec3(), direction, distance);
-                    let point = Some((pose * hit.witness1).as_dvec3()).filter(|point| point.is_finite());
-                    first = Some(Hit { body, point: point.unwrap_or(origin), normal, distance });
-                    limit = hit.time_of_impact;
+                let (at, rotation) = (origin + turn * part.at(), turn * part.rotation());
+                if let Some(Impact { distance, point, normal }) =
+                    test(part, at, rotation.conjugate(), path.length)
+                    && first.is_none_or(|first| (distance, body) < (first.distance, first.body))
+                {
+                    let normal = facing(rotation * normal, path.direction, distance);
+                    first = Some(Hit { body, point: at + rotation * point, normal, distance });
+                    path.length = distance;
                 }
             }
         }
-        Ok(first)
+        first
     }
 
     /// The bodies with any part within `radius` of `p`, the nearest first.
