@@ -20,13 +20,13 @@ use serde::{Deserialize, Serialize};
 use self::coupling::Proxy;
 use self::drag::Drag;
 use self::engine::Engine;
-use self::weave::{Weave, vertices_in};
+use self::weave::{TEAR_SMOOTHING, Weave, vertices_in};
 use super::RapierWorld;
 use super::bodies::loads::Ramp;
 use super::contacts::broad_phase::owner;
 use crate::physics::invalid::{Invalid, Problem};
 use crate::physics::table::Table;
-use crate::physics::{BodyId, FASTEST, Part, SoftId, SoftSettings, StepReport};
+use crate::physics::{BodyId, FASTEST, Part, SoftForm, SoftId, SoftSettings, StepReport};
 
 /// A soft body may sleep once no vertex is faster than twice this, in m/s.
 const STILL: f32 = 1e-3;
@@ -55,6 +55,8 @@ struct Soft {
     volume: f64,
     places: Vec<Part>,
     ties: Vec<Tie>,
+    /// For how much longer a rope that has just parted cannot part again.
+    relieved_for: f64,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -144,6 +146,23 @@ impl Softs {
         self.engine.world.soft_bodies.iter_mut().for_each(|(_, piece)| piece.wake_up());
     }
 
+    /// Every segment of a rope bears the same load, and the first to part relieves the others. Their loads are smoothed
+    /// over time, so they must not be judged again until that shows.
+    fn relieve(&mut self, id: SoftId, has_torn: bool, dt: f64) {
+        let soft = &mut self.table.get_mut(id.key()).expect("callers check that a soft body exists").item;
+        let (SoftForm::Rope { .. }, Some(strength)) = (&soft.settings.form, soft.settings.tear) else {
+            return;
+        };
+        let was_relieved = soft.relieved_for > 0.0;
+        soft.relieved_for = if has_torn { 3.0 * f64::from(TEAR_SMOOTHING) } else { soft.relieved_for - dt };
+        if has_torn || (was_relieved && soft.relieved_for <= 0.0) {
+            for &piece in &soft.pieces {
+                let material = self.engine.world.soft_bodies[piece].material_mut();
+                material.tear_force = Some(strength as f32).filter(|_| !has_torn);
+            }
+        }
+    }
+
     fn wake_tied(&mut self, body: BodyId) {
         let tied = self.table.iter().filter(|(_, entry)| entry.item.ties.iter().any(|tie| tie.body == body));
         for &piece in tied.flat_map(|(_, entry)| &entry.item.pieces) {
@@ -179,7 +198,15 @@ impl RapierWorld {
 
         let (noun, friction) = (settings.form.noun(), settings.friction as f32);
         self.softs.vertex_count += places.len();
-        let soft = Soft { settings, pieces: Vec::new(), drags: Vec::new(), volume, places, ties: Vec::new() };
+        let soft = Soft {
+            settings,
+            pieces: Vec::new(),
+            drags: Vec::new(),
+            volume,
+            places,
+            ties: Vec::new(),
+            relieved_for: 0.0,
+        };
         let id = SoftId::from_key(self.softs.table.insert(name, noun, soft));
         self.softs.order.push(id);
 
@@ -291,7 +318,7 @@ impl RapierWorld {
     pub(super) fn follow_softs(&mut self, report: &mut StepReport) {
         for place in 0..self.softs.order.len() {
             let id = self.softs.order[place];
-            let mut next = 0;
+            let (mut next, pieces) = (0, self.softs.get(id).pieces.len());
             while let Some(&piece) = self.softs.get(id).pieces.get(next) {
                 for index in 0..self.softs.engine.world.soft_bodies[piece].pieces().len() {
                     let torn_off = self.softs.engine.world.soft_bodies[piece].pieces()[index];
@@ -301,6 +328,7 @@ impl RapierWorld {
                 }
                 next += 1;
             }
+            self.softs.relieve(id, self.softs.get(id).pieces.len() > pieces, self.dt);
             let is_sound = |piece: &SoftBody| {
                 piece.is_enabled()
                     && piece.particle_velocities().all(|velocity| f64::from(velocity.length()) <= FASTEST)

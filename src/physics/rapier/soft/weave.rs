@@ -20,6 +20,10 @@ const FIBRE_DENSITY: f64 = 1500.0;
 /// Rapier gives no stiffness to a cell much smaller than this, in m³.
 const LEAST_CELL: f32 = 1.3e-7;
 
+/// The time, in seconds, over which a load is smoothed before it tears anything. The solver's overshoots for a step
+/// or two when a thread comes taut.
+pub(super) const TEAR_SMOOTHING: f32 = 0.02;
+
 pub(super) struct Weave {
     pub builder: SoftBodyBuilder,
     /// For each vertex, the smallest part that it is in.
@@ -60,8 +64,8 @@ impl Weave {
         builder.material.edge_softness = SpringCoefficients::new(THREAD, 1.0);
         builder.material.bend_softness = SpringCoefficients::new(BEND, 1.0);
         builder.material.tear_force = settings.tear.map(|tear| tear as f32);
-        // The solver's load overshoots for a step or two when a thread comes taut.
-        builder.material.tear_smoothing = 0.02;
+
+        builder.material.tear_smoothing = TEAR_SMOOTHING;
         builder.material.min_piece = Some(1);
         builder.particle_settings.linear_damping = settings.damping as f32;
         Ok(weave)

@@ -90,8 +90,8 @@ impl Lab {
             self.seen.breaks.append(&mut report.breaks);
             self.seen.overloaded.append(&mut report.overloaded);
             self.seen.quarantined.append(&mut report.quarantined);
-            assert!(self.seen.strain.is_none() || report.strain.is_none(), "strain is reported once");
-            self.seen.strain = self.seen.strain.or(report.strain);
+            assert!(self.seen.conflict.is_none() || report.conflict.is_none(), "conflict is reported once");
+            self.seen.conflict = self.seen.conflict.or(report.conflict);
         }
     }
 

@@ -3,12 +3,14 @@
 
 mod closest_points;
 mod cloth_on_heightfield;
+pub mod convex_cast;
 mod exact_normal;
 mod heightfield_sides;
 mod hull_plane_manifold;
 mod internal_edges;
 mod kinematic_iterations;
 mod small_shapes;
+pub mod triangle_ray;
 
 pub use self::closest_points::add_closest_points;
 pub use self::cloth_on_heightfield::ClothOnHeightfield;
