@@ -30,7 +30,8 @@
 //!
 //! - `cli` builds the `jounce` command. A host can leave it out, and with it the crates for terminals.
 //! - `deterministic` makes the physics give the same bits on every platform. It excludes Rapier's `simd8`.
-//! - `parallel` spreads each step of the physics over the Rayon pool that it is called in, with the same results.
+//! - `parallel` solves separate groups of bodies at once, on the Rayon pool that it is called in, with the same
+//!   results.
 
 #![cfg_attr(
     not(feature = "cli"),

@@ -24,7 +24,7 @@ pub fn pool(threads: NonZeroUsize) -> Result<ThreadPool, Error> {
 /// Has the physics in `work` use so many threads.
 pub fn within<T: Send>(threads: NonZeroUsize, work: impl FnOnce() -> T + Send) -> Result<T, Error> {
     if cfg!(feature = "parallel") {
-        // Rapier uses the pool that it is called in. A thread of another pool would take up more runs as it waited.
+        // The physics uses the pool that it is called in. A thread of another pool would take up more runs as it waited.
         let pool = pool(threads)?;
         let outcome = std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join());
         Ok(outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

@@ -13,7 +13,7 @@ use crate::lang::limits::Limit;
 use crate::lang::sort::Frame;
 use crate::physics::FARTHEST;
 
-/// A chain costs the square of its links, since a longer one needs more substeps.
+/// A longer chain has shorter and lighter links, which need more inner steps.
 const MOST_LINKS: usize = 200;
 const RAGDOLL_PARTS: usize = 11;
 

@@ -326,7 +326,7 @@ fn declare_relations(words: &mut Chapter) {
         sensor("joint-load")
             .param("j", Sort::ANY)
             .doc(
-                "`{:force :torque}`: what a joint exerted on its first body at the end of the last step, with its \
+                "`{:force :torque}`: the mean of what a joint exerted on its first body in the last step, with its \
                  limits, spring, friction and motor. They are in the world's frame, the torque about the joint.",
             )
             .example("(let [j (weld (body (ball 1) :mass 10kg))]\n  (wait 0.1s)\n  (round (y (:force (joint-load j)))))\n;=> 98"),

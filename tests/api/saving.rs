@@ -40,6 +40,34 @@ fn every_example_goes_on_to_the_same_hash_in_a_new_process() {
 }
 
 #[test]
+fn a_save_just_after_a_joint_is_made_removed_or_broken_goes_on_exactly() {
+    let scene = r#"(ground) (body "A" (box [1 1 1]) :at [0 0.5 0]) (body "B" (box [1 1 1]) :at [2 0.5 0])"#;
+    let weld = r#"(def seam (weld "A" :to "B" :break 1000N))"#;
+    let changes = [
+        ("nil", weld, 0, true),
+        (weld, "(remove seam)", 0, false),
+        (weld, r#"(impulse "A" [-50Ns 0 0])"#, 1, false),
+    ];
+    for (setup, change, later, holds) in changes {
+        let (mut saved, mut rt) = (loaded(&format!("{scene} {setup}")), MotionRuntime::new());
+        steps(&mut saved, 240);
+        assert_eq!(shown(&mut saved, r#"(resting "A")"#), "true");
+        saved.eval(change).unwrap();
+        steps(&mut saved, later);
+        assert_eq!(rt.restore_saved(&saved.save()).unwrap(), Restored::Directly);
+        for rt in [&mut saved, &mut rt] {
+            rt.eval(r#"(impulse "B" [4Ns 0 0])"#).unwrap();
+            steps(rt, 240);
+            assert_eq!(
+                shown(rt, r#"(< (abs (- (distance (position "A") (position "B")) 2)) 1mm)"#),
+                holds.to_string()
+            );
+        }
+        assert_eq!(rt.state_hash(), saved.state_hash(), "{change}");
+    }
+}
+
+#[test]
 fn every_kind_of_value_is_saved() {
     let values = r#"(def values [(spring) (ease :out-cubic) (ball 1) (world [1 2 3]) (profile {:const 0.5})
         (range 5000) (reduce (fn [m k] (assoc m k k)) {} (range 100)) (rot [0 1 0] 1) 'a (/ 0 0) (body "B" (ball 1))])

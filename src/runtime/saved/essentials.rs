@@ -145,10 +145,9 @@ impl MotionRuntime {
 
     fn correct_body(&mut self, saved: &SavedBody) -> Option<()> {
         let body = self.physics.find(&saved.name)?;
-        // One that is right already keeps its contacts, and sleeps on. A part of a mechanism is placed all
-        // the same, or placing another part would carry it along.
+        // One that is right already keeps its contacts, and sleeps on.
         let is_fixed = self.physics.is_fixed(body);
-        if self.saved_body(body) == *saved && (is_fixed || self.physics.joints_of(body).is_empty()) {
+        if self.saved_body(body) == *saved {
             return Some(());
         }
         let placement = Placement {

@@ -1,6 +1,6 @@
 //! The part of a body that steps and sensors read, kept densely by the body's index.
 
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, Vec3};
 use rapier3d::prelude::Pose;
 use serde::{Deserialize, Serialize};
 
@@ -69,6 +69,8 @@ pub struct Outcome {
     pub end: Kinematics,
     /// As [`BodyState::turned`].
     pub turned: [DVec3; 2],
+    /// The part of the step at which it first bounced, and where its centre then was.
+    pub bounce: Option<(f32, Vec3)>,
     /// The impulse of its damping.
     pub damping: Screw,
     /// The mean load of its contacts and joints.

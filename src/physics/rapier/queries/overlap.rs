@@ -50,6 +50,14 @@ impl<'a> Moving<'a> {
         along(start, path.linvel)
     }
 
+    /// Its way between two times, shifted at each by an offset, as a way of its own.
+    pub fn between(self, [(from, first), (to, last)]: [(f32, Vec3); 2]) -> Self {
+        let NonlinearRigidMotion { local_center, linvel, angvel, .. } = self.path;
+        let start = Pose::from_translation(first) * self.path.position_at_time(from);
+        let (travel, turn) = (linvel * (to - from) + last - first, angvel * (to - from));
+        Self { path: NonlinearRigidMotion::new(start, local_center, travel, turn), ..self }
+    }
+
     pub fn reversed(self) -> Self {
         let NonlinearRigidMotion { local_center, linvel, angvel, .. } = self.path;
         let path = NonlinearRigidMotion::new(self.path.position_at_time(1.0), local_center, -linvel, -angvel);

@@ -272,7 +272,8 @@ impl RapierWorld {
         let is_near = |body: BodyId| {
             let (state, (before, _)) = (self.state(body), self.last_move(body));
             let now = Aabb::from_half_extents(state.motion.center.as_vec3(), Vec3::splat(state.reach as f32));
-            along(now, (before.center - state.motion.center).as_vec3()).intersects(&bounds)
+            let way = along(now, (before.center - state.motion.center).as_vec3());
+            along(way, self.detour(body).map_or(Vec3::ZERO, |(_, offset)| offset)).intersects(&bounds)
         };
         for &body in &self.awake {
             if is_near(body) || zone.inside.contains(&body) {
@@ -288,25 +289,47 @@ impl RapierWorld {
         }
     }
 
-    /// What one body did to one zone in the step.
+    /// What one body did to one zone in the step. Its way has two legs if it bounced.
     fn follow_through(&self, id: ZoneId, region: Moving, body: BodyId, changes: &mut Vec<Change>) {
         let zone = self.zone(id);
-        let parts = || self.shapes(body).iter().map(|part| self.moving(Some(body), part, part.pose()));
+        let (start, end) = ((0.0, Vec3::ZERO), (1.0, Vec3::ZERO));
+        let legs = match self.detour(body) {
+            Some(bounce) => [Some([start, bounce]), Some([bounce, end])],
+            None => [Some([start, end]), None],
+        };
+        // When the two meet first on a leg, or with `is_reversed` last.
+        let meet = |leg: [(f32, Vec3); 2], is_reversed: bool| {
+            let region = region.between(leg.map(|(time, _)| (time, Vec3::ZERO)));
+            let parts =
+                self.shapes(body).iter().map(|part| self.moving(Some(body), part, part.pose()).between(leg));
+            let delays = parts.filter_map(|part| match is_reversed {
+                true => meeting(region.reversed(), part.reversed()),
+                false => meeting(region, part),
+            });
+            let delay = delays.reduce(f32::min)? * (leg[1].0 - leg[0].0);
+            Some(if is_reversed { leg[1].0 - delay } else { leg[0].0 + delay })
+        };
         let mut entered = 0.0;
         if !zone.inside.contains(&body) {
             if !self.counts(zone, body) {
                 return;
             }
-            let first = parts().filter_map(|part| meeting(region, part)).reduce(f32::min);
+            let first = legs.into_iter().flatten().find_map(|leg| meet(leg, false));
             let Some(time) = first.or_else(|| self.holds(zone, body, 0.0).then_some(1.0)) else { return };
             entered = time;
             changes.push((entered, id, body, true));
         }
         if !self.holds(zone, body, RELEASE) {
-            let back =
-                parts().filter_map(|part| meeting(region.reversed(), part.reversed())).reduce(f32::min);
-            changes.push((back.map_or(0.0, |back| 1.0 - back).max(entered), id, body, false));
+            let last = legs.into_iter().rev().flatten().find_map(|leg| meet(leg, true));
+            changes.push((last.unwrap_or(0.0).max(entered), id, body, false));
         }
+    }
+
+    /// When a body bounced in the step just taken, and how far it then was from its straight way.
+    fn detour(&self, body: BodyId) -> Option<(f32, Vec3)> {
+        let state = self.state(body);
+        let (time, center) = state.outcome.bounce.filter(|_| state.moved_at == self.steps)?;
+        Some((time, center - state.before.center.lerp(state.motion.center, time.into()).as_vec3()))
     }
 
     /// How a body began the step just taken, and the rotation vector by which it turned.

@@ -118,6 +118,9 @@ impl Island {
             self.is_bouncing = true;
             self.build_rows(Phase::Impact, h);
             self.take_impact(h);
+            for body in self.bodies.iter_mut().filter(|body| body.motion.velocity != body.before.velocity) {
+                body.bounce.get_or_insert(((self.time / self.dt) as f32, body.motion.center.as_vec3()));
+            }
 
             self.problem.start_from_solution();
             for block in self.problem.blocks.iter().filter(|block| block.is_contact) {

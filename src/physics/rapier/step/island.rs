@@ -8,7 +8,7 @@
 //!
 //! That is of second order and symplectic, so a mechanism keeps its energy with nothing done to make it so.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::contact_rows::{ContactRow, IslandPair};
 use super::joint_rows::{IslandJoint, JointRow, add_curvature};
@@ -67,6 +67,8 @@ pub struct IslandBody {
     /// The box that its centre has moved in, from where it began.
     pub start: DVec3,
     pub path: [DVec3; 2],
+    /// As [`Outcome::bounce`](crate::physics::rapier::bodies::state::Outcome::bounce).
+    pub bounce: Option<(f32, Vec3)>,
     /// Its greatest speed and spin after any inner step.
     pub fastest: Kinematics,
 }
@@ -94,6 +96,7 @@ impl IslandBody {
             damped: Screw::default(),
             start: motion.center,
             path: [DVec3::ZERO; 2],
+            bounce: None,
             fastest: motion,
         }
     }
@@ -180,7 +183,7 @@ impl Island {
         self.bodies.iter().filter(|body| body.is_dynamic)
     }
 
-    fn is_unconstrained(&self) -> bool {
+    pub fn is_unconstrained(&self) -> bool {
         self.joints.is_empty() && self.pairs.is_empty()
     }
 

@@ -52,6 +52,8 @@ impl Scratch {
 #[derive(Default)]
 pub struct Search {
     pub island: Island,
+    #[cfg(feature = "parallel")]
+    pub batch: Vec<Island>,
     /// By the index of the body.
     marks: Vec<Mark>,
     /// The number of the search with which this pass began.
@@ -91,6 +93,10 @@ impl RapierWorld {
             self.gather(search, &partners);
             self.step_softs(Some(&mut search.island));
             self.keep_outcome(search, report);
+        }
+        #[cfg(feature = "parallel")]
+        if rayon::current_num_threads() > 1 {
+            self.solve_in_parallel(search, report);
         }
         let mut next = 0;
         while let Some(&body) = self.awake.get(next) {
@@ -150,11 +156,19 @@ impl RapierWorld {
     }
 
     fn solve_from(&mut self, search: &mut Search, body: BodyId, report: &mut StepReport) {
-        if self.state(body).is_dynamic() && search.marks[body.index as usize].search < search.pass {
-            self.gather(search, &[body]);
+        if self.gather_from(search, body) {
             search.island.advance(self.dt, &self.broad_phase);
             self.keep_outcome(search, report);
         }
+    }
+
+    /// Gathers a body's island, unless it has none or this pass has done so already.
+    pub(super) fn gather_from(&mut self, search: &mut Search, body: BodyId) -> bool {
+        let is_due = self.state(body).is_dynamic() && search.marks[body.index as usize].search < search.pass;
+        if is_due {
+            self.gather(search, &[body]);
+        }
+        is_due
     }
 
     /// Makes an island of some bodies and all that is linked to them, and wakes it.
@@ -299,7 +313,7 @@ impl RapierWorld {
     }
 
     /// Sets aside what has come of an island's step, and notes what may call for solving it again.
-    fn keep_outcome(&mut self, search: &mut Search, report: &mut StepReport) {
+    pub(super) fn keep_outcome(&mut self, search: &mut Search, report: &mut StepReport) {
         let island = &mut search.island;
         let falls_asleep = island.bodies[1..].iter().all(|body| match body.is_dynamic {
             true => self.may_sleep(body.id, &body.motion),
@@ -322,6 +336,7 @@ impl RapierWorld {
             state.outcome = Outcome {
                 end,
                 turned,
+                bounce: body.bounce,
                 damping,
                 reaction,
                 pulse_work: body.pulse_work,

@@ -7,6 +7,8 @@ mod inner_steps;
 pub mod island;
 mod islands;
 pub mod joint_rows;
+#[cfg(feature = "parallel")]
+mod parallel;
 mod sleep;
 pub mod solver;
 

@@ -40,7 +40,7 @@ fn pistons_follow_their_crank_up_to_6000_rpm() {
             world.apply(crank, &motor(rpm * TAU / 60.0, 2000.0), 1.0);
         });
         near(lab.shaft(crank).speed * 60.0 / TAU, rpm, 0.01 * rpm);
-        assert!(lab.seen.strain.is_none() && lab.seen.contacts.is_empty());
+        assert!(lab.seen.conflict.is_none() && lab.seen.contacts.is_empty());
     }
 }
 
@@ -54,15 +54,15 @@ fn an_engine_coasts_with_little_loss() {
 }
 
 #[test]
-fn a_mechanism_too_fast_for_the_rate_names_one_that_will_do() {
-    let run = |dt| {
-        let mut lab = Lab { dt, ..Lab::new() };
-        let (crank, _) = engine(&mut lab);
-        lab.load(0.5, crank, motor(3000.0, 5000.0));
-        lab.seen.strain
-    };
-    let strain = run(1.0 / 30.0).expect("16 turns in a step are too many");
-    assert!(run(1.0 / f64::from(strain.rate)).is_none());
+fn a_mechanism_holds_together_at_sixteen_turns_in_a_step() {
+    let mut lab = Lab { dt: 1.0 / 30.0, ..Lab::new() };
+    let (crank, pistons) = engine(&mut lab);
+    lab.load(0.5, crank, motor(3000.0, 5000.0));
+    near(lab.shaft(crank).speed, 3000.0, 30.0);
+    for (piston, phase) in pistons {
+        near(lab.world.position(piston).y, stroke(lab.shaft(crank).angle + phase), 1e-3);
+    }
+    assert!(lab.seen.conflict.is_none());
 }
 
 #[test]

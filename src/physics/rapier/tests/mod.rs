@@ -2,12 +2,14 @@
 
 mod abuse;
 mod bodies;
+mod conservation;
 mod contacts;
 mod drives;
 mod fragments;
 mod joints;
 mod mechanisms;
 mod shapes;
+mod sleep;
 
 use std::hash::Hasher;
 
