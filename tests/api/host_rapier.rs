@@ -100,7 +100,7 @@ fn one_script_moves_bodies_alike_in_both_worlds_and_the_hosts_force_survives() {
     let mut own = loaded(
         r#"(body "Floor" (box [40 2 40]) :type :fixed :at [0 -1 0])
            (body "Wall" (box [2 8 40]) :type :fixed :at [12 0 0])
-           (body "Ball" (ball 0.5) :at [0 0.6 0])
+           (body "Ball" (ball 0.5) :at [0 0.62 0])
            (body "Wheel" (ball 0.5) :at [0 5 0])
            (hinge "Wheel")
            (force "Ball" [0.25N 0 0])"#,
@@ -108,13 +108,15 @@ fn one_script_moves_bodies_alike_in_both_worlds_and_the_hosts_force_survives() {
     own.set_source("script", SCRIPT).unwrap();
 
     let mut host = Host::new(9.81);
+    // Rapier's steps are of first order, so it needs many to agree within a millimetre.
+    host.world.physics.integration_parameters.num_solver_iterations = 128;
     host.floor();
     host.add(
         "Wall",
         RigidBodyBuilder::fixed().translation(Vector::X * 12.0),
         ColliderBuilder::cuboid(1.0, 4.0, 20.0),
     );
-    let (ball, wheel) = (host.ball("Ball", [0.0, 0.6, 0.0]), host.ball("Wheel", [0.0, 5.0, 0.0]));
+    let (ball, wheel) = (host.ball("Ball", [0.0, 0.62, 0.0]), host.ball("Wheel", [0.0, 5.0, 0.0]));
     host.hinge(wheel, Vector::Z, None);
     host.world.physics.bodies[ball].add_force(Vector::X * 0.25, true);
     host.rt.set_source("script", SCRIPT).unwrap();

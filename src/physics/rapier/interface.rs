@@ -182,8 +182,11 @@ impl World for RapierWorld {
     }
 
     fn impulse(&mut self, body: BodyId, linear: DVec3, angular: DVec3) -> Result<(), Unsupported> {
-        let mut motion = self.state(body).motion;
-        motion.add(self.state(body).mass_scale().response(Screw { linear, angular }));
+        let state = self.state(body);
+        let mut motion = state.motion;
+        if state.is_dynamic() {
+            motion.add(state.inertia.response(motion.rotation, Screw { linear, angular }));
+        }
         self.set_velocities(body, motion.velocity, motion.spin);
         Ok(())
     }

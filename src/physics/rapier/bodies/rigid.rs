@@ -131,6 +131,17 @@ impl Inertia {
         Screw { linear: motion.velocity * self.mass, angular }
     }
 
+    /// The change of velocities that an impulse makes. It takes no square root where it can, so that round numbers
+    /// stay round.
+    pub fn response(&self, rotation: DQuat, impulse: Screw) -> Screw {
+        let (frame, linear) = (rotation * self.axes, impulse.linear * self.free.linear / self.mass);
+        let angular = match self.free.angular == DVec3::ONE {
+            true => frame * (frame.conjugate() * impulse.angular / self.moments),
+            false => self.scale(rotation).response(impulse).angular,
+        };
+        Screw { linear, angular }
+    }
+
     /// The angular acceleration of a free body, by Euler's equation: −I⁻¹(ω × Iω).
     pub fn gyroscopic_acceleration(&self, motion: &Kinematics, scale: &MassScale) -> DVec3 {
         if self.is_isotropic() {

@@ -5,7 +5,7 @@
 
 use glam::{DQuat, DVec3, Vec3};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
-use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use rapier3d::parry::partitioning::Bvh;
 use rapier3d::parry::query::DefaultQueryDispatcher;
 use rapier3d::parry::shape::ShapeType;
 use rapier3d::prelude::{
@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::physics::rapier::bodies::rigid::Kinematics;
 use crate::physics::rapier::bodies::state::BodyState;
+use crate::physics::rapier::workarounds::build_bvh;
 use crate::physics::{BodyId, Shape};
 
 /// A fat box has room for this many steps of travel, and this part of its shape's radius.
@@ -275,7 +276,7 @@ impl BroadPhase {
     fn rebuild(&mut self) {
         let leaves =
             self.parts.iter().enumerate().filter_map(|(index, part)| Some((index, part.as_ref()?.fat)));
-        self.tree = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
+        self.tree = build_bvh(leaves);
         self.inserts = 0;
     }
 }

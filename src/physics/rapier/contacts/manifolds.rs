@@ -45,11 +45,13 @@ pub struct NarrowPhase {
 }
 
 impl NarrowPhase {
-    /// The points at which two shapes are within `range`, at most four for each normal. `pose` is that of the second
-    /// shape in the frame of the first. `is_fast` asks for a point even where no two features face each other yet.
+    /// The points at which two shapes are within `range`, at most four for each normal. `pose` and `velocity`
+    /// are the second shape's, in the frame of the first. `is_fast` asks for a point even where no two features face
+    /// each other yet.
     pub fn collide(
         &mut self,
         pose: &Pose,
+        velocity: Vec3,
         shapes: [&dyn Shape; 2],
         range: f32,
         is_fast: bool,
@@ -58,6 +60,7 @@ impl NarrowPhase {
         let [first, second] = shapes;
         each_piece(first, || second.compute_aabb(pose).loosened(range), &mut |within_first, one| {
             let pose = within_first.map_or(*pose, |within| within.inv_mul(pose));
+            let velocity = within_first.map_or(velocity, |within| within.rotation.inverse() * velocity);
             let bounds = || one.shape.compute_aabb(&pose.inverse()).loosened(range);
             each_piece(second, bounds, &mut |within_second, two| {
                 let pose = within_second.map_or(pose, |within| pose * *within);
@@ -65,6 +68,7 @@ impl NarrowPhase {
                     Manifold { points: std::mem::take(&mut self.manifold.points), ..Manifold::new() };
                 self.manifold.clear();
                 collide_convex(&pose, [one, two], range, is_fast, &mut self.manifold);
+                smooth_internal_edge(&pose, [one.shape, two.shape], velocity, &mut self.manifold);
 
                 let place =
                     |within: Option<&Pose>, point: Vec3| within.map_or(point, |within| *within * point);
@@ -136,7 +140,6 @@ fn collide_convex(pose: &Pose, pieces: [Piece; 2], range: f32, is_fast: bool, ma
     if is_fast {
         add_closest_points(pose, shapes, range, manifold);
     }
-    smooth_internal_edge(pose, shapes, manifold);
 }
 
 /// Keeps the deepest point of a patch, and up to three that stand widest with it.

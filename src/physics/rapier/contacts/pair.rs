@@ -158,7 +158,8 @@ impl Pair {
             }
         }
         let range = 1.25 * margin + 2.0 * REUSE.0 * self.size;
-        self.find_points(parts, (center, rotation), range, narrow);
+        let velocity = inverse * (motions[1].velocity - motions[0].velocity_at(motions[1].center));
+        self.find_points(parts, (center, rotation, velocity), range, narrow);
         self.place_points(parts, motions);
         self.gap = self.gap.min(range);
         self.found = Some(Found { center, rotation, range, gap: self.gap });
@@ -167,7 +168,7 @@ impl Pair {
     fn find_points(
         &mut self,
         parts: [&Part; 2],
-        (center, rotation): (DVec3, DQuat),
+        (center, rotation, velocity): (DVec3, DQuat, DVec3),
         range: f64,
         narrow: &mut NarrowPhase,
     ) {
@@ -181,7 +182,13 @@ impl Pair {
         let shapes = parts.map(|part| &*part.shape as _);
 
         let old = self.points.len();
-        for found in narrow.collide(&pose, shapes, range as f32, range > self.size / 4.0) {
+        for found in narrow.collide(
+            &pose,
+            (inverse * velocity).as_vec3(),
+            shapes,
+            range as f32,
+            range > self.size / 4.0,
+        ) {
             let normal = found.normal.as_dvec3().normalize();
             let (first, first_radius) = anchor(parts[0], found.on[0].as_dvec3() + shift, normal);
             let (second, second_radius) =

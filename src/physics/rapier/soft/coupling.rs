@@ -14,7 +14,7 @@ use rapier3d::prelude::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Filter, GROUPS, is_soft};
+use super::{Filter, GROUPS, STILL, is_soft};
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::bodies::loads::Ramp;
 use crate::physics::rapier::bodies::rigid::{Inertia, Kinematics, turn_of};
@@ -24,6 +24,8 @@ use crate::physics::{BodyId, BodyKind, Screw};
 
 /// A body has a proxy while it is within this many metres of where a soft body may get to in a step.
 const NEAR: f32 = 0.05;
+/// How far a still proxy may lie from its body, in metres.
+const MAX_DRIFT: f32 = 1e-4;
 /// The least and the most substeps of the soft bodies.
 const SUBSTEPS: [u32; 2] = [4, 64];
 /// How many turns a jointed body and the soft bodies take in a step, if those have few vertices and if many.
@@ -64,7 +66,11 @@ impl Proxy {
         let rigid = &mut world.bodies[self.handle];
         let origin = motion.center - motion.rotation * local_center;
         let pose = Pose::from_parts(origin.as_vec3(), motion.rotation.as_quat());
-        if *rigid.position() != pose {
+        // To place a proxy wakes it, so one that is still is left where it is until it has drifted.
+        let (apart, turned) =
+            (rigid.translation().distance(pose.translation), *rigid.rotation() - pose.rotation);
+        let is_still = motion.velocity.length().max(motion.spin.length() / 10.0) < 2.0 * f64::from(STILL);
+        if apart.max(turned.length() / 10.0) > if is_still { MAX_DRIFT } else { 0.0 } {
             rigid.set_position(pose, false);
         }
         rigid.set_linvel(motion.velocity.as_vec3(), false);

@@ -420,6 +420,8 @@ impl RapierWorld {
             if self.state(body).is_dynamic() {
                 continue;
             }
+            // A character touches what is within its skin, so its boxes must reach that far from where it now is.
+            self.broad_phase.sweep(body, &self.states[body.index as usize], 0.0);
             for place in 0..self.body(body).joints.len() {
                 let id = self.body(body).joints[place];
                 let is_solved = self.joint(id).bodies().any(|body| self.state(body).is_dynamic());

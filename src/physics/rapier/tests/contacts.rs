@@ -100,9 +100,7 @@ fn a_light_block_bears_a_heavy_one() {
     lab.block(DVec3::ONE, DVec3::Y * 0.5, 1.0);
     let heavy = lab.block(DVec3::ONE, DVec3::Y * 1.5, 200.0);
     lab.run(3.0);
-    // Contacts are springs on the lighter mass: of 30 Hz between the two, and 60 Hz on the ground.
-    let give = |hertz: f64| 200.0 * G / (std::f64::consts::TAU * hertz * std::f64::consts::TAU * hertz);
-    close(lab.world.position(heavy), DVec3::Y * (1.5 - give(30.0) - give(60.0)), 0.01);
+    close(lab.world.position(heavy), DVec3::Y * 1.5, 1e-4);
 }
 
 #[test]

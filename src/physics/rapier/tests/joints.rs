@@ -98,7 +98,9 @@ fn a_whirled_weight_pulls_with_m_omega_squared_r() {
     let bob = lab.ball(0.2, DVec3::X * 0.5, 2.0);
     let hinge = lab.join(JointKind::Hinge(about_z()), bob, None, DVec3::ZERO);
     lab.load(1.0, bob, motor(40.0, f64::INFINITY));
-    close(lab.world.joint_load(hinge).force, lab.world.position(bob) * -2.0 * 1600.0, 100.0);
+    // The load is the mean over the step, so it points as it did half a step ago.
+    let arm = rotation_by(DVec3::Z * -20.0 * lab.dt) * lab.world.position(bob);
+    close(lab.world.joint_load(hinge).force, arm * -2.0 * 1600.0, 2.0);
 }
 
 #[test]

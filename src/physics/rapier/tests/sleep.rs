@@ -15,7 +15,7 @@ fn a_car_on_free_wheels_falls_asleep_where_it_stands() {
     let mut lab = Lab::new();
     lab.ground();
     let chassis = lab.block(dvec3(4.0, 0.4, 1.6), DVec3::Y * 0.8, 1200.0);
-    for (x, z) in [(-1.4, -1.0), (-1.4, 1.0), (1.4, -1.0), (1.4, 1.0)] {
+    for (x, z) in [(-1.4, -1.2), (-1.4, 1.2), (1.4, -1.2), (1.4, 1.2)] {
         let at = dvec3(x, 0.3, z);
         let (hub, wheel) = (lab.ball(0.05, at, 5.0), lab.ball(0.3, at, 20.0));
         let spring = JointSpring { stiffness: 30e3, damping: 3e3, rest: 0.0 };

@@ -1,5 +1,5 @@
-//! Parry finds the points of two boxes where their faces overlap. Boxes that close corner to corner get none, however
-//! near they are, and a fast one would tunnel.
+//! Parry finds the points of two boxes where their faces overlap. Boxes that close corner to corner can get none,
+//! and a fast one would tunnel.
 
 use rapier3d::parry::query::{TrackedContact, contact};
 use rapier3d::parry::shape::{PackedFeatureId, Shape};
@@ -21,8 +21,8 @@ pub fn add_closest_points(
         && manifold.local_n1.is_normalized()
         && manifold.points.iter().all(|point| point.dist > range)
         && let Ok(Some(found)) = contact(&Pose::IDENTITY, first, pose, second, range)
-// Where they touch, the normal would be anyone's guess.
-&& found.dist > 1e-3 * range
+        // Where they touch, the normal is undefined.
+        && found.dist > 1e-3 * range
     {
         let (on_second, unknown) = (pose.inverse_transform_point(found.point2), PackedFeatureId::UNKNOWN);
         manifold.clear();
@@ -34,17 +34,29 @@ pub fn add_closest_points(
 #[cfg(test)]
 mod tests {
     use glam::Vec3;
+    use rapier3d::parry::query::distance;
     use rapier3d::parry::shape::Cuboid;
 
     use super::super::plain_manifold;
     use super::*;
+    use crate::physics::testing::Random;
 
     #[test]
-    fn parry_gives_no_point_to_boxes_that_lie_corner_to_corner() {
-        let (cube, pose) = (Cuboid::new(Vec3::ONE), Pose::from_translation(Vec3::splat(2.1)));
-        let mut manifold = plain_manifold(&pose, [&cube, &cube], 1.0);
-        assert!(manifold.points.is_empty());
-        add_closest_points(&pose, [&cube, &cube], 1.0, &mut manifold);
-        assert!((manifold.points[0].dist - 0.03f32.sqrt()).abs() < 1e-5);
+    fn parry_gives_no_point_to_some_boxes_that_lie_corner_to_corner() {
+        let (cube, mut random, mut missed) = (Cuboid::new(Vec3::ONE), Random::new(1), 0);
+        for _ in 0..500 {
+            let offset = random.vector().normalize() * (2.5 + random.unit());
+            let pose = Pose::from_parts(offset.as_vec3(), random.rotation().as_quat());
+            let gap = distance(&Pose::IDENTITY, &cube, &pose, &cube).unwrap().distance;
+            if gap > 0.01 {
+                let range = 1.1 * gap;
+                let has_point = |manifold: &Manifold| manifold.points.iter().any(|point| point.dist <= range);
+                let mut manifold = plain_manifold(&pose, [&cube, &cube], range);
+                missed += u32::from(!has_point(&manifold));
+                add_closest_points(&pose, [&cube, &cube], range, &mut manifold);
+                assert!(has_point(&manifold), "{pose:?}");
+            }
+        }
+        assert!(missed > 0);
     }
 }

@@ -13,15 +13,30 @@ const FLUSH: (f32, f32) = (0.01, 1e-3);
 /// The cosines between a contact's normal and a face's, above which it is that face's, and below which it is a side's.
 const OWN: f32 = 0.999_99;
 const SIDEWAYS: f32 = 0.5;
+/// A shape glides over a face if it nears it by less than this part of its speed, plus this many m/s.
+const GLIDING: (f32, f32) = (0.2, 0.05);
 
-/// Corrects a contact that Parry has just found, if it would only trip a shape that glides over a box.
-pub fn smooth_internal_edge(pos12: &Pose, [first, second]: [&dyn Shape; 2], manifold: &mut Manifold) {
+/// Corrects a contact that Parry has just found, if it would only trip a shape that glides over a box. `velocity`
+/// is that of the second shape in the frame of the first.
+pub fn smooth_internal_edge(
+    pos12: &Pose,
+    [first, second]: [&dyn Shape; 2],
+    velocity: Vec3,
+    manifold: &mut Manifold,
+) {
     let Some(gap) = manifold.points.iter().map(|point| point.dist).reduce(f32::min) else { return };
     for (tile, shape, flipped) in [(first, second, false), (second, first, true)] {
         let Some(tile) = tile.as_cuboid() else { continue };
-        let (pose, normal) =
-            if flipped { (pos12.inverse(), manifold.local_n2) } else { (*pos12, manifold.local_n1) };
-        let Some((up, lowest)) = flush_face(tile, shape, &pose, normal) else { continue };
+        let (pose, normal, velocity) = match flipped {
+            true => (pos12.inverse(), manifold.local_n2, pos12.rotation.inverse() * -velocity),
+            false => (*pos12, manifold.local_n1, velocity),
+        };
+        // A wheel that rolls towards a tile is for a moment flush with its side too.
+        let glides = |up: Vec3| -velocity.dot(up) < GLIDING.0 * velocity.length() + GLIDING.1;
+        let mut faces = flush_faces(tile, shape, &pose, normal);
+        let Some((up, lowest)) = faces.find(|&(up, _)| normal.dot(up) < SIDEWAYS || glides(up)) else {
+            continue;
+        };
         if normal.dot(up) < SIDEWAYS {
             return manifold.points.clear();
         }
@@ -45,15 +60,19 @@ pub fn smooth_internal_edge(pos12: &Pose, [first, second]: [&dyn Shape; 2], mani
     }
 }
 
-/// The normal of a face, other than the contact's own, with whose plane the shape is flush, and the shape's nearest
+/// The normal of each face, other than the contact's own, with whose plane the shape is flush, and the shape's nearest
 /// point. All is in the tile's frame.
-fn flush_face(tile: &Cuboid, shape: &dyn Shape, pose: &Pose, normal: Vec3) -> Option<(Vec3, Vec3)> {
-    let outline = shape.as_support_map()?;
+fn flush_faces(
+    tile: &Cuboid,
+    shape: &dyn Shape,
+    pose: &Pose,
+    normal: Vec3,
+) -> impl Iterator<Item = (Vec3, Vec3)> {
     let flush = FLUSH.1.min(FLUSH.0 * 2.0 * shape.ccd_thickness().min(tile.half_extents.min_element()));
-    (0..3).find_map(|axis| {
+    (0..3).filter_map(move |axis| {
         let up =
             Some(Vec3::AXES[axis] * pose.translation[axis].signum()).filter(|&up| normal.dot(up) < OWN)?;
-        let lowest = outline.support_point(pose, -up);
+        let lowest = shape.as_support_map()?.support_point(pose, -up);
         ((lowest.dot(up) - tile.half_extents[axis]).abs() < flush).then_some((up, lowest))
     })
 }
@@ -69,7 +88,7 @@ mod tests {
         let pose = Pose::from_translation(Vec3::new(-0.76, 0.7499, 0.0));
         let mut manifold = plain_manifold(&pose, shapes, 0.02);
         assert!(!manifold.points.is_empty() && manifold.local_n1 == Vec3::NEG_X);
-        smooth_internal_edge(&pose, shapes, &mut manifold);
+        smooth_internal_edge(&pose, shapes, Vec3::X, &mut manifold);
         assert!(manifold.points.is_empty());
     }
 }

@@ -9,6 +9,7 @@ mod heightfield_sides;
 mod hull_plane_manifold;
 mod internal_edges;
 mod kinematic_iterations;
+mod small_bvh;
 mod small_shapes;
 pub mod triangle_ray;
 
@@ -19,6 +20,7 @@ pub use self::heightfield_sides::two_sided_normals;
 pub use self::hull_plane_manifold::hull_on_plane;
 pub use self::internal_edges::smooth_internal_edge;
 pub use self::kinematic_iterations::match_soft_iterations;
+pub use self::small_bvh::build_bvh;
 pub use self::small_shapes::with_small_shapes_enlarged;
 
 /// What Parry alone finds between two convex shapes.
