@@ -67,6 +67,13 @@ impl Clock {
         self.end = (u128::from(self.step + 1) * u128::from(TICKS_PER_SECOND) / u128::from(self.rate)) as Tick;
     }
 
+    /// The last start of a step that is not after `time`.
+    pub fn boundary_before(&self, time: Tick) -> Tick {
+        let (rate, second) = (u128::from(self.rate), u128::from(TICKS_PER_SECOND));
+        let step = ((u128::from(time) + 1) * rate - 1) / second;
+        (step * second / rate) as Tick
+    }
+
     /// The part of this step, 0 to 1, that lies between two ticks.
     #[inline]
     pub fn share(&self, from: Tick, to: Tick) -> f64 {

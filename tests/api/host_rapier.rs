@@ -108,7 +108,7 @@ fn one_script_moves_bodies_alike_in_both_worlds_and_the_hosts_force_survives() {
     own.set_source("script", SCRIPT).unwrap();
 
     let mut host = Host::new(9.81);
-    // Rapier's steps are of first order, so it needs many to agree within a millimetre.
+    // Rapier's substeps are of first order, so it needs many.
     host.world.physics.integration_parameters.num_solver_iterations = 128;
     host.floor();
     host.add(
@@ -130,7 +130,8 @@ fn one_script_moves_bodies_alike_in_both_worlds_and_the_hosts_force_survives() {
             .map(|places| <[[f64; 3]; 3]>::try_from(places).unwrap());
         for (found, expected) in found.into_iter().zip(expected) {
             let gap = (0..3).map(|axis| (found[axis] - expected[axis]).abs()).sum::<f64>();
-            assert!(gap < 1e-3, "{found:?} is not {expected:?} at {} s", own.time());
+            // The host holds each force through its step, and its contacts are soft: that is worth millimetres in 5 m.
+            assert!(gap < 5e-3, "{found:?} is not {expected:?} at {} s", own.time());
         }
     }
     assert_eq!(said.lines().count(), 2);

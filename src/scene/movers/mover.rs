@@ -24,7 +24,8 @@ const VARIABLE_SPAN: f64 = 1e-6;
 pub enum Aim {
     /// Spring towards `goal`, with a force or torque of at most `most`.
     Spring { goal: Quantity, spring: Spring, most: f64 },
-    /// Go evenly to `goal`, so as to be there at `by`, which is not after the step's end.
+    /// Go evenly to `goal`, so as to be there at `by`, which is not after the step's end. `is_last` says that
+    /// the goal is the last of its move.
     Glide { goal: Quantity, by: Tick, is_last: bool },
 }
 
@@ -177,19 +178,31 @@ impl Mover {
                 let error = self.value.minus(goal).vector();
                 Pull { error, omega: spring.omega0(), ratio: spring.ratio(), most, ..coast }
             }
+            // The last step of a move makes up what the body lags by, so that it lands on its goal.
+            Aim::Glide { ref goal, by, is_last: true }
+                if by == stage.clock.end && goal.distance(&holder.mark) > POSE_SPAN =>
+            {
+                let (rest, dt, time) =
+                    (goal.minus(&holder.mark).vector(), stage.clock.dt(), seconds(by - from));
+                let most = 2.0 * rest.length().max(holder.pace.length() * dt);
+                let lag = holder.mark.minus(&self.value).vector().clamp_length_max(most);
+                holder.pace = rest / time;
+                let missing = rest + lag - self.velocity.vector() * dt;
+                Pull { mark_acceleration: missing * (2.0 / (dt * time)), ..coast }
+            }
             Aim::Glide { ref goal, by, .. } if by == stage.clock.end => {
                 let time = seconds(by - from);
                 let pace = goal.minus(&holder.mark).vector() / time;
                 let before = std::mem::replace(&mut holder.pace, pace);
                 Pull {
                     error: self.value.minus(&holder.mark).vector().clamp_length_max(WIDEST_ERROR),
-                    mark_velocity: before,
+                    mark_velocity: before.midpoint(pace),
                     mark_acceleration: (pace - before) / time,
                     omega: TRACKING,
                     ..coast
                 }
             }
-            // It arrives and is stopped within this step, so it needs only holding up.
+            // It has arrived, and needs only holding up until its time is over.
             Aim::Glide { .. } => coast,
         };
         let (world, dt) = (stage.world.rapier()?, stage.clock.dt());

@@ -5,7 +5,7 @@
 
 use super::track::{Key, Lane, Track};
 use super::{check_movable, place, variable_and_goal};
-use crate::physics::{BodyId, Placement};
+use crate::physics::{BodyId, BodyKind, Placement};
 use crate::scene::movers::{Aim, Channel, Property, Quantity};
 use crate::scene::{ActionId, Effect};
 use crate::schedule::{Tick, ticks};
@@ -157,16 +157,28 @@ fn plan_body(cx: &mut Cx, args: &Args, body: BodyId, frames: Vec<Frame>) -> Resu
 /// Gives `[moved track easings t]`. `moved` is a variable or a body's handle.
 fn plan(cx: &mut Cx, args: &Args, moved: Value, frames: Vec<Frame>) -> Result<Request> {
     let (start, time) = (cx.here.time, frames.last().map_or(0.0, |frame| frame.time));
+    let body = cx.find_body(moved);
     let easings: Vec<Value> = frames.iter().map(|frame| frame.ease).collect();
-    let mut lanes = Vec::<Lane>::new();
+    let (mut lanes, last) = (Vec::<Lane>::new(), frames.len() - 1);
     for (ease, frame) in frames.into_iter().enumerate() {
         for (property, value) in frame.goals {
-            let key = Key { at: start.saturating_add(ticks(frame.time)), value, ease };
+            let mut key = Key { at: start.saturating_add(ticks(frame.time)), value, ease };
+            // A dynamic body can be stopped only between steps, so it has to arrive by the last one that ends in time.
+            if ease == last
+                && body.zip(property).is_some_and(|(body, property)| is_pulled(cx, body, property))
+            {
+                let earlier =
+                    lanes.iter().filter(|lane| lane.property == property).flat_map(|lane| &lane.keys);
+                let boundary = cx.scene.schedule.clock.boundary_before(key.at);
+                if earlier.last().is_none_or(|earlier| earlier.at < boundary) {
+                    key.at = boundary;
+                }
+            }
             if let Some(lane) = lanes.iter_mut().find(|lane| lane.property == property) {
                 lane.keys.push(key);
                 continue;
             }
-            let channel = match (moved, cx.find_body(moved).zip(property)) {
+            let channel = match (moved, body.zip(property)) {
                 (Value::Variable(variable), _) => Channel::Variable(variable),
                 (_, Some((body, property))) => Channel::Body(body, property),
                 _ => continue,
@@ -177,6 +189,12 @@ fn plan(cx: &mut Cx, args: &Args, moved: Value, frames: Vec<Frame>) -> Result<Re
     let track = cx.heap.object(Track { lanes, end: start.saturating_add(ticks(time)) });
     let easings = cx.heap.vector(&easings);
     Ok(Request::Continue(cx.heap.vector(&[moved, track, easings, time.into()])))
+}
+
+/// Whether a property is moved by force.
+fn is_pulled(cx: &Cx, body: BodyId, property: Property) -> bool {
+    Channel::Body(body, property).posed().is_some()
+        && cx.world.rapier().is_some_and(|world| world.kind(body) == BodyKind::Dynamic)
 }
 
 /// A lane starts from what its channel holds now. A key that leaves no time to get there is taken at once,
@@ -237,7 +255,8 @@ fn play(
         let (from, to, part) = lane.around(by);
         let goal = if part == 0.0 { from.value.clone() } else { from.value.towards(&to.value, eased) };
         cx.heap.meter.charge(goal.parts().len())?;
-        aims.extend(channel(lane.property).zip(Some(Aim::Glide { goal, by, is_last: by == track.end })));
+        let is_last = lane.keys.last().is_some_and(|last| last.at <= by);
+        aims.extend(channel(lane.property).zip(Some(Aim::Glide { goal, by, is_last })));
     }
     for (channel, aim) in aims {
         if let (Channel::Variable(_), Aim::Glide { goal, .. }) = (channel, &aim)

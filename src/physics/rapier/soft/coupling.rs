@@ -14,13 +14,13 @@ use rapier3d::prelude::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Filter, GROUPS, STILL, is_soft};
+use super::{Filter, GROUPS, STILL, Soft, is_soft};
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::bodies::loads::Ramp;
 use crate::physics::rapier::bodies::rigid::{Inertia, Kinematics, turn_of};
 use crate::physics::rapier::step::island::Island;
 use crate::physics::rapier::workarounds::match_soft_iterations;
-use crate::physics::{BodyId, BodyKind, Screw};
+use crate::physics::{BodyId, BodyKind, Screw, SoftForm};
 
 /// A body has a proxy while it is within this many metres of where a soft body may get to in a step.
 const NEAR: f32 = 0.05;
@@ -28,6 +28,10 @@ const NEAR: f32 = 0.05;
 const MAX_DRIFT: f32 = 1e-4;
 /// The least and the most substeps of the soft bodies.
 const SUBSTEPS: [u32; 2] = [4, 64];
+/// The most radians of a cell's vibration in a substep.
+const SOLID_TURN: f64 = 0.4;
+/// The most times in a step that drag is worked out.
+const MAX_DRAG_STEPS: f64 = 32.0;
 /// How many turns a jointed body and the soft bodies take in a step, if those have few vertices and if many.
 const TURNS: (u32, usize, u32) = (32, 200, 4);
 
@@ -195,7 +199,7 @@ impl RapierWorld {
         if self.softs.is_empty() {
             return Vec::new();
         }
-        self.immerse_softs();
+
         self.renew_proxies();
         let mut proxies = std::mem::take(&mut self.softs.proxies);
         let mut partners = Vec::new();
@@ -238,12 +242,20 @@ impl RapierWorld {
         partners
     }
 
-    /// A tie gives as the ratio of the masses times the square of the substep.
+    /// A tie gives as the ratio of the masses times the square of the substep, and a solid as the square of the angle
+    /// through which it vibrates in one.
     fn soft_substeps(&self) -> u32 {
         let ties = self.softs.iter().flat_map(|soft| &soft.ties);
         let held = ties.filter(|tie| self.state(tie.body).awake && self.state(tie.body).is_dynamic());
         let ratio = held.map(|tie| self.mass_of(tie.body) / tie.mass).fold(0.0, f64::max);
-        let wanted = (f64::from(SUBSTEPS[0]) * (ratio / 10.0).sqrt()).min(SUBSTEPS[1].into());
+        let frequency = |soft: &Soft| match soft.settings.form {
+            SoftForm::Solid { stiffness: Some(stiffness), cells, .. } => {
+                (stiffness / soft.settings.mass).sqrt() * cells as f64
+            }
+            _ => 0.0,
+        };
+        let for_solids = self.softs.iter().map(frequency).fold(0.0, f64::max) * self.dt / SOLID_TURN;
+        let wanted = (f64::from(SUBSTEPS[0]) * (ratio / 10.0).sqrt()).max(for_solids).min(SUBSTEPS[1].into());
         (wanted.ceil() as u32).next_power_of_two().max(SUBSTEPS[0]).max(self.substeps)
     }
 
@@ -255,7 +267,14 @@ impl RapierWorld {
         let substeps = self.soft_substeps();
         let mut partners = Vec::new();
         match island {
-            None => self.run_softs(self.dt, substeps),
+            None => {
+                // Drag is right only over a time in which the flow sweeps less than a vertex's own mass past it.
+                let rates = self.softs.iter().flat_map(|soft| &soft.drags).map(|drag| drag.rate);
+                let count = (rates.fold(0.0, f64::max) * self.dt).ceil().clamp(1.0, MAX_DRAG_STEPS) as u32;
+                for part in 0..count {
+                    self.run_softs(self.dt / f64::from(count), substeps.div_ceil(count), part == 0);
+                }
+            }
             Some(island) => partners = self.take_turns(island, substeps),
         }
         let mut proxies = std::mem::take(&mut self.softs.proxies);
@@ -276,7 +295,8 @@ impl RapierWorld {
         self.softs.proxies = proxies;
     }
 
-    fn run_softs(&mut self, time: f64, substeps: u32) {
+    fn run_softs(&mut self, time: f64, substeps: u32, starts_step: bool) {
+        self.immerse_softs(time, starts_step);
         let softs = &mut self.softs;
         let world = &mut softs.engine.world;
         world.gravity = self.gravity.as_vec3();
@@ -314,7 +334,7 @@ impl RapierWorld {
                 let local_center = self.states[body.id.index as usize].local_center;
                 proxy.launch(&mut softs.engine.world, &body.motion, local_center, body.load.mean + reaction);
             }
-            self.run_softs(time, substeps.div_ceil(turns));
+            self.run_softs(time, substeps.div_ceil(turns), turn == 0);
 
             let account = |island: &Island, place: usize| {
                 let body = &island.bodies[place];

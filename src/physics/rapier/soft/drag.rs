@@ -22,6 +22,8 @@ pub(super) struct Drag {
     /// The version of the piece that `vertices` are those of. A tear makes a new one.
     topology: Option<u32>,
     vertices: Vec<Vertex>,
+    /// The greatest rate, in 1/s, at which drag alone would bring a vertex to the speed of the fluid.
+    pub rate: f64,
     /// Kept only for its capacity.
     spans: Vec<DVec3>,
 }
@@ -34,6 +36,8 @@ struct Vertex {
     drift: DVec3,
     /// What its drag has lately been.
     steady: DVec3,
+    /// The density and the velocity of the fluid where it began this step.
+    fluid: Option<(f64, DVec3)>,
 }
 
 impl Drag {
@@ -83,13 +87,13 @@ impl RapierWorld {
         particles.map(|particle| particle.position().as_dvec3())
     }
 
-    /// Loads every vertex with its drag and buoyancy for the coming step.
-    pub(super) fn immerse_softs(&mut self) {
+    /// Loads every vertex with its drag and buoyancy for `time`. Flows are read only at the start of a step.
+    pub(super) fn immerse_softs(&mut self, time: f64, starts_step: bool) {
         for place in 0..self.softs.order.len() {
             let id = self.softs.order[place];
             for index in 0..self.softs.get(id).pieces.len() {
                 let mut memory = std::mem::take(&mut self.softs.get_mut(id).drags[index]);
-                self.immerse_piece(id, self.softs.get(id).pieces[index], &mut memory);
+                self.immerse_piece(id, self.softs.get(id).pieces[index], &mut memory, time, starts_step);
                 self.softs.get_mut(id).drags[index] = memory;
             }
         }
@@ -97,9 +101,16 @@ impl RapierWorld {
 
     /// A force that is held for a whole step pumps any vibration that is faster than the step, as in a taut
     /// sail. So only the steady part of the drag is a force, and the rest is an impulse.
-    fn immerse_piece(&mut self, id: SoftId, handle: SoftBodyHandle, memory: &mut Drag) {
+    fn immerse_piece(
+        &mut self,
+        id: SoftId,
+        handle: SoftBodyHandle,
+        memory: &mut Drag,
+        dt: f64,
+        starts_step: bool,
+    ) {
         let (soft, piece) = (self.softs.get(id), &self.softs.engine.world.soft_bodies[handle]);
-        let (dt, bulk) = (self.dt, soft.volume / soft.settings.mass);
+        let bulk = soft.volume / soft.settings.mass;
         let is_rope = matches!(soft.settings.form, SoftForm::Rope { .. });
         memory.measure(piece, &soft.settings.form);
         if memory.topology != Some(piece.topology_version()) || memory.vertices.len() != piece.num_particles()
@@ -109,19 +120,25 @@ impl RapierWorld {
             memory.topology = Some(piece.topology_version());
         }
         let blend = dt / (dt + STEADY);
+        memory.rate = 0.0;
         for (index, (&span, vertex)) in memory.spans.iter().zip(&mut memory.vertices).enumerate() {
             let particle = &self.softs.engine.world.soft_bodies[handle].particles()[index];
             let (mass, velocity) = (f64::from(particle.mass()), particle.velocity().as_dvec3());
             vertex.drift = vertex.drift.lerp(velocity - vertex.coasting, blend);
             let (mut lift, mut drag) = (DVec3::ZERO, DVec3::ZERO);
-            if let Some(fluid) = self.fluid_at(particle.position().as_dvec3()) {
-                let flow = fluid.velocity - velocity;
-                let grip = 0.5 * fluid.density * span.length() * flow.length();
+            if starts_step {
+                let fluid = self.fluid_at(particle.position().as_dvec3());
+                vertex.fluid = fluid.map(|fluid| (fluid.density, fluid.velocity));
+            }
+            if let Some((density, flow)) = vertex.fluid {
+                let flow = flow - velocity;
+                let grip = 0.5 * density * span.length() * flow.length();
+                memory.rate = memory.rate.max(ACROSS * grip / mass);
                 let axial = flow.project_onto_normalized(span.normalize_or(DVec3::X));
                 let (across, along) = if is_rope { (flow - axial, axial) } else { (axial, flow - axial) };
                 drag =
                     vertex.drag(ACROSS, grip, across, dt / mass) + vertex.drag(ALONG, grip, along, dt / mass);
-                lift = -self.gravity * fluid.density * bulk * mass;
+                lift = -self.gravity * density * bulk * mass;
             }
             vertex.coasting = velocity + drag * dt / mass;
             vertex.steady = vertex.steady.lerp(drag, blend);

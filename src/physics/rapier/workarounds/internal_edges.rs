@@ -13,6 +13,8 @@ const FLUSH: (f32, f32) = (0.01, 1e-3);
 /// The cosines between a contact's normal and a face's, above which it is that face's, and below which it is a side's.
 const OWN: f32 = 0.999_99;
 const SIDEWAYS: f32 = 0.5;
+/// A round shape that is flush with a face, and touches its edge, does so with a cosine above this.
+const ROUND: f32 = 0.9;
 /// A shape glides over a face if it nears it by less than this part of its speed, plus this many m/s.
 const GLIDING: (f32, f32) = (0.2, 0.05);
 
@@ -37,7 +39,7 @@ pub fn smooth_internal_edge(
         let Some((up, lowest)) = faces.find(|&(up, _)| normal.dot(up) < SIDEWAYS || glides(up)) else {
             continue;
         };
-        if normal.dot(up) < SIDEWAYS {
+        if normal.dot(up) < if gap > 0.0 { SIDEWAYS } else { ROUND } {
             return manifold.points.clear();
         }
         // A round shape that truly touches the edge is borne by it, as a ball in a groove is. One that only nears it
