@@ -63,9 +63,10 @@ impl Equations {
     /// `frames` are from the centres of mass: that in the other body, and that in the named one. A hinge's angle
     /// gets the whole turns that bring it nearest to `near`.
     pub fn new(kind: &JointKind, frames: &[JointFrame; 2], motions: [&Kinematics; 2], near: f64) -> Self {
-        let arms = [0, 1].map(|side| motions[side].rotation * frames[side].origin);
+        let arms = [motions[0].rotation * frames[0].origin, motions[1].rotation * frames[1].origin];
         let offset = (motions[1].center - motions[0].center) + (arms[1] - arms[0]);
-        let rotations = || [0, 1].map(|side| motions[side].rotation * frames[side].rotation);
+        let rotations =
+            || [motions[0].rotation * frames[0].rotation, motions[1].rotation * frames[1].rotation];
         let mut equations = Self { arms, ..Self::default() };
         match kind {
             JointKind::Ball => equations.lock_point(offset),

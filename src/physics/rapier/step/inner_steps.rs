@@ -14,6 +14,8 @@ use crate::physics::rapier::contacts::broad_phase::BroadPhase;
 /// The most radians in an inner step. Of each two, the second is for an island whose contacts bear a load: friction
 /// and impacts are good to about 1 %, where a free mechanism is good to 0.1 %.
 const ARM_TURN: [f64; 2] = [0.02, 0.1];
+/// For an arm in a mechanism that a motor drives. It has no energy to keep through thousands of turns.
+const DRIVEN_ARM_TURN: f64 = 0.04;
 const SPRING_TURN: [f64; 2] = [0.04, 0.2];
 /// For a jointed body that spins in place, and for the wobble of any that touches another.
 const SPIN_TURN: f64 = 0.25;
@@ -81,7 +83,9 @@ impl Island {
 
     /// The inner steps in a second that the turning of jointed bodies needs.
     fn turning_rate(&self) -> f64 {
-        let arm_turn = ARM_TURN[usize::from(self.is_in_contact())];
+        let is_driven = self.joints.iter().any(|joint| joint.motor.is_some());
+        let arm_turn =
+            ARM_TURN[usize::from(self.is_in_contact())].max(if is_driven { DRIVEN_ARM_TURN } else { 0.0 });
         let mut rate: f64 = 0.0;
         for joint in self.joints.iter().filter(|joint| joint.joint.is_some()) {
             let free = joint.equations.coordinates().first().map(|free| free.jacobian).unwrap_or_default();

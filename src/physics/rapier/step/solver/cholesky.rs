@@ -19,6 +19,14 @@ const IDENTITY: Mat6 = [
     [0.0, 0.0, 0.0, 0.0, 0.0, 1.0],
 ];
 
+pub struct Blocks<'a> {
+    /// Only their lower triangles are read.
+    pub diagonals: [Option<&'a mut Mat6>; 2],
+    pub between: Option<&'a mut Mat6>,
+    /// Which of the two nodes gives `between` its rows.
+    pub first: usize,
+}
+
 #[derive(Default)]
 pub struct Cholesky {
     /// The nodes in the order of elimination, and each node's place in that.
@@ -91,19 +99,15 @@ impl Cholesky {
         self.lower.fill(Mat6::default());
     }
 
-    pub fn diagonal_mut(&mut self, node: usize) -> &mut Mat6 {
-        &mut self.diagonal[node]
-    }
-
-    /// Whether the block between two nodes is stored with the rows of the first.
-    pub fn comes_first(&self, a: usize, b: usize) -> bool {
-        self.places[a] < self.places[b]
-    }
-
-    /// The block between two nodes, of which `first` [comes first](Self::comes_first).
-    pub fn between_mut(&mut self, first: usize, second: usize) -> &mut Mat6 {
-        let entry = self.entry(first, second);
-        &mut self.lower[entry]
+    /// The blocks that a constraint between two nodes adds to. Node 0 has none.
+    pub fn blocks_mut(&mut self, [a, b]: [usize; 2]) -> Blocks<'_> {
+        let first = usize::from(self.places[b] < self.places[a]);
+        let entry = (a != 0 && b != 0).then(|| self.entry([a, b][first], [b, a][first]));
+        let diagonals = match self.diagonal.get_disjoint_mut([a, b]) {
+            Ok([own, other]) => [Some(own).filter(|_| a != 0), Some(other).filter(|_| b != 0)],
+            Err(_) => [None, None],
+        };
+        Blocks { diagonals, between: entry.map(|entry| &mut self.lower[entry]), first }
     }
 
     fn entry(&self, column: usize, row: usize) -> usize {
@@ -125,11 +129,12 @@ impl Cholesky {
             }
             for one in entries.clone() {
                 let (first, own) = (self.rows[one], self.lower[one]);
-                subtract_product(&mut self.diagonal[first], &own, &own);
+                own.iter()
+                    .for_each(|row| add_outer_lower(&mut self.diagonal[first], &row.map(|part| -part), row));
                 for two in entries.clone() {
-                    if self.comes_first(first, self.rows[two]) {
-                        let other = self.lower[two];
-                        subtract_product(self.between_mut(first, self.rows[two]), &own, &other);
+                    if self.places[first] < self.places[self.rows[two]] {
+                        let (other, target) = (self.lower[two], self.entry(first, self.rows[two]));
+                        subtract_product(&mut self.lower[target], &own, &other);
                     }
                 }
             }
@@ -193,4 +198,14 @@ fn subtract_product(target: &mut Mat6, a: &Mat6, b: &Mat6) {
 #[inline(always)]
 pub fn add_outer(target: &mut Mat6, a: &Vec6, b: &Vec6) {
     target.iter_mut().zip(a).for_each(|(row, factor)| add_scaled(row, *factor, b));
+}
+
+/// Adds the lower triangle of a·bᵀ to `target`. It goes by pairs of columns, which suits SIMD.
+#[inline(always)]
+pub fn add_outer_lower(target: &mut Mat6, a: &Vec6, b: &Vec6) {
+    for (i, row) in target.iter_mut().enumerate() {
+        for j in 0..(i | 1) + 1 {
+            row[j] += a[i] * b[j];
+        }
+    }
 }

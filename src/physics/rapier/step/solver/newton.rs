@@ -8,7 +8,7 @@
 
 use glam::DVec2;
 
-use super::cholesky::{Cholesky, add_outer};
+use super::cholesky::{Blocks, Cholesky, add_outer, add_outer_lower};
 use super::{Block, Problem, Row, Vec6, add_scaled, dot};
 
 const MAX_MULTIPLIER_UPDATES: usize = 10;
@@ -19,6 +19,10 @@ const JOINT_BUDGET: usize = 64;
 const CONTACT_BUDGET: usize = 6;
 /// The most contacts between dynamic bodies. Beyond it, settling which of them bear a load takes too many steps.
 const MAX_CONTACT_EDGES: usize = 48;
+/// Gauss–Seidel does as well, at a fraction of the cost, for a heap of loose bodies whose masses are within this ratio.
+/// A heap has more contacts than this, and some that close loops, as a single stack has not.
+const MAX_HEAP_MASS_RATIO: f64 = 4.0;
+const MIN_HEAP_EDGES: usize = 12;
 /// A change of velocity, in m/s, that is nothing.
 const NEGLIGIBLE: f64 = 1e-11;
 
@@ -129,7 +133,14 @@ impl Newton {
                 contacts += usize::from(block.is_contact);
             }
         }
-        if contacts > MAX_CONTACT_EDGES {
+        let is_heap = || {
+            let masses = graph.nodes.iter().map(|&body| problem.inverse_masses[body]);
+            contacts >= graph.nodes.len()
+                && problem.blocks.iter().all(|block| block.is_contact)
+                && masses.clone().fold(0.0, f64::max)
+                    <= MAX_HEAP_MASS_RATIO * masses.fold(f64::INFINITY, f64::min)
+        };
+        if contacts > MAX_CONTACT_EDGES || (contacts > MIN_HEAP_EDGES && is_heap()) {
             return false;
         }
         graph.budget = (graph.nodes.len() + 16) * if contacts > 0 { CONTACT_BUDGET } else { JOINT_BUDGET };
@@ -285,27 +296,25 @@ impl Newton {
     fn factor(&mut self, problem: &Problem) {
         self.cholesky.set_identity();
         for block in direct(&problem.blocks) {
-            let [a, b] = block.bodies;
             let (rows, linear) = (&problem.rows[block.rows.clone()], &self.rows[block.rows.clone()]);
+            let Blocks { diagonals: [mut own, mut other], mut between, first } =
+                self.cholesky.blocks_mut(block.bodies);
             for (index, (row, linear)) in rows.iter().zip(linear).enumerate() {
                 if linear.stiffness == 0.0 {
                     continue;
                 }
-                let mut weighted = [Vec6::default(); 2];
-                row.push(linear.stiffness, &mut weighted);
+                let mut weighted = row.jacobian.map(|side| side.map(|part| part * linear.stiffness));
                 if linear.coupling != 0.0 {
                     rows[if index % 3 == 1 { index + 1 } else { index - 1 }]
                         .push(linear.coupling, &mut weighted);
                 }
-                if a != 0 {
-                    add_outer(self.cholesky.diagonal_mut(a), &row.jacobian[0], &weighted[0]);
+                if let Some(own) = &mut own {
+                    add_outer_lower(own, &row.jacobian[0], &weighted[0]);
                 }
-                if b != 0 {
-                    add_outer(self.cholesky.diagonal_mut(b), &row.jacobian[1], &weighted[1]);
+                if let Some(other) = &mut other {
+                    add_outer_lower(other, &row.jacobian[1], &weighted[1]);
                 }
-                if a != 0 && b != 0 {
-                    let first = usize::from(!self.cholesky.comes_first(a, b));
-                    let between = self.cholesky.between_mut(block.bodies[first], block.bodies[1 - first]);
+                if let Some(between) = &mut between {
                     add_outer(between, &row.jacobian[first], &weighted[1 - first]);
                 }
             }
