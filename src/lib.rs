@@ -1,4 +1,4 @@
-//! Jounce is a Lisp for saying how things move. A script builds a world on the Rapier physics engine and
+//! Jounce is a Lisp for saying how things move. A script builds a physical world and
 //! drives it, one fixed step at a time. This crate runs such scripts inside a Rust program.
 //!
 //! ```

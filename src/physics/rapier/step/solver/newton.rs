@@ -21,7 +21,7 @@ const CONTACT_BUDGET: usize = 6;
 const MAX_CONTACT_EDGES: usize = 48;
 /// Gauss–Seidel does as well, at a fraction of the cost, for a heap of loose bodies whose masses are within this ratio.
 /// A heap has more contacts than this, and some that close loops, as a single stack has not.
-const MAX_HEAP_MASS_RATIO: f64 = 4.0;
+const MAX_HEAP_MASS_RATIO: f64 = 50.0;
 const MIN_HEAP_EDGES: usize = 12;
 /// A change of velocity, in m/s, that is nothing.
 const NEGLIGIBLE: f64 = 1e-11;
