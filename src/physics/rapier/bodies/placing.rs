@@ -94,32 +94,35 @@ impl RapierWorld {
         }
     }
 
-    /// Moves each part of a free mechanism as the nearest placed part was moved. This waits for the step, since
-    /// until then any part may still be placed itself.
+    /// Moves whatever only placed bodies hold as the nearest of them was moved. This waits for the step, since until
+    /// then any part may still be placed itself.
     pub(in crate::physics::rapier) fn carry_mechanisms(&mut self) {
         if self.moves.0.is_empty() {
             return;
         }
         let mut moves = std::mem::take(&mut self.moves.0);
-        moves.retain(|&body, _| self.contains(body) && self.state(body).is_dynamic());
-        let mut seen = IndexSet::<BodyId, FxBuildHasher>::default();
-        let mut queue = VecDeque::new();
-        for &body in moves.keys() {
-            if !seen.contains(&body) {
-                let (mechanism, is_free) = self.rigidly_linked(body);
-                queue.extend(
-                    mechanism
-                        .iter()
-                        .filter(|part| is_free && moves.contains_key(*part))
-                        .map(|&part| (part, part)),
-                );
-                seen.extend(mechanism);
+        moves.retain(|&body, _| self.contains(body));
+        let mut seen: IndexSet<BodyId, FxBuildHasher> = moves.keys().copied().collect();
+        let mut followers = IndexSet::<BodyId, FxBuildHasher>::default();
+        for (&leader, before) in &moves {
+            for start in self.rigid_neighbours(leader).flatten() {
+                if seen.contains(&start) || !self.state(start).is_dynamic() {
+                    continue;
+                }
+                let (parts, is_free) = self.rigidly_linked(start, |body| moves.contains_key(&body));
+                // What hangs from a body that is not dynamic swings after it, unless it is left out of reach.
+                let reach: f64 = parts.iter().map(|&part| 2.0 * self.state(part).reach).sum();
+                let state = self.state(leader);
+                if is_free && (state.is_dynamic() || state.motion.center.distance(before.center) > reach) {
+                    followers.extend(&parts);
+                }
+                seen.extend(parts);
             }
         }
-        let mut carried: IndexSet<BodyId, FxBuildHasher> = moves.keys().copied().collect();
+        let mut queue: VecDeque<_> = moves.keys().map(|&leader| (leader, leader)).collect();
         while let Some((body, leader)) = queue.pop_front() {
             let others: Vec<BodyId> =
-                self.rigid_neighbours(body).flatten().filter(|&other| carried.insert(other)).collect();
+                self.rigid_neighbours(body).flatten().filter(|other| followers.swap_remove(other)).collect();
             for other in others {
                 self.carry(other, &moves[&leader], &self.state(leader).motion.clone());
                 queue.push_back((other, leader));

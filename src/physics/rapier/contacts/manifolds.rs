@@ -4,12 +4,12 @@ use glam::Vec3;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::query::details::NormalConstraints;
 use rapier3d::parry::query::{DefaultQueryDispatcher, PersistentQueryDispatcher};
-use rapier3d::parry::shape::Shape;
+use rapier3d::parry::shape::{Shape, TrianglePseudoNormals};
 use rapier3d::prelude::Pose;
 
 use crate::physics::rapier::workarounds::{
-    add_closest_points, correct_normal, hull_on_plane, smooth_internal_edge, two_sided_normals,
-    with_small_shapes_enlarged,
+    add_closest_points, correct_normal, hull_on_plane, look_past_concave_edge, smooth_internal_edge,
+    two_sided_normals, with_small_shapes_enlarged,
 };
 
 pub type Manifold = rapier3d::parry::query::ContactManifold<(), ()>;
@@ -32,7 +32,13 @@ pub struct LocalPoint {
 #[derive(Clone, Copy)]
 pub struct Piece<'a> {
     pub shape: &'a dyn Shape,
-    pub normals: Option<&'a dyn NormalConstraints>,
+    pub normals: Option<&'a TrianglePseudoNormals>,
+}
+
+impl<'a> Piece<'a> {
+    pub fn constraints(&self) -> Option<&'a dyn NormalConstraints> {
+        self.normals.map(|normals| normals as _)
+    }
 }
 
 /// Holds only workspace.
@@ -98,16 +104,21 @@ impl NarrowPhase {
 
 /// Visits the convex pieces of a shape that lie within some bounds, each with its pose in the shape.
 fn each_piece(shape: &dyn Shape, bounds: impl Fn() -> Aabb, visit: &mut dyn FnMut(Option<&Pose>, Piece)) {
-    if let Some(composite) = shape.as_composite_shape() {
+    if let Some(mesh) = shape.as_trimesh() {
+        for index in mesh.bvh().intersect_aabb(&bounds()) {
+            let normals = mesh.triangle_normal_constraints(index);
+            visit(None, Piece { shape: &mesh.triangle(index), normals: normals.as_ref() });
+        }
+    } else if let Some(composite) = shape.as_composite_shape() {
         for index in composite.bvh().intersect_aabb(&bounds()) {
-            composite.map_part_at(index, &mut |pose, shape, normals| visit(pose, Piece { shape, normals }));
+            composite.map_part_at(index, &mut |pose, shape, _| visit(pose, Piece { shape, normals: None }));
         }
     } else if let Some(field) = shape.as_heightfield() {
         // Parry would visit every cell that the bounds span, even far beyond the field's edge.
         let Some(bounds) = bounds().intersection(&field.local_aabb().loosened(1e-3)) else { return };
         field.map_elements_in_local_aabb(&bounds, &mut |index, triangle| {
             let normals = two_sided_normals(field, index);
-            visit(None, Piece { shape: triangle, normals: normals.as_ref().map(|normals| normals as _) });
+            visit(None, Piece { shape: triangle, normals: normals.as_ref() });
         });
     } else {
         visit(None, Piece { shape, normals: None });
@@ -121,8 +132,8 @@ pub fn parry_manifold(pose: &Pose, [first, second]: [Piece; 2], range: f32, mani
         pose,
         first.shape,
         second.shape,
-        first.normals,
-        second.normals,
+        first.constraints(),
+        second.constraints(),
         range,
         manifold,
     );
@@ -139,6 +150,7 @@ fn collide_convex(pose: &Pose, pieces: [Piece; 2], range: f32, is_fast: bool, ma
     });
     if is_fast {
         add_closest_points(pose, shapes, range, manifold);
+        look_past_concave_edge(pose, pieces, range, manifold);
     }
 }
 

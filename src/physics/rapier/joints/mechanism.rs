@@ -49,14 +49,16 @@ impl RapierWorld {
         joints.filter(|joint| joint.settings.kind.anchor().is_none()).map(move |joint| joint.across(body))
     }
 
-    /// The dynamic bodies that are linked to `start` in that way, and whether nothing else holds them.
+    /// The dynamic bodies that are linked to `start` in that way, as far as any that `is_end` takes, and whether
+    /// nothing else holds them.
     pub(in crate::physics::rapier) fn rigidly_linked(
         &self,
         start: BodyId,
+        is_end: impl Fn(BodyId) -> bool,
     ) -> (IndexSet<BodyId, FxBuildHasher>, bool) {
         let (mut found, mut next, mut is_free) = (IndexSet::from_iter([start]), 0, true);
         while let Some(&body) = found.get_index(next) {
-            for neighbour in self.rigid_neighbours(body) {
+            for neighbour in self.rigid_neighbours(body).filter(|neighbour| !neighbour.is_some_and(&is_end)) {
                 let neighbour = neighbour.filter(|&neighbour| self.state(neighbour).is_dynamic());
                 is_free &= neighbour.is_some();
                 found.extend(neighbour);

@@ -38,6 +38,8 @@ pub struct JointMemory {
     pub reading: f64,
     /// What each of its rows has lately borne, which is the solver's first guess.
     pub forces: [f64; Role::COUNT],
+    /// By how much each of its locks and limits had given when the last inner step ended.
+    pub stretches: [f64; Role::COUNT],
     /// The steady force through it.
     pub tension: f64,
 }

@@ -248,6 +248,14 @@ impl RapierWorld {
         let ties = self.softs.iter().flat_map(|soft| &soft.ties);
         let held = ties.filter(|tie| self.state(tie.body).awake && self.state(tie.body).is_dynamic());
         let ratio = held.map(|tie| self.mass_of(tie.body) / tie.mass).fold(0.0, f64::max);
+        // A body that lands on a rope or a cloth loads it in the same way.
+        let near = self
+            .softs
+            .proxies
+            .keys()
+            .filter(|&&body| self.state(body).awake && self.state(body).is_dynamic());
+        let heaviest = near.map(|&body| self.mass_of(body)).fold(0.0, f64::max);
+        let ratio = self.softs.iter().map(|soft| heaviest / soft.settings.mass).fold(ratio, f64::max);
         let frequency = |soft: &Soft| match soft.settings.form {
             SoftForm::Solid { stiffness: Some(stiffness), cells, .. } => {
                 (stiffness / soft.settings.mass).sqrt() * cells as f64

@@ -71,6 +71,7 @@ impl Island {
             };
             joint.early = meanings.iter().zip(&mut rows).map(along).sum();
         }
+        self.has_new_inertia = false;
         let turn = self.turning_rate() * h;
         let is_too_long = turn > 2.0
             || (!has_converged && self.contact_rows.is_empty() && turn > 0.5)
@@ -78,7 +79,7 @@ impl Island {
         if is_too_long {
             self.inner_steps = self.inner_steps.max(2.0 * self.dt / h).min(self.max_inner_steps());
         }
-        is_too_long
+        is_too_long || self.has_new_inertia
     }
 
     /// The inner steps in a second that the turning of jointed bodies needs.
@@ -164,7 +165,7 @@ impl Island {
     ///
     /// A tension T at an arm r is a spring of stiffness T·r against turning: its geometric stiffness. A link that is
     /// so light that this would be too fast is given just enough rotational inertia for this step. Beside the load
-    /// that pulls on it, that is next to nothing.
+    /// that pulls on it, that is next to nothing. The link keeps its angular momentum, so this adds no energy.
     fn tension_rate(&mut self, tension: impl Fn(&IslandJoint) -> f64) -> f64 {
         if self.joints.is_empty() {
             return 0.0;
@@ -196,8 +197,16 @@ impl Island {
         {
             let least = *stiffness / (highest * highest);
             if least.cmpgt(body.inertia.moments).any() {
-                body.inertia.moments = body.inertia.moments.max(least);
+                let moments = body.inertia.moments.max(2.0 * least);
+                for motion in [&mut body.motion, &mut body.before] {
+                    let frame = motion.rotation * body.inertia.axes;
+                    motion.spin = frame
+                        * (frame.conjugate() * motion.spin * body.inertia.moments / moments)
+                        * body.inertia.free.angular;
+                }
+                body.inertia.moments = moments;
                 body.scale = body.inertia.scale(body.motion.rotation);
+                self.has_new_inertia = true;
             }
             rate = rate.max((*stiffness / body.inertia.moments).max_element());
         }

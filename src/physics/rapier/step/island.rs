@@ -158,6 +158,8 @@ pub struct Island {
     pub center: DVec3,
     /// The sums of the sizes of the forces on its bodies, and of the torques.
     pub loads: (f64, f64),
+    /// That of its joints' locks and limits, in N/m.
+    pub joint_stiffness: f64,
 
     pub problem: Problem,
     pub solver: Solver,
@@ -166,6 +168,8 @@ pub struct Island {
     pub contact_rows: Vec<ContactRow>,
     pub narrow_phase: NarrowPhase,
     pub stiffnesses: Vec<DVec3>,
+    /// Whether a taut link has just been given more inertia, so that what was solved without it is void.
+    pub has_new_inertia: bool,
     kicks: Vec<[Screw; 2]>,
     predicted: Vec<Kinematics>,
 }

@@ -367,6 +367,7 @@ impl RapierWorld {
         }
 
         if !island.joints.is_empty() {
+            island.note_stretches();
             let borne = island.pairs.iter().map(|entry| entry.pair.load.pressed).fold(0.0, f64::max);
             self.keep_joint_outcomes(&island.joints, &mut search.readings);
             self.find_overloads(&island.joints, &mut search.overloaded);

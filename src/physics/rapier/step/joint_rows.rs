@@ -1,4 +1,7 @@
 //! Joints, limits, friction, springs and motors as rows of the solver.
+//!
+//! Locks and limits are springs, far too stiff to be seen. Perfectly rigid ones would leave some problems with no
+//! answer: a chain that is stretched level between two posts would need an infinite tension.
 
 use glam::DVec3;
 
@@ -16,9 +19,14 @@ const BOUNDED_PENALTY: f64 = 1e3;
 /// The part of a lock's last force that is the first guess at the next. The rest lets redundant joints forget any
 /// stress that they only put on each other.
 const MEMORY: f64 = 0.9;
-/// An error up to this, in radians or as a part of the island's size, is closed by a change of velocity. A greater
-/// one would add energy that way, and is projected out.
+/// How far a joint gives under its island's ordinary loads, and the most that it gives elastically. Both are in
+/// radians, or parts of the island's size.
+const STRETCH: (f64, f64) = (1e-7, 2e-3);
+/// An error beyond its stretch comes from placing a body. Above this size, in the same units, it is projected out,
+/// since a spring would turn it into energy.
 const SMALL_ERROR: f64 = 1e-6;
+/// The acceleration, in m/s², that counts as ordinary for any island, and for one with a motor.
+const LEAST_ACCELERATION: [f64; 2] = [1.0, 100.0];
 const MAX_PROJECTIONS: usize = 32;
 /// The most radians by which one projection turns a body.
 const MAX_PROJECTED_TURN: f64 = 0.3;
@@ -105,15 +113,33 @@ impl IslandJoint {
         (stiffness * h + damping) * h * self.inverse_inertia > 1.0
     }
 
-    /// How far it is from holding, in radians or as a part of `size`.
+    /// By how much a lock is open, or a limit passed.
+    fn violation(&self, role: Role) -> f64 {
+        let value = role.equation(&self.equations).value;
+        match role {
+            Role::Limit(coordinate, 0) => (value - self.limits[coordinate][0]).min(0.0),
+            Role::Limit(coordinate, _) => (value - self.limits[coordinate][1]).max(0.0),
+            _ => value,
+        }
+    }
+
+    fn locks_and_limits(&self) -> impl Iterator<Item = Role> + use<> {
+        let coordinates = 0..self.equations.coordinates().len();
+        let limits =
+            coordinates.flat_map(|coordinate| [Role::Limit(coordinate, 0), Role::Limit(coordinate, 1)]);
+        (0..self.equations.locks).map(Role::Lock).chain(limits)
+    }
+
+    /// How far it is from holding, beyond its stretch, in radians or as a part of `size`.
     pub fn error(&self, size: f64) -> f64 {
-        let relative =
-            |equation: &Equation, error: f64| if equation.is_angular() { error } else { error / size };
-        let locks =
-            self.equations.all[..self.equations.locks].iter().map(|lock| relative(lock, lock.value.abs()));
-        let limits = (self.equations.coordinates().iter().zip(self.limits))
-            .map(|(free, [low, high])| relative(free, (low - free.value).max(free.value - high)));
-        locks.chain(limits).fold(0.0, f64::max)
+        let error = |role: Role| match self.violation(role) {
+            0.0 => 0.0,
+            violation => {
+                let unit = if role.equation(&self.equations).is_angular() { 1.0 } else { size };
+                (violation - self.memory.stretches[role.slot()]).abs() / unit
+            }
+        };
+        self.locks_and_limits().map(error).fold(0.0, f64::max)
     }
 }
 
@@ -166,6 +192,7 @@ impl Island {
             return;
         }
         self.update_joints(0.0);
+        self.joint_stiffness = self.ordinary_force() / (STRETCH.0 * self.size());
         let mut last = f64::INFINITY;
         for _ in 0..MAX_PROJECTIONS {
             let size = self.size();
@@ -175,6 +202,36 @@ impl Island {
             }
             last = error;
             self.project_joints();
+        }
+    }
+
+    /// About the most that its loads, motors, springs and motion put on a joint that has no leverage.
+    fn ordinary_force(&self) -> f64 {
+        let (size, is_driven) = (self.size(), self.joints.iter().any(|joint| joint.motor.is_some()));
+        let twice_energy = |body: &IslandBody| {
+            let momentum = body.inertia.momentum(&body.motion);
+            momentum.linear.dot(body.motion.velocity) + momentum.angular.dot(body.motion.spin)
+        };
+        let effort = |joint: &IslandJoint| {
+            let Some(free) = joint.equations.coordinates().first() else { return 0.0 };
+            let spring = joint.spring.stiffness * (free.value - joint.spring.rest);
+            (spring.abs() + joint.memory.forces[Role::Motor.slot()].abs())
+                / if free.is_angular() { size } else { 1.0 }
+        };
+        self.mass * LEAST_ACCELERATION[usize::from(is_driven)]
+            + self.loads.0
+            + (self.loads.1 + self.dynamic_bodies().map(twice_energy).sum::<f64>()) / size
+            + self.joints.iter().map(effort).sum::<f64>()
+    }
+
+    /// Call when the step is over.
+    pub(super) fn note_stretches(&mut self) {
+        let size = self.size();
+        for joint in &mut self.joints {
+            for role in joint.locks_and_limits() {
+                let most = STRETCH.1 * if role.equation(&joint.equations).is_angular() { 1.0 } else { size };
+                joint.memory.stretches[role.slot()] = joint.violation(role).clamp(-most, most);
+            }
         }
     }
 
@@ -232,12 +289,10 @@ impl Island {
         self.joint_rows.clear();
         for index in 0..self.joints.len() {
             let joint = &self.joints[index];
-            let (locks, coordinates) = (joint.equations.locks, joint.equations.coordinates().len());
+            let coordinates = joint.equations.coordinates().len();
             let solved = joint.bodies.map(|body| if self.bodies[body].is_dynamic { body } else { 0 });
-            let limits =
-                (0..coordinates).flat_map(|coordinate| [0, 1].map(|end| Role::Limit(coordinate, end)));
             let others = [Role::Friction, Role::Spring, Role::Motor].into_iter().filter(|_| coordinates > 0);
-            for role in (0..locks).map(Role::Lock).chain(limits).chain(others) {
+            for role in joint.locks_and_limits().chain(others) {
                 if let Some(row) = self.joint_row(&self.joints[index], role, phase, h) {
                     self.joint_rows.push(JointRow { joint: index, role, bias: row.bias });
                     self.problem.rows.push(row);
@@ -311,16 +366,26 @@ impl Island {
         }
         let within = |most: f64| [-most, most];
         match role {
-            Role::Lock(_) if phase == Phase::Position => row.bias = equation.value.clamp(-small, small) / h,
-            Role::Lock(_) if phase == Phase::Projection => row.bias = equation.value,
-            Role::Lock(_) => {}
-            Role::Limit(_, end) => {
-                row.bounds[end] = 0.0;
-                row.bias = match phase {
-                    Phase::Position => limit.1 * limit.0.max(-small) / h,
-                    Phase::Projection => limit.1 * limit.0,
-                    Phase::Velocity | Phase::Impact => 0.0,
-                };
+            Role::Lock(_) | Role::Limit(..) => {
+                if let Role::Limit(_, end) = role {
+                    row.bounds[end] = 0.0;
+                }
+                let (violation, most) = (joint.violation(role), STRETCH.1 * unit);
+                // An open limit may close by its gap.
+                let room = limit.1 * limit.0.max(0.0);
+                if is_timed {
+                    // Each half of the inner step gives the force −k(x + hv) for half of the time.
+                    let lever = if equation.is_angular() { self.moment / self.mass } else { 1.0 };
+                    row.compliance = 2.0 / (self.joint_stiffness * lever * h * h);
+                    row.bias = violation.clamp(-most, most) / h;
+                }
+                match phase {
+                    Phase::Position => row.bias += room / h,
+                    Phase::Velocity => row.bias -= row.compliance * applied,
+                    Phase::Projection if violation == 0.0 => row.bias = room,
+                    Phase::Projection => row.bias = violation - joint.memory.stretches[role.slot()],
+                    Phase::Impact => {}
+                }
             }
             Role::Friction => row.bounds = within(joint.friction * time),
             Role::Spring => {

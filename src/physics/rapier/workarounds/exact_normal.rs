@@ -55,7 +55,7 @@ pub fn correct_normal(pose: &Pose, pieces: [Piece; 2], range: f32, manifold: &mu
     let mut offer = |direction: Vec3| {
         let mut normal = direction.try_normalize()? * direction.dot(rough).signum();
         let mut opposite = inverse.rotation * -normal;
-        (pieces[0].normals, pieces[1].normals)
+        (pieces[0].constraints(), pieces[1].constraints())
             .project_local_normals(pose, &mut normal, &mut opposite)
             .then_some(())?;
         let gap = separation(normal);

@@ -3,6 +3,7 @@
 
 mod closest_points;
 mod cloth_on_heightfield;
+mod concave_edges;
 pub mod convex_cast;
 mod exact_normal;
 mod heightfield_sides;
@@ -15,6 +16,7 @@ pub mod triangle_ray;
 
 pub use self::closest_points::add_closest_points;
 pub use self::cloth_on_heightfield::ClothOnHeightfield;
+pub use self::concave_edges::look_past_concave_edge;
 pub use self::exact_normal::correct_normal;
 pub use self::heightfield_sides::two_sided_normals;
 pub use self::hull_plane_manifold::hull_on_plane;

@@ -28,6 +28,8 @@ pub type Vec6 = [f64; 6];
 const MAX_PENALTY_RATIO: f64 = 1e12;
 /// The sweeps of Gauss–Seidel that stand in where Newton's method would cost too much.
 const SWEEPS: usize = 24;
+/// A heap has more bodies than this, and their masses are within this ratio.
+const HEAP: (usize, f64) = (12, 50.0);
 
 #[inline(always)]
 fn dot(a: &Vec6, b: &Vec6) -> f64 {
@@ -191,6 +193,16 @@ impl Problem {
         }
     }
 
+    /// Whether it is a heap of loose bodies, for which Gauss–Seidel does well enough at a fraction of the cost. A
+    /// single stack, with one contact for each body, is none.
+    fn is_heap(&self) -> bool {
+        let masses = || self.inverse_masses.iter().copied().filter(|&inverse| inverse > 0.0);
+        masses().count() > HEAP.0
+            && self.blocks.len() > masses().count()
+            && self.blocks.iter().all(|block| block.is_contact)
+            && masses().fold(0.0, f64::max) <= HEAP.1 * masses().fold(f64::INFINITY, f64::min)
+    }
+
     /// Makes the same rows ready to be solved again, once the bodies have been given the solution.
     pub fn start_from_solution(&mut self) {
         for block in &self.blocks {
@@ -219,7 +231,7 @@ pub struct Solver {
 impl Solver {
     /// Whether Newton's method can take the direct blocks at a cost in proportion to their bodies.
     pub fn is_affordable(&mut self, problem: &Problem) -> bool {
-        self.newton.plan(problem)
+        !problem.is_heap() && self.newton.plan(problem)
     }
 
     /// Solves the direct blocks, until an iteration changes the velocities by less than the part `tolerance`.

@@ -19,10 +19,6 @@ const JOINT_BUDGET: usize = 64;
 const CONTACT_BUDGET: usize = 6;
 /// The most contacts between dynamic bodies. Beyond it, settling which of them bear a load takes too many steps.
 const MAX_CONTACT_EDGES: usize = 48;
-/// Gauss–Seidel does as well, at a fraction of the cost, for a heap of loose bodies whose masses are within this ratio.
-/// A heap has more contacts than this, and some that close loops, as a single stack has not.
-const MAX_HEAP_MASS_RATIO: f64 = 50.0;
-const MIN_HEAP_EDGES: usize = 12;
 /// A change of velocity, in m/s, that is nothing.
 const NEGLIGIBLE: f64 = 1e-11;
 
@@ -133,14 +129,7 @@ impl Newton {
                 contacts += usize::from(block.is_contact);
             }
         }
-        let is_heap = || {
-            let masses = graph.nodes.iter().map(|&body| problem.inverse_masses[body]);
-            contacts >= graph.nodes.len()
-                && problem.blocks.iter().all(|block| block.is_contact)
-                && masses.clone().fold(0.0, f64::max)
-                    <= MAX_HEAP_MASS_RATIO * masses.fold(f64::INFINITY, f64::min)
-        };
-        if contacts > MAX_CONTACT_EDGES || (contacts > MIN_HEAP_EDGES && is_heap()) {
+        if contacts > MAX_CONTACT_EDGES {
             return false;
         }
         graph.budget = (graph.nodes.len() + 16) * if contacts > 0 { CONTACT_BUDGET } else { JOINT_BUDGET };
@@ -171,7 +160,6 @@ impl Newton {
             vectors.resize(problem.change.len(), Vec6::default());
         }
         self.is_stale = true;
-
         for update in 0..MAX_MULTIPLIER_UPDATES {
             self.cholesky.nodes().iter().for_each(|&body| self.previous[body] = problem.change[body]);
             self.guess_active_set(problem);
