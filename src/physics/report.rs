@@ -52,6 +52,8 @@ pub struct StepReport {
     pub removed: Vec<BodyId>,
     /// Bodies whose loads added up to more than the physics can take, and were left out.
     pub overloaded: Vec<BodyId>,
+    /// Bodies whose force law has proved too stiff to be read once in a step.
+    pub undersampled: Vec<BodyId>,
     /// Bodies that ran away: too fast, or no longer finite. Each is held fixed until it is changed.
     pub quarantined: Vec<BodyId>,
     /// Soft bodies that ran away, for the caller to remove.
@@ -70,6 +72,7 @@ impl StepReport {
         self.breaks.clear();
         self.removed.clear();
         self.overloaded.clear();
+        self.undersampled.clear();
         self.quarantined.clear();
         self.soft_runaways.clear();
         self.conflict = None;

@@ -22,6 +22,14 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
             format!("the loads on {name:?} add up to more than the physics can take, and are left out");
         blame_maker(cx, Severity::Error, Thing::Body(body), Fault::new(message).hint(RUNAWAY_HINT));
     }
+    for &body in &report.undersampled {
+        let message = format!(
+            "the force on {:?} changes too fast to be read once in a step, so its motion is off",
+            cx.world.name(body)
+        );
+        let hint = "for a stiff spring use `spring-joint`, and for strong drag `:damping`; or raise `(scene :rate …)`";
+        blame_maker(cx, Severity::Warning, Thing::Body(body), Fault::new(message).hint(hint));
+    }
     for &body in &report.quarantined {
         let message =
             format!("{:?} moves too fast for the physics, and is held where it was", cx.world.name(body));

@@ -91,7 +91,7 @@ fn one_script_moves_bodies_alike_in_both_worlds_and_the_hosts_force_survives() {
           (println "landed" (round (* 120 (time))))
           (until (in-zone "Gate") (force [2N 0 0]))
           (println "entered" (round (* 120 (time))))
-          (during 0.5s (force [(* -0.2 (:distance (ray (position) [1 0 0]))) 0 0])))
+          (during 0.5s (each-step (force [(* -0.2 (:distance (ray (position) [1 0 0]))) 0 0]))))
         (bind "Wheel"
           (wait-for :enter {:zone "Gate"})
           (during 0.5s (motor 3rad/s :max-torque 1Nm)))"#;
@@ -130,7 +130,7 @@ fn one_script_moves_bodies_alike_in_both_worlds_and_the_hosts_force_survives() {
             .map(|places| <[[f64; 3]; 3]>::try_from(places).unwrap());
         for (found, expected) in found.into_iter().zip(expected) {
             let gap = (0..3).map(|axis| (found[axis] - expected[axis]).abs()).sum::<f64>();
-            // The host holds each force through its step, and its contacts are soft: that is worth millimetres in 5 m.
+            // The host's contacts are soft, and its substeps of first order: that is worth millimetres in 5 m.
             assert!(gap < 5e-3, "{found:?} is not {expected:?} at {} s", own.time());
         }
     }

@@ -15,6 +15,11 @@ const SMOOTH: f64 = 0.5;
 /// A new law that loses more than this part of its value in one step is too stiff to extrapolate.
 const STIFF: f64 = 0.3;
 
+/// A law cannot be followed if it is a spring with (ωh)² above the first of these, or a damper with ch/m above the
+/// second. It must be seen to be one for so many steps in a row.
+const TOO_STIFF: [f64; 2] = [0.16, 1.0];
+const STEPS_TO_TELL: u32 = 8;
+
 /// A load that changes evenly through an interval.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Ramp {
@@ -89,6 +94,8 @@ struct Laws {
     begun: (Screw, u32),
     force: Trend,
     torque: Trend,
+    /// The stiffness that the force last showed, as a multiple of [`TOO_STIFF`], and for how many steps it has.
+    stiffness: (f64, u32),
 }
 
 /// How a vector has changed from step to step.
@@ -109,6 +116,29 @@ impl Loads {
         let laws = self.laws.get_or_insert_default();
         let (sum, count) = if is_new { &mut laws.begun } else { &mut laws.continued };
         (*sum, *count) = (*sum + load, *count + 1);
+    }
+
+    /// Gives `true` once, when the force has shown itself to be a spring or a damper that is too stiff for the step.
+    /// `changes` are those of the body's position and velocity in the last step. Call it before [`Self::take`].
+    #[inline]
+    pub fn proves_too_stiff(&mut self, changes: [DVec3; 2], mass: f64, dt: f64) -> bool {
+        let Some(laws) = self.laws.as_mut().filter(|laws| laws.stiffness.1 < STEPS_TO_TELL) else {
+            return false;
+        };
+        let response = (laws.continued.0.linear - laws.last.0.linear) * (dt / mass);
+        let of = |change: DVec3, limit: f64| {
+            let (against, size) = (-response.dot(change), change.length_squared());
+            let is_too_stiff =
+                against > limit * size && against * against > 0.8 * size * response.length_squared();
+            is_too_stiff.then(|| against / (limit * size))
+        };
+        let (last, steps) = laws.stiffness;
+        laws.stiffness = match of(changes[0], TOO_STIFF[0] / dt).or_else(|| of(changes[1], TOO_STIFF[1])) {
+            // Noise shows another stiffness in every step.
+            Some(now) => (now, if (now - last).abs() < 0.2 * now { steps + 1 } else { 1 }),
+            None => (0.0, 0),
+        };
+        laws.stiffness.1 == STEPS_TO_TELL
     }
 
     /// Uses up what has been gathered. Gives `None` if it is more than the physics can take.

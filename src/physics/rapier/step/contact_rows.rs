@@ -8,6 +8,7 @@ use glam::DVec3;
 use super::island::{Island, IslandBody, Phase};
 use super::solver::{Jacobian, Row};
 use crate::physics::rapier::bodies::rigid::Kinematics;
+use crate::physics::rapier::bodies::state::is_sane;
 use crate::physics::rapier::contacts::broad_phase::{BroadPhase, Part};
 use crate::physics::rapier::contacts::pair::{ContactPoint, Pair};
 
@@ -80,6 +81,11 @@ impl Island {
             let (parts, [first, second]) =
                 (pair.parts.map(|part| shapes.part(part)), bodies.map(|body| &self.bodies[body]));
             let motions = [&first.motion, &second.motion];
+            // A runaway is frozen when the step ends. Until then Parry must not see it.
+            if !motions.into_iter().all(is_sane) {
+                pair.points.clear();
+                continue;
+            }
             *within = margin(parts, motions, h, first.slack + second.slack, first.has_ccd && second.has_ccd);
             pair.update(parts, motions, *within, &mut self.narrow_phase);
         }

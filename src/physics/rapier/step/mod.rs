@@ -76,6 +76,12 @@ impl RapierWorld {
             let (body, dt) = (self.loaded[place], self.dt);
             if self.contains(body) {
                 let state = self.state_mut(body);
+                let (now, before) = (&state.motion, &state.before);
+                let changes = [now.center - before.center, now.velocity - before.velocity];
+                let is_free = state.is_dynamic() && !state.jointed && state.contacts == 0;
+                if is_free && state.loads.proves_too_stiff(changes, state.inertia.mass, dt) {
+                    report.undersampled.push(body);
+                }
                 let load = state.loads.take(dt);
                 (state.power, state.load) = (0.0, load.unwrap_or_default());
                 report.overloaded.extend(load.is_none().then_some(body));
