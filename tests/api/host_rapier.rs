@@ -100,7 +100,7 @@ fn one_script_moves_bodies_alike_in_both_worlds_and_the_hosts_force_survives() {
     let mut own = loaded(
         r#"(body "Floor" (box [40 2 40]) :type :fixed :at [0 -1 0])
            (body "Wall" (box [2 8 40]) :type :fixed :at [12 0 0])
-           (body "Ball" (ball 0.5) :at [0 0.62 0])
+           (body "Ball" (ball 0.5) :at [0 0.62 0] :friction 0)
            (body "Wheel" (ball 0.5) :at [0 5 0])
            (hinge "Wheel")
            (force "Ball" [0.25N 0 0])"#,
@@ -119,6 +119,8 @@ fn one_script_moves_bodies_alike_in_both_worlds_and_the_hosts_force_survives() {
     );
     let (ball, wheel) = (host.ball("Ball", [0.0, 0.62, 0.0]), host.ball("Wheel", [0.0, 5.0, 0.0]));
     host.hinge(wheel, Vector::Z, None);
+    // The two solvers treat rolling differently, so the ball slides.
+    host.world.physics.colliders.iter_mut().for_each(|(_, collider)| collider.set_friction(0.0));
     host.world.physics.bodies[ball].add_force(Vector::X * 0.25, true);
     host.rt.set_source("script", SCRIPT).unwrap();
 
@@ -131,8 +133,8 @@ fn one_script_moves_bodies_alike_in_both_worlds_and_the_hosts_force_survives() {
             .map(|places| <[[f64; 3]; 3]>::try_from(places).unwrap());
         for (found, expected) in found.into_iter().zip(expected) {
             let gap = (0..3).map(|axis| (found[axis] - expected[axis]).abs()).sum::<f64>();
-            // The host's contacts are soft, and its substeps of first order: that is worth millimetres in 5 m.
-            assert!(gap < 5e-3, "{found:?} is not {expected:?} at {} s", own.time());
+
+            assert!(gap < 1e-3, "{found:?} is not {expected:?} at {} s", own.time());
         }
     }
     assert_eq!(said.lines().count(), 2);

@@ -306,7 +306,7 @@ impl Island {
         // A joint's equations are not linear, so each row is told what the move to come adds beyond its Jacobian.
         add_curvature(bodies, joints, joint_rows, None, h, predicted, &mut self.problem.rows);
 
-        let is_iterative = !self.solver.is_affordable(&self.problem) && self.leave_contacts_to_substeps(h);
+        let is_iterative = !self.solver.is_affordable(&self.problem, h) && self.leave_contacts_to_substeps(h);
         let Self { bodies, joints, joint_rows, predicted, .. } = self;
         let has_converged = self.solver.solve(&mut self.problem, tolerance, |change, rows| {
             add_curvature(bodies, joints, joint_rows, Some(change), h, predicted, rows);

@@ -28,8 +28,8 @@ pub type Vec6 = [f64; 6];
 const MAX_PENALTY_RATIO: f64 = 1e12;
 /// The sweeps of Gauss–Seidel that stand in where Newton's method would cost too much.
 const SWEEPS: usize = 24;
-/// A heap has more bodies than this, and their masses are within this ratio.
-const HEAP: (usize, f64) = (12, 50.0);
+/// A heap has more bodies than this, and no contact whose force over its effective mass is above this many m/s².
+const HEAP: (usize, f64) = (12, 2000.0);
 
 #[inline(always)]
 fn dot(a: &Vec6, b: &Vec6) -> f64 {
@@ -194,13 +194,13 @@ impl Problem {
     }
 
     /// Whether it is a heap of loose bodies, for which Gauss–Seidel does well enough at a fraction of the cost. A
-    /// single stack, with one contact for each body, is none.
-    fn is_heap(&self) -> bool {
-        let masses = || self.inverse_masses.iter().copied().filter(|&inverse| inverse > 0.0);
-        masses().count() > HEAP.0
-            && self.blocks.len() > masses().count()
+    /// single stack, with one contact for each body, is none. Nor is one in which a light body bears a heavy load.
+    fn is_heap(&self, h: f64) -> bool {
+        let bodies = self.inverse_masses.iter().filter(|&&inverse| inverse > 0.0).count();
+        bodies > HEAP.0
+            && self.blocks.len() > bodies
             && self.blocks.iter().all(|block| block.is_contact)
-            && masses().fold(0.0, f64::max) <= HEAP.1 * masses().fold(f64::INFINITY, f64::min)
+            && self.rows.iter().all(|row| row.impulse <= HEAP.1 * row.effective_mass * h / 2.0)
     }
 
     /// Makes the same rows ready to be solved again, once the bodies have been given the solution.
@@ -230,8 +230,8 @@ pub struct Solver {
 
 impl Solver {
     /// Whether Newton's method can take the direct blocks at a cost in proportion to their bodies.
-    pub fn is_affordable(&mut self, problem: &Problem) -> bool {
-        !problem.is_heap() && self.newton.plan(problem)
+    pub fn is_affordable(&mut self, problem: &Problem, h: f64) -> bool {
+        !problem.is_heap(h) && self.newton.plan(problem)
     }
 
     /// Solves the direct blocks, until an iteration changes the velocities by less than the part `tolerance`.
