@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rpds::{RedBlackTreeMapSync, VectorSync};
 use serde::{Deserialize, Serialize};
 
 use super::check::Fact;
@@ -40,15 +39,16 @@ pub struct Library {
     marks_made: u32,
 }
 
+/// Its collections are persistent, so one more definition does not copy all the others.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Names {
     pub modules: Vec<Module>,
-    pub globals: Vec<Global>,
+    pub globals: VectorSync<Global>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Module {
-    pub names: IndexMap<Arc<str>, GlobalId, FxBuildHasher>,
+    pub names: RedBlackTreeMapSync<Arc<str>, GlobalId>,
     pub imports: Vec<Import>,
     /// The text of a used file, to tell whether it has changed.
     pub file: Option<Arc<Source>>,
@@ -107,7 +107,7 @@ impl Library {
             code: Code::default(),
             recorded: BTreeMap::new(),
             moves: Arc::default(),
-            names: Arc::new(Names { modules: vec![Module::default(); 2], globals: Vec::new() }),
+            names: Arc::new(Names { modules: vec![Module::default(); 2], globals: VectorSync::new_sync() }),
             standard_values: Arc::new([]),
             standard_sources: 0,
             sources_made: 0,
@@ -119,9 +119,8 @@ impl Library {
     /// standard library's declarations. `living` must be of the same release.
     pub fn revive(&mut self, living: &Self, dictionary: Dictionary) {
         self.dictionary = Arc::new(dictionary);
-        let standard = &living.names.globals[..living.standard_values.len()];
-        for (global, living) in Arc::make_mut(&mut self.names).globals.iter_mut().zip(standard) {
-            global.declaration.clone_from(&living.declaration);
+        for id in (0..living.standard_values.len() as u32).map(GlobalId) {
+            self.global_mut(id).declaration.clone_from(&living.global(id).declaration);
         }
     }
 
@@ -168,7 +167,7 @@ impl Library {
 
     /// The globals that users' sources define now, in the order first defined.
     pub fn user_globals(&self) -> impl Iterator<Item = (GlobalId, &Global)> {
-        let all = (0..).map(GlobalId).zip(&self.names.globals);
+        let all = (0..).map(GlobalId).zip(self.names.globals.iter());
         all.skip(self.standard_values.len()).filter(|(_, global)| global.source.is_some())
     }
 
@@ -225,8 +224,8 @@ impl Library {
 
     /// The public words, whether written in Rust or in Jounce.
     pub fn words(&self) -> impl Iterator<Item = &Word> {
-        let standard = self.module(STANDARD).names.values();
-        let standard = standard.filter_map(|id| self.global(*id).declaration.as_deref());
+        let standard = self.names.globals.iter().take(self.module(STANDARD).names.size());
+        let standard = standard.filter_map(|global| global.declaration.as_deref());
         self.dictionary.iter().chain(standard).filter(|word| !word.hidden)
     }
 
@@ -246,15 +245,13 @@ impl Library {
 
     /// Hides the names that a source defined or imported, and gives the first.
     pub fn withdraw(&mut self, source: &str) -> BTreeSet<GlobalId> {
-        let mut withdrawn = BTreeSet::new();
-        let names = Arc::make_mut(&mut self.names);
-        for (global, id) in names.globals.iter_mut().zip(0..).skip(self.standard_values.len()) {
-            if global.source.as_deref() == Some(source) {
-                (global.source, global.code) = (None, None);
-                withdrawn.insert(GlobalId(id));
-            }
+        let own = self.user_globals().filter(|(_, global)| global.source.as_deref() == Some(source));
+        let withdrawn: BTreeSet<GlobalId> = own.map(|(id, _)| id).collect();
+        for &id in &withdrawn {
+            let global = self.global_mut(id);
+            (global.source, global.code) = (None, None);
         }
-        for module in &mut names.modules {
+        for module in &mut Arc::make_mut(&mut self.names).modules {
             module.imports.retain(|import| &*import.by != source);
         }
         withdrawn

@@ -41,6 +41,43 @@ enum Kind {
         spring: Spring,
         duration: f64,
     },
+    /// Steps whose jumps are not at the ends of their intervals.
+    Jumps(u32, Jump),
+}
+
+/// CSS's jump terms: at which ends of a move `steps` jumps.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Jump {
+    Start,
+    End,
+    None,
+    Both,
+}
+
+impl Jump {
+    pub(crate) const NAMES: [(&str, Self); 6] = [
+        ("jump-start", Self::Start),
+        ("jump-end", Self::End),
+        ("jump-none", Self::None),
+        ("jump-both", Self::Both),
+        ("start", Self::Start),
+        ("end", Self::End),
+    ];
+
+    /// The value at `x`, from 0 up to 1, of `count` intervals.
+    fn at(self, count: u32, x: f64) -> f64 {
+        let count = f64::from(count);
+        // 0.29 × 100 rounds to just under 29, and must not lose its step by that.
+        let passed = (x * count * (1.0 + f64::EPSILON)).floor();
+        let value = match self {
+            Self::Start => (passed + 1.0) / count,
+            Self::End => passed / count,
+            Self::None => passed / (count - 1.0),
+            Self::Both => (passed + 1.0) / (count + 1.0),
+        };
+        value.min(1.0)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -127,6 +164,16 @@ impl Easing {
         Ok(Self(Kind::Steps(count)))
     }
 
+    pub(crate) fn steps_with(count: u32, jump: Jump) -> Result<Self, ParameterError> {
+        match (jump, Self::steps(count)?) {
+            (Jump::End, easing) => Ok(easing),
+            (Jump::None, _) if count < 2 => {
+                Err(ParameterError::new("count", "must be at least 2 with `:jump-none`"))
+            }
+            _ => Ok(Self(Kind::Jumps(count, jump))),
+        }
+    }
+
     /// A spring's move, stretched so that it settles within 0.001 at the end. What is then left is made
     /// up evenly along the way.
     ///
@@ -145,6 +192,7 @@ impl Easing {
         match self.0 {
             Kind::CubicBezier(points) => format!("(cubic-bezier {})", points.map(number).join(" ")),
             Kind::Steps(count) => format!("(steps {count})"),
+            Kind::Jumps(count, jump) => format!("(steps {count} :{})", name_in(&Jump::NAMES, jump)),
             Kind::Spring { spring, .. } => format!("(ease {})", spring.written(number)),
             Kind::Linear => "(ease :linear)".to_owned(),
             Kind::In(family) => format!("(ease :in-{})", name_in(&FAMILIES, family)),
@@ -158,7 +206,8 @@ impl Easing {
     /// So it holds at its ends as a CSS animation does. It does not go on along a tangent, as CSS has one
     /// easing do when it is fed by another.
     pub fn at(&self, x: f64) -> f64 {
-        if x <= 0.0 {
+        // As in CSS, a jump at the start has been made at 0.
+        if x < 0.0 || (x == 0.0 && !matches!(self.0, Kind::Jumps(..))) {
             return 0.0;
         }
         if x >= 1.0 {
@@ -171,11 +220,8 @@ impl Easing {
             Kind::InOut(family) if x < 0.5 => family.half(2.0 * x) / 2.0,
             Kind::InOut(family) => 1.0 - family.half(2.0 - 2.0 * x) / 2.0,
             Kind::CubicBezier(points) => bezier::height(points, x),
-            Kind::Steps(count) => {
-                // 0.29 × 100 rounds to just under 29, and must not lose its step by that.
-                let count = f64::from(count);
-                (x * count * (1.0 + f64::EPSILON)).floor() / count
-            }
+            Kind::Steps(count) => Jump::End.at(count, x),
+            Kind::Jumps(count, jump) => jump.at(count, x),
             Kind::Spring { spring, duration } => {
                 spring.value(x * duration) + x * (1.0 - spring.value(duration))
             }
@@ -197,6 +243,7 @@ impl Easing {
         match kind {
             Kind::CubicBezier([x1, y1, x2, y2]) => Self::cubic_bezier(x1, y1, x2, y2),
             Kind::Steps(count) => Self::steps(count),
+            Kind::Jumps(count, jump) => Self::steps_with(count, jump),
             Kind::Spring { duration, .. } => positive("duration", duration).map(|_| Self(kind)),
             Kind::Linear | Kind::In(_) | Kind::Out(_) | Kind::InOut(_) => Ok(Self(kind)),
         }

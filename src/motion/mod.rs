@@ -13,6 +13,7 @@ mod wave;
 
 pub use curve::Interpolation;
 pub use easing::Easing;
+pub(crate) use easing::Jump;
 pub use error::ParameterError;
 pub use profile::Profile;
 pub use spring::{Spring, SpringState};

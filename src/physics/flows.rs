@@ -1,13 +1,15 @@
 //! Winds and currents: how fast each medium moves, at any point.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::DVec3;
+use rapier3d::parry::bounding_volume::Aabb;
 use serde::{Deserialize, Serialize};
 
 use super::invalid::{self, Invalid};
+use super::regions::{Regions, bounds_of_ball};
 use super::{BodyId, Key, Shape, Table};
 
 /// Where a flow's field was sampled for the coming step.
@@ -75,6 +77,11 @@ impl Flow {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Flows {
     table: Table<Flow>,
+    /// The slots of the flows that are everywhere, and the boxes of the others.
+    everywhere: BTreeSet<u32>,
+    regions: Regions,
+    /// How many are in the air.
+    winds: usize,
 }
 
 impl Flows {
@@ -90,7 +97,9 @@ impl Flows {
     }
 
     fn sum(&self, medium: Option<&str>, point: DVec3, body: Option<BodyId>) -> DVec3 {
-        let felt = self.iter().filter(|(_, flow)| flow.gain != 0.0 && flow.medium.as_deref() == medium);
+        let bounds = bounds_of_ball(point, 0.0);
+        let felt =
+            self.near(&bounds).filter(|(_, flow)| flow.gain != 0.0 && flow.medium.as_deref() == medium);
         felt.map(|(_, flow)| {
             let of_body = || flow.samples.get(&Spot::Body(body?)).filter(|_| flow.covers(point));
             let sample = flow.samples.get(&Spot::at(point)).or_else(of_body).copied().unwrap_or_default();
@@ -99,9 +108,21 @@ impl Flows {
         .sum()
     }
 
+    /// The flows that may reach into a box.
+    fn near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = (Key, &'a Flow)> {
+        let slots = self.everywhere.iter().copied().chain(self.regions.meeting(bounds));
+        slots.filter_map(|slot| self.table.key_at(slot)).filter_map(|key| Some((key, self.get(key)?)))
+    }
+
+    /// Visits the flows that fill a point.
+    pub fn each_at(&self, point: DVec3, visit: impl FnMut(Key)) {
+        let bounds = bounds_of_ball(point, 0.0);
+        self.near(&bounds).filter(|(_, flow)| flow.covers(point)).map(|(key, _)| key).for_each(visit);
+    }
+
     /// Whether there is a flow in the air, on or off. If so, there is air.
     pub fn has_wind(&self) -> bool {
-        self.iter().any(|(_, flow)| flow.medium.is_none())
+        self.winds > 0
     }
 
     /// Whether any medium may move in the coming step.
@@ -131,24 +152,53 @@ impl Flows {
         self.table.get(key).map(|entry| &entry.item)
     }
 
-    pub fn get_mut(&mut self, key: Key) -> Option<&mut Flow> {
-        self.table.get_mut(key).map(|entry| &mut entry.item)
+    /// Gives a flow its numbers for the coming step.
+    pub fn prepare(&mut self, key: Key, gain: f64, samples: BTreeMap<Spot, DVec3>) {
+        if let Some(entry) = self.table.get_mut(key) {
+            (entry.item.gain, entry.item.samples) = (gain, samples);
+        }
+    }
+
+    pub fn shift(&mut self, key: Key, at: DVec3) {
+        if let Some(entry) = self.table.get_mut(key) {
+            entry.item.at = at;
+            self.index(key);
+        }
     }
 
     /// Adds a flow, or puts it in the place of the one of its name, whose key it keeps.
     pub fn set(&mut self, name: Option<&str>, flow: Flow) -> Key {
+        self.winds += usize::from(flow.medium.is_none());
         let key = name.and_then(|name| self.find(name));
-        match key.and_then(|key| Some((key, self.get_mut(key)?))) {
+        let key = match key.and_then(|key| Some((key, self.table.get_mut(key)?))) {
             Some((key, old)) => {
-                *old = flow;
+                self.winds -= usize::from(std::mem::replace(&mut old.item, flow).medium.is_none());
                 key
             }
             None => self.table.insert(name, "flow", flow),
+        };
+        self.index(key);
+        key
+    }
+
+    fn index(&mut self, key @ (slot, _): Key) {
+        let Some(Flow { shape, at, .. }) = self.table.get(key).map(|entry| &entry.item) else { return };
+        if let Some(shape) = shape {
+            let sphere = shape.collider.compute_bounding_sphere(&shape.pose());
+            self.regions.set(slot, bounds_of_ball(*at + sphere.center.as_dvec3(), sphere.radius.into()));
+            self.everywhere.remove(&slot);
+        } else {
+            self.regions.remove(slot);
+            self.everywhere.insert(slot);
         }
     }
 
-    pub fn remove(&mut self, key: Key) {
-        self.table.remove(key);
+    pub fn remove(&mut self, key @ (slot, _): Key) {
+        if let Some(entry) = self.table.remove(key) {
+            self.winds -= usize::from(entry.item.medium.is_none());
+            self.everywhere.remove(&slot);
+            self.regions.remove(slot);
+        }
     }
 
     pub fn hash_state(&self, hasher: &mut dyn Hasher) {

@@ -37,6 +37,18 @@ pub struct Conflict {
     pub is_driven: bool,
 }
 
+/// Bodies that overlapped in more pairs than the limit, and are held fixed until they are changed.
+#[derive(Clone, Copy, Debug)]
+pub struct Crowd {
+    /// One of them, and how many there are.
+    pub body: BodyId,
+    pub count: usize,
+    pub limit: usize,
+    /// How far a shape of that body was from a near neighbour, centre to centre, and how wide it is.
+    pub spacing: f64,
+    pub width: f64,
+}
+
 /// What happened during a step. The caller keeps one and reuses its buffers.
 #[derive(Clone, Debug, Default)]
 pub struct StepReport {
@@ -58,6 +70,7 @@ pub struct StepReport {
     pub quarantined: Vec<BodyId>,
     /// Soft bodies that ran away, for the caller to remove.
     pub soft_runaways: Vec<SoftId>,
+    pub crowd: Option<Crowd>,
     /// Given at most once in the life of a world.
     pub conflict: Option<Conflict>,
 }
@@ -75,6 +88,6 @@ impl StepReport {
         self.undersampled.clear();
         self.quarantined.clear();
         self.soft_runaways.clear();
-        self.conflict = None;
+        (self.crowd, self.conflict) = (None, None);
     }
 }

@@ -3,7 +3,8 @@
 use crate::lang::diagnostic::Severity;
 use crate::lang::fault::Fault;
 use crate::lang::value::Value;
-use crate::physics::{Break, Conflict, Crossing, StepReport};
+use crate::lang::wording::{counted_as, grouped};
+use crate::physics::{Break, Conflict, Crossing, Crowd, StepReport};
 use crate::schedule::Event;
 use crate::words::{Cx, Thing, bear_particles, bury_particles, remove_thing, shatter_fragile};
 
@@ -16,6 +17,7 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
     queue.extend(report.separations.iter().map(|(body, other)| Event::Separation(*body, *other)));
     report.crossings.iter().for_each(|crossing| announce_crossing(cx, crossing));
     report.breaks.iter().for_each(|broken| announce_break(cx, broken));
+    report.crowd.into_iter().for_each(|crowd| refuse_crowd(cx, crowd));
     for &body in &report.overloaded {
         let name = cx.world.name(body);
         let message =
@@ -85,6 +87,29 @@ fn announce_break(cx: &mut Cx, broken: &Break) {
     ];
     let event = Event::Map(name, cx.heap.record(&fields));
     cx.scene.schedule.events.queue.push_back(event);
+}
+
+fn refuse_crowd(cx: &mut Cx, Crowd { body, count, limit, spacing, width }: Crowd) {
+    let who = match count - 1 {
+        0 => format!("{:?}", cx.world.name(body)),
+        others => {
+            format!("{:?} and {}", cx.world.name(body), counted_as(others, "other body", "other bodies"))
+        }
+    };
+    let message = format!(
+        "the shapes of {who} overlap in over {} pairs, and are held where they are",
+        grouped(limit as u64)
+    );
+    let slip =
+        match (spacing > 1e-6 * width, cx.world.rapier().is_some_and(|world| world.shapes(body).len() > 1)) {
+            (true, _) => format!(
+                "shapes {width:.3} m wide are {spacing:.3} m apart: check the units of their sizes and places"
+            ),
+            (false, true) => "shapes of one body lie at one place: give each shape its own `:at`".into(),
+            (false, false) => "they lie at one place: give each its own `:at`".into(),
+        };
+    let hint = format!("{slip}; if this is meant, raise `--max-bodies` or `Limits::bodies`");
+    blame_maker(cx, Severity::Error, Thing::Body(body), Fault::new(message).hint(hint));
 }
 
 fn warn_of_conflict(cx: &mut Cx, Conflict { joint, other, is_driven }: Conflict) {

@@ -1,10 +1,11 @@
 //! What each top-level form has done, as far as a reload must know.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::unnamed::Unnamed;
 use crate::physics::{BodyId, BodySettings, JointFrames, Placement};
 use crate::schedule::Owner;
 
@@ -52,7 +53,7 @@ pub struct Estate {
     /// Those that no form makes again are removed at the end.
     pub bodies: BTreeMap<BodyId, Blueprint>,
     /// The unnamed bodies of the starting form's last version.
-    pub unnamed: VecDeque<BodyId>,
+    pub unnamed: Unnamed,
     pub seats: Vec<JointFrames>,
     /// The forms that have lost something to another's change.
     pub bereft: BTreeSet<Owner>,

@@ -1,7 +1,9 @@
 //! Which form made each thing.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use crate::lang::source::Span;
@@ -17,26 +19,42 @@ pub struct Birth {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Made(BTreeMap<(HandleKind, u64), Birth>);
+pub struct Made {
+    births: BTreeMap<(HandleKind, u64), Birth>,
+    digest: u64,
+}
+
+fn hash(kind: HandleKind, id: u64) -> u64 {
+    FxBuildHasher.hash_one((kind as u64 + 1, id))
+}
 
 impl Made {
     pub fn record(&mut self, kind: HandleKind, id: u64, birth: Birth) {
-        self.0.insert((kind, id), birth);
+        if self.births.insert((kind, id), birth).is_none() {
+            self.digest = self.digest.wrapping_add(hash(kind, id));
+        }
+    }
+
+    /// Tells whether two moments had the same things, without listing them.
+    pub fn digest(&self) -> (usize, u64) {
+        (self.births.len(), self.digest)
     }
 
     pub fn birth(&self, kind: HandleKind, id: u64) -> Option<&Birth> {
-        self.0.get(&(kind, id))
+        self.births.get(&(kind, id))
     }
 
     pub fn forget(&mut self, kind: HandleKind, id: u64) {
-        self.0.remove(&(kind, id));
+        if self.births.remove(&(kind, id)).is_some() {
+            self.digest = self.digest.wrapping_sub(hash(kind, id));
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = ((HandleKind, u64), &Birth)> {
-        self.0.iter().map(|(thing, birth)| (*thing, birth))
+        self.births.iter().map(|(thing, birth)| (*thing, birth))
     }
 
     pub fn owned_by(&self, is_chosen: impl Fn(Owner) -> bool) -> Vec<(HandleKind, u64)> {
-        self.0.iter().filter(|(_, birth)| is_chosen(birth.owner)).map(|(thing, _)| *thing).collect()
+        self.births.iter().filter(|(_, birth)| is_chosen(birth.owner)).map(|(thing, _)| *thing).collect()
     }
 }

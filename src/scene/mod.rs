@@ -10,6 +10,7 @@ pub mod made;
 mod memory;
 pub mod movers;
 mod outbox;
+pub mod unnamed;
 pub mod weather;
 
 use std::collections::{BTreeMap, BTreeSet};

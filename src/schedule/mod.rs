@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use agenda::{Cleanup, Closing, Failure, Job, Then};
 pub use clock::{Clock, MAX_RATE, NEVER, Tick, seconds, ticks};
-pub use events::{Event, Events, Listener};
+pub use events::{EntryKey, Event, Events, Listener};
 pub use pool::{Id, Pool};
 pub use program::{LARGEST_SEED, Launch, Owner, Program, ProgramId, ProgramRef, Role, Stream};
 pub use scope::{

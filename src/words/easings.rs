@@ -4,7 +4,7 @@ use super::prelude::*;
 use super::springs::{SETTLING_WORK, refused};
 use crate::lang::diagnostic::nearest;
 use crate::lang::heap::{Opaque, format_number};
-use crate::motion::{Easing, Spring};
+use crate::motion::{Easing, Jump, Spring};
 
 impl Opaque for Easing {
     fn noun(&self) -> &'static str {
@@ -89,13 +89,16 @@ pub(super) fn declare(words: &mut Chapter) {
     words.pure(
         function("steps")
             .param("n", Sort::RATIO)
-            .doc("The easing that makes `n` equal jumps, each at the end of its interval, as in CSS.")
+            .optional("jump", Sort::ANY)
+            .doc("The easing of `n` level intervals with equal jumps between them, as in CSS. `jump` says at which ends it \
+                 also jumps: `:jump-end` (the default) or `:end`, `:jump-start` or `:start`, `:jump-both` or `:jump-none`.")
             .example("(map (steps 4) [0.2 0.25 0.9 1])\n;=> [0 0.25 0.75 1]"),
         |heap, args| {
             let arg = args.at(0);
             let count = arg.count()?;
             let too_many = |_| arg.out_of_range(&format!("at most {}", u32::MAX), heap.brief(arg.value));
-            let easing = Easing::steps(count.try_into().map_err(too_many)?);
+            let jump = args.optional(1).map_or(Ok(Jump::End), |jump| jump.choice(heap, &Jump::NAMES))?;
+let easing = Easing::steps_with(count.try_into().map_err(too_many)?, jump);
             Ok(heap.object(easing.map_err(|error| refused(args, &error))?))
         },
     );

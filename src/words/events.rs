@@ -4,7 +4,7 @@ use super::prelude::*;
 use super::standing::standing;
 use crate::lang::value::Name;
 use crate::scene::Emitted;
-use crate::schedule::{Busy, Event, Listener, ScopeKind, Standing};
+use crate::schedule::{Busy, EntryKey, Event, Listener, ScopeKind, Standing};
 
 pub(super) fn declare(words: &mut Chapter) {
     words.world(
@@ -81,7 +81,12 @@ fn listener(cx: &mut Cx, kind: Arg, filter: Option<Arg>) -> Result<Listener> {
     let is_open = named.is_some() || cx.heap.field(filter, "zone").is_some();
     let own = cx.here.target.filter(|_| !is_open).map(|body| cx.body_handle(body));
     let body = named.or(own).and_then(|body| cx.heap.text(body)).filter(|name| !name.starts_with("tag:"));
-    Ok(Listener::new(kind, filter, own, body))
+    // A keyword is most often shared by many listeners, so it is the last choice.
+    let entries = cx.heap.entries(filter).into_iter().flatten();
+    let keys = entries
+        .filter_map(|entry| Some((matches!(entry.1, Value::Keyword(_)), EntryKey::of(cx.heap, entry)?)));
+    let entry = keys.min_by_key(|(is_keyword, _)| *is_keyword).map_or(EntryKey::ANY, |(_, key)| key);
+    Ok(Listener::new(kind, filter, own, body, entry))
 }
 
 /// Whether a listener wants an event, given as a map.

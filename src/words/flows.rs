@@ -188,9 +188,7 @@ fn shift(cx: &mut Cx, args: &Args) -> Result<Value> {
     let at = frames::place(cx, args.at(1), target, Frame::World)?;
     let checked = Flow { at, ..Flow::default() }.check();
     checked.map_err(|invalid| args.at(1).blame(refusal(args, invalid.problem.of("place"))))?;
-    if let Some(flow) = cx.rapier(args)?.flows.get_mut(key) {
-        flow.at = at;
-    }
+    cx.rapier(args)?.flows.shift(key, at);
     Ok(Value::Nil)
 }
 

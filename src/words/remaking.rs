@@ -3,8 +3,8 @@
 use super::prelude::*;
 use super::refusals::refusal;
 use super::things::{Thing, remove_thing};
-use crate::physics::{BodyId, JointId, Shape};
-use crate::scene::deeds::Blueprint;
+use crate::physics::{BodyId, JointId, Shape, World};
+use crate::scene::deeds::{Blueprint, Estate};
 
 impl Cx<'_> {
     /// Changes the body that this one succeeds, if there is one, and gives its handle.
@@ -15,7 +15,7 @@ impl Cx<'_> {
         shapes: &[Shape],
         blueprint: &Blueprint,
     ) -> Result<Option<Value>> {
-        let Some((body, former)) = self.inherit_body(args, name) else { return Ok(None) };
+        let Some((body, former)) = self.inherit_body(args, name, shapes, blueprint) else { return Ok(None) };
         let world = self.rapier(args)?;
         let Blueprint { settings, placement } = former.revise(blueprint, world.settings(body));
         // A joint was made for its bodies as they stood, so its form must make it again.
@@ -39,9 +39,43 @@ impl Cx<'_> {
         Ok(Some(self.body_handle(body)))
     }
 
-    fn inherit_body(&mut self, args: &Args, name: Option<&str>) -> Option<(BodyId, Blueprint)> {
+    /// The unnamed body that was made at the same place, unless this is another sort of thing.
+    fn unnamed_predecessor(
+        &mut self,
+        args: &Args,
+        shapes: &[Shape],
+        blueprint: &Blueprint,
+    ) -> Option<BodyId> {
+        let (span, world) = (self.birth(args).span, self.world.rapier()?);
+        let (call, source) = (self.library.text(span), self.library.code.source(span.source));
+        let Estate { unnamed, bodies, .. } = &mut self.scene.deeds.estate;
+        let is_single = unnamed.is_single();
+        unnamed.take(blueprint.placement.at, |body, former_call| {
+            // A call that still stands in the source has not been edited into this one.
+            let is_other_call = former_call != call
+                && !former_call.is_empty()
+                && source.is_some_and(|source| source.text.contains(former_call));
+            let sort = |shape: &Shape| std::mem::discriminant(shape.geometry());
+            let is_same_sort = || {
+                bodies.get(&body).is_some_and(|former| former.settings.kind == blueprint.settings.kind)
+                    && world.shapes(body).first().map(sort) == shapes.first().map(sort)
+            };
+            world.contains(body) && !is_other_call && (is_single || former_call != call || is_same_sort())
+        })
+    }
+
+    fn inherit_body(
+        &mut self,
+        args: &Args,
+        name: Option<&str>,
+        shapes: &[Shape],
+        blueprint: &Blueprint,
+    ) -> Option<(BodyId, Blueprint)> {
+        let body = match name {
+            Some(name) => self.world.find(name),
+            None => self.unnamed_predecessor(args, shapes, blueprint),
+        }?;
         let estate = &mut self.scene.deeds.estate;
-        let body = name.map_or_else(|| estate.unnamed.pop_front(), |name| self.world.find(name))?;
         let former = estate.bodies.remove(&body).filter(|_| self.world.contains(body))?;
         if self.world.rapier()?.is_character(body) && args.word.name != "character" {
             let (kind, id) = Thing::Body(body).key();

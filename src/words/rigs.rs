@@ -55,7 +55,7 @@ fn actuator_word() -> Word {
         .option("point", Sort::ANY, "A named point, in place of `:at`.")
         .option("dir", Sort::ANY.in_body(), "The direction of a force or an impulse, in the body's frame.")
         .option("axis", Sort::ANY.in_body(), "An axis in the body's frame. By default its own joint, or else its z.")
-        .option("magnitude", Sort::ANY, "In N, in N·s for each firing, or in N·m.")
+        .option("magnitude", Sort::ANY, "In N, in N·s for each firing, or in N·m. 1 by default.")
         .option("speed", SPEED, "Of a motor or a spin.")
         .option("max-torque", EFFORT, "Of a motor or a jammable spin. On a slider it is a force.")
         .option("gain", Sort::ANY, "The torque for each rad/s of error. By default endless.")

@@ -151,3 +151,17 @@ fn a_runaway_in_a_step_ends_its_program_alone() {
     assert!(!rt.is_running(runaway) && rt.is_running(push));
     assert_near(rt.body("Puck").unwrap().velocity()[0], 1.0, 1e-4);
 }
+
+#[test]
+fn a_scene_goes_on_around_a_crowd_that_is_frozen() {
+    let mut rt = loaded(
+        r#"(dotimes [i 1000] (body (ball 5) :at [(* 1mm i) 0 0] :tags [:crowd]))
+           (body "Stone" (ball 0.1) :at [100 0 0])"#,
+    );
+    let errors: Vec<String> =
+        (0..120).flat_map(|_| rt.step().errors().to_vec()).map(|it| it.message().into()).collect();
+    assert_eq!(errors.len(), 1, "{errors:?}");
+    assert!(errors[0].contains("and 999 other bodies overlap"), "{errors:?}");
+    assert_eq!(shown(&mut rt, "(apply max (map speed (bodies :tag :crowd)))"), "0");
+    assert_near(rt.eval(r#"(height "Stone")"#).unwrap().try_into().unwrap(), -4.905, 1e-9);
+}

@@ -343,3 +343,22 @@ fn a_defer_that_fails_is_reported_and_does_not_refuse_the_edit() {
     }
     assert_eq!(live.number("k"), 2.0);
 }
+
+#[test]
+fn a_wall_that_replaces_an_enemy_in_a_map_stands_where_the_map_says() {
+    let by_branch = "(if (= cell :wall) (body (box [1 1 1]) :at at :tags [:wall])
+                         (body (box [1 1 1]) :at at :velocity [0 0 1] :tags [:enemy]))";
+    let by_data = "(body (box [1 1 1]) :at at :tags [cell] :type (if (= cell :wall) :fixed :dynamic)
+                         :velocity (when (= cell :enemy) [0 0 1]))";
+    for making in [by_branch, by_data] {
+        let mut live = Live::new(&format!(
+            "(scene :gravity [0 0 0]) (def level [nil :enemy :enemy])
+             (dotimes [i 3] (let [cell (nth level i) at [(* 2 i) 0 0]] (when cell {making})))"
+        ));
+        live.steps(120);
+        live.edit("[nil :enemy :enemy]", "[:wall :wall :enemy]");
+        assert_eq!(live.shown("(sort (map x (map position (bodies :tag :wall))))"), "[0 2]");
+        assert_eq!(live.shown("(map z (map position (bodies :tag :wall)))"), "[0 0]");
+        assert_near(live.number("(distance (position (first (bodies :tag :enemy))) [4 0 1])"), 0.0, 1e-9);
+    }
+}

@@ -7,6 +7,8 @@ mod help;
 mod html;
 mod inputs;
 mod limits;
+#[cfg(target_os = "linux")]
+mod overlap;
 mod params;
 mod plots;
 #[cfg(unix)]

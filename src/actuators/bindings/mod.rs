@@ -16,8 +16,9 @@ use binding::Effect;
 pub use binding::{Binding, Order, Signal, Trouble};
 use channels::Channels;
 
-use super::{Animate, BindingDefinition, Source};
+use super::{Animate, BindingDefinition, Data, Source};
 use crate::lang::source::Span;
+use crate::schedule::EntryKey;
 
 /// Rises with each binding that is made, and is never used again.
 pub type BindingId = u64;
@@ -31,7 +32,8 @@ pub struct Bindings {
     by_name: BTreeMap<Arc<str>, BindingId>,
     by_actuator: Groups,
     by_action: Groups,
-    by_event: Groups,
+    /// By the type of event, and by one entry that they ask of it.
+    by_event: BTreeMap<String, BTreeSet<(EntryKey, BindingId)>>,
     pub channels: Channels,
     made: u64,
     changes: u64,
@@ -61,6 +63,24 @@ impl Groups {
     }
 }
 
+/// The type of event that a binding listens for, and one entry that it asks of it.
+fn awaited(definition: &BindingDefinition) -> Option<(&str, EntryKey)> {
+    let key_of = |(field, value): &(String, Data)| match value {
+        _ if !EntryKey::may_index(field) => None,
+        Data::Number(number) => Some(EntryKey::number(field, *number)),
+        Data::Text(name) | Data::Keyword(name) => EntryKey::name(field, name),
+        _ => None,
+    };
+    let (kind, key) = match definition.source.as_ref()? {
+        Source::Action { .. } => return None,
+        Source::Interactable { name, .. } => ("use", EntryKey::name("name", name)),
+        // A body that crosses within one step is never seen inside.
+        Source::Zone { name, .. } => ("enter", EntryKey::name("zone", name)),
+        Source::Event { kind, filter, .. } => (&**kind, filter.iter().find_map(key_of)),
+    };
+    Some((kind, key.unwrap_or(EntryKey::ANY)))
+}
+
 impl Bindings {
     /// Comes before every binding, for the methods that go through them while they change.
     pub const START: BindingId = 0;
@@ -75,6 +95,9 @@ impl Bindings {
             definition.name.clone().or_else(|| spare_names.next()).unwrap_or_default().into();
         self.by_name.insert(name.clone(), id);
         self.index(&definition, id, Groups::insert);
+        if let Some((kind, key)) = awaited(&definition) {
+            self.by_event.entry(kind.into()).or_default().insert((key, id));
+        }
         let definition = Arc::new(definition);
         self.all.insert(
             id,
@@ -98,6 +121,11 @@ impl Bindings {
         let Some(Binding { name, definition, .. }) = self.all.remove(&id) else { return };
         self.by_name.remove(&name);
         self.index(&definition, id, Groups::remove);
+        if let Some((kind, key)) = awaited(&definition)
+            && self.by_event.get_mut(kind).is_some_and(|ids| ids.remove(&(key, id)) && ids.is_empty())
+        {
+            self.by_event.remove(kind);
+        }
         for animate in &definition.animate {
             if let Animate::Channel { entity, param, .. } = animate {
                 self.channels.withdraw(entity, param, id);
@@ -112,23 +140,18 @@ impl Bindings {
         change: fn(&mut Groups, &str, BindingId),
     ) {
         change(&mut self.by_actuator, &definition.actuator, id);
-        match &definition.source {
-            Some(Source::Action { name, .. }) => change(&mut self.by_action, name, id),
-            Some(Source::Interactable { .. }) => change(&mut self.by_event, "use", id),
-            // A body that crosses within one step is never seen inside.
-            Some(Source::Zone { .. }) => change(&mut self.by_event, "enter", id),
-            Some(Source::Event { kind, .. }) => change(&mut self.by_event, kind, id),
-            None => {}
+        if let Some(Source::Action { name, .. }) = &definition.source {
+            change(&mut self.by_action, name, id);
         }
     }
 
     /// Whether any listens for events.
     pub fn are_listening(&self) -> bool {
-        !self.by_event.0.is_empty()
+        !self.by_event.is_empty()
     }
 
     pub fn listen_for(&self, kind: &str) -> bool {
-        self.by_event.0.contains_key(kind)
+        self.by_event.contains_key(kind)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -156,8 +179,14 @@ impl Bindings {
         self.all.range(after + 1..).next().map(|(id, _)| *id)
     }
 
-    pub fn next_listener(&self, kind: &str, after: BindingId) -> Option<BindingId> {
-        self.by_event.next(kind, after)
+    /// Those that may want an event of this type with these entries, in the order made.
+    pub fn listeners(&self, kind: &str, entries: Vec<EntryKey>) -> Vec<BindingId> {
+        let Some(all) = self.by_event.get(kind) else { return Vec::new() };
+        let keys = entries.into_iter().chain([EntryKey::ANY]);
+        let mut ids: Vec<_> =
+            keys.flat_map(|key| all.range((key, 0)..=(key, BindingId::MAX))).map(|(_, id)| *id).collect();
+        ids.sort_unstable();
+        ids
     }
 
     pub fn next_of_action(&self, action: &str, after: BindingId) -> Option<BindingId> {

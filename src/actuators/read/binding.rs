@@ -79,7 +79,7 @@ impl Reader {
         let value = self.optional(&record, "value", 1.0, Self::ratio);
         let rest = self.optional(&record, "rest", 0.0, Self::ratio);
         let animate = self.optional(&record, "animate", Vec::new(), |reader, item| {
-            all(item.one_or_more().iter().map(|item| reader.animate(item)))
+            all(item.one_or_more().iter().map(|item| reader.animate(item))).map(|lists| lists.concat())
         });
         Some(BindingDefinition {
             name: name?,
@@ -142,24 +142,30 @@ impl Reader {
         item.content.to_data().or_else(|| self.mismatch(item, "plain data", hint))
     }
 
-    fn animate(&mut self, item: &Item) -> Option<Animate> {
+    fn animate(&mut self, item: &Item) -> Option<Vec<Animate>> {
         let record = self.record(item, &["entity", "param", "from", "scale", "trigger", "on"])?;
         let entity = self
             .required(&record, "entity", "the name of what is animated")
             .and_then(|item| self.name(&item));
-        let (field, item) = self.exactly_one(&record, &["param", "trigger"])?;
-        let name = self.name(&item);
+        let [param, trigger] = ["param", "trigger"].map(|field| record.get(field));
+        if param.is_none() && trigger.is_none() {
+            self.exactly_one(&record, &["param", "trigger"])?;
+        }
+        let [param, trigger] = [param, trigger].map(|item| item.map(|item| self.name(&item)));
         for (name, other) in [("from", "param"), ("scale", "param"), ("on", "trigger")] {
             self.only_with(&record, name, &[other]);
         }
-        if field == "trigger" {
+        let channel = param.map(|param| {
+            let from =
+                self.optional(&record, "from", Reading::Phase, |reader, item| reader.choice(item, READINGS));
+            let scale = self.optional(&record, "scale", 1.0, |reader, item| reader.number(item, Bounds::Any));
+            Some(Animate::Channel { entity: entity.clone()?, param: param?, from: from?, scale: scale? })
+        });
+        let trigger = trigger.map(|trigger| {
             let on = self
                 .optional(&record, "on", Happening::Stroke, |reader, item| reader.choice(item, HAPPENINGS));
-            return Some(Animate::Trigger { entity: entity?, trigger: name?, on: on? });
-        }
-        let from =
-            self.optional(&record, "from", Reading::Phase, |reader, item| reader.choice(item, READINGS));
-        let scale = self.optional(&record, "scale", 1.0, |reader, item| reader.number(item, Bounds::Any));
-        Some(Animate::Channel { entity: entity?, param: name?, from: from?, scale: scale? })
+            Some(Animate::Trigger { entity: entity?, trigger: trigger?, on: on? })
+        });
+        channel.into_iter().chain(trigger).collect()
     }
 }

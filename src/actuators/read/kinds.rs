@@ -103,8 +103,7 @@ impl Reader {
     }
 
     fn magnitude(&mut self, record: &Record, dimension: Dimension) -> Option<f64> {
-        let item = self.required(record, "magnitude", &format!("its size in {}", dimension.si_suffix()))?;
-        self.quantity(&item, dimension, Bounds::Any)
+        self.optional(record, "magnitude", 1.0, |reader, item| reader.quantity(item, dimension, Bounds::Any))
     }
 
     fn push(&mut self, record: &Record, dimension: Dimension, scene: &dyn Known) -> Option<Push> {

@@ -1,11 +1,13 @@
 //! What built the scene, so that `:reset` can build it again.
 
+use std::any::Any;
+use std::sync::Arc;
+
 use super::Outcome;
 use super::programs::Roster;
 use super::session::{PROMPT, Session};
 use crate::lang::compile::Mode;
-use crate::lang::source::Span;
-use crate::lang::value::HandleKind;
+
 use crate::runtime::{Error, MotionRuntime, OnError};
 use crate::schedule::Owner;
 
@@ -19,25 +21,23 @@ enum Entry {
 }
 
 /// What a form must change to be kept: the definitions, or the things that exist.
-#[derive(PartialEq)]
 pub struct Mark {
-    definitions: Vec<Span>,
-    things: Vec<(HandleKind, u64)>,
+    definitions: Arc<dyn Any>,
+    things: (usize, u64),
 }
 
 impl Recipe {
     pub fn mark(runtime: &MotionRuntime) -> Mark {
-        Mark {
-            definitions: runtime.library.user_globals().map(|(_, global)| global.span).collect(),
-            things: runtime.scene.made.owned_by(|_| true),
-        }
+        Mark { definitions: runtime.library.definitions(), things: runtime.scene.made.digest() }
     }
 
     /// Keeps a form that has just been evaluated, if it helped to build the scene.
     pub fn note_form(&mut self, text: &str, target: Option<&str>, before: &Mark, runtime: &MotionRuntime) {
         // These may leave no mark.
         let head = crate::lang::read::tokens(text).nth(1).map(|token| &text[token.range()]);
-        if matches!(head, Some("scene" | "use")) || *before != Self::mark(runtime) {
+        let now = Self::mark(runtime);
+        let has_built = !Arc::ptr_eq(&before.definitions, &now.definitions) || before.things != now.things;
+        if matches!(head, Some("scene" | "use")) || has_built {
             let form = Entry::Form { text: text.to_owned(), target: target.map(str::to_owned) };
             self.0.push((runtime.journal.len(), form));
         }

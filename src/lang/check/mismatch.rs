@@ -134,10 +134,16 @@ impl Walk<'_> {
             (_, D::FREQUENCY) if takes(D::ANGULAR_SPEED) => {
                 format!("for turns a second, write `(* 1turn {text})`")
             }
-            _ if text.starts_with(|c: char| c.is_ascii_digit() || "+-−.".contains(c)) => {
+            (_, D::ANGLE) if takes(D::ANGULAR_SPEED) => {
+                format!("write a rate of turning, such as `60rpm`, or divide by a time: `(/ {text} 1s)`")
+            }
+            _ if text
+                .trim_start_matches('[')
+                .starts_with(|c: char| c.is_ascii_digit() || "+-−.".contains(c)) =>
+            {
                 suffix_hint(wanted)
             }
-            _ => format!("a bare factor converts it, and is not checked: `(* 1 {text})`"),
+            (_, found) => factor_hint(&text, found, wanted),
         }
     }
 
@@ -158,6 +164,24 @@ impl Walk<'_> {
 
 const RPM_HINT: &str =
     "`rpm` gives a plain count: use `angular-speed` with units, as in `(> (angular-speed) 30rpm)`";
+
+/// Names the factor that would give a wanted dimension, if a common one does.
+pub(super) fn factor_hint(text: &str, found: Dimension, wanted: &[Dimension]) -> String {
+    use Dimension as D;
+    let fits = |result: Option<Dimension>| result.is_some_and(|result| wanted.contains(&result));
+    for factor in [D::TIME, D::LENGTH, D::MASS, D::SPEED, D::ACCELERATION] {
+        let (noun, unit) = (factor.noun(), factor.si_suffix());
+        if fits(found.over(factor)) {
+            return format!("divide it by {noun}, as in `(/ {text} 1{unit})`");
+        } else if fits(found.times(factor)) {
+            return format!("multiply it by {noun}, as in `(* {text} 1{unit})`");
+        } else if fits(factor.over(found)) {
+            return format!("divide {noun} by it, as in `(/ 1{unit} {text})`");
+        }
+    }
+    let goal = wanted.first().map_or_else(|| "another quantity".into(), |wanted| wanted.noun());
+    format!("work it out as {goal}; if its number is right as it is, `(* 1 {text})` is not checked")
+}
 
 fn suffix_hint(wanted: &[Dimension]) -> String {
     let units = Unit::all().filter(|unit| wanted.iter().any(|wanted| unit.dimension() == *wanted));

@@ -2,6 +2,7 @@
 
 use super::fact::Fact;
 use super::mismatch::Taker;
+use super::mismatch::factor_hint;
 use super::walk::Walk;
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::tree::{Expr, ExprKind, WordCall};
@@ -32,7 +33,9 @@ impl Walk<'_> {
             let (place, written) = (self.place(count), self.quote(self.place(count)));
             let hint = match fact.fits(Dimension::TIME) {
                 true => format!("to go on for a time, write `(during {written} (forever …))`"),
-                false => format!("a bare factor converts it, and is not checked: `(* 1 {written})`"),
+                false => {
+                    factor_hint(&written, fact.measure.dimension().unwrap_or_default(), &[Dimension::RATIO])
+                }
             };
             let message = format!("the number of passes cannot be {}", fact.measure.noun());
             self.report(Diagnostic::error(place, message).hint(hint));

@@ -7,6 +7,7 @@ use glam::{DQuat, DVec3};
 use super::polyhedron::Plane;
 use super::solid::Solid;
 use super::{Extent, Media};
+use crate::physics::regions::bounds_of_ball;
 
 /// The most shaped media that one solid is shared among. The work can double with each.
 const MOST_SHAPED: usize = 8;
@@ -60,7 +61,9 @@ impl Media {
             is_there
         };
         let (mut taken, mut floor) = (Vec::new(), f64::NEG_INFINITY);
-        for (name, medium, walls) in self.ranked() {
+        let (center, radius) = solid.bounding_ball();
+        for (name, medium, walls) in self.ranked(bounds_of_ball(stance.at + stance.rotation * center, radius))
+        {
             if let Extent::Below(level) = medium.extent {
                 if level > floor {
                     offer(Some(name), medium.density, &[Plane::below(level), Plane::above(floor)], &taken);

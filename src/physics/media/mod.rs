@@ -6,10 +6,12 @@ mod polyhedron;
 mod revolution;
 mod solid;
 
+use std::collections::BTreeMap;
 use std::hash::Hasher;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
+use rapier3d::parry::bounding_volume::Aabb;
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::immersion::Stance;
@@ -17,6 +19,7 @@ pub(super) use self::loads::{Loads, Swimmer, usual_drag};
 use self::polyhedron::Plane;
 pub(super) use self::solid::Solid;
 use super::invalid::{self, FARTHEST, Invalid, Problem};
+use super::regions::{Regions, bounds_of_ball};
 use super::{Key, Shape, Table};
 
 /// The density of air at sea level, in kg/m³.
@@ -44,7 +47,14 @@ pub struct Medium {
     pub extent: Extent,
 }
 
+/// A medium with its name and its walls.
+type Ranked<'a> = (&'a Arc<str>, &'a Medium, &'a [Plane]);
+
 impl Medium {
+    fn level(&self) -> Option<f64> {
+        if let Extent::Below(level) = self.extent { Some(level) } else { None }
+    }
+
     fn contains(&self, point: DVec3) -> bool {
         match &self.extent {
             Extent::Below(level) => point.y < *level,
@@ -57,9 +67,12 @@ impl Medium {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Media {
     pub table: Table<Medium>,
-    /// Where media overlap, the first of these is there: shapes from the newest, then levels from the lowest.
-    /// With each shape are the planes of its faces.
-    order: Vec<(Key, Arc<[Plane]>)>,
+    /// The levels, from the lowest.
+    levels: Vec<Key>,
+    /// The shaped media by their slots, each with its number in the order made and the planes of its faces.
+    shaped: BTreeMap<u32, (u64, Arc<[Plane]>)>,
+    regions: Regions,
+    made: u64,
     /// The density of the air, if one was given.
     pub air: Option<f64>,
 }
@@ -77,47 +90,67 @@ impl Media {
             Extent::Within(_) => return Err(Problem::HollowMedium.of("shape")),
         }
         self.table.check_free(name)?;
-        let height = |medium: &Medium| match medium.extent {
-            Extent::Below(level) => level,
-            Extent::Within(_) => f64::NEG_INFINITY,
+        let Extent::Within(shape) = &medium.extent else {
+            let place = self.levels().take_while(|(_, other, _)| other.level() < medium.level()).count();
+            let key = self.table.insert(name, "medium", medium);
+            self.levels.insert(place, key);
+            return Ok(key);
         };
-        let place = self.ranked().take_while(|(_, other, _)| height(other) < height(&medium)).count();
-        let walls = match &medium.extent {
-            Extent::Below(_) => Arc::default(),
-            Extent::Within(shape) => {
-                solid::faceted(shape).ok_or(Problem::HollowMedium.of("shape"))?.planes().collect()
-            }
-        };
-        let key = self.table.insert(name, "medium", medium);
-        self.order.insert(place, (key, walls));
+        let walls = solid::faceted(shape).ok_or(Problem::HollowMedium.of("shape"))?.planes().collect();
+        // The walls of a round shape stand a little outside it.
+        let bounds = shape.collider.compute_aabb(&shape.pose()).scaled_wrt_center(Vec3::splat(1.1));
+        let key @ (slot, _) = self.table.insert(name, "medium", medium);
+        self.made += 1;
+        self.shaped.insert(slot, (self.made, walls));
+        self.regions.set(slot, bounds);
         Ok(key)
     }
 
-    pub fn remove(&mut self, key: Key) {
-        self.table.remove(key);
-        self.order.retain(|(other, _)| *other != key);
+    pub fn remove(&mut self, key @ (slot, _): Key) {
+        if self.table.remove(key).is_some() {
+            self.levels.retain(|other| *other != key);
+            self.shaped.remove(&slot);
+            self.regions.remove(slot);
+        }
     }
 
-    /// Each medium with its name and its walls, those that displace others first.
-    fn ranked(&self) -> impl Iterator<Item = (&Arc<str>, &Medium, &[Plane])> {
-        self.order
+    fn levels(&self) -> impl Iterator<Item = Ranked<'_>> {
+        self.levels
             .iter()
-            .filter_map(|(key, walls)| self.table.get(*key).map(|entry| (&entry.name, &entry.item, &**walls)))
+            .filter_map(|key| self.table.get(*key))
+            .map(|entry| (&entry.name, &entry.item, &[][..]))
+    }
+
+    /// The media that may reach into a box, those that displace others first: shapes from the newest, then levels
+    /// from the lowest.
+    fn ranked(&self, bounds: Aabb) -> impl Iterator<Item = Ranked<'_>> {
+        self.rank(self.regions.meeting(&bounds).collect())
+    }
+
+    fn rank(&self, mut slots: Vec<u32>) -> impl Iterator<Item = Ranked<'_>> {
+        slots.sort_unstable_by_key(|slot| std::cmp::Reverse(self.shaped[slot].0));
+        let shaped = slots.into_iter().filter_map(|slot| {
+            let entry = self.table.get(self.table.key_at(slot)?)?;
+            Some((&entry.name, &entry.item, &*self.shaped[&slot].1))
+        });
+        shaped.chain(self.levels())
     }
 
     /// 0 if there is no medium.
     pub fn greatest_density(&self) -> f64 {
-        self.ranked().map(|(_, medium, _)| medium.density).fold(0.0, f64::max)
+        self.table.iter().map(|(_, entry)| entry.item.density).fold(0.0, f64::max)
     }
 
     pub fn at(&self, point: DVec3) -> Option<(&str, &Medium)> {
-        self.ranked().find(|(_, medium, _)| medium.contains(point)).map(|(name, medium, _)| (&**name, medium))
+        self.ranked(bounds_of_ball(point, 0.0))
+            .find(|(_, medium, _)| medium.contains(point))
+            .map(|(name, medium, _)| (&**name, medium))
     }
 
     pub fn hash_state(&self, hasher: &mut dyn Hasher) {
         let mut write = |number: f64| hasher.write(&(number + 0.0).to_le_bytes());
         self.air.into_iter().for_each(&mut write);
-        for (_, medium, walls) in self.ranked() {
+        for (_, medium, walls) in self.rank(self.shaped.keys().copied().collect()) {
             write(medium.density);
             match medium.extent {
                 Extent::Below(level) => write(level),

@@ -111,6 +111,11 @@ fn of_triangles(shape: &Shape) -> Option<Polyhedron> {
 }
 
 impl Solid {
+    /// The centre and the radius of a ball that holds it.
+    pub fn bounding_ball(&self) -> (DVec3, f64) {
+        (self.center, self.radius)
+    }
+
     /// In its body's frame. `None` if the shape has no volume.
     pub fn of(shape: &Shape) -> Option<Self> {
         if let Geometry::Ball { radius } = *shape.geometry() {

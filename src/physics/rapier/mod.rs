@@ -40,6 +40,7 @@ use self::bodies::state::BodyState;
 use self::character::Characters;
 use self::contacts::Pairs;
 use self::contacts::broad_phase::BroadPhase;
+use self::contacts::layers::Layers;
 use self::contacts::touches::Touches;
 use self::fluids::FluidForces;
 use self::joints::Joint;
@@ -74,8 +75,7 @@ pub struct RapierWorld {
     moves: Moves,
     characters: Characters,
     traces: Traces,
-    /// The names of layers, by their bit in a collision group.
-    layers: Vec<String>,
+    layers: Layers,
 
     gravity: DVec3,
     /// The least number of inner steps in a step.
@@ -123,7 +123,7 @@ impl Default for RapierWorld {
             moves: Moves::default(),
             characters: Characters::new(),
             traces: Traces::default(),
-            layers: vec!["default".into()],
+            layers: Layers::default(),
             gravity: Self::GRAVITY,
             substeps: Self::SUBSTEPS,
             dt: 1.0 / 120.0,

@@ -30,9 +30,11 @@ impl Executor<'_> {
             Event::Separation(..) => self.cx.heap.intern("separate"),
         };
         let sides: &[bool] = if matches!(event, Event::Map(..)) { &[false] } else { &[false, true] };
-        let mut id = Bindings::START;
-        while let Some(next) = self.cx.scene.bindings.next_listener(self.cx.heap.name(kind), id) {
-            id = next;
+        let (bindings, name) = (&self.cx.scene.bindings, self.cx.heap.name(kind));
+        if !bindings.listen_for(name) {
+            return;
+        }
+        for id in bindings.listeners(name, self.entry_keys(event)) {
             let is_wanted = sides.iter().any(|is_turned| {
                 let map = self.event_map(kind, event, *is_turned);
                 self.cx.binding_wants(id, map)

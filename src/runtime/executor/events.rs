@@ -3,7 +3,8 @@
 use super::Executor;
 use crate::lang::fault::Result;
 use crate::lang::value::{Name, Value};
-use crate::schedule::{Busy, Event, Job, ScopeId, Standing, Turn};
+use crate::physics::Contact;
+use crate::schedule::{Busy, EntryKey, Event, Job, ScopeId, Standing, Turn};
 use crate::words::passes_filter;
 
 impl Executor<'_> {
@@ -42,11 +43,35 @@ impl Executor<'_> {
                 (cx.heap.find_name("separate"), [body, other].map(|body| cx.name_of(body)))
             }
         };
+        let keys = if schedule.events.are_filtered(kind?) { self.entry_keys(event) } else { Vec::new() };
         let listeners = &mut self.bench.progress.due;
-        listeners.extend(schedule.events.listeners(kind?, bodies).map(|scope| schedule.turn(scope)));
+        for key in keys.into_iter().chain([EntryKey::ANY]) {
+            listeners.extend(schedule.events.listeners(kind?, key, bodies).map(|scope| schedule.turn(scope)));
+        }
         schedule.sort(listeners);
         listeners.reverse();
         kind
+    }
+
+    /// The keys of an event's entries, each once. One about two bodies may be turned round.
+    pub(super) fn entry_keys(&self, event: Event) -> Vec<EntryKey> {
+        let cx = &self.cx;
+        let mut keys: Vec<EntryKey> = match event {
+            Event::Map(_, map) => cx
+                .heap
+                .entries(map)
+                .into_iter()
+                .flatten()
+                .filter_map(|entry| EntryKey::of(cx.heap, entry))
+                .collect(),
+            Event::Contact(Contact { body, other, .. }) | Event::Separation(body, other) => [body, other]
+                .into_iter()
+                .filter_map(|body| EntryKey::name("other", cx.name_of(body)?))
+                .collect(),
+        };
+        keys.sort_unstable();
+        keys.dedup();
+        keys
     }
 
     /// The event stays in the queue until all have had it, which keeps it from the collector.

@@ -30,23 +30,29 @@ impl Executor<'_> {
             let mut samples = BTreeMap::new();
             if let Some(field) = source.field.filter(|_| gain != 0.0) {
                 let spots = spots.get_or_insert_with(|| self.felt_spots());
-                self.sample(key, field, middle, spots, &mut samples);
+                self.sample(key, field, middle, spots.get(&key).map_or(&[], Vec::as_slice), &mut samples);
             }
-            if let Some(flow) = self.cx.world.rapier_mut().and_then(|world| world.flows.get_mut(key)) {
-                (flow.gain, flow.samples) = (gain, samples);
+            if let Some(world) = self.cx.world.rapier_mut() {
+                world.flows.prepare(key, gain, samples);
             }
             next = self.cx.scene.weather.sources.range(key..).nth(1);
         }
     }
 
-    /// Everywhere that a fluid is felt in the coming step.
-    fn felt_spots(&self) -> Vec<(Spot, DVec3)> {
+    /// Everywhere that each flow is felt in the coming step.
+    fn felt_spots(&self) -> BTreeMap<Key, Vec<(Spot, DVec3)>> {
         let world = &*self.cx.world;
         let bodies = world.bodies().into_iter().filter(|&body| !world.is_fixed(body));
         let centers = bodies.map(|body| (Spot::Body(body), world.center_of_mass(body)));
         let blades = self.cx.scene.actuators.blade_points(world, self.cx.host);
         let points = blades.into_iter().chain(world.rapier().into_iter().flat_map(RapierWorld::soft_points));
-        centers.chain(points.map(|point| (Spot::at(point), point))).collect()
+        let mut spots = BTreeMap::<Key, Vec<_>>::new();
+        if let Some(world) = world.rapier() {
+            for spot in centers.chain(points.map(|point| (Spot::at(point), point))) {
+                world.flows.each_at(spot.1, |key| spots.entry(key).or_default().push(spot));
+            }
+        }
+        spots
     }
 
     /// A field adds nothing where it fails. That is reported once, and one that passes a limit is dropped.
@@ -59,10 +65,6 @@ impl Executor<'_> {
         samples: &mut BTreeMap<Spot, DVec3>,
     ) {
         for &(spot, point) in spots {
-            let flow = self.cx.world.rapier().and_then(|world| world.flows.get(key));
-            if !flow.is_some_and(|flow| flow.covers(point)) {
-                continue;
-            }
             let fault = match self.read_field(field, point, time) {
                 Ok(velocity) => {
                     samples.insert(spot, velocity);

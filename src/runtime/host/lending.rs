@@ -167,7 +167,7 @@ impl MotionRuntime {
                 .heap
                 .find_name(name)
                 .into_iter()
-                .flat_map(|kind| self.scene.schedule.events.listeners(kind, [None; 2]));
+                .flat_map(|kind| self.scene.schedule.events.all_listeners(kind));
             listeners.next().is_some() || self.scene.bindings.listen_for(name)
         })
     }
@@ -192,7 +192,7 @@ impl MotionRuntime {
 fn warn_of_no_contacts(cx: &mut Cx) {
     let schedule = &cx.scene.schedule;
     let kinds = CONTACT_EVENTS.iter().filter_map(|name| cx.heap.find_name(name));
-    let listener = kinds.flat_map(|kind| schedule.events.listeners(kind, [None; 2])).next();
+    let listener = kinds.flat_map(|kind| schedule.events.all_listeners(kind)).next();
     let mut warning = Fault::new("this world does not send `:contact` or `:separate`")
         .hint("the bodies here belong to the host program");
     warning.span = listener.map(|scope| schedule.programs[schedule.scopes[scope.id].program].span);

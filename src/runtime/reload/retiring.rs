@@ -1,30 +1,31 @@
 //! Stopping forms, and taking away what they made.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::lang::value::HandleKind;
-use crate::physics::{BodyId, RapierWorld, World};
+use crate::physics::{RapierWorld, World};
 use crate::runtime::MotionRuntime;
 use crate::scene::deeds::SceneSetup;
+use crate::scene::unnamed::Unnamed;
 use crate::schedule::Owner;
 use crate::words::{Thing, remove_thing};
 
 impl MotionRuntime {
     /// Stops forms and removes what they made, but leaves in the estate the bodies that they made as they
     /// started. Gives the unnamed ones of those, by form.
-    pub(in crate::runtime) fn retire(
-        &mut self,
-        owners: &BTreeSet<Owner>,
-    ) -> BTreeMap<Owner, VecDeque<BodyId>> {
-        let mut unnamed: BTreeMap<Owner, VecDeque<BodyId>> = BTreeMap::new();
+    pub(in crate::runtime) fn retire(&mut self, owners: &BTreeSet<Owner>) -> BTreeMap<Owner, Unnamed> {
+        let mut unnamed: BTreeMap<Owner, Unnamed> = BTreeMap::new();
         self.scene.inputs.controls.retain(|_, (_, owner)| !owners.contains(owner));
         for owner in owners {
             let bodies = self.scene.deeds.forms.remove(owner).unwrap_or_default().bodies;
             for (body, blueprint) in bodies.into_iter().filter(|(body, _)| self.physics.contains(*body)) {
-                self.scene.deeds.estate.bodies.insert(body, blueprint);
                 if !self.physics.is_named(body) {
-                    unnamed.entry(*owner).or_default().push_back(body);
+                    let (kind, id) = Thing::Body(body).key();
+                    let call =
+                        self.scene.made.birth(kind, id).map_or("", |birth| self.library.text(birth.span));
+                    unnamed.entry(*owner).or_default().add(body, blueprint.placement.at, call);
                 }
+                self.scene.deeds.estate.bodies.insert(body, blueprint);
             }
         }
         if self.is_hosted {

@@ -2,17 +2,17 @@
 //!
 //! Whether a value has changed is known only once its form has run, so each form is judged in its turn.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Changes, matching};
 use crate::lang::compile::{Compiled, Outline, TopForm};
 use crate::lang::library::GlobalKind;
 use crate::lang::value::{GlobalId, Value};
-use crate::physics::BodyId;
 use crate::runtime::sources::{LoadedFile, LoadedForm, streams};
 use crate::runtime::{MotionRuntime, OnError};
 use crate::scene::deeds::SceneSetup;
+use crate::scene::unnamed::Unnamed;
 use crate::schedule::{Owner, Stream};
 
 /// A form has failed as it started. Its errors are in the next report.
@@ -35,7 +35,7 @@ struct Revision<'a> {
     disturbed: BTreeSet<GlobalId>,
     /// The form that defines each function.
     functions: BTreeMap<GlobalId, Arc<Outline>>,
-    unnamed: BTreeMap<Owner, VecDeque<BodyId>>,
+    unnamed: BTreeMap<Owner, Unnamed>,
     /// The forms that still wait for a host's world. They are lined up again, to stay in order with the rest.
     unstarted: BTreeSet<Owner>,
     setup: SceneSetup,

@@ -45,9 +45,10 @@ impl Resolver<'_, '_> {
         let (fact, span) = Default::default();
         let global = Global { name: name.clone(), kind, span, source, fact, declaration: None, code: None };
         let unused = GlobalId(library.global_count() as u32);
-        let id = *library.module_mut(self.file.module).names.entry(name).or_insert(unused);
+        let id = library.module(self.file.module).names.get(&name).copied().unwrap_or(unused);
         if id == unused {
-            Arc::make_mut(&mut library.names).globals.push(global);
+            library.module_mut(self.file.module).names.insert_mut(name, id);
+            Arc::make_mut(&mut library.names).globals.push_back_mut(global);
         } else {
             let earlier = library.global(id);
             if earlier.span.source == form.span.source && !self.file.ahead.contains(&id) {

@@ -12,7 +12,7 @@ pub mod rigid;
 pub mod state;
 
 use glam::{DMat3, DVec3};
-use rapier3d::prelude::{Group, InteractionGroups, InteractionTestMode};
+use rapier3d::prelude::InteractionGroups;
 use serde::{Deserialize, Serialize};
 
 use self::particles::Particle;
@@ -21,11 +21,8 @@ use self::state::BodyState;
 use super::RapierWorld;
 use super::joints::Joint;
 use crate::physics::growth::push_sparingly;
-use crate::physics::invalid::{Invalid, Problem};
+use crate::physics::invalid::Invalid;
 use crate::physics::{BodyId, BodySettings, JointId, MassProperties, Placement, PointId, Shape, Table};
-
-/// A collision group has this many bits.
-const MAX_LAYERS: usize = 32;
 
 /// The part of a body that a step seldom needs.
 #[derive(Clone, Serialize, Deserialize)]
@@ -153,24 +150,9 @@ impl RapierWorld {
     }
 
     pub(super) fn groups_for(&mut self, settings: &BodySettings) -> Result<InteractionGroups, Invalid> {
-        let known = self.layers.len();
-        let mut bit = |field, name: &String| {
-            let index = self.layers.iter().position(|layer| layer == name).unwrap_or(self.layers.len());
-            if index == MAX_LAYERS {
-                self.layers.truncate(known);
-                return Err(Problem::TooManyLayers { most: MAX_LAYERS }.of(field));
-            }
-            if index == self.layers.len() {
-                self.layers.push(name.clone());
-            }
-            Ok(Group::from_bits_retain(1 << index))
-        };
-        let layer = bit("layer", &settings.layer)?;
-        let hits = match &settings.hits {
-            Some(names) => names.iter().map(|name| bit("hits", name)).collect::<Result<_, _>>()?,
-            None => Group::ALL,
-        };
-        Ok(InteractionGroups::new(layer, hits, InteractionTestMode::And))
+        let groups =
+            |body: &Body| (body.groups.memberships, body.settings.hits.as_ref().map(|_| body.groups.filter));
+        self.layers.groups_for(settings, || self.bodies.iter().map(move |(_, entry)| groups(&entry.item)))
     }
 
     /// Makes a body's state and its parts follow its shapes and settings.

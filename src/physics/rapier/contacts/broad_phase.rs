@@ -112,6 +112,23 @@ impl BroadPhase {
         self.parts.len()
     }
 
+    /// How many parts exist.
+    pub fn len(&self) -> usize {
+        self.colliders.len()
+    }
+
+    pub fn part_indices(&self) -> impl Iterator<Item = u32> {
+        (0..).zip(&self.parts).filter(|(_, part)| part.is_some()).map(|(index, _)| index)
+    }
+
+    pub fn center_of(&self, index: u32) -> Vec3 {
+        self.part(index).bounds.center()
+    }
+
+    pub fn width_of(&self, index: u32) -> f64 {
+        self.part(index).bounds.extents().max_element().into()
+    }
+
     pub fn collider(&self, handle: ColliderHandle) -> &Collider {
         &self.colliders[handle]
     }
@@ -251,25 +268,30 @@ impl BroadPhase {
         }
     }
 
-    /// Visits each pair of parts whose fat boxes meet, and of which one has moved. A pair may come twice.
-    pub fn find_new_pairs(&mut self, mut visit: impl FnMut(&Self, [u32; 2])) {
-        if self.inserts > INSERTS_PER_REBUILD * (self.colliders.len() + 16)
-            || self.moved.len() > 1024 + self.colliders.len() / 2
+    /// The parts whose fat boxes may meet others that they did not. Give the list back to [`Self::recycle`].
+    pub fn take_moved(&mut self) -> Vec<u32> {
+        if self.inserts > INSERTS_PER_REBUILD * (self.len() + 16) || self.moved.len() > 1024 + self.len() / 2
         {
             self.rebuild();
         }
         let mut moved = std::mem::take(&mut self.moved);
-        for index in moved.drain(..) {
-            let Some(part) = self.parts[index as usize].as_mut() else { continue };
-            part.is_listed_as_moved = false;
-            let (fat, body) = (part.fat, part.body);
-            for (other, _) in
-                self.parts_near(|bounds| bounds.intersects(&fat)).filter(|(_, part)| part.body != body)
-            {
-                visit(self, [index, other]);
-            }
-        }
+        moved.retain(|&index| {
+            self.parts[index as usize]
+                .as_mut()
+                .is_some_and(|part| std::mem::take(&mut part.is_listed_as_moved))
+        });
+        moved
+    }
+
+    pub fn recycle(&mut self, mut moved: Vec<u32>) {
+        moved.clear();
         self.moved = moved;
+    }
+
+    /// The other parts whose fat boxes meet this one's.
+    pub fn neighbours(&self, index: u32) -> impl Iterator<Item = (u32, &Part)> {
+        let fat = self.part(index).fat;
+        self.parts_near(move |bounds| bounds.intersects(&fat)).filter(move |(other, _)| *other != index)
     }
 
     /// Inserting leaves one by one slowly spoils the tree.

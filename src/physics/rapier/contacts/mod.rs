@@ -2,7 +2,9 @@
 //! points of contact from [`manifolds`], and [`touches`] tells scripts which bodies touch.
 
 pub mod broad_phase;
+pub mod layers;
 pub mod manifolds;
+mod new_pairs;
 pub mod pair;
 pub mod touches;
 
@@ -15,7 +17,7 @@ use super::bodies::Body;
 use crate::physics::{BodyId, World};
 
 /// The pairs of shapes whose fat boxes meet.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Pairs {
     slots: Vec<Slot>,
     free: Vec<u32>,
@@ -23,6 +25,17 @@ pub struct Pairs {
     by_parts: FxHashMap<[u32; 2], u32>,
     /// By the index of the body.
     of_body: Vec<Vec<u32>>,
+    /// How many are allowed beyond each shape's share.
+    spare: usize,
+    /// Kept only for its capacity.
+    candidates: Vec<[u32; 2]>,
+}
+
+impl Default for Pairs {
+    fn default() -> Self {
+        let (slots, free, by_parts, of_body, candidates) = Default::default();
+        Self { slots, free, by_parts, of_body, spare: usize::MAX, candidates }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -85,6 +98,11 @@ impl Pairs {
         self.indices_of(body).iter().map(|&index| self.slot(index))
     }
 
+    /// Whether a slot holds a pair that has come near enough to touch in this step.
+    pub fn is_near_in(&self, index: u32, step: u64) -> bool {
+        self.slot(index).pair.is_some() && self.slot(index).near_at == step
+    }
+
     pub fn slot_count(&self) -> usize {
         self.slots.len()
     }
@@ -128,25 +146,6 @@ impl Pairs {
 }
 
 impl RapierWorld {
-    /// Makes a pair for each two shapes that have come near each other, unless their layers keep them apart.
-    pub(super) fn find_new_pairs(&mut self) {
-        let (bodies, states, pairs) = (&self.bodies, &self.states, &mut self.pairs);
-        self.broad_phase.find_new_pairs(|broad_phase, indices| {
-            let parts = indices.map(|index| broad_phase.part(index));
-            let is_fixed = |side: usize| states[parts[side].body.index as usize].is_fixed();
-            if (is_fixed(0) && is_fixed(1)) || pairs.by_parts.contains_key(&key(indices)) {
-                return;
-            }
-            let [Some(first), Some(second)] = parts.map(|part| bodies.get(part.body.key())) else { return };
-            if first.item.groups.test(second.item.groups) {
-                let (first, second) = (&first.item.settings, &second.item.settings);
-                let (friction, restitution) =
-                    (first.friction.min(second.friction), first.restitution.max(second.restitution));
-                pairs.insert(Pair::new(indices, parts, friction, restitution));
-            }
-        });
-    }
-
     /// Wakes whatever may be resting on a body, or be held up by it.
     pub(super) fn wake_neighbours(&mut self, body: BodyId) {
         for place in 0..self.pairs.indices_of(body).len() {

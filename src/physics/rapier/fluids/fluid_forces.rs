@@ -89,10 +89,17 @@ impl RapierWorld {
             self.wake_where_flows_changed(&state.records);
         }
         state.records.resize_with(self.states.len(), Record::default);
+        let densest = self.media.greatest_density();
         for place in 0..self.awake.len() {
             let body = self.awake[place];
             if self.state(body).is_dynamic() {
-                self.load_swimmer(body, &mut state.records[body.index as usize], &mut state.loads, air);
+                self.load_swimmer(
+                    body,
+                    &mut state.records[body.index as usize],
+                    &mut state.loads,
+                    air,
+                    densest,
+                );
             }
         }
         self.fluid_forces = state;
@@ -137,7 +144,14 @@ impl RapierWorld {
             && state.motion == state.outcome.end
     }
 
-    fn load_swimmer(&mut self, body: BodyId, record: &mut Record, loads: &mut Loads, air: Option<f64>) {
+    fn load_swimmer(
+        &mut self,
+        body: BodyId,
+        record: &mut Record,
+        loads: &mut Loads,
+        air: Option<f64>,
+        densest: f64,
+    ) {
         if record.body != Some(body) {
             let solids = self
                 .shapes(body)
@@ -157,7 +171,7 @@ impl RapierWorld {
             });
         }
         let mut is_wet = !record.felt.is_empty();
-        if swimmer.skims(self.media.greatest_density()) {
+        if swimmer.skims(densest) {
             let sunk = Stance { at: swimmer.stance.at + swimmer.step_fall(), ..swimmer.stance };
             for (solid, _) in &record.solids {
                 self.media.share_out(solid, sunk, None, |share| {

@@ -6,24 +6,39 @@ mod fluid_forces;
 use std::hash::Hasher;
 
 use glam::DVec3;
+use rapier3d::parry::bounding_volume::BoundingVolume;
 
 pub use self::fluid_forces::FluidForces;
-use super::RapierWorld;
+use super::{RapierWorld, Sieve};
 use crate::physics::media::{Solid, check_density};
-use crate::physics::{AIR_DENSITY, BodyId, Fluid, Invalid, Key, Medium};
+use crate::physics::{AIR_DENSITY, BodyId, Extent, Fluid, Invalid, Key, Medium};
 
 impl RapierWorld {
     /// Makes a medium. Without a name, it gets one such as `medium-1`.
     pub fn add_medium(&mut self, name: Option<&str>, medium: Medium) -> Result<Key, Invalid> {
         let key = self.media.add(name, medium)?;
-        self.wake_all();
+        self.wake_in_medium(key);
         Ok(key)
     }
 
     /// Takes a medium away, if it is still there.
     pub fn remove_medium(&mut self, key: Key) {
+        self.wake_in_medium(key);
         self.media.remove(key);
-        self.wake_all();
+    }
+
+    fn wake_in_medium(&mut self, key: Key) {
+        match self.media.table.get(key).map(|entry| &entry.item.extent) {
+            Some(Extent::Within(shape)) => {
+                let bounds = shape.collider.compute_aabb(&shape.pose());
+                self.softs.wake_all();
+                self.candidates(&Sieve::default(), |other| other.intersects(&bounds))
+                    .into_iter()
+                    .for_each(|body| self.wake(body));
+            }
+            Some(Extent::Below(_)) => self.wake_all(),
+            None => {}
+        }
     }
 
     /// Fills with air whatever no medium fills.

@@ -1,5 +1,6 @@
 //! Zones: regions that tell who comes and goes. Rapier's sensors would miss what crosses within a step.
 
+use std::collections::BTreeMap;
 use std::hash::Hasher;
 use std::sync::Arc;
 
@@ -17,7 +18,8 @@ use crate::physics::invalid::{self, Invalid};
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::bodies::rigid::Kinematics;
 use crate::physics::rapier::contacts::broad_phase::along;
-use crate::physics::{BodyId, Shape, StepReport, Table, World, ZoneId};
+use crate::physics::regions::{Regions, bounds_of_ball};
+use crate::physics::{BodyId, LONGEST, Shape, StepReport, Table, World, ZoneId};
 
 /// A body stays inside until it is this far out, in metres, so that a tremble is not a stream of events.
 const RELEASE: f32 = 1e-3;
@@ -34,6 +36,8 @@ pub struct Crossing {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Zone {
+    /// Counts the zones in the order made.
+    serial: u64,
     shape: Shape,
     /// The shape's place in the carrier's frame, or with none in the world's.
     pose: Pose,
@@ -48,16 +52,30 @@ pub(in crate::physics::rapier) struct Zones {
     all: Table<Zone>,
     /// In the order made.
     order: Vec<ZoneId>,
+    made: u64,
+    /// Each zone's box, which for one on a moving carrier covers its way through the last step.
+    regions: Regions,
+    /// The zones that each body carries, and those that it is in, by their serials.
+    carried: BTreeMap<(BodyId, u64), ZoneId>,
+    entered: BTreeMap<(BodyId, u64), ZoneId>,
     /// What the coming report will tell.
     news: Vec<Crossing>,
     /// The tags of bodies removed from within a zone, each with the step before, until their exits are heard.
-    departed: Vec<(BodyId, u64, Vec<String>)>,
+    departed: BTreeMap<BodyId, (u64, Vec<String>)>,
 }
 
 impl Zones {
     pub fn is_quiet(&self) -> bool {
         self.news.is_empty()
     }
+
+    fn near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = ZoneId> + 'a {
+        self.regions.meeting(bounds).filter_map(|slot| self.all.key_at(slot)).map(ZoneId::from_key)
+    }
+}
+
+fn zones_of(index: &BTreeMap<(BodyId, u64), ZoneId>, body: BodyId) -> impl Iterator<Item = ZoneId> {
+    index.range((body, 0)..=(body, u64::MAX)).map(|(_, id)| *id)
 }
 
 /// A crossing that is yet to be made, with its time within the step, from 0 to 1.
@@ -78,9 +96,12 @@ impl RapierWorld {
         let offset = carrier.map_or(at, |body| self.rotation(body).conjugate() * (at - self.position(body)));
         let pose = Pose::from_translation(offset.as_vec3()) * shape.pose();
         let sieve = Sieve { layers, ignored: carrier.into_iter().collect() };
-        let zone = Zone { shape, pose, carrier, sieve, inside: IndexSet::default() };
+        self.zones.made += 1;
+        let serial = self.zones.made;
+        let zone = Zone { serial, shape, pose, carrier, sieve, inside: IndexSet::default() };
         let id = ZoneId::from_key(self.zones.all.insert(name, "zone", zone));
         self.zones.order.push(id);
+        self.zones.carried.extend(carrier.map(|body| ((body, serial), id)));
         self.review_zone(id);
         Ok(id)
     }
@@ -91,8 +112,12 @@ impl RapierWorld {
             for body in std::mem::take(&mut self.zone_mut(id).inside) {
                 self.cross(id, body, false);
             }
+            let Zone { serial, carrier, .. } = *self.zone(id);
+            let place = self.zones.order.partition_point(|&other| self.zone(other).serial < serial);
+            self.zones.order.remove(place);
+            self.zones.carried.remove(&(carrier.unwrap_or(BodyId::NONE), serial));
+            self.zones.regions.remove(id.index);
             self.zones.all.remove(id.key());
-            self.zones.order.retain(|&other| other != id);
         }
     }
 
@@ -119,7 +144,7 @@ impl RapierWorld {
     }
 
     pub fn zones_on(&self, body: BodyId) -> impl Iterator<Item = ZoneId> {
-        self.zones.order.iter().copied().filter(move |&id| self.zone(id).carrier == Some(body))
+        zones_of(&self.zones.carried, body)
     }
 
     /// In the order in which they entered.
@@ -133,7 +158,7 @@ impl RapierWorld {
 
     /// Whether a body that has just been removed from within a zone had this tag.
     pub fn left_with_tag(&self, body: BodyId, tag: &str) -> bool {
-        self.zones.departed.iter().any(|(gone, _, tags)| *gone == body && tags.iter().any(|own| own == tag))
+        self.zones.departed.get(&body).is_some_and(|(_, tags)| tags.iter().any(|own| own == tag))
     }
 
     pub fn hash_zones(&self, hasher: &mut dyn Hasher) {
@@ -155,11 +180,14 @@ impl RapierWorld {
 
     /// The only way in or out, so that enters and exits alternate.
     fn cross(&mut self, zone: ZoneId, body: BodyId, enters: bool) {
-        let inside = &mut self.zone_mut(zone).inside;
-        match enters {
-            true => inside.insert(body),
-            false => inside.shift_remove(&body),
-        };
+        let key = (body, self.zone(zone).serial);
+        if enters {
+            self.zone_mut(zone).inside.insert(body);
+            self.zones.entered.insert(key, zone);
+        } else {
+            self.zone_mut(zone).inside.shift_remove(&body);
+            self.zones.entered.remove(&key);
+        }
         if let (Some(region), Some(comer)) = (self.zones.all.get(zone.key()), self.bodies.get(body.key())) {
             let (zone_name, body_name) = (region.name.clone(), comer.name.clone());
             self.zones.news.push(Crossing { zone, zone_name, body, body_name, enters });
@@ -191,15 +219,30 @@ impl RapierWorld {
         let zone = self.zone(id);
         let bounds = zone.shape.collider.compute_aabb(&self.zone_pose(zone));
         let near = self.candidates(&zone.sieve, |other| other.intersects(&bounds));
+        self.zones.regions.set(id.index, bounds.loosened(2.0 * RELEASE));
         for body in self.zone_bodies(id).chain(near).collect::<Vec<_>>() {
             self.review(id, body);
         }
     }
 
+    /// The zones that a body carries, is in, or may have come by on its last `travel`, in the order made.
+    fn zones_about(&self, body: BodyId, travel: Vec3) -> Vec<ZoneId> {
+        let bounds = along(self.bounds_of(body), -travel);
+        let near = (!self.is_fixed(body)).then(|| self.zones.near(&bounds)).into_iter().flatten();
+        let mut zones: Vec<ZoneId> =
+            self.zones_on(body).chain(zones_of(&self.zones.entered, body)).chain(near).collect();
+        zones.sort_unstable_by_key(|&id| self.zone(id).serial);
+        zones.dedup();
+        zones
+    }
+
+    fn bounds_of(&self, body: BodyId) -> Aabb {
+        bounds_of_ball(self.state(body).motion.center, self.state(body).reach.min(LONGEST))
+    }
+
     /// Call when a body has been made, placed or changed. It crosses nothing on the way.
     pub(in crate::physics::rapier) fn review_zones(&mut self, body: BodyId) {
-        for index in 0..self.zones.order.len() {
-            let id = self.zones.order[index];
+        for id in self.zones_about(body, Vec3::ZERO) {
             match self.zone(id).carrier == Some(body) {
                 true => self.review_zone(id),
                 false => self.review(id, body),
@@ -226,7 +269,8 @@ impl RapierWorld {
             let region = (&*zone.shape.collider as _, self.zone_pose(zone));
             sweep((&*part.collider, start), travel, 1.0, region, 0.0).map(|hit| (hit.time_of_impact, id))
         };
-        let mut passed: Vec<(f32, ZoneId)> = self.zones.order.iter().filter_map(passed).collect();
+        let mut passed: Vec<(f32, ZoneId)> =
+            self.zones_about(body, travel).iter().filter_map(passed).collect();
         passed.sort_by(|a, b| a.0.total_cmp(&b.0));
         // These came before it entered the zones that it is now in.
         let is_arrival = |crossing: &&Crossing| crossing.body == body;
@@ -241,7 +285,7 @@ impl RapierWorld {
 
     /// Call before a body is removed. The zones that it carries go with it.
     pub(in crate::physics::rapier) fn leave_zones(&mut self, body: BodyId) {
-        for id in self.zones.order.clone() {
+        for id in self.zones_about(body, Vec3::ZERO) {
             if self.zone(id).carrier == Some(body) {
                 self.remove_zone(id);
             } else if self.in_zone(body, id) {
@@ -249,49 +293,60 @@ impl RapierWorld {
             }
         }
         if !self.zones.is_quiet() && self.contains(body) && !self.settings(body).tags.is_empty() {
-            self.zones.departed.push((body, self.steps, self.settings(body).tags.clone()));
+            self.zones.departed.insert(body, (self.steps, self.settings(body).tags.clone()));
         }
     }
 
     /// Reports the crossings since the last step: those between the steps, and then this one's by their time.
     pub(in crate::physics::rapier) fn update_zones(&mut self, report: &mut StepReport) {
-        self.zones.departed.retain(|(_, step, _)| step + 1 >= self.steps);
+        self.zones.departed.retain(|_, (step, _)| *step + 1 >= self.steps);
         if !self.zones.order.is_empty() && !self.awake.is_empty() {
             let mut changes = Vec::new();
-            self.zones.order.iter().for_each(|&id| self.find_changes(id, &mut changes));
-            changes.sort_by(|a, b| a.0.total_cmp(&b.0));
+            for place in 0..self.awake.len() {
+                self.move_zones_on(self.awake[place], &mut changes);
+            }
+            self.awake.iter().for_each(|&body| self.find_changes(body, &mut changes));
+            changes
+                .sort_by(|a, b| a.0.total_cmp(&b.0).then(self.zone(a.1).serial.cmp(&self.zone(b.1).serial)));
             changes.into_iter().for_each(|(_, zone, body, enters)| self.cross(zone, body, enters));
         }
         report.crossings.append(&mut self.zones.news);
     }
 
-    fn find_changes(&self, id: ZoneId, changes: &mut Vec<Change>) {
-        let zone = self.zone(id);
-        let region = self.moving(zone.carrier, &zone.shape, zone.pose);
-        let bounds = region.bounds().loosened(RELEASE);
-        let is_near = |body: BodyId| {
-            let (state, (before, _)) = (self.state(body), self.last_move(body));
-            let now = Aabb::from_half_extents(state.motion.center.as_vec3(), Vec3::splat(state.reach as f32));
-            let way = along(now, (before.center - state.motion.center).as_vec3());
-            along(way, self.detour(body).map_or(Vec3::ZERO, |(_, offset)| offset)).intersects(&bounds)
-        };
-        for &body in &self.awake {
-            if is_near(body) || zone.inside.contains(&body) {
-                self.follow_through(id, region, body, changes);
-            }
-        }
-        if zone.carrier.is_some_and(|carrier| self.state(carrier).awake) {
+    /// What the zones of an awake carrier did to the bodies that are not awake.
+    fn move_zones_on(&mut self, carrier: BodyId, changes: &mut Vec<Change>) {
+        let mut regions = std::mem::take(&mut self.zones.regions);
+        for id in self.zones_on(carrier) {
+            let (zone, bounds) = (self.zone(id), self.way_of(id).bounds().loosened(2.0 * RELEASE));
+            regions.set(id.index, bounds);
             let near = self.candidates(&zone.sieve, |other| other.intersects(&bounds));
             let outside = near.into_iter().filter(|body| !zone.inside.contains(body));
             for body in self.zone_bodies(id).chain(outside).filter(|&body| !self.state(body).awake) {
-                self.follow_through(id, region, body, changes);
+                self.follow_through(id, body, changes);
             }
         }
+        self.zones.regions = regions;
+    }
+
+    /// What an awake body did to the zones on its way.
+    fn find_changes(&self, body: BodyId, changes: &mut Vec<Change>) {
+        let back = self.last_move(body).0.center - self.state(body).motion.center;
+        let way = along(self.bounds_of(body), back.as_vec3());
+        let way = along(way, self.detour(body).map_or(Vec3::ZERO, |(_, offset)| offset));
+        let outside = self.zones.near(&way).filter(|&id| !self.in_zone(body, id));
+        zones_of(&self.zones.entered, body)
+            .chain(outside)
+            .for_each(|id| self.follow_through(id, body, changes));
+    }
+
+    fn way_of(&self, id: ZoneId) -> Moving<'_> {
+        let zone = self.zone(id);
+        self.moving(zone.carrier, &zone.shape, zone.pose)
     }
 
     /// What one body did to one zone in the step. Its way has two legs if it bounced.
-    fn follow_through(&self, id: ZoneId, region: Moving, body: BodyId, changes: &mut Vec<Change>) {
-        let zone = self.zone(id);
+    fn follow_through(&self, id: ZoneId, body: BodyId, changes: &mut Vec<Change>) {
+        let (zone, region) = (self.zone(id), self.way_of(id));
         let (start, end) = ((0.0, Vec3::ZERO), (1.0, Vec3::ZERO));
         let legs = match self.detour(body) {
             Some(bounce) => [Some([start, bounce]), Some([bounce, end])],

@@ -114,7 +114,7 @@ impl RapierWorld {
                     self.break_joint(joint, force, report);
                 }
             }
-            self.find_missed_contacts(search, &mut seeds);
+            self.find_missed_contacts(search, &mut seeds, report);
             self.begin_pass(search);
             let is_done = seeds.is_empty() || pass == MAX_PASSES;
             seeds.drain(..).filter(|_| !is_done).for_each(|body| self.solve_from(search, body, report));
@@ -391,11 +391,20 @@ impl RapierWorld {
     }
 
     /// Adds to `seeds` each body that has strayed near something that it was not solved with.
-    fn find_missed_contacts(&mut self, search: &mut Search, seeds: &mut Vec<BodyId>) {
+    fn find_missed_contacts(
+        &mut self,
+        search: &mut Search,
+        seeds: &mut Vec<BodyId>,
+        report: &mut StepReport,
+    ) {
         if search.strayed.is_empty() {
             return;
         }
-        self.find_new_pairs();
+        self.find_new_pairs(report);
+        // Freezing a crowd removes pairs.
+        if report.crowd.is_some() {
+            search.near.retain(|&index| self.pairs.is_near_in(index, self.steps));
+        }
         let mut strayed = std::mem::take(&mut search.strayed);
         for body in strayed.drain(..) {
             for place in (0..self.pairs.indices_of(body).len()).rev() {

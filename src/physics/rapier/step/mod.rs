@@ -37,6 +37,7 @@ impl RapierWorld {
 
         // The motion.
         self.sweep_bodies();
+        self.find_new_pairs(report);
         self.solve_islands(&mut scratch, report);
         self.move_bodies(report);
         self.land_on_targets();
@@ -107,7 +108,7 @@ impl RapierWorld {
         self.load_on(body).mean + self.state(body).load.pulses
     }
 
-    /// The broad phase: finds what each awake body may reach in this step.
+    /// Finds the space that each awake body may reach in this step.
     fn sweep_bodies(&mut self) {
         for place in 0..self.awake.len() {
             let body = self.awake[place];
@@ -121,7 +122,6 @@ impl RapierWorld {
             state.slack = RELEASE + fall + if state.skin > 0.0 { super::character::PUSHING_GAP } else { 0.0 };
             self.broad_phase.sweep(body, state, self.dt);
         }
-        self.find_new_pairs();
     }
 
     /// Gives every awake body the outcome of the step, and credits it with the work of its loads.

@@ -1,0 +1,115 @@
+//! Makes pairs of the shapes that have come near each other, within a limit.
+//!
+//! Shapes that do not overlap have few neighbours each. Thousands that do, as after a slip of units, would make
+//! millions of pairs. So candidates are counted before any pair is made, and such a crowd is frozen.
+
+use super::key;
+use super::pair::Pair;
+use crate::physics::rapier::RapierWorld;
+use crate::physics::{BodyId, Crowd, StepReport};
+
+/// The pairs that are allowed for each shape, beside the world's spare ones. A tight pile has about 13.
+const PAIRS_PER_SHAPE: usize = 32;
+/// Two shapes of one body make no pair, and so many of them count as one.
+const SIBLINGS_PER_PAIR: usize = 64;
+/// Once the limit is passed, a shape with more neighbours than this is frozen with its body.
+const MAX_NEIGHBOURS: usize = 2 * PAIRS_PER_SHAPE;
+/// When more fixed shapes than this have been placed, their pairs are found from the other side.
+const MAX_FIXED_QUERIES: usize = 256;
+
+impl RapierWorld {
+    /// Allows so many pairs of shapes beyond each shape's share.
+    pub fn set_spare_pairs(&mut self, count: usize) {
+        self.pairs.spare = count;
+    }
+
+    /// Makes a pair for each two shapes that have come near each other, unless their layers keep them apart.
+    pub(in crate::physics::rapier) fn find_new_pairs(&mut self, report: &mut StepReport) {
+        let mut moved = self.broad_phase.take_moved();
+        // Fixed shapes may overlap each other at no cost, as long as none of them looks for its neighbours.
+        if moved.iter().filter(|&&part| self.is_fixed_part(part)).count() > MAX_FIXED_QUERIES {
+            moved.clear();
+            moved.extend(self.broad_phase.part_indices().filter(|&part| !self.is_fixed_part(part)));
+        }
+        moved.sort_unstable();
+        let limit = self.pairs.spare.saturating_add(PAIRS_PER_SHAPE * self.broad_phase.len());
+        let mut found = std::mem::take(&mut self.pairs.candidates);
+        if self.find_candidates(&moved, limit, &mut found).is_none() {
+            self.freeze_crowd(&mut moved, limit, report);
+            found = Vec::new();
+            self.find_candidates(&moved, usize::MAX, &mut found);
+        }
+        for indices in found.drain(..) {
+            let parts = indices.map(|index| self.broad_phase.part(index));
+            let [first, second] = parts.map(|part| &self.body(part.body).settings);
+            let (friction, restitution) =
+                (first.friction.min(second.friction), first.restitution.max(second.restitution));
+            self.pairs.insert(Pair::new(indices, parts, friction, restitution));
+        }
+        self.pairs.candidates = found;
+        self.broad_phase.recycle(moved);
+    }
+
+    fn is_fixed_part(&self, part: u32) -> bool {
+        self.state(self.broad_phase.part(part).body).is_fixed()
+    }
+
+    /// The parts whose fat boxes meet this one's, and which it may collide with or shares a body with.
+    fn neighbours(&self, index: u32) -> impl Iterator<Item = (u32, BodyId)> {
+        let (body, is_fixed) = (self.broad_phase.part(index).body, self.is_fixed_part(index));
+        let groups = self.body(body).groups;
+        let near =
+            (!groups.filter.is_empty()).then(|| self.broad_phase.neighbours(index)).into_iter().flatten();
+        near.map(|(other, part)| (other, part.body)).filter(move |&(_, other)| {
+            !(is_fixed && self.state(other).is_fixed())
+                && (other == body || groups.test(self.body(other).groups))
+        })
+    }
+
+    /// Lists the pairs that the `moved` parts, which are sorted, do not have yet. Gives `None` past the limit.
+    fn find_candidates(&self, moved: &[u32], limit: usize, found: &mut Vec<[u32; 2]>) -> Option<()> {
+        let (room, mut siblings) = (limit.saturating_sub(self.pairs.by_parts.len()), 0);
+        for &index in moved {
+            let (body, before) = (self.broad_phase.part(index).body, found.len());
+            for (other, owner) in self.neighbours(index) {
+                if owner == body {
+                    siblings += 1;
+                } else if (index < other || moved.binary_search(&other).is_err())
+                    && !self.pairs.by_parts.contains_key(&key([index, other]))
+                {
+                    found.push([index, other]);
+                }
+            }
+            if (found.len() > room && found.len() > before) || siblings / SIBLINGS_PER_PAIR > limit {
+                return None;
+            }
+        }
+        Some(())
+    }
+
+    /// Freezes the bodies of the crowded parts, and takes those parts out of `moved`.
+    fn freeze_crowd(&mut self, moved: &mut Vec<u32>, limit: usize, report: &mut StepReport) {
+        let is_crowded =
+            |&part: &u32| !self.is_fixed_part(part) && self.neighbours(part).nth(MAX_NEIGHBOURS).is_some();
+        let crowded: Vec<u32> = moved.iter().copied().filter(is_crowded).collect();
+        let Some(&first) = crowded.first() else { return };
+        let body = self.broad_phase.part(first).body;
+        let near =
+            || self.neighbours(first).take(MAX_NEIGHBOURS).map(|(part, _)| self.broad_phase.center_of(part));
+        let center = self.broad_phase.center_of(first);
+        let spacing = near().map(|other| f64::from(other.distance(center))).fold(f64::INFINITY, f64::min);
+        let mut crowd = Crowd { body, count: 0, limit, spacing, width: self.broad_phase.width_of(first) };
+        for part in crowded {
+            let body = self.broad_phase.part(part).body;
+            if !self.state(body).is_fixed() {
+                self.remove_pairs(body);
+                self.freeze(body);
+                crowd.count += 1;
+            }
+        }
+        // What is not frozen finds its pairs with what is.
+        moved.clear();
+        moved.extend(self.broad_phase.part_indices().filter(|&part| !self.is_fixed_part(part)));
+        report.crowd.get_or_insert(crowd);
+    }
+}
