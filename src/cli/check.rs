@@ -55,7 +55,7 @@ pub fn run(options: &Options) -> Outcome {
     let warnings = problems().filter(|problem| problem.is_warning).count();
     let errors = problems().count() - warnings;
     match options.format {
-        Format::Json => streams::print(&format!("{:#}\n", problems().map(as_json).collect::<Json>())),
+        Format::Json => streams::print_data(&format!("{:#}\n", problems().map(as_json).collect::<Json>())),
         Format::Text => {
             problems().for_each(|problem| streams::tell(&report::render(problem, report::use_colour())));
             if errors + warnings > 0 || streams::is_screen(&io::stderr()) {

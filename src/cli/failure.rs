@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use super::{report, streams};
+use super::{interrupt, report, streams};
 use crate::runtime::Error;
 
 pub type Outcome<T = ()> = Result<T, Failure>;
@@ -15,7 +15,7 @@ pub enum Failure {
     Failed(Error),
     /// The same, and the user has been told.
     Reported,
-    /// Ctrl-C.
+    /// Ctrl-C, SIGTERM or SIGHUP.
     Interrupted,
 }
 
@@ -47,7 +47,6 @@ pub fn exit_code(outcome: Outcome) -> ExitCode {
         Ok(()) => 0,
         Err(Failure::Failed(_) | Failure::Reported) => 1,
         Err(Failure::Usage(_)) => 2,
-        // What a shell gives for a command that SIGINT has ended.
-        Err(Failure::Interrupted) => 130,
+        Err(Failure::Interrupted) => interrupt::exit_code(),
     })
 }

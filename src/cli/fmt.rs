@@ -94,7 +94,7 @@ impl Script {
     /// Whether it is formatted already. If not, it is named.
     fn check(&self) -> bool {
         if self.changes() {
-            streams::print(&format!("{}\n", self.name));
+            streams::print_data(&format!("{}\n", self.name));
         }
         !self.changes()
     }

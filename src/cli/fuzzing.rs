@@ -80,10 +80,10 @@ pub fn inputs(bytes: &[u8]) {
     }
 }
 
-/// A take may ask for any limits and any length, which is no fault.
+/// A take may ask for more than a fuzzer has time for, which is no fault.
 fn modest_take(bytes: &[u8]) -> Option<Take> {
     let mut take = Take::from_json("take.json", &String::from_utf8_lossy(bytes)).ok()?;
-    take.journal = with_limits(&take.journal, limits());
+    take.journal = with_limits(&take.journal, |_| limits());
     Some(take)
 }
 

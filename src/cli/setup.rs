@@ -9,7 +9,7 @@ use clap::Args;
 
 use super::params::{self, Setting};
 use super::{examples, interrupt, quantities};
-use crate::lang::compile::Findings;
+use crate::lang::compile::{Findings, path_through_links};
 use crate::lang::library::Global;
 use crate::lang::limits::{Limit, Limits};
 use crate::lang::source::Span;
@@ -72,6 +72,7 @@ impl Setup {
         let (mut runtime, limits) = (MotionRuntime::new(), self.limits());
         runtime.set_limits(limits);
         runtime.set_loader(move |path| read_for_script(path, limits));
+        runtime.follow_links(read_link);
         runtime.heap.meter.interrupt = Some(interrupt::flag());
         self.rate.map_or(Ok(()), |rate| runtime.set_rate(rate))?;
         self.seed.into_iter().for_each(|seed| runtime.set_seed(seed));
@@ -92,7 +93,11 @@ impl Setup {
     }
 
     pub fn limits(&self) -> Limits {
-        let default = Limits::default();
+        self.limits_over(Limits::default())
+    }
+
+    /// The limits that have been given as flags, and for the others those of `default`.
+    pub fn limits_over(&self, default: Limits) -> Limits {
         Limits {
             instructions: self.max_instructions.unwrap_or(default.instructions),
             memory: self.max_memory.unwrap_or(default.memory),
@@ -169,6 +174,16 @@ pub fn read_for_script(path: &str, limits: Limits) -> io::Result<Vec<u8>> {
         }
         (read, _) => read,
     }
+}
+
+/// Windows takes `..` as text, before it follows any link.
+pub fn read_link(path: &str) -> Option<String> {
+    if cfg!(windows) { None } else { std::fs::read_link(path).ok()?.into_os_string().into_string().ok() }
+}
+
+/// The file that the source named `from` means by `written`.
+pub fn resolve(from: &str, written: &str) -> String {
+    path_through_links(from, written, read_link)
 }
 
 pub fn read_file(path: &Path, limits: Limits) -> io::Result<Vec<u8>> {

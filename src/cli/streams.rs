@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::OnceLock;
 
+use super::report::harmless_lines;
 use crate::runtime::Error;
 
 static OUTPUT_ERROR: OnceLock<io::Error> = OnceLock::new();
@@ -19,6 +20,52 @@ impl Write for Results {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// Standard output for data that holds scripts' text: a pipe or a file gets it exactly, and a terminal made harmless.
+pub struct Data {
+    /// On a terminal, the line that has yet to end, since a write may stop within a character.
+    line: Option<Vec<u8>>,
+}
+
+impl Data {
+    pub fn new() -> Self {
+        Self { line: io::stdout().is_terminal().then(Vec::new) }
+    }
+}
+
+impl Write for Data {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let Some(line) = &mut self.line else { return Results.write(bytes) };
+        let (ended, rest) =
+            bytes.split_at(bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1));
+        if !ended.is_empty() {
+            line.extend(ended);
+            print_data(&String::from_utf8_lossy(&std::mem::take(line)));
+        }
+        line.extend(rest);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Drop for Data {
+    fn drop(&mut self) {
+        self.line.iter().for_each(|line| print_data(&String::from_utf8_lossy(line)));
+    }
+}
+
+/// Writes whole characters as [`Data`] does.
+pub fn print_data(text: &str) {
+    if io::stdout().is_terminal() { print(&harmless_lines(text)) } else { print(text) }
+}
+
+/// Whether standard output has been sent to a file, and so has no reader who is waiting.
+pub fn is_output_a_file() -> bool {
+    std::path::Path::new("/dev/stdout").is_file()
 }
 
 /// Lets `write` use standard output, and keeps its error for [`check_output`].

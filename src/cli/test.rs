@@ -134,7 +134,7 @@ impl Tally {
 /// What a test has printed is shown only if it fails.
 fn show_failure(output: &str, errors: &[Problem]) {
     if !errors.is_empty() {
-        output.lines().for_each(|line| print(&format!("     {line}\n")));
+        output.lines().for_each(|line| print(&format!("     {}\n", harmless(line))));
         report::show(errors);
     }
 }

@@ -1,14 +1,13 @@
 //! Noticing that files have been saved.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, channel};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
+use std::{env, fs};
 
-use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
-
-use crate::runtime::Error;
+const POLL_INTERVAL: Duration = Duration::from_millis(40);
+/// Some file systems keep times to the second or worse, so files of up to this many bytes are compared too.
+const MAX_COMPARED: u64 = 256 << 10;
 
 /// An editor may save in several writes, so files are read only once they have been left alone this long.
 const QUIET: Duration = Duration::from_millis(100);
@@ -34,58 +33,70 @@ impl Debouncer {
     }
 }
 
-/// Watches files through their folders, so a file may be replaced by renaming, or may not exist yet.
+/// What tells one version of a file from the next.
+#[derive(PartialEq)]
+struct Version {
+    target: PathBuf,
+    modified: Option<SystemTime>,
+    size: u64,
+    checksum: Option<u32>,
+}
+
+impl Version {
+    fn of(file: &Path) -> Option<Self> {
+        let found = fs::metadata(file).ok().filter(fs::Metadata::is_file)?;
+        let bytes = (found.len() <= MAX_COMPARED).then(|| fs::read(file).ok()).flatten();
+        Some(Self {
+            target: fs::canonicalize(file).unwrap_or_default(),
+            modified: found.modified().ok(),
+            size: found.len(),
+            checksum: bytes.as_deref().map(crc32fast::hash),
+        })
+    }
+}
+
+/// Polls files by their paths. The system's notices follow a folder and not its name, and so end when it is
+/// removed or moved, as by a change of git branch.
 pub struct FileWatcher {
-    watcher: RecommendedWatcher,
-    events: Receiver<(Event, Instant)>,
-    folders: BTreeSet<PathBuf>,
-    /// From each path that the system may report to the file as it was given.
-    files: BTreeMap<PathBuf, PathBuf>,
+    files: BTreeMap<PathBuf, Option<Version>>,
+    current_folder: Option<PathBuf>,
+    last_poll: Instant,
     debouncer: Debouncer,
 }
 
 impl FileWatcher {
-    pub fn new() -> Result<Self, Error> {
-        let (sender, events) = channel();
-        let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-            // Reading a file is an event too.
-            if let Some(event) = event.ok().filter(|event| !matches!(event.kind, EventKind::Access(_))) {
-                let _ = sender.send((event, Instant::now()));
-            }
-        });
-        let (folders, files, debouncer) = Default::default();
-        Ok(Self { watcher: watcher.map_err(refusal)?, events, folders, files, debouncer })
+    pub fn new() -> Self {
+        let (files, debouncer) = Default::default();
+        Self { files, current_folder: env::current_dir().ok(), last_poll: Instant::now(), debouncer }
     }
 
-    /// Watches a file, and what it leads to if it is a link. One whose folder does not exist is left out.
-    pub fn add(&mut self, file: &Path) -> Result<(), Error> {
-        let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let entry =
-            fs::canonicalize(folder).ok().zip(file.file_name()).map(|(folder, name)| folder.join(name));
-        for path in entry.into_iter().chain(fs::canonicalize(file)) {
-            if let Some(folder) = path.parent().filter(|folder| !self.folders.contains(*folder)) {
-                self.watcher.watch(folder, RecursiveMode::NonRecursive).map_err(refusal)?;
-                self.folders.insert(folder.to_owned());
-            }
-            self.files.insert(path, file.to_owned());
-        }
-        Ok(())
+    /// Neither the file nor its folder need exist yet.
+    pub fn add(&mut self, file: &Path) {
+        self.files.entry(file.to_owned()).or_insert_with(|| Version::of(file));
     }
 
     /// The files that have been written since it last gave any, once all writing has stopped. It never waits.
     pub fn saved(&mut self) -> BTreeSet<PathBuf> {
-        for (event, time) in self.events.try_iter() {
-            let is_touched = |path: &PathBuf| event.need_rescan() || event.paths.contains(path);
-            for (_, file) in self.files.iter().filter(|(path, _)| is_touched(path)) {
-                self.debouncer.note(file.clone(), time);
+        let now = Instant::now();
+        if now - self.last_poll < POLL_INTERVAL {
+            return BTreeSet::new();
+        }
+        self.last_poll = now;
+        // Relative paths lead nowhere once the current folder has been made again, until it is entered again.
+        if let Some(folder) = &self.current_folder
+            && env::current_dir().ok().as_ref() != Some(folder)
+        {
+            let _ = env::set_current_dir(folder);
+        }
+        for (file, known) in &mut self.files {
+            let version = Version::of(file);
+            if version != *known {
+                *known = version;
+                self.debouncer.note(file.clone(), Instant::now());
             }
         }
-        self.debouncer.take_settled(Instant::now())
+        self.debouncer.take_settled(now)
     }
-}
-
-fn refusal(error: notify::Error) -> Error {
-    Error::new(format!("cannot watch files: {error}"), "check the system's limit on watched folders")
 }
 
 #[cfg(test)]
@@ -107,8 +118,8 @@ mod tests {
     #[test]
     fn a_real_file_is_given_no_sooner_than_100_ms_after_its_last_write() {
         let folder = tempfile::tempdir().unwrap();
-        let (file, mut watcher) = (folder.path().join("a.jnc"), FileWatcher::new().unwrap());
-        watcher.add(&file).unwrap();
+        let (file, mut watcher) = (folder.path().join("a.jnc"), FileWatcher::new());
+        watcher.add(&file);
         let written = Instant::now();
         fs::write(&file, "1").unwrap();
         fs::write(folder.path().join("other"), "1").unwrap();

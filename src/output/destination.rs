@@ -1,15 +1,19 @@
 //! A file that is written whole or not at all.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Seek, Write};
 #[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf, is_separator};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
-/// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+use crate::lang::compile::MAX_LINKS;
+
+/// The files that are being written under a hidden name.
+static DRAFTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Destination {
@@ -49,17 +53,9 @@ impl Destination {
     }
 
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-        self.write_or_refuse(|out| fill(out).map(Ok))?
-    }
-
-    /// If `fill` gives an error of its own, a file stays as it was.
-    pub fn write_or_refuse<E>(
-        &self,
-        fill: impl FnOnce(&mut dyn Write) -> io::Result<Result<(), E>>,
-    ) -> io::Result<Result<(), E>> {
         match self {
             Self::Stream(path) => match fill(&mut File::options().write(true).open(path)?) {
-                Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(Ok(())),
+                Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
                 outcome => outcome,
             },
             Self::File(path) => {
@@ -70,15 +66,40 @@ impl Destination {
                     let _ = fchown(draft.as_file(), Some(old.uid()), Some(old.gid()));
                     draft.as_file().set_permissions(old.permissions())?;
                 }
-                let verdict = fill(draft.as_file_mut())?;
-                if verdict.is_ok() {
-                    draft.as_file().sync_all()?;
-                    draft.persist(path)?;
-                }
-                Ok(verdict)
+                fill(draft.as_file_mut())?;
+                draft.as_file().sync_all()?;
+                draft.persist(path)?;
+                Ok(())
             }
         }
     }
+
+    /// For a `fill` that takes long, and gives whether to keep its work. That waits in a nameless file, of which
+    /// even a kill leaves nothing.
+    pub fn write_slowly(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<bool>) -> io::Result<()> {
+        let Some(folder) = self.folder() else { return self.write(|out| fill(out).map(drop)) };
+        let mut waiting = tempfile::tempfile_in(folder)?;
+        if !fill(&mut waiting)? {
+            return Ok(());
+        }
+        waiting.rewind()?;
+        self.write(|out| io::copy(&mut waiting, out).map(drop))
+    }
+
+    pub fn is_existing_file(&self) -> bool {
+        matches!(self, Self::File(path) if path.exists())
+    }
+
+    /// Removes every draft, and lets no other begin while `exit` ends the process, which runs no destructor.
+    pub fn without_drafts(exit: impl FnOnce()) {
+        let drafts = drafts();
+        drafts.iter().for_each(|draft| drop(fs::remove_file(draft)));
+        exit();
+    }
+}
+
+fn drafts() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The canonical path of a file that need not exist, so that a link to it stays a link.
@@ -87,7 +108,7 @@ fn resolved(path: &Path) -> io::Result<PathBuf> {
         return Err(ErrorKind::IsADirectory.into());
     }
     let mut path = std::path::absolute(path)?;
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let Ok(target) = fs::read_link(&path) else { break };
         path.pop();
         path.push(target);
@@ -99,7 +120,12 @@ fn resolved(path: &Path) -> io::Result<PathBuf> {
 /// An empty file beside `path`, with the permissions of any new file, which goes when it is dropped.
 fn draft_of(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().ok_or(ErrorKind::IsADirectory)?;
-    tempfile::Builder::new().prefix(".jounce-").make_in(folder, |draft| File::create_new(draft))
+    let mut drafts = drafts();
+    let draft =
+        tempfile::Builder::new().prefix(".jounce-").make_in(folder, |draft| File::create_new(draft))?;
+    drafts.retain(|earlier| earlier.exists());
+    drafts.insert(draft.path().to_owned());
+    Ok(draft)
 }
 
 #[cfg(test)]

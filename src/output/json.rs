@@ -20,9 +20,14 @@ impl<W: Write> Json<W> {
 
 impl<W: Write> RowSink for Json<W> {
     fn begin(&mut self, columns: &[Column]) -> io::Result<()> {
+        self.widen(columns)?;
+        self.out.write_all(b"[")
+    }
+
+    fn widen(&mut self, columns: &[Column]) -> io::Result<bool> {
         self.keys =
             columns.iter().map(|column| serde_json::to_string(&column.name)).collect::<Result<_, _>>()?;
-        self.out.write_all(b"[")
+        Ok(true)
     }
 
     fn row(&mut self, cells: &[Cell]) -> io::Result<()> {

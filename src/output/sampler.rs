@@ -17,6 +17,9 @@ const TIME_SLOT: usize = 0;
 /// A longer vector is one cell of text.
 const MOST_PARTS: usize = 256;
 
+/// Every row has a cell for every column, so bodies that come and go would make a table grow as the square of the time.
+pub const MAX_LATE_BODIES: usize = 100;
+
 #[derive(Default)]
 pub struct Sampler {
     /// By name, and by how many others of that name were running when it started.
@@ -25,6 +28,9 @@ pub struct Sampler {
     running: BTreeMap<ScopeRef, usize>,
     /// By the body's name.
     positions: IndexMap<String, Series, FxBuildHasher>,
+    /// How many bodies had columns in the first row.
+    first_bodies: Option<usize>,
+    has_skipped_bodies: bool,
     last_slot: usize,
     /// The one record to read, if not all of them.
     only: Option<ScopeRef>,
@@ -48,8 +54,17 @@ impl Sampler {
         Self { only: Some(record), ..Self::default() }
     }
 
+    pub fn slots(&self) -> usize {
+        self.last_slot
+    }
+
     pub fn has_records(&self) -> bool {
         !self.series.is_empty()
+    }
+
+    /// Whether the columns are the bodies' positions, and lack those of some.
+    pub fn leaves_out_bodies(&self) -> bool {
+        self.has_skipped_bodies && !self.has_records()
     }
 
     /// Adds the cells that are not empty, in the order of their slots.
@@ -96,12 +111,20 @@ impl Sampler {
         for body in world.bodies().into_iter().filter(|body| world.is_named(*body) && !world.is_fixed(*body))
         {
             let name = world.name(body);
-            let index = self.positions.get_index_of(name).unwrap_or_else(|| {
-                self.positions.insert_full(name.to_owned(), Series::new(Some(Dimension::LENGTH))).0
-            });
+            let is_full =
+                self.first_bodies.is_some_and(|first| self.positions.len() >= first + MAX_LATE_BODIES);
+            let index = match self.positions.get_index_of(name) {
+                Some(index) => index,
+                None if is_full => {
+                    self.has_skipped_bodies = true;
+                    continue;
+                }
+                None => self.positions.insert_full(name.to_owned(), Series::new(Some(Dimension::LENGTH))).0,
+            };
             let position = Value::Vec3(world.position(body));
             self.positions[index].add(position, &runtime.heap, &mut self.last_slot, cells);
         }
+        self.first_bodies.get_or_insert(self.positions.len());
     }
 
     pub fn columns(&self) -> Vec<Column> {

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use super::sampler::Sampler;
+use super::sampler::{MAX_LATE_BODIES, Sampler};
 use super::spool::Spool;
 use crate::lang::heap::Heap;
 use crate::lang::units::Dimension;
@@ -59,6 +59,10 @@ impl Cell {
 pub trait RowSink {
     /// The first column is the time.
     fn begin(&mut self, columns: &[Column]) -> io::Result<()>;
+    /// Goes on under more columns, if the format can, and gives whether it does.
+    fn widen(&mut self, _: &[Column]) -> io::Result<bool> {
+        Ok(false)
+    }
     /// A cell for each column.
     fn row(&mut self, cells: &[Cell]) -> io::Result<()>;
     /// Passes on whatever is held back, for a reader who is waiting.
@@ -97,6 +101,11 @@ impl Table {
         self.spool.push(&self.latest)
     }
 
+    /// It grows whenever a column begins.
+    pub fn slots(&self) -> usize {
+        self.sampler.slots()
+    }
+
     pub fn rows_kept(&self) -> u64 {
         self.spool.len()
     }
@@ -104,6 +113,16 @@ impl Table {
     /// Whether a record has been seen, and so has taken the place of the bodies' positions.
     pub fn has_records(&self) -> bool {
         self.sampler.has_records()
+    }
+
+    /// What to tell the user, if some named bodies have no columns.
+    pub fn note(&self) -> Option<String> {
+        self.sampler.leaves_out_bodies().then(|| {
+            format!(
+                "only the first {MAX_LATE_BODIES} bodies made after the start have columns; \
+                 choose your own with `--record`"
+            )
+        })
     }
 
     /// Those that there have been so far.

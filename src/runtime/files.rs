@@ -4,39 +4,52 @@ use std::io;
 use std::sync::Arc;
 
 use super::MotionRuntime;
-use crate::lang::compile::Files;
+use crate::lang::compile::{Files, path_through_links};
 use crate::lang::fault::Fault;
 use crate::lang::limits::{Limit, Limits};
 
 type Read = dyn Fn(&str) -> io::Result<Vec<u8>> + Send + Sync;
 
 #[derive(Clone, Default)]
-pub struct Loader(Option<Arc<Read>>);
+pub struct Loader {
+    read: Option<Arc<Read>>,
+    read_link: Option<fn(&str) -> Option<String>>,
+}
 
 impl Loader {
     pub fn files(&self, limits: Limits) -> impl Files + use<> {
-        let read = self.0.clone();
-        move |path: &str| {
-            let refusal = |cause: &str, hint| Fault::new(format!("cannot read `{path}`: {cause}")).hint(hint);
-            let Some(read) = &read else {
-                return Err(refusal(
-                    "this host gives scripts no files",
-                    "the host can supply them with `set_loader`",
-                ));
-            };
-            let hint = "a path is relative to the file in which it is written";
-            match read(path) {
-                Ok(bytes) if bytes.len() > limits.file_size => Err(limits.passed(Limit::FileSize)),
-                Ok(bytes) => Ok(bytes.into()),
-                Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                    Err(refusal("there is no such file", hint))
-                }
-                Err(error) if error.kind() == io::ErrorKind::IsADirectory => {
-                    Err(refusal("it is a folder", hint))
-                }
-                Err(error) => Err(refusal(&error.to_string(), hint)),
+        Limited { loader: self.clone(), limits }
+    }
+}
+
+struct Limited {
+    loader: Loader,
+    limits: Limits,
+}
+
+impl Files for Limited {
+    fn read(&mut self, path: &str) -> Result<Arc<[u8]>, Fault> {
+        let refusal = |cause: &str, hint| Fault::new(format!("cannot read `{path}`: {cause}")).hint(hint);
+        let Some(read) = &self.loader.read else {
+            return Err(refusal(
+                "this host gives scripts no files",
+                "the host can supply them with `set_loader`",
+            ));
+        };
+        let hint = "a path is relative to the file in which it is written";
+        match read(path) {
+            Ok(bytes) if bytes.len() > self.limits.file_size => Err(self.limits.passed(Limit::FileSize)),
+            Ok(bytes) => Ok(bytes.into()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                Err(refusal("there is no such file", hint))
             }
+            Err(error) if error.kind() == io::ErrorKind::IsADirectory => Err(refusal("it is a folder", hint)),
+            Err(error) => Err(refusal(&error.to_string(), hint)),
         }
+    }
+
+    fn resolve(&mut self, from: &str, written: &str) -> String {
+        path_through_links(from, written, |folder| self.loader.read_link?(folder))
     }
 }
 
@@ -47,6 +60,11 @@ impl MotionRuntime {
     /// `.` and `..` resolved as far as they can be. It may be absolute or start with `..`, so a host that
     /// runs others' scripts should check it.
     pub fn set_loader(&mut self, read: impl Fn(&str) -> io::Result<Vec<u8>> + Send + Sync + 'static) {
-        self.loader = Loader(Some(Arc::new(read)));
+        self.loader.read = Some(Arc::new(read));
+    }
+
+    /// For a loader that reads a file system, in which `..` after a symbolic link leaves the link's target.
+    pub(crate) fn follow_links(&mut self, read_link: fn(&str) -> Option<String>) {
+        self.loader.read_link = Some(read_link);
     }
 }

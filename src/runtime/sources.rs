@@ -142,6 +142,9 @@ impl MotionRuntime {
         let (compiled, findings) =
             compile(&mut self.library, &mut self.heap, &mut files, &source, mode, &keep_value);
         drop(files);
+        if compiled.is_some() {
+            outside.accept_all();
+        }
         self.note_findings(self.scene.schedule.clock.start, outside.findings());
         let problems = Problem::from_findings(findings, &self.library);
         let Some(compiled) = compiled else { return Err(Error::from_problems(problems)) };

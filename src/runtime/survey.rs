@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{MotionRuntime, Problem};
 use crate::lang::compile::{Files, survey};
+use crate::lang::fault::Result;
 use crate::lang::form::Form;
 use crate::lang::library::Library;
 use crate::lang::source::Source;
@@ -23,14 +24,27 @@ impl MotionRuntime {
     pub(crate) fn survey(mut self, name: &str, text: &str) -> Survey {
         self.heap.meter.refill();
         let source = self.library.new_source(name, text);
-        let (mut loader, mut asked_for) = (self.loader.files(self.limits()), BTreeSet::new());
-        let mut files = |path: &str| {
-            asked_for.insert(path.to_owned());
-            loader.read(path)
-        };
+        let mut files = Noted { loader: self.loader.files(self.limits()), asked_for: BTreeSet::new() };
         let (findings, forms) = survey(&mut self.library, &mut self.heap, &mut files, &source);
+        let asked_for = files.asked_for;
         let files = findings.sources.iter().cloned().zip(forms).collect();
         let problems = Problem::from_findings(findings, &self.library);
         Survey { library: self.library, files, asked_for, problems }
+    }
+}
+
+struct Noted<F> {
+    loader: F,
+    asked_for: BTreeSet<String>,
+}
+
+impl<F: Files> Files for Noted<F> {
+    fn read(&mut self, path: &str) -> Result<Arc<[u8]>> {
+        self.asked_for.insert(path.to_owned());
+        self.loader.read(path)
+    }
+
+    fn resolve(&mut self, from: &str, written: &str) -> String {
+        self.loader.resolve(from, written)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Request, Run, built_in};
 use crate::actuators::run::Host;
 use crate::lang::args::{Arg, Args};
-use crate::lang::compile::{Files, relative_path};
+use crate::lang::compile::{Files, LEFT_OUT};
 use crate::lang::diagnostic::Severity;
 use crate::lang::fault::{Fault, Result};
 use crate::lang::heap::Heap;
@@ -132,20 +132,30 @@ impl<'a> Cx<'a> {
         Ok(&mut self.scene.memories.next_cell(keeper, args.site.key(salt), reading).remembered)
     }
 
-    /// The file that `path` names, relative to the calling source. It is read once.
-    pub fn read_file(&mut self, args: &Args, path: Arg) -> Result<Arc<[u8]>> {
+    /// What `parse` makes of the name and bytes of the file that `path` names, relative to the calling source.
+    /// It is read once.
+    pub fn read_file<T>(
+        &mut self,
+        args: &Args,
+        path: Arg,
+        parse: impl FnOnce(&mut Self, &str, &[u8]) -> Result<T>,
+    ) -> Result<T> {
         let from = self.library.code.source(args.site.span().source).map_or("", |source| &source.name);
-        let name = relative_path(from, path.text(self.heap)?);
+        let name = self.files.resolve(from, path.text(self.heap)?);
         if let Some(form) = self.scene.deeds.of(self.owner()) {
             form.files.insert(name.clone());
         }
-        if let Some(bytes) = self.scene.files.get(&name) {
-            return Ok(bytes.clone());
+        if !self.scene.files.contains_key(&name) {
+            let bytes = self.files.read(&name).map_err(|fault| path.blame(fault))?;
+            self.heap.changes += 1;
+            self.scene.files.insert(name.clone(), bytes);
         }
-        let bytes = self.files.read(&name).map_err(|fault| path.blame(fault))?;
-        self.heap.changes += 1;
-        self.scene.files.insert(name, bytes.clone());
-        Ok(bytes)
+        let bytes = Arc::clone(&self.scene.files[&name]);
+        if bytes.starts_with(LEFT_OUT.as_bytes()) {
+            let fault = Fault::new(format!("cannot read `{name}`: the recorded run could not use it"));
+            return Err(path.blame(fault.hint("a take leaves such a file out; run its scripts to see why")));
+        }
+        parse(self, &name, &bytes).inspect(|_| self.files.accept(&name, &bytes))
     }
 
     /// Each place is warned of once.

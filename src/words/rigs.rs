@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::definitions::{fault, fields, tree};
 use super::prelude::*;
 use crate::actuators::read::{self, Mistake, Node, Place, Style, json};
-use crate::lang::compile::relative_path;
 use crate::lang::fault::Slot;
 use crate::lang::read::decode;
 use crate::lang::source::{Source, SourceId, Span};
@@ -121,16 +120,13 @@ fn binding_word() -> Word {
 fn load(cx: &mut Cx, args: &Args) -> Result<Value> {
     let arg = args.at(0);
     let rig = match arg.value {
-        Value::Str(path) => {
-            let call = args.site.span();
-            let from = cx.library.code.source(call.source).map_or("", |source| &source.name);
-            let name = relative_path(from, cx.heap.str(path));
-            let (file, tree) = parse(&name, &cx.read_file(args, arg)?, cx.heap)?;
+        Value::Str(_) => cx.read_file(args, arg, |cx, name, bytes| {
+            let (file, tree) = parse(name, bytes, cx.heap)?;
             let rig = tree
                 .map_err(|mistake| vec![mistake])
                 .and_then(|tree| read::rig(&tree, Style::Json, &cx.stage()));
-            rig.map_err(|found| fault(found, Some((&file, call))))?
-        }
+            rig.map_err(|found| fault(found, Some((&file, args.site.span()))))
+        })?,
         other => {
             let tree = tree(cx.heap, other, Place::Argument(Slot::Positional(0)), 0)?;
             read::rig(&tree, Style::Script, &cx.stage()).map_err(|found| fault(found, None))?

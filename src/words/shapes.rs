@@ -201,8 +201,9 @@ pub(super) fn declare(words: &mut Chapter) {
 
 fn mesh(cx: &mut Cx, args: &Args) -> Result<Value> {
     let scale = args.read("scale", scale)?.unwrap_or(DVec3::ONE);
-    let bytes = cx.read_file(args, args.at(0))?;
-    cx.heap.meter.charge(bytes.len())?;
-    let mesh = Mesh::read(args.at(0).text(cx.heap)?, &bytes).map_err(|invalid| refusal(args, invalid))?;
+    let mesh = cx.read_file(args, args.at(0), |cx, _, bytes| {
+        cx.heap.meter.charge(bytes.len())?;
+        Mesh::read(args.at(0).text(cx.heap)?, bytes).map_err(|invalid| refusal(args, invalid))
+    })?;
     make(cx.heap, args, Geometry::Mesh { mesh: Arc::new(mesh), scale })
 }

@@ -48,7 +48,8 @@ fn names_never_appear_as_markup() {
 #[test]
 fn a_take_gives_the_page_of_its_run() {
     let folder = Folder::with(&[("a.jnc", PUCK)]);
-    folder.run(&["run", "a.jnc", "--for", "1", "--html", "a.html", "--save", "take.json"]).output();
+    let run = folder.run(&["run", "a.jnc", "--for", "1", "--html", "a.html", "--save", "take.json"]);
+    assert_eq!(run.ends(0, &[]).stderr, "note: the take holds `a.jnc`\n");
     folder.run(&["run", "take.json", "--html", "b.html"]).ends(0, &[]);
     assert_eq!(film(&folder.read("a.html")), film(&folder.read("b.html")));
 }

@@ -15,6 +15,7 @@ mod plots;
 mod process;
 mod reports;
 mod running;
+mod sharing;
 mod sweeping;
 mod tables;
 mod takes;

@@ -14,10 +14,17 @@ fn start(folder: &Folder, args: &[&str]) -> Child {
     child
 }
 
-fn interrupt(child: &Child) {
-    assert!(
-        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success()
-    );
+/// Each with its exit code.
+const SIGNALS: [(&str, i32); 3] = [("INT", 130), ("TERM", 143), ("HUP", 129)];
+
+fn send(signal: &str, child: &Child) {
+    let line = format!("kill -{signal} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &line]).status().unwrap().success());
+}
+
+/// Those that this platform lets a command heed without a terminal.
+fn signals() -> impl Iterator<Item = (&'static str, i32)> {
+    SIGNALS.into_iter().filter(|(signal, _)| *signal != "HUP" || cfg!(target_os = "linux"))
 }
 
 fn end(child: Child) -> (Option<i32>, String) {
@@ -58,18 +65,68 @@ fn a_full_disk_is_an_error() {
 }
 
 #[test]
-fn ctrl_c_ends_a_run_with_its_outputs_written() {
-    for rest in ["(wait 1e9)", "(wait) (loop [] (recur))"] {
-        let folder = Folder::with(&[("a.jnc", &format!("(record \"a\" 1) (after 1s (println 1) {rest})"))]);
-        let child =
-            start(&folder, &["a.jnc", "--for", "1e9", "--json", "a.json", "--max-instructions", "1e15"]);
-        interrupt(&child);
-        let (code, told) = end(child);
-        assert!(code == Some(130) && told.contains("note: interrupted at "), "{told}");
-        let rows: Vec<serde_json::Value> = serde_json::from_str(&folder.read("a.json")).unwrap();
-        assert!(rows.len() > 120);
-        assert_eq!(folder.names(), ["a.jnc", "a.json"]);
+fn a_signal_ends_a_run_with_its_outputs_written() {
+    for (signal, expected) in signals() {
+        for rest in ["(wait 1e9)", "(wait) (loop [] (recur))"] {
+            let folder =
+                Folder::with(&[("a.jnc", &format!("(record \"a\" 1) (after 1s (println 1) {rest})"))]);
+            let flags = "a.jnc --for 1e9 --json a.json --save take.json --max-instructions 1e15";
+            let child = start(&folder, &flags.split(' ').collect::<Vec<_>>());
+            send(signal, &child);
+            let (code, told) = end(child);
+            assert!(code == Some(expected) && told.contains("note: interrupted at "), "{signal}: {told}");
+            let rows: Vec<serde_json::Value> = serde_json::from_str(&folder.read("a.json")).unwrap();
+            assert!(rows.len() > 120 && rows.iter().all(|row| row["a"] == 1));
+            assert_eq!(folder.names(), ["a.jnc", "a.json", "take.json"]);
+            // The take stops short of a step that the signal cut into, so it replays to the same rows.
+            assert_eq!(folder.run(&["take.json", "--json", "-"]).ends(0, &[]).stdout, folder.read("a.json"));
+        }
     }
+}
+
+#[test]
+fn a_run_under_nohup_outlasts_a_hangup() {
+    let folder = Folder::with(&[(
+        "a.jnc",
+        r#"(seq (println 1) (wait 0.1s) (load-actuators "gate") (wait 0.5s) (println 2))"#,
+    )]);
+    assert!(Command::new("mkfifo").arg(folder.path("gate")).status().unwrap().success());
+    let mut command = Command::new("nohup");
+    command.args([env!("CARGO_BIN_EXE_jounce"), "a.jnc", "--realtime"]).current_dir(folder.path(""));
+    let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert_eq!(lines.next().unwrap(), "1");
+    send("HUP", &child);
+    fs::write(folder.path("gate"), "[]").unwrap();
+    assert_eq!((lines.next().as_deref(), child.wait().unwrap().code()), (Some("2"), Some(0)));
+}
+
+#[test]
+fn a_terminal_gets_no_control_character_from_a_table_or_a_value() {
+    let commands: [&[&str]; 4] = [
+        &["eval", r#"(record "a\u001b[2J" "b\u001b[2J") (wait)"#, "--csv", "-"],
+        &["eval", r#"(record "a" "b\u009b[2J") (wait)"#, "--json", "-"],
+        &["eval", r#"(keyword "a\u001b[2J")"#],
+        &["sweep", "silent.jnc", "--for", "0", "--vary", "seed=1", "--measure", r#"m="a\u001b[2J""#],
+    ];
+    for args in commands {
+        // It has a character for each byte of UTF-8.
+        let shown = on_a_terminal(args, "1");
+        assert!(
+            shown.contains("[2J") && !shown.contains("\x1b[2J") && !shown.contains("\u{c2}\u{9b}"),
+            "{shown:?}"
+        );
+    }
+    assert!(crate::jounce(commands[0]).stdout.contains("b\x1b[2J"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_on_standard_output_gets_the_columns_that_come_late() {
+    let folder = Folder::with(&[("a.jnc", "(record \"a\" 1) (after 11s (record \"b\" 2))")]);
+    let mut command = folder.command(&["a.jnc", "--rate", "1000", "--for", "12s", "--csv", "-"]);
+    assert!(command.stdout(fs::File::create(folder.path("a.csv")).unwrap()).status().unwrap().success());
+    assert!(folder.read("a.csv").starts_with("t,a,b\n") && folder.read("a.csv").ends_with("\n12,1,2\n"));
 }
 
 #[test]
@@ -114,25 +171,46 @@ fn a_closed_pipe_ends_a_sweep() {
     assert_eq!(end(child), (Some(0), String::new()));
 }
 
-/// The first run ends at once. The second reads a pipe, which tells that it has begun, and never ends.
 #[test]
-fn ctrl_c_keeps_what_a_sweep_or_a_tuning_has_found() {
+fn a_signal_keeps_what_a_sweep_or_a_tuning_has_found() {
+    let sweep = ["sweep", "--vary", "a=1,2", "--measure", "m=a", "--csv", "a.csv"];
+    for (signal, code) in signals() {
+        for (command, found) in
+            [(&sweep[..], "a,m,error\n1,1,\n"), (&["tune", "--vary", "a", "--minimize", "a"], "--set a=1\n")]
+        {
+            let folder = Folder::with(&[]);
+            let output = signalled(&folder, command, signal);
+            let written = fs::read(folder.path("a.csv")).unwrap_or(output.stdout);
+            assert_eq!(
+                (output.status.code(), String::from_utf8(written).unwrap().as_str()),
+                (Some(code), found)
+            );
+            assert!(folder.names().iter().all(|name| !name.starts_with('.')));
+        }
+    }
+}
+
+#[test]
+fn a_sweep_that_is_killed_or_has_no_row_yet_leaves_the_old_table_and_no_draft() {
+    for (values, signal) in [("a=1,2", "KILL"), ("a=2,1", "TERM")] {
+        let folder = Folder::with(&[("a.csv", "old")]);
+        signalled(&folder, &["sweep", "--vary", values, "--measure", "m=a", "--csv", "a.csv"], signal);
+        assert_eq!(folder.read("a.csv"), "old");
+        assert_eq!(folder.names(), ["a.csv", "a.jnc", "gate"]);
+    }
+}
+
+/// A run in which `a` is 1 ends at once. Any other reads a pipe, which tells that it has begun, and never ends.
+fn signalled(folder: &Folder, command: &[&str], signal: &str) -> std::process::Output {
     let script = r#"(param a 1 :range [1 9])
                     (if (= a 1) (halt) (try (load-actuators "gate") (catch _ nil)))"#;
-    let sweep = ["sweep", "--vary", "a=1,2", "--measure", "m=a", "--csv", "a.csv"];
-    for (command, found) in
-        [(&sweep[..], "a,m,error\n1,1,\n"), (&["tune", "--vary", "a", "--minimize", "a"], "--set a=1\n")]
-    {
-        let folder = Folder::with(&[("a.jnc", script)]);
-        assert!(Command::new("mkfifo").arg(folder.path("gate")).status().unwrap().success());
-        let args = [command, &["a.jnc", "--jobs", "1", "--for", "1e9"]].concat();
-        let child = folder.command(&args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        fs::write(folder.path("gate"), "").unwrap();
-        interrupt(&child);
-        let output = child.wait_with_output().unwrap();
-        let written = fs::read(folder.path("a.csv")).unwrap_or(output.stdout);
-        assert_eq!((output.status.code(), String::from_utf8(written).unwrap().as_str()), (Some(130), found));
-    }
+    fs::write(folder.path("a.jnc"), script).unwrap();
+    assert!(Command::new("mkfifo").arg(folder.path("gate")).status().unwrap().success());
+    let args = [command, &["a.jnc", "--jobs", "1", "--for", "1e9"]].concat();
+    let child = folder.command(&args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    fs::write(folder.path("gate"), "").unwrap();
+    send(signal, &child);
+    child.wait_with_output().unwrap()
 }
 
 #[test]
@@ -145,7 +223,7 @@ fn ctrl_c_can_end_a_run_that_is_too_busy_to_heed_it() {
     unread.read_line(&mut String::new()).unwrap();
     for _ in 0..100 {
         if child.try_wait().unwrap().is_none() {
-            interrupt(&child);
+            send("INT", &child);
             std::thread::sleep(std::time::Duration::from_millis(300));
         }
     }

@@ -139,3 +139,28 @@ fn the_manuals_commands_run_and_its_shards_merge_to_the_whole() {
     blocks("```bash\n").for_each(shell);
     assert_eq!(folder.read("part-5.csv"), part);
 }
+
+#[test]
+fn a_sweep_in_which_every_run_fails_leaves_an_older_table_alone() {
+    let folder = Folder::with(&[("a.jnc", PUCK), ("old.csv", "old")]);
+    let sweep = |measure, file| {
+        folder.run(&[
+            "sweep",
+            "a.jnc",
+            "--for",
+            "0",
+            "--vary",
+            "seed=1,2",
+            "--measure",
+            measure,
+            "--csv",
+            file,
+        ])
+    };
+    sweep(r#"v=(speed "Pukc")"#, "old.csv").ends(1, &["2 of 2 runs failed", "`old.csv` is left as it was"]);
+    assert_eq!(folder.read("old.csv"), "old");
+    sweep(r#"v=(speed "Pukc")"#, "new.csv").ends(1, &[]);
+    assert_eq!(folder.read("new.csv").matches("Pukc").count(), 2);
+    sweep(r#"v=(speed "Puck")"#, "old.csv").output();
+    assert_eq!(folder.read("old.csv"), "seed,v,error\n1,2,\n2,2,\n");
+}

@@ -145,3 +145,27 @@ fn an_output_never_replaces_an_input() {
     }
     assert_eq!([folder.read("main"), folder.read("part")], ["(use \"part\")", "(def n 1)"]);
 }
+
+#[test]
+fn only_a_hundred_bodies_that_are_made_after_the_start_get_columns() {
+    let shots = r#"(dotimes [i 120] (body (str "old" i) (ball 0.1) :at [0 0 (inc i)]))
+                   (var fired 0)
+                   (every 0.1 (set! fired (inc fired))
+                     (let [shot (body (str "shot" fired) (ball 0.1) :velocity [9 0 0])]
+                       (spawn (after 0.5 (remove shot)))))"#;
+    let run = |flags: &[&str]| script(shots, &[&["--rate", "10", "--csv", "-", "--for"], flags].concat());
+    let table = run(&["30s"]).ends(0, &["first 100 bodies made after the start", "`--record`"]).stdout;
+    let header = table.lines().next().unwrap();
+    assert_eq!(header.matches("old").count(), 3 * 120);
+    let at_start = run(&["0"]).output().matches("shot").count();
+    assert_eq!(header.matches("shot").count(), at_start + 3 * 100);
+    run(&["9s"]).output();
+    assert!(run(&["30s", "--record", "fired"]).output().starts_with("t,fired\n"));
+}
+
+#[test]
+fn json_on_standard_output_gains_a_column_that_comes_late() {
+    let text = "(record \"a\" 1) (after 11s (record \"b\" 2))";
+    let rows = script(text, &["--rate", "1000", "--for", "12s", "--json", "-"]).output();
+    assert!(rows.ends_with("{\"t\":12,\"a\":1,\"b\":2}\n]\n"));
+}

@@ -57,3 +57,9 @@ fn finding_no_test_is_a_failure() {
 fn an_example_is_tested_by_name() {
     assert!(jounce(&["test", "gravity"]).output().ends_with("2 passed, 0 failed\n"));
 }
+
+#[test]
+fn what_a_failed_test_printed_cannot_control_the_terminal() {
+    let folder = crate::Folder::with(&[("a.jnc", r#"(test "t" (println "a\u001b[2J") (throw 1))"#)]);
+    assert!(folder.run(&["test"]).ends(1, &[]).stdout.contains("a␛[2J"));
+}

@@ -14,8 +14,11 @@ struct Watch {
 
 impl Watch {
     fn start(folder: &Folder) -> Self {
+        Self::of(folder.command(&["run", "a.jnc", "--watch"]))
+    }
+
+    fn of(mut command: Command) -> Self {
         let ((reader, writer), (sender, lines)) = (std::io::pipe().unwrap(), channel());
-        let mut command = folder.command(&["run", "a.jnc", "--watch"]);
         let child =
             command.stdin(Stdio::null()).stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
         std::thread::spawn(move || {
@@ -87,4 +90,27 @@ fn a_take_is_neither_watched_nor_loaded_at_the_prompt() {
     let folder = Folder::with(&[("a.json", include_str!("../data/take-1.json"))]);
     folder.run(&["run", "a.json", "--watch"]).ends(2, &["is a take, which cannot be watched"]);
     assert!(folder.feed(&["repl"], ":load a.json\n").stderr.contains("is a take, not a script"));
+}
+
+#[test]
+fn saves_are_seen_after_the_folder_is_removed_or_moved_and_made_again() {
+    // Windows refuses to remove a process's current folder.
+    let places = [("", "top/in/a.jnc"), ("top/in", "a.jnc")];
+    for (current, script) in places.into_iter().take(if cfg!(windows) { 1 } else { 2 }) {
+        let folder = Folder::with(&[("top/in/a.jnc", "(println 100)")]);
+        let mut command = folder.command(&["run", script, "--watch"]);
+        command.current_dir(folder.path(current));
+        let watch = Watch::of(command);
+        watch.says("watching for changes");
+        let save = |number: u32| {
+            fs::create_dir_all(folder.path("top/in")).unwrap();
+            fs::write(folder.path("top/in/a.jnc"), format!("(println :saved {number})")).unwrap();
+            watch.says(&format!(":saved {number}"));
+        };
+        fs::remove_dir_all(folder.path("top")).unwrap();
+        watch.says("was not reloaded");
+        [1, 2].into_iter().for_each(save);
+        fs::rename(folder.path("top"), folder.path("aside")).unwrap();
+        [3, 4].into_iter().for_each(save);
+    }
 }

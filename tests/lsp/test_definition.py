@@ -1,6 +1,6 @@
 import pytest
 
-from editor import marked
+from editor import Buffer, marked
 
 
 @pytest.mark.parametrize(
@@ -44,3 +44,18 @@ async def test_across_use(editor, text, expected):
 @pytest.mark.parametrize("text", ["(for|ce", "(wh|en", "(sp|ed", '"Ba|ll"', "|"])
 async def test_nowhere_to_go(editor, text):
     assert await editor.open(text).definitions() == []
+
+
+async def test_a_file_on_another_host_uses_its_neighbours(editor):
+    used = Buffer(editor, "file://server/share/lib/gait.jnc", "(defn stride [])")
+    user = Buffer(editor, "file://server/share/scenes/a.jnc", '(use "../lib/gait.jnc") (str|ide)')
+    assert [place.uri for place in await user.definitions()] == [used.uri]
+
+
+async def test_two_dots_leave_the_folder_that_a_link_leads_to(editor):
+    editor.save("lib.jnc", "(defn stride [])")
+    right = editor.save("real/lib.jnc", "(defn stride [])")
+    editor.save("real/scenes/other.jnc", "")
+    (editor.folder / "link").symlink_to("real/scenes")
+    buffer = Buffer(editor, editor.uri("link/a.jnc"), '(use "../lib.jnc") (str|ide)')
+    assert [place.uri for place in await buffer.definitions()] == [right]

@@ -84,3 +84,24 @@ fn halt_stops_the_clock_but_not_the_session() {
     let transcript = Transcript::of("(after 1s (halt))\n:run 5s\n:run 1s");
     transcript.ends_well(&["; `halt` has stopped every program", "; paused at 1 s", "; paused at 2 s"]);
 }
+
+#[test]
+fn no_listing_passes_on_a_control_character() {
+    let script = "(def n \"a\x1b[2J\") (body n (ball 1)) (defn f \"b\x1b[2J\" [] 1)
+                  (program \"p\x1b[2J\" (force \"a\x1b[2J\" [1 0 0])) (record \"r\x1b[2J\" 1) (wait-for (keyword n))";
+    let typed = [
+        ":programs",
+        ":bodies",
+        ":doc f",
+        ":target a\x1b[2J",
+        "(force [1 0 0])",
+        "(keyword n)",
+        ":step\n:why",
+    ];
+    for entry in typed {
+        let transcript =
+            Transcript::with(&[("a.jnc", script)], &["repl", "a.jnc"], format!(":target a\x1b[2J\n{entry}"));
+        let answer = transcript.out.split_once("the target is \"a␛[2J\"").unwrap().1;
+        assert!(answer.contains("␛[2J") && !transcript.out.contains('\x1b'), "{entry}: {transcript:?}");
+    }
+}

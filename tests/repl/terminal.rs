@@ -211,3 +211,12 @@ fn the_scene_outlives_runaway_input() {
     assert!(terminal.pastes(&"(".repeat(100_000)).contains("nesting"));
     terminal.checks_the_puck();
 }
+
+#[test]
+fn sigterm_ends_a_session_after_its_cleanup() {
+    let folder = folder_with(&[]);
+    let mut terminal = Terminal::open(&folder);
+    terminal.enters("(defer (println (* 111 7)))");
+    terminal.0.process_mut().signal(rexpect::process::Signal::SIGTERM).unwrap();
+    terminal.sees("777").0.exp_eof().unwrap();
+}

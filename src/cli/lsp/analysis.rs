@@ -6,7 +6,7 @@ use lsp_types::{Location, Uri};
 
 use super::text::Text;
 use crate::cli::doc::usage::usages;
-use crate::lang::compile::relative_path;
+use crate::cli::setup::resolve;
 use crate::lang::form::{Form, FormKind};
 use crate::lang::library::{Library, USER};
 use crate::lang::source::{SourceId, Span};
@@ -53,7 +53,7 @@ impl Analysis {
     /// The file that a form in `user` loads, if it is a `use`.
     pub fn used_by(&self, user: &File, form: &Form) -> Option<&File> {
         let path = form.list().filter(|_| form.head() == Some("use"))?.get(1)?.string()?;
-        let name = relative_path(&user.text.source.name, path);
+        let name = resolve(&user.text.source.name, path);
         self.files.iter().find(|file| *file.text.source.name == name)
     }
 

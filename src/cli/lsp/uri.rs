@@ -5,23 +5,35 @@ use std::env;
 use lsp_types::Uri;
 use serde_json::Value as Json;
 
-use crate::lang::compile::relative_path;
+use crate::cli::setup::resolve;
 
-/// A buffer that is not a local file counts as one in the current folder, so that it can use others.
+/// A buffer that is not a file counts as one in the current folder, so that it can use others. A file on another
+/// host has a UNC path, which leads to no local file where the system has no such paths.
 pub fn to_name(uri: &Uri) -> String {
-    let is_file = uri.scheme().is_some_and(|scheme| scheme.eq_lowercase("file"));
-    if !is_file || uri.authority().is_some_and(|host| !matches!(host.as_str(), "" | "localhost")) {
+    if !uri.scheme().is_some_and(|scheme| scheme.eq_lowercase("file")) {
         let folder = env::current_dir().unwrap_or_default();
-        return relative_path("", &format!("{}/{}", folder.display(), uri.as_str().replace('/', "%2F")));
+        return resolve(
+            "",
+            &folder.join(uri.as_str().replace('/', "%2F").replace(':', "%3A")).to_string_lossy(),
+        );
     }
     let path = uri.path().as_estr().decode().into_string_lossy();
-    // On Windows a slash stands before the drive.
-    relative_path("", path.strip_prefix('/').filter(|_| cfg!(windows)).unwrap_or(&path))
+    let host = uri.authority().map(|authority| authority.host().as_str());
+    match host.filter(|host| !(host.is_empty() || host.eq_ignore_ascii_case("localhost"))) {
+        // VS Code encodes the sign in `wsl$`.
+        Some(host) => resolve("", &format!(r"\\{}{path}", host.replace("%24", "$"))),
+        // On Windows a slash stands before the drive.
+        None if cfg!(windows) && path.get(2..3) == Some(":") => resolve("", &path[1..]),
+        None => resolve("", &path),
+    }
 }
 
 pub fn from_name(name: &str) -> Uri {
-    let path = encoded(name.trim_start_matches('/'), b"/-._~");
-    format!("file:///{path}").parse().expect("all that a URI forbids has been encoded")
+    let rest = match name.strip_prefix(r"\\") {
+        Some(host_and_path) => host_and_path.replace('\\', "/"),
+        None => format!("/{}", name.strip_prefix('/').unwrap_or(name)),
+    };
+    format!("file://{}", encoded(&rest, b"/-._~$")).parse().expect("all that a URI forbids has been encoded")
 }
 
 /// Some editors leave brackets, spaces or accents bare in a file's URI. This encodes them in a message's params.

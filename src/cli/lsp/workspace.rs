@@ -11,7 +11,7 @@ use super::analysis::{Analysis, File};
 use super::text::Text;
 use super::uri;
 use crate::cli::fmt;
-use crate::cli::setup::read_for_script;
+use crate::cli::setup::{read_for_script, read_link};
 use crate::lang::limits::Limits;
 use crate::lang::source::{Source, SourceId};
 use crate::runtime::MotionRuntime;
@@ -116,6 +116,7 @@ impl Workspace {
         let buffers: BTreeMap<_, _> = self.documents.iter().map(buffer).collect();
         let (mut runtime, limits) = (MotionRuntime::new(), self.limits);
         runtime.set_limits(limits);
+        runtime.follow_links(read_link);
         runtime.set_loader(move |path| match of_same_file(&buffers, path) {
             Some(source) => Ok(source.text.as_bytes().to_vec()),
             None => read_without_waiting(path, limits),

@@ -256,8 +256,9 @@ pub fn path_of(typed: &str) -> PathBuf {
 fn save(session: &mut Session, path: &str) -> Outcome {
     let (save, take) = (Outlet::new(&path_of(path), |_| false)?, session.runtime.take()?);
     save.spare(&Inputs::so_far(&session.runtime))?;
-    save.write_text(&take.to_json())?;
+    let contents = save.write_take(&take, None)?;
     session.console.note(format!("saved {path}"));
+    contents.iter().for_each(|note| session.console.note(note));
     Ok(())
 }
 

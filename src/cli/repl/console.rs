@@ -52,7 +52,13 @@ impl Console {
         }
     }
 
+    /// Whatever of a script's text is in it cannot control the terminal.
     pub fn line(&mut self, text: &str) {
+        self.styled_line(&report::harmless_lines(text));
+    }
+
+    /// For a text that has colours of its own, and is otherwise harmless already.
+    pub fn styled_line(&mut self, text: &str) {
         if let Some((lines, _)) = &mut self.transcript {
             return lines.push(text.to_owned());
         }
@@ -67,7 +73,7 @@ impl Console {
         } else {
             ("", "")
         };
-        self.line(&format!("{dim}; {text}{plain}"));
+        self.styled_line(&format!("{dim}; {}{plain}", report::harmless(&text.to_string())));
     }
 
     pub fn error(&mut self, error: &Error) {
@@ -94,7 +100,7 @@ impl Console {
     fn problem(&mut self, problem: &Problem) {
         let text = report::render(problem, report::use_colour());
         if self.held.is_some() {
-            return self.line(&text);
+            return self.styled_line(&text);
         }
         self.end_line();
         streams::tell(&text);

@@ -6,6 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::session::Session;
+use crate::cli::report::harmless;
 use crate::lang::library::Library;
 use crate::physics::World;
 use crate::runtime::Error;
@@ -34,7 +35,10 @@ impl Request {
         let (runtime, world) = (&session.runtime, &session.runtime.physics);
         let named = world.bodies().into_iter().filter(|body| world.is_named(*body));
         Self {
-            prompt: session.target.as_ref().map_or("jounce> ".into(), |target| format!("jounce {target}> ")),
+            prompt: session
+                .target
+                .as_ref()
+                .map_or("jounce> ".into(), |target| format!("jounce {}> ", harmless(target))),
             library: runtime.library.clone(),
             bodies: named.map(|body| world.name(body).to_owned()).collect(),
             max_nesting: runtime.limits().nesting,

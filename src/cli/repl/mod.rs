@@ -25,6 +25,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use super::failure::{self, Failure};
+use super::interrupt;
 use super::setup::Setup;
 use crate::runtime::Error;
 #[cfg(test)]
@@ -67,6 +68,9 @@ fn run_session(setup: &Setup, file: Option<&Path>) -> failure::Outcome {
     converse(&mut session, &input);
     let was_interrupted = session.is_interrupted();
     session.finish();
+    if is_terminal {
+        interrupt::raise_again();
+    }
     match (is_terminal, was_interrupted, session.console.has_failed) {
         (false, true, _) => Err(Failure::Interrupted),
         (false, _, true) => Err(Failure::Reported),
@@ -109,7 +113,7 @@ fn next_input(session: &mut Session, input: &Input) -> Typed {
     input.ask(is_terminal.then(|| Request::new(session)));
     session.console.begin_prompt();
     let typed = loop {
-        if !is_terminal && session.is_interrupted() {
+        if !is_terminal && session.is_interrupted() || interrupt::is_terminated() {
             break Typed::End;
         }
         if let Some(typed) =

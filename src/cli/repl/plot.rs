@@ -41,7 +41,7 @@ impl Session<'_> {
         });
         failure.map_or(Ok(()), Err)?;
         let (chart, notes) = Chart::of_table(&mut table, None)?;
-        self.console.line(&chart_text(&chart));
+        self.console.styled_line(&chart_text(&chart));
         notes.iter().for_each(|note| self.console.note(note));
         Ok(())
     }

@@ -71,11 +71,11 @@ impl<'a> Session<'a> {
     }
 
     pub fn is_over(&self) -> bool {
-        self.has_quit || streams::is_output_closed()
+        self.has_quit || interrupt::is_terminated() || streams::is_output_closed()
     }
 
     pub fn is_interrupted(&self) -> bool {
-        self.interrupt.load(Ordering::Relaxed)
+        self.interrupt.load(Ordering::Relaxed) || interrupt::is_terminated()
     }
 
     pub fn clear_interrupt(&self) {

@@ -108,6 +108,11 @@ pub fn harmless(text: &str) -> String {
     text.chars().map(harmless_character).collect()
 }
 
+/// The same for any number of lines.
+pub fn harmless_lines(text: &str) -> String {
+    text.split('\n').map(harmless).collect::<Vec<_>>().join("\n")
+}
+
 fn harmless_character(character: char) -> char {
     const CONTROL_PICTURES: u32 = 0x2400;
     match character {

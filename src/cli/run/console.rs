@@ -58,14 +58,14 @@ impl Console {
 
     pub fn note(&mut self, note: &str) {
         self.make_room();
-        streams::tell(&format!("note: {note}\n"));
+        streams::tell(&format!("note: {}\n", report::harmless(note)));
     }
 
     /// Prints whole lines on standard output, below whatever scripts have printed.
     pub fn result(&mut self, lines: &str) {
         self.clear_bar();
         self.end_line();
-        streams::print(lines);
+        streams::print_data(lines);
     }
 
     /// Readies the screen for something on standard error, or for the shell's prompt.

@@ -44,6 +44,11 @@ pub struct Pace<'a> {
     pub is_endless: bool,
 }
 
+/// Whether a signal has stopped a script in the middle of the step, which is then no true step of the run.
+pub fn is_cut(report: &Report) -> bool {
+    interrupt::is_set() && report.errors.iter().any(|error| error.message == "interrupted")
+}
+
 /// A run that has been given a length lasts that long, whether or not anything moves.
 pub fn is_idle(runtime: &mut MotionRuntime) -> bool {
     runtime.scene.length().is_none() && runtime.is_idle()

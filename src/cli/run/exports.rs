@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::drive::Watcher;
+use super::drive::{Watcher, is_cut};
 use super::html::Html;
 use super::inputs::Inputs;
 use super::outlet::Outlet;
@@ -28,7 +28,7 @@ pub struct Flags {
 
 impl Flags {
     fn formats(&self) -> Vec<(&Option<PathBuf>, Box<dyn Format>)> {
-        vec![(&self.html, Box::new(Html::default())), (&self.gltf, Box::new(Gltf::default()))]
+        vec![(&self.html, Box::new(Html::new())), (&self.gltf, Box::new(Gltf::default()))]
     }
 }
 
@@ -94,8 +94,10 @@ impl Exports {
 }
 
 impl Watcher for Exports {
-    fn see(&mut self, runtime: &MotionRuntime, _: &Report) -> ControlFlow<()> {
-        self.0.iter_mut().for_each(|export| export.format.add(runtime));
+    fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()> {
+        if !is_cut(report) {
+            self.0.iter_mut().for_each(|export| export.format.add(runtime));
+        }
         ControlFlow::Continue(())
     }
 }

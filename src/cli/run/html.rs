@@ -20,6 +20,12 @@ pub struct Html {
     is_cut_short: bool,
 }
 
+impl Html {
+    pub fn new() -> Self {
+        Self { encoder: Encoder::for_export(), ..Self::default() }
+    }
+}
+
 impl Format for Html {
     fn add(&mut self, runtime: &MotionRuntime) {
         self.is_cut_short =

@@ -5,13 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::cli::setup::{is_standard_stream, read_for_script};
-use crate::lang::compile::relative_path;
+use crate::cli::setup::{is_standard_stream, read_for_script, resolve};
 use crate::lang::form::{Form, FormKind};
 use crate::lang::read::read;
 use crate::output::Destination;
 use crate::runtime::MotionRuntime;
-use crate::runtime::journal::Edit;
 
 /// The words that read a file only when their turn comes.
 const READERS: [&str; 2] = ["mesh", "load-actuators"];
@@ -33,15 +31,8 @@ impl Inputs {
     /// Those of a runtime that was not watched, from its journal.
     pub fn so_far(runtime: &MotionRuntime) -> Self {
         let inputs = Self::default();
-        for entry in runtime.journal.entries() {
-            match &*entry.edit {
-                Edit::File { path, .. } | Edit::SetSource { name: path, .. } => inputs.add(Path::new(path)),
-                Edit::Load { sources, .. } | Edit::SetSources(sources) => {
-                    sources.iter().for_each(|(path, _)| inputs.add(Path::new(path)));
-                }
-                _ => {}
-            }
-        }
+        let names = runtime.journal.entries().flat_map(|entry| entry.edit.file_names());
+        names.for_each(|name| inputs.add(Path::new(name)));
         inputs.add_named_by(runtime);
         inputs
     }
@@ -60,9 +51,7 @@ impl Inputs {
             let mut forms = read(source, runtime.limits().nesting).0;
             while let Some(Form { kind, .. }) = forms.pop() {
                 match kind {
-                    FormKind::Str(text) => {
-                        self.paths().named.extend([relative_path(&source.name, &text).into()])
-                    }
+                    FormKind::Str(text) => self.paths().named.extend([resolve(&source.name, &text).into()]),
                     FormKind::List(parts) | FormKind::Vector(parts) | FormKind::Map(parts) => {
                         forms.extend_from_slice(&parts)
                     }

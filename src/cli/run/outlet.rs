@@ -1,6 +1,5 @@
 //! Where one output goes: a file, or standard output.
 
-use std::convert::Infallible;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -9,6 +8,7 @@ use crate::cli::setup::is_standard_stream;
 use crate::cli::streams;
 use crate::output::Destination;
 use crate::runtime::Error;
+use crate::runtime::take::Take;
 
 pub struct Outlet {
     /// As the user wrote it.
@@ -50,24 +50,32 @@ impl Outlet {
     }
 
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
-        let Ok(()) = self.write_or_refuse(|out| fill(out).map(Ok::<(), Infallible>))?;
-        Ok(())
-    }
-
-    pub fn write_text(&self, text: &str) -> Result<(), Error> {
-        self.write(|out| out.write_all(text.as_bytes()))
-    }
-
-    /// If `fill` gives an error of its own, a file stays as it was.
-    pub fn write_or_refuse<E>(
-        &self,
-        fill: impl FnOnce(&mut dyn Write) -> io::Result<Result<(), E>>,
-    ) -> Result<Result<(), E>, Error> {
         let written = match &self.destination {
-            Some(destination) => destination.write_or_refuse(fill),
-            None => fill(&mut streams::Results),
+            Some(destination) => destination.write(fill),
+            None => fill(&mut streams::Data::new()),
         };
         written.map_err(|error| unwritable(&self.path, &error))
+    }
+
+    /// For a `fill` that takes long. If it gives false, a file stays as it was.
+    pub fn write_slowly(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<bool>) -> Result<(), Error> {
+        match &self.destination {
+            Some(destination) => {
+                destination.write_slowly(fill).map_err(|error| unwritable(&self.path, &error))
+            }
+            None => self.write(|out| fill(out).map(drop)),
+        }
+    }
+
+    /// Gives a note of the files that have gone into it, which are the take's own and its table of `inputs`.
+    pub fn write_take(&self, take: &Take, inputs: Option<&Path>) -> Result<Option<String>, Error> {
+        // A script may keep an error's message in a variable, and the hash covers those.
+        let hash = take.hash.filter(|_| !take.journal.rewords_errors());
+        let shared = Take { journal: take.journal.without_absolute_paths(), hash, ..take.clone() };
+        self.write(|out| out.write_all(shared.to_json().as_bytes()))?;
+        let inputs = inputs.map(Path::to_string_lossy);
+        let names = Vec::from_iter(take.journal.embedded_files().into_iter().chain(inputs.as_deref()));
+        Ok((!names.is_empty()).then(|| format!("the take holds `{}`", names.join("`, `"))))
     }
 }
 

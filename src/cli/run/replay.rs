@@ -1,15 +1,13 @@
 //! `jounce run take.json`: a saved run, made again.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use super::drive::Ending;
 use super::{Options, Session, bodies};
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::report::harmless;
 use crate::lang::limits::Limits;
 use crate::runtime::Error;
-use crate::runtime::journal::{Edit, Entry, Journal, KeptLimits};
+use crate::runtime::journal::{Edit, Journal, KeptLimits};
 use crate::runtime::take::Take;
 
 pub fn is_take(name: &str, text: &str) -> bool {
@@ -28,9 +26,16 @@ pub fn run(mut session: Session, Options { files, flags, .. }: &Options, name: &
             format!("to change them, edit `{name}`"),
         ));
     }
-    if flags.setup.limits() != Limits::default() {
-        take.journal = with_limits(&take.journal, flags.setup.limits());
+    let allowed = |asked| flags.setup.limits_over(lesser(asked, Limits::default()));
+    let asks_for_more = take.journal.entries().any(|entry| match *entry.edit {
+        Edit::Limits(KeptLimits(asked)) => lesser(asked, allowed(asked)) != asked,
+        _ => false,
+    });
+    if asks_for_more {
+        session
+            .note(&format!("`{name}` asks for higher limits, which only your own `--max-…` flags can give"));
     }
+    take.journal = with_limits(&take.journal, allowed);
     let (length, saved, other_release) = (take.length, take.hash, take.other_release.clone());
     session.replay(take);
     let ending = session.drive(&mut |_| false)?;
@@ -41,27 +46,40 @@ pub fn run(mut session: Session, Options { files, flags, .. }: &Options, name: &
     let bodies = bodies::summary(runtime);
     if let Some(release) = other_release.as_ref().filter(|_| saved != Some(hash)) {
         let moves = if saved.is_some() { "moves" } else { "may move" };
-        session.note(&harmless(&format!(
+        session.note(&format!(
             "`{name}` is from Jounce {release}, and this release {moves} things differently; \
              `--save` writes a take of this one"
-        )));
+        ));
     }
     let outcome = session.finish(ending, |is_silent| is_silent.then_some(bodies));
     match saved.filter(|saved| *saved != hash && other_release.is_none()) {
         Some(saved) if matches!(outcome, Ok(()) | Err(Failure::Reported)) => {
             Err(Failure::Failed(Error::new(
                 format!("the replay's hash differs: it is {hash:016x}, and `{name}` has {saved:016x}"),
-                "the take has been edited, or its run was cut short; `--save` writes one with the new hash",
+                "the take has been edited, or its run had other limits; `--save` writes one with the new hash",
             )))
         }
         _ => outcome,
     }
 }
 
-pub fn with_limits(journal: &Journal, limits: Limits) -> Journal {
-    let mut changed = Journal::default();
-    changed.push(Entry { time: 0, edit: Arc::new(Edit::Limits(KeptLimits(limits))) });
-    let others = journal.entries().filter(|entry| !matches!(*entry.edit, Edit::Limits(_)));
-    others.for_each(|entry| changed.push(entry.clone()));
-    changed
+/// A journal that runs under the limits that are `allowed` for those that it asks for.
+pub fn with_limits(journal: &Journal, allowed: impl Fn(Limits) -> Limits) -> Journal {
+    journal.rewritten(vec![Edit::Limits(KeptLimits(allowed(Limits::default())))], |edit| {
+        if let Edit::Limits(KeptLimits(limits)) = edit {
+            *limits = allowed(*limits);
+        }
+    })
+}
+
+fn lesser(a: Limits, b: Limits) -> Limits {
+    Limits {
+        instructions: a.instructions.min(b.instructions),
+        memory: a.memory.min(b.memory),
+        call_depth: a.call_depth.min(b.call_depth),
+        nesting: a.nesting.min(b.nesting),
+        file_size: a.file_size.min(b.file_size),
+        tasks: a.tasks.min(b.tasks),
+        bodies: a.bodies.min(b.bodies),
+    }
 }

@@ -1,11 +1,12 @@
 //! One run from start to finish: its flags, its scene and its outputs.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::console::Console;
-use super::drive::{Ending, Pace, drive};
+use super::drive::{Ending, Pace, Watcher, drive, is_cut};
 use super::exports::{self, Exports};
 use super::inputs::Inputs;
 use super::outlet::Outlet;
@@ -13,12 +14,12 @@ use super::tables::{self, Tables};
 use super::watching::Follower;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input_file::InputFile;
-use crate::cli::report::{self, harmless, scene_time};
+use crate::cli::report::{self, scene_time};
 use crate::cli::setup::{Setup, is_standard_stream};
 use crate::cli::{interrupt, quantities, streams};
-use crate::runtime::journal::Journal;
+use crate::runtime::journal::{Edit, Journal};
 use crate::runtime::take::Take;
-use crate::runtime::{MotionRuntime, OnError};
+use crate::runtime::{MotionRuntime, OnError, Report};
 use crate::schedule::{Tick, seconds, ticks};
 
 #[derive(Args)]
@@ -79,6 +80,19 @@ pub struct Session<'a> {
     has_files: bool,
     save: Option<Outlet>,
     replayed: Option<Journal>,
+    last_whole_step: LastWholeStep,
+}
+
+/// When the last step ended that no signal cut into.
+struct LastWholeStep(Tick);
+
+impl Watcher for LastWholeStep {
+    fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()> {
+        if !is_cut(report) {
+            self.0 = runtime.scene.schedule.clock.start;
+        }
+        ControlFlow::Continue(())
+    }
 }
 
 impl<'a> Session<'a> {
@@ -113,6 +127,7 @@ impl<'a> Session<'a> {
             has_files,
             save,
             replayed: None,
+            last_whole_step: LastWholeStep(0),
         })
     }
 
@@ -166,7 +181,12 @@ impl<'a> Session<'a> {
         // A take ends where its run did, whatever failed on the way.
         let on_error = if self.replayed.is_some() { OnError::KeepGoing } else { self.flags.on_error() };
         let unobserved = self.runtime.journal.clone();
-        let has_failed = |runtime: &MotionRuntime| on_error == OnError::Stop && runtime.has_failed();
+        let must_start = self.replayed.as_ref().map_or(on_error == OnError::Stop, |journal| {
+            journal
+                .entries()
+                .any(|entry| matches!(*entry.edit, Edit::Load { keep_going: false, .. }) && entry.time == 0)
+        });
+        let has_failed = |runtime: &MotionRuntime| must_start && runtime.has_failed();
         for (name, expr) in self.flags.tables.records() {
             if !has_failed(&self.runtime) {
                 self.runtime.observe("--record", name, expr)?;
@@ -190,7 +210,7 @@ impl<'a> Session<'a> {
         Ok(drive(
             &mut self.runtime,
             &pace,
-            &mut [&mut self.console, &mut self.tables, &mut self.exports],
+            &mut [&mut self.console, &mut self.tables, &mut self.exports, &mut self.last_whole_step],
             is_done,
         ))
     }
@@ -200,7 +220,10 @@ impl<'a> Session<'a> {
     pub fn finish(mut self, ending: Ending, last_words: impl FnOnce(bool) -> Option<String>) -> Outcome {
         self.runtime.stop_observing();
         let hash = self.runtime.state_hash();
-        let take = self.save.is_some().then(|| self.runtime.take()).transpose()?;
+        let mut take = self.save.is_some().then(|| self.runtime.take()).transpose()?;
+        if let Some(take) = take.as_mut().filter(|take| take.length > self.last_whole_step.0) {
+            (take.length, take.hash) = (self.last_whole_step.0, None);
+        }
         // Ctrl-C has been dealt with, and must not stop the cleanup too.
         interrupt::clear();
         self.clean_up();
@@ -213,14 +236,16 @@ impl<'a> Session<'a> {
 
         self.spare_inputs()?;
         // One output's failure is no reason to lose another.
-        let saved = self.save.iter().zip(&take).try_for_each(|(save, take)| save.write_text(&take.to_json()));
+        let saved = self.save.as_ref().zip(take);
+        let saved =
+            saved.map_or(Ok(None), |(save, take)| save.write_take(&take, self.flags.inputs.as_deref()));
+        let saved = saved.map(|note| note.iter().for_each(|note| self.note(note)));
         let exported = self.exports.write().map(|notes| notes.iter().for_each(|note| self.note(note)));
-        let tabled =
-            self.tables.write().map(|notes| notes.iter().for_each(|note| self.note(&harmless(note))));
+        let tabled = self.tables.write().map(|notes| notes.iter().for_each(|note| self.note(note)));
         tabled.and(saved).and(exported).map_err(Failure::Failed)?;
         let is_silent = !(self.console.has_printed || self.has_files || self.has_pipe);
         match last_words(is_silent) {
-            Some(lines) if self.has_pipe => streams::tell(&lines),
+            Some(lines) if self.has_pipe => streams::tell(&report::harmless_lines(&lines)),
             Some(lines) => self.console.result(&lines),
             None => {}
         }

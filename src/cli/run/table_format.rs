@@ -88,13 +88,14 @@ impl Picture {
     }
 
     pub fn write(self, plot: &dyn Plot, outlet: &Outlet) -> Result<(), Error> {
-        outlet.write(|out| {
-            out.write_all(&match self {
-                Self::Svg => plot.drawing().svg()?,
-                Self::Png => plot.drawing().png()?,
-                Self::Text => chart_text(plot).into_bytes(),
-            })
-        })
+        match self {
+            Self::Svg => outlet.write(|out| out.write_all(&plot.drawing().svg()?)),
+            Self::Png => outlet.write(|out| out.write_all(&plot.drawing().png()?)),
+            Self::Text => {
+                streams::print(&chart_text(plot));
+                Ok(())
+            }
+        }
     }
 }
 

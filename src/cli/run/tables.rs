@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::drive::Watcher;
+use super::drive::{Watcher, is_cut};
 use super::inputs::Inputs;
 use super::outlet::Outlet;
 use super::table_format::{Format, Picture, Rows};
@@ -105,7 +105,7 @@ impl Tables {
             })?;
             match format {
                 Format::Rows(rows) if outlet.is(None) => {
-                    pipe = Some(Pipe { sink: rows.sink(streams::Results), columns: None });
+                    pipe = Some(Pipe { sink: rows.sink(streams::Data::new()), columns: None });
                 }
                 _ => outputs.push((outlet, format)),
             }
@@ -137,6 +137,7 @@ impl Tables {
         }
         let (mut notes, mut problems) =
             (Vec::from_iter(self.end_pipe().map_err(|error| unkept(&error))?), Vec::new());
+        notes.extend(self.table.note());
         // One output's failure is no reason to lose another.
         for (outlet, format) in &self.outputs {
             match format.write(&mut self.table, outlet) {
@@ -164,14 +165,22 @@ impl Tables {
     }
 
     fn take_row(&mut self, runtime: &MotionRuntime) -> io::Result<()> {
+        let slots = self.table.slots();
         self.table.sample(runtime);
         if !self.outputs.is_empty() || self.pipe.as_ref().is_some_and(|pipe| pipe.columns.is_none()) {
             self.table.keep_latest()?;
         }
         let Some(Pipe { sink, columns }) = &mut self.pipe else { return Ok(()) };
         match columns {
-            Some(columns) => sink.row(&self.table.latest(columns))?,
-            None if self.is_realtime || self.table.rows_kept() >= ROWS_HELD_BACK => {
+            Some(columns) => {
+                if self.table.slots() > slots && sink.widen(&self.table.columns())? {
+                    *columns = self.table.columns();
+                }
+                sink.row(&self.table.latest(columns))?;
+            }
+            None if self.is_realtime
+                || self.table.rows_kept() == ROWS_HELD_BACK && !streams::is_output_a_file() =>
+            {
                 *columns = Some(self.table.columns());
                 self.table.replay(&mut **sink)?;
             }
@@ -185,7 +194,7 @@ impl Watcher for Tables {
     fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()> {
         let now = runtime.scene.schedule.clock.start;
         // Halting cuts the records before they are read for the step.
-        let has_lost_records = report.has_halted && self.table.has_records();
+        let has_lost_records = report.has_halted && self.table.has_records() || is_cut(report);
         if (!self.outputs.is_empty() || self.pipe.is_some()) && now >= self.next_row && !has_lost_records {
             self.next_row = (now / self.period + 1).saturating_mul(self.period);
             self.failure = self.take_row(runtime).err();

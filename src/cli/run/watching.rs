@@ -27,10 +27,10 @@ impl<'a> Follower<'a> {
         if scripts.iter().any(|script| is_standard_stream(script)) {
             return Err(Failure::usage("`--watch` cannot watch standard input", "name a file"));
         }
-        let mut watcher = FileWatcher::new()?;
+        let mut watcher = FileWatcher::new();
         for script in scripts {
             inputs.add(script);
-            watcher.add(script)?;
+            watcher.add(script);
         }
         Ok(Self { scripts, setup, inputs, watcher })
     }
@@ -92,7 +92,7 @@ impl<'a> Follower<'a> {
 
     fn watch_what_was_read(&mut self) {
         for path in self.inputs.take_asked_for() {
-            self.watcher.add(&path).unwrap_or_else(|error| report::show(error.problems()));
+            self.watcher.add(&path);
         }
     }
 }

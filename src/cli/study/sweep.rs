@@ -20,7 +20,7 @@ use crate::cli::run::{Outlet, Picture, column_of};
 use crate::cli::streams;
 use crate::cli::{interrupt, threads};
 use crate::lang::wording::counted;
-use crate::output::{Cell, Csv, RowSink};
+use crate::output::{Cell, Csv, Destination, RowSink};
 
 #[derive(Args)]
 #[group(skip)]
@@ -82,23 +82,31 @@ pub fn run(options: &Options) -> Outcome {
         tally: Tally::default(),
         sketch: plot.as_ref().map(|_| Sketch::new(&study, &grid)).transpose()?,
     };
-    // The runs may read more files.
-    let mut fill =
-        |out: &mut dyn Write| Ok(sweep.write_rows(&header, out)?.and_then(|()| Ok(spare_inputs()?)));
-    let written = match &rows {
-        Some(outlet) => outlet.write_or_refuse(fill),
-        None => Ok(fill(&mut io::sink()).unwrap_or(Ok(()))),
+    let old_table = rows.iter().find(|outlet| outlet.destination.iter().any(Destination::is_existing_file));
+    // A shard with no runs to make has its whole result in the header.
+    let spares_old_table =
+        |sweep: &Sweep| old_table.is_some() && !sweep.tally.has_results() && !sweep.runs.is_empty();
+    let mut verdict = Ok(());
+    let mut fill = |out: &mut dyn Write| {
+        // The runs may read more files.
+        verdict = sweep.write_rows(&header, out)?.and_then(|()| Ok(spare_inputs()?));
+        Ok(verdict.is_ok() && !spares_old_table(&sweep))
     };
     // Rows that cannot be written are no reason to lose the plot.
-    let written = match written {
-        Ok(verdict) => Ok(verdict?),
-        Err(error) => Err(error),
+    let written = match &rows {
+        Some(outlet) => outlet.write_slowly(fill),
+        None => fill(&mut io::sink()).map(drop).or(Ok(())),
     };
+    verdict?;
     sweep.tally.show();
+    if let Some(outlet) = old_table.filter(|_| spares_old_table(&sweep)) {
+        let path = harmless(&outlet.path.to_string_lossy());
+        streams::tell(&format!("note: no run gave a result, so `{path}` is left as it was\n"));
+    }
     if let (Some((picture, outlet)), Some(sketch)) = (&plot, &sweep.sketch) {
-        match sweep.tally.have_all_failed() || sweep.tally.runs == 0 {
-            true => streams::tell("note: there are no results to plot\n"),
-            false => sketch.draw(*picture, outlet).map_err(Failure::Failed)?,
+        match sweep.tally.has_results() {
+            true => sketch.draw(*picture, outlet).map_err(Failure::Failed)?,
+            false => streams::tell("note: there are no results to plot\n"),
         }
     }
     written.map_err(Failure::Failed)?;

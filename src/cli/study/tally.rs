@@ -25,7 +25,7 @@ pub struct Tally {
 
 /// It draws nothing unless standard error is a terminal, nor if another program may be printing there.
 pub fn progress_bar(runs: usize, prints_meanwhile: bool) -> ProgressBar {
-    let is_piped = !io::stdout().is_terminal() && !std::path::Path::new("/dev/stdout").is_file();
+    let is_piped = !io::stdout().is_terminal() && !streams::is_output_a_file();
     let target = match streams::is_screen(&io::stderr()) && !(prints_meanwhile && is_piped) {
         true => ProgressDrawTarget::stderr(),
         false => ProgressDrawTarget::hidden(),
@@ -56,6 +56,10 @@ impl Tally {
                 self.warnings.push(warning.clone());
             }
         }
+    }
+
+    pub fn has_results(&self) -> bool {
+        self.runs > self.failed
     }
 
     pub fn have_all_failed(&self) -> bool {

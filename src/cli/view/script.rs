@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::Options;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input_file::InputFile;
-use crate::cli::report;
 use crate::cli::run::{Inputs, column_of, is_take};
 use crate::cli::setup::{HISTORY, is_standard_stream};
 use crate::cli::watch::FileWatcher;
@@ -26,7 +25,7 @@ impl<'a> Script<'a> {
     /// Refuses what no save could mend.
     pub fn new(options: &'a Options) -> Outcome<Self> {
         let (mut watcher, read, mut scratch) =
-            (FileWatcher::new()?, Inputs::default(), options.setup.runtime()?);
+            (FileWatcher::new(), Inputs::default(), options.setup.runtime()?);
         for path in options.files.iter().chain(&options.inputs) {
             if is_standard_stream(path) {
                 return Err(Failure::usage("the viewer cannot watch standard input", "name a file"));
@@ -34,7 +33,7 @@ impl<'a> Script<'a> {
                 return Err(Failure::given_twice(path));
             }
             read.add(path);
-            watcher.add(path)?;
+            watcher.add(path);
         }
         for path in &options.files {
             match options.setup.read_source(&mut scratch, path) {
@@ -52,7 +51,7 @@ impl<'a> Script<'a> {
     /// Whether any file that the scene has asked for has been saved since this last said so.
     pub fn is_saved(&mut self) -> bool {
         for path in self.read.take_asked_for() {
-            self.watcher.add(&path).unwrap_or_else(|error| report::show(error.problems()));
+            self.watcher.add(&path);
         }
         !self.watcher.saved().is_empty()
     }

@@ -7,6 +7,7 @@ mod emit;
 mod macros;
 mod modules;
 mod outline;
+mod paths;
 mod quoting;
 mod resolve;
 #[cfg(feature = "cli")]
@@ -20,8 +21,9 @@ use rustc_hash::{FxHashSet, FxHasher};
 use serde::{Deserialize, Serialize};
 
 pub use macros::macroexpand;
-pub use modules::{Files, relative_path};
+pub use modules::{Files, LEFT_OUT};
 pub use outline::Outline;
+pub use paths::{MAX_LINKS, is_absolute, path_through_links, relative_path, short_names};
 #[cfg(feature = "cli")]
 pub use survey::survey;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Compiler, File, Mode};
+use super::{Compiler, File, Mode, relative_path};
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::fault::Result;
 use crate::lang::form::ModuleId;
@@ -13,9 +13,20 @@ use crate::lang::source::{Source, Span};
 /// Each file in a chain of `use` takes Rust's stack.
 const LONGEST_CHAIN: usize = 100;
 
+/// How the text starts that a take holds in place of a file that its run could not use. No reader accepts it.
+pub const LEFT_OUT: &str = "(left out, since the run could not use it: version ";
+
 /// Reads the files that scripts name.
 pub trait Files {
     fn read(&mut self, path: &str) -> Result<Arc<[u8]>>;
+
+    /// The path to read for one that the source named `from` has written.
+    fn resolve(&mut self, from: &str, written: &str) -> String {
+        relative_path(from, written)
+    }
+
+    /// Says that a file has turned out to be what it was read as.
+    fn accept(&mut self, _path: &str, _bytes: &[u8]) {}
 }
 
 impl<F: FnMut(&str) -> Result<Arc<[u8]>>> Files for F {
@@ -24,26 +35,9 @@ impl<F: FnMut(&str) -> Result<Arc<[u8]>>> Files for F {
     }
 }
 
-/// The path of a file that the source named `from` refers to. It never looks at a file system.
-pub fn relative_path(from: &str, path: &str) -> String {
-    let separators = ['/', '\\'];
-    let is_absolute = |path: &str| path.starts_with(separators) || path.get(1..2) == Some(":");
-    let folder = from.rfind(separators).filter(|_| !is_absolute(path)).map_or("", |end| &from[..=end]);
-    let joined = format!("{folder}{path}");
-    let mut parts: Vec<&str> = Vec::new();
-    for part in joined.split(separators) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    format!("{}{}", if joined.starts_with(separators) { "/" } else { "" }, parts.join("/"))
-}
-
 impl Compiler<'_> {
     pub(super) fn import(&mut self, file: &File, path: &str, alias: Option<&str>, span: Span) {
-        let path = relative_path(&file.source.name, path);
+        let path = self.files.resolve(&file.source.name, path);
         let Some(module) = self.load_module(&path, span) else { return };
         let import = Import { module, alias: alias.map(Arc::from), by: file.source.name.clone() };
         let imports = &mut self.library.module_mut(file.module).imports;

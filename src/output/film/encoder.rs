@@ -17,6 +17,7 @@ use super::series::Coding::{Fixed, Float, Rough};
 use super::texts::{self, Excerpt};
 use super::tracks::{About, Key, Tracks, Turnover};
 use super::{Body, Capture, Geometry, Load, Moment, Soft, Zone};
+use crate::lang::compile::short_names;
 use crate::lang::source::{Source, Span};
 use crate::output::sampler::Sampler;
 use crate::output::table::Cell;
@@ -54,6 +55,8 @@ pub struct Encoder {
     reel: Reel,
     blocks: Vec<u8>,
     numbers: usize,
+    /// Whether sources go by short names, in place of absolute paths.
+    is_for_export: bool,
 }
 
 /// A stretch of unbroken steps, whose blocks each build on those before.
@@ -72,6 +75,10 @@ struct Reel {
 }
 
 impl Encoder {
+    pub fn for_export() -> Self {
+        Self { is_for_export: true, ..Self::default() }
+    }
+
     /// Adds the scene as it is now. If that is not one step after the last frame, there is a [cut](Self::cut).
     pub fn add(&mut self, runtime: &MotionRuntime) {
         let clock = runtime.scene.schedule.clock;
@@ -114,7 +121,7 @@ impl Encoder {
             return;
         }
         self.numbers = self.numbers.saturating_add(self.reel.tracks.load);
-        let block = self.reel.block().expect("writing to memory cannot fail");
+        let block = self.reel.block(self.is_for_export).expect("writing to memory cannot fail");
         self.blocks.extend((block.len() as u32).to_le_bytes());
         self.blocks.extend(block);
     }
@@ -209,11 +216,12 @@ impl Reel {
         }
     }
 
-    fn block(&mut self) -> std::io::Result<Vec<u8>> {
+    fn block(&mut self, is_for_export: bool) -> std::io::Result<Vec<u8>> {
         let (mut rows, geometries) = (Vec::new(), self.capture.geometries());
+        let short = short_names(self.sources.iter().map(|source| &*source.name).filter(|_| is_for_export));
         let texts = self.sources.iter();
         let texts = texts.map(|source| Text {
-            name: &source.name,
+            name: short.get(&*source.name).map_or(&source.name, String::as_str),
             text: &source.text,
             digest: texts::digest(source),
         });

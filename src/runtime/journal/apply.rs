@@ -18,7 +18,7 @@ impl MotionRuntime {
                 self.play(table.track().map_err(|message| Error::new(message, hint))?);
             }
             // The journal keeps these for whoever asks next.
-            Edit::File { .. } | Edit::Sensor { .. } => {}
+            Edit::File { .. } | Edit::Path(_) | Edit::Sensor { .. } => {}
 
             Edit::Load { sources, keep_going } => self.load_together(sources, *keep_going)?,
             Edit::SetSource { name, text } => drop(self.set_source(name, &**text)?),

@@ -33,6 +33,7 @@ pub(crate) enum Edit {
         path: String,
         content: Content,
     },
+    Path(Resolution),
     /// From now on, the host's sensor gives this, or is missing.
     Sensor {
         name: String,
@@ -130,6 +131,26 @@ impl Edit {
         let sources = sources.into_iter().map(|(name, text)| (name.to_owned(), Text(text.into()))).collect();
         Self::Load { sources, keep_going }
     }
+
+    /// The sources or the file whose contents it gives.
+    pub fn file_names(&self) -> Vec<&str> {
+        match self {
+            Self::File { path: name, .. } | Self::SetSource { name, .. } => vec![name],
+            Self::Load { sources, .. } | Self::SetSources(sources) => {
+                sources.iter().map(|(name, _)| &**name).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// From now on, what the source named `from` has `written` leads to `path`, whatever joining the two would give.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Resolution {
+    pub from: String,
+    pub written: String,
+    pub path: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -19,6 +19,7 @@ mod data;
 mod edit;
 mod outside;
 mod questions;
+mod reads;
 mod replay;
 mod setup;
 #[cfg(test)]
@@ -31,7 +32,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use data::{Data, Number};
-pub(crate) use edit::{Edit, InputTable, KeptLimits};
+pub(crate) use edit::{Edit, InputTable, KeptLimits, Resolution};
 pub(crate) use outside::{Content, Outside};
 pub(crate) use text::Text;
 
@@ -57,6 +58,7 @@ pub(crate) struct Journal {
     full: Arc<Vec<Arc<[Entry]>>>,
     latest: Arc<Vec<Entry>>,
     known: Arc<outside::Known>,
+    reads: Arc<reads::Reads>,
     pub(in crate::runtime) setup: setup::Setup,
     #[serde(skip)]
     texts: Arc<BTreeSet<Arc<str>>>,
@@ -156,8 +158,9 @@ impl MotionRuntime {
     }
 
     /// Records what an [`Outside`] has found, in work that began at `time`.
-    pub(super) fn note_findings(&mut self, time: Tick, findings: Vec<Edit>) {
-        findings.into_iter().for_each(|edit| self.note_at(time, |_| edit));
+    pub(super) fn note_findings(&mut self, time: Tick, findings: outside::Findings) {
+        reads::Reads::add(&mut self.journal.reads, findings.reads);
+        findings.edits.into_iter().for_each(|edit| self.note_at(time, |_| edit));
     }
 
     /// Runs one step in the runtime's own world, and leaves its report pending.

@@ -9,10 +9,11 @@ use base64::engine::general_purpose::STANDARD;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Edit, Journal, Number, Text};
+use super::reads::Reads;
+use super::{Edit, Journal, Number, Resolution, Text};
 use crate::actuators::Definition;
 use crate::actuators::run::{Addition, Host, KindCall, Kinematics, TargetLoad};
-use crate::lang::compile::Files;
+use crate::lang::compile::{Files, relative_path};
 use crate::lang::fault::{Fault, FaultKind};
 
 /// What reading a file gave.
@@ -65,12 +66,23 @@ impl TryFrom<Written> for Content {
 }
 
 impl Content {
-    fn new(read: Result<Arc<[u8]>, Fault>) -> Self {
+    pub(super) fn new(read: Result<Arc<[u8]>, Fault>) -> Self {
         Self(read.map_err(|fault| Refusal {
             message: fault.message.clone(),
             hint: fault.hint.clone(),
             limit: matches!(fault.kind, FaultKind::Limit),
         }))
+    }
+
+    pub(super) fn bytes(&self) -> Option<&[u8]> {
+        self.0.as_deref().ok()
+    }
+
+    /// A refusal names its file.
+    pub(super) fn rename(&mut self, old: &str, new: &str) {
+        if let Err(refusal) = &mut self.0 {
+            refusal.message = refusal.message.replace(old, new);
+        }
     }
 
     fn read(&self) -> Result<Arc<[u8]>, Fault> {
@@ -82,10 +94,14 @@ impl Content {
     }
 }
 
+/// Where each path leads, by the name of the source that wrote it and its text.
+type Paths = BTreeMap<(String, String), String>;
+
 /// The outside as the journal last found it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Known {
     files: Arc<BTreeMap<String, Content>>,
+    paths: Arc<Paths>,
     sensors: BTreeMap<String, Option<Number>>,
 }
 
@@ -95,9 +111,26 @@ impl Known {
             Edit::File { path, content } => {
                 Arc::make_mut(&mut Arc::make_mut(known).files).insert(path.clone(), content.clone());
             }
+            Edit::Path(Resolution { from, written, path }) => {
+                let paths = Arc::make_mut(&mut Arc::make_mut(known).paths);
+                paths.insert((from.clone(), written.clone()), path.clone());
+            }
             Edit::Sensor { name, value } => drop(Arc::make_mut(known).sensors.insert(name.clone(), *value)),
             _ => {}
         }
+    }
+
+    fn resolve(&self, key: &(String, String)) -> String {
+        self.paths.get(key).cloned().unwrap_or_else(|| self.joined(&key.0, &key.1))
+    }
+
+    /// Where a path leads unless an edit says otherwise.
+    pub(super) fn joined(&self, from: &str, written: &str) -> String {
+        let path = relative_path(from, written);
+        // Release 0.1.0 kept only one of the two slashes that may start a path.
+        let is_old =
+            path.starts_with("//") && !self.files.contains_key(&path) && self.files.contains_key(&path[1..]);
+        if is_old { path[1..].to_owned() } else { path }
     }
 
     fn reading(&self, sensor: &str) -> Option<f64> {
@@ -111,31 +144,46 @@ pub struct Outside<'a> {
     journal: &'a Journal,
     host: &'a dyn Host,
     files: RefCell<BTreeMap<String, Content>>,
+    paths: RefCell<Paths>,
+    reads: RefCell<Reads>,
     readings: RefCell<BTreeMap<String, Option<f64>>>,
+}
+
+/// What an [`Outside`] has learnt.
+pub(in crate::runtime) struct Findings {
+    /// What was not as the journal has it.
+    pub(super) edits: Vec<Edit>,
+    pub(super) reads: Reads,
 }
 
 impl<'a> Outside<'a> {
     pub(in crate::runtime) fn new(journal: &'a Journal, host: &'a dyn Host) -> Self {
-        Self { journal, host, files: RefCell::default(), readings: RefCell::default() }
+        let (files, paths, reads, readings) = Default::default();
+        Self { journal, host, files, paths, reads, readings }
     }
 
-    pub fn files(&self, mut loader: impl Files) -> impl Files {
-        move |path: &str| {
-            if !self.journal.is_replaying {
-                let mut files = self.files.borrow_mut();
-                return files.entry(path.into()).or_insert_with(|| Content::new(loader.read(path))).read();
-            }
-            let missing = || {
-                Fault::new(format!("cannot read `{path}`: the recorded run did not read it"))
-                    .hint("a replay reads nothing from disk: add it to the take's `files`")
-            };
-            self.journal.known.files.get(path).ok_or_else(missing)?.read()
+    pub fn files(&self, loader: impl Files) -> impl Files {
+        Journalled { outside: self, loader }
+    }
+
+    /// Call when a compilation has succeeded, since all that it read was script.
+    pub(in crate::runtime) fn accept_all(&self) {
+        for (path, content) in self.files.borrow().iter() {
+            content.bytes().inspect(|bytes| self.accept(path, bytes));
         }
     }
 
-    /// What was not as the journal has it.
-    pub(in crate::runtime) fn findings(&self) -> Vec<Edit> {
+    fn accept(&self, path: &str, bytes: &[u8]) {
+        self.reads.borrow_mut().accepted.insert((path.into(), crc32fast::hash(bytes)));
+    }
+
+    pub(in crate::runtime) fn findings(&self) -> Findings {
         let (known, mut findings) = (&self.journal.known, Vec::new());
+        for (key, path) in self.paths.take() {
+            if known.resolve(&key) != path {
+                findings.push(Edit::Path(Resolution { from: key.0, written: key.1, path }));
+            }
+        }
         for (path, content) in self.files.take() {
             if known.files.get(&path) != Some(&content) {
                 findings.push(Edit::File { path, content });
@@ -146,7 +194,41 @@ impl<'a> Outside<'a> {
                 findings.push(Edit::Sensor { name, value: value.map(Number) });
             }
         }
-        findings
+        Findings { edits: findings, reads: self.reads.take() }
+    }
+}
+
+struct Journalled<'a, 'j, F> {
+    outside: &'a Outside<'j>,
+    loader: F,
+}
+
+impl<F: Files> Files for Journalled<'_, '_, F> {
+    fn read(&mut self, path: &str) -> Result<Arc<[u8]>, Fault> {
+        let (journal, mut files) = (self.outside.journal, self.outside.files.borrow_mut());
+        if !journal.is_replaying {
+            return files.entry(path.into()).or_insert_with(|| Content::new(self.loader.read(path))).read();
+        }
+        let missing = || {
+            Fault::new(format!("cannot read `{path}`: the recorded run did not read it"))
+                .hint("a replay reads nothing from disk: add it to the take's `files`")
+        };
+        let content = journal.known.files.get(path);
+        files.entry(path.into()).or_insert(content.ok_or_else(missing)?.clone()).read()
+    }
+
+    fn resolve(&mut self, from: &str, written: &str) -> String {
+        let (Outside { journal, paths, reads, .. }, key) =
+            (self.outside, (from.to_owned(), written.to_owned()));
+        reads.borrow_mut().written.insert(key.clone());
+        if journal.is_replaying {
+            return journal.known.resolve(&key);
+        }
+        paths.borrow_mut().entry(key).or_insert_with(|| self.loader.resolve(from, written)).clone()
+    }
+
+    fn accept(&mut self, path: &str, bytes: &[u8]) {
+        self.outside.accept(path, bytes);
     }
 }
 

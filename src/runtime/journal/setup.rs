@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::{Data, Edit, Entry, Journal, Text};
+use super::{Data, Edit, Entry, Journal, Resolution, Text};
 use crate::physics::growth;
 use crate::runtime::take::Take;
 use crate::runtime::{MotionRuntime, Value};
@@ -20,6 +20,7 @@ enum Topic {
     Seed,
     Param,
     File,
+    Path,
     Source,
     Point,
     Actuator,
@@ -87,6 +88,9 @@ impl Setup {
             Edit::Seed(_) => self.set(Topic::Seed, "", kept()),
             Edit::Param { name, .. } => self.set(Topic::Param, name, kept()),
             Edit::File { path, .. } => self.set(Topic::File, path, kept()),
+            Edit::Path(Resolution { from, written, .. }) => {
+                self.set(Topic::Path, &format!("{from}\0{written}"), kept());
+            }
             Edit::SetSource { name, .. } => self.set(Topic::Source, name, kept()),
             Edit::SetSources(sources) => {
                 for (name, text) in sources {
@@ -163,10 +167,10 @@ impl MotionRuntime {
             let params = names.iter().cloned().zip(values).collect();
             Some(Edit::Run { text: text.clone(), target: target.map(Into::into), params })
         });
-        let mut journal = Journal::default();
+        let mut journal = Journal { reads: self.journal.reads.clone(), ..Journal::default() };
         for edit in standing.into_iter().map(|(_, edit)| edit.clone()).chain(running) {
             journal.push(Entry { time: 0, edit: Arc::new(edit) });
         }
-        Take { journal, length: 0, hash: None, other_release: None }
+        Take { journal: journal.without_unused_files(), length: 0, hash: None, other_release: None }
     }
 }

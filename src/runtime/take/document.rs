@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use super::{RELEASE, Take, layout};
-use crate::runtime::journal::{Content, Data, Edit, Entry, InputTable, Journal, KeptLimits, Text};
+use crate::runtime::journal::{
+    Content, Data, Edit, Entry, InputTable, Journal, KeptLimits, Resolution, Text,
+};
 use crate::schedule::{seconds, ticks};
 
 pub const FORMAT: u64 = 1;
@@ -34,6 +36,8 @@ pub struct Document {
     sources: Named<Text>,
     #[serde(default)]
     files: Named<Content>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    paths: Vec<Resolution>,
     #[serde(skip_serializing_if = "Option::is_none")]
     inputs: Option<InputTable>,
     /// Each has `t`, and one other key that names the edit.
@@ -68,6 +72,7 @@ impl Document {
             Edit::File { path, content } if !self.files.contains_key(path) => {
                 self.files.insert(path.clone(), content.clone());
             }
+            Edit::Path(resolution) if is_opening => self.paths.push(resolution.clone()),
             Edit::Limits(limits) if is_opening => {
                 self.limits = (*limits != KeptLimits::default()).then(|| limits.clone());
             }
@@ -105,6 +110,7 @@ impl Document {
         opening.extend(self.params.into_iter().map(|(name, value)| Edit::Param { name, value }));
         opening.extend(self.inputs.map(Edit::Inputs));
         opening.extend(self.files.into_iter().map(|(path, content)| Edit::File { path, content }));
+        opening.extend(self.paths.into_iter().map(Edit::Path));
         if !self.sources.is_empty() {
             opening.push(Edit::Load {
                 sources: self.sources.into_iter().collect(),

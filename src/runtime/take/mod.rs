@@ -33,7 +33,8 @@ impl MotionRuntime {
             ));
         }
         let length = self.scene.schedule.clock.start;
-        Ok(Take { journal: self.journal.clone(), length, hash: Some(self.state_hash()), other_release: None })
+        let journal = self.journal.without_unused_files();
+        Ok(Take { journal, length, hash: Some(self.state_hash()), other_release: None })
     }
 
     /// A new runtime at the end of a take. The caller compares its hash with the take's.

@@ -8,6 +8,7 @@ use super::cursor::Cursor;
 use crate::cli::doc::usage::options;
 use crate::cli::repl::commands::{COMMANDS, Command, Offers};
 use crate::cli::repl::entries::is_command;
+use crate::cli::report::harmless;
 use crate::lang::library::USER;
 use crate::lang::read::TokenKind;
 
@@ -20,6 +21,8 @@ impl Completer for Assistant {
             if is_command(before) { self.for_command(before) } else { self.for_form(line, position) };
         let mut names: Vec<String> =
             names.into_iter().filter(|name| name.starts_with(&before[start..])).collect();
+        // The editor shows a completion as it is.
+        names.retain(|name| harmless(name) == *name);
         names.sort_unstable();
         names.dedup();
         Ok((start, names.into_iter().map(|name| Pair { display: name.clone(), replacement: name }).collect()))

@@ -7,6 +7,7 @@ use super::cursor::Cursor;
 use super::{Assistant, LONGEST_ENTRY};
 use crate::cli::repl::commands::Command;
 use crate::cli::repl::entries::is_command;
+use crate::cli::report::harmless;
 
 pub struct Signature(String);
 
@@ -34,6 +35,6 @@ impl Hinter for Assistant {
         } else {
             Cursor::new(line, position).enclosing_word(&self.scene.library)?.signature()
         };
-        Some(Signature(format!("  ; {text}")))
+        Some(Signature(format!("  ; {}", harmless(&text))))
     }
 }
