@@ -133,6 +133,16 @@ impl MotionRuntime {
         (self.pending, self.scene.outbox.output) = unreported;
     }
 
+    /// Undoes what has been done in this step since the runtime's journal was `journal`. Its errors and output
+    /// are still reported.
+    pub(super) fn revert_to(&mut self, journal: &Journal) {
+        let step = self.current_step();
+        let unreported = (std::mem::take(&mut self.pending), std::mem::take(&mut self.scene.outbox.output));
+        self.go_back_to(self.history.snapshots.before(step).unwrap_or_default());
+        self.replay(journal, step);
+        (self.pending, self.scene.outbox.output) = unreported;
+    }
+
     fn go_back_to(&mut self, mut past: Self) {
         past.library.dictionary = self.library.dictionary.clone();
         past.history = std::mem::take(&mut self.history);

@@ -32,6 +32,8 @@ mod world_events;
 
 pub use error::{Error, Place, Problem};
 pub use harness::Harness;
+#[cfg(feature = "cli")]
+pub(crate) use host::check_keyword;
 pub use host::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
 pub use host::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, Value};
 pub use host::{Hinge, Hit, Motor, Ray, Region, Solid, Touch};

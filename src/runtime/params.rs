@@ -2,10 +2,35 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::MotionRuntime;
+use super::host::Exporter;
+use super::{MotionRuntime, Value};
 use crate::lang::library::{Global, GlobalKind};
+use crate::lang::value::Value as Inner;
+
+/// A longer vector is data, and not a setting.
+const MOST_PARTS: usize = 6;
 
 impl MotionRuntime {
+    /// Those that a control can set, in the order declared: numbers, booleans, strings, keywords and short vectors
+    /// of numbers.
+    pub(crate) fn simple_params(&self) -> impl Iterator<Item = (&Global, Value)> {
+        let is_finite = |value: &Value| matches!(value, Value::Number(number) if number.is_finite());
+        let params = self.library.user_globals().filter(|(_, global)| global.kind == GlobalKind::Parameter);
+        params.filter_map(move |(id, global)| {
+            let value = (*self.scene.globals.get(id.0 as usize)?)?;
+            let is_small =
+                matches!(value, Inner::Num(_) | Inner::Bool(_) | Inner::Str(_) | Inner::Keyword(_))
+                    || self.heap.length(value).is_some_and(|length| (1..=MOST_PARTS).contains(&length));
+            let value = is_small.then(|| Exporter::new(&self.heap).export(value))?.ok()?;
+            let is_simple = match &value {
+                Value::Bool(_) | Value::String(_) | Value::Keyword(_) => true,
+                Value::Vector(parts) => parts.iter().all(is_finite),
+                other => is_finite(other),
+            };
+            is_simple.then_some((global, value))
+        })
+    }
+
     /// Those whose values are numbers, in the order declared.
     pub(crate) fn numeric_params(&self) -> impl Iterator<Item = (&Global, f64)> {
         let params = self.library.user_globals().filter(|(_, global)| global.kind == GlobalKind::Parameter);

@@ -167,7 +167,27 @@ impl MotionRuntime {
         owner: Owner,
         target: Option<&str>,
     ) -> Result<Vec<ProgramHandle>, Error> {
-        let (programs_made, before) = (self.scene.schedule.programs_made, self.before_question());
+        self.enter(name, text, mode, owner, target, self.has_future())
+    }
+
+    /// [`ask`](Self::ask) at a prompt whose owner may hold a future of its own: forms that fail, or only read and
+    /// print, leave the run and its journal as they were.
+    #[cfg(feature = "cli")]
+    pub(crate) fn ask_or_undo(&mut self, name: &str, text: &str) -> Result<Vec<ProgramHandle>, Error> {
+        self.enter(name, text, &Mode::Prompt, Owner::PROMPT, None, true)
+    }
+
+    fn enter(
+        &mut self,
+        name: &str,
+        text: &str,
+        mode: &Mode,
+        owner: Owner,
+        target: Option<&str>,
+        keeps_future: bool,
+    ) -> Result<Vec<ProgramHandle>, Error> {
+        let (programs_made, errors) = (self.scene.schedule.programs_made, self.scene.outbox.error_count);
+        let before = self.before_question(keeps_future);
         let compiled = self.compile(name, text, mode)?;
         let programs = self.install(compiled, owner, &[]);
         for launch in
@@ -176,8 +196,12 @@ impl MotionRuntime {
             launch.target = target.map(str::to_owned);
         }
         self.launch_waiting(OnError::Stop);
-        if self.has_only_looked_back(&before) {
+        let has_failed = self.scene.outbox.error_count > errors;
+        if self.leaves_future(&before, has_failed) {
             self.scene.schedule.programs_made = programs_made;
+            if has_failed {
+                self.scene.outbox.finished = programs.iter().map(|program| (*program, None)).collect();
+            }
         } else {
             self.note(|journal| Edit::Enter {
                 source: journal.share(name),

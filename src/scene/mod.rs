@@ -21,6 +21,8 @@ use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 pub use actions::{Action, ActionId, Actions, Effect, Subject};
+#[cfg(feature = "cli")]
+pub use influences::Origin;
 pub use influences::{Influence, Ledgers};
 pub use made::{Birth, Made};
 pub use memory::{Keeper, Memories, Remembered};

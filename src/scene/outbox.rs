@@ -17,6 +17,9 @@ const MOST_INCIDENTS: usize = 1000;
 pub struct Outbox {
     /// What scripts have printed.
     pub output: String,
+    /// How many of the heap's `changes` only printed.
+    #[serde(skip)]
+    pub prints: u64,
     pub incidents: Vec<Incident>,
     /// All the errors there have been, kept or not.
     pub error_count: u64,

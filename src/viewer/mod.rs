@@ -2,8 +2,9 @@
 
 mod live;
 pub mod page;
+pub mod problems;
 mod server;
 
-pub use live::{Director, Hands, Reel, Viewer, serve};
+pub use live::{Director, Hands, Replay, Viewer, serve, step_repeating};
 #[cfg(test)]
 pub use server::PATHS;

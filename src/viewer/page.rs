@@ -6,21 +6,32 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Map, Value, json};
 
+use super::problems::Trouble;
+
 /// Each file's path within `page/`, and its text.
 const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/page.rs"));
 
-/// The page with the chunks of a film inside it, or with `None` the page for a live scene.
-pub fn html(film: Option<&[u8]>) -> String {
+/// The page for a live scene.
+pub fn live() -> String {
+    html("")
+}
+
+/// The page with the chunks of a film inside it, and the problems that its run has met.
+pub fn exported(film: &[u8], problems: &[Trouble]) -> String {
     // Base64 has no character that means anything in HTML.
-    let film = film.map(|film| {
-        format!(r#"<script id="film" type="application/octet-stream">{}</script>"#, STANDARD.encode(film))
-    });
+    let element = |id: &str, bytes: &[u8]| {
+        format!(r#"<script id="{id}" type="application/octet-stream">{}</script>"#, STANDARD.encode(bytes))
+    };
+    html(&(element("film", film) + &element("film-problems", json!(problems).to_string().as_bytes())))
+}
+
+fn html(data: &str) -> String {
     let files = files();
     let text = |path: &str| files.iter().find(|(own, _)| own == path).map_or("", |(_, text)| text);
     text("index.html")
         .replacen("<!--style-->", &format!("<style>\n{}</style>", text("style.css")), 1)
         .replacen("<!--modules-->", &modules(&files), 1)
-        .replacen("<!--film-->", &film.unwrap_or_default(), 1)
+        .replacen("<!--film-->", data, 1)
 }
 
 type File = (String, Cow<'static, str>);

@@ -66,6 +66,21 @@ fn later_edits_come_again_with_any_budget_until_a_new_one_drops_them() {
 }
 
 #[test]
+fn a_question_that_fails_or_only_prints_keeps_the_future() {
+    for budget in [0, 256 << 20] {
+        let mut runtime = keeping(budget, PUCK);
+        runtime.seek(2.0).unwrap();
+        runtime.eval(r#"(impulse "Puck" [1 0 0])"#).unwrap();
+        let end = run_to(&mut runtime, 3.0);
+        runtime.seek(1.0).unwrap();
+        runtime.eval("(println 1)").unwrap();
+        runtime.eval(r#"(impulse "Puck" [0 5 0]) (impulse "Pukc" [1 0 0])"#).unwrap_err();
+        assert_eq!((speed(&mut runtime), runtime.take_report().output()), (0.0, "1\n"));
+        assert_eq!(run_to(&mut runtime, 3.0), end);
+    }
+}
+
+#[test]
 fn a_bad_time_and_a_hosts_world_are_refused() {
     for time in [-1.0, f64::NAN, f64::INFINITY] {
         assert!(MotionRuntime::new().seek(time).unwrap_err().to_string().contains("cannot seek to"));

@@ -29,11 +29,13 @@ test("every frame has the positions that --csv gives, through births and deaths"
   const [film, rows] = [await filmOf(script), csvRows(run(script, "--csv", "-"))];
   assert.deepEqual([film.first, film.last, film.columns], [0, 600, []]);
   assert.equal(rows.filter((row) => !Number.isNaN(row["Brief.x"])).length, 180);
+  // A position is rounded twice: to fixed point in the film, and to 32 bits in the page.
+  const stored = (metres) => Math.fround(Math.round(metres * 65536) / 65536);
   rows.forEach((row, step) => {
     for (const name of ["Die", "Far", "Brief"]) {
       const [pose, expected] = [poseOf(film.frame(step), name), [..."xyz"].map((axis) => row[`${name}.${axis}`])];
       if (Number.isNaN(expected[0])) assert.equal(pose, null);
-      else assertNear(pose, expected.map(Math.fround));
+      else assertNear(pose, expected.map(stored), 0);
     }
   });
   assert.equal(film.frame(1).bodies, film.frame(599).bodies);

@@ -15,6 +15,7 @@ import {
   playFor,
   position,
   scrub,
+  slide,
   time,
 } from "./viewer.js";
 
@@ -57,11 +58,12 @@ test("a step at the film's end runs the scene for one step", async (t) => {
   assertNear(await position(page, "Puck"), [await time(page), 1, 0], 1e-3);
 });
 
-test("a slider changes the motion from the moment on show", async (t) => {
+test("set to carry on, a slider changes the motion from the moment on show", async (t) => {
   const { page, errors } = await openLive(t, browser, PUCK);
+  await page.getByLabel("On save").selectOption("carry-on");
   await playFor(page, 0.4);
   await scrub(page, 0.2);
-  await page.getByRole("slider", { name: "push" }).fill("4");
+  await slide(page, "push", 4);
   await playFor(page, 0.6);
   await scrub(page, 0.2);
   assertNear(await position(page, "Puck"), AT_REST, 1e-3);
@@ -127,7 +129,7 @@ test("a scene pauses at its length, and Play goes on from there", async (t) => {
   const { page } = await openLive(t, browser, coasting(1).replace("(scene", "(scene :for 0.25s"));
   const play = page.getByRole("button", { name: "Play", exact: true });
   // The scene may have run to its end while the page was opening.
-  await page.evaluate(() => window.jounce.live.restart());
+  await page.getByRole("button", { name: "Restart" }).click();
   await page.waitForFunction(() => window.jounce.film().last === 0);
   await play.click();
   await page.waitForFunction(() => window.jounce.time() === 0.25);

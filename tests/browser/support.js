@@ -15,6 +15,9 @@ export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const binary = resolve(process.env.JOUNCE ?? join(root, "target/debug/jounce"));
 assert(existsSync(binary), `${binary} is missing: run \`cargo build\`, or set JOUNCE`);
 
+/** How many times slower each page's CPU is made. */
+const SLOWDOWN = Number(process.env.CPU_SLOWDOWN ?? 1);
+
 /** Runs the binary to its end and gives its standard output. Throws if it fails. */
 export function jounce(args, options = {}) {
   return execFileSync(binary, args, { encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28, ...options });
@@ -65,6 +68,10 @@ export async function newPage(t, browser, options = {}) {
   const page = await browser.newPage({ viewport: { width: 900, height: 560 }, ...options });
   t.after(() => page.close());
   page.setDefaultTimeout(60_000);
+  if (SLOWDOWN > 1) {
+    const session = await page.context().newCDPSession(page);
+    await session.send("Emulation.setCPUThrottlingRate", { rate: SLOWDOWN });
+  }
   const errors = [];
   const requests = [];
   page.on("console", (message) => message.type() === "error" && errors.push(message.text()));

@@ -27,9 +27,11 @@ async function open(t, browser, url, { prepare, ...options }) {
 }
 
 /** Exports a scene with `--html`, and opens the file. `prepare` runs in the page before all else. */
-export async function openExport(t, browser, source, options = {}) {
+export async function openExport(t, browser, source, { fails = false, ...options } = {}) {
   const file = writeScene(t, source);
-  jounce(["run", file, "--html", `${file}.html`]);
+  const run = () => jounce(["run", file, "--html", `${file}.html`]);
+  if (fails) assert.throws(run, { status: 1 });
+  else run();
   return { ...(await open(t, browser, pathToFileURL(`${file}.html`).href, options)), file };
 }
 
@@ -52,7 +54,7 @@ export async function openLive(t, browser, source, options = {}) {
   server.stdout.resume();
   const opened = await open(t, browser, url, options);
   if (!options.reducedMotion) await opened.page.waitForFunction(() => !window.jounce.live.playing);
-  return { ...opened, stop, save: (text) => writeFileSync(file, text) };
+  return { ...opened, file, stop, save: (text) => writeFileSync(file, text) };
 }
 
 /** Waits until what has been done so far is drawn. */
@@ -79,6 +81,40 @@ export async function playFor(page, seconds) {
 export async function pause(page) {
   await page.getByRole("button", { name: "Pause", exact: true }).click();
   await drawn(page);
+}
+
+/** Plays until the scene stops by itself, at a time that must be its end. */
+export async function playToEnd(page, seconds) {
+  await page.getByRole("button", { name: "Play", exact: true }).click();
+  await clockReads(page, seconds);
+  await page.getByRole("button", { name: "Play", exact: true }).waitFor();
+}
+
+/** Waits until the clock shows a time. */
+export async function clockReads(page, seconds) {
+  await page.waitForFunction((time) => Number(document.querySelector("#now").textContent) === time, seconds);
+}
+
+/** Waits until the scene has answered the parameters' controls, and that is drawn. */
+export async function answered(page) {
+  await page.locator('#params[aria-busy="false"]').waitFor({ state: "attached" });
+  await drawn(page);
+}
+
+/** Moves a parameter's slider. */
+export async function slide(page, name, value) {
+  await page.getByRole("slider", { name, exact: true }).fill(String(value));
+  await answered(page);
+}
+
+/** Enters a form in the console, and gives the text of its value or its error. */
+export async function enter(page, form) {
+  await page.getByRole("textbox", { name: "Enter a form" }).fill(form);
+  await page.keyboard.press("Enter");
+  const text = await page.locator("#log > :is(.value, .error):last-child").textContent();
+  await page.keyboard.press("Escape");
+  await drawn(page);
+  return text;
 }
 
 /** Moves the scrubber to a time. */

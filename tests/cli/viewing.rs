@@ -207,16 +207,20 @@ fn looking_at_the_past_keeps_the_film_and_changing_it_cuts_it() {
 }
 
 #[test]
-fn a_slider_acts_from_its_step_unless_something_was_made_from_it() {
+fn set_to_carry_on_a_slider_acts_from_its_step_unless_something_was_made_from_it() {
     let text = r#"(param push 0N :range [0 9]) (param m 2kg) (scene :gravity [0 0 0] :for 1s)
         (body "Puck" (ball 10cm) :mass m) (force "Puck" [push 0 0])"#;
     let served = Served::script(text);
     let mut page = served.played();
-    page.send(json!({"type": "param", "name": "push", "value": 4, "step": 60}));
+    page.send(json!({"type": "carryOn", "carryOn": true}));
+    page.send(json!({"type": "param", "id": 1, "name": "push", "value": 4, "step": 60}));
+    page.wait_for("reply");
     page.play();
     page.expect(r#"(speed "Puck")"#, 1.0);
-    page.send(json!({"type": "param", "name": "m", "value": 1, "step": 120}));
+    page.send(json!({"type": "param", "id": 2, "name": "m", "value": 1, "step": 120}));
     assert_eq!(page.wait_for("show"), json!({"type": "show", "step": 120, "leavesGhost": true}));
+    page.wait_for("reply");
+    page.send(json!({"type": "carryOn", "carryOn": false}));
     page.expect(r#"(speed "Puck")"#, 2.0);
     served.save("a.jnc", &text.replace("m 2kg", "m 4kg"));
     page.wait_for("show");
@@ -274,6 +278,53 @@ fn the_prompt_and_the_page_act_on_one_scene() {
     served.child.stdin.as_mut().unwrap().write_all(b":rewind 0.5s\n").unwrap();
     assert_eq!(page.wait_for("cut")["step"], 60);
     page.expect(X, 1.0);
+}
+
+#[test]
+fn a_parameter_that_is_set_in_place_reaches_an_action_that_began_at_that_step() {
+    let served = Served::script(&format!("{STILL} (param push 10N)"));
+    let mut page = served.played();
+    page.send(json!({"type": "carryOn", "carryOn": true}));
+    page.enter(r#"(during 50ms (force "Puck" [push 0 0]))"#, Some(60));
+    page.send(json!({"type": "param", "id": 2, "name": "push", "value": 0}));
+    page.wait_for("reply");
+    page.play();
+    page.expect(r#"(speed "Puck")"#, 0.0);
+}
+
+#[test]
+fn in_the_repl_a_slider_replays_what_was_loaded_and_typed_and_outlasts_a_restart() {
+    let text = r#"(param m 2kg) (scene :gravity [0 0 0]) (body "Puck" (ball 10cm) :mass m)"#;
+    let typed = ":run 0.5s\n(impulse \"Puck\" [2 0 0])\n:run 0.5s\n:view\n";
+    let served = Served::start(&[("a.jnc", text)], &["repl", "a.jnc"], typed);
+    let mut page = served.open();
+    page.expect(X, 0.5);
+    page.send(json!({"type": "param", "id": 2, "name": "m", "value": 500, "unit": "g", "step": 30}));
+    assert_eq!(page.wait_for("show"), json!({"type": "show", "step": 30, "leavesGhost": true}));
+    page.wait_for("reply");
+    page.expect(X, 2.0);
+    page.send(json!({"type": "param", "id": 3, "name": "m", "value": -1}));
+    assert_eq!(page.wait_for("reply")["problems"][0]["severity"], "error");
+    page.expect(X, 2.0);
+    page.send(json!({"type": "restart"}));
+    page.expect("(time)", 0.0);
+    page.expect(r#"(mass "Puck")"#, 0.5);
+}
+
+#[test]
+fn in_the_repl_a_form_that_fails_or_only_prints_keeps_the_future() {
+    let forms = [
+        r#"(impulse "Pukc" [1 0 0])"#,
+        "(println 1)",
+        r#"(do (impulse "Puck" [0 9 0]) (impulse "Pukc" [1 0 0]))"#,
+    ];
+    let served = Served::start(&[("a.jnc", PUCK)], &["repl", "a.jnc"], ":run 1s\n:view\n");
+    let mut page = served.open();
+    let position = page.enter(r#"(position "Puck")"#, None)["value"].clone();
+    for form in forms {
+        page.enter(form, Some(30));
+    }
+    assert_eq!(page.enter(r#"(position "Puck")"#, None)["value"], position);
 }
 
 #[test]

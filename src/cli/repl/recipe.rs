@@ -52,6 +52,11 @@ impl Recipe {
         self.0.retain(|(made_after, _)| *made_after <= edits);
     }
 
+    /// Call when the edits have been made again, with what each count of them has become.
+    pub fn recount(&mut self, count: impl Fn(usize) -> usize) {
+        self.0.iter_mut().for_each(|(edits, _)| *edits = count(*edits));
+    }
+
     fn is_latest_load(&self, index: usize) -> bool {
         let Entry::File { name: loaded, .. } = &self.0[index].1 else { return false };
         !self.0[index + 1..]

@@ -5,8 +5,10 @@ use std::time::Duration;
 use super::Outcome;
 use super::clock::Playback;
 use super::session::Session;
-use crate::runtime::{Error, MotionRuntime};
-use crate::viewer::{Director, Viewer, serve};
+use crate::cli::setup::HISTORY;
+use crate::runtime::journal::{Edit, Entry};
+use crate::runtime::{Error, MotionRuntime, Value};
+use crate::viewer::{Director, Replay, Viewer, serve};
 
 /// A session that has a viewer.
 struct Viewed<'s, 'a>(&'s mut Session<'a>);
@@ -39,6 +41,41 @@ impl Session<'_> {
     }
 }
 
+impl Viewed<'_, '_> {
+    /// Makes the whole session's run again, with parameters set from its start. If that fails, nothing has changed.
+    fn replay(&mut self, settings: &[(String, Value)], leaves_ghost: bool) -> Outcome {
+        let (session, mut runtime) = (&*self.0, self.0.setup.runtime()?);
+        let is_repeated = |entry: &&Entry| match &*entry.edit {
+            Edit::Param { name, .. } => settings.iter().all(|(own, _)| own != name),
+            // The new run finds these for itself.
+            Edit::HaltedStep {} | Edit::File { .. } => false,
+            _ => true,
+        };
+        let edits = session.runtime.journal.entries().skip(runtime.journal.len());
+        let edits = edits.filter(is_repeated).cloned().collect();
+        settings.iter().try_for_each(|(name, value)| runtime.set_param(name, value.clone()))?;
+        runtime.keep_history(HISTORY);
+        let mut replay = Replay::new(runtime, edits)?;
+        replay.run_to(session.runtime.time(), |_| !session.is_interrupted());
+        if session.is_interrupted() {
+            session.clear_interrupt();
+            return Err(Error::new("the replay was interrupted", "the scene is as it was before"));
+        }
+        self.parts().0.show_replay(&mut replay, leaves_ghost);
+
+        let session = &mut *self.0;
+        let former = std::mem::replace(&mut session.runtime, replay.runtime);
+        session.recipe.recount(|count| {
+            let time = count.checked_sub(1).and_then(|last| former.journal.get(last)).map(|entry| entry.time);
+            session.runtime.journal.entries().take_while(|entry| Some(entry.time) <= time).count()
+        });
+        session.follow_future();
+        session.roster.number_new(&session.runtime);
+        self.set_playing(self.is_playing());
+        Ok(())
+    }
+}
+
 impl Director for Viewed<'_, '_> {
     fn parts(&mut self) -> (&mut Viewer, &mut MotionRuntime) {
         (self.0.viewer.as_mut().expect("a viewer is never taken away"), &mut self.0.runtime)
@@ -58,7 +95,16 @@ impl Director for Viewed<'_, '_> {
     }
 
     fn restart(&mut self) -> Outcome {
-        self.0.reset().map(|()| self.0.film())
+        let (viewer, runtime) = self.parts();
+        let settings = viewer.settings_on_show(runtime);
+        self.0.reset()?;
+        self.replay(&settings, false).inspect_err(|_| self.0.film())
+    }
+
+    fn replay_with(&mut self, name: &str, value: Value, leaves_ghost: bool) -> Outcome {
+        self.0.runtime.clone().set_param(name, value.clone())?;
+        self.0.notice_dropped_future();
+        self.replay(&[(name.to_owned(), value)], leaves_ghost)
     }
 
     fn evaluate_for_page(&mut self, text: &str) -> Result<String, Error> {

@@ -39,6 +39,8 @@ pub trait Format {
     }
     /// Called at time 0 and after each step.
     fn add(&mut self, runtime: &MotionRuntime);
+    /// Called after `add`, with what scripts have done in that step.
+    fn add_report(&mut self, _: &MotionRuntime, _: &Report) {}
     fn write(&mut self, out: &mut dyn Write) -> io::Result<()>;
     /// What the user should know of the file that was written.
     fn note(&self) -> Option<String> {
@@ -96,7 +98,10 @@ impl Exports {
 impl Watcher for Exports {
     fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()> {
         if !is_cut(report) {
-            self.0.iter_mut().for_each(|export| export.format.add(runtime));
+            for Export { format, .. } in &mut self.0 {
+                format.add(runtime);
+                format.add_report(runtime, report);
+            }
         }
         ControlFlow::Continue(())
     }

@@ -1,12 +1,14 @@
 //! `--html`: the viewer's page, with a film of the run inside it.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use super::exports::Format;
 use crate::cli::report::scene_time;
 use crate::output::film::Encoder;
-use crate::runtime::MotionRuntime;
+use crate::runtime::{MotionRuntime, Problem, Report};
 use crate::viewer::page;
+use crate::viewer::problems::{MOST_PROBLEMS, Trouble};
 
 /// What a browser opens without trouble: the bytes of a film, and those of its frames in memory.
 const MOST_PACKED: usize = 64 << 20;
@@ -18,6 +20,7 @@ pub struct Html {
     /// The time of the last frame.
     end: f64,
     is_cut_short: bool,
+    problems: Vec<Trouble>,
 }
 
 impl Html {
@@ -36,8 +39,21 @@ impl Format for Html {
         }
     }
 
+    fn add_report(&mut self, runtime: &MotionRuntime, report: &Report) {
+        for error in report.errors().iter().take(MOST_PROBLEMS - self.problems.len()) {
+            let time = scene_time(error.time.unwrap_or(runtime.time()));
+            let message = format!("the run failed at {time}: {}", error.message);
+            let folders = runtime.sources().filter_map(|name| Path::new(name).parent());
+            let folders: Vec<_> =
+                folders.filter(|folder| folder.is_absolute() && folder.parent().is_some()).collect();
+            self.problems.push(Trouble::without_folders(&Problem { message, ..error.clone() }, &folders));
+        }
+    }
+
     fn write(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        out.write_all(page::html(Some(&self.encoder.chunk())).as_bytes())
+        let cut = self.note().map(|note| Problem { is_warning: true, ..Problem::plain(note, None) });
+        self.problems.extend(cut.as_ref().map(Trouble::new));
+        out.write_all(page::exported(&self.encoder.chunk(), &self.problems).as_bytes())
     }
 
     fn note(&self) -> Option<String> {

@@ -1,5 +1,6 @@
 //! `jounce view`: a scene in a browser, following its files.
 
+mod entries;
 mod script;
 mod session;
 
@@ -48,7 +49,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Outcome {
     let script = Script::new(options)?;
     let mut viewer = Viewer::start(options.port.unwrap_or(0))?;
-    viewer.carries_on = Some(false);
+    viewer.watches_files = true;
     let mut session = Session::new(script, viewer)?;
     let viewer = session.parts().0;
     streams::print(&format!("{}\n", viewer.url()));

@@ -8,12 +8,12 @@ use crate::cli::input_file::InputFile;
 use crate::cli::run::{Inputs, column_of, is_take};
 use crate::cli::setup::{HISTORY, is_standard_stream};
 use crate::cli::watch::FileWatcher;
-use crate::runtime::{Error, MotionRuntime};
+use crate::runtime::{Error, MotionRuntime, Value};
 
 /// Each a name and a text.
 pub type Sources = Vec<(String, String)>;
 /// Values of parameters, by name.
-pub type Values = BTreeMap<String, f64>;
+pub type Values = BTreeMap<String, Value>;
 
 pub struct Script<'a> {
     options: &'a Options,
@@ -74,7 +74,7 @@ impl<'a> Script<'a> {
         if let Some(path) = inputs {
             InputFile::play(path, setup, &mut runtime)?;
         }
-        params.iter().try_for_each(|(name, value)| runtime.set_param(name, *value))?;
+        params.iter().try_for_each(|(name, value)| runtime.set_param(name, value.clone()))?;
         reload(&mut runtime, sources)?;
         setup.check_params(&runtime)?;
         for (name, expr) in records.iter().map(|text| column_of(text)) {
@@ -90,5 +90,5 @@ pub fn reload(runtime: &mut MotionRuntime, sources: &Sources) -> Result<(), Erro
 }
 
 pub fn values(runtime: &MotionRuntime) -> Values {
-    runtime.numeric_params().map(|(param, value)| (param.name.to_string(), value)).collect()
+    runtime.simple_params().map(|(param, value)| (param.name.to_string(), value)).collect()
 }

@@ -2,22 +2,19 @@
 
 use std::collections::VecDeque;
 
-use super::note;
 use super::script::{self, Script, Sources, Values};
+use super::{entries, note};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::interrupt;
 use crate::cli::pace::Pace;
 use crate::cli::report::{self, scene_time};
-use crate::lang::compile::Mode;
 use crate::runtime::journal::{Edit, Entry};
-use crate::runtime::{Error, MotionRuntime, Report};
-use crate::schedule::{Owner, ticks};
-use crate::viewer::{Director, Hands, Reel, Viewer};
+use crate::runtime::{Error, MotionRuntime, Report, Value};
+use crate::schedule::ticks;
+use crate::viewer::{Director, Hands, Replay, Viewer, step_repeating};
 
 /// The name of the source of what is typed in the page.
 const ENTRY: &str = "entry";
-/// The latest so many reports of a replay are shown.
-const MOST_REPORTS: usize = 1000;
 
 pub struct Session<'a> {
     script: Script<'a>,
@@ -29,8 +26,6 @@ pub struct Session<'a> {
     defaults: Values,
     /// The sliders' values with which the run began.
     presets: Values,
-    /// The slider that has made this run, whose further moves keep the same ghost.
-    slider: Option<String>,
     /// What the user did later in the run that this one replaces. It comes again, unless they do something else.
     to_repeat: VecDeque<Entry>,
     /// The length of the journal when the user's last edit had been noticed.
@@ -50,7 +45,6 @@ impl<'a> Session<'a> {
             sources: None,
             defaults,
             presets,
-            slider: None,
             to_repeat,
             edits: 0,
             pace: None,
@@ -116,7 +110,7 @@ impl<'a> Session<'a> {
     /// Takes up the files as they are now. If it fails, nothing has changed.
     fn load(&mut self) -> Result<(), Error> {
         let sources = self.script.read()?;
-        if self.viewer.carries_on == Some(true) && self.sources.is_some() {
+        if self.viewer.carries_on && self.sources.is_some() {
             self.carry_on(&sources)?;
         } else {
             self.replay(&sources)?;
@@ -125,14 +119,19 @@ impl<'a> Session<'a> {
         if self.sources.replace(sources).is_none() {
             self.set_playing(self.has_been_seen);
         }
-        self.slider = None;
         Ok(())
     }
 
     fn carry_on(&mut self, sources: &Sources) -> Result<(), Error> {
         script::reload(&mut self.runtime, sources)?;
+        // A later save tells by these whether it has edited a default.
+        if let Ok(plain) = self.script.build(sources, &Values::new()) {
+            self.defaults = script::values(&plain);
+        }
         self.viewer.clear_problems();
         self.viewer.film(&self.runtime);
+        // A save is no reason to drop what is yet to be repeated.
+        self.edits = self.runtime.journal.len();
         self.notice_edit();
         Ok(())
     }
@@ -144,33 +143,39 @@ impl<'a> Session<'a> {
         let stands = |name: &String| {
             let range = plain.scene.param_ranges.get(name);
             defaults.get(name).is_some_and(|default| self.defaults.get(name) == Some(default))
-                && range
-                    .zip(latest.get(name))
-                    .is_none_or(|([low, high], value)| (low..=high).contains(&value))
+                && match (range, latest.get(name)) {
+                    (Some([low, high]), Some(Value::Number(value))) => (low..=high).contains(&value),
+                    _ => true,
+                }
         };
-        // An entry could hide the very definition that has been saved.
-        let edits = self.users_edits(false, stands);
+        let edits = self.users_edits(|edit| match edit {
+            Edit::Param { name, .. } => stands(name),
+            Edit::Enter { text, .. } => {
+                !self.sources.as_ref().is_some_and(|old| entries::has_moved_into(text, old, sources))
+                    && !entries::replaces_part_of(edit, &plain)
+            }
+            _ => true,
+        });
         let mut presets = self.presets.clone();
         presets.retain(|name, _| stands(name));
         let runtime = if presets.is_empty() { plain } else { self.script.build(sources, &presets)? };
+        self.rerun(runtime, edits, self.moment(), true)?;
         (self.defaults, self.presets) = (defaults, presets);
-        self.rerun(runtime, edits, self.moment(), true);
         Ok(())
     }
 
     /// The time on show.
     fn moment(&self) -> f64 {
-        if self.is_playing() { self.runtime.time() } else { self.viewer.moment() as f64 * self.runtime.dt() }
+        self.viewer.moment() as f64 * self.runtime.dt()
     }
 
-    fn users_edits(&self, with_entries: bool, keeps_param: impl Fn(&String) -> bool) -> VecDeque<Entry> {
+    fn users_edits(&self, is_wanted: impl Fn(&Edit) -> bool) -> VecDeque<Entry> {
         // What comes before the sources is the command line's, or a preset.
         let is_load = |entry: &Entry| matches!(*entry.edit, Edit::SetSource { .. } | Edit::SetSources(_));
         let made = self.runtime.journal.entries().skip_while(|entry| !is_load(entry));
-        let is_kept = |entry: &&Entry| match &*entry.edit {
-            Edit::Param { name, .. } => keeps_param(name),
-            Edit::Enter { .. } => with_entries,
-            edit => Hands::could_make(edit),
+        let is_kept = |Entry { edit, .. }: &&Entry| {
+            (matches!(**edit, Edit::Param { .. } | Edit::Enter { .. }) || Hands::could_make(edit))
+                && is_wanted(edit)
         };
         made.chain(&self.to_repeat).filter(is_kept).cloned().collect()
     }
@@ -178,38 +183,22 @@ impl<'a> Session<'a> {
     /// Brings a new scene up to a time, with the user's edits, and shows it in place of the old.
     fn rerun(
         &mut self,
-        mut runtime: MotionRuntime,
-        mut edits: VecDeque<Entry>,
+        runtime: MotionRuntime,
+        edits: VecDeque<Entry>,
         time: f64,
         leaves_ghost: bool,
-    ) {
-        let (mut reel, mut reports) = (Reel::default(), VecDeque::new());
-        repeat_due(&mut runtime, &mut edits);
-        let (mut report, end) = (runtime.take_report(), runtime.nearest_step(time));
-        loop {
-            reel.reach(&runtime);
-            let (step, has_halted) = (runtime.scene.schedule.clock.step, report.has_halted());
-            if !(report.output().is_empty() && report.errors().is_empty() && report.warnings().is_empty()) {
-                let is_full = reports.len() >= MOST_REPORTS;
-                reports.pop_front_if(|(_, report): &mut (_, Report)| is_full && report.errors().is_empty());
-                reports.extend((reports.len() < MOST_REPORTS).then_some((step, report)));
-            }
-            if has_halted {
-                self.pace = None;
-            }
-            if step >= end || has_halted || interrupt::is_set() {
-                break;
-            }
-            report = step_repeating(&mut runtime, &mut edits);
-        }
-        self.viewer.show(reel, leaves_ghost);
-        for (step, report) in &reports {
+    ) -> Result<(), Error> {
+        let mut replay = Replay::new(runtime, edits)?;
+        replay.run_to(time, |replay| !replay.has_halted && !interrupt::is_set());
+        self.viewer.show_replay(&mut replay, leaves_ghost);
+        for (_, report) in &replay.reports {
             report::show(report.warnings());
             report::show(report.errors());
-            self.viewer.report(*step, report);
         }
-        (self.edits, self.runtime, self.to_repeat) = (runtime.journal.len(), runtime, edits);
-        self.set_playing(self.is_playing());
+        (self.edits, self.runtime, self.to_repeat) =
+            (replay.runtime.journal.len(), replay.runtime, replay.edits);
+        self.set_playing(self.is_playing() && !replay.has_halted);
+        Ok(())
     }
 }
 
@@ -235,16 +224,20 @@ impl Director for Session<'_> {
 
     fn restart(&mut self) -> Result<(), Error> {
         let Some(sources) = &self.sources else { return Ok(()) };
-        let mut presets = script::values(&self.runtime);
-        presets.retain(|name, value| self.defaults.get(name).is_some_and(|default| default != value));
-        let runtime = self.script.build(sources, &presets)?;
-        (self.presets, self.slider) = (presets, None);
-        self.rerun(runtime, VecDeque::new(), 0.0, false);
+        let mut presets: Values = self.viewer.settings_on_show(&self.runtime).into_iter().collect();
+        // The rest are the command line's, which a save does not reset.
+        let moved = self.users_edits(|edit| matches!(edit, Edit::Param { .. }));
+        let is_moved = |name: &String| {
+            moved.iter().any(|entry| matches!(&*entry.edit, Edit::Param { name: own, .. } if own == name))
+        };
+        presets.retain(|name, _| self.presets.contains_key(name) || is_moved(name));
+        self.rerun(self.script.build(sources, &presets)?, VecDeque::new(), 0.0, false)?;
+        self.presets = presets;
         Ok(())
     }
 
     fn evaluate_for_page(&mut self, text: &str) -> Result<String, Error> {
-        let asked = self.runtime.ask(ENTRY, text, &Mode::Prompt, Owner::PROMPT, None)?;
+        let asked = self.runtime.ask_or_undo(ENTRY, text)?;
         let (finished, mut report) = (self.runtime.take_finished(), self.runtime.take_report());
         let errors = std::mem::take(&mut report.errors);
         self.viewer.report(self.runtime.scene.schedule.clock.step, &report);
@@ -278,35 +271,13 @@ impl Director for Session<'_> {
         }
     }
 
-    /// A value from which something was made has its effect only on a run that begins with it.
-    fn rerun_with(&mut self, name: &str, value: f64) -> Result<bool, Error> {
-        let Some(sources) = self.sources.as_ref().filter(|_| self.runtime.holds_on_to_param(name)) else {
-            return Ok(false);
-        };
+    fn replay_with(&mut self, name: &str, value: Value, leaves_ghost: bool) -> Result<(), Error> {
+        let Some(sources) = &self.sources else { return Ok(()) };
         let mut presets = self.presets.clone();
         presets.insert(name.to_owned(), value);
-        let runtime = self.script.build(sources, &presets)?;
+        let edits = self.users_edits(|edit| !matches!(edit, Edit::Param { name: own, .. } if own == name));
+        self.rerun(self.script.build(sources, &presets)?, edits, self.moment(), leaves_ghost)?;
         self.presets = presets;
-        let is_first_move = self.slider.replace(name.to_owned()).is_none_or(|last| last != name);
-        self.rerun(runtime, self.users_edits(true, |param| param != name), self.moment(), is_first_move);
-        Ok(true)
-    }
-}
-
-fn step_repeating(runtime: &mut MotionRuntime, edits: &mut VecDeque<Entry>) -> Report {
-    let report = runtime.step();
-    runtime.take_finished();
-    repeat_due(runtime, edits);
-    report
-}
-
-fn repeat_due(runtime: &mut MotionRuntime, edits: &mut VecDeque<Entry>) {
-    while let Some(entry) = edits.pop_front_if(|entry| entry.time <= runtime.scene.schedule.clock.start) {
-        let is_of_lost_body =
-            matches!(&*entry.edit, Edit::Run { target: Some(body), .. } if runtime.body(body).is_none());
-        if !is_of_lost_body {
-            // An edit that no longer fits the scene is left out.
-            let _ = runtime.apply(&entry.edit);
-        }
+        Ok(())
     }
 }

@@ -13,6 +13,7 @@ use glam::{DQuat, DVec3};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::params::Params;
 use super::series::Coding::{Fixed, Float, Rough};
 use super::texts::{self, Excerpt};
 use super::tracks::{About, Key, Tracks, Turnover};
@@ -55,7 +56,7 @@ pub struct Encoder {
     reel: Reel,
     blocks: Vec<u8>,
     numbers: usize,
-    /// Whether sources go by short names, in place of absolute paths.
+    /// An export is passed on, so it has no absolute path, nor any string from the command line.
     is_for_export: bool,
 }
 
@@ -64,6 +65,9 @@ pub struct Encoder {
 struct Reel {
     capture: Capture,
     sampler: Sampler,
+    /// Those of the latest frame, each with its column.
+    readings: Vec<(About, f64)>,
+    params: Params,
     tracks: Tracks,
     rate: u32,
     /// Those of the coming block.
@@ -81,12 +85,30 @@ impl Encoder {
 
     /// Adds the scene as it is now. If that is not one step after the last frame, there is a [cut](Self::cut).
     pub fn add(&mut self, runtime: &MotionRuntime) {
-        let clock = runtime.scene.schedule.clock;
+        let (clock, mut earlier) = (runtime.scene.schedule.clock, std::mem::take(&mut self.reel.readings));
+        if (clock.step + 1, clock.rate()) != (self.reel.steps.end, self.reel.rate) {
+            earlier.clear();
+        }
         if (clock.step, clock.rate()) != (self.reel.steps.end, self.reel.rate) {
             self.cut();
             (self.reel.rate, self.reel.steps) = (clock.rate(), clock.step..clock.step);
         }
-        self.reel.add(runtime);
+        let moment = self.reel.capture.take(runtime);
+        // A block has one version of the sources.
+        if !self.reel.has_sources(&moment.sources) {
+            self.end_block();
+            self.reel.has_new_sources = true;
+        }
+        for param in self.reel.params.take(runtime, !self.is_for_export) {
+            self.reel.tracks.put(
+                clock.step,
+                Key::Param(param.name.clone()),
+                About::Param(param.clone()),
+                &[],
+            );
+        }
+        self.reel.add_records(clock.step, runtime, earlier);
+        self.reel.add(moment);
         let Reel { steps, tracks, .. } = &self.reel;
         if steps.end - steps.start >= BLOCK_STEPS || tracks.load >= BLOCK_NUMBERS {
             self.end_block();
@@ -97,7 +119,8 @@ impl Encoder {
     /// that has frames for those steps already drops them.
     pub fn cut(&mut self) {
         self.end_block();
-        self.reel = Reel::default();
+        let Reel { readings, rate, steps, .. } = std::mem::take(&mut self.reel);
+        self.reel = Reel { readings, rate, steps, ..Reel::default() };
     }
 
     /// The frames added since the last chunk. It is empty if there are none.
@@ -128,9 +151,13 @@ impl Encoder {
 }
 
 impl Reel {
-    fn add(&mut self, runtime: &MotionRuntime) {
-        let Moment { step, bodies, softs, joints, zones, media, loads, sources, running } =
-            self.capture.take(runtime);
+    fn has_sources(&self, sources: &[Arc<Source>]) -> bool {
+        sources.len() == self.sources.len()
+            && sources.iter().zip(&self.sources).all(|(new, old)| texts::is_same(new, old))
+    }
+
+    fn add(&mut self, moment: Moment) {
+        let Moment { step, bodies, softs, joints, zones, media, loads, sources, running } = moment;
         bodies.into_iter().for_each(|body| self.add_body(step, body));
         for Soft { fabric, positions } in softs {
             let row: Vec<f64> = positions.iter().flat_map(|vertex| vertex.as_dvec3().to_array()).collect();
@@ -148,7 +175,6 @@ impl Reel {
         }
         self.add_loads(step, &loads);
         self.add_forms(step, sources, &running);
-        self.add_records(step, runtime);
         self.tracks.end_others(step);
         self.steps.end = step + 1;
     }
@@ -175,8 +201,6 @@ impl Reel {
     }
 
     fn add_forms(&mut self, step: u64, sources: Vec<Arc<Source>>, running: &[Span]) {
-        self.has_new_sources |= sources.len() != self.sources.len()
-            || !sources.iter().zip(&self.sources).all(|(new, old)| texts::is_same(new, old));
         self.sources = sources;
         for &span in running {
             let key = Key::Form(span);
@@ -188,9 +212,15 @@ impl Reel {
         }
     }
 
-    fn add_records(&mut self, step: u64, runtime: &MotionRuntime) {
+    /// `earlier` are the readings of the frame that this one replaces.
+    fn add_records(&mut self, step: u64, runtime: &MotionRuntime, earlier: Vec<(About, f64)>) {
         // With none, the sampler would give the bodies' positions.
         if runtime.records().next().is_none() {
+            // A `halt` at the start of a step stops the records after they have been read for this frame.
+            for (index, (about, number)) in earlier.iter().enumerate() {
+                self.tracks.put(step, Key::LastReading(index), about.clone(), &[(Float, &[*number])]);
+            }
+            self.readings = earlier;
             return;
         }
         let (mut cells, mut columns) = (Vec::new(), None);
@@ -208,9 +238,10 @@ impl Reel {
                 let unit = column.dimension.map(|dimension| dimension.si_suffix()).unwrap_or_default();
                 Some(About::Column { name: column.name.clone(), unit })
             });
-            about
-                .into_iter()
-                .for_each(|about| self.tracks.put(step, Key::Column(slot), about, &[(Float, &[number])]));
+            if let Some(about) = about {
+                self.tracks.put(step, Key::Column(slot), about.clone(), &[(Float, &[number])]);
+                self.readings.push((about, number));
+            }
             // A page keeps a column's value for every step, changed or not.
             self.tracks.load += 1;
         }

@@ -4,6 +4,7 @@
 mod capture;
 mod encoder;
 mod palette;
+mod params;
 mod series;
 mod texts;
 mod tracks;
@@ -15,6 +16,7 @@ use serde::Serialize;
 
 pub use capture::Capture;
 pub use encoder::Encoder;
+pub use texts::digest;
 
 use crate::lang::source::{Source, Span};
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::params::Param;
 use super::series::{Coding, Series, varint};
 use super::texts::Excerpt;
 use super::{Fabric, Figure, Joint, Medium};
@@ -27,6 +28,9 @@ pub enum Key {
     Load(u64, usize),
     Form(Span),
     Column(usize),
+    /// The reading of a record that has been stopped since it was taken.
+    LastReading(usize),
+    Param(String),
 }
 
 #[derive(Clone, PartialEq, Serialize)]
@@ -40,6 +44,7 @@ pub enum About {
     Load { body: u64, pointed: bool },
     Form(Excerpt),
     Column { name: String, unit: String },
+    Param(Arc<Param>),
 }
 
 struct Track {

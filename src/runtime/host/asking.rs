@@ -16,7 +16,7 @@ use crate::lang::value::{GlobalId, Value as Inner};
 use crate::runtime::executor::Executor;
 use crate::runtime::journal::{Data, Edit, Journal};
 use crate::runtime::{Error, MotionRuntime, Problem};
-use crate::scene::Incident;
+use crate::scene::{Incident, Keeper};
 use crate::schedule::{Owner, ProgramRef, Role};
 
 /// Stands for a question while its `defer`s run. No source has it, nor the observer.
@@ -107,7 +107,8 @@ impl MotionRuntime {
             }
             None => {}
         }
-        let (programs_made, before) = (self.scene.schedule.programs_made, self.before_question());
+        let (programs_made, before) =
+            (self.scene.schedule.programs_made, self.before_question(self.has_future()));
         let program = self.pose(question)?;
         let answer = match world {
             Some(world) => self.lend(world, Errand::Question, |executor| settle(executor, program)),
@@ -117,7 +118,7 @@ impl MotionRuntime {
         if self.scene.schedule.programs_made == programs_made.wrapping_add(1) {
             self.scene.schedule.programs_made = programs_made;
         }
-        self.note_question(&before, |journal| question.edit(journal));
+        self.note_question(&before, answer.is_err(), |journal| question.edit(journal));
         answer
     }
 
@@ -172,6 +173,9 @@ impl MotionRuntime {
         for old in declared.iter().filter_map(|id| self.scene.globals[id.0 as usize]) {
             self.check_param(name, old, value)?;
         }
+        if !declared.is_empty() {
+            self.read_new_actions_again();
+        }
         for id in declared {
             self.scene.globals[id.0 as usize].iter_mut().for_each(|old| *old = value);
         }
@@ -187,6 +191,18 @@ impl MotionRuntime {
         self.scene.params.insert(name.to_owned(), value);
         self.note(|_| Edit::Param { name: name.into(), value: Data(given) });
         Ok(())
+    }
+
+    /// An action that has started since the last step has been read for the next already, with the old value.
+    fn read_new_actions_again(&mut self) {
+        let scene = &mut self.scene;
+        for &id in &scene.actions.order {
+            let (action, clock) = (&mut scene.actions.pool[id], &scene.schedule.clock);
+            if action.started == clock.start && action.stale_at == clock.step + 1 && !action.is_sampled {
+                action.stale_at = 0;
+                scene.memories.forget(Keeper::Action(id));
+            }
+        }
     }
 
     fn check_param(&self, name: &str, old: Inner, new: Inner) -> Result<(), Error> {

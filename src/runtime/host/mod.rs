@@ -37,6 +37,8 @@ pub use lending::Hosted;
 pub use link::{Link, LinkChange, Port, Transport};
 pub use quantity::Quantity;
 pub use rigs::{parse_quantity, validate_profile};
+#[cfg(feature = "cli")]
+pub use script::check_keyword;
 pub use script::{Script, check_name};
 pub use value::{DEEPEST, Exporter, Value};
 pub use words::{HostFunction, HostWord};

@@ -1,4 +1,5 @@
-//! Leaving out the questions that changed nothing, which a host may ask in every frame.
+//! Leaving out the questions that changed nothing, which a host may ask in every frame, and those that must not
+//! cost a run its future.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -10,42 +11,59 @@ use crate::schedule::Stream;
 /// Enough of a runtime to tell afterwards whether a question has changed it.
 pub struct Before {
     changes: u64,
+    prints: u64,
     symbols: u64,
     definitions: Arc<dyn Any>,
     streams: Stream,
+    events: usize,
+    /// What to go back to if the question fails. `None` unless there is a future to keep.
+    journal: Option<Journal>,
 }
 
 impl MotionRuntime {
-    pub(in crate::runtime) fn before_question(&self) -> Before {
+    pub(in crate::runtime) fn before_question(&self, keeps_future: bool) -> Before {
         Before {
             changes: self.heap.changes,
+            prints: self.scene.outbox.prints,
             symbols: self.heap.symbols_made,
             definitions: self.library.definitions(),
             streams: self.scene.asked_streams,
+            events: self.pending.events.len(),
+            journal: (keeps_future && !self.journal.is_replaying).then(|| self.journal.clone()),
         }
     }
 
     pub(in crate::runtime) fn note_question(
         &mut self,
         before: &Before,
+        has_failed: bool,
         edit: impl FnOnce(&mut Journal) -> Edit,
     ) {
-        if self.is_as(before) {
+        if self.is_as(before, 0) {
             // It drew nothing from its stream, which the next question can have.
             self.scene.asked_streams = before.streams;
-        } else {
+        } else if !self.leaves_future(before, has_failed) {
             self.note(edit);
         }
     }
 
-    /// Whether an entry has only looked at a past that a seek went back to, and so must spare the future.
-    pub(in crate::runtime) fn has_only_looked_back(&self, before: &Before) -> bool {
-        self.has_future() && !self.journal.is_replaying && self.is_as(before)
+    /// Where there is a future to keep, undoes a question that has failed. Gives whether the run is then as it was,
+    /// which it also is after one that has only read and printed.
+    pub(in crate::runtime) fn leaves_future(&mut self, before: &Before, has_failed: bool) -> bool {
+        let Some(journal) = &before.journal else { return false };
+        if self.is_as(before, self.scene.outbox.prints - before.prints) {
+            self.scene.asked_streams = before.streams;
+            return true;
+        }
+        if has_failed {
+            self.pending.events.truncate(before.events);
+            self.revert_to(journal);
+        }
+        has_failed
     }
 
-    fn is_as(&self, before: &Before) -> bool {
-        let after = self.before_question();
-        (after.changes, after.symbols) == (before.changes, before.symbols)
-            && Arc::ptr_eq(&after.definitions, &before.definitions)
+    fn is_as(&self, before: &Before, harmless_changes: u64) -> bool {
+        (self.heap.changes, self.heap.symbols_made) == (before.changes + harmless_changes, before.symbols)
+            && Arc::ptr_eq(&self.library.definitions(), &before.definitions)
     }
 }

@@ -4,29 +4,35 @@
 
 mod audience;
 mod hands;
+mod output;
 mod protocol;
 mod reel;
+mod replay;
 mod requests;
+mod settings;
+mod why;
 
 use tungstenite::Message;
 
 pub use hands::Hands;
-pub use reel::Reel;
+pub use replay::{Replay, step_repeating};
 pub use requests::{Director, serve};
 
+use super::problems::{MOST_PROBLEMS, Trouble};
 use super::server::{Server, Tab};
-use crate::runtime::{Error, MotionRuntime, Problem, Report};
+use crate::runtime::journal::Edit;
+use crate::runtime::{Error, MotionRuntime, Problem, Report, Value};
 use audience::Audience;
-use protocol::{Notice, Trouble};
-
-/// When many programs fail, the first few say all there is to say.
-const MOST_PROBLEMS: usize = 20;
-/// The bytes of output that a new tab is given, and that any is sent at once.
-const LONGEST_OUTPUT: usize = 64 << 10;
+use output::Output;
+use protocol::Notice;
+use reel::Reel;
 
 pub struct Viewer {
-    /// Whether a save should reload the scene in place. `None` if no file is followed.
-    pub carries_on: Option<bool>,
+    /// Whether a save or a slider changes the scene in place, instead of replaying it.
+    pub carries_on: bool,
+    pub watches_files: bool,
+    /// The slider that has made this run, whose further moves keep the same ghost.
+    slider: Option<String>,
     /// How often the clock has stopped with no page asking. A page's own pause may cross such a stop on the way.
     stops: u64,
     was_playing: bool,
@@ -43,10 +49,8 @@ pub struct Viewer {
     refusal: Vec<Trouble>,
     /// Those of the run, each with its step.
     troubles: Vec<(u64, Trouble)>,
-    output: String,
-    /// How much of the end of `output` has yet to be sent.
-    unsent_output: usize,
-    /// What tabs were last told of the clock, the parameters and the problems.
+    output: Output,
+    /// What tabs were last told of the clock, the controls and the problems.
     told: [Option<Message>; 3],
     has_new_problems: bool,
 }
@@ -55,10 +59,12 @@ impl Viewer {
     /// Starts to listen, with an empty film. With port 0 the system picks one.
     pub fn start(port: u16) -> Result<Self, Error> {
         Ok(Self {
-            carries_on: None,
+            carries_on: false,
+            watches_files: false,
+            slider: None,
             stops: 0,
             was_playing: false,
-            server: Server::start(port, || super::page::html(None))?,
+            server: Server::start(port, super::page::live)?,
             audience: Audience::default(),
             reel: Reel::default(),
             ghost: None,
@@ -67,8 +73,7 @@ impl Viewer {
             lookout: None,
             refusal: Vec::new(),
             troubles: Vec::new(),
-            output: String::new(),
-            unsent_output: 0,
+            output: Output::default(),
             told: Default::default(),
             has_new_problems: true,
         })
@@ -89,6 +94,19 @@ impl Viewer {
         self.shown.map_or(last, |shown| shown.min(last))
     }
 
+    /// The values that parameters had been given by the step on show, in order.
+    pub fn settings_on_show(&self, runtime: &MotionRuntime) -> Vec<(String, Value)> {
+        let so_far = runtime
+            .journal
+            .entries()
+            .take_while(|entry| runtime.nearest_step(crate::schedule::seconds(entry.time)) <= self.moment());
+        let settings = so_far.filter_map(|entry| match &*entry.edit {
+            Edit::Param { name, value } => Some((name.clone(), value.0.clone())),
+            _ => None,
+        });
+        settings.collect()
+    }
+
     /// Ends the film with the scene as it is now. Call after each step, seek or edit.
     pub fn film(&mut self, runtime: &MotionRuntime) {
         let step = step_of(runtime);
@@ -104,19 +122,28 @@ impl Viewer {
         } else {
             let mut reel = Reel::default();
             reel.reach(runtime);
-            self.show(reel, false);
+            self.show(reel, false, None);
         }
     }
 
-    /// Shows another run, at its end. The one that it replaces may stay, as its ghost.
-    pub fn show(&mut self, reel: Reel, leaves_ghost: bool) {
+    /// Shows a replay at the step that is on show, or else at its end. The run that it replaces may stay, as its
+    /// ghost.
+    pub fn show_replay(&mut self, replay: &mut Replay, leaves_ghost: bool) {
+        let is_same_rate = self.reel.can_reach(&replay.runtime);
+        self.show(std::mem::take(&mut replay.reel), leaves_ghost, self.shown.filter(|_| is_same_rate));
+        replay.reports.iter().for_each(|(step, report)| self.report(*step, report));
+    }
+
+    fn show(&mut self, reel: Reel, leaves_ghost: bool, step: Option<u64>) {
         self.send_frames();
         let former = std::mem::replace(&mut self.reel, reel);
-        let leaves_ghost = leaves_ghost && former.last().is_some();
+        // A run with no step has nothing to compare.
+        let leaves_ghost = leaves_ghost && former.last() > Some(0);
         if leaves_ghost {
             self.ghost = Some(former);
         }
-        (self.shown, self.lookout, self.has_new_problems) = (None, None, true);
+        (self.shown, self.slider, self.lookout) = (step, None, None);
+        (self.output, self.has_new_problems) = (Output::default(), true);
         self.troubles.clear();
         let show = Notice::Show { step: self.moment(), leaves_ghost };
         self.reel.flush();
@@ -125,7 +152,7 @@ impl Viewer {
 
     /// Shows what scripts have printed, and the problems that they have met.
     pub fn report(&mut self, step: u64, report: &Report) {
-        self.print(report.output());
+        self.output.print(step, report.output());
         report.errors().iter().chain(report.warnings()).for_each(|problem| self.add_problem(step, problem));
     }
 
@@ -156,18 +183,10 @@ impl Viewer {
         self.hands.take_over(runtime);
     }
 
-    fn print(&mut self, text: &str) {
-        self.output.push_str(text);
-        self.unsent_output += text.len();
-        if self.output.len() > 2 * LONGEST_OUTPUT {
-            self.output.drain(..self.output.floor_char_boundary(self.output.len() - LONGEST_OUTPUT));
-            self.unsent_output = self.unsent_output.min(self.output.len());
-        }
-    }
-
     fn forget_after(&mut self, step: u64) {
         self.has_new_problems |= self.troubles.extract_if(.., |(met, _)| *met > step).count() > 0;
-        self.lookout = None;
+        self.output.forget_after(step);
+        (self.lookout, self.slider) = (None, None);
     }
 
     fn send_frames(&mut self) {
@@ -185,8 +204,13 @@ impl Viewer {
         self.send_frames();
         let problems = self.refusal.iter().chain(self.troubles.iter().map(|(_, trouble)| trouble));
         let notices = [
-            Some(Notice::State { playing, stops: self.stops, carry_on: self.carries_on }),
-            Some(Notice::params(runtime)),
+            Some(Notice::State {
+                playing,
+                stops: self.stops,
+                carry_on: self.carries_on,
+                watches_files: self.watches_files,
+            }),
+            Some(Notice::controls(runtime)),
             std::mem::take(&mut self.has_new_problems)
                 .then(|| Notice::Problems { problems: problems.collect() }),
         ];
@@ -196,10 +220,7 @@ impl Viewer {
                 self.audience.tell(told.insert(message));
             }
         }
-        let text = &self.output[self.output.len() - std::mem::take(&mut self.unsent_output)..];
-        if !text.is_empty() {
-            self.audience.tell(&Notice::Output { text }.message());
-        }
+        self.output.take_news().iter().for_each(|message| self.audience.tell(message));
     }
 
     /// Gives a new tab all that the others have. Call straight after `publish`.
@@ -207,7 +228,7 @@ impl Viewer {
         let ghost = self.ghost.iter().flat_map(|ghost| ghost.whole().chain([Notice::Ghost.message()]));
         let film =
             self.reel.whole().chain([Notice::Show { step: self.moment(), leaves_ghost: false }.message()]);
-        let output = (!self.output.is_empty()).then(|| Notice::Output { text: &self.output }.message());
+        let output = self.output.whole();
         self.audience.admit(tab, ghost.chain(film).chain(self.told.iter().flatten().cloned()).chain(output));
     }
 }

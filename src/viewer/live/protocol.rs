@@ -4,8 +4,10 @@
 use serde::{Deserialize, Serialize};
 use tungstenite::Message;
 
-use crate::runtime::{MotionRuntime, Place, Problem};
+use super::settings::Setting;
+use crate::runtime::MotionRuntime;
 use crate::scene::inputs::Keys;
+use crate::viewer::problems::{Location, Trouble};
 
 /// A `step` is the one on show. Without one, a request is for the film's end.
 #[derive(Deserialize)]
@@ -25,8 +27,11 @@ pub enum Request {
         carry_on: bool,
     },
     Param {
+        id: u64,
         name: String,
-        value: f64,
+        value: Setting,
+        #[serde(default)]
+        unit: String,
         step: Option<u64>,
     },
     Input {
@@ -56,11 +61,7 @@ pub enum Request {
 impl Request {
     /// Whether an earlier request has no effect that this one leaves standing.
     pub fn replaces(&self, earlier: &Self) -> bool {
-        match (self, earlier) {
-            (Self::Param { name, .. }, Self::Param { name: other, .. }) => name == other,
-            (Self::Drag { step: None, .. }, Self::Drag { step: None, .. }) => true,
-            _ => false,
-        }
+        matches!((self, earlier), (Self::Drag { step: None, .. }, Self::Drag { step: None, .. }))
     }
 }
 
@@ -84,17 +85,19 @@ pub enum Notice<'a> {
     State {
         playing: bool,
         stops: u64,
-        carry_on: Option<bool>,
+        carry_on: bool,
+        watches_files: bool,
     },
-    Params {
-        params: Vec<Param<'a>>,
+    Controls {
         controls: Vec<Control<'a>>,
     },
     Problems {
         problems: Vec<&'a Trouble>,
     },
     Output {
-        text: &'a str,
+        text: String,
+        /// The step at which each part of the text was printed, and its length in UTF-16 units.
+        parts: Vec<(u64, usize)>,
     },
     Reply {
         id: u64,
@@ -112,60 +115,22 @@ pub enum Reply {
 }
 
 #[derive(Serialize)]
-pub struct Param<'a> {
-    name: &'a str,
-    value: f64,
-    range: Option<[f64; 2]>,
-    unit: String,
-    doc: &'a str,
-}
-
-#[derive(Serialize)]
 pub struct Control<'a> {
     input: &'a str,
     keys: Vec<String>,
 }
 
-#[derive(Serialize, PartialEq)]
-pub struct Trouble {
-    severity: &'static str,
-    message: String,
-    hint: Option<String>,
-    place: Option<Location>,
-}
-
 #[derive(Serialize)]
 pub struct Influence {
-    source: &'static str,
-    label: String,
-    force: [f64; 3],
-    torque: [f64; 3],
-    place: Option<Location>,
-}
-
-#[derive(Serialize, PartialEq)]
-struct Location {
-    file: String,
-    line: usize,
-    column: usize,
-    /// In UTF-16 units, as JavaScript counts.
-    start: usize,
-    end: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    text: Option<String>,
+    pub source: &'static str,
+    pub label: String,
+    pub force: [f64; 3],
+    pub torque: [f64; 3],
+    pub place: Option<Location>,
 }
 
 impl<'a> Notice<'a> {
-    pub fn params(runtime: &'a MotionRuntime) -> Self {
-        let params = runtime.numeric_params().map(|(global, value)| Param {
-            name: &global.name,
-            value,
-            // A slider needs two ends.
-            range: (runtime.scene.param_ranges.get(&*global.name).copied())
-                .filter(|range| range.iter().all(|end| end.is_finite())),
-            unit: global.fact.dimension().map(|dimension| dimension.si_suffix()).unwrap_or_default(),
-            doc: global.declaration.as_ref().map_or("", |word| &word.doc),
-        });
+    pub fn controls(runtime: &'a MotionRuntime) -> Self {
         let controls = runtime.scene.inputs.controls.iter().map(|(input, (keys, _))| {
             let keys = match keys {
                 Keys::Button(key) => std::slice::from_ref(key),
@@ -173,60 +138,10 @@ impl<'a> Notice<'a> {
             };
             Control { input, keys: keys.iter().map(|key| key.to_lowercase()).collect() }
         });
-        let params = params.filter(|param| param.value.is_finite()).collect();
-        Self::Params { params, controls: controls.collect() }
+        Self::Controls { controls: controls.collect() }
     }
 
     pub fn message(&self) -> Message {
         Message::text(serde_json::to_string(self).expect("a notice has no map with odd keys"))
-    }
-}
-
-impl Trouble {
-    /// For a problem in one of the film's sources.
-    pub fn new(problem: &Problem) -> Self {
-        Self {
-            severity: if problem.is_warning { "warning" } else { "error" },
-            message: problem.message.clone(),
-            hint: problem.hint.clone(),
-            place: problem.place.as_ref().map(Location::new),
-        }
-    }
-
-    /// For a problem in a text that the page does not have.
-    pub fn with_text(problem: &Problem) -> Self {
-        let whole =
-            |place: &Place| Location { text: Some(place.source().text.to_string()), ..Location::new(place) };
-        Self { place: problem.place.as_ref().map(whole), ..Self::new(problem) }
-    }
-}
-
-impl Influence {
-    pub fn new(runtime: &MotionRuntime, influence: &crate::scene::Influence) -> Self {
-        let place = influence.span.and_then(|span| Place::new(&runtime.library, span, None));
-        let label = influence.label.as_deref().or(place.as_ref().map(Place::text));
-        Self {
-            source: influence.source.keyword(),
-            label: label.unwrap_or_default().to_owned(),
-            force: influence.force.to_array(),
-            torque: influence.torque.to_array(),
-            place: place.as_ref().map(Location::new),
-        }
-    }
-}
-
-impl Location {
-    fn new(place: &Place) -> Self {
-        let before = place.source().text.get(..place.range().start).unwrap_or_default();
-        let start = before.encode_utf16().count();
-        let end = start + place.text().encode_utf16().count();
-        Self {
-            file: place.file().to_owned(),
-            line: place.line(),
-            column: place.column(),
-            start,
-            end,
-            text: None,
-        }
     }
 }

@@ -14,7 +14,6 @@ const STRETCH_BYTES: usize = 8 << 20;
 /// The same for the whole film, at which its oldest stretch is forgotten.
 const FILM_BYTES: usize = 96 << 20;
 
-#[derive(Default)]
 pub struct Reel {
     encoder: Encoder,
     /// In the order of their first steps. Each replaces what the one before has from there on.
@@ -34,14 +33,23 @@ struct Stretch {
     bytes: usize,
 }
 
+impl Default for Reel {
+    fn default() -> Self {
+        Self { encoder: Encoder::default(), stretches: VecDeque::new(), end: None, counted: 0, news: None }
+    }
+}
+
 impl Reel {
     /// Ends the film at the scene's present. Steps that it has missed are run again in a copy.
     pub fn reach(&mut self, runtime: &MotionRuntime) {
         let missed = self.last().map_or(0, |last| last + 1)..step_of(runtime);
         if !missed.is_empty() {
             let mut copy = runtime.clone();
-            for step in missed {
-                if copy.seek(step as f64 * runtime.dt()).is_ok() {
+            if copy.seek(missed.start as f64 * runtime.dt()).is_ok() {
+                self.add(&copy);
+                // A seek would pass over the readings that a `halt` then stops.
+                while step_of(&copy) < missed.end {
+                    copy.step();
                     self.add(&copy);
                 }
             }

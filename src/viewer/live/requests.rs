@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use super::protocol::{Influence, Notice, Reply, Request, Trouble};
+use super::protocol::{Notice, Reply, Request};
+use super::why::why;
 use super::{Hands, Viewer, step_of};
-use crate::physics::World;
-use crate::runtime::{Error, MotionRuntime};
+use crate::runtime::{Error, MotionRuntime, Value};
+use crate::viewer::problems::Trouble;
 use crate::viewer::server::{Arrival, Tab};
 
 /// Seconds. A page that plays is a little behind the scene, and what its user does is meant for the present.
@@ -25,13 +26,10 @@ pub trait Director {
     fn evaluate_for_page(&mut self, text: &str) -> Result<String, Error>;
     /// The viewer has sought in the scene, or changed it.
     fn notice_edit(&mut self);
+    /// Makes the run again from time 0 with a parameter set. If that fails, nothing has changed.
+    fn replay_with(&mut self, name: &str, value: Value, leaves_ghost: bool) -> Result<(), Error>;
 
     fn notice_tab(&mut self) {}
-
-    /// May set a parameter by making the run again, and gives whether it did.
-    fn rerun_with(&mut self, _name: &str, _value: f64) -> Result<bool, Error> {
-        Ok(false)
-    }
 }
 
 /// Brings the pages up to date, waits at most so long for requests, and carries out those that have come.
@@ -85,39 +83,70 @@ fn carry_out(director: &mut impl Director, tab: &Tab, request: Request) -> Resul
         Request::Step => director.step_once(),
         Request::Restart => director.restart()?,
         Request::At { step } => director.parts().0.shown = Some(step),
-        Request::CarryOn { carry_on } => {
-            director.parts().0.carries_on.iter_mut().for_each(|mode| *mode = carry_on)
-        }
-        Request::Param { name, value, step } => {
-            director.parts().0.shown = past_step(director, step);
-            if !director.rerun_with(&name, value)? {
-                edit(director, step, |_, runtime| runtime.set_param(&name, value))?;
-            }
+        Request::CarryOn { carry_on } => director.parts().0.carries_on = carry_on,
+        Request::Param { id, name, value, unit, step } => {
+            let value = value.value(director.parts().1, &name, &unit);
+            let outcome = value.and_then(|value| set_param(director, name, value, step));
+            answer(director, tab, id, outcome.map(|()| String::new()));
         }
         Request::Input { name, value, step } => {
             edit(director, step, |hands, runtime| hands.set_input(runtime, name, value))?;
         }
         Request::Drag { body, grip, goal, step } => {
-            edit(director, step, |_, runtime| Hands::drag(runtime, &body, grip, goal))?;
+            edit(director, step, |hands, runtime| hands.drag(runtime, &body, grip, goal))?;
         }
         Request::Release => {
-            Hands::release(director.parts().1);
+            let (viewer, runtime) = director.parts();
+            viewer.hands.release(runtime);
             director.notice_edit();
         }
         Request::Enter { id, text, step } => {
-            let reply = match enter(director, &text, step) {
-                Ok(value) => Reply::Value(value),
-                Err(error) => Reply::Problems(error.problems().iter().map(Trouble::with_text).collect()),
-            };
-            // What the entry has printed or made comes before its value.
-            publish(director);
-            director.parts().0.audience.answer(tab, &Notice::Reply { id, reply }.message());
+            let outcome = enter(director, &text, step);
+            answer(director, tab, id, outcome);
         }
         Request::Why { id, body, step } => {
             let (viewer, runtime) = director.parts();
             let reply = Reply::Influences(why(viewer, runtime, &body, step));
             viewer.audience.answer(tab, &Notice::Reply { id, reply }.message());
         }
+    }
+    Ok(())
+}
+
+/// What a request has printed or made comes before its answer.
+fn answer(director: &mut impl Director, tab: &Tab, id: u64, outcome: Result<String, Error>) {
+    let reply = match outcome {
+        Ok(value) => Reply::Value(value),
+        Err(error) => Reply::Problems(error.problems().iter().map(Trouble::with_text).collect()),
+    };
+    publish(director);
+    director.parts().0.audience.answer(tab, &Notice::Reply { id, reply }.message());
+}
+
+fn set_param(
+    director: &mut impl Director,
+    name: String,
+    value: Value,
+    step: Option<u64>,
+) -> Result<(), Error> {
+    let (past, is_playing) = (past_step(director, step), director.is_playing());
+    let (viewer, runtime) = director.parts();
+    viewer.shown = past;
+    // The forms of time 0 have read the old value already, and so has whatever was made from it.
+    if !viewer.carries_on || viewer.moment() == 0 || runtime.holds_on_to_param(&name) {
+        let is_first_move = viewer.slider.as_ref() != Some(&name);
+        director.replay_with(&name, value, is_first_move)?;
+        director.parts().0.slider = Some(name);
+        return Ok(());
+    }
+    if past.is_some() {
+        // A value that is refused must not cost the run its later steps.
+        runtime.clone().set_param(&name, value.clone())?;
+    }
+    edit(director, step, |_, runtime| runtime.set_param(&name, value))?;
+    if !is_playing {
+        let (viewer, runtime) = director.parts();
+        viewer.film(runtime);
     }
     Ok(())
 }
@@ -147,40 +176,22 @@ fn edit(
     outcome
 }
 
-/// An entry that only looks at the past leaves the film as it is.
+/// An entry that fails, or only looks and prints, leaves the film as it is.
 fn enter(director: &mut impl Director, text: &str, step: Option<u64>) -> Result<String, Error> {
     let (past, present) = (past_step(director, step), director.parts().1.time());
+    let runtime = director.parts().1;
     if let Some(step) = past {
-        let runtime = director.parts().1;
         runtime.seek(step as f64 * runtime.dt())?;
     }
+    let edits = runtime.journal.len();
     let outcome = director.evaluate_for_page(text);
     let (viewer, runtime) = director.parts();
     if past.is_some() && runtime.has_future() {
         runtime.seek(present)?;
-    } else {
+    } else if past.is_some() || runtime.journal.len() != edits {
         viewer.film(runtime);
         past.inspect(|_| viewer.hands.take_over(runtime));
     }
     director.notice_edit();
     outcome
-}
-
-fn why(viewer: &mut Viewer, runtime: &MotionRuntime, body: &str, step: u64) -> Vec<Influence> {
-    let scene = if step < step_of(runtime) {
-        // A copy knows nothing of what came after it was made.
-        viewer.lookout.take_if(|lookout| lookout.last_step() < step);
-        let lookout = viewer.lookout.get_or_insert_with(|| runtime.clone());
-        if lookout.seek(step as f64 * runtime.dt()).is_err() {
-            return Vec::new();
-        }
-        &*lookout
-    } else {
-        runtime
-    };
-    let influences = scene
-        .physics
-        .find(body)
-        .map(|body| scene.scene.ledgers.on(&scene.scene.actions, &scene.physics, body));
-    influences.iter().flatten().map(|influence| Influence::new(scene, influence)).collect()
 }

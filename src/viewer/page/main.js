@@ -1,14 +1,23 @@
 // The page's start: it shows the film inside it, or else the scene of the server that sent it.
 
-import { Film } from "./film/film.js";
+/** @import { SentProblem } from "./live/types.js" */
+import { Film, bytesOf } from "./film/film.js";
 import { Live } from "./live/live.js";
+import { located } from "./live/places.js";
+import { find } from "./panels/dom.js";
 import { showFailure } from "./panels/problems.js";
 import { Viewer } from "./viewer.js";
 
 try {
   const embedded = document.getElementById("film")?.textContent;
   const live = typeof embedded === "string" ? null : new Live();
-  const { playback, stage } = new Viewer(live?.film ?? (await Film.fromBase64(embedded ?? "")), live);
+  const viewer = new Viewer(live?.film ?? (await Film.fromBase64(embedded ?? "")), live);
+  const { playback, stage } = viewer;
+  if (!live) {
+    /** @type {SentProblem[]} */
+    const problems = JSON.parse(new TextDecoder().decode(bytesOf(find("script", "film-problems").textContent)));
+    viewer.showProblems(problems.map((problem) => located(problem, playback.film)));
+  }
 
   // For tests, and for the browser's console.
   const jounce = {

@@ -1,5 +1,6 @@
 /** @import { Film } from "./film/film.js" */
 /** @import { Live } from "./live/live.js" */
+/** @import { Problem } from "./live/types.js" */
 import { Console } from "./panels/console.js";
 import { Controls } from "./panels/controls.js";
 import { find, setText, toggle } from "./panels/dom.js";
@@ -7,7 +8,7 @@ import { listenToKeys } from "./panels/keyboard.js";
 import { Params } from "./panels/params.js";
 import { Playback } from "./panels/playback.js";
 import { Plots } from "./panels/plots.js";
-import { showFailure, showProblems } from "./panels/problems.js";
+import { Banners, showFailure } from "./panels/problems.js";
 import { Selection } from "./panels/selection.js";
 import { Source } from "./panels/source.js";
 import { Tabs } from "./panels/tabs.js";
@@ -32,6 +33,8 @@ export class Viewer {
   #tabs = new Tabs();
   #source = new Source(() => this.#tabs.open("source"), this.#redraw);
   #plots = new Plots((time) => this.playback.seek(time), this.#redraw);
+  #banners = new Banners((place) => this.#source.reveal(place));
+  #params;
   #timeline;
   #selection;
   /** @type {Why | null} */
@@ -48,6 +51,10 @@ export class Viewer {
     this.stage = this.#makeStage();
     this.#timeline = new Timeline(this.playback);
     this.#selection = new Selection(this.stage, this.#redraw);
+    this.#params = new Params(
+      live && ((name, value, unit) => live.setParam(name, value, unit, this.playback.step)),
+      this.#redraw,
+    );
     if (this.stage) this.#addTools(this.stage);
     if (live) this.#addLivePanels(live);
     watchTheme((theme) => {
@@ -63,6 +70,12 @@ export class Viewer {
       },
       () => this.#selection.select(null),
     );
+  }
+
+  /** @param {Problem[]} problems */
+  showProblems(problems) {
+    this.#banners.show(problems);
+    this.#source.setProblems(problems);
   }
 
   /** @param {number} now */
@@ -82,7 +95,9 @@ export class Viewer {
     this.#timeline.update();
     this.#plots.update(film, ghost, step);
     const frame = film.frame(step);
-    this.#source.update(film.sources, frame.running);
+    this.#source.update(film, frame);
+    this.#params.update(frame.params);
+    this.#tabs.offer("inputs", frame.params.length + (this.#live?.controls.length ?? 0) > 0);
     this.#selection.update(frame);
     this.#why?.update(this.#selection.id, step);
     if (step !== this.#toldStep) this.#live?.at(step);
@@ -123,6 +138,10 @@ export class Viewer {
 
   /** @param {Stage} stage */
   #addTools(stage) {
+    const header = find("header", "toolbar");
+    const keepClear = () => stage.keepClear(header.offsetTop + header.offsetHeight);
+    keepClear();
+    new ResizeObserver(keepClear).observe(header);
     for (const button of find("div", "layers").querySelectorAll("button")) {
       const layer = /** @type {keyof Stage["options"]} */ (button.dataset.layer);
       toggle(button, stage.options[layer], (on) => {
@@ -139,9 +158,7 @@ export class Viewer {
   /** @param {Live} live */
   #addLivePanels(live) {
     const { playback } = this;
-    const reveal = this.#source.reveal.bind(this.#source);
-    const log = new Console((text) => live.enter(text, playback.step));
-    const params = new Params((name, value) => live.setParam(name, value, playback.step));
+    const log = new Console((text) => live.enter(text, playback.step), () => playback.step);
     const controls = new Controls((name, value) => {
       live.setInput(name, value, playback.step);
       playback.resume();
@@ -154,9 +171,9 @@ export class Viewer {
     };
     const saveMode = find("select", "save-mode");
     saveMode.onchange = () => live.setCarryOn(saveMode.value === "carry-on");
-    find("label", "on-save").hidden = false;
+    find("label", "on-save").hidden = find("button", "restart").hidden = false;
     this.#tabs.offer("console", true);
-    this.#why = new Why(live, reveal);
+    this.#why = new Why(live, (place) => this.#source.reveal(place));
 
     for (const type of ["frames", "film", "cut"]) {
       live.addEventListener(type, () => {
@@ -165,18 +182,18 @@ export class Viewer {
         this.#toldStep = null;
       });
     }
-    live.addEventListener("output", (event) => log.print(/** @type {CustomEvent<string>} */ (event).detail));
-    live.addEventListener("params", () => {
-      params.show(live.params);
+    const detailOf = (/** @type {Event} */ event) => /** @type {CustomEvent} */ (event).detail;
+    live.addEventListener("output", (event) => log.print(detailOf(event)));
+    live.addEventListener("cut", (event) => log.forgetAfter(detailOf(event).step));
+    live.addEventListener("film", () => log.clear());
+    live.addEventListener("controls", () => {
       controls.show(live.controls);
-      this.#tabs.offer("inputs", live.params.length + live.controls.length > 0);
+      this.#redraw();
     });
-    live.addEventListener("problems", () => {
-      showProblems(live.problems, reveal);
-      this.#source.setProblems(live.problems);
-    });
+    // The same problems may be in another version of the text.
+    for (const type of ["problems", "film"]) live.addEventListener(type, () => this.showProblems(live.problems));
     live.addEventListener("state", () => {
-      (saveMode.closest("label") ?? saveMode).hidden = live.carryOn === null;
+      setText(find("span", "on-what"), live.watchesFiles ? "On save or slider" : "On slider");
       saveMode.value = live.carryOn ? "carry-on" : "replay";
       find("p", "gone").hidden = live.connected;
       document.body.classList.toggle("gone", !live.connected);

@@ -1,6 +1,6 @@
 // The blocks of a chunk, as `output/film/encoder.rs` writes them.
 
-/** @import { Body, Geometry, Joint, Medium, Soft, Source, Vec3 } from "./types.js" */
+/** @import { Body, Geometry, Joint, Medium, Param, Soft, Source, Vec3 } from "./types.js" */
 
 /** @typedef {"fixed" | "float" | "rough"} Coding */
 /** @typedef {{body: number | null, at: Vec3}} Anchor */
@@ -16,6 +16,7 @@
  * @property {{body: number, pointed: boolean}} [load]
  * @property {{digest: number, start: number, end: number}} [form]
  * @property {{name: string, unit: string}} [column]
+ * @property {Param} [param]
  */
 
 /** @typedef {Exclude<Geometry, {kind: "mesh"}> | {kind: "mesh", positions: Vec3[], triangles: Vec3[]}} PackedGeometry */

@@ -74,7 +74,10 @@ export class Cast {
       for (let i = 0; i < LOOK; i++) looks[LOOK * index + i] = look.values[offset + i];
     });
     /** @type {Frame} */
-    const frame = { step, time, bodies, poses, looks, softs: [], joints: [], zones: [], media: [], loads: [], running: [] };
+    const frame = {
+      ...{ step, time, bodies, poses, looks, sources },
+      ...{ softs: [], joints: [], zones: [], media: [], loads: [], running: [], params: [] },
+    };
     for (const track of this.#others) this.#add(track, frame, share, sources);
     return frame;
   }
@@ -86,7 +89,7 @@ export class Cast {
    * @param {Text[]} sources
    */
   #add(track, frame, share, sources) {
-    const { soft, joint, zone, medium, load, form } = track.about;
+    const { soft, joint, zone, medium, load, form, param } = track.about;
     const { step } = frame;
     if (soft) {
       const { name, kind, radius, color, triangles } = soft;
@@ -115,9 +118,10 @@ export class Cast {
       const point = load.pointed ? moved(this.#poseOf(load.body), arm) : null;
       frame.loads.push({ body: load.body, point, force, torque });
     } else if (form) {
-      // A form of a text that has been replaced since has no place to be shown.
       const source = sources.findIndex(({ digest }) => digest === form.digest);
       if (source >= 0) frame.running.push({ source, start: form.start, end: form.end });
+    } else if (param) {
+      frame.params.push(param);
     }
   }
 

@@ -10,6 +10,14 @@ import { Tracks } from "./tracks.js";
 /** A time that is within this share of a step from a frame is that frame's, whatever rounding has done. */
 const SNAP = 1e-6;
 
+/** @param {string} base64 */
+export function bytesOf(base64) {
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  return bytes;
+}
+
 export class Film {
   /** Steps in a second. */
   rate = 120;
@@ -19,8 +27,10 @@ export class Film {
   #tracks = new Tracks();
   #columns = new Columns();
   #cast = new Cast(this.#tracks, 0);
-  /** @type {Text[]} */
-  #sources = [];
+  /** Each version of the texts, with its first step. @type {{from: number, texts: Text[]}[]} */
+  #versions = [];
+  /** Also those that a save has replaced at their first step. @type {Map<number, Text>} */
+  #known = new Map();
   /** Whether a block can build on the frames that there are. */
   #isOpen = false;
   /** @type {Promise<unknown>} */
@@ -31,17 +41,14 @@ export class Film {
    * @param {string} text
    */
   static async fromBase64(text) {
-    const binary = atob(text);
-    const bytes = new Uint8Array(binary.length);
-    for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
     const film = new Film();
-    await film.append(bytes);
+    await film.append(bytesOf(text));
     return film;
   }
 
   /** The name of the scene's file, without its folder or ending. */
   get title() {
-    return this.#sources[0]?.name.replace(/^.*[/\\]|\.jnc$/g, "") ?? "";
+    return this.sources[0]?.name.replace(/^.*[/\\]|\.jnc$/g, "") ?? "";
   }
 
   get geometries() {
@@ -50,10 +57,27 @@ export class Film {
 
   /**
    * The latest texts: a new array whenever one changes.
-   * @returns {Source[]}
+   * @returns {Text[]}
    */
   get sources() {
-    return this.#sources;
+    return this.#versions.at(-1)?.texts ?? [];
+  }
+
+  /**
+   * The step from which a save has replaced the texts of this one, if any has.
+   * @param {number} step
+   */
+  nextSave(step) {
+    return this.#versions.find(({ from }) => from > step)?.from;
+  }
+
+  /**
+   * Any version of a text.
+   * @param {number} digest
+   * @returns {Source | undefined}
+   */
+  source(digest) {
+    return this.#known.get(digest);
   }
 
   get columns() {
@@ -81,6 +105,7 @@ export class Film {
     if (step >= this.last) return;
     this.last = Math.max(step, this.first - 1);
     this.#tracks.cut(step < this.first ? -1 : step);
+    this.#versions = this.#versions.filter(({ from }) => from <= step);
     this.#columns.keep(this.#tracks.all, 0, this.last + 1 - this.first);
     this.#isOpen = false;
   }
@@ -128,7 +153,8 @@ export class Film {
    */
   #between(step, share) {
     if (!this.#cast.holdsFor(this.#tracks, step)) this.#cast = new Cast(this.#tracks, step, this.#cast);
-    return this.#cast.frame(step, share, this.rate, this.#sources);
+    const version = this.#versions.findLast(({ from }) => from <= step);
+    return this.#cast.frame(step, share, this.rate, version?.texts ?? []);
   }
 
   /**
@@ -146,7 +172,10 @@ export class Film {
     this.#tracks.read(header, rows);
     this.#columns.extend(this.#tracks.all, this.first, header.first, header.last);
     const digests = (/** @type {Text[]} */ texts) => texts.map(({ digest }) => digest).join();
-    if (header.sources && digests(header.sources) !== digests(this.#sources)) this.#sources = header.sources;
+    if (header.sources && digests(header.sources) !== digests(this.sources)) {
+      this.#versions.push({ from: header.first, texts: header.sources });
+      for (const text of header.sources) this.#known.set(text.digest, text);
+    }
     this.rate = header.rate;
     this.last = header.last;
   }

@@ -65,6 +65,19 @@
  * @property {Float32Array} values By step, from the film's first; NaN where there is none.
  */
 
+/** @typedef {number | boolean | string | number[]} Setting A string may be a keyword, without its colon. */
+
+/**
+ * @typedef {object} Param A `param` that a control can set.
+ * @property {string} name
+ * @property {number} order Its place in the order of declaration.
+ * @property {Setting} value In `unit`, as is the range.
+ * @property {[number, number] | null} range
+ * @property {string} unit As written in the script. Empty for a bare number.
+ * @property {boolean} isWhole Whether its slider moves in whole numbers.
+ * @property {string} doc
+ */
+
 /**
  * @typedef {object} Frame
  * @property {number} step
@@ -77,7 +90,9 @@
  * @property {Zone[]} zones
  * @property {Medium[]} media
  * @property {Load[]} loads Those of actions and actuators in the last step.
- * @property {Span[]} running The forms that are under way.
+ * @property {Source[]} sources The texts as they read at this step.
+ * @property {Span[]} running The forms of those that are under way.
+ * @property {Param[]} params With their values at this step.
  */
 
 export {};

@@ -1,9 +1,10 @@
 import { Film } from "../film/film.js";
 import { Connection } from "./connection.js";
 import { Keys } from "./keys.js";
+import { located } from "./places.js";
 
-/** @import { Span } from "../film/types.js" */
-/** @import { Answer, Control, Influence, Notice, Param, Place, Problem, SentProblem } from "./types.js" */
+/** @import { Setting } from "../film/types.js" */
+/** @import { Answer, Control, Influence, Notice, Problem, SentProblem } from "./types.js" */
 
 /** The server drops a tab whose message passes 1 MiB, and JSON may spend six bytes on a character. */
 const LONGEST_ENTRY = 150_000;
@@ -13,20 +14,19 @@ const LONGEST_ENTRY = 150_000;
  * the film is cut.
  *
  * Events: `frames`, `film` (a new one; `detail.step` is the moment to show), `cut` (`detail.step`), `state`,
- * `params` (controls too), `problems` and `output` (`detail` is the text).
+ * `controls`, `problems` and `output` (`detail` lists texts, each with its step).
  */
 export class Live extends EventTarget {
   film = new Film();
-  /** @type {Film | null} The run before the last save. */
+  /** @type {Film | null} The run before the last save or slider. */
   ghost = null;
   /** Whether the server is stepping. */
   playing = false;
   /** How often the server has stopped of its own accord. */
   stops = 0;
-  /** @type {boolean | null} Whether a save reloads the scene in place; null if no file is followed. */
+  /** Whether a save or a slider changes the scene in place, instead of replaying it. */
   carryOn = false;
-  /** @type {Param[]} */
-  params = [];
+  watchesFiles = true;
   /** @type {Control[]} */
   controls = [];
 
@@ -59,7 +59,7 @@ export class Live extends EventTarget {
 
   /** @returns {Problem[]} Those that stand now. */
   get problems() {
-    return this.#problems.map((problem) => this.#located(problem));
+    return this.#problems.map((problem) => located(problem, this.film));
   }
 
   play() {
@@ -84,18 +84,19 @@ export class Live extends EventTarget {
     this.#connection.send({ type: "at", step: whole(step) });
   }
 
-  /** @param {boolean} carryOn Whether a save reloads in place, or replays beside a ghost. */
+  /** @param {boolean} carryOn */
   setCarryOn(carryOn) {
     this.#connection.send({ type: "carryOn", carryOn });
   }
 
   /**
    * @param {string} name
-   * @param {number} value
+   * @param {Setting} value
+   * @param {string} unit
    * @param {number} step
    */
-  setParam(name, value, step) {
-    if (Number.isFinite(value)) this.#connection.send({ type: "param", name, value, step: whole(step) });
+  setParam(name, value, unit, step) {
+    return this.#ask({ type: "param", name, value, unit, step: whole(step) }, String(value));
   }
 
   /**
@@ -154,16 +155,23 @@ export class Live extends EventTarget {
    * Evaluates forms, as the REPL does.
    * @param {string} text
    * @param {number} step
+   */
+  enter(text, step) {
+    return this.#ask({ type: "enter", text, step: whole(step) }, text);
+  }
+
+  /**
+   * @param {object} request
+   * @param {string} typed What the user has written in it.
    * @returns {Promise<Answer>}
    */
-  async enter(text, step) {
-    const refusal = (/** @type {string} */ message, /** @type {string} */ hint) => ({
-      problems: [this.#located({ severity: "error", message, hint, place: null })],
-    });
-    if (text.length > LONGEST_ENTRY) return refusal("the entry is too long", "put it in a file");
-    const reply = await this.#connection.ask({ type: "enter", text, step: whole(step) });
+  async #ask(request, typed) {
+    /** @type {(message: string, hint: string) => Answer} */
+    const refusal = (message, hint) => ({ problems: [{ severity: "error", message, hint, place: null }] });
+    if (typed.length > LONGEST_ENTRY) return refusal("the entry is too long", "put it in a file");
+    const reply = await this.#connection.ask(request);
     if (!reply) return refusal("the scene is no longer running", "start the viewer again");
-    if (reply.problems) return { problems: reply.problems.map((problem) => this.#located(problem)) };
+    if (reply.problems) return { problems: reply.problems.map((problem) => located(problem, this.film)) };
     return { value: reply.value ?? "" };
   }
 
@@ -176,7 +184,7 @@ export class Live extends EventTarget {
   async why(id, step) {
     const body = this.#nameOf(id, step);
     const reply = body === undefined ? null : await this.#connection.ask({ type: "why", body, step: whole(step) });
-    return (reply?.influences ?? []).map(({ place, ...rest }) => ({ ...rest, span: this.#spanOf(place) }));
+    return (reply?.influences ?? []).map((influence) => located(influence, this.film));
   }
 
   /** @param {Notice | Uint8Array<ArrayBuffer>} message */
@@ -206,19 +214,22 @@ export class Live extends EventTarget {
         this.#receiving.forgetBefore(message.step);
         break;
       case "state":
-        ({ playing: this.playing, stops: this.stops, carryOn: this.carryOn } = message);
+        ({ playing: this.playing, stops: this.stops, carryOn: this.carryOn, watchesFiles: this.watchesFiles } = message);
         this.#announce("state");
         break;
-      case "params":
-        ({ params: this.params, controls: this.controls } = message);
-        this.#announce("params");
+      case "controls":
+        this.controls = message.controls;
+        this.#announce("controls");
         break;
       case "problems":
         this.#problems = message.problems;
         this.#announce("problems");
         break;
-      case "output":
-        this.#announce("output", message.text);
+      case "output": {
+        let end = 0;
+        const parts = message.parts.map(([step, length]) => ({ step, text: message.text.slice(end, (end += length)) }));
+        this.#announce("output", parts);
+      }
     }
   }
 
@@ -239,27 +250,6 @@ export class Live extends EventTarget {
     if (film.last < film.first) return undefined;
     const frame = film.frame(Math.min(Math.max(whole(step), film.first), film.last));
     return frame.bodies.find((body) => body.id === id)?.name;
-  }
-
-  /**
-   * @param {SentProblem} problem
-   * @returns {Problem}
-   */
-  #located({ place, ...rest }) {
-    const { file = null, line = null, column = null, text } = place ?? {};
-    return { ...rest, file, line, column, span: this.#spanOf(place), ...(text === undefined ? {} : { text }) };
-  }
-
-  /**
-   * @param {Place | null} place
-   * @returns {Span | null}
-   */
-  #spanOf(place) {
-    if (!place) return null;
-    const { file, start, end, text } = place;
-    if (text !== undefined) return { source: -1, start, end };
-    const source = this.film.sources.map(({ name }) => name).lastIndexOf(file);
-    return source < 0 ? null : { source, start, end };
   }
 }
 

@@ -1,13 +1,4 @@
-/** @import { Span } from "../film/types.js" */
-
-/**
- * @typedef {object} Param A `param` whose value is a number.
- * @property {string} name
- * @property {number} value In SI units.
- * @property {[number, number] | null} range
- * @property {string} unit Empty for a bare number.
- * @property {string} doc
- */
+/** @import { Source } from "../film/types.js" */
 
 /**
  * @typedef {object} Control An entry of `controls`.
@@ -16,15 +7,20 @@
  */
 
 /**
+ * @typedef {object} Place A stretch of one version of a text.
+ * @property {Source} source
+ * @property {number} line From 1.
+ * @property {number} start In UTF-16 units.
+ * @property {number} end
+ * @property {boolean} isRefused Whether the text did not load, and so is in no film.
+ */
+
+/**
  * @typedef {object} Problem
  * @property {"error" | "warning"} severity
  * @property {string} message
  * @property {string | null} hint
- * @property {string | null} file
- * @property {number | null} line
- * @property {number | null} column
- * @property {Span | null} span In `text` if there is one, and its `source` is then -1; else in the film's sources.
- * @property {string} [text] The whole of a text that did not load.
+ * @property {Place | null} place
  */
 
 /**
@@ -33,23 +29,23 @@
  * @property {string} label A name or an action's text; it may be empty.
  * @property {[number, number, number]} force
  * @property {[number, number, number]} torque
- * @property {Span | null} span
+ * @property {Place | null} place
  */
 
 /** @typedef {{value: string, problems?: undefined} | {value?: undefined, problems: Problem[]}} Answer */
 
-/** @typedef {{file: string, line: number, column: number, start: number, end: number, text?: string}} Place */
-/** @typedef {Pick<Problem, "severity" | "message" | "hint"> & {place: Place | null}} SentProblem */
-/** @typedef {Omit<Influence, "span"> & {place: Place | null}} SentInfluence */
+/** @typedef {{file: string, digest: number, line: number, start: number, end: number, text?: string}} SentPlace */
+/** @typedef {Omit<Problem, "place"> & {place: SentPlace | null}} SentProblem */
+/** @typedef {Omit<Influence, "place"> & {place: SentPlace | null}} SentInfluence */
 /** @typedef {{value?: string, problems?: SentProblem[], influences?: SentInfluence[]}} Reply */
 
 /**
  * What the server says, besides a film's chunks.
  * @typedef {{type: "begin"} | {type: "ghost"} | {type: "show", step: number, leavesGhost: boolean}
  *   | {type: "cut", step: number} | {type: "forget", step: number}
- *   | {type: "state", playing: boolean, stops: number, carryOn: boolean | null}
- *   | {type: "params", params: Param[], controls: Control[]} | {type: "problems", problems: SentProblem[]}
- *   | {type: "output", text: string} | ({type: "reply", id: number} & Reply)} Notice
+ *   | {type: "state", playing: boolean, stops: number, carryOn: boolean, watchesFiles: boolean}
+ *   | {type: "controls", controls: Control[]} | {type: "problems", problems: SentProblem[]}
+ *   | {type: "output", text: string, parts: [number, number][]} | ({type: "reply", id: number} & Reply)} Notice
  */
 
 export {};

@@ -13,9 +13,14 @@ export class Console {
   /** What has been entered, and last the line being written. */
   #history = [""];
   #place = 0;
+  #step;
 
-  /** @param {(text: string) => Promise<Answer>} evaluate */
-  constructor(evaluate) {
+  /**
+   * @param {(text: string) => Promise<Answer>} evaluate
+   * @param {() => number} step gives the one on show
+   */
+  constructor(evaluate, step) {
+    this.#step = step;
     find("form", "entry-form").onsubmit = (event) => {
       event.preventDefault();
       this.#submit(evaluate).catch(reportError);
@@ -28,9 +33,24 @@ export class Console {
     };
   }
 
-  /** @param {string} text */
-  print(text) {
-    this.#add("", text);
+  /** @param {{step: number, text: string}[]} parts */
+  print(parts) {
+    const lines = parts.slice(-LONGEST_LOG).map(({ step, text }) => {
+      const line = make("div", {}, text);
+      line.dataset.step = String(step);
+      return line;
+    });
+    this.#append(lines);
+  }
+
+  /** @param {number} step What was printed or answered after it is no longer of the run on show. */
+  forgetAfter(step) {
+    for (const line of this.#log.querySelectorAll("div")) if (Number(line.dataset.step) > step) line.remove();
+  }
+
+  /** Call when another run is on show. The arrow keys still recall the forms that were entered. */
+  clear() {
+    this.#log.replaceChildren();
   }
 
   /** @param {Answer["problems"]} problems */
@@ -65,10 +85,17 @@ export class Console {
    * @param {(Node | string)[]} content
    */
   #add(className, ...content) {
+    const line = make("div", { className }, ...content);
+    line.dataset.step = String(this.#step());
+    this.#append([line]);
+  }
+
+  /** @param {HTMLElement[]} lines */
+  #append(lines) {
     const log = this.#log;
     const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 8;
-    log.append(make("div", { className }, ...content));
-    if (log.childElementCount > LONGEST_LOG) log.firstElementChild?.remove();
+    log.append(...lines);
+    while (log.childElementCount > LONGEST_LOG) log.firstElementChild?.remove();
     if (isAtEnd) log.scrollTop = log.scrollHeight;
   }
 }

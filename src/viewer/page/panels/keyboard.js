@@ -46,8 +46,9 @@ export function listenToKeys(playback, offerToScene, deselect) {
  * @param {boolean} tabbing
  */
 function focusNeeds({ target, key }, tabbing) {
-  if (target instanceof HTMLInputElement && target.type !== "range") return true;
-  if (target instanceof HTMLButtonElement) return tabbing && (key === " " || key === "Enter");
+  const isCheckbox = target instanceof HTMLInputElement && target.type === "checkbox";
+  if (target instanceof HTMLInputElement && target.type !== "range" && !isCheckbox) return true;
+  if (target instanceof HTMLButtonElement || isCheckbox) return tabbing && (key === " " || key === "Enter");
   if (target instanceof HTMLSelectElement) return tabbing;
   const isSlider = target instanceof HTMLInputElement;
   return isSlider && tabbing && /^(Arrow|Page|Home|End)/.test(key);

@@ -1,62 +1,147 @@
-/** @import { Param } from "../live/types.js" */
+/** @import { Param, Setting } from "../film/types.js" */
+/** @import { Answer } from "../live/types.js" */
 import { fillTrack, find, make } from "./dom.js";
-import { brief, roundStep } from "./numbers.js";
+import { roundStep } from "./numbers.js";
+import { explain } from "./problems.js";
 
-/** A slider for each `param` with a range, and a field for each without. */
+/** @typedef {(name: string, value: Setting, unit: string) => Promise<Answer>} Setter */
+
+/** The controls of the `param`s, which show their values at the moment on show. */
 export class Params {
   #panel = find("div", "params");
   #declared = "";
-  /** @type {((value: number) => void)[]} */
-  #setters = [];
-  #onChange;
-
-  /** @param {(name: string, value: number) => void} onChange */
-  constructor(onChange) {
-    this.#onChange = onChange;
-  }
-
-  /** @param {Param[]} params */
-  show(params) {
-    // Rows are kept while only values change, since one may be in the user's hand.
-    const declared = JSON.stringify(params.map(({ name, range, unit, doc }) => [name, range, unit, doc]));
-    if (declared !== this.#declared) {
-      this.#declared = declared;
-      this.#panel.replaceChildren();
-      this.#setters = params.map((param) => this.#addRow(param));
-    }
-    params.forEach(({ value }, i) => this.#setters[i](value));
-  }
+  /** @type {Row[]} */
+  #rows = [];
+  /** The latest value of each control that the scene has yet to answer. @type {Map<Row, Setting>} */
+  #waiting = new Map();
+  #set;
+  #redraw;
 
   /**
-   * Gives a function that shows a value.
-   * @param {Param} param
+   * @param {Setter | null} set Null if the run cannot be changed.
+   * @param {() => void} redraw asks for another `update`
    */
-  #addRow({ name, range, unit, doc }) {
-    const input = make("input", { type: range ? "range" : "number", step: "any", required: true, ariaLabel: name });
-    const readout = make("span", { className: "number" }, unit);
-    this.#panel.append(make("label", { className: "param", title: doc }, make("span", {}, name), input, readout));
+  constructor(set, redraw) {
+    this.#set = set;
+    this.#redraw = redraw;
+    for (const type of ["pointerup", "focusout"]) this.#panel.addEventListener(type, redraw);
+  }
 
-    /** @param {number} value */
-    const describe = (value) => {
-      if (!range) return;
-      readout.textContent = input.ariaValueText = `${brief(value)} ${unit}`.trim();
-      fillTrack(input);
-    };
-    if (range) {
-      const [min, max] = range;
-      Object.assign(input, { min, max });
-      if (max > min) input.step = sliderStep(min, max);
+  /** @param {Param[]} unordered */
+  update(unordered) {
+    const params = unordered.toSorted((a, b) => a.order - b.order);
+    // Rows are kept while only values change, since one may be in the user's hand.
+    const typesOf = (/** @type {Setting} */ value) => [value].flat().map((part) => typeof part);
+    const declared = JSON.stringify(params.map((param) => ({ ...param, value: typesOf(param.value) })));
+    if (declared !== this.#declared) {
+      this.#declared = declared;
+      this.#rows = params.map((param) => new Row(param, this.#set && ((row, value) => this.#change(row, value))));
+      this.#panel.replaceChildren(...this.#rows.map((row) => row.element));
     }
-    input.addEventListener(range ? "input" : "change", () => {
-      if (!Number.isFinite(input.valueAsNumber)) return;
-      describe(input.valueAsNumber);
-      this.#onChange(name, input.valueAsNumber);
+    this.#rows.forEach((row, i) => this.#waiting.has(row) || row.show(params[i].value));
+    this.#panel.ariaBusy = String(this.#waiting.size > 0);
+  }
+
+  /** @type {(row: Row, value: Setting) => void} */
+  #change(row, value) {
+    const isIdle = this.#waiting.size === 0;
+    this.#waiting.set(row, value);
+    this.#panel.ariaBusy = "true";
+    if (isIdle) this.#send().catch(reportError);
+  }
+
+  /** Each value may cost a replay, so those that a slider passes meanwhile are skipped. */
+  async #send() {
+    while (this.#waiting.size > 0) {
+      const [[row, value]] = this.#waiting;
+      const answer = await this.#set?.(row.name, value, row.unit);
+      row.complain(answer?.problems ?? []);
+      if (this.#waiting.get(row) === value) this.#waiting.delete(row);
+    }
+    this.#redraw();
+  }
+}
+
+/** A checkbox, or a field for each part of a value, and a slider if there is a range. */
+class Row {
+  #fields;
+  /** @type {HTMLInputElement | null} */
+  #slider = null;
+  #complaint = make("p", { className: "refusal error", role: "alert", hidden: true });
+  /** Whether a field holds what the user has yet to enter. */
+  #isTyping = false;
+  /** The latest that the scene has had. */
+  #value;
+
+  /**
+   * @param {Param} param
+   * @param {((row: Row, value: Setting) => void) | null} onChange
+   */
+  constructor({ name, value, range, unit, isWhole, doc }, onChange) {
+    this.name = name;
+    this.unit = unit;
+    const parts = [value].flat();
+    const type = typeof value === "boolean" ? "checkbox" : typeof value === "string" ? "text" : "number";
+    this.#fields = parts.map((_, i) => {
+      const ariaLabel = Array.isArray(value) ? `${name} ${parts.length <= 3 ? "xyz"[i] : i}` : name;
+      const field = make("input", { type, step: "any", ariaLabel, disabled: !onChange });
+      field.oninput = () => (this.#isTyping = true);
+      field.onblur = () => (this.#isTyping = false);
+      field.onchange = () => {
+        this.#isTyping = false;
+        const numbers = this.#fields.map((field) => field.valueAsNumber);
+        if (type !== "number") onChange?.(this, type === "text" ? field.value : field.checked);
+        else if (numbers.every(Number.isFinite)) onChange?.(this, Array.isArray(value) ? numbers : numbers[0]);
+        else this.#refuse(`\`${name}\` takes a number`);
+      };
+      return field;
     });
-    return (/** @type {number} */ value) => {
-      if (input.matches(range ? ":active" : ":focus")) return;
-      input.valueAsNumber = value;
-      describe(value);
-    };
+    if (range) {
+      const [min, max] = range.map(String);
+      const step = isWhole ? "1" : sliderStep(...range);
+      const slider = make("input", { type: "range", min, max, step, ariaLabel: name, disabled: !onChange });
+      slider.oninput = () => {
+        this.#fill(slider.valueAsNumber);
+        onChange?.(this, slider.valueAsNumber);
+      };
+      this.#slider = slider;
+    }
+    const control = make("span", { className: "row" }, this.#slider ?? "", ...this.#fields);
+    const cells = [make("span", {}, name), control, make("span", { className: "unit" }, unit), this.#complaint];
+    this.element = make("div", { className: "param", title: doc }, ...cells);
+    this.#value = value;
+  }
+
+  /** @param {Setting} value */
+  show(value) {
+    this.#value = value;
+    if (!this.#isTyping && !this.#slider?.matches(":active")) this.#fill(value);
+  }
+
+  /** @param {NonNullable<Answer["problems"]>} problems Why the last value was refused, if it was. */
+  complain(problems) {
+    const error = problems.find(({ severity }) => severity === "error");
+    this.#complaint.hidden = !error;
+    this.#complaint.replaceChildren(...(error ? explain(error) : []));
+    if (error) this.#complaint.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {string} message */
+  #refuse(message) {
+    this.complain([{ severity: "error", message, hint: null, place: null }]);
+    this.#fill(this.#value);
+  }
+
+  /** @param {Setting} value */
+  #fill(value) {
+    const texts = [value].flat().map((part) => String(typeof part === "number" ? Number(part.toPrecision(15)) : part));
+    this.#fields.forEach((field, i) => {
+      if (typeof value === "boolean") field.checked = value;
+      else if (field.value !== texts[i]) field.value = texts[i];
+    });
+    if (!this.#slider) return;
+    Object.assign(this.#slider, { value: texts[0], ariaValueText: `${texts[0]} ${this.unit}`.trim() });
+    fillTrack(this.#slider);
   }
 }
 

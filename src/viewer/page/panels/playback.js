@@ -24,6 +24,7 @@ export class Playback {
   #isAnswerDue = false;
   /** Whether the server has stopped of its own accord, as when the scene ends. */
   #runIsOver = false;
+  #isRestartDue = false;
   #live;
   #redraw;
 
@@ -94,9 +95,16 @@ export class Playback {
   }
 
   rewind() {
-    if (this.film.first > 0) this.#live?.restart();
     this.time = this.start;
     this.#redraw();
+  }
+
+  /** Runs a live scene afresh from time 0. */
+  restart() {
+    // The server must know the moment on show, whose values the new run takes.
+    this.#live?.at(this.step);
+    this.#live?.restart();
+    this.#isRestartDue = true;
   }
 
   /** @param {number} count */
@@ -166,6 +174,8 @@ export class Playback {
         this.time = type === "film" ? time : Math.min(this.time, time);
         this.#runIsOver = false;
         last = this.film.last;
+        if (type === "film" && this.#isRestartDue) this.#autoplay();
+        this.#isRestartDue &&= type !== "film";
       });
     }
     let wasPlaying = false;

@@ -1,4 +1,4 @@
-/** @import { Problem } from "../live/types.js" */
+/** @import { Place, Problem } from "../live/types.js" */
 import { baseName, find, make } from "./dom.js";
 
 /** More banners than this would hide the scene. The source shows them all. */
@@ -12,26 +12,56 @@ export function explain({ message, hint }) {
   return hint ? [message, make("span", { className: "hint" }, hint)] : [message];
 }
 
-/**
- * Shows problems over the stage, errors first, each with a link to its line.
- * @param {Problem[]} problems
- * @param {(file: string, line: number) => void} reveal
- */
-export function showProblems(problems, reveal) {
-  const errors = problems.filter(({ severity }) => severity === "error");
-  const worst = errors.length > 0 ? errors : problems;
-  const banners = worst.slice(0, MOST_BANNERS).map((problem) => {
-    const { file, line, severity } = problem;
-    const banner = make("p", { className: `notice ${severity}` }, ...explain(problem));
-    if (file && line) {
-      const onclick = () => reveal(file, line);
-      banner.prepend(make("button", { className: "link", onclick }, `${baseName(file)}:${line}`));
-    }
-    return banner;
-  });
-  const more = problems.length - banners.length;
-  if (more > 0) banners.at(-1)?.append(make("span", { className: "hint" }, `… and ${more} more`));
-  find("div", "problems").replaceChildren(...banners);
+/** Banners over the stage, errors first, each with a link to its line. */
+export class Banners {
+  #panel = find("div", "problems");
+  /** Those that the user has closed, for as long as they stand. @type {Set<string>} */
+  #closed = new Set();
+  #reveal;
+
+  /** @param {(place: Place) => void} reveal */
+  constructor(reveal) {
+    this.#reveal = reveal;
+    for (const id of ["failure", "gone"]) find("p", id).append(closeButton(() => (find("p", id).hidden = true)));
+  }
+
+  /** @param {Problem[]} problems */
+  show(problems) {
+    this.#closed = new Set(problems.map(keyOf).filter((key) => this.#closed.has(key)));
+    const open = problems.filter((problem) => !this.#closed.has(keyOf(problem)));
+    const errors = open.filter(({ severity }) => severity === "error");
+    const shown = (errors.length > 0 ? errors : open).slice(0, MOST_BANNERS);
+    const unseen = open.filter((problem) => !shown.includes(problem));
+    const banners = shown.map((problem) => {
+      const { place, severity } = problem;
+      const banner = make("p", { className: `notice ${severity}` }, ...explain(problem));
+      if (place) {
+        const onclick = () => this.#reveal(place);
+        banner.prepend(make("button", { className: "link", onclick }, `${baseName(place.source.name)}:${place.line}`));
+      }
+      // The last banner stands for those that have none.
+      const others = problem === shown.at(-1) ? unseen : [];
+      if (others.length > 0) banner.append(make("span", { className: "hint" }, `… and ${others.length} more`));
+      const close = () => {
+        for (const closed of [problem, ...others]) this.#closed.add(keyOf(closed));
+        this.show(problems);
+      };
+      banner.append(closeButton(close));
+      return banner;
+    });
+    this.#panel.replaceChildren(...banners);
+  }
+}
+
+/** @param {Problem} problem */
+function keyOf({ message, place }) {
+  return JSON.stringify([message, place?.source.name, place?.start]);
+}
+
+/** @param {() => void} onclick */
+function closeButton(onclick) {
+  const cross = find("button", "deselect").querySelector("svg")?.cloneNode(true) ?? "";
+  return make("button", { className: "icon close", ariaLabel: "Close", title: "Close", onclick }, cross);
 }
 
 /**
@@ -39,5 +69,6 @@ export function showProblems(problems, reveal) {
  * @param {string} message
  */
 export function showFailure(message) {
-  Object.assign(find("p", "failure"), { textContent: message, hidden: false });
+  find("p", "failure").prepend(message);
+  find("p", "failure").hidden = false;
 }

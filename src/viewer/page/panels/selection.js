@@ -42,7 +42,7 @@ export class Selection {
   select(id) {
     this.#name = "";
     this.#card.classList.toggle("high", this.#press > LOW);
-    this.#card.style.setProperty("--press", `${100 * this.#press}%`);
+    find("div", "overlay").style.setProperty("--press", `${100 * this.#press}cqh`);
     if (id === null) this.stopFollowing();
     this.#point(id);
   }

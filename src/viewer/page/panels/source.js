@@ -1,15 +1,18 @@
-/** @import { Span } from "../film/types.js" */
-/** @import { Problem } from "../live/types.js" */
-import { baseName, find, make } from "./dom.js";
+/** @import { Film } from "../film/film.js" */
+/** @import { Frame } from "../film/types.js" */
+/** @import { Place, Problem } from "../live/types.js" */
+import { baseName, find, make, setText } from "./dom.js";
 import { Listing } from "./listing.js";
+import { brief } from "./numbers.js";
 import { explain } from "./problems.js";
 
 /** @typedef {{ name: string, text: string }} Text */
 
-/** The scene's files, with the running forms lit and each problem in its place. */
+/** The scene's files as they read at the moment on show, with the running forms lit and each problem in its place. */
 export class Source {
   #chooser = find("select", "files");
   #code = find("div", "code");
+  #version = find("p", "version");
   #listing = new Listing("");
   /** @type {Text[]} */
   #running = [];
@@ -38,16 +41,17 @@ export class Source {
   }
 
   /**
-   * @param {Text[]} sources
-   * @param {Span[]} running
+   * @param {Film} film
+   * @param {Frame} frame
    */
-  update(sources, running) {
+  update(film, { step, sources, running }) {
     const isKnown = (/** @type {Text} */ { name, text }, /** @type {number} */ i) =>
       name === this.#running[i].name && text === this.#running[i].text;
     if (sources.length !== this.#running.length || !sources.every(isKnown)) {
       this.#running = [...sources];
       this.#list(this.#shown?.name);
     }
+    this.#noteVersion(film, step);
     const here = running.filter((span) => sources[span.source]?.text === this.#shown?.text);
     // Many tasks may be running one form.
     const distinct = new Map(here.map((span) => [`${span.start}-${span.end}`, span]));
@@ -57,28 +61,36 @@ export class Source {
     this.#lit = lit;
   }
 
+  /** @type {(film: Film, step: number) => void} Says so if the text on show is not the file's latest. */
+  #noteVersion(film, step) {
+    const shown = this.#shown;
+    const latest = film.sources.findLast(({ name }) => name === shown?.name);
+    const isRefused = this.#problems.some(({ place }) => place?.isRefused && place.source.text === shown?.text);
+    const save = film.nextSave(step);
+    const when = save === undefined ? "" : ` at ${brief(save / film.rate)} s`;
+    this.#version.hidden = !latest || latest.text === shown?.text || isRefused;
+    setText(this.#version, `As it was before the save${when}`);
+  }
+
   /** @param {Problem[]} problems */
   setProblems(problems) {
     this.#problems = problems;
-    const error = problems.find(({ severity }) => severity === "error");
-    this.#list(error?.file ?? this.#shown?.name);
-    if (error?.line && error.file === this.#shown?.name) this.#scrollTo(error.line);
+    const place = problems.find(({ severity }) => severity === "error")?.place;
+    this.#list(place?.source.name ?? this.#shown?.name);
+    if (place && place.source.text === this.#shown?.text) this.#scrollTo(place.line);
   }
 
-  /**
-   * @param {string} file
-   * @param {number} line from 1
-   */
-  reveal(file, line) {
+  /** @param {Place} place It may be in another version of its file than the one on show. */
+  reveal({ source, line }) {
     this.#onReveal();
-    this.#show(file);
-    if (file === this.#shown?.name) this.#scrollTo(line);
+    this.#showText(source);
+    this.#scrollTo(line);
   }
 
   /** @param {string | undefined} name the file to show */
   #list(name) {
     const texts = new Map(this.#running.map(({ name, text }) => [name, text]));
-    for (const { file, text } of this.#problems) if (file && text !== undefined) texts.set(file, text);
+    for (const { place } of this.#problems) if (place?.isRefused) texts.set(place.source.name, place.source.text);
     this.#files = [...texts].map(([name, text]) => ({ name, text }));
     this.#chooser.replaceChildren(...this.#files.map(({ name }) => new Option(baseName(name), name)));
     this.#chooser.disabled = this.#files.length < 2;
@@ -87,7 +99,11 @@ export class Source {
 
   /** @param {string | undefined} name */
   #show(name) {
-    const file = this.#files.find((file) => file.name === name) ?? this.#files[0];
+    this.#showText(this.#files.find((file) => file.name === name) ?? this.#files[0]);
+  }
+
+  /** @param {Text | undefined} file */
+  #showText(file) {
     const scrolled = file?.name === this.#shown?.name ? this.#code.scrollTop : 0;
     this.#shown = file;
     this.#chooser.value = this.#chooser.title = file?.name ?? "";
@@ -101,11 +117,10 @@ export class Source {
 
   /** @param {Problem} problem */
   #annotate(problem) {
-    const { file, line, span, severity } = problem;
-    if (!span || !line || file !== this.#shown?.name) return;
-    if ((problem.text ?? this.#running[span.source]?.text) !== this.#shown.text) return;
-    for (const element of this.#listing.within(span)) element.classList.add("faulty", severity);
-    this.#line(line).after(make("p", { className: `remark ${severity}` }, ...explain(problem)));
+    const { place, severity } = problem;
+    if (!place || place.source.name !== this.#shown?.name || place.source.text !== this.#shown.text) return;
+    for (const element of this.#listing.within(place)) element.classList.add("faulty", severity);
+    this.#line(place.line).after(make("p", { className: `remark ${severity}` }, ...explain(problem)));
   }
 
   /** @param {number} number */

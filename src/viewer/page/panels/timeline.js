@@ -13,7 +13,8 @@ export class Timeline {
   constructor(playback) {
     this.#playback = playback;
     this.#play.onclick = () => playback.toggle();
-    find("button", "restart").onclick = () => playback.rewind();
+    find("button", "start").onclick = () => playback.rewind();
+    find("button", "restart").onclick = () => playback.restart();
     find("button", "back").onclick = () => playback.stepBy(-1);
     find("button", "forward").onclick = () => playback.stepBy(1);
     this.#scrub.oninput = () => playback.seek(this.#scrub.valueAsNumber / playback.film.rate);

@@ -1,5 +1,5 @@
 /** @import { Live } from "../live/live.js" */
-/** @import { Influence } from "../live/types.js" */
+/** @import { Influence, Place } from "../live/types.js" */
 import { find, make } from "./dom.js";
 import { vector } from "./numbers.js";
 
@@ -19,7 +19,7 @@ export class Why {
 
   /**
    * @param {Live} live
-   * @param {(file: string, line: number) => void} reveal
+   * @param {(place: Place) => void} reveal
    */
   constructor(live, reveal) {
     this.#live = live;
@@ -60,13 +60,11 @@ export class Why {
   }
 
   /** @param {Influence} influence */
-  #row({ source, label, force, torque, span }) {
-    const cause = make("td", {}, make("span", { className: "cause", title: label }, `${source} ${label}`.trim()));
-    const file = span && this.#live.film.sources[span.source];
-    if (file) {
-      const line = file.text.slice(0, span.start).split("\n").length;
-      const onclick = () => this.#reveal(file.name, line);
-      cause.append(" ", make("button", { className: "link", onclick }, `line ${line}`));
+  #row({ source, label, force, torque, place }) {
+    const cause = make("td", {}, make("span", { className: "cause" }, `${source} ${label}`.trim()));
+    if (place) {
+      const onclick = () => this.#reveal(place);
+      cause.append(" ", make("button", { className: "link", onclick }, `line ${place.line}`));
     }
     return make("tr", {}, cause, loadCell(force), loadCell(torque));
   }

@@ -25,6 +25,8 @@ export class Camera {
   /** The canvas, in CSS pixels. */
   width = 1;
   height = 1;
+  /** How much of its top the toolbar covers. */
+  covered = 0;
 
   get target() {
     return add(this.anchor, this.aim.target);
@@ -42,6 +44,15 @@ export class Camera {
   /** The tangents of half the angles of view, across and up. */
   get spreads() {
     return [this.width, this.height].map((side) => (SPREAD * side) / Math.min(this.width, this.height));
+  }
+
+  /** The tangents of the angles to the edges of what is not covered: right and left, then up and down. */
+  get clearSpreads() {
+    const [across, upward] = this.spreads;
+    return [
+      [across, across],
+      [upward * Math.max(0.1, 1 - (2 * this.covered) / this.height), upward],
+    ];
   }
 
   /** From the world to clip space, by rows. There is no far plane. */

@@ -16,7 +16,7 @@ const MARGIN = 1.15;
 /** The time constant of the camera's moves, in milliseconds. */
 const EASE = 220;
 
-/** @type {(survey: Survey, spreads: number[]) => Aim} The closest aim that shows every part. */
+/** @type {(survey: Survey, spreads: number[][]) => Aim} The closest aim that shows every part. */
 function fit({ bounds, parts, flat }, spreads) {
   const angles = flat ? FROM_THE_FRONT : FROM_A_CORNER;
   const { right, up, back } = axesOf(angles);
@@ -25,18 +25,20 @@ function fit({ bounds, parts, flat }, spreads) {
   let [target, away] = [centre, Math.max(1.5 * bounds.radius, 0.05)];
   [right, up].forEach((axis, k) => {
     // Slide the view's two opposite sides in until each touches a corner. The eye is where they meet.
-    const slope = spreads[k] / MARGIN;
-    const [ahead, behind] = [1, -1].map((side) =>
-      corners.reduce((most, corner) => Math.max(most, side * dot(corner, axis) + slope * dot(corner, back)), -Infinity),
+    const slopes = spreads[k].map((spread) => spread / MARGIN);
+    const [ahead, behind] = [1, -1].map((side, i) =>
+      corners.reduce((most, corner) => Math.max(most, side * dot(corner, axis) + slopes[i] * dot(corner, back)), -Infinity),
     );
-    target = add(target, axis, (ahead - behind) / 2);
-    away = Math.max(away, (ahead + behind) / 2 / slope);
+    const needed = (ahead + behind) / (slopes[0] + slopes[1]);
+    target = add(target, axis, ahead - slopes[0] * needed);
+    away = Math.max(away, needed);
   });
   // The axis with room to spare is now off centre, as near corners loom larger than far ones.
-  [right, up].forEach((axis) => {
+  [right, up].forEach((axis, k) => {
     const offset = sub(target, centre);
     const seen = corners.map((corner) => dot(sub(corner, offset), axis) / (away - dot(corner, back)));
-    target = add(target, axis, (away * (quantile(seen, 0) + quantile(seen, 1))) / 2);
+    const middle = (spreads[k][0] - spreads[k][1]) / MARGIN / 2;
+    target = add(target, axis, away * ((quantile(seen, 0) + quantile(seen, 1)) / 2 - middle));
   });
   return { target, distance: away, ...angles };
 }
@@ -120,9 +122,11 @@ export class Director {
 
   /** @type {(survey: Survey, following: boolean) => Aim} */
   #goal(survey, following) {
-    const { aim, spreads } = this.#camera;
+    const { aim, clearSpreads: spreads } = this.#camera;
     if (following) return { ...aim, target: ORIGIN, distance: this.#followFrom ?? aim.distance };
-    if (survey.escort !== null) return { ...FROM_A_CORNER, target: ORIGIN, distance: survey.escort / SPREAD };
+    if (survey.escort !== null) {
+      return { ...FROM_A_CORNER, target: ORIGIN, distance: survey.escort / Math.min(...spreads.flat()) };
+    }
     const shape = String(spreads);
     if (this.#fitted?.survey !== survey || this.#fitted.shape !== shape) {
       this.#fitted = { survey, shape, aim: fit(survey, spreads) };

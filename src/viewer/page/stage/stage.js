@@ -106,6 +106,12 @@ export class Stage {
     this.#onChange();
   }
 
+  /** @param {number} pixels How much of the top of the canvas is covered, and no place to frame a run. */
+  keepClear(pixels) {
+    this.#camera.covered = pixels;
+    this.#onChange();
+  }
+
   /** @param {number | null} bodyId */
   follow(bodyId) {
     this.#director.follow(bodyId);

@@ -1,0 +1,48 @@
+//! The value that a page's control gives a `param`.
+
+use serde::Deserialize;
+
+use crate::lang::units::Unit;
+use crate::runtime::{Error, MotionRuntime, Value, check_keyword};
+
+/// The share by which the end of a range may be off after its trip through another unit.
+const ROUNDING: f64 = 1e-12;
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum Setting {
+    Bool(bool),
+    Number(f64),
+    Vector(Vec<f64>),
+    /// A string, or a keyword without its colon.
+    Text(String),
+}
+
+impl Setting {
+    /// Numbers are scaled as literals are, so that the run is that of `--set` to the last bit.
+    pub fn value(self, runtime: &MotionRuntime, name: &str, unit: &str) -> Result<Value, Error> {
+        let unit = Unit::from_suffix(unit);
+        let in_si =
+            |number: f64| unit.and_then(|unit| unit.scale_literal(&number.to_string(), 0)).unwrap_or(number);
+        let is_keyword = || {
+            runtime
+                .simple_params()
+                .any(|(param, old)| *param.name == *name && matches!(old, Value::Keyword(_)))
+        };
+        Ok(match self {
+            Self::Bool(truth) => Value::Bool(truth),
+            Self::Number(number) => {
+                let (number, ends) = (in_si(number), runtime.scene.param_ranges.get(name));
+                let is_at = |end: &f64| end.is_finite() && (number - end).abs() <= ROUNDING * end.abs();
+                Value::Number(ends.into_iter().flatten().copied().find(is_at).unwrap_or(number))
+            }
+            Self::Vector(parts) => Value::Vector(parts.into_iter().map(in_si).map(Value::Number).collect()),
+            Self::Text(text) if is_keyword() => {
+                let keyword = text.strip_prefix(':').unwrap_or(&text);
+                check_keyword(keyword)?;
+                Value::keyword(keyword)
+            }
+            Self::Text(text) => Value::String(text),
+        })
+    }
+}
