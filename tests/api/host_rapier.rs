@@ -109,7 +109,7 @@ fn one_script_moves_bodies_alike_in_both_worlds_and_the_hosts_force_survives() {
 
     let mut host = Host::new(9.81);
     // Rapier's substeps are of first order and its contacts soft, so it needs finer settings to agree.
-    host.world.physics.integration_parameters.num_solver_iterations = 128;
+    host.world.physics.integration_parameters.num_solver_iterations = 16;
     host.world.physics.integration_parameters.static_contact_softness.natural_frequency = 2000.0;
     host.floor();
     host.add(

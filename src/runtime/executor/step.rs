@@ -78,7 +78,7 @@ impl Executor<'_> {
         let end = self.schedule().clock.end;
         self.obey_link(end);
         self.run_actuators();
-        let (dt, spare_pairs) = (self.cx.dt(), self.cx.heap.meter.limits.bodies / 2);
+        let (dt, spare_pairs) = (self.cx.dt(), self.cx.heap.meter.limits.bodies / 3 * 2);
         if let Some(world) = self.cx.world.rapier_mut() {
             world.set_spare_pairs(spare_pairs);
         }
