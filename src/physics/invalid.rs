@@ -47,6 +47,10 @@ pub enum Problem {
     /// A soft solid cannot fill this shape.
     NotConvex,
     CellsTooSmall,
+    /// So many soft bodies have just been made where this one would be.
+    Overlapping {
+        most: u8,
+    },
     /// The parts of a soft body are no longer known.
     Torn,
     /// A body cannot be shattered, because it is or has this.

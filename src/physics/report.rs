@@ -3,7 +3,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{BodyId, Crossing, JointId, SoftId};
+use super::{BodyId, Crossing, JointId, SoftId, ZoneId};
 
 /// Two bodies that began to touch, or a blow between two that already did.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -70,6 +70,8 @@ pub struct StepReport {
     pub quarantined: Vec<BodyId>,
     /// Soft bodies that ran away, for the caller to remove.
     pub soft_runaways: Vec<SoftId>,
+    /// Zones that were shut because zones held too many bodies between them, for the caller to remove.
+    pub overfull_zones: Vec<ZoneId>,
     pub crowd: Option<Crowd>,
     /// Given at most once in the life of a world.
     pub conflict: Option<Conflict>,
@@ -88,6 +90,7 @@ impl StepReport {
         self.undersampled.clear();
         self.quarantined.clear();
         self.soft_runaways.clear();
+        self.overfull_zones.clear();
         (self.crowd, self.conflict) = (None, None);
     }
 }

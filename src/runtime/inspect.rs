@@ -88,6 +88,7 @@ impl MotionRuntime {
             && self.scene.inputs.is_quiet(&schedule.clock)
             && (schedule.events.queue.is_empty() || !self.scene.bindings.are_listening())
             && movers.are_settled()
+            && actions.clock_read_in.is_none_or(|step| movers.is_empty() || step + 1 < schedule.clock.step)
             && !self.physics.rapier().is_some_and(|world| world.flows.is_field_felt())
             && !self.scene.emitters.has_particles(&self.physics)
             && self.scene.actuators.is_idle(&schedule.clock)

@@ -200,6 +200,7 @@ impl MotionRuntime {
         let (began, outside) =
             (self.scene.schedule.clock.start, Outside::new(&self.journal, &self.additions));
         let mut files = outside.files(self.loader.files(limits));
+        self.physics.set_spare_pairs(limits.bodies / 3 * 2);
         let world = match world {
             Some(world) => world,
             None => &mut self.physics as &mut dyn World,

@@ -3,8 +3,8 @@
 use crate::lang::diagnostic::Severity;
 use crate::lang::fault::Fault;
 use crate::lang::value::Value;
-use crate::lang::wording::{counted_as, grouped};
-use crate::physics::{Break, Conflict, Crossing, Crowd, StepReport};
+use crate::lang::wording::{counted, counted_as, grouped};
+use crate::physics::{Break, Conflict, Crossing, Crowd, StepReport, ZoneId};
 use crate::schedule::Event;
 use crate::words::{Cx, Thing, bear_particles, bury_particles, remove_thing, shatter_fragile};
 
@@ -18,6 +18,7 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
     report.crossings.iter().for_each(|crossing| announce_crossing(cx, crossing));
     report.breaks.iter().for_each(|broken| announce_break(cx, broken));
     report.crowd.into_iter().for_each(|crowd| refuse_crowd(cx, crowd));
+    remove_overfull_zones(cx, &report.overfull_zones);
     for &body in &report.overloaded {
         let name = cx.world.name(body);
         let message =
@@ -87,6 +88,18 @@ fn announce_break(cx: &mut Cx, broken: &Break) {
     ];
     let event = Event::Map(name, cx.heap.record(&fields));
     cx.scene.schedule.events.queue.push_back(event);
+}
+
+fn remove_overfull_zones(cx: &mut Cx, zones: &[ZoneId]) {
+    if let Some((zone, name)) = zones.iter().find_map(|&zone| Some((zone, cx.world.zone_name(zone)?))) {
+        let others = counted(zones.len() - 1, "other zone");
+        let message = format!("too many zones hold the same bodies, so {name:?} and {others} are taken away");
+        let hint = "check the units of their sizes, or give them `:layers`; if this is meant, raise `--max-bodies` or `Limits::bodies`";
+        blame_maker(cx, Severity::Error, Thing::Zone(zone), Fault::new(message).hint(hint));
+    }
+    for (kind, id) in zones.iter().map(|&zone| Thing::Zone(zone).key()) {
+        remove_thing(cx, kind, id);
+    }
 }
 
 fn refuse_crowd(cx: &mut Cx, Crowd { body, count, limit, spacing, width }: Crowd) {

@@ -88,6 +88,8 @@ impl Action {
 /// An action that ends stays until the step is over, for the part of the step that it covered.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Actions {
+    /// The last step in which the arguments of one read the clock.
+    pub clock_read_in: Option<u64>,
     pub pool: Pool<Action>,
     /// In starting order.
     pub order: Vec<ActionId>,

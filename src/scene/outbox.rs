@@ -17,9 +17,9 @@ const MOST_INCIDENTS: usize = 1000;
 pub struct Outbox {
     /// What scripts have printed.
     pub output: String,
-    /// How many of the heap's `changes` only printed.
+    /// How many of the heap's `changes` only printed or drew a random number.
     #[serde(skip)]
-    pub prints: u64,
+    pub harmless_changes: u64,
     pub incidents: Vec<Incident>,
     /// All the errors there have been, kept or not.
     pub error_count: u64,

@@ -111,6 +111,7 @@ impl<'a> Cx<'a> {
     /// In [0, 1).
     pub fn random(&mut self) -> f64 {
         let seed = self.seed();
+        self.scene.outbox.harmless_changes += 1;
         self.stream().draw(seed)
     }
 

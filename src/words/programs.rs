@@ -111,6 +111,6 @@ fn print(cx: &mut Cx, args: &Args, end: &str) -> Result<Value> {
     cx.heap.meter.charge(100 + text.len())?;
     cx.heap.reserve(cx.scene.outbox.output.len() + text.len())?;
     cx.scene.outbox.output.push_str(&text);
-    cx.scene.outbox.prints += 1;
+    cx.scene.outbox.harmless_changes += 1;
     Ok(Value::Nil)
 }

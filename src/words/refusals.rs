@@ -104,6 +104,12 @@ pub(super) fn explain(word: &str, what: &str, field: &str, problem: Problem) -> 
             "the cells of this soft body are too small for the physics".into(),
             "use a larger shape or fewer `:cells`, so that each is over a centimetre across".into(),
         ),
+        Problem::Overlapping { most } => (
+            format!(
+                "{most} soft bodies have just been made in this very place, and every pair would collide"
+            ),
+            "give each its own place, and check the units of the gaps between them".into(),
+        ),
         Problem::Torn => ("what has torn cannot be attached".into(), "attach it before it is loaded".into()),
         Problem::Unbreakable(reason) => (
             format!("only a body of one convex shape can shatter, but this {reason}"),

@@ -57,8 +57,10 @@ impl Cx<'_> {
                 && source.is_some_and(|source| source.text.contains(former_call));
             let sort = |shape: &Shape| std::mem::discriminant(shape.geometry());
             let is_same_sort = || {
-                bodies.get(&body).is_some_and(|former| former.settings.kind == blueprint.settings.kind)
-                    && world.shapes(body).first().map(sort) == shapes.first().map(sort)
+                bodies.get(&body).is_some_and(|Blueprint { settings: old, .. }| {
+                    let new = &blueprint.settings;
+                    (old.kind, &old.tags, &old.layer) == (new.kind, &new.tags, &new.layer)
+                }) && world.shapes(body).first().map(sort) == shapes.first().map(sort)
             };
             world.contains(body) && !is_other_call && (is_single || former_call != call || is_same_sort())
         })

@@ -1,7 +1,9 @@
 //! The forms that wait, and the clock.
 
+use super::context::Memory;
 use super::prelude::*;
 use crate::lang::value::Closure;
+use crate::scene::Keeper;
 use crate::schedule::{Join, ScopeKind, Tick, ticks};
 
 fn waits(name: &'static str) -> Word {
@@ -84,7 +86,7 @@ fn declare_clock(words: &mut Chapter) {
         time("time")
             .doc("The task's own exact time. In what is read again in each step, the time at the step's start.")
             .example("(wait 1ms)\n(time)\n;=> 0.001"),
-        |cx, _| Ok(cx.now().into()),
+        |cx, _| { note_clock_read(cx); Ok(cx.now().into()) },
     );
     words.world(
         time("dt").doc("The length of a step.").example("(scene :rate 100hz)\n(dt)\n;=> 0.01"),
@@ -94,7 +96,10 @@ fn declare_clock(words: &mut Chapter) {
         time("elapsed")
             .doc("The time since the nearest scope began.")
             .example("(wait 5s)\n(seq (wait 2s) (elapsed))\n;=> 2"),
-        |cx, _| Ok(cx.here.scope.map_or(0.0, |scope| cx.scene.schedule.elapsed(scope, cx.here.time)).into()),
+        |cx, _| {
+            note_clock_read(cx);
+            Ok(cx.here.scope.map_or(0.0, |scope| cx.scene.schedule.elapsed(scope, cx.here.time)).into())
+        },
     );
     words.world(
         sensor("progress")
@@ -134,4 +139,11 @@ fn join(cx: &mut Cx, branches: Vec<Closure>, is_race: bool) -> Result<Request> {
         is_race,
     };
     Ok(Request::Wait(ScopeKind::Join(Box::new(join)), None))
+}
+
+/// A goal that reads the clock may change later, however long it has stood still.
+fn note_clock_read(cx: &mut Cx) {
+    if matches!(cx.here.memory, Some(Memory { keeper: Keeper::Action(_), .. })) {
+        cx.scene.actions.clock_read_in = Some(cx.scene.schedule.clock.step);
+    }
 }

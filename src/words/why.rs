@@ -2,6 +2,7 @@
 
 use super::built_in;
 use super::prelude::*;
+use crate::lang::compile::short_names;
 use crate::lang::library::Library;
 use crate::scene::Influence;
 
@@ -54,7 +55,10 @@ fn map_of(heap: &mut Heap, library: &Library, influence: &Influence) -> Value {
         influence.span.and_then(|span| Some((span, library.code.source(span.source)?)))
     {
         let (line, _) = source.line_and_column(span.range().start);
-        fields.extend([("file", heap.string(&source.name)), ("line", Value::Num(line as f64))]);
+        // A take holds no absolute path, and its replay must give the same value.
+        let file =
+            short_names([&*source.name]).into_values().next().unwrap_or_else(|| source.name.to_string());
+        fields.extend([("file", heap.string(&file)), ("line", Value::Num(line as f64))]);
     }
     heap.record(&fields)
 }

@@ -159,7 +159,7 @@ fn a_scene_goes_on_around_a_crowd_that_is_frozen() {
            (body "Stone" (ball 0.1) :at [100 0 0])"#,
     );
     let errors: Vec<String> =
-        (0..120).flat_map(|_| rt.step().errors().to_vec()).map(|it| it.message.into()).collect();
+        (0..120).flat_map(|_| rt.step().errors().to_vec()).map(|it| it.message).collect();
     assert_eq!(errors.len(), 1, "{errors:?}");
     assert!(errors[0].contains("and 999 other bodies overlap"), "{errors:?}");
     assert_eq!(shown(&mut rt, "(apply max (map speed (bodies :tag :crowd)))"), "0");

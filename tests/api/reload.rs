@@ -350,7 +350,8 @@ fn a_wall_that_replaces_an_enemy_in_a_map_stands_where_the_map_says() {
                          (body (box [1 1 1]) :at at :velocity [0 0 1] :tags [:enemy]))";
     let by_data = "(body (box [1 1 1]) :at at :tags [cell] :type (if (= cell :wall) :fixed :dynamic)
                          :velocity (when (= cell :enemy) [0 0 1]))";
-    for making in [by_branch, by_data] {
+    let by_tags = "(body (box [1 1 1]) :at at :tags [cell] :velocity (when (= cell :enemy) [0 0 1]))";
+    for making in [by_branch, by_data, by_tags] {
         let mut live = Live::new(&format!(
             "(scene :gravity [0 0 0]) (def level [nil :enemy :enemy])
              (dotimes [i 3] (let [cell (nth level i) at [(* 2 i) 0 0]] (when cell {making})))"

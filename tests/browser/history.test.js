@@ -41,6 +41,7 @@ test("keys that are yet to be replayed outlast looking, printing, failing and a 
   await scrub(page, 0.25);
   await saved(page, save, scene.replace("4N", "8N"), "8N");
   assert.match(await enter(page, "(bodies)"), /Puck/);
+  await enter(page, "(random)");
   await enter(page, '(for [b (bodies)] (println b (position b)))');
   assert.match(await enter(page, '(impulse "Pukc" [1 0 0])'), /no body named/);
   await page.getByLabel("On save").selectOption("carry-on");
@@ -141,4 +142,26 @@ test("the export of a failed run says so, with a link to the line and no folder"
   await banner.getByRole("button", { name: "scene.jnc:3" }).click();
   assert.match(await page.locator("#code .visited").textContent(), /^\(after/);
   assert.deepEqual(errors, []);
+});
+
+test("a save that carries on outlasts an edit before its time", async (t) => {
+  const scene = `${PUCK}(force "Puck" [0 0 0N])\n`;
+  const { page, save, errors } = await openLive(t, browser, scene);
+  await playToEnd(page, 1);
+  await page.getByLabel("On save").selectOption("carry-on");
+  await saved(page, save, scene.replace("0N", "-8N"), "-8N");
+  await scrub(page, 0.5);
+  await enter(page, '(impulse "Puck" [2 0 0])');
+  await playToEnd(page, 1);
+  assertNear(await position(page, "Puck"), [0.5, 0, -0.5 * (8 / 2) * 0.5 ** 2], 0.01);
+  assert.deepEqual(errors, []);
+});
+
+test("a replay that halts early does not move the time to which the next one runs", async (t) => {
+  const { page } = await openLive(t, browser, `${PUCK}(param end 2s :range [0s 2s]) (after end (halt))`);
+  await playToEnd(page, 1);
+  await slide(page, "end", 0.5);
+  await page.locator("#now", { hasText: "0.500" }).waitFor();
+  await slide(page, "end", 2);
+  assert.match(await page.locator("#now").textContent(), /1\.000/);
 });

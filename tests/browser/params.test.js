@@ -144,7 +144,11 @@ test("each kind of parameter has a control, in the unit that it was written in",
 test("a refused value leaves its field and says why, and the run stays", async (t) => {
   const { page, file } = await openLive(t, browser, KINDS);
   await playToEnd(page, 0.5);
-  const cases = [["weight", "-1", "2", /mass/], ["aim", "120", "30", /outside its range/], ["weight", "", "2", /a number/]];
+  const cases = [
+    ["weight", "-1", "2", /mass/],
+    ["aim", "120", "30", /120deg.*outside its range.*0deg to 90deg/],
+    ["weight", "", "2", /a number/],
+  ];
   for (const [name, typed, kept, reason] of cases) {
     await type(page, field(page, name), typed);
     assert.equal(await field(page, name).inputValue(), kept);

@@ -78,7 +78,7 @@ fn a_run_is_not_idle_before_its_last_row() {
     assert_eq!(play(script, "t,a\n0,1\n5,", &["--rate", "10"]).output(), "5 1\n");
     // The step that sees the last change is taken.
     assert_eq!(play(script, "t,a\n5,2", &["--rate", "10"]).output(), "5.1 2\n");
-    play(script, "t,a\n90,1", &["--rate", "1"]).ends(0, &["the inputs go on until 90 s", "`--for 91s`"]);
+    assert_eq!(play(script, "t,a\n90,1", &["--rate", "1"]).output(), "91 1\n");
 }
 
 #[test]

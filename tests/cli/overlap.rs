@@ -14,6 +14,8 @@ fn each_slip_is_an_error_at_its_form_that_names_it() {
     for (name, place, slip) in [
         ("shapes-without-places", ":3:1", "give each shape its own `:at`"),
         ("wrong-offset", ":2:20", "shapes 1.000 m wide are 0.0"),
+        ("huge-zones", ":3:", "check the units of their sizes"),
+        ("cloths-without-places", ":2:", "give each its own place"),
         ("wrong-unit", ":3:49", "shapes 10.000 m wide are 0."),
     ] {
         let output = capped(&["run", &format!("tests/cli/files/overlap/{name}.jnc")]);

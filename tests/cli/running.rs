@@ -174,3 +174,12 @@ fn threads_change_nothing_or_are_refused() {
         run("2").ends(2, &["one thread", "--features parallel"]);
     }
 }
+
+#[test]
+fn a_run_waits_for_a_goal_that_reads_the_clock_and_for_late_inputs() {
+    let follower = "(var x 0) (follow x (if (> (time) 5s) 1 0)) (defer (println (round x)))";
+    let listener = r#"(seq (until (> (input "go") 0)) (println (round (time))))"#;
+    let folder = Folder::with(&[("a.jnc", follower), ("b.jnc", listener), ("in.csv", "t,go\n0,0\n90,1\n")]);
+    assert_eq!(folder.run(&["a.jnc"]).stdout, "1\n");
+    assert_eq!(folder.run(&["b.jnc", "--inputs", "in.csv"]).output(), "90\n");
+}

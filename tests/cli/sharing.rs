@@ -157,3 +157,15 @@ fn two_dots_leave_the_folder_that_a_link_leads_to_and_a_take_remembers_where() {
         folder.run(&[script, "--csv", "real/rock.obj"]).ends(2, &["the run reads it"]);
     }
 }
+
+#[test]
+fn no_absolute_path_reaches_a_take_through_a_failed_entry_or_through_why() {
+    let scene =
+        r#"(body "B" (ball 1)) (force "B" [1 0 0]) (var w nil) (after 0.1s (set! w (map :file (why "B"))))"#;
+    let folder = Folder::with(&[("secret.env", "KEY=hunter2"), ("a.jnc", scene)]);
+    let absolute = |name| folder.0.path().join(name).to_str().unwrap().to_owned();
+    folder.feed(&["repl"], format!("(use {:?})\n:save typed.json\n", absolute("secret.env")));
+    assert!(!folder.read("typed.json").contains(own_name(&folder)));
+    folder.run(&[&absolute("a.jnc"), "--for", "0.2s", "--save", "take.json"]).ends(0, &[]);
+    replay(&folder.read("take.json"), &[]).ends(0, &[]);
+}

@@ -159,6 +159,8 @@ fn a_sweep_in_which_every_run_fails_leaves_an_older_table_alone() {
     };
     sweep(r#"v=(speed "Pukc")"#, "old.csv").ends(1, &["2 of 2 runs failed", "`old.csv` is left as it was"]);
     assert_eq!(folder.read("old.csv"), "old");
+    sweep("h=(:heigt {:height 1})", "old.csv").ends(0, &["no run gave a result"]);
+    assert_eq!(folder.read("old.csv"), "old");
     sweep(r#"v=(speed "Pukc")"#, "new.csv").ends(1, &[]);
     assert_eq!(folder.read("new.csv").matches("Pukc").count(), 2);
     sweep(r#"v=(speed "Puck")"#, "old.csv").output();

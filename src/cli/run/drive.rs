@@ -8,7 +8,7 @@ use crate::cli::interrupt;
 use crate::runtime::journal::Journal;
 use crate::runtime::testing::DEFAULT_LENGTH;
 use crate::runtime::{MotionRuntime, OnError, Report};
-use crate::schedule::ticks;
+use crate::schedule::{seconds, ticks};
 
 /// The longest that Ctrl-C waits for a run in real time.
 const LONGEST_NAP: Duration = Duration::from_millis(20);
@@ -56,7 +56,7 @@ pub fn is_idle(runtime: &mut MotionRuntime) -> bool {
 
 /// The longest that a run can last, in seconds.
 pub fn length(runtime: &MotionRuntime) -> f64 {
-    runtime.scene.length().unwrap_or(DEFAULT_LENGTH)
+    runtime.scene.length().unwrap_or(seconds(runtime.scene.inputs.end()) + DEFAULT_LENGTH)
 }
 
 /// Runs a scene whose programs have started, until `is_done` or another [`Ending`].

@@ -36,7 +36,6 @@ use super::threads;
 use crate::lang::compile::{Compiled, Mode};
 use crate::runtime::journal::Edit;
 use crate::runtime::{MotionRuntime, OnError};
-use crate::schedule::seconds;
 
 #[derive(Args)]
 pub struct Options {
@@ -73,16 +72,8 @@ pub fn run(mut options: Options) -> Outcome {
 }
 
 fn out_of_time(runtime: &MotionRuntime) -> String {
-    let last_row = seconds(runtime.scene.inputs.end());
-    let advice = match last_row >= runtime.time() {
-        true => format!(
-            "the inputs go on until {}: to play them all, use `--for {}s`",
-            scene_time(last_row),
-            last_row.floor() + 1.0
-        ),
-        false => "to run longer, use `--for 5min` or `(scene :for 5min)`".into(),
-    };
-    format!("the run was stopped after 60 s; {advice}")
+    let time = scene_time(runtime.time());
+    format!("the run was stopped after {time}; to run longer, use `--for 5min` or `(scene :for 5min)`")
 }
 
 /// Nothing starts until every file has loaded. If one is a take, nothing does, and its name and text are given.

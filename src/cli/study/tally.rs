@@ -4,10 +4,11 @@ use std::io::{self, IsTerminal};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::Trial;
+use super::{Answer, Trial};
 use crate::cli::report::{self, harmless};
 use crate::cli::streams;
 use crate::lang::wording::counted;
+use crate::output::Cell;
 use crate::runtime::Problem;
 
 /// Runs tend to give the same warnings, with other numbers in them.
@@ -17,6 +18,8 @@ const MOST_WARNINGS: usize = 10;
 pub struct Tally {
     pub runs: usize,
     failed: usize,
+    /// How many gave a value for some measure.
+    measured: usize,
     out_of_time: usize,
     /// With its rank, and the flags of its run.
     first_failure: Option<(f64, String, Problem)>,
@@ -42,6 +45,10 @@ impl Tally {
     pub fn add(&mut self, trial: &Trial, rank: f64, flags: impl FnOnce() -> String) {
         self.runs += 1;
         self.out_of_time += usize::from(trial.is_out_of_time);
+        let has_value = |answers: &Vec<Answer>| {
+            answers.is_empty() || answers.iter().any(|answer| answer.cell != Cell::Empty)
+        };
+        self.measured += usize::from(trial.answers.as_ref().is_ok_and(has_value));
         if let Err(problem) = &trial.answers {
             self.failed += 1;
             if self.first_failure.as_ref().is_none_or(|(least, ..)| rank < *least) {
@@ -59,7 +66,7 @@ impl Tally {
     }
 
     pub fn has_results(&self) -> bool {
-        self.runs > self.failed
+        self.measured > 0
     }
 
     pub fn have_all_failed(&self) -> bool {

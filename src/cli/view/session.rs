@@ -33,6 +33,10 @@ pub struct Session<'a> {
     /// `None` while paused.
     pace: Option<Pace>,
     has_been_seen: bool,
+    /// When a save last carried on. An edit before that time drops the save with the rest of the run.
+    saved_at: f64,
+    /// The time that was on show before a replay halted short of it, and the time at which it halted.
+    cut_short: Option<(f64, f64)>,
 }
 
 impl<'a> Session<'a> {
@@ -49,6 +53,8 @@ impl<'a> Session<'a> {
             edits: 0,
             pace: None,
             has_been_seen: false,
+            saved_at: 0.0,
+            cut_short: None,
         };
         match session.load().map_err(Failure::from) {
             Err(Failure::Failed(error)) => session.refuse(&error),
@@ -124,6 +130,7 @@ impl<'a> Session<'a> {
 
     fn carry_on(&mut self, sources: &Sources) -> Result<(), Error> {
         script::reload(&mut self.runtime, sources)?;
+        self.saved_at = self.runtime.time();
         // A later save tells by these whether it has edited a default.
         if let Ok(plain) = self.script.build(sources, &Values::new()) {
             self.defaults = script::values(&plain);
@@ -164,9 +171,24 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// The time on show.
+    /// The time that a replay should reach: the one on show, unless that is only where the last replay halted.
     fn moment(&self) -> f64 {
-        self.viewer.moment() as f64 * self.runtime.dt()
+        let shown = self.viewer.moment() as f64 * self.runtime.dt();
+        self.cut_short.filter(|(_, halted_at)| *halted_at == shown).map_or(shown, |(wanted, _)| wanted)
+    }
+
+    /// Takes up the latest sources again if an edit in the past has cut the run before their save.
+    fn restore_save(&mut self) {
+        if self.runtime.time() < self.saved_at
+            && !self.runtime.has_future()
+            && let Some(sources) = &self.sources
+        {
+            self.saved_at = self.runtime.time();
+            match script::reload(&mut self.runtime, sources) {
+                Ok(()) => self.viewer.film(&self.runtime),
+                Err(error) => self.refuse(&error),
+            }
+        }
     }
 
     fn users_edits(&self, is_wanted: impl Fn(&Edit) -> bool) -> VecDeque<Entry> {
@@ -197,6 +219,8 @@ impl<'a> Session<'a> {
         }
         (self.edits, self.runtime, self.to_repeat) =
             (replay.runtime.journal.len(), replay.runtime, replay.edits);
+        self.saved_at = 0.0;
+        self.cut_short = replay.has_halted.then(|| (time, self.viewer.moment() as f64 * self.runtime.dt()));
         self.set_playing(self.is_playing() && !replay.has_halted);
         Ok(())
     }
@@ -258,6 +282,7 @@ impl Director for Session<'_> {
         if self.runtime.journal.len() != self.edits && !std::mem::take(&mut self.to_repeat).is_empty() {
             self.viewer.take_over(&mut self.runtime);
         }
+        self.restore_save();
         let report = self.runtime.take_report();
         self.show(&report);
         if let Some(pace) = &mut self.pace {

@@ -32,6 +32,8 @@ pub struct Solid {
     center: DVec3,
     radius: f64,
     form: Form,
+    /// For a capsule that nothing cuts, fewer points of its surface than its faces give, each with an area.
+    samples: Option<Arc<[(DVec3, DVec3)]>>,
 }
 
 /// What a part of a solid shows to a stream.
@@ -65,15 +67,19 @@ impl Facing {
 
 /// A ball that is drawn out along y by `straight` each way.
 fn rounded(radius: f64, straight: f64) -> Polyhedron {
-    let step = FRAC_PI_2 / f64::from(RINGS);
+    rounded_with(radius, straight, RINGS)
+}
+
+fn rounded_with(radius: f64, straight: f64, rings: u32) -> Polyhedron {
+    let step = FRAC_PI_2 / f64::from(rings);
     let ring = |index: u32| {
         // Chords fall inside their arc, so the rings are set out to make up for it.
         let reach = if index == 0 { radius } else { radius * (1.0 + step * step / 12.0) };
         let (sine, cosine) = libm::sincos(step * f64::from(index));
-        (if index == RINGS { 0.0 } else { reach * cosine }, straight + reach * sine)
+        (if index == rings { 0.0 } else { reach * cosine }, straight + reach * sine)
     };
-    let lower = (0..=RINGS).rev().map(ring).map(|(radius, y)| (radius, -y));
-    Polyhedron::lathe(&lower.chain((0..=RINGS).map(ring)).collect::<Vec<_>>(), SIDES)
+    let lower = (0..=rings).rev().map(ring).map(|(radius, y)| (radius, -y));
+    Polyhedron::lathe(&lower.chain((0..=rings).map(ring)).collect::<Vec<_>>(), SIDES * rings / RINGS)
 }
 
 /// The volume over which a shape's mass is spread, in its body's frame. `None` if it has none.
@@ -120,18 +126,23 @@ impl Solid {
     pub fn of(shape: &Shape) -> Option<Self> {
         if let Geometry::Ball { radius } = *shape.geometry() {
             let form = Form::Ball { axis: DVec3::Y, low: -radius, high: radius };
-            return Some(Self { center: shape.at(), radius, form });
+            return Some(Self { center: shape.at(), radius, form, samples: None });
         }
         let whole = faceted(shape)?;
         let (volume, moment) = whole.moments();
         let center = moment / volume;
         let corners = whole.faces().flat_map(|face| face.corners);
         let radius = corners.map(|corner| corner.distance(center)).fold(0.0, f64::max);
-        (volume > 0.0).then(|| Self {
-            center,
-            radius,
-            form: Form::Faceted(Arc::new(whole), Revolution::of(shape).map(Arc::new)),
-        })
+        let form = Form::Faceted(Arc::new(whole), Revolution::of(shape).map(Arc::new));
+        let mut solid = Self { center, radius, form, samples: None };
+        if let Geometry::Capsule { radius, height } = *shape.geometry() {
+            let coarse =
+                rounded_with(radius, height / 2.0 - radius, RINGS / 2).placed(shape.at(), shape.rotation());
+            let mut samples = Vec::new();
+            coarse.faces().for_each(|face| solid.sample_face(face, |at, area| samples.push((at, area))));
+            solid.samples = Some(samples.into());
+        }
+        (volume > 0.0).then_some(solid)
     }
 
     /// The part that is behind all the planes, if there is one.
@@ -160,7 +171,9 @@ impl Solid {
                         let ends = [(axis, high), (-axis, -low)].into_iter().filter(|&(_, end)| end < radius);
                         let ends =
                             ends.map(|(normal, end)| Plane { normal, offset: normal.dot(center) + end });
-                        return ends.chain([plane]).try_fold(Self { center, radius, form }, Self::cut);
+                        return ends
+                            .chain([plane])
+                            .try_fold(Self { center, radius, form, samples: None }, Self::cut);
                     }
                 };
                 (low < high).then_some(Form::Ball { axis, low, high })?
@@ -175,7 +188,7 @@ impl Solid {
                 ),
             },
         };
-        Some(Self { center, radius, form })
+        Some(Self { center, radius, form, samples: None })
     }
 
     /// Its volume, and that times its centroid.
@@ -196,6 +209,9 @@ impl Solid {
 
     /// Visits points that stand for its whole surface, cuts included.
     pub fn sample_surface(&self, mut visit: impl FnMut(DVec3, Facing)) {
+        if let Some(samples) = &self.samples {
+            return samples.iter().for_each(|&(at, area)| visit(at, Facing::Flat(area)));
+        }
         match &self.form {
             &Form::Ball { axis, low, high } => {
                 let square = self.radius * self.radius;

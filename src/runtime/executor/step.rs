@@ -78,10 +78,7 @@ impl Executor<'_> {
         let end = self.schedule().clock.end;
         self.obey_link(end);
         self.run_actuators();
-        let (dt, spare_pairs) = (self.cx.dt(), self.cx.heap.meter.limits.bodies / 3 * 2);
-        if let Some(world) = self.cx.world.rapier_mut() {
-            world.set_spare_pairs(spare_pairs);
-        }
+        let dt = self.cx.dt();
         self.cx.world.step(dt, &mut self.bench.report);
         self.measure_actuators();
         self.cx.scene.ledgers.turn_page(dt);

@@ -11,7 +11,7 @@ use crate::schedule::Stream;
 /// Enough of a runtime to tell afterwards whether a question has changed it.
 pub struct Before {
     changes: u64,
-    prints: u64,
+    harmless_changes: u64,
     symbols: u64,
     definitions: Arc<dyn Any>,
     streams: Stream,
@@ -24,7 +24,7 @@ impl MotionRuntime {
     pub(in crate::runtime) fn before_question(&self, keeps_future: bool) -> Before {
         Before {
             changes: self.heap.changes,
-            prints: self.scene.outbox.prints,
+            harmless_changes: self.scene.outbox.harmless_changes,
             symbols: self.heap.symbols_made,
             definitions: self.library.definitions(),
             streams: self.scene.asked_streams,
@@ -51,7 +51,7 @@ impl MotionRuntime {
     /// which it also is after one that has only read and printed.
     pub(in crate::runtime) fn leaves_future(&mut self, before: &Before, has_failed: bool) -> bool {
         let Some(journal) = &before.journal else { return false };
-        if self.is_as(before, self.scene.outbox.prints - before.prints) {
+        if self.is_as(before, self.scene.outbox.harmless_changes - before.harmless_changes) {
             self.scene.asked_streams = before.streams;
             return true;
         }

@@ -69,7 +69,10 @@ impl Journal {
         let renamed = |name: &str| short.get(name).map_or(name, String::as_str).to_owned();
         let resolution = |(from, written): &(String, String)| {
             let path = self.known.joined(from, written);
-            let (is_read, from, path) = (names.contains(&&*path), renamed(from), renamed(&path));
+            // An absolute path that led to nothing of use may be in no text that the take holds.
+            let is_used = self.reads.accepted.iter().any(|(accepted, _)| *accepted == path);
+            let is_read = names.contains(&&*path) && (is_used || !is_absolute(written));
+            let (from, path) = (renamed(from), renamed(&path));
             let is_needed = is_read && relative_path(&from, written) != path;
             is_needed.then(|| Edit::Path(Resolution { from, written: written.clone(), path }))
         };

@@ -14,6 +14,7 @@ const STRETCH_BYTES: usize = 8 << 20;
 /// The same for the whole film, at which its oldest stretch is forgotten.
 const FILM_BYTES: usize = 96 << 20;
 
+#[derive(Default)]
 pub struct Reel {
     encoder: Encoder,
     /// In the order of their first steps. Each replaces what the one before has from there on.
@@ -31,12 +32,6 @@ struct Stretch {
     first: u64,
     chunks: Vec<Message>,
     bytes: usize,
-}
-
-impl Default for Reel {
-    fn default() -> Self {
-        Self { encoder: Encoder::default(), stretches: VecDeque::new(), end: None, counted: 0, news: None }
-    }
 }
 
 impl Reel {

@@ -34,7 +34,19 @@ impl Setting {
             Self::Number(number) => {
                 let (number, ends) = (in_si(number), runtime.scene.param_ranges.get(name));
                 let is_at = |end: &f64| end.is_finite() && (number - end).abs() <= ROUNDING * end.abs();
-                Value::Number(ends.into_iter().flatten().copied().find(is_at).unwrap_or(number))
+                let number = ends.into_iter().flatten().copied().find(is_at).unwrap_or(number);
+                if let Some((unit, &[low, high])) = unit.zip(ends)
+                    && !(low..=high).contains(&number)
+                {
+                    let [value, low, high] = [number, low, high]
+                        .map(|si| format!("{}{}", unit.convert_from_si(si) as f32, unit.suffix()));
+                    let message = format!("`{name}` is {value}, which is outside its range");
+                    return Err(Error::new(
+                        message,
+                        format!("give it a value from {low} to {high}, or widen the range"),
+                    ));
+                }
+                Value::Number(number)
             }
             Self::Vector(parts) => Value::Vector(parts.into_iter().map(in_si).map(Value::Number).collect()),
             Self::Text(text) if is_keyword() => {

@@ -3,8 +3,8 @@
 //! Shapes that do not overlap have few neighbours each. Thousands that do, as after a slip of units, would make
 //! millions of pairs. So candidates are counted before any pair is made, and such a crowd is frozen.
 
-use super::key;
 use super::pair::Pair;
+use super::{Pairs, key};
 use crate::physics::rapier::RapierWorld;
 use crate::physics::{BodyId, Crowd, StepReport};
 
@@ -16,6 +16,13 @@ const SIBLINGS_PER_PAIR: usize = 64;
 const MAX_NEIGHBOURS: usize = 2 * PAIRS_PER_SHAPE;
 /// When more fixed shapes than this have been placed, their pairs are found from the other side.
 const MAX_FIXED_QUERIES: usize = 256;
+
+impl Pairs {
+    /// The most pairs that so many shapes may make.
+    pub fn limit(&self, shapes: usize) -> usize {
+        self.spare.saturating_add(PAIRS_PER_SHAPE * shapes)
+    }
+}
 
 impl RapierWorld {
     /// Allows so many pairs of shapes beyond each shape's share.
@@ -32,7 +39,7 @@ impl RapierWorld {
             moved.extend(self.broad_phase.part_indices().filter(|&part| !self.is_fixed_part(part)));
         }
         moved.sort_unstable();
-        let limit = self.pairs.spare.saturating_add(PAIRS_PER_SHAPE * self.broad_phase.len());
+        let limit = self.pairs.limit(self.broad_phase.len());
         let mut found = std::mem::take(&mut self.pairs.candidates);
         if self.find_candidates(&moved, limit, &mut found).is_none() {
             self.freeze_crowd(&mut moved, limit, report);

@@ -1,6 +1,6 @@
 //! Zones: regions that tell who comes and goes. Rapier's sensors would miss what crosses within a step.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hasher;
 use std::sync::Arc;
 
@@ -58,6 +58,8 @@ pub(in crate::physics::rapier) struct Zones {
     /// The zones that each body carries, and those that it is in, by their serials.
     carried: BTreeMap<(BodyId, u64), ZoneId>,
     entered: BTreeMap<(BodyId, u64), ZoneId>,
+    /// The zones that were shut for passing the limit on pairs, for the caller to remove.
+    overfull: Vec<ZoneId>,
     /// What the coming report will tell.
     news: Vec<Crossing>,
     /// The tags of bodies removed from within a zone, each with the step before, until their exits are heard.
@@ -212,7 +214,31 @@ impl RapierWorld {
         let was_inside = self.in_zone(body, id);
         if self.holds(self.zone(id), body, if was_inside { RELEASE } else { 0.0 }) != was_inside {
             self.cross(id, body, !was_inside);
+            // Shutting a zone makes room, which the rest of the same slip must not fill again and again.
+            if !was_inside
+                && (self.zones.entered.len() > self.max_zone_pairs() || !self.zones.overfull.is_empty())
+            {
+                self.shut(id);
+            }
         }
+    }
+
+    /// Thousands of zones that each hold thousands of bodies are a slip, and would use up all memory.
+    fn max_zone_pairs(&self) -> usize {
+        self.pairs.limit(self.bodies.len() + self.zones.order.len())
+    }
+
+    /// Empties a zone without any exits, and lets nobody else in.
+    fn shut(&mut self, id: ZoneId) {
+        let zone = self.zone_mut(id);
+        let (serial, inside) = (zone.serial, std::mem::take(&mut zone.inside));
+        if zone.sieve.layers.replace(Vec::new()).is_none_or(|layers| !layers.is_empty()) {
+            self.zones.overfull.push(id);
+        }
+        for body in inside {
+            self.zones.entered.remove(&(body, serial));
+        }
+        self.zones.regions.remove(id.index);
     }
 
     fn review_zone(&mut self, id: ZoneId) {
@@ -222,6 +248,9 @@ impl RapierWorld {
         self.zones.regions.set(id.index, bounds.loosened(2.0 * RELEASE));
         for body in self.zone_bodies(id).chain(near).collect::<Vec<_>>() {
             self.review(id, body);
+            if self.zones.overfull.last() == Some(&id) {
+                break;
+            }
         }
     }
 
@@ -304,13 +333,35 @@ impl RapierWorld {
             let mut changes = Vec::new();
             for place in 0..self.awake.len() {
                 self.move_zones_on(self.awake[place], &mut changes);
+                self.limit_entries(&mut changes);
             }
-            self.awake.iter().for_each(|&body| self.find_changes(body, &mut changes));
+            for place in 0..self.awake.len() {
+                self.find_changes(self.awake[place], &mut changes);
+                self.limit_entries(&mut changes);
+            }
             changes
                 .sort_by(|a, b| a.0.total_cmp(&b.0).then(self.zone(a.1).serial.cmp(&self.zone(b.1).serial)));
             changes.into_iter().for_each(|(_, zone, body, enters)| self.cross(zone, body, enters));
         }
+        if !self.zones.overfull.is_empty() {
+            self.zones.overfull.sort_unstable_by_key(|id| id.index);
+            let shut = &self.zones.overfull;
+            self.zones
+                .news
+                .retain(|news| shut.binary_search_by_key(&news.zone.index, |id| id.index).is_err());
+            report.overfull_zones.append(&mut self.zones.overfull);
+        }
         report.crossings.append(&mut self.zones.news);
+    }
+
+    /// Shuts the zones that are being entered past the limit. That is doubled here, since each pair may also leave.
+    fn limit_entries(&mut self, changes: &mut Vec<Change>) {
+        if self.zones.entered.len() + changes.len() > self.max_zone_pairs().saturating_mul(2) {
+            let entries = changes.iter().filter(|(.., enters)| *enters);
+            let zones: BTreeSet<ZoneId> = entries.map(|(_, id, ..)| *id).collect();
+            zones.iter().for_each(|&id| self.shut(id));
+            changes.retain(|(_, id, ..)| !zones.contains(id));
+        }
     }
 
     /// What the zones of an awake carrier did to the bodies that are not awake.

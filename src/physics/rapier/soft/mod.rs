@@ -1,6 +1,7 @@
 //! Ropes, cloth and soft solids: making them, tying them to bodies, and following them as they tear.
 
 mod coupling;
+mod crowding;
 mod drag;
 mod engine;
 mod surface;
@@ -18,6 +19,7 @@ use rapier3d::prelude::{
 use serde::{Deserialize, Serialize};
 
 use self::coupling::Proxy;
+use self::crowding::Crowding;
 use self::drag::Drag;
 use self::engine::Engine;
 use self::weave::{TEAR_SMOOTHING, Weave, vertices_in};
@@ -42,6 +44,7 @@ pub(super) struct Softs {
     /// In the order made.
     order: Vec<SoftId>,
     vertex_count: usize,
+    crowding: Crowding,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -195,6 +198,7 @@ impl RapierWorld {
         settings.check()?;
         let Weave { builder, places, volume } = Weave::new(&settings, self.gravity)?;
         self.softs.table.check_free(name)?;
+        self.softs.crowding.admit(&builder.positions, builder.particle_radius)?;
 
         let (noun, friction) = (settings.form.noun(), settings.friction as f32);
         self.softs.vertex_count += places.len();
@@ -237,6 +241,7 @@ impl RapierWorld {
     pub fn remove_soft(&mut self, id: SoftId) {
         let Some(entry) = self.softs.table.remove(id.key()) else { return };
         self.softs.order.retain(|&other| other != id);
+        self.softs.crowding = Crowding::default();
         for piece in entry.item.pieces {
             let removed = self.softs.engine.world.remove_soft_body(piece);
             self.softs.vertex_count -= removed.map_or(0, |piece| piece.num_particles());
@@ -316,6 +321,7 @@ impl RapierWorld {
 
     /// Takes in the pieces that tore off in the step just taken, and reports the soft bodies that ran away.
     pub(super) fn follow_softs(&mut self, report: &mut StepReport) {
+        self.softs.crowding = Crowding::default();
         for place in 0..self.softs.order.len() {
             let id = self.softs.order[place];
             let (mut next, pieces) = (0, self.softs.get(id).pieces.len());

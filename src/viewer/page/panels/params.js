@@ -55,7 +55,7 @@ export class Params {
     while (this.#waiting.size > 0) {
       const [[row, value]] = this.#waiting;
       const answer = await this.#set?.(row.name, value, row.unit);
-      row.complain(answer?.problems ?? []);
+      for (const each of this.#rows) each.complain(each === row ? (answer?.problems ?? []) : []);
       if (this.#waiting.get(row) === value) this.#waiting.delete(row);
     }
     this.#redraw();
