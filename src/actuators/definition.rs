@@ -204,7 +204,7 @@ pub enum Response {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Animate {
     Channel { entity: String, param: String, from: Reading, scale: f64 },
-    Trigger { entity: String, trigger: String, on: Happening },
+    Trigger { entity: String, trigger: String, on: ActuatorEvent },
 }
 
 /// A number in an actuator's state.
@@ -220,7 +220,7 @@ pub enum Reading {
 
 /// An actuator's event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Happening {
+pub enum ActuatorEvent {
     Start,
     Stop,
     Done,

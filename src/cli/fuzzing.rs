@@ -7,7 +7,7 @@ use crate::lang::format::format;
 use crate::lang::limits::Limits;
 use crate::lang::read::{decode, read};
 use crate::lang::source::{Source, SourceId};
-use crate::runtime::take::Take;
+use crate::runtime::replay::take::Take;
 use crate::runtime::{Error, MotionRuntime, OnError, SavedParts};
 
 const STEPS: u64 = 8;

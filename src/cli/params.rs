@@ -5,8 +5,8 @@ use unicode_normalization::UnicodeNormalization;
 use crate::lang::diagnostic::{Diagnostic, nearest};
 use crate::lang::form::{Form, FormKind};
 use crate::lang::heap::{Heap, format_number};
-use crate::lang::library::{Global, GlobalKind, Library};
 use crate::lang::limits::Limits;
+use crate::lang::loaded_code::{Global, GlobalKind, LoadedCode};
 use crate::lang::read::{parse_quantity, read};
 use crate::lang::source::{Source, SourceId, Span};
 use crate::lang::units::{Dimension, Unit};
@@ -90,7 +90,7 @@ impl Setting {
     }
 }
 
-pub fn globals(library: &Library) -> impl Iterator<Item = Global> {
+pub fn globals(library: &LoadedCode) -> impl Iterator<Item = Global> {
     library.user_globals().map(|(_, global)| global.clone())
 }
 

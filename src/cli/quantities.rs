@@ -1,6 +1,6 @@
 //! The values of flags: times, rates, counts and sizes. Each error is a phrase for clap to show.
 
-use crate::lang::limits::DEEPEST_NESTING;
+use crate::lang::limits::MAX_NESTING;
 use crate::lang::read::parse_quantity;
 use crate::lang::units::Dimension;
 use crate::schedule::{LARGEST_SEED, MAX_RATE};
@@ -59,7 +59,7 @@ pub fn count(text: &str) -> Result<usize, String> {
 }
 
 pub fn nesting(text: &str) -> Result<usize, String> {
-    Ok(whole(bare(text), 1, DEEPEST_NESTING as u64)? as usize)
+    Ok(whole(bare(text), 1, MAX_NESTING as u64)? as usize)
 }
 
 /// In bytes.

@@ -10,8 +10,8 @@ use clap::Args;
 use super::params::{self, Setting};
 use super::{examples, interrupt, quantities};
 use crate::lang::compile::{Findings, path_through_links};
-use crate::lang::library::Global;
 use crate::lang::limits::{Limit, Limits};
+use crate::lang::loaded_code::Global;
 use crate::lang::source::Span;
 use crate::runtime::{Error, MotionRuntime, Problem};
 

@@ -6,14 +6,14 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::runtime::Error;
 
-const MOST_THREADS: usize = 1024;
+const MAX_THREADS: usize = 1024;
 
 /// That of a main thread on Linux.
 const STACK_BYTES: usize = 8 << 20;
 
 pub fn count(text: &str) -> Result<NonZeroUsize, String> {
-    let count = text.parse().ok().filter(|count: &NonZeroUsize| count.get() <= MOST_THREADS);
-    count.ok_or_else(|| format!("give a whole number from 1 to {MOST_THREADS}"))
+    let count = text.parse().ok().filter(|count: &NonZeroUsize| count.get() <= MAX_THREADS);
+    count.ok_or_else(|| format!("give a whole number from 1 to {MAX_THREADS}"))
 }
 
 pub fn pool(threads: NonZeroUsize) -> Result<ThreadPool, Error> {

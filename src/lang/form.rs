@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::library::STANDARD;
+use super::loaded_code::STANDARD;
 use super::source::Span;
 use super::units::Unit;
 

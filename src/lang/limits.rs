@@ -10,7 +10,7 @@ use super::fault::{Fault, FaultKind, Result};
 use super::wording::{counted, counted_as, grouped};
 
 /// Nesting costs stack, which is set aside in proportion to the limit.
-pub const DEEPEST_NESTING: usize = 50_000;
+pub const MAX_NESTING: usize = 50_000;
 
 /// How much a script may use. Passing a limit is an ordinary error that `try` cannot swallow.
 ///

@@ -1,5 +1,6 @@
 //! The language: from text to running bytecode. It knows nothing of bodies or of time.
 
+pub mod arg_type;
 pub mod args;
 pub mod check;
 pub mod code;
@@ -11,15 +12,14 @@ pub mod form;
 #[cfg(feature = "cli")]
 pub mod format;
 pub mod heap;
-pub mod library;
 pub mod limits;
-pub mod moves;
+pub mod loaded_code;
 mod op;
 pub mod primitives;
 pub mod read;
 mod signature;
-pub mod sort;
 pub mod source;
+pub mod span_remap;
 pub mod syntax;
 pub mod tree;
 pub mod units;

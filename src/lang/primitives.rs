@@ -1,36 +1,36 @@
 //! The words that compiled code relies on, and those that need the VM or the compiler.
 
+use super::arg_type::{ArgType, ReturnRule};
 use super::args::{Arg, Args};
 use super::compile::macroexpand;
 use super::fault::{Fault, FaultKind, Result};
 use super::heap::Heap;
 use super::signature::no_form;
-use super::sort::{Gives, Sort};
 use super::value::{Symbol, Value};
 use super::word::{Kind, Native, PureFn, Word};
 
 pub fn words() -> Vec<Word> {
     let pure = |word: Word, run: PureFn| word.native(Native::Pure(run));
     let function = |name| Word::new(Kind::Function, name);
-    let hidden = |name, run| pure(function(name).rest("x", Sort::ANY).hidden(), run);
+    let hidden = |name, run| pure(function(name).rest("x", ArgType::ANY).hidden(), run);
     vec![
         function("apply")
-            .param("f", Sort::ANY)
-            .param("coll", Sort::ANY)
-            .rest("more", Sort::ANY)
+            .param("f", ArgType::ANY)
+            .param("coll", ArgType::ANY)
+            .rest("more", ArgType::ANY)
             .usage("(apply f args… coll)")
             .doc("Calls `f` with `args` and then the items of `coll`.")
             .example("(apply + 1 [2 3])\n;=> 6"),
-        pure(function("throw").param("value", Sort::ANY), throw)
+        pure(function("throw").param("value", ArgType::ANY), throw)
             .doc(
                 "Fails with `value`, which the nearest `catch` is given. Uncaught, a map is reported by its \
                  `:message` and `:hint`.",
             )
             .example("(try (throw :stop) (catch e e))\n;=> :stop"),
-        pure(function("gensym").optional("prefix", Sort::ANY), gensym)
+        pure(function("gensym").optional("prefix", ArgType::ANY), gensym)
             .doc("A symbol unlike any other.")
             .example("(= (gensym) (gensym))\n;=> false"),
-        pure(function("macroexpand").param("form", Sort::ANY), macroexpand)
+        pure(function("macroexpand").param("form", ArgType::ANY), macroexpand)
             .doc("Expands `form` for as long as it is a call to a macro.")
             .example("(macroexpand '(when ready 1))\n;=> (if ready (do 1))"),
         hidden("quasi-list", |heap, args| joined(heap, args).map(|items| heap.list(&items))),
@@ -47,7 +47,7 @@ pub fn words() -> Vec<Word> {
         hidden("pattern-has", |heap, args| {
             Ok(heap.get(args.at(0).value, args.at(1).value)?.is_some().into())
         })
-        .gives(Gives::Truth),
+        .gives(ReturnRule::Truth),
         hidden("pattern-exactly", |heap, args| Ok((length(heap, args.at(0))? == args.at(1).count()?).into())),
         hidden(
             "pattern-at-least",

@@ -1,6 +1,6 @@
 //! The declarations of the special forms, which the compiler knows by name.
 
-use super::sort::Sort;
+use super::arg_type::ArgType;
 use super::word::{Kind, Word};
 
 const MANY: usize = usize::MAX;
@@ -8,10 +8,10 @@ const MANY: usize = usize::MAX;
 /// `usage` starts with the form's name. It takes from `least` to `most` arguments.
 fn form(usage: &'static str, least: usize, most: usize) -> Word {
     let name = usage[1..].split([' ', ')']).next().unwrap_or_default();
-    let word = (0..least).fold(Word::new(Kind::Syntax, name), |word, _| word.param("form", Sort::ANY));
+    let word = (0..least).fold(Word::new(Kind::Syntax, name), |word, _| word.param("form", ArgType::ANY));
     match most {
-        MANY => word.rest("forms", Sort::ANY),
-        _ => (least..most).fold(word, |word, _| word.optional("form", Sort::ANY)),
+        MANY => word.rest("forms", ArgType::ANY),
+        _ => (least..most).fold(word, |word, _| word.optional("form", ArgType::ANY)),
     }
     .usage(usage)
 }

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::arg_type::{ArgType, ReturnRule};
 use super::args::Args;
 use super::fault::Result;
 use super::heap::Heap;
-use super::sort::{Gives, Sort};
 use super::value::{Value, WordId};
 
 pub type Text = Cow<'static, str>;
@@ -24,7 +24,7 @@ pub struct Word {
     pub kind: Kind,
     pub params: Vec<Param>,
     pub options: Vec<Param>,
-    pub gives: Gives,
+    pub gives: ReturnRule,
     pub doc: Text,
     /// A whole script that runs without error. A last line `;=> value` says what it gives.
     pub example: Text,
@@ -84,7 +84,7 @@ pub struct Param {
     pub name: Text,
     pub presence: Presence,
     pub passing: Passing,
-    pub sort: Sort,
+    pub sort: ArgType,
     /// For an option: its meaning and its default.
     pub doc: Text,
 }
@@ -123,7 +123,7 @@ impl Word {
             kind,
             params: Vec::new(),
             options: Vec::new(),
-            gives: Gives::Unknown,
+            gives: ReturnRule::Unknown,
             doc: Text::default(),
             example: Text::default(),
             chapter: Text::default(),
@@ -137,7 +137,7 @@ impl Word {
         }
     }
 
-    fn with(mut self, name: impl Into<Text>, presence: Presence, passing: Passing, sort: Sort) -> Self {
+    fn with(mut self, name: impl Into<Text>, presence: Presence, passing: Passing, sort: ArgType) -> Self {
         let (least, most) = self.arity.into_inner();
         self.arity = match presence {
             Presence::Required => least + 1..=most + 1,
@@ -151,34 +151,34 @@ impl Word {
 
     /// See [`Presence::Subject`]. It has no index: the parameter after it is argument 0.
     pub fn subject(self, name: &'static str) -> Self {
-        self.with(name, Presence::Subject, Passing::Value, Sort::ANY)
+        self.with(name, Presence::Subject, Passing::Value, ArgType::ANY)
     }
 
-    pub fn param(self, name: impl Into<Text>, sort: Sort) -> Self {
+    pub fn param(self, name: impl Into<Text>, sort: ArgType) -> Self {
         self.with(name, Presence::Required, Passing::Value, sort)
     }
 
-    pub fn optional(self, name: impl Into<Text>, sort: Sort) -> Self {
+    pub fn optional(self, name: impl Into<Text>, sort: ArgType) -> Self {
         self.with(name, Presence::Optional, Passing::Value, sort)
     }
 
-    pub fn rest(self, name: impl Into<Text>, sort: Sort) -> Self {
+    pub fn rest(self, name: impl Into<Text>, sort: ArgType) -> Self {
         self.with(name, Presence::Rest, Passing::Value, sort)
     }
 
-    pub fn passed(self, name: &'static str, passing: Passing, sort: Sort) -> Self {
+    pub fn passed(self, name: &'static str, passing: Passing, sort: ArgType) -> Self {
         let takes_the_rest = matches!(passing, Passing::Forms | Passing::Branches | Passing::Inline);
         self.with(name, if takes_the_rest { Presence::Rest } else { Presence::Required }, passing, sort)
     }
 
     /// `name` has no colon. An option given as `nil` counts as left out.
-    pub fn option(mut self, name: impl Into<Text>, sort: Sort, doc: &'static str) -> Self {
+    pub fn option(mut self, name: impl Into<Text>, sort: ArgType, doc: &'static str) -> Self {
         let (presence, passing) = (Presence::Optional, Passing::Value);
         self.options.push(Param { name: name.into(), presence, passing, sort, doc: doc.into() });
         self
     }
 
-    pub fn gives(self, gives: Gives) -> Self {
+    pub fn gives(self, gives: ReturnRule) -> Self {
         Self { gives, ..self }
     }
 

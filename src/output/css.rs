@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
+use super::column_kinds::{Summary, Unfit, each_row, listed, survey};
 use super::polyline::Polyline;
-use super::survey::{Summary, Unfit, each_row, listed, survey};
 use super::table::Table;
 
 /// As shares of the whole move. With rounding, both stay within the 0.002 that is promised.

@@ -15,7 +15,7 @@ use crate::schedule::ScopeRef;
 
 const TIME_SLOT: usize = 0;
 /// A longer vector is one cell of text.
-const MOST_PARTS: usize = 256;
+const MAX_PARTS: usize = 256;
 
 /// Every row has a cell for every column, so bodies that come and go would make a table grow as the square of the time.
 pub const MAX_LATE_BODIES: usize = 100;
@@ -166,7 +166,7 @@ impl Series {
             });
             cells.push((*slot, cell));
         };
-        let length = heap.length(value).filter(|length| (1..=MOST_PARTS).contains(length));
+        let length = heap.length(value).filter(|length| (1..=MAX_PARTS).contains(length));
         let numbers =
             length.and_then(|_| heap.items(value)?.map(|item| item.number()).collect::<Option<Vec<_>>>());
         match (value, numbers) {

@@ -3,7 +3,7 @@
 use glam::{DMat3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::invalid::{self, Invalid, Problem};
+use super::invalid::{self, InvalidField, Violation};
 use super::mass::MassProperties;
 use super::shape::{Geometry, Shape};
 
@@ -25,14 +25,14 @@ pub enum BodyKind {
 
 /// How heavy a body is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Heft {
+pub enum MassSpec {
     Mass(f64),
     Density(f64),
 }
 
 /// How a body is drawn. It has no effect on its motion.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Look {
+pub struct Appearance {
     /// Red, green and blue in sRGB, from 0 to 1.
     pub color: Option<DVec3>,
     pub opacity: f64,
@@ -43,7 +43,7 @@ pub struct Look {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BodySettings {
     pub kind: BodyKind,
-    pub heft: Heft,
+    pub mass: MassSpec,
     /// Moments about the body's axes, in place of those of its shapes.
     pub inertia: Option<DVec3>,
     /// In the body's frame, in place of that of its shapes.
@@ -67,7 +67,7 @@ pub struct BodySettings {
     /// The layers that it hits; `None` for all.
     pub hits: Option<Vec<String>>,
     pub tags: Vec<String>,
-    pub look: Look,
+    pub look: Appearance,
 }
 
 /// A change to where a body is and how it moves. What is left out stays, and starts at zero.
@@ -83,7 +83,7 @@ impl Default for BodySettings {
     fn default() -> Self {
         Self {
             kind: BodyKind::Dynamic,
-            heft: Heft::Mass(1.0),
+            mass: MassSpec::Mass(1.0),
             inertia: None,
             center_of_mass: None,
             friction: 0.5,
@@ -99,30 +99,30 @@ impl Default for BodySettings {
             layer: "default".into(),
             hits: None,
             tags: Vec::new(),
-            look: Look { color: None, opacity: 1.0, scale: DVec3::ONE },
+            look: Appearance { color: None, opacity: 1.0, scale: DVec3::ONE },
         }
     }
 }
 
 impl BodySettings {
     /// Checks every setting, and works out how the mass lies over `shapes`.
-    pub(super) fn weigh(&self, shapes: &[Shape]) -> Result<MassProperties, Invalid> {
+    pub(super) fn weigh(&self, shapes: &[Shape]) -> Result<MassProperties, InvalidField> {
         self.check()?;
         if self.kind != BodyKind::Fixed && shapes.iter().any(|shape| *shape.geometry() == Geometry::Plane) {
-            return Err(Problem::PlaneMoves.of("type"));
+            return Err(Violation::PlaneMoves.of("type"));
         }
         if self.fragile.is_some() {
             super::fracture::convex("fragile", shapes)?;
         }
         let solid = MassProperties::sum(shapes.iter().map(Shape::solid));
         let volume = solid.mass;
-        let (field, mass) = match self.heft {
-            Heft::Mass(mass) => ("mass", mass),
-            Heft::Density(density) => ("density", density * volume),
+        let (field, mass) = match self.mass {
+            MassSpec::Mass(mass) => ("mass", mass),
+            MassSpec::Density(density) => ("density", density * volume),
         };
         let spreads = volume > 0.0 || (self.inertia.is_some() && mass > 0.0);
         if self.kind == BodyKind::Dynamic && !spreads {
-            return Err(Problem::NoVolume.of("type"));
+            return Err(Violation::NoVolume.of("type"));
         }
         if self.kind == BodyKind::Dynamic {
             invalid::positive(field, mass, LIGHTEST, HEAVIEST)?;
@@ -131,10 +131,10 @@ impl BodySettings {
         Ok(MassProperties { mass, center: self.center_of_mass.unwrap_or(solid.center), inertia })
     }
 
-    pub(super) fn check(&self) -> Result<(), Invalid> {
-        match self.heft {
-            Heft::Mass(mass) => invalid::positive("mass", mass, LIGHTEST, HEAVIEST)?,
-            Heft::Density(density) => invalid::positive("density", density, LIGHTEST, HEAVIEST)?,
+    pub(super) fn check(&self) -> Result<(), InvalidField> {
+        match self.mass {
+            MassSpec::Mass(mass) => invalid::positive("mass", mass, LIGHTEST, HEAVIEST)?,
+            MassSpec::Density(density) => invalid::positive("density", density, LIGHTEST, HEAVIEST)?,
         }
         for moment in self.inertia.iter().flat_map(DVec3::to_array) {
             invalid::positive("inertia", moment, 1e-18, 1e18)?;
@@ -157,7 +157,7 @@ impl BodySettings {
 }
 
 impl Placement {
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), InvalidField> {
         invalid::place("at", self.at.unwrap_or_default())?;
         invalid::rotation("rotation", self.rotation.unwrap_or_default())?;
         invalid::speed("velocity", self.velocity.unwrap_or_default())?;

@@ -8,20 +8,20 @@ use glam::DVec3;
 use rapier3d::parry::bounding_volume::Aabb;
 use serde::{Deserialize, Serialize};
 
-use super::invalid::{self, Invalid};
+use super::invalid::{self, InvalidField};
 use super::regions::{Regions, bounds_of_ball};
-use super::{BodyId, Key, Shape, Table};
+use super::{BodyId, Key, Shape, SlotTable};
 
 /// Where a flow's field was sampled for the coming step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Spot {
+pub enum FieldSample {
     /// At the body's centre of mass.
     Body(BodyId),
     /// At exactly this point, by the bits of its coordinates.
     Point([u64; 3]),
 }
 
-impl Spot {
+impl FieldSample {
     pub fn at(point: DVec3) -> Self {
         Self::Point(point.to_array().map(f64::to_bits))
     }
@@ -42,11 +42,11 @@ pub struct Flow {
     /// What the whole flow is multiplied by in the coming step: 0 while it is off.
     pub gain: f64,
     /// What a field adds, before the gain. The physics cannot evaluate one, so it is handed the numbers.
-    pub samples: BTreeMap<Spot, DVec3>,
+    pub samples: BTreeMap<FieldSample, DVec3>,
 }
 
 impl Flow {
-    pub fn check(&self) -> Result<(), Invalid> {
+    pub fn check(&self) -> Result<(), InvalidField> {
         invalid::speed("velocity", self.velocity)?;
         invalid::speed("swirl", self.swirl)?;
         invalid::speed("outward", DVec3::X * self.outward)?;
@@ -76,7 +76,7 @@ impl Flow {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Flows {
-    table: Table<Flow>,
+    table: SlotTable<Flow>,
     /// The slots of the flows that are everywhere, and the boxes of the others.
     everywhere: BTreeSet<u32>,
     regions: Regions,
@@ -101,8 +101,9 @@ impl Flows {
         let felt =
             self.near(&bounds).filter(|(_, flow)| flow.gain != 0.0 && flow.medium.as_deref() == medium);
         felt.map(|(_, flow)| {
-            let of_body = || flow.samples.get(&Spot::Body(body?)).filter(|_| flow.covers(point));
-            let sample = flow.samples.get(&Spot::at(point)).or_else(of_body).copied().unwrap_or_default();
+            let of_body = || flow.samples.get(&FieldSample::Body(body?)).filter(|_| flow.covers(point));
+            let sample =
+                flow.samples.get(&FieldSample::at(point)).or_else(of_body).copied().unwrap_or_default();
             (flow.pattern(point) + sample) * flow.gain
         })
         .sum()
@@ -153,7 +154,7 @@ impl Flows {
     }
 
     /// Gives a flow its numbers for the coming step.
-    pub fn prepare(&mut self, key: Key, gain: f64, samples: BTreeMap<Spot, DVec3>) {
+    pub fn prepare(&mut self, key: Key, gain: f64, samples: BTreeMap<FieldSample, DVec3>) {
         if let Some(entry) = self.table.get_mut(key) {
             (entry.item.gain, entry.item.samples) = (gain, samples);
         }

@@ -2,25 +2,25 @@
 
 use glam::{DQuat, DVec3};
 
-use super::LARGEST;
+use super::MAX_LOAD;
 
 /// How far from the origin a thing may be placed. There, `f32` tells places 8 mm apart.
-pub const FARTHEST: f64 = 1e5;
+pub const MAX_DISTANCE: f64 = 1e5;
 
 /// The greatest speed, in m/s or rad/s. A body that passes it has run away.
-pub const FASTEST: f64 = 1e7;
+pub const MAX_SPEED: f64 = 1e7;
 
 /// What is wrong, and with which part of a description.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Invalid {
+pub struct InvalidField {
     /// The part's name, such as `"mass"` or `"angular-velocity"`.
     pub field: &'static str,
-    pub problem: Problem,
+    pub problem: Violation,
 }
 
 /// What can be wrong with a description.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Problem {
+pub enum Violation {
     NotANumber,
     NotPositive(f64),
     Negative(f64),
@@ -72,64 +72,64 @@ pub enum Problem {
     },
 }
 
-impl Problem {
-    pub fn of(self, field: &'static str) -> Invalid {
-        Invalid { field, problem: self }
+impl Violation {
+    pub fn of(self, field: &'static str) -> InvalidField {
+        InvalidField { field, problem: self }
     }
 }
 
-pub(super) fn at_most(field: &'static str, value: f64, most: f64) -> Result<(), Invalid> {
+pub(super) fn at_most(field: &'static str, value: f64, most: f64) -> Result<(), InvalidField> {
     if value.is_nan() {
-        Err(Problem::NotANumber.of(field))
+        Err(Violation::NotANumber.of(field))
     } else if value.abs() > most {
-        Err(Problem::TooLarge { value, most }.of(field))
+        Err(Violation::TooLarge { value, most }.of(field))
     } else {
         Ok(())
     }
 }
 
-pub(super) fn number(field: &'static str, value: f64) -> Result<(), Invalid> {
-    at_most(field, value, LARGEST)
+pub(super) fn number(field: &'static str, value: f64) -> Result<(), InvalidField> {
+    at_most(field, value, MAX_LOAD)
 }
 
-pub(super) fn not_negative(field: &'static str, value: f64) -> Result<(), Invalid> {
-    if value < 0.0 { Err(Problem::Negative(value).of(field)) } else { number(field, value) }
+pub(super) fn not_negative(field: &'static str, value: f64) -> Result<(), InvalidField> {
+    if value < 0.0 { Err(Violation::Negative(value).of(field)) } else { number(field, value) }
 }
 
-pub(super) fn positive(field: &'static str, value: f64, least: f64, most: f64) -> Result<(), Invalid> {
+pub(super) fn positive(field: &'static str, value: f64, least: f64, most: f64) -> Result<(), InvalidField> {
     if value <= 0.0 {
-        Err(Problem::NotPositive(value).of(field))
+        Err(Violation::NotPositive(value).of(field))
     } else if value < least {
-        Err(Problem::TooSmall { value, least }.of(field))
+        Err(Violation::TooSmall { value, least }.of(field))
     } else {
         at_most(field, value, most)
     }
 }
 
-pub(super) fn vector(field: &'static str, v: DVec3) -> Result<(), Invalid> {
+pub(super) fn vector(field: &'static str, v: DVec3) -> Result<(), InvalidField> {
     v.to_array().into_iter().try_for_each(|part| number(field, part))
 }
 
-pub(super) fn speed(field: &'static str, v: DVec3) -> Result<(), Invalid> {
-    at_most(field, v.length(), FASTEST)
+pub(super) fn speed(field: &'static str, v: DVec3) -> Result<(), InvalidField> {
+    at_most(field, v.length(), MAX_SPEED)
 }
 
-pub fn place(field: &'static str, p: DVec3) -> Result<(), Invalid> {
+pub fn place(field: &'static str, p: DVec3) -> Result<(), InvalidField> {
     let distance = p.abs().max_element();
     if p.is_nan() {
-        Err(Problem::NotANumber.of(field))
-    } else if distance > FARTHEST {
-        Err(Problem::TooFar(distance).of(field))
+        Err(Violation::NotANumber.of(field))
+    } else if distance > MAX_DISTANCE {
+        Err(Violation::TooFar(distance).of(field))
     } else {
         Ok(())
     }
 }
 
-pub(super) fn rotation(field: &'static str, q: DQuat) -> Result<(), Invalid> {
-    if q.normalize().is_finite() { Ok(()) } else { Err(Problem::NotANumber.of(field)) }
+pub(super) fn rotation(field: &'static str, q: DQuat) -> Result<(), InvalidField> {
+    if q.normalize().is_finite() { Ok(()) } else { Err(Violation::NotANumber.of(field)) }
 }
 
-pub(super) fn direction(field: &'static str, v: DVec3) -> Result<DVec3, Invalid> {
+pub(super) fn direction(field: &'static str, v: DVec3) -> Result<DVec3, InvalidField> {
     vector(field, v)?;
-    v.try_normalize().ok_or(Problem::ZeroAxis.of(field))
+    v.try_normalize().ok_or(Violation::ZeroAxis.of(field))
 }

@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::BodyId;
-use super::invalid::{self, FARTHEST, Invalid, Problem};
+use super::invalid::{self, InvalidField, MAX_DISTANCE, Violation};
 
 /// A joint between two bodies. Points and axes are in the world's frame, as the bodies lie when joined.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,18 +24,18 @@ pub struct JointSettings {
 /// What a joint leaves free.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum JointKind {
-    Hinge(Freedom),
-    Slider(Freedom),
+    Hinge(JointDof),
+    Slider(JointDof),
     Weld,
     Ball,
-    Socket(Socket),
+    BallLimits(BallLimits),
     Tether { anchor: DVec3, length: f64 },
     Spring { anchor: DVec3, spring: JointSpring },
 }
 
 /// The one way in which a hinge turns or a slider slides.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Freedom {
+pub struct JointDof {
     pub axis: DVec3,
     /// The angle or travel that it reads when made.
     pub start: f64,
@@ -47,7 +47,7 @@ pub struct Freedom {
 
 /// The limits of a ball joint.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Socket {
+pub struct BallLimits {
     /// A unit vector that turns with the body.
     pub axis: DVec3,
     /// The middle of the cone: a unit vector that turns with the other body.
@@ -75,21 +75,21 @@ pub struct JointLoad {
     pub torque: DVec3,
 }
 
-impl Freedom {
+impl JointDof {
     /// Unhindered motion about or along `axis`.
     #[cfg(test)]
     pub fn new(axis: DVec3) -> Self {
         Self { axis, start: 0.0, limits: None, friction: 0.0, spring: JointSpring::default() }
     }
 
-    fn check(&self, start_field: &'static str) -> Result<(), Invalid> {
+    fn check(&self, start_field: &'static str) -> Result<(), InvalidField> {
         invalid::direction("axis", self.axis)?;
         invalid::number(start_field, self.start)?;
         match self.limits {
             Some([low, high]) if low.is_nan() || high.is_nan() => {
-                return Err(Problem::NotANumber.of("limits"));
+                return Err(Violation::NotANumber.of("limits"));
             }
-            Some([low, high]) if low > high => return Err(Problem::InvertedLimits.of("limits")),
+            Some([low, high]) if low > high => return Err(Violation::InvertedLimits.of("limits")),
             // A side may be open, but neither may lie beyond all reach.
             Some([low, high]) => invalid::number("limits", low.max(0.0) + high.min(0.0))?,
             None => {}
@@ -105,7 +105,7 @@ impl JointSpring {
         self.stiffness > 0.0 || self.damping > 0.0
     }
 
-    fn check(&self) -> Result<(), Invalid> {
+    fn check(&self) -> Result<(), InvalidField> {
         invalid::not_negative("stiffness", self.stiffness)?;
         invalid::not_negative("damping", self.damping)
     }
@@ -117,14 +117,14 @@ impl JointKind {
             Self::Hinge(_) => "hinge",
             Self::Slider(_) => "slider",
             Self::Weld => "weld",
-            Self::Ball | Self::Socket(_) => "ball-joint",
+            Self::Ball | Self::BallLimits(_) => "ball-joint",
             Self::Tether { .. } => "tether",
             Self::Spring { .. } => "spring-joint",
         }
     }
 
     /// That of a hinge or slider.
-    pub fn freedom(&self) -> Option<&Freedom> {
+    pub fn freedom(&self) -> Option<&JointDof> {
         match self {
             Self::Hinge(freedom) | Self::Slider(freedom) => Some(freedom),
             _ => None,
@@ -152,9 +152,9 @@ impl JointKind {
 }
 
 impl JointSettings {
-    pub(super) fn check(&self) -> Result<(), Invalid> {
+    pub(super) fn check(&self) -> Result<(), InvalidField> {
         if self.other == Some(self.body) {
-            return Err(Problem::JoinedToItself.of("to"));
+            return Err(Violation::JoinedToItself.of("to"));
         }
         invalid::place("at", self.at)?;
         invalid::place("anchor", self.kind.anchor().unwrap_or_default())?;
@@ -162,8 +162,8 @@ impl JointSettings {
         match &self.kind {
             JointKind::Hinge(freedom) => freedom.check("angle"),
             JointKind::Slider(freedom) => freedom.check("travel"),
-            JointKind::Weld | JointKind::Ball | JointKind::Socket(_) => Ok(()),
-            JointKind::Tether { length, .. } => invalid::positive("length", *length, 0.0, FARTHEST),
+            JointKind::Weld | JointKind::Ball | JointKind::BallLimits(_) => Ok(()),
+            JointKind::Tether { length, .. } => invalid::positive("length", *length, 0.0, MAX_DISTANCE),
             JointKind::Spring { spring, .. } => {
                 invalid::not_negative("length", spring.rest)?;
                 spring.check()

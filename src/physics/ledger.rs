@@ -10,11 +10,11 @@ pub struct Applied<'a, C> {
     pub cause: &'a C,
     pub body: BodyId,
     pub wrench: Wrench,
-    pub manner: Manner,
+    pub manner: LoadKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Manner {
+pub enum LoadKind {
     /// A force or a torque, which is known exactly.
     Push,
     /// It changed the body's velocities before the step began.
@@ -139,12 +139,12 @@ impl<C: Clone + PartialEq> Ledger<C> {
 
     /// The loads of the last step, some of them on bodies that have gone since. Motors are left out.
     pub fn pushes(&self) -> impl Iterator<Item = Applied<'_, C>> {
-        let pushes = self.last.pushes.iter().map(|entry| (entry, entry.load, Manner::Push));
+        let pushes = self.last.pushes.iter().map(|entry| (entry, entry.load, LoadKind::Push));
         let impulses = self
             .last
             .impulses
             .iter()
-            .map(|entry| (entry, entry.load.times(self.dt.recip()), Manner::Impulse));
+            .map(|entry| (entry, entry.load.times(self.dt.recip()), LoadKind::Impulse));
         pushes.chain(impulses).map(|(entry, wrench, manner)| Applied {
             cause: &entry.cause,
             body: entry.body,

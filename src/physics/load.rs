@@ -141,10 +141,10 @@ impl From<Wrench> for Load {
 }
 
 /// The largest number that the physics takes: its square must still be a finite `f32`.
-pub const LARGEST: f64 = 1e18;
+pub const MAX_LOAD: f64 = 1e18;
 
 /// Whether every part of `v` is a number that the physics can take.
 #[inline]
 pub fn fits(v: DVec3) -> bool {
-    v.x.abs() <= LARGEST && v.y.abs() <= LARGEST && v.z.abs() <= LARGEST
+    v.x.abs() <= MAX_LOAD && v.y.abs() <= MAX_LOAD && v.z.abs() <= MAX_LOAD
 }

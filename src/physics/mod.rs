@@ -1,5 +1,6 @@
 //! Bodies, joints, loads and queries. This is the only user of Rapier, and it knows nothing of scripts.
 
+mod active_world;
 mod body;
 mod decomposition;
 mod flows;
@@ -28,27 +29,28 @@ mod table;
 mod testing;
 mod world;
 
-pub use body::{BodyKind, BodySettings, Heft, Look, Placement};
-pub use flows::{Flow, Spot};
-pub use fracture::{MOST_PIECES, fracture_work};
+pub use active_world::ActiveWorld;
+pub use body::{Appearance, BodyKind, BodySettings, MassSpec, Placement};
+pub use flows::{FieldSample, Flow};
+pub use fracture::{MAX_PIECES, fracture_work};
 pub use growth::{growth, push_sparingly};
 pub use id::{BodyId, JointId, PointId, SoftId, ZoneId};
-pub use invalid::{FARTHEST, FASTEST, Invalid, Problem, place as check_place};
-pub use joint::{Freedom, JointKind, JointLoad, JointSettings, JointSpring, Socket};
-pub use ledger::{Applied, Ledger, Manner};
-pub use load::{Approach, Axis, Effort, LARGEST, Load, Shaft, ShaftRef, Timing, Wrench, fits};
+pub use invalid::{InvalidField, MAX_DISTANCE, MAX_SPEED, Violation, place as check_place};
+pub use joint::{BallLimits, JointDof, JointKind, JointLoad, JointSettings, JointSpring};
+pub use ledger::{Applied, Ledger, LoadKind};
+pub use load::{Approach, Axis, Effort, Load, MAX_LOAD, Shaft, ShaftRef, Timing, Wrench, fits};
 use mass::MassProperties;
 pub use media::{AIR_DENSITY, Extent, Fluid, Medium};
 pub use mesh::Mesh;
-pub use rapier::{Agent, ParticleTemplate};
-pub use rapier::{ClimbLimits, JointFrames, Pull, RapierWorld, ShaftOverride, rotation_by, turn_of};
-pub use rapier::{Crossing, Hit, Sieve};
+pub use rapier::{ClimbLimits, JointFrames, PoseSpring, RapierWorld, ShaftOverride, rotation_by, turn_of};
+pub use rapier::{Crossing, Hit, QueryFilter};
+pub use rapier::{ParticleTemplate, WorldCause};
 pub use rapier3d::VERSION as ENGINE_VERSION;
-pub use report::{Break, Conflict, Contact, Crowd, StepReport};
+pub use report::{Break, Conflict, Contact, PairOverflow, StepReport};
 use screw::Screw;
 pub use set_point::SetPoint;
 pub use shape::{Geometry, Shape};
 pub use soft::{Part, SoftForm, SoftSettings};
-pub use space::{LONGEST, Space, facing};
-pub use table::{Key, Table};
+pub use space::{MAX_QUERY_LENGTH, Space, facing};
+pub use table::{Key, SlotTable};
 pub use world::{Unsupported, World};

@@ -5,7 +5,7 @@ use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::partitioning::Bvh;
 use serde::{Deserialize, Serialize};
 
-/// A bounding volume hierarchy (BVH) whose leaves are the slots of a [`Table`](super::Table).
+/// A bounding volume hierarchy (BVH) whose leaves are the slots of a [`SlotTable`](super::Table).
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Regions(Bvh);
 

@@ -39,7 +39,7 @@ pub struct Conflict {
 
 /// Bodies that overlapped in more pairs than the limit, and are held fixed until they are changed.
 #[derive(Clone, Copy, Debug)]
-pub struct Crowd {
+pub struct PairOverflow {
     /// One of them, and how many there are.
     pub body: BodyId,
     pub count: usize,
@@ -54,7 +54,7 @@ pub struct Crowd {
 pub struct StepReport {
     pub contacts: Vec<Contact>,
     /// Hits on fragile bodies: new contacts, and sudden rises of the impulse in those that had already begun.
-    pub blows: Vec<Contact>,
+    pub impacts: Vec<Contact>,
     /// Bodies that ceased to touch. Removing a body ends its contacts without a separation.
     pub separations: Vec<(BodyId, BodyId)>,
     /// Who entered and left zones since the last report, in order.
@@ -72,7 +72,7 @@ pub struct StepReport {
     pub soft_runaways: Vec<SoftId>,
     /// Zones that were shut because zones held too many bodies between them, for the caller to remove.
     pub overfull_zones: Vec<ZoneId>,
-    pub crowd: Option<Crowd>,
+    pub crowd: Option<PairOverflow>,
     /// Given at most once in the life of a world.
     pub conflict: Option<Conflict>,
 }
@@ -81,7 +81,7 @@ impl StepReport {
     /// Empties the report, and keeps its buffers.
     pub fn clear(&mut self) {
         self.contacts.clear();
-        self.blows.clear();
+        self.impacts.clear();
         self.separations.clear();
         self.crossings.clear();
         self.breaks.clear();

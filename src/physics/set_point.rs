@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Approach, Axis, LARGEST, Load};
+use super::{Approach, Axis, Load, MAX_LOAD};
 
 /// A servo closes its error at this rate, in 1/s.
 const SERVO_RATE: f64 = 20.0;
@@ -104,7 +104,7 @@ impl SetPoint {
             set.max_effort += share * max_effort;
             left -= share;
         }
-        Self { speed: (set.speed / (1.0 - left).max(1e-12)).clamp(-LARGEST, LARGEST), ..set }
+        Self { speed: (set.speed / (1.0 - left).max(1e-12)).clamp(-MAX_LOAD, MAX_LOAD), ..set }
     }
 
     /// Whether it has any strength. Solvers take a gain of zero for an infinite one.

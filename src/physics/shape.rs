@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::decomposition;
 use super::hull::{Hull, widest_tetrahedron};
-use super::invalid::{self, FARTHEST, Invalid, Problem};
+use super::invalid::{self, InvalidField, MAX_DISTANCE, Violation};
 use super::mass::MassProperties;
 use super::mesh::Mesh;
 
@@ -70,7 +70,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn new(geometry: Geometry, at: DVec3, rotation: DQuat) -> Result<Self, Invalid> {
+    pub fn new(geometry: Geometry, at: DVec3, rotation: DQuat) -> Result<Self, InvalidField> {
         invalid::place("at", at)?;
         invalid::rotation("rotation", rotation)?;
         let (solid, collider) = match geometry {
@@ -99,7 +99,7 @@ impl Shape {
                 points.iter().try_for_each(|&point| invalid::place("points", point))?;
                 let solid =
                     solid_hull(points).and_then(|hull| Some((hull.mass_properties(), hull.collider()?)));
-                solid.ok_or(Problem::FlatHull.of("points"))?
+                solid.ok_or(Violation::FlatHull.of("points"))?
             }
             Geometry::Mesh { ref mesh, scale } => scaled_mesh(mesh, scale)?,
             Geometry::Heightfield { ref rows, width, depth } => {
@@ -217,15 +217,15 @@ impl fmt::Debug for Shape {
     }
 }
 
-fn length(field: &'static str, value: f64) -> Result<f32, Invalid> {
-    invalid::positive(field, value, SMALLEST, FARTHEST).map(|()| value as f32)
+fn length(field: &'static str, value: f64) -> Result<f32, InvalidField> {
+    invalid::positive(field, value, SMALLEST, MAX_DISTANCE).map(|()| value as f32)
 }
 
-fn capsule(radius: f64, height: f64) -> Result<SharedShape, Invalid> {
+fn capsule(radius: f64, height: f64) -> Result<SharedShape, InvalidField> {
     let cap = length("radius", radius)?;
     let straight = length("height", height)? / 2.0 - cap;
     if straight < 0.0 {
-        return Err(Problem::TooSmall { value: height, least: 2.0 * radius }.of("height"));
+        return Err(Violation::TooSmall { value: height, least: 2.0 * radius }.of("height"));
     }
     Ok(if straight == 0.0 { SharedShape::ball(cap) } else { SharedShape::capsule_y(straight, cap) })
 }
@@ -239,7 +239,7 @@ fn solid_hull(points: &[DVec3]) -> Option<Hull> {
 
 /// A closed convex mesh becomes a solid, and any other stays a surface of triangles. A mesh that is not
 /// closed has no volume of its own, so its mass is spread over its hull.
-fn scaled_mesh(mesh: &Mesh, scale: DVec3) -> Result<(MassProperties, SharedShape), Invalid> {
+fn scaled_mesh(mesh: &Mesh, scale: DVec3) -> Result<(MassProperties, SharedShape), InvalidField> {
     scale.to_array().into_iter().try_for_each(|part| invalid::positive("scale", part, 1e-9, 1e9))?;
     let vertices = mesh.scaled_vertices(scale);
     vertices.iter().try_for_each(|&vertex| invalid::place("file", vertex))?;
@@ -260,18 +260,18 @@ fn scaled_mesh(mesh: &Mesh, scale: DVec3) -> Result<(MassProperties, SharedShape
     let vertices = vertices.iter().map(|vertex| vertex.as_vec3()).collect();
     let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED;
     let surface = SharedShape::trimesh_with_flags(vertices, mesh.triangles.clone(), flags);
-    Ok((solid, surface.map_err(|error| Problem::BadMesh(error.to_string()).of("file"))?))
+    Ok((solid, surface.map_err(|error| Violation::BadMesh(error.to_string()).of("file"))?))
 }
 
-fn heightfield(rows: &[Vec<f64>], width: f64, depth: f64) -> Result<SharedShape, Invalid> {
+fn heightfield(rows: &[Vec<f64>], width: f64, depth: f64) -> Result<SharedShape, InvalidField> {
     let columns = rows.first().map_or(0, Vec::len);
     if let Some(row) = rows.iter().position(|row| row.len() != columns) {
-        return Err(Problem::RaggedRow(row).of("rows"));
+        return Err(Violation::RaggedRow(row).of("rows"));
     }
     if rows.len() < 2 || columns < 2 {
-        return Err(Problem::TooFewHeights.of("rows"));
+        return Err(Violation::TooFewHeights.of("rows"));
     }
-    rows.iter().flatten().try_for_each(|&height| invalid::at_most("rows", height, FARTHEST))?;
+    rows.iter().flatten().try_for_each(|&height| invalid::at_most("rows", height, MAX_DISTANCE))?;
     let scale = Vec3::new(length("size", width)?, 1.0, length("size", depth)?);
     let by_column = (0..columns).flat_map(|column| rows.iter().map(move |row| row[column] as f32));
     let heights = Array2::new(rows.len(), columns, by_column.collect());

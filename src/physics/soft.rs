@@ -3,8 +3,8 @@
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::invalid::{self, FARTHEST, Invalid};
-use super::{BodySettings, Heft, Shape};
+use super::invalid::{self, InvalidField, MAX_DISTANCE};
+use super::{BodySettings, MassSpec, Shape};
 
 /// The least length of a rope's segment or a cloth's cell, in metres.
 const FINEST: f64 = 1e-3;
@@ -113,14 +113,14 @@ impl SoftForm {
         self.grid().into_iter().fold(1, |count, cells| count.saturating_mul(cells.saturating_add(1)))
     }
 
-    fn check(&self) -> Result<(), Invalid> {
+    fn check(&self) -> Result<(), InvalidField> {
         let count = |field, count: usize, least| invalid::positive(field, count as f64, least, f64::MAX);
         match *self {
             Self::Rope { from, to, length, segments, radius } => {
                 invalid::place("from", from)?;
                 invalid::place("to", to)?;
                 count("segments", segments, 2.0)?;
-                invalid::positive("length", length, FINEST * segments as f64, FARTHEST)?;
+                invalid::positive("length", length, FINEST * segments as f64, MAX_DISTANCE)?;
                 invalid::positive("radius", radius, 1e-5, length)
             }
             Self::Cloth { at, rotation, size, cells } => {
@@ -128,7 +128,7 @@ impl SoftForm {
                 invalid::rotation("rotation", rotation)?;
                 size.into_iter().zip(cells).try_for_each(|(side, cells)| {
                     count("cells", cells, 1.0)?;
-                    invalid::positive("size", side, FINEST * cells as f64, FARTHEST)
+                    invalid::positive("size", side, FINEST * cells as f64, MAX_DISTANCE)
                 })
             }
             Self::Solid { at, rotation, cells, stiffness, .. } => {
@@ -142,11 +142,11 @@ impl SoftForm {
 }
 
 impl SoftSettings {
-    pub(super) fn check(&self) -> Result<(), Invalid> {
+    pub(super) fn check(&self) -> Result<(), InvalidField> {
         self.form.check()?;
         self.tear.map_or(Ok(()), |tear| invalid::positive("tear", tear, 1e-6, 1e12))?;
-        let (heft, damping, friction) = (Heft::Mass(self.mass), self.damping, self.friction);
-        let mut as_body = BodySettings { heft, damping, friction, ..BodySettings::default() };
+        let (mass, damping, friction) = (MassSpec::Mass(self.mass), self.damping, self.friction);
+        let mut as_body = BodySettings { mass, damping, friction, ..BodySettings::default() };
         as_body.look.color = self.color;
         as_body.check()
     }

@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 
-use super::{BodyId, FARTHEST, Hit, Invalid, Shape, Sieve, ZoneId};
+use super::{BodyId, Hit, InvalidField, MAX_DISTANCE, QueryFilter, Shape, ZoneId};
 
 /// No two places at which things can be made are farther apart than this.
-pub const LONGEST: f64 = 4.0 * FARTHEST;
+pub const MAX_QUERY_LENGTH: f64 = 4.0 * MAX_DISTANCE;
 
 /// The part of a [`World`](super::World) that knows of shapes. Shapes are convex, and directions of unit length.
 pub trait Space {
@@ -17,7 +17,7 @@ pub trait Space {
         at: DVec3,
         carrier: Option<BodyId>,
         layers: Option<Vec<String>>,
-    ) -> Result<ZoneId, Invalid>;
+    ) -> Result<ZoneId, InvalidField>;
     /// Takes a zone away, if it is still there. All who are inside leave.
     fn remove_zone(&mut self, zone: ZoneId);
     fn find_zone(&self, name: &str) -> Option<ZoneId>;
@@ -30,17 +30,23 @@ pub trait Space {
     fn in_zone(&self, body: BodyId, zone: ZoneId) -> bool;
 
     /// In a host's world, the body that is hit may be one that the world does not contain.
-    fn ray(&self, origin: DVec3, direction: DVec3, max: f64, sieve: &Sieve) -> Result<Option<Hit>, Invalid>;
+    fn ray(
+        &self,
+        origin: DVec3,
+        direction: DVec3,
+        max: f64,
+        filter: &QueryFilter,
+    ) -> Result<Option<Hit>, InvalidField>;
     fn cast(
         &self,
         shape: &Shape,
         origin: DVec3,
         direction: DVec3,
         max: f64,
-        sieve: &Sieve,
-    ) -> Result<Option<Hit>, Invalid>;
+        filter: &QueryFilter,
+    ) -> Result<Option<Hit>, InvalidField>;
     /// The bodies with any part within `radius` of `p`, the nearest first.
-    fn nearby(&self, p: DVec3, radius: f64, sieve: &Sieve) -> Result<Vec<BodyId>, Invalid>;
+    fn nearby(&self, p: DVec3, radius: f64, filter: &QueryFilter) -> Result<Vec<BodyId>, InvalidField>;
 }
 
 /// A hit's normal, against the way of travel. A query that starts in a body meets no surface.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::growth::push_sparingly;
-use super::invalid::{Invalid, Problem};
+use super::invalid::{InvalidField, Violation};
 
 /// An index and a generation.
 pub type Key = (u32, u32);
@@ -28,20 +28,20 @@ struct Slot<T> {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Table<T> {
+pub struct SlotTable<T> {
     slots: Vec<Slot<T>>,
     free: Vec<u32>,
     by_name: FxHashMap<Arc<str>, Key>,
     made: u64,
 }
 
-impl<T> Default for Table<T> {
+impl<T> Default for SlotTable<T> {
     fn default() -> Self {
         Self { slots: Vec::new(), free: Vec::new(), by_name: FxHashMap::default(), made: 0 }
     }
 }
 
-impl<T> Table<T> {
+impl<T> SlotTable<T> {
     pub fn len(&self) -> usize {
         self.by_name.len()
     }
@@ -55,9 +55,9 @@ impl<T> Table<T> {
         self.by_name.get(name).copied()
     }
 
-    pub fn check_free(&self, name: Option<&str>) -> Result<(), Invalid> {
+    pub fn check_free(&self, name: Option<&str>) -> Result<(), InvalidField> {
         match name.and_then(|name| self.find(name)) {
-            Some(_) => Err(Problem::NameTaken.of("name")),
+            Some(_) => Err(Violation::NameTaken.of("name")),
             None => Ok(()),
         }
     }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use crate::lang::compile::Findings;
 use crate::lang::diagnostic::{Diagnostic, Severity};
 use crate::lang::fault::Fault;
-use crate::lang::library::Library;
+use crate::lang::loaded_code::LoadedCode;
 use crate::lang::source::{Source, Span};
-use crate::scene::Incident;
+use crate::scene::FaultReport;
 use crate::schedule::seconds;
 
 /// Why something could not be done: one or more errors, and any warnings that were found with them.
@@ -87,7 +87,7 @@ impl Problem {
         }
     }
 
-    pub(crate) fn from_findings(findings: Findings, library: &Library) -> Vec<Self> {
+    pub(crate) fn from_findings(findings: Findings, library: &LoadedCode) -> Vec<Self> {
         let find = |span: Span, label| {
             let source = findings.sources.iter().find(|source| source.id == span.source);
             Some(Place { source: source.or(library.code.source(span.source))?.clone(), span, label })
@@ -96,19 +96,19 @@ impl Problem {
     }
 
     /// One for each part of its fault.
-    pub(crate) fn all_from_incident(mut incident: Incident, library: &Library) -> Vec<Self> {
+    pub(crate) fn all_from_incident(mut incident: FaultReport, library: &LoadedCode) -> Vec<Self> {
         let mut parts = std::mem::take(&mut incident.fault.parts);
         let Some(first) = parts.first_mut() else { return vec![Self::from_incident(incident, library)] };
         first.related.append(&mut incident.fault.related);
         parts
             .into_iter()
-            .map(|fault| Self::from_incident(Incident { fault, ..incident.clone() }, library))
+            .map(|fault| Self::from_incident(FaultReport { fault, ..incident.clone() }, library))
             .collect()
     }
 
     pub(crate) fn from_incident(
-        Incident { severity, mut fault, time, target, .. }: Incident,
-        library: &Library,
+        FaultReport { severity, mut fault, time, target, .. }: FaultReport,
+        library: &LoadedCode,
     ) -> Self {
         let file = fault.file.take();
         let find = |span: Span, label| match file.clone().filter(|file| file.id == span.source) {
@@ -125,7 +125,7 @@ impl Problem {
 }
 
 impl Place {
-    pub(crate) fn new(library: &Library, span: Span, label: Option<String>) -> Option<Self> {
+    pub(crate) fn new(library: &LoadedCode, span: Span, label: Option<String>) -> Option<Self> {
         let (source, span) =
             library.moves.follow(span).or_else(|| Some((library.code.source(span.source)?, span)))?;
         Some(Self { source: source.clone(), span, label })

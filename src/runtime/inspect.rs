@@ -4,7 +4,7 @@ use std::hash::Hasher;
 
 use super::MotionRuntime;
 use crate::lang::fault::Fault;
-use crate::lang::library::GlobalKind;
+use crate::lang::loaded_code::GlobalKind;
 use crate::lang::value::Value;
 use crate::physics::{RapierWorld, World};
 use crate::scene::Effect;
@@ -46,7 +46,7 @@ impl MotionRuntime {
         }
         self.scene.actuators.hash_state(&mut hasher, &schedule.clock);
         self.scene.movers.hash_state(&mut hasher);
-        self.scene.weather.hash_state(&mut hasher, schedule.clock.start);
+        self.scene.flow_states.hash_state(&mut hasher, schedule.clock.start);
         self.physics.rapier().inspect(|world| world.flows.hash_state(&mut hasher));
         self.scene.emitters.hash_state(&mut hasher);
         self.scene.inputs.hash_state(&mut hasher);

@@ -1,5 +1,8 @@
 //! `MotionRuntime`: the step, sources, and the host's interface.
 
+#[cfg(feature = "cli")]
+pub(crate) mod analysis;
+mod api;
 pub(crate) mod describe;
 mod error;
 mod executor;
@@ -9,10 +12,8 @@ mod files;
 #[cfg(test)]
 mod generated_tests;
 mod harness;
-mod history;
-mod host;
+mod host_world;
 mod inspect;
-pub(crate) mod journal;
 #[cfg(test)]
 mod moving_tests;
 #[cfg(feature = "cli")]
@@ -20,42 +21,38 @@ mod params;
 mod programs;
 mod records;
 mod reload;
+pub(crate) mod replay;
 mod report;
-mod saved;
-mod snapshots;
 mod sources;
-#[cfg(feature = "cli")]
-pub(crate) mod survey;
-pub(crate) mod take;
 pub(crate) mod testing;
 mod world_events;
 
+#[cfg(feature = "cli")]
+pub(crate) use api::check_keyword;
+pub use api::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
+pub use api::{Body, Event, HostFunction, HostWord, Pose, Quantity, Script, Value};
+pub use api::{Link, Transport};
+pub use api::{parse_quantity, validate_profile};
 pub use error::{Error, Place, Problem};
 pub use harness::Harness;
-#[cfg(feature = "cli")]
-pub(crate) use host::check_keyword;
-pub use host::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
-pub use host::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, Value};
-pub use host::{Hinge, Hit, Motor, Ray, Region, Solid, Touch};
-pub use host::{Link, Transport};
-pub use host::{parse_quantity, validate_profile};
+pub use host_world::{Hinge, Hit, HostWorld, Motor, Ray, Region, Solid, Touch};
 pub use programs::{ProgramHandle, RunOptions};
 pub(crate) use records::Record;
 #[cfg(feature = "cli")]
 pub(crate) use reload::Changes;
-pub use report::Report;
 #[cfg(all(feature = "cli", any(fuzzing, test)))]
-pub(crate) use saved::envelope::Parts as SavedParts;
-pub use saved::{Restored, Snapshot};
+pub(crate) use replay::saved::envelope::Parts as SavedParts;
+pub use replay::saved::{Restored, Snapshot};
+pub use report::Report;
 pub(crate) use sources::OnError;
 
-use executor::{Executor, Workbench};
+use executor::{Executor, ExecutorScratch};
 use files::Loader;
-use journal::{Edit, Journal, KeptLimits, Outside};
+use replay::journal::{Edit, Journal, KeptLimits, Outside};
 
 use crate::lang::heap::Heap;
-use crate::lang::library::Library;
-use crate::lang::limits::{DEEPEST_NESTING, Limits};
+use crate::lang::limits::{Limits, MAX_NESTING};
+use crate::lang::loaded_code::LoadedCode;
 use crate::physics::{RapierWorld, World};
 use crate::scene::Scene;
 use crate::schedule::{Clock, MAX_RATE, seconds};
@@ -70,7 +67,7 @@ use crate::words::{self, Cx};
 /// [word](Self::register), and may leave a step half done: [restore](Self::restore) the runtime, or drop it.
 #[derive(Clone)]
 pub struct MotionRuntime {
-    pub(crate) library: Library,
+    pub(crate) library: LoadedCode,
     pub(crate) heap: Heap,
     pub(crate) scene: Scene,
     pub(crate) physics: RapierWorld,
@@ -82,12 +79,12 @@ pub struct MotionRuntime {
     pending: Report,
     /// Whether programs wait for the next step to start, since the world is lent only for that.
     is_hosted: bool,
-    hosted: host::Hosted,
-    additions: host::Additions,
-    frames: host::Frames,
-    port: host::Port,
-    history: history::History,
-    bench: Workbench,
+    hosted: host_world::Hosted,
+    additions: api::Additions,
+    frames: api::Frames,
+    port: api::Port,
+    history: replay::history::History,
+    bench: ExecutorScratch,
 }
 
 impl Default for MotionRuntime {
@@ -122,7 +119,7 @@ impl MotionRuntime {
             frames: Default::default(),
             port: Default::default(),
             history: Default::default(),
-            bench: Workbench::default(),
+            bench: ExecutorScratch::default(),
         }
     }
 
@@ -133,7 +130,7 @@ impl MotionRuntime {
 
     /// Changes the limits. Nesting cannot be raised beyond 50,000.
     pub fn set_limits(&mut self, limits: Limits) {
-        self.heap.meter.limits = Limits { nesting: limits.nesting.min(DEEPEST_NESTING), ..limits };
+        self.heap.meter.limits = Limits { nesting: limits.nesting.min(MAX_NESTING), ..limits };
         self.note(|_| Edit::Limits(KeptLimits(limits)));
     }
 
@@ -213,7 +210,7 @@ impl MotionRuntime {
         self.note_findings(began, outside.findings());
 
         // Problems take their sources along, before the code that kept those is discarded.
-        for incident in self.scene.outbox.incidents.drain(..) {
+        for incident in self.scene.outbox.faults.drain(..) {
             Problem::all_from_incident(incident, &self.library)
                 .into_iter()
                 .for_each(|found| self.pending.add(found));

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::host::Exporter;
+use super::api::Exporter;
 use super::{MotionRuntime, Value};
-use crate::lang::library::{Global, GlobalKind};
+use crate::lang::loaded_code::{Global, GlobalKind};
 use crate::lang::value::Value as Inner;
 
 /// A longer vector is data, and not a setting.
-const MOST_PARTS: usize = 6;
+const MAX_PARTS: usize = 6;
 
 impl MotionRuntime {
     /// Those that a control can set, in the order declared: numbers, booleans, strings, keywords and short vectors
@@ -20,7 +20,7 @@ impl MotionRuntime {
             let value = (*self.scene.globals.get(id.0 as usize)?)?;
             let is_small =
                 matches!(value, Inner::Num(_) | Inner::Bool(_) | Inner::Str(_) | Inner::Keyword(_))
-                    || self.heap.length(value).is_some_and(|length| (1..=MOST_PARTS).contains(&length));
+                    || self.heap.length(value).is_some_and(|length| (1..=MAX_PARTS).contains(&length));
             let value = is_small.then(|| Exporter::new(&self.heap).export(value))?.ok()?;
             let is_simple = match &value {
                 Value::Bool(_) | Value::String(_) | Value::Keyword(_) => true,

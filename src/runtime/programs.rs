@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::FxBuildHasher;
 
-use super::journal::{Data, Edit};
+use super::replay::journal::{Data, Edit};
 use super::{Error, MotionRuntime, OnError, Script};
 use crate::lang::compile::{Mode, Test, TopForm};
 use crate::lang::value::Value;
@@ -13,7 +13,7 @@ use crate::physics::World;
 use crate::schedule::{Owner, Program, ProgramRef, Role, Stream};
 
 /// A host that makes up texts as it goes must not keep them all.
-const MOST_TEXTS: usize = 1024;
+const MAX_TEXTS: usize = 1024;
 
 /// The texts that `run` has compiled, by text and parameter names.
 pub type Texts = BTreeMap<(String, Vec<String>), TopForm>;
@@ -102,10 +102,10 @@ impl MotionRuntime {
         if let Some(form) = self.texts.get(&key) {
             return Ok((form.clone(), args));
         }
-        key.1.iter().try_for_each(|param| super::host::check_name(param))?;
+        key.1.iter().try_for_each(|param| super::api::check_name(param))?;
         let mut compiled = self.compile(name, text, &Mode::Function(key.1.clone()))?;
         let form = compiled.forms.pop().expect("a function's text gives a form");
-        if self.texts.len() >= MOST_TEXTS {
+        if self.texts.len() >= MAX_TEXTS {
             self.forget_texts();
         }
         self.scene.kept.push(Value::Function(form.code));

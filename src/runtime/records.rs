@@ -1,6 +1,6 @@
 //! A run's data: the `record`s of its scripts, and those that are added from outside.
 
-use super::journal::Edit;
+use super::replay::journal::Edit;
 use super::{Error, MotionRuntime, Problem};
 use crate::lang::compile::{Compiled, Findings, Mode};
 use crate::lang::diagnostic::Diagnostic;

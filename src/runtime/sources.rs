@@ -7,13 +7,13 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::journal::{Edit, Outside};
+use super::replay::journal::{Edit, Outside};
 use super::{Error, MotionRuntime, Problem, Script};
 use crate::lang::compile::{Compiled, Findings, Mode, Outline, TopForm, compile};
 use crate::lang::read::decode;
 use crate::lang::source::Source;
 use crate::lang::value::{GlobalId, Value};
-use crate::scene::deeds::{FormDeeds, SceneSetup};
+use crate::scene::form_effects::{FormRecord, SceneSetup};
 use crate::schedule::{Launch, Owner, ProgramRef, Role, Stream};
 
 /// What a top-level form's error does to the forms after it.
@@ -134,9 +134,11 @@ impl MotionRuntime {
         let (scene, sources) = (&self.scene, &self.sources);
         let keep_value = |id: GlobalId| match scene.globals.get(id.0 as usize).copied().flatten() {
             // What the variable's own form made goes if that form starts again.
-            Some(Value::Handle(handle)) => scene.made.birth(handle.kind, handle.id).is_none_or(|birth| {
-                !sources.forms().any(|form| form.owner == birth.owner && form.defines.contains(&id))
-            }),
+            Some(Value::Handle(handle)) => {
+                scene.provenance.birth(handle.kind, handle.id).is_none_or(|birth| {
+                    !sources.forms().any(|form| form.owner == birth.owner && form.defines.contains(&id))
+                })
+            }
             value => value.is_some(),
         };
         let (compiled, findings) =
@@ -210,7 +212,7 @@ impl MotionRuntime {
     pub(super) fn line_up_loaded(&mut self, form: &TopForm, stream: Stream) -> LoadedForm {
         let owner = Owner(self.sources.next_owner);
         self.sources.next_owner += 1;
-        self.scene.deeds.forms.insert(owner, FormDeeds::default());
+        self.scene.form_effects.forms.insert(owner, FormRecord::default());
         self.line_up(form, Role::TopLevel, owner, stream, &[]);
         LoadedForm {
             owner,

@@ -20,7 +20,7 @@ impl Suite {
         Ok(Self { warnings: runtime.take_report().warnings, runtime, compiled })
     }
 
-    pub fn library(&self) -> &crate::lang::library::Library {
+    pub fn library(&self) -> &crate::lang::loaded_code::LoadedCode {
         &self.runtime.library
     }
 

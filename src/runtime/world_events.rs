@@ -4,7 +4,7 @@ use crate::lang::diagnostic::Severity;
 use crate::lang::fault::Fault;
 use crate::lang::value::Value;
 use crate::lang::wording::{counted, counted_as, grouped};
-use crate::physics::{Break, Conflict, Crossing, Crowd, StepReport, ZoneId};
+use crate::physics::{Break, Conflict, Crossing, PairOverflow, StepReport, ZoneId};
 use crate::schedule::Event;
 use crate::words::{Cx, Thing, bear_particles, bury_particles, remove_thing, shatter_fragile};
 
@@ -55,8 +55,8 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
     if has_particles {
         bear_particles(cx);
     }
-    if !report.blows.is_empty() {
-        shatter_fragile(cx, &report.blows);
+    if !report.impacts.is_empty() {
+        shatter_fragile(cx, &report.impacts);
     }
     if has_particles {
         bury_particles(cx);
@@ -77,7 +77,7 @@ fn announce_crossing(cx: &mut Cx, crossing: &Crossing) {
 fn announce_break(cx: &mut Cx, broken: &Break) {
     let joint = Thing::Joint(broken.joint);
     let (kind, id) = joint.key();
-    cx.scene.made.forget(kind, id);
+    cx.scene.provenance.forget(kind, id);
     let name = cx.heap.intern("break");
     let fields = [
         ("type", Value::Keyword(name)),
@@ -102,7 +102,7 @@ fn remove_overfull_zones(cx: &mut Cx, zones: &[ZoneId]) {
     }
 }
 
-fn refuse_crowd(cx: &mut Cx, Crowd { body, count, limit, spacing, width }: Crowd) {
+fn refuse_crowd(cx: &mut Cx, PairOverflow { body, count, limit, spacing, width }: PairOverflow) {
     let who = match count - 1 {
         0 => format!("{:?}", cx.world.name(body)),
         others => {
@@ -151,6 +151,6 @@ fn warn_of_conflict(cx: &mut Cx, Conflict { joint, other, is_driven }: Conflict)
 /// Reports a fault at the form that made a thing.
 fn blame_maker(cx: &mut Cx, severity: Severity, thing: Thing, mut fault: Fault) {
     let (kind, id) = thing.key();
-    fault.span = cx.scene.made.birth(kind, id).map(|birth| birth.span);
+    fault.span = cx.scene.provenance.birth(kind, id).map(|birth| birth.span);
     cx.report(severity, fault);
 }

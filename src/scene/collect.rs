@@ -3,12 +3,12 @@
 use super::Scene;
 use crate::lang::fault::Result;
 use crate::lang::heap::{Collection, Heap};
-use crate::lang::library::Library;
+use crate::lang::loaded_code::LoadedCode;
 use crate::lang::vm::Vm;
 
 impl Scene {
     /// Call only where every live value is in the scene or the VM.
-    pub fn tidy(&mut self, heap: &mut Heap, library: &Library, vm: &Vm) -> Result<()> {
+    pub fn tidy(&mut self, heap: &mut Heap, library: &LoadedCode, vm: &Vm) -> Result<()> {
         if heap.wants_collection() {
             self.begin_collection(heap, library, vm);
         }
@@ -22,7 +22,7 @@ impl Scene {
         })
     }
 
-    pub fn collect_all(&mut self, heap: &mut Heap, library: &Library, vm: &Vm) {
+    pub fn collect_all(&mut self, heap: &mut Heap, library: &LoadedCode, vm: &Vm) {
         // A cycle that is under way keeps whatever was alive when it began.
         for is_fresh in [false, true] {
             if is_fresh {
@@ -34,13 +34,13 @@ impl Scene {
         }
     }
 
-    fn begin_collection(&self, heap: &mut Heap, library: &Library, vm: &Vm) {
+    fn begin_collection(&self, heap: &mut Heap, library: &LoadedCode, vm: &Vm) {
         heap.begin_collection();
         library.roots().chain(vm.roots()).for_each(|root| heap.mark(root));
         self.trace(&mut |root| heap.mark(root));
     }
 
-    fn collect_some(&mut self, heap: &mut Heap, library: &Library) {
+    fn collect_some(&mut self, heap: &mut Heap, library: &LoadedCode) {
         if matches!(heap.collect_some(), Collection::Marked) {
             self.dead_code.extend(library.code.unreached(heap));
         }

@@ -6,14 +6,14 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ActionId, Actions, Birth};
+use super::{ActionId, Actions, Origin};
 use crate::physics::{BodyId, ParticleTemplate, World};
 use crate::schedule::{Clock, Stream, Tick, seconds, ticks};
 
 /// An emitter's arguments, as they were last read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Spray {
-    pub mold: ParticleTemplate,
+pub struct EmitterSettings {
+    pub template: ParticleTemplate,
     /// Particles a second.
     pub rate: f64,
     /// The angle between the middle of its cone and the side.
@@ -23,8 +23,8 @@ pub struct Spray {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Emitter {
-    pub spray: Spray,
-    pub birth: Birth,
+    pub spray: EmitterSettings,
+    pub birth: Origin,
     pub stream: Stream,
     /// By how much the integral of the rate must grow before the next particle is born.
     lacking: f64,
@@ -34,11 +34,11 @@ pub struct Emitter {
 }
 
 impl Emitter {
-    pub fn new(spray: Spray, birth: Birth, stream: Stream) -> Self {
+    pub fn new(spray: EmitterSettings, birth: Origin, stream: Stream) -> Self {
         Self { spray, birth, stream, lacking: 0.0, covers: 0..0, has_ended: false }
     }
 
-    pub fn with(self, spray: Spray) -> Self {
+    pub fn with(self, spray: EmitterSettings) -> Self {
         Self { spray, ..self }
     }
 

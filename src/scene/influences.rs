@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Actions;
 use crate::lang::source::Span;
-use crate::physics::{Agent, Applied, Axis, BodyId, Ledger, Manner, RapierWorld, World, Wrench};
+use crate::physics::{Applied, Axis, BodyId, Ledger, LoadKind, RapierWorld, World, WorldCause, Wrench};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Origin {
+pub enum InfluenceSource {
     Gravity,
     Action,
     Actuator,
@@ -24,7 +24,7 @@ pub enum Origin {
     Other,
 }
 
-impl Origin {
+impl InfluenceSource {
     /// As `why` gives it.
     pub fn keyword(self) -> &'static str {
         match self {
@@ -44,7 +44,7 @@ impl Origin {
 #[derive(Clone, Debug)]
 pub struct Influence {
     pub body: BodyId,
-    pub source: Origin,
+    pub source: InfluenceSource,
     /// The name of the actuator, the other body, the joint or the medium.
     pub label: Option<Arc<str>>,
     /// The place of an action. Its source may have been unloaded since.
@@ -60,39 +60,40 @@ pub struct Influence {
 /// Who gave a load.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Giver {
-    source: Origin,
+    source: InfluenceSource,
     label: Option<Arc<str>>,
     span: Option<Span>,
 }
 
 impl Giver {
     fn action(span: &Span) -> Self {
-        Self { source: Origin::Action, label: None, span: Some(*span) }
+        Self { source: InfluenceSource::Action, label: None, span: Some(*span) }
     }
 
     fn actuator(name: &Arc<str>) -> Self {
-        Self { source: Origin::Actuator, label: Some(name.clone()), span: None }
+        Self { source: InfluenceSource::Actuator, label: Some(name.clone()), span: None }
     }
 
-    fn of(agent: Agent, world: &RapierWorld) -> Self {
+    fn of(agent: WorldCause, world: &RapierWorld) -> Self {
         let (source, label) = match agent {
-            Agent::Gravity => (Origin::Gravity, None),
-            Agent::Fluids(media) if media.is_empty() => (Origin::Medium, Some("air".into())),
-            Agent::Fluids(media) => (Origin::Medium, Some(media.join(", ").into())),
-            Agent::Damping => (Origin::Damping, None),
-            Agent::Contact(other) => {
-                (Origin::Contact, world.contains(other).then(|| world.name(other).into()))
+            WorldCause::Gravity => (InfluenceSource::Gravity, None),
+            WorldCause::Fluids(media) if media.is_empty() => (InfluenceSource::Medium, Some("air".into())),
+            WorldCause::Fluids(media) => (InfluenceSource::Medium, Some(media.join(", ").into())),
+            WorldCause::Damping => (InfluenceSource::Damping, None),
+            WorldCause::Contact(other) => {
+                (InfluenceSource::Contact, world.contains(other).then(|| world.name(other).into()))
             }
-            Agent::Joint(joint) => (Origin::Joint, Some(world.joint_name(joint).into())),
-            Agent::Lock => (Origin::Joint, Some("lock".into())),
-            Agent::Other => (Origin::Other, None),
+            WorldCause::Joint(joint) => (InfluenceSource::Joint, Some(world.joint_name(joint).into())),
+            WorldCause::Lock => (InfluenceSource::Joint, Some("lock".into())),
+            WorldCause::Other => (InfluenceSource::Other, None),
         };
         Self { source, label, span: None }
     }
 
     fn acting(self, world: &dyn World, body: BodyId, Wrench { force, torque, arm }: Wrench) -> Influence {
         let Self { source, label, span } = self;
-        let is_spread = matches!(source, Origin::Medium | Origin::Damping | Origin::Other);
+        let is_spread =
+            matches!(source, InfluenceSource::Medium | InfluenceSource::Damping | InfluenceSource::Other);
         let point = (force != DVec3::ZERO && !is_spread).then(|| world.center_of_mass(body) + arm.as_dvec3());
         // Adding zero makes -0.0 into 0.0.
         Influence { body, source, label, span, force: force + 0.0, torque: torque + 0.0, point }
@@ -124,7 +125,7 @@ impl Ledgers {
         }
     }
 
-    /// All that acted on a body, in the order of [`Origin`]. Of a host's world, only what was applied is known.
+    /// All that acted on a body, in the order of [`InfluenceSource`]. Of a host's world, only what was applied is known.
     pub fn on(&self, actions: &Actions, world: &dyn World, body: BodyId) -> Vec<Influence> {
         let (mut givers, mut applied) = (Vec::new(), Vec::new());
         self.visit(
@@ -164,7 +165,7 @@ impl Ledgers {
         actions: &Actions,
         world: &dyn World,
         wants: impl Fn(BodyId) -> bool,
-        mut take: impl FnMut(Giver, BodyId, Manner, Wrench),
+        mut take: impl FnMut(Giver, BodyId, LoadKind, Wrench),
     ) {
         let counts = |body, load: &Wrench| wants(body) && !load.is_zero();
         for Applied { cause, body, wrench, manner } in
@@ -174,7 +175,7 @@ impl Ledgers {
         }
         for action in actions.order.iter().map(|id| &actions.pool[*id]) {
             if let Some((body, load)) = action.held_load().filter(|(body, load)| counts(*body, load)) {
-                take(Giver::action(&action.span), body, Manner::Push, load);
+                take(Giver::action(&action.span), body, LoadKind::Push, load);
             }
         }
         for Applied { cause, body, wrench, manner } in
@@ -189,7 +190,7 @@ impl Ledgers {
                 world.drive_on_ends(body, axis).into_iter().flatten().filter(|(end, load)| counts(*end, load))
             {
                 for (giver, share) in &holders {
-                    take(giver.clone(), end, Manner::Drive, load.times(share / held));
+                    take(giver.clone(), end, LoadKind::Drive, load.times(share / held));
                 }
             }
         }

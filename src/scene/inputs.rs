@@ -21,7 +21,7 @@ const ENTRY_BYTES: usize = 128;
 
 /// A new value for an input. Its numbers are finite.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Change {
+pub enum InputChange {
     Number(f64),
     /// A part that is left out stays as it was.
     Pair([Option<f64>; 2]),
@@ -29,8 +29,8 @@ pub enum Change {
 
 /// What a host or a file gives a scene between two steps.
 #[derive(Clone, Copy, Debug)]
-pub enum Fed<'a> {
-    Input(&'a str, Change),
+pub enum HostInput<'a> {
+    Input(&'a str, InputChange),
     /// Its type, and its map.
     Event(Name, Value),
 }
@@ -64,11 +64,11 @@ impl Input {
     }
 
     /// Gives whether this presses it.
-    fn change(&mut self, change: Change) -> bool {
+    fn change(&mut self, change: InputChange) -> bool {
         let before = *self;
         (self.parts, self.is_pair) = match change {
-            Change::Number(number) => ([number, 0.0], false),
-            Change::Pair([x, y]) => ([x.unwrap_or(self.parts[0]), y.unwrap_or(self.parts[1])], true),
+            InputChange::Number(number) => ([number, 0.0], false),
+            InputChange::Pair([x, y]) => ([x.unwrap_or(self.parts[0]), y.unwrap_or(self.parts[1])], true),
         };
         for part in 0..2 {
             self.presses[part] += u64::from(self.is_part_down(part) && !before.is_part_down(part));
@@ -79,11 +79,11 @@ impl Input {
 
 /// Changes that are known ahead, as a file gives them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Track {
+pub struct InputTrack {
     /// The inputs, each spelled as by [`loosely`].
     pub names: Vec<Arc<str>>,
     /// In the order of time, each with its index in `names`.
-    pub changes: Vec<(Tick, usize, Change)>,
+    pub changes: Vec<(Tick, usize, InputChange)>,
     /// The time of its last row, which need not change anything.
     pub end: Tick,
 }
@@ -105,7 +105,7 @@ pub enum Keys {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Inputs {
     values: BTreeMap<Arc<str>, Input>,
-    track: Option<Arc<Track>>,
+    track: Option<Arc<InputTrack>>,
     /// How many of the track's changes have been made.
     played: usize,
     /// While there is a track: each name that has been used, with the name under which its value is kept.
@@ -127,7 +127,7 @@ impl Inputs {
     }
 
     /// As a script sets it, which needs no journal.
-    pub fn set(&mut self, name: &str, change: Change) {
+    pub fn set(&mut self, name: &str, change: InputChange) {
         let spelling = self.spelling(name);
         let input = self.entry(spelling.as_deref().unwrap_or(name));
         input.change(change);
@@ -135,7 +135,7 @@ impl Inputs {
     }
 
     /// Whether feeding this in would change nothing.
-    pub fn holds(&self, name: &str, change: Change) -> bool {
+    pub fn holds(&self, name: &str, change: InputChange) -> bool {
         self.values.get(name).is_some_and(|input| {
             let mut changed = *input;
             changed.change(change);
@@ -207,11 +207,11 @@ impl Inputs {
 
 impl Scene {
     /// All that comes from outside passes through here, and belongs to the step that is next.
-    pub fn feed(&mut self, fed: Fed) {
+    pub fn feed(&mut self, fed: HostInput) {
         let step = self.schedule.clock.step;
         self.inputs.fed_before = Some(step);
         match fed {
-            Fed::Input(name, change) => {
+            HostInput::Input(name, change) => {
                 let input = self.inputs.entry(name);
                 input.fed_before =
                     input.fed_before.filter(|(before, _)| *before == step).or(Some((step, input.presses)));
@@ -219,7 +219,7 @@ impl Scene {
                     input.pressed_before = Some(step);
                 }
             }
-            Fed::Event(kind, map) => {
+            HostInput::Event(kind, map) => {
                 if let Some(peer) = &mut self.actuators.peer {
                     peer.fed_events.resize(self.schedule.events.queue.len(), false);
                     peer.fed_events.push_back(true);
@@ -230,7 +230,7 @@ impl Scene {
     }
 
     /// Call before any script has run.
-    pub fn play(&mut self, track: Track) {
+    pub fn play(&mut self, track: InputTrack) {
         (self.inputs.track, self.inputs.played) = (Some(Arc::new(track)), 0);
         self.feed_from_track();
     }
@@ -242,7 +242,7 @@ impl Scene {
             && time <= self.schedule.clock.start
         {
             self.inputs.played += 1;
-            self.feed(Fed::Input(&track.names[input], change));
+            self.feed(HostInput::Input(&track.names[input], change));
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::schedule::ScopeId;
 
 /// What a memory lasts as long as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Keeper {
+pub enum StateOwner {
     Action(ActionId),
     Scope(ScopeId),
     Sensor(Key),
@@ -20,7 +20,7 @@ pub enum Keeper {
 
 /// The state of one call to a word with memory.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Remembered {
+pub struct CallState {
     pub time: f64,
     pub step: f64,
     pub input: Vec<f64>,
@@ -30,7 +30,7 @@ pub struct Remembered {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Cell {
     pub once: Option<Value>,
-    pub remembered: Option<Remembered>,
+    pub remembered: Option<CallState>,
 }
 
 /// A place in the code, reached through one chain of calls. In a loop it is reached several times in each
@@ -44,13 +44,13 @@ struct Site {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Memories {
-    sites: BTreeMap<Keeper, FxHashMap<u64, Site>>,
+    sites: BTreeMap<StateOwner, FxHashMap<u64, Site>>,
     cell_count: usize,
 }
 
 impl Memories {
     /// The next cell of a site. `reading` tells one evaluation of the keeper's code from the next.
-    pub fn next_cell(&mut self, keeper: Keeper, site: u64, reading: u64) -> &mut Cell {
+    pub fn next_cell(&mut self, keeper: StateOwner, site: u64, reading: u64) -> &mut Cell {
         let site = self.sites.entry(keeper).or_default().entry(site).or_default();
         if std::mem::replace(&mut site.reading, reading) != reading {
             site.times_reached = 0;
@@ -64,13 +64,13 @@ impl Memories {
     }
 
     /// The cell that a site was given last.
-    pub fn last_cell(&mut self, keeper: Keeper, site: u64) -> Option<&mut Cell> {
+    pub fn last_cell(&mut self, keeper: StateOwner, site: u64) -> Option<&mut Cell> {
         let site = self.sites.get_mut(&keeper)?.get_mut(&site)?;
         site.cells.get_mut(site.times_reached.checked_sub(1)?)
     }
 
     #[inline]
-    pub fn forget(&mut self, keeper: Keeper) {
+    pub fn forget(&mut self, keeper: StateOwner) {
         if self.cell_count > 0
             && let Some(sites) = self.sites.remove(&keeper)
         {

@@ -2,16 +2,16 @@
 
 mod actions;
 mod collect;
-pub mod deeds;
 pub mod emitters;
+pub mod flow_states;
+pub mod form_effects;
 mod influences;
 pub mod inputs;
-pub mod made;
 mod memory;
 pub mod movers;
 mod outbox;
+pub mod provenance;
 pub mod unnamed;
-pub mod weather;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -22,11 +22,11 @@ use serde::{Deserialize, Serialize};
 
 pub use actions::{Action, ActionId, Actions, Effect, Subject};
 #[cfg(feature = "cli")]
-pub use influences::Origin;
+pub use influences::InfluenceSource;
 pub use influences::{Influence, Ledgers};
-pub use made::{Birth, Made};
-pub use memory::{Keeper, Memories, Remembered};
-pub use outbox::{Emitted, Incident, Outbox};
+pub use memory::{CallState, Memories, StateOwner};
+pub use outbox::{Emitted, FaultReport, Outbox};
+pub use provenance::{Origin, Provenance};
 
 use crate::actuators::bindings::Bindings;
 use crate::actuators::run::Actuators;
@@ -44,14 +44,14 @@ pub struct Scene {
     pub memories: Memories,
     pub emitters: emitters::Emitters,
     pub movers: movers::Movers,
-    pub weather: weather::Weather,
+    pub flow_states: flow_states::FlowStates,
     pub globals: Vec<Option<Value>>,
     /// The saved values of variables that have yet to be defined, by source and name.
     pub unclaimed: BTreeMap<(Arc<str>, Arc<str>), Value>,
     pub inputs: inputs::Inputs,
     pub bindings: Bindings,
-    pub made: Made,
-    pub deeds: deeds::Deeds,
+    pub provenance: Provenance,
+    pub form_effects: form_effects::FormEffects,
     pub outbox: Outbox,
     /// What scripts have set with `scene`.
     pub settings: Settings,
@@ -121,7 +121,7 @@ impl Scene {
             + self.memories.bytes()
             + self.emitters.bytes()
             + self.movers.bytes()
-            + self.weather.bytes()
+            + self.flow_states.bytes()
             + self.inputs.bytes()
             + self.bindings.bytes()
             + self.outbox.output.len()
@@ -134,7 +134,7 @@ impl Scene {
         self.actuators.trace(keep);
         self.memories.trace(keep);
         self.movers.trace(keep);
-        self.weather.trace(keep);
+        self.flow_states.trace(keep);
         self.outbox.trace(keep);
         let values = self.globals.iter().flatten().chain(self.params.values()).chain(&self.kept);
         let values = values.chain(self.unclaimed.values()).copied();

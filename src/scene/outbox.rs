@@ -11,7 +11,7 @@ use crate::lang::value::{Name, Value};
 use crate::schedule::{ProgramRef, Tick};
 
 /// When a million tasks fail in one step, the first of them say all there is to say.
-const MOST_INCIDENTS: usize = 1000;
+const MAX_INCIDENTS: usize = 1000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outbox {
@@ -20,7 +20,7 @@ pub struct Outbox {
     /// How many of the heap's `changes` only printed or drew a random number.
     #[serde(skip)]
     pub harmless_changes: u64,
-    pub incidents: Vec<Incident>,
+    pub faults: Vec<FaultReport>,
     /// All the errors there have been, kept or not.
     pub error_count: u64,
     /// The programs that were asked for and have ended, each with its value unless it failed.
@@ -32,7 +32,7 @@ pub struct Outbox {
 
 /// An error that nothing caught, or a warning.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Incident {
+pub struct FaultReport {
     pub severity: Severity,
     pub fault: Fault,
     pub time: Tick,
@@ -51,12 +51,12 @@ pub struct Emitted {
 
 impl Outbox {
     /// A place is warned of only once.
-    pub fn add(&mut self, incident: Incident) {
+    pub fn add(&mut self, incident: FaultReport) {
         self.error_count += u64::from(incident.severity == Severity::Error);
         let is_new = incident.severity == Severity::Error
             || incident.fault.span.is_none_or(|at| self.warned.insert(at));
-        if is_new && self.incidents.len() < MOST_INCIDENTS {
-            self.incidents.push(incident);
+        if is_new && self.faults.len() < MAX_INCIDENTS {
+            self.faults.push(incident);
         }
     }
 

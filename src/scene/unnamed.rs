@@ -9,7 +9,7 @@ use crate::physics::BodyId;
 
 /// Bodies are known by where they were made. Their order would shift with each one that an edit adds or drops.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Unnamed {
+pub struct UnnamedBodies {
     /// Each with the text of the call that made it.
     by_place: BTreeMap<[u64; 3], VecDeque<(BodyId, String)>>,
     count: usize,
@@ -19,7 +19,7 @@ fn key(at: Option<DVec3>) -> [u64; 3] {
     (at.unwrap_or_default() + 0.0).to_array().map(f64::to_bits)
 }
 
-impl Unnamed {
+impl UnnamedBodies {
     pub fn add(&mut self, body: BodyId, at: Option<DVec3>, call: &str) {
         self.by_place.entry(key(at)).or_default().push_back((body, call.into()));
         self.count += 1;

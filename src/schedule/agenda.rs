@@ -32,7 +32,7 @@ pub enum Job {
 pub struct Closing {
     /// The next to run is last.
     pub cleanups: Vec<Cleanup>,
-    pub outcome: Result<Value, Failure>,
+    pub outcome: Result<Value, Unwind>,
     pub then: Then,
 }
 
@@ -65,7 +65,7 @@ pub enum Then {
 
 /// An error on its way up through the scopes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Failure {
+pub struct Unwind {
     pub fault: Fault,
     pub target: Option<BodyId>,
     /// Whether it has left the task in which it arose, so that the next task's calls belong in its trace.
@@ -73,10 +73,10 @@ pub struct Failure {
 }
 
 impl Closing {
-    pub fn fail(&mut self, later: Failure) {
+    pub fn fail(&mut self, later: Unwind) {
         self.outcome = Err(match std::mem::replace(&mut self.outcome, Ok(Value::Nil)) {
             Ok(_) => later,
-            Err(first) => Failure { fault: first.fault.followed_by(later.fault), ..later },
+            Err(first) => Unwind { fault: first.fault.followed_by(later.fault), ..later },
         });
     }
 }

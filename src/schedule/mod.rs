@@ -16,13 +16,14 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-pub use agenda::{Cleanup, Closing, Failure, Job, Then};
+pub use agenda::{Cleanup, Closing, Job, Then, Unwind};
 pub use clock::{Clock, MAX_RATE, NEVER, Tick, seconds, ticks};
 pub use events::{EntryKey, Event, Events, Listener};
 pub use pool::{Id, Pool};
 pub use program::{LARGEST_SEED, Launch, Owner, Program, ProgramId, ProgramRef, Role, Stream};
 pub use scope::{
-    Busy, Freedom, Join, Pass, Scope, ScopeId, ScopeKind, ScopeRef, Standing, Task, TaskId, Ticket,
+    Join, OverlapPolicy, Pass, Permissions, Scope, ScopeId, ScopeKind, ScopeRef, Standing, Task, TaskId,
+    Ticket,
 };
 pub use turns::Turn;
 pub use window::Window;

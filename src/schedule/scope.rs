@@ -115,7 +115,7 @@ pub enum Standing {
     On {
         forms: Closure,
         listener: Listener,
-        busy: Busy,
+        busy: OverlapPolicy,
     },
     /// A function that is called in each step, and fails if it must.
     Always(Closure),
@@ -129,7 +129,7 @@ pub enum Standing {
 
 /// What `on` does with an event while a pass is running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Busy {
+pub enum OverlapPolicy {
     Overlap,
     Ignore,
     Restart,
@@ -141,7 +141,7 @@ pub struct Task {
     pub innermost: ScopeId,
     /// Changes whenever the task is sent elsewhere, which voids any job that would have resumed it.
     pub ticket: u64,
-    pub freedom: Freedom,
+    pub freedom: Permissions,
     pub has_waited: bool,
 }
 
@@ -154,7 +154,7 @@ pub struct Ticket {
 
 /// What the running code may do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Freedom {
+pub enum Permissions {
     #[default]
     Anything,
     /// In the `each-step` with this scope: anything but wait.

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Freedom, Pass, Standing, Tick, seconds};
+use super::{Pass, Permissions, Standing, Tick, seconds};
 use super::{Pool, ProgramId, Schedule, Scope, ScopeId, ScopeKind, ScopeRef, Task, TaskId, Ticket};
 use crate::physics::BodyId;
 
@@ -67,7 +67,7 @@ impl Schedule {
         scopes.into_iter()
     }
 
-    pub fn begin_task(&mut self, scope: ScopeId, freedom: Freedom) -> TaskId {
+    pub fn begin_task(&mut self, scope: ScopeId, freedom: Permissions) -> TaskId {
         let task = Task {
             fiber: Default::default(),
             innermost: scope,

@@ -5,6 +5,6 @@ pub mod page;
 pub mod problems;
 mod server;
 
-pub use live::{Director, Hands, Replay, Viewer, serve, step_repeating};
+pub use live::{Director, Replay, UserInput, Viewer, serve, step_repeating};
 #[cfg(test)]
 pub use server::PATHS;

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Map, Value, json};
 
-use super::problems::Trouble;
+use super::problems::ProblemView;
 
 /// Each file's path within `page/`, and its text.
 const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/page.rs"));
@@ -17,7 +17,7 @@ pub fn live() -> String {
 }
 
 /// The page with the chunks of a film inside it, and the problems that its run has met.
-pub fn exported(film: &[u8], problems: &[Trouble]) -> String {
+pub fn exported(film: &[u8], problems: &[ProblemView]) -> String {
     // Base64 has no character that means anything in HTML.
     let element = |id: &str, bytes: &[u8]| {
         format!(r#"<script id="{id}" type="application/octet-stream">{}</script>"#, STANDARD.encode(bytes))

@@ -8,10 +8,10 @@ use crate::output::film::digest;
 use crate::runtime::{Place, Problem};
 
 /// When many programs fail, the first few say all there is to say.
-pub const MOST_PROBLEMS: usize = 20;
+pub const MAX_PROBLEMS: usize = 20;
 
 #[derive(Serialize, PartialEq)]
-pub struct Trouble {
+pub struct ProblemView {
     severity: &'static str,
     message: String,
     hint: Option<String>,
@@ -32,7 +32,7 @@ pub struct Location {
     text: Option<String>,
 }
 
-impl Trouble {
+impl ProblemView {
     /// For a problem in one of the film's sources.
     pub fn new(problem: &Problem) -> Self {
         Self {

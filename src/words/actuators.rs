@@ -6,7 +6,7 @@ use crate::actuators::Definition;
 use crate::actuators::run::{Sensor, State};
 use crate::lang::value::HandleKind;
 use crate::physics::{BodyId, Key};
-use crate::scene::Birth;
+use crate::scene::Origin;
 
 macro_rules! jet {
     ($rest:literal) => {
@@ -19,7 +19,7 @@ macro_rules! jet {
 }
 
 fn about(word: Word) -> Word {
-    word.param("name", Sort::ANY)
+    word.param("name", ArgType::ANY)
 }
 
 pub(super) fn declare(words: &mut Chapter) {
@@ -30,7 +30,7 @@ pub(super) fn declare(words: &mut Chapter) {
 fn declare_instants(words: &mut Chapter) {
     words.world(
         about(instant("command"))
-            .param("value", Sort::RATIO)
+            .param("value", ArgType::RATIO)
             .doc(
                 "Scales an actuator's output from now on: 1 is full, 0 is none, and less than 0 reverses it.",
             )
@@ -75,7 +75,7 @@ fn declare_instants(words: &mut Chapter) {
     );
     words.world(
         about(instant("add-sensor"))
-            .passed("expr", Passing::Watched, Sort::ANY)
+            .passed("expr", Passing::Watched, ArgType::ANY)
             .doc(
                 "Names a number for `:over {:sensor name}`, and gives a handle. `expr` is read in each step, just \
                  before the actuators act. A second sensor of one name replaces the first.",
@@ -92,14 +92,14 @@ fn declare_instants(words: &mut Chapter) {
 fn declare_sensors(words: &mut Chapter) {
     words.world(
         about(sensor("phase"))
-            .gives(Gives::Quantity(Sort::ANY))
+            .gives(ReturnRule::Quantity(ArgType::ANY))
             .doc("An actuator's cycles so far, if its profile is periodic, pulsed or loops. Otherwise its x.")
             .example(jet!(" :profile (periodic 0.5s))\n(wait 2s)\n(phase \"Jet\")\n;=> 4")),
         |cx, args| Ok(cx.actuator_state(args.at(0))?.phase.into()),
     );
     words.world(
         about(sensor("stalled"))
-            .gives(Gives::Truth)
+            .gives(ReturnRule::Truth)
             .doc(
                 "Whether a jammable spin has been at its torque limit and under a tenth of its speed for its \
                  `:stall-time`, and has not turned since. `:stall` is sent when that begins.",
@@ -151,7 +151,7 @@ fn add_sensor(cx: &mut Cx, args: &Args) -> Result<Value> {
     let sensor =
         Thing::Sensor(cx.scene.actuators.add_sensor(&name, Sensor::new(code, cx.here.target, cx.world)));
     let ((kind, id), birth) = (sensor.key(), cx.birth(args));
-    cx.scene.made.record(kind, id, birth);
+    cx.scene.provenance.record(kind, id, birth);
     Ok(sensor.handle(cx.heap, &name))
 }
 
@@ -186,12 +186,12 @@ fn state(cx: &mut Cx, args: &Args) -> Result<Value> {
 
 impl Cx<'_> {
     /// Adds an actuator, in place of any of its name, and gives its handle.
-    pub fn add_actuator(&mut self, definition: Definition, birth: Birth) -> Value {
+    pub fn add_actuator(&mut self, definition: Definition, birth: Origin) -> Value {
         let name = definition.name.clone();
         let actuator =
             Thing::Actuator(self.scene.actuators.add(definition, self.world, &self.scene.schedule.clock));
         let (kind, id) = actuator.key();
-        self.scene.made.record(kind, id, birth);
+        self.scene.provenance.record(kind, id, birth);
         self.bind_afresh(&name);
         actuator.handle(self.heap, &name)
     }
@@ -212,7 +212,7 @@ impl Cx<'_> {
     fn with_own_bindings(&self, actuator: Key) -> impl Iterator<Item = Thing> {
         let owner = |thing: Thing| {
             let (kind, id) = thing.key();
-            self.scene.made.birth(kind, id).map(|birth| birth.owner)
+            self.scene.provenance.birth(kind, id).map(|birth| birth.owner)
         };
         let (name, actuator) =
             (self.scene.actuators.name(actuator).unwrap_or_default(), Thing::Actuator(actuator));

@@ -12,17 +12,17 @@ pub(super) fn declare(words: &mut Chapter) {
 fn declare_operators(words: &mut Chapter) {
     words.pure(
         function("+")
-            .rest("x", Sort::ANY)
-            .gives(Gives::Same)
+            .rest("x", ArgType::ANY)
+            .gives(ReturnRule::Same)
             .doc("The sum of numbers, or of vectors of one length.")
             .example("(+ [1 2 3] [0 10 0])\n;=> [1 12 3]"),
         |heap, args| if args.values().is_empty() { Ok(0.0.into()) } else { fold(heap, args, |a, b| a + b) },
     );
     words.pure(
         function("-")
-            .param("x", Sort::ANY)
-            .rest("y", Sort::ANY)
-            .gives(Gives::Same)
+            .param("x", ArgType::ANY)
+            .rest("y", ArgType::ANY)
+            .gives(ReturnRule::Same)
             .doc("`x` less each `y`, for numbers or vectors of one length. With no `y`, the negative of `x`.")
             .example("(- 10 1 2)\n;=> 7"),
         |heap, args| match args.values() {
@@ -32,8 +32,8 @@ fn declare_operators(words: &mut Chapter) {
     );
     words.pure(
         function("*")
-            .rest("x", Sort::ANY)
-            .gives(Gives::Product)
+            .rest("x", ArgType::ANY)
+            .gives(ReturnRule::Product)
             .doc(
                 "The product. A number scales a vector, and two vectors multiply part by part. \
                  The product of rotations turns by the last one first.",
@@ -43,9 +43,9 @@ fn declare_operators(words: &mut Chapter) {
     );
     words.pure(
         function("/")
-            .param("x", Sort::ANY)
-            .rest("y", Sort::ANY)
-            .gives(Gives::Quotient)
+            .param("x", ArgType::ANY)
+            .rest("y", ArgType::ANY)
+            .gives(ReturnRule::Quotient)
             .doc(
                 "`x` divided by each `y`. A vector is divided by a number, or part by part by a vector. \
                  With no `y`, one over `x`. Dividing by zero gives `inf`, or NaN if `x` is zero too.",
@@ -53,7 +53,7 @@ fn declare_operators(words: &mut Chapter) {
             .example("(/ [2 4 6] 2)\n;=> [1 2 3]"),
         divide,
     );
-    let step = |name| function(name).param("x", Sort::ANY).gives(Gives::Like(0));
+    let step = |name| function(name).param("x", ArgType::ANY).gives(ReturnRule::Like(0));
     words.pure(step("inc").doc("One more than `x`.").example("(inc 1)\n;=> 2"), |_, args| {
         Ok((args.at(0).number()? + 1.0).into())
     });
@@ -64,7 +64,7 @@ fn declare_operators(words: &mut Chapter) {
 
 fn declare_comparisons(words: &mut Chapter) {
     let comparison =
-        |name| function(name).param("x", Sort::ANY).rest("y", Sort::ANY).gives(Gives::Comparison);
+        |name| function(name).param("x", ArgType::ANY).rest("y", ArgType::ANY).gives(ReturnRule::Comparison);
     words.pure(
         comparison("=")
             .doc(
@@ -96,8 +96,8 @@ fn declare_comparisons(words: &mut Chapter) {
     );
     words.pure(
         function("not")
-            .param("x", Sort::TEST)
-            .gives(Gives::Truth)
+            .param("x", ArgType::TEST)
+            .gives(ReturnRule::Truth)
             .doc("Whether `x` is `nil` or `false`. Every other value counts as true, even zero.")
             .example("(not nil)\n;=> true"),
         |_, args| Ok((!args.at(0).value.is_true()).into()),

@@ -2,12 +2,12 @@
 
 use super::prelude::*;
 use super::things::{Thing, remove_thing};
-use crate::actuators::bindings::{Binding, BindingId, Bindings, Order, Signal, Trouble};
+use crate::actuators::bindings::{Binding, BindingBlocker, BindingId, Bindings, Order, Signal};
 use crate::actuators::run::Actuators;
 use crate::actuators::{Animate, BindingDefinition, Data, Reading, Source, network};
 use crate::lang::diagnostic::{Severity, nearest};
 use crate::lang::value::HandleKind;
-use crate::scene::Birth;
+use crate::scene::Origin;
 
 macro_rules! jet {
     ($rest:literal) => {
@@ -22,7 +22,7 @@ macro_rules! jet {
 pub(super) fn declare(words: &mut Chapter) {
     words.world(
         instant("unbind")
-            .param("name", Sort::ANY)
+            .param("name", ArgType::ANY)
             .doc("Takes a binding away. Its actuator keeps the command that it has.")
             .example(jet!("(binding \"Jet\" :name \"pedal\" :action \"throttle\")\n(unbind \"pedal\")\n(bindings)\n;=> []")),
         |cx, args| {
@@ -44,8 +44,8 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         sensor("channel")
-            .param("entity", Sort::ANY)
-            .param("param", Sort::ANY)
+            .param("entity", ArgType::ANY)
+            .param("param", ArgType::ANY)
             .doc("The number that a binding's `:animate` writes for this entity and parameter, or `nil` if none does.")
             .example(jet!(
                 "(binding \"Jet\" :animate {:entity \"Flame\" :param \"size\" :from :command :scale 3})\n\
@@ -60,12 +60,12 @@ pub(super) fn declare(words: &mut Chapter) {
 
 impl Cx<'_> {
     /// Adds a binding, in place of any of its name, and gives its handle.
-    pub fn add_binding(&mut self, definition: BindingDefinition, birth: Birth) -> Value {
+    pub fn add_binding(&mut self, definition: BindingDefinition, birth: Origin) -> Value {
         if let Some(former) = definition.name.as_ref().and_then(|name| self.scene.bindings.find(name)) {
             remove_thing(self, HandleKind::Binding, former);
         }
         let id = self.scene.bindings.add(definition, birth.span);
-        self.scene.made.record(HandleKind::Binding, id, birth);
+        self.scene.provenance.record(HandleKind::Binding, id, birth);
         // What was fed in for a step that has yet to begin is left for that step.
         if let Some(signal) = self.level(id, false) {
             self.scene.bindings.signal(id, signal);
@@ -207,7 +207,7 @@ impl Cx<'_> {
         let Some(binding) = self.scene.bindings.get_mut(id) else { return };
         fault.message = format!("this binding has no effect: {}", fault.message);
         fault.span = Some(binding.span);
-        let trouble = Trouble { message: fault.message.clone(), hint: fault.hint.clone() };
+        let trouble = BindingBlocker { message: fault.message.clone(), hint: fault.hint.clone() };
         if binding.trouble.replace(trouble).is_none() {
             self.report(Severity::Warning, fault);
         }

@@ -12,14 +12,14 @@ use crate::lang::limits::Limit;
 use crate::lang::value::HandleKind;
 use crate::lang::wording::grouped;
 use crate::physics::{BodyKind, BodySettings, Geometry, Placement, Shape};
-use crate::scene::deeds::Blueprint;
+use crate::scene::form_effects::BodySpec;
 
 /// The instructions that making a body counts for, for each of its shapes.
 const WORK_PER_SHAPE: usize = 500;
 
 pub(super) fn declare(words: &mut Chapter) {
     words.world(
-        standing(moving(instant("body").subject("name").rest("shapes", Sort::ANY)))
+        standing(moving(instant("body").subject("name").rest("shapes", ArgType::ANY)))
             .doc(
                 "Makes a rigid body of one or more shapes, or of a vector of them, and gives its handle. Without \
                  a name it gets one such as \"body-3\".",
@@ -50,7 +50,7 @@ pub(super) fn declare(words: &mut Chapter) {
         },
     );
     words.request(instant("remove")
-            .param("thing", Sort::ANY)
+            .param("thing", ArgType::ANY)
             .doc(
                 "Takes away a body with its joints and points, or whatever else a handle or a name stands for. \
                  The actions on a removed body end, and so does each `bind` to it. Removing by a handle what is \
@@ -61,7 +61,7 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         sensor("bodies")
-            .option("tag", Sort::ANY, "Only those with this tag.")
+            .option("tag", ArgType::ANY, "Only those with this tag.")
             .doc("The handles of all bodies, in the order made.")
             .example("(ground)\n(body (ball 1) :tags [:toy])\n(count (bodies :tag :toy))\n;=> 1"),
         |cx, args| {
@@ -75,8 +75,8 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         sensor("exists")
-            .param("name", Sort::ANY)
-            .gives(Gives::Truth)
+            .param("name", ArgType::ANY)
+            .gives(ReturnRule::Truth)
             .doc(
                 "Whether anything has this name, such as a body, a joint or a zone, or whether a handle's is still there.",
             )
@@ -98,9 +98,9 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         instant("add-point")
-            .param("name", Sort::ANY)
-            .optional("b", Sort::ANY)
-            .optional("p", Sort::LENGTH.in_body())
+            .param("name", ArgType::ANY)
+            .optional("b", ArgType::ANY)
+            .optional("p", ArgType::LENGTH.in_body())
             .doc(
                 "Names the point `p` of a body, by default its origin, and gives a handle. The point follows the \
                  body and goes with it. Its name can stand for a place, as in `:at \"name\"`, on any body.",
@@ -145,7 +145,7 @@ pub(super) fn make_body(
     placement: Placement,
 ) -> Result<Value> {
     cx.heap.meter.charge(WORK_PER_SHAPE * shapes.len().max(1))?;
-    let blueprint = Blueprint { settings, placement };
+    let blueprint = BodySpec { settings, placement };
     let handle = match cx.remake_body(args, name, &shapes, &blueprint)? {
         Some(handle) => handle,
         None => {
@@ -157,7 +157,7 @@ pub(super) fn make_body(
             })?
         }
     };
-    if let (Some(body), Some(form)) = (cx.find_body(handle), cx.scene.deeds.of_starting()) {
+    if let (Some(body), Some(form)) = (cx.find_body(handle), cx.scene.form_effects.of_starting()) {
         form.bodies.push((body, blueprint));
     }
     Ok(handle)
@@ -172,7 +172,7 @@ pub(super) fn population(cx: &Cx) -> usize {
 pub(super) fn make_room(cx: &Cx, more: usize) -> Result<()> {
     let limits = &cx.heap.meter.limits;
     // Bodies that a reload is about to remove leave their room to others.
-    let count = population(cx).saturating_sub(cx.scene.deeds.estate.bodies.len());
+    let count = population(cx).saturating_sub(cx.scene.form_effects.carryover.bodies.len());
     if more > limits.bodies.saturating_sub(count) { Err(limits.passed(Limit::Bodies)) } else { Ok(()) }
 }
 

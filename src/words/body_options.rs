@@ -6,9 +6,9 @@ use super::fracture::piece_count;
 use super::frames::{self, Basis};
 use super::prelude::*;
 use super::shapes::{each, rotation, scale};
-use crate::lang::sort::Frame;
+use crate::lang::arg_type::Frame;
 use crate::lang::units::Dimension;
-use crate::physics::{BodyId, BodyKind, BodySettings, Heft, Placement};
+use crate::physics::{BodyId, BodyKind, BodySettings, MassSpec, Placement};
 
 const KINDS: &[(&str, BodyKind)] =
     &[("dynamic", BodyKind::Dynamic), ("fixed", BodyKind::Fixed), ("kinematic", BodyKind::Kinematic)];
@@ -35,24 +35,24 @@ const COLORS: &[(&str, u32)] = &[
 
 /// Declares the options of how a body moves.
 pub(super) fn moving(word: Word) -> Word {
-    let per_second = Sort::FREQUENCY;
-    word.option("type", Sort::ANY, "`:dynamic` (the default), `:fixed`, or `:kinematic`, which only its velocities move.")
-        .option("velocity", Sort::SPEED.in_world(), "The velocity of its centre of mass. By default at rest.")
-        .option("angular-velocity", Sort::ANGULAR_SPEED.in_world(), "By default at rest.")
-        .option("mass", Sort::MASS, "By default 1 kg, spread evenly over its shapes.")
-        .option("density", Sort::of(&[Dimension::DENSITY]), "In place of `:mass`.")
-        .option("inertia", Sort::of(&[Dimension::INERTIA]), "Its moments `[x y z]` about its own axes, in place of its shapes'.")
-        .option("center-of-mass", Sort::LENGTH.in_body(), "In its own frame, in place of its shapes'.")
+    let per_second = ArgType::FREQUENCY;
+    word.option("type", ArgType::ANY, "`:dynamic` (the default), `:fixed`, or `:kinematic`, which only its velocities move.")
+        .option("velocity", ArgType::SPEED.in_world(), "The velocity of its centre of mass. By default at rest.")
+        .option("angular-velocity", ArgType::ANGULAR_SPEED.in_world(), "By default at rest.")
+        .option("mass", ArgType::MASS, "By default 1 kg, spread evenly over its shapes.")
+        .option("density", ArgType::of(&[Dimension::DENSITY]), "In place of `:mass`.")
+        .option("inertia", ArgType::of(&[Dimension::INERTIA]), "Its moments `[x y z]` about its own axes, in place of its shapes'.")
+        .option("center-of-mass", ArgType::LENGTH.in_body(), "In its own frame, in place of its shapes'.")
         .option("damping", per_second, "The rate at which its velocity dies away, in 1/s. By default 0.")
         .option("angular-damping", per_second, "The same for its angular velocity.")
-        .option("gravity-scale", Sort::RATIO, "How much of gravity it feels. By default 1.")
-        .option("drag", Sort::RATIO, "Its drag coefficient in a medium or the air. By default each shape's usual one.")
-        .option("fragile", Sort::IMPULSE, "A harder hit shatters it, with the event `:shatter`. By default `false`: none does.")
-        .option("pieces", Sort::RATIO, "How many pieces it shatters into. By default 12.")
-        .option("lock", Sort::ANY, "Those of `[:x :y :z :rx :ry :rz]`, the world's axes, along and about which it cannot move.")
+        .option("gravity-scale", ArgType::RATIO, "How much of gravity it feels. By default 1.")
+        .option("drag", ArgType::RATIO, "Its drag coefficient in a medium or the air. By default each shape's usual one.")
+        .option("fragile", ArgType::IMPULSE, "A harder hit shatters it, with the event `:shatter`. By default `false`: none does.")
+        .option("pieces", ArgType::RATIO, "How many pieces it shatters into. By default 12.")
+        .option("lock", ArgType::ANY, "Those of `[:x :y :z :rx :ry :rz]`, the world's axes, along and about which it cannot move.")
         .option(
             "ccd",
-            Sort::ANY,
+            ArgType::ANY,
             "Whether it looks ahead so as not to pass through things. By default, whenever it is fast for its size.",
         )
 }
@@ -61,30 +61,30 @@ pub(super) fn moving(word: Word) -> Word {
 pub(super) fn standing(word: Word) -> Word {
     word.option(
         "at",
-        Sort::LENGTH.in_world(),
+        ArgType::LENGTH.in_world(),
         "Where its origin is: a vector or a named point. By default the world's.",
     )
-    .option("rotation", Sort::ANY, "How it is turned. By default it is not.")
+    .option("rotation", ArgType::ANY, "How it is turned. By default it is not.")
     .option(
         "friction",
-        Sort::RATIO,
+        ArgType::RATIO,
         "A contact takes the lesser of two. By default 0.5, and 1 for the ground.",
     )
-    .option("restitution", Sort::RATIO, "From 0, the default, to 1. A contact takes the greater of two.")
-    .option("layer", Sort::ANY, "A keyword. By default `:default`.")
+    .option("restitution", ArgType::RATIO, "From 0, the default, to 1. A contact takes the greater of two.")
+    .option("layer", ArgType::ANY, "A keyword. By default `:default`.")
     .option(
         "hits",
-        Sort::ANY,
+        ArgType::ANY,
         "The layers that it hits; by default all. Two bodies touch only if each hits the other's.",
     )
-    .option("tags", Sort::ANY, "Keywords or strings, for `bodies` and for the filters of events.")
+    .option("tags", ArgType::ANY, "Keywords or strings, for `bodies` and for the filters of events.")
     .option(
         "color",
-        Sort::ANY,
+        ArgType::ANY,
         "For display: a keyword such as `:red`, \"#rrggbb\", or `[r g b]` from 0 to 1.",
     )
-    .option("opacity", Sort::RATIO, "For display: from 0 to 1, the default.")
-    .option("scale", Sort::RATIO, "For display: a factor, or one for each axis. By default 1.")
+    .option("opacity", ArgType::RATIO, "For display: from 0 to 1, the default.")
+    .option("scale", ArgType::RATIO, "For display: a factor, or one for each axis. By default 1.")
 }
 
 /// Stores an option if it was given.
@@ -142,8 +142,8 @@ pub(super) fn read_all(
             .hint("leave out one of them"));
     }
     set(&mut settings.kind, args.read("type", |arg| arg.choice(heap, KINDS))?);
-    set(&mut settings.heft, args.read("mass", Arg::finite)?.map(Heft::Mass));
-    set(&mut settings.heft, args.read("density", Arg::finite)?.map(Heft::Density));
+    set(&mut settings.mass, args.read("mass", Arg::finite)?.map(MassSpec::Mass));
+    set(&mut settings.mass, args.read("density", Arg::finite)?.map(MassSpec::Density));
     set(&mut settings.inertia, args.read("inertia", Arg::finite_vec3)?.map(Some));
     set(&mut settings.damping, args.read("damping", Arg::finite)?);
     set(&mut settings.angular_damping, args.read("angular-damping", Arg::finite)?);

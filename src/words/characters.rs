@@ -5,23 +5,23 @@ use super::body_options::{read_standing, standing};
 use super::frames::{self, Basis};
 use super::prelude::*;
 use super::refusals::figure;
-use crate::lang::sort::Frame;
-use crate::physics::{BodyId, BodyKind, BodySettings, ClimbLimits, Geometry, Heft, Shape};
+use crate::lang::arg_type::Frame;
+use crate::physics::{BodyId, BodyKind, BodySettings, ClimbLimits, Geometry, MassSpec, Shape};
 use crate::scene::Effect;
 
 /// In m/s. Each stride is swept through the world, so its length is bounded.
-const FASTEST: f64 = 1000.0;
+const MAX_SPEED: f64 = 1000.0;
 const HIGHEST_STEP: f64 = 100.0;
 const STEEPEST: f64 = 85f64.to_radians();
 
 pub(super) fn declare(words: &mut Chapter) {
     words.world(
-        standing(instant("character").subject("name").param("shape", Sort::ANY))
-            .option("step", Sort::LENGTH, "The highest step that it climbs, or follows down. By default 30 cm.")
-            .option("slope", Sort::ANGLE, "The steepest ground that it stands on, up to 85°. By default 45°.")
-            .option("mass", Sort::MASS, "It pushes with up to 9.81 N for each kilogram. By default 70 kg.")
-            .option("velocity", Sort::SPEED.in_world(), "It keeps this until it lands. By default at rest.")
-            .option("gravity-scale", Sort::RATIO, "How much of gravity it feels. By default 1.")
+        standing(instant("character").subject("name").param("shape", ArgType::ANY))
+            .option("step", ArgType::LENGTH, "The highest step that it climbs, or follows down. By default 30 cm.")
+            .option("slope", ArgType::ANGLE, "The steepest ground that it stands on, up to 85°. By default 45°.")
+            .option("mass", ArgType::MASS, "It pushes with up to 9.81 N for each kilogram. By default 70 kg.")
+            .option("velocity", ArgType::SPEED.in_world(), "It keeps this until it lands. By default at rest.")
+            .option("gravity-scale", ArgType::RATIO, "How much of gravity it feels. By default 1.")
             .doc(
                 "Makes a kinematic body of one convex shape that falls, climbs steps, rides what it stands on and \
                  pushes what it meets, and gives its handle. `walk` and `jump` move it; forces do not.",
@@ -32,7 +32,7 @@ pub(super) fn declare(words: &mut Chapter) {
     words.effect(
         action("walk")
             .subject("b")
-            .param("velocity", Sort::SPEED.in_world())
+            .param("velocity", ArgType::SPEED.in_world())
             .doc(
                 "Moves a character at a level velocity over its ground, or through the air. The y of the velocity \
                  is left out. Walks add up, and it stops at once when they end.",
@@ -52,7 +52,7 @@ pub(super) fn declare(words: &mut Chapter) {
     words.world(
         instant("jump")
             .subject("b")
-            .param("speed", Sort::SPEED)
+            .param("speed", ArgType::SPEED)
             .doc(
                 "Sends a character upward at `speed`, added to its ground's. It works in the air too: test \
                  `grounded` to forbid that.",
@@ -68,7 +68,7 @@ pub(super) fn declare(words: &mut Chapter) {
     words.world(
         sensor("grounded")
             .subject("b")
-            .gives(Gives::Truth)
+            .gives(ReturnRule::Truth)
             .doc("Whether a character stands on ground that is no steeper than its `:slope`.")
             .example("(ground)\n(grounded (character (capsule 0.3 1.8) :at [0 0.9 0]))\n;=> true"),
         |cx, args| {
@@ -97,7 +97,7 @@ fn character(cx: &mut Cx, args: &Args) -> Result<Value> {
     let gait = ClimbLimits { step: step.unwrap_or(0.3), slope: slope.unwrap_or(45f64.to_radians()) };
     let mut settings = BodySettings {
         kind: BodyKind::Kinematic,
-        heft: Heft::Mass(args.read("mass", Arg::finite)?.unwrap_or(70.0)),
+        mass: MassSpec::Mass(args.read("mass", Arg::finite)?.unwrap_or(70.0)),
         gravity_scale: args.read("gravity-scale", Arg::finite)?.unwrap_or(1.0),
         ..BodySettings::default()
     };
@@ -127,8 +127,8 @@ fn check(cx: &mut Cx, args: &Args, body: BodyId) -> Result<()> {
 }
 
 fn within_reason(arg: Arg, speed: f64) -> Result<f64> {
-    if speed > FASTEST {
-        return Err(arg.out_of_range(&format!("at most {FASTEST} m/s"), figure(speed)));
+    if speed > MAX_SPEED {
+        return Err(arg.out_of_range(&format!("at most {MAX_SPEED} m/s"), figure(speed)));
     }
     Ok(speed)
 }

@@ -9,10 +9,10 @@ use crate::lang::compile::{Files, LEFT_OUT};
 use crate::lang::diagnostic::Severity;
 use crate::lang::fault::{Fault, Result};
 use crate::lang::heap::Heap;
-use crate::lang::library::Library;
+use crate::lang::loaded_code::LoadedCode;
 use crate::physics::{BodyId, World};
-use crate::scene::{ActionId, Birth, Incident, Keeper, Remembered, Scene};
-use crate::schedule::{Freedom, Owner, ProgramId, ScopeId, Stream, Tick, seconds};
+use crate::scene::{ActionId, CallState, FaultReport, Origin, Scene, StateOwner};
+use crate::schedule::{Owner, Permissions, ProgramId, ScopeId, Stream, Tick, seconds};
 
 pub struct Cx<'a> {
     pub heap: &'a mut Heap,
@@ -20,8 +20,8 @@ pub struct Cx<'a> {
     /// What the host has added for actuators.
     pub host: &'a dyn Host,
     pub scene: &'a mut Scene,
-    pub library: &'a Library,
-    pub here: Here,
+    pub library: &'a LoadedCode,
+    pub here: CallContext,
     pub files: &'a mut dyn Files,
     /// What the suspended code has asked for.
     pub request: Option<Request>,
@@ -36,18 +36,18 @@ pub struct Cx<'a> {
 
 /// The running code's place in the scene.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Here {
+pub struct CallContext {
     pub scope: Option<ScopeId>,
     pub target: Option<BodyId>,
     pub time: Tick,
-    pub freedom: Freedom,
+    pub freedom: Permissions,
     pub memory: Option<Memory>,
 }
 
 /// Where `once` and the words with memory keep their state.
 #[derive(Clone, Copy, Debug)]
 pub struct Memory {
-    pub keeper: Keeper,
+    pub keeper: StateOwner,
     /// Differs from one evaluation of the keeper's code to the next.
     pub reading: u64,
     /// Stands for the calls that led to this code, if they are not on the VM's stack.
@@ -60,11 +60,11 @@ impl<'a> Cx<'a> {
         world: &'a mut dyn World,
         host: &'a dyn Host,
         scene: &'a mut Scene,
-        library: &'a Library,
+        library: &'a LoadedCode,
         files: &'a mut dyn Files,
     ) -> Self {
         Self {
-            here: Here { time: scene.schedule.clock.now, ..Here::default() },
+            here: CallContext { time: scene.schedule.clock.now, ..CallContext::default() },
             turn_began: heap.meter.fuel(),
             heap,
             world,
@@ -116,14 +116,14 @@ impl<'a> Cx<'a> {
     }
 
     /// What to remember of a thing that this call makes.
-    pub fn birth(&mut self, args: &Args) -> Birth {
-        self.scene.deeds.note_making();
+    pub fn birth(&mut self, args: &Args) -> Origin {
+        self.scene.form_effects.note_making();
         let owner = self.owner();
-        Birth { span: args.site.span(), owner, replaces: owner == Owner::PROMPT }
+        Origin { span: args.site.span(), owner, replaces: owner == Owner::PROMPT }
     }
 
     /// The state of this call to a word with memory.
-    pub fn memory(&mut self, args: &Args) -> Result<&mut Option<Remembered>> {
+    pub fn memory(&mut self, args: &Args) -> Result<&mut Option<CallState>> {
         let Some(Memory { keeper, reading, salt }) = self.here.memory else {
             return Err(Fault::new(format!("`{}` has nowhere to keep its memory here", args.word.name))
                 .hint(
@@ -143,7 +143,7 @@ impl<'a> Cx<'a> {
     ) -> Result<T> {
         let from = self.library.code.source(args.site.span().source).map_or("", |source| &source.name);
         let name = self.files.resolve(from, path.text(self.heap)?);
-        if let Some(form) = self.scene.deeds.of(self.owner()) {
+        if let Some(form) = self.scene.form_effects.of(self.owner()) {
             form.files.insert(name.clone());
         }
         if !self.scene.files.contains_key(&name) {
@@ -167,7 +167,7 @@ impl<'a> Cx<'a> {
     /// Tells the host of a fault that has its place.
     pub fn report(&mut self, severity: Severity, fault: Fault) {
         let target = self.here.target.and_then(|body| self.name_of(body)).map(str::to_owned);
-        self.scene.outbox.add(Incident { severity, fault, time: self.here.time, target, program: None });
+        self.scene.outbox.add(FaultReport { severity, fault, time: self.here.time, target, program: None });
     }
 
     /// Call after removing a body, so that the forms bound to it are cut, and what needs it goes.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::prelude::*;
-use crate::actuators::read::{self, Content, DEEPEST, Entry, Mistake, Node, Place, Scale, Style};
+use crate::actuators::read::{self, Content, DEEPEST, Entry, FieldError, Node, Place, Scale, Style};
 use crate::lang::fault::Call;
 use crate::lang::source::{Source, Span};
 use crate::motion::Profile;
@@ -38,7 +38,7 @@ pub(super) fn fields(heap: &Heap, args: &Args, first: &str) -> Result<Node> {
 
 pub(super) fn tree(heap: &Heap, value: Value, place: Place, depth: usize) -> Result<Node> {
     if depth > DEEPEST {
-        return Err(fault(vec![Mistake::too_deep(place)], None));
+        return Err(fault(vec![FieldError::too_deep(place)], None));
     }
     heap.meter.charge(READING)?;
     let content = match value {
@@ -69,8 +69,8 @@ pub(super) fn tree(heap: &Heap, value: Value, place: Place, depth: usize) -> Res
 }
 
 /// One error, which a host sees as each of the mistakes. A file comes with the call that loaded it.
-pub(super) fn fault(mistakes: Vec<Mistake>, file: Option<(&Arc<Source>, Span)>) -> Fault {
-    let part = |Mistake { place, message, hint }| {
+pub(super) fn fault(mistakes: Vec<FieldError>, file: Option<(&Arc<Source>, Span)>) -> Fault {
+    let part = |FieldError { place, message, hint }| {
         let mut part = Fault::new(message).hint(hint);
         match (place, file) {
             (Place::Argument(slot), _) => part.blame = Some(slot),

@@ -63,7 +63,7 @@ fn stretched(heap: &Heap, arg: Arg, spring: Spring) -> Result<Easing> {
 pub(super) fn declare(words: &mut Chapter) {
     words.pure(
         function("ease")
-            .param("name", Sort::ANY)
+            .param("name", ArgType::ANY)
             .doc(
                 "An easing: a function from 0 at 0 to 1 at 1. The names are `:linear`; CSS's `:ease`, `:ease-in`, \
                  `:ease-out` and `:ease-in-out`; and `:in-`, `:out-` and `:in-out-` with `quad`, `cubic`, `quart`, \
@@ -73,11 +73,11 @@ pub(super) fn declare(words: &mut Chapter) {
             .example("((ease :out-quad) 0.5)\n;=> 0.75"),
         |heap, args| easing(heap, args.at(0)),
     );
-    words.pure(function("easing*").param("e", Sort::ANY).hidden(), |heap, args| easing(heap, args.at(0)));
+    words.pure(function("easing*").param("e", ArgType::ANY).hidden(), |heap, args| easing(heap, args.at(0)));
     words.pure(
         ["x1", "y1", "x2", "y2"]
             .into_iter()
-            .fold(function("cubic-bezier"), |word, name| word.param(name, Sort::RATIO))
+            .fold(function("cubic-bezier"), |word, name| word.param(name, ArgType::RATIO))
             .doc("The easing with these two control points, as in CSS. `x1` and `x2` are from 0 to 1.")
             .example("((cubic-bezier 0.5 0 0.5 1) 0.5)\n;=> 0.5"),
         |heap, args| {
@@ -88,8 +88,8 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.pure(
         function("steps")
-            .param("n", Sort::RATIO)
-            .optional("jump", Sort::ANY)
+            .param("n", ArgType::RATIO)
+            .optional("jump", ArgType::ANY)
             .doc("The easing of `n` level intervals with equal jumps between them, as in CSS. `jump` says at which ends it \
                  also jumps: `:jump-end` (the default) or `:end`, `:jump-start` or `:start`, `:jump-both` or `:jump-none`.")
             .example("(map (steps 4) [0.2 0.25 0.9 1])\n;=> [0 0.25 0.75 1]"),

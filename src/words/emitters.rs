@@ -10,26 +10,26 @@ use super::refusals::{explain, figure, refusal};
 use super::things::{Thing, remove_thing};
 use crate::lang::diagnostic::Severity;
 use crate::lang::limits::Limit;
-use crate::physics::{BodySettings, Geometry, Heft, Invalid, ParticleTemplate, Shape, World};
-use crate::scene::emitters::{Emitter, Spray};
+use crate::physics::{BodySettings, Geometry, InvalidField, MassSpec, ParticleTemplate, Shape, World};
+use crate::scene::emitters::{Emitter, EmitterSettings};
 use crate::scene::{ActionId, Effect};
 use crate::schedule::{Stream, seconds, ticks};
 
 /// The most particles in one place. The physics looks at every pair of them in every step.
-const MOST_CROWD: usize = 500;
+const MAX_CROWD: usize = 500;
 /// The instructions that making a particle counts for.
 const WORK_PER_PARTICLE: usize = 1000;
 
 pub(super) fn declare(words: &mut Chapter) {
     let own = action("emitter")
-        .option("rate", Sort::FREQUENCY, "Particles a second. By default 10.")
-        .option("life", Sort::TIME, "How long each lasts. By default 2 s.")
+        .option("rate", ArgType::FREQUENCY, "Particles a second. By default 10.")
+        .option("life", ArgType::TIME, "How long each lasts. By default 2 s.")
         .option(
             "spread",
-            Sort::ANGLE,
+            ArgType::ANGLE,
             "How far a direction may be from that of `:velocity`: 0, the default, to 180°.",
         )
-        .option("shape", Sort::ANY, "By default `(ball 2cm)`.");
+        .option("shape", ArgType::ANY, "By default `(ball 2cm)`.");
     let mut word = standing(moving(own));
     for option in &mut word.options {
         match option.name.as_ref() {
@@ -51,8 +51,8 @@ pub(super) fn declare(words: &mut Chapter) {
     );
 }
 
-fn read_spray(cx: &mut Cx, args: &Args) -> Result<Spray> {
-    let mut settings = BodySettings { heft: Heft::Density(1000.0), ..BodySettings::default() };
+fn read_spray(cx: &mut Cx, args: &Args) -> Result<EmitterSettings> {
+    let mut settings = BodySettings { mass: MassSpec::Density(1000.0), ..BodySettings::default() };
     let target = cx.live_target();
     let placement = read_all(cx, args, target, &mut settings)?;
     let shape = match args.option("shape") {
@@ -66,8 +66,8 @@ fn read_spray(cx: &mut Cx, args: &Args) -> Result<Spray> {
             .out_of_range("an angle from 0° to 180°", format!("{}°", figure(angle.to_degrees().round())))
             .hint("a plain number is in radians: write degrees as `20deg`")),
     };
-    Ok(Spray {
-        mold: ParticleTemplate { shape, settings, placement },
+    Ok(EmitterSettings {
+        template: ParticleTemplate { shape, settings, placement },
         rate: args.read("rate", Arg::non_negative)?.unwrap_or(10.0),
         spread: args.read("spread", spread)?.unwrap_or(0.0),
         life: ticks(args.read("life", Arg::positive)?.unwrap_or(2.0)),
@@ -77,15 +77,15 @@ fn read_spray(cx: &mut Cx, args: &Args) -> Result<Spray> {
 fn emitter(cx: &mut Cx, args: &Args, action: ActionId) -> Result<Effect> {
     cx.rapier(args)?;
     let spray = read_spray(cx, args)?;
-    let mouth = cx.rapier(args)?.mouth(&spray.mold).map_err(|invalid| refusal(args, invalid))?;
+    let mouth = cx.rapier(args)?.mouth(&spray.template).map_err(|invalid| refusal(args, invalid))?;
     let emitter = match cx.scene.emitters.running.remove(&action) {
         Some(emitter) => emitter.with(spray),
         None => Emitter::new(spray, cx.birth(args), Stream::new(cx.random().to_bits())),
     };
     let due = emitter.due_within(cx.scene.schedule.clock.end.saturating_sub(cx.here.time));
-    if due > 0 && due.saturating_add(mouth.crowd) > MOST_CROWD {
+    if due > 0 && due.saturating_add(mouth.crowd) > MAX_CROWD {
         return Err(Fault::new(format!(
-            "this emitter would put more than {MOST_CROWD} particles in one place"
+            "this emitter would put more than {MAX_CROWD} particles in one place"
         ))
         .hint("lower its `:rate`, or give it a `:velocity` that carries them away"));
     }
@@ -115,21 +115,22 @@ pub fn bear_particles(cx: &mut Cx) {
 fn bear(cx: &mut Cx, emitter: &mut Emitter) -> Result<()> {
     let (now, seed, limits) = (cx.here.time, cx.seed(), cx.heap.meter.limits);
     let (Some(first), Some(world)) = (emitter.next_birth(), cx.world.rapier_mut()) else { return Ok(()) };
-    let refused =
-        |Invalid { field, problem }| explain("emitter", &format!("a particle's `:{field}`"), field, problem);
-    let mouth = world.mouth(&emitter.spray.mold).map_err(refused)?;
+    let refused = |InvalidField { field, problem }| {
+        explain("emitter", &format!("a particle's `:{field}`"), field, problem)
+    };
+    let mouth = world.mouth(&emitter.spray.template).map_err(refused)?;
     let mut next = Some(first);
     while let Some(born) = next {
         // Each emitter has checked this for itself, but several may pass it together.
         if world.body_count() + world.vertex_count() >= limits.bodies {
             return Err(limits.passed(Limit::Bodies));
         }
-        let Spray { mold, spread, life, .. } = &emitter.spray;
+        let EmitterSettings { template, spread, life, .. } = &emitter.spray;
         let draws = [emitter.stream.draw(seed), emitter.stream.draw(seed)];
-        let velocity = within_cone(mold.placement.velocity.unwrap_or_default(), *spread, draws);
-        let body = world.add_particle(mold, &mouth, velocity, seconds(now - born)).map_err(refused)?;
+        let velocity = within_cone(template.placement.velocity.unwrap_or_default(), *spread, draws);
+        let body = world.add_particle(template, &mouth, velocity, seconds(now - born)).map_err(refused)?;
         let (kind, id) = Thing::Body(body).key();
-        cx.scene.made.record(kind, id, emitter.birth);
+        cx.scene.provenance.record(kind, id, emitter.birth);
         cx.scene.emitters.doom(body, born.saturating_add(*life));
         next = emitter.next_birth();
     }

@@ -9,7 +9,7 @@ use crate::lang::value::{Closure, GlobalId, Value, WordId};
 use crate::lang::vm::{Environment, Site, Vm};
 use crate::lang::word::{Kind, Word};
 use crate::scene::{Effect, Subject};
-use crate::schedule::Freedom;
+use crate::schedule::Permissions;
 
 /// Ctrl-C stops only code that has run this long in one turn, and so spares its neighbours.
 const LONG_TURN: i64 = 1 << 22;
@@ -125,7 +125,7 @@ impl Cx<'_> {
         };
         match request {
             Request::Continue(value) if self.scene.removed.is_empty() => return Ok(Some(value)),
-            Request::Bind(body) if self.here.freedom == Freedom::Reading => {
+            Request::Bind(body) if self.here.freedom == Permissions::Reading => {
                 self.outer_targets.push(self.here.target.replace(body));
             }
             request => self.request = Some(request),
@@ -135,14 +135,14 @@ impl Cx<'_> {
 
     fn permit(&self, word: &Word) -> Result<()> {
         let (place, hint) = match (self.here.freedom, word.kind) {
-            (Freedom::OneStep(_), Kind::Waits) => (
+            (Permissions::OneStep(_), Kind::Waits) => (
                 "inside `each-step`",
                 "use `(forever …)`, `(whenever …)` or `(spawn …)` for forms that take time",
             ),
-            (Freedom::Instants, Kind::Waits | Kind::Action | Kind::Standing) => {
+            (Permissions::Instants, Kind::Waits | Kind::Action | Kind::Standing) => {
                 ("inside `defer` or `finally`", "cleanup takes no time: use `(spawn …)` for forms that go on")
             }
-            (Freedom::Reading, Kind::Waits | Kind::Action | Kind::Standing | Kind::Instant) => (
+            (Permissions::Reading, Kind::Waits | Kind::Action | Kind::Standing | Kind::Instant) => (
                 "in an action's argument, a watched test or a record",
                 "those are read again in each step, and may only read: use `each-step` for more",
             ),

@@ -4,21 +4,21 @@ use super::prelude::*;
 use super::standing::standing;
 use crate::lang::value::Name;
 use crate::scene::Emitted;
-use crate::schedule::{Busy, EntryKey, Event, Listener, ScopeKind, Standing};
+use crate::schedule::{EntryKey, Event, Listener, OverlapPolicy, ScopeKind, Standing};
 
 pub(super) fn declare(words: &mut Chapter) {
     words.world(
         instant("emit")
-            .param("type", Sort::ANY)
-            .optional("map", Sort::ANY)
+            .param("type", ArgType::ANY)
+            .optional("map", ArgType::ANY)
             .doc("Sends an event: `map` with this `:type`. It is delivered at the next step's start.")
             .example("(spawn (after 1s (emit :goal {:by \"Red\"})))\n(:by (wait-for :goal))\n;=> \"Red\""),
         emit,
     );
     words.request(
         Word::new(Kind::Waits, "wait-for")
-            .param("event", Sort::ANY)
-            .optional("filter", Sort::ANY)
+            .param("event", ArgType::ANY)
+            .optional("filter", ArgType::ANY)
             .doc(
                 "Waits for an event of this type that agrees with every entry of `filter`, and gives it. Bodies \
                  compare by name, or by `\"tag:player\"`. Under a target, an event with a `:body` arrives only for \
@@ -29,14 +29,15 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.request(
         standing("on*")
-            .param("event", Sort::ANY)
-            .param("filter", Sort::ANY)
-            .param("forms", Sort::ANY)
-            .option("busy", Sort::ANY, "")
+            .param("event", ArgType::ANY)
+            .param("filter", ArgType::ANY)
+            .param("forms", ArgType::ANY)
+            .option("busy", ArgType::ANY, "")
             .hidden(),
         |cx, args| {
-            let choices = [("ignore", Busy::Ignore), ("restart", Busy::Restart)];
-            let busy = args.read("busy", |busy| busy.choice(cx.heap, &choices))?.unwrap_or(Busy::Overlap);
+            let choices = [("ignore", OverlapPolicy::Ignore), ("restart", OverlapPolicy::Restart)];
+            let busy =
+                args.read("busy", |busy| busy.choice(cx.heap, &choices))?.unwrap_or(OverlapPolicy::Overlap);
             let listener = listener(cx, args.at(0), args.optional(1))?;
             Ok(Request::Stand(Standing::On { forms: args.at(2).closure()?, listener, busy }))
         },

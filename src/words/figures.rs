@@ -9,12 +9,12 @@ use super::frames::{self, Basis};
 use super::prelude::*;
 use super::refusals::figure;
 use super::shapes::rotation;
+use crate::lang::arg_type::Frame;
 use crate::lang::limits::Limit;
-use crate::lang::sort::Frame;
-use crate::physics::FARTHEST;
+use crate::physics::MAX_DISTANCE;
 
 /// A longer chain has shorter and lighter links, which need more inner steps.
-const MOST_LINKS: usize = 200;
+const MAX_LINKS: usize = 200;
 const RAGDOLL_PARTS: usize = 11;
 
 type Plan = Vec<(&'static str, Value)>;
@@ -23,34 +23,34 @@ fn shared(name: &'static str) -> Word {
     instant(name)
         .hidden()
         .subject("name")
-        .option("mass", Sort::MASS, "The total.")
-        .option("damping", Sort::FREQUENCY, "Of each part's velocity and angular velocity.")
-        .option("velocity", Sort::SPEED.in_world(), "Of every part.")
-        .option("friction", Sort::RATIO, "Of every part.")
-        .option("layer", Sort::ANY, "Of every part.")
-        .option("tags", Sort::ANY, "Of every part, beside the name.")
-        .option("color", Sort::ANY, "Of every part.")
+        .option("mass", ArgType::MASS, "The total.")
+        .option("damping", ArgType::FREQUENCY, "Of each part's velocity and angular velocity.")
+        .option("velocity", ArgType::SPEED.in_world(), "Of every part.")
+        .option("friction", ArgType::RATIO, "Of every part.")
+        .option("layer", ArgType::ANY, "Of every part.")
+        .option("tags", ArgType::ANY, "Of every part, beside the name.")
+        .option("color", ArgType::ANY, "Of every part.")
 }
 
 pub(super) fn declare(words: &mut Chapter) {
     words.world(
         shared("chain*")
             .usage("(chain name? :from p :to p options…)")
-            .option("from", Sort::LENGTH.in_world(), "One end.")
-            .option("to", Sort::LENGTH.in_world(), "The other.")
-            .option("links", Sort::RATIO, "How many.")
-            .option("length", Sort::LENGTH, "Of all its links.")
-            .option("radius", Sort::LENGTH, "Of a link.")
-            .option("bend", Sort::ANGLE, "The most that a link turns from the last.")
-            .option("pin", Sort::ANY, "The ends that are fixed."),
+            .option("from", ArgType::LENGTH.in_world(), "One end.")
+            .option("to", ArgType::LENGTH.in_world(), "The other.")
+            .option("links", ArgType::RATIO, "How many.")
+            .option("length", ArgType::LENGTH, "Of all its links.")
+            .option("radius", ArgType::LENGTH, "Of a link.")
+            .option("bend", ArgType::ANGLE, "The most that a link turns from the last.")
+            .option("pin", ArgType::ANY, "The ends that are fixed."),
         chain,
     );
     words.world(
         shared("ragdoll*")
             .usage("(ragdoll name? options…)")
-            .option("at", Sort::LENGTH.in_world(), "Where its feet are.")
-            .option("rotation", Sort::ANY, "About its feet.")
-            .option("height", Sort::LENGTH, "From its feet to the top of its head."),
+            .option("at", ArgType::LENGTH.in_world(), "Where its feet are.")
+            .option("rotation", ArgType::ANY, "About its feet.")
+            .option("height", ArgType::LENGTH, "From its feet to the top of its head."),
         ragdoll,
     );
 }
@@ -63,7 +63,7 @@ fn chain(cx: &mut Cx, args: &Args) -> Result<Value> {
         })
     };
     let (from, to) = (end("from")?, end("to")?);
-    let links = args.read("links", |arg| between(arg, 1.0, MOST_LINKS as f64).and_then(|_| arg.count()))?;
+    let links = args.read("links", |arg| between(arg, 1.0, MAX_LINKS as f64).and_then(|_| arg.count()))?;
     let links = links.unwrap_or(10);
     let link = chain_length(args, from.distance(to), links)? / links as f64;
     let radius = args.read("radius", |arg| match arg.positive()? {
@@ -157,9 +157,9 @@ fn read_shared(cx: &mut Cx, args: &Args, parts: usize, first: &str, mass: f64, t
 fn place(cx: &mut Cx, arg: Arg) -> Result<DVec3> {
     let place = frames::place(cx, arg, None, Frame::World)?;
     match place.abs().max_element() {
-        distance if distance <= FARTHEST => Ok(place),
+        distance if distance <= MAX_DISTANCE => Ok(place),
         distance => {
-            Err(arg.out_of_range(&format!("a place within {FARTHEST} m of the origin"), figure(distance)))
+            Err(arg.out_of_range(&format!("a place within {MAX_DISTANCE} m of the origin"), figure(distance)))
         }
     }
 }

@@ -6,24 +6,27 @@
 use super::frames;
 use super::prelude::*;
 use super::refusals::{figure, unsupported};
-use crate::lang::sort::Frame;
-use crate::physics::FASTEST;
+use crate::lang::arg_type::Frame;
+use crate::physics::MAX_SPEED;
 
 pub(super) fn declare(words: &mut Chapter) {
-    let part = |name, gives| sensor(name).hidden().gives(Gives::Quantity(gives));
-    words.world(part("flow-at*", Sort::SPEED.in_world()).param("p", Sort::LENGTH.in_world()), |cx, args| {
-        let target = cx.live_target();
-        let point = frames::place(cx, args.at(0), target, Frame::World)?;
-        let medium = cx.rapier(args)?.medium_at(point).map(str::to_owned);
-        reading(cx, args, medium.as_deref(), point, DVec3::ZERO)
-    });
-    words.world(part("apparent-wind*", Sort::SPEED.in_world()).subject("b"), |cx, args| {
+    let part = |name, gives| sensor(name).hidden().gives(ReturnRule::Quantity(gives));
+    words.world(
+        part("flow-at*", ArgType::SPEED.in_world()).param("p", ArgType::LENGTH.in_world()),
+        |cx, args| {
+            let target = cx.live_target();
+            let point = frames::place(cx, args.at(0), target, Frame::World)?;
+            let medium = cx.rapier(args)?.medium_at(point).map(str::to_owned);
+            reading(cx, args, medium.as_deref(), point, DVec3::ZERO)
+        },
+    );
+    words.world(part("apparent-wind*", ArgType::SPEED.in_world()).subject("b"), |cx, args| {
         let body = cx.body(args.subject())?;
         reading(cx, args, None, cx.world.center_of_mass(body), -cx.world.velocity(body))
     });
-    words.world(part("wind-speed*", Sort::SPEED).subject("b"), true_wind);
-    words.world(part("wind-dir*", Sort::RATIO.in_world()).subject("b"), true_wind);
-    words.pure(function("field-velocity*").hidden().param("v", Sort::ANY), |_, args| {
+    words.world(part("wind-speed*", ArgType::SPEED).subject("b"), true_wind);
+    words.world(part("wind-dir*", ArgType::RATIO.in_world()).subject("b"), true_wind);
+    words.pure(function("field-velocity*").hidden().param("v", ArgType::ANY), |_, args| {
         field_velocity(args.at(0).value).map(Value::from)
     });
 }
@@ -32,11 +35,11 @@ pub(super) fn declare(words: &mut Chapter) {
 pub fn field_velocity(value: Value) -> Result<DVec3> {
     let hint = "it gives a velocity, as in (fn [p t] [(y p) 0 0])";
     match value {
-        Value::Vec3(velocity) if velocity.length() <= FASTEST => Ok(velocity),
+        Value::Vec3(velocity) if velocity.length() <= MAX_SPEED => Ok(velocity),
         Value::Vec3(velocity) if velocity.is_nan() => Err(Fault::new("the `:field` of a flow gave NaN")
             .hint("NaN comes from such things as (/ 0 0) and (sqrt -1)")),
         Value::Vec3(_) => {
-            Err(Fault::new(format!("the `:field` of a flow gave a speed above {}", figure(FASTEST)))
+            Err(Fault::new(format!("the `:field` of a flow gave a speed above {}", figure(MAX_SPEED)))
                 .hint("where it divides by a distance, keep that from zero with `max`"))
         }
         _ => Err(Fault::new("the `:field` of a flow must give a vector of three numbers").hint(hint)),
@@ -61,9 +64,9 @@ fn reading(
     mut velocity: DVec3,
 ) -> Result<Value> {
     let flows = &cx.world.rapier().ok_or_else(|| unsupported(args))?.flows;
-    cx.heap.meter.charge(cx.scene.weather.sources.len())?;
+    cx.heap.meter.charge(cx.scene.flow_states.sources.len())?;
     let mut fields = Vec::new();
-    for (key, source) in &cx.scene.weather.sources {
+    for (key, source) in &cx.scene.flow_states.sources {
         let Some(flow) = flows.get(*key).filter(|flow| flow.medium.as_deref() == medium) else { continue };
         let gain = cx.flow_gain(source, cx.here.time);
         velocity += flow.pattern(point) * gain;

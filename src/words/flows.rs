@@ -8,11 +8,11 @@ use super::random::noise;
 use super::refusals::{figure, refusal};
 use super::things::Thing;
 use super::time::duration;
+use crate::lang::arg_type::Frame;
 use crate::lang::heap::mix;
-use crate::lang::sort::Frame;
 use crate::lang::value::{Closure, HandleKind};
 use crate::physics::{Flow, Key, Shape};
-use crate::scene::weather::{Ramp, Source};
+use crate::scene::flow_states::{GainRamp, Source};
 use crate::scene::{ActionId, Effect};
 use crate::schedule::{Tick, seconds};
 
@@ -26,15 +26,15 @@ pub(super) fn declare(words: &mut Chapter) {
     words.world(
         instant("flow-source")
             .subject("name")
-            .option("velocity", Sort::SPEED.in_world(), "The same at every point; by default none.")
-            .option("medium", Sort::ANY, "The medium that it moves; by default the air.")
-            .option("shape", Sort::ANY, "The convex region that it fills; by default everywhere.")
-            .option("at", Sort::LENGTH.in_world(), "The centre of its shape, swirl and source; by default the origin.")
-            .option("gust", Sort::RATIO, "The fraction, 0 to 1, by which its speed varies over a few seconds, by the seed.")
-            .option("swirl", Sort::ANGULAR_SPEED, "Turns the medium about `:at` as a solid: about y, or about a vector.")
-            .option("outward", Sort::SPEED, "A speed away from `:at`; below zero, towards it.")
-            .option("field", Sort::ANY, "A function of a position in the world and the time, which gives a velocity.")
-            .option("on", Sort::ANY, "Whether it flows; by default true.")
+            .option("velocity", ArgType::SPEED.in_world(), "The same at every point; by default none.")
+            .option("medium", ArgType::ANY, "The medium that it moves; by default the air.")
+            .option("shape", ArgType::ANY, "The convex region that it fills; by default everywhere.")
+            .option("at", ArgType::LENGTH.in_world(), "The centre of its shape, swirl and source; by default the origin.")
+            .option("gust", ArgType::RATIO, "The fraction, 0 to 1, by which its speed varies over a few seconds, by the seed.")
+            .option("swirl", ArgType::ANGULAR_SPEED, "Turns the medium about `:at` as a solid: about y, or about a vector.")
+            .option("outward", ArgType::SPEED, "A speed away from `:at`; below zero, towards it.")
+            .option("field", ArgType::ANY, "A function of a position in the world and the time, which gives a velocity.")
+            .option("on", ArgType::ANY, "Whether it flows; by default true.")
             .doc(
                 "Makes a wind or a current, and gives its handle. Its parts add up, and so do flows. A second of \
                  one name replaces all the options of the first, and keeps its handle and its multiplier.",
@@ -43,22 +43,22 @@ pub(super) fn declare(words: &mut Chapter) {
         make,
     );
     words.world(
-        instant("flow-on").param("name", Sort::ANY).doc("Starts a flow that is off.").example(
+        instant("flow-on").param("name", ArgType::ANY).doc("Starts a flow that is off.").example(
             "(flow-source \"Fan\" :velocity [3 0 0] :on false)\n(flow-on \"Fan\")\n(wind-speed)\n;=> 3",
         ),
         |cx, args| switch(cx, args, true),
     );
     words.world(
         instant("flow-off")
-            .param("name", Sort::ANY)
+            .param("name", ArgType::ANY)
             .doc("Stops a flow, which keeps its options and its multiplier.")
             .example("(flow-source \"Fan\" :velocity [3 0 0])\n(flow-off \"Fan\")\n(wind-speed)\n;=> 0"),
         |cx, args| switch(cx, args, false),
     );
     words.world(
         instant("flow-move")
-            .param("name", Sort::ANY)
-            .param("p", Sort::LENGTH.in_world())
+            .param("name", ArgType::ANY)
+            .param("p", ArgType::LENGTH.in_world())
             .doc("Moves the centre of a flow's shape, swirl and source to a place or a named point.")
             .example(
                 "(flow-source \"Blast\" :outward 2)\n(flow-move \"Blast\" [0 -1 0])\n(wind-dir)\n;=> [0 1 0]",
@@ -67,9 +67,9 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.effect(
         action("flow-ramp")
-            .passed("name", Passing::Once, Sort::ANY)
-            .passed("strength", Passing::Once, Sort::RATIO)
-            .passed("t", Passing::Once, Sort::TIME)
+            .passed("name", Passing::Once, ArgType::ANY)
+            .passed("strength", Passing::Once, ArgType::RATIO)
+            .passed("t", Passing::Once, ArgType::TIME)
             .doc(
                 "Takes a flow's multiplier, which starts at 1, evenly to `strength` in the time `t`. It reads its \
                  arguments once. When its scope ends, or a newer ramp starts, the multiplier is left where it got to.",
@@ -109,7 +109,7 @@ fn make(cx: &mut Cx, args: &Args) -> Result<Value> {
     let flows = &mut cx.rapier(args)?.flows;
     let key = flows.set(name.as_deref(), flow);
     let name = flows.name(key).unwrap_or_default().to_owned();
-    let former = cx.scene.weather.sources.get(&key);
+    let former = cx.scene.flow_states.sources.get(&key);
     let code = |field: Option<Closure>| field.map(|field| field.function);
     let source = Source {
         is_on,
@@ -117,11 +117,11 @@ fn make(cx: &mut Cx, args: &Args) -> Result<Value> {
         identity: name.bytes().fold(0, |hash, byte| mix(hash, byte.into())),
         field,
         has_failed: former.is_some_and(|former| former.has_failed && code(former.field) == code(field)),
-        multiplier: former.map_or(Ramp::ONE, |former| former.multiplier),
+        multiplier: former.map_or(GainRamp::ONE, |former| former.multiplier),
     };
-    cx.scene.weather.sources.insert(key, source);
+    cx.scene.flow_states.sources.insert(key, source);
     let ((kind, id), birth) = (Thing::Flow(key).key(), cx.birth(args));
-    cx.scene.made.record(kind, id, birth);
+    cx.scene.provenance.record(kind, id, birth);
     Ok(Thing::Flow(key).handle(cx.heap, &name))
 }
 
@@ -179,7 +179,7 @@ fn field(cx: &Cx, arg: Arg) -> Result<Closure> {
 
 fn switch(cx: &mut Cx, args: &Args, is_on: bool) -> Result<Value> {
     let key = cx.flow(args)?;
-    cx.scene.weather.sources.entry(key).and_modify(|source| source.is_on = is_on);
+    cx.scene.flow_states.sources.entry(key).and_modify(|source| source.is_on = is_on);
     Ok(Value::Nil)
 }
 
@@ -207,7 +207,7 @@ fn ramp(cx: &mut Cx, args: &Args, action: ActionId) -> Result<Effect> {
     }
     let now = cx.here.time;
     cx.scene
-        .weather
+        .flow_states
         .sources
         .entry(key)
         .and_modify(|source| source.multiplier.aim(action, strength, now, length));

@@ -6,15 +6,15 @@ use super::things::{Thing, remove_thing};
 use crate::lang::diagnostic::Severity;
 use crate::lang::heap::mix;
 use crate::lang::limits::Limit;
-use crate::physics::{BodyId, Contact, Invalid, MOST_PIECES, fracture_work};
-use crate::scene::Birth;
+use crate::physics::{BodyId, Contact, InvalidField, MAX_PIECES, fracture_work};
+use crate::scene::Origin;
 use crate::schedule::{Event, Stream};
 
 pub(super) fn declare(words: &mut Chapter) {
     words.world(
         instant("shatter")
             .subject("b")
-            .option("pieces", Sort::RATIO, "From 2 to 1,000. By default the body's own `:pieces`, which is 12.")
+            .option("pieces", ArgType::RATIO, "From 2 to 1,000. By default the body's own `:pieces`, which is 12.")
             .doc(
                 "Replaces a body of one convex shape with Voronoi fragments, and gives them in a vector. They keep \
                  its mass, volume, momentum and angular momentum, and take its material, layer, tags and look. \
@@ -35,17 +35,17 @@ pub(super) fn declare(words: &mut Chapter) {
 
 pub(super) fn piece_count(arg: Arg) -> Result<usize> {
     let count = arg.finite()?;
-    if count.fract() == 0.0 && (2.0..=MOST_PIECES as f64).contains(&count) {
+    if count.fract() == 0.0 && (2.0..=MAX_PIECES as f64).contains(&count) {
         return Ok(count as usize);
     }
     Err(arg
-        .out_of_range(&format!("a whole number from 2 to {MOST_PIECES}"), figure(count))
+        .out_of_range(&format!("a whole number from 2 to {MAX_PIECES}"), figure(count))
         .hint("for finer pieces, shatter the pieces again"))
 }
 
-fn birth_of(cx: &Cx, body: BodyId) -> Option<Birth> {
+fn birth_of(cx: &Cx, body: BodyId) -> Option<Origin> {
     let (kind, id) = Thing::Body(body).key();
-    cx.scene.made.birth(kind, id).copied()
+    cx.scene.provenance.birth(kind, id).copied()
 }
 
 fn remove_body(cx: &mut Cx, body: BodyId) {
@@ -58,7 +58,7 @@ fn add_pieces(
     cx: &mut Cx,
     body: BodyId,
     count: usize,
-    caller: Option<Birth>,
+    caller: Option<Origin>,
     leaving: usize,
 ) -> Result<Value> {
     let (seed, birth, death) = (cx.seed(), birth_of(cx, body).or(caller), cx.scene.emitters.death_of(body));
@@ -72,13 +72,15 @@ fn add_pieces(
     let Some(world) = cx.world.rapier_mut() else { return Ok(Value::Nil) };
     meter.charge(fracture_work(world.shapes(body), count))?;
     let pieces = world.add_fragments(body, count, &mut || stream.draw(seed)).map_err(
-        |Invalid { field, problem }| explain("shatter", &format!("a piece's `:{field}`"), field, problem),
+        |InvalidField { field, problem }| {
+            explain("shatter", &format!("a piece's `:{field}`"), field, problem)
+        },
     )?;
     let mut handles = Vec::with_capacity(count);
     for piece in pieces {
         let (kind, id) = Thing::Body(piece).key();
         if let Some(birth) = birth {
-            cx.scene.made.record(kind, id, birth);
+            cx.scene.provenance.record(kind, id, birth);
         }
         if let Some(death) = death {
             cx.scene.emitters.doom(piece, death);
@@ -89,14 +91,14 @@ fn add_pieces(
 }
 
 /// Shatters each fragile body that these contacts hit harder than it can bear.
-pub fn shatter_fragile(cx: &mut Cx, blows: &[Contact]) {
+pub fn shatter_fragile(cx: &mut Cx, impacts: &[Contact]) {
     let Some(world) = cx.world.rapier() else { return };
     let turned =
         |hit: &Contact| Contact { body: hit.other, other: hit.body, normal: 0.0 - hit.normal, ..*hit };
     let is_fatal = |hit: &Contact| {
         cx.world.contains(hit.body) && world.settings(hit.body).fragile.is_some_and(|most| hit.impulse > most)
     };
-    let sides = blows.iter().flat_map(|hit| [*hit, turned(hit)]);
+    let sides = impacts.iter().flat_map(|hit| [*hit, turned(hit)]);
     let mut hits: Vec<_> = sides.filter(is_fatal).map(|hit| (hit, world.settings(hit.body).pieces)).collect();
     hits.sort_by(|(a, _), (b, _)| a.body.cmp(&b.body).then(b.impulse.total_cmp(&a.impulse)));
     hits.dedup_by_key(|(hit, _)| hit.body);

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::prelude::*;
 
 use crate::actuators;
+use crate::lang::arg_type::Frame;
 use crate::lang::heap::Opaque;
-use crate::lang::sort::Frame;
-use crate::physics::{BodyId, LARGEST, fits};
+use crate::physics::{BodyId, MAX_LOAD, fits};
 
 /// A vector that names its own frame.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -73,7 +73,7 @@ impl Basis {
 #[inline]
 pub(super) fn physical(arg: Arg) -> Result<f64> {
     let number = arg.finite()?;
-    if number.abs() <= LARGEST { Ok(number) } else { Err(too_large(arg, number)) }
+    if number.abs() <= MAX_LOAD { Ok(number) } else { Err(too_large(arg, number)) }
 }
 
 #[cold]
@@ -166,8 +166,8 @@ fn mark(heap: &mut Heap, mark: Mark, arg: Arg) -> Result<Value> {
 pub(super) fn declare(words: &mut Chapter) {
     words.pure(
         function("world")
-            .param("v", Sort::ANY)
-            .gives(Gives::Marked)
+            .param("v", ArgType::ANY)
+            .gives(ReturnRule::Marked)
             .doc(
                 "Marks a vector as being in the world's frame. A vector with a size, such as a force or a \
                  velocity, is there already, and so is all placement in words that make things. A direction \
@@ -182,16 +182,16 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.pure(
         function("local")
-            .param("v", Sort::ANY)
-            .gives(Gives::Marked)
+            .param("v", ArgType::ANY)
+            .gives(ReturnRule::Marked)
             .doc("Marks a vector as being in the frame of the body that the word acts on.")
             .example("(body \"Rocket\" (capsule 20cm 1m))\n(during 1s (force \"Rocket\" (local [0 20N 0])))"),
         |heap, args| mark(heap, Mark::Local, args.at(0)),
     );
     words.pure(
         function("frame")
-            .param("b", Sort::ANY)
-            .param("v", Sort::ANY)
+            .param("b", ArgType::ANY)
+            .param("v", ArgType::ANY)
             .doc("Marks a vector as being in the frame of the body `b`, as that lies whenever the vector is used.")
             .example(
                 "(body \"Gun\" (box [0.1 0.1 1]) :type :fixed :at [0 2 0])\n\
@@ -205,8 +205,8 @@ pub(super) fn declare(words: &mut Chapter) {
     words.world(
         sensor("to-world")
             .subject("b")
-            .param("v", Sort::ANY.in_body())
-            .gives(Gives::Turned(Frame::World))
+            .param("v", ArgType::ANY.in_body())
+            .gives(ReturnRule::Turned(Frame::World))
             .doc("Turns a direction from the body's frame into the world's.")
             .example("(to-world (body (ball 1) :rotation (rot [0 0 1] 90deg)) [1 0 0])"),
         |cx, args| {
@@ -217,8 +217,8 @@ pub(super) fn declare(words: &mut Chapter) {
     words.world(
         sensor("to-local")
             .subject("b")
-            .param("v", Sort::ANY.in_world())
-            .gives(Gives::Turned(Frame::Body))
+            .param("v", ArgType::ANY.in_world())
+            .gives(ReturnRule::Turned(Frame::Body))
             .doc("Turns a direction from the world's frame into the body's.")
             .example("(bind (body (ball 1) :velocity [0 0 2]) (to-local (velocity)))\n;=> [0 0 2]"),
         |cx, args| {
@@ -230,8 +230,8 @@ pub(super) fn declare(words: &mut Chapter) {
     words.world(
         sensor("point")
             .subject("b")
-            .param("p", Sort::LENGTH.in_body())
-            .gives(Gives::Quantity(Sort::LENGTH.in_world()))
+            .param("p", ArgType::LENGTH.in_body())
+            .gives(ReturnRule::Quantity(ArgType::LENGTH.in_world()))
             .doc("Where a point of the body, or a named point, is in the world.")
             .example("(point (body (ball 1) :at [5 0 0]) [0 1 0])\n;=> [5 1 0]"),
         |cx, args| {

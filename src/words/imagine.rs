@@ -1,12 +1,12 @@
 //! Trying a move before making it.
 
 use super::prelude::*;
-use crate::schedule::Freedom;
+use crate::schedule::Permissions;
 
 pub(super) fn declare(words: &mut Chapter) {
     words.request(
         sensor("imagine")
-            .passed("forms", Passing::Forms, Sort::ANY)
+            .passed("forms", Passing::Forms, ArgType::ANY)
             .doc(
                 "Runs the forms in a copy of the whole scene until they end, and gives their value at once. \
                  The real scene sees none of it. In the copy, the caller's scopes keep their actions but \
@@ -18,7 +18,7 @@ pub(super) fn declare(words: &mut Chapter) {
                  (time)\n;=> 0",
             ),
         |cx, args| match cx.here.freedom {
-            Freedom::Reading => Err(Fault::new(
+            Permissions::Reading => Err(Fault::new(
                 "`imagine` is not allowed in an action's argument, a watched test or a record",
             )
             .hint("imagine beforehand or in `each-step`, and keep the value in a `let` or a `var`")),

@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::lang::diagnostic::nearest;
 use crate::scene::Emitted;
-use crate::scene::inputs::{Change, Keys, use_event};
+use crate::scene::inputs::{InputChange, Keys, use_event};
 use crate::schedule::Event;
 
 /// The keys that are not written as the character that they type.
@@ -31,7 +31,7 @@ const NAMED_KEYS: &[&str] = &[
 pub(super) fn declare(words: &mut Chapter) {
     words.world(
         sensor("input")
-            .param("name", Sort::ANY)
+            .param("name", ArgType::ANY)
             .doc("The value of an input action: a number, or `[x y]`. It is 0 if it was never set.")
             .example("(set-input \"throttle\" 0.25)\n(input \"throttle\")\n;=> 0.25"),
         |cx, args| {
@@ -44,8 +44,8 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         sensor("pressed")
-            .param("name", Sort::ANY)
-            .gives(Gives::Truth)
+            .param("name", ArgType::ANY)
+            .gives(ReturnRule::Truth)
             .doc(
                 "Whether an input action is above a half; for a pair, whether its length is. A press that came \
                  and went since the last step holds for this one.",
@@ -58,8 +58,8 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         instant("set-input")
-            .param("name", Sort::ANY)
-            .param("value", Sort::ANY)
+            .param("name", ArgType::ANY)
+            .param("value", ArgType::ANY)
             .doc("Sets an input action to a number or `[x y]`. `true` is 1 and `false` is 0.")
             .example("(set-input \"stick\" [0 -1])\n(input \"stick\")\n;=> [0 -1]"),
         |cx, args| {
@@ -75,7 +75,7 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         instant("controls")
-            .optional("map", Sort::ANY)
+            .optional("map", ArgType::ANY)
             .doc(
                 "Says which keys set which input actions in a viewer. One key is a button, and a pair is an axis \
                  from -1 to 1. Without `map`, gives the controls so far.",
@@ -88,8 +88,8 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         instant("interact")
-            .param("name", Sort::ANY)
-            .option("actor", Sort::ANY, "The body that uses it; by default the target, if there is one.")
+            .param("name", ArgType::ANY)
+            .option("actor", ArgType::ANY, "The body that uses it; by default the target, if there is one.")
             .doc("Uses something, such as a lever: sends the event `:use`, with `:name` and `:actor`. Any name will do.")
             .example("(spawn (after 1s (interact \"Lever\")))\n(:name (wait-for :use))\n;=> \"Lever\""),
         interact,
@@ -110,11 +110,13 @@ fn pair(heap: &Heap, value: Value) -> Option<[Value; 2]> {
     (heap.length(value)? == 2).then_some([heap.nth(value, 0)?, heap.nth(value, 1)?])
 }
 
-fn change(heap: &Heap, arg: Arg) -> Result<Change> {
+fn change(heap: &Heap, arg: Arg) -> Result<InputChange> {
     match (arg.value, pair(heap, arg.value)) {
-        (Value::Bool(is_on), _) => Ok(Change::Number(f64::from(is_on))),
-        (_, Some([x, y])) => Ok(Change::Pair([Some(arg.part(x).finite()?), Some(arg.part(y).finite()?)])),
-        (value, _) if value.number().is_some() => arg.finite().map(Change::Number),
+        (Value::Bool(is_on), _) => Ok(InputChange::Number(f64::from(is_on))),
+        (_, Some([x, y])) => {
+            Ok(InputChange::Pair([Some(arg.part(x).finite()?), Some(arg.part(y).finite()?)]))
+        }
+        (value, _) if value.number().is_some() => arg.finite().map(InputChange::Number),
         _ => Err(arg.mismatch("a number or `[x y]`")),
     }
 }
@@ -162,7 +164,7 @@ fn set_controls(cx: &mut Cx, map: Arg) -> Result<Value> {
         }
         controls.push((input.to_owned(), (keys, owner)));
     }
-    cx.scene.deeds.note_making();
+    cx.scene.form_effects.note_making();
     cx.scene.inputs.controls.extend(controls);
     cx.heap.reserve(cx.scene.inputs.bytes())?;
     Ok(Value::Nil)

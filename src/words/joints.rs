@@ -7,14 +7,14 @@ use super::frames;
 use super::prelude::*;
 use super::shapes::pair;
 use super::things::Thing;
+use crate::lang::arg_type::Frame;
 use crate::lang::limits::Limit;
-use crate::lang::sort::Frame;
 use crate::lang::units::Dimension;
 use crate::lang::value::HandleKind;
-use crate::physics::{BodyId, Freedom, JointKind, JointSettings, JointSpring, Socket};
+use crate::physics::{BallLimits, BodyId, JointDof, JointKind, JointSettings, JointSpring};
 
-const STIFFNESS: Sort = Sort::of(&[Dimension::STIFFNESS]);
-const DAMPING: Sort = Sort::of(&[Dimension::DAMPING]);
+const STIFFNESS: ArgType = ArgType::of(&[Dimension::STIFFNESS]);
+const DAMPING: ArgType = ArgType::of(&[Dimension::DAMPING]);
 /// The instructions that making a joint counts for.
 const WORK: usize = 1000;
 const JOINTS_FOR_EACH_BODY: usize = 4;
@@ -30,13 +30,13 @@ struct Ends {
 fn joint(name: &'static str) -> Word {
     instant(name)
         .subject("b")
-        .option("to", Sort::ANY, "The other body. By default the world.")
-        .option("at", Sort::LENGTH.in_world(), "Where it holds `b`: a vector or a named point. By default `b`'s position.")
-        .option("name", Sort::ANY, "By default its kind and a number, such as \"hinge-3\".")
-        .option("break", Sort::FORCE, "The force above which it breaks, and sends `:break` with `:joint`, `:body`, `:other` and `:force`.")
+        .option("to", ArgType::ANY, "The other body. By default the world.")
+        .option("at", ArgType::LENGTH.in_world(), "Where it holds `b`: a vector or a named point. By default `b`'s position.")
+        .option("name", ArgType::ANY, "By default its kind and a number, such as \"hinge-3\".")
+        .option("break", ArgType::FORCE, "The force above which it breaks, and sends `:break` with `:joint`, `:body`, `:other` and `:force`.")
         .option(
             "collide",
-            Sort::ANY,
+            ArgType::ANY,
             "Whether the two bodies collide; by default they do not. Nor do bodies linked through other joints, if \
              they overlap when they are joined.",
         )
@@ -45,7 +45,7 @@ fn joint(name: &'static str) -> Word {
 fn line(name: &'static str) -> Word {
     joint(name).option(
         "anchor",
-        Sort::LENGTH.in_world(),
+        ArgType::LENGTH.in_world(),
         "Where it holds the other body. By default that body's position, or the world's origin.",
     )
 }
@@ -53,13 +53,13 @@ fn line(name: &'static str) -> Word {
 pub(super) fn declare(words: &mut Chapter) {
     words.world(
         joint("hinge")
-            .option("axis", Sort::ANY.in_world(), "By default [0 0 1].")
-            .option("angle", Sort::ANGLE, "What `angle` reads as it is made. By default 0.")
-            .option("limits", Sort::ANGLE, "`[lo hi]`, which may be any number of turns apart. By default none.")
-            .option("friction", Sort::TORQUE, "The torque that resists any turning. By default 0.")
-            .option("stiffness", Sort::TORQUE, "A spring's torque for each radian from `:rest`. By default 0.")
-            .option("damping", Sort::of(&[Dimension::ANGULAR_IMPULSE]), "The torque for each rad/s. By default 0.")
-            .option("rest", Sort::ANGLE, "The angle at which the spring is slack. By default `:angle`.")
+            .option("axis", ArgType::ANY.in_world(), "By default [0 0 1].")
+            .option("angle", ArgType::ANGLE, "What `angle` reads as it is made. By default 0.")
+            .option("limits", ArgType::ANGLE, "`[lo hi]`, which may be any number of turns apart. By default none.")
+            .option("friction", ArgType::TORQUE, "The torque that resists any turning. By default 0.")
+            .option("stiffness", ArgType::TORQUE, "A spring's torque for each radian from `:rest`. By default 0.")
+            .option("damping", ArgType::of(&[Dimension::ANGULAR_IMPULSE]), "The torque for each rad/s. By default 0.")
+            .option("rest", ArgType::ANGLE, "The angle at which the spring is slack. By default `:angle`.")
             .doc(
                 "Lets `b` only turn about an axis, and gives the joint's handle. The first hinge or slider that \
                  names a body first is that body's *own joint*, which `motor`, `servo` and `angle` use.",
@@ -72,13 +72,13 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         joint("slider")
-            .option("axis", Sort::ANY.in_world(), "The direction in which it slides. It must be given.")
-            .option("travel", Sort::LENGTH, "What `travel` reads as it is made. By default 0.")
-            .option("limits", Sort::LENGTH, "`[lo hi]`. By default none.")
-            .option("friction", Sort::FORCE, "The force that resists any sliding. By default 0.")
+            .option("axis", ArgType::ANY.in_world(), "The direction in which it slides. It must be given.")
+            .option("travel", ArgType::LENGTH, "What `travel` reads as it is made. By default 0.")
+            .option("limits", ArgType::LENGTH, "`[lo hi]`. By default none.")
+            .option("friction", ArgType::FORCE, "The force that resists any sliding. By default 0.")
             .option("stiffness", STIFFNESS, "A spring's force for each metre from `:rest`. By default 0.")
             .option("damping", DAMPING, "The force for each m/s. By default 0.")
-            .option("rest", Sort::LENGTH, "The travel at which the spring is slack. By default `:travel`.")
+            .option("rest", ArgType::LENGTH, "The travel at which the spring is slack. By default `:travel`.")
             .doc("Lets `b` only slide along an axis, and gives the joint's handle.")
             .example("(body \"Drawer\" (box [0.4 0.1 0.5]))\n(slider \"Drawer\" :axis [0 0 1] :limits [0 40cm] :friction 2N)"),
         |cx, args| {
@@ -98,22 +98,22 @@ pub(super) fn declare(words: &mut Chapter) {
         joint("ball-joint")
             .option(
                 "cone",
-                Sort::ANGLE,
+                ArgType::ANGLE,
                 "The most that `:axis` may swing from `:toward`. By default any amount.",
             )
             .option(
                 "twist",
-                Sort::ANGLE,
+                ArgType::ANGLE,
                 "`[lo hi]`, within half a turn each way: how far it may turn about `:axis`.",
             )
             .option(
                 "axis",
-                Sort::ANY.in_world(),
+                ArgType::ANY.in_world(),
                 "A direction that turns with `b`. By default from `:at` to its position.",
             )
             .option(
                 "toward",
-                Sort::ANY.in_world(),
+                ArgType::ANY.in_world(),
                 "The middle of the cone, which turns with the other body. By default `:axis`.",
             )
             .doc("Lets `b` turn every way about a point, and gives the joint's handle.")
@@ -122,7 +122,7 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         line("tether")
-            .option("length", Sort::LENGTH, "By default the distance from `:at` to `:anchor`.")
+            .option("length", ArgType::LENGTH, "By default the distance from `:at` to `:anchor`.")
             .doc("A weightless rope, which only keeps its ends from going farther apart. Gives the joint's handle.")
             .example("(body \"Conker\" (ball 2cm) :at [0.3 2 0])\n(tether \"Conker\" :anchor [0 2 0] :length 50cm)"),
         |cx, args| {
@@ -131,7 +131,7 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         line("spring-joint")
-            .option("length", Sort::LENGTH, "Its length when slack. By default the distance from `:at` to `:anchor`.")
+            .option("length", ArgType::LENGTH, "Its length when slack. By default the distance from `:at` to `:anchor`.")
             .option("stiffness", STIFFNESS, "The force for each metre that it is stretched or squeezed.")
             .option("damping", DAMPING, "The force for each m/s. By default 0.")
             .doc("A weightless spring and damper between two points. Gives the joint's handle.")
@@ -178,7 +178,7 @@ fn join(cx: &mut Cx, args: &Args, kind: impl FnOnce(&mut Cx, Ends) -> Result<Joi
     })
 }
 
-fn freedom(cx: &mut Cx, args: &Args, ends: Ends, reading: &str) -> Result<Freedom> {
+fn freedom(cx: &mut Cx, args: &Args, ends: Ends, reading: &str) -> Result<JointDof> {
     let start = args.read(reading, Arg::finite)?.unwrap_or(0.0);
     let limits = args.read("limits", |arg| pair(cx.heap, arg, "two numbers, `[lo hi]`"))?;
     if let (Some([low, high]), Some(arg)) = (limits, args.option("limits"))
@@ -188,7 +188,7 @@ fn freedom(cx: &mut Cx, args: &Args, ends: Ends, reading: &str) -> Result<Freedo
         let warning = arg.error("this joint starts outside its limits, so it will jump to them");
         cx.warn(args, warning.hint(format!("say what it reads as it is made, with `:{reading}`")));
     }
-    Ok(Freedom {
+    Ok(JointDof {
         axis: args.read("axis", |arg| frames::axis(cx, arg, ends.body, Frame::World))?.unwrap_or(DVec3::Z),
         start,
         limits,
@@ -225,7 +225,7 @@ fn socket(cx: &mut Cx, args: &Args, ends: Ends) -> Result<JointKind> {
         let warning = arg.error("this joint starts outside its limits, so it will jump to them");
         cx.warn(args, warning.hint("widen the `:cone`, or bring `:toward` nearer to `:axis`"));
     }
-    Ok(JointKind::Socket(Socket { axis, toward, cone, twist }))
+    Ok(JointKind::BallLimits(BallLimits { axis, toward, cone, twist }))
 }
 
 fn spring(args: &Args, rest: f64) -> Result<JointSpring> {

@@ -4,41 +4,41 @@ use super::frames::{self, Basis, physical};
 use super::prelude::*;
 use super::refusals::unsupported;
 use super::springs::spring;
-use crate::lang::sort::Frame;
+use crate::lang::arg_type::Frame;
 use crate::lang::units::Dimension;
 use crate::physics::{Approach, Axis, BodyId, Load, Wrench};
 use crate::scene::Subject;
 
-const SHAFT_SPEED: Sort = Sort::of(&[Dimension::ANGULAR_SPEED, Dimension::SPEED]);
+const SHAFT_SPEED: ArgType = ArgType::of(&[Dimension::ANGULAR_SPEED, Dimension::SPEED]);
 /// The cosine below which an axis counts as square to a hinge: within about a degree.
 const SQUARE: f64 = 0.02;
 
-fn pushing(word: Word, size: Sort) -> Word {
+fn pushing(word: Word, size: ArgType) -> Word {
     word.subject("b")
         .param("v", size.in_world())
         .option(
             "dir",
-            Sort::ANY.in_body(),
+            ArgType::ANY.in_body(),
             "The direction of a size, in the body's frame. Zero gives no push.",
         )
         .option(
             "at",
-            Sort::LENGTH.in_body(),
+            ArgType::LENGTH.in_body(),
             "A point in the body's frame, or a named one. By default the centre of mass.",
         )
 }
 
 fn limited(word: Word) -> Word {
-    word.option("max-torque", Sort::TORQUE, "By default as much as it takes.").option(
+    word.option("max-torque", ArgType::TORQUE, "By default as much as it takes.").option(
         "max-force",
-        Sort::FORCE,
+        ArgType::FORCE,
         "The same on a slider.",
     )
 }
 
 pub(super) fn declare(words: &mut Chapter) {
     words.load(
-        pushing(action("force"), Sort::FORCE)
+        pushing(action("force"), ArgType::FORCE)
             .shortcut(super::shortcuts::FORCE)
             .doc(
                 "Pushes with a vector in the world's frame, or with a size along `:dir`. Like every load, it keeps \
@@ -50,8 +50,8 @@ pub(super) fn declare(words: &mut Chapter) {
     words.shaft_load(
         action("torque")
             .subject("b")
-            .param("v", Sort::TORQUE.in_world())
-            .option("axis", Sort::ANY.in_body(), "The axis of a size, in the body's frame.")
+            .param("v", ArgType::TORQUE.in_world())
+            .option("axis", ArgType::ANY.in_body(), "The axis of a size, in the body's frame.")
             .doc(
                 "Twists with a vector in the world's frame, or with a size about `:axis`. A size with no axis acts \
                  about the body's own hinge, with the reaction on the other body; without a hinge, about its z.",
@@ -61,8 +61,8 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.shaft_load(
         limited(action("motor").subject("b").param("speed", SHAFT_SPEED))
-            .option("axis", Sort::ANY.in_body(), "An axis in the body's frame, in place of its own joint.")
-            .option("gain", Sort::ANY, "The torque for each rad/s of error, or the force for each m/s. By default endless.")
+            .option("axis", ArgType::ANY.in_body(), "An axis in the body's frame, in place of its own joint.")
+            .option("gain", ArgType::ANY, "The torque for each rad/s of error, or the force for each m/s. By default endless.")
             .doc(
                 "Holds the body's own joint at a speed, or without one turns the body about its z. A joint can stand \
                  for the body. Of two motors or servos on one joint, the newer holds. Released, the body coasts.",
@@ -71,11 +71,11 @@ pub(super) fn declare(words: &mut Chapter) {
         motor,
     );
     words.shaft_load(
-        limited(action("servo").subject("b").param("goal", Sort::of(&[Dimension::ANGLE, Dimension::LENGTH])))
+        limited(action("servo").subject("b").param("goal", ArgType::of(&[Dimension::ANGLE, Dimension::LENGTH])))
             .option("max-speed", SHAFT_SPEED, "By default none.")
             .option(
                 "spring",
-                Sort::ANY,
+                ArgType::ANY,
                 "A spring, along whose curve it moves. Without one, its error dies away at 20 per second.",
             )
             .doc(
@@ -88,7 +88,7 @@ pub(super) fn declare(words: &mut Chapter) {
         servo,
     );
     words.world(
-        pushing(instant("impulse"), Sort::IMPULSE)
+        pushing(instant("impulse"), ArgType::IMPULSE)
             .doc("Changes the body's momentum at once, by a vector in the world's frame or by a size along `:dir`.")
             .example("(bind (body (ball 1) :mass 2kg) (impulse [6Ns 0 0]) (speed))\n;=> 3"),
         |cx, args| {
@@ -100,7 +100,7 @@ pub(super) fn declare(words: &mut Chapter) {
     words.world(
         instant("angular-impulse")
             .subject("b")
-            .param("v", Sort::of(&[Dimension::ANGULAR_IMPULSE]).in_world())
+            .param("v", ArgType::of(&[Dimension::ANGULAR_IMPULSE]).in_world())
             .doc("Changes the body's angular momentum at once, by a vector in the world's frame, in N·m·s.")
             .example(
                 "(bind (body (ball 1) :inertia [2 2 2]) (angular-impulse [0 0 6]) (angular-speed))\n;=> 3",

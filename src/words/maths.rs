@@ -18,20 +18,20 @@ pub(super) fn declare(words: &mut Chapter) {
     declare_tests(words);
     words.pure(
         function("in-unit")
-            .param("x", Sort::ANY)
-            .param("unit", Sort::ANY)
+            .param("x", ArgType::ANY)
+            .param("unit", ArgType::ANY)
             .doc("A number or a vector as a count of `unit`, for display. The unit is a suffix as a keyword.")
             .example("(in-unit 0.25turn :deg)\n;=> 90"),
         in_unit,
     );
 }
 
-fn of_one(name: &'static str, gives: Gives) -> Word {
-    function(name).param("x", Sort::ANY).gives(gives)
+fn of_one(name: &'static str, gives: ReturnRule) -> Word {
+    function(name).param("x", ArgType::ANY).gives(gives)
 }
 
-fn of_two(name: &'static str, [first, second]: [&'static str; 2], gives: Gives) -> Word {
-    function(name).param(first, Sort::ANY).param(second, Sort::ANY).gives(gives)
+fn of_two(name: &'static str, [first, second]: [&'static str; 2], gives: ReturnRule) -> Word {
+    function(name).param(first, ArgType::ANY).param(second, ArgType::ANY).gives(gives)
 }
 
 fn unary<T: Into<Value>>(args: &Args, function: impl Fn(f64) -> T) -> Result<Value> {
@@ -44,42 +44,42 @@ fn binary(args: &Args, function: impl Fn(f64, f64) -> f64) -> Result<Value> {
 
 fn declare_ranges(words: &mut Chapter) {
     words.pure(
-        of_one("abs", Gives::Like(0))
+        of_one("abs", ReturnRule::Like(0))
             .doc("A number without its sign, or a vector with each part so.")
             .example("(abs [-1 2 -3])\n;=> [1 2 3]"),
         |heap, args| Ok(Numeric::read(heap, args.at(0))?.map(f64::abs).into_value(heap)),
     );
     words.pure(
-        of_one("sign", Gives::Number)
+        of_one("sign", ReturnRule::Number)
             .doc("-1, 0 or 1, as `x` is below, at or above zero.")
             .example("(sign -0.2)\n;=> -1"),
         |_, args| unary(args, |x| if x == 0.0 { 0.0 } else { x.signum() }),
     );
     words.pure(
-        of_one("min", Gives::Same)
-            .rest("y", Sort::ANY)
+        of_one("min", ReturnRule::Same)
+            .rest("y", ArgType::ANY)
             .doc("The least number.")
             .example("(min 3 1 2)\n;=> 1"),
         |_, args| extreme(args, f64::lt),
     );
     words.pure(
-        of_one("max", Gives::Same)
-            .rest("y", Sort::ANY)
+        of_one("max", ReturnRule::Same)
+            .rest("y", ArgType::ANY)
             .doc("The greatest number.")
             .example("(max 3 1 2)\n;=> 3"),
         |_, args| extreme(args, f64::gt),
     );
     words.pure(
-        of_one("clamp", Gives::Same)
-            .param("lo", Sort::ANY)
-            .param("hi", Sort::ANY)
+        of_one("clamp", ReturnRule::Same)
+            .param("lo", ArgType::ANY)
+            .param("hi", ArgType::ANY)
             .doc("The number `x`, kept between `lo` and `hi`. For a vector, see `clamp-length`.")
             .example("(clamp 12 0 10)\n;=> 10"),
         clamp,
     );
     words.pure(
-        of_two("lerp", ["a", "b"], Gives::Between)
-            .param("t", Sort::ANY)
+        of_two("lerp", ["a", "b"], ReturnRule::Between)
+            .param("t", ArgType::ANY)
             .doc("The number or vector that is `a` when `t` is 0 and `b` when it is 1. It goes on beyond both.")
             .example("(lerp [0 0 0] [4 8 0] 25%)\n;=> [1 2 0]"),
         lerp,
@@ -88,33 +88,33 @@ fn declare_ranges(words: &mut Chapter) {
 
 fn declare_rounding(words: &mut Chapter) {
     words.pure(
-        of_one("floor", Gives::Like(0)).doc("`x` rounded down.").example("(floor -1.5)\n;=> -2"),
+        of_one("floor", ReturnRule::Like(0)).doc("`x` rounded down.").example("(floor -1.5)\n;=> -2"),
         |_, args| unary(args, f64::floor),
     );
     words.pure(
-        of_one("ceil", Gives::Like(0)).doc("`x` rounded up.").example("(ceil 1.2)\n;=> 2"),
+        of_one("ceil", ReturnRule::Like(0)).doc("`x` rounded up.").example("(ceil 1.2)\n;=> 2"),
         |_, args| unary(args, f64::ceil),
     );
     words.pure(
-        of_one("round", Gives::Like(0))
+        of_one("round", ReturnRule::Like(0))
             .doc("The whole number nearest to `x`. A half rounds up, so -2.5 gives -2.")
             .example("(round 2.5)\n;=> 3"),
         |_, args| unary(args, |x| if x - x.floor() >= 0.5 { x.ceil() } else { x.floor() }),
     );
     words.pure(
-        of_two("mod", ["x", "d"], Gives::Same)
+        of_two("mod", ["x", "d"], ReturnRule::Same)
             .doc("`x` wrapped into the range from zero up to `d`. The result has the sign of `d`.")
             .example("(mod -1 4)\n;=> 3"),
         |_, args| binary(args, modulo),
     );
     words.pure(
-        of_two("rem", ["x", "d"], Gives::Same)
+        of_two("rem", ["x", "d"], ReturnRule::Same)
             .doc("What is left of `x` after `quot`. The result has the sign of `x`.")
             .example("(rem -7 2)\n;=> -1"),
         |_, args| binary(args, libm::fmod),
     );
     words.pure(
-        of_two("quot", ["x", "d"], Gives::Number)
+        of_two("quot", ["x", "d"], ReturnRule::Number)
             .doc("`x` divided by `d`, rounded towards zero.")
             .example("(quot -7 2)\n;=> -3"),
         |_, args| binary(args, quotient),
@@ -123,26 +123,32 @@ fn declare_rounding(words: &mut Chapter) {
 
 fn declare_powers(words: &mut Chapter) {
     words.pure(
-        of_one("sqrt", Gives::SquareRoot).doc("The square root; NaN below zero.").example("(sqrt 9)\n;=> 3"),
+        of_one("sqrt", ReturnRule::SquareRoot)
+            .doc("The square root; NaN below zero.")
+            .example("(sqrt 9)\n;=> 3"),
         |_, args| unary(args, f64::sqrt),
     );
     words.pure(
-        of_two("pow", ["x", "n"], Gives::Power).doc("`x` to the power `n`.").example("(pow 2 10)\n;=> 1024"),
+        of_two("pow", ["x", "n"], ReturnRule::Power)
+            .doc("`x` to the power `n`.")
+            .example("(pow 2 10)\n;=> 1024"),
         |_, args| binary(args, libm::pow),
     );
     words.pure(
-        of_one("exp", Gives::Number).doc("e to the power `x`.").example("(exp 0)\n;=> 1"),
+        of_one("exp", ReturnRule::Number).doc("e to the power `x`.").example("(exp 0)\n;=> 1"),
         |_, args| unary(args, libm::exp),
     );
     words.pure(
-        of_one("log", Gives::Number).doc("The natural logarithm; NaN below zero.").example("(log 1)\n;=> 0"),
+        of_one("log", ReturnRule::Number)
+            .doc("The natural logarithm; NaN below zero.")
+            .example("(log 1)\n;=> 0"),
         |_, args| unary(args, libm::log),
     );
 }
 
 /// The angle that `sin` takes is not checked, since `(sin (time))` is a usual way to make a wave.
 fn declare_trigonometry(words: &mut Chapter) {
-    let of_angle = |name| function(name).param("angle", Sort::ANY).gives(Gives::Number);
+    let of_angle = |name| function(name).param("angle", ArgType::ANY).gives(ReturnRule::Number);
     words.pure(of_angle("sin").doc("The sine.").example("(sin 90deg)\n;=> 1"), |_, args| {
         unary(args, libm::sin)
     });
@@ -153,7 +159,7 @@ fn declare_trigonometry(words: &mut Chapter) {
         unary(args, libm::tan)
     });
 
-    let angle = Gives::Quantity(Sort::ANGLE);
+    let angle = ReturnRule::Quantity(ArgType::ANGLE);
     words.pure(
         of_one("asin", angle)
             .doc("The angle from -90° to 90° whose sine is `x`.")
@@ -181,7 +187,7 @@ fn declare_trigonometry(words: &mut Chapter) {
 }
 
 fn declare_tests(words: &mut Chapter) {
-    let test = |name| of_one(name, Gives::Truth);
+    let test = |name| of_one(name, ReturnRule::Truth);
     words.pure(test("zero?").doc("Whether a number is zero.").example("(zero? 0)\n;=> true"), |_, args| {
         unary(args, |x| x == 0.0)
     });

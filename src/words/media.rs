@@ -15,13 +15,13 @@ const WORK: usize = 5000;
 const WORK_PER_SHAPE: usize = 200;
 
 pub(super) fn declare(words: &mut Chapter) {
-    let density = Sort::of(&[Dimension::DENSITY]);
+    let density = ArgType::of(&[Dimension::DENSITY]);
     words.world(
         instant("medium")
             .subject("name")
-            .optional("shape", Sort::ANY)
+            .optional("shape", ArgType::ANY)
             .option("density", density, "By default that of fresh water, 1000 kg/m³.")
-            .option("level", Sort::LENGTH, "The height of its surface. By default 0.")
+            .option("level", ArgType::LENGTH, "The height of its surface. By default 0.")
             .doc(
                 "Fills everything below a level with a fluid, or else a convex shape, which its own `:at` and \
                  `:rotation` place in the world. Gives its handle. It buoys and drags the bodies in it. Levels \
@@ -47,8 +47,8 @@ pub(super) fn declare(words: &mut Chapter) {
     words.world(
         sensor("in-medium")
             .subject("b")
-            .param("name", Sort::ANY)
-            .gives(Gives::Truth)
+            .param("name", ArgType::ANY)
+            .gives(ReturnRule::Truth)
             .doc("Whether any part of the body is in the medium.")
             .example("(medium \"Sea\")\n(in-medium (body (ball 1) :at [0 0.9 0]) \"Sea\")\n;=> true"),
         |cx, args| {

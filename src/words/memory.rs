@@ -3,16 +3,16 @@
 use super::numeric::Numeric;
 use super::prelude::*;
 use super::vectors::limit;
-use crate::scene::Remembered;
+use crate::scene::CallState;
 
 pub(super) fn declare(words: &mut Chapter) {
-    let with_memory = |name, input| Word::new(Kind::Memory, name).param(input, Sort::ANY);
+    let with_memory = |name, input| Word::new(Kind::Memory, name).param(input, ArgType::ANY);
     words.world(
         with_memory("pid", "error")
-            .option("p", Sort::ANY, "The gain on the error. 0 by default.")
-            .option("i", Sort::ANY, "The gain on the error's integral. 0 by default.")
-            .option("d", Sort::ANY, "The gain on the error's rate of change. 0 by default.")
-            .option("limit", Sort::ANY, "The greatest size of the result. None by default.")
+            .option("p", ArgType::ANY, "The gain on the error. 0 by default.")
+            .option("i", ArgType::ANY, "The gain on the error's integral. 0 by default.")
+            .option("d", ArgType::ANY, "The gain on the error's rate of change. 0 by default.")
+            .option("limit", ArgType::ANY, "The greatest size of the result. None by default.")
             .doc(
                 "A controller for a number or a vector: the sum of the error, its integral and its rate of \
                  change, each times a gain. It has no D term in its first step, and its integral does not wind \
@@ -27,8 +27,8 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         with_memory("smooth", "x")
-            .param("t", Sort::TIME)
-            .gives(Gives::Like(0))
+            .param("t", ArgType::TIME)
+            .gives(ReturnRule::Like(0))
             .doc(
                 "A number or a vector that starts at `x` and then lags behind it, closing 63% of the gap in \
                  each `t`. Use it in an action's argument, `each-step` or `record`.",
@@ -38,7 +38,7 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         with_memory("integral", "x")
-            .gives(Gives::Integral)
+            .gives(ReturnRule::Integral)
             .doc(
                 "The integral over time of a number or a vector, from zero at the first call. \
                  Use it in an action's argument, `each-step` or `record`.",
@@ -50,7 +50,7 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         with_memory("derivative", "x")
-            .gives(Gives::Derivative)
+            .gives(ReturnRule::Derivative)
             .doc(
                 "How fast a number or a vector has changed since the step before, and zero at the first call. \
                  Use it in an action's argument, `each-step` or `record`.",
@@ -98,7 +98,7 @@ fn remember(
 
     let memory = cx.memory(args)?;
     let is_first = memory.is_none();
-    let kept = memory.get_or_insert_with(|| Remembered {
+    let kept = memory.get_or_insert_with(|| CallState {
         time,
         step,
         input: input.to_vec(),

@@ -56,7 +56,7 @@ mod why;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-pub use context::{Cx, Here, Memory};
+pub use context::{CallContext, Cx, Memory};
 pub use emitters::{bear_particles, bury_particles};
 pub use events::passes_filter;
 pub use flow_sensors::field_velocity;
@@ -71,7 +71,7 @@ use crate::lang::args::Args;
 use crate::lang::compile::install_standard;
 use crate::lang::fault::Result;
 use crate::lang::heap::Heap;
-use crate::lang::library::Library;
+use crate::lang::loaded_code::LoadedCode;
 use crate::lang::value::{Value, WordId};
 use crate::lang::word::{Dictionary, Kind, Native, PureFn, Word};
 use crate::lang::{primitives, syntax};
@@ -122,10 +122,10 @@ mod prelude {
     pub use glam::DVec3;
 
     pub use super::{Chapter, Cx, Request};
+    pub use crate::lang::arg_type::{ArgType, ReturnRule};
     pub use crate::lang::args::{Arg, Args};
     pub use crate::lang::fault::{Fault, Result};
     pub use crate::lang::heap::Heap;
-    pub use crate::lang::sort::{Gives, Sort};
     pub use crate::lang::value::Value;
     pub use crate::lang::word::{Kind, Passing, Word};
 
@@ -225,7 +225,7 @@ struct BuiltIn {
     runs: Vec<Run>,
     why: WordId,
     /// The heap counts fuel in a `Cell`, so threads take turns to copy it.
-    loaded: Mutex<(Library, Heap)>,
+    loaded: Mutex<(LoadedCode, Heap)>,
 }
 
 /// Built once for the process, and never changed.
@@ -238,7 +238,7 @@ fn built_in() -> &'static BuiltIn {
             files.iter().for_each(|declare| declare(&mut words));
         }
         let why = words.dictionary.find("why").expect("`why` is declared");
-        let (mut library, mut heap) = (Library::new(words.dictionary), Heap::default());
+        let (mut library, mut heap) = (LoadedCode::new(words.dictionary), Heap::default());
         let findings = install_standard(&mut library, &mut heap, STANDARD_LIBRARY);
         assert!(findings.diagnostics.is_empty(), "the standard library must load:\n{findings}");
         BuiltIn { runs: words.runs, why, loaded: Mutex::new((library, heap)) }
@@ -246,6 +246,6 @@ fn built_in() -> &'static BuiltIn {
 }
 
 /// A library with every built-in word, and the heap that holds its constants.
-pub fn standard() -> (Library, Heap) {
+pub fn standard() -> (LoadedCode, Heap) {
     built_in().loaded.lock().unwrap_or_else(PoisonError::into_inner).clone()
 }

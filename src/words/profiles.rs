@@ -13,7 +13,8 @@ use crate::lang::word::PureFn;
 use crate::motion::{Interpolation, ParameterError, Profile, Wave};
 
 /// A stretch of x. Angles are left out: over an angle x counts cycles, so radians would be silently wrong.
-const STRETCH: Sort = Sort::of(&[Dimension::TIME, Dimension::RATIO, Dimension::LENGTH, Dimension::SPEED]);
+const STRETCH: ArgType =
+    ArgType::of(&[Dimension::TIME, Dimension::RATIO, Dimension::LENGTH, Dimension::SPEED]);
 
 impl Opaque for Profile {
     fn noun(&self) -> &'static str {
@@ -106,17 +107,17 @@ pub(super) fn declare(words: &mut Chapter) {
     declare_constructors(words);
     words.pure(
         function("profile")
-            .param("data", Sort::ANY)
+            .param("data", ArgType::ANY)
             .doc("The profile that `data` describes, in the form that JSON has. A profile is itself.")
             .example("((profile {:for {:duration 1s :inner {:const 0.5}}}) 0.2s)\n;=> 0.5"),
         |heap, args| made(heap, args, Ok(profile(heap, args.at(0))?)),
     );
     words.pure(
         function("wave")
-            .param("shape", Sort::ANY)
-            .param("u", Sort::RATIO)
-            .optional("duty", Sort::RATIO)
-            .gives(Gives::Number)
+            .param("shape", ArgType::ANY)
+            .param("u", ArgType::RATIO)
+            .optional("duty", ArgType::RATIO)
+            .gives(ReturnRule::Number)
             .doc(
                 "A wave's value after `u` cycles. `:sine` is sin 2πu. The others fill the first `duty` of each cycle \
                  and are then 0: `:square` and `:half-sine` by default half of it, `:triangle` and `:saw` all.",
@@ -126,19 +127,19 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.pure(
         function("profile-done?")
-            .param("p", Sort::ANY)
-            .param("x", Sort::ANY)
-            .gives(Gives::Truth)
+            .param("p", ArgType::ANY)
+            .param("x", ArgType::ANY)
+            .gives(ReturnRule::Truth)
             .doc("Whether a profile has ended by `x`.")
             .example("(profile-done? (lasting 2s) 3s)\n;=> true"),
         |heap, args| Ok(Value::Bool(profile(heap, args.at(0))?.is_done(args.at(1).finite()?))),
     );
     words.pure(
         function("pulses")
-            .param("p", Sort::ANY)
-            .param("x0", Sort::ANY)
-            .param("x1", Sort::ANY)
-            .gives(Gives::Number)
+            .param("p", ArgType::ANY)
+            .param("x0", ArgType::ANY)
+            .param("x1", ArgType::ANY)
+            .gives(ReturnRule::Number)
             .doc(
                 "How often a pulse profile fires from `x0` up to, but not at, `x1`. However a range is cut up, each \
                  firing is counted once.",
@@ -154,7 +155,7 @@ pub(super) fn declare(words: &mut Chapter) {
 fn declare_constructors(words: &mut Chapter) {
     words.pure(
         function("const")
-            .optional("c", Sort::RATIO)
+            .optional("c", ArgType::RATIO)
             .doc("The profile that is always `c`, by default 1. Any profile can be called with a number x.")
             .example("((const 0.5) 7)\n;=> 0.5"),
         |heap, args| made(heap, args, Profile::constant(args.optional(0).map_or(Ok(1.0), Arg::finite)?)),
@@ -162,7 +163,7 @@ fn declare_constructors(words: &mut Chapter) {
     words.pure(
         function("lasting")
             .param("duration", STRETCH)
-            .optional("inner", Sort::ANY)
+            .optional("inner", ArgType::ANY)
             .doc("The profile that is `inner`, by default 1, from 0 up to `duration`, and otherwise 0.")
             .example("(map (lasting 2s) [-1 0 1 2])\n;=> [0 1 1 0]"),
         |heap, args| {
@@ -174,7 +175,7 @@ fn declare_constructors(words: &mut Chapter) {
     words.pure(
         function("delayed")
             .param("after", STRETCH)
-            .optional("inner", Sort::ANY)
+            .optional("inner", ArgType::ANY)
             .doc("The profile that is 0 until `after`, and then `inner`, by default 1, from its start.")
             .example("(map (delayed 1s (ramp 2s)) [0 2 3])\n;=> [0 0.5 1]"),
         |heap, args| {
@@ -188,15 +189,15 @@ fn declare_constructors(words: &mut Chapter) {
             .param("period", STRETCH)
             .option(
                 "shape",
-                Sort::ANY,
+                ArgType::ANY,
                 "`:square`, the default, `:sine`, `:half-sine`, `:triangle` or `:saw`.",
             )
             .option(
                 "duty",
-                Sort::RATIO,
+                ArgType::RATIO,
                 "The part of each cycle that the shape fills. By default as for `wave`.",
             )
-            .option("phase", Sort::RATIO, "The cycles already made at x = 0. By default none.")
+            .option("phase", ArgType::RATIO, "The cycles already made at x = 0. By default none.")
             .doc("The profile that repeats a `wave`.")
             .example("(map (periodic 2s :duty 0.25) [0 0.5 2])\n;=> [1 0 1]"),
         |heap, args| construct(heap, args, "periodic", periodic),
@@ -204,16 +205,16 @@ fn declare_constructors(words: &mut Chapter) {
     words.pure(
         function("pulse")
             .param("period", STRETCH)
-            .option("count", Sort::RATIO, "How many times it fires. By default there is no end.")
+            .option("count", ArgType::RATIO, "How many times it fires. By default there is no end.")
             .doc("The profile that fires at 0 and after each `period`. Its value is 1 just there, and elsewhere 0.")
             .example("(pulses (pulse 1s :count 3) 0s 10s)\n;=> 3"),
         |heap, args| construct(heap, args, "pulse", pulse),
     );
     words.pure(
         function("curve")
-            .param("keys", Sort::ANY)
-            .option("interp", Sort::ANY, "`:step`, `:linear`, the default, or `:smooth`.")
-            .option("loop", Sort::TEST, "Whether it repeats from its first key to its last. By default it does not.")
+            .param("keys", ArgType::ANY)
+            .option("interp", ArgType::ANY, "`:step`, `:linear`, the default, or `:smooth`.")
+            .option("loop", ArgType::TEST, "Whether it repeats from its first key to its last. By default it does not.")
             .doc("The profile through `[x value]` keys, in rising order of x. Outside them it has the end values.")
             .example("(map (curve [[0 0] [2 1]]) [-1 1 3])\n;=> [0 0.5 1]"),
         |heap, args| construct(heap, args, "curve", curve),

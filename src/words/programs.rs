@@ -7,15 +7,15 @@ use crate::schedule::ProgramRef;
 pub(super) fn declare(words: &mut Chapter) {
     words.request(
         instant("spawn")
-            .passed("forms", Passing::Forms, Sort::ANY)
+            .passed("forms", Passing::Forms, ArgType::ANY)
             .doc("Starts the forms as an independent program, with the same target. Gives its handle.")
             .example("(let [timer (spawn (wait 1s))] (running? timer))\n;=> true"),
         |_, args| Ok(Request::Spawn(args.at(0).closure()?, None)),
     );
     words.request(
         instant("program")
-            .param("name", Sort::ANY)
-            .passed("forms", Passing::Forms, Sort::ANY)
+            .param("name", ArgType::ANY)
+            .passed("forms", Passing::Forms, ArgType::ANY)
             .doc("Like `spawn`, but with a name. It replaces a program of that name on the same target.")
             .example("(program \"blink\" (wait 1s))\n(running? \"blink\")\n;=> true"),
         |cx, args| {
@@ -25,15 +25,15 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.request(
         instant("stop")
-            .param("program", Sort::ANY)
+            .param("program", ArgType::ANY)
             .doc("Cuts a program, given by handle or by name. One that has ended is left alone.")
             .example("(let [timer (spawn (wait 1s))] (stop timer) (running? timer))\n;=> false"),
         |cx, args| Ok(cx.find_program(args.at(0))?.map_or(Request::Continue(Value::Nil), Request::Stop)),
     );
     words.world(
         sensor("running?")
-            .param("program", Sort::ANY)
-            .gives(Gives::Truth)
+            .param("program", ArgType::ANY)
+            .gives(ReturnRule::Truth)
             .doc("Whether a program, given by handle or by name, has yet to end.")
             .example("(running? (spawn (+ 1 1)))\n;=> false"),
         |cx, args| Ok(cx.find_program(args.at(0))?.is_some().into()),
@@ -44,8 +44,8 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.request(
         Word::new(Kind::Function, "bind")
-            .param("body", Sort::ANY)
-            .passed("forms", Passing::Inline, Sort::ANY)
+            .param("body", ArgType::ANY)
+            .passed("forms", Passing::Inline, ArgType::ANY)
             .doc(
                 "Makes `body` the target of the forms, of the functions that they call and of the tasks that \
                  they start. It is not a scope. If the body is removed, the forms are cut and it gives `nil`.",
@@ -61,14 +61,14 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         instant("print")
-            .rest("values", Sort::ANY)
+            .rest("values", ArgType::ANY)
             .doc("Prints the values with spaces between.")
             .example("(print \"x =\" 1)"),
         |cx, args| print(cx, args, ""),
     );
     words.world(
         instant("println")
-            .rest("values", Sort::ANY)
+            .rest("values", ArgType::ANY)
             .doc("Like `print`, and ends the line.")
             .example("(println \"x =\" 1)"),
         |cx, args| print(cx, args, "\n"),

@@ -6,10 +6,10 @@ use super::lookup::body_from_bits;
 use super::prelude::*;
 use super::refusals::refusal;
 use super::things::Thing;
+use crate::lang::arg_type::Frame;
 use crate::lang::limits::Limit;
-use crate::lang::sort::Frame;
 use crate::lang::value::{Handle, HandleKind};
-use crate::physics::{BodyId, Hit, Shape, Sieve, ZoneId};
+use crate::physics::{BodyId, Hit, QueryFilter, Shape, ZoneId};
 
 /// The instructions that making a zone, or one query, counts for.
 const WORK_PER_ZONE: usize = 500;
@@ -19,10 +19,10 @@ pub(super) fn declare(words: &mut Chapter) {
     words.world(
         instant("zone")
             .subject("name")
-            .param("shape", Sort::ANY)
-            .option("at", Sort::LENGTH.in_world(), "Where it is. By default at its carrier's origin, or the world's.")
-            .option("on", Sort::ANY, "A body that carries it. It is turned as that body is, and is removed with it.")
-            .option("hits", Sort::ANY, "The layers whose bodies count; by default all.")
+            .param("shape", ArgType::ANY)
+            .option("at", ArgType::LENGTH.in_world(), "Where it is. By default at its carrier's origin, or the world's.")
+            .option("on", ArgType::ANY, "A body that carries it. It is turned as that body is, and is removed with it.")
+            .option("hits", ArgType::ANY, "The layers whose bodies count; by default all.")
             .doc(
                 "Makes a region of a convex shape, and gives its handle. It sends `:enter` and `:exit`, with `:zone` \
                  and `:body`, for any body but a fixed one or its carrier. Every enter has one exit, also when the \
@@ -37,8 +37,8 @@ pub(super) fn declare(words: &mut Chapter) {
     words.world(
         sensor("in-zone")
             .subject("b")
-            .param("zone", Sort::ANY)
-            .gives(Gives::Truth)
+            .param("zone", ArgType::ANY)
+            .gives(ReturnRule::Truth)
             .doc("Whether any part of the body is in a zone that counts it.")
             .example("(zone \"Room\" (box [4 4 4]))\n(in-zone (body (ball 1)) \"Room\")\n;=> true"),
         |cx, args| {
@@ -48,7 +48,7 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         sensor("zone-bodies")
-            .param("zone", Sort::ANY)
+            .param("zone", ArgType::ANY)
             .doc("The bodies in a zone, in the order in which they entered.")
             .example("(zone \"Room\" (box [4 4 4]))\n(body (ball 1))\n(count (zone-bodies \"Room\"))\n;=> 1"),
         |cx, args| {
@@ -64,13 +64,13 @@ pub(super) fn declare(words: &mut Chapter) {
             )
             .example("(ground)\n(:distance (ray [0 3 0] [0 -1 0]))\n;=> 3"),
         |cx, args| {
-            let ((origin, direction, max), sieve) = (line(cx, args, 0)?, sieve(cx, args)?);
-            let hit = cx.world.ray(origin, direction, max, &sieve);
+            let ((origin, direction, max), filter) = (line(cx, args, 0)?, filter(cx, args)?);
+            let hit = cx.world.ray(origin, direction, max, &filter);
             Ok(hit_map(cx, hit.map_err(|invalid| refusal(args, invalid))?))
         },
     );
     words.world(
-        along(sensor("cast").param("shape", Sort::ANY))
+        along(sensor("cast").param("shape", ArgType::ANY))
             .doc(
                 "As `ray`, but sweeps a convex shape. `:distance` is how far the shape gets, and `:point` is where \
                  it touches.",
@@ -78,33 +78,33 @@ pub(super) fn declare(words: &mut Chapter) {
             .example("(ground)\n(:distance (cast (ball 1) [0 3 0] [0 -1 0]))\n;=> 2"),
         |cx, args| {
             let shape = convex(cx.heap, args.at(0))?;
-            let ((origin, direction, max), sieve) = (line(cx, args, 1)?, sieve(cx, args)?);
-            let hit = cx.world.cast(&shape, origin, direction, max, &sieve);
+            let ((origin, direction, max), filter) = (line(cx, args, 1)?, filter(cx, args)?);
+            let hit = cx.world.cast(&shape, origin, direction, max, &filter);
             Ok(hit_map(cx, hit.map_err(|invalid| refusal(args, invalid))?))
         },
     );
     words.world(
-        sifted(sensor("nearby").param("p", Sort::LENGTH.in_world()).param("radius", Sort::LENGTH))
+        sifted(sensor("nearby").param("p", ArgType::LENGTH.in_world()).param("radius", ArgType::LENGTH))
             .doc("The bodies with any part within `radius` of a point, the nearest first. It skips the target.")
             .example("(body \"Crate\" (box [2 2 2]) :at [3 0 0])\n(map name-of (nearby [0 0 0] 2.5))\n;=> [\"Crate\"]"),
         |cx, args| {
             let p = frames::place(cx, args.at(0), cx.live_target(), Frame::World)?;
-            let (radius, sieve) = (args.at(1).non_negative()?, sieve(cx, args)?);
-            let bodies = cx.world.nearby(p, radius, &sieve);
+            let (radius, filter) = (args.at(1).non_negative()?, filter(cx, args)?);
+            let bodies = cx.world.nearby(p, radius, &filter);
             handles(cx, bodies.map_err(|invalid| refusal(args, invalid))?)
         },
     );
 }
 
 fn along(word: Word) -> Word {
-    let line = word.param("origin", Sort::LENGTH.in_world()).param("dir", Sort::ANY.in_world());
-    sifted(line.option("max", Sort::LENGTH, "How far it looks. By default across the whole scene."))
+    let line = word.param("origin", ArgType::LENGTH.in_world()).param("dir", ArgType::ANY.in_world());
+    sifted(line.option("max", ArgType::LENGTH, "How far it looks. By default across the whole scene."))
 }
 
 fn sifted(word: Word) -> Word {
-    word.option("hits", Sort::ANY, "The layers that it sees; by default all.").option(
+    word.option("hits", ArgType::ANY, "The layers that it sees; by default all.").option(
         "ignore",
-        Sort::ANY,
+        ArgType::ANY,
         "A body, or a vector of them, to skip as well as the target.",
     )
 }
@@ -149,7 +149,7 @@ fn layers(heap: &Heap, args: &Args) -> Result<Option<Vec<String>>> {
     args.read("hits", |arg| one_or_many(heap, arg, |arg| label(heap, arg)))
 }
 
-fn sieve(cx: &mut Cx, args: &Args) -> Result<Sieve> {
+fn filter(cx: &mut Cx, args: &Args) -> Result<QueryFilter> {
     cx.heap.meter.charge(WORK_PER_QUERY)?;
     let mut ignored: Vec<BodyId> = cx.live_target().into_iter().collect();
     if let Some(arg) = args.option("ignore").filter(|arg| !arg.value.is_nil()) {
@@ -161,7 +161,7 @@ fn sieve(cx: &mut Cx, args: &Args) -> Result<Sieve> {
             });
         }
     }
-    Ok(Sieve { layers: layers(cx.heap, args)?, ignored })
+    Ok(QueryFilter { layers: layers(cx.heap, args)?, ignored })
 }
 
 /// The origin, which is the argument `first`, the unit direction after it, and `:max`.

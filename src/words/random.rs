@@ -6,10 +6,10 @@ use crate::lang::heap::mix;
 pub(super) fn declare(words: &mut Chapter) {
     words.world(
         Word::new(Kind::Random, "random")
-            .optional("lo", Sort::ANY)
-            .optional("hi", Sort::ANY)
+            .optional("lo", ArgType::ANY)
+            .optional("hi", ArgType::ANY)
             .usage("(random lo? hi?)")
-            .gives(Gives::Number)
+            .gives(ReturnRule::Number)
             .doc(
                 "A number drawn evenly from `lo` up to, but not including, `hi`. `(random hi)` starts at 0, \
                  and `(random)` goes from 0 to 1. It follows the scene's seed, and each program has its own stream.",
@@ -19,8 +19,8 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         function("noise")
-            .param("t", Sort::ANY)
-            .gives(Gives::Number)
+            .param("t", ArgType::ANY)
+            .gives(ReturnRule::Number)
             .doc(
                 "A smooth curve that wanders between -1 and 1, and takes a new course each time `t` grows by \
                  about 1. It depends only on `t` and the scene's seed: add an offset to `t` for another curve.",

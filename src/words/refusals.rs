@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::lang::heap::format_number;
-use crate::physics::{FARTHEST, Invalid, Problem};
+use crate::physics::{InvalidField, MAX_DISTANCE, Violation};
 
 /// A figure for a message: very large and very small ones in powers of ten.
 pub(super) fn figure(number: f64) -> String {
@@ -12,11 +12,11 @@ pub(super) fn figure(number: f64) -> String {
 
 /// The error of a word that this world does not support.
 pub(super) fn unsupported(args: &Args) -> Fault {
-    explain(args.word.shown_name(), "", "", Problem::Unsupported)
+    explain(args.word.shown_name(), "", "", Violation::Unsupported)
 }
 
 /// The fields of the physics are named as the options and parameters of the words are.
-pub(crate) fn refusal(args: &Args, Invalid { field, problem }: Invalid) -> Fault {
+pub(crate) fn refusal(args: &Args, InvalidField { field, problem }: InvalidField) -> Fault {
     let option = args.word.option_index(field).and_then(|_| args.option(field));
     let param =
         (0..args.values().len()).find(|&index| args.word.param_at(index).is_some_and(|p| p.name == field));
@@ -33,23 +33,23 @@ pub(crate) fn refusal(args: &Args, Invalid { field, problem }: Invalid) -> Fault
 }
 
 /// A refusal that has no place yet. `what` is how the message speaks of the field.
-pub(super) fn explain(word: &str, what: &str, field: &str, problem: Problem) -> Fault {
+pub(super) fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault {
     let units = "plain numbers are in metres, kilograms and seconds";
     let (message, hint) = match problem {
-        Problem::NotANumber => {
+        Violation::NotANumber => {
             (format!("{what} holds NaN"), "NaN comes from such things as (/ 0 0) and (sqrt -1)".into())
         }
-        Problem::NotPositive(value) => {
+        Violation::NotPositive(value) => {
             (format!("{what} must be above zero, but it is {}", figure(value)), sign_hint(word, field))
         }
-        Problem::Negative(value) => {
+        Violation::Negative(value) => {
             (format!("{what} cannot be negative, but it is {}", figure(value)), sign_hint(word, field))
         }
-        Problem::TooLarge { value, most } => (
+        Violation::TooLarge { value, most } => (
             format!("{what} can be at most {}, but it is {}", figure(most), figure(value)),
             if most == 1.0 { "it goes from 0 to 1" } else { units }.into(),
         ),
-        Problem::TooSmall { value, least } => (
+        Violation::TooSmall { value, least } => (
             format!("{what} must be at least {}, but it is {}", figure(least), figure(value)),
             match (word, field) {
                 ("capsule", "height") => "the height is the full height, with both round ends",
@@ -59,82 +59,84 @@ pub(super) fn explain(word: &str, what: &str, field: &str, problem: Problem) -> 
             }
             .into(),
         ),
-        Problem::TooFar(distance) => (
+        Violation::TooFar(distance) => (
             format!(
                 "{what} is {} m from the origin, too far for the physics to be accurate",
                 figure(distance)
             ),
-            format!("keep the scene within {} km of the origin", FARTHEST / 1000.0),
+            format!("keep the scene within {} km of the origin", MAX_DISTANCE / 1000.0),
         ),
-        Problem::ZeroAxis => {
+        Violation::ZeroAxis => {
             (format!("{what} needs a direction, but this is zero"), "give one such as [0 0 1]".into())
         }
-        Problem::InvertedLimits => {
+        Violation::InvertedLimits => {
             ("the lower limit is above the upper one".into(), "write the lower limit first".into())
         }
-        Problem::JoinedToItself => (
+        Violation::JoinedToItself => (
             "a body cannot be joined to itself".into(),
             "name another body, or leave out `:to` to join it to the world".into(),
         ),
-        Problem::Unsupported => (
+        Violation::Unsupported => (
             format!("this world does not support `{word}`"),
             "the bodies here belong to the host program".into(),
         ),
-        Problem::NameTaken => ("this name is taken".into(), "choose another".into()),
-        Problem::NoVolume => (
+        Violation::NameTaken => ("this name is taken".into(), "choose another".into()),
+        Violation::NoVolume => (
             "a dynamic body needs a shape with a volume, to spread its mass over".into(),
             "give it a shape such as (ball 0.1), or `:type :fixed`".into(),
         ),
-        Problem::PlaneMoves => {
+        Violation::PlaneMoves => {
             ("the ground cannot move".into(), "for a floor that moves, make a body of a `box`".into())
         }
-        Problem::FlatHull => (
+        Violation::FlatHull => (
             "the points of this hull lie in one plane".into(),
             "give four points or more that enclose a volume".into(),
         ),
-        Problem::HollowMedium => (
+        Violation::HollowMedium => (
             "a medium needs a convex shape".into(),
             "use a `box` or a `hull`, which may reach into the walls that hold it".into(),
         ),
-        Problem::NotConvex => (
+        Violation::NotConvex => (
             "a soft body needs a convex shape".into(),
             "use a `box`, `ball`, `capsule`, `cylinder`, `cone` or `hull`".into(),
         ),
-        Problem::CellsTooSmall => (
+        Violation::CellsTooSmall => (
             "the cells of this soft body are too small for the physics".into(),
             "use a larger shape or fewer `:cells`, so that each is over a centimetre across".into(),
         ),
-        Problem::Overlapping { most } => (
+        Violation::Overlapping { most } => (
             format!(
                 "{most} soft bodies have just been made in this very place, and every pair would collide"
             ),
             "give each its own place, and check the units of the gaps between them".into(),
         ),
-        Problem::Torn => ("what has torn cannot be attached".into(), "attach it before it is loaded".into()),
-        Problem::Unbreakable(reason) => (
+        Violation::Torn => {
+            ("what has torn cannot be attached".into(), "attach it before it is loaded".into())
+        }
+        Violation::Unbreakable(reason) => (
             format!("only a body of one convex shape can shatter, but this {reason}"),
             "use a box, ball, capsule, cylinder, cone or hull; `weld` several such bodies for more".into(),
         ),
-        Problem::TooFine { pieces } => (
+        Violation::TooFine { pieces } => (
             format!("this body is too small, thin or light to shatter into {pieces} pieces"),
             "ask for fewer `:pieces`".into(),
         ),
-        Problem::TooFewHeights => (
+        Violation::TooFewHeights => (
             "a heightfield needs at least two rows of two heights".into(),
             "the smallest is [[0 0] [0 0]]".into(),
         ),
-        Problem::RaggedRow(row) => (
+        Violation::RaggedRow(row) => (
             format!("row {} of this heightfield is not as long as the first", row + 1),
             "give every row as many heights".into(),
         ),
-        Problem::UnknownMeshFormat => (
+        Violation::UnknownMeshFormat => (
             "`mesh` reads OBJ and STL files".into(),
             "export it as one of those, with a name that ends in .obj or .stl".into(),
         ),
-        Problem::BadMesh(reason) => {
+        Violation::BadMesh(reason) => {
             (format!("this mesh cannot be read: {reason}"), "export it again as triangles".into())
         }
-        Problem::TooManyLayers { most } => {
+        Violation::TooManyLayers { most } => {
             (format!("a scene can have at most {most} layers"), "to tell bodies apart, use `:tags`".into())
         }
     };

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::definitions::{fault, fields, tree};
 use super::prelude::*;
-use crate::actuators::read::{self, Mistake, Node, Place, Style, json};
+use crate::actuators::read::{self, FieldError, Node, Place, Style, json};
 use crate::lang::fault::Slot;
 use crate::lang::read::decode;
 use crate::lang::source::{Source, SourceId, Span};
 use crate::lang::units::Dimension;
 
-const SPEED: Sort = Sort::of(&[Dimension::ANGULAR_SPEED, Dimension::SPEED]);
-const EFFORT: Sort = Sort::of(&[Dimension::TORQUE, Dimension::FORCE]);
+const SPEED: ArgType = ArgType::of(&[Dimension::ANGULAR_SPEED, Dimension::SPEED]);
+const EFFORT: ArgType = ArgType::of(&[Dimension::TORQUE, Dimension::FORCE]);
 
 pub(super) fn declare(words: &mut Chapter) {
     words.world(actuator_word(), |cx, args| {
@@ -30,7 +30,7 @@ pub(super) fn declare(words: &mut Chapter) {
     });
     words.world(
         instant("load-actuators")
-            .param("rig", Sort::ANY)
+            .param("rig", ArgType::ANY)
             .doc(
                 "Adds the actuators and bindings of a rig, and gives the actuators. A rig is the path of a JSON \
                  file, or the same as data: a list of actuators, or a map of `:actuators` and `:bindings`. Every \
@@ -46,36 +46,36 @@ pub(super) fn declare(words: &mut Chapter) {
 
 fn actuator_word() -> Word {
     instant("actuator")
-        .param("name", Sort::ANY)
-        .optional("fields", Sort::ANY)
-        .option("node", Sort::ANY, "A body, or a target or spin sink that a host added.")
-        .option("kind", Sort::ANY, "`:force`, `:impulse`, `:torque`, `:motor`, `:spin`, `:blade`, or one that a host registered.")
-        .option("at", Sort::LENGTH.in_body(), "Where it pushes, in the body's frame. By default the centre of mass.")
-        .option("point", Sort::ANY, "A named point, in place of `:at`.")
-        .option("dir", Sort::ANY.in_body(), "The direction of a force or an impulse, in the body's frame.")
-        .option("axis", Sort::ANY.in_body(), "An axis in the body's frame. By default its own joint, or else its z.")
-        .option("magnitude", Sort::ANY, "In N, in N·s for each firing, or in N·m. 1 by default.")
+        .param("name", ArgType::ANY)
+        .optional("fields", ArgType::ANY)
+        .option("node", ArgType::ANY, "A body, or a target or spin sink that a host added.")
+        .option("kind", ArgType::ANY, "`:force`, `:impulse`, `:torque`, `:motor`, `:spin`, `:blade`, or one that a host registered.")
+        .option("at", ArgType::LENGTH.in_body(), "Where it pushes, in the body's frame. By default the centre of mass.")
+        .option("point", ArgType::ANY, "A named point, in place of `:at`.")
+        .option("dir", ArgType::ANY.in_body(), "The direction of a force or an impulse, in the body's frame.")
+        .option("axis", ArgType::ANY.in_body(), "An axis in the body's frame. By default its own joint, or else its z.")
+        .option("magnitude", ArgType::ANY, "In N, in N·s for each firing, or in N·m. 1 by default.")
         .option("speed", SPEED, "Of a motor or a spin.")
         .option("max-torque", EFFORT, "Of a motor or a jammable spin. On a slider it is a force.")
-        .option("gain", Sort::ANY, "The torque for each rad/s of error. By default endless.")
-        .option("mode", Sort::ANY, "Of a spin: `:unstoppable` (the default), `:jammable`, `:switchable`, or a list.")
-        .option("ramp-up", Sort::TIME, "How long a spin takes from rest to full speed. By default 0.")
-        .option("ramp-down", Sort::TIME, "How long it takes from full speed to rest. By default 0.")
-        .option("initial-angle", Sort::ANGLE, "A spin's angle at time 0.")
-        .option("stall-time", Sort::TIME, "How long a spin is jammed before it has stalled. By default 0.5 s.")
-        .option("area", Sort::of(&[Dimension::AREA]), "Of one face of a blade. The output scales it.")
-        .option("normal", Sort::ANY.in_body(), "The direction square to a blade's face, in the body's frame.")
-        .option("profile", Sort::ANY, "A profile, or its data. By default `:const`.")
+        .option("gain", ArgType::ANY, "The torque for each rad/s of error. By default endless.")
+        .option("mode", ArgType::ANY, "Of a spin: `:unstoppable` (the default), `:jammable`, `:switchable`, or a list.")
+        .option("ramp-up", ArgType::TIME, "How long a spin takes from rest to full speed. By default 0.")
+        .option("ramp-down", ArgType::TIME, "How long it takes from full speed to rest. By default 0.")
+        .option("initial-angle", ArgType::ANGLE, "A spin's angle at time 0.")
+        .option("stall-time", ArgType::TIME, "How long a spin is jammed before it has stalled. By default 0.5 s.")
+        .option("area", ArgType::of(&[Dimension::AREA]), "Of one face of a blade. The output scales it.")
+        .option("normal", ArgType::ANY.in_body(), "The direction square to a blade's face, in the body's frame.")
+        .option("profile", ArgType::ANY, "A profile, or its data. By default `:const`.")
         .option(
             "over",
-            Sort::ANY,
+            ArgType::ANY,
             "What the profile's x is: `{:angle b :turns n}`, `{:phase name}` or `{:sensor name}`. By default the \
              running time.",
         )
-        .option("offset", Sort::ANY, "The profile is read at x − offset. Over an angle, cycles or a string such as \"180deg\".")
-        .option("instances", Sort::ANY, "`[{:offset o} …]`: a copy at each offset.")
-        .option("command", Sort::RATIO, "Scales the output. By default 1.")
-        .option("on", Sort::ANY, "By default true.")
+        .option("offset", ArgType::ANY, "The profile is read at x − offset. Over an angle, cycles or a string such as \"180deg\".")
+        .option("instances", ArgType::ANY, "`[{:offset o} …]`: a copy at each offset.")
+        .option("command", ArgType::RATIO, "Scales the output. By default 1.")
+        .option("on", ArgType::ANY, "By default true.")
         .doc(
             "Adds a load that is described as data, in place of any of that name, and gives it. Its output is the \
              profile's value, times its command, times its magnitude or speed. `fields` is a map of further \
@@ -89,22 +89,22 @@ fn actuator_word() -> Word {
 
 fn binding_word() -> Word {
     instant("binding")
-        .param("actuator", Sort::ANY)
-        .optional("fields", Sort::ANY)
-        .option("name", Sort::ANY, "What `unbind` calls it.")
-        .option("action", Sort::ANY, "An input action, as `:hold` (the default), `:press`, `:toggle` or `:axis`.")
-        .option("interactable", Sort::ANY, "A name given to `interact`, as `:toggle` (the default), `:press`, `:on` or `:off`.")
-        .option("zone", Sort::ANY, "A zone's name, as `:inside`: it is active while a body is there.")
-        .option("event", Sort::ANY, "An event's type, as `:press` (the default), `:on`, `:off`, `:toggle` or `:set`.")
-        .option("as", Sort::ANY, "How it responds to its source.")
-        .option("component", Sort::ANY, "Which part of an action it reads: `:x` (the default) or `:y`.")
-        .option("match", Sort::ANY, "A map with which the event must agree.")
-        .option("actor", Sort::ANY, "Whose use, presence or event counts: a name, or `\"tag:player\"`.")
-        .option("value", Sort::RATIO, "The command while it is active. By default 1.")
-        .option("rest", Sort::RATIO, "The command while it is idle. By default 0.")
+        .param("actuator", ArgType::ANY)
+        .optional("fields", ArgType::ANY)
+        .option("name", ArgType::ANY, "What `unbind` calls it.")
+        .option("action", ArgType::ANY, "An input action, as `:hold` (the default), `:press`, `:toggle` or `:axis`.")
+        .option("interactable", ArgType::ANY, "A name given to `interact`, as `:toggle` (the default), `:press`, `:on` or `:off`.")
+        .option("zone", ArgType::ANY, "A zone's name, as `:inside`: it is active while a body is there.")
+        .option("event", ArgType::ANY, "An event's type, as `:press` (the default), `:on`, `:off`, `:toggle` or `:set`.")
+        .option("as", ArgType::ANY, "How it responds to its source.")
+        .option("component", ArgType::ANY, "Which part of an action it reads: `:x` (the default) or `:y`.")
+        .option("match", ArgType::ANY, "A map with which the event must agree.")
+        .option("actor", ArgType::ANY, "Whose use, presence or event counts: a name, or `\"tag:player\"`.")
+        .option("value", ArgType::RATIO, "The command while it is active. By default 1.")
+        .option("rest", ArgType::RATIO, "The command while it is idle. By default 0.")
         .option(
             "animate",
-            Sort::ANY,
+            ArgType::ANY,
             "`{:entity e :param p :from f :scale s}`, `{:entity e :trigger t :on event}`, or a list of them.",
         )
         .doc(
@@ -142,7 +142,7 @@ fn load(cx: &mut Cx, args: &Args) -> Result<Value> {
 }
 
 /// A file's text, or as much of it as can be shown, and its data.
-fn parse(name: &str, bytes: &[u8], heap: &Heap) -> Result<(Arc<Source>, Result<Node, Mistake>)> {
+fn parse(name: &str, bytes: &[u8], heap: &Heap) -> Result<(Arc<Source>, Result<Node, FieldError>)> {
     let source = |text: &str| Arc::new(Source::new(SourceId::DATA, name, text));
     match decode(bytes) {
         Ok(text) => {
@@ -156,7 +156,7 @@ fn parse(name: &str, bytes: &[u8], heap: &Heap) -> Result<(Arc<Source>, Result<N
             let file = source(&error.readable);
             let (start, end) = (error.offset as u32, file.text.ceil_char_boundary(error.offset + 1) as u32);
             let place = Place::File(Span { source: file.id, start, end });
-            Ok((file, Err(Mistake::new(place, error.message, "save the rig as JSON, in UTF-8"))))
+            Ok((file, Err(FieldError::new(place, error.message, "save the rig as JSON, in UTF-8"))))
         }
     }
 }

@@ -8,48 +8,48 @@ use super::prelude::*;
 pub(super) fn declare(words: &mut Chapter) {
     words.pure(
         function("rot")
-            .param("axis", Sort::ANY)
-            .param("angle", Sort::ANGLE)
+            .param("axis", ArgType::ANY)
+            .param("angle", ArgType::ANGLE)
             .doc("The rotation by `angle` about `axis`: anticlockwise, when the axis points at you.")
             .example("(expect-near (rotate (rot [0 0 1] 90deg) [1 0 0]) [0 1 0] 1e-12)"),
         |heap, args| Ok(heap.rotation(DQuat::from_axis_angle(direction(args.at(0))?, args.at(1).finite()?))),
     );
     words.pure(
         function("euler")
-            .param("x", Sort::ANGLE)
-            .param("y", Sort::ANGLE)
-            .param("z", Sort::ANGLE)
+            .param("x", ArgType::ANGLE)
+            .param("y", ArgType::ANGLE)
+            .param("z", ArgType::ANGLE)
             .doc("The rotation about the world's x axis, then its y axis, then its z axis.")
             .example("(expect-near (rotate (euler 90deg 90deg 0) [0 1 0]) [1 0 0] 1e-12)"),
         euler,
     );
     words.pure(
         function("look-at")
-            .param("dir", Sort::ANY)
+            .param("dir", ArgType::ANY)
             .doc("The rotation that turns +z to `dir`, without rolling: the x axis stays level.")
             .example("(expect-near (rotate (look-at [2 0 0]) [0 0 1]) [1 0 0] 1e-12)"),
         look_at,
     );
     words.pure(
         function("rotate")
-            .param("r", Sort::ANY)
-            .param("v", Sort::ANY)
+            .param("r", ArgType::ANY)
+            .param("v", ArgType::ANY)
             .doc("The vector `v`, turned by the rotation `r`.")
             .example("(expect-near (rotate (rot [0 1 0] 180deg) [1 2 0]) [-1 2 0] 1e-12)"),
         |heap, args| Ok((rotation(heap, args.at(0))? * args.at(1).vec3()?).into()),
     );
     words.pure(
         function("inverse")
-            .param("r", Sort::ANY)
+            .param("r", ArgType::ANY)
             .doc("The rotation that undoes `r`.")
             .example("(= (inverse (rot [0 1 0] 30deg)) (rot [0 1 0] -30deg))\n;=> true"),
         |heap, args| Ok(heap.rotation(rotation(heap, args.at(0))?.conjugate())),
     );
     words.pure(
         function("slerp")
-            .param("a", Sort::ANY)
-            .param("b", Sort::ANY)
-            .param("t", Sort::ANY)
+            .param("a", ArgType::ANY)
+            .param("b", ArgType::ANY)
+            .param("t", ArgType::ANY)
             .doc("The rotation that is `a` when `t` is 0 and `b` when it is 1, turning evenly the shorter way.")
             .example(
                 "(def halfway (slerp (euler 0 0 0) (euler 0 0 90deg) 0.5))\n\

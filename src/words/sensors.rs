@@ -7,14 +7,14 @@ use super::prelude::*;
 use super::refusals::unsupported;
 use super::shortcuts;
 use super::things::Thing;
-use crate::lang::sort::Frame;
+use crate::lang::arg_type::Frame;
 use crate::lang::units::Dimension;
 use crate::lang::value::HandleKind;
 use crate::physics::{Axis, BodyId, Shaft, ShaftRef, Unsupported, World};
 use crate::schedule::Window;
 
-fn of_body(name: &'static str, sort: Sort, doc: &'static str, example: &'static str) -> Word {
-    sensor(name).subject("b").gives(Gives::Quantity(sort)).doc(doc).example(example)
+fn of_body(name: &'static str, sort: ArgType, doc: &'static str, example: &'static str) -> Word {
+    sensor(name).subject("b").gives(ReturnRule::Quantity(sort)).doc(doc).example(example)
 }
 
 #[inline]
@@ -54,7 +54,7 @@ fn declare_motion(words: &mut Chapter) {
     words.world(
         of_body(
             "position",
-            Sort::LENGTH.in_world(),
+            ArgType::LENGTH.in_world(),
             "Where the body's origin is.",
             "(position (body (ball 1) :at [1 2 3]))\n;=> [1 2 3]",
         )
@@ -64,7 +64,7 @@ fn declare_motion(words: &mut Chapter) {
     words.world(
         of_body(
             "height",
-            Sort::LENGTH,
+            ArgType::LENGTH,
             "The y of the body's position.",
             "(height (body (ball 1) :at [1 2 3]))\n;=> 2",
         )
@@ -74,7 +74,7 @@ fn declare_motion(words: &mut Chapter) {
     words.world(
         of_body(
             "velocity",
-            Sort::SPEED.in_world(),
+            ArgType::SPEED.in_world(),
             "The velocity of the body's centre of mass.",
             "(velocity (body (ball 1) :velocity [3 4 0]))\n;=> [3 4 0]",
         )
@@ -84,7 +84,7 @@ fn declare_motion(words: &mut Chapter) {
     words.world(
         of_body(
             "speed",
-            Sort::SPEED,
+            ArgType::SPEED,
             "The size of the body's velocity.",
             "(speed (body (ball 1) :velocity [3 4 0]))\n;=> 5",
         )
@@ -94,11 +94,11 @@ fn declare_motion(words: &mut Chapter) {
     words.world(
         of_body(
             "speed-along",
-            Sort::SPEED,
+            ArgType::SPEED,
             "The part of the body's velocity along a direction in its own frame.",
             "(speed-along (body (ball 1) :velocity [3 4 0]) [0 -1 0])\n;=> -4",
         )
-        .param("d", Sort::ANY.in_body()),
+        .param("d", ArgType::ANY.in_body()),
         |cx, args| {
             let body = cx.body(args.subject())?;
             Ok(frames::axis(cx, args.at(0), body, Frame::Body)?.dot(cx.world.velocity(body)).into())
@@ -107,7 +107,7 @@ fn declare_motion(words: &mut Chapter) {
     words.world(
         of_body(
             "acceleration",
-            Sort::ACCELERATION.in_world(),
+            ArgType::ACCELERATION.in_world(),
             "The mean acceleration of the body's centre of mass over the last step. An `impulse` is not counted.",
             "(bind (body (ball 1)) (wait 0.1s) (round (y (acceleration))))\n;=> -10",
         ),
@@ -126,7 +126,7 @@ fn declare_motion(words: &mut Chapter) {
     words.world(
         of_body(
             "angular-velocity",
-            Sort::ANGULAR_SPEED.in_world(),
+            ArgType::ANGULAR_SPEED.in_world(),
             "The axis about which the body turns, as long as its speed in rad/s.",
             "(angular-velocity (body (ball 1) :angular-velocity [0 2 0]))\n;=> [0 2 0]",
         ),
@@ -135,7 +135,7 @@ fn declare_motion(words: &mut Chapter) {
     words.world(
         of_body(
             "tilt",
-            Sort::ANGLE,
+            ArgType::ANGLE,
             "The angle from the body's y to the world's, from 0 to half a turn.",
             "(round (in-unit (tilt (body (ball 1) :rotation (rot [1 0 0] -30deg))) :deg))\n;=> 30",
         ),
@@ -149,7 +149,7 @@ fn declare_motion(words: &mut Chapter) {
     words.world(
         of_body(
             "heading",
-            Sort::ANGLE,
+            ArgType::ANGLE,
             "How far the body is turned about the world's y, apart from its tilt: up to half a turn either way.",
             "(round (in-unit (heading (body (ball 1) :rotation (rot [0 1 0] 270deg))) :deg))\n;=> -90",
         ),
@@ -164,11 +164,11 @@ fn declare_motion(words: &mut Chapter) {
 }
 
 fn declare_shafts(words: &mut Chapter) {
-    let axis = Sort::ANY.in_body();
+    let axis = ArgType::ANY.in_body();
     words.world(
         of_body(
             "angle",
-            Sort::ANGLE,
+            ArgType::ANGLE,
             "The angle of the body's own hinge, relative to the other body, counting every turn. A hinge can stand \
              for the body. Given an axis in the body's frame, or with no joint its z, it is how far the body has \
              turned about that.",
@@ -180,7 +180,7 @@ fn declare_shafts(words: &mut Chapter) {
     words.world(
         of_body(
             "angular-speed",
-            Sort::ANGULAR_SPEED,
+            ArgType::ANGULAR_SPEED,
             "How fast `angle` changes, with its sign.",
             "(angular-speed (body (ball 1) :angular-velocity [0 -2 0]) [0 1 0])\n;=> -2",
         )
@@ -190,7 +190,7 @@ fn declare_shafts(words: &mut Chapter) {
     words.world(
         of_body(
             "rpm",
-            Sort::RATIO,
+            ArgType::RATIO,
             "`angular-speed` as a count of turns a minute, for display. To compare with `30rpm`, use `angular-speed`.",
             "(round (rpm (body (ball 1) :angular-velocity [0 0 30rpm])))\n;=> 30",
         )
@@ -200,10 +200,10 @@ fn declare_shafts(words: &mut Chapter) {
     words.world(
         sensor("in-angle")
             .subject("b")
-            .param("from", Sort::ANGLE)
-            .param("to", Sort::ANGLE)
+            .param("from", ArgType::ANGLE)
+            .param("to", ArgType::ANGLE)
             .optional("axis", axis)
-            .gives(Gives::Truth)
+            .gives(ReturnRule::Truth)
             .doc("Whether `angle`, less whole turns, is at `from` or past it and short of `to`. The window may wrap.")
             .example("(in-angle (body (ball 1)) 350deg 10deg)\n;=> true"),
         |cx, args| {
@@ -216,7 +216,7 @@ fn declare_shafts(words: &mut Chapter) {
     words.world(
         of_body(
             "travel",
-            Sort::LENGTH,
+            ArgType::LENGTH,
             "How far the body is along its own slider, relative to the other body. A slider can stand for the body.",
             "(bind (body (ball 1)) (slider :axis [1 0 0] :travel 25cm) (travel))\n;=> 0.25",
         ),
@@ -240,13 +240,13 @@ fn travel(cx: &mut Cx, args: &Args) -> Result<Value> {
 
 fn declare_energy(words: &mut Chapter) {
     words.world(
-        of_body("mass", Sort::MASS, "The body's mass.", "(mass (body (ball 1) :mass 250g))\n;=> 0.25"),
+        of_body("mass", ArgType::MASS, "The body's mass.", "(mass (body (ball 1) :mass 250g))\n;=> 0.25"),
         |cx, args| ask(cx, args, |world, body| world.mass(body)),
     );
     words.world(
         of_body(
             "inertia",
-            Sort::of(&[Dimension::INERTIA]),
+            ArgType::of(&[Dimension::INERTIA]),
             "The body's moments of inertia `[x y z]` about its own axes, through its centre of mass.",
             "(round (z (inertia (body (ball 1) :mass 10kg))))\n;=> 4",
         ),
@@ -255,7 +255,7 @@ fn declare_energy(words: &mut Chapter) {
     words.world(
         of_body(
             "energy",
-            Sort::TORQUE,
+            ArgType::TORQUE,
             "The body's kinetic energy, of moving and of turning.",
             "(energy (body (ball 1) :mass 2kg :velocity [3 0 0]))\n;=> 9",
         ),
@@ -264,7 +264,7 @@ fn declare_energy(words: &mut Chapter) {
     words.world(
         of_body(
             "work",
-            Sort::TORQUE,
+            ArgType::TORQUE,
             "The work that an actuator has done, or that all actions and actuators have done on a body. That of a \
              motor, a servo or a spin is an estimate.",
             "(bind (body (ball 1) :mass 2kg)\n  (during 2s (force [3N 0 0]))\n  (round (work)))\n;=> 9",
@@ -277,7 +277,7 @@ fn declare_energy(words: &mut Chapter) {
     words.world(
         of_body(
             "power",
-            Sort::of(&[Dimension::POWER]),
+            ArgType::of(&[Dimension::POWER]),
             "The mean power in the last step of an actuator, or of all actions and actuators on a body.",
             "(bind (body (ball 1) :mass 2kg)\n  (during 2s (force [3N 0 0]))\n  (round (power)))\n;=> 9",
         ),
@@ -289,12 +289,12 @@ fn declare_energy(words: &mut Chapter) {
 }
 
 fn declare_relations(words: &mut Chapter) {
-    let place = Sort::LENGTH.in_world();
+    let place = ArgType::LENGTH.in_world();
     words.world(
         sensor("distance")
             .param("a", place)
             .param("b", place)
-            .gives(Gives::Quantity(Sort::LENGTH))
+            .gives(ReturnRule::Quantity(ArgType::LENGTH))
             .doc("The distance between two places, each a body's position, a named point or a vector.")
             .example("(distance (body (ball 1) :at [3 0 0]) [0 4 0])\n;=> 5"),
         |cx, args| Ok(locate(cx, args.at(0))?.distance(locate(cx, args.at(1))?).into()),
@@ -302,8 +302,8 @@ fn declare_relations(words: &mut Chapter) {
     words.world(
         sensor("touching")
             .subject("b")
-            .option("with", Sort::ANY, "Another body. By default any.")
-            .gives(Gives::Truth)
+            .option("with", ArgType::ANY, "Another body. By default any.")
+            .gives(ReturnRule::Truth)
             .doc(
                 "Whether the body touches another. When two begin to, `:contact` is sent with `:body`, `:other`, \
                  `:point`, `:impulse` and the `:normal` along which `:body` is pushed; when they cease to, `:separate`.",
@@ -317,14 +317,14 @@ fn declare_relations(words: &mut Chapter) {
     words.world(
         sensor("resting")
             .subject("b")
-            .gives(Gives::Truth)
+            .gives(ReturnRule::Truth)
             .doc("Whether the body has come to rest: no point of it moves at 1 cm/s, and it is not falling.")
             .example("(ground)\n(bind (body (box [1 1 1]) :at [0 1 0]) (until (resting)))\n;=> true"),
         |cx, args| read(cx, args, |world, body| world.is_resting(body)),
     );
     words.world(
         sensor("joint-load")
-            .param("j", Sort::ANY)
+            .param("j", ArgType::ANY)
             .doc(
                 "`{:force :torque}`: the mean of what a joint exerted on its first body in the last step, with its \
                  limits, spring, friction and motor. They are in the world's frame, the torque about the joint.",

@@ -2,31 +2,31 @@
 
 use super::prelude::*;
 use crate::lang::heap::format_number;
-use crate::scene::deeds::SceneSetup;
+use crate::scene::form_effects::SceneSetup;
 use crate::schedule::{Clock, LARGEST_SEED, MAX_RATE};
 
-const MOST_SUBSTEPS: u64 = 256;
+const MAX_SUBSTEPS: u64 = 256;
 
 pub(super) fn declare(words: &mut Chapter) {
     words.world(
         instant("scene")
-            .option("gravity", Sort::ACCELERATION.in_world(), "`[0 -9.81 0]` by default.")
-            .option("rate", Sort::FREQUENCY, "Steps in a second: a whole number up to 100,000, set only at time 0. 120 by default.")
-            .option("substeps", Sort::ANY, "The least number of inner steps in a step. Each island takes as many as it needs, so this is seldom of use.")
-            .option("seed", Sort::ANY, "A whole number, which `random` and `noise` follow. 0 by default.")
-            .option("for", Sort::TIME, "How long the run lasts, and how long a test may take.")
+            .option("gravity", ArgType::ACCELERATION.in_world(), "`[0 -9.81 0]` by default.")
+            .option("rate", ArgType::FREQUENCY, "Steps in a second: a whole number up to 100,000, set only at time 0. 120 by default.")
+            .option("substeps", ArgType::ANY, "The least number of inner steps in a step. Each island takes as many as it needs, so this is seldom of use.")
+            .option("seed", ArgType::ANY, "A whole number, which `random` and `noise` follow. 0 by default.")
+            .option("for", ArgType::TIME, "How long the run lasts, and how long a test may take.")
             .doc("Sets up the scene. A later call overrides an earlier one, and the command line overrides both.")
             .example("(scene :gravity [0 -1.62 0] :rate 240hz :for 10s)"),
         scene,
     );
     words.world(
         instant("param*")
-            .param("name", Sort::ANY)
-            .param("default", Sort::ANY)
-            .option("range", Sort::ANY, "")
-            .option("doc", Sort::ANY, "")
+            .param("name", ArgType::ANY)
+            .param("default", ArgType::ANY)
+            .option("range", ArgType::ANY, "")
+            .option("doc", ArgType::ANY, "")
             .usage("(param name default :range [lo hi]? :doc text?)")
-            .gives(Gives::Like(1))
+            .gives(ReturnRule::Like(1))
             .hidden(),
         param,
     );
@@ -46,7 +46,7 @@ fn whole(arg: Arg, least: u64, most: u64) -> Result<u64> {
 fn scene(cx: &mut Cx, args: &Args) -> Result<Value> {
     // All is checked before anything is changed.
     let rate = args.read("rate", |rate| whole(rate, 1, MAX_RATE.into()))?.map(|rate| rate as u32);
-    let substeps = args.read("substeps", |substeps| whole(substeps, 1, MOST_SUBSTEPS))?;
+    let substeps = args.read("substeps", |substeps| whole(substeps, 1, MAX_SUBSTEPS))?;
     let seed = args.read("seed", |seed| whole(seed, 0, LARGEST_SEED))?;
     let (gravity, length) = (args.read("gravity", Arg::finite_vec3)?, args.read("for", Arg::non_negative)?);
     let clock = cx.scene.schedule.clock;
@@ -69,8 +69,8 @@ fn scene(cx: &mut Cx, args: &Args) -> Result<Value> {
     if let Some(rate) = new_rate {
         cx.scene.schedule.clock = Clock::new(rate);
     }
-    cx.scene.deeds.note_making();
-    if let Some(form) = cx.scene.deeds.of_starting() {
+    cx.scene.form_effects.note_making();
+    if let Some(form) = cx.scene.form_effects.of_starting() {
         form.setup = form.setup.then(SceneSetup {
             gravity,
             substeps: substeps.map(|count| count as u32),

@@ -3,7 +3,7 @@
 use super::frames::{self, Basis};
 use super::prelude::*;
 use super::things::Thing;
-use crate::lang::sort::Frame;
+use crate::lang::arg_type::Frame;
 use crate::lang::value::HandleKind;
 use crate::physics::{Axis, JointId, JointKind, ShaftRef};
 use crate::scene::Subject;

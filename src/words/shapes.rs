@@ -105,12 +105,12 @@ fn make(heap: &mut Heap, args: &Args, geometry: Geometry) -> Result<Value> {
 }
 
 fn placed(word: Word) -> Word {
-    word.option("at", Sort::LENGTH, "Where its centre is, in its body's frame. By default at the origin.")
-        .option("rotation", Sort::ANY, "How it is turned within its body. By default it is not.")
+    word.option("at", ArgType::LENGTH, "Where its centre is, in its body's frame. By default at the origin.")
+        .option("rotation", ArgType::ANY, "How it is turned within its body. By default it is not.")
 }
 
 fn round(name: &'static str, doc: &'static str, example: &'static str) -> Word {
-    placed(function(name).param("radius", Sort::LENGTH).param("height", Sort::LENGTH))
+    placed(function(name).param("radius", ArgType::LENGTH).param("height", ArgType::LENGTH))
         .doc(doc)
         .example(example)
 }
@@ -121,13 +121,13 @@ fn radius_and_height(args: &Args) -> Result<(f64, f64)> {
 
 pub(super) fn declare(words: &mut Chapter) {
     words.pure(
-        placed(function("ball").param("radius", Sort::LENGTH))
+        placed(function("ball").param("radius", ArgType::LENGTH))
             .doc("A sphere.")
             .example("(body \"Dumbbell\" (ball 10cm :at [-0.3 0 0]) (ball 10cm :at [0.3 0 0]))"),
         |heap, args| make(heap, args, Geometry::Ball { radius: args.at(0).finite()? }),
     );
     words.pure(
-        placed(function("box").param("size", Sort::LENGTH))
+        placed(function("box").param("size", ArgType::LENGTH))
             .doc("A box of the full width, height and depth `[w h d]`.")
             .example("(mass (body (box [1 2 0.5]) :density 700kg/m3))\n;=> 700"),
         |heap, args| make(heap, args, Geometry::Box { size: args.at(0).finite_vec3()? }),
@@ -162,7 +162,7 @@ pub(super) fn declare(words: &mut Chapter) {
         },
     );
     words.pure(
-        placed(function("hull").param("points", Sort::LENGTH))
+        placed(function("hull").param("points", ArgType::LENGTH))
             .doc("The smallest convex solid that holds all the points.")
             .example("(body \"Wedge\" (hull [[0 0 0] [1 0 0] [0 1 0] [0 0 1]]))"),
         |heap, args| {
@@ -171,9 +171,9 @@ pub(super) fn declare(words: &mut Chapter) {
         },
     );
     words.world(
-        placed(function("mesh").param("file", Sort::ANY).option(
+        placed(function("mesh").param("file", ArgType::ANY).option(
             "scale",
-            Sort::RATIO,
+            ArgType::RATIO,
             "A factor, or one for each axis: 0.001 for a file in millimetres. By default 1.",
         ))
         .doc(
@@ -184,7 +184,7 @@ pub(super) fn declare(words: &mut Chapter) {
         mesh,
     );
     words.pure(
-        placed(function("heightfield").param("rows", Sort::LENGTH).param("size", Sort::LENGTH))
+        placed(function("heightfield").param("rows", ArgType::LENGTH).param("size", ArgType::LENGTH))
             .doc(
                 "Terrain of the width and depth `[w d]`, centred on its origin. Each row of heights runs along x, \
                  and the rows follow each other along z. It has no volume, so its body is fixed or kinematic.",

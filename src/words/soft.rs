@@ -7,7 +7,7 @@ use super::prelude::*;
 use super::refusals::{figure, refusal};
 use super::shapes::{each, pair, rotation};
 use super::things::Thing;
-use crate::lang::sort::Frame;
+use crate::lang::arg_type::Frame;
 use crate::lang::units::Dimension;
 use crate::lang::value::HandleKind;
 use crate::physics::{Shape, SoftForm, SoftId, SoftSettings};
@@ -20,12 +20,12 @@ pub(super) fn declare(words: &mut Chapter) {
         material(
             instant("rope")
                 .subject("name")
-                .option("from", Sort::LENGTH.in_world(), "Where one end is: a vector or a named point.")
-                .option("to", Sort::LENGTH.in_world(), "Where the other is.")
-                .option("length", Sort::LENGTH, "By default the distance between its ends. A longer rope starts as a V.")
-                .option("segments", Sort::RATIO, "How many straight pieces it has. By default 20.")
-                .option("radius", Sort::LENGTH, "Half its thickness, for contacts and fluids. By default 1 cm.")
-                .option("pin", Sort::ANY, "The ends that stay where they are: `:from`, `:to`, or a vector of both."),
+                .option("from", ArgType::LENGTH.in_world(), "Where one end is: a vector or a named point.")
+                .option("to", ArgType::LENGTH.in_world(), "Where the other is.")
+                .option("length", ArgType::LENGTH, "By default the distance between its ends. A longer rope starts as a V.")
+                .option("segments", ArgType::RATIO, "How many straight pieces it has. By default 20.")
+                .option("radius", ArgType::LENGTH, "Half its thickness, for contacts and fluids. By default 1 cm.")
+                .option("pin", ArgType::ANY, "The ends that stay where they are: `:from`, `:to`, or a vector of both."),
         )
         .doc("Makes a rope, which pulls and cannot push, and gives its handle.")
         .example("(rope \"Line\" :from [0 2 0] :to [3 2 0] :segments 6 :pin :from)\n(count (vertices \"Line\"))\n;=> 7"),
@@ -35,13 +35,13 @@ pub(super) fn declare(words: &mut Chapter) {
         material(
             instant("cloth")
                 .subject("name")
-                .option("at", Sort::LENGTH.in_world(), "Where its centre is. By default the origin.")
-                .option("rotation", Sort::ANY, "How it is turned. By default its width is along x and its height along y.")
-                .option("size", Sort::LENGTH, "`[width height]`. By default [1 1].")
-                .option("cells", Sort::ANY, "How many it has `[across down]`. By default [10 10].")
+                .option("at", ArgType::LENGTH.in_world(), "Where its centre is. By default the origin.")
+                .option("rotation", ArgType::ANY, "How it is turned. By default its width is along x and its height along y.")
+                .option("size", ArgType::LENGTH, "`[width height]`. By default [1 1].")
+                .option("cells", ArgType::ANY, "How many it has `[across down]`. By default [10 10].")
                 .option(
                     "pin",
-                    Sort::ANY,
+                    ArgType::ANY,
                     "What stays where it is: `:top-edge`, `:bottom-edge`, `:left-edge`, `:right-edge`, \
                      `:top-left`, `:top-right`, `:bottom-left`, `:bottom-right`, or a vector of them.",
                 ),
@@ -54,19 +54,19 @@ pub(super) fn declare(words: &mut Chapter) {
         material(
             instant("soft")
                 .subject("name")
-                .param("shape", Sort::ANY)
-                .option("at", Sort::LENGTH.in_world(), "Where its origin is. By default the world's.")
-                .option("rotation", Sort::ANY, "How it is turned. By default it is not.")
+                .param("shape", ArgType::ANY)
+                .option("at", ArgType::LENGTH.in_world(), "Where its origin is. By default the world's.")
+                .option("rotation", ArgType::ANY, "How it is turned. By default it is not.")
                 .option(
                     "stiffness",
-                    Sort::of(&[Dimension::STIFFNESS]),
+                    ArgType::of(&[Dimension::STIFFNESS]),
                     "In N/m, between opposite faces of a cube of the same volume. By default its own weight \
                      squeezes that cube by about a twentieth.",
                 )
-                .option("cells", Sort::RATIO, "How many it has along its longest side. By default 3.")
+                .option("cells", ArgType::RATIO, "How many it has along its longest side. By default 3.")
                 .option(
                     "pin",
-                    Sort::ANY,
+                    ArgType::ANY,
                     "The sides that stay where they are: `:top`, `:bottom`, `:left`, `:right`, `:front` (+z), \
                      `:back`, or a vector of them.",
                 ),
@@ -77,10 +77,10 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         instant("attach")
-            .param("name", Sort::ANY)
-            .param("where", Sort::ANY)
-            .optional("b", Sort::ANY)
-            .option("collide", Sort::ANY, "Whether the two still collide. By default they do not.")
+            .param("name", ArgType::ANY)
+            .param("where", ArgType::ANY)
+            .optional("b", ArgType::ANY)
+            .option("collide", ArgType::ANY, "Whether the two still collide. By default they do not.")
             .doc(
                 "Ties part of a rope, cloth or soft body to the body `b`, where each is now, so that each pulls \
                  the other. `where` is what its `:pin` takes, and any pin there gives way. It lets go when the \
@@ -94,7 +94,7 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         sensor("vertices")
-            .param("name", Sort::ANY)
+            .param("name", ArgType::ANY)
             .doc(
                 "Where the vertices of a rope, cloth or soft body are in the world: a rope's from `:from` to \
                  `:to`, and a cloth's row by row from the top left. A tear adds vertices, and changes the order.",
@@ -111,15 +111,15 @@ pub(super) fn declare(words: &mut Chapter) {
 
 /// Declares the options that all three kinds have.
 fn material(word: Word) -> Word {
-    word.option("mass", Sort::MASS, "Of the whole. By default 1 kg.")
-        .option("damping", Sort::FREQUENCY, "The rate at which its velocity dies away, in 1/s. By default 0.")
-        .option("friction", Sort::RATIO, "A contact takes the lesser of two. By default 0.5.")
+    word.option("mass", ArgType::MASS, "Of the whole. By default 1 kg.")
+        .option("damping", ArgType::FREQUENCY, "The rate at which its velocity dies away, in 1/s. By default 0.")
+        .option("friction", ArgType::RATIO, "A contact takes the lesser of two. By default 0.5.")
         .option(
             "tear",
-            Sort::FORCE,
+            ArgType::FORCE,
             "The tension that tears it: of a rope, of one thread of a cloth, or across a solid. By default none does.",
         )
-        .option("color", Sort::ANY, "For display, as for a body.")
+        .option("color", ArgType::ANY, "For display, as for a body.")
 }
 
 fn soft_body(cx: &Cx, arg: Arg) -> Result<SoftId> {

@@ -153,21 +153,25 @@ fn info(heap: &mut Heap, args: &Args) -> Result<Value> {
 }
 
 fn of_state(name: &'static str) -> Word {
-    ["s", "x", "v", "target"].into_iter().fold(function(name), |word, param| word.param(param, Sort::ANY))
+    ["s", "x", "v", "target"].into_iter().fold(function(name), |word, param| word.param(param, ArgType::ANY))
 }
 
 pub(super) fn declare(words: &mut Chapter) {
     words.pure(
         function("spring")
-            .option("response", Sort::TIME, "The period that it would have undamped. By default 0.35 s.")
-            .option("ratio", Sort::RATIO, "The damping ratio: under 1 it overshoots. By default 0.85.")
-            .option("stiffness", Sort::of(&[Dimension::STIFFNESS]), "In N/m. It needs `:damping`.")
-            .option("damping", Sort::of(&[Dimension::DAMPING]), "In N·s/m. It needs `:stiffness`.")
-            .option("mass", Sort::MASS, "The mass on the stiffness and the damping. By default 1 kg.")
-            .option("omega", Sort::ANGULAR_SPEED, "In place of `:response`, the undamped rate in rad/s.")
-            .option("frequency", Sort::FREQUENCY, "In place of `:response`, the undamped rate in hertz.")
-            .option("duration", Sort::TIME, "The response, to go with `:bounce`. By default 0.35 s.")
-            .option("bounce", Sort::RATIO, "Above -1 and at most 1. By default 0, which is critical damping.")
+            .option("response", ArgType::TIME, "The period that it would have undamped. By default 0.35 s.")
+            .option("ratio", ArgType::RATIO, "The damping ratio: under 1 it overshoots. By default 0.85.")
+            .option("stiffness", ArgType::of(&[Dimension::STIFFNESS]), "In N/m. It needs `:damping`.")
+            .option("damping", ArgType::of(&[Dimension::DAMPING]), "In N·s/m. It needs `:stiffness`.")
+            .option("mass", ArgType::MASS, "The mass on the stiffness and the damping. By default 1 kg.")
+            .option("omega", ArgType::ANGULAR_SPEED, "In place of `:response`, the undamped rate in rad/s.")
+            .option("frequency", ArgType::FREQUENCY, "In place of `:response`, the undamped rate in hertz.")
+            .option("duration", ArgType::TIME, "The response, to go with `:bounce`. By default 0.35 s.")
+            .option(
+                "bounce",
+                ArgType::RATIO,
+                "Above -1 and at most 1. By default 0, which is critical damping.",
+            )
             .doc(
                 "A damped spring, from one set of options. Called with a time, it gives the position of a \
                  move from rest at 0 to 1.",
@@ -177,19 +181,19 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.pure(
         function("spring-velocity")
-            .param("s", Sort::ANY)
-            .param("t", Sort::TIME)
-            .gives(Gives::Number)
+            .param("s", ArgType::ANY)
+            .param("t", ArgType::TIME)
+            .gives(ReturnRule::Number)
             .doc("The velocity at time `t` of a spring's move from rest at 0 to 1.")
             .example("(round (spring-velocity (spring :omega 10 :ratio 0) (/ pi 20)))\n;=> 10"),
         |heap, args| Ok(Value::Num(spring(heap, args.at(0))?.velocity(args.at(1).finite()?))),
     );
     words.pure(
         of_state("spring-step")
-            .param("dt", Sort::TIME)
+            .param("dt", ArgType::TIME)
             .option(
                 "target-velocity",
-                Sort::ANY,
+                ArgType::ANY,
                 "How the target moves on from `target`. By default it is still.",
             )
             .doc("The position and velocity `[x v]` after `dt`, exact for any `dt`, for numbers or vectors.")
@@ -198,8 +202,8 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.pure(
         function("spring-propagator")
-            .param("s", Sort::ANY)
-            .param("dt", Sort::TIME)
+            .param("s", ArgType::ANY)
+            .param("dt", ArgType::TIME)
             .doc("The 2×2 matrix, by rows, that advances `[(- x target) v]` by `dt`.")
             .example("(spring-propagator (spring) 0s)\n;=> [[1 0] [0 1]]"),
         |heap, args| {
@@ -210,8 +214,8 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.pure(
         of_state("spring-settled?")
-            .param("tolerance", Sort::ANY)
-            .gives(Gives::Truth)
+            .param("tolerance", ArgType::ANY)
+            .gives(ReturnRule::Truth)
             .doc("Whether `x` is within `tolerance` of the target, and `v` is at most `tolerance` times ω₀.")
             .example("(spring-settled? (spring) 0.9995 0 1 0.001)\n;=> true"),
         |heap, args| {
@@ -221,8 +225,8 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.pure(
         of_state("spring-settle-time")
-            .param("tolerance", Sort::ANY)
-            .gives(Gives::Quantity(Sort::TIME))
+            .param("tolerance", ArgType::ANY)
+            .gives(ReturnRule::Quantity(ArgType::TIME))
             .doc("The time after which a spring is settled for good, about 0.1 % late; `inf` if it is undamped.")
             .example("(< 0.51s (spring-settle-time (spring :ratio 1) 0 0 1 0.001) 0.52s)\n;=> true"),
         |heap, args| {
@@ -233,7 +237,7 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.pure(
         function("spring-info")
-            .param("s", Sort::ANY)
+            .param("s", ArgType::ANY)
             .doc(
                 "A map of `:stiffness`, `:damping`, `:mass`, `:response`, `:ratio`, `:omega0`, `:omega-d`, \
                  `:overshoot` and `:settling-duration`. The last is the customary estimate, and not a bound.",

@@ -11,7 +11,7 @@ pub(super) fn standing(name: &'static str) -> Word {
 }
 
 fn with_forms(word: Word) -> Word {
-    word.passed("forms", Passing::Forms, Sort::ANY)
+    word.passed("forms", Passing::Forms, ArgType::ANY)
 }
 
 pub(super) fn declare(words: &mut Chapter) {
@@ -22,7 +22,7 @@ pub(super) fn declare(words: &mut Chapter) {
         |_, args| Ok(Request::Stand(Standing::EachStep { forms: args.at(0).closure()?, ran_at: None })),
     );
     words.request(
-        with_forms(standing("every").param("t", Sort::TIME))
+        with_forms(standing("every").param("t", ArgType::TIME))
             .doc("Starts the forms now and every `t`, cutting a pass that is still running.")
             .example("(var beats 0)\n(during 1s (every 250ms (set! beats (inc beats))))\nbeats\n;=> 4"),
         |_, args| match duration(args.at(0))? {
@@ -34,7 +34,7 @@ pub(super) fn declare(words: &mut Chapter) {
         },
     );
     words.request(
-        with_forms(standing("whenever").passed("test", Passing::Watched, Sort::TEST))
+        with_forms(standing("whenever").passed("test", Passing::Watched, ArgType::TEST))
             .doc("Starts the forms when `test` becomes true, or at once if it is, and cuts them when it becomes false.")
             .example("(bind (body (ball 10cm))\n  (during 3s (whenever (< (height) 0m) (force [0 20N 0]))))"),
         |_, args| Ok(Request::Stand(Standing::Whenever { test: args.at(0).closure()?, forms: args.at(1).closure()? })),
@@ -42,25 +42,25 @@ pub(super) fn declare(words: &mut Chapter) {
     words.request(
         standing("over-angle*")
             .subject("shaft")
-            .param("window", Sort::ANY)
-            .param("forms", Sort::ANY)
+            .param("window", ArgType::ANY)
+            .param("forms", ArgType::ANY)
             .hidden(),
         over_angle,
     );
     words.pure(
         function("from")
-            .param("a", Sort::ANGLE)
-            .param("b", Sort::ANGLE)
-            .optional("axis", Sort::ANY)
-            .option("cycle", Sort::ANGLE, "The angle after which the window comes again. One turn by default.")
+            .param("a", ArgType::ANGLE)
+            .param("b", ArgType::ANGLE)
+            .optional("axis", ArgType::ANY)
+            .option("cycle", ArgType::ANGLE, "The angle after which the window comes again. One turn by default.")
             .doc("The window from `a` up to `b`, for `over-angle`. It may wrap past zero, or be the whole cycle.")
             .example("(from 350deg 10deg)"),
         from,
     );
     words.request(
         standing("record")
-            .param("name", Sort::ANY)
-            .passed("expr", Passing::Watched, Sort::ANY)
+            .param("name", ArgType::ANY)
+            .passed("expr", Passing::Watched, ArgType::ANY)
             .doc("Adds a column to the run's data, read now and after each step. It does not keep a run going.")
             .example("(body \"Ball\" (ball 10cm))\n(during 1s (record \"drop\" (height \"Ball\")))"),
         |cx, args| {

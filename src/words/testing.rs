@@ -7,7 +7,7 @@ use crate::schedule::Standing;
 
 pub(super) fn declare(words: &mut Chapter) {
     words.world(
-        sensor("expect*").param("result", Sort::TEST).rest("sides", Sort::ANY).hidden(),
+        sensor("expect*").param("result", ArgType::TEST).rest("sides", ArgType::ANY).hidden(),
         |cx, args| {
             let [result, sides @ ..] = args.values() else { return Ok(Value::Nil) };
             check(cx, result.is_true(), |heap| {
@@ -25,19 +25,19 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.world(
         sensor("expect-near")
-            .param("actual", Sort::ANY)
-            .param("expected", Sort::ANY)
-            .param("tolerance", Sort::ANY)
-            .gives(Gives::Comparison)
+            .param("actual", ArgType::ANY)
+            .param("expected", ArgType::ANY)
+            .param("tolerance", ArgType::ANY)
+            .gives(ReturnRule::Comparison)
             .doc("Fails unless two numbers, or two vectors, are no further apart than `tolerance`.")
             .example("(expect-near (sqrt 2) 1.414 0.001)"),
         expect_near,
     );
-    words.request(standing("always*").passed("check", Passing::Watched, Sort::ANY).hidden(), |_, args| {
+    words.request(standing("always*").passed("check", Passing::Watched, ArgType::ANY).hidden(), |_, args| {
         Ok(Request::Stand(Standing::Always(args.at(0).closure()?)))
     });
     words.pure(
-        function("has-text*").param("message", Sort::ANY).param("text", Sort::ANY).hidden(),
+        function("has-text*").param("message", ArgType::ANY).param("text", ArgType::ANY).hidden(),
         |heap, args| Ok(heap.display(args.at(0).value)?.contains(&heap.display(args.at(1).value)?).into()),
     );
 }

@@ -6,8 +6,10 @@ use super::refusals::{refusal, unsupported};
 use crate::actuators::bindings::BindingId;
 use crate::lang::diagnostic::nearest;
 use crate::lang::value::{Handle, HandleKind};
-use crate::physics::{BodyId, Invalid, JointId, Key, PointId, Problem, RapierWorld, SoftId, World, ZoneId};
-use crate::scene::Keeper;
+use crate::physics::{
+    BodyId, InvalidField, JointId, Key, PointId, RapierWorld, SoftId, Violation, World, ZoneId,
+};
+use crate::scene::StateOwner;
 use crate::schedule::ProgramRef;
 
 const ALL_KINDS: &[HandleKind] = &[
@@ -237,11 +239,11 @@ impl Cx<'_> {
         args: &Args,
         kind: HandleKind,
         name: Option<(&str, Option<Arg>)>,
-        add: impl Fn(&mut RapierWorld) -> Result<Thing, Invalid>,
+        add: impl Fn(&mut RapierWorld) -> Result<Thing, InvalidField>,
     ) -> Result<Value> {
         self.rapier(args)?;
         self.make_anywhere(args, kind, name, |world| {
-            add(world.rapier_mut().ok_or(Problem::Unsupported.of("world"))?)
+            add(world.rapier_mut().ok_or(Violation::Unsupported.of("world"))?)
         })
     }
 
@@ -251,18 +253,18 @@ impl Cx<'_> {
         args: &Args,
         kind: HandleKind,
         name: Option<(&str, Option<Arg>)>,
-        add: impl Fn(&mut dyn World) -> Result<Thing, Invalid>,
+        add: impl Fn(&mut dyn World) -> Result<Thing, InvalidField>,
     ) -> Result<Value> {
         let birth = self.birth(args);
         let mut made = add(self.world);
         // The name is checked last, so what is replaced is not lost to a mistake in its successor.
-        if let (Err(Invalid { problem: Problem::NameTaken, .. }), Some((name, arg))) = (&made, name)
+        if let (Err(InvalidField { problem: Violation::NameTaken, .. }), Some((name, arg))) = (&made, name)
             && let Some((kind, id)) = self.find(kind, name).map(Thing::key)
         {
             if !birth.replaces {
                 let mut fault = Fault::new(format!("there is already a {} named {name:?}", kind.noun()))
                     .hint("choose another name, or `remove` the first");
-                if let Some(first) = self.scene.made.birth(kind, id) {
+                if let Some(first) = self.scene.provenance.birth(kind, id) {
                     fault = fault.related(first.span, "first made here");
                 }
                 return Err(match arg {
@@ -274,7 +276,7 @@ impl Cx<'_> {
             made = add(self.world);
         }
         let thing = made.map_err(|invalid| refusal(args, invalid))?;
-        self.scene.made.record(kind, thing.key().1, birth);
+        self.scene.provenance.record(kind, thing.key().1, birth);
         if let Thing::Joint(joint) = thing {
             self.inherit_seat(joint);
         }
@@ -307,7 +309,7 @@ pub(super) fn remove(cx: &mut Cx, args: &Args) -> Result<Request> {
 
 /// Takes a thing away, if it is still there.
 pub fn remove_thing(cx: &mut Cx, kind: HandleKind, id: u64) {
-    cx.scene.made.forget(kind, id);
+    cx.scene.provenance.forget(kind, id);
     match (Thing::from_key(kind, id), cx.world.rapier_mut()) {
         (Some(Thing::Soft(soft)), Some(world)) => world.remove_soft(soft),
         (Some(Thing::Joint(joint)), Some(world)) => world.remove_joint(joint),
@@ -318,12 +320,12 @@ pub fn remove_thing(cx: &mut Cx, kind: HandleKind, id: u64) {
         (Some(Thing::Actuator(key)), _) => cx.scene.actuators.remove(key, &cx.scene.schedule.clock),
         (Some(Thing::Flow(key)), Some(world)) => {
             world.flows.remove(key);
-            cx.scene.weather.sources.remove(&key);
+            cx.scene.flow_states.sources.remove(&key);
         }
         (Some(Thing::Binding(id)), _) => cx.scene.bindings.remove(id),
         (Some(Thing::Sensor(key)), _) => {
             cx.scene.actuators.sensors.remove(key);
-            cx.scene.memories.forget(Keeper::Sensor(key));
+            cx.scene.memories.forget(StateOwner::Sensor(key));
         }
         _ => {}
     }
@@ -342,7 +344,7 @@ fn remove_body(cx: &mut Cx, body: BodyId) {
             .chain(world.zones_on(body).map(Thing::Zone));
         for (kind, id) in held.chain(world.points_of(body).iter().copied().map(Thing::Point)).map(Thing::key)
         {
-            cx.scene.made.forget(kind, id);
+            cx.scene.provenance.forget(kind, id);
         }
     }
     // Events that are still to be delivered need its name, which a handle keeps.

@@ -3,7 +3,7 @@
 use super::context::Memory;
 use super::prelude::*;
 use crate::lang::value::Closure;
-use crate::scene::Keeper;
+use crate::scene::StateOwner;
 use crate::schedule::{Join, ScopeKind, Tick, ticks};
 
 fn waits(name: &'static str) -> Word {
@@ -13,7 +13,7 @@ fn waits(name: &'static str) -> Word {
 pub(super) fn declare(words: &mut Chapter) {
     words.request(
         waits("wait")
-            .optional("t", Sort::TIME)
+            .optional("t", ArgType::TIME)
             .doc("Waits for exactly `t`, or with no `t` until the next step.")
             .example("(wait 250ms)\n(time)\n;=> 0.25"),
         |cx, args| match args.optional(0) {
@@ -23,18 +23,18 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.request(
         waits("during")
-            .param("t", Sort::TIME)
-            .passed("forms", Passing::Inline, Sort::ANY)
+            .param("t", ArgType::TIME)
+            .passed("forms", Passing::Inline, ArgType::ANY)
             .doc("Runs the forms, and ends after exactly `t`, whether they have finished or not.")
             .example("(scene :gravity [0 0 0])\n(bind (body (ball 10cm))\n  (during 2s (force [3N 0 0]))\n  (expect-near (speed) 6 1e-3))"),
         |cx, args| timed(cx, args.at(0), Request::Enter),
     );
     words.request(
         waits("until")
-            .passed("test", Passing::Watched, Sort::TEST)
-            .passed("forms", Passing::Inline, Sort::ANY)
-            .option("timeout", Sort::TIME, "How long to wait at most. By default, for ever.")
-            .gives(Gives::Truth)
+            .passed("test", Passing::Watched, ArgType::TEST)
+            .passed("forms", Passing::Inline, ArgType::ANY)
+            .option("timeout", ArgType::TIME, "How long to wait at most. By default, for ever.")
+            .gives(ReturnRule::Truth)
             .doc(
                 "Runs the forms, once, and ends when `test` holds, which is read on entry and at each step's \
                  start. Gives `true`, or `false` on timeout.",
@@ -47,7 +47,7 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.request(
         waits("seq")
-            .passed("forms", Passing::Inline, Sort::ANY)
+            .passed("forms", Passing::Inline, ArgType::ANY)
             .doc(
                 "Runs the forms one after another, as a scope, and gives the value of the last. If no waiting \
                  form comes after its last action, it holds until something outside ends it.",
@@ -57,14 +57,14 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.request(
         waits("par")
-            .passed("forms", Passing::Branches, Sort::ANY)
+            .passed("forms", Passing::Branches, ArgType::ANY)
             .doc("Runs the forms side by side, each as a scope, until all have ended. Gives a vector of their values.")
             .example("(par (after 2s :slow) (after 1s :fast))\n;=> [:slow :fast]"),
         |cx, args| join(cx, args.rest(0).map(Arg::closure).collect::<Result<_>>()?, false),
     );
     words.request(
         waits("race")
-            .passed("forms", Passing::Branches, Sort::ANY)
+            .passed("forms", Passing::Branches, ArgType::ANY)
             .doc("Runs the forms side by side until one ends, cuts the others, and gives its value. Ties go by text order.")
             .example("(race (after 2s :slow) (after 1s :fast))\n;=> :fast"),
         |cx, args| match args.values() {
@@ -72,7 +72,7 @@ pub(super) fn declare(words: &mut Chapter) {
             _ => join(cx, args.rest(0).map(Arg::closure).collect::<Result<_>>()?, true),
         },
     );
-    words.request(waits("par-each*").param("branches", Sort::ANY).hidden(), |cx, args| {
+    words.request(waits("par-each*").param("branches", ArgType::ANY).hidden(), |cx, args| {
         let branches = cx.heap.items(args.at(0).value).into_iter().flatten();
         let branches = branches.map(|branch| args.at(0).part(branch).closure()).collect::<Result<_>>()?;
         join(cx, branches, false)
@@ -81,7 +81,7 @@ pub(super) fn declare(words: &mut Chapter) {
 }
 
 fn declare_clock(words: &mut Chapter) {
-    let time = |name| sensor(name).gives(Gives::Quantity(Sort::TIME));
+    let time = |name| sensor(name).gives(ReturnRule::Quantity(ArgType::TIME));
     words.world(
         time("time")
             .doc("The task's own exact time. In what is read again in each step, the time at the step's start.")
@@ -103,7 +103,7 @@ fn declare_clock(words: &mut Chapter) {
     );
     words.world(
         sensor("progress")
-            .gives(Gives::Number)
+            .gives(ReturnRule::Number)
             .doc("How far it is, from 0 to 1, through the nearest `during` or angle window.")
             .example("(during 4s (wait 1s) (expect (= (progress) 0.25)))"),
         |cx, _| {
@@ -143,7 +143,7 @@ fn join(cx: &mut Cx, branches: Vec<Closure>, is_race: bool) -> Result<Request> {
 
 /// A goal that reads the clock may change later, however long it has stood still.
 fn note_clock_read(cx: &mut Cx) {
-    if matches!(cx.here.memory, Some(Memory { keeper: Keeper::Action(_), .. })) {
+    if matches!(cx.here.memory, Some(Memory { keeper: StateOwner::Action(_), .. })) {
         cx.scene.actions.clock_read_in = Some(cx.scene.schedule.clock.step);
     }
 }

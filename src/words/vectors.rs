@@ -4,7 +4,7 @@ use super::numeric::Numeric;
 use super::prelude::*;
 
 pub(super) fn declare(words: &mut Chapter) {
-    let size = |name| function(name).param("v", Sort::ANY).gives(Gives::Size);
+    let size = |name| function(name).param("v", ArgType::ANY).gives(ReturnRule::Size);
     words.pure(size("x").doc("The first part of a vector.").example("(x [1 2 3])\n;=> 1"), |heap, args| {
         part(heap, args.at(0), 0)
     });
@@ -22,32 +22,32 @@ pub(super) fn declare(words: &mut Chapter) {
         length,
     );
 
-    let product = |name, gives| function(name).param("a", Sort::ANY).param("b", Sort::ANY).gives(gives);
+    let product = |name, gives| function(name).param("a", ArgType::ANY).param("b", ArgType::ANY).gives(gives);
     words.pure(
-        product("dot", Gives::ScalarProduct)
+        product("dot", ReturnRule::ScalarProduct)
             .doc("The dot product of two vectors with the same number of parts.")
             .example("(dot [1 2 3] [4 5 6])\n;=> 32"),
         dot,
     );
     words.pure(
-        product("cross", Gives::Product)
+        product("cross", ReturnRule::Product)
             .doc("The cross product of two vectors of three numbers, by the right-hand rule.")
             .example("(cross [1 0 0] [0 1 0])\n;=> [0 0 1]"),
         |_, args| Ok(args.at(0).vec3()?.cross(args.at(1).vec3()?).into()),
     );
     words.pure(
         function("normalize")
-            .param("v", Sort::ANY)
-            .gives(Gives::Direction)
+            .param("v", ArgType::ANY)
+            .gives(ReturnRule::Direction)
             .doc("The vector of length 1 that points as `v` does. Zero stays zero.")
             .example("(normalize [0 3 4])\n;=> [0 0.6 0.8]"),
         normalize,
     );
     words.pure(
         function("clamp-length")
-            .param("v", Sort::ANY)
-            .param("most", Sort::ANY)
-            .gives(Gives::Same)
+            .param("v", ArgType::ANY)
+            .param("most", ArgType::ANY)
+            .gives(ReturnRule::Same)
             .doc("`v`, shortened to the length `most` if it is longer.")
             .example("(clamp-length [0 30 40] 5)\n;=> [0 3 4]"),
         clamp_length,

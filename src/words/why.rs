@@ -3,7 +3,7 @@
 use super::built_in;
 use super::prelude::*;
 use crate::lang::compile::short_names;
-use crate::lang::library::Library;
+use crate::lang::loaded_code::LoadedCode;
 use crate::scene::Influence;
 
 /// The fuel that one entry of the answer costs.
@@ -44,7 +44,7 @@ fn why(cx: &mut Cx, args: &Args) -> Result<Value> {
     Ok(cx.heap.vector(&maps))
 }
 
-fn map_of(heap: &mut Heap, library: &Library, influence: &Influence) -> Value {
+fn map_of(heap: &mut Heap, library: &LoadedCode, influence: &Influence) -> Value {
     let mut fields = vec![
         ("source", heap.keyword(influence.source.keyword())),
         ("force", influence.force.into()),

@@ -35,7 +35,7 @@ pub(super) enum Effect {
 
 /// Why a binding has no effect.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Trouble {
+pub struct BindingBlocker {
     pub message: String,
     pub hint: Option<String>,
 }
@@ -55,7 +55,7 @@ pub struct Binding {
     pub has_actuator: bool,
     /// Whether its trouble is that its zone is missing.
     pub lacks_zone: bool,
-    pub trouble: Option<Trouble>,
+    pub trouble: Option<BindingBlocker>,
 }
 
 impl Binding {

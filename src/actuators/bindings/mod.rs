@@ -13,7 +13,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use binding::Effect;
-pub use binding::{Binding, Order, Signal, Trouble};
+pub use binding::{Binding, BindingBlocker, Order, Signal};
 use channels::Channels;
 
 use super::{Animate, BindingDefinition, Data, Source};

@@ -12,7 +12,7 @@ use std::hash::Hasher;
 use serde::{Deserialize, Serialize};
 
 pub use ownership::Ownership;
-pub use queue::{Queue, Refusal};
+pub use queue::{DropReason, Queue};
 
 use crate::lang::fault::{Fault, Result};
 use crate::schedule::{Tick, ticks};

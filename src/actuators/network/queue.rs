@@ -15,7 +15,7 @@ const FURTHEST: f64 = 60.0;
 
 /// Why a packet or its command is dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
-pub enum Refusal {
+pub enum DropReason {
     #[error("it is not one of Jounce's")]
     Foreign,
     #[error("it is of another version of the format")]
@@ -34,7 +34,7 @@ pub enum Refusal {
     Clash,
 }
 
-impl Refusal {
+impl DropReason {
     pub fn hint(self) -> &'static str {
         match self {
             Self::Foreign | Self::Huge | Self::Damaged => {
@@ -58,19 +58,19 @@ pub struct Queue {
 
 impl Queue {
     /// Whether a command would be added at the shared time `now`. A duplicate would not, and is no fault.
-    pub fn admits(&self, command: &Command, now: Tick) -> Result<bool, Refusal> {
+    pub fn admits(&self, command: &Command, now: Tick) -> Result<bool, DropReason> {
         let stamp = &command.stamp;
         match self.pending.get(stamp).or_else(|| self.past.get(stamp)) {
             Some(known) if known == command => Ok(false),
-            Some(_) => Err(Refusal::Clash),
-            None if Some(*stamp) <= self.horizon => Err(Refusal::Forgotten),
-            None if stamp.time.saturating_sub(now) > ticks(FURTHEST) => Err(Refusal::Early),
-            None if self.pending.len() >= CAPACITY => Err(Refusal::Full),
+            Some(_) => Err(DropReason::Clash),
+            None if Some(*stamp) <= self.horizon => Err(DropReason::Forgotten),
+            None if stamp.time.saturating_sub(now) > ticks(FURTHEST) => Err(DropReason::Early),
+            None if self.pending.len() >= CAPACITY => Err(DropReason::Full),
             None => Ok(true),
         }
     }
 
-    pub fn add(&mut self, command: Command, now: Tick) -> Result<(), Refusal> {
+    pub fn add(&mut self, command: Command, now: Tick) -> Result<(), DropReason> {
         if self.admits(&command, now)? {
             self.pending.insert(command.stamp, command);
         }

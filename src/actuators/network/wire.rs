@@ -1,7 +1,7 @@
 //! A command as bytes. `docs/network.md` gives the format.
 
-use super::{Command, Order, Refusal, Stamp};
-use crate::physics::LARGEST;
+use super::{Command, DropReason, Order, Stamp};
+use crate::physics::MAX_LOAD;
 
 const MAGIC: &[u8; 4] = b"JNCL";
 const VERSION: u8 = 1;
@@ -27,12 +27,12 @@ pub fn encode(Command { stamp, actuator, order }: &Command) -> Vec<u8> {
     packet
 }
 
-pub fn decode(packet: &[u8]) -> Result<Command, Refusal> {
+pub fn decode(packet: &[u8]) -> Result<Command, DropReason> {
     match packet.strip_prefix(MAGIC) {
-        None => Err(Refusal::Foreign),
-        Some([version, ..]) if *version != VERSION => Err(Refusal::Version),
-        Some(_) if packet.len() > LONGEST_PACKET => Err(Refusal::Huge),
-        Some(_) => read(packet).ok_or(Refusal::Damaged),
+        None => Err(DropReason::Foreign),
+        Some([version, ..]) if *version != VERSION => Err(DropReason::Version),
+        Some(_) if packet.len() > LONGEST_PACKET => Err(DropReason::Huge),
+        Some(_) => read(packet).ok_or(DropReason::Damaged),
     }
 }
 
@@ -46,7 +46,7 @@ fn read(packet: &[u8]) -> Option<Command> {
     let stamp = Stamp { time: number()?, sender: number()?, sequence: number()? };
     let value = f64::from_bits(number()?);
     let order = match code {
-        0 if value.abs() <= LARGEST => Order::Command(value),
+        0 if value.abs() <= MAX_LOAD => Order::Command(value),
         1 | 2 => Order::Switch(code == 1),
         3 => Order::Fire,
         _ => return None,

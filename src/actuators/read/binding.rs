@@ -4,7 +4,7 @@ use super::Style;
 use super::fields::{Record, kebab};
 use super::reader::{Bounds, Item, Reader, all};
 use super::rig::Links;
-use crate::actuators::{Animate, BindingDefinition, Data, Happening, Reading, Response, Source};
+use crate::actuators::{ActuatorEvent, Animate, BindingDefinition, Data, Reading, Response, Source};
 
 const FIELDS: &[&str] = &[
     "actuator",
@@ -40,12 +40,12 @@ const READINGS: &[(&str, Reading)] = &[
     ("work", Reading::Work),
 ];
 
-const HAPPENINGS: &[(&str, Happening)] = &[
-    ("start", Happening::Start),
-    ("stop", Happening::Stop),
-    ("done", Happening::Done),
-    ("stroke", Happening::Stroke),
-    ("stall", Happening::Stall),
+const HAPPENINGS: &[(&str, ActuatorEvent)] = &[
+    ("start", ActuatorEvent::Start),
+    ("stop", ActuatorEvent::Stop),
+    ("done", ActuatorEvent::Done),
+    ("stroke", ActuatorEvent::Stroke),
+    ("stall", ActuatorEvent::Stall),
 ];
 
 impl Reader {
@@ -162,8 +162,9 @@ impl Reader {
             Some(Animate::Channel { entity: entity.clone()?, param: param?, from: from?, scale: scale? })
         });
         let trigger = trigger.map(|trigger| {
-            let on = self
-                .optional(&record, "on", Happening::Stroke, |reader, item| reader.choice(item, HAPPENINGS));
+            let on = self.optional(&record, "on", ActuatorEvent::Stroke, |reader, item| {
+                reader.choice(item, HAPPENINGS)
+            });
             Some(Animate::Trigger { entity: entity?, trigger: trigger?, on: on? })
         });
         channel.into_iter().chain(trigger).collect()

@@ -5,7 +5,7 @@ use jsonc_parser::common::{Range, Ranged};
 use jsonc_parser::errors::{ParseError, ParseErrorKind as Cause};
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 
-use super::Mistake;
+use super::FieldError;
 use super::tree::{Content, DEEPEST, Entry, Node, Place};
 use crate::lang::source::{Source, Span};
 
@@ -30,14 +30,14 @@ pub fn memory_to_parse(text: &str) -> usize {
     text.bytes().filter(|byte| b"[{,:".contains(byte)).count() * 2 * size_of::<Entry>() + 2 * text.len()
 }
 
-pub fn parse(source: &Source) -> Result<Node, Mistake> {
+pub fn parse(source: &Source) -> Result<Node, FieldError> {
     stacker::maybe_grow(STACK, 2 * STACK, || {
         let parsed = parse_to_ast(&source.text, &CollectOptions::default(), &STRICT);
         match parsed.map_err(|error| explain(source, &error))?.value {
             Some(json) => convert(source, json, 0),
             None => {
                 let hint = r#"write a list of actuators, or {"actuators": […], "bindings": […]}"#;
-                Err(Mistake::new(place(source, Range::new(0, 0)), "this file is empty", hint))
+                Err(FieldError::new(place(source, Range::new(0, 0)), "this file is empty", hint))
             }
         }
     })
@@ -55,10 +55,10 @@ fn first_line(source: &Source, range: Range) -> Range {
     Range::new(range.start, text.find('\n').map_or(range.end, |length| range.start + length))
 }
 
-fn convert(source: &Source, json: Json, depth: usize) -> Result<Node, Mistake> {
+fn convert(source: &Source, json: Json, depth: usize) -> Result<Node, FieldError> {
     let here = place(source, first_line(source, json.range()));
     let content = match json {
-        Json::Array(_) | Json::Object(_) if depth >= DEEPEST => return Err(Mistake::too_deep(here)),
+        Json::Array(_) | Json::Object(_) if depth >= DEEPEST => return Err(FieldError::too_deep(here)),
         Json::NullKeyword(_) => Content::Nil,
         Json::BooleanLit(literal) => Content::Bool(literal.value),
         Json::NumberLit(literal) => Content::Number(literal.value.parse().unwrap_or(f64::NAN)),
@@ -80,14 +80,14 @@ fn convert(source: &Source, json: Json, depth: usize) -> Result<Node, Mistake> {
 }
 
 /// Names the cause, going by the text at the place where the parser's own account is vague.
-fn explain(source: &Source, error: &ParseError) -> Mistake {
+fn explain(source: &Source, error: &ParseError) -> FieldError {
     let range = first_line(source, error.range());
     let here = place(source, range);
     let (before, rest) = source.text.split_at(source.text.floor_char_boundary(range.start));
     let next = rest.chars().next().unwrap_or(' ');
     let follows_digit = |text: &str| text.ends_with(|c: char| c.is_ascii_digit());
     let (message, hint) = match error.kind() {
-        Cause::NestingDepthExceeded => return Mistake::too_deep(here),
+        Cause::NestingDepthExceeded => return FieldError::too_deep(here),
         Cause::UnterminatedArray => ("this list is never closed", "add its `]`; the file may be cut short"),
         Cause::UnterminatedObject => {
             ("this object is never closed", "add its `}`; the file may be cut short")
@@ -108,7 +108,7 @@ fn explain(source: &Source, error: &ParseError) -> Mistake {
         _ if next == '−' || next == '–' => ("this is a typographic minus sign", "replace it with `-`"),
         _ if !next.is_ascii() && (next.is_whitespace() || "\u{200b}\u{2060}\u{feff}".contains(next)) => {
             let message = format!("there is an invisible character here, U+{:04X}", u32::from(next));
-            return Mistake::new(here, message, "delete it, or replace it with a space");
+            return FieldError::new(here, message, "delete it, or replace it with a space");
         }
         _ if follows_digit(before) && (next.is_alphabetic() || "°%".contains(next)) => {
             ("a number with a unit needs quotes in JSON", r#"write it as a string, such as "90deg""#)
@@ -145,7 +145,7 @@ fn explain(source: &Source, error: &ParseError) -> Mistake {
         }
         _ => ("this is not valid JSON", "look for a stray or missing bracket, comma or quote near here"),
     };
-    Mistake::new(here, message, hint)
+    FieldError::new(here, message, hint)
 }
 
 const COMMENT: (&str, &str) = ("JSON has no comments", "remove this one");

@@ -21,13 +21,13 @@ use reader::{Item, Reader};
 
 /// One thing that is wrong. Its message has the path to it.
 #[derive(Clone, Debug)]
-pub struct Mistake {
+pub struct FieldError {
     pub place: Place,
     pub message: String,
     pub hint: String,
 }
 
-impl Mistake {
+impl FieldError {
     pub fn new(place: Place, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { place, message: message.into(), hint: hint.into() }
     }
@@ -70,7 +70,7 @@ pub trait Known {
     fn objections(&self, definition: &Definition) -> Vec<(String, String)>;
 }
 
-pub type Outcome<T> = Result<T, Vec<Mistake>>;
+pub type Outcome<T> = Result<T, Vec<FieldError>>;
 
 pub fn rig(node: &Node, style: Style, scene: &dyn Known) -> Outcome<Rig> {
     Reader::run(style, |reader| reader.rig(&Item::root(node, ""), scene))

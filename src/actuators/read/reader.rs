@@ -3,18 +3,18 @@
 use glam::DVec3;
 
 use super::tree::{Content, Node, Place, shortened};
-use super::{Mistake, Outcome, Style};
+use super::{FieldError, Outcome, Style};
 use crate::lang::diagnostic::{either, nearest};
 use crate::lang::read::{parse_quantity, unit_meant};
 use crate::lang::units::{Dimension, Unit};
-use crate::physics::LARGEST;
+use crate::physics::MAX_LOAD;
 
 /// Beyond this, a file is not a rig with mistakes, but something else.
-const MOST_MISTAKES: usize = 100;
+const MAX_MISTAKES: usize = 100;
 
 pub struct Reader {
     pub style: Style,
-    mistakes: Vec<Mistake>,
+    mistakes: Vec<FieldError>,
     unreported: usize,
 }
 
@@ -85,7 +85,7 @@ impl Bounds {
         let (holds, wanted) = match self {
             Self::Limit if number == f64::INFINITY => return None,
             _ if !number.is_finite() => (false, "a finite number"),
-            _ if number.abs() > LARGEST => (false, "a number small enough for the physics"),
+            _ if number.abs() > MAX_LOAD => (false, "a number small enough for the physics"),
             Self::Any => return None,
             Self::Positive => (number > 0.0, "a number above zero"),
             Self::NotNegative | Self::Limit => (number >= 0.0, "zero or more"),
@@ -122,7 +122,7 @@ impl Reader {
         mistakes.sort_by_key(|mistake| if let Place::File(span) = mistake.place { span.start } else { 0 });
         if unreported > 0 {
             let message = format!("{unreported} more mistakes are not shown");
-            mistakes.push(Mistake::new(Place::Nowhere, message, "correct these first"));
+            mistakes.push(FieldError::new(Place::Nowhere, message, "correct these first"));
         }
         read.filter(|_| mistakes.is_empty()).ok_or(mistakes)
     }
@@ -133,13 +133,13 @@ impl Reader {
 
     /// Whether further mistakes are only counted, so that a hint is not worth a search.
     pub fn is_full(&self) -> bool {
-        self.mistakes.len() >= MOST_MISTAKES
+        self.mistakes.len() >= MAX_MISTAKES
     }
 
     pub fn note(&mut self, place: Place, message: impl Into<String>, hint: impl Into<String>) {
         match self.is_full() {
             true => self.unreported += 1,
-            false => self.mistakes.push(Mistake::new(place, message, hint)),
+            false => self.mistakes.push(FieldError::new(place, message, hint)),
         }
     }
 

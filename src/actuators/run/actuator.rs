@@ -6,12 +6,12 @@ use std::sync::Arc;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::blade::Wash;
+use super::blade::BladeState;
 use super::control::Control;
-use super::node::Trouble;
+use super::node::Blocker;
 use super::shafts::Turning;
 use super::sweep::{self, Ledger, Sweep, Yield};
-use super::work::Bearing;
+use super::work::AppliedLoad;
 use crate::actuators::{Definition, Kind, Over};
 use crate::physics::BodyId;
 use crate::schedule::Clock;
@@ -71,14 +71,14 @@ pub(super) struct Actuator {
     pub phases: Option<Sweep>,
     pub ledger: Ledger,
     pub turning: Turning,
-    pub wash: Wash,
+    pub wash: BladeState,
     /// The load whose work has yet to be measured.
-    pub bearing: Option<Bearing>,
+    pub bearing: Option<AppliedLoad>,
     pub output: Output,
     pub work: f64,
     pub fired: u64,
     pub is_done: bool,
-    pub trouble: Option<Trouble>,
+    pub trouble: Option<Blocker>,
 }
 
 impl Actuator {
@@ -95,7 +95,7 @@ impl Actuator {
             phases: None,
             ledger: Ledger::default(),
             turning: Turning::new(&definition.kind, clock.now),
-            wash: Wash::default(),
+            wash: BladeState::default(),
             bearing: None,
             output: Output::default(),
             work: 0.0,

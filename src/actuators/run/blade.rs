@@ -12,9 +12,9 @@ use super::actuator::Actuator;
 use super::host::Host;
 use super::implicit::{Forecast, Plate, forces};
 use super::loads::{HOSTS_BODIES, checked};
-use super::node::{Node, Surroundings, Trouble, kinematics};
+use super::node::{Blocker, Node, Surroundings, kinematics};
 use super::plate::resistance;
-use super::step::Stage;
+use super::step::StepContext;
 use crate::actuators::{Blade, Kind};
 use crate::physics::{BodyId, Key, Ledger, World, Wrench};
 use crate::schedule::Clock;
@@ -24,7 +24,7 @@ const STILL: f64 = 1e-4;
 
 /// What a blade has met.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Wash {
+pub(super) struct BladeState {
     /// Whether the fluid about it moved in the last step.
     pub is_in_flow: bool,
     /// Its plate in the coming step, until that is gathered.
@@ -87,13 +87,18 @@ impl Actuators {
 }
 
 impl Actuator {
-    pub(super) fn feel_fluid(&mut self, stage: &mut Stage, blade: &Blade, level: f64) -> Result<(), Trouble> {
+    pub(super) fn feel_fluid(
+        &mut self,
+        stage: &mut StepContext,
+        blade: &Blade,
+        level: f64,
+    ) -> Result<(), Blocker> {
         let surroundings = stage.surroundings();
         let node = surroundings.node(&self.definition.node)?;
         let at = surroundings.place(&node, &blade.at)?;
         let normal = surroundings.direction(&node, &blade.normal)?;
         let Some(world) = stage.world.rapier() else {
-            return Err(Trouble::new("this world has no water or air for a blade", HOSTS_BODIES));
+            return Err(Blocker::new("this world has no water or air for a blade", HOSTS_BODIES));
         };
         let fluid = node.body.map_or_else(|| world.fluid_at(at), |body| world.fluid_on(body, at));
         self.wash.is_in_flow = fluid.as_ref().is_some_and(|fluid| fluid.velocity != DVec3::ZERO);
@@ -125,7 +130,7 @@ impl Actuators {
     ) {
         let Blades { gathered, forecasts } = &mut self.blades;
         let stage =
-            &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
+            &mut StepContext { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
         let stale = forecasts.len();
         gathered.sort_unstable_by_key(|blade| (blade.body, blade.order));
         for blades in gathered.chunk_by(|a, b| a.body == b.body) {

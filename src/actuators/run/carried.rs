@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::physics::{BodyId, Key, Table};
+use crate::physics::{BodyId, Key, SlotTable};
 
 /// Pairs of a body and a slot of a table. A pair stays until its body goes, so the slot may hold another by then.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ impl Carried {
     pub fn take<T>(
         &mut self,
         body: BodyId,
-        table: &Table<T>,
+        table: &SlotTable<T>,
         carrier: impl Fn(&T) -> Option<BodyId>,
     ) -> Vec<Key> {
         let pairs = self.0.extract_if((body, 0)..=(body, u32::MAX), |_| true);

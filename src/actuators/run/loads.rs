@@ -4,19 +4,19 @@ use glam::DVec3;
 
 use super::actuator::Actuator;
 use super::host::{KindCall, TargetLoad};
-use super::node::{Node, Trouble, kinematics};
-use super::step::Stage;
+use super::node::{Blocker, Node, kinematics};
+use super::step::StepContext;
 use super::sweep::Yield;
-use super::work::{Bearing, impulse_work};
+use super::work::{AppliedLoad, impulse_work};
 use crate::actuators::{HostKind, Kind, Marked, Push, Torque};
 use crate::physics::{Axis, Load, ShaftRef, Wrench, fits};
 
 pub(super) const HOSTS_BODIES: &str = "the bodies here belong to the host program";
 
 impl Actuator {
-    pub(super) fn load(&mut self, stage: &mut Stage, due: Yield) -> Result<(), Trouble> {
+    pub(super) fn load(&mut self, stage: &mut StepContext, due: Yield) -> Result<(), Blocker> {
         let definition = self.definition.clone();
-        let node = |stage: &Stage| stage.surroundings().node(&definition.node);
+        let node = |stage: &StepContext| stage.surroundings().node(&definition.node);
         match &definition.kind {
             Kind::Spin(spin) => self.spin(stage, spin),
             // It keeps time, and sends its events, but the load is the owner's to apply.
@@ -45,11 +45,11 @@ impl Actuator {
 
     pub(super) fn push(
         &mut self,
-        stage: &mut Stage,
+        stage: &mut StepContext,
         node: &Node,
         force: DVec3,
         at: DVec3,
-    ) -> Result<(), Trouble> {
+    ) -> Result<(), Blocker> {
         let arm = checked(at - node.motion.center)?;
         let wrench = Wrench::at(checked(force)?, arm);
         (self.output.force, self.output.at) = (force, at);
@@ -59,12 +59,18 @@ impl Actuator {
                 Some(body) => stage.ledger.apply(stage.world, &self.name, body, &wrench.into(), 1.0),
                 None => stage.host.load_target(&self.definition.node, TargetLoad::Force { force, at }),
             }
-            self.bearing = Some(Bearing::wrench(stage.world, node, force, wrench.torque));
+            self.bearing = Some(AppliedLoad::wrench(stage.world, node, force, wrench.torque));
         }
         Ok(())
     }
 
-    fn kick(&mut self, stage: &mut Stage, node: &Node, impulse: DVec3, at: DVec3) -> Result<(), Trouble> {
+    fn kick(
+        &mut self,
+        stage: &mut StepContext,
+        node: &Node,
+        impulse: DVec3,
+        at: DVec3,
+    ) -> Result<(), Blocker> {
         let (arm, name) = (checked(at - node.motion.center)?, &self.definition.node);
         let kick = Wrench::at(checked(impulse)?, arm);
         self.output.at = at;
@@ -73,7 +79,7 @@ impl Actuator {
         }
         let after = match node.body {
             Some(body) => {
-                let refused = |_| Trouble::new("this world does not support impulses", HOSTS_BODIES);
+                let refused = |_| Blocker::new("this world does not support impulses", HOSTS_BODIES);
                 stage.ledger.impulse(stage.world, &self.name, body, kick).map_err(refused)?;
                 kinematics(stage.world, body)
             }
@@ -83,12 +89,20 @@ impl Actuator {
             }
         };
         self.output.force = impulse / stage.clock.dt();
-        self.bearing =
-            Some(Bearing::Done { body: node.body, work: impulse_work(impulse, at, &node.motion, &after) });
+        self.bearing = Some(AppliedLoad::Done {
+            body: node.body,
+            work: impulse_work(impulse, at, &node.motion, &after),
+        });
         Ok(())
     }
 
-    fn twist(&mut self, stage: &mut Stage, node: &Node, twist: &Torque, level: f64) -> Result<(), Trouble> {
+    fn twist(
+        &mut self,
+        stage: &mut StepContext,
+        node: &Node,
+        twist: &Torque,
+        level: f64,
+    ) -> Result<(), Blocker> {
         let effort = twist.magnitude * level;
         let hinge = node.body.filter(|_| twist.axis.is_none()).and_then(|body| stage.world.own_hinge(body));
         let axis = match (&twist.axis, hinge) {
@@ -101,12 +115,12 @@ impl Actuator {
         if effort == 0.0 {
             return Ok(());
         }
-        self.bearing = Some(Bearing::wrench(stage.world, node, DVec3::ZERO, torque));
+        self.bearing = Some(AppliedLoad::wrench(stage.world, node, DVec3::ZERO, torque));
         match (node.body, hinge) {
             (Some(body), Some((joint, _))) => {
                 stage.ledger.apply(stage.world, &self.name, body, &Load::JointEffort { joint, effort }, 1.0);
                 self.bearing =
-                    Bearing::shaft(stage.world, ShaftRef { body, axis: Axis::Joint(joint) }, effort);
+                    AppliedLoad::shaft(stage.world, ShaftRef { body, axis: Axis::Joint(joint) }, effort);
             }
             (Some(body), None) => {
                 stage.ledger.apply(stage.world, &self.name, body, &Load::torque(torque), 1.0)
@@ -118,11 +132,11 @@ impl Actuator {
 
     fn ask_host(
         &mut self,
-        stage: &mut Stage,
+        stage: &mut StepContext,
         node: &Node,
         kind: &HostKind,
         value: f64,
-    ) -> Result<(), Trouble> {
+    ) -> Result<(), Blocker> {
         if !self.control.stretches.iter().any(|stretch| stretch.setting.on) {
             return Ok(());
         }
@@ -147,15 +161,15 @@ impl Actuator {
 }
 
 /// A push at full strength, and where it acts.
-fn aim(stage: &Stage, node: &Node, push: &Push) -> Result<(DVec3, DVec3), Trouble> {
+fn aim(stage: &StepContext, node: &Node, push: &Push) -> Result<(DVec3, DVec3), Blocker> {
     let surroundings = stage.surroundings();
     Ok((surroundings.direction(node, &push.dir)? * push.magnitude, surroundings.place(node, &push.at)?))
 }
 
-pub(super) fn checked(vector: DVec3) -> Result<DVec3, Trouble> {
+pub(super) fn checked(vector: DVec3) -> Result<DVec3, Blocker> {
     match fits(vector) {
         true => Ok(vector),
-        false => Err(Trouble::new(
+        false => Err(Blocker::new(
             "its load is not a number that the physics can take",
             "a value that grows without end is the sign of an unstable controller",
         )),

@@ -6,12 +6,12 @@ mod carried;
 mod control;
 mod host;
 mod implicit;
-mod legacy;
 mod linked;
 mod loads;
 mod node;
 mod plate;
 mod ramp;
+mod saved;
 mod sensors;
 mod shafts;
 mod step;
@@ -27,16 +27,16 @@ use serde::{Deserialize, Serialize};
 
 pub use actuator::State;
 pub use host::{Addition, Host, KindCall, Kinematics, TargetLoad};
-pub use legacy::Legacies;
-pub use node::Trouble;
+pub use node::Blocker;
+pub use saved::SavedActuators;
 pub use sensors::Sensor;
 
 use self::actuator::Actuator;
 use super::network::{Order, Ownership, Peer};
-use super::{Definition, Happening, Kind, Over};
+use super::{ActuatorEvent, Definition, Kind, Over};
 use crate::lang::diagnostic::nearest;
 use crate::lang::fault::{Fault, Result};
-use crate::physics::{BodyId, Key, LARGEST, Table, World};
+use crate::physics::{BodyId, Key, MAX_LOAD, SlotTable, World};
 use crate::schedule::Clock;
 
 /// An actuator's event.
@@ -44,18 +44,18 @@ use crate::schedule::Clock;
 pub struct Occurrence {
     pub key: Key,
     pub actuator: Arc<str>,
-    pub happening: Happening,
+    pub happening: ActuatorEvent,
 }
 
 /// Whatever they are told takes effect at the clock's `now`, which may lie inside a step.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Actuators {
-    table: Table<Actuator>,
+    table: SlotTable<Actuator>,
     /// The order in which they run: as made, but each after the one whose phase it follows. Empty if stale.
     order: Vec<Key>,
     /// Those that were removed or replaced, and have yet to act for their part of the step.
     retired: Vec<Actuator>,
-    pub sensors: Table<Sensor>,
+    pub sensors: SlotTable<Sensor>,
     carried: carried::Carried,
     carried_sensors: carried::Carried,
     points: node::Points,
@@ -67,12 +67,12 @@ pub struct Actuators {
     pending: Vec<Occurrence>,
     occurrences: Vec<Occurrence>,
     /// Troubles that the user has yet to hear of.
-    pub unreported: Vec<(Key, Trouble)>,
+    pub unreported: Vec<(Key, Blocker)>,
     /// While there is a link.
     pub peer: Option<Peer>,
     pub ownership: Ownership,
     /// For actuators that have yet to be made.
-    pub unclaimed: Legacies,
+    pub unclaimed: SavedActuators,
 }
 
 impl Actuators {
@@ -101,7 +101,7 @@ impl Actuators {
         self.carried.note(carrier, key);
         self.order.clear();
         if is_on {
-            self.announce(key, Happening::Start);
+            self.announce(key, ActuatorEvent::Start);
         }
         key
     }
@@ -109,7 +109,7 @@ impl Actuators {
     /// Takes an actuator away, if it is still there.
     pub fn remove(&mut self, key: Key, clock: &Clock) {
         if self.table.get(key).is_some_and(|entry| entry.item.control.setting.on) {
-            self.announce(key, Happening::Stop);
+            self.announce(key, ActuatorEvent::Stop);
         }
         if let Some(entry) = self.table.remove(key) {
             self.retire(entry.item, clock);
@@ -180,7 +180,7 @@ impl Actuators {
             actuator.control.change(clock).on = on;
             actuator.note(Order::Switch(on), clock);
             actuator.is_fresh = true;
-            self.announce(key, if on { Happening::Start } else { Happening::Stop });
+            self.announce(key, if on { ActuatorEvent::Start } else { ActuatorEvent::Stop });
         }
         Ok(())
     }
@@ -199,7 +199,7 @@ impl Actuators {
         if !setting.on {
             self.switch(name, true, clock)?;
         } else if has_ended {
-            self.announce(key, Happening::Start);
+            self.announce(key, ActuatorEvent::Start);
         }
         let (_, actuator) = self.named(name)?;
         actuator.control.change(clock).ran = 0;
@@ -279,7 +279,7 @@ impl Actuators {
 
     fn commandable(&mut self, name: &str, value: f64) -> Result<&mut Actuator> {
         let (_, actuator) = self.switchable(name, "commanded")?;
-        if value.is_nan() || value.abs() > LARGEST {
+        if value.is_nan() || value.abs() > MAX_LOAD {
             return Err(Fault::new(format!("{name:?} cannot be given the command {value:e}"))
                 .hint("a command scales the output: 1 is full, and 0 is none"));
         }
@@ -297,7 +297,7 @@ impl Actuators {
         }
     }
 
-    fn announce(&mut self, key: Key, happening: Happening) {
+    fn announce(&mut self, key: Key, happening: ActuatorEvent) {
         let actuator = self.table.get(key).map(|entry| entry.name.clone());
         self.pending.extend(actuator.map(|actuator| Occurrence { key, actuator, happening }));
     }

@@ -12,13 +12,13 @@ use crate::physics::{BodyId, World};
 
 /// Why an actuator cannot act.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Trouble {
+pub struct Blocker {
     pub message: String,
     /// What to do about it. Something that is only missing for now has none, and is not reported.
     pub hint: Option<Cow<'static, str>>,
 }
 
-impl Trouble {
+impl Blocker {
     pub(super) fn missing(noun: &str, name: &str) -> Self {
         Self { message: format!("there is no {noun} named {name:?}"), hint: None }
     }
@@ -53,13 +53,13 @@ impl Surroundings<'_> {
         self.node(name).ok().map(|node| node.motion)
     }
 
-    pub(super) fn node(&self, name: &str) -> Result<Node, Trouble> {
+    pub(super) fn node(&self, name: &str) -> Result<Node, Blocker> {
         let body = self.world.find(name);
         let motion = body.map(|body| kinematics(self.world, body)).or_else(|| self.host.target(name));
-        Ok(Node { body, motion: motion.ok_or_else(|| Trouble::missing("body", name))? })
+        Ok(Node { body, motion: motion.ok_or_else(|| Blocker::missing("body", name))? })
     }
 
-    pub(super) fn direction(&self, node: &Node, Marked { frame, vector }: &Marked) -> Result<DVec3, Trouble> {
+    pub(super) fn direction(&self, node: &Node, Marked { frame, vector }: &Marked) -> Result<DVec3, Blocker> {
         Ok(match frame {
             Frame::World => *vector,
             Frame::Body => node.motion.rotation * *vector,
@@ -67,7 +67,7 @@ impl Surroundings<'_> {
         })
     }
 
-    pub(super) fn place(&self, node: &Node, at: &At) -> Result<DVec3, Trouble> {
+    pub(super) fn place(&self, node: &Node, at: &At) -> Result<DVec3, Blocker> {
         let within = |node: &Node, point: DVec3| node.motion.position + node.motion.rotation * point;
         Ok(match at {
             At::CenterOfMass => node.motion.center,
@@ -79,7 +79,7 @@ impl Surroundings<'_> {
                 match (own, self.points.get(name)) {
                     (Some(point), _) => point,
                     (None, Some((on, point))) => within(&self.node(on)?, *point),
-                    (None, None) => return Err(Trouble::missing("point", name)),
+                    (None, None) => return Err(Blocker::missing("point", name)),
                 }
             }
         })

@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::actuator::{Actuator, SpinState};
 use super::host::Addition;
 use super::loads::{HOSTS_BODIES, checked};
-use super::node::{Node, Trouble};
+use super::node::{Blocker, Node};
 use super::ramp::Ramp;
-use super::step::Stage;
+use super::step::StepContext;
 use super::timeline::Timeline;
 use crate::actuators::{Frame, Kind, Motor, Spin};
 use crate::physics::{
-    Axis, BodyId, FASTEST, Ledger, Load, RapierWorld, Shaft, ShaftOverride, ShaftRef, World,
+    Axis, BodyId, Ledger, Load, MAX_SPEED, RapierWorld, Shaft, ShaftOverride, ShaftRef, World,
 };
 use crate::schedule::{Clock, Tick, ticks};
 
@@ -95,11 +95,16 @@ fn signed(Shaft { angle, speed }: Shaft, sense: f64) -> Shaft {
 }
 
 /// The shaft that a motor turns. With `prefers_hinge`, an axis along the body's own hinge stands for that.
-fn find_shaft(stage: &Stage, node: &Node, motor: &Motor, prefers_hinge: bool) -> Result<Driven, Trouble> {
+fn find_shaft(
+    stage: &StepContext,
+    node: &Node,
+    motor: &Motor,
+    prefers_hinge: bool,
+) -> Result<Driven, Blocker> {
     let body =
-        node.body.ok_or_else(|| Trouble::new("a host's target has no shaft to turn", "use a `:torque`"))?;
+        node.body.ok_or_else(|| Blocker::new("a host's target has no shaft to turn", "use a `:torque`"))?;
     if !stage.world.has_motors(body) {
-        return Err(Trouble::new("this world does not support motors and spins", HOSTS_BODIES));
+        return Err(Blocker::new("this world does not support motors and spins", HOSTS_BODIES));
     }
     let own = stage.world.own_hinge(body).map(|(hinge, along)| (hinge, along, false)).or_else(|| {
         let world = stage.world.rapier()?;
@@ -113,7 +118,7 @@ fn find_shaft(stage: &Stage, node: &Node, motor: &Motor, prefers_hinge: bool) ->
             let shaft = ShaftRef { body, axis };
             return Ok(Driven { shaft, motor_axis: axis, sense, direction: along * sense, slides });
         } else if prefers_hinge {
-            return Err(Trouble::new(
+            return Err(Blocker::new(
                 format!("its axis is not that of the hinge of {:?}", stage.world.name(body)),
                 "leave out `:axis` to use the hinge's own",
             ));
@@ -128,7 +133,7 @@ fn find_shaft(stage: &Stage, node: &Node, motor: &Motor, prefers_hinge: bool) ->
     Ok(Driven { shaft: ShaftRef { body, axis }, motor_axis, sense: 1.0, direction, slides: false })
 }
 
-fn hold(stage: &mut Stage, name: &Arc<str>, driven: &Driven, motor: &Motor, speed: f64, share: f64) {
+fn hold(stage: &mut StepContext, name: &Arc<str>, driven: &Driven, motor: &Motor, speed: f64, share: f64) {
     let load = Load::Motor {
         axis: driven.motor_axis,
         speed: speed * driven.sense,
@@ -140,7 +145,12 @@ fn hold(stage: &mut Stage, name: &Arc<str>, driven: &Driven, motor: &Motor, spee
 
 impl Actuator {
     /// A motor lets go while it is off, and once its profile has run out.
-    pub(super) fn drive(&mut self, stage: &mut Stage, node: &Node, motor: &Motor) -> Result<(), Trouble> {
+    pub(super) fn drive(
+        &mut self,
+        stage: &mut StepContext,
+        node: &Node,
+        motor: &Motor,
+    ) -> Result<(), Blocker> {
         let driven = find_shaft(stage, node, motor, false)?;
         self.output.at = node.motion.center;
         for stretch in self.control.stretches.iter().filter(|stretch| stretch.live > 0.0) {
@@ -153,7 +163,7 @@ impl Actuator {
 
     /// Puts a spin's shaft at its initial angle, or an unstoppable one's that has returned at the angle that
     /// it has meanwhile come to. Gives the body, if it did.
-    pub(super) fn place_shaft(&self, stage: &mut Stage) -> Option<BodyId> {
+    pub(super) fn place_shaft(&self, stage: &mut StepContext) -> Option<BodyId> {
         let Kind::Spin(spin) = &self.definition.kind else { return None };
         let was_missing = self.trouble.as_ref().is_some_and(|trouble| trouble.hint.is_none());
         let is_due = match self.turning.has_begun {
@@ -172,14 +182,14 @@ impl Actuator {
         Some(shaft.body)
     }
 
-    pub(super) fn spin(&mut self, stage: &mut Stage, spin: &Spin) -> Result<(), Trouble> {
+    pub(super) fn spin(&mut self, stage: &mut StepContext, spin: &Spin) -> Result<(), Blocker> {
         let (turning, clock, name) = (&mut self.turning, stage.clock, &self.definition.node);
         let mut from = turning.ramp.at(spin, clock.start).angle;
         turning.has_jumped = false;
         for stretch in &self.control.stretches {
             let goal = spin.motor.speed * stretch.level;
-            if goal.is_nan() || goal.abs() > FASTEST {
-                return Err(Trouble::new(
+            if goal.is_nan() || goal.abs() > MAX_SPEED {
+                return Err(Blocker::new(
                     "it is too fast for the physics",
                     "lower its `:speed` or its command",
                 ));
@@ -201,7 +211,7 @@ impl Actuator {
         let node = stage.surroundings().node(name)?;
         let driven = find_shaft(stage, &node, &spin.motor, true)?;
         if stage.world.is_fixed(driven.shaft.body) {
-            return Err(Trouble::new(
+            return Err(Blocker::new(
                 format!("{name:?} is fixed, and cannot turn"),
                 "make it dynamic or kinematic",
             ));
@@ -241,7 +251,7 @@ impl Actuator {
     }
 
     /// A spin that is taken away lets its shaft coast, and stops its sink.
-    pub(super) fn abandon_spin(&mut self, stage: &Stage) {
+    pub(super) fn abandon_spin(&mut self, stage: &StepContext) {
         if let (Kind::Spin(spin), Some(_)) =
             (&self.definition.kind, self.turning.sent.filter(|sent| *sent != 0.0))
         {

@@ -7,19 +7,19 @@ use rustc_hash::FxHashMap;
 
 use super::actuator::{Actuator, Output};
 use super::host::Host;
-use super::node::{Points, Surroundings, Trouble};
+use super::node::{Blocker, Points, Surroundings};
 use super::sweep::{self, Sweep};
 use super::{Actuators, Occurrence};
 use crate::actuators::network::Ownership;
-use crate::actuators::{Happening, Kind, Over};
+use crate::actuators::{ActuatorEvent, Kind, Over};
 use crate::physics::{Axis, Key, Ledger, ShaftRef, World};
 use crate::schedule::Clock;
 
 /// The most `:stroke` events that one actuator sends in a step.
-const MOST_STROKES: f64 = 64.0;
+const MAX_STROKES: f64 = 64.0;
 
 /// What an actuator acts in.
-pub(super) struct Stage<'a> {
+pub(super) struct StepContext<'a> {
     pub world: &'a mut dyn World,
     pub host: &'a dyn Host,
     pub points: &'a Points,
@@ -28,7 +28,7 @@ pub(super) struct Stage<'a> {
     pub ledger: &'a mut Ledger<Arc<str>>,
 }
 
-impl Stage<'_> {
+impl StepContext<'_> {
     pub fn surroundings(&self) -> Surroundings<'_> {
         Surroundings { world: self.world, host: self.host, points: self.points }
     }
@@ -49,8 +49,14 @@ impl Actuators {
         self.keep_shared_time(clock);
         self.place_shafts(world, host, clock, ledger);
         for mut actuator in std::mem::take(&mut self.retired) {
-            let stage =
-                &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
+            let stage = &mut StepContext {
+                world,
+                host,
+                points: &self.points,
+                ownership: &self.ownership,
+                clock,
+                ledger,
+            };
             if let Kind::Spin(_) = actuator.definition.kind {
                 actuator.abandon_spin(stage);
             } else if let Ok(sweep) = self.sweep(&actuator, stage) {
@@ -60,8 +66,14 @@ impl Actuators {
             }
         }
         for &key in &self.order {
-            let stage =
-                &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
+            let stage = &mut StepContext {
+                world,
+                host,
+                points: &self.points,
+                ownership: &self.ownership,
+                clock,
+                ledger,
+            };
             let Some(sweep) = self.table.get(key).map(|entry| self.sweep(&entry.item, stage)) else {
                 continue;
             };
@@ -116,7 +128,7 @@ impl Actuators {
         ledger: &mut Ledger<Arc<str>>,
     ) {
         let stage =
-            &mut Stage { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
+            &mut StepContext { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
         for &key in &self.order {
             let Some(body) = self.table.get(key).and_then(|entry| entry.item.place_shaft(stage)) else {
                 continue;
@@ -145,7 +157,7 @@ impl Actuators {
                 self.pending.push(Occurrence {
                     key,
                     actuator: entry.name.clone(),
-                    happening: Happening::Stall,
+                    happening: ActuatorEvent::Stall,
                 });
             }
         }
@@ -173,13 +185,13 @@ impl Actuators {
     }
 
     /// How what an actuator's profile is read over moves in the coming step.
-    fn sweep(&self, actuator: &Actuator, stage: &Stage) -> Result<Sweep, Trouble> {
+    fn sweep(&self, actuator: &Actuator, stage: &StepContext) -> Result<Sweep, Blocker> {
         match &actuator.definition.over {
             Over::Time => Ok(Sweep::default()),
             Over::Angle { shaft, turns } => {
                 let named = shaft_named(stage.world, shaft)?;
                 let shaft = stage.world.shaft(named).map_err(|_| {
-                    Trouble::new(
+                    Blocker::new(
                         "this world cannot tell how far a shaft has turned",
                         "its host can give a sensor",
                     )
@@ -192,43 +204,43 @@ impl Actuators {
                 Ok(Sweep { is_continuous, body, ..Sweep::whole(from, to) })
             }
             Over::Phase(name) => {
-                let leader = self.get(name).ok_or_else(|| Trouble::missing("actuator", name))?;
-                leader.phases.ok_or_else(|| Trouble { message: format!("{name:?} has no phase"), hint: None })
+                let leader = self.get(name).ok_or_else(|| Blocker::missing("actuator", name))?;
+                leader.phases.ok_or_else(|| Blocker { message: format!("{name:?} has no phase"), hint: None })
             }
             Over::Sensor(name) => {
                 let x = match self.sensors.find(name).and_then(|key| self.sensors.get(key)) {
                     Some(entry) => entry.item.reading,
-                    None => Some(stage.host.sense(name).ok_or_else(|| Trouble::missing("sensor", name))?),
+                    None => Some(stage.host.sense(name).ok_or_else(|| Blocker::missing("sensor", name))?),
                 };
                 match x {
                     Some(x) if x.is_finite() => Ok(Sweep::whole(actuator.x.unwrap_or(x), x)),
-                    Some(x) => Err(Trouble::new(
+                    Some(x) => Err(Blocker::new(
                         format!("the sensor {name:?} gives {x}"),
                         "it must give a finite number",
                     )),
-                    None => Err(Trouble { message: format!("the sensor {name:?} fails"), hint: None }),
+                    None => Err(Blocker { message: format!("the sensor {name:?} fails"), hint: None }),
                 }
             }
         }
     }
 }
 
-fn shaft_named(world: &dyn World, name: &str) -> Result<ShaftRef, Trouble> {
+fn shaft_named(world: &dyn World, name: &str) -> Result<ShaftRef, Blocker> {
     let of_joint = || {
         let (world, joint) = world.rapier().and_then(|world| Some((world, world.find_joint(name)?)))?;
         Some(ShaftRef { body: world.joint_settings(joint).body, axis: Axis::Joint(joint) })
     };
     let of_body = world.find(name).map(|body| ShaftRef { body, axis: Axis::Own });
-    of_body.or_else(of_joint).ok_or_else(|| Trouble::missing("body", name))
+    of_body.or_else(of_joint).ok_or_else(|| Blocker::missing("body", name))
 }
 
 impl Actuator {
     fn act(
         &mut self,
-        stage: &mut Stage,
+        stage: &mut StepContext,
         mut sweep: Sweep,
-        tell: &mut dyn FnMut(Happening),
-    ) -> Result<(), Trouble> {
+        tell: &mut dyn FnMut(ActuatorEvent),
+    ) -> Result<(), Blocker> {
         let definition = &*self.definition;
         let is_predicted = matches!(definition.over, Over::Angle { .. } | Over::Phase(_));
         if is_predicted {
@@ -249,7 +261,7 @@ impl Actuator {
     }
 
     /// Notes where the step takes the profile, and tells of its strokes and its end.
-    fn follow(&mut self, mut sweep: Sweep, tell: &mut dyn FnMut(Happening)) {
+    fn follow(&mut self, mut sweep: Sweep, tell: &mut dyn FnMut(ActuatorEvent)) {
         let (definition, stretches) = (&*self.definition, &self.control.stretches);
         let running = || stretches.iter().filter(|stretch| stretch.setting.on);
         let mut strokes = 0.0;
@@ -276,13 +288,13 @@ impl Actuator {
             let from = self.x.filter(|_| sweep.is_continuous).unwrap_or(sweep.from);
             strokes = sweep::strokes(definition, from, sweep.to);
         }
-        (0..strokes.min(MOST_STROKES) as u32).for_each(|_| tell(Happening::Stroke));
+        (0..strokes.min(MAX_STROKES) as u32).for_each(|_| tell(ActuatorEvent::Stroke));
         let [from, to] = [sweep.from, sweep.to].map(|x| sweep::phase(definition, x));
         (self.x, self.phases) = (Some(sweep.to), Some(Sweep { from, to, ..sweep }));
         if running().next().is_some() {
             let is_done = sweep::is_done(definition, sweep.to);
             if !std::mem::replace(&mut self.is_done, is_done) && is_done {
-                tell(Happening::Done);
+                tell(ActuatorEvent::Done);
             }
         }
     }

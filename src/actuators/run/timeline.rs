@@ -9,17 +9,17 @@ use super::ramp::Ramp;
 use super::sweep;
 use crate::actuators::network::{Offset, Order, Stamp};
 use crate::actuators::{Definition, Kind, Over, Spin};
-use crate::physics::{FASTEST, Shaft};
+use crate::physics::{MAX_SPEED, Shaft};
 use crate::schedule::{Tick, seconds, ticks};
 
 /// Beyond this many orders, the earliest are settled for good.
-const MOST_ORDERS: usize = 4096;
+const MAX_ORDERS: usize = 4096;
 
 /// Ramps that chase a profile have no closed form, so the profile is held over cells of this many seconds.
 const CELL: f64 = 1.0 / 120.0;
 
 /// The most cells that are walked at once. The rest of the way is taken at the profile's mean.
-const MOST_CELLS: u32 = 1 << 21;
+const MAX_CELLS: u32 = 1 << 21;
 
 /// The seconds between the marks that spare a late order the whole way from the start.
 const MARK_SPACING: f64 = 5.0;
@@ -53,12 +53,12 @@ impl Moment {
             && since < until
         {
             let (mut from, mut to) = (ran, ran + (until - since));
-            if chases && cells < MOST_CELLS && !sweep::is_done(definition, seconds(ran - ran % cell)) {
+            if chases && cells < MAX_CELLS && !sweep::is_done(definition, seconds(ran - ran % cell)) {
                 (from, to, cells) = (ran - ran % cell, ran - ran % cell + cell, cells + 1);
             }
             let mean = |offset: &f64| definition.profile.mean(seconds(from) - offset, seconds(to) - offset);
             let level = if on { command * definition.offsets.iter().map(mean).sum::<f64>() } else { 0.0 };
-            if (spin.motor.speed * level).abs() <= FASTEST {
+            if (spin.motor.speed * level).abs() <= MAX_SPEED {
                 self.ramp.aim(spin, since, spin.motor.speed * level);
             }
             self.setting = self.setting.moved_to(until.min(since + (to - ran)));
@@ -112,7 +112,7 @@ impl Timeline {
 
     /// Gives whether it is the last of all.
     pub fn insert(&mut self, definition: &Definition, stamp: Stamp, order: Order) -> bool {
-        if self.orders.len() >= MOST_ORDERS
+        if self.orders.len() >= MAX_ORDERS
             && let Some(time) = self.orders.keys().next().map(|first| first.time + 1)
         {
             self.settled.follow(definition, &self.orders, time);

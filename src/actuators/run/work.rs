@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use super::actuator::Actuator;
 use super::host::Kinematics;
 use super::node::Node;
-use super::step::Stage;
+use super::step::StepContext;
 use crate::physics::{Axis, BodyId, ShaftRef, World};
 
 /// A load that has been applied, and where its body was then.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) enum Bearing {
+pub(super) enum AppliedLoad {
     /// On a body of Jounce's own world. The torque is taken about a shaft along it.
     Wrench { force: DVec3, center: DVec3, shaft: ShaftRef, effort: f64, angle: f64 },
     /// On something that the host moves, which can only be seen at the next step.
@@ -20,7 +20,7 @@ pub(super) enum Bearing {
     Done { body: Option<BodyId>, work: f64 },
 }
 
-impl Bearing {
+impl AppliedLoad {
     pub fn wrench(world: &dyn World, node: &Node, force: DVec3, torque: DVec3) -> Self {
         let own = node.body.filter(|_| world.rapier().is_some()).and_then(|body| {
             let shaft = ShaftRef { body, axis: Axis::World(torque.normalize_or_zero().as_vec3()) };
@@ -60,15 +60,15 @@ impl Actuator {
     /// After the world's step.
     pub(super) fn measure(&mut self, world: &mut dyn World, dt: f64) {
         let work = match self.bearing {
-            Some(Bearing::Foreign { .. }) => return,
-            Some(Bearing::Wrench { force, center, shaft, effort, angle }) => {
+            Some(AppliedLoad::Foreign { .. }) => return,
+            Some(AppliedLoad::Wrench { force, center, shaft, effort, angle }) => {
                 let has_broken = matches!(shaft.axis, Axis::Joint(joint)
                     if !world.rapier().is_some_and(|world| world.contains_joint(joint)));
                 let turn =
                     world.shaft(shaft).ok().filter(|_| !has_broken).map_or(0.0, |now| now.angle - angle);
                 force.dot(world.center_of_mass(shaft.body) - center) + effort * turn
             }
-            Some(Bearing::Done { body, work }) => {
+            Some(AppliedLoad::Done { body, work }) => {
                 if let Some(body) = body {
                     world.add_work(body, work);
                 }
@@ -81,8 +81,8 @@ impl Actuator {
     }
 
     /// At the next step, for what the host has moved meanwhile: the mean of the powers at the step's ends.
-    pub(super) fn measure_late(&mut self, stage: &Stage) {
-        if let Some(Bearing::Foreign { force, torque, power: before }) = self.bearing.take() {
+    pub(super) fn measure_late(&mut self, stage: &StepContext) {
+        if let Some(AppliedLoad::Foreign { force, torque, power: before }) = self.bearing.take() {
             let now = stage.surroundings().kinematics(&self.definition.node);
             let (after, dt) = (now.map_or(before, |now| power(force, torque, &now)), stage.clock.dt());
             self.book(before.midpoint(after) * dt, dt);

@@ -1,7 +1,7 @@
 //! A declaration's kind, units and options in words, for the terminal and the reference alike.
 
-use crate::lang::library::GlobalKind;
-use crate::lang::sort::{Frame, Gives, Sort};
+use crate::lang::arg_type::{ArgType, Frame, ReturnRule};
+use crate::lang::loaded_code::GlobalKind;
 use crate::lang::units::Dimension;
 use crate::lang::word::{Kind, Param, Word};
 
@@ -36,7 +36,7 @@ pub fn arguments(word: &Word) -> Vec<(String, String)> {
     let option = |option: &Param| {
         // An option's own text may have named the frame.
         let frame = option.sort.frame.filter(|_| !option.doc.contains("frame"));
-        let meaning = match sort(Sort { frame, ..option.sort }) {
+        let meaning = match sort(ArgType { frame, ..option.sort }) {
             Some(sort) if option.doc.is_empty() => sort,
             Some(sort) => format!("{} Takes {sort}.", option.doc),
             None => option.doc.to_string(),
@@ -49,8 +49,8 @@ pub fn arguments(word: &Word) -> Vec<(String, String)> {
 /// What a word gives, where that is the same for all arguments.
 pub fn result(word: &Word) -> Option<String> {
     match word.gives {
-        Gives::Truth | Gives::Comparison => Some("true or false".into()),
-        Gives::Quantity(quantity) => sort(quantity),
+        ReturnRule::Truth | ReturnRule::Comparison => Some("true or false".into()),
+        ReturnRule::Quantity(quantity) => sort(quantity),
         _ => None,
     }
 }
@@ -66,7 +66,7 @@ pub fn with_unit(dimension: Dimension) -> String {
 }
 
 /// As in "a force (N), in the world's frame".
-fn sort(sort: Sort) -> Option<String> {
+fn sort(sort: ArgType) -> Option<String> {
     let quantity = sort.dimensions.iter().copied().map(with_unit).collect::<Vec<_>>().join(" or ");
     let frame = sort.frame.map(|frame| match frame {
         Frame::World => "in the world's frame",

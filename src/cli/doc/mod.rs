@@ -13,13 +13,13 @@ use clap::Args;
 use super::failure::{Failure, Outcome};
 use super::streams::{self, Style, paint, print};
 use crate::lang::diagnostic::nearest;
-use crate::lang::library::{Library, Meaning, USER};
+use crate::lang::loaded_code::{LoadedCode, Meaning, USER};
 use crate::lang::word::Word;
 use crate::runtime::Error;
 use crate::words::{self, CHAPTERS};
 
 const WIDTH: usize = 80;
-const MOST_SUGGESTIONS: usize = 6;
+const MAX_SUGGESTIONS: usize = 6;
 
 #[derive(Args)]
 pub struct Options {
@@ -42,7 +42,7 @@ pub fn run(options: &Options) -> Outcome {
 }
 
 /// Whole lines on a built-in word or a name of the user's; or one line, without its end, of near names.
-pub fn entry(library: &Library, name: &str) -> Result<String, String> {
+pub fn entry(library: &LoadedCode, name: &str) -> Result<String, String> {
     let meaning = library.find(USER, name);
     let meaning = meaning.ok_or_else(|| format!("{}; {}", unknown_word(name), near_names(library, name)))?;
     let own_kind = match meaning {
@@ -77,7 +77,7 @@ pub fn describe(word: &Word, kind: &str) -> String {
     text
 }
 
-fn index(library: &Library, colour: bool) -> String {
+fn index(library: &LoadedCode, colour: bool) -> String {
     let mut text = String::new();
     for (title, _) in CHAPTERS {
         let names: Vec<&str> = chapter(library, title).map(|word| &*word.name).collect();
@@ -86,7 +86,7 @@ fn index(library: &Library, colour: bool) -> String {
     text + "`jounce doc WORD` explains one.\n"
 }
 
-fn chapter<'a>(library: &'a Library, title: &'a str) -> impl Iterator<Item = &'a Word> {
+fn chapter<'a>(library: &'a LoadedCode, title: &'a str) -> impl Iterator<Item = &'a Word> {
     library.words().filter(move |word| word.chapter == title)
 }
 
@@ -95,7 +95,7 @@ fn unknown_word(name: &str) -> String {
 }
 
 /// The nearest spelling, then the words that hold the name, or take it as an option.
-fn near_names(library: &Library, name: &str) -> String {
+fn near_names(library: &LoadedCode, name: &str) -> String {
     let (names, lower) = (library.visible_names(USER), name.to_lowercase());
     let names = names.iter().map(String::as_str);
     let takers = library.words().filter(|word| word.option_index(lower.trim_start_matches(':')).is_some());
@@ -103,7 +103,7 @@ fn near_names(library: &Library, name: &str) -> String {
     let mut near: Vec<&str> = Vec::new();
     for other in nearest(name, names.clone()).into_iter().chain(holders).chain(takers.map(|word| &*word.name))
     {
-        if near.len() < MOST_SUGGESTIONS && !near.contains(&other) {
+        if near.len() < MAX_SUGGESTIONS && !near.contains(&other) {
             near.push(other);
         }
     }

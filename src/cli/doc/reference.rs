@@ -5,14 +5,14 @@ use std::fs;
 use std::path::Path;
 
 use super::{chapter, facts, markdown};
-use crate::lang::library::Library;
+use crate::lang::loaded_code::LoadedCode;
 use crate::lang::word::Word;
 use crate::words::{self, CHAPTERS};
 
 const REWRITE: &str = "JOUNCE_BLESS=1 cargo test --lib reference";
 
 /// By file name.
-fn pages(library: &Library) -> BTreeMap<String, String> {
+fn pages(library: &LoadedCode) -> BTreeMap<String, String> {
     let notice = format!("<!-- Made from the words' declarations by `{REWRITE}`. -->\n");
     let mut index = format!(
         "{notice}# Reference\n\nEvery built-in word. `jounce doc WORD` shows the same in a terminal. In a signature, \

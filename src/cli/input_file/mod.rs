@@ -79,7 +79,7 @@ impl InputFile {
             .hint(hint)
         };
         let unread = self.columns.iter().filter(|column| !loose.contains(&column.input));
-        problems(&self.source, unread.take(table::MOST_MISTAKES).map(warning).collect(), runtime)
+        problems(&self.source, unread.take(table::MAX_MISTAKES).map(warning).collect(), runtime)
     }
 }
 

@@ -12,24 +12,24 @@ use crate::lang::diagnostic::Diagnostic;
 use crate::lang::heap::format_number;
 use crate::lang::source::{Source, Span};
 use crate::lang::units::{Dimension, Unit};
-use crate::scene::inputs::{Change, Track};
+use crate::scene::inputs::{InputChange, InputTrack};
 use crate::schedule::ticks;
 
 /// One wrong column would otherwise give an error for every row.
-pub const MOST_MISTAKES: usize = 5;
+pub const MAX_MISTAKES: usize = 5;
 
 pub struct Table {
     pub columns: Vec<Column>,
     /// The columns of nothing but words, which set no input.
     pub notes: Vec<Column>,
-    pub track: Track,
+    pub track: InputTrack,
 }
 
 pub fn read(source: &Source) -> Result<Table, Vec<Diagnostic>> {
     let header = Header::find(source).map_err(|mistake| vec![mistake])?;
     let mut reader = Reader::new(&header).map_err(|mistake| vec![mistake])?;
     let mistakes: Vec<_> =
-        header.row.below().filter_map(|row| reader.row(&row).err()).take(MOST_MISTAKES).collect();
+        header.row.below().filter_map(|row| reader.row(&row).err()).take(MAX_MISTAKES).collect();
     if !mistakes.is_empty() {
         return Err(mistakes);
     }
@@ -52,7 +52,7 @@ struct Reader {
     marks: Marks,
     /// The time of the row above.
     latest: Option<(f64, Span)>,
-    track: Track,
+    track: InputTrack,
 }
 
 impl Reader {
@@ -83,7 +83,7 @@ impl Reader {
             dimensions: columns.iter().map(|column| column.unit.map(Unit::dimension)).collect(),
             marks,
             latest: None,
-            track: Track { names: names.into_iter().map(Into::into).collect(), ..Track::default() },
+            track: InputTrack { names: names.into_iter().map(Into::into).collect(), ..InputTrack::default() },
             columns,
             notes,
         })
@@ -105,10 +105,10 @@ impl Reader {
         for (index, _) in row.filled() {
             let Some((column, input)) = self.places[&index] else { continue };
             let value = self.value(row, column)?;
-            let change = changes.entry(input).or_insert(Change::Pair([None; 2]));
+            let change = changes.entry(input).or_insert(InputChange::Pair([None; 2]));
             match (change, self.columns[column].part) {
-                (Change::Pair(parts), Some(part)) => parts[part] = Some(value),
-                (change, _) => *change = Change::Number(value),
+                (InputChange::Pair(parts), Some(part)) => parts[part] = Some(value),
+                (change, _) => *change = InputChange::Number(value),
             }
         }
         self.track.changes.extend(changes.into_iter().map(|(input, change)| (time, input, change)));

@@ -8,13 +8,13 @@ use super::text::Text;
 use crate::cli::doc::usage::usages;
 use crate::cli::setup::resolve;
 use crate::lang::form::{Form, FormKind};
-use crate::lang::library::{Library, USER};
+use crate::lang::loaded_code::{LoadedCode, USER};
 use crate::lang::source::{SourceId, Span};
 use crate::lang::word::Kind;
 use crate::runtime::Problem;
 
 pub struct Analysis {
-    pub library: Library,
+    pub library: LoadedCode,
     /// The open file, and then those that it uses.
     pub files: Vec<File>,
     /// The names of the files that it uses or would use.

@@ -11,7 +11,7 @@ use super::locals;
 use super::names::Referent;
 use crate::cli::doc::usage;
 use crate::lang::form::{Form, FormKind};
-use crate::lang::library::{GlobalKind, USER};
+use crate::lang::loaded_code::{GlobalKind, USER};
 use crate::lang::read::{Token, TokenKind};
 use crate::lang::word::Kind;
 

@@ -4,7 +4,7 @@ use super::cursor::{Around, Cursor};
 use super::locals::{self, Local};
 use crate::cli::doc::facts;
 use crate::lang::form::Form;
-use crate::lang::library::{Global, GlobalKind, Library, Meaning, USER};
+use crate::lang::loaded_code::{Global, GlobalKind, LoadedCode, Meaning, USER};
 use crate::lang::word::{Kind, Word};
 
 #[derive(Clone, Copy)]
@@ -18,12 +18,12 @@ pub enum Referent<'a> {
 pub struct Call<'a> {
     pub word: &'a Word,
     pub around: Around<'a>,
-    library: &'a Library,
+    library: &'a LoadedCode,
 }
 
 impl<'a> Referent<'a> {
     /// Outside any function.
-    pub fn find(library: &'a Library, name: &str) -> Option<Self> {
+    pub fn find(library: &'a LoadedCode, name: &str) -> Option<Self> {
         match library.find(USER, name)? {
             Meaning::Global(id) if library.is_users(library.global(id).span) => {
                 Some(Self::Users(library.global(id)))

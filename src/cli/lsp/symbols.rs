@@ -9,7 +9,7 @@ use lsp_types::{DocumentSymbol, DocumentSymbolResponse, Location, SymbolInformat
 use super::analysis::{Analysis, items};
 use super::client::Client;
 use crate::lang::form::Form;
-use crate::lang::library::GlobalKind;
+use crate::lang::loaded_code::GlobalKind;
 use crate::lang::source::Span;
 
 /// The kind of each global, by the place of its name.

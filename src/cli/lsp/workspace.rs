@@ -15,7 +15,7 @@ use crate::cli::setup::{read_for_script, read_link};
 use crate::lang::limits::Limits;
 use crate::lang::source::{Source, SourceId};
 use crate::runtime::MotionRuntime;
-use crate::runtime::survey::Survey;
+use crate::runtime::analysis::Survey;
 
 pub struct Workspace {
     pub limits: Limits,

@@ -7,7 +7,7 @@ use crate::cli::{report, streams};
 use crate::runtime::{Error, Problem, Report};
 
 /// When many programs fail at once, the first few say all there is to say.
-const MOST_PROBLEMS: usize = 10;
+const MAX_PROBLEMS: usize = 10;
 
 /// Takes text to show above the prompt, when it has shown the last.
 pub type Printer = SyncSender<String>;
@@ -91,9 +91,9 @@ impl Console {
             return errors.extend(problems.iter().filter(|problem| !problem.is_warning).cloned());
         }
         self.has_failed |= problems.iter().any(|problem| !problem.is_warning);
-        problems.iter().take(MOST_PROBLEMS).for_each(|problem| self.problem(problem));
-        if problems.len() > MOST_PROBLEMS {
-            self.note(format!("and {} more", problems.len() - MOST_PROBLEMS));
+        problems.iter().take(MAX_PROBLEMS).for_each(|problem| self.problem(problem));
+        if problems.len() > MAX_PROBLEMS {
+            self.note(format!("and {} more", problems.len() - MAX_PROBLEMS));
         }
     }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::session::Session;
 use crate::cli::report::harmless;
-use crate::lang::library::Library;
+use crate::lang::loaded_code::LoadedCode;
 use crate::physics::World;
 use crate::runtime::Error;
 
@@ -25,7 +25,7 @@ pub enum Typed {
 /// What the editor needs to know of the scene, as it was when the prompt appeared.
 pub struct Request {
     pub prompt: String,
-    pub library: Library,
+    pub library: LoadedCode,
     pub bodies: Vec<String>,
     pub max_nesting: usize,
 }

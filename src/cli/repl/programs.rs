@@ -12,10 +12,10 @@ use crate::runtime::describe::{Activity, Description, State};
 use crate::runtime::{Error, MotionRuntime, Place, ProgramHandle};
 
 /// A form that starts more programs than this gets one note for them all.
-const MOST_ANNOUNCED: usize = 4;
+const MAX_ANNOUNCED: usize = 4;
 /// A list of bodies or programs within a note is cut to this many.
-const MOST_NAMED: usize = 5;
-const MOST_ACTIVITIES: usize = 8;
+const MAX_NAMED: usize = 5;
+const MAX_ACTIVITIES: usize = 8;
 
 #[derive(Default)]
 pub struct Roster {
@@ -66,7 +66,7 @@ impl Session<'_> {
         let mut new = self.roster.number_new(&self.runtime);
         new.retain(|(_, program)| Some(*program) >= own);
         let (Some((first, _)), Some((last, _))) = (new.first(), new.last()) else { return };
-        if new.len() > MOST_ANNOUNCED {
+        if new.len() > MAX_ANNOUNCED {
             self.console.note(format!("programs {first} to {last} have started"));
         } else {
             let all = self.roster.describe(&self.runtime);
@@ -143,14 +143,14 @@ fn announcement(number: usize, all: &BTreeMap<usize, Description>) -> Vec<String
             _ => Some(format!("programs {} also drive \"{body}\"", listed(rivals.into_iter()))),
         }
     };
-    std::iter::once(first).chain(bodies.into_iter().filter_map(rivalry).take(MOST_NAMED)).collect()
+    std::iter::once(first).chain(bodies.into_iter().filter_map(rivalry).take(MAX_NAMED)).collect()
 }
 
 fn listing(number: usize, program: &Description) -> String {
     let form =
         program.place.as_ref().map(|place| format!("{}{}", abridged(place.text(), 64), whereabouts(place)));
     let mut text = format!("{number:<2} {}", form.unwrap_or_else(|| name_of(program).trim().to_owned()));
-    for Activity { state, place } in program.activities.iter().take(MOST_ACTIVITIES) {
+    for Activity { state, place } in program.activities.iter().take(MAX_ACTIVITIES) {
         let _ = write!(text, "\n     {}", phrase(state));
         // The form above need not be shown twice.
         let is_whole =
@@ -160,7 +160,7 @@ fn listing(number: usize, program: &Description) -> String {
             let _ = write!(text, " {link} {}{}", abridged(place.text(), 44), whereabouts(place));
         }
     }
-    if let more @ 1.. = program.activities.len().saturating_sub(MOST_ACTIVITIES) {
+    if let more @ 1.. = program.activities.len().saturating_sub(MAX_ACTIVITIES) {
         let _ = write!(text, "\n     and {more} more");
     }
     text
@@ -196,9 +196,9 @@ fn name_of(program: &Description) -> String {
 
 /// As in `a, b and c`.
 fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
-    let more = items.len().saturating_sub(MOST_NAMED);
+    let more = items.len().saturating_sub(MAX_NAMED);
     let mut items: Vec<String> =
-        items.take(MOST_NAMED).chain((more > 0).then(|| format!("{more} more"))).collect();
+        items.take(MAX_NAMED).chain((more > 0).then(|| format!("{more} more"))).collect();
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }

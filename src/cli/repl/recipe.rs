@@ -28,7 +28,7 @@ pub struct Mark {
 
 impl Recipe {
     pub fn mark(runtime: &MotionRuntime) -> Mark {
-        Mark { definitions: runtime.library.definitions(), things: runtime.scene.made.digest() }
+        Mark { definitions: runtime.library.definitions(), things: runtime.scene.provenance.digest() }
     }
 
     /// Keeps a form that has just been evaluated, if it helped to build the scene.

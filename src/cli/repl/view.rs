@@ -6,7 +6,7 @@ use super::Outcome;
 use super::clock::Playback;
 use super::session::Session;
 use crate::cli::setup::HISTORY;
-use crate::runtime::journal::{Edit, Entry};
+use crate::runtime::replay::journal::{Edit, Entry};
 use crate::runtime::{Error, MotionRuntime, Value};
 use crate::viewer::{Director, Replay, Viewer, serve};
 

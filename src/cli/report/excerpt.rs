@@ -9,7 +9,7 @@ use super::{harmless, tamed};
 use crate::runtime::Place;
 
 /// A longer form is marked by its first line.
-const MOST_LINES: usize = 4;
+const MAX_LINES: usize = 4;
 /// In bytes. A longer line is cut to a window around the place.
 const LONGEST_LINE: usize = 200;
 const WINDOW_BEFORE: usize = 30;
@@ -109,14 +109,14 @@ fn parts_of(source: &str, range: Range<usize>) -> (Range<usize>, Vec<Range<usize
         start + source[start..source.floor_char_boundary(range.end).max(start)].trim_end_matches('\n').len();
     let first_start = source[..start].rfind('\n').map_or(0, |at| at + 1);
     let mut next = first_start;
-    let count = source[start..end].split('\n').take(MOST_LINES + 1).count();
+    let count = source[start..end].split('\n').take(MAX_LINES + 1).count();
     let line_range = |line: &str| {
         let range = next..next + line.len();
         next = range.end + 1;
         range
     };
     let lines: Vec<Range<usize>> = source[first_start..].split('\n').take(count).map(line_range).collect();
-    if count <= MOST_LINES && lines.iter().all(|line| line.len() <= LONGEST_LINE) {
+    if count <= MAX_LINES && lines.iter().all(|line| line.len() <= LONGEST_LINE) {
         return (start..end, lines);
     }
     let mut line = lines[0].clone();

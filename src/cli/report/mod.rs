@@ -15,8 +15,8 @@ use crate::runtime::{Place, Problem};
 use excerpt::Excerpt;
 
 /// A file that is no script at all can have an error in every line.
-const MOST_PROBLEMS: usize = 50;
-const MOST_CALLS: usize = 12;
+const MAX_PROBLEMS: usize = 50;
+const MAX_CALLS: usize = 12;
 /// In characters. A script can throw a message of any length.
 const LONGEST_MESSAGE: usize = 2000;
 
@@ -30,7 +30,7 @@ pub fn show(problems: &[Problem]) {
     // Programs that run the same code tend to fail together.
     let place = |problem: &Problem| problem.place.as_ref().map(|place| (place.source().id, place.range()));
     let mut kinds = problems.chunk_by(|a, b| a.message == b.message && place(a) == place(b));
-    for alike in kinds.by_ref().take(MOST_PROBLEMS) {
+    for alike in kinds.by_ref().take(MAX_PROBLEMS) {
         streams::tell(&render(&alike[0], use_colour()));
         if alike.len() > 1 {
             streams::tell(&format!(
@@ -82,10 +82,10 @@ pub fn render(problem: &Problem, colour: bool) -> String {
 fn notes(problem: &Problem, elsewhere: &[&Place]) -> Vec<String> {
     let label = |place: &Place| place.label().unwrap_or_default().to_owned();
     let mut notes: Vec<String> = elsewhere.iter().map(|place| format!("{place}: {}", label(place))).collect();
-    let calls = problem.calls.iter().take(MOST_CALLS);
+    let calls = problem.calls.iter().take(MAX_CALLS);
     notes.extend(calls.map(|call| format!("in {}, called at {call}", label(call))));
-    if problem.calls.len() > MOST_CALLS {
-        notes.push(format!("… and {}", counted(problem.calls.len() - MOST_CALLS, "more call")));
+    if problem.calls.len() > MAX_CALLS {
+        notes.push(format!("… and {}", counted(problem.calls.len() - MAX_CALLS, "more call")));
     }
     let target = problem.target.as_ref().map(|target| format!(", with the target \"{target}\""));
     notes.extend(problem.time.map(|time| format!("at {}{}", scene_time(time), target.unwrap_or_default())));

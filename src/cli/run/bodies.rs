@@ -5,7 +5,7 @@ use crate::lang::wording::counted;
 use crate::physics::{BodyId, World};
 use crate::runtime::MotionRuntime;
 
-const MOST_ROWS: usize = 40;
+const MAX_ROWS: usize = 40;
 const HEADINGS: [&str; 6] = ["body", "x (m)", "y (m)", "z (m)", "speed (m/s)", "spin (rad/s)"];
 
 /// What a run shows when it has printed and written nothing else.
@@ -25,7 +25,7 @@ pub fn body_table(runtime: &MotionRuntime) -> String {
         return String::new();
     }
     bodies.sort_by_key(|body| (world.is_fixed(*body), !world.is_named(*body)));
-    let shown = bodies.iter().take(MOST_ROWS).map(|body| row(world, *body));
+    let shown = bodies.iter().take(MAX_ROWS).map(|body| row(world, *body));
     let rows: Vec<[String; 6]> = std::iter::once(HEADINGS.map(str::to_owned)).chain(shown).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: [usize; 6] = std::array::from_fn(width);
@@ -37,8 +37,8 @@ pub fn body_table(runtime: &MotionRuntime) -> String {
         table += format!("{}{}{numbers}", row[0], padding(0)).trim_end();
         table.push('\n');
     }
-    if bodies.len() > MOST_ROWS {
-        table += &format!("… and {}\n", counted(bodies.len() - MOST_ROWS, "other"));
+    if bodies.len() > MAX_ROWS {
+        table += &format!("… and {}\n", counted(bodies.len() - MAX_ROWS, "other"));
     }
     table
 }

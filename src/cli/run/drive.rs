@@ -5,7 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::cli::interrupt;
-use crate::runtime::journal::Journal;
+use crate::runtime::replay::journal::Journal;
 use crate::runtime::testing::DEFAULT_LENGTH;
 use crate::runtime::{MotionRuntime, OnError, Report};
 use crate::schedule::{seconds, ticks};

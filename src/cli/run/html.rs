@@ -8,11 +8,11 @@ use crate::cli::report::scene_time;
 use crate::output::film::Encoder;
 use crate::runtime::{MotionRuntime, Problem, Report};
 use crate::viewer::page;
-use crate::viewer::problems::{MOST_PROBLEMS, Trouble};
+use crate::viewer::problems::{MAX_PROBLEMS, ProblemView};
 
 /// What a browser opens without trouble: the bytes of a film, and those of its frames in memory.
-const MOST_PACKED: usize = 64 << 20;
-const MOST_UNPACKED: usize = 400 << 20;
+const MAX_PACKED: usize = 64 << 20;
+const MAX_UNPACKED: usize = 400 << 20;
 
 #[derive(Default)]
 pub struct Html {
@@ -20,7 +20,7 @@ pub struct Html {
     /// The time of the last frame.
     end: f64,
     is_cut_short: bool,
-    problems: Vec<Trouble>,
+    problems: Vec<ProblemView>,
 }
 
 impl Html {
@@ -32,7 +32,7 @@ impl Html {
 impl Format for Html {
     fn add(&mut self, runtime: &MotionRuntime) {
         self.is_cut_short =
-            self.encoder.bytes_waiting() > MOST_PACKED || self.encoder.bytes_unpacked() > MOST_UNPACKED;
+            self.encoder.bytes_waiting() > MAX_PACKED || self.encoder.bytes_unpacked() > MAX_UNPACKED;
         if !self.is_cut_short {
             self.encoder.add(runtime);
             self.end = runtime.time();
@@ -40,19 +40,19 @@ impl Format for Html {
     }
 
     fn add_report(&mut self, runtime: &MotionRuntime, report: &Report) {
-        for error in report.errors().iter().take(MOST_PROBLEMS - self.problems.len()) {
+        for error in report.errors().iter().take(MAX_PROBLEMS - self.problems.len()) {
             let time = scene_time(error.time.unwrap_or(runtime.time()));
             let message = format!("the run failed at {time}: {}", error.message);
             let folders = runtime.sources().filter_map(|name| Path::new(name).parent());
             let folders: Vec<_> =
                 folders.filter(|folder| folder.is_absolute() && folder.parent().is_some()).collect();
-            self.problems.push(Trouble::without_folders(&Problem { message, ..error.clone() }, &folders));
+            self.problems.push(ProblemView::without_folders(&Problem { message, ..error.clone() }, &folders));
         }
     }
 
     fn write(&mut self, out: &mut dyn Write) -> io::Result<()> {
         let cut = self.note().map(|note| Problem { is_warning: true, ..Problem::plain(note, None) });
-        self.problems.extend(cut.as_ref().map(Trouble::new));
+        self.problems.extend(cut.as_ref().map(ProblemView::new));
         out.write_all(page::exported(&self.encoder.chunk(), &self.problems).as_bytes())
     }
 

@@ -34,7 +34,7 @@ use super::failure::{Failure, Outcome};
 use super::report::scene_time;
 use super::threads;
 use crate::lang::compile::{Compiled, Mode};
-use crate::runtime::journal::Edit;
+use crate::runtime::replay::journal::Edit;
 use crate::runtime::{MotionRuntime, OnError};
 
 #[derive(Args)]

@@ -8,7 +8,7 @@ use crate::cli::setup::is_standard_stream;
 use crate::cli::streams;
 use crate::output::Destination;
 use crate::runtime::Error;
-use crate::runtime::take::Take;
+use crate::runtime::replay::take::Take;
 
 pub struct Outlet {
     /// As the user wrote it.

@@ -7,8 +7,8 @@ use super::{Options, Session, bodies};
 use crate::cli::failure::{Failure, Outcome};
 use crate::lang::limits::Limits;
 use crate::runtime::Error;
-use crate::runtime::journal::{Edit, Journal, KeptLimits};
-use crate::runtime::take::Take;
+use crate::runtime::replay::journal::{Edit, Journal, KeptLimits};
+use crate::runtime::replay::take::Take;
 
 pub fn is_take(name: &str, text: &str) -> bool {
     Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))

@@ -17,8 +17,8 @@ use crate::cli::input_file::InputFile;
 use crate::cli::report::{self, scene_time};
 use crate::cli::setup::{Setup, is_standard_stream};
 use crate::cli::{interrupt, quantities, streams};
-use crate::runtime::journal::{Edit, Journal};
-use crate::runtime::take::Take;
+use crate::runtime::replay::journal::{Edit, Journal};
+use crate::runtime::replay::take::Take;
 use crate::runtime::{MotionRuntime, OnError, Report};
 use crate::schedule::{Tick, seconds, ticks};
 

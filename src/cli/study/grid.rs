@@ -8,7 +8,7 @@ use crate::cli::failure::{Failure, Outcome};
 use crate::cli::params::Setting;
 use crate::cli::quantities;
 use crate::cli::setup::Setup;
-use crate::lang::library::{Global, GlobalKind};
+use crate::lang::loaded_code::{Global, GlobalKind};
 
 pub struct Grid<'a> {
     pub variations: &'a [Variation],

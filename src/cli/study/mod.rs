@@ -24,7 +24,7 @@ use super::run::{self, Ending, Inputs, Pace, Watcher};
 use super::setup::Setup;
 use super::{interrupt, quantities, report, threads};
 use crate::lang::compile::{Compiled, Mode};
-use crate::lang::library::Global;
+use crate::lang::loaded_code::Global;
 use crate::lang::units::Dimension;
 use crate::output::Cell;
 use crate::runtime::{Error, MotionRuntime, OnError, Problem, Report};

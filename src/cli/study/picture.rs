@@ -13,7 +13,7 @@ use crate::output::plot::{Chart, Curve, Field, HeatMap, Panel, Side, labelled, s
 use crate::runtime::Error;
 
 /// More than a picture has pixels for.
-const MOST_POINTS: usize = 250_000;
+const MAX_POINTS: usize = 250_000;
 
 pub struct Sketch<'a> {
     grid: &'a Grid<'a>,
@@ -45,7 +45,7 @@ impl<'a> Sketch<'a> {
                     "fix the others with `--set`",
                 );
             }
-            _ if points > MOST_POINTS => {
+            _ if points > MAX_POINTS => {
                 return refuse("these are too many runs to plot", "take fewer values");
             }
             [only] if numbers(&grid.variations[only]).is_none() => {

@@ -12,7 +12,7 @@ use crate::output::Cell;
 use crate::runtime::Problem;
 
 /// Runs tend to give the same warnings, with other numbers in them.
-const MOST_WARNINGS: usize = 10;
+const MAX_WARNINGS: usize = 10;
 
 #[derive(Default)]
 pub struct Tally {
@@ -57,7 +57,7 @@ impl Tally {
         }
         let place = |problem: &Problem| problem.place.as_ref().map(ToString::to_string);
         for warning in &trial.warnings {
-            if self.warnings.len() < MOST_WARNINGS
+            if self.warnings.len() < MAX_WARNINGS
                 && self.warnings.iter().all(|seen| place(seen) != place(warning))
             {
                 self.warnings.push(warning.clone());

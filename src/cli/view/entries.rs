@@ -3,7 +3,7 @@
 use super::script::Sources;
 use crate::lang::read::tokens;
 use crate::runtime::MotionRuntime;
-use crate::runtime::journal::Edit;
+use crate::runtime::replay::journal::Edit;
 use crate::schedule::Owner;
 
 /// Whether a save has copied an entry into the files, where it would otherwise act twice.
@@ -26,7 +26,7 @@ pub fn replaces_part_of(entry: &Edit, scene: &MotionRuntime) -> bool {
         return false;
     }
     let mut globals = scene.library.user_globals();
-    let (before, after) = (&scene.scene.made, &trial.scene.made);
+    let (before, after) = (&scene.scene.provenance, &trial.scene.provenance);
     let is_gone = |(kind, id)| after.birth(kind, id).is_none_or(|birth| birth.owner == Owner::PROMPT);
     globals.any(|(id, global)| trial.library.global(id).span != global.span)
         || (before.iter().any(|(thing, _)| is_gone(thing))

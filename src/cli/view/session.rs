@@ -8,10 +8,10 @@ use crate::cli::failure::{Failure, Outcome};
 use crate::cli::interrupt;
 use crate::cli::pace::Pace;
 use crate::cli::report::{self, scene_time};
-use crate::runtime::journal::{Edit, Entry};
+use crate::runtime::replay::journal::{Edit, Entry};
 use crate::runtime::{Error, MotionRuntime, Report, Value};
 use crate::schedule::ticks;
-use crate::viewer::{Director, Hands, Replay, Viewer, step_repeating};
+use crate::viewer::{Director, Replay, UserInput, Viewer, step_repeating};
 
 /// The name of the source of what is typed in the page.
 const ENTRY: &str = "entry";
@@ -196,7 +196,7 @@ impl<'a> Session<'a> {
         let is_load = |entry: &Entry| matches!(*entry.edit, Edit::SetSource { .. } | Edit::SetSources(_));
         let made = self.runtime.journal.entries().skip_while(|entry| !is_load(entry));
         let is_kept = |Entry { edit, .. }: &&Entry| {
-            (matches!(**edit, Edit::Param { .. } | Edit::Enter { .. }) || Hands::could_make(edit))
+            (matches!(**edit, Edit::Param { .. } | Edit::Enter { .. }) || UserInput::could_make(edit))
                 && is_wanted(edit)
         };
         made.chain(&self.to_repeat).filter(is_kept).cloned().collect()

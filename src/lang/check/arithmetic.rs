@@ -1,44 +1,46 @@
 //! A word's result, from its declaration and what is known of its arguments.
 
 use super::fact::{Fact, Measure, Shape};
-use crate::lang::sort::{Frame, Gives};
+use crate::lang::arg_type::{Frame, ReturnRule};
 use crate::lang::units::Dimension;
 
 /// How many of the first arguments must have one dimension.
-pub fn agreeing(gives: Gives, count: usize) -> usize {
+pub fn agreeing(gives: ReturnRule, count: usize) -> usize {
     match gives {
-        Gives::Same | Gives::Comparison => count,
-        Gives::Between => count.min(2),
+        ReturnRule::Same | ReturnRule::Comparison => count,
+        ReturnRule::Between => count.min(2),
         _ => 0,
     }
 }
 
 /// `args` are without the subject. The result's reading is left to the caller.
-pub fn result(gives: Gives, args: &[Fact]) -> Fact {
+pub fn result(gives: ReturnRule, args: &[Fact]) -> Fact {
     let arg = |index: usize| args.get(index).copied().unwrap_or_default();
     let first = arg(0);
     let from_first = |rule: &dyn Fn(Dimension) -> Option<Dimension>| open(first.dimension().and_then(rule));
     match gives {
-        Gives::Unknown | Gives::Truth | Gives::Comparison => Fact::default(),
-        Gives::Number => Fact::number(Measure::Unknown),
-        Gives::Quantity(sort) => Fact::of_sort(sort),
-        Gives::Same | Gives::Between => sum(&args[..agreeing(gives, args.len())]),
-        Gives::Like(index) => Fact { measure: worked_out(arg(index).measure), ..arg(index) },
-        Gives::Marked => Fact { shape: Shape::Vector, frame: None, ..first },
-        Gives::Turned(frame) => Fact { shape: Shape::Vector, frame: Some(frame), ..first },
-        Gives::Size => Fact::number(worked_out(first.measure)),
-        Gives::Direction => Fact { shape: Shape::Vector, measure: Measure::Unknown, ..first },
-        Gives::Product => product(args, Dimension::times),
-        Gives::Quotient if args.len() == 1 => Fact { measure: from_first(&|x| x.raised_to(-1.0)), ..first },
-        Gives::Quotient => product(args, Dimension::over),
-        Gives::ScalarProduct => Fact::number(product(args, Dimension::times).measure),
-        Gives::SquareRoot => Fact::number(from_first(&|x| x.raised_to(0.5))),
-        Gives::Power => match arg(1).measure {
+        ReturnRule::Unknown | ReturnRule::Truth | ReturnRule::Comparison => Fact::default(),
+        ReturnRule::Number => Fact::number(Measure::Unknown),
+        ReturnRule::Quantity(sort) => Fact::of_sort(sort),
+        ReturnRule::Same | ReturnRule::Between => sum(&args[..agreeing(gives, args.len())]),
+        ReturnRule::Like(index) => Fact { measure: worked_out(arg(index).measure), ..arg(index) },
+        ReturnRule::Marked => Fact { shape: Shape::Vector, frame: None, ..first },
+        ReturnRule::Turned(frame) => Fact { shape: Shape::Vector, frame: Some(frame), ..first },
+        ReturnRule::Size => Fact::number(worked_out(first.measure)),
+        ReturnRule::Direction => Fact { shape: Shape::Vector, measure: Measure::Unknown, ..first },
+        ReturnRule::Product => product(args, Dimension::times),
+        ReturnRule::Quotient if args.len() == 1 => {
+            Fact { measure: from_first(&|x| x.raised_to(-1.0)), ..first }
+        }
+        ReturnRule::Quotient => product(args, Dimension::over),
+        ReturnRule::ScalarProduct => Fact::number(product(args, Dimension::times).measure),
+        ReturnRule::SquareRoot => Fact::number(from_first(&|x| x.raised_to(0.5))),
+        ReturnRule::Power => match arg(1).measure {
             Measure::Bare(Some(exponent)) => Fact::number(from_first(&|x| x.raised_to(exponent))),
             _ => Fact::number(Measure::Unknown),
         },
-        Gives::Derivative => Fact { measure: from_first(&|x| x.over(Dimension::TIME)), ..first },
-        Gives::Integral => Fact { measure: from_first(&|x| x.times(Dimension::TIME)), ..first },
+        ReturnRule::Derivative => Fact { measure: from_first(&|x| x.over(Dimension::TIME)), ..first },
+        ReturnRule::Integral => Fact { measure: from_first(&|x| x.times(Dimension::TIME)), ..first },
     }
 }
 

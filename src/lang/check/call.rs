@@ -5,7 +5,7 @@ use super::fact::{Fact, Measure, Shape, first_reading};
 use super::flow::{Flow, Tail};
 use super::mismatch::Taker;
 use super::walk::Walk;
-use crate::lang::library::Meaning;
+use crate::lang::loaded_code::Meaning;
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, Place, WordCall};
 use crate::lang::word::{Kind, Param, Passing, Word};

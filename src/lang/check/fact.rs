@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::flow::Flow;
 use super::reading::{Doubt, Reading};
-use crate::lang::sort::{Frame, Sort};
+use crate::lang::arg_type::{ArgType, Frame};
 use crate::lang::units::{Dimension, Unit};
 
 /// The default is to know nothing.
@@ -63,7 +63,7 @@ impl Fact {
         Self::number(unit.map_or(Measure::Bare(Some(value)), |unit| Measure::Exact(unit.dimension())))
     }
 
-    pub(super) fn of_sort(sort: Sort) -> Self {
+    pub(super) fn of_sort(sort: ArgType) -> Self {
         let measure = match sort.dimensions {
             [only] => Measure::Exact(*only),
             _ => Measure::Unknown,

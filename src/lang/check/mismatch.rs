@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use super::fact::{Fact, Measure, Shape};
 use super::walk::Walk;
+use crate::lang::arg_type::{ArgType, Frame};
 use crate::lang::diagnostic::{Diagnostic, either};
-use crate::lang::sort::{Frame, Sort};
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind};
 use crate::lang::units::{Dimension, Unit};
@@ -20,7 +20,7 @@ pub struct Taker<'w> {
 }
 
 impl Walk<'_> {
-    pub fn check_argument(&mut self, taker: Taker, sort: Sort, arg: &Expr, fact: Fact) {
+    pub fn check_argument(&mut self, taker: Taker, sort: ArgType, arg: &Expr, fact: Fact) {
         if !sort.dimensions.is_empty() && !sort.dimensions.iter().any(|wanted| fact.measure.fits(*wanted)) {
             let wanted = sort.dimensions.iter().map(|wanted| wanted.noun());
             let message =

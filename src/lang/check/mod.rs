@@ -17,7 +17,7 @@ pub use fact::Fact;
 
 use super::diagnostic::Diagnostic;
 use super::heap::Heap;
-use super::library::Library;
+use super::loaded_code::LoadedCode;
 use super::source::Span;
 use super::tree::Tree;
 use walk::Walk;
@@ -36,7 +36,7 @@ impl Checker {
     }
 
     /// Also notes in `library` what is known about the names that the form defines.
-    pub fn check(&mut self, tree: &Tree, library: &mut Library, heap: &Heap) -> Vec<Diagnostic> {
+    pub fn check(&mut self, tree: &Tree, library: &mut LoadedCode, heap: &Heap) -> Vec<Diagnostic> {
         let mut walk = Walk::new(tree, library, heap);
         let (_, flow) = walk.expr(&tree.root);
         let waiting = (self.side_by_side && flow.waits).then_some(tree.root.span);

@@ -7,14 +7,14 @@ use super::flow::Flow;
 use super::reading::Readings;
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::heap::Heap;
-use crate::lang::library::{GlobalKind, Library};
+use crate::lang::loaded_code::{GlobalKind, LoadedCode};
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, Lambda, LocalId, Place, Tree};
 use crate::lang::units::Dimension;
 use crate::lang::value::{GlobalId, Value};
 
 pub struct Walk<'t> {
-    pub library: &'t Library,
+    pub library: &'t LoadedCode,
     pub heap: &'t Heap,
     pub readings: Readings,
     /// Whether this is inside an actuator whose profile runs over an angle.
@@ -30,7 +30,7 @@ pub struct Walk<'t> {
 }
 
 impl<'t> Walk<'t> {
-    pub fn new(tree: &'t Tree, library: &'t Library, heap: &'t Heap) -> Self {
+    pub fn new(tree: &'t Tree, library: &'t LoadedCode, heap: &'t Heap) -> Self {
         let locals = vec![Default::default(); tree.locals.len()];
         Self {
             library,

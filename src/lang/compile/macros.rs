@@ -9,8 +9,8 @@ use crate::lang::args::{Arg, Args};
 use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::form::Form;
 use crate::lang::heap::Heap;
-use crate::lang::library::{GlobalKind, Library, Meaning, USER};
 use crate::lang::limits::Limit;
+use crate::lang::loaded_code::{GlobalKind, LoadedCode, Meaning, USER};
 use crate::lang::value::{Closure, GlobalId, Value, WordId};
 use crate::lang::vm::{Environment, Site, Vm};
 
@@ -24,7 +24,7 @@ pub struct MacroWorld {
 }
 
 struct MacroEnvironment<'a> {
-    library: &'a Library,
+    library: &'a LoadedCode,
     heap: &'a mut Heap,
     globals: &'a mut Vec<Option<Value>>,
     /// The globals being evaluated.
@@ -34,7 +34,7 @@ struct MacroEnvironment<'a> {
 impl MacroWorld {
     pub fn evaluate(
         &mut self,
-        library: &Library,
+        library: &LoadedCode,
         heap: &mut Heap,
         code: Closure,
         args: &[Value],
@@ -56,7 +56,7 @@ impl MacroWorld {
         }
     }
 
-    pub fn into_values(mut self, library: &Library) -> Arc<[Option<Value>]> {
+    pub fn into_values(mut self, library: &LoadedCode) -> Arc<[Option<Value>]> {
         self.globals.resize(library.global_count(), None);
         self.globals.into()
     }

@@ -9,9 +9,9 @@ mod modules;
 mod outline;
 mod paths;
 mod quoting;
-mod resolve;
 #[cfg(feature = "cli")]
-mod survey;
+mod recovery;
+mod resolve;
 
 use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
@@ -25,15 +25,15 @@ pub use modules::{Files, LEFT_OUT};
 pub use outline::Outline;
 pub use paths::{MAX_LINKS, is_absolute, path_through_links, relative_path, short_names};
 #[cfg(feature = "cli")]
-pub use survey::survey;
+pub use recovery::survey;
 
 use super::check::Checker;
 use super::diagnostic::Diagnostic;
 use super::fault::Fault;
 use super::form::{Form, FormKind, ModuleId};
 use super::heap::Heap;
-use super::library::{GlobalKind, Library, STANDARD, USER};
 use super::limits::Limit;
+use super::loaded_code::{GlobalKind, LoadedCode, STANDARD, USER};
 use super::read::read;
 use super::source::{Source, Span};
 use super::tree::{Expr, ExprKind, Tree};
@@ -136,7 +136,7 @@ impl std::fmt::Display for Findings {
 /// Gives no code if there is an error among the findings. A file that is loaded again leaves alone those of its
 /// variables that `keep_value`.
 pub fn compile(
-    library: &mut Library,
+    library: &mut LoadedCode,
     heap: &mut Heap,
     files: &mut dyn Files,
     source: &Arc<Source>,
@@ -157,7 +157,7 @@ pub fn compile(
 
 /// Compiles and runs the standard library, given as each file's name, chapter and text.
 pub fn install_standard(
-    library: &mut Library,
+    library: &mut LoadedCode,
     heap: &mut Heap,
     texts: &[(&str, &'static str, &str)],
 ) -> Findings {
@@ -182,7 +182,7 @@ pub fn install_standard(
 }
 
 struct Compiler<'a> {
-    library: &'a mut Library,
+    library: &'a mut LoadedCode,
     heap: &'a mut Heap,
     files: &'a mut dyn Files,
     macros: MacroWorld,
@@ -218,7 +218,7 @@ struct File {
 }
 
 impl<'a> Compiler<'a> {
-    fn new(library: &'a mut Library, heap: &'a mut Heap, files: &'a mut dyn Files) -> Self {
+    fn new(library: &'a mut LoadedCode, heap: &'a mut Heap, files: &'a mut dyn Files) -> Self {
         Self {
             macros: MacroWorld::default(),
             keep_value: &|_| false,

@@ -6,7 +6,7 @@ use super::{Compiler, File, Mode, relative_path};
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::fault::Result;
 use crate::lang::form::ModuleId;
-use crate::lang::library::{Import, Module};
+use crate::lang::loaded_code::{Import, Module};
 use crate::lang::read::decode;
 use crate::lang::source::{Source, Span};
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::lang::form::{Form, FormKind};
 use crate::lang::heap::{Heap, mix};
-use crate::lang::library::Library;
+use crate::lang::loaded_code::LoadedCode;
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, Place, Tree, WordCall};
 use crate::lang::value::{GlobalId, Value};
@@ -32,7 +32,7 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub(super) fn new(form: &Form, tree: &Tree, library: &Library, heap: &Heap) -> Self {
+    pub(super) fn new(form: &Form, tree: &Tree, library: &LoadedCode, heap: &Heap) -> Self {
         let head = form.head().unwrap_or("a value");
         let name = form.list().and_then(|items| items.get(1)).filter(|name| match name.kind {
             FormKind::Symbol(..) => head.starts_with("def") || matches!(head, "var" | "param"),
@@ -68,7 +68,7 @@ impl Hasher for Digest {
 }
 
 struct Walk<'a> {
-    library: &'a Library,
+    library: &'a LoadedCode,
     heap: &'a Heap,
     outline: Outline,
     digest: Digest,

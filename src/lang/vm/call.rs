@@ -1,12 +1,12 @@
 //! Calls: to functions, to words, and to the data that can stand for a function.
 
-use super::{Environment, Frame, Site, Vm, WINDOW};
+use super::{CallFrame, Environment, Site, Vm, WINDOW};
 use crate::lang::args::Args;
 use crate::lang::code::{Function, Rest};
 use crate::lang::fault::{Fault, Result};
 use crate::lang::heap::Heap;
-use crate::lang::library::Library;
 use crate::lang::limits::Limit;
+use crate::lang::loaded_code::LoadedCode;
 use crate::lang::signature::{self, Layout};
 use crate::lang::value::{Closure, Value, WordId};
 use crate::lang::word::Native;
@@ -16,7 +16,7 @@ impl Vm {
     #[inline(always)]
     pub fn enter(
         &mut self,
-        library: &Library,
+        library: &LoadedCode,
         heap: &mut Heap,
         closure: Closure,
         args: &[Value],
@@ -32,7 +32,7 @@ impl Vm {
             })?;
         }
         heap.meter.set_fuel(heap.meter.fuel() - function.ops.len() as i64);
-        self.frames.push(Frame { closure, pc: 0, base: base as u32 });
+        self.frames.push(CallFrame { closure, pc: 0, base: base as u32 });
         Ok(floor)
     }
 
@@ -47,7 +47,7 @@ impl Vm {
     #[inline(always)]
     pub(super) fn call(
         &mut self,
-        library: &Library,
+        library: &LoadedCode,
         env: &mut impl Environment,
         floor: usize,
         at: usize,
@@ -81,7 +81,7 @@ impl Vm {
             self.stack.copy_within(base..base + used, caller.base as usize);
             (caller.closure, caller.pc) = (closure, 0);
         } else if depth < deepest && base < u32::MAX as usize / 2 {
-            self.frames.push(Frame { closure, pc: 0, base: base as u32 });
+            self.frames.push(CallFrame { closure, pc: 0, base: base as u32 });
         } else {
             return Err(env.heap().meter.limits.passed(Limit::CallDepth));
         }
@@ -138,7 +138,7 @@ impl Vm {
     #[inline(never)]
     pub(super) fn pause(
         &mut self,
-        library: &Library,
+        library: &LoadedCode,
         env: &mut impl Environment,
         is_loop: bool,
     ) -> Result<()> {

@@ -3,8 +3,8 @@
 use super::{Environment, Exit, Landing, Vm, WINDOW};
 use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::heap::Heap;
-use crate::lang::library::Library;
 use crate::lang::limits::Limit;
+use crate::lang::loaded_code::LoadedCode;
 use crate::lang::value::{Closure, Value};
 
 /// Each `finally` that runs inside another takes Rust's stack.
@@ -34,7 +34,7 @@ impl Vm {
     #[inline(always)]
     pub fn evaluate(
         &mut self,
-        library: &Library,
+        library: &LoadedCode,
         env: &mut impl Environment,
         closure: Closure,
         args: &[Value],
@@ -50,7 +50,7 @@ impl Vm {
     #[inline(never)]
     fn evaluate_scopes(
         &mut self,
-        library: &Library,
+        library: &LoadedCode,
         env: &mut impl Environment,
         floor: usize,
         mut exit: Result<Exit>,
@@ -96,7 +96,7 @@ impl Vm {
     /// `kept` outlives any collection that the cleanup causes.
     fn close(
         &mut self,
-        library: &Library,
+        library: &LoadedCode,
         env: &mut impl Environment,
         scope: Open,
         kept: Value,
@@ -127,7 +127,7 @@ impl Vm {
     /// Closes scopes until one catches the fault.
     fn catch(
         &mut self,
-        library: &Library,
+        library: &LoadedCode,
         env: &mut impl Environment,
         open: &mut Vec<Open>,
         mut fault: Fault,

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Frame, Vm};
-use crate::lang::library::Library;
+use super::{CallFrame, Vm};
+use crate::lang::loaded_code::LoadedCode;
 use crate::lang::op::Address;
 use crate::lang::source::Span;
 use crate::lang::value::Value;
@@ -17,7 +17,7 @@ const LARGE: usize = 1024;
 /// A suspended call, waiting for one value.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Fiber {
-    frames: Vec<Frame>,
+    frames: Vec<CallFrame>,
     /// The live registers. The awaited value goes after them.
     registers: Vec<Value>,
 }
@@ -53,14 +53,14 @@ impl Fiber {
         }
     }
 
-    pub fn site<'a>(&'a self, library: &'a Library) -> Site<'a> {
+    pub fn site<'a>(&'a self, library: &'a LoadedCode) -> Site<'a> {
         Site { library, frames: &self.frames }
     }
 
     /// The form that opened the scope which ends at `landing`.
-    pub fn span_at(&self, library: &Library, landing: Landing) -> Option<Span> {
+    pub fn span_at(&self, library: &LoadedCode, landing: Landing) -> Option<Span> {
         let (inner, outer) = self.frames.get(..landing.frames as usize)?.split_last()?;
-        let frames = [outer, &[Frame { pc: landing.pc, ..*inner }]].concat();
+        let frames = [outer, &[CallFrame { pc: landing.pc, ..*inner }]].concat();
         Some(Site { library, frames: &frames }.span())
     }
 
@@ -69,7 +69,7 @@ impl Fiber {
     }
 
     pub fn bytes(&self) -> usize {
-        self.registers.capacity() * size_of::<Value>() + self.frames.capacity() * size_of::<Frame>()
+        self.registers.capacity() * size_of::<Value>() + self.frames.capacity() * size_of::<CallFrame>()
     }
 }
 

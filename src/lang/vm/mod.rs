@@ -4,18 +4,18 @@
 //! its live registers. Words never call back into script: they suspend it, and whoever runs the VM
 //! does what they asked.
 
+mod batch;
 mod call;
-mod columns;
 mod evaluate;
+mod fast_loop;
 mod fiber;
-mod plain;
 mod recover;
 mod run;
 mod trace;
 
 use serde::{Deserialize, Serialize};
 
-pub use columns::{Batch, Column, Columns, LANES, Mask};
+pub use batch::{Batch, Column, Columns, LANES, Mask};
 pub use evaluate::caught_value;
 pub use fiber::{Fiber, Landing};
 pub use trace::Site;
@@ -23,7 +23,7 @@ pub use trace::Site;
 use super::args::{Arg, Args};
 use super::fault::Result;
 use super::heap::Heap;
-use super::library::Library;
+use super::loaded_code::LoadedCode;
 use super::op::Address;
 use super::source::Span;
 use super::value::{Closure, GlobalId, Value, WordId};
@@ -34,7 +34,7 @@ pub const WINDOW: usize = 256;
 #[derive(Clone, Debug, Default)]
 pub struct Vm {
     stack: Vec<Value>,
-    frames: Vec<Frame>,
+    frames: Vec<CallFrame>,
     /// Where on the stack the last exit left its value, and where the value that it waits for will go.
     awaited: usize,
     /// The VM pauses when less fuel than this is left.
@@ -48,7 +48,7 @@ pub struct Vm {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Frame {
+pub struct CallFrame {
     closure: Closure,
     /// The next instruction.
     pc: Address,
@@ -130,7 +130,7 @@ impl Vm {
     }
 
     #[inline(always)]
-    pub fn site<'a>(&'a self, library: &'a Library) -> Site<'a> {
+    pub fn site<'a>(&'a self, library: &'a LoadedCode) -> Site<'a> {
         Site { library, frames: &self.frames }
     }
 

@@ -3,10 +3,10 @@
 //! The collector cannot run inside a word, so garbage counts against what the word asks for. A pure word
 //! that is refused has changed nothing, and can be called again once the garbage is gone.
 
-use super::{Environment, Exit, Frame, Site, Vm};
+use super::{CallFrame, Environment, Exit, Site, Vm};
 use crate::lang::args::Args;
 use crate::lang::fault::{Fault, FaultKind, Result};
-use crate::lang::library::Library;
+use crate::lang::loaded_code::LoadedCode;
 use crate::lang::op::Op;
 use crate::lang::word::Native;
 
@@ -17,7 +17,7 @@ impl Vm {
     pub(super) fn recover(
         &mut self,
         mut fault: Fault,
-        library: &Library,
+        library: &LoadedCode,
         env: &mut impl Environment,
         floor: usize,
     ) -> Result<Exit> {
@@ -35,12 +35,12 @@ impl Vm {
     fn retry(
         &mut self,
         fault: Fault,
-        library: &Library,
+        library: &LoadedCode,
         env: &mut impl Environment,
         floor: usize,
     ) -> Result<()> {
         let may_lack_memory = matches!(fault.kind, FaultKind::Limit) && env.heap().meter.fuel() >= 0;
-        let Some(&Frame { closure, pc, base }) = self.frames.last().filter(|_| may_lack_memory) else {
+        let Some(&CallFrame { closure, pc, base }) = self.frames.last().filter(|_| may_lack_memory) else {
             return Err(fault);
         };
         let failed = (pc as usize).checked_sub(1).map(|pc| &library.code[closure.function].ops[pc]);

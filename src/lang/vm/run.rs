@@ -1,25 +1,25 @@
 //! The outer loop: each instruction that the inner loop, in `plain.rs`, has left to it.
 
 use super::call::{call_word, stand_in};
-use super::plain::copy;
-use super::{Environment, Exit, Frame, Site, Vm, WINDOW};
+use super::fast_loop::copy;
+use super::{CallFrame, Environment, Exit, Site, Vm, WINDOW};
 use crate::lang::args::{Arg, Args};
 use crate::lang::code::Capture;
 use crate::lang::fault::{Result, Slot};
-use crate::lang::library::Library;
+use crate::lang::loaded_code::LoadedCode;
 use crate::lang::op::Op;
 use crate::lang::value::{Closure, Value, Variable};
 
 impl Vm {
     /// Runs until the frames above `floor` have returned, or something needs the caller.
     #[inline]
-    pub fn run(&mut self, library: &Library, env: &mut impl Environment, floor: usize) -> Result<Exit> {
+    pub fn run(&mut self, library: &LoadedCode, env: &mut impl Environment, floor: usize) -> Result<Exit> {
         self.execute(library, env, floor).or_else(|fault| self.recover(fault, library, env, floor))
     }
 
     pub(super) fn execute(
         &mut self,
-        library: &Library,
+        library: &LoadedCode,
         env: &mut impl Environment,
         floor: usize,
     ) -> Result<Exit> {
@@ -28,7 +28,7 @@ impl Vm {
             self.run_plain(&library.code, heap, globals);
 
             let depth = self.frames.len() - 1;
-            let Frame { closure, pc, base } = self.frames[depth];
+            let CallFrame { closure, pc, base } = self.frames[depth];
             let (function, base) = (&library.code[closure.function], base as usize);
             let registers: &mut [Value; WINDOW] =
                 self.stack[base..].first_chunk_mut().expect("a call makes room for its registers");

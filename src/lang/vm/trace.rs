@@ -4,11 +4,11 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
-use super::{Frame, Vm};
+use super::{CallFrame, Vm};
 use crate::lang::code::{CallSite, Function};
 use crate::lang::fault::{Call, Fault};
 use crate::lang::heap::Heap;
-use crate::lang::library::Library;
+use crate::lang::loaded_code::LoadedCode;
 use crate::lang::source::Span;
 
 /// A report shows no more calls than this.
@@ -20,8 +20,8 @@ const LOOKING: usize = 4;
 /// Calls in progress, innermost last.
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
-    pub library: &'a Library,
-    pub(super) frames: &'a [Frame],
+    pub library: &'a LoadedCode,
+    pub(super) frames: &'a [CallFrame],
 }
 
 impl<'a> Site<'a> {
@@ -101,7 +101,13 @@ impl<'a> Site<'a> {
 
 impl Vm {
     #[cold]
-    pub(super) fn locate(&mut self, mut fault: Fault, library: &Library, heap: &Heap, floor: usize) -> Fault {
+    pub(super) fn locate(
+        &mut self,
+        mut fault: Fault,
+        library: &LoadedCode,
+        heap: &Heap,
+        floor: usize,
+    ) -> Fault {
         let mut frames = &self.frames[floor..];
         if heap.meter.fuel() < 0
             && let Some((depth, span)) = self.runaway.take()
@@ -118,7 +124,7 @@ impl Vm {
     }
 
     /// The loop to blame for a step that never ends is the outermost that is still going round.
-    pub(super) fn note_loop(&mut self, library: &Library) {
+    pub(super) fn note_loop(&mut self, library: &LoadedCode) {
         let site = Site { library, frames: &self.frames };
         let Some((function, span)) = site.places().next() else { return };
         let depth = self.frames.len();

@@ -113,7 +113,7 @@ impl Capture {
         });
         let figure = known.figure.clone();
         self.known.insert(id, Known { travel, ..known });
-        let physics::Look { color, opacity, scale } = settings.look;
+        let physics::Appearance { color, opacity, scale } = settings.look;
         let color = color.or((settings.kind != BodyKind::Fixed).then(|| palette::color(id)));
         let (position, rotation) = (world.position(body), travel.rotation);
         Body { figure, position, rotation, has_jumped, color, opacity, scale }
@@ -181,7 +181,7 @@ fn joint(world: &RapierWorld, id: JointId) -> Joint {
         JointKind::Hinge(_) => "hinge",
         JointKind::Slider(_) => "slider",
         JointKind::Weld => "weld",
-        JointKind::Ball | JointKind::Socket(_) => "ball",
+        JointKind::Ball | JointKind::BallLimits(_) => "ball",
         JointKind::Tether { .. } => "tether",
         JointKind::Spring { .. } => "spring",
     };

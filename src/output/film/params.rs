@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use crate::lang::library::Global;
+use crate::lang::loaded_code::Global;
 use crate::lang::read::{parse_quantity, tokens};
 use crate::lang::source::Span;
 use crate::lang::units::{Dimension, Unit};

@@ -16,7 +16,7 @@ use super::film::Capture;
 use crate::runtime::MotionRuntime;
 
 /// Keeps memory, and the file, to a few hundred megabytes.
-const MOST_KEYS: usize = 10_000_000;
+const MAX_KEYS: usize = 10_000_000;
 /// Counting the keys visits every body that there has been, so it is done once in this many steps.
 const STEPS_BETWEEN_COUNTS: u64 = 32;
 
@@ -41,7 +41,7 @@ impl Gltf {
         self.bodies.add(self.time, &moment.bodies);
         self.softs.add(self.time, &moment.softs);
         self.is_cut_short = moment.step.is_multiple_of(STEPS_BETWEEN_COUNTS)
-            && self.bodies.keys() + self.softs.keys() > MOST_KEYS;
+            && self.bodies.keys() + self.softs.keys() > MAX_KEYS;
     }
 
     pub fn write_glb(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -12,7 +12,7 @@ use crate::output::film::{Fabric, Soft};
 /// A joint's turn only bends the light, or tilts one ring of a rope.
 const TURN_TOLERANCE: f64 = 0.005;
 /// A joint's number has 16 bits.
-const MOST_JOINTS: usize = 1 << 16;
+const MAX_JOINTS: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Softs {
@@ -39,7 +39,7 @@ impl Softs {
     pub fn add(&mut self, time: f64, softs: &[Soft]) {
         let mut gone = std::mem::take(&mut self.living);
         for soft in softs {
-            if soft.positions.len() > MOST_JOINTS {
+            if soft.positions.len() > MAX_JOINTS {
                 self.has_left_out = true;
                 continue;
             }

@@ -5,12 +5,12 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Chart, Curve, Panel, labelled, unit_label};
 use crate::lang::diagnostic::nearest;
-use crate::output::survey::{Summary, Unfit, each_row, listed, survey};
+use crate::output::column_kinds::{Summary, Unfit, each_row, listed, survey};
 use crate::output::{Column, Table};
 
 /// More cannot be told apart.
-const MOST_CURVES: usize = 12;
-const MOST_PANELS: usize = 8;
+const MAX_CURVES: usize = 12;
+const MAX_PANELS: usize = 8;
 
 impl Chart {
     /// A panel for each unit, against the column named `x` or else the time, and notes on what is left out.
@@ -36,10 +36,10 @@ impl Chart {
 
         let name = |index: &usize| columns[*index].0.name.as_str();
         let mut surplus: Vec<usize> =
-            groups.drain(groups.len().min(MOST_PANELS)..).flat_map(|group| group.1).collect();
-        for group in groups.values_mut().filter(|group| group.len() > MOST_CURVES) {
+            groups.drain(groups.len().min(MAX_PANELS)..).flat_map(|group| group.1).collect();
+        for group in groups.values_mut().filter(|group| group.len() > MAX_CURVES) {
             group.sort_by_key(|&index| columns[index].1.is_some_and(|summary| summary.least == summary.most));
-            surplus.extend(group.drain(MOST_CURVES..));
+            surplus.extend(group.drain(MAX_CURVES..));
             group.sort_unstable();
         }
         let reasons = [(numberless, "no numbers"), (surplus.iter().map(name).collect(), "no room")];

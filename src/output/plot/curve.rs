@@ -1,7 +1,7 @@
 //! A line through any number of points, in bounded memory.
 
 /// Leaves several points to each pixel of a picture's width, even just after thinning.
-const MOST_POINTS: usize = 16_000;
+const MAX_POINTS: usize = 16_000;
 
 pub struct Curve {
     pub(super) name: String,
@@ -32,9 +32,9 @@ impl Curve {
             None => self.gaps += 1,
         }
         self.pushed += 1;
-        if self.points.len() > MOST_POINTS {
+        if self.points.len() > MAX_POINTS {
             self.thin();
-            while self.points.len() > MOST_POINTS * 3 / 4 {
+            while self.points.len() > MAX_POINTS * 3 / 4 {
                 self.span *= 2;
                 self.thin();
             }
@@ -80,7 +80,7 @@ mod tests {
                 _ => f64::from(i % 17) / 17.0,
             };
             curve.push((i != 70_000).then_some((f64::from(i), y)));
-            assert!(curve.points.len() <= MOST_POINTS);
+            assert!(curve.points.len() <= MAX_POINTS);
         }
         for kept in [[0.0, 0.0], [12_345.0, 9.0], [150_001.0, -7.0], [199_999.0, 11.0 / 17.0]] {
             assert!(curve.points().any(|point| point == kept), "{kept:?}");

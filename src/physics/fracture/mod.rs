@@ -8,10 +8,10 @@ use glam::{DQuat, DVec3};
 
 pub(super) use self::polytope::Polytope;
 use super::hull::bounds;
-use super::invalid::{Invalid, Problem};
+use super::invalid::{InvalidField, Violation};
 use super::shape::{Geometry, Shape};
 
-pub const MOST_PIECES: usize = 1000;
+pub const MAX_PIECES: usize = 1000;
 
 /// How many bands stand for a half of a ball.
 const BANDS: usize = 8;
@@ -34,7 +34,7 @@ pub(super) struct Fragment {
 }
 
 /// The shape of a body that can be shattered.
-pub(super) fn convex<'a>(field: &'static str, shapes: &'a [Shape]) -> Result<&'a Shape, Invalid> {
+pub(super) fn convex<'a>(field: &'static str, shapes: &'a [Shape]) -> Result<&'a Shape, InvalidField> {
     let what = match shapes {
         [] => "has no shape",
         [shape] => match shape.geometry() {
@@ -45,7 +45,7 @@ pub(super) fn convex<'a>(field: &'static str, shapes: &'a [Shape]) -> Result<&'a
         },
         _ => "has several shapes",
     };
-    Err(Problem::Unbreakable(what).of(field))
+    Err(Violation::Unbreakable(what).of(field))
 }
 
 /// About how many instructions it is worth to divide a body of these shapes.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::*;
 use crate::physics::testing::{Random, boxes};
-use crate::physics::{BodySettings, Geometry, Heft, Shape};
+use crate::physics::{BodySettings, Geometry, MassSpec, Shape};
 
 fn weigh(shapes: &[Shape], mass: f64) -> MassProperties {
-    BodySettings { heft: Heft::Mass(mass), ..Default::default() }.weigh(shapes).unwrap()
+    BodySettings { mass: MassSpec::Mass(mass), ..Default::default() }.weigh(shapes).unwrap()
 }
 
 fn turned(moments: DVec3, rotation: DQuat) -> DMat3 {

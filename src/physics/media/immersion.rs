@@ -10,7 +10,7 @@ use super::{Extent, Media};
 use crate::physics::regions::bounds_of_ball;
 
 /// The most shaped media that one solid is shared among. The work can double with each.
-const MOST_SHAPED: usize = 8;
+const MAX_SHAPED: usize = 8;
 
 /// The part of a solid that one fluid fills, in its body's frame.
 pub struct Share<'a> {
@@ -27,12 +27,12 @@ pub struct Share<'a> {
 
 /// Where a body is.
 #[derive(Clone, Copy)]
-pub struct Stance {
+pub struct BodyPose {
     pub at: DVec3,
     pub rotation: DQuat,
 }
 
-impl Stance {
+impl BodyPose {
     fn part_behind(self, solid: &Solid, planes: &[Plane]) -> Option<Solid> {
         solid.behind(planes.iter().map(move |plane| plane.seen_from(self.at, self.rotation)))
     }
@@ -49,7 +49,7 @@ impl Stance {
 
 impl Media {
     /// Visits each fluid's share of a solid. `air` is the density of the air, if there is any.
-    pub fn share_out(&self, solid: &Solid, stance: Stance, air: Option<f64>, mut visit: impl FnMut(Share)) {
+    pub fn share_out(&self, solid: &Solid, stance: BodyPose, air: Option<f64>, mut visit: impl FnMut(Share)) {
         let mut offer = |medium, density, planes: &[Plane], taken: &[&[Plane]]| {
             let Some(part) = stance.part_behind(solid, planes) else { return false };
             let (volume, moment) = stance.moments_outside(&part, taken);
@@ -69,7 +69,7 @@ impl Media {
                     offer(Some(name), medium.density, &[Plane::below(level), Plane::above(floor)], &taken);
                 }
                 floor = level;
-            } else if taken.len() < MOST_SHAPED && offer(Some(name), medium.density, walls, &taken) {
+            } else if taken.len() < MAX_SHAPED && offer(Some(name), medium.density, walls, &taken) {
                 taken.push(walls);
             }
         }

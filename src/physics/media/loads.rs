@@ -11,7 +11,7 @@ use std::f64::consts::PI;
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::immersion::{Share, Stance};
+use super::immersion::{BodyPose, Share};
 use super::solid::Facing;
 use crate::physics::{Geometry, Screw};
 
@@ -23,7 +23,7 @@ const WAVE_DAMPING: f64 = 0.15;
 const SKIN: (f64, f64) = (0.04, 1.0);
 /// The rate, in 1/s, at which the last drift of a body dies away when it is left alone on still water.
 const SETTLING: f64 = 0.5;
-const MOST_ROUNDS: usize = 40;
+const MAX_ROUNDS: usize = 40;
 
 /// The drag coefficient that a shape has unless its body says otherwise.
 pub fn usual_drag(geometry: &Geometry) -> f64 {
@@ -98,8 +98,8 @@ impl Damper {
 }
 
 /// A body, as the coming step finds it.
-pub struct Swimmer {
-    pub stance: Stance,
+pub struct ImmersedBody {
+    pub stance: BodyPose,
     /// The centre of mass, in its own frame.
     pub center: DVec3,
     pub reach: f64,
@@ -114,7 +114,7 @@ pub struct Swimmer {
     pub dt: f64,
 }
 
-impl Swimmer {
+impl ImmersedBody {
     /// From the centre of mass to a point given in its own frame.
     pub fn arm(&self, point: DVec3) -> DVec3 {
         self.stance.rotation * (point - self.center)
@@ -171,7 +171,7 @@ impl Loads {
     }
 
     /// Takes in one fluid's share of one shape.
-    pub fn add(&mut self, body: &Swimmer, share: &Share, drag: f64, flow: DVec3) {
+    pub fn add(&mut self, body: &ImmersedBody, share: &Share, drag: f64, flow: DVec3) {
         self.add_buoyancy(body, share, drag > 0.0);
         if drag == 0.0 {
             return;
@@ -192,7 +192,7 @@ impl Loads {
         self.steady.angular += DMat3::IDENTITY * (factor * SKIN.0 * speed * 2.0 * share.volume * radius);
     }
 
-    fn add_buoyancy(&mut self, body: &Swimmer, share: &Share, makes_waves: bool) {
+    fn add_buoyancy(&mut self, body: &ImmersedBody, share: &Share, makes_waves: bool) {
         let Some(up) = (-body.gravity).try_normalize() else { return };
         let (gravity, arm) = (body.gravity.length(), body.arm(share.centroid));
         let lift = share.density * gravity * share.volume;
@@ -218,9 +218,9 @@ impl Loads {
         });
     }
 
-    /// Takes in a share that the body would have if it sank by [`Swimmer::step_fall`]. One whose draft is less
+    /// Takes in a share that the body would have if it sank by [`ImmersedBody::step_fall`]. One whose draft is less
     /// than that would skip for ever between the air and too deep, so the surface catches it a step early.
-    pub fn add_cushion(&mut self, body: &Swimmer, share: &Share) {
+    pub fn add_cushion(&mut self, body: &ImmersedBody, share: &Share) {
         let up = -body.gravity.normalize_or_zero();
         let own_up = body.stance.rotation.conjugate() * up;
         let stiffness = share.density * body.gravity.length() * share.fraction;
@@ -230,7 +230,7 @@ impl Loads {
     }
 
     /// Ends the creeping of a body that nothing drives, which drag would take minutes over.
-    pub fn add_settling(&mut self, body: &Swimmer) {
+    pub fn add_settling(&mut self, body: &ImmersedBody) {
         if !self.patches.is_empty() {
             self.steady.linear += DMat3::IDENTITY * (body.mass * SETTLING);
             self.steady.angular += body.inertia * SETTLING;
@@ -261,7 +261,7 @@ impl Loads {
     }
 
     /// The whole load of the fluids. `others` is every load on the body but that and its weight.
-    pub fn settle(&self, body: &Swimmer, others: Screw) -> Screw {
+    pub fn settle(&self, body: &ImmersedBody, others: Screw) -> Screw {
         let mut dampers = self.dampers_at(body.velocity);
         let whole = dampers.0.plus(&self.springs, body.dt);
         let strength =
@@ -274,7 +274,7 @@ impl Loads {
         let known = momentum * time.recip() + weight + others + self.buoyancy;
         let mut load = self.buoyancy;
         let mut guess = body.velocity;
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             let (damper, push, fastest) = (dampers.0.plus(&self.springs, time), dampers.1, dampers.2);
             let whole = Damper {
                 linear: damper.linear + DMat3::IDENTITY * mass,

@@ -14,13 +14,13 @@ use glam::{DVec3, Vec3};
 use rapier3d::parry::bounding_volume::Aabb;
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::immersion::Stance;
-pub(super) use self::loads::{Loads, Swimmer, usual_drag};
+pub(super) use self::immersion::BodyPose;
+pub(super) use self::loads::{ImmersedBody, Loads, usual_drag};
 use self::polyhedron::Plane;
 pub(super) use self::solid::Solid;
-use super::invalid::{self, FARTHEST, Invalid, Problem};
+use super::invalid::{self, InvalidField, MAX_DISTANCE, Violation};
 use super::regions::{Regions, bounds_of_ball};
-use super::{Key, Shape, Table};
+use super::{Key, Shape, SlotTable};
 
 /// The density of air at sea level, in kg/m³.
 pub const AIR_DENSITY: f64 = 1.225;
@@ -66,7 +66,7 @@ impl Medium {
 /// Every medium of a world.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Media {
-    pub table: Table<Medium>,
+    pub table: SlotTable<Medium>,
     /// The levels, from the lowest.
     levels: Vec<Key>,
     /// The shaped media by their slots, each with its number in the order made and the planes of its faces.
@@ -77,17 +77,17 @@ pub(super) struct Media {
     pub air: Option<f64>,
 }
 
-pub(super) fn check_density(density: f64) -> Result<(), Invalid> {
+pub(super) fn check_density(density: f64) -> Result<(), InvalidField> {
     invalid::positive("density", density, 1e-9, 1e9)
 }
 
 impl Media {
-    pub fn add(&mut self, name: Option<&str>, medium: Medium) -> Result<Key, Invalid> {
+    pub fn add(&mut self, name: Option<&str>, medium: Medium) -> Result<Key, InvalidField> {
         check_density(medium.density)?;
         match &medium.extent {
-            Extent::Below(level) => invalid::at_most("level", *level, FARTHEST)?,
+            Extent::Below(level) => invalid::at_most("level", *level, MAX_DISTANCE)?,
             Extent::Within(shape) if shape.collider.is_convex() => {}
-            Extent::Within(_) => return Err(Problem::HollowMedium.of("shape")),
+            Extent::Within(_) => return Err(Violation::HollowMedium.of("shape")),
         }
         self.table.check_free(name)?;
         let Extent::Within(shape) = &medium.extent else {
@@ -96,7 +96,7 @@ impl Media {
             self.levels.insert(place, key);
             return Ok(key);
         };
-        let walls = solid::faceted(shape).ok_or(Problem::HollowMedium.of("shape"))?.planes().collect();
+        let walls = solid::faceted(shape).ok_or(Violation::HollowMedium.of("shape"))?.planes().collect();
         // The walls of a round shape stand a little outside it.
         let bounds = shape.collider.compute_aabb(&shape.pose()).scaled_wrt_center(Vec3::splat(1.1));
         let key @ (slot, _) = self.table.insert(name, "medium", medium);

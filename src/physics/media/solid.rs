@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::polyhedron::{Face, Plane, Polyhedron};
 use super::revolution::Revolution;
-use crate::physics::{FARTHEST, Geometry, Shape};
+use crate::physics::{Geometry, MAX_DISTANCE, Shape};
 
 /// The faces round a curved shape, and from its equator to a pole.
 const SIDES: u32 = 32;
@@ -95,8 +95,8 @@ pub fn faceted(shape: &Shape) -> Option<Polyhedron> {
             Polyhedron::lathe(&[(radius, -height / 2.0), (0.0, height / 2.0)], SIDES)
         }
         Geometry::Hull(_) | Geometry::Mesh { .. } => of_triangles(shape)?,
-        Geometry::Plane => Polyhedron::cuboid(DVec3::splat(4.0 * FARTHEST))
-            .placed(DVec3::Y * -2.0 * FARTHEST, DQuat::IDENTITY),
+        Geometry::Plane => Polyhedron::cuboid(DVec3::splat(4.0 * MAX_DISTANCE))
+            .placed(DVec3::Y * -2.0 * MAX_DISTANCE, DQuat::IDENTITY),
         Geometry::Heightfield { .. } => return None,
     };
     Some(own.placed(shape.at(), shape.rotation()))

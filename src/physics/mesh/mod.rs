@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::topology::Surface;
 use self::topology::{edges, undirected};
-use super::invalid::{Invalid, Problem};
+use super::invalid::{InvalidField, Violation};
 
 /// Triangles that share their vertices.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,14 +27,14 @@ type Corners = [[f32; 3]; 3];
 
 impl Mesh {
     /// Reads a file, whose format the end of `file_name` tells.
-    pub fn read(file_name: &str, bytes: &[u8]) -> Result<Self, Invalid> {
+    pub fn read(file_name: &str, bytes: &[u8]) -> Result<Self, InvalidField> {
         let extension = file_name.rsplit_once('.').map(|(_, end)| end.to_ascii_lowercase());
         let corners = match extension.as_deref() {
             Some("obj") => obj::read(bytes),
             Some("stl") => read_stl(bytes),
-            _ => return Err(Problem::UnknownMeshFormat.of("file")),
+            _ => return Err(Violation::UnknownMeshFormat.of("file")),
         };
-        corners.and_then(Self::weld).map_err(|reason| Problem::BadMesh(reason).of("file"))
+        corners.and_then(Self::weld).map_err(|reason| Violation::BadMesh(reason).of("file"))
     }
 
     /// Merges equal vertices, drops the triangles that have no area, and repairs what is left.

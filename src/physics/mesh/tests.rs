@@ -46,7 +46,7 @@ fn a_refusal_names_its_cause() {
         ("a.stl", OBJ.into(), "line 1 is not in the STL format"),
     ] {
         let problem = Mesh::read(name, text.as_bytes()).unwrap_err().problem;
-        assert!(matches!(&problem, Problem::BadMesh(reason) if reason.starts_with(cause)), "{problem:?}");
+        assert!(matches!(&problem, Violation::BadMesh(reason) if reason.starts_with(cause)), "{problem:?}");
     }
 }
 

@@ -115,9 +115,9 @@ impl World for RapierWorld {
     }
 
     fn mass(&self, body: BodyId) -> Result<f64, Unsupported> {
-        Ok(match self.settings(body).heft {
-            crate::physics::Heft::Mass(mass) => mass,
-            crate::physics::Heft::Density(_) => self.mass_of(body),
+        Ok(match self.settings(body).mass {
+            crate::physics::MassSpec::Mass(mass) => mass,
+            crate::physics::MassSpec::Density(_) => self.mass_of(body),
         })
     }
 

@@ -21,15 +21,15 @@ mod workarounds;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-pub use self::bodies::force_attribution::Agent;
+pub use self::bodies::force_attribution::WorldCause;
 pub use self::bodies::particles::ParticleTemplate;
-pub use self::bodies::pose_targets::Pull;
+pub use self::bodies::pose_targets::PoseSpring;
 pub use self::bodies::remaking::JointFrames;
 pub use self::bodies::rigid::{rotation_by, turn_of};
 pub use self::character::ClimbLimits;
 pub use self::joints::shaft_overrides::ShaftOverride;
 pub use self::queries::zones::Crossing;
-pub use self::queries::{Hit, Sieve};
+pub use self::queries::{Hit, QueryFilter};
 
 use self::bodies::Body;
 use self::bodies::force_attribution::Traces;
@@ -49,24 +49,24 @@ use self::queries::zones::Zones;
 use self::soft::Softs;
 use self::step::Scratch;
 use super::flows::Flows;
-use super::invalid::{self, Invalid};
+use super::invalid::{self, InvalidField};
 use super::media::Media;
-use super::table::Table;
+use super::table::SlotTable;
 use super::{BodyId, JointId};
 
 /// Bodies and joints, and all that acts on them. A clone goes on bit for bit as the original does.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct RapierWorld {
-    bodies: Table<Body>,
+    bodies: SlotTable<Body>,
     /// What each step reads and writes of a body, by its index.
     states: Vec<BodyState>,
-    joints: Table<Joint>,
+    joints: SlotTable<Joint>,
     drives: Drives,
     broad_phase: BroadPhase,
     pairs: Pairs,
     touches: Touches,
     softs: Softs,
-    points: Table<Point>,
+    points: SlotTable<Point>,
     zones: Zones,
     media: Media,
     fluid_forces: FluidForces,
@@ -106,15 +106,15 @@ pub struct RapierWorld {
 impl Default for RapierWorld {
     fn default() -> Self {
         Self {
-            bodies: Table::default(),
+            bodies: SlotTable::default(),
             states: Vec::new(),
-            joints: Table::default(),
+            joints: SlotTable::default(),
             drives: Drives::default(),
             broad_phase: BroadPhase::default(),
             pairs: Pairs::default(),
             touches: Touches::default(),
             softs: Softs::default(),
-            points: Table::default(),
+            points: SlotTable::default(),
             zones: Zones::default(),
             media: Media::default(),
             fluid_forces: FluidForces::default(),
@@ -148,7 +148,7 @@ impl RapierWorld {
     /// The most substeps that can be asked for.
     pub const MAX_SUBSTEPS: u32 = 1024;
 
-    pub fn set_gravity(&mut self, gravity: DVec3) -> Result<(), Invalid> {
+    pub fn set_gravity(&mut self, gravity: DVec3) -> Result<(), InvalidField> {
         invalid::vector("gravity", gravity)?;
         if gravity != self.gravity {
             self.gravity = gravity;
@@ -157,7 +157,7 @@ impl RapierWorld {
         Ok(())
     }
 
-    pub fn set_substeps(&mut self, substeps: u32) -> Result<(), Invalid> {
+    pub fn set_substeps(&mut self, substeps: u32) -> Result<(), InvalidField> {
         invalid::positive("substeps", substeps.into(), 1.0, Self::MAX_SUBSTEPS.into())?;
         if substeps != self.substeps {
             self.substeps = substeps;

@@ -8,9 +8,9 @@ use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::value::Closure;
 use crate::physics::{Load, Timing};
 use crate::scene::movers::{Channel, Property};
-use crate::scene::{Action, ActionId, Effect, Keeper, Subject};
-use crate::schedule::{Failure, Freedom, Id, NEVER, ScopeId, TaskId, Tick};
-use crate::words::{Here, Memory};
+use crate::scene::{Action, ActionId, Effect, StateOwner, Subject};
+use crate::schedule::{Id, NEVER, Permissions, ScopeId, TaskId, Tick, Unwind};
+use crate::words::{CallContext, Memory};
 
 /// How many of a scope's actions are looked through for an earlier start of the same one.
 const PILE_SEARCHED: usize = 32;
@@ -72,12 +72,16 @@ impl Executor<'_> {
         let scene = &mut *self.cx.scene;
         let (action, clock) = (&mut scene.actions.pool[id], &scene.schedule.clock);
         action.stale_at = clock.step + 1;
-        let here = Here {
+        let here = CallContext {
             scope: action.scope,
             target: action.target,
             time: action.started.max(clock.start),
-            freedom: Freedom::Reading,
-            memory: shared.or(Some(Memory { keeper: Keeper::Action(id), reading: clock.step + 1, salt: 0 })),
+            freedom: Permissions::Reading,
+            memory: shared.or(Some(Memory {
+                keeper: StateOwner::Action(id),
+                reading: clock.step + 1,
+                salt: 0,
+            })),
         };
         let arguments = action.arguments;
         self.cx.action = Some(id);
@@ -92,7 +96,7 @@ impl Executor<'_> {
         let (movers, mut stage) = self.cx.movers();
         let mut release = |channel| movers.release(&mut stage, channel, id, at);
         match effect {
-            Effect::RampFlow(flow) => self.cx.scene.weather.release(flow, id, at),
+            Effect::RampFlow(flow) => self.cx.scene.flow_states.release(flow, id, at),
             Effect::MoveVariable(variable) => release(Channel::Variable(variable)),
             Effect::MoveBody(body) => {
                 Property::ALL.into_iter().for_each(|part| release(Channel::Body(body, part)))
@@ -102,7 +106,7 @@ impl Executor<'_> {
     }
 
     /// Ends the actions of a scope that is about to go. Those that covered part of this step are read first.
-    pub(super) fn end_actions(&mut self, scope: ScopeId) -> Result<(), Failure> {
+    pub(super) fn end_actions(&mut self, scope: ScopeId) -> Result<(), Unwind> {
         let (clock, mut outcome) = (self.schedule().clock, Ok(()));
         while let Some(id) = self.schedule().scopes[scope].last_action.map(Id::cast) {
             let action = &self.cx.scene.actions.pool[id];
@@ -119,9 +123,9 @@ impl Executor<'_> {
         outcome
     }
 
-    fn action_failure(&mut self, id: ActionId, scope: ScopeId, fault: Fault) -> Failure {
+    fn action_failure(&mut self, id: ActionId, scope: ScopeId, fault: Fault) -> Unwind {
         let target = self.cx.scene.actions.pool[id].target;
-        Failure { target, has_left_task: true, ..self.failure(scope, fault) }
+        Unwind { target, has_left_task: true, ..self.failure(scope, fault) }
     }
 
     /// Reads every action that has not been read for this step.
@@ -221,7 +225,7 @@ impl Executor<'_> {
             }
             if !is_running {
                 pool.remove(*id);
-                scene.memories.forget(Keeper::Action(*id));
+                scene.memories.forget(StateOwner::Action(*id));
             }
             is_running
         });

@@ -1,14 +1,14 @@
 //! The stage after actions: sensors are read, and actuators act.
 
 use super::Executor;
-use crate::actuators::Happening;
+use crate::actuators::ActuatorEvent;
 use crate::lang::diagnostic::Severity;
 use crate::lang::fault::{Fault, FaultKind};
 use crate::lang::value::Value;
 use crate::physics::Key;
-use crate::scene::Keeper;
-use crate::schedule::{Event, Freedom, Owner};
-use crate::words::{Here, Memory, Thing, remove_thing};
+use crate::scene::StateOwner;
+use crate::schedule::{Event, Owner, Permissions};
+use crate::words::{CallContext, Memory, Thing, remove_thing};
 
 impl Executor<'_> {
     #[inline]
@@ -23,7 +23,7 @@ impl Executor<'_> {
         }
         let scene = &mut *self.cx.scene;
         scene.actuators.act(self.cx.world, self.cx.host, &scene.schedule.clock, &mut scene.ledgers.actuators);
-        self.cx.here = Here { time: scene.schedule.clock.start, ..Here::default() };
+        self.cx.here = CallContext { time: scene.schedule.clock.start, ..CallContext::default() };
         for (key, trouble) in std::mem::take(&mut scene.actuators.unreported) {
             let name = self.cx.scene.actuators.name(key).unwrap_or_default();
             let mut fault = Fault::new(format!("the actuator {name:?} cannot act: {}", trouble.message));
@@ -42,11 +42,11 @@ impl Executor<'_> {
         scene.actuators.measure(self.cx.world, &scene.schedule.clock, &mut scene.ledgers.actuators);
         for occurrence in scene.actuators.occurrences() {
             let kind = heap.intern(match occurrence.happening {
-                Happening::Start => "start",
-                Happening::Stop => "stop",
-                Happening::Done => "done",
-                Happening::Stroke => "stroke",
-                Happening::Stall => "stall",
+                ActuatorEvent::Start => "start",
+                ActuatorEvent::Stop => "stop",
+                ActuatorEvent::Done => "done",
+                ActuatorEvent::Stroke => "stroke",
+                ActuatorEvent::Stall => "stall",
             });
             let actuator = Thing::Actuator(occurrence.key).handle(heap, &occurrence.actuator);
             let map = heap.record(&[("type", Value::Keyword(kind)), ("actuator", actuator)]);
@@ -56,7 +56,7 @@ impl Executor<'_> {
 
     /// Takes away all that some owners made.
     pub fn remove_owned(&mut self, is_chosen: impl Fn(Owner) -> bool) {
-        for (kind, id) in self.cx.scene.made.owned_by(is_chosen) {
+        for (kind, id) in self.cx.scene.provenance.owned_by(is_chosen) {
             remove_thing(&mut self.cx, kind, id);
         }
         self.notice_removals();
@@ -67,8 +67,9 @@ impl Executor<'_> {
         let Some(sensor) = self.cx.scene.actuators.sensors.get(key).map(|entry| &entry.item) else { return };
         let (code, target, was_failing) = (sensor.code, sensor.target(self.cx.world), sensor.is_failing);
         let clock = self.schedule().clock;
-        let memory = Some(Memory { keeper: Keeper::Sensor(key), reading: clock.step + 1, salt: 0 });
-        let here = Here { scope: None, target, time: clock.start, freedom: Freedom::Reading, memory };
+        let memory = Some(Memory { keeper: StateOwner::Sensor(key), reading: clock.step + 1, salt: 0 });
+        let here =
+            CallContext { scope: None, target, time: clock.start, freedom: Permissions::Reading, memory };
         let reading = self.read(here, code).and_then(|value| {
             value.number().ok_or_else(|| {
                 Fault::new("a sensor must give a number")
@@ -96,7 +97,7 @@ impl Executor<'_> {
     /// Reports a fault at the form that made a thing, unless it has a place in the user's code.
     pub(super) fn blame_maker(&mut self, thing: Thing, mut fault: Fault) {
         let ((kind, id), library) = (thing.key(), self.cx.library);
-        let made_at = self.cx.scene.made.birth(kind, id).map(|birth| birth.span);
+        let made_at = self.cx.scene.provenance.birth(kind, id).map(|birth| birth.span);
         fault.span = fault.span.into_iter().chain(made_at).find(|span| library.is_users(*span));
         self.cx.report(Severity::Error, fault);
     }

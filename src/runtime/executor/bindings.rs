@@ -6,7 +6,7 @@ use crate::actuators::bindings::{BindingId, Bindings, Signal};
 use crate::lang::value::Value;
 use crate::scene::Emitted;
 use crate::schedule::Event;
-use crate::words::{Cx, Here, Thing};
+use crate::words::{CallContext, Cx, Thing};
 
 impl Executor<'_> {
     #[inline]
@@ -66,7 +66,7 @@ impl Executor<'_> {
 
     /// A binding's warning has nothing to do with the task that ran last.
     pub(super) fn leave_scopes(&mut self) {
-        self.cx.here = Here { time: self.schedule().clock.now, ..Here::default() };
+        self.cx.here = CallContext { time: self.schedule().clock.now, ..CallContext::default() };
     }
 
     fn emit_triggers(&mut self) {

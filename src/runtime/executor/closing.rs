@@ -4,8 +4,8 @@ use super::Executor;
 use crate::lang::fault::FaultKind;
 use crate::lang::value::Value;
 use crate::lang::vm::caught_value;
-use crate::scene::Keeper;
-use crate::schedule::{Cleanup, Closing, Failure, Freedom, Job, Pass, Role, ScopeId, ScopeKind, ScopeRef};
+use crate::scene::StateOwner;
+use crate::schedule::{Cleanup, Closing, Job, Pass, Permissions, Role, ScopeId, ScopeKind, ScopeRef, Unwind};
 use crate::schedule::{Id, TaskId, Then, Ticket};
 
 impl Executor<'_> {
@@ -50,7 +50,7 @@ impl Executor<'_> {
     }
 
     /// Removes a scope with all that is under it, and puts the rest of its ending on the agenda.
-    pub(super) fn end(&mut self, id: ScopeId, outcome: Result<Value, Failure>) {
+    pub(super) fn end(&mut self, id: ScopeId, outcome: Result<Value, Unwind>) {
         if self.is_imagined_forms(id) {
             return self.conclude(outcome);
         }
@@ -73,7 +73,7 @@ impl Executor<'_> {
         }
         let mut cleanups = Vec::new();
         for id in &doomed {
-            self.cx.scene.memories.forget(Keeper::Scope(*id));
+            self.cx.scene.memories.forget(StateOwner::Scope(*id));
             let scope = self.schedule().remove(*id);
             if let ScopeKind::Defer(code) | ScopeKind::Finally(code) = scope.kind {
                 cleanups.push(Cleanup { code, program: Some(scope.program), target: scope.target });
@@ -109,7 +109,7 @@ impl Executor<'_> {
         if let Some(Cleanup { code, program, target }) = closing.cleanups.pop() {
             self.push(Job::Close(closing));
             let scope = self.schedule().plant(ScopeKind::Cleanup, program.unwrap_or(Id::NONE), target);
-            return self.start_task(scope, Freedom::Instants, code, &[]);
+            return self.start_task(scope, Permissions::Instants, code, &[]);
         }
         match (closing.then, closing.outcome) {
             (Then::Program(program), outcome) => self.program_ended(program, outcome),
@@ -135,7 +135,7 @@ impl Executor<'_> {
         }
     }
 
-    fn fail_task(&mut self, ticket: Ticket, mut failure: Failure) {
+    fn fail_task(&mut self, ticket: Ticket, mut failure: Unwind) {
         if !self.schedule().honours(ticket) {
             return self.report(failure, None);
         }
@@ -147,9 +147,9 @@ impl Executor<'_> {
     }
 
     /// Passes an error from another task, or from an action, to a scope.
-    pub(super) fn fail_above(&mut self, scope: ScopeRef, failure: Failure) {
+    pub(super) fn fail_above(&mut self, scope: ScopeRef, failure: Unwind) {
         match self.schedule().live(scope) {
-            Some(_) => self.end(scope.id, Err(Failure { has_left_task: true, ..failure })),
+            Some(_) => self.end(scope.id, Err(Unwind { has_left_task: true, ..failure })),
             None => self.report(failure, None),
         }
     }

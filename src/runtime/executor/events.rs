@@ -4,7 +4,7 @@ use super::Executor;
 use crate::lang::fault::Result;
 use crate::lang::value::{Name, Value};
 use crate::physics::Contact;
-use crate::schedule::{Busy, EntryKey, Event, Job, ScopeId, Standing, Turn};
+use crate::schedule::{EntryKey, Event, Job, OverlapPolicy, ScopeId, Standing, Turn};
 use crate::words::passes_filter;
 
 impl Executor<'_> {
@@ -128,8 +128,11 @@ impl Executor<'_> {
     fn hear(&mut self, id: ScopeId, event: Value) {
         let schedule = self.schedule();
         match schedule.scopes[id].kind.standing() {
-            Some(Standing::On { busy: Busy::Ignore, .. }) if schedule.children(id).next().is_some() => {}
-            Some(Standing::On { busy: Busy::Restart, .. }) => self.replace_pass(id, Some(Some(event))),
+            Some(Standing::On { busy: OverlapPolicy::Ignore, .. })
+                if schedule.children(id).next().is_some() => {}
+            Some(Standing::On { busy: OverlapPolicy::Restart, .. }) => {
+                self.replace_pass(id, Some(Some(event)))
+            }
             Some(_) => schedule.agenda.push(Job::Pass(schedule.reference(id), Some(event))),
             None => self.end(id, Ok(event)),
         }

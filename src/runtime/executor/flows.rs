@@ -7,14 +7,14 @@ use glam::DVec3;
 use super::Executor;
 use crate::lang::fault::{FaultKind, Result};
 use crate::lang::value::Closure;
-use crate::physics::{Key, RapierWorld, Spot};
-use crate::schedule::{Freedom, Tick};
-use crate::words::{Here, Thing, field_velocity};
+use crate::physics::{FieldSample, Key, RapierWorld};
+use crate::schedule::{Permissions, Tick};
+use crate::words::{CallContext, Thing, field_velocity};
 
 impl Executor<'_> {
     #[inline]
     pub(super) fn prepare_flows(&mut self) {
-        if !self.cx.scene.weather.sources.is_empty() {
+        if !self.cx.scene.flow_states.sources.is_empty() {
             self.prepare_each_flow();
         }
     }
@@ -24,7 +24,7 @@ impl Executor<'_> {
         // What changes evenly has its mean at the middle of the step.
         let middle = clock.start.midpoint(clock.end);
         let mut spots = None;
-        let mut next = self.cx.scene.weather.sources.first_key_value();
+        let mut next = self.cx.scene.flow_states.sources.first_key_value();
         while let Some((&key, &source)) = next {
             let gain = self.cx.flow_gain(&source, middle);
             let mut samples = BTreeMap::new();
@@ -35,20 +35,20 @@ impl Executor<'_> {
             if let Some(world) = self.cx.world.rapier_mut() {
                 world.flows.prepare(key, gain, samples);
             }
-            next = self.cx.scene.weather.sources.range(key..).nth(1);
+            next = self.cx.scene.flow_states.sources.range(key..).nth(1);
         }
     }
 
     /// Everywhere that each flow is felt in the coming step.
-    fn felt_spots(&self) -> BTreeMap<Key, Vec<(Spot, DVec3)>> {
+    fn felt_spots(&self) -> BTreeMap<Key, Vec<(FieldSample, DVec3)>> {
         let world = &*self.cx.world;
         let bodies = world.bodies().into_iter().filter(|&body| !world.is_fixed(body));
-        let centers = bodies.map(|body| (Spot::Body(body), world.center_of_mass(body)));
+        let centers = bodies.map(|body| (FieldSample::Body(body), world.center_of_mass(body)));
         let blades = self.cx.scene.actuators.blade_points(world, self.cx.host);
         let points = blades.into_iter().chain(world.rapier().into_iter().flat_map(RapierWorld::soft_points));
         let mut spots = BTreeMap::<Key, Vec<_>>::new();
         if let Some(world) = world.rapier() {
-            for spot in centers.chain(points.map(|point| (Spot::at(point), point))) {
+            for spot in centers.chain(points.map(|point| (FieldSample::at(point), point))) {
                 world.flows.each_at(spot.1, |key| spots.entry(key).or_default().push(spot));
             }
         }
@@ -61,8 +61,8 @@ impl Executor<'_> {
         key: Key,
         field: Closure,
         time: Tick,
-        spots: &[(Spot, DVec3)],
-        samples: &mut BTreeMap<Spot, DVec3>,
+        spots: &[(FieldSample, DVec3)],
+        samples: &mut BTreeMap<FieldSample, DVec3>,
     ) {
         for &(spot, point) in spots {
             let fault = match self.read_field(field, point, time) {
@@ -73,7 +73,7 @@ impl Executor<'_> {
                 Err(fault) => fault,
             };
             let is_over = matches!(fault.kind, FaultKind::Limit) || !fault.can_be_caught();
-            let Some(source) = self.cx.scene.weather.sources.get_mut(&key) else { return };
+            let Some(source) = self.cx.scene.flow_states.sources.get_mut(&key) else { return };
             source.field = source.field.filter(|_| !is_over);
             if !std::mem::replace(&mut source.has_failed, true) || is_over {
                 self.cx.here.time = self.schedule().clock.start;
@@ -87,7 +87,7 @@ impl Executor<'_> {
     }
 
     fn read_field(&mut self, field: Closure, point: DVec3, time: Tick) -> Result<DVec3> {
-        self.cx.here = Here { time, freedom: Freedom::Reading, ..Here::default() };
+        self.cx.here = CallContext { time, freedom: Permissions::Reading, ..CallContext::default() };
         let args = [point.into(), self.cx.now().into()];
         let value = *self.bench.vm.evaluate(self.cx.library, &mut self.cx, field, &args)?;
         field_velocity(value).map_err(|mut fault| {

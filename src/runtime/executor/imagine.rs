@@ -14,7 +14,7 @@ use crate::lang::heap::Heap;
 use crate::lang::limits::Limit;
 use crate::lang::value::{Closure, Value};
 use crate::physics::World;
-use crate::schedule::{Failure, Freedom, Pass, ScopeId, ScopeKind, TaskId, seconds};
+use crate::schedule::{Pass, Permissions, ScopeId, ScopeKind, TaskId, Unwind, seconds};
 use crate::words::Cx;
 
 /// Seconds of imagined time.
@@ -51,7 +51,7 @@ impl Executor<'_> {
 
         let (mut heap, mut scene, mut world) = (self.cx.heap.clone(), self.cx.scene.clone(), world.clone());
         let (host, mut bench) = (Unaware(self.cx.host), self.bench.clone());
-        scene.outbox.incidents.clear();
+        scene.outbox.faults.clear();
         let cx = Cx::new(&mut heap, &mut world, &host, &mut scene, self.cx.library, self.cx.files);
         let mut copy = Executor::with_fuel_left(cx, &mut bench);
         copy.has_orphans = self.has_orphans;
@@ -60,7 +60,7 @@ impl Executor<'_> {
         self.cx.heap.meter.set_fuel(fuel);
         self.bench.vm.refuelled(fuel);
 
-        if let Some(nested) = scene.outbox.incidents.iter().find(|found| found.fault.message == NESTED) {
+        if let Some(nested) = scene.outbox.faults.iter().find(|found| found.fault.message == NESTED) {
             self.warn_of_nesting(task, &nested.fault);
         }
         match outcome {
@@ -83,7 +83,7 @@ impl Executor<'_> {
         self.imagining = Some(Box::new(Imagining { forms, spared, outcome: None }));
         let was_halted = self.cx.scene.is_halted;
 
-        self.start_task(forms, Freedom::Anything, code, &[]);
+        self.start_task(forms, Permissions::Anything, code, &[]);
         self.drain();
         self.finish_step();
         self.launch_waiting(false);
@@ -139,7 +139,7 @@ impl Executor<'_> {
 
     /// Takes the place of `end` for the forms' own scope.
     #[cold]
-    pub(super) fn conclude(&mut self, outcome: Result<Value, Failure>) {
+    pub(super) fn conclude(&mut self, outcome: Result<Value, Unwind>) {
         let outcome = outcome.map_err(|failure| failure.fault);
         self.cx.scene.kept.push(outcome.as_ref().map_or_else(Fault::thrown, |value| *value));
         self.schedule().agenda.clear();
@@ -150,7 +150,7 @@ impl Executor<'_> {
 
     /// Takes the place of `end` for a scope above the forms.
     #[cold]
-    pub(super) fn spare(&mut self, id: ScopeId, outcome: Result<Value, Failure>) {
+    pub(super) fn spare(&mut self, id: ScopeId, outcome: Result<Value, Unwind>) {
         // A namesake waits for the name.
         if matches!(self.schedule().scopes[id].kind, ScopeKind::Program) {
             let program = self.schedule().scopes[id].program;

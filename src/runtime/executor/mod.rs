@@ -2,9 +2,9 @@
 
 mod actions;
 mod actuators;
+mod batch;
 mod bindings;
 mod closing;
-mod columns;
 mod events;
 mod flows;
 mod imagine;
@@ -22,9 +22,9 @@ use crate::lang::limits::Limit;
 use crate::lang::value::{Closure, Value};
 use crate::lang::vm::{Exit, Vm};
 use crate::physics::StepReport;
-use crate::scene::Keeper;
-use crate::schedule::{Failure, Freedom, Job, Schedule, ScopeId, ScopeKind, TaskId};
-use crate::words::{Cx, Here, Memory, Request};
+use crate::scene::StateOwner;
+use crate::schedule::{Job, Permissions, Schedule, ScopeId, ScopeKind, TaskId, Unwind};
+use crate::words::{CallContext, Cx, Memory, Request};
 
 /// What starting a task, or serving a request, costs in instructions.
 const SCHEDULING: usize = 40;
@@ -33,13 +33,13 @@ const SCHEDULING: usize = 40;
 const FEW_OVERRUNS: u32 = 16;
 
 /// After this many overruns in one step no more fuel is given, so that even a fork bomb ends.
-const MOST_OVERRUNS: u32 = 2000;
+const MAX_OVERRUNS: u32 = 2000;
 
 /// What an executor reuses from step to step. None of it is part of the scene's state.
 #[derive(Clone, Debug, Default)]
-pub struct Workbench {
+pub struct ExecutorScratch {
     vm: Vm,
-    lanes: columns::Lanes,
+    lanes: batch::Lanes,
     report: StepReport,
     progress: Progress,
     closing: Vec<ScopeId>,
@@ -48,7 +48,7 @@ pub struct Workbench {
 
 pub struct Executor<'a> {
     pub cx: Cx<'a>,
-    bench: &'a mut Workbench,
+    bench: &'a mut ExecutorScratch,
     overruns: u32,
     has_passed_a_limit: bool,
     /// Whether some actions may have lost their bodies.
@@ -59,12 +59,12 @@ pub struct Executor<'a> {
 
 impl<'a> Executor<'a> {
     /// Each executor has one step's worth of fuel.
-    pub fn new(cx: Cx<'a>, bench: &'a mut Workbench) -> Self {
+    pub fn new(cx: Cx<'a>, bench: &'a mut ExecutorScratch) -> Self {
         cx.heap.meter.refill();
         Self::with_fuel_left(cx, bench)
     }
 
-    fn with_fuel_left(mut cx: Cx<'a>, bench: &'a mut Workbench) -> Self {
+    fn with_fuel_left(mut cx: Cx<'a>, bench: &'a mut ExecutorScratch) -> Self {
         cx.turn_began = cx.heap.meter.fuel();
         bench.vm.refuelled(cx.turn_began);
         Self { cx, bench, overruns: 0, has_passed_a_limit: false, has_orphans: false, imagining: None }
@@ -124,7 +124,7 @@ impl<'a> Executor<'a> {
     }
 
     /// Begins a task in a new scope, and runs it until it waits.
-    fn start_task(&mut self, scope: ScopeId, freedom: Freedom, code: Closure, args: &[Value]) {
+    fn start_task(&mut self, scope: ScopeId, freedom: Permissions, code: Closure, args: &[Value]) {
         let task = self.schedule().begin_task(scope, freedom);
         let (limits, library) = (self.cx.heap.meter.limits, self.cx.library);
         let entered = match self.schedule().task_count() > limits.tasks {
@@ -203,16 +203,18 @@ impl<'a> Executor<'a> {
         }
     }
 
-    fn here_in(&self, task: TaskId) -> Here {
+    fn here_in(&self, task: TaskId) -> CallContext {
         let schedule = &self.cx.scene.schedule;
         let (scope, freedom) = (schedule.tasks[task].innermost, schedule.tasks[task].freedom);
         let memory = match freedom {
-            Freedom::OneStep(each_step) => {
-                Some(Memory { keeper: Keeper::Scope(each_step), reading: schedule.clock.step + 1, salt: 0 })
-            }
+            Permissions::OneStep(each_step) => Some(Memory {
+                keeper: StateOwner::Scope(each_step),
+                reading: schedule.clock.step + 1,
+                salt: 0,
+            }),
             _ => None,
         };
-        Here {
+        CallContext {
             scope: Some(scope),
             target: schedule.scopes[scope].target,
             time: schedule.clock.now,
@@ -223,7 +225,7 @@ impl<'a> Executor<'a> {
 
     /// Evaluates code that may only read.
     #[inline(always)]
-    fn read(&mut self, here: Here, code: Closure) -> Result<&Value> {
+    fn read(&mut self, here: CallContext, code: Closure) -> Result<&Value> {
         self.cx.here = here;
         self.bench.vm.evaluate(self.cx.library, &mut self.cx, code, &[])
     }
@@ -232,9 +234,12 @@ impl<'a> Executor<'a> {
     #[inline(always)]
     fn read_in(&mut self, scope: ScopeId, code: Closure) -> Result<&Value> {
         let schedule = self.schedule();
-        let memory = Some(Memory { keeper: Keeper::Scope(scope), reading: schedule.serial(), salt: 0 });
+        let memory = Some(Memory { keeper: StateOwner::Scope(scope), reading: schedule.serial(), salt: 0 });
         let (target, time) = (schedule.scopes[scope].target, schedule.clock.now);
-        self.read(Here { scope: Some(scope), target, time, freedom: Freedom::Reading, memory }, code)
+        self.read(
+            CallContext { scope: Some(scope), target, time, freedom: Permissions::Reading, memory },
+            code,
+        )
     }
 
     fn pay(&mut self) -> Result<()> {
@@ -248,20 +253,20 @@ impl<'a> Executor<'a> {
     }
 
     #[cold]
-    fn failure(&mut self, scope: ScopeId, fault: Fault) -> Failure {
+    fn failure(&mut self, scope: ScopeId, fault: Fault) -> Unwind {
         self.has_passed_a_limit |= matches!(fault.kind, FaultKind::Limit);
         self.refuel_after_overrun();
-        Failure { fault, target: self.schedule().scopes[scope].target, has_left_task: false }
+        Unwind { fault, target: self.schedule().scopes[scope].target, has_left_task: false }
     }
 
     /// Cleanup and the other programs still need some fuel, but each runaway after the first gets less.
     fn refuel_after_overrun(&mut self) {
         let meter = &self.cx.heap.meter;
-        if meter.fuel() < 0 && self.overruns < MOST_OVERRUNS {
+        if meter.fuel() < 0 && self.overruns < MAX_OVERRUNS {
             self.overruns += 1;
             let limit = meter.limits.instructions;
             // All the allowances of a step together stay in proportion to the limit.
-            let least = if self.overruns <= FEW_OVERRUNS { limit } else { limit / u64::from(MOST_OVERRUNS) };
+            let least = if self.overruns <= FEW_OVERRUNS { limit } else { limit / u64::from(MAX_OVERRUNS) };
             let share = limit.checked_shr(3 * self.overruns).unwrap_or(0).max(least.min(100_000));
             meter.set_fuel(share as i64);
             self.bench.vm.refuelled(meter.fuel());

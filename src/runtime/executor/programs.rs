@@ -6,8 +6,8 @@ use crate::lang::fault::{FaultKind, Result};
 use crate::lang::limits::Limit;
 use crate::lang::value::{Closure, Handle, HandleKind, Ref, Value};
 use crate::physics::BodyId;
-use crate::scene::Incident;
-use crate::schedule::{Cleanup, Closing, Failure, Freedom, Job, Launch, Owner, Program, ProgramRef, Role};
+use crate::scene::FaultReport;
+use crate::schedule::{Cleanup, Closing, Job, Launch, Owner, Permissions, Program, ProgramRef, Role, Unwind};
 use crate::schedule::{ScopeId, ScopeKind, TaskId, Then};
 
 impl Executor<'_> {
@@ -17,13 +17,13 @@ impl Executor<'_> {
         while let Some(launch) = self.schedule().launches.pop_front() {
             let owner = self.schedule().program(launch.program).map(|program| program.owner);
             if stop_at_error && self.cx.scene.outbox.error_count > errors {
-                owner.inspect(|owner| self.cx.scene.deeds.note_failure(*owner));
+                owner.inspect(|owner| self.cx.scene.form_effects.note_failure(*owner));
                 self.program_ended(launch.program, Ok(Value::Nil));
             } else {
-                self.cx.scene.deeds.starting = owner;
+                self.cx.scene.form_effects.starting = owner;
                 self.push(Job::Launch(Box::new(launch)));
                 self.drain();
-                self.cx.scene.deeds.starting = None;
+                self.cx.scene.form_effects.starting = None;
                 self.claim_saved_values();
             }
         }
@@ -45,7 +45,7 @@ impl Executor<'_> {
     pub(super) fn launch(&mut self, Launch { program, code, args, target }: Launch) {
         let body = target.as_ref().and_then(|name| self.cx.world.find(name));
         if let (Some(name), None) = (&target, body) {
-            let failure = Failure { fault: self.cx.unknown_body(name), target: None, has_left_task: false };
+            let failure = Unwind { fault: self.cx.unknown_body(name), target: None, has_left_task: false };
             return self.program_ended(program, Err(failure));
         }
         self.start_program(program, code, &args, body, true);
@@ -76,7 +76,7 @@ impl Executor<'_> {
         if is_bound {
             schedule.bind(root);
         }
-        self.start_task(root, Freedom::Anything, code, args);
+        self.start_task(root, Permissions::Anything, code, args);
     }
 
     pub(super) fn spawn(&mut self, task: TaskId, code: Closure, name: Option<Ref>) -> Result<()> {
@@ -177,11 +177,11 @@ impl Executor<'_> {
         schedule.program_reference(id)
     }
 
-    pub(super) fn program_ended(&mut self, program: ProgramRef, outcome: Result<Value, Failure>) {
+    pub(super) fn program_ended(&mut self, program: ProgramRef, outcome: Result<Value, Unwind>) {
         let value = match outcome {
             Err(failure) if !matches!(failure.fault.kind, FaultKind::TargetGone) => {
                 let owner = self.schedule().program(program).map(|program| program.owner);
-                owner.inspect(|owner| self.cx.scene.deeds.note_failure(*owner));
+                owner.inspect(|owner| self.cx.scene.form_effects.note_failure(*owner));
                 self.report(failure, Some(program));
                 None
             }
@@ -196,7 +196,7 @@ impl Executor<'_> {
     }
 
     /// Tells the host of an error that nothing caught.
-    pub(super) fn report(&mut self, Failure { mut fault, target, .. }: Failure, program: Option<ProgramRef>) {
+    pub(super) fn report(&mut self, Unwind { mut fault, target, .. }: Unwind, program: Option<ProgramRef>) {
         if matches!(fault.kind, FaultKind::TargetGone) {
             return;
         }
@@ -209,6 +209,6 @@ impl Executor<'_> {
         }
         let target = target.and_then(|body| self.cx.name_of(body)).map(str::to_owned);
         let time = self.schedule().clock.now;
-        self.cx.scene.outbox.add(Incident { severity: Severity::Error, fault, time, target, program });
+        self.cx.scene.outbox.add(FaultReport { severity: Severity::Error, fault, time, target, program });
     }
 }

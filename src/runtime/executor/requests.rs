@@ -5,7 +5,7 @@ use crate::lang::fault::{Fault, Result};
 use crate::lang::value::Value;
 use crate::lang::vm::Site;
 use crate::physics::BodyId;
-use crate::schedule::{Freedom, Job, Pass, ScopeId, ScopeKind, ScopeRef, Standing, TaskId, Tick};
+use crate::schedule::{Job, Pass, Permissions, ScopeId, ScopeKind, ScopeRef, Standing, TaskId, Tick};
 use crate::words::Request;
 
 impl Executor<'_> {
@@ -176,7 +176,7 @@ impl Executor<'_> {
         if let Err(fault) = self.begin_standing(id) {
             let innermost = self.schedule().tasks[task].innermost;
             self.schedule().remove(id);
-            self.cx.scene.memories.forget(crate::scene::Keeper::Scope(id));
+            self.cx.scene.memories.forget(crate::scene::StateOwner::Scope(id));
             let fault = self.locate(task, fault);
             self.fail(innermost, fault);
         }
@@ -192,16 +192,16 @@ impl Executor<'_> {
         let Some(Value::Function(code)) = state.branches.get(index as usize).copied() else { return };
         self.push(Job::Branch(join, index + 1));
         let scope = self.schedule().open(join.id, ScopeKind::Branch(index), target);
-        self.start_task(scope, Freedom::Anything, code, &[]);
+        self.start_task(scope, Permissions::Anything, code, &[]);
     }
 
     pub(super) fn start_pass(&mut self, parent: ScopeRef, event: Option<Value>) {
         let Some(scope) = self.cx.scene.schedule.live(parent) else { return };
         let Some(standing) = scope.kind.standing() else { return };
         let (pass, freedom) = match standing {
-            Standing::EachStep { .. } => (Pass::OneStep, Freedom::OneStep(parent.id)),
-            Standing::Whenever { .. } | Standing::OverAngle { .. } => (Pass::Lasts, Freedom::Anything),
-            _ => (Pass::Ends, Freedom::Anything),
+            Standing::EachStep { .. } => (Pass::OneStep, Permissions::OneStep(parent.id)),
+            Standing::Whenever { .. } | Standing::OverAngle { .. } => (Pass::Lasts, Permissions::Anything),
+            _ => (Pass::Ends, Permissions::Anything),
         };
         let (code, target) = (standing.code(), scope.target);
         let scope = self.schedule().open(parent.id, ScopeKind::Pass(pass), target);

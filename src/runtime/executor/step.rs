@@ -4,7 +4,7 @@ use super::Executor;
 use super::progress::Stage;
 use crate::runtime::world_events;
 use crate::schedule::Turn;
-use crate::words::Here;
+use crate::words::CallContext;
 
 impl Executor<'_> {
     pub fn step(&mut self) {
@@ -83,7 +83,7 @@ impl Executor<'_> {
         self.measure_actuators();
         self.cx.scene.ledgers.turn_page(dt);
         self.schedule().clock.advance();
-        self.cx.here = Here { time: self.schedule().clock.now, ..Default::default() };
+        self.cx.here = CallContext { time: self.schedule().clock.now, ..Default::default() };
         world_events::take_in(&mut self.cx, &self.bench.report);
     }
 

@@ -10,15 +10,15 @@ use std::fmt;
 use std::sync::Arc;
 
 use self::revision::Failed;
-use super::journal::{Edit, Outside};
+use super::replay::journal::{Edit, Outside};
 use super::sources::LoadedForm;
 use super::{Error, MotionRuntime, OnError};
 use crate::lang::compile::{Compiled, Files, Mode};
-use crate::lang::moves::Moves;
+use crate::lang::span_remap::Moves;
 use crate::schedule::Owner;
 
 /// A summary names this many forms of each sort.
-const MOST_NAMED: usize = 4;
+const MAX_NAMED: usize = 4;
 
 /// What a reload did. Each form is given by its head and name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -35,7 +35,7 @@ impl fmt::Display for Changes {
         let Self { changed, added, removed, retried } = self;
         let sorts = [("changed", changed), ("added", added), ("removed", removed), ("retried", retried)];
         let parts = sorts.iter().filter(|(_, forms)| !forms.is_empty()).map(|(verb, forms)| {
-            let (named, others) = forms.split_at(forms.len().min(MOST_NAMED));
+            let (named, others) = forms.split_at(forms.len().min(MAX_NAMED));
             let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
             format!("{verb} `{}`{more}", named.join("`, `"))
         });
@@ -92,7 +92,7 @@ impl MotionRuntime {
 
     /// The meshes and rigs that are no longer as scripts read them, or failed to.
     fn edited_files(&mut self) -> BTreeSet<String> {
-        let asked_for = self.scene.deeds.forms.values().flat_map(|form| &form.files);
+        let asked_for = self.scene.form_effects.forms.values().flat_map(|form| &form.files);
         let paths: BTreeSet<&String> = asked_for.chain(self.scene.files.keys()).collect();
         let outside = Outside::new(&self.journal, &self.additions);
         let mut files = outside.files(self.loader.files(self.limits()));
@@ -106,8 +106,10 @@ impl MotionRuntime {
     /// Compiles the given sources, and then the others that may change with them.
     fn recompile(&mut self, sources: &[(&str, &str)], edited: &BTreeSet<String>) -> Result<Compiled, Error> {
         let is_stale = |form: &LoadedForm| {
-            let deeds = self.scene.deeds.forms.get(&form.owner);
-            deeds.is_some_and(|deeds| deeds.has_failed || !deeds.files.is_disjoint(edited))
+            let form_effects = self.scene.form_effects.forms.get(&form.owner);
+            form_effects.is_some_and(|form_effects| {
+                form_effects.has_failed || !form_effects.files.is_disjoint(edited)
+            })
         };
         let is_reload = sources.iter().any(|(name, _)| self.sources.loaded.contains_key(*name));
         let stale =
@@ -151,8 +153,8 @@ impl MotionRuntime {
         let code = &self.library.code;
         self.library.recorded.retain(|span, _| code.source(span.source).is_some());
         self.scene.outbox.forget_warnings(|span| code.source(span.source).is_none());
-        let deeds = &self.scene.deeds.forms;
-        self.scene.files.retain(|path, _| deeds.values().any(|form| form.files.contains(path)));
+        let form_effects = &self.scene.form_effects.forms;
+        self.scene.files.retain(|path, _| form_effects.values().any(|form| form.files.contains(path)));
         self.forget_withdrawn();
     }
 

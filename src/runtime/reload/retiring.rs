@@ -5,27 +5,30 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::lang::value::HandleKind;
 use crate::physics::{RapierWorld, World};
 use crate::runtime::MotionRuntime;
-use crate::scene::deeds::SceneSetup;
-use crate::scene::unnamed::Unnamed;
+use crate::scene::form_effects::SceneSetup;
+use crate::scene::unnamed::UnnamedBodies;
 use crate::schedule::Owner;
 use crate::words::{Thing, remove_thing};
 
 impl MotionRuntime {
     /// Stops forms and removes what they made, but leaves in the estate the bodies that they made as they
     /// started. Gives the unnamed ones of those, by form.
-    pub(in crate::runtime) fn retire(&mut self, owners: &BTreeSet<Owner>) -> BTreeMap<Owner, Unnamed> {
-        let mut unnamed: BTreeMap<Owner, Unnamed> = BTreeMap::new();
+    pub(in crate::runtime) fn retire(&mut self, owners: &BTreeSet<Owner>) -> BTreeMap<Owner, UnnamedBodies> {
+        let mut unnamed: BTreeMap<Owner, UnnamedBodies> = BTreeMap::new();
         self.scene.inputs.controls.retain(|_, (_, owner)| !owners.contains(owner));
         for owner in owners {
-            let bodies = self.scene.deeds.forms.remove(owner).unwrap_or_default().bodies;
+            let bodies = self.scene.form_effects.forms.remove(owner).unwrap_or_default().bodies;
             for (body, blueprint) in bodies.into_iter().filter(|(body, _)| self.physics.contains(*body)) {
                 if !self.physics.is_named(body) {
                     let (kind, id) = Thing::Body(body).key();
-                    let call =
-                        self.scene.made.birth(kind, id).map_or("", |birth| self.library.text(birth.span));
+                    let call = self
+                        .scene
+                        .provenance
+                        .birth(kind, id)
+                        .map_or("", |birth| self.library.text(birth.span));
                     unnamed.entry(*owner).or_default().add(body, blueprint.placement.at, call);
                 }
-                self.scene.deeds.estate.bodies.insert(body, blueprint);
+                self.scene.form_effects.carryover.bodies.insert(body, blueprint);
             }
         }
         if self.is_hosted {
@@ -34,19 +37,20 @@ impl MotionRuntime {
             self.execute_edit(|executor| {
                 executor.stop_owned(|owner| owners.contains(&owner));
                 let cx = &mut executor.cx;
-                let things = cx.scene.made.owned_by(|owner| owners.contains(&owner));
+                let things = cx.scene.provenance.owned_by(|owner| owners.contains(&owner));
                 // Joints come first, while their bodies are sure to be there.
                 for &(kind, id) in &things {
                     if let (Some(Thing::Joint(joint)), Some(world)) =
                         (Thing::from_key(kind, id), cx.world.rapier())
                         && world.contains_joint(joint)
                     {
-                        cx.scene.deeds.estate.seats.push(world.seat(joint));
+                        cx.scene.form_effects.carryover.seats.push(world.seat(joint));
                     }
                 }
                 for (kind, id) in things {
                     match Thing::from_key(kind, id) {
-                        Some(Thing::Body(body)) if cx.scene.deeds.estate.bodies.contains_key(&body) => {}
+                        Some(Thing::Body(body))
+                            if cx.scene.form_effects.carryover.bodies.contains_key(&body) => {}
                         _ => remove_thing(cx, kind, id),
                     }
                 }
@@ -58,32 +62,38 @@ impl MotionRuntime {
 
     /// Removes the bodies that no form has made again. Gives the forms that have lost something with them.
     pub(in crate::runtime) fn close_estate(&mut self) -> BTreeSet<Owner> {
-        let mut estate = std::mem::take(&mut self.scene.deeds.estate);
-        if !estate.bodies.is_empty() {
+        let mut carryover = std::mem::take(&mut self.scene.form_effects.carryover);
+        if !carryover.bodies.is_empty() {
             let before = self.holdings();
             self.execute_edit(|executor| {
-                for (kind, id) in estate.bodies.keys().map(|body| Thing::Body(*body).key()) {
+                for (kind, id) in carryover.bodies.keys().map(|body| Thing::Body(*body).key()) {
                     remove_thing(&mut executor.cx, kind, id);
                 }
                 executor.notice_removals();
             });
             let after = self.holdings();
-            estate.bereft.extend(before.difference(&after).map(|(owner, ..)| *owner));
+            carryover.invalidated.extend(before.difference(&after).map(|(owner, ..)| *owner));
         }
-        estate.bereft
+        carryover.invalidated
     }
 
     /// Each thing and each program, with its owner.
     fn holdings(&self) -> BTreeSet<(Owner, HandleKind, u64)> {
         let programs = self.scene.schedule.programs.values();
         let programs = programs.map(|program| (program.owner, HandleKind::Program, program.serial.into()));
-        self.scene.made.iter().map(|((kind, id), birth)| (birth.owner, kind, id)).chain(programs).collect()
+        self.scene
+            .provenance
+            .iter()
+            .map(|((kind, id), birth)| (birth.owner, kind, id))
+            .chain(programs)
+            .collect()
     }
 
     /// What the loaded forms have given to `scene`, a later form overriding an earlier.
     pub(in crate::runtime) fn scene_setup(&self) -> SceneSetup {
-        let deeds = self.sources.forms().filter_map(|form| self.scene.deeds.forms.get(&form.owner));
-        deeds.fold(SceneSetup::default(), |setup, form| setup.then(form.setup))
+        let form_effects =
+            self.sources.forms().filter_map(|form| self.scene.form_effects.forms.get(&form.owner));
+        form_effects.fold(SceneSetup::default(), |setup, form| setup.then(form.setup))
     }
 
     /// Settles each option of `scene` that differs from `before` a reload, or that `was_set` during it.

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use super::{Changes, matching};
 use crate::lang::compile::{Compiled, Outline, TopForm};
-use crate::lang::library::GlobalKind;
+use crate::lang::loaded_code::GlobalKind;
 use crate::lang::value::{GlobalId, Value};
 use crate::runtime::sources::{LoadedFile, LoadedForm, streams};
 use crate::runtime::{MotionRuntime, OnError};
-use crate::scene::deeds::SceneSetup;
-use crate::scene::unnamed::Unnamed;
+use crate::scene::form_effects::SceneSetup;
+use crate::scene::unnamed::UnnamedBodies;
 use crate::schedule::{Owner, Stream};
 
 /// A form has failed as it started. Its errors are in the next report.
@@ -35,7 +35,7 @@ struct Revision<'a> {
     disturbed: BTreeSet<GlobalId>,
     /// The form that defines each function.
     functions: BTreeMap<GlobalId, Arc<Outline>>,
-    unnamed: BTreeMap<Owner, Unnamed>,
+    unnamed: BTreeMap<Owner, UnnamedBodies>,
     /// The forms that still wait for a host's world. They are lined up again, to stay in order with the rest.
     unstarted: BTreeSet<Owner>,
     setup: SceneSetup,
@@ -168,20 +168,25 @@ impl<'a> Revision<'a> {
                 return Err(Failed);
             }
         }
-        let bereft = self.runtime.close_estate();
+        let invalidated = self.runtime.close_estate();
         if self.changes != Changes::default() || !self.edited_files.is_empty() {
-            self.retry(entries, &bereft);
+            self.retry(entries, &invalidated);
         }
         Ok(())
     }
 
     /// The edit may have mended these forms. If not, it is no reason to refuse it, and their errors are reported.
-    fn retry(&mut self, entries: &mut [Entry], bereft: &BTreeSet<Owner>) {
+    fn retry(&mut self, entries: &mut [Entry], invalidated: &BTreeSet<Owner>) {
         for entry in entries {
             let Some(old) = &entry.loaded else { continue };
-            let has_failed =
-                self.runtime.scene.deeds.forms.get(&old.owner).is_some_and(|deeds| deeds.has_failed);
-            if bereft.contains(&old.owner) || has_failed && !self.runtime.is_owner_running(old.owner) {
+            let has_failed = self
+                .runtime
+                .scene
+                .form_effects
+                .forms
+                .get(&old.owner)
+                .is_some_and(|form_effects| form_effects.has_failed);
+            if invalidated.contains(&old.owner) || has_failed && !self.runtime.is_owner_running(old.owner) {
                 self.changes.retried.push(entry.new.outline.label.clone());
                 self.start(entry);
             }
@@ -191,18 +196,19 @@ impl<'a> Revision<'a> {
 
     /// Whether a form whose text is the same must start again.
     fn is_outdated(&self, form: &LoadedForm) -> bool {
-        let all = &self.runtime.scene.deeds;
-        let Some(deeds) = all.forms.get(&form.owner) else { return true };
+        let all = &self.runtime.scene.form_effects;
+        let Some(form_effects) = all.forms.get(&form.owner) else { return true };
         // A function reads the values that it uses when it is called.
-        let holds_values = deeds.has_made || form.defines.iter().any(|id| !self.functions.contains_key(id));
-        let is_only_variables = !deeds.has_made
-            && !deeds.has_failed
+        let holds_values =
+            form_effects.has_made || form.defines.iter().any(|id| !self.functions.contains_key(id));
+        let is_only_variables = !form_effects.has_made
+            && !form_effects.has_failed
             && form.defines.iter().all(|id| self.runtime.library.global(*id).kind == GlobalKind::Variable);
         self.unstarted.contains(&form.owner)
-            || all.estate.bereft.contains(&form.owner)
+            || all.carryover.invalidated.contains(&form.owner)
             || form.defines.iter().any(|id| self.disturbed.contains(id))
             || (holds_values && !is_only_variables)
-                && (!deeds.files.is_disjoint(self.edited_files) || self.uses_a_change(&form.outline))
+                && (!form_effects.files.is_disjoint(self.edited_files) || self.uses_a_change(&form.outline))
     }
 
     /// Whether a form uses a value that has changed, itself or through the functions that it calls.
@@ -221,10 +227,10 @@ impl<'a> Revision<'a> {
     fn start(&mut self, entry: &mut Entry) {
         let runtime = &mut *self.runtime;
         let former = entry.loaded.as_ref().map(|old| old.owner);
-        if let Some(owner) = former.filter(|owner| runtime.scene.deeds.forms.contains_key(owner)) {
+        if let Some(owner) = former.filter(|owner| runtime.scene.form_effects.forms.contains_key(owner)) {
             self.unnamed.append(&mut runtime.retire(&BTreeSet::from([owner])));
         }
-        runtime.scene.deeds.estate.unnamed =
+        runtime.scene.form_effects.carryover.unnamed =
             former.and_then(|owner| self.unnamed.remove(&owner)).unwrap_or_default();
         let value = |runtime: &MotionRuntime, id: &GlobalId| runtime.scene.globals[id.0 as usize];
         let before: Vec<Option<Value>> = entry.new.defines.iter().map(|id| value(runtime, id)).collect();
@@ -235,7 +241,7 @@ impl<'a> Revision<'a> {
         runtime.launch_waiting(OnError::KeepGoing);
         self.has_failed |= runtime.pending.errors.len() > errors;
 
-        self.setup = self.setup.then(runtime.scene.deeds.forms[&loaded.owner].setup);
+        self.setup = self.setup.then(runtime.scene.form_effects.forms[&loaded.owner].setup);
         for (id, before) in entry.new.defines.iter().zip(before) {
             // With a host's world the form has yet to run, so only a variable is known to stay as it is.
             let is_known = !runtime.is_hosted || runtime.library.global(*id).kind == GlobalKind::Variable;

@@ -3,12 +3,12 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::Quantity;
+use super::Animatable;
 use crate::actuators::network::Ownership;
 use crate::lang::heap::Heap;
 use crate::lang::source::Span;
 use crate::lang::value::{Value, Variable};
-use crate::physics::{BodyId, BodyKind, LARGEST, Ledger, World};
+use crate::physics::{BodyId, BodyKind, Ledger, MAX_LOAD, World};
 use crate::scene::Actions;
 use crate::schedule::Clock;
 
@@ -46,7 +46,7 @@ impl Channel {
 }
 
 /// All that holds a channel, and the time.
-pub struct Stage<'a> {
+pub struct MoverContext<'a> {
     pub actions: &'a Actions,
     pub ledger: &'a mut Ledger<Span>,
     pub heap: &'a mut Heap,
@@ -56,30 +56,30 @@ pub struct Stage<'a> {
     pub clock: Clock,
 }
 
-impl Stage<'_> {
+impl MoverContext<'_> {
     /// `None` if it has gone, or holds nothing that can be moved.
-    pub fn get(&self, channel: Channel) -> Option<Quantity> {
+    pub fn get(&self, channel: Channel) -> Option<Animatable> {
         let (body, property) = match channel {
             Channel::Variable(Variable::Cell(cell)) => {
-                return Quantity::read(self.heap, self.heap.cell(cell));
+                return Animatable::read(self.heap, self.heap.cell(cell));
             }
             Channel::Variable(Variable::Global(id)) => {
-                return Quantity::read(self.heap, (*self.globals.get(id.0 as usize)?)?);
+                return Animatable::read(self.heap, (*self.globals.get(id.0 as usize)?)?);
             }
             Channel::Body(body, property) => (body, property),
         };
         let world = self.world.rapier().filter(|world| world.contains(body))?;
         Some(match property {
-            Property::Position => Quantity::Three(world.position(body)),
-            Property::Rotation => Quantity::Rotation(world.rotation(body)),
-            Property::Scale => Quantity::Three(world.settings(body).look.scale),
-            Property::Color => Quantity::Three(world.settings(body).look.color?),
-            Property::Opacity => Quantity::Number(world.settings(body).look.opacity),
+            Property::Position => Animatable::Three(world.position(body)),
+            Property::Rotation => Animatable::Rotation(world.rotation(body)),
+            Property::Scale => Animatable::Three(world.settings(body).look.scale),
+            Property::Color => Animatable::Three(world.settings(body).look.color?),
+            Property::Opacity => Animatable::Number(world.settings(body).look.opacity),
         })
     }
 
     /// Sets a variable or a look. An easing may overshoot, so a look is kept in its range.
-    pub fn set(&mut self, channel: Channel, to: &Quantity) {
+    pub fn set(&mut self, channel: Channel, to: &Animatable) {
         match channel {
             Channel::Variable(Variable::Cell(cell)) => {
                 let value = to.to_value(self.heap);
@@ -92,7 +92,7 @@ impl Stage<'_> {
                 let Some(world) = self.world.rapier_mut() else { return };
                 let mut look = world.settings(body).look;
                 match property {
-                    Property::Scale => look.scale = to.vector().clamp(DVec3::ZERO, DVec3::splat(LARGEST)),
+                    Property::Scale => look.scale = to.vector().clamp(DVec3::ZERO, DVec3::splat(MAX_LOAD)),
                     Property::Color => look.color = Some(to.vector().clamp(DVec3::ZERO, DVec3::ONE)),
                     Property::Opacity => look.opacity = to.parts()[0].clamp(0.0, 1.0),
                     Property::Position | Property::Rotation => {}
@@ -109,10 +109,10 @@ impl Stage<'_> {
     }
 
     /// How fast a channel that holds `value` changes when nothing moves it.
-    pub(super) fn drift(&self, channel: Channel, value: &Quantity) -> Quantity {
+    pub(super) fn drift(&self, channel: Channel, value: &Animatable) -> Animatable {
         match channel.posed() {
-            Some(body) if channel.is_rotation() => Quantity::Three(self.world.angular_velocity(body)),
-            Some(body) => Quantity::Three(self.world.velocity(body)),
+            Some(body) if channel.is_rotation() => Animatable::Three(self.world.angular_velocity(body)),
+            Some(body) => Animatable::Three(self.world.velocity(body)),
             None => value.at_rest(),
         }
     }

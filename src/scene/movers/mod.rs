@@ -14,9 +14,9 @@ use indexmap::map::Entry;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-pub use channel::{Channel, Property, Stage};
-pub use mover::Aim;
-pub use quantity::Quantity;
+pub use channel::{Channel, MoverContext, Property};
+pub use mover::ChannelGoal;
+pub use quantity::Animatable;
 
 use self::mover::Mover;
 use super::ActionId;
@@ -27,7 +27,7 @@ use crate::schedule::Tick;
 pub struct Movers(IndexMap<Channel, Mover, FxBuildHasher>);
 
 impl Movers {
-    fn of(&mut self, stage: &Stage, channel: Channel) -> Option<&mut Mover> {
+    fn of(&mut self, stage: &MoverContext, channel: Channel) -> Option<&mut Mover> {
         Some(match self.0.entry(channel) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(Mover::new(stage, channel)?),
@@ -35,27 +35,34 @@ impl Movers {
     }
 
     /// What a channel holds at `now`, a time in this step.
-    pub fn value(&mut self, stage: &mut Stage, channel: Channel, now: Tick) -> Option<Quantity> {
+    pub fn value(&mut self, stage: &mut MoverContext, channel: Channel, now: Tick) -> Option<Animatable> {
         let mover = self.of(stage, channel)?;
         mover.advance(stage, now)?;
         Some(mover.value().clone())
     }
 
     /// Of several actions on one channel the newest holds, and an older resumes when it ends.
-    pub fn hold(&mut self, stage: &mut Stage, channel: Channel, action: ActionId, aim: Aim, now: Tick) {
+    pub fn hold(
+        &mut self,
+        stage: &mut MoverContext,
+        channel: Channel,
+        action: ActionId,
+        aim: ChannelGoal,
+        now: Tick,
+    ) {
         if let Some(mover) = self.of(stage, channel) {
             mover.hold(stage, action, aim, now);
         }
     }
 
-    pub fn release(&mut self, stage: &mut Stage, channel: Channel, action: ActionId, now: Tick) {
+    pub fn release(&mut self, stage: &mut MoverContext, channel: Channel, action: ActionId, now: Tick) {
         if let Some(mover) = self.0.get_mut(&channel) {
             mover.release(stage, action, now);
         }
     }
 
     /// Moves everything to the step's end, and forgets what nothing holds.
-    pub fn finish_step(&mut self, stage: &mut Stage) {
+    pub fn finish_step(&mut self, stage: &mut MoverContext) {
         self.0.retain(|_, mover| {
             mover.finish_step(stage);
             mover.is_held()

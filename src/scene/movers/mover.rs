@@ -3,9 +3,9 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Channel, Quantity, Stage};
+use super::{Animatable, Channel, MoverContext};
 use crate::motion::Spring;
-use crate::physics::{BodyId, BodyKind, Pull};
+use crate::physics::{BodyId, BodyKind, PoseSpring};
 use crate::scene::ActionId;
 use crate::schedule::{Tick, seconds};
 
@@ -21,16 +21,16 @@ const VARIABLE_SPAN: f64 = 1e-6;
 
 /// What an action asks of a channel in one step.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Aim {
+pub enum ChannelGoal {
     /// Spring towards `goal`, with a force or torque of at most `most`.
-    Spring { goal: Quantity, spring: Spring, most: f64 },
+    Spring { goal: Animatable, spring: Spring, most: f64 },
     /// Go evenly to `goal`, so as to be there at `by`, which is not after the step's end. `is_last` says that
     /// the goal is the last of its move.
-    Glide { goal: Quantity, by: Tick, is_last: bool },
+    Glide { goal: Animatable, by: Tick, is_last: bool },
 }
 
-impl Aim {
-    fn goal(&self) -> &Quantity {
+impl ChannelGoal {
+    fn goal(&self) -> &Animatable {
         let (Self::Spring { goal, .. } | Self::Glide { goal, .. }) = self;
         goal
     }
@@ -39,9 +39,9 @@ impl Aim {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Holder {
     action: ActionId,
-    aim: Aim,
+    aim: ChannelGoal,
     /// Where a glide was when it took this aim, and its velocity until then. A dynamic body may be elsewhere.
-    mark: Quantity,
+    mark: Animatable,
     pace: DVec3,
 }
 
@@ -50,24 +50,24 @@ pub(super) struct Mover {
     channel: Channel,
     /// The time of `value` and `velocity`. Within a step, a kinematic body is here ahead of the world's.
     at: Tick,
-    value: Quantity,
-    pub velocity: Quantity,
+    value: Animatable,
+    pub velocity: Animatable,
     /// What the channel held when last seen. If it holds something else, a script or the world has moved it.
-    seen: Quantity,
+    seen: Animatable,
     /// In starting order. The last holds.
     holders: Vec<Holder>,
     /// What it has stayed near, and since when.
-    still: (Quantity, Tick),
+    still: (Animatable, Tick),
 }
 
 impl Mover {
-    pub fn new(stage: &Stage, channel: Channel) -> Option<Self> {
+    pub fn new(stage: &MoverContext, channel: Channel) -> Option<Self> {
         let (value, at) = (stage.get(channel)?, stage.clock.start);
         let (velocity, seen, still) = (stage.drift(channel, &value), value.clone(), (value.clone(), at));
         Some(Self { channel, at, value, velocity, seen, holders: Vec::new(), still })
     }
 
-    pub fn value(&self) -> &Quantity {
+    pub fn value(&self) -> &Animatable {
         &self.value
     }
 
@@ -80,9 +80,9 @@ impl Mover {
     }
 
     /// Gives an action its aim for this step. One that is new takes over at `now`.
-    pub fn hold(&mut self, stage: &mut Stage, action: ActionId, aim: Aim, now: Tick) {
+    pub fn hold(&mut self, stage: &mut MoverContext, action: ActionId, aim: ChannelGoal, now: Tick) {
         if let Some(holder) = self.holders.iter_mut().find(|holder| holder.action == action) {
-            let (Aim::Spring { goal, .. } | Aim::Glide { goal, .. }) =
+            let (ChannelGoal::Spring { goal, .. } | ChannelGoal::Glide { goal, .. }) =
                 std::mem::replace(&mut holder.aim, aim);
             holder.mark = goal;
             return;
@@ -94,7 +94,7 @@ impl Mover {
     }
 
     /// Lets go at `now`. A spring's velocity is kept for one that takes over at this instant.
-    pub fn release(&mut self, stage: &mut Stage, action: ActionId, now: Tick) {
+    pub fn release(&mut self, stage: &mut MoverContext, action: ActionId, now: Tick) {
         let Some(index) = self.holders.iter().position(|holder| holder.action == action) else { return };
         if index + 1 == self.holders.len() {
             self.advance(stage, now);
@@ -103,10 +103,10 @@ impl Mover {
         if self.is_held() {
             return;
         }
-        if let Aim::Glide { .. } = aim {
+        if let ChannelGoal::Glide { .. } = aim {
             self.velocity = self.value.at_rest();
         }
-        let has_arrived = matches!(aim, Aim::Glide { by, is_last: true, .. } if now >= by);
+        let has_arrived = matches!(aim, ChannelGoal::Glide { by, is_last: true, .. } if now >= by);
         let dynamic = stage.posed(self.channel, BodyKind::Dynamic).filter(|_| has_arrived);
         if let Some(body) = stage.posed(self.channel, BodyKind::Kinematic).or(dynamic) {
             stage.stop(self.channel, body);
@@ -114,7 +114,7 @@ impl Mover {
     }
 
     /// Moves on to `to`, a time in this step. Gives `None` if the channel has gone.
-    pub fn advance(&mut self, stage: &mut Stage, to: Tick) -> Option<()> {
+    pub fn advance(&mut self, stage: &mut MoverContext, to: Tick) -> Option<()> {
         let from = self.at;
         self.at = to.max(from);
         let held = stage.get(self.channel)?;
@@ -139,22 +139,22 @@ impl Mover {
         Some(())
     }
 
-    fn travel(&mut self, stage: &Stage, from: Tick, to: Tick) {
+    fn travel(&mut self, stage: &MoverContext, from: Tick, to: Tick) {
         let (time, rest) = (seconds(to - from), self.value.at_rest());
         // A variable that has been given another shape is left alone, until its action is read and fails.
         match self.holders.last().map(|holder| &holder.aim).filter(|aim| aim.goal().has_shape_of(&self.value))
         {
-            Some(Aim::Spring { goal, spring, .. }) => {
+            Some(ChannelGoal::Spring { goal, spring, .. }) => {
                 let ([[a, b], [c, d]], error) = (spring.propagator(time), self.value.minus(goal));
                 self.value = goal.plus(&error.mix(a, &self.velocity, b), 1.0);
                 self.velocity = error.mix(c, &self.velocity, d);
             }
-            Some(&Aim::Glide { ref goal, by, is_last }) if by > from => {
+            Some(&ChannelGoal::Glide { ref goal, by, is_last }) if by > from => {
                 let pace = rest.plus(&goal.minus(&self.value), seconds(by - from).recip());
                 self.value = self.value.towards(goal, (to.min(by) - from) as f64 / (by - from) as f64);
                 self.velocity = if is_last && to >= by { rest } else { pace };
             }
-            Some(Aim::Glide { .. }) => {}
+            Some(ChannelGoal::Glide { .. }) => {}
             None => {
                 self.velocity = stage.drift(self.channel, &self.value);
                 self.value = self.value.plus(&self.velocity, time);
@@ -163,9 +163,9 @@ impl Mover {
     }
 
     /// Loads a dynamic body for the part of the step between two times.
-    fn pull(&mut self, stage: &mut Stage, body: BodyId, from: Tick, to: Tick) -> Option<()> {
+    fn pull(&mut self, stage: &mut MoverContext, body: BodyId, from: Tick, to: Tick) -> Option<()> {
         let Some(holder) = self.holders.last_mut() else { return Some(()) };
-        let coast = Pull {
+        let coast = PoseSpring {
             error: DVec3::ZERO,
             mark_velocity: DVec3::ZERO,
             mark_acceleration: DVec3::ZERO,
@@ -174,12 +174,12 @@ impl Mover {
             most: f64::INFINITY,
         };
         let pull = match holder.aim {
-            Aim::Spring { ref goal, spring, most } => {
+            ChannelGoal::Spring { ref goal, spring, most } => {
                 let error = self.value.minus(goal).vector();
-                Pull { error, omega: spring.omega0(), ratio: spring.ratio(), most, ..coast }
+                PoseSpring { error, omega: spring.omega0(), ratio: spring.ratio(), most, ..coast }
             }
             // The last step of a move makes up what the body lags by, so that it lands on its goal.
-            Aim::Glide { ref goal, by, is_last: true }
+            ChannelGoal::Glide { ref goal, by, is_last: true }
                 if by == stage.clock.end && goal.distance(&holder.mark) > POSE_SPAN =>
             {
                 let (rest, dt, time) =
@@ -188,13 +188,13 @@ impl Mover {
                 let lag = holder.mark.minus(&self.value).vector().clamp_length_max(most);
                 holder.pace = rest / time;
                 let missing = rest + lag - self.velocity.vector() * dt;
-                Pull { mark_acceleration: missing * (2.0 / (dt * time)), ..coast }
+                PoseSpring { mark_acceleration: missing * (2.0 / (dt * time)), ..coast }
             }
-            Aim::Glide { ref goal, by, .. } if by == stage.clock.end => {
+            ChannelGoal::Glide { ref goal, by, .. } if by == stage.clock.end => {
                 let time = seconds(by - from);
                 let pace = goal.minus(&holder.mark).vector() / time;
                 let before = std::mem::replace(&mut holder.pace, pace);
-                Pull {
+                PoseSpring {
                     error: self.value.minus(&holder.mark).vector().clamp_length_max(WIDEST_ERROR),
                     mark_velocity: before.midpoint(pace),
                     mark_acceleration: (pace - before) / time,
@@ -203,7 +203,7 @@ impl Mover {
                 }
             }
             // It has arrived, and needs only holding up until its time is over.
-            Aim::Glide { .. } => coast,
+            ChannelGoal::Glide { .. } => coast,
         };
         let (world, dt) = (stage.world.rapier()?, stage.clock.dt());
         let load = match self.channel.is_rotation() {
@@ -218,7 +218,7 @@ impl Mover {
     }
 
     /// Moves on to the step's end, and tells a kinematic body where that is.
-    pub fn finish_step(&mut self, stage: &mut Stage) -> Option<()> {
+    pub fn finish_step(&mut self, stage: &mut MoverContext) -> Option<()> {
         self.advance(stage, stage.clock.end)?;
         let span = if self.channel.posed().is_some() { POSE_SPAN } else { VARIABLE_SPAN };
         if self.value.distance(&self.still.0) > span {
@@ -227,7 +227,7 @@ impl Mover {
         let body = stage.posed(self.channel, BodyKind::Kinematic)?;
         let (world, velocity) = (stage.world.rapier_mut()?, self.velocity.vector());
         match self.value {
-            Quantity::Rotation(rotation) => world.guide_rotation(body, rotation, velocity),
+            Animatable::Rotation(rotation) => world.guide_rotation(body, rotation, velocity),
             _ => world.guide_position(body, self.value.vector(), velocity),
         }
         Some(())

@@ -9,14 +9,14 @@ use crate::physics::{rotation_by, turn_of};
 
 /// Whatever takes two of these needs them to have one shape. The difference of two rotations is a vector.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Quantity {
+pub enum Animatable {
     Number(f64),
     Three(DVec3),
     Many(Vec<f64>),
     Rotation(DQuat),
 }
 
-impl Quantity {
+impl Animatable {
     pub fn read(heap: &Heap, value: Value) -> Option<Self> {
         match value {
             Value::Vec3(vector) => Some(Self::Three(vector)),

@@ -2,30 +2,30 @@
 //!
 //! A [`Viewer`] owns neither the scene nor its clock. Those are its [`Director`]'s: `jounce view`, or the REPL.
 
-mod audience;
-mod hands;
+mod clients;
+mod frame_buffer;
 mod output;
 mod protocol;
-mod reel;
 mod replay;
 mod requests;
 mod settings;
+mod user_input;
 mod why;
 
 use tungstenite::Message;
 
-pub use hands::Hands;
 pub use replay::{Replay, step_repeating};
 pub use requests::{Director, serve};
+pub use user_input::UserInput;
 
-use super::problems::{MOST_PROBLEMS, Trouble};
+use super::problems::{MAX_PROBLEMS, ProblemView};
 use super::server::{Server, Tab};
-use crate::runtime::journal::Edit;
+use crate::runtime::replay::journal::Edit;
 use crate::runtime::{Error, MotionRuntime, Problem, Report, Value};
-use audience::Audience;
+use clients::Clients;
+use frame_buffer::FrameBuffer;
 use output::Output;
 use protocol::Notice;
-use reel::Reel;
 
 pub struct Viewer {
     /// Whether a save or a slider changes the scene in place, instead of replaying it.
@@ -37,18 +37,18 @@ pub struct Viewer {
     stops: u64,
     was_playing: bool,
     server: Server,
-    audience: Audience,
-    reel: Reel,
-    ghost: Option<Reel>,
-    hands: Hands,
+    clients: Clients,
+    reel: FrameBuffer,
+    ghost: Option<FrameBuffer>,
+    user_input: UserInput,
     /// The step on show, as a page last told it since the scene last moved.
     shown: Option<u64>,
     /// A copy of the scene that goes back in time to answer `why`.
     lookout: Option<MotionRuntime>,
     /// Why the latest save did not load.
-    refusal: Vec<Trouble>,
+    refusal: Vec<ProblemView>,
     /// Those of the run, each with its step.
-    troubles: Vec<(u64, Trouble)>,
+    troubles: Vec<(u64, ProblemView)>,
     output: Output,
     /// What tabs were last told of the clock, the controls and the problems.
     told: [Option<Message>; 3],
@@ -65,10 +65,10 @@ impl Viewer {
             stops: 0,
             was_playing: false,
             server: Server::start(port, super::page::live)?,
-            audience: Audience::default(),
-            reel: Reel::default(),
+            clients: Clients::default(),
+            reel: FrameBuffer::default(),
             ghost: None,
-            hands: Hands::default(),
+            user_input: UserInput::default(),
             shown: None,
             lookout: None,
             refusal: Vec::new(),
@@ -120,7 +120,7 @@ impl Viewer {
             self.reel.reach(runtime);
             self.send_news();
         } else {
-            let mut reel = Reel::default();
+            let mut reel = FrameBuffer::default();
             reel.reach(runtime);
             self.show(reel, false, None);
         }
@@ -134,7 +134,7 @@ impl Viewer {
         replay.reports.iter().for_each(|(step, report)| self.report(*step, report));
     }
 
-    fn show(&mut self, reel: Reel, leaves_ghost: bool, step: Option<u64>) {
+    fn show(&mut self, reel: FrameBuffer, leaves_ghost: bool, step: Option<u64>) {
         self.send_frames();
         let former = std::mem::replace(&mut self.reel, reel);
         // A run with no step has nothing to compare.
@@ -147,7 +147,7 @@ impl Viewer {
         self.troubles.clear();
         let show = Notice::Show { step: self.moment(), leaves_ghost };
         self.reel.flush();
-        self.reel.whole().chain([show.message()]).for_each(|message| self.audience.tell(&message));
+        self.reel.whole().chain([show.message()]).for_each(|message| self.clients.tell(&message));
     }
 
     /// Shows what scripts have printed, and the problems that they have met.
@@ -157,8 +157,8 @@ impl Viewer {
     }
 
     pub fn add_problem(&mut self, step: u64, problem: &Problem) {
-        if self.troubles.len() < MOST_PROBLEMS {
-            let trouble = Trouble::new(problem);
+        if self.troubles.len() < MAX_PROBLEMS {
+            let trouble = ProblemView::new(problem);
             if self.troubles.iter().all(|(_, known)| *known != trouble) {
                 self.troubles.push((step, trouble));
                 self.has_new_problems = true;
@@ -168,7 +168,7 @@ impl Viewer {
 
     /// Shows why a text did not load, until the next call.
     pub fn set_refusal(&mut self, problems: &[Problem]) {
-        self.refusal = problems.iter().take(MOST_PROBLEMS).map(Trouble::with_text).collect();
+        self.refusal = problems.iter().take(MAX_PROBLEMS).map(ProblemView::with_text).collect();
         self.has_new_problems = true;
     }
 
@@ -180,7 +180,7 @@ impl Viewer {
 
     /// Has the scene hold what the user holds now, and nothing that was held in a run that it repeats.
     pub fn take_over(&self, runtime: &mut MotionRuntime) {
-        self.hands.take_over(runtime);
+        self.user_input.take_over(runtime);
     }
 
     fn forget_after(&mut self, step: u64) {
@@ -195,7 +195,7 @@ impl Viewer {
     }
 
     fn send_news(&mut self) {
-        self.reel.take_news().iter().for_each(|message| self.audience.tell(message));
+        self.reel.take_news().iter().for_each(|message| self.clients.tell(message));
     }
 
     /// Tells the tabs whatever has changed.
@@ -217,10 +217,10 @@ impl Viewer {
         for (notice, told) in notices.iter().zip(&mut self.told) {
             let message = notice.as_ref().map(Notice::message);
             if let Some(message) = message.filter(|message| told.as_ref() != Some(message)) {
-                self.audience.tell(told.insert(message));
+                self.clients.tell(told.insert(message));
             }
         }
-        self.output.take_news().iter().for_each(|message| self.audience.tell(message));
+        self.output.take_news().iter().for_each(|message| self.clients.tell(message));
     }
 
     /// Gives a new tab all that the others have. Call straight after `publish`.
@@ -229,7 +229,7 @@ impl Viewer {
         let film =
             self.reel.whole().chain([Notice::Show { step: self.moment(), leaves_ghost: false }.message()]);
         let output = self.output.whole();
-        self.audience.admit(tab, ghost.chain(film).chain(self.told.iter().flatten().cloned()).chain(output));
+        self.clients.admit(tab, ghost.chain(film).chain(self.told.iter().flatten().cloned()).chain(output));
     }
 }
 

@@ -7,7 +7,7 @@ use tungstenite::Message;
 use super::settings::Setting;
 use crate::runtime::MotionRuntime;
 use crate::scene::inputs::Keys;
-use crate::viewer::problems::{Location, Trouble};
+use crate::viewer::problems::{Location, ProblemView};
 
 /// A `step` is the one on show. Without one, a request is for the film's end.
 #[derive(Deserialize)]
@@ -92,7 +92,7 @@ pub enum Notice<'a> {
         controls: Vec<Control<'a>>,
     },
     Problems {
-        problems: Vec<&'a Trouble>,
+        problems: Vec<&'a ProblemView>,
     },
     Output {
         text: String,
@@ -110,7 +110,7 @@ pub enum Notice<'a> {
 #[serde(rename_all = "camelCase")]
 pub enum Reply {
     Value(String),
-    Problems(Vec<Trouble>),
+    Problems(Vec<ProblemView>),
     Influences(Vec<Influence>),
 }
 

@@ -2,13 +2,13 @@
 
 use std::collections::VecDeque;
 
-use super::reel::Reel;
+use super::frame_buffer::FrameBuffer;
 use super::step_of;
-use crate::runtime::journal::{Edit, Entry};
+use crate::runtime::replay::journal::{Edit, Entry};
 use crate::runtime::{Error, MotionRuntime, Report};
 
 /// The latest so many reports of a replay are shown.
-const MOST_REPORTS: usize = 1000;
+const MAX_REPORTS: usize = 1000;
 
 /// A run that is not yet on show.
 pub struct Replay {
@@ -19,7 +19,7 @@ pub struct Replay {
     pub reports: VecDeque<(u64, Report)>,
     /// Whether the last step has halted.
     pub has_halted: bool,
-    pub(super) reel: Reel,
+    pub(super) reel: FrameBuffer,
 }
 
 impl Replay {
@@ -28,7 +28,7 @@ impl Replay {
         repeat_due(&mut runtime, &mut edits)?;
         let (report, reports) = (runtime.take_report(), VecDeque::new());
         runtime.take_finished();
-        let mut replay = Self { runtime, edits, reports, has_halted: false, reel: Reel::default() };
+        let mut replay = Self { runtime, edits, reports, has_halted: false, reel: FrameBuffer::default() };
         replay.film(report);
         Ok(replay)
     }
@@ -45,9 +45,9 @@ impl Replay {
         self.reel.reach(&self.runtime);
         self.has_halted = report.has_halted();
         if !(report.output().is_empty() && report.errors().is_empty() && report.warnings().is_empty()) {
-            let is_full = self.reports.len() >= MOST_REPORTS;
+            let is_full = self.reports.len() >= MAX_REPORTS;
             self.reports.pop_front_if(|(_, report)| is_full && report.errors().is_empty());
-            if self.reports.len() < MOST_REPORTS {
+            if self.reports.len() < MAX_REPORTS {
                 self.reports.push_back((step_of(&self.runtime), report));
             }
         }

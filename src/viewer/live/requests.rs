@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use super::protocol::{Notice, Reply, Request};
 use super::why::why;
-use super::{Hands, Viewer, step_of};
+use super::{UserInput, Viewer, step_of};
 use crate::runtime::{Error, MotionRuntime, Value};
-use crate::viewer::problems::Trouble;
+use crate::viewer::problems::ProblemView;
 use crate::viewer::server::{Arrival, Tab};
 
 /// Seconds. A page that plays is a little behind the scene, and what its user does is meant for the present.
 const PAGE_LAG: f64 = 0.5;
 /// However fast tabs ask, the scene gets a turn after this many requests.
-const MOST_AT_ONCE: usize = 256;
+const MAX_AT_ONCE: usize = 256;
 
 /// Owns a scene and its clock, and a viewer that it tells of each step and report.
 pub trait Director {
@@ -37,7 +37,7 @@ pub fn serve(director: &mut impl Director, wait: Duration) {
     publish(director);
     let arrivals = &director.parts().0.server.arrivals;
     let first = arrivals.recv_timeout(wait).ok();
-    let arrivals: Vec<_> = first.into_iter().chain(arrivals.try_iter().take(MOST_AT_ONCE)).collect();
+    let arrivals: Vec<_> = first.into_iter().chain(arrivals.try_iter().take(MAX_AT_ONCE)).collect();
     let mut requests: Vec<(Tab, Request)> = Vec::new();
     for arrival in arrivals {
         match arrival {
@@ -63,8 +63,8 @@ pub fn serve(director: &mut impl Director, wait: Duration) {
     let is_playing = director.is_playing();
     let (viewer, runtime) = director.parts();
     viewer.was_playing = is_playing;
-    if viewer.audience.has_just_left() {
-        viewer.hands.let_go(runtime);
+    if viewer.clients.has_just_left() {
+        viewer.user_input.let_go(runtime);
         director.notice_edit();
     }
 }
@@ -90,14 +90,14 @@ fn carry_out(director: &mut impl Director, tab: &Tab, request: Request) -> Resul
             answer(director, tab, id, outcome.map(|()| String::new()));
         }
         Request::Input { name, value, step } => {
-            edit(director, step, |hands, runtime| hands.set_input(runtime, name, value))?;
+            edit(director, step, |user_input, runtime| user_input.set_input(runtime, name, value))?;
         }
         Request::Drag { body, grip, goal, step } => {
-            edit(director, step, |hands, runtime| hands.drag(runtime, &body, grip, goal))?;
+            edit(director, step, |user_input, runtime| user_input.drag(runtime, &body, grip, goal))?;
         }
         Request::Release => {
             let (viewer, runtime) = director.parts();
-            viewer.hands.release(runtime);
+            viewer.user_input.release(runtime);
             director.notice_edit();
         }
         Request::Enter { id, text, step } => {
@@ -107,7 +107,7 @@ fn carry_out(director: &mut impl Director, tab: &Tab, request: Request) -> Resul
         Request::Why { id, body, step } => {
             let (viewer, runtime) = director.parts();
             let reply = Reply::Influences(why(viewer, runtime, &body, step));
-            viewer.audience.answer(tab, &Notice::Reply { id, reply }.message());
+            viewer.clients.answer(tab, &Notice::Reply { id, reply }.message());
         }
     }
     Ok(())
@@ -117,10 +117,10 @@ fn carry_out(director: &mut impl Director, tab: &Tab, request: Request) -> Resul
 fn answer(director: &mut impl Director, tab: &Tab, id: u64, outcome: Result<String, Error>) {
     let reply = match outcome {
         Ok(value) => Reply::Value(value),
-        Err(error) => Reply::Problems(error.problems().iter().map(Trouble::with_text).collect()),
+        Err(error) => Reply::Problems(error.problems().iter().map(ProblemView::with_text).collect()),
     };
     publish(director);
-    director.parts().0.audience.answer(tab, &Notice::Reply { id, reply }.message());
+    director.parts().0.clients.answer(tab, &Notice::Reply { id, reply }.message());
 }
 
 fn set_param(
@@ -161,16 +161,16 @@ fn past_step(director: &mut impl Director, step: Option<u64>) -> Option<u64> {
 fn edit(
     director: &mut impl Director,
     step: Option<u64>,
-    change: impl FnOnce(&mut Hands, &mut MotionRuntime) -> Result<(), Error>,
+    change: impl FnOnce(&mut UserInput, &mut MotionRuntime) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let past = past_step(director, step);
     let (viewer, runtime) = director.parts();
     if let Some(step) = past {
         runtime.seek(step as f64 * runtime.dt())?;
         viewer.film(runtime);
-        viewer.hands.take_over(runtime);
+        viewer.user_input.take_over(runtime);
     }
-    let outcome = change(&mut viewer.hands, runtime);
+    let outcome = change(&mut viewer.user_input, runtime);
     viewer.lookout = None;
     director.notice_edit();
     outcome
@@ -190,7 +190,7 @@ fn enter(director: &mut impl Director, text: &str, step: Option<u64>) -> Result<
         runtime.seek(present)?;
     } else if past.is_some() || runtime.journal.len() != edits {
         viewer.film(runtime);
-        past.inspect(|_| viewer.hands.take_over(runtime));
+        past.inspect(|_| viewer.user_input.take_over(runtime));
     }
     director.notice_edit();
     outcome

@@ -5,7 +5,7 @@ use super::{Viewer, step_of};
 use crate::lang::source::Span;
 use crate::physics::World;
 use crate::runtime::{MotionRuntime, Place};
-use crate::scene::{self, Origin};
+use crate::scene::{self, InfluenceSource};
 use crate::viewer::problems::Location;
 use crate::words::Thing;
 
@@ -44,18 +44,20 @@ fn maker(runtime: &MotionRuntime, influence: &scene::Influence) -> Option<Span> 
     let (world, name) = (&runtime.physics, influence.label.as_deref()?);
     let made_at = |thing: Thing| {
         let (kind, id) = thing.key();
-        runtime.scene.made.birth(kind, id).map(|birth| birth.span)
+        runtime.scene.provenance.birth(kind, id).map(|birth| birth.span)
     };
     match influence.source {
-        Origin::Actuator => made_at(Thing::Actuator(runtime.scene.actuators.find(name)?)),
-        Origin::Joint => match world.joints().into_iter().find(|joint| world.joint_name(*joint) == name) {
-            Some(joint) => made_at(Thing::Joint(joint))
-                .or_else(|| made_at(Thing::Body(world.joint_settings(joint).body))),
-            // Locked axes are an option of the body's own form.
-            None => made_at(Thing::Body(influence.body)),
-        },
-        Origin::Contact => made_at(Thing::Body(world.find(name)?)),
-        Origin::Medium => made_at(Thing::Medium(world.find_medium(name)?)),
+        InfluenceSource::Actuator => made_at(Thing::Actuator(runtime.scene.actuators.find(name)?)),
+        InfluenceSource::Joint => {
+            match world.joints().into_iter().find(|joint| world.joint_name(*joint) == name) {
+                Some(joint) => made_at(Thing::Joint(joint))
+                    .or_else(|| made_at(Thing::Body(world.joint_settings(joint).body))),
+                // Locked axes are an option of the body's own form.
+                None => made_at(Thing::Body(influence.body)),
+            }
+        }
+        InfluenceSource::Contact => made_at(Thing::Body(world.find(name)?)),
+        InfluenceSource::Medium => made_at(Thing::Medium(world.find_medium(name)?)),
         _ => None,
     }
 }

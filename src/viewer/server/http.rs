@@ -8,7 +8,7 @@ use tungstenite::handshake::derive_accept_key;
 
 /// Bytes. Cookies are shared by all of a host's ports, so other local servers' come here too.
 const LONGEST_REQUEST: usize = 32 << 10;
-const MOST_HEADERS: usize = 64;
+const MAX_HEADERS: usize = 64;
 /// For the whole of a request, however it trickles in.
 const TIME_TO_ASK: Duration = Duration::from_secs(5);
 const TIME_TO_LEAVE: Duration = Duration::from_secs(1);
@@ -47,7 +47,7 @@ pub fn read(stream: &mut TcpStream) -> Result<Request, Refusal> {
             Ok(count) => count,
             Err(_) => return Err(Refusal::Stalled),
         };
-        let mut headers = [httparse::EMPTY_HEADER; MOST_HEADERS];
+        let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
         let mut request = httparse::Request::new(&mut headers);
         match request.parse(&bytes[..length]) {
             Ok(httparse::Status::Partial) => {}

@@ -20,9 +20,9 @@ use gate::{Gate, Route};
 use http::Refusal;
 
 /// Each has a thread.
-const MOST_CONNECTIONS: usize = 64;
+const MAX_CONNECTIONS: usize = 64;
 /// A tab that is further ahead of the scene than this waits.
-const MOST_ARRIVALS: usize = 256;
+const MAX_ARRIVALS: usize = 256;
 /// The pause after a failure to accept, such as for want of file descriptors.
 const BACK_OFF: Duration = Duration::from_millis(50);
 
@@ -60,7 +60,7 @@ impl Server {
             )
         })?;
         let gate = Gate { port: listener.local_addr().map_err(refusal)?.port(), token };
-        let (url, (sender, arrivals)) = (gate.url(), sync_channel(MOST_ARRIVALS));
+        let (url, (sender, arrivals)) = (gate.url(), sync_channel(MAX_ARRIVALS));
         let site = Arc::new(Site { gate, page, arrivals: sender });
         thread::spawn(move || listen(&listener, &site));
         Ok(Self { url, arrivals })
@@ -71,7 +71,7 @@ fn listen(listener: &TcpListener, site: &Arc<Site>) {
     for stream in listener.incoming() {
         match stream {
             // Each connection's thread holds the site.
-            Ok(_) if Arc::strong_count(site) > MOST_CONNECTIONS => {}
+            Ok(_) if Arc::strong_count(site) > MAX_CONNECTIONS => {}
             Ok(stream) => {
                 let site = site.clone();
                 // A connection that fails concerns nobody else.

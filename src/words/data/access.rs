@@ -5,10 +5,10 @@ use crate::words::maths::whole;
 use crate::words::prelude::*;
 
 pub fn declare(words: &mut Chapter) {
-    let of_collection = |name| function(name).param("coll", Sort::ANY);
+    let of_collection = |name| function(name).param("coll", ArgType::ANY);
     words.pure(
         of_collection("count")
-            .gives(Gives::Number)
+            .gives(ReturnRule::Number)
             .doc(
                 "The number of items in a collection: a vector, a list, a map, a string or `nil`. \
                  A map's items are `[key value]` pairs, and a string's are strings of one character.",
@@ -18,7 +18,7 @@ pub fn declare(words: &mut Chapter) {
     );
     words.pure(
         of_collection("empty?")
-            .gives(Gives::Truth)
+            .gives(ReturnRule::Truth)
             .doc("Whether `coll` has no items.")
             .example("(empty? nil)\n;=> true"),
         |heap, args| Ok(is_empty(heap, args.at(0))?.into()),
@@ -51,32 +51,32 @@ pub fn declare(words: &mut Chapter) {
     );
     words.pure(
         of_collection("nth")
-            .param("index", Sort::ANY)
-            .optional("default", Sort::ANY)
+            .param("index", ArgType::ANY)
+            .optional("default", ArgType::ANY)
             .doc("The item at `index`, counting from 0. If there is none, it gives `default`, or else is an error.")
             .example("(nth [:a :b :c] 2)\n;=> :c"),
         nth,
     );
     words.pure(
         of_collection("get")
-            .param("key", Sort::ANY)
-            .optional("default", Sort::ANY)
+            .param("key", ArgType::ANY)
+            .optional("default", ArgType::ANY)
             .doc("The value of `key` in a map, or the item at that index. If there is none, `default` or `nil`.")
             .example("(get {:a 1} :b 0)\n;=> 0"),
         |heap, args| Ok(lookup(heap, args.at(0), args.at(1).value)?.unwrap_or(args.at(2).value)),
     );
     words.pure(
         of_collection("get-in")
-            .param("path", Sort::ANY)
-            .optional("default", Sort::ANY)
+            .param("path", ArgType::ANY)
+            .optional("default", ArgType::ANY)
             .doc("As `get`, through nested collections, with each key of `path` in turn.")
             .example("(get-in {:legs [{:mass 2}]} [:legs 0 :mass])\n;=> 2"),
         get_in,
     );
     words.pure(
         of_collection("contains?")
-            .param("key", Sort::ANY)
-            .gives(Gives::Truth)
+            .param("key", ArgType::ANY)
+            .gives(ReturnRule::Truth)
             .doc("Whether a map has `key`, or another collection has that index. To look for an item, use `some`.")
             .example("(contains? {:a nil} :a)\n;=> true"),
         contains,

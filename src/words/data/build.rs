@@ -5,28 +5,31 @@ use crate::words::prelude::*;
 
 pub fn declare(words: &mut Chapter) {
     words.pure(
-        function("list").rest("x", Sort::ANY).doc("A list of the values.").example("(list 1 :a)\n;=> (1 :a)"),
+        function("list")
+            .rest("x", ArgType::ANY)
+            .doc("A list of the values.")
+            .example("(list 1 :a)\n;=> (1 :a)"),
         |heap, args| heap.afford(args.values().len()).map(|()| heap.list(args.values())),
     );
     words.pure(
         function("vector")
-            .rest("x", Sort::ANY)
+            .rest("x", ArgType::ANY)
             .doc("A vector of the values.")
             .example("(vector 1 :a)\n;=> [1 :a]"),
         |heap, args| heap.afford(args.values().len()).map(|()| heap.vector(args.values())),
     );
     words.pure(
         function("vec")
-            .param("coll", Sort::ANY)
+            .param("coll", ArgType::ANY)
             .doc("A vector of the items of `coll`.")
             .example("(vec {:a 1 :b 2})\n;=> [[:a 1] [:b 2]]"),
         |heap, args| sequence(heap, args.at(0)).map(|items| heap.as_vector(items)),
     );
     words.pure(
         function("range")
-            .param("start", Sort::ANY)
-            .optional("end", Sort::ANY)
-            .optional("step", Sort::ANY)
+            .param("start", ArgType::ANY)
+            .optional("end", ArgType::ANY)
+            .optional("step", ArgType::ANY)
             .usage("(range start? end step?)")
             .doc("The numbers from `start` (0) up to, but not including, `end`, in steps of `step` (1).")
             .example("(range 0 1 0.25)\n;=> [0 0.25 0.5 0.75]"),
@@ -34,16 +37,16 @@ pub fn declare(words: &mut Chapter) {
     );
     words.pure(
         function("cons")
-            .param("x", Sort::ANY)
-            .param("coll", Sort::ANY)
+            .param("x", ArgType::ANY)
+            .param("coll", ArgType::ANY)
             .doc("`coll` with `x` in front. A list or `nil` gives a list, and any other collection a vector.")
             .example("(cons 0 [1 2])\n;=> [0 1 2]"),
         cons,
     );
     words.pure(
         function("conj")
-            .param("coll", Sort::ANY)
-            .rest("x", Sort::ANY)
+            .param("coll", ArgType::ANY)
+            .rest("x", ArgType::ANY)
             .doc(
                 "`coll` with each `x` added: at the end of a vector, or at the front of a list or `nil`. \
                  A map takes `[key value]` pairs and other maps.",
@@ -53,15 +56,15 @@ pub fn declare(words: &mut Chapter) {
     );
     words.pure(
         function("into")
-            .param("to", Sort::ANY)
-            .param("from", Sort::ANY)
+            .param("to", ArgType::ANY)
+            .param("from", ArgType::ANY)
             .doc("`to` with each item of `from` added, as by `conj`.")
             .example("(into {} [[:a 1] [:b 2]])\n;=> {:a 1, :b 2}"),
         into,
     );
     words.pure(
         function("concat")
-            .rest("coll", Sort::ANY)
+            .rest("coll", ArgType::ANY)
             .doc("A vector of the items of each collection in turn.")
             .example("(concat [1] nil '(2 3) [4])\n;=> [1 2 3 4]"),
         concat,

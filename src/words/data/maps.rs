@@ -11,7 +11,7 @@ const ONE_CHANGE: usize = 32;
 pub fn declare(words: &mut Chapter) {
     words.pure(
         function("hash-map")
-            .rest("keys-and-values", Sort::ANY)
+            .rest("keys-and-values", ArgType::ANY)
             .usage("(hash-map key value…)")
             .doc("A map of each key to the value after it. Like every map, it keeps the order of its keys.")
             .example("(hash-map :a 1 :b 2)\n;=> {:a 1, :b 2}"),
@@ -19,10 +19,10 @@ pub fn declare(words: &mut Chapter) {
     );
     words.pure(
         function("assoc")
-            .param("coll", Sort::ANY)
-            .param("key", Sort::ANY)
-            .param("value", Sort::ANY)
-            .rest("more", Sort::ANY)
+            .param("coll", ArgType::ANY)
+            .param("key", ArgType::ANY)
+            .param("value", ArgType::ANY)
+            .rest("more", ArgType::ANY)
             .usage("(assoc coll key value…)")
             .doc(
                 "A map with each key set to the value after it; `nil` counts as an empty map. \
@@ -33,16 +33,20 @@ pub fn declare(words: &mut Chapter) {
     );
     words.pure(
         function("assoc-in")
-            .param("coll", Sort::ANY)
-            .param("path", Sort::ANY)
-            .param("value", Sort::ANY)
+            .param("coll", ArgType::ANY)
+            .param("path", ArgType::ANY)
+            .param("value", ArgType::ANY)
             .doc("As `assoc`, through nested collections, with each key of `path` in turn. Missing levels become maps.")
             .example("(assoc-in {} [:leg :mass] 2)\n;=> {:leg {:mass 2}}"),
         assoc_in,
     );
     // These read without a value and write with one, so that their errors name the word that the user wrote.
     let updating = |name| {
-        function(name).param("coll", Sort::ANY).param("key", Sort::ANY).optional("value", Sort::ANY).hidden()
+        function(name)
+            .param("coll", ArgType::ANY)
+            .param("key", ArgType::ANY)
+            .optional("value", ArgType::ANY)
+            .hidden()
     };
     words.pure(updating("update*").usage("(update coll key f x…)"), |heap, args| match *args.values() {
         [_, _, value] => with_key(heap, args.at(0), args.at(1), value),
@@ -54,10 +58,10 @@ pub fn declare(words: &mut Chapter) {
             _ => super::access::get_in(heap, args),
         }
     });
-    let of_map = |name| function(name).param("map", Sort::ANY);
+    let of_map = |name| function(name).param("map", ArgType::ANY);
     words.pure(
         of_map("dissoc")
-            .rest("key", Sort::ANY)
+            .rest("key", ArgType::ANY)
             .doc("A map without the keys.")
             .example("(dissoc {:a 1 :b 2} :a)\n;=> {:b 2}"),
         |heap, args| {
@@ -81,7 +85,7 @@ pub fn declare(words: &mut Chapter) {
     );
     words.pure(
         function("merge")
-            .rest("map", Sort::ANY)
+            .rest("map", ArgType::ANY)
             .doc("One map with the entries of all. Where keys are equal, the last value wins. `nil` adds nothing.")
             .example("(merge {:a 1 :b 2} nil {:b 3})\n;=> {:a 1, :b 3}"),
         merge,

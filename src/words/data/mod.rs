@@ -20,8 +20,8 @@ pub(super) fn declare(words: &mut Chapter) {
     types::declare(words);
     words.pure(
         function("items-for")
-            .param("word", Sort::ANY)
-            .param("coll", Sort::ANY)
+            .param("word", ArgType::ANY)
+            .param("coll", ArgType::ANY)
             .hidden()
             .doc("As `vec`, but an error names `word`.")
             .example("(map inc nil)\n;=> []"),

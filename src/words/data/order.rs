@@ -8,8 +8,8 @@ use crate::words::prelude::*;
 pub fn declare(words: &mut Chapter) {
     words.pure(
         function("sort-by-keys")
-            .param("keys", Sort::ANY)
-            .param("items", Sort::ANY)
+            .param("keys", ArgType::ANY)
+            .param("items", ArgType::ANY)
             .hidden()
             .doc("The items, in the natural order of their keys. Items with equal keys keep their order.")
             .example("(sort [2 1])\n;=> [1 2]"),

@@ -7,21 +7,21 @@ use crate::words::prelude::*;
 pub fn declare(words: &mut Chapter) {
     words.pure(
         function("rest")
-            .param("coll", Sort::ANY)
+            .param("coll", ArgType::ANY)
             .doc("All but the first item. A list gives a list, and any other collection a vector.")
             .example("(rest [1 2 3])\n;=> [2 3]"),
         |heap, args| sequence(heap, args.at(0)).map(|items| heap.skip(items, 1)),
     );
     words.pure(
         function("butlast")
-            .param("coll", Sort::ANY)
+            .param("coll", ArgType::ANY)
             .doc("A vector of all but the last item.")
             .example("(butlast [1 2 3])\n;=> [1 2]"),
         |heap, args| {
             items(heap, args.at(0)).map(|items| heap.vector(&items[..items.len().saturating_sub(1)]))
         },
     );
-    let counted = |name| function(name).param("n", Sort::ANY).param("coll", Sort::ANY);
+    let counted = |name| function(name).param("n", ArgType::ANY).param("coll", ArgType::ANY);
     words.pure(
         counted("take")
             .doc("A vector of the first `n` items, or of all if there are fewer.")
@@ -39,9 +39,9 @@ pub fn declare(words: &mut Chapter) {
     );
     words.pure(
         function("partition")
-            .param("n", Sort::ANY)
-            .param("step", Sort::ANY)
-            .optional("coll", Sort::ANY)
+            .param("n", ArgType::ANY)
+            .param("step", ArgType::ANY)
+            .optional("coll", ArgType::ANY)
             .usage("(partition n step? coll)")
             .doc("Vectors of `n` items each, which start `step` (`n`) items apart. A short one at the end is left out.")
             .example("(partition 2 1 [:a :b :c])\n;=> [[:a :b] [:b :c]]"),
@@ -49,7 +49,7 @@ pub fn declare(words: &mut Chapter) {
     );
     words.pure(
         function("reverse")
-            .param("coll", Sort::ANY)
+            .param("coll", ArgType::ANY)
             .doc("A vector of the items, last first.")
             .example("(reverse [1 2 3])\n;=> [3 2 1]"),
         |heap, args| {

@@ -5,8 +5,8 @@ use crate::words::prelude::*;
 pub fn declare(words: &mut Chapter) {
     let test = |name, what: &str, example: &str| {
         function(name)
-            .param("x", Sort::ANY)
-            .gives(Gives::Truth)
+            .param("x", ArgType::ANY)
+            .gives(ReturnRule::Truth)
             .doc(format!("Whether `x` is {what}."))
             .example(format!("({name} {example})\n;=> true"))
     };
@@ -37,8 +37,8 @@ pub fn declare(words: &mut Chapter) {
     words.pure(test("rotation?", "a rotation", "(euler 0 90deg 0)"), matching!(Value::Rotation(_)));
     words.pure(
         function("identity")
-            .param("x", Sort::ANY)
-            .gives(Gives::Like(0))
+            .param("x", ArgType::ANY)
+            .gives(ReturnRule::Like(0))
             .doc("`x` itself.")
             .example("(filter identity [1 nil 2])\n;=> [1 2]"),
         |_, args| Ok(args.at(0).value),

@@ -9,25 +9,29 @@ use super::prelude::*;
 use super::refusals::refusal;
 use super::shapes::rotation;
 use super::springs::spring;
-use crate::lang::sort::Frame;
+use crate::lang::arg_type::Frame;
 use crate::lang::value::Variable;
 use crate::lang::vm::Environment;
 use crate::physics::{BodyId, BodyKind, Placement};
-use crate::scene::movers::{Aim, Channel, Movers, Property, Quantity, Stage};
+use crate::scene::movers::{Animatable, Channel, ChannelGoal, MoverContext, Movers, Property};
 use crate::scene::{ActionId, Effect};
 
 fn sprung(word: Word) -> Word {
-    word.option("spring", Sort::ANY, "By default `(spring)`.")
+    word.option("spring", ArgType::ANY, "By default `(spring)`.")
 }
 
 pub(super) fn declare(words: &mut Chapter) {
     words.effect(
-        sprung(action("follow").passed("variable", Passing::Variable, Sort::ANY).param("target", Sort::ANY))
-            .doc(
-                "Springs a `var` that holds a number, a vector or a rotation after a target, which may move. It \
+        sprung(
+            action("follow")
+                .passed("variable", Passing::Variable, ArgType::ANY)
+                .param("target", ArgType::ANY),
+        )
+        .doc(
+            "Springs a `var` that holds a number, a vector or a rotation after a target, which may move. It \
                  keeps its velocity when the target changes, and when another `follow` takes over.",
-            )
-            .example("(var zoom 1)\n(during 2s (follow zoom 3))\n(round zoom)\n;=> 3"),
+        )
+        .example("(var zoom 1)\n(during 2s (follow zoom 3))\n(round zoom)\n;=> 3"),
         |cx, args, action| {
             let (variable, goal) = variable_and_goal(cx, args)?;
             cx.hold(Channel::Variable(variable), action, spring_aim(cx, args, goal, f64::INFINITY)?);
@@ -35,8 +39,8 @@ pub(super) fn declare(words: &mut Chapter) {
         },
     );
     words.effect(
-        sprung(action("spring-to").subject("b").param("p", Sort::LENGTH.in_world()))
-            .option("max-force", Sort::FORCE, "On a dynamic body, with what holds up its weight. By default none.")
+        sprung(action("spring-to").subject("b").param("p", ArgType::LENGTH.in_world()))
+            .option("max-force", ArgType::FORCE, "On a dynamic body, with what holds up its weight. By default none.")
             .doc(
                 "Pulls the body's origin to a place or a named point along the spring's curve, whatever its mass \
                  and weight. A dynamic body still collides, and gives way to other loads.",
@@ -49,15 +53,15 @@ pub(super) fn declare(words: &mut Chapter) {
         },
     );
     words.effect(
-        sprung(action("turn-to").subject("b").param("r", Sort::ANY))
-            .option("max-torque", Sort::TORQUE, "On a dynamic body. By default none.")
+        sprung(action("turn-to").subject("b").param("r", ArgType::ANY))
+            .option("max-torque", ArgType::TORQUE, "On a dynamic body. By default none.")
             .doc("Turns the body to a rotation, the shorter way, along the spring's curve, whatever its inertia.")
             .example(
                 "(bind (body (box [1 2 3]))\n  (during 2s (turn-to (rot [0 0 1] 90deg)))\n  \
                  (round (in-unit (angle) :deg)))\n;=> 90",
             ),
         |cx, args, action| {
-            let goal = Quantity::Rotation(rotation(cx.heap, args.at(0))?);
+            let goal = Animatable::Rotation(rotation(cx.heap, args.at(0))?);
             spring_body(cx, args, action, Property::Rotation, goal, "max-torque")
         },
     );
@@ -66,15 +70,15 @@ pub(super) fn declare(words: &mut Chapter) {
 
 impl Cx<'_> {
     /// The movers, and what they move.
-    pub fn movers(&mut self) -> (&mut Movers, Stage<'_>) {
+    pub fn movers(&mut self) -> (&mut Movers, MoverContext<'_>) {
         let scene = &mut *self.scene;
         let (globals, clock) = (&mut scene.globals, scene.schedule.clock);
         let (actions, ledger) = (&scene.actions, &mut scene.ledgers.actions);
         let (heap, world, ownership) = (&mut *self.heap, &mut *self.world, &scene.actuators.ownership);
-        (&mut scene.movers, Stage { actions, ledger, heap, globals, world, ownership, clock })
+        (&mut scene.movers, MoverContext { actions, ledger, heap, globals, world, ownership, clock })
     }
 
-    fn hold(&mut self, channel: Channel, action: ActionId, aim: Aim) {
+    fn hold(&mut self, channel: Channel, action: ActionId, aim: ChannelGoal) {
         let now = self.here.time;
         let (movers, mut stage) = self.movers();
         movers.hold(&mut stage, channel, action, aim, now);
@@ -86,8 +90,8 @@ impl Cx<'_> {
     }
 }
 
-fn spring_aim(cx: &Cx, args: &Args, goal: Quantity, most: f64) -> Result<Aim> {
-    Ok(Aim::Spring {
+fn spring_aim(cx: &Cx, args: &Args, goal: Animatable, most: f64) -> Result<ChannelGoal> {
+    Ok(ChannelGoal::Spring {
         goal,
         spring: args.read("spring", |arg| spring(cx.heap, arg))?.unwrap_or_default(),
         most,
@@ -99,7 +103,7 @@ fn spring_body(
     args: &Args,
     action: ActionId,
     property: Property,
-    goal: Quantity,
+    goal: Animatable,
     cap: &str,
 ) -> Result<Effect> {
     let body = cx.body_of(action)?;
@@ -118,15 +122,15 @@ fn check_movable(cx: &mut Cx, args: &Args, body: BodyId) -> Result<()> {
 }
 
 /// A place that a body can be in.
-fn place(cx: &mut Cx, args: &Args, arg: Arg, body: BodyId) -> Result<Quantity> {
+fn place(cx: &mut Cx, args: &Args, arg: Arg, body: BodyId) -> Result<Animatable> {
     let at = frames::place(cx, arg, Some(body), Frame::World)?;
     let checked = Placement { at: Some(at), ..Placement::default() }.check();
     checked.map_err(|invalid| arg.blame(refusal(args, invalid.problem.of("goal"))))?;
-    Ok(Quantity::Three(at))
+    Ok(Animatable::Three(at))
 }
 
 /// The first two arguments, which must be of one shape.
-fn variable_and_goal(cx: &mut Cx, args: &Args) -> Result<(Variable, Quantity)> {
+fn variable_and_goal(cx: &mut Cx, args: &Args) -> Result<(Variable, Animatable)> {
     let (name, to) = (args.at(0), args.at(1));
     let (variable, value) = match name.value {
         Value::Variable(variable @ Variable::Cell(cell)) => (variable, cx.heap.cell(cell)),
@@ -143,9 +147,9 @@ fn variable_and_goal(cx: &mut Cx, args: &Args) -> Result<(Variable, Quantity)> {
     Ok((variable, goal))
 }
 
-fn quantity(heap: &Heap, arg: Arg) -> Result<Quantity> {
+fn quantity(heap: &Heap, arg: Arg) -> Result<Animatable> {
     heap.meter.charge(heap.length(arg.value).unwrap_or(0))?;
-    let quantity = Quantity::read(heap, arg.value)
+    let quantity = Animatable::read(heap, arg.value)
         .ok_or_else(|| arg.mismatch("a number, a vector of numbers or a rotation"))?;
     quantity.parts().iter().try_for_each(|&part| arg.part(part.into()).finite().map(drop))?;
     Ok(quantity)

@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use crate::lang::heap::Opaque;
-use crate::scene::movers::{Property, Quantity};
+use crate::scene::movers::{Animatable, Property};
 use crate::schedule::Tick;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Key {
     pub at: Tick,
-    pub value: Quantity,
+    pub value: Animatable,
     /// The index of the easing that leads to it.
     pub ease: usize,
 }

@@ -6,7 +6,7 @@
 use super::track::{Key, Lane, Track};
 use super::{check_movable, place, variable_and_goal};
 use crate::physics::{BodyId, BodyKind, Placement};
-use crate::scene::movers::{Aim, Channel, Property, Quantity};
+use crate::scene::movers::{Animatable, Channel, ChannelGoal, Property};
 use crate::scene::{ActionId, Effect};
 use crate::schedule::{Tick, ticks};
 use crate::words::body_options::color;
@@ -31,37 +31,37 @@ const THERE: f64 = 1e-6;
 /// A time from the start, and what is to be reached by then.
 struct Frame {
     time: f64,
-    goals: Vec<(Option<Property>, Quantity)>,
+    goals: Vec<(Option<Property>, Animatable)>,
     /// A function, or `nil` to go evenly.
     ease: Value,
 }
 
 fn timed(word: Word, usage: &'static str) -> Word {
-    word.param("t", Sort::TIME).option("ease", Sort::ANY, "").usage(usage).hidden()
+    word.param("t", ArgType::TIME).option("ease", ArgType::ANY, "").usage(usage).hidden()
 }
 
 pub(super) fn declare(words: &mut Chapter) {
     let waits = |name| Word::new(Kind::Waits, name);
-    let tween = waits("tween*").passed("variable", Passing::Variable, Sort::ANY).param("to", Sort::ANY);
+    let tween = waits("tween*").passed("variable", Passing::Variable, ArgType::ANY).param("to", ArgType::ANY);
     words.request(timed(tween, "(tween variable to t :ease e?)"), |cx, args| {
         let (_, goal) = variable_and_goal(cx, args)?;
         let frame = only_frame(cx.heap, args, 2, None, goal)?;
         plan(cx, args, args.at(0).value, vec![frame])
     });
-    let move_to = waits("move-to*").subject("b").param("p", Sort::LENGTH.in_world());
+    let move_to = waits("move-to*").subject("b").param("p", ArgType::LENGTH.in_world());
     words.request(timed(move_to, "(move-to b? p t :ease e?)"), |cx, args| {
         let body = cx.body(args.subject())?;
         let goal = place(cx, args, args.at(0), body)?;
         let frame = only_frame(cx.heap, args, 1, Some(Property::Position), goal)?;
         plan_body(cx, args, body, vec![frame])
     });
-    let rotate_to = waits("rotate-to*").subject("b").param("r", Sort::ANY);
+    let rotate_to = waits("rotate-to*").subject("b").param("r", ArgType::ANY);
     words.request(timed(rotate_to, "(rotate-to b? r t :ease e?)"), |cx, args| {
-        let (body, goal) = (cx.body(args.subject())?, Quantity::Rotation(rotation(cx.heap, args.at(0))?));
+        let (body, goal) = (cx.body(args.subject())?, Animatable::Rotation(rotation(cx.heap, args.at(0))?));
         let frame = only_frame(cx.heap, args, 1, Some(Property::Rotation), goal)?;
         plan_body(cx, args, body, vec![frame])
     });
-    let keyframes = waits("keyframes*").subject("b").param("keys", Sort::ANY);
+    let keyframes = waits("keyframes*").subject("b").param("keys", ArgType::ANY);
     words.request(
         keyframes.usage("(keyframes b? [[t {:at p :rotation r :ease e}] …])").hidden(),
         |cx, args| {
@@ -71,14 +71,14 @@ pub(super) fn declare(words: &mut Chapter) {
         },
     );
 
-    words.world(sensor("track-phases*").param("track", Sort::ANY).hidden(), phases);
-    let playing = |word: Word| word.param("track", Sort::ANY).param("eased", Sort::ANY).hidden();
+    words.world(sensor("track-phases*").param("track", ArgType::ANY).hidden(), phases);
+    let playing = |word: Word| word.param("track", ArgType::ANY).param("eased", ArgType::ANY).hidden();
     words.effect(playing(action("play-body*").subject("b")), |cx, args, action| {
         let body = cx.body_of(action)?;
         play(cx, args, action, |property| property.map(|property| Channel::Body(body, property)))?;
         Ok(Effect::MoveBody(body))
     });
-    words.effect(playing(action("play-variable*").param("variable", Sort::ANY)), |cx, args, action| {
+    words.effect(playing(action("play-variable*").param("variable", ArgType::ANY)), |cx, args, action| {
         let Value::Variable(variable) = args.at(0).value else {
             return Err(args.at(0).mismatch("a variable"));
         };
@@ -93,7 +93,7 @@ fn only_frame(
     args: &Args,
     time: usize,
     property: Option<Property>,
-    goal: Quantity,
+    goal: Animatable,
 ) -> Result<Frame> {
     let ease = args.read("ease", |arg| easing(heap, arg))?.unwrap_or_default();
     Ok(Frame { time: args.at(time).non_negative()?, goals: vec![(property, goal)], ease })
@@ -131,10 +131,10 @@ fn read_frame(cx: &mut Cx, args: &Args, body: BodyId, key: Arg) -> Result<Frame>
         let arg = key.part(value);
         let (goal, most, range) = match property {
             Property::Position => (place(cx, args, arg, body)?, None, ""),
-            Property::Rotation => (Quantity::Rotation(rotation(cx.heap, arg)?), None, ""),
-            Property::Scale => (Quantity::Three(scale(arg)?), Some(f64::MAX), "a `:scale` of zero or more"),
-            Property::Color => (Quantity::Three(color(cx.heap, arg)?), Some(1.0), "a `:color` from 0 to 1"),
-            Property::Opacity => (Quantity::Number(arg.finite()?), Some(1.0), "an `:opacity` from 0 to 1"),
+            Property::Rotation => (Animatable::Rotation(rotation(cx.heap, arg)?), None, ""),
+            Property::Scale => (Animatable::Three(scale(arg)?), Some(f64::MAX), "a `:scale` of zero or more"),
+            Property::Color => (Animatable::Three(color(cx.heap, arg)?), Some(1.0), "a `:color` from 0 to 1"),
+            Property::Opacity => (Animatable::Number(arg.finite()?), Some(1.0), "an `:opacity` from 0 to 1"),
         };
         if most.is_some_and(|most| goal.parts().iter().any(|part| !(0.0..=most).contains(part))) {
             return Err(arg.out_of_range(range, cx.heap.brief(value)));
@@ -208,7 +208,7 @@ fn first_keys(cx: &mut Cx, args: &Args, channel: Channel, key: Key) -> Result<Ve
         (Some(value), _) if value.distance(&key.value) < THERE => {}
         (_, Some(body)) => {
             let placement = match key.value {
-                Quantity::Rotation(rotation) => {
+                Animatable::Rotation(rotation) => {
                     Placement { rotation: Some(rotation), ..Placement::default() }
                 }
                 _ => Placement { at: Some(key.value.vector()), ..Placement::default() },
@@ -256,10 +256,10 @@ fn play(
         let goal = if part == 0.0 { from.value.clone() } else { from.value.towards(&to.value, eased) };
         cx.heap.meter.charge(goal.parts().len())?;
         let is_last = lane.keys.last().is_some_and(|last| last.at <= by);
-        aims.extend(channel(lane.property).zip(Some(Aim::Glide { goal, by, is_last })));
+        aims.extend(channel(lane.property).zip(Some(ChannelGoal::Glide { goal, by, is_last })));
     }
     for (channel, aim) in aims {
-        if let (Channel::Variable(_), Aim::Glide { goal, .. }) = (channel, &aim)
+        if let (Channel::Variable(_), ChannelGoal::Glide { goal, .. }) = (channel, &aim)
             && cx.movers().1.get(channel).is_none_or(|held| !held.has_shape_of(goal))
         {
             return Err(Fault::new(format!("the variable of this `tween` no longer holds {}", goal.noun()))

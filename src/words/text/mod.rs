@@ -8,7 +8,7 @@ use crate::lang::value::Symbol;
 pub(super) fn declare(words: &mut Chapter) {
     words.pure(
         function("str")
-            .rest("x", Sort::ANY)
+            .rest("x", ArgType::ANY)
             .doc("The values as one string, with nothing between them. `nil` adds nothing.")
             .example("(str \"Leg\" 2 nil :a)\n;=> \"Leg2:a\""),
         |heap, args| {
@@ -22,15 +22,15 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.pure(
         function("pr-str")
-            .rest("x", Sort::ANY)
+            .rest("x", ArgType::ANY)
             .doc("The values as they would be written in a script, with spaces between them.")
             .example("(pr-str [1 nil] :a)\n;=> \"[1 nil] :a\""),
         |heap, args| join(heap, args, " ", Heap::print),
     );
     words.pure(
         function("format")
-            .param("template", Sort::ANY)
-            .rest("x", Sort::ANY)
+            .param("template", ArgType::ANY)
+            .rest("x", ArgType::ANY)
             .doc(
                 "The template, with a value in the place of each directive: `%s` for any value, `%d` for a \
                  whole number, `%x` for one in hexadecimal, `%f` for fixed decimals and `%e` for an exponent. \
@@ -43,14 +43,14 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.pure(
         function("name")
-            .param("x", Sort::ANY)
+            .param("x", ArgType::ANY)
             .doc("The name of a keyword, a symbol or a handle, as a string. A string is its own name.")
             .example("(name :left)\n;=> \"left\""),
         |heap, args| Ok(heap.string(&name(heap, args.at(0))?)),
     );
     words.pure(
         function("keyword")
-            .param("x", Sort::ANY)
+            .param("x", ArgType::ANY)
             .doc(
                 "The keyword with the name of a string, a symbol or a handle. Keywords are never freed, so for \
                  keys without end use strings.",
@@ -60,7 +60,7 @@ pub(super) fn declare(words: &mut Chapter) {
     );
     words.pure(
         function("symbol")
-            .param("x", Sort::ANY)
+            .param("x", ArgType::ANY)
             .doc("The symbol with the name of a string or a keyword. From a macro, it is as if the caller wrote it.")
             .example("(symbol \"speed\")\n;=> speed"),
         symbol,

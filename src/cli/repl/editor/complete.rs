@@ -9,7 +9,7 @@ use crate::cli::doc::usage::options;
 use crate::cli::repl::commands::{COMMANDS, Command, Offers};
 use crate::cli::repl::entries::is_command;
 use crate::cli::report::harmless;
-use crate::lang::library::USER;
+use crate::lang::loaded_code::USER;
 use crate::lang::read::TokenKind;
 
 impl Completer for Assistant {

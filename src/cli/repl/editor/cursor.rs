@@ -1,6 +1,6 @@
 //! What surrounds the cursor in an entry that is still being typed.
 
-use crate::lang::library::{Library, USER};
+use crate::lang::loaded_code::{LoadedCode, USER};
 use crate::lang::read::{Bracket, Token, TokenKind, tokens};
 use crate::lang::word::Word;
 
@@ -41,12 +41,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// The word to which the cursor's place is an argument.
-    pub fn callee<'l>(&self, library: &'l Library) -> Option<&'l Word> {
+    pub fn callee<'l>(&self, library: &'l LoadedCode) -> Option<&'l Word> {
         declared(library, self.open.last()?.head?)
     }
 
     /// The word of the innermost call, which may be outside a vector or a map.
-    pub fn enclosing_word<'l>(&self, library: &'l Library) -> Option<&'l Word> {
+    pub fn enclosing_word<'l>(&self, library: &'l LoadedCode) -> Option<&'l Word> {
         declared(library, self.open.iter().rfind(|opening| opening.bracket == Bracket::Round)?.head?)
     }
 
@@ -62,6 +62,6 @@ impl<'a> Cursor<'a> {
     }
 }
 
-pub fn declared<'l>(library: &'l Library, name: &str) -> Option<&'l Word> {
+pub fn declared<'l>(library: &'l LoadedCode, name: &str) -> Option<&'l Word> {
     library.declaration(library.find(USER, name)?)
 }

@@ -10,7 +10,7 @@ use crate::lang::source::Span;
 use crate::lang::tree::LocalId;
 use crate::lang::value::{Value, WordId};
 
-const MOST_REGISTERS: usize = 250;
+const MAX_REGISTERS: usize = 250;
 
 #[derive(Default)]
 pub struct Builder {
@@ -113,7 +113,7 @@ impl Builder {
     pub fn take(&mut self) -> Register {
         self.in_use += 1;
         self.most_in_use = self.most_in_use.max(self.in_use);
-        (self.in_use - 1).min(MOST_REGISTERS) as Register
+        (self.in_use - 1).min(MAX_REGISTERS) as Register
     }
 
     pub fn give_back(&mut self, in_use: usize) {
@@ -126,7 +126,7 @@ impl Builder {
     }
 
     pub fn is_too_large(&self) -> bool {
-        self.most_in_use > MOST_REGISTERS
+        self.most_in_use > MAX_REGISTERS
     }
 
     pub fn bind(&mut self, local: LocalId, register: Register) {

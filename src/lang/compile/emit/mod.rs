@@ -16,7 +16,7 @@ use builder::Builder;
 use crate::lang::code::{Capture, Function, Rest};
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::heap::Heap;
-use crate::lang::library::Library;
+use crate::lang::loaded_code::LoadedCode;
 use crate::lang::op::{Op, Register};
 use crate::lang::source::{Source, Span};
 use crate::lang::tree::{Expr, ExprKind, Lambda, Local, LocalId, Place, Tree};
@@ -24,7 +24,7 @@ use crate::lang::value::{Closure, FunctionId, Value, Variable};
 
 /// The code must not be run if there is an error.
 pub fn emit(
-    library: &mut Library,
+    library: &mut LoadedCode,
     heap: &mut Heap,
     source: &Arc<Source>,
     tree: &Tree,
@@ -53,7 +53,7 @@ pub fn emit(
 }
 
 struct Emitter<'a> {
-    library: &'a mut Library,
+    library: &'a mut LoadedCode,
     heap: &'a mut Heap,
     locals: &'a [Local],
     is_library: bool,

@@ -3,7 +3,7 @@
 use super::names::Found;
 use super::{Call, Position, Resolved, Resolver, expr};
 use crate::lang::form::{Form, FormKind};
-use crate::lang::library::{GlobalKind, Meaning};
+use crate::lang::loaded_code::{GlobalKind, Meaning};
 use crate::lang::signature::{Layout, Mismatch};
 use crate::lang::tree::{Expr, ExprKind, Place, WordCall};
 use crate::lang::units::Unit;

@@ -8,7 +8,7 @@ use super::patterns::entry;
 use super::{Call, Position, Resolved, Resolver, expr, nil};
 use crate::lang::compile::{Mode, Test};
 use crate::lang::form::{Form, FormKind, Origin};
-use crate::lang::library::{Global, GlobalKind, Meaning, STANDARD};
+use crate::lang::loaded_code::{Global, GlobalKind, Meaning, STANDARD};
 use crate::lang::tree::{Expr, ExprKind, Tree};
 use crate::lang::value::{Closure, GlobalId};
 use crate::lang::word::{Kind, Word};

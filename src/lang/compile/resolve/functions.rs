@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::patterns::{VectorPattern, entry, get, number};
 use super::{Call, Position, Resolved, Resolver, expr};
+use crate::lang::arg_type::ArgType;
 use crate::lang::form::{Form, FormKind, Origin};
-use crate::lang::sort::Sort;
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, Lambda, LocalId, Tree};
 use crate::lang::word::{Kind, Word};
@@ -191,14 +191,14 @@ pub fn declaration(kind: Kind, name: &str, clauses: &[Clause]) -> Word {
     let counts = || clauses.iter().map(|clause| clause.params.items.len());
     let (least, most) = (counts().min().unwrap_or(0), counts().max().unwrap_or(0));
     for index in 0..most {
-        word = if index < least { word.param("x", Sort::ANY) } else { word.optional("x", Sort::ANY) };
+        word = if index < least { word.param("x", ArgType::ANY) } else { word.optional("x", ArgType::ANY) };
     }
     word.gaps = (least..most).filter(|count| !clauses.iter().any(|clause| clause.takes(*count))).collect();
     match (clauses, clauses.iter().find_map(|clause| clause.params.rest)) {
         ([_], Some(rest)) if let Some(names) = option_names(rest) => {
-            names.into_iter().fold(word, |word, name| word.option(name, Sort::ANY, ""))
+            names.into_iter().fold(word, |word, name| word.option(name, ArgType::ANY, ""))
         }
-        (_, Some(_)) => word.rest("more", Sort::ANY),
+        (_, Some(_)) => word.rest("more", ArgType::ANY),
         (_, None) => word,
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Binding, Resolved, Resolver};
 use crate::lang::diagnostic::nearest;
 use crate::lang::form::{Form, FormKind, Origin};
-use crate::lang::library::{GlobalKind, Meaning};
+use crate::lang::loaded_code::{GlobalKind, Meaning};
 use crate::lang::source::Span;
 use crate::lang::tree::{ExprKind, Local, LocalId, Place};
 use crate::lang::units::Unit;

@@ -3,7 +3,7 @@
 use super::{Resolved, Resolver, expr};
 use crate::lang::compile::quoting::{Keep, Quoting};
 use crate::lang::form::{Form, FormKind, Origin};
-use crate::lang::library::STANDARD;
+use crate::lang::loaded_code::STANDARD;
 use crate::lang::tree::{Expr, ExprKind};
 
 impl Resolver<'_, '_> {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rigid::Kinematics;
 use crate::physics::rapier::RapierWorld;
-use crate::physics::{BodyId, BodyKind, JointId, Manner, Screw, Wrench};
+use crate::physics::{BodyId, BodyKind, JointId, LoadKind, Screw, Wrench};
 
 /// The solver's impulses add up to this part of their size, so a remainder within it is their error.
 const SOLVER_ERROR: f64 = 5e-3;
@@ -17,7 +17,7 @@ const ROUNDING: f64 = 1e-9;
 
 /// What the world itself does to a body.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Agent {
+pub enum WorldCause {
     Gravity,
     /// The buoyancy and drag of the fluids about it. These are the media among them; the air has no name.
     Fluids(Vec<Arc<str>>),
@@ -130,7 +130,7 @@ impl RapierWorld {
 
     /// The world's own loads on a body in the last step. With `applied` they add up to the rate at which its
     /// momentum and angular momentum changed. The largest of the laws in `applied` is given its mean over the step.
-    pub fn balance(&self, body: BodyId, applied: &mut [(Manner, Wrench)]) -> Vec<(Agent, Wrench)> {
+    pub fn balance(&self, body: BodyId, applied: &mut [(LoadKind, Wrench)]) -> Vec<(WorldCause, Wrench)> {
         let former = self.traces.former.get(&body).copied();
         let Some(makeup) = former.unwrap_or_else(|| Some(self.makeup(body))) else { return Vec::new() };
         let (state, is_dynamic) = (self.state(body), makeup.kind == BodyKind::Dynamic);
@@ -142,9 +142,9 @@ impl RapierWorld {
         if is_dynamic {
             let weight = self.traces.gravity * makeup.gravity_scale * makeup.mass;
             let damping = state.outcome.damping * if has_moved { self.dt.recip() } else { 0.0 };
-            loads.push((Agent::Gravity, Wrench::new(weight, DVec3::ZERO)));
-            loads.extend(self.fluid_load(body).map(|(media, load)| (Agent::Fluids(media), load)));
-            loads.push((Agent::Damping, Wrench::new(damping.linear, damping.angular)));
+            loads.push((WorldCause::Gravity, Wrench::new(weight, DVec3::ZERO)));
+            loads.extend(self.fluid_load(body).map(|(media, load)| (WorldCause::Fluids(media), load)));
+            loads.push((WorldCause::Damping, Wrench::new(damping.linear, damping.angular)));
         }
         let pushes = |is_steady: bool| {
             let own = self
@@ -152,15 +152,19 @@ impl RapierWorld {
                 .pushes
                 .iter()
                 .filter(move |push| push.body == body && push.is_steady == is_steady);
-            own.map(|push| (Agent::Contact(push.character), push.impulse.times(self.dt.recip())))
+            own.map(|push| (WorldCause::Contact(push.character), push.impulse.times(self.dt.recip())))
         };
         loads.extend(pushes(true));
         let first_push = loads.len();
         loads.extend(pushes(false));
         let first_solved = loads.len();
-        loads.extend(self.contact_loads(body).into_iter().map(|(other, load)| (Agent::Contact(other), load)));
         loads.extend(
-            self.joints_of(body).iter().map(|&joint| (Agent::Joint(joint), self.joint_load_on(joint, body))),
+            self.contact_loads(body).into_iter().map(|(other, load)| (WorldCause::Contact(other), load)),
+        );
+        loads.extend(
+            self.joints_of(body)
+                .iter()
+                .map(|&joint| (WorldCause::Joint(joint), self.joint_load_on(joint, body))),
         );
 
         // A body that is led to a pose is given its velocity outside the solver, which only its acceleration takes in.
@@ -175,7 +179,7 @@ impl RapierWorld {
             .enumerate()
             .map(|(index, (_, load))| ((first_push..first_solved).contains(&index), *load));
         for (is_impulse, load) in
-            applied.iter().map(|&(manner, load)| (manner == Manner::Impulse, load)).chain(own)
+            applied.iter().map(|&(manner, load)| (manner == LoadKind::Impulse, load)).chain(own)
         {
             rest = rest.plus(if is_impulse { unspent(load) } else { load }.times(-1.0));
         }
@@ -190,12 +194,12 @@ impl RapierWorld {
             let lock = makeup.locked(rest);
             rest = rest.plus(lock.times(-1.0));
             let motors =
-                applied.iter_mut().filter(|(manner, _)| *manner == Manner::Drive).map(|(_, load)| load);
+                applied.iter_mut().filter(|(manner, _)| *manner == LoadKind::Drive).map(|(_, load)| load);
             let solved = loads[first_solved..].iter_mut().map(|(_, load)| load).chain(motors).collect();
             rest = absorb_error(solved, noise.beyond(ROUNDING, rest), size, reach);
-            loads.push((Agent::Lock, lock));
+            loads.push((WorldCause::Lock, lock));
         }
-        loads.push((Agent::Other, rest));
+        loads.push((WorldCause::Other, rest));
         for (_, load) in &mut loads[first_solved..] {
             *load = noise.beyond(ROUNDING, *load);
         }
@@ -222,10 +226,10 @@ impl RapierWorld {
 }
 
 /// Adds what extrapolating added to the loads as they were read, to the largest of those.
-fn add_excess(applied: &mut [(Manner, Wrench)], excess: Screw) {
+fn add_excess(applied: &mut [(LoadKind, Wrench)], excess: Screw) {
     let mut add = |part: fn(&mut Wrench) -> &mut DVec3, excess: DVec3| {
         let pushes =
-            applied.iter_mut().filter(|(manner, _)| *manner == Manner::Push).map(|(_, load)| part(load));
+            applied.iter_mut().filter(|(manner, _)| *manner == LoadKind::Push).map(|(_, load)| part(load));
         if let Some(largest) = pushes.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())) {
             *largest += excess;
         }

@@ -5,7 +5,7 @@ use glam::DVec3;
 use crate::physics::fracture::{convex, divide};
 use crate::physics::mass::MassProperties;
 use crate::physics::rapier::RapierWorld;
-use crate::physics::{BodyId, BodyKind, BodySettings, Heft, Invalid, Placement, Problem, World};
+use crate::physics::{BodyId, BodyKind, BodySettings, InvalidField, MassSpec, Placement, Violation, World};
 
 impl RapierWorld {
     /// Makes the fragments of a body, which the caller then removes. If anything is refused, none is made.
@@ -14,8 +14,8 @@ impl RapierWorld {
         body: BodyId,
         pieces: usize,
         random: &mut dyn FnMut() -> f64,
-    ) -> Result<Vec<BodyId>, Invalid> {
-        let too_fine = || Problem::TooFine { pieces }.of("pieces");
+    ) -> Result<Vec<BodyId>, InvalidField> {
+        let too_fine = || Violation::TooFine { pieces }.of("pieces");
         let fragments = divide(convex("b", self.shapes(body))?, pieces, random).ok_or_else(too_fine)?;
         let mass = self.mass(body).unwrap_or_default();
         let volume: f64 = fragments.iter().map(|fragment| fragment.volume).sum();
@@ -25,7 +25,7 @@ impl RapierWorld {
             let share = mass * fragment.volume / volume;
             let settings = BodySettings {
                 kind: BodyKind::Dynamic,
-                heft: Heft::Mass(share),
+                mass: MassSpec::Mass(share),
                 inertia: None,
                 center_of_mass: Some(DVec3::ZERO),
                 fragile: None,

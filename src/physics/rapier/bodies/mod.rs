@@ -21,8 +21,8 @@ use self::state::BodyState;
 use super::RapierWorld;
 use super::joints::Joint;
 use crate::physics::growth::push_sparingly;
-use crate::physics::invalid::Invalid;
-use crate::physics::{BodyId, BodySettings, JointId, MassProperties, Placement, PointId, Shape, Table};
+use crate::physics::invalid::InvalidField;
+use crate::physics::{BodyId, BodySettings, JointId, MassProperties, Placement, PointId, Shape, SlotTable};
 
 /// The part of a body that a step seldom needs.
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,7 +41,7 @@ pub(super) struct Body {
 
 impl Body {
     /// Whether one of its joints keeps it, `own`, from colliding with `other`.
-    pub fn is_parted(&self, own: BodyId, other: BodyId, joints: &Table<Joint>) -> bool {
+    pub fn is_parted(&self, own: BodyId, other: BodyId, joints: &SlotTable<Joint>) -> bool {
         let mut held = self.joints.iter().filter_map(|joint| joints.get(joint.key()));
         held.any(|entry| entry.item.across(own) == Some(other) && !entry.item.settings.collide)
     }
@@ -63,7 +63,7 @@ impl RapierWorld {
         shapes: Vec<Shape>,
         settings: BodySettings,
         placement: Placement,
-    ) -> Result<BodyId, Invalid> {
+    ) -> Result<BodyId, InvalidField> {
         placement.check()?;
         let mass = settings.weigh(&shapes)?;
         self.bodies.check_free(name)?;
@@ -90,7 +90,7 @@ impl RapierWorld {
         id: BodyId,
         settings: BodySettings,
         placement: Placement,
-    ) -> Result<(), Invalid> {
+    ) -> Result<(), InvalidField> {
         placement.check()?;
         let mass = settings.weigh(&self.body(id).shapes)?;
         let groups = self.groups_for(&settings)?;
@@ -149,7 +149,7 @@ impl RapierWorld {
         self.state(body).inertia.mass
     }
 
-    pub(super) fn groups_for(&mut self, settings: &BodySettings) -> Result<InteractionGroups, Invalid> {
+    pub(super) fn groups_for(&mut self, settings: &BodySettings) -> Result<InteractionGroups, InvalidField> {
         let groups =
             |body: &Body| (body.groups.memberships, body.settings.hits.as_ref().map(|_| body.groups.filter));
         self.layers.groups_for(settings, || self.bodies.iter().map(move |(_, entry)| groups(&entry.item)))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::contacts::broad_phase::owner;
-use crate::physics::{BodyId, BodyKind, BodySettings, Invalid, Placement, Shape, World};
+use crate::physics::{BodyId, BodyKind, BodySettings, InvalidField, Placement, Shape, World};
 
 /// What a particle is as it leaves its emitter.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -54,12 +54,12 @@ impl ParticleTemplate {
 
 impl RapierWorld {
     /// Checks a mold, and looks at the place where its particles are born.
-    pub fn mouth(&mut self, mold: &ParticleTemplate) -> Result<Mouth, Invalid> {
-        mold.placement.check()?;
-        mold.settings.weigh(std::slice::from_ref(&mold.shape))?;
-        self.groups_for(&mold.settings)?;
+    pub fn mouth(&mut self, template: &ParticleTemplate) -> Result<Mouth, InvalidField> {
+        template.placement.check()?;
+        template.settings.weigh(std::slice::from_ref(&template.shape))?;
+        self.groups_for(&template.settings)?;
         let (mut mouth, query) = (Mouth::default(), self.broad_phase.query(QueryFilter::default()));
-        for (_, collider) in query.intersect_shape(mold.pose(), &*mold.shape.collider) {
+        for (_, collider) in query.intersect_shape(template.pose(), &*template.shape.collider) {
             match owner(collider) {
                 body if self.body(body).particle.is_some() => mouth.crowd += 1,
                 body if !self.is_fixed(body) => mouth.inside.push(body),
@@ -72,12 +72,12 @@ impl RapierWorld {
     /// Makes a particle that left at `velocity`, `age` seconds ago. It is as far along its arc as it can have got.
     pub fn add_particle(
         &mut self,
-        mold: &ParticleTemplate,
+        template: &ParticleTemplate,
         mouth: &Mouth,
         velocity: DVec3,
         age: f64,
-    ) -> Result<BodyId, Invalid> {
-        let settings = &mold.settings;
+    ) -> Result<BodyId, InvalidField> {
+        let settings = &template.settings;
         let falls = if settings.kind == BodyKind::Dynamic { settings.gravity_scale } else { 0.0 };
         let [x, y, z, ..] = settings.locks;
         let gain = self.gravity * falls * age;
@@ -92,12 +92,13 @@ impl RapierWorld {
         let options =
             ShapeCastOptions { max_time_of_impact: 1.0, stop_at_penetration: false, ..Default::default() };
         let query = self.broad_phase.query(filter);
-        let hit = query.cast_shape(&mold.pose(), travel.as_vec3(), &*mold.shape.collider, options);
+        let hit = query.cast_shape(&template.pose(), travel.as_vec3(), &*template.shape.collider, options);
         let share = hit.map_or(1.0, |(_, hit)| f64::from(hit.time_of_impact));
 
-        let at = mold.placement.at.unwrap_or_default() + travel * share;
-        let placement = Placement { at: Some(at), velocity: Some(velocity + gain * share), ..mold.placement };
-        let body = self.add_body(None, vec![mold.shape.clone()], settings.clone(), placement)?;
+        let at = template.placement.at.unwrap_or_default() + travel * share;
+        let placement =
+            Placement { at: Some(at), velocity: Some(velocity + gain * share), ..template.placement };
+        let body = self.add_body(None, vec![template.shape.clone()], settings.clone(), placement)?;
         self.body_mut(body).particle = Some(Particle { is_young: true, inside: mouth.inside.clone() });
 
         self.cross_zones_behind(body, (travel * share).as_vec3());

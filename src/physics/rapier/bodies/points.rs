@@ -3,7 +3,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::physics::invalid::{self, Invalid};
+use crate::physics::invalid::{self, InvalidField};
 use crate::physics::rapier::RapierWorld;
 use crate::physics::{BodyId, PointId, World};
 
@@ -16,7 +16,7 @@ pub(in crate::physics::rapier) struct Point {
 
 impl RapierWorld {
     /// Names the point `at` of a body, given in its frame. It goes when the body does.
-    pub fn add_point(&mut self, name: &str, body: BodyId, at: DVec3) -> Result<PointId, Invalid> {
+    pub fn add_point(&mut self, name: &str, body: BodyId, at: DVec3) -> Result<PointId, InvalidField> {
         invalid::place("point", at)?;
         self.points.check_free(Some(name))?;
         let id = PointId::from_key(self.points.insert(Some(name), "point", Point { body, at }));

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rigid::{rotation_by, turn_of};
 use crate::physics::rapier::RapierWorld;
-use crate::physics::{BodyId, BodyKind, Load, Look, World};
+use crate::physics::{Appearance, BodyId, BodyKind, Load, World};
 
 /// The most of a cycle, in radians, that a spring swings through in one step. Steps cannot show a faster
 /// swing, so such a spring goes straight to its mark, which is the mean of its motion.
@@ -27,7 +27,7 @@ pub(in crate::physics::rapier) type PoseTargets = BTreeMap<BodyId, PoseTarget>;
 
 /// A spring between a dynamic body and a mark that may move. Its vectors are all linear or all angular.
 #[derive(Clone, Copy, Debug)]
-pub struct Pull {
+pub struct PoseSpring {
     /// From the mark to the body.
     pub error: DVec3,
     pub mark_velocity: DVec3,
@@ -39,7 +39,7 @@ pub struct Pull {
     pub most: f64,
 }
 
-impl Pull {
+impl PoseSpring {
     /// A force k·e read once a step gains energy. So the gains are chosen to give the stepped body the
     /// spring's own poles p and q, and with them its frequency and decay, however stiff it is.
     ///
@@ -82,7 +82,7 @@ impl RapierWorld {
     }
 
     /// The caller keeps each part in its range.
-    pub fn set_look(&mut self, body: BodyId, look: Look) {
+    pub fn set_look(&mut self, body: BodyId, look: Appearance) {
         self.body_mut(body).settings.look = look;
     }
 
@@ -135,7 +135,7 @@ impl RapierWorld {
     }
 
     /// The force that pulls a body's origin over a step of `dt`, whatever its mass, weight and damping.
-    pub fn pulling_force(&self, body: BodyId, pull: &Pull, dt: f64) -> Load {
+    pub fn pulling_force(&self, body: BodyId, pull: &PoseSpring, dt: f64) -> Load {
         let (mass, free) = (self.mass_of(body), self.freedom(body, 0));
         let velocity = self.state(body).motion.velocity_at(self.position(body));
         let support = self.velocity(body) * self.settings(body).damping * mass - self.weight(body);
@@ -144,7 +144,7 @@ impl RapierWorld {
     }
 
     /// The torque that turns a body, by Euler's equation: τ = Iα + ω × Iω.
-    pub fn pulling_torque(&self, body: BodyId, pull: &Pull, dt: f64) -> Load {
+    pub fn pulling_torque(&self, body: BodyId, pull: &PoseSpring, dt: f64) -> Load {
         let (rotation, spin, free) =
             (self.rotation(body), self.angular_velocity(body), self.freedom(body, 3));
         let inertia = |vector: DVec3| rotation * (self.local_inertia(body) * (rotation.conjugate() * vector));

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::physics::invalid::Invalid;
+use crate::physics::invalid::InvalidField;
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::joints::equations::JointFrame;
 use crate::physics::{BodyId, BodySettings, JointId, JointKind, JointSettings, Placement, Shape};
@@ -29,7 +29,7 @@ impl RapierWorld {
         shapes: Vec<Shape>,
         settings: BodySettings,
         placement: Placement,
-    ) -> Result<(), Invalid> {
+    ) -> Result<(), InvalidField> {
         if self.shapes(id) == shapes {
             return self.set_body(id, settings, placement);
         }
@@ -55,7 +55,7 @@ impl RapierWorld {
     pub fn reseat(&mut self, id: JointId, seat: &JointFrames) -> bool {
         let placing = |JointSettings { kind, body, other, at, .. }: JointSettings| {
             let freedom = kind.freedom().map(|freedom| (freedom.axis, freedom.start));
-            let socket = if let JointKind::Socket(socket) = kind { Some(socket) } else { None };
+            let socket = if let JointKind::BallLimits(socket) = kind { Some(socket) } else { None };
             (kind.name(), body, other, at, kind.anchor(), freedom, socket)
         };
         if placing(self.joint(id).settings) != placing(seat.settings) {

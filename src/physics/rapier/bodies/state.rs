@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::loads::{Loads, StepLoad};
 use super::rigid::{Inertia, Kinematics, MassScale, turn_of};
-use crate::physics::{BodyId, BodyKind, FASTEST, Screw, fits};
+use crate::physics::{BodyId, BodyKind, MAX_SPEED, Screw, fits};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct BodyState {
@@ -123,6 +123,6 @@ impl BodyState {
 
 /// Whether a motion is finite, and slower than a runaway's.
 pub fn is_sane(motion: &Kinematics) -> bool {
-    let is_slow = |velocity: DVec3| velocity.length_squared() <= FASTEST * FASTEST;
+    let is_slow = |velocity: DVec3| velocity.length_squared() <= MAX_SPEED * MAX_SPEED;
     is_slow(motion.velocity) && is_slow(motion.spin) && fits(motion.center) && motion.rotation.is_finite()
 }

@@ -4,7 +4,7 @@ use rapier3d::prelude::{Group, InteractionGroups, InteractionTestMode};
 use serde::{Deserialize, Serialize};
 
 use crate::physics::BodySettings;
-use crate::physics::invalid::{Invalid, Problem};
+use crate::physics::invalid::{InvalidField, Violation};
 
 /// A collision group has this many bits.
 const MAX_LAYERS: usize = 32;
@@ -25,7 +25,7 @@ impl Layers {
         &mut self,
         settings: &BodySettings,
         in_use: impl Fn() -> I,
-    ) -> Result<InteractionGroups, Invalid> {
+    ) -> Result<InteractionGroups, InvalidField> {
         let named = || std::iter::once(&settings.layer).chain(settings.hits.iter().flatten());
         let mut bit = |field, name: &String| {
             if !self.0.contains(name) {
@@ -39,7 +39,7 @@ impl Layers {
                     };
                     let free = (0..MAX_LAYERS)
                         .find(is_free)
-                        .ok_or(Problem::TooManyLayers { most: MAX_LAYERS }.of(field))?;
+                        .ok_or(Violation::TooManyLayers { most: MAX_LAYERS }.of(field))?;
                     self.0[free].clone_from(name);
                 }
             }
@@ -47,7 +47,7 @@ impl Layers {
         };
         let layer = bit("layer", &settings.layer)?;
         let hits = match &settings.hits {
-            Some(names) => names.iter().map(|name| bit("hits", name)).collect::<Result<_, Invalid>>()?,
+            Some(names) => names.iter().map(|name| bit("hits", name)).collect::<Result<_, InvalidField>>()?,
             None => Group::ALL,
         };
         Ok(InteractionGroups::new(layer, hits, InteractionTestMode::And))

@@ -6,7 +6,7 @@
 use super::pair::Pair;
 use super::{Pairs, key};
 use crate::physics::rapier::RapierWorld;
-use crate::physics::{BodyId, Crowd, StepReport};
+use crate::physics::{BodyId, PairOverflow, StepReport};
 
 /// The pairs that are allowed for each shape, beside the world's spare ones. A tight pile has about 13.
 const PAIRS_PER_SHAPE: usize = 32;
@@ -105,7 +105,8 @@ impl RapierWorld {
             || self.neighbours(first).take(MAX_NEIGHBOURS).map(|(part, _)| self.broad_phase.center_of(part));
         let center = self.broad_phase.center_of(first);
         let spacing = near().map(|other| f64::from(other.distance(center))).fold(f64::INFINITY, f64::min);
-        let mut crowd = Crowd { body, count: 0, limit, spacing, width: self.broad_phase.width_of(first) };
+        let mut crowd =
+            PairOverflow { body, count: 0, limit, spacing, width: self.broad_phase.width_of(first) };
         for part in crowded {
             let body = self.broad_phase.part(part).body;
             if !self.state(body).is_fixed() {

@@ -116,7 +116,7 @@ impl RapierWorld {
             && bodies.iter().any(|&body| self.settings(body).fragile.is_some())
             && let Some(pressure) = Pressure::of(pair)
         {
-            report.blows.push(self.describe(bodies, &Pressure { impulse: rise, ..pressure }));
+            report.impacts.push(self.describe(bodies, &Pressure { impulse: rise, ..pressure }));
         }
     }
 
@@ -139,7 +139,7 @@ impl RapierWorld {
             bodies.iter().any(|&body| self.settings(body).fragile.is_some())
                 && (bodies.iter().all(|&body| !self.state(body).placed) || closing() > SET_DOWN)
         };
-        report.blows.extend(report.contacts.iter().filter(is_impact));
+        report.impacts.extend(report.contacts.iter().filter(is_impact));
     }
 
     /// A contact is told of the body that was made first, unless that one is fixed.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::physics::media::{Loads, Solid, Stance, Swimmer, usual_drag};
+use crate::physics::media::{BodyPose, ImmersedBody, Loads, Solid, usual_drag};
 use crate::physics::rapier::RapierWorld;
 use crate::physics::{BodyId, Screw, World, Wrench, fits};
 
@@ -64,8 +64,8 @@ impl FluidForces {
 }
 
 impl RapierWorld {
-    pub(in crate::physics::rapier) fn stance(&self, body: BodyId) -> Stance {
-        Stance { at: self.position(body), rotation: self.rotation(body) }
+    pub(in crate::physics::rapier) fn stance(&self, body: BodyId) -> BodyPose {
+        BodyPose { at: self.position(body), rotation: self.rotation(body) }
     }
 
     fn screw_of(&self, body: BodyId) -> Screw {
@@ -116,11 +116,11 @@ impl RapierWorld {
         }
     }
 
-    fn swimmer(&self, body: BodyId) -> Swimmer {
+    fn swimmer(&self, body: BodyId) -> ImmersedBody {
         let (settings, stance) = (self.settings(body), self.stance(body));
         let turn = DMat3::from_quat(stance.rotation);
 
-        Swimmer {
+        ImmersedBody {
             stance,
             center: self.state(body).local_center,
             reach: self.state(body).reach,
@@ -172,7 +172,7 @@ impl RapierWorld {
         }
         let mut is_wet = !record.felt.is_empty();
         if swimmer.skims(densest) {
-            let sunk = Stance { at: swimmer.stance.at + swimmer.step_fall(), ..swimmer.stance };
+            let sunk = BodyPose { at: swimmer.stance.at + swimmer.step_fall(), ..swimmer.stance };
             for (solid, _) in &record.solids {
                 self.media.share_out(solid, sunk, None, |share| {
                     loads.add_cushion(&swimmer, &share);

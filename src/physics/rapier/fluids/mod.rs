@@ -9,13 +9,13 @@ use glam::DVec3;
 use rapier3d::parry::bounding_volume::BoundingVolume;
 
 pub use self::fluid_forces::FluidForces;
-use super::{RapierWorld, Sieve};
+use super::{QueryFilter, RapierWorld};
 use crate::physics::media::{Solid, check_density};
-use crate::physics::{AIR_DENSITY, BodyId, Extent, Fluid, Invalid, Key, Medium};
+use crate::physics::{AIR_DENSITY, BodyId, Extent, Fluid, InvalidField, Key, Medium};
 
 impl RapierWorld {
     /// Makes a medium. Without a name, it gets one such as `medium-1`.
-    pub fn add_medium(&mut self, name: Option<&str>, medium: Medium) -> Result<Key, Invalid> {
+    pub fn add_medium(&mut self, name: Option<&str>, medium: Medium) -> Result<Key, InvalidField> {
         let key = self.media.add(name, medium)?;
         self.wake_in_medium(key);
         Ok(key)
@@ -32,7 +32,7 @@ impl RapierWorld {
             Some(Extent::Within(shape)) => {
                 let bounds = shape.collider.compute_aabb(&shape.pose());
                 self.softs.wake_all();
-                self.candidates(&Sieve::default(), |other| other.intersects(&bounds))
+                self.candidates(&QueryFilter::default(), |other| other.intersects(&bounds))
                     .into_iter()
                     .for_each(|body| self.wake(body));
             }
@@ -42,7 +42,7 @@ impl RapierWorld {
     }
 
     /// Fills with air whatever no medium fills.
-    pub fn set_air(&mut self, density: f64) -> Result<(), Invalid> {
+    pub fn set_air(&mut self, density: f64) -> Result<(), InvalidField> {
         check_density(density)?;
         if self.media.air.replace(density) != Some(density) {
             self.wake_all();

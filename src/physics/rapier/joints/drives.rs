@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::physics::rapier::RapierWorld;
 use crate::physics::{
-    Axis, BodyId, BodyKind, Effort, JointId, LARGEST, Load, SetPoint, Shaft, ShaftRef, World, Wrench,
+    Axis, BodyId, BodyKind, Effort, JointId, Load, MAX_LOAD, SetPoint, Shaft, ShaftRef, World, Wrench,
     rotation_by,
 };
 
@@ -244,7 +244,7 @@ impl RapierWorld {
         if !has_dynamic_end {
             self.drive_kinematic(shaft, set.speed - before.speed);
         }
-        let unless_huge = |bound: f64| if bound > LARGEST { f64::INFINITY } else { bound };
+        let unless_huge = |bound: f64| if bound > MAX_LOAD { f64::INFINITY } else { bound };
         let motor = has_dynamic_end.then_some(Motor {
             speed: set.speed,
             end_speed: unstoppable.unwrap_or(set.speed),

@@ -52,7 +52,7 @@ pub fn limits(kind: &JointKind) -> [[f64; 2]; 2] {
             [freedom.limits.unwrap_or(UNLIMITED), UNLIMITED]
         }
         JointKind::Tether { length, .. } => [[f64::NEG_INFINITY, length], UNLIMITED],
-        JointKind::Socket(socket) => {
+        JointKind::BallLimits(socket) => {
             [[f64::NEG_INFINITY, socket.cone.unwrap_or(f64::INFINITY)], socket.twist.unwrap_or(UNLIMITED)]
         }
         JointKind::Weld | JointKind::Ball | JointKind::Spring { .. } => [UNLIMITED; 2],
@@ -94,7 +94,7 @@ impl Equations {
                 equations.lock_rotation(rotations);
                 equations.push(freedom.start + offset.dot(base * DVec3::X), along(base * DVec3::X));
             }
-            JointKind::Socket(_) => {
+            JointKind::BallLimits(_) => {
                 let [base, moving] = rotations();
                 equations.lock_point(offset);
                 let (middle, axis) = (base * DVec3::X, moving * DVec3::X);

@@ -15,8 +15,8 @@ pub use self::loads::JointImpulses;
 use self::loads::MeanLoad;
 use super::RapierWorld;
 use super::step::joint_rows::Role;
-use crate::physics::invalid::Invalid;
-use crate::physics::{BodyId, JointId, JointKind, JointSettings, Shaft, Socket, World, rotation_by};
+use crate::physics::invalid::InvalidField;
+use crate::physics::{BallLimits, BodyId, JointId, JointKind, JointSettings, Shaft, World, rotation_by};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Joint {
@@ -57,7 +57,11 @@ impl Joint {
 
 impl RapierWorld {
     /// Makes a joint. Without a name, it gets one such as `hinge-3`.
-    pub fn add_joint(&mut self, name: Option<&str>, settings: JointSettings) -> Result<JointId, Invalid> {
+    pub fn add_joint(
+        &mut self,
+        name: Option<&str>,
+        settings: JointSettings,
+    ) -> Result<JointId, InvalidField> {
         settings.check()?;
         self.joints.check_free(name)?;
         // What has been placed so far must not carry what is only joined to it now.
@@ -66,7 +70,7 @@ impl RapierWorld {
         let freedom = kind.freedom();
         let rotation = freedom.map_or(DQuat::IDENTITY, |freedom| turn_x_to(freedom.axis.normalize()));
         let (base, rotation) = match kind {
-            JointKind::Socket(socket) => socket_frames(socket),
+            JointKind::BallLimits(socket) => socket_frames(socket),
             _ => (rotation, rotation),
         };
         let frames = [
@@ -233,7 +237,7 @@ impl RapierWorld {
 }
 
 /// The frames in the other body and in the named one. They differ by a swing, with no twist.
-fn socket_frames(Socket { axis, toward, .. }: Socket) -> (DQuat, DQuat) {
+fn socket_frames(BallLimits { axis, toward, .. }: BallLimits) -> (DQuat, DQuat) {
     let own = turn_x_to(axis);
     let normal = axis.cross(toward);
     let angle = libm::atan2(normal.length(), axis.dot(toward));

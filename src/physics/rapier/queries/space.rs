@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::physics::rapier::RapierWorld;
-use crate::physics::{BodyId, Hit, Invalid, Shape, Sieve, Space, ZoneId};
+use crate::physics::{BodyId, Hit, InvalidField, QueryFilter, Shape, Space, ZoneId};
 
 impl Space for RapierWorld {
     fn add_zone(
@@ -13,7 +13,7 @@ impl Space for RapierWorld {
         at: DVec3,
         carrier: Option<BodyId>,
         layers: Option<Vec<String>>,
-    ) -> Result<ZoneId, Invalid> {
+    ) -> Result<ZoneId, InvalidField> {
         self.add_zone(name, shape, at, carrier, layers)
     }
 
@@ -41,8 +41,14 @@ impl Space for RapierWorld {
         self.in_zone(body, zone)
     }
 
-    fn ray(&self, origin: DVec3, direction: DVec3, max: f64, sieve: &Sieve) -> Result<Option<Hit>, Invalid> {
-        self.ray(origin, direction, max, sieve)
+    fn ray(
+        &self,
+        origin: DVec3,
+        direction: DVec3,
+        max: f64,
+        filter: &QueryFilter,
+    ) -> Result<Option<Hit>, InvalidField> {
+        self.ray(origin, direction, max, filter)
     }
 
     fn cast(
@@ -51,12 +57,12 @@ impl Space for RapierWorld {
         origin: DVec3,
         direction: DVec3,
         max: f64,
-        sieve: &Sieve,
-    ) -> Result<Option<Hit>, Invalid> {
-        self.cast(shape, origin, direction, max, sieve)
+        filter: &QueryFilter,
+    ) -> Result<Option<Hit>, InvalidField> {
+        self.cast(shape, origin, direction, max, filter)
     }
 
-    fn nearby(&self, p: DVec3, radius: f64, sieve: &Sieve) -> Result<Vec<BodyId>, Invalid> {
-        self.nearby(p, radius, sieve)
+    fn nearby(&self, p: DVec3, radius: f64, filter: &QueryFilter) -> Result<Vec<BodyId>, InvalidField> {
+        self.nearby(p, radius, filter)
     }
 }

@@ -12,14 +12,14 @@ use rapier3d::prelude::Pose;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::Sieve;
+use super::QueryFilter;
 use super::overlap::{Moving, meeting, sweep, within};
-use crate::physics::invalid::{self, Invalid};
+use crate::physics::invalid::{self, InvalidField};
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::bodies::rigid::Kinematics;
 use crate::physics::rapier::contacts::broad_phase::along;
 use crate::physics::regions::{Regions, bounds_of_ball};
-use crate::physics::{BodyId, LONGEST, Shape, StepReport, Table, World, ZoneId};
+use crate::physics::{BodyId, MAX_QUERY_LENGTH, Shape, SlotTable, StepReport, World, ZoneId};
 
 /// A body stays inside until it is this far out, in metres, so that a tremble is not a stream of events.
 const RELEASE: f32 = 1e-3;
@@ -42,14 +42,14 @@ struct Zone {
     /// The shape's place in the carrier's frame, or with none in the world's.
     pose: Pose,
     carrier: Option<BodyId>,
-    sieve: Sieve,
+    filter: QueryFilter,
     /// In the order in which they entered.
     inside: IndexSet<BodyId, FxBuildHasher>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(in crate::physics::rapier) struct Zones {
-    all: Table<Zone>,
+    all: SlotTable<Zone>,
     /// In the order made.
     order: Vec<ZoneId>,
     made: u64,
@@ -92,15 +92,15 @@ impl RapierWorld {
         at: DVec3,
         carrier: Option<BodyId>,
         layers: Option<Vec<String>>,
-    ) -> Result<ZoneId, Invalid> {
+    ) -> Result<ZoneId, InvalidField> {
         invalid::place("at", at)?;
         self.zones.all.check_free(name)?;
         let offset = carrier.map_or(at, |body| self.rotation(body).conjugate() * (at - self.position(body)));
         let pose = Pose::from_translation(offset.as_vec3()) * shape.pose();
-        let sieve = Sieve { layers, ignored: carrier.into_iter().collect() };
+        let filter = QueryFilter { layers, ignored: carrier.into_iter().collect() };
         self.zones.made += 1;
         let serial = self.zones.made;
-        let zone = Zone { serial, shape, pose, carrier, sieve, inside: IndexSet::default() };
+        let zone = Zone { serial, shape, pose, carrier, filter, inside: IndexSet::default() };
         let id = ZoneId::from_key(self.zones.all.insert(name, "zone", zone));
         self.zones.order.push(id);
         self.zones.carried.extend(carrier.map(|body| ((body, serial), id)));
@@ -197,7 +197,7 @@ impl RapierWorld {
     }
 
     fn counts(&self, zone: &Zone, body: BodyId) -> bool {
-        !self.is_fixed(body) && self.passes(&zone.sieve, body)
+        !self.is_fixed(body) && self.passes(&zone.filter, body)
     }
 
     fn zone_pose(&self, zone: &Zone) -> Pose {
@@ -232,7 +232,7 @@ impl RapierWorld {
     fn shut(&mut self, id: ZoneId) {
         let zone = self.zone_mut(id);
         let (serial, inside) = (zone.serial, std::mem::take(&mut zone.inside));
-        if zone.sieve.layers.replace(Vec::new()).is_none_or(|layers| !layers.is_empty()) {
+        if zone.filter.layers.replace(Vec::new()).is_none_or(|layers| !layers.is_empty()) {
             self.zones.overfull.push(id);
         }
         for body in inside {
@@ -244,7 +244,7 @@ impl RapierWorld {
     fn review_zone(&mut self, id: ZoneId) {
         let zone = self.zone(id);
         let bounds = zone.shape.collider.compute_aabb(&self.zone_pose(zone));
-        let near = self.candidates(&zone.sieve, |other| other.intersects(&bounds));
+        let near = self.candidates(&zone.filter, |other| other.intersects(&bounds));
         self.zones.regions.set(id.index, bounds.loosened(2.0 * RELEASE));
         for body in self.zone_bodies(id).chain(near).collect::<Vec<_>>() {
             self.review(id, body);
@@ -266,7 +266,7 @@ impl RapierWorld {
     }
 
     fn bounds_of(&self, body: BodyId) -> Aabb {
-        bounds_of_ball(self.state(body).motion.center, self.state(body).reach.min(LONGEST))
+        bounds_of_ball(self.state(body).motion.center, self.state(body).reach.min(MAX_QUERY_LENGTH))
     }
 
     /// Call when a body has been made, placed or changed. It crosses nothing on the way.
@@ -282,7 +282,7 @@ impl RapierWorld {
     /// Lets nobody else into the zones of a body that is about to be removed.
     pub(in crate::physics::rapier) fn close_zones_on(&mut self, body: BodyId) {
         for id in self.zones_on(body).collect::<Vec<_>>() {
-            self.zone_mut(id).sieve.layers = Some(Vec::new());
+            self.zone_mut(id).filter.layers = Some(Vec::new());
         }
     }
 
@@ -370,7 +370,7 @@ impl RapierWorld {
         for id in self.zones_on(carrier) {
             let (zone, bounds) = (self.zone(id), self.way_of(id).bounds().loosened(2.0 * RELEASE));
             regions.set(id.index, bounds);
-            let near = self.candidates(&zone.sieve, |other| other.intersects(&bounds));
+            let near = self.candidates(&zone.filter, |other| other.intersects(&bounds));
             let outside = near.into_iter().filter(|body| !zone.inside.contains(body));
             for body in self.zone_bodies(id).chain(outside).filter(|&body| !self.state(body).awake) {
                 self.follow_through(id, body, changes);

@@ -4,7 +4,7 @@ use rapier3d::parry::query::{DefaultQueryDispatcher, QueryDispatcher};
 use rapier3d::prelude::{PhysicsWorld, Real};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::physics::FASTEST;
+use crate::physics::MAX_SPEED;
 use crate::physics::rapier::workarounds::ClothOnHeightfield;
 
 #[derive(Serialize, Deserialize)]
@@ -29,7 +29,7 @@ impl Default for Engine {
         let mut world = PhysicsWorld::new();
         set_dispatcher(&mut world);
         // A body that reaches this cap is reported as a runaway, so no speed is ever capped silently.
-        world.integration_parameters.normalized_max_linear_velocity = 2.0 * FASTEST as Real;
+        world.integration_parameters.normalized_max_linear_velocity = 2.0 * MAX_SPEED as Real;
         // A proxy's load is worked out from its motion, which Rapier's own sweeps and added substeps would upset.
         world.integration_parameters.max_ccd_substeps = 0;
         world.integration_parameters.soft_bodies.max_extra_substeps = 0;

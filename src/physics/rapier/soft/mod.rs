@@ -26,9 +26,9 @@ use self::weave::{TEAR_SMOOTHING, Weave, vertices_in};
 use super::RapierWorld;
 use super::bodies::loads::Ramp;
 use super::contacts::broad_phase::owner;
-use crate::physics::invalid::{Invalid, Problem};
-use crate::physics::table::Table;
-use crate::physics::{BodyId, FASTEST, Part, SoftForm, SoftId, SoftSettings, StepReport};
+use crate::physics::invalid::{InvalidField, Violation};
+use crate::physics::table::SlotTable;
+use crate::physics::{BodyId, MAX_SPEED, Part, SoftForm, SoftId, SoftSettings, StepReport};
 
 /// A soft body may sleep once no vertex is faster than twice this, in m/s.
 const STILL: f32 = 1e-3;
@@ -38,7 +38,7 @@ const GROUPS: InteractionGroups =
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Softs {
-    table: Table<Soft>,
+    table: SlotTable<Soft>,
     engine: Engine,
     proxies: BTreeMap<BodyId, Proxy>,
     /// In the order made.
@@ -175,7 +175,7 @@ impl Softs {
 }
 
 /// Keeps a soft body from colliding with what it is tied to, unless it is meant to.
-struct Filter<'a>(&'a Table<Soft>);
+struct Filter<'a>(&'a SlotTable<Soft>);
 
 impl PhysicsHooks for Filter<'_> {
     fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
@@ -194,7 +194,7 @@ impl PhysicsHooks for Filter<'_> {
 
 impl RapierWorld {
     /// Makes a rope, a cloth or a soft solid. Without a name, it gets one such as `rope-3`.
-    pub fn add_soft(&mut self, name: Option<&str>, settings: SoftSettings) -> Result<SoftId, Invalid> {
+    pub fn add_soft(&mut self, name: Option<&str>, settings: SoftSettings) -> Result<SoftId, InvalidField> {
         settings.check()?;
         let Weave { builder, places, volume } = Weave::new(&settings, self.gravity)?;
         self.softs.table.check_free(name)?;
@@ -254,7 +254,13 @@ impl RapierWorld {
     }
 
     /// Ties a part to a body, where each is now, in place of any pin.
-    pub fn attach(&mut self, id: SoftId, part: Part, body: BodyId, collides: bool) -> Result<(), Invalid> {
+    pub fn attach(
+        &mut self,
+        id: SoftId,
+        part: Part,
+        body: BodyId,
+        collides: bool,
+    ) -> Result<(), InvalidField> {
         // Its pairs with the soft body are to be filtered anew, and it must be where the body is now.
         self.softs.note_change(body);
         let handle = self.proxy_of(body);
@@ -263,7 +269,7 @@ impl RapierWorld {
         let world = &mut self.softs.engine.world;
         let piece = &mut world.soft_bodies[soft.pieces[0]];
         if soft.pieces.len() > 1 || piece.topology_version() > 0 {
-            return Err(Problem::Torn.of("name"));
+            return Err(Violation::Torn.of("name"));
         }
         let mut mass = 0.0;
         for vertex in vertices_in(&soft.places, part) {
@@ -337,7 +343,7 @@ impl RapierWorld {
             self.softs.relieve(id, self.softs.get(id).pieces.len() > pieces, self.dt);
             let is_sound = |piece: &SoftBody| {
                 piece.is_enabled()
-                    && piece.particle_velocities().all(|velocity| f64::from(velocity.length()) <= FASTEST)
+                    && piece.particle_velocities().all(|velocity| f64::from(velocity.length()) <= MAX_SPEED)
             };
             if !self.softs.pieces(id).all(is_sound) {
                 report.soft_runaways.push(id);

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3, Vec3};
 use rapier3d::prelude::{Ray, SoftBodyBuilder, SoftBodyCellModel, SpringCoefficients};
 
-use crate::physics::invalid::{Invalid, Problem};
+use crate::physics::invalid::{InvalidField, Violation};
 use crate::physics::{Part, Shape, SoftForm, SoftSettings};
 
 /// Natural frequencies, in hertz. At Rapier's own 30 a rope stretches by a tenth under its weight.
@@ -33,7 +33,7 @@ pub(super) struct Weave {
 }
 
 impl Weave {
-    pub fn new(settings: &SoftSettings, gravity: DVec3) -> Result<Self, Invalid> {
+    pub fn new(settings: &SoftSettings, gravity: DVec3) -> Result<Self, InvalidField> {
         let grid = settings.form.grid();
         let mut weave = match settings.form {
             SoftForm::Rope { from, to, length, segments, radius } => {
@@ -136,10 +136,10 @@ fn cloth(at: DVec3, rotation: DQuat, size: [f64; 2], [across, down]: [usize; 2],
 }
 
 /// A cube's grid of tetrahedra, drawn in along each ray from its centre until it fills a convex shape.
-fn solid(shape: &Shape, [nx, ny, nz]: [usize; 3]) -> Result<Weave, Invalid> {
+fn solid(shape: &Shape, [nx, ny, nz]: [usize; 3]) -> Result<Weave, InvalidField> {
     let collider = &shape.collider;
     if !collider.is_convex() {
-        return Err(Problem::NotConvex.of("shape"));
+        return Err(Violation::NotConvex.of("shape"));
     }
     let cube = SoftBodyBuilder::cuboid(Vec3::ZERO, Vec3::ONE, nx + 1, ny + 1, nz + 1);
     let (center, half) = (shape.centroid().as_vec3(), collider.compute_local_aabb().half_extents());
@@ -158,7 +158,7 @@ fn solid(shape: &Shape, [nx, ny, nz]: [usize; 3]) -> Result<Weave, Invalid> {
     };
     let mean = cube.cells.iter().map(volume_of).sum::<f32>() / cube.cells.len() as f32;
     if mean < 2.0 * LEAST_CELL {
-        return Err(Problem::CellsTooSmall.of("shape"));
+        return Err(Violation::CellsTooSmall.of("shape"));
     }
 
     // Cells at the cube's edges can be pressed flat against a face. They are left out.

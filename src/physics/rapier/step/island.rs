@@ -12,7 +12,7 @@ use glam::{DVec3, Vec3};
 
 use super::contact_rows::{ContactRow, IslandPair};
 use super::joint_rows::{IslandJoint, JointRow, add_curvature};
-use super::solver::{Problem, Solver};
+use super::solver::{ConstraintProblem, Solver};
 use crate::physics::rapier::bodies::loads::{Pulse, Ramp};
 use crate::physics::rapier::bodies::rigid::{Inertia, Kinematics, MassScale};
 use crate::physics::rapier::contacts::broad_phase::BroadPhase;
@@ -161,7 +161,7 @@ pub struct Island {
     /// That of its joints' locks and limits, in N/m.
     pub joint_stiffness: f64,
 
-    pub problem: Problem,
+    pub problem: ConstraintProblem,
     pub solver: Solver,
     /// What each row stands for. Those of joints come first.
     pub joint_rows: Vec<JointRow>,

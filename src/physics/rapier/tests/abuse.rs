@@ -16,7 +16,7 @@ impl Dice {
 
     fn size(&mut self) -> f64 {
         match self.below(12) {
-            0 => self.pick(&[0.0, 1e-9, 1e-5, 1e3, 1e5, 1e12, LARGEST]),
+            0 => self.pick(&[0.0, 1e-9, 1e-5, 1e3, 1e5, 1e12, MAX_LOAD]),
             _ => self.pick(&[0.05, 0.3, 1.0, 2.0]),
         }
     }
@@ -67,7 +67,7 @@ impl Dice {
         let spring = JointSpring { stiffness: self.size(), damping: self.size(), rest: self.size() };
         let limits = (self.below(2) == 0).then(|| [-self.size(), self.size()]);
         let freedom =
-            Freedom { axis: self.vector(), start: self.size(), limits, friction: self.size(), spring };
+            JointDof { axis: self.vector(), start: self.size(), limits, friction: self.size(), spring };
         let (anchor, length) = (self.vector(), self.size());
         let lines = [JointKind::Tether { anchor, length }, JointKind::Spring { anchor, spring }];
         self.pick(&[

@@ -84,7 +84,7 @@ fn new_gravity_wakes_sleepers() {
 fn a_new_mass_counts_at_once() {
     let mut lab = Lab::weightless();
     let ball = lab.ball(1.0, DVec3::ZERO, 1.0);
-    lab.change(ball, |settings, _| settings.heft = Heft::Mass(15.0));
+    lab.change(ball, |settings, _| settings.mass = MassSpec::Mass(15.0));
     lab.world.impulse(ball, DVec3::X * 900.0, DVec3::Y * 12.0).unwrap();
     close(lab.world.velocity(ball), DVec3::X * 60.0, 1e-4);
     close(lab.world.angular_velocity(ball), DVec3::Y * 2.0, 1e-5);
@@ -122,8 +122,8 @@ fn a_wheel_turned_about_counts_its_own_turns() {
 fn loads_that_add_up_to_too_much_are_left_out() {
     let mut lab = Lab::weightless();
     let ball = lab.ball(1.0, DVec3::ZERO, 1.0);
-    lab.world.apply(ball, &push(DVec3::X * LARGEST), 1.0);
-    lab.load(lab.dt, ball, push(DVec3::X * LARGEST));
+    lab.world.apply(ball, &push(DVec3::X * MAX_LOAD), 1.0);
+    lab.load(lab.dt, ball, push(DVec3::X * MAX_LOAD));
     assert_eq!(lab.seen.overloaded, [ball]);
     assert_eq!(lab.world.velocity(ball), DVec3::ZERO);
 }
@@ -134,7 +134,7 @@ fn a_runaway_is_frozen_until_it_is_changed() {
     let speck = lab.ball(1.0, DVec3::ZERO, 1e-9);
     let bystander = lab.ball(1.0, DVec3::Y * 5.0, 1.0);
     lab.throw(bystander, DVec3::Y);
-    lab.load(1.0, speck, Wrench::new(DVec3::X * LARGEST, DVec3::X * LARGEST).into());
+    lab.load(1.0, speck, Wrench::new(DVec3::X * MAX_LOAD, DVec3::X * MAX_LOAD).into());
     assert_eq!(lab.seen.quarantined, [speck]);
     assert!(lab.world.position(speck).is_finite());
     near(lab.world.position(bystander).y, 6.0, 1e-3);
@@ -172,7 +172,7 @@ fn a_clone_with_bodies_in_contact_goes_on_bit_for_bit() {
     let paddle = lab.block(dvec3(1.0, 0.1, 1.0), dvec3(1.6, 0.6, 0.0), 5.0);
     let spring = JointSpring { stiffness: 2.0, damping: 0.1, rest: 0.0 };
     lab.join(
-        JointKind::Hinge(Freedom { friction: 0.1, spring, ..about_z() }),
+        JointKind::Hinge(JointDof { friction: 0.1, spring, ..about_z() }),
         paddle,
         None,
         dvec3(1.6, 0.6, 0.0),

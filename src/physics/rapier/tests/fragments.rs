@@ -18,7 +18,7 @@ fn angular_momentum(world: &RapierWorld, body: BodyId) -> DVec3 {
 #[test]
 fn pieces_keep_the_angular_momentum_of_a_given_inertia_and_the_look() {
     let mut lab = Lab::weightless();
-    let look = Look { color: Some(DVec3::X), opacity: 0.5, scale: DVec3::ONE };
+    let look = Appearance { color: Some(DVec3::X), opacity: 0.5, scale: DVec3::ONE };
     let settings = BodySettings { inertia: Some(dvec3(2.0, 3.0, 4.0)), look, ..weighing(5.0) };
     let body = lab.add(Geometry::Ball { radius: 1.0 }, dvec3(0.0, 2.0, 0.0), settings);
     lab.throw(body, DVec3::X);

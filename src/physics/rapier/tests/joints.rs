@@ -7,7 +7,7 @@ fn limits_hold_however_wide() {
     for limits in [[-0.5, 0.5], [0.0, 1.5 * PI], [-0.1, 6.0], [-2.0 * TAU, 3.0 * TAU]] {
         for (side, torque) in [(0, -30.0), (1, 30.0)] {
             let mut lab = Lab::new();
-            let (wheel, joint) = lab.wheel(Freedom { limits: Some(limits), start: 0.25, ..about_z() });
+            let (wheel, joint) = lab.wheel(JointDof { limits: Some(limits), start: 0.25, ..about_z() });
             lab.run_with(2.0, |world| {
                 assert!((limits[0] - 0.01..limits[1] + 0.01).contains(&own_shaft(world, wheel).angle));
                 world.apply(wheel, &Load::JointEffort { joint, effort: torque }, 1.0);
@@ -20,7 +20,7 @@ fn limits_hold_however_wide() {
 #[test]
 fn a_motor_of_endless_strength_stops_at_a_limit() {
     let mut lab = Lab::new();
-    let (wheel, _) = lab.wheel(Freedom { limits: Some([0.0, 10.0]), ..about_z() });
+    let (wheel, _) = lab.wheel(JointDof { limits: Some([0.0, 10.0]), ..about_z() });
     lab.load(1.0, wheel, motor(50.0, f64::INFINITY));
     near(lab.shaft(wheel).angle, 10.0, 1e-3);
 }
@@ -28,10 +28,10 @@ fn a_motor_of_endless_strength_stops_at_a_limit() {
 #[test]
 fn friction_slows_a_wheel_evenly_and_holds_an_arm() {
     let mut lab = Lab::new();
-    let (wheel, _) = lab.wheel(Freedom { friction: 2.0, ..about_z() });
+    let (wheel, _) = lab.wheel(JointDof { friction: 2.0, ..about_z() });
     lab.spin(wheel, DVec3::Z * 4.0);
     let arm = lab.ball(0.05, dvec3(1.0, 5.0, 0.0), 1.0);
-    lab.join(JointKind::Hinge(Freedom { friction: 1.2 * G, ..about_z() }), arm, None, DVec3::Y * 5.0);
+    lab.join(JointKind::Hinge(JointDof { friction: 1.2 * G, ..about_z() }), arm, None, DVec3::Y * 5.0);
     lab.run(4.0);
     near(lab.shaft(wheel).angle, 4.0, 0.01);
     near(lab.shaft(arm).angle, 0.0, 0.01);
@@ -65,7 +65,7 @@ fn the_stiffest_spring_is_stable() {
 fn a_hinge_spring_unwinds_many_turns() {
     let mut lab = Lab::new();
     let spring = JointSpring { stiffness: PI * PI, damping: 0.0, rest: 10.0 };
-    let (wheel, _) = lab.wheel(Freedom { spring, ..about_z() });
+    let (wheel, _) = lab.wheel(JointDof { spring, ..about_z() });
     lab.run(1.0);
     near(lab.shaft(wheel).angle, 20.0, 0.3);
     lab.run(1.0);
@@ -81,7 +81,7 @@ fn a_joint_bears_the_weight_and_the_moment() {
     let tether =
         lab.join(JointKind::Tether { anchor: DVec3::X * 9.0, length: 2.0 }, bob, None, dvec3(9.0, -2.0, 0.0));
     let door = lab.block(dvec3(1.0, 2.0, 0.1), dvec3(5.3, 0.2, 0.4), 4.0);
-    let hinge = lab.join(JointKind::Hinge(Freedom::new(DVec3::Y)), door, None, DVec3::X * 5.0);
+    let hinge = lab.join(JointKind::Hinge(JointDof::new(DVec3::Y)), door, None, DVec3::X * 5.0);
     lab.run(2.0);
     for (joint, mass, arm) in
         [(weld, 3.0, dvec3(1.0, 0.5, 2.0)), (tether, 2.0, DVec3::ZERO), (hinge, 4.0, dvec3(0.3, 0.2, 0.4))]
@@ -148,7 +148,7 @@ fn linked_bodies_that_overlap_pass_through_each_other_until_parted() {
 #[test]
 fn a_body_goes_with_its_joints_and_loads() {
     let mut lab = Lab::new();
-    let (wheel, hinge) = lab.wheel(Freedom { friction: 1.0, ..about_z() });
+    let (wheel, hinge) = lab.wheel(JointDof { friction: 1.0, ..about_z() });
     let bob = lab.ball(0.1, DVec3::Y * -1.0, 1.0);
     lab.join(JointKind::Ball, bob, Some(wheel), DVec3::ZERO);
     lab.load(0.1, wheel, motor(1.0, 5.0));

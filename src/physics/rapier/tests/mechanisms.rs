@@ -20,7 +20,7 @@ fn engine(lab: &mut Lab) -> (BodyId, [(BodyId, f64); 4]) {
         let (pin, wrist) = (dvec3(0.0, THROW * libm::cos(phase), z), dvec3(0.0, stroke(phase), z));
         let rod = lab.block(dvec3(0.02, ROD, 0.02), pin.midpoint(wrist), 0.5);
         let piston = lab.add(Geometry::Cylinder { radius: 0.04, height: 0.05 }, wrist, weighing(0.4));
-        lab.join(JointKind::Slider(Freedom::new(DVec3::Y)), piston, None, wrist);
+        lab.join(JointKind::Slider(JointDof::new(DVec3::Y)), piston, None, wrist);
         lab.join(JointKind::Hinge(about_z()), rod, Some(crank), pin);
         lab.join(JointKind::Hinge(about_z()), rod, Some(piston), wrist);
         (piston, phase)
@@ -74,7 +74,7 @@ fn a_light_hub_carries_a_heavy_chassis() {
     let at = DVec3::Y * 0.3;
     let (hub, wheel) = (lab.ball(0.05, at, 1.0), lab.ball(0.3, at, 20.0));
     let spring = JointSpring { stiffness: 120e3, damping: 15e3, rest: 0.0 };
-    lab.join(JointKind::Slider(Freedom { spring, ..Freedom::new(DVec3::Y) }), hub, Some(chassis), at);
+    lab.join(JointKind::Slider(JointDof { spring, ..JointDof::new(DVec3::Y) }), hub, Some(chassis), at);
     lab.join(JointKind::Hinge(about_z()), wheel, Some(hub), at);
     lab.run(3.0);
     near(lab.shaft(hub).angle, 1000.0 * G / 120e3, 1e-3);

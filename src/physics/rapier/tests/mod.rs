@@ -56,7 +56,7 @@ impl Lab {
     }
 
     /// A wheel of 1 kg·m² on a hinge about z.
-    fn wheel(&mut self, freedom: Freedom) -> (BodyId, JointId) {
+    fn wheel(&mut self, freedom: JointDof) -> (BodyId, JointId) {
         let wheel = self.ball(0.5, DVec3::ZERO, 10.0);
         (wheel, self.join(JointKind::Hinge(freedom), wheel, None, DVec3::ZERO))
     }
@@ -125,15 +125,15 @@ fn shape(geometry: Geometry) -> Shape {
 }
 
 fn weighing(mass: f64) -> BodySettings {
-    BodySettings { heft: Heft::Mass(mass), ..Default::default() }
+    BodySettings { mass: MassSpec::Mass(mass), ..Default::default() }
 }
 
 fn of_kind(kind: BodyKind) -> BodySettings {
     BodySettings { kind, ..Default::default() }
 }
 
-fn about_z() -> Freedom {
-    Freedom::new(DVec3::Z)
+fn about_z() -> JointDof {
+    JointDof::new(DVec3::Z)
 }
 
 fn push(force: DVec3) -> Load {

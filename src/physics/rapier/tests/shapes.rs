@@ -12,10 +12,10 @@ fn mesh(name: &str, bytes: &[u8]) -> Geometry {
 }
 
 fn of_unit_density(lab: &mut Lab, geometry: Geometry) -> BodyId {
-    lab.add(geometry, DVec3::ZERO, BodySettings { heft: Heft::Density(1.0), ..Default::default() })
+    lab.add(geometry, DVec3::ZERO, BodySettings { mass: MassSpec::Density(1.0), ..Default::default() })
 }
 
-fn problem(geometry: Geometry) -> Problem {
+fn problem(geometry: Geometry) -> Violation {
     Shape::new(geometry, DVec3::ZERO, DQuat::IDENTITY).unwrap_err().problem
 }
 
@@ -111,20 +111,20 @@ fn heightfield_rows_follow_each_other_along_z() {
 fn shapes_that_would_panic_or_mislead_are_refused() {
     let square = [DVec3::ZERO, DVec3::X, DVec3::Y, dvec3(1.0, 1.0, 0.0)];
     for points in [&square[..], &square[..2], &[DVec3::X; 5], &[]] {
-        assert_eq!(problem(Geometry::Hull(points.into())), Problem::FlatHull);
+        assert_eq!(problem(Geometry::Hull(points.into())), Violation::FlatHull);
     }
     let field =
         |rows: &[Vec<f64>]| problem(Geometry::Heightfield { rows: rows.into(), width: 1.0, depth: 1.0 });
-    assert_eq!(field(&[vec![0.0]]), Problem::TooFewHeights);
-    assert_eq!(field(&[vec![0.0; 2], vec![0.0]]), Problem::RaggedRow(1));
-    assert_eq!(problem(Geometry::Ball { radius: 0.0 }), Problem::NotPositive(0.0));
-    assert_eq!(problem(Geometry::Ball { radius: f64::NAN }), Problem::NotANumber);
+    assert_eq!(field(&[vec![0.0]]), Violation::TooFewHeights);
+    assert_eq!(field(&[vec![0.0; 2], vec![0.0]]), Violation::RaggedRow(1));
+    assert_eq!(problem(Geometry::Ball { radius: 0.0 }), Violation::NotPositive(0.0));
+    assert_eq!(problem(Geometry::Ball { radius: f64::NAN }), Violation::NotANumber);
     for text in
         ["v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n", "v 0 0 0\nf 1 1 1\n", "v nan 0 0\nf 1 1 1\n", "f 0 -5 x", ""]
     {
         assert!(matches!(
             Mesh::read("bad.obj", text.as_bytes()),
-            Err(Invalid { problem: Problem::BadMesh(_), .. })
+            Err(InvalidField { problem: Violation::BadMesh(_), .. })
         ));
     }
 }

@@ -19,7 +19,7 @@ fn a_car_on_free_wheels_falls_asleep_where_it_stands() {
         let at = dvec3(x, 0.3, z);
         let (hub, wheel) = (lab.ball(0.05, at, 5.0), lab.ball(0.3, at, 20.0));
         let spring = JointSpring { stiffness: 30e3, damping: 3e3, rest: 0.0 };
-        lab.join(JointKind::Slider(Freedom { spring, ..Freedom::new(DVec3::Y) }), hub, Some(chassis), at);
+        lab.join(JointKind::Slider(JointDof { spring, ..JointDof::new(DVec3::Y) }), hub, Some(chassis), at);
         lab.join(JointKind::Hinge(about_z()), wheel, Some(hub), at);
     }
     assert!(time_to_sleep(&mut lab, 4).is_some());

@@ -9,7 +9,7 @@ use std::f64::consts::TAU;
 
 use glam::DVec2;
 
-use super::{Block, Problem, Row, Vec6, add_scaled};
+use super::{Block, ConstraintProblem, Row, Vec6, add_scaled};
 
 pub const SUBSTEPS: usize = 8;
 /// A contact's natural frequency, as a part of the rate of substeps. At a half, piles jitter.
@@ -62,8 +62,8 @@ fn warm_start<'a>(blocks: impl Iterator<Item = &'a Block>, rows: &[Row], velocit
 }
 
 /// Sweeps over the direct blocks, with no substeps.
-pub fn solve(problem: &mut Problem, sweeps: usize) {
-    let Problem { rows, blocks, unconstrained, change, .. } = problem;
+pub fn solve(problem: &mut ConstraintProblem, sweeps: usize) {
+    let ConstraintProblem { rows, blocks, unconstrained, change, .. } = problem;
     let direct = || blocks.iter().filter(|block| block.is_direct);
     change.copy_from_slice(unconstrained);
     warm_start(direct(), rows, change);
@@ -101,9 +101,9 @@ impl Substepper {
     /// What the blocks that are not direct did to the bodies' travel is left in `problem.unconstrained`, and each of
     /// their rows is left with the impulse of the last substep. The direct blocks take part only so that the others
     /// feel them, and are left to be solved exactly.
-    pub fn run(&mut self, problem: &mut Problem, h: f64) {
+    pub fn run(&mut self, problem: &mut ConstraintProblem, h: f64) {
         let (count, substep) = (SUBSTEPS as f64, h / SUBSTEPS as f64);
-        let Problem { rows, blocks, unconstrained, .. } = problem;
+        let ConstraintProblem { rows, blocks, unconstrained, .. } = problem;
         self.given.clear();
         for block in blocks.iter().filter(|block| block.is_direct) {
             self.given.extend_from_slice(&rows[block.rows.clone()]);
@@ -207,8 +207,8 @@ impl Substepper {
     }
 
     /// Splits each body's change of velocity into a part before it moves and a part after.
-    fn split(&mut self, problem: &mut Problem, h: f64) {
-        let Problem { rows, blocks, unconstrained, .. } = problem;
+    fn split(&mut self, problem: &mut ConstraintProblem, h: f64) {
+        let ConstraintProblem { rows, blocks, unconstrained, .. } = problem;
         // Each substep moves a body at its final velocity, which would take one in free fall too far.
         unconstrained.fill(Vec6::default());
         for block in blocks.iter().filter(|block| self.totals[block.rows.clone()].iter().any(|it| *it != 0.0))

@@ -164,7 +164,7 @@ impl Block {
 }
 
 #[derive(Default)]
-pub struct Problem {
+pub struct ConstraintProblem {
     pub rows: Vec<Row>,
     pub blocks: Vec<Block>,
     /// By body: the change of scaled velocity if no row gave any impulse, and the change that is found.
@@ -174,7 +174,7 @@ pub struct Problem {
     pub inverse_masses: Vec<f64>,
 }
 
-impl Problem {
+impl ConstraintProblem {
     pub fn clear(&mut self) {
         self.rows.clear();
         self.blocks.clear();
@@ -230,7 +230,7 @@ pub struct Solver {
 
 impl Solver {
     /// Whether Newton's method can take the direct blocks at a cost in proportion to their bodies.
-    pub fn is_affordable(&mut self, problem: &Problem, h: f64) -> bool {
+    pub fn is_affordable(&mut self, problem: &ConstraintProblem, h: f64) -> bool {
         !problem.is_heap(h) && self.newton.plan(problem)
     }
 
@@ -238,7 +238,7 @@ impl Solver {
     /// `relinearize` may change the rows' biases to suit the velocities so far. Gives whether it converged.
     pub fn solve(
         &mut self,
-        problem: &mut Problem,
+        problem: &mut ConstraintProblem,
         tolerance: f64,
         mut relinearize: impl FnMut(&[Vec6], &mut [Row]),
     ) -> bool {

@@ -9,7 +9,7 @@
 use glam::DVec2;
 
 use super::cholesky::{Blocks, Cholesky, add_outer, add_outer_lower};
-use super::{Block, Problem, Row, Vec6, add_scaled, dot};
+use super::{Block, ConstraintProblem, Row, Vec6, add_scaled, dot};
 
 const MAX_MULTIPLIER_UPDATES: usize = 10;
 const MAX_NEWTON_STEPS: usize = 24;
@@ -113,7 +113,7 @@ fn friction_penalty(rows: &[Row]) -> f64 {
 
 impl Newton {
     /// Orders the bodies of the direct blocks, unless that has been done. Gives whether they are affordable.
-    pub fn plan(&mut self, problem: &Problem) -> bool {
+    pub fn plan(&mut self, problem: &ConstraintProblem) -> bool {
         let graph = &mut self.candidate;
         graph.count = problem.change.len();
         graph.nodes.clear();
@@ -143,7 +143,7 @@ impl Newton {
 
     pub fn solve(
         &mut self,
-        problem: &mut Problem,
+        problem: &mut ConstraintProblem,
         tolerance: f64,
         relinearize: &mut dyn FnMut(&[Vec6], &mut [Row]),
     ) -> bool {
@@ -183,7 +183,7 @@ impl Newton {
     }
 
     /// The greatest of the bodies' scaled vectors, as a speed.
-    fn largest(&self, problem: &Problem, vector: impl Fn(usize) -> Vec6) -> f64 {
+    fn largest(&self, problem: &ConstraintProblem, vector: impl Fn(usize) -> Vec6) -> f64 {
         let size = |&body: &usize| {
             let vector = vector(body);
             dot(&vector, &vector) * problem.inverse_masses[body]
@@ -192,7 +192,7 @@ impl Newton {
     }
 
     /// Takes Newton steps until the impulses balance.
-    fn minimize(&mut self, problem: &mut Problem, small: f64) {
+    fn minimize(&mut self, problem: &mut ConstraintProblem, small: f64) {
         for taken in 0..MAX_NEWTON_STEPS {
             let was_sliding = self.is_sliding;
             self.evaluate(problem);
@@ -217,7 +217,7 @@ impl Newton {
 
     /// Decides from the last impulses which rows lie within their bounds. The penalties would decide by the sign of
     /// residuals that are next to nothing.
-    fn guess_active_set(&mut self, problem: &mut Problem) {
+    fn guess_active_set(&mut self, problem: &mut ConstraintProblem) {
         self.is_sliding = false;
         for block in direct(&problem.blocks) {
             let change = block.read(&problem.change);
@@ -259,7 +259,7 @@ impl Newton {
     }
 
     /// Finds each row's impulse and its derivative at the present velocities.
-    fn evaluate(&mut self, problem: &Problem) {
+    fn evaluate(&mut self, problem: &ConstraintProblem) {
         self.is_sliding = false;
         for block in direct(&problem.blocks) {
             let (rows, linear) = (&problem.rows[block.rows.clone()], &mut self.rows[block.rows.clone()]);
@@ -281,7 +281,7 @@ impl Newton {
         }
     }
 
-    fn factor(&mut self, problem: &Problem) {
+    fn factor(&mut self, problem: &ConstraintProblem) {
         self.cholesky.set_identity();
         for block in direct(&problem.blocks) {
             let (rows, linear) = (&problem.rows[block.rows.clone()], &self.rows[block.rows.clone()]);
@@ -310,7 +310,7 @@ impl Newton {
         self.cholesky.factor();
     }
 
-    fn find_step(&mut self, problem: &Problem) {
+    fn find_step(&mut self, problem: &ConstraintProblem) {
         if std::mem::take(&mut self.is_stale) {
             self.factor(problem);
         }
@@ -338,7 +338,7 @@ impl Newton {
         }
     }
 
-    fn advance(&mut self, problem: &mut Problem, length: f64) {
+    fn advance(&mut self, problem: &mut ConstraintProblem, length: f64) {
         for &body in self.cholesky.nodes() {
             add_scaled(&mut problem.change[body], length, &self.step[body]);
         }
@@ -349,7 +349,7 @@ impl Newton {
 
     /// The part of the step at which the function is least. Its derivative rises along the step, so Newton's method
     /// within a bracket finds where that is zero.
-    fn search_line(&self, problem: &Problem) -> f64 {
+    fn search_line(&self, problem: &ConstraintProblem) -> f64 {
         let (mut offset, mut size) = (0.0, 0.0);
         for &body in self.cholesky.nodes() {
             let step = &self.step[body];
@@ -374,7 +374,7 @@ impl Newton {
     }
 
     /// The rows' part of the function's first two derivatives, at a part of the step.
-    fn derivatives(&self, problem: &Problem, length: f64) -> (f64, f64) {
+    fn derivatives(&self, problem: &ConstraintProblem, length: f64) -> (f64, f64) {
         let (mut first, mut second) = (0.0, 0.0);
         for block in direct(&problem.blocks) {
             let (rows, linear) = (&problem.rows[block.rows.clone()], &self.rows[block.rows.clone()]);
@@ -409,7 +409,7 @@ impl Newton {
 
     /// Takes the impulses to the end of the step, where they balance. At the present velocities, a residual that is
     /// too small to matter still makes a large error in them, through its penalty.
-    fn extrapolate_impulses(&mut self, problem: &Problem) {
+    fn extrapolate_impulses(&mut self, problem: &ConstraintProblem) {
         for block in direct(&problem.blocks) {
             for index in block.rows.clone() {
                 let Linearized { slope, stiffness, coupling, .. } = self.rows[index];
@@ -424,7 +424,7 @@ impl Newton {
     }
 
     /// Gives whether a contact has begun to bear a load, and so has had no friction yet.
-    fn update_multipliers(&self, problem: &mut Problem) -> bool {
+    fn update_multipliers(&self, problem: &mut ConstraintProblem) -> bool {
         let mut has_new_friction = false;
         for block in direct(&problem.blocks) {
             let (rows, linear) = (&mut problem.rows[block.rows.clone()], &self.rows[block.rows.clone()]);

@@ -1,0 +1,55 @@
+//! What an actuator hands on to the next of its name, when a saved scene has to be started again.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Actuators;
+use super::actuator::Actuator;
+use super::ramp::Ramp;
+use crate::physics::Shaft;
+use crate::schedule::{Clock, ticks};
+
+/// Saved bytes hold these as serde writes them, so their names are a promise.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SavedActuator {
+    on: bool,
+    command: f64,
+    time: f64,
+    work: f64,
+    fired: u64,
+    /// A spin's angle and speed.
+    spin: Option<[f64; 2]>,
+}
+
+pub type SavedActuators = BTreeMap<String, SavedActuator>;
+
+impl Actuators {
+    /// Those of the actuators that exist, and those that still wait for theirs.
+    pub fn legacies(&self, clock: &Clock) -> SavedActuators {
+        let existing = self.definitions().filter_map(|definition| {
+            let state = self.state(&definition.name, clock)?;
+            // JSON has only finite numbers, and a host's world may give others.
+            let finite = |number: f64| if number.is_finite() { number } else { 0.0 };
+            let spin = state.spin.map(|spin| [spin.angle, spin.speed].map(finite));
+            let [command, time, work] = [state.command, state.time, state.work].map(finite);
+            let (on, fired) = (state.on, state.fired);
+            Some((definition.name.to_string(), SavedActuator { on, command, time, work, fired, spin }))
+        });
+        self.unclaimed.clone().into_iter().chain(existing).collect()
+    }
+}
+
+impl Actuator {
+    pub(super) fn inherit(&mut self, legacy: SavedActuator, clock: &Clock) {
+        let setting = &mut self.control.setting;
+        (setting.on, setting.command, setting.ran) = (legacy.on, legacy.command, ticks(legacy.time));
+        (self.work, self.fired) = (legacy.work, legacy.fired);
+        if let Some([angle, speed]) = legacy.spin {
+            let turning = &mut self.turning;
+            turning.ramp = Ramp { since: clock.now, start: Shaft { angle, speed }, goal: speed };
+            (turning.state.angle, turning.state.speed) = (angle, speed);
+            (turning.has_begun, turning.has_jumped) = (true, true);
+        }
+    }
+}

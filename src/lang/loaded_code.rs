@@ -1,0 +1,298 @@
+//! Everything that has been loaded: words, code and top-level names. A step never changes it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rpds::{RedBlackTreeMapSync, VectorSync};
+use serde::{Deserialize, Serialize};
+
+use super::check::Fact;
+use super::code::Code;
+use super::diagnostic::Diagnostic;
+use super::form::ModuleId;
+use super::read::DecodeError;
+use super::source::{Source, SourceId, Span};
+use super::span_remap::Moves;
+use super::units::Dimension;
+use super::value::{Closure, GlobalId, Value, WordId};
+use super::word::{Dictionary, Word};
+
+/// The standard library's module.
+pub const STANDARD: ModuleId = ModuleId(0);
+/// The module that the user's sources and the REPL share.
+pub const USER: ModuleId = ModuleId(1);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct LoadedCode {
+    #[serde(skip)]
+    pub dictionary: Arc<Dictionary>,
+    pub code: Code,
+    /// The dimension of what each call to `record` reads, where the check knows it.
+    pub recorded: BTreeMap<Span, Dimension>,
+    pub moves: Arc<Moves>,
+    /// Shared until changed, so that a load which fails can put the old names back for nothing.
+    pub(super) names: Arc<Names>,
+    /// The values of the standard library's globals, which come first.
+    pub(super) standard_values: Arc<[Option<Value>]>,
+    pub(super) standard_sources: u32,
+    sources_made: u32,
+    marks_made: u32,
+}
+
+/// Its collections are persistent, so one more definition does not copy all the others.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Names {
+    pub modules: Vec<Module>,
+    pub globals: VectorSync<Global>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Module {
+    pub names: RedBlackTreeMapSync<Arc<str>, GlobalId>,
+    pub imports: Vec<Import>,
+    /// The text of a used file, to tell whether it has changed.
+    pub file: Option<Arc<Source>>,
+    pub is_outdated: bool,
+    pub is_withdrawn: bool,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Import {
+    pub module: ModuleId,
+    pub alias: Option<Arc<str>>,
+    /// The name of the source that asked for it.
+    pub by: Arc<str>,
+}
+
+/// A top-level name. Defining it again keeps its id, so that old code sees the new value.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Global {
+    pub name: Arc<str>,
+    pub kind: GlobalKind,
+    pub span: Span,
+    /// The name of the source that defined it; `None` once that source has gone.
+    pub source: Option<Arc<str>>,
+    pub fact: Fact,
+    /// A function's or macro's parameters, or a parameter's text, as a word would declare them.
+    pub declaration: Option<Arc<Word>>,
+    /// A macro's function. For the others, the form that defines them, which a macro may need to run.
+    pub(super) code: Option<Closure>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum GlobalKind {
+    Constant,
+    Variable,
+    Parameter,
+    Function,
+    Macro,
+}
+
+/// What a name stands for outside any function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    Global(GlobalId),
+    Word(WordId),
+}
+
+impl LoadedCode {
+    /// While this is held, the next is the same allocation only if no name has changed its meaning.
+    pub fn definitions(&self) -> Arc<dyn std::any::Any> {
+        self.names.clone()
+    }
+
+    pub fn new(dictionary: Dictionary) -> Self {
+        Self {
+            dictionary: Arc::new(dictionary),
+            code: Code::default(),
+            recorded: BTreeMap::new(),
+            moves: Arc::default(),
+            names: Arc::new(Names { modules: vec![Module::default(); 2], globals: VectorSync::new_sync() }),
+            standard_values: Arc::new([]),
+            standard_sources: 0,
+            sources_made: 0,
+            marks_made: 0,
+        }
+    }
+
+    /// Gives a library that was read from bytes what they leave out: the words, and the dimensions in the
+    /// standard library's declarations. `living` must be of the same release.
+    pub fn revive(&mut self, living: &Self, dictionary: Dictionary) {
+        self.dictionary = Arc::new(dictionary);
+        for id in (0..living.standard_values.len() as u32).map(GlobalId) {
+            self.global_mut(id).declaration.clone_from(&living.global(id).declaration);
+        }
+    }
+
+    pub fn new_source(&mut self, name: &str, text: &str) -> Arc<Source> {
+        self.sources_made = self.sources_made.wrapping_add(1).max(1);
+        Arc::new(Source::new(SourceId(self.sources_made), name, text))
+    }
+
+    /// The error for a file that is not text, with as much of the text as could be made out.
+    pub fn undecodable(&mut self, name: &str, error: DecodeError) -> (Arc<Source>, Diagnostic) {
+        let source = self.new_source(name, &error.readable);
+        let before = Source::new(source.id, name, error.readable.get(..error.offset).unwrap_or_default());
+        let (start, end) = (before.text.len(), source.text.ceil_char_boundary(before.text.len() + 1));
+        let span = Span { source: source.id, start: start as u32, end: end as u32 };
+        (source, Diagnostic::error(span, error.message).hint(error.hint))
+    }
+
+    pub(super) fn new_mark(&mut self) -> u32 {
+        self.marks_made = self.marks_made.wrapping_add(1).max(1);
+        self.marks_made
+    }
+
+    /// Whether a place is in a text of the user's.
+    pub fn is_users(&self, span: Span) -> bool {
+        span.source.0 > self.standard_sources
+    }
+
+    /// The text at a place, or nothing if its source has gone.
+    pub fn text(&self, span: Span) -> &str {
+        self.code.source(span.source).and_then(|source| source.text.get(span.range())).unwrap_or_default()
+    }
+
+    pub fn global(&self, id: GlobalId) -> &Global {
+        &self.names.globals[id.0 as usize]
+    }
+
+    pub fn global_mut(&mut self, id: GlobalId) -> &mut Global {
+        &mut Arc::make_mut(&mut self.names).globals[id.0 as usize]
+    }
+
+    pub fn global_count(&self) -> usize {
+        self.names.globals.len()
+    }
+
+    /// The globals that users' sources define now, in the order first defined.
+    pub fn user_globals(&self) -> impl Iterator<Item = (GlobalId, &Global)> {
+        let all = (0..).map(GlobalId).zip(self.names.globals.iter());
+        all.skip(self.standard_values.len()).filter(|(_, global)| global.source.is_some())
+    }
+
+    pub fn standard_values(&self) -> &[Option<Value>] {
+        &self.standard_values
+    }
+
+    pub(super) fn module(&self, id: ModuleId) -> &Module {
+        &self.names.modules[usize::from(id.0)]
+    }
+
+    pub(super) fn module_mut(&mut self, id: ModuleId) -> &mut Module {
+        &mut Arc::make_mut(&mut self.names).modules[usize::from(id.0)]
+    }
+
+    pub(super) fn defined_in(&self, module: ModuleId, name: &str) -> Option<GlobalId> {
+        self.module(module).names.get(name).copied().filter(|id| self.global(*id).source.is_some())
+    }
+
+    /// A module's own names hide those that it uses, which hide the built-in ones.
+    pub fn find(&self, module: ModuleId, name: &str) -> Option<Meaning> {
+        let imported = |import: &Import| match &import.alias {
+            Some(alias) => self.defined_in(import.module, name.strip_prefix(&**alias)?.strip_prefix('/')?),
+            None => self.defined_in(import.module, name),
+        };
+        self.defined_in(module, name)
+            .or_else(|| self.module(module).imports.iter().rev().find_map(imported))
+            .map(Meaning::Global)
+            .or_else(|| self.built_in(name).filter(|meaning| module == STANDARD || !self.is_hidden(*meaning)))
+    }
+
+    pub(super) fn built_in(&self, name: &str) -> Option<Meaning> {
+        let defined = self.defined_in(STANDARD, name).map(Meaning::Global);
+        self.dictionary.find(name).map(Meaning::Word).or(defined)
+    }
+
+    pub(super) fn is_built_in(&self, meaning: Meaning) -> bool {
+        match meaning {
+            Meaning::Global(id) => (id.0 as usize) < self.standard_values.len(),
+            Meaning::Word(_) => true,
+        }
+    }
+
+    pub(super) fn is_hidden(&self, meaning: Meaning) -> bool {
+        self.declaration(meaning).is_some_and(|word| word.hidden)
+    }
+
+    pub fn declaration(&self, meaning: Meaning) -> Option<&Word> {
+        match meaning {
+            Meaning::Global(id) => self.global(id).declaration.as_deref(),
+            Meaning::Word(id) => Some(&self.dictionary[id]),
+        }
+    }
+
+    /// The public words, whether written in Rust or in Jounce.
+    pub fn words(&self) -> impl Iterator<Item = &Word> {
+        let standard = self.names.globals.iter().take(self.module(STANDARD).names.size());
+        let standard = standard.filter_map(|global| global.declaration.as_deref());
+        self.dictionary.iter().chain(standard).filter(|word| !word.hidden)
+    }
+
+    /// Every name that code in `module` can use.
+    pub fn visible_names(&self, module: ModuleId) -> Vec<String> {
+        let defined = |module: ModuleId| {
+            self.module(module).names.keys().filter(move |name| self.defined_in(module, name).is_some())
+        };
+        let mut names: Vec<String> = defined(module).map(|name| name.to_string()).collect();
+        for import in &self.module(module).imports {
+            let prefix = import.alias.as_ref().map(|alias| format!("{alias}/")).unwrap_or_default();
+            names.extend(defined(import.module).map(|name| format!("{prefix}{name}")));
+        }
+        names.extend(self.words().map(|word| word.name.to_string()));
+        names
+    }
+
+    /// Hides the names that a source defined or imported, and gives the first.
+    pub fn withdraw(&mut self, source: &str) -> BTreeSet<GlobalId> {
+        let own = self.user_globals().filter(|(_, global)| global.source.as_deref() == Some(source));
+        let withdrawn: BTreeSet<GlobalId> = own.map(|(id, _)| id).collect();
+        for &id in &withdrawn {
+            let global = self.global_mut(id);
+            (global.source, global.code) = (None, None);
+        }
+        for module in &mut Arc::make_mut(&mut self.names).modules {
+            module.imports.retain(|import| &*import.by != source);
+        }
+        withdrawn
+    }
+
+    fn module_of(&self, file: &str) -> Option<ModuleId> {
+        let is_it = |module: &Module| module.file.as_ref().is_some_and(|source| &*source.name == file);
+        self.names.modules.iter().position(is_it).map(|index| ModuleId(index as u16))
+    }
+
+    /// Whether a file was loaded by `use`.
+    pub fn is_used(&self, file: &str) -> bool {
+        self.module_of(file).is_some()
+    }
+
+    /// Has the next `use` of a file compile it again, though its text be the same.
+    pub fn outdate(&mut self, file: &str) {
+        if let Some(module) = self.module_of(file) {
+            self.module_mut(module).is_outdated = true;
+        }
+    }
+
+    /// Withdraws one file that was used and no longer is, and gives its name.
+    pub fn withdraw_unused(&mut self) -> Option<Arc<str>> {
+        let modules = &self.names.modules;
+        let used: BTreeSet<ModuleId> =
+            modules.iter().flat_map(|module| &module.imports).map(|import| import.module).collect();
+        let mut unused = (0..)
+            .map(ModuleId)
+            .zip(modules)
+            .filter(|(id, module)| !used.contains(id) && !module.is_withdrawn);
+        let (id, name) = unused.find_map(|(id, module)| Some((id, module.file.as_ref()?.name.clone())))?;
+        self.withdraw(&name);
+        let module = self.module_mut(id);
+        (module.is_outdated, module.is_withdrawn) = (true, true);
+        Some(name)
+    }
+
+    /// What the collector must keep for the library's sake.
+    pub fn roots(&self) -> impl Iterator<Item = Value> {
+        let code = self.names.globals.iter().filter_map(|global| global.code.map(Value::Function));
+        code.chain(self.standard_values.iter().flatten().copied())
+    }
+}

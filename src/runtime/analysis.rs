@@ -1,0 +1,50 @@
+//! What can be known of a script without running it, for an editor.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{MotionRuntime, Problem};
+use crate::lang::compile::{Files, survey};
+use crate::lang::fault::Result;
+use crate::lang::form::Form;
+use crate::lang::loaded_code::LoadedCode;
+use crate::lang::source::Source;
+
+pub struct Survey {
+    pub library: LoadedCode,
+    /// The script, and then the files that it uses.
+    pub files: Vec<(Arc<Source>, Vec<Form>)>,
+    /// The paths that it asked for, whether or not they could be read.
+    pub asked_for: BTreeSet<String>,
+    pub problems: Vec<Problem>,
+}
+
+impl MotionRuntime {
+    /// Uses up the runtime, since it is left with code that must not run.
+    pub(crate) fn survey(mut self, name: &str, text: &str) -> Survey {
+        self.heap.meter.refill();
+        let source = self.library.new_source(name, text);
+        let mut files = Noted { loader: self.loader.files(self.limits()), asked_for: BTreeSet::new() };
+        let (findings, forms) = survey(&mut self.library, &mut self.heap, &mut files, &source);
+        let asked_for = files.asked_for;
+        let files = findings.sources.iter().cloned().zip(forms).collect();
+        let problems = Problem::from_findings(findings, &self.library);
+        Survey { library: self.library, files, asked_for, problems }
+    }
+}
+
+struct Noted<F> {
+    loader: F,
+    asked_for: BTreeSet<String>,
+}
+
+impl<F: Files> Files for Noted<F> {
+    fn read(&mut self, path: &str) -> Result<Arc<[u8]>> {
+        self.asked_for.insert(path.to_owned());
+        self.loader.read(path)
+    }
+
+    fn resolve(&mut self, from: &str, written: &str) -> String {
+        self.loader.resolve(from, written)
+    }
+}

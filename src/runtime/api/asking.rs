@@ -1,0 +1,295 @@
+//! Asking a script for a value at once, and giving it one.
+
+use std::mem::discriminant;
+
+use super::script::{Script, check_name};
+use super::value::{Exporter, Value, import};
+use crate::lang::compile::Mode;
+use crate::lang::diagnostic::Severity;
+use crate::lang::fault::Fault;
+use crate::lang::heap::format_number;
+use crate::lang::loaded_code::GlobalKind;
+use crate::lang::source::Span;
+use crate::lang::value::{GlobalId, Value as Inner};
+use crate::runtime::HostWorld;
+use crate::runtime::executor::Executor;
+use crate::runtime::host_world::CallKind;
+use crate::runtime::replay::journal::{Data, Edit, Journal};
+use crate::runtime::{Error, MotionRuntime, Problem};
+use crate::scene::{FaultReport, StateOwner};
+use crate::schedule::{Owner, ProgramRef, Role};
+
+/// Stands for a question while its `defer`s run. No source has it, nor the observer.
+const QUESTION: Owner = Owner(u32::MAX - 1);
+
+enum Question<'a> {
+    Text(&'a str),
+    Call(&'a str, &'a [Value]),
+}
+
+impl Question<'_> {
+    fn edit(&self, journal: &mut Journal) -> Edit {
+        match *self {
+            Self::Text(text) => Edit::Eval(journal.share(text)),
+            Self::Call(function, arguments) => Edit::Call {
+                function: journal.share(function),
+                arguments: arguments.iter().cloned().map(Data).collect(),
+            },
+        }
+    }
+}
+
+impl MotionRuntime {
+    /// Runs forms one after another, now, and gives the last one's value. What they define is global.
+    ///
+    /// No time passes, and reading changes nothing: the run goes on to the same bits and draws the same random
+    /// numbers as if it had not been asked.
+    ///
+    /// # Errors
+    /// If the script does not load, or fails, or would wait; nothing of one that would wait is left running.
+    /// These errors are not reported again. For a host's world, use [`eval_with`](Self::eval_with).
+    pub fn eval(&mut self, script: &(impl Script + ?Sized)) -> Result<Value, Error> {
+        self.answer(None, &Question::Text(&script.text()?))
+    }
+
+    /// Calls a script's function, or a word, as [`eval`](Self::eval) would, but compiles nothing after the first
+    /// time.
+    ///
+    /// ```
+    /// let mut rt = jounce::MotionRuntime::new();
+    /// rt.set_source("rules", "(defn damage [speed] (* 10 speed))")?;
+    /// assert_eq!(rt.call("damage", &[3.into()])?, 30.into());
+    /// # Ok::<(), jounce::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for `eval`.
+    pub fn call(&mut self, function: &str, arguments: &[Value]) -> Result<Value, Error> {
+        self.answer(None, &Question::Call(function, arguments))
+    }
+
+    /// [`eval`](Self::eval) in a host's world, before its step or after. Programs that are waiting to start do
+    /// so first.
+    ///
+    /// # Errors
+    /// As for `eval`, and if the runtime has a world of its own.
+    pub fn eval_with(
+        &mut self,
+        world: &mut dyn HostWorld,
+        script: &(impl Script + ?Sized),
+    ) -> Result<Value, Error> {
+        self.require_hosted("eval_with")?;
+        self.answer(Some(world), &Question::Text(&script.text()?))
+    }
+
+    /// [`call`](Self::call) in a host's world. Programs that are waiting to start do so first.
+    ///
+    /// # Errors
+    /// As for `eval`, and if the runtime has a world of its own.
+    pub fn call_with(
+        &mut self,
+        world: &mut dyn HostWorld,
+        function: &str,
+        arguments: &[Value],
+    ) -> Result<Value, Error> {
+        self.require_hosted("call_with")?;
+        self.answer(Some(world), &Question::Call(function, arguments))
+    }
+
+    fn answer(&mut self, mut world: Option<&mut dyn HostWorld>, question: &Question) -> Result<Value, Error> {
+        match &mut world {
+            Some(world) => self.lend(*world, CallKind::Question, |executor| executor.launch_waiting(false)),
+            None if self.is_hosted => {
+                return Err(Error::new(
+                    "this runtime needs the host's world for that",
+                    "use `eval_with` or `call_with`",
+                ));
+            }
+            None => {}
+        }
+        let (programs_made, before) =
+            (self.scene.schedule.programs_made, self.before_question(self.has_future()));
+        let program = self.pose(question)?;
+        let answer = match world {
+            Some(world) => self.lend(world, CallKind::Question, |executor| settle(executor, program)),
+            None => self.execute_edit(|executor| settle(executor, program)),
+        };
+        // Programs are named by their number, which a mere question must not use up.
+        if self.scene.schedule.programs_made == programs_made.wrapping_add(1) {
+            self.scene.schedule.programs_made = programs_made;
+        }
+        self.note_question(&before, answer.is_err(), |journal| question.edit(journal));
+        answer
+    }
+
+    /// Lines a question up to start.
+    fn pose(&mut self, question: &Question) -> Result<ProgramRef, Error> {
+        match question {
+            Question::Text(text) => {
+                let compiled = self.compile("eval", text, &Mode::Sequence)?;
+                Ok(self.install(compiled, Owner::HOST, &[]).pop().expect("a sequence gives one program"))
+            }
+            Question::Call(function, arguments) => {
+                check_name(function)?;
+                let names: Vec<String> = (1..=arguments.len()).map(|number| format!(" %{number}")).collect();
+                let text = format!("({function}{})", names.concat());
+                let params = names.iter().map(|name| name[1..].into()).collect();
+                let (form, arguments) = self.prepare_text("call", &text, params, arguments)?;
+                let stream = self.scene.asked_streams.child();
+                Ok(self.line_up(&form, Role::Asked, Owner::HOST, stream, &arguments))
+            }
+        }
+    }
+
+    /// The results are good until script next runs.
+    pub(in crate::runtime) fn import_all(&mut self, values: &[Value]) -> Result<Vec<Inner>, Error> {
+        values.iter().map(|value| self.import(value)).collect()
+    }
+
+    pub(in crate::runtime) fn import(&mut self, value: &Value) -> Result<Inner, Error> {
+        self.heap.meter.refill();
+        import(&mut self.heap, value).map_err(Error::from_fault)
+    }
+
+    /// Gives a `param` a value in place of its default: at once if a source declares it, and whenever one is
+    /// loaded. What has already been worked out from the old value stays as it is.
+    ///
+    /// # Errors
+    /// If a source declares the name as something else, or the value is of another type or out of its `:range`.
+    /// For a source that is loaded later, those are errors of the load.
+    pub fn set_param(&mut self, name: &str, value: impl Into<Value>) -> Result<(), Error> {
+        check_name(name)?;
+        let given = value.into();
+        let value = self.import(&given)?;
+        let named = || self.library.user_globals().filter(|(_, global)| &*global.name == name);
+        let declared: Vec<GlobalId> =
+            named().filter(|(_, global)| global.kind == GlobalKind::Parameter).map(|(id, _)| id).collect();
+        if declared.is_empty() && named().next().is_some() {
+            return Err(Error::new(
+                format!("`{name}` is not a parameter"),
+                format!("declare it with `(param {name} …)`"),
+            ));
+        }
+        for old in declared.iter().filter_map(|id| self.scene.globals[id.0 as usize]) {
+            self.check_param(name, old, value)?;
+        }
+        if !declared.is_empty() {
+            self.read_new_actions_again();
+        }
+        for id in declared {
+            self.scene.globals[id.0 as usize].iter_mut().for_each(|old| *old = value);
+        }
+        self.scene.params.insert(name.to_owned(), value);
+        self.note(|_| Edit::Param { name: name.into(), value: Data(given) });
+        Ok(())
+    }
+
+    /// As `set_param`, before any source has been loaded, for a name that is checked once they are.
+    #[cfg(feature = "cli")]
+    pub(crate) fn preset_param(&mut self, name: &str, value: Inner) -> Result<(), Error> {
+        let given = Exporter::new(&self.heap).export(value).map_err(Error::from_fault)?;
+        self.scene.params.insert(name.to_owned(), value);
+        self.note(|_| Edit::Param { name: name.into(), value: Data(given) });
+        Ok(())
+    }
+
+    /// An action that has started since the last step has been read for the next already, with the old value.
+    fn read_new_actions_again(&mut self) {
+        let scene = &mut self.scene;
+        for &id in &scene.actions.order {
+            let (action, clock) = (&mut scene.actions.pool[id], &scene.schedule.clock);
+            if action.started == clock.start && action.stale_at == clock.step + 1 && !action.is_sampled {
+                action.stale_at = 0;
+                scene.memories.forget(StateOwner::Action(id));
+            }
+        }
+    }
+
+    fn check_param(&self, name: &str, old: Inner, new: Inner) -> Result<(), Error> {
+        let heap = &self.heap;
+        let is_simple = matches!(
+            old,
+            Inner::Num(_) | Inner::Vec3(_) | Inner::Bool(_) | Inner::Str(_) | Inner::Keyword(_)
+        );
+        if is_simple && discriminant(&old) != discriminant(&new) {
+            let message = format!("`{name}` is {}, but has been set to {}", heap.noun(old), heap.noun(new));
+            return Err(Error::new(message, format!("give it a value like `{}`", heap.brief(old))));
+        }
+        match self.scene.param_ranges.get(name) {
+            Some([low, high]) if new.number().is_none_or(|number| !(*low..=*high).contains(&number)) => {
+                let (low, high) = (format_number(*low), format_number(*high));
+                let message = format!("`{name}` is {}, which is outside its range", heap.brief(new));
+                Err(Error::new(message, format!("give it a value from {low} to {high}, or widen the range")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Runs a question that has been lined up, and leaves nothing of it behind.
+fn settle(executor: &mut Executor, program: ProgramRef) -> Result<Value, Error> {
+    let scene = &*executor.cx.scene;
+    let (whole, deferred) = (scene.schedule.programs[program.id].span, scene.deferred.len());
+    executor.launch_waiting(false);
+
+    let answer = if executor.cx.scene.schedule.program(program).is_some() {
+        let refusal = refusal(executor, program, whole);
+        let schedule = &executor.cx.scene.schedule;
+        let mut started = schedule.programs_in_order();
+        started.retain(|other| {
+            other.serial >= program.serial && schedule.programs[other.id].owner == Owner::HOST
+        });
+        started.into_iter().rev().for_each(|program| executor.stop(program));
+        Err(Some(refusal))
+    } else {
+        let finished = executor.cx.scene.outbox.finished.iter().find(|(finished, _)| *finished == program);
+        match finished.and_then(|(_, value)| *value) {
+            Some(value) => Exporter::new(executor.cx.heap).export(value).map_err(Some),
+            None => Err(None),
+        }
+    };
+    // A top-level `defer` lasts as long as its source, and a question's ends here.
+    let mut has_deferred = false;
+    for (owner, _) in
+        executor.cx.scene.deferred.iter_mut().skip(deferred).filter(|(owner, _)| *owner == Owner::HOST)
+    {
+        (*owner, has_deferred) = (QUESTION, true);
+    }
+    if has_deferred {
+        executor.stop_owned(|owner| owner == QUESTION);
+    }
+
+    let (scene, library) = (&mut *executor.cx.scene, executor.cx.library);
+    scene.outbox.finished.retain(|(finished, _)| *finished != program);
+    let time = scene.schedule.clock.now;
+    answer.map_err(|fault| {
+        let own = fault.map(|mut fault| {
+            fault.span.get_or_insert(whole);
+            FaultReport { severity: Severity::Error, fault, time, target: None, program: None }
+        });
+        let raised = scene.outbox.faults.extract_if(.., |incident| incident.program == Some(program));
+        let problems: Vec<Problem> = own
+            .into_iter()
+            .chain(raised)
+            .flat_map(|incident| Problem::all_from_incident(incident, library))
+            .collect();
+        match problems.is_empty() {
+            true => Error::new("this failed, among too many other errors to keep", "see the next report"),
+            false => Error::from_problems(problems),
+        }
+    })
+}
+
+/// The error for a question that is still running, at the form where it waits.
+fn refusal(executor: &Executor, program: ProgramRef, whole: Span) -> Fault {
+    let (schedule, library) = (&executor.cx.scene.schedule, executor.cx.library);
+    let fault = Fault::new("this takes time, but the host wants its value at once")
+        .hint("start forms that wait or last with `run`, or put them inside `(spawn …)`");
+    let root = schedule.programs[program.id].root.map(|root| &schedule.scopes[root]);
+    let mut fault = match root.filter(|root| !root.is_holding).and_then(|root| root.task) {
+        Some(task) => schedule.tasks[task].fiber.site(library).locate(fault, executor.cx.heap),
+        None => fault,
+    };
+    fault.span = fault.span.filter(|span| library.is_users(*span)).or(Some(whole));
+    fault
+}

@@ -1,0 +1,157 @@
+//! A host's own definitions of actuators and bindings.
+
+use super::value::Value;
+use crate::actuators::read::{
+    self, Content, DEEPEST, Entry, FieldError, Known, Node, Outcome, Place, Scale, Style,
+};
+use crate::lang::source::Span;
+use crate::runtime::host_world::BodyRegistry;
+use crate::runtime::replay::journal::{Data, Edit};
+use crate::runtime::{Error, MotionRuntime, Problem};
+use crate::scene::Origin;
+use crate::schedule::Owner;
+use crate::words::{BodyNames, Stage};
+
+fn from_host() -> Origin {
+    Origin { span: Span::default(), owner: Owner::HOST, replaces: true }
+}
+
+impl MotionRuntime {
+    /// Adds an actuator, in place of any of its name. `definition` is a map of its fields, as in a script or in
+    /// JSON: keys and choices are keywords or strings, in kebab case or in camel case.
+    ///
+    /// ```
+    /// use jounce::{MotionRuntime, Value};
+    ///
+    /// let mut rt = MotionRuntime::new();
+    /// rt.set_source("scene", r#"(body "Wheel" (ball 0.5)) (hinge "Wheel")"#)?;
+    /// rt.set_actuator(&Value::record([
+    ///     ("name", "Mill".into()),
+    ///     ("node", "Wheel".into()),
+    ///     ("kind", "spin".into()),
+    ///     ("speed", "30rpm".into()),
+    /// ]))?;
+    /// # Ok::<(), jounce::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// One problem for each mistake, with its path. Nothing is then added or replaced.
+    pub fn set_actuator(&mut self, definition: &Value) -> Result<(), Error> {
+        let actuator = self.read(definition, read::actuator)?;
+        self.execute_edit(|executor| executor.cx.add_actuator(actuator, from_host()));
+        self.note(|_| Edit::SetActuator(Data(definition.clone())));
+        Ok(())
+    }
+
+    /// Adds a binding, in place of any of its name, and gives that name. `definition` is a map as for
+    /// [`set_actuator`](Self::set_actuator), with the actuator's name under `actuator`.
+    ///
+    /// # Errors
+    /// As for `set_actuator`.
+    pub fn set_binding(&mut self, definition: &Value) -> Result<String, Error> {
+        let binding = self.read(definition, read::binding)?;
+        let binding = self.execute_edit(|executor| executor.cx.add_binding(binding, from_host()));
+        let name = self.heap.text(binding).unwrap_or_default().to_owned();
+        // Noted with the name that it got, by which it is later replaced or removed.
+        let mut named = definition.clone();
+        if let (None, Value::Map(fields)) = (definition.get("name"), &mut named) {
+            fields.push((Value::keyword("name"), name.as_str().into()));
+        }
+        self.note(|_| Edit::SetBinding(Data(named)));
+        Ok(name)
+    }
+
+    /// Checks an actuator against this scene, and adds nothing.
+    ///
+    /// # Errors
+    /// Those that [`set_actuator`](Self::set_actuator) would give.
+    pub fn validate_actuator(&self, definition: &Value) -> Result<(), Error> {
+        self.read(definition, read::actuator).map(drop)
+    }
+
+    /// Checks a binding against this scene, and adds nothing.
+    ///
+    /// # Errors
+    /// Those that [`set_binding`](Self::set_binding) would give.
+    pub fn validate_binding(&self, definition: &Value) -> Result<(), Error> {
+        self.read(definition, read::binding).map(drop)
+    }
+
+    fn read<T>(&self, value: &Value, read: fn(&Node, Style, &dyn Known) -> Outcome<T>) -> Result<T, Error> {
+        let bodies: &dyn BodyNames = if self.is_hosted { &self.hosted.roster } else { &self.physics };
+        let stage = Stage {
+            bodies,
+            rapier: (!self.is_hosted).then_some(&self.physics),
+            actuators: &self.scene.actuators,
+            host: &self.additions,
+        };
+        tree(value, 0).and_then(|tree| read(&tree, Style::Host, &stage)).map_err(error)
+    }
+}
+
+/// Checks a profile's data form, such as `{"periodic": {"period": "0.5s"}}`. Its lengths may be in any unit,
+/// since what suits depends on the actuator.
+///
+/// # Errors
+/// One problem for each mistake, with its path.
+pub fn validate_profile(data: &Value) -> Result<(), Error> {
+    tree(data, 0).and_then(|tree| read::profile(&tree, Style::Host, Scale::Any)).map(drop).map_err(error)
+}
+
+/// A number with any unit that scripts know, in SI.
+///
+/// ```
+/// assert_eq!(jounce::parse_quantity("30rpm")?, std::f64::consts::PI);
+/// assert_eq!(jounce::parse_quantity("2.5 km")?, 2500.0);
+/// # Ok::<(), jounce::Error>(())
+/// ```
+///
+/// # Errors
+/// If the text is not a finite number, or its unit is unknown.
+pub fn parse_quantity(text: &str) -> Result<f64, Error> {
+    read::quantity(text).map_err(error)
+}
+
+fn error(mistakes: Vec<FieldError>) -> Error {
+    Error::from_problems(
+        mistakes.into_iter().map(|found| Problem::plain(found.message, Some(found.hint))).collect(),
+    )
+}
+
+fn tree(value: &Value, depth: usize) -> Outcome<Node> {
+    if depth > DEEPEST {
+        return Err(vec![FieldError::too_deep(Place::Nowhere)]);
+    }
+    let content = match value {
+        Value::Nil => Content::Nil,
+        Value::Bool(value) => Content::Bool(*value),
+        Value::Number(number) => Content::Number(*number),
+        Value::String(text) => Content::Text(text.clone()),
+        Value::Keyword(name) => Content::Keyword(name.clone()),
+        Value::List(items) | Value::Vector(items) => {
+            Content::List(items.iter().map(|item| tree(item, depth + 1)).collect::<Outcome<_>>()?)
+        }
+        Value::Map(entries) => {
+            let entries = entries.iter().map(|(key, value)| {
+                let key = match key {
+                    Value::String(name) | Value::Keyword(name) => name.clone(),
+                    other => other.to_string(),
+                };
+                Ok(Entry { key, key_place: Place::Nowhere, value: tree(value, depth + 1)? })
+            });
+            Content::Map(entries.collect::<Outcome<_>>()?)
+        }
+        other => Content::Other(format!("`{other}`")),
+    };
+    Ok(Node { content, place: Place::Nowhere })
+}
+
+impl BodyNames for BodyRegistry {
+    fn has(&self, name: &str) -> bool {
+        self.find(name).is_some()
+    }
+
+    fn all(&self) -> Vec<String> {
+        self.bodies().into_iter().filter_map(|body| self.name(body)).map(str::to_owned).collect()
+    }
+}

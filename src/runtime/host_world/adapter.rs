@@ -1,0 +1,262 @@
+//! A host's world, as words see one.
+//!
+//! A body that has blown up there has no frame to aim a load by. What is not finite is never handed over, so
+//! the fault spreads to no other body.
+
+use std::cell::{OnceCell, RefCell};
+
+use glam::{DMat3, DQuat, DVec3};
+
+use super::HostWorld;
+use super::derived_sensors::{BodyHistory, Pivot};
+use super::step::Hosted;
+use super::touches::Touches;
+use crate::physics::{Axis, BodyId, Effort, JointId, Load, Shaft, ShaftRef, StepReport, Unsupported, World};
+
+/// A body rests when it is slower than this, in m/s and rad/s, and gains speed more slowly than this, in m/s².
+const RESTING: (f64, f64, f64) = (0.01, 0.05, 0.5);
+
+/// It is generic, so that a sensor costs one dynamic call and not two.
+pub struct Adapter<'a, W: ?Sized> {
+    pub(super) state: &'a mut Hosted,
+    pub(super) world: &'a mut W,
+    /// Bodies that are not followed, but whose past has been asked for.
+    wanted: RefCell<Vec<BodyId>>,
+    /// What touches, if it has been asked while nobody listens for contacts.
+    touches: OnceCell<Result<Touches, Unsupported>>,
+}
+
+impl<'a, W: HostWorld + ?Sized> Adapter<'a, W> {
+    pub fn new(state: &'a mut Hosted, world: &'a mut W) -> Self {
+        Self { state, world, wanted: RefCell::default(), touches: OnceCell::new() }
+    }
+
+    pub fn follow_wanted(&mut self) {
+        for body in self.wanted.get_mut().drain(..).filter(|&body| self.state.roster.key(body).is_some()) {
+            self.state.gauges.follow(body);
+        }
+    }
+
+    /// Reads a body's gauge. One that has none is followed from now on.
+    fn gauge<T>(&self, body: BodyId, read: impl FnOnce(&BodyHistory, u64) -> T) -> Result<T, Unsupported> {
+        let key = self.key(body)?;
+        Ok(match self.state.gauges.get(body) {
+            Some(gauge) => read(gauge, key),
+            None => {
+                let mut wanted = self.wanted.borrow_mut();
+                if wanted.last() != Some(&body) {
+                    wanted.push(body);
+                }
+                read(&BodyHistory::default(), key)
+            }
+        })
+    }
+
+    fn key(&self, body: BodyId) -> Result<u64, Unsupported> {
+        self.state.roster.key(body).ok_or(Unsupported)
+    }
+
+    fn tensor(&self, body: BodyId) -> Result<DMat3, Unsupported> {
+        Ok(DMat3::from_cols_array_2d(&self.world.inertia(self.key(body)?)?))
+    }
+
+    #[inline(never)]
+    fn apply_to_shaft(&mut self, body: BodyId, key: u64, load: &Load, share: f64) {
+        match *load {
+            Load::Motor { axis, .. } | Load::Servo { axis, .. } => {
+                self.request_drive(body, axis, load, share)
+            }
+            Load::JointEffort { effort, .. } => {
+                let Some(pivot) = Pivot::of(self.world, key) else { return };
+                self.twist(key, pivot.carrier, pivot.axis * effort * share);
+                self.state.gauges.get_mut(body).into_iter().for_each(|gauge| gauge.effort += effort * share);
+            }
+            Load::Wrench { .. } => {}
+        }
+    }
+
+    #[inline]
+    fn read(&self, body: BodyId, sense: impl FnOnce(&W, u64) -> [f64; 3]) -> DVec3 {
+        self.state.roster.key(body).map_or(DVec3::ZERO, |key| sense(self.world, key).into())
+    }
+}
+
+impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
+    fn find(&self, name: &str) -> Option<BodyId> {
+        self.state.roster.find(name)
+    }
+
+    fn contains(&self, body: BodyId) -> bool {
+        self.state.roster.key(body).is_some()
+    }
+
+    fn name(&self, body: BodyId) -> &str {
+        self.state.roster.name(body).unwrap_or_default()
+    }
+
+    fn has_tag(&self, body: BodyId, tag: &str) -> bool {
+        self.state.roster.key(body).is_some_and(|key| self.world.has_tag(key, tag))
+    }
+
+    fn bodies(&self) -> Vec<BodyId> {
+        self.state.roster.bodies()
+    }
+
+    fn body_count(&self) -> usize {
+        self.state.roster.count()
+    }
+
+    fn position(&self, body: BodyId) -> DVec3 {
+        self.read(body, W::position)
+    }
+
+    fn rotation(&self, body: BodyId) -> DQuat {
+        self.state.roster.key(body).map_or(DQuat::IDENTITY, |key| DQuat::from_array(self.world.rotation(key)))
+    }
+
+    fn velocity(&self, body: BodyId) -> DVec3 {
+        self.read(body, W::velocity)
+    }
+
+    #[inline]
+    fn try_position(&self, body: BodyId) -> Option<DVec3> {
+        Some(self.world.position(self.state.roster.key(body)?).into())
+    }
+
+    #[inline]
+    fn try_velocity(&self, body: BodyId) -> Option<DVec3> {
+        Some(self.world.velocity(self.state.roster.key(body)?).into())
+    }
+
+    fn angular_velocity(&self, body: BodyId) -> DVec3 {
+        self.read(body, W::angular_velocity)
+    }
+
+    fn center_of_mass(&self, body: BodyId) -> DVec3 {
+        self.read(body, W::center_of_mass)
+    }
+
+    fn is_fixed(&self, body: BodyId) -> bool {
+        self.key(body).is_ok_and(|key| self.world.is_fixed(key))
+    }
+
+    fn mass(&self, body: BodyId) -> Result<f64, Unsupported> {
+        self.world.mass(self.key(body)?)
+    }
+
+    fn inertia(&self, body: BodyId) -> Result<DVec3, Unsupported> {
+        self.tensor(body).map(|tensor| DVec3::new(tensor.x_axis.x, tensor.y_axis.y, tensor.z_axis.z))
+    }
+
+    fn kinetic_energy(&self, body: BodyId) -> Result<f64, Unsupported> {
+        let spin = self.rotation(body).conjugate() * self.angular_velocity(body);
+        let turning = if spin == DVec3::ZERO { 0.0 } else { spin.dot(self.tensor(body)? * spin) };
+        Ok((self.mass(body)? * self.velocity(body).length_squared() + turning) / 2.0)
+    }
+
+    fn acceleration(&self, body: BodyId) -> Result<DVec3, Unsupported> {
+        self.gauge(body, |gauge, _| gauge.acceleration.unwrap_or_default())
+    }
+
+    fn work(&self, body: BodyId) -> Result<f64, Unsupported> {
+        self.gauge(body, |gauge, _| gauge.work)
+    }
+
+    fn power(&self, body: BodyId) -> Result<f64, Unsupported> {
+        self.gauge(body, |gauge, _| gauge.power)
+    }
+
+    fn shaft(&self, ShaftRef { body, axis }: ShaftRef) -> Result<Shaft, Unsupported> {
+        self.gauge(body, |gauge, key| gauge.shaft(self.world, key, axis))
+    }
+
+    fn touching(&self, body: BodyId, other: Option<BodyId>) -> Result<bool, Unsupported> {
+        match &self.state.touches {
+            Some([now, _]) => Ok(now.has(body, other)),
+            None => {
+                let now = self.touches.get_or_init(|| Touches::read(self.world, &self.state.roster));
+                now.as_ref().map(|now| now.has(body, other)).map_err(|_| Unsupported)
+            }
+        }
+    }
+
+    /// A body that has yet to be followed through a step may be about to fall.
+    fn is_resting(&self, body: BodyId) -> bool {
+        let is_steady =
+            |gauge: &BodyHistory, _| gauge.acceleration.is_some_and(|gain| gain.length() < RESTING.2);
+        self.is_fixed(body)
+            || (self.gauge(body, is_steady) == Ok(true)
+                && self.velocity(body).length() < RESTING.0
+                && self.angular_velocity(body).length() < RESTING.1)
+    }
+
+    fn has_motors(&self, body: BodyId) -> bool {
+        self.tensor(body).is_ok()
+    }
+
+    /// A body has one hinge at most, which goes by the body's id.
+    fn own_hinge(&self, body: BodyId) -> Option<(JointId, DVec3)> {
+        let pivot = Pivot::of(self.world, self.key(body).ok()?)?;
+        Some((JointId::from_key(body.key()), pivot.axis))
+    }
+
+    fn motor_effort(&self, body: BodyId, axis: Axis) -> Option<Effort> {
+        self.last_effort(body, axis)
+    }
+
+    fn add_work(&mut self, body: BodyId, work: f64) {
+        self.state.credits.push((body, work));
+    }
+
+    fn impulse(&mut self, body: BodyId, linear: DVec3, angular: DVec3) -> Result<(), Unsupported> {
+        let key = self.key(body)?;
+        if !(linear + angular).is_finite() {
+            return Ok(());
+        }
+        self.world.apply_impulse(key, linear.into(), angular.into())?;
+        self.state.gauges.get_mut(body).into_iter().for_each(|gauge| gauge.note_impulse(self.world, key));
+        Ok(())
+    }
+
+    fn remove(&mut self, body: BodyId) -> Result<(), Unsupported> {
+        self.world.remove(self.key(body)?)?;
+        self.state.roster.strike_off(body);
+        self.forget(&[body]);
+        self.touches.take();
+        self.state.touches.iter_mut().for_each(|[now, _]| now.forget(body));
+        Ok(())
+    }
+
+    fn apply(&mut self, body: BodyId, load: &Load, share: f64) {
+        let Some(key) = self.state.roster.key(body) else { return };
+        let Load::Wrench { force, torque, .. } = *load else {
+            return self.apply_to_shaft(body, key, load, share);
+        };
+        let (force, torque) = (force * share, torque * share);
+        if !(force + torque).element_sum().is_finite() {
+            return;
+        }
+        self.world.add_load(key, force.into(), torque.into());
+        if let Some(gauge) = self.state.gauges.get_mut(body) {
+            gauge.force += force;
+            gauge.torque += torque;
+        }
+    }
+
+    /// The host steps its world itself, afterwards. What comes of that is measured when it is next lent.
+    fn step(&mut self, dt: f64, report: &mut StepReport) {
+        report.clear();
+        self.engage_motors(dt);
+        self.follow_wanted();
+        let Hosted { roster, gauges, zones, unmeasured, is_surveyed, .. } = &mut *self.state;
+        for (body, gauge) in gauges.iter_mut() {
+            roster.key(body).inspect(|&key| gauge.begin_step(self.world, key));
+        }
+        report.crossings.append(&mut zones.news);
+        (*unmeasured, *is_surveyed) = (Some(dt), false);
+    }
+
+    fn is_still(&self) -> bool {
+        self.bodies().into_iter().all(|body| self.is_resting(body))
+    }
+}

@@ -1,0 +1,94 @@
+//! Learning what a host has done to its world since it was last lent.
+
+use std::mem::take;
+
+use super::HostWorld;
+use super::adapter::Adapter;
+use super::step::{CallKind, Hosted};
+use super::touches::Touches;
+use crate::physics::{BodyId, StepReport, Unsupported};
+
+impl<W: HostWorld + ?Sized> Adapter<'_, W> {
+    /// Learns what the host has removed and added, and what came of its step.
+    pub(in crate::runtime) fn catch_up(&mut self, errand: CallKind, report: &mut StepReport) {
+        let (roster, mut gone) = (&mut self.state.roster, Vec::new());
+        match self.world.take_removed(&mut |key| gone.extend(roster.find_key(key).map(|body| (key, body)))) {
+            // A key may have been given to a new body since.
+            Ok(()) => gone
+                .iter()
+                .filter(|(key, _)| !self.world.contains(*key))
+                .for_each(|(_, body)| roster.remove(*body)),
+            Err(Unsupported) => roster.retain(|key| self.world.contains(key)),
+        }
+        report.removed.append(&mut roster.departed);
+        self.forget(&report.removed);
+        if let Some(dt) = self.state.unmeasured {
+            // A step that was measured before the host took it would be lost.
+            let is_taken = errand == CallKind::Step || self.has_moved();
+            if is_taken {
+                self.measure(dt);
+            }
+            if is_taken || !self.state.is_surveyed {
+                self.survey(report);
+            }
+        }
+        report.crossings.append(&mut self.state.zones.news);
+        let Hosted { roster, gauges, follows_all, .. } = &mut *self.state;
+        for body in take(&mut roster.arrived) {
+            if *follows_all && roster.key(body).is_some_and(|key| !self.world.is_fixed(key)) {
+                gauges.follow(body);
+            }
+        }
+    }
+
+    pub(in crate::runtime) fn forget(&mut self, bodies: &[BodyId]) {
+        if !bodies.is_empty() {
+            let Hosted { roster, gauges, zones, .. } = &mut *self.state;
+            bodies.iter().for_each(|&body| gauges.forget(body));
+            zones.forget(|body| roster.key(body).is_some());
+        }
+    }
+
+    fn has_moved(&self) -> bool {
+        let Hosted { roster, gauges, .. } = &*self.state;
+        gauges
+            .iter()
+            .any(|(body, gauge)| roster.key(body).is_some_and(|key| gauge.has_moved(self.world, key)))
+    }
+
+    fn measure(&mut self, dt: f64) {
+        let Hosted { roster, gauges, credits, .. } = &mut *self.state;
+        for (body, gauge) in gauges.iter_mut() {
+            roster.key(body).inspect(|&key| gauge.end_step(self.world, key, dt));
+        }
+        for (body, work) in credits.drain(..) {
+            gauges.get_mut(body).into_iter().for_each(|gauge| gauge.credit(work, dt));
+        }
+        self.measure_motors(dt);
+        self.state.unmeasured = None;
+    }
+
+    /// Finds the contacts and crossings that are new. To do so twice loses nothing.
+    fn survey(&mut self, report: &mut StepReport) {
+        let Hosted { roster, touches, .. } = &mut *self.state;
+        if let Some([now, before]) = touches {
+            std::mem::swap(now, before);
+            if now.update(before, self.world, roster, report).is_err() {
+                *touches = None;
+            }
+        }
+        report.contacts.iter_mut().for_each(|contact| contact.impulse += self.impulse_to_come(contact));
+        self.review_zones();
+        self.state.is_surveyed = true;
+    }
+
+    /// Starts or stops comparing what touches after each step. What touches at the start is no news.
+    pub(in crate::runtime) fn watch_contacts(&mut self, is_wanted: bool) -> Result<(), Unsupported> {
+        if !is_wanted {
+            self.state.touches = None;
+        } else if self.state.touches.is_none() {
+            self.state.touches = Some([Touches::read(self.world, &self.state.roster)?, Touches::default()]);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,200 @@
+//! Running scripts in a world that the host owns, and lends for one call at a time.
+
+use std::collections::BTreeSet;
+use std::mem::take;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::HostWorld;
+use super::adapter::Adapter;
+use super::body_registry::BodyRegistry;
+use super::derived_sensors::DerivedSensors;
+use super::motors::Motors;
+use super::space::Zones;
+use super::touches::Touches;
+use crate::lang::diagnostic::Severity;
+use crate::lang::fault::Fault;
+use crate::lang::limits::Limit;
+use crate::physics::{BodyId, StepReport};
+use crate::runtime::executor::Executor;
+use crate::runtime::{Error, MotionRuntime, Problem, Report, world_events};
+use crate::schedule::ProgramRef;
+use crate::words::{Cx, Thing};
+
+/// The words that need a body's past, which must be followed before they are called.
+const REMEMBERING: [&str; 8] =
+    ["acceleration", "angle", "in-angle", "over-angle*", "power", "resting", "servo", "work"];
+const CONTACT_EVENTS: [&str; 2] = ["contact", "separate"];
+
+/// What a world is lent for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CallKind {
+    Step,
+    /// It may come before the host has taken its step, or after.
+    Question,
+}
+
+/// What a runtime keeps about a host's world.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Hosted {
+    pub roster: BodyRegistry,
+    /// Cleanup may use bodies, so programs and the owners of unloaded sources are cut when the world is next lent.
+    pub stopped: BTreeSet<ProgramRef>,
+    pub unloaded: Vec<Range<u32>>,
+    /// Whether code has been compiled since the world was last lent.
+    pub has_new_code: bool,
+    /// Whether a script has called for a body's past, so that every body that can move is followed.
+    pub(in crate::runtime) follows_all: bool,
+    /// The length of the step that the host is taking, until it has been measured.
+    pub(in crate::runtime) unmeasured: Option<f64>,
+    /// Whether contacts and zones have been read since that step began.
+    pub(in crate::runtime) is_surveyed: bool,
+    pub(in crate::runtime) gauges: DerivedSensors,
+    /// The work that actuators' impulses do in that step.
+    pub(in crate::runtime) credits: Vec<(BodyId, f64)>,
+    pub(in crate::runtime) motors: Motors,
+    /// What touches now, and room for the next reading, while anything listens for contacts.
+    pub(in crate::runtime) touches: Option<[Touches; 2]>,
+    pub(in crate::runtime) zones: Zones,
+    has_warned_of_contacts: bool,
+}
+
+impl MotionRuntime {
+    /// A runtime for a host with its own physics, which is stepped by [`step_with`](Self::step_with).
+    ///
+    /// It has the world only during that call, so programs start, and are cut, at the next step.
+    pub fn for_host_world() -> Self {
+        Self { is_hosted: true, ..Self::new() }
+    }
+
+    /// Lets scripts use a body of the host's world under a name. A body that had this key counts as removed.
+    ///
+    /// # Errors
+    /// If another body has the name, there are too many bodies, or the runtime has a world of its own.
+    pub fn add_body(&mut self, name: &str, key: u64) -> Result<(), Error> {
+        self.require_hosted("add_body")?;
+        let (limits, roster) = (self.limits(), &mut self.hosted.roster);
+        let former = roster.find_key(key);
+        if roster.find(name).is_some_and(|body| Some(body) != former) {
+            let hint = "choose another name, or call `remove_body` for the first";
+            return Err(Error::new(format!("there is already a body named {name:?}"), hint));
+        }
+        match former {
+            Some(former) => roster.remove(former),
+            None if roster.count() >= limits.bodies => {
+                return Err(Error::from_fault(limits.passed(Limit::Bodies)));
+            }
+            None => {}
+        }
+        roster.add(name, key);
+        Ok(())
+    }
+
+    /// Makes a body of the host's world count as removed, which frees its name at once. Gives whether there
+    /// was one. A body that the world no longer [`contains`](HostWorld::contains) needs no such call.
+    pub fn remove_body(&mut self, name: &str) -> bool {
+        let roster = &mut self.hosted.roster;
+        roster.find(name).map(|body| roster.remove(body)).is_some()
+    }
+
+    /// Runs the scripts for one step, and hands their loads to `world`. The host then steps that world by
+    /// [`dt`](Self::dt), before it calls this again.
+    ///
+    /// A runtime that was not made by [`for_host_world`](Self::for_host_world) takes no step, and reports an error.
+    pub fn step_with<W: HostWorld + ?Sized>(&mut self, world: &mut W) -> Report {
+        match self.require_hosted("step_with") {
+            Ok(()) => {
+                self.receive_commands();
+                self.lend(world, CallKind::Step, |executor| executor.step());
+            }
+            Err(error) => self.pending.errors.extend_from_slice(error.problems()),
+        }
+        self.take_report()
+    }
+
+    /// Runs script in the host's world, after catching up with what the host has done.
+    pub(in crate::runtime) fn lend<W: HostWorld + ?Sized, T>(
+        &mut self,
+        world: &mut W,
+        errand: CallKind,
+        work: impl FnOnce(&mut Executor) -> T,
+    ) -> T {
+        let mut hosted = take(&mut self.hosted);
+        let (stopped, unloaded) = (take(&mut hosted.stopped), take(&mut hosted.unloaded));
+        if take(&mut hosted.has_new_code) && !hosted.follows_all && self.needs_the_past() {
+            (hosted.follows_all, hosted.roster.arrived) = (true, hosted.roster.bodies());
+        }
+        let (mut adapter, mut news) = (Adapter::new(&mut hosted, world), StepReport::default());
+        adapter.catch_up(errand, &mut news);
+        let is_quiet = news.contacts.is_empty() && news.separations.is_empty() && news.crossings.is_empty();
+        if !(is_quiet && news.removed.is_empty() && stopped.is_empty() && unloaded.is_empty()) {
+            self.execute(Some(&mut adapter), |executor| {
+                world_events::take_in(&mut executor.cx, &news);
+                executor.notice_removals();
+                stopped.iter().for_each(|program| executor.stop(*program));
+                for owners in &unloaded {
+                    executor.stop_owned(|owner| owners.contains(&owner.0));
+                    executor.remove_owned(|owner| owners.contains(&owner.0));
+                }
+            });
+        }
+        if !unloaded.is_empty() {
+            self.forget_withdrawn();
+        }
+        let result = self.execute(Some(&mut adapter), work);
+        adapter.follow_wanted();
+        if adapter.watch_contacts(self.wants_contacts()).is_err()
+            && !std::mem::replace(&mut adapter.state.has_warned_of_contacts, true)
+        {
+            self.execute(Some(&mut adapter), |executor| warn_of_no_contacts(&mut executor.cx));
+        }
+        for (kind, id) in hosted.zones.dropped.drain(..).map(|zone| Thing::Zone(zone).key()) {
+            self.scene.provenance.forget(kind, id);
+        }
+        self.hosted = hosted;
+        result
+    }
+
+    fn needs_the_past(&self) -> bool {
+        let words = REMEMBERING.map(|name| self.library.dictionary.find(name));
+        self.library.code.words_called().any(|word| words.contains(&Some(word)))
+    }
+
+    fn wants_contacts(&self) -> bool {
+        CONTACT_EVENTS.iter().any(|name| {
+            let mut listeners = self
+                .heap
+                .find_name(name)
+                .into_iter()
+                .flat_map(|kind| self.scene.schedule.events.all_listeners(kind));
+            listeners.next().is_some() || self.scene.bindings.listen_for(name)
+        })
+    }
+
+    pub(in crate::runtime) fn require_hosted(&self, method: &str) -> Result<(), Error> {
+        if self.is_hosted {
+            return Ok(());
+        }
+        let message = format!("`{method}` is for a host's world, but this runtime has a world of its own");
+        Err(Error::new(message, "make the runtime with `MotionRuntime::for_host_world`"))
+    }
+
+    /// The report of a step that could not be taken, as the world was not lent.
+    pub(in crate::runtime) fn refuse_step(&mut self) -> Report {
+        let message = "this runtime is for a host's world, and has none of its own to step";
+        self.pending.add(Problem::plain(message.into(), Some("call `step_with`".into())));
+        self.take_report()
+    }
+}
+
+/// It is no error to listen, since a host without contacts may send such events itself.
+fn warn_of_no_contacts(cx: &mut Cx) {
+    let schedule = &cx.scene.schedule;
+    let kinds = CONTACT_EVENTS.iter().filter_map(|name| cx.heap.find_name(name));
+    let listener = kinds.flat_map(|kind| schedule.events.all_listeners(kind)).next();
+    let mut warning = Fault::new("this world does not send `:contact` or `:separate`")
+        .hint("the bodies here belong to the host program");
+    warning.span = listener.map(|scope| schedule.programs[schedule.scopes[scope.id].program].span);
+    cx.report(Severity::Warning, warning);
+}

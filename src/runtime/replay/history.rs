@@ -1,0 +1,198 @@
+//! Going back in time: a runtime restores a snapshot, and replays its journal from there.
+
+use std::sync::Arc;
+
+use super::journal::Journal;
+use super::snapshots::Snapshots;
+use crate::runtime::{Error, MotionRuntime};
+
+/// No part of a scene's state. A clone of a runtime shares it, and copies none of it.
+#[derive(Clone, Default)]
+pub(in crate::runtime) struct History {
+    snapshots: Snapshots,
+    future: Option<Future>,
+}
+
+/// What was run beyond the step that a seek has gone back to.
+#[derive(Clone)]
+struct Future {
+    journal: Arc<Journal>,
+    /// The latest step that was reached.
+    end: u64,
+    /// The length of the runtime's own journal, unless an edit has been made since it last followed this one.
+    followed: usize,
+}
+
+impl MotionRuntime {
+    /// Keeps snapshots within about this many bytes, which make [`seek`](Self::seek) quick. They are dense
+    /// over the last minute, and the earliest is kept whatever its size. With 0, the default, none are kept.
+    pub fn keep_history(&mut self, bytes: usize) {
+        let (clock, end) = (self.scene.schedule.clock, self.last_step());
+        self.history.snapshots.set_budget(bytes, &clock, end);
+    }
+
+    /// Goes to the step nearest to a time, exactly as it was, with the programs and with the edits made at
+    /// that step. What scripts print and send on the way is dropped.
+    ///
+    /// Steps from there repeat what was run, with the later edits and inputs, until a new edit drops that
+    /// future. Beyond the latest step reached it runs as [`step`](Self::step) does, up to a `halt`, and what
+    /// happens there is in the next report.
+    ///
+    /// ```
+    /// let mut rt = jounce::MotionRuntime::new();
+    /// rt.keep_history(64 << 20);
+    /// rt.set_source("scene", r#"(body "Ball" (ball 0.1))"#)?;
+    /// rt.seek(2.0)?;
+    /// let later = rt.state_hash();
+    /// rt.seek(0.5)?;
+    /// rt.seek(2.0)?;
+    /// assert_eq!(rt.state_hash(), later);
+    /// # Ok::<(), jounce::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the time is negative or not finite, the journal has been [stopped](Self::stop_journal), or a
+    /// [`HostWorld`](crate::HostWorld) or a [`ForceTarget`](crate::ForceTarget) has had a part in the run. Nothing
+    /// has changed then.
+    pub fn seek(&mut self, seconds: f64) -> Result<(), Error> {
+        if !(seconds.is_finite() && seconds >= 0.0) {
+            return Err(Error::new(
+                format!("cannot seek to {seconds} s"),
+                "give a finite time of zero or more",
+            ));
+        }
+        if !self.is_journalled() {
+            return Err(Error::new(
+                "cannot seek in a run that has no journal",
+                "it needs a run with no `HostWorld`, no `ForceTarget` and no call to `stop_journal`",
+            ));
+        }
+        let step = self.nearest_step(seconds);
+        self.revisit(step.min(self.last_step()));
+        while self.current_step() < step && !self.scene.is_halted {
+            self.receive_commands();
+            self.go_on();
+        }
+        Ok(())
+    }
+
+    pub(crate) fn nearest_step(&self, seconds: f64) -> u64 {
+        (seconds * f64::from(self.scene.schedule.clock.rate())).round() as u64
+    }
+
+    /// The latest step reached, in a future that still stands.
+    pub(crate) fn last_step(&self) -> u64 {
+        self.future().map_or(self.current_step(), |future| future.end)
+    }
+
+    /// Whether steps will repeat what was run before a seek.
+    pub(crate) fn has_future(&self) -> bool {
+        self.future().is_some()
+    }
+
+    /// A clone that keeps no history alive.
+    pub(crate) fn without_history(&self) -> Self {
+        Self { history: History::default(), ..self.clone() }
+    }
+
+    /// Takes the next step, new or repeated, and leaves its report pending.
+    pub(in crate::runtime) fn go_on(&mut self) {
+        self.drop_outdated_future();
+        self.keep_snapshot();
+        match self.history.future.clone() {
+            Some(future) => {
+                self.repeat_step(&future.journal);
+                self.follow(future);
+            }
+            None => self.run_step(),
+        }
+    }
+
+    fn revisit(&mut self, step: u64) {
+        self.drop_outdated_future();
+        let now = self.current_step();
+        if step == now {
+            return;
+        }
+        let whole = || Future { journal: Arc::new(self.journal.clone()), end: now, followed: 0 };
+        let future = self.history.future.clone().unwrap_or_else(whole);
+        let unreported = (std::mem::take(&mut self.pending), std::mem::take(&mut self.scene.outbox.output));
+        if step < now || self.history.snapshots.step_before(step) > Some(now) {
+            self.go_back_to(self.history.snapshots.before(step).unwrap_or_default());
+        }
+        // Snapshots that were thinned out are made again on the way, as the next seek is likely to be near.
+        loop {
+            let next = step.min(Snapshots::next_step(&self.scene.schedule.clock));
+            self.replay(&future.journal, next);
+            self.follow(future.clone());
+            if next == step {
+                break;
+            }
+            self.keep_snapshot();
+        }
+        (self.pending, self.scene.outbox.output) = unreported;
+    }
+
+    /// Undoes what has been done in this step since the runtime's journal was `journal`. Its errors and output
+    /// are still reported.
+    pub(in crate::runtime) fn revert_to(&mut self, journal: &Journal) {
+        let step = self.current_step();
+        let unreported = (std::mem::take(&mut self.pending), std::mem::take(&mut self.scene.outbox.output));
+        self.go_back_to(self.history.snapshots.before(step).unwrap_or_default());
+        self.replay(journal, step);
+        (self.pending, self.scene.outbox.output) = unreported;
+    }
+
+    fn go_back_to(&mut self, mut past: Self) {
+        past.library.dictionary = self.library.dictionary.clone();
+        past.history = std::mem::take(&mut self.history);
+        self.hand_over_to(past);
+    }
+
+    /// Becomes a runtime with another past, and keeps history within the same budget.
+    pub(in crate::runtime) fn leap_to(&mut self, mut other: Self) {
+        other.keep_history(self.history.snapshots.budget());
+        if self.journal.is_off() {
+            other.stop_journal();
+        }
+        self.hand_over_to(other);
+        self.wake_sinks();
+        self.reclaim_link();
+    }
+
+    /// What the host has given the runtime is in no journal, and stays as it is.
+    fn hand_over_to(&mut self, other: Self) {
+        let present = std::mem::replace(self, other);
+        self.heap.meter.interrupt = present.heap.meter.interrupt;
+        self.scene.overrides.length = present.scene.overrides.length;
+        (self.frames, self.port) = (present.frames.restarted(), present.port);
+        (self.loader, self.additions) = (present.loader, present.additions);
+    }
+
+    fn current_step(&self) -> u64 {
+        self.scene.schedule.clock.step
+    }
+
+    fn future(&self) -> Option<&Future> {
+        self.history.future.as_ref().filter(|future| future.followed == self.journal.len())
+    }
+
+    fn follow(&mut self, future: Future) {
+        let is_ahead = self.current_step() < future.end;
+        self.history.future = is_ahead.then(|| Future { followed: self.journal.len(), ..future });
+    }
+
+    fn drop_outdated_future(&mut self) {
+        if self.history.future.is_some() && !self.has_future() {
+            self.history.future = None;
+            self.history.snapshots.drop_after(self.current_step());
+        }
+    }
+
+    fn keep_snapshot(&mut self) {
+        if self.history.snapshots.wants(&self.scene.schedule.clock) && self.is_journalled() {
+            let (snapshot, end) = (self.without_history(), self.last_step());
+            self.history.snapshots.add(snapshot, end);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Making an edit again, through the entry point that first made it.
+
+use super::{Data, Edit, InputTable, Text};
+use crate::lang::compile::{Compiled, Mode};
+use crate::runtime::{Error, MotionRuntime, OnError, RunOptions};
+use crate::scene::inputs::InputTrack;
+use crate::schedule::{Owner, ProgramRef};
+
+impl MotionRuntime {
+    pub(crate) fn apply(&mut self, edit: &Edit) -> Result<(), Error> {
+        match edit {
+            Edit::Limits(limits) => self.set_limits(limits.0),
+            Edit::Rate(rate) => self.set_rate(*rate)?,
+            Edit::Seed(seed) => self.set_seed(*seed),
+            Edit::Param { name, value } => self.set_param(name, value.0.clone())?,
+            Edit::Inputs(table) => {
+                let hint = "a change is `[time, name, number]` or `[time, name, [x, y]]`";
+                self.play(table.track().map_err(|message| Error::new(message, hint))?);
+            }
+            // The journal keeps these for whoever asks next.
+            Edit::File { .. } | Edit::Path(_) | Edit::Sensor { .. } => {}
+
+            Edit::Load { sources, keep_going } => self.load_together(sources, *keep_going)?,
+            Edit::SetSource { name, text } => drop(self.set_source(name, &**text)?),
+            Edit::SetSources(sources) => {
+                self.reload(&sources.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>())?;
+            }
+            Edit::RemoveSource(name) => drop(self.remove_source(name)),
+            Edit::Run { text, target, params } => {
+                let options = target.iter().fold(RunOptions::new(), RunOptions::target);
+                let param =
+                    |options: RunOptions, (name, Data(value)): &(_, _)| options.param(name, value.clone());
+                self.run(&**text, params.iter().fold(options, param))?;
+            }
+            Edit::Stop { form, number } => {
+                let mut programs = self.scene.schedule.programs_in_order();
+                programs.retain(|program| self.starting_form(*program) == Some(form));
+                let nearest = programs.into_iter().min_by_key(|program| program.serial.abs_diff(*number));
+                nearest.into_iter().for_each(|program| self.stop(self.handle(program)));
+            }
+            Edit::Eval(text) => drop(self.eval(&**text)?),
+            Edit::Call { function, arguments } => {
+                self.call(function, &arguments.iter().map(|data| data.0.clone()).collect::<Vec<_>>())?;
+            }
+            Edit::Enter { source, text, target, in_sequence, at_prompt } => {
+                let mode = if *in_sequence { Mode::Sequence } else { Mode::Prompt };
+                let owner = if *at_prompt { Owner::PROMPT } else { Owner::HOST };
+                self.ask(source, text, &mode, owner, target.as_deref())?;
+            }
+
+            Edit::Input { name, value } => self.set_input(name, value.0.clone())?,
+            Edit::Interact { name, actor } => self.interact(name, actor.as_deref())?,
+            Edit::Emit { kind, data } => self.emit(kind, data.0.clone())?,
+
+            Edit::SetActuator(definition) => self.set_actuator(&definition.0)?,
+            Edit::RemoveActuator(name) => drop(self.remove_actuator(name)),
+            Edit::On(name) => self.actuator_on(name)?,
+            Edit::Off(name) => self.actuator_off(name)?,
+            Edit::Fire(name) => self.fire(name)?,
+            Edit::Command { actuator, value } => self.command(actuator, *value)?,
+            Edit::SetBinding(definition) => drop(self.set_binding(&definition.0)?),
+            Edit::Unbind(name) => drop(self.unbind(name)),
+            Edit::AddPoint { name, node, at } => self.add_point(name, node, *at)?,
+            Edit::Correct { bodies, variables } => drop(self.correct(bodies, variables)),
+            Edit::Link(change) => self.change_link(change.clone())?,
+
+            Edit::HaltedStep {} => {
+                // The clock stays, even if the take has been edited and nothing halts.
+                self.scene.is_halted = true;
+                self.run_step();
+            }
+            Edit::Finish {} => self.finish(),
+            Edit::Observe { source, name, expr } => self.observe(source, name, expr)?,
+            Edit::StopObserving {} => self.stop_observing(),
+        }
+        Ok(())
+    }
+
+    fn load_together(&mut self, sources: &[(String, Text)], keep_going: bool) -> Result<(), Error> {
+        let mut all = Compiled::default();
+        for (name, text) in sources {
+            all.append(self.compile(name, text, &Mode::File)?);
+        }
+        self.start(all, if keep_going { OnError::KeepGoing } else { OnError::Stop });
+        Ok(())
+    }
+
+    /// Gives a scene in which no script has run the inputs of a table.
+    pub(crate) fn play(&mut self, track: InputTrack) {
+        self.note(|_| Edit::Inputs(InputTable::new(&track)));
+        self.scene.play(track);
+    }
+
+    /// Call before the program is stopped, while it can be named. Gives nothing if it has ended.
+    pub(in crate::runtime) fn stopping(&self, program: ProgramRef) -> Option<Edit> {
+        Some(Edit::Stop { form: Text(self.starting_form(program)?.into()), number: program.serial })
+    }
+
+    /// The start of the first line of the form, or nothing of one in the standard library, which may change.
+    fn starting_form(&self, program: ProgramRef) -> Option<&str> {
+        const LONGEST: usize = 60;
+
+        let span = self.scene.schedule.program(program)?.span;
+        let source = self.library.code.source(span.source).filter(|_| self.library.is_users(span));
+        let text = source.and_then(|source| source.text.get(span.range())).unwrap_or_default();
+        Some(text[..text.floor_char_boundary(LONGEST)].lines().next().unwrap_or_default())
+    }
+}

@@ -1,0 +1,124 @@
+//! What each top-level form has done, as far as a reload must know.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use super::unnamed::UnnamedBodies;
+use crate::physics::{BodyId, BodySettings, JointFrames, Placement};
+use crate::schedule::Owner;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FormEffects {
+    /// The top-level form that is running up to its first wait.
+    pub starting: Option<Owner>,
+    pub forms: BTreeMap<Owner, FormRecord>,
+    /// Empty except during a reload.
+    pub carryover: ReloadCarryover,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FormRecord {
+    /// Whether it made or set up something as it started.
+    pub has_made: bool,
+    /// Whether an error has ended one of its programs, or kept it from starting.
+    pub has_failed: bool,
+    /// The files that it has asked for.
+    pub files: BTreeSet<String>,
+    /// The bodies that it made as it started, in order.
+    pub bodies: Vec<(BodyId, BodySpec)>,
+    pub setup: SceneSetup,
+}
+
+/// A body as its form described it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BodySpec {
+    pub settings: BodySettings,
+    pub placement: Placement,
+}
+
+/// What a form has given to `scene`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SceneSetup {
+    pub gravity: Option<DVec3>,
+    pub substeps: Option<u32>,
+    pub seed: Option<u64>,
+    pub length: Option<f64>,
+}
+
+/// What the forms that a reload has stopped leave to those that it starts.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ReloadCarryover {
+    /// Those that no form makes again are removed at the end.
+    pub bodies: BTreeMap<BodyId, BodySpec>,
+    /// The unnamed bodies of the starting form's last version.
+    pub unnamed: UnnamedBodies,
+    pub seats: Vec<JointFrames>,
+    /// The forms that have lost something to another's change.
+    pub invalidated: BTreeSet<Owner>,
+}
+
+impl FormEffects {
+    /// Gives `None` unless the owner is a form of a source.
+    pub fn of(&mut self, owner: Owner) -> Option<&mut FormRecord> {
+        self.forms.get_mut(&owner)
+    }
+
+    pub fn of_starting(&mut self) -> Option<&mut FormRecord> {
+        self.of(self.starting?)
+    }
+
+    pub fn note_failure(&mut self, owner: Owner) {
+        if let Some(form) = self.of(owner) {
+            form.has_failed = true;
+        }
+    }
+
+    pub fn note_making(&mut self) {
+        if let Some(form) = self.of_starting() {
+            form.has_made = true;
+        }
+    }
+}
+
+impl SceneSetup {
+    pub fn then(self, later: Self) -> Self {
+        Self {
+            gravity: later.gravity.or(self.gravity),
+            substeps: later.substeps.or(self.substeps),
+            seed: later.seed.or(self.seed),
+            length: later.length.or(self.length),
+        }
+    }
+}
+
+impl BodySpec {
+    /// What to give a body that was made from `self`, has the settings `now`, and is to be as `new` says. Only
+    /// what differs between the two blueprints changes.
+    pub fn revise(&self, new: &Self, now: &BodySettings) -> Self {
+        let mut settings = now.clone();
+        macro_rules! take_changed {
+            ($($($field:ident).+),*) => {$(
+                if self.settings.$($field).+ != new.settings.$($field).+ {
+                    settings.$($field).+.clone_from(&new.settings.$($field).+);
+                }
+            )*};
+        }
+        take_changed!(kind, mass, inertia, center_of_mass, friction, restitution, damping, angular_damping);
+        take_changed!(gravity_scale, drag, locks, ccd, fragile, pieces, layer, hits, tags);
+        take_changed!(look.color, look.opacity, look.scale);
+
+        fn changed<T: Default + PartialEq>(old: Option<T>, new: Option<T>) -> Option<T> {
+            Some(new.unwrap_or_default()).filter(|new| *new != old.unwrap_or_default())
+        }
+        let (old, new) = (self.placement, new.placement);
+        let placement = Placement {
+            at: changed(old.at, new.at),
+            rotation: changed(old.rotation, new.rotation),
+            velocity: changed(old.velocity, new.velocity),
+            angular_velocity: changed(old.angular_velocity, new.angular_velocity),
+        };
+        Self { settings, placement }
+    }
+}
