@@ -6,7 +6,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::{RapierWorld, World};
+use super::{BodyId, JointId, RapierWorld, World};
 
 /// It dereferences to whichever world holds the bodies.
 pub struct ActiveWorld<'a> {
@@ -22,6 +22,19 @@ impl<'a> ActiveWorld<'a> {
 
     pub fn is_own(&self) -> bool {
         self.host.is_none()
+    }
+
+    pub fn rapier(&self) -> Option<&RapierWorld> {
+        self.is_own().then_some(self.own)
+    }
+
+    pub fn rapier_mut(&mut self) -> Option<&mut RapierWorld> {
+        self.is_own().then_some(self.own)
+    }
+
+    /// The hinge or slider that a body was joined by.
+    pub fn joint_of(&self, body: BodyId) -> Option<JointId> {
+        self.is_own().then(|| self.own.own_joint(body))?
     }
 
     pub fn reborrow(&mut self) -> ActiveWorld<'_> {

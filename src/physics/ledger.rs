@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Axis, BodyId, JointId, Load, RapierWorld, Unsupported, World, Wrench};
+use super::{ActiveWorld, Axis, BodyId, JointId, Load, RapierWorld, Unsupported, Wrench};
 
 /// The mean over a step of what one cause did to one body.
 #[derive(Clone, Copy, Debug)]
@@ -66,23 +66,25 @@ impl<C> Default for Ledger<C> {
 impl<C: Clone + PartialEq> Ledger<C> {
     /// [`World::apply`], noted.
     #[inline]
-    pub fn apply(&mut self, world: &mut dyn World, cause: &C, body: BodyId, load: &Load, share: f64) {
+    pub fn apply(&mut self, world: &mut ActiveWorld, cause: &C, body: BodyId, load: &Load, share: f64) {
         world.apply(body, load, share);
         self.note_load(world, cause, body, load, share);
     }
 
     /// Notes a load that the world has been given.
     #[inline]
-    pub fn note_load(&mut self, world: &dyn World, cause: &C, body: BodyId, load: &Load, share: f64) {
+    pub fn note_load(&mut self, world: &ActiveWorld, cause: &C, body: BodyId, load: &Load, share: f64) {
         match *load {
             Load::Wrench { arm, force, torque } => {
                 self.note(cause, body, Wrench { force, torque, arm }.times(share))
             }
             Load::JointEffort { joint, effort } => {
-                world.rapier().inspect(|world| self.note_effort(world, cause, joint, effort * share));
+                self.note_effort(world.own, cause, joint, effort * share);
             }
             Load::Motor { axis, .. } | Load::Servo { axis, .. } => {
-                world.rapier().inspect(|world| self.note_drive(world, cause, body, axis, share));
+                if world.is_own() {
+                    self.note_drive(world.own, cause, body, axis, share);
+                }
             }
         }
     }
@@ -114,7 +116,7 @@ impl<C: Clone + PartialEq> Ledger<C> {
     /// [`World::impulse`], noted.
     pub fn impulse(
         &mut self,
-        world: &mut dyn World,
+        world: &mut ActiveWorld,
         cause: &C,
         body: BodyId,
         load: Wrench,

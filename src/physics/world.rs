@@ -4,7 +4,7 @@ use std::hash::Hasher;
 
 use glam::{DQuat, DVec3};
 
-use super::{Axis, BodyId, Effort, JointId, Load, RapierWorld, Shaft, ShaftRef, Space, StepReport, Timing};
+use super::{Axis, BodyId, Effort, JointId, Load, Shaft, ShaftRef, Space, StepReport, Timing};
 
 /// The world cannot do or tell what was asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,16 +140,6 @@ pub trait World: Space {
     /// Takes a body away, with its joints.
     fn remove(&mut self, _body: BodyId) -> Result<(), Unsupported> {
         Err(Unsupported)
-    }
-
-    /// Jounce's own world, which has joints, shapes and named points; `None` for a host's.
-    fn rapier(&self) -> Option<&RapierWorld> {
-        None
-    }
-
-    /// Jounce's own world, in which things can be made and changed; `None` for a host's.
-    fn rapier_mut(&mut self) -> Option<&mut RapierWorld> {
-        None
     }
 
     /// Feeds every body's pose and velocities to `hasher`, the same on every platform.

@@ -6,7 +6,7 @@ use super::MotionRuntime;
 use crate::lang::fault::Fault;
 use crate::lang::loaded_code::GlobalKind;
 use crate::lang::value::Value;
-use crate::physics::{RapierWorld, World};
+use crate::physics::World;
 use crate::scene::Effect;
 use crate::schedule::Scope;
 
@@ -38,16 +38,14 @@ impl MotionRuntime {
         hasher.write(&schedule.clock.start.to_le_bytes());
         hasher.write(&self.scene.seed().to_le_bytes());
         self.physics.hash_state(&mut hasher);
-        if let Some(world) = self.physics.rapier() {
-            world.hash_softs(&mut hasher);
-            world.hash_characters(&mut hasher);
-            world.hash_media(&mut hasher);
-            world.hash_zones(&mut hasher);
-        }
+        self.physics.hash_softs(&mut hasher);
+        self.physics.hash_characters(&mut hasher);
+        self.physics.hash_media(&mut hasher);
+        self.physics.hash_zones(&mut hasher);
         self.scene.actuators.hash_state(&mut hasher, &schedule.clock);
         self.scene.movers.hash_state(&mut hasher);
         self.scene.flow_states.hash_state(&mut hasher, schedule.clock.start);
-        self.physics.rapier().inspect(|world| world.flows.hash_state(&mut hasher));
+        self.physics.flows.hash_state(&mut hasher);
         self.scene.emitters.hash_state(&mut hasher);
         self.scene.inputs.hash_state(&mut hasher);
         self.scene.bindings.hash_state(&mut hasher);
@@ -81,15 +79,14 @@ impl MotionRuntime {
                 .of(scope)
                 .all(|action| matches!(action.effect, Effect::MoveVariable(_) | Effect::MoveBody(_)))
         };
-        let is_held_still =
-            || movers.hold_a_body() && self.physics.rapier().is_some_and(RapierWorld::is_calm);
+        let is_held_still = || movers.hold_a_body() && self.physics.is_calm();
         let mut roots = schedule.programs.values().map(|program| program.root);
         roots.all(|root| root.is_some_and(|root| schedule.is_passive(root, &only_moves)))
             && self.scene.inputs.is_quiet(&schedule.clock)
             && (schedule.events.queue.is_empty() || !self.scene.bindings.are_listening())
             && movers.are_settled()
             && actions.clock_read_in.is_none_or(|step| movers.is_empty() || step + 1 < schedule.clock.step)
-            && !self.physics.rapier().is_some_and(|world| world.flows.is_field_felt())
+            && !self.physics.flows.is_field_felt()
             && !self.scene.emitters.has_particles(&self.physics)
             && self.scene.actuators.is_idle(&schedule.clock)
             && (self.physics.is_still() || is_held_still())

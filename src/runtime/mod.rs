@@ -53,7 +53,7 @@ use replay::journal::{Edit, Journal, KeptLimits, Outside};
 use crate::lang::heap::Heap;
 use crate::lang::limits::{Limits, MAX_NESTING};
 use crate::lang::loaded_code::LoadedCode;
-use crate::physics::{RapierWorld, World};
+use crate::physics::{ActiveWorld, RapierWorld, World};
 use crate::scene::Scene;
 use crate::schedule::{Clock, MAX_RATE, seconds};
 use crate::words::{self, Cx};
@@ -198,10 +198,7 @@ impl MotionRuntime {
             (self.scene.schedule.clock.start, Outside::new(&self.journal, &self.additions));
         let mut files = outside.files(self.loader.files(limits));
         self.physics.set_spare_pairs(limits.bodies / 3 * 2);
-        let world = match world {
-            Some(world) => world,
-            None => &mut self.physics as &mut dyn World,
-        };
+        let world = ActiveWorld::new(&mut self.physics, world);
         let cx = Cx::new(&mut self.heap, world, &outside, &mut self.scene, &self.library, &mut files);
         let mut executor = Executor::new(cx, &mut self.bench);
         let result = limits.with_stack_for_data(|| work(&mut executor));

@@ -52,7 +52,7 @@ fn keyframes_set_a_look_and_keep_it_in_range() {
     );
     let mut look_after = |steps| {
         (0..steps).for_each(|_| assert!(runtime.step().errors.is_empty()));
-        let world = runtime.physics.rapier().expect("it is Jounce's own");
+        let world = &runtime.physics;
         world.settings(world.find("Lamp").expect("it was made")).look
     };
     let halfway = look_after(60);

@@ -39,7 +39,7 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
         blame_maker(cx, Severity::Error, Thing::Body(body), Fault::new(message).hint(RUNAWAY_HINT));
     }
     for &soft in &report.soft_runaways {
-        let name = cx.world.rapier().and_then(|world| world.soft_name(soft)).unwrap_or_default();
+        let name = cx.world.own.soft_name(soft).unwrap_or_default();
         let fault = Fault::new(format!("{name:?} moves too fast for the physics, and is taken away"))
             .hint("look for a load or a speed too large for its mass");
         blame_maker(cx, Severity::Error, Thing::Soft(soft), fault);
@@ -113,20 +113,22 @@ fn refuse_crowd(cx: &mut Cx, PairOverflow { body, count, limit, spacing, width }
         "the shapes of {who} overlap in over {} pairs, and are held where they are",
         grouped(limit as u64)
     );
-    let slip =
-        match (spacing > 1e-6 * width, cx.world.rapier().is_some_and(|world| world.shapes(body).len() > 1)) {
-            (true, _) => format!(
-                "shapes {width:.3} m wide are {spacing:.3} m apart: check the units of their sizes and places"
-            ),
-            (false, true) => "shapes of one body lie at one place: give each shape its own `:at`".into(),
-            (false, false) => "they lie at one place: give each its own `:at`".into(),
-        };
+    let slip = match (spacing > 1e-6 * width, cx.world.own.shapes(body).len() > 1) {
+        (true, _) => format!(
+            "shapes {width:.3} m wide are {spacing:.3} m apart: check the units of their sizes and places"
+        ),
+        (false, true) => "shapes of one body lie at one place: give each shape its own `:at`".into(),
+        (false, false) => "they lie at one place: give each its own `:at`".into(),
+    };
     let hint = format!("{slip}; if this is meant, raise `--max-bodies` or `Limits::bodies`");
     blame_maker(cx, Severity::Error, Thing::Body(body), Fault::new(message).hint(hint));
 }
 
 fn warn_of_conflict(cx: &mut Cx, Conflict { joint, other, is_driven }: Conflict) {
-    let Some(world) = cx.world.rapier().filter(|world| world.contains_joint(joint)) else { return };
+    let world = &cx.world.own;
+    if !world.contains_joint(joint) {
+        return;
+    }
     let name = |joint| {
         let settings = world.joint_settings(joint);
         match world.joint_is_named(joint) {

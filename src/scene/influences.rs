@@ -125,19 +125,26 @@ impl Ledgers {
         }
     }
 
-    /// All that acted on a body, in the order of [`InfluenceSource`]. Of a host's world, only what was applied is known.
-    pub fn on(&self, actions: &Actions, world: &dyn World, body: BodyId) -> Vec<Influence> {
+    /// All that acted on a body, in the order of [`InfluenceSource`]. Only what was applied is known of a host's world,
+    /// for which `own` is `None`.
+    pub fn on(
+        &self,
+        actions: &Actions,
+        world: &dyn World,
+        own: Option<&RapierWorld>,
+        body: BodyId,
+    ) -> Vec<Influence> {
         let (mut givers, mut applied) = (Vec::new(), Vec::new());
         self.visit(
             actions,
-            world,
+            own,
             |on| on == body,
             |giver, _, manner, load| {
                 givers.push(giver);
                 applied.push((manner, load));
             },
         );
-        let own = world.rapier().map(|world| {
+        let own = own.map(|world| {
             world.balance(body, &mut applied).into_iter().map(|(agent, load)| (Giver::of(agent, world), load))
         });
         let mut sums = IndexMap::<Giver, Wrench, FxBuildHasher>::default();
@@ -151,10 +158,10 @@ impl Ledgers {
     }
 
     /// Passes every load of an action or an actuator, on any body, in one pass over them.
-    pub fn each_applied(&self, actions: &Actions, world: &dyn World, mut take: impl FnMut(Influence)) {
+    pub fn each_applied(&self, actions: &Actions, world: &RapierWorld, mut take: impl FnMut(Influence)) {
         self.visit(
             actions,
-            world,
+            Some(world),
             |body| world.contains(body),
             |giver, body, _, load| take(giver.acting(world, body, load)),
         );
@@ -163,7 +170,7 @@ impl Ledgers {
     fn visit(
         &self,
         actions: &Actions,
-        world: &dyn World,
+        own: Option<&RapierWorld>,
         wants: impl Fn(BodyId) -> bool,
         mut take: impl FnMut(Giver, BodyId, LoadKind, Wrench),
     ) {
@@ -183,7 +190,7 @@ impl Ledgers {
         {
             take(Giver::actuator(cause), body, manner, wrench);
         }
-        let Some(world) = world.rapier() else { return };
+        let Some(world) = own else { return };
         for ((body, axis), holders) in self.holders() {
             let held: f64 = holders.iter().map(|(_, share)| share).sum();
             for (end, load) in

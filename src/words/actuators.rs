@@ -149,7 +149,7 @@ fn add_sensor(cx: &mut Cx, args: &Args) -> Result<Value> {
         remove_thing(cx, kind, id);
     }
     let sensor =
-        Thing::Sensor(cx.scene.actuators.add_sensor(&name, Sensor::new(code, cx.here.target, cx.world)));
+        Thing::Sensor(cx.scene.actuators.add_sensor(&name, Sensor::new(code, cx.here.target, &*cx.world)));
     let ((kind, id), birth) = (sensor.key(), cx.birth(args));
     cx.scene.provenance.record(kind, id, birth);
     Ok(sensor.handle(cx.heap, &name))
@@ -189,7 +189,7 @@ impl Cx<'_> {
     pub fn add_actuator(&mut self, definition: Definition, birth: Origin) -> Value {
         let name = definition.name.clone();
         let actuator =
-            Thing::Actuator(self.scene.actuators.add(definition, self.world, &self.scene.schedule.clock));
+            Thing::Actuator(self.scene.actuators.add(definition, &*self.world, &self.scene.schedule.clock));
         let (kind, id) = actuator.key();
         self.scene.provenance.record(kind, id, birth);
         self.bind_afresh(&name);

@@ -10,13 +10,13 @@ use crate::lang::diagnostic::Severity;
 use crate::lang::fault::{Fault, Result};
 use crate::lang::heap::Heap;
 use crate::lang::loaded_code::LoadedCode;
-use crate::physics::{BodyId, World};
+use crate::physics::{ActiveWorld, BodyId};
 use crate::scene::{ActionId, CallState, FaultReport, Origin, Scene, StateOwner};
 use crate::schedule::{Owner, Permissions, ProgramId, ScopeId, Stream, Tick, seconds};
 
 pub struct Cx<'a> {
     pub heap: &'a mut Heap,
-    pub world: &'a mut dyn World,
+    pub world: ActiveWorld<'a>,
     /// What the host has added for actuators.
     pub host: &'a dyn Host,
     pub scene: &'a mut Scene,
@@ -57,7 +57,7 @@ pub struct Memory {
 impl<'a> Cx<'a> {
     pub fn new(
         heap: &'a mut Heap,
-        world: &'a mut dyn World,
+        world: ActiveWorld<'a>,
         host: &'a dyn Host,
         scene: &'a mut Scene,
         library: &'a LoadedCode,

@@ -143,7 +143,7 @@ pub fn bury_particles(cx: &mut Cx) {
         let (kind, id) = Thing::Body(body).key();
         remove_thing(cx, kind, id);
     }
-    cx.scene.emitters.prune(cx.world);
+    cx.scene.emitters.prune(&*cx.world);
 }
 
 /// A cap of a sphere has an area in proportion to its height, so an even cosine gives even directions.

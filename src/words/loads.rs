@@ -115,9 +115,9 @@ pub(super) fn declare(words: &mut Chapter) {
 
 /// Only a body's owner changes its momentum.
 fn kick(cx: &mut Cx, args: &Args, body: BodyId, impulse: Wrench) -> Result<Value> {
-    if cx.scene.actuators.ownership.owns_body(cx.world, body) {
+    if cx.scene.actuators.ownership.owns_body(&cx.world, body) {
         let ledger = &mut cx.scene.ledgers.actions;
-        ledger.impulse(cx.world, &args.site.span(), body, impulse).map_err(|_| unsupported(args))?;
+        ledger.impulse(&mut cx.world, &args.site.span(), body, impulse).map_err(|_| unsupported(args))?;
     }
     Ok(Value::Nil)
 }

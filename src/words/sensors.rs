@@ -24,7 +24,7 @@ fn read<T: Into<Value>>(
     sense: impl FnOnce(&dyn World, BodyId) -> T,
 ) -> Result<Value> {
     let body = cx.body(args.subject())?;
-    Ok(sense(cx.world, body).into())
+    Ok(sense(&*cx.world, body).into())
 }
 
 /// Reads what a host's world may be unable to tell.
@@ -34,7 +34,7 @@ fn ask<T: Into<Value>>(
     sense: impl FnOnce(&dyn World, BodyId) -> Result<T, Unsupported>,
 ) -> Result<Value> {
     let body = cx.body(args.subject())?;
-    sense(cx.world, body).map(Into::into).map_err(|_| unsupported(args))
+    sense(&*cx.world, body).map(Into::into).map_err(|_| unsupported(args))
 }
 
 /// Reads the shaft of the subject, whose axis is the argument of this index, if it is given.

@@ -33,7 +33,7 @@ pub struct Stage<'a, B: ?Sized> {
 impl<'a> Cx<'a> {
     pub(super) fn stage(&self) -> Stage<'_, dyn World + 'a> {
         Stage {
-            bodies: self.world,
+            bodies: &*self.world,
             rapier: self.world.rapier(),
             actuators: &self.scene.actuators,
             host: self.host,

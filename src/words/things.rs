@@ -7,7 +7,7 @@ use crate::actuators::bindings::BindingId;
 use crate::lang::diagnostic::nearest;
 use crate::lang::value::{Handle, HandleKind};
 use crate::physics::{
-    BodyId, InvalidField, JointId, Key, PointId, RapierWorld, SoftId, Violation, World, ZoneId,
+    ActiveWorld, BodyId, InvalidField, JointId, Key, PointId, RapierWorld, SoftId, Violation, ZoneId,
 };
 use crate::scene::StateOwner;
 use crate::schedule::ProgramRef;
@@ -242,9 +242,7 @@ impl Cx<'_> {
         add: impl Fn(&mut RapierWorld) -> Result<Thing, InvalidField>,
     ) -> Result<Value> {
         self.rapier(args)?;
-        self.make_anywhere(args, kind, name, |world| {
-            add(world.rapier_mut().ok_or(Violation::Unsupported.of("world"))?)
-        })
+        self.make_anywhere(args, kind, name, |world| add(world.own))
     }
 
     /// The same, for a thing that a host's world can hold too.
@@ -253,10 +251,10 @@ impl Cx<'_> {
         args: &Args,
         kind: HandleKind,
         name: Option<(&str, Option<Arg>)>,
-        add: impl Fn(&mut dyn World) -> Result<Thing, InvalidField>,
+        add: impl Fn(&mut ActiveWorld) -> Result<Thing, InvalidField>,
     ) -> Result<Value> {
         let birth = self.birth(args);
-        let mut made = add(self.world);
+        let mut made = add(&mut self.world);
         // The name is checked last, so what is replaced is not lost to a mistake in its successor.
         if let (Err(InvalidField { problem: Violation::NameTaken, .. }), Some((name, arg))) = (&made, name)
             && let Some((kind, id)) = self.find(kind, name).map(Thing::key)
@@ -273,7 +271,7 @@ impl Cx<'_> {
                 });
             }
             remove_thing(self, kind, id);
-            made = add(self.world);
+            made = add(&mut self.world);
         }
         let thing = made.map_err(|invalid| refusal(args, invalid))?;
         self.scene.provenance.record(kind, thing.key().1, birth);

@@ -37,7 +37,8 @@ impl Cx<'_> {
 
 fn why(cx: &mut Cx, args: &Args) -> Result<Value> {
     let body = cx.body(args.subject())?;
-    let influences = cx.scene.ledgers.on(&cx.scene.actions, cx.world, body);
+    let influences =
+        cx.scene.ledgers.on(&cx.scene.actions, &*cx.world, cx.world.is_own().then_some(cx.world.own), body);
     cx.heap.meter.charge(cx.scene.ledgers.entry_count() + ENTRY * influences.len())?;
     let maps: Vec<Value> =
         influences.iter().map(|influence| map_of(cx.heap, cx.library, influence)).collect();

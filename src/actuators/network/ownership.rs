@@ -5,7 +5,7 @@ use std::hash::Hasher;
 
 use serde::{Deserialize, Serialize};
 
-use crate::physics::{BodyId, World};
+use crate::physics::{ActiveWorld, BodyId};
 
 /// By name, so that it covers a host's targets, and bodies that have yet to be made. At first all are owned.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ impl Ownership {
     }
 
     #[inline]
-    pub fn owns_body(&self, world: &dyn World, body: BodyId) -> bool {
+    pub fn owns_body(&self, world: &ActiveWorld, body: BodyId) -> bool {
         if self.exceptions.is_empty() { !self.are_others_foreign } else { self.owns(world.name(body)) }
     }
 

@@ -16,7 +16,7 @@ use super::node::{Blocker, Node, Surroundings, kinematics};
 use super::plate::resistance;
 use super::step::StepContext;
 use crate::actuators::{Blade, Kind};
-use crate::physics::{BodyId, Key, Ledger, World, Wrench};
+use crate::physics::{ActiveWorld, BodyId, Key, Ledger, Wrench};
 use crate::schedule::Clock;
 
 /// Below this speed through the fluid, in m/s, a blade gives nothing, so that its body can fall asleep.
@@ -72,8 +72,8 @@ impl Blades {
 
 impl Actuators {
     /// Where the blades will feel the fluid in the coming step.
-    pub fn blade_points(&self, world: &dyn World, host: &dyn Host) -> Vec<DVec3> {
-        let surroundings = Surroundings { world, host, points: &self.points };
+    pub fn blade_points(&self, world: &ActiveWorld, host: &dyn Host) -> Vec<DVec3> {
+        let surroundings = Surroundings { world: &**world, own: world.own, host, points: &self.points };
         self.table
             .keys()
             .into_iter()
@@ -97,9 +97,10 @@ impl Actuator {
         let node = surroundings.node(&self.definition.node)?;
         let at = surroundings.place(&node, &blade.at)?;
         let normal = surroundings.direction(&node, &blade.normal)?;
-        let Some(world) = stage.world.rapier() else {
+        if !stage.world.is_own() {
             return Err(Blocker::new("this world has no water or air for a blade", HOSTS_BODIES));
-        };
+        }
+        let world = &stage.world.own;
         let fluid = node.body.map_or_else(|| world.fluid_at(at), |body| world.fluid_on(body, at));
         self.wash.is_in_flow = fluid.as_ref().is_some_and(|fluid| fluid.velocity != DVec3::ZERO);
         self.output.at = at;
@@ -123,22 +124,26 @@ impl Actuators {
     /// Hands each body the forces of the plates that were gathered.
     pub(super) fn push_blades(
         &mut self,
-        world: &mut dyn World,
+        world: &mut ActiveWorld,
         host: &dyn Host,
         clock: &Clock,
         ledger: &mut Ledger<Arc<str>>,
     ) {
         let Blades { gathered, forecasts } = &mut self.blades;
-        let stage =
-            &mut StepContext { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
+        let stage = &mut StepContext {
+            world: world.reborrow(),
+            host,
+            points: &self.points,
+            ownership: &self.ownership,
+            clock,
+            ledger,
+        };
         let stale = forecasts.len();
         gathered.sort_unstable_by_key(|blade| (blade.body, blade.order));
         for blades in gathered.chunk_by(|a, b| a.body == b.body) {
             let body = blades[0].body;
-            let Some(inverses) = stage.world.rapier().map(|world| world.inverse_masses(body)) else {
-                continue;
-            };
-            let node = Node { body: Some(body), motion: kinematics(stage.world, body) };
+            let inverses = stage.world.own.inverse_masses(body);
+            let node = Node { body: Some(body), motion: kinematics(&*stage.world, body) };
             let last = forecasts[..stale].binary_search_by_key(&body, |(body, _)| *body).ok();
             let (force_on, forecast) = forces(
                 blades.iter().map(|blade| &blade.plate),
@@ -150,7 +155,13 @@ impl Actuators {
             for Gathered { key, name, plate, .. } in blades {
                 let force = force_on(plate);
                 let Some((key, entry)) = key.and_then(|key| Some((key, self.table.get_mut(key)?))) else {
-                    stage.ledger.apply(stage.world, name, body, &Wrench::at(force, plate.arm).into(), 1.0);
+                    stage.ledger.apply(
+                        &mut stage.world,
+                        name,
+                        body,
+                        &Wrench::at(force, plate.arm).into(),
+                        1.0,
+                    );
                     continue;
                 };
                 let at = entry.item.output.at;

@@ -56,10 +56,10 @@ impl Actuator {
         // No load is no reason to stay awake.
         if force != DVec3::ZERO {
             match node.body {
-                Some(body) => stage.ledger.apply(stage.world, &self.name, body, &wrench.into(), 1.0),
+                Some(body) => stage.ledger.apply(&mut stage.world, &self.name, body, &wrench.into(), 1.0),
                 None => stage.host.load_target(&self.definition.node, TargetLoad::Force { force, at }),
             }
-            self.bearing = Some(AppliedLoad::wrench(stage.world, node, force, wrench.torque));
+            self.bearing = Some(AppliedLoad::wrench(&stage.world, node, force, wrench.torque));
         }
         Ok(())
     }
@@ -80,8 +80,8 @@ impl Actuator {
         let after = match node.body {
             Some(body) => {
                 let refused = |_| Blocker::new("this world does not support impulses", HOSTS_BODIES);
-                stage.ledger.impulse(stage.world, &self.name, body, kick).map_err(refused)?;
-                kinematics(stage.world, body)
+                stage.ledger.impulse(&mut stage.world, &self.name, body, kick).map_err(refused)?;
+                kinematics(&*stage.world, body)
             }
             None => {
                 stage.host.load_target(name, TargetLoad::Impulse { impulse, at });
@@ -115,15 +115,21 @@ impl Actuator {
         if effort == 0.0 {
             return Ok(());
         }
-        self.bearing = Some(AppliedLoad::wrench(stage.world, node, DVec3::ZERO, torque));
+        self.bearing = Some(AppliedLoad::wrench(&stage.world, node, DVec3::ZERO, torque));
         match (node.body, hinge) {
             (Some(body), Some((joint, _))) => {
-                stage.ledger.apply(stage.world, &self.name, body, &Load::JointEffort { joint, effort }, 1.0);
+                stage.ledger.apply(
+                    &mut stage.world,
+                    &self.name,
+                    body,
+                    &Load::JointEffort { joint, effort },
+                    1.0,
+                );
                 self.bearing =
-                    AppliedLoad::shaft(stage.world, ShaftRef { body, axis: Axis::Joint(joint) }, effort);
+                    AppliedLoad::shaft(&stage.world, ShaftRef { body, axis: Axis::Joint(joint) }, effort);
             }
             (Some(body), None) => {
-                stage.ledger.apply(stage.world, &self.name, body, &Load::torque(torque), 1.0)
+                stage.ledger.apply(&mut stage.world, &self.name, body, &Load::torque(torque), 1.0)
             }
             (None, _) => stage.host.load_target(&self.definition.node, TargetLoad::Torque(torque)),
         }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::host::{Host, Kinematics};
 use crate::actuators::{At, Frame, Marked};
-use crate::physics::{BodyId, World};
+use crate::physics::{BodyId, RapierWorld, World};
 
 /// Why an actuator cannot act.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,7 @@ pub(super) type Points = BTreeMap<String, (String, DVec3)>;
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
     pub(super) world: &'a dyn World,
+    pub(super) own: &'a RapierWorld,
     pub(super) host: &'a dyn Host,
     pub(super) points: &'a Points,
 }
@@ -75,7 +76,7 @@ impl Surroundings<'_> {
             At::Vector(Marked { frame: Frame::Body, vector }) => within(node, *vector),
             At::Vector(Marked { frame: Frame::Of(name), vector }) => within(&self.node(name)?, *vector),
             At::Point(name) => {
-                let own = self.world.rapier().and_then(|world| Some(world.point(world.find_point(name)?)));
+                let own = self.own.find_point(name).map(|point| self.own.point(point));
                 match (own, self.points.get(name)) {
                     (Some(point), _) => point,
                     (None, Some((on, point))) => within(&self.node(on)?, *point),

@@ -15,7 +15,7 @@ use super::step::StepContext;
 use super::timeline::Timeline;
 use crate::actuators::{Frame, Kind, Motor, Spin};
 use crate::physics::{
-    Axis, BodyId, Ledger, Load, MAX_SPEED, RapierWorld, Shaft, ShaftOverride, ShaftRef, World,
+    ActiveWorld, Axis, BodyId, Ledger, Load, MAX_SPEED, RapierWorld, Shaft, ShaftOverride, ShaftRef,
 };
 use crate::schedule::{Clock, Tick, ticks};
 
@@ -107,8 +107,7 @@ fn find_shaft(
         return Err(Blocker::new("this world does not support motors and spins", HOSTS_BODIES));
     }
     let own = stage.world.own_hinge(body).map(|(hinge, along)| (hinge, along, false)).or_else(|| {
-        let world = stage.world.rapier()?;
-        world.own_joint(body).map(|slider| (slider, world.joint_axis(slider), true))
+        stage.world.joint_of(body).map(|slider| (slider, stage.world.own.joint_axis(slider), true))
     });
     let given = motor.axis.as_ref().map(|axis| stage.surroundings().direction(node, axis)).transpose()?;
     if let Some((joint, along, slides)) = own.filter(|(.., slides)| !(prefers_hinge && *slides)) {
@@ -140,7 +139,7 @@ fn hold(stage: &mut StepContext, name: &Arc<str>, driven: &Driven, motor: &Motor
         gain: motor.gain,
         max_effort: motor.max_torque,
     };
-    stage.ledger.apply(stage.world, name, driven.shaft.body, &load, share);
+    stage.ledger.apply(&mut stage.world, name, driven.shaft.body, &load, share);
 }
 
 impl Actuator {
@@ -177,9 +176,10 @@ impl Actuator {
         let Driven { shaft, sense, .. } = find_shaft(stage, &node, &spin.motor, true).ok()?;
         let angle = self.turning.ramp.at(spin, stage.clock.start).angle * sense;
         let now = stage.world.shaft(shaft).ok().filter(|now| now.angle != angle)?;
-        let world = stage.world.rapier_mut().filter(|world| !world.is_fixed(shaft.body))?;
-        world.put_shaft(shaft, Shaft { angle, ..now });
-        Some(shaft.body)
+        (stage.world.is_own() && !stage.world.is_fixed(shaft.body)).then(|| {
+            stage.world.own.put_shaft(shaft, Shaft { angle, ..now });
+            shaft.body
+        })
     }
 
     pub(super) fn spin(&mut self, stage: &mut StepContext, spin: &Spin) -> Result<(), Blocker> {
@@ -228,7 +228,7 @@ impl Actuator {
         }
         (turning.driven, self.output.at) = (Some(driven), node.motion.center);
         if !spin.is_jammable {
-            if stage.world.rapier().is_some() {
+            if stage.world.is_own() {
                 turning.course = Some((from, goal));
             } else {
                 // A host's body cannot be put in its place, so a motor of endless strength takes it there.
@@ -263,7 +263,7 @@ impl Actuator {
     /// After the world's step.
     pub(super) fn measure_shaft(
         &mut self,
-        world: &mut dyn World,
+        world: &mut ActiveWorld,
         clock: &Clock,
         ledger: &mut Ledger<Arc<str>>,
     ) {
@@ -271,10 +271,10 @@ impl Actuator {
             (self.turning.state.stalled, self.turning.jammed_for) = (false, 0);
             return;
         };
-        let effort = match self.turning.grip.take().zip(world.rapier_mut()) {
-            Some((grip, world)) => {
-                ledger.note_drive(world, &self.name, driven.shaft.body, grip.motor_axis, 1.0);
-                world.end_override(grip)
+        let effort = match self.turning.grip.take() {
+            Some(grip) => {
+                ledger.note_drive(world.own, &self.name, driven.shaft.body, grip.motor_axis, 1.0);
+                world.own.end_override(grip)
             }
             None if self.turning.has_let_go => Default::default(),
             None => world.motor_effort(driven.shaft.body, driven.motor_axis).unwrap_or_default(),

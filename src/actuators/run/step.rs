@@ -12,7 +12,7 @@ use super::sweep::{self, Sweep};
 use super::{Actuators, Occurrence};
 use crate::actuators::network::Ownership;
 use crate::actuators::{ActuatorEvent, Kind, Over};
-use crate::physics::{Axis, Key, Ledger, ShaftRef, World};
+use crate::physics::{ActiveWorld, Axis, Key, Ledger, ShaftRef};
 use crate::schedule::Clock;
 
 /// The most `:stroke` events that one actuator sends in a step.
@@ -20,7 +20,7 @@ const MAX_STROKES: f64 = 64.0;
 
 /// What an actuator acts in.
 pub(super) struct StepContext<'a> {
-    pub world: &'a mut dyn World,
+    pub world: ActiveWorld<'a>,
     pub host: &'a dyn Host,
     pub points: &'a Points,
     pub ownership: &'a Ownership,
@@ -30,7 +30,7 @@ pub(super) struct StepContext<'a> {
 
 impl StepContext<'_> {
     pub fn surroundings(&self) -> Surroundings<'_> {
-        Surroundings { world: self.world, host: self.host, points: self.points }
+        Surroundings { world: &*self.world, own: self.world.own, host: self.host, points: self.points }
     }
 }
 
@@ -38,7 +38,7 @@ impl Actuators {
     /// Hands the world and the host's targets their loads for the coming step.
     pub fn act(
         &mut self,
-        world: &mut dyn World,
+        world: &mut ActiveWorld,
         host: &dyn Host,
         clock: &Clock,
         ledger: &mut Ledger<Arc<str>>,
@@ -50,7 +50,7 @@ impl Actuators {
         self.place_shafts(world, host, clock, ledger);
         for mut actuator in std::mem::take(&mut self.retired) {
             let stage = &mut StepContext {
-                world,
+                world: world.reborrow(),
                 host,
                 points: &self.points,
                 ownership: &self.ownership,
@@ -67,7 +67,7 @@ impl Actuators {
         }
         for &key in &self.order {
             let stage = &mut StepContext {
-                world,
+                world: world.reborrow(),
                 host,
                 points: &self.points,
                 ownership: &self.ownership,
@@ -105,7 +105,7 @@ impl Actuators {
     }
 
     /// Of two unstoppable spins on one body, the later has it.
-    fn grip_shafts(&mut self, world: &mut dyn World, clock: &Clock) {
+    fn grip_shafts(&mut self, world: &mut ActiveWorld, clock: &Clock) {
         for &key in self.order.iter().rev() {
             if let Some(entry) = self.table.get_mut(key) {
                 entry.item.turning.claim_shaft(&mut self.claims);
@@ -113,8 +113,8 @@ impl Actuators {
         }
         self.claims.clear();
         for &key in &self.order {
-            if let (Some(entry), Some(world)) = (self.table.get_mut(key), world.rapier_mut()) {
-                entry.item.turning.take_hold(world, clock.dt());
+            if let Some(entry) = self.table.get_mut(key) {
+                entry.item.turning.take_hold(world.own, clock.dt());
             }
         }
     }
@@ -122,13 +122,19 @@ impl Actuators {
     /// A shaft that is put at an angle has not turned through those between, so its followers start afresh.
     fn place_shafts(
         &mut self,
-        world: &mut dyn World,
+        world: &mut ActiveWorld,
         host: &dyn Host,
         clock: &Clock,
         ledger: &mut Ledger<Arc<str>>,
     ) {
-        let stage =
-            &mut StepContext { world, host, points: &self.points, ownership: &self.ownership, clock, ledger };
+        let stage = &mut StepContext {
+            world: world.reborrow(),
+            host,
+            points: &self.points,
+            ownership: &self.ownership,
+            clock,
+            ledger,
+        };
         for &key in &self.order {
             let Some(body) = self.table.get(key).and_then(|entry| entry.item.place_shaft(stage)) else {
                 continue;
@@ -136,7 +142,7 @@ impl Actuators {
             for &key in &self.order {
                 if let Some(entry) = self.table.get_mut(key)
                     && let Over::Angle { shaft, .. } = &entry.item.definition.over
-                    && shaft_named(stage.world, shaft).is_ok_and(|shaft| shaft.body == body)
+                    && shaft_named(&stage.world, shaft).is_ok_and(|shaft| shaft.body == body)
                 {
                     entry.item.x = None;
                 }
@@ -145,7 +151,7 @@ impl Actuators {
     }
 
     /// Reads what the step came to, and gathers its events. Call it before the clock moves on.
-    pub fn measure(&mut self, world: &mut dyn World, clock: &Clock, ledger: &mut Ledger<Arc<str>>) {
+    pub fn measure(&mut self, world: &mut ActiveWorld, clock: &Clock, ledger: &mut Ledger<Arc<str>>) {
         // Holds on one body are undone in the opposite order.
         for &key in self.order.iter().rev() {
             let Some(entry) = self.table.get_mut(key) else { continue };
@@ -189,7 +195,7 @@ impl Actuators {
         match &actuator.definition.over {
             Over::Time => Ok(Sweep::default()),
             Over::Angle { shaft, turns } => {
-                let named = shaft_named(stage.world, shaft)?;
+                let named = shaft_named(&stage.world, shaft)?;
                 let shaft = stage.world.shaft(named).map_err(|_| {
                     Blocker::new(
                         "this world cannot tell how far a shaft has turned",
@@ -225,10 +231,10 @@ impl Actuators {
     }
 }
 
-fn shaft_named(world: &dyn World, name: &str) -> Result<ShaftRef, Blocker> {
+fn shaft_named(world: &ActiveWorld, name: &str) -> Result<ShaftRef, Blocker> {
     let of_joint = || {
-        let (world, joint) = world.rapier().and_then(|world| Some((world, world.find_joint(name)?)))?;
-        Some(ShaftRef { body: world.joint_settings(joint).body, axis: Axis::Joint(joint) })
+        let joint = world.own.find_joint(name)?;
+        Some(ShaftRef { body: world.own.joint_settings(joint).body, axis: Axis::Joint(joint) })
     };
     let of_body = world.find(name).map(|body| ShaftRef { body, axis: Axis::Own });
     of_body.or_else(of_joint).ok_or_else(|| Blocker::missing("body", name))

@@ -7,7 +7,7 @@ use super::actuator::Actuator;
 use super::host::Kinematics;
 use super::node::Node;
 use super::step::StepContext;
-use crate::physics::{Axis, BodyId, ShaftRef, World};
+use crate::physics::{ActiveWorld, Axis, BodyId, ShaftRef};
 
 /// A load that has been applied, and where its body was then.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -21,8 +21,8 @@ pub(super) enum AppliedLoad {
 }
 
 impl AppliedLoad {
-    pub fn wrench(world: &dyn World, node: &Node, force: DVec3, torque: DVec3) -> Self {
-        let own = node.body.filter(|_| world.rapier().is_some()).and_then(|body| {
+    pub fn wrench(world: &ActiveWorld, node: &Node, force: DVec3, torque: DVec3) -> Self {
+        let own = node.body.filter(|_| world.is_own()).and_then(|body| {
             let shaft = ShaftRef { body, axis: Axis::World(torque.normalize_or_zero().as_vec3()) };
             let angle = world.shaft(shaft).ok()?.angle;
             Some(Self::Wrench { force, center: node.motion.center, shaft, effort: torque.length(), angle })
@@ -30,8 +30,8 @@ impl AppliedLoad {
         own.unwrap_or(Self::Foreign { force, torque, power: power(force, torque, &node.motion) })
     }
 
-    pub fn shaft(world: &dyn World, shaft: ShaftRef, effort: f64) -> Option<Self> {
-        if world.rapier().is_none() {
+    pub fn shaft(world: &ActiveWorld, shaft: ShaftRef, effort: f64) -> Option<Self> {
+        if !world.is_own() {
             let torque = world.own_hinge(shaft.body)?.1 * effort;
             let power = torque.dot(world.angular_velocity(shaft.body));
             return Some(Self::Foreign { force: DVec3::ZERO, torque, power });
@@ -58,12 +58,12 @@ impl Actuator {
     }
 
     /// After the world's step.
-    pub(super) fn measure(&mut self, world: &mut dyn World, dt: f64) {
+    pub(super) fn measure(&mut self, world: &mut ActiveWorld, dt: f64) {
         let work = match self.bearing {
             Some(AppliedLoad::Foreign { .. }) => return,
             Some(AppliedLoad::Wrench { force, center, shaft, effort, angle }) => {
                 let has_broken = matches!(shaft.axis, Axis::Joint(joint)
-                    if !world.rapier().is_some_and(|world| world.contains_joint(joint)));
+                    if !world.own.contains_joint(joint));
                 let turn =
                     world.shaft(shaft).ok().filter(|_| !has_broken).map_or(0.0, |now| now.angle - angle);
                 force.dot(world.center_of_mass(shaft.body) - center) + effort * turn

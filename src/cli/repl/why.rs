@@ -14,7 +14,8 @@ const HEADINGS: [&str; 8] = ["source", "force x (N)", "y", "z", "torque x (Nm)",
 
 /// A heading, a row for each source and their sum, or `None` if nothing acted.
 pub fn table(runtime: &MotionRuntime, body: BodyId) -> Option<String> {
-    let influences = runtime.scene.ledgers.on(&runtime.scene.actions, &runtime.physics, body);
+    let influences =
+        runtime.scene.ledgers.on(&runtime.scene.actions, &runtime.physics, Some(&runtime.physics), body);
     let mut rows = vec![HEADINGS.map(str::to_owned)];
     rows.extend(
         influences

@@ -195,12 +195,4 @@ impl World for RapierWorld {
         self.remove_body(body);
         Ok(())
     }
-
-    fn rapier(&self) -> Option<&RapierWorld> {
-        Some(self)
-    }
-
-    fn rapier_mut(&mut self) -> Option<&mut RapierWorld> {
-        Some(self)
-    }
 }

@@ -112,7 +112,7 @@ impl Executor<'_> {
             let action = &self.cx.scene.actions.pool[id];
             let is_due = action.stale_at <= clock.step && clock.now > clock.start;
             if is_due
-                && !action.is_orphan(self.cx.world)
+                && !action.is_orphan(&*self.cx.world)
                 && let Err(fault) = self.read_action(id, None)
                 && !matches!(fault.kind, FaultKind::TargetGone)
             {
@@ -142,7 +142,7 @@ impl Executor<'_> {
             let id = self.cx.scene.actions.order[index];
             let action = &self.cx.scene.actions.pool[id];
             let Some(scope) = action.scope else { continue };
-            let outcome = match action.is_orphan(self.cx.world) {
+            let outcome = match action.is_orphan(&*self.cx.world) {
                 true => Err(None),
                 false if action.stale_at > step => continue,
                 false => self.read_action(id, None).map_err(Some),
@@ -177,7 +177,7 @@ impl Executor<'_> {
 
     /// Applies the effects in starting order, and forgets the actions that have ended.
     pub(super) fn apply_actions(&mut self) {
-        let (scene, world) = (&mut *self.cx.scene, &mut *self.cx.world);
+        let (scene, world) = (&mut *self.cx.scene, &mut self.cx.world);
         scene.emitters.cover(&scene.actions, &scene.schedule.clock);
         let (pool, clock) = (&mut scene.actions.pool, scene.schedule.clock);
         let ownership = &scene.actuators.ownership;
@@ -189,7 +189,7 @@ impl Executor<'_> {
             // An action's argument is a continuous law, but `each-step` is a controller whose output holds for its step.
             let is_law = share == 1.0 && !action.is_sampled;
             let is_new = !std::mem::replace(&mut action.has_acted, is_law && is_owned);
-            if share > 0.0 && is_owned && (is_running || !action.is_orphan(world)) {
+            if share > 0.0 && is_owned && (is_running || !action.is_orphan(&**world)) {
                 match (&action.effect, action.body()) {
                     (Effect::Load(load), Some(body)) => {
                         let from = || clock.share(clock.start, action.started);
@@ -207,13 +207,10 @@ impl Executor<'_> {
                             scene.ledgers.actions.note_load(world, &action.span, body, load, share);
                         }
                     }
-                    (Effect::Walk(velocity), body) => {
-                        if let Some((world, body)) = world.rapier_mut().zip(body) {
-                            world.walk(body, *velocity * share);
-                        }
-                    }
+                    (Effect::Walk(velocity), Some(body)) => world.own.walk(body, *velocity * share),
                     (
                         Effect::Load(_)
+                        | Effect::Walk(_)
                         | Effect::RampFlow(_)
                         | Effect::Emit
                         | Effect::Nothing

@@ -22,7 +22,12 @@ impl Executor<'_> {
             }
         }
         let scene = &mut *self.cx.scene;
-        scene.actuators.act(self.cx.world, self.cx.host, &scene.schedule.clock, &mut scene.ledgers.actuators);
+        scene.actuators.act(
+            &mut self.cx.world,
+            self.cx.host,
+            &scene.schedule.clock,
+            &mut scene.ledgers.actuators,
+        );
         self.cx.here = CallContext { time: scene.schedule.clock.start, ..CallContext::default() };
         for (key, trouble) in std::mem::take(&mut scene.actuators.unreported) {
             let name = self.cx.scene.actuators.name(key).unwrap_or_default();
@@ -39,7 +44,7 @@ impl Executor<'_> {
         if scene.actuators.is_unused() {
             return;
         }
-        scene.actuators.measure(self.cx.world, &scene.schedule.clock, &mut scene.ledgers.actuators);
+        scene.actuators.measure(&mut self.cx.world, &scene.schedule.clock, &mut scene.ledgers.actuators);
         for occurrence in scene.actuators.occurrences() {
             let kind = heap.intern(match occurrence.happening {
                 ActuatorEvent::Start => "start",
@@ -65,7 +70,7 @@ impl Executor<'_> {
     /// A sensor that fails is reported once, and tried again in each step, as its body may come back.
     fn read_sensor(&mut self, key: Key) {
         let Some(sensor) = self.cx.scene.actuators.sensors.get(key).map(|entry| &entry.item) else { return };
-        let (code, target, was_failing) = (sensor.code, sensor.target(self.cx.world), sensor.is_failing);
+        let (code, target, was_failing) = (sensor.code, sensor.target(&*self.cx.world), sensor.is_failing);
         let clock = self.schedule().clock;
         let memory = Some(Memory { keeper: StateOwner::Sensor(key), reading: clock.step + 1, salt: 0 });
         let here =

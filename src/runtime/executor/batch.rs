@@ -52,8 +52,8 @@ impl Group {
         let cost =
             Some(function.ops.len() as i64).filter(|cost| cx.heap.meter.fuel() > cost * LANES as i64)?;
         let batch = Batch { function, slots: &self.slots, heap: cx.heap, globals: &cx.scene.globals };
-        let (column, lanes) =
-            columns.evaluate(&batch, |slot, column| take_shortcuts(cx.world, slot, &self.targets, column))?;
+        let (column, lanes) = columns
+            .evaluate(&batch, |slot, column| take_shortcuts(&*cx.world, slot, &self.targets, column))?;
         Some((column, lanes, cost))
     }
 }

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::Executor;
 use crate::lang::fault::{FaultKind, Result};
 use crate::lang::value::Closure;
-use crate::physics::{FieldSample, Key, RapierWorld};
+use crate::physics::{FieldSample, Key};
 use crate::schedule::{Permissions, Tick};
 use crate::words::{CallContext, Thing, field_velocity};
 
@@ -32,25 +32,22 @@ impl Executor<'_> {
                 let spots = spots.get_or_insert_with(|| self.felt_spots());
                 self.sample(key, field, middle, spots.get(&key).map_or(&[], Vec::as_slice), &mut samples);
             }
-            if let Some(world) = self.cx.world.rapier_mut() {
-                world.flows.prepare(key, gain, samples);
-            }
+            self.cx.world.own.flows.prepare(key, gain, samples);
             next = self.cx.scene.flow_states.sources.range(key..).nth(1);
         }
     }
 
     /// Everywhere that each flow is felt in the coming step.
     fn felt_spots(&self) -> BTreeMap<Key, Vec<(FieldSample, DVec3)>> {
-        let world = &*self.cx.world;
+        let world = &self.cx.world;
         let bodies = world.bodies().into_iter().filter(|&body| !world.is_fixed(body));
         let centers = bodies.map(|body| (FieldSample::Body(body), world.center_of_mass(body)));
         let blades = self.cx.scene.actuators.blade_points(world, self.cx.host);
-        let points = blades.into_iter().chain(world.rapier().into_iter().flat_map(RapierWorld::soft_points));
+        let points = blades.into_iter().chain(world.own.soft_points());
         let mut spots = BTreeMap::<Key, Vec<_>>::new();
-        if let Some(world) = world.rapier() {
-            for spot in centers.chain(points.map(|point| (FieldSample::at(point), point))) {
-                world.flows.each_at(spot.1, |key| spots.entry(key).or_default().push(spot));
-            }
+
+        for spot in centers.chain(points.map(|point| (FieldSample::at(point), point))) {
+            world.own.flows.each_at(spot.1, |key| spots.entry(key).or_default().push(spot));
         }
         spots
     }

@@ -13,7 +13,7 @@ use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::heap::Heap;
 use crate::lang::limits::Limit;
 use crate::lang::value::{Closure, Value};
-use crate::physics::World;
+use crate::physics::ActiveWorld;
 use crate::schedule::{Pass, Permissions, ScopeId, ScopeKind, TaskId, Unwind, seconds};
 use crate::words::Cx;
 
@@ -41,18 +41,25 @@ impl Executor<'_> {
         if self.imagining.is_some() {
             return Err(Fault::new(NESTED).hint("the forms are in a copy already: run them as they are"));
         }
-        let Some(world) = self.cx.world.rapier().filter(|_| self.cx.host.names(Addition::Target).is_empty())
-        else {
+        if !self.cx.world.is_own() || !self.cx.host.names(Addition::Target).is_empty() {
             return Err(Fault::new("`imagine` cannot copy bodies that the host moves")
                 .hint("it needs a scene with no `HostWorld` and no `ForceTarget`"));
-        };
+        }
         let bytes = self.cx.heap.bytes() + self.cx.scene.bytes();
         self.cx.heap.meter.charge(self.world_work() + bytes / BYTES_COPIED_PER_INSTRUCTION)?;
 
-        let (mut heap, mut scene, mut world) = (self.cx.heap.clone(), self.cx.scene.clone(), world.clone());
+        let (mut heap, mut scene, mut world) =
+            (self.cx.heap.clone(), self.cx.scene.clone(), self.cx.world.own.clone());
         let (host, mut bench) = (Unaware(self.cx.host), self.bench.clone());
         scene.outbox.faults.clear();
-        let cx = Cx::new(&mut heap, &mut world, &host, &mut scene, self.cx.library, self.cx.files);
+        let cx = Cx::new(
+            &mut heap,
+            ActiveWorld::new(&mut world, None),
+            &host,
+            &mut scene,
+            self.cx.library,
+            self.cx.files,
+        );
         let mut copy = Executor::with_fuel_left(cx, &mut bench);
         copy.has_orphans = self.has_orphans;
         let outcome = copy.run_imagined(task, forms);
@@ -117,8 +124,7 @@ impl Executor<'_> {
     }
 
     fn world_work(&self) -> usize {
-        WORLD_WORK
-            + BODY_WORK * self.cx.world.rapier().map_or(0, |world| world.body_count() + world.vertex_count())
+        WORLD_WORK + BODY_WORK * (self.cx.world.body_count() + self.cx.world.own.vertex_count())
     }
 
     /// Whether this is a copy whose forms have ended, so that nothing more need run.

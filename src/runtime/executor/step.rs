@@ -141,7 +141,7 @@ impl Executor<'_> {
             while let Some(index) = self.bench.progress.orphans.next() {
                 let id = self.cx.scene.actions.order[index];
                 let action = &self.cx.scene.actions.pool[id];
-                if let Some(scope) = action.scope.filter(|_| action.is_orphan(self.cx.world)) {
+                if let Some(scope) = action.scope.filter(|_| action.is_orphan(&*self.cx.world)) {
                     self.abort_action(id, scope, None);
                 }
             }

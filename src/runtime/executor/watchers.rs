@@ -125,10 +125,10 @@ impl Executor<'_> {
     }
 
     fn joint_of(&self, ShaftRef { body, axis }: ShaftRef) -> Option<JointId> {
-        let world = self.cx.world.rapier()?;
+        let world = &self.cx.world;
         match axis {
-            Axis::Own => world.own_joint(body),
-            Axis::Joint(joint) => world.contains_joint(joint).then_some(joint),
+            Axis::Own => world.joint_of(body),
+            Axis::Joint(joint) => world.own.contains_joint(joint).then_some(joint),
             Axis::Local(_) | Axis::World(_) => None,
         }
     }

@@ -40,11 +40,10 @@ impl MotionRuntime {
                 let things = cx.scene.provenance.owned_by(|owner| owners.contains(&owner));
                 // Joints come first, while their bodies are sure to be there.
                 for &(kind, id) in &things {
-                    if let (Some(Thing::Joint(joint)), Some(world)) =
-                        (Thing::from_key(kind, id), cx.world.rapier())
-                        && world.contains_joint(joint)
+                    if let Some(Thing::Joint(joint)) = Thing::from_key(kind, id)
+                        && cx.world.own.contains_joint(joint)
                     {
-                        cx.scene.form_effects.carryover.seats.push(world.seat(joint));
+                        cx.scene.form_effects.carryover.seats.push(cx.world.own.seat(joint));
                     }
                 }
                 for (kind, id) in things {

@@ -8,7 +8,7 @@ use crate::actuators::network::Ownership;
 use crate::lang::heap::Heap;
 use crate::lang::source::Span;
 use crate::lang::value::{Value, Variable};
-use crate::physics::{BodyId, BodyKind, Ledger, MAX_LOAD, World};
+use crate::physics::{ActiveWorld, BodyId, BodyKind, Ledger, MAX_LOAD, World};
 use crate::scene::Actions;
 use crate::schedule::Clock;
 
@@ -51,7 +51,7 @@ pub struct MoverContext<'a> {
     pub ledger: &'a mut Ledger<Span>,
     pub heap: &'a mut Heap,
     pub globals: &'a mut [Option<Value>],
-    pub world: &'a mut dyn World,
+    pub world: ActiveWorld<'a>,
     pub ownership: &'a Ownership,
     pub clock: Clock,
 }
@@ -68,7 +68,7 @@ impl MoverContext<'_> {
             }
             Channel::Body(body, property) => (body, property),
         };
-        let world = self.world.rapier().filter(|world| world.contains(body))?;
+        let world = Some(&self.world.own).filter(|world| world.contains(body))?;
         Some(match property {
             Property::Position => Animatable::Three(world.position(body)),
             Property::Rotation => Animatable::Rotation(world.rotation(body)),
@@ -89,7 +89,7 @@ impl MoverContext<'_> {
                 self.globals[id.0 as usize] = Some(to.to_value(self.heap))
             }
             Channel::Body(body, property) => {
-                let Some(world) = self.world.rapier_mut() else { return };
+                let world = &mut self.world.own;
                 let mut look = world.settings(body).look;
                 match property {
                     Property::Scale => look.scale = to.vector().clamp(DVec3::ZERO, DVec3::splat(MAX_LOAD)),
@@ -104,7 +104,7 @@ impl MoverContext<'_> {
 
     /// The body whose pose this is, if it is of that kind.
     pub(super) fn posed(&self, channel: Channel, kind: BodyKind) -> Option<BodyId> {
-        let world = self.world.rapier()?;
+        let world = &self.world.own;
         channel.posed().filter(|&body| world.contains(body) && world.kind(body) == kind)
     }
 
@@ -119,7 +119,7 @@ impl MoverContext<'_> {
 
     /// Stops a body's travel or its turning, whichever the channel is.
     pub(super) fn stop(&mut self, channel: Channel, body: BodyId) {
-        let Some(world) = self.world.rapier_mut() else { return };
+        let world = &mut self.world.own;
         match channel.is_rotation() {
             true => world.set_velocities(body, world.velocity(body), DVec3::ZERO),
             false => world.set_velocities(body, DVec3::ZERO, world.angular_velocity(body)),

@@ -205,14 +205,14 @@ impl Mover {
             // It has arrived, and needs only holding up until its time is over.
             ChannelGoal::Glide { .. } => coast,
         };
-        let (world, dt) = (stage.world.rapier()?, stage.clock.dt());
+        let (world, dt) = (&stage.world.own, stage.clock.dt());
         let load = match self.channel.is_rotation() {
             true => world.pulling_torque(body, &pull, dt),
             false => world.pulling_force(body, &pull, dt),
         };
         let (span, share) = (stage.actions.pool[holder.action].span, stage.clock.share(from, to));
-        if stage.ownership.owns_body(stage.world, body) {
-            stage.ledger.apply(stage.world, &span, body, &load, share);
+        if stage.ownership.owns_body(&stage.world, body) {
+            stage.ledger.apply(&mut stage.world, &span, body, &load, share);
         }
         Some(())
     }
@@ -225,7 +225,7 @@ impl Mover {
             self.still = (self.value.clone(), self.at);
         }
         let body = stage.posed(self.channel, BodyKind::Kinematic)?;
-        let (world, velocity) = (stage.world.rapier_mut()?, self.velocity.vector());
+        let (world, velocity) = (&mut stage.world.own, self.velocity.vector());
         match self.value {
             Animatable::Rotation(rotation) => world.guide_rotation(body, rotation, velocity),
             _ => world.guide_position(body, self.value.vector(), velocity),

@@ -21,8 +21,10 @@ pub fn why(viewer: &mut Viewer, runtime: &MotionRuntime, body: &str, step: u64) 
     } else {
         runtime
     };
-    let influences =
-        then.physics.find(body).map(|body| then.scene.ledgers.on(&then.scene.actions, &then.physics, body));
+    let influences = then
+        .physics
+        .find(body)
+        .map(|body| then.scene.ledgers.on(&then.scene.actions, &then.physics, Some(&then.physics), body));
     influences.iter().flatten().map(|influence| describe(then, influence)).collect()
 }
 

@@ -74,7 +74,7 @@ impl Cx<'_> {
         let scene = &mut *self.scene;
         let (globals, clock) = (&mut scene.globals, scene.schedule.clock);
         let (actions, ledger) = (&scene.actions, &mut scene.ledgers.actions);
-        let (heap, world, ownership) = (&mut *self.heap, &mut *self.world, &scene.actuators.ownership);
+        let (heap, world, ownership) = (&mut *self.heap, self.world.reborrow(), &scene.actuators.ownership);
         (&mut scene.movers, MoverContext { actions, ledger, heap, globals, world, ownership, clock })
     }
 
