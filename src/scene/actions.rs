@@ -1,4 +1,7 @@
-//! Running actions.
+//! The actions that are running.
+//!
+//! An action, such as `force`, lasts as long as the scope in which it began. The actions of a scope form a linked list,
+//! so that they can end with it.
 
 use serde::{Deserialize, Serialize};
 
@@ -24,15 +27,15 @@ pub enum Effect {
     Nothing,
     /// On its subject, for its share of the step.
     Load(Load),
-    /// It moves the multiplier of a flow, which has its aim.
+    /// It ramps the gain of a flow.
     RampFlow(Key),
     /// It runs one of the scene's [emitters](super::emitters).
     Emit,
-    /// It holds one of the scene's [movers](super::movers), which has its aim.
+    /// It drives one of the scene's [movers](super::movers), which stores its goal.
     MoveVariable(Variable),
     /// The same, for some properties of a body.
     MoveBody(BodyId),
-    /// The level velocity of its subject, a character, for its share of the step.
+    /// The horizontal velocity of its subject, a character, for its share of the step.
     Walk(glam::DVec3),
 }
 
@@ -72,7 +75,7 @@ impl Action {
         self.subject.map(|subject| subject.body)
     }
 
-    /// Its load in the last step, if no ledger has that.
+    /// Its load in the last step, unless a ledger has recorded that.
     pub(super) fn held_load(&self) -> Option<(BodyId, Wrench)> {
         let Effect::Load(Load::Wrench { arm, force, torque }) = self.effect else { return None };
         Some((self.body().filter(|_| self.is_held)?, Wrench { force, torque, arm }))

@@ -7,7 +7,8 @@ use crate::lang::loaded_code::LoadedCode;
 use crate::lang::vm::Vm;
 
 impl Scene {
-    /// Call only where every live value is in the scene or the VM.
+    /// Does a slice of incremental collection, and checks the memory limit. Every live value must be in the scene or
+    /// the VM.
     pub fn tidy(&mut self, heap: &mut Heap, library: &LoadedCode, vm: &Vm) -> Result<()> {
         if heap.wants_collection() {
             self.begin_collection(heap, library, vm);

@@ -16,7 +16,7 @@ pub struct EmitterSettings {
     pub template: ParticleTemplate,
     /// Particles a second.
     pub rate: f64,
-    /// The angle between the middle of its cone and the side.
+    /// The half-angle of its cone.
     pub spread: f64,
     pub life: Tick,
 }
@@ -26,8 +26,8 @@ pub struct Emitter {
     pub spray: EmitterSettings,
     pub birth: Origin,
     pub stream: Stream,
-    /// By how much the integral of the rate must grow before the next particle is born.
-    lacking: f64,
+    /// How much of a particle is still missing: the next is emitted when the integral of the rate has grown by this.
+    missing: f64,
     /// The part of this step that its action covers.
     covers: Range<Tick>,
     pub has_ended: bool,
@@ -35,7 +35,7 @@ pub struct Emitter {
 
 impl Emitter {
     pub fn new(spray: EmitterSettings, birth: Origin, stream: Stream) -> Self {
-        Self { spray, birth, stream, lacking: 0.0, covers: 0..0, has_ended: false }
+        Self { spray, birth, stream, missing: 0.0, covers: 0..0, has_ended: false }
     }
 
     pub fn with(self, spray: EmitterSettings) -> Self {
@@ -44,18 +44,18 @@ impl Emitter {
 
     /// About how many particles are born in this much time.
     pub fn due_within(&self, time: Tick) -> usize {
-        (self.spray.rate * seconds(time) - self.lacking - 1e-6).ceil() as usize
+        (self.spray.rate * seconds(time) - self.missing - 1e-6).ceil() as usize
     }
 
     /// When the next particle of this step is born. After `None` the step is used up.
     pub fn next_birth(&mut self) -> Option<Tick> {
         let (rate, Range { start, end }) = (self.spray.rate, self.covers.clone());
-        let at = if rate > 0.0 { start.saturating_add(ticks(self.lacking / rate)) } else { end };
+        let at = if rate > 0.0 { start.saturating_add(ticks(self.missing / rate)) } else { end };
         if at < end {
-            self.lacking += 1.0;
+            self.missing += 1.0;
             return Some(at);
         }
-        self.lacking -= rate * seconds(end.saturating_sub(start));
+        self.missing -= rate * seconds(end.saturating_sub(start));
         self.covers = 0..0;
         None
     }
@@ -90,7 +90,7 @@ impl Emitters {
         self.deaths.iter().find(|(_, doomed)| *doomed == body).map(|(at, _)| *at)
     }
 
-    /// Gives up a particle whose life ended before `now`.
+    /// Removes from the list, and gives, a particle whose life ended before `now`.
     pub fn take_dead(&mut self, now: Tick) -> Option<BodyId> {
         self.deaths.first().filter(|(at, _)| *at < now)?;
         self.deaths.pop_first().map(|(_, body)| body)
@@ -109,7 +109,7 @@ impl Emitters {
 
     pub fn hash_state(&self, hasher: &mut dyn Hasher) {
         for emitter in self.running.values() {
-            hasher.write(&emitter.lacking.to_le_bytes());
+            hasher.write(&emitter.missing.to_le_bytes());
             hasher.write(&emitter.stream.draws.to_le_bytes());
         }
         self.deaths.iter().for_each(|(at, _)| hasher.write(&at.to_le_bytes()));

@@ -23,7 +23,7 @@ pub struct Source {
     pub multiplier: GainRamp,
 }
 
-/// A number that goes straight from one value to another. It is a function of time, so no rate changes it.
+/// A linear ramp. It is a function of time, so it does not depend on the step rate.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct GainRamp {
     from: f64,
@@ -45,7 +45,7 @@ impl GainRamp {
         }
     }
 
-    /// Sets off from where it is at `start`, whichever action was moving it.
+    /// Starts a new ramp from the value at `start`, replacing any other action's.
     pub fn aim(&mut self, action: ActionId, to: f64, start: Tick, length: Tick) {
         *self = Self { from: self.at(start), to, start, length, stop: NEVER, action: Some(action) };
     }

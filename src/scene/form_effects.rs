@@ -1,4 +1,7 @@
-//! What each top-level form has done, as far as a reload must know.
+//! What each top-level form has made and read.
+//!
+//! A hot reload stops the forms that have changed, and starts their new versions. These records tell it what to remove,
+//! and let a new form take over the bodies of the old one with their motion.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -47,7 +50,7 @@ pub struct SceneSetup {
     pub length: Option<f64>,
 }
 
-/// What the forms that a reload has stopped leave to those that it starts.
+/// The bodies and joints of the forms that a reload has stopped, which their new versions may take over.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ReloadCarryover {
     /// Those that no form makes again are removed at the end.
@@ -55,7 +58,7 @@ pub struct ReloadCarryover {
     /// The unnamed bodies of the starting form's last version.
     pub unnamed: UnnamedBodies,
     pub seats: Vec<JointFrames>,
-    /// The forms that have lost something to another's change.
+    /// The forms that must run again, since a change to another form removed something that they made.
     pub invalidated: BTreeSet<Owner>,
 }
 
@@ -94,8 +97,8 @@ impl SceneSetup {
 }
 
 impl BodySpec {
-    /// What to give a body that was made from `self`, has the settings `now`, and is to be as `new` says. Only
-    /// what differs between the two blueprints changes.
+    /// A three-way merge for a reload. The body was made from `self`, has the settings `now`, and its form now says
+    /// `new`. Only what the edit changed is applied.
     pub fn revise(&self, new: &Self, now: &BodySettings) -> Self {
         let mut settings = now.clone();
         macro_rules! take_changed {

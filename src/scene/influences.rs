@@ -1,4 +1,7 @@
-//! What acted on bodies in the last step, by source.
+//! The data behind `why`: every load on a body in the last step, by its source.
+//!
+//! Actions and actuators note their loads in ledgers as they apply them. Gravity, contacts, joints and fluids are
+//! worked out on demand, from what the step left in the world.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -57,15 +60,15 @@ pub struct Influence {
     pub point: Option<DVec3>,
 }
 
-/// Who gave a load.
+/// The source of a load, by which loads are summed.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Giver {
+struct Cause {
     source: InfluenceSource,
     label: Option<Arc<str>>,
     span: Option<Span>,
 }
 
-impl Giver {
+impl Cause {
     fn action(span: &Span) -> Self {
         Self { source: InfluenceSource::Action, label: None, span: Some(*span) }
     }
@@ -74,8 +77,8 @@ impl Giver {
         Self { source: InfluenceSource::Actuator, label: Some(name.clone()), span: None }
     }
 
-    fn of(agent: WorldCause, world: &RapierWorld) -> Self {
-        let (source, label) = match agent {
+    fn of(world_cause: WorldCause, world: &RapierWorld) -> Self {
+        let (source, label) = match world_cause {
             WorldCause::Gravity => (InfluenceSource::Gravity, None),
             WorldCause::Fluids(media) if media.is_empty() => (InfluenceSource::Medium, Some("air".into())),
             WorldCause::Fluids(media) => (InfluenceSource::Medium, Some(media.join(", ").into())),
@@ -110,7 +113,7 @@ pub struct Ledgers {
 }
 
 impl Ledgers {
-    /// Call when a step of `dt` has been taken.
+    /// Closes the accounts of a step of `dt` that has just been taken.
     #[inline]
     pub fn turn_page(&mut self, dt: f64) {
         self.actions.turn_page(dt);
@@ -134,21 +137,24 @@ impl Ledgers {
         own: Option<&RapierWorld>,
         body: BodyId,
     ) -> Vec<Influence> {
-        let (mut givers, mut applied) = (Vec::new(), Vec::new());
+        let (mut causes, mut applied) = (Vec::new(), Vec::new());
         self.visit(
             actions,
             own,
             |on| on == body,
             |giver, _, manner, load| {
-                givers.push(giver);
+                causes.push(giver);
                 applied.push((manner, load));
             },
         );
         let own = own.map(|world| {
-            world.balance(body, &mut applied).into_iter().map(|(agent, load)| (Giver::of(agent, world), load))
+            world
+                .balance(body, &mut applied)
+                .into_iter()
+                .map(|(world_cause, load)| (Cause::of(world_cause, world), load))
         });
-        let mut sums = IndexMap::<Giver, Wrench, FxBuildHasher>::default();
-        let applied = givers.into_iter().zip(applied.iter().map(|&(_, load)| load));
+        let mut sums = IndexMap::<Cause, Wrench, FxBuildHasher>::default();
+        let applied = causes.into_iter().zip(applied.iter().map(|&(_, load)| load));
         for (giver, load) in applied.chain(own.into_iter().flatten()) {
             sums.entry(giver).and_modify(|sum| *sum = sum.plus(load)).or_insert(load);
         }
@@ -172,23 +178,23 @@ impl Ledgers {
         actions: &Actions,
         own: Option<&RapierWorld>,
         wants: impl Fn(BodyId) -> bool,
-        mut take: impl FnMut(Giver, BodyId, LoadKind, Wrench),
+        mut take: impl FnMut(Cause, BodyId, LoadKind, Wrench),
     ) {
         let counts = |body, load: &Wrench| wants(body) && !load.is_zero();
         for Applied { cause, body, wrench, manner } in
             self.actions.pushes().filter(|load| counts(load.body, &load.wrench))
         {
-            take(Giver::action(cause), body, manner, wrench);
+            take(Cause::action(cause), body, manner, wrench);
         }
         for action in actions.order.iter().map(|id| &actions.pool[*id]) {
             if let Some((body, load)) = action.held_load().filter(|(body, load)| counts(*body, load)) {
-                take(Giver::action(&action.span), body, LoadKind::Push, load);
+                take(Cause::action(&action.span), body, LoadKind::Push, load);
             }
         }
         for Applied { cause, body, wrench, manner } in
             self.actuators.pushes().filter(|load| counts(load.body, &load.wrench))
         {
-            take(Giver::actuator(cause), body, manner, wrench);
+            take(Cause::actuator(cause), body, manner, wrench);
         }
         let Some(world) = own else { return };
         for ((body, axis), holders) in self.holders() {
@@ -203,16 +209,16 @@ impl Ledgers {
         }
     }
 
-    /// Who held each shaft, and for what share of the step: the newest for its own, and each older one for
-    /// what is left. Actuators act after actions.
-    fn holders(&self) -> impl Iterator<Item = ((BodyId, Axis), Vec<(Giver, f64)>)> {
+    /// The motors and servos that drove each shaft, with their shares of the step. The newest has priority, and each
+    /// older one gets what is left. Actuators count as newer than actions.
+    fn holders(&self) -> impl Iterator<Item = ((BodyId, Axis), Vec<(Cause, f64)>)> {
         let actions =
-            self.actions.drives().map(|(span, body, axis, share)| (Giver::action(span), body, axis, share));
+            self.actions.drives().map(|(span, body, axis, share)| (Cause::action(span), body, axis, share));
         let actuators = self
             .actuators
             .drives()
-            .map(|(name, body, axis, share)| (Giver::actuator(name), body, axis, share));
-        let mut shafts = BTreeMap::<BodyId, Vec<(Axis, Vec<(Giver, f64)>)>>::new();
+            .map(|(name, body, axis, share)| (Cause::actuator(name), body, axis, share));
+        let mut shafts = BTreeMap::<BodyId, Vec<(Axis, Vec<(Cause, f64)>)>>::new();
         for (giver, body, axis, share) in actions.chain(actuators).rev() {
             let axes = shafts.entry(body).or_default();
             let index = axes.iter().position(|(known, _)| *known == axis).unwrap_or_else(|| {

@@ -1,4 +1,6 @@
-//! Input actions, the keys that a viewer maps to them, and the one way into a scene from outside.
+//! Input actions: named numbers that a player, a host or a file sets between steps.
+//!
+//! Presses are counted as well as sampled, so that one which begins and ends between two steps is not missed.
 
 use std::collections::BTreeMap;
 use std::hash::Hasher;
@@ -88,7 +90,7 @@ pub struct InputTrack {
     pub end: Tick,
 }
 
-/// The one spelling of the names that a person would take for the same: `Left Flap` and `left-flap`.
+/// Normalises a name, so that `Left Flap` and `left-flap` are one.
 pub fn loosely(name: &str) -> String {
     let words = name.split(|c: char| c.is_whitespace() || c == '_').filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("-").to_lowercase()
@@ -110,7 +112,7 @@ pub struct Inputs {
     played: usize,
     /// While there is a track: each name that has been used, with the name under which its value is kept.
     spellings: BTreeMap<Arc<str>, Arc<str>>,
-    /// The step that has to be taken for all that was fed in to have been seen.
+    /// The step that will see the latest input from outside.
     fed_before: Option<u64>,
     /// How many steps have begun.
     steps_begun: u64,
@@ -126,7 +128,7 @@ impl Inputs {
         self.values.get(spelling.as_deref().unwrap_or(name)).copied().unwrap_or_default()
     }
 
-    /// As a script sets it, which needs no journal.
+    /// Sets an input for a script. Replay repeats that by itself, so it needs no entry in the journal.
     pub fn set(&mut self, name: &str, change: InputChange) {
         let spelling = self.spelling(name);
         let input = self.entry(spelling.as_deref().unwrap_or(name));

@@ -1,4 +1,7 @@
-//! What `once` and the words with memory keep from one step to the next.
+//! The state of words that remember, such as `pid`, `smooth` and `once`.
+//!
+//! State is kept by call site and chain of calls, as hooks are in a user-interface library, so a script needs no
+//! variable for it. It is freed with the action, scope or sensor that made the call.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +13,7 @@ use crate::lang::value::Value;
 use crate::physics::Key;
 use crate::schedule::ScopeId;
 
-/// What a memory lasts as long as.
+/// What owns a call's state, and frees it when it ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum StateOwner {
     Action(ActionId),
@@ -36,7 +39,7 @@ pub struct Cell {
 /// A place in the code, reached through one chain of calls. In a loop it is reached several times in each
 /// reading, and each time has a cell of its own.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Site {
+struct CallSiteState {
     cells: Vec<Cell>,
     reading: u64,
     times_reached: usize,
@@ -44,14 +47,14 @@ struct Site {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Memories {
-    sites: BTreeMap<StateOwner, FxHashMap<u64, Site>>,
+    sites: BTreeMap<StateOwner, FxHashMap<u64, CallSiteState>>,
     cell_count: usize,
 }
 
 impl Memories {
-    /// The next cell of a site. `reading` tells one evaluation of the keeper's code from the next.
-    pub fn next_cell(&mut self, keeper: StateOwner, site: u64, reading: u64) -> &mut Cell {
-        let site = self.sites.entry(keeper).or_default().entry(site).or_default();
+    /// The next cell of a call site. `reading` tells one evaluation of the owner's code from the next.
+    pub fn next_cell(&mut self, owner: StateOwner, site: u64, reading: u64) -> &mut Cell {
+        let site = self.sites.entry(owner).or_default().entry(site).or_default();
         if std::mem::replace(&mut site.reading, reading) != reading {
             site.times_reached = 0;
         }
@@ -64,15 +67,15 @@ impl Memories {
     }
 
     /// The cell that a site was given last.
-    pub fn last_cell(&mut self, keeper: StateOwner, site: u64) -> Option<&mut Cell> {
-        let site = self.sites.get_mut(&keeper)?.get_mut(&site)?;
+    pub fn last_cell(&mut self, owner: StateOwner, site: u64) -> Option<&mut Cell> {
+        let site = self.sites.get_mut(&owner)?.get_mut(&site)?;
         site.cells.get_mut(site.times_reached.checked_sub(1)?)
     }
 
     #[inline]
-    pub fn forget(&mut self, keeper: StateOwner) {
+    pub fn forget(&mut self, owner: StateOwner) {
         if self.cell_count > 0
-            && let Some(sites) = self.sites.remove(&keeper)
+            && let Some(sites) = self.sites.remove(&owner)
         {
             self.cell_count -= sites.values().map(|site| site.cells.len()).sum::<usize>();
         }

@@ -1,4 +1,7 @@
-//! All that changes as a scene runs, apart from the heap and the physics. A clone of the three is a snapshot.
+//! The state of a running scene, apart from the heap and the physics.
+//!
+//! It is all plain data, with no Rust stack, closure or pointer in it. So a clone of the scene, the heap and the
+//! physics is an exact snapshot, and serialising them is a saved game.
 
 mod actions;
 mod collect;

@@ -1,4 +1,4 @@
-//! What a scene has to tell its host.
+//! Output, errors, events and results that wait for the host's next report.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use crate::lang::value::{Name, Value};
 use crate::schedule::{ProgramRef, Tick};
 
 /// When a million tasks fail in one step, the first of them say all there is to say.
-const MAX_INCIDENTS: usize = 1000;
+const MAX_FAULTS: usize = 1000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outbox {
@@ -51,12 +51,12 @@ pub struct Emitted {
 
 impl Outbox {
     /// A place is warned of only once.
-    pub fn add(&mut self, incident: FaultReport) {
-        self.error_count += u64::from(incident.severity == Severity::Error);
-        let is_new = incident.severity == Severity::Error
-            || incident.fault.span.is_none_or(|at| self.warned.insert(at));
-        if is_new && self.faults.len() < MAX_INCIDENTS {
-            self.faults.push(incident);
+    pub fn add(&mut self, report: FaultReport) {
+        self.error_count += u64::from(report.severity == Severity::Error);
+        let is_new =
+            report.severity == Severity::Error || report.fault.span.is_none_or(|at| self.warned.insert(at));
+        if is_new && self.faults.len() < MAX_FAULTS {
+            self.faults.push(report);
         }
     }
 

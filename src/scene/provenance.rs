@@ -1,4 +1,4 @@
-//! Which form made each thing.
+//! Which form made each thing, for errors that point at it and for reloads that remove it.
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -20,7 +20,7 @@ pub struct Origin {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Provenance {
-    births: BTreeMap<(HandleKind, u64), Origin>,
+    origins: BTreeMap<(HandleKind, u64), Origin>,
     digest: u64,
 }
 
@@ -30,31 +30,31 @@ fn hash(kind: HandleKind, id: u64) -> u64 {
 
 impl Provenance {
     pub fn record(&mut self, kind: HandleKind, id: u64, birth: Origin) {
-        if self.births.insert((kind, id), birth).is_none() {
+        if self.origins.insert((kind, id), birth).is_none() {
             self.digest = self.digest.wrapping_add(hash(kind, id));
         }
     }
 
     /// Tells whether two moments had the same things, without listing them.
     pub fn digest(&self) -> (usize, u64) {
-        (self.births.len(), self.digest)
+        (self.origins.len(), self.digest)
     }
 
     pub fn birth(&self, kind: HandleKind, id: u64) -> Option<&Origin> {
-        self.births.get(&(kind, id))
+        self.origins.get(&(kind, id))
     }
 
     pub fn forget(&mut self, kind: HandleKind, id: u64) {
-        if self.births.remove(&(kind, id)).is_some() {
+        if self.origins.remove(&(kind, id)).is_some() {
             self.digest = self.digest.wrapping_sub(hash(kind, id));
         }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = ((HandleKind, u64), &Origin)> {
-        self.births.iter().map(|(thing, birth)| (*thing, birth))
+        self.origins.iter().map(|(thing, birth)| (*thing, birth))
     }
 
     pub fn owned_by(&self, is_chosen: impl Fn(Owner) -> bool) -> Vec<(HandleKind, u64)> {
-        self.births.iter().filter(|(_, birth)| is_chosen(birth.owner)).map(|(thing, _)| *thing).collect()
+        self.origins.iter().filter(|(_, birth)| is_chosen(birth.owner)).map(|(thing, _)| *thing).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! One actuator as it runs: what it has been told, and what it has done.
+//! The running state of one actuator.
 
 use std::hash::Hasher;
 use std::sync::Arc;
@@ -7,10 +7,10 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::blade::BladeState;
-use super::control::Control;
+use super::control::ActuatorControl;
 use super::node::Blocker;
-use super::shafts::Turning;
-use super::sweep::{self, Ledger, Sweep, Yield};
+use super::shafts::ShaftState;
+use super::sweep::{self, CarryOver, ProfileSweep, StepOutput};
 use super::work::AppliedLoad;
 use crate::actuators::{Definition, Kind, Over};
 use crate::physics::BodyId;
@@ -56,9 +56,9 @@ pub(super) struct Actuator {
     pub name: Arc<str>,
     /// Its node, if that is a body without a name, and so can never return.
     pub carrier: Option<BodyId>,
-    pub control: Control,
+    pub control: ActuatorControl,
     /// What `fire` has asked of an impulse since the last step.
-    pub shots: Yield,
+    pub shots: StepOutput,
     /// Whether its profile starts afresh in the coming step.
     pub restarts: bool,
     /// Whether it has been told anything since the last step.
@@ -68,12 +68,12 @@ pub(super) struct Actuator {
     /// Where the last step left its x. `None` while that cannot be read.
     pub x: Option<f64>,
     /// How its phase moved in the last step, for those that follow it.
-    pub phases: Option<Sweep>,
-    pub ledger: Ledger,
-    pub turning: Turning,
-    pub wash: BladeState,
+    pub phases: Option<ProfileSweep>,
+    pub ledger: CarryOver,
+    pub turning: ShaftState,
+    pub blade: BladeState,
     /// The load whose work has yet to be measured.
-    pub bearing: Option<AppliedLoad>,
+    pub applied: Option<AppliedLoad>,
     pub output: Output,
     pub work: f64,
     pub fired: u64,
@@ -86,17 +86,17 @@ impl Actuator {
         Self {
             name: definition.name.as_str().into(),
             carrier,
-            control: Control::new(definition.on, definition.command, clock),
-            shots: Yield::default(),
+            control: ActuatorControl::new(definition.on, definition.command, clock),
+            shots: StepOutput::default(),
             restarts: false,
             is_fresh: true,
             origin: None,
             x: None,
             phases: None,
-            ledger: Ledger::default(),
-            turning: Turning::new(&definition.kind, clock.now),
-            wash: BladeState::default(),
-            bearing: None,
+            ledger: CarryOver::default(),
+            turning: ShaftState::new(&definition.kind, clock.now),
+            blade: BladeState::default(),
+            applied: None,
             output: Output::default(),
             work: 0.0,
             fired: 0,
@@ -130,7 +130,7 @@ impl Actuator {
             return false;
         } else if self.shots.firings > 0.0 || self.turning.state.speed != 0.0 && !setting.on {
             return true;
-        } else if matches!(definition.kind, Kind::Blade(_)) && !self.is_fresh && !self.wash.is_in_flow {
+        } else if matches!(definition.kind, Kind::Blade(_)) && !self.is_fresh && !self.blade.is_in_flow {
             return false;
         }
         let is_impulse = matches!(definition.kind, Kind::Impulse(_));

@@ -1,4 +1,4 @@
-//! Blades: each meets the fluid alone, and then those of a body push it together.
+//! Blades, such as oars, sails and rudders. Each samples the fluid, and then all those on a body are solved together.
 
 use std::hash::Hasher;
 
@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::Actuators;
 use super::actuator::Actuator;
 use super::host::Host;
-use super::implicit::{Forecast, Plate, forces};
+use super::implicit::{Plate, Prediction, forces};
 use super::loads::{HOSTS_BODIES, checked};
-use super::node::{Blocker, Node, Surroundings, kinematics};
+use super::node::{Blocker, Node, NodeResolver, kinematics};
 use super::plate::resistance;
 use super::step::StepContext;
 use crate::actuators::{Blade, Kind};
@@ -22,7 +22,7 @@ use crate::schedule::Clock;
 /// Below this speed through the fluid, in m/s, a blade gives nothing, so that its body can fall asleep.
 const STILL: f64 = 1e-4;
 
-/// What a blade has met.
+/// The fluid at a blade.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct BladeState {
     /// Whether the fluid about it moved in the last step.
@@ -46,13 +46,13 @@ struct Gathered {
 pub(super) struct Blades {
     gathered: Vec<Gathered>,
     /// Those of the last step, sorted by body.
-    forecasts: Vec<(BodyId, Forecast)>,
+    predictions: Vec<(BodyId, Prediction)>,
 }
 
 impl Blades {
     pub fn gather(&mut self, key: Option<Key>, actuator: &mut Actuator) {
         let order = self.gathered.len();
-        let plate = actuator.wash.plate.take();
+        let plate = actuator.blade.plate.take();
         self.gathered.extend(plate.map(|(body, plate)| Gathered {
             body,
             order,
@@ -63,7 +63,7 @@ impl Blades {
     }
 
     pub fn hash_state(&self, hasher: &mut dyn Hasher) {
-        for number in self.forecasts.iter().flat_map(|(_, forecast)| forecast.numbers()) {
+        for number in self.predictions.iter().flat_map(|(_, prediction)| prediction.numbers()) {
             // Adding zero makes -0.0 into 0.0.
             hasher.write(&(number + 0.0).to_le_bytes());
         }
@@ -73,14 +73,14 @@ impl Blades {
 impl Actuators {
     /// Where the blades will feel the fluid in the coming step.
     pub fn blade_points(&self, world: &ActiveWorld, host: &dyn Host) -> Vec<DVec3> {
-        let surroundings = Surroundings { world: &**world, own: world.own, host, points: &self.points };
+        let resolver = NodeResolver { world: &**world, own: world.own, host, points: &self.points };
         self.table
             .keys()
             .into_iter()
             .filter_map(move |key| {
                 let definition = &self.table.get(key)?.item.definition;
                 let Kind::Blade(blade) = &definition.kind else { return None };
-                surroundings.place(&surroundings.node(&definition.node).ok()?, &blade.at).ok()
+                resolver.place(&resolver.node(&definition.node).ok()?, &blade.at).ok()
             })
             .collect()
     }
@@ -93,16 +93,16 @@ impl Actuator {
         blade: &Blade,
         level: f64,
     ) -> Result<(), Blocker> {
-        let surroundings = stage.surroundings();
-        let node = surroundings.node(&self.definition.node)?;
-        let at = surroundings.place(&node, &blade.at)?;
-        let normal = surroundings.direction(&node, &blade.normal)?;
+        let resolver = stage.resolver();
+        let node = resolver.node(&self.definition.node)?;
+        let at = resolver.place(&node, &blade.at)?;
+        let normal = resolver.direction(&node, &blade.normal)?;
         if !stage.world.is_own() {
             return Err(Blocker::new("this world has no water or air for a blade", HOSTS_BODIES));
         }
         let world = &stage.world.own;
         let fluid = node.body.map_or_else(|| world.fluid_at(at), |body| world.fluid_on(body, at));
-        self.wash.is_in_flow = fluid.as_ref().is_some_and(|fluid| fluid.velocity != DVec3::ZERO);
+        self.blade.is_in_flow = fluid.as_ref().is_some_and(|fluid| fluid.velocity != DVec3::ZERO);
         self.output.at = at;
         let Some(fluid) = fluid.filter(|_| level > 0.0) else { return Ok(()) };
         let velocity = node.motion.velocity_at(at) - fluid.velocity;
@@ -112,8 +112,8 @@ impl Actuator {
         let resistance = resistance(fluid.density, blade.area * level, normal, velocity);
         let (force, arm) = (checked(-(resistance * velocity))?, checked(at - node.motion.center)?);
         match node.body {
-            Some(body) => self.wash.plate = Some((body, Plate { arm, velocity, resistance })),
-            // Nothing is known of how a host's target gives way.
+            Some(body) => self.blade.plate = Some((body, Plate { arm, velocity, resistance })),
+            // The mass of a host's target is unknown, so its force is explicit.
             None => self.push(stage, &node, force, at)?,
         }
         Ok(())
@@ -129,7 +129,7 @@ impl Actuators {
         clock: &Clock,
         ledger: &mut Ledger<Arc<str>>,
     ) {
-        let Blades { gathered, forecasts } = &mut self.blades;
+        let Blades { gathered, predictions } = &mut self.blades;
         let stage = &mut StepContext {
             world: world.reborrow(),
             host,
@@ -138,20 +138,20 @@ impl Actuators {
             clock,
             ledger,
         };
-        let stale = forecasts.len();
+        let stale = predictions.len();
         gathered.sort_unstable_by_key(|blade| (blade.body, blade.order));
         for blades in gathered.chunk_by(|a, b| a.body == b.body) {
             let body = blades[0].body;
             let inverses = stage.world.own.inverse_masses(body);
             let node = Node { body: Some(body), motion: kinematics(&*stage.world, body) };
-            let last = forecasts[..stale].binary_search_by_key(&body, |(body, _)| *body).ok();
-            let (force_on, forecast) = forces(
+            let last = predictions[..stale].binary_search_by_key(&body, |(body, _)| *body).ok();
+            let (force_on, prediction) = forces(
                 blades.iter().map(|blade| &blade.plate),
                 inverses.map(|part| part * clock.dt()),
                 [node.motion.velocity, node.motion.spin],
-                last.map(|index| forecasts[index].1),
+                last.map(|index| predictions[index].1),
             );
-            forecasts.push((body, forecast));
+            predictions.push((body, prediction));
             for Gathered { key, name, plate, .. } in blades {
                 let force = force_on(plate);
                 let Some((key, entry)) = key.and_then(|key| Some((key, self.table.get_mut(key)?))) else {
@@ -171,7 +171,7 @@ impl Actuators {
                 }
             }
         }
-        forecasts.drain(..stale);
+        predictions.drain(..stale);
         gathered.clear();
     }
 }

@@ -1,4 +1,4 @@
-//! Finds what a body without a name carries, without a walk through every actuator or sensor.
+//! An index from each unnamed body to the actuators or sensors on it, which are removed with it.
 
 use std::collections::BTreeSet;
 

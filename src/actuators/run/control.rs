@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::schedule::{Clock, Tick, seconds};
 
-/// What has been in force since a tick.
+/// The switch and the command, as they have been since a tick.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Setting {
+pub(super) struct ControlSetting {
     pub since: Tick,
     /// The running time then. It stands still while the actuator is off.
     pub ran: Tick,
@@ -14,17 +14,17 @@ pub(super) struct Setting {
     pub command: f64,
 }
 
-impl Setting {
+impl ControlSetting {
     pub fn moved_to(self, at: Tick) -> Self {
         let since = at.max(self.since);
         Self { since, ran: self.ran + if self.on { since - self.since } else { 0 }, ..self }
     }
 }
 
-/// A part of a step in which one setting held.
+/// An interval of a step in which the setting did not change.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Stretch {
-    pub setting: Setting,
+pub(super) struct Segment {
+    pub setting: ControlSetting,
     pub until: Tick,
     /// Where it begins and ends, as parts of the step.
     pub parts: [f64; 2],
@@ -34,7 +34,7 @@ pub(super) struct Stretch {
     pub live: f64,
 }
 
-impl Stretch {
+impl Segment {
     pub fn share(&self) -> f64 {
         self.parts[1] - self.parts[0]
     }
@@ -46,15 +46,15 @@ impl Stretch {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Control {
-    pub setting: Setting,
+pub(super) struct ActuatorControl {
+    pub setting: ControlSetting,
     /// The parts of this step that are over.
-    pub stretches: Vec<Stretch>,
+    pub segments: Vec<Segment>,
 }
 
-impl Control {
+impl ActuatorControl {
     pub fn new(on: bool, command: f64, clock: &Clock) -> Self {
-        Self { setting: Setting { since: clock.now, ran: 0, on, command }, stretches: Vec::new() }
+        Self { setting: ControlSetting { since: clock.now, ran: 0, on, command }, segments: Vec::new() }
     }
 
     /// The running time in seconds.
@@ -63,7 +63,7 @@ impl Control {
     }
 
     /// The setting from now on, to be changed.
-    pub fn change(&mut self, clock: &Clock) -> &mut Setting {
+    pub fn change(&mut self, clock: &Clock) -> &mut ControlSetting {
         self.close(clock, clock.now);
         self.setting = self.setting.moved_to(clock.now);
         &mut self.setting
@@ -74,7 +74,7 @@ impl Control {
         let setting = self.setting.moved_to(clock.start);
         if until > setting.since {
             let parts = [setting.since, until].map(|at| clock.share(clock.start, at));
-            self.stretches.push(Stretch { setting, until, parts, level: 0.0, live: 0.0 });
+            self.segments.push(Segment { setting, until, parts, level: 0.0, live: 0.0 });
         }
     }
 }

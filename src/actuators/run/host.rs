@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::node::Surroundings;
+use super::node::NodeResolver;
 use crate::actuators::{Definition, HostKind};
 
 /// Where a body or a target is, and how it moves.
@@ -42,7 +42,7 @@ pub enum TargetLoad {
 pub struct KindCall<'a> {
     pub definition: &'a Definition,
     pub kind: &'a HostKind,
-    pub surroundings: Surroundings<'a>,
+    pub resolver: NodeResolver<'a>,
     pub node: Kinematics,
     pub point: DVec3,
     pub dir: Option<DVec3>,

@@ -1,5 +1,7 @@
-//! The forces of a body's plates, taken at the velocities with which the step will end, so that large ones
-//! are stable on a light body.
+//! Implicit integration of the drag on a body's blades.
+//!
+//! A large blade on a light body would stop it in much less than a step, so an explicit force would overshoot and
+//! diverge. The forces are therefore taken at the velocity with which the step will end (backward Euler).
 
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
@@ -24,16 +26,16 @@ impl Plate {
     }
 }
 
-/// What one step tells the next about a body.
+/// What is remembered of a body from one step to the next.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Forecast {
+pub(super) struct Prediction {
     /// The velocities that the plates alone would have left it with.
     twist: Twist,
     /// What all else had added in the step before.
     drift: Twist,
 }
 
-impl Forecast {
+impl Prediction {
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
         self.twist.iter().chain(&self.drift).flat_map(DVec3::to_array)
     }
@@ -49,17 +51,17 @@ pub(super) fn forces<'a>(
     plates: impl Iterator<Item = &'a Plate> + Clone,
     response: [DMat3; 2],
     twist: Twist,
-    last: Option<Forecast>,
-) -> (impl Fn(&Plate) -> DVec3, Forecast) {
+    last: Option<Prediction>,
+) -> (impl Fn(&Plate) -> DVec3, Prediction) {
     let drift = last.map_or(Twist::default(), |last| [0, 1].map(|part| twist[part] - last.twist[part]));
     let mut steady = last.map_or(drift, |last| [0, 1].map(|part| agreed(drift[part], last.drift[part])));
     let mut own = change(plates.clone(), response, steady);
-    // A forecast is no reason for the fluid to add to the relative motion.
+    // Drag must never add energy, whatever the prediction.
     if plates.clone().map(|plate| plate.force(sum(own, steady)).dot(plate.velocity)).sum::<f64>() > 0.0 {
         steady = Twist::default();
         own = change(plates, response, steady);
     }
-    (move |plate: &Plate| plate.force(sum(own, steady)), Forecast { twist: sum(twist, own), drift })
+    (move |plate: &Plate| plate.force(sum(own, steady)), Prediction { twist: sum(twist, own), drift })
 }
 
 /// The change x that the plates make to the twist, beside a drift.
@@ -83,7 +85,7 @@ fn change<'a>(plates: impl Iterator<Item = &'a Plate>, [travel, turn]: [DMat3; 2
     [inverse * (p - b * angular), angular]
 }
 
-/// As much of `latest` as `earlier` bears out.
+/// The part of `latest` that `earlier` confirms.
 fn agreed(latest: DVec3, earlier: DVec3) -> DVec3 {
     let direction = latest.normalize_or_zero();
     direction * earlier.dot(direction).min(latest.length()).max(0.0)

@@ -1,4 +1,7 @@
-//! Actuators on a link: commands take effect at their shared times, and spins keep to the shared clock.
+//! Actuators that are shared over a network.
+//!
+//! Each command is stamped with a time on a clock that all peers share, and takes effect then on each of them. A spin's
+//! angle is a function of that clock and of its commands, so peers agree on it even when packets come late.
 
 use super::Actuators;
 use super::actuator::Actuator;

@@ -1,4 +1,4 @@
-//! The load that each kind makes of its output.
+//! From the output of each kind of actuator to its force, torque or impulse.
 
 use glam::DVec3;
 
@@ -6,7 +6,7 @@ use super::actuator::Actuator;
 use super::host::{KindCall, TargetLoad};
 use super::node::{Blocker, Node, kinematics};
 use super::step::StepContext;
-use super::sweep::Yield;
+use super::sweep::StepOutput;
 use super::work::{AppliedLoad, impulse_work};
 use crate::actuators::{HostKind, Kind, Marked, Push, Torque};
 use crate::physics::{Axis, Load, ShaftRef, Wrench, fits};
@@ -14,9 +14,9 @@ use crate::physics::{Axis, Load, ShaftRef, Wrench, fits};
 pub(super) const HOSTS_BODIES: &str = "the bodies here belong to the host program";
 
 impl Actuator {
-    pub(super) fn load(&mut self, stage: &mut StepContext, due: Yield) -> Result<(), Blocker> {
+    pub(super) fn load(&mut self, stage: &mut StepContext, due: StepOutput) -> Result<(), Blocker> {
         let definition = self.definition.clone();
-        let node = |stage: &StepContext| stage.surroundings().node(&definition.node);
+        let node = |stage: &StepContext| stage.resolver().node(&definition.node);
         match &definition.kind {
             Kind::Spin(spin) => self.spin(stage, spin),
             // It keeps time, and sends its events, but the load is the owner's to apply.
@@ -32,7 +32,7 @@ impl Actuator {
             Kind::Impulse(push) => {
                 let node = node(stage)?;
                 let (impulse, at) = aim(stage, &node, push)?;
-                self.kick(stage, &node, impulse * due.strength, at)?;
+                self.apply_impulse(stage, &node, impulse * due.strength, at)?;
                 self.fired = self.fired.saturating_add(due.firings as u64);
                 Ok(())
             }
@@ -53,18 +53,18 @@ impl Actuator {
         let arm = checked(at - node.motion.center)?;
         let wrench = Wrench::at(checked(force)?, arm);
         (self.output.force, self.output.at) = (force, at);
-        // No load is no reason to stay awake.
+        // A load of zero must not keep the body awake.
         if force != DVec3::ZERO {
             match node.body {
                 Some(body) => stage.ledger.apply(&mut stage.world, &self.name, body, &wrench.into(), 1.0),
                 None => stage.host.load_target(&self.definition.node, TargetLoad::Force { force, at }),
             }
-            self.bearing = Some(AppliedLoad::wrench(&stage.world, node, force, wrench.torque));
+            self.applied = Some(AppliedLoad::wrench(&stage.world, node, force, wrench.torque));
         }
         Ok(())
     }
 
-    fn kick(
+    fn apply_impulse(
         &mut self,
         stage: &mut StepContext,
         node: &Node,
@@ -72,7 +72,7 @@ impl Actuator {
         at: DVec3,
     ) -> Result<(), Blocker> {
         let (arm, name) = (checked(at - node.motion.center)?, &self.definition.node);
-        let kick = Wrench::at(checked(impulse)?, arm);
+        let apply_impulse = Wrench::at(checked(impulse)?, arm);
         self.output.at = at;
         if impulse == DVec3::ZERO {
             return Ok(());
@@ -80,7 +80,7 @@ impl Actuator {
         let after = match node.body {
             Some(body) => {
                 let refused = |_| Blocker::new("this world does not support impulses", HOSTS_BODIES);
-                stage.ledger.impulse(&mut stage.world, &self.name, body, kick).map_err(refused)?;
+                stage.ledger.impulse(&mut stage.world, &self.name, body, apply_impulse).map_err(refused)?;
                 kinematics(&*stage.world, body)
             }
             None => {
@@ -89,7 +89,7 @@ impl Actuator {
             }
         };
         self.output.force = impulse / stage.clock.dt();
-        self.bearing = Some(AppliedLoad::Done {
+        self.applied = Some(AppliedLoad::Done {
             body: node.body,
             work: impulse_work(impulse, at, &node.motion, &after),
         });
@@ -106,7 +106,7 @@ impl Actuator {
         let effort = twist.magnitude * level;
         let hinge = node.body.filter(|_| twist.axis.is_none()).and_then(|body| stage.world.own_hinge(body));
         let axis = match (&twist.axis, hinge) {
-            (Some(axis), _) => stage.surroundings().direction(node, axis)?,
+            (Some(axis), _) => stage.resolver().direction(node, axis)?,
             (None, Some((_, axis))) => axis,
             (None, None) => node.motion.rotation * DVec3::Z,
         };
@@ -115,7 +115,7 @@ impl Actuator {
         if effort == 0.0 {
             return Ok(());
         }
-        self.bearing = Some(AppliedLoad::wrench(&stage.world, node, DVec3::ZERO, torque));
+        self.applied = Some(AppliedLoad::wrench(&stage.world, node, DVec3::ZERO, torque));
         match (node.body, hinge) {
             (Some(body), Some((joint, _))) => {
                 stage.ledger.apply(
@@ -125,7 +125,7 @@ impl Actuator {
                     &Load::JointEffort { joint, effort },
                     1.0,
                 );
-                self.bearing =
+                self.applied =
                     AppliedLoad::shaft(&stage.world, ShaftRef { body, axis: Axis::Joint(joint) }, effort);
             }
             (Some(body), None) => {
@@ -143,22 +143,22 @@ impl Actuator {
         kind: &HostKind,
         value: f64,
     ) -> Result<(), Blocker> {
-        if !self.control.stretches.iter().any(|stretch| stretch.setting.on) {
+        if !self.control.segments.iter().any(|segment| segment.setting.on) {
             return Ok(());
         }
-        let surroundings = stage.surroundings();
+        let resolver = stage.resolver();
         let turned =
-            |marked: &Option<Marked>| marked.as_ref().map(|v| surroundings.direction(node, v)).transpose();
+            |marked: &Option<Marked>| marked.as_ref().map(|v| resolver.direction(node, v)).transpose();
         let call = KindCall {
             definition: &self.definition,
             kind,
-            surroundings,
+            resolver,
             node: node.motion,
-            point: surroundings.place(node, &kind.at)?,
+            point: resolver.place(node, &kind.at)?,
             dir: turned(&kind.dir)?,
             axis: turned(&kind.axis)?,
             value,
-            time: self.control.stretches[0].times()[0],
+            time: self.control.segments[0].times()[0],
             dt: stage.clock.dt(),
         };
         let (force, at) = stage.host.run_kind(&call).unwrap_or((DVec3::ZERO, call.point));
@@ -168,8 +168,8 @@ impl Actuator {
 
 /// A push at full strength, and where it acts.
 fn aim(stage: &StepContext, node: &Node, push: &Push) -> Result<(DVec3, DVec3), Blocker> {
-    let surroundings = stage.surroundings();
-    Ok((surroundings.direction(node, &push.dir)? * push.magnitude, surroundings.place(node, &push.at)?))
+    let resolver = stage.resolver();
+    Ok((resolver.direction(node, &push.dir)? * push.magnitude, resolver.place(node, &push.at)?))
 }
 
 pub(super) fn checked(vector: DVec3) -> Result<DVec3, Blocker> {

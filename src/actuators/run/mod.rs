@@ -1,4 +1,8 @@
-//! The actuators of a scene, as they run.
+//! Running actuators.
+//!
+//! An actuator turns a command into a load through a profile, which is a function of some x: running time, a shaft's
+//! angle, another actuator's phase or a sensor. In each step `sweep` averages the profile over the interval that x
+//! covers, `loads` or `shafts` applies the result, and `work` measures what it did.
 
 mod actuator;
 mod blade;
@@ -44,7 +48,7 @@ use crate::schedule::Clock;
 pub struct Occurrence {
     pub key: Key,
     pub actuator: Arc<str>,
-    pub happening: ActuatorEvent,
+    pub event: ActuatorEvent,
 }
 
 /// Whatever they are told takes effect at the clock's `now`, which may lie inside a step.
@@ -60,13 +64,13 @@ pub struct Actuators {
     carried_sensors: carried::Carried,
     points: node::Points,
     blades: blade::Blades,
-    /// Empty between steps, and kept for its room.
+    /// Scratch space, which is empty between steps.
     #[serde(skip)]
     claims: shafts::Claims,
     /// The events of the coming step so far, and those of the last.
     pending: Vec<Occurrence>,
     occurrences: Vec<Occurrence>,
-    /// Troubles that the user has yet to hear of.
+    /// Reasons why actuators cannot act, which have yet to be reported.
     pub unreported: Vec<(Key, Blocker)>,
     /// While there is a link.
     pub peer: Option<Peer>,
@@ -86,8 +90,8 @@ impl Actuators {
     pub fn add(&mut self, definition: Definition, world: &dyn World, clock: &Clock) -> Key {
         let carrier = world.find(&definition.node).filter(|body| !world.is_named(*body));
         let (name, mut actuator) = (definition.name.clone(), Actuator::new(definition, carrier, clock));
-        if let Some(legacy) = self.unclaimed.remove(&*name) {
-            actuator.inherit(legacy, clock);
+        if let Some(saved) = self.unclaimed.remove(&*name) {
+            actuator.inherit(saved, clock);
         }
         let is_on = actuator.control.setting.on;
         let key = match self.table.find(&name).and_then(|key| Some((key, self.table.get_mut(key)?))) {
@@ -119,7 +123,7 @@ impl Actuators {
 
     fn retire(&mut self, mut actuator: Actuator, clock: &Clock) {
         actuator.control.change(clock).on = false;
-        if !actuator.control.stretches.is_empty()
+        if !actuator.control.segments.is_empty()
             || actuator.shots.firings > 0.0
             || actuator.turning.sent.is_some()
         {
@@ -297,8 +301,8 @@ impl Actuators {
         }
     }
 
-    fn announce(&mut self, key: Key, happening: ActuatorEvent) {
+    fn announce(&mut self, key: Key, event: ActuatorEvent) {
         let actuator = self.table.get(key).map(|entry| entry.name.clone());
-        self.pending.extend(actuator.map(|actuator| Occurrence { key, actuator, happening }));
+        self.pending.extend(actuator.map(|actuator| Occurrence { key, actuator, event }));
     }
 }

@@ -41,14 +41,14 @@ pub(super) type Points = BTreeMap<String, (String, DVec3)>;
 
 /// All that an actuator can read.
 #[derive(Clone, Copy)]
-pub struct Surroundings<'a> {
+pub struct NodeResolver<'a> {
     pub(super) world: &'a dyn World,
     pub(super) own: &'a RapierWorld,
     pub(super) host: &'a dyn Host,
     pub(super) points: &'a Points,
 }
 
-impl Surroundings<'_> {
+impl NodeResolver<'_> {
     /// The body of this name, or else the target.
     pub fn kinematics(&self, name: &str) -> Option<Kinematics> {
         self.node(name).ok().map(|node| node.motion)

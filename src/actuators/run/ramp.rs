@@ -7,7 +7,7 @@ use crate::physics::Shaft;
 use crate::schedule::{Tick, seconds};
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Ramp {
+pub(super) struct SpeedRamp {
     /// When the goal was set, and how the shaft was then.
     pub since: Tick,
     pub start: Shaft,
@@ -15,7 +15,7 @@ pub(super) struct Ramp {
     pub goal: f64,
 }
 
-impl Ramp {
+impl SpeedRamp {
     /// Heads for another speed from a tick on.
     pub fn aim(&mut self, spin: &Spin, at: Tick, goal: f64) {
         if goal != self.goal {

@@ -1,4 +1,4 @@
-//! What an actuator hands on to the next of its name, when a saved scene has to be started again.
+//! The state of an actuator that any release can restore from saved bytes.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Actuators;
 use super::actuator::Actuator;
-use super::ramp::Ramp;
+use super::ramp::SpeedRamp;
 use crate::physics::Shaft;
 use crate::schedule::{Clock, ticks};
 
@@ -41,13 +41,13 @@ impl Actuators {
 }
 
 impl Actuator {
-    pub(super) fn inherit(&mut self, legacy: SavedActuator, clock: &Clock) {
+    pub(super) fn inherit(&mut self, saved: SavedActuator, clock: &Clock) {
         let setting = &mut self.control.setting;
-        (setting.on, setting.command, setting.ran) = (legacy.on, legacy.command, ticks(legacy.time));
-        (self.work, self.fired) = (legacy.work, legacy.fired);
-        if let Some([angle, speed]) = legacy.spin {
+        (setting.on, setting.command, setting.ran) = (saved.on, saved.command, ticks(saved.time));
+        (self.work, self.fired) = (saved.work, saved.fired);
+        if let Some([angle, speed]) = saved.spin {
             let turning = &mut self.turning;
-            turning.ramp = Ramp { since: clock.now, start: Shaft { angle, speed }, goal: speed };
+            turning.ramp = SpeedRamp { since: clock.now, start: Shaft { angle, speed }, goal: speed };
             (turning.state.angle, turning.state.speed) = (angle, speed);
             (turning.has_begun, turning.has_jumped) = (true, true);
         }

@@ -1,4 +1,7 @@
 //! Motors and spins.
+//!
+//! A motor asks the solver for a speed, within a torque limit. A spin prescribes an angle as a function of time. Unless
+//! it can jam, it overrides its shaft, and the torque that this took is measured afterwards.
 
 use std::sync::Arc;
 
@@ -10,7 +13,7 @@ use super::actuator::{Actuator, SpinState};
 use super::host::Addition;
 use super::loads::{HOSTS_BODIES, checked};
 use super::node::{Blocker, Node};
-use super::ramp::Ramp;
+use super::ramp::SpeedRamp;
 use super::step::StepContext;
 use super::timeline::Timeline;
 use crate::actuators::{Frame, Kind, Motor, Spin};
@@ -20,7 +23,7 @@ use crate::physics::{
 use crate::schedule::{Clock, Tick, ticks};
 
 /// A spin that is under this part of its speed does not turn.
-const CRAWL: f64 = 0.1;
+const JAM_SPEED: f64 = 0.1;
 /// A motor that gives this part of its greatest torque is at its limit.
 const AT_LIMIT: f64 = 0.99;
 /// A shaft that is slower than this, in rad/s, has stopped.
@@ -33,7 +36,7 @@ pub(super) type Claims = FxHashSet<BodyId>;
 
 /// A shaft that is driven in this step.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Driven {
+struct DrivenShaft {
     shaft: ShaftRef,
     /// The same, as the motor on it is known to the world.
     motor_axis: Axis,
@@ -46,11 +49,11 @@ struct Driven {
 
 /// What a motor or a spin keeps.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Turning {
+pub(super) struct ShaftState {
     pub state: SpinState,
     /// The speed that a spin sink was last given.
     pub sent: Option<f64>,
-    pub ramp: Ramp,
+    pub ramp: SpeedRamp,
     /// On a link, what the ramp is taken from in each step.
     pub timeline: Option<Box<Timeline>>,
     /// Whether the shared time, or a late command, has just moved its angle.
@@ -61,30 +64,30 @@ pub(super) struct Turning {
     has_let_go: bool,
     /// For how long it has been at its limit without turning.
     jammed_for: Tick,
-    driven: Option<Driven>,
+    driven: Option<DrivenShaft>,
     /// Where an unstoppable spin is to take its shaft from, and to.
     course: Option<(f64, Shaft)>,
-    grip: Option<ShaftOverride>,
+    held_shaft: Option<ShaftOverride>,
 }
 
-impl Turning {
+impl ShaftState {
     pub fn new(kind: &Kind, now: Tick) -> Self {
         let Kind::Spin(spin) = kind else { return Self::default() };
         let angle = spin.initial_angle.unwrap_or(0.0);
-        let ramp = Ramp { since: now, start: Shaft { angle, speed: 0.0 }, goal: 0.0 };
+        let ramp = SpeedRamp { since: now, start: Shaft { angle, speed: 0.0 }, goal: 0.0 };
         Self { ramp, state: SpinState { angle, ..SpinState::default() }, ..Self::default() }
     }
 
-    /// Gives up its course for this step, if a later spin has claimed the same body.
+    /// Gives up the shaft for this step, if a later spin has claimed the same body.
     pub fn claim_shaft(&mut self, claims: &mut Claims) {
         if self.course.is_some() && self.driven.is_some_and(|driven| !claims.insert(driven.shaft.body)) {
             (self.course, self.driven) = (None, None);
         }
     }
 
-    pub fn take_hold(&mut self, world: &mut RapierWorld, dt: f64) {
+    pub fn override_shaft(&mut self, world: &mut RapierWorld, dt: f64) {
         if let (Some((from, goal)), Some(driven)) = (self.course.take(), self.driven) {
-            self.grip =
+            self.held_shaft =
                 Some(world.override_shaft(driven.shaft, from * driven.sense, signed(goal, driven.sense), dt));
         }
     }
@@ -100,7 +103,7 @@ fn find_shaft(
     node: &Node,
     motor: &Motor,
     prefers_hinge: bool,
-) -> Result<Driven, Blocker> {
+) -> Result<DrivenShaft, Blocker> {
     let body =
         node.body.ok_or_else(|| Blocker::new("a host's target has no shaft to turn", "use a `:torque`"))?;
     if !stage.world.has_motors(body) {
@@ -109,13 +112,13 @@ fn find_shaft(
     let own = stage.world.own_hinge(body).map(|(hinge, along)| (hinge, along, false)).or_else(|| {
         stage.world.joint_of(body).map(|slider| (slider, stage.world.own.joint_axis(slider), true))
     });
-    let given = motor.axis.as_ref().map(|axis| stage.surroundings().direction(node, axis)).transpose()?;
+    let given = motor.axis.as_ref().map(|axis| stage.resolver().direction(node, axis)).transpose()?;
     if let Some((joint, along, slides)) = own.filter(|(.., slides)| !(prefers_hinge && *slides)) {
         let cosine = given.map_or(1.0, |given| given.dot(along));
         if given.is_none() || (prefers_hinge && cosine.abs() > ALONG) {
             let (axis, sense) = (Axis::Joint(joint), cosine.signum());
             let shaft = ShaftRef { body, axis };
-            return Ok(Driven { shaft, motor_axis: axis, sense, direction: along * sense, slides });
+            return Ok(DrivenShaft { shaft, motor_axis: axis, sense, direction: along * sense, slides });
         } else if prefers_hinge {
             return Err(Blocker::new(
                 format!("its axis is not that of the hinge of {:?}", stage.world.name(body)),
@@ -129,10 +132,17 @@ fn find_shaft(
         Some(axis) if axis.frame != Frame::Body => motor_axis,
         axis => Axis::Local(axis.as_ref().map_or(DVec3::Z, |axis| axis.vector).as_vec3()),
     };
-    Ok(Driven { shaft: ShaftRef { body, axis }, motor_axis, sense: 1.0, direction, slides: false })
+    Ok(DrivenShaft { shaft: ShaftRef { body, axis }, motor_axis, sense: 1.0, direction, slides: false })
 }
 
-fn hold(stage: &mut StepContext, name: &Arc<str>, driven: &Driven, motor: &Motor, speed: f64, share: f64) {
+fn hold(
+    stage: &mut StepContext,
+    name: &Arc<str>,
+    driven: &DrivenShaft,
+    motor: &Motor,
+    speed: f64,
+    share: f64,
+) {
     let load = Load::Motor {
         axis: driven.motor_axis,
         speed: speed * driven.sense,
@@ -152,9 +162,9 @@ impl Actuator {
     ) -> Result<(), Blocker> {
         let driven = find_shaft(stage, node, motor, false)?;
         self.output.at = node.motion.center;
-        for stretch in self.control.stretches.iter().filter(|stretch| stretch.live > 0.0) {
-            let speed = checked(DVec3::X * motor.speed * stretch.level / stretch.live)?.x;
-            hold(stage, &self.name, &driven, motor, speed, stretch.share() * stretch.live);
+        for segment in self.control.segments.iter().filter(|segment| segment.live > 0.0) {
+            let speed = checked(DVec3::X * motor.speed * segment.level / segment.live)?.x;
+            hold(stage, &self.name, &driven, motor, speed, segment.share() * segment.live);
             self.turning.driven = Some(driven);
         }
         Ok(())
@@ -172,8 +182,8 @@ impl Actuator {
         if !is_due {
             return None;
         }
-        let node = stage.surroundings().node(&self.definition.node).ok()?;
-        let Driven { shaft, sense, .. } = find_shaft(stage, &node, &spin.motor, true).ok()?;
+        let node = stage.resolver().node(&self.definition.node).ok()?;
+        let DrivenShaft { shaft, sense, .. } = find_shaft(stage, &node, &spin.motor, true).ok()?;
         let angle = self.turning.ramp.at(spin, stage.clock.start).angle * sense;
         let now = stage.world.shaft(shaft).ok().filter(|now| now.angle != angle)?;
         (stage.world.is_own() && !stage.world.is_fixed(shaft.body)).then(|| {
@@ -186,15 +196,15 @@ impl Actuator {
         let (turning, clock, name) = (&mut self.turning, stage.clock, &self.definition.node);
         let mut from = turning.ramp.at(spin, clock.start).angle;
         turning.has_jumped = false;
-        for stretch in &self.control.stretches {
-            let goal = spin.motor.speed * stretch.level;
+        for segment in &self.control.segments {
+            let goal = spin.motor.speed * segment.level;
             if goal.is_nan() || goal.abs() > MAX_SPEED {
                 return Err(Blocker::new(
                     "it is too fast for the physics",
                     "lower its `:speed` or its command",
                 ));
             }
-            turning.ramp.aim(spin, stretch.setting.since, goal);
+            turning.ramp.aim(spin, segment.setting.since, goal);
         }
         if let Some(timeline) = &mut turning.timeline {
             (_, turning.ramp) = timeline.at(&self.definition, clock.end);
@@ -208,7 +218,7 @@ impl Actuator {
             return Ok(());
         }
         turning.sent = None;
-        let node = stage.surroundings().node(name)?;
+        let node = stage.resolver().node(name)?;
         let driven = find_shaft(stage, &node, &spin.motor, true)?;
         if stage.world.is_fixed(driven.shaft.body) {
             return Err(Blocker::new(
@@ -219,7 +229,7 @@ impl Actuator {
         let shaft = signed(stage.world.shaft(driven.shaft).unwrap_or_default(), driven.sense);
         if !std::mem::replace(&mut turning.has_begun, true) && spin.initial_angle.is_none() {
             // One that is made inside a step takes the shaft from where it has coasted to by then.
-            let waited = self.control.stretches.first().map_or(0.0, |first| first.parts[0]) * clock.dt();
+            let waited = self.control.segments.first().map_or(0.0, |first| first.parts[0]) * clock.dt();
             let coasted = if spin.is_jammable { 0.0 } else { shaft.speed * waited };
             for angle in [&mut turning.ramp.start.angle, &mut turning.state.angle, &mut goal.angle] {
                 *angle += shaft.angle + coasted - from;
@@ -231,20 +241,20 @@ impl Actuator {
             if stage.world.is_own() {
                 turning.course = Some((from, goal));
             } else {
-                // A host's body cannot be put in its place, so a motor of endless strength takes it there.
-                let endless = Motor { gain: f64::INFINITY, max_torque: f64::INFINITY, ..spin.motor.clone() };
-                hold(stage, &self.name, &driven, &endless, (goal.angle - shaft.angle) / clock.dt(), 1.0);
+                // A host's body cannot be placed, so a motor of infinite strength drives it there.
+                let infinite = Motor { gain: f64::INFINITY, max_torque: f64::INFINITY, ..spin.motor.clone() };
+                hold(stage, &self.name, &driven, &infinite, (goal.angle - shaft.angle) / clock.dt(), 1.0);
             }
             return Ok(());
         }
         let is_wanted =
-            goal.angle != from || self.control.stretches.iter().any(|stretch| stretch.level != 0.0);
+            goal.angle != from || self.control.segments.iter().any(|segment| segment.level != 0.0);
         let is_holding =
-            self.control.stretches.iter().any(|stretch| stretch.live > 0.0 && stretch.setting.command != 0.0);
+            self.control.segments.iter().any(|segment| segment.live > 0.0 && segment.setting.command != 0.0);
         turning.has_let_go = !is_wanted && !is_holding && (turning.has_let_go || shaft.speed.abs() < STOPPED);
         turning.has_let_go |= !stage.ownership.owns(name);
         if !turning.has_let_go {
-            let share = self.control.stretches.iter().map(|stretch| stretch.share()).sum::<f64>();
+            let share = self.control.segments.iter().map(|segment| segment.share()).sum::<f64>();
             hold(stage, &self.name, &driven, &spin.motor, (goal.angle - from) / (share * clock.dt()), share);
         }
         Ok(())
@@ -271,15 +281,15 @@ impl Actuator {
             (self.turning.state.stalled, self.turning.jammed_for) = (false, 0);
             return;
         };
-        let effort = match self.turning.grip.take() {
-            Some(grip) => {
-                ledger.note_drive(world.own, &self.name, driven.shaft.body, grip.motor_axis, 1.0);
-                world.own.end_override(grip)
+        let effort = match self.turning.held_shaft.take() {
+            Some(held_shaft) => {
+                ledger.note_drive(world.own, &self.name, driven.shaft.body, held_shaft.motor_axis, 1.0);
+                world.own.end_override(held_shaft)
             }
             None if self.turning.has_let_go => Default::default(),
             None => world.motor_effort(driven.shaft.body, driven.motor_axis).unwrap_or_default(),
         };
-        self.book(effort.work, clock.dt());
+        self.add_work(effort.work, clock.dt());
         let load = if driven.slides { &mut self.output.force } else { &mut self.output.torque };
         *load = driven.direction * effort.size * driven.sense;
 
@@ -290,7 +300,7 @@ impl Actuator {
         };
         let shaft = signed(world.shaft(driven.shaft).unwrap_or_default(), driven.sense);
         let wanted = turning.state.speed;
-        let crawls = wanted != 0.0 && shaft.speed / wanted < CRAWL;
+        let crawls = wanted != 0.0 && shaft.speed / wanted < JAM_SPEED;
         let is_jammed = crawls && effort.size.abs() >= AT_LIMIT * spin.motor.max_torque;
         turning.jammed_for = if is_jammed { turning.jammed_for + (clock.end - clock.start) } else { 0 };
         let stalls = is_jammed && turning.jammed_for >= ticks(spin.stall_time);

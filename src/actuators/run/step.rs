@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::actuator::{Actuator, Output};
 use super::host::Host;
-use super::node::{Blocker, Points, Surroundings};
-use super::sweep::{self, Sweep};
+use super::node::{Blocker, NodeResolver, Points};
+use super::sweep::{self, ProfileSweep};
 use super::{Actuators, Occurrence};
 use crate::actuators::network::Ownership;
 use crate::actuators::{ActuatorEvent, Kind, Over};
@@ -29,8 +29,8 @@ pub(super) struct StepContext<'a> {
 }
 
 impl StepContext<'_> {
-    pub fn surroundings(&self) -> Surroundings<'_> {
-        Surroundings { world: &*self.world, own: self.world.own, host: self.host, points: self.points }
+    pub fn resolver(&self) -> NodeResolver<'_> {
+        NodeResolver { world: &*self.world, own: self.world.own, host: self.host, points: self.points }
     }
 }
 
@@ -60,7 +60,7 @@ impl Actuators {
             if let Kind::Spin(_) = actuator.definition.kind {
                 actuator.abandon_spin(stage);
             } else if let Ok(sweep) = self.sweep(&actuator, stage) {
-                // Nobody is left to be told of its trouble.
+                // It has been removed, so its errors are not reported.
                 let _ = actuator.act(stage, sweep, &mut |_| {});
                 self.blades.gather(None, &mut actuator);
             }
@@ -79,8 +79,7 @@ impl Actuators {
             };
             let Some(entry) = self.table.get_mut(key) else { continue };
             let (name, actuator) = (&entry.name, &mut entry.item);
-            let mut tell =
-                |happening| self.pending.push(Occurrence { key, actuator: name.clone(), happening });
+            let mut tell = |event| self.pending.push(Occurrence { key, actuator: name.clone(), event });
             actuator.measure_late(stage);
             actuator.output = Output { power: actuator.output.power, ..Output::default() };
             actuator.control.close(clock, clock.end);
@@ -94,18 +93,18 @@ impl Actuators {
             {
                 self.unreported.push((key, trouble.clone()));
             }
-            actuator.control.stretches.clear();
+            actuator.control.segments.clear();
             (actuator.trouble, actuator.shots) = (trouble, Default::default());
             (actuator.is_fresh, actuator.restarts) = (false, false);
             self.blades.gather(Some(key), actuator);
         }
         self.push_blades(world, host, clock, ledger);
         // These come last, so that the others find the bodies as they were, and no impulse disturbs them.
-        self.grip_shafts(world, clock);
+        self.override_shafts(world, clock);
     }
 
     /// Of two unstoppable spins on one body, the later has it.
-    fn grip_shafts(&mut self, world: &mut ActiveWorld, clock: &Clock) {
+    fn override_shafts(&mut self, world: &mut ActiveWorld, clock: &Clock) {
         for &key in self.order.iter().rev() {
             if let Some(entry) = self.table.get_mut(key) {
                 entry.item.turning.claim_shaft(&mut self.claims);
@@ -114,7 +113,7 @@ impl Actuators {
         self.claims.clear();
         for &key in &self.order {
             if let Some(entry) = self.table.get_mut(key) {
-                entry.item.turning.take_hold(world.own, clock.dt());
+                entry.item.turning.override_shaft(world.own, clock.dt());
             }
         }
     }
@@ -152,7 +151,7 @@ impl Actuators {
 
     /// Reads what the step came to, and gathers its events. Call it before the clock moves on.
     pub fn measure(&mut self, world: &mut ActiveWorld, clock: &Clock, ledger: &mut Ledger<Arc<str>>) {
-        // Holds on one body are undone in the opposite order.
+        // Overrides on one body are undone in reverse order.
         for &key in self.order.iter().rev() {
             let Some(entry) = self.table.get_mut(key) else { continue };
             let actuator = &mut entry.item;
@@ -163,7 +162,7 @@ impl Actuators {
                 self.pending.push(Occurrence {
                     key,
                     actuator: entry.name.clone(),
-                    happening: ActuatorEvent::Stall,
+                    event: ActuatorEvent::Stall,
                 });
             }
         }
@@ -171,7 +170,8 @@ impl Actuators {
         self.pending.clear();
     }
 
-    /// Sorts by the number of leaders above each. Definitions with a loop of them are refused when read.
+    /// Sorts topologically, so that each actuator runs after the one whose phase it follows. Cycles are refused at
+    /// load.
     fn sort(&mut self) {
         let leader = |key| match &self.table.get(key)?.item.definition.over {
             Over::Phase(name) => self.table.find(name),
@@ -190,10 +190,10 @@ impl Actuators {
         self.order = order;
     }
 
-    /// How what an actuator's profile is read over moves in the coming step.
-    fn sweep(&self, actuator: &Actuator, stage: &StepContext) -> Result<Sweep, Blocker> {
+    /// The interval that an actuator's x will cover in the coming step.
+    fn sweep(&self, actuator: &Actuator, stage: &StepContext) -> Result<ProfileSweep, Blocker> {
         match &actuator.definition.over {
-            Over::Time => Ok(Sweep::default()),
+            Over::Time => Ok(ProfileSweep::default()),
             Over::Angle { shaft, turns } => {
                 let named = shaft_named(&stage.world, shaft)?;
                 let shaft = stage.world.shaft(named).map_err(|_| {
@@ -207,7 +207,7 @@ impl Actuators {
                 // Another body of the same name has an angle of its own.
                 let body = Some(named.body);
                 let is_continuous = actuator.phases.is_some_and(|last| last.body == body);
-                Ok(Sweep { is_continuous, body, ..Sweep::whole(from, to) })
+                Ok(ProfileSweep { is_continuous, body, ..ProfileSweep::whole(from, to) })
             }
             Over::Phase(name) => {
                 let leader = self.get(name).ok_or_else(|| Blocker::missing("actuator", name))?;
@@ -219,7 +219,7 @@ impl Actuators {
                     None => Some(stage.host.sense(name).ok_or_else(|| Blocker::missing("sensor", name))?),
                 };
                 match x {
-                    Some(x) if x.is_finite() => Ok(Sweep::whole(actuator.x.unwrap_or(x), x)),
+                    Some(x) if x.is_finite() => Ok(ProfileSweep::whole(actuator.x.unwrap_or(x), x)),
                     Some(x) => Err(Blocker::new(
                         format!("the sensor {name:?} gives {x}"),
                         "it must give a finite number",
@@ -244,7 +244,7 @@ impl Actuator {
     fn act(
         &mut self,
         stage: &mut StepContext,
-        mut sweep: Sweep,
+        mut sweep: ProfileSweep,
         tell: &mut dyn FnMut(ActuatorEvent),
     ) -> Result<(), Blocker> {
         let definition = &*self.definition;
@@ -255,9 +255,9 @@ impl Actuator {
             (sweep.from, sweep.to) = (sweep.from - origin, sweep.to - origin);
         }
         sweep.is_continuous &= self.x.is_some() && !self.restarts;
-        let mut due = sweep::read(definition, &mut self.control.stretches, sweep);
+        let mut due = sweep::read(definition, &mut self.control.segments, sweep);
         if is_predicted {
-            due = self.ledger.balance(definition, &self.control.stretches, sweep, due);
+            due = self.ledger.balance(definition, &self.control.segments, sweep, due);
         }
         self.follow(sweep, tell);
         due.firings += self.shots.firings;
@@ -267,27 +267,27 @@ impl Actuator {
     }
 
     /// Notes where the step takes the profile, and tells of its strokes and its end.
-    fn follow(&mut self, mut sweep: Sweep, tell: &mut dyn FnMut(ActuatorEvent)) {
-        let (definition, stretches) = (&*self.definition, &self.control.stretches);
-        let running = || stretches.iter().filter(|stretch| stretch.setting.on);
+    fn follow(&mut self, mut sweep: ProfileSweep, tell: &mut dyn FnMut(ActuatorEvent)) {
+        let (definition, segments) = (&*self.definition, &self.control.segments);
+        let running = || segments.iter().filter(|segment| segment.setting.on);
         let mut strokes = 0.0;
         if definition.over == Over::Time {
             strokes =
-                running().map(|stretch| stretch.times()).map(|[a, b]| sweep::strokes(definition, a, b)).sum();
+                running().map(|segment| segment.times()).map(|[a, b]| sweep::strokes(definition, a, b)).sum();
             // A phase that has gone back to its start is followed from there.
             let last_start =
-                stretches.iter().rposition(|stretch| stretch.setting.on && stretch.setting.ran == 0);
-            let first = last_start.map(|index| &stretches[index]).or_else(|| running().next());
-            let to = stretches.last().map_or(0.0, |last| last.times()[1]);
+                segments.iter().rposition(|segment| segment.setting.on && segment.setting.ran == 0);
+            let first = last_start.map(|index| &segments[index]).or_else(|| running().next());
+            let to = segments.last().map_or(0.0, |last| last.times()[1]);
             sweep = match first.zip(running().next_back()) {
-                Some((first, last)) => Sweep {
+                Some((first, last)) => ProfileSweep {
                     from: first.times()[0],
                     to,
                     parts: [first.parts[0], last.parts[1]],
                     is_continuous: false,
                     body: None,
                 },
-                None => Sweep { is_continuous: false, ..Sweep::whole(to, to) },
+                None => ProfileSweep { is_continuous: false, ..ProfileSweep::whole(to, to) },
             };
         } else if running().next().is_some() {
             // Counting on from the last prediction leaves no gap, and no overlap.
@@ -296,7 +296,7 @@ impl Actuator {
         }
         (0..strokes.min(MAX_STROKES) as u32).for_each(|_| tell(ActuatorEvent::Stroke));
         let [from, to] = [sweep.from, sweep.to].map(|x| sweep::phase(definition, x));
-        (self.x, self.phases) = (Some(sweep.to), Some(Sweep { from, to, ..sweep }));
+        (self.x, self.phases) = (Some(sweep.to), Some(ProfileSweep { from, to, ..sweep }));
         if running().next().is_some() {
             let is_done = sweep::is_done(definition, sweep.to);
             if !std::mem::replace(&mut self.is_done, is_done) && is_done {

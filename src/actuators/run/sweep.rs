@@ -1,15 +1,19 @@
-//! What a profile gives while its x sweeps through one step.
+//! Averaging a profile over one step.
+//!
+//! Sampling a profile once in a step would alias: a piston on a fast crank would miss its stroke. So the profile is
+//! integrated over the interval that its x covers. For a shaft's angle that interval is a prediction, and the error is
+//! made up in the next step.
 
 use serde::{Deserialize, Serialize};
 
-use super::control::Stretch;
+use super::control::Segment;
 use crate::actuators::{Definition, Kind, Over};
 use crate::motion::Profile;
 use crate::physics::BodyId;
 
 /// How an x that is not the running time moves in a step.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Sweep {
+pub(super) struct ProfileSweep {
     pub from: f64,
     pub to: f64,
     /// The parts of the step between which it moves.
@@ -20,7 +24,7 @@ pub(super) struct Sweep {
     pub body: Option<BodyId>,
 }
 
-impl Sweep {
+impl ProfileSweep {
     pub fn whole(from: f64, to: f64) -> Self {
         Self { from, to, parts: [0.0, 1.0], is_continuous: true, body: None }
     }
@@ -34,9 +38,9 @@ impl Sweep {
     }
 }
 
-/// What a step comes to.
+/// A profile's output over one step.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Yield {
+pub(super) struct StepOutput {
     /// The mean over the step of the profile times the command.
     pub level: f64,
     pub firings: f64,
@@ -44,39 +48,39 @@ pub(super) struct Yield {
     pub strength: f64,
 }
 
-/// Makes up for what a predicted sweep got wrong, once the true one is known.
+/// Carries the error of a predicted interval over to the next step.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Ledger {
-    stretches: Vec<Stretch>,
-    sweep: Sweep,
-    predicted: Yield,
-    pub owed: Yield,
+pub(super) struct CarryOver {
+    segments: Vec<Segment>,
+    sweep: ProfileSweep,
+    predicted: StepOutput,
+    pub owed: StepOutput,
     /// The last level that was not zero.
     last_level: f64,
 }
 
-impl Ledger {
+impl CarryOver {
     /// What to deliver in a step that is predicted to give `predicted`.
     pub fn balance(
         &mut self,
         definition: &Definition,
-        stretches: &[Stretch],
-        sweep: Sweep,
-        predicted: Yield,
-    ) -> Yield {
+        segments: &[Segment],
+        sweep: ProfileSweep,
+        predicted: StepOutput,
+    ) -> StepOutput {
         if sweep.is_continuous && sweep.from != self.sweep.to {
-            let truly = read(definition, &mut self.stretches, Sweep { to: sweep.from, ..self.sweep });
+            let truly = read(definition, &mut self.segments, ProfileSweep { to: sweep.from, ..self.sweep });
             self.owed.level += truly.level - self.predicted.level;
             self.owed.firings += truly.firings - self.predicted.firings;
             self.owed.strength += truly.strength - self.predicted.strength;
         }
-        stretches.clone_into(&mut self.stretches);
+        segments.clone_into(&mut self.segments);
         (self.sweep, self.predicted) = (sweep, predicted);
         let owed = std::mem::take(&mut self.owed);
-        if !stretches.iter().any(|stretch| stretch.setting.on && stretch.setting.command != 0.0) {
-            return Yield::default();
+        if !segments.iter().any(|segment| segment.setting.on && segment.setting.command != 0.0) {
+            return StepOutput::default();
         }
-        let mut due = Yield {
+        let mut due = StepOutput {
             level: predicted.level + owed.level,
             firings: predicted.firings + owed.firings,
             strength: predicted.strength + owed.strength,
@@ -97,10 +101,10 @@ impl Ledger {
 }
 
 /// Reads the profile over each stretch, and notes its level there.
-pub(super) fn read(definition: &Definition, stretches: &mut [Stretch], sweep: Sweep) -> Yield {
-    let (profile, mut total) = (&definition.profile, Yield::default());
-    for stretch in stretches.iter_mut().filter(|stretch| stretch.setting.on) {
-        let ([from, to], command) = (ends(definition, stretch, sweep), stretch.setting.command);
+pub(super) fn read(definition: &Definition, segments: &mut [Segment], sweep: ProfileSweep) -> StepOutput {
+    let (profile, mut total) = (&definition.profile, StepOutput::default());
+    for segment in segments.iter_mut().filter(|segment| segment.setting.on) {
+        let ([from, to], command) = (ends(definition, segment, sweep), segment.setting.command);
         let instances = definition.offsets.iter().map(|offset| (from - offset, to - offset));
         if let Kind::Impulse(_) = definition.kind {
             let count = |(from, to): (f64, f64)| match profile.is_pulsed() {
@@ -122,9 +126,9 @@ pub(super) fn read(definition: &Definition, stretches: &mut [Stretch], sweep: Sw
         let mean = |(from, to): (f64, f64)| {
             if is_sampled { profile.value(to) } else { profile.mean(from, to) }
         };
-        stretch.level = command * instances.map(mean).sum::<f64>();
-        stretch.live = live_part(definition, if is_sampled { to } else { from }, to);
-        total.level += stretch.level * stretch.share();
+        segment.level = command * instances.map(mean).sum::<f64>();
+        segment.live = live_part(definition, if is_sampled { to } else { from }, to);
+        total.level += segment.level * segment.share();
     }
     total
 }
@@ -150,8 +154,8 @@ fn rises_between_readings(profile: &Profile, from: f64, to: f64, is_continuous: 
 }
 
 /// The x at each end of a stretch.
-fn ends(definition: &Definition, stretch: &Stretch, sweep: Sweep) -> [f64; 2] {
-    if definition.over == Over::Time { stretch.times() } else { stretch.parts.map(|part| sweep.at(part)) }
+fn ends(definition: &Definition, segment: &Segment, sweep: ProfileSweep) -> [f64; 2] {
+    if definition.over == Over::Time { segment.times() } else { segment.parts.map(|part| sweep.at(part)) }
 }
 
 pub(super) fn is_done(definition: &Definition, x: f64) -> bool {

@@ -1,11 +1,13 @@
-//! A spin as a function of the shared time and of its orders, in whatever order those came.
+//! A networked spin, as a function of the shared time and of its commands.
+//!
+//! Commands may arrive late or out of order. The spin is then rolled back to a checkpoint, and integrated again.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::control::Setting;
-use super::ramp::Ramp;
+use super::control::ControlSetting;
+use super::ramp::SpeedRamp;
 use super::sweep;
 use crate::actuators::network::{Offset, Order, Stamp};
 use crate::actuators::{Definition, Kind, Over, Spin};
@@ -21,17 +23,17 @@ const CELL: f64 = 1.0 / 120.0;
 /// The most cells that are walked at once. The rest of the way is taken at the profile's mean.
 const MAX_CELLS: u32 = 1 << 21;
 
-/// The seconds between the marks that spare a late order the whole way from the start.
-const MARK_SPACING: f64 = 5.0;
+/// The seconds between checkpoints.
+const CHECKPOINT_SPACING: f64 = 5.0;
 
 /// A spin at the shared time `setting.since`, after all orders before that time.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Moment {
-    setting: Setting,
-    ramp: Ramp,
+struct Checkpoint {
+    setting: ControlSetting,
+    ramp: SpeedRamp,
 }
 
-impl Moment {
+impl Checkpoint {
     fn time(&self) -> Tick {
         self.setting.since
     }
@@ -49,7 +51,7 @@ impl Moment {
         let Some(spin) = shared_spin(definition) else { return };
         let chases = definition.has_profile && self.setting.on && spin.ramp_up + spin.ramp_down > 0.0;
         let (cell, mut cells) = (ticks(CELL), 0);
-        while let Setting { since, ran, on, command } = self.setting
+        while let ControlSetting { since, ran, on, command } = self.setting
             && since < until
         {
             let (mut from, mut to) = (ran, ran + (until - since));
@@ -66,7 +68,7 @@ impl Moment {
     }
 }
 
-fn obey(setting: &mut Setting, order: Order) {
+fn obey(setting: &mut ControlSetting, order: Order) {
     match order {
         Order::Command(value) => setting.command = value,
         Order::Switch(on) => setting.on = on,
@@ -86,21 +88,21 @@ pub(super) fn shared_spin(definition: &Definition) -> Option<&Spin> {
 pub(super) struct Timeline {
     pub offset: Offset,
     /// What no order can change any more.
-    settled: Moment,
+    settled: Checkpoint,
     orders: BTreeMap<Stamp, Order>,
-    /// Two marks, and then the last two moments that were asked for: a step's start and its end.
-    moments: [Moment; 4],
+    /// Two checkpoints, and then the last two states that were asked for: at a step's start and at its end.
+    checkpoints: [Checkpoint; 4],
     /// How many orders were this peer's alone.
     noted: u64,
 }
 
 impl Timeline {
     /// A spin that has had this setting since the shared time 0.
-    pub fn new(spin: &Spin, setting: Setting, offset: Offset) -> Self {
+    pub fn new(spin: &Spin, setting: ControlSetting, offset: Offset) -> Self {
         let start = Shaft { angle: spin.initial_angle.unwrap_or(0.0), speed: 0.0 };
-        let ramp = Ramp { since: 0, start, goal: 0.0 };
-        let settled = Moment { setting: Setting { since: 0, ran: 0, ..setting }, ramp };
-        Self { offset, settled, orders: BTreeMap::new(), moments: [settled; 4], noted: 0 }
+        let ramp = SpeedRamp { since: 0, start, goal: 0.0 };
+        let settled = Checkpoint { setting: ControlSetting { since: 0, ran: 0, ..setting }, ramp };
+        Self { offset, settled, orders: BTreeMap::new(), checkpoints: [settled; 4], noted: 0 }
     }
 
     /// Adds an order that was given on this peer alone, at a time of the scene.
@@ -117,7 +119,7 @@ impl Timeline {
         {
             self.settled.follow(definition, &self.orders, time);
             self.orders = self.orders.split_off(&Stamp { time, ..Stamp::default() });
-            for moment in self.moments.iter_mut().filter(|moment| moment.time() < time) {
+            for moment in self.checkpoints.iter_mut().filter(|moment| moment.time() < time) {
                 *moment = self.settled;
             }
         }
@@ -128,31 +130,31 @@ impl Timeline {
     }
 
     /// The switch and the command after all orders.
-    pub fn outcome(&self) -> Setting {
+    pub fn outcome(&self) -> ControlSetting {
         let mut setting = self.settled.setting;
         self.orders.values().for_each(|order| obey(&mut setting, *order));
         setting
     }
 
     /// The running time at a time of the scene, and how the shaft goes on from there.
-    pub fn at(&mut self, definition: &Definition, now: Tick) -> (Tick, Ramp) {
+    pub fn at(&mut self, definition: &Definition, now: Tick) -> (Tick, SpeedRamp) {
         let time = self.offset.shared(now);
         self.go_back(time);
-        let [older, newer, previous, latest] = &mut self.moments;
+        let [older, newer, previous, latest] = &mut self.checkpoints;
         if latest.time() < time {
             *previous = *latest;
         }
-        if previous.time() >= newer.time() + ticks(MARK_SPACING) {
+        if previous.time() >= newer.time() + ticks(CHECKPOINT_SPACING) {
             (*older, *newer) = (*newer, *previous);
         }
         latest.follow(definition, &self.orders, time);
         let start = shared_spin(definition).map(|spin| latest.ramp.at(spin, time)).unwrap_or_default();
-        (latest.setting.ran, Ramp { since: now, start, goal: latest.ramp.goal })
+        (latest.setting.ran, SpeedRamp { since: now, start, goal: latest.ramp.goal })
     }
 
     fn go_back(&mut self, time: Tick) {
         let mut sound = self.settled;
-        for moment in &mut self.moments {
+        for moment in &mut self.checkpoints {
             if moment.time() > time {
                 *moment = sound;
             }

@@ -51,7 +51,7 @@ pub(super) fn impulse_work(impulse: DVec3, at: DVec3, before: &Kinematics, after
 }
 
 impl Actuator {
-    pub(super) fn book(&mut self, work: f64, dt: f64) {
+    pub(super) fn add_work(&mut self, work: f64, dt: f64) {
         let work = if work.is_finite() { work } else { 0.0 };
         self.work += work;
         self.output.power = work / dt;
@@ -59,7 +59,7 @@ impl Actuator {
 
     /// After the world's step.
     pub(super) fn measure(&mut self, world: &mut ActiveWorld, dt: f64) {
-        let work = match self.bearing {
+        let work = match self.applied {
             Some(AppliedLoad::Foreign { .. }) => return,
             Some(AppliedLoad::Wrench { force, center, shaft, effort, angle }) => {
                 let has_broken = matches!(shaft.axis, Axis::Joint(joint)
@@ -76,16 +76,16 @@ impl Actuator {
             }
             None => 0.0,
         };
-        self.bearing = None;
-        self.book(work, dt);
+        self.applied = None;
+        self.add_work(work, dt);
     }
 
     /// At the next step, for what the host has moved meanwhile: the mean of the powers at the step's ends.
     pub(super) fn measure_late(&mut self, stage: &StepContext) {
-        if let Some(AppliedLoad::Foreign { force, torque, power: before }) = self.bearing.take() {
-            let now = stage.surroundings().kinematics(&self.definition.node);
+        if let Some(AppliedLoad::Foreign { force, torque, power: before }) = self.applied.take() {
+            let now = stage.resolver().kinematics(&self.definition.node);
             let (after, dt) = (now.map_or(before, |now| power(force, torque, &now)), stage.clock.dt());
-            self.book(before.midpoint(after) * dt, dt);
+            self.add_work(before.midpoint(after) * dt, dt);
         }
     }
 }

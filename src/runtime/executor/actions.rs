@@ -1,5 +1,8 @@
-//! An action's life: it is read when it starts and once in each later step, and applied for the part of
-//! each step that it covers.
+//! Starting, evaluating, applying and ending actions.
+//!
+//! An action's arguments are compiled as a function. That is called when the action starts and once in each later step,
+//! and gives an effect, such as a load. An action may start or end within a step, so its effect is applied for the
+//! fraction of the step that it covers.
 
 use super::Executor;
 use crate::lang::diagnostic::Severity;
@@ -12,11 +15,11 @@ use crate::scene::{Action, ActionId, Effect, StateOwner, Subject};
 use crate::schedule::{Id, NEVER, Permissions, ScopeId, TaskId, Tick, Unwind};
 use crate::words::{CallContext, Memory};
 
-/// How many of a scope's actions are looked through for an earlier start of the same one.
-const PILE_SEARCHED: usize = 32;
+/// How many of a scope's actions are searched for a duplicate, to warn of a loop that starts one in each pass.
+const MAX_DUPLICATE_SEARCH: usize = 32;
 
 impl Executor<'_> {
-    /// The task is in the VM.
+    /// Starts an action for the task that is running.
     pub(super) fn start_action(
         &mut self,
         task: TaskId,
@@ -25,8 +28,8 @@ impl Executor<'_> {
     ) -> Result<()> {
         self.pay()?;
         let (scope, here) = (self.scope_of(task), self.cx.here);
-        self.warn_of_pile(scope, subject, arguments);
-        let (scene, site) = (&mut *self.cx.scene, self.bench.vm.site(self.cx.library));
+        self.warn_of_duplicate(scope, subject, arguments);
+        let (scene, site) = (&mut *self.cx.scene, self.scratch.vm.site(self.cx.library));
         let action = Action {
             arguments,
             subject,
@@ -51,14 +54,14 @@ impl Executor<'_> {
         Ok(())
     }
 
-    fn warn_of_pile(&mut self, scope: ScopeId, subject: Option<Subject>, arguments: Closure) {
+    fn warn_of_duplicate(&mut self, scope: ScopeId, subject: Option<Subject>, arguments: Closure) {
         let (scene, now) = (&*self.cx.scene, self.cx.here.time);
         let is_same = |action: &Action| {
             action.arguments.function == arguments.function
                 && action.subject == subject
                 && action.started < now
         };
-        if scene.actions.of(&scene.schedule.scopes[scope]).take(PILE_SEARCHED).any(is_same) {
+        if scene.actions.of(&scene.schedule.scopes[scope]).take(MAX_DUPLICATE_SEARCH).any(is_same) {
             let warning = Fault::new("this action starts again while its last start still runs, so they pile up")
                 .hint("an action lasts as long as its scope: write `(until test (force …))`, or put each turn in `(seq …)`");
             let warning = self.locate_running(warning);
@@ -88,7 +91,7 @@ impl Executor<'_> {
         self.read(here, arguments).map(drop).inspect_err(|_| self.end_action(id, 0))
     }
 
-    /// What it moves is brought up to `at` and let go now, so that the forms after it start from there.
+    /// Advances whatever the action animates to the time `at` and releases it, so that the next form starts from there.
     fn end_action(&mut self, id: ActionId, at: Tick) {
         let scene = &mut *self.cx.scene;
         scene.actions.end(id, at, &mut scene.schedule.scopes);
@@ -131,14 +134,14 @@ impl Executor<'_> {
     /// Reads every action that has not been read for this step.
     pub(super) fn read_actions(&mut self) {
         let (step, changes) = (self.schedule().clock.step, self.cx.heap.changes);
-        // A copy made by `imagine` may take up this stage half-way.
-        if self.bench.progress.items.start == 0 && fast_paths::are_on() {
+        // A copy made by `imagine` may resume this stage half-way.
+        if self.scratch.progress.items.start == 0 && fast_paths::are_on() {
             let may_have_orphans = std::mem::take(&mut self.cx.scene.actions.may_have_orphans);
             if self.read_actions_ahead() && !may_have_orphans && self.cx.scene.removed.is_empty() {
                 return;
             }
         }
-        while let Some(index) = self.bench.progress.items.next() {
+        while let Some(index) = self.scratch.progress.items.next() {
             let id = self.cx.scene.actions.order[index];
             let action = &self.cx.scene.actions.pool[id];
             let Some(scope) = action.scope else { continue };
@@ -151,7 +154,7 @@ impl Executor<'_> {
                 self.unread_actions();
             }
             if let Err(fault) = outcome {
-                self.bench.progress.has_woken = true;
+                self.scratch.progress.has_woken = true;
                 self.abort_action(
                     id,
                     scope,
@@ -161,7 +164,7 @@ impl Executor<'_> {
         }
     }
 
-    /// Without a fault, the action's body or its target has gone, and it ends quietly.
+    /// Ends an action early: with an error, or silently if its body or target has been removed.
     #[cold]
     pub(super) fn abort_action(&mut self, id: ActionId, scope: ScopeId, fault: Option<Fault>) {
         self.end_action(id, 0);

@@ -46,7 +46,7 @@ impl Executor<'_> {
         }
         scene.actuators.measure(&mut self.cx.world, &scene.schedule.clock, &mut scene.ledgers.actuators);
         for occurrence in scene.actuators.occurrences() {
-            let kind = heap.intern(match occurrence.happening {
+            let kind = heap.intern(match occurrence.event {
                 ActuatorEvent::Start => "start",
                 ActuatorEvent::Stop => "stop",
                 ActuatorEvent::Done => "done",
@@ -99,7 +99,7 @@ impl Executor<'_> {
         }
     }
 
-    /// Reports a fault at the form that made a thing, unless it has a place in the user's code.
+    /// Reports a fault at the form that made a thing, unless the fault already has a place in the user's code.
     pub(super) fn blame_maker(&mut self, thing: Thing, mut fault: Fault) {
         let ((kind, id), library) = (thing.key(), self.cx.library);
         let made_at = self.cx.scene.provenance.birth(kind, id).map(|birth| birth.span);

@@ -1,4 +1,8 @@
-//! Reading the actions and tests of many tasks together, where they share their code.
+//! Batched evaluation of actions and `until` tests.
+//!
+//! Thousands of tasks often run the same function on different bodies. Their calls are grouped by function and
+//! evaluated together, a lane for each (see `lang/vm/batch.rs`). That happens ahead of their turns, so it is
+//! speculative: if anything changes in the middle of a pass, the results are discarded.
 
 use super::Executor;
 use crate::lang::value::{Closure, FunctionId, Ref};
@@ -9,13 +13,13 @@ use crate::schedule::ScopeKind;
 use crate::words::{Cx, take_shortcuts};
 
 /// Fewer lanes than this are quicker one at a time.
-const FEWEST_LANES: usize = 4;
+const MIN_LANES: usize = 4;
 /// How many functions' actions are gathered at once, for bodies that each have several.
 const MAX_GROUPS: usize = 8;
 
 /// Calls of one function that wait to be made together.
 #[derive(Clone, Debug, Default)]
-struct Group {
+struct CallGroup {
     function: Option<FunctionId>,
     slots: Vec<Ref>,
     targets: Vec<BodyId>,
@@ -26,12 +30,12 @@ struct Group {
 #[derive(Clone, Debug, Default)]
 pub struct Lanes {
     columns: Columns,
-    groups: Vec<Group>,
+    groups: Vec<CallGroup>,
     /// A bit for each place whose action was read before its turn.
     read_ahead: Vec<u64>,
 }
 
-impl Group {
+impl CallGroup {
     #[inline(always)]
     fn add(&mut self, code: Closure, target: Option<BodyId>) {
         self.function = Some(code.function);
@@ -46,9 +50,10 @@ impl Group {
         self.places.clear();
     }
 
-    /// Also gives what one call costs. Near the end of the fuel it does nothing, so that the VM takes the blame.
+    /// Evaluates the group, and gives the results, the lanes that succeeded and the fuel for one call. When fuel is
+    /// nearly out it declines, so that the ordinary VM gives the error its place.
     fn evaluate<'c>(&self, cx: &Cx, columns: &'c mut Columns) -> Option<(&'c Column, Mask, i64)> {
-        let function = &cx.library.code[self.function.filter(|_| self.slots.len() >= FEWEST_LANES)?];
+        let function = &cx.library.code[self.function.filter(|_| self.slots.len() >= MIN_LANES)?];
         let cost =
             Some(function.ops.len() as i64).filter(|cost| cx.heap.meter.fuel() > cost * LANES as i64)?;
         let batch = Batch { function, slots: &self.slots, heap: cx.heap, globals: &cx.scene.globals };
@@ -62,9 +67,9 @@ impl Executor<'_> {
     /// Reads what actions it can before their turn. Reading changes nothing, so the order does not matter, as
     /// long as [`Self::unread_actions`] follows any change. Gives whether none is left to read.
     pub(super) fn read_actions_ahead(&mut self) -> bool {
-        let Lanes { columns, groups, read_ahead } = &mut self.bench.lanes;
+        let Lanes { columns, groups, read_ahead } = &mut self.scratch.lanes;
         let (step, count) = (self.cx.scene.schedule.clock.step, self.cx.scene.actions.order.len());
-        groups.resize_with(MAX_GROUPS, Group::default);
+        groups.resize_with(MAX_GROUPS, CallGroup::default);
         read_ahead.clear();
         read_ahead.resize(count.div_ceil(64), 0);
         let (mut unread, mut current) = (0, 0);
@@ -96,10 +101,10 @@ impl Executor<'_> {
         unread == last
     }
 
-    /// Takes back what was read ahead of the present turn, as something may be about to change.
+    /// Discards the speculative results beyond the present turn, as the scene may be about to change.
     pub(super) fn unread_actions(&mut self) {
-        let (cx, read_ahead) = (&mut self.cx, &mut self.bench.lanes.read_ahead);
-        let turns_left = self.bench.progress.items.start..64 * read_ahead.len();
+        let (cx, read_ahead) = (&mut self.cx, &mut self.scratch.lanes.read_ahead);
+        let turns_left = self.scratch.progress.items.start..64 * read_ahead.len();
         for place in turns_left.filter(|place| read_ahead[place / 64] >> (place % 64) & 1 == 1) {
             let action = &mut cx.scene.actions.pool[cx.scene.actions.order[place]];
             action.stale_at = 0;
@@ -110,12 +115,12 @@ impl Executor<'_> {
         read_ahead.clear();
     }
 
-    /// Crosses off the next watchers, as far as they are `until`s with one test that does not hold yet. Gives
-    /// how many after those had better take their turns one at a time.
-    pub(super) fn pass_over_waiting(&mut self) -> usize {
-        let (schedule, progress) = (&self.cx.scene.schedule, &mut self.bench.progress);
-        let Lanes { columns, groups, .. } = &mut self.bench.lanes;
-        groups.resize_with(MAX_GROUPS, Group::default);
+    /// Skips the next watchers while they are `until`s that share one test which is still false. Gives how many of
+    /// those that follow should be evaluated one at a time.
+    pub(super) fn skip_waiting(&mut self) -> usize {
+        let (schedule, progress) = (&self.cx.scene.schedule, &mut self.scratch.progress);
+        let Lanes { columns, groups, .. } = &mut self.scratch.lanes;
+        groups.resize_with(MAX_GROUPS, CallGroup::default);
         let (group, timer) = (&mut groups[0], progress.due.last());
         for watcher in progress.items.clone().take(LANES).map(|index| schedule.watcher(index)) {
             let scope = schedule
@@ -140,17 +145,13 @@ impl Executor<'_> {
         meter.set_fuel(meter.fuel() - cost * passed as i64);
         progress.items.start += passed;
         group.clear();
-        if passed < FEWEST_LANES {
-            (gathered - passed).clamp(1, LANES / 4)
-        } else {
-            usize::from(passed < LANES)
-        }
+        if passed < MIN_LANES { (gathered - passed).clamp(1, LANES / 4) } else { usize::from(passed < LANES) }
     }
 }
 
 /// Empties a group, and gives the number of its actions that it read. A plain `force` is the only action
 /// with a shortcut, and so the only one that suits columns.
-fn read_forces(cx: &mut Cx, columns: &mut Columns, group: &mut Group, read_ahead: &mut [u64]) -> usize {
+fn read_forces(cx: &mut Cx, columns: &mut Columns, group: &mut CallGroup, read_ahead: &mut [u64]) -> usize {
     let mut read = 0;
     if let Some((forces, lanes, cost)) = group.evaluate(cx, columns) {
         let (actions, next_step) = (&mut cx.scene.actions, cx.scene.schedule.clock.step + 1);

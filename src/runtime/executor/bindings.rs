@@ -22,7 +22,7 @@ impl Executor<'_> {
         }
     }
 
-    /// An event about two bodies counts once, if it suits either way round.
+    /// Delivers an event to the bindings. One about two bodies counts once, even if it matches in both orders.
     pub(super) fn tell_bindings(&mut self, event: Event, is_from_host: bool) {
         let kind = match event {
             Event::Map(kind, _) => kind,
@@ -64,7 +64,7 @@ impl Executor<'_> {
         }
     }
 
-    /// A binding's warning has nothing to do with the task that ran last.
+    /// Clears the current scope, so that a binding's warning is not blamed on the task that ran last.
     pub(super) fn leave_scopes(&mut self) {
         self.cx.here = CallContext { time: self.schedule().clock.now, ..CallContext::default() };
     }
@@ -75,7 +75,7 @@ impl Executor<'_> {
             for binding in scene.bindings.of_actuator(&occurrence.actuator) {
                 for animate in &binding.definition.animate {
                     if let Animate::Trigger { entity, trigger, on } = animate
-                        && *on == occurrence.happening
+                        && *on == occurrence.event
                     {
                         let kind = heap.intern("trigger");
                         let fields = [

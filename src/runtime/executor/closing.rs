@@ -1,4 +1,7 @@
-//! Ending scopes. A value or an error goes up the tree one scope at a time, after that scope's cleanup.
+//! Ending and cancelling scopes.
+//!
+//! When a scope ends, its subtree is cancelled and its cleanup (`defer`, `finally`) runs. Only then does its value or
+//! error reach the parent, so an error unwinds one scope at a time.
 
 use super::Executor;
 use crate::lang::fault::FaultKind;
@@ -9,7 +12,7 @@ use crate::schedule::{Cleanup, Closing, Job, Pass, Permissions, Role, ScopeId, S
 use crate::schedule::{Id, TaskId, Then, Ticket};
 
 impl Executor<'_> {
-    /// The forms of the task's innermost scope have run out. Gives the value to go straight on with, if any.
+    /// Handles the end of the forms in the task's innermost scope. Gives a value if the task can continue at once.
     pub(super) fn forms_done(&mut self, task: TaskId, value: Value) -> Option<Value> {
         let id = self.schedule().tasks[task].innermost;
         let is_imagined = self.is_imagined_forms(id);
@@ -58,8 +61,8 @@ impl Executor<'_> {
             return self.spare(id, outcome);
         }
         let then = self.detach(id, outcome.is_err());
-        let mut doomed = std::mem::take(&mut self.bench.closing);
-        self.cx.scene.schedule.list_for_closing(id, &mut doomed, &mut self.bench.unvisited);
+        let mut doomed = std::mem::take(&mut self.scratch.closing);
+        self.cx.scene.schedule.list_for_closing(id, &mut doomed, &mut self.scratch.unvisited);
 
         // The job goes on the agenda first, as reading an action's arguments may collect garbage.
         let job = self.schedule().agenda.len();
@@ -83,7 +86,7 @@ impl Executor<'_> {
             cleanups.reverse();
             closing.cleanups = cleanups;
         }
-        self.bench.closing = doomed;
+        self.scratch.closing = doomed;
     }
 
     /// Decides who will learn how a scope ended, and takes its task out of it.

@@ -1,4 +1,7 @@
 //! Delivering events.
+//!
+//! An event that is sent in one step is delivered at the start of the next. Listeners are indexed by type, body and one
+//! entry of their filter, so an event visits only those that may want it.
 
 use super::Executor;
 use crate::lang::fault::Result;
@@ -10,10 +13,10 @@ use crate::words::passes_filter;
 impl Executor<'_> {
     pub(super) fn deliver_events(&mut self) {
         loop {
-            if let Some(kind) = self.bench.progress.event {
-                self.tell_listeners(kind);
+            if let Some(kind) = self.scratch.progress.event {
+                self.deliver_to_listeners(kind);
             }
-            if self.bench.progress.items.next().is_none() {
+            if self.scratch.progress.items.next().is_none() {
                 return;
             }
             let event = self.schedule().events.queue[0];
@@ -22,15 +25,15 @@ impl Executor<'_> {
             if self.cx.scene.bindings.are_listening() {
                 self.tell_bindings(event, is_from_host);
             }
-            self.bench.progress.event = self.line_up_listeners(event);
-            if self.bench.progress.event.is_none() {
+            self.scratch.progress.event = self.queue_listeners(event);
+            if self.scratch.progress.event.is_none() {
                 self.schedule().events.queue.pop_front();
             }
         }
     }
 
-    /// Gives the event's type, unless no script has ever named it.
-    fn line_up_listeners(&mut self, event: Event) -> Option<Name> {
+    /// Queues the listeners that may want an event. Gives its type, unless no script has ever named that.
+    fn queue_listeners(&mut self, event: Event) -> Option<Name> {
         let (cx, schedule) = (&self.cx, &self.cx.scene.schedule);
         let (kind, bodies) = match event {
             Event::Map(kind, map) => {
@@ -44,7 +47,7 @@ impl Executor<'_> {
             }
         };
         let keys = if schedule.events.are_filtered(kind?) { self.entry_keys(event) } else { Vec::new() };
-        let listeners = &mut self.bench.progress.due;
+        let listeners = &mut self.scratch.progress.due;
         for key in keys.into_iter().chain([EntryKey::ANY]) {
             listeners.extend(schedule.events.listeners(kind?, key, bodies).map(|scope| schedule.turn(scope)));
         }
@@ -53,7 +56,7 @@ impl Executor<'_> {
         kind
     }
 
-    /// The keys of an event's entries, each once. One about two bodies may be turned round.
+    /// The index keys of an event's entries. One about two bodies has the keys of both orders.
     pub(super) fn entry_keys(&self, event: Event) -> Vec<EntryKey> {
         let cx = &self.cx;
         let mut keys: Vec<EntryKey> = match event {
@@ -74,24 +77,25 @@ impl Executor<'_> {
         keys
     }
 
-    /// The event stays in the queue until all have had it, which keeps it from the collector.
-    fn tell_listeners(&mut self, kind: Name) {
+    /// Delivers the first event. It stays in the queue until every listener has had it, so that it is not collected.
+    fn deliver_to_listeners(&mut self, kind: Name) {
         let event = self.schedule().events.queue[0];
-        while let Some(Turn { scope, .. }) = self.bench.progress.due.pop() {
+        while let Some(Turn { scope, .. }) = self.scratch.progress.due.pop() {
             if self.schedule().live(scope).is_some() {
                 match self.wanted(scope.id, kind, event) {
-                    Ok(Some(map)) => self.hear(scope.id, map),
+                    Ok(Some(map)) => self.deliver_to(scope.id, map),
                     Ok(None) => {}
                     Err(fault) => self.fail_watcher(scope.id, fault),
                 }
                 self.drain();
             }
         }
-        self.bench.progress.event = None;
+        self.scratch.progress.event = None;
         self.schedule().events.queue.pop_front();
     }
 
-    /// The event as a map, if the listener wants it. One about two bodies may be turned round to suit.
+    /// The event as a map, if it passes the listener's filter. The two bodies of a contact are swapped if that makes it
+    /// match.
     fn wanted(&mut self, id: ScopeId, kind: Name, event: Event) -> Result<Option<Value>> {
         let Some(listener) = self.schedule().scopes[id].kind.listener() else { return Ok(None) };
         let (own, filter) = (listener.own, listener.filter);
@@ -125,7 +129,7 @@ impl Executor<'_> {
         self.cx.heap.record(&fields)
     }
 
-    fn hear(&mut self, id: ScopeId, event: Value) {
+    fn deliver_to(&mut self, id: ScopeId, event: Value) {
         let schedule = self.schedule();
         match schedule.scopes[id].kind.standing() {
             Some(Standing::On { busy: OverlapPolicy::Ignore, .. })

@@ -1,4 +1,7 @@
-//! Hands the physics the flows of the coming step as numbers: each one's gain, and samples of its field.
+//! Sampling winds and currents.
+//!
+//! A flow's field is a script function, which the physics cannot call. So before each step it is sampled wherever it
+//! will be felt, and the physics gets those numbers and the flow's gain.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +24,7 @@ impl Executor<'_> {
 
     fn prepare_each_flow(&mut self) {
         let clock = self.schedule().clock;
-        // What changes evenly has its mean at the middle of the step.
+        // The midpoint rule is exact for a gain that changes linearly.
         let middle = clock.start.midpoint(clock.end);
         let mut spots = None;
         let mut next = self.cx.scene.flow_states.sources.first_key_value();
@@ -29,7 +32,7 @@ impl Executor<'_> {
             let gain = self.cx.flow_gain(&source, middle);
             let mut samples = BTreeMap::new();
             if let Some(field) = source.field.filter(|_| gain != 0.0) {
-                let spots = spots.get_or_insert_with(|| self.felt_spots());
+                let spots = spots.get_or_insert_with(|| self.sample_points());
                 self.sample(key, field, middle, spots.get(&key).map_or(&[], Vec::as_slice), &mut samples);
             }
             self.cx.world.own.flows.prepare(key, gain, samples);
@@ -38,7 +41,7 @@ impl Executor<'_> {
     }
 
     /// Everywhere that each flow is felt in the coming step.
-    fn felt_spots(&self) -> BTreeMap<Key, Vec<(FieldSample, DVec3)>> {
+    fn sample_points(&self) -> BTreeMap<Key, Vec<(FieldSample, DVec3)>> {
         let world = &self.cx.world;
         let bodies = world.bodies().into_iter().filter(|&body| !world.is_fixed(body));
         let centers = bodies.map(|body| (FieldSample::Body(body), world.center_of_mass(body)));
@@ -86,7 +89,7 @@ impl Executor<'_> {
     fn read_field(&mut self, field: Closure, point: DVec3, time: Tick) -> Result<DVec3> {
         self.cx.here = CallContext { time, freedom: Permissions::Reading, ..CallContext::default() };
         let args = [point.into(), self.cx.now().into()];
-        let value = *self.bench.vm.evaluate(self.cx.library, &mut self.cx, field, &args)?;
+        let value = *self.scratch.vm.evaluate(self.cx.library, &mut self.cx, field, &args)?;
         field_velocity(value).map_err(|mut fault| {
             fault.span = Some(self.cx.library.code[field.function].span);
             fault

@@ -18,7 +18,7 @@ use crate::schedule::{Pass, Permissions, ScopeId, ScopeKind, TaskId, Unwind, sec
 use crate::words::Cx;
 
 /// Seconds of imagined time.
-const LONGEST: f64 = 60.0;
+const MAX_SECONDS: f64 = 60.0;
 
 /// What stepping or copying a world costs in instructions, and what each body or vertex adds.
 const WORLD_WORK: usize = 2000;
@@ -27,8 +27,8 @@ const BYTES_COPIED_PER_INSTRUCTION: usize = 32;
 
 const NESTED: &str = "`imagine` cannot run inside another `imagine`";
 
-/// What the executor of a copy knows besides.
-pub struct Imagining {
+/// The extra state of an executor that runs a copy.
+pub struct ImaginedRun {
     /// The scope in which the forms' task began.
     forms: ScopeId,
     /// The scopes above it, sorted.
@@ -50,7 +50,7 @@ impl Executor<'_> {
 
         let (mut heap, mut scene, mut world) =
             (self.cx.heap.clone(), self.cx.scene.clone(), self.cx.world.own.clone());
-        let (host, mut bench) = (Unaware(self.cx.host), self.bench.clone());
+        let (host, mut scratch) = (ReadOnlyHost(self.cx.host), self.scratch.clone());
         scene.outbox.faults.clear();
         let cx = Cx::new(
             &mut heap,
@@ -60,21 +60,21 @@ impl Executor<'_> {
             self.cx.library,
             self.cx.files,
         );
-        let mut copy = Executor::with_fuel_left(cx, &mut bench);
+        let mut copy = Executor::with_fuel_left(cx, &mut scratch);
         copy.has_orphans = self.has_orphans;
         let outcome = copy.run_imagined(task, forms);
         let fuel = if copy.overruns > 0 { -1 } else { heap.meter.fuel() };
         self.cx.heap.meter.set_fuel(fuel);
-        self.bench.vm.refuelled(fuel);
+        self.scratch.vm.refuelled(fuel);
 
         if let Some(nested) = scene.outbox.faults.iter().find(|found| found.fault.message == NESTED) {
             self.warn_of_nesting(task, &nested.fault);
         }
         match outcome {
-            Ok(value) => self.bring_back(&heap, value),
+            Ok(value) => self.adopt_result(&heap, value),
             Err(mut fault) => {
                 if let FaultKind::Thrown(value) = &mut fault.kind {
-                    *value = self.bring_back(&heap, *value)?;
+                    *value = self.adopt_result(&heap, *value)?;
                 }
                 Err(fault)
             }
@@ -87,7 +87,7 @@ impl Executor<'_> {
         let mut spared: Vec<ScopeId> = schedule.ancestors(parent).map(|(id, _)| id).collect();
         spared.sort_unstable();
         let forms = schedule.open(parent, ScopeKind::Pass(Pass::Ends), schedule.scopes[parent].target);
-        self.imagining = Some(Box::new(Imagining { forms, spared, outcome: None }));
+        self.imagining = Some(Box::new(ImaginedRun { forms, spared, outcome: None }));
         let was_halted = self.cx.scene.is_halted;
 
         self.start_task(forms, Permissions::Anything, code, &[]);
@@ -98,26 +98,26 @@ impl Executor<'_> {
             let (meter, now) = (&self.cx.heap.meter, self.cx.scene.schedule.clock.now);
             match self.imagining.as_mut().and_then(|imagining| imagining.outcome.take()) {
                 Some(Err(fault)) if matches!(fault.kind, FaultKind::Limit) => return Err(fault),
-                // Whichever program these stopped, what followed is not what would have happened.
+                // A limit has stopped some program, so the copy no longer shows what would happen.
                 _ if self.overruns > 0 => return Err(meter.limits.passed(Limit::Instructions)),
                 _ if let Err(fault) = meter.check_interrupt() => return Err(fault),
                 // As in `bind`. The real target is still there, so the caller must go on.
                 Some(Err(fault)) if matches!(fault.kind, FaultKind::TargetGone) => return Ok(Value::Nil),
                 Some(outcome) => return outcome,
                 None if self.cx.scene.is_halted => return Err(halted(was_halted)),
-                None if seconds(now - began) > LONGEST => return Err(endless()),
+                None if seconds(now - began) > MAX_SECONDS => return Err(too_long()),
                 None => self.step_imagined()?,
             }
         }
     }
 
-    /// Does between two steps what a runtime does, but gives no more fuel and tells nobody.
+    /// Takes one step of the copy, with no new fuel and no report.
     fn step_imagined(&mut self) -> Result<()> {
         self.cx.heap.meter.charge(self.world_work())?;
         let Cx { heap, scene, library, .. } = &mut self.cx;
         scene.outbox.output.clear();
         scene.outbox.emitted.clear();
-        scene.tidy(heap, library, &self.bench.vm)?;
+        scene.tidy(heap, library, &self.scratch.vm)?;
         self.has_orphans = false;
         self.step();
         Ok(())
@@ -157,7 +157,7 @@ impl Executor<'_> {
     /// Takes the place of `end` for a scope above the forms.
     #[cold]
     pub(super) fn spare(&mut self, id: ScopeId, outcome: Result<Value, Unwind>) {
-        // A namesake waits for the name.
+        // A program that replaces this one is waiting for its name.
         if matches!(self.schedule().scopes[id].kind, ScopeKind::Program) {
             let program = self.schedule().scopes[id].program;
             self.schedule().named.retain(|_, named| *named != program);
@@ -167,7 +167,7 @@ impl Executor<'_> {
         }
     }
 
-    fn bring_back(&mut self, copy: &Heap, value: Value) -> Result<Value> {
+    fn adopt_result(&mut self, copy: &Heap, value: Value) -> Result<Value> {
         let mut heap = std::mem::take(self.cx.heap);
         let adopted = heap.adopt(copy, &self.cx.library.code, value, &|value| match value {
             Value::Handle(handle) if self.cx.is_in_scene(handle) => None,
@@ -196,8 +196,8 @@ impl Executor<'_> {
     }
 }
 
-fn endless() -> Fault {
-    Fault::new(format!("the forms of this `imagine` have not ended after {LONGEST} s of imagined time"))
+fn too_long() -> Fault {
+    Fault::new(format!("the forms of this `imagine` have not ended after {MAX_SECONDS} s of imagined time"))
         .hint("give what they wait for an end, as in `(until test :timeout 5s)`")
 }
 
@@ -207,10 +207,10 @@ fn halted(was_halted: bool) -> Fault {
         .hint("no time passes after `halt`: imagine a shorter time")
 }
 
-/// The host as a copy sees it: it answers, and is told nothing.
-struct Unaware<'a>(&'a dyn Host);
+/// The host as a copy sees it: reads are answered, and writes are dropped.
+struct ReadOnlyHost<'a>(&'a dyn Host);
 
-impl Host for Unaware<'_> {
+impl Host for ReadOnlyHost<'_> {
     fn has(&self, addition: Addition, name: &str) -> bool {
         self.0.has(addition, name)
     }

@@ -1,4 +1,4 @@
-//! The link's part in a step: its commands take effect between the turns of scripts.
+//! Carrying out commands from network peers, at their own times within a step.
 
 use super::Executor;
 use crate::lang::diagnostic::Severity;

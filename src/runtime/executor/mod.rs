@@ -1,4 +1,8 @@
-//! Runs tasks: takes jobs from the agenda, runs script until it asks for something, and serves that.
+//! The executor, which runs a scene's tasks and steps.
+//!
+//! A task is a coroutine. The executor resumes it in the VM until it makes a request, such as to wait or to start an
+//! action, and serves that by changing the tree of scopes. Whatever follows from it is pushed on the agenda as a job,
+//! so Rust's stack stays flat however deeply scripts nest. `step` has the order of a step.
 
 mod actions;
 mod actuators;
@@ -15,8 +19,8 @@ mod requests;
 mod step;
 mod watchers;
 
-use self::imagine::Imagining;
-use self::progress::Progress;
+use self::imagine::ImaginedRun;
+use self::progress::StepProgress;
 use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::limits::Limit;
 use crate::lang::value::{Closure, Value};
@@ -29,7 +33,7 @@ use crate::words::{CallContext, Cx, Memory, Request};
 /// What starting a task, or serving a request, costs in instructions.
 const SCHEDULING: usize = 40;
 
-/// So many runaways in one step leave the others a full allowance, however low the limit.
+/// Up to this many programs may run out of fuel in one step, and each still leaves the others a full allowance.
 const FEW_OVERRUNS: u32 = 16;
 
 /// After this many overruns in one step no more fuel is given, so that even a fork bomb ends.
@@ -41,44 +45,44 @@ pub struct ExecutorScratch {
     vm: Vm,
     lanes: batch::Lanes,
     report: StepReport,
-    progress: Progress,
+    progress: StepProgress,
     closing: Vec<ScopeId>,
     unvisited: Vec<ScopeId>,
 }
 
 pub struct Executor<'a> {
     pub cx: Cx<'a>,
-    bench: &'a mut ExecutorScratch,
+    scratch: &'a mut ExecutorScratch,
     overruns: u32,
     has_passed_a_limit: bool,
     /// Whether some actions may have lost their bodies.
     has_orphans: bool,
     /// Set if the scene is a copy, made by `imagine`.
-    imagining: Option<Box<Imagining>>,
+    imagining: Option<Box<ImaginedRun>>,
 }
 
 impl<'a> Executor<'a> {
     /// Each executor has one step's worth of fuel.
-    pub fn new(cx: Cx<'a>, bench: &'a mut ExecutorScratch) -> Self {
+    pub fn new(cx: Cx<'a>, scratch: &'a mut ExecutorScratch) -> Self {
         cx.heap.meter.refill();
-        Self::with_fuel_left(cx, bench)
+        Self::with_fuel_left(cx, scratch)
     }
 
-    fn with_fuel_left(mut cx: Cx<'a>, bench: &'a mut ExecutorScratch) -> Self {
+    fn with_fuel_left(mut cx: Cx<'a>, scratch: &'a mut ExecutorScratch) -> Self {
         cx.turn_began = cx.heap.meter.fuel();
-        bench.vm.refuelled(cx.turn_began);
-        Self { cx, bench, overruns: 0, has_passed_a_limit: false, has_orphans: false, imagining: None }
+        scratch.vm.refuelled(cx.turn_began);
+        Self { cx, scratch, overruns: 0, has_passed_a_limit: false, has_orphans: false, imagining: None }
     }
 
-    /// Call last.
+    /// Collects garbage, once the executor has done its work.
     pub fn tidy(self) {
         let Cx { heap, scene, library, .. } = self.cx;
-        self.bench.vm.shrink();
+        self.scratch.vm.shrink();
         if self.has_passed_a_limit {
-            scene.collect_all(heap, library, &self.bench.vm);
+            scene.collect_all(heap, library, &self.scratch.vm);
         } else if heap.wants_collection() || heap.is_collecting() {
             // A scene that is over its limit fails when it next asks for something, and that has a place.
-            let _ = scene.tidy(heap, library, &self.bench.vm);
+            let _ = scene.tidy(heap, library, &self.scratch.vm);
         }
     }
 
@@ -129,7 +133,7 @@ impl<'a> Executor<'a> {
         let (limits, library) = (self.cx.heap.meter.limits, self.cx.library);
         let entered = match self.schedule().task_count() > limits.tasks {
             true => Err(limits.passed(Limit::Tasks)),
-            false => self.pay().and_then(|()| self.bench.vm.enter(library, self.cx.heap, code, args)),
+            false => self.pay().and_then(|()| self.scratch.vm.enter(library, self.cx.heap, code, args)),
         };
         match entered {
             Ok(_) => self.run(task),
@@ -149,14 +153,14 @@ impl<'a> Executor<'a> {
         let schedule = &mut self.cx.scene.schedule;
         let fiber = &mut schedule.tasks[task].fiber;
         schedule.fiber_bytes -= fiber.bytes();
-        self.bench.vm.resume(fiber, value);
+        self.scratch.vm.resume(fiber, value);
     }
 
     /// Runs the task that is in the VM.
     fn run(&mut self, task: TaskId) {
         loop {
             let exit = self.run_on(task);
-            let (schedule, vm) = (&mut self.cx.scene.schedule, &mut self.bench.vm);
+            let (schedule, vm) = (&mut self.cx.scene.schedule, &mut self.scratch.vm);
             let value = if exit.is_ok() { *vm.result() } else { Value::Nil };
             let innermost = schedule.tasks[task].innermost;
             let (scope, fiber) = (&schedule.scopes[innermost], &mut schedule.tasks[task].fiber);
@@ -189,17 +193,17 @@ impl<'a> Executor<'a> {
         }
     }
 
-    /// Runs the task for as long as it can stay in the VM. Starting an action runs no other task.
+    /// Runs the task until it makes a request that may run another task. Starting an action is served in place.
     fn run_on(&mut self, task: TaskId) -> Result<Exit> {
         let here = self.here_in(task);
         loop {
             self.cx.here = here;
-            let exit = self.bench.vm.run(self.cx.library, &mut self.cx, 0)?;
+            let exit = self.scratch.vm.run(self.cx.library, &mut self.cx, 0)?;
             let Some(Request::Start(subject, arguments)) = self.cx.request else { return Ok(exit) };
             self.cx.request = None;
-            let awaited = self.bench.vm.awaited();
+            let awaited = self.scratch.vm.awaited();
             self.start_action(task, subject, arguments).map_err(|fault| self.locate_running(fault))?;
-            self.bench.vm.supply(awaited, Value::Nil);
+            self.scratch.vm.supply(awaited, Value::Nil);
         }
     }
 
@@ -227,7 +231,7 @@ impl<'a> Executor<'a> {
     #[inline(always)]
     fn read(&mut self, here: CallContext, code: Closure) -> Result<&Value> {
         self.cx.here = here;
-        self.bench.vm.evaluate(self.cx.library, &mut self.cx, code, &[])
+        self.scratch.vm.evaluate(self.cx.library, &mut self.cx, code, &[])
     }
 
     /// Evaluates the test or the expression of a scope, which keeps its memory.
@@ -259,7 +263,8 @@ impl<'a> Executor<'a> {
         Unwind { fault, target: self.schedule().scopes[scope].target, has_left_task: false }
     }
 
-    /// Cleanup and the other programs still need some fuel, but each runaway after the first gets less.
+    /// Gives more fuel after a program has run out, since its cleanup and the other programs must still run. Each
+    /// further overrun gets less.
     fn refuel_after_overrun(&mut self) {
         let meter = &self.cx.heap.meter;
         if meter.fuel() < 0 && self.overruns < MAX_OVERRUNS {
@@ -269,7 +274,7 @@ impl<'a> Executor<'a> {
             let least = if self.overruns <= FEW_OVERRUNS { limit } else { limit / u64::from(MAX_OVERRUNS) };
             let share = limit.checked_shr(3 * self.overruns).unwrap_or(0).max(least.min(100_000));
             meter.set_fuel(share as i64);
-            self.bench.vm.refuelled(meter.fuel());
+            self.scratch.vm.refuelled(meter.fuel());
         }
         self.cx.turn_began = meter.fuel();
     }

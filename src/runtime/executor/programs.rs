@@ -62,11 +62,11 @@ impl Executor<'_> {
         let schedule = &mut self.cx.scene.schedule;
         let Some(name) = schedule.program(program).map(Program::name) else { return };
         let key = name.map(|name| (self.cx.heap.str(name).to_owned(), target));
-        // The cleanup of a namesake may start another, so this looks again when that is done.
-        if let Some(namesake) = key.as_ref().and_then(|key| schedule.named.get(key)) {
-            let namesake = schedule.program_reference(*namesake);
+        // The cleanup of a program with the same name may start yet another, so this is retried afterwards.
+        if let Some(same_name) = key.as_ref().and_then(|key| schedule.named.get(key)) {
+            let same_name = schedule.program_reference(*same_name);
             self.push(Job::Spawn(program, code, target));
-            return self.cut_program(namesake);
+            return self.cut_program(same_name);
         }
         let root = schedule.plant(ScopeKind::Program, program.id, target);
         schedule.programs[program.id].root = Some(root);
@@ -95,7 +95,7 @@ impl Executor<'_> {
         Ok(())
     }
 
-    /// The limit must end the maker. If only the new program failed, a loop would go on making them.
+    /// Checks the limit on tasks in the spawning task. If only the new program failed, a loop would go on spawning.
     fn check_room_for(&self, name: Option<Ref>) -> Result<()> {
         let (schedule, limits) = (&self.cx.scene.schedule, self.cx.heap.meter.limits);
         let has_namesake =
@@ -110,7 +110,7 @@ impl Executor<'_> {
         let schedule = self.schedule();
         match schedule.program(program).map(|program| program.root) {
             Some(Some(root)) => schedule.agenda.push(Job::Cut(schedule.reference(root))),
-            // It has yet to start, or its cleanup is running. The job for either will find it gone.
+            // It has not started, or its cleanup is running. The pending job will find that it has gone.
             Some(None) => self.program_ended(program, Ok(Value::Nil)),
             None => {}
         }

@@ -5,10 +5,10 @@ use std::ops::Range;
 use crate::lang::value::Name;
 use crate::schedule::Turn;
 
-/// Whatever gives a task a turn crosses that turn off here first.
+/// A turn is removed from here before it is taken, so that a copy made during it does not take it again.
 #[derive(Clone, Debug, Default)]
-pub struct Progress {
-    pub stage: Stage,
+pub struct StepProgress {
+    pub stage: StepStage,
     /// The stage's events, watchers, actions or records that have yet to be visited.
     pub items: Range<usize>,
     /// The timers to ring or the listeners to tell, the next last.
@@ -23,7 +23,7 @@ pub struct Progress {
 
 /// The parts of a step in which tasks may run, in order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Stage {
+pub enum StepStage {
     #[default]
     Between,
     Launches,

@@ -1,4 +1,4 @@
-//! Serving what a task asks for. Each method gives the value with which the task goes straight on, if it does.
+//! Serving the requests with which tasks leave the VM. A method gives `Some` value if the task can continue at once.
 
 use super::Executor;
 use crate::lang::fault::{Fault, Result};
@@ -53,21 +53,21 @@ impl Executor<'_> {
         Ok(next)
     }
 
-    /// Gives a fault the place at which a parked task stands.
+    /// Gives a fault the place at which a suspended task waits.
     pub(super) fn locate(&mut self, task: TaskId, fault: Fault) -> Fault {
         self.locate_at(self.cx.scene.schedule.tasks[task].fiber.site(self.cx.library), fault)
     }
 
     /// The same for the task that is in the VM.
     pub(super) fn locate_running(&self, fault: Fault) -> Fault {
-        self.locate_at(self.bench.vm.site(self.cx.library), fault)
+        self.locate_at(self.scratch.vm.site(self.cx.library), fault)
     }
 
     #[cold]
     fn locate_at(&self, site: Site, fault: Fault) -> Fault {
         let mut fault = site.locate(fault, self.cx.heap);
         if self.cx.heap.meter.fuel() < 0 {
-            fault.span = self.bench.vm.runaway().or(fault.span);
+            fault.span = self.scratch.vm.runaway().or(fault.span);
         }
         fault
     }
@@ -104,7 +104,7 @@ impl Executor<'_> {
         id
     }
 
-    /// Adds a scope that hangs beside the task.
+    /// Adds a child scope that the task does not enter.
     fn attach(&mut self, task: TaskId, kind: ScopeKind) -> ScopeId {
         let (parent, target) = (self.scope_of(task), self.cx.here.target);
         self.schedule().open(parent, kind, target)

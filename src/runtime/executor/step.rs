@@ -1,7 +1,11 @@
-//! One step: events, tasks, actions, and then the world.
+//! One fixed step.
+//!
+//! The stages run in order: new programs start, events are delivered, tests and timers wake their tasks, actions are
+//! evaluated, the world moves, and records are read. Time within the step is exact, so a timer may fire between two
+//! steps of the physics.
 
 use super::Executor;
-use super::progress::Stage;
+use super::progress::StepStage;
 use crate::runtime::world_events;
 use crate::schedule::Turn;
 use crate::words::CallContext;
@@ -9,65 +13,65 @@ use crate::words::CallContext;
 impl Executor<'_> {
     pub fn step(&mut self) {
         self.cx.keep_loads_for_why();
-        self.bench.progress.stage = Stage::Launches;
+        self.scratch.progress.stage = StepStage::Launches;
         self.finish_step();
     }
 
     /// Goes on from wherever the step has come to.
     pub(super) fn finish_step(&mut self) {
-        while self.bench.progress.stage != Stage::Between && !self.has_imagined() {
+        while self.scratch.progress.stage != StepStage::Between && !self.has_imagined() {
             let (stage, items) = self.finish_stage();
-            (self.bench.progress.stage, self.bench.progress.items) = (stage, 0..items);
+            (self.scratch.progress.stage, self.scratch.progress.items) = (stage, 0..items);
         }
     }
 
-    /// Gives the next stage, and the number of its items.
-    fn finish_stage(&mut self) -> (Stage, usize) {
-        match self.bench.progress.stage {
-            Stage::Between => (Stage::Between, 0),
-            Stage::Launches => {
+    /// Finishes the present stage. Gives the next, and the number of its items.
+    fn finish_stage(&mut self) -> (StepStage, usize) {
+        match self.scratch.progress.stage {
+            StepStage::Between => (StepStage::Between, 0),
+            StepStage::Launches => {
                 self.launch_waiting(false);
                 self.catch_up_with_link();
                 self.run_bindings();
                 // Events that are sent meanwhile wait for the next step.
-                (Stage::Events, self.schedule().events.queue.len())
+                (StepStage::Events, self.schedule().events.queue.len())
             }
-            Stage::Events => {
+            StepStage::Events => {
                 self.deliver_events();
-                self.line_up_timers();
-                (Stage::Watchers, self.schedule().line_up_watchers())
+                self.queue_timers();
+                (StepStage::Watchers, self.schedule().line_up_watchers())
             }
-            Stage::Watchers => {
+            StepStage::Watchers => {
                 self.start_of_step();
-                (Stage::Timers, 0)
+                (StepStage::Timers, 0)
             }
-            Stage::Timers => {
+            StepStage::Timers => {
                 self.rest_of_step();
-                (Stage::Actions, self.cx.scene.actions.order.len())
+                (StepStage::Actions, self.cx.scene.actions.order.len())
             }
-            Stage::Actions => {
+            StepStage::Actions => {
                 self.read_actions();
                 let clock = self.schedule().clock;
-                if std::mem::take(&mut self.bench.progress.has_woken) {
+                if std::mem::take(&mut self.scratch.progress.has_woken) {
                     // An action that fails or loses its body wakes a task, which may wait and act in this step too.
-                    (Stage::Timers, 0)
+                    (StepStage::Timers, 0)
                 } else if self.cx.scene.is_halted && clock.now == clock.start {
                     // A run that halts at a step's start ends with the world as it was then.
-                    (Stage::Between, 0)
+                    (StepStage::Between, 0)
                 } else {
                     self.step_world();
-                    (Stage::Removals, 0)
+                    (StepStage::Removals, 0)
                 }
             }
-            Stage::Removals => {
+            StepStage::Removals => {
                 self.notice_removals();
                 self.publish_bindings();
                 self.cx.scene.feed_from_track();
-                (Stage::Records, self.schedule().line_up_records())
+                (StepStage::Records, self.schedule().line_up_records())
             }
-            Stage::Records => {
+            StepStage::Records => {
                 self.read_records();
-                (Stage::Between, 0)
+                (StepStage::Between, 0)
             }
         }
     }
@@ -79,12 +83,12 @@ impl Executor<'_> {
         self.obey_link(end);
         self.run_actuators();
         let dt = self.cx.dt();
-        self.cx.world.step(dt, &mut self.bench.report);
+        self.cx.world.step(dt, &mut self.scratch.report);
         self.measure_actuators();
         self.cx.scene.ledgers.turn_page(dt);
         self.schedule().clock.advance();
         self.cx.here = CallContext { time: self.schedule().clock.now, ..Default::default() };
-        world_events::take_in(&mut self.cx, &self.bench.report);
+        world_events::take_in(&mut self.cx, &self.scratch.report);
     }
 
     /// Watchers, and the timers that fall on the step's first tick, take their turns in one order.
@@ -92,15 +96,15 @@ impl Executor<'_> {
         let mut singly = 0;
         loop {
             if singly == 0 {
-                singly = self.pass_over_waiting();
+                singly = self.skip_waiting();
             }
-            let Some(index) = self.bench.progress.items.clone().next() else { return };
+            let Some(index) = self.scratch.progress.items.clone().next() else { return };
             singly = singly.saturating_sub(1);
             let watcher = self.schedule().watcher(index);
-            while self.bench.progress.due.last().is_some_and(|timer| self.is_ahead(timer, &watcher)) {
-                self.ring_next();
+            while self.scratch.progress.due.last().is_some_and(|timer| self.is_ahead(timer, &watcher)) {
+                self.fire_next_timer();
             }
-            self.bench.progress.items.start += 1;
+            self.scratch.progress.items.start += 1;
             if self.schedule().live(watcher.scope).is_some() {
                 self.watch(watcher.scope.id);
                 self.drain();
@@ -108,7 +112,7 @@ impl Executor<'_> {
         }
     }
 
-    /// On one scope the test comes before the timeout.
+    /// Whether a timer fires before a watcher is checked. In one scope the test comes before the timeout.
     fn is_ahead(&self, timer: &Turn, watcher: &Turn) -> bool {
         let schedule = &self.cx.scene.schedule;
         schedule.live(timer.scope).is_none()
@@ -117,8 +121,8 @@ impl Executor<'_> {
 
     fn rest_of_step(&mut self) {
         loop {
-            while !self.bench.progress.due.is_empty() {
-                self.ring_next();
+            while !self.scratch.progress.due.is_empty() {
+                self.fire_next_timer();
             }
             self.end_orphans();
             let at = self.schedule().next_timer();
@@ -127,9 +131,9 @@ impl Executor<'_> {
             }
             self.obey_link(at + 1);
             let before = std::mem::replace(&mut self.schedule().clock.now, at);
-            self.line_up_timers();
+            self.queue_timers();
             // The timer of a scope that has ended does not move the clock.
-            if self.bench.progress.due.is_empty() {
+            if self.scratch.progress.due.is_empty() {
                 self.schedule().clock.now = before;
             }
         }
@@ -138,7 +142,7 @@ impl Executor<'_> {
     /// Ends the actions on removed bodies before the clock moves, so that what they held goes on at that time.
     pub(super) fn end_orphans(&mut self) {
         loop {
-            while let Some(index) = self.bench.progress.orphans.next() {
+            while let Some(index) = self.scratch.progress.orphans.next() {
                 let id = self.cx.scene.actions.order[index];
                 let action = &self.cx.scene.actions.pool[id];
                 if let Some(scope) = action.scope.filter(|_| action.is_orphan(&*self.cx.world)) {
@@ -148,27 +152,27 @@ impl Executor<'_> {
             if !std::mem::take(&mut self.has_orphans) {
                 return;
             }
-            self.bench.progress.orphans = 0..self.cx.scene.actions.order.len();
+            self.scratch.progress.orphans = 0..self.cx.scene.actions.order.len();
         }
     }
 
-    fn line_up_timers(&mut self) {
-        let due = &mut self.bench.progress.due;
+    fn queue_timers(&mut self) {
+        let due = &mut self.scratch.progress.due;
         self.cx.scene.schedule.take_due(due);
         due.reverse();
     }
 
-    fn ring_next(&mut self) {
-        if let Some(timer) = self.bench.progress.due.pop()
+    fn fire_next_timer(&mut self) {
+        if let Some(timer) = self.scratch.progress.due.pop()
             && self.schedule().live(timer.scope).is_some()
         {
-            self.ring(timer.scope.id);
+            self.fire_timer(timer.scope.id);
             self.drain();
         }
     }
 
     fn read_records(&mut self) {
-        while let Some(index) = self.bench.progress.items.next() {
+        while let Some(index) = self.scratch.progress.items.next() {
             let record = self.schedule().records()[index];
             if self.schedule().live(record).is_some()
                 && let Err(fault) = self.read_record(record.id)

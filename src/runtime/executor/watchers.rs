@@ -1,4 +1,7 @@
-//! The turns that scopes get: on entry, at each step's start, and when their timers ring.
+//! Scopes that must be checked: `until`, `whenever`, `each-step`, angle windows and their kin.
+//!
+//! Each gets a turn when it is entered, at the start of each step, and when its timer fires. An angle window predicts
+//! when its shaft will cross an edge and sets a timer, so that it opens within a step.
 
 use super::Executor;
 use crate::lang::fault::{Fault, Result};
@@ -40,7 +43,7 @@ impl Executor<'_> {
     /// A standing form's first turn.
     pub(super) fn begin_standing(&mut self, id: ScopeId) -> Result<()> {
         match self.standing(id) {
-            Some(Standing::Every { .. }) => self.ring(id),
+            Some(Standing::Every { .. }) => self.fire_timer(id),
             Some(Standing::Record { .. }) => self.read_record(id)?,
             Some(Standing::OverAngle { window, .. }) => {
                 let shaft = window.shaft;
@@ -134,7 +137,7 @@ impl Executor<'_> {
     }
 
     /// A scope's timer has rung.
-    pub(super) fn ring(&mut self, id: ScopeId) {
+    pub(super) fn fire_timer(&mut self, id: ScopeId) {
         let (now, scope) = (self.schedule().clock.now, self.schedule().reference(id));
         match &self.schedule().scopes[id].kind {
             ScopeKind::Until(_) => self.end(id, Ok(Value::Bool(false))),
@@ -153,7 +156,7 @@ impl Executor<'_> {
         }
     }
 
-    /// Takes a window one cell nearer to `goal`. Once it is there, looks for the next crossing.
+    /// Crosses one edge of an angle window on the way to the interval `goal`. Once there, predicts the next crossing.
     pub(super) fn cross(&mut self, scope: ScopeRef, goal: i64) {
         if self.schedule().live(scope).is_none() {
             return;

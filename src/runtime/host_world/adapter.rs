@@ -1,16 +1,16 @@
-//! A host's world, as words see one.
+//! A host's world, presented to words as a `World`.
 //!
-//! A body that has blown up there has no frame to aim a load by. What is not finite is never handed over, so
-//! the fault spreads to no other body.
+//! If a body's pose there has become NaN, so would a load in its frame. Such loads are dropped, so that the NaN spreads
+//! to no other body.
 
 use std::cell::{OnceCell, RefCell};
 
 use glam::{DMat3, DQuat, DVec3};
 
 use super::HostWorld;
-use super::derived_sensors::{BodyHistory, Pivot};
+use super::derived_sensors::{BodyHistory, HingeState};
 use super::step::Hosted;
-use super::touches::Touches;
+use super::touches::HostContacts;
 use crate::physics::{Axis, BodyId, Effort, JointId, Load, Shaft, ShaftRef, StepReport, Unsupported, World};
 
 /// A body rests when it is slower than this, in m/s and rad/s, and gains speed more slowly than this, in m/s².
@@ -23,7 +23,7 @@ pub struct Adapter<'a, W: ?Sized> {
     /// Bodies that are not followed, but whose past has been asked for.
     wanted: RefCell<Vec<BodyId>>,
     /// What touches, if it has been asked while nobody listens for contacts.
-    touches: OnceCell<Result<Touches, Unsupported>>,
+    touches: OnceCell<Result<HostContacts, Unsupported>>,
 }
 
 impl<'a, W: HostWorld + ?Sized> Adapter<'a, W> {
@@ -37,11 +37,11 @@ impl<'a, W: HostWorld + ?Sized> Adapter<'a, W> {
         }
     }
 
-    /// Reads a body's gauge. One that has none is followed from now on.
-    fn gauge<T>(&self, body: BodyId, read: impl FnOnce(&BodyHistory, u64) -> T) -> Result<T, Unsupported> {
+    /// Reads a body's history. If it has none, it is tracked from now on.
+    fn history<T>(&self, body: BodyId, read: impl FnOnce(&BodyHistory, u64) -> T) -> Result<T, Unsupported> {
         let key = self.key(body)?;
         Ok(match self.state.gauges.get(body) {
-            Some(gauge) => read(gauge, key),
+            Some(history) => read(history, key),
             None => {
                 let mut wanted = self.wanted.borrow_mut();
                 if wanted.last() != Some(&body) {
@@ -67,9 +67,13 @@ impl<'a, W: HostWorld + ?Sized> Adapter<'a, W> {
                 self.request_drive(body, axis, load, share)
             }
             Load::JointEffort { effort, .. } => {
-                let Some(pivot) = Pivot::of(self.world, key) else { return };
+                let Some(pivot) = HingeState::of(self.world, key) else { return };
                 self.twist(key, pivot.carrier, pivot.axis * effort * share);
-                self.state.gauges.get_mut(body).into_iter().for_each(|gauge| gauge.effort += effort * share);
+                self.state
+                    .gauges
+                    .get_mut(body)
+                    .into_iter()
+                    .for_each(|history| history.effort += effort * share);
             }
             Load::Wrench { .. } => {}
         }
@@ -155,26 +159,26 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
     }
 
     fn acceleration(&self, body: BodyId) -> Result<DVec3, Unsupported> {
-        self.gauge(body, |gauge, _| gauge.acceleration.unwrap_or_default())
+        self.history(body, |history, _| history.acceleration.unwrap_or_default())
     }
 
     fn work(&self, body: BodyId) -> Result<f64, Unsupported> {
-        self.gauge(body, |gauge, _| gauge.work)
+        self.history(body, |history, _| history.work)
     }
 
     fn power(&self, body: BodyId) -> Result<f64, Unsupported> {
-        self.gauge(body, |gauge, _| gauge.power)
+        self.history(body, |history, _| history.power)
     }
 
     fn shaft(&self, ShaftRef { body, axis }: ShaftRef) -> Result<Shaft, Unsupported> {
-        self.gauge(body, |gauge, key| gauge.shaft(self.world, key, axis))
+        self.history(body, |history, key| history.shaft(self.world, key, axis))
     }
 
     fn touching(&self, body: BodyId, other: Option<BodyId>) -> Result<bool, Unsupported> {
         match &self.state.touches {
             Some([now, _]) => Ok(now.has(body, other)),
             None => {
-                let now = self.touches.get_or_init(|| Touches::read(self.world, &self.state.roster));
+                let now = self.touches.get_or_init(|| HostContacts::read(self.world, &self.state.roster));
                 now.as_ref().map(|now| now.has(body, other)).map_err(|_| Unsupported)
             }
         }
@@ -183,9 +187,9 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
     /// A body that has yet to be followed through a step may be about to fall.
     fn is_resting(&self, body: BodyId) -> bool {
         let is_steady =
-            |gauge: &BodyHistory, _| gauge.acceleration.is_some_and(|gain| gain.length() < RESTING.2);
+            |history: &BodyHistory, _| history.acceleration.is_some_and(|gain| gain.length() < RESTING.2);
         self.is_fixed(body)
-            || (self.gauge(body, is_steady) == Ok(true)
+            || (self.history(body, is_steady) == Ok(true)
                 && self.velocity(body).length() < RESTING.0
                 && self.angular_velocity(body).length() < RESTING.1)
     }
@@ -196,7 +200,7 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
 
     /// A body has one hinge at most, which goes by the body's id.
     fn own_hinge(&self, body: BodyId) -> Option<(JointId, DVec3)> {
-        let pivot = Pivot::of(self.world, self.key(body).ok()?)?;
+        let pivot = HingeState::of(self.world, self.key(body).ok()?)?;
         Some((JointId::from_key(body.key()), pivot.axis))
     }
 
@@ -214,13 +218,13 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
             return Ok(());
         }
         self.world.apply_impulse(key, linear.into(), angular.into())?;
-        self.state.gauges.get_mut(body).into_iter().for_each(|gauge| gauge.note_impulse(self.world, key));
+        self.state.gauges.get_mut(body).into_iter().for_each(|history| history.note_impulse(self.world, key));
         Ok(())
     }
 
     fn remove(&mut self, body: BodyId) -> Result<(), Unsupported> {
         self.world.remove(self.key(body)?)?;
-        self.state.roster.strike_off(body);
+        self.state.roster.forget(body);
         self.forget(&[body]);
         self.touches.take();
         self.state.touches.iter_mut().for_each(|[now, _]| now.forget(body));
@@ -237,9 +241,9 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
             return;
         }
         self.world.add_load(key, force.into(), torque.into());
-        if let Some(gauge) = self.state.gauges.get_mut(body) {
-            gauge.force += force;
-            gauge.torque += torque;
+        if let Some(history) = self.state.gauges.get_mut(body) {
+            history.force += force;
+            history.torque += torque;
         }
     }
 
@@ -248,12 +252,12 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
         report.clear();
         self.engage_motors(dt);
         self.follow_wanted();
-        let Hosted { roster, gauges, zones, unmeasured, is_surveyed, .. } = &mut *self.state;
-        for (body, gauge) in gauges.iter_mut() {
-            roster.key(body).inspect(|&key| gauge.begin_step(self.world, key));
+        let Hosted { roster, gauges, zones, unmeasured, has_found_changes, .. } = &mut *self.state;
+        for (body, history) in gauges.iter_mut() {
+            roster.key(body).inspect(|&key| history.begin_step(self.world, key));
         }
-        report.crossings.append(&mut zones.news);
-        (*unmeasured, *is_surveyed) = (Some(dt), false);
+        report.crossings.append(&mut zones.crossings);
+        (*unmeasured, *has_found_changes) = (Some(dt), false);
     }
 
     fn is_still(&self) -> bool {

@@ -51,13 +51,13 @@ impl BodyRegistry {
     }
 
     pub fn remove(&mut self, body: BodyId) {
-        if self.strike_off(body) {
+        if self.forget(body) {
             self.departed.push(body);
         }
     }
 
     /// Removes a body that the schedule knows to be going. Gives whether it was there.
-    pub fn strike_off(&mut self, body: BodyId) -> bool {
+    pub fn forget(&mut self, body: BodyId) -> bool {
         self.keys.remove(body.key()).and_then(|entry| self.by_key.remove(&entry.item)).is_some()
     }
 

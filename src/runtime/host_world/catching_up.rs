@@ -5,12 +5,12 @@ use std::mem::take;
 use super::HostWorld;
 use super::adapter::Adapter;
 use super::step::{CallKind, Hosted};
-use super::touches::Touches;
+use super::touches::HostContacts;
 use crate::physics::{BodyId, StepReport, Unsupported};
 
 impl<W: HostWorld + ?Sized> Adapter<'_, W> {
     /// Learns what the host has removed and added, and what came of its step.
-    pub(in crate::runtime) fn catch_up(&mut self, errand: CallKind, report: &mut StepReport) {
+    pub(in crate::runtime) fn catch_up(&mut self, kind: CallKind, report: &mut StepReport) {
         let (roster, mut gone) = (&mut self.state.roster, Vec::new());
         match self.world.take_removed(&mut |key| gone.extend(roster.find_key(key).map(|body| (key, body)))) {
             // A key may have been given to a new body since.
@@ -24,15 +24,15 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         self.forget(&report.removed);
         if let Some(dt) = self.state.unmeasured {
             // A step that was measured before the host took it would be lost.
-            let is_taken = errand == CallKind::Step || self.has_moved();
+            let is_taken = kind == CallKind::Step || self.has_moved();
             if is_taken {
                 self.measure(dt);
             }
-            if is_taken || !self.state.is_surveyed {
-                self.survey(report);
+            if is_taken || !self.state.has_found_changes {
+                self.find_changes(report);
             }
         }
-        report.crossings.append(&mut self.state.zones.news);
+        report.crossings.append(&mut self.state.zones.crossings);
         let Hosted { roster, gauges, follows_all, .. } = &mut *self.state;
         for body in take(&mut roster.arrived) {
             if *follows_all && roster.key(body).is_some_and(|key| !self.world.is_fixed(key)) {
@@ -53,23 +53,23 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         let Hosted { roster, gauges, .. } = &*self.state;
         gauges
             .iter()
-            .any(|(body, gauge)| roster.key(body).is_some_and(|key| gauge.has_moved(self.world, key)))
+            .any(|(body, history)| roster.key(body).is_some_and(|key| history.has_moved(self.world, key)))
     }
 
     fn measure(&mut self, dt: f64) {
         let Hosted { roster, gauges, credits, .. } = &mut *self.state;
-        for (body, gauge) in gauges.iter_mut() {
-            roster.key(body).inspect(|&key| gauge.end_step(self.world, key, dt));
+        for (body, history) in gauges.iter_mut() {
+            roster.key(body).inspect(|&key| history.end_step(self.world, key, dt));
         }
         for (body, work) in credits.drain(..) {
-            gauges.get_mut(body).into_iter().for_each(|gauge| gauge.credit(work, dt));
+            gauges.get_mut(body).into_iter().for_each(|history| history.credit(work, dt));
         }
         self.measure_motors(dt);
         self.state.unmeasured = None;
     }
 
-    /// Finds the contacts and crossings that are new. To do so twice loses nothing.
-    fn survey(&mut self, report: &mut StepReport) {
+    /// Finds new contacts and crossings of zones. It is idempotent.
+    fn find_changes(&mut self, report: &mut StepReport) {
         let Hosted { roster, touches, .. } = &mut *self.state;
         if let Some([now, before]) = touches {
             std::mem::swap(now, before);
@@ -79,15 +79,16 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         }
         report.contacts.iter_mut().for_each(|contact| contact.impulse += self.impulse_to_come(contact));
         self.review_zones();
-        self.state.is_surveyed = true;
+        self.state.has_found_changes = true;
     }
 
-    /// Starts or stops comparing what touches after each step. What touches at the start is no news.
+    /// Starts or stops tracking contacts. Those that exist at the start make no event.
     pub(in crate::runtime) fn watch_contacts(&mut self, is_wanted: bool) -> Result<(), Unsupported> {
         if !is_wanted {
             self.state.touches = None;
         } else if self.state.touches.is_none() {
-            self.state.touches = Some([Touches::read(self.world, &self.state.roster)?, Touches::default()]);
+            self.state.touches =
+                Some([HostContacts::read(self.world, &self.state.roster)?, HostContacts::default()]);
         }
         Ok(())
     }

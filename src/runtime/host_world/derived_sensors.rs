@@ -1,4 +1,6 @@
-//! What only a body's past can tell: its turns, its acceleration, and the work done on it.
+//! Sensors that need a body's past: unwrapped angles, acceleration, work and power.
+//!
+//! A host tells only the present, so they are derived from samples before and after each of its steps.
 
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
@@ -8,7 +10,7 @@ use crate::physics::{Axis, BodyId, Shaft, turn_of};
 
 /// A host's hinge, as it is now.
 #[derive(Clone, Copy)]
-pub struct Pivot {
+pub struct HingeState {
     /// Unit vectors in the body's frame and in the world's.
     local: DVec3,
     pub axis: DVec3,
@@ -18,7 +20,7 @@ pub struct Pivot {
     speed: f64,
 }
 
-impl Pivot {
+impl HingeState {
     pub fn of(world: &(impl HostWorld + ?Sized), key: u64) -> Option<Self> {
         let hinge = world.hinge(key)?;
         let (local, carrier) = (DVec3::from(hinge.axis).try_normalize()?, hinge.carrier);
@@ -37,7 +39,7 @@ fn turning(world: &(impl HostWorld + ?Sized), key: u64) -> (DQuat, DVec3) {
 
 /// A body at one end of a step.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-struct Sample {
+struct BodySample {
     center: DVec3,
     rotation: DQuat,
     velocity: DVec3,
@@ -46,8 +48,8 @@ struct Sample {
     hinged: Option<(DQuat, f64)>,
 }
 
-impl Sample {
-    fn of(world: &(impl HostWorld + ?Sized), key: u64, pivot: Option<Pivot>) -> Self {
+impl BodySample {
+    fn of(world: &(impl HostWorld + ?Sized), key: u64, pivot: Option<HingeState>) -> Self {
         let (rotation, spin) = turning(world, key);
         let (center, velocity) = (world.center_of_mass(key).into(), world.velocity(key).into());
         Self { center, rotation, velocity, spin, hinged: pivot.map(|pivot| (pivot.rotation, pivot.speed)) }
@@ -57,7 +59,7 @@ impl Sample {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct BodyHistory {
     /// The body as the host's step began, until that step has been measured.
-    start: Option<Sample>,
+    start: Option<BodySample>,
     /// The sums of its loads in that step. `effort` is the torque on its hinge.
     pub force: DVec3,
     pub torque: DVec3,
@@ -75,10 +77,10 @@ pub struct BodyHistory {
 impl BodyHistory {
     /// Call when scripts have had their turn, so that their impulses are not taken for an acceleration.
     pub fn begin_step(&mut self, world: &(impl HostWorld + ?Sized), key: u64) {
-        self.start = Some(Sample::of(world, key, Pivot::of(world, key)));
+        self.start = Some(BodySample::of(world, key, HingeState::of(world, key)));
     }
 
-    /// The same goes for a question's impulse, between then and the host's step.
+    /// Samples again after an impulse from `eval_with`, for the same reason.
     pub fn note_impulse(&mut self, world: &(impl HostWorld + ?Sized), key: u64) {
         if self.start.is_some() {
             self.begin_step(world, key);
@@ -87,13 +89,14 @@ impl BodyHistory {
 
     /// Whether the body is otherwise than as the host's step began.
     pub fn has_moved(&self, world: &(impl HostWorld + ?Sized), key: u64) -> bool {
-        self.start.is_some_and(|start| Sample { hinged: None, ..start } != Sample::of(world, key, None))
+        self.start
+            .is_some_and(|start| BodySample { hinged: None, ..start } != BodySample::of(world, key, None))
     }
 
     pub fn end_step(&mut self, world: &(impl HostWorld + ?Sized), key: u64, dt: f64) {
         let Some(start) = self.start.take() else { return };
-        let pivot = Pivot::of(world, key);
-        let end = Sample::of(world, key, pivot);
+        let pivot = HingeState::of(world, key);
+        let end = BodySample::of(world, key, pivot);
         let turn = turn_of(end.rotation * start.rotation.conjugate(), start.spin.midpoint(end.spin) * dt);
         let swing = start.hinged.zip(pivot).map_or(0.0, |((rotation, speed), pivot)| {
             let expected = pivot.local * speed.midpoint(pivot.speed) * dt;
@@ -122,7 +125,7 @@ impl BodyHistory {
         let (rotation, spin) = turning(world, key);
         let local = |axis| about(self.turned_local, rotation.conjugate() * spin, axis);
         match axis {
-            Axis::Own | Axis::Joint(_) => match Pivot::of(world, key) {
+            Axis::Own | Axis::Joint(_) => match HingeState::of(world, key) {
                 Some(pivot) => Shaft { angle: self.angle, speed: pivot.speed },
                 None => local(DVec3::Z),
             },
@@ -132,7 +135,7 @@ impl BodyHistory {
     }
 }
 
-/// The gauges of the bodies that are followed. The others cost nothing in a step.
+/// The histories of the bodies that are tracked. The others cost nothing in a step.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct DerivedSensors {
     followed: Vec<(BodyId, BodyHistory)>,
@@ -157,11 +160,11 @@ impl DerivedSensors {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (BodyId, &BodyHistory)> {
-        self.followed.iter().map(|(body, gauge)| (*body, gauge))
+        self.followed.iter().map(|(body, history)| (*body, history))
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (BodyId, &mut BodyHistory)> {
-        self.followed.iter_mut().map(|(body, gauge)| (*body, gauge))
+        self.followed.iter_mut().map(|(body, history)| (*body, history))
     }
 
     /// Follows a body from now on, if it is not followed yet.

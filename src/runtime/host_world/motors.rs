@@ -6,7 +6,7 @@ use glam::{DMat3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::adapter::Adapter;
-use super::derived_sensors::Pivot;
+use super::derived_sensors::HingeState;
 use super::{HostWorld, Motor};
 use crate::physics::{Axis, BodyId, Effort, Load, SetPoint, Shaft, ShaftRef, World};
 
@@ -16,12 +16,12 @@ const HELD: f64 = 1e-3;
 const SAME: f64 = 0.9;
 
 /// A body's hinge, or else an axis of the world, given by its bits.
-type Target = (BodyId, Option<[u32; 3]>);
+type ShaftKey = (BodyId, Option<[u32; 3]>);
 
 /// All that is asked of one shaft in one step.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Drive {
-    target: Target,
+struct HostDrive {
+    target: ShaftKey,
     set: SetPoint,
     inertia: f64,
     before: Shaft,
@@ -34,23 +34,23 @@ struct Drive {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Motors {
-    requests: Vec<(Target, Load, f64)>,
+    requests: Vec<(ShaftKey, Load, f64)>,
     /// Those of this step and of the last, sorted by target.
-    engaged: Vec<Drive>,
-    previous: Vec<Drive>,
+    engaged: Vec<HostDrive>,
+    previous: Vec<HostDrive>,
 }
 
 fn direction(bits: [u32; 3]) -> glam::Vec3 {
     bits.map(f32::from_bits).into()
 }
 
-fn shaft_of((body, bits): Target) -> ShaftRef {
+fn shaft_of((body, bits): ShaftKey) -> ShaftRef {
     ShaftRef { body, axis: bits.map_or(Axis::Own, |bits| Axis::World(direction(bits))) }
 }
 
 impl Motors {
     /// The drive of the step before on the same shaft.
-    fn last(&self, (body, bits): Target) -> Option<&Drive> {
+    fn last(&self, (body, bits): ShaftKey) -> Option<&HostDrive> {
         let from = self.previous.partition_point(|drive| drive.target.0 < body);
         let mut of_body = self.previous[from..].iter().take_while(|drive| drive.target.0 == body);
         of_body.find(|drive| match (drive.target.1, bits) {
@@ -61,7 +61,7 @@ impl Motors {
 }
 
 impl<W: HostWorld + ?Sized> Adapter<'_, W> {
-    fn target(&self, body: BodyId, axis: Axis) -> Target {
+    fn target(&self, body: BodyId, axis: Axis) -> ShaftKey {
         let about = |axis: DVec3| Some((axis + DVec3::ZERO).as_vec3().to_array().map(f32::to_bits));
         let bits = match axis {
             Axis::Own | Axis::Joint(_) if self.own_hinge(body).is_some() => None,
@@ -97,15 +97,16 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         self.state.motors.requests = requests;
     }
 
-    fn engage(&mut self, requests: &[(Target, Load, f64)], dt: f64) -> Option<Drive> {
+    fn engage(&mut self, requests: &[(ShaftKey, Load, f64)], dt: f64) -> Option<HostDrive> {
         let target @ (body, bits) = requests[0].0;
         let key = self.state.roster.key(body)?;
         let (axis, carrier) = match bits {
             Some(bits) => (direction(bits).as_dvec3().normalize(), None),
-            None => Pivot::of(self.world, key).map(|pivot| (pivot.axis, pivot.carrier))?,
+            None => HingeState::of(self.world, key).map(|pivot| (pivot.axis, pivot.carrier))?,
         };
-        let mobility = self.mobility(key, axis) + carrier.map_or(0.0, |carrier| self.mobility(carrier, axis));
-        let (inertia, before) = (mobility.recip(), self.shaft(shaft_of(target)).ok()?);
+        let inverse_inertia = self.inverse_inertia(key, axis)
+            + carrier.map_or(0.0, |carrier| self.inverse_inertia(carrier, axis));
+        let (inertia, before) = (inverse_inertia.recip(), self.shaft(shaft_of(target)).ok()?);
         let last = self.state.motors.last(target);
         let disturbance = last.map_or(0.0, |last| last.disturbance);
         let set = SetPoint::blend(
@@ -124,12 +125,13 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         let mut torque = None;
         if self.world.drive(key, &motor).is_err() {
             // The gain acts on the error at the step's end, which is stable however high it is.
-            let coasting = before.speed + disturbance * mobility * dt;
-            let needed = ((speed - coasting) / (gain.recip() + mobility * dt)).clamp(-max_torque, max_torque);
+            let coasting = before.speed + disturbance * inverse_inertia * dt;
+            let needed =
+                ((speed - coasting) / (gain.recip() + inverse_inertia * dt)).clamp(-max_torque, max_torque);
             let applied = *torque.insert(Some(needed).filter(|needed| needed.is_finite())?);
             self.twist(key, carrier, axis * applied);
         }
-        Some(Drive { target, set, inertia, before, torque, disturbance: 0.0, effort: Effort::default() })
+        Some(HostDrive { target, set, inertia, before, torque, disturbance: 0.0, effort: Effort::default() })
     }
 
     /// Applies a torque to a body, and its reaction to the carrier.
@@ -143,29 +145,29 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         }
     }
 
-    /// The speed about `axis` that a unit of angular impulse about it gives a body on its own.
-    pub(super) fn mobility(&self, key: u64, axis: DVec3) -> f64 {
+    /// The inverse effective inertia about `axis`: the speed that a unit of angular impulse gives a free body.
+    pub(super) fn inverse_inertia(&self, key: u64, axis: DVec3) -> f64 {
         let Some(tensor) = self.world.inertia(key).ok().filter(|_| !self.world.is_fixed(key)) else {
             return 0.0;
         };
         let local = DQuat::from_array(self.world.rotation(key)).conjugate() * axis;
         let tensor = DMat3::from_cols_array_2d(&tensor);
         // A tensor with a moment of zero has no inverse, but may still have a moment about this axis.
-        let mobility = match tensor.determinant() > 0.0 {
+        let inverse_inertia = match tensor.determinant() > 0.0 {
             true => local.dot(tensor.inverse() * local),
             false => local.dot(tensor * local).recip(),
         };
-        if mobility.is_finite() { mobility } else { 0.0 }
+        if inverse_inertia.is_finite() { inverse_inertia } else { 0.0 }
     }
 
     /// Works out what each motor gave in the step that the host has taken.
     pub(super) fn measure_motors(&mut self, dt: f64) {
         for index in 0..self.state.motors.engaged.len() {
-            let Drive { target, set, inertia, before, torque, .. } = self.state.motors.engaged[index];
+            let HostDrive { target, set, inertia, before, torque, .. } = self.state.motors.engaged[index];
             let Ok(after) = self.shaft(shaft_of(target)) else { continue };
             let net = if inertia.is_finite() { inertia * (after.speed - before.speed) / dt } else { 0.0 };
             let error = set.speed - after.speed;
-            // A host's solver does not tell. One that has fallen short gave all that it could.
+            // A host's solver does not report its torque. A motor that missed its speed must have been at its limit.
             let size = torque.unwrap_or_else(|| {
                 let most = set.max_effort.min(set.gain * error.abs());
                 let is_short = most.is_finite() && (set.gain.is_finite() || error.abs() > HELD);
@@ -174,8 +176,8 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
             let work = size * before.speed.midpoint(after.speed) * dt;
             let drive = &mut self.state.motors.engaged[index];
             (drive.effort, drive.disturbance) = (Effort { size, work }, torque.map_or(0.0, |own| net - own));
-            if let Some(gauge) = self.state.gauges.get_mut(target.0) {
-                gauge.credit(work, dt);
+            if let Some(history) = self.state.gauges.get_mut(target.0) {
+                history.credit(work, dt);
             }
         }
     }

@@ -1,4 +1,5 @@
-//! Zones, rays and casts in a host's world. The host says what overlaps, and Jounce who came and went.
+//! Zones, rays and casts in a host's world. The host lists what overlaps a zone, and entries and exits follow by
+//! comparison.
 
 use std::sync::Arc;
 
@@ -16,10 +17,10 @@ use crate::physics::{
 };
 
 /// Stands in a hit for a body that scripts do not know.
-const STRANGER: BodyId = BodyId::NONE;
+const UNKNOWN_BODY: BodyId = BodyId::NONE;
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Zone {
+struct HostZone {
     #[serde(with = "StoredRegion")]
     region: Region,
     /// The carrier, and the region's place in its frame.
@@ -30,12 +31,12 @@ struct Zone {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Zones {
-    all: SlotTable<Zone>,
+pub struct HostZones {
+    all: SlotTable<HostZone>,
     /// In the order made.
     order: Vec<ZoneId>,
     /// What the coming report will tell.
-    pub news: Vec<Crossing>,
+    pub crossings: Vec<Crossing>,
     /// Those that went with their carriers, which the scene has yet to forget.
     pub dropped: Vec<ZoneId>,
 }
@@ -44,15 +45,15 @@ fn unsupported(_: Unsupported) -> InvalidField {
     Violation::Unsupported.of("world")
 }
 
-impl Zones {
-    /// All those inside who `stay` refuses leave.
+impl HostZones {
+    /// Makes every body leave for which `stay` is false.
     fn expel(&mut self, zone: ZoneId, stay: impl Fn(BodyId) -> bool) {
         let Some(entry) = self.all.get_mut(zone.key()) else { return };
         entry.item.inside.retain(|&body, name| {
             let stays = stay(body);
             if !stays {
                 let (zone_name, body_name) = (entry.name.clone(), name.clone());
-                self.news.push(Crossing { zone, zone_name, body, body_name, enters: false });
+                self.crossings.push(Crossing { zone, zone_name, body, body_name, enters: false });
             }
             stays
         });
@@ -98,7 +99,7 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         Ok(found)
     }
 
-    fn occupants(&self, zone: &Zone) -> Result<Vec<BodyId>, Unsupported> {
+    fn occupants(&self, zone: &HostZone) -> Result<Vec<BodyId>, Unsupported> {
         self.within(&zone.region, |key| !self.world.is_fixed(key) && self.passes(&zone.filter, key))
     }
 
@@ -110,7 +111,13 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
             entry.item.inside.entry(body).or_insert_with(|| {
                 let (zone_name, name) =
                     (entry.name.clone(), Arc::<str>::from(roster.name(body).unwrap_or_default()));
-                zones.news.push(Crossing { zone, zone_name, body, body_name: name.clone(), enters: true });
+                zones.crossings.push(Crossing {
+                    zone,
+                    zone_name,
+                    body,
+                    body_name: name.clone(),
+                    enters: true,
+                });
                 name
             });
         }
@@ -133,12 +140,12 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         }
     }
 
-    fn zone(&self, zone: ZoneId) -> Option<&Zone> {
+    fn zone(&self, zone: ZoneId) -> Option<&HostZone> {
         self.state.zones.all.get(zone.key()).map(|entry| &entry.item)
     }
 
     fn known(&self, hit: super::Hit, direction: DVec3) -> Hit {
-        let body = self.state.roster.find_key(hit.body).unwrap_or(STRANGER);
+        let body = self.state.roster.find_key(hit.body).unwrap_or(UNKNOWN_BODY);
         let normal = facing(hit.normal.into(), direction, hit.distance);
         Hit { body, point: hit.point.into(), normal, distance: hit.distance }
     }
@@ -162,7 +169,7 @@ impl<W: HostWorld + ?Sized> Space for Adapter<'_, W> {
             (body, rotation.conjugate() * (at - self.position(body)) + shape.at(), shape.rotation())
         });
         let filter = QueryFilter { layers, ignored: carrier.into_iter().collect() };
-        let zone = Zone { region, mount, filter, inside: IndexMap::default() };
+        let zone = HostZone { region, mount, filter, inside: IndexMap::default() };
         let occupants = self.occupants(&zone).map_err(unsupported)?;
         let zones = &mut self.state.zones;
         zones.all.check_free(name)?;

@@ -11,8 +11,8 @@ use super::adapter::Adapter;
 use super::body_registry::BodyRegistry;
 use super::derived_sensors::DerivedSensors;
 use super::motors::Motors;
-use super::space::Zones;
-use super::touches::Touches;
+use super::space::HostZones;
+use super::touches::HostContacts;
 use crate::lang::diagnostic::Severity;
 use crate::lang::fault::Fault;
 use crate::lang::limits::Limit;
@@ -23,7 +23,7 @@ use crate::schedule::ProgramRef;
 use crate::words::{Cx, Thing};
 
 /// The words that need a body's past, which must be followed before they are called.
-const REMEMBERING: [&str; 8] =
+const WORDS_WITH_HISTORY: [&str; 8] =
     ["acceleration", "angle", "in-angle", "over-angle*", "power", "resting", "servo", "work"];
 const CONTACT_EVENTS: [&str; 2] = ["contact", "separate"];
 
@@ -31,7 +31,7 @@ const CONTACT_EVENTS: [&str; 2] = ["contact", "separate"];
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum CallKind {
     Step,
-    /// It may come before the host has taken its step, or after.
+    /// An `eval_with` or a `call_with`, which may come before the host's own step or after it.
     Question,
 }
 
@@ -49,14 +49,14 @@ pub struct Hosted {
     /// The length of the step that the host is taking, until it has been measured.
     pub(in crate::runtime) unmeasured: Option<f64>,
     /// Whether contacts and zones have been read since that step began.
-    pub(in crate::runtime) is_surveyed: bool,
+    pub(in crate::runtime) has_found_changes: bool,
     pub(in crate::runtime) gauges: DerivedSensors,
     /// The work that actuators' impulses do in that step.
     pub(in crate::runtime) credits: Vec<(BodyId, f64)>,
     pub(in crate::runtime) motors: Motors,
     /// What touches now, and room for the next reading, while anything listens for contacts.
-    pub(in crate::runtime) touches: Option<[Touches; 2]>,
-    pub(in crate::runtime) zones: Zones,
+    pub(in crate::runtime) touches: Option<[HostContacts; 2]>,
+    pub(in crate::runtime) zones: HostZones,
     has_warned_of_contacts: bool,
 }
 
@@ -117,7 +117,7 @@ impl MotionRuntime {
     pub(in crate::runtime) fn lend<W: HostWorld + ?Sized, T>(
         &mut self,
         world: &mut W,
-        errand: CallKind,
+        kind: CallKind,
         work: impl FnOnce(&mut Executor) -> T,
     ) -> T {
         let mut hosted = take(&mut self.hosted);
@@ -125,12 +125,14 @@ impl MotionRuntime {
         if take(&mut hosted.has_new_code) && !hosted.follows_all && self.needs_the_past() {
             (hosted.follows_all, hosted.roster.arrived) = (true, hosted.roster.bodies());
         }
-        let (mut adapter, mut news) = (Adapter::new(&mut hosted, world), StepReport::default());
-        adapter.catch_up(errand, &mut news);
-        let is_quiet = news.contacts.is_empty() && news.separations.is_empty() && news.crossings.is_empty();
-        if !(is_quiet && news.removed.is_empty() && stopped.is_empty() && unloaded.is_empty()) {
+        let (mut adapter, mut crossings) = (Adapter::new(&mut hosted, world), StepReport::default());
+        adapter.catch_up(kind, &mut crossings);
+        let is_quiet = crossings.contacts.is_empty()
+            && crossings.separations.is_empty()
+            && crossings.crossings.is_empty();
+        if !(is_quiet && crossings.removed.is_empty() && stopped.is_empty() && unloaded.is_empty()) {
             self.execute(Some(&mut adapter), |executor| {
-                world_events::take_in(&mut executor.cx, &news);
+                world_events::take_in(&mut executor.cx, &crossings);
                 executor.notice_removals();
                 stopped.iter().for_each(|program| executor.stop(*program));
                 for owners in &unloaded {
@@ -157,7 +159,7 @@ impl MotionRuntime {
     }
 
     fn needs_the_past(&self) -> bool {
-        let words = REMEMBERING.map(|name| self.library.dictionary.find(name));
+        let words = WORDS_WITH_HISTORY.map(|name| self.library.dictionary.find(name));
         self.library.code.words_called().any(|word| words.contains(&Some(word)))
     }
 

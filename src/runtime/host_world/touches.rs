@@ -10,9 +10,9 @@ use crate::physics::{BodyId, Contact, StepReport, Unsupported, World};
 
 /// Each body with each that it touches, sorted. `None` stands for those that scripts do not know.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Touches(Vec<(BodyId, Option<BodyId>)>);
+pub struct HostContacts(Vec<(BodyId, Option<BodyId>)>);
 
-impl Touches {
+impl HostContacts {
     pub fn has(&self, body: BodyId, other: Option<BodyId>) -> bool {
         let first = self.0.get(self.0.partition_point(|pair| *pair < (body, other)));
         first.is_some_and(|pair| pair.0 == body && (other.is_none() || pair.1 == other))
@@ -87,18 +87,18 @@ impl Touches {
 }
 
 impl<W: HostWorld + ?Sized> Adapter<'_, W> {
-    /// A blow that lands at the very end of a step is finished in the next. This is that part of it.
+    /// The rest of the impulse of an impact at the very end of a step, which the host's solver will give in the next.
     pub(super) fn impulse_to_come(&self, &Contact { body, other, point, normal, .. }: &Contact) -> f64 {
-        let (mut closing, mut mobility) = (0.0, 0.0);
+        let (mut closing, mut inverse_mass) = (0.0, 0.0);
         for (body, inwards) in [(body, -normal), (other, normal)] {
             let arm = point - self.center_of_mass(body);
             closing += inwards.dot(self.velocity(body) + self.angular_velocity(body).cross(arm));
             if let Some(key) = self.state.roster.key(body).filter(|_| !self.is_fixed(body)) {
                 let lever = arm.cross(normal);
-                mobility += self.world.mass(key).ok().filter(|mass| *mass > 0.0).map_or(0.0, f64::recip)
-                    + self.mobility(key, lever.normalize_or_zero()) * lever.length_squared();
+                inverse_mass += self.world.mass(key).ok().filter(|mass| *mass > 0.0).map_or(0.0, f64::recip)
+                    + self.inverse_inertia(key, lever.normalize_or_zero()) * lever.length_squared();
             }
         }
-        if closing > 0.0 && mobility > 0.0 { closing / mobility } else { 0.0 }
+        if closing > 0.0 && inverse_mass > 0.0 { closing / inverse_mass } else { 0.0 }
     }
 }

@@ -1,4 +1,4 @@
-//! The places that hold what is moved: variables, and the properties of bodies.
+//! Reading and writing what can be animated: variables, and the properties of bodies.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -45,7 +45,7 @@ impl Channel {
     }
 }
 
-/// All that holds a channel, and the time.
+/// What a mover needs of the scene.
 pub struct MoverContext<'a> {
     pub actions: &'a Actions,
     pub ledger: &'a mut Ledger<Span>,
@@ -78,7 +78,7 @@ impl MoverContext<'_> {
         })
     }
 
-    /// Sets a variable or a look. An easing may overshoot, so a look is kept in its range.
+    /// Sets a variable or an appearance. An easing may overshoot, so the latter is clamped to its range.
     pub fn set(&mut self, channel: Channel, to: &Animatable) {
         match channel {
             Channel::Variable(Variable::Cell(cell)) => {
@@ -117,7 +117,7 @@ impl MoverContext<'_> {
         }
     }
 
-    /// Stops a body's travel or its turning, whichever the channel is.
+    /// Zeroes a body's linear or angular velocity, whichever the channel is.
     pub(super) fn stop(&mut self, channel: Channel, body: BodyId) {
         let world = &mut self.world.own;
         match channel.is_rotation() {

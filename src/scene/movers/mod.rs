@@ -1,7 +1,8 @@
-//! The variables and bodies that actions are moving.
+//! Animation of variables and bodies, by springs, tweens and keyframes.
 //!
-//! Each has its own time within a step. It is brought up to date whenever an action takes it or lets it go,
-//! so one move starts exactly where and when the last ended, and a velocity outlives the action that gave it.
+//! A channel is one variable, or one property of a body, and a mover is its running animation. A mover has a clock of
+//! its own within the step, which advances whenever an action takes or releases it. So one move starts exactly where
+//! and when the last ended, and a spring that takes over keeps the velocity.
 
 mod channel;
 mod mover;
@@ -41,7 +42,7 @@ impl Movers {
         Some(mover.value().clone())
     }
 
-    /// Of several actions on one channel the newest holds, and an older resumes when it ends.
+    /// Has an action drive a channel. Of several the newest wins, and an older one resumes when it ends.
     pub fn hold(
         &mut self,
         stage: &mut MoverContext,

@@ -1,4 +1,7 @@
-//! One channel on its way through time.
+//! The animation of one channel.
+//!
+//! A variable or a kinematic body is simply set. A dynamic body must still collide, so it is pulled along the path by a
+//! stiff spring with feed-forward.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -9,15 +12,15 @@ use crate::physics::{BodyId, BodyKind, PoseSpring};
 use crate::scene::ActionId;
 use crate::schedule::{Tick, seconds};
 
-/// How briskly, in rad/s, a dynamic body is drawn back to its track.
+/// The natural frequency, in rad/s, of the spring that keeps a dynamic body on its path.
 const TRACKING: f64 = 40.0;
 /// An error above this, in metres or radians, draws it no harder, so it is not forced through what blocks it.
-const WIDEST_ERROR: f64 = 0.1;
-/// What stays within a span for this many seconds has settled.
+const MAX_ERROR: f64 = 0.1;
+/// A value that stays within a tolerance for this many seconds has settled.
 const SETTLING: f64 = 0.5;
-/// That span: for a pose it is just above the trembling that the solver leaves.
-const POSE_SPAN: f64 = 5e-5;
-const VARIABLE_SPAN: f64 = 1e-6;
+/// The tolerances for that. A pose's is just above the jitter that the solver leaves.
+const POSE_TOLERANCE: f64 = 5e-5;
+const VARIABLE_TOLERANCE: f64 = 1e-6;
 
 /// What an action asks of a channel in one step.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,7 +43,7 @@ impl ChannelGoal {
 struct Holder {
     action: ActionId,
     aim: ChannelGoal,
-    /// Where a glide was when it took this aim, and its velocity until then. A dynamic body may be elsewhere.
+    /// The point of the path, and its velocity, when this goal was set. A dynamic body may lag behind it.
     mark: Animatable,
     pace: DVec3,
 }
@@ -56,7 +59,7 @@ pub(super) struct Mover {
     seen: Animatable,
     /// In starting order. The last holds.
     holders: Vec<Holder>,
-    /// What it has stayed near, and since when.
+    /// The value that it has stayed near, and since when.
     still: (Animatable, Tick),
 }
 
@@ -180,7 +183,7 @@ impl Mover {
             }
             // The last step of a move makes up what the body lags by, so that it lands on its goal.
             ChannelGoal::Glide { ref goal, by, is_last: true }
-                if by == stage.clock.end && goal.distance(&holder.mark) > POSE_SPAN =>
+                if by == stage.clock.end && goal.distance(&holder.mark) > POSE_TOLERANCE =>
             {
                 let (rest, dt, time) =
                     (goal.minus(&holder.mark).vector(), stage.clock.dt(), seconds(by - from));
@@ -195,7 +198,7 @@ impl Mover {
                 let pace = goal.minus(&holder.mark).vector() / time;
                 let before = std::mem::replace(&mut holder.pace, pace);
                 PoseSpring {
-                    error: self.value.minus(&holder.mark).vector().clamp_length_max(WIDEST_ERROR),
+                    error: self.value.minus(&holder.mark).vector().clamp_length_max(MAX_ERROR),
                     mark_velocity: before.midpoint(pace),
                     mark_acceleration: (pace - before) / time,
                     omega: TRACKING,
@@ -220,7 +223,7 @@ impl Mover {
     /// Moves on to the step's end, and tells a kinematic body where that is.
     pub fn finish_step(&mut self, stage: &mut MoverContext) -> Option<()> {
         self.advance(stage, stage.clock.end)?;
-        let span = if self.channel.posed().is_some() { POSE_SPAN } else { VARIABLE_SPAN };
+        let span = if self.channel.posed().is_some() { POSE_TOLERANCE } else { VARIABLE_TOLERANCE };
         if self.value.distance(&self.still.0) > span {
             self.still = (self.value.clone(), self.at);
         }

@@ -143,7 +143,7 @@ impl KindStep<'_> {
 
     /// Any body of the world, or any target.
     pub fn find(&self, name: &str) -> Option<NodeState> {
-        self.0.surroundings.kinematics(name).map(node_state)
+        self.0.resolver.kinematics(name).map(node_state)
     }
 }
 
