@@ -23,6 +23,8 @@ async function open(t, browser, url, { prepare, ...options }) {
   if (prepare) await opened.page.addInitScript(prepare);
   await opened.page.goto(url);
   await opened.page.locator("#code .line").first().waitFor();
+  // The source can be there before the first frame is drawn.
+  await opened.page.locator("#scrub[aria-valuetext]").waitFor();
   return { ...opened, url };
 }
 
