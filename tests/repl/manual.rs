@@ -2,7 +2,7 @@
 
 use crate::Transcript;
 
-const MANUAL: &str = include_str!("../../docs/repl.md");
+const MANUAL: &str = include_str!("../../docs/live.md");
 
 #[test]
 fn the_manuals_sessions_go_as_shown() {
