@@ -1,4 +1,5 @@
-// The page's start: it shows the film inside it, or else the scene of the server that sent it.
+// The entry point. An exported page plays the film (the recorded run) that is embedded in it. Any other page
+// connects to the server that sent it, and shows a live scene.
 
 /** @import { SentProblem } from "./live/types.js" */
 import { Film, bytesOf } from "./film/film.js";

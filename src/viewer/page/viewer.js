@@ -17,11 +17,11 @@ import { Timeline } from "./panels/timeline.js";
 import { Why } from "./panels/why.js";
 import { Stage } from "./stage/stage.js";
 
-/** Joins a film, the stage and the panels. It draws only when something has changed. */
+/** Connects a film, the stage (the 3D view) and the panels. It draws only when something has changed. */
 export class Viewer {
   #isDrawDue = false;
   #isFramed = false;
-  /** @type {number | null} The step that the server believes to be on show. */
+  /** @type {number | null} The playhead's step, as last sent to the server. */
   #toldStep = null;
 
   #redraw = () => {
@@ -108,7 +108,7 @@ export class Viewer {
     stage?.draw(film, time, ghost);
   }
 
-  /** Without a stage, the rest of the page is still of use. */
+  /** If WebGL fails there is no stage, but the rest of the page still works. */
   #makeStage() {
     const live = this.#live;
     const canvas = find("canvas", "stage");
@@ -178,7 +178,7 @@ export class Viewer {
     for (const type of ["frames", "film", "cut"]) {
       live.addEventListener(type, () => {
         this.#plots.invalidate();
-        // The server forgets the step on show whenever its scene moves.
+        // The server forgets the playhead's step whenever its scene advances.
         this.#toldStep = null;
       });
     }

@@ -1,4 +1,5 @@
-// The blocks of a chunk, as `output/film/encoder.rs` writes them.
+// Decodes a chunk of film into blocks, each a header and rows of numbers for a range of steps,
+// as `output/film/encoder.rs` writes them.
 
 /** @import { Body, Geometry, Joint, Medium, Param, Soft, Source, Vec3 } from "./types.js" */
 
@@ -6,7 +7,7 @@
 /** @typedef {{body: number | null, at: Vec3}} Anchor */
 
 /**
- * What a track is of. It has one of these.
+ * What a track describes. Exactly one of these properties is set.
  * @typedef {object} About
  * @property {Body} [body]
  * @property {Pick<Soft, "name" | "kind" | "radius" | "color"> & {triangles: Vec3[]}} [soft]
@@ -24,7 +25,7 @@
 
 /**
  * @typedef {object} Header
- * @property {boolean} fresh Whether the block needs no earlier one.
+ * @property {boolean} fresh Whether the block can be decoded without earlier ones, like a video's keyframe.
  * @property {number} rate
  * @property {number} first
  * @property {number} last

@@ -1,4 +1,5 @@
-// The tracks that are there throughout a stretch of steps, and the frames that they make.
+// Builds frames from tracks. A `Cast` caches the set of tracks that exist over a range of steps, and is valid
+// until one begins or ends.
 
 /** @import { Anchor, Text } from "./blocks.js" */
 /** @import { Series } from "./series.js" */
@@ -59,7 +60,7 @@ export class Cast {
   }
 
   /**
-   * The frame a share of the way from a step to the next. A series has no row beyond its track's end, so
+   * The frame interpolated between a step and the next. A series has no row beyond its track's end, so
    * whatever is about to vanish stays where it is.
    * @param {number} step
    * @param {number} share

@@ -1,4 +1,4 @@
-// The recorded columns, with a value for every step, as plots want them.
+// The recorded columns, with a value for every step, for the plots.
 
 /** @import { Track } from "./tracks.js" */
 /** @import { Column } from "./types.js" */

@@ -1,4 +1,5 @@
-// A run as frames: one for time 0, and one after each step.
+// A film is a recorded run, as frames: one for time 0, and one after each step. It arrives in compressed chunks,
+// is stored as tracks, and builds a frame on demand.
 
 /** @import { Header, Reader, Text } from "./blocks.js" */
 /** @import { Frame, Source } from "./types.js" */
@@ -7,7 +8,7 @@ import { Cast } from "./cast.js";
 import { Columns } from "./columns.js";
 import { Tracks } from "./tracks.js";
 
-/** A time that is within this share of a step from a frame is that frame's, whatever rounding has done. */
+/** A time within this fraction of a step of a frame snaps to that frame, which absorbs rounding errors. */
 const SNAP = 1e-6;
 
 /** @param {string} base64 */
@@ -29,9 +30,9 @@ export class Film {
   #cast = new Cast(this.#tracks, 0);
   /** Each version of the texts, with its first step. @type {{from: number, texts: Text[]}[]} */
   #versions = [];
-  /** Also those that a save has replaced at their first step. @type {Map<number, Text>} */
+  /** Every text by its digest, even one that a save replaced at its first step. @type {Map<number, Text>} */
   #known = new Map();
-  /** Whether a block can build on the frames that there are. */
+  /** Whether the next block may depend on earlier ones. After a cut, only a fresh block is accepted. */
   #isOpen = false;
   /** @type {Promise<unknown>} */
   #appended = Promise.resolve();
@@ -64,7 +65,7 @@ export class Film {
   }
 
   /**
-   * The step from which a save has replaced the texts of this one, if any has.
+   * The first later step at which a saved file changed the source texts, if there is one.
    * @param {number} step
    */
   nextSave(step) {
@@ -98,7 +99,7 @@ export class Film {
   }
 
   /**
-   * Drops the frames after a step. Chunks that went on from those are ignored.
+   * Drops the frames after a step. Later chunks that depend on those frames are ignored.
    * @param {number} step
    */
   cut(step) {
@@ -132,7 +133,7 @@ export class Film {
   }
 
   /**
-   * The same for any time, between two frames. What exists is what did in the earlier.
+   * The frame at any time, interpolated between two steps. It has the objects of the earlier step.
    * @param {number} time
    * @returns {Frame}
    */

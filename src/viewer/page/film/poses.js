@@ -6,8 +6,8 @@
 export const POSE = 7;
 
 /**
- * Writes the pose that lies a share of the way from a step to the next. One that jumped there waits instead.
- * @param {Series} series Poses, each followed by whether it was jumped to.
+ * Writes the pose interpolated between a step and the next. A teleport is not interpolated.
+ * @param {Series} series Poses, each followed by a flag that marks a teleport.
  * @param {number} step
  * @param {number} share
  * @param {Float32Array} out
@@ -30,7 +30,7 @@ export function blendPose(series, step, share, out, at) {
 }
 
 /**
- * A vector turned by a pose's rotation.
+ * A vector rotated by a pose's rotation.
  * @param {ArrayLike<number>} pose
  * @param {Vec3} vector
  * @returns {Vec3}
@@ -42,7 +42,7 @@ export function turned(pose, [x, y, z]) {
 }
 
 /**
- * A vector moved by a pose's position.
+ * A vector translated by a pose's position.
  * @param {ArrayLike<number>} pose
  * @param {Vec3} vector
  * @returns {Vec3}

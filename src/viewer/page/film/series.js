@@ -2,7 +2,7 @@
 
 /** @import { Coding, Reader } from "./blocks.js" */
 
-/** The weights of the last three rows in each prediction, by its number from 1. */
+/** The linear predictors, numbered from 1. Each is the weights of the last three rows. */
 const PREDICTORS = [
   [1, 0, 0],
   [2, -1, 0],
@@ -85,7 +85,7 @@ export class Series {
   }
 
   /**
-   * Drops the rows after a step. What is read next is predicted from nothing.
+   * Drops the rows after a step. The predictor's history is reset.
    * @param {number} step
    */
   cut(step) {
@@ -94,7 +94,7 @@ export class Series {
   }
 
   /**
-   * Frees the rows that no step from this one needs, once they are worth the copying.
+   * Frees the rows that are only needed before this step, once there are enough to justify a copy.
    * @param {number} step
    */
   forgetBefore(step) {
@@ -114,7 +114,7 @@ export class Series {
   }
 
   /**
-   * Keeps the rows from one on, in arrays with room for so many.
+   * Copies the rows from `row` onwards into new arrays with a capacity of `room` rows.
    * @param {number} row
    * @param {number} room
    */

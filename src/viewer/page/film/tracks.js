@@ -1,4 +1,5 @@
-// Whatever is in a film is a track: a description, the steps for which it holds, and series of numbers.
+// Each thing in a film, such as a body, a load or a parameter, is a track: a description, the range of steps in
+// which it exists, and series of numbers that change over those steps.
 
 /** @import { About, Header, PackedGeometry, Reader } from "./blocks.js" */
 /** @import { Geometry } from "./types.js" */
@@ -17,13 +18,13 @@ export class Tracks {
   all = [];
   /** @type {Geometry[]} */
   geometries = [];
-  /** Rises whenever a track begins, ends or goes. */
+  /** Incremented whenever a track begins, ends or is dropped. */
   version = 0;
-  /** By the JSON of each. @type {Map<string, number>} */
+  /** Each geometry's index by its JSON, to share equal ones. @type {Map<string, number>} */
   #geometryIndices = new Map();
   /** The index of each geometry that has come since the last fresh block. @type {number[]} */
   #sentGeometries = [];
-  /** The tracks that blocks may add to, by their ids there. @type {Map<number, Track>} */
+  /** The tracks that later blocks may extend, by the ids that blocks use. @type {Map<number, Track>} */
   #open = new Map();
 
   /**
@@ -79,7 +80,7 @@ export class Tracks {
   }
 
   /**
-   * Ends every track before a step, and gives those that got so far, by the JSON of their descriptions.
+   * Ends every track before a step, and returns those that were still running, by the JSON of their descriptions.
    * @param {number} step
    */
   #interrupt(step) {

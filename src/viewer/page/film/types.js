@@ -21,9 +21,9 @@
 
 /**
  * @typedef {object} Body
- * @property {number} id Counts the bodies in the order made.
+ * @property {number} id A serial number, in order of creation.
  * @property {string} name
- * @property {boolean} named Whether the name was given, and not made up for it.
+ * @property {boolean} named Whether the name was given, and not generated.
  * @property {"dynamic" | "fixed" | "kinematic"} type
  * @property {Shape[]} shapes In the body's frame.
  */
@@ -91,7 +91,7 @@
  * @property {Medium[]} media
  * @property {Load[]} loads Those of actions and actuators in the last step.
  * @property {Source[]} sources The texts as they read at this step.
- * @property {Span[]} running The forms of those that are under way.
+ * @property {Span[]} running The forms of those texts that are running.
  * @property {Param[]} params With their values at this step.
  */
 

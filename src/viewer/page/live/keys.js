@@ -1,6 +1,6 @@
 /** @import { Control } from "./types.js" */
 
-/** Which of a scene's keys are down, and what that makes of its inputs. */
+/** Which of a scene's keys are down, and the input values that follow from that. */
 export class Keys {
   /**
    * By physical key, since Shift may change a key's name between its press and its release.
@@ -28,7 +28,7 @@ export class Keys {
   }
 
   /**
-   * Lets go of every key.
+   * Releases every key.
    * @param {Control[]} controls
    * @returns {string[]} The inputs that go back to 0.
    */
@@ -55,7 +55,7 @@ function nameOf({ key }) {
 }
 
 /**
- * Whether a press is the browser's: it has a modifier that is not one of the scene's own keys.
+ * Whether a press is a browser shortcut: it has a modifier that is not one of the scene's own keys.
  * @param {KeyboardEvent} event
  * @param {Control[]} controls
  */

@@ -10,8 +10,8 @@ import { located } from "./places.js";
 const LONGEST_ENTRY = 150_000;
 
 /**
- * A scene that runs in a server. Whatever changes it carries the step on show: the server goes back there, and
- * the film is cut.
+ * A scene that runs in a server. Each request that changes it carries the playhead's step: the server seeks to it,
+ * and the film is truncated there.
  *
  * Events: `frames`, `film` (a new one; `detail.step` is the moment to show), `cut` (`detail.step`), `state`,
  * `controls`, `problems` and `output` (`detail` lists texts, each with its step).
@@ -22,7 +22,7 @@ export class Live extends EventTarget {
   ghost = null;
   /** Whether the server is stepping. */
   playing = false;
-  /** How often the server has stopped of its own accord. */
+  /** How often the server has stopped by itself. */
   stops = 0;
   /** Whether a save or a slider changes the scene in place, instead of replaying it. */
   carryOn = false;
@@ -32,7 +32,7 @@ export class Live extends EventTarget {
 
   /** @type {SentProblem[]} */
   #problems = [];
-  /** Where chunks go: the film, or one that is not yet on show. */
+  /** Where chunks go: the film, or one that is not shown yet. */
   #receiving = this.film;
   #keys = new Keys();
   /** @type {{id: number, name: string | undefined} | null} */
@@ -57,7 +57,7 @@ export class Live extends EventTarget {
     return this.#connection.isOpen;
   }
 
-  /** @returns {Problem[]} Those that stand now. */
+  /** @returns {Problem[]} The current ones. */
   get problems() {
     return this.#problems.map((problem) => located(problem, this.film));
   }
@@ -79,7 +79,7 @@ export class Live extends EventTarget {
     this.#connection.send({ type: "restart" });
   }
 
-  /** @param {number} step The one on show, to which a save replays. */
+  /** @param {number} step The playhead's step, to which a save replays. */
   at(step) {
     this.#connection.send({ type: "at", step: whole(step) });
   }

@@ -2,7 +2,7 @@
 /** @import { Place, SentPlace } from "./types.js" */
 
 /**
- * Gives a problem or an influence the text that its place is in. A place in no known text is left out.
+ * Attaches the source text to the place of a problem or a load. A place in an unknown text is dropped.
  * @template {{place: SentPlace | null}} Sent
  * @param {Sent} sent
  * @param {Film} film

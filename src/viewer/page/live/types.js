@@ -7,7 +7,7 @@
  */
 
 /**
- * @typedef {object} Place A stretch of one version of a text.
+ * @typedef {object} Place A span in one version of a text.
  * @property {Source} source
  * @property {number} line From 1.
  * @property {number} start In UTF-16 units.

@@ -133,7 +133,7 @@ function valuesOf(film, name) {
 }
 
 /**
- * A column thinned to its least and greatest value in each pixel, so that no spike is lost.
+ * A column decimated to its least and greatest value in each pixel, so that no spike is lost.
  * A pixel with no value gives NaN.
  * @param {Film} film
  * @param {string} name

@@ -17,7 +17,7 @@ export class Console {
 
   /**
    * @param {(text: string) => Promise<Answer>} evaluate
-   * @param {() => number} step gives the one on show
+   * @param {() => number} step gives the playhead's step
    */
   constructor(evaluate, step) {
     this.#step = step;
@@ -43,12 +43,12 @@ export class Console {
     this.#append(lines);
   }
 
-  /** @param {number} step What was printed or answered after it is no longer of the run on show. */
+  /** @param {number} step Output and answers after this step are removed, as that part of the run was discarded. */
   forgetAfter(step) {
     for (const line of this.#log.querySelectorAll("div")) if (Number(line.dataset.step) > step) line.remove();
   }
 
-  /** Call when another run is on show. The arrow keys still recall the forms that were entered. */
+  /** Call when another run is shown. The arrow keys still recall the forms that were entered. */
   clear() {
     this.#log.replaceChildren();
   }

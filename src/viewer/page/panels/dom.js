@@ -1,4 +1,4 @@
-// Small helpers for the document. Text only ever enters it as text nodes.
+// DOM helpers. Text is only ever inserted as text nodes, never as HTML.
 
 /**
  * The element of index.html with this id.
@@ -26,7 +26,7 @@ export function make(tag, properties = {}, ...children) {
 }
 
 /**
- * Leaves equal text alone, which spares a layout and keeps the user's selection.
+ * Leaves equal text alone, which avoids a reflow and keeps the user's selection.
  * @param {Element} element
  * @param {string} text
  */

@@ -1,4 +1,4 @@
-// A source text as numbered, coloured lines, in which stretches can be marked.
+// A source text as numbered, coloured lines, in which spans can be marked.
 
 import { make } from "./dom.js";
 
@@ -52,7 +52,7 @@ export class Listing {
   }
 
   /**
-   * The elements that overlap a stretch of the text.
+   * The elements that overlap a span of the text.
    * @param {{ start: number, end: number }} stretch
    */
   within({ start, end }) {

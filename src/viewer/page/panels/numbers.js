@@ -1,9 +1,9 @@
 // Numbers for people to read.
 
 /**
- * A reading with as many decimals as suit `scale`, so that its width holds still as it changes.
+ * A reading with as many decimals as suit `scale`, so that its width stays constant as it changes.
  * @param {number} value
- * @param {number} scale the size of the largest value that it stands among
+ * @param {number} scale the magnitude of the largest value that is shown with it
  */
 export function reading(value, scale = Math.abs(value)) {
   if (!Number.isFinite(value)) return "–";

@@ -6,7 +6,7 @@ import { explain } from "./problems.js";
 
 /** @typedef {(name: string, value: Setting, unit: string) => Promise<Answer>} Setter */
 
-/** The controls of the `param`s, which show their values at the moment on show. */
+/** The controls of the `param`s, which show their values at the playhead. */
 export class Params {
   #panel = find("div", "params");
   #declared = "";
@@ -30,7 +30,7 @@ export class Params {
   /** @param {Param[]} unordered */
   update(unordered) {
     const params = unordered.toSorted((a, b) => a.order - b.order);
-    // Rows are kept while only values change, since one may be in the user's hand.
+    // Rows are kept while only values change, since the user may be dragging one.
     const typesOf = (/** @type {Setting} */ value) => [value].flat().map((part) => typeof part);
     const declared = JSON.stringify(params.map((param) => ({ ...param, value: typesOf(param.value) })));
     if (declared !== this.#declared) {
@@ -70,7 +70,7 @@ class Row {
   #complaint = make("p", { className: "refusal error", role: "alert", hidden: true });
   /** Whether a field holds what the user has yet to enter. */
   #isTyping = false;
-  /** The latest that the scene has had. */
+  /** The latest value that the scene reported. */
   #value;
 
   /**

@@ -2,14 +2,14 @@
 /** @import { Live } from "../live/live.js" */
 import { clamp } from "./numbers.js";
 
-/** Seconds by which a live picture trails the newest frame, to hide how unevenly frames arrive. */
+/** Seconds by which a live picture trails the newest frame, to hide jitter in their arrival. */
 const LAG = 0.06;
 /** A server that gets this many seconds ahead, as in slow motion, is told to wait. */
 const LONGEST_LEAD = 0.3;
 /** A longer gap between two pictures is a stall, and is not caught up. */
 const LONGEST_GAP = 0.5;
 
-/** Which moment of the film is on show, and how it moves with the wall clock. */
+/** The playhead: which time of the film is shown, and how it advances with the wall clock. */
 export class Playback {
   time = 0;
   speed = 1;
@@ -20,9 +20,9 @@ export class Playback {
   #lastTick = null;
   /** Whether the server has been told to play. */
   #serving = false;
-  /** Until the server has done as it was told, its changes of state are only echoes. */
+  /** Whether a play or pause is unacknowledged. Until it is, changes of state answer earlier requests. */
   #isAnswerDue = false;
-  /** Whether the server has stopped of its own accord, as when the scene ends. */
+  /** Whether the server has stopped by itself, as when the scene ends. */
   #runIsOver = false;
   #isRestartDue = false;
   #live;
@@ -50,7 +50,7 @@ export class Playback {
     return Math.max(this.film.first, this.film.last) / this.film.rate;
   }
 
-  /** The step nearest to the moment on show. */
+  /** The step nearest to the playhead. */
   get step() {
     return clamp(Math.round(this.time * this.film.rate), this.film.first, this.film.last);
   }
@@ -64,7 +64,7 @@ export class Playback {
     else this.#loopEnd = this.end > this.start ? this.end : Infinity;
   }
 
-  /** Plays from the moment on show. A live scene that has stopped there goes on. */
+  /** Plays from the playhead. A live scene that has stopped there goes on. */
   resume() {
     if (this.playing) return;
     if (this.time >= this.end && !this.loop) this.#runIsOver = false;
@@ -101,7 +101,7 @@ export class Playback {
 
   /** Runs a live scene afresh from time 0. */
   restart() {
-    // The server must know the moment on show, whose values the new run takes.
+    // The server must know the playhead's step, since the new run takes its parameters from there.
     this.#live?.at(this.step);
     this.#live?.restart();
     this.#isRestartDue = true;
@@ -157,7 +157,7 @@ export class Playback {
   }
 
   /**
-   * The server's clock has other masters: the scene's end, a REPL, another tab.
+   * Follows the server's clock, which the scene's end, a REPL or another tab may also start or stop.
    * @param {Live} live
    */
   #follow(live) {
@@ -181,7 +181,7 @@ export class Playback {
     let wasPlaying = false;
     let stops = 0;
     live.addEventListener("state", () => {
-      // Such a stop is no echo, even if the page has just asked for something.
+      // A stop that the server made by itself always counts, even while a request is unacknowledged.
       const hasStopped = live.stops !== stops && !live.playing;
       stops = live.stops;
       if (hasStopped) this.#isAnswerDue = false;

@@ -2,10 +2,10 @@
 import { Chart } from "./chart.js";
 import { find } from "./dom.js";
 
-/** While a live run grows, its curves may take this share of the page's time. */
+/** While a live run grows, its curves may take this fraction of the page's time. */
 const DRAWING_SHARE = 0.05;
 
-/** A chart for each record. Only those in sight are drawn. */
+/** A chart for each record. Only the visible ones are drawn. */
 export class Plots {
   #panel = find("section", "plots");
   /** @type {Map<Element, Chart>} */

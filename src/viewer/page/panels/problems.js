@@ -15,7 +15,7 @@ export function explain({ message, hint }) {
 /** Banners over the stage, errors first, each with a link to its line. */
 export class Banners {
   #panel = find("div", "problems");
-  /** Those that the user has closed, for as long as they stand. @type {Set<string>} */
+  /** Those that the user has closed, for as long as their problems last. @type {Set<string>} */
   #closed = new Set();
   #reveal;
 
@@ -39,7 +39,7 @@ export class Banners {
         const onclick = () => this.#reveal(place);
         banner.prepend(make("button", { className: "link", onclick }, `${baseName(place.source.name)}:${place.line}`));
       }
-      // The last banner stands for those that have none.
+      // The last banner also counts the problems that got no banner.
       const others = problem === shown.at(-1) ? unseen : [];
       if (others.length > 0) banner.append(make("span", { className: "hint" }, `… and ${others.length} more`));
       const close = () => {

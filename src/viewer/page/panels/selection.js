@@ -3,14 +3,14 @@
 import { find, setText, toggle } from "./dom.js";
 import { vector } from "./numbers.js";
 
-/** A click below this share of the stage's height sends the card to the top, where there is more room. */
+/** A click below this fraction of the stage's height sends the card to the top, where there is more room. */
 const LOW = 0.55;
 
 /** The card of the body that was clicked. */
 export class Selection {
   /** @type {number | null} */
   id = null;
-  /** A new film numbers its bodies anew, so the name is what lasts. */
+  /** A new film numbers its bodies anew, so the selection is kept by name. */
   #name = "";
   #following = false;
   /** How far down the stage the latest press was, from 0 to 1. The card keeps clear of it. */

@@ -8,7 +8,7 @@ import { explain } from "./problems.js";
 
 /** @typedef {{ name: string, text: string }} Text */
 
-/** The scene's files as they read at the moment on show, with the running forms lit and each problem in its place. */
+/** The scene's files as they were at the playhead, with the running forms highlighted and each problem at its line. */
 export class Source {
   #chooser = find("select", "files");
   #code = find("div", "code");
@@ -19,7 +19,7 @@ export class Source {
   /** @type {Problem[]} */
   #problems = [];
   /**
-   * What runs, except that a file which failed to load stands in for its last good text.
+   * The running texts, except that a file which failed to load is shown in place of its last good version.
    * @type {Text[]}
    */
   #files = [];
@@ -61,7 +61,7 @@ export class Source {
     this.#lit = lit;
   }
 
-  /** @type {(film: Film, step: number) => void} Says so if the text on show is not the file's latest. */
+  /** @type {(film: Film, step: number) => void} Says so if the text shown is not the file's latest. */
   #noteVersion(film, step) {
     const shown = this.#shown;
     const latest = film.sources.findLast(({ name }) => name === shown?.name);
@@ -80,7 +80,7 @@ export class Source {
     if (place && place.source.text === this.#shown?.text) this.#scrollTo(place.line);
   }
 
-  /** @param {Place} place It may be in another version of its file than the one on show. */
+  /** @param {Place} place It may be in another version of its file than the one shown. */
   reveal({ source, line }) {
     this.#onReveal();
     this.#showText(source);

@@ -3,7 +3,7 @@
 import { find, make } from "./dom.js";
 import { vector } from "./numbers.js";
 
-/** Milliseconds between questions. Each may cost the server a seek, and nobody reads faster. */
+/** Milliseconds between requests. Each may cost the server a seek, and nobody reads faster. */
 const REST = 250;
 
 /** The table of what acts on the selected body. */

@@ -7,7 +7,7 @@ import { ORIGIN, add, clamp, cross, dot, sub, times, unit } from "./math.js";
 /** @typedef {{origin: Vec, direction: Vec}} Ray */
 /** @typedef {{target: number[], distance: number, yaw: number, pitch: number}} Aim */
 
-/** The tangent of half the angle of view, across the canvas's shorter side. */
+/** The tangent of half the field of view, across the canvas's shorter side. */
 export const SPREAD = 0.3;
 
 /** @type {(aim: {yaw: number, pitch: number}) => {right: number[], up: number[], back: number[]}} */
@@ -41,7 +41,7 @@ export class Camera {
     return this.aim.distance * SPREAD;
   }
 
-  /** The tangents of half the angles of view, across and up. */
+  /** The tangents of half the field of view, horizontal and vertical. */
   get spreads() {
     return [this.width, this.height].map((side) => (SPREAD * side) / Math.min(this.width, this.height));
   }
@@ -79,7 +79,7 @@ export class Camera {
     return { origin: this.eye, direction: unit(sub(add(sideways, up, (1 - (2 * y) / this.height) * upward), back)) };
   }
 
-  /** @type {(x: number, y: number, point: Vec) => number[]} What lies under a pixel, as deep as a point. */
+  /** @type {(x: number, y: number, point: Vec) => number[]} Unprojects a pixel to the depth of `point`. */
   beside(x, y, point) {
     const { origin, direction } = this.rayThrough(x, y);
     const { back } = axesOf(this.aim);

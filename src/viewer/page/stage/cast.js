@@ -1,4 +1,4 @@
-// Puts a frame's bodies, soft things, zones and water into a picture.
+// Puts a frame's bodies, soft bodies, zones and water into a picture.
 
 import { UNTURNED, affine, compose, mix, triple } from "./math.js";
 import { smoothMesh } from "./mesh.js";
@@ -60,7 +60,7 @@ export function addZones(picture, film, frame, theme) {
   }
 }
 
-/** @type {(picture: Picture, film: Film, frame: Frame, theme: Theme) => void} What moved in an earlier run. */
+/** @type {(picture: Picture, film: Film, frame: Frame, theme: Theme) => void} The previous run's moving bodies. */
 export function addGhost(picture, film, frame, theme) {
   const paint = { color: theme.ghost, opacity: 0.35 };
   const bodies = frame.bodies.flatMap((body, index) => (body.type === "fixed" ? [] : solidsOf(film, frame, index)));

@@ -1,4 +1,4 @@
-// Works the camera: frames the run, follows a body, and gives way to the user.
+// Moves the camera automatically: it frames the run or follows a body, until the user takes over.
 
 import { SPREAD, axesOf } from "./camera.js";
 import { Bounds, ORIGIN, add, distance, dot, mix, quantile, sub } from "./math.js";
@@ -46,7 +46,7 @@ function fit({ bounds, parts, flat }, spreads) {
 export class Director {
   /** @type {Survey | null} */
   survey = null;
-  /** While a body is dragged the camera stands still, or the body would chase its own picture. */
+  /** While a body is dragged the camera stands still, or its motion would feed back into the drag. */
   held = false;
 
   #camera;
@@ -87,7 +87,7 @@ export class Director {
     this.#automatic = false;
   }
 
-  /** @param {Film} film Surveyed afresh if it is new, or a quarter of a second longer or shorter. */
+  /** @param {Film} film Its bounds are measured again if it is new, or a quarter of a second longer or shorter. */
   watch(film) {
     if (film.last < film.first) return;
     const known = this.#surveyed;
@@ -113,7 +113,7 @@ export class Director {
     return this.#automatic && this.#approach(this.#goal(this.survey, index >= 0));
   }
 
-  /** @type {(subject: number | "movers" | null, point: number[]) => void} A change of subject makes no jump. */
+  /** @type {(subject: number | "movers" | null, point: number[]) => void} Changes subject without a jump. */
   #anchor(subject, point) {
     const camera = this.#camera;
     if (subject !== this.#anchoredTo) camera.aim.target = sub(camera.target, point);

@@ -1,4 +1,4 @@
-// Joints, as small fittings.
+// Draws joints as small gizmos.
 
 import { UNTURNED, UP, add, affine, apply, distance, sub, turnTo } from "./math.js";
 import { BALL, BOX, CYLINDER } from "./primitives.js";

@@ -5,7 +5,7 @@ import { Batch } from "./gl.js";
 /** @import { Mesh } from "./mesh.js" */
 /** @import { Instance, Layer } from "./picture.js" */
 
-/** An instance is three rows of a transform, its paint and its style. */
+/** An instance is three rows of a transform, its colour and its style. */
 const VECTORS = 5;
 
 /** @param {Instance[]} instances */

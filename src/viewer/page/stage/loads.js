@@ -11,11 +11,11 @@ import { bodyBounds, positionOf, spanning } from "./shapes.js";
 /** @import { Survey } from "./survey.js" */
 /** @import { Theme } from "./theme.js" */
 
-// Loads are drawn as shares of the run's strong ones: a spike is cut short, and a trace left out.
+// Loads are drawn relative to the run's 90th percentile. A spike is clamped, and a negligible load is skipped.
 const MOST = 2;
 const LEAST = 0.02;
 
-/** @type {(bounds: Bounds, from: Vec, direction: Vec) => number} How far it is to the side of the bounds. */
+/** @type {(bounds: Bounds, from: Vec, direction: Vec) => number} The distance at which a ray exits the bounds. */
 function wayOut({ low, high }, from, direction) {
   const ways = [0, 1, 2].map((k) => ((direction[k] < 0 ? low : high)[k] - from[k]) / direction[k]);
   const shortest = Math.min(...ways.filter((way) => way >= 0));
@@ -47,7 +47,7 @@ export function addLoads(picture, film, frame, theme, reach, survey) {
     // The torque of a force at a point is shown by where its arrow is.
     const twist = point ? 0 : Math.min(length(torque) / survey.torque, MOST);
     if (twist > LEAST) {
-      // The area that it encloses goes with the torque. A strong one goes around a compact body, not inside it.
+      // The arc's enclosed area is proportional to the torque. A strong one goes around a compact body, not inside it.
       const radius = Math.min(0.2 * reach, Math.max(0.85 * bounds.radius, 0.04 * reach)) * Math.sqrt(twist);
       const transform = affine(centre, turnTo(torque), [radius, radius, radius]);
       picture.markers.add({ mesh: CURLED_ARROW, transform }, { color: theme.torque });

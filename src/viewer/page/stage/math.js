@@ -30,7 +30,7 @@ export const clamp = (x, low, high) => Math.min(Math.max(x, low), high);
 /** @type {(numbers: Vec, start: number) => number[]} */
 export const triple = (numbers, start) => [numbers[start], numbers[start + 1], numbers[start + 2]];
 
-/** @type {(numbers: number[], share: number) => number} The value that this share lie below, or 0 of none. */
+/** @type {(numbers: number[], share: number) => number} The quantile at a fraction, or 0 for no numbers. */
 export const quantile = (numbers, share) =>
   Float64Array.from(numbers).sort()[Math.round(share * (numbers.length - 1))] ?? 0;
 
@@ -77,7 +77,7 @@ export function invert(m) {
   return [cross(y, z), cross(z, x), cross(x, y)].flatMap((row) => [...times(row, 1 / volume), -dot(row, at) / volume]);
 }
 
-/** A box along the axes, which grows to hold what it is given. */
+/** An axis-aligned bounding box (AABB), which grows to contain what it is given. */
 export class Bounds {
   low = [Infinity, Infinity, Infinity];
   high = [-Infinity, -Infinity, -Infinity];

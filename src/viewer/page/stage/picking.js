@@ -40,7 +40,7 @@ function toSolid(ray, solid) {
   return nearest;
 }
 
-/** @type {(film: Film, frame: Frame, ray: Ray) => Hit | null} Planes and unseen bodies are passed through. */
+/** @type {(film: Film, frame: Frame, ray: Ray) => Hit | null} Planes and invisible bodies are skipped. */
 export function pick(film, frame, ray) {
   let [nearest, found] = [Infinity, -1];
   for (let index = 0; index < frame.bodies.length; index++) {

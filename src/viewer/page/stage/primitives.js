@@ -6,8 +6,8 @@ import { closedMesh } from "./mesh.js";
 /** @import { Mesh } from "./mesh.js" */
 
 /**
- * Turns an outline about y.
- * @param {number[][]} outline From bottom to top: a radius, a height, and the normal's two parts.
+ * A surface of revolution about y.
+ * @param {number[][]} outline From bottom to top: a radius, a height, and the normal's two components.
  * @param {number} sides
  */
 function lathe(outline, sides) {

@@ -80,7 +80,7 @@ export class Renderer {
     gl.depthMask(false);
     this.#draw(sky, { zenith: theme.zenith, horizon: theme.horizon }, [this.#quad]);
 
-    // Floors and veils are pushed back a little, so that a surface in the same place wins.
+    // Floors, zones and ghosts get a depth offset, so that a coplanar surface wins without z-fighting.
     gl.depthMask(true);
     gl.polygonOffset(1, 2);
     plane.use({ ...view, ink: theme.grid });

@@ -42,7 +42,7 @@ export const SHADOW = {
   vertex: `${INSTANCE}
 void main() {
   gl_Position = paint.a < 0.5 ? vec4(2.0, 2.0, 2.0, 1.0) : toClip * vec4(placed(), 1.0);
-  // What is nearer the sun than the map reaches still casts a shadow.
+  // Clamp to the shadow map's near plane, so that what lies in front of it still casts a shadow.
   gl_Position.z = max(gl_Position.z, -1.0);
 }`,
   fragment: "void main() {}",
@@ -131,7 +131,7 @@ out vec4 pixel;
 void main() { pixel = vec4(mix(horizon, zenith, height * height), 1.0); }`,
 };
 
-/** @type {Shader} A disc of an endless plane, which fades towards its edge. */
+/** @type {Shader} A disc of an infinite plane, which fades towards its edge. */
 export const PLANE = {
   vertex: `
 uniform mat4 toClip, toWorld;

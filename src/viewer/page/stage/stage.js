@@ -1,4 +1,4 @@
-// The three-dimensional view of a film. It draws only when told to, and asks for that through `onChange`.
+// The stage is the 3D view of a film. It draws only when told to, and asks for that through `onChange`.
 
 import { Camera } from "./camera.js";
 import { addCast, addGhost, addZones, levelAt } from "./cast.js";
@@ -106,7 +106,7 @@ export class Stage {
     this.#onChange();
   }
 
-  /** @param {number} pixels How much of the top of the canvas is covered, and no place to frame a run. */
+  /** @param {number} pixels How much of the top of the canvas is covered, and so left out when framing a run. */
   keepClear(pixels) {
     this.#camera.covered = pixels;
     this.#onChange();

@@ -1,4 +1,4 @@
-// Looks over a whole run, to find where its action is and how strong its loads are.
+// Samples a whole run, to find the bounds that the camera should frame and the scale at which to draw loads.
 
 import { Bounds, distance, length, quantile } from "./math.js";
 import { boundsOf } from "./mesh.js";
@@ -9,20 +9,20 @@ import { bodyBounds, positionOf, solidBounds, solidOf } from "./shapes.js";
 
 /**
  * @typedef {object} Survey
- * @property {Bounds} bounds What the camera should hold.
+ * @property {Bounds} bounds What the camera should frame.
  * @property {Bounds[]} parts What is in those bounds, for a closer fit.
- * @property {number | null} escort If the movers travel too far to be seen whole, the radius to show around them.
+ * @property {number | null} escort The radius to show around the moving bodies, if they go too far to frame.
  * @property {boolean} flat Whether everything keeps close to one x-y plane.
- * @property {number} force A strong force of this run, and
- * @property {number} torque a strong torque.
+ * @property {number} force The 90th percentile of the run's forces.
+ * @property {number} torque The same for its torques.
  */
 
 const MOST_FRAMES = 48;
-/** Crowded scenes are looked at in fewer frames, to keep to about this many sightings. */
+/** Crowded scenes are sampled in fewer frames, to keep to about this many bounding boxes. */
 const MOST_SIGHTINGS = 6000;
-/** A mover has strayed when it is this many of the opening scene's radii from it. */
+/** A body is an outlier once it is this many times the first frame's radius from that frame's centre. */
 const STRAY = 5;
-/** Movers that travel are escorted once their journey's radius passes this many metres, and thrice their own. */
+/** The camera follows the bodies if their path's radius is over this many metres, and over three times their own. */
 const JOURNEY = 8;
 
 /** @type {(film: Film, frame: Frame) => Map<number | string, Bounds>} */
@@ -41,7 +41,7 @@ function sceneryOf(film, frame) {
   return [...fixed, ...regions.map(solidBounds), ...anchors].filter((part) => !part.empty);
 }
 
-/** @type {(film: Film, frame: Frame) => number} The height of the lowest endless ground, or Infinity. */
+/** @type {(film: Film, frame: Frame) => number} The height of the lowest infinite plane, or Infinity. */
 function groundOf(film, frame) {
   const levels = frame.bodies.flatMap(({ shapes }, index) =>
     shapes.some(({ geometry }) => film.geometries[geometry].kind === "plane") ? [positionOf(frame, index)[1]] : [],
@@ -60,7 +60,7 @@ export function survey(film) {
   const { sightings, travels } = withoutStrays(moments, home, bottom);
   const action = Bounds.around(sightings);
   const size = quantile(moments.map((movers) => Bounds.around(movers.values()).radius), 0.5);
-  // A vast floor or a distant wall would make the action small.
+  // A vast floor or a distant wall would make the moving bodies look small.
   const near = scenery.filter((part) => action.empty || Bounds.around([part, action]).radius < 4 * Math.max(action.radius, 0.5));
   const parts = [...sightings, ...near];
   if (parts.length === 0) parts.push(new Bounds().hold([-1, 0, -1]).hold([1, 1, 1]));
@@ -93,7 +93,7 @@ function sampleRun(film) {
 }
 
 /**
- * Leaves out what falls off the world, and the few that fly far away. If most go far, that is the story.
+ * Leaves out what falls off the world, and the few that fly far away. If most go far, they are all kept.
  * @param {ReturnType<typeof moversOf>[]} moments
  * @param {Bounds} home
  * @param {number} bottom The height at which the world ends.

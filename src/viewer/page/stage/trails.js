@@ -34,7 +34,7 @@ export class Trails {
   #selected = null;
 
   /**
-   * Reads the frames up to a time. It comes before sampling the film, whose frames share their buffers.
+   * Reads the frames up to a time. Call it before sampling the film, since frames share their buffers.
    * @type {(film: Film, time: number, selected: number | null) => void}
    */
   gather(film, time, selected) {
@@ -47,7 +47,7 @@ export class Trails {
     }
   }
 
-  /** @type {(film: Film, selected: number | null) => boolean} A film that was cut and went on differs at its end. */
+  /** @type {(film: Film, selected: number | null) => boolean} Whether the cache is valid, which a cut may undo. */
   #holdsFor(film, selected) {
     const [step, places] = [...this.#samples].at(-1) ?? [];
     if (film !== this.#film || selected !== this.#selected) return false;
