@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::motion::Profile;
 
-/// An actuator.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Definition {
     pub name: String,
@@ -123,7 +122,7 @@ pub enum Frame {
     Of(String),
 }
 
-/// What a profile's x is.
+/// A profile's independent variable, x.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Over {
     /// The actuator's running time.
@@ -138,7 +137,8 @@ pub enum Over {
     Sensor(String),
 }
 
-/// A value that is kept as it was given.
+/// A value that is kept as it was given, once it is known to be plain data. Unlike the tree that is validated,
+/// it has no locations, so that moving a definition in its file does not change it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Data {
     Nil,
@@ -218,7 +218,6 @@ pub enum Reading {
     Work,
 }
 
-/// An actuator's event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ActuatorEvent {
     Start,

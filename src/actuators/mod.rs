@@ -1,4 +1,5 @@
-//! Loads described as data, and the bindings that drive them.
+//! Actuators are forces, motors and the like, declared as data. Bindings connect inputs and events to their
+//! commands. `read` validates both, `run` and `bindings` hold their state, and `network` replicates commands.
 
 pub mod bindings;
 mod definition;

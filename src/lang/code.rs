@@ -1,4 +1,5 @@
-//! Compiled functions. They never change, so a task that is running one finishes on it.
+//! Compiled functions: bytecode, constants and debug information. They are immutable, so a task that is running
+//! one during a reload finishes on the old code. Code is garbage-collected, one top-level form at a time.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -15,22 +16,22 @@ use super::value::{FunctionId, Ref, Value, WordId};
 pub struct Function {
     pub ops: Box<[Op]>,
     pub constants: Box<[Value]>,
-    /// The parameters, a rest parameter apart.
+    /// The number of parameters, not counting a rest parameter.
     pub params: usize,
     pub rest: Option<Rest>,
     pub captures: Box<[Capture]>,
     /// The heap object that holds the constants of this function's [`Bundle`].
     pub anchor: Option<Ref>,
     /// Errors in the standard library are reported at the user's call.
-    pub is_library: bool,
+    pub is_stdlib: bool,
     /// Whether it only does arithmetic on constants and captured values, up to the word that it ends with.
     pub is_steady: bool,
     pub suits_columns: bool,
     pub name: Option<Arc<str>>,
     pub span: Span,
-    /// The place of each instruction.
+    /// The span of each instruction.
     pub spans: Box<[Span]>,
-    /// By address.
+    /// Sorted by address.
     pub sites: Box<[CallSite]>,
 }
 
@@ -41,14 +42,14 @@ pub enum Rest {
     List,
 }
 
-/// Where the enclosing function has a value that a closure captures.
+/// An upvalue: where the enclosing function has a value that a closure captures. Closures are flat, and copy it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Capture {
     Register(Register),
     Captured(u32),
 }
 
-/// A call to a word, or an instruction that stands for one.
+/// A call to a word, or an instruction that inlines one.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct CallSite {
     pub address: Address,
@@ -57,7 +58,7 @@ pub struct CallSite {
 }
 
 impl Function {
-    /// Whether this many arguments are its parameters as they lie, with none to be gathered.
+    /// Whether a call with this many arguments needs neither an arity error nor a rest parameter packed.
     #[inline(always)]
     pub fn takes_exactly(&self, count: usize) -> bool {
         self.params == count && self.rest.is_none()
@@ -69,7 +70,7 @@ impl Function {
     }
 }
 
-/// The functions of one top-level form. They go together, once nothing reaches their anchor.
+/// The functions of one top-level form. They are freed together, once their anchor is unreachable.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Bundle {
     anchor: Ref,
@@ -102,7 +103,7 @@ impl Code {
         })
     }
 
-    /// Fills reserved ids, and gives the anchor that keeps them.
+    /// Fills reserved ids, and returns the anchor that keeps them.
     pub fn install(
         &mut self,
         heap: &mut Heap,
@@ -130,7 +131,7 @@ impl Code {
         self.mentioned.contains(&word.0)
     }
 
-    /// Only true just after the heap has finished marking.
+    /// Valid only just after the heap has finished marking.
     pub fn unreached(&self, heap: &Heap) -> impl Iterator<Item = BundleId> {
         self.bundles.iter().filter(|(_, bundle)| !heap.is_marked(bundle.anchor)).map(|(id, _)| *id)
     }
@@ -151,7 +152,7 @@ impl Code {
 
     /// The word at each call in the user's code.
     pub fn words_called(&self) -> impl Iterator<Item = WordId> {
-        let own = self.functions.iter().filter(|function| !function.is_library);
+        let own = self.functions.iter().filter(|function| !function.is_stdlib);
         own.flat_map(|function| &function.sites).map(|site| site.word)
     }
 

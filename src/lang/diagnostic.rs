@@ -10,17 +10,17 @@ pub enum Severity {
     Warning,
 }
 
-/// A problem found when a source loads or runs.
+/// An error or warning found at load. At run time there are [`Fault`](super::fault::Fault)s instead.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub severity: Severity,
     /// In the user's words, in lower case, with no full stop.
     pub message: String,
     pub span: Span,
-    /// A few words shown under the place.
+    /// A few words shown under the span.
     pub label: Option<String>,
     pub hint: Option<String>,
-    /// Other places that matter, each with its label.
+    /// Secondary spans, each with its label.
     pub related: Vec<(Span, String)>,
 }
 
@@ -52,7 +52,7 @@ impl Diagnostic {
     }
 }
 
-/// "a, b or c"
+/// Joins choices as "a, b or c".
 pub fn either(choices: impl IntoIterator<Item = String>) -> String {
     let choices: Vec<String> = choices.into_iter().collect();
     match choices.split_last() {

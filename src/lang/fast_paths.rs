@@ -1,4 +1,4 @@
-//! The switch by which a test compares every fast path with the plain way.
+//! The switch by which a differential test compares every optimisation with the unoptimised path.
 
 #[cfg(test)]
 thread_local! {

@@ -12,10 +12,10 @@ pub type Result<T, E = Fault> = std::result::Result<T, E>;
 
 /// Boxed, so that a `Result` of a value is no larger than the value.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Fault(Box<Details>);
+pub struct Fault(Box<FaultDetails>);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Details {
+pub struct FaultDetails {
     pub kind: FaultKind,
     /// In the user's words, in lower case, with no full stop.
     pub message: String,
@@ -26,7 +26,7 @@ pub struct Details {
     pub blame: Option<Slot>,
     pub span: Option<Span>,
     pub related: Vec<(Span, String)>,
-    /// The calls that led there, innermost first.
+    /// The stack trace, innermost call first.
     pub calls: Vec<Call>,
     /// The text that `span` is in, if that is data and not code.
     pub file: Option<Arc<Source>>,
@@ -48,9 +48,9 @@ pub enum FaultKind {
 /// An argument of a call to a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Slot {
-    /// Counted as written.
+    /// Indexed in the order written.
     Positional(usize),
-    /// Counted as declared.
+    /// Indexed in the order declared.
     Option(usize),
 }
 
@@ -66,12 +66,12 @@ pub struct Call {
 impl Fault {
     #[cold]
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), ..Details::default() }))
+        Self(Box::new(FaultDetails { message: message.into(), ..FaultDetails::default() }))
     }
 
     #[cold]
     pub fn of_kind(kind: FaultKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), ..Details::default() }))
+        Self(Box::new(FaultDetails { kind, message: message.into(), ..FaultDetails::default() }))
     }
 
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
@@ -102,7 +102,7 @@ impl Fault {
         }
     }
 
-    /// The fault that goes on when cleanup fails too: the later one, but never in place of a limit.
+    /// The fault that propagates when cleanup fails too: the later one, but never in place of a limit.
     pub fn followed_by(self, later: Self) -> Self {
         match (self.kind, later.kind, self.span) {
             (FaultKind::Limit, ..) | (_, FaultKind::TargetGone, _) => self,
@@ -111,9 +111,9 @@ impl Fault {
         }
     }
 
-    /// For a fault at load. `otherwise` is its place if it has none.
+    /// For a fault at load. `otherwise` is its span if it has none.
     pub fn into_diagnostic(self, otherwise: Span) -> Diagnostic {
-        let Details { message, hint, span, related, .. } = *self.0;
+        let FaultDetails { message, hint, span, related, .. } = *self.0;
         Diagnostic { hint, related, ..Diagnostic::error(span.unwrap_or(otherwise), message) }
     }
 
@@ -123,15 +123,15 @@ impl Fault {
 }
 
 impl std::ops::Deref for Fault {
-    type Target = Details;
+    type Target = FaultDetails;
 
-    fn deref(&self) -> &Details {
+    fn deref(&self) -> &FaultDetails {
         &self.0
     }
 }
 
 impl std::ops::DerefMut for Fault {
-    fn deref_mut(&mut self) -> &mut Details {
+    fn deref_mut(&mut self) -> &mut FaultDetails {
         &mut self.0
     }
 }

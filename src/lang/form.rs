@@ -1,4 +1,4 @@
-//! Forms: source text as a tree, in which every part keeps its place.
+//! Forms: the S-expressions that the reader produces, each with its span.
 
 use std::sync::Arc;
 
@@ -36,12 +36,12 @@ pub enum FormKind {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ModuleId(pub u16);
 
-/// Where a symbol came from, which decides what it means. The default is the user's own text.
+/// A symbol's hygiene information, which decides how it resolves. The default is for the user's own text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Origin {
     /// The module of the quasi-quote that wrote the symbol.
     pub home: Option<ModuleId>,
-    /// The expansion that wrote it. Locals of different marks cannot capture each other.
+    /// The macro expansion that wrote it. Locals of different marks cannot capture each other.
     pub mark: u32,
 }
 

@@ -1,4 +1,4 @@
-//! Everything that has been loaded: words, code and top-level names. A step never changes it.
+//! The symbol table: built-in words, compiled code, and each module's top-level names. A step never changes it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -30,8 +30,8 @@ pub struct LoadedCode {
     /// The dimension of what each call to `record` reads, where the check knows it.
     pub recorded: BTreeMap<Span, Dimension>,
     pub moves: Arc<Moves>,
-    /// Shared until changed, so that a load which fails can put the old names back for nothing.
-    pub(super) names: Arc<Names>,
+    /// Copy-on-write, so that rolling back a failed load is free.
+    pub(super) names: Arc<Namespaces>,
     /// The values of the standard library's globals, which come first.
     pub(super) standard_values: Arc<[Option<Value>]>,
     pub(super) standard_sources: u32,
@@ -41,7 +41,7 @@ pub struct LoadedCode {
 
 /// Its collections are persistent, so one more definition does not copy all the others.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Names {
+pub(super) struct Namespaces {
     pub modules: Vec<Module>,
     pub globals: VectorSync<Global>,
 }
@@ -96,7 +96,7 @@ pub enum Meaning {
 }
 
 impl LoadedCode {
-    /// While this is held, the next is the same allocation only if no name has changed its meaning.
+    /// A version token: while one is held, a later one is the same allocation only if no name was redefined.
     pub fn definitions(&self) -> Arc<dyn std::any::Any> {
         self.names.clone()
     }
@@ -107,7 +107,10 @@ impl LoadedCode {
             code: Code::default(),
             recorded: BTreeMap::new(),
             moves: Arc::default(),
-            names: Arc::new(Names { modules: vec![Module::default(); 2], globals: VectorSync::new_sync() }),
+            names: Arc::new(Namespaces {
+                modules: vec![Module::default(); 2],
+                globals: VectorSync::new_sync(),
+            }),
             standard_values: Arc::new([]),
             standard_sources: 0,
             sources_made: 0,
@@ -115,12 +118,12 @@ impl LoadedCode {
         }
     }
 
-    /// Gives a library that was read from bytes what they leave out: the words, and the dimensions in the
-    /// standard library's declarations. `living` must be of the same release.
-    pub fn revive(&mut self, living: &Self, dictionary: Dictionary) {
+    /// Restores what serialisation leaves out: the words, and the dimensions in the
+    /// standard library's declarations. `current` must be of the same release.
+    pub fn revive(&mut self, current: &Self, dictionary: Dictionary) {
         self.dictionary = Arc::new(dictionary);
-        for id in (0..living.standard_values.len() as u32).map(GlobalId) {
-            self.global_mut(id).declaration.clone_from(&living.global(id).declaration);
+        for id in (0..current.standard_values.len() as u32).map(GlobalId) {
+            self.global_mut(id).declaration.clone_from(&current.global(id).declaration);
         }
     }
 
@@ -143,12 +146,12 @@ impl LoadedCode {
         self.marks_made
     }
 
-    /// Whether a place is in a text of the user's.
+    /// Whether a span is in the user's code, and not the standard library's.
     pub fn is_users(&self, span: Span) -> bool {
         span.source.0 > self.standard_sources
     }
 
-    /// The text at a place, or nothing if its source has gone.
+    /// The text of a span, or nothing if its source has gone.
     pub fn text(&self, span: Span) -> &str {
         self.code.source(span.source).and_then(|source| source.text.get(span.range())).unwrap_or_default()
     }
@@ -187,7 +190,7 @@ impl LoadedCode {
         self.module(module).names.get(name).copied().filter(|id| self.global(*id).source.is_some())
     }
 
-    /// A module's own names hide those that it uses, which hide the built-in ones.
+    /// A module's own names shadow those that it imports, which shadow the built-in ones.
     pub fn find(&self, module: ModuleId, name: &str) -> Option<Meaning> {
         let imported = |import: &Import| match &import.alias {
             Some(alias) => self.defined_in(import.module, name.strip_prefix(&**alias)?.strip_prefix('/')?),
@@ -243,7 +246,7 @@ impl LoadedCode {
         names
     }
 
-    /// Hides the names that a source defined or imported, and gives the first.
+    /// Unbinds the names that a source defined or imported, and returns those that it defined.
     pub fn withdraw(&mut self, source: &str) -> BTreeSet<GlobalId> {
         let own = self.user_globals().filter(|(_, global)| global.source.as_deref() == Some(source));
         let withdrawn: BTreeSet<GlobalId> = own.map(|(id, _)| id).collect();
@@ -257,7 +260,7 @@ impl LoadedCode {
         withdrawn
     }
 
-    fn module_of(&self, file: &str) -> Option<ModuleId> {
+    pub(super) fn module_of(&self, file: &str) -> Option<ModuleId> {
         let is_it = |module: &Module| module.file.as_ref().is_some_and(|source| &*source.name == file);
         self.names.modules.iter().position(is_it).map(|index| ModuleId(index as u16))
     }
@@ -267,14 +270,14 @@ impl LoadedCode {
         self.module_of(file).is_some()
     }
 
-    /// Has the next `use` of a file compile it again, though its text be the same.
+    /// Forces the next `use` of a file to recompile it, even if its text is the same.
     pub fn outdate(&mut self, file: &str) {
         if let Some(module) = self.module_of(file) {
             self.module_mut(module).is_outdated = true;
         }
     }
 
-    /// Withdraws one file that was used and no longer is, and gives its name.
+    /// Withdraws one file that was used and no longer is, and returns its name.
     pub fn withdraw_unused(&mut self) -> Option<Arc<str>> {
         let modules = &self.names.modules;
         let used: BTreeSet<ModuleId> =
@@ -290,7 +293,7 @@ impl LoadedCode {
         Some(name)
     }
 
-    /// What the collector must keep for the library's sake.
+    /// The GC roots in loaded code.
     pub fn roots(&self) -> impl Iterator<Item = Value> {
         let code = self.names.globals.iter().filter_map(|global| global.code.map(Value::Function));
         code.chain(self.standard_values.iter().flatten().copied())

@@ -1,4 +1,7 @@
-//! The language: from text to running bytecode. It knows nothing of bodies or of time.
+//! The language: a Lisp compiled to bytecode for a register VM. It knows nothing of bodies or of time.
+//!
+//! `read` parses text into forms. `compile` expands macros, resolves names, runs `check` and emits bytecode, which
+//! `vm` runs over a garbage-collected `heap`. A *word* is a built-in function or special form.
 
 pub mod arg_type;
 pub mod args;

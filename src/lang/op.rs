@@ -1,4 +1,4 @@
-//! The VM's instructions.
+//! The bytecode: the instruction set of the register VM.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ pub type Register = u8;
 /// An index into a function's instructions.
 pub type Address = u32;
 
-/// In the names of instructions, `N` stands for a number that the instruction holds, and `K` for one of the
+/// In the names of instructions, `N` stands for an immediate number, and `K` for one of the
 /// function's constants.
 ///
 /// A call finds its arguments in the topmost registers in use, and leaves its value in the first of them.
@@ -27,7 +27,7 @@ pub enum Op {
     Capture { to: Register, index: u32 },
     /// The running closure.
     Itself { to: Register },
-    /// Replaces a value with a new variable that holds it.
+    /// Replaces a value with a new cell that holds it: a boxed `var`, which closures can share.
     NewCell { at: Register },
     Load { to: Register, cell: Register },
     Store { cell: Register, from: Register },
@@ -50,16 +50,16 @@ pub enum Op {
     Jump { target: Address },
     /// Jumps if the value's truth is `when`.
     Test { value: Register, when: bool, target: Address },
-    /// Jumps if the order of the two numbers is among `orders`.
-    Compare { a: Register, b: Register, orders: Orders, target: Address },
-    CompareN { a: Register, n: f64, orders: Orders, target: Address },
+    /// Jumps if the ordering of the two numbers is among `orders`.
+    Compare { a: Register, b: Register, orders: Orderings, target: Address },
+    CompareN { a: Register, n: f64, orders: Orderings, target: Address },
     Equal { a: Register, b: Register, when: bool, target: Address },
     EqualK { a: Register, k: u32, when: bool, target: Address },
-    /// Only this and `Count` jump backwards, and so they pay for the instructions that they repeat.
+    /// Only this and `Count` jump backwards, and so they pay fuel for the instructions that they repeat.
     Loop { target: Address },
-    /// Where a loop goes on, does the work of the three that follow: its counter's `AddN`, its `Loop` and the
-    /// `Compare` that it starts with. Otherwise it does nothing.
-    Count { counter: Register, limit: Register, stays: Orders, step: f32, cost: u32, target: Address },
+    /// A superinstruction. If the loop continues, it does the work of the counter's `AddN`, the `Loop` and the
+    /// `Compare` that the loop starts with. Otherwise it falls through to them.
+    Count { counter: Register, limit: Register, stays: Orderings, step: f32, cost: u32, target: Address },
 
     Call { callee: Register, count: u8 },
     /// Always followed by a `Return`, for the callees that cannot take over the frame.
@@ -73,7 +73,7 @@ pub enum Op {
 
     /// If the word opens a scope, a `Jump` follows, which is taken when the scope ends.
     Word { word: WordId, first: Register, positional: u8, options: u8 },
-    /// Stands for a word's plain case. Its argument, if it takes one, and then its value are in `at`.
+    /// An intrinsic: the fast path of a word. Its argument, if it takes one, and then its value are in `at`.
     Shortcut { at: Register, slot: u8, arguments: u8 },
     /// Starts an action, given its subject if any, and a function that ends by calling the word.
     Start { word: WordId, first: Register, has_subject: bool },
@@ -83,7 +83,7 @@ pub enum Op {
     Finally { at: Register },
     /// The forms of the innermost scope are done, and their value is in `at`.
     Leave { at: Register },
-    /// Jumps with the value that `Remember` kept for this instruction, if there is one.
+    /// For `once`: jumps with the value that `Remember` cached for this instruction, if there is one.
     Recall { to: Register, target: Address },
     Remember { from: Register, recall: Address },
 }
@@ -103,7 +103,7 @@ impl Op {
         }
     }
 
-    /// Whether it gives the same in each call of one closure, if the instructions before it do.
+    /// Whether it computes the same in each call of one closure, if the instructions before it do.
     #[rustfmt::skip]
     pub fn is_steady(&self) -> bool {
         use Op::*;
@@ -113,7 +113,7 @@ impl Op {
             | Mul { .. } | MulN { .. } | NMul { .. } | Div { .. } | DivN { .. } | NDiv { .. })
     }
 
-    /// Whether it can be done for many tasks at once: it only reads, and never jumps back.
+    /// Whether it can run in a batch: it only reads, and never jumps back.
     #[rustfmt::skip]
     pub fn suits_columns(&self) -> bool {
         use Op::*;
@@ -123,11 +123,11 @@ impl Op {
     }
 }
 
-/// A set of the ways in which two numbers can be ordered.
+/// A comparison, as the set of orderings for which it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Orders(u8);
+pub struct Orderings(u8);
 
-impl Orders {
+impl Orderings {
     pub const LESS: Self = Self(0b0010);
     pub const AT_MOST: Self = Self(0b1010);
     pub const GREATER: Self = Self(0b0100);

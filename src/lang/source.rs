@@ -1,15 +1,15 @@
-//! Source texts, and places in them.
+//! Source texts, and spans in them.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-/// Names one loaded text. Loading a file again gives it a new id, so old places stay true.
+/// Names one loaded text. Loading a file again gives it a new id, so old spans stay valid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SourceId(pub u32);
 
 impl SourceId {
-    /// That of any data file. A fault in one carries its text along.
+    /// Shared by all data files. A fault in one carries its own copy of the text.
     pub const DATA: Self = Self(u32::MAX);
 }
 

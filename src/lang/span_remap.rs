@@ -1,4 +1,4 @@
-//! Where code that has outlived a reload stands in the new text.
+//! A source map for hot reload: from the spans of code that survives a reload to their spans in the new text.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

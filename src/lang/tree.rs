@@ -1,4 +1,5 @@
-//! A top-level form after its macros are expanded and its names resolved: what is checked and compiled.
+//! The abstract syntax tree of a top-level form, with macros expanded and names resolved. It is what is checked
+//! and compiled.
 
 use std::sync::Arc;
 
@@ -22,14 +23,14 @@ pub struct LocalId(pub u32);
 pub struct Local {
     /// Made by `var`.
     pub is_variable: bool,
-    /// Reached from another function, or handed to a word as a variable.
+    /// Captured by a closure, or passed to a word as a variable.
     pub is_shared: bool,
 }
 
 #[derive(Debug)]
 pub struct Expr {
     pub kind: ExprKind,
-    /// What a macro wrote has the place of the macro's call.
+    /// What a macro wrote has the span of the macro's call.
     pub span: Span,
 }
 

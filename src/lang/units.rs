@@ -1,10 +1,11 @@
-//! Dimensions, and the suffixes that scale a literal to SI.
+//! Dimensional analysis, and the unit suffixes that scale a literal to SI. Units exist only at load: a number
+//! at run time is a plain `f64`.
 
 use std::f64::consts::{PI, TAU};
 
 use serde::{Deserialize, Serialize};
 
-/// Powers of the base dimensions. An angle counts as one of them, so that `(wait 90deg)` is caught.
+/// Exponents of the base dimensions. An angle counts as one of them, so that `(wait 90deg)` is caught.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Dimension {
     pub length: i8,
@@ -136,7 +137,7 @@ pub struct Unit(u8);
 
 /// One of this unit is 10^`tens` · `times` / `over` in SI. The power of ten is applied to a
 /// literal's digits before they are rounded to binary, which is why `9ms` is exactly `0.009`.
-struct Row {
+struct UnitRow {
     suffix: &'static str,
     dimension: Dimension,
     tens: i64,
@@ -144,15 +145,15 @@ struct Row {
     over: f64,
 }
 
-const fn decimal(suffix: &'static str, dimension: Dimension, tens: i64) -> Row {
+const fn decimal(suffix: &'static str, dimension: Dimension, tens: i64) -> UnitRow {
     scaled(suffix, dimension, tens, 1.0, 1.0)
 }
 
-const fn scaled(suffix: &'static str, dimension: Dimension, tens: i64, times: f64, over: f64) -> Row {
-    Row { suffix, dimension, tens, times, over }
+const fn scaled(suffix: &'static str, dimension: Dimension, tens: i64, times: f64, over: f64) -> UnitRow {
+    UnitRow { suffix, dimension, tens, times, over }
 }
 
-const UNITS: &[Row] = &[
+const UNITS: &[UnitRow] = &[
     decimal("s", Dimension::TIME, 0),
     decimal("ms", Dimension::TIME, -3),
     scaled("min", Dimension::TIME, 1, 6.0, 1.0),
@@ -208,14 +209,14 @@ impl Unit {
 
     /// The SI value of `digits` · 10^`exponent` of this unit, where `digits` is a plain decimal.
     pub fn scale_literal(self, digits: &str, exponent: i64) -> Option<f64> {
-        let Row { tens, times, over, .. } = *self.row();
+        let UnitRow { tens, times, over, .. } = *self.row();
         let shifted = format!("{digits}e{}", exponent.saturating_add(tens)).parse().ok()?;
         Some(multiply_and_divide(shifted, times, over))
     }
 
     /// How many of this unit `si` is. A literal comes back as written: `30deg` gives exactly 30.
     pub fn convert_from_si(self, si: f64) -> f64 {
-        let Row { tens, times, over, .. } = *self.row();
+        let UnitRow { tens, times, over, .. } = *self.row();
         let converted = multiply_and_divide(si, over, times) * libm::exp10(-tens as f64);
         // Any decimal of 15 digits survives a trip through binary, so try the nearest one.
         match format!("{converted:.14e}").parse::<f64>() {
@@ -224,7 +225,7 @@ impl Unit {
         }
     }
 
-    fn row(self) -> &'static Row {
+    fn row(self) -> &'static UnitRow {
         &UNITS[usize::from(self.0)]
     }
 }

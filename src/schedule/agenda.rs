@@ -1,4 +1,4 @@
-//! What remains to be done at one instant.
+//! The agenda: a trampoline for the work that remains at one instant.
 //!
 //! Starting or ending one task often means running others first. Each such step is a job on a stack, so
 //! that the Rust stack stays flat however deep the script goes, and the collector can see every value.
@@ -22,12 +22,12 @@ pub enum Job {
     Pass(ScopeRef, Option<Value>),
     /// Takes an angle window to this cell, through all the cells between.
     Cross(ScopeRef, i64),
-    /// Ends a scope with `nil`.
+    /// Cancels a scope, which ends with `nil`.
     Cut(ScopeRef),
     Close(Closing),
 }
 
-/// A scope that is gone, but whose ending is not over.
+/// A scope that has been removed, but whose cleanups have yet to run and whose outcome has yet to be delivered.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Closing {
     /// The next to run is last.
@@ -45,7 +45,7 @@ pub struct Cleanup {
     pub target: Option<BodyId>,
 }
 
-/// Who learns how a scope ended.
+/// Who receives a scope's value or error.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Then {
     /// The task that was inside it.
@@ -63,7 +63,7 @@ pub enum Then {
     Nobody,
 }
 
-/// An error on its way up through the scopes.
+/// An error that is propagating up through the scopes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Unwind {
     pub fault: Fault,

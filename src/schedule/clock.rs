@@ -1,8 +1,8 @@
-//! Exact time.
+//! Exact time, as a whole number of ticks, so that no sum of durations drifts.
 
 use serde::{Deserialize, Serialize};
 
-/// 1/705,600,000 s: a whole number of them makes a millisecond, and a frame at every common rate.
+/// A flick, 1/705,600,000 s: a whole number of them makes a millisecond, and a frame at every common rate.
 pub type Tick = u64;
 
 const TICKS_PER_SECOND: Tick = 705_600_000;
@@ -74,7 +74,7 @@ impl Clock {
         (step * second / rate) as Tick
     }
 
-    /// The part of this step, 0 to 1, that lies between two ticks.
+    /// The fraction of this step, 0 to 1, that lies between two ticks.
     #[inline]
     pub fn share(&self, from: Tick, to: Tick) -> f64 {
         if from <= self.start && to >= self.end {

@@ -1,4 +1,4 @@
-//! Events that wait for the next step, and who listens for them.
+//! The event queue, which is dispatched in the next step, and the index of listeners.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::hash::BuildHasher;
@@ -112,7 +112,7 @@ impl Events {
         self.between(kind, [(EntryKey(1), 0), (EntryKey(u64::MAX), u64::MAX)]).next().is_some()
     }
 
-    /// Those who are indexed by `entry`, and might want an event about these bodies: with none, all of them.
+    /// The listeners that are indexed by `entry`, and might want an event about these bodies: with none, all of them.
     pub fn listeners(
         &self,
         kind: Name,

@@ -1,8 +1,10 @@
-//! Who runs when: the clock, the tree of scopes, tasks, timers and events.
+//! The scheduler's state: the clock, the tree of scopes, tasks, timers and events.
 //!
+//! Tasks are cooperative coroutines under structured concurrency: none outlives the scope that started it.
 //! All of it is plain data. Nothing here runs script; `runtime` does, by taking jobs from the agenda.
 
 mod agenda;
+mod angle_window;
 mod clock;
 mod events;
 mod pool;
@@ -10,13 +12,13 @@ mod program;
 mod scope;
 mod tree;
 mod turns;
-mod window;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
 pub use agenda::{Cleanup, Closing, Job, Then, Unwind};
+pub use angle_window::Window;
 pub use clock::{Clock, MAX_RATE, NEVER, Tick, seconds, ticks};
 pub use events::{EntryKey, Event, Events, Listener};
 pub use pool::{Id, Pool};
@@ -26,7 +28,6 @@ pub use scope::{
     Ticket,
 };
 pub use turns::Turn;
-pub use window::Window;
 
 use crate::lang::value::Value;
 use crate::physics::BodyId;
@@ -41,7 +42,7 @@ pub struct Schedule {
     pub named: BTreeMap<(String, Option<BodyId>), ProgramId>,
     /// Programs that have not started yet.
     pub launches: VecDeque<Launch>,
-    /// What is to be done at this instant, last first.
+    /// The stack of jobs for this instant.
     pub agenda: Vec<Job>,
     pub events: Events,
     turns: turns::Turns,
@@ -71,7 +72,7 @@ impl Schedule {
         pools + self.fiber_bytes + self.events.bytes() + size_of_val(&*self.agenda)
     }
 
-    /// Passes every value that the schedule holds.
+    /// Visits the schedule's GC roots.
     pub fn trace(&self, keep: &mut dyn FnMut(Value)) {
         self.scopes.values().for_each(|scope| scope.kind.trace(keep));
         self.tasks.values().flat_map(|task| task.fiber.roots()).for_each(&mut *keep);

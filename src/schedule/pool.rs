@@ -1,4 +1,4 @@
-//! Tables whose entries keep their ids.
+//! A slab allocator with typed ids.
 
 use std::marker::PhantomData;
 use std::num::NonZeroU32;

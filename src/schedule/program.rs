@@ -9,7 +9,7 @@ use crate::lang::value::{Closure, Ref, Value};
 
 pub type ProgramId = Id<Program>;
 
-/// A program that may have ended since.
+/// A generational reference to a program, which may have ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ProgramRef {
     pub serial: u32,
@@ -82,8 +82,8 @@ impl Launch {
 /// Beyond this, not every whole number is an `f64`, so a script could not name the seed.
 pub const LARGEST_SEED: u64 = 1 << 53;
 
-/// Random numbers as a function of the seed, the stream and the count of draws, so that no program's
-/// draws depend on another's.
+/// A counter-based, splittable random number generator: a function of the seed, the stream and the count of
+/// draws, so that no program's draws depend on another's.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Stream {
     pub identity: u64,

@@ -1,8 +1,8 @@
-//! Scopes and tasks.
+//! Scopes and tasks: the tree behind structured concurrency.
 //!
 //! Each program is one tree of scopes. A task is a path in it: it begins at a scope of its own, and each
-//! waiting form that it is inside hangs under the one before. Branches and passes are other tasks, which
-//! hang under the form that started them. So to cut anything is to remove a subtree.
+//! waiting form that it is inside is a child of the one before. Branches and passes are child tasks of the form
+//! that started them. So cancellation, which the manual calls cutting, is the removal of a subtree.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ use crate::physics::BodyId;
 pub type ScopeId = Id<Scope>;
 pub type TaskId = Id<Task>;
 
-/// A scope that may have ended since.
+/// A generational reference to a scope, which may have ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ScopeRef {
     pub serial: u64,
@@ -31,7 +31,7 @@ pub struct Scope {
     pub target: Option<BodyId>,
     /// The task that began here or is inside.
     pub task: Option<TaskId>,
-    /// Where that task goes on when this scope ends.
+    /// Where that task resumes when this scope ends.
     pub landing: Landing,
     pub parent: Option<ScopeId>,
     pub(super) last_child: Option<ScopeId>,
@@ -69,23 +69,23 @@ pub enum ScopeKind {
     Catch,
     Finally(Closure),
 
-    // These hang beside the task that made them.
+    // These are siblings of the task that made them.
     Defer(Closure),
     Standing(Box<Standing>),
 }
 
-/// What becomes of a pass when its forms are done.
+/// A pass is one run of a standing form's body. This says what becomes of it when its forms are done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Pass {
     /// It ends, unless an action trails.
     Ends,
-    /// It lasts until it is cut.
+    /// It lasts until it is cancelled.
     Lasts,
     /// It lasts until the next step.
     OneStep,
 }
 
-/// `par` or `race`.
+/// The fork-join state of a `par` or `race`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Join {
     /// Each branch's function, and then its value.
@@ -94,6 +94,7 @@ pub struct Join {
     pub is_race: bool,
 }
 
+/// A handler that returns at once, and then runs on its trigger for as long as its scope lasts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Standing {
     EachStep {
@@ -139,13 +140,13 @@ pub enum OverlapPolicy {
 pub struct Task {
     pub fiber: Fiber,
     pub innermost: ScopeId,
-    /// Changes whenever the task is sent elsewhere, which voids any job that would have resumed it.
+    /// Changes whenever the task is unwound or waits anew, which invalidates any job that would have resumed it.
     pub ticket: u64,
     pub freedom: Permissions,
     pub has_waited: bool,
 }
 
-/// The right to resume a task.
+/// Resumes a task, unless the wait that it was issued for has been cancelled.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Ticket {
     pub task: TaskId,
@@ -201,7 +202,7 @@ impl ScopeKind {
         }
     }
 
-    /// Whether it gets a turn at the start of every step.
+    /// Whether it is polled at the start of every step.
     pub fn is_watcher(&self) -> bool {
         use Standing::{Always, EachStep, OverAngle, Whenever};
         matches!(self, Self::NextStep | Self::Until(_))
@@ -247,7 +248,7 @@ impl Standing {
         }
     }
 
-    /// Whether it only looks on, and so is no reason for a run to last.
+    /// Whether it only observes, and so is no reason for a run to last.
     pub fn is_passive(&self) -> bool {
         matches!(self, Self::Always(_) | Self::Record { .. })
     }

@@ -1,4 +1,4 @@
-//! Growing, pruning and ordering the tree of scopes.
+//! Adding, removing and ordering the scopes of the tree.
 
 use std::cmp::Ordering;
 
@@ -7,7 +7,6 @@ use super::{Pool, ProgramId, Schedule, Scope, ScopeId, ScopeKind, ScopeRef, Task
 use crate::physics::BodyId;
 
 impl Schedule {
-    /// Adds a scope with no parent.
     pub fn plant(&mut self, kind: ScopeKind, program: ProgramId, target: Option<BodyId>) -> ScopeId {
         self.task_count += usize::from(kind.begins_task());
         let scope = Scope {
@@ -85,7 +84,7 @@ impl Schedule {
         }
     }
 
-    /// Voids the task's earlier tickets.
+    /// Invalidates the task's earlier tokens.
     pub fn issue_ticket(&mut self, task: TaskId) -> Ticket {
         let number = self.serial();
         self.tasks[task].ticket = number;
@@ -146,7 +145,7 @@ impl Schedule {
         self.ancestors(id).find(|(_, scope)| !scope.kind.is_transparent()).map_or(id, |(id, _)| id)
     }
 
-    /// Lists a subtree in the order of closing: children first, later before earlier, and a scope's own
+    /// Lists a subtree in the order of cancellation: children first, later before earlier, and a scope's own
     /// `defer`s after its other children.
     pub fn list_for_closing(&self, id: ScopeId, list: &mut Vec<ScopeId>, stack: &mut Vec<ScopeId>) {
         // That is the reverse of an order in which each scope comes before its children.
@@ -170,7 +169,7 @@ impl Schedule {
         self.scopes[id].last_action.is_none() && self.children(id).all(is_defer)
     }
 
-    /// Whether all that is left under `id` only looks on. `is_at_rest` tells that of a scope's actions.
+    /// Whether all that is left under `id` only observes. `is_at_rest` tells that of a scope's actions.
     pub fn is_passive(&self, id: ScopeId, is_at_rest: &impl Fn(&Scope) -> bool) -> bool {
         let mut unseen = vec![id];
         while let Some(id) = unseen.pop() {

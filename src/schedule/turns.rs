@@ -1,4 +1,5 @@
-//! Timers and watchers: which scope gets a turn when. One that sleeps is not looked at.
+//! Which scope runs when. Timers wait in a priority queue, so a sleeping task costs nothing. Watchers are the
+//! scopes that are polled in every step.
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
@@ -9,7 +10,7 @@ use super::{NEVER, Pool, Schedule, Scope, ScopeId, ScopeRef, Tick, tree};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Turns {
-    /// A timer whose scope has ended stays until its time comes, or until most are like it.
+    /// Deletion is lazy: a cancelled timer stays until it is due, or until most timers are cancelled ones.
     timers: BinaryHeap<Reverse<(Tick, ScopeRef)>>,
     /// In order, but for those added since the last step began.
     watchers: Vec<Turn>,
@@ -19,6 +20,7 @@ pub(super) struct Turns {
     pub records: Vec<ScopeRef>,
 }
 
+/// A scope that is due to run, with its sort key.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Turn {
     pub scope: ScopeRef,
@@ -27,7 +29,6 @@ pub struct Turn {
 }
 
 impl Turn {
-    /// Whether its whole program comes before the other's.
     pub fn is_well_before(&self, other: &Self) -> bool {
         self.program < other.program
     }
@@ -57,7 +58,7 @@ impl Schedule {
         self.turns.has_new_watchers = true;
     }
 
-    /// Puts the watchers in order for this step, and gives their number. Any added later come after them.
+    /// Puts the watchers in order for this step, and returns their number. Any added later come after them.
     pub fn line_up_watchers(&mut self) -> usize {
         let mut watchers = std::mem::take(&mut self.turns.watchers);
         if std::mem::take(&mut self.turns.has_ended_watchers) {
@@ -103,7 +104,7 @@ impl Schedule {
         self.sort(due);
     }
 
-    /// Drops the records that have ended, and gives the number left.
+    /// Drops the records that have ended, and returns the number left.
     pub fn line_up_records(&mut self) -> usize {
         let mut records = std::mem::take(&mut self.turns.records);
         records.retain(|scope| self.live(*scope).is_some());

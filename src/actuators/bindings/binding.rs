@@ -24,10 +24,10 @@ pub enum Order {
     Command(f64),
 }
 
-/// What a signal has done to a binding.
+/// What an input has done to a binding.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Effect {
-    Order(Order),
+pub(super) enum Transition {
+    Output(Order),
     /// It has become active or idle, or its command has changed.
     Changed,
     SwitchedOff,
@@ -53,7 +53,7 @@ pub struct Binding {
     pub(super) presses: Option<u64>,
     /// Whether its actuator was there when it last looked.
     pub has_actuator: bool,
-    /// Whether its trouble is that its zone is missing.
+    /// Whether what blocks it is that its zone is missing.
     pub lacks_zone: bool,
     pub trouble: Option<BindingBlocker>,
 }
@@ -63,7 +63,7 @@ impl Binding {
         self.definition.source.as_ref().map(Source::response)
     }
 
-    /// Its command while it is idle, if it is of those that are either active or idle.
+    /// Its command while it is idle, if its response has an idle state.
     pub(super) fn rest(&self) -> Option<f64> {
         match self.response()? {
             Response::Press | Response::Set => None,
@@ -77,29 +77,29 @@ impl Binding {
         matches!(self.response(), Some(Response::Toggle | Response::On))
     }
 
-    pub(super) fn take(&mut self, signal: Signal) -> Option<Effect> {
+    pub(super) fn take(&mut self, signal: Signal) -> Option<Transition> {
         let (level, is_down, presses) = match signal {
             Signal::Event => (0.0, false, 1),
-            // Presses from before it was made are none of its business.
+            // Presses from before it was made do not count.
             Signal::Level { value, is_down, presses } => {
                 (value, is_down, presses - self.presses.replace(presses).unwrap_or(presses))
             }
         };
         let value = self.definition.value;
         let active = match self.response()? {
-            Response::Press => return (presses > 0).then_some(Effect::Order(Order::Fire(presses))),
-            Response::Set => return Some(Effect::Order(Order::Command(value))),
-            Response::Off => return Some(Effect::SwitchedOff),
+            Response::Press => return (presses > 0).then_some(Transition::Output(Order::Fire(presses))),
+            Response::Set => return Some(Transition::Output(Order::Command(value))),
+            Response::Off => return Some(Transition::SwitchedOff),
             Response::On => {
                 self.active = Some(value);
-                return Some(Effect::Changed);
+                return Some(Transition::Changed);
             }
             // A press that is already over holds for one step.
             Response::Hold => (is_down || presses > 0).then_some(value),
             Response::Toggle => (self.active.is_some() != (presses % 2 == 1)).then_some(value),
             Response::Axis => (level != 0.0).then_some(level * value),
         };
-        (std::mem::replace(&mut self.active, active) != active).then_some(Effect::Changed)
+        (std::mem::replace(&mut self.active, active) != active).then_some(Transition::Changed)
     }
 
     pub(super) fn hash_state(&self, hasher: &mut dyn Hasher) {

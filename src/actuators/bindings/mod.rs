@@ -1,7 +1,7 @@
-//! A scene's bindings: which are active, and what that asks of their actuators.
+//! A scene's bindings, which map inputs, zones and events to actuators' commands.
 //!
-//! A binding gives orders only when something changes. So several can share an actuator, and a script's own
-//! `command` stands until the next change.
+//! They are edge-triggered: a binding commands only when something changes. So several can share an actuator,
+//! and a script's own `command` stands until the next change.
 
 mod binding;
 mod channels;
@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use binding::Effect;
+use binding::Transition;
 pub use binding::{Binding, BindingBlocker, Order, Signal};
 use channels::Channels;
 
@@ -39,7 +39,7 @@ pub struct Bindings {
     changes: u64,
 }
 
-/// Bindings under names, each name's in the order made.
+/// A multimap from names to bindings, in the order made.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Groups(BTreeMap<String, BTreeSet<BindingId>>);
 
@@ -94,7 +94,10 @@ impl Bindings {
         let name: Arc<str> =
             definition.name.clone().or_else(|| spare_names.next()).unwrap_or_default().into();
         self.by_name.insert(name.clone(), id);
-        self.index(&definition, id, Groups::insert);
+        self.by_actuator.insert(&definition.actuator, id);
+        if let Some(Source::Action { name, .. }) = &definition.source {
+            self.by_action.insert(name, id);
+        }
         if let Some((kind, key)) = awaited(&definition) {
             self.by_event.entry(kind.into()).or_default().insert((key, id));
         }
@@ -120,7 +123,10 @@ impl Bindings {
     pub fn remove(&mut self, id: BindingId) {
         let Some(Binding { name, definition, .. }) = self.all.remove(&id) else { return };
         self.by_name.remove(&name);
-        self.index(&definition, id, Groups::remove);
+        self.by_actuator.remove(&definition.actuator, id);
+        if let Some(Source::Action { name, .. }) = &definition.source {
+            self.by_action.remove(name, id);
+        }
         if let Some((kind, key)) = awaited(&definition)
             && self.by_event.get_mut(kind).is_some_and(|ids| ids.remove(&(key, id)) && ids.is_empty())
         {
@@ -130,18 +136,6 @@ impl Bindings {
             if let Animate::Channel { entity, param, .. } = animate {
                 self.channels.withdraw(entity, param, id);
             }
-        }
-    }
-
-    fn index(
-        &mut self,
-        definition: &BindingDefinition,
-        id: BindingId,
-        change: fn(&mut Groups, &str, BindingId),
-    ) {
-        change(&mut self.by_actuator, &definition.actuator, id);
-        if let Some(Source::Action { name, .. }) = &definition.source {
-            change(&mut self.by_action, name, id);
         }
     }
 
@@ -211,13 +205,13 @@ impl Bindings {
     pub fn signal(&mut self, id: BindingId, signal: Signal) -> Option<Order> {
         let binding = self.all.get_mut(&id)?;
         match binding.take(signal)? {
-            Effect::Order(order) => return Some(order),
-            Effect::Changed => {
+            Transition::Output(order) => return Some(order),
+            Transition::Changed => {
                 self.changes += 1;
                 binding.changed = self.changes;
             }
             // Otherwise a stop button would do nothing against the start button beside it.
-            Effect::SwitchedOff => {
+            Transition::SwitchedOff => {
                 for other in self.by_actuator.get(&binding.definition.actuator) {
                     if let Some(other) = self.all.get_mut(&other).filter(|other| other.latches()) {
                         other.active = None;
@@ -241,8 +235,8 @@ impl Bindings {
     pub fn standing_order(&self, id: BindingId) -> Option<Order> {
         let binding = self.get(id)?;
         let rest = binding.rest()?;
-        let fellows = self.of_actuator(&binding.definition.actuator);
-        let latest = fellows.filter(|other| other.active.is_some()).max_by_key(|other| other.changed);
+        let siblings = self.of_actuator(&binding.definition.actuator);
+        let latest = siblings.filter(|other| other.active.is_some()).max_by_key(|other| other.changed);
         Some(Order::Command(latest.and_then(|latest| latest.active).unwrap_or(rest)))
     }
 

@@ -1,6 +1,5 @@
-//! Actuators over a network, as plain data: the commands that peers send, and what one peer knows of them.
-//!
-//! Nothing here sends or receives, so a copy of a scene cannot.
+//! Replication of actuators' commands, with input delay. Each command is stamped with a future shared time, so
+//! that all peers apply the same ones in the same order. Nothing here sends or receives, so a copy of a scene cannot.
 
 mod ownership;
 mod queue;
@@ -20,7 +19,7 @@ use crate::schedule::{Tick, ticks};
 /// The seconds from giving a command to its taking effect, unless the host says otherwise.
 const DEFAULT_DELAY: f64 = 0.15;
 
-/// What an actuator is told.
+/// What a command does to its actuator.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Order {
@@ -29,7 +28,7 @@ pub enum Order {
     Fire,
 }
 
-/// A command's identity, and its place in the order that all peers agree on.
+/// A command's identity, and its position in the total order that all peers agree on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Stamp {
     /// The shared time at which it takes effect.
@@ -45,7 +44,7 @@ pub struct Command {
     pub order: Order,
 }
 
-/// How far the shared time is ahead of the scene's.
+/// The clock offset: how far the shared time is ahead of the scene's.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Offset(i64);
 
@@ -88,18 +87,18 @@ impl Default for Peer {
 }
 
 impl Peer {
-    /// Stamps an order for every peer, this one included. `now` is the scene's time.
+    /// Stamps a command for every peer, this one included. `now` is the scene's time.
     pub fn issue(&mut self, actuator: &str, order: Order, now: Tick) -> Result<()> {
-        if actuator.len() > wire::LONGEST_NAME {
+        if actuator.len() > wire::MAX_NAME_BYTES {
             return Err(Fault::new(format!("the name {actuator:?} is too long for the link"))
-                .hint(format!("use at most {} bytes", wire::LONGEST_NAME)));
+                .hint(format!("use at most {} bytes", wire::MAX_NAME_BYTES)));
         }
         let now = self.offset.shared(now);
         let time = now.saturating_add(self.delay).max(self.latest);
         let stamp = Stamp { time, sender: self.id, sequence: self.issued };
         let command = Command { stamp, actuator: actuator.into(), order };
-        self.queue.add(command.clone(), now).map_err(|refusal| {
-            Fault::new(format!("the command for {actuator:?} cannot be sent: {refusal}")).hint(refusal.hint())
+        self.queue.add(command.clone(), now).map_err(|reason| {
+            Fault::new(format!("the command for {actuator:?} cannot be sent: {reason}")).hint(reason.hint())
         })?;
         (self.issued, self.latest) = (self.issued + 1, time);
         self.outgoing.push(command);

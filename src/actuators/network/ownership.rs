@@ -1,4 +1,4 @@
-//! Which bodies this peer may load.
+//! Network authority: which bodies this peer may apply loads to.
 
 use std::collections::BTreeSet;
 use std::hash::Hasher;

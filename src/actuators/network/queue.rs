@@ -1,4 +1,4 @@
-//! Commands in the order of their stamps, each once, in bounded memory.
+//! A jitter buffer: commands in the order of their stamps, deduplicated, in bounded memory.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::schedule::{Tick, ticks};
 const CAPACITY: usize = 4096;
 
 /// How far ahead a command may lie, in seconds.
-const FURTHEST: f64 = 60.0;
+const MAX_LEAD: f64 = 60.0;
 
 /// Why a packet or its command is dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
@@ -24,7 +24,7 @@ pub enum DropReason {
     Huge,
     #[error("it is damaged")]
     Damaged,
-    #[error("its time is more than {FURTHEST} s ahead")]
+    #[error("its time is more than {MAX_LEAD} s ahead")]
     Early,
     #[error("it is older than the {CAPACITY} commands that are remembered")]
     Forgotten,
@@ -64,7 +64,7 @@ impl Queue {
             Some(known) if known == command => Ok(false),
             Some(_) => Err(DropReason::Clash),
             None if Some(*stamp) <= self.horizon => Err(DropReason::Forgotten),
-            None if stamp.time.saturating_sub(now) > ticks(FURTHEST) => Err(DropReason::Early),
+            None if stamp.time.saturating_sub(now) > ticks(MAX_LEAD) => Err(DropReason::Early),
             None if self.pending.len() >= CAPACITY => Err(DropReason::Full),
             None => Ok(true),
         }

@@ -6,11 +6,10 @@ use crate::physics::MAX_LOAD;
 const MAGIC: &[u8; 4] = b"JNCL";
 const VERSION: u8 = 1;
 
-/// In bytes.
-pub const LONGEST_NAME: usize = 255;
+pub const MAX_NAME_BYTES: usize = 255;
 
-/// The magic, the version, the order, the stamp, the value, the name and the checksum.
-const LONGEST_PACKET: usize = 4 + 1 + 1 + 24 + 8 + LONGEST_NAME + 4;
+/// The magic, the version, the operation, the stamp, the value, the name and the checksum.
+const MAX_PACKET_BYTES: usize = 4 + 1 + 1 + 24 + 8 + MAX_NAME_BYTES + 4;
 
 pub fn encode(Command { stamp, actuator, order }: &Command) -> Vec<u8> {
     let (code, value) = match *order {
@@ -31,7 +30,7 @@ pub fn decode(packet: &[u8]) -> Result<Command, DropReason> {
     match packet.strip_prefix(MAGIC) {
         None => Err(DropReason::Foreign),
         Some([version, ..]) if *version != VERSION => Err(DropReason::Version),
-        Some(_) if packet.len() > LONGEST_PACKET => Err(DropReason::Huge),
+        Some(_) if packet.len() > MAX_PACKET_BYTES => Err(DropReason::Huge),
         Some(_) => read(packet).ok_or(DropReason::Damaged),
     }
 }

@@ -2,11 +2,11 @@
 
 use glam::DVec3;
 
-use super::fields::Record;
+use super::fields::FieldMap;
 use super::kinds::is_kind;
-use super::reader::{Bounds, Item, Reader, all};
-use super::rig::Links;
+use super::rig::RigNames;
 use super::tree::Content;
+use super::validator::{Bounds, FieldRef, Validator, all};
 use super::{Known, Named, Scale};
 use crate::actuators::run::Addition;
 use crate::actuators::{At, Definition, Frame, Kind, Marked, Over};
@@ -20,12 +20,12 @@ const FIELDS: &[&str] = &[
     "mode", "ramp-up", "ramp-down", "initial-angle", "stall-time", "area", "normal",
 ];
 
-impl Reader {
+impl Validator {
     pub fn actuator<'n>(
         &mut self,
-        item: &Item<'n>,
+        item: &FieldRef<'n>,
         scene: &dyn Known,
-        links: &mut Links<'n>,
+        links: &mut RigNames<'n>,
     ) -> Option<Definition> {
         let record = self.open_record(item, FIELDS)?;
         let kind = self.kind(&record, scene);
@@ -39,28 +39,25 @@ impl Reader {
             }
         });
         let mut follows = None;
-        let over =
-            self.optional(&record, "over", Over::Time, |reader, item| reader.over(item, scene, &mut follows));
+        let over = self.optional(&record, "over", Over::Time, |validator, item| {
+            validator.over(item, scene, &mut follows)
+        });
         links.uses.extend(follows.clone());
         let name = self.required(&record, "name", "what commands and bindings call it").and_then(|item| {
             let name = self.name(&item)?;
             match links.actuators.insert(name.clone(), follows) {
                 None => Some(name),
-                Some(_) => self.refuse(
-                    &item,
-                    &format!("is {name:?}, as is an earlier one"),
-                    "give each its own name",
-                ),
+                Some(_) => self.duplicate_name(&item, &name),
             }
         });
 
         let scale = over.as_ref().map_or(Scale::Any, Scale::of);
-        let profile = self.optional(&record, "profile", Profile::default(), |reader, item| {
-            let profile = reader.profile(item, scale)?;
+        let profile = self.optional(&record, "profile", Profile::default(), |validator, item| {
+            let profile = validator.profile(item, scale)?;
             if profile.is_pulsed() && written_kind != "impulse" && is_kind(written_kind, scene) {
                 let does =
                     format!("is a pulse, which only an impulse can fire, but this is a {written_kind}");
-                return reader.refuse(
+                return validator.refuse(
                     item,
                     &does,
                     "make it an impulse, or use a periodic profile with a short duty",
@@ -70,14 +67,15 @@ impl Reader {
         });
         let offsets = self.offsets(&record, scale);
         let command = self.optional(&record, "command", 1.0, Self::ratio);
-        let on = self.optional(&record, "on", true, |reader, item| match (reader.boolean(item)?, &kind) {
-            (false, Some(Kind::Spin(spin))) if !spin.is_switchable => {
-                let hint =
-                    format!("add {} to its {}", reader.show_choice("switchable"), reader.show_field("mode"));
-                reader.refuse(item, "is false, but this spin could never be switched on", hint)
-            }
-            (on, _) => Some(on),
-        });
+        let on =
+            self.optional(&record, "on", true, |validator, item| match (validator.boolean(item)?, &kind) {
+                (false, Some(Kind::Spin(spin))) if !spin.is_switchable => validator.refuse(
+                    item,
+                    "is false, but this spin could never be switched on",
+                    validator.switchable_hint(),
+                ),
+                (on, _) => Some(on),
+            });
 
         let definition = Definition {
             name: name?,
@@ -99,7 +97,13 @@ impl Reader {
     }
 
     /// The name of something that is one of `kinds`.
-    fn existing(&mut self, item: &Item, kinds: &[Named], noun: &str, scene: &dyn Known) -> Option<String> {
+    fn existing(
+        &mut self,
+        item: &FieldRef,
+        kinds: &[Named],
+        noun: &str,
+        scene: &dyn Known,
+    ) -> Option<String> {
         let name = self.name(item)?;
         match kinds.iter().any(|what| scene.has(*what, &name)) {
             true => Some(name),
@@ -111,9 +115,9 @@ impl Reader {
 
     fn over<'n>(
         &mut self,
-        item: &Item<'n>,
+        item: &FieldRef<'n>,
         scene: &dyn Known,
-        follows: &mut Option<Item<'n>>,
+        follows: &mut Option<FieldRef<'n>>,
     ) -> Option<Over> {
         if item.content.word() == Some("time") {
             return Some(Over::Time);
@@ -129,8 +133,8 @@ impl Reader {
                     "body or hinge",
                     scene,
                 );
-                let turns = self.optional(&record, "turns", 1.0, |reader, item| {
-                    reader.quantity(item, Dimension::RATIO, Bounds::Positive)
+                let turns = self.optional(&record, "turns", 1.0, |validator, item| {
+                    validator.quantity(item, Dimension::RATIO, Bounds::Positive)
                 });
                 Some(Over::Angle { shaft: shaft?, turns: turns? })
             }
@@ -140,27 +144,28 @@ impl Reader {
         }
     }
 
-    fn offsets(&mut self, record: &Record, scale: Scale) -> Option<Vec<f64>> {
-        let offset = |reader: &mut Self, record: &Record| {
-            reader.optional(record, "offset", 0.0, |reader, item| reader.extent(item, scale, Bounds::Any))
+    fn offsets(&mut self, record: &FieldMap, scale: Scale) -> Option<Vec<f64>> {
+        let offset = |validator: &mut Self, record: &FieldMap| {
+            validator
+                .optional(record, "offset", 0.0, |validator, item| validator.extent(item, scale, Bounds::Any))
         };
         let shared = offset(self, record);
-        let own = self.optional(record, "instances", vec![0.0], |reader, item| {
+        let own = self.optional(record, "instances", vec![0.0], |validator, item| {
             let Some(instances) = item.items().filter(|instances| !instances.is_empty()) else {
                 let hint =
-                    reader.such_as("[{:offset 0} {:offset 0.5}]", r#"[{"offset": 0}, {"offset": 0.5}]"#);
-                return reader.mismatch(item, "a list of one or more", hint);
+                    validator.such_as("[{:offset 0} {:offset 0.5}]", r#"[{"offset": 0}, {"offset": 0.5}]"#);
+                return validator.mismatch(item, "a list of one or more", hint);
             };
             all(instances.iter().map(|item| {
-                let instance = reader.record(item, &["offset"])?;
-                offset(reader, &instance)
+                let instance = validator.record(item, &["offset"])?;
+                offset(validator, &instance)
             }))
         });
         let shared = shared?;
         Some(own?.into_iter().map(|own| shared + own).collect())
     }
 
-    pub fn at(&mut self, record: &Record, scene: &dyn Known) -> Option<At> {
+    pub fn at(&mut self, record: &FieldMap, scene: &dyn Known) -> Option<At> {
         match self.at_most_one(record, &["at", "point"]) {
             None => Some(At::CenterOfMass),
             Some(("at", item)) if item.content.word().is_none() => {
@@ -170,7 +175,7 @@ impl Reader {
         }
     }
 
-    pub fn direction(&mut self, item: &Item, scene: &dyn Known) -> Option<Marked> {
+    pub fn direction(&mut self, item: &FieldRef, scene: &dyn Known) -> Option<Marked> {
         let Marked { frame, vector } = self.marked(item, Dimension::RATIO, scene)?;
         match DVec3::try_normalize(vector) {
             Some(vector) => Some(Marked { frame, vector }),
@@ -182,17 +187,17 @@ impl Reader {
         }
     }
 
-    fn marked(&mut self, item: &Item, dimension: Dimension, scene: &dyn Known) -> Option<Marked> {
+    fn marked(&mut self, item: &FieldRef, dimension: Dimension, scene: &dyn Known) -> Option<Marked> {
         if !matches!(item.content, Content::Map(entries) if !entries.iter().any(|entry| entry.key == "x")) {
             return Some(Marked { frame: Frame::Body, vector: self.vector(item, dimension)? });
         }
         let record = self.record(item, &["frame", "v"])?;
         let frame =
-            self.optional(&record, "frame", Frame::Body, |reader, item| match &*reader.name(item)? {
+            self.optional(&record, "frame", Frame::Body, |validator, item| match &*validator.name(item)? {
                 "body" => Some(Frame::Body),
                 "world" => Some(Frame::World),
                 name if scene.has(Named::Body, name) => Some(Frame::Of(name.into())),
-                _ => reader.unknown_name(item, "body", || {
+                _ => validator.unknown_name(item, "body", || {
                     [scene.names(Named::Body), vec!["world".into(), "body".into()]].concat()
                 }),
             });

@@ -1,9 +1,9 @@
 //! The fields of a binding.
 
 use super::Style;
-use super::fields::{Record, kebab};
-use super::reader::{Bounds, Item, Reader, all};
-use super::rig::Links;
+use super::fields::{FieldMap, kebab};
+use super::rig::RigNames;
+use super::validator::{Bounds, FieldRef, Validator, all};
 use crate::actuators::{ActuatorEvent, Animate, BindingDefinition, Data, Reading, Response, Source};
 
 const FIELDS: &[&str] = &[
@@ -40,7 +40,7 @@ const READINGS: &[(&str, Reading)] = &[
     ("work", Reading::Work),
 ];
 
-const HAPPENINGS: &[(&str, ActuatorEvent)] = &[
+const EVENTS: &[(&str, ActuatorEvent)] = &[
     ("start", ActuatorEvent::Start),
     ("stop", ActuatorEvent::Stop),
     ("done", ActuatorEvent::Done),
@@ -48,21 +48,21 @@ const HAPPENINGS: &[(&str, ActuatorEvent)] = &[
     ("stall", ActuatorEvent::Stall),
 ];
 
-impl Reader {
-    pub fn binding<'n>(&mut self, item: &Item<'n>, links: &mut Links<'n>) -> Option<BindingDefinition> {
+impl Validator {
+    pub fn binding<'n>(
+        &mut self,
+        item: &FieldRef<'n>,
+        links: &mut RigNames<'n>,
+    ) -> Option<BindingDefinition> {
         let record = self.record(item, FIELDS)?;
         let actuator = self
             .required(&record, "actuator", "the name of the one that it drives")
             .and_then(|item| self.name(&item).inspect(|_| links.uses.push(item.clone())));
-        let name = self.optional(&record, "name", None, |reader, item| {
-            let name = reader.name(item)?;
+        let name = self.optional(&record, "name", None, |validator, item| {
+            let name = validator.name(item)?;
             match links.bindings.insert(name.clone()) {
                 true => Some(Some(name)),
-                false => reader.refuse(
-                    item,
-                    &format!("is {name:?}, as is an earlier one"),
-                    "give each its own name",
-                ),
+                false => validator.duplicate_name(item, &name),
             }
         });
         let source = match record.get("animate") {
@@ -78,8 +78,8 @@ impl Reader {
         self.only_with(&record, "actor", &["interactable", "zone", "event"]);
         let value = self.optional(&record, "value", 1.0, Self::ratio);
         let rest = self.optional(&record, "rest", 0.0, Self::ratio);
-        let animate = self.optional(&record, "animate", Vec::new(), |reader, item| {
-            all(item.one_or_more().iter().map(|item| reader.animate(item))).map(|lists| lists.concat())
+        let animate = self.optional(&record, "animate", Vec::new(), |validator, item| {
+            all(item.one_or_more().iter().map(|item| validator.animate(item))).map(|lists| lists.concat())
         });
         Some(BindingDefinition {
             name: name?,
@@ -91,18 +91,18 @@ impl Reader {
         })
     }
 
-    fn source(&mut self, record: &Record, field: &str, item: &Item) -> Option<Source> {
+    fn source(&mut self, record: &FieldMap, field: &str, item: &FieldRef) -> Option<Source> {
         let name = self.name(item);
-        let actor = self.optional(record, "actor", None, |reader, item| reader.name(item).map(Some));
+        let actor = self.optional(record, "actor", None, |validator, item| validator.name(item).map(Some));
         // The first is the default.
         let mut response = |choices: &[(&str, Response)]| {
-            self.optional(record, "as", choices[0].1, |reader, item| reader.choice(item, choices))
+            self.optional(record, "as", choices[0].1, |validator, item| validator.choice(item, choices))
         };
         match field {
             "action" => {
                 let response = response(&[("hold", Response::Hold), PRESS, TOGGLE, ("axis", Response::Axis)]);
-                let component = self.optional(record, "component", 0, |reader, item| {
-                    reader.choice(item, &[("x", 0), ("y", 1)])
+                let component = self.optional(record, "component", 0, |validator, item| {
+                    validator.choice(item, &[("x", 0), ("y", 1)])
                 });
                 Some(Source::Action { name: name?, component: component?, response: response? })
             }
@@ -129,7 +129,7 @@ impl Reader {
         }
     }
 
-    fn filter(&mut self, item: &Item) -> Option<Vec<(String, Data)>> {
+    fn filter(&mut self, item: &FieldRef) -> Option<Vec<(String, Data)>> {
         let record = self.open_record(item, &[])?;
         all(record.entries.iter().map(|entry| {
             let key = if self.style == Style::Json { kebab(&entry.key) } else { entry.key.clone() };
@@ -137,12 +137,12 @@ impl Reader {
         }))
     }
 
-    pub fn data(&mut self, item: &Item) -> Option<Data> {
+    pub fn data(&mut self, item: &FieldRef) -> Option<Data> {
         let hint = "use numbers, strings, keywords, true and false, and lists and maps of them";
         item.content.to_data().or_else(|| self.mismatch(item, "plain data", hint))
     }
 
-    fn animate(&mut self, item: &Item) -> Option<Vec<Animate>> {
+    fn animate(&mut self, item: &FieldRef) -> Option<Vec<Animate>> {
         let record = self.record(item, &["entity", "param", "from", "scale", "trigger", "on"])?;
         let entity = self
             .required(&record, "entity", "the name of what is animated")
@@ -156,14 +156,16 @@ impl Reader {
             self.only_with(&record, name, &[other]);
         }
         let channel = param.map(|param| {
-            let from =
-                self.optional(&record, "from", Reading::Phase, |reader, item| reader.choice(item, READINGS));
-            let scale = self.optional(&record, "scale", 1.0, |reader, item| reader.number(item, Bounds::Any));
+            let from = self.optional(&record, "from", Reading::Phase, |validator, item| {
+                validator.choice(item, READINGS)
+            });
+            let scale =
+                self.optional(&record, "scale", 1.0, |validator, item| validator.number(item, Bounds::Any));
             Some(Animate::Channel { entity: entity.clone()?, param: param?, from: from?, scale: scale? })
         });
         let trigger = trigger.map(|trigger| {
-            let on = self.optional(&record, "on", ActuatorEvent::Stroke, |reader, item| {
-                reader.choice(item, HAPPENINGS)
+            let on = self.optional(&record, "on", ActuatorEvent::Stroke, |validator, item| {
+                validator.choice(item, EVENTS)
             });
             Some(Animate::Trigger { entity: entity?, trigger: trigger?, on: on? })
         });

@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 
 use super::Style;
-use super::reader::{Item, Reader, camel};
 use super::tree::{Content, Entry};
+use super::validator::{FieldRef, Validator, camel};
 use crate::lang::diagnostic::{either, nearest};
 
 /// A map's fields, which are asked for in kebab case. One that is `nil` counts as left out.
-pub struct Fields<'n> {
-    pub whole: Item<'n>,
+pub struct FieldMap<'n> {
+    pub whole: FieldRef<'n>,
     pub entries: &'n [Entry],
     style: Style,
+    /// The names that its fields may have.
+    known: &'static [&'static str],
 }
 
 impl Style {
@@ -40,9 +42,9 @@ pub fn kebab(key: &str) -> String {
     spelt
 }
 
-impl<'n> Fields<'n> {
-    pub fn item(&self, entry: &'n Entry) -> Item<'n> {
-        Item::root(&entry.value, &self.whole.path_to(&entry.key))
+impl<'n> FieldMap<'n> {
+    pub fn item(&self, entry: &'n Entry) -> FieldRef<'n> {
+        FieldRef::root(&entry.value, &self.whole.path_to(&entry.key))
     }
 
     fn entry(&self, name: &str) -> Option<&'n Entry> {
@@ -50,45 +52,28 @@ impl<'n> Fields<'n> {
         found.filter(|entry| !matches!(entry.value.content, Content::Nil))
     }
 
-    pub fn get(&self, name: &str) -> Option<Item<'n>> {
+    pub fn get(&self, name: &str) -> Option<FieldRef<'n>> {
         self.entry(name).map(|entry| self.item(entry))
     }
 
-    /// A field with the place of its key, for one that should not be there at all.
-    pub fn key(&self, name: &str) -> Option<Item<'n>> {
-        self.entry(name).map(|entry| Item { place: entry.key_place, ..self.item(entry) })
+    /// A field with the location of its key, for one that should not be there at all.
+    pub fn key(&self, name: &str) -> Option<FieldRef<'n>> {
+        self.entry(name).map(|entry| FieldRef { place: entry.key_place, ..self.item(entry) })
     }
 
-    /// Whether an unknown key was probably meant to be this one. That mistake is not reported twice.
-    fn has_misspelt(&self, name: &str, known: &[&str]) -> bool {
-        self.unknown(known).any(|entry| self.meant(&entry.key, known) == Some(name))
+    fn unknown(&self) -> impl Iterator<Item = &'n Entry> {
+        self.entries
+            .iter()
+            .filter(move |entry| !self.known.iter().any(|name| self.style.reads(&entry.key, name)))
     }
 
-    fn unknown(&self, known: &[&str]) -> impl Iterator<Item = &'n Entry> {
-        self.entries.iter().filter(move |entry| !known.iter().any(|name| self.style.reads(&entry.key, name)))
-    }
-
-    fn meant<'k>(&self, key: &str, known: &[&'k str]) -> Option<&'k str> {
-        let spelt = kebab(key);
+    fn meant(&self, key: &str) -> Option<&'static str> {
+        let (spelt, known) = (kebab(key), self.known);
         known.iter().copied().find(|name| *name == spelt).or_else(|| nearest(&spelt, known.iter().copied()))
     }
 }
 
-/// Fields, with the names that they may have.
-pub struct Record<'n> {
-    fields: Fields<'n>,
-    known: &'static [&'static str],
-}
-
-impl<'n> std::ops::Deref for Record<'n> {
-    type Target = Fields<'n>;
-
-    fn deref(&self) -> &Fields<'n> {
-        &self.fields
-    }
-}
-
-impl Reader {
+impl Validator {
     /// A field's name, as the writer would spell it.
     pub fn show_field(&self, name: &str) -> String {
         if self.style == Style::Json { format!("`{}`", camel(name)) } else { format!("`:{name}`") }
@@ -99,7 +84,11 @@ impl Reader {
     }
 
     /// A map that may have other keys than the `known`.
-    pub fn open_record<'n>(&mut self, item: &Item<'n>, known: &'static [&'static str]) -> Option<Record<'n>> {
+    pub fn open_record<'n>(
+        &mut self,
+        item: &FieldRef<'n>,
+        known: &'static [&'static str],
+    ) -> Option<FieldMap<'n>> {
         let Content::Map(entries) = item.content else {
             let hint = match known {
                 [] => self.such_as(r#"{:name "Lever"}"#, r#"{"name": "Lever"}"#),
@@ -114,18 +103,22 @@ impl Reader {
                 self.note(entry.key_place, message, "keep one of them");
             }
         }
-        Some(Record { fields: Fields { whole: item.clone(), entries, style: self.style }, known })
+        Some(FieldMap { whole: item.clone(), entries, style: self.style, known })
     }
 
-    pub fn record<'n>(&mut self, item: &Item<'n>, known: &'static [&'static str]) -> Option<Record<'n>> {
+    pub fn record<'n>(
+        &mut self,
+        item: &FieldRef<'n>,
+        known: &'static [&'static str],
+    ) -> Option<FieldMap<'n>> {
         let record = self.open_record(item, known)?;
         self.refuse_unknown(&record);
         Some(record)
     }
 
-    pub fn refuse_unknown(&mut self, record: &Record) {
-        for entry in record.unknown(record.known) {
-            let hint = match record.meant(&entry.key, record.known) {
+    pub fn refuse_unknown(&mut self, record: &FieldMap) {
+        for entry in record.unknown() {
+            let hint = match record.meant(&entry.key) {
                 Some(near) => format!("did you mean {}?", self.show_field(near)),
                 None => format!("use {}", self.show_fields(record.known)),
             };
@@ -138,7 +131,7 @@ impl Reader {
     }
 
     /// `what` is for the hint: "add `node`: the body that it acts on".
-    pub fn required<'n>(&mut self, record: &Record<'n>, name: &str, what: &str) -> Option<Item<'n>> {
+    pub fn required<'n>(&mut self, record: &FieldMap<'n>, name: &str, what: &str) -> Option<FieldRef<'n>> {
         let found = record.get(name);
         if found.is_none() && !self.is_excused(record, name) {
             let path = record.whole.path_to(&self.style.spell(name));
@@ -151,27 +144,27 @@ impl Reader {
         found
     }
 
-    fn is_excused(&self, record: &Record, name: &str) -> bool {
-        self.has_mistakes() && record.has_misspelt(name, record.known)
+    /// Whether an unknown key was probably meant to be this one. That error is not reported twice.
+    fn is_excused(&self, record: &FieldMap, name: &str) -> bool {
+        !self.errors.is_empty() && record.unknown().any(|entry| record.meant(&entry.key) == Some(name))
     }
 
-    /// A field that may be left out.
     pub fn optional<'n, T>(
         &mut self,
-        record: &Record<'n>,
+        record: &FieldMap<'n>,
         name: &str,
         default: T,
-        read: impl FnOnce(&mut Self, &Item<'n>) -> Option<T>,
+        read: impl FnOnce(&mut Self, &FieldRef<'n>) -> Option<T>,
     ) -> Option<T> {
         record.get(name).map_or(Some(default), |item| read(self, &item))
     }
 
-    /// Which one of `names` is given, if any is. Two are a mistake.
+    /// Which one of `names` is given, if any is. Two are an error.
     pub fn at_most_one<'n>(
         &mut self,
-        record: &Record<'n>,
+        record: &FieldMap<'n>,
         names: &[&'static str],
-    ) -> Option<(&'static str, Item<'n>)> {
+    ) -> Option<(&'static str, FieldRef<'n>)> {
         let mut given = names.iter().filter_map(|name| Some((*name, record.key(name)?)));
         let (first, _) = given.next()?;
         for (_, other) in given {
@@ -186,9 +179,9 @@ impl Reader {
 
     pub fn exactly_one<'n>(
         &mut self,
-        record: &Record<'n>,
+        record: &FieldMap<'n>,
         names: &[&'static str],
-    ) -> Option<(&'static str, Item<'n>)> {
+    ) -> Option<(&'static str, FieldRef<'n>)> {
         let found = self.at_most_one(record, names);
         if found.is_none() && !names.iter().any(|name| self.is_excused(record, name)) {
             self.refuse::<()>(
@@ -201,7 +194,7 @@ impl Reader {
     }
 
     /// Refuses a field that has no meaning without another.
-    pub fn only_with(&mut self, record: &Record, name: &str, others: &[&str]) {
+    pub fn only_with(&mut self, record: &FieldMap, name: &str, others: &[&str]) {
         let is_there = |other: &&str| record.get(other).is_some() || self.is_excused(record, other);
         if let Some(item) = record.key(name).filter(|_| !others.iter().any(is_there)) {
             self.refuse::<()>(&item, &format!("goes only with {}", self.show_fields(others)), "remove it");

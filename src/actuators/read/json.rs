@@ -1,4 +1,4 @@
-//! From JSON text to a tree, with the place of every part.
+//! From JSON text to a tree, with the location of every part.
 
 use jsonc_parser::ast::Value as Json;
 use jsonc_parser::common::{Range, Ranged};

@@ -1,8 +1,8 @@
 //! The fields of each kind of actuator.
 
-use super::fields::{Record, kebab};
-use super::reader::{Bounds, Reader, all};
+use super::fields::{FieldMap, kebab};
 use super::tree::Content;
+use super::validator::{Bounds, Validator, all};
 use super::{Known, Named};
 use crate::actuators::run::Addition;
 use crate::actuators::{Blade, HostKind, Kind, Marked, Motor, Push, Spin, Torque};
@@ -37,22 +37,25 @@ const KINDS: &[(&str, &[&str])] = &[
 const STALL_TIME: f64 = 0.5;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+enum SpinMode {
     Unstoppable,
     Jammable,
     Switchable,
 }
 
-const MODES: &[(&str, Mode)] =
-    &[("unstoppable", Mode::Unstoppable), ("jammable", Mode::Jammable), ("switchable", Mode::Switchable)];
+const MODES: &[(&str, SpinMode)] = &[
+    ("unstoppable", SpinMode::Unstoppable),
+    ("jammable", SpinMode::Jammable),
+    ("switchable", SpinMode::Switchable),
+];
 
 pub fn is_kind(name: &str, scene: &dyn Known) -> bool {
     KINDS.iter().any(|(kind, _)| *kind == name) || scene.has(Named::Added(Addition::Kind), name)
 }
 
-impl Reader {
+impl Validator {
     /// Also refuses the fields that the kind does not have.
-    pub fn kind(&mut self, record: &Record, scene: &dyn Known) -> Option<Kind> {
+    pub fn kind(&mut self, record: &FieldMap, scene: &dyn Known) -> Option<Kind> {
         let name = record.get("kind").and_then(|item| item.content.word()).unwrap_or_default();
         let built_in = KINDS.iter().find(|(kind, _)| *kind == name);
         if built_in.is_none() && scene.has(Named::Added(Addition::Kind), name) {
@@ -86,7 +89,7 @@ impl Reader {
         }
     }
 
-    fn refuse_foreign(&mut self, record: &Record, kind: &str, own: &[&str]) {
+    fn refuse_foreign(&mut self, record: &FieldMap, kind: &str, own: &[&str]) {
         let mut foreign: Vec<&str> = KINDS.iter().flat_map(|(_, fields)| *fields).copied().collect();
         foreign.retain(|field| !own.contains(field));
         foreign.sort_unstable();
@@ -98,15 +101,17 @@ impl Reader {
         }
     }
 
-    fn aim(&mut self, record: &Record, field: &str, scene: &dyn Known) -> Option<Option<Marked>> {
-        self.optional(record, field, None, |reader, item| reader.direction(item, scene).map(Some))
+    fn aim(&mut self, record: &FieldMap, field: &str, scene: &dyn Known) -> Option<Option<Marked>> {
+        self.optional(record, field, None, |validator, item| validator.direction(item, scene).map(Some))
     }
 
-    fn magnitude(&mut self, record: &Record, dimension: Dimension) -> Option<f64> {
-        self.optional(record, "magnitude", 1.0, |reader, item| reader.quantity(item, dimension, Bounds::Any))
+    fn magnitude(&mut self, record: &FieldMap, dimension: Dimension) -> Option<f64> {
+        self.optional(record, "magnitude", 1.0, |validator, item| {
+            validator.quantity(item, dimension, Bounds::Any)
+        })
     }
 
-    fn push(&mut self, record: &Record, dimension: Dimension, scene: &dyn Known) -> Option<Push> {
+    fn push(&mut self, record: &FieldMap, dimension: Dimension, scene: &dyn Known) -> Option<Push> {
         let at = self.at(record, scene);
         let dir = self
             .required(record, "dir", "the way that it pushes")
@@ -115,7 +120,7 @@ impl Reader {
         Some(Push { at: at?, dir: dir?, magnitude: magnitude? })
     }
 
-    fn blade(&mut self, record: &Record, scene: &dyn Known) -> Option<Blade> {
+    fn blade(&mut self, record: &FieldMap, scene: &dyn Known) -> Option<Blade> {
         let at = self.at(record, scene);
         let normal = self
             .required(record, "normal", "the direction that is square to its face")
@@ -126,7 +131,7 @@ impl Reader {
         Some(Blade { at: at?, normal: normal?, area: area? })
     }
 
-    fn motor(&mut self, record: &Record, slides: bool, scene: &dyn Known) -> Option<Motor> {
+    fn motor(&mut self, record: &FieldMap, slides: bool, scene: &dyn Known) -> Option<Motor> {
         let (rate, effort) = match slides {
             true => (Dimension::SPEED, Dimension::FORCE),
             false => (Dimension::ANGULAR_SPEED, Dimension::TORQUE),
@@ -134,45 +139,45 @@ impl Reader {
         let axis = self.aim(record, "axis", scene);
         let speed = self.required(record, "speed", "how fast it goes");
         let speed = speed.and_then(|item| self.quantity(&item, rate, Bounds::Any));
-        let max_torque = self.optional(record, "max-torque", f64::INFINITY, |reader, item| {
-            reader.quantity(item, effort, Bounds::Limit)
+        let max_torque = self.optional(record, "max-torque", f64::INFINITY, |validator, item| {
+            validator.quantity(item, effort, Bounds::Limit)
         });
-        let gain =
-            self.optional(record, "gain", f64::INFINITY, |reader, item| reader.number(item, Bounds::Limit));
+        let gain = self
+            .optional(record, "gain", f64::INFINITY, |validator, item| validator.number(item, Bounds::Limit));
         Some(Motor { axis: axis?, speed: speed?, max_torque: max_torque?, gain: gain? })
     }
 
-    fn spin(&mut self, record: &Record, scene: &dyn Known) -> Option<Spin> {
+    fn spin(&mut self, record: &FieldMap, scene: &dyn Known) -> Option<Spin> {
         let motor = self.motor(record, false, scene);
-        let modes = self.optional(record, "mode", Vec::new(), |reader, item| {
-            let modes = all(item.one_or_more().iter().map(|item| reader.choice(item, MODES)))?;
-            if modes.contains(&Mode::Jammable) {
-                if modes.contains(&Mode::Unstoppable) {
-                    return reader.refuse(
+        let modes = self.optional(record, "mode", Vec::new(), |validator, item| {
+            let modes = all(item.one_or_more().iter().map(|item| validator.choice(item, MODES)))?;
+            if modes.contains(&SpinMode::Jammable) {
+                if modes.contains(&SpinMode::Unstoppable) {
+                    return validator.refuse(
                         item,
                         "cannot be both unstoppable and jammable",
                         "keep one of them",
                     );
                 }
-                reader.required(record, "max-torque", "the torque at which it jams")?;
+                validator.required(record, "max-torque", "the torque at which it jams")?;
             }
             Some(modes)
         });
         let mut time = |name, default| {
-            self.optional(record, name, default, |reader, item| {
-                reader.quantity(item, Dimension::TIME, Bounds::NotNegative)
+            self.optional(record, name, default, |validator, item| {
+                validator.quantity(item, Dimension::TIME, Bounds::NotNegative)
             })
         };
         let (ramp_up, ramp_down, stall_time) =
             (time("ramp-up", 0.0), time("ramp-down", 0.0), time("stall-time", STALL_TIME));
-        let initial_angle = self.optional(record, "initial-angle", None, |reader, item| {
-            reader.quantity(item, Dimension::ANGLE, Bounds::Any).map(Some)
+        let initial_angle = self.optional(record, "initial-angle", None, |validator, item| {
+            validator.quantity(item, Dimension::ANGLE, Bounds::Any).map(Some)
         });
         let modes = modes?;
         Some(Spin {
             motor: motor?,
-            is_jammable: modes.contains(&Mode::Jammable),
-            is_switchable: modes.contains(&Mode::Switchable),
+            is_jammable: modes.contains(&SpinMode::Jammable),
+            is_switchable: modes.contains(&SpinMode::Switchable),
             ramp_up: ramp_up?,
             ramp_down: ramp_down?,
             initial_angle: initial_angle?,
@@ -181,11 +186,11 @@ impl Reader {
     }
 
     /// Only the host knows which other fields it has.
-    fn host_kind(&mut self, name: &str, record: &Record, scene: &dyn Known) -> Option<HostKind> {
+    fn host_kind(&mut self, name: &str, record: &FieldMap, scene: &dyn Known) -> Option<HostKind> {
         let (at, dir, axis) =
             (self.at(record, scene), self.aim(record, "dir", scene), self.aim(record, "axis", scene));
         let magnitude =
-            self.optional(record, "magnitude", 1.0, |reader, item| reader.number(item, Bounds::Any));
+            self.optional(record, "magnitude", 1.0, |validator, item| validator.number(item, Bounds::Any));
         let plain = record.entries.iter().filter(|entry| !matches!(entry.value.content, Content::Profile(_)));
         let fields = all(plain.map(|entry| Some((kebab(&entry.key), self.data(&record.item(entry))?))));
         Some(HostKind {

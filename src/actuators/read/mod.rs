@@ -1,4 +1,5 @@
-//! Validation: from a tree of data to definitions, or to every mistake in it.
+//! Validation of actuators and bindings. JSON, a script's values and a host's values are each turned into one
+//! tree of raw data. The validator makes definitions from it, or reports every error with its path and location.
 
 mod actuator;
 mod binding;
@@ -6,9 +7,9 @@ mod fields;
 pub mod json;
 mod kinds;
 mod profile;
-mod reader;
 mod rig;
 mod tree;
+mod validator;
 
 pub use profile::Scale;
 pub use rig::Rig;
@@ -17,9 +18,9 @@ pub use tree::{Content, DEEPEST, Entry, Node, Place};
 use super::run::Addition;
 use super::{BindingDefinition, Definition};
 use crate::motion::Profile;
-use reader::{Item, Reader};
+use validator::{FieldRef, Validator};
 
-/// One thing that is wrong. Its message has the path to it.
+/// A validation error. Its message has the path to the field.
 #[derive(Clone, Debug)]
 pub struct FieldError {
     pub place: Place,
@@ -66,32 +67,32 @@ pub trait Known {
     fn slides(&self, body: &str) -> bool;
     fn actuator(&self, name: &str) -> Option<&Definition>;
     fn actuator_names(&self) -> Vec<String>;
-    /// What a host's kind has against a definition of its own: pairs of a field and a message.
+    /// The errors that a host's own kind finds in a definition: pairs of a field and a message.
     fn objections(&self, definition: &Definition) -> Vec<(String, String)>;
 }
 
 pub type Outcome<T> = Result<T, Vec<FieldError>>;
 
 pub fn rig(node: &Node, style: Style, scene: &dyn Known) -> Outcome<Rig> {
-    Reader::run(style, |reader| reader.rig(&Item::root(node, ""), scene))
+    Validator::run(style, |validator| validator.rig(&FieldRef::root(node, ""), scene))
 }
 
 pub fn actuator(node: &Node, style: Style, scene: &dyn Known) -> Outcome<Definition> {
-    let item = Item::definition(node, style);
-    Reader::run(style, |reader| reader.parts(&[item], &[], scene)?.actuators.pop())
+    let item = FieldRef::definition(node, style);
+    Validator::run(style, |validator| validator.parts(&[item], &[], scene)?.actuators.pop())
 }
 
 pub fn binding(node: &Node, style: Style, scene: &dyn Known) -> Outcome<BindingDefinition> {
-    let item = Item::definition(node, style);
-    Reader::run(style, |reader| reader.parts(&[], &[item], scene)?.bindings.pop())
+    let item = FieldRef::definition(node, style);
+    Validator::run(style, |validator| validator.parts(&[], &[item], scene)?.bindings.pop())
 }
 
 pub fn profile(node: &Node, style: Style, scale: Scale) -> Outcome<Profile> {
-    Reader::run(style, |reader| reader.profile(&Item::root(node, "profile"), scale))
+    Validator::run(style, |validator| validator.profile(&FieldRef::root(node, "profile"), scale))
 }
 
 /// A quantity of any dimension, in SI.
 pub fn quantity(text: &str) -> Outcome<f64> {
-    let item = Item { content: &Content::Text(text.into()), place: Place::Nowhere, path: "text".into() };
-    Reader::run(Style::Json, |reader| reader.measure(&item).map(|(number, _)| number))
+    let item = FieldRef { content: &Content::Text(text.into()), place: Place::Nowhere, path: "text".into() };
+    Validator::run(Style::Json, |validator| validator.measure(&item).map(|(number, _)| number))
 }

@@ -2,16 +2,16 @@
 
 use std::f64::consts::TAU;
 
-use super::fields::Record;
-use super::reader::{Bounds, Item, Reader, all};
+use super::fields::FieldMap;
 use super::tree::Content;
+use super::validator::{Bounds, FieldRef, Validator, all};
 use crate::actuators::Over;
 use crate::lang::units::Dimension;
 use crate::motion::{Interpolation, ParameterError, Profile, Wave};
 
 const FORMS: &[&str] = &["const", "for", "delay", "periodic", "pulse", "curve", "ramp"];
 
-/// What x is, as far as units go.
+/// The units of a profile's independent variable, x.
 #[derive(Clone, Copy)]
 pub enum Scale {
     Time,
@@ -35,9 +35,9 @@ impl Scale {
     }
 }
 
-impl Reader {
+impl Validator {
     /// An offset, a period or the like, in the units of x.
-    pub fn extent(&mut self, item: &Item, scale: Scale, bounds: Bounds) -> Option<f64> {
+    pub fn extent(&mut self, item: &FieldRef, scale: Scale, bounds: Bounds) -> Option<f64> {
         let (number, dimension) = self.measure(item)?;
         let x = match (scale, dimension) {
             (Scale::Open, Some(Dimension::ANGLE)) => {
@@ -61,7 +61,7 @@ impl Reader {
         self.bounded(item, x, bounds)
     }
 
-    pub fn profile(&mut self, item: &Item, scale: Scale) -> Option<Profile> {
+    pub fn profile(&mut self, item: &FieldRef, scale: Scale) -> Option<Profile> {
         let (form, item) = match item.content {
             Content::Profile(profile) => return Some(profile.clone()),
             Content::Map(_) => {
@@ -96,7 +96,7 @@ impl Reader {
         )
     }
 
-    fn length(&mut self, record: &Record, name: &str, scale: Scale, bounds: Bounds) -> Option<f64> {
+    fn length(&mut self, record: &FieldMap, name: &str, scale: Scale, bounds: Bounds) -> Option<f64> {
         let item = self.required(record, name, "it has no default")?;
         self.extent(&item, scale, bounds)
     }
@@ -104,61 +104,64 @@ impl Reader {
     /// `fields` are those of its length and of what it wraps.
     fn wrapper(
         &mut self,
-        item: &Item,
+        item: &FieldRef,
         fields: &'static [&'static str; 2],
         scale: Scale,
-        wrap: fn(f64, Profile) -> Made,
-    ) -> Option<Made> {
+        wrap: fn(f64, Profile) -> BuiltProfile,
+    ) -> Option<BuiltProfile> {
         let record = self.record(item, fields)?;
         let length = self.length(&record, fields[0], scale, Bounds::NotNegative);
-        let inner =
-            self.optional(&record, fields[1], Profile::default(), |reader, item| reader.profile(item, scale));
+        let inner = self.optional(&record, fields[1], Profile::default(), |validator, item| {
+            validator.profile(item, scale)
+        });
         Some(wrap(length?, inner?))
     }
 
-    fn periodic(&mut self, item: &Item, scale: Scale) -> Option<Made> {
+    fn periodic(&mut self, item: &FieldRef, scale: Scale) -> Option<BuiltProfile> {
         let record = self.record(item, &["period", "shape", "duty", "phase"])?;
         let period = self.length(&record, "period", scale, Bounds::Positive);
-        let shape = self
-            .optional(&record, "shape", Wave::default(), |reader, item| reader.choice(item, &Wave::NAMES));
-        let duty = self.optional(&record, "duty", None, |reader, item| {
-            reader.quantity(item, Dimension::RATIO, Bounds::Fraction).map(Some)
+        let shape = self.optional(&record, "shape", Wave::default(), |validator, item| {
+            validator.choice(item, &Wave::NAMES)
+        });
+        let duty = self.optional(&record, "duty", None, |validator, item| {
+            validator.quantity(item, Dimension::RATIO, Bounds::Fraction).map(Some)
         });
         // A wave's own cycle is one turn, whatever it runs over.
-        let phase = self.optional(&record, "phase", 0.0, |reader, item| match reader.measure(item)? {
-            (angle, Some(Dimension::ANGLE)) => Some(angle / TAU),
-            _ => reader.ratio(item),
-        });
+        let phase =
+            self.optional(&record, "phase", 0.0, |validator, item| match validator.measure(item)? {
+                (angle, Some(Dimension::ANGLE)) => Some(angle / TAU),
+                _ => validator.ratio(item),
+            });
         Some(Profile::periodic(period?, shape?, duty?, phase?))
     }
 
-    fn pulse(&mut self, item: &Item, scale: Scale) -> Option<Made> {
+    fn pulse(&mut self, item: &FieldRef, scale: Scale) -> Option<BuiltProfile> {
         let record = self.record(item, &["period", "count"])?;
         let period = self.length(&record, "period", scale, Bounds::Positive);
-        let count = self.optional(&record, "count", None, |reader, item| {
-            reader.quantity(item, Dimension::RATIO, Bounds::Count).map(|count| Some(count as u64))
+        let count = self.optional(&record, "count", None, |validator, item| {
+            validator.quantity(item, Dimension::RATIO, Bounds::Count).map(|count| Some(count as u64))
         });
         Some(Profile::pulse(period?, count?))
     }
 
-    fn curve(&mut self, item: &Item, scale: Scale) -> Option<Made> {
+    fn curve(&mut self, item: &FieldRef, scale: Scale) -> Option<BuiltProfile> {
         let record = self.record(item, &["keys", "interp", "loop"])?;
         let keys =
             self.required(&record, "keys", "pairs of x and a value").and_then(|item| self.keys(&item, scale));
-        let interp = self.optional(&record, "interp", Interpolation::default(), |reader, item| {
-            reader.choice(item, &Interpolation::NAMES)
+        let interp = self.optional(&record, "interp", Interpolation::default(), |validator, item| {
+            validator.choice(item, &Interpolation::NAMES)
         });
         let looping = self.optional(&record, "loop", false, Self::boolean);
         Some(Profile::curve(keys?, interp?, looping?))
     }
 
-    fn keys(&mut self, item: &Item, scale: Scale) -> Option<Vec<[f64; 2]>> {
+    fn keys(&mut self, item: &FieldRef, scale: Scale) -> Option<Vec<[f64; 2]>> {
         let Some(keys) = item.items().filter(|keys| !keys.is_empty()) else {
             return self.mismatch(item, "a list of keys", self.such_as("[[0 0] [1 1]]", "[[0, 0], [1, 1]]"));
         };
         let mut last = f64::NEG_INFINITY;
         all(keys.iter().map(|key| {
-            let Some([x, value]) = key.items().and_then(|pair| <[Item; 2]>::try_from(pair).ok()) else {
+            let Some([x, value]) = key.items().and_then(|pair| <[FieldRef; 2]>::try_from(pair).ok()) else {
                 return self.mismatch(key, "a pair of x and a value", self.such_as("[0.5 1]", "[0.5, 1]"));
             };
             let (x, value) = (self.extent(&x, scale, Bounds::Any), self.ratio(&value));
@@ -174,4 +177,4 @@ impl Reader {
     }
 }
 
-type Made = Result<Profile, ParameterError>;
+type BuiltProfile = Result<Profile, ParameterError>;

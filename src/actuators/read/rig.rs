@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::reader::{Item, Reader, all};
 use super::tree::{Content, shortened};
+use super::validator::{FieldRef, Validator, all};
 use super::{Known, Style};
 use crate::actuators::{BindingDefinition, Definition, Kind, Over, Response};
 use crate::lang::diagnostic::nearest;
@@ -14,25 +14,25 @@ pub struct Rig {
     pub bindings: Vec<BindingDefinition>,
 }
 
-/// The names that the parts of a rig have and use. They are noted even for a part that has mistakes, so that
-/// one mistake neither hides nor causes another.
+/// The names that the parts of a rig have and use. They are noted even for a part that has errors, so that
+/// one error neither hides nor causes another.
 #[derive(Default)]
-pub struct Links<'n> {
+pub struct RigNames<'n> {
     /// Each actuator, with the `:phase` that it follows.
-    pub actuators: BTreeMap<String, Option<Item<'n>>>,
+    pub actuators: BTreeMap<String, Option<FieldRef<'n>>>,
     pub bindings: BTreeSet<String>,
     /// The fields that name an actuator.
-    pub uses: Vec<Item<'n>>,
+    pub uses: Vec<FieldRef<'n>>,
 }
 
-impl Reader {
-    pub fn rig(&mut self, root: &Item, scene: &dyn Known) -> Option<Rig> {
+impl Validator {
+    pub fn rig(&mut self, root: &FieldRef, scene: &dyn Known) -> Option<Rig> {
         let shapes = self.such_as(
             "[…] or {:actuators […] :bindings […]}",
             r#"[…] or {"actuators": […], "bindings": […]}"#,
         );
         let (actuators, bindings) = match root.content {
-            Content::List(_) => (Item { path: "actuators".into(), ..root.clone() }.items()?, Vec::new()),
+            Content::List(_) => (FieldRef { path: "actuators".into(), ..root.clone() }.items()?, Vec::new()),
             Content::Map(entries) if entries.iter().any(|entry| entry.key == "kind") => {
                 self.note(
                     root.place,
@@ -60,11 +60,11 @@ impl Reader {
 
     pub fn parts<'n>(
         &mut self,
-        actuators: &[Item<'n>],
-        bindings: &[Item<'n>],
+        actuators: &[FieldRef<'n>],
+        bindings: &[FieldRef<'n>],
         scene: &dyn Known,
     ) -> Option<Rig> {
-        let mut links = Links::default();
+        let mut links = RigNames::default();
         let made: Vec<_> = actuators.iter().map(|item| self.actuator(item, scene, &mut links)).collect();
         let by_name: BTreeMap<&str, &Definition> =
             made.iter().flatten().map(|made| (&*made.name, made)).collect();
@@ -76,9 +76,7 @@ impl Reader {
             };
             if driven.is_some_and(|driven| cannot_drive(&binding, driven)) {
                 let does = format!("commands the spin {:?}, which is not switchable", binding.actuator);
-                let hint =
-                    format!("add {} to its {}", self.show_choice("switchable"), self.show_field("mode"));
-                return self.refuse(item, &does, hint);
+                return self.refuse(item, &does, self.switchable_hint());
             }
             Some(binding)
         }));
@@ -87,7 +85,7 @@ impl Reader {
         Some(Rig { actuators: made.into_iter().collect::<Option<_>>()?, bindings: bound? })
     }
 
-    fn check_uses(&mut self, links: &Links, scene: &dyn Known) {
+    fn check_uses(&mut self, links: &RigNames, scene: &dyn Known) {
         for item in &links.uses {
             let name = item.content.word().unwrap_or_default();
             if !links.actuators.contains_key(name) && scene.actuator(name).is_none() {
@@ -99,7 +97,7 @@ impl Reader {
 
     pub fn unknown_name<T>(
         &mut self,
-        item: &Item,
+        item: &FieldRef,
         noun: &str,
         names: impl FnOnce() -> Vec<String>,
     ) -> Option<T> {
@@ -112,9 +110,9 @@ impl Reader {
         self.refuse(item, &format!("is {:?}, but there is no {noun} of that name", shortened(name)), hint)
     }
 
-    /// Each actuator follows at most one other, so a walk from each, which stops where any has been, finds every
-    /// loop once. The scene has none, so a loop passes through the rig.
-    fn check_loops(&mut self, links: &Links, scene: &dyn Known) {
+    /// Cycle detection. Each actuator follows at most one other, so a walk from each that stops at a visited one
+    /// finds every cycle once. The scene has none, so a cycle passes through the rig.
+    fn check_loops(&mut self, links: &RigNames, scene: &dyn Known) {
         let followed = |name: &str| match (links.actuators.get(name), scene.actuator(name)) {
             (Some(phase), _) => phase.as_ref()?.content.word(),
             (None, Some(Definition { over: Over::Phase(other), .. })) => Some(other.as_str()),

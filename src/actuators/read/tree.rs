@@ -1,4 +1,4 @@
-//! The one form that JSON, a script's values and a host's take before they are validated.
+//! Raw data, before validation, with the location of each part.
 
 use crate::actuators::{Data, Frame, Marked};
 use crate::lang::fault::Slot;

@@ -1,5 +1,5 @@
-//! Running macros. They run at load, with no world, and with globals of their own: a definition is
-//! evaluated for them only if one of them uses it.
+//! Macro expansion. Macros run at load, with no world, and with globals of their own: a definition is evaluated
+//! for them lazily, if one of them uses it. `quoting.rs` keeps expansions hygienic.
 
 use std::sync::Arc;
 
@@ -15,10 +15,10 @@ use crate::lang::value::{Closure, GlobalId, Value, WordId};
 use crate::lang::vm::{Environment, Site, Vm};
 
 /// Each definition that is evaluated for the sake of another takes Rust's stack.
-const DEEPEST: usize = 64;
+const MAX_LAZY_DEPTH: usize = 64;
 
 #[derive(Default)]
-pub struct MacroWorld {
+pub struct MacroVm {
     vm: Vm,
     globals: Vec<Option<Value>>,
 }
@@ -31,7 +31,7 @@ struct MacroEnvironment<'a> {
     needed: Vec<GlobalId>,
 }
 
-impl MacroWorld {
+impl MacroVm {
     pub fn evaluate(
         &mut self,
         library: &LoadedCode,
@@ -84,7 +84,8 @@ impl Environment for MacroEnvironment<'_> {
 
     fn missing_global(&mut self, id: GlobalId) -> Result<Value> {
         let global = self.library.global(id);
-        if let Some(code) = global.code.filter(|_| !self.needed.contains(&id) && self.needed.len() < DEEPEST)
+        if let Some(code) =
+            global.code.filter(|_| !self.needed.contains(&id) && self.needed.len() < MAX_LAZY_DEPTH)
         {
             self.needed.push(id);
             let mut vm = Vm::default();
@@ -115,13 +116,13 @@ impl Environment for MacroEnvironment<'_> {
 }
 
 impl Compiler<'_> {
-    /// Gives nothing if an error has been reported, here or in the macro's definition.
+    /// Returns nothing if an error has been reported, here or in the macro's definition.
     pub(super) fn expand(&mut self, id: GlobalId, call: &Form, args: &[Form]) -> Option<Form> {
         let global = self.library.global(id);
         let (code, name) = (global.code?, global.name.clone());
         self.expanded.insert(id);
         let mark = self.library.new_mark();
-        let mut quoting = Quoting::new(Keep::UnitsAndPlaces);
+        let mut quoting = Quoting::new(Keep::UnitsAndSpans);
         let expansion = (args.iter().map(|arg| quoting.data(self.heap, arg)).collect::<Result<Vec<_>>>())
             .and_then(|args| self.macros.evaluate(self.library, self.heap, code, &args))
             .and_then(|value| quoting.form(self.heap, value, call.span, mark, 0));
@@ -134,9 +135,9 @@ impl Compiler<'_> {
             fault.message.clone_from(&overrun.message);
             fault.hint.clone_from(&overrun.hint);
         }
-        // A macro that throws is speaking of its call. Any other error is in its own code.
-        let blamed = self.heap.field(fault.thrown(), "at").and_then(|at| quoting.place(at));
-        let is_own = fault.thrown().is_nil() && !self.library.code[code.function].is_library;
+        // A macro that throws is rejecting its call. Any other error is in its own code.
+        let blamed = self.heap.field(fault.thrown(), "at").and_then(|at| quoting.span_of(at));
+        let is_own = fault.thrown().is_nil() && !self.library.code[code.function].is_stdlib;
         if let Some(inside) = fault.span.replace(blamed.unwrap_or(call.span)).filter(|_| is_own) {
             fault = fault.related(inside, format!("in the macro `{name}`"));
         }
@@ -152,7 +153,7 @@ pub fn macroexpand(heap: &mut Heap, args: &Args) -> Result<Value> {
         return Err(heap.meter.limits.passed(Limit::Nesting));
     }
     let library = args.site.library;
-    let (mut form, mut world) = (args.at(0).value, MacroWorld::default());
+    let (mut form, mut macros) = (args.at(0).value, MacroVm::default());
     for _ in 0..heap.meter.limits.nesting {
         let (Value::List(_), Some(Value::Symbol(head))) = (form, heap.nth(form, 0)) else { return Ok(form) };
         let meaning = library.find(head.origin.home.unwrap_or(USER), heap.name(head.name));
@@ -161,7 +162,7 @@ pub fn macroexpand(heap: &mut Heap, args: &Args) -> Result<Value> {
             return Ok(form);
         };
         let operands: Vec<Value> = heap.items(form).into_iter().flatten().skip(1).collect();
-        form = world.evaluate(library, heap, code, &operands).map_err(|mut fault| {
+        form = macros.evaluate(library, heap, code, &operands).map_err(|mut fault| {
             fault.span = None;
             fault
         })?;

@@ -1,4 +1,4 @@
-//! From a source text to functions ready to run: read, resolve, check, emit.
+//! The compiler, from source text to bytecode: read, resolve, check, emit.
 //!
 //! Top-level forms go through all four stages one at a time, since a macro may call whatever was defined
 //! before it. A load that fails leaves every name as it was.
@@ -38,14 +38,14 @@ use super::read::read;
 use super::source::{Source, Span};
 use super::tree::{Expr, ExprKind, Tree};
 use super::value::{Closure, GlobalId, Value};
-use macros::MacroWorld;
+use macros::MacroVm;
 use resolve::Resolver;
 
 /// How the forms of a text relate to each other.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Mode {
     /// Each is a program. The text replaces what a source of its name defined.
-    File,
+    FileState,
     /// Each is a program, and adds to what has been defined.
     Prompt,
     /// They make one program, and add to what has been defined.
@@ -121,20 +121,16 @@ impl std::fmt::Display for Findings {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         for Diagnostic { span, message, .. } in &self.diagnostics {
             for source in self.sources.iter().filter(|source| source.id == span.source) {
-                writeln!(
-                    formatter,
-                    "{}:{}: {message}",
-                    source.name,
-                    source.line_and_column(span.start as usize).0
-                )?;
+                let (line, _) = source.line_and_column(span.start as usize);
+                writeln!(formatter, "{}:{line}: {message}", source.name)?;
             }
         }
         Ok(())
     }
 }
 
-/// Gives no code if there is an error among the findings. A file that is loaded again leaves alone those of its
-/// variables that `keep_value`.
+/// Returns no code if there is an error. When a file is reloaded, those of its variables for which `keep_value`
+/// holds are not initialised again.
 pub fn compile(
     library: &mut LoadedCode,
     heap: &mut Heap,
@@ -146,13 +142,13 @@ pub fn compile(
     let names = library.names.clone();
     let mut compiler = Compiler { keep_value, ..Compiler::new(library, heap, files) };
     compiler.with_deep_stack(|compiler| compiler.source(source, USER, mode));
-    let Compiler { compiled, mut findings, .. } = compiler;
-    findings.put_in_order();
-    if findings.error_count() > 0 {
+    let Compiler { compiled, mut reported, .. } = compiler;
+    reported.put_in_order();
+    if reported.error_count() > 0 {
         library.names = names;
-        return (None, findings);
+        return (None, reported);
     }
-    (Some(compiled), findings)
+    (Some(compiled), reported)
 }
 
 /// Compiles and runs the standard library, given as each file's name, chapter and text.
@@ -167,7 +163,7 @@ pub fn install_standard(
         for (name, chapter, text) in texts {
             let source = compiler.library.new_source(name, text);
             compiler.chapter = chapter;
-            compiler.source(&source, STANDARD, &Mode::File);
+            compiler.source(&source, STANDARD, &Mode::FileState);
         }
         for form in std::mem::take(&mut compiler.compiled.forms) {
             if let Err(fault) = compiler.macros.evaluate(compiler.library, compiler.heap, form.code, &[]) {
@@ -175,17 +171,17 @@ pub fn install_standard(
             }
         }
     });
-    let Compiler { macros, findings, .. } = compiler;
+    let Compiler { macros, reported, .. } = compiler;
     library.standard_values = macros.into_values(library);
     library.standard_sources = texts.len() as u32;
-    findings
+    reported
 }
 
 struct Compiler<'a> {
     library: &'a mut LoadedCode,
     heap: &'a mut Heap,
     files: &'a mut dyn Files,
-    macros: MacroWorld,
+    macros: MacroVm,
     keep_value: &'a dyn Fn(GlobalId) -> bool,
     /// The macros that have been expanded in the current top-level form.
     expanded: BTreeSet<GlobalId>,
@@ -193,34 +189,34 @@ struct Compiler<'a> {
     loading: Vec<Arc<str>>,
     chapter: &'static str,
     compiled: Compiled,
-    findings: Findings,
+    reported: Findings,
     /// Whether an error has been found since this was last cleared.
     has_failed: bool,
-    /// Whether to go on after a syntax error, with the reader's best guess.
-    guesses: bool,
+    /// Whether to go on after a syntax error, with the forms that the reader recovered.
+    recovers: bool,
 }
 
 /// One source, while it is compiled.
-struct File {
+struct FileState {
     source: Arc<Source>,
     module: ModuleId,
     mode: Mode,
-    /// Names that a later form of this source defines.
-    ahead: FxHashSet<GlobalId>,
+    /// Forward declarations: names that a later form of this source defines.
+    forward: FxHashSet<GlobalId>,
     /// Calls to functions by name, to be checked once all are known.
     calls: Vec<(GlobalId, Form)>,
     /// Names with more than one definition, whose calls cannot be checked.
     redefined: FxHashSet<GlobalId>,
     checker: Checker,
-    /// The names that the last version of this source still held, and the variables among them that last.
+    /// The names that the previous version of this source defined, and the variables that keep their values.
     held: BTreeSet<GlobalId>,
-    lasting: BTreeSet<GlobalId>,
+    preserved: BTreeSet<GlobalId>,
 }
 
 impl<'a> Compiler<'a> {
     fn new(library: &'a mut LoadedCode, heap: &'a mut Heap, files: &'a mut dyn Files) -> Self {
         Self {
-            macros: MacroWorld::default(),
+            macros: MacroVm::default(),
             keep_value: &|_| false,
             expanded: BTreeSet::new(),
             library,
@@ -229,9 +225,9 @@ impl<'a> Compiler<'a> {
             loading: Vec::new(),
             chapter: "",
             compiled: Compiled::default(),
-            findings: Findings::default(),
+            reported: Findings::default(),
             has_failed: false,
-            guesses: false,
+            recovers: false,
         }
     }
 
@@ -242,7 +238,7 @@ impl<'a> Compiler<'a> {
 
     fn report(&mut self, diagnostic: Diagnostic) {
         self.has_failed |= diagnostic.is_error();
-        self.findings.diagnostics.push(diagnostic);
+        self.reported.diagnostics.push(diagnostic);
     }
 
     fn report_fault(&mut self, fault: Fault, otherwise: Span) {
@@ -250,7 +246,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn source(&mut self, source: &Arc<Source>, module: ModuleId, mode: &Mode) {
-        self.findings.sources.push(source.clone());
+        self.reported.sources.push(source.clone());
         let limits = self.heap.meter.limits;
         let start = Span { source: source.id, start: 0, end: 0 };
         if source.text.len() > limits.file_size.min(u32::MAX as usize) {
@@ -259,28 +255,29 @@ impl<'a> Compiler<'a> {
         let (forms, diagnostics) = read(source, limits.nesting);
         let is_readable = !diagnostics.iter().any(Diagnostic::is_error);
         diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
-        if !is_readable && !self.guesses {
+        if !is_readable && !self.recovers {
             return;
         }
-        let certain = self.findings.diagnostics.len();
-        let held = if *mode == Mode::File { self.library.withdraw(&source.name) } else { BTreeSet::new() };
+        let certain = self.reported.diagnostics.len();
+        let held =
+            if *mode == Mode::FileState { self.library.withdraw(&source.name) } else { BTreeSet::new() };
         let lasts =
             |id: &GlobalId| self.library.global(*id).kind == GlobalKind::Variable && (self.keep_value)(*id);
-        let mut file = File {
+        let mut file = FileState {
             source: source.clone(),
             module,
             mode: mode.clone(),
-            ahead: FxHashSet::default(),
+            forward: FxHashSet::default(),
             calls: Vec::new(),
             redefined: FxHashSet::default(),
-            checker: Checker::new(*mode == Mode::File),
-            lasting: held.iter().copied().filter(lasts).collect(),
+            checker: Checker::new(*mode == Mode::FileState),
+            preserved: held.iter().copied().filter(lasts).collect(),
             held,
         };
         self.loading.push(source.name.clone());
         let whole = Span { end: source.text.len() as u32, ..start };
         match mode {
-            Mode::File | Mode::Prompt => self.programs(&mut file, &forms),
+            Mode::FileState | Mode::Prompt => self.programs(&mut file, &forms),
             Mode::Sequence => self.sequence(&mut file, &forms, whole),
             Mode::Function(params) => self.function(&mut file, params, &forms, whole),
             Mode::Record(name) => {
@@ -296,29 +293,29 @@ impl<'a> Compiler<'a> {
         self.loading.pop();
         if !is_readable {
             // What is wrong with a guess need not be wrong with what the user meant.
-            self.findings.diagnostics.truncate(certain);
+            self.reported.diagnostics.truncate(certain);
         }
-        if *mode == Mode::File {
+        if *mode == Mode::FileState {
             self.compiled.files.push(source.clone());
         }
     }
 
-    fn programs(&mut self, file: &mut File, forms: &[Form]) {
-        Resolver::new(self, file).look_ahead(forms);
+    fn programs(&mut self, file: &mut FileState, forms: &[Form]) {
+        Resolver::new(self, file).forward_declare(forms);
         for form in forms {
             let top_form = self.top_form(file, form);
             self.compiled.forms.push(top_form);
         }
     }
 
-    fn function(&mut self, file: &mut File, params: &[String], forms: &[Form], whole: Span) {
+    fn function(&mut self, file: &mut FileState, params: &[String], forms: &[Form], whole: Span) {
         let tree = Resolver::new(self, file).function_body(params, forms, whole);
         let code = self.finish(file, &tree);
         self.compiled.forms.push(TopForm::plain(code, whole));
     }
 
-    fn sequence(&mut self, file: &mut File, forms: &[Form], whole: Span) {
-        Resolver::new(self, file).look_ahead(forms);
+    fn sequence(&mut self, file: &mut FileState, forms: &[Form], whole: Span) {
+        Resolver::new(self, file).forward_declare(forms);
         let parts: Vec<TopForm> = forms.iter().map(|form| self.top_form(file, form)).collect();
         let call = |part: &TopForm| {
             let callee = Expr { kind: ExprKind::Constant(Value::Function(part.code)), span: part.span };
@@ -331,7 +328,7 @@ impl<'a> Compiler<'a> {
         self.compiled.forms.push(TopForm { defines, fingerprint, ..TopForm::plain(code, whole) });
     }
 
-    fn top_form(&mut self, file: &mut File, form: &Form) -> TopForm {
+    fn top_form(&mut self, file: &mut FileState, form: &Form) -> TopForm {
         self.has_failed = false;
         let (mut tree, defines) = Resolver::new(self, file).top_form(form);
         let code = self.finish(file, &tree);
@@ -340,17 +337,17 @@ impl<'a> Compiler<'a> {
             self.macros.forget(*id);
         }
         let (mut outline, mut code) = (Outline::default(), code);
-        if file.mode == Mode::File && file.module != STANDARD {
+        if file.mode == Mode::FileState && file.module != STANDARD {
             outline = Outline::new(form, &tree, self.library, self.heap);
             outline.mentions.append(&mut self.expanded);
             outline.takes_a_name = defines.iter().any(|id| !file.held.contains(id));
         }
-        // Macros have variables of their own, so the library keeps the code that gives them their first values.
+        // Macros have variables of their own, so the global keeps the code with its initialiser.
         let is_variable = |id: &GlobalId| self.library.global(*id).kind == GlobalKind::Variable;
         let spared: BTreeSet<_> =
-            defines.iter().copied().filter(|id| file.lasting.contains(id) && is_variable(id)).collect();
+            defines.iter().copied().filter(|id| file.preserved.contains(id) && is_variable(id)).collect();
         if !spared.is_empty() {
-            outline::spare_variables(&mut tree.root, &spared);
+            outline::skip_assignments(&mut tree.root, &spared);
             code = self.emit(&file.source, &tree, false);
         }
         let mut hasher = FxHasher::default();
@@ -358,7 +355,7 @@ impl<'a> Compiler<'a> {
         TopForm { code, span: form.span, defines, fingerprint: hasher.finish(), outline: Arc::new(outline) }
     }
 
-    fn finish(&mut self, file: &mut File, tree: &Tree) -> Closure {
+    fn finish(&mut self, file: &mut FileState, tree: &Tree) -> Closure {
         let code = self.emit(&file.source, tree, file.module == STANDARD);
         // The standard library is checked by its tests, so that each start need not pay for it.
         if file.module != STANDARD || cfg!(debug_assertions) {
@@ -369,8 +366,8 @@ impl<'a> Compiler<'a> {
         code
     }
 
-    fn emit(&mut self, source: &Arc<Source>, tree: &Tree, is_library: bool) -> Closure {
-        let (code, error) = emit::emit(self.library, self.heap, source, tree, is_library);
+    fn emit(&mut self, source: &Arc<Source>, tree: &Tree, is_stdlib: bool) -> Closure {
+        let (code, error) = emit::emit(self.library, self.heap, source, tree, is_stdlib);
         error.into_iter().for_each(|error| self.report(error));
         code
     }

@@ -1,8 +1,8 @@
-//! `use`: other files, each with top-level names of its own.
+//! Modules: `use` imports another file, which has a namespace of its own.
 
 use std::sync::Arc;
 
-use super::{Compiler, File, Mode, relative_path};
+use super::{Compiler, FileState, Mode, relative_path};
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::fault::Result;
 use crate::lang::form::ModuleId;
@@ -11,9 +11,9 @@ use crate::lang::read::decode;
 use crate::lang::source::{Source, Span};
 
 /// Each file in a chain of `use` takes Rust's stack.
-const LONGEST_CHAIN: usize = 100;
+const MAX_USE_DEPTH: usize = 100;
 
-/// How the text starts that a take holds in place of a file that its run could not use. No reader accepts it.
+/// The start of the placeholder that a take stores for a file that its run could not use. No parser accepts it.
 pub const LEFT_OUT: &str = "(left out, since the run could not use it: version ";
 
 /// Reads the files that scripts name.
@@ -25,7 +25,7 @@ pub trait Files {
         relative_path(from, written)
     }
 
-    /// Says that a file has turned out to be what it was read as.
+    /// Reports that a file has parsed as the kind of file that it was read for.
     fn accept(&mut self, _path: &str, _bytes: &[u8]) {}
 }
 
@@ -36,7 +36,7 @@ impl<F: FnMut(&str) -> Result<Arc<[u8]>>> Files for F {
 }
 
 impl Compiler<'_> {
-    pub(super) fn import(&mut self, file: &File, path: &str, alias: Option<&str>, span: Span) {
+    pub(super) fn import(&mut self, file: &FileState, path: &str, alias: Option<&str>, span: Span) {
         let path = self.files.resolve(&file.source.name, path);
         let Some(module) = self.load_module(&path, span) else { return };
         let import = Import { module, alias: alias.map(Arc::from), by: file.source.name.clone() };
@@ -53,12 +53,11 @@ impl Compiler<'_> {
             return None;
         }
         let modules = &self.library.names.modules;
-        if self.loading.len() > LONGEST_CHAIN || modules.len() > usize::from(u16::MAX) {
+        if self.loading.len() > MAX_USE_DEPTH || modules.len() > usize::from(u16::MAX) {
             self.report(Diagnostic::error(span, "too many files are used").hint("join some of them"));
             return None;
         }
-        let is_this_file = |module: &Module| module.file.as_ref().is_some_and(|file| &*file.name == path);
-        let known = modules.iter().position(is_this_file).map(|index| ModuleId(index as u16));
+        let known = self.library.module_of(path);
         if known.is_some() && self.compiled.files.iter().any(|file| &*file.name == path) {
             return known;
         }
@@ -71,10 +70,10 @@ impl Compiler<'_> {
             modules.push(Module::default());
             ModuleId(modules.len() as u16 - 1)
         });
-        let loaded = self.library.module_mut(module);
-        (loaded.file, loaded.is_outdated, loaded.is_withdrawn) = (Some(source.clone()), false, false);
+        let entry = self.library.module_mut(module);
+        (entry.file, entry.is_outdated, entry.is_withdrawn) = (Some(source.clone()), false, false);
         let had_failed = self.has_failed;
-        self.source(&source, module, &Mode::File);
+        self.source(&source, module, &Mode::FileState);
         self.has_failed |= had_failed;
         Some(module)
     }
@@ -85,7 +84,7 @@ impl Compiler<'_> {
             Ok(text) => Some(self.library.new_source(path, &text)),
             Err(error) => {
                 let (source, diagnostic) = self.library.undecodable(path, error);
-                self.findings.sources.push(source);
+                self.reported.sources.push(source);
                 self.report(diagnostic);
                 None
             }
@@ -95,7 +94,7 @@ impl Compiler<'_> {
     /// Whether a module, and all that it uses, were loaded from the texts that their files have now.
     fn is_current(&mut self, module: ModuleId, now: &Source, depth: usize) -> bool {
         let Module { file, imports, is_outdated, .. } = self.library.module(module).clone();
-        depth < LONGEST_CHAIN
+        depth < MAX_USE_DEPTH
             && !is_outdated
             && file.is_some_and(|file| file.text == now.text)
             && imports.iter().all(|import| {

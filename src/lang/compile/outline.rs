@@ -1,4 +1,4 @@
-//! What a reload must know of a top-level form, to tell whether it has changed.
+//! Change detection for hot reload: a digest of each top-level form's resolved tree, and its dependencies.
 
 use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
@@ -25,9 +25,9 @@ pub struct Outline {
     pub uses: BTreeSet<GlobalId>,
     /// All the globals that it names, macros too.
     pub mentions: BTreeSet<GlobalId>,
-    /// The place of each part. Forms with one digest have theirs in one order.
+    /// The span of each part. Forms with one digest have theirs in one order.
     pub spans: Vec<Span>,
-    /// Whether it defines a name that its source did not hold before this load.
+    /// Whether it defines a name that its source did not define before this load.
     pub takes_a_name: bool,
 }
 
@@ -40,7 +40,7 @@ impl Outline {
         });
         let label = name.map_or_else(|| head.to_owned(), |name| format!("{head} {name}"));
         let outline = Self { label, is_named: name.is_some(), spans: vec![form.span], ..Self::default() };
-        let mut walk = Walk { library, heap, outline, digest: Digest(0), is_read_afresh: false };
+        let mut walk = OutlineWalk { library, heap, outline, digest: Digest(0), is_read_afresh: false };
         walk.expr(&tree.root);
         // These leave nothing in the tree.
         if matches!(head, "defmacro" | "use") {
@@ -67,7 +67,7 @@ impl Hasher for Digest {
     }
 }
 
-struct Walk<'a> {
+struct OutlineWalk<'a> {
     library: &'a LoadedCode,
     heap: &'a Heap,
     outline: Outline,
@@ -75,7 +75,7 @@ struct Walk<'a> {
     is_read_afresh: bool,
 }
 
-impl Walk<'_> {
+impl OutlineWalk<'_> {
     fn note(&mut self, fact: impl Hash) {
         fact.hash(&mut self.digest);
     }
@@ -156,11 +156,11 @@ impl Walk<'_> {
     }
 }
 
-/// Has a form leave these variables as they are, though it still evaluates their first values.
-pub(super) fn spare_variables(expr: &mut Expr, variables: &BTreeSet<GlobalId>) {
+/// Rewrites a form to evaluate these variables' initialisers without assigning them.
+pub(super) fn skip_assignments(expr: &mut Expr, variables: &BTreeSet<GlobalId>) {
     let nil = Expr { kind: ExprKind::Constant(Value::Nil), span: expr.span };
     match &mut expr.kind {
-        ExprKind::Block(parts) => parts.iter_mut().for_each(|part| spare_variables(part, variables)),
+        ExprKind::Block(parts) => parts.iter_mut().for_each(|part| skip_assignments(part, variables)),
         ExprKind::Define(id, value) if variables.contains(id) => {
             let value = std::mem::replace(&mut value.kind, ExprKind::Constant(Value::Nil));
             expr.kind = ExprKind::Block(vec![Expr { kind: value, span: expr.span }, nil]);

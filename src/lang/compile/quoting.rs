@@ -1,4 +1,6 @@
-//! Forms as data, and data as forms: what macros take and give.
+//! Forms as data for a macro, and its result as forms again. Macro hygiene is by marks: each symbol that a
+//! quasi-quote wrote carries its home module, and gets a fresh mark in each expansion. A local binds only symbols
+//! of its own mark, and a free symbol resolves in its home module.
 
 use std::sync::Arc;
 
@@ -18,14 +20,14 @@ pub enum Keep {
     /// For what a macro quotes.
     Units,
     /// For what a macro is given.
-    UnitsAndPlaces,
+    UnitsAndSpans,
 }
 
 /// One exchange with a macro. A form that the macro passes on whole comes back just as it was written.
 pub struct Quoting {
     keep: Keep,
     given: FxHashMap<Ref, Form>,
-    /// The place of each given call, by the place of its first item.
+    /// The span of each given call, by the span of its first item.
     calls: FxHashMap<Span, Span>,
 }
 
@@ -36,7 +38,7 @@ impl Quoting {
 
     pub fn data(&mut self, heap: &mut Heap, form: &Form) -> Result<Value> {
         heap.meter.charge(4)?;
-        let span = if self.keep == Keep::UnitsAndPlaces { form.span } else { Span::default() };
+        let span = if self.keep == Keep::UnitsAndSpans { form.span } else { Span::default() };
         let mut parts = |heap: &mut Heap, items: &[Form]| -> Result<Vec<Value>> {
             items.iter().map(|item| self.data(heap, item)).collect()
         };
@@ -56,7 +58,7 @@ impl Quoting {
             FormKind::Vector(items) => parts(heap, items).map(|items| heap.vector(&items))?,
             FormKind::Map(items) => parts(heap, items).and_then(|items| heap.map(&items))?,
         };
-        if let (Keep::UnitsAndPlaces, Some(object)) = (self.keep, object_of(value)) {
+        if let (Keep::UnitsAndSpans, Some(object)) = (self.keep, object_of(value)) {
             self.given.insert(object, form.clone());
             if let FormKind::List(items) = &form.kind {
                 self.calls.extend(items.first().map(|head| (head.span, form.span)));
@@ -66,7 +68,7 @@ impl Quoting {
     }
 
     /// Where the user wrote a value, if that is known.
-    pub fn place(&self, value: Value) -> Option<Span> {
+    pub fn span_of(&self, value: Value) -> Option<Span> {
         match value {
             Value::Symbol(Symbol { span, .. }) | Value::Written(Written { span, .. }) => {
                 (span != Span::default()).then_some(span)
@@ -75,7 +77,7 @@ impl Quoting {
         }
     }
 
-    /// What the macro wrote itself gets the place of its call, and its symbols get `mark`.
+    /// What the macro wrote itself gets the span of its call, and its symbols get `mark`.
     pub fn form(&self, heap: &Heap, value: Value, call: Span, mark: u32, depth: usize) -> Result<Form> {
         heap.meter.charge(16)?;
         if depth > heap.meter.limits.nesting {
@@ -115,12 +117,12 @@ impl Quoting {
                 .hint("quote the code that makes it, as in `(fn [x] ~body)"));
             }
         };
-        // A given call that was built again with other arguments, as by `->`, keeps its place.
+        // A given call that was built again with other arguments, as by `->`, keeps its span.
         let rebuilt = match &kind {
             FormKind::List(items) => items.first().and_then(|head| self.calls.get(&head.span)).copied(),
             _ => None,
         };
-        Ok(Form { kind, span: self.place(value).or(rebuilt).unwrap_or(call) })
+        Ok(Form { kind, span: self.span_of(value).or(rebuilt).unwrap_or(call) })
     }
 }
 

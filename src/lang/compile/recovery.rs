@@ -1,4 +1,4 @@
-//! Compiling a file for what that tells of it, while it is still being typed.
+//! Error-tolerant compilation, for analysing a file while it is still being typed.
 
 use std::sync::Arc;
 
@@ -9,8 +9,8 @@ use crate::lang::loaded_code::{LoadedCode, USER};
 use crate::lang::read::read;
 use crate::lang::source::Source;
 
-/// Leaves in `library` every name that the file defines or uses, whatever errors it has, and so no code of that
-/// library may be run. Also gives the forms of each of the findings' sources.
+/// Leaves in `loaded` every name that the file defines or uses, whatever errors it has, so none of its code
+/// may be run. Also returns the forms of each source in the report.
 pub fn survey(
     library: &mut LoadedCode,
     heap: &mut Heap,
@@ -18,11 +18,11 @@ pub fn survey(
     source: &Arc<Source>,
 ) -> (Findings, Vec<Vec<Form>>) {
     let (nesting, mut forms) = (heap.meter.limits.nesting, Vec::new());
-    let mut compiler = Compiler { guesses: true, ..Compiler::new(library, heap, files) };
+    let mut compiler = Compiler { recovers: true, ..Compiler::new(library, heap, files) };
     compiler.with_deep_stack(|compiler| {
-        compiler.source(source, USER, &Mode::File);
-        forms.extend(compiler.findings.sources.iter().map(|source| read(source, nesting).0));
+        compiler.source(source, USER, &Mode::FileState);
+        forms.extend(compiler.reported.sources.iter().map(|source| read(source, nesting).0));
     });
-    compiler.findings.put_in_order();
-    (compiler.findings, forms)
+    compiler.reported.put_in_order();
+    (compiler.reported, forms)
 }

@@ -1,9 +1,9 @@
-//! What is left of the white space before each token.
+//! Normalises the white space before each token.
 
 use crate::lang::read::{Bracket, Token, TokenKind, tokens};
 
 /// A token, and what comes between it and the last.
-pub struct Piece<'s> {
+pub struct SpacedToken<'s> {
     pub kind: TokenKind,
     pub text: &'s str,
     pub follows_comma: bool,
@@ -22,12 +22,13 @@ pub enum Gap {
 }
 
 /// The text must be free of syntax errors.
-pub fn pieces(text: &str) -> Vec<Piece<'_>> {
-    let mut pieces: Vec<Piece> = Vec::new();
+pub fn pieces(text: &str) -> Vec<SpacedToken<'_>> {
+    let mut pieces: Vec<SpacedToken> = Vec::new();
     let mut previous: Option<Token> = None;
     for token in tokens(text) {
         let written = text[token.range()].trim_end();
-        let mut piece = Piece { kind: token.kind, text: written, follows_comma: false, gap: Gap::Spaces(0) };
+        let mut piece =
+            SpacedToken { kind: token.kind, text: written, follows_comma: false, gap: Gap::Spaces(0) };
         if let Some((before, last)) = previous.zip(pieces.last()) {
             let space = &text[before.range().end..token.range().start];
             let goes_on = matches!(last.gap, Gap::Margin | Gap::MarginBelow)
@@ -47,7 +48,7 @@ pub fn pieces(text: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
-fn gap(before: TokenKind, space: &str, piece: &Piece) -> Gap {
+fn gap(before: TokenKind, space: &str, piece: &SpacedToken) -> Gap {
     use TokenKind::{Close, Comment, Discard, Open, Quote};
     match (before, space.matches('\n').count(), piece.kind) {
         (Comment, _, Close(_)) | (Open(_), 1.., Comment) => Gap::Line,
@@ -73,7 +74,7 @@ fn column(text: &str, token: Token) -> usize {
 
 /// Leaves runs of spaces only where they may line up columns: in a vector or a map whose items take
 /// several lines, and in the vectors and maps that are its rows.
-fn close_up_outside_tables(pieces: &mut [Piece]) {
+fn close_up_outside_tables(pieces: &mut [SpacedToken]) {
     // For each piece, the opening bracket of the vector or map that it is an item of.
     let mut holders: Vec<Option<usize>> = Vec::with_capacity(pieces.len());
     let mut is_table = vec![false; pieces.len()];

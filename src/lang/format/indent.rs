@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::gaps::Piece;
+use super::gaps::SpacedToken;
 use crate::lang::read::{Bracket, TokenKind};
 
 /// How far a body or an option is set in from its bracket.
 const STEP: usize = 2;
 
 /// Without a bound, the lines after one very long line would make the text grow quadratically.
-const DEEPEST: usize = 200;
+const MAX_INDENT: usize = 200;
 
 /// Words that take a heading and then a body. Those with no heading, such as `do`, are laid out as calls.
 const BLOCKS: &str = "after bind body case catch def defmacro defn doseq dotimes during every expect-error \
@@ -42,7 +42,7 @@ impl<'s> Indenter<'s> {
     }
 
     /// Takes note of a piece that is written at `column`.
-    pub fn pass(&mut self, piece: &Piece<'s>, column: usize) {
+    pub fn pass(&mut self, piece: &SpacedToken<'s>, column: usize) {
         match (piece.kind, self.open.last_mut()) {
             (TokenKind::Comment, _) | (_, None) => {}
             (TokenKind::Close(_), _) => _ = self.open.pop(),
@@ -56,7 +56,7 @@ impl<'s> Indenter<'s> {
     }
 
     /// The column for a line that starts with the first of `ahead`.
-    pub fn indent(&mut self, ahead: &[Piece]) -> usize {
+    pub fn indent(&mut self, ahead: &[SpacedToken]) -> usize {
         let Some(opening) = self.open.last_mut() else { return 0 };
         let column = match (opening.shape, opening.head) {
             (Bracket::Round, Some((TokenKind::Symbol | TokenKind::Keyword, head))) => {
@@ -67,12 +67,12 @@ impl<'s> Indenter<'s> {
             }
             _ => opening.column + 1,
         };
-        column.min(DEEPEST)
+        column.min(MAX_INDENT)
     }
 }
 
 /// Whether the later lines of a call, which start with `ahead`, go under its first argument.
-fn aligns(head: &str, ahead: &[Piece], blocks: &FxHashSet<String>) -> bool {
+fn aligns(head: &str, ahead: &[SpacedToken], blocks: &FxHashSet<String>) -> bool {
     let mut code = ahead.iter().map(|piece| piece.kind).filter(|kind| *kind != TokenKind::Comment);
     let is_option =
         code.next() == Some(TokenKind::Keyword) && !matches!(code.next(), Some(TokenKind::Close(_)));

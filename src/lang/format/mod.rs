@@ -16,7 +16,7 @@ use super::read::read;
 use super::source::Source;
 use gaps::Gap;
 use indent::Indenter;
-use page::Page;
+use page::PageWriter;
 
 /// The source in the standard style, or its syntax errors. Lines end in `\n`.
 pub fn format(source: &Source, nesting: usize) -> Result<String, Vec<Diagnostic>> {
@@ -25,7 +25,7 @@ pub fn format(source: &Source, nesting: usize) -> Result<String, Vec<Diagnostic>
         if errors.is_empty() { Ok(forms.iter().filter_map(defined_macro).collect()) } else { Err(errors) }
     })?;
     let pieces = gaps::pieces(&source.text);
-    let (mut indenter, mut page) = (Indenter::new(macros), Page::default());
+    let (mut indenter, mut page) = (Indenter::new(macros), PageWriter::default());
     for (index, piece) in pieces.iter().enumerate() {
         if piece.follows_comma {
             page.write(",");

@@ -6,28 +6,28 @@ use std::iter::repeat_n;
 const MARGIN: usize = 40;
 
 /// A line that would push the margin beyond this does not move the comments of other lines.
-const FURTHEST_MARGIN: usize = 72;
+const MAX_MARGIN: usize = 72;
 
 /// The least space between code and a comment.
-const CLEARANCE: usize = 2;
+const MIN_GAP: usize = 2;
 
 #[derive(Default)]
-pub struct Page {
+pub struct PageWriter {
     finished: String,
     /// The lines since the last blank one, with no space yet before the comments in their margin.
     paragraph: String,
-    notes: Vec<Note>,
+    notes: Vec<MarginComment>,
     column: usize,
 }
 
 /// A comment in the margin.
-struct Note {
+struct MarginComment {
     offset: usize,
     /// The width of the code before it, or `None` if it carries on the note above.
     code: Option<usize>,
 }
 
-impl Page {
+impl PageWriter {
     /// In characters, from 0.
     pub fn column(&self) -> usize {
         self.column
@@ -57,12 +57,12 @@ impl Page {
     }
 
     pub fn go_to_margin(&mut self) {
-        self.notes.push(Note { offset: self.paragraph.len(), code: Some(self.column) });
+        self.notes.push(MarginComment { offset: self.paragraph.len(), code: Some(self.column) });
     }
 
     pub fn go_on_in_margin(&mut self) {
         self.write("\n");
-        self.notes.push(Note { offset: self.paragraph.len(), code: None });
+        self.notes.push(MarginComment { offset: self.paragraph.len(), code: None });
     }
 
     pub fn finish(mut self) -> String {
@@ -73,11 +73,11 @@ impl Page {
     }
 
     fn end_paragraph(&mut self) {
-        let needed = self.notes.iter().filter_map(|note| note.code).map(|code| code + CLEARANCE);
-        let margin = needed.filter(|column| *column <= FURTHEST_MARGIN).fold(MARGIN, usize::max);
+        let needed = self.notes.iter().filter_map(|note| note.code).map(|code| code + MIN_GAP);
+        let margin = needed.filter(|column| *column <= MAX_MARGIN).fold(MARGIN, usize::max);
         let (mut copied, mut column) = (0, margin);
-        for Note { offset, code } in self.notes.drain(..) {
-            column = code.map_or(column, |code| margin.max(code + CLEARANCE));
+        for MarginComment { offset, code } in self.notes.drain(..) {
+            column = code.map_or(column, |code| margin.max(code + MIN_GAP));
             self.finished.push_str(&self.paragraph[copied..offset]);
             self.finished.extend(repeat_n(' ', column - code.unwrap_or(0)));
             copied = offset;

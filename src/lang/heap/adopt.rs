@@ -1,4 +1,4 @@
-//! Bringing a value back from a clone of the heap that has gone its own way.
+//! Deep-copying a value into the heap from a clone of it that has since diverged.
 
 use std::mem::{Discriminant, discriminant};
 use std::sync::Arc;
@@ -21,20 +21,20 @@ impl Heap {
         value: Value,
         check: &dyn Fn(Value) -> Option<Fault>,
     ) -> Result<Value> {
-        Adoption { heap: self, clone, code, check, done: FxHashMap::default() }.value(value, 0)
+        DeepCopy { heap: self, clone, code, check, done: FxHashMap::default() }.value(value, 0)
     }
 }
 
-struct Adoption<'a> {
+struct DeepCopy<'a> {
     heap: &'a mut Heap,
     clone: &'a Heap,
     code: &'a Code,
     check: &'a dyn Fn(Value) -> Option<Fault>,
-    /// What is shared in the clone stays shared, and so stays small.
+    /// A forwarding table, so that what is shared in the clone stays shared.
     done: FxHashMap<(Discriminant<Value>, Ref), Value>,
 }
 
-impl Adoption<'_> {
+impl DeepCopy<'_> {
     fn value(&mut self, value: Value, depth: usize) -> Result<Value> {
         let clone = self.clone;
         Ok(match value {

@@ -1,4 +1,4 @@
-//! Equality by value.
+//! Structural equality.
 
 use super::Heap;
 use crate::lang::fault::Result;

@@ -1,47 +1,47 @@
-//! Maps, which keep the order of insertion.
+//! Persistent maps, which keep the order of insertion.
 //!
-//! A small map is one leaf of keys and values in turn. A large one is a sequence of them, with an
-//! index by hash. Removal leaves a gap in the sequence, and the map is rebuilt once half of it is gaps.
+//! A small map is one leaf of keys and values in turn. A large one is a persistent vector of them, indexed by a
+//! HAMT. Removal leaves a tombstone, and the map is rebuilt once half of its entries are tombstones.
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
 use super::Heap;
-use super::index::Posting;
+use super::hamt::Posting;
 use super::object::Object;
 use crate::lang::fault::Result;
 use crate::lang::value::{Ref, Value, Variable};
 
 /// The most entries that are searched one by one.
-const SMALL: usize = 8;
+const MAX_SMALL: usize = 8;
 
 /// The key of a removed entry. No script can make it.
-const GAP: Value = Value::Variable(Variable::Cell(Ref::NONE));
+const TOMBSTONE: Value = Value::Variable(Variable::Cell(Ref::NONE));
 
-/// The instructions that indexing one entry is worth.
-const INDEXING: usize = 16;
+/// The fuel that indexing one entry costs.
+const INDEX_COST: usize = 16;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Table {
+pub struct LargeMap {
     /// Items are only ever added in pairs, so a key and its value share a leaf.
     entries: Ref,
     index: Ref,
     count: u32,
-    gaps: u32,
+    tombstones: u32,
 }
 
-impl Table {
+impl LargeMap {
     pub fn parts(&self) -> [Ref; 2] {
         [self.entries, self.index]
     }
 }
 
 impl Heap {
-    /// From keys and values in turn. Of two equal keys, the first gives the place and the last the value.
+    /// From keys and values in turn. Of two equal keys, the first decides the position and the last the value.
     pub fn map(&mut self, keys_and_values: &[Value]) -> Result<Value> {
         let (entries, _) = keys_and_values.as_chunks::<2>();
-        Ok(Value::Map(if entries.len() <= SMALL {
+        Ok(Value::Map(if entries.len() <= MAX_SMALL {
             self.new_small(entries)?
         } else {
             self.new_large(entries)?
@@ -83,7 +83,7 @@ impl Heap {
         self.get_at(at, &key, 0)
     }
 
-    /// The value of a keyword, which is given without its colon. This is free.
+    /// The value of a keyword, which is given without its colon. It costs no fuel.
     pub fn field(&self, map: Value, keyword: &str) -> Option<Value> {
         let Value::Map(at) = map else { return None };
         let name = self.find_name(keyword)?;
@@ -104,28 +104,28 @@ impl Heap {
             let end = self.leaf(at).len();
             return match self.find_small(self.leaf(at), &key, 0)? {
                 Some(index) => Ok(Value::Map(self.spliced_leaf(at, index + 1..index + 2, &[value]))),
-                None if end < 2 * SMALL => Ok(Value::Map(self.spliced_leaf(at, end..end, &[key, value]))),
+                None if end < 2 * MAX_SMALL => Ok(Value::Map(self.spliced_leaf(at, end..end, &[key, value]))),
                 None => self.rebuilt(map, &[key, value]),
             };
         };
         let hash = self.hash_at(&key, 0)? as u32;
         let table = match self.find_large(table, &key, hash, 0)? {
-            Some(posting) => Table {
+            Some(posting) => LargeMap {
                 entries: self.replaced(table.entries, 2 * posting.position as usize + 1, &[value]),
                 ..table
             },
-            None => Table {
+            None => LargeMap {
                 entries: self.appended(table.entries, &[key, value]),
                 index: self.with_posting(
                     table.index,
                     0,
-                    Posting { hash, position: table.count + table.gaps },
+                    Posting { hash, position: table.count + table.tombstones },
                 ),
                 count: table.count + 1,
-                gaps: table.gaps,
+                tombstones: table.tombstones,
             },
         };
-        Ok(Value::Map(self.allocate(Object::Table(table))))
+        Ok(Value::Map(self.allocate(Object::LargeMap(table))))
     }
 
     /// As `assoc` for each key and value in turn.
@@ -135,7 +135,7 @@ impl Heap {
             return self.rebuilt(map, keys_and_values);
         }
         for &[key, value] in keys_and_values.as_chunks().0 {
-            self.afford(INDEXING)?;
+            self.afford(INDEX_COST)?;
             map = self.assoc(map, key, value)?;
         }
         Ok(map)
@@ -151,14 +151,14 @@ impl Heap {
         let Some(posting) = self.find_large(table, &key, self.hash_at(&key, 0)? as u32, 0)? else {
             return Ok(map);
         };
-        let table = Table {
-            entries: self.replaced(table.entries, 2 * posting.position as usize, &[GAP, Value::Nil]),
+        let table = LargeMap {
+            entries: self.replaced(table.entries, 2 * posting.position as usize, &[TOMBSTONE, Value::Nil]),
             index: self.without_posting(table.index, 0, posting),
             count: table.count - 1,
-            gaps: table.gaps + 1,
+            tombstones: table.tombstones + 1,
         };
-        let smaller = Value::Map(self.allocate(Object::Table(table)));
-        if table.gaps > table.count { self.rebuilt(smaller, &[]) } else { Ok(smaller) }
+        let smaller = Value::Map(self.allocate(Object::LargeMap(table)));
+        if table.tombstones > table.count { self.rebuilt(smaller, &[]) } else { Ok(smaller) }
     }
 
     #[inline]
@@ -172,15 +172,15 @@ impl Heap {
     }
 
     #[inline]
-    fn table(&self, at: Ref) -> Option<Table> {
+    fn table(&self, at: Ref) -> Option<LargeMap> {
         match self.at(at) {
-            Object::Table(table) => Some(*table),
+            Object::LargeMap(table) => Some(*table),
             _ => None,
         }
     }
 
     /// Starts with the key and its value.
-    fn entry(&self, table: Table, posting: Posting) -> &[Value] {
+    fn entry(&self, table: LargeMap, posting: Posting) -> &[Value] {
         self.run_from(table.entries, 2 * posting.position as usize)
     }
 
@@ -201,7 +201,7 @@ impl Heap {
         Ok(None)
     }
 
-    fn find_large(&self, table: Table, key: &Value, hash: u32, depth: usize) -> Result<Option<Posting>> {
+    fn find_large(&self, table: LargeMap, key: &Value, hash: u32, depth: usize) -> Result<Option<Posting>> {
         for posting in self.postings(table.index, hash) {
             self.meter.charge(4)?;
             if self.equal_at(&self.entry(table, posting)[0], key, depth)? {
@@ -219,7 +219,7 @@ impl Heap {
     }
 
     fn new_small(&mut self, entries: &[[Value; 2]]) -> Result<Ref> {
-        let (mut items, mut end) = ([Value::Nil; 2 * SMALL], 0);
+        let (mut items, mut end) = ([Value::Nil; 2 * MAX_SMALL], 0);
         for entry in entries {
             match self.find_small(&items[..end], &entry[0], 0)? {
                 Some(index) => items[index + 1] = entry[1],
@@ -235,7 +235,7 @@ impl Heap {
     fn new_large(&mut self, entries: &[[Value; 2]]) -> Result<Ref> {
         // A key, a value, and at most as much again in the index.
         self.afford(3 * entries.len())?;
-        self.meter.charge(INDEXING * entries.len())?;
+        self.meter.charge(INDEX_COST * entries.len())?;
         let mut kept: Vec<[Value; 2]> = Vec::with_capacity(entries.len());
         let mut postings = BTreeSet::<Posting>::new();
         'entries: for &[key, value] in entries {
@@ -252,12 +252,12 @@ impl Heap {
             postings.insert(Posting { hash, position: kept.len() as u32 });
             kept.push([key, value]);
         }
-        let table = Table {
+        let table = LargeMap {
             entries: self.new_sequence(kept.as_flattened()),
             index: self.new_index(&Vec::from_iter(postings), 0),
             count: kept.len() as u32,
-            gaps: 0,
+            tombstones: 0,
         };
-        Ok(self.allocate(Object::Table(table)))
+        Ok(self.allocate(Object::LargeMap(table)))
     }
 }

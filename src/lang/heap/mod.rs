@@ -1,21 +1,19 @@
-//! Everything that is too large for a [`Value`]: strings, collections, captures and cells.
+//! The garbage-collected heap: strings, persistent collections, closures' captures and the cells of `var`s.
 //!
 //! Objects sit in a slab, behind indices. Only cells change, and all other contents are shared
 //! through `Arc`s, so a clone of the heap copies no contents. No object owns another, so dropping
 //! never recurses.
 
 mod adopt;
-mod collect;
-mod collection;
 mod compare;
+mod gc;
+mod hamt;
 mod hash;
-mod index;
 mod map;
 mod names;
 mod object;
 mod print;
 mod sequence;
-mod stored;
 #[cfg(test)]
 mod tests;
 mod trie;
@@ -26,10 +24,10 @@ use std::sync::Arc;
 use glam::DQuat;
 use serde::{Deserialize, Serialize};
 
-pub use self::collect::Collection;
-use self::collect::Collector;
+pub use self::gc::Collection;
+use self::gc::Collector;
 pub use self::hash::{mix, split_mix};
-use self::names::Names;
+use self::names::Interner;
 use self::object::Object;
 pub use self::object::Opaque;
 pub use self::print::format_number;
@@ -42,12 +40,12 @@ pub struct Heap {
     pub meter: Meter,
     /// How many symbols `gensym` has made.
     pub symbols_made: u64,
-    /// Counts what scripts do that may outlast them. Code that leaves it as it was has only read.
+    /// Counts side effects. Code that leaves it unchanged has only read.
     pub changes: u64,
     objects: Vec<Object>,
-    /// The first of a chain of free slots.
+    /// The head of the free list.
     free: Option<Ref>,
-    names: Names,
+    names: Interner,
     /// The size of all objects, dead or alive, and of the names.
     bytes: usize,
     name_bytes: usize,
@@ -83,7 +81,7 @@ impl Heap {
     /// The memory in use, with whatever garbage has not been collected yet.
     #[inline]
     pub fn bytes(&self) -> usize {
-        self.bytes + self.collector.pressure()
+        self.bytes + self.collector.pressure
     }
 
     /// The most that a clone keeps alive, with its free slots.
@@ -104,7 +102,7 @@ impl Heap {
     #[cold]
     fn out_of_memory(&self) -> Fault {
         let limits = &self.meter.limits;
-        limits.passed(if self.name_bytes > limits.memory / 2 { Limit::Names } else { Limit::Memory })
+        limits.passed(if self.name_bytes > limits.memory / 2 { Limit::Interner } else { Limit::Memory })
     }
 
     /// Checks the memory limit for a collection of `count` values, and pays for building it.
@@ -124,7 +122,7 @@ impl Heap {
 
     pub fn intern(&mut self, text: &str) -> Name {
         self.names.find(text).unwrap_or_else(|| {
-            let size = Names::OVERHEAD + text.len();
+            let size = Interner::OVERHEAD + text.len();
             self.bytes += size;
             self.name_bytes += size;
             self.names.add(text)
@@ -169,7 +167,7 @@ impl Heap {
         }
     }
 
-    /// A cache of what the string named when it was last looked up. It starts as `u64::MAX`.
+    /// An inline cache of what the string named when it was last looked up. It starts as `u64::MAX`.
     #[inline]
     pub fn hint(&self, string: Ref) -> u64 {
         match self.at(string) {
@@ -217,7 +215,7 @@ impl Heap {
             Object::Cell(held) => std::mem::replace(held, value),
             other => other.is_not("a cell"),
         };
-        // The deletion barrier: what was reachable when the cycle began must be marked.
+        // The write barrier (Yuasa's deletion barrier): what was reachable when the cycle began must be marked.
         self.mark(old);
     }
 

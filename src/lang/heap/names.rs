@@ -1,4 +1,4 @@
-//! The names of keywords and symbols. They are never freed, so the memory limit counts them all.
+//! The interned names of keywords and symbols. They are never freed, so the memory limit counts them all.
 
 use std::sync::Arc;
 
@@ -11,9 +11,9 @@ use crate::lang::value::Name;
 
 /// Each name with the hash of its text. Clones share the table until one of them adds a name.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Names(Arc<IndexMap<Arc<str>, u64, FxBuildHasher>>);
+pub struct Interner(Arc<IndexMap<Arc<str>, u64, FxBuildHasher>>);
 
-impl Names {
+impl Interner {
     /// The bytes that a name takes besides its text.
     pub const OVERHEAD: usize = 80;
 

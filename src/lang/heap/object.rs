@@ -7,8 +7,9 @@ use std::sync::Arc;
 use glam::DQuat;
 use serde::{Deserialize, Serialize};
 
-use super::index::Link;
-use super::map::Table;
+use super::Heap;
+use super::hamt::HamtLink;
+use super::map::LargeMap;
 use super::sequence::Deque;
 use super::trie::Children;
 use crate::lang::value::{Handle, Ref, Value, Variable};
@@ -53,7 +54,7 @@ pub enum Object {
     Cell(Value),
     Rotation(Arc<DQuat>),
     Opaque {
-        #[serde(skip, default = "super::stored::absent")]
+        #[serde(skip, default = "absent")]
         object: Arc<dyn Opaque>,
         size: usize,
     },
@@ -61,14 +62,14 @@ pub enum Object {
     Leaf(Arc<[Value]>),
     /// A long sequence.
     Deque(Deque),
-    /// An inner node of a long sequence's trie.
+    /// An inner node of a long sequence's radix trie.
     Branch(Arc<Children>),
     /// A large map.
-    Table(Table),
-    /// A node of a large map's index.
+    LargeMap(LargeMap),
+    /// A node of a large map's HAMT.
     Index {
-        digits: u32,
-        links: Arc<[Link]>,
+        bitmap: u32,
+        links: Arc<[HamtLink]>,
     },
 }
 
@@ -80,7 +81,7 @@ impl Object {
         /// An `Arc`'s two counts, and the allocator's own header and rounding.
         const BLOCK: usize = 32;
         let outside = match self {
-            Self::Free { .. } | Self::Cell(_) | Self::Deque(_) | Self::Table(_) => 0,
+            Self::Free { .. } | Self::Cell(_) | Self::Deque(_) | Self::LargeMap(_) => 0,
             Self::Str { text, .. } => BLOCK + text.len(),
             Self::Slots { values, .. } | Self::Leaf(values) => BLOCK + size_of_val(&**values),
             Self::Rotation(_) => BLOCK + size_of::<DQuat>(),
@@ -101,10 +102,10 @@ impl Object {
             Self::Leaf(values) => values.iter().filter_map(referent).for_each(visit),
             Self::Deque(deque) => deque.parts().into_iter().for_each(visit),
             Self::Branch(children) => children.iter().copied().for_each(visit),
-            Self::Table(table) => table.parts().into_iter().for_each(visit),
+            Self::LargeMap(table) => table.parts().into_iter().for_each(visit),
             Self::Index { links, .. } => {
                 for link in links.iter() {
-                    if let Link::Node(node) = link {
+                    if let HamtLink::Node(node) = link {
                         visit(*node);
                     }
                 }
@@ -151,5 +152,40 @@ impl Ref {
     #[inline(always)]
     pub(super) fn index(self) -> usize {
         self.0 as usize
+    }
+}
+
+/// The placeholder for an opaque object in a deserialised heap. Only the words know those types, and restore them.
+#[derive(Debug)]
+struct Absent;
+
+impl Opaque for Absent {
+    fn noun(&self) -> &'static str {
+        "nothing"
+    }
+
+    fn show(&self) -> String {
+        "nil".into()
+    }
+}
+
+fn absent() -> Arc<dyn Opaque> {
+    Arc::new(Absent)
+}
+
+impl Heap {
+    pub fn opaques(&self) -> impl Iterator<Item = &dyn Opaque> {
+        self.objects.iter().filter_map(|slot| match slot {
+            Object::Opaque { object, .. } => Some(&**object),
+            _ => None,
+        })
+    }
+
+    /// In the order of [`Heap::opaques`].
+    pub fn opaques_mut(&mut self) -> impl Iterator<Item = &mut Arc<dyn Opaque>> {
+        self.objects.iter_mut().filter_map(|slot| match slot {
+            Object::Opaque { object, .. } => Some(object),
+            _ => None,
+        })
     }
 }

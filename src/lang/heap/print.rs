@@ -7,10 +7,10 @@ use crate::lang::value::{Handle, Value, Written};
 use crate::lang::wording::collection;
 
 /// The most characters in a value that is quoted in an error.
-const BRIEF: usize = 60;
+const MAX_BRIEF: usize = 60;
 
-/// The instructions that writing one piece of text is worth, besides its length.
-const WRITING: usize = 12;
+/// The fuel that writing one piece of text costs, besides its length.
+const WRITE_COST: usize = 12;
 
 /// The shortest text that reads back as the same number. Whole numbers have no fraction.
 pub fn format_number(number: f64) -> String {
@@ -26,20 +26,20 @@ pub fn format_number(number: f64) -> String {
 impl Heap {
     /// As it would be written in a script.
     pub fn print(&self, value: Value) -> Result<String> {
-        self.written(value, Style::Source)
+        self.written(value, PrintStyle::Source)
     }
 
     /// For people: strings have no quotes.
     pub fn display(&self, value: Value) -> Result<String> {
-        self.written(value, Style::Plain)
+        self.written(value, PrintStyle::Plain)
     }
 
     /// For an error's message. It is cut short, costs nothing and never fails.
     pub fn brief(&self, value: Value) -> String {
-        let mut printer = Printer { heap: self, style: Style::Brief, out: String::new() };
+        let mut printer = ValuePrinter { heap: self, style: PrintStyle::Brief, out: String::new() };
         // The only failure is that the text is already long enough to be cut.
         let _ = printer.value(&value, 0);
-        match printer.out.char_indices().nth(BRIEF) {
+        match printer.out.char_indices().nth(MAX_BRIEF) {
             Some((end, _)) => format!("{}…", &printer.out[..end]),
             None => printer.out,
         }
@@ -68,42 +68,42 @@ impl Heap {
         noun.to_owned()
     }
 
-    fn written(&self, value: Value, style: Style) -> Result<String> {
-        let mut printer = Printer { heap: self, style, out: String::new() };
+    fn written(&self, value: Value, style: PrintStyle) -> Result<String> {
+        let mut printer = ValuePrinter { heap: self, style, out: String::new() };
         printer.value(&value, 0)?;
         Ok(printer.out)
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Style {
+enum PrintStyle {
     Source,
     Plain,
     /// As `Source`, but it stops early instead of heeding the limits.
     Brief,
 }
 
-struct Printer<'h> {
+struct ValuePrinter<'h> {
     heap: &'h Heap,
-    style: Style,
+    style: PrintStyle,
     out: String,
 }
 
-impl Printer<'_> {
+impl ValuePrinter<'_> {
     fn put(&mut self, text: &str) -> Result<()> {
-        if self.style == Style::Brief {
-            let enough = (BRIEF + 2) * char::MAX_LEN_UTF8;
+        if self.style == PrintStyle::Brief {
+            let enough = (MAX_BRIEF + 2) * char::MAX_LEN_UTF8;
             self.out.push_str(&text[..text.floor_char_boundary(enough)]);
             return if self.out.len() < enough { Ok(()) } else { Err(Fault::new("")) };
         }
         self.heap.reserve(self.out.len() + text.len())?;
-        self.heap.meter.charge(WRITING + text.len() / 8)?;
+        self.heap.meter.charge(WRITE_COST + text.len() / 8)?;
         self.out.push_str(text);
         Ok(())
     }
 
     fn descend(&self, depth: usize) -> Result<usize> {
-        if self.style == Style::Brief { Ok(depth) } else { self.heap.descend(depth) }
+        if self.style == PrintStyle::Brief { Ok(depth) } else { self.heap.descend(depth) }
     }
 
     fn value(&mut self, value: &Value, depth: usize) -> Result<()> {
@@ -144,15 +144,15 @@ impl Printer<'_> {
         match *value {
             Value::Nil => self.put("nil"),
             Value::Bool(value) => self.put(if value { "true" } else { "false" }),
-            Value::Written(Written { value, unit, span }) if self.style != Style::Plain => {
+            Value::Written(Written { value, unit, span }) if self.style != PrintStyle::Plain => {
                 self.put(&Form { kind: FormKind::Number(value, unit), span }.to_string())
             }
             Value::Num(value) | Value::Written(Written { value, .. }) => self.put(&format_number(value)),
             Value::Keyword(name) => self.put(":").and_then(|()| self.put(heap.name(name))),
             Value::Symbol(symbol) => self.put(heap.name(symbol.name)),
             Value::Str(string) | Value::Handle(Handle { name: string, .. }) => match self.style {
-                Style::Plain => self.put(heap.str(string)),
-                Style::Source | Style::Brief => self.quoted(heap.str(string)),
+                PrintStyle::Plain => self.put(heap.str(string)),
+                PrintStyle::Source | PrintStyle::Brief => self.quoted(heap.str(string)),
             },
             Value::Rotation(at) => {
                 // The positive `w` gives the shorter way round, so equal rotations print alike.

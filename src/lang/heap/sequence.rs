@@ -1,7 +1,7 @@
-//! Lists and vectors, which differ only in how they print and where `conj` adds.
+//! Persistent vectors, which also serve as lists. The two differ only in how they print and where `conj` adds.
 //!
-//! A short sequence is one leaf. A long one is a head leaf, a trie of full leaves and a tail leaf,
-//! so a change at either end copies one small leaf, and reaches the trie only once a leaf is full.
+//! A short sequence is one leaf. A long one is a deque: a head leaf, a radix trie of full leaves and a tail leaf.
+//! So a change at either end copies one small leaf, and reaches the trie only once a leaf is full.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -9,12 +9,16 @@ use serde::{Deserialize, Serialize};
 use super::object::Object;
 use super::trie::Trie;
 use super::{Heap, share, spliced};
+use crate::lang::fault::Result;
 use crate::lang::value::{Ref, Value};
 
 /// The values in a full leaf.
 const LEAF: usize = 16;
 
-/// The trie's fields are spread out here so that the whole fits in a slot.
+/// A new pair or string takes the room of this many values, and its slot in the result one more.
+const NEW_OBJECT: usize = 5;
+
+/// The trie's fields are flattened here so that the whole fits in a slot.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Deque {
     head: Ref,
@@ -72,18 +76,18 @@ impl Deque {
 
     /// Where the item of this index lies, which must be below the length.
     #[inline]
-    fn place(self, index: usize) -> Place {
+    fn locate(self, index: usize) -> ItemAt {
         match index.checked_sub(self.head_length.into()) {
-            None => Place::Head { from_end: usize::from(self.head_length) - index },
+            None => ItemAt::Head { from_end: usize::from(self.head_length) - index },
             Some(index) if index / LEAF < self.leaves as usize => {
-                Place::Trie { leaf: index / LEAF, offset: index % LEAF }
+                ItemAt::Trie { leaf: index / LEAF, offset: index % LEAF }
             }
-            Some(index) => Place::Tail { offset: index % LEAF },
+            Some(index) => ItemAt::Tail { offset: index % LEAF },
         }
     }
 }
 
-enum Place {
+enum ItemAt {
     Head { from_end: usize },
     Trie { leaf: usize, offset: usize },
     Tail { offset: usize },
@@ -180,6 +184,34 @@ impl Heap {
         }
     }
 
+    /// Up to `most` items, with room and time paid for a collection made of them. `None` if this is no collection.
+    /// A map's items are `[key value]` pairs, and a string's are strings of one character.
+    pub fn first_items(&mut self, collection: Value, most: usize) -> Result<Option<Vec<Value>>> {
+        Ok(Some(match collection {
+            Value::Nil => Vec::new(),
+            Value::Str(string) => {
+                let text = self.str(string);
+                self.afford(NEW_OBJECT * text.chars().take(most).count())?;
+                let characters: Vec<char> = text.chars().take(most).collect();
+                characters.into_iter().map(|c| self.character(c)).collect()
+            }
+            Value::Map(_) => {
+                self.afford(NEW_OBJECT * self.entry_count(collection).unwrap_or(0).min(most))?;
+                let entries: Vec<_> = self.entries(collection).into_iter().flatten().take(most).collect();
+                entries.into_iter().map(|(key, value)| self.vector(&[key, value])).collect()
+            }
+            other => {
+                let Some(items) = self.items(other).map(|items| items.take(most)) else { return Ok(None) };
+                self.afford(items.len())?;
+                items.collect()
+            }
+        }))
+    }
+
+    pub fn character(&mut self, c: char) -> Value {
+        self.string(c.encode_utf8(&mut [0; 4]))
+    }
+
     fn stored(&mut self, sequence: Value) -> Ref {
         match sequence {
             Value::List(at) | Value::Vector(at) => at,
@@ -252,13 +284,13 @@ impl Heap {
         match self.at(at) {
             Object::Leaf(items) => items.get(index..).unwrap_or_default(),
             Object::Deque(deque) if index >= deque.length() => &[],
-            Object::Deque(deque) => match deque.place(index) {
-                Place::Head { from_end } => {
+            Object::Deque(deque) => match deque.locate(index) {
+                ItemAt::Head { from_end } => {
                     let head = self.leaf(deque.head);
                     &head[head.len() - from_end..]
                 }
-                Place::Trie { leaf, offset } => &self.leaf(deque.trie().get(self, leaf))[offset..],
-                Place::Tail { offset } => &self.leaf(deque.tail)[offset..],
+                ItemAt::Trie { leaf, offset } => &self.leaf(deque.trie().get(self, leaf))[offset..],
+                ItemAt::Tail { offset } => &self.leaf(deque.tail)[offset..],
             },
             other => other.is_not("a sequence"),
         }
@@ -266,13 +298,13 @@ impl Heap {
 
     fn without_first(&mut self, at: Ref, count: usize) -> Ref {
         let deque = self.deque(at);
-        let rest = match deque.place(count) {
-            Place::Head { from_end } => deque.with_head(deque.head, from_end),
-            Place::Trie { leaf, offset } => {
+        let rest = match deque.locate(count) {
+            ItemAt::Head { from_end } => deque.with_head(deque.head, from_end),
+            ItemAt::Trie { leaf, offset } => {
                 let head = deque.trie().get(self, leaf);
                 deque.with_head(head, LEAF - offset).with_trie(deque.trie().skip(self, leaf + 1))
             }
-            Place::Tail { offset } => Deque::of_leaf(deque.tail, usize::from(deque.tail_length) - offset),
+            ItemAt::Tail { offset } => Deque::of_leaf(deque.tail, usize::from(deque.tail_length) - offset),
         };
         self.new_deque(rest)
     }
@@ -314,16 +346,16 @@ impl Heap {
     pub(super) fn replaced(&mut self, at: Ref, index: usize, new: &[Value]) -> Ref {
         let deque = self.deque(at);
         let write = |heap: &mut Self, leaf, offset| heap.spliced_leaf(leaf, offset..offset + new.len(), new);
-        let changed = match deque.place(index) {
-            Place::Head { from_end } => {
+        let changed = match deque.locate(index) {
+            ItemAt::Head { from_end } => {
                 let offset = self.leaf(deque.head).len() - from_end;
                 Deque { head: write(self, deque.head, offset), ..deque }
             }
-            Place::Trie { leaf, offset } => {
+            ItemAt::Trie { leaf, offset } => {
                 let written = write(self, deque.trie().get(self, leaf), offset);
                 deque.with_trie(deque.trie().set(self, leaf, written))
             }
-            Place::Tail { offset } => Deque { tail: write(self, deque.tail, offset), ..deque },
+            ItemAt::Tail { offset } => Deque { tail: write(self, deque.tail, offset), ..deque },
         };
         self.new_deque(changed)
     }

@@ -1,4 +1,4 @@
-//! A persistent row of leaves that grows at either end: the middle of a long sequence.
+//! The middle of a long persistent vector: a 32-way radix trie of leaves, updated by path copying.
 //!
 //! The digits of a leaf's position spell the path to it. The first leaf is at `origin`, not at
 //! zero, so a leaf is added or dropped at the front without moving the others.

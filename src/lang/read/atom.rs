@@ -1,19 +1,19 @@
-//! Forms of one token.
+//! Atoms: forms of one token.
 
 use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::report::{Report, excerpt};
+use super::report::{SyntaxErrors, excerpt};
 use super::token::{Token, TokenKind};
 use super::{number, string};
 use crate::lang::form::{Form, FormKind, Origin};
 
 /// What is wrong with a token, and the hint.
-pub type Mistake = (String, String);
+pub type TokenError = (String, String);
 
-/// A token with a mistake is reported and stands as a symbol, so its neighbours keep their places.
-pub fn read(token: Token, report: &mut Report) -> Form {
+/// An invalid token is reported and read as a symbol, so that its neighbours keep their positions.
+pub fn read(token: Token, report: &mut SyntaxErrors) -> Form {
     let text = &report.text[token.range()];
     let kind = match token.kind {
         TokenKind::Str => Ok(FormKind::Str(string::unescape(token, report).into())),
@@ -28,28 +28,28 @@ pub fn read(token: Token, report: &mut Report) -> Form {
     Form { kind, span: report.span(token.range()) }
 }
 
-fn word(kind: TokenKind, text: &str) -> Result<FormKind, Mistake> {
+fn word(kind: TokenKind, text: &str) -> Result<FormKind, TokenError> {
     if let Some(invisible) = text.chars().find(|c| is_invisible(*c)) {
         let message = format!("there is an invisible character here (U+{:04X})", u32::from(invisible));
         return Err((message, "delete it, or type this part of the line again".into()));
     }
-    let mistake = |message: &str, hint: &str| Err((message.into(), hint.into()));
+    let error = |message: &str, hint: &str| Err((message.into(), hint.into()));
     match (kind, text) {
         (TokenKind::Number, _) => number::read(text).map(|(value, unit)| FormKind::Number(value, unit)),
         (_, ":") => {
-            mistake("a keyword needs a name after its colon", "leave no space after the colon: `:mass`")
+            error("a keyword needs a name after its colon", "leave no space after the colon: `:mass`")
         }
-        _ if text.starts_with("::") => mistake("a keyword has one colon", "remove the other"),
+        _ if text.starts_with("::") => error("a keyword has one colon", "remove the other"),
         (TokenKind::Keyword, _) => Ok(FormKind::Keyword(name(&text[1..]))),
         (_, "nil") => Ok(FormKind::Nil),
         (_, "true") => Ok(FormKind::Bool(true)),
         (_, "false") => Ok(FormKind::Bool(false)),
         _ if text.starts_with('@') => {
-            mistake("`@` means something only in `~@`", "a `var` is read by its name alone")
+            error("`@` means something only in `~@`", "a `var` is read by its name alone")
         }
         _ if text.starts_with(DASHES) => {
             let hint = format!("write `{}`", excerpt(text).replace(DASHES, "-"));
-            mistake("this is a typographic dash, not a minus sign", &hint)
+            error("this is a typographic dash, not a minus sign", &hint)
         }
         _ => Ok(FormKind::Symbol(name(text), Origin::default())),
     }
@@ -69,7 +69,7 @@ fn name(text: &str) -> Arc<str> {
     if text.is_ascii() { text.into() } else { text.replace('−', "-").nfc().collect::<String>().into() }
 }
 
-pub fn report_hash(token: Token, report: &mut Report) {
+pub fn report_hash(token: Token, report: &mut SyntaxErrors) {
     let (message, hint) = match report.text.as_bytes().get(token.range().start + 1) {
         Some(b'(') => ("there is no `#(…)` short form for functions", "write `(fn [x] …)`"),
         Some(b'{') => ("there are no sets", "use a vector, or a map with `contains?`"),

@@ -13,20 +13,20 @@ use chumsky::extra::SimpleState;
 use chumsky::input::MapExtra;
 use chumsky::prelude::*;
 
-use super::report::Report;
+use super::report::SyntaxErrors;
 use super::token::{Token, TokenKind};
 use super::{atom, collection};
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::form::{Form, FormKind, Origin};
 use crate::lang::source::Span;
 
-type Extra<'t> = extra::Full<EmptyErr, SimpleState<Report<'t>>, ()>;
+type Extra<'t> = extra::Full<EmptyErr, SimpleState<SyntaxErrors<'t>>, ()>;
 type Context<'t, 'p> = MapExtra<'t, 'p, &'t [Token], Extra<'t>>;
 
 /// `None` for a dropped form. The box keeps the frames of the recursion small.
-type Item = Option<Box<Form>>;
+type Parsed = Option<Box<Form>>;
 
-pub fn parse<'t>(tokens: &'t [Token], report: Report<'t>) -> (Vec<Form>, Vec<Diagnostic>) {
+pub fn parse<'t>(tokens: &'t [Token], report: SyntaxErrors<'t>) -> (Vec<Form>, Vec<Diagnostic>) {
     let mut state = SimpleState(report);
     let (forms, failures) = file().parse_with_state(tokens, &mut state).into_output_errors();
     let SimpleState(mut report) = state;
@@ -66,17 +66,17 @@ fn is_atom(kind: TokenKind) -> bool {
     !matches!(kind, TokenKind::Open(_) | TokenKind::Close(_) | TokenKind::Quote(_) | TokenKind::Discard)
 }
 
-fn present(items: Vec<Item>) -> Vec<Form> {
+fn present(items: Vec<Parsed>) -> Vec<Form> {
     items.into_iter().flatten().map(|form| *form).collect()
 }
 
-/// The place of the tokens just parsed.
+/// The span of the tokens just parsed.
 fn span(context: &mut Context) -> Span {
     let tokens = context.slice();
     context.state().span(tokens[0].range().start..tokens[tokens.len() - 1].range().end)
 }
 
-fn prefixed((mark, operand): (Token, Option<Item>), context: &mut Context) -> Item {
+fn prefixed((mark, operand): (Token, Option<Parsed>), context: &mut Context) -> Parsed {
     let span = span(context);
     let report = context.state();
     match (mark.kind, operand) {

@@ -1,7 +1,7 @@
-//! The reader: from bytes to forms.
+//! The reader: the lexer and parser, from bytes to forms.
 //!
-//! Text is cut into tokens; strings and brackets left open are reported and mended; and only then
-//! does the grammar run. So it never fails or backtracks, and one pass finds every error.
+//! Error recovery comes before parsing: unclosed strings and brackets are reported and repaired in the token
+//! stream. So the grammar never fails or backtracks, and one pass finds every error.
 
 mod atom;
 mod brackets;
@@ -26,13 +26,13 @@ pub use token::{Bracket, Token, TokenKind, tokens};
 use super::diagnostic::Diagnostic;
 use super::form::Form;
 use super::source::Source;
-use report::Report;
+use report::SyntaxErrors;
 
 /// The forms of a source, and its syntax errors in the order of the text. Where there are errors,
 /// the forms are a best guess, which must not be run.
 pub fn read(source: &Source, max_nesting: usize) -> (Vec<Form>, Vec<Diagnostic>) {
-    let mut report = Report::new(source);
-    let mut tokens = string::tokens_with_strings_mended(&source.text);
+    let mut report = SyntaxErrors::new(source);
+    let mut tokens = string::tokens_with_strings_repaired(&source.text);
     tokens.retain(|&token| match token.kind {
         TokenKind::Comment => false,
         TokenKind::Hash => {
@@ -41,11 +41,11 @@ pub fn read(source: &Source, max_nesting: usize) -> (Vec<Form>, Vec<Diagnostic>)
         }
         _ => true,
     });
-    let mended = brackets::mend(&tokens, &mut report);
-    // Mending can hide runaway brackets, and can also deepen the rest by dropping a stray one.
-    let too_deep = [&tokens, &mended].into_iter().find_map(|tokens| nesting::too_deep(tokens, max_nesting));
+    let repaired = brackets::repair(&tokens, &mut report);
+    // Repair can hide runaway brackets, and can also deepen the rest by dropping a stray one.
+    let too_deep = [&tokens, &repaired].into_iter().find_map(|tokens| nesting::too_deep(tokens, max_nesting));
     if let Some(token) = too_deep {
         return (Vec::new(), vec![nesting::error(report.span(token.range()), max_nesting)]);
     }
-    grammar::parse(&mended, report)
+    grammar::parse(&repaired, report)
 }

@@ -1,6 +1,6 @@
 //! Number literals and their suffixes.
 
-use super::atom::Mistake;
+use super::atom::TokenError;
 use super::report::excerpt;
 use super::spelling::{quotient_meant, unit_meant};
 use crate::lang::units::Unit;
@@ -17,7 +17,7 @@ pub fn parse_quantity(text: &str) -> Option<(f64, Option<Unit>)> {
 }
 
 /// Reads a token that starts like a number.
-pub fn read(text: &str) -> Result<(f64, Option<Unit>), Mistake> {
+pub fn read(text: &str) -> Result<(f64, Option<Unit>), TokenError> {
     let shown = || excerpt(text);
     let malformed = |hint: String| (format!("`{}` is not a number", shown()), hint);
     let examples = || {

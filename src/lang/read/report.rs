@@ -8,14 +8,14 @@ use crate::lang::source::{Source, SourceId, Span};
 /// More than this many errors means that the file is not Jounce at all.
 const MAX_SHOWN: usize = 50;
 
-pub struct Report<'s> {
+pub struct SyntaxErrors<'s> {
     pub text: &'s str,
     source: SourceId,
     errors: Vec<Diagnostic>,
     found: usize,
 }
 
-impl<'s> Report<'s> {
+impl<'s> SyntaxErrors<'s> {
     pub fn new(source: &'s Source) -> Self {
         Self { text: &source.text, source: source.id, errors: Vec::new(), found: 0 }
     }

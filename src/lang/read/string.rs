@@ -2,14 +2,14 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::atom::Mistake;
-use super::report::{Report, excerpt};
+use super::atom::TokenError;
+use super::report::{SyntaxErrors, excerpt};
 use super::token::{CURLY_DOUBLE, Token, TokenKind, is_in_word, tokens, tokens_from};
 
 /// One missing quote turns every later string inside out, so that only the last seems unclosed.
 /// The culprit is the first whose "closing" quote runs straight into a word. It is cut short, and
 /// the rest is lexed again the right way round.
-pub fn tokens_with_strings_mended(text: &str) -> Vec<Token> {
+pub fn tokens_with_strings_repaired(text: &str) -> Vec<Token> {
     let mut all: Vec<Token> = tokens(text).collect();
     if all.last().is_some_and(|last| last.kind == TokenKind::UnclosedString) {
         let runs_on =
@@ -32,14 +32,14 @@ fn likely_length(literal: &str) -> usize {
     1 + curly.or(line.find(['(', ')', '[', ']', '{', '}'])).unwrap_or(line.len())
 }
 
-pub fn unclosed(literal: &str) -> Mistake {
+pub fn unclosed(literal: &str) -> TokenError {
     if literal.ends_with(CURLY_DOUBLE) {
         return curly(literal);
     }
     ("this string is never closed".into(), "add `\"` where it ends".into())
 }
 
-pub fn curly(literal: &str) -> Mistake {
+pub fn curly(literal: &str) -> TokenError {
     let mut inside = literal.chars();
     inside.next();
     let hint = match inside.next_back() {
@@ -50,7 +50,7 @@ pub fn curly(literal: &str) -> Mistake {
 }
 
 /// The text that a string token stands for, in NFC.
-pub fn unescape(token: Token, report: &mut Report) -> String {
+pub fn unescape(token: Token, report: &mut SyntaxErrors) -> String {
     let end = token.range().end - 1;
     let mut rest = &report.text[token.range().start + 1..end];
     let mut text = String::with_capacity(rest.len());
@@ -69,7 +69,7 @@ pub fn unescape(token: Token, report: &mut Report) -> String {
 }
 
 /// The length and the meaning of the escape that `text` starts with.
-fn escape(text: &str) -> (usize, Result<char, Mistake>) {
+fn escape(text: &str) -> (usize, Result<char, TokenError>) {
     let letter = text[1..].chars().next();
     let length = 1 + letter.map_or(0, char::len_utf8);
     let meaning = match letter {

@@ -1,8 +1,8 @@
-//! Running one function for many tasks at once, with one dispatch for each instruction.
+//! Batched execution: one function runs for many tasks at once, with one dispatch for each instruction (SIMT).
 //!
-//! Only code that reads and does arithmetic is run so: see [`Op::suits_columns`]. Each task is a *lane*. A lane
-//! that differs from the rest, by a type or at a branch, is dropped and left to the ordinary VM, which
-//! also sees to every error. The lanes that stay get the bits that the ordinary VM would give.
+//! Only code that reads and does arithmetic is run so: see [`Op::is_batchable`]. Each task is a *lane*. A lane
+//! that diverges from the rest, by a type or at a branch, is masked off and left to the scalar VM, which
+//! also reports every error. The lanes that stay get the bits that the scalar VM would give.
 
 use glam::DVec3;
 
@@ -18,7 +18,7 @@ pub const LANES: usize = 64;
 pub type Mask = u64;
 
 #[derive(Clone, Copy, Debug)]
-enum Kind {
+enum ColumnType {
     Numbers,
     Vectors,
     /// Captured `var`s, which the next instruction loads.
@@ -27,16 +27,16 @@ enum Kind {
     Same(Value),
 }
 
-/// One register in every lane. The parts of vectors lie apart, so that the compiler vectorises the loops.
+/// One register in every lane. It is a structure of arrays, so that the compiler vectorises the loops.
 #[derive(Clone, Debug)]
 pub struct Column {
-    kind: Kind,
+    kind: ColumnType,
     parts: Box<[[f64; LANES]; 3]>,
 }
 
 impl Default for Column {
     fn default() -> Self {
-        Self { kind: Kind::Same(Value::Nil), parts: Box::new([[0.0; LANES]; 3]) }
+        Self { kind: ColumnType::Same(Value::Nil), parts: Box::new([[0.0; LANES]; 3]) }
     }
 }
 
@@ -47,39 +47,39 @@ fn lanes_where(count: usize, mut test: impl FnMut(usize) -> bool) -> Mask {
 }
 
 impl Column {
-    /// Gives the lanes for which there was a number.
+    /// Returns the lanes for which there was a number.
     #[inline(always)]
     pub fn set_numbers(&mut self, count: usize, mut number: impl FnMut(usize) -> Option<f64>) -> Mask {
-        self.kind = Kind::Numbers;
+        self.kind = ColumnType::Numbers;
         lanes_where(count, |lane| number(lane).map(|number| self.parts[0][lane] = number).is_some())
     }
 
     #[inline(always)]
     pub fn set_vectors(&mut self, count: usize, mut vector: impl FnMut(usize) -> Option<DVec3>) -> Mask {
-        self.kind = Kind::Vectors;
+        self.kind = ColumnType::Vectors;
         let [x, y, z] = &mut *self.parts;
         lanes_where(count, |lane| vector(lane).map(|v| (x[lane], y[lane], z[lane]) = v.into()).is_some())
     }
 
     #[inline(always)]
     pub fn vector(&self, lane: usize) -> Option<DVec3> {
-        matches!(self.kind, Kind::Vectors)
+        matches!(self.kind, ColumnType::Vectors)
             .then(|| DVec3::from_array(self.parts.each_ref().map(|part| part[lane])))
     }
 
     pub fn is_true(&self) -> bool {
-        !matches!(self.kind, Kind::Same(value) if !value.is_true())
+        !matches!(self.kind, ColumnType::Same(value) if !value.is_true())
     }
 
     fn fill(&mut self, count: usize, value: Value) {
         match value {
             Value::Num(number) => drop(self.set_numbers(count, |_| Some(number))),
             Value::Vec3(vector) => drop(self.set_vectors(count, |_| Some(vector))),
-            other => self.kind = Kind::Same(other),
+            other => self.kind = ColumnType::Same(other),
         }
     }
 
-    /// Takes the type of the first lane's value, and gives the lanes that have it.
+    /// Takes the type of the first lane's value, and returns the lanes that have it.
     #[inline(always)]
     fn gather(&mut self, count: usize, value: impl Fn(usize) -> Value) -> Mask {
         match value(0) {
@@ -95,7 +95,7 @@ impl Column {
     }
 
     fn numbers(&self) -> Option<&[f64; LANES]> {
-        matches!(self.kind, Kind::Numbers).then_some(&self.parts[0])
+        matches!(self.kind, ColumnType::Numbers).then_some(&self.parts[0])
     }
 }
 
@@ -117,14 +117,14 @@ pub struct Batch<'a> {
 #[derive(Clone, Debug, Default)]
 pub struct Columns {
     registers: Vec<Column>,
-    /// Where a result is made, to change places with its register. Each is made when first needed.
+    /// Scratch for a result, which is then swapped with its register. Each is allocated when first needed.
     spare: Option<Column>,
     number: Option<Column>,
 }
 
 impl Columns {
-    /// Gives the function's value, and the lanes in which it holds. `shortcut` does for a column what
-    /// [`Environment::shortcut`](super::Environment::shortcut) does for a value, and gives the lanes that it did.
+    /// Returns the function's value, and the lanes in which it holds. `shortcut` does for a column what
+    /// [`Environment::shortcut`](super::Environment::shortcut) does for a value, and returns the lanes that it did.
     pub fn evaluate(
         &mut self,
         batch: &Batch,
@@ -137,7 +137,7 @@ impl Columns {
         while alive != 0 {
             let op = batch.function.ops[pc];
             pc += 1;
-            // The greater part of the lanes goes on.
+            // At a divergent branch, follow the majority of the lanes.
             let mut branch = |taken: Mask, target: u32| {
                 let is_taken = 2 * (taken & alive).count_ones() > alive.count_ones();
                 pc = if is_taken { target as usize } else { pc };
@@ -154,13 +154,13 @@ impl Columns {
                 Op::Nil { to, count: 1 } => self.register(to).fill(count, Value::Nil),
                 Op::Global { to, id } => self.register(to).fill(count, (*batch.globals.get(id.0 as usize)?)?),
                 Op::Capture { to, index } if matches!(captured(0, index), Value::Variable(_)) => {
-                    self.register(to).kind = Kind::Cells(index);
+                    self.register(to).kind = ColumnType::Cells(index);
                 }
                 Op::Capture { to, index } => {
                     kept = self.register(to).gather(count, |lane| captured(lane, index))
                 }
                 Op::Load { to, cell } => {
-                    let Kind::Cells(index) = self.read(cell)?.kind else { return None };
+                    let ColumnType::Cells(index) = self.read(cell)?.kind else { return None };
                     kept = self.register(to).gather(count, |lane| match captured(lane, index) {
                         Value::Variable(Variable::Cell(cell)) => heap.cell(cell),
                         _ => Value::Nil,
@@ -180,12 +180,13 @@ impl Columns {
                 Op::DivN { to, a, n } => self.arithmetic::<'/'>(batch, to, R(a), N(n))?,
                 Op::NDiv { to, n, b } => self.arithmetic::<'/'>(batch, to, N(n), R(b))?,
                 Op::Part { to, from, index } => self.make(to, |this, out| {
-                    let vectors = this.read(from).filter(|column| matches!(column.kind, Kind::Vectors))?;
-                    (out.kind, out.parts[0]) = (Kind::Numbers, vectors.parts[usize::from(index)]);
+                    let vectors =
+                        this.read(from).filter(|column| matches!(column.kind, ColumnType::Vectors))?;
+                    (out.kind, out.parts[0]) = (ColumnType::Numbers, vectors.parts[usize::from(index)]);
                     Some(())
                 })?,
                 Op::Vector { to, first, count: 3 } => self.make(to, |this, out| {
-                    out.kind = Kind::Vectors;
+                    out.kind = ColumnType::Vectors;
                     (0..3).try_for_each(|axis| {
                         this.read(first + axis)?.numbers().map(|part| out.parts[usize::from(axis)] = *part)
                     })
@@ -234,7 +235,7 @@ impl Columns {
         outcome
     }
 
-    /// The cases of `plain.rs`.
+    /// Covers the same operand types as `fast_loop.rs`.
     fn arithmetic<const OP: char>(
         &mut self,
         batch: &Batch,
@@ -255,10 +256,16 @@ impl Columns {
             // For each axis of the result, the parts that it is made from.
             let axes: &[(usize, usize)];
             (out.kind, axes) = match (a.kind, b.kind, OP) {
-                (Kind::Numbers, Kind::Numbers, _) => (Kind::Numbers, &[(0, 0)][..]),
-                (Kind::Vectors, Kind::Vectors, '+' | '-') => (Kind::Vectors, &[(0, 0), (1, 1), (2, 2)][..]),
-                (Kind::Vectors, Kind::Numbers, '*' | '/') => (Kind::Vectors, &[(0, 0), (1, 0), (2, 0)][..]),
-                (Kind::Numbers, Kind::Vectors, '*') => (Kind::Vectors, &[(0, 0), (0, 1), (0, 2)][..]),
+                (ColumnType::Numbers, ColumnType::Numbers, _) => (ColumnType::Numbers, &[(0, 0)][..]),
+                (ColumnType::Vectors, ColumnType::Vectors, '+' | '-') => {
+                    (ColumnType::Vectors, &[(0, 0), (1, 1), (2, 2)][..])
+                }
+                (ColumnType::Vectors, ColumnType::Numbers, '*' | '/') => {
+                    (ColumnType::Vectors, &[(0, 0), (1, 0), (2, 0)][..])
+                }
+                (ColumnType::Numbers, ColumnType::Vectors, '*') => {
+                    (ColumnType::Vectors, &[(0, 0), (0, 1), (0, 2)][..])
+                }
                 _ => return None,
             };
             for (out, &(of_a, of_b)) in out.parts.iter_mut().zip(axes) {

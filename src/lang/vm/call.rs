@@ -12,7 +12,7 @@ use crate::lang::value::{Closure, Value, WordId};
 use crate::lang::word::Native;
 
 impl Vm {
-    /// Sets up a call from Rust above whatever is running, and gives the floor to run it with.
+    /// Sets up a call from Rust above whatever is running, and returns its floor: the number of frames below it.
     #[inline(always)]
     pub fn enter(
         &mut self,
@@ -43,7 +43,7 @@ impl Vm {
         }
     }
 
-    /// Calls the value at `at` with the `count` values after it. Gives false if that suspends the caller.
+    /// Calls the value at `at` with the `count` values after it. Returns false if that suspends the caller.
     #[inline(always)]
     pub(super) fn call(
         &mut self,
@@ -63,7 +63,7 @@ impl Vm {
         let function = &library.code[closure.function];
         let meter = &env.heap().meter;
         meter.set_fuel(meter.fuel() - function.ops.len() as i64);
-        let (should_pause, deepest) = (meter.fuel() < self.pause_below, meter.limits.call_depth);
+        let (should_pause, max_depth) = (meter.fuel() < self.pause_below, meter.limits.call_depth);
 
         let base = at + 1;
         self.make_room(base);
@@ -75,12 +75,12 @@ impl Vm {
         }
         let depth = self.frames.len();
         let caller = &mut self.frames[depth - 1];
-        // The user's frame stays under a library function, as errors there are reported at the call.
-        if is_tail && (!function.is_library || library.code[caller.closure.function].is_library) {
+        // The user's frame stays under a standard-library function, as errors there are reported at the call.
+        if is_tail && (!function.is_stdlib || library.code[caller.closure.function].is_stdlib) {
             let used = function.params + usize::from(function.rest.is_some());
             self.stack.copy_within(base..base + used, caller.base as usize);
             (caller.closure, caller.pc) = (closure, 0);
-        } else if depth < deepest && base < u32::MAX as usize / 2 {
+        } else if depth < max_depth && base < u32::MAX as usize / 2 {
             self.frames.push(CallFrame { closure, pc: 0, base: base as u32 });
         } else {
             return Err(env.heap().meter.limits.passed(Limit::CallDepth));
@@ -96,7 +96,7 @@ impl Vm {
             let name = function.name.as_ref().map_or("this function".to_owned(), |name| format!("`{name}`"));
             let most = if function.rest.is_some() { usize::MAX } else { least };
             let fault = Fault::new(signature::wrong_count(&name, least..=most, count));
-            return Err(if function.is_library {
+            return Err(if function.is_stdlib {
                 fault
             } else {
                 fault.related(function.span, "defined here")
@@ -111,7 +111,7 @@ impl Vm {
         Ok(())
     }
 
-    /// Replaces the last argument of the call at `at` with its items, and gives the new count.
+    /// Replaces the last argument of the call at `at` with its items, and returns the new count.
     #[inline(never)]
     pub(super) fn spread(&mut self, heap: &mut Heap, at: usize, count: usize) -> Result<usize> {
         let mut last = self.stack[at + count];
@@ -133,7 +133,7 @@ impl Vm {
         Ok(count - 1 + length)
     }
 
-    /// Lets the environment catch up, between two instructions. `is_loop` says what the last one was.
+    /// A safepoint between two instructions. `is_loop` says whether the last was a back edge or a tail call.
     #[cold]
     #[inline(never)]
     pub(super) fn pause(
@@ -168,10 +168,10 @@ pub(super) fn call_word(env: &mut impl Environment, id: WordId, args: &Args) -> 
     }
 }
 
-/// Calls the word that the current instruction stands for.
+/// The slow path of an inlined word: calls the word itself.
 #[cold]
 #[inline(never)]
-pub(super) fn stand_in(env: &mut impl Environment, site: Site, operands: &[Value]) -> Result<Value> {
+pub(super) fn call_inlined_word(env: &mut impl Environment, site: Site, operands: &[Value]) -> Result<Value> {
     let id = site.call_site().expect("the compiler notes the word behind each such instruction").word;
     let word = &site.library.dictionary[id];
     // `inc` is compiled as the addition of a number, which the word does not take.

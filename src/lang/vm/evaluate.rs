@@ -8,10 +8,10 @@ use crate::lang::loaded_code::LoadedCode;
 use crate::lang::value::{Closure, Value};
 
 /// Each `finally` that runs inside another takes Rust's stack.
-const DEEPEST_CLEANUP: usize = 32;
+const MAX_CLEANUP_DEPTH: usize = 32;
 
-/// A scope that is open in the code being evaluated.
-enum Open {
+/// An entry of the handler stack of the code being evaluated.
+enum OpenScope {
     Catch(Landing),
     /// Its function is the last pinned value.
     Finally,
@@ -78,18 +78,18 @@ impl Vm {
         }
     }
 
-    fn open(&mut self, opening: Exit) -> Open {
+    fn open(&mut self, opening: Exit) -> OpenScope {
         let frames = self.frames.len();
         let frame = &mut self.frames[frames - 1];
         let landing = Landing { frames: frames as u32, pc: frame.pc, registers: self.awaited as u32 };
         frame.pc += 1;
         match opening {
-            Exit::Catch => Open::Catch(landing),
+            Exit::Catch => OpenScope::Catch(landing),
             Exit::Finally => {
                 self.pinned.push(*self.result());
-                Open::Finally
+                OpenScope::Finally
             }
-            _ => Open::Other,
+            _ => OpenScope::Other,
         }
     }
 
@@ -98,16 +98,16 @@ impl Vm {
         &mut self,
         library: &LoadedCode,
         env: &mut impl Environment,
-        scope: Open,
+        scope: OpenScope,
         kept: Value,
         depth: usize,
     ) -> Result<()> {
         match scope {
-            Open::Catch(_) => {}
-            Open::Other => env.leave(),
-            Open::Finally => {
+            OpenScope::Catch(_) => {}
+            OpenScope::Other => env.leave(),
+            OpenScope::Finally => {
                 let Some(Value::Function(cleanup)) = self.pinned.pop() else { return Ok(()) };
-                if depth >= DEEPEST_CLEANUP
+                if depth >= MAX_CLEANUP_DEPTH
                     || self.top() > env.heap().meter.limits.call_depth.saturating_mul(WINDOW)
                 {
                     let fault = env.heap().meter.limits.passed(Limit::CallDepth);
@@ -124,17 +124,17 @@ impl Vm {
         Ok(())
     }
 
-    /// Closes scopes until one catches the fault.
+    /// Unwinds scopes until one catches the fault.
     fn catch(
         &mut self,
         library: &LoadedCode,
         env: &mut impl Environment,
-        open: &mut Vec<Open>,
+        open: &mut Vec<OpenScope>,
         mut fault: Fault,
         depth: usize,
     ) -> Result<()> {
         while let Some(scope) = open.pop() {
-            if let (Open::Catch(landing), true) = (&scope, fault.can_be_caught()) {
+            if let (OpenScope::Catch(landing), true) = (&scope, fault.can_be_caught()) {
                 self.unwind(*landing);
                 self.stack[self.awaited] = caught_value(env.heap(), &fault);
                 return Ok(());

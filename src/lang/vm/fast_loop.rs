@@ -1,4 +1,4 @@
-//! The inner loop: the plain cases of the instructions that need only registers and frames.
+//! The inner dispatch loop: the fast paths of the instructions that need only registers and frames.
 //!
 //! It calls nothing but itself, which lets the compiler keep the VM's state in the processor's registers. It cannot
 //! fail either: an instruction that might, or that needs the environment, goes to the loop in `run.rs`.
@@ -28,9 +28,9 @@ macro_rules! copy {
 pub(super) use copy;
 
 /// So many calls may nest on Rust's stack. The next is left to the outer loop, which starts afresh.
-const DEEPEST: usize = 48;
+const MAX_NATIVE_DEPTH: usize = 48;
 
-/// One stretch of plain instructions, with the calls that it makes.
+/// One run of fast-path instructions, with the calls that it makes.
 struct FastLoop<'a> {
     code: &'a Code,
     heap: &'a Heap,
@@ -39,28 +39,28 @@ struct FastLoop<'a> {
     fuel: i64,
     calls_left: usize,
     stack_size: usize,
-    /// A call gets its frame only if the sprint ends inside it. Those are added innermost first.
+    /// Frames are materialised lazily, innermost first: only for the calls that the loop exits inside.
     frames: &'a mut Vec<CallFrame>,
 }
 
 impl Vm {
-    /// Runs up to the first instruction that is not plain, and leaves the top frame just past that one.
+    /// Runs up to the first instruction that has no fast path, and leaves the top frame just past that one.
     #[inline(always)]
-    pub(super) fn run_plain(&mut self, code: &Code, heap: &Heap, globals: &[Option<Value>]) {
+    pub(super) fn run_fast(&mut self, code: &Code, heap: &Heap, globals: &[Option<Value>]) {
         let Some(CallFrame { closure, pc, base }) = self.frames.pop() else { return };
         let depth = self.frames.len();
         let allowed = heap.meter.fuel().saturating_sub(self.pause_below).max(0);
-        let calls_left = heap.meter.limits.call_depth.saturating_sub(depth + 1).min(DEEPEST);
+        let calls_left = heap.meter.limits.call_depth.saturating_sub(depth + 1).min(MAX_NATIVE_DEPTH);
         let (stack_size, frames) = (self.stack.len(), &mut self.frames);
-        let mut sprint = FastLoop { code, heap, globals, fuel: allowed, calls_left, stack_size, frames };
-        sprint.run::<false>(closure, &code[closure.function], pc, &mut self.stack[base as usize..]);
-        heap.meter.set_fuel(heap.meter.fuel() - (allowed - sprint.fuel));
+        let mut fast_loop = FastLoop { code, heap, globals, fuel: allowed, calls_left, stack_size, frames };
+        fast_loop.run::<false>(closure, &code[closure.function], pc, &mut self.stack[base as usize..]);
+        heap.meter.set_fuel(heap.meter.fuel() - (allowed - fast_loop.fuel));
         self.frames[depth..].reverse();
     }
 }
 
 impl FastLoop<'_> {
-    /// `stack` starts with the function's registers. Gives the one with its value, if it is a callee and returns.
+    /// `stack` starts with the function's registers. Returns the result's register, if it is a callee and returns.
     #[inline(never)]
     fn run<const IS_CALLEE: bool>(
         &mut self,
@@ -88,7 +88,7 @@ impl FastLoop<'_> {
                 ahead = function.ops[$target as usize..].iter()
             };
         }
-        macro_rules! give_up {
+        macro_rules! bail_out {
             () => {{
                 cold_path();
                 break;
@@ -100,7 +100,7 @@ impl FastLoop<'_> {
                 match (&$a, &$b) {
                     (&Value::Num(a), &Value::Num(b)) => r!($to) = Value::Num(a $op b),
                     (&Value::Vec3(a), &Value::Vec3(b)) => r!($to) = rarely(Value::Vec3(a $op b)),
-                    _ => give_up!(),
+                    _ => bail_out!(),
                 }
             };
         }
@@ -111,7 +111,7 @@ impl FastLoop<'_> {
                     (&Value::Num(a), &Value::Num(b)) => r!($to) = Value::Num(a $op b),
                     (&Value::Vec3(a), &Value::Num(b)) => r!($to) = rarely(Value::Vec3(a $op b)),
                     (&Value::Num(a), &Value::Vec3(b)) if stringify!($op) == "*" => r!($to) = rarely(Value::Vec3(a * b)),
-                    _ => give_up!(),
+                    _ => bail_out!(),
                 }
             };
         }
@@ -128,7 +128,7 @@ impl FastLoop<'_> {
             ($a:expr, $b:expr, $orders:expr) => {
                 match (&$a, &$b) {
                     (Value::Num(a), Value::Num(b)) => $orders.holds_for_one(*a, *b),
-                    _ => give_up!(),
+                    _ => bail_out!(),
                 }
             };
         }
@@ -137,7 +137,7 @@ impl FastLoop<'_> {
                 match (&$a, &$b) {
                     (Value::Num(a), Value::Num(b)) => a == b,
                     (Value::Keyword(a), Value::Keyword(b)) => a == b,
-                    _ => give_up!(),
+                    _ => bail_out!(),
                 }
             };
         }
@@ -145,7 +145,7 @@ impl FastLoop<'_> {
             ($instructions:expr) => {{
                 let left = self.fuel - $instructions as i64;
                 if left < 0 {
-                    give_up!();
+                    bail_out!();
                 }
                 self.fuel = left;
             }};
@@ -176,7 +176,7 @@ impl FastLoop<'_> {
                 Op::Nil { to, count: 1 } => r!(to) = Value::Nil,
                 Op::Global { to, id } => match self.globals.get(id.0 as usize) {
                     Some(Some(value)) => r!(to) = *value,
-                    _ => give_up!(),
+                    _ => bail_out!(),
                 },
                 Op::Capture { to, index } => r!(to) = self.heap.slots(closure.slots)[index as usize],
                 Op::Itself { to } => r!(to) = Value::Function(closure),
@@ -200,13 +200,13 @@ impl FastLoop<'_> {
                 Op::NDiv { to, n, b } => product!(to, Value::Num(n), /, r!(b)),
                 Op::Part { to, from, index } => match &r!(from) {
                     Value::Vec3(vector) => r!(to) = Value::Num(vector[usize::from(index)]),
-                    _ => give_up!(),
+                    _ => bail_out!(),
                 },
                 Op::Vector { to, first, count: 3 } => match stack[usize::from(first)..] {
                     [Value::Num(x), Value::Num(y), Value::Num(z), ..] => {
                         r!(to) = Value::Vec3(DVec3::new(x, y, z))
                     }
-                    _ => give_up!(),
+                    _ => bail_out!(),
                 },
 
                 Op::Jump { target } => jump!(target),
@@ -235,15 +235,15 @@ impl FastLoop<'_> {
                 }
 
                 Op::Call { callee, count } => {
-                    let Value::Function(called) = r!(callee) else { give_up!() };
+                    let Value::Function(called) = r!(callee) else { bail_out!() };
                     let (next, above) = (&self.code[called.function], &mut stack[usize::from(callee) + 1..]);
                     let is_plain = next.takes_exactly(count.into()) && fast_paths::are_on();
                     if !is_plain || self.calls_left == 0 || above.len() < WINDOW {
-                        give_up!();
+                        bail_out!();
                     }
                     pay!(next.ops.len());
                     self.calls_left -= 1;
-                    let Some(from) = self.run::<true>(called, next, 0, above) else { give_up!() };
+                    let Some(from) = self.run::<true>(called, next, 0, above) else { bail_out!() };
                     self.calls_left += 1;
                     copy!(r!(callee), above[usize::from(from)]);
                 }
@@ -262,7 +262,7 @@ impl FastLoop<'_> {
     }
 }
 
-/// Keeps a case out of the way of the one for numbers.
+/// Marks a case as cold, so that the one for numbers stays on the straight path.
 #[inline(always)]
 fn rarely(value: Value) -> Value {
     cold_path();

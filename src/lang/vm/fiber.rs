@@ -1,18 +1,17 @@
-//! Tasks that are not running.
+//! Stackful coroutines. A fiber is a suspended task's call frames and live registers, copied off the VM's stack
+//! when it yields and back when it resumes. It is plain data, so it can be cloned and saved.
 
 use serde::{Deserialize, Serialize};
 
-use super::{CallFrame, Vm};
+use super::{CallFrame, Site, Vm};
 use crate::lang::loaded_code::LoadedCode;
 use crate::lang::op::Address;
 use crate::lang::source::Span;
 use crate::lang::value::Value;
 
-use super::Site;
-
 /// Above this many registers a fiber takes the whole stack with it, so that waiting at each level of a
 /// deep recursion does not copy all the levels below.
-const LARGE: usize = 1024;
+const MAX_COPIED: usize = 1024;
 
 /// A suspended call, waiting for one value.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -22,7 +21,7 @@ pub struct Fiber {
     registers: Vec<Value>,
 }
 
-/// Where code goes on when a scope that it opened ends.
+/// Where code resumes when a scope that it opened ends or is cancelled: the target of stack unwinding.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Landing {
     pub(super) frames: u32,
@@ -31,7 +30,7 @@ pub struct Landing {
 }
 
 impl Fiber {
-    /// Where the fiber will go on, if nothing moves it.
+    /// Where the fiber will resume, unless it is unwound.
     pub fn landing(&self) -> Landing {
         let pc = self.frames.last().map_or(0, |frame| frame.pc);
         Landing { frames: self.frames.len() as u32, pc, registers: self.registers.len() as u32 }
@@ -44,7 +43,7 @@ impl Fiber {
         }
     }
 
-    /// Abandons all that was begun since `landing`.
+    /// Drops the frames and registers above `resume_point`.
     pub fn unwind(&mut self, landing: Landing) {
         self.frames.truncate(landing.frames as usize);
         self.registers.truncate(landing.registers as usize);
@@ -57,7 +56,7 @@ impl Fiber {
         Site { library, frames: &self.frames }
     }
 
-    /// The form that opened the scope which ends at `landing`.
+    /// The form that opened the scope which ends at `resume_point`.
     pub fn span_at(&self, library: &LoadedCode, landing: Landing) -> Option<Span> {
         let (inner, outer) = self.frames.get(..landing.frames as usize)?.split_last()?;
         let frames = [outer, &[CallFrame { pc: landing.pc, ..*inner }]].concat();
@@ -76,7 +75,7 @@ impl Fiber {
 impl Vm {
     /// Moves the suspended code out of the VM.
     pub fn park(&mut self, fiber: &mut Fiber) {
-        if self.awaited > LARGE {
+        if self.awaited > MAX_COPIED {
             self.stack.truncate(self.awaited);
             fiber.registers = std::mem::take(&mut self.stack);
             fiber.frames = std::mem::take(&mut self.frames);
@@ -91,7 +90,7 @@ impl Vm {
     pub fn resume(&mut self, fiber: &mut Fiber, value: Value) {
         debug_assert!(self.frames.is_empty());
         let live = fiber.registers.len();
-        if fiber.registers.capacity() > LARGE {
+        if fiber.registers.capacity() > MAX_COPIED {
             self.stack = std::mem::take(&mut fiber.registers);
             self.frames = std::mem::take(&mut fiber.frames);
             self.make_room(live);
@@ -103,7 +102,7 @@ impl Vm {
         self.stack[live] = value;
     }
 
-    /// Abandons all that the running code has begun since `landing`.
+    /// As [`Fiber::unwind`], for the running code.
     pub fn unwind(&mut self, landing: Landing) {
         self.frames.truncate(landing.frames as usize);
         if let Some(frame) = self.frames.last_mut() {

@@ -1,7 +1,7 @@
-//! A register machine whose whole state is plain data.
+//! A register VM: a bytecode interpreter whose whole state is plain data.
 //!
-//! All tasks take turns on one stack. A task that waits is copied out into a [`Fiber`], which holds only
-//! its live registers. Words never call back into script: they suspend it, and whoever runs the VM
+//! Tasks are coroutines that take turns on one stack. A task that yields is copied out into a [`Fiber`], which
+//! holds only its live registers. Words never call back into script: they suspend it, and whoever runs the VM
 //! does what they asked.
 
 mod batch;
@@ -28,7 +28,7 @@ use super::op::Address;
 use super::source::Span;
 use super::value::{Closure, GlobalId, Value, WordId};
 
-/// How many registers a function can reach.
+/// The size of a function's register window.
 pub const WINDOW: usize = 256;
 
 #[derive(Clone, Debug, Default)]
@@ -37,13 +37,13 @@ pub struct Vm {
     frames: Vec<CallFrame>,
     /// Where on the stack the last exit left its value, and where the value that it waits for will go.
     awaited: usize,
-    /// The VM pauses when less fuel than this is left.
+    /// The VM pauses at a safepoint when less fuel than this is left.
     pause_below: i64,
-    /// A loop that last turned with more fuel than this is not what used it up.
+    /// A loop whose last iteration had more fuel than this is not blamed for running out.
     blame_below: i64,
     /// The outermost loop seen since the fuel ran low, with its depth in calls.
     runaway: Option<(usize, Span)>,
-    /// Values that only Rust holds while script runs.
+    /// Temporary GC roots: values that only Rust holds while script runs.
     pinned: Vec<Value>,
 }
 
@@ -70,7 +70,7 @@ pub enum Exit {
     Left,
 }
 
-/// What code runs in: a scene, or nothing much while a macro expands.
+/// What code runs in: a scene, or a stub while a macro expands.
 pub trait Environment {
     fn heap(&mut self) -> &mut Heap;
 
@@ -85,7 +85,7 @@ pub trait Environment {
     /// Calls a word that is not pure. `None` suspends the caller.
     fn call(&mut self, word: WordId, args: &Args) -> Result<Option<Value>>;
 
-    /// Replaces a word's argument with its value, or gives false if the word itself must be called.
+    /// Runs an intrinsic in place on its argument, or returns false if the word itself must be called.
     fn shortcut(&mut self, _slot: u8, _value: &mut Value) -> bool {
         false
     }
@@ -103,10 +103,10 @@ pub trait Environment {
 
     fn remember(&mut self, _site: Site, _value: Value) {}
 
-    /// Called every so many instructions: the time to collect garbage, or to stop.
+    /// The safepoint, reached every so many instructions: the time to collect garbage, or to be interrupted.
     fn pause(&mut self, vm: &Vm) -> Result<()>;
 
-    /// Collects all garbage now, if that can be done. Gives whether it freed anything.
+    /// Collects all garbage now, if that can be done. Returns whether it freed anything.
     fn reclaim(&mut self, _vm: &Vm) -> bool {
         false
     }
@@ -146,7 +146,7 @@ impl Vm {
         self.pause_below = if fuel < 3 * SLICE { i64::MAX } else { fuel - SLICE };
     }
 
-    /// What the collector must keep for the running code. Some may be left over from earlier calls.
+    /// The GC roots of the running code. They are conservative: some may be dead registers of earlier calls.
     pub fn roots(&self) -> impl Iterator<Item = Value> {
         let closures = self.frames.iter().map(|frame| Value::Function(frame.closure));
         self.stack[..self.top()].iter().chain(&self.pinned).copied().chain(closures)
@@ -156,7 +156,7 @@ impl Vm {
         self.top() * size_of::<Value>() + size_of_val(&*self.frames)
     }
 
-    /// Gives back the memory that a deep recursion took.
+    /// Frees the memory that a deep recursion took.
     pub fn shrink(&mut self) {
         if self.frames.is_empty() && self.stack.len() > 64 * WINDOW {
             (self.stack, self.frames) = (Vec::new(), Vec::new());

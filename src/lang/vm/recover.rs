@@ -11,7 +11,7 @@ use crate::lang::op::Op;
 use crate::lang::word::Native;
 
 impl Vm {
-    /// Runs on if the fault can be overcome, and otherwise gives it its place.
+    /// Continues if a retry succeeds, and otherwise adds the fault's span and stack trace.
     #[cold]
     #[inline(never)]
     pub(super) fn recover(

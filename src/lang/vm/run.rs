@@ -1,6 +1,6 @@
-//! The outer loop: each instruction that the inner loop, in `plain.rs`, has left to it.
+//! The outer dispatch loop: the slow paths, which `fast_loop.rs` leaves to it.
 
-use super::call::{call_word, stand_in};
+use super::call::{call_inlined_word, call_word};
 use super::fast_loop::copy;
 use super::{CallFrame, Environment, Exit, Site, Vm, WINDOW};
 use crate::lang::args::{Arg, Args};
@@ -25,7 +25,7 @@ impl Vm {
     ) -> Result<Exit> {
         loop {
             let (heap, globals) = env.readable();
-            self.run_plain(&library.code, heap, globals);
+            self.run_fast(&library.code, heap, globals);
 
             let depth = self.frames.len() - 1;
             let CallFrame { closure, pc, base } = self.frames[depth];
@@ -43,10 +43,10 @@ impl Vm {
                     Site { library, frames: &self.frames[floor..] }
                 };
             }
-            // The value of the word that the instruction stands for.
+            // The value of the word that the instruction inlines.
             macro_rules! word {
                 ($($operand:expr),*) => {
-                    stand_in(env, site!(), &[$($operand),*])?
+                    call_inlined_word(env, site!(), &[$($operand),*])?
                 };
             }
             macro_rules! jump_if {
@@ -71,7 +71,7 @@ impl Vm {
             }
 
             match function.ops[pc as usize - 1] {
-                // These are always plain.
+                // The fast loop always handles these.
                 Op::Move { .. } | Op::Number { .. } | Op::Constant { .. } | Op::Capture { .. } => {}
                 Op::Itself { .. }
                 | Op::Load { .. }

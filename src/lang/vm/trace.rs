@@ -1,4 +1,4 @@
-//! Where running code is, in the user's text.
+//! Stack traces: where running code is in the user's text, and which loop to blame when fuel runs out.
 
 use std::hash::{Hash, Hasher};
 
@@ -12,12 +12,12 @@ use crate::lang::loaded_code::LoadedCode;
 use crate::lang::source::Span;
 
 /// A report shows no more calls than this.
-const CALLS_SHOWN: usize = 12;
+const MAX_CALLS_SHOWN: usize = 12;
 
-/// What looking at one call costs in instructions.
-const LOOKING: usize = 4;
+/// The fuel that walking one frame costs.
+const FRAME_COST: usize = 4;
 
-/// Calls in progress, innermost last.
+/// A view of the call stack, innermost frame last.
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
     pub library: &'a LoadedCode,
@@ -25,8 +25,8 @@ pub struct Site<'a> {
 }
 
 impl<'a> Site<'a> {
-    /// Each function with the place it has reached, innermost first.
-    fn places(self) -> impl Iterator<Item = (&'a Function, Span)> {
+    /// Each function with the span it has reached, innermost first.
+    fn spans(self) -> impl Iterator<Item = (&'a Function, Span)> {
         self.frames.iter().rev().map(move |frame| {
             let function = &self.library.code[frame.closure.function];
             let reached = (frame.pc as usize).checked_sub(1).and_then(|pc| function.spans.get(pc));
@@ -34,13 +34,13 @@ impl<'a> Site<'a> {
         })
     }
 
-    /// The innermost place in the user's text, or failing that in the library's.
+    /// The innermost span in the user's text, or failing that in the standard library's.
     pub fn span(self) -> Span {
-        let users = self.places().find(|(function, _)| !function.is_library);
-        users.or_else(|| self.places().next()).map(|(_, span)| span).unwrap_or_default()
+        let users = self.spans().find(|(function, _)| !function.is_stdlib);
+        users.or_else(|| self.spans().next()).map(|(_, span)| span).unwrap_or_default()
     }
 
-    /// Tells this chain of calls from any other. It is no good across runtimes.
+    /// A hash of the call stack. It is not stable across runtimes.
     pub fn key(self, salt: u64) -> u64 {
         let mut hasher = FxHasher::default();
         salt.hash(&mut hasher);
@@ -55,12 +55,12 @@ impl<'a> Site<'a> {
         self.library.code[frame.closure.function].site(frame.pc.checked_sub(1)?)
     }
 
-    /// Finishes a fault's message and gives it this place, unless it has one. Adds the calls that led here.
+    /// Finishes a fault's message and sets its span, unless it has one. Adds the stack trace.
     #[cold]
     pub fn locate(self, mut fault: Fault, heap: &Heap) -> Fault {
         // Catching and throwing at every level of a recursion looks at all the calls each time.
         if fault.can_be_caught()
-            && let Err(limit) = heap.meter.charge(self.frames.len() * LOOKING)
+            && let Err(limit) = heap.meter.charge(self.frames.len() * FRAME_COST)
         {
             fault = limit;
         }
@@ -71,24 +71,24 @@ impl<'a> Site<'a> {
             std::mem::take(&mut fault.parts).into_iter().map(|part| self.locate(part, heap)).collect();
         let blame = fault.blame.take();
         if fault.span.is_none() {
-            let is_users = self.places().next().is_some_and(|(function, _)| !function.is_library);
+            let is_users = self.spans().next().is_some_and(|(function, _)| !function.is_stdlib);
             let arguments = self.call_site().filter(|_| is_users).map_or(&[][..], |site| &site.arguments);
             let argument = arguments.iter().find(|(slot, _)| Some(*slot) == blame);
             fault.span = Some(argument.map_or_else(|| self.span(), |(_, span)| *span));
         }
-        self.add_calls(&mut fault.calls);
+        self.add_stack_trace(&mut fault.calls);
         fault
     }
 
-    fn add_calls(self, calls: &mut Vec<Call>) {
-        let mut places = self.places().skip_while(|(function, _)| function.is_library);
-        let Some((mut callee, _)) = places.next() else { return };
-        for (caller, span) in places {
-            if !caller.is_library {
+    fn add_stack_trace(self, calls: &mut Vec<Call>) {
+        let mut spans = self.spans().skip_while(|(function, _)| function.is_stdlib);
+        let Some((mut callee, _)) = spans.next() else { return };
+        for (caller, span) in spans {
+            if !caller.is_stdlib {
                 let name = callee.name.as_deref().unwrap_or("fn");
                 match calls.iter().position(|call| call.span == span && call.name == name) {
                     Some(earlier) => calls[earlier].times += 1,
-                    None if calls.len() < CALLS_SHOWN => {
+                    None if calls.len() < MAX_CALLS_SHOWN => {
                         calls.push(Call { name: name.into(), span, times: 1 })
                     }
                     None => {}
@@ -123,15 +123,15 @@ impl Vm {
         self.runaway.map(|(_, span)| span)
     }
 
-    /// The loop to blame for a step that never ends is the outermost that is still going round.
+    /// The loop to blame for a step that never ends is the outermost that is still running.
     pub(super) fn note_loop(&mut self, library: &LoadedCode) {
         let site = Site { library, frames: &self.frames };
-        let Some((function, span)) = site.places().next() else { return };
+        let Some((function, span)) = site.spans().next() else { return };
         let depth = self.frames.len();
         let is_outer = |(known_depth, known): (usize, Span)| {
             depth < known_depth || (depth == known_depth && span.contains(known))
         };
-        if !function.is_library && self.runaway.is_none_or(is_outer) {
+        if !function.is_stdlib && self.runaway.is_none_or(is_outer) {
             self.runaway = Some((depth, span));
         }
     }

@@ -1,4 +1,4 @@
-//! One function while it is being written: its instructions, constants and registers.
+//! One function while it is being emitted: its instructions, constants, registers and upvalues.
 
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,7 @@ use crate::lang::value::{Value, WordId};
 const MAX_REGISTERS: usize = 250;
 
 #[derive(Default)]
-pub struct Builder {
+pub struct FunctionBuilder {
     ops: Vec<Op>,
     spans: Vec<Span>,
     sites: Vec<CallSite>,
@@ -23,9 +23,9 @@ pub struct Builder {
     locals: FxHashMap<LocalId, Capture>,
     loops: Vec<Loop>,
     in_use: usize,
-    most_in_use: usize,
-    /// Where jumps were last pointed.
-    landed_at: Address,
+    max_in_use: usize,
+    /// The address that jumps were last patched to.
+    last_target: Address,
 }
 
 #[derive(Clone)]
@@ -35,7 +35,7 @@ pub struct Loop {
     pub span: Span,
 }
 
-impl Builder {
+impl FunctionBuilder {
     pub fn finish(self, header: Function) -> Function {
         let is_steady = matches!(&*self.ops, [arguments @ .., _, Op::Return { .. }] if arguments.iter().all(Op::is_steady));
         Function {
@@ -64,20 +64,20 @@ impl Builder {
         self.ops.get(address as usize).copied()
     }
 
-    /// Pushes an instruction that calls or stands for a word, with the places of its arguments.
+    /// Pushes an instruction that calls or inlines a word, with the spans of its arguments.
     pub fn push_call(&mut self, op: Op, span: Span, word: WordId, arguments: Vec<(Slot, Span)>) -> Address {
         let address = self.push(op, span);
         self.sites.push(CallSite { address, word, arguments: arguments.into() });
         address
     }
 
-    /// A jump whose target [`Builder::land`] will set.
+    /// A forward jump, whose target [`Self::patch_jumps`] will set.
     pub fn jump(&mut self, span: Span) -> Address {
         self.push(Op::Jump { target: 0 }, span)
     }
 
-    /// Points jumps at the next instruction.
-    pub fn land(&mut self, jumps: impl IntoIterator<Item = Address>) {
+    /// Backpatches jumps to the next instruction.
+    pub fn patch_jumps(&mut self, jumps: impl IntoIterator<Item = Address>) {
         let here = self.next_address();
         for jump in jumps {
             if let Op::Jump { target }
@@ -88,14 +88,14 @@ impl Builder {
             | Op::EqualK { target, .. }
             | Op::Recall { target, .. } = &mut self.ops[jump as usize]
             {
-                (*target, self.landed_at) = (here, here);
+                (*target, self.last_target) = (here, here);
             }
         }
     }
 
-    /// Has the last instruction put its result in `new`, if it is arithmetic and the only source of `old`.
+    /// A peephole optimisation: retargets the last instruction to `new`, if it is arithmetic and the only source of `old`.
     pub fn redirect(&mut self, old: Register, new: Register) -> bool {
-        let is_only_source = fast_paths::are_on() && self.landed_at as usize != self.ops.len();
+        let is_only_source = fast_paths::are_on() && self.last_target as usize != self.ops.len();
         let result = self.ops.last_mut().and_then(Op::arithmetic_result);
         result.filter(|to| is_only_source && **to == old).map(|to| *to = new).is_some()
     }
@@ -110,23 +110,18 @@ impl Builder {
     }
 
     /// When registers run out this gives nonsense, and the function is refused at its end.
-    pub fn take(&mut self) -> Register {
+    pub fn allocate(&mut self) -> Register {
         self.in_use += 1;
-        self.most_in_use = self.most_in_use.max(self.in_use);
+        self.max_in_use = self.max_in_use.max(self.in_use);
         (self.in_use - 1).min(MAX_REGISTERS) as Register
     }
 
-    pub fn give_back(&mut self, in_use: usize) {
+    pub fn free_to(&mut self, in_use: usize) {
         self.in_use = in_use;
     }
 
-    /// Gives back `register` and all above it.
-    pub fn give_back_from(&mut self, register: Register) {
-        self.in_use = usize::from(register);
-    }
-
     pub fn is_too_large(&self) -> bool {
-        self.most_in_use > MAX_REGISTERS
+        self.max_in_use > MAX_REGISTERS
     }
 
     pub fn bind(&mut self, local: LocalId, register: Register) {
@@ -141,13 +136,13 @@ impl Builder {
     }
 
     /// Where a local is, after capturing it from the enclosing functions if it is theirs.
-    pub fn reach(&mut self, enclosing: &mut [Builder], local: LocalId) -> Capture {
+    pub fn resolve_upvalue(&mut self, enclosing: &mut [FunctionBuilder], local: LocalId) -> Capture {
         if let Some(place) = self.locals.get(&local) {
             return *place;
         }
         // Only a tree with errors in it, which never runs, can use a local that nothing binds.
         let Some((parent, enclosing)) = enclosing.split_last_mut() else { return Capture::Register(0) };
-        self.captures.push(parent.reach(enclosing, local));
+        self.captures.push(parent.resolve_upvalue(enclosing, local));
         *self.locals.entry(local).or_insert(Capture::Captured(self.captures.len() as u32 - 1))
     }
 

@@ -1,7 +1,7 @@
-//! What needs its parts side by side in the topmost registers: calls, collections and scopes.
+//! Calls, collection literals and scopes, whose operands go in consecutive registers at the top of the frame.
 
-use super::operators::{Operator, argument_places};
-use super::{Emitter, To};
+use super::operators::{Operator, argument_spans};
+use super::{Codegen, To};
 use crate::lang::code::Function;
 use crate::lang::fast_paths;
 use crate::lang::fault::Slot;
@@ -11,14 +11,14 @@ use crate::lang::tree::{Expr, ExprKind, WordCall};
 use crate::lang::value::Value;
 use crate::lang::word::Kind;
 
-/// More parts than this are gathered in several goes, so that a long literal needs few registers.
-pub const WIDEST: usize = 32;
+/// More parts than this are gathered in chunks, so that a long literal needs few registers.
+pub const MAX_OPERANDS: usize = 32;
 
-impl Emitter<'_> {
-    /// Gives the register that holds the value, should the callee return to this function after all.
+impl Codegen<'_> {
+    /// Returns the register that holds the value, should the callee return to this function after all.
     pub(super) fn tail_call(&mut self, expr: &Expr) -> Option<Register> {
         let (callee, arguments, spreads) = self.as_call(expr)?;
-        let top = self.current.take();
+        let top = self.current.allocate();
         self.call(callee, arguments, spreads, true, top, expr.span);
         Some(top)
     }
@@ -45,8 +45,8 @@ impl Emitter<'_> {
             }
             ExprKind::Word(call) => self.word(call, &call.positional, top, span),
             ExprKind::Vector(items) => self.vector(items, top, span),
-            ExprKind::Map(items) if items.len() <= WIDEST => {
-                let count = self.side_by_side(items, top);
+            ExprKind::Map(items) if items.len() <= MAX_OPERANDS => {
+                let count = self.consecutive(items, top);
                 self.current.push(Op::Map { to: top, first: top, count }, span);
             }
             ExprKind::Map(items) => {
@@ -58,11 +58,11 @@ impl Emitter<'_> {
                 let failure = self.current.jump(span);
                 self.scope_body(body, top, span);
                 let end = self.current.jump(span);
-                self.current.land([failure]);
+                self.current.patch_jumps([failure]);
                 self.current.bind(*caught, top);
                 let from = self.fresh(handler);
                 self.current.push(Op::Move { to: top, from }, span);
-                self.current.land([end]);
+                self.current.patch_jumps([end]);
             }
             ExprKind::Finally(body, cleanup) => {
                 self.expr(cleanup, To::Register(top));
@@ -75,8 +75,8 @@ impl Emitter<'_> {
     }
 
     /// Puts values in the registers from `first` on, which must be the topmost.
-    fn side_by_side(&mut self, values: &[Expr], first: Register) -> u8 {
-        self.current.give_back_from(first);
+    fn consecutive(&mut self, values: &[Expr], first: Register) -> u8 {
+        self.current.free_to(first.into());
         for value in values {
             self.fresh(value);
         }
@@ -89,20 +89,20 @@ impl Emitter<'_> {
     }
 
     fn vector(&mut self, items: &[Expr], top: Register, span: Span) {
-        if items.len() <= WIDEST {
-            let count = self.side_by_side(items, top);
+        if items.len() <= MAX_OPERANDS {
+            let count = self.consecutive(items, top);
             self.current.push(Op::Vector { to: top, first: top, count }, span);
         } else {
-            self.current.give_back_from(top);
-            let pieces = items.chunks(items.len().div_ceil(WIDEST).max(WIDEST));
+            self.current.free_to(top.into());
+            let pieces = items.chunks(items.len().div_ceil(MAX_OPERANDS).max(MAX_OPERANDS));
             let count = pieces.len() as u8;
             for piece in pieces {
-                let register = self.current.take();
+                let register = self.current.allocate();
                 self.vector(piece, register, span);
             }
             self.primitive("quasi-vector", top, count, span);
         }
-        self.current.give_back(usize::from(top) + 1);
+        self.current.free_to(usize::from(top) + 1);
     }
 
     fn call(
@@ -115,12 +115,12 @@ impl Emitter<'_> {
         span: Span,
     ) {
         self.expr(function, To::Register(callee));
-        let first = self.current.take();
-        let op = if arguments.len() > WIDEST && !spreads {
+        let first = self.current.allocate();
+        let op = if arguments.len() > MAX_OPERANDS && !spreads {
             self.vector(arguments, first, span);
             Op::Apply { callee, count: 1, is_tail }
         } else {
-            match (self.side_by_side(arguments, first), spreads, is_tail) {
+            match (self.consecutive(arguments, first), spreads, is_tail) {
                 (count, true, _) => Op::Apply { callee, count, is_tail },
                 (count, false, true) => Op::TailCall { callee, count },
                 (count, false, false) => Op::Call { callee, count },
@@ -130,21 +130,21 @@ impl Emitter<'_> {
     }
 
     fn word(&mut self, call: &WordCall, arguments: &[Expr], first: Register, span: Span) {
-        if arguments.len() > WIDEST && call.options.is_empty() {
+        if arguments.len() > MAX_OPERANDS && call.options.is_empty() {
             let callee = Expr { kind: ExprKind::Constant(Value::Word(call.word)), span };
             return self.call(&callee, arguments, false, false, first, span);
         }
-        let (positional, mut places) = (self.side_by_side(arguments, first), argument_places(arguments));
+        let (positional, mut spans) = (self.consecutive(arguments, first), argument_spans(arguments));
 
         // Options lie in the order declared, but are evaluated in the order written.
         let options = call.options.iter().map(|(index, _)| index + 1).max().unwrap_or(0);
-        let registers: Vec<Register> = (0..options).map(|_| self.current.take()).collect();
+        let registers: Vec<Register> = (0..options).map(|_| self.current.allocate()).collect();
         if options > call.options.len() {
             self.current.push(Op::Nil { to: registers[0], count: options as u8 }, span);
         }
         for (index, value) in &call.options {
             self.expr(value, To::Register(registers[*index]));
-            places.push((Slot::Option(*index), value.span));
+            spans.push((Slot::Option(*index), value.span));
         }
         let word = &self.library.dictionary[call.word];
         let is_plain = options == 0 && arguments.len() == *word.arity().start();
@@ -152,7 +152,7 @@ impl Emitter<'_> {
             Some(slot) => Op::Shortcut { at: first, slot, arguments: positional },
             None => Op::Word { word: call.word, first, positional, options: options as u8 },
         };
-        self.current.push_call(op, span, call.word, places);
+        self.current.push_call(op, span, call.word, spans);
         if let Some(body) = &call.body {
             self.scope(body, first, span);
         }
@@ -162,11 +162,11 @@ impl Emitter<'_> {
     fn scope(&mut self, body: &Expr, at: Register, span: Span) {
         let end = self.current.jump(span);
         self.scope_body(body, at, span);
-        self.current.land([end]);
+        self.current.patch_jumps([end]);
     }
 
     fn scope_body(&mut self, body: &Expr, at: Register, span: Span) {
-        self.current.give_back(usize::from(at) + 1);
+        self.current.free_to(usize::from(at) + 1);
         self.expr(body, To::Register(at));
         self.current.push(Op::Leave { at }, span);
     }
@@ -175,15 +175,15 @@ impl Emitter<'_> {
         let has_subject =
             self.library.dictionary[call.word].subject_given(call.positional.len()) == Some(true);
         let (subject, arguments) = call.positional.split_at(usize::from(has_subject));
-        self.side_by_side(subject, first);
+        self.consecutive(subject, first);
         let function = self.function(Function::default(), span, |this| {
-            let from = this.current.take();
+            let from = this.current.allocate();
             this.word(call, arguments, from, span);
             this.current.push(Op::Return { from }, span);
         });
-        let to = self.current.take();
+        let to = self.current.allocate();
         self.current.push(Op::Closure { to, function }, span);
         let op = Op::Start { word: call.word, first, has_subject };
-        self.current.push_call(op, span, call.word, argument_places(subject));
+        self.current.push_call(op, span, call.word, argument_spans(subject));
     }
 }

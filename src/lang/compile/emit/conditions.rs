@@ -1,14 +1,14 @@
-//! Choices. A test becomes jumps, without ever making `true` or `false`.
+//! Conditionals, as jumping code: a test becomes branches, without ever making `true` or `false`.
 
-use super::operators::{Operator, argument_places, number};
-use super::{Emitter, To};
+use super::operators::{Operator, argument_spans, number};
+use super::{Codegen, To};
 use crate::lang::op::{Address, Op};
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind};
 use crate::lang::value::Value;
 
-impl Emitter<'_> {
-    pub(super) fn choose(&mut self, arms: &[(Expr, Expr)], otherwise: &Expr, to: To) {
+impl Codegen<'_> {
+    pub(super) fn conditional(&mut self, arms: &[(Expr, Expr)], otherwise: &Expr, to: To) {
         let mut ends = Vec::new();
         for (test, result) in arms {
             let skips = self.jump_if(test, false);
@@ -16,31 +16,31 @@ impl Emitter<'_> {
             if to != To::Caller {
                 ends.push(self.current.jump(result.span));
             }
-            self.current.land(skips);
+            self.current.patch_jumps(skips);
         }
         self.expr(otherwise, to);
-        self.current.land(ends);
+        self.current.patch_jumps(ends);
     }
 
-    /// `and` or `or`: gives the first value whose truth is `stops_at`, or else the last.
+    /// `and` or `or`: returns the first value whose truth is `stops_at`, or else the last.
     pub(super) fn short_circuit(&mut self, parts: &[Expr], stops_at: bool, span: Span, to: To) {
         let Some((last, others)) = parts.split_last() else {
             return self.literal(if stops_at { Value::Nil } else { Value::Bool(true) }, span, to);
         };
-        let value = if let To::Register(register) = to { register } else { self.current.take() };
+        let value = if let To::Register(register) = to { register } else { self.current.allocate() };
         let mut stops = Vec::new();
         for part in others {
             self.expr(part, To::Register(value));
             stops.push(self.current.push(Op::Test { value, when: stops_at, target: 0 }, part.span));
         }
         self.expr(last, to);
-        self.current.land(stops);
+        self.current.patch_jumps(stops);
         if to == To::Caller {
             self.current.push(Op::Return { from: value }, span);
         }
     }
 
-    /// Gives the jumps that are taken if the test's truth is `when`.
+    /// Returns the jumps that are taken if the test's truth is `when`.
     pub(super) fn jump_if(&mut self, test: &Expr, when: bool) -> Vec<Address> {
         let in_use = self.current.in_use();
         let jumps = match &test.kind {
@@ -54,7 +54,7 @@ impl Emitter<'_> {
                 self.current.push(Op::Test { value, when, target: 0 }, test.span)
             })],
         };
-        self.current.give_back(in_use);
+        self.current.free_to(in_use);
         jumps
     }
 
@@ -64,7 +64,7 @@ impl Emitter<'_> {
             return stops;
         }
         let through = self.current.jump(span);
-        self.current.land(stops);
+        self.current.patch_jumps(stops);
         vec![through]
     }
 
@@ -84,6 +84,6 @@ impl Emitter<'_> {
             }
             None => Op::Equal { a, b: self.operand(right), when, target },
         };
-        Some(self.current.push_call(op, test.span, call.word, argument_places(&call.positional)))
+        Some(self.current.push_call(op, test.span, call.word, argument_spans(&call.positional)))
     }
 }

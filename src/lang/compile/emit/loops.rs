@@ -1,12 +1,12 @@
-//! Going round a loop again.
+//! `recur`: a loop's back edge, and the superinstruction for counted loops.
 
 use super::builder::Loop;
 use super::operators::{Arithmetic, Operator, number};
-use super::{Emitter, To};
+use super::{Codegen, To};
 use crate::lang::op::{Op, Register};
 use crate::lang::tree::{Expr, ExprKind, Place};
 
-impl Emitter<'_> {
+impl Codegen<'_> {
     pub(super) fn recur(&mut self, values: &[Expr]) {
         let Some(target) = self.current.innermost_loop() else { return };
         let (mut moves, mut count) = (Vec::new(), None);

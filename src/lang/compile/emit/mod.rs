@@ -1,7 +1,7 @@
-//! From a tree to instructions.
+//! Code generation: from the syntax tree to bytecode, in one pass.
 //!
-//! Registers are used as a stack: an expression's value goes in a register that its parent has just
-//! taken, and all that it takes beyond that is given back when it ends.
+//! Registers are allocated as a stack: an expression's value goes in a register that its parent has just
+//! allocated, and its temporaries are freed when it ends.
 
 mod builder;
 mod calls;
@@ -11,7 +11,7 @@ mod operators;
 
 use std::sync::Arc;
 
-use builder::Builder;
+use builder::FunctionBuilder;
 
 use crate::lang::code::{Capture, Function, Rest};
 use crate::lang::diagnostic::Diagnostic;
@@ -28,14 +28,14 @@ pub fn emit(
     heap: &mut Heap,
     source: &Arc<Source>,
     tree: &Tree,
-    is_library: bool,
+    is_stdlib: bool,
 ) -> (Closure, Option<Diagnostic>) {
-    let mut emitter = Emitter {
+    let mut emitter = Codegen {
         library,
         heap,
         locals: &tree.locals,
-        is_library,
-        current: Builder::default(),
+        is_stdlib,
+        current: FunctionBuilder::default(),
         enclosing: Vec::new(),
         finished: Vec::new(),
         too_large: None,
@@ -44,7 +44,7 @@ pub fn emit(
         ExprKind::Function(lambda) if tree.is_function => emitter.lambda(lambda, tree.root.span),
         _ => emitter.function(Function::default(), tree.root.span, |this| this.expr(&tree.root, To::Caller)),
     };
-    let Emitter { finished, too_large, .. } = emitter;
+    let Codegen { finished, too_large, .. } = emitter;
     let error = too_large.map(|span| {
         Diagnostic::error(span, "this holds more than 250 names and values at once")
             .hint("split it into functions, or keep the values in a vector or a map")
@@ -52,13 +52,13 @@ pub fn emit(
     (Closure { function, slots: library.code.install(heap, source, finished) }, error)
 }
 
-struct Emitter<'a> {
+struct Codegen<'a> {
     library: &'a mut LoadedCode,
     heap: &'a mut Heap,
     locals: &'a [Local],
-    is_library: bool,
-    current: Builder,
-    enclosing: Vec<Builder>,
+    is_stdlib: bool,
+    current: FunctionBuilder,
+    enclosing: Vec<FunctionBuilder>,
     finished: Vec<(FunctionId, Function)>,
     too_large: Option<Span>,
 }
@@ -71,7 +71,7 @@ enum To {
     Nowhere,
 }
 
-impl Emitter<'_> {
+impl Codegen<'_> {
     fn function(&mut self, header: Function, span: Span, body: impl FnOnce(&mut Self)) -> FunctionId {
         self.enclosing.push(std::mem::take(&mut self.current));
         body(self);
@@ -80,7 +80,7 @@ impl Emitter<'_> {
             self.too_large.get_or_insert(span);
         }
         let id = self.library.code.reserve();
-        self.finished.push((id, builder.finish(Function { span, is_library: self.is_library, ..header })));
+        self.finished.push((id, builder.finish(Function { span, is_stdlib: self.is_stdlib, ..header })));
         id
     }
 
@@ -92,7 +92,7 @@ impl Emitter<'_> {
             span,
             |this| {
                 for local in lambda.params.iter().chain(&lambda.itself) {
-                    let to = this.current.take();
+                    let to = this.current.allocate();
                     this.current.bind(*local, to);
                     if Some(*local) == lambda.itself {
                         this.current.push(Op::Itself { to }, span);
@@ -107,7 +107,7 @@ impl Emitter<'_> {
         let (in_use, span) = (self.current.in_use(), expr.span);
         match (&expr.kind, to) {
             (ExprKind::Block(parts), _) => self.block(parts, span, to),
-            (ExprKind::If(arms, otherwise), _) => self.choose(arms, otherwise, to),
+            (ExprKind::If(arms, otherwise), _) => self.conditional(arms, otherwise, to),
             (ExprKind::And(parts), _) => self.short_circuit(parts, false, span, to),
             (ExprKind::Or(parts), _) => self.short_circuit(parts, true, span, to),
             (ExprKind::Loop(locals, body), _) => {
@@ -124,7 +124,7 @@ impl Emitter<'_> {
                 self.current.push(Op::Return { from }, span);
             }
         }
-        self.current.give_back(in_use);
+        self.current.free_to(in_use);
     }
 
     /// The register in which an expression's value will be: a local's own, or a new one.
@@ -143,7 +143,7 @@ impl Emitter<'_> {
     }
 
     fn fresh(&mut self, expr: &Expr) -> Register {
-        let register = self.current.take();
+        let register = self.current.allocate();
         self.expr(expr, To::Register(register));
         register
     }
@@ -204,7 +204,7 @@ impl Emitter<'_> {
                 let recall = self.current.push(Op::Recall { to, target: 0 }, span);
                 self.expr(value, To::Register(to));
                 self.current.push(Op::Remember { from: to, recall }, span);
-                self.current.land([recall]);
+                self.current.patch_jumps([recall]);
             }
             ExprKind::Word(call) if self.operator(expr, call, to) => {}
             _ => self.on_top(to, span, |this, top| this.compound(expr, top)),
@@ -213,7 +213,7 @@ impl Emitter<'_> {
 
     /// Runs `work` with the topmost register, and leaves its value in `to`.
     fn on_top(&mut self, to: Register, span: Span, work: impl FnOnce(&mut Self, Register)) {
-        let top = if usize::from(to) + 1 == self.current.in_use() { to } else { self.current.take() };
+        let top = if usize::from(to) + 1 == self.current.in_use() { to } else { self.current.allocate() };
         work(self, top);
         if top != to {
             self.current.push(Op::Move { to, from: top }, span);
@@ -245,7 +245,7 @@ impl Emitter<'_> {
 
     /// Copies what a local's register holds: its value, or its cell.
     fn storage(&mut self, local: LocalId, to: Register, span: Span) {
-        let op = match self.current.reach(&mut self.enclosing, local) {
+        let op = match self.current.resolve_upvalue(&mut self.enclosing, local) {
             Capture::Register(from) => Op::Move { to, from },
             Capture::Captured(index) => Op::Capture { to, index },
         };
@@ -270,7 +270,7 @@ impl Emitter<'_> {
             Place::Local(local) => match self.current.register_of(local) {
                 Some(to) if !self.is_in_cell(local) => Op::Move { to, from },
                 _ => {
-                    let cell = self.current.take();
+                    let cell = self.current.allocate();
                     self.storage(local, cell, span);
                     Op::Store { cell, from }
                 }

@@ -1,10 +1,10 @@
-//! The words that have instructions of their own.
+//! The words that are inlined as instructions of their own.
 
-use super::calls::WIDEST;
-use super::{Emitter, To};
+use super::calls::MAX_OPERANDS;
+use super::{Codegen, To};
 use crate::lang::fast_paths;
 use crate::lang::fault::Slot;
-use crate::lang::op::{Op, Orders, Register};
+use crate::lang::op::{Op, Orderings, Register};
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, WordCall};
 use crate::lang::value::Value;
@@ -16,7 +16,7 @@ pub enum Operator {
     /// `inc` or `dec`.
     Step(Arithmetic),
     Part(u8),
-    Compare(Orders),
+    Compare(Orderings),
     /// `=`, or with false `not=`.
     Equal(bool),
     Not,
@@ -46,30 +46,30 @@ pub fn number(expr: &Expr) -> Option<f64> {
     }
 }
 
-pub fn argument_places(arguments: &[Expr]) -> Vec<(Slot, Span)> {
+pub fn argument_spans(arguments: &[Expr]) -> Vec<(Slot, Span)> {
     arguments.iter().enumerate().map(|(index, argument)| (Slot::Positional(index), argument.span)).collect()
 }
 
-impl Emitter<'_> {
+impl Codegen<'_> {
     pub(super) fn operator_of(&self, call: &WordCall) -> Option<Operator> {
         let word = &self.library.dictionary[call.word];
         if matches!(word.native, Native::Host(_)) || !(fast_paths::are_on() || word.name == "apply") {
             return None;
         }
         Some(match (&*word.name, call.positional.len()) {
-            ("+", 2..=WIDEST) => Operator::Arithmetic(Arithmetic::Add),
-            ("-", 2..=WIDEST) => Operator::Arithmetic(Arithmetic::Subtract),
-            ("*", 2..=WIDEST) => Operator::Arithmetic(Arithmetic::Multiply),
-            ("/", 2..=WIDEST) => Operator::Arithmetic(Arithmetic::Divide),
+            ("+", 2..=MAX_OPERANDS) => Operator::Arithmetic(Arithmetic::Add),
+            ("-", 2..=MAX_OPERANDS) => Operator::Arithmetic(Arithmetic::Subtract),
+            ("*", 2..=MAX_OPERANDS) => Operator::Arithmetic(Arithmetic::Multiply),
+            ("/", 2..=MAX_OPERANDS) => Operator::Arithmetic(Arithmetic::Divide),
             ("inc", 1) => Operator::Step(Arithmetic::Add),
             ("dec", 1) => Operator::Step(Arithmetic::Subtract),
             ("x", 1) => Operator::Part(0),
             ("y", 1) => Operator::Part(1),
             ("z", 1) => Operator::Part(2),
-            ("<", 2) => Operator::Compare(Orders::LESS),
-            ("<=", 2) => Operator::Compare(Orders::AT_MOST),
-            (">", 2) => Operator::Compare(Orders::GREATER),
-            (">=", 2) => Operator::Compare(Orders::AT_LEAST),
+            ("<", 2) => Operator::Compare(Orderings::LESS),
+            ("<=", 2) => Operator::Compare(Orderings::AT_MOST),
+            (">", 2) => Operator::Compare(Orderings::GREATER),
+            (">=", 2) => Operator::Compare(Orderings::AT_LEAST),
             ("=", 2) => Operator::Equal(true),
             ("not=", 2) => Operator::Equal(false),
             ("not", 1) => Operator::Not,
@@ -78,7 +78,7 @@ impl Emitter<'_> {
         })
     }
 
-    /// Gives false if the call needs the word itself.
+    /// Returns false if the call needs the word itself.
     pub(super) fn operator(&mut self, expr: &Expr, call: &WordCall, to: Register) -> bool {
         let (span, arguments) = (expr.span, &call.positional);
         let op = match self.operator_of(call) {
@@ -91,9 +91,9 @@ impl Emitter<'_> {
                 let failures = self.jump_if(expr, false);
                 self.constant(Value::Bool(true), to, span);
                 let end = self.current.jump(span);
-                self.current.land(failures);
+                self.current.patch_jumps(failures);
                 self.constant(Value::Bool(false), to, span);
-                self.current.land([end]);
+                self.current.patch_jumps([end]);
                 return true;
             }
             Some(Operator::Step(arithmetic)) => {
@@ -103,7 +103,7 @@ impl Emitter<'_> {
                 Op::Part { to, from: self.first_operand(&arguments[0], to), index }
             }
         };
-        self.current.push_call(op, span, call.word, argument_places(arguments));
+        self.current.push_call(op, span, call.word, argument_spans(arguments));
         true
     }
 
@@ -129,10 +129,10 @@ impl Emitter<'_> {
         let later: Vec<_> =
             others.iter().map(|right| (self.operands(to, right), [span, right.span])).collect();
         for (operands, [left, right]) in [(opening, [first.span, second.span])].into_iter().chain(later) {
-            let places = vec![(Slot::Positional(0), left), (Slot::Positional(1), right)];
-            self.current.push_call(instruction(arithmetic, to, operands), span, call.word, places);
+            let spans = vec![(Slot::Positional(0), left), (Slot::Positional(1), right)];
+            self.current.push_call(instruction(arithmetic, to, operands), span, call.word, spans);
         }
-        self.current.give_back(in_use);
+        self.current.free_to(in_use);
     }
 
     fn operands(&mut self, left: Register, right: &Expr) -> Operands {

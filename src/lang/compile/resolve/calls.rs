@@ -1,7 +1,7 @@
 //! Lists: calls to macros, special forms, words and functions.
 
-use super::names::Found;
-use super::{Call, Position, Resolved, Resolver, expr};
+use super::names::Lookup;
+use super::{CallForm, Position, Resolved, Resolver, expr};
 use crate::lang::form::{Form, FormKind};
 use crate::lang::loaded_code::{GlobalKind, Meaning};
 use crate::lang::signature::{Layout, Mismatch};
@@ -20,16 +20,16 @@ impl Resolver<'_, '_> {
             let hint = "the function comes first, as in `(+ 1 2)`; a vector is written `[1 2 3]`";
             return self.fail(head.span, "a list is a call, but this is not a function", hint);
         };
-        let call = Call { form, name, args, position };
+        let call = CallForm { form, name, args, position };
         let place = match self.look_up(name, *origin, true).or_else(|| self.unknown(name, head.span))? {
-            Found::Local(local) => Place::Local(local),
-            Found::Outer(Meaning::Word(id)) => return self.word_call(id, call),
-            Found::Outer(Meaning::Global(id))
+            Lookup::Local(local) => Place::Local(local),
+            Lookup::Outer(Meaning::Word(id)) => return self.word_call(id, call),
+            Lookup::Outer(Meaning::Global(id))
                 if self.compiler.library.global(id).kind == GlobalKind::Macro =>
             {
                 return self.macro_call(id, call);
             }
-            Found::Outer(Meaning::Global(id)) => {
+            Lookup::Outer(Meaning::Global(id)) => {
                 self.file.calls.push((id, form.clone()));
                 Place::Global(id)
             }
@@ -37,13 +37,13 @@ impl Resolver<'_, '_> {
         Some(expr(form.span, ExprKind::Call(Box::new(expr(head.span, ExprKind::Get(place))), self.all(args))))
     }
 
-    fn macro_call(&mut self, id: GlobalId, call: Call) -> Resolved {
-        if self.file.ahead.contains(&id) {
+    fn macro_call(&mut self, id: GlobalId, call: CallForm) -> Resolved {
+        if self.file.forward.contains(&id) {
             let message = format!("the macro `{}` is used before it is defined", call.name);
             return self.fail(call.form.span, message, "move its `defmacro` above this");
         }
         // Once a limit has been passed, each further expansion would only say so again.
-        if self.compiler.heap.meter.fuel() < 0 && self.compiler.findings.error_count() > 0 {
+        if self.compiler.heap.meter.fuel() < 0 && self.compiler.reported.error_count() > 0 {
             return None;
         }
         self.check_call(id, call.form)?;
@@ -93,14 +93,14 @@ impl Resolver<'_, '_> {
     fn has_spaced_unit(&mut self, args: &[Form]) -> bool {
         args.iter().any(|arg| match &arg.kind {
             FormKind::Symbol(name, origin) if Unit::from_suffix(name).is_some() => {
-                matches!(self.look_up(name, *origin, false), None | Some(Found::Outer(Meaning::Word(_))))
+                matches!(self.look_up(name, *origin, false), None | Some(Lookup::Outer(Meaning::Word(_))))
                     && self.spaced_unit(name, arg.span)
             }
             _ => false,
         })
     }
 
-    fn word_call(&mut self, id: WordId, call: Call) -> Resolved {
+    fn word_call(&mut self, id: WordId, call: CallForm) -> Resolved {
         let dictionary = self.compiler.library.dictionary.clone();
         let (word, span, args) = (&dictionary[id], call.form.span, call.args);
         match word.kind {
@@ -131,7 +131,7 @@ impl Resolver<'_, '_> {
         Some(expr(span, ExprKind::Word(Box::new(resolved))))
     }
 
-    fn arguments(&mut self, word: &Word, forms: &[Form], call: Call, resolved: &mut WordCall) {
+    fn arguments(&mut self, word: &Word, forms: &[Form], call: CallForm, resolved: &mut WordCall) {
         let span = call.form.span;
         let last = word.params.last().map(|param| param.passing);
         let takes_a_body = matches!(last, Some(Passing::Forms | Passing::Inline));

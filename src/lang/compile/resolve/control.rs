@@ -1,12 +1,12 @@
 //! The special forms that choose, repeat, bind and catch.
 
-use super::{Call, Position, RecurTarget, Resolved, Resolver, expr, nil};
+use super::{CallForm, Position, RecurTarget, Resolved, Resolver, expr, nil};
 use crate::lang::form::Form;
 use crate::lang::signature::wrong_count;
 use crate::lang::tree::{Expr, ExprKind, LocalId};
 
 impl Resolver<'_, '_> {
-    pub(super) fn special_form(&mut self, call: Call) -> Resolved {
+    pub(super) fn special_form(&mut self, call: CallForm) -> Resolved {
         let (span, position) = (call.form.span, call.position);
         let dictionary = &self.compiler.library.dictionary;
         let arity = dictionary[dictionary.find(call.name)?].arity();
@@ -56,7 +56,7 @@ impl Resolver<'_, '_> {
         forms.iter().enumerate().map(|(index, form)| self.at(form, position_of(index))).collect()
     }
 
-    fn cond(&mut self, call: Call) -> Resolved<ExprKind> {
+    fn cond(&mut self, call: CallForm) -> Resolved<ExprKind> {
         let (pairs, odd) = call.args.as_chunks();
         if let [test] = odd {
             return self.misuse(call, test.span, "this test of a `cond` has no result");
@@ -70,8 +70,8 @@ impl Resolver<'_, '_> {
         Some(ExprKind::If(arms, Box::new(otherwise)))
     }
 
-    /// Binds the names of a `let` or a `loop`. Also gives the local that holds each whole value.
-    fn bindings(&mut self, call: Call) -> Resolved<(Vec<Expr>, Vec<LocalId>)> {
+    /// Binds the names of a `let` or a `loop`. Also returns the local that holds each whole value.
+    fn bindings(&mut self, call: CallForm) -> Resolved<(Vec<Expr>, Vec<LocalId>)> {
         let vector = &call.args[0];
         let Some((pairs, odd)) = vector.vector().map(<[Form]>::as_chunks) else {
             return self.misuse(
@@ -91,9 +91,9 @@ impl Resolver<'_, '_> {
         Some((parts, wholes))
     }
 
-    fn loop_form(&mut self, call: Call) -> Resolved<ExprKind> {
+    fn loop_form(&mut self, call: CallForm) -> Resolved<ExprKind> {
         let (mut parts, locals) = self.scoped(|this| this.bindings(call))?;
-        // Patterns are taken apart again in each turn.
+        // Patterns are destructured again in each iteration.
         let mut again = Vec::new();
         for (pair, local) in call.args[0].vector()?.chunks(2).zip(&locals) {
             self.destructure(&pair[0], *local, &mut again);
@@ -120,7 +120,7 @@ impl Resolver<'_, '_> {
         }
     }
 
-    fn recur(&mut self, call: Call) -> Resolved<ExprKind> {
+    fn recur(&mut self, call: CallForm) -> Resolved<ExprKind> {
         let span = call.form.span;
         let Some(target) = self.recur.as_mut().filter(|_| call.position.is_tail) else {
             let hint = "it cannot leave a scope or a `try`, and nothing may use its value";
@@ -136,7 +136,7 @@ impl Resolver<'_, '_> {
         Some(ExprKind::Recur(self.all(call.args)))
     }
 
-    fn try_form(&mut self, call: Call) -> Resolved {
+    fn try_form(&mut self, call: CallForm) -> Resolved {
         let (span, mut forms) = (call.form.span, call.args);
         let mut clause = |head| {
             let (last, rest) = forms.split_last().filter(|(last, _)| last.head() == Some(head))?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::functions::declaration;
 use super::names::global_name;
 use super::patterns::entry;
-use super::{Call, Position, Resolved, Resolver, expr, nil};
+use super::{CallForm, Position, Resolved, Resolver, expr, nil};
 use crate::lang::compile::{Mode, Test};
 use crate::lang::form::{Form, FormKind, Origin};
 use crate::lang::loaded_code::{Global, GlobalKind, Meaning, STANDARD};
@@ -15,7 +15,7 @@ use crate::lang::word::{Kind, Word};
 
 impl Resolver<'_, '_> {
     /// Declares what the forms will define, so that functions can use each other in any order.
-    pub fn look_ahead(&mut self, forms: &[Form]) {
+    pub fn forward_declare(&mut self, forms: &[Form]) {
         for form in forms {
             let (Some(head), Some([_, rest @ ..])) = (form.head(), form.list()) else { continue };
             let kind = match head {
@@ -25,7 +25,7 @@ impl Resolver<'_, '_> {
                 "var" => GlobalKind::Variable,
                 "param" => GlobalKind::Parameter,
                 "do" => {
-                    self.look_ahead(rest);
+                    self.forward_declare(rest);
                     continue;
                 }
                 _ => continue,
@@ -35,7 +35,7 @@ impl Resolver<'_, '_> {
                 && self.compiler.library.defined_in(self.file.module, text).is_none()
             {
                 let id = self.declare(text.clone(), name, kind);
-                self.file.ahead.insert(id);
+                self.file.forward.insert(id);
             }
         }
     }
@@ -51,7 +51,7 @@ impl Resolver<'_, '_> {
             Arc::make_mut(&mut library.names).globals.push_back_mut(global);
         } else {
             let earlier = library.global(id);
-            if earlier.span.source == form.span.source && !self.file.ahead.contains(&id) {
+            if earlier.span.source == form.span.source && !self.file.forward.contains(&id) {
                 self.file.redefined.insert(id);
             }
             *library.global_mut(id) = Global { fact: earlier.fact, ..global };
@@ -64,11 +64,11 @@ impl Resolver<'_, '_> {
         let FormKind::Symbol(text, origin) = &name.kind else { return None };
         let id = self.declare(global_name(text, *origin), name, kind);
         self.compiler.library.global_mut(id).declaration = declaration.map(Arc::new);
-        self.file.ahead.remove(&id);
+        self.file.forward.remove(&id);
         Some(id)
     }
 
-    pub(super) fn definition(&mut self, call: Call) -> Resolved {
+    pub(super) fn definition(&mut self, call: CallForm) -> Resolved {
         match call.name {
             "use" => return self.use_form(call),
             "test" => return self.test_form(call),
@@ -96,13 +96,13 @@ impl Resolver<'_, '_> {
         }
     }
 
-    fn is_local(&self, call: Call) -> bool {
+    fn is_local(&self, call: CallForm) -> bool {
         matches!(self.file.mode, Mode::Function(_)) || (call.name == "var" && !call.position.is_top)
     }
 
     fn give_name(
         &mut self,
-        call: Call,
+        call: CallForm,
         kind: GlobalKind,
         value: Expr,
         declaration: Option<Word>,
@@ -122,7 +122,7 @@ impl Resolver<'_, '_> {
         Some(expr(span, ExprKind::Let(local, Box::new(value))))
     }
 
-    fn defn(&mut self, call: Call, name: &Form, forms: &[Form]) -> Resolved {
+    fn defn(&mut self, call: CallForm, name: &Form, forms: &[Form]) -> Resolved {
         let (notes, forms) = split_notes(forms);
         let clauses = self.clauses(call, forms)?;
         let word = self.annotated(declaration(Kind::Function, name.symbol()?, &clauses), notes);
@@ -136,11 +136,11 @@ impl Resolver<'_, '_> {
         Some(expr(call.form.span, ExprKind::Define(id, Box::new(function))))
     }
 
-    fn defmacro(&mut self, call: Call, name: &Form, forms: &[Form]) -> Resolved {
+    fn defmacro(&mut self, call: CallForm, name: &Form, forms: &[Form]) -> Resolved {
         let (notes, forms) = split_notes(forms);
         let clauses = self.clauses(call, forms)?;
         let word = self.annotated(declaration(Kind::Syntax, name.symbol()?, &clauses), notes);
-        let code = self.apart(|inner| {
+        let code = self.compile_separately(|inner| {
             inner.is_in_macro = true;
             let mut function = inner.lambda(call.form, Some(name), false, &clauses);
             if let ExprKind::Function(lambda) = &mut function.kind {
@@ -153,8 +153,8 @@ impl Resolver<'_, '_> {
         Some(nil(call.form.span))
     }
 
-    /// Compiles a function by itself, now. Gives nothing if there is an error in it.
-    fn apart(&mut self, function: impl FnOnce(&mut Resolver) -> Expr) -> Option<Closure> {
+    /// Compiles a function by itself, now. Returns nothing if there is an error in it.
+    fn compile_separately(&mut self, function: impl FnOnce(&mut Resolver) -> Expr) -> Option<Closure> {
         let had_failed = std::mem::take(&mut self.compiler.has_failed);
         let mut inner = Resolver { depth: self.depth, ..Resolver::new(self.compiler, self.file) };
         let tree = Tree { root: function(&mut inner), locals: inner.locals, is_function: true };
@@ -194,7 +194,7 @@ impl Resolver<'_, '_> {
         word
     }
 
-    fn param(&mut self, call: Call, name: &Form, default: &Form, options: &[Form]) -> Resolved {
+    fn param(&mut self, call: CallForm, name: &Form, default: &Form, options: &[Form]) -> Resolved {
         let span = call.form.span;
         if let Mode::Function(given) = &self.file.mode {
             if given.iter().any(|given| Some(given.as_str()) == name.symbol()) {
@@ -214,7 +214,7 @@ impl Resolver<'_, '_> {
         self.give_name(call, GlobalKind::Parameter, value, Some(word))
     }
 
-    fn use_form(&mut self, call: Call) -> Resolved {
+    fn use_form(&mut self, call: CallForm) -> Resolved {
         let span = call.form.span;
         let in_function_text = matches!(self.file.mode, Mode::Function(_)) && self.depth == 1;
         if !call.position.is_top && !in_function_text {
@@ -234,7 +234,7 @@ impl Resolver<'_, '_> {
         Some(nil(span))
     }
 
-    fn test_form(&mut self, call: Call) -> Resolved {
+    fn test_form(&mut self, call: CallForm) -> Resolved {
         let (span, (name, forms)) = (call.form.span, call.args.split_first()?);
         if !call.position.is_top {
             return self.fail(
@@ -246,7 +246,7 @@ impl Resolver<'_, '_> {
         let Some(text) = name.string() else {
             return self.misuse(call, name.span, "`test` takes its name as a string");
         };
-        let code = self.apart(|inner| inner.thunk(forms, span))?;
+        let code = self.compile_separately(|inner| inner.thunk(forms, span))?;
         self.compiler.compiled.tests.push(Test { name: text.into(), code, span: name.span });
         Some(nil(span))
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::patterns::{VectorPattern, entry, get, number};
-use super::{Call, Position, Resolved, Resolver, expr};
+use super::{CallForm, Position, Resolved, Resolver, expr};
 use crate::lang::arg_type::ArgType;
 use crate::lang::form::{Form, FormKind, Origin};
 use crate::lang::source::Span;
@@ -54,14 +54,14 @@ impl Resolver<'_, '_> {
         Tree { root: function(lambda, span), locals: self.locals, is_function: true }
     }
 
-    pub(super) fn fn_form(&mut self, call: Call) -> Resolved {
+    pub(super) fn fn_form(&mut self, call: CallForm) -> Resolved {
         let (name, forms) = call.args.split_at(usize::from(call.args[0].symbol().is_some()));
         let clauses = self.clauses(call, forms)?;
         Some(self.lambda(call.form, name.first(), true, &clauses))
     }
 
     /// Reads `[params] forms…`, or several such in lists. The one with an `&` is put last.
-    pub(super) fn clauses<'f>(&mut self, call: Call, forms: &'f [Form]) -> Resolved<Vec<Clause<'f>>> {
+    pub(super) fn clauses<'f>(&mut self, call: CallForm, forms: &'f [Form]) -> Resolved<Vec<Clause<'f>>> {
         let is_clause = |form: &Form| form.list().and_then(<[Form]>::first).and_then(Form::vector).is_some();
         let lists = match forms {
             [first, ..] if first.vector().is_some() => vec![forms],
@@ -138,7 +138,7 @@ impl Resolver<'_, '_> {
         self.loop_body(locals, parts, clause.body, whole)
     }
 
-    /// The function takes any arguments, and gives them to the first clause that fits.
+    /// The function takes any arguments, and passes them to the first clause that fits.
     fn several_arities(
         &mut self,
         clauses: &[Clause],

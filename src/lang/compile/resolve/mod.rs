@@ -1,4 +1,4 @@
-//! From forms to a tree: expands macros, and decides what each name means.
+//! Macro expansion and name resolution: from forms to a syntax tree.
 //!
 //! After an error it carries on with `nil` in that form's place, so that one pass finds them all.
 
@@ -12,7 +12,7 @@ mod quotes;
 
 use std::sync::Arc;
 
-use super::{Compiler, File, Mode};
+use super::{Compiler, FileState, Mode};
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::form::{Form, FormKind};
 use crate::lang::limits::Limit;
@@ -25,10 +25,10 @@ type Resolved<T = Expr> = Option<T>;
 
 pub struct Resolver<'r, 'a> {
     compiler: &'r mut Compiler<'a>,
-    file: &'r mut File,
+    file: &'r mut FileState,
     locals: Vec<Local>,
     /// The locals in scope, innermost last.
-    scope: Vec<Binding>,
+    scope: Vec<LocalBinding>,
     /// How many functions enclose this form. An action's arguments count as one.
     function_depth: usize,
     /// The nearest `loop` or function.
@@ -39,7 +39,7 @@ pub struct Resolver<'r, 'a> {
     defines: Vec<GlobalId>,
 }
 
-struct Binding {
+struct LocalBinding {
     name: Arc<str>,
     mark: u32,
     local: LocalId,
@@ -52,14 +52,14 @@ struct RecurTarget {
     is_used: bool,
 }
 
-/// Where a form stands.
+/// A form's syntactic position.
 #[derive(Clone, Copy, Default)]
 struct Position {
     /// At top level, perhaps inside `do`.
     is_top: bool,
     /// Directly in a body, so that it can bind a name for the forms after it.
     is_statement: bool,
-    /// Last in the nearest `loop` or function.
+    /// In tail position in the nearest `loop` or function.
     is_tail: bool,
 }
 
@@ -75,7 +75,7 @@ impl Position {
 
 /// A list, split for the code that knows its head.
 #[derive(Clone, Copy)]
-struct Call<'f> {
+struct CallForm<'f> {
     form: &'f Form,
     name: &'f str,
     args: &'f [Form],
@@ -91,7 +91,7 @@ fn nil(span: Span) -> Expr {
 }
 
 impl<'r, 'a> Resolver<'r, 'a> {
-    pub fn new(compiler: &'r mut Compiler<'a>, file: &'r mut File) -> Self {
+    pub fn new(compiler: &'r mut Compiler<'a>, file: &'r mut FileState) -> Self {
         Self {
             compiler,
             file,
@@ -105,10 +105,10 @@ impl<'r, 'a> Resolver<'r, 'a> {
         }
     }
 
-    /// Also gives the globals that the form defines.
+    /// Also returns the globals that the form defines.
     pub fn top_form(mut self, form: &Form) -> (Tree, Vec<GlobalId>) {
         let root = self.at(form, Position { is_top: true, ..Position::INSIDE });
-        if let (Mode::File, ExprKind::Word(call)) = (&self.file.mode, &root.kind)
+        if let (Mode::FileState, ExprKind::Word(call)) = (&self.file.mode, &root.kind)
             && let name @ ("wait" | "wait-for") = &*self.compiler.library.dictionary[call.word].name
         {
             let problem = if name == "wait" { Diagnostic::error } else { Diagnostic::warning };
@@ -124,8 +124,8 @@ impl<'r, 'a> Resolver<'r, 'a> {
         None
     }
 
-    /// Reports a misshapen use of a special form, with the right shape as the hint.
-    fn misuse<T>(&mut self, call: Call, span: Span, message: impl Into<String>) -> Resolved<T> {
+    /// Reports a malformed special form, with its usage as the hint.
+    fn misuse<T>(&mut self, call: CallForm, span: Span, message: impl Into<String>) -> Resolved<T> {
         let dictionary = &self.compiler.library.dictionary;
         let usage = dictionary.find(call.name).map(|id| dictionary[id].signature()).unwrap_or_default();
         self.fail(span, message, format!("it is written `{usage}`"))

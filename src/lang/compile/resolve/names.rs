@@ -1,8 +1,8 @@
-//! What a symbol means, and what to say when it means nothing.
+//! Lexical scope and hygienic lookup of symbols, and the hints for one that is unbound.
 
 use std::sync::Arc;
 
-use super::{Binding, Resolved, Resolver};
+use super::{LocalBinding, Resolved, Resolver};
 use crate::lang::diagnostic::nearest;
 use crate::lang::form::{Form, FormKind, Origin};
 use crate::lang::loaded_code::{GlobalKind, Meaning};
@@ -36,7 +36,7 @@ const FOREIGN: &[(&str, &str)] = &[
     ("%", "mod"),
 ];
 
-pub enum Found {
+pub enum Lookup {
     Local(LocalId),
     Outer(Meaning),
 }
@@ -65,16 +65,16 @@ impl Resolver<'_, '_> {
 
     pub(super) fn name_local(&mut self, local: LocalId, name: &Arc<str>, origin: Origin) {
         let function_depth = self.function_depth;
-        self.scope.push(Binding { name: name.clone(), mark: origin.mark, local, function_depth });
+        self.scope.push(LocalBinding { name: name.clone(), mark: origin.mark, local, function_depth });
     }
 
-    pub(super) fn look_up(&mut self, name: &Arc<str>, origin: Origin, is_called: bool) -> Option<Found> {
+    pub(super) fn look_up(&mut self, name: &Arc<str>, origin: Origin, is_called: bool) -> Option<Lookup> {
         let mut scope = self.scope.iter().rev();
         if let Some(binding) = scope.find(|binding| binding.mark == origin.mark && binding.name == *name) {
             self.locals[binding.local.0 as usize].is_shared |= binding.function_depth != self.function_depth;
-            return Some(Found::Local(binding.local));
+            return Some(Lookup::Local(binding.local));
         }
-        self.meaning(&global_name(name, origin), origin, is_called).map(Found::Outer)
+        self.meaning(&global_name(name, origin), origin, is_called).map(Lookup::Outer)
     }
 
     pub(super) fn meaning(&self, name: &str, origin: Origin, is_called: bool) -> Option<Meaning> {
@@ -84,7 +84,7 @@ impl Resolver<'_, '_> {
         // In `(def height (height "Ball"))`, and above it, `height` is still the word. A function that
         // only reads the name will run later, and means the user's.
         if let Meaning::Global(id) = meaning
-            && self.file.ahead.contains(&id)
+            && self.file.forward.contains(&id)
             && library.global(id).kind != GlobalKind::Function
             && (is_called || self.function_depth == 0)
         {
@@ -97,11 +97,11 @@ impl Resolver<'_, '_> {
         let found = self.look_up(name, origin, false).or_else(|| self.unknown(name, span))?;
         let library = &*self.compiler.library;
         match found {
-            Found::Local(local) => return Some(ExprKind::Get(Place::Local(local))),
-            Found::Outer(Meaning::Global(id)) if library.global(id).kind != GlobalKind::Macro => {
+            Lookup::Local(local) => return Some(ExprKind::Get(Place::Local(local))),
+            Lookup::Outer(Meaning::Global(id)) if library.global(id).kind != GlobalKind::Macro => {
                 return Some(ExprKind::Get(Place::Global(id)));
             }
-            Found::Outer(Meaning::Word(id)) => match &library.dictionary[id] {
+            Lookup::Outer(Meaning::Word(id)) => match &library.dictionary[id] {
                 word if let Native::Constant(value) = word.native => {
                     return Some(ExprKind::Number(value, None));
                 }
@@ -110,7 +110,7 @@ impl Resolver<'_, '_> {
                 }
                 _ => {}
             },
-            Found::Outer(Meaning::Global(_)) => {}
+            Lookup::Outer(Meaning::Global(_)) => {}
         }
         let hint = format!("call it, as in `({name} …)`, or wrap the call in a `fn`");
         self.fail(span, format!("`{name}` cannot be used as a value"), hint)
@@ -126,8 +126,8 @@ impl Resolver<'_, '_> {
             );
         };
         match self.look_up(name, *origin, false).or_else(|| self.unknown(name, form.span))? {
-            Found::Local(local) if self.locals[local.0 as usize].is_variable => Some(Place::Local(local)),
-            Found::Outer(Meaning::Global(id))
+            Lookup::Local(local) if self.locals[local.0 as usize].is_variable => Some(Place::Local(local)),
+            Lookup::Outer(Meaning::Global(id))
                 if self.compiler.library.global(id).kind == GlobalKind::Variable =>
             {
                 Some(Place::Global(id))
@@ -146,7 +146,7 @@ impl Resolver<'_, '_> {
         }
         // Each suggestion looks at every name, which would be slow for a large file that is all wrong.
         let mut names = Vec::new();
-        if self.compiler.findings.diagnostics.len() < 100 {
+        if self.compiler.reported.diagnostics.len() < 100 {
             names = self.compiler.library.visible_names(self.file.module);
             names.extend(
                 self.scope.iter().filter(|binding| binding.mark == 0).map(|binding| binding.name.to_string()),

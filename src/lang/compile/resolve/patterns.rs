@@ -85,7 +85,7 @@ impl Resolver<'_, '_> {
         }
     }
 
-    /// Gives the local of each item, and of the rest.
+    /// Returns the local of each item, and of the rest.
     pub(super) fn destructure_vector(
         &mut self,
         pattern: VectorPattern,

@@ -18,7 +18,7 @@ impl Resolver<'_, '_> {
     pub(super) fn quasiquote(&mut self, form: &Form, level: usize) -> Resolved {
         let (builder, items, level) = match (&form.kind, form.head()) {
             (FormKind::Symbol(name, origin), _) => {
-                // The name keeps today's meaning, whatever the user defines later.
+                // Referential transparency: the name keeps this meaning, whatever the user defines later.
                 let is_built_in = |meaning| self.compiler.library.is_built_in(meaning);
                 let home = match self.meaning(name, *origin, true).is_some_and(is_built_in) {
                     true => STANDARD,

@@ -80,7 +80,7 @@ fn a_clone_is_independent() {
     assert_eq!((clone.cell(cell).number(), clone.find_name("later")), (Some(1.0), None));
 }
 
-/// Makes a little garbage in each step, beside 2 MB that lives. Gives the most memory in use, and
+/// Makes a little garbage in each step, beside 2 MB that lives. Returns the most memory in use, and
 /// the fewest steps that a cycle took.
 fn churn(limit: usize) -> (usize, usize) {
     let mut heap = Heap::default();

@@ -1,4 +1,4 @@
-//! Reading single values. Whatever gives `None` has noted a mistake, and reading goes on to find the rest.
+//! Validating single values. Whatever returns `None` has recorded an error, and validation finds the rest.
 
 use glam::DVec3;
 
@@ -9,18 +9,18 @@ use crate::lang::read::{parse_quantity, unit_meant};
 use crate::lang::units::{Dimension, Unit};
 use crate::physics::MAX_LOAD;
 
-/// Beyond this, a file is not a rig with mistakes, but something else.
-const MAX_MISTAKES: usize = 100;
+/// Beyond this, a file is not a rig with errors, but something else.
+const MAX_ERRORS: usize = 100;
 
-pub struct Reader {
+pub struct Validator {
     pub style: Style,
-    mistakes: Vec<FieldError>,
+    pub errors: Vec<FieldError>,
     unreported: usize,
 }
 
 /// A node, and the path to it.
 #[derive(Clone)]
-pub struct Item<'n> {
+pub struct FieldRef<'n> {
     pub content: &'n Content,
     pub place: Place,
     pub path: String,
@@ -38,7 +38,7 @@ pub enum Bounds {
     Count,
 }
 
-impl<'n> Item<'n> {
+impl<'n> FieldRef<'n> {
     pub fn root(node: &'n Node, path: &str) -> Self {
         Self { content: &node.content, place: node.place, path: path.into() }
     }
@@ -100,7 +100,7 @@ impl Bounds {
     }
 }
 
-/// Reads them all, even after a mistake.
+/// Reads them all, even after an error.
 pub fn all<T>(results: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
     results.collect::<Vec<_>>().into_iter().collect()
 }
@@ -114,44 +114,48 @@ pub fn camel(kebab: &str) -> String {
     joined
 }
 
-impl Reader {
+impl Validator {
     pub fn run<T>(style: Style, read: impl FnOnce(&mut Self) -> Option<T>) -> Outcome<T> {
-        let mut reader = Self { style, mistakes: Vec::new(), unreported: 0 };
-        let read = read(&mut reader);
-        let Self { mut mistakes, unreported, .. } = reader;
-        mistakes.sort_by_key(|mistake| if let Place::File(span) = mistake.place { span.start } else { 0 });
+        let mut validator = Self { style, errors: Vec::new(), unreported: 0 };
+        let read = read(&mut validator);
+        let Self { mut errors, unreported, .. } = validator;
+        errors.sort_by_key(|error| if let Place::File(span) = error.place { span.start } else { 0 });
         if unreported > 0 {
             let message = format!("{unreported} more mistakes are not shown");
-            mistakes.push(FieldError::new(Place::Nowhere, message, "correct these first"));
+            errors.push(FieldError::new(Place::Nowhere, message, "correct these first"));
         }
-        read.filter(|_| mistakes.is_empty()).ok_or(mistakes)
+        read.filter(|_| errors.is_empty()).ok_or(errors)
     }
 
-    pub fn has_mistakes(&self) -> bool {
-        !self.mistakes.is_empty()
-    }
-
-    /// Whether further mistakes are only counted, so that a hint is not worth a search.
+    /// Whether further errors are only counted, so that a hint is not worth a search.
     pub fn is_full(&self) -> bool {
-        self.mistakes.len() >= MAX_MISTAKES
+        self.errors.len() >= MAX_ERRORS
     }
 
     pub fn note(&mut self, place: Place, message: impl Into<String>, hint: impl Into<String>) {
         match self.is_full() {
             true => self.unreported += 1,
-            false => self.mistakes.push(FieldError::new(place, message, hint)),
+            false => self.errors.push(FieldError::new(place, message, hint)),
         }
     }
 
-    /// Notes that `item` `does` something wrong.
-    pub fn refuse<T>(&mut self, item: &Item, does: &str, hint: impl Into<String>) -> Option<T> {
+    /// Records an error whose message is the item's path, and then `does`.
+    pub fn refuse<T>(&mut self, item: &FieldRef, does: &str, hint: impl Into<String>) -> Option<T> {
         self.note(item.place, format!("{} {does}", item.subject()), hint);
         None
     }
 
-    pub fn mismatch<T>(&mut self, item: &Item, wanted: &str, hint: impl Into<String>) -> Option<T> {
+    pub fn mismatch<T>(&mut self, item: &FieldRef, wanted: &str, hint: impl Into<String>) -> Option<T> {
         let found = item.content.describe(self.style == Style::Json);
         self.refuse(item, &format!("must be {wanted}, but this is {found}"), hint)
+    }
+
+    pub fn duplicate_name<T>(&mut self, item: &FieldRef, name: &str) -> Option<T> {
+        self.refuse(item, &format!("is {name:?}, as is an earlier one"), "give each its own name")
+    }
+
+    pub fn switchable_hint(&self) -> String {
+        format!("add {} to its {}", self.show_choice("switchable"), self.show_field("mode"))
     }
 
     /// A hint with an example, in the writer's notation.
@@ -164,28 +168,28 @@ impl Reader {
         if self.style == Style::Json { format!("{word:?}") } else { format!("`:{word}`") }
     }
 
-    pub fn boolean(&mut self, item: &Item) -> Option<bool> {
+    pub fn boolean(&mut self, item: &FieldRef) -> Option<bool> {
         match item.content {
             Content::Bool(value) => Some(*value),
             _ => self.mismatch(item, "true or false", "write it without quotes"),
         }
     }
 
-    pub fn name(&mut self, item: &Item) -> Option<String> {
+    pub fn name(&mut self, item: &FieldRef) -> Option<String> {
         match item.content.word() {
             Some(name) if !name.is_empty() => Some(name.into()),
             _ => self.mismatch(item, "a name", "write it as a string, in double quotes"),
         }
     }
 
-    pub fn choice<T: Copy>(&mut self, item: &Item, choices: &[(&str, T)]) -> Option<T> {
+    pub fn choice<T: Copy>(&mut self, item: &FieldRef, choices: &[(&str, T)]) -> Option<T> {
         let written = item.content.word();
         let is_meant = |word: &str| written.is_some_and(|written| written == word || written == camel(word));
         let found = choices.iter().find(|(word, _)| is_meant(word)).map(|(_, meaning)| *meaning);
         found.or_else(|| self.bad_choice(item, &choices.iter().map(|(word, _)| *word).collect::<Vec<_>>()))
     }
 
-    pub fn bad_choice<T>(&mut self, item: &Item, words: &[&str]) -> Option<T> {
+    pub fn bad_choice<T>(&mut self, item: &FieldRef, words: &[&str]) -> Option<T> {
         let hint = match item.content.word().and_then(|written| nearest(written, words.iter().copied())) {
             Some(near) => format!("did you mean {}?", self.show_choice(near)),
             None => format!("use {}", either(words.iter().map(|word| self.show_choice(word)))),
@@ -194,7 +198,7 @@ impl Reader {
     }
 
     /// `1.5`, `"90deg"` or `{"rpm": 30}`, in SI, with the dimension of its unit if it has one.
-    pub fn measure(&mut self, item: &Item) -> Option<(f64, Option<Dimension>)> {
+    pub fn measure(&mut self, item: &FieldRef) -> Option<(f64, Option<Dimension>)> {
         let parsed = match item.content {
             Content::Number(number) => Some((*number, None)),
             Content::Text(text) => parse_quantity(text),
@@ -228,7 +232,7 @@ impl Reader {
         }
     }
 
-    pub fn bounded(&mut self, item: &Item, number: f64, bounds: Bounds) -> Option<f64> {
+    pub fn bounded(&mut self, item: &FieldRef, number: f64, bounds: Bounds) -> Option<f64> {
         match bounds.refuses(number) {
             Some(wanted) => self.mismatch(item, wanted, format!("write one such as {}", bounds.example())),
             None => Some(number),
@@ -237,7 +241,7 @@ impl Reader {
 
     pub fn wrong_dimension<T>(
         &mut self,
-        item: &Item,
+        item: &FieldRef,
         wanted: &str,
         found: Dimension,
         hint: String,
@@ -246,7 +250,7 @@ impl Reader {
     }
 
     /// A plain number is taken to be in SI.
-    pub fn quantity(&mut self, item: &Item, wanted: Dimension, bounds: Bounds) -> Option<f64> {
+    pub fn quantity(&mut self, item: &FieldRef, wanted: Dimension, bounds: Bounds) -> Option<f64> {
         match self.measure(item)? {
             (_, Some(found)) if found != wanted => {
                 let units = Unit::all().filter(|unit| unit.dimension() == wanted);
@@ -261,16 +265,16 @@ impl Reader {
     }
 
     /// For a field whose dimension is not known here.
-    pub fn number(&mut self, item: &Item, bounds: Bounds) -> Option<f64> {
+    pub fn number(&mut self, item: &FieldRef, bounds: Bounds) -> Option<f64> {
         let (number, _) = self.measure(item)?;
         self.bounded(item, number, bounds)
     }
 
-    pub fn ratio(&mut self, item: &Item) -> Option<f64> {
+    pub fn ratio(&mut self, item: &FieldRef) -> Option<f64> {
         self.quantity(item, Dimension::RATIO, Bounds::Any)
     }
 
-    pub fn vector(&mut self, item: &Item, dimension: Dimension) -> Option<DVec3> {
+    pub fn vector(&mut self, item: &FieldRef, dimension: Dimension) -> Option<DVec3> {
         let Some(parts) = item.items().filter(|parts| parts.len() == 3) else {
             return self.mismatch(item, "a vector of three numbers", self.such_as("[0 1 0]", "[0, 1, 0]"));
         };

@@ -1,7 +1,7 @@
-//! The collector: marking from a snapshot at the beginning, then sweeping, both a little at a time.
+//! The garbage collector: incremental tri-colour mark and sweep, with snapshot-at-the-beginning marking.
 //!
-//! A cycle keeps whatever was reachable when it began, and whatever is allocated while it runs.
-//! So the roots are read only once, and the only barrier is on the old value of a cell.
+//! A cycle keeps whatever was reachable when it began, and allocates black while it runs. So the roots are
+//! scanned only once, and the only write barrier is on the old value of a cell, in [`Heap::set_cell`].
 
 use serde::{Deserialize, Serialize};
 
@@ -10,11 +10,11 @@ use super::object::{Object, referent};
 use crate::lang::value::{Ref, Value};
 
 /// No cycle starts below this many bytes, unless the memory limit is near.
-const SMALLEST_THRESHOLD: usize = 1 << 20;
+const MIN_THRESHOLD: usize = 1 << 20;
 /// The least that the heap grows between two cycles.
-const SMALLEST_GROWTH: usize = 4 << 10;
+const MIN_GROWTH: usize = 4 << 10;
 /// Work is counted in bytes traced. This much takes a few microseconds.
-const SMALLEST_WORK: usize = 16 << 10;
+const MIN_WORK: usize = 16 << 10;
 /// In bytes. With a smaller one, rounding the pace up would lengthen each pause.
 const PACE_UNIT: usize = 16;
 /// The work of looking at one slot in the sweep.
@@ -22,7 +22,6 @@ const VISIT_WORK: usize = 8;
 /// The further work of freeing its object.
 const FREE_WORK: usize = 64;
 
-/// How far a cycle has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Collection {
     Marking,
@@ -33,7 +32,7 @@ pub enum Collection {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-enum Phase {
+enum GcPhase {
     #[default]
     Idle,
     Marking,
@@ -45,19 +44,19 @@ enum Phase {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Collector {
-    phase: Phase,
+    phase: GcPhase,
     /// For each slot. An object is marked if this equals `black`.
     colours: Vec<bool>,
     /// Flipping this unmarks every object at once.
     black: bool,
-    /// Marked objects whose children may not be.
+    /// The mark stack: marked objects whose children have not been traced.
     grey: Vec<Ref>,
     /// The bytes that were reachable when the last finished cycle began.
     live: usize,
     /// The bytes there were when this cycle began, less those freed since.
     surviving: usize,
     /// Garbage held outside the heap.
-    pressure: usize,
+    pub pressure: usize,
     /// The bytes allocated since the collector last worked.
     debt: usize,
     /// The work to do for each [`PACE_UNIT`] of them.
@@ -74,12 +73,7 @@ impl Collector {
         self.debt = self.debt.saturating_add(size);
     }
 
-    #[inline]
-    pub fn pressure(&self) -> usize {
-        self.pressure
-    }
-
-    /// Any ref will do, however stale: objects are traced by what their slot holds now.
+    /// Turns a white object grey. Any ref will do, however stale: objects are traced by what their slot holds now.
     #[inline]
     fn shade(&mut self, at: Ref) {
         if let Some(colour) = self.colours.get_mut(at.index())
@@ -103,13 +97,13 @@ impl Heap {
     pub fn wants_collection(&self) -> bool {
         let live = self.collector.live;
         let threshold =
-            live.saturating_mul(2).max(SMALLEST_THRESHOLD).min(live.midpoint(self.meter.limits.memory));
-        !self.is_collecting() && self.bytes() > threshold.max(live + SMALLEST_GROWTH)
+            live.saturating_mul(2).max(MIN_THRESHOLD).min(live.midpoint(self.meter.limits.memory));
+        !self.is_collecting() && self.bytes() > threshold.max(live + MIN_GROWTH)
     }
 
     #[inline]
     pub fn is_collecting(&self) -> bool {
-        self.collector.phase != Phase::Idle
+        self.collector.phase != GcPhase::Idle
     }
 
     /// Begins a cycle, after finishing any that is under way. The caller then marks every root.
@@ -119,14 +113,14 @@ impl Heap {
         }
         // The cycle must end before the heap grows by a half, or by half of the room that is left.
         let room = self.meter.limits.memory.saturating_sub(self.bytes);
-        let growth = (self.bytes.min(room) / 2).max(SMALLEST_GROWTH);
-        let most_work = self.bytes + self.objects.len() * VISIT_WORK;
+        let growth = (self.bytes.min(room) / 2).max(MIN_GROWTH);
+        let max_work = self.bytes + self.objects.len() * VISIT_WORK;
 
         let collector = &mut self.collector;
-        collector.phase = Phase::Marking;
+        collector.phase = GcPhase::Marking;
         collector.black = !collector.black;
         collector.surviving = self.bytes;
-        collector.pace = most_work.div_ceil(growth / PACE_UNIT);
+        collector.pace = max_work.div_ceil(growth / PACE_UNIT);
         collector.pressure = 0;
         collector.debt = 0;
     }
@@ -134,7 +128,7 @@ impl Heap {
     /// Keeps a value alive through this cycle. It may be stale, as in a dead register.
     #[inline]
     pub fn mark(&mut self, root: Value) {
-        if self.collector.phase == Phase::Marking
+        if self.collector.phase == GcPhase::Marking
             && let Some(at) = referent(&root)
         {
             self.collector.shade(at);
@@ -149,21 +143,21 @@ impl Heap {
     /// Works in proportion to what has been allocated since the last call.
     pub fn collect_some(&mut self) -> Collection {
         let debt = std::mem::take(&mut self.collector.debt);
-        self.collect((debt / PACE_UNIT).saturating_mul(self.collector.pace).max(SMALLEST_WORK))
+        self.collect((debt / PACE_UNIT).saturating_mul(self.collector.pace).max(MIN_WORK))
     }
 
     fn collect(&mut self, work: usize) -> Collection {
         match self.collector.phase {
-            Phase::Idle => Collection::Done,
-            Phase::Marking => self.trace(work),
-            Phase::Sweeping { swept } => self.sweep(swept, work),
+            GcPhase::Idle => Collection::Done,
+            GcPhase::Marking => self.trace(work),
+            GcPhase::Sweeping { swept } => self.sweep(swept, work),
         }
     }
 
     fn trace(&mut self, mut work: usize) -> Collection {
         while work > 0 {
             let Some(at) = self.collector.grey.pop() else {
-                self.collector.phase = Phase::Sweeping { swept: self.objects.len() };
+                self.collector.phase = GcPhase::Sweeping { swept: self.objects.len() };
                 return Collection::Marked;
             };
             let object = &self.objects[at.index()];
@@ -176,7 +170,7 @@ impl Heap {
     fn sweep(&mut self, mut swept: usize, mut work: usize) -> Collection {
         while swept > 0 {
             if work == 0 {
-                self.collector.phase = Phase::Sweeping { swept };
+                self.collector.phase = GcPhase::Sweeping { swept };
                 return Collection::Sweeping;
             }
             swept -= 1;
@@ -191,7 +185,7 @@ impl Heap {
                 work = work.saturating_sub(size.max(FREE_WORK));
             }
         }
-        self.collector.phase = Phase::Idle;
+        self.collector.phase = GcPhase::Idle;
         self.collector.live = self.collector.surviving;
         Collection::Done
     }

@@ -1,4 +1,4 @@
-//! When a shaft enters and leaves an angle window.
+//! Event detection for `over-angle`: when a shaft enters and leaves an angle window.
 //!
 //! The unwrapped angle is cut into numbered cells: 2k is the window in cycle k, and 2k + 1 the gap after
 //! it. The window's state is the cell that the shaft is taken to be in. Crossings within a step are
@@ -25,9 +25,9 @@ pub struct Window {
     reading: Shaft,
 }
 
-/// The next border that the shaft will cross.
+/// The next boundary that the shaft will cross.
 #[derive(Clone, Copy, Debug)]
-pub struct Crossing {
+pub struct NextCrossing {
     /// Seconds from the step's start.
     pub after: f64,
     pub cell: i64,
@@ -57,14 +57,14 @@ impl Window {
         self.cell % 2 == 0
     }
 
-    /// Takes the reading at a step's start, and gives the cell to go to.
+    /// Takes the reading at a step's start, and returns the cell to go to.
     pub fn observe(&mut self, reading: Shaft, dt: f64) -> i64 {
         self.reading = reading;
         let measured = self.cell_of(reading.angle);
         // A crossing predicted a little early stands. Undoing it would start its pass twice.
-        let border =
+        let boundary =
             if measured < self.cell { self.lower(self.cell) } else { self.lower(self.toward(i64::MAX)) };
-        let is_about_to_happen = (0.0..=2.0 * dt).contains(&((border - reading.angle) / reading.speed));
+        let is_about_to_happen = (0.0..=2.0 * dt).contains(&((boundary - reading.angle) / reading.speed));
         if is_about_to_happen { self.cell } else { measured }
     }
 
@@ -74,11 +74,11 @@ impl Window {
         if goal > self.cell { self.cell.saturating_add(stride) } else { self.cell.saturating_sub(stride) }
     }
 
-    pub fn next_crossing(&self) -> Option<Crossing> {
+    pub fn next_crossing(&self) -> Option<NextCrossing> {
         let Shaft { angle, speed } = self.reading;
         let cell = self.toward(if speed > 0.0 { i64::MAX } else { i64::MIN });
         let after = (self.lower(cell.max(self.cell)) - angle) / speed;
-        after.is_finite().then_some(Crossing { after, cell })
+        after.is_finite().then_some(NextCrossing { after, cell })
     }
 
     /// 0 at the window's first angle and 1 at its second, `after` seconds into the step.

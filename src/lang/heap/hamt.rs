@@ -1,0 +1,129 @@
+//! A large map's index: a hash array mapped trie (HAMT) from the hashes of keys to the positions of entries.
+//!
+//! Each level takes five bits of the hash, highest first. A node has a link for each bit set in its bitmap, and a
+//! node below the last level is a collision list. An update copies the path to it, and shares the rest.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::object::Object;
+use super::{Heap, spliced};
+use crate::lang::value::Ref;
+
+const BITS: u32 = 5;
+const LEVELS: u32 = u32::BITS / BITS;
+
+/// A key's hash, and the position of its entry. Ordered by hash, and then by position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Posting {
+    pub hash: u32,
+    pub position: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum HamtLink {
+    Entry(Posting),
+    Node(Ref),
+}
+
+/// The bit of a node's `bitmap` that stands for this hash.
+fn bit(hash: u32, level: u32) -> u32 {
+    1 << ((hash << (level * BITS)) >> (u32::BITS - BITS))
+}
+
+/// Where the link for `bit` is, or would go.
+fn rank(bitmap: u32, bit: u32) -> usize {
+    (bitmap & (bit - 1)).count_ones() as usize
+}
+
+impl Heap {
+    fn node(&self, at: Ref) -> (u32, &[HamtLink]) {
+        match self.at(at) {
+            Object::Index { bitmap, links } => (*bitmap, links),
+            other => other.is_not("an index"),
+        }
+    }
+
+    fn new_node(&mut self, bitmap: u32, links: Arc<[HamtLink]>) -> Ref {
+        self.allocate(Object::Index { bitmap, links })
+    }
+
+    /// The postings must be sorted.
+    pub(super) fn new_index(&mut self, postings: &[Posting], level: u32) -> Ref {
+        if level == LEVELS {
+            return self.new_node(0, postings.iter().copied().map(HamtLink::Entry).collect());
+        }
+        let (mut bitmap, mut links) = (0, Vec::new());
+        for group in postings.chunk_by(|a, b| bit(a.hash, level) == bit(b.hash, level)) {
+            bitmap |= bit(group[0].hash, level);
+            links.push(match group {
+                [only] => HamtLink::Entry(*only),
+                _ => HamtLink::Node(self.new_index(group, level + 1)),
+            });
+        }
+        self.new_node(bitmap, links.into())
+    }
+
+    /// The postings of the keys that have this hash.
+    pub(super) fn postings(&self, root: Ref, hash: u32) -> impl Iterator<Item = Posting> {
+        self.links_for(root, hash).iter().filter_map(move |link| match link {
+            HamtLink::Entry(posting) if posting.hash == hash => Some(*posting),
+            _ => None,
+        })
+    }
+
+    fn links_for(&self, mut at: Ref, hash: u32) -> &[HamtLink] {
+        for level in 0..LEVELS {
+            let ((bitmap, links), bit) = (self.node(at), bit(hash, level));
+            if bitmap & bit == 0 {
+                return &[];
+            }
+            match &links[rank(bitmap, bit)] {
+                HamtLink::Node(child) => at = *child,
+                entry => return std::slice::from_ref(entry),
+            }
+        }
+        self.node(at).1
+    }
+
+    pub(super) fn with_posting(&mut self, at: Ref, level: u32, new: Posting) -> Ref {
+        let (bitmap, links) = self.node(at);
+        if level == LEVELS {
+            return self.new_node(0, spliced(links, 0..0, &[HamtLink::Entry(new)]));
+        }
+        let bit = bit(new.hash, level);
+        let rank = rank(bitmap, bit);
+        if bitmap & bit == 0 {
+            return self.new_node(bitmap | bit, spliced(links, rank..rank, &[HamtLink::Entry(new)]));
+        }
+        let child = match links[rank] {
+            HamtLink::Node(child) => self.with_posting(child, level + 1, new),
+            HamtLink::Entry(old) => self.new_index(&[old.min(new), old.max(new)], level + 1),
+        };
+        self.with_child(at, rank, child)
+    }
+
+    /// The posting must be there. Nodes that this empties stay until the map is next rebuilt.
+    pub(super) fn without_posting(&mut self, at: Ref, level: u32, old: Posting) -> Ref {
+        let (bitmap, links) = self.node(at);
+        if level == LEVELS {
+            return self
+                .new_node(0, links.iter().copied().filter(|link| *link != HamtLink::Entry(old)).collect());
+        }
+        let bit = bit(old.hash, level);
+        let rank = rank(bitmap, bit);
+        match links[rank] {
+            HamtLink::Entry(_) => self.new_node(bitmap & !bit, spliced(links, rank..rank + 1, &[])),
+            HamtLink::Node(child) => {
+                let child = self.without_posting(child, level + 1, old);
+                self.with_child(at, rank, child)
+            }
+        }
+    }
+
+    fn with_child(&mut self, at: Ref, rank: usize, child: Ref) -> Ref {
+        let (bitmap, links) = self.node(at);
+        self.new_node(bitmap, spliced(links, rank..rank + 1, &[HamtLink::Node(child)]))
+    }
+}
