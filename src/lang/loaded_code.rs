@@ -22,7 +22,7 @@ pub const STANDARD: ModuleId = ModuleId(0);
 /// The module that the user's sources and the REPL share.
 pub const USER: ModuleId = ModuleId(1);
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct LoadedCode {
     #[serde(skip)]
     pub dictionary: Arc<Dictionary>,
@@ -40,7 +40,7 @@ pub struct LoadedCode {
 }
 
 /// Its collections are persistent, so one more definition does not copy all the others.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Namespaces {
     pub modules: Vec<Module>,
     pub globals: VectorSync<Global>,
@@ -102,20 +102,8 @@ impl LoadedCode {
     }
 
     pub fn new(dictionary: Dictionary) -> Self {
-        Self {
-            dictionary: Arc::new(dictionary),
-            code: Code::default(),
-            recorded: BTreeMap::new(),
-            moves: Arc::default(),
-            names: Arc::new(Namespaces {
-                modules: vec![Module::default(); 2],
-                globals: VectorSync::new_sync(),
-            }),
-            standard_values: Arc::new([]),
-            standard_sources: 0,
-            sources_made: 0,
-            marks_made: 0,
-        }
+        let names = Namespaces { modules: vec![Module::default(); 2], globals: VectorSync::new_sync() };
+        Self { dictionary: Arc::new(dictionary), names: Arc::new(names), ..Self::default() }
     }
 
     /// Restores what serialisation leaves out: the words, and the dimensions in the

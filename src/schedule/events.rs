@@ -112,7 +112,7 @@ impl Events {
         self.between(kind, [(EntryKey(1), 0), (EntryKey(u64::MAX), u64::MAX)]).next().is_some()
     }
 
-    /// The listeners that are indexed by `entry`, and might want an event about these bodies: with none, all of them.
+    /// Listeners indexed by `entry` that might want an event about these bodies: with none, all of them.
     pub fn listeners(
         &self,
         kind: Name,

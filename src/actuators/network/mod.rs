@@ -1,5 +1,5 @@
 //! Replication of actuators' commands, with input delay. Each command is stamped with a future shared time, so
-//! that all peers apply the same ones in the same order. Nothing here sends or receives, so a copy of a scene cannot.
+//! that all peers apply the same ones in the same order. Nothing here does I/O, so a cloned scene cannot.
 
 mod ownership;
 mod queue;

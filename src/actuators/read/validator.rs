@@ -94,10 +94,6 @@ impl Bounds {
         };
         (!holds).then_some(wanted)
     }
-
-    fn example(self) -> &'static str {
-        if matches!(self, Self::Fraction) { "0.5" } else { "2" }
-    }
 }
 
 /// Reads them all, even after an error.
@@ -233,8 +229,9 @@ impl Validator {
     }
 
     pub fn bounded(&mut self, item: &FieldRef, number: f64, bounds: Bounds) -> Option<f64> {
+        let example = if matches!(bounds, Bounds::Fraction) { "0.5" } else { "2" };
         match bounds.refuses(number) {
-            Some(wanted) => self.mismatch(item, wanted, format!("write one such as {}", bounds.example())),
+            Some(wanted) => self.mismatch(item, wanted, format!("write one such as {example}")),
             None => Some(number),
         }
     }

@@ -45,7 +45,7 @@ use resolve::Resolver;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Mode {
     /// Each is a program. The text replaces what a source of its name defined.
-    FileState,
+    File,
     /// Each is a program, and adds to what has been defined.
     Prompt,
     /// They make one program, and add to what has been defined.
@@ -163,7 +163,7 @@ pub fn install_standard(
         for (name, chapter, text) in texts {
             let source = compiler.library.new_source(name, text);
             compiler.chapter = chapter;
-            compiler.source(&source, STANDARD, &Mode::FileState);
+            compiler.source(&source, STANDARD, &Mode::File);
         }
         for form in std::mem::take(&mut compiler.compiled.forms) {
             if let Err(fault) = compiler.macros.evaluate(compiler.library, compiler.heap, form.code, &[]) {
@@ -259,8 +259,7 @@ impl<'a> Compiler<'a> {
             return;
         }
         let certain = self.reported.diagnostics.len();
-        let held =
-            if *mode == Mode::FileState { self.library.withdraw(&source.name) } else { BTreeSet::new() };
+        let held = if *mode == Mode::File { self.library.withdraw(&source.name) } else { BTreeSet::new() };
         let lasts =
             |id: &GlobalId| self.library.global(*id).kind == GlobalKind::Variable && (self.keep_value)(*id);
         let mut file = FileState {
@@ -270,14 +269,14 @@ impl<'a> Compiler<'a> {
             forward: FxHashSet::default(),
             calls: Vec::new(),
             redefined: FxHashSet::default(),
-            checker: Checker::new(*mode == Mode::FileState),
+            checker: Checker::new(*mode == Mode::File),
             preserved: held.iter().copied().filter(lasts).collect(),
             held,
         };
         self.loading.push(source.name.clone());
         let whole = Span { end: source.text.len() as u32, ..start };
         match mode {
-            Mode::FileState | Mode::Prompt => self.programs(&mut file, &forms),
+            Mode::File | Mode::Prompt => self.programs(&mut file, &forms),
             Mode::Sequence => self.sequence(&mut file, &forms, whole),
             Mode::Function(params) => self.function(&mut file, params, &forms, whole),
             Mode::Record(name) => {
@@ -295,7 +294,7 @@ impl<'a> Compiler<'a> {
             // What is wrong with a guess need not be wrong with what the user meant.
             self.reported.diagnostics.truncate(certain);
         }
-        if *mode == Mode::FileState {
+        if *mode == Mode::File {
             self.compiled.files.push(source.clone());
         }
     }
@@ -337,7 +336,7 @@ impl<'a> Compiler<'a> {
             self.macros.forget(*id);
         }
         let (mut outline, mut code) = (Outline::default(), code);
-        if file.mode == Mode::FileState && file.module != STANDARD {
+        if file.mode == Mode::File && file.module != STANDARD {
             outline = Outline::new(form, &tree, self.library, self.heap);
             outline.mentions.append(&mut self.expanded);
             outline.takes_a_name = defines.iter().any(|id| !file.held.contains(id));

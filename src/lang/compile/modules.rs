@@ -73,7 +73,7 @@ impl Compiler<'_> {
         let entry = self.library.module_mut(module);
         (entry.file, entry.is_outdated, entry.is_withdrawn) = (Some(source.clone()), false, false);
         let had_failed = self.has_failed;
-        self.source(&source, module, &Mode::FileState);
+        self.source(&source, module, &Mode::File);
         self.has_failed |= had_failed;
         Some(module)
     }

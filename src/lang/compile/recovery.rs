@@ -20,7 +20,7 @@ pub fn survey(
     let (nesting, mut forms) = (heap.meter.limits.nesting, Vec::new());
     let mut compiler = Compiler { recovers: true, ..Compiler::new(library, heap, files) };
     compiler.with_deep_stack(|compiler| {
-        compiler.source(source, USER, &Mode::FileState);
+        compiler.source(source, USER, &Mode::File);
         forms.extend(compiler.reported.sources.iter().map(|source| read(source, nesting).0));
     });
     compiler.reported.put_in_order();

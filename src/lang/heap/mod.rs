@@ -102,7 +102,7 @@ impl Heap {
     #[cold]
     fn out_of_memory(&self) -> Fault {
         let limits = &self.meter.limits;
-        limits.passed(if self.name_bytes > limits.memory / 2 { Limit::Interner } else { Limit::Memory })
+        limits.passed(if self.name_bytes > limits.memory / 2 { Limit::Names } else { Limit::Memory })
     }
 
     /// Checks the memory limit for a collection of `count` values, and pays for building it.
@@ -224,10 +224,8 @@ impl Heap {
     }
 
     pub fn as_rotation(&self, value: Value) -> Option<DQuat> {
-        match value {
-            Value::Rotation(at) => Some(self.quaternion(at)),
-            _ => None,
-        }
+        let Value::Rotation(at) = value else { return None };
+        Some(self.quaternion(at))
     }
 
     fn quaternion(&self, at: Ref) -> DQuat {
@@ -250,10 +248,8 @@ impl Heap {
     }
 
     pub fn downcast<T: Opaque>(&self, value: Value) -> Option<&T> {
-        match value {
-            Value::Object(at) => (self.opaque(at) as &dyn Any).downcast_ref(),
-            _ => None,
-        }
+        let Value::Object(at) = value else { return None };
+        (self.opaque(at) as &dyn Any).downcast_ref()
     }
 }
 

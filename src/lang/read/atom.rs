@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::report::{SyntaxErrors, excerpt};
+use super::report::{Errors, excerpt};
 use super::token::{Token, TokenKind};
 use super::{number, string};
 use crate::lang::form::{Form, FormKind, Origin};
@@ -13,7 +13,7 @@ use crate::lang::form::{Form, FormKind, Origin};
 pub type TokenError = (String, String);
 
 /// An invalid token is reported and read as a symbol, so that its neighbours keep their positions.
-pub fn read(token: Token, report: &mut SyntaxErrors) -> Form {
+pub fn read(token: Token, report: &mut Errors) -> Form {
     let text = &report.text[token.range()];
     let kind = match token.kind {
         TokenKind::Str => Ok(FormKind::Str(string::unescape(token, report).into())),
@@ -69,7 +69,7 @@ fn name(text: &str) -> Arc<str> {
     if text.is_ascii() { text.into() } else { text.replace('−', "-").nfc().collect::<String>().into() }
 }
 
-pub fn report_hash(token: Token, report: &mut SyntaxErrors) {
+pub fn report_hash(token: Token, report: &mut Errors) {
     let (message, hint) = match report.text.as_bytes().get(token.range().start + 1) {
         Some(b'(') => ("there is no `#(…)` short form for functions", "write `(fn [x] …)`"),
         Some(b'{') => ("there are no sets", "use a vector, or a map with `contains?`"),

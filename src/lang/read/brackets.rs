@@ -4,45 +4,45 @@
 //! bracket. Indentation says which: a line that starts at or left of an open bracket is not meant
 //! to be inside it. It is asked only where counting has shown a fault, so odd layout is no error.
 
-use super::report::SyntaxErrors;
+use super::report::Errors;
 use super::token::{Bracket, Token, TokenKind};
 use crate::lang::diagnostic::Diagnostic;
 
 /// Returns tokens in which every bracket has its partner.
-pub fn repair(tokens: &[Token], report: &mut SyntaxErrors) -> Vec<Token> {
+pub fn repair(tokens: &[Token], report: &mut Errors) -> Vec<Token> {
     let matched = match_closers(&place(tokens, report.text), report);
-    let mut repaired = Vec::with_capacity(matched.len());
+    let mut fixed = Vec::with_capacity(matched.len());
     let mut start = 0;
     for end in top_level_ends(&matched) {
-        close_by_indent(&matched[start..end], matched.get(end), &mut repaired, report);
+        close_by_indent(&matched[start..end], matched.get(end), &mut fixed, report);
         start = end;
     }
-    repaired
+    fixed
 }
 
 /// A token with its position in the layout.
 #[derive(Clone, Copy)]
-struct LaidOut {
+struct Lexeme {
     token: Token,
     /// For a bracket that ends its line, the line's indent: its items hang from that.
     column: u32,
     starts_line: bool,
 }
 
-impl LaidOut {
+impl Lexeme {
     /// Whether the layout puts this token outside `opener`.
-    fn is_outside(self, opener: LaidOut) -> bool {
+    fn is_outside(self, opener: Lexeme) -> bool {
         self.starts_line && self.column <= opener.column && !matches!(self.token.kind, TokenKind::Close(_))
     }
 }
 
-fn place(tokens: &[Token], text: &str) -> Vec<LaidOut> {
+fn place(tokens: &[Token], text: &str) -> Vec<Lexeme> {
     let advance = |column: u32, c| match c {
         '\n' => 0,
         '\t' => (column + 1).next_multiple_of(8),
         _ => column + 1,
     };
-    let mut placed: Vec<LaidOut> = Vec::with_capacity(tokens.len());
+    let mut placed: Vec<Lexeme> = Vec::with_capacity(tokens.len());
     let (mut column, mut indent, mut previous) = (0, 0, 0..0);
     for &token in tokens {
         let start = token.range().start;
@@ -54,14 +54,14 @@ fn place(tokens: &[Token], text: &str) -> Vec<LaidOut> {
             }
             indent = column;
         }
-        placed.push(LaidOut { token, column, starts_line });
+        placed.push(Lexeme { token, column, starts_line });
         previous = token.range();
     }
     placed
 }
 
 /// For each shape of bracket, how many more open than close.
-fn surplus(placed: &[LaidOut]) -> [isize; 3] {
+fn surplus(placed: &[Lexeme]) -> [isize; 3] {
     let mut surplus = [0; 3];
     for each in placed {
         match each.token.kind {
@@ -74,9 +74,9 @@ fn surplus(placed: &[LaidOut]) -> [isize; 3] {
 }
 
 /// Repairs closers that are stray, of the wrong shape, or that skip an open bracket.
-fn match_closers(placed: &[LaidOut], report: &mut SyntaxErrors) -> Vec<LaidOut> {
+fn match_closers(placed: &[Lexeme], report: &mut Errors) -> Vec<Lexeme> {
     let mut surplus = surplus(placed);
-    let mut matched: Vec<LaidOut> = Vec::with_capacity(placed.len());
+    let mut matched: Vec<Lexeme> = Vec::with_capacity(placed.len());
     let mut open: Vec<(Bracket, usize)> = Vec::new();
     // The closer of a top-level form whose next line is indented as if the form went on.
     let mut early_closer = None;
@@ -104,7 +104,7 @@ fn match_closers(placed: &[LaidOut], report: &mut SyntaxErrors) -> Vec<LaidOut> 
                 surplus[due as usize] -= 1;
                 let label = format!("still open at this `{}`", shape.closer());
                 report.add(unclosed(opener.token, due, report).related(report.span(closer.range()), label));
-                matched.push(LaidOut { token: Token { end: closer.start, ..closer }, ..each });
+                matched.push(Lexeme { token: Token { end: closer.start, ..closer }, ..each });
                 continue;
             }
             if due != shape {
@@ -117,7 +117,7 @@ fn match_closers(placed: &[LaidOut], report: &mut SyntaxErrors) -> Vec<LaidOut> 
             if open.is_empty() && goes_on {
                 early_closer.get_or_insert(closer);
             }
-            matched.push(LaidOut { token: closer, ..each });
+            matched.push(Lexeme { token: closer, ..each });
             break;
         }
     }
@@ -126,7 +126,7 @@ fn match_closers(placed: &[LaidOut], report: &mut SyntaxErrors) -> Vec<LaidOut> 
 
 /// Where each top-level form ends. One that is never closed ends before the first line that is
 /// outside it both by its indent and by count, in that no later closer belongs to an earlier bracket.
-fn top_level_ends(placed: &[LaidOut]) -> Vec<usize> {
+fn top_level_ends(placed: &[Lexeme]) -> Vec<usize> {
     let mut closers_ahead = vec![0_usize; placed.len() + 1];
     for (index, each) in placed.iter().enumerate().rev() {
         closers_ahead[index] = match each.token.kind {
@@ -153,24 +153,17 @@ fn top_level_ends(placed: &[LaidOut]) -> Vec<usize> {
 }
 
 /// Copies one top-level form, adding each missing closer at the first line that asks for it.
-fn close_by_indent(
-    form: &[LaidOut],
-    next: Option<&LaidOut>,
-    repaired: &mut Vec<Token>,
-    report: &mut SyntaxErrors,
-) {
+fn close_by_indent(form: &[Lexeme], next: Option<&Lexeme>, fixed: &mut Vec<Token>, report: &mut Errors) {
     let mut missing = surplus(form);
-    let mut open: Vec<(Bracket, LaidOut)> = Vec::new();
-    let mut close = |(shape, opener): (Bracket, LaidOut),
-                     before: Option<&LaidOut>,
-                     repaired: &mut Vec<Token>| {
+    let mut open: Vec<(Bracket, Lexeme)> = Vec::new();
+    let mut close = |(shape, opener): (Bracket, Lexeme), before: Option<&Lexeme>, fixed: &mut Vec<Token>| {
         let error = unclosed(opener.token, shape, report);
         report.add(match before {
             Some(line) => error.related(report.span(line.token.range()), "by its indent, this is outside it"),
             None => error,
         });
-        let end = repaired.last().map_or(0, |last| last.end);
-        repaired.push(Token { kind: TokenKind::Close(shape), start: end, end });
+        let end = fixed.last().map_or(0, |last| last.end);
+        fixed.push(Token { kind: TokenKind::Close(shape), start: end, end });
     };
     for each in form {
         // Where the outermost bracket ends is already settled.
@@ -179,7 +172,7 @@ fn close_by_indent(
                 open.pop_if(|(shape, at)| missing[*shape as usize] > 0 && each.is_outside(*at))
         {
             missing[culprit.0 as usize] -= 1;
-            close(culprit, Some(each), repaired);
+            close(culprit, Some(each), fixed);
         }
         let mut token = each.token;
         match token.kind {
@@ -190,19 +183,19 @@ fn close_by_indent(
             },
             _ => {}
         }
-        repaired.push(token);
+        fixed.push(token);
     }
     while let Some(culprit) = open.pop() {
-        close(culprit, next, repaired);
+        close(culprit, next, fixed);
     }
 }
 
-fn unclosed(opener: Token, shape: Bracket, report: &SyntaxErrors) -> Diagnostic {
+fn unclosed(opener: Token, shape: Bracket, report: &Errors) -> Diagnostic {
     Diagnostic::error(report.span(opener.range()), format!("this `{}` is never closed", shape.opener()))
         .hint(format!("add `{}` where the form ends", shape.closer()))
 }
 
-fn stray(closer: Token, shape: Bracket, early: Option<Token>, report: &SyntaxErrors) -> Diagnostic {
+fn stray(closer: Token, shape: Bracket, early: Option<Token>, report: &Errors) -> Diagnostic {
     let error =
         Diagnostic::error(report.span(closer.range()), format!("this `{}` closes nothing", shape.closer()))
             .hint(format!("remove it, or add the missing `{}`", shape.opener()));
@@ -214,13 +207,7 @@ fn stray(closer: Token, shape: Bracket, early: Option<Token>, report: &SyntaxErr
     }
 }
 
-fn wrong_shape(
-    opener: Token,
-    due: Bracket,
-    closer: Token,
-    found: Bracket,
-    report: &SyntaxErrors,
-) -> Diagnostic {
+fn wrong_shape(opener: Token, due: Bracket, closer: Token, found: Bracket, report: &Errors) -> Diagnostic {
     Diagnostic::error(
         report.span(closer.range()),
         format!("`{}` cannot close `{}`", found.closer(), due.opener()),

@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::report::{SyntaxErrors, excerpt};
+use super::report::{Errors, excerpt};
 use super::token::Bracket;
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::form::{Form, FormKind};
 use crate::lang::source::Span;
 
-pub fn build(shape: Bracket, mut items: Vec<Form>, span: Span, report: &mut SyntaxErrors) -> Form {
+pub fn build(shape: Bracket, mut items: Vec<Form>, span: Span, report: &mut Errors) -> Form {
     remove_decimal_commas(&mut items, report);
     let kind = match shape {
         Bracket::Round => FormKind::List(items.into()),
@@ -23,7 +23,7 @@ pub fn build(shape: Bracket, mut items: Vec<Form>, span: Span, report: &mut Synt
 
 /// Commas are white space, so `[1,5 2 0]` would quietly have four items. Digit-comma-digit is
 /// taken for a decimal comma wherever other items are separated by space alone.
-fn remove_decimal_commas(items: &mut Vec<Form>, report: &mut SyntaxErrors) {
+fn remove_decimal_commas(items: &mut Vec<Form>, report: &mut Errors) {
     let text = report.text;
     let gap = |left: Span, right: Span| &text[left.end as usize..right.start as usize];
     let is_space_alone = |gap: &str| !gap.is_empty() && !gap.trim_start().starts_with(',');
@@ -84,7 +84,7 @@ impl<'f> LiteralKey<'f> {
     }
 }
 
-fn check_pairs(items: &mut Vec<Form>, report: &mut SyntaxErrors) {
+fn check_pairs(items: &mut Vec<Form>, report: &mut Errors) {
     let text = report.text;
     let written = |form: &Form| excerpt(&text[form.span.range()]);
     if items.len() % 2 == 1 {

@@ -13,20 +13,20 @@ use chumsky::extra::SimpleState;
 use chumsky::input::MapExtra;
 use chumsky::prelude::*;
 
-use super::report::SyntaxErrors;
+use super::report::Errors;
 use super::token::{Token, TokenKind};
 use super::{atom, collection};
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::form::{Form, FormKind, Origin};
 use crate::lang::source::Span;
 
-type Extra<'t> = extra::Full<EmptyErr, SimpleState<SyntaxErrors<'t>>, ()>;
+type Extra<'t> = extra::Full<EmptyErr, SimpleState<Errors<'t>>, ()>;
 type Context<'t, 'p> = MapExtra<'t, 'p, &'t [Token], Extra<'t>>;
 
 /// `None` for a dropped form. The box keeps the frames of the recursion small.
 type Parsed = Option<Box<Form>>;
 
-pub fn parse<'t>(tokens: &'t [Token], report: SyntaxErrors<'t>) -> (Vec<Form>, Vec<Diagnostic>) {
+pub fn parse<'t>(tokens: &'t [Token], report: Errors<'t>) -> (Vec<Form>, Vec<Diagnostic>) {
     let mut state = SimpleState(report);
     let (forms, failures) = file().parse_with_state(tokens, &mut state).into_output_errors();
     let SimpleState(mut report) = state;

@@ -26,12 +26,12 @@ pub use token::{Bracket, Token, TokenKind, tokens};
 use super::diagnostic::Diagnostic;
 use super::form::Form;
 use super::source::Source;
-use report::SyntaxErrors;
+use report::Errors;
 
 /// The forms of a source, and its syntax errors in the order of the text. Where there are errors,
 /// the forms are a best guess, which must not be run.
 pub fn read(source: &Source, max_nesting: usize) -> (Vec<Form>, Vec<Diagnostic>) {
-    let mut report = SyntaxErrors::new(source);
+    let mut report = Errors::new(source);
     let mut tokens = string::tokens_with_strings_repaired(&source.text);
     tokens.retain(|&token| match token.kind {
         TokenKind::Comment => false,

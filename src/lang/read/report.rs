@@ -8,14 +8,14 @@ use crate::lang::source::{Source, SourceId, Span};
 /// More than this many errors means that the file is not Jounce at all.
 const MAX_SHOWN: usize = 50;
 
-pub struct SyntaxErrors<'s> {
+pub struct Errors<'s> {
     pub text: &'s str,
     source: SourceId,
     errors: Vec<Diagnostic>,
     found: usize,
 }
 
-impl<'s> SyntaxErrors<'s> {
+impl<'s> Errors<'s> {
     pub fn new(source: &'s Source) -> Self {
         Self { text: &source.text, source: source.id, errors: Vec::new(), found: 0 }
     }

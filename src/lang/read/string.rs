@@ -3,7 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::atom::TokenError;
-use super::report::{SyntaxErrors, excerpt};
+use super::report::{Errors, excerpt};
 use super::token::{CURLY_DOUBLE, Token, TokenKind, is_in_word, tokens, tokens_from};
 
 /// One missing quote turns every later string inside out, so that only the last seems unclosed.
@@ -50,7 +50,7 @@ pub fn curly(literal: &str) -> TokenError {
 }
 
 /// The text that a string token stands for, in NFC.
-pub fn unescape(token: Token, report: &mut SyntaxErrors) -> String {
+pub fn unescape(token: Token, report: &mut Errors) -> String {
     let end = token.range().end - 1;
     let mut rest = &report.text[token.range().start + 1..end];
     let mut text = String::with_capacity(rest.len());

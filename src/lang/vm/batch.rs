@@ -18,7 +18,7 @@ pub const LANES: usize = 64;
 pub type Mask = u64;
 
 #[derive(Clone, Copy, Debug)]
-enum ColumnType {
+enum Lanes {
     Numbers,
     Vectors,
     /// Captured `var`s, which the next instruction loads.
@@ -30,13 +30,13 @@ enum ColumnType {
 /// One register in every lane. It is a structure of arrays, so that the compiler vectorises the loops.
 #[derive(Clone, Debug)]
 pub struct Column {
-    kind: ColumnType,
+    kind: Lanes,
     parts: Box<[[f64; LANES]; 3]>,
 }
 
 impl Default for Column {
     fn default() -> Self {
-        Self { kind: ColumnType::Same(Value::Nil), parts: Box::new([[0.0; LANES]; 3]) }
+        Self { kind: Lanes::Same(Value::Nil), parts: Box::new([[0.0; LANES]; 3]) }
     }
 }
 
@@ -50,32 +50,32 @@ impl Column {
     /// Returns the lanes for which there was a number.
     #[inline(always)]
     pub fn set_numbers(&mut self, count: usize, mut number: impl FnMut(usize) -> Option<f64>) -> Mask {
-        self.kind = ColumnType::Numbers;
+        self.kind = Lanes::Numbers;
         lanes_where(count, |lane| number(lane).map(|number| self.parts[0][lane] = number).is_some())
     }
 
     #[inline(always)]
     pub fn set_vectors(&mut self, count: usize, mut vector: impl FnMut(usize) -> Option<DVec3>) -> Mask {
-        self.kind = ColumnType::Vectors;
+        self.kind = Lanes::Vectors;
         let [x, y, z] = &mut *self.parts;
         lanes_where(count, |lane| vector(lane).map(|v| (x[lane], y[lane], z[lane]) = v.into()).is_some())
     }
 
     #[inline(always)]
     pub fn vector(&self, lane: usize) -> Option<DVec3> {
-        matches!(self.kind, ColumnType::Vectors)
+        matches!(self.kind, Lanes::Vectors)
             .then(|| DVec3::from_array(self.parts.each_ref().map(|part| part[lane])))
     }
 
     pub fn is_true(&self) -> bool {
-        !matches!(self.kind, ColumnType::Same(value) if !value.is_true())
+        !matches!(self.kind, Lanes::Same(value) if !value.is_true())
     }
 
     fn fill(&mut self, count: usize, value: Value) {
         match value {
             Value::Num(number) => drop(self.set_numbers(count, |_| Some(number))),
             Value::Vec3(vector) => drop(self.set_vectors(count, |_| Some(vector))),
-            other => self.kind = ColumnType::Same(other),
+            other => self.kind = Lanes::Same(other),
         }
     }
 
@@ -95,7 +95,7 @@ impl Column {
     }
 
     fn numbers(&self) -> Option<&[f64; LANES]> {
-        matches!(self.kind, ColumnType::Numbers).then_some(&self.parts[0])
+        matches!(self.kind, Lanes::Numbers).then_some(&self.parts[0])
     }
 }
 
@@ -154,13 +154,13 @@ impl Columns {
                 Op::Nil { to, count: 1 } => self.register(to).fill(count, Value::Nil),
                 Op::Global { to, id } => self.register(to).fill(count, (*batch.globals.get(id.0 as usize)?)?),
                 Op::Capture { to, index } if matches!(captured(0, index), Value::Variable(_)) => {
-                    self.register(to).kind = ColumnType::Cells(index);
+                    self.register(to).kind = Lanes::Cells(index);
                 }
                 Op::Capture { to, index } => {
                     kept = self.register(to).gather(count, |lane| captured(lane, index))
                 }
                 Op::Load { to, cell } => {
-                    let ColumnType::Cells(index) = self.read(cell)?.kind else { return None };
+                    let Lanes::Cells(index) = self.read(cell)?.kind else { return None };
                     kept = self.register(to).gather(count, |lane| match captured(lane, index) {
                         Value::Variable(Variable::Cell(cell)) => heap.cell(cell),
                         _ => Value::Nil,
@@ -180,13 +180,12 @@ impl Columns {
                 Op::DivN { to, a, n } => self.arithmetic::<'/'>(batch, to, R(a), N(n))?,
                 Op::NDiv { to, n, b } => self.arithmetic::<'/'>(batch, to, N(n), R(b))?,
                 Op::Part { to, from, index } => self.make(to, |this, out| {
-                    let vectors =
-                        this.read(from).filter(|column| matches!(column.kind, ColumnType::Vectors))?;
-                    (out.kind, out.parts[0]) = (ColumnType::Numbers, vectors.parts[usize::from(index)]);
+                    let vectors = this.read(from).filter(|column| matches!(column.kind, Lanes::Vectors))?;
+                    (out.kind, out.parts[0]) = (Lanes::Numbers, vectors.parts[usize::from(index)]);
                     Some(())
                 })?,
                 Op::Vector { to, first, count: 3 } => self.make(to, |this, out| {
-                    out.kind = ColumnType::Vectors;
+                    out.kind = Lanes::Vectors;
                     (0..3).try_for_each(|axis| {
                         this.read(first + axis)?.numbers().map(|part| out.parts[usize::from(axis)] = *part)
                     })
@@ -256,16 +255,14 @@ impl Columns {
             // For each axis of the result, the parts that it is made from.
             let axes: &[(usize, usize)];
             (out.kind, axes) = match (a.kind, b.kind, OP) {
-                (ColumnType::Numbers, ColumnType::Numbers, _) => (ColumnType::Numbers, &[(0, 0)][..]),
-                (ColumnType::Vectors, ColumnType::Vectors, '+' | '-') => {
-                    (ColumnType::Vectors, &[(0, 0), (1, 1), (2, 2)][..])
+                (Lanes::Numbers, Lanes::Numbers, _) => (Lanes::Numbers, &[(0, 0)][..]),
+                (Lanes::Vectors, Lanes::Vectors, '+' | '-') => {
+                    (Lanes::Vectors, &[(0, 0), (1, 1), (2, 2)][..])
                 }
-                (ColumnType::Vectors, ColumnType::Numbers, '*' | '/') => {
-                    (ColumnType::Vectors, &[(0, 0), (1, 0), (2, 0)][..])
+                (Lanes::Vectors, Lanes::Numbers, '*' | '/') => {
+                    (Lanes::Vectors, &[(0, 0), (1, 0), (2, 0)][..])
                 }
-                (ColumnType::Numbers, ColumnType::Vectors, '*') => {
-                    (ColumnType::Vectors, &[(0, 0), (0, 1), (0, 2)][..])
-                }
+                (Lanes::Numbers, Lanes::Vectors, '*') => (Lanes::Vectors, &[(0, 0), (0, 1), (0, 2)][..]),
                 _ => return None,
             };
             for (out, &(of_a, of_b)) in out.parts.iter_mut().zip(axes) {

@@ -21,8 +21,9 @@ pub struct FunctionBuilder {
     captures: Vec<Capture>,
     /// Where each local is, be it this function's or a captured one.
     locals: FxHashMap<LocalId, Capture>,
-    loops: Vec<Loop>,
-    in_use: usize,
+    pub loops: Vec<Loop>,
+    /// The height of the register stack. Lowering it frees the registers above.
+    pub in_use: usize,
     max_in_use: usize,
     /// The address that jumps were last patched to.
     last_target: Address,
@@ -93,7 +94,7 @@ impl FunctionBuilder {
         }
     }
 
-    /// A peephole optimisation: retargets the last instruction to `new`, if it is arithmetic and the only source of `old`.
+    /// Peephole: retargets the last instruction to `new`, if it is arithmetic and the only source of `old`.
     pub fn redirect(&mut self, old: Register, new: Register) -> bool {
         let is_only_source = fast_paths::are_on() && self.last_target as usize != self.ops.len();
         let result = self.ops.last_mut().and_then(Op::arithmetic_result);
@@ -105,19 +106,11 @@ impl FunctionBuilder {
         self.constants.len() as u32 - 1
     }
 
-    pub fn in_use(&self) -> usize {
-        self.in_use
-    }
-
     /// When registers run out this gives nonsense, and the function is refused at its end.
     pub fn allocate(&mut self) -> Register {
         self.in_use += 1;
         self.max_in_use = self.max_in_use.max(self.in_use);
         (self.in_use - 1).min(MAX_REGISTERS) as Register
-    }
-
-    pub fn free_to(&mut self, in_use: usize) {
-        self.in_use = in_use;
     }
 
     pub fn is_too_large(&self) -> bool {
@@ -149,13 +142,5 @@ impl FunctionBuilder {
     pub fn begin_loop(&mut self, locals: &[LocalId], span: Span) {
         let registers = locals.iter().filter_map(|local| self.register_of(*local)).collect();
         self.loops.push(Loop { start: self.next_address(), registers, span });
-    }
-
-    pub fn end_loop(&mut self) {
-        self.loops.pop();
-    }
-
-    pub fn innermost_loop(&self) -> Option<Loop> {
-        self.loops.last().cloned()
     }
 }

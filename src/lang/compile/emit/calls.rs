@@ -76,7 +76,7 @@ impl Codegen<'_> {
 
     /// Puts values in the registers from `first` on, which must be the topmost.
     fn consecutive(&mut self, values: &[Expr], first: Register) -> u8 {
-        self.current.free_to(first.into());
+        self.current.in_use = first.into();
         for value in values {
             self.fresh(value);
         }
@@ -93,7 +93,7 @@ impl Codegen<'_> {
             let count = self.consecutive(items, top);
             self.current.push(Op::Vector { to: top, first: top, count }, span);
         } else {
-            self.current.free_to(top.into());
+            self.current.in_use = top.into();
             let pieces = items.chunks(items.len().div_ceil(MAX_OPERANDS).max(MAX_OPERANDS));
             let count = pieces.len() as u8;
             for piece in pieces {
@@ -102,7 +102,7 @@ impl Codegen<'_> {
             }
             self.primitive("quasi-vector", top, count, span);
         }
-        self.current.free_to(usize::from(top) + 1);
+        self.current.in_use = usize::from(top) + 1;
     }
 
     fn call(
@@ -166,7 +166,7 @@ impl Codegen<'_> {
     }
 
     fn scope_body(&mut self, body: &Expr, at: Register, span: Span) {
-        self.current.free_to(usize::from(at) + 1);
+        self.current.in_use = usize::from(at) + 1;
         self.expr(body, To::Register(at));
         self.current.push(Op::Leave { at }, span);
     }

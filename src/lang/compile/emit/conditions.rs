@@ -42,7 +42,7 @@ impl Codegen<'_> {
 
     /// Returns the jumps that are taken if the test's truth is `when`.
     pub(super) fn jump_if(&mut self, test: &Expr, when: bool) -> Vec<Address> {
-        let in_use = self.current.in_use();
+        let in_use = self.current.in_use;
         let jumps = match &test.kind {
             ExprKind::And(parts) => self.jump_if_combined(parts, false, when, test.span),
             ExprKind::Or(parts) => self.jump_if_combined(parts, true, when, test.span),
@@ -54,7 +54,7 @@ impl Codegen<'_> {
                 self.current.push(Op::Test { value, when, target: 0 }, test.span)
             })],
         };
-        self.current.free_to(in_use);
+        self.current.in_use = in_use;
         jumps
     }
 

@@ -8,7 +8,7 @@ use crate::lang::tree::{Expr, ExprKind, Place};
 
 impl Codegen<'_> {
     pub(super) fn recur(&mut self, values: &[Expr]) {
-        let Some(target) = self.current.innermost_loop() else { return };
+        let Some(target) = self.current.loops.last().cloned() else { return };
         let (mut moves, mut count) = (Vec::new(), None);
         for (value, &to) in values.iter().zip(&target.registers) {
             match self.count(&target, to, value) {

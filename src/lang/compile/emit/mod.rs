@@ -104,7 +104,7 @@ impl Codegen<'_> {
     }
 
     fn expr(&mut self, expr: &Expr, to: To) {
-        let (in_use, span) = (self.current.in_use(), expr.span);
+        let (in_use, span) = (self.current.in_use, expr.span);
         match (&expr.kind, to) {
             (ExprKind::Block(parts), _) => self.block(parts, span, to),
             (ExprKind::If(arms, otherwise), _) => self.conditional(arms, otherwise, to),
@@ -113,7 +113,7 @@ impl Codegen<'_> {
             (ExprKind::Loop(locals, body), _) => {
                 self.current.begin_loop(locals, span);
                 self.expr(body, to);
-                self.current.end_loop();
+                self.current.loops.pop();
             }
             (ExprKind::Recur(values), _) => self.recur(values),
             (ExprKind::Constant(_) | ExprKind::Number(..), To::Nowhere) => {}
@@ -124,7 +124,7 @@ impl Codegen<'_> {
                 self.current.push(Op::Return { from }, span);
             }
         }
-        self.current.free_to(in_use);
+        self.current.in_use = in_use;
     }
 
     /// The register in which an expression's value will be: a local's own, or a new one.
@@ -213,7 +213,7 @@ impl Codegen<'_> {
 
     /// Runs `work` with the topmost register, and leaves its value in `to`.
     fn on_top(&mut self, to: Register, span: Span, work: impl FnOnce(&mut Self, Register)) {
-        let top = if usize::from(to) + 1 == self.current.in_use() { to } else { self.current.allocate() };
+        let top = if usize::from(to) + 1 == self.current.in_use { to } else { self.current.allocate() };
         work(self, top);
         if top != to {
             self.current.push(Op::Move { to, from: top }, span);

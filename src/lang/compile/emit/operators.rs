@@ -118,7 +118,7 @@ impl Codegen<'_> {
     /// `(+ a b c)` is `(+ (+ a b) c)`, except that all three are evaluated first, as for any call.
     fn fold(&mut self, arithmetic: Arithmetic, call: &WordCall, to: Register, span: Span) {
         let [first, second, others @ ..] = &call.positional[..] else { return };
-        let in_use = self.current.in_use();
+        let in_use = self.current.in_use;
         let opening = match number(first) {
             Some(n) => Operands::NumberFirst(n, self.first_operand(second, to)),
             None => {
@@ -132,7 +132,7 @@ impl Codegen<'_> {
             let spans = vec![(Slot::Positional(0), left), (Slot::Positional(1), right)];
             self.current.push_call(instruction(arithmetic, to, operands), span, call.word, spans);
         }
-        self.current.free_to(in_use);
+        self.current.in_use = in_use;
     }
 
     fn operands(&mut self, left: Register, right: &Expr) -> Operands {

@@ -237,11 +237,8 @@ impl Resolver<'_, '_> {
     fn test_form(&mut self, call: CallForm) -> Resolved {
         let (span, (name, forms)) = (call.form.span, call.args.split_first()?);
         if !call.position.is_top {
-            return self.fail(
-                span,
-                "`test` belongs at top level",
-                "move it out; loop inside the test instead",
-            );
+            let hint = "move it out; loop inside the test instead";
+            return self.fail(span, "`test` belongs at top level", hint);
         }
         let Some(text) = name.string() else {
             return self.misuse(call, name.span, "`test` takes its name as a string");

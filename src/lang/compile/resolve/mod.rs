@@ -108,7 +108,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
     /// Also returns the globals that the form defines.
     pub fn top_form(mut self, form: &Form) -> (Tree, Vec<GlobalId>) {
         let root = self.at(form, Position { is_top: true, ..Position::INSIDE });
-        if let (Mode::FileState, ExprKind::Word(call)) = (&self.file.mode, &root.kind)
+        if let (Mode::File, ExprKind::Word(call)) = (&self.file.mode, &root.kind)
             && let name @ ("wait" | "wait-for") = &*self.compiler.library.dictionary[call.word].name
         {
             let problem = if name == "wait" { Diagnostic::error } else { Diagnostic::warning };
