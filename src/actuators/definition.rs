@@ -102,11 +102,9 @@ pub struct HostKind {
 pub enum At {
     CenterOfMass,
     Vector(Marked),
-    /// A named point.
     Point(String),
 }
 
-/// A vector, and the frame that it is in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Marked {
     pub frame: Frame,

@@ -139,7 +139,6 @@ impl Bindings {
         }
     }
 
-    /// Whether any listens for events.
     pub fn are_listening(&self) -> bool {
         !self.by_event.is_empty()
     }

@@ -73,7 +73,6 @@ impl<'n> FieldRef<'n> {
         self.items().unwrap_or_else(|| vec![self.clone()])
     }
 
-    /// To start a message.
     pub fn subject(&self) -> String {
         if self.is_whole() { "the definition".into() } else { format!("`{}`", self.path) }
     }

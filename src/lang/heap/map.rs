@@ -25,16 +25,10 @@ const INDEX_COST: usize = 16;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct LargeMap {
     /// Items are only ever added in pairs, so a key and its value share a leaf.
-    entries: Ref,
-    index: Ref,
+    pub entries: Ref,
+    pub index: Ref,
     count: u32,
     tombstones: u32,
-}
-
-impl LargeMap {
-    pub fn parts(&self) -> [Ref; 2] {
-        [self.entries, self.index]
-    }
 }
 
 impl Heap {
@@ -55,7 +49,6 @@ impl Heap {
         Value::Map(self.new_leaf(&items))
     }
 
-    /// The number of entries in a map.
     pub fn entry_count(&self, map: Value) -> Option<usize> {
         let Value::Map(at) = map else { return None };
         Some(self.table(at).map_or_else(|| self.leaf(at).len() / 2, |table| table.count as usize))

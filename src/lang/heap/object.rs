@@ -102,7 +102,7 @@ impl Object {
             Self::Leaf(values) => values.iter().filter_map(referent).for_each(visit),
             Self::Deque(deque) => deque.parts().into_iter().for_each(visit),
             Self::Branch(children) => children.iter().copied().for_each(visit),
-            Self::LargeMap(table) => table.parts().into_iter().for_each(visit),
+            Self::LargeMap(table) => [table.entries, table.index].into_iter().for_each(visit),
             Self::Index { links, .. } => {
                 for link in links.iter() {
                     if let HamtLink::Node(node) = link {

@@ -361,7 +361,6 @@ impl Heap {
     }
 }
 
-/// The items of a list or a vector.
 #[derive(Clone)]
 pub struct Items<'h> {
     heap: &'h Heap,
