@@ -1,13 +1,13 @@
 //! The cubic Bézier timing curve of CSS, from (0, 0) to (1, 1).
 
 const PRECISION: f64 = 1e-15;
-/// Enough for halving alone to reach that precision.
+/// Enough for bisection alone to reach that precision.
 const MAX_ITERATIONS: u32 = 64;
 
 /// The curve's height where it is `x` across, for `x`, `x1` and `x2` from 0 to 1.
 pub(super) fn height([x1, y1, x2, y2]: [f64; 4], x: f64) -> f64 {
-    // Newton's method on x(t), which never falls. It can be flat, so a step that leaves the bracket
-    // gives way to halving.
+    // Newton's method on x(t), which never falls. It can be flat, so a step that leaves the bracket gives way to
+    // bisection.
     let (mut low, mut high, mut t) = (0.0, 1.0, x);
     for _ in 0..MAX_ITERATIONS {
         let miss = coordinate(x1, x2, t) - x;

@@ -1,4 +1,5 @@
-//! A profile drawn through keys.
+//! A profile that interpolates keyframes. The integral up to each key is precomputed, so the mean over any range
+//! takes two binary searches.
 
 use std::sync::Arc;
 
@@ -66,18 +67,18 @@ impl Interpolation {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Drawing", into = "Drawing")]
+#[serde(try_from = "Keyframes", into = "Keyframes")]
 pub(super) struct Curve {
-    drawing: Drawing,
+    frames: Keyframes,
     /// The integral from the first key to each key.
     areas: Arc<[f64]>,
-    /// Where it rises from zero, in order, in one pass through the keys.
+    /// Its rising edges, in order, in one pass through the keys.
     rises: Arc<[f64]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Drawing {
+pub(super) struct Keyframes {
     pub keys: Arc<[[f64; 2]]>,
     #[serde(default, with = "StoredInterpolation")]
     pub interp: Interpolation,
@@ -85,17 +86,17 @@ pub(super) struct Drawing {
     pub looping: bool,
 }
 
-impl From<Curve> for Drawing {
+impl From<Curve> for Keyframes {
     fn from(curve: Curve) -> Self {
-        curve.drawing
+        curve.frames
     }
 }
 
-impl TryFrom<Drawing> for Curve {
+impl TryFrom<Keyframes> for Curve {
     type Error = ParameterError;
 
-    fn try_from(drawing: Drawing) -> Result<Self> {
-        let Drawing { ref keys, interp, looping } = drawing;
+    fn try_from(frames: Keyframes) -> Result<Self> {
+        let Keyframes { ref keys, interp, looping } = frames;
         let refuse = |reason: &str| Err(ParameterError::new("keys", reason));
         match keys.len() {
             0 => return refuse("must hold at least one key"),
@@ -126,17 +127,17 @@ impl TryFrom<Drawing> for Curve {
         if !area.is_finite() || !(keys[keys.len() - 1][0] - keys[0][0]).is_finite() {
             return refuse("are too large to compute with");
         }
-        Ok(Self { drawing, areas: areas.into(), rises: rises.into() })
+        Ok(Self { frames, areas: areas.into(), rises: rises.into() })
     }
 }
 
 impl Curve {
     pub fn len(&self) -> usize {
-        self.drawing.keys.len()
+        self.frames.keys.len()
     }
 
     pub fn written(&self, number: fn(f64) -> String) -> String {
-        let Drawing { ref keys, interp, looping } = self.drawing;
+        let Keyframes { ref keys, interp, looping } = self.frames;
         let keys: Vec<_> = keys.iter().map(|key| format!("[{}]", key.map(number).join(" "))).collect();
         format!(
             "(curve [{}] :interp :{} :loop {looping})",
@@ -146,11 +147,11 @@ impl Curve {
     }
 
     fn first(&self) -> [f64; 2] {
-        self.drawing.keys[0]
+        self.frames.keys[0]
     }
 
     fn last(&self) -> [f64; 2] {
-        self.drawing.keys[self.len() - 1]
+        self.frames.keys[self.len() - 1]
     }
 
     fn span(&self) -> f64 {
@@ -158,10 +159,10 @@ impl Curve {
     }
 
     pub fn cycles(&self, x: f64) -> Option<f64> {
-        self.drawing.looping.then(|| (x - self.first()[0]) / self.span())
+        self.frames.looping.then(|| (x - self.first()[0]) / self.span())
     }
 
-    /// The loops before `x`, and the place among the keys that it comes to.
+    /// The whole loops before `x`, and the x within the keys that it wraps to.
     fn unwind(&self, x: f64) -> (f64, f64) {
         match self.cycles(x).map(split) {
             None | Some((0.0, _)) => (0.0, x),
@@ -175,11 +176,11 @@ impl Curve {
 
     /// How many keys are at or before `x`.
     fn passed(&self, x: f64) -> usize {
-        self.drawing.keys.partition_point(|key| key[0] <= x)
+        self.frames.keys.partition_point(|key| key[0] <= x)
     }
 
     pub fn value(&self, x: f64) -> f64 {
-        let (x, Drawing { keys, interp, .. }) = (self.unwind(x).1, &self.drawing);
+        let (x, Keyframes { keys, interp, .. }) = (self.unwind(x).1, &self.frames);
         match self.passed(x) {
             0 => self.first()[1],
             passed if passed == keys.len() => self.last()[1],
@@ -188,7 +189,7 @@ impl Curve {
     }
 
     pub fn is_done(&self, x: f64) -> bool {
-        !self.drawing.looping && x > self.last()[0]
+        !self.frames.looping && x > self.last()[0]
     }
 
     /// The mean from `x0` up to `x1`.
@@ -206,7 +207,7 @@ impl Curve {
 
     /// The integral from `x0` up to `x1`, as if it did not loop.
     fn area(&self, x0: f64, x1: f64) -> f64 {
-        let Drawing { keys, interp, .. } = &self.drawing;
+        let Keyframes { keys, interp, .. } = &self.frames;
         let piece = |passed, from: f64, to: f64| match passed {
             0 => (to - from) * self.first()[1],
             _ if passed == keys.len() => (to - from) * self.last()[1],

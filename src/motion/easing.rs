@@ -1,4 +1,5 @@
-//! Easings: how much of a move is made after each part of its time.
+//! Easing functions: the progress of a move against the fraction of its time. They are Penner's families, CSS's
+//! Bézier and step functions, and springs.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
@@ -25,11 +26,11 @@ const SETTLED: f64 = 1e-3;
 /// # Ok::<(), jounce::ParameterError>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Easing(Kind);
+pub struct Easing(EasingKind);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Kind {
+enum EasingKind {
     #[default]
     Linear,
     In(Family),
@@ -95,12 +96,12 @@ enum Family {
     Bounce,
 }
 
-const CSS: [(&str, Kind); 5] = [
-    ("linear", Kind::Linear),
-    ("ease", Kind::CubicBezier([0.25, 0.1, 0.25, 1.0])),
-    ("ease-in", Kind::CubicBezier([0.42, 0.0, 1.0, 1.0])),
-    ("ease-out", Kind::CubicBezier([0.0, 0.0, 0.58, 1.0])),
-    ("ease-in-out", Kind::CubicBezier([0.42, 0.0, 0.58, 1.0])),
+const CSS: [(&str, EasingKind); 5] = [
+    ("linear", EasingKind::Linear),
+    ("ease", EasingKind::CubicBezier([0.25, 0.1, 0.25, 1.0])),
+    ("ease-in", EasingKind::CubicBezier([0.42, 0.0, 1.0, 1.0])),
+    ("ease-out", EasingKind::CubicBezier([0.0, 0.0, 0.58, 1.0])),
+    ("ease-in-out", EasingKind::CubicBezier([0.42, 0.0, 0.58, 1.0])),
 ];
 
 const FAMILIES: [(&str, Family); 10] = [
@@ -132,9 +133,9 @@ impl Easing {
         let (ends, family) = dashed.strip_prefix("ease-").unwrap_or(&dashed).rsplit_once('-')?;
         let &(_, family) = FAMILIES.iter().find(|(name, _)| *name == family)?;
         match ends {
-            "in" => Some(Self(Kind::In(family))),
-            "out" => Some(Self(Kind::Out(family))),
-            "in-out" => Some(Self(Kind::InOut(family))),
+            "in" => Some(Self(EasingKind::In(family))),
+            "out" => Some(Self(EasingKind::Out(family))),
+            "in-out" => Some(Self(EasingKind::InOut(family))),
             _ => None,
         }
     }
@@ -152,7 +153,7 @@ impl Easing {
     /// If `x1` or `x2` is not from 0 to 1, or a number is not finite.
     pub fn cubic_bezier(x1: f64, y1: f64, x2: f64, y2: f64) -> Result<Self, ParameterError> {
         let points = [fraction("x1", x1)?, finite("y1", y1)?, fraction("x2", x2)?, finite("y2", y2)?];
-        Ok(Self(Kind::CubicBezier(points)))
+        Ok(Self(EasingKind::CubicBezier(points)))
     }
 
     /// CSS's `steps`: `count` equal jumps, each at the end of its interval.
@@ -161,7 +162,7 @@ impl Easing {
     /// If `count` is 0.
     pub fn steps(count: u32) -> Result<Self, ParameterError> {
         positive("count", count.into())?;
-        Ok(Self(Kind::Steps(count)))
+        Ok(Self(EasingKind::Steps(count)))
     }
 
     pub(crate) fn steps_with(count: u32, jump: Jump) -> Result<Self, ParameterError> {
@@ -170,7 +171,7 @@ impl Easing {
             (Jump::None, _) if count < 2 => {
                 Err(ParameterError::new("count", "must be at least 2 with `:jump-none`"))
             }
-            _ => Ok(Self(Kind::Jumps(count, jump))),
+            _ => Ok(Self(EasingKind::Jumps(count, jump))),
         }
     }
 
@@ -184,20 +185,20 @@ impl Easing {
         if duration.is_infinite() {
             return Err(ParameterError::new("spring", "is undamped, so it never settles"));
         }
-        Ok(Self(Kind::Spring { spring, duration }))
+        Ok(Self(EasingKind::Spring { spring, duration }))
     }
 
     /// As a script would make it.
     pub(crate) fn written(&self, number: fn(f64) -> String) -> String {
         match self.0 {
-            Kind::CubicBezier(points) => format!("(cubic-bezier {})", points.map(number).join(" ")),
-            Kind::Steps(count) => format!("(steps {count})"),
-            Kind::Jumps(count, jump) => format!("(steps {count} :{})", name_in(&Jump::NAMES, jump)),
-            Kind::Spring { spring, .. } => format!("(ease {})", spring.written(number)),
-            Kind::Linear => "(ease :linear)".to_owned(),
-            Kind::In(family) => format!("(ease :in-{})", name_in(&FAMILIES, family)),
-            Kind::Out(family) => format!("(ease :out-{})", name_in(&FAMILIES, family)),
-            Kind::InOut(family) => format!("(ease :in-out-{})", name_in(&FAMILIES, family)),
+            EasingKind::CubicBezier(points) => format!("(cubic-bezier {})", points.map(number).join(" ")),
+            EasingKind::Steps(count) => format!("(steps {count})"),
+            EasingKind::Jumps(count, jump) => format!("(steps {count} :{})", name_in(&Jump::NAMES, jump)),
+            EasingKind::Spring { spring, .. } => format!("(ease {})", spring.written(number)),
+            EasingKind::Linear => "(ease :linear)".to_owned(),
+            EasingKind::In(family) => format!("(ease :in-{})", name_in(&FAMILIES, family)),
+            EasingKind::Out(family) => format!("(ease :out-{})", name_in(&FAMILIES, family)),
+            EasingKind::InOut(family) => format!("(ease :in-out-{})", name_in(&FAMILIES, family)),
         }
     }
 
@@ -207,22 +208,22 @@ impl Easing {
     /// easing do when it is fed by another.
     pub fn at(&self, x: f64) -> f64 {
         // As in CSS, a jump at the start has been made at 0.
-        if x < 0.0 || (x == 0.0 && !matches!(self.0, Kind::Jumps(..))) {
+        if x < 0.0 || (x == 0.0 && !matches!(self.0, EasingKind::Jumps(..))) {
             return 0.0;
         }
         if x >= 1.0 {
             return 1.0;
         }
         match self.0 {
-            Kind::Linear => x,
-            Kind::In(family) => family.ease_in(x),
-            Kind::Out(family) => 1.0 - family.ease_in(1.0 - x),
-            Kind::InOut(family) if x < 0.5 => family.half(2.0 * x) / 2.0,
-            Kind::InOut(family) => 1.0 - family.half(2.0 - 2.0 * x) / 2.0,
-            Kind::CubicBezier(points) => bezier::height(points, x),
-            Kind::Steps(count) => Jump::End.at(count, x),
-            Kind::Jumps(count, jump) => jump.at(count, x),
-            Kind::Spring { spring, duration } => {
+            EasingKind::Linear => x,
+            EasingKind::In(family) => family.ease_in(x),
+            EasingKind::Out(family) => 1.0 - family.ease_in(1.0 - x),
+            EasingKind::InOut(family) if x < 0.5 => family.half(2.0 * x) / 2.0,
+            EasingKind::InOut(family) => 1.0 - family.half(2.0 - 2.0 * x) / 2.0,
+            EasingKind::CubicBezier(points) => bezier::height(points, x),
+            EasingKind::Steps(count) => Jump::End.at(count, x),
+            EasingKind::Jumps(count, jump) => jump.at(count, x),
+            EasingKind::Spring { spring, duration } => {
                 spring.value(x * duration) + x * (1.0 - spring.value(duration))
             }
         }
@@ -236,22 +237,24 @@ impl Easing {
     }
 
     pub(crate) fn deserialize<'de, D: Deserializer<'de>, T: From<Self>>(stored: D) -> Result<T, D::Error> {
-        Self::checked(Kind::deserialize(stored)?).map(T::from).map_err(de::Error::custom)
+        Self::checked(EasingKind::deserialize(stored)?).map(T::from).map_err(de::Error::custom)
     }
 
-    fn checked(kind: Kind) -> Result<Self> {
+    fn checked(kind: EasingKind) -> Result<Self> {
         match kind {
-            Kind::CubicBezier([x1, y1, x2, y2]) => Self::cubic_bezier(x1, y1, x2, y2),
-            Kind::Steps(count) => Self::steps(count),
-            Kind::Jumps(count, jump) => Self::steps_with(count, jump),
-            Kind::Spring { duration, .. } => positive("duration", duration).map(|_| Self(kind)),
-            Kind::Linear | Kind::In(_) | Kind::Out(_) | Kind::InOut(_) => Ok(Self(kind)),
+            EasingKind::CubicBezier([x1, y1, x2, y2]) => Self::cubic_bezier(x1, y1, x2, y2),
+            EasingKind::Steps(count) => Self::steps(count),
+            EasingKind::Jumps(count, jump) => Self::steps_with(count, jump),
+            EasingKind::Spring { duration, .. } => positive("duration", duration).map(|_| Self(kind)),
+            EasingKind::Linear | EasingKind::In(_) | EasingKind::Out(_) | EasingKind::InOut(_) => {
+                Ok(Self(kind))
+            }
         }
     }
 }
 
 /// The customary constant, with which `back` draws back by a tenth of the move.
-const PULL: f64 = 1.70158;
+const BACK_OVERSHOOT: f64 = 1.70158;
 
 impl Family {
     fn ease_in(self, x: f64) -> f64 {
@@ -263,7 +266,7 @@ impl Family {
             Self::Sine => 1.0 - cos(FRAC_PI_2 * x),
             Self::Expo => exp2(10.0 * (x - 1.0)),
             Self::Circ => 1.0 - ((1.0 - x) * (1.0 + x)).sqrt(),
-            Self::Back => back(x, PULL),
+            Self::Back => back(x, BACK_OVERSHOOT),
             Self::Elastic => elastic(x, 0.3),
             Self::Bounce => bounce(x),
         }
@@ -272,15 +275,15 @@ impl Family {
     /// The first half of `in-out`. By custom two families swing wider there, as the half is half as high.
     fn half(self, x: f64) -> f64 {
         match self {
-            Self::Back => back(x, 1.525 * PULL),
+            Self::Back => back(x, 1.525 * BACK_OVERSHOOT),
             Self::Elastic => elastic(x, 0.45),
             _ => self.ease_in(x),
         }
     }
 }
 
-fn back(x: f64, pull: f64) -> f64 {
-    x * x * (x + pull * (x - 1.0))
+fn back(x: f64, overshoot: f64) -> f64 {
+    x * x * (x + overshoot * (x - 1.0))
 }
 
 fn elastic(x: f64, period: f64) -> f64 {

@@ -1,4 +1,6 @@
-//! Springs, easings and profiles: pure maths, which any time can be asked of in any order.
+//! Springs, easings and profiles: the mathematics of motion. A [`Spring`] is a damped oscillator, an [`Easing`]
+//! shapes a move of fixed duration, and a [`Profile`] is a strength over time or angle. All are in closed form and
+//! keep no state, so they can be evaluated at any time, in any order.
 
 mod bezier;
 mod curve;

@@ -1,10 +1,11 @@
-//! Profiles: a strength for each value of a number, such as a time or an angle.
+//! Profiles: a strength as a function of one number, such as a time or an angle. A step uses the exact mean over its
+//! range, or counts the pulses in it, so nothing is lost to aliasing however short a feature is.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::curve::{Curve, Drawing, Interpolation};
+use super::curve::{Curve, Interpolation, Keyframes};
 use super::error::{ParameterError, Result, finite, fraction, not_negative, positive};
 use super::name_in;
 use super::wave::{StoredWave, Wave, repeating_mean};
@@ -25,11 +26,11 @@ use super::wave::{StoredWave, Wave, repeating_mean};
 /// # Ok::<(), jounce::ParameterError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct Profile(Kind);
+pub struct Profile(Formula);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
-enum Kind {
+enum Formula {
     Const(f64),
     For {
         duration: f64,
@@ -61,7 +62,7 @@ enum Kind {
 
 impl Default for Profile {
     fn default() -> Self {
-        Self(Kind::Const(1.0))
+        Self(Formula::Const(1.0))
     }
 }
 
@@ -72,18 +73,18 @@ impl Profile {
     }
 
     pub(crate) fn deserialize<'de, D: Deserializer<'de>, T: From<Self>>(stored: D) -> Result<T, D::Error> {
-        Self::checked(Kind::deserialize(stored)?).map(T::from).map_err(de::Error::custom)
+        Self::checked(Formula::deserialize(stored)?).map(T::from).map_err(de::Error::custom)
     }
 
-    fn checked(kind: Kind) -> Result<Self> {
+    fn checked(kind: Formula) -> Result<Self> {
         match kind {
-            Kind::Const(value) => Self::constant(value),
-            Kind::For { duration, inner } => Self::lasting(duration, Arc::unwrap_or_clone(inner)),
-            Kind::Delay { after, inner } => Self::delayed(after, Arc::unwrap_or_clone(inner)),
-            Kind::Periodic { period, shape, duty, phase } => Self::periodic(period, shape, duty, phase),
-            Kind::Pulse { period, count } => Self::pulse(period, count),
-            Kind::Ramp { time } => Self::ramp(time),
-            Kind::Curve(_) => Ok(Self(kind)),
+            Formula::Const(value) => Self::constant(value),
+            Formula::For { duration, inner } => Self::lasting(duration, Arc::unwrap_or_clone(inner)),
+            Formula::Delay { after, inner } => Self::delayed(after, Arc::unwrap_or_clone(inner)),
+            Formula::Periodic { period, shape, duty, phase } => Self::periodic(period, shape, duty, phase),
+            Formula::Pulse { period, count } => Self::pulse(period, count),
+            Formula::Ramp { time } => Self::ramp(time),
+            Formula::Curve(_) => Ok(Self(kind)),
         }
     }
 }
@@ -97,7 +98,7 @@ impl Profile {
     /// # Errors
     /// If the value is not finite.
     pub fn constant(value: f64) -> Result<Self, ParameterError> {
-        Ok(Self(Kind::Const(finite("const", value)?)))
+        Ok(Self(Formula::Const(finite("const", value)?)))
     }
 
     /// `inner` for 0 ≤ x < `duration`, and otherwise 0.
@@ -105,7 +106,7 @@ impl Profile {
     /// # Errors
     /// If the duration is negative, or profiles would nest more than 32 deep.
     pub fn lasting(duration: f64, inner: Self) -> Result<Self, ParameterError> {
-        Ok(Self(Kind::For { duration: not_negative("duration", duration)?, inner: inner.nested()? }))
+        Ok(Self(Formula::For { duration: not_negative("duration", duration)?, inner: inner.nested()? }))
     }
 
     /// 0 until `after`, and then `inner` from its start.
@@ -113,7 +114,7 @@ impl Profile {
     /// # Errors
     /// If `after` is negative, or profiles would nest more than 32 deep.
     pub fn delayed(after: f64, inner: Self) -> Result<Self, ParameterError> {
-        Ok(Self(Kind::Delay { after: not_negative("after", after)?, inner: inner.nested()? }))
+        Ok(Self(Formula::Delay { after: not_negative("after", after)?, inner: inner.nested()? }))
     }
 
     /// A wave that is `phase` cycles on at x = 0. The `duty` is from 0 to 1; by default it is 0.5 for a
@@ -124,7 +125,7 @@ impl Profile {
     pub fn periodic(period: f64, shape: Wave, duty: Option<f64>, phase: f64) -> Result<Self, ParameterError> {
         let period = positive("period", period)?;
         let duty = Some(fraction("duty", duty.unwrap_or(shape.default_duty()))?);
-        Ok(Self(Kind::Periodic { period, shape, duty, phase: finite("phase", phase)? }))
+        Ok(Self(Formula::Periodic { period, shape, duty, phase: finite("phase", phase)? }))
     }
 
     /// Fires at x = 0 and after each `period`, `count` times or for ever.
@@ -132,7 +133,7 @@ impl Profile {
     /// # Errors
     /// If the period is not positive.
     pub fn pulse(period: f64, count: Option<u64>) -> Result<Self, ParameterError> {
-        Ok(Self(Kind::Pulse { period: positive("period", period)?, count }))
+        Ok(Self(Formula::Pulse { period: positive("period", period)?, count }))
     }
 
     /// A curve through `[x, value]` keys, in rising order of x. Outside them it holds the end values,
@@ -141,7 +142,7 @@ impl Profile {
     /// # Errors
     /// If there is no key, or only one to loop, or the keys are out of order.
     pub fn curve(keys: Vec<[f64; 2]>, interp: Interpolation, looping: bool) -> Result<Self, ParameterError> {
-        Ok(Self(Kind::Curve(Drawing { keys: keys.into(), interp, looping }.try_into()?)))
+        Ok(Self(Formula::Curve(Keyframes { keys: keys.into(), interp, looping }.try_into()?)))
     }
 
     /// x/`time`, kept within 0 and 1.
@@ -149,13 +150,13 @@ impl Profile {
     /// # Errors
     /// If the time is not positive.
     pub fn ramp(time: f64) -> Result<Self, ParameterError> {
-        Ok(Self(Kind::Ramp { time: positive("time", time)? }))
+        Ok(Self(Formula::Ramp { time: positive("time", time)? }))
     }
 
     /// This profile, and those inside it.
-    fn layers(&self) -> impl Iterator<Item = &Kind> {
+    fn layers(&self) -> impl Iterator<Item = &Formula> {
         std::iter::successors(Some(&self.0), |kind| match kind {
-            Kind::For { inner, .. } | Kind::Delay { inner, .. } => Some(&inner.0),
+            Formula::For { inner, .. } | Formula::Delay { inner, .. } => Some(&inner.0),
             _ => None,
         })
     }
@@ -174,19 +175,19 @@ impl Profile {
     pub fn value(&self, x: f64) -> f64 {
         match self.0 {
             _ if x.is_nan() => x,
-            Kind::Const(value) => value,
-            Kind::For { duration, ref inner } if (0.0..duration).contains(&x) => inner.value(x),
-            Kind::Delay { after, ref inner } if x >= after => inner.value(x - after),
-            Kind::For { .. } | Kind::Delay { .. } => 0.0,
-            Kind::Periodic { period, shape, duty, phase } => {
+            Formula::Const(value) => value,
+            Formula::For { duration, ref inner } if (0.0..duration).contains(&x) => inner.value(x),
+            Formula::Delay { after, ref inner } if x >= after => inner.value(x - after),
+            Formula::For { .. } | Formula::Delay { .. } => 0.0,
+            Formula::Periodic { period, shape, duty, phase } => {
                 shape.at(x / period + phase, duty_of(shape, duty))
             }
-            Kind::Pulse { period, count } => {
+            Formula::Pulse { period, count } => {
                 let nearest = (x / period).round();
-                f64::from((x / period - nearest).abs() <= ROUNDING * nearest && nearest < most(count))
+                f64::from((x / period - nearest).abs() <= ROUNDING * nearest && nearest < max_count(count))
             }
-            Kind::Curve(ref curve) => curve.value(x),
-            Kind::Ramp { time } => (x / time).clamp(0.0, 1.0),
+            Formula::Curve(ref curve) => curve.value(x),
+            Formula::Ramp { time } => (x / time).clamp(0.0, 1.0),
         }
     }
 
@@ -203,19 +204,19 @@ impl Profile {
             if from < to { mean(from, to) * ((to - from) / (x1 - x0)) } else { 0.0 }
         };
         match self.0 {
-            Kind::Const(value) => value,
-            Kind::For { duration, ref inner } => share(0.0, duration, &|from, to| inner.mean(from, to)),
-            Kind::Delay { after, ref inner } => {
+            Formula::Const(value) => value,
+            Formula::For { duration, ref inner } => share(0.0, duration, &|from, to| inner.mean(from, to)),
+            Formula::Delay { after, ref inner } => {
                 share(after, f64::INFINITY, &|from, to| inner.mean(from - after, to - after))
             }
-            Kind::Periodic { period, shape, duty, phase } => {
+            Formula::Periodic { period, shape, duty, phase } => {
                 let area = |from, to| shape.area(from, to, duty_of(shape, duty));
                 repeating_mean(x0 / period + phase, x1 / period + phase, area)
                     .unwrap_or_else(|| self.value(x0))
             }
-            Kind::Pulse { .. } => 0.0,
-            Kind::Curve(ref curve) => curve.mean(x0, x1),
-            Kind::Ramp { time } => {
+            Formula::Pulse { .. } => 0.0,
+            Formula::Curve(ref curve) => curve.mean(x0, x1),
+            Formula::Ramp { time } => {
                 share(0.0, time, &|from, to| from.midpoint(to) / time)
                     + share(time, f64::INFINITY, &|_, _| 1.0)
             }
@@ -225,25 +226,28 @@ impl Profile {
     /// Whether it has ended by `x`.
     pub fn is_done(&self, x: f64) -> bool {
         match self.0 {
-            Kind::For { duration, .. } => x >= duration,
+            Formula::For { duration, .. } => x >= duration,
             // Rounded as in `count_before`, so that it is never done before its last pulse is counted.
-            Kind::Delay { after, ref inner } if inner.ends_with_a_pulse() => {
+            Formula::Delay { after, ref inner } if inner.ends_with_a_pulse() => {
                 x >= after && inner.is_done(just_before(x) - after)
             }
-            Kind::Delay { after, ref inner } => x >= after && inner.is_done(x - after),
-            Kind::Pulse { count, .. } => count.is_some_and(|count| self.count_before(x) >= count as f64),
-            Kind::Curve(ref curve) => curve.is_done(x),
-            Kind::Const(_) | Kind::Periodic { .. } | Kind::Ramp { .. } => false,
+            Formula::Delay { after, ref inner } => x >= after && inner.is_done(x - after),
+            Formula::Pulse { count, .. } => count.is_some_and(|count| self.count_before(x) >= count as f64),
+            Formula::Curve(ref curve) => curve.is_done(x),
+            Formula::Const(_) | Formula::Periodic { .. } | Formula::Ramp { .. } => false,
         }
     }
 
     fn ends_with_a_pulse(&self) -> bool {
-        matches!(self.layers().find(|kind| !matches!(kind, Kind::Delay { .. })), Some(Kind::Pulse { .. }))
+        matches!(
+            self.layers().find(|kind| !matches!(kind, Formula::Delay { .. })),
+            Some(Formula::Pulse { .. })
+        )
     }
 
     /// Whether it is a pulse, perhaps delayed or cut short.
     pub(crate) fn is_pulsed(&self) -> bool {
-        self.layers().any(|kind| matches!(kind, Kind::Pulse { .. }))
+        self.layers().any(|kind| matches!(kind, Formula::Pulse { .. }))
     }
 
     /// How often it fires in [`x0`, `x1`). However a range is cut up, each firing is counted once.
@@ -260,44 +264,44 @@ impl Profile {
     /// The cycles made by `x`, if it is periodic, pulsed or looping. A new one starts at each whole number.
     pub(crate) fn cycles(&self, x: f64) -> Option<f64> {
         match self.0 {
-            Kind::For { duration, ref inner } => inner.cycles(x.clamp(0.0, duration)),
-            Kind::Delay { after, ref inner } => inner.cycles((x - after).max(0.0)),
-            Kind::Periodic { period, phase, .. } => Some(x / period + phase),
-            Kind::Pulse { period, count } => Some((x / period).clamp(0.0, most(count))),
-            Kind::Curve(ref curve) => curve.cycles(x),
-            Kind::Const(_) | Kind::Ramp { .. } => None,
+            Formula::For { duration, ref inner } => inner.cycles(x.clamp(0.0, duration)),
+            Formula::Delay { after, ref inner } => inner.cycles((x - after).max(0.0)),
+            Formula::Periodic { period, phase, .. } => Some(x / period + phase),
+            Formula::Pulse { period, count } => Some((x / period).clamp(0.0, max_count(count))),
+            Formula::Curve(ref curve) => curve.cycles(x),
+            Formula::Const(_) | Formula::Ramp { .. } => None,
         }
     }
 
     /// As a script would make it.
     pub(crate) fn written(&self, number: fn(f64) -> String) -> String {
         match self.0 {
-            Kind::Const(value) => format!("(const {})", number(value)),
-            Kind::For { duration, ref inner } => {
+            Formula::Const(value) => format!("(const {})", number(value)),
+            Formula::For { duration, ref inner } => {
                 format!("(lasting {} {})", number(duration), inner.written(number))
             }
-            Kind::Delay { after, ref inner } => {
+            Formula::Delay { after, ref inner } => {
                 format!("(delayed {} {})", number(after), inner.written(number))
             }
-            Kind::Periodic { period, shape, duty, phase } => {
+            Formula::Periodic { period, shape, duty, phase } => {
                 let [period, duty, phase] = [period, duty_of(shape, duty), phase].map(number);
                 format!(
                     "(periodic {period} :shape :{} :duty {duty} :phase {phase})",
                     name_in(&Wave::NAMES, shape)
                 )
             }
-            Kind::Pulse { period, count: None } => format!("(pulse {})", number(period)),
-            Kind::Pulse { period, count: Some(count) } => {
+            Formula::Pulse { period, count: None } => format!("(pulse {})", number(period)),
+            Formula::Pulse { period, count: Some(count) } => {
                 format!("(pulse {} :count {count})", number(period))
             }
-            Kind::Curve(ref curve) => curve.written(number),
-            Kind::Ramp { time } => format!("(ramp {})", number(time)),
+            Formula::Curve(ref curve) => curve.written(number),
+            Formula::Ramp { time } => format!("(ramp {})", number(time)),
         }
     }
 
     /// Roughly the bytes that it keeps alive.
     pub(crate) fn bytes(&self) -> usize {
-        let keys = |kind: &Kind| if let Kind::Curve(curve) = kind { curve.len() } else { 0 };
+        let keys = |kind: &Formula| if let Formula::Curve(curve) = kind { curve.len() } else { 0 };
         self.layers().map(|kind| size_of::<Self>() + keys(kind) * size_of::<[f64; 4]>()).sum()
     }
 
@@ -306,19 +310,19 @@ impl Profile {
     fn count_before(&self, x: f64) -> f64 {
         let x = just_before(x);
         match self.0 {
-            Kind::Const(_) => 0.0,
-            Kind::For { duration, ref inner } => inner.count_from_start(x.min(duration)),
-            Kind::Delay { after, ref inner } => inner.count_from_start(x - after),
-            Kind::Periodic { period, shape, duty, phase } => {
+            Formula::Const(_) => 0.0,
+            Formula::For { duration, ref inner } => inner.count_from_start(x.min(duration)),
+            Formula::Delay { after, ref inner } => inner.count_from_start(x - after),
+            Formula::Periodic { period, shape, duty, phase } => {
                 if shape.rises(duty_of(shape, duty)) {
                     (x / period + phase).ceil()
                 } else {
                     0.0
                 }
             }
-            Kind::Pulse { period, count } => (x / period).ceil().clamp(0.0, most(count)),
-            Kind::Curve(ref curve) => curve.rises_before(x),
-            Kind::Ramp { .. } => f64::from(x > 0.0),
+            Formula::Pulse { period, count } => (x / period).ceil().clamp(0.0, max_count(count)),
+            Formula::Curve(ref curve) => curve.rises_before(x),
+            Formula::Ramp { .. } => f64::from(x > 0.0),
         }
     }
 
@@ -328,12 +332,14 @@ impl Profile {
             return 0.0;
         }
         let (before, up) = match self.0 {
-            Kind::Const(value) => (0.0, value > 0.0),
-            Kind::Periodic { shape, duty, phase, .. } => {
+            Formula::Const(value) => (0.0, value > 0.0),
+            Formula::Periodic { shape, duty, phase, .. } => {
                 (self.count_before(0.0), shape.is_up_through(phase, duty_of(shape, duty)))
             }
-            Kind::Curve(ref curve) => (self.count_before(0.0), curve.is_up_through(0.0)),
-            Kind::For { .. } | Kind::Delay { .. } | Kind::Pulse { .. } | Kind::Ramp { .. } => (0.0, false),
+            Formula::Curve(ref curve) => (self.count_before(0.0), curve.is_up_through(0.0)),
+            Formula::For { .. } | Formula::Delay { .. } | Formula::Pulse { .. } | Formula::Ramp { .. } => {
+                (0.0, false)
+            }
         };
         self.count_before(x) - before + f64::from(up)
     }
@@ -351,6 +357,6 @@ fn duty_of(shape: Wave, duty: Option<f64>) -> f64 {
     duty.unwrap_or(shape.default_duty())
 }
 
-fn most(count: Option<u64>) -> f64 {
+fn max_count(count: Option<u64>) -> f64 {
     count.map_or(f64::INFINITY, |count| count as f64)
 }

@@ -1,4 +1,5 @@
-//! When a spring has come to rest.
+//! The settling time of a spring. Whether it stays within a tolerance from some time on is decided exactly, from the
+//! extrema of its free response. That test is monotonic in time, so bisection finds the first time at which it holds.
 
 use std::f64::consts::PI;
 
@@ -22,8 +23,10 @@ impl Spring {
         if self.ratio() == 0.0 {
             return f64::INFINITY;
         }
-        let start =
-            Free { value: offset(state, target), rate: T::from_fn(|i| state.velocity.at(i) / self.omega0()) };
+        let start = Solution {
+            value: offset(state, target),
+            rate: T::from_fn(|i| state.velocity.at(i) / self.omega0()),
+        };
         let stays_from = |tau| {
             let motion = start.after(self, tau);
             motion.stays_within(self, tolerance) && motion.derivative(self).stays_within(self, tolerance)
@@ -53,15 +56,18 @@ impl Spring {
 
 /// A solution of y″ + 2ζy′ + y = 0, by its value and rate now. The offset is one, and so is its derivative.
 #[derive(Clone, Copy)]
-struct Free<T> {
+struct Solution<T> {
     value: T,
     rate: T,
 }
 
-impl<T: Coordinates> Free<T> {
+impl<T: Coordinates> Solution<T> {
     fn after(self, spring: &Spring, tau: f64) -> Self {
-        let flow = spring.flow(tau);
-        Self { value: self.mix(flow.left, flow.kick), rate: self.mix(-flow.kick, flow.kept) }
+        let transition = spring.transition(tau);
+        Self {
+            value: self.mix(transition.left, transition.kick),
+            rate: self.mix(-transition.kick, transition.kept),
+        }
     }
 
     fn derivative(self, spring: &Spring) -> Self {

@@ -1,4 +1,6 @@
-//! The damped oscillator, in closed form.
+//! The damped harmonic oscillator, in closed form. Its motion is linear in its state, so a step of any length is one
+//! 2 × 2 state-transition matrix. The formulas stay accurate from no damping, through critical damping, to heavy
+//! overdamping.
 
 use std::f64::consts::{PI, TAU};
 
@@ -8,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::error::{ParameterError, Result, not_negative, positive, require};
 
 /// Beyond this, products of a spring's rates would overflow.
-const EXTREME: f64 = 1e50;
+const MAX_RATE: f64 = 1e50;
 
 /// A damped spring, solved exactly: one step of any length gives what many short ones would.
 ///
@@ -151,10 +153,10 @@ impl Spring {
 
     /// Each number comes with the field that is to blame for it.
     fn new(omega: (&'static str, f64), ratio: (&'static str, f64), mass: f64) -> Result<Self> {
-        if !(1.0 / EXTREME..=EXTREME).contains(&omega.1) {
+        if !(1.0 / MAX_RATE..=MAX_RATE).contains(&omega.1) {
             return Err(ParameterError::new(omega.0, "makes the spring too fast or too slow to compute"));
         }
-        if not_negative(ratio.0, ratio.1)? > EXTREME {
+        if not_negative(ratio.0, ratio.1)? > MAX_RATE {
             return Err(ParameterError::new(ratio.0, "damps the spring too heavily to compute"));
         }
         Ok(Self { omega: omega.1, ratio: ratio.1, mass })
@@ -208,17 +210,17 @@ impl Spring {
 
     /// The position at time `t` of a move from rest at 0 to 1. It is 0 until the move starts.
     pub fn value(&self, t: f64) -> f64 {
-        self.flow(self.omega * t).covered
+        self.transition(self.omega * t).covered
     }
 
     /// The velocity of that move.
     pub fn velocity(&self, t: f64) -> f64 {
-        self.omega * self.flow(self.omega * t).kick
+        self.omega * self.transition(self.omega * t).kick
     }
 
     /// The matrix, by rows, that advances `[position − target, velocity]` by `dt`.
     pub fn propagator(&self, dt: f64) -> [[f64; 2]; 2] {
-        let Flow { left, kick, kept, .. } = self.flow(self.omega * dt);
+        let Transition { left, kick, kept, .. } = self.transition(self.omega * dt);
         [[left, kick / self.omega], [0.0 - kick * self.omega, kept]]
     }
 
@@ -242,7 +244,7 @@ impl Spring {
         // One solution trails the target at its velocity u, by the lag 2ζu/ω₀, and any other differs
         // from it by a free motion. The lag is huge where ζ is, so it is never added and taken away
         // again: it enters the position only through `covered`, which is then tiny.
-        let Flow { left, covered, kick, kept } = self.flow(self.omega * dt);
+        let Transition { left, covered, kick, kept } = self.transition(self.omega * dt);
         let parts = |i| {
             let u = target_velocity.at(i);
             let lag = 2.0 * self.ratio * u / self.omega;
@@ -301,23 +303,23 @@ impl Spring {
     ///
     /// Both forms of S tend to τe^(−τ) as r → 0 with no difference of near equals, and no exponent is
     /// positive. So no band round ζ = 1 needs its own formula, and no ζ overflows.
-    pub(super) fn flow(&self, tau: f64) -> Flow {
+    pub(super) fn transition(&self, tau: f64) -> Transition {
         if tau <= 0.0 {
-            return Flow { left: 1.0, covered: 0.0, kick: 0.0, kept: 1.0 };
+            return Transition { left: 1.0, covered: 0.0, kick: 0.0, kept: 1.0 };
         }
         let (r, (slow, fast)) = (self.spread(), self.decay_rates());
         let decay = exp(-slow * tau);
         if decay == 0.0 {
-            return Flow { left: 0.0, covered: 1.0, kick: 0.0, kept: 0.0 };
+            return Transition { left: 0.0, covered: 1.0, kick: 0.0, kept: 0.0 };
         }
         if self.ratio < 1.0 {
             let (sin, cos) = sincos(r * tau);
             let kick = decay * sin / r;
             let left = decay * cos + slow * kick;
-            return Flow { left, covered: 1.0 - left, kick, kept: decay * cos - slow * kick };
+            return Transition { left, covered: 1.0 - left, kick, kept: decay * cos - slow * kick };
         }
         let kick = decay * if r == 0.0 { tau } else { -expm1(-2.0 * r * tau) / (2.0 * r) };
-        Flow {
+        Transition {
             left: decay + slow * kick,
             covered: -expm1(-slow * tau) - slow * kick,
             kick,
@@ -326,11 +328,11 @@ impl Spring {
     }
 }
 
-/// What becomes of an offset and of a velocity, with time in units of 1/ω₀.
-pub(super) struct Flow {
+/// The state-transition matrix of the offset and the velocity, with time in units of 1/ω₀.
+pub(super) struct Transition {
     /// The part of an offset that is left.
     pub left: f64,
-    /// 1 − `left`, with its own digits.
+    /// 1 − `left`, computed without cancellation.
     pub covered: f64,
     /// The offset that a unit of velocity makes, and the velocity lost to a unit of offset.
     pub kick: f64,

@@ -1,4 +1,4 @@
-//! What a body is made of, as its maker describes it.
+//! The description of a rigid body: its kind, mass, material, collision layers and initial placement.
 
 use glam::{DMat3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
@@ -8,8 +8,8 @@ use super::mass::MassProperties;
 use super::shape::{Geometry, Shape};
 
 /// The range of masses, in kilograms, whose products and inverses stay well inside `f32`.
-const LIGHTEST: f64 = 1e-9;
-const HEAVIEST: f64 = 1e12;
+const MIN_MASS: f64 = 1e-9;
+const MAX_MASS: f64 = 1e12;
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,7 +23,6 @@ pub enum BodyKind {
     Kinematic,
 }
 
-/// How heavy a body is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum MassSpec {
     Mass(f64),
@@ -39,14 +38,13 @@ pub struct Appearance {
     pub scale: DVec3,
 }
 
-/// The lasting properties of a body.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BodySettings {
     pub kind: BodyKind,
     pub mass: MassSpec,
-    /// Moments about the body's axes, in place of those of its shapes.
+    /// Moments of inertia about the body's axes, overriding those of its shapes.
     pub inertia: Option<DVec3>,
-    /// In the body's frame, in place of that of its shapes.
+    /// In the body's frame, overriding that of its shapes.
     pub center_of_mass: Option<DVec3>,
     pub friction: f64,
     pub restitution: f64,
@@ -55,22 +53,21 @@ pub struct BodySettings {
     pub gravity_scale: f64,
     /// Its drag coefficient; `None` for each shape's usual one.
     pub drag: Option<f64>,
-    /// Whether it is kept from moving along the world's x, y and z, and from turning about them.
+    /// Locked degrees of freedom: translation along the world's x, y and z, then rotation about them.
     pub locks: [bool; 6],
-    /// Whether it looks ahead for collisions; `None` for when it is fast for its size.
+    /// Whether it has continuous collision detection (CCD). Only `Some(false)` turns that off.
     pub ccd: Option<bool>,
-    /// The hardest hit that it bears, as an impulse; `None` for any.
+    /// The contact impulse above which it shatters; `None` for never.
     pub fragile: Option<f64>,
-    /// How many pieces it shatters into.
     pub pieces: usize,
     pub layer: String,
-    /// The layers that it hits; `None` for all.
+    /// The layers that it collides with; `None` for all.
     pub hits: Option<Vec<String>>,
     pub tags: Vec<String>,
     pub look: Appearance,
 }
 
-/// A change to where a body is and how it moves. What is left out stays, and starts at zero.
+/// A change of pose and velocities. What is `None` is left as it is, or is zero for a new body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
     pub at: Option<DVec3>,
@@ -105,8 +102,8 @@ impl Default for BodySettings {
 }
 
 impl BodySettings {
-    /// Checks every setting, and works out how the mass lies over `shapes`.
-    pub(super) fn weigh(&self, shapes: &[Shape]) -> Result<MassProperties, InvalidField> {
+    /// Validates every setting, and computes the mass properties of a body with these shapes.
+    pub(super) fn checked_mass(&self, shapes: &[Shape]) -> Result<MassProperties, InvalidField> {
         self.check()?;
         if self.kind != BodyKind::Fixed && shapes.iter().any(|shape| *shape.geometry() == Geometry::Plane) {
             return Err(Violation::PlaneMoves.of("type"));
@@ -125,7 +122,7 @@ impl BodySettings {
             return Err(Violation::NoVolume.of("type"));
         }
         if self.kind == BodyKind::Dynamic {
-            invalid::positive(field, mass, LIGHTEST, HEAVIEST)?;
+            invalid::positive(field, mass, MIN_MASS, MAX_MASS)?;
         }
         let inertia = self.inertia.map_or(solid.with_mass(mass).inertia, DMat3::from_diagonal);
         Ok(MassProperties { mass, center: self.center_of_mass.unwrap_or(solid.center), inertia })
@@ -133,8 +130,8 @@ impl BodySettings {
 
     pub(super) fn check(&self) -> Result<(), InvalidField> {
         match self.mass {
-            MassSpec::Mass(mass) => invalid::positive("mass", mass, LIGHTEST, HEAVIEST)?,
-            MassSpec::Density(density) => invalid::positive("density", density, LIGHTEST, HEAVIEST)?,
+            MassSpec::Mass(mass) => invalid::positive("mass", mass, MIN_MASS, MAX_MASS)?,
+            MassSpec::Density(density) => invalid::positive("density", density, MIN_MASS, MAX_MASS)?,
         }
         for moment in self.inertia.iter().flat_map(DVec3::to_array) {
             invalid::positive("inertia", moment, 1e-18, 1e18)?;

@@ -1,4 +1,6 @@
-//! Winds and currents: how fast each medium moves, at any point.
+//! Winds and currents, as velocity fields that add up. A flow is a uniform velocity, a swirl and a source, everywhere
+//! or within a shape. A script may add an arbitrary field, which it samples before each step at the points where the
+//! physics will read it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hasher;
@@ -41,7 +43,7 @@ pub struct Flow {
     pub shape: Option<Shape>,
     /// What the whole flow is multiplied by in the coming step: 0 while it is off.
     pub gain: f64,
-    /// What a field adds, before the gain. The physics cannot evaluate one, so it is handed the numbers.
+    /// Samples of the script's field, before the gain. The physics cannot evaluate that field itself.
     pub samples: BTreeMap<FieldSample, DVec3>,
 }
 
@@ -59,7 +61,7 @@ impl Flow {
         self.shape.as_ref().is_none_or(inside)
     }
 
-    /// Whether its shape, if it has one, has an inside that `covers` can tell.
+    /// Whether it is unbounded or convex, so that `covers` can tell what is inside.
     pub fn is_solid(&self) -> bool {
         self.shape.as_ref().is_none_or(|shape| shape.collider.is_convex())
     }
@@ -77,7 +79,7 @@ impl Flow {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Flows {
     table: SlotTable<Flow>,
-    /// The slots of the flows that are everywhere, and the boxes of the others.
+    /// The slots of the unbounded flows, and a BVH of the others.
     everywhere: BTreeSet<u32>,
     regions: Regions,
     /// How many are in the air.
@@ -109,13 +111,11 @@ impl Flows {
         .sum()
     }
 
-    /// The flows that may reach into a box.
     fn near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = (Key, &'a Flow)> {
-        let slots = self.everywhere.iter().copied().chain(self.regions.meeting(bounds));
+        let slots = self.everywhere.iter().copied().chain(self.regions.intersecting(bounds));
         slots.filter_map(|slot| self.table.key_at(slot)).filter_map(|key| Some((key, self.get(key)?)))
     }
 
-    /// Visits the flows that fill a point.
     pub fn each_at(&self, point: DVec3, visit: impl FnMut(Key)) {
         let bounds = bounds_of_ball(point, 0.0);
         self.near(&bounds).filter(|(_, flow)| flow.covers(point)).map(|(key, _)| key).for_each(visit);
@@ -127,18 +127,17 @@ impl Flows {
     }
 
     /// Whether any medium may move in the coming step.
-    pub fn is_blowing(&self) -> bool {
+    pub fn is_flowing(&self) -> bool {
         self.iter().any(|(_, flow)| flow.gain != 0.0)
     }
 
-    /// Whether anything is in a field, which may start to move it at any time.
+    /// Whether anything is in a scripted field, which may start to move it at any time.
     pub fn is_field_felt(&self) -> bool {
         self.iter().any(|(_, flow)| !flow.samples.is_empty())
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Key, &Flow)> {
-        let keys = (0..self.table.slot_count()).filter_map(|index| self.table.key_at(index));
-        keys.filter_map(|key| Some((key, self.get(key)?)))
+        self.table.iter().map(|(key, entry)| (key, &entry.item))
     }
 
     pub fn find(&self, name: &str) -> Option<Key> {
@@ -153,7 +152,7 @@ impl Flows {
         self.table.get(key).map(|entry| &entry.item)
     }
 
-    /// Gives a flow its numbers for the coming step.
+    /// Sets a flow's gain and field samples for the coming step.
     pub fn prepare(&mut self, key: Key, gain: f64, samples: BTreeMap<FieldSample, DVec3>) {
         if let Some(entry) = self.table.get_mut(key) {
             (entry.item.gain, entry.item.samples) = (gain, samples);
@@ -167,7 +166,7 @@ impl Flows {
         }
     }
 
-    /// Adds a flow, or puts it in the place of the one of its name, whose key it keeps.
+    /// Adds a flow, or replaces the one of that name and keeps its key.
     pub fn set(&mut self, name: Option<&str>, flow: Flow) -> Key {
         self.winds += usize::from(flow.medium.is_none());
         let key = name.and_then(|name| self.find(name));

@@ -1,4 +1,6 @@
-//! The closest points of two convex sets, by the Gilbert–Johnson–Keerthi algorithm in `f64`.
+//! The closest points of two convex sets, by the Gilbert–Johnson–Keerthi algorithm (GJK) in `f64`. Their distance is
+//! that from the origin to their Minkowski difference. A simplex of support points is moved towards the origin until
+//! it can get no nearer.
 
 use glam::DVec3;
 
@@ -7,14 +9,14 @@ const MAX_ITERATIONS: usize = 64;
 
 /// A point of the Minkowski difference of the two sets, with the point of the second set that gave it.
 #[derive(Clone, Copy, Default)]
-pub struct Vertex {
+pub struct SupportPoint {
     pub difference: DVec3,
     pub on_second: DVec3,
 }
 
-/// The vertex nearest to the origin, to within `tolerance`. `support` gives the one farthest along a direction,
-/// and `guess` is a direction from the second set towards the first.
-pub fn closest(support: impl Fn(DVec3) -> Vertex, guess: DVec3, tolerance: f64) -> Vertex {
+/// The point nearest to the origin, to within `tolerance`. `support` gives the one farthest along a direction, and
+/// `guess` is a direction from the second set towards the first.
+pub fn closest(support: impl Fn(DVec3) -> SupportPoint, guess: DVec3, tolerance: f64) -> SupportPoint {
     let mut nearest = support(-guess);
     let (mut simplex, mut count) = ([nearest; 4], 1);
     for _ in 0..MAX_ITERATIONS {
@@ -51,7 +53,7 @@ pub fn closest(support: impl Fn(DVec3) -> Vertex, guess: DVec3, tolerance: f64) 
 }
 
 /// The point nearest to the origin in the span of a simplex, if that is within the simplex.
-fn project_origin(simplex: &[Vertex]) -> Option<Vertex> {
+fn project_origin(simplex: &[SupportPoint]) -> Option<SupportPoint> {
     let point = |index: usize| simplex[index].difference;
     let (a, edge) = (point(0), |index: usize| point(index) - point(0));
     let weights = match simplex.len() {
@@ -69,7 +71,7 @@ fn project_origin(simplex: &[Vertex]) -> Option<Vertex> {
     };
     let first = simplex[0];
     (weights.cmpge(DVec3::ZERO).all() && weights.element_sum() <= 1.0).then(|| {
-        simplex[1..].iter().zip(weights.to_array()).fold(first, |sum, (vertex, weight)| Vertex {
+        simplex[1..].iter().zip(weights.to_array()).fold(first, |sum, (vertex, weight)| SupportPoint {
             difference: sum.difference + (vertex.difference - first.difference) * weight,
             on_second: sum.on_second + (vertex.on_second - first.on_second) * weight,
         })

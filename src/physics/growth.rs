@@ -1,6 +1,6 @@
 //! How the tables that may hold an entry for every body or task grow.
 
-/// The room to add to a full table. Doubling would leave up to half of a large one unused.
+/// The capacity to add to a full table. Doubling would leave up to half of a large one unused.
 pub fn growth(length: usize) -> usize {
     length / 16 + 4
 }

@@ -6,16 +6,17 @@
 use std::collections::BinaryHeap;
 
 use glam::DVec3;
+use indexmap::IndexSet;
 use rapier3d::prelude::SharedShape;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::mass::MassProperties;
+use super::plane::Plane;
 
-/// A point nearer to the hull than this share of its size adds nothing that `f32` could keep.
+/// A point nearer to the hull than this fraction of its size adds nothing that `f32` could keep.
 const RESOLUTION: f64 = 5e-7;
 /// [`Hull::simplified`] leaves out no vertex of a hull that has only this many.
 const FEW_VERTICES: usize = 48;
-/// How many times a hull is rebuilt to be rid of slivers.
 const MAX_REBUILDS: usize = 3;
 
 /// A convex solid, whose triangles run anticlockwise from outside.
@@ -65,11 +66,11 @@ impl Hull {
         self.vertices.iter().zip(dropped).filter(|(_, dropped)| !dropped).map(|(vertex, _)| *vertex).collect()
     }
 
-    /// The outward normal of each triangle, and its plane's offset along that.
-    pub fn planes(&self) -> impl Iterator<Item = (DVec3, f64)> {
+    /// The plane of each triangle, facing outwards.
+    pub fn planes(&self) -> impl Iterator<Item = Plane> {
         self.triangles.iter().filter_map(|triangle| {
             let [a, b, c] = triangle.map(|index| self.vertices[index as usize]);
-            (b - a).cross(c - a).try_normalize().map(|normal| (normal, normal.dot(a)))
+            (b - a).cross(c - a).try_normalize().map(|normal| Plane::through(a, normal))
         })
     }
 
@@ -89,9 +90,24 @@ impl Hull {
     }
 }
 
-/// The lowest and the highest corner of the box that holds the points.
+/// The minimum and maximum corners of the points' axis-aligned bounding box (AABB).
 pub fn bounds(points: impl Iterator<Item = DVec3>) -> (DVec3, DVec3) {
     points.fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(low, high), at| (low.min(at), high.max(at)))
+}
+
+pub fn edges<T: Copy>([a, b, c]: [T; 3]) -> [(T, T); 3] {
+    [(a, b), (b, c), (c, a)]
+}
+
+/// Keeps only the points that some triangles use, and renumbers their corners.
+pub fn compact<V: Copy>(
+    points: &[V],
+    triangles: impl Iterator<Item = [usize; 3]>,
+) -> (Vec<V>, Vec<[u32; 3]>) {
+    let mut used = IndexSet::<usize, FxBuildHasher>::default();
+    let triangles =
+        triangles.map(|corners| corners.map(|corner| used.insert_full(corner).0 as u32)).collect();
+    (used.into_iter().map(|index| points[index]).collect(), triangles)
 }
 
 /// Four points far apart, each the farthest from the span of those before, and the height of the last.
@@ -108,10 +124,10 @@ pub fn widest_tetrahedron(points: &[DVec3]) -> Option<([usize; 4], f64)> {
     Some((if normal.dot(points[d] - points[a]) < 0.0 { [a, b, c, d] } else { [a, c, b, d] }, height))
 }
 
-struct Face {
+struct HullFace {
     corners: [usize; 3],
     normal: DVec3,
-    /// The points that are yet to be taken in and are farthest above this face, and the greatest height.
+    /// Its conflict list, which is the outside points that are farthest above this face, and their greatest height.
     outside: Vec<usize>,
     height: f64,
     is_removed: bool,
@@ -119,15 +135,11 @@ struct Face {
 
 struct Quickhull<'a> {
     points: &'a [DVec3],
-    faces: Vec<Face>,
+    faces: Vec<HullFace>,
     /// The face on the left of each directed edge.
     left_of: FxHashMap<(usize, usize), usize>,
-    /// The bits of a height, which sort as it does, with its face and its point.
+    /// The farthest point first: the bits of its height, which sort as the height does, its face and its index.
     queue: BinaryHeap<(u64, usize, usize)>,
-}
-
-fn edges([a, b, c]: [usize; 3]) -> [(usize, usize); 3] {
-    [(a, b), (b, c), (c, a)]
 }
 
 impl<'a> Quickhull<'a> {
@@ -145,13 +157,13 @@ impl<'a> Quickhull<'a> {
         let (normal, area) = (b - a).cross(c - a).normalize_and_length();
         let normal =
             if area > 1e-10 * (a.distance_squared(b) + a.distance_squared(c)) { normal } else { DVec3::ZERO };
-        self.faces.push(Face { corners, normal, outside: Vec::new(), height: 0.0, is_removed: false });
+        self.faces.push(HullFace { corners, normal, outside: Vec::new(), height: 0.0, is_removed: false });
         self.left_of.extend(edges(corners).map(|edge| (edge, index)));
         index
     }
 
     fn assign(&mut self, point: usize, faces: &[usize]) {
-        let height = |face: &Face| face.normal.dot(self.points[point] - self.points[face.corners[0]]);
+        let height = |face: &HullFace| face.normal.dot(self.points[point] - self.points[face.corners[0]]);
         let heights = faces.iter().map(|&index| (height(&self.faces[index]), index));
         let Some((height, index)) = heights.max_by(|a, b| a.0.total_cmp(&b.0)) else { return };
         let face = &mut self.faces[index];
@@ -164,8 +176,8 @@ impl<'a> Quickhull<'a> {
         }
     }
 
-    /// Being exact, this keeps the faces that see a point in one patch with one horizon.
-    fn sees(&self, face: usize, point: usize) -> bool {
+    /// Whether a face is visible from a point. The predicate is exact, so the visible faces have a single horizon.
+    fn is_visible(&self, face: usize, point: usize) -> bool {
         let [a, b, c] = self.faces[face].corners;
         let [a, b, c, d] = [a, b, c, point].map(|index| {
             let DVec3 { x, y, z } = self.points[index];
@@ -174,11 +186,11 @@ impl<'a> Quickhull<'a> {
         robust::orient3d(a, b, c, d) < 0.0
     }
 
-    /// Replaces the faces that see a point, of which `first` is one, with a cone from it to their horizon.
-    fn take_in(&mut self, point: usize, first: usize) {
+    /// Replaces the faces visible from a point, of which `first` is one, with a cone from it to their horizon.
+    fn add_vertex(&mut self, point: usize, first: usize) {
         let (mut pending, mut horizon, mut orphans) = (vec![first], Vec::new(), Vec::new());
         // An orphan may be level with a new face and yet far above one beyond the horizon.
-        let mut heirs = Vec::new();
+        let mut candidates = Vec::new();
         self.faces[first].is_removed = true;
         while let Some(face) = pending.pop() {
             orphans.extend(std::mem::take(&mut self.faces[face].outside));
@@ -187,17 +199,20 @@ impl<'a> Quickhull<'a> {
                 if self.faces[neighbour].is_removed {
                     continue;
                 }
-                if self.sees(neighbour, point) {
+                if self.is_visible(neighbour, point) {
                     self.faces[neighbour].is_removed = true;
                     pending.push(neighbour);
                 } else {
                     horizon.push([from, to, point]);
-                    heirs.push(neighbour);
+                    candidates.push(neighbour);
                 }
             }
         }
-        heirs.extend(horizon.into_iter().map(|corners| self.add_face(corners)));
-        orphans.into_iter().filter(|&orphan| orphan != point).for_each(|orphan| self.assign(orphan, &heirs));
+        candidates.extend(horizon.into_iter().map(|corners| self.add_face(corners)));
+        orphans
+            .into_iter()
+            .filter(|&orphan| orphan != point)
+            .for_each(|orphan| self.assign(orphan, &candidates));
     }
 
     fn finish(mut self, resolution: f64, slack: f64) -> Hull {
@@ -207,20 +222,13 @@ impl<'a> Quickhull<'a> {
             {
                 break;
             }
-            if !self.faces[face].is_removed && self.sees(face, point) {
-                self.take_in(point, face);
+            if !self.faces[face].is_removed && self.is_visible(face, point) {
+                self.add_vertex(point, face);
                 count += 1;
             }
         }
-        let (mut vertices, mut numbers) = (Vec::new(), FxHashMap::default());
-        let mut number = |point: usize| {
-            *numbers.entry(point).or_insert_with(|| {
-                vertices.push(self.points[point]);
-                vertices.len() as u32 - 1
-            })
-        };
         let faces = self.faces.iter().filter(|face| !face.is_removed);
-        let triangles = faces.map(|face| face.corners.map(&mut number)).collect();
+        let (vertices, triangles) = compact(self.points, faces.map(|face| face.corners));
         Hull { vertices, triangles }
     }
 }
@@ -250,6 +258,9 @@ mod tests {
         let points: Vec<_> = (0..1000).map(|_| random.vector().normalize()).collect();
         let hull = Hull::of(&points).unwrap();
         assert_eq!(hull.triangles.len(), 2 * points.len() - 4);
-        assert!(hull.planes().all(|(normal, offset)| points.iter().all(|p| normal.dot(*p) < offset + 1e-9)));
+        assert!(
+            hull.planes()
+                .all(|Plane { normal, offset }| points.iter().all(|p| normal.dot(*p) < offset + 1e-9))
+        );
     }
 }

@@ -3,9 +3,10 @@
 use std::num::NonZeroU32;
 
 macro_rules! id {
-    ($(#[$doc:meta])* $name:ident) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+    ($name:ident) => {
+        #[derive(
+            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+        )]
         pub struct $name {
             /// Small and dense, so that it can index a table.
             pub index: u32,
@@ -27,32 +28,19 @@ macro_rules! id {
     };
 }
 
-id! {
-    /// Names a body.
-    BodyId
-}
-
-id! {
-    /// Names a rope, a cloth or a soft solid.
-    SoftId
-}
-
-id! {
-    /// Names a zone.
-    ZoneId
-}
-
-id! {
-    /// Names a joint.
-    JointId
-}
-
-id! {
-    /// Names a point of a body.
-    PointId
-}
+id!(BodyId);
+id!(SoftId);
+id!(ZoneId);
+id!(JointId);
+id!(PointId);
 
 impl BodyId {
     /// No world contains it.
     pub const NONE: Self = Self { index: u32::MAX, generation: NonZeroU32::MAX };
+}
+
+impl Default for BodyId {
+    fn default() -> Self {
+        Self::NONE
+    }
 }

@@ -1,24 +1,23 @@
-//! Descriptions that the physics refuses, before Rapier can panic on them or move wrongly.
+//! Validation. A description is refused with an [`InvalidField`] before Rapier can panic on it or move wrongly.
 
 use glam::{DQuat, DVec3};
 
 use super::MAX_LOAD;
 
-/// How far from the origin a thing may be placed. There, `f32` tells places 8 mm apart.
+/// How far from the origin a thing may be placed. There, the resolution of `f32` is 8 mm.
 pub const MAX_DISTANCE: f64 = 1e5;
 
-/// The greatest speed, in m/s or rad/s. A body that passes it has run away.
+/// The maximum speed, in m/s or rad/s. A body that passes it is a runaway: its simulation has diverged.
 pub const MAX_SPEED: f64 = 1e7;
 
-/// What is wrong, and with which part of a description.
+/// What is wrong, and with which field of a description.
 #[derive(Clone, Debug, PartialEq)]
 pub struct InvalidField {
-    /// The part's name, such as `"mass"` or `"angular-velocity"`.
+    /// Such as `"mass"` or `"angular-velocity"`.
     pub field: &'static str,
     pub problem: Violation,
 }
 
-/// What can be wrong with a description.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Violation {
     NotANumber,
@@ -41,19 +40,18 @@ pub enum Violation {
     Unsupported,
     /// A dynamic body has nothing to spread its mass over.
     NoVolume,
-    /// The ground was asked to move.
     PlaneMoves,
     FlatHull,
     /// A soft solid cannot fill this shape.
     NotConvex,
     CellsTooSmall,
-    /// So many soft bodies have just been made where this one would be.
+    /// Too many soft bodies have just been made where this one would be.
     Overlapping {
         most: u8,
     },
-    /// The parts of a soft body are no longer known.
+    /// A soft body has torn, so its named parts are no longer known.
     Torn,
-    /// A body cannot be shattered, because it is or has this.
+    /// A body cannot be shattered. The text is the reason, such as "has no shape".
     Unbreakable(&'static str),
     /// A body is too small, thin or light for so many pieces.
     TooFine {

@@ -1,4 +1,5 @@
-//! What a joint is, as its maker describes it.
+//! The description of a joint. All that depends on its kind is here and in `rapier/joints/equations.rs`. The matches
+//! in both are exhaustive, so the compiler lists what a new [`JointKind`] must define.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -13,15 +14,13 @@ pub struct JointSettings {
     pub body: BodyId,
     /// `None` for the world.
     pub other: Option<BodyId>,
-    /// Where it holds `body`.
+    /// The anchor on `body`.
     pub at: DVec3,
     /// The force above which it breaks.
     pub strength: Option<f64>,
-    /// Whether its two bodies collide with each other.
     pub collide: bool,
 }
 
-/// What a joint leaves free.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum JointKind {
     Hinge(JointDof),
@@ -33,19 +32,18 @@ pub enum JointKind {
     Spring { anchor: DVec3, spring: JointSpring },
 }
 
-/// The one way in which a hinge turns or a slider slides.
+/// The single degree of freedom (DOF) of a hinge (revolute joint) or a slider (prismatic joint).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct JointDof {
     pub axis: DVec3,
     /// The angle or travel that it reads when made.
     pub start: f64,
     pub limits: Option<[f64; 2]>,
-    /// The torque or force that resists any motion.
+    /// Dry friction, as a torque or a force.
     pub friction: f64,
     pub spring: JointSpring,
 }
 
-/// The limits of a ball joint.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BallLimits {
     /// A unit vector that turns with the body.
@@ -58,7 +56,7 @@ pub struct BallLimits {
     pub twist: Option<[f64; 2]>,
 }
 
-/// A spring and a damper, side by side.
+/// A spring and a damper in parallel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct JointSpring {
     pub stiffness: f64,
@@ -77,7 +75,6 @@ pub struct JointLoad {
 
 impl JointDof {
     /// Unhindered motion about or along `axis`.
-    #[cfg(test)]
     pub fn new(axis: DVec3) -> Self {
         Self { axis, start: 0.0, limits: None, friction: 0.0, spring: JointSpring::default() }
     }
@@ -90,7 +87,7 @@ impl JointDof {
                 return Err(Violation::NotANumber.of("limits"));
             }
             Some([low, high]) if low > high => return Err(Violation::InvertedLimits.of("limits")),
-            // A side may be open, but neither may lie beyond all reach.
+            // Either limit may be infinite, but only on its own side.
             Some([low, high]) => invalid::number("limits", low.max(0.0) + high.min(0.0))?,
             None => {}
         }
@@ -123,30 +120,48 @@ impl JointKind {
         }
     }
 
-    /// That of a hinge or slider.
+    /// The degree of freedom that motors drive and sensors read, if it has exactly one.
     pub fn freedom(&self) -> Option<&JointDof> {
         match self {
             Self::Hinge(freedom) | Self::Slider(freedom) => Some(freedom),
-            _ => None,
+            Self::Weld | Self::Ball | Self::BallLimits(_) | Self::Tether { .. } | Self::Spring { .. } => None,
         }
     }
 
     pub(super) fn spring(&self) -> JointSpring {
         match self {
             Self::Spring { spring, .. } => *spring,
-            _ => self.freedom().map(|freedom| freedom.spring).unwrap_or_default(),
+            Self::Hinge(freedom) | Self::Slider(freedom) => freedom.spring,
+            Self::Weld | Self::Ball | Self::BallLimits(_) | Self::Tether { .. } => JointSpring::default(),
         }
     }
 
+    /// Whether that degree of freedom is an angle.
     pub fn is_hinge(&self) -> bool {
-        matches!(self, Self::Hinge(_))
+        match self {
+            Self::Hinge(_) => true,
+            Self::Slider(_) | Self::Weld | Self::Ball | Self::BallLimits(_) => false,
+            Self::Tether { .. } | Self::Spring { .. } => false,
+        }
     }
 
-    /// Where a tether or spring holds the other body.
+    /// The anchor on the other body of a distance joint. Any other joint has one anchor for both bodies.
     pub(super) fn anchor(&self) -> Option<DVec3> {
         match self {
             Self::Tether { anchor, .. } | Self::Spring { anchor, .. } => Some(*anchor),
-            _ => None,
+            Self::Hinge(_) | Self::Slider(_) | Self::Weld | Self::Ball | Self::BallLimits(_) => None,
+        }
+    }
+
+    /// Without the settings that a reload can change while the joint keeps its frames.
+    pub(super) fn geometry(self) -> Self {
+        let bare = |JointDof { axis, start, .. }| JointDof { start, ..JointDof::new(axis) };
+        match self {
+            Self::Hinge(freedom) => Self::Hinge(bare(freedom)),
+            Self::Slider(freedom) => Self::Slider(bare(freedom)),
+            Self::Weld | Self::Ball | Self::BallLimits(_) => self,
+            Self::Tether { anchor, .. } => Self::Tether { anchor, length: 0.0 },
+            Self::Spring { anchor, .. } => Self::Spring { anchor, spring: JointSpring::default() },
         }
     }
 }

@@ -1,4 +1,6 @@
-//! Who applied which load. A world only keeps the sums, so whatever loads a body does it through a ledger.
+//! A record of who applied which load. A world keeps only the sum of the loads on each body, which cannot explain a
+//! motion. So actions and actuators load bodies through a [`Ledger`], which keeps each load of the last step with its
+//! cause.
 
 use serde::{Deserialize, Serialize};
 
@@ -24,22 +26,21 @@ pub enum LoadKind {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Entry<C, L> {
+struct LedgerEntry<C, L> {
     cause: C,
     body: BodyId,
     load: L,
 }
 
-/// The loads of one step.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Page<C> {
-    pushes: Vec<Entry<C, Wrench>>,
-    impulses: Vec<Entry<C, Wrench>>,
+struct StepEntries<C> {
+    pushes: Vec<LedgerEntry<C, Wrench>>,
+    impulses: Vec<LedgerEntry<C, Wrench>>,
     /// Each set-point's shaft, and its share of the step.
-    drives: Vec<Entry<C, (Axis, f64)>>,
+    drives: Vec<LedgerEntry<C, (Axis, f64)>>,
 }
 
-impl<C> Page<C> {
+impl<C> StepEntries<C> {
     const EMPTY: Self = Self { pushes: Vec::new(), impulses: Vec::new(), drives: Vec::new() };
 
     fn len(&self) -> usize {
@@ -47,31 +48,31 @@ impl<C> Page<C> {
     }
 }
 
-/// The loads of the coming step and of the last, each with a cause `C`. The two pages change places, so a
-/// steady step allocates nothing.
+/// The loads of the coming step and of the last, each with a cause `C`. They are double-buffered, so a steady step
+/// allocates nothing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ledger<C> {
-    coming: Page<C>,
-    last: Page<C>,
+    coming: StepEntries<C>,
+    last: StepEntries<C>,
     /// The length of the last step.
     dt: f64,
 }
 
 impl<C> Default for Ledger<C> {
     fn default() -> Self {
-        Self { coming: Page::EMPTY, last: Page::EMPTY, dt: 0.0 }
+        Self { coming: StepEntries::EMPTY, last: StepEntries::EMPTY, dt: 0.0 }
     }
 }
 
 impl<C: Clone + PartialEq> Ledger<C> {
-    /// [`World::apply`], noted.
+    /// Calls [`World::apply`], and records the load.
     #[inline]
     pub fn apply(&mut self, world: &mut ActiveWorld, cause: &C, body: BodyId, load: &Load, share: f64) {
         world.apply(body, load, share);
         self.note_load(world, cause, body, load, share);
     }
 
-    /// Notes a load that the world has been given.
+    /// Records a load that the world has already been given.
     #[inline]
     pub fn note_load(&mut self, world: &ActiveWorld, cause: &C, body: BodyId, load: &Load, share: f64) {
         match *load {
@@ -89,15 +90,15 @@ impl<C: Clone + PartialEq> Ledger<C> {
         }
     }
 
-    /// Notes a load that reaches the body by some other way.
+    /// Records a wrench that reaches the body by some other way.
     #[inline]
     pub fn note(&mut self, cause: &C, body: BodyId, load: Wrench) {
-        self.coming.pushes.push(Entry { cause: cause.clone(), body, load });
+        self.coming.pushes.push(LedgerEntry { cause: cause.clone(), body, load });
     }
 
     /// The same for a load of the last step.
     pub fn note_late(&mut self, cause: &C, body: BodyId, load: Wrench) {
-        self.last.pushes.push(Entry { cause: cause.clone(), body, load });
+        self.last.pushes.push(LedgerEntry { cause: cause.clone(), body, load });
     }
 
     /// The same for an effort along a joint, with its reaction.
@@ -107,13 +108,13 @@ impl<C: Clone + PartialEq> Ledger<C> {
         }
     }
 
-    /// The same for a set-point, whose effort only the step will tell.
+    /// The same for a motor's or servo's set-point, whose effort is known only after the step.
     pub fn note_drive(&mut self, world: &RapierWorld, cause: &C, body: BodyId, axis: Axis, share: f64) {
         let load = (world.driven_axis(body, axis), share);
-        self.coming.drives.push(Entry { cause: cause.clone(), body, load });
+        self.coming.drives.push(LedgerEntry { cause: cause.clone(), body, load });
     }
 
-    /// [`World::impulse`], noted.
+    /// Calls [`World::impulse`], and records the impulse.
     pub fn impulse(
         &mut self,
         world: &mut ActiveWorld,
@@ -124,12 +125,12 @@ impl<C: Clone + PartialEq> Ledger<C> {
         world.impulse(body, load.force, load.torque)?;
         match self.coming.impulses.last_mut() {
             Some(last) if last.body == body && last.cause == *cause => last.load = last.load.plus(load),
-            _ => self.coming.impulses.push(Entry { cause: cause.clone(), body, load }),
+            _ => self.coming.impulses.push(LedgerEntry { cause: cause.clone(), body, load }),
         }
         Ok(())
     }
 
-    /// Call when a step of `dt` has been taken.
+    /// Swaps the buffers, once a step of `dt` has been taken.
     #[inline]
     pub fn turn_page(&mut self, dt: f64) {
         std::mem::swap(&mut self.coming, &mut self.last);
@@ -165,6 +166,6 @@ impl<C: Clone + PartialEq> Ledger<C> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.entry_count() * size_of::<Entry<C, Wrench>>()
+        self.entry_count() * size_of::<LedgerEntry<C, Wrench>>()
     }
 }

@@ -1,11 +1,12 @@
-//! What is asked of bodies, and the shafts that are driven.
+//! The loads that scripts apply to bodies: wrenches, joint efforts, motors and servos. A *shaft* is whatever a motor
+//! can drive: a hinge, a slider, or a body's rotation about an axis.
 
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{BodyId, JointId};
 
-/// A load on one body, in the world's frame.
+/// A force and a torque on one body, in the world's frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Wrench {
     pub force: DVec3,
@@ -55,7 +56,6 @@ pub enum Axis {
     World(Vec3),
 }
 
-/// Names a shaft, for [`World::shaft`](super::World::shaft).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ShaftRef {
     pub body: BodyId,
@@ -82,16 +82,14 @@ pub struct Effort {
 pub struct Approach {
     /// The natural frequency, in rad/s.
     pub omega: f32,
-    /// The damping ratio.
     pub ratio: f32,
 }
 
-/// When a load acts in a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Timing {
-    /// It is a reading of a continuous law, which acts through all of it. A new one did not act through all of the last.
+    /// A sample of a continuous force law, which acts through the whole step. A new one did not in the last step.
     Law { is_new: bool },
-    /// It holds for a share of the step, from a part of the way through it. Each is from 0 to 1.
+    /// A constant load that starts at `from` and lasts for `share`, both fractions of the step.
     Held { from: f64, share: f64 },
 }
 
@@ -143,7 +141,7 @@ impl From<Wrench> for Load {
 /// The largest number that the physics takes: its square must still be a finite `f32`.
 pub const MAX_LOAD: f64 = 1e18;
 
-/// Whether every part of `v` is a number that the physics can take.
+/// Whether every component is finite and within [`MAX_LOAD`].
 #[inline]
 pub fn fits(v: DVec3) -> bool {
     v.x.abs() <= MAX_LOAD && v.y.abs() <= MAX_LOAD && v.z.abs() <= MAX_LOAD

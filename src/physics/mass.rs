@@ -74,13 +74,13 @@ impl MassProperties {
             let (part, sum) = (a.dot(b.cross(c)) / 6.0, a + b + c);
             volume += part;
             first += sum * (part / 4.0);
-            second += (outer(a) + outer(b) + outer(c) + outer(sum)) * (part / 20.0);
+            second += (outer(a, a) + outer(b, b) + outer(c, c) + outer(sum, sum)) * (part / 20.0);
         }
         if volume == 0.0 {
             return Self::ZERO;
         }
         let offset = first / volume;
-        let covariance = (second - outer(offset) * volume) * volume.signum();
+        let covariance = (second - outer(offset, offset) * volume) * volume.signum();
         Self { mass: volume.abs(), center: apex + offset, inertia: inertia_of(covariance) }
     }
 
@@ -91,7 +91,8 @@ impl MassProperties {
             return Self::ZERO;
         }
         let center: DVec3 = parts.clone().map(|part| part.center * (part.mass / mass)).sum();
-        let about_center = |part: Self| part.inertia + inertia_of(outer(part.center - center)) * part.mass;
+        let shift = |arm: DVec3| inertia_of(outer(arm, arm));
+        let about_center = |part: Self| part.inertia + shift(part.center - center) * part.mass;
         Self { mass, center, inertia: parts.map(about_center).sum() }
     }
 
@@ -103,7 +104,7 @@ impl MassProperties {
         Self { mass: self.mass, center: at + rotation * self.center, inertia }
     }
 
-    /// The same distribution of another total mass. What has no mass gives a point mass.
+    /// Scaled to another total mass. A shape with no volume gives a point mass.
     pub fn with_mass(self, mass: f64) -> Self {
         let factor = if self.mass > 0.0 { mass / self.mass } else { 0.0 };
         Self { mass, center: self.center, inertia: self.inertia * factor }
@@ -136,13 +137,12 @@ impl MassProperties {
                 break;
             }
         }
-        (DVec3::new(tensor.x_axis.x, tensor.y_axis.y, tensor.z_axis.z), frame)
+        (tensor.diagonal(), frame)
     }
 }
 
-/// v vᵀ.
-fn outer(v: DVec3) -> DMat3 {
-    DMat3::from_cols(v * v.x, v * v.y, v * v.z)
+pub fn outer(a: DVec3, b: DVec3) -> DMat3 {
+    DMat3::from_cols(a * b.x, a * b.y, a * b.z)
 }
 
 /// The inertia tensor tr(C) 1 − C of the second moment C = ∫x xᵀ dm. Its diagonal is summed directly, since

@@ -1,4 +1,7 @@
-//! Bodies, joints, loads and queries. This is the only user of Rapier, and it knows nothing of scripts.
+//! Rigid and soft bodies, joints, loads, fluids and spatial queries. The files here are descriptions in plain
+//! numbers, geometry in `f64`, and the [`World`] trait through which scripts load and sense bodies. [`rapier`] is
+//! Jounce's own implementation of that trait; start at its `step` to follow a simulation step. This is the only user
+//! of Rapier, and it knows nothing of scripts.
 
 mod active_world;
 mod body;
@@ -16,6 +19,7 @@ mod load;
 mod mass;
 mod media;
 mod mesh;
+mod plane;
 mod rapier;
 mod regions;
 mod report;
@@ -50,7 +54,7 @@ pub use report::{Break, Conflict, Contact, PairOverflow, StepReport};
 use screw::Screw;
 pub use set_point::SetPoint;
 pub use shape::{Geometry, Shape};
-pub use soft::{Part, SoftForm, SoftSettings};
+pub use soft::{SoftForm, SoftPart, SoftSettings};
 pub use space::{MAX_QUERY_LENGTH, Space, facing};
 pub use table::{Key, SlotTable};
 pub use world::{Unsupported, World};

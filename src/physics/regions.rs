@@ -5,7 +5,7 @@ use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::partitioning::Bvh;
 use serde::{Deserialize, Serialize};
 
-/// A bounding volume hierarchy (BVH) whose leaves are the slots of a [`SlotTable`](super::Table).
+/// A bounding volume hierarchy (BVH) whose leaves are the slots of a [`SlotTable`](super::SlotTable).
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Regions(Bvh);
 
@@ -20,7 +20,7 @@ impl Regions {
     }
 
     /// In no particular order, but the same in every run.
-    pub fn meeting<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = u32> + 'a {
+    pub fn intersecting<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = u32> + 'a {
         self.0.intersect_aabb(bounds)
     }
 }

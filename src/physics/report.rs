@@ -1,11 +1,11 @@
-//! What happened during a step.
+//! The events of a step: contacts, impacts, zone crossings, broken joints, and whatever went wrong.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{BodyId, Crossing, JointId, SoftId, ZoneId};
 
-/// Two bodies that began to touch, or a blow between two that already did.
+/// Two bodies that began to touch, or an impact between two that already did.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Contact {
     pub body: BodyId,
@@ -16,7 +16,7 @@ pub struct Contact {
     pub impulse: f64,
 }
 
-/// A joint that bore more than its breaking force, and is gone.
+/// A joint whose load passed its breaking force, and which has been removed.
 #[derive(Clone, Debug)]
 pub struct Break {
     pub joint: JointId,
@@ -49,11 +49,10 @@ pub struct PairOverflow {
     pub width: f64,
 }
 
-/// What happened during a step. The caller keeps one and reuses its buffers.
 #[derive(Clone, Debug, Default)]
 pub struct StepReport {
     pub contacts: Vec<Contact>,
-    /// Hits on fragile bodies: new contacts, and sudden rises of the impulse in those that had already begun.
+    /// Impacts on fragile bodies: new contacts, and sudden rises of the impulse in those that had already begun.
     pub impacts: Vec<Contact>,
     /// Bodies that ceased to touch. Removing a body ends its contacts without a separation.
     pub separations: Vec<(BodyId, BodyId)>,
@@ -64,13 +63,13 @@ pub struct StepReport {
     pub removed: Vec<BodyId>,
     /// Bodies whose loads added up to more than the physics can take, and were left out.
     pub overloaded: Vec<BodyId>,
-    /// Bodies whose force law has proved too stiff to be read once in a step.
+    /// Bodies whose force law is too stiff to be sampled once in a step.
     pub undersampled: Vec<BodyId>,
-    /// Bodies that ran away: too fast, or no longer finite. Each is held fixed until it is changed.
+    /// Runaways: bodies that are too fast, or no longer finite. Each is held fixed until it is changed.
     pub quarantined: Vec<BodyId>,
     /// Soft bodies that ran away, for the caller to remove.
     pub soft_runaways: Vec<SoftId>,
-    /// Zones that were shut because zones held too many bodies between them, for the caller to remove.
+    /// Zones that were closed for passing the limit on pairs, for the caller to remove.
     pub overfull_zones: Vec<ZoneId>,
     pub crowd: Option<PairOverflow>,
     /// Given at most once in the life of a world.

@@ -1,11 +1,11 @@
-//! A linear vector and an angular one, taken together.
+//! Spatial vectors: a linear part and an angular one.
 
 use std::ops::{Add, Mul, Sub};
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-/// A velocity with an angular velocity, or a force with a torque.
+/// A twist (velocity and angular velocity), a wrench (force and torque), or a momentum.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Screw {
     pub linear: DVec3,

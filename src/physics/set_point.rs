@@ -1,4 +1,6 @@
-//! How the motors and servos on one shaft become one speed to hold.
+//! Blends the motors and servos on one shaft into one velocity set-point. A servo is a position controller whose
+//! output is a speed, with feed-forward from its goal's motion. Jounce's own world and a host's both use this, so
+//! they drive shafts alike.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,7 +8,7 @@ use super::{Approach, Axis, Load, MAX_LOAD};
 
 /// A servo closes its error at this rate, in 1/s.
 const SERVO_RATE: f64 = 20.0;
-/// The part of its strength that a servo counts on for braking; the rest is for gravity and the like.
+/// The fraction of its maximum effort that a servo counts on for braking; the rest is for gravity and the like.
 const BRAKING: f64 = 0.5;
 
 /// What a shaft is to do in one step.
@@ -15,7 +17,7 @@ pub struct SetPoint {
     pub speed: f64,
     pub gain: f64,
     pub max_effort: f64,
-    /// What the speed of a servo's spring at the end of the step exceeds its mean speed by.
+    /// By how much the final speed of a servo's spring exceeds its mean speed over the step.
     lead: f64,
     /// How the newest servo's goal has moved.
     goal: Option<GoalHistory>,
@@ -28,7 +30,7 @@ struct GoalHistory {
     changes: [f64; 3],
 }
 
-/// The lesser in size of two numbers that have one sign, and otherwise zero.
+/// The minmod limiter: the lesser in size of two numbers that have one sign, and otherwise zero.
 fn minmod(a: f64, b: f64) -> f64 {
     if a * b <= 0.0 {
         0.0
@@ -77,7 +79,7 @@ impl SetPoint {
                 Load::Motor { speed, gain, max_effort, .. } => (speed, gain, max_effort),
                 Load::Servo { axis, goal, max_speed, max_effort, approach } => {
                     let error = goal - angle(axis);
-                    // It moves with its goal, and closes its error on top of that.
+                    // Feed-forward: it moves with its goal, and closes its error on top of that.
                     let mut following = 0.0;
                     if set.goal.is_none() {
                         following = set

@@ -1,4 +1,5 @@
-//! Shapes. One that exists is valid, so Rapier never sees a bad one.
+//! Collision shapes. A [`Shape`] is a [`Geometry`] that has been validated, given a collider and mass properties, and
+//! placed within its body. So Rapier never sees a bad one.
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -15,8 +16,8 @@ use super::invalid::{self, InvalidField, MAX_DISTANCE, Violation};
 use super::mass::MassProperties;
 use super::mesh::Mesh;
 
-/// The least length of a shape, in metres.
-const SMALLEST: f64 = 1e-5;
+/// The minimum length of a shape, in metres.
+const MIN_LENGTH: f64 = 1e-5;
 
 /// What a shape is, in plain numbers. Round shapes stand along y, and `height` is the full height.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,7 +40,6 @@ pub enum Geometry {
         radius: f64,
         height: f64,
     },
-    /// The convex hull of some points.
     Hull(Arc<[DVec3]>),
     Mesh {
         mesh: Arc<Mesh>,
@@ -55,7 +55,6 @@ pub enum Geometry {
     Plane,
 }
 
-/// A geometry, placed within its body.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Shape {
     geometry: Geometry,
@@ -64,7 +63,7 @@ pub struct Shape {
     pub(super) collider: SharedShape,
     /// Its mass at a density of 1, before it is placed.
     solid: Arc<MassProperties>,
-    /// The convex parts of a mesh, once a dynamic body has needed them. They follow from the rest.
+    /// A mesh's convex decomposition, computed when a dynamic body first needs it.
     #[serde(skip)]
     parts: Arc<OnceLock<Option<SharedShape>>>,
 }
@@ -144,8 +143,8 @@ impl Shape {
         Some(Mesh { vertices, triangles })
     }
 
-    /// What its contacts are found on. On a dynamic body, a mesh that is not convex is a compound of convex
-    /// parts, which is worked out at the first call. Queries keep to `collider`, which has the true triangles.
+    /// The shape for the narrow phase. On a dynamic body, a concave mesh is a compound of convex parts, which is
+    /// computed at the first call. Queries keep to `collider`, which has the true triangles.
     pub(super) fn contact_shape(&self, is_dynamic: bool) -> &SharedShape {
         let parts = match &self.geometry {
             Geometry::Mesh { mesh, scale } if is_dynamic && !self.is_convex() => {
@@ -218,7 +217,7 @@ impl fmt::Debug for Shape {
 }
 
 fn length(field: &'static str, value: f64) -> Result<f32, InvalidField> {
-    invalid::positive(field, value, SMALLEST, MAX_DISTANCE).map(|()| value as f32)
+    invalid::positive(field, value, MIN_LENGTH, MAX_DISTANCE).map(|()| value as f32)
 }
 
 fn capsule(radius: f64, height: f64) -> Result<SharedShape, InvalidField> {
@@ -234,7 +233,7 @@ fn capsule(radius: f64, height: f64) -> Result<SharedShape, InvalidField> {
 fn solid_hull(points: &[DVec3]) -> Option<Hull> {
     let ([a, b, c, _], thickness) = widest_tetrahedron(points)?;
     let size = points[a].distance(points[b]).max(points[a].distance(points[c]));
-    (thickness >= SMALLEST.max(1e-5 * size)).then(|| Hull::of(points))?
+    (thickness >= MIN_LENGTH.max(1e-5 * size)).then(|| Hull::of(points))?
 }
 
 /// A closed convex mesh becomes a solid, and any other stays a surface of triangles. A mesh that is not

@@ -1,4 +1,4 @@
-//! Ropes, cloth and soft solids, in plain numbers.
+//! The description of a soft body: a rope, a cloth or a soft solid.
 
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::invalid::{self, InvalidField, MAX_DISTANCE};
 use super::{BodySettings, MassSpec, Shape};
 
-/// The least length of a rope's segment or a cloth's cell, in metres.
-const FINEST: f64 = 1e-3;
+/// The minimum length of a rope's segment or a cloth's cell, in metres.
+const MIN_CELL_SIZE: f64 = 1e-3;
 
-/// What a soft body is when nothing loads it.
+/// A soft body's rest shape.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum SoftForm {
     Rope {
@@ -39,13 +39,12 @@ pub enum SoftForm {
 
 /// An end, edge, corner or side: the vertices that are lowest (−1) or highest (1) along each axis that is
 /// not 0. A rope runs along x.
-pub type Part = [i8; 3];
+pub type SoftPart = [i8; 3];
 
-/// The parts of a kind of soft body, by name.
-pub type Parts = &'static [(&'static str, Part)];
+pub type SoftParts = &'static [(&'static str, SoftPart)];
 
-const ROPE_PARTS: Parts = &[("from", [-1, 0, 0]), ("to", [1, 0, 0])];
-const CLOTH_PARTS: Parts = &[
+const ROPE_PARTS: SoftParts = &[("from", [-1, 0, 0]), ("to", [1, 0, 0])];
+const CLOTH_PARTS: SoftParts = &[
     ("top-edge", [0, 1, 0]),
     ("bottom-edge", [0, -1, 0]),
     ("left-edge", [-1, 0, 0]),
@@ -55,7 +54,7 @@ const CLOTH_PARTS: Parts = &[
     ("bottom-left", [-1, -1, 0]),
     ("bottom-right", [1, -1, 0]),
 ];
-const SOLID_PARTS: Parts = &[
+const SOLID_PARTS: SoftParts = &[
     ("top", [0, 1, 0]),
     ("bottom", [0, -1, 0]),
     ("left", [-1, 0, 0]),
@@ -70,14 +69,14 @@ pub struct SoftSettings {
     pub mass: f64,
     pub damping: f64,
     pub friction: f64,
-    pub pins: Vec<Part>,
+    pub pins: Vec<SoftPart>,
     /// The tension at which it tears, in newtons.
     pub tear: Option<f64>,
     pub color: Option<DVec3>,
 }
 
 impl SoftForm {
-    pub fn parts(&self) -> Parts {
+    pub fn parts(&self) -> SoftParts {
         match self {
             Self::Rope { .. } => ROPE_PARTS,
             Self::Cloth { .. } => CLOTH_PARTS,
@@ -108,7 +107,7 @@ impl SoftForm {
         }
     }
 
-    /// The most vertices that it starts with, known before any is made.
+    /// The maximum vertices that it starts with, known before any is made.
     pub fn vertex_count(&self) -> usize {
         self.grid().into_iter().fold(1, |count, cells| count.saturating_mul(cells.saturating_add(1)))
     }
@@ -120,7 +119,7 @@ impl SoftForm {
                 invalid::place("from", from)?;
                 invalid::place("to", to)?;
                 count("segments", segments, 2.0)?;
-                invalid::positive("length", length, FINEST * segments as f64, MAX_DISTANCE)?;
+                invalid::positive("length", length, MIN_CELL_SIZE * segments as f64, MAX_DISTANCE)?;
                 invalid::positive("radius", radius, 1e-5, length)
             }
             Self::Cloth { at, rotation, size, cells } => {
@@ -128,7 +127,7 @@ impl SoftForm {
                 invalid::rotation("rotation", rotation)?;
                 size.into_iter().zip(cells).try_for_each(|(side, cells)| {
                     count("cells", cells, 1.0)?;
-                    invalid::positive("size", side, FINEST * cells as f64, MAX_DISTANCE)
+                    invalid::positive("size", side, MIN_CELL_SIZE * cells as f64, MAX_DISTANCE)
                 })
             }
             Self::Solid { at, rotation, cells, stiffness, .. } => {

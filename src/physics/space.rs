@@ -1,4 +1,4 @@
-//! What lies where: zones, rays, casts, and the bodies near a point.
+//! Spatial queries: trigger zones, ray casts, shape casts, and the bodies near a point.
 
 use glam::DVec3;
 
@@ -18,7 +18,7 @@ pub trait Space {
         carrier: Option<BodyId>,
         layers: Option<Vec<String>>,
     ) -> Result<ZoneId, InvalidField>;
-    /// Takes a zone away, if it is still there. All who are inside leave.
+    /// Removes a zone, if it is still there. Every body inside it leaves.
     fn remove_zone(&mut self, zone: ZoneId);
     fn find_zone(&self, name: &str) -> Option<ZoneId>;
     /// `None` once the zone is gone.
@@ -29,7 +29,8 @@ pub trait Space {
     fn bodies_in(&self, zone: ZoneId) -> Vec<BodyId>;
     fn in_zone(&self, body: BodyId, zone: ZoneId) -> bool;
 
-    /// In a host's world, the body that is hit may be one that the world does not contain.
+    /// From within a solid, the hit is at the origin. In a host's world, the body that is hit may be one that the
+    /// world does not contain.
     fn ray(
         &self,
         origin: DVec3,
@@ -37,6 +38,7 @@ pub trait Space {
         max: f64,
         filter: &QueryFilter,
     ) -> Result<Option<Hit>, InvalidField>;
+    /// A shape cast. The distance is how far the shape gets.
     fn cast(
         &self,
         shape: &Shape,
@@ -49,7 +51,7 @@ pub trait Space {
     fn nearby(&self, p: DVec3, radius: f64, filter: &QueryFilter) -> Result<Vec<BodyId>, InvalidField>;
 }
 
-/// A hit's normal, against the way of travel. A query that starts in a body meets no surface.
+/// Orients a hit's normal against the direction of travel. A query that starts inside a body meets no surface.
 pub fn facing(normal: DVec3, direction: DVec3, distance: f64) -> DVec3 {
     match normal.try_normalize().filter(|_| distance > 0.0) {
         Some(normal) if normal.dot(direction) > 0.0 => DVec3::ZERO - normal,

@@ -1,4 +1,5 @@
-//! A dense table of named things, with generational slots.
+//! A generational arena of named things. A slot is reused once its thing is removed, but with a new generation, so a
+//! stale key finds nothing.
 
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use super::invalid::{InvalidField, Violation};
 pub type Key = (u32, u32);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Entry<T> {
+pub struct SlotEntry<T> {
     pub name: Arc<str>,
     /// Whether the name was given, and not made up.
     pub named: bool,
@@ -22,14 +23,14 @@ pub struct Entry<T> {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Slot<T> {
+struct TableSlot<T> {
     generation: u32,
-    entry: Option<Entry<T>>,
+    entry: Option<SlotEntry<T>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SlotTable<T> {
-    slots: Vec<Slot<T>>,
+    slots: Vec<TableSlot<T>>,
     free: Vec<u32>,
     by_name: FxHashMap<Arc<str>, Key>,
     made: u64,
@@ -77,16 +78,16 @@ impl<T> SlotTable<T> {
             },
         };
         let index = self.free.pop().unwrap_or_else(|| {
-            push_sparingly(&mut self.slots, Slot { generation: 0, entry: None });
+            push_sparingly(&mut self.slots, TableSlot { generation: 0, entry: None });
             self.slot_count() - 1
         });
         let slot = &mut self.slots[index as usize];
         self.by_name.insert(name.clone(), (index, slot.generation));
-        slot.entry = Some(Entry { name, named, serial: self.made, item });
+        slot.entry = Some(SlotEntry { name, named, serial: self.made, item });
         (index, slot.generation)
     }
 
-    pub fn remove(&mut self, (index, generation): Key) -> Option<Entry<T>> {
+    pub fn remove(&mut self, (index, generation): Key) -> Option<SlotEntry<T>> {
         let slot = self.slots.get_mut(index as usize).filter(|slot| slot.generation == generation)?;
         let entry = slot.entry.take()?;
         slot.generation += 1;
@@ -98,11 +99,11 @@ impl<T> SlotTable<T> {
         Some(entry)
     }
 
-    pub fn get(&self, (index, generation): Key) -> Option<&Entry<T>> {
+    pub fn get(&self, (index, generation): Key) -> Option<&SlotEntry<T>> {
         self.slots.get(index as usize).filter(|slot| slot.generation == generation)?.entry.as_ref()
     }
 
-    pub fn get_mut(&mut self, (index, generation): Key) -> Option<&mut Entry<T>> {
+    pub fn get_mut(&mut self, (index, generation): Key) -> Option<&mut SlotEntry<T>> {
         self.slots.get_mut(index as usize).filter(|slot| slot.generation == generation)?.entry.as_mut()
     }
 
@@ -113,7 +114,7 @@ impl<T> SlotTable<T> {
     }
 
     /// In the order of the slots.
-    pub fn iter(&self) -> impl Iterator<Item = (Key, &Entry<T>)> {
+    pub fn iter(&self) -> impl Iterator<Item = (Key, &SlotEntry<T>)> {
         (0..)
             .zip(&self.slots)
             .filter_map(|(index, slot)| Some(((index, slot.generation), slot.entry.as_ref()?)))

@@ -33,12 +33,12 @@ pub trait World: Space {
     /// Forces and torques add up. Of two set-points on one shaft the later holds for its share, and the
     /// earlier gets what is left of the step.
     fn apply(&mut self, body: BodyId, load: &Load, share: f64);
-    /// The same, with what is known of when it acts. A world that moves in one piece has no use for that.
+    /// The same, with its timing within the step. A world that has no inner steps can ignore that.
     fn apply_timed(&mut self, body: BodyId, load: &Load, timing: Timing) {
         self.apply(body, load, timing.share());
     }
 
-    /// Uses up the applied loads, and replaces the contents of `report`.
+    /// Advances by `dt`, consuming the applied loads, and replaces the contents of `report`.
     fn step(&mut self, dt: f64, report: &mut StepReport);
     /// Whether nothing moves, so that a run with no programs left can end.
     fn is_still(&self) -> bool;
@@ -115,12 +115,11 @@ pub trait World: Space {
         Err(Unsupported)
     }
 
-    /// Whether the body has come to rest.
     fn is_resting(&self, body: BodyId) -> bool {
         self.velocity(body).length() < 0.01 && self.angular_velocity(body).length() < 0.05
     }
 
-    /// Whether [`World::apply`] heeds motors and servos on a body. Every world takes a [`Load::Wrench`].
+    /// Whether [`World::apply`] supports motors and servos on a body. Every world takes a [`Load::Wrench`].
     fn has_motors(&self, body: BodyId) -> bool;
 
     /// The body's own joint, if that is a hinge, and its direction.
@@ -137,7 +136,7 @@ pub trait World: Space {
         Err(Unsupported)
     }
 
-    /// Takes a body away, with its joints.
+    /// Removes a body, with its joints.
     fn remove(&mut self, _body: BodyId) -> Result<(), Unsupported> {
         Err(Unsupported)
     }

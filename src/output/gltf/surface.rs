@@ -1,4 +1,5 @@
-//! Shapes as triangles with normals.
+//! Tessellates shapes for drawing. Round ones are surfaces of revolution with smooth normals, whose vertices lie on
+//! the true surface. The physics has its own tessellations, which are widened to keep the true volume.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
@@ -19,7 +20,7 @@ pub struct Surface {
     pub triangles: Vec<[u32; 3]>,
 }
 
-/// A point of an outline that is turned about y, and its normal. Their x is away from the axis.
+/// A point of a profile that is revolved about y, and its normal. Their x is away from the axis.
 type Ring = (Vec2, Vec2);
 
 impl Surface {

@@ -1,15 +1,14 @@
-//! The polygons and notches of a surface, and cutting them by planes.
+//! The polygons and notches (reflex edges) of a mesh's surface, and clipping them by planes.
 
 use glam::DVec3;
 
-/// A unit normal, and the offset along it.
-pub type Plane = (DVec3, f64);
+use crate::physics::plane::{Plane, polygon_edges};
 
-/// A convex polygon of the surface, or with two corners a stretch of an open mesh's rim.
+/// A convex polygon of the surface. With only two corners it is a rim: a boundary edge of an open mesh.
 #[derive(Clone)]
 pub struct Facet {
     pub corners: Vec<DVec3>,
-    /// A rim's points away from its triangle, in that triangle's plane.
+    /// For a rim, this points away from its triangle, in that triangle's plane.
     pub normal: DVec3,
 }
 
@@ -20,9 +19,9 @@ pub struct Notch {
     pub normals: [DVec3; 2],
 }
 
-/// How far in front of a plane a point is. Within `snap` it is on the plane, so rounding cuts off no slivers.
-pub fn height((normal, offset): Plane, point: DVec3, snap: f64) -> f64 {
-    let height = normal.dot(point) - offset;
+/// The signed distance from a plane. Within `snap` it is zero, so rounding cuts off no slivers.
+pub fn height(plane: Plane, point: DVec3, snap: f64) -> f64 {
+    let height = plane.height(point);
     if height.abs() <= snap { 0.0 } else { height }
 }
 
@@ -49,19 +48,19 @@ impl Facet {
         let height = |corner: &DVec3| height(plane, *corner, snap);
         let has_side = |sign: f64| self.corners.iter().any(|corner| height(corner) * sign > 0.0);
         match (has_side(-1.0), has_side(1.0)) {
-            (false, false) => return (self.normal.dot(plane.0) >= 0.0).then(|| self.clone()),
+            (false, false) => return (self.normal.dot(plane.normal) >= 0.0).then(|| self.clone()),
             (false, true) => return None,
             (true, false) => return Some(self.clone()),
             (true, true) => {}
         }
         let mut corners = Vec::with_capacity(self.corners.len() + 1);
-        for (from, to) in self.corners.iter().zip(self.corners.iter().cycle().skip(1)) {
-            let (start, end) = (height(from), height(to));
+        for (from, to) in polygon_edges(&self.corners) {
+            let (start, end) = (height(&from), height(&to));
             if start <= 0.0 {
-                corners.push(*from);
+                corners.push(from);
             }
             if start * end < 0.0 {
-                corners.push(from.lerp(*to, start / (start - end)));
+                corners.push(from.lerp(to, start / (start - end)));
             }
         }
         // A rim crosses the plane going and coming.
@@ -75,7 +74,7 @@ impl Notch {
         self.ends[0].midpoint(self.ends[1])
     }
 
-    /// About its length times the angle that the surface turns by.
+    /// About its length times its dihedral angle.
     pub fn weight(&self) -> f64 {
         self.ends[0].distance(self.ends[1]) * self.normals[0].distance(self.normals[1])
     }

@@ -1,9 +1,9 @@
 //! Approximate convex decomposition, so that a concave mesh collides as a compound of solids.
 //!
-//! Two triangle meshes have no depth to be pushed apart by. So the mesh is cut by planes through its notches
-//! (reflex edges), the worst piece first, until each piece's hull lies close to the mesh. A mesh of few faces
-//! comes out exact, where voxels would round off its flat faces. A mesh that is not closed is cut likewise
-//! into patches that are nearly flat, and each is given a little thickness.
+//! Two triangle meshes have no penetration depth to resolve. So the mesh is cut by planes through its notches (reflex
+//! edges), the worst piece first, until each piece's hull lies close to the mesh. A mesh of few faces comes out
+//! exact, where voxels would round off its flat faces. A mesh that is not closed is cut likewise into patches that
+//! are nearly flat, and each is given a little thickness.
 
 mod facet;
 mod piece;
@@ -12,7 +12,7 @@ mod tests;
 
 use rapier3d::prelude::{Pose, SharedShape};
 
-use self::piece::{Piece, Shell};
+use self::piece::{MeshPiece, Shell};
 use super::hull::{Hull, bounds};
 use super::mesh::Mesh;
 
@@ -22,8 +22,8 @@ const MAX_PARTS: usize = 256;
 /// and a tangle of triangles would take far more.
 const WORK_PER_TRIANGLE: usize = 24;
 const MIN_WORK: usize = 200_000;
-/// How far a part may stand out of the mesh: the lesser of a share of its diagonal and of its least extent,
-/// but no less than a smaller share of the diagonal.
+/// The concavity tolerance: the lesser of a fraction of the mesh's diagonal and a fraction of its least extent, but
+/// no less than a smaller fraction of the diagonal.
 const TOLERANCE: f64 = 2e-3;
 const TOLERANCE_OF_THICKNESS: f64 = 1e-2;
 const MIN_TOLERANCE: f64 = 5e-4;
@@ -44,7 +44,7 @@ fn convex_parts(mesh: &Mesh, is_solid: bool) -> Vec<Hull> {
         .into_iter()
         .filter_map(|mesh| Shell::new(mesh, is_solid, tolerance))
         .collect();
-    let mut pieces: Vec<Piece> = shells.iter().filter_map(Piece::whole).collect();
+    let mut pieces: Vec<MeshPiece> = shells.iter().filter_map(MeshPiece::whole).collect();
     let mut work = MIN_WORK.max(WORK_PER_TRIANGLE * mesh.triangles.len());
     // A cut can leave nothing on one side, so it is the cuts that are counted.
     for _ in pieces.len()..MAX_PARTS {
@@ -88,7 +88,7 @@ fn merge(mut pending: Vec<Hull>, tolerance: f64) -> Vec<Hull> {
                     |at: &&glam::DVec3| other.vertices.iter().any(|own| own.distance(**at) < tolerance);
                 hull.vertices.iter().filter(shares).nth(2)?;
                 let union = Hull::of(&[&hull.vertices[..], &other.vertices].concat())?;
-                // Parts that overlap have less volume together than apart, and could hide a hollow by that.
+                // Overlapping parts have less volume together than apart, which could hide a concavity.
                 ((union.mass_properties().mass / (volume + other_volume) - 1.0).abs() < 1e-4)
                     .then_some((index, union))
             });

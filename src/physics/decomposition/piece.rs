@@ -1,26 +1,28 @@
-//! The part of a mesh within a convex cell: how concave it is, and where to cut it.
+//! The part of a mesh within a convex cell: how concave it is, and where to cut it. Concavity is measured by casting
+//! rays from the surface out to the piece's convex hull. Cutting planes are tried through the notches, and the one
+//! that leaves the least concave halves wins.
 
 use glam::DVec3;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::facet::{Facet, Notch, Plane, height};
+use super::facet::{Facet, Notch, height};
 use crate::physics::fracture::Polytope;
 use crate::physics::hull::{Hull, bounds};
 use crate::physics::mesh::{Mesh, Surface};
+use crate::physics::plane::Plane;
 
-/// About how many facets a piece is judged by, and how many a trial cut is.
+/// About how many facets are sampled to measure a piece's concavity, and to rate a trial cut.
 const ERROR_SAMPLES: usize = 512;
 const TRIAL_SAMPLES: usize = 96;
 /// Once a piece is known to need cutting, its longest rays are enough to rank it.
 const RANKING_RAYS: usize = 8;
-/// As shares of the tolerance: how near to a plane is on it, and how far within its points a hull may be.
+/// As fractions of the tolerance: the thickness of a cutting plane, and how much a hull may be simplified.
 const SNAP: f64 = 0.05;
 const HULL_SLACK: f64 = 0.2;
-/// The cosine of the least turn of the surface at a sharp notch.
+/// A notch is sharp if the cosine between its two normals is below this.
 const SHARP: f64 = 0.75;
 
-/// A mesh that is being cut up.
 pub struct Shell {
     mesh: Mesh,
     surface: Surface,
@@ -28,15 +30,15 @@ pub struct Shell {
     tolerance: f64,
 }
 
-pub struct Piece<'a> {
+pub struct MeshPiece<'a> {
     shell: &'a Shell,
     cell: Polytope,
     facets: Vec<Facet>,
     notches: Vec<Notch>,
     pub hull: Hull,
-    /// How far the hull stands out of the mesh.
+    /// Its concavity: the greatest distance from the hull to the mesh.
     pub error: f64,
-    /// The plane of the facet above which it does so.
+    /// The plane of the facet where the concavity is greatest.
     worst: Option<Plane>,
 }
 
@@ -66,16 +68,16 @@ impl Shell {
         }
     }
 
-    /// Rays from each facet along its normal to the hull, with their lengths. All have none if it is convex.
+    /// Rays from each facet along its normal to the hull, with their lengths. For a convex piece all are zero.
     fn gaps<'a>(&self, facets: &'a [Facet], hull: &Hull) -> Vec<(f64, DVec3, &'a Facet)> {
         let planes: Vec<Plane> = hull.planes().collect();
         let mut gaps = Vec::new();
         for facet in facets {
             let (start, sides) = (facet.center(), if self.is_solid || facet.is_rim() { 1 } else { 2 });
             for direction in [facet.normal, -facet.normal].into_iter().take(sides) {
-                let ahead = planes.iter().filter(|(normal, _)| normal.dot(direction) > 1e-3);
-                let exits =
-                    ahead.map(|(normal, offset)| (offset - normal.dot(start)) / normal.dot(direction));
+                let ahead = planes.iter().filter(|plane| plane.normal.dot(direction) > 1e-3);
+                let exits = ahead
+                    .map(|Plane { normal, offset }| (offset - normal.dot(start)) / normal.dot(direction));
                 gaps.extend(exits.reduce(f64::min).map(|length| (length.max(0.0), direction, facet)));
             }
         }
@@ -88,7 +90,7 @@ impl Shell {
             return facets.to_vec();
         }
         let total: f64 = facets.iter().map(|facet| facet.area(self.tolerance)).sum();
-        // Thresholds that step by the golden ratio do not fall in with the rows of a regular mesh.
+        // A golden-ratio sequence of thresholds does not alias with the rows of a regular mesh.
         let mut threshold = 0.0f64;
         let is_chosen = |facet: &&Facet| {
             threshold = (threshold + 0.618_033_988_749_895).fract();
@@ -98,7 +100,7 @@ impl Shell {
     }
 }
 
-impl<'a> Piece<'a> {
+impl<'a> MeshPiece<'a> {
     pub fn whole(shell: &'a Shell) -> Option<Self> {
         let mesh = &shell.mesh;
         let point = |corner: u32| mesh.vertices[corner as usize].as_dvec3();
@@ -169,7 +171,7 @@ impl<'a> Piece<'a> {
                 if reach > shell.tolerance.max(error) {
                     let distance = shell.surface.distance(facet.center() + direction * reach);
                     if distance > error {
-                        (error, worst) = (distance, Some((facet.normal, facet.normal.dot(facet.center()))));
+                        (error, worst) = (distance, Some(Plane::through(facet.center(), facet.normal)));
                     }
                 }
             }
@@ -194,7 +196,7 @@ impl<'a> Piece<'a> {
         let (plane, _) = costs.min_by(|a, b| a.1.total_cmp(&b.1))?;
         let half = |plane: Plane| {
             let mut cell = self.cell.clone();
-            cell.cut(plane.0, plane.1, 0.0);
+            cell.cut(plane, 0.0);
             let facets = self.facets.iter().filter_map(|facet| facet.behind(plane, snap)).collect();
             let notches = self.notches.iter().filter_map(|notch| notch.behind(plane, snap)).collect();
             Self::new(self.shell, cell, facets, notches)
@@ -202,8 +204,8 @@ impl<'a> Piece<'a> {
         Some(both_sides(plane).into_iter().filter_map(half).collect())
     }
 
-    /// Planes to try, each with a factor on its cost. A cut through a notch is preferred, since it adds no
-    /// vertices to a regular mesh, and the most one that continues a face, since it keeps that face whole.
+    /// Planes to try, each with a factor on its cost. A cut through a notch is preferred, since it adds no vertices
+    /// to a regular mesh, and above all one that continues a face, since it keeps that face whole.
     fn candidates(&self) -> Vec<(Plane, f64)> {
         let mut chosen: Vec<&Notch> =
             self.notches.iter().step_by(self.notches.len().div_ceil(4).max(1)).collect();
@@ -217,12 +219,12 @@ impl<'a> Piece<'a> {
 
         let mut planes: Vec<(Plane, f64)> = Vec::new();
         let mut add = |normal: DVec3, through: DVec3, penalty: f64| {
-            let is_same = |&((other, offset), _): &(Plane, f64)| {
-                other.cross(normal).length() < 1e-3
-                    && (other.dot(through) - offset).abs() < self.shell.tolerance
+            let is_same = |(other, _): &(Plane, f64)| {
+                other.normal.cross(normal).length() < 1e-3
+                    && other.height(through).abs() < self.shell.tolerance
             };
             if !planes.iter().any(is_same) {
-                planes.push(((normal, normal.dot(through)), penalty));
+                planes.push((Plane::through(through, normal), penalty));
             }
         };
         for notch in chosen {
@@ -233,7 +235,7 @@ impl<'a> Piece<'a> {
             }
             add((one - other).normalize(), notch.center(), 1.0);
         }
-        if let Some((normal, offset)) = self.worst {
+        if let Some(Plane { normal, offset }) = self.worst {
             add(normal, normal * offset, 1.2);
         }
         let (low, high) = bounds(self.hull.vertices.iter().copied());
@@ -259,6 +261,6 @@ impl<'a> Piece<'a> {
     }
 }
 
-fn both_sides((normal, offset): Plane) -> [Plane; 2] {
-    [(normal, offset), (-normal, -offset)]
+fn both_sides(plane: Plane) -> [Plane; 2] {
+    [plane, Plane { normal: -plane.normal, offset: -plane.offset }]
 }

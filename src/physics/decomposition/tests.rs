@@ -5,6 +5,7 @@ use glam::{DQuat, DVec3};
 
 use super::*;
 use crate::physics::mesh::Surface;
+use crate::physics::plane::Plane;
 use crate::physics::testing::{Random, boxes};
 use crate::physics::{Geometry, Shape};
 
@@ -53,9 +54,7 @@ fn fitted(mesh: &Mesh, is_solid: bool, share: f64) -> usize {
     let planes: Vec<Vec<_>> = parts.iter().map(|part| part.planes().collect()).collect();
     for triangle in mesh.triangles.iter().step_by(mesh.triangles.len().div_ceil(500)) {
         let at = within(triangle.map(|corner| mesh.vertices[corner as usize].as_dvec3()));
-        let outside = |planes: &Vec<(DVec3, f64)>| {
-            planes.iter().map(|(normal, offset)| normal.dot(at) - offset).fold(0.0, f64::max)
-        };
+        let outside = |planes: &Vec<Plane>| planes.iter().map(|plane| plane.height(at)).fold(0.0, f64::max);
         shortfall = shortfall.max(planes.iter().map(outside).fold(f64::MAX, f64::min));
     }
     let (excess, shortfall) = (excess / low.distance(high), shortfall / low.distance(high));

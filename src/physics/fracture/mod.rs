@@ -1,4 +1,6 @@
-//! Dividing a convex shape into Voronoi cells: each is all that is nearer to its site than to any other.
+//! Voronoi fracture of a convex shape. Sites are scattered through its volume, and each fragment is the cell of
+//! points that are nearer to its site than to any other. A cell is made by clipping the whole shape with the planes
+//! that bisect its site and the others.
 
 mod polytope;
 
@@ -9,20 +11,20 @@ use glam::{DQuat, DVec3};
 pub(super) use self::polytope::Polytope;
 use super::hull::bounds;
 use super::invalid::{InvalidField, Violation};
+use super::plane::Plane;
 use super::shape::{Geometry, Shape};
 
 pub const MAX_PIECES: usize = 1000;
 
-/// How many bands stand for a half of a ball.
+/// The bands of latitude in a tessellated hemisphere.
 const BANDS: usize = 8;
-/// A site is the loneliest of this many, which keeps the cells uneven but seldom slivers.
+/// Best-candidate sampling: each site is the most isolated of this many, so cells are uneven but seldom slivers.
 const CANDIDATES: usize = 3;
-/// Corners nearer than a share of a cell's size are one: first the least share, then more if no hull results.
+/// Distances for welding corners, as fractions of a cell's size. Each is tried in turn until a hull results.
 const WELDS: [f64; 3] = [1e-4, 1e-3, 1e-2];
 /// About the least width of a crack, in metres. Parry finds false overlaps between hulls that just touch, and
 /// those would throw the pieces apart.
 const CRACK: f64 = 2e-4;
-/// How many sets of sites are tried.
 const ATTEMPTS: usize = 4;
 
 pub(super) struct Fragment {
@@ -48,7 +50,7 @@ pub(super) fn convex<'a>(field: &'static str, shapes: &'a [Shape]) -> Result<&'a
     Err(Violation::Unbreakable(what).of(field))
 }
 
-/// About how many instructions it is worth to divide a body of these shapes.
+/// The cost of fracturing a body of these shapes, in the VM's instructions.
 pub fn fracture_work(shapes: &[Shape], pieces: usize) -> usize {
     let hull = shapes.first().and_then(|shape| shape.collider.as_convex_polyhedron());
     let corners = hull.map_or(0, |hull| hull.points().len());
@@ -65,18 +67,18 @@ pub(super) fn divide(shape: &Shape, pieces: usize, random: &mut dyn FnMut() -> f
 }
 
 fn polytope(shape: &Shape) -> Option<Polytope> {
-    let turned = |outline: &[(f64, f64)]| Polytope::turned(outline, shape.solid().mass);
+    let revolved = |outline: &[(f64, f64)]| Polytope::revolved(outline, shape.solid().mass);
     Some(match *shape.geometry() {
         Geometry::Box { size } => Polytope::cuboid(-size / 2.0, size / 2.0),
-        Geometry::Ball { radius } => turned(&rounded(radius, 0.0)),
-        Geometry::Capsule { radius, height } => turned(&rounded(radius, height / 2.0 - radius)),
-        Geometry::Cylinder { radius, height } => turned(&[(radius, -height / 2.0), (radius, height / 2.0)]),
-        Geometry::Cone { radius, height } => turned(&[(radius, -height / 2.0), (0.0, height / 2.0)]),
+        Geometry::Ball { radius } => revolved(&rounded(radius, 0.0)),
+        Geometry::Capsule { radius, height } => revolved(&rounded(radius, height / 2.0 - radius)),
+        Geometry::Cylinder { radius, height } => revolved(&[(radius, -height / 2.0), (radius, height / 2.0)]),
+        Geometry::Cone { radius, height } => revolved(&[(radius, -height / 2.0), (0.0, height / 2.0)]),
         _ => carve_hull(shape)?,
     })
 }
 
-/// The outline of two half balls, whose centres are `straight` below and above the origin.
+/// The profile of two hemispheres, whose centres are `straight` below and above the origin.
 fn rounded(radius: f64, straight: f64) -> Vec<(f64, f64)> {
     let upper = (0..=BANDS).map(|band| {
         let (sin, cos) = libm::sincos(FRAC_PI_2 * band as f64 / BANDS as f64);
@@ -86,15 +88,15 @@ fn rounded(radius: f64, straight: f64) -> Vec<(f64, f64)> {
     upper.chain(lower).collect()
 }
 
-/// Cuts a hull out of its bounds, which makes one face of the triangles that lie in a plane.
+/// Clips the bounding box down to the hull, which merges coplanar triangles into one face.
 fn carve_hull(shape: &Shape) -> Option<Polytope> {
     let hull = shape.hull()?;
     let (low, high) = bounds(hull.vertices.iter().copied());
     let mut solid = Polytope::cuboid(low, high);
-    for (normal, _) in hull.planes() {
-        // The plane of a thin triangle is unsure, so it is moved out until it cuts off no point.
+    for Plane { normal, .. } in hull.planes() {
+        // The plane of a thin triangle is ill-conditioned, so it is moved out until it cuts off no point.
         let offset = hull.vertices.iter().map(|point| normal.dot(*point)).fold(f64::MIN, f64::max);
-        solid.cut(normal, offset, 1e-6 * low.distance(high));
+        solid.cut(Plane { normal, offset }, 1e-6 * low.distance(high));
     }
     Some(solid)
 }
@@ -105,7 +107,8 @@ fn scatter(solid: &Polytope, count: usize, random: &mut dyn FnMut() -> f64) -> V
         total += volume;
         parts.push((total, corners));
     }
-    // The gaps between three sorted uniform numbers are the weights of a uniform point of a tetrahedron.
+    // The gaps between three sorted uniform numbers are the barycentric coordinates of a uniform point of a
+    // tetrahedron.
     let mut draw = || {
         let pick = random() * total;
         let [a, b, c, d] = parts[parts.partition_point(|(sum, _)| *sum < pick).min(parts.len() - 1)].1;
@@ -118,8 +121,8 @@ fn scatter(solid: &Polytope, count: usize, random: &mut dyn FnMut() -> f64) -> V
         let room =
             |point: DVec3| sites.iter().map(|site| site.distance_squared(point)).fold(f64::MAX, f64::min);
         let candidates = (0..CANDIDATES).map(|_| draw()).map(|point| (room(point), point));
-        let loneliest = candidates.max_by(|a, b| a.0.total_cmp(&b.0));
-        sites.extend(loneliest.map(|(_, point)| point));
+        let farthest = candidates.max_by(|a, b| a.0.total_cmp(&b.0));
+        sites.extend(farthest.map(|(_, point)| point));
     }
     sites
 }
@@ -134,8 +137,7 @@ fn cell(whole: &Polytope, sites: &[DVec3], index: usize) -> Polytope {
         if cell.corners().all(|corner| corner.distance(site) < distance / 2.0) {
             break;
         }
-        let normal = (other - site) / distance;
-        cell.cut(normal, normal.dot(site.midpoint(other)), 0.0);
+        cell.cut(Plane::through(site.midpoint(other), (other - site) / distance), 0.0);
     }
     cell
 }

@@ -1,10 +1,11 @@
-//! Convex solids with flat faces, and cutting them by planes.
+//! Convex polytopes, and clipping them by planes.
 
 use std::f64::consts::TAU;
 
 use glam::DVec3;
 
-/// How many flat sides stand for a round one.
+use crate::physics::plane::{Plane, polygon_edges};
+
 const SIDES: usize = 32;
 
 /// Each face lists its corners in order round it, either way.
@@ -27,8 +28,8 @@ impl Polytope {
         Self { faces: (0..3).flat_map(|axis| [face(axis, low), face(axis, high)]).collect() }
     }
 
-    /// Turns an outline of radii and heights about y, and widens the result to have this volume.
-    pub fn turned(outline: &[(f64, f64)], volume: f64) -> Self {
+    /// Revolves a profile of radii and heights about y, and widens the result to have this volume.
+    pub fn revolved(outline: &[(f64, f64)], volume: f64) -> Self {
         let at = |(radius, y): (f64, f64), side: usize| {
             let (sin, cos) = libm::sincos(TAU * (side % SIDES) as f64 / SIDES as f64);
             DVec3::new(radius * cos, y, radius * sin)
@@ -58,20 +59,19 @@ impl Polytope {
         self.faces.iter().flatten().copied()
     }
 
-    /// Takes away all that is beyond `offset` along the unit vector `normal`, unless that is within `slack`.
-    pub fn cut(&mut self, normal: DVec3, offset: f64, slack: f64) {
-        let height = |corner: DVec3| normal.dot(corner) - offset;
+    /// Clips off what is in front of a plane and caps the cut, unless all of that is within `slack`.
+    pub fn cut(&mut self, plane: Plane, slack: f64) {
+        let height = |corner: DVec3| plane.height(corner);
         if self.corners().all(|corner| height(corner) <= slack) {
             return;
         }
-        let mut lid = Vec::new();
+        let mut cap = Vec::new();
         self.faces.retain_mut(|face| {
             if face.iter().all(|&corner| height(corner) <= 0.0) {
                 return true;
             }
             let mut kept = Vec::new();
-            for (index, &from) in face.iter().enumerate() {
-                let to = face[(index + 1) % face.len()];
+            for (from, to) in polygon_edges(face) {
                 if height(from) <= 0.0 {
                     kept.push(from);
                 }
@@ -80,18 +80,18 @@ impl Polytope {
                     let (inner, outer) = if height(from) <= 0.0 { (from, to) } else { (to, from) };
                     let crossing = inner.lerp(outer, height(inner) / (height(inner) - height(outer)));
                     kept.push(crossing);
-                    lid.push(crossing);
+                    cap.push(crossing);
                 }
             }
             *face = kept;
             face.len() > 2
         });
-        let (middle, (u, v)) = (mean(lid.iter().copied()), normal.any_orthonormal_pair());
-        let bearing = |corner: &DVec3| libm::atan2(v.dot(*corner - middle), u.dot(*corner - middle));
-        lid.sort_by(|a, b| bearing(a).total_cmp(&bearing(b)));
-        lid.dedup();
-        if lid.len() > 2 {
-            self.faces.push(lid);
+        let (middle, (u, v)) = (mean(cap.iter().copied()), plane.normal.any_orthonormal_pair());
+        let angle = |corner: &DVec3| libm::atan2(v.dot(*corner - middle), u.dot(*corner - middle));
+        cap.sort_by(|a, b| angle(a).total_cmp(&angle(b)));
+        cap.dedup();
+        if cap.len() > 2 {
+            self.faces.push(cap);
         }
     }
 
@@ -106,7 +106,7 @@ impl Polytope {
         })
     }
 
-    /// Its volume, and the centre of that.
+    /// Its volume and its centroid.
     pub fn measure(&self) -> (f64, DVec3) {
         let (volume, moment) =
             self.tetrahedra().fold((0.0, DVec3::ZERO), |(volume, moment), (part, corners)| {

@@ -6,8 +6,8 @@ use super::*;
 use crate::physics::testing::{Random, boxes};
 use crate::physics::{BodySettings, Geometry, MassSpec, Shape};
 
-fn weigh(shapes: &[Shape], mass: f64) -> MassProperties {
-    BodySettings { mass: MassSpec::Mass(mass), ..Default::default() }.weigh(shapes).unwrap()
+fn checked_mass(shapes: &[Shape], mass: f64) -> MassProperties {
+    BodySettings { mass: MassSpec::Mass(mass), ..Default::default() }.checked_mass(shapes).unwrap()
 }
 
 fn turned(moments: DVec3, rotation: DQuat) -> DMat3 {
@@ -64,7 +64,7 @@ fn every_shape_has_its_inertia_at_any_size_mass_and_rotation() {
             let (at, rotation) = (random.vector() * scale, random.rotation());
             let shape = Shape::new(geometry, at, rotation).unwrap();
             assert!((shape.solid().mass / volume - 1.0).abs() < 1e-6, "{shape:?}");
-            let found = weigh(&[shape], mass);
+            let found = checked_mass(&[shape], mass);
             assert_eq!(found.mass, mass);
             assert!(found.center.distance(at + rotation * center) < 1e-6 * scale);
             assert_tensor(found.inertia, turned(moments * mass, rotation), 1e-6);
@@ -86,7 +86,7 @@ fn a_box_cut_in_two_weighs_as_the_whole() {
             let size = size.with_x(size.x * share);
             Shape::new(Geometry::Box { size }, at + rotation * offset, rotation).unwrap()
         });
-        let found = weigh(&parts, mass);
+        let found = checked_mass(&parts, mass);
         assert!(found.center.distance(at) < 1e-12 * scale);
         assert_tensor(found.inertia, turned(block(size).2 * mass, rotation), 1e-12);
     }
@@ -101,7 +101,11 @@ fn a_concave_mesh_weighs_as_the_boxes_that_it_is_made_of() {
             unturned(Geometry::Box { size: (high - low) * scale }, low.midpoint(high) * scale)
         });
         let mesh = Geometry::Mesh { mesh: Arc::new(boxes(&ends)), scale: DVec3::splat(scale) };
-        assert_tensor(weigh(&[unturned(mesh, DVec3::ZERO)], 2.0).inertia, weigh(&parts, 2.0).inertia, 1e-12);
+        assert_tensor(
+            checked_mass(&[unturned(mesh, DVec3::ZERO)], 2.0).inertia,
+            checked_mass(&parts, 2.0).inertia,
+            1e-12,
+        );
     }
 }
 

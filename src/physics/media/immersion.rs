@@ -1,31 +1,31 @@
-//! Shares a solid out among the media that it is in.
+//! Divides a solid among the fluids that it is in. Media may overlap, so they are taken in order of priority, and
+//! each gets only the volume that those before it have left.
 
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use super::polyhedron::Plane;
-use super::solid::Solid;
+use super::solid::ShapeVolume;
 use super::{Extent, Media};
+use crate::physics::plane::Plane;
 use crate::physics::regions::bounds_of_ball;
 
-/// The most shaped media that one solid is shared among. The work can double with each.
+/// The maximum number of shaped media that one solid is divided among. The work can double with each.
 const MAX_SHAPED: usize = 8;
 
-/// The part of a solid that one fluid fills, in its body's frame.
-pub struct Share<'a> {
+/// The part of a solid that is submerged in one fluid, in its body's frame.
+pub struct Submerged<'a> {
     /// `None` is the air.
     pub medium: Option<&'a Arc<str>>,
     pub density: f64,
     pub volume: f64,
     pub centroid: DVec3,
     /// The part of the solid in the fluid's extent, of which other media may have taken some.
-    pub part: Solid,
+    pub part: ShapeVolume,
     /// How much of that part is left to this fluid, from 0 to 1.
     pub fraction: f64,
 }
 
-/// Where a body is.
 #[derive(Clone, Copy)]
 pub struct BodyPose {
     pub at: DVec3,
@@ -33,12 +33,12 @@ pub struct BodyPose {
 }
 
 impl BodyPose {
-    fn part_behind(self, solid: &Solid, planes: &[Plane]) -> Option<Solid> {
+    fn part_behind(self, solid: &ShapeVolume, planes: &[Plane]) -> Option<ShapeVolume> {
         solid.behind(planes.iter().map(move |plane| plane.seen_from(self.at, self.rotation)))
     }
 
-    /// The moments of what is in none of the regions: the whole, less what each takes that none before it has.
-    fn moments_outside(self, solid: &Solid, regions: &[&[Plane]]) -> (f64, DVec3) {
+    /// The volume and first moment of what is in none of the regions, by inclusion and exclusion.
+    fn moments_outside(self, solid: &ShapeVolume, regions: &[&[Plane]]) -> (f64, DVec3) {
         regions.iter().enumerate().fold(solid.moments(), |(volume, moment), (rank, region)| {
             let part = self.part_behind(solid, region);
             let taken = part.map(|part| self.moments_outside(&part, &regions[..rank])).unwrap_or_default();
@@ -48,22 +48,27 @@ impl BodyPose {
 }
 
 impl Media {
-    /// Visits each fluid's share of a solid. `air` is the density of the air, if there is any.
-    pub fn share_out(&self, solid: &Solid, stance: BodyPose, air: Option<f64>, mut visit: impl FnMut(Share)) {
+    /// Visits the part of a solid that is in each fluid. `air` is the density of the air, if there is any.
+    pub fn each_submerged(
+        &self,
+        solid: &ShapeVolume,
+        pose: BodyPose,
+        air: Option<f64>,
+        mut visit: impl FnMut(Submerged),
+    ) {
         let mut offer = |medium, density, planes: &[Plane], taken: &[&[Plane]]| {
-            let Some(part) = stance.part_behind(solid, planes) else { return false };
-            let (volume, moment) = stance.moments_outside(&part, taken);
+            let Some(part) = pose.part_behind(solid, planes) else { return false };
+            let (volume, moment) = pose.moments_outside(&part, taken);
             let fraction = if taken.is_empty() { 1.0 } else { volume / part.moments().0 };
             let is_there = volume > 0.0 && fraction > 1e-9;
             if is_there {
-                visit(Share { medium, density, volume, centroid: moment / volume, part, fraction });
+                visit(Submerged { medium, density, volume, centroid: moment / volume, part, fraction });
             }
             is_there
         };
         let (mut taken, mut floor) = (Vec::new(), f64::NEG_INFINITY);
-        let (center, radius) = solid.bounding_ball();
-        for (name, medium, walls) in self.ranked(bounds_of_ball(stance.at + stance.rotation * center, radius))
-        {
+        let bounds = bounds_of_ball(pose.at + pose.rotation * solid.center, solid.radius);
+        for (name, medium, walls) in self.ranked(bounds) {
             if let Extent::Below(level) = medium.extent {
                 if level > floor {
                     offer(Some(name), medium.density, &[Plane::below(level), Plane::above(floor)], &taken);

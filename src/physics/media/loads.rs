@@ -1,32 +1,32 @@
 //! The buoyancy and drag on one body over one step.
 //!
-//! A light body in water reaches its terminal speed in far less than a step, so a force read at the start of
-//! the step would throw it about. Each load is therefore written as a damper, and taken at the velocity V′ of a part
-//! θ of the way through the step: (M + θhC) V′ = M V + θh F. Where the dampers are weak that is the middle, which is
-//! of second order, and where they are strong the end, which is stable. Vectors are in the world's frame, about the
-//! centre of mass.
+//! A light body in water reaches its terminal speed in far less than a step, so a force read at the start of the step
+//! would throw it about. So the loads are integrated implicitly, by the θ-method. Each is written as a damper, and
+//! taken at the velocity V′ of a fraction θ of the way through the step: (M + θhC) V′ = M V + θh F. Where the dampers
+//! are weak that is the middle, which is of second order, and where they are strong the end, which is stable. Vectors
+//! are in the world's frame, about the centre of mass.
 
 use std::f64::consts::PI;
 
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::immersion::{BodyPose, Share};
-use super::solid::Facing;
+use super::immersion::{BodyPose, Submerged};
+use super::solid::ProjectedArea;
+use crate::physics::mass::outer;
 use crate::physics::{Geometry, Screw};
 
-/// Below this speed, in m/s, drag falls only in proportion to speed. By the square law nothing would stop.
-const CREEP: f64 = 0.05;
+/// Below this speed, in m/s, drag is linear in speed. Under quadratic drag nothing would ever stop.
+const LINEAR_DRAG_SPEED: f64 = 0.05;
 /// The damping ratio of bobbing, which stands for the energy that waves carry off.
 const WAVE_DAMPING: f64 = 0.15;
-/// The friction on a turning skin, as a part of the drag coefficient, and the speed below which it is linear.
+/// Skin friction as a fraction of the drag coefficient, and the speed below which it is linear.
 const SKIN: (f64, f64) = (0.04, 1.0);
 /// The rate, in 1/s, at which the last drift of a body dies away when it is left alone on still water.
 const SETTLING: f64 = 0.5;
 const MAX_ROUNDS: usize = 40;
 
-/// The drag coefficient that a shape has unless its body says otherwise.
-pub fn usual_drag(geometry: &Geometry) -> f64 {
+pub fn default_drag(geometry: &Geometry) -> f64 {
     match geometry {
         Geometry::Ball { .. } => 0.47,
         Geometry::Cone { .. } => 0.5,
@@ -37,15 +37,11 @@ pub fn usual_drag(geometry: &Geometry) -> f64 {
     }
 }
 
-fn outer(a: DVec3, b: DVec3) -> DMat3 {
-    DMat3::from_cols(a * b.x, a * b.y, a * b.z)
-}
-
 fn trace(matrix: DMat3) -> f64 {
     matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z
 }
 
-/// A symmetric 6 × 6 matrix from velocities to loads, in blocks.
+/// A damping matrix: symmetric, 6 × 6, from velocities to loads, in blocks.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Damper {
     linear: DMat3,
@@ -84,7 +80,7 @@ impl Damper {
         }
     }
 
-    /// The velocity that meets a load, with none along the axes that are not free. It eliminates the linear part.
+    /// Solves for the velocity under a load by the Schur complement, with zero along the locked axes.
     fn solve(&self, load: Screw, free: Screw) -> Screw {
         let (travels, turns) = (DMat3::from_diagonal(free.linear), DMat3::from_diagonal(free.angular));
         let inverse = (travels * self.linear * travels + (DMat3::IDENTITY - travels)).inverse();
@@ -97,9 +93,9 @@ impl Damper {
     }
 }
 
-/// A body, as the coming step finds it.
+/// A body's state at the start of the step.
 pub struct ImmersedBody {
-    pub stance: BodyPose,
+    pub pose: BodyPose,
     /// The centre of mass, in its own frame.
     pub center: DVec3,
     pub reach: f64,
@@ -117,7 +113,7 @@ pub struct ImmersedBody {
 impl ImmersedBody {
     /// From the centre of mass to a point given in its own frame.
     pub fn arm(&self, point: DVec3) -> DVec3 {
-        self.stance.rotation * (point - self.center)
+        self.pose.rotation * (point - self.center)
     }
 
     /// How far it can fall from rest in a step.
@@ -125,18 +121,18 @@ impl ImmersedBody {
         self.gravity * (self.dt * self.dt)
     }
 
-    /// Whether it might float on a fluid with a draft of no more than that.
+    /// Whether it might float on a fluid with a draft of no more than [`Self::step_fall`].
     pub fn skims(&self, density: f64) -> bool {
         self.mass < density * PI * self.reach * self.reach * self.step_fall().length()
     }
 
-    /// Whether every part of it moves too slowly for the square law of drag.
+    /// Whether all of it moves slowly enough for linear drag.
     pub fn creeps(&self) -> bool {
-        self.velocity.linear.length() + self.velocity.angular.length() * self.reach < CREEP
+        self.velocity.linear.length() + self.velocity.angular.length() * self.reach < LINEAR_DRAG_SPEED
     }
 
-    /// The load for each unit by which its velocity is to be greater after `time`, with no fluid.
-    fn sluggishness(&self, time: f64) -> (f64, DMat3) {
+    /// The mass and inertia terms of an implicit step of `time`: M(1/time + damping).
+    fn implicit_mass(&self, time: f64) -> (f64, DMat3) {
         let rate = time.recip();
         (self.mass * (rate + self.damping.0), self.inertia * (rate + self.damping.1))
     }
@@ -145,15 +141,14 @@ impl ImmersedBody {
 #[derive(Clone, Serialize, Deserialize)]
 struct Patch {
     arm: DVec3,
-    facing: Facing,
+    projected: ProjectedArea,
     /// ½ρ times the drag coefficient.
     factor: f64,
     flow: DVec3,
 }
 
-/// Gathers what the fluids do to a body.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Loads {
+pub struct FluidLoads {
     buoyancy: Screw,
     /// The dampers that do not depend on speed.
     steady: Damper,
@@ -164,72 +159,73 @@ pub struct Loads {
     pub afloat: bool,
 }
 
-impl Loads {
+impl FluidLoads {
     pub fn clear(&mut self) {
         self.patches.clear();
         (self.buoyancy, self.steady, self.springs, self.afloat) = Default::default();
     }
 
-    /// Takes in one fluid's share of one shape.
-    pub fn add(&mut self, body: &ImmersedBody, share: &Share, drag: f64, flow: DVec3) {
-        self.add_buoyancy(body, share, drag > 0.0);
+    /// Adds the buoyancy and drag on one submerged part of one shape.
+    pub fn add(&mut self, body: &ImmersedBody, submerged: &Submerged, drag: f64, flow: DVec3) {
+        self.add_buoyancy(body, submerged, drag > 0.0);
         if drag == 0.0 {
             return;
         }
-        let factor = share.density * drag * share.fraction / 2.0;
-        share.part.sample_surface(|at, facing| {
+        let factor = submerged.density * drag * submerged.fraction / 2.0;
+        submerged.part.sample_surface(|at, projected| {
             self.patches.push(Patch {
                 arm: body.arm(at),
-                facing: facing.turned(body.stance.rotation),
+                projected: projected.turned(body.pose.rotation),
                 factor,
                 flow,
             });
         });
-        // A round shape that spins shows no area, so its skin rubs as that of a ball of its volume would:
+        // A spinning round shape has no pressure drag, so it gets the skin friction of a ball of its volume would:
         // the squared distance from the axis, summed over a sphere, is 8πr⁴/3.
-        let radius = libm::cbrt(share.volume * 0.75 / PI);
+        let radius = libm::cbrt(submerged.volume * 0.75 / PI);
         let speed = (body.velocity.angular.length() * radius).max(SKIN.1);
-        self.steady.angular += DMat3::IDENTITY * (factor * SKIN.0 * speed * 2.0 * share.volume * radius);
+        self.steady.angular += DMat3::IDENTITY * (factor * SKIN.0 * speed * 2.0 * submerged.volume * radius);
     }
 
-    fn add_buoyancy(&mut self, body: &ImmersedBody, share: &Share, makes_waves: bool) {
+    fn add_buoyancy(&mut self, body: &ImmersedBody, submerged: &Submerged, makes_waves: bool) {
         let Some(up) = (-body.gravity).try_normalize() else { return };
-        let (gravity, arm) = (body.gravity.length(), body.arm(share.centroid));
-        let lift = share.density * gravity * share.volume;
+        let (gravity, arm) = (body.gravity.length(), body.arm(submerged.centroid));
+        let lift = submerged.density * gravity * submerged.volume;
         self.buoyancy = self.buoyancy + Screw::force_at(up * lift, arm);
         // Lift above the centre of mass swings the body as a pendulum.
         self.springs.angular += (DMat3::IDENTITY - outer(up, up)) * (lift * arm.dot(up).max(0.0));
 
         // Each piece of the waterplane, of area a, is a spring ρga.
-        let own_up = body.stance.rotation.conjugate() * up;
+        let own_up = body.pose.rotation.conjugate() * up;
         let mut waterplane = 0.0;
-        share.part.sample_cuts(|_, area| waterplane += area.dot(own_up).max(0.0));
-        if waterplane <= 0.0 || share.fraction * waterplane < 1e-12 * body.reach * body.reach {
+        submerged.part.sample_cuts(|_, area| waterplane += area.dot(own_up).max(0.0));
+        if waterplane <= 0.0 || submerged.fraction * waterplane < 1e-12 * body.reach * body.reach {
             return;
         }
         self.afloat = true;
         // A body bobs at ω² = gA/V, and the damper 2ζk/ω gives that the damping ratio ζ.
         let ratio = if makes_waves { WAVE_DAMPING } else { 0.0 };
-        let lag = 2.0 * ratio * (share.volume / (gravity * waterplane)).sqrt();
-        share.part.sample_cuts(|at, area| {
-            let spring = share.density * gravity * share.fraction * area.dot(own_up).max(0.0);
+        let lag = 2.0 * ratio * (submerged.volume / (gravity * waterplane)).sqrt();
+        submerged.part.sample_cuts(|at, area| {
+            let spring = submerged.density * gravity * submerged.fraction * area.dot(own_up).max(0.0);
             self.steady.add_along(spring * lag, body.arm(at), up);
             self.springs.add_along(spring, body.arm(at), up);
         });
     }
 
-    /// Takes in a share that the body would have if it sank by [`ImmersedBody::step_fall`]. One whose draft is less
-    /// than that would skip for ever between the air and too deep, so the surface catches it a step early.
-    pub fn add_cushion(&mut self, body: &ImmersedBody, share: &Share) {
+    /// Adds the buoyant stiffness that the body would have after sinking by [`ImmersedBody::step_fall`]. One whose
+    /// draft is less than that would skip for ever between the air and too deep, so the surface catches it a step
+    /// early.
+    pub fn add_cushion(&mut self, body: &ImmersedBody, submerged: &Submerged) {
         let up = -body.gravity.normalize_or_zero();
-        let own_up = body.stance.rotation.conjugate() * up;
-        let stiffness = share.density * body.gravity.length() * share.fraction;
-        share.part.sample_cuts(|at, area| {
+        let own_up = body.pose.rotation.conjugate() * up;
+        let stiffness = submerged.density * body.gravity.length() * submerged.fraction;
+        submerged.part.sample_cuts(|at, area| {
             self.springs.add_along(stiffness * area.dot(own_up).max(0.0), body.arm(at), up);
         });
     }
 
-    /// Ends the creeping of a body that nothing drives, which drag would take minutes over.
+    /// Damps the last drift of an undisturbed body, which drag would take minutes over.
     pub fn add_settling(&mut self, body: &ImmersedBody) {
         if !self.patches.is_empty() {
             self.steady.linear += DMat3::IDENTITY * (body.mass * SETTLING);
@@ -237,16 +233,19 @@ impl Loads {
         }
     }
 
-    /// The dampers as they are at a velocity, the load with which the flows push on them, and the fastest stream.
+    /// The dampers linearised at a velocity, the load of the flows on them, and the fastest relative stream.
     fn dampers_at(&self, velocity: Screw) -> (Damper, Screw, f64) {
-        let (mut push, mut fastest) = (Screw::default(), CREEP);
+        let (mut push, mut fastest) = (Screw::default(), LINEAR_DRAG_SPEED);
         let (mut sum, mut first, mut second) = (0.0, DVec3::ZERO, DMat3::ZERO);
-        for &Patch { arm, facing, factor, flow } in &self.patches {
+        for &Patch { arm, projected, factor, flow } in &self.patches {
             let stream = velocity.linear + velocity.angular.cross(arm) - flow;
             let speed = stream.length();
             fastest = fastest.max(speed);
-            let strength =
-                if speed > 0.0 { factor * facing.swept(stream) * (CREEP / speed).max(1.0) } else { 0.0 };
+            let strength = if speed > 0.0 {
+                factor * projected.flux(stream) * (LINEAR_DRAG_SPEED / speed).max(1.0)
+            } else {
+                0.0
+            };
             sum += strength;
             first += arm * strength;
             second += outer(arm * strength, arm);
@@ -260,14 +259,14 @@ impl Loads {
         (damper, push, fastest)
     }
 
-    /// The whole load of the fluids. `others` is every load on the body but that and its weight.
+    /// Solves for the total load of the fluids, by fixed-point iteration. `others` is every other load but weight.
     pub fn settle(&self, body: &ImmersedBody, others: Screw) -> Screw {
         let mut dampers = self.dampers_at(body.velocity);
         let whole = dampers.0.plus(&self.springs, body.dt);
         let strength =
             (trace(whole.linear) / body.mass + trace(body.inertia.inverse() * whole.angular)) * body.dt;
         let time = body.dt * (0.5 + strength / 4.0).min(1.0);
-        let (mass, inertia) = body.sluggishness(time);
+        let (mass, inertia) = body.implicit_mass(time);
         let momentum =
             Screw { linear: body.velocity.linear * body.mass, angular: body.inertia * body.velocity.angular };
         let weight = Screw { linear: body.gravity * body.mass, angular: DVec3::ZERO };
@@ -292,7 +291,7 @@ impl Loads {
             if error <= 1e-3 * fastest * stiffness.clamp(1e-3, 1.0) || self.patches.is_empty() {
                 break;
             }
-            // Where drag rules, v′ = c/v, and going halfway is Heron's way to the root.
+            // Where drag dominates, v′ = c/v, and averaging is Heron's method for the root.
             guess = guess + miss * if stiffness < 0.1 { 1.0 } else { 0.5 };
             dampers = self.dampers_at(guess);
         }

@@ -1,4 +1,6 @@
-//! Water, air and other fluids: where each is, and what it does to a body.
+//! Water, air and other fluids, which give bodies buoyancy and drag. A medium fills all that is below a level, or a
+//! convex shape; the fluid itself is not simulated. Each shape of a body is clipped to the media that it is in
+//! ([`immersion`]), and [`loads`] turns the submerged volumes and surfaces into a force and a torque.
 
 mod immersion;
 mod loads;
@@ -15,24 +17,23 @@ use rapier3d::parry::bounding_volume::Aabb;
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::immersion::BodyPose;
-pub(super) use self::loads::{ImmersedBody, Loads, usual_drag};
-use self::polyhedron::Plane;
-pub(super) use self::solid::Solid;
+pub(super) use self::loads::{FluidLoads, ImmersedBody, default_drag};
+
+pub(super) use self::solid::ShapeVolume;
 use super::invalid::{self, InvalidField, MAX_DISTANCE, Violation};
+use super::plane::Plane;
 use super::regions::{Regions, bounds_of_ball};
 use super::{Key, Shape, SlotTable};
 
 /// The density of air at sea level, in kg/m³.
 pub const AIR_DENSITY: f64 = 1.225;
 
-/// What is at a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fluid {
     pub density: f64,
     pub velocity: DVec3,
 }
 
-/// What a medium fills.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Extent {
     /// Everything below this y.
@@ -47,7 +48,7 @@ pub struct Medium {
     pub extent: Extent,
 }
 
-/// A medium with its name and its walls.
+/// A medium with its name and its bounding planes.
 type Ranked<'a> = (&'a Arc<str>, &'a Medium, &'a [Plane]);
 
 impl Medium {
@@ -63,7 +64,6 @@ impl Medium {
     }
 }
 
-/// Every medium of a world.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Media {
     pub table: SlotTable<Medium>,
@@ -124,7 +124,7 @@ impl Media {
     /// The media that may reach into a box, those that displace others first: shapes from the newest, then levels
     /// from the lowest.
     fn ranked(&self, bounds: Aabb) -> impl Iterator<Item = Ranked<'_>> {
-        self.rank(self.regions.meeting(&bounds).collect())
+        self.rank(self.regions.intersecting(&bounds).collect())
     }
 
     fn rank(&self, mut slots: Vec<u32>) -> impl Iterator<Item = Ranked<'_>> {

@@ -1,36 +1,12 @@
-//! Closed surfaces of flat faces, and cutting them with planes.
+//! Closed polyhedra, and clipping them by planes. Each face remembers whether a cut made it, since those faces are
+//! the waterplane.
 
 use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-/// The boundary of a region, which lies behind it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Plane {
-    pub normal: DVec3,
-    pub offset: f64,
-}
-
-impl Plane {
-    pub fn below(level: f64) -> Self {
-        Self { normal: DVec3::Y, offset: level }
-    }
-
-    pub fn above(level: f64) -> Self {
-        Self { normal: DVec3::NEG_Y, offset: -level }
-    }
-
-    /// How far in front of it a point is.
-    pub fn height(self, point: DVec3) -> f64 {
-        self.normal.dot(point) - self.offset
-    }
-
-    /// The same plane in the frame of something placed at `at` and turned by `rotation`.
-    pub fn seen_from(self, at: DVec3, rotation: DQuat) -> Self {
-        Self { normal: rotation.conjugate() * self.normal, offset: -self.height(at) }
-    }
-}
+use crate::physics::plane::{Plane, polygon_edges};
 
 /// It need not be convex.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -48,11 +24,6 @@ pub struct Face<'a> {
 }
 
 impl Face<'_> {
-    fn edges(self) -> impl Iterator<Item = (DVec3, DVec3)> {
-        let count = self.corners.len();
-        (0..count).map(move |index| (self.corners[index], self.corners[(index + 1) % count]))
-    }
-
     /// Its area along its outward normal, and its centroid. `None` if it has no area.
     pub fn measure(self) -> Option<(DVec3, DVec3)> {
         let first = self.corners[0];
@@ -86,7 +57,7 @@ impl Polyhedron {
         whole
     }
 
-    /// Turns an outline of radii and heights, from the bottom up, about y. Each ring has its circle's area.
+    /// Revolves a profile of radii and heights, from the bottom up, about y. Each ring has its circle's area.
     pub fn lathe(outline: &[(f64, f64)], sides: u32) -> Self {
         let step = TAU / f64::from(sides);
         let widening = (step / libm::sin(step)).sqrt();
@@ -135,11 +106,10 @@ impl Polyhedron {
         })
     }
 
-    /// The planes of its faces.
     pub fn planes(&self) -> impl Iterator<Item = Plane> {
-        self.faces().filter_map(Face::measure).filter_map(|(area, centroid)| {
-            area.try_normalize().map(|normal| Plane { normal, offset: normal.dot(centroid) })
-        })
+        self.faces()
+            .filter_map(Face::measure)
+            .filter_map(|(area, centroid)| Some(Plane::through(centroid, area.try_normalize()?)))
     }
 
     /// The least and the greatest height of its corners.
@@ -148,7 +118,7 @@ impl Polyhedron {
         heights.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), at| (low.min(at), high.max(at)))
     }
 
-    /// Its volume, and that times its centroid: the sums over the pyramids from one corner to each face.
+    /// Its volume and first moment: the sums over the pyramids from one corner to each face.
     pub fn moments(&self) -> (f64, DVec3) {
         let apex = self.corners.first().copied().unwrap_or_default();
         self.faces().filter_map(Face::measure).fold((0.0, DVec3::ZERO), |(sum, moment), (area, centroid)| {
@@ -157,7 +127,7 @@ impl Polyhedron {
         })
     }
 
-    /// What is behind a plane, closed again.
+    /// What is behind a plane, with the cut capped.
     pub fn cut(&self, plane: Plane) -> Self {
         let mut kept = Self {
             corners: Vec::with_capacity(self.corners.len()),
@@ -165,9 +135,9 @@ impl Polyhedron {
         };
         let mut rim = Vec::new();
         for face in self.faces() {
-            // The face goes straight from where it leaves to where it next enters, and the lid the other way.
+            // The face goes straight from where it leaves to where it next enters, and the cap the other way.
             let (mut left, mut first_entry) = (None, None);
-            for (from, to) in face.edges() {
+            for (from, to) in polygon_edges(face.corners) {
                 let (start, end) = (plane.height(from), plane.height(to));
                 if start < 0.0 {
                     kept.corners.push(from);
@@ -189,7 +159,7 @@ impl Polyhedron {
         kept
     }
 
-    /// Joins edges, end to start, into the faces that close a cut.
+    /// Chains edges, end to start, into the faces that cap a cut.
     fn close(&mut self, mut rim: Vec<(DVec3, DVec3)>) {
         while let Some((first, mut end)) = rim.pop() {
             self.corners.push(first);

@@ -8,7 +8,7 @@ use std::f64::consts::PI;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::polyhedron::Plane;
+use crate::physics::plane::Plane;
 use crate::physics::{Geometry, Shape};
 
 /// The positive nodes of ten-point Gauss–Legendre quadrature, with their weights.
@@ -74,7 +74,7 @@ impl Revolution {
         }
     }
 
-    /// Its volume, and that times its centroid.
+    /// Its volume and first moment.
     pub fn moments(&self) -> (f64, DVec3) {
         let upper = self.moments_below(self.high);
         let lower = self.low.map(|low| self.moments_below(Some(low))).unwrap_or_default();

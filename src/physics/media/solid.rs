@@ -1,4 +1,6 @@
-//! The volume of a shape, or of the part of it that is behind some planes.
+//! The volume of a shape, or of the part of it that is behind some planes. Balls and solids of revolution are exact
+//! while all their cuts are parallel, and anything else is a polyhedron. Its surface is sampled at a few points for
+//! drag, and its waterplane for the stiffness of buoyancy.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 use std::sync::Arc;
@@ -6,11 +8,12 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::polyhedron::{Face, Plane, Polyhedron};
+use super::polyhedron::{Face, Polyhedron};
 use super::revolution::Revolution;
+use crate::physics::plane::Plane;
 use crate::physics::{Geometry, MAX_DISTANCE, Shape};
 
-/// The faces round a curved shape, and from its equator to a pole.
+/// The tessellation of a round shape: the faces around it, and from its equator to a pole.
 const SIDES: u32 = 32;
 const RINGS: u32 = 8;
 
@@ -19,33 +22,33 @@ const RINGS: u32 = 8;
 const SPREAD: f64 = 0.63;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-enum Form {
+enum VolumeForm {
     /// The slice of the bounding ball between two heights along an axis.
     Ball { axis: DVec3, low: f64, high: f64 },
-    /// Its faces, and for a round shape its true form too, while that has been cut only one way.
+    /// Its faces, and for a round shape its exact form too, as long as all cuts are parallel.
     Faceted(Arc<Polyhedron>, Option<Arc<Revolution>>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Solid {
-    /// A ball that holds it.
-    center: DVec3,
-    radius: f64,
-    form: Form,
-    /// For a capsule that nothing cuts, fewer points of its surface than its faces give, each with an area.
+pub struct ShapeVolume {
+    /// Its bounding sphere.
+    pub center: DVec3,
+    pub radius: f64,
+    form: VolumeForm,
+    /// For an uncut capsule, a coarser sampling of its surface: points, each with an area vector.
     samples: Option<Arc<[(DVec3, DVec3)]>>,
 }
 
-/// What a part of a solid shows to a stream.
+/// The area that a patch of surface presents to a stream, by direction.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Facing {
+pub enum ProjectedArea {
     /// An area, along its normal.
     Flat(DVec3),
     /// The areas that a slice of a ball shows along its axis and across it.
     Round { axis: DVec3, end: f64, side: f64 },
 }
 
-impl Facing {
+impl ProjectedArea {
     pub fn turned(self, rotation: DQuat) -> Self {
         match self {
             Self::Flat(area) => Self::Flat(rotation * area),
@@ -53,9 +56,9 @@ impl Facing {
         }
     }
 
-    /// The area shown to a stream, times its speed. A closed surface covers its outline twice, once from each
+    /// The projected area times the stream's speed. A closed surface covers its silhouette twice, once from each
     /// side, so a face counts for half.
-    pub fn swept(self, stream: DVec3) -> f64 {
+    pub fn flux(self, stream: DVec3) -> f64 {
         match self {
             Self::Flat(area) => area.dot(stream).abs() / 2.0,
             Self::Round { axis, end, side } => {
@@ -65,12 +68,8 @@ impl Facing {
     }
 }
 
-/// A ball that is drawn out along y by `straight` each way.
-fn rounded(radius: f64, straight: f64) -> Polyhedron {
-    rounded_with(radius, straight, RINGS)
-}
-
-fn rounded_with(radius: f64, straight: f64, rings: u32) -> Polyhedron {
+/// A ball that is stretched along y by `straight` each way.
+fn rounded(radius: f64, straight: f64, rings: u32) -> Polyhedron {
     let step = FRAC_PI_2 / f64::from(rings);
     let ring = |index: u32| {
         // Chords fall inside their arc, so the rings are set out to make up for it.
@@ -85,9 +84,9 @@ fn rounded_with(radius: f64, straight: f64, rings: u32) -> Polyhedron {
 /// The volume over which a shape's mass is spread, in its body's frame. `None` if it has none.
 pub fn faceted(shape: &Shape) -> Option<Polyhedron> {
     let own = match *shape.geometry() {
-        Geometry::Ball { radius } => rounded(radius, 0.0),
+        Geometry::Ball { radius } => rounded(radius, 0.0, RINGS),
         Geometry::Box { size } => Polyhedron::cuboid(size),
-        Geometry::Capsule { radius, height } => rounded(radius, height / 2.0 - radius),
+        Geometry::Capsule { radius, height } => rounded(radius, height / 2.0 - radius, RINGS),
         Geometry::Cylinder { radius, height } => {
             Polyhedron::lathe(&[(radius, -height / 2.0), (radius, height / 2.0)], SIDES)
         }
@@ -116,16 +115,11 @@ fn of_triangles(shape: &Shape) -> Option<Polyhedron> {
     shape.hull().map(|hull| Polyhedron::of_triangles(&hull.vertices, &hull.triangles))
 }
 
-impl Solid {
-    /// The centre and the radius of a ball that holds it.
-    pub fn bounding_ball(&self) -> (DVec3, f64) {
-        (self.center, self.radius)
-    }
-
+impl ShapeVolume {
     /// In its body's frame. `None` if the shape has no volume.
     pub fn of(shape: &Shape) -> Option<Self> {
         if let Geometry::Ball { radius } = *shape.geometry() {
-            let form = Form::Ball { axis: DVec3::Y, low: -radius, high: radius };
+            let form = VolumeForm::Ball { axis: DVec3::Y, low: -radius, high: radius };
             return Some(Self { center: shape.at(), radius, form, samples: None });
         }
         let whole = faceted(shape)?;
@@ -133,11 +127,11 @@ impl Solid {
         let center = moment / volume;
         let corners = whole.faces().flat_map(|face| face.corners);
         let radius = corners.map(|corner| corner.distance(center)).fold(0.0, f64::max);
-        let form = Form::Faceted(Arc::new(whole), Revolution::of(shape).map(Arc::new));
+        let form = VolumeForm::Faceted(Arc::new(whole), Revolution::of(shape).map(Arc::new));
         let mut solid = Self { center, radius, form, samples: None };
         if let Geometry::Capsule { radius, height } = *shape.geometry() {
             let coarse =
-                rounded_with(radius, height / 2.0 - radius, RINGS / 2).placed(shape.at(), shape.rotation());
+                rounded(radius, height / 2.0 - radius, RINGS / 2).placed(shape.at(), shape.rotation());
             let mut samples = Vec::new();
             coarse.faces().for_each(|face| solid.sample_face(face, |at, area| samples.push((at, area))));
             solid.samples = Some(samples.into());
@@ -157,15 +151,15 @@ impl Solid {
         let Self { center, radius, .. } = self;
         let depth = -plane.height(center);
         let form = match &self.form {
-            &Form::Ball { axis, low, high } => {
+            &VolumeForm::Ball { axis, low, high } => {
                 let axis = if high - low == 2.0 * radius { plane.normal } else { axis };
                 let (low, high) = match axis.dot(plane.normal) {
                     along if along > 1.0 - 1e-12 => (low, high.min(depth)),
                     along if along < 1e-12 - 1.0 => (low.max(-depth), high),
                     // A ball cut two ways has no simple formula.
                     _ => {
-                        let form = Form::Faceted(
-                            Arc::new(rounded(radius, 0.0).placed(center, DQuat::IDENTITY)),
+                        let form = VolumeForm::Faceted(
+                            Arc::new(rounded(radius, 0.0, RINGS).placed(center, DQuat::IDENTITY)),
                             None,
                         );
                         let ends = [(axis, high), (-axis, -low)].into_iter().filter(|&(_, end)| end < radius);
@@ -176,13 +170,13 @@ impl Solid {
                             .try_fold(Self { center, radius, form, samples: None }, Self::cut);
                     }
                 };
-                (low < high).then_some(Form::Ball { axis, low, high })?
+                (low < high).then_some(VolumeForm::Ball { axis, low, high })?
             }
             // The margin keeps a face that lies in the plane from being cut by rounding errors.
-            Form::Faceted(whole, exact) => match whole.span(plane) {
+            VolumeForm::Faceted(whole, exact) => match whole.span(plane) {
                 (low, _) if low >= -1e-12 * radius => return None,
                 (_, high) if high <= 1e-12 * radius => return Some(self),
-                _ => Form::Faceted(
+                _ => VolumeForm::Faceted(
                     Arc::new(whole.cut(plane)),
                     exact.as_ref().and_then(|exact| exact.cut(plane)).map(Arc::new),
                 ),
@@ -191,48 +185,48 @@ impl Solid {
         Some(Self { center, radius, form, samples: None })
     }
 
-    /// Its volume, and that times its centroid.
+    /// Its volume and first moment.
     pub fn moments(&self) -> (f64, DVec3) {
         match &self.form {
             // A ball's section at the height z has the area π(r² − z²).
-            &Form::Ball { axis, low, high } => {
+            &VolumeForm::Ball { axis, low, high } => {
                 let square = self.radius * self.radius;
                 let volume = PI * (high - low) * (square - (high * high + high * low + low * low) / 3.0);
                 let moment =
                     PI * (high * high - low * low) * (square / 2.0 - (high * high + low * low) / 4.0);
                 (volume, self.center * volume + axis * moment)
             }
-            Form::Faceted(_, Some(exact)) => exact.moments(),
-            Form::Faceted(whole, None) => whole.moments(),
+            VolumeForm::Faceted(_, Some(exact)) => exact.moments(),
+            VolumeForm::Faceted(whole, None) => whole.moments(),
         }
     }
 
-    /// Visits points that stand for its whole surface, cuts included.
-    pub fn sample_surface(&self, mut visit: impl FnMut(DVec3, Facing)) {
+    /// Visits quadrature points over its whole surface, cuts included.
+    pub fn sample_surface(&self, mut visit: impl FnMut(DVec3, ProjectedArea)) {
         if let Some(samples) = &self.samples {
-            return samples.iter().for_each(|&(at, area)| visit(at, Facing::Flat(area)));
+            return samples.iter().for_each(|&(at, area)| visit(at, ProjectedArea::Flat(area)));
         }
         match &self.form {
-            &Form::Ball { axis, low, high } => {
+            &VolumeForm::Ball { axis, low, high } => {
                 let square = self.radius * self.radius;
                 let outline = |z: f64| z * (square - z * z).sqrt() + square * libm::asin(z / self.radius);
                 let widest = 0f64.clamp(low, high);
                 let (end, side) = (PI * (square - widest * widest), outline(high) - outline(low));
-                visit(self.center + axis * (low + high) / 2.0, Facing::Round { axis, end, side });
+                visit(self.center + axis * (low + high) / 2.0, ProjectedArea::Round { axis, end, side });
             }
-            Form::Faceted(whole, _) => {
+            VolumeForm::Faceted(whole, _) => {
                 for face in whole.faces() {
-                    self.sample_face(face, |at, area| visit(at, Facing::Flat(area)));
+                    self.sample_face(face, |at, area| visit(at, ProjectedArea::Flat(area)));
                 }
             }
         }
     }
 
-    /// Visits points that stand for its cuts, each with an area along the outward normal.
+    /// Visits quadrature points over its cuts, each with an area along the outward normal.
     pub fn sample_cuts(&self, mut visit: impl FnMut(DVec3, DVec3)) {
         match &self.form {
             // Four points at 1/√2 of a disc's radius have its second moment.
-            &Form::Ball { axis, low, high } => {
+            &VolumeForm::Ball { axis, low, high } => {
                 for (normal, end) in
                     [(axis, high), (-axis, -low)].into_iter().filter(|cut| cut.1 < self.radius)
                 {
@@ -246,7 +240,7 @@ impl Solid {
                     }
                 }
             }
-            Form::Faceted(whole, _) => {
+            VolumeForm::Faceted(whole, _) => {
                 whole.faces().filter(|face| face.is_cut).for_each(|face| self.sample_face(face, &mut visit));
             }
         }

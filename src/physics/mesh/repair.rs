@@ -10,11 +10,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Mesh, Surface, edges, undirected};
 use crate::physics::hull::bounds;
 
-/// The widest crack, as a share of the mesh's size. Six decimals round a part of 5 cm by about this much.
+/// The widest crack, as a fraction of the mesh's size. Six decimals round a part of 5 cm by about this much.
 const CRACK: f64 = 2e-5;
-/// The widest crack beside an edge, as a share of its length. This keeps the small holes of a large level open.
+/// The widest crack beside an edge, as a fraction of its length. This keeps the small holes of a large level open.
 const CRACK_PER_EDGE: f64 = 1e-2;
-/// The most vertices that are looked at for one edge, which bounds the time that a tangle takes.
+/// The maximum vertices that are looked at for one edge, which bounds the time that a tangle takes.
 const MAX_NEIGHBOURS: usize = 1024;
 
 impl Mesh {

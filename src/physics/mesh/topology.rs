@@ -6,10 +6,8 @@ use rapier3d::parry::shape::TriMesh;
 use rustc_hash::FxHashMap;
 
 use super::Mesh;
-
-pub(super) fn edges([a, b, c]: [u32; 3]) -> [(u32, u32); 3] {
-    [(a, b), (b, c), (c, a)]
-}
+use crate::physics::hull::compact;
+pub(super) use crate::physics::hull::edges;
 
 pub(super) fn undirected((from, to): (u32, u32)) -> (u32, u32) {
     (from.min(to), from.max(to))
@@ -83,14 +81,8 @@ impl Mesh {
 
     /// A mesh of some of the triangles, and only their vertices.
     pub(in crate::physics) fn part(&self, triangles: impl Iterator<Item = usize>) -> Self {
-        let (mut vertices, mut numbers) = (Vec::new(), FxHashMap::default());
-        let mut number = |corner: u32| {
-            *numbers.entry(corner).or_insert_with(|| {
-                vertices.push(self.vertices[corner as usize]);
-                vertices.len() as u32 - 1
-            })
-        };
-        let triangles = triangles.map(|triangle| self.triangles[triangle].map(&mut number)).collect();
+        let triangles = triangles.map(|triangle| self.triangles[triangle].map(|corner| corner as usize));
+        let (vertices, triangles) = compact(&self.vertices, triangles);
         Self { vertices, triangles }
     }
 }

@@ -5,8 +5,8 @@ use glam::{DQuat, DVec3};
 use super::RapierWorld;
 use super::bodies::loads::Pulse;
 use crate::physics::{
-    Axis, BodyId, BodyKind, Effort, JointId, Load, Screw, Shaft, ShaftRef, StepReport, Timing, Unsupported,
-    World, Wrench,
+    Axis, BodyId, BodyKind, Effort, JointId, Load, MassSpec, Screw, Shaft, ShaftRef, StepReport, Timing,
+    Unsupported, World, Wrench,
 };
 
 /// A body rests when no point of it moves faster than this, in m/s, or gains speed faster than this, in m/s².
@@ -116,18 +116,13 @@ impl World for RapierWorld {
 
     fn mass(&self, body: BodyId) -> Result<f64, Unsupported> {
         Ok(match self.settings(body).mass {
-            crate::physics::MassSpec::Mass(mass) => mass,
-            crate::physics::MassSpec::Density(_) => self.mass_of(body),
+            MassSpec::Mass(mass) => mass,
+            MassSpec::Density(_) => self.mass_of(body),
         })
     }
 
     fn inertia(&self, body: BodyId) -> Result<DVec3, Unsupported> {
-        let tensor = self.local_inertia(body);
-        Ok(self.settings(body).inertia.unwrap_or(DVec3::new(
-            tensor.x_axis.x,
-            tensor.y_axis.y,
-            tensor.z_axis.z,
-        )))
+        Ok(self.settings(body).inertia.unwrap_or(self.local_inertia(body).diagonal()))
     }
 
     fn kinetic_energy(&self, body: BodyId) -> Result<f64, Unsupported> {
@@ -174,11 +169,15 @@ impl World for RapierWorld {
     }
 
     fn motor_effort(&self, body: BodyId, axis: Axis) -> Option<Effort> {
-        self.drive_effort(body, axis)
+        self.last_drive(body, axis).map(|drive| drive.effort)
     }
 
     fn add_work(&mut self, body: BodyId, work: f64) {
-        self.credit(body, work);
+        let (dt, state) = (self.dt, &mut self.states[body.index as usize]);
+        state.work += work;
+        state.power += work / dt;
+        // That is what takes the power back to zero in the next step.
+        self.were_loaded.push(body);
     }
 
     fn impulse(&mut self, body: BodyId, linear: DVec3, angular: DVec3) -> Result<(), Unsupported> {

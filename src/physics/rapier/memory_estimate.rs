@@ -4,9 +4,9 @@ use rapier3d::prelude::Collider;
 
 use super::RapierWorld;
 use super::bodies::state::BodyState;
-use super::contacts::broad_phase::Part;
+use super::contacts::broad_phase::BodyPart;
 use super::contacts::pair::{ContactPoint, Pair};
-use super::joints::Joint;
+use super::joints::JointRecord;
 
 /// What is kept beside the main structures: names, settings, tables, trees and lists.
 const BESIDE_BODY: usize = 900;
@@ -27,10 +27,10 @@ impl RapierWorld {
         let pair = |pair: &Pair| size_of::<Pair>() + pair.points.len() * size_of::<ContactPoint>();
         // The slots of what has been removed are copied too.
         self.states.len() * (size_of::<BodyState>() + BESIDE_BODY)
-            + self.broad_phase.part_count() * (size_of::<Part>() + size_of::<Collider>() + BESIDE_PART)
+            + self.broad_phase.part_count() * (size_of::<BodyPart>() + size_of::<Collider>() + BESIDE_PART)
             + self.pairs.slot_count() * BESIDE_PAIR
             + self.pairs.iter().map(pair).sum::<usize>()
-            + self.joints.len() * (size_of::<Joint>() + BESIDE_JOINT)
+            + self.joints.len() * (size_of::<JointRecord>() + BESIDE_JOINT)
             + self.vertex_count() * SOFT_VERTEX
     }
 }

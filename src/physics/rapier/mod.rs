@@ -1,7 +1,8 @@
-//! Jounce's own world.
+//! Jounce's own world, and the only user of Rapier's pipeline.
 //!
-//! Rapier and Parry find contacts, answer queries, slide characters and simulate soft bodies. Rigid bodies are moved
-//! by [`step`], in double precision, since each island needs inner steps of its own and joints that converge.
+//! Parry and Rapier generate contacts, answer queries, slide characters and simulate soft bodies. Rigid bodies are
+//! integrated by [`step`], in double precision, since each island needs inner steps of its own and joints that
+//! converge. [`contacts`] has the broad phase and the narrow phase, and [`joints`] the constraints' equations.
 
 mod bodies;
 mod character;
@@ -31,22 +32,22 @@ pub use self::joints::shaft_overrides::ShaftOverride;
 pub use self::queries::zones::Crossing;
 pub use self::queries::{Hit, QueryFilter};
 
-use self::bodies::Body;
-use self::bodies::force_attribution::Traces;
-use self::bodies::placing::Moves;
-use self::bodies::points::Point;
+use self::bodies::BodyRecord;
+use self::bodies::force_attribution::StepTrace;
+use self::bodies::placing::Teleports;
+use self::bodies::points::NamedPoint;
 use self::bodies::pose_targets::PoseTargets;
 use self::bodies::state::BodyState;
 use self::character::Characters;
 use self::contacts::Pairs;
 use self::contacts::broad_phase::BroadPhase;
 use self::contacts::layers::Layers;
-use self::contacts::touches::Touches;
+use self::contacts::touches::TouchingPairs;
 use self::fluids::FluidForces;
-use self::joints::Joint;
+use self::joints::JointRecord;
 use self::joints::drives::Drives;
-use self::queries::zones::Zones;
-use self::soft::Softs;
+use self::queries::zones::ZoneSet;
+use self::soft::SoftBodies;
 use self::step::Scratch;
 use super::flows::Flows;
 use super::invalid::{self, InvalidField};
@@ -57,47 +58,47 @@ use super::{BodyId, JointId};
 /// Bodies and joints, and all that acts on them. A clone goes on bit for bit as the original does.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct RapierWorld {
-    bodies: SlotTable<Body>,
+    bodies: SlotTable<BodyRecord>,
     /// What each step reads and writes of a body, by its index.
     states: Vec<BodyState>,
-    joints: SlotTable<Joint>,
+    joints: SlotTable<JointRecord>,
     drives: Drives,
     broad_phase: BroadPhase,
     pairs: Pairs,
-    touches: Touches,
-    softs: Softs,
-    points: SlotTable<Point>,
-    zones: Zones,
+    touches: TouchingPairs,
+    softs: SoftBodies,
+    points: SlotTable<NamedPoint>,
+    zones: ZoneSet,
     media: Media,
     fluid_forces: FluidForces,
     pub flows: Flows,
     pose_targets: PoseTargets,
-    moves: Moves,
+    moves: Teleports,
     characters: Characters,
-    traces: Traces,
+    traces: StepTrace,
     layers: Layers,
 
     gravity: DVec3,
-    /// The least number of inner steps in a step.
+    /// The minimum number of inner steps in a step.
     substeps: u32,
     /// The length of the last step.
     dt: f64,
     steps: u64,
-    /// Counts the searches for islands, each of which marks what it has come by with its number.
+    /// Counts the island searches. Each marks what it has visited with its number.
     searches: u64,
 
-    /// The bodies that may move in the coming step. Like the lists below, it may hold removed ones.
+    /// The bodies that are not sleeping. Like the lists below, it may hold removed ones.
     awake: Vec<BodyId>,
-    /// The bodies that bear a load in the coming step.
+    /// The bodies that are loaded in the coming step.
     loaded: Vec<BodyId>,
-    /// The bodies that bore a load in the last step.
+    /// The bodies that were loaded in the last step.
     were_loaded: Vec<BodyId>,
     /// The bodies made or moved since the last step, whose contacts have yet to be found.
     placed: Vec<BodyId>,
     /// The bodies frozen since the last step, which the next reports.
     runaways: Vec<BodyId>,
-    /// The particles that still pass through something.
-    newborn: Vec<BodyId>,
+    /// The particles that still pass through what they were emitted into.
+    passing: Vec<BodyId>,
     conflict_reported: bool,
     #[serde(skip)]
     scratch: Scratch,
@@ -112,17 +113,17 @@ impl Default for RapierWorld {
             drives: Drives::default(),
             broad_phase: BroadPhase::default(),
             pairs: Pairs::default(),
-            touches: Touches::default(),
-            softs: Softs::default(),
+            touches: TouchingPairs::default(),
+            softs: SoftBodies::default(),
             points: SlotTable::default(),
-            zones: Zones::default(),
+            zones: ZoneSet::default(),
             media: Media::default(),
             fluid_forces: FluidForces::default(),
             flows: Flows::default(),
             pose_targets: PoseTargets::new(),
-            moves: Moves::default(),
+            moves: Teleports::default(),
             characters: Characters::new(),
-            traces: Traces::default(),
+            traces: StepTrace::default(),
             layers: Layers::default(),
             gravity: Self::GRAVITY,
             substeps: Self::SUBSTEPS,
@@ -134,7 +135,7 @@ impl Default for RapierWorld {
             were_loaded: Vec::new(),
             placed: Vec::new(),
             runaways: Vec::new(),
-            newborn: Vec::new(),
+            passing: Vec::new(),
             conflict_reported: false,
             scratch: Scratch::default(),
         }
@@ -142,10 +143,8 @@ impl Default for RapierWorld {
 }
 
 impl RapierWorld {
-    /// Unless a scene says otherwise.
     pub const GRAVITY: DVec3 = DVec3::new(0.0, -9.81, 0.0);
     pub const SUBSTEPS: u32 = 1;
-    /// The most substeps that can be asked for.
     pub const MAX_SUBSTEPS: u32 = 1024;
 
     pub fn set_gravity(&mut self, gravity: DVec3) -> Result<(), InvalidField> {
@@ -181,19 +180,19 @@ impl RapierWorld {
         &mut self.states[body.index as usize]
     }
 
-    fn body(&self, body: BodyId) -> &Body {
+    fn body(&self, body: BodyId) -> &BodyRecord {
         &self.bodies.get(body.key()).expect("callers check that a body exists").item
     }
 
-    fn body_mut(&mut self, body: BodyId) -> &mut Body {
+    fn body_mut(&mut self, body: BodyId) -> &mut BodyRecord {
         &mut self.bodies.get_mut(body.key()).expect("callers check that a body exists").item
     }
 
-    fn joint(&self, joint: JointId) -> &Joint {
+    fn joint(&self, joint: JointId) -> &JointRecord {
         &self.joints.get(joint.key()).expect("callers check that a joint exists").item
     }
 
-    fn joint_mut(&mut self, joint: JointId) -> &mut Joint {
+    fn joint_mut(&mut self, joint: JointId) -> &mut JointRecord {
         &mut self.joints.get_mut(joint.key()).expect("callers check that a joint exists").item
     }
 }

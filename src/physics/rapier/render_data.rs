@@ -6,7 +6,7 @@ use super::RapierWorld;
 use crate::physics::{BodyId, Extent, JointId};
 
 impl RapierWorld {
-    /// Counts the bodies in the order made, so no other has ever had it.
+    /// A number that counts up in the order made, and is never reused.
     pub fn serial(&self, body: BodyId) -> u64 {
         self.bodies.get(body.key()).map_or(0, |entry| entry.serial)
     }

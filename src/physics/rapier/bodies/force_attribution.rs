@@ -1,4 +1,6 @@
-//! All that acted on a body in the last step, worked out when asked from what the step left behind.
+//! Force attribution: the free-body diagram of a body in the last step, worked out when asked. Gravity, fluids,
+//! contacts and joints are read back from what the step left. Whatever is still missing from the body's change of
+//! momentum goes to its locks, to the solver's error, or to [`WorldCause::Other`].
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,16 +8,15 @@ use std::sync::Arc;
 use glam::{BVec3, DMat3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::rigid::Kinematics;
+use super::rigid::BodyMotion;
 use crate::physics::rapier::RapierWorld;
 use crate::physics::{BodyId, BodyKind, JointId, LoadKind, Screw, Wrench};
 
-/// The solver's impulses add up to this part of their size, so a remainder within it is their error.
+/// The relative error of the solver's impulses. A remainder within it is put down to them.
 const SOLVER_ERROR: f64 = 5e-3;
-/// What rounding may leave, as a part of the loads or of the momentum.
+/// What rounding may leave, as a fraction of the loads or of the momentum.
 const ROUNDING: f64 = 1e-9;
 
-/// What the world itself does to a body.
 #[derive(Clone, Debug, PartialEq)]
 pub enum WorldCause {
     Gravity,
@@ -32,7 +33,7 @@ pub enum WorldCause {
 
 /// The settings of a body on which its loads depend.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Makeup {
+pub struct LoadSettings {
     kind: BodyKind,
     mass: f64,
     inertia: DMat3,
@@ -41,8 +42,8 @@ struct Makeup {
     locks: [bool; 6],
 }
 
-impl Makeup {
-    fn angular_momentum(&self, motion: &Kinematics) -> DVec3 {
+impl LoadSettings {
+    fn angular_momentum(&self, motion: &BodyMotion) -> DVec3 {
         motion.rotation * (self.inertia * (motion.rotation.conjugate() * motion.spin))
     }
 
@@ -54,12 +55,12 @@ impl Makeup {
     }
 }
 
-/// What a balance needs and could not otherwise find. Each step starts it afresh.
+/// What attribution needs and could not otherwise recover. Each step starts it afresh.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(in crate::physics::rapier) struct Traces {
+pub(in crate::physics::rapier) struct StepTrace {
     gravity: DVec3,
     /// The bodies changed since the step, as they were in it; `None` for those made since.
-    former: BTreeMap<BodyId, Option<Makeup>>,
+    pub former: BTreeMap<BodyId, Option<LoadSettings>>,
     pub pushes: Vec<PushTrace>,
 }
 
@@ -73,27 +74,18 @@ pub struct PushTrace {
     pub is_steady: bool,
 }
 
-impl Traces {
+impl StepTrace {
     pub fn begin_step(&mut self, gravity: DVec3) {
         self.gravity = gravity;
         self.former.clear();
         self.pushes.clear();
     }
-
-    pub fn note_birth(&mut self, body: BodyId) {
-        self.former.insert(body, None);
-    }
-
-    pub fn forget(&mut self, body: BodyId) {
-        self.former.remove(&body);
-    }
 }
 
-/// The sizes of a force and of a torque.
 #[derive(Clone, Copy, Default)]
-struct Size(f64, f64);
+struct Magnitudes(f64, f64);
 
-impl Size {
+impl Magnitudes {
     /// A force anywhere on a body may have a moment of up to `reach` times itself.
     fn of<'a>(loads: impl Iterator<Item = &'a Wrench>, reach: f64) -> Self {
         let Self(force, torque) = loads.fold(Self::default(), |sum, load| {
@@ -102,7 +94,7 @@ impl Size {
         Self(force, torque + force * reach)
     }
 
-    /// What is left of a load without the parts that are within `share` of these sizes.
+    /// Zeroes the force or the torque of a load, where it is within `share` of these magnitudes.
     fn beyond(self, share: f64, load: Wrench) -> Wrench {
         let keep = |v: DVec3, size: f64| if v.length() > share * size { v } else { DVec3::ZERO };
         Wrench { force: keep(load.force, self.0), torque: keep(load.torque, self.1), ..load }
@@ -110,9 +102,9 @@ impl Size {
 }
 
 impl RapierWorld {
-    fn makeup(&self, body: BodyId) -> Makeup {
+    fn load_settings(&self, body: BodyId) -> LoadSettings {
         let settings = self.settings(body);
-        Makeup {
+        LoadSettings {
             kind: self.state(body).kind,
             mass: self.mass_of(body),
             inertia: self.local_inertia(body),
@@ -122,36 +114,35 @@ impl RapierWorld {
         }
     }
 
-    /// Call before a body's settings change.
-    pub(in crate::physics::rapier) fn keep_makeup(&mut self, body: BodyId) {
-        let makeup = self.makeup(body);
-        self.traces.former.entry(body).or_insert(Some(makeup));
+    /// Remembers the settings that a body had in the last step, before they change.
+    pub(in crate::physics::rapier) fn keep_load_settings(&mut self, body: BodyId) {
+        let load_settings = self.load_settings(body);
+        self.traces.former.entry(body).or_insert(Some(load_settings));
     }
 
     /// The world's own loads on a body in the last step. With `applied` they add up to the rate at which its
     /// momentum and angular momentum changed. The largest of the laws in `applied` is given its mean over the step.
     pub fn balance(&self, body: BodyId, applied: &mut [(LoadKind, Wrench)]) -> Vec<(WorldCause, Wrench)> {
         let former = self.traces.former.get(&body).copied();
-        let Some(makeup) = former.unwrap_or_else(|| Some(self.makeup(body))) else { return Vec::new() };
-        let (state, is_dynamic) = (self.state(body), makeup.kind == BodyKind::Dynamic);
+        let Some(load_settings) = former.unwrap_or_else(|| Some(self.load_settings(body))) else {
+            return Vec::new();
+        };
+        let (state, is_dynamic) = (self.state(body), load_settings.kind == BodyKind::Dynamic);
         let has_moved = state.moved_at == self.steps;
         let [before, after] = if has_moved { [state.before, state.outcome.end] } else { Default::default() };
         add_excess(applied, state.load.excess);
 
         let mut loads = Vec::new();
         if is_dynamic {
-            let weight = self.traces.gravity * makeup.gravity_scale * makeup.mass;
+            let weight = self.traces.gravity * load_settings.gravity_scale * load_settings.mass;
             let damping = state.outcome.damping * if has_moved { self.dt.recip() } else { 0.0 };
             loads.push((WorldCause::Gravity, Wrench::new(weight, DVec3::ZERO)));
             loads.extend(self.fluid_load(body).map(|(media, load)| (WorldCause::Fluids(media), load)));
             loads.push((WorldCause::Damping, Wrench::new(damping.linear, damping.angular)));
         }
         let pushes = |is_steady: bool| {
-            let own = self
-                .traces
-                .pushes
-                .iter()
-                .filter(move |push| push.body == body && push.is_steady == is_steady);
+            let own = self.traces.pushes.iter().filter(|push| push.body == body);
+            let own = own.filter(move |push| push.is_steady == is_steady);
             own.map(|push| (WorldCause::Contact(push.character), push.impulse.times(self.dt.recip())))
         };
         loads.extend(pushes(true));
@@ -167,34 +158,39 @@ impl RapierWorld {
                 .map(|&joint| (WorldCause::Joint(joint), self.joint_load_on(joint, body))),
         );
 
-        // A body that is led to a pose is given its velocity outside the solver, which only its acceleration takes in.
+        // A kinematic body gets its velocity outside the solver, and only its recorded acceleration includes that.
         let acceleration =
             if is_dynamic { (after.velocity - before.velocity) / self.dt } else { state.acceleration };
-        let turning = makeup.angular_momentum(&after) - makeup.angular_momentum(&before);
-        let mut rest = Wrench::new(acceleration * makeup.mass, turning / self.dt);
+        let turning = load_settings.angular_momentum(&after) - load_settings.angular_momentum(&before);
+        let mut rest = Wrench::new(acceleration * load_settings.mass, turning / self.dt);
         // An impulse has had its effect before the step begins, except where the body cannot give way.
-        let unspent = |load: Wrench| if is_dynamic { makeup.locked(load) } else { load };
+        let unspent = |load: Wrench| if is_dynamic { load_settings.locked(load) } else { load };
         let own = loads
             .iter()
             .enumerate()
             .map(|(index, (_, load))| ((first_push..first_solved).contains(&index), *load));
         for (is_impulse, load) in
-            applied.iter().map(|&(manner, load)| (manner == LoadKind::Impulse, load)).chain(own)
+            applied.iter().map(|&(kind, load)| (kind == LoadKind::Impulse, load)).chain(own)
         {
             rest = rest.plus(if is_impulse { unspent(load) } else { load }.times(-1.0));
         }
         rest.arm = Vec3::ZERO;
 
         let reach = if is_dynamic { state.reach } else { 0.0 };
-        let size =
-            Size::of(applied.iter().map(|(_, load)| load).chain(loads.iter().map(|(_, load)| load)), reach);
-        let momenta = Size(makeup.mass * after.velocity.length(), makeup.angular_momentum(&after).length());
-        let noise = Size(size.0 + momenta.0 / self.dt, size.1 + momenta.1 / self.dt);
+        let size = Magnitudes::of(
+            applied.iter().map(|(_, load)| load).chain(loads.iter().map(|(_, load)| load)),
+            reach,
+        );
+        let momenta = Magnitudes(
+            load_settings.mass * after.velocity.length(),
+            load_settings.angular_momentum(&after).length(),
+        );
+        let noise = Magnitudes(size.0 + momenta.0 / self.dt, size.1 + momenta.1 / self.dt);
         if is_dynamic {
-            let lock = makeup.locked(rest);
+            let lock = load_settings.locked(rest);
             rest = rest.plus(lock.times(-1.0));
             let motors =
-                applied.iter_mut().filter(|(manner, _)| *manner == LoadKind::Drive).map(|(_, load)| load);
+                applied.iter_mut().filter(|(kind, _)| *kind == LoadKind::Drive).map(|(_, load)| load);
             let solved = loads[first_solved..].iter_mut().map(|(_, load)| load).chain(motors).collect();
             rest = absorb_error(solved, noise.beyond(ROUNDING, rest), size, reach);
             loads.push((WorldCause::Lock, lock));
@@ -225,11 +221,11 @@ impl RapierWorld {
     }
 }
 
-/// Adds what extrapolating added to the loads as they were read, to the largest of those.
+/// Assigns the excess from extrapolating the force laws to the largest applied load.
 fn add_excess(applied: &mut [(LoadKind, Wrench)], excess: Screw) {
     let mut add = |part: fn(&mut Wrench) -> &mut DVec3, excess: DVec3| {
         let pushes =
-            applied.iter_mut().filter(|(manner, _)| *manner == LoadKind::Push).map(|(_, load)| part(load));
+            applied.iter_mut().filter(|(kind, _)| *kind == LoadKind::Push).map(|(_, load)| part(load));
         if let Some(largest) = pushes.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())) {
             *largest += excess;
         }
@@ -238,8 +234,8 @@ fn add_excess(applied: &mut [(LoadKind, Wrench)], excess: Screw) {
     add(|load| &mut load.torque, excess.angular);
 }
 
-/// Puts a remainder down to the largest of the solver's loads, if it is within their error. Gives what is then left.
-fn absorb_error(solved: Vec<&mut Wrench>, rest: Wrench, whole: Size, reach: f64) -> Wrench {
+/// Assigns a remainder to the largest of the solver's loads, if it is within their error. Returns what is left.
+fn absorb_error(solved: Vec<&mut Wrench>, rest: Wrench, whole: Magnitudes, reach: f64) -> Wrench {
     let size = |load: &Wrench| load.force.length() * reach + load.torque.length();
     let Some(largest) = solved.into_iter().max_by(|a, b| size(a).total_cmp(&size(b))) else { return rest };
     let left = whole.beyond(SOLVER_ERROR, rest);

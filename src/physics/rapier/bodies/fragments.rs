@@ -32,7 +32,7 @@ impl RapierWorld {
                 ..self.settings(body).clone()
             };
             let shapes = vec![fragment.shape];
-            let own = settings.weigh(&shapes).map_err(|_| too_fine())?;
+            let own = settings.checked_mass(&shapes).map_err(|_| too_fine())?;
             masses.push(MassProperties { center: fragment.center, ..own });
             parts.push((fragment.center, shapes, settings));
         }

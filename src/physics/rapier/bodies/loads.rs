@@ -10,30 +10,30 @@ use serde::{Deserialize, Serialize};
 
 use crate::physics::{Screw, fits};
 
-/// A change is smooth if it is this near to what the changes before it foretold, as a part of the largest of them.
+/// A change is smooth if it is this near to its extrapolation, as a fraction of the largest recent change.
 const SMOOTH: f64 = 0.5;
-/// A new law that loses more than this part of its value in one step is too stiff to extrapolate.
+/// A new law that loses more than this fraction of its value in one step is too stiff to extrapolate.
 const STIFF: f64 = 0.3;
 
-/// A law cannot be followed if it is a spring with (ωh)² above the first of these, or a damper with ch/m above the
-/// second. It must be seen to be one for so many steps in a row.
+/// A law is undersampled if it is a spring with (ωh)² above the first of these, or a damper with ch/m above the
+/// second, for [`STIFF_STEPS`] steps in a row.
 const TOO_STIFF: [f64; 2] = [0.16, 1.0];
-const STEPS_TO_TELL: u32 = 8;
+const STIFF_STEPS: u32 = 8;
 
-/// A load that changes evenly through an interval.
+/// A load that changes linearly through an interval.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Ramp {
+pub struct LoadRamp {
     pub mean: Screw,
     /// From the start of the interval to its end.
     pub change: Screw,
 }
 
-impl Ramp {
+impl LoadRamp {
     pub fn plus(&self, other: &Self) -> Self {
         Self { mean: self.mean + other.mean, change: self.change + other.change }
     }
 
-    /// Its value at a part of the interval, from 0 to 1.
+    /// Its value at a fraction of the interval, from 0 to 1.
     #[inline]
     pub fn at(&self, part: f64) -> Screw {
         self.mean + self.change * (part - 0.5)
@@ -44,13 +44,13 @@ impl Ramp {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Pulse {
     pub load: Screw,
-    /// When it begins and ends, as parts of the step.
+    /// When it begins and ends, as fractions of the step.
     pub during: [f64; 2],
 }
 
 impl Pulse {
     /// Its impulse in an inner step, split between the start and the end so that the body also moves as far as it
-    /// should. Times are parts of the step.
+    /// should. Times are fractions of the step.
     pub fn kicks(&self, start: f64, length: f64) -> [Screw; 2] {
         let [from, to] = self.during.map(|time| ((time - start) / length).clamp(0.0, 1.0));
         let (impulse, middle) = (self.load * ((to - from) * length), from.midpoint(to));
@@ -65,29 +65,28 @@ impl Pulse {
 /// What scripts do to a body in one step.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct StepLoad {
-    pub ramp: Ramp,
+    pub ramp: LoadRamp,
     /// The impulse at the step's start that corrects the last step's extrapolation.
     pub correction: Screw,
     /// What extrapolating and correcting add to the mean of the loads as they were read.
     pub excess: Screw,
-    /// The mean of its pulses.
     pub pulses: Screw,
 }
 
-/// Gathers the loads for the coming step.
+/// Accumulates one body's loads for the coming step.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Loads {
+pub struct LoadAccumulator {
     /// Those that act for only a part of it. They stay until it ends.
     pub pulses: Vec<Pulse>,
     /// The sum of all the others, as they were read.
     pub sum: Screw,
-    /// Made when the body first bears a continuous law.
+    /// Made when the body first gets a continuous force law.
     laws: Option<Box<Laws>>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Laws {
-    /// The sum and the number of those that acted through the last step, and of those that go on from it.
+    /// The sum and the count of the laws that acted through the last step, and of those that continue.
     last: (Screw, u32),
     continued: (Screw, u32),
     /// The same of those that begin.
@@ -98,10 +97,9 @@ struct Laws {
     stiffness: (f64, u32),
 }
 
-/// How a vector has changed from step to step.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Trend {
-    /// The latest first. Only `known` of them are.
+    /// The latest first. Only the first `known` are valid.
     changes: [DVec3; 2],
     known: u8,
     /// The change that the last step assumed, if it assumed one.
@@ -109,7 +107,7 @@ struct Trend {
     was_rough: bool,
 }
 
-impl Loads {
+impl LoadAccumulator {
     #[inline]
     pub fn add_law(&mut self, load: Screw, is_new: bool) {
         self.sum = self.sum + load;
@@ -118,11 +116,11 @@ impl Loads {
         (*sum, *count) = (*sum + load, *count + 1);
     }
 
-    /// Gives `true` once, when the force has shown itself to be a spring or a damper that is too stiff for the step.
-    /// `changes` are those of the body's position and velocity in the last step. Call it before [`Self::take`].
+    /// Returns `true` once, when the force has shown itself to be a spring or a damper that is too stiff for the
+    /// step. `changes` are those of the body's position and velocity in the last step. Call it before [`Self::take`].
     #[inline]
     pub fn proves_too_stiff(&mut self, changes: [DVec3; 2], mass: f64, dt: f64) -> bool {
-        let Some(laws) = self.laws.as_mut().filter(|laws| laws.stiffness.1 < STEPS_TO_TELL) else {
+        let Some(laws) = self.laws.as_mut().filter(|laws| laws.stiffness.1 < STIFF_STEPS) else {
             return false;
         };
         let response = (laws.continued.0.linear - laws.last.0.linear) * (dt / mass);
@@ -138,10 +136,10 @@ impl Loads {
             Some(now) => (now, if (now - last).abs() < 0.2 * now { steps + 1 } else { 1 }),
             None => (0.0, 0),
         };
-        laws.stiffness.1 == STEPS_TO_TELL
+        laws.stiffness.1 == STIFF_STEPS
     }
 
-    /// Uses up what has been gathered. Gives `None` if it is more than the physics can take.
+    /// Consumes the accumulated loads. Returns `None` if they exceed what the physics can take.
     pub fn take(&mut self, dt: f64) -> Option<StepLoad> {
         let sum = std::mem::take(&mut self.sum);
         let pulses = self.pulses.iter().fold(Screw::default(), |sum, pulse| sum + pulse.mean());
@@ -150,7 +148,7 @@ impl Loads {
             return None;
         }
         let (change, owed) = self.laws.as_mut().map(|laws| laws.follow()).unwrap_or_default();
-        let ramp = Ramp { mean: sum + change * 0.5, change };
+        let ramp = LoadRamp { mean: sum + change * 0.5, change };
         Some(StepLoad { ramp, correction: owed * dt, excess: change * 0.5 + owed, pulses })
     }
 }

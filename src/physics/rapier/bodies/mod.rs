@@ -1,4 +1,5 @@
-//! Making, changing and removing bodies.
+//! Adding, changing and removing rigid bodies. A body is stored in two parts: a [`BodyRecord`] with its description,
+//! and a [`BodyState`] in a dense array with what every step reads and writes.
 
 pub mod force_attribution;
 mod fragments;
@@ -19,14 +20,14 @@ use self::particles::Particle;
 use self::rigid::Inertia;
 use self::state::BodyState;
 use super::RapierWorld;
-use super::joints::Joint;
+use super::joints::JointRecord;
 use crate::physics::growth::push_sparingly;
 use crate::physics::invalid::InvalidField;
 use crate::physics::{BodyId, BodySettings, JointId, MassProperties, Placement, PointId, Shape, SlotTable};
 
 /// The part of a body that a step seldom needs.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Body {
+pub(super) struct BodyRecord {
     pub shapes: Vec<Shape>,
     pub settings: BodySettings,
     pub mass: MassProperties,
@@ -39,19 +40,19 @@ pub(super) struct Body {
     pub particle: Option<Particle>,
 }
 
-impl Body {
-    /// Whether one of its joints keeps it, `own`, from colliding with `other`.
-    pub fn is_parted(&self, own: BodyId, other: BodyId, joints: &SlotTable<Joint>) -> bool {
+impl BodyRecord {
+    /// Whether one of its joints disables collisions between it, `own`, and `other`.
+    pub fn joint_excludes(&self, own: BodyId, other: BodyId, joints: &SlotTable<JointRecord>) -> bool {
         let mut held = self.joints.iter().filter_map(|joint| joints.get(joint.key()));
         held.any(|entry| entry.item.across(own) == Some(other) && !entry.item.settings.collide)
     }
 
     /// Whether two bodies pass through each other, whatever their layers say.
     pub fn pass(first: (BodyId, &Self), second: (BodyId, &Self)) -> bool {
-        let is_newborn_in = |own: &Self, (id, other): (BodyId, &Self)| {
+        let is_inside = |own: &Self, (id, other): (BodyId, &Self)| {
             own.particle.as_ref().is_some_and(|particle| particle.passes(id, other.particle.is_some()))
         };
-        first.1.passes.contains(&second.0) || is_newborn_in(first.1, second) || is_newborn_in(second.1, first)
+        first.1.passes.contains(&second.0) || is_inside(first.1, second) || is_inside(second.1, first)
     }
 }
 
@@ -65,11 +66,11 @@ impl RapierWorld {
         placement: Placement,
     ) -> Result<BodyId, InvalidField> {
         placement.check()?;
-        let mass = settings.weigh(&shapes)?;
+        let mass = settings.checked_mass(&shapes)?;
         self.bodies.check_free(name)?;
         let groups = self.groups_for(&settings)?;
         let (joints, passes, points) = Default::default();
-        let body = Body { shapes, settings, mass, groups, joints, passes, points, particle: None };
+        let body = BodyRecord { shapes, settings, mass, groups, joints, passes, points, particle: None };
         let id = BodyId::from_key(self.bodies.insert(name, "body", body));
         let (position, rotation) = (placement.at.unwrap_or_default(), placement.rotation.unwrap_or_default());
         let mut state = BodyState { id: Some(id), ..BodyState::default() };
@@ -78,7 +79,7 @@ impl RapierWorld {
             Some(slot) => *slot = state,
             None => push_sparingly(&mut self.states, state),
         }
-        self.traces.note_birth(id);
+        self.traces.former.insert(id, None);
         self.apply_settings(id);
         self.apply_placement(id, Placement { at: Some(position), ..placement });
         Ok(id)
@@ -92,19 +93,19 @@ impl RapierWorld {
         placement: Placement,
     ) -> Result<(), InvalidField> {
         placement.check()?;
-        let mass = settings.weigh(&self.body(id).shapes)?;
+        let mass = settings.checked_mass(&self.body(id).shapes)?;
         let groups = self.groups_for(&settings)?;
         let frozen = self.state(id).kind != self.settings(id).kind;
         let body = self.body_mut(id);
         body.settings.look = settings.look;
         body.settings.tags.clone_from(&settings.tags);
         if frozen || body.settings != settings {
-            self.keep_makeup(id);
+            self.keep_load_settings(id);
             let body = self.body_mut(id);
             (body.settings, body.mass, body.groups) = (settings, mass, groups);
             self.apply_settings(id);
         } else if placement == Placement::default() {
-            // Only its look or its tags have changed, which need not wake it.
+            // Only its appearance or its tags have changed, which need not wake it.
             return Ok(());
         }
         self.apply_placement(id, placement);
@@ -118,7 +119,7 @@ impl RapierWorld {
         self.forget_touches(id);
         self.remove_pairs(id);
         self.broad_phase.remove(id);
-        self.traces.forget(id);
+        self.traces.former.remove(&id);
         let Some(entry) = self.bodies.remove(id.key()) else { return };
         for point in entry.item.points {
             self.points.remove(point.key());
@@ -150,16 +151,17 @@ impl RapierWorld {
     }
 
     pub(super) fn groups_for(&mut self, settings: &BodySettings) -> Result<InteractionGroups, InvalidField> {
-        let groups =
-            |body: &Body| (body.groups.memberships, body.settings.hits.as_ref().map(|_| body.groups.filter));
+        let groups = |body: &BodyRecord| {
+            (body.groups.memberships, body.settings.hits.as_ref().map(|_| body.groups.filter))
+        };
         self.layers.groups_for(settings, || self.bodies.iter().map(move |(_, entry)| groups(&entry.item)))
     }
 
-    /// Makes a body's state and its parts follow its shapes and settings.
+    /// Brings a body's state and its broad-phase parts up to date with its shapes and settings.
     pub(super) fn apply_settings(&mut self, id: BodyId) {
         self.remove_pairs(id);
         self.softs.note_change(id);
-        let Body { settings, mass, groups, shapes, .. } =
+        let BodyRecord { settings, mass, groups, shapes, .. } =
             &self.bodies.get(id.key()).expect("callers check that a body exists").item;
         let state = &mut self.states[id.index as usize];
         (state.kind, state.local_center, state.inertia) =

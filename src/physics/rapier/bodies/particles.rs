@@ -1,4 +1,5 @@
-//! Bodies that are born in one place, one upon another, and so pass through what they are born in.
+//! Particles: the bodies that an emitter spawns. They all start at one place, overlapping each other and often the
+//! emitter. So each ignores collisions with what it was spawned in, until it is clear of that.
 
 use glam::{BVec3, DVec3};
 use rapier3d::parry::query::ShapeCastOptions;
@@ -9,7 +10,6 @@ use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::contacts::broad_phase::owner;
 use crate::physics::{BodyId, BodyKind, BodySettings, InvalidField, Placement, Shape, World};
 
-/// What a particle is as it leaves its emitter.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ParticleTemplate {
     pub shape: Shape,
@@ -17,10 +17,9 @@ pub struct ParticleTemplate {
     pub placement: Placement,
 }
 
-/// What is about an emitter's mouth.
+/// What overlaps the place where an emitter spawns its particles.
 #[derive(Default)]
-pub struct Mouth {
-    /// How many particles.
+pub struct SpawnOverlaps {
     pub crowd: usize,
     /// The other bodies, unless they are fixed.
     inside: Vec<BodyId>,
@@ -29,18 +28,18 @@ pub struct Mouth {
 #[derive(Clone, Serialize, Deserialize)]
 pub(in crate::physics::rapier) struct Particle {
     /// Until it is first clear of all other particles, it passes through them.
-    is_young: bool,
-    /// The bodies that it was born in and has yet to leave.
+    passes_particles: bool,
+    /// The bodies that it was spawned in and has yet to leave.
     inside: Vec<BodyId>,
 }
 
 impl Particle {
     pub fn passes_any(&self) -> bool {
-        self.is_young || !self.inside.is_empty()
+        self.passes_particles || !self.inside.is_empty()
     }
 
     pub fn passes(&self, other: BodyId, is_particle: bool) -> bool {
-        (self.is_young && is_particle) || self.inside.contains(&other)
+        (self.passes_particles && is_particle) || self.inside.contains(&other)
     }
 }
 
@@ -53,12 +52,12 @@ impl ParticleTemplate {
 }
 
 impl RapierWorld {
-    /// Checks a mold, and looks at the place where its particles are born.
-    pub fn mouth(&mut self, template: &ParticleTemplate) -> Result<Mouth, InvalidField> {
+    /// Validates a template, and finds what its particles would be spawned in.
+    pub fn mouth(&mut self, template: &ParticleTemplate) -> Result<SpawnOverlaps, InvalidField> {
         template.placement.check()?;
-        template.settings.weigh(std::slice::from_ref(&template.shape))?;
+        template.settings.checked_mass(std::slice::from_ref(&template.shape))?;
         self.groups_for(&template.settings)?;
-        let (mut mouth, query) = (Mouth::default(), self.broad_phase.query(QueryFilter::default()));
+        let (mut mouth, query) = (SpawnOverlaps::default(), self.broad_phase.query(QueryFilter::default()));
         for (_, collider) in query.intersect_shape(template.pose(), &*template.shape.collider) {
             match owner(collider) {
                 body if self.body(body).particle.is_some() => mouth.crowd += 1,
@@ -69,11 +68,12 @@ impl RapierWorld {
         Ok(mouth)
     }
 
-    /// Makes a particle that left at `velocity`, `age` seconds ago. It is as far along its arc as it can have got.
+    /// Adds a particle that left at `velocity`, `age` seconds ago. A shape cast finds how far along its arc it has
+    /// got.
     pub fn add_particle(
         &mut self,
         template: &ParticleTemplate,
-        mouth: &Mouth,
+        mouth: &SpawnOverlaps,
         velocity: DVec3,
         age: f64,
     ) -> Result<BodyId, InvalidField> {
@@ -99,29 +99,30 @@ impl RapierWorld {
         let placement =
             Placement { at: Some(at), velocity: Some(velocity + gain * share), ..template.placement };
         let body = self.add_body(None, vec![template.shape.clone()], settings.clone(), placement)?;
-        self.body_mut(body).particle = Some(Particle { is_young: true, inside: mouth.inside.clone() });
+        self.body_mut(body).particle =
+            Some(Particle { passes_particles: true, inside: mouth.inside.clone() });
 
         self.cross_zones_behind(body, (travel * share).as_vec3());
-        self.newborn.push(body);
+        self.passing.push(body);
         Ok(body)
     }
 
-    /// Lets particles collide with what they have got clear of.
-    pub(in crate::physics::rapier) fn wean_particles(&mut self) {
-        let mut newborn = std::mem::take(&mut self.newborn);
-        newborn.retain(|&body| {
+    /// Lets particles collide with whatever they are now clear of.
+    pub(in crate::physics::rapier) fn update_particle_filters(&mut self) {
+        let mut passing = std::mem::take(&mut self.passing);
+        passing.retain(|&body| {
             if !self.contains(body) {
                 return false;
             }
             let Some(mut particle) = self.body(body).particle.clone() else { return false };
-            particle.is_young = particle.is_young && self.is_among_particles(body);
+            particle.passes_particles = particle.passes_particles && self.is_among_particles(body);
             particle.inside.retain(|&other| self.contains(other) && self.nearer_than(body, other, 0.0));
             let passes_any = particle.passes_any();
             self.body_mut(body).particle = Some(particle);
             self.refilter(body);
             passes_any
         });
-        self.newborn = newborn;
+        self.passing = passing;
     }
 
     fn is_among_particles(&self, body: BodyId) -> bool {

@@ -1,27 +1,27 @@
-//! Putting bodies somewhere, or giving them velocities, between steps.
-
-use std::collections::VecDeque;
+//! Teleporting bodies and setting their velocities between steps. When one body of a mechanism is teleported, the
+//! bodies that hang from it are carried along, so that their joints are not torn open.
 
 use glam::{DQuat, DVec3};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::rigid::Kinematics;
+use super::rigid::BodyMotion;
 use super::state::is_sane;
 use crate::physics::rapier::RapierWorld;
+use crate::physics::rapier::joints::mechanism::breadth_first;
 use crate::physics::{BodyId, BodyKind, Placement, World};
 
-/// The jointed bodies that have been moved since the last step, each as it was before.
+/// The jointed bodies that have been teleported since the last step, each with its motion before that.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Moves(IndexMap<BodyId, Kinematics, FxBuildHasher>);
+pub struct Teleports(IndexMap<BodyId, BodyMotion, FxBuildHasher>);
 
 impl RapierWorld {
-    /// Whether over `most` bodies have been put at one point since the last step. To stay cheap, it looks only
+    /// Whether over `max` bodies have been put at one point since the last step. To stay cheap, it looks only
     /// once in every 1,024 bodies.
-    pub fn has_just_placed(&self, most: usize, at: DVec3) -> bool {
+    pub fn has_just_placed(&self, max: usize, at: DVec3) -> bool {
         let is_there = |&&body: &&BodyId| self.contains(body) && self.position(body) == at;
-        self.placed.len().is_multiple_of(1024) && self.placed.iter().filter(is_there).count() > most
+        self.placed.len().is_multiple_of(1024) && self.placed.iter().filter(is_there).count() > max
     }
 
     pub(in crate::physics::rapier) fn apply_placement(&mut self, id: BodyId, placement: Placement) {
@@ -51,7 +51,7 @@ impl RapierWorld {
         }
     }
 
-    /// `turn` tells roughly by how much it has turned, with any whole turns.
+    /// Teleports a body. `turn` is roughly the rotation vector of the move, with any whole turns.
     pub(in crate::physics::rapier) fn put_at(
         &mut self,
         body: BodyId,
@@ -64,7 +64,7 @@ impl RapierWorld {
         self.broad_phase.place(body, state);
     }
 
-    /// Changes how a body moves, at once.
+    /// Overwrites a body's velocities and wakes it. A runaway is frozen instead.
     pub fn set_velocities(&mut self, body: BodyId, velocity: DVec3, spin: DVec3) {
         let state = self.state_mut(body);
         if !state.is_fixed() {
@@ -78,7 +78,7 @@ impl RapierWorld {
         }
     }
 
-    /// Holds a runaway where it last was.
+    /// Makes a runaway fixed, where it last was.
     pub(in crate::physics::rapier) fn freeze(&mut self, body: BodyId) {
         let state = self.state_mut(body);
         state.kind = BodyKind::Fixed;
@@ -86,7 +86,7 @@ impl RapierWorld {
         self.softs.note_change(body);
     }
 
-    /// Has the rest of a body's mechanism follow it to where it is about to be placed.
+    /// Makes the rest of a body's mechanism follow it to where it is about to be placed.
     pub fn carry_with(&mut self, body: BodyId) {
         let state = &self.states[body.index as usize];
         if state.jointed {
@@ -94,8 +94,8 @@ impl RapierWorld {
         }
     }
 
-    /// Moves whatever only placed bodies hold as the nearest of them was moved. This waits for the step, since until
-    /// then any part may still be placed itself.
+    /// Moves each body that only placed bodies hold, rigidly with the nearest of them. This waits for the step, since
+    /// until then any of those bodies may still be placed itself.
     pub(in crate::physics::rapier) fn carry_mechanisms(&mut self) {
         if self.moves.0.is_empty() {
             return;
@@ -109,29 +109,29 @@ impl RapierWorld {
                 if seen.contains(&start) || !self.state(start).is_dynamic() {
                     continue;
                 }
-                let (parts, is_free) = self.rigidly_linked(start, |body| moves.contains_key(&body));
+                let may_follow = |body: &BodyId| !moves.contains_key(body) && self.state(*body).is_dynamic();
+                let parts =
+                    breadth_first([start], |body| self.rigid_neighbours(body).flatten().filter(may_follow));
+                let mut holders = parts.keys().flat_map(|&part| self.rigid_neighbours(part));
+                let is_free =
+                    holders.all(|by| by.is_some_and(|by| moves.contains_key(&by) || may_follow(&by)));
                 // What hangs from a body that is not dynamic swings after it, unless it is left out of reach.
-                let reach: f64 = parts.iter().map(|&part| 2.0 * self.state(part).reach).sum();
+                let reach: f64 = parts.keys().map(|&part| 2.0 * self.state(part).reach).sum();
                 let state = self.state(leader);
                 if is_free && (state.is_dynamic() || state.motion.center.distance(before.center) > reach) {
-                    followers.extend(&parts);
+                    followers.extend(parts.keys());
                 }
-                seen.extend(parts);
+                seen.extend(parts.keys());
             }
         }
-        let mut queue: VecDeque<_> = moves.keys().map(|&leader| (leader, leader)).collect();
-        while let Some((body, leader)) = queue.pop_front() {
-            let others: Vec<BodyId> =
-                self.rigid_neighbours(body).flatten().filter(|other| followers.swap_remove(other)).collect();
-            for other in others {
-                self.carry(other, &moves[&leader], &self.state(leader).motion.clone());
-                queue.push_back((other, leader));
-            }
+        let next = |body| self.rigid_neighbours(body).flatten().filter(|other| followers.contains(other));
+        for (body, leader) in breadth_first(moves.keys().copied(), next).into_iter().skip(moves.len()) {
+            self.carry(body, &moves[&leader], &self.state(leader).motion.clone());
         }
     }
 
     /// Keeps a body's pose and velocities as they were relative to one that has gone from `before` to `after`.
-    fn carry(&mut self, body: BodyId, before: &Kinematics, after: &Kinematics) {
+    fn carry(&mut self, body: BodyId, before: &BodyMotion, after: &BodyMotion) {
         let (turn, own) = (after.rotation * before.rotation.conjugate(), self.state(body).motion);
         let place = |point: DVec3| after.center + turn * (point - before.center);
         let velocity =

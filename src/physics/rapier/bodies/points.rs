@@ -8,7 +8,7 @@ use crate::physics::rapier::RapierWorld;
 use crate::physics::{BodyId, PointId, World};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(in crate::physics::rapier) struct Point {
+pub(in crate::physics::rapier) struct NamedPoint {
     body: BodyId,
     /// In the body's frame.
     at: DVec3,
@@ -19,12 +19,12 @@ impl RapierWorld {
     pub fn add_point(&mut self, name: &str, body: BodyId, at: DVec3) -> Result<PointId, InvalidField> {
         invalid::place("point", at)?;
         self.points.check_free(Some(name))?;
-        let id = PointId::from_key(self.points.insert(Some(name), "point", Point { body, at }));
+        let id = PointId::from_key(self.points.insert(Some(name), "point", NamedPoint { body, at }));
         self.body_mut(body).points.push(id);
         Ok(id)
     }
 
-    /// Takes a point away, if it is still there.
+    /// Removes a point, if it is still there.
     pub fn remove_point(&mut self, id: PointId) {
         if let Some(entry) = self.points.remove(id.key()) {
             self.body_mut(entry.item.body).points.retain(|&point| point != id);
@@ -42,7 +42,8 @@ impl RapierWorld {
 
     /// Where a point is now, in the world.
     pub fn point(&self, id: PointId) -> DVec3 {
-        let Point { body, at } = self.points.get(id.key()).expect("callers check that a point exists").item;
+        let NamedPoint { body, at } =
+            self.points.get(id.key()).expect("callers check that a point exists").item;
         self.position(body) + self.rotation(body) * at
     }
 

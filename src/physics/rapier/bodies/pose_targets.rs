@@ -1,4 +1,5 @@
-//! Bringing a body to a pose: a kinematic one by its velocities, and a dynamic one by force.
+//! Driving a body to a target pose. A kinematic body is given the velocities that take it there in one step, so that
+//! its contacts see it move. A dynamic body is pulled there by a [`PoseSpring`], which is a PD controller.
 
 use std::collections::BTreeMap;
 
@@ -10,9 +11,9 @@ use super::rigid::{rotation_by, turn_of};
 use crate::physics::rapier::RapierWorld;
 use crate::physics::{Appearance, BodyId, BodyKind, Load, World};
 
-/// The most of a cycle, in radians, that a spring swings through in one step. Steps cannot show a faster
-/// swing, so such a spring goes straight to its mark, which is the mean of its motion.
-const FASTEST_SWING: f64 = 1.5;
+/// The maximum phase, in radians, that a spring advances in one step. A faster one would alias, so it goes straight
+/// to its target, which is the mean of its motion.
+const MAX_PHASE_PER_STEP: f64 = 1.5;
 
 /// Where a kinematic body is to be when the coming step ends, and how fast it is then to go on.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -25,10 +26,10 @@ pub(in crate::physics::rapier) struct PoseTarget {
 
 pub(in crate::physics::rapier) type PoseTargets = BTreeMap<BodyId, PoseTarget>;
 
-/// A spring between a dynamic body and a mark that may move. Its vectors are all linear or all angular.
+/// A spring between a dynamic body and a target that may move. Its vectors are all linear or all angular.
 #[derive(Clone, Copy, Debug)]
 pub struct PoseSpring {
-    /// From the mark to the body.
+    /// From the target to the body.
     pub error: DVec3,
     pub mark_velocity: DVec3,
     pub mark_acceleration: DVec3,
@@ -49,7 +50,7 @@ impl PoseSpring {
     fn acceleration(&self, velocity: DVec3, h: f64) -> DVec3 {
         let (turn, ratio) = (self.omega * h, self.ratio);
         let swing = turn * (1.0 - ratio * ratio).max(0.0).sqrt();
-        let decay = if swing > FASTEST_SWING { f64::INFINITY } else { ratio * turn };
+        let decay = if swing > MAX_PHASE_PER_STEP { f64::INFINITY } else { ratio * turn };
         let stiffness = if ratio < 1.0 {
             let (lost, sine) = (libm::expm1(-decay), libm::sin(swing / 2.0));
             lost * lost + 4.0 * (1.0 + lost) * sine * sine
@@ -63,8 +64,8 @@ impl PoseSpring {
             - (self.error * (stiffness / h) + (velocity - self.mark_velocity) * damping) / h
     }
 
-    /// `support` and as much of `drive` as the cap leaves room for, so that a weak spring does not drop its
-    /// body to hurry it sideways. The part s of the drive solves |support + s·drive| = most.
+    /// `support` and as much of `drive` as the cap leaves room for, so that a weak spring does not drop its body to
+    /// hurry it sideways. The fraction s of the drive solves |support + s·drive| = the cap.
     fn capped(&self, support: DVec3, drive: DVec3) -> DVec3 {
         let room = self.most * self.most - support.length_squared();
         if (support + drive).length() <= self.most || room <= 0.0 {
@@ -81,12 +82,12 @@ impl RapierWorld {
         self.state(body).kind
     }
 
-    /// The caller keeps each part in its range.
+    /// The caller keeps each field in its range.
     pub fn set_look(&mut self, body: BodyId, look: Appearance) {
         self.body_mut(body).settings.look = look;
     }
 
-    /// Whether all that is awake is as good as still. A body under a load never sleeps, nor what touches it.
+    /// Whether every awake body is nearly still. A loaded body never sleeps, nor does what touches it.
     pub fn is_calm(&self) -> bool {
         let mut states = self.awake.iter().filter(|&&body| self.contains(body)).map(|&body| self.state(body));
         states.all(|state| state.surface_speed() < 2e-3 && state.acceleration.length() < 0.05)
@@ -103,17 +104,17 @@ impl RapierWorld {
         self.pose_targets.entry(body).or_default().rotation = Some((rotation, spin));
     }
 
-    pub(in crate::physics::rapier) fn guided_position(&self, body: BodyId) -> Option<DVec3> {
+    pub(in crate::physics::rapier) fn target_position(&self, body: BodyId) -> Option<DVec3> {
         Some(self.pose_targets.get(&body)?.position?.0)
     }
 
-    pub(in crate::physics::rapier) fn guided_rotation(&self, body: BodyId) -> Option<DQuat> {
+    pub(in crate::physics::rapier) fn target_rotation(&self, body: BodyId) -> Option<DQuat> {
         Some(self.pose_targets.get(&body)?.rotation?.0)
     }
 
     /// How far a point that goes with a body will move in the coming step, and the body's turn.
     pub(in crate::physics::rapier) fn coming_move(&self, body: BodyId, point: DVec3) -> (DVec3, DVec3) {
-        let turn = self.guided_rotation(body).map_or(self.angular_velocity(body) * self.dt, |to| {
+        let turn = self.target_rotation(body).map_or(self.angular_velocity(body) * self.dt, |to| {
             turn_of(to * self.rotation(body).conjugate(), DVec3::ZERO)
         });
         let pivot = if self.pose_targets.contains_key(&body) {
@@ -121,13 +122,8 @@ impl RapierWorld {
         } else {
             self.center_of_mass(body)
         };
-        let travel = self.guided_position(body).map_or(self.velocity(body) * self.dt, |to| to - pivot);
+        let travel = self.target_position(body).map_or(self.velocity(body) * self.dt, |to| to - pivot);
         (travel + (rotation_by(turn) * (point - pivot) - (point - pivot)), turn)
-    }
-
-    /// 1 for each of three axes that is not locked: from 0 those of travel, and from 3 those of turning.
-    fn freedom(&self, body: BodyId, first: usize) -> DVec3 {
-        DVec3::from_array(std::array::from_fn(|axis| f64::from(!self.settings(body).locks[first + axis])))
     }
 
     fn weight(&self, body: BodyId) -> DVec3 {
@@ -135,20 +131,20 @@ impl RapierWorld {
     }
 
     /// The force that pulls a body's origin over a step of `dt`, whatever its mass, weight and damping.
-    pub fn pulling_force(&self, body: BodyId, pull: &PoseSpring, dt: f64) -> Load {
-        let (mass, free) = (self.mass_of(body), self.freedom(body, 0));
+    pub fn pulling_force(&self, body: BodyId, spring: &PoseSpring, dt: f64) -> Load {
+        let (mass, free) = (self.mass_of(body), self.state(body).inertia.free.linear);
         let velocity = self.state(body).motion.velocity_at(self.position(body));
         let support = self.velocity(body) * self.settings(body).damping * mass - self.weight(body);
-        let drive = pull.acceleration(velocity, dt) * mass;
-        Load::force(pull.capped(support * free, drive * free))
+        let drive = spring.acceleration(velocity, dt) * mass;
+        Load::force(spring.capped(support * free, drive * free))
     }
 
     /// The torque that turns a body, by Euler's equation: τ = Iα + ω × Iω.
-    pub fn pulling_torque(&self, body: BodyId, pull: &PoseSpring, dt: f64) -> Load {
-        let (rotation, spin, free) =
-            (self.rotation(body), self.angular_velocity(body), self.freedom(body, 3));
+    pub fn pulling_torque(&self, body: BodyId, spring: &PoseSpring, dt: f64) -> Load {
+        let (rotation, spin) = (self.rotation(body), self.angular_velocity(body));
+        let free = self.state(body).inertia.free.angular;
         let inertia = |vector: DVec3| rotation * (self.local_inertia(body) * (rotation.conjugate() * vector));
-        let acceleration = pull.acceleration(spin, dt) * free;
+        let acceleration = spring.acceleration(spin, dt) * free;
         let momentum = inertia(spin);
         let mut support = momentum * self.settings(body).angular_damping + spin.cross(momentum);
         let mut drive = inertia(acceleration);
@@ -163,38 +159,38 @@ impl RapierWorld {
             support = axis * (support.dot(axis) - lever.dot(self.weight(body)));
             drive = axis * (moment * acceleration.dot(axis));
         }
-        Load::torque(pull.capped(support * free, drive * free))
+        Load::torque(spring.capped(support * free, drive * free))
     }
 
-    /// Gives each guided body the velocities that take it to its pose, which are what its contacts feel.
+    /// Gives each kinematic body the velocities that take it to its target, which are what its contacts feel.
     pub(in crate::physics::rapier) fn launch_towards_targets(&mut self) {
-        let (mut guides, dt) = (std::mem::take(&mut self.pose_targets), self.dt);
-        guides.retain(|&body, _| self.contains(body) && self.kind(body) == BodyKind::Kinematic);
-        for (&body, guide) in &mut guides {
+        let (mut targets, dt) = (std::mem::take(&mut self.pose_targets), self.dt);
+        targets.retain(|&body, _| self.contains(body) && self.kind(body) == BodyKind::Kinematic);
+        for (&body, target) in &mut targets {
             let (from, velocity, spin) =
                 (self.rotation(body), self.velocity(body), self.angular_velocity(body));
             let turn =
-                guide.rotation.map_or(spin * dt, |(to, _)| turn_of(to * from.conjugate(), DVec3::ZERO));
+                target.rotation.map_or(spin * dt, |(to, _)| turn_of(to * from.conjugate(), DVec3::ZERO));
             let (position, _) =
-                *guide.position.get_or_insert((self.position(body) + velocity * dt, velocity));
-            let (rotation, _) = *guide.rotation.get_or_insert((rotation_by(turn) * from, spin));
-            guide.before = velocity;
+                *target.position.get_or_insert((self.position(body) + velocity * dt, velocity));
+            let (rotation, _) = *target.rotation.get_or_insert((rotation_by(turn) * from, spin));
+            target.before = velocity;
             let center = self.state(body).local_center;
             let travel = position - self.position(body) + rotation * center - from * center;
             self.set_velocities(body, travel / dt, turn / dt);
         }
-        self.pose_targets = guides;
+        self.pose_targets = targets;
     }
 
-    /// Takes out the step's rounding errors.
+    /// Snaps each kinematic body to its target, which removes the step's rounding errors.
     pub(in crate::physics::rapier) fn land_on_targets(&mut self) {
-        while let Some((body, guide)) = self.pose_targets.pop_first() {
-            if let (Some((position, velocity)), Some((rotation, spin))) = (guide.position, guide.rotation)
+        while let Some((body, target)) = self.pose_targets.pop_first() {
+            if let (Some((position, velocity)), Some((rotation, spin))) = (target.position, target.rotation)
                 && self.kind(body) == BodyKind::Kinematic
             {
                 self.put_at(body, position, rotation.normalize(), DVec3::ZERO);
                 self.set_velocities(body, velocity, spin);
-                self.state_mut(body).acceleration = (velocity - guide.before) / self.dt;
+                self.state_mut(body).acceleration = (velocity - target.before) / self.dt;
             }
         }
     }

@@ -1,13 +1,13 @@
-//! Making a body or a joint again in a scene that has moved on.
+//! Rebuilding a body or a joint on reload, in a scene that has moved on.
 
 use serde::{Deserialize, Serialize};
 
 use crate::physics::invalid::InvalidField;
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::joints::equations::JointFrame;
-use crate::physics::{BodyId, BodySettings, JointId, JointKind, JointSettings, Placement, Shape};
+use crate::physics::{BodyId, BodySettings, JointId, JointSettings, Placement, Shape};
 
-/// How a joint sat in its bodies.
+/// A joint's frames in its two bodies, kept so that the joint that replaces it can inherit them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JointFrames {
     settings: JointSettings,
@@ -34,7 +34,7 @@ impl RapierWorld {
             return self.set_body(id, settings, placement);
         }
         placement.check()?;
-        let (mass, groups) = (settings.weigh(&shapes)?, self.groups_for(&settings)?);
+        let (mass, groups) = (settings.checked_mass(&shapes)?, self.groups_for(&settings)?);
         let body = self.body_mut(id);
         (body.shapes, body.settings, body.mass, body.groups) = (shapes, settings, mass, groups);
         self.apply_settings(id);
@@ -50,19 +50,15 @@ impl RapierWorld {
         JointFrames { settings: joint.settings, frames: joint.frames, reading: joint.memory.reading }
     }
 
-    /// Puts a new joint where a former one sat, if both were given the same bodies and places. Those places
-    /// were in the world as it was then. Gives whether it did.
-    pub fn reseat(&mut self, id: JointId, seat: &JointFrames) -> bool {
-        let placing = |JointSettings { kind, body, other, at, .. }: JointSettings| {
-            let freedom = kind.freedom().map(|freedom| (freedom.axis, freedom.start));
-            let socket = if let JointKind::BallLimits(socket) = kind { Some(socket) } else { None };
-            (kind.name(), body, other, at, kind.anchor(), freedom, socket)
-        };
-        if placing(self.joint(id).settings) != placing(seat.settings) {
+    /// Gives a new joint the frames of a former one, if both were described with the same bodies, anchors and axes.
+    /// Those were in the world as it was then. Returns whether it did.
+    pub fn reseat(&mut self, id: JointId, former: &JointFrames) -> bool {
+        let placing = |JointSettings { kind, body, other, at, .. }| (kind.geometry(), body, other, at);
+        if placing(self.joint(id).settings) != placing(former.settings) {
             return false;
         }
         let joint = self.joint_mut(id);
-        (joint.frames, joint.memory.reading) = (seat.frames, seat.reading);
+        (joint.frames, joint.memory.reading) = (former.frames, former.reading);
         true
     }
 }

@@ -1,4 +1,6 @@
-//! The motion of one rigid body that nothing constrains.
+//! The dynamics of one free rigid body: its inertia, its response to an impulse, and its torque-free motion. Rotation
+//! is integrated by a symplectic splitting, so a tumbling body keeps its angular momentum and its energy does not
+//! drift.
 
 use std::f64::consts::TAU;
 
@@ -7,20 +9,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::physics::{MassProperties, Screw};
 
-/// The most radians of tumbling that one piece of a free rotation covers, and the most pieces.
+/// The maximum radians of tumbling in one piece of a free rotation, and the maximum number of pieces.
 const MAX_TUMBLE: f64 = 0.02;
 const MAX_PIECES: f64 = 256.0;
 
-/// Where a body's centre of mass is, how the body is turned, and how both change. All is in the world's frame.
+/// A body's pose and velocities at its centre of mass, in the world's frame. `spin` is the angular velocity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Kinematics {
+pub struct BodyMotion {
     pub center: DVec3,
     pub rotation: DQuat,
     pub velocity: DVec3,
     pub spin: DVec3,
 }
 
-impl Kinematics {
+impl BodyMotion {
     #[inline]
     pub fn velocity_at(&self, point: DVec3) -> DVec3 {
         self.velocity + self.spin.cross(point - self.center)
@@ -46,7 +48,7 @@ impl Kinematics {
     }
 }
 
-/// How a dynamic body resists a change of its motion.
+/// The mass matrix of a dynamic body, with its locked axes.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Inertia {
     pub mass: f64,
@@ -67,10 +69,14 @@ pub struct MassScale {
     pub angular: DMat3,
 }
 
-impl MassScale {
-    /// That of a body which nothing can push.
-    pub const ZERO: Self = Self { linear: DVec3::ZERO, angular: DMat3::ZERO };
+impl Default for MassScale {
+    /// That of a body with infinite mass.
+    fn default() -> Self {
+        Self { linear: DVec3::ZERO, angular: DMat3::ZERO }
+    }
+}
 
+impl MassScale {
     /// Sᵀ times an impulse.
     #[inline]
     pub fn scale(&self, linear: DVec3, angular: DVec3) -> [f64; 6] {
@@ -111,7 +117,7 @@ impl Inertia {
         self.moments.max_element() - self.moments.min_element() <= 1e-12 * self.moments.x
     }
 
-    /// From 0 for a ball to 1 for a disc or a rod: about how fast it wobbles, as a part of its spin.
+    /// From 0 for a ball to 1 for a disc or a rod: about how fast it wobbles, as a fraction of its spin.
     pub fn anisotropy(&self) -> f64 {
         (self.moments.max_element() / self.moments.min_element() - 1.0).min(1.0)
     }
@@ -126,7 +132,7 @@ impl Inertia {
     }
 
     #[inline]
-    pub fn momentum(&self, motion: &Kinematics) -> Screw {
+    pub fn momentum(&self, motion: &BodyMotion) -> Screw {
         let angular = self.angular_momentum(motion.rotation, motion.spin);
         Screw { linear: motion.velocity * self.mass, angular }
     }
@@ -143,7 +149,7 @@ impl Inertia {
     }
 
     /// The angular acceleration of a free body, by Euler's equation: −I⁻¹(ω × Iω).
-    pub fn gyroscopic_acceleration(&self, motion: &Kinematics, scale: &MassScale) -> DVec3 {
+    pub fn gyroscopic_acceleration(&self, motion: &BodyMotion, scale: &MassScale) -> DVec3 {
         if self.is_isotropic() {
             return DVec3::ZERO;
         }
@@ -166,7 +172,7 @@ impl Inertia {
                 angular: frame.mul_diagonal_scale(self.moments.map(f64::sqrt).recip()),
             };
         }
-        // Gram and Schmidt's method makes the free axes orthonormal, with the inertia tensor as the metric.
+        // Gram–Schmidt makes the free axes orthonormal, with the inertia tensor as the metric.
         let tensor = frame.mul_diagonal_scale(self.moments) * frame.transpose();
         let mut columns = [DVec3::ZERO; 3];
         for axis in (0..3).filter(|&axis| self.free.angular[axis] > 0.0) {
@@ -179,7 +185,7 @@ impl Inertia {
 
     /// Moves a body on for `time` with no load on it.
     #[inline]
-    pub fn drift(&self, motion: &mut Kinematics, time: f64) {
+    pub fn drift(&self, motion: &mut BodyMotion, time: f64) {
         if self.is_isotropic() || motion.spin == DVec3::ZERO || self.free.angular.element_sum() < 2.0 {
             motion.coast(time);
         } else if self.free.angular == DVec3::ONE {
@@ -195,7 +201,7 @@ impl Inertia {
     /// With the middle moment I as a reference, the energy is L²/2I plus a term Lᵢ²(1/Iᵢ − 1/I)/2 for each of the
     /// other two axes. Each term alone gives a steady turn, about L or about its own axis. Taking them in turn
     /// (Strang splitting) is symplectic, and exact where two moments are equal.
-    fn tumble(&self, motion: &mut Kinematics, time: f64) {
+    fn tumble(&self, motion: &mut BodyMotion, time: f64) {
         let mut order = [0, 1, 2];
         order.sort_unstable_by(|&a, &b| self.moments[a].total_cmp(&self.moments[b]).then(a.cmp(&b)));
         let [least, middle, greatest] = order;
@@ -225,9 +231,9 @@ impl Inertia {
     }
 
     /// The lock takes angular momentum but does no work, so it is the energy that is kept.
-    fn drift_with_one_lock(&self, motion: &mut Kinematics, time: f64) {
-        let energy = |motion: &Kinematics| motion.spin.dot(self.momentum(motion).angular);
-        let precess = |motion: &mut Kinematics| {
+    fn drift_with_one_lock(&self, motion: &mut BodyMotion, time: f64) {
+        let energy = |motion: &BodyMotion| motion.spin.dot(self.momentum(motion).angular);
+        let precess = |motion: &mut BodyMotion| {
             motion.spin += self.gyroscopic_acceleration(motion, &self.scale(motion.rotation)) * (time / 2.0);
         };
         let before = energy(motion);

@@ -4,8 +4,8 @@ use glam::{DQuat, DVec3, Vec3};
 use rapier3d::prelude::Pose;
 use serde::{Deserialize, Serialize};
 
-use super::loads::{Loads, StepLoad};
-use super::rigid::{Inertia, Kinematics, MassScale, turn_of};
+use super::loads::{LoadAccumulator, StepLoad};
+use super::rigid::{BodyMotion, Inertia, MassScale, turn_of};
 use crate::physics::{BodyId, BodyKind, MAX_SPEED, Screw, fits};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -15,7 +15,7 @@ pub struct BodyState {
     pub kind: BodyKind,
     /// Where its origin is.
     pub position: DVec3,
-    pub motion: Kinematics,
+    pub motion: BodyMotion,
     pub acceleration: DVec3,
 
     /// The centre of mass, in its own frame.
@@ -24,28 +24,28 @@ pub struct BodyState {
     pub gravity_scale: f64,
     /// Its rates of linear and angular damping.
     pub damping: [f64; 2],
-    /// The distance from its centre of mass to its farthest point.
+    /// Its bounding radius about its centre of mass.
     pub reach: f64,
     /// Half the thickness of its thinnest shape.
     pub thickness: f64,
     /// The gap that it keeps from other bodies, if it is a character.
     pub skin: f64,
-    /// Whether continuous collision detection keeps it from tunnelling.
+    /// Whether continuous collision detection (CCD) keeps it from tunnelling.
     pub has_ccd: bool,
 
-    pub loads: Loads,
-    /// What those came to in the step that is being taken, or was taken last.
+    pub loads: LoadAccumulator,
+    /// The total of those loads in the current step, or else in the last.
     pub load: StepLoad,
     pub work: f64,
     pub power: f64,
     /// The sum of every small turn that it has made, as rotation vectors in its own frame and in the world's.
     pub turned: [DVec3; 2],
 
-    /// The last step in which it moved, how it began that step, and what came of it.
+    /// The last step in which it moved, its motion at the start of that step, and the result.
     pub moved_at: u64,
-    pub before: Kinematics,
-    pub outcome: Outcome,
-    /// How far it may stray from a straight path in the coming step without missing a contact.
+    pub before: BodyMotion,
+    pub outcome: StepOutcome,
+    /// Its speculative margin: how far it may leave a straight path in the coming step without missing a contact.
     pub slack: f64,
     /// How many inner steps its island has lately needed in a step.
     pub inner_steps: f64,
@@ -55,8 +55,8 @@ pub struct BodyState {
     /// How many bodies it touches.
     pub contacts: u32,
     pub jointed: bool,
-    /// Whether it floats, with no flow upon it.
-    pub becalmed: bool,
+    /// Whether it floats in a fluid that does not flow.
+    pub in_still_water: bool,
     /// Whether it is in the world's list of the same name.
     pub awake: bool,
     pub loaded: bool,
@@ -65,11 +65,11 @@ pub struct BodyState {
 
 /// What a step does to a body. It is kept aside until every island is solved, so that one can be solved again.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Outcome {
-    pub end: Kinematics,
+pub struct StepOutcome {
+    pub end: BodyMotion,
     /// As [`BodyState::turned`].
     pub turned: [DVec3; 2],
-    /// The part of the step at which it first bounced, and where its centre then was.
+    /// The fraction of the step at which it first bounced, and where its centre then was.
     pub bounce: Option<(f32, Vec3)>,
     /// The impulse of its damping.
     pub damping: Screw,
@@ -100,7 +100,7 @@ impl BodyState {
     }
 
     pub fn mass_scale(&self) -> MassScale {
-        if self.is_dynamic() { self.inertia.scale(self.motion.rotation) } else { MassScale::ZERO }
+        if self.is_dynamic() { self.inertia.scale(self.motion.rotation) } else { MassScale::default() }
     }
 
     /// The inverse effective mass: the speed along `direction` that a unit impulse along it gives `point`.
@@ -122,7 +122,7 @@ impl BodyState {
 }
 
 /// Whether a motion is finite, and slower than a runaway's.
-pub fn is_sane(motion: &Kinematics) -> bool {
+pub fn is_sane(motion: &BodyMotion) -> bool {
     let is_slow = |velocity: DVec3| velocity.length_squared() <= MAX_SPEED * MAX_SPEED;
     is_slow(motion.velocity) && is_slow(motion.spin) && fits(motion.center) && motion.rotation.is_finite()
 }

@@ -1,4 +1,4 @@
-//! What a character finds around it: where it can slide to, and what it can stand on.
+//! A character's collision queries: where it can slide to, and what ground it can stand on.
 
 use glam::Vec3;
 use rapier3d::control::{CharacterCollision, CharacterLength, KinematicCharacterController};
@@ -11,27 +11,26 @@ use crate::physics::BodyId;
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::contacts::broad_phase::owner;
 
-/// A surface whose normal rises by less than this is beside a character, not under it.
-const SHEER: f32 = 0.01;
+/// A surface whose normal has less y than this is a wall, not ground.
+const MIN_GROUND_RISE: f32 = 0.01;
 /// So that a slope of just the steepest angle is climbed, whatever the rounding.
 const SLOPE_MARGIN: f32 = 1e-3;
 
-/// Where a character would come to stand.
 #[derive(Clone, Copy)]
-pub(super) struct Footing {
+pub(super) struct GroundHit {
     pub body: BodyId,
     /// The character's origin.
     pub at: Vec3,
-    /// The point that bears it.
+    /// The point of contact.
     pub point: Vec3,
 }
 
-/// The world as one character meets it. Places are those of the character's origin.
+/// Queries the world with one character's shape. Positions are those of the character's origin.
 #[derive(Clone, Copy)]
-pub(super) struct Surroundings<'a> {
+pub(super) struct CharacterQuery<'a> {
     world: &'a RapierWorld,
     body: BodyId,
-    gait: ClimbLimits,
+    limits: ClimbLimits,
     shape: &'a dyn Shape,
     /// The shape's pose when the origin is the world's.
     pose: Pose,
@@ -39,14 +38,22 @@ pub(super) struct Surroundings<'a> {
     ignored: [Option<BodyId>; 2],
 }
 
-impl<'a> Surroundings<'a> {
-    pub fn new(world: &'a RapierWorld, body: BodyId, gait: ClimbLimits) -> Self {
+impl<'a> CharacterQuery<'a> {
+    pub fn new(world: &'a RapierWorld, body: BodyId, limits: ClimbLimits) -> Self {
         let (shape, state) = (&world.shapes(body)[0], world.state(body));
         let pose = Pose::from_parts(Vec3::ZERO, state.motion.rotation.as_quat()) * shape.pose();
-        Self { world, body, gait, shape: &*shape.collider, pose, skin: state.skin as f32, ignored: [None; 2] }
+        Self {
+            world,
+            body,
+            limits,
+            shape: &*shape.collider,
+            pose,
+            skin: state.skin as f32,
+            ignored: [None; 2],
+        }
     }
 
-    /// It leaves out two bodies at most: a ground, and what is pushed along it.
+    /// Ignores a body. At most two can be ignored: a ground, and what is pushed along it.
     pub fn without(self, body: BodyId) -> Self {
         Self { ignored: [Some(body), self.ignored[0]], ..self }
     }
@@ -74,8 +81,8 @@ impl<'a> Surroundings<'a> {
         if by.length() < 2e-5 {
             return from + by;
         }
-        let slope = self.gait.slope as f32 + SLOPE_MARGIN;
-        // Its own stepping and snapping take the edge of a stair under a round foot for a wall.
+        let slope = self.limits.slope as f32 + SLOPE_MARGIN;
+        // Rapier's own stepping and snapping take the edge of a stair under a round foot for a wall.
         let controller = KinematicCharacterController {
             offset: CharacterLength::Absolute(self.skin),
             max_slope_climb_angle: slope,
@@ -103,7 +110,7 @@ impl<'a> Surroundings<'a> {
         loop {
             let (handle, hit) =
                 self.query(&walls, |query| query.cast_shape(&pose, Vec3::Y * sign, self.shape, options))?;
-            if -sign * hit.normal1.y > SHEER {
+            if -sign * hit.normal1.y > MIN_GROUND_RISE {
                 return Some((handle, hit));
             }
             walls.push(handle);
@@ -111,12 +118,12 @@ impl<'a> Surroundings<'a> {
     }
 
     /// How far it can rise, up to `most`.
-    pub fn headroom(&self, from: Vec3, most: f32) -> f32 {
-        self.sweep(from, 1.0, most).map_or(most, |(_, hit)| (hit.time_of_impact - self.skin).max(0.0))
+    pub fn headroom(&self, from: Vec3, max: f32) -> f32 {
+        self.sweep(from, 1.0, max).map_or(max, |(_, hit)| (hit.time_of_impact - self.skin).max(0.0))
     }
 
     /// The ground no more than `reach` below, unless it is too steep.
-    pub fn footing(&self, from: Vec3, reach: f32) -> Option<Footing> {
+    pub fn find_ground(&self, from: Vec3, reach: f32) -> Option<GroundHit> {
         let (handle, hit) = self.sweep(from, -1.0, reach + self.skin)?;
         self.stand_on(from, handle, &hit).or_else(|| {
             // At the foot of a steep slope, the slope can be met just before the floor.
@@ -126,9 +133,9 @@ impl<'a> Surroundings<'a> {
         })
     }
 
-    /// The footing on what a sweep down has hit, unless it is too steep.
-    fn stand_on(&self, from: Vec3, handle: ColliderHandle, hit: &ShapeCastHit) -> Option<Footing> {
-        let is_gentle = |normal: Vec3| normal.y >= libm::cosf(self.gait.slope as f32 + SLOPE_MARGIN);
+    /// The ground that a downward sweep has hit, unless it is too steep.
+    fn stand_on(&self, from: Vec3, handle: ColliderHandle, hit: &ShapeCastHit) -> Option<GroundHit> {
+        let is_gentle = |normal: Vec3| normal.y >= libm::cosf(self.limits.slope as f32 + SLOPE_MARGIN);
         // On an edge, the normal is the foot's own. The surface just behind the edge is what counts.
         let is_tread = || {
             let inward = -hit.normal1.with_y(0.0).normalize_or_zero();
@@ -139,12 +146,12 @@ impl<'a> Surroundings<'a> {
             found.is_some_and(|found| found.time_of_impact > 0.0 && is_gentle(found.normal))
         };
         let drop = hit.time_of_impact - 0.25 * self.skin / hit.normal1.y.max(0.5);
-        let footing = Footing { body: self.owner(handle), at: from - Vec3::Y * drop, point: hit.witness1 };
-        (is_gentle(hit.normal1) || is_tread()).then_some(footing)
+        let floor = GroundHit { body: self.owner(handle), at: from - Vec3::Y * drop, point: hit.witness1 };
+        (is_gentle(hit.normal1) || is_tread()).then_some(floor)
     }
 
-    /// The nearest place that is clear of what it was put in, or of what has moved into it. Dynamic bodies
-    /// give way themselves.
+    /// Depenetration: the nearest place that is clear of what it was put in, or of what has moved into it. Dynamic
+    /// bodies give way themselves.
     pub fn clear_of_others(&self, mut at: Vec3) -> Vec3 {
         let bounds = self.shape.compute_aabb(&self.pose_at(at)).loosened(self.skin);
         self.query(&[], |query| {

@@ -1,4 +1,5 @@
-//! What a character does to a loose body that it walks into.  It stops short of it, so there is no contact.
+//! How a character pushes a dynamic body that it walks into. It stops short of the body, so the solver sees no
+//! contact, and the impulse is worked out here from the effective mass at the point.
 
 use glam::DVec3;
 
@@ -12,27 +13,27 @@ const STRENGTH: f64 = 9.81;
 const KICK_TIME: f64 = 0.05;
 
 #[derive(Clone, Copy)]
-pub struct Push {
+pub struct CharacterPush {
     pub other: BodyId,
     pub point: DVec3,
-    /// Level, and away from the character.
+    /// Horizontal, and away from the character.
     pub direction: DVec3,
 }
 
 /// A push from which the other body bounces. It may be far off by the end of the step.
 pub struct Kick {
     pub character: BodyId,
-    pub push: Push,
+    pub push: CharacterPush,
     pub impulse: f64,
 }
 
 impl RapierWorld {
     /// How fast the pushed point leaves a character whose ground moves at `ride`.
-    pub(super) fn speed_away(&self, push: Push, ride: DVec3) -> f64 {
+    pub(super) fn speed_away(&self, push: CharacterPush, ride: DVec3) -> f64 {
         (self.state(push.other).motion.velocity_at(push.point) - ride).dot(push.direction)
     }
 
-    /// Call once the loads of scripts have been gathered.
+    /// Adds the steady pushes to the step's loads, after the scripts' loads have been gathered.
     pub(in crate::physics::rapier) fn add_steady_pushes(&mut self) {
         for index in 0..self.traces.pushes.len() {
             let PushTrace { body, impulse, is_steady, .. } = self.traces.pushes[index];
@@ -51,10 +52,10 @@ impl RapierWorld {
         character: BodyId,
         ride: DVec3,
         walk: DVec3,
-        push: Push,
+        push: CharacterPush,
         may_bounce: bool,
     ) -> Option<Kick> {
-        let Push { other, point, direction } = push;
+        let CharacterPush { other, point, direction } = push;
         let oncoming = -self.speed_away(push, ride);
         let closing = walk.dot(direction) + oncoming;
         let inverse_mass = self.state(other).inverse_effective_mass(point, direction);
@@ -68,7 +69,7 @@ impl RapierWorld {
         let time = if bounces && self.mass_of(other) < mass { KICK_TIME } else { self.dt };
         let strength = STRENGTH * mass * time;
         let size = if bounces {
-            // To turn back a body's own speed takes no strength, since blows do not move a character.
+            // To turn back a body's own speed takes no strength, since impacts do not move a character.
             let for_each_speed = (1.0 + restitution) / inverse_mass;
             (closing * for_each_speed).min(strength + oncoming.max(0.0) * for_each_speed)
         } else {

@@ -1,7 +1,7 @@
 //! The broad phase: a bounding volume hierarchy (BVH) over every shape of every body.
 //!
-//! A leaf holds a fat box, larger than its shape, so the tree changes only when a shape leaves that box. Rapier's
-//! queries and its character controller read the same tree.
+//! A leaf holds a fat box: an axis-aligned bounding box (AABB) that is larger than its shape, so the tree changes
+//! only when a shape leaves that box. Rapier's queries and its character controller read the same tree.
 
 use glam::{DQuat, DVec3, Vec3};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
@@ -14,12 +14,12 @@ use rapier3d::prelude::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::physics::rapier::bodies::rigid::Kinematics;
+use crate::physics::rapier::bodies::rigid::BodyMotion;
 use crate::physics::rapier::bodies::state::BodyState;
 use crate::physics::rapier::workarounds::build_bvh;
 use crate::physics::{BodyId, Shape};
 
-/// A fat box has room for this many steps of travel, and this part of its shape's radius.
+/// A fat box has room for this many steps of travel, and this fraction of its shape's radius.
 const FAT_STEPS: f32 = 4.0;
 const FAT_MARGIN: f32 = 0.1;
 /// A plane's box ends this many metres away, so that its volume is finite.
@@ -27,7 +27,7 @@ const PLANE_EXTENT: f32 = 1e10;
 /// The tree is built anew once each leaf has been inserted this many times, on average.
 const INSERTS_PER_REBUILD: usize = 8;
 
-/// The turns that leave a shape as it was.
+/// The rotations that leave a shape unchanged.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Symmetry {
     None,
@@ -36,12 +36,12 @@ pub enum Symmetry {
     Spherical,
 }
 
-/// One shape of one body.
+/// One shape of one body: a collider, and a leaf of the tree.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Part {
+pub struct BodyPart {
     pub body: BodyId,
     handle: ColliderHandle,
-    /// What contacts are found with.
+    /// The shape for the narrow phase.
     pub shape: SharedShape,
     /// From the body's centre of mass, in the body's frame.
     pub offset: DVec3,
@@ -49,19 +49,19 @@ pub struct Part {
     pub symmetry: Symmetry,
     /// The distance from its origin to its farthest point. A plane's is infinite.
     pub radius: f64,
-    /// Half of its least width. A surface's is infinite, since nothing can sink through it by degrees.
+    /// Half of its least width. A mesh's or a plane's is infinite, since nothing can sink through it by degrees.
     pub thickness: f64,
-    bounds: Aabb,
-    /// Holds it all through the coming step.
+    pub bounds: Aabb,
+    /// Its swept AABB, which holds it all through the coming step.
     pub swept: Aabb,
     pub fat: Aabb,
     is_listed_as_moved: bool,
 }
 
-impl Part {
+impl BodyPart {
     /// An upper bound on how fast turning moves its surface. A ball or a wheel that spins in place moves nothing.
     #[inline]
-    pub fn swing(&self, motion: &Kinematics) -> f64 {
+    pub fn swing(&self, motion: &BodyMotion) -> f64 {
         if motion.spin == DVec3::ZERO {
             return 0.0;
         }
@@ -87,7 +87,7 @@ pub struct BroadPhase {
     /// Rapier's queries ask for one. It stays empty.
     no_bodies: RigidBodySet,
     /// By the index of the collider.
-    parts: Vec<Option<Part>>,
+    parts: Vec<Option<BodyPart>>,
     /// By the index of the body.
     parts_of: Vec<Vec<u32>>,
     /// The parts whose fat boxes may meet others that they did not.
@@ -96,11 +96,11 @@ pub struct BroadPhase {
 }
 
 impl BroadPhase {
-    pub fn part(&self, index: u32) -> &Part {
+    pub fn part(&self, index: u32) -> &BodyPart {
         self.parts[index as usize].as_ref().expect("a part's pairs go with it")
     }
 
-    fn part_mut(&mut self, index: u32) -> &mut Part {
+    fn part_mut(&mut self, index: u32) -> &mut BodyPart {
         self.parts[index as usize].as_mut().expect("a body lists only parts that exist")
     }
 
@@ -121,14 +121,6 @@ impl BroadPhase {
         (0..).zip(&self.parts).filter(|(_, part)| part.is_some()).map(|(index, _)| index)
     }
 
-    pub fn center_of(&self, index: u32) -> Vec3 {
-        self.part(index).bounds.center()
-    }
-
-    pub fn width_of(&self, index: u32) -> f64 {
-        self.part(index).bounds.extents().max_element().into()
-    }
-
     pub fn collider(&self, handle: ColliderHandle) -> &Collider {
         &self.colliders[handle]
     }
@@ -139,7 +131,7 @@ impl BroadPhase {
     }
 
     /// The parts whose fat boxes `is_near` takes. It must take whatever holds those too.
-    pub fn parts_near(&self, is_near: impl Fn(Aabb) -> bool) -> impl Iterator<Item = (u32, &Part)> {
+    pub fn parts_near(&self, is_near: impl Fn(Aabb) -> bool) -> impl Iterator<Item = (u32, &BodyPart)> {
         self.tree.leaves(move |node| is_near(node.aabb())).map(|index| (index, self.part(index)))
     }
 
@@ -154,15 +146,14 @@ impl BroadPhase {
         self.remove(body);
         self.parts_of.resize_with(self.parts_of.len().max(body.index as usize + 1), Vec::new);
         for shape in shapes {
-            let (index, generation) = body.key();
-            let mark = u128::from(generation) << 32 | u128::from(index);
-            let collider =
-                ColliderBuilder::new(shape.collider.clone()).collision_groups(groups).user_data(mark);
+            let collider = ColliderBuilder::new(shape.collider.clone())
+                .collision_groups(groups)
+                .user_data(user_data(body));
             let handle = self.colliders.insert(collider);
             let sphere = shape.collider.compute_local_bounding_sphere();
             let thickness = f64::from(shape.collider.ccd_thickness());
             let kind = shape.collider.shape_type();
-            let part = Part {
+            let part = BodyPart {
                 body,
                 handle,
                 shape: shape.contact_shape(state.is_dynamic()).clone(),
@@ -220,7 +211,7 @@ impl BroadPhase {
         }
     }
 
-    /// Makes a body's parts cover a step of `dt`, in which it goes straight on or stops, give or take its slack.
+    /// Sweeps a body's boxes over a step of `dt`, for CCD. It may go straight on or stop, give or take its margin.
     pub fn sweep(&mut self, body: BodyId, state: &BodyState, dt: f64) {
         let time = if state.has_ccd { dt } else { 0.0 };
         let travel = (state.motion.velocity * time).as_vec3();
@@ -289,18 +280,23 @@ impl BroadPhase {
     }
 
     /// The other parts whose fat boxes meet this one's.
-    pub fn neighbours(&self, index: u32) -> impl Iterator<Item = (u32, &Part)> {
+    pub fn neighbours(&self, index: u32) -> impl Iterator<Item = (u32, &BodyPart)> {
         let fat = self.part(index).fat;
         self.parts_near(move |bounds| bounds.intersects(&fat)).filter(move |(other, _)| *other != index)
     }
 
-    /// Inserting leaves one by one slowly spoils the tree.
+    /// Incremental insertion slowly degrades the tree.
     fn rebuild(&mut self) {
         let leaves =
             self.parts.iter().enumerate().filter_map(|(index, part)| Some((index, part.as_ref()?.fat)));
         self.tree = build_bvh(leaves);
         self.inserts = 0;
     }
+}
+
+/// What marks a collider as a body's, for [`owner`].
+pub fn user_data(body: BodyId) -> u128 {
+    u128::from(body.key().1) << 32 | u128::from(body.index)
 }
 
 /// The body of a collider that a query has found.

@@ -1,9 +1,10 @@
-//! Collision detection. The [`broad_phase`] finds pairs of shapes that are near each other, each [`pair`] keeps its
-//! points of contact from [`manifolds`], and [`touches`] tells scripts which bodies touch.
+//! Collision detection. The [`broad_phase`] finds pairs of shapes whose bounding boxes overlap. The [`narrow_phase`]
+//! generates their contact points, which each [`pair`] keeps from step to step as a persistent manifold. [`touches`]
+//! turns those into the contact events that scripts see.
 
 pub mod broad_phase;
 pub mod layers;
-pub mod manifolds;
+pub mod narrow_phase;
 mod new_pairs;
 pub mod pair;
 pub mod touches;
@@ -13,33 +14,26 @@ use serde::{Deserialize, Serialize};
 
 use self::pair::Pair;
 use super::RapierWorld;
-use super::bodies::Body;
+use super::bodies::BodyRecord;
 use crate::physics::{BodyId, World};
 
-/// The pairs of shapes whose fat boxes meet.
-#[derive(Clone, Serialize, Deserialize)]
+/// The pair cache: every pair of shapes whose fat boxes overlap.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Pairs {
-    slots: Vec<Slot>,
+    slots: Vec<PairSlot>,
     free: Vec<u32>,
     /// By their parts, the lesser first.
     by_parts: FxHashMap<[u32; 2], u32>,
     /// By the index of the body.
     of_body: Vec<Vec<u32>>,
-    /// How many are allowed beyond each shape's share.
-    spare: usize,
+    /// How many are allowed beyond each shape's share; `None` for any number.
+    spare: Option<usize>,
     /// Kept only for its capacity.
     candidates: Vec<[u32; 2]>,
 }
 
-impl Default for Pairs {
-    fn default() -> Self {
-        let (slots, free, by_parts, of_body, candidates) = Default::default();
-        Self { slots, free, by_parts, of_body, spare: usize::MAX, candidates }
-    }
-}
-
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Slot {
+pub struct PairSlot {
     /// `None` while an island has it, and once it is gone.
     pair: Option<Box<Pair>>,
     pub parts: [u32; 2],
@@ -50,7 +44,7 @@ pub struct Slot {
     pub collides: Option<bool>,
     /// The last step in which its shapes came near enough to touch.
     pub near_at: u64,
-    /// The last search for islands that came by it.
+    /// The last island search that visited it.
     pub visited_in: u64,
 }
 
@@ -58,7 +52,7 @@ fn key([a, b]: [u32; 2]) -> [u32; 2] {
     [a.min(b), a.max(b)]
 }
 
-impl Slot {
+impl PairSlot {
     /// The body at the side away from `body`.
     pub fn across(&self, body: BodyId) -> BodyId {
         self.bodies[usize::from(self.bodies[0] == body)]
@@ -82,11 +76,11 @@ impl Slot {
 }
 
 impl Pairs {
-    pub fn slot(&self, index: u32) -> &Slot {
+    pub fn slot(&self, index: u32) -> &PairSlot {
         &self.slots[index as usize]
     }
 
-    pub fn slot_mut(&mut self, index: u32) -> &mut Slot {
+    pub fn slot_mut(&mut self, index: u32) -> &mut PairSlot {
         &mut self.slots[index as usize]
     }
 
@@ -94,7 +88,7 @@ impl Pairs {
         self.of_body.get(body.index as usize).map_or(&[], Vec::as_slice)
     }
 
-    pub fn of(&self, body: BodyId) -> impl Iterator<Item = &Slot> {
+    pub fn of(&self, body: BodyId) -> impl Iterator<Item = &PairSlot> {
         self.indices_of(body).iter().map(|&index| self.slot(index))
     }
 
@@ -122,7 +116,7 @@ impl Pairs {
         });
         self.by_parts.insert(key(parts), index);
         let pair = Some(Box::new(pair));
-        let slot = Slot { pair, parts, bodies, places, collides: None, near_at: 0, visited_in: 0 };
+        let slot = PairSlot { pair, parts, bodies, places, collides: None, near_at: 0, visited_in: 0 };
         match self.slots.get_mut(index as usize) {
             Some(free) => *free = slot,
             None => self.slots.push(slot),
@@ -130,7 +124,7 @@ impl Pairs {
     }
 
     pub fn remove(&mut self, index: u32) {
-        let Slot { parts, bodies, places, .. } = *self.slot(index);
+        let PairSlot { parts, bodies, places, .. } = *self.slot(index);
         for (body, place) in bodies.into_iter().zip(places) {
             let list = &mut self.of_body[body.index as usize];
             list.swap_remove(place as usize);
@@ -163,7 +157,7 @@ impl RapierWorld {
         }
     }
 
-    /// Has the next step ask again which bodies this one may collide with.
+    /// Clears the cached collision filtering of a body's pairs.
     pub(super) fn refilter(&mut self, body: BodyId) {
         for place in 0..self.pairs.indices_of(body).len() {
             self.pairs.slot_mut(self.pairs.indices_of(body)[place]).collides = None;
@@ -173,14 +167,14 @@ impl RapierWorld {
     pub(super) fn may_collide(&self, a: BodyId, b: BodyId) -> bool {
         let (first, second) = (self.body(a), self.body(b));
         // The body with fewer joints is quicker to look through.
-        let is_parted = match first.joints.len() <= second.joints.len() {
-            true => first.is_parted(a, b, &self.joints),
-            false => second.is_parted(b, a, &self.joints),
+        let joint_excludes = match first.joints.len() <= second.joints.len() {
+            true => first.joint_excludes(a, b, &self.joints),
+            false => second.joint_excludes(b, a, &self.joints),
         };
         a != b
             && !(self.is_fixed(a) && self.is_fixed(b))
             && first.groups.test(second.groups)
-            && !Body::pass((a, first), (b, second))
-            && !is_parted
+            && !BodyRecord::pass((a, first), (b, second))
+            && !joint_excludes
     }
 }

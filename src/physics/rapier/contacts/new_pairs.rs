@@ -1,7 +1,7 @@
-//! Makes pairs of the shapes that have come near each other, within a limit.
+//! The broad phase's pair finding, within a limit.
 //!
-//! Shapes that do not overlap have few neighbours each. Thousands that do, as after a slip of units, would make
-//! millions of pairs. So candidates are counted before any pair is made, and such a crowd is frozen.
+//! Shapes that do not overlap have few neighbours each. Thousands that do, as after a mistake in units, would make
+//! millions of pairs. So candidates are counted before any pair is made, and past the limit those bodies are frozen.
 
 use super::pair::Pair;
 use super::{Pairs, key};
@@ -18,16 +18,16 @@ const MAX_NEIGHBOURS: usize = 2 * PAIRS_PER_SHAPE;
 const MAX_FIXED_QUERIES: usize = 256;
 
 impl Pairs {
-    /// The most pairs that so many shapes may make.
+    /// The maximum pairs that so many shapes may make.
     pub fn limit(&self, shapes: usize) -> usize {
-        self.spare.saturating_add(PAIRS_PER_SHAPE * shapes)
+        self.spare.unwrap_or(usize::MAX).saturating_add(PAIRS_PER_SHAPE * shapes)
     }
 }
 
 impl RapierWorld {
     /// Allows so many pairs of shapes beyond each shape's share.
     pub fn set_spare_pairs(&mut self, count: usize) {
-        self.pairs.spare = count;
+        self.pairs.spare = Some(count);
     }
 
     /// Makes a pair for each two shapes that have come near each other, unless their layers keep them apart.
@@ -42,7 +42,7 @@ impl RapierWorld {
         let limit = self.pairs.limit(self.broad_phase.len());
         let mut found = std::mem::take(&mut self.pairs.candidates);
         if self.find_candidates(&moved, limit, &mut found).is_none() {
-            self.freeze_crowd(&mut moved, limit, report);
+            self.freeze_overlapping(&mut moved, limit, report);
             found = Vec::new();
             self.find_candidates(&moved, usize::MAX, &mut found);
         }
@@ -73,7 +73,7 @@ impl RapierWorld {
         })
     }
 
-    /// Lists the pairs that the `moved` parts, which are sorted, do not have yet. Gives `None` past the limit.
+    /// Lists the pairs that the `moved` parts, which are sorted, do not have yet. Returns `None` past the limit.
     fn find_candidates(&self, moved: &[u32], limit: usize, found: &mut Vec<[u32; 2]>) -> Option<()> {
         let (room, mut siblings) = (limit.saturating_sub(self.pairs.by_parts.len()), 0);
         for &index in moved {
@@ -94,30 +94,30 @@ impl RapierWorld {
         Some(())
     }
 
-    /// Freezes the bodies of the crowded parts, and takes those parts out of `moved`.
-    fn freeze_crowd(&mut self, moved: &mut Vec<u32>, limit: usize, report: &mut StepReport) {
+    /// Freezes the bodies whose parts have too many neighbours, and takes those parts out of `moved`.
+    fn freeze_overlapping(&mut self, moved: &mut Vec<u32>, limit: usize, report: &mut StepReport) {
         let is_crowded =
             |&part: &u32| !self.is_fixed_part(part) && self.neighbours(part).nth(MAX_NEIGHBOURS).is_some();
         let crowded: Vec<u32> = moved.iter().copied().filter(is_crowded).collect();
         let Some(&first) = crowded.first() else { return };
         let body = self.broad_phase.part(first).body;
-        let near =
-            || self.neighbours(first).take(MAX_NEIGHBOURS).map(|(part, _)| self.broad_phase.center_of(part));
-        let center = self.broad_phase.center_of(first);
-        let spacing = near().map(|other| f64::from(other.distance(center))).fold(f64::INFINITY, f64::min);
-        let mut crowd =
-            PairOverflow { body, count: 0, limit, spacing, width: self.broad_phase.width_of(first) };
+        let bounds = self.broad_phase.part(first).bounds;
+        let gap =
+            |(part, _)| f64::from(self.broad_phase.part(part).bounds.center().distance(bounds.center()));
+        let spacing = self.neighbours(first).take(MAX_NEIGHBOURS).map(gap).fold(f64::INFINITY, f64::min);
+        let mut overflow =
+            PairOverflow { body, count: 0, limit, spacing, width: bounds.extents().max_element().into() };
         for part in crowded {
             let body = self.broad_phase.part(part).body;
             if !self.state(body).is_fixed() {
                 self.remove_pairs(body);
                 self.freeze(body);
-                crowd.count += 1;
+                overflow.count += 1;
             }
         }
         // What is not frozen finds its pairs with what is.
         moved.clear();
         moved.extend(self.broad_phase.part_indices().filter(|&part| !self.is_fixed_part(part)));
-        report.crowd.get_or_insert(crowd);
+        report.crowd.get_or_insert(overflow);
     }
 }

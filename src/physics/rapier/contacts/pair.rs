@@ -1,17 +1,19 @@
-//! Two shapes that are near each other, and their points of contact.
+//! The persistent contact manifold of two shapes. Its points are anchored in the bodies, so they can follow a small
+//! motion without running the narrow phase again. When they are regenerated, each old point hands its force to the
+//! nearest new one, for warm starting.
 
 use glam::{DQuat, DVec3};
 use rapier3d::prelude::Pose;
 use serde::{Deserialize, Serialize};
 
-use super::broad_phase::{Part, Symmetry};
-use super::manifolds::NarrowPhase;
+use super::broad_phase::{BodyPart, Symmetry};
+use super::narrow_phase::NarrowPhase;
 use crate::physics::BodyId;
-use crate::physics::rapier::bodies::rigid::Kinematics;
+use crate::physics::rapier::bodies::rigid::BodyMotion;
 
-/// Points are reused until the shapes have moved by this part of the pair's size, or turned by this many radians.
+/// Points are reused until the shapes have moved by this fraction of the pair's size, or turned by this many radians.
 const REUSE: (f64, f64) = (0.01, 0.004);
-/// Surfaces count as closed within this part of the pair's size, and at most this many metres.
+/// Surfaces count as closed within this fraction of the pair's size, and at most this many metres.
 const CLOSED: (f64, f64) = (1e-3, 1e-4);
 /// A point of a wheel is on its tread if its direction from the axis has this cosine with the normal.
 const ON_TREAD: f64 = 0.999;
@@ -32,13 +34,12 @@ pub struct ContactPoint {
     /// The second anchor in the world. The point travels as this does.
     pub pivot: DVec3,
     pub gap: f64,
-    /// What the second body has lately borne here, friction included. It is the solver's first guess.
+    /// The recent force on the second body, friction included. It is kept for warm starting.
     pub force: DVec3,
     /// The impulse that it gave in the first half of this inner step.
     pub applied: DVec3,
 }
 
-/// What two shapes did to each other in a step.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct ContactLoad {
     /// On the second body, and its moment about each body's centre of mass.
@@ -69,13 +70,13 @@ impl ContactLoad {
     }
 }
 
-/// How the shapes lay when their points were last found.
+/// The relative pose at which the narrow phase last ran.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Found {
+struct CachedPose {
     /// The second body in the frame of the first.
     center: DVec3,
     rotation: DQuat,
-    /// How far apart points were looked for, and the least gap. With no point, that is the range.
+    /// The prediction distance that was used, and the least gap. With no point, the gap is that distance.
     range: f64,
     gap: f64,
 }
@@ -93,13 +94,13 @@ pub struct Pair {
     /// A lower bound on the distance between the shapes.
     pub gap: f64,
     pub load: ContactLoad,
-    found: Option<Found>,
+    found: Option<CachedPose>,
     /// The bodies' poses for which the points are up to date.
     poses: [(DVec3, DQuat); 2],
 }
 
 impl Pair {
-    pub fn new(indices: [u32; 2], parts: [&Part; 2], friction: f64, restitution: f64) -> Self {
+    pub fn new(indices: [u32; 2], parts: [&BodyPart; 2], friction: f64, restitution: f64) -> Self {
         let is_flipped = match parts.map(|part| part.symmetry != Symmetry::None) {
             [true, false] => true,
             [false, true] => false,
@@ -130,8 +131,8 @@ impl Pair {
     /// Brings its points up to date, for all that are within `margin` of closing.
     pub fn update(
         &mut self,
-        parts: [&Part; 2],
-        motions: [&Kinematics; 2],
+        parts: [&BodyPart; 2],
+        motions: [&BodyMotion; 2],
         margin: f64,
         narrow: &mut NarrowPhase,
     ) {
@@ -162,12 +163,12 @@ impl Pair {
         self.find_points(parts, (center, rotation, velocity), range, narrow);
         self.place_points(parts, motions);
         self.gap = self.gap.min(range);
-        self.found = Some(Found { center, rotation, range, gap: self.gap });
+        self.found = Some(CachedPose { center, rotation, range, gap: self.gap });
     }
 
     fn find_points(
         &mut self,
-        parts: [&Part; 2],
+        parts: [&BodyPart; 2],
         (center, rotation, velocity): (DVec3, DQuat, DVec3),
         range: f64,
         narrow: &mut NarrowPhase,
@@ -201,11 +202,11 @@ impl Pair {
             });
         }
         let (before, now) = self.points.split_at_mut(old);
-        before.iter().for_each(|point| hand_on(point, now, self.size));
+        before.iter().for_each(|point| transfer_warm_start(point, now, self.size));
         self.points.drain(..old);
     }
 
-    fn place_points(&mut self, parts: [&Part; 2], motions: [&Kinematics; 2]) {
+    fn place_points(&mut self, parts: [&BodyPart; 2], motions: [&BodyMotion; 2]) {
         self.poses = motions.map(|motion| (motion.center, motion.rotation));
         self.gap = f64::INFINITY;
         for point in &mut self.points {
@@ -228,7 +229,7 @@ impl Pair {
 
 /// Where a point of a shape's surface is anchored in its body, and how far beyond that the surface lies. A negative
 /// radius is that of a circle about the shape's axis, and a positive one that of a sphere.
-fn anchor(part: &Part, point: DVec3, outward: DVec3) -> (DVec3, f64) {
+fn anchor(part: &BodyPart, point: DVec3, outward: DVec3) -> (DVec3, f64) {
     let (center, radius) = if part.symmetry == Symmetry::None {
         (point, 0.0)
     } else if let Some(ball) = part.shape.as_ball() {
@@ -249,8 +250,8 @@ fn anchor(part: &Part, point: DVec3, outward: DVec3) -> (DVec3, f64) {
     (part.offset + part.rotation * center, radius)
 }
 
-/// Passes what an old point bore to the new one that is nearest to it, on either body.
-fn hand_on(old: &ContactPoint, points: &mut [ContactPoint], size: f64) {
+/// Passes an old point's force to the new point that is nearest to it, on either body.
+fn transfer_warm_start(old: &ContactPoint, points: &mut [ContactPoint], size: f64) {
     if old.force == DVec3::ZERO && old.applied == DVec3::ZERO {
         return;
     }
@@ -260,8 +261,8 @@ fn hand_on(old: &ContactPoint, points: &mut [ContactPoint], size: f64) {
         // Both count, since all points of a ball have one anchor.
         apart(0).min(apart(1)) + 1e-3 * apart(0).max(apart(1)) + turned * size * size
     };
-    let facing = points.iter_mut().filter(|point| point.local_normal.dot(old.local_normal) > 0.8);
-    let scored = facing.map(|point| (distance(point), point));
+    let aligned = points.iter_mut().filter(|point| point.local_normal.dot(old.local_normal) > 0.8);
+    let scored = aligned.map(|point| (distance(point), point));
     if let Some((square, point)) = scored.reduce(|best, next| if next.0 < best.0 { next } else { best }) {
         point.force += old.force;
         if square < 0.1 * size * size {

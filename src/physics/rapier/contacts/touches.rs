@@ -1,4 +1,5 @@
-//! Which bodies touch, and the events of their beginning and ceasing to.
+//! Contact events: which bodies touch, and when they begin and cease to. Touching is tracked for each pair of bodies,
+//! whatever their shapes, and has hysteresis.
 
 use glam::DVec3;
 use indexmap::IndexMap;
@@ -14,24 +15,24 @@ use crate::physics::{BodyId, Contact, Geometry, StepReport, World};
 
 /// Bodies touch when one pushes the other, or they are this near, in metres.
 const TOUCH: f64 = 1e-4;
-/// They go on touching until they are this far apart, so that a tremble is not a stream of events.
+/// They go on touching until they are this far apart, so that jitter is not a stream of events.
 pub const RELEASE: f64 = 1e-3;
 /// A body that is made or moved onto another is set down if they close no faster than this, in m/s.
-const SET_DOWN: f64 = 1e-3;
+const MAX_SET_DOWN_SPEED: f64 = 1e-3;
 
 /// The pairs of bodies that touch, the lesser id first.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Touches(IndexMap<(BodyId, BodyId), Touch, FxBuildHasher>);
+pub struct TouchingPairs(IndexMap<(BodyId, BodyId), TouchRecord, FxBuildHasher>);
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Touch {
+struct TouchRecord {
     /// The last step in which they touched.
     seen_at: u64,
     /// Its place in the report of the step in which it began.
-    news: Option<usize>,
+    report_index: Option<usize>,
     /// The impulse between them in that last step, and in the one before.
-    borne: f64,
-    borne_before: f64,
+    impulse_now: f64,
+    impulse_before: f64,
 }
 
 /// Where two shapes pressed on each other in a step, or else where they are nearest.
@@ -106,11 +107,11 @@ impl RapierWorld {
             return;
         };
         if std::mem::replace(&mut touch.seen_at, self.steps) != self.steps {
-            (touch.news, touch.borne_before) = (None, std::mem::take(&mut touch.borne));
+            (touch.report_index, touch.impulse_before) = (None, std::mem::take(&mut touch.impulse_now));
         }
-        touch.borne += impulse;
-        let rise = touch.borne - touch.borne_before;
-        if let Some(index) = touch.news {
+        touch.impulse_now += impulse;
+        let rise = touch.impulse_now - touch.impulse_before;
+        if let Some(index) = touch.report_index {
             report.contacts[index].impulse += impulse;
         } else if rise > 0.0
             && bodies.iter().any(|&body| self.settings(body).fragile.is_some())
@@ -121,8 +122,13 @@ impl RapierWorld {
     }
 
     fn begin_touch(&mut self, bodies: [BodyId; 2], pressure: &Pressure, report: &mut StepReport) {
-        let news = Some(report.contacts.len());
-        let touch = Touch { seen_at: self.steps, news, borne: pressure.impulse, borne_before: 0.0 };
+        let report_index = Some(report.contacts.len());
+        let touch = TouchRecord {
+            seen_at: self.steps,
+            report_index,
+            impulse_now: pressure.impulse,
+            impulse_before: 0.0,
+        };
         self.touches.0.insert(ordered(bodies[0], bodies[1]), touch);
         bodies.into_iter().for_each(|body| self.state_mut(body).contacts += 1);
         report.contacts.push(self.describe(bodies, pressure));
@@ -137,12 +143,12 @@ impl RapierWorld {
                 (other - own).dot(contact.normal)
             };
             bodies.iter().any(|&body| self.settings(body).fragile.is_some())
-                && (bodies.iter().all(|&body| !self.state(body).placed) || closing() > SET_DOWN)
+                && (bodies.iter().all(|&body| !self.state(body).placed) || closing() > MAX_SET_DOWN_SPEED)
         };
         report.impacts.extend(report.contacts.iter().filter(is_impact));
     }
 
-    /// A contact is told of the body that was made first, unless that one is fixed.
+    /// A contact's `body` is the one that was made first, unless that one is fixed.
     fn describe(&self, [first, second]: [BodyId; 2], pressure: &Pressure) -> Contact {
         let &Pressure { point, normal, impulse } = pressure;
         // An impact at the very end of a step is finished in the next; count all of it.

@@ -1,4 +1,4 @@
-//! What a blade needs to know of its body: the fluid about it, and how readily it gives way.
+//! What a propeller's or a wing's blade needs of its body: the fluid about it, and its inverse mass matrix.
 
 use glam::{DMat3, DVec3};
 
@@ -18,8 +18,8 @@ impl RapierWorld {
         if !self.state(body).is_dynamic() {
             return [DMat3::ZERO; 2];
         }
-        let free = self.settings(body).locks.map(|locked| f64::from(!locked));
-        let [travel, turn] = [0, 3].map(|first| DMat3::from_diagonal(DVec3::from_slice(&free[first..])));
+        let free = self.state(body).inertia.free;
+        let [travel, turn] = [free.linear, free.angular].map(DMat3::from_diagonal);
         let axes = turn * DMat3::from_quat(self.rotation(body));
         [travel / self.mass_of(body), axes * self.local_inertia(body).inverse() * axes.transpose()]
     }

@@ -1,53 +1,52 @@
-//! The media's part in a step. Their loads neither count as a body's work nor keep it awake.
+//! Applies buoyancy and drag to the awake bodies in each step. These loads neither count as a body's work nor keep it
+//! awake. A sleeping body remembers the flow that it lay in, and wakes when that changes.
 
 use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::physics::media::{BodyPose, ImmersedBody, Loads, Solid, usual_drag};
+use crate::physics::media::{BodyPose, FluidLoads, ImmersedBody, ShapeVolume, default_drag};
 use crate::physics::rapier::RapierWorld;
 use crate::physics::{BodyId, Screw, World, Wrench, fits};
 
 /// How long, in seconds, a body creeps undisturbed before it is brought to rest. A heavy hull gathers its speed
 /// from many small pushes, and must keep it between them.
-const PATIENCE: f64 = 10.0;
+const SETTLING_DELAY: f64 = 10.0;
 
-/// A flow as a body last felt it.
+/// The velocity of a fluid where a body last sampled it.
 #[derive(Clone, Serialize, Deserialize)]
-struct Felt {
+struct FlowSample {
     medium: Option<Arc<str>>,
     at: DVec3,
     velocity: DVec3,
 }
 
-/// What is kept of a body from one step to the next.
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Record {
+struct FluidRecord {
     body: Option<BodyId>,
     /// The volumes of its shapes, each with its usual drag coefficient.
-    solids: Vec<(Solid, f64)>,
-    felt: Vec<Felt>,
+    solids: Vec<(ShapeVolume, f64)>,
+    felt: Vec<FlowSample>,
     /// What the fluids did to it when it was last awake.
     load: Screw,
     /// How long it has crept on still water, undisturbed.
-    adrift: f64,
+    idle_for: f64,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct FluidForces {
     /// By the index of the body.
-    records: Vec<Record>,
+    records: Vec<FluidRecord>,
     /// Whether in the last step there was any fluid, whether any flowed, and the air's density.
     was_wet: bool,
-    was_blowing: bool,
+    was_flowing: bool,
     air: Option<f64>,
     /// Kept between steps only for its capacity.
-    loads: Loads,
+    loads: FluidLoads,
 }
 
 impl FluidForces {
-    /// The load of the fluids on a body in this step.
     #[inline]
     pub fn load_on(&self, body: BodyId) -> Screw {
         let record =
@@ -55,24 +54,20 @@ impl FluidForces {
         record.map(|record| record.load).unwrap_or_default()
     }
 
-    /// Call when a body has new shapes.
+    /// Drops the cached volumes of a body whose shapes have changed.
     pub fn forget(&mut self, body: BodyId) {
         if let Some(record) = self.records.get_mut(body.index as usize) {
-            *record = Record::default();
+            *record = FluidRecord::default();
         }
     }
 }
 
 impl RapierWorld {
-    pub(in crate::physics::rapier) fn stance(&self, body: BodyId) -> BodyPose {
+    pub(in crate::physics::rapier) fn pose_of(&self, body: BodyId) -> BodyPose {
         BodyPose { at: self.position(body), rotation: self.rotation(body) }
     }
 
-    fn screw_of(&self, body: BodyId) -> Screw {
-        Screw { linear: self.velocity(body), angular: self.angular_velocity(body) }
-    }
-
-    /// Finds the buoyancy and drag on each awake body. A sleeper keeps those it had.
+    /// Finds the buoyancy and drag on each awake body. A sleeping body keeps those it had.
     pub(in crate::physics::rapier) fn load_with_fluids(&mut self) {
         let air = self.air_density();
         let is_wet = air.is_some() || self.media.table.len() > 0;
@@ -84,16 +79,16 @@ impl RapierWorld {
         if std::mem::replace(&mut state.air, air) != air {
             self.wake_all();
         }
-        let is_blowing = self.flows.is_blowing();
-        if std::mem::replace(&mut state.was_blowing, is_blowing) || is_blowing {
+        let is_flowing = self.flows.is_flowing();
+        if std::mem::replace(&mut state.was_flowing, is_flowing) || is_flowing {
             self.wake_where_flows_changed(&state.records);
         }
-        state.records.resize_with(self.states.len(), Record::default);
+        state.records.resize_with(self.states.len(), FluidRecord::default);
         let densest = self.media.greatest_density();
         for place in 0..self.awake.len() {
             let body = self.awake[place];
             if self.state(body).is_dynamic() {
-                self.load_swimmer(
+                self.load_immersed_body(
                     body,
                     &mut state.records[body.index as usize],
                     &mut state.loads,
@@ -105,28 +100,29 @@ impl RapierWorld {
         self.fluid_forces = state;
     }
 
-    fn wake_where_flows_changed(&mut self, records: &[Record]) {
+    fn wake_where_flows_changed(&mut self, records: &[FluidRecord]) {
         for record in records {
             let Some(body) = record.body.filter(|&body| self.contains(body)) else { continue };
-            let differs =
-                |felt: &Felt| self.flows.velocity_for(body, felt.medium.as_deref(), felt.at) != felt.velocity;
+            let differs = |felt: &FlowSample| {
+                self.flows.velocity_for(body, felt.medium.as_deref(), felt.at) != felt.velocity
+            };
             if !self.state(body).awake && record.felt.iter().any(differs) {
                 self.wake(body);
             }
         }
     }
 
-    fn swimmer(&self, body: BodyId) -> ImmersedBody {
-        let (settings, stance) = (self.settings(body), self.stance(body));
-        let turn = DMat3::from_quat(stance.rotation);
+    fn immersed(&self, body: BodyId) -> ImmersedBody {
+        let (settings, pose) = (self.settings(body), self.pose_of(body));
+        let turn = DMat3::from_quat(pose.rotation);
 
         ImmersedBody {
-            stance,
+            pose,
             center: self.state(body).local_center,
             reach: self.state(body).reach,
             mass: self.mass_of(body),
             inertia: turn * self.local_inertia(body) * turn.transpose(),
-            velocity: self.screw_of(body),
+            velocity: Screw { linear: self.velocity(body), angular: self.angular_velocity(body) },
             gravity: self.gravity * settings.gravity_scale,
             damping: (settings.damping, settings.angular_damping),
             free: self.state(body).inertia.free,
@@ -144,11 +140,11 @@ impl RapierWorld {
             && state.motion == state.outcome.end
     }
 
-    fn load_swimmer(
+    fn load_immersed_body(
         &mut self,
         body: BodyId,
-        record: &mut Record,
-        loads: &mut Loads,
+        record: &mut FluidRecord,
+        loads: &mut FluidLoads,
         air: Option<f64>,
         densest: f64,
     ) {
@@ -156,45 +152,45 @@ impl RapierWorld {
             let solids = self
                 .shapes(body)
                 .iter()
-                .filter_map(|shape| Some((Solid::of(shape)?, usual_drag(shape.geometry()))));
-            *record = Record { body: Some(body), solids: solids.collect(), ..Record::default() };
+                .filter_map(|shape| Some((ShapeVolume::of(shape)?, default_drag(shape.geometry()))));
+            *record = FluidRecord { body: Some(body), solids: solids.collect(), ..FluidRecord::default() };
         }
-        let (swimmer, state, drag) = (self.swimmer(body), self.state(body), self.settings(body).drag);
+        let (immersed, state, drag) = (self.immersed(body), self.state(body), self.settings(body).drag);
         loads.clear();
         record.felt.clear();
         for (solid, usual) in &record.solids {
-            self.media.share_out(solid, swimmer.stance, air, |share| {
-                let at = state.motion.center + swimmer.arm(share.centroid);
-                let velocity = self.flows.velocity_for(body, share.medium.map(|name| &**name), at);
-                loads.add(&swimmer, &share, drag.unwrap_or(*usual), velocity);
-                record.felt.push(Felt { medium: share.medium.cloned(), at, velocity });
+            self.media.each_submerged(solid, immersed.pose, air, |submerged| {
+                let at = state.motion.center + immersed.arm(submerged.centroid);
+                let velocity = self.flows.velocity_for(body, submerged.medium.map(|name| &**name), at);
+                loads.add(&immersed, &submerged, drag.unwrap_or(*usual), velocity);
+                record.felt.push(FlowSample { medium: submerged.medium.cloned(), at, velocity });
             });
         }
         let mut is_wet = !record.felt.is_empty();
-        if swimmer.skims(densest) {
-            let sunk = BodyPose { at: swimmer.stance.at + swimmer.step_fall(), ..swimmer.stance };
+        if immersed.skims(densest) {
+            let sunk = BodyPose { at: immersed.pose.at + immersed.step_fall(), ..immersed.pose };
             for (solid, _) in &record.solids {
-                self.media.share_out(solid, sunk, None, |share| {
-                    loads.add_cushion(&swimmer, &share);
+                self.media.each_submerged(solid, sunk, None, |submerged| {
+                    loads.add_cushion(&immersed, &submerged);
                     is_wet = true;
                 });
             }
         }
-        let becalmed = loads.afloat && record.felt.iter().all(|felt| felt.velocity == DVec3::ZERO);
-        let is_adrift = becalmed && swimmer.creeps() && self.is_left_alone(body);
-        record.adrift = if is_adrift { record.adrift + self.dt } else { 0.0 };
-        if record.adrift > PATIENCE {
-            loads.add_settling(&swimmer);
+        let in_still_water = loads.afloat && record.felt.iter().all(|felt| felt.velocity == DVec3::ZERO);
+        let is_idle = in_still_water && immersed.creeps() && self.is_left_alone(body);
+        record.idle_for = if is_idle { record.idle_for + self.dt } else { 0.0 };
+        if record.idle_for > SETTLING_DELAY {
+            loads.add_settling(&immersed);
         }
-        // What held it in the last step is the best guess for the next. Without that, a tethered buoy would be dragged as
-        // if it were rising.
+        // The last step's constraint reaction is the best guess for the next. Without that, a tethered buoy would be
+        // dragged as if it were rising.
         let held =
             if state.contacts > 0 || state.jointed { state.outcome.reaction } else { Screw::default() };
         let towed = self.softs.load_on(body).unwrap_or_default().mean;
         let load =
-            is_wet.then(|| loads.settle(&swimmer, state.load.ramp.mean + state.load.pulses + held + towed));
+            is_wet.then(|| loads.settle(&immersed, state.load.ramp.mean + state.load.pulses + held + towed));
         record.load = load.filter(|load| fits(load.linear) && fits(load.angular)).unwrap_or_default();
-        self.state_mut(body).becalmed = becalmed;
+        self.state_mut(body).in_still_water = in_still_water;
     }
 
     /// The load of the fluids on a body in the last step, and the names of the media that it was in.

@@ -1,4 +1,5 @@
-//! The world's media, and the fluid at a point.
+//! Fluids in the world: adding and removing media, and finding the fluid at a point. The geometry and the laws of
+//! buoyancy and drag are in `physics::media`, and [`fluid_forces`] applies them in each step.
 
 mod blades;
 mod fluid_forces;
@@ -10,7 +11,7 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 
 pub use self::fluid_forces::FluidForces;
 use super::{QueryFilter, RapierWorld};
-use crate::physics::media::{Solid, check_density};
+use crate::physics::media::{ShapeVolume, check_density};
 use crate::physics::{AIR_DENSITY, BodyId, Extent, Fluid, InvalidField, Key, Medium};
 
 impl RapierWorld {
@@ -21,7 +22,7 @@ impl RapierWorld {
         Ok(key)
     }
 
-    /// Takes a medium away, if it is still there.
+    /// Removes a medium, if it is still there.
     pub fn remove_medium(&mut self, key: Key) {
         self.wake_in_medium(key);
         self.media.remove(key);
@@ -71,12 +72,12 @@ impl RapierWorld {
 
     /// Whether any part of a body is in a medium.
     pub fn is_in_medium(&self, body: BodyId, key: Key) -> bool {
-        let (name, stance) = (self.medium_name(key), self.stance(body));
+        let (name, pose) = (self.medium_name(key), self.pose_of(body));
         self.shapes(body).iter().any(|shape| {
-            if let Some(solid) = Solid::of(shape) {
+            if let Some(solid) = ShapeVolume::of(shape) {
                 let mut found = false;
-                self.media.share_out(&solid, stance, None, |share| {
-                    found |= share.medium.map(|name| &**name) == name
+                self.media.each_submerged(&solid, pose, None, |submerged| {
+                    found |= submerged.medium.map(|name| &**name) == name
                 });
                 return found;
             }
@@ -85,7 +86,7 @@ impl RapierWorld {
             let vertices = terrain.as_deref().or(shape.collider.as_trimesh().map(|sheet| sheet.vertices()));
             vertices.unwrap_or_default().iter().any(|vertex| {
                 let own = shape.at() + shape.rotation() * vertex.as_dvec3();
-                self.medium_at(stance.at + stance.rotation * own) == name
+                self.medium_at(pose.at + pose.rotation * own) == name
             })
         })
     }

@@ -11,61 +11,60 @@ use crate::physics::{
 
 /// What is driven: a joint, or a body about an axis of the world, given by its bits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-enum Target {
+enum DriveTarget {
     Joint(JointId),
     Axis([u32; 3]),
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Request {
-    shaft: (BodyId, Target),
+struct DriveRequest {
+    shaft: (BodyId, DriveTarget),
     order: usize,
     load: Load,
     share: f64,
-    /// The speed with which an unstoppable motor is to end the step.
+    /// For a shaft override, the speed with which it is to end the step.
     unstoppable: Option<f64>,
 }
 
 /// What the solver is to hold a shaft to.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Motor {
+pub struct MotorTarget {
     /// The mean over the step, and that at its end.
     speed: f64,
     end_speed: f64,
     /// Each of these may be infinite.
     pub gain: f64,
     pub max_effort: f64,
-    /// Whether it goes on even against what cannot move.
+    /// Whether it is a shaft override, which goes on even against what cannot move.
     pub is_unstoppable: bool,
     /// Its place among the drives.
     index: usize,
 }
 
-/// What a motor did in a step.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct MotorOutput {
     pub impulse: f64,
     pub work: f64,
-    /// Whether it ended the step with all the strength that it has.
+    /// Whether it ended the step saturated, at its maximum effort.
     pub is_at_bound: bool,
 }
 
 /// All that is asked of one shaft in one step.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Drive {
-    shaft: (BodyId, Target),
+pub struct ShaftDrive {
+    shaft: (BodyId, DriveTarget),
     set: SetPoint,
     /// `None` where no dynamic body is driven.
-    motor: Option<Motor>,
-    effort: Effort,
+    motor: Option<MotorTarget>,
+    pub effort: Effort,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Drives {
-    requests: Vec<Request>,
+    requests: Vec<DriveRequest>,
     /// Those of this step and of the last, sorted by shaft.
-    engaged: Vec<Drive>,
-    previous: Vec<Drive>,
+    engaged: Vec<ShaftDrive>,
+    previous: Vec<ShaftDrive>,
     dt: f64,
 }
 
@@ -73,7 +72,7 @@ fn direction(bits: [u32; 3]) -> DVec3 {
     Vec3::from(bits.map(f32::from_bits)).as_dvec3().normalize_or(DVec3::Z)
 }
 
-impl Target {
+impl DriveTarget {
     fn axis(self) -> Axis {
         match self {
             Self::Joint(joint) => Axis::Joint(joint),
@@ -82,8 +81,8 @@ impl Target {
     }
 }
 
-impl Motor {
-    /// At a part of the step, from 0 to 1.
+impl MotorTarget {
+    /// At a fraction of the step, from 0 to 1.
     pub fn speed_at(&self, part: f64) -> f64 {
         self.speed + (self.end_speed - self.speed) * (2.0 * part - 1.0)
     }
@@ -93,26 +92,26 @@ impl Motor {
     }
 }
 
-fn find(drives: &[Drive], shaft: (BodyId, Target)) -> Option<&Drive> {
+fn find(drives: &[ShaftDrive], shaft: (BodyId, DriveTarget)) -> Option<&ShaftDrive> {
     drives.binary_search_by_key(&shaft, |drive| drive.shaft).ok().map(|index| &drives[index])
 }
 
 impl Drives {
     /// `body` is the one that the joint names.
-    pub fn joint_motor(&self, body: BodyId, joint: JointId) -> Option<Motor> {
-        find(&self.engaged, (body, Target::Joint(joint)))?.motor
+    pub fn joint_motor(&self, body: BodyId, joint: JointId) -> Option<MotorTarget> {
+        find(&self.engaged, (body, DriveTarget::Joint(joint)))?.motor
     }
 
     /// The motors that turn a body about axes of the world.
-    pub fn axis_motors(&self, body: BodyId) -> impl Iterator<Item = (DVec3, Motor)> {
+    pub fn axis_motors(&self, body: BodyId) -> impl Iterator<Item = (DVec3, MotorTarget)> {
         let first = self.engaged.partition_point(|drive| drive.shaft.0 < body);
         self.engaged[first..].iter().take_while(move |drive| drive.shaft.0 == body).filter_map(|drive| {
-            let Target::Axis(bits) = drive.shaft.1 else { return None };
+            let DriveTarget::Axis(bits) = drive.shaft.1 else { return None };
             Some((direction(bits), drive.motor?))
         })
     }
 
-    pub fn note_output(&mut self, motor: &Motor, output: MotorOutput) {
+    pub fn note_output(&mut self, motor: &MotorTarget, output: MotorOutput) {
         if output.work.is_finite() {
             self.engaged[motor.index].effort = Effort { size: output.impulse / self.dt, work: output.work };
         }
@@ -120,12 +119,12 @@ impl Drives {
 }
 
 impl RapierWorld {
-    fn target_of(&self, body: BodyId, axis: Axis) -> Target {
-        let about = |axis: Vec3| Target::Axis((axis + Vec3::ZERO).to_array().map(f32::to_bits));
+    fn target_of(&self, body: BodyId, axis: Axis) -> DriveTarget {
+        let about = |axis: Vec3| DriveTarget::Axis((axis + Vec3::ZERO).to_array().map(f32::to_bits));
         let rotation = self.rotation(body).as_quat();
         match axis {
-            Axis::Own => self.own_joint(body).map_or_else(|| about(rotation * Vec3::Z), Target::Joint),
-            Axis::Joint(joint) => Target::Joint(joint),
+            Axis::Own => self.own_joint(body).map_or_else(|| about(rotation * Vec3::Z), DriveTarget::Joint),
+            Axis::Joint(joint) => DriveTarget::Joint(joint),
             Axis::Local(axis) => about(rotation * axis),
             Axis::World(axis) => about(axis),
         }
@@ -136,21 +135,16 @@ impl RapierWorld {
         self.target_of(body, axis).axis()
     }
 
-    fn last_drive(&self, body: BodyId, axis: Axis) -> Option<&Drive> {
+    pub(in crate::physics::rapier) fn last_drive(&self, body: BodyId, axis: Axis) -> Option<&ShaftDrive> {
         find(&self.drives.engaged, (body, self.target_of(body, axis)))
     }
 
-    /// What the motors on a joint, or about an axis of the world, gave in the last step.
-    pub fn drive_effort(&self, body: BodyId, axis: Axis) -> Option<Effort> {
-        self.last_drive(body, axis).map(|drive| drive.effort)
-    }
-
-    /// The same as a mean load on the body, and on the other of its joint.
+    /// The mean load of a shaft's motors in the last step, on the body, and on the other of its joint.
     pub fn drive_on_ends(&self, body: BodyId, axis: Axis) -> [Option<(BodyId, Wrench)>; 2] {
         let drive = self.contains(body).then(|| self.last_drive(body, axis)).flatten();
         drive.map_or([None; 2], |drive| match drive.shaft.1 {
-            Target::Joint(joint) => self.effort_on_ends(joint, drive.effort.size),
-            Target::Axis(bits) => {
+            DriveTarget::Joint(joint) => self.effort_on_ends(joint, drive.effort.size),
+            DriveTarget::Axis(bits) => {
                 [Some((body, Wrench::new(DVec3::ZERO, direction(bits) * drive.effort.size))), None]
             }
         })
@@ -164,7 +158,7 @@ impl RapierWorld {
         share: f64,
     ) {
         let (target, order) = (self.target_of(body, axis), self.drives.requests.len());
-        self.drives.requests.push(Request {
+        self.drives.requests.push(DriveRequest {
             shaft: (body, target),
             order,
             load: *load,
@@ -180,11 +174,11 @@ impl RapierWorld {
         self.drives.requests.last_mut().expect("it has just been pushed").unstoppable = Some(end_speed);
     }
 
-    fn exists(&self, (body, target): (BodyId, Target)) -> bool {
-        self.contains(body) && !matches!(target, Target::Joint(joint) if !self.contains_joint(joint))
+    fn exists(&self, (body, target): (BodyId, DriveTarget)) -> bool {
+        self.contains(body) && !matches!(target, DriveTarget::Joint(joint) if !self.contains_joint(joint))
     }
 
-    /// Settles what each shaft is to do in the coming step.
+    /// Blends the requests on each shaft into its set-point for the coming step.
     pub(in crate::physics::rapier) fn engage_drives(&mut self) {
         let mut drives = std::mem::take(&mut self.drives);
         std::mem::swap(&mut drives.engaged, &mut drives.previous);
@@ -208,12 +202,17 @@ impl RapierWorld {
         self.drives = drives;
     }
 
-    fn engage(&mut self, requests: &[Request], last: Option<&Drive>, index: usize) -> Option<Drive> {
+    fn engage(
+        &mut self,
+        requests: &[DriveRequest],
+        last: Option<&ShaftDrive>,
+        index: usize,
+    ) -> Option<ShaftDrive> {
         let shaft @ (body, target) = requests[0].shaft;
         let before = self.read_shaft(ShaftRef { body, axis: target.axis() });
         let inertia = || match target {
-            Target::Joint(joint) => self.driven_inertia(joint),
-            Target::Axis(bits) => self.moment_about(body, direction(bits)),
+            DriveTarget::Joint(joint) => self.driven_inertia(joint),
+            DriveTarget::Axis(bits) => self.moment_about(body, direction(bits)),
         };
         let mut set = SetPoint::blend(
             requests.iter().map(|request| (request.load, request.share)),
@@ -228,7 +227,7 @@ impl RapierWorld {
         }
         let unstoppable = requests.last()?.unstoppable;
         let mut has_dynamic_end = self.state(body).is_dynamic();
-        if let Target::Joint(id) = target {
+        if let DriveTarget::Joint(id) = target {
             has_dynamic_end = self.joint(id).bodies().any(|end| self.state(end).is_dynamic());
             // A motor that drove into a limit would only stall there, with all its strength.
             if let Some([low, high]) = self.joint_settings(id).kind.freedom().and_then(|free| free.limits)
@@ -245,7 +244,7 @@ impl RapierWorld {
             self.drive_kinematic(shaft, set.speed - before.speed);
         }
         let unless_huge = |bound: f64| if bound > MAX_LOAD { f64::INFINITY } else { bound };
-        let motor = has_dynamic_end.then_some(Motor {
+        let motor = has_dynamic_end.then_some(MotorTarget {
             speed: set.speed,
             end_speed: unstoppable.unwrap_or(set.speed),
             gain: unless_huge(set.gain),
@@ -253,21 +252,21 @@ impl RapierWorld {
             is_unstoppable: unstoppable.is_some(),
             index,
         });
-        // A shaft that sleeps goes on bearing what it bore.
+        // A sleeping shaft keeps its last effort.
         let effort =
             Effort { size: last.filter(|_| has_dynamic_end).map_or(0.0, |last| last.effort.size), work: 0.0 };
-        Some(Drive { shaft, set, motor, effort })
+        Some(ShaftDrive { shaft, set, motor, effort })
     }
 
     /// Nothing resists a kinematic body, so its shaft changes speed at once.
-    fn drive_kinematic(&mut self, (body, target): (BodyId, Target), change: f64) {
+    fn drive_kinematic(&mut self, (body, target): (BodyId, DriveTarget), change: f64) {
         if self.state(body).kind != BodyKind::Kinematic {
             return;
         }
         let (mut velocity, mut spin) = (self.velocity(body), self.angular_velocity(body));
         match target {
-            Target::Axis(bits) => spin += direction(bits) * change,
-            Target::Joint(id) => {
+            DriveTarget::Axis(bits) => spin += direction(bits) * change,
+            DriveTarget::Joint(id) => {
                 let [base, _] = self.frames(self.joint(id));
                 if self.joint_settings(id).kind.is_hinge() {
                     spin += base.axis() * change;
@@ -288,20 +287,11 @@ impl RapierWorld {
     /// Credits each motor's body with the work of the step just taken.
     pub(in crate::physics::rapier) fn credit_drives(&mut self) {
         for index in 0..self.drives.engaged.len() {
-            let Drive { shaft: (body, _), effort, .. } = self.drives.engaged[index];
+            let ShaftDrive { shaft: (body, _), effort, .. } = self.drives.engaged[index];
             if effort.work != 0.0 {
-                self.credit(body, effort.work);
+                self.add_work(body, effort.work);
             }
         }
-    }
-
-    /// Adds to the work that loads did on a body in the step just taken.
-    pub fn credit(&mut self, body: BodyId, work: f64) {
-        let (dt, state) = (self.dt, &mut self.states[body.index as usize]);
-        state.work += work;
-        state.power += work / dt;
-        // That is what takes the power back to zero in the next step.
-        self.were_loaded.push(body);
     }
 
     pub(in crate::physics::rapier) fn read_shaft(&self, ShaftRef { body, axis }: ShaftRef) -> Shaft {

@@ -1,11 +1,13 @@
-//! Each kind of joint as equations in the poses of its two bodies.
+//! Each kind of joint as constraint equations C(poses) = 0, with their Jacobians. A joint locks some degrees of
+//! freedom, and measures the rest as coordinates on which limits, springs and motors act. This is all that the solver
+//! knows of a [`JointKind`].
 
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::physics::JointKind;
-use crate::physics::rapier::bodies::rigid::{Kinematics, nearest_branch};
+use crate::physics::rapier::bodies::rigid::{BodyMotion, nearest_branch};
 use crate::physics::rapier::step::solver::Jacobian;
+use crate::physics::{BallLimits, JointKind, rotation_by};
 
 const UNLIMITED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
@@ -35,7 +37,7 @@ impl Equation {
     }
 }
 
-/// First those that the joint holds at zero, and then its coordinates, which limits, springs and motors act on.
+/// First the locks, which the joint holds at zero, and then its coordinates.
 #[derive(Clone, Copy, Default)]
 pub struct Equations {
     pub all: [Equation; 6],
@@ -45,24 +47,60 @@ pub struct Equations {
     pub arms: [DVec3; 2],
 }
 
-/// The range of each of a joint's coordinates.
-pub fn limits(kind: &JointKind) -> [[f64; 2]; 2] {
-    match *kind {
-        JointKind::Hinge(freedom) | JointKind::Slider(freedom) => {
-            [freedom.limits.unwrap_or(UNLIMITED), UNLIMITED]
+/// How a joint passes load between its bodies, which decides the inner steps that it needs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Linkage {
+    /// It allows no relative rotation.
+    Rigid,
+    /// The bodies can rotate about it, so tension makes them vibrate.
+    Pivot,
+    /// Likewise, and it has a fixed length that can swing.
+    Cable,
+    /// It stretches, so it never stops a body dead.
+    Elastic,
+}
+
+impl JointKind {
+    pub(in crate::physics::rapier) fn linkage(&self) -> Linkage {
+        match self {
+            Self::Weld | Self::Slider(_) => Linkage::Rigid,
+            Self::Hinge(_) | Self::Ball | Self::BallLimits(_) => Linkage::Pivot,
+            Self::Tether { .. } => Linkage::Cable,
+            Self::Spring { .. } => Linkage::Elastic,
         }
-        JointKind::Tether { length, .. } => [[f64::NEG_INFINITY, length], UNLIMITED],
-        JointKind::BallLimits(socket) => {
-            [[f64::NEG_INFINITY, socket.cone.unwrap_or(f64::INFINITY)], socket.twist.unwrap_or(UNLIMITED)]
+    }
+
+    /// How a new joint's frames are turned in the world: that in the other body, and that in the named one.
+    pub(super) fn frame_rotations(&self) -> [DQuat; 2] {
+        match *self {
+            Self::Hinge(freedom) | Self::Slider(freedom) => [turn_x_to(freedom.axis.normalize()); 2],
+            // The two differ by a swing, with no twist.
+            Self::BallLimits(BallLimits { axis, toward, .. }) => {
+                let (own, normal) = (turn_x_to(axis), axis.cross(toward));
+                let angle = libm::atan2(normal.length(), axis.dot(toward));
+                [rotation_by(normal.normalize_or(own * DVec3::Y) * angle) * own, own]
+            }
+            Self::Weld | Self::Ball | Self::Tether { .. } | Self::Spring { .. } => [DQuat::IDENTITY; 2],
         }
-        JointKind::Weld | JointKind::Ball | JointKind::Spring { .. } => [UNLIMITED; 2],
+    }
+
+    /// The range of each of its coordinates.
+    pub(in crate::physics::rapier) fn limits(&self) -> [[f64; 2]; 2] {
+        match *self {
+            Self::Hinge(freedom) | Self::Slider(freedom) => [freedom.limits.unwrap_or(UNLIMITED), UNLIMITED],
+            Self::Tether { length, .. } => [[f64::NEG_INFINITY, length], UNLIMITED],
+            Self::BallLimits(ball) => {
+                [[f64::NEG_INFINITY, ball.cone.unwrap_or(f64::INFINITY)], ball.twist.unwrap_or(UNLIMITED)]
+            }
+            Self::Weld | Self::Ball | Self::Spring { .. } => [UNLIMITED; 2],
+        }
     }
 }
 
 impl Equations {
     /// `frames` are from the centres of mass: that in the other body, and that in the named one. A hinge's angle
     /// gets the whole turns that bring it nearest to `near`.
-    pub fn new(kind: &JointKind, frames: &[JointFrame; 2], motions: [&Kinematics; 2], near: f64) -> Self {
+    pub fn new(kind: &JointKind, frames: &[JointFrame; 2], motions: [&BodyMotion; 2], near: f64) -> Self {
         let arms = [motions[0].rotation * frames[0].origin, motions[1].rotation * frames[1].origin];
         let offset = (motions[1].center - motions[0].center) + (arms[1] - arms[0]);
         let rotations =
@@ -154,4 +192,10 @@ impl Equations {
 /// The angle of a rotation about x.
 fn twist(turn: DQuat) -> f64 {
     2.0 * libm::atan2(turn.x, turn.w)
+}
+
+/// A rotation that takes x to the unit vector `axis`.
+pub fn turn_x_to(axis: DVec3) -> DQuat {
+    let side = axis.any_orthonormal_vector();
+    DQuat::from_mat3(&glam::DMat3::from_cols(axis, side, axis.cross(side))).normalize()
 }

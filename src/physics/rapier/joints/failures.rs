@@ -4,16 +4,15 @@ use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::step::joint_rows::IslandJoint;
 use crate::physics::{Break, Conflict, JointId, StepReport};
 
-/// Joints whose loads are this near to the worst, each as a part of its strength, break together.
-const TOGETHER: f64 = 0.95;
-/// A joint is apart when it is this many metres or radians from holding.
-const APART: f64 = 2e-3;
+/// Joints whose loads are this near to the worst, each as a fraction of its strength, break together.
+const BREAK_TOGETHER: f64 = 0.95;
+/// A joint is apart when its constraint error is this many metres or radians.
+const MAX_JOINT_ERROR: f64 = 2e-3;
 /// For how many steps in a row a conflict must last. A shorter one may be only a jump that takes its time.
-const LASTING: u32 = 12;
+const CONFLICT_STEPS: u32 = 12;
 
 impl RapierWorld {
-    /// Lists those of an island's joints that bore the most beyond their strength. The others may hold once those
-    /// are gone.
+    /// Lists the most overloaded of an island's joints. The others may hold once those are gone.
     pub(in crate::physics::rapier) fn find_overloads(
         &self,
         solved: &[IslandJoint],
@@ -29,7 +28,9 @@ impl RapierWorld {
         };
         let worst = loads().map(|(.., excess)| excess).fold(0.0, f64::max);
         found.extend(
-            loads().filter(|&(.., excess)| excess >= TOGETHER * worst).map(|(id, force, _)| (id, force)),
+            loads()
+                .filter(|&(.., excess)| excess >= BREAK_TOGETHER * worst)
+                .map(|(id, force, _)| (id, force)),
         );
     }
 
@@ -60,13 +61,13 @@ impl RapierWorld {
         for own in solved {
             let Some((joint, _)) = own.joint else { continue };
             let is_stalled = own.output.is_at_bound && own.motor.is_some_and(|motor| motor.is_unlimited());
-            let (is_apart, steps, record) = (gap(own) > APART, self.steps, self.joint_mut(joint));
+            let (is_apart, steps, record) = (gap(own) > MAX_JOINT_ERROR, self.steps, self.joint_mut(joint));
             if !is_apart && !is_stalled {
                 continue;
             }
             let (since, last) = record.conflict;
             record.conflict = (if last + 1 >= steps && last > 0 { since } else { steps }, steps);
-            if steps - record.conflict.0 < LASTING.into() {
+            if steps - record.conflict.0 < CONFLICT_STEPS.into() {
                 continue;
             }
             let load = |joint: &IslandJoint| joint.impulses.size();

@@ -1,4 +1,4 @@
-//! The load that a joint bears, which is the sum of its rows' impulses.
+//! The reaction force and torque of a joint, which are the sum of its rows' impulses over the step.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -7,7 +7,7 @@ use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::step::solver::Jacobian;
 use crate::physics::{BodyId, JointId, JointLoad, Screw, World, Wrench};
 
-/// Sums what a joint gives its named body through a step.
+/// Accumulates a joint's impulses on its named body through a step.
 #[derive(Clone, Copy, Default)]
 pub struct JointImpulses {
     /// The angular part is about the point where it holds that body.

@@ -1,7 +1,8 @@
-//! Mechanisms: the sets of bodies that joints link.
+//! Mechanisms: the connected components of the graph whose nodes are bodies and whose edges are joints. Bodies of one
+//! mechanism that overlap when they are joined do not collide with each other.
 
 use glam::DVec3;
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::physics::rapier::RapierWorld;
@@ -10,33 +11,42 @@ use crate::physics::{BodyId, JointId, JointSettings};
 
 /// Bodies that are deeper in each other than this, in metres, overlap.
 const OVERLAP: f64 = 1e-4;
-/// The most bodies that are looked at on one side of a joint, in each step.
-const LARGEST_SIDE: usize = 32;
+/// The maximum number of bodies that are visited on one side of a joint, in each step.
+const MAX_SIDE_BODIES: usize = 32;
 
-/// The bodies that hang from one end of a joint, and from nothing else.
-pub(in crate::physics::rapier) struct Side {
-    bodies: [BodyId; LARGEST_SIDE],
+/// The bodies that hang from one end of a joint, and from nothing else. It is found in each step, so it does not
+/// allocate.
+pub(in crate::physics::rapier) struct JointSide {
+    bodies: [BodyId; MAX_SIDE_BODIES],
     count: usize,
 }
 
-impl Side {
+impl JointSide {
     pub fn bodies(&self) -> &[BodyId] {
         &self.bodies[..self.count]
     }
 }
 
+/// The bodies that a search has reached, in order, each with the seed that it was reached from.
+type Reached = IndexMap<BodyId, BodyId, FxBuildHasher>;
+
+pub(in crate::physics::rapier) fn breadth_first<I: Iterator<Item = BodyId>>(
+    seeds: impl IntoIterator<Item = BodyId>,
+    neighbours: impl Fn(BodyId) -> I,
+) -> Reached {
+    let (mut reached, mut next) = (Reached::from_iter(seeds.into_iter().map(|seed| (seed, seed))), 0);
+    while let Some((&body, &seed)) = reached.get_index(next) {
+        neighbours(body).for_each(|neighbour| _ = reached.entry(neighbour).or_insert(seed));
+        next += 1;
+    }
+    reached
+}
+
 impl RapierWorld {
-    /// `start`, and the bodies reached from it through joints by way of those that `admit` lets in.
-    fn linked(&self, start: BodyId, admit: impl Fn(BodyId) -> bool) -> IndexSet<BodyId, FxBuildHasher> {
-        let mut found = IndexSet::from_iter([start]);
-        let mut next = 0;
-        while let Some(&body) = found.get_index(next) {
-            let neighbours =
-                self.body(body).joints.iter().filter_map(|&joint| self.joint(joint).across(body));
-            found.extend(neighbours.filter(|&neighbour| admit(neighbour)));
-            next += 1;
-        }
-        found
+    fn mechanism_of(&self, start: BodyId) -> Reached {
+        breadth_first([start], |body| {
+            self.joints_of(body).iter().filter_map(move |&id| self.joint(id).across(body))
+        })
     }
 
     /// The bodies that a body's joints hold rigidly in some way, with `None` for the world. A tether or a spring does
@@ -49,42 +59,23 @@ impl RapierWorld {
         joints.filter(|joint| joint.settings.kind.anchor().is_none()).map(move |joint| joint.across(body))
     }
 
-    /// The dynamic bodies that are linked to `start` in that way, as far as any that `is_end` takes, and whether
-    /// nothing else holds them.
-    pub(in crate::physics::rapier) fn rigidly_linked(
-        &self,
-        start: BodyId,
-        is_end: impl Fn(BodyId) -> bool,
-    ) -> (IndexSet<BodyId, FxBuildHasher>, bool) {
-        let (mut found, mut next, mut is_free) = (IndexSet::from_iter([start]), 0, true);
-        while let Some(&body) = found.get_index(next) {
-            for neighbour in self.rigid_neighbours(body).filter(|neighbour| !neighbour.is_some_and(&is_end)) {
-                let neighbour = neighbour.filter(|&neighbour| self.state(neighbour).is_dynamic());
-                is_free &= neighbour.is_some();
-                found.extend(neighbour);
-            }
-            next += 1;
-        }
-        (found, is_free)
-    }
-
-    /// How many joints and pairs of bodies must be looked at to add this joint.
+    /// The cost of adding this joint: how many joints and pairs of bodies must be visited.
     pub fn looks_to_join(&self, joint: &JointSettings) -> usize {
         let Some(other) = joint.other else { return self.body(joint.body).joints.len() };
-        let [near, far] = [joint.body, other].map(|end| self.linked(end, |_| true));
-        let joints: usize = near.union(&far).map(|&body| self.body(body).joints.len()).sum();
-        joints + if near.contains(&other) { 0 } else { near.len() * far.len() }
+        let [near, far] = [joint.body, other].map(|end| self.mechanism_of(end));
+        let joints = |bodies: &Reached| bodies.keys().map(|&body| self.joints_of(body).len()).sum::<usize>();
+        joints(&near) + if near.contains_key(&other) { 0 } else { joints(&far) + near.len() * far.len() }
     }
 
     /// Keeps from colliding those bodies that a new joint is about to link, and that overlap now.
     pub(in crate::physics::rapier) fn pass_through_overlaps(&mut self, joint: &JointSettings) {
         let Some(other) = joint.other else { return };
-        let near_side = self.linked(joint.body, |_| true);
-        if near_side.contains(&other) {
+        let near_side = self.mechanism_of(joint.body);
+        if near_side.contains_key(&other) {
             return;
         }
-        for far in self.linked(other, |_| true) {
-            for &near in &near_side {
+        for far in self.mechanism_of(other).into_keys() {
+            for &near in near_side.keys() {
                 // The joint's own setting decides for the two that it joins.
                 if (near, far) != (joint.body, other) && self.nearer_than(near, far, -OVERLAP) {
                     for (body, through) in [(near, far), (far, near)] {
@@ -98,19 +89,19 @@ impl RapierWorld {
 
     /// Lets the bodies of a mechanism collide again with those that are no longer part of it.
     pub(in crate::physics::rapier) fn collide_with_unlinked(&mut self, start: BodyId) {
-        let mechanism = self.linked(start, |_| true);
-        for &body in &mechanism {
-            if self.body(body).passes.iter().any(|other| !mechanism.contains(other)) {
-                self.body_mut(body).passes.retain(|other| mechanism.contains(other));
+        let mechanism = self.mechanism_of(start);
+        for &body in mechanism.keys() {
+            if self.body(body).passes.iter().any(|other| !mechanism.contains_key(other)) {
+                self.body_mut(body).passes.retain(|other| mechanism.contains_key(other));
                 self.refilter(body);
             }
         }
     }
 
     /// What hangs from a joint at its end on `start`, unless something else holds that too, or it is large.
-    pub(in crate::physics::rapier) fn side(&self, joint: JointId, start: BodyId) -> Option<Side> {
+    pub(in crate::physics::rapier) fn side(&self, joint: JointId, start: BodyId) -> Option<JointSide> {
         let far = self.joint(joint).across(start);
-        let mut side = Side { bodies: [start; LARGEST_SIDE], count: 1 };
+        let mut side = JointSide { bodies: [start; MAX_SIDE_BODIES], count: 1 };
         let mut next = 0;
         while let Some(&body) = side.bodies().get(next) {
             if !self.state(body).is_dynamic() || Some(body) == far {
@@ -128,8 +119,8 @@ impl RapierWorld {
         Some(side)
     }
 
-    /// An estimate of the inertia that a hinge's motor must turn, or the mass that a slider's must move:
-    /// that of its two sides, each taken as rigid, in series.
+    /// An estimate of the effective mass, or for a hinge the effective inertia, along a joint's coordinate: that of
+    /// its two sides, each taken as rigid, in series.
     pub(in crate::physics::rapier) fn driven_inertia(&self, id: JointId) -> f64 {
         let joint = self.joint(id);
         let [pivot, own] = self.frames(joint);
@@ -151,10 +142,10 @@ impl RapierWorld {
         let moving = || joint.bodies().filter(|&end| self.state(end).is_dynamic());
         let of_side = |end| Some(self.side(id, end)?.bodies().iter().copied().map(of_body).sum::<f64>());
         // Beside a side that hangs free, one that is held elsewhere counts as immovable.
-        let mobility: f64 = match moving().filter_map(of_side).map(f64::recip).sum() {
+        let inverse_mass: f64 = match moving().filter_map(of_side).map(f64::recip).sum() {
             0.0 => moving().map(of_body).map(f64::recip).sum(),
             free => free,
         };
-        mobility.recip()
+        inverse_mass.recip()
     }
 }

@@ -1,50 +1,51 @@
-//! Making, reading and removing joints.
+//! Joints: adding, reading and removing them. A joint is a frame in each of its two bodies, and [`equations`] that
+//! constrain those frames, in maximal coordinates. `step::joint_rows` turns the equations into rows for the solver,
+//! and [`drives`] adds motors.
 
 pub mod drives;
 pub mod equations;
 mod failures;
 mod loads;
-mod mechanism;
+pub mod mechanism;
 pub mod shaft_overrides;
 
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use self::equations::{Equations, JointFrame};
 pub use self::loads::JointImpulses;
 use self::loads::MeanLoad;
 use super::RapierWorld;
-use super::step::joint_rows::Role;
+use super::step::joint_rows::RowRole;
 use crate::physics::invalid::InvalidField;
-use crate::physics::{BallLimits, BodyId, JointId, JointKind, JointSettings, Shaft, World, rotation_by};
+use crate::physics::{BodyId, JointId, JointSettings, Shaft, World};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Joint {
+pub struct JointRecord {
     pub settings: JointSettings,
     /// Its frame in the other body, and in the named one.
     pub frames: [JointFrame; 2],
     pub memory: JointMemory,
     pub load: MeanLoad,
-    /// The last search for islands that came by it.
+    /// The last island search that visited it.
     pub visited_in: u64,
     /// The first and the last step of its latest conflict.
     conflict: (u64, u64),
 }
 
-/// What the solver keeps of a joint from one step to the next.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct JointMemory {
     /// Its first coordinate: the unwrapped angle, the travel or the length.
     pub reading: f64,
-    /// What each of its rows has lately borne, which is the solver's first guess.
-    pub forces: [f64; Role::COUNT],
-    /// By how much each of its locks and limits had given when the last inner step ended.
-    pub stretches: [f64; Role::COUNT],
+    /// The recent force of each of its rows, for warm starting.
+    pub forces: [f64; RowRole::COUNT],
+    /// The elastic deflection of each of its locks and limits when the last inner step ended.
+    pub stretches: [f64; RowRole::COUNT],
     /// The steady force through it.
     pub tension: f64,
 }
 
-impl Joint {
+impl JointRecord {
     /// The body at the end away from `body`.
     pub fn across(&self, body: BodyId) -> Option<BodyId> {
         if body == self.settings.body { self.settings.other } else { Some(self.settings.body) }
@@ -67,22 +68,23 @@ impl RapierWorld {
         // What has been placed so far must not carry what is only joined to it now.
         self.carry_mechanisms();
         let JointSettings { kind, body, other, at, .. } = settings;
-        let freedom = kind.freedom();
-        let rotation = freedom.map_or(DQuat::IDENTITY, |freedom| turn_x_to(freedom.axis.normalize()));
-        let (base, rotation) = match kind {
-            JointKind::BallLimits(socket) => socket_frames(socket),
-            _ => (rotation, rotation),
-        };
+        let [base, rotation] = kind.frame_rotations();
         let frames = [
             self.frame_within(other, JointFrame { origin: kind.anchor().unwrap_or(at), rotation: base }),
             self.frame_within(Some(body), JointFrame { origin: at, rotation }),
         ];
 
         self.pass_through_overlaps(&settings);
-        let memory =
-            JointMemory { reading: freedom.map_or(0.0, |freedom| freedom.start), ..JointMemory::default() };
-        let joint =
-            Joint { settings, frames, memory, load: MeanLoad::default(), visited_in: 0, conflict: (0, 0) };
+        let reading = kind.freedom().map_or(0.0, |freedom| freedom.start);
+        let memory = JointMemory { reading, ..JointMemory::default() };
+        let joint = JointRecord {
+            settings,
+            frames,
+            memory,
+            load: MeanLoad::default(),
+            visited_in: 0,
+            conflict: (0, 0),
+        };
         let bodies = joint.bodies();
         let id = JointId::from_key(self.joints.insert(name, kind.name(), joint));
         for body in bodies {
@@ -96,7 +98,7 @@ impl RapierWorld {
         Ok(id)
     }
 
-    /// Takes a joint away, if it is still there.
+    /// Removes a joint, if it is still there.
     pub fn remove_joint(&mut self, id: JointId) {
         if let Some(joint) = self.detach(id) {
             joint.bodies().for_each(|body| self.collide_with_unlinked(body));
@@ -111,7 +113,7 @@ impl RapierWorld {
         neighbours.into_iter().chain([body]).for_each(|body| self.collide_with_unlinked(body));
     }
 
-    fn detach(&mut self, id: JointId) -> Option<Joint> {
+    fn detach(&mut self, id: JointId) -> Option<JointRecord> {
         let joint = self.joints.remove(id.key())?.item;
         self.refilter(joint.settings.body);
         for body in joint.bodies() {
@@ -154,7 +156,6 @@ impl RapierWorld {
         self.joints.len()
     }
 
-    /// Every joint that holds a body.
     pub fn joints_of(&self, body: BodyId) -> &[JointId] {
         &self.body(body).joints
     }
@@ -181,22 +182,17 @@ impl RapierWorld {
     }
 
     /// A joint's two frames in the world: that in the other body, and that in the named one.
-    pub(super) fn frames(&self, joint: &Joint) -> [JointFrame; 2] {
-        let place = |body: Option<BodyId>, frame: JointFrame| match body {
-            Some(body) => {
-                let rotation = self.rotation(body);
-                JointFrame {
-                    origin: self.position(body) + rotation * frame.origin,
-                    rotation: rotation * frame.rotation,
-                }
-            }
-            None => frame,
+    pub(super) fn frames(&self, joint: &JointRecord) -> [JointFrame; 2] {
+        let place = |body: Option<BodyId>, frame: JointFrame| {
+            let Some(body) = body else { return frame };
+            let (at, rotation) = (self.position(body), self.rotation(body));
+            JointFrame { origin: at + rotation * frame.origin, rotation: rotation * frame.rotation }
         };
         [place(joint.settings.other, joint.frames[0]), place(Some(joint.settings.body), joint.frames[1])]
     }
 
     /// The same, each from its body's centre of mass and in its body's frame.
-    pub(super) fn frames_from_centers(&self, joint: &Joint) -> [JointFrame; 2] {
+    pub(super) fn frames_from_centers(&self, joint: &JointRecord) -> [JointFrame; 2] {
         let center = |body: Option<BodyId>| body.map_or(DVec3::ZERO, |body| self.state(body).local_center);
         let centers = [center(joint.settings.other), center(Some(joint.settings.body))];
         [0, 1].map(|side| JointFrame {
@@ -206,18 +202,18 @@ impl RapierWorld {
     }
 
     /// Its first coordinate, if it has one. A hinge's angle gets the whole turns that bring it nearest to `near`.
-    pub(super) fn measure(&self, joint: &Joint, near: f64) -> f64 {
+    pub(super) fn measure(&self, joint: &JointRecord, near: f64) -> f64 {
         let other = joint.settings.other.map(|other| self.state(other).motion).unwrap_or_default();
         let motions = [&other, &self.state(joint.settings.body).motion];
         let equations = Equations::new(&joint.settings.kind, &self.frames_from_centers(joint), motions, near);
         equations.coordinates().first().map_or(0.0, |free| free.value)
     }
 
-    pub(super) fn joint_shaft(&self, joint: &Joint) -> Shaft {
+    pub(super) fn joint_shaft(&self, joint: &JointRecord) -> Shaft {
         let [base, moving] = self.frames(joint);
-        let rate = |body: BodyId| match joint.settings.kind {
-            JointKind::Hinge(_) => self.angular_velocity(body),
-            _ => self.state(body).motion.velocity_at(moving.origin),
+        let rate = |body: BodyId| match joint.settings.kind.is_hinge() {
+            true => self.angular_velocity(body),
+            false => self.state(body).motion.velocity_at(moving.origin),
         };
         let relative = rate(joint.settings.body) - joint.settings.other.map_or(DVec3::ZERO, rate);
         Shaft {
@@ -234,18 +230,4 @@ impl RapierWorld {
             rotation: inverse * frame.rotation,
         }
     }
-}
-
-/// The frames in the other body and in the named one. They differ by a swing, with no twist.
-fn socket_frames(BallLimits { axis, toward, .. }: BallLimits) -> (DQuat, DQuat) {
-    let own = turn_x_to(axis);
-    let normal = axis.cross(toward);
-    let angle = libm::atan2(normal.length(), axis.dot(toward));
-    (rotation_by(normal.normalize_or(own * DVec3::Y) * angle) * own, own)
-}
-
-/// A rotation that takes x to the unit vector `axis`.
-pub fn turn_x_to(axis: DVec3) -> DQuat {
-    let side = axis.any_orthonormal_vector();
-    DQuat::from_mat3(&glam::DMat3::from_cols(axis, side, axis.cross(side))).normalize()
 }

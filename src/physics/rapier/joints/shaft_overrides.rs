@@ -12,9 +12,8 @@ use crate::physics::{Axis, BodyId, Effort, JointId, Shaft, ShaftRef, World, rota
 /// A shaft that is this near to its angle, in radians, and its speed, in rad/s, is left alone.
 const NEAR: f64 = 1e-5;
 /// A step may begin this far from its angle without the shaft's being put there first.
-const CAUGHT_UP: f64 = 1e-3;
+const MAX_START_ERROR: f64 = 1e-3;
 
-/// A shaft that is held for one step.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct ShaftOverride {
     shaft: ShaftRef,
@@ -28,7 +27,7 @@ impl RapierWorld {
     /// [`Self::end_override`] after the step. The axis is a hinge or a vector.
     pub fn override_shaft(&mut self, shaft: ShaftRef, from: f64, goal: Shaft, dt: f64) -> ShaftOverride {
         let body = shaft.body;
-        if (self.read_shaft(shaft).angle - from).abs() > CAUGHT_UP {
+        if (self.read_shaft(shaft).angle - from).abs() > MAX_START_ERROR {
             self.put_shaft(shaft, Shaft { angle: from, ..self.read_shaft(shaft) });
         }
         let (speed, motor_axis) = ((goal.angle - from) / dt, self.driven_axis(body, shaft.axis));
@@ -61,9 +60,9 @@ impl RapierWorld {
         !state.is_dynamic() || (state.jointed && self.joints_of(body).iter().any(is_overridden))
     }
 
-    /// Gives what it took.
+    /// Snaps the shaft to its goal after the step, and returns the effort that it took.
     pub fn end_override(&mut self, ShaftOverride { shaft, motor_axis, goal }: ShaftOverride) -> Effort {
-        let effort = self.drive_effort(shaft.body, motor_axis).unwrap_or_default();
+        let effort = self.motor_effort(shaft.body, motor_axis).unwrap_or_default();
         // A body that ran away has been frozen, and a hinge may have broken.
         if !self.is_fixed(shaft.body) && hinge_of(shaft).is_none_or(|hinge| self.contains_joint(hinge)) {
             let now = self.read_shaft(shaft);
@@ -74,7 +73,6 @@ impl RapierWorld {
         effort
     }
 
-    /// Puts a shaft at an angle and a speed, at once.
     pub fn put_shaft(&mut self, shaft: ShaftRef, goal: Shaft) {
         let body = shaft.body;
         let (at, rotation, turn) = match hinge_of(shaft) {

@@ -1,4 +1,5 @@
-//! Rays, shape casts, and the bodies near a point.
+//! Spatial queries: ray casts, shape casts, overlaps and trigger zones. Each takes its candidates from the broad
+//! phase's tree, and then tests their shapes exactly. [`space`] has the entry points.
 
 mod casts;
 pub mod overlap;
@@ -11,13 +12,11 @@ use rapier3d::parry::bounding_volume::Aabb;
 
 use serde::{Deserialize, Serialize};
 
-use self::swept_box::{Impact, SweptBox};
+use self::swept_box::{CastHit, SweptBox};
 use super::RapierWorld;
-use super::workarounds::convex_cast::Mover;
-use crate::physics::invalid::{self, InvalidField};
-use crate::physics::{BodyId, MAX_QUERY_LENGTH, Shape, World, facing};
 
-/// Which bodies a query sees.
+use crate::physics::{BodyId, Shape, World, facing};
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct QueryFilter {
     /// `None` for every layer.
@@ -25,7 +24,6 @@ pub struct QueryFilter {
     pub ignored: Vec<BodyId>,
 }
 
-/// The first body in the way.
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
     pub body: BodyId,
@@ -50,52 +48,13 @@ impl RapierWorld {
         bodies
     }
 
-    /// Follows the unit vector `direction`. From within a solid, the hit is at the origin.
-    pub fn ray(
-        &self,
-        origin: DVec3,
-        direction: DVec3,
-        max: f64,
-        filter: &QueryFilter,
-    ) -> Result<Option<Hit>, InvalidField> {
-        invalid::place("origin", origin)?;
-        let path = SweptBox {
-            center: origin,
-            half_extents: DVec3::ZERO,
-            direction,
-            length: max.min(MAX_QUERY_LENGTH),
-        };
-        let hit = self.first_hit(path, filter, |part, at, inverse, limit| {
-            casts::ray(inverse * (origin - at), inverse * direction, limit, &*part.collider)
-        });
-        Ok(hit.map(|hit| Hit { point: origin + direction * hit.distance, ..hit }))
-    }
-
-    /// Moves a convex shape along the unit vector `direction`. The distance is how far it gets.
-    pub fn cast(
-        &self,
-        shape: &Shape,
-        origin: DVec3,
-        direction: DVec3,
-        max: f64,
-        filter: &QueryFilter,
-    ) -> Result<Option<Hit>, InvalidField> {
-        invalid::place("origin", origin)?;
-        let mover = Mover { shape: &*shape.collider, at: origin + shape.at(), rotation: shape.rotation() };
-        let path = casts::swept_box(mover, direction, max.min(MAX_QUERY_LENGTH));
-        Ok(self.first_hit(path, filter, |part, at, inverse, limit| {
-            let mover = Mover { at: inverse * (mover.at - at), rotation: inverse * mover.rotation, ..mover };
-            casts::shape(mover, inverse * direction, limit, &*part.collider)
-        }))
-    }
-
     /// Tries the shapes near a path. `test` is given each with its position, the inverse of its rotation and
     /// the distance to beat, and answers in that shape's frame.
     fn first_hit(
         &self,
         mut path: SweptBox,
         filter: &QueryFilter,
-        test: impl Fn(&Shape, DVec3, DQuat, f64) -> Option<Impact>,
+        test: impl Fn(&Shape, DVec3, DQuat, f64) -> Option<CastHit>,
     ) -> Option<Hit> {
         let mut first = None::<Hit>;
         // An early hit shortens the path, so that the bounds of most other shapes rule them out.
@@ -106,7 +65,7 @@ impl RapierWorld {
             let (origin, turn) = (self.position(body), self.rotation(body).normalize());
             for part in self.shapes(body) {
                 let (at, rotation) = (origin + turn * part.at(), turn * part.rotation());
-                if let Some(Impact { distance, point, normal }) =
+                if let Some(CastHit { distance, point, normal }) =
                     test(part, at, rotation.conjugate(), path.length)
                     && first.is_none_or(|first| (distance, body) < (first.distance, first.body))
                 {
@@ -117,21 +76,5 @@ impl RapierWorld {
             }
         }
         first
-    }
-
-    /// The bodies with any part within `radius` of `p`, the nearest first.
-    pub fn nearby(&self, p: DVec3, radius: f64, filter: &QueryFilter) -> Result<Vec<BodyId>, InvalidField> {
-        invalid::place("p", p)?;
-        let (p, radius) = (p.as_vec3(), radius as f32);
-        let gap = |body: BodyId| {
-            let pose = self.state(body).pose();
-            let to = |part: &Shape| part.collider.distance_to_point(&(pose * part.pose()), p, true);
-            self.shapes(body).iter().map(to).fold(f32::INFINITY, f32::min)
-        };
-        let near = self.candidates(filter, |bounds| p.clamp(bounds.mins, bounds.maxs).distance(p) <= radius);
-        let mut found: Vec<(f32, BodyId)> =
-            near.into_iter().map(|body| (gap(body), body)).filter(|(gap, _)| *gap <= radius).collect();
-        found.sort_by(|a, b| a.0.total_cmp(&b.0));
-        Ok(found.into_iter().map(|(_, body)| body).collect())
     }
 }

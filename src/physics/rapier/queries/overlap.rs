@@ -1,56 +1,55 @@
-//! Whether and when a convex shape meets another shape.
+//! Overlap tests, and the time of impact of a convex shape with another shape.
 
 use glam::Vec3;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::query::{NonlinearRigidMotion, ShapeCastHit, ShapeCastOptions, cast_shapes, distance};
-use rapier3d::parry::shape::Shape as Solid;
+use rapier3d::parry::shape::Shape;
 use rapier3d::prelude::Pose;
 
 use crate::physics::rapier::contacts::broad_phase::along;
 
 /// A sweep is straight if turning takes no point farther than this, in metres.
 const STRAIGHT: f32 = 1e-3;
-/// The least part of a step into which a turning sweep is cut.
-const FINEST: f32 = 1.0 / 256.0;
+/// The minimum fraction of a step into which a turning sweep is cut.
+const MIN_SPAN: f32 = 1.0 / 256.0;
 
-/// A shape at its place in the world.
-pub(in crate::physics::rapier) type Placed<'a> = (&'a dyn Solid, Pose);
+pub(in crate::physics::rapier) type PosedShape<'a> = (&'a dyn Shape, Pose);
 
-/// A shape on its way through one step, which lasts from time 0 to 1.
+/// A shape's motion through one step, which lasts from time 0 to 1.
 #[derive(Clone, Copy)]
-pub(in crate::physics::rapier) struct Moving<'a> {
-    pub solid: &'a dyn Solid,
+pub(in crate::physics::rapier) struct SweptShape<'a> {
+    pub shape: &'a dyn Shape,
     pub path: NonlinearRigidMotion,
 }
 
-impl<'a> Moving<'a> {
-    fn at(&self, time: f32) -> Placed<'a> {
-        (self.solid, self.path.position_at_time(time))
+impl<'a> SweptShape<'a> {
+    fn at(&self, time: f32) -> PosedShape<'a> {
+        (self.shape, self.path.position_at_time(time))
     }
 
     /// The most by which turning moves its surface in the whole step.
     fn swing(&self) -> f32 {
-        let arm = if self.solid.as_ball().is_some() { self.path.local_center.length() } else { self.reach() };
+        let arm = if self.shape.as_ball().is_some() { self.path.local_center.length() } else { self.reach() };
         self.path.angvel.length() * arm
     }
 
     /// The distance from what it turns about to its farthest point.
     fn reach(&self) -> f32 {
-        let sphere = self.solid.compute_local_bounding_sphere();
+        let sphere = self.shape.compute_local_bounding_sphere();
         sphere.center.distance(self.path.local_center) + sphere.radius
     }
 
-    /// Holds it all along its way.
+    /// Its swept AABB.
     pub fn bounds(&self) -> Aabb {
         let path = &self.path;
         let start = match path.angvel == Vec3::ZERO {
-            true => self.solid.compute_aabb(&path.start),
+            true => self.shape.compute_aabb(&path.start),
             false => Aabb::from_half_extents(path.start * path.local_center, Vec3::splat(self.reach())),
         };
         along(start, path.linvel)
     }
 
-    /// Its way between two times, shifted at each by an offset, as a way of its own.
+    /// The part of its motion between two times, shifted at each by an offset.
     pub fn between(self, [(from, first), (to, last)]: [(f32, Vec3); 2]) -> Self {
         let NonlinearRigidMotion { local_center, linvel, angvel, .. } = self.path;
         let start = Pose::from_translation(first) * self.path.position_at_time(from);
@@ -67,8 +66,8 @@ impl<'a> Moving<'a> {
 
 /// Visits a shape, or for a heightfield its triangles within the world's `bounds`. Parry lacks some queries
 /// on a heightfield, and in others visits cells far beyond its edge.
-fn each_part((solid, pose): Placed, bounds: Aabb, mut visit: impl FnMut(&dyn Solid)) {
-    let Some(field) = solid.as_heightfield() else { return visit(solid) };
+fn each_part((shape, pose): PosedShape, bounds: Aabb, mut visit: impl FnMut(&dyn Shape)) {
+    let Some(field) = shape.as_heightfield() else { return visit(shape) };
     let own = field.local_aabb().loosened(STRAIGHT);
     if let Some(within) = bounds.transform_by(&pose.inverse()).intersection(&own) {
         field.map_elements_in_local_aabb(&within, &mut |_, triangle| visit(triangle));
@@ -76,7 +75,7 @@ fn each_part((solid, pose): Placed, bounds: Aabb, mut visit: impl FnMut(&dyn Sol
 }
 
 /// Whether the gap between `convex` and `other` is at most `gap`.
-pub(in crate::physics::rapier) fn within((convex, here): Placed, other: Placed, gap: f32) -> bool {
+pub(in crate::physics::rapier) fn within((convex, here): PosedShape, other: PosedShape, gap: f32) -> bool {
     let (bounds, mut found) = (convex.compute_aabb(&here).loosened(gap), false);
     if bounds.intersects(&other.0.compute_aabb(&other.1)) {
         each_part(other, bounds, |part| {
@@ -89,10 +88,10 @@ pub(in crate::physics::rapier) fn within((convex, here): Placed, other: Placed, 
 /// Where `convex`, moving at `velocity` for `time`, first comes within `gap` of `other`, which is the hit's
 /// first shape.
 pub(in crate::physics::rapier) fn sweep(
-    (convex, here): Placed,
+    (convex, here): PosedShape,
     velocity: Vec3,
     time: f32,
-    other: Placed,
+    other: PosedShape,
     gap: f32,
 ) -> Option<ShapeCastHit> {
     let mut first: Option<ShapeCastHit> = None;
@@ -106,18 +105,18 @@ pub(in crate::physics::rapier) fn sweep(
     first
 }
 
-/// The first time at which two moving shapes meet. Parry's own turning sweep misses some fast ones.
+/// The time of impact of two moving shapes. Parry's own nonlinear cast misses some fast ones.
 ///
-/// Over a span of time, turning takes no point farther than swing × span from its straight way. So a straight
-/// sweep with that margin proves the span clear, or else the span is halved.
-pub(in crate::physics::rapier) fn meeting(convex: Moving, other: Moving) -> Option<f32> {
+/// Over a span of time, rotation takes no point farther than swing × span from its straight path. So a linear cast
+/// with that margin proves the span clear, or else the span is halved.
+pub(in crate::physics::rapier) fn time_of_impact(convex: SweptShape, other: SweptShape) -> Option<f32> {
     if !convex.bounds().intersects(&other.bounds()) {
         return None;
     }
     let (swing, velocity) = (convex.swing() + other.swing(), convex.path.linvel - other.path.linvel);
     let (mut time, mut span) = (0.0, 1.0);
     while time < 1.0 {
-        let is_fine = swing * span < STRAIGHT || span <= FINEST;
+        let is_fine = swing * span < STRAIGHT || span <= MIN_SPAN;
         let margin = if is_fine { 0.0 } else { swing * span };
         let (one, two) = (convex.at(time), other.at(time));
         let delay = match within(one, two, margin) {

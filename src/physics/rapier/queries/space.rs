@@ -1,9 +1,16 @@
 //! Zones and queries: [`RapierWorld`] as a [`Space`].
 
 use glam::DVec3;
+use indexmap::IndexSet;
+use rapier3d::prelude::Pose;
 
+use super::casts;
+use super::swept_box::SweptBox;
+use super::zones::ZoneRecord;
+use crate::physics::invalid::{self, InvalidField};
 use crate::physics::rapier::RapierWorld;
-use crate::physics::{BodyId, Hit, InvalidField, QueryFilter, Shape, Space, ZoneId};
+use crate::physics::rapier::workarounds::convex_cast::CastShape;
+use crate::physics::{BodyId, Hit, MAX_QUERY_LENGTH, QueryFilter, Shape, Space, World, ZoneId};
 
 impl Space for RapierWorld {
     fn add_zone(
@@ -14,31 +21,53 @@ impl Space for RapierWorld {
         carrier: Option<BodyId>,
         layers: Option<Vec<String>>,
     ) -> Result<ZoneId, InvalidField> {
-        self.add_zone(name, shape, at, carrier, layers)
+        invalid::place("at", at)?;
+        self.zones.all.check_free(name)?;
+        let offset = carrier.map_or(at, |body| self.rotation(body).conjugate() * (at - self.position(body)));
+        let pose = Pose::from_translation(offset.as_vec3()) * shape.pose();
+        let filter = QueryFilter { layers, ignored: carrier.into_iter().collect() };
+        self.zones.made += 1;
+        let serial = self.zones.made;
+        let zone = ZoneRecord { serial, shape, pose, carrier, filter, inside: IndexSet::default() };
+        let id = ZoneId::from_key(self.zones.all.insert(name, "zone", zone));
+        self.zones.order.push(id);
+        self.zones.carried.extend(carrier.map(|body| ((body, serial), id)));
+        self.review_zone(id);
+        Ok(id)
     }
 
-    fn remove_zone(&mut self, zone: ZoneId) {
-        self.remove_zone(zone);
+    fn remove_zone(&mut self, id: ZoneId) {
+        if self.zone_name(id).is_some() {
+            for body in std::mem::take(&mut self.zone_mut(id).inside) {
+                self.cross(id, body, false);
+            }
+            let ZoneRecord { serial, carrier, .. } = *self.zone(id);
+            let place = self.zones.order.partition_point(|&other| self.zone(other).serial < serial);
+            self.zones.order.remove(place);
+            self.zones.carried.remove(&(carrier.unwrap_or(BodyId::NONE), serial));
+            self.zones.regions.remove(id.index);
+            self.zones.all.remove(id.key());
+        }
     }
 
     fn find_zone(&self, name: &str) -> Option<ZoneId> {
-        self.find_zone(name)
+        self.zones.all.find(name).map(ZoneId::from_key)
     }
 
-    fn zone_name(&self, zone: ZoneId) -> Option<&str> {
-        self.zone_name(zone)
+    fn zone_name(&self, id: ZoneId) -> Option<&str> {
+        self.zones.all.get(id.key()).map(|entry| &*entry.name)
     }
 
     fn zones(&self) -> &[ZoneId] {
-        self.zones()
+        &self.zones.order
     }
 
-    fn bodies_in(&self, zone: ZoneId) -> Vec<BodyId> {
-        self.zone_bodies(zone).collect()
+    fn bodies_in(&self, id: ZoneId) -> Vec<BodyId> {
+        self.zone_bodies(id).collect()
     }
 
-    fn in_zone(&self, body: BodyId, zone: ZoneId) -> bool {
-        self.in_zone(body, zone)
+    fn in_zone(&self, body: BodyId, id: ZoneId) -> bool {
+        self.zone(id).inside.contains(&body)
     }
 
     fn ray(
@@ -48,7 +77,17 @@ impl Space for RapierWorld {
         max: f64,
         filter: &QueryFilter,
     ) -> Result<Option<Hit>, InvalidField> {
-        self.ray(origin, direction, max, filter)
+        invalid::place("origin", origin)?;
+        let path = SweptBox {
+            center: origin,
+            half_extents: DVec3::ZERO,
+            direction,
+            length: max.min(MAX_QUERY_LENGTH),
+        };
+        let hit = self.first_hit(path, filter, |part, at, inverse, limit| {
+            casts::ray(inverse * (origin - at), inverse * direction, limit, &*part.collider)
+        });
+        Ok(hit.map(|hit| Hit { point: origin + direction * hit.distance, ..hit }))
     }
 
     fn cast(
@@ -59,10 +98,29 @@ impl Space for RapierWorld {
         max: f64,
         filter: &QueryFilter,
     ) -> Result<Option<Hit>, InvalidField> {
-        self.cast(shape, origin, direction, max, filter)
+        invalid::place("origin", origin)?;
+        let moving =
+            CastShape { shape: &*shape.collider, at: origin + shape.at(), rotation: shape.rotation() };
+        let path = casts::swept_box(moving, direction, max.min(MAX_QUERY_LENGTH));
+        Ok(self.first_hit(path, filter, |part, at, inverse, limit| {
+            let moving =
+                CastShape { at: inverse * (moving.at - at), rotation: inverse * moving.rotation, ..moving };
+            casts::shape(moving, inverse * direction, limit, &*part.collider)
+        }))
     }
 
     fn nearby(&self, p: DVec3, radius: f64, filter: &QueryFilter) -> Result<Vec<BodyId>, InvalidField> {
-        self.nearby(p, radius, filter)
+        invalid::place("p", p)?;
+        let (p, radius) = (p.as_vec3(), radius as f32);
+        let gap = |body: BodyId| {
+            let pose = self.state(body).pose();
+            let to = |part: &Shape| part.collider.distance_to_point(&(pose * part.pose()), p, true);
+            self.shapes(body).iter().map(to).fold(f32::INFINITY, f32::min)
+        };
+        let near = self.candidates(filter, |bounds| p.clamp(bounds.mins, bounds.maxs).distance(p) <= radius);
+        let mut found: Vec<(f32, BodyId)> =
+            near.into_iter().map(|body| (gap(body), body)).filter(|(gap, _)| *gap <= radius).collect();
+        found.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Ok(found.into_iter().map(|(_, body)| body).collect())
     }
 }

@@ -4,7 +4,7 @@ use glam::DVec3;
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::shape::{Shape, Triangle};
 
-/// How far `f32` may have moved a point, as a share of its largest coordinate.
+/// How far `f32` may have moved a point, as a fraction of its largest coordinate.
 pub const ROUNDING: f64 = 2.0 * f32::EPSILON as f64;
 
 #[derive(Clone, Copy)]
@@ -17,9 +17,8 @@ pub struct SweptBox {
     pub length: f64,
 }
 
-/// Where a path first meets a shape.
 #[derive(Clone, Copy)]
-pub struct Impact {
+pub struct CastHit {
     pub distance: f64,
     pub point: DVec3,
     /// Of either sign, and meaningless at a distance of 0.
@@ -44,13 +43,13 @@ impl SweptBox {
         entry <= exit
     }
 
-    /// The first impact on a mesh or a heightfield. `test` is given each triangle near the path, and the
-    /// distance to beat.
+    /// The first hit on a mesh or a heightfield. `test` is given each triangle near the path, and the distance to
+    /// beat.
     pub fn first_on_triangles(
         mut self,
         shape: &dyn Shape,
-        test: impl Fn(&Triangle, f64) -> Option<Impact>,
-    ) -> Option<Impact> {
+        test: impl Fn(&Triangle, f64) -> Option<CastHit>,
+    ) -> Option<CastHit> {
         let (mut first, whole) = (None, self);
         let mut visit = |path: &mut Self, triangle: Triangle| {
             if path.meets(triangle.local_aabb())

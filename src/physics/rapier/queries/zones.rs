@@ -1,4 +1,6 @@
-//! Zones: regions that tell who comes and goes. Rapier's sensors would miss what crosses within a step.
+//! Zones: trigger volumes that report the bodies that enter and leave. Rapier's sensors test only the poses at the
+//! ends of steps, and would miss a body that tunnels through. So each body is swept against each nearby zone, and the
+//! crossings are reported in the order of their times.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hasher;
@@ -13,15 +15,15 @@ use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use super::QueryFilter;
-use super::overlap::{Moving, meeting, sweep, within};
-use crate::physics::invalid::{self, InvalidField};
+use super::overlap::{SweptShape, sweep, time_of_impact, within};
+
 use crate::physics::rapier::RapierWorld;
-use crate::physics::rapier::bodies::rigid::Kinematics;
+use crate::physics::rapier::bodies::rigid::BodyMotion;
 use crate::physics::rapier::contacts::broad_phase::along;
 use crate::physics::regions::{Regions, bounds_of_ball};
-use crate::physics::{BodyId, MAX_QUERY_LENGTH, Shape, SlotTable, StepReport, World, ZoneId};
+use crate::physics::{BodyId, MAX_QUERY_LENGTH, Shape, SlotTable, Space, StepReport, World, ZoneId};
 
-/// A body stays inside until it is this far out, in metres, so that a tremble is not a stream of events.
+/// A body stays inside until it is this far out, in metres, so that jitter is not a stream of events.
 const RELEASE: f32 = 1e-3;
 
 /// A body that entered or left a zone. Either may be gone by now.
@@ -35,44 +37,44 @@ pub struct Crossing {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Zone {
+pub(super) struct ZoneRecord {
     /// Counts the zones in the order made.
-    serial: u64,
-    shape: Shape,
+    pub serial: u64,
+    pub shape: Shape,
     /// The shape's place in the carrier's frame, or with none in the world's.
-    pose: Pose,
-    carrier: Option<BodyId>,
-    filter: QueryFilter,
+    pub pose: Pose,
+    pub carrier: Option<BodyId>,
+    pub filter: QueryFilter,
     /// In the order in which they entered.
-    inside: IndexSet<BodyId, FxBuildHasher>,
+    pub inside: IndexSet<BodyId, FxBuildHasher>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(in crate::physics::rapier) struct Zones {
-    all: SlotTable<Zone>,
+pub(in crate::physics::rapier) struct ZoneSet {
+    pub(super) all: SlotTable<ZoneRecord>,
     /// In the order made.
-    order: Vec<ZoneId>,
-    made: u64,
-    /// Each zone's box, which for one on a moving carrier covers its way through the last step.
-    regions: Regions,
+    pub(super) order: Vec<ZoneId>,
+    pub(super) made: u64,
+    /// Each zone's box, which for one on a moving carrier covers its path through the last step.
+    pub(super) regions: Regions,
     /// The zones that each body carries, and those that it is in, by their serials.
-    carried: BTreeMap<(BodyId, u64), ZoneId>,
+    pub(super) carried: BTreeMap<(BodyId, u64), ZoneId>,
     entered: BTreeMap<(BodyId, u64), ZoneId>,
-    /// The zones that were shut for passing the limit on pairs, for the caller to remove.
+    /// The zones that were closed for passing the limit on pairs, for the caller to remove.
     overfull: Vec<ZoneId>,
-    /// What the coming report will tell.
-    news: Vec<Crossing>,
-    /// The tags of bodies removed from within a zone, each with the step before, until their exits are heard.
+    /// The crossings for the coming report.
+    pending: Vec<Crossing>,
+    /// The tags of bodies removed from within a zone, each with the step before, until their exit events are handled.
     departed: BTreeMap<BodyId, (u64, Vec<String>)>,
 }
 
-impl Zones {
+impl ZoneSet {
     pub fn is_quiet(&self) -> bool {
-        self.news.is_empty()
+        self.pending.is_empty()
     }
 
     fn near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = ZoneId> + 'a {
-        self.regions.meeting(bounds).filter_map(|slot| self.all.key_at(slot)).map(ZoneId::from_key)
+        self.regions.intersecting(bounds).filter_map(|slot| self.all.key_at(slot)).map(ZoneId::from_key)
     }
 }
 
@@ -81,62 +83,9 @@ fn zones_of(index: &BTreeMap<(BodyId, u64), ZoneId>, body: BodyId) -> impl Itera
 }
 
 /// A crossing that is yet to be made, with its time within the step, from 0 to 1.
-type Change = (f32, ZoneId, BodyId, bool);
+type PendingCrossing = (f32, ZoneId, BodyId, bool);
 
 impl RapierWorld {
-    /// Makes a zone of a convex shape at the world's point `at`, turned as its carrier is.
-    pub fn add_zone(
-        &mut self,
-        name: Option<&str>,
-        shape: Shape,
-        at: DVec3,
-        carrier: Option<BodyId>,
-        layers: Option<Vec<String>>,
-    ) -> Result<ZoneId, InvalidField> {
-        invalid::place("at", at)?;
-        self.zones.all.check_free(name)?;
-        let offset = carrier.map_or(at, |body| self.rotation(body).conjugate() * (at - self.position(body)));
-        let pose = Pose::from_translation(offset.as_vec3()) * shape.pose();
-        let filter = QueryFilter { layers, ignored: carrier.into_iter().collect() };
-        self.zones.made += 1;
-        let serial = self.zones.made;
-        let zone = Zone { serial, shape, pose, carrier, filter, inside: IndexSet::default() };
-        let id = ZoneId::from_key(self.zones.all.insert(name, "zone", zone));
-        self.zones.order.push(id);
-        self.zones.carried.extend(carrier.map(|body| ((body, serial), id)));
-        self.review_zone(id);
-        Ok(id)
-    }
-
-    /// Takes a zone away, if it is still there. All who are inside leave.
-    pub fn remove_zone(&mut self, id: ZoneId) {
-        if self.zone_name(id).is_some() {
-            for body in std::mem::take(&mut self.zone_mut(id).inside) {
-                self.cross(id, body, false);
-            }
-            let Zone { serial, carrier, .. } = *self.zone(id);
-            let place = self.zones.order.partition_point(|&other| self.zone(other).serial < serial);
-            self.zones.order.remove(place);
-            self.zones.carried.remove(&(carrier.unwrap_or(BodyId::NONE), serial));
-            self.zones.regions.remove(id.index);
-            self.zones.all.remove(id.key());
-        }
-    }
-
-    pub fn find_zone(&self, name: &str) -> Option<ZoneId> {
-        self.zones.all.find(name).map(ZoneId::from_key)
-    }
-
-    /// `None` once the zone is gone.
-    pub fn zone_name(&self, id: ZoneId) -> Option<&str> {
-        self.zones.all.get(id.key()).map(|entry| &*entry.name)
-    }
-
-    /// Every zone, in the order made.
-    pub fn zones(&self) -> &[ZoneId] {
-        &self.zones.order
-    }
-
     /// Each zone's name and shape, and where that shape is in the world, its own placement included.
     pub fn placed_zones(&self) -> impl Iterator<Item = (&str, &Shape, DVec3, DQuat)> {
         self.zones.order.iter().filter_map(|id| self.zones.all.get(id.key())).map(|entry| {
@@ -154,10 +103,6 @@ impl RapierWorld {
         self.zone(id).inside.iter().copied()
     }
 
-    pub fn in_zone(&self, body: BodyId, id: ZoneId) -> bool {
-        self.zone(id).inside.contains(&body)
-    }
-
     /// Whether a body that has just been removed from within a zone had this tag.
     pub fn left_with_tag(&self, body: BodyId, tag: &str) -> bool {
         self.zones.departed.get(&body).is_some_and(|(_, tags)| tags.iter().any(|own| own == tag))
@@ -165,23 +110,23 @@ impl RapierWorld {
 
     pub fn hash_zones(&self, hasher: &mut dyn Hasher) {
         for &id in self.zones() {
-            let Zone { pose, inside, .. } = self.zone(id);
+            let ZoneRecord { pose, inside, .. } = self.zone(id);
             pose.translation.to_array().iter().for_each(|part| hasher.write(&part.to_le_bytes()));
             hasher.write(&(inside.len() as u64).to_le_bytes());
             inside.iter().for_each(|body| hasher.write(&body.index.to_le_bytes()));
         }
     }
 
-    fn zone(&self, id: ZoneId) -> &Zone {
+    pub(super) fn zone(&self, id: ZoneId) -> &ZoneRecord {
         &self.zones.all.get(id.key()).expect("callers check that a zone exists").item
     }
 
-    fn zone_mut(&mut self, id: ZoneId) -> &mut Zone {
+    pub(super) fn zone_mut(&mut self, id: ZoneId) -> &mut ZoneRecord {
         &mut self.zones.all.get_mut(id.key()).expect("callers check that a zone exists").item
     }
 
     /// The only way in or out, so that enters and exits alternate.
-    fn cross(&mut self, zone: ZoneId, body: BodyId, enters: bool) {
+    pub(super) fn cross(&mut self, zone: ZoneId, body: BodyId, enters: bool) {
         let key = (body, self.zone(zone).serial);
         if enters {
             self.zone_mut(zone).inside.insert(body);
@@ -190,21 +135,21 @@ impl RapierWorld {
             self.zone_mut(zone).inside.shift_remove(&body);
             self.zones.entered.remove(&key);
         }
-        if let (Some(region), Some(comer)) = (self.zones.all.get(zone.key()), self.bodies.get(body.key())) {
-            let (zone_name, body_name) = (region.name.clone(), comer.name.clone());
-            self.zones.news.push(Crossing { zone, zone_name, body, body_name, enters });
+        if let (Some(region), Some(member)) = (self.zones.all.get(zone.key()), self.bodies.get(body.key())) {
+            let (zone_name, body_name) = (region.name.clone(), member.name.clone());
+            self.zones.pending.push(Crossing { zone, zone_name, body, body_name, enters });
         }
     }
 
-    fn counts(&self, zone: &Zone, body: BodyId) -> bool {
+    fn counts(&self, zone: &ZoneRecord, body: BodyId) -> bool {
         !self.is_fixed(body) && self.passes(&zone.filter, body)
     }
 
-    fn zone_pose(&self, zone: &Zone) -> Pose {
+    fn zone_pose(&self, zone: &ZoneRecord) -> Pose {
         zone.carrier.map_or(zone.pose, |carrier| self.state(carrier).pose() * zone.pose)
     }
 
-    fn holds(&self, zone: &Zone, body: BodyId, gap: f32) -> bool {
+    fn holds(&self, zone: &ZoneRecord, body: BodyId, gap: f32) -> bool {
         let (region, pose) = ((&*zone.shape.collider as _, self.zone_pose(zone)), self.state(body).pose());
         self.counts(zone, body)
             && self.shapes(body).iter().any(|part| within(region, (&*part.collider, pose * part.pose()), gap))
@@ -214,22 +159,22 @@ impl RapierWorld {
         let was_inside = self.in_zone(body, id);
         if self.holds(self.zone(id), body, if was_inside { RELEASE } else { 0.0 }) != was_inside {
             self.cross(id, body, !was_inside);
-            // Shutting a zone makes room, which the rest of the same slip must not fill again and again.
+            // Closing a zone makes room, which the rest of the same mistake must not fill again and again.
             if !was_inside
                 && (self.zones.entered.len() > self.max_zone_pairs() || !self.zones.overfull.is_empty())
             {
-                self.shut(id);
+                self.close(id);
             }
         }
     }
 
-    /// Thousands of zones that each hold thousands of bodies are a slip, and would use up all memory.
+    /// Thousands of zones that each hold thousands of bodies are a mistake, and would use up all memory.
     fn max_zone_pairs(&self) -> usize {
         self.pairs.limit(self.bodies.len() + self.zones.order.len())
     }
 
     /// Empties a zone without any exits, and lets nobody else in.
-    fn shut(&mut self, id: ZoneId) {
+    fn close(&mut self, id: ZoneId) {
         let zone = self.zone_mut(id);
         let (serial, inside) = (zone.serial, std::mem::take(&mut zone.inside));
         if zone.filter.layers.replace(Vec::new()).is_none_or(|layers| !layers.is_empty()) {
@@ -241,7 +186,7 @@ impl RapierWorld {
         self.zones.regions.remove(id.index);
     }
 
-    fn review_zone(&mut self, id: ZoneId) {
+    pub(super) fn review_zone(&mut self, id: ZoneId) {
         let zone = self.zone(id);
         let bounds = zone.shape.collider.compute_aabb(&self.zone_pose(zone));
         let near = self.candidates(&zone.filter, |other| other.intersects(&bounds));
@@ -269,7 +214,7 @@ impl RapierWorld {
         bounds_of_ball(self.state(body).motion.center, self.state(body).reach.min(MAX_QUERY_LENGTH))
     }
 
-    /// Call when a body has been made, placed or changed. It crosses nothing on the way.
+    /// Updates the zones of a body that has been made, placed or changed. It crosses nothing on the way.
     pub(in crate::physics::rapier) fn review_zones(&mut self, body: BodyId) {
         for id in self.zones_about(body, Vec3::ZERO) {
             match self.zone(id).carrier == Some(body) {
@@ -286,7 +231,7 @@ impl RapierWorld {
         }
     }
 
-    /// Call when a body of one shape has been made `travel` along its way. It crosses the zones that it has passed.
+    /// Crosses the zones that a particle has passed, when it is spawned `travel` along its path.
     pub(in crate::physics::rapier) fn cross_zones_behind(&mut self, body: BodyId, travel: Vec3) {
         let (part, end) = (&self.shapes(body)[0], self.state(body).pose());
         let start = Pose::from_translation(-travel) * end * part.pose();
@@ -303,16 +248,16 @@ impl RapierWorld {
         passed.sort_by(|a, b| a.0.total_cmp(&b.0));
         // These came before it entered the zones that it is now in.
         let is_arrival = |crossing: &&Crossing| crossing.body == body;
-        let arrivals = self.zones.news.iter().rev().take_while(is_arrival).count();
-        let first = self.zones.news.len() - arrivals;
+        let arrivals = self.zones.pending.iter().rev().take_while(is_arrival).count();
+        let first = self.zones.pending.len() - arrivals;
         for (_, id) in passed {
             self.cross(id, body, true);
             self.cross(id, body, false);
         }
-        self.zones.news[first..].rotate_left(arrivals);
+        self.zones.pending[first..].rotate_left(arrivals);
     }
 
-    /// Call before a body is removed. The zones that it carries go with it.
+    /// Takes a body that is about to be removed out of its zones. The zones that it carries go with it.
     pub(in crate::physics::rapier) fn leave_zones(&mut self, body: BodyId) {
         for id in self.zones_about(body, Vec3::ZERO) {
             if self.zone(id).carrier == Some(body) {
@@ -345,30 +290,30 @@ impl RapierWorld {
         }
         if !self.zones.overfull.is_empty() {
             self.zones.overfull.sort_unstable_by_key(|id| id.index);
-            let shut = &self.zones.overfull;
+            let close = &self.zones.overfull;
             self.zones
-                .news
-                .retain(|news| shut.binary_search_by_key(&news.zone.index, |id| id.index).is_err());
+                .pending
+                .retain(|pending| close.binary_search_by_key(&pending.zone.index, |id| id.index).is_err());
             report.overfull_zones.append(&mut self.zones.overfull);
         }
-        report.crossings.append(&mut self.zones.news);
+        report.crossings.append(&mut self.zones.pending);
     }
 
-    /// Shuts the zones that are being entered past the limit. That is doubled here, since each pair may also leave.
-    fn limit_entries(&mut self, changes: &mut Vec<Change>) {
+    /// Closes the zones that are being entered past the limit. That is doubled here, since each pair may also leave.
+    fn limit_entries(&mut self, changes: &mut Vec<PendingCrossing>) {
         if self.zones.entered.len() + changes.len() > self.max_zone_pairs().saturating_mul(2) {
             let entries = changes.iter().filter(|(.., enters)| *enters);
             let zones: BTreeSet<ZoneId> = entries.map(|(_, id, ..)| *id).collect();
-            zones.iter().for_each(|&id| self.shut(id));
+            zones.iter().for_each(|&id| self.close(id));
             changes.retain(|(_, id, ..)| !zones.contains(id));
         }
     }
 
-    /// What the zones of an awake carrier did to the bodies that are not awake.
-    fn move_zones_on(&mut self, carrier: BodyId, changes: &mut Vec<Change>) {
+    /// Sweeps the zones of an awake carrier against the bodies that are not awake.
+    fn move_zones_on(&mut self, carrier: BodyId, changes: &mut Vec<PendingCrossing>) {
         let mut regions = std::mem::take(&mut self.zones.regions);
         for id in self.zones_on(carrier) {
-            let (zone, bounds) = (self.zone(id), self.way_of(id).bounds().loosened(2.0 * RELEASE));
+            let (zone, bounds) = (self.zone(id), self.path_of(id).bounds().loosened(2.0 * RELEASE));
             regions.set(id.index, bounds);
             let near = self.candidates(&zone.filter, |other| other.intersects(&bounds));
             let outside = near.into_iter().filter(|body| !zone.inside.contains(body));
@@ -379,25 +324,25 @@ impl RapierWorld {
         self.zones.regions = regions;
     }
 
-    /// What an awake body did to the zones on its way.
-    fn find_changes(&self, body: BodyId, changes: &mut Vec<Change>) {
+    /// Sweeps an awake body against the zones on its path.
+    fn find_changes(&self, body: BodyId, changes: &mut Vec<PendingCrossing>) {
         let back = self.last_move(body).0.center - self.state(body).motion.center;
-        let way = along(self.bounds_of(body), back.as_vec3());
-        let way = along(way, self.detour(body).map_or(Vec3::ZERO, |(_, offset)| offset));
-        let outside = self.zones.near(&way).filter(|&id| !self.in_zone(body, id));
+        let path = along(self.bounds_of(body), back.as_vec3());
+        let path = along(path, self.detour(body).map_or(Vec3::ZERO, |(_, offset)| offset));
+        let outside = self.zones.near(&path).filter(|&id| !self.in_zone(body, id));
         zones_of(&self.zones.entered, body)
             .chain(outside)
             .for_each(|id| self.follow_through(id, body, changes));
     }
 
-    fn way_of(&self, id: ZoneId) -> Moving<'_> {
+    fn path_of(&self, id: ZoneId) -> SweptShape<'_> {
         let zone = self.zone(id);
         self.moving(zone.carrier, &zone.shape, zone.pose)
     }
 
-    /// What one body did to one zone in the step. Its way has two legs if it bounced.
-    fn follow_through(&self, id: ZoneId, body: BodyId, changes: &mut Vec<Change>) {
-        let (zone, region) = (self.zone(id), self.way_of(id));
+    /// Finds when one body entered and left one zone in the step. Its path has two legs if it bounced.
+    fn follow_through(&self, id: ZoneId, body: BodyId, changes: &mut Vec<PendingCrossing>) {
+        let (zone, region) = (self.zone(id), self.path_of(id));
         let (start, end) = ((0.0, Vec3::ZERO), (1.0, Vec3::ZERO));
         let legs = match self.detour(body) {
             Some(bounce) => [Some([start, bounce]), Some([bounce, end])],
@@ -409,8 +354,8 @@ impl RapierWorld {
             let parts =
                 self.shapes(body).iter().map(|part| self.moving(Some(body), part, part.pose()).between(leg));
             let delays = parts.filter_map(|part| match is_reversed {
-                true => meeting(region.reversed(), part.reversed()),
-                false => meeting(region, part),
+                true => time_of_impact(region.reversed(), part.reversed()),
+                false => time_of_impact(region, part),
             });
             let delay = delays.reduce(f32::min)? * (leg[1].0 - leg[0].0);
             Some(if is_reversed { leg[1].0 - delay } else { leg[0].0 + delay })
@@ -431,7 +376,7 @@ impl RapierWorld {
         }
     }
 
-    /// When a body bounced in the step just taken, and how far it then was from its straight way.
+    /// When a body bounced in the step just taken, and how far it then was from its straight path.
     fn detour(&self, body: BodyId) -> Option<(f32, Vec3)> {
         let state = self.state(body);
         let (time, center) = state.outcome.bounce.filter(|_| state.moved_at == self.steps)?;
@@ -439,7 +384,7 @@ impl RapierWorld {
     }
 
     /// How a body began the step just taken, and the rotation vector by which it turned.
-    fn last_move(&self, body: BodyId) -> (Kinematics, DVec3) {
+    fn last_move(&self, body: BodyId) -> (BodyMotion, DVec3) {
         let state = self.state(body);
         if state.moved_at == self.steps {
             (state.before, state.outcome.turned[1])
@@ -448,12 +393,12 @@ impl RapierWorld {
         }
     }
 
-    /// The way of a shape that lies at `pose` in a body, or in the world: the body's centre goes straight,
-    /// and it turns evenly.
-    fn moving<'a>(&self, body: Option<BodyId>, shape: &'a Shape, pose: Pose) -> Moving<'a> {
-        let solid = &*shape.collider;
+    /// The path of a shape that lies at `pose` in a body, or in the world: the body's centre goes straight, and it
+    /// turns evenly.
+    fn moving<'a>(&self, body: Option<BodyId>, shape: &'a Shape, pose: Pose) -> SweptShape<'a> {
+        let shape = &*shape.collider;
         let Some(body) = body else {
-            return Moving { solid, path: NonlinearRigidMotion::constant_position(pose) };
+            return SweptShape { shape, path: NonlinearRigidMotion::constant_position(pose) };
         };
         let (state, (before, turn)) = (self.state(body), self.last_move(body));
         let origin = before.center - before.rotation * state.local_center;
@@ -461,6 +406,6 @@ impl RapierWorld {
         let (center, travel, turn) =
             (state.local_center.as_vec3(), (state.motion.center - before.center).as_vec3(), turn.as_vec3());
         let path = NonlinearRigidMotion::new(start * pose, pose.inverse() * center, travel, turn);
-        Moving { solid, path }
+        SweptShape { shape, path }
     }
 }

@@ -1,4 +1,4 @@
-//! How soft bodies and rigid bodies push each other.
+//! Two-way coupling of soft bodies and rigid bodies.
 //!
 //! Soft bodies live in a world of Rapier's. Each rigid body near one has a proxy there, which starts every step as
 //! the body is, under all the body's other loads. Whatever more the proxy's motion then shows is the soft bodies'
@@ -14,10 +14,11 @@ use rapier3d::prelude::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Filter, GROUPS, STILL, Soft, is_soft};
+use super::{AttachmentFilter, GROUPS, STILL, SoftRecord, is_soft};
 use crate::physics::rapier::RapierWorld;
-use crate::physics::rapier::bodies::loads::Ramp;
-use crate::physics::rapier::bodies::rigid::{Inertia, Kinematics, turn_of};
+use crate::physics::rapier::bodies::loads::LoadRamp;
+use crate::physics::rapier::bodies::rigid::{BodyMotion, Inertia, turn_of};
+use crate::physics::rapier::contacts::broad_phase::user_data;
 use crate::physics::rapier::step::island::Island;
 use crate::physics::rapier::workarounds::match_soft_iterations;
 use crate::physics::{BodyId, BodyKind, Screw, SoftForm};
@@ -26,38 +27,37 @@ use crate::physics::{BodyId, BodyKind, Screw, SoftForm};
 const NEAR: f32 = 0.05;
 /// How far a still proxy may lie from its body, in metres.
 const MAX_DRIFT: f32 = 1e-4;
-/// The least and the most substeps of the soft bodies.
 const SUBSTEPS: [u32; 2] = [4, 64];
-/// The most radians of a cell's vibration in a substep.
+/// The maximum radians of a cell's vibration in a substep.
 const SOLID_TURN: f64 = 0.4;
-/// The most times in a step that drag is worked out.
 const MAX_DRAG_STEPS: f64 = 32.0;
-/// How many turns a jointed body and the soft bodies take in a step, if those have few vertices and if many.
+/// How often in a step a jointed body and the soft bodies alternate: the first count for up to so many vertices, and
+/// the last for more.
 const TURNS: (u32, usize, u32) = (32, 200, 4);
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Proxy {
     pub handle: RigidBodyHandle,
     /// Whether the body's shapes or settings have changed since they were copied.
     pub is_stale: bool,
     /// The last step in which it was near a soft body.
     needed_at: u64,
-    /// Whether it is tied to a soft body or lies against one, and whether that is awake.
+    /// Whether it is attached to a soft body or lies against one, and whether that is awake.
     pub is_held: bool,
-    pub is_stirred: bool,
+    pub is_held_awake: bool,
     /// The soft bodies' load on it through this step.
-    pub load: Ramp,
+    pub load: LoadRamp,
     /// The load of its joints and contacts in the step before the last.
     earlier_reaction: Screw,
     /// The same in its last turn, if it takes turns.
     last_reaction: Screw,
     /// How it began its last run, and the load that it was given.
-    start: Kinematics,
+    start: BodyMotion,
     given: Screw,
 }
 
-fn kinematics(rigid: &RigidBody) -> Kinematics {
-    Kinematics {
+fn motion_of(rigid: &RigidBody) -> BodyMotion {
+    BodyMotion {
         center: rigid.center_of_mass().as_dvec3(),
         rotation: rigid.rotation().as_dquat().normalize(),
         velocity: rigid.linvel().as_dvec3(),
@@ -66,7 +66,7 @@ fn kinematics(rigid: &RigidBody) -> Kinematics {
 }
 
 impl Proxy {
-    fn launch(&mut self, world: &mut PhysicsWorld, motion: &Kinematics, local_center: DVec3, load: Screw) {
+    fn launch(&mut self, world: &mut PhysicsWorld, motion: &BodyMotion, local_center: DVec3, load: Screw) {
         let rigid = &mut world.bodies[self.handle];
         let origin = motion.center - motion.rotation * local_center;
         let pose = Pose::from_parts(origin.as_vec3(), motion.rotation.as_quat());
@@ -83,19 +83,19 @@ impl Proxy {
         rigid.reset_torques(false);
         rigid.add_force(load.linear.as_vec3(), false);
         rigid.add_torque(load.angular.as_vec3(), false);
-        (self.start, self.given) = (kinematics(rigid), load);
+        (self.start, self.given) = (motion_of(rigid), load);
     }
 
-    /// The load that changes evenly through `time`, and gives both the velocities and the pose that it ended with.
-    fn measure(&self, world: &PhysicsWorld, inertia: &Inertia, time: f64) -> Ramp {
-        let (start, end) = (self.start, kinematics(&world.bodies[self.handle]));
-        let momentum = |velocity, spin| inertia.momentum(&Kinematics { velocity, spin, ..start });
+    /// The linear load that explains both the velocities and the pose that the proxy has after `time`.
+    fn measure(&self, world: &PhysicsWorld, inertia: &Inertia, time: f64) -> LoadRamp {
+        let (start, end) = (self.start, motion_of(&world.bodies[self.handle]));
+        let momentum = |velocity, spin| inertia.momentum(&BodyMotion { velocity, spin, ..start });
         let turn = turn_of(end.rotation * start.rotation.conjugate(), start.spin.midpoint(end.spin) * time);
         let gained = momentum(end.velocity - start.velocity, end.spin - start.spin) * time.recip();
         let travelled =
             momentum((end.center - start.center) / time - start.velocity, turn / time - start.spin);
         // A load F + s(t/T − ½) gives an impulse FT, and adds FT/2 − sT/12 to the mean momentum.
-        Ramp { mean: gained - self.given, change: gained * 6.0 - travelled * (12.0 / time) }
+        LoadRamp { mean: gained - self.given, change: gained * 6.0 - travelled * (12.0 / time) }
     }
 
     fn touches_soft(&self, world: &PhysicsWorld) -> bool {
@@ -107,8 +107,8 @@ impl Proxy {
     }
 }
 
-/// As much of `latest` as `earlier` bears out, so that an impact is not expected to come again.
-fn agreed(latest: DVec3, earlier: DVec3) -> DVec3 {
+/// As much of `latest` as `earlier` confirms, so that an impact is not extrapolated.
+fn confirmed(latest: DVec3, earlier: DVec3) -> DVec3 {
     let direction = latest.normalize_or_zero();
     direction * earlier.dot(direction).clamp(0.0, latest.length())
 }
@@ -121,14 +121,7 @@ impl RapierWorld {
             handle: world
                 .insert_body(RigidBodyBuilder::dynamic().allow_fast_rotation(true).gravity_scale(0.0)),
             is_stale: true,
-            needed_at: 0,
-            is_held: false,
-            is_stirred: false,
-            load: Ramp::default(),
-            earlier_reaction: Screw::default(),
-            last_reaction: Screw::default(),
-            start: Kinematics::default(),
-            given: Screw::default(),
+            ..Proxy::default()
         });
         proxy.needed_at = self.steps;
         if !std::mem::take(&mut proxy.is_stale) {
@@ -141,7 +134,6 @@ impl RapierWorld {
         // Proxies meet soft bodies only, and not each other.
         let groups = InteractionGroups::new(Group::GROUP_2, GROUPS.memberships, InteractionTestMode::And);
         for shape in record.shapes.iter().filter(|_| record.groups.test(GROUPS)) {
-            let (index, generation) = body.key();
             let collider = ColliderBuilder::new(shape.contact_shape(state.is_dynamic()).clone())
                 .position(shape.pose())
                 .mass_properties(MassProperties::default())
@@ -150,7 +142,7 @@ impl RapierWorld {
                 .restitution(record.settings.restitution as f32)
                 .friction_combine_rule(CoefficientCombineRule::Min)
                 .restitution_combine_rule(CoefficientCombineRule::Max)
-                .user_data(u128::from(generation) << 32 | u128::from(index));
+                .user_data(user_data(body));
             world.insert_collider(collider, Some(proxy.handle));
         }
         let (rigid, Inertia { mass, moments, axes, .. }) = (&mut world.bodies[proxy.handle], state.inertia);
@@ -174,7 +166,7 @@ impl RapierWorld {
     /// Gives a proxy to each body that a soft body may meet in this step, and takes the others' away.
     fn renew_proxies(&mut self) {
         let mut near: Vec<BodyId> =
-            self.softs.iter().flat_map(|soft| &soft.ties).map(|tie| tie.body).collect();
+            self.softs.iter().flat_map(|soft| &soft.attachments).map(|tie| tie.body).collect();
         for piece in self.softs.all_pieces() {
             let speed = piece.particle_velocities().map(Vec3::length_squared).fold(0.0, f32::max).sqrt();
             let fall = (self.gravity.length() * self.dt) as f32;
@@ -193,7 +185,7 @@ impl RapierWorld {
         });
     }
 
-    /// Readies the soft bodies and the proxies for the coming step. Gives the jointed bodies that take turns with
+    /// Readies the soft bodies and the proxies for the coming step. Returns the jointed bodies that take turns with
     /// them.
     pub(in crate::physics::rapier) fn prepare_softs(&mut self) -> Vec<BodyId> {
         if self.softs.is_empty() {
@@ -209,15 +201,16 @@ impl RapierWorld {
             if state.is_dynamic() {
                 let (reaction, momentum) = (state.outcome.reaction, state.inertia.momentum(&state.motion));
                 let earlier = std::mem::replace(&mut proxy.earlier_reaction, reaction);
-                let linear = agreed(reaction.linear, earlier.linear) - momentum.linear * state.damping[0];
-                let angular = agreed(reaction.angular, earlier.angular) - momentum.angular * state.damping[1];
+                let linear = confirmed(reaction.linear, earlier.linear) - momentum.linear * state.damping[0];
+                let angular =
+                    confirmed(reaction.angular, earlier.angular) - momentum.angular * state.damping[1];
                 load = self.mean_load_on(body) + Screw { linear, angular };
             }
-            let is_stirring = state.placed
+            let is_disturbing = state.placed
                 || (state.awake
                     && state.still_for == 0.0
                     && (state.is_dynamic() || state.motion.is_moving()));
-            let is_tied = self.softs.is_tied(body);
+            let is_attached = self.softs.is_attached(body);
             let world = &mut self.softs.engine.world;
             proxy.launch(world, &state.motion, state.local_center, load);
             if state.kind == BodyKind::Kinematic {
@@ -226,27 +219,27 @@ impl RapierWorld {
             let (rigid, travel) = (&mut world.bodies[proxy.handle], state.motion.velocity.length() * self.dt);
             let is_fast = state.has_ccd && travel > (state.thickness / 2.0).max(0.01);
             rigid.set_soft_ccd_prediction(if is_fast { 2.0 * travel as f32 } else { 0.0 });
-            if is_stirring {
+            if is_disturbing {
                 rigid.wake_up(true);
             }
-            if state.is_dynamic() && state.jointed && (proxy.is_held || is_tied) && !rigid.is_sleeping() {
-                proxy.load = Ramp::default();
+            if state.is_dynamic() && state.jointed && (proxy.is_held || is_attached) && !rigid.is_sleeping() {
+                proxy.load = LoadRamp::default();
                 partners.push(body);
             }
-            // Rapier has only dynamic bodies wake what is tied to them.
-            if is_stirring && !state.is_dynamic() && is_tied {
-                self.softs.wake_tied(body);
+            // Rapier has only dynamic bodies wake what is attached to them.
+            if is_disturbing && !state.is_dynamic() && is_attached {
+                self.softs.wake_attached(body);
             }
         }
         self.softs.proxies = proxies;
         partners
     }
 
-    /// A tie gives as the ratio of the masses times the square of the substep, and a solid as the square of the angle
-    /// through which it vibrates in one.
+    /// An attachment stretches as the mass ratio times the square of the substep, and a solid as the square of the
+    /// phase through which it vibrates in one.
     fn soft_substeps(&self) -> u32 {
-        let ties = self.softs.iter().flat_map(|soft| &soft.ties);
-        let held = ties.filter(|tie| self.state(tie.body).awake && self.state(tie.body).is_dynamic());
+        let attachments = self.softs.iter().flat_map(|soft| &soft.attachments);
+        let held = attachments.filter(|tie| self.state(tie.body).awake && self.state(tie.body).is_dynamic());
         let ratio = held.map(|tie| self.mass_of(tie.body) / tie.mass).fold(0.0, f64::max);
         // A body that lands on a rope or a cloth loads it in the same way.
         let near = self
@@ -256,7 +249,7 @@ impl RapierWorld {
             .filter(|&&body| self.state(body).awake && self.state(body).is_dynamic());
         let heaviest = near.map(|&body| self.mass_of(body)).fold(0.0, f64::max);
         let ratio = self.softs.iter().map(|soft| heaviest / soft.settings.mass).fold(ratio, f64::max);
-        let frequency = |soft: &Soft| match soft.settings.form {
+        let frequency = |soft: &SoftRecord| match soft.settings.form {
             SoftForm::Solid { stiffness: Some(stiffness), cells, .. } => {
                 (stiffness / soft.settings.mass).sqrt() * cells as f64
             }
@@ -288,12 +281,12 @@ impl RapierWorld {
         let mut proxies = std::mem::take(&mut self.softs.proxies);
         for (&body, proxy) in &mut proxies {
             let (world, state) = (&self.softs.engine.world, &self.states[body.index as usize]);
-            proxy.is_held = self.softs.is_tied(body) || proxy.touches_soft(world);
-            proxy.is_stirred =
+            proxy.is_held = self.softs.is_attached(body) || proxy.touches_soft(world);
+            proxy.is_held_awake =
                 proxy.is_held && state.is_dynamic() && !world.bodies[proxy.handle].is_sleeping();
             if !proxy.is_held || !state.is_dynamic() {
-                proxy.load = Ramp::default();
-            } else if proxy.is_stirred {
+                proxy.load = LoadRamp::default();
+            } else if proxy.is_held_awake {
                 if !partners.contains(&body) {
                     proxy.load = proxy.measure(world, &state.inertia, self.dt);
                 }
@@ -310,17 +303,17 @@ impl RapierWorld {
         world.gravity = self.gravity.as_vec3();
         world.integration_parameters.dt = time as f32;
         world.integration_parameters.num_solver_iterations = substeps as usize;
-        world.step_with_events(&Filter(&softs.table), &());
+        world.step_with_events(&AttachmentFilter(&softs.table), &());
     }
 
-    /// Gives the island's bodies that have proxies.
+    /// Steps an island and the soft bodies alternately. Returns the island's bodies that have proxies.
     fn take_turns(&mut self, island: &mut Island, substeps: u32) -> Vec<BodyId> {
         let turns = if self.softs.vertex_count <= TURNS.1 { TURNS.0 } else { TURNS.2 };
         let time = self.dt / f64::from(turns);
-        let loads: Vec<Ramp> = island
+        let loads: Vec<LoadRamp> = island
             .bodies
             .iter()
-            .map(|body| if body.is_dynamic { self.load_on(body.id) } else { Ramp::default() })
+            .map(|body| if body.is_dynamic { self.load_on(body.id) } else { LoadRamp::default() })
             .collect();
         let places: Vec<usize> = (1..island.bodies.len())
             .filter(|&place| {
@@ -334,7 +327,7 @@ impl RapierWorld {
         for turn in 0..turns {
             let part = (f64::from(turn) + 0.5) / f64::from(turns);
             for (body, load) in island.bodies.iter_mut().zip(&loads) {
-                body.load = Ramp { mean: load.at(part), change: load.change * f64::from(turns).recip() };
+                body.load = LoadRamp { mean: load.at(part), change: load.change * f64::from(turns).recip() };
             }
             for (&place, &reaction) in places.iter().zip(&reactions) {
                 let (body, softs) = (&island.bodies[place], &mut self.softs);
@@ -352,7 +345,7 @@ impl RapierWorld {
                 *reaction = account(island, place);
                 let (body, world) = (&mut island.bodies[place], &self.softs.engine.world);
                 let proxy = &self.softs.proxies[&body.id];
-                if self.softs.is_tied(body.id) || proxy.touches_soft(world) {
+                if self.softs.is_attached(body.id) || proxy.touches_soft(world) {
                     let load = proxy.measure(world, &self.states[body.id.index as usize].inertia, time);
                     (body.load, *sum) = (body.load.plus(&load), *sum + load.mean);
                 }

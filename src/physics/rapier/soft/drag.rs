@@ -1,4 +1,5 @@
-//! What air and media do to the vertices of soft bodies.
+//! Drag and buoyancy on the vertices of soft bodies. Each vertex stands for its share of the surface, and has one
+//! drag coefficient across that and another along it.
 
 use glam::{DVec3, Vec3};
 use rapier3d::prelude::{SoftBody, SoftBodyHandle};
@@ -7,21 +8,20 @@ use serde::{Deserialize, Serialize};
 use crate::physics::rapier::RapierWorld;
 use crate::physics::{SoftForm, SoftId};
 
-/// The drag coefficient of a flat plate, or of a long cylinder, square to the flow.
+/// The drag coefficient of a flat plate, or of a long cylinder, perpendicular to the flow.
 const ACROSS: f64 = 1.2;
 /// The friction of a flow along it, for the same area.
 const ALONG: f64 = 0.02;
 /// A change in a vertex's load of this many m/s² wakes a sleeping piece.
-const STIR: f32 = 0.01;
+const WAKE_ACCELERATION: f32 = 0.01;
 /// The time over which drag and drift are averaged, in seconds.
 const STEADY: f64 = 0.05;
 
-/// What the drag on a piece keeps between steps.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Drag {
     /// The version of the piece that `vertices` are those of. A tear makes a new one.
     topology: Option<u32>,
-    vertices: Vec<Vertex>,
+    vertices: Vec<VertexDrag>,
     /// The greatest rate, in 1/s, at which drag alone would bring a vertex to the speed of the fluid.
     pub rate: f64,
     /// Kept only for its capacity.
@@ -29,7 +29,7 @@ pub(super) struct Drag {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Vertex {
+struct VertexDrag {
     /// The velocity that drag alone would have left it with in the last step.
     coasting: DVec3,
     /// What all else has lately added to its velocity in a step.
@@ -56,7 +56,7 @@ impl Drag {
                 spread(&ends, (position(ends[1]) - position(ends[0])) * 2.0 * radius);
             }
         } else {
-            // A solid shows its outline twice: with its front and with its back.
+            // A solid covers its silhouette twice: with its front and with its back.
             let sides = if matches!(form, SoftForm::Solid { .. }) { 2.0 } else { 1.0 };
             for corners in piece.boundary() {
                 let [a, b, c] = corners.map(position);
@@ -66,16 +66,16 @@ impl Drag {
     }
 }
 
-impl Vertex {
-    /// The drag for a step h, where the fluid passes at `flow` and `grip` is ½ρA|flow|.
+impl VertexDrag {
+    /// The drag for a step h, where the fluid passes at `flow` and `resistance` is ½ρA|flow|.
     ///
-    /// Drag is k·u, with k = C·grip. Taken at the start of a step it would blow up light cloth, so it is taken
-    /// at the end: F = k(u − δ − Fh/m), where δ is the drift. So F = k(u − δ)/(1 + kh/m), which is the true
-    /// drag on cloth that is held or falls steadily. A drift counts only against u, and at most for as much,
-    /// so that a wrong one can never add energy.
-    fn drag(&self, coefficient: f64, grip: f64, flow: DVec3, mobility: f64) -> DVec3 {
+    /// Drag is k·u, with k = C·resistance. Explicit drag would make light cloth unstable, so it is implicit: F = k(u
+    /// − δ − Fh/m), where δ is the drift. So F = k(u − δ)/(1 + kh/m), which is the true drag on cloth that is held or
+    /// falls steadily. A drift counts only against u, and at most for as much, so that a wrong one can never add
+    /// energy.
+    fn drag(&self, coefficient: f64, resistance: f64, flow: DVec3, inverse_mass: f64) -> DVec3 {
         let held = (-self.drift.dot(flow) / flow.length_squared().max(1e-30)).clamp(0.0, 1.0);
-        flow * (1.0 + held) * coefficient * grip / (1.0 + coefficient * grip * mobility)
+        flow * (1.0 + held) * coefficient * resistance / (1.0 + coefficient * resistance * inverse_mass)
     }
 }
 
@@ -115,7 +115,8 @@ impl RapierWorld {
         memory.measure(piece, &soft.settings.form);
         if memory.topology != Some(piece.topology_version()) || memory.vertices.len() != piece.num_particles()
         {
-            let fresh = |velocity: Vec3| Vertex { coasting: velocity.as_dvec3(), ..Vertex::default() };
+            let fresh =
+                |velocity: Vec3| VertexDrag { coasting: velocity.as_dvec3(), ..VertexDrag::default() };
             memory.vertices = piece.particle_velocities().map(fresh).collect();
             memory.topology = Some(piece.topology_version());
         }
@@ -132,20 +133,20 @@ impl RapierWorld {
             }
             if let Some((density, flow)) = vertex.fluid {
                 let flow = flow - velocity;
-                let grip = 0.5 * density * span.length() * flow.length();
-                memory.rate = memory.rate.max(ACROSS * grip / mass);
+                let resistance = 0.5 * density * span.length() * flow.length();
+                memory.rate = memory.rate.max(ACROSS * resistance / mass);
                 let axial = flow.project_onto_normalized(span.normalize_or(DVec3::X));
                 let (across, along) = if is_rope { (flow - axial, axial) } else { (axial, flow - axial) };
-                drag =
-                    vertex.drag(ACROSS, grip, across, dt / mass) + vertex.drag(ALONG, grip, along, dt / mass);
+                drag = vertex.drag(ACROSS, resistance, across, dt / mass)
+                    + vertex.drag(ALONG, resistance, along, dt / mass);
                 lift = -self.gravity * density * bulk * mass;
             }
             vertex.coasting = velocity + drag * dt / mass;
             vertex.steady = vertex.steady.lerp(drag, blend);
             let change = (lift + vertex.steady).as_vec3() - particle.force();
-            let stirs = change.length() * particle.inv_mass() > STIR;
+            let should_wake = change.length() * particle.inv_mass() > WAKE_ACCELERATION;
             let piece = &mut self.softs.engine.world.soft_bodies[handle];
-            if stirs || !piece.is_sleeping() {
+            if should_wake || !piece.is_sleeping() {
                 piece.add_particle_force(index, change, piece.is_sleeping());
                 piece.apply_particle_impulse(index, ((drag - vertex.steady) * dt).as_vec3(), false);
             }

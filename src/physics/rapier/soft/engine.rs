@@ -8,7 +8,7 @@ use crate::physics::MAX_SPEED;
 use crate::physics::rapier::workarounds::ClothOnHeightfield;
 
 #[derive(Serialize, Deserialize)]
-pub struct Engine {
+pub struct SoftWorld {
     #[serde(deserialize_with = "with_dispatcher")]
     pub world: PhysicsWorld,
 }
@@ -24,7 +24,7 @@ fn with_dispatcher<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Physics
     Ok(world)
 }
 
-impl Default for Engine {
+impl Default for SoftWorld {
     fn default() -> Self {
         let mut world = PhysicsWorld::new();
         set_dispatcher(&mut world);
@@ -37,8 +37,8 @@ impl Default for Engine {
     }
 }
 
-impl Clone for Engine {
-    /// The pipelines hold only workspace, which the next step rebuilds.
+impl Clone for SoftWorld {
+    /// The pipelines hold only scratch buffers, which the next step rebuilds.
     fn clone(&self) -> Self {
         let world = PhysicsWorld {
             gravity: self.world.gravity,

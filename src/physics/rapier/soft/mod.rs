@@ -1,11 +1,13 @@
-//! Ropes, cloth and soft solids: making them, tying them to bodies, and following them as they tear.
+//! Ropes, cloth and soft solids: making them, attaching them to rigid bodies, and following them as they tear. Rapier
+//! simulates them, in a world of its own. [`layout`] builds their particles and constraints, [`coupling`] exchanges
+//! forces with the rigid bodies, and [`drag`] adds the fluids.
 
 mod coupling;
-mod crowding;
 mod drag;
 mod engine;
+mod layout;
+mod overlap_guard;
 mod surface;
-mod weave;
 
 use std::collections::BTreeMap;
 use std::hash::Hasher;
@@ -19,16 +21,16 @@ use rapier3d::prelude::{
 use serde::{Deserialize, Serialize};
 
 use self::coupling::Proxy;
-use self::crowding::Crowding;
 use self::drag::Drag;
-use self::engine::Engine;
-use self::weave::{TEAR_SMOOTHING, Weave, vertices_in};
+use self::engine::SoftWorld;
+use self::layout::{SoftLayout, TEAR_SMOOTHING, vertices_in};
+use self::overlap_guard::OverlapGuard;
 use super::RapierWorld;
-use super::bodies::loads::Ramp;
+use super::bodies::loads::LoadRamp;
 use super::contacts::broad_phase::owner;
 use crate::physics::invalid::{InvalidField, Violation};
 use crate::physics::table::SlotTable;
-use crate::physics::{BodyId, MAX_SPEED, Part, SoftForm, SoftId, SoftSettings, StepReport};
+use crate::physics::{BodyId, MAX_SPEED, SoftForm, SoftId, SoftPart, SoftSettings, StepReport};
 
 /// A soft body may sleep once no vertex is faster than twice this, in m/s.
 const STILL: f32 = 1e-3;
@@ -37,18 +39,18 @@ const GROUPS: InteractionGroups =
     InteractionGroups::new(Group::GROUP_1, Group::ALL, InteractionTestMode::And);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Softs {
-    table: SlotTable<Soft>,
-    engine: Engine,
+pub(super) struct SoftBodies {
+    table: SlotTable<SoftRecord>,
+    engine: SoftWorld,
     proxies: BTreeMap<BodyId, Proxy>,
     /// In the order made.
     order: Vec<SoftId>,
     vertex_count: usize,
-    crowding: Crowding,
+    overlap_guard: OverlapGuard,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Soft {
+struct SoftRecord {
     settings: SoftSettings,
     /// One, until it tears apart.
     pieces: Vec<SoftBodyHandle>,
@@ -56,58 +58,58 @@ struct Soft {
     drags: Vec<Drag>,
     /// What it displaces, in m³.
     volume: f64,
-    places: Vec<Part>,
-    ties: Vec<Tie>,
-    /// For how much longer a rope that has just parted cannot part again.
+    places: Vec<SoftPart>,
+    attachments: Vec<Attachment>,
+    /// For how much longer a rope that has just torn cannot tear again.
     relieved_for: f64,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Tie {
+struct Attachment {
     body: BodyId,
     collides: bool,
-    /// The mass of the vertices that are tied.
+    /// The mass of the vertices that are attached.
     mass: f64,
 }
 
-impl Softs {
+impl SoftBodies {
     pub fn is_empty(&self) -> bool {
         self.order.is_empty()
     }
 
-    fn get(&self, id: SoftId) -> &Soft {
+    fn get(&self, id: SoftId) -> &SoftRecord {
         &self.table.get(id.key()).expect("callers check that a soft body exists").item
     }
 
-    fn get_mut(&mut self, id: SoftId) -> &mut Soft {
+    fn get_mut(&mut self, id: SoftId) -> &mut SoftRecord {
         &mut self.table.get_mut(id.key()).expect("callers check that a soft body exists").item
     }
 
-    fn iter(&self) -> impl Iterator<Item = &Soft> {
+    fn iter(&self) -> impl Iterator<Item = &SoftRecord> {
         self.order.iter().map(|&id| self.get(id))
     }
 
-    /// Whether a body is tied to a soft body or lies against one.
+    /// Whether a body is attached to a soft body or lies against one.
     pub fn holds(&self, body: BodyId) -> bool {
         self.proxies.get(&body).is_some_and(|proxy| proxy.is_held)
     }
 
-    /// Whether that soft body is awake.
-    pub fn stirs(&self, body: BodyId) -> bool {
-        self.proxies.get(&body).is_some_and(|proxy| proxy.is_stirred)
+    /// Whether an awake soft body holds it, which keeps it from sleeping.
+    pub fn is_held_awake(&self, body: BodyId) -> bool {
+        self.proxies.get(&body).is_some_and(|proxy| proxy.is_held_awake)
     }
 
     /// The load of soft bodies on a body, through this step or the last.
     #[inline]
-    pub fn load_on(&self, body: BodyId) -> Option<Ramp> {
+    pub fn load_on(&self, body: BodyId) -> Option<LoadRamp> {
         Some(self.proxies.get(&body)?.load)
     }
 
-    fn is_tied(&self, body: BodyId) -> bool {
-        self.iter().flat_map(|soft| &soft.ties).any(|tie| tie.body == body)
+    fn is_attached(&self, body: BodyId) -> bool {
+        self.iter().flat_map(|soft| &soft.attachments).any(|tie| tie.body == body)
     }
 
-    /// Call when a body's shapes or settings have changed.
+    /// Marks a body's proxy as stale, when its shapes or settings have changed.
     pub fn note_change(&mut self, body: BodyId) {
         if let Some(proxy) = self.proxies.get_mut(&body) {
             proxy.is_stale = true;
@@ -119,8 +121,8 @@ impl Softs {
         let Some(proxy) = self.proxies.remove(&body) else { return };
         for id in &self.order {
             let Some(soft) = self.table.get_mut(id.key()).map(|entry| &mut entry.item) else { continue };
-            if soft.ties.iter().any(|tie| tie.body == body) {
-                soft.ties.retain(|tie| tie.body != body);
+            if soft.attachments.iter().any(|tie| tie.body == body) {
+                soft.attachments.retain(|tie| tie.body != body);
                 soft.pieces.iter().for_each(|&piece| detach(&mut self.engine.world, piece, proxy.handle));
             }
         }
@@ -149,8 +151,8 @@ impl Softs {
         self.engine.world.soft_bodies.iter_mut().for_each(|(_, piece)| piece.wake_up());
     }
 
-    /// Every segment of a rope bears the same load, and the first to part relieves the others. Their loads are smoothed
-    /// over time, so they must not be judged again until that shows.
+    /// Every segment of a rope bears the same load, and the first to tear relieves the others. Their loads are
+    /// smoothed over time, so they must not be judged again until that shows.
     fn relieve(&mut self, id: SoftId, has_torn: bool, dt: f64) {
         let soft = &mut self.table.get_mut(id.key()).expect("callers check that a soft body exists").item;
         let (SoftForm::Rope { .. }, Some(strength)) = (&soft.settings.form, soft.settings.tear) else {
@@ -166,18 +168,19 @@ impl Softs {
         }
     }
 
-    fn wake_tied(&mut self, body: BodyId) {
-        let tied = self.table.iter().filter(|(_, entry)| entry.item.ties.iter().any(|tie| tie.body == body));
+    fn wake_attached(&mut self, body: BodyId) {
+        let tied =
+            self.table.iter().filter(|(_, entry)| entry.item.attachments.iter().any(|tie| tie.body == body));
         for &piece in tied.flat_map(|(_, entry)| &entry.item.pieces) {
             self.engine.world.soft_bodies[piece].wake_up();
         }
     }
 }
 
-/// Keeps a soft body from colliding with what it is tied to, unless it is meant to.
-struct Filter<'a>(&'a SlotTable<Soft>);
+/// Keeps a soft body from colliding with what it is attached to, unless it is meant to.
+struct AttachmentFilter<'a>(&'a SlotTable<SoftRecord>);
 
-impl PhysicsHooks for Filter<'_> {
+impl PhysicsHooks for AttachmentFilter<'_> {
     fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
         let [one, two] = [pair.collider1, pair.collider2].map(|handle| &pair.colliders[handle]);
         let passes = |soft: &Collider, rigid: &Collider| {
@@ -185,7 +188,7 @@ impl PhysicsHooks for Filter<'_> {
                 (is_soft(soft) && !is_soft(rigid)).then(|| self.0.key_at(soft.user_data as u32)).flatten();
             let soft = key.and_then(|key| self.0.get(key));
             soft.is_some_and(|entry| {
-                entry.item.ties.iter().any(|tie| tie.body == owner(rigid) && !tie.collides)
+                entry.item.attachments.iter().any(|tie| tie.body == owner(rigid) && !tie.collides)
             })
         };
         (!passes(one, two) && !passes(two, one)).then(SolverFlags::default)
@@ -196,19 +199,19 @@ impl RapierWorld {
     /// Makes a rope, a cloth or a soft solid. Without a name, it gets one such as `rope-3`.
     pub fn add_soft(&mut self, name: Option<&str>, settings: SoftSettings) -> Result<SoftId, InvalidField> {
         settings.check()?;
-        let Weave { builder, places, volume } = Weave::new(&settings, self.gravity)?;
+        let SoftLayout { builder, places, volume } = SoftLayout::new(&settings, self.gravity)?;
         self.softs.table.check_free(name)?;
-        self.softs.crowding.admit(&builder.positions, builder.particle_radius)?;
+        self.softs.overlap_guard.admit(&builder.positions, builder.particle_radius)?;
 
         let (noun, friction) = (settings.form.noun(), settings.friction as f32);
         self.softs.vertex_count += places.len();
-        let soft = Soft {
+        let soft = SoftRecord {
             settings,
             pieces: Vec::new(),
             drags: Vec::new(),
             volume,
             places,
-            ties: Vec::new(),
+            attachments: Vec::new(),
             relieved_for: 0.0,
         };
         let id = SoftId::from_key(self.softs.table.insert(name, noun, soft));
@@ -237,11 +240,11 @@ impl RapierWorld {
         soft.drags.push(Drag::default());
     }
 
-    /// Takes a soft body away with all its pieces, if it is still there.
+    /// Removes a soft body with all its pieces, if it is still there.
     pub fn remove_soft(&mut self, id: SoftId) {
         let Some(entry) = self.softs.table.remove(id.key()) else { return };
         self.softs.order.retain(|&other| other != id);
-        self.softs.crowding = Crowding::default();
+        self.softs.overlap_guard = OverlapGuard::default();
         for piece in entry.item.pieces {
             let removed = self.softs.engine.world.remove_soft_body(piece);
             self.softs.vertex_count -= removed.map_or(0, |piece| piece.num_particles());
@@ -253,11 +256,11 @@ impl RapierWorld {
         self.wake_all();
     }
 
-    /// Ties a part to a body, where each is now, in place of any pin.
+    /// Attaches a part to a body, where each is now, in place of any pin.
     pub fn attach(
         &mut self,
         id: SoftId,
-        part: Part,
+        part: SoftPart,
         body: BodyId,
         collides: bool,
     ) -> Result<(), InvalidField> {
@@ -280,8 +283,8 @@ impl RapierWorld {
                 piece.attach_particle(index, handle, &world.bodies);
             }
         }
-        soft.ties.retain(|tie| tie.body != body);
-        soft.ties.push(Tie { body, collides, mass });
+        soft.attachments.retain(|tie| tie.body != body);
+        soft.attachments.push(Attachment { body, collides, mass });
         piece.wake_up();
 
         self.wake(body);
@@ -327,7 +330,7 @@ impl RapierWorld {
 
     /// Takes in the pieces that tore off in the step just taken, and reports the soft bodies that ran away.
     pub(super) fn follow_softs(&mut self, report: &mut StepReport) {
-        self.softs.crowding = Crowding::default();
+        self.softs.overlap_guard = OverlapGuard::default();
         for place in 0..self.softs.order.len() {
             let id = self.softs.order[place];
             let (mut next, pieces) = (0, self.softs.get(id).pieces.len());
@@ -357,13 +360,13 @@ pub(super) fn is_soft(collider: &Collider) -> bool {
     collider.deformable_mesh_ref().is_some()
 }
 
-/// Rapier frees a vertex from all its bodies at once, so it is tied again to the others.
+/// Rapier frees a vertex from all its bodies at once, so it is attached again to the others.
 fn detach(world: &mut PhysicsWorld, piece: SoftBodyHandle, body: RigidBodyHandle) {
     let piece = &mut world.soft_bodies[piece];
-    let ties = piece.particle_attachments().to_vec();
-    for gone in ties.iter().filter(|tie| tie.body == body) {
+    let attachments = piece.particle_attachments().to_vec();
+    for gone in attachments.iter().filter(|tie| tie.body == body) {
         piece.detach_particle(gone.particle as usize);
-        for kept in ties.iter().filter(|tie| tie.particle == gone.particle && tie.body != body) {
+        for kept in attachments.iter().filter(|tie| tie.particle == gone.particle && tie.body != body) {
             piece.attach_particle(kept.particle as usize, kept.body, &world.bodies);
         }
     }

@@ -1,23 +1,23 @@
-//! Contacts as rows of the solver.
+//! Contacts as rows of the solver: for each point a non-penetration row, and two rows of Coulomb friction.
 //!
-//! A point that is still open is speculative: it may close by its gap, and no more. So nothing tunnels, even within
-//! an inner step.
+//! A point that is still open is a speculative contact: it may close by its gap, and no more. That prevents
+//! tunnelling, even within an inner step. Each row is warm started with the force that its point last had.
 
 use glam::DVec3;
 
-use super::island::{Island, IslandBody, Phase};
+use super::island::{Island, IslandBody, RowPhase};
 use super::solver::{Jacobian, Row};
-use crate::physics::rapier::bodies::rigid::Kinematics;
+use crate::physics::rapier::bodies::rigid::BodyMotion;
 use crate::physics::rapier::bodies::state::is_sane;
-use crate::physics::rapier::contacts::broad_phase::{BroadPhase, Part};
+use crate::physics::rapier::contacts::broad_phase::{BodyPart, BroadPhase};
 use crate::physics::rapier::contacts::pair::{ContactPoint, Pair};
 
 /// A contact's penalty, as a multiple of its island's mass. Each iteration leaves at most one part in this of an error.
 const PENALTY: f64 = 100.0;
-/// The part of an overlap that is pushed out in a step, and the fastest that it is, in m/s.
-const PUSH_OUT: (f64, f64) = (0.25, 3.0);
-/// How far ahead a body without CCD looks, in metres.
-const WITHOUT_CCD: f64 = 0.02;
+/// Baumgarte stabilisation: the fraction of a penetration that is corrected in a step, and the maximum speed, in m/s.
+const BAUMGARTE: (f64, f64) = (0.25, 3.0);
+/// The maximum speculative distance of a body without CCD, in metres.
+const MAX_MARGIN_WITHOUT_CCD: f64 = 0.02;
 
 pub struct IslandPair {
     /// Its slot in the world.
@@ -26,29 +26,22 @@ pub struct IslandPair {
     pub bodies: [usize; 2],
     /// How far its shapes may close in the inner step.
     pub margin: f64,
-    /// Whether substeps have solved it for this inner step.
+    /// Whether Gauss–Seidel has solved it for this inner step.
     pub is_iterative: bool,
 }
 
-/// The point that a normal row stands for.
-#[derive(Clone, Copy)]
-pub struct ContactRow {
-    pub point: usize,
-}
-
-/// How far two shapes may close within `time`. Either body may be stopped meanwhile.
-pub fn margin(parts: [&Part; 2], motions: [&Kinematics; 2], time: f64, slack: f64, has_ccd: bool) -> f64 {
+/// The speculative margin: how far two shapes may close within `time`. Either body may be stopped meanwhile.
+pub fn margin(parts: [&BodyPart; 2], motions: [&BodyMotion; 2], time: f64, slack: f64, has_ccd: bool) -> f64 {
     let [first, second] = motions.map(|motion| motion.velocity);
     let speed =
         first.length_squared().max(second.length_squared()).max(first.distance_squared(second)).sqrt();
     let swing = |side: usize| (parts[side].swing(motions[side]) * time).min(2.0 * parts[side].reach());
     let travel = speed * time + swing(0) + swing(1);
-    slack + if has_ccd { travel } else { travel.min(WITHOUT_CCD) }
+    slack + if has_ccd { travel } else { travel.min(MAX_MARGIN_WITHOUT_CCD) }
 }
 
-/// How fast a point's surfaces approach each other.
 #[inline]
-pub fn closing_speed(point: &ContactPoint, [first, second]: [&Kinematics; 2]) -> f64 {
+pub fn closing_speed(point: &ContactPoint, [first, second]: [&BodyMotion; 2]) -> f64 {
     (first.velocity_at(point.at) - second.velocity_at(point.at)).dot(point.normal)
 }
 
@@ -75,7 +68,7 @@ fn directions(normal: DVec3) -> [DVec3; 3] {
 }
 
 impl Island {
-    /// Brings every pair's points up to date, for an inner step of `h`.
+    /// Runs the narrow phase for every pair, for an inner step of `h`.
     pub fn find_contacts(&mut self, h: f64, shapes: &BroadPhase) {
         for IslandPair { pair, bodies, margin: within, .. } in &mut self.pairs {
             let (parts, [first, second]) =
@@ -91,20 +84,20 @@ impl Island {
         }
     }
 
-    pub(super) fn push_contact_rows(&mut self, phase: Phase, h: f64) {
+    pub(super) fn push_contact_rows(&mut self, phase: RowPhase, h: f64) {
         self.contact_rows.clear();
-        if phase == Phase::Projection {
+        if phase == RowPhase::Projection {
             return;
         }
         for index in 0..self.pairs.len() {
             let entry = &self.pairs[index];
-            if entry.pair.points.is_empty() || (phase == Phase::Velocity && entry.is_iterative) {
+            if entry.pair.points.is_empty() || (phase == RowPhase::Velocity && entry.is_iterative) {
                 continue;
             }
             let (pair, bodies) = (&*entry.pair, entry.bodies.map(|body| &self.bodies[body]));
             let (motions, scales) = (bodies.map(|body| &body.motion), bodies.map(|body| &body.scale));
             let is_turning =
-                phase == Phase::Position && bodies.iter().any(|body| body.before.spin != DVec3::ZERO);
+                phase == RowPhase::Position && bodies.iter().any(|body| body.before.spin != DVec3::ZERO);
             let wobbles = bodies.map(|body| match is_turning && body.is_dynamic {
                 true => body.inertia.gyroscopic_acceleration(&body.before, &body.scale),
                 false => DVec3::ZERO,
@@ -121,23 +114,23 @@ impl Island {
                     DVec3::ZERO
                 };
                 let guess = match phase {
-                    Phase::Position => point.force * (h / 2.0),
-                    Phase::Velocity => point.force * h,
-                    Phase::Impact | Phase::Projection => DVec3::ZERO,
+                    RowPhase::Position => point.force * (h / 2.0),
+                    RowPhase::Velocity => point.force * h,
+                    RowPhase::Impact | RowPhase::Projection => DVec3::ZERO,
                 };
                 let first = self.problem.rows.len();
                 for &direction in &directions(point.normal)[..if pair.friction > 0.0 { 3 } else { 1 }] {
                     let jacobian = Jacobian::along(direction, arms);
                     let mut row = Row::new(&jacobian, scales, direction.dot(velocity), PENALTY * self.mass);
                     (row.bias, row.impulse) = (direction.dot(drift), direction.dot(guess));
-                    if phase == Phase::Velocity {
+                    if phase == RowPhase::Velocity {
                         row.applied = direction.dot(point.applied);
                     }
                     self.problem.rows.push(row);
                 }
                 let normal = &mut self.problem.rows[first];
                 (normal.bounds[0], normal.impulse) = (0.0, normal.impulse.max(0.0));
-                if phase == Phase::Position {
+                if phase == RowPhase::Position {
                     // An overlap within the tolerance is left alone, so that rounding does not shake a resting body.
                     normal.gap = if point.gap > 0.0 {
                         point.gap
@@ -146,10 +139,10 @@ impl Island {
                     };
                     normal.bias += match normal.gap {
                         0.0.. => normal.gap / h,
-                        overlap => (overlap * PUSH_OUT.0 / self.dt).max(-PUSH_OUT.1),
+                        overlap => (overlap * BAUMGARTE.0 / self.dt).max(-BAUMGARTE.1),
                     };
                 }
-                self.contact_rows.push(ContactRow { point: place });
+                self.contact_rows.push(place);
             }
             let solved = entry.bodies.map(|body| if self.bodies[body].is_dynamic { body } else { 0 });
             self.problem.end_block(solved, Some(pair.friction), index);
@@ -158,19 +151,21 @@ impl Island {
 
     /// A point that is about to bounce gets no row, which would stop it dead. It is left for the impact.
     #[inline]
-    fn takes_part(&self, entry: &IslandPair, point: &ContactPoint, phase: Phase, h: f64) -> bool {
+    fn takes_part(&self, entry: &IslandPair, point: &ContactPoint, phase: RowPhase, h: f64) -> bool {
         let is_closed = point.gap <= entry.pair.tolerance();
         match phase {
-            Phase::Position => point.gap <= entry.margin && (is_closed || !self.will_bounce(entry, point)),
-            Phase::Velocity => point.applied != DVec3::ZERO || (is_closed && !self.will_bounce(entry, point)),
-            Phase::Impact => self.takes_part_in_impact(entry, point, h),
-            Phase::Projection => false,
+            RowPhase::Position => point.gap <= entry.margin && (is_closed || !self.will_bounce(entry, point)),
+            RowPhase::Velocity => {
+                point.applied != DVec3::ZERO || (is_closed && !self.will_bounce(entry, point))
+            }
+            RowPhase::Impact => self.takes_part_in_impact(entry, point, h),
+            RowPhase::Projection => false,
         }
     }
 
-    pub(super) fn note_contact_impulses(&mut self, phase: Phase, h: f64) {
+    pub(super) fn note_contact_impulses(&mut self, phase: RowPhase, h: f64) {
         let usual = self.usual_step().max(h);
-        if phase == Phase::Position {
+        if phase == RowPhase::Position {
             self.bodies.iter_mut().for_each(|body| body.is_supported = false);
             for entry in &mut self.pairs {
                 entry.is_iterative = false;
@@ -180,13 +175,11 @@ impl Island {
         let mut places = self.contact_rows.iter();
         for block in self.problem.blocks.iter().filter(|block| block.is_contact) {
             let entry = &mut self.pairs[block.source];
-            let (centers, stride) = (
-                entry.bodies.map(|body| self.bodies[body].motion.center),
-                if block.friction > 0.0 { 3 } else { 1 },
-            );
+            let (centers, stride) =
+                (entry.bodies.map(|body| self.bodies[body].motion.center), block.stride());
             entry.is_iterative = !block.is_direct;
-            for (first, place) in block.rows.clone().step_by(stride).zip(&mut places) {
-                let point = &mut entry.pair.points[place.point];
+            for (first, &place) in block.rows.clone().step_by(stride).zip(&mut places) {
+                let point = &mut entry.pair.points[place];
                 let directions = directions(point.normal);
                 let sum = |of: &dyn Fn(usize) -> f64| {
                     (0..stride).map(|axis| directions[axis] * of(first + axis)).sum::<DVec3>()
@@ -195,9 +188,9 @@ impl Island {
                 if !block.is_direct {
                     point.force = impulse * (super::solver::SUBSTEPS as f64 / h);
                     impulse = sum(&|row| self.solver.substepper.totals[row]);
-                } else if phase == Phase::Position {
+                } else if phase == RowPhase::Position {
                     point.applied = impulse;
-                } else if phase == Phase::Velocity {
+                } else if phase == RowPhase::Velocity {
                     // A short inner step says less about the steady force, and may have held an impact.
                     point.force += (impulse - point.force * h) / usual;
                     impulse -= sum(&|row| self.problem.rows[row].applied);
@@ -208,7 +201,7 @@ impl Island {
                 }
             }
         }
-        if phase == Phase::Velocity {
+        if phase == RowPhase::Velocity {
             for entry in self.pairs.iter_mut().filter(|entry| !entry.is_iterative) {
                 let tolerance = entry.pair.tolerance();
                 let open = entry

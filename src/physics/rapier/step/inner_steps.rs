@@ -1,4 +1,4 @@
-//! How finely an island cuts a step.
+//! Adaptive time stepping: how many inner steps an island takes in a step.
 //!
 //! The error of an inner step goes as the square of the angle through which anything swings in it: an arm about its
 //! joint, a spring through its cycle, or a shape against what it touches. Each has a limit on that angle.
@@ -8,11 +8,12 @@ use glam::DVec3;
 use super::island::Island;
 use super::joint_rows::{IslandJoint, JointRow};
 use super::solver::Row;
-use crate::physics::JointKind;
-use crate::physics::rapier::contacts::broad_phase::BroadPhase;
 
-/// The most radians in an inner step. Of each two, the second is for an island whose contacts bear a load: friction
-/// and impacts are good to about 1 %, where a free mechanism is good to 0.1 %.
+use crate::physics::rapier::contacts::broad_phase::BroadPhase;
+use crate::physics::rapier::joints::equations::Linkage;
+
+/// The maximum radians in an inner step. Of each pair, the second is for an island whose contacts bear a load:
+/// friction and impacts are good to about 1 %, where a free mechanism is good to 0.1 %.
 const ARM_TURN: [f64; 2] = [0.02, 0.1];
 /// For an arm in a mechanism that a motor drives. It has no energy to keep through thousands of turns.
 const DRIVEN_ARM_TURN: f64 = 0.04;
@@ -24,10 +25,10 @@ const SHAPE_TURN: [f64; 2] = [0.1, 0.2];
 /// For the sideways vibration of a link under tension. Above 2, it would grow.
 const TENSION_TURN: f64 = 1.0;
 
-/// The most inner steps in a step, and the most for all of an island's bodies together.
+/// The maximum inner steps in a step, and the most for all of an island's bodies together.
 const MAX_INNER_STEPS: f64 = 1024.0;
 const MAX_BODY_STEPS: f64 = 4096.0;
-/// The most that shapes ask for, for all bodies together.
+/// The maximum inner steps that turning shapes may ask for, for all bodies together.
 const MAX_SHAPE_STEPS: f64 = 256.0;
 /// A spring or a taut link that would need more inner steps than this is far too fast to see, and is not followed.
 const MAX_VIBRATION_STEPS: f64 = 64.0;
@@ -88,7 +89,8 @@ impl Island {
         let arm_turn =
             ARM_TURN[usize::from(self.is_in_contact())].max(if is_driven { DRIVEN_ARM_TURN } else { 0.0 });
         let mut rate: f64 = 0.0;
-        for joint in self.joints.iter().filter(|joint| joint.joint.is_some()) {
+        for joint in &self.joints {
+            let Some((_, kind)) = &joint.joint else { continue };
             let free = joint.equations.coordinates().first().map(|free| free.jacobian).unwrap_or_default();
             let motions = joint.bodies.map(|body| &self.bodies[body].motion);
             for (side, body) in joint.bodies.map(|body| &self.bodies[body]).into_iter().enumerate() {
@@ -100,16 +102,11 @@ impl Island {
                 };
                 let mut swing =
                     spin.cross(arm).length_squared() / (arm.length_squared() + gyration).max(1e-30);
-                swing = swing.max(match joint.joint {
-                    Some((_, JointKind::Hinge(_))) => spin.cross(free.angular[1]).length_squared(),
-                    Some((_, JointKind::Slider(_))) => spin.cross(free.linear).length_squared(),
-                    _ => 0.0,
-                });
+                let axis = if kind.is_hinge() { free.angular[1] } else { free.linear };
+                swing = swing.max(kind.freedom().map_or(0.0, |_| spin.cross(axis).length_squared()));
                 rate = rate.max(swing.sqrt() / arm_turn).max(spin.length() / SPIN_TURN);
             }
-            if let Some((_, JointKind::Tether { .. } | JointKind::Spring { .. })) = joint.joint
-                && joint.memory.tension > 0.0
-            {
+            if kind.anchor().is_some() && joint.memory.tension > 0.0 {
                 let [first, second] = [0, 1].map(|side| {
                     motions[side].velocity + motions[side].spin.cross(joint.equations.arms[side])
                 });
@@ -175,7 +172,7 @@ impl Island {
         self.stiffnesses.resize(self.bodies.len(), DVec3::ZERO);
         for joint in &self.joints {
             let (Some((_, kind)), tension) = (&joint.joint, tension(joint)) else { continue };
-            if matches!(kind, JointKind::Weld | JointKind::Slider(_)) || tension == 0.0 {
+            if kind.linkage() == Linkage::Rigid || tension == 0.0 {
                 continue;
             }
             for (&index, arm) in joint.bodies.iter().zip(joint.equations.arms) {
@@ -186,7 +183,7 @@ impl Island {
                     self.stiffnesses[index] +=
                         (length * length - arm * arm).max(DVec3::ZERO) * (tension / length);
                 }
-                if body.is_dynamic && matches!(kind, JointKind::Tether { .. }) {
+                if body.is_dynamic && kind.linkage() == Linkage::Cable {
                     rate = rate.max(4.0 * tension / (body.inertia.mass * joint.memory.reading));
                 }
             }
@@ -195,9 +192,9 @@ impl Island {
         for (body, stiffness) in
             self.bodies.iter_mut().zip(&self.stiffnesses).filter(|(body, _)| body.is_dynamic)
         {
-            let least = *stiffness / (highest * highest);
-            if least.cmpgt(body.inertia.moments).any() {
-                let moments = body.inertia.moments.max(2.0 * least);
+            let min = *stiffness / (highest * highest);
+            if min.cmpgt(body.inertia.moments).any() {
+                let moments = body.inertia.moments.max(2.0 * min);
                 for motion in [&mut body.motion, &mut body.before] {
                     let frame = motion.rotation * body.inertia.axes;
                     motion.spin = frame

@@ -10,45 +10,45 @@
 
 use glam::{DVec3, Vec3};
 
-use super::contact_rows::{ContactRow, IslandPair};
+use super::contact_rows::IslandPair;
 use super::joint_rows::{IslandJoint, JointRow, add_curvature};
-use super::solver::{ConstraintProblem, Solver};
-use crate::physics::rapier::bodies::loads::{Pulse, Ramp};
-use crate::physics::rapier::bodies::rigid::{Inertia, Kinematics, MassScale};
+use super::solver::{ConstraintProblem, ConstraintSolver};
+use crate::physics::rapier::bodies::loads::{LoadRamp, Pulse};
+use crate::physics::rapier::bodies::rigid::{BodyMotion, Inertia, MassScale};
 use crate::physics::rapier::contacts::broad_phase::BroadPhase;
-use crate::physics::rapier::contacts::manifolds::NarrowPhase;
+use crate::physics::rapier::contacts::narrow_phase::NarrowPhase;
 use crate::physics::{BodyId, Screw};
 
-/// How nearly the solver converges, as a part of the change of velocity: with joints alone, and with contacts.
+/// How nearly the solver converges, as a fraction of the change of velocity: with joints alone, and with contacts.
 const JOINT_TOLERANCE: f64 = 1e-6;
 const CONTACT_TOLERANCE: f64 = 1e-3;
 
-/// What a set of rows is for.
+/// Which solve of an inner step a set of rows is for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Phase {
+pub enum RowPhase {
     /// The first half of an inner step, which holds the constraints at the poses to come.
     Position,
     /// The second half. Its impulses stand for those of the whole inner step.
     Velocity,
     /// An impact, which takes no time.
     Impact,
-    /// A move that closes joints, with no change of velocity.
+    /// Position correction: a move that closes joints, with no change of velocity.
     Projection,
 }
 
 /// A copy of a body, as its island moves it.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct IslandBody {
     pub id: BodyId,
     pub is_dynamic: bool,
-    pub motion: Kinematics,
+    pub motion: BodyMotion,
     /// As the inner step began, or its second half.
-    pub before: Kinematics,
+    pub before: BodyMotion,
     pub inertia: Inertia,
     pub scale: MassScale,
     pub damping: [f64; 2],
     /// Every load but damping, through the interval that is being crossed.
-    pub load: Ramp,
+    pub load: LoadRamp,
     /// An impulse that comes with the next half kick.
     pub correction: Screw,
     /// What its pulses add to that kick, and the work that they have done.
@@ -57,7 +57,7 @@ pub struct IslandBody {
     pub slack: f64,
     pub has_ccd: bool,
     pub is_jointed: bool,
-    /// Whether a contact bore on it in the last inner step.
+    /// Whether a contact gave it an impulse in the last inner step.
     pub is_supported: bool,
 
     /// Sums over the step: its turns in its own frame and the world's, and the impulses of its loads and damping.
@@ -67,43 +67,21 @@ pub struct IslandBody {
     /// The box that its centre has moved in, from where it began.
     pub start: DVec3,
     pub path: [DVec3; 2],
-    /// As [`Outcome::bounce`](crate::physics::rapier::bodies::state::Outcome::bounce).
+    /// As [`StepOutcome::bounce`](crate::physics::rapier::bodies::state::Outcome::bounce).
     pub bounce: Option<(f32, Vec3)>,
     /// Its greatest speed and spin after any inner step.
-    pub fastest: Kinematics,
+    pub fastest: BodyMotion,
 }
 
 impl IslandBody {
-    pub fn new(id: BodyId, motion: Kinematics) -> Self {
-        Self {
-            id,
-            is_dynamic: false,
-            motion,
-            before: motion,
-            inertia: Inertia::default(),
-            scale: MassScale::ZERO,
-            damping: [0.0; 2],
-            load: Ramp::default(),
-            correction: Screw::default(),
-            pulse: Screw::default(),
-            pulse_work: 0.0,
-            slack: 0.0,
-            has_ccd: true,
-            is_jointed: false,
-            is_supported: false,
-            turned: [DVec3::ZERO; 2],
-            loaded: Screw::default(),
-            damped: Screw::default(),
-            start: motion.center,
-            path: [DVec3::ZERO; 2],
-            bounce: None,
-            fastest: motion,
-        }
+    pub fn new(id: BodyId, motion: BodyMotion) -> Self {
+        let start = motion.center;
+        Self { id, motion, before: motion, fastest: motion, start, has_ccd: true, ..Self::default() }
     }
 
     /// Where it would be after `time` at these velocities.
     #[inline]
-    pub fn drifted(&self, mut motion: Kinematics, time: f64) -> Kinematics {
+    pub fn drifted(&self, mut motion: BodyMotion, time: f64) -> BodyMotion {
         match self.is_dynamic {
             true => self.inertia.drift(&mut motion, time),
             false => motion.coast(time),
@@ -111,7 +89,7 @@ impl IslandBody {
         motion
     }
 
-    /// The impulses of its loads and of its damping over `time`, with the loads as they are at a part of the
+    /// The impulses of its loads and of its damping over `time`, with the loads as they are at a fraction of the
     /// interval. Damping is exact: it takes the part 1 − e^(−ct) of the momentum, and its share of what is added.
     #[inline]
     fn kick(&self, part: f64, time: f64) -> [Screw; 2] {
@@ -162,22 +140,23 @@ pub struct Island {
     pub joint_stiffness: f64,
 
     pub problem: ConstraintProblem,
-    pub solver: Solver,
+    pub solver: ConstraintSolver,
     /// What each row stands for. Those of joints come first.
     pub joint_rows: Vec<JointRow>,
-    pub contact_rows: Vec<ContactRow>,
+    /// For each normal row, the index of its point in its pair.
+    pub contact_rows: Vec<usize>,
     pub narrow_phase: NarrowPhase,
     pub stiffnesses: Vec<DVec3>,
     /// Whether a taut link has just been given more inertia, so that what was solved without it is void.
     pub has_new_inertia: bool,
     kicks: Vec<[Screw; 2]>,
-    predicted: Vec<Kinematics>,
+    predicted: Vec<BodyMotion>,
 }
 
 impl Island {
     pub fn clear(&mut self, dt: f64) {
         self.bodies.clear();
-        self.bodies.push(IslandBody::new(BodyId::NONE, Kinematics::default()));
+        self.bodies.push(IslandBody::new(BodyId::NONE, BodyMotion::default()));
         self.joints.clear();
         self.pulses.clear();
         (self.dt, self.time, self.inner_steps, self.needed_steps) = (dt, 0.0, 1.0, 1.0);
@@ -191,7 +170,7 @@ impl Island {
         self.joints.is_empty() && self.pairs.is_empty()
     }
 
-    /// Call once it has all its bodies, joints and pairs.
+    /// Sums what the rows need and corrects the joints, once it has all its bodies, joints and pairs.
     pub fn prepare(&mut self) {
         if self.is_unconstrained() {
             return;
@@ -211,7 +190,7 @@ impl Island {
         self.problem.inverse_masses.extend(
             self.bodies.iter().map(|body| if body.is_dynamic { body.inertia.mass.recip() } else { 0.0 }),
         );
-        self.cuts_left = self.cut_budget();
+        self.cuts_left = super::impacts::CUT_BUDGET / self.bodies.len();
         self.prepare_joints();
         self.jump_to_speeds();
     }
@@ -263,7 +242,7 @@ impl Island {
         }
     }
 
-    /// Call once the constraints have had their say.
+    /// Accumulates the impulses and the work of the last kick, once the constraints are solved.
     fn note_kicks(&mut self) {
         for &(body, _) in &self.pulses {
             let body = &mut self.bodies[body];
@@ -277,7 +256,7 @@ impl Island {
         }
     }
 
-    pub fn build_rows(&mut self, phase: Phase, h: f64) {
+    pub fn build_rows(&mut self, phase: RowPhase, h: f64) {
         self.problem.clear();
         self.push_joint_rows(phase, h);
         self.push_contact_rows(phase, h);
@@ -293,17 +272,18 @@ impl Island {
         }
     }
 
-    /// Gives whether contacts were left to Gauss–Seidel, or `None` if `h` has proved too long and nothing has changed.
+    /// Returns whether contacts were left to Gauss–Seidel, or `None` if `h` has proved too long and nothing has
+    /// changed.
     fn first_half(&mut self, h: f64) -> Option<bool> {
         self.kick(h, 1.0 / 3.0);
         if self.is_unconstrained() {
             self.note_kicks();
             return Some(false);
         }
-        self.build_rows(Phase::Position, h);
+        self.build_rows(RowPhase::Position, h);
         let tolerance = self.tolerance();
         let Self { bodies, joints, joint_rows, predicted, .. } = self;
-        // A joint's equations are not linear, so each row is told what the move to come adds beyond its Jacobian.
+        // A joint's equations are not linear, so each row's bias gets what the coming move adds beyond its Jacobian.
         add_curvature(bodies, joints, joint_rows, None, h, predicted, &mut self.problem.rows);
 
         let is_iterative = !self.solver.is_affordable(&self.problem, h) && self.leave_contacts_to_substeps(h);
@@ -317,13 +297,13 @@ impl Island {
             return None;
         }
         self.note_kicks();
-        self.note_joint_impulses(Phase::Position, h);
-        self.note_contact_impulses(Phase::Position, h);
+        self.note_joint_impulses(RowPhase::Position, h);
+        self.note_contact_impulses(RowPhase::Position, h);
         Some(is_iterative)
     }
 
     /// Solves by substeps all contacts but those between a jointed body and a body that is not dynamic, which cost
-    /// Newton's method nothing more. Gives whether there were any.
+    /// Newton's method nothing more. Returns whether there were any.
     fn leave_contacts_to_substeps(&mut self, h: f64) -> bool {
         for block in self.problem.blocks.iter_mut().filter(|block| block.is_contact) {
             block.is_direct =
@@ -377,14 +357,14 @@ impl Island {
         if self.is_unconstrained() {
             return self.note_kicks();
         }
-        self.build_rows(Phase::Velocity, h);
+        self.build_rows(RowPhase::Velocity, h);
         self.problem.take_back_applied();
         let tolerance = self.tolerance();
         self.solver.solve(&mut self.problem, tolerance, |_, _| {});
         self.apply_solution();
         self.note_kicks();
-        self.note_joint_impulses(Phase::Velocity, h);
-        self.note_contact_impulses(Phase::Velocity, h);
+        self.note_joint_impulses(RowPhase::Velocity, h);
+        self.note_contact_impulses(RowPhase::Velocity, h);
     }
 
     /// The length of its inner steps, where none is cut short.

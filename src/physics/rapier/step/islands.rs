@@ -1,4 +1,4 @@
-//! Finds the islands, and solves each.
+//! Island building: a search of the graph of bodies, joints and near contacts, from each awake body.
 //!
 //! An island is found from where its bodies are expected to go. A bounce or a joint can take one elsewhere, and into
 //! something that was left out. So results are kept aside, and an island that has strayed onto anything is solved
@@ -10,28 +10,27 @@ use super::contact_rows::{IslandPair, margin};
 use super::island::{Island, IslandBody};
 use super::joint_rows::IslandJoint;
 use crate::physics::rapier::RapierWorld;
-use crate::physics::rapier::bodies::loads::Ramp;
-use crate::physics::rapier::bodies::state::{Outcome, is_sane};
+use crate::physics::rapier::bodies::loads::LoadRamp;
+use crate::physics::rapier::bodies::state::{StepOutcome, is_sane};
 use crate::physics::rapier::contacts::pair::ContactLoad;
 use crate::physics::rapier::contacts::touches::RELEASE;
-use crate::physics::rapier::joints::drives::Motor;
-use crate::physics::rapier::joints::equations::{Equations, JointFrame, limits};
-use crate::physics::rapier::joints::{JointMemory, turn_x_to};
+use crate::physics::rapier::joints::JointMemory;
+use crate::physics::rapier::joints::drives::MotorTarget;
+use crate::physics::rapier::joints::equations::{JointFrame, Linkage, turn_x_to};
 use crate::physics::{BodyId, JointId, JointKind, Screw, StepReport, World};
 use rapier3d::parry::bounding_volume::BoundingVolume;
 
-/// The most times that an island is solved in one step.
 const MAX_PASSES: usize = 8;
-/// How far a body may stray before what it may have hit is looked for, as a part of its thickness: in an island of
-/// up to so many bodies, and in a larger one, which costs too much to solve again for less.
+/// How far a body may stray before what it may have hit is looked for, as a fraction of its thickness: in an island
+/// of up to so many bodies, and in a larger one, which costs too much to solve again for less.
 const STRAY: (f64, usize, f64) = (0.02, 32, 0.5);
 /// The time, in seconds, in which an island forgets half of its need for inner steps: if it is a free mechanism,
 /// which should keep one length through its whole cycle, and otherwise.
 const HALF_LIFE: [f64; 2] = [8.0, 0.01];
 
-/// Workspace that is kept between steps only for its capacity. A clone starts with none.
+/// Scratch buffers that are kept between steps only for their capacity. A clone starts with none.
 #[derive(Default)]
-pub struct Scratch(Option<Box<Search>>);
+pub struct Scratch(pub(super) Option<Box<IslandSearch>>);
 
 impl Clone for Scratch {
     fn clone(&self) -> Self {
@@ -39,23 +38,13 @@ impl Clone for Scratch {
     }
 }
 
-impl Scratch {
-    pub(super) fn take(&mut self) -> Box<Search> {
-        self.0.take().unwrap_or_default()
-    }
-
-    pub(super) fn put_back(&mut self, search: Box<Search>) {
-        self.0 = Some(search);
-    }
-}
-
 #[derive(Default)]
-pub struct Search {
+pub struct IslandSearch {
     pub island: Island,
     #[cfg(feature = "parallel")]
     pub batch: Vec<Island>,
     /// By the index of the body.
-    marks: Vec<Mark>,
+    marks: Vec<BodyMark>,
     /// The number of the search with which this pass began.
     pass: u64,
     /// The pairs whose shapes have come near enough to touch in this step.
@@ -68,8 +57,8 @@ pub struct Search {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Mark {
-    /// The last search that came by the body, and its place in that island.
+struct BodyMark {
+    /// The last search that visited the body, and its index in that island.
     search: u64,
     place: usize,
     /// The last step in which it strayed, and how far.
@@ -77,8 +66,8 @@ struct Mark {
 }
 
 impl RapierWorld {
-    pub(super) fn solve_islands(&mut self, search: &mut Search, report: &mut StepReport) {
-        search.marks.resize(self.states.len(), Mark::default());
+    pub(super) fn solve_islands(&mut self, search: &mut IslandSearch, report: &mut StepReport) {
+        search.marks.resize(self.states.len(), BodyMark::default());
         search.near.clear();
         search.readings.clear();
         self.begin_pass(search);
@@ -109,7 +98,7 @@ impl RapierWorld {
             for (joint, force) in search.overloaded.drain(..) {
                 if self.contains_joint(joint) {
                     // A spring cannot have stopped anything dead, so its step stands.
-                    let is_rigid = !matches!(self.joint(joint).settings.kind, JointKind::Spring { .. });
+                    let is_rigid = self.joint(joint).settings.kind.linkage() != Linkage::Elastic;
                     seeds.extend(self.joint(joint).bodies().filter(|_| is_rigid));
                     self.break_joint(joint, force, report);
                 }
@@ -125,13 +114,13 @@ impl RapierWorld {
         }
     }
 
-    fn begin_pass(&mut self, search: &mut Search) {
+    fn begin_pass(&mut self, search: &mut IslandSearch) {
         self.searches += 1;
         search.pass = self.searches;
     }
 
     /// Wakes the bodies that a moving kinematic body, or one that has just been placed, holds or may reach.
-    fn wake_what_is_reached(&mut self, search: &mut Search) {
+    fn wake_what_is_reached(&mut self, search: &mut IslandSearch) {
         for place in 0..self.awake.len() + self.placed.len() {
             let body = if place < self.placed.len() {
                 self.placed[place]
@@ -155,7 +144,7 @@ impl RapierWorld {
         }
     }
 
-    fn solve_from(&mut self, search: &mut Search, body: BodyId, report: &mut StepReport) {
+    fn solve_from(&mut self, search: &mut IslandSearch, body: BodyId, report: &mut StepReport) {
         if self.gather_from(search, body) {
             search.island.advance(self.dt, &self.broad_phase);
             self.keep_outcome(search, report);
@@ -163,7 +152,7 @@ impl RapierWorld {
     }
 
     /// Gathers a body's island, unless it has none or this pass has done so already.
-    pub(super) fn gather_from(&mut self, search: &mut Search, body: BodyId) -> bool {
+    pub(super) fn gather_from(&mut self, search: &mut IslandSearch, body: BodyId) -> bool {
         let is_due = self.state(body).is_dynamic() && search.marks[body.index as usize].search < search.pass;
         if is_due {
             self.gather(search, &[body]);
@@ -172,7 +161,7 @@ impl RapierWorld {
     }
 
     /// Makes an island of some bodies and all that is linked to them, and wakes it.
-    fn gather(&mut self, search: &mut Search, seeds: &[BodyId]) {
+    fn gather(&mut self, search: &mut IslandSearch, seeds: &[BodyId]) {
         self.searches += 1;
         search.island.clear(self.dt);
         seeds.iter().for_each(|&body| _ = self.admit(search, body));
@@ -188,8 +177,8 @@ impl RapierWorld {
         search.island.prepare();
     }
 
-    /// Gives the body's place in the island.
-    fn admit(&mut self, search: &mut Search, id: BodyId) -> usize {
+    /// Adds a body to the island, unless it is there already. Returns its index.
+    fn admit(&mut self, search: &mut IslandSearch, id: BodyId) -> usize {
         let (mark, island) = (&mut search.marks[id.index as usize], &mut search.island);
         if std::mem::replace(&mut mark.search, self.searches) == self.searches {
             return mark.place;
@@ -215,14 +204,14 @@ impl RapierWorld {
 
     /// A dynamic body's weight, and the loads of scripts and fluids.
     #[inline]
-    pub(in crate::physics::rapier) fn load_on(&self, body: BodyId) -> Ramp {
+    pub(in crate::physics::rapier) fn load_on(&self, body: BodyId) -> LoadRamp {
         let state = self.state(body);
         let weight =
             Screw { linear: self.gravity * (state.gravity_scale * state.inertia.mass), angular: DVec3::ZERO };
-        Ramp { mean: state.load.ramp.mean + weight + self.fluid_forces.load_on(body), ..state.load.ramp }
+        LoadRamp { mean: state.load.ramp.mean + weight + self.fluid_forces.load_on(body), ..state.load.ramp }
     }
 
-    fn gather_joints(&mut self, search: &mut Search, body: BodyId, place: usize) {
+    fn gather_joints(&mut self, search: &mut IslandSearch, body: BodyId, place: usize) {
         for (axis, motor) in self.drives.axis_motors(body) {
             let frames = [JointFrame { origin: DVec3::ZERO, rotation: turn_x_to(axis) }; 2];
             let mut joint = island_joint(None, [0, place], frames, Some(motor));
@@ -253,7 +242,7 @@ impl RapierWorld {
         }
     }
 
-    fn gather_pairs(&mut self, search: &mut Search, body: BodyId) {
+    fn gather_pairs(&mut self, search: &mut IslandSearch, body: BodyId) {
         // Backwards, since a pair that has drifted apart is removed on the way.
         for place in (0..self.pairs.indices_of(body).len()).rev() {
             let index = self.pairs.indices_of(body)[place];
@@ -273,7 +262,7 @@ impl RapierWorld {
     }
 
     /// Whether a pair's shapes may touch in this step. It removes a pair whose fat boxes have parted.
-    fn is_near(&mut self, search: &mut Search, index: u32) -> bool {
+    fn is_near(&mut self, search: &mut IslandSearch, index: u32) -> bool {
         let slot = self.pairs.slot(index);
         if slot.near_at == self.steps {
             return true;
@@ -312,8 +301,8 @@ impl RapierWorld {
         is_near
     }
 
-    /// Sets aside what has come of an island's step, and notes what may call for solving it again.
-    pub(super) fn keep_outcome(&mut self, search: &mut Search, report: &mut StepReport) {
+    /// Stores the outcome of an island's step, and notes what may call for solving it again.
+    pub(super) fn keep_outcome(&mut self, search: &mut IslandSearch, report: &mut StepReport) {
         let island = &mut search.island;
         let falls_asleep = island.bodies[1..].iter().all(|body| match body.is_dynamic {
             true => self.may_sleep(body.id, &body.motion),
@@ -333,7 +322,7 @@ impl RapierWorld {
             }
             let inner_steps = island.needed_steps.max(state.inner_steps * remembered);
             let (end, turned, damping) = (body.motion, body.turned, body.damped);
-            state.outcome = Outcome {
+            state.outcome = StepOutcome {
                 end,
                 turned,
                 bounce: body.bounce,
@@ -368,10 +357,10 @@ impl RapierWorld {
 
         if !island.joints.is_empty() {
             island.note_stretches();
-            let borne = island.pairs.iter().map(|entry| entry.pair.load.pressed).fold(0.0, f64::max);
+            let max_impulse = island.pairs.iter().map(|entry| entry.pair.load.pressed).fold(0.0, f64::max);
             self.keep_joint_outcomes(&island.joints, &mut search.readings);
             self.find_overloads(&island.joints, &mut search.overloaded);
-            self.find_conflict(&island.joints, borne, report);
+            self.find_conflict(&island.joints, max_impulse, report);
         }
         for IslandPair { index, pair, .. } in island.pairs.drain(..) {
             self.pairs.slot_mut(index).give_back(pair);
@@ -393,7 +382,7 @@ impl RapierWorld {
     /// Adds to `seeds` each body that has strayed near something that it was not solved with.
     fn find_missed_contacts(
         &mut self,
-        search: &mut Search,
+        search: &mut IslandSearch,
         seeds: &mut Vec<BodyId>,
         report: &mut StepReport,
     ) {
@@ -401,7 +390,7 @@ impl RapierWorld {
             return;
         }
         self.find_new_pairs(report);
-        // Freezing a crowd removes pairs.
+        // Freezing bodies at the limit on pairs removes pairs.
         if report.crowd.is_some() {
             search.near.retain(|&index| self.pairs.is_near_in(index, self.steps));
         }
@@ -418,7 +407,7 @@ impl RapierWorld {
     }
 
     /// Catches up with the joints and the contacts that were in no island, since none of their bodies is dynamic.
-    pub(super) fn follow_kinematic_bodies(&mut self, search: &mut Search) {
+    pub(super) fn follow_kinematic_bodies(&mut self, search: &mut IslandSearch) {
         self.begin_pass(search);
         for &(id, reading) in &search.readings {
             if self.contains_joint(id) {
@@ -448,7 +437,7 @@ impl RapierWorld {
                 let slot = self.pairs.slot(index);
                 let other = self.state(slot.across(body));
                 if other.is_dynamic() && !other.awake && slot.near_at != 0 && slot.near_at != self.steps {
-                    // It stands still under a sleeper, and they touch as they did.
+                    // It stands still under a sleeping body, and they touch as they did.
                     search.near.push(index);
                 } else if !other.is_dynamic() && self.is_near(search, index) {
                     let slot = self.pairs.slot_mut(index);
@@ -471,22 +460,8 @@ fn island_joint(
     joint: Option<(JointId, JointKind)>,
     bodies: [usize; 2],
     frames: [JointFrame; 2],
-    motor: Option<Motor>,
+    motor: Option<MotorTarget>,
 ) -> IslandJoint {
-    IslandJoint {
-        limits: limits(&joint.map_or(JointKind::Weld, |(_, kind)| kind)),
-        joint,
-        bodies,
-        frames,
-        motor,
-        friction: 0.0,
-        spring: Default::default(),
-        inverse_inertia: 1.0,
-        equations: Equations::default(),
-        memory: JointMemory::default(),
-        applied: Default::default(),
-        early: DVec3::ZERO,
-        impulses: Default::default(),
-        output: Default::default(),
-    }
+    let limits = joint.map_or(JointKind::Weld, |(_, kind)| kind).limits();
+    IslandJoint { joint, bodies, frames, limits, motor, inverse_inertia: 1.0, ..Default::default() }
 }

@@ -5,10 +5,10 @@
 
 use glam::DVec3;
 
-use super::island::{Island, IslandBody, Phase};
+use super::island::{Island, IslandBody, RowPhase};
 use super::solver::{Row, Vec6};
-use crate::physics::rapier::bodies::rigid::Kinematics;
-use crate::physics::rapier::joints::drives::{Motor, MotorOutput};
+use crate::physics::rapier::bodies::rigid::BodyMotion;
+use crate::physics::rapier::joints::drives::{MotorOutput, MotorTarget};
 use crate::physics::rapier::joints::equations::{Equation, Equations, JointFrame};
 use crate::physics::rapier::joints::{JointImpulses, JointMemory};
 use crate::physics::{JointId, JointKind, JointSpring};
@@ -16,24 +16,25 @@ use crate::physics::{JointId, JointKind, JointSpring};
 /// The penalties of a lock and of a row with bounds, as multiples of the island's mass or moment of inertia.
 const LOCK_PENALTY: f64 = 1e5;
 const BOUNDED_PENALTY: f64 = 1e3;
-/// The part of a lock's last force that is the first guess at the next. The rest lets redundant joints forget any
-/// stress that they only put on each other.
-const MEMORY: f64 = 0.9;
-/// How far a joint gives under its island's ordinary loads, and the most that it gives elastically. Both are in
-/// radians, or parts of the island's size.
+/// The fraction of a lock's last force that is used for warm starting. Dropping the rest lets redundant joints shed
+/// any stress that they only put on each other.
+const WARM_START: f64 = 0.9;
+/// A joint's deflection under its island's ordinary loads, and its maximum elastic deflection. Both are in radians,
+/// or fractions of the island's size.
 const STRETCH: (f64, f64) = (1e-7, 2e-3);
 /// An error beyond its stretch comes from placing a body. Above this size, in the same units, it is projected out,
 /// since a spring would turn it into energy.
 const SMALL_ERROR: f64 = 1e-6;
 /// The acceleration, in m/s², that counts as ordinary for any island, and for one with a motor.
-const LEAST_ACCELERATION: [f64; 2] = [1.0, 100.0];
+const MIN_ACCELERATION: [f64; 2] = [1.0, 100.0];
 const MAX_PROJECTIONS: usize = 32;
-/// The most radians by which one projection turns a body.
+/// The maximum radians by which one projection turns a body.
 const MAX_PROJECTED_TURN: f64 = 0.3;
 /// A motor with no limit is this many times as strong as it takes to bring its whole island to speed at once, or to
 /// match the island's loads, and can also accelerate it by this many m/s². So it stalls against what cannot move.
 const UNLIMITED: (f64, f64) = (10.0, 1e4);
 
+#[derive(Default)]
 pub struct IslandJoint {
     /// `None` for a motor that turns a body about an axis of the world, which is the first frame's.
     pub joint: Option<(JointId, JointKind)>,
@@ -46,12 +47,12 @@ pub struct IslandJoint {
     pub spring: JointSpring,
     /// An estimate of the inverse of the inertia that its spring and motor move.
     pub inverse_inertia: f64,
-    pub motor: Option<Motor>,
+    pub motor: Option<MotorTarget>,
     pub equations: Equations,
     pub memory: JointMemory,
 
     /// By role: the impulse in the first half of this inner step.
-    pub applied: [f64; Role::COUNT],
+    pub applied: [f64; RowRole::COUNT],
     /// The linear part of those.
     pub early: DVec3,
     pub impulses: JointImpulses,
@@ -59,8 +60,8 @@ pub struct IslandJoint {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    /// Each of these has the number of its equation, or of its coordinate and then its end.
+pub enum RowRole {
+    /// A lock has the index of its equation, and a limit that of its coordinate and then its end.
     Lock(usize),
     Limit(usize, usize),
     Friction,
@@ -68,7 +69,7 @@ pub enum Role {
     Motor,
 }
 
-impl Role {
+impl RowRole {
     pub const COUNT: usize = 13;
 
     fn slot(self) -> usize {
@@ -90,49 +91,48 @@ impl Role {
     }
 }
 
-/// What a row of a joint stands for.
 #[derive(Clone, Copy)]
 pub struct JointRow {
     pub joint: usize,
-    pub role: Role,
-    /// Its bias, but for the curvature.
+    pub role: RowRole,
+    /// Its bias, without the curvature.
     bias: f64,
 }
 
 impl IslandJoint {
-    fn equations_at(&self, motions: [&Kinematics; 2], near: f64) -> Equations {
+    fn equations_at(&self, motions: [&BodyMotion; 2], near: f64) -> Equations {
         match &self.joint {
             Some((_, kind)) => Equations::new(kind, &self.frames, motions, near),
             None => Equations::about(self.frames[0].axis()),
         }
     }
 
-    /// Whether a spring and a damper would do most of their work within `h`. They are then taken at the end of the
-    /// inner step, where the midpoint rule would ring.
+    /// Whether a spring and a damper would do most of their work within `h`. They are then integrated by backward
+    /// Euler, since the midpoint rule would ring.
     fn is_stiff(&self, stiffness: f64, damping: f64, h: f64) -> bool {
         (stiffness * h + damping) * h * self.inverse_inertia > 1.0
     }
 
     /// By how much a lock is open, or a limit passed.
-    fn violation(&self, role: Role) -> f64 {
+    fn violation(&self, role: RowRole) -> f64 {
         let value = role.equation(&self.equations).value;
         match role {
-            Role::Limit(coordinate, 0) => (value - self.limits[coordinate][0]).min(0.0),
-            Role::Limit(coordinate, _) => (value - self.limits[coordinate][1]).max(0.0),
+            RowRole::Limit(coordinate, 0) => (value - self.limits[coordinate][0]).min(0.0),
+            RowRole::Limit(coordinate, _) => (value - self.limits[coordinate][1]).max(0.0),
             _ => value,
         }
     }
 
-    fn locks_and_limits(&self) -> impl Iterator<Item = Role> + use<> {
+    fn locks_and_limits(&self) -> impl Iterator<Item = RowRole> + use<> {
         let coordinates = 0..self.equations.coordinates().len();
         let limits =
-            coordinates.flat_map(|coordinate| [Role::Limit(coordinate, 0), Role::Limit(coordinate, 1)]);
-        (0..self.equations.locks).map(Role::Lock).chain(limits)
+            coordinates.flat_map(|coordinate| [RowRole::Limit(coordinate, 0), RowRole::Limit(coordinate, 1)]);
+        (0..self.equations.locks).map(RowRole::Lock).chain(limits)
     }
 
-    /// How far it is from holding, beyond its stretch, in radians or as a part of `size`.
+    /// Its constraint error beyond its deflection, in radians or as a fraction of `size`.
     pub fn error(&self, size: f64) -> f64 {
-        let error = |role: Role| match self.violation(role) {
+        let error = |role: RowRole| match self.violation(role) {
             0.0 => 0.0,
             violation => {
                 let unit = if role.equation(&self.equations).is_angular() { 1.0 } else { size };
@@ -151,7 +151,7 @@ pub fn add_curvature(
     meanings: &[JointRow],
     change: Option<&[Vec6]>,
     h: f64,
-    predicted: &mut Vec<Kinematics>,
+    predicted: &mut Vec<BodyMotion>,
     rows: &mut [Row],
 ) {
     if meanings.is_empty() {
@@ -215,22 +215,22 @@ impl Island {
         let effort = |joint: &IslandJoint| {
             let Some(free) = joint.equations.coordinates().first() else { return 0.0 };
             let spring = joint.spring.stiffness * (free.value - joint.spring.rest);
-            (spring.abs() + joint.memory.forces[Role::Motor.slot()].abs())
+            (spring.abs() + joint.memory.forces[RowRole::Motor.slot()].abs())
                 / if free.is_angular() { size } else { 1.0 }
         };
-        self.mass * LEAST_ACCELERATION[usize::from(is_driven)]
+        self.mass * MIN_ACCELERATION[usize::from(is_driven)]
             + self.loads.0
             + (self.loads.1 + self.dynamic_bodies().map(twice_energy).sum::<f64>()) / size
             + self.joints.iter().map(effort).sum::<f64>()
     }
 
-    /// Call when the step is over.
+    /// Records each joint's elastic deflection, once the step is over.
     pub(super) fn note_stretches(&mut self) {
         let size = self.size();
         for joint in &mut self.joints {
             for role in joint.locks_and_limits() {
-                let most = STRETCH.1 * if role.equation(&joint.equations).is_angular() { 1.0 } else { size };
-                joint.memory.stretches[role.slot()] = joint.violation(role).clamp(-most, most);
+                let max = STRETCH.1 * if role.equation(&joint.equations).is_angular() { 1.0 } else { size };
+                joint.memory.stretches[role.slot()] = joint.violation(role).clamp(-max, max);
             }
         }
     }
@@ -238,7 +238,7 @@ impl Island {
     /// A motor with no limit changes its shaft's speed at once. Taking that as an impact keeps its work exact.
     pub(super) fn jump_to_speeds(&mut self) {
         let jumps = |joint: &IslandJoint| {
-            let Some(motor) = joint.motor.filter(Motor::is_unlimited) else { return false };
+            let Some(motor) = joint.motor.filter(MotorTarget::is_unlimited) else { return false };
             let motions = joint.bodies.map(|body| &self.bodies[body].motion);
             let (speed, goal) =
                 (joint.equations.coordinates()[0].jacobian.speed(motions), motor.speed_at(0.0));
@@ -247,14 +247,14 @@ impl Island {
         if self.joints.iter().any(jumps) {
             self.bodies.iter_mut().for_each(|body| body.before = body.motion);
             self.is_bouncing = false;
-            self.build_rows(Phase::Impact, self.dt);
+            self.build_rows(RowPhase::Impact, self.dt);
             self.take_impact(self.dt);
         }
     }
 
-    /// Moves the bodies by the least that closes the joints, as far as those are linear.
+    /// Position correction: moves the bodies by the least that closes the linearised joints.
     fn project_joints(&mut self) {
-        self.build_rows(Phase::Projection, 1.0);
+        self.build_rows(RowPhase::Projection, 1.0);
         self.solver.solve(&mut self.problem, 1e-3, |_, _| {});
         let moves =
             || self.bodies.iter().zip(&self.problem.change).map(|(body, change)| body.scale.velocity(change));
@@ -264,7 +264,7 @@ impl Island {
             self.bodies.iter_mut().zip(&self.problem.change).filter(|(body, _)| body.is_dynamic)
         {
             let by = body.scale.velocity(change) * share;
-            let mut moved = Kinematics { velocity: by.linear, spin: by.angular, ..body.motion };
+            let mut moved = BodyMotion { velocity: by.linear, spin: by.angular, ..body.motion };
             moved.coast(1.0);
             body.turned =
                 [body.turned[0] + moved.rotation.conjugate() * by.angular, body.turned[1] + by.angular];
@@ -285,13 +285,14 @@ impl Island {
         }
     }
 
-    pub(super) fn push_joint_rows(&mut self, phase: Phase, h: f64) {
+    pub(super) fn push_joint_rows(&mut self, phase: RowPhase, h: f64) {
         self.joint_rows.clear();
         for index in 0..self.joints.len() {
             let joint = &self.joints[index];
             let coordinates = joint.equations.coordinates().len();
             let solved = joint.bodies.map(|body| if self.bodies[body].is_dynamic { body } else { 0 });
-            let others = [Role::Friction, Role::Spring, Role::Motor].into_iter().filter(|_| coordinates > 0);
+            let others =
+                [RowRole::Friction, RowRole::Spring, RowRole::Motor].into_iter().filter(|_| coordinates > 0);
             for role in joint.locks_and_limits().chain(others) {
                 if let Some(row) = self.joint_row(&self.joints[index], role, phase, h) {
                     self.joint_rows.push(JointRow { joint: index, role, bias: row.bias });
@@ -303,23 +304,23 @@ impl Island {
     }
 
     #[inline]
-    fn joint_row(&self, joint: &IslandJoint, role: Role, phase: Phase, h: f64) -> Option<Row> {
-        let is_timed = matches!(phase, Phase::Position | Phase::Velocity);
+    fn joint_row(&self, joint: &IslandJoint, role: RowRole, phase: RowPhase, h: f64) -> Option<Row> {
+        let is_timed = matches!(phase, RowPhase::Position | RowPhase::Velocity);
         let has_row = match role {
-            Role::Lock(_) => true,
-            Role::Limit(coordinate, end) => joint.limits[coordinate][end].is_finite(),
-            Role::Friction => is_timed && joint.friction > 0.0,
-            Role::Spring => is_timed && (joint.spring.stiffness > 0.0 || joint.spring.damping > 0.0),
-            Role::Motor => {
-                joint.motor.is_some_and(|motor| is_timed || (phase == Phase::Impact && motor.is_unlimited()))
-            }
+            RowRole::Lock(_) => true,
+            RowRole::Limit(coordinate, end) => joint.limits[coordinate][end].is_finite(),
+            RowRole::Friction => is_timed && joint.friction > 0.0,
+            RowRole::Spring => is_timed && joint.spring.acts(),
+            RowRole::Motor => joint
+                .motor
+                .is_some_and(|motor| is_timed || (phase == RowPhase::Impact && motor.is_unlimited())),
         };
         if !has_row {
             return None;
         }
         let (equation, bodies) =
             (role.equation(&joint.equations), joint.bodies.map(|body| &self.bodies[body]));
-        let speed = if phase == Phase::Projection {
+        let speed = if phase == RowPhase::Projection {
             0.0
         } else {
             equation.jacobian.speed(bodies.map(|body| &body.motion))
@@ -334,72 +335,73 @@ impl Island {
         let (applied, small) = (joint.applied[role.slot()], SMALL_ERROR * unit);
         // Seen from either end, a limit's gap is positive while it is open.
         let mut limit = (0.0, 1.0);
-        if let Role::Limit(coordinate, end) = role {
+        if let RowRole::Limit(coordinate, end) = role {
             let sign = [1.0, -1.0][end];
             limit = (sign * (equation.value - joint.limits[coordinate][end]), sign);
             let is_near = match phase {
-                Phase::Position => {
+                RowPhase::Position => {
                     limit.0 <= 0.2 * unit + 2.0 * speed.abs() * h
                         || joint.limits[coordinate][1 - end].is_infinite()
                         || joint.motor.is_some()
                 }
-                Phase::Velocity => limit.0 <= small || applied != 0.0,
-                Phase::Impact => limit.0 <= small,
-                Phase::Projection => true,
+                RowPhase::Velocity => limit.0 <= small || applied != 0.0,
+                RowPhase::Impact => limit.0 <= small,
+                RowPhase::Projection => true,
             };
             if !is_near {
                 return None;
             }
         }
 
-        let is_firm = matches!(role, Role::Lock(_)) || (role == Role::Motor && joint.motor?.is_unstoppable);
+        let is_firm =
+            matches!(role, RowRole::Lock(_)) || (role == RowRole::Motor && joint.motor?.is_unstoppable);
         let penalty = inertia * if is_firm { LOCK_PENALTY } else { BOUNDED_PENALTY };
         let mut row = Row::new(&equation.jacobian, bodies.map(|body| &body.scale), speed, penalty);
         let time = match phase {
-            Phase::Position => h / 2.0,
-            Phase::Velocity => h,
-            Phase::Impact | Phase::Projection => 0.0,
+            RowPhase::Position => h / 2.0,
+            RowPhase::Velocity => h,
+            RowPhase::Impact | RowPhase::Projection => 0.0,
         };
-        row.impulse = joint.memory.forces[role.slot()] * time * if is_firm { MEMORY } else { 1.0 };
-        if phase == Phase::Velocity {
+        row.impulse = joint.memory.forces[role.slot()] * time * if is_firm { WARM_START } else { 1.0 };
+        if phase == RowPhase::Velocity {
             row.applied = applied;
         }
-        let within = |most: f64| [-most, most];
+        let within = |max: f64| [-max, max];
         match role {
-            Role::Lock(_) | Role::Limit(..) => {
-                if let Role::Limit(_, end) = role {
+            RowRole::Lock(_) | RowRole::Limit(..) => {
+                if let RowRole::Limit(_, end) = role {
                     row.bounds[end] = 0.0;
                 }
-                let (violation, most) = (joint.violation(role), STRETCH.1 * unit);
+                let (violation, max) = (joint.violation(role), STRETCH.1 * unit);
                 // An open limit may close by its gap.
                 let room = limit.1 * limit.0.max(0.0);
                 if is_timed {
                     // Each half of the inner step gives the force −k(x + hv) for half of the time.
                     let lever = if equation.is_angular() { self.moment / self.mass } else { 1.0 };
                     row.compliance = 2.0 / (self.joint_stiffness * lever * h * h);
-                    row.bias = violation.clamp(-most, most) / h;
+                    row.bias = violation.clamp(-max, max) / h;
                 }
                 match phase {
-                    Phase::Position => row.bias += room / h,
-                    Phase::Velocity => row.bias -= row.compliance * applied,
-                    Phase::Projection if violation == 0.0 => row.bias = room,
-                    Phase::Projection => row.bias = violation - joint.memory.stretches[role.slot()],
-                    Phase::Impact => {}
+                    RowPhase::Position => row.bias += room / h,
+                    RowPhase::Velocity => row.bias -= row.compliance * applied,
+                    RowPhase::Projection if violation == 0.0 => row.bias = room,
+                    RowPhase::Projection => row.bias = violation - joint.memory.stretches[role.slot()],
+                    RowPhase::Impact => {}
                 }
             }
-            Role::Friction => row.bounds = within(joint.friction * time),
-            Role::Spring => {
+            RowRole::Friction => row.bounds = within(joint.friction * time),
+            RowRole::Spring => {
                 let JointSpring { stiffness, damping, rest } = joint.spring;
                 let is_stiff = joint.is_stiff(stiffness, damping, h);
                 // The force is −k(x + θhv) − cv, which is that of a damper about another speed.
                 let resistance = damping + stiffness * h * if is_stiff { 1.0 } else { 0.5 };
                 (row.bias, row.compliance) =
                     (stiffness * (equation.value - rest) / resistance, (resistance * time).recip());
-                if phase == Phase::Velocity && !is_stiff {
+                if phase == RowPhase::Velocity && !is_stiff {
                     row.bounds = [2.0 * applied; 2];
                 }
             }
-            Role::Motor if phase == Phase::Impact => {
+            RowRole::Motor if phase == RowPhase::Impact => {
                 let motor = joint.motor?;
                 row.bias = -motor.speed_at(self.time / self.dt);
                 if !motor.is_unstoppable {
@@ -407,7 +409,7 @@ impl Island {
                         within(self.unlimited_impulse(equation, inertia, row.bias.abs() + speed.abs(), h));
                 }
             }
-            Role::Motor => {
+            RowRole::Motor => {
                 let motor = joint.motor?;
                 let goal = motor.speed_at((self.time + time) / self.dt);
                 (row.bias, row.compliance) = (-goal, (motor.gain * time).recip());
@@ -415,7 +417,7 @@ impl Island {
                     true => self.unlimited_impulse(equation, inertia, goal.abs() + speed.abs(), h) * time / h,
                     false => motor.max_effort * time,
                 });
-                if phase == Phase::Velocity && !joint.is_stiff(0.0, motor.gain, h) {
+                if phase == RowPhase::Velocity && !joint.is_stiff(0.0, motor.gain, h) {
                     row.bounds = [2.0 * applied; 2];
                 }
             }
@@ -424,22 +426,24 @@ impl Island {
         Some(row)
     }
 
-    /// The most impulse that a motor with no limit gives in an inner step.
+    /// The maximum impulse that a motor with no limit gives in an inner step.
     fn unlimited_impulse(&self, equation: &Equation, inertia: f64, speed: f64, h: f64) -> f64 {
         let lever = if equation.is_angular() { (inertia / self.mass).sqrt() } else { 1.0 };
         let loads = self.loads.0 * lever + self.loads.1 * lever / self.size();
         UNLIMITED.0 * (2.0 * inertia * speed + loads * h) + UNLIMITED.1 * inertia / lever * h
     }
 
-    pub(super) fn note_joint_impulses(&mut self, phase: Phase, h: f64) {
+    pub(super) fn note_joint_impulses(&mut self, phase: RowPhase, h: f64) {
         let usual = self.usual_step().max(h);
         let mut rows = self.problem.rows.iter();
         for joint in &mut self.joints {
             match phase {
-                Phase::Position => (joint.applied, joint.early) = Default::default(),
-                // A row that has been left out bears nothing.
-                Phase::Velocity => joint.memory.forces.iter_mut().for_each(|force| *force *= 1.0 - h / usual),
-                Phase::Impact | Phase::Projection => {}
+                RowPhase::Position => (joint.applied, joint.early) = Default::default(),
+                // A row that has been left out carries nothing.
+                RowPhase::Velocity => {
+                    joint.memory.forces.iter_mut().for_each(|force| *force *= 1.0 - h / usual)
+                }
+                RowPhase::Impact | RowPhase::Projection => {}
             }
         }
         for meanings in self.joint_rows.chunk_by(|a, b| a.joint == b.joint) {
@@ -450,15 +454,15 @@ impl Island {
                 let (jacobian, impulse) =
                     (role.equation(&joint.equations).jacobian, row.impulse - row.applied);
                 match phase {
-                    Phase::Position => joint.applied[role.slot()] = impulse,
-                    Phase::Velocity => joint.memory.forces[role.slot()] += row.impulse / usual,
-                    Phase::Impact | Phase::Projection => {}
+                    RowPhase::Position => joint.applied[role.slot()] = impulse,
+                    RowPhase::Velocity => joint.memory.forces[role.slot()] += row.impulse / usual,
+                    RowPhase::Impact | RowPhase::Projection => {}
                 }
                 linear += jacobian.linear * impulse;
                 if jacobian.linear == DVec3::ZERO {
                     torque += jacobian.angular[1] * impulse;
                 }
-                if role == Role::Motor {
+                if role == RowRole::Motor {
                     // An impulse's work is its size times the mean of the speeds before and after it.
                     let speeds = [bodies.map(|body| &body.before), bodies.map(|body| &body.motion)];
                     joint.output.work +=
@@ -469,11 +473,11 @@ impl Island {
                     joint.impulses.add_passive(&jacobian, impulse);
                 }
             }
-            joint.impulses.add(linear, torque, phase != Phase::Position);
+            joint.impulses.add(linear, torque, phase != RowPhase::Position);
             match phase {
-                Phase::Position => joint.early = linear,
+                RowPhase::Position => joint.early = linear,
                 // An impact or a jump of speed comes in only one of the two halves.
-                Phase::Velocity if h > usual / 2.0 => {
+                RowPhase::Velocity if h > usual / 2.0 => {
                     joint.memory.tension = 2.0 * joint.early.length().min(linear.length()) / h;
                 }
                 _ => {}

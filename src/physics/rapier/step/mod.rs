@@ -1,5 +1,7 @@
-//! One step of the world, in stages. [`islands`] finds the bodies that act on each other, and each [`island`]
-//! crosses the step by itself, in as many [`inner_steps`] as it needs.
+//! One step of the world, in stages: loads, the broad phase, the islands, and then events and sleeping. [`islands`]
+//! finds the bodies that act on each other, and each [`island`] crosses the step by itself, in as many
+//! [`inner_steps`] as it needs. [`joint_rows`] and [`contact_rows`] state its constraints for the [`solver`], and
+//! [`impacts`] is its continuous collision detection (CCD).
 
 mod contact_rows;
 mod impacts;
@@ -15,7 +17,7 @@ pub mod solver;
 pub use self::islands::Scratch;
 use super::RapierWorld;
 use super::bodies::loads::StepLoad;
-use super::bodies::state::{BodyState, Outcome, is_sane};
+use super::bodies::state::{BodyState, StepOutcome, is_sane};
 use super::contacts::touches::RELEASE;
 use crate::physics::{BodyId, Screw, StepReport, World};
 
@@ -25,9 +27,9 @@ impl RapierWorld {
         self.carry_mechanisms();
         (self.dt, self.steps) = (dt, self.steps + 1);
         self.traces.begin_step(self.gravity);
-        let mut scratch = self.scratch.take();
+        let mut scratch = self.scratch.0.take().unwrap_or_default();
 
-        // What scripts have asked for.
+        // Loads: motors, characters, scripts and fluids.
         self.engage_drives();
         let kicks = self.move_characters();
         self.launch_towards_targets();
@@ -35,14 +37,14 @@ impl RapierWorld {
         self.add_steady_pushes();
         self.load_with_fluids();
 
-        // The motion.
+        // The broad phase, and then the narrow phase and the solver, island by island.
         self.sweep_bodies();
         self.find_new_pairs(report);
         self.solve_islands(&mut scratch, report);
         self.move_bodies(report);
         self.land_on_targets();
 
-        // What came of it.
+        // Events, work and sleeping.
         self.follow_kinematic_bodies(&mut scratch);
         self.credit_drives();
         self.follow_softs(report);
@@ -50,9 +52,9 @@ impl RapierWorld {
             self.update_touches(&scratch.near, &kicks, report);
         }
         self.update_zones(report);
-        self.wean_particles();
+        self.update_particle_filters();
         self.end_step();
-        self.scratch.put_back(scratch);
+        self.scratch.0 = Some(scratch);
     }
 
     /// The body's state, once it is listed as bearing a load in the coming step.
@@ -108,7 +110,7 @@ impl RapierWorld {
         self.load_on(body).mean + self.state(body).load.pulses
     }
 
-    /// Finds the space that each awake body may reach in this step.
+    /// Sets each awake body's speculative margin, and sweeps its boxes through the step.
     fn sweep_bodies(&mut self) {
         for place in 0..self.awake.len() {
             let body = self.awake[place];
@@ -132,10 +134,13 @@ impl RapierWorld {
             if !state.is_dynamic() {
                 let (mut end, turn) = (state.motion, state.motion.spin * dt);
                 end.coast(dt);
-                state.outcome =
-                    Outcome { end, turned: [end.rotation.conjugate() * turn, turn], ..Outcome::default() };
+                state.outcome = StepOutcome {
+                    end,
+                    turned: [end.rotation.conjugate() * turn, turn],
+                    ..StepOutcome::default()
+                };
             }
-            let (before, Outcome { end, turned, .. }) = (state.motion, state.outcome);
+            let (before, StepOutcome { end, turned, .. }) = (state.motion, state.outcome);
             if !is_sane(&end) {
                 report.quarantined.push(body);
                 continue;
@@ -163,7 +168,7 @@ impl RapierWorld {
         }
     }
 
-    /// Drops what has fallen asleep, and readies the lists for the next step.
+    /// Puts still islands to sleep, and readies the lists for the next step.
     fn end_step(&mut self) {
         self.put_to_sleep();
         for &body in &self.loaded {

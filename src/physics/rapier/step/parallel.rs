@@ -4,15 +4,15 @@
 use rayon::prelude::*;
 
 use super::island::Island;
-use super::islands::Search;
+use super::islands::IslandSearch;
 use crate::physics::StepReport;
 use crate::physics::rapier::RapierWorld;
 
-/// How many islands are gathered before any is solved. Each has workspace of its own.
+/// How many islands are gathered before any is solved. Each has scratch buffers of its own.
 const BATCH: usize = 64;
 
 impl RapierWorld {
-    pub(super) fn solve_in_parallel(&mut self, search: &mut Search, report: &mut StepReport) {
+    pub(super) fn solve_in_parallel(&mut self, search: &mut IslandSearch, report: &mut StepReport) {
         let mut batch = std::mem::take(&mut search.batch);
         batch.resize_with(BATCH, Island::default);
         let mut next = 0;

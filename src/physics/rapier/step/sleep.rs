@@ -1,11 +1,11 @@
-//! Sleep. An island sleeps as a whole, once all of it has been still for a while, and costs nothing until something
-//! comes near it or changes it.
+//! Sleeping. An island sleeps as a whole, once all of it has been still for a while. It then costs nothing until
+//! something comes near it or changes it, which wakes it.
 
 use glam::DVec3;
 
 use crate::physics::BodyId;
 use crate::physics::rapier::RapierWorld;
-use crate::physics::rapier::bodies::rigid::Kinematics;
+use crate::physics::rapier::bodies::rigid::BodyMotion;
 
 /// The speeds of a body's surface, in m/s, below which it is still. Each is low enough not to stop what only coasts.
 const STILL_IN_CONTACT: f64 = 2e-3;
@@ -33,7 +33,7 @@ impl RapierWorld {
     }
 
     /// For how long a body will have been still, if it ends this step with `motion`.
-    fn stillness(&self, body: BodyId, motion: &Kinematics) -> f64 {
+    fn stillness(&self, body: BodyId, motion: &BodyMotion) -> f64 {
         let state = self.state(body);
         let spin = motion.spin.length();
         let speed = (motion.velocity.length() + spin * state.reach).max(spin / 10.0);
@@ -43,7 +43,7 @@ impl RapierWorld {
         let limit = match state.contacts {
             _ if !state.is_dynamic() => f64::MIN_POSITIVE,
             0 if self.softs.holds(body) => STILL_IN_CONTACT,
-            0 if state.becalmed => STILL_AFLOAT,
+            0 if state.in_still_water => STILL_AFLOAT,
             0 if state.jointed => STILL_ON_JOINTS,
             0 => STILL_ALONE,
             _ => STILL_IN_CONTACT,
@@ -51,8 +51,8 @@ impl RapierWorld {
         if speed < limit { state.still_for + self.dt } else { 0.0 }
     }
 
-    pub(super) fn may_sleep(&self, body: BodyId, motion: &Kinematics) -> bool {
-        self.stillness(body, motion) >= DELAY.0.max(DELAY.1 * self.dt) && !self.softs.stirs(body)
+    pub(super) fn may_sleep(&self, body: BodyId, motion: &BodyMotion) -> bool {
+        self.stillness(body, motion) >= DELAY.0.max(DELAY.1 * self.dt) && !self.softs.is_held_awake(body)
     }
 
     pub(super) fn put_to_sleep(&mut self) {

@@ -13,7 +13,7 @@ fn a_load_lasts_one_step_and_counts_for_its_share() {
     let mut lab = Lab::weightless();
     let ball = lab.ball(0.5, DVec3::ZERO, 10.0);
     lab.run_with(1.0, |world| {
-        world.apply(ball, &push(DVec3::X * 10.0), 1.0);
+        world.apply(ball, &Load::force(DVec3::X * 10.0), 1.0);
         world.apply(ball, &Wrench::new(DVec3::X * 40.0, DVec3::Z * 8.0).into(), 0.25);
     });
     lab.run(1.0);
@@ -29,7 +29,7 @@ fn a_tiny_force_wakes_a_sleeper() {
     let ball = lab.ball(1.0, DVec3::ZERO, 100.0);
     lab.run(1.0);
     assert!(lab.world.is_still());
-    lab.load(4.0, ball, push(DVec3::X * 1e-3));
+    lab.load(4.0, ball, Load::force(DVec3::X * 1e-3));
     near(lab.world.velocity(ball).x, 4e-5, 1e-8);
     assert!(!lab.world.is_still());
 }
@@ -122,8 +122,8 @@ fn a_wheel_turned_about_counts_its_own_turns() {
 fn loads_that_add_up_to_too_much_are_left_out() {
     let mut lab = Lab::weightless();
     let ball = lab.ball(1.0, DVec3::ZERO, 1.0);
-    lab.world.apply(ball, &push(DVec3::X * MAX_LOAD), 1.0);
-    lab.load(lab.dt, ball, push(DVec3::X * MAX_LOAD));
+    lab.world.apply(ball, &Load::force(DVec3::X * MAX_LOAD), 1.0);
+    lab.load(lab.dt, ball, Load::force(DVec3::X * MAX_LOAD));
     assert_eq!(lab.seen.overloaded, [ball]);
     assert_eq!(lab.world.velocity(ball), DVec3::ZERO);
 }
@@ -151,7 +151,7 @@ fn ids_and_made_up_names_are_never_reused() {
     let first = lab.ball(1.0, DVec3::ZERO, 1.0);
     let shapes = lab.world.shapes(first).to_vec();
     let named = lab.world.add_body(Some("body-3"), shapes, Default::default(), Default::default()).unwrap();
-    lab.world.apply(first, &push(DVec3::X), 1.0);
+    lab.world.apply(first, &Load::force(DVec3::X), 1.0);
     lab.world.remove(first).unwrap();
     let third = lab.ball(1.0, DVec3::Y * 9.0, 1.0);
     lab.run(0.1);

@@ -16,7 +16,7 @@ fn angular_momentum(world: &RapierWorld, body: BodyId) -> DVec3 {
 }
 
 #[test]
-fn pieces_keep_the_angular_momentum_of_a_given_inertia_and_the_look() {
+fn pieces_keep_the_angular_momentum_of_a_given_inertia_and_the_appearance() {
     let mut lab = Lab::weightless();
     let look = Appearance { color: Some(DVec3::X), opacity: 0.5, scale: DVec3::ONE };
     let settings = BodySettings { inertia: Some(dvec3(2.0, 3.0, 4.0)), look, ..weighing(5.0) };

@@ -18,7 +18,7 @@ fn limits_hold_however_wide() {
 }
 
 #[test]
-fn a_motor_of_endless_strength_stops_at_a_limit() {
+fn a_motor_of_infinite_strength_stops_at_a_limit() {
     let mut lab = Lab::new();
     let (wheel, _) = lab.wheel(JointDof { limits: Some([0.0, 10.0]), ..about_z() });
     lab.load(1.0, wheel, motor(50.0, f64::INFINITY));
@@ -104,9 +104,9 @@ fn a_whirled_weight_pulls_with_m_omega_squared_r() {
 }
 
 #[test]
-fn a_joint_breaks_under_a_weight_or_a_blow() {
-    // A blow of 1 N·s within one step is a mean force of 120 N.
-    for (strength, blow, breaks) in
+fn a_joint_breaks_under_a_weight_or_an_impact() {
+    // An impact of 1 N·s within one step is a mean force of 120 N.
+    for (strength, impulse, breaks) in
         [(9.0, 0.0, true), (11.0, 0.0, false), (100.0, 1.0, true), (150.0, 1.0, false)]
     {
         let mut lab = Lab::new();
@@ -121,7 +121,7 @@ fn a_joint_breaks_under_a_weight_or_a_blow() {
         };
         let weld = lab.world.add_joint(None, settings).unwrap();
         lab.run(1.0);
-        lab.world.impulse(body, DVec3::X * blow, DVec3::ZERO).unwrap();
+        lab.world.impulse(body, DVec3::X * impulse, DVec3::ZERO).unwrap();
         lab.run(1.0);
         assert_eq!((lab.seen.breaks.len(), lab.world.contains_joint(weld)), (usize::from(breaks), !breaks));
         assert_eq!(lab.world.position(body).y < -4.0, breaks);

@@ -136,10 +136,6 @@ fn about_z() -> JointDof {
     JointDof::new(DVec3::Z)
 }
 
-fn push(force: DVec3) -> Load {
-    Load::force(force)
-}
-
 fn motor(speed: f64, max_effort: f64) -> Load {
     Load::Motor { axis: Axis::Own, speed, gain: f64::INFINITY, max_effort }
 }

@@ -2,7 +2,6 @@
 
 use super::*;
 
-/// The seconds until nothing is awake.
 fn time_to_sleep(lab: &mut Lab, limit: u32) -> Option<u32> {
     (1..=limit).find(|_| {
         lab.run(1.0);

@@ -5,7 +5,7 @@ use rapier3d::parry::query::{TrackedContact, contact};
 use rapier3d::parry::shape::{PackedFeatureId, Shape};
 use rapier3d::prelude::Pose;
 
-use crate::physics::rapier::contacts::manifolds::Manifold;
+use crate::physics::rapier::contacts::narrow_phase::Manifold;
 
 /// Gives two boxes their closest points, if they have none within `range`.
 pub fn add_closest_points(

@@ -1,12 +1,12 @@
 //! Parry gives a triangle no contact with a shape that has yet to cross its edge. So what rolls towards a concave
-//! crease is not told of the slope ahead, and a fast one would tunnel through it.
+//! crease gets no speculative contact with the slope ahead, and a fast one would tunnel through it.
 
 use glam::Vec3;
 use rapier3d::parry::query::TrackedContact;
 use rapier3d::parry::shape::{PackedFeatureId, Triangle, TrianglePseudoNormals};
 use rapier3d::prelude::Pose;
 
-use crate::physics::rapier::contacts::manifolds::{Manifold, Piece};
+use crate::physics::rapier::contacts::narrow_phase::{Convex, Manifold};
 
 /// An edge is flat if its normal leans from the face's by less than this many radians.
 const FLAT: f32 = 1e-4;
@@ -15,7 +15,7 @@ const FLAT: f32 = 1e-4;
 /// runs under the neighbouring triangle, so it is in nobody's way.
 pub fn look_past_concave_edge(
     pos12: &Pose,
-    pieces: [Piece; 2],
+    pieces: [Convex; 2],
     range: f32,
     manifold: &mut Manifold,
 ) -> Option<()> {
@@ -59,7 +59,7 @@ fn lies_past_concave_edge(
     let (corners, mut is_past) = (triangle.vertices(), false);
     let along = |edge: usize| (corners[(edge + 1) % 3] - corners[edge]).normalize_or_zero();
     for lean in normals.edges.map(|edge| edge.reject_from_normalized(normals.face)) {
-        // Parry lists them in no fixed order, but each leans square to its own edge.
+        // Parry lists them in no fixed order, but each leans perpendicular to its own edge.
         let slant = |edge: &usize| along(*edge).dot(lean).abs();
         let edge = (0..3).min_by(|a, b| slant(a).total_cmp(&slant(b))).unwrap_or(0);
         let outward = (corners[edge] - corners[(edge + 2) % 3]).reject_from_normalized(along(edge));
@@ -78,7 +78,7 @@ mod tests {
     use rapier3d::parry::shape::Ball;
 
     use super::*;
-    use crate::physics::rapier::contacts::manifolds::parry_manifold;
+    use crate::physics::rapier::contacts::narrow_phase::parry_manifold;
 
     #[test]
     fn parry_does_not_show_a_ball_the_slope_ahead() {
@@ -93,8 +93,8 @@ mod tests {
             two_sided: true,
         };
         let pieces = [
-            Piece { shape: &slope, normals: Some(&normals) },
-            Piece { shape: &Ball::new(0.01), normals: None },
+            Convex { shape: &slope, normals: Some(&normals) },
+            Convex { shape: &Ball::new(0.01), normals: None },
         ];
         let (pose, mut manifold) = (Pose::from_translation(Vec3::new(-0.1, 0.01, 0.0)), Manifold::new());
         parry_manifold(&pose, pieces, 0.2, &mut manifold);

@@ -6,23 +6,23 @@
 use glam::{DQuat, DVec3};
 use rapier3d::parry::shape::{Shape, TypedShape};
 
-use crate::physics::gjk::{self, Vertex};
-use crate::physics::rapier::queries::swept_box::{Impact, ROUNDING};
+use crate::physics::gjk::{self, SupportPoint};
+use crate::physics::rapier::queries::swept_box::{CastHit, ROUNDING};
 
 /// Advancement is Newton's method on the distance. It is slowest for a path that only grazes a curve.
 const MAX_ADVANCES: usize = 64;
-/// The gap at which shapes touch, as a share of their size.
+/// The gap at which shapes touch, as a fraction of their size.
 const TOUCH: f64 = 1e-10;
 
 /// A bounded convex shape, placed in the frame of the shape that it is cast at.
 #[derive(Clone, Copy)]
-pub struct Mover<'a> {
+pub struct CastShape<'a> {
     pub shape: &'a dyn Shape,
     pub at: DVec3,
     pub rotation: DQuat,
 }
 
-impl Mover<'_> {
+impl CastShape<'_> {
     fn core_support(&self, direction: DVec3) -> DVec3 {
         self.at + self.rotation * core_support(self.shape, self.rotation.conjugate() * direction)
     }
@@ -65,14 +65,14 @@ fn core_support(shape: &dyn Shape, direction: DVec3) -> DVec3 {
 }
 
 /// Moves `mover` along the unit vector `direction` until it touches a convex shape or the ground's half-space.
-pub fn cast(mover: Mover, direction: DVec3, limit: f64, target: &dyn Shape) -> Option<Impact> {
+pub fn cast(moving: CastShape, direction: DVec3, limit: f64, target: &dyn Shape) -> Option<CastHit> {
     if let Some(ground) = target.as_halfspace() {
         let normal = ground.normal.as_dvec3();
-        let lowest = mover.support(-normal);
+        let lowest = moving.support(-normal);
         let distance =
             if normal.dot(lowest) <= 0.0 { 0.0 } else { -normal.dot(lowest) / normal.dot(direction) };
         let point = lowest + direction * distance;
-        return (0.0..=limit * (1.0 + ROUNDING)).contains(&distance).then_some(Impact {
+        return (0.0..=limit * (1.0 + ROUNDING)).contains(&distance).then_some(CastHit {
             distance,
             point,
             normal,
@@ -82,13 +82,16 @@ pub fn cast(mover: Mover, direction: DVec3, limit: f64, target: &dyn Shape) -> O
         let bounds = shape.compute_local_aabb();
         f64::from(bounds.mins.abs().max(bounds.maxs.abs()).max_element())
     };
-    let size = reach(mover.shape) + reach(target);
-    let (touch, margins) = (TOUCH * size, margin(mover.shape) + margin(target));
+    let size = reach(moving.shape) + reach(target);
+    let (touch, margins) = (TOUCH * size, margin(moving.shape) + margin(target));
     let (mut distance, mut normal) = (0.0, -direction);
     for _ in 0..MAX_ADVANCES {
         let support = |towards: DVec3| {
             let on_second = core_support(target, -towards);
-            Vertex { difference: mover.core_support(towards) + direction * distance - on_second, on_second }
+            SupportPoint {
+                difference: moving.core_support(towards) + direction * distance - on_second,
+                on_second,
+            }
         };
         let nearest = gjk::closest(support, normal, touch);
         let (apart, length) = nearest.difference.normalize_and_length();
@@ -98,14 +101,14 @@ pub fn cast(mover: Mover, direction: DVec3, limit: f64, target: &dyn Shape) -> O
             // With no margin the closest points coincide, and the last plane has the normal.
             let normal = if length > ROUNDING * size { apart } else { normal };
             let point = nearest.on_second + normal * margin(target);
-            return Some(Impact { distance: distance.min(limit), point, normal });
+            return Some(CastHit { distance: distance.min(limit), point, normal });
         }
         let closing = -apart.dot(direction);
         let next = distance + clearance / closing;
         // Sizes are rounded to `f32`. That must lose no hit at the very end, nor at the seam of two solids.
         if closing <= 0.0 || next > limit + ROUNDING * size {
             let is_grazed = distance > 0.0 && clearance <= ROUNDING * size;
-            return is_grazed.then_some(Impact {
+            return is_grazed.then_some(CastHit {
                 distance: distance.min(limit),
                 point: nearest.on_second + apart * margin(target),
                 normal,
@@ -125,8 +128,8 @@ mod tests {
     use super::*;
     use crate::physics::testing::Random;
 
-    /// The worst error, as a share of the distance, of casts at a wall from 1 cm away and at 0.5° to 90°.
-    fn worst_error(cast: impl Fn(Mover, DVec3, &dyn Shape) -> Option<f64>) -> f64 {
+    /// The worst error, as a fraction of the distance, of casts at a wall from 1 cm away and at 0.5° to 90°.
+    fn worst_error(cast: impl Fn(CastShape, DVec3, &dyn Shape) -> Option<f64>) -> f64 {
         let (mut random, mut worst) = (Random::new(11), 0.0f64);
         let wall = SharedShape::cuboid(20.0, 2.5, 0.0625);
         for shape in [
@@ -139,8 +142,8 @@ mod tests {
             for _ in 0..200 {
                 let (sine, cosine) = libm::sincos(random.scale(0.5, 90.0).to_radians());
                 let at = (random.vector() * DVec3::new(15.0, 1.0, 0.0)).with_z(0.3225);
-                let mover = Mover { shape: &*shape, at, rotation: DQuat::IDENTITY };
-                let distance = cast(mover, DVec3::new(cosine, 0.0, -sine), &*wall).unwrap_or(f64::INFINITY);
+                let moving = CastShape { shape: &*shape, at, rotation: DQuat::IDENTITY };
+                let distance = cast(moving, DVec3::new(cosine, 0.0, -sine), &*wall).unwrap_or(f64::INFINITY);
                 worst = worst.max((distance * sine / 0.01 - 1.0).abs());
             }
         }
@@ -149,15 +152,15 @@ mod tests {
 
     #[test]
     fn parry_still_stops_short_at_a_shallow_angle() {
-        let error = worst_error(|mover, direction, wall| {
-            let (start, options) = (Pose::from_translation(mover.at.as_vec3()), ShapeCastOptions::default());
+        let error = worst_error(|moving, direction, wall| {
+            let (start, options) = (Pose::from_translation(moving.at.as_vec3()), ShapeCastOptions::default());
             let hit = cast_shapes(
                 &Pose::IDENTITY,
                 Vec3::ZERO,
                 wall,
                 &start,
                 direction.as_vec3(),
-                mover.shape,
+                moving.shape,
                 options,
             );
             hit.unwrap().map(|hit| hit.time_of_impact.into())
@@ -167,7 +170,8 @@ mod tests {
 
     #[test]
     fn a_cast_goes_as_far_as_the_wall_at_any_angle() {
-        let error = worst_error(|mover, direction, wall| Some(cast(mover, direction, 100.0, wall)?.distance));
+        let error =
+            worst_error(|moving, direction, wall| Some(cast(moving, direction, 100.0, wall)?.distance));
         assert!(error < 1e-4, "{error}");
     }
 
@@ -182,10 +186,10 @@ mod tests {
                 [SharedShape::cylinder(half, half), SharedShape::cone(half, half), SharedShape::ball(0.0)]
             {
                 let at = (random.vector() + DVec3::Y * 5.0) * size;
-                let mover = Mover { shape: &*shape, at, rotation: random.rotation() };
+                let moving = CastShape { shape: &*shape, at, rotation: random.rotation() };
                 let direction = random.vector().with_y(-0.3).normalize();
-                let impact = cast(mover, direction, 1e5, &*floor).unwrap();
-                let drop = mover.support(DVec3::NEG_Y).y - f64::from(half);
+                let impact = cast(moving, direction, 1e5, &*floor).unwrap();
+                let drop = moving.support(DVec3::NEG_Y).y - f64::from(half);
                 assert!((impact.distance * -direction.y - drop).abs() < 1e-5 * size);
                 assert!(impact.normal.distance(DVec3::Y) < 1e-4, "{}", impact.normal);
             }

@@ -1,5 +1,6 @@
 //! Parry finds most normals by iteration (GJK and EPA), and stops a little short, above all where shapes just touch
-//! or one is curved. A wheel is then borne ahead of its axle or behind it, and a puck leaves another at a wrong angle.
+//! or one is curved. A wheel is then supported ahead of its axle or behind it, and a puck leaves another at a wrong
+//! angle.
 //!
 //! The true normal is the direction in which the shapes are farthest apart. So the exact directions that their
 //! nearest features offer are tried, as in a separating axis test, and the best is kept.
@@ -9,9 +10,9 @@ use rapier3d::parry::query::details::NormalConstraintsPair;
 use rapier3d::parry::shape::{PolygonalFeature, ShapeType};
 use rapier3d::prelude::Pose;
 
-use crate::physics::rapier::contacts::manifolds::{Manifold, Piece};
+use crate::physics::rapier::contacts::narrow_phase::{Convex, Manifold};
 
-/// An exact direction wins unless it is worse by this part of the shapes' size, which is about rounding.
+/// An exact direction wins unless it is worse by this fraction of the shapes' size, which is about rounding.
 const ROUNDING: f32 = 2e-6;
 
 fn face_normal(corners: &[Vec3]) -> Option<Vec3> {
@@ -25,7 +26,7 @@ fn edges(corners: &[Vec3]) -> impl Iterator<Item = Vec3> {
 }
 
 /// Gives a manifold that Parry has just found the best normal, and the points that go with it.
-pub fn correct_normal(pose: &Pose, pieces: [Piece; 2], range: f32, manifold: &mut Manifold) -> Option<()> {
+pub fn correct_normal(pose: &Pose, pieces: [Convex; 2], range: f32, manifold: &mut Manifold) -> Option<()> {
     let kinds = pieces.map(|piece| piece.shape.shape_type());
     // Two boxes get a separating axis test already, and a capsule's core is never near enough to be in doubt.
     let [(first, 0.0), (second, 0.0)] =
@@ -111,7 +112,7 @@ mod tests {
             let pose = Pose::from_parts(Vec3::new(0.03 * step as f32, 0.8, -1.0), turn.as_quat());
             let mut manifold = plain_manifold(&pose, shapes, 0.01);
             plain = plain.max(manifold.local_n1.distance(Vec3::Y));
-            correct_normal(&pose, shapes.map(|shape| Piece { shape, normals: None }), 0.01, &mut manifold);
+            correct_normal(&pose, shapes.map(|shape| Convex { shape, normals: None }), 0.01, &mut manifold);
             corrected = corrected.max(manifold.local_n1.distance(Vec3::Y));
         }
         assert!(plain > 1e-4 && corrected < 1e-6, "{plain}, {corrected}");

@@ -2,7 +2,7 @@
 
 use rapier3d::parry::shape::{HeightField, TrianglePseudoNormals};
 
-/// The normals that a triangle's neighbours leave it, on both of its sides.
+/// A triangle's pseudo-normals, for both of its sides.
 pub fn two_sided_normals(field: &HeightField, triangle: u32) -> Option<TrianglePseudoNormals> {
     Some(TrianglePseudoNormals { two_sided: true, ..field.triangle_normal_constraints(triangle)? })
 }

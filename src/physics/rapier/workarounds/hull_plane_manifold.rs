@@ -5,7 +5,7 @@ use rapier3d::parry::query::TrackedContact;
 use rapier3d::parry::shape::{PackedFeatureId, Shape};
 use rapier3d::prelude::Pose;
 
-use crate::physics::rapier::contacts::manifolds::Manifold;
+use crate::physics::rapier::contacts::narrow_phase::Manifold;
 
 /// Gives every corner within `range`, if the shapes are a plane and a hull.
 pub fn hull_on_plane(

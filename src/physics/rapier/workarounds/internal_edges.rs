@@ -1,21 +1,21 @@
-//! Internal edges between boxes whose faces are flush. Parry knows nothing of a box's neighbours, so what slides
-//! from one onto the next would strike its side.
+//! Internal edges between boxes whose faces are flush. Parry knows nothing of a box's neighbours, so what slides from
+//! one onto the next would strike its side: a ghost collision.
 
 use glam::Vec3;
 use rapier3d::parry::shape::{Cuboid, Shape};
 use rapier3d::prelude::Pose;
 
-use crate::physics::rapier::contacts::manifolds::Manifold;
+use crate::physics::rapier::contacts::narrow_phase::Manifold;
 
-/// How near a shape must be to a face's plane to be gliding over it: this part of the thinner one's thickness, and
-/// at most this many metres.
+/// How near a shape must be to a face's plane to be gliding over it: this fraction of the thinner one's thickness,
+/// and at most this many metres.
 const FLUSH: (f32, f32) = (0.01, 1e-3);
 /// The cosines between a contact's normal and a face's, above which it is that face's, and below which it is a side's.
 const OWN: f32 = 0.999_99;
 const SIDEWAYS: f32 = 0.5;
 /// A round shape that is flush with a face, and touches its edge, does so with a cosine above this.
 const ROUND: f32 = 0.9;
-/// A shape glides over a face if it nears it by less than this part of its speed, plus this many m/s.
+/// A shape glides over a face if it nears it by less than this fraction of its speed, plus this many m/s.
 const GLIDING: (f32, f32) = (0.2, 0.05);
 
 /// Corrects a contact that Parry has just found, if it would only trip a shape that glides over a box. `velocity`
@@ -42,8 +42,8 @@ pub fn smooth_internal_edge(
         if normal.dot(up) < if gap > 0.0 { SIDEWAYS } else { ROUND } {
             return manifold.points.clear();
         }
-        // A round shape that truly touches the edge is borne by it, as a ball in a groove is. One that only nears it
-        // keeps its gap, straight down.
+        // A round shape that truly touches the edge is supported by it, as a ball in a groove is. One that only nears
+        // it keeps its gap, straight down.
         if gap > 0.0 {
             let ahead = normal.reject_from_normalized(up).normalize();
             for point in &mut manifold.points {

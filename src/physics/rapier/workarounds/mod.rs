@@ -31,9 +31,9 @@ fn plain_manifold(
     pose: &rapier3d::prelude::Pose,
     shapes: [&dyn rapier3d::parry::shape::Shape; 2],
     range: f32,
-) -> super::contacts::manifolds::Manifold {
-    use super::contacts::manifolds::{Manifold, Piece, parry_manifold};
+) -> super::contacts::narrow_phase::Manifold {
+    use super::contacts::narrow_phase::{Convex, Manifold, parry_manifold};
     let mut manifold = Manifold::new();
-    parry_manifold(pose, shapes.map(|shape| Piece { shape, normals: None }), range, &mut manifold);
+    parry_manifold(pose, shapes.map(|shape| Convex { shape, normals: None }), range, &mut manifold);
     manifold
 }

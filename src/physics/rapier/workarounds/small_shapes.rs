@@ -5,36 +5,36 @@ use glam::Vec3;
 use rapier3d::parry::shape::Shape;
 use rapier3d::prelude::Pose;
 
-use crate::physics::rapier::contacts::manifolds::{Manifold, Piece};
+use crate::physics::rapier::contacts::narrow_phase::{Convex, Manifold};
 
 /// Shapes are enlarged until the smaller is at least this many metres across.
-const LARGE_ENOUGH: f32 = 0.125;
+const MIN_WIDTH: f32 = 0.125;
 
 /// Has `collide` work on larger copies of small shapes. The factor is a power of two, so it rounds nothing.
 pub fn with_small_shapes_enlarged(
     pose: &Pose,
-    pieces: [Piece; 2],
+    pieces: [Convex; 2],
     range: f32,
     manifold: &mut Manifold,
-    collide: impl Fn(&Pose, [Piece; 2], f32, &mut Manifold),
+    collide: impl Fn(&Pose, [Convex; 2], f32, &mut Manifold),
 ) {
-    let has_edges = |piece: &Piece| piece.shape.as_ball().is_none() && piece.shape.as_halfspace().is_none();
+    let has_edges = |piece: &Convex| piece.shape.as_ball().is_none() && piece.shape.as_halfspace().is_none();
     let width = |shape: &dyn Shape| shape.compute_local_aabb().extents().element_sum() / 3.0;
     let mut factor = 1.0;
     if pieces.iter().all(has_edges) {
         let width = width(pieces[0].shape).min(width(pieces[1].shape)).max(1e-6);
-        while width * factor < LARGE_ENOUGH {
+        while width * factor < MIN_WIDTH {
             factor *= 2.0;
         }
     }
     let enlarge =
-        |piece: Piece| (factor > 1.0).then(|| piece.shape.scale_dyn(Vec3::splat(factor), 1)).flatten();
+        |piece: Convex| (factor > 1.0).then(|| piece.shape.scale_dyn(Vec3::splat(factor), 1)).flatten();
     let [Some(first), Some(second)] = pieces.map(enlarge) else {
         return collide(pose, pieces, range, manifold);
     };
 
     let pose = Pose::from_parts(pose.translation * factor, pose.rotation);
-    let pieces = [Piece { shape: &*first, ..pieces[0] }, Piece { shape: &*second, ..pieces[1] }];
+    let pieces = [Convex { shape: &*first, ..pieces[0] }, Convex { shape: &*second, ..pieces[1] }];
     collide(&pose, pieces, range * factor, manifold);
     for point in &mut manifold.points {
         (point.local_p1, point.local_p2, point.dist) =
@@ -48,7 +48,7 @@ mod tests {
 
     use super::super::plain_manifold;
     use super::*;
-    use crate::physics::rapier::contacts::manifolds::parry_manifold;
+    use crate::physics::rapier::contacts::narrow_phase::parry_manifold;
     use crate::physics::rotation_by;
 
     /// Two squares, one turned by 45°, overlap in an octagon whose corners are all crossings of edges.
@@ -61,7 +61,7 @@ mod tests {
         );
         assert!(plain_manifold(&pose, [&cube, &cube], 1e-3).points.len() < 8);
 
-        let (mut manifold, piece) = (Manifold::new(), Piece { shape: &cube, normals: None });
+        let (mut manifold, piece) = (Manifold::new(), Convex { shape: &cube, normals: None });
         with_small_shapes_enlarged(&pose, [piece; 2], 1e-3, &mut manifold, parry_manifold);
         assert_eq!(manifold.points.len(), 8);
     }

@@ -6,14 +6,14 @@
 use glam::DVec3;
 use rapier3d::parry::shape::{Shape, Triangle};
 
-use crate::physics::rapier::queries::swept_box::{Impact, ROUNDING, SweptBox};
+use crate::physics::rapier::queries::swept_box::{CastHit, ROUNDING, SweptBox};
 
 /// The ray is in the frame of the shape, and hits it from either side.
-pub fn cast(ray: SweptBox, shape: &dyn Shape) -> Option<Impact> {
+pub fn cast(ray: SweptBox, shape: &dyn Shape) -> Option<CastHit> {
     ray.first_on_triangles(shape, |triangle, limit| on_triangle(ray, triangle, limit))
 }
 
-fn on_triangle(ray: SweptBox, triangle: &Triangle, limit: f64) -> Option<Impact> {
+fn on_triangle(ray: SweptBox, triangle: &Triangle, limit: f64) -> Option<CastHit> {
     let [a, b, c] = triangle.vertices().map(|corner| corner.as_dvec3());
     let slack = ROUNDING * a.abs().max(b.abs()).max(c.abs()).max_element();
     let normal = (b - a).cross(c - a).try_normalize()?;
@@ -24,7 +24,7 @@ fn on_triangle(ray: SweptBox, triangle: &Triangle, limit: f64) -> Option<Impact>
     };
     let is_hit =
         (-slack..=limit + slack).contains(&distance) && [(a, b), (b, c), (c, a)].into_iter().all(is_within);
-    is_hit.then(|| Impact { distance: distance.min(limit).max(0.0), point, normal })
+    is_hit.then(|| CastHit { distance: distance.min(limit).max(0.0), point, normal })
 }
 
 #[cfg(test)]

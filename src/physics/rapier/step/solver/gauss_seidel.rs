@@ -1,6 +1,7 @@
-//! Projected Gauss–Seidel, for islands that are too large for Newton's method.
+//! Projected Gauss–Seidel (sequential impulses) with warm starting, for islands that are too large for Newton's
+//! method.
 //!
-//! It meets one row at a time, so a load travels through a pile only a few bodies in each sweep. Many short substeps
+//! It solves one row at a time, so a load travels through a pile only a few bodies in each sweep. Many short substeps
 //! with one sweep each converge far better than one step with many sweeps. The rows keep their Jacobians through the
 //! substeps, and a contact is a stiff, heavily damped spring. A second sweep in each substep, without the spring,
 //! takes back the speed with which overlaps were pushed apart.
@@ -12,7 +13,7 @@ use glam::DVec2;
 use super::{Block, ConstraintProblem, Row, Vec6, add_scaled};
 
 pub const SUBSTEPS: usize = 8;
-/// A contact's natural frequency, as a part of the rate of substeps. At a half, piles jitter.
+/// A contact's natural frequency, as a fraction of the rate of substeps. At a half, piles jitter.
 const CONTACT_FREQUENCY: f64 = 0.25;
 const CONTACT_DAMPING_RATIO: f64 = 5.0;
 /// The fastest that an overlap is pushed apart, in m/s.
@@ -69,7 +70,7 @@ pub fn solve(problem: &mut ConstraintProblem, sweeps: usize) {
     warm_start(direct(), rows, change);
     for block in (0..sweeps).flat_map(|_| direct()) {
         let mut velocities = block.read(change);
-        for rows in rows[block.rows.clone()].chunks_exact_mut(if block.friction > 0.0 { 3 } else { 1 }) {
+        for rows in rows[block.rows.clone()].chunks_exact_mut(block.stride()) {
             solve_row(&mut rows[0], &mut velocities);
             let bound = block.friction * rows[0].impulse;
             solve_friction(&mut rows[1..], bound, &mut velocities);
@@ -150,7 +151,7 @@ impl Substepper {
         let rate = substep.recip();
         for block in blocks {
             let (mut velocities, moved) = (block.read(&self.velocities), block.read(&self.displacements));
-            for row in rows[block.rows.clone()].iter_mut().step_by(if block.friction > 0.0 { 3 } else { 1 }) {
+            for row in rows[block.rows.clone()].iter_mut().step_by(block.stride()) {
                 if !block.is_contact {
                     solve_row(row, &mut velocities);
                     continue;
@@ -175,7 +176,7 @@ impl Substepper {
         for block in blocks {
             let (mut velocities, moved) = (block.read(&self.velocities), block.read(&self.displacements));
             let (rows, totals) = (&mut rows[block.rows.clone()], &mut self.totals[block.rows.clone()]);
-            let stride = if block.friction > 0.0 { 3 } else { 1 };
+            let stride = block.stride();
             for row in rows.iter_mut().step_by(stride) {
                 if !block.is_contact {
                     solve_row(row, &mut velocities);

@@ -1,4 +1,4 @@
-//! Finds the impulses that make an island's velocities meet its constraints.
+//! The constraint solver: it finds the impulses that make an island's velocities meet its constraints.
 //!
 //! Every joint, limit, motor, spring and contact becomes rows of one problem. A row has a Jacobian J, so that J·v is
 //! the speed that it constrains, and bounds on its impulse. Velocities are scaled by the square root of mass (see
@@ -19,12 +19,11 @@ use glam::DVec3;
 pub use self::gauss_seidel::SUBSTEPS;
 use self::gauss_seidel::Substepper;
 use self::newton::Newton;
-use crate::physics::rapier::bodies::rigid::{Kinematics, MassScale};
+use crate::physics::rapier::bodies::rigid::{BodyMotion, MassScale};
 
-/// A linear part and an angular one.
 pub type Vec6 = [f64; 6];
 
-/// The most that a row's penalty may outweigh its bodies. The factorisation loses this many of its 16 digits.
+/// The maximum ratio of a row's penalty to its effective mass. The factorisation loses that many of its 16 digits.
 const MAX_PENALTY_RATIO: f64 = 1e12;
 /// The sweeps of Gauss–Seidel that stand in where Newton's method would cost too much.
 const SWEEPS: usize = 24;
@@ -49,7 +48,7 @@ pub fn add_scaled(sum: &mut Vec6, factor: f64, a: &Vec6) {
     ];
 }
 
-/// What a unit impulse along a row does to its second body. The first gets the opposite.
+/// One row of the constraint Jacobian, for the second body. The first gets the opposite sign.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Jacobian {
     pub linear: DVec3,
@@ -70,7 +69,7 @@ impl Jacobian {
     }
 
     #[inline]
-    pub fn speed(&self, [first, second]: [&Kinematics; 2]) -> f64 {
+    pub fn speed(&self, [first, second]: [&BodyMotion; 2]) -> f64 {
         self.linear.dot(second.velocity - first.velocity) + self.angular[1].dot(second.spin)
             - self.angular[0].dot(first.spin)
     }
@@ -80,16 +79,16 @@ impl Jacobian {
 #[derive(Clone, Copy, Default)]
 pub struct Row {
     jacobian: [Vec6; 2],
-    /// 1/|J|², or 0 if it can move nothing.
+    /// The effective mass 1/(J·M⁻¹·Jᵀ), which in scaled velocities is 1/|J|². It is 0 if the row can move nothing.
     effective_mass: f64,
     /// Its speed at the velocities that the bodies have now.
     pub speed: f64,
     pub bias: f64,
     pub compliance: f64,
     pub bounds: [f64; 2],
-    /// How stiffly Newton's method holds it: a mass far above any that it has to bear.
+    /// Its augmented Lagrangian penalty: a mass far above any that it has to carry.
     penalty: f64,
-    /// A guess going in, and the answer coming out.
+    /// The warm start going in, and the solution coming out.
     pub impulse: f64,
     /// The part of the impulse that the bodies have had already.
     pub applied: f64,
@@ -152,6 +151,12 @@ pub struct Block {
 }
 
 impl Block {
+    /// The rows of each contact point, or 1 for a joint.
+    #[inline(always)]
+    pub fn stride(&self) -> usize {
+        if self.friction > 0.0 { 3 } else { 1 }
+    }
+
     #[inline(always)]
     fn read(&self, vectors: &[Vec6]) -> [Vec6; 2] {
         [vectors[self.bodies[0]], vectors[self.bodies[1]]]
@@ -211,7 +216,7 @@ impl ConstraintProblem {
         }
     }
 
-    /// Lets each row's impulse stand for the whole of what it gives, the part that is applied already included.
+    /// Subtracts the impulses that are applied already, so that each row solves for its total impulse.
     pub fn take_back_applied(&mut self) {
         for block in self.blocks.iter().filter(|block| block.is_direct) {
             let mut unconstrained = block.read(&self.unconstrained);
@@ -221,21 +226,20 @@ impl ConstraintProblem {
     }
 }
 
-/// Holds only workspace.
 #[derive(Default)]
-pub struct Solver {
+pub struct ConstraintSolver {
     newton: Newton,
     pub substepper: Substepper,
 }
 
-impl Solver {
+impl ConstraintSolver {
     /// Whether Newton's method can take the direct blocks at a cost in proportion to their bodies.
     pub fn is_affordable(&mut self, problem: &ConstraintProblem, h: f64) -> bool {
         !problem.is_heap(h) && self.newton.plan(problem)
     }
 
     /// Solves the direct blocks, until an iteration changes the velocities by less than the part `tolerance`.
-    /// `relinearize` may change the rows' biases to suit the velocities so far. Gives whether it converged.
+    /// `relinearize` may change the rows' biases to suit the velocities so far. Returns whether it converged.
     pub fn solve(
         &mut self,
         problem: &mut ConstraintProblem,

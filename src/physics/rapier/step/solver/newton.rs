@@ -17,7 +17,7 @@ const MAX_LINE_SEARCH_STEPS: usize = 24;
 /// The products of blocks that a factorisation may take for each body, with joints alone and with contacts.
 const JOINT_BUDGET: usize = 64;
 const CONTACT_BUDGET: usize = 6;
-/// The most contacts between dynamic bodies. Beyond it, settling which of them bear a load takes too many steps.
+/// The maximum number of contacts between dynamic bodies. Beyond it, finding the active set takes too many steps.
 const MAX_CONTACT_EDGES: usize = 48;
 /// A change of velocity, in m/s, that is nothing.
 const NEGLIGIBLE: f64 = 1e-11;
@@ -32,11 +32,11 @@ struct Linearized {
     /// The derivative of the impulse, by its own residual and by that of the other row of friction.
     stiffness: f64,
     coupling: f64,
-    state: State,
+    state: BoundState,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum State {
+enum BoundState {
     #[default]
     AtLowerBound,
     WithinBounds,
@@ -80,13 +80,13 @@ impl Row {
     }
 
     #[inline(always)]
-    fn state(&self, trial: f64) -> State {
+    fn state(&self, trial: f64) -> BoundState {
         if trial <= self.bounds[0] || self.bounds[0] == self.bounds[1] {
-            State::AtLowerBound
+            BoundState::AtLowerBound
         } else if trial < self.bounds[1] {
-            State::WithinBounds
+            BoundState::WithinBounds
         } else {
-            State::AtUpperBound
+            BoundState::AtUpperBound
         }
     }
 
@@ -112,7 +112,7 @@ fn friction_penalty(rows: &[Row]) -> f64 {
 }
 
 impl Newton {
-    /// Orders the bodies of the direct blocks, unless that has been done. Gives whether they are affordable.
+    /// Orders the bodies of the direct blocks, unless that has been done. Returns whether they are affordable.
     pub fn plan(&mut self, problem: &ConstraintProblem) -> bool {
         let graph = &mut self.candidate;
         graph.count = problem.change.len();
@@ -215,8 +215,8 @@ impl Newton {
         }
     }
 
-    /// Decides from the last impulses which rows lie within their bounds. The penalties would decide by the sign of
-    /// residuals that are next to nothing.
+    /// Warm starting: decides from the last impulses which rows lie within their bounds. The penalties would decide
+    /// by the sign of residuals that are next to nothing.
     fn guess_active_set(&mut self, problem: &mut ConstraintProblem) {
         self.is_sliding = false;
         for block in direct(&problem.blocks) {
@@ -225,7 +225,7 @@ impl Newton {
             for (row, linear) in rows.iter().zip(&mut *linear) {
                 linear.residual = row.speed + row.bias + row.rate(&change);
             }
-            let stride = if block.friction > 0.0 { 3 } else { 1 };
+            let stride = block.stride();
             for (rows, linear) in rows.chunks_exact_mut(stride).zip(linear.chunks_exact_mut(stride)) {
                 let (row, residual) = (&rows[0], linear[0].residual);
                 let error = residual + row.compliance * row.impulse;
@@ -233,7 +233,7 @@ impl Newton {
                     row.impulse - error * row.effective_mass / (1.0 + row.effective_mass * row.compliance);
                 let state = row.state(guess);
                 let impulse =
-                    if state == State::WithinBounds { row.trial(residual) } else { row.clamp(guess) };
+                    if state == BoundState::WithinBounds { row.trial(residual) } else { row.clamp(guess) };
                 self.is_stale |= linear[0].set(impulse, row.stiffness(), state);
                 if stride == 3 {
                     let bound = block.friction * row.impulse.max(0.0);
@@ -263,7 +263,7 @@ impl Newton {
         self.is_sliding = false;
         for block in direct(&problem.blocks) {
             let (rows, linear) = (&problem.rows[block.rows.clone()], &mut self.rows[block.rows.clone()]);
-            let stride = if block.friction > 0.0 { 3 } else { 1 };
+            let stride = block.stride();
             for (rows, linear) in rows.chunks_exact(stride).zip(linear.chunks_exact_mut(stride)) {
                 let (row, trial) = (&rows[0], rows[0].trial(linear[0].residual));
 
@@ -347,8 +347,8 @@ impl Newton {
         }
     }
 
-    /// The part of the step at which the function is least. Its derivative rises along the step, so Newton's method
-    /// within a bracket finds where that is zero.
+    /// The fraction of the step at which the function is least. Its derivative rises along the step, so Newton's
+    /// method within a bracket finds where that is zero.
     fn search_line(&self, problem: &ConstraintProblem) -> f64 {
         let (mut offset, mut size) = (0.0, 0.0);
         for &body in self.cholesky.nodes() {
@@ -373,12 +373,12 @@ impl Newton {
         length
     }
 
-    /// The rows' part of the function's first two derivatives, at a part of the step.
+    /// The rows' part of the function's first two derivatives, at a fraction of the step.
     fn derivatives(&self, problem: &ConstraintProblem, length: f64) -> (f64, f64) {
         let (mut first, mut second) = (0.0, 0.0);
         for block in direct(&problem.blocks) {
             let (rows, linear) = (&problem.rows[block.rows.clone()], &self.rows[block.rows.clone()]);
-            let stride = if block.friction > 0.0 { 3 } else { 1 };
+            let stride = block.stride();
             for (rows, linear) in rows.chunks_exact(stride).zip(linear.chunks_exact(stride)) {
                 let (row, slope) = (&rows[0], linear[0].slope);
                 let trial = row.trial(linear[0].residual + length * slope);
@@ -423,12 +423,12 @@ impl Newton {
         }
     }
 
-    /// Gives whether a contact has begun to bear a load, and so has had no friction yet.
+    /// Returns whether a contact has begun to bear a load, and so has had no friction yet.
     fn update_multipliers(&self, problem: &mut ConstraintProblem) -> bool {
         let mut has_new_friction = false;
         for block in direct(&problem.blocks) {
             let (rows, linear) = (&mut problem.rows[block.rows.clone()], &self.rows[block.rows.clone()]);
-            let stride = if block.friction > 0.0 { 3 } else { 1 };
+            let stride = block.stride();
             let mut bounds = (0.0, 0.0);
             for (rows, linear) in rows.chunks_exact_mut(stride).zip(linear.chunks_exact(stride)) {
                 rows[0].impulse = rows[0].clamp(linear[0].impulse);
@@ -444,16 +444,16 @@ impl Newton {
 }
 
 impl Linearized {
-    /// Gives whether it has reached or left a bound.
+    /// Returns whether it has reached or left a bound.
     #[inline(always)]
-    fn set(&mut self, impulse: f64, stiffness: f64, state: State) -> bool {
+    fn set(&mut self, impulse: f64, stiffness: f64, state: BoundState) -> bool {
         (self.impulse, self.stiffness) =
-            (impulse, if state == State::WithinBounds { stiffness } else { 0.0 });
+            (impulse, if state == BoundState::WithinBounds { stiffness } else { 0.0 });
         std::mem::replace(&mut self.state, state) != state
     }
 }
 
-/// Linearises two rows of friction. Gives whether they have begun or ceased to stick.
+/// Linearises two rows of friction. Returns whether they have begun or ceased to stick.
 ///
 /// While they slide, their impulse does not depend on how fast, so a plain Newton step would overshoot the point at
 /// which they stop. They are given a stiffness along the slide as far as its direction has just changed.
@@ -465,7 +465,7 @@ fn set_friction(rows: &mut [Linearized], trial: DVec2, bound: f64, penalty: f64,
     } else if !sticks {
         let size = trial.length().max(bound);
         let (direction, last) = (trial / size, DVec2::new(rows[0].impulse, rows[1].impulse));
-        let agreement = if rows[0].state == State::WithinBounds {
+        let agreement = if rows[0].state == BoundState::WithinBounds {
             0.0
         } else {
             (last.dot(direction) / bound).clamp(0.0, 1.0)
@@ -480,6 +480,6 @@ fn set_friction(rows: &mut [Linearized], trial: DVec2, bound: f64, penalty: f64,
         (rows[axis].impulse, rows[axis].stiffness, rows[axis].coupling) =
             (impulse[axis], stiffness[axis], coupling);
     }
-    let state = if sticks { State::WithinBounds } else { State::AtUpperBound };
+    let state = if sticks { BoundState::WithinBounds } else { BoundState::AtUpperBound };
     std::mem::replace(&mut rows[0].state, state) != state || had_friction != (bound > 0.0)
 }

@@ -12,9 +12,9 @@ const MAX_OVERLAPPING: u8 = 8;
 /// How many of the soft bodies made since the last step have a vertex in each cell of a grid. A cell is as wide as a
 /// vertex, so each radius has a grid of its own.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Crowding(BTreeMap<(u32, [i64; 3]), u8>);
+pub struct OverlapGuard(BTreeMap<(u32, [i64; 3]), u8>);
 
-impl Crowding {
+impl OverlapGuard {
     /// Counts a new soft body in, unless most of it lies in cells that are full. Ropes may share an anchor.
     pub fn admit(&mut self, vertices: &[Vec3], radius: f32) -> Result<(), InvalidField> {
         let cell =

@@ -1,4 +1,6 @@
-//! The narrow phase: where two shapes touch, or are about to. Parry finds a manifold for each pair of convex pieces.
+//! The narrow phase: the contact manifold of two shapes that touch, or are about to. Each shape is split into convex
+//! pieces, and Parry finds a manifold for each pair of those. The points are then grouped by normal, and each group
+//! is reduced to at most four.
 
 use glam::Vec3;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
@@ -28,20 +30,19 @@ pub struct LocalPoint {
     pub gap: f32,
 }
 
-/// A convex piece of a shape, with the normals that its neighbours leave it.
+/// A convex piece of a shape. A mesh's triangle has pseudo-normals, which rule out contacts with internal edges.
 #[derive(Clone, Copy)]
-pub struct Piece<'a> {
+pub struct Convex<'a> {
     pub shape: &'a dyn Shape,
     pub normals: Option<&'a TrianglePseudoNormals>,
 }
 
-impl<'a> Piece<'a> {
+impl<'a> Convex<'a> {
     pub fn constraints(&self) -> Option<&'a dyn NormalConstraints> {
         self.normals.map(|normals| normals as _)
     }
 }
 
-/// Holds only workspace.
 #[derive(Default)]
 pub struct NarrowPhase {
     manifold: Manifold,
@@ -51,9 +52,9 @@ pub struct NarrowPhase {
 }
 
 impl NarrowPhase {
-    /// The points at which two shapes are within `range`, at most four for each normal. `pose` and `velocity`
-    /// are the second shape's, in the frame of the first. `is_fast` asks for a point even where no two features face
-    /// each other yet.
+    /// The points at which two shapes are within `range`, at most four for each normal. `pose` and `velocity` are the
+    /// second shape's, in the frame of the first. `is_fast` asks for a speculative contact even where no two features
+    /// face each other yet.
     pub fn collide(
         &mut self,
         pose: &Pose,
@@ -103,30 +104,30 @@ impl NarrowPhase {
 }
 
 /// Visits the convex pieces of a shape that lie within some bounds, each with its pose in the shape.
-fn each_piece(shape: &dyn Shape, bounds: impl Fn() -> Aabb, visit: &mut dyn FnMut(Option<&Pose>, Piece)) {
+fn each_piece(shape: &dyn Shape, bounds: impl Fn() -> Aabb, visit: &mut dyn FnMut(Option<&Pose>, Convex)) {
     if let Some(mesh) = shape.as_trimesh() {
         for index in mesh.bvh().intersect_aabb(&bounds()) {
             let normals = mesh.triangle_normal_constraints(index);
-            visit(None, Piece { shape: &mesh.triangle(index), normals: normals.as_ref() });
+            visit(None, Convex { shape: &mesh.triangle(index), normals: normals.as_ref() });
         }
     } else if let Some(composite) = shape.as_composite_shape() {
         for index in composite.bvh().intersect_aabb(&bounds()) {
-            composite.map_part_at(index, &mut |pose, shape, _| visit(pose, Piece { shape, normals: None }));
+            composite.map_part_at(index, &mut |pose, shape, _| visit(pose, Convex { shape, normals: None }));
         }
     } else if let Some(field) = shape.as_heightfield() {
         // Parry would visit every cell that the bounds span, even far beyond the field's edge.
         let Some(bounds) = bounds().intersection(&field.local_aabb().loosened(1e-3)) else { return };
         field.map_elements_in_local_aabb(&bounds, &mut |index, triangle| {
             let normals = two_sided_normals(field, index);
-            visit(None, Piece { shape: triangle, normals: normals.as_ref() });
+            visit(None, Convex { shape: triangle, normals: normals.as_ref() });
         });
     } else {
-        visit(None, Piece { shape, normals: None });
+        visit(None, Convex { shape, normals: None });
     }
 }
 
-/// What Parry alone finds.
-pub fn parry_manifold(pose: &Pose, [first, second]: [Piece; 2], range: f32, manifold: &mut Manifold) {
+/// Parry's manifold, with no workaround.
+pub fn parry_manifold(pose: &Pose, [first, second]: [Convex; 2], range: f32, manifold: &mut Manifold) {
     // Only two planes are unsupported, and those are both fixed.
     let _ = DefaultQueryDispatcher.contact_manifold_convex_convex(
         pose,
@@ -139,7 +140,7 @@ pub fn parry_manifold(pose: &Pose, [first, second]: [Piece; 2], range: f32, mani
     );
 }
 
-fn collide_convex(pose: &Pose, pieces: [Piece; 2], range: f32, is_fast: bool, manifold: &mut Manifold) {
+fn collide_convex(pose: &Pose, pieces: [Convex; 2], range: f32, is_fast: bool, manifold: &mut Manifold) {
     let shapes = pieces.map(|piece| piece.shape);
     if hull_on_plane(pose, shapes, range, manifold).is_some() {
         return;
@@ -154,7 +155,7 @@ fn collide_convex(pose: &Pose, pieces: [Piece; 2], range: f32, is_fast: bool, ma
     }
 }
 
-/// Keeps the deepest point of a patch, and up to three that stand widest with it.
+/// Manifold reduction: keeps the deepest point of a patch, and up to three more that span the widest area.
 fn keep_widest(patch: &[LocalPoint], kept: &mut Vec<LocalPoint>) {
     let best = |width: &dyn Fn(Vec3) -> f32, cost: f32| {
         let scored = patch.iter().map(|point| (point, width(point.on[0]) - cost * point.gap));
@@ -163,12 +164,12 @@ fn keep_widest(patch: &[LocalPoint], kept: &mut Vec<LocalPoint>) {
     let deepest = best(&|_| 0.0, 1.0);
     let start = deepest.on[0];
     let farthest = best(&|point| point.distance_squared(start), 0.0);
-    let least = 1e-3 * farthest.on[0].distance(start);
+    let min = 1e-3 * farthest.on[0].distance(start);
     let first = kept.len();
     kept.push(deepest);
     if patch.len() <= 4 {
         for point in patch {
-            if kept[first..].iter().all(|other| other.on[0].distance_squared(point.on[0]) > least * least) {
+            if kept[first..].iter().all(|other| other.on[0].distance_squared(point.on[0]) > min * min) {
                 kept.push(*point);
             }
         }
@@ -184,7 +185,7 @@ fn keep_widest(patch: &[LocalPoint], kept: &mut Vec<LocalPoint>) {
                 [a, b] => (point - a.on[0]).cross((b.on[0] - a.on[0]).normalize_or_zero()).length(),
                 _ => nearest.sqrt(),
             };
-            if width > least { width } else { f32::MIN }
+            if width > min { width } else { f32::MIN }
         };
         let next = best(&width, GAP_COST);
         if width(next.on[0]) < 0.0 {
