@@ -15,6 +15,7 @@ pub mod library;
 pub mod limits;
 pub mod moves;
 mod op;
+pub mod portable_hash;
 pub mod primitives;
 pub mod read;
 mod signature;

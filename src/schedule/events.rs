@@ -1,13 +1,12 @@
 //! Events that wait for the next step, and who listens for them.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::hash::BuildHasher;
 
-use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use super::{ScopeId, ScopeRef};
 use crate::lang::heap::Heap;
+use crate::lang::portable_hash::PortableHasher;
 use crate::lang::value::{Name, Value};
 use crate::physics::{BodyId, Contact};
 
@@ -53,12 +52,12 @@ impl EntryKey {
     pub const ANY: Self = Self(0);
 
     pub fn number(field: &str, number: f64) -> Self {
-        Self(FxBuildHasher.hash_one((field, (number + 0.0).to_be_bytes())) | 1)
+        Self(PortableHasher::hash_one((field, (number + 0.0).to_be_bytes())) | 1)
     }
 
     /// For a keyword, a string or the name of a handle. A tag stands for many names, and so has no key.
     pub fn name(field: &str, name: &str) -> Option<Self> {
-        (!name.starts_with("tag:")).then(|| Self(FxBuildHasher.hash_one((field, name)) | 1))
+        (!name.starts_with("tag:")).then(|| Self(PortableHasher::hash_one((field, name)) | 1))
     }
 
     /// Whether a filter may be indexed by this field. Contacts have these without being maps.
@@ -80,7 +79,7 @@ impl EntryKey {
 /// Bodies are indexed by name, since a filter may name one that is yet to be made. Names that collide
 /// only cost a look at the filter.
 fn key(name: &str) -> u64 {
-    FxBuildHasher.hash_one(name) | 1
+    PortableHasher::hash_one(name) | 1
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -17,7 +17,7 @@ use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::{FxHashSet, FxHasher};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 pub use macros::macroexpand;
@@ -34,6 +34,7 @@ use super::form::{Form, FormKind, ModuleId};
 use super::heap::Heap;
 use super::library::{GlobalKind, Library, STANDARD, USER};
 use super::limits::Limit;
+use super::portable_hash::PortableHasher;
 use super::read::read;
 use super::source::{Source, Span};
 use super::tree::{Expr, ExprKind, Tree};
@@ -353,7 +354,7 @@ impl<'a> Compiler<'a> {
             outline::spare_variables(&mut tree.root, &spared);
             code = self.emit(&file.source, &tree, false);
         }
-        let mut hasher = FxHasher::default();
+        let mut hasher = PortableHasher::default();
         form.to_string().bytes().for_each(|byte| byte.hash(&mut hasher));
         TopForm { code, span: form.span, defines, fingerprint: hasher.finish(), outline: Arc::new(outline) }
     }

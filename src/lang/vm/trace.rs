@@ -2,13 +2,12 @@
 
 use std::hash::{Hash, Hasher};
 
-use rustc_hash::FxHasher;
-
 use super::{Frame, Vm};
 use crate::lang::code::{CallSite, Function};
 use crate::lang::fault::{Call, Fault};
 use crate::lang::heap::Heap;
 use crate::lang::library::Library;
+use crate::lang::portable_hash::PortableHasher;
 use crate::lang::source::Span;
 
 /// A report shows no more calls than this.
@@ -42,7 +41,7 @@ impl<'a> Site<'a> {
 
     /// Tells this chain of calls from any other. It is no good across runtimes.
     pub fn key(self, salt: u64) -> u64 {
-        let mut hasher = FxHasher::default();
+        let mut hasher = PortableHasher::default();
         salt.hash(&mut hasher);
         for frame in self.frames {
             (frame.closure.function, frame.pc).hash(&mut hasher);
