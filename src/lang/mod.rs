@@ -18,6 +18,7 @@ pub mod heap;
 pub mod limits;
 pub mod loaded_code;
 mod op;
+pub mod portable_hash;
 pub mod primitives;
 pub mod read;
 mod signature;
