@@ -12,7 +12,7 @@ import { chromium } from "playwright-core";
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 
 /** The binary under test. */
-export const binary = resolve(process.env.JOUNCE ?? join(root, "target/debug/jounce"));
+export const binary = resolve(root, process.env.JOUNCE ?? "target/debug/jounce");
 assert(existsSync(binary), `${binary} is missing: run \`cargo build\`, or set JOUNCE`);
 
 /** How many times slower each page's CPU is made. */

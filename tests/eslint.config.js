@@ -1,6 +1,7 @@
 import js from "@eslint/js";
 import globals from "globals";
 
+// Paths start at the top of the repository, which is where `npm run lint` goes.
 export default [
   { ignores: ["**/target/"] },
   js.configs.recommended,
