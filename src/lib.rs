@@ -41,6 +41,9 @@
 mod actuators;
 #[cfg(feature = "cli")]
 mod cli;
+mod encoding;
+#[cfg(feature = "cli")]
+mod ide;
 mod lang;
 mod motion;
 #[cfg(feature = "cli")]

@@ -1,20 +1,19 @@
-//! `jounce fmt`: lays scripts out in the standard style.
+//! `jounce fmt`: lays scripts out in the standard style. A file that changes is written in UTF-8, and keeps its
+//! line endings.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 use super::failure::{Failure, Outcome};
 use super::run::unwritable;
 use super::setup::{ReadingLimits, Setup, is_standard_stream, unreadable};
 use super::streams::{self, Results};
 use super::{interrupt, report, scripts};
-use crate::lang::compile::Findings;
 use crate::lang::format::format;
 use crate::output::Destination;
-use crate::runtime::{Error, MotionRuntime, Problem};
+use crate::runtime::{Error, MotionRuntime};
 
 #[derive(Args)]
 pub struct Options {
@@ -33,10 +32,11 @@ pub fn run(options: &Options) -> Outcome {
     let (mut runtime, paths) = (setup.runtime()?, find(&options.paths)?);
     let mut outcome = Ok(());
     for path in &paths {
-        let is_fine = Script::read(path, &setup, &mut runtime).and_then(|script| match options.check {
-            true => Ok(script.check()),
-            false => script.write(path).map(|()| true),
-        });
+        let is_fine =
+            FormattedScript::read(path, &setup, &mut runtime).and_then(|script| match options.check {
+                true => Ok(script.check()),
+                false => script.write(path).map(|()| true),
+            });
         if !is_fine.inspect_err(|error| report::show(error.problems())).unwrap_or(false) {
             outcome = Err(Failure::Reported);
         }
@@ -47,8 +47,8 @@ pub fn run(options: &Options) -> Outcome {
     outcome
 }
 
-/// A built-in example or a pipe can be read as a script, but has no place to be written back to. Prose often
-/// reads as one too.
+/// Refuses a built-in example or a pipe, which cannot be written back, and a file with another extension, since
+/// prose often parses as a script.
 fn find(paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
     let found = scripts::find(paths)?;
     if found.is_empty() {
@@ -68,22 +68,20 @@ fn find(paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
     Ok(found)
 }
 
-struct Script {
+struct FormattedScript {
     name: String,
-    original: Vec<u8>,
-    formatted: Vec<u8>,
+    original: String,
+    formatted: String,
 }
 
-impl Script {
+impl FormattedScript {
     fn read(path: &Path, setup: &Setup, runtime: &mut MotionRuntime) -> Result<Self, Error> {
-        let (name, original) = setup.read_bytes(runtime, path, unreadable)?;
-        let text = runtime.decode(&name, &original)?;
-        let source = runtime.library.new_source(&name, &text);
-        let formatted = format(&source, setup.limits().nesting).map_err(|diagnostics| {
-            let findings = Findings { diagnostics, sources: vec![source.clone()] };
-            Error::from_problems(Problem::from_findings(findings, &runtime.library))
-        })?;
-        let formatted = encode_like(&original, &formatted.replace('\n', line_ending(&text)));
+        let (name, bytes) = setup.read_bytes(runtime, path, unreadable)?;
+        let original = runtime.decode(&name, &bytes)?;
+        let source = runtime.new_source(&name, &original);
+        let formatted = format(&source, setup.limits().nesting)
+            .map_err(|errors| Error::from_problems(runtime.problems_in(&source, errors)))?
+            .replace('\n', line_ending(&original));
         Ok(Self { name, original, formatted })
     }
 
@@ -91,7 +89,7 @@ impl Script {
         self.formatted != self.original
     }
 
-    /// Whether it is formatted already. If not, it is named.
+    /// Whether it is formatted already. If not, its name is printed.
     fn check(&self) -> bool {
         if self.changes() {
             streams::print_data(&format!("{}\n", self.name));
@@ -100,7 +98,7 @@ impl Script {
     }
 
     fn write(&self, path: &Path) -> Result<(), Error> {
-        let fill = |out: &mut dyn Write| out.write_all(&self.formatted);
+        let fill = |out: &mut dyn Write| out.write_all(self.formatted.as_bytes());
         let written = if is_standard_stream(path) {
             fill(&mut Results)
         } else if self.changes() {
@@ -112,25 +110,11 @@ impl Script {
     }
 }
 
-/// That of the first line. CR alone counts only in a text with no LF.
+/// The ending of the first line. CR alone counts only in a text with no LF.
 pub fn line_ending(text: &str) -> &'static str {
     match text.split_once('\n') {
         Some((first, _)) if first.ends_with('\r') => "\r\n",
         None if text.contains('\r') => "\r",
         _ => "\n",
     }
-}
-
-/// The text in the encoding of `original`, and with its byte-order mark.
-fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
-    let Some((encoding, mark)) = Encoding::for_bom(original) else { return text.into() };
-    let mut bytes = original[..mark].to_vec();
-    if encoding == UTF_16LE {
-        bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
-    } else if encoding == UTF_16BE {
-        bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes));
-    } else {
-        bytes.extend(text.bytes());
-    }
-    bytes
 }

@@ -1,4 +1,6 @@
-//! Limits on everything that a script can grow.
+//! Limits on everything that a script can grow, so that no script can hang or crash its host. Work is paid for in
+//! fuel, which is refilled in each step. Recursion on Rust's stack is bounded by the nesting limit, and stack for
+//! that depth is reserved beforehand.
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -83,13 +85,16 @@ impl Limits {
     /// Gives `work` the stack to read and compile source, which recurse as deeply as it may nest.
     pub(crate) fn with_stack_for_source<T>(self, work: impl FnOnce() -> T) -> T {
         let bytes = (1 << 20) + self.nesting * (24 << 10);
-        stacker::maybe_grow(bytes, bytes, work)
+        with_stack(bytes, bytes, work)
     }
 
     /// Gives `work` the stack to compare and print data, which recurse as deeply as it may nest.
     pub(crate) fn with_stack_for_data<T>(self, work: impl FnOnce() -> T) -> T {
-        let bytes = (128 << 10) + self.nesting * (2 << 10);
-        stacker::maybe_grow(bytes, 2 * bytes, work)
+        // WebAssembly keeps return addresses and scalars off this stack. So the default limit fits in a module's
+        // default of 1 MiB, and a step allocates none.
+        let bytes =
+            ((128 << 10) + self.nesting * (2 << 10)) / if cfg!(target_family = "wasm") { 2 } else { 1 };
+        with_stack(bytes, 2 * bytes, work)
     }
 
     /// The error for passing a limit, which names it and says how to raise it.
@@ -132,6 +137,21 @@ impl Limits {
     }
 }
 
+/// Runs `work` on a new stack of `size` bytes, unless `needed` bytes are left on this one.
+#[inline(always)]
+fn with_stack<T>(needed: usize, size: usize, work: impl FnOnce() -> T) -> T {
+    if remaining_stack().is_some_and(|left| left >= needed) { work() } else { stacker::grow(size, work) }
+}
+
+/// In bytes, where that can be known.
+pub fn remaining_stack() -> Option<usize> {
+    // `stacker` cannot find the end of a WebAssembly module's own stack. Rust links that first in memory, where it
+    // grows down to address 0.
+    let local = 0_u8;
+    let is_first_in_memory = cfg!(all(target_family = "wasm", not(target_os = "emscripten")));
+    stacker::remaining_stack().or_else(|| is_first_in_memory.then(|| (&raw const local).addr()))
+}
+
 fn bytes(count: usize) -> String {
     [(30, "GiB"), (20, "MiB"), (10, "KiB")]
         .into_iter()
@@ -142,7 +162,7 @@ fn bytes(count: usize) -> String {
         )
 }
 
-/// Counts the work done in a step.
+/// The fuel that is left in a step.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Meter {
     #[serde(with = "StoredLimits")]

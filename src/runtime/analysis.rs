@@ -1,4 +1,5 @@
-//! What can be known of a script without running it, for an editor.
+//! Compiles a script for an editor, and never runs it. The compiler goes on from the reader's best guess after a
+//! syntax error, so that half-typed code still has its globals and declarations.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -20,11 +21,12 @@ pub struct Survey {
 }
 
 impl MotionRuntime {
-    /// Uses up the runtime, since it is left with code that must not run.
+    /// Consumes the runtime, which is left with code that must not run.
     pub(crate) fn survey(mut self, name: &str, text: &str) -> Survey {
         self.heap.meter.refill();
         let source = self.library.new_source(name, text);
-        let mut files = Noted { loader: self.loader.files(self.limits()), asked_for: BTreeSet::new() };
+        let mut files =
+            RecordingLoader { loader: self.loader.files(self.limits()), asked_for: BTreeSet::new() };
         let (findings, forms) = survey(&mut self.library, &mut self.heap, &mut files, &source);
         let asked_for = files.asked_for;
         let files = findings.sources.iter().cloned().zip(forms).collect();
@@ -33,12 +35,13 @@ impl MotionRuntime {
     }
 }
 
-struct Noted<F> {
+/// Records which paths are asked for.
+struct RecordingLoader<F> {
     loader: F,
     asked_for: BTreeSet<String>,
 }
 
-impl<F: Files> Files for Noted<F> {
+impl<F: Files> Files for RecordingLoader<F> {
     fn read(&mut self, path: &str) -> Result<Arc<[u8]>> {
         self.asked_for.insert(path.to_owned());
         self.loader.read(path)

@@ -14,6 +14,8 @@ mod generated_tests;
 mod harness;
 mod host_world;
 mod inspect;
+#[cfg(feature = "cli")]
+pub mod introspection;
 #[cfg(test)]
 mod moving_tests;
 #[cfg(feature = "cli")]

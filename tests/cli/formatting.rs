@@ -60,7 +60,7 @@ fn the_limits_on_reading_hold_and_can_be_raised() {
 }
 
 #[test]
-fn a_file_keeps_its_encoding_and_its_line_ending() {
+fn a_file_becomes_utf8_and_keeps_its_line_ending() {
     let encodings: [fn(&str) -> Vec<u8>; 4] = [
         |text| text.into(),
         |text| format!("\u{feff}{text}").into(),
@@ -73,8 +73,11 @@ fn a_file_keeps_its_encoding_and_its_line_ending() {
         for ending in ["\n", "\r\n", "\r"] {
             let path = folder.path(&format!("{}.jnc", expected.len()));
             fs::write(&path, encode(&UNTIDY.replace('\n', ending))).unwrap();
-            expected.push((path, encode(&TIDY.replace('\n', ending))));
+            expected.push((path, TIDY.replace('\n', ending).into_bytes()));
         }
+        let tidy = folder.path(&format!("{}.jnc", expected.len()));
+        fs::write(&tidy, encode(TIDY)).unwrap();
+        expected.push((tidy, encode(TIDY)));
     }
     folder.run(&["fmt", "."]).output();
     for (path, bytes) in expected {

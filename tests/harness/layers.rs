@@ -13,6 +13,7 @@ const LAYERS: &[&str] = &[
     "words",
     "runtime",
     "output",
+    "ide",
     "viewer",
     "cli",
 ];

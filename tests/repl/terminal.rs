@@ -98,6 +98,8 @@ fn tab_completes_words_options_bodies_commands_and_files() {
     assert_eq!(terminal.enters("(sqr\t (+ 7 the-a\t))"), "7");
     terminal.enters("(body \"Anvil\" (ball 1) :mas\t 9kg)");
     assert_eq!(terminal.enters("(mass \"An\t)"), "9");
+    assert_eq!(terminal.enters("(let [clearance 4] clearan\t)"), "4");
+    assert_eq!(terminal.enters(":tar\t \"A\t"), "; the target is \"Anvil\"");
     assert_eq!(terminal.enters(":tar\t A\t"), "; the target is \"Anvil\"");
     terminal.sees("jounce Anvil> ").types(":p\t").sees(":pause").sees(":play").sees(":programs");
 }

@@ -3,11 +3,11 @@
 use crate::lang::read::parse_quantity;
 use crate::lang::units::Unit;
 
-const LONGEST_SHOWN: usize = 40;
+const MAX_SHOWN: usize = 40;
 
-/// For a message.
+/// The start of a cell, to quote in a message.
 pub fn shown(cell: &str) -> String {
-    let start: String = cell.chars().take_while(|c| *c != '\n').take(LONGEST_SHOWN).collect();
+    let start: String = cell.chars().take_while(|c| *c != '\n').take(MAX_SHOWN).collect();
     if start.len() < cell.len() { start + "…" } else { start }
 }
 
@@ -36,8 +36,8 @@ pub fn is_prose(cell: &str) -> bool {
     cell.starts_with(char::is_alphabetic) && truth(cell).is_none() && cell.parse::<f64>().is_err()
 }
 
-/// The mark in a number such as `1,250`, which could as well set the thousands apart.
-fn doubtful_mark(cell: &str) -> Option<char> {
+/// The mark in a number such as `1,250`, which could as well be a thousands separator.
+fn ambiguous_mark(cell: &str) -> Option<char> {
     let cell = cell.trim_start_matches(['+', '-', '−']);
     let (whole, rest) = cell.split_at(cell.find(|c: char| !c.is_ascii_digit())?);
     let mark = rest.chars().next().filter(|mark| matches!(mark, '.' | ','))?;
@@ -46,27 +46,27 @@ fn doubtful_mark(cell: &str) -> Option<char> {
     (is_doubtful && !rest[4..].starts_with(['e', 'E'])).then_some(mark)
 }
 
-/// The decimal marks that a file has shown beyond doubt.
+/// The decimal marks that a file uses in numbers that have only one reading.
 #[derive(Default)]
-pub struct Marks {
+pub struct DecimalMarks {
     has_point: bool,
     has_comma: bool,
 }
 
-impl Marks {
+impl DecimalMarks {
     pub fn notice(&mut self, cell: &str) {
         let (point, comma) = (cell.contains('.'), cell.contains(','));
         if ((point && !self.has_point) || (comma && !self.has_comma))
-            && doubtful_mark(cell).is_none()
+            && ambiguous_mark(cell).is_none()
             && is_number(cell)
         {
             (self.has_point, self.has_comma) = (self.has_point || point, self.has_comma || comma);
         }
     }
 
-    /// Whether the rest of the file leaves it open what this cell's mark means. Semicolons go with decimal commas.
-    pub fn leave_open(&self, cell: &str, delimiter: u8) -> bool {
-        match doubtful_mark(cell) {
+    /// Whether this cell's mark could still be a thousands separator. Semicolons go with decimal commas.
+    pub fn is_ambiguous(&self, cell: &str, delimiter: u8) -> bool {
+        match ambiguous_mark(cell) {
             Some(',') => self.has_point || !(self.has_comma || delimiter == b';'),
             Some(_) => self.has_comma,
             None => false,

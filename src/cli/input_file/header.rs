@@ -1,30 +1,31 @@
-//! Finding the header below any title, and what each of its cells names.
+//! Finds the header below any title, and with it the delimiter. Each of the first lines is split by each delimiter,
+//! and the reading that looks most like a header wins. Its cells then name the time and the inputs, with their units.
 
 use std::collections::BTreeMap;
 
 use super::cells::{is_number, shown};
-use super::rows::{Row, rows};
+use super::rows::{CsvRow, rows};
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::source::{Source, Span};
 use crate::lang::units::{Dimension, Unit};
-use crate::scene::inputs::loosely;
+use crate::runtime::introspection::loosely;
 
 const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
 const TIME_NAMES: [&str; 4] = ["t", "time", "seconds", "timestamp"];
 
 /// The header is among this many lines with text in them.
-const LONGEST_TITLE: usize = 100;
+const MAX_TITLE_LINES: usize = 100;
 
-pub struct Header<'a> {
-    pub row: Row<'a>,
+pub struct CsvHeader<'a> {
+    pub row: CsvRow<'a>,
     /// The index of the time's column.
     pub time: usize,
 }
 
 /// A column of an input, or of one part of a pair.
-pub struct Column {
+pub struct InputColumn {
     pub index: usize,
-    /// Spelled as by [`loosely`].
+    /// The input's name, normalised by [`loosely`].
     pub input: String,
     /// 0 for `.x` and 1 for `.y`.
     pub part: Option<usize>,
@@ -47,14 +48,14 @@ fn names_time(cell: &str) -> bool {
     TIME_NAMES.contains(&name_and_suffix(cell).0.as_str())
 }
 
-impl<'a> Header<'a> {
+impl<'a> CsvHeader<'a> {
     /// The best sign of a header is a name for time with a number below it. Either alone will do.
     pub fn find(source: &'a Source) -> Result<Self, Diagnostic> {
         let lines = source.text.split_inclusive('\n').scan(0, |end, line| {
             *end += line.len();
             Some((*end - line.len()..*end, line))
         });
-        let lines: Vec<_> = lines.filter(|(_, line)| !line.trim().is_empty()).take(LONGEST_TITLE).collect();
+        let lines: Vec<_> = lines.filter(|(_, line)| !line.trim().is_empty()).take(MAX_TITLE_LINES).collect();
         let readings = lines
             .iter()
             .flat_map(|(range, _)| DELIMITERS.map(|delimiter| rows(source, range.clone(), delimiter).next()));
@@ -63,7 +64,7 @@ impl<'a> Header<'a> {
             let Some((first, _)) = row.filled().next().filter(|(_, cell)| !is_number(cell)) else { continue };
             let named = row.filled().find(|(_, cell)| names_time(cell));
             let (is_named, time) = named.map_or((false, first), |(index, _)| (true, index));
-            let has_number = row.next().is_some_and(|below| is_number(below.cell(time)));
+            let has_number = row.rest().next().is_some_and(|below| is_number(below.cell(time)));
             let score = 2 * u8::from(is_named) + u8::from(has_number);
             if score > best.as_ref().map_or(0, |(best, _)| *best) {
                 best = Some((score, Self { row, time }));
@@ -86,7 +87,7 @@ impl<'a> Header<'a> {
 
     fn unit(&self, index: usize) -> Result<Option<Unit>, Diagnostic> {
         let Some(suffix) = name_and_suffix(self.row.cell(index)).1 else { return Ok(None) };
-        // Headers come in any case, and no two units that are not the same differ only in that.
+        // Headers come in any case, and no two different units differ only in case.
         let unit = Unit::all().find(|unit| unit.suffix().eq_ignore_ascii_case(suffix));
         unit.map(Some).ok_or_else(|| {
             Diagnostic::error(self.row.span(index), format!("unknown unit `{}`", shown(suffix)))
@@ -105,7 +106,7 @@ impl<'a> Header<'a> {
         }
     }
 
-    pub fn columns(&self) -> Result<Vec<Column>, Diagnostic> {
+    pub fn columns(&self) -> Result<Vec<InputColumn>, Diagnostic> {
         let (mut columns, mut taken) = (Vec::new(), BTreeMap::new());
         for (index, cell) in self.row.filled().filter(|(index, _)| *index != self.time) {
             let name = name_and_suffix(cell).0;
@@ -126,7 +127,7 @@ impl<'a> Header<'a> {
                 .hint("give an input one column, or for a pair `name.x` and `name.y`"));
             }
             parts.fill(Some(span));
-            columns.push(Column { index, input, part, unit: self.unit(index)?, span });
+            columns.push(InputColumn { index, input, part, unit: self.unit(index)?, span });
         }
         Ok(columns)
     }

@@ -1,4 +1,5 @@
-//! `--inputs`: a table of input actions against time, as people and spreadsheets save it.
+//! `--inputs`: a table of input actions against time, as people and spreadsheets save it. The delimiter, the decimal
+//! mark and any title are worked out from the file, and a number with two readings is an error, never a guess.
 
 mod cells;
 mod header;
@@ -11,21 +12,20 @@ use std::sync::Arc;
 
 use super::report;
 use super::setup::Setup;
-use crate::lang::compile::Findings;
 use crate::lang::diagnostic::{Diagnostic, nearest};
 use crate::lang::source::Source;
+use crate::runtime::introspection::loosely;
 use crate::runtime::{Error, MotionRuntime, Problem};
-use crate::scene::inputs::loosely;
-use header::Column;
-use table::Table;
+use header::InputColumn;
+use table::ParsedInputs;
 
-/// How the files of spreadsheets begin: those that are zip archives, and the older ones.
+/// The magic numbers of `.xlsx` and `.ods`, which are zip archives, and of `.xls`.
 const WORKBOOKS: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
 
 /// A file whose rows a scene is playing.
 pub struct InputFile {
     source: Arc<Source>,
-    columns: Vec<Column>,
+    columns: Vec<InputColumn>,
 }
 
 impl InputFile {
@@ -49,23 +49,23 @@ impl InputFile {
             ));
         }
         let text = runtime.decode(name, bytes)?;
-        let source = runtime.library.new_source(name, &text);
-        let Table { columns, notes, track } = table::read(&source)
-            .map_err(|mistakes| Error::from_problems(problems(&source, mistakes, runtime)))?;
-        let warning = |note: &Column| {
+        let source = runtime.new_source(name, &text);
+        let ParsedInputs { columns, notes, track } = table::read(&source)
+            .map_err(|errors| Error::from_problems(runtime.problems_in(&source, errors)))?;
+        let warning = |note: &InputColumn| {
             Diagnostic::warning(note.span, "this column holds only words, and sets no input")
                 .hint("an input takes numbers, or `true` and `false`")
         };
-        let warnings = problems(&source, notes.iter().map(warning).collect(), runtime);
+        let warnings = runtime.problems_in(&source, notes.iter().map(warning).collect());
         runtime.play(track);
         Ok((Self { source, columns }, warnings))
     }
 
     /// A warning for each column that the run has had no use for.
     pub fn unread(&self, runtime: &MotionRuntime) -> Vec<Problem> {
-        let used = || runtime.scene.inputs.names_used();
+        let used = || runtime.inputs_read();
         let loose: Vec<String> = used().map(loosely).collect();
-        let warning = |column: &Column| {
+        let warning = |column: &InputColumn| {
             let hint = match nearest(&column.input, used()) {
                 Some(near) => format!("did you mean `{near}`?"),
                 None => {
@@ -79,12 +79,8 @@ impl InputFile {
             .hint(hint)
         };
         let unread = self.columns.iter().filter(|column| !loose.contains(&column.input));
-        problems(&self.source, unread.take(table::MAX_MISTAKES).map(warning).collect(), runtime)
+        runtime.problems_in(&self.source, unread.take(table::MAX_ERRORS).map(warning).collect())
     }
-}
-
-fn problems(source: &Arc<Source>, diagnostics: Vec<Diagnostic>, runtime: &MotionRuntime) -> Vec<Problem> {
-    Problem::from_findings(Findings { diagnostics, sources: vec![source.clone()] }, &runtime.library)
 }
 
 fn unreadable(name: &str, error: &io::Error) -> Error {

@@ -1,77 +1,90 @@
-//! The rows of a text, and the places of their cells.
+//! Splits a text into rows and cells. It uses the parser beneath the `csv` crate, which reads one field at a time,
+//! and so shows where each cell is for an error to point at.
 
 use std::ops::Range;
 
-use csv::{ReaderBuilder, StringRecord};
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
 use crate::lang::source::{Source, Span};
 
-pub struct Row<'a> {
+pub struct CsvRow<'a> {
     source: &'a Source,
-    range: Range<usize>,
-    delimiter: u8,
-    record: StringRecord,
+    pub delimiter: u8,
+    /// Each cell's value, and the bytes that it is written in. There is at least one.
+    cells: Vec<(String, Range<usize>)>,
 }
 
 /// The rows in a range of the text, apart from blank ones.
-pub fn rows(source: &Source, range: Range<usize>, delimiter: u8) -> impl Iterator<Item = Row<'_>> {
-    let (offset, text) = (range.start, &source.text[range]);
-    let mut reader = ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .from_reader(text.as_bytes());
+pub fn rows(source: &Source, range: Range<usize>, delimiter: u8) -> impl Iterator<Item = CsvRow<'_>> {
+    let (text, mut at) = (&source.text[..range.end], range.start);
+    let mut reader = ReaderBuilder::new().delimiter(delimiter).build();
     let all = std::iter::from_fn(move || {
-        let (start, mut record) = (reader.position().byte() as usize, StringRecord::new());
-        // Text in memory, with rows of any length, gives the reader nothing to fail on.
-        reader.read_record(&mut record).ok().filter(|has_read| *has_read)?;
-        let written = text.get(start..reader.position().byte() as usize)?;
-        let start = offset + start + written.len() - written.trim_start_matches('\n').len();
-        Some(Row { source, range: start..start + written.trim_matches('\n').len(), delimiter, record })
+        let mut cells = Vec::new();
+        loop {
+            // The parser only sees a quote that is the first character of its field.
+            let is_padding =
+                |c: char| c.is_whitespace() && c != char::from(delimiter) && (c != '\n' || cells.is_empty());
+            let start = text.len() - text[at..].trim_start_matches(is_padding).len();
+            at = start;
+            let (value, ends_row) = read_cell(&mut reader, text, &mut at)?;
+            let written =
+                text[start..at].strip_suffix([char::from(delimiter), '\n']).unwrap_or(&text[start..at]);
+            cells.push((value, start..start + written.len()));
+            if ends_row {
+                return Some(CsvRow { source, delimiter, cells });
+            }
+        }
     });
     all.filter(|row| row.filled().next().is_some())
 }
 
-impl Row<'_> {
-    /// Without the spaces round it, or the quotes that those hid from the reader. Past the row's end it is empty.
+/// The next cell's value, and whether it is the last of its row.
+fn read_cell(reader: &mut Reader, text: &str, at: &mut usize) -> Option<(String, bool)> {
+    let (mut value, mut buffer) = (Vec::new(), [0; 64]);
+    loop {
+        let (result, read, written) = reader.read_field(&text.as_bytes()[*at..], &mut buffer);
+        *at += read;
+        value.extend(&buffer[..written]);
+        match result {
+            ReadFieldResult::Field { record_end } => {
+                return Some((String::from_utf8(value).ok()?, record_end));
+            }
+            ReadFieldResult::End => return None,
+            ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => {}
+        }
+    }
+}
+
+impl CsvRow<'_> {
+    /// Without the spaces round it. Past the row's end it is empty.
     pub fn cell(&self, index: usize) -> &str {
-        let cell = self.record.get(index).unwrap_or_default().trim();
-        cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).map_or(cell, str::trim)
+        self.cells.get(index).map_or("", |(value, _)| value.trim())
     }
 
     /// The cells that are not empty, with their indices.
     pub fn filled(&self) -> impl Iterator<Item = (usize, &str)> {
-        (0..self.record.len()).map(|index| (index, self.cell(index))).filter(|(_, cell)| !cell.is_empty())
+        (0..self.cells.len()).map(|index| (index, self.cell(index))).filter(|(_, cell)| !cell.is_empty())
     }
 
-    pub fn delimiter(&self) -> u8 {
-        self.delimiter
+    /// The rows below this one.
+    pub fn rest(&self) -> impl Iterator<Item = CsvRow<'_>> {
+        rows(self.source, self.end()..self.source.text.len(), self.delimiter)
     }
 
-    pub fn next(&self) -> Option<Row<'_>> {
-        self.rest().next()
-    }
-
-    /// The rows below this one, apart from comments. A spreadsheet's `#N/A` or `####` is no comment.
-    pub fn below(&self) -> impl Iterator<Item = Row<'_>> {
+    /// The same, apart from comments. A spreadsheet's `#N/A` or `####` is no comment.
+    pub fn below(&self) -> impl Iterator<Item = CsvRow<'_>> {
         self.rest().filter(|row| !(row.cell(0) == "#" || row.cell(0).starts_with("# ")))
-    }
-
-    fn rest(&self) -> impl Iterator<Item = Row<'_>> {
-        rows(self.source, self.range.end..self.source.text.len(), self.delimiter)
     }
 
     /// The place of a cell's first line, or of the row's end if there is no such cell.
     pub fn span(&self, index: usize) -> Span {
-        let (text, mut is_quoted, mut start) =
-            (&self.source.text[self.range.clone()], false, self.range.start);
-        let mut cells = text.split(|c| {
-            is_quoted ^= c == '"';
-            c == char::from(self.delimiter) && !is_quoted
-        });
-        start += cells.by_ref().take(index).map(|cell| cell.len() + 1).sum::<usize>();
-        let cell = cells.next().and_then(|cell| cell.lines().next()).unwrap_or_default();
-        let start = (start + cell.len() - cell.trim_start().len()).min(self.range.end);
-        Span { source: self.source.id, start: start as u32, end: (start + cell.trim().len()) as u32 }
+        let Range { start, end } =
+            self.cells.get(index).map_or(self.end()..self.end(), |(_, bytes)| bytes.clone());
+        let line = self.source.text[start..end].lines().next().unwrap_or_default().trim_end();
+        Span { source: self.source.id, start: start as u32, end: (start + line.len()) as u32 }
+    }
+
+    fn end(&self) -> usize {
+        self.cells[self.cells.len() - 1].1.end
     }
 }

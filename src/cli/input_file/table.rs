@@ -1,64 +1,64 @@
-//! From the rows below the header to timed changes.
+//! Turns the rows below the header into timed changes of inputs. A first pass learns which decimal mark the file uses
+//! and which columns hold only words, and a second reads the values.
 
 use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::cells::{Marks, is_prose, quantity, shown, truth};
-use super::header::{Column, Header};
-use super::rows::Row;
+use super::cells::{DecimalMarks, is_prose, quantity, shown, truth};
+use super::header::{CsvHeader, InputColumn};
+use super::rows::CsvRow;
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::heap::format_number;
 use crate::lang::source::{Source, Span};
 use crate::lang::units::{Dimension, Unit};
-use crate::scene::inputs::{InputChange, InputTrack};
-use crate::schedule::ticks;
+use crate::runtime::introspection::{InputChange, InputTrack, ticks};
 
 /// One wrong column would otherwise give an error for every row.
-pub const MAX_MISTAKES: usize = 5;
+pub const MAX_ERRORS: usize = 5;
 
-pub struct Table {
-    pub columns: Vec<Column>,
+pub struct ParsedInputs {
+    pub columns: Vec<InputColumn>,
     /// The columns of nothing but words, which set no input.
-    pub notes: Vec<Column>,
+    pub notes: Vec<InputColumn>,
     pub track: InputTrack,
 }
 
-pub fn read(source: &Source) -> Result<Table, Vec<Diagnostic>> {
-    let header = Header::find(source).map_err(|mistake| vec![mistake])?;
-    let mut reader = Reader::new(&header).map_err(|mistake| vec![mistake])?;
-    let mistakes: Vec<_> =
-        header.row.below().filter_map(|row| reader.row(&row).err()).take(MAX_MISTAKES).collect();
-    if !mistakes.is_empty() {
-        return Err(mistakes);
+pub fn read(source: &Source) -> Result<ParsedInputs, Vec<Diagnostic>> {
+    let header = CsvHeader::find(source).map_err(|error| vec![error])?;
+    let mut reader = TableReader::new(&header).map_err(|error| vec![error])?;
+    let errors: Vec<_> =
+        header.row.below().filter_map(|row| reader.row(&row).err()).take(MAX_ERRORS).collect();
+    if !errors.is_empty() {
+        return Err(errors);
     }
     if reader.latest.is_none() {
-        let mistake = Diagnostic::error(header.row.span(header.time), "there are no rows below this header");
-        return Err(vec![mistake.hint("add a row for each time at which an input changes")]);
+        let error = Diagnostic::error(header.row.span(header.time), "there are no rows below this header");
+        return Err(vec![error.hint("add a row for each time at which an input changes")]);
     }
-    Ok(Table { columns: reader.columns, notes: reader.notes, track: reader.track })
+    Ok(ParsedInputs { columns: reader.columns, notes: reader.notes, track: reader.track })
 }
 
-struct Reader {
+struct TableReader {
     time: usize,
     time_unit: Option<Unit>,
-    columns: Vec<Column>,
-    notes: Vec<Column>,
+    columns: Vec<InputColumn>,
+    notes: Vec<InputColumn>,
     /// By a cell's index: the indices of its column and of its input, unless it is the time or a note.
     places: BTreeMap<usize, Option<(usize, usize)>>,
     /// By column, once a unit has shown it.
     dimensions: Vec<Option<Dimension>>,
-    marks: Marks,
+    marks: DecimalMarks,
     /// The time of the row above.
     latest: Option<(f64, Span)>,
     track: InputTrack,
 }
 
-impl Reader {
-    fn new(header: &Header) -> Result<Self, Diagnostic> {
+impl TableReader {
+    fn new(header: &CsvHeader) -> Result<Self, Diagnostic> {
         let (time_unit, columns) = (header.time_unit()?, header.columns()?);
-        let (mut marks, mut is_all_prose) = (Marks::default(), BTreeMap::new());
+        let (mut marks, mut is_all_prose) = (DecimalMarks::default(), BTreeMap::new());
         for row in header.row.below() {
             for (index, cell) in row.filled() {
                 marks.notice(cell);
@@ -89,9 +89,9 @@ impl Reader {
         })
     }
 
-    fn row(&mut self, row: &Row) -> Result<(), Diagnostic> {
+    fn row(&mut self, row: &CsvRow) -> Result<(), Diagnostic> {
         if let Some((index, _)) = row.filled().find(|(index, _)| !self.places.contains_key(index)) {
-            let hint = match row.delimiter() {
+            let hint = match row.delimiter {
                 b',' => "name its column; decimal commas need semicolons or tabs between the cells",
                 _ => "name its column, or take it out",
             };
@@ -118,13 +118,13 @@ impl Reader {
 
     fn number(
         &self,
-        row: &Row,
+        row: &CsvRow,
         index: usize,
         unit: Option<Unit>,
     ) -> Result<Option<(f64, Option<Unit>)>, Diagnostic> {
         let cell = row.cell(index);
         let number = quantity(cell, unit);
-        if number.is_some() && self.marks.leave_open(cell, row.delimiter()) {
+        if number.is_some() && self.marks.is_ambiguous(cell, row.delimiter) {
             return Err(Diagnostic::error(
                 row.span(index),
                 format!("the mark in `{}` could be for decimals or for thousands", shown(cell)),
@@ -134,17 +134,17 @@ impl Reader {
         Ok(number)
     }
 
-    fn time_of(&mut self, row: &Row) -> Result<f64, Diagnostic> {
+    fn time_of(&mut self, row: &CsvRow) -> Result<f64, Diagnostic> {
         let (cell, span) = (row.cell(self.time), row.span(self.time));
-        let mistake = |message: String, hint| Diagnostic::error(span, message).hint(hint);
+        let error = |message: String, hint| Diagnostic::error(span, message).hint(hint);
         let examples = "write the time since the start, such as `1.5`, `1.5s` or `250ms`";
         let time = match self.number(row, self.time, self.time_unit)? {
-            _ if cell.is_empty() => return Err(mistake("this row has no time".into(), examples)),
+            _ if cell.is_empty() => return Err(error("this row has no time".into(), examples)),
             Some((time, unit)) if unit.is_none_or(|unit| unit.dimension() == Dimension::TIME) => time,
-            _ => return Err(mistake(format!("`{}` is not a time", shown(cell)), examples)),
+            _ => return Err(error(format!("`{}` is not a time", shown(cell)), examples)),
         };
         if time < 0.0 {
-            return Err(mistake("a time cannot be negative".into(), examples));
+            return Err(error("a time cannot be negative".into(), examples));
         }
         match self.latest.replace((time, span)) {
             Some((latest, above)) if ticks(time) < ticks(latest) => {
@@ -153,14 +153,14 @@ impl Reader {
                     format_number(time),
                     format_number(latest)
                 );
-                Err(mistake(message, "sort the rows by time").related(above, "the time above"))
+                Err(error(message, "sort the rows by time").related(above, "the time above"))
             }
             _ => Ok(time),
         }
     }
 
-    fn value(&mut self, row: &Row, column: usize) -> Result<f64, Diagnostic> {
-        let Column { index, unit, .. } = self.columns[column];
+    fn value(&mut self, row: &CsvRow, column: usize) -> Result<f64, Diagnostic> {
+        let InputColumn { index, unit, .. } = self.columns[column];
         let cell = row.cell(index);
         let Some((value, unit)) = self.number(row, index, unit)? else {
             return truth(cell).ok_or_else(|| {

@@ -2,47 +2,38 @@
 
 use std::collections::BTreeSet;
 
-use lsp_types::{Location, Uri};
+use lsp_types::{Location, Position, Uri};
 
-use super::text::Text;
-use crate::cli::doc::usage::usages;
+use super::text::EditorText;
 use crate::cli::setup::resolve;
-use crate::lang::form::{Form, FormKind};
-use crate::lang::loaded_code::{LoadedCode, USER};
+use crate::ide::{Cursor, KnownNames, ParsedSource};
+use crate::lang::form::Form;
 use crate::lang::source::{SourceId, Span};
-use crate::lang::word::Kind;
 use crate::runtime::Problem;
 
 pub struct Analysis {
-    pub library: LoadedCode,
+    pub known: KnownNames,
     /// The open file, and then those that it uses.
-    pub files: Vec<File>,
-    /// The names of the files that it uses or would use.
+    pub files: Vec<EditorFile>,
+    /// The names of the files that it uses, including those that could not be read.
     pub asked_for: BTreeSet<String>,
     pub problems: Vec<Problem>,
 }
 
-pub struct File {
+pub struct EditorFile {
     pub uri: Uri,
-    pub text: Text,
+    pub text: EditorText,
     /// The reader's best guess, where the text has errors.
     pub forms: Vec<Form>,
 }
 
-/// A call that makes a body, a zone or the like, and whose name is written out.
-pub struct Made<'a> {
-    pub name: &'a str,
-    pub span: Span,
-    pub maker: &'a str,
-}
-
 impl Analysis {
-    pub fn open_file(&self) -> &File {
+    pub fn open_file(&self) -> &EditorFile {
         &self.files[0]
     }
 
     /// Nothing for the standard library.
-    pub fn file(&self, id: SourceId) -> Option<&File> {
+    pub fn file(&self, id: SourceId) -> Option<&EditorFile> {
         self.files.iter().find(|file| file.text.source.id == id)
     }
 
@@ -51,46 +42,24 @@ impl Analysis {
     }
 
     /// The file that a form in `user` loads, if it is a `use`.
-    pub fn used_by(&self, user: &File, form: &Form) -> Option<&File> {
+    pub fn used_by(&self, user: &EditorFile, form: &Form) -> Option<&EditorFile> {
         let path = form.list().filter(|_| form.head() == Some("use"))?.get(1)?.string()?;
         let name = resolve(&user.text.source.name, path);
         self.files.iter().find(|file| *file.text.source.name == name)
     }
 
-    pub fn made_by<'a>(&self, form: &'a Form) -> Option<Made<'a>> {
-        let (maker, items) = (form.head()?, form.list()?);
-        // The ground is named after its word.
-        if maker == "ground" {
-            return Some(Made { name: maker, span: items[0].span, maker });
-        }
-        let named = items.get(1)?;
-        let (name, word) = (named.string()?, self.library.declaration(self.library.find(USER, maker)?)?);
-        let takes_a_name = || Some(usages(word).first()?.slots.first()?.form.symbol()? == "name?");
-        (word.kind == Kind::Instant && takes_a_name()?).then_some(Made { name, span: named.span, maker })
-    }
-
-    /// In the order of the files' text.
-    pub fn all_made(&self) -> Vec<Made<'_>> {
-        let mut ahead: Vec<&Form> = self.files.iter().flat_map(|file| &file.forms).rev().collect();
-        let mut made = Vec::new();
-        while let Some(form) = ahead.pop() {
-            made.extend(self.made_by(form));
-            ahead.extend(items(form).unwrap_or_default().iter().rev());
-        }
-        made
+    pub fn cursor<'a>(&'a self, position: Position) -> Cursor<'a> {
+        let parsed = |file: &'a EditorFile| ParsedSource { source: &file.text.source, forms: &file.forms };
+        Cursor::new(
+            &self.known,
+            self.files.iter().map(parsed).collect(),
+            self.open_file().text.offset(position),
+        )
     }
 }
 
-impl File {
+impl EditorFile {
     pub fn location(&self, bytes: std::ops::Range<usize>) -> Location {
         Location::new(self.uri.clone(), self.text.range(bytes))
-    }
-}
-
-/// Those of a list, a vector or a map.
-pub fn items(form: &Form) -> Option<&[Form]> {
-    match &form.kind {
-        FormKind::List(items) | FormKind::Vector(items) | FormKind::Map(items) => Some(items),
-        _ => None,
     }
 }

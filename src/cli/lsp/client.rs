@@ -1,40 +1,35 @@
-//! What the editor has said that it can take.
+//! The editor's capabilities, from its `initialize` request.
 
-use lsp_types::{MarkupContent, MarkupKind};
+use lsp_types::{Documentation, MarkupContent, MarkupKind};
 use serde_json::Value as Json;
 
+use crate::ide::docs::Markup;
+
 #[derive(Default)]
-pub struct Client {
-    pub hover_format: Format,
-    pub completion_format: Format,
-    pub signature_format: Format,
+pub struct Capabilities {
+    pub hover_markup: Markup,
+    pub completion_markup: Markup,
+    pub signature_markup: Markup,
     pub takes_label_offsets: bool,
     pub takes_related_places: bool,
     pub takes_nested_symbols: bool,
     pub watches_files: bool,
 }
 
-#[derive(Clone, Copy, Default)]
-pub enum Format {
-    #[default]
-    Plain,
-    Markdown,
-}
-
-impl Client {
+impl Capabilities {
     /// Looks only at what it needs, so that nothing a later protocol adds to `initialize` can make it fail.
     pub fn new(initialize: &Json) -> Self {
         let find = |path: &str| initialize.pointer(&format!("/capabilities/{path}"));
         let has = |path| find(path).and_then(Json::as_bool).unwrap_or(false);
         // The editor lists its favourite first.
         let format = |path| match find(path).and_then(|formats| formats[0].as_str()) {
-            Some("markdown") => Format::Markdown,
-            _ => Format::Plain,
+            Some("markdown") => Markup::Markdown,
+            _ => Markup::Plain,
         };
         Self {
-            hover_format: format("textDocument/hover/contentFormat"),
-            completion_format: format("textDocument/completion/completionItem/documentationFormat"),
-            signature_format: format("textDocument/signatureHelp/signatureInformation/documentationFormat"),
+            hover_markup: format("textDocument/hover/contentFormat"),
+            completion_markup: format("textDocument/completion/completionItem/documentationFormat"),
+            signature_markup: format("textDocument/signatureHelp/signatureInformation/documentationFormat"),
             takes_label_offsets: has(
                 "textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport",
             ),
@@ -45,20 +40,18 @@ impl Client {
     }
 }
 
-impl Format {
-    pub fn content(self, value: String) -> MarkupContent {
-        let kind = match self {
-            Self::Plain => MarkupKind::PlainText,
-            Self::Markdown => MarkupKind::Markdown,
-        };
-        MarkupContent { kind, value }
-    }
+pub fn content(markup: Markup, value: String) -> MarkupContent {
+    let kind = match markup {
+        Markup::Plain => MarkupKind::PlainText,
+        Markup::Markdown => MarkupKind::Markdown,
+    };
+    MarkupContent { kind, value }
+}
 
-    /// Nothing for an empty text.
-    pub fn documentation(self, text: &str) -> Option<lsp_types::Documentation> {
-        (!text.is_empty()).then(|| match self {
-            Self::Plain => lsp_types::Documentation::String(text.to_owned()),
-            Self::Markdown => lsp_types::Documentation::MarkupContent(self.content(text.to_owned())),
-        })
-    }
+/// Nothing for an empty text.
+pub fn documentation(markup: Markup, text: &str) -> Option<Documentation> {
+    (!text.is_empty()).then(|| match markup {
+        Markup::Plain => Documentation::String(text.to_owned()),
+        Markup::Markdown => Documentation::MarkupContent(content(markup, text.to_owned())),
+    })
 }

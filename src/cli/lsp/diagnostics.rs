@@ -1,4 +1,5 @@
-//! Errors and warnings, in the open files and in those that they use.
+//! Publishes errors and warnings, for the open files and those that they use. An editor shows what it was last told of
+//! a file, so only changes are sent, and a file with no more problems is sent an empty list.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,12 +7,12 @@ use lsp_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, PublishDiagnosticsParams, Uri,
 };
 
-use super::analysis::{Analysis, File};
-use super::client::Client;
+use super::analysis::{Analysis, EditorFile};
+use super::client::Capabilities;
 use super::workspace::Workspace;
 use crate::runtime::{Place, Problem};
 
-/// What the editor was last told of each file, by its URI. It shows that until told otherwise.
+/// What the editor was last told of each file, by its URI.
 #[derive(Default)]
 pub struct Published(BTreeMap<String, PublishDiagnosticsParams>);
 
@@ -24,7 +25,7 @@ impl Published {
     }
 
     /// Gives what the editor has to be told now.
-    pub fn update(&mut self, workspace: &Workspace, client: &Client) -> Vec<PublishDiagnosticsParams> {
+    pub fn update(&mut self, workspace: &Workspace, client: &Capabilities) -> Vec<PublishDiagnosticsParams> {
         let before = std::mem::replace(&mut self.0, gather(workspace, client));
         let gone = before.iter().filter(|(uri, _)| !self.0.contains_key(*uri));
         let cleared = gone.map(|(_, told)| PublishDiagnosticsParams::new(told.uri.clone(), Vec::new(), None));
@@ -33,7 +34,7 @@ impl Published {
     }
 }
 
-fn gather(workspace: &Workspace, client: &Client) -> BTreeMap<String, PublishDiagnosticsParams> {
+fn gather(workspace: &Workspace, client: &Capabilities) -> BTreeMap<String, PublishDiagnosticsParams> {
     let (mut files, mut seen) = (BTreeMap::new(), BTreeSet::new());
     for document in workspace.documents() {
         let none = PublishDiagnosticsParams::new(document.uri.clone(), Vec::new(), Some(document.version));
@@ -58,7 +59,7 @@ fn locate(place: &Place, analysis: &Analysis) -> Option<Location> {
     Some(analysis.file(place.source().id)?.location(place.range()))
 }
 
-fn from_problem(problem: &Problem, analysis: &Analysis, client: &Client) -> (Location, Diagnostic) {
+fn from_problem(problem: &Problem, analysis: &Analysis, client: &Capabilities) -> (Location, Diagnostic) {
     let (place, mut message) = (problem.place.as_ref(), problem.message.clone());
     message.extend(place.and_then(Place::label).map(|label| format!("\n{label}")));
     message.extend(problem.hint.iter().map(|hint| format!("\nhelp: {hint}")));
@@ -70,7 +71,7 @@ fn from_problem(problem: &Problem, analysis: &Analysis, client: &Client) -> (Loc
 }
 
 /// An editor may show nothing of a file that is not open, so the `use` that leads to an error is marked too.
-fn broken_uses(analysis: &Analysis, client: &Client) -> Vec<(Location, Diagnostic)> {
+fn broken_uses(analysis: &Analysis, client: &Capabilities) -> Vec<(Location, Diagnostic)> {
     let open = analysis.open_file();
     let broken = open.forms.iter().filter_map(|form| {
         let error = first_error(analysis.used_by(open, form)?, analysis)?;
@@ -82,7 +83,7 @@ fn broken_uses(analysis: &Analysis, client: &Client) -> Vec<(Location, Diagnosti
 }
 
 /// In a used file, or in those that it uses in turn.
-fn first_error<'a>(used: &'a File, analysis: &'a Analysis) -> Option<(&'a Place, &'a str)> {
+fn first_error<'a>(used: &'a EditorFile, analysis: &'a Analysis) -> Option<(&'a Place, &'a str)> {
     let (mut ahead, mut reached) = (vec![used], BTreeSet::new());
     while let Some(file) = ahead.pop() {
         if !std::ptr::eq(file, analysis.open_file()) && reached.insert(file.text.source.id) {
@@ -94,13 +95,13 @@ fn first_error<'a>(used: &'a File, analysis: &'a Analysis) -> Option<(&'a Place,
     placed.find(|(place, _)| reached.contains(&place.source().id))
 }
 
-/// A related place goes in the message if the editor could not lead there.
+/// A related place goes in the message if the editor cannot link to it.
 fn diagnostic<'a>(
     severity: DiagnosticSeverity,
     mut message: String,
     related: impl Iterator<Item = (&'a Place, &'a str)>,
     analysis: &Analysis,
-    client: &Client,
+    client: &Capabilities,
 ) -> Diagnostic {
     let mut links = Vec::new();
     for (place, label) in related {

@@ -1,21 +1,14 @@
 //! `jounce lsp`: the language server, on standard input and output.
 //!
-//! Each open file is compiled in a runtime of its own, which never takes a step. One thread does all the work:
-//! the limits keep a compilation short, and it waits until a request needs it or the typing pauses.
+//! `ide` answers the questions, and this module speaks the protocol and keeps track of the open files. Each is
+//! compiled in a runtime of its own, which never takes a step. One thread does all the work: the limits keep a
+//! compilation short, and it waits until a request needs it or the typing pauses.
 
 mod analysis;
-mod arguments;
+mod answers;
 mod client;
-mod completion;
-mod cursor;
-mod definition;
 mod diagnostics;
-mod formatting;
-mod hover;
-mod locals;
-mod names;
 mod server;
-mod signature;
 mod symbols;
 mod text;
 mod uri;
@@ -28,7 +21,7 @@ use super::failure::{Failure, Outcome};
 use super::quantities;
 use crate::lang::limits::Limits;
 use crate::runtime::Error;
-use server::Server;
+use server::LanguageServer;
 
 #[derive(Args)]
 pub struct Options {
@@ -53,7 +46,7 @@ pub fn run(options: &Options) -> Outcome {
         nesting: options.max_nesting,
         ..Limits::default()
     };
-    let mut server = Server::new(limits);
+    let mut server = LanguageServer::new(limits);
     match server.serve() {
         _ if server.is_shut_down() => Ok(()),
         // The protocol asks for this exit code where no `shutdown` came first.

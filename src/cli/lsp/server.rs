@@ -1,4 +1,4 @@
-//! The protocol: the stages of a session, and which message goes where.
+//! The server's main loop: the lifecycle of a session, and which handler each message goes to.
 
 use std::io;
 use std::time::{Duration, Instant};
@@ -15,24 +15,25 @@ use lsp_types::request::{
 use lsp_types::{TextDocumentPositionParams, TextDocumentSyncKind};
 use serde_json::{Value as Json, from_value, json};
 
-use super::client::Client;
-use super::cursor::Cursor;
+use super::analysis::Analysis;
+use super::client::Capabilities;
 use super::diagnostics::Published;
-use super::wire::{self, Arrival, Inbox};
+use super::wire::{self, Inbox, Incoming};
 use super::workspace::Workspace;
-use super::{completion, definition, formatting, hover, signature, symbols, uri};
+use super::{answers, symbols, uri};
 use crate::cli::streams;
+use crate::ide::Cursor;
 use crate::lang::limits::Limits;
 
 /// Changes that come closer together than this are checked as one.
-const PAUSE: Duration = Duration::from_millis(100);
+const DEBOUNCE: Duration = Duration::from_millis(100);
 
-type Answer = Result<Json, (ErrorCode, String)>;
+type RequestOutcome = Result<Json, (ErrorCode, String)>;
 
-pub struct Server {
+pub struct LanguageServer {
     inbox: Inbox,
-    stage: Stage,
-    client: Client,
+    lifecycle: Lifecycle,
+    client: Capabilities,
     workspace: Workspace,
     published: Published,
     /// When to check the files that have changed, if any have.
@@ -40,18 +41,18 @@ pub struct Server {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum Lifecycle {
     Starting,
     Serving,
     ShutDown,
 }
 
-impl Server {
+impl LanguageServer {
     pub fn new(limits: Limits) -> Self {
         Self {
             inbox: Inbox::of_standard_input(),
-            stage: Stage::Starting,
-            client: Client::default(),
+            lifecycle: Lifecycle::Starting,
+            client: Capabilities::default(),
             workspace: Workspace::new(limits),
             published: Published::default(),
             due: None,
@@ -59,7 +60,7 @@ impl Server {
     }
 
     pub fn is_shut_down(&self) -> bool {
-        self.stage == Stage::ShutDown
+        self.lifecycle == Lifecycle::ShutDown
     }
 
     /// Serves until `exit` or the end of the input.
@@ -68,22 +69,22 @@ impl Server {
             match self.inbox.next(self.due) {
                 // One file at a time, so that a request never waits for them all.
                 None => self.check_next(),
-                Some(Arrival::Request(request)) => self.respond(request),
-                Some(Arrival::Notification(note)) if note.method == Exit::METHOD => return Ok(()),
-                Some(Arrival::Notification(Notification { method, params }))
-                    if self.stage == Stage::Serving =>
+                Some(Incoming::Request(request)) => self.respond(request),
+                Some(Incoming::Notification(note)) if note.method == Exit::METHOD => return Ok(()),
+                Some(Incoming::Notification(Notification { method, params }))
+                    if self.lifecycle == Lifecycle::Serving =>
                 {
-                    if let Err(error) = self.heed(&method, params) {
+                    if let Err(error) = self.handle_notification(&method, params) {
                         streams::tell(&format!("ignoring a malformed `{method}`: {error}\n"));
-                        self.workspace.doubt_all();
+                        self.workspace.mark_all_stale();
                     }
                 }
-                Some(Arrival::Notification(_) | Arrival::Response) => {}
-                Some(Arrival::Unreadable { id, code, reason }) => {
+                Some(Incoming::Notification(_) | Incoming::Response) => {}
+                Some(Incoming::Unreadable { id, code, reason }) => {
                     wire::refuse(id, code, &reason);
-                    self.workspace.doubt_all();
+                    self.workspace.mark_all_stale();
                 }
-                Some(Arrival::End(outcome)) => return outcome,
+                Some(Incoming::End(outcome)) => return outcome,
             }
         }
     }
@@ -98,58 +99,65 @@ impl Server {
     }
 
     fn respond(&mut self, Request { id, method, params }: Request) {
-        let answer = match (self.stage, method.as_str()) {
-            (Stage::Starting, Initialize::METHOD) => {
-                (self.stage, self.client) = (Stage::Serving, Client::new(&params));
-                Ok(introduction())
+        let answer = match (self.lifecycle, method.as_str()) {
+            (Lifecycle::Starting, Initialize::METHOD) => {
+                (self.lifecycle, self.client) = (Lifecycle::Serving, Capabilities::new(&params));
+                Ok(initialize_result())
             }
-            (Stage::Starting, _) => Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".into())),
-            (Stage::Serving, Initialize::METHOD) => {
+            (Lifecycle::Starting, _) => {
+                Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".into()))
+            }
+            (Lifecycle::Serving, Initialize::METHOD) => {
                 Err((ErrorCode::InvalidRequest, "`initialize` comes once".into()))
             }
-            (Stage::Serving, Shutdown::METHOD) => {
-                (self.stage, self.due) = (Stage::ShutDown, None);
+            (Lifecycle::Serving, Shutdown::METHOD) => {
+                (self.lifecycle, self.due) = (Lifecycle::ShutDown, None);
                 Ok(Json::Null)
             }
-            (Stage::Serving, _) if self.inbox.is_cancelled(&id) => {
+            (Lifecycle::Serving, _) if self.inbox.is_cancelled(&id) => {
                 Err((ErrorCode::RequestCanceled, "the request was cancelled".into()))
             }
-            (Stage::Serving, _) => self.answer(&method, params),
-            (Stage::ShutDown, _) => Err((ErrorCode::InvalidRequest, "only `exit` follows `shutdown`".into())),
+            (Lifecycle::Serving, _) => self.answer(&method, params),
+            (Lifecycle::ShutDown, _) => {
+                Err((ErrorCode::InvalidRequest, "only `exit` follows `shutdown`".into()))
+            }
         };
         match answer {
             Ok(result) => wire::send(Response::new_ok(id, result)),
-            Err((code, reason)) => wire::refuse(json!(id), code, &reason),
+            Err((code, reason)) => wire::send(Response::new_err(id, code as i32, reason)),
         }
     }
 
     /// A question about a file that is not open has the answer `null`.
-    fn answer(&mut self, method: &str, params: Json) -> Answer {
+    fn answer(&mut self, method: &str, params: Json) -> RequestOutcome {
         let Self { workspace, client, .. } = self;
         match method {
             HoverRequest::METHOD => with::<HoverRequest>(params, |params| {
-                hover::at(&cursor(workspace, &params.text_document_position_params)?, client)
+                let (analysis, cursor) = locate(workspace, &params.text_document_position_params)?;
+                answers::hover(analysis, &cursor, client)
             }),
             Completion::METHOD => with::<Completion>(params, |params| {
-                Some(completion::at(&cursor(workspace, &params.text_document_position)?, client).into())
+                let (analysis, cursor) = locate(workspace, &params.text_document_position)?;
+                Some(answers::completions(analysis, &cursor, client).into())
             }),
             SignatureHelpRequest::METHOD => with::<SignatureHelpRequest>(params, |params| {
-                signature::at(&cursor(workspace, &params.text_document_position_params)?, client)
+                answers::signature_help(&locate(workspace, &params.text_document_position_params)?.1, client)
             }),
             GotoDefinition::METHOD => with::<GotoDefinition>(params, |params| {
-                Some(definition::at(&cursor(workspace, &params.text_document_position_params)?).into())
+                let (analysis, cursor) = locate(workspace, &params.text_document_position_params)?;
+                Some(answers::definitions(analysis, &cursor).into())
             }),
             DocumentSymbolRequest::METHOD => with::<DocumentSymbolRequest>(params, |params| {
                 Some(symbols::of(workspace.analysis(&params.text_document.uri)?, client))
             }),
             Formatting::METHOD => with::<Formatting>(params, |params| {
-                formatting::edits(workspace.document(&params.text_document.uri)?, workspace.limits)
+                answers::formatting(workspace.document(&params.text_document.uri)?, workspace.limits)
             }),
             _ => Err((ErrorCode::MethodNotFound, format!("there is no method `{method}`"))),
         }
     }
 
-    fn heed(&mut self, method: &str, params: Json) -> serde_json::Result<()> {
+    fn handle_notification(&mut self, method: &str, params: Json) -> serde_json::Result<()> {
         match method {
             DidOpenTextDocument::METHOD => {
                 let opened = params_of::<DidOpenTextDocument>(params)?.text_document;
@@ -183,26 +191,30 @@ impl Server {
             Initialized::METHOD if self.client.watches_files => wire::send(request_to_watch()),
             _ => return Ok(()),
         }
-        self.due = Some(Instant::now() + PAUSE);
+        self.due = Some(Instant::now() + DEBOUNCE);
         Ok(())
     }
 }
 
-fn with<R: RequestKind>(params: Json, answer: impl FnOnce(R::Params) -> R::Result) -> Answer {
-    let params =
-        from_value(uri::mended(params)).map_err(|error| (ErrorCode::InvalidParams, error.to_string()))?;
+fn with<R: RequestKind>(params: Json, answer: impl FnOnce(R::Params) -> R::Result) -> RequestOutcome {
+    let params = from_value(uri::with_valid_uris(params))
+        .map_err(|error| (ErrorCode::InvalidParams, error.to_string()))?;
     Ok(json!(answer(params)))
 }
 
 fn params_of<N: NotificationKind>(params: Json) -> serde_json::Result<N::Params> {
-    from_value(uri::mended(params))
+    from_value(uri::with_valid_uris(params))
 }
 
-fn cursor<'a>(workspace: &'a mut Workspace, place: &TextDocumentPositionParams) -> Option<Cursor<'a>> {
-    Some(Cursor::new(workspace.analysis(&place.text_document.uri)?, place.position))
+fn locate<'a>(
+    workspace: &'a mut Workspace,
+    place: &TextDocumentPositionParams,
+) -> Option<(&'a Analysis, Cursor<'a>)> {
+    let analysis = workspace.analysis(&place.text_document.uri)?;
+    Some((analysis, analysis.cursor(place.position)))
 }
 
-fn introduction() -> Json {
+fn initialize_result() -> Json {
     json!({
         "serverInfo": { "name": "jounce", "version": env!("CARGO_PKG_VERSION") },
         "capabilities": {

@@ -6,17 +6,19 @@ use std::collections::BTreeMap;
 
 use lsp_types::{DocumentSymbol, DocumentSymbolResponse, Location, SymbolInformation, SymbolKind, Uri};
 
-use super::analysis::{Analysis, items};
-use super::client::Client;
+use super::analysis::Analysis;
+use super::client::Capabilities;
+use crate::ide::items;
 use crate::lang::form::Form;
 use crate::lang::loaded_code::GlobalKind;
 use crate::lang::source::Span;
 
 /// The kind of each global, by the place of its name.
-type Globals = BTreeMap<Span, GlobalKind>;
+type GlobalKinds = BTreeMap<Span, GlobalKind>;
 
-pub fn of(analysis: &Analysis, client: &Client) -> DocumentSymbolResponse {
-    let globals = analysis.library.user_globals().map(|(_, global)| (global.span, global.kind)).collect();
+pub fn of(analysis: &Analysis, client: &Capabilities) -> DocumentSymbolResponse {
+    let globals =
+        analysis.known.library.user_globals().map(|(_, global)| (global.span, global.kind)).collect();
     let symbols = among(&analysis.open_file().forms, analysis, &globals);
     if client.takes_nested_symbols {
         return symbols.into();
@@ -24,7 +26,7 @@ pub fn of(analysis: &Analysis, client: &Client) -> DocumentSymbolResponse {
     flatten(symbols, None, &analysis.open_file().uri).into()
 }
 
-fn among(forms: &[Form], analysis: &Analysis, globals: &Globals) -> Vec<DocumentSymbol> {
+fn among(forms: &[Form], analysis: &Analysis, globals: &GlobalKinds) -> Vec<DocumentSymbol> {
     let (text, mut symbols) = (&analysis.open_file().text, Vec::new());
     for form in forms {
         let children = among(items(form).unwrap_or_default(), analysis, globals);
@@ -45,9 +47,9 @@ fn among(forms: &[Form], analysis: &Analysis, globals: &Globals) -> Vec<Document
     symbols
 }
 
-/// The kinds are among those that every editor knows.
-fn named<'a>(form: &'a Form, analysis: &Analysis, globals: &Globals) -> Option<(&'a Form, SymbolKind)> {
-    if let Some(made) = analysis.made_by(form) {
+/// The name that a form defines, and its kind, which is among those that every editor knows.
+fn named<'a>(form: &'a Form, analysis: &Analysis, globals: &GlobalKinds) -> Option<(&'a Form, SymbolKind)> {
+    if let Some(made) = analysis.known.creation(form) {
         return Some((form.list()?.iter().find(|item| item.span == made.span)?, SymbolKind::CLASS));
     }
     let (head, name) = (form.head()?, form.list()?.get(1)?);

@@ -1,4 +1,4 @@
-//! Between a source's byte offsets and the editor's positions, which count UTF-16 units in a line.
+//! Converts between a source's byte offsets and the editor's positions, which count UTF-16 units in a line.
 
 use std::sync::Arc;
 
@@ -7,17 +7,17 @@ use lsp_types::{Position, Range};
 use crate::lang::source::Source;
 
 /// A source has lost its carriage returns, but those never move a position.
-pub struct Text {
+pub struct EditorText {
     pub source: Arc<Source>,
     line_starts: Vec<usize>,
     /// Whether the editor counts a byte-order mark, which the source has also lost.
-    pub has_mark: bool,
+    pub has_bom: bool,
 }
 
-impl Text {
-    pub fn new(source: Arc<Source>, has_mark: bool) -> Self {
+impl EditorText {
+    pub fn new(source: Arc<Source>, has_bom: bool) -> Self {
         let after_breaks = source.text.match_indices('\n').map(|(at, _)| at + 1);
-        Self { line_starts: [0].into_iter().chain(after_breaks).collect(), source, has_mark }
+        Self { line_starts: [0].into_iter().chain(after_breaks).collect(), source, has_bom }
     }
 
     /// A position beyond the end of its line, or of the text, stands for that end.
@@ -40,15 +40,15 @@ impl Text {
         let offset = self.source.text.floor_char_boundary(offset);
         let line = self.line_starts.partition_point(|start| *start <= offset) - 1;
         let before = &self.source.text[self.line_starts[line]..offset];
-        Position::new(line as u32, self.margin(line) as u32 + units(before))
+        Position::new(line as u32, self.margin(line) as u32 + utf16_length(before))
     }
 
     fn margin(&self, line: usize) -> usize {
-        usize::from(self.has_mark && line == 0)
+        usize::from(self.has_bom && line == 0)
     }
 }
 
 /// The length of a text, as the editor counts it.
-pub fn units(text: &str) -> u32 {
+pub fn utf16_length(text: &str) -> u32 {
     text.encode_utf16().count() as u32
 }

@@ -1,11 +1,16 @@
-//! Between the editor's URIs and the names of sources, which are absolute paths as `use` spells them.
+//! Converts between the editor's URIs and the names of sources, which are absolute paths as `use` spells them.
 
 use std::env;
 
 use lsp_types::Uri;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value as Json;
 
 use crate::cli::setup::resolve;
+
+/// What editors encode in a path, since they compare URIs as text.
+const IN_PATH: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'$');
 
 /// A buffer that is not a file counts as one in the current folder, so that it can use others. A file on another
 /// host has a UNC path, which leads to no local file where the system has no such paths.
@@ -33,27 +38,25 @@ pub fn from_name(name: &str) -> Uri {
         Some(host_and_path) => host_and_path.replace('\\', "/"),
         None => format!("/{}", name.strip_prefix('/').unwrap_or(name)),
     };
-    format!("file://{}", encoded(&rest, b"/-._~$")).parse().expect("all that a URI forbids has been encoded")
+    format!("file://{}", utf8_percent_encode(&rest, IN_PATH))
+        .parse()
+        .expect("all that a URI forbids has been encoded")
 }
 
 /// Some editors leave brackets, spaces or accents bare in a file's URI. This encodes them in a message's params.
-pub fn mended(mut params: Json) -> Json {
-    let mend = |holder: &mut Json| {
+pub fn with_valid_uris(mut params: Json) -> Json {
+    let escaped = |c: char| match "%:@!&'()*+,;=".contains(c) {
+        true => c.to_string(),
+        false => utf8_percent_encode(&c.to_string(), IN_PATH).to_string(),
+    };
+    let escape = |holder: &mut Json| {
         if let Some(Json::String(uri)) = holder.get_mut("uri")
             && uri.starts_with("file:")
         {
-            *uri = encoded(uri, b"/-._~%:@!$&'()*+,;=");
+            *uri = uri.chars().map(escaped).collect();
         }
     };
-    params.get_mut("textDocument").into_iter().for_each(mend);
-    params.get_mut("changes").and_then(Json::as_array_mut).into_iter().flatten().for_each(mend);
+    params.get_mut("textDocument").into_iter().for_each(escape);
+    params.get_mut("changes").and_then(Json::as_array_mut).into_iter().flatten().for_each(escape);
     params
-}
-
-fn encoded(text: &str, kept: &[u8]) -> String {
-    let spelled = |byte: u8| match byte.is_ascii_alphanumeric() || kept.contains(&byte) {
-        true => char::from(byte).to_string(),
-        false => format!("%{byte:02X}"),
-    };
-    text.bytes().map(spelled).collect()
 }

@@ -1,4 +1,7 @@
 //! Messages on standard input and output: JSON-RPC, each after a header that gives its length.
+//!
+//! `lsp-server` writes them. Its reader is not used, because that allocates whatever length a header claims, and
+//! gives up on a malformed message, which JSON-RPC says to answer.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
@@ -14,14 +17,14 @@ use serde_json::{Value as Json, json};
 use crate::cli::streams;
 
 /// In bytes. A header has two short fields at most.
-const LONGEST_FIELD: u64 = 1024;
+const MAX_FIELD_LENGTH: u64 = 1024;
 
-pub enum Arrival {
+pub enum Incoming {
     Request(Request),
     Notification(Notification),
-    /// The server asks nothing whose answer matters.
+    /// Ignored, since the server sends no request whose answer matters.
     Response,
-    /// What came in a message's place, with its id if it has one.
+    /// Something that is not a valid message, with its id if it has one.
     Unreadable {
         id: Json,
         code: ErrorCode,
@@ -33,8 +36,8 @@ pub enum Arrival {
 
 /// A thread reads ahead, so that the editor is never kept waiting and a cancellation overtakes its request.
 pub struct Inbox {
-    receiver: Receiver<Arrival>,
-    ahead: VecDeque<Arrival>,
+    receiver: Receiver<Incoming>,
+    ahead: VecDeque<Incoming>,
 }
 
 impl Inbox {
@@ -48,23 +51,23 @@ impl Inbox {
                     ended => break ended.map(drop),
                 }
             };
-            drop(sender.send(Arrival::End(end)));
+            drop(sender.send(Incoming::End(end)));
         });
         Self { receiver, ahead: VecDeque::new() }
     }
 
     /// Nothing if the deadline comes first.
-    pub fn next(&mut self, deadline: Option<Instant>) -> Option<Arrival> {
+    pub fn next(&mut self, deadline: Option<Instant>) -> Option<Incoming> {
         self.ahead.pop_front().or_else(|| match deadline {
             Some(due) => self.receiver.recv_timeout(due.saturating_duration_since(Instant::now())).ok(),
-            None => Some(self.receiver.recv().unwrap_or(Arrival::End(Ok(())))),
+            None => Some(self.receiver.recv().unwrap_or(Incoming::End(Ok(())))),
         })
     }
 
     pub fn is_cancelled(&mut self, id: &RequestId) -> bool {
         self.ahead.extend(self.receiver.try_iter());
         self.ahead.iter().any(|arrival| {
-            matches!(arrival, Arrival::Notification(note)
+            matches!(arrival, Incoming::Notification(note)
                 if note.method == Cancel::METHOD && note.params["id"] == json!(id))
         })
     }
@@ -72,17 +75,13 @@ impl Inbox {
 
 /// If the editor has gone, the end of the input will say so.
 pub fn send(message: impl Into<Message>) {
-    send_json(json!(message.into()));
+    streams::write_with(|| message.into().write(&mut io::stdout()));
 }
 
-/// Answers with an error. The id is `null` where none could be read.
+/// Answers an unreadable message. Its id may be `null` or a fraction, which a [`Message`] cannot hold.
 pub fn refuse(id: Json, code: ErrorCode, reason: &str) {
-    send_json(json!({ "id": id, "error": { "code": code as i32, "message": reason } }));
-}
-
-fn send_json(mut message: Json) {
-    message["jsonrpc"] = "2.0".into();
-    let content = message.to_string();
+    let content = json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code as i32, "message": reason } })
+        .to_string();
     streams::print(&format!("Content-Length: {}\r\n\r\n{content}", content.len()));
 }
 
@@ -94,7 +93,7 @@ fn read_content(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let mut length = None;
     loop {
         let mut line = String::new();
-        input.take(LONGEST_FIELD).read_line(&mut line)?;
+        input.take(MAX_FIELD_LENGTH).read_line(&mut line)?;
         match line.strip_suffix("\r\n").and_then(|field| field.split_once(':')) {
             Some((name, value)) if name.eq_ignore_ascii_case("Content-Length") => {
                 length = value.trim().parse::<u64>().ok();
@@ -112,8 +111,8 @@ fn read_content(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
-fn parse(content: &[u8]) -> Arrival {
-    let unreadable = |id, code, reason| Arrival::Unreadable { id, code, reason };
+fn parse(content: &[u8]) -> Incoming {
+    let unreadable = |id, code, reason| Incoming::Unreadable { id, code, reason };
     let json = match serde_json::from_slice::<Json>(content) {
         Ok(json) => json,
         Err(error) => return unreadable(Json::Null, ErrorCode::ParseError, error.to_string()),
@@ -121,9 +120,9 @@ fn parse(content: &[u8]) -> Arrival {
     let has = |field| json.get(field).is_some();
     // Told apart by their fields, or a request with a bad id would pass for a notification and get no answer.
     let message = match (has("method"), has("id")) {
-        (true, true) => Deserialize::deserialize(&json).map(Arrival::Request),
-        (false, true) if has("result") || has("error") => Ok(Arrival::Response),
-        _ if json.is_object() => Deserialize::deserialize(&json).map(Arrival::Notification),
+        (true, true) => Deserialize::deserialize(&json).map(Incoming::Request),
+        (false, true) if has("result") || has("error") => Ok(Incoming::Response),
+        _ if json.is_object() => Deserialize::deserialize(&json).map(Incoming::Notification),
         _ => Err(serde::de::Error::custom("a message is an object")),
     };
     message.unwrap_or_else(|error| {

@@ -1,4 +1,5 @@
-//! The files that are open in the editor, each with what is known of its latest text.
+//! The files that are open in the editor, each with the analysis of its latest text. An analysis is dropped when its
+//! file changes or one that it uses, and is made again when next needed.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,11 +8,12 @@ use std::{fs, io};
 
 use lsp_types::Uri;
 
-use super::analysis::{Analysis, File};
-use super::text::Text;
+use super::analysis::{Analysis, EditorFile};
+use super::text::EditorText;
 use super::uri;
 use crate::cli::fmt;
 use crate::cli::setup::{read_for_script, read_link};
+use crate::ide::KnownNames;
 use crate::lang::limits::Limits;
 use crate::lang::source::{Source, SourceId};
 use crate::runtime::MotionRuntime;
@@ -20,16 +22,16 @@ use crate::runtime::analysis::Survey;
 pub struct Workspace {
     pub limits: Limits,
     /// By the name of the source, since a file has many URIs.
-    documents: BTreeMap<String, Document>,
+    documents: BTreeMap<String, OpenDocument>,
 }
 
-pub struct Document {
+pub struct OpenDocument {
     pub uri: Uri,
     pub version: i32,
-    pub text: Text,
+    pub text: EditorText,
     pub line_ending: &'static str,
     /// Whether a message has been lost since this text came. It may have been a change.
-    pub is_in_doubt: bool,
+    pub may_be_stale: bool,
     /// Dropped when this file changes, or one that it uses.
     pub analysis: Option<Analysis>,
 }
@@ -43,8 +45,8 @@ impl Workspace {
         self.outdate_users_of(&uri);
         let (name, line_ending) = (uri::to_name(&uri), fmt::line_ending(text));
         let source = Arc::new(Source::new(SourceId::default(), &name, text));
-        let text = Text::new(source, text.starts_with('\u{feff}'));
-        let document = Document { uri, version, text, line_ending, is_in_doubt: false, analysis: None };
+        let text = EditorText::new(source, text.starts_with('\u{feff}'));
+        let document = OpenDocument { uri, version, text, line_ending, may_be_stale: false, analysis: None };
         self.documents.insert(name, document);
     }
 
@@ -62,8 +64,8 @@ impl Workspace {
         }
     }
 
-    pub fn doubt_all(&mut self) {
-        self.documents.values_mut().for_each(|document| document.is_in_doubt = true);
+    pub fn mark_all_stale(&mut self) {
+        self.documents.values_mut().for_each(|document| document.may_be_stale = true);
     }
 
     pub fn outdate_all_users(&mut self) {
@@ -72,11 +74,11 @@ impl Workspace {
         }
     }
 
-    pub fn document(&self, uri: &Uri) -> Option<&Document> {
+    pub fn document(&self, uri: &Uri) -> Option<&OpenDocument> {
         self.documents.get(&uri::to_name(uri))
     }
 
-    pub fn documents(&self) -> impl Iterator<Item = &Document> {
+    pub fn documents(&self) -> impl Iterator<Item = &OpenDocument> {
         self.documents.values()
     }
 
@@ -105,14 +107,20 @@ impl Workspace {
         let file = |(source, forms): (Arc<Source>, _)| {
             let open = of_same_file(&self.documents, &source.name);
             let uri = open.map_or_else(|| uri::from_name(&source.name), |document| document.uri.clone());
-            File { uri, forms, text: Text::new(source, open.is_some_and(|document| document.text.has_mark)) }
+            EditorFile {
+                uri,
+                forms,
+                text: EditorText::new(source, open.is_some_and(|document| document.text.has_bom)),
+            }
         };
-        Analysis { library, files: files.into_iter().map(file).collect(), asked_for, problems }
+        let known = KnownNames { library, bodies: Vec::new() };
+        Analysis { known, files: files.into_iter().map(file).collect(), asked_for, problems }
     }
 
     /// A new one each time, so that nothing is left of earlier texts. Open files hide those on disk.
     fn runtime(&self) -> MotionRuntime {
-        let buffer = |(name, document): (&String, &Document)| (name.clone(), document.text.source.clone());
+        let buffer =
+            |(name, document): (&String, &OpenDocument)| (name.clone(), document.text.source.clone());
         let buffers: BTreeMap<_, _> = self.documents.iter().map(buffer).collect();
         let (mut runtime, limits) = (MotionRuntime::new(), self.limits);
         runtime.set_limits(limits);
@@ -133,14 +141,14 @@ fn of_same_file<'a, T>(by_name: &'a BTreeMap<String, T>, name: &str) -> Option<&
     })
 }
 
-/// With no symbolic link in it, as far as it exists: a new buffer has no file yet, and perhaps no folder.
+/// The canonical path, as far as it exists: a new buffer has no file yet, and perhaps no folder.
 fn real_path(name: &str) -> PathBuf {
     let path = Path::new(name);
     let through = |start| Some(fs::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?));
     path.ancestors().find_map(through).unwrap_or_else(|| path.to_owned())
 }
 
-/// A pipe or a device could keep its reader waiting for good, and `/dev/stdin` holds the editor's messages.
+/// A pipe or a device could block its reader for ever, and `/dev/stdin` holds the editor's messages.
 fn read_without_waiting(path: &str, limits: Limits) -> io::Result<Vec<u8>> {
     match fs::metadata(path) {
         Ok(found) if !found.is_file() && !found.is_dir() => {

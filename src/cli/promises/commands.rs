@@ -15,12 +15,12 @@ pub fn of_command_line() -> Vec<String> {
         .collect()
 }
 
-/// The first line is the least that can be typed, so that it changes if more comes to be required.
+/// The first line is the shortest valid command, so that it changes if another argument becomes required.
 fn of_command(name: &str, command: &Command) -> Vec<String> {
     let required = command.get_arguments().filter(|argument| argument.is_required_set());
-    let least = required.fold(name.to_owned(), |line, argument| format!("{line} {}", uses(argument)[0]));
+    let min = required.fold(name.to_owned(), |line, argument| format!("{line} {}", uses(argument)[0]));
     let lines = command.get_arguments().flat_map(uses).map(|written| format!("{name}: {written}"));
-    [least].into_iter().chain(lines).collect()
+    [min].into_iter().chain(lines).collect()
 }
 
 /// Each way to write an argument, the plainest first.
@@ -47,9 +47,9 @@ fn uses(argument: &Arg) -> Vec<String> {
 pub fn of_repl() -> Vec<String> {
     let mut lines = Vec::new();
     for command in COMMANDS {
-        let most = command.argument.split_whitespace().count();
-        let least = most - usize::from(command.argument.ends_with('?'));
-        lines.extend((least..=most).map(|count| format!("{}{}", command.name, " _".repeat(count))));
+        let max = command.argument.split_whitespace().count();
+        let min = max - usize::from(command.argument.ends_with('?'));
+        lines.extend((min..=max).map(|count| format!("{}{}", command.name, " _".repeat(count))));
     }
     lines
 }

@@ -3,24 +3,24 @@
 
 use std::ops::RangeInclusive;
 
-use crate::cli::doc::usage::{Role, Usage, options, usages};
+use crate::ide::KnownNames;
+use crate::ide::usage::{SlotRole, Usage, options, usages};
 use crate::lang::units::Unit;
 use crate::lang::word::{Kind, Word};
-use crate::words;
 
 pub fn promises() -> Vec<String> {
-    let (library, mut lines) = (words::standard().0, Vec::new());
+    let (library, mut lines) = (KnownNames::standard().library, Vec::new());
     for word in library.words() {
         let name = &word.name;
         if word.kind == Kind::Constant {
             lines.push(name.to_string());
             continue;
         }
-        for (least, most) in arities(word).into_iter().map(RangeInclusive::into_inner) {
+        for (min, max) in arities(word).into_iter().map(RangeInclusive::into_inner) {
             let call = |count, more| format!("({name}{}{more})", " _".repeat(count));
-            match most {
-                usize::MAX => lines.push(call(least, " …")),
-                _ => lines.extend((least..=most).map(|count| call(count, ""))),
+            match max {
+                usize::MAX => lines.push(call(min, " …")),
+                _ => lines.extend((min..=max).map(|count| call(count, ""))),
             }
         }
         // A macro hands its options to the hidden word that does its work.
@@ -48,8 +48,8 @@ fn arities(word: &Word) -> Vec<RangeInclusive<usize>> {
     }
     let arity = |usage: &Usage| {
         let count = |role| usage.slots.iter().filter(|slot| slot.role == role).count();
-        let least = count(Role::Required);
-        least..=if count(Role::Rest) > 0 { usize::MAX } else { least + count(Role::Optional) }
+        let min = count(SlotRole::Required);
+        min..=if count(SlotRole::Rest) > 0 { usize::MAX } else { min + count(SlotRole::Optional) }
     };
     usages(word).iter().map(arity).collect()
 }

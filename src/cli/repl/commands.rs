@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::Outcome;
 use super::console::abridged;
 use super::session::Session;
+use crate::cli::run;
 use crate::cli::run::{Inputs, Outlet};
-use crate::cli::{doc, run};
 use crate::lang::diagnostic::nearest;
 use crate::lang::read::{TokenKind, parse_quantity, tokens};
 use crate::lang::units::Dimension;
@@ -232,10 +232,7 @@ fn target(session: &mut Session, name: &str) -> Outcome {
 fn explain(session: &mut Session, word: &str) -> Outcome {
     let text = match Command::find(word) {
         Some(command) => format!("{}\n  {}", command.usage(), command.summary),
-        None => doc::entry(&session.runtime.library, word).map_err(|refusal| {
-            let (message, hint) = refusal.split_once("; ").unwrap_or((&refusal, ""));
-            Error::new(message, hint)
-        })?,
+        None => crate::ide::KnownNames::of(&session.runtime).explain(word)?,
     };
     session.console.line(&text);
     Ok(())

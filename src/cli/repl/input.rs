@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use super::session::Session;
 use crate::cli::report::harmless;
-use crate::lang::loaded_code::LoadedCode;
-use crate::physics::World;
+use crate::ide::KnownNames;
 use crate::runtime::Error;
 
 pub enum Typed {
@@ -25,22 +24,19 @@ pub enum Typed {
 /// What the editor needs to know of the scene, as it was when the prompt appeared.
 pub struct Request {
     pub prompt: String,
-    pub library: LoadedCode,
-    pub bodies: Vec<String>,
+    pub known: KnownNames,
     pub max_nesting: usize,
 }
 
 impl Request {
     pub fn new(session: &Session) -> Self {
-        let (runtime, world) = (&session.runtime, &session.runtime.physics);
-        let named = world.bodies().into_iter().filter(|body| world.is_named(*body));
+        let runtime = &session.runtime;
         Self {
             prompt: session
                 .target
                 .as_ref()
                 .map_or("jounce> ".into(), |target| format!("jounce {}> ", harmless(target))),
-            library: runtime.library.clone(),
-            bodies: named.map(|body| world.name(body).to_owned()).collect(),
+            known: KnownNames::of(runtime),
             max_nesting: runtime.limits().nesting,
         }
     }

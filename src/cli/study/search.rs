@@ -1,44 +1,48 @@
-//! The search for the least score in a unit cube: CMA-ES, which starts again with twice the population
-//! whenever it has closed in on a point.
+//! Minimises a score over the unit cube by IPOP-CMA-ES: whenever CMA-ES has converged, it restarts with twice the
+//! population. The solver is driven by ask and tell, so that each generation's runs can be made in parallel.
 
-use basin::{CmaEs, CostFunction, DenseMatrix, Executor, PopulationProgress, StepOutcome};
+use std::convert::Infallible;
 
-type Solver = CmaEs<Vec<f64>, DenseMatrix>;
+use basin::{CmaEs, CostFunction, DenseMatrix, PopulationProgress, Problem, Solver};
+use rayon::prelude::*;
 
-/// How widely the first points are spread, and how narrowly the last.
-const FIRST_SPREAD: f64 = 0.3;
-const LAST_SPREAD: f64 = 1e-4;
-const SMALLEST_POPULATION: usize = 4;
+type Strategy = CmaEs<Vec<f64>, DenseMatrix>;
+
+/// The standard deviation of the first generation, and the one at which the search has converged.
+const INITIAL_SIGMA: f64 = 0.3;
+const MIN_SIGMA: f64 = 1e-4;
+const MIN_POPULATION: usize = 4;
 /// Points this far beyond a face count as on it, so that a best value on a face is found exactly.
 const RIM: f64 = 0.02;
 
 /// The start, and one generation with its mean.
-pub const LEAST_BUDGET: usize = SMALLEST_POPULATION + 2;
+pub const MIN_BUDGET: usize = MIN_POPULATION + 2;
 
 /// No more scores can be had.
 #[derive(Debug)]
 pub struct Stopped;
 
-struct Cube<'a, F>(&'a F);
+/// The solver would score its samples one by one. It is given this placeholder, and told the real scores afterwards.
+struct Unscored;
 
-impl<F: Fn(&[f64]) -> Result<f64, Stopped>> CostFunction for Cube<'_, F> {
+impl CostFunction for Unscored {
     type Param = Vec<f64>;
     type Output = f64;
-    type Error = Stopped;
+    type Error = Infallible;
 
-    fn cost(&self, point: &Vec<f64>) -> Result<f64, Stopped> {
-        self.0(&point.iter().copied().map(reflected).collect::<Vec<_>>())
+    fn cost(&self, _: &Vec<f64>) -> Result<f64, Infallible> {
+        Ok(0.0)
     }
 }
 
-/// Brings any number between 0 and 1, as by mirrors at both.
+/// Folds any number into 0..=1, by reflecting it at both ends.
 fn reflected(number: f64) -> f64 {
     let width = 1.0 + 2.0 * RIM;
     let along = (number + RIM).rem_euclid(2.0 * width);
     (along.min(2.0 * width - along) - RIM).clamp(0.0, 1.0)
 }
 
-/// Asks for at most `budget` scores, a generation at a time on the present pool. Which points it asks for
+/// Asks for at most `budget` scores, a generation at a time on the current Rayon pool. Which points it asks for
 /// depends only on its arguments and on the scores.
 pub fn search(
     start: &[f64],
@@ -46,24 +50,37 @@ pub fn search(
     mut budget: usize,
     score: &(impl Fn(&[f64]) -> Result<f64, Stopped> + Sync),
 ) -> Result<(), Stopped> {
-    let (mut middle, mut wanted) = (start.to_vec(), Solver::default_lambda(start.len()));
+    let score = |point: &Vec<f64>| score(&point.iter().copied().map(reflected).collect::<Vec<_>>());
+    let (mut mean, mut wanted) = (start.to_vec(), Strategy::default_lambda(start.len()));
     for round in 0.. {
         // Each generation also scores its mean.
         let population = wanted.min(budget.saturating_sub(1));
-        if population < SMALLEST_POPULATION {
+        if population < MIN_POPULATION {
             break;
         }
-        let solver = Solver::new(seed ^ (round << 53), FIRST_SPREAD)
+        let mut solver = Strategy::new(seed ^ (round << 53), INITIAL_SIGMA)
             .with_lambda(population)
-            .with_absolute_distribution_size_tolerance(LAST_SPREAD)
-            .with_parallel_evaluation();
-        let mut stepper =
-            Executor::new(Cube(score), solver, PopulationProgress::from_point(middle)).into_stepper()?;
-        while stepper.counts().cost_evals as usize + population < budget
-            && matches!(stepper.step()?, StepOutcome::Continue)
-        {}
-        budget = budget.saturating_sub(stepper.counts().cost_evals as usize);
-        (middle, wanted) = (vec![0.5; start.len()], 2 * wanted);
+            .with_absolute_distribution_size_tolerance(MIN_SIGMA);
+        let (mut problem, mut state) = (Problem::new(Unscored), PopulationProgress::from_point(mean));
+        let Ok(_) = solver.init(&mut problem, &mut state);
+        loop {
+            let (samples, _) = state.take_members();
+            let scores: Vec<f64> =
+                samples.par_iter().chain(solver.mean()).map(score).collect::<Result<_, _>>()?;
+            budget -= scores.len();
+            if budget <= population || solver.check_convergence(&problem, &state).is_some() {
+                break;
+            }
+            let mut ranked: Vec<_> = samples.into_iter().zip(scores).collect();
+            ranked.sort_by(|(_, a), (_, b)| a.partial_cmp(b).expect("a score is never NaN"));
+            let (samples, scores) = ranked.into_iter().unzip();
+            state.replace(samples, scores).expect("each sample has a score");
+            let Ok(step) = solver.next_iter(&mut problem, &mut state);
+            if step.termination.is_some() {
+                break;
+            }
+        }
+        (mean, wanted) = (vec![0.5; start.len()], 2 * wanted);
     }
     Ok(())
 }
@@ -88,7 +105,7 @@ mod tests {
 
     #[test]
     fn it_keeps_to_its_budget_and_to_the_cube_whatever_the_scores() {
-        for budget in (LEAST_BUDGET - 1..40).chain([2000]) {
+        for budget in (MIN_BUDGET - 1..40).chain([2000]) {
             for score in [|point: &[f64]| point[0], |_: &[f64]| f64::INFINITY] {
                 let tried = tried(budget, score);
                 assert!((budget / 2..=budget).contains(&tried.len()), "{} of {budget}", tried.len());

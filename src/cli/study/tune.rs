@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use clap::Args;
 use indicatif::ProgressBar;
 
-use super::search::{LEAST_BUDGET, Stopped, search};
+use super::search::{MIN_BUDGET, Stopped, search};
 use super::tally::{Tally, progress_bar};
 use super::variation::{Interval, normal_name, rounded};
 use super::{Change, Flags, Study};
@@ -79,8 +79,8 @@ struct Candidate {
 }
 
 fn budget(text: &str) -> Result<usize, String> {
-    let budget = quantities::count(text).ok().filter(|budget| *budget >= LEAST_BUDGET);
-    budget.ok_or_else(|| format!("this takes a whole number, {LEAST_BUDGET} or more"))
+    let budget = quantities::count(text).ok().filter(|budget| *budget >= MIN_BUDGET);
+    budget.ok_or_else(|| format!("this takes a whole number, {MIN_BUDGET} or more"))
 }
 
 pub fn run(options: &Options) -> Outcome {

@@ -148,7 +148,7 @@ impl Compiler<'_> {
 /// Expands a form for as long as it is a call to a macro.
 pub fn macroexpand(heap: &mut Heap, args: &Args) -> Result<Value> {
     // Inside a macro this recurses on Rust's stack.
-    if stacker::remaining_stack().is_some_and(|bytes| bytes < 256 << 10) {
+    if crate::lang::limits::remaining_stack().is_some_and(|bytes| bytes < 256 << 10) {
         return Err(heap.meter.limits.passed(Limit::Nesting));
     }
     let library = args.site.library;

@@ -6,7 +6,6 @@
 mod atom;
 mod brackets;
 mod collection;
-mod decode;
 mod grammar;
 mod nesting;
 mod number;
@@ -18,10 +17,11 @@ mod string;
 mod tests;
 mod token;
 
-pub use decode::{DecodeError, decode};
 pub use number::parse_quantity;
 pub use spelling::unit_meant;
 pub use token::{Bracket, Token, TokenKind, tokens};
+
+pub use crate::encoding::{DecodeError, decode};
 
 use super::diagnostic::Diagnostic;
 use super::form::Form;

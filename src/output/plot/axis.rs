@@ -1,9 +1,9 @@
-//! An axis: its range, and the round numbers along it.
+//! An axis: its range, and ticks at multiples of 1, 2 or 5 times a power of ten. It works for any finite values.
 
-/// A range that is a smaller share of its numbers than this is rounding error, and counts as none.
-const LEAST_RANGE: f64 = 1e-10;
+/// A range that is smaller than this, relative to its values, is rounding error and counts as zero.
+const MIN_RELATIVE_RANGE: f64 = 1e-10;
 
-pub struct Axis {
+pub struct PlotAxis {
     /// Its ends are kept as halves, which cannot overflow when subtracted.
     low: f64,
     high: f64,
@@ -11,15 +11,15 @@ pub struct Axis {
     pub ticks: Vec<(f64, String)>,
 }
 
-impl Axis {
-    /// Holds all of `values` and a share of their range more at each end, with about so many ticks.
+impl PlotAxis {
+    /// Covers `values`, plus a fraction `margin` of their range at each end. The number of ticks is approximate.
     pub fn new(values: impl Iterator<Item = f64>, margin: f64, ticks: usize) -> Self {
         let ends = values.map(|value| (value / 2.0, value / 2.0)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         let (low, high) = ends.unwrap_or_default();
         let size = low.abs().max(high.abs());
         let margin = match high - low {
             _ if size < 1e-290 => 0.5,
-            range if range <= size * LEAST_RANGE => size / 10.0,
+            range if range <= size * MIN_RELATIVE_RANGE => size / 10.0,
             range => range * margin,
         };
         let (low, high) = ((low - margin).max(f64::MIN / 2.0), (high + margin).min(f64::MAX / 2.0));
@@ -76,7 +76,7 @@ mod tests {
         ];
         for (values, expected) in cases {
             let labels: Vec<_> =
-                Axis::new(values.into_iter(), 0.0, 4).ticks.into_iter().map(|tick| tick.1).collect();
+                PlotAxis::new(values.into_iter(), 0.0, 4).ticks.into_iter().map(|tick| tick.1).collect();
             assert_eq!(labels.join(" "), expected);
         }
     }

@@ -1,8 +1,8 @@
-//! A chart as text, with eight dots to a character.
+//! A chart for a terminal, in Braille characters, each of which is 2×4 pixels.
 
-use super::{Axis, Chart, Curve, pixels_between};
+use super::{Chart, Curve, PlotAxis, pixels_between};
 
-/// ANSI colours, which a terminal's theme makes fit its ground.
+/// ANSI colours, which a terminal's theme fits to its background.
 const PALETTE: [u8; 12] = [34, 31, 32, 33, 35, 36, 94, 91, 92, 93, 95, 96];
 const BLANK: u32 = 0x2800;
 /// The bit of each dot, by column and then by row from the top.
@@ -13,12 +13,12 @@ impl Chart {
         let rows = if self.panels.len() == 1 { 14 } else { 8 };
         let y_axes: Vec<_> = self.panels.iter().map(|panel| panel.y_axis(0.0, rows / 3 + 1)).collect();
         let units = self.panels.iter().map(|panel| panel.unit.chars().count());
-        let gutter = y_axes.iter().map(Axis::longest_label).chain(units).max().unwrap_or(0);
+        let gutter = y_axes.iter().map(PlotAxis::longest_label).chain(units).max().unwrap_or(0);
         let columns = width.saturating_sub(gutter + 3).max(20);
         let x_axis = self.x_axis(columns / 11);
         let mut lines = Vec::new();
         for ((panel, curves), y_axis) in self.numbered().zip(&y_axes) {
-            let mut grid = Grid { cells: vec![vec![(0, 0); columns]; rows], has_colour };
+            let mut grid = DotGrid { cells: vec![vec![(0, 0); columns]; rows], has_colour };
             let mut label = panel.unit.as_str();
             for legend in grid.legend(&curves) {
                 lines.push(format!("{:>gutter$}  {legend}", std::mem::take(&mut label)));
@@ -46,20 +46,20 @@ impl Chart {
     }
 }
 
-struct Grid {
+struct DotGrid {
     /// By row from the top: each character's dots, and the number of the last curve to pass there.
     cells: Vec<Vec<(u8, usize)>>,
     has_colour: bool,
 }
 
-impl Grid {
-    /// The one at these places along the axes.
+impl DotGrid {
+    /// The dot at these places along the axes.
     fn dot(&self, x: f64, y: f64) -> (i32, i32) {
         let along = |place: f64, dots: usize| (place * (dots - 1) as f64).round() as i32;
         (along(x, 2 * self.cells[0].len()), along(1.0 - y, 4 * self.cells.len()))
     }
 
-    fn draw(&mut self, number: usize, curve: &Curve, x_axis: &Axis, y_axis: &Axis) {
+    fn draw(&mut self, number: usize, curve: &Curve, x_axis: &PlotAxis, y_axis: &PlotAxis) {
         for stroke in curve.strokes() {
             let mut last = None;
             for [x, y] in stroke {

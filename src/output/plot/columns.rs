@@ -8,7 +8,7 @@ use crate::lang::diagnostic::nearest;
 use crate::output::column_kinds::{Summary, Unfit, each_row, listed, survey};
 use crate::output::{Column, Table};
 
-/// More cannot be told apart.
+/// More colours than this cannot be told apart.
 const MAX_CURVES: usize = 12;
 const MAX_PANELS: usize = 8;
 

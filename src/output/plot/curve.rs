@@ -1,11 +1,12 @@
-//! A line through any number of points, in bounded memory.
+//! A line through any number of points, in bounded memory. When it has too many it is decimated: each run of points
+//! keeps only its ends and its extremes, so that no peak is lost.
 
 /// Leaves several points to each pixel of a picture's width, even just after thinning.
 const MAX_POINTS: usize = 16_000;
 
 pub struct Curve {
     pub(super) name: String,
-    points: Vec<Point>,
+    points: Vec<CurvePoint>,
     pushed: u64,
     gaps: u64,
     /// Each run of this many points is thinned to its ends and its extremes.
@@ -13,7 +14,7 @@ pub struct Curve {
 }
 
 #[derive(Clone, Copy)]
-struct Point {
+struct CurvePoint {
     at: [f64; 2],
     /// How many points, and how many gaps, came before it.
     index: u64,
@@ -28,7 +29,7 @@ impl Curve {
     /// A point that is missing, or is not finite, leaves a gap.
     pub fn push(&mut self, point: Option<(f64, f64)>) {
         match point.filter(|(x, y)| x.is_finite() && y.is_finite()) {
-            Some(at) => self.points.push(Point { at: at.into(), index: self.pushed, gaps: self.gaps }),
+            Some(at) => self.points.push(CurvePoint { at: at.into(), index: self.pushed, gaps: self.gaps }),
             None => self.gaps += 1,
         }
         self.pushed += 1;
@@ -46,7 +47,7 @@ impl Curve {
         for run in self.points.chunk_by(|a, b| a.index / self.span == b.index / self.span) {
             let mut chosen = vec![run[0], run[run.len() - 1]];
             for axis in 0..2 {
-                let order = |a: &&Point, b: &&Point| a.at[axis].total_cmp(&b.at[axis]);
+                let order = |a: &&CurvePoint, b: &&CurvePoint| a.at[axis].total_cmp(&b.at[axis]);
                 chosen.extend(run.iter().min_by(order).into_iter().chain(run.iter().max_by(order)));
             }
             chosen.sort_by_key(|point| point.index);

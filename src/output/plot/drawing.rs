@@ -1,4 +1,7 @@
-//! A picture as a list of marks, and the files that it can become.
+//! A picture as a list of lines, dots, blocks and texts, which Plotters' backends render as SVG or PNG.
+//!
+//! Plotters' own charts are not used. Their legends cover the data, and in a bitmap their wide lines overshoot at
+//! sharp turns, so that a plot of impacts shows peaks that are not there.
 
 use std::io;
 use std::sync::Once;
@@ -17,17 +20,17 @@ const PNG_SCALE: u32 = 4;
 const PNG_DENSITY: u32 = 2;
 
 /// In pixels, from the top left.
-pub type Point = [f64; 2];
+pub type PixelPoint = [f64; 2];
 
 /// Colours are `0xRRGGBB`.
-pub enum Mark {
-    Line { points: Vec<Point>, width: f64, color: u32 },
-    Dot { at: Point, radius: f64, color: u32 },
-    Block { corners: [Point; 2], color: u32 },
-    Text { text: String, at: Point, align: Align, size: f64, color: u32 },
+pub enum PlotMark {
+    Line { points: Vec<PixelPoint>, width: f64, color: u32 },
+    Dot { at: PixelPoint, radius: f64, color: u32 },
+    Block { corners: [PixelPoint; 2], color: u32 },
+    Text { text: String, at: PixelPoint, align: Align, size: f64, color: u32 },
 }
 
-/// Which part of a text stands at its point. It is always centred across its line.
+/// Which part of a text is anchored at its point. It is always centred vertically.
 #[derive(Clone, Copy)]
 pub enum Align {
     Start,
@@ -40,7 +43,7 @@ pub enum Align {
 pub struct Drawing {
     pub size: [u32; 2],
     /// From back to front.
-    pub marks: Vec<Mark>,
+    pub marks: Vec<PlotMark>,
 }
 
 impl Drawing {
@@ -69,27 +72,27 @@ impl Drawing {
     fn draw<B: DrawingBackend>(&self, mut backend: B, scale: u32) -> io::Result<()> {
         let is_bitmap = scale == PNG_SCALE;
         let scaled = |length: f64| (length * f64::from(scale)).round();
-        let pixel = |&[x, y]: &Point| (scaled(x) as i32, scaled(y) as i32);
-        let mut draw = |mark: &Mark| match mark {
-            Mark::Line { points, width, color } => {
+        let pixel = |&[x, y]: &PixelPoint| (scaled(x) as i32, scaled(y) as i32);
+        let mut draw = |mark: &PlotMark| match mark {
+            PlotMark::Line { points, width, color } => {
                 let mut path: Vec<_> = points.iter().map(pixel).collect();
                 path.dedup();
                 if !is_bitmap {
                     return backend.draw_path(path, &rgb(*color).stroke_width(scaled(*width) as u32));
                 }
-                // Plotters' own wide lines grow spikes at sharp turns, so a round pen is dragged along.
+                // A disc is stamped along the line, which gives round joins.
                 let (pen, color) = (round_pen(scaled(*width)), rgb(*color).to_backend_color());
                 let centers = path.windows(2).flat_map(|pair| super::pixels_between(pair[0], pair[1]));
                 let mut pixels = centers.flat_map(|(x, y)| pen.iter().map(move |(dx, dy)| (x + dx, y + dy)));
                 pixels.try_for_each(|pixel| backend.draw_pixel(pixel, color))
             }
-            Mark::Dot { at, radius, color } => {
+            PlotMark::Dot { at, radius, color } => {
                 backend.draw_circle(pixel(at), scaled(*radius) as u32, &rgb(*color).filled(), true)
             }
-            Mark::Block { corners: [from, to], color } => {
+            PlotMark::Block { corners: [from, to], color } => {
                 backend.draw_rect(pixel(from), pixel(to), &rgb(*color).filled(), true)
             }
-            Mark::Text { text, at, align, size, color } => {
+            PlotMark::Text { text, at, align, size, color } => {
                 let (along, turn) = match align {
                     Align::Start => (HPos::Left, FontTransform::None),
                     Align::Middle => (HPos::Center, FontTransform::None),
@@ -97,7 +100,7 @@ impl Drawing {
                     Align::Upright => (HPos::Center, FontTransform::Rotate270),
                 };
                 let style = font(scaled(*size)).transform(turn).color(&rgb(*color));
-                // A bitmap's text stands too high, by the difference between two of Plotters' guesses.
+                // Plotters centres a bitmap's text higher than an SVG's.
                 let drop = if is_bitmap { (scaled(*size) * 0.23) as i32 } else { 0 };
                 let (x, y) = pixel(at);
                 let at = if matches!(align, Align::Upright) { (x + drop, y) } else { (x, y + drop) };
@@ -128,7 +131,7 @@ fn rgb(color: u32) -> RGBColor {
     RGBColor(red, green, blue)
 }
 
-/// The pixels of a disc, from its middle.
+/// The pixels of a disc, as offsets from its centre.
 fn round_pen(width: f64) -> Vec<(i32, i32)> {
     let side = width as i32;
     let off = |index: i32| f64::from(index) + 0.5 - width / 2.0;
@@ -137,7 +140,7 @@ fn round_pen(width: f64) -> Vec<(i32, i32)> {
     disc.map(|(x, y)| (x - side / 2, y - side / 2)).collect()
 }
 
-/// The mean of each four pixels, for a picture that is to be `width` wide.
+/// Anti-aliases by averaging each 2×2 block of pixels. `width` is that of the result.
 fn halved(large: &[u8], width: usize) -> Vec<u8> {
     const _: () = assert!(PNG_SCALE == 2 * PNG_DENSITY);
     let (line, mut small) = (width * 6, Vec::with_capacity(large.len() / 4));

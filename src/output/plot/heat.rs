@@ -1,8 +1,8 @@
 //! Heat maps: numbers over a grid, as colours in a picture or as shades in a terminal.
 
-use super::drawing::{Align, Drawing, Mark, text_width};
-use super::layout::{FAINT_INK, GRID, INK, LINE, MARGIN, NAME_SIZE, Page, TICK_SIZE, WIDTH};
-use super::{Axis, Plot, legible};
+use super::drawing::{Align, Drawing, PlotMark, text_width};
+use super::layout::{FAINT_INK, GRID, INK, LINE, MARGIN, NAME_SIZE, PageLayout, TICK_SIZE, WIDTH};
+use super::{Plot, PlotAxis, legible};
 use crate::lang::heap::format_number;
 
 /// From dark to light, so that it reads in grey too, and without telling red from green.
@@ -49,23 +49,23 @@ impl Side {
 }
 
 impl Field {
-    fn scale(&self, ticks: usize) -> Axis {
-        Axis::new(self.values.iter().flatten().copied(), 0.0, ticks)
+    fn scale(&self, ticks: usize) -> PlotAxis {
+        PlotAxis::new(self.values.iter().flatten().copied(), 0.0, ticks)
     }
 }
 
 impl HeatMap {
-    fn cells(&self, page: &mut Page, field: &Field, scale: &Axis) {
+    fn cells(&self, page: &mut PageLayout, field: &Field, scale: &PlotAxis) {
         let (columns, rows) = (self.x.labels.len(), self.y.labels.len());
         let corner = |column: usize, row: usize| {
             [page.x(column as f64 / columns as f64), page.top + HEIGHT * (1.0 - row as f64 / rows as f64)]
                 .map(f64::round)
         };
-        let block = |(cell, value): (usize, &Option<f64>)| Mark::Block {
+        let block = |(cell, value): (usize, &Option<f64>)| PlotMark::Block {
             corners: [corner(cell / rows, cell % rows + 1), corner(cell / rows + 1, cell % rows)],
             color: value.map_or(GRID, |value| colour(scale.place(value))),
         };
-        let blocks: Vec<Mark> = field.values.iter().enumerate().map(block).collect();
+        let blocks: Vec<PlotMark> = field.values.iter().enumerate().map(block).collect();
         page.marks.extend(blocks);
     }
 }
@@ -73,7 +73,7 @@ impl HeatMap {
 impl Plot for HeatMap {
     fn drawing(&self) -> Drawing {
         let left = (MARGIN + LINE + self.y.widest() + 8.0).round();
-        let mut page = Page { marks: Vec::new(), left, right: WIDTH - SCALE_ROOM, top: MARGIN };
+        let mut page = PageLayout { marks: Vec::new(), left, right: WIDTH - SCALE_ROOM, top: MARGIN };
         for field in &self.fields {
             page.text(&field.title, [left, page.top + 6.0], Align::Start, NAME_SIZE, INK);
             page.top += LINE;
@@ -83,7 +83,7 @@ impl Plot for HeatMap {
             for band in 0..SCALE_BANDS {
                 let [low, high] = [band, band + 1].map(|edge| edge as f64 / SCALE_BANDS as f64);
                 let corners = [[bar, y(high)], [bar + 16.0, y(low)]];
-                page.marks.push(Mark::Block { corners, color: colour(low.midpoint(high)) });
+                page.marks.push(PlotMark::Block { corners, color: colour(low.midpoint(high)) });
             }
             for (place, label) in &scale.ticks {
                 page.text(label, [bar + 24.0, y(*place)], Align::Start, TICK_SIZE, FAINT_INK);
@@ -154,7 +154,7 @@ pub fn shortened(numbers: &[f64]) -> Vec<String> {
     with((4..17).find(tells_apart).unwrap_or(17)).map(format_number).collect()
 }
 
-/// For a place from 0 to 1.
+/// The ramp's colour at a place from 0 to 1.
 fn colour(place: f64) -> u32 {
     let along = place * (RAMP.len() - 1) as f64;
     let stop = (along as usize).min(RAMP.len() - 2);

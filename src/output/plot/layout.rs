@@ -1,7 +1,7 @@
 //! Where each part of a chart goes in a picture.
 
-use super::drawing::{Align, Drawing, Mark, Point, text_width};
-use super::{Axis, Chart, Curve};
+use super::drawing::{Align, Drawing, PixelPoint, PlotMark, text_width};
+use super::{Chart, Curve, PlotAxis};
 
 pub const WIDTH: f64 = 880.0;
 pub const MARGIN: f64 = 24.0;
@@ -32,7 +32,7 @@ impl Chart {
             y_axes.iter().flat_map(|axis| &axis.ticks).map(|(_, label)| text_width(label, TICK_SIZE));
         let left = (MARGIN + LINE + labels.fold(0.0, f64::max) + 8.0).round();
         let x_axis = self.x_axis(if self.x_axis(9).longest_label() > 7 { 4 } else { 9 });
-        let mut page = Page { marks: Vec::new(), left, right: WIDTH - 1.5 * MARGIN, top: MARGIN };
+        let mut page = PageLayout { marks: Vec::new(), left, right: WIDTH - 1.5 * MARGIN, top: MARGIN };
         for ((panel, curves), y_axis) in self.numbered().zip(&y_axes) {
             page.legend(&curves);
             page.text(&panel.unit, [MARGIN + 4.0, page.top + height / 2.0], Align::Upright, NAME_SIZE, INK);
@@ -47,9 +47,9 @@ impl Chart {
     }
 }
 
-/// It is filled from the top down.
-pub struct Page {
-    pub marks: Vec<Mark>,
+/// A drawing that is being laid out, from the top down.
+pub struct PageLayout {
+    pub marks: Vec<PlotMark>,
     /// The sides of the panels.
     pub left: f64,
     pub right: f64,
@@ -57,11 +57,11 @@ pub struct Page {
     pub top: f64,
 }
 
-impl Page {
-    /// It ends where the next part would go.
+impl PageLayout {
+    /// The drawing ends where the next part would go.
     pub fn into_drawing(mut self) -> Drawing {
         let size = [WIDTH, self.top];
-        self.marks.insert(0, Mark::Block { corners: [[0.0; 2], size], color: PAPER });
+        self.marks.insert(0, PlotMark::Block { corners: [[0.0; 2], size], color: PAPER });
         Drawing { size: size.map(|side| side as u32), marks: self.marks }
     }
 
@@ -69,12 +69,12 @@ impl Page {
         self.left + place * (self.right - self.left)
     }
 
-    pub fn text(&mut self, text: &str, at: Point, align: Align, size: f64, color: u32) {
-        self.marks.push(Mark::Text { text: text.into(), at, align, size, color });
+    pub fn text(&mut self, text: &str, at: PixelPoint, align: Align, size: f64, color: u32) {
+        self.marks.push(PlotMark::Text { text: text.into(), at, align, size, color });
     }
 
-    fn line(&mut self, points: impl Into<Vec<Point>>, width: f64, color: u32) {
-        self.marks.push(Mark::Line { points: points.into(), width, color });
+    fn line(&mut self, points: impl Into<Vec<PixelPoint>>, width: f64, color: u32) {
+        self.marks.push(PlotMark::Line { points: points.into(), width, color });
     }
 
     fn legend(&mut self, curves: &[(usize, &Curve)]) {
@@ -92,7 +92,7 @@ impl Page {
         self.top += LINE;
     }
 
-    fn panel(&mut self, curves: &[(usize, &Curve)], x_axis: &Axis, y_axis: &Axis, height: f64) {
+    fn panel(&mut self, curves: &[(usize, &Curve)], x_axis: &PlotAxis, y_axis: &PlotAxis, height: f64) {
         let (left, right, top, bottom) = (self.left, self.right, self.top, self.top + height);
         for (place, _) in &x_axis.ticks {
             self.line([[self.x(*place), top], [self.x(*place), bottom]], 1.0, GRID);
@@ -110,7 +110,7 @@ impl Page {
                 let points: Vec<_> = stroke.map(place).collect();
                 let at = points[0];
                 match points.iter().all(|[x, y]| (x - at[0]).abs() + (y - at[1]).abs() < 1.0) {
-                    true => self.marks.push(Mark::Dot { at, radius: 2.0, color }),
+                    true => self.marks.push(PlotMark::Dot { at, radius: 2.0, color }),
                     false => self.line(points, 1.75, color),
                 }
             }

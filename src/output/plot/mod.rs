@@ -9,7 +9,7 @@ mod drawing;
 mod heat;
 mod layout;
 
-use axis::Axis;
+use axis::PlotAxis;
 pub use curve::Curve;
 use drawing::Drawing;
 pub use heat::{Field, HeatMap, Side, shortened};
@@ -31,7 +31,7 @@ pub struct Chart {
 
 /// Curves that share a y axis.
 pub struct Panel {
-    /// Empty if there is none, or it is not known.
+    /// Empty if the curves have no unit, or it is not known.
     pub unit: String,
     pub curves: Vec<Curve>,
 }
@@ -47,9 +47,9 @@ impl Plot for Chart {
 }
 
 impl Chart {
-    fn x_axis(&self, ticks: usize) -> Axis {
+    fn x_axis(&self, ticks: usize) -> PlotAxis {
         let curves = self.panels.iter().flat_map(|panel| &panel.curves);
-        Axis::new(curves.flat_map(Curve::points).map(|[x, _]| x), 0.0, ticks)
+        PlotAxis::new(curves.flat_map(Curve::points).map(|[x, _]| x), 0.0, ticks)
     }
 
     /// Each panel's curves, with their places in a palette. Colours repeat as seldom as they can.
@@ -62,12 +62,12 @@ impl Chart {
 }
 
 impl Panel {
-    fn y_axis(&self, margin: f64, ticks: usize) -> Axis {
-        Axis::new(self.curves.iter().flat_map(Curve::points).map(|[_, y]| y), margin, ticks)
+    fn y_axis(&self, margin: f64, ticks: usize) -> PlotAxis {
+        PlotAxis::new(self.curves.iter().flat_map(Curve::points).map(|[_, y]| y), margin, ticks)
     }
 }
 
-/// As it is printed, and not as it is typed.
+/// An SI unit as it is typeset, such as `m/s²`.
 pub fn unit_label(dimension: Option<Dimension>) -> String {
     let suffix = dimension.map(Dimension::si_suffix).unwrap_or_default();
     suffix.replace('2', "²").replace('3', "³").replace("hz", "Hz")
@@ -80,7 +80,7 @@ pub fn labelled(name: &str, unit: &str) -> String {
 
 /// A name on one short line, with nothing that XML forbids or that a terminal would obey.
 fn legible(name: &str) -> String {
-    const LONGEST: usize = 48;
+    const MAX_LENGTH: usize = 48;
     let shown = |character: char| match character {
         _ if character.is_whitespace() => ' ',
         '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => '�',
@@ -88,14 +88,14 @@ fn legible(name: &str) -> String {
         _ => character,
     };
     let characters: Vec<char> = name.chars().map(shown).collect();
-    if characters.len() <= LONGEST {
+    if characters.len() <= MAX_LENGTH {
         return characters.into_iter().collect();
     }
     // The end tells a vector's parts apart.
-    characters[..LONGEST - 9].iter().chain(&['…']).chain(&characters[characters.len() - 8..]).collect()
+    characters[..MAX_LENGTH - 9].iter().chain(&['…']).chain(&characters[characters.len() - 8..]).collect()
 }
 
-/// Those of a straight line, with both of its ends.
+/// The pixels of a straight line, with both of its ends.
 fn pixels_between(from: (i32, i32), to: (i32, i32)) -> impl Iterator<Item = (i32, i32)> {
     let count = (to.0 - from.0).abs().max((to.1 - from.1).abs()).max(1);
     let along =

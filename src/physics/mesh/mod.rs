@@ -1,4 +1,5 @@
-//! Triangle meshes, read from the bytes of OBJ and STL files.
+//! Triangle meshes, read from the bytes of OBJ and STL files. Each reader gives a triangle soup, whose equal vertices
+//! are then welded, so that the mesh has a topology to repair and to measure a volume by.
 
 mod obj;
 mod repair;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 pub(super) use self::topology::Surface;
 use self::topology::{edges, undirected};
 use super::invalid::{InvalidField, Violation};
+use crate::encoding::decode_lossy;
 
 /// Triangles that share their vertices.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,7 +28,7 @@ pub struct Mesh {
 type Corners = [[f32; 3]; 3];
 
 impl Mesh {
-    /// Reads a file, whose format the end of `file_name` tells.
+    /// The extension of `file_name` gives the format.
     pub fn read(file_name: &str, bytes: &[u8]) -> Result<Self, InvalidField> {
         let extension = file_name.rsplit_once('.').map(|(_, end)| end.to_ascii_lowercase());
         let corners = match extension.as_deref() {
@@ -69,7 +71,7 @@ impl Mesh {
 /// `None` for binary data. Only comments and names can be other than ASCII, and neither is kept, so bytes that
 /// are not UTF-8 do no harm.
 fn as_text(bytes: &[u8]) -> Option<String> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let (text, _) = decode_lossy(bytes);
     (!text.contains('\0')).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 

@@ -1,7 +1,7 @@
 //! The polygons of a Wavefront OBJ file.
 //!
 //! Only `v` and `f` statements bear on a shape. Readers that model the whole format refuse files over what is
-//! of no use here, such as a nameless material, and cut concave faces as fans.
+//! of no use here, such as a nameless material, and triangulate concave faces as fans.
 
 use glam::{DVec3, Vec3};
 
@@ -55,7 +55,7 @@ fn index(corner: &str, count: usize) -> Option<i64> {
     Some(if index < 0 { index + count as i64 } else { index - 1 })
 }
 
-/// Cuts a convex polygon as a fan, and any other by ear clipping. Each triangle keeps the polygon's winding.
+/// Triangulates a convex polygon as a fan, and any other by ear clipping. Each triangle keeps the polygon's winding.
 fn triangulate(polygon: &[Vec3], triangles: &mut Vec<Corners>) {
     let arm = |index: usize| polygon[index].as_dvec3() - polygon[0].as_dvec3();
     let area = |[a, b, c]: [usize; 3]| (arm(b) - arm(a)).cross(arm(c) - arm(a));
@@ -65,7 +65,7 @@ fn triangulate(polygon: &[Vec3], triangles: &mut Vec<Corners>) {
     if fan.clone().all(|corners| area(corners).dot(normal) >= 0.0) {
         return fan.for_each(add);
     }
-    // Dropping a coordinate rounds nothing, so points in line stay in line.
+    // Dropping a coordinate rounds nothing, so collinear points stay collinear.
     let axis = normal.abs().max_position();
     let flat = polygon.iter().map(|corner| [1, 2].map(|turn| f64::from(corner[(axis + turn) % 3])));
     let mut indices: Vec<usize> = Vec::new();

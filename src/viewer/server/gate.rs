@@ -1,15 +1,16 @@
-//! Who is let in. The socket runs scripts, so neither another site nor another user of the machine may reach it.
+//! Access control. The socket runs scripts, so neither another site nor another user of the machine may reach it.
+//! A request must name the server's own host and origin, and carry the random token from the printed URL.
 
-use std::hint::black_box;
+use subtle::ConstantTimeEq;
 
-use super::http::{Refusal, Request};
+use super::http::{HttpError, HttpRequest};
 
 /// The page, and the socket.
 pub const PATHS: [&str; 2] = ["/", "/socket"];
 
 const HOSTS: [&str; 2] = ["127.0.0.1", "localhost"];
 
-pub struct Gate {
+pub struct AccessControl {
     pub port: u16,
     pub token: String,
 }
@@ -19,31 +20,31 @@ pub enum Route {
     Socket { key: String },
 }
 
-impl Gate {
+impl AccessControl {
     pub fn url(&self) -> String {
         format!("http://{}:{}/?token={}", HOSTS[0], self.port, self.token)
     }
 
-    pub fn admit(&self, request: &Request) -> Result<Route, Refusal> {
-        // Another site's name can be made to lead here, but it is then the `Host`.
+    pub fn admit(&self, request: &HttpRequest) -> Result<Route, HttpError> {
+        // DNS rebinding can lead another site's name here, but that name is then the `Host`.
         if !matches!(request.header("host")[..], [host] if self.is_own(host)) {
-            return Err(Refusal::ForeignHost);
+            return Err(HttpError::ForeignHost);
         }
         let is_own_origin =
             |origin: &&str| origin.strip_prefix("http://").is_some_and(|host| self.is_own(host));
         if !request.header("origin").iter().all(is_own_origin) {
-            return Err(Refusal::ForeignOrigin);
+            return Err(HttpError::ForeignOrigin);
         }
         if request.method != "GET" {
-            return Err(Refusal::Method);
+            return Err(HttpError::Method);
         }
         let (path, query) = request.target.split_once('?').unwrap_or((&request.target, ""));
         if !PATHS.contains(&path) {
-            return Err(Refusal::Path);
+            return Err(HttpError::Path);
         }
         let token = query.split('&').find_map(|pair| pair.strip_prefix("token="));
-        if !token.is_some_and(|token| is_same_secret(token, &self.token)) {
-            return Err(Refusal::Token);
+        if !token.is_some_and(|token| token.as_bytes().ct_eq(self.token.as_bytes()).into()) {
+            return Err(HttpError::Token);
         }
         if path == "/" {
             return Ok(Route::Page);
@@ -54,11 +55,11 @@ impl Gate {
             ([upgrade], ["13"], [key]) if upgrade.eq_ignore_ascii_case("websocket") => {
                 Ok(Route::Socket { key: (*key).to_owned() })
             }
-            _ => Err(Refusal::Malformed),
+            _ => Err(HttpError::Malformed),
         }
     }
 
-    /// Lets the page run its own scripts and reach its own socket, and nothing else.
+    /// The content security policy: the page may run its own scripts and reach its own socket, and nothing else.
     pub fn policy(&self, nonce: &str) -> String {
         let sockets = HOSTS.map(|host| format!("ws://{host}:{}", self.port)).join(" ");
         format!(
@@ -71,10 +72,4 @@ impl Gate {
         let (host, port) = authority.split_once(':').unwrap_or((authority, "80"));
         HOSTS.iter().any(|own| own.eq_ignore_ascii_case(host)) && port == self.port.to_string()
     }
-}
-
-/// Takes as long wherever the two differ. The length is no secret.
-fn is_same_secret(given: &str, secret: &str) -> bool {
-    let difference = given.bytes().zip(secret.bytes()).fold(0, |bits, (a, b)| black_box(bits | (a ^ b)));
-    given.len() == secret.len() && difference == 0
 }

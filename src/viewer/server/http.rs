@@ -7,19 +7,19 @@ use std::time::{Duration, Instant};
 use tungstenite::handshake::derive_accept_key;
 
 /// Bytes. Cookies are shared by all of a host's ports, so other local servers' come here too.
-const LONGEST_REQUEST: usize = 32 << 10;
+const MAX_REQUEST_SIZE: usize = 32 << 10;
 const MAX_HEADERS: usize = 64;
-/// For the whole of a request, however it trickles in.
-const TIME_TO_ASK: Duration = Duration::from_secs(5);
-const TIME_TO_LEAVE: Duration = Duration::from_secs(1);
+/// For the whole of a request, however slowly it arrives.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
+const LINGER_TIMEOUT: Duration = Duration::from_secs(1);
 
-pub struct Request {
+pub struct HttpRequest {
     pub method: String,
     pub target: String,
     headers: Vec<(String, String)>,
 }
 
-impl Request {
+impl HttpRequest {
     /// The value of each header of this name.
     pub fn header(&self, name: &str) -> Vec<&str> {
         let named = self.headers.iter().filter(|(known, _)| known.eq_ignore_ascii_case(name));
@@ -28,7 +28,7 @@ impl Request {
 }
 
 #[derive(Clone, Copy)]
-pub enum Refusal {
+pub enum HttpError {
     Malformed,
     TooLarge,
     Stalled,
@@ -39,13 +39,13 @@ pub enum Refusal {
     Token,
 }
 
-pub fn read(stream: &mut TcpStream) -> Result<Request, Refusal> {
-    let (mut bytes, mut length, deadline) = (vec![0; LONGEST_REQUEST], 0, Instant::now() + TIME_TO_ASK);
+pub fn read(stream: &mut TcpStream) -> Result<HttpRequest, HttpError> {
+    let (mut bytes, mut length, deadline) = (vec![0; MAX_REQUEST_SIZE], 0, Instant::now() + REQUEST_TIMEOUT);
     while length < bytes.len() {
         length += match read_by(deadline, stream, &mut bytes[length..]) {
-            Ok(0) => return Err(Refusal::Malformed),
+            Ok(0) => return Err(HttpError::Malformed),
             Ok(count) => count,
-            Err(_) => return Err(Refusal::Stalled),
+            Err(_) => return Err(HttpError::Stalled),
         };
         let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
         let mut request = httparse::Request::new(&mut headers);
@@ -55,17 +55,17 @@ pub fn read(stream: &mut TcpStream) -> Result<Request, Refusal> {
                 let own = |header: &httparse::Header| {
                     (header.name.to_owned(), String::from_utf8_lossy(header.value).into_owned())
                 };
-                return Ok(Request {
+                return Ok(HttpRequest {
                     method: request.method.unwrap_or_default().to_owned(),
                     target: request.path.unwrap_or_default().to_owned(),
                     headers: request.headers.iter().map(own).collect(),
                 });
             }
             Err(httparse::Error::TooManyHeaders) => break,
-            Err(_) => return Err(Refusal::Malformed),
+            Err(_) => return Err(HttpError::Malformed),
         }
     }
-    Err(Refusal::TooLarge)
+    Err(HttpError::TooLarge)
 }
 
 fn read_by(deadline: Instant, stream: &mut TcpStream, bytes: &mut [u8]) -> io::Result<usize> {
@@ -79,18 +79,18 @@ fn read_by(deadline: Instant, stream: &mut TcpStream, bytes: &mut [u8]) -> io::R
     }
 }
 
-pub fn refuse(stream: TcpStream, refusal: Refusal) -> io::Result<()> {
+pub fn refuse(stream: TcpStream, refusal: HttpError) -> io::Result<()> {
     let (status, reason) = match refusal {
-        Refusal::Malformed => ("400 Bad Request", "The request is malformed."),
-        Refusal::TooLarge => ("431 Request Header Fields Too Large", "The request is too large."),
-        Refusal::Stalled => ("408 Request Timeout", "The request took too long."),
-        Refusal::ForeignHost => {
+        HttpError::Malformed => ("400 Bad Request", "The request is malformed."),
+        HttpError::TooLarge => ("431 Request Header Fields Too Large", "The request is too large."),
+        HttpError::Stalled => ("408 Request Timeout", "The request took too long."),
+        HttpError::ForeignHost => {
             ("403 Forbidden", "The viewer answers to no other host or port than its own.")
         }
-        Refusal::ForeignOrigin => ("403 Forbidden", "The viewer answers no other origin than its own."),
-        Refusal::Method => ("405 Method Not Allowed", "The viewer takes only GET."),
-        Refusal::Path => ("404 Not Found", "The viewer has no such page."),
-        Refusal::Token => {
+        HttpError::ForeignOrigin => ("403 Forbidden", "The viewer answers no other origin than its own."),
+        HttpError::Method => ("405 Method Not Allowed", "The viewer takes only GET."),
+        HttpError::Path => ("404 Not Found", "The viewer has no such page."),
+        HttpError::Token => {
             ("403 Forbidden", "The token is missing or wrong. Use the whole URL that jounce printed.")
         }
     };
@@ -121,7 +121,7 @@ fn respond(mut stream: TcpStream, status: &str, kind: &str, policy: &str, body: 
     stream.write_all(response.as_bytes())?;
     stream.shutdown(Shutdown::Write)?;
     // Closing with bytes unread would reset the connection, and the client could lose the answer.
-    let deadline = Instant::now() + TIME_TO_LEAVE;
+    let deadline = Instant::now() + LINGER_TIMEOUT;
     while read_by(deadline, &mut stream, &mut [0; 4096])? > 0 {}
     Ok(())
 }

@@ -1,4 +1,5 @@
-//! A server on the loopback address, with one page and one socket. It knows nothing of scenes.
+//! A server on the loopback address, with one page and one WebSocket. Each connection has a thread, and what the
+//! browser's tabs send reaches the scene through one bounded channel. The server knows nothing of scenes.
 
 mod gate;
 mod http;
@@ -16,12 +17,12 @@ pub use gate::PATHS;
 pub use tab::Tab;
 
 use crate::runtime::Error;
-use gate::{Gate, Route};
-use http::Refusal;
+use gate::{AccessControl, Route};
+use http::HttpError;
 
 /// Each has a thread.
 const MAX_CONNECTIONS: usize = 64;
-/// A tab that is further ahead of the scene than this waits.
+/// When this many messages await the scene, the tabs that send more are blocked.
 const MAX_ARRIVALS: usize = 256;
 /// The pause after a failure to accept, such as for want of file descriptors.
 const BACK_OFF: Duration = Duration::from_millis(50);
@@ -37,8 +38,8 @@ pub struct Server {
     pub arrivals: Receiver<Arrival>,
 }
 
-struct Site {
-    gate: Gate,
+struct Endpoint {
+    gate: AccessControl,
     page: fn() -> String,
     arrivals: SyncSender<Arrival>,
 }
@@ -59,18 +60,18 @@ impl Server {
                 "check the system's source of randomness",
             )
         })?;
-        let gate = Gate { port: listener.local_addr().map_err(refusal)?.port(), token };
+        let gate = AccessControl { port: listener.local_addr().map_err(refusal)?.port(), token };
         let (url, (sender, arrivals)) = (gate.url(), sync_channel(MAX_ARRIVALS));
-        let site = Arc::new(Site { gate, page, arrivals: sender });
+        let site = Arc::new(Endpoint { gate, page, arrivals: sender });
         thread::spawn(move || listen(&listener, &site));
         Ok(Self { url, arrivals })
     }
 }
 
-fn listen(listener: &TcpListener, site: &Arc<Site>) {
+fn listen(listener: &TcpListener, site: &Arc<Endpoint>) {
     for stream in listener.incoming() {
         match stream {
-            // Each connection's thread holds the site.
+            // Each connection's thread holds one reference.
             Ok(_) if Arc::strong_count(site) > MAX_CONNECTIONS => {}
             Ok(stream) => {
                 let site = site.clone();
@@ -82,11 +83,12 @@ fn listen(listener: &TcpListener, site: &Arc<Site>) {
     }
 }
 
-impl Site {
+impl Endpoint {
     fn serve(&self, mut stream: TcpStream) -> io::Result<()> {
         stream.set_nodelay(true)?;
-        stream.set_write_timeout(Some(tab::PATIENCE))?;
-        let route: Result<_, Refusal> = http::read(&mut stream).and_then(|request| self.gate.admit(&request));
+        stream.set_write_timeout(Some(tab::IDLE_TIMEOUT))?;
+        let route: Result<_, HttpError> =
+            http::read(&mut stream).and_then(|request| self.gate.admit(&request));
         match route {
             Err(refusal) => http::refuse(stream, refusal),
             Ok(Route::Page) => {
@@ -96,7 +98,7 @@ impl Site {
             }
             Ok(Route::Socket { key }) => {
                 http::upgrade(&mut stream, &key)?;
-                tab::attend(stream, &self.arrivals)
+                tab::serve(stream, &self.arrivals)
             }
         }
     }

@@ -1,4 +1,5 @@
-//! One open page: a thread that tends its socket, and a queue to it that never makes the scene wait.
+//! One open page. A thread reads and writes its WebSocket, and the scene sends to it through a queue that never
+//! blocks. A tab that falls too far behind is dropped instead.
 
 use std::io::{self, ErrorKind};
 use std::net::TcpStream;
@@ -13,14 +14,14 @@ use tungstenite::{Error, Message, WebSocket};
 use super::Arrival;
 
 /// A tab that takes no byte for this long, or finishes no message and answers no ping, is dropped.
-pub const PATIENCE: Duration = Duration::from_secs(20);
-const BETWEEN_PINGS: Duration = Duration::from_secs(5);
+pub const IDLE_TIMEOUT: Duration = Duration::from_secs(20);
+const PING_INTERVAL: Duration = Duration::from_secs(5);
 /// The longest that a message waits to be sent, while the thread listens.
 const POLL: Duration = Duration::from_millis(4);
 /// Bytes from a tab.
-const LONGEST_MESSAGE: usize = 1 << 20;
+const MAX_MESSAGE_SIZE: usize = 1 << 20;
 /// Bytes. There is room for a whole film and its ghost.
-const GREATEST_BACKLOG: usize = 256 << 20;
+const MAX_BACKLOG: usize = 256 << 20;
 
 #[derive(Clone)]
 pub struct Tab {
@@ -32,7 +33,7 @@ impl Tab {
     /// Gives `false` if the tab has closed or is too far behind. It must then be dropped, having missed this.
     #[must_use]
     pub fn send(&self, message: Message) -> bool {
-        self.backlog.fetch_add(cost(&message), Ordering::Relaxed) <= GREATEST_BACKLOG
+        self.backlog.fetch_add(cost(&message), Ordering::Relaxed) <= MAX_BACKLOG
             && self.queue.send(message).is_ok()
     }
 
@@ -46,9 +47,9 @@ fn cost(message: &Message) -> usize {
 }
 
 /// Returns when the socket has closed, or should.
-pub fn attend(stream: TcpStream, arrivals: &SyncSender<Arrival>) -> io::Result<()> {
+pub fn serve(stream: TcpStream, arrivals: &SyncSender<Arrival>) -> io::Result<()> {
     stream.set_read_timeout(Some(POLL))?;
-    let longest = Some(LONGEST_MESSAGE);
+    let longest = Some(MAX_MESSAGE_SIZE);
     let config = WebSocketConfig::default().max_message_size(longest).max_frame_size(longest);
     let mut socket = WebSocket::from_raw_socket(stream, Role::Server, Some(config));
     let (queue, queued) = channel();
@@ -64,10 +65,10 @@ pub fn attend(stream: TcpStream, arrivals: &SyncSender<Arrival>) -> io::Result<(
                 }
                 heard = Instant::now();
             }
-            Err(Error::Io(error)) if is_lull(&error) && heard.elapsed() < PATIENCE => {}
+            Err(Error::Io(error)) if is_timeout(&error) && heard.elapsed() < IDLE_TIMEOUT => {}
             Err(error) => return Err(io::Error::other(error)),
         }
-        if pinged.elapsed() > BETWEEN_PINGS {
+        if pinged.elapsed() > PING_INTERVAL {
             socket.write(Message::Ping(Default::default())).map_err(io::Error::other)?;
             pinged = Instant::now();
         }
@@ -75,14 +76,14 @@ pub fn attend(stream: TcpStream, arrivals: &SyncSender<Arrival>) -> io::Result<(
     Ok(())
 }
 
-/// Gives `false` if a message has been refused, so that the tab must start afresh.
+/// Gives `false` if a message has been refused, so that the tab must reconnect.
 fn send_queued(
     socket: &mut WebSocket<TcpStream>,
     queued: &Receiver<Message>,
     backlog: &AtomicUsize,
 ) -> Result<bool, Error> {
     for message in queued.try_iter() {
-        if backlog.fetch_sub(cost(&message), Ordering::Relaxed) > GREATEST_BACKLOG {
+        if backlog.fetch_sub(cost(&message), Ordering::Relaxed) > MAX_BACKLOG {
             return Ok(false);
         }
         socket.write(message)?;
@@ -90,7 +91,7 @@ fn send_queued(
     socket.flush().map(|()| true)
 }
 
-fn is_lull(error: &io::Error) -> bool {
+fn is_timeout(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted)
 }
 

@@ -4,13 +4,10 @@ use rustyline::Context;
 use rustyline::completion::{Completer, Pair};
 
 use super::Assistant;
-use super::cursor::Cursor;
-use crate::cli::doc::usage::options;
 use crate::cli::repl::commands::{COMMANDS, Command, Offers};
 use crate::cli::repl::entries::is_command;
 use crate::cli::report::harmless;
-use crate::lang::loaded_code::USER;
-use crate::lang::read::TokenKind;
+use crate::ide::{Completion, CompletionKind};
 
 impl Completer for Assistant {
     type Candidate = Pair;
@@ -21,7 +18,7 @@ impl Completer for Assistant {
             if is_command(before) { self.for_command(before) } else { self.for_form(line, position) };
         let mut names: Vec<String> =
             names.into_iter().filter(|name| name.starts_with(&before[start..])).collect();
-        // The editor shows a completion as it is.
+        // The editor would print control characters as they are.
         names.retain(|name| harmless(name) == *name);
         names.sort_unstable();
         names.dedup();
@@ -36,12 +33,14 @@ impl Assistant {
         let Some((name, argument)) = line.split_once(' ') else {
             return (before.len() - line.len(), COMMANDS.iter().map(|command| command.name.into()).collect());
         };
-        let argument = argument.trim_start();
+        let (argument, known) = (argument.trim_start(), &self.scene.known);
         let names = match Command::find(name).map(|command| command.offers) {
             Some(Offers::Choices(choices)) => choices.iter().map(|choice| choice.to_string()).collect(),
-            Some(Offers::Words) => self.scene.library.visible_names(USER),
-            Some(Offers::Bodies) if argument.starts_with('"') => self.quoted_bodies("\""),
-            Some(Offers::Bodies) => self.scene.bodies.clone(),
+            Some(Offers::Words) => known.global_names(),
+            Some(Offers::Bodies) if argument.starts_with('"') => {
+                return (before.len() - argument.len() + 1, self.for_form("\"", 1).1);
+            }
+            Some(Offers::Bodies) => known.bodies.clone(),
             Some(Offers::Files) => scripts_and_folders(argument),
             None => Vec::new(),
         };
@@ -49,29 +48,19 @@ impl Assistant {
     }
 
     fn for_form(&self, line: &str, position: usize) -> (usize, Vec<String>) {
-        let (cursor, library) = (Cursor::new(line, position), &self.scene.library);
-        let Some(token) = cursor.token else {
-            return (position, cursor.callee(library).map(options).unwrap_or_default());
+        let (replaced, offers) = self.scene.known.at(line, position, |cursor| cursor.completions());
+        // A list of every word would be no help where nothing has been typed, unless a call has just begun.
+        let wants_words = !replaced.is_empty() || line[..position].ends_with(['(', '[', '{']);
+        let text = |Completion { text, kind, .. }| match kind {
+            CompletionKind::Body if !line[position..].starts_with('"') => Some(text + "\""),
+            CompletionKind::Body | CompletionKind::Option => Some(text),
+            _ => wants_words.then_some(text),
         };
-        let names = match token.kind {
-            TokenKind::Open(_) => return (position, library.visible_names(USER)),
-            TokenKind::Symbol => library.visible_names(USER),
-            TokenKind::Keyword => cursor.callee(library).map(options).unwrap_or_default(),
-            TokenKind::UnclosedString => {
-                self.quoted_bodies(if line[position..].starts_with('"') { "" } else { "\"" })
-            }
-            _ => Vec::new(),
-        };
-        (token.range().start, names)
-    }
-
-    fn quoted_bodies(&self, closer: &str) -> Vec<String> {
-        let escaped = |name: &str| name.replace('\\', "\\\\").replace('"', "\\\"");
-        self.scene.bodies.iter().map(|name| format!("\"{}{closer}", escaped(name))).collect()
+        (replaced.start, offers.into_iter().filter_map(text).collect())
     }
 }
 
-/// What is in the folder that a path has reached.
+/// The scripts and folders in the folder that a half-typed path names.
 fn scripts_and_folders(path: &str) -> Vec<String> {
     let folder = &path[..path.rfind(std::path::is_separator).map_or(0, |at| at + 1)];
     let entries =

@@ -4,8 +4,7 @@ use std::borrow::Cow;
 
 use rustyline::highlight::{CmdKind, Highlighter};
 
-use super::cursor::declared;
-use super::{Assistant, LONGEST_ENTRY};
+use super::{Assistant, MAX_DECORATED_LENGTH};
 use crate::lang::read::{Token, TokenKind, tokens};
 use crate::lang::word::Kind;
 
@@ -22,7 +21,7 @@ const MARKED: &str = "1;4";
 
 impl Highlighter for Assistant {
     fn highlight<'l>(&self, line: &'l str, position: usize) -> Cow<'l, str> {
-        if line.len() > LONGEST_ENTRY {
+        if line.len() > MAX_DECORATED_LENGTH {
             return line.into();
         }
         let tokens: Vec<Token> = tokens(line).collect();
@@ -56,7 +55,7 @@ impl Highlighter for Assistant {
 
     fn highlight_char(&self, line: &str, _: usize, kind: CmdKind) -> bool {
         self.marks_bracket.set(kind != CmdKind::ForcedRefresh);
-        line.len() <= LONGEST_ENTRY
+        line.len() <= MAX_DECORATED_LENGTH
     }
 }
 
@@ -69,7 +68,7 @@ impl Assistant {
             TokenKind::Comment | TokenKind::Discard => Some(DIM),
             TokenKind::CurlyQuoted | TokenKind::Hash => Some(RED),
             TokenKind::Symbol if matches!(text, "nil" | "true" | "false") => Some(YELLOW),
-            TokenKind::Symbol => match declared(&self.scene.library, text)?.kind {
+            TokenKind::Symbol => match self.scene.known.declaration(text)?.kind {
                 Kind::Syntax | Kind::Waits | Kind::Standing => Some(MAGENTA),
                 _ => Some(BLUE),
             },

@@ -3,15 +3,14 @@
 use rustyline::Context;
 use rustyline::hint::{Hint, Hinter};
 
-use super::cursor::Cursor;
-use super::{Assistant, LONGEST_ENTRY};
+use super::{Assistant, MAX_DECORATED_LENGTH};
 use crate::cli::repl::commands::Command;
 use crate::cli::repl::entries::is_command;
 use crate::cli::report::harmless;
 
-pub struct Signature(String);
+pub struct SignatureHint(String);
 
-impl Hint for Signature {
+impl Hint for SignatureHint {
     fn display(&self) -> &str {
         &self.0
     }
@@ -23,18 +22,18 @@ impl Hint for Signature {
 }
 
 impl Hinter for Assistant {
-    type Hint = Signature;
+    type Hint = SignatureHint;
 
-    fn hint(&self, line: &str, position: usize, _: &Context) -> Option<Signature> {
-        if line.len() > LONGEST_ENTRY {
+    fn hint(&self, line: &str, position: usize, _: &Context) -> Option<SignatureHint> {
+        if line.len() > MAX_DECORATED_LENGTH {
             return None;
         }
         let text = if is_command(line) {
             let command = Command::find(line.trim())?;
             format!("{}: {}", command.usage(), command.summary)
         } else {
-            Cursor::new(line, position).enclosing_word(&self.scene.library)?.signature()
+            self.scene.known.at(line, position, |cursor| Some(cursor.signature_help()?.word().signature()))?
         };
-        Some(Signature(format!("  ; {}", harmless(&text))))
+        Some(SignatureHint(format!("  ; {}", harmless(&text))))
     }
 }

@@ -1,7 +1,7 @@
-//! The line editor, for a terminal.
+//! The REPL's line editor, on Rustyline. It runs on a thread of its own, so that a scene can play while an entry is
+//! typed. Its completions and hints come from `ide`, for the scene as it was when the prompt appeared.
 
 mod complete;
-mod cursor;
 mod highlight;
 mod hint;
 
@@ -24,12 +24,12 @@ use super::console::Printer;
 use super::entries::Splitter;
 use super::input::{Input, Request, Typed};
 use crate::cli::{interrupt, report};
-use cursor::Cursor;
+use crate::lang::read::{Bracket, TokenKind, tokens};
 
 const HISTORY_LENGTH: usize = 2000;
 /// Colours and hints redraw the whole entry at each key, so a longer one than this has none.
-const LONGEST_ENTRY: usize = 2000;
-const LONGEST_IN_HISTORY: usize = 20_000;
+const MAX_DECORATED_LENGTH: usize = 2000;
+const MAX_HISTORY_ENTRY: usize = 20_000;
 
 /// Completes, hints, highlights, and tells when an entry is whole.
 struct Assistant {
@@ -52,18 +52,36 @@ impl Validator for Assistant {
 }
 
 /// Makes Enter indent the next line of an unfinished entry.
-struct Indenter {
+struct EnterHandler {
     prompt_width: usize,
     max_nesting: usize,
 }
 
-impl ConditionalEventHandler for Indenter {
+impl EnterHandler {
+    /// Inside the innermost open bracket, or at the margin within a string.
+    fn column_after(&self, before: &str) -> usize {
+        let mut open = Vec::new();
+        for token in tokens(before) {
+            match token.kind {
+                TokenKind::Open(bracket) => open.push((bracket, &before[..token.range().start])),
+                TokenKind::Close(_) => drop(open.pop()),
+                TokenKind::UnclosedString => return 0,
+                _ => {}
+            }
+        }
+        let Some((bracket, lead)) = open.pop() else { return 0 };
+        let (margin, line) = lead.rsplit_once('\n').map_or((self.prompt_width, lead), |(_, line)| (0, line));
+        margin + line.chars().count() + if bracket == Bracket::Round { 2 } else { 1 }
+    }
+}
+
+impl ConditionalEventHandler for EnterHandler {
     fn handle(&self, _: &Event, _: RepeatCount, _: bool, context: &EventContext) -> Option<Cmd> {
         let line = context.line();
-        if line.len() > LONGEST_ENTRY || !Splitter::is_unfinished(line, self.max_nesting) {
+        if line.len() > MAX_DECORATED_LENGTH || !Splitter::is_unfinished(line, self.max_nesting) {
             return None;
         }
-        let indent = Cursor::new(line, context.pos()).indent(self.prompt_width);
+        let indent = self.column_after(&line[..context.pos()]);
         Some(Cmd::Insert(1, format!("\n{:indent$}", "")))
     }
 }
@@ -78,7 +96,7 @@ pub fn open() -> rustyline::Result<(Input, Option<Printer>)> {
         .color_mode(if report::use_colour() { ColorMode::Enabled } else { ColorMode::Disabled })
         .build();
     let mut editor = Editor::<Assistant, FileHistory>::with_config(config)?;
-    // A session is worth having without its history, so failures to read or write that are let pass.
+    // A session is worth having without its history, so failures to read or write that are ignored.
     let history = history_file();
     if let Some(file) = &history {
         let _ = file.parent().map(fs::create_dir_all);
@@ -92,7 +110,7 @@ pub fn open() -> rustyline::Result<(Input, Option<Printer>)> {
     let input = Input::spawn(move |request| {
         let typed = request.map_or(Typed::End, |request| read(&mut editor, request));
         if let Typed::Block(entry) = &typed
-            && entry.len() <= LONGEST_IN_HISTORY
+            && entry.len() <= MAX_HISTORY_ENTRY
             && editor.add_history_entry(entry.trim()).is_ok_and(|is_new| is_new)
             && let Some(file) = &history
         {
@@ -105,7 +123,7 @@ pub fn open() -> rustyline::Result<(Input, Option<Printer>)> {
 
 fn read(editor: &mut Editor<Assistant, FileHistory>, scene: Request) -> Typed {
     let prompt = scene.prompt.clone();
-    let indenter = Indenter { prompt_width: prompt.chars().count(), max_nesting: scene.max_nesting };
+    let indenter = EnterHandler { prompt_width: prompt.chars().count(), max_nesting: scene.max_nesting };
     editor.bind_sequence(
         KeyEvent(KeyCode::Enter, Modifiers::NONE),
         EventHandler::Conditional(Box::new(indenter)),

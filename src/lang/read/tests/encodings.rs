@@ -1,5 +1,6 @@
 use crate::lang::read::decode;
 
+const NOT_UTF8: &str = "this file is not in UTF-8, or is not text";
 const TEXT: &str = "(println \"é🚀\")\r\n";
 
 fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -27,27 +28,24 @@ fn utf8_and_marked_utf16_are_read() {
 #[test]
 fn latin1_is_refused_at_its_first_odd_byte() {
     let error = decode(b"(a)\r\n(wait 90\xb0)").unwrap_err();
-    assert_eq!(
-        error.message,
-        "this file is not in UTF-8: the byte 0xB0 suggests Latin-1 or another older encoding"
-    );
+    assert_eq!(error.message, NOT_UTF8);
     assert_eq!(error.hint, "save the file as UTF-8");
     assert_eq!(error.readable.split_at(error.offset), ("(a)\n(wait 90", "\u{fffd})"));
 }
 
 #[test]
-fn other_encodings_are_named() {
+fn other_encodings_and_binary_data_are_refused() {
     let marked = format!("\u{feff}{TEXT}");
     let cases = [
-        (utf16(TEXT, u16::to_le_bytes), "this file is in UTF-16 without a byte-order mark"),
-        (utf16(TEXT, u16::to_be_bytes), "this file is in UTF-16 without a byte-order mark"),
-        (utf32(TEXT, u32::to_le_bytes), "this file is in UTF-32"),
-        (utf32(&marked, u32::to_le_bytes), "this file is in UTF-32"),
-        (utf32(&marked, u32::to_be_bytes), "this file is in UTF-32"),
-        (b"\xff\xfea\0b".to_vec(), "this file is in UTF-16, but is damaged or cut short"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR".to_vec(), "this file holds binary data, not text"),
+        utf16(TEXT, u16::to_le_bytes),
+        utf16(TEXT, u16::to_be_bytes),
+        utf32(TEXT, u32::to_le_bytes),
+        utf32(&marked, u32::to_le_bytes),
+        utf32(&marked, u32::to_be_bytes),
+        b"\xff\xfea\0b".to_vec(),
+        b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR".to_vec(),
     ];
-    for (bytes, message) in cases {
-        assert_eq!(decode(&bytes).unwrap_err().message, message);
+    for bytes in cases {
+        assert_eq!(decode(&bytes).unwrap_err().message, NOT_UTF8);
     }
 }

@@ -2,20 +2,20 @@
 
 use std::mem::discriminant;
 
-use super::names::Call;
-use crate::cli::doc::usage::{self, Role, Slot};
+use super::names::EnclosingCall;
+use super::usage::{self, SlotRole, UsageSlot};
 use crate::lang::form::{Form, FormKind};
 
-pub enum Argument<'a> {
-    /// Its name or its value. The name has its colon.
+pub enum CursorArgument<'a> {
+    /// The cursor is at this option's keyword, or at its value. The name has its colon.
     Option(String),
-    /// Its index among all that are not options, of which it alone may be yet to be typed.
+    /// The cursor's index among the positional arguments, and all of those. The cursor's is `None` if not yet typed.
     Positional(usize, Vec<Option<&'a Form>>),
 }
 
-impl<'a> Argument<'a> {
+impl<'a> CursorArgument<'a> {
     /// Nothing if the cursor is at the call's head.
-    pub fn at_cursor(call: &Call<'a>) -> Option<Self> {
+    pub fn at_cursor(call: &EnclosingCall<'a>) -> Option<Self> {
         let (at, options) = (call.around.index.checked_sub(1)?, usage::options(call.word));
         let mut arguments: Vec<_> = call.around.items[1..].iter().map(Some).collect();
         if !call.around.is_at_item {
@@ -37,17 +37,17 @@ impl<'a> Argument<'a> {
         Some(Self::Positional(place, positional))
     }
 
-    pub fn slot(&self, slots: &[Slot]) -> Option<usize> {
+    pub fn slot(&self, slots: &[UsageSlot]) -> Option<usize> {
         match self {
-            Self::Option(name) => slots
-                .iter()
-                .position(|slot| slot.role == Role::Options || slot.form.keyword() == name.strip_prefix(':')),
+            Self::Option(name) => slots.iter().position(|slot| {
+                slot.role == SlotRole::Options || slot.form.keyword() == name.strip_prefix(':')
+            }),
             Self::Positional(place, all) => positional_slot(slots, *place, all),
         }
     }
 
     /// Whether the slots have room for all the arguments.
-    pub fn fits(&self, slots: &[Slot]) -> bool {
+    pub fn fits(&self, slots: &[UsageSlot]) -> bool {
         match self {
             Self::Option(_) => self.slot(slots).is_some(),
             Self::Positional(_, all) => positional_slot(slots, all.len() - 1, all).is_some(),
@@ -55,14 +55,14 @@ impl<'a> Argument<'a> {
     }
 }
 
-fn positional_slot(slots: &[Slot], place: usize, arguments: &[Option<&Form>]) -> Option<usize> {
+fn positional_slot(slots: &[UsageSlot], place: usize, arguments: &[Option<&Form>]) -> Option<usize> {
     let mut taken = 0;
     for (index, slot) in slots.iter().enumerate() {
         let takes = match slot.role {
-            Role::Rest => return Some(index),
-            Role::Required => true,
-            Role::Optional => is_given(slot, &slots[index + 1..], &arguments[taken..]),
-            Role::Option | Role::Options => false,
+            SlotRole::Rest => return Some(index),
+            SlotRole::Required => true,
+            SlotRole::Optional => is_given(slot, &slots[index + 1..], &arguments[taken..]),
+            SlotRole::Option | SlotRole::Options => false,
         };
         if takes && taken == place {
             return Some(index);
@@ -72,12 +72,12 @@ fn positional_slot(slots: &[Slot], place: usize, arguments: &[Option<&Form>]) ->
     None
 }
 
-/// Whether an optional slot takes the first of these arguments: by its looks, or else by their number.
-fn is_given(slot: &Slot, later: &[Slot], arguments: &[Option<&Form>]) -> bool {
+/// Whether an optional slot takes the first of these arguments: judged by its type, or else by their number.
+fn is_given(slot: &UsageSlot, later: &[UsageSlot], arguments: &[Option<&Form>]) -> bool {
     let count = |role| later.iter().filter(|slot| slot.role == role).count();
-    let is_spare = count(Role::Rest) == 0 && arguments.len() > count(Role::Required);
+    let is_spare = count(SlotRole::Rest) == 0 && arguments.len() > count(SlotRole::Required);
     let Some(argument) = arguments[0] else { return is_spare };
-    // The reader has a string that is not yet closed stand as a symbol.
+    // The reader turns an unclosed string into a symbol.
     let is_string =
         argument.string().is_some() || argument.symbol().is_some_and(|text| text.starts_with('"'));
     match (slot.form.symbol(), &argument.kind) {

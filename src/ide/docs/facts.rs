@@ -46,7 +46,7 @@ pub fn arguments(word: &Word) -> Vec<(String, String)> {
     word.params.iter().filter_map(param).chain(word.options.iter().map(option)).collect()
 }
 
-/// What a word gives, where that is the same for all arguments.
+/// What a word returns, where that is the same for all arguments.
 pub fn result(word: &Word) -> Option<String> {
     match word.gives {
         ReturnRule::Truth | ReturnRule::Comparison => Some("true or false".into()),

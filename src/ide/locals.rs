@@ -3,12 +3,12 @@
 //! They are found from the forms as written. The compiler gives up on a call that lacks an argument, and the
 //! call that is being typed nearly always does.
 
-use super::cursor::{Around, Cursor};
+use super::cursor::{Cursor, Enclosing};
 use crate::lang::form::{Form, FormKind};
 use crate::lang::source::Span;
 
 #[derive(Clone, Copy)]
-pub struct Local<'a> {
+pub struct LocalName<'a> {
     pub name: &'a str,
     pub span: Span,
     /// The word that binds it.
@@ -16,7 +16,7 @@ pub struct Local<'a> {
 }
 
 /// Innermost last. A name counts as in scope at the place that binds it.
-pub fn in_scope<'a>(cursor: &Cursor<'a>) -> Vec<Local<'a>> {
+pub fn in_scope<'a>(cursor: &Cursor<'a>) -> Vec<LocalName<'a>> {
     let mut locals = Vec::new();
     for around in cursor.around.iter().skip_while(|around| around.form.head() == Some("do")) {
         let binder = around.form.head().unwrap_or_default();
@@ -28,7 +28,7 @@ pub fn in_scope<'a>(cursor: &Cursor<'a>) -> Vec<Local<'a>> {
 }
 
 /// What a call binds for the item that the cursor is at.
-fn patterns<'a>(cursor: &Cursor, binder: &str, around: &Around<'a>) -> Vec<&'a Form> {
+fn patterns<'a>(cursor: &Cursor, binder: &str, around: &Enclosing<'a>) -> Vec<&'a Form> {
     let reached = &around.items[..around.index + usize::from(around.is_at_item)];
     let first_vector = reached.iter().find(|form| form.vector().is_some());
     match (binder, reached.get(1)) {
@@ -62,10 +62,10 @@ fn paired<'a>(cursor: &Cursor, bindings: &'a Form) -> Vec<&'a Form> {
     patterns
 }
 
-fn bind<'a>(pattern: &'a Form, binder: &'a str, locals: &mut Vec<Local<'a>>) {
+fn bind<'a>(pattern: &'a Form, binder: &'a str, locals: &mut Vec<LocalName<'a>>) {
     match &pattern.kind {
         FormKind::Symbol(name, _) if &**name != "&" => {
-            locals.push(Local { name, span: pattern.span, binder })
+            locals.push(LocalName { name, span: pattern.span, binder })
         }
         FormKind::Vector(items) => items.iter().for_each(|item| bind(item, binder, locals)),
         FormKind::Map(entries) => {

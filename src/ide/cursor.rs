@@ -1,18 +1,24 @@
-//! What surrounds a position in a file, whose brackets and strings may still be open.
+//! The forms that surround an offset, in a text whose brackets and strings may still be open.
 
-use lsp_types::{Position, Range};
-
-use super::analysis::{Analysis, items};
+use super::{Creation, KnownNames, items};
 use crate::lang::form::Form;
 use crate::lang::read::{Token, TokenKind, tokens};
+use crate::lang::source::Source;
+
+pub struct ParsedSource<'a> {
+    pub source: &'a Source,
+    pub forms: &'a [Form],
+}
 
 pub struct Cursor<'a> {
-    pub analysis: &'a Analysis,
+    pub known: &'a KnownNames,
+    /// The one that holds the cursor, and then those that it uses.
+    pub files: Vec<ParsedSource<'a>>,
     pub text: &'a str,
     pub offset: usize,
     /// Outermost first.
-    pub around: Vec<Around<'a>>,
-    /// The form of one token that the cursor is in or beside.
+    pub around: Vec<Enclosing<'a>>,
+    /// The symbol, number, keyword or string that the cursor is in or beside.
     pub atom: Option<&'a Form>,
     /// The atom's token, or one that is part of no form, such as a comment.
     pub token: Option<Token>,
@@ -20,23 +26,21 @@ pub struct Cursor<'a> {
 
 /// A list, a vector or a map that holds the cursor.
 #[derive(Clone, Copy)]
-pub struct Around<'a> {
+pub struct Enclosing<'a> {
     pub form: &'a Form,
     pub items: &'a [Form],
-    /// Of the item at the cursor, or of the one that would be typed there.
+    /// The index of the item at the cursor, or of the one that would be typed there.
     pub index: usize,
     pub is_at_item: bool,
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(analysis: &'a Analysis, position: Position) -> Self {
-        let file = analysis.open_file();
-        let (text, offset) = (&*file.text.source.text, file.text.offset(position));
-        let mut cursor = Self { analysis, text, offset, around: Vec::new(), atom: None, token: None };
-        let (mut outer, mut forms): (Option<&Form>, &[Form]) = (None, &file.forms);
+    pub fn new(known: &'a KnownNames, files: Vec<ParsedSource<'a>>, offset: usize) -> Self {
+        let (text, mut forms, mut outer) = (&*files[0].source.text, files[0].forms, None::<&Form>);
+        let mut cursor = Self { known, files, text, offset, around: Vec::new(), atom: None, token: None };
         loop {
             let (index, is_at_item) = cursor.place_among(forms);
-            cursor.around.extend(outer.map(|form| Around { form, items: forms, index, is_at_item }));
+            cursor.around.extend(outer.map(|form| Enclosing { form, items: forms, index, is_at_item }));
             if !is_at_item {
                 let opening = outer.map_or(0, |form| form.span.range().start);
                 let start = forms[..index].last().map_or(opening, |before| before.span.range().end);
@@ -62,11 +66,18 @@ impl<'a> Cursor<'a> {
         self.around.iter().find(|around| std::ptr::eq(around.form, form)).map(|around| around.index)
     }
 
-    pub fn range(&self, bytes: std::ops::Range<usize>) -> Range {
-        self.analysis.open_file().text.range(bytes)
+    /// Those in all the files, in the order of their text.
+    pub fn creations(&self) -> Vec<Creation<'a>> {
+        let mut ahead: Vec<&Form> = self.files.iter().flat_map(|file| file.forms).rev().collect();
+        let mut found = Vec::new();
+        while let Some(form) = ahead.pop() {
+            found.extend(self.known.creation(form));
+            ahead.extend(items(form).unwrap_or_default().iter().rev());
+        }
+        found
     }
 
-    /// Where two forms touch, the cursor is at the later.
+    /// The cursor's index among the forms, and whether it is at one. Where two forms touch, it is at the later.
     fn place_among(&self, forms: &[Form]) -> (usize, bool) {
         let begun = forms.partition_point(|form| form.span.range().start <= self.offset);
         match (begun.saturating_sub(2)..begun).rfind(|index| self.is_in(&forms[*index], index + 1 == begun)) {

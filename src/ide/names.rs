@@ -1,32 +1,32 @@
-//! What a name means at the cursor.
+//! Resolves a name at the cursor as the compiler would: to a local, a global of the user's, or a built-in word.
 
-use super::cursor::{Around, Cursor};
-use super::locals::{self, Local};
-use crate::cli::doc::facts;
+use super::cursor::{Cursor, Enclosing};
+use super::docs::facts;
+use super::locals::{self, LocalName};
 use crate::lang::form::Form;
 use crate::lang::loaded_code::{Global, GlobalKind, LoadedCode, Meaning, USER};
 use crate::lang::word::{Kind, Word};
 
 #[derive(Clone, Copy)]
 pub enum Referent<'a> {
-    Local(Local<'a>),
-    Users(&'a Global),
+    Local(LocalName<'a>),
+    UserGlobal(&'a Global),
     BuiltIn(&'a Word),
 }
 
 /// A call that holds the cursor, to a word whose declaration is known.
-pub struct Call<'a> {
+pub struct EnclosingCall<'a> {
     pub word: &'a Word,
-    pub around: Around<'a>,
+    pub around: Enclosing<'a>,
     library: &'a LoadedCode,
 }
 
 impl<'a> Referent<'a> {
-    /// Outside any function.
+    /// What a name means at the top level.
     pub fn find(library: &'a LoadedCode, name: &str) -> Option<Self> {
         match library.find(USER, name)? {
             Meaning::Global(id) if library.is_users(library.global(id).span) => {
-                Some(Self::Users(library.global(id)))
+                Some(Self::UserGlobal(library.global(id)))
             }
             meaning => library.declaration(meaning).map(Self::BuiltIn),
         }
@@ -35,7 +35,7 @@ impl<'a> Referent<'a> {
     pub fn declaration(self) -> Option<&'a Word> {
         match self {
             Self::Local(_) => None,
-            Self::Users(global) => global.declaration.as_deref(),
+            Self::UserGlobal(global) => global.declaration.as_deref(),
             Self::BuiltIn(word) => Some(word),
         }
     }
@@ -44,7 +44,7 @@ impl<'a> Referent<'a> {
     pub fn kind(self) -> String {
         match self {
             Self::Local(local) => format!("local, bound by `{}`", local.binder),
-            Self::Users(global) => match (facts::global_kind(global.kind), global.fact.dimension()) {
+            Self::UserGlobal(global) => match (facts::global_kind(global.kind), global.fact.dimension()) {
                 (kind, Some(dimension)) if global.kind != GlobalKind::Function => {
                     format!("{kind}: {}", facts::with_unit(dimension))
                 }
@@ -56,24 +56,24 @@ impl<'a> Referent<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    /// That of the symbol at the cursor.
+    /// What the symbol at the cursor refers to.
     pub fn referent(&self) -> Option<Referent<'a>> {
         let is_called =
             self.around.last().is_some_and(|around| around.form.list().is_some() && around.index == 0);
         self.resolve(self.atom?, is_called)
     }
 
-    pub fn call(&self, around: &Around<'a>) -> Option<Call<'a>> {
+    pub fn call(&self, around: &Enclosing<'a>) -> Option<EnclosingCall<'a>> {
         let word = self.resolve(around.form.list()?.first()?, true)?.declaration()?;
-        (word.kind != Kind::Constant).then_some(Call {
+        (word.kind != Kind::Constant).then_some(EnclosingCall {
             word,
             around: *around,
-            library: &self.analysis.library,
+            library: &self.known.library,
         })
     }
 
     fn resolve(&self, symbol: &Form, is_called: bool) -> Option<Referent<'a>> {
-        let (name, library) = (symbol.symbol()?, &self.analysis.library);
+        let (name, library) = (symbol.symbol()?, &self.known.library);
         let in_scope = locals::in_scope(self).into_iter();
         if let Some(local) =
             in_scope.rev().find(|local| local.name == name && local.span.start <= symbol.span.start)
@@ -82,24 +82,24 @@ impl<'a> Cursor<'a> {
         }
         match Referent::find(library, name)? {
             // In `(def height (height "Ball"))`, and above it, the call is to the word.
-            Referent::Users(global) if is_called && self.is_yet_to_be_defined(global) => Some(
+            Referent::UserGlobal(global) if is_called && self.is_yet_to_be_defined(global) => Some(
                 library
                     .words()
                     .find(|word| word.name == name)
-                    .map_or(Referent::Users(global), Referent::BuiltIn),
+                    .map_or(Referent::UserGlobal(global), Referent::BuiltIn),
             ),
             found => Some(found),
         }
     }
 
     fn is_yet_to_be_defined(&self, global: &Global) -> bool {
-        let mut forms = self.analysis.open_file().forms.iter();
+        let mut forms = self.files[0].forms.iter();
         let is_ahead = |form: &Form| form.span.contains(global.span) && self.offset <= form.span.range().end;
         global.kind != GlobalKind::Function && forms.any(is_ahead)
     }
 }
 
-impl Call<'_> {
+impl EnclosingCall<'_> {
     /// What a parameter takes, or an option, whose name has its colon.
     pub fn meaning_of(&self, argument: &str) -> Option<String> {
         // A built-in macro hands its options on to a hidden word, which declares them.

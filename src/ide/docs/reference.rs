@@ -42,7 +42,7 @@ fn anchor(name: &str) -> String {
 }
 
 fn entry(word: &Word) -> String {
-    let (name, text) = (&word.name, markdown::describe(word, facts::kind(word.kind)));
+    let (name, text) = (&word.name, markdown(word, facts::kind(word.kind)));
     format!("\n<a id=\"{}\"></a>\n## `{name}`\n\n{text}", anchor(name))
 }
 

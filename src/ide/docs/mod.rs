@@ -1,63 +1,64 @@
-//! `jounce doc`: what the words' declarations say of them.
+//! The words' documentation as text. All of it is made from their declarations, so `jounce doc`, the REPL, an
+//! editor's hover and the reference cannot disagree.
 
-pub mod facts;
-pub mod markdown;
+pub(super) mod facts;
 #[cfg(test)]
 mod reference;
-pub mod usage;
 
-use std::io;
-
-use clap::Args;
-
-use super::failure::{Failure, Outcome};
-use super::streams::{self, Style, paint, print};
+use super::KnownNames;
 use crate::lang::diagnostic::nearest;
 use crate::lang::loaded_code::{LoadedCode, Meaning, USER};
 use crate::lang::word::Word;
 use crate::runtime::Error;
-use crate::words::{self, CHAPTERS};
+use crate::words::CHAPTERS;
 
 const WIDTH: usize = 80;
 const MAX_SUGGESTIONS: usize = 6;
 
-#[derive(Args)]
-pub struct Options {
-    /// The word to explain
-    #[arg(allow_hyphen_values = true)]
-    word: Option<String>,
+#[derive(Clone, Copy, Default)]
+pub enum Markup {
+    #[default]
+    Plain,
+    Markdown,
 }
 
-pub fn run(options: &Options) -> Outcome {
-    let ((library, _), colour) = (words::standard(), streams::takes_colour(&io::stdout()));
-    let Some(name) = &options.word else {
-        print(&index(&library, colour));
-        return Ok(());
-    };
-    let unknown = |_| Failure::Failed(Error::new(unknown_word(name), near_names(&library, name)));
-    let entry = entry(&library, name).map_err(unknown)?;
-    let (signature, rest) = entry.split_once('\n').unwrap_or((&entry, ""));
-    print(&format!("{}\n{rest}", paint(signature, Style::Bold, colour)));
-    Ok(())
-}
-
-/// Whole lines on a built-in word or a name of the user's; or one line, without its end, of near names.
-pub fn entry(library: &LoadedCode, name: &str) -> Result<String, String> {
-    let meaning = library.find(USER, name);
-    let meaning = meaning.ok_or_else(|| format!("{}; {}", unknown_word(name), near_names(library, name)))?;
-    let own_kind = match meaning {
-        Meaning::Global(id) if library.is_users(library.global(id).span) => {
-            Some(facts::global_kind(library.global(id).kind))
+impl Markup {
+    pub(super) fn describe(self, word: &Word, kind: &str) -> String {
+        match self {
+            Self::Plain => plain(word, kind),
+            Self::Markdown => markdown(word, kind),
         }
-        _ => None,
-    };
-    Ok(match library.declaration(meaning) {
-        Some(word) => describe(word, own_kind.unwrap_or(facts::kind(word.kind))),
-        None => format!("{name}\n  {}\n", own_kind.unwrap_or("constant")),
-    })
+    }
 }
 
-pub fn describe(word: &Word, kind: &str) -> String {
+impl KnownNames {
+    /// Plain text on a built-in word or a name of the user's. Its first line is the signature.
+    pub fn explain(&self, name: &str) -> Result<String, Error> {
+        let library = &self.library;
+        let unknown = || Error::new(format!("there is no word `{name}`"), near_names(library, name));
+        let meaning = library.find(USER, name).ok_or_else(unknown)?;
+        let own_kind = match meaning {
+            Meaning::Global(id) if library.is_users(library.global(id).span) => {
+                Some(facts::global_kind(library.global(id).kind))
+            }
+            _ => None,
+        };
+        Ok(match library.declaration(meaning) {
+            Some(word) => plain(word, own_kind.unwrap_or(facts::kind(word.kind))),
+            None => format!("{name}\n  {}\n", own_kind.unwrap_or("constant")),
+        })
+    }
+
+    /// Each chapter's title, and lines of its words' names.
+    pub fn chapters(&self) -> impl Iterator<Item = (&str, String)> {
+        CHAPTERS.iter().map(|(title, _)| {
+            let names: Vec<&str> = chapter(&self.library, title).map(|word| &*word.name).collect();
+            (*title, wrapped("  ", 2, &names.join(" ")))
+        })
+    }
+}
+
+fn plain(word: &Word, kind: &str) -> String {
     let mut text = format!("{}\n  {kind}\n", word.signature());
     if !word.doc.is_empty() {
         text += "\n";
@@ -77,24 +78,28 @@ pub fn describe(word: &Word, kind: &str) -> String {
     text
 }
 
-fn index(library: &LoadedCode, colour: bool) -> String {
-    let mut text = String::new();
-    for (title, _) in CHAPTERS {
-        let names: Vec<&str> = chapter(library, title).map(|word| &*word.name).collect();
-        text += &format!("{}\n{}\n", paint(title, Style::Bold, colour), wrapped("  ", 2, &names.join(" ")));
+fn markdown(word: &Word, kind: &str) -> String {
+    let mut text = format!("`{}` · {kind}\n\n", word.signature());
+    text.extend(word.doc.lines().map(|line| format!("{}\n", line.trim())));
+    let mut rows: Vec<_> =
+        facts::arguments(word).into_iter().map(|(name, takes)| (format!("`{name}`"), takes)).collect();
+    rows.extend(facts::result(word).map(|result| ("gives".to_owned(), result)));
+    text += if rows.is_empty() { "" } else { "\n" };
+    text.extend(rows.iter().map(|(name, meaning)| match meaning.as_str() {
+        "" => format!("- {name}\n"),
+        _ => format!("- {name}: {meaning}\n"),
+    }));
+    if !word.example.is_empty() {
+        text += &format!("\n```clojure\n{}\n```\n", word.example);
     }
-    text + "`jounce doc WORD` explains one.\n"
+    text
 }
 
 fn chapter<'a>(library: &'a LoadedCode, title: &'a str) -> impl Iterator<Item = &'a Word> {
     library.words().filter(move |word| word.chapter == title)
 }
 
-fn unknown_word(name: &str) -> String {
-    format!("there is no word `{name}`")
-}
-
-/// The nearest spelling, then the words that hold the name, or take it as an option.
+/// The nearest spelling, then the words that contain the name, or take it as an option.
 fn near_names(library: &LoadedCode, name: &str) -> String {
     let (names, lower) = (library.visible_names(USER), name.to_lowercase());
     let names = names.iter().map(String::as_str);
