@@ -26,30 +26,27 @@
 //!
 //! # Features
 //!
-//! The first two are on by default.
+//! `cli` and `deterministic` are on by default. Each of the first four turns on the one before it.
 //!
+//! - `export` makes plots of a [`Table`], glTF files, and web pages that play a run.
+//! - `viewer` is the live viewer's session, which opens no socket.
+//! - `server` serves that session to a browser.
 //! - `cli` builds the `jounce` command. A host can leave it out, and with it the crates for terminals.
 //! - `deterministic` makes the physics give the same bits on every platform. It excludes Rapier's `simd8`.
 //! - `parallel` solves separate groups of bodies at once, on the Rayon pool that it is called in, with the same
 //!   results.
-
-#![cfg_attr(
-    not(feature = "cli"),
-    allow(dead_code, unused_imports, reason = "the command line is their user")
-)]
 
 mod actuators;
 #[cfg(feature = "cli")]
 mod cli;
 mod lang;
 mod motion;
-#[cfg(feature = "cli")]
 mod output;
 mod physics;
 mod runtime;
 mod scene;
 mod schedule;
-#[cfg(feature = "cli")]
+#[cfg(feature = "export")]
 mod viewer;
 mod words;
 
@@ -57,14 +54,22 @@ mod words;
 pub use cli::fuzzing;
 pub use lang::limits::Limits;
 pub use motion::{Easing, Interpolation, ParameterError, Profile, Spring, SpringState, Wave};
+#[cfg(feature = "export")]
+pub use output::Gltf;
+pub use output::{Column, Table};
 pub use physics::Unsupported;
+pub use runtime::{Activity, ActivityState, Cell, Influence, Parameter, ProgramInfo};
 pub use runtime::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
+pub use runtime::{Appearance, BodyKind, Geometry, Joint, Mesh, Shape, SoftBody};
 pub use runtime::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, Value};
 pub use runtime::{Error, MotionRuntime, Place, Problem, ProgramHandle, Report, RunOptions};
 pub use runtime::{Hinge, Hit, Motor, Ray, Region, Solid, Touch};
 pub use runtime::{Link, Transport};
 pub use runtime::{Restored, Snapshot};
+pub use runtime::{Take, TestCase, TestSuite};
 pub use runtime::{parse_quantity, validate_profile};
+#[cfg(feature = "export")]
+pub use viewer::HtmlPage;
 
 /// What this package's own binary and tests need. It is no promise: any release may change or remove it.
 #[doc(hidden)]
@@ -72,6 +77,8 @@ pub mod internal {
     #[cfg(feature = "cli")]
     pub use crate::cli::command_line;
     pub use crate::runtime::Harness;
+    #[cfg(feature = "viewer")]
+    pub use crate::viewer::{Director, Viewer, live_page, serve};
 }
 
 #[cfg(doctest)]

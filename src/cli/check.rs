@@ -45,7 +45,7 @@ pub fn run(options: &Options) -> Outcome {
             Ok(_) => runtime.take_report().warnings,
             Err(error) => error.problems().to_vec(),
         });
-        globals.extend(params::globals(&runtime.library));
+        globals.extend(params::globals(&runtime));
         if interrupt::is_set() {
             return Err(Failure::Interrupted);
         }

@@ -7,10 +7,7 @@ use clap::Args;
 use super::failure::{Failure, Outcome};
 use super::report::scene_time;
 use super::run::{Ending, Flags, Session};
-use crate::lang::compile::Mode;
-use crate::lang::value::Value;
-use crate::runtime::{Error, MotionRuntime, Problem};
-use crate::schedule::Owner;
+use crate::runtime::{Error, MotionRuntime, Problem, Returned};
 
 #[derive(Args)]
 pub struct Options {
@@ -27,7 +24,7 @@ pub fn run(options: &Options) -> Outcome {
         [only] if only == "-" => session.read_source(Path::new(only))?,
         forms => ("<eval>".to_owned(), forms.join("\n")),
     };
-    let programs = session.runtime.ask(&name, &text, &Mode::Sequence, Owner::HOST, None)?;
+    let programs = session.runtime.start_sequence(&name, &text)?;
     options.flags.setup.check_params(&session.runtime)?;
 
     // A value must be printed before any more script runs. Forms that fail give none.
@@ -44,7 +41,7 @@ pub fn run(options: &Options) -> Outcome {
     printed.and_then(Result::err).or(unfinished).map_or(Ok(()), |error| Err(Failure::Failed(error)))
 }
 
-fn print(runtime: &MotionRuntime, value: Value) -> Result<String, Error> {
+fn print(runtime: &MotionRuntime, value: Returned) -> Result<String, Error> {
     runtime.print(value).map_err(|fault| {
         let problem =
             Problem::plain(format!("cannot print the value: {}", fault.message), fault.hint.clone());

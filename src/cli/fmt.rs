@@ -78,10 +78,10 @@ impl Script {
     fn read(path: &Path, setup: &Setup, runtime: &mut MotionRuntime) -> Result<Self, Error> {
         let (name, original) = setup.read_bytes(runtime, path, unreadable)?;
         let text = runtime.decode(&name, &original)?;
-        let source = runtime.library.new_source(&name, &text);
+        let source = runtime.new_source(&name, &text);
         let formatted = format(&source, setup.limits().nesting).map_err(|diagnostics| {
             let findings = Findings { diagnostics, sources: vec![source.clone()] };
-            Error::from_problems(Problem::from_findings(findings, &runtime.library))
+            Error::from_problems(Problem::from_findings(findings, runtime.loaded_code()))
         })?;
         let formatted = encode_like(&original, &formatted.replace('\n', line_ending(&text)));
         Ok(Self { name, original, formatted })

@@ -2,13 +2,11 @@
 
 use super::input_file::InputFile;
 use super::report;
-use super::run::with_limits;
 use crate::lang::format::format;
 use crate::lang::limits::Limits;
 use crate::lang::read::{decode, read};
 use crate::lang::source::{Source, SourceId};
-use crate::runtime::replay::take::Take;
-use crate::runtime::{Error, MotionRuntime, OnError, SavedParts};
+use crate::runtime::{Error, MotionRuntime, OnError, SavedParts, Take};
 
 const STEPS: u64 = 8;
 
@@ -82,15 +80,23 @@ pub fn inputs(bytes: &[u8]) {
 
 /// A take may ask for more than a fuzzer has time for, which is no fault.
 fn modest_take(bytes: &[u8]) -> Option<Take> {
-    let mut take = Take::from_json("take.json", &String::from_utf8_lossy(bytes)).ok()?;
-    take.journal = with_limits(&take.journal, |_| limits());
-    Some(take)
+    Some(Take::from_json("take.json", &String::from_utf8_lossy(bytes)).ok()?.with_limits(|_| limits()))
+}
+
+/// Gives the scene after so many steps.
+fn replay(take: &Take, steps: u64) -> MotionRuntime {
+    let mut runtime = MotionRuntime::new();
+    runtime.begin_replay(take);
+    while runtime.step_count() < steps || runtime.is_replay_due(take) {
+        runtime.step_replay(take);
+    }
+    runtime
 }
 
 /// The reader of takes, and their replay.
 pub fn take(bytes: &[u8]) {
     if let Some(take) = modest_take(bytes) {
-        MotionRuntime::new().replay(&take.journal, 15 * STEPS);
+        replay(&take, 15 * STEPS);
     }
 }
 
@@ -103,9 +109,7 @@ pub fn saved(bytes: &[u8]) {
     else {
         return;
     };
-    let mut probe = MotionRuntime::new();
-    probe.replay(&take.journal, STEPS);
-    take.length = take.length.min(probe.scene.schedule.clock.start);
+    take.truncate(replay(&take, STEPS).now());
     let sealed = SavedParts { essentials, take: take.to_json().as_bytes(), image: &[] }.seal();
     for mut runtime in [MotionRuntime::new(), MotionRuntime::for_host_world()] {
         match runtime.restore_saved(&sealed) {

@@ -25,6 +25,7 @@ mod setup;
 mod streams;
 mod study;
 mod test;
+mod text_table;
 mod threads;
 mod view;
 mod watch;

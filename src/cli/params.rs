@@ -4,14 +4,13 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::lang::diagnostic::{Diagnostic, nearest};
 use crate::lang::form::{Form, FormKind};
-use crate::lang::heap::{Heap, format_number};
 use crate::lang::limits::Limits;
-use crate::lang::loaded_code::{Global, GlobalKind, LoadedCode};
+use crate::lang::loaded_code::{Global, GlobalKind};
 use crate::lang::read::{parse_quantity, read};
 use crate::lang::source::{Source, SourceId, Span};
 use crate::lang::units::{Dimension, Unit};
-use crate::lang::value::Value;
-use crate::runtime::{Error, MotionRuntime};
+use crate::runtime::front_end::format_number;
+use crate::runtime::{Error, MotionRuntime, Value};
 
 const LITERALS: &str = "a value is a number, a vector, a map, a string, a keyword, `true`, `false` or `nil`";
 
@@ -50,9 +49,9 @@ impl Setting {
     }
 
     pub fn apply(&self, runtime: &mut MotionRuntime) -> Result<(), Error> {
-        let value = build(&self.value, &mut runtime.heap);
+        let value = build(&self.value);
         let value = value.ok_or_else(|| Error::new(format!("cannot set `{}`", self.name), LITERALS))?;
-        runtime.preset_param(&self.name, value)
+        runtime.preset_param(&self.name, &value)
     }
 
     /// Checks the name and the units against the globals of the scripts that have been compiled.
@@ -90,8 +89,8 @@ impl Setting {
     }
 }
 
-pub fn globals(library: &LoadedCode) -> impl Iterator<Item = Global> {
-    library.user_globals().map(|(_, global)| global.clone())
+pub fn globals(runtime: &MotionRuntime) -> impl Iterator<Item = Global> {
+    runtime.loaded_code().user_globals().map(|(_, global)| global.clone())
 }
 
 fn literal(text: &str) -> Result<Form, String> {
@@ -108,26 +107,26 @@ fn literal(text: &str) -> Result<Form, String> {
     let (forms, diagnostics) = read(&Source::new(SourceId::default(), "", text), Limits::default().nesting);
     match (diagnostics.into_iter().find(Diagnostic::is_error), forms.as_slice()) {
         (Some(error), _) => Err(error.message),
-        (None, [form]) if build(form, &mut Heap::default()).is_some() => Ok(form.clone()),
+        (None, [form]) if build(form).is_some() => Ok(form.clone()),
         (None, [_]) => Err(LITERALS.into()),
         (None, _) => Err("this takes one value: write a vector as `[1 2 3]`, and a fraction as `1.5`".into()),
     }
 }
 
 /// The reader has bounded the depth.
-fn build(form: &Form, heap: &mut Heap) -> Option<Value> {
-    let all = |forms: &[Form], heap: &mut Heap| -> Option<Vec<Value>> {
-        forms.iter().map(|form| build(form, heap)).collect()
-    };
+fn build(form: &Form) -> Option<Value> {
     Some(match &form.kind {
         FormKind::Nil => Value::Nil,
         FormKind::Bool(truth) => Value::Bool(*truth),
-        FormKind::Number(number, _) => Value::Num(*number),
-        FormKind::Str(text) => heap.string(text),
-        FormKind::Keyword(name) => heap.keyword(name),
-        FormKind::Symbol(name, _) if &**name == "inf" => Value::Num(f64::INFINITY),
-        FormKind::Vector(items) => all(items, heap).map(|items| heap.vector(&items))?,
-        FormKind::Map(items) => all(items, heap).and_then(|items| heap.map(&items).ok())?,
+        FormKind::Number(number, _) => Value::Number(*number),
+        FormKind::Str(text) => Value::String(text.to_string()),
+        FormKind::Keyword(name) => Value::keyword(&**name),
+        FormKind::Symbol(name, _) if &**name == "inf" => Value::Number(f64::INFINITY),
+        FormKind::Vector(items) => Value::Vector(items.iter().map(build).collect::<Option<_>>()?),
+        FormKind::Map(items) => {
+            let entries = items.chunks(2).map(|entry| build(&entry[0]).zip(build(entry.get(1)?)));
+            Value::Map(entries.collect::<Option<_>>()?)
+        }
         FormKind::Symbol(..) | FormKind::List(_) => return None,
     })
 }

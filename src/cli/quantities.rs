@@ -3,7 +3,7 @@
 use crate::lang::limits::MAX_NESTING;
 use crate::lang::read::parse_quantity;
 use crate::lang::units::Dimension;
-use crate::schedule::{LARGEST_SEED, MAX_RATE};
+use crate::runtime::front_end::{LARGEST_SEED, MAX_RATE};
 
 fn quantity(text: &str, wanted: Dimension, examples: &str) -> Result<f64, String> {
     match parse_quantity(text) {

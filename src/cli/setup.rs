@@ -73,7 +73,7 @@ impl Setup {
         runtime.set_limits(limits);
         runtime.set_loader(move |path| read_for_script(path, limits));
         runtime.follow_links(read_link);
-        runtime.heap.meter.interrupt = Some(interrupt::flag());
+        runtime.set_interrupt(Some(interrupt::flag()));
         self.rate.map_or(Ok(()), |rate| runtime.set_rate(rate))?;
         self.seed.into_iter().for_each(|seed| runtime.set_seed(seed));
         self.settings.iter().try_for_each(|setting| setting.apply(&mut runtime))?;
@@ -111,7 +111,7 @@ impl Setup {
 
     /// Checks the names and units of `--set`, once the scripts have been compiled.
     pub fn check_params(&self, runtime: &MotionRuntime) -> Result<(), Error> {
-        self.check_params_among(&params::globals(&runtime.library).collect::<Vec<_>>())
+        self.check_params_among(&params::globals(runtime).collect::<Vec<_>>())
     }
 
     pub fn check_params_among(&self, globals: &[Global]) -> Result<(), Error> {
@@ -199,12 +199,12 @@ fn read_bounded(reader: impl Read, limits: Limits) -> io::Result<Vec<u8>> {
 
 /// Points at the start of the file.
 fn too_large(runtime: &mut MotionRuntime, name: &str, bytes: &[u8]) -> Error {
-    let source = runtime.library.new_source(name, &String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]));
+    let source = runtime.new_source(name, &String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]));
     let start = Span { source: source.id, start: 0, end: 0 };
     let diagnostics = vec![runtime.limits().passed(Limit::FileSize).into_diagnostic(start)];
     Error::from_problems(Problem::from_findings(
         Findings { diagnostics, sources: vec![source] },
-        &runtime.library,
+        runtime.loaded_code(),
     ))
 }
 

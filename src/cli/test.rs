@@ -12,8 +12,7 @@ use super::setup::Setup;
 use super::streams::{self, Style, paint, print};
 use super::{interrupt, params, quantities, scripts};
 use crate::lang::wording::counted;
-use crate::runtime::testing::Suite;
-use crate::runtime::{Error, MotionRuntime, Problem};
+use crate::runtime::{Error, MotionRuntime, Problem, TestSuite};
 
 #[derive(Args)]
 #[group(skip)]
@@ -43,7 +42,7 @@ struct Tally {
 
 pub fn run(options: &Options) -> Outcome {
     let mut runtime = options.setup.runtime()?;
-    runtime.scene.overrides.length = options.length;
+    runtime.override_length(options.length);
     if let Some(path) = &options.inputs {
         InputFile::play(path, &options.setup, &mut runtime)?;
     }
@@ -52,7 +51,7 @@ pub fn run(options: &Options) -> Outcome {
     // A file that does not load may be the one with the parameter.
     if suites.iter().all(Result::is_ok) {
         let globals: Vec<_> =
-            suites.iter().flatten().flat_map(|suite| params::globals(suite.library())).collect();
+            suites.iter().flatten().flat_map(|suite| params::globals(suite.runtime())).collect();
         options.setup.check_params_among(&globals)?;
     }
 
@@ -79,9 +78,9 @@ pub fn run(options: &Options) -> Outcome {
     }
 }
 
-fn load(setup: &Setup, mut runtime: MotionRuntime, path: &Path) -> Result<Suite, Error> {
+fn load(setup: &Setup, mut runtime: MotionRuntime, path: &Path) -> Result<TestSuite, Error> {
     let (name, text) = setup.read_source(&mut runtime, path)?;
-    Suite::new(runtime, &name, &text)
+    TestSuite::new(runtime, &name, &text)
 }
 
 fn none_found(options: &Options, filtered_out: usize) -> Error {
@@ -95,17 +94,17 @@ fn none_found(options: &Options, filtered_out: usize) -> Error {
 }
 
 impl Tally {
-    fn run_suite(&mut self, file: &str, suite: &Suite, filter: &str) {
-        report::show(&suite.warnings);
+    fn run_suite(&mut self, file: &str, suite: &TestSuite, filter: &str) {
+        report::show(suite.warnings());
         // The file's other forms run beside every test, and would give their warnings each time.
         let mut warned = Vec::new();
         for test in suite.tests().take_while(|_| !interrupt::is_set()) {
-            if !test.name.contains(filter) {
+            if !test.name().contains(filter) {
                 self.filtered_out += 1;
                 continue;
             }
-            let report = suite.run(test);
-            self.count(report.errors.is_empty(), &format!("{file}: {}", test.name));
+            let report = test.run();
+            self.count(report.errors.is_empty(), &format!("{file}: {}", test.name()));
             for warning in report.warnings {
                 let key = (warning.place.as_ref().map(ToString::to_string), warning.message.clone());
                 if !warned.contains(&key) {

@@ -2,7 +2,9 @@
 
 use std::io;
 
-use super::table::{Cell, Column, RowSink, Table};
+use super::plot::{Chart, Plot};
+use super::table::{Column, Table};
+use crate::runtime::Cell;
 
 /// Why an output could not be made from a table.
 #[derive(Debug)]
@@ -46,29 +48,33 @@ pub fn survey(table: &mut Table) -> io::Result<Vec<(Column, Option<Summary>)>> {
     Ok(columns)
 }
 
-/// Gives each row as finite numbers. A truth is 0 or 1, and anything else is a gap.
-pub fn each_row(table: &mut Table, take: impl FnMut(&[Option<f64>])) -> io::Result<()> {
-    table.replay(&mut Numbers(take))
+/// Gives each row as finite numbers. A boolean is 0 or 1, and anything else is a gap.
+pub fn each_row(table: &mut Table, mut take: impl FnMut(&[Option<f64>])) -> io::Result<()> {
+    table.each_row(|cells| {
+        take(&cells.iter().map(Cell::as_number).collect::<Vec<_>>());
+        Ok(())
+    })
 }
 
-struct Numbers<F>(F);
-
-impl<F: FnMut(&[Option<f64>])> RowSink for Numbers<F> {
-    fn begin(&mut self, _: &[Column]) -> io::Result<()> {
-        Ok(())
+impl Table {
+    /// Plots the columns against time, as `--plot` does for a `.svg` file. A table with no numbers gives an error of
+    /// the kind `InvalidData`.
+    pub fn write_svg(&mut self, mut out: impl io::Write) -> io::Result<()> {
+        out.write_all(&self.chart()?.drawing().svg()?)
     }
 
-    fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
-        self.0(&cells.iter().map(Cell::as_number).collect::<Vec<_>>());
-        Ok(())
+    /// The same plot as a PNG file.
+    pub fn write_png(&mut self, mut out: impl io::Write) -> io::Result<()> {
+        out.write_all(&self.chart()?.drawing().png()?)
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn end(&mut self) -> io::Result<()> {
-        Ok(())
+    fn chart(&mut self) -> io::Result<Chart> {
+        Chart::of_table(self, None).map(|(chart, _)| chart).map_err(|error| match error {
+            Unfit::Columns { message, hint } => {
+                io::Error::new(io::ErrorKind::InvalidData, format!("{message}: {hint}"))
+            }
+            Unfit::Io(error) => error,
+        })
     }
 }
 

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use super::table::{Cell, Column, RowSink};
+use super::table::{Column, RowSink};
 use crate::lang::heap::format_number;
+use crate::runtime::Cell;
 
 pub struct Csv<W: Write>(csv::Writer<W>);
 
@@ -24,7 +25,7 @@ impl<W: Write> RowSink for Csv<W> {
             let field = match cell {
                 Cell::Empty => "".into(),
                 Cell::Number(number) => format_number(*number).into(),
-                Cell::Truth(truth) => truth.to_string().into(),
+                Cell::Bool(truth) => truth.to_string().into(),
                 Cell::Text(text) => as_text(text),
             };
             self.0.write_field(field.as_bytes())?;

@@ -2,8 +2,9 @@
 
 use std::io::{self, BufWriter, Write};
 
-use super::table::{Cell, Column, RowSink};
+use super::table::{Column, RowSink};
 use crate::lang::heap::format_number;
+use crate::runtime::Cell;
 
 pub struct Json<W: Write> {
     out: BufWriter<W>,
@@ -39,7 +40,7 @@ impl<W: Write> RowSink for Json<W> {
                 Cell::Number(number) if number.is_finite() => write!(self.out, "{}", format_number(*number))?,
                 // JSON has no infinity and no NaN.
                 Cell::Empty | Cell::Number(_) => self.out.write_all(b"null")?,
-                Cell::Truth(truth) => write!(self.out, "{truth}")?,
+                Cell::Bool(truth) => write!(self.out, "{truth}")?,
                 Cell::Text(text) => serde_json::to_writer(&mut self.out, text)?,
             }
         }

@@ -1,22 +1,34 @@
-//! What a run leaves behind: a table of its records, and the files that are made from it.
+//! What a run leaves behind, and the files that are made from it.
+//!
+//! There are two recordings, each sampled after every step. A `Table` holds the run's data, and becomes CSV, JSON,
+//! plots and CSS. A `film` holds how the run looks, and becomes the viewer's page or glTF.
 
+#[cfg(feature = "export")]
 mod column_kinds;
+#[cfg(feature = "cli")]
 mod css;
 mod csv;
+#[cfg(feature = "cli")]
 mod destination;
+#[cfg(feature = "export")]
 pub mod film;
+#[cfg(feature = "export")]
 mod gltf;
 mod json;
+#[cfg(feature = "export")]
+#[cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "only the command line draws heat maps, and charts as text")
+)]
 pub mod plot;
+#[cfg(feature = "export")]
 mod polyline;
 mod sampler;
 mod spool;
 mod table;
 
-pub use column_kinds::Unfit;
-pub use css::css;
-pub use csv::Csv;
-pub use destination::Destination;
+#[cfg(feature = "export")]
 pub use gltf::Gltf;
-pub use json::Json;
-pub use table::{Cell, Column, RowSink, Table};
+pub use table::{Column, Table};
+#[cfg(feature = "cli")]
+pub use {column_kinds::Unfit, css::css, csv::Csv, destination::Destination, json::Json, table::RowSink};

@@ -5,17 +5,11 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::table::{Cell, Column};
-use crate::lang::heap::Heap;
+use super::table::Column;
 use crate::lang::units::Dimension;
-use crate::lang::value::Value;
-use crate::physics::World;
-use crate::runtime::{MotionRuntime, Record};
-use crate::schedule::ScopeRef;
+use crate::runtime::{BodyKind, Cell, MotionRuntime, Record, RecordId};
 
 const TIME_SLOT: usize = 0;
-/// A longer vector is one cell of text.
-const MAX_PARTS: usize = 256;
 
 /// Every row has a cell for every column, so bodies that come and go would make a table grow as the square of the time.
 pub const MAX_LATE_BODIES: usize = 100;
@@ -25,15 +19,15 @@ pub struct Sampler {
     /// By name, and by how many others of that name were running when it started.
     series: IndexMap<(String, usize), Series, FxBuildHasher>,
     /// The series that each running record fills.
-    running: BTreeMap<ScopeRef, usize>,
+    running: BTreeMap<RecordId, usize>,
     /// By the body's name.
     positions: IndexMap<String, Series, FxBuildHasher>,
     /// How many bodies had columns in the first row.
     first_bodies: Option<usize>,
-    has_skipped_bodies: bool,
-    last_slot: usize,
+    pub has_skipped_bodies: bool,
+    pub last_slot: usize,
     /// The one record to read, if not all of them.
-    only: Option<ScopeRef>,
+    pub only: Option<RecordId>,
 }
 
 /// The columns of one record, each with its slot.
@@ -50,32 +44,22 @@ enum Part {
 }
 
 impl Sampler {
-    pub fn of_record(record: ScopeRef) -> Self {
-        Self { only: Some(record), ..Self::default() }
-    }
-
-    pub fn slots(&self) -> usize {
-        self.last_slot
-    }
-
     pub fn has_records(&self) -> bool {
         !self.series.is_empty()
-    }
-
-    /// Whether the columns are the bodies' positions, and lack those of some.
-    pub fn leaves_out_bodies(&self) -> bool {
-        self.has_skipped_bodies && !self.has_records()
     }
 
     /// Adds the cells that are not empty, in the order of their slots.
     pub fn sample(&mut self, runtime: &MotionRuntime, cells: &mut Vec<(usize, Cell)>) {
         cells.push((TIME_SLOT, Cell::Number(runtime.time())));
-        let is_wanted = |record: &Record| self.only.is_none_or(|only| only == record.scope);
+        let is_wanted = |record: &Record| self.only.is_none_or(|only| only == record.id);
         let records: Vec<Record> = runtime.records().filter(is_wanted).collect();
         self.follow(&records);
         for record in &records {
-            let series = &mut self.series[self.running[&record.scope]];
-            series.add(record.value, &runtime.heap, &mut self.last_slot, cells);
+            let series = &mut self.series[self.running[&record.id]];
+            match record.numbers() {
+                Some(numbers) => series.add_parts(&numbers, &mut self.last_slot, cells),
+                None => series.add(Part::Whole, record.cell(), &mut self.last_slot, cells),
+            }
         }
         if !self.has_records() {
             self.sample_positions(runtime, cells);
@@ -85,21 +69,21 @@ impl Sampler {
 
     /// A record that starts carries on the columns of one of its name that has ended.
     fn follow(&mut self, records: &[Record]) {
-        let is_known = |record: &Record| self.running.contains_key(&record.scope);
+        let is_known = |record: &Record| self.running.contains_key(&record.id);
         if records.len() == self.running.len() && records.iter().all(is_known) {
             return;
         }
-        let going_on = |record: &Record| Some((record.scope, *self.running.get(&record.scope)?));
+        let going_on = |record: &Record| Some((record.id, *self.running.get(&record.id)?));
         self.running = records.iter().filter_map(going_on).collect();
         let taken: FxHashSet<usize> = self.running.values().copied().collect();
         let mut next_twins: FxHashMap<&str, usize> = FxHashMap::default();
         for record in records {
-            while !self.running.contains_key(&record.scope) {
+            while !self.running.contains_key(&record.id) {
                 let twin = next_twins.entry(record.name).or_default();
                 let entry = self.series.entry((record.name.to_owned(), *twin));
                 *twin += 1;
                 if !taken.contains(&entry.index()) {
-                    self.running.insert(record.scope, entry.index());
+                    self.running.insert(record.id, entry.index());
                     entry.or_insert_with(|| Series::new(record.dimension));
                 }
             }
@@ -107,10 +91,8 @@ impl Sampler {
     }
 
     fn sample_positions(&mut self, runtime: &MotionRuntime, cells: &mut Vec<(usize, Cell)>) {
-        let world: &dyn World = &runtime.physics;
-        for body in world.bodies().into_iter().filter(|body| world.is_named(*body) && !world.is_fixed(*body))
-        {
-            let name = world.name(body);
+        for body in runtime.bodies().filter(|body| body.is_named() && body.kind() != BodyKind::Fixed) {
+            let name = body.name();
             let is_full =
                 self.first_bodies.is_some_and(|first| self.positions.len() >= first + MAX_LATE_BODIES);
             let index = match self.positions.get_index_of(name) {
@@ -121,8 +103,7 @@ impl Sampler {
                 }
                 None => self.positions.insert_full(name.to_owned(), Series::new(Some(Dimension::LENGTH))).0,
             };
-            let position = Value::Vec3(world.position(body));
-            self.positions[index].add(position, &runtime.heap, &mut self.last_slot, cells);
+            self.positions[index].add_parts(&body.pose().position, &mut self.last_slot, cells);
         }
         self.first_bodies.get_or_insert(self.positions.len());
     }
@@ -158,27 +139,20 @@ impl Series {
         Self { dimension, parts: BTreeMap::new() }
     }
 
-    fn add(&mut self, value: Value, heap: &Heap, last_slot: &mut usize, cells: &mut Vec<(usize, Cell)>) {
-        let mut put = |part, cell| {
+    fn add(&mut self, part: Part, cell: Cell, last_slot: &mut usize, cells: &mut Vec<(usize, Cell)>) {
+        if cell != Cell::Empty {
             let slot = self.parts.entry(part).or_insert_with(|| {
                 *last_slot += 1;
                 *last_slot
             });
             cells.push((*slot, cell));
-        };
-        let length = heap.length(value).filter(|length| (1..=MAX_PARTS).contains(length));
-        let numbers =
-            length.and_then(|_| heap.items(value)?.map(|item| item.number()).collect::<Option<Vec<_>>>());
-        match (value, numbers) {
-            (Value::Nil, _) => {}
-            (_, Some(numbers)) => {
-                let part = if numbers.len() <= 3 { Part::Axis } else { Part::Index };
-                numbers
-                    .into_iter()
-                    .enumerate()
-                    .for_each(|(index, number)| put(part(index), Cell::Number(number)));
-            }
-            _ => put(Part::Whole, Cell::of(value, heap)),
+        }
+    }
+
+    fn add_parts(&mut self, numbers: &[f64], last_slot: &mut usize, cells: &mut Vec<(usize, Cell)>) {
+        let part = if numbers.len() <= 3 { Part::Axis } else { Part::Index };
+        for (index, number) in numbers.iter().enumerate() {
+            self.add(part(index), Cell::Number(*number), last_slot, cells);
         }
     }
 

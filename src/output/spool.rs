@@ -1,14 +1,8 @@
-//! Rows that wait on disk.
+//! A table's rows, as bytes in a file or in memory.
 
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
-use std::path::Path;
 
-use tempfile::SpooledTempFile;
-
-use super::table::Cell;
-
-/// A short run's rows never reach the disk.
-const BYTES_IN_MEMORY: usize = 1 << 20;
+use crate::runtime::Cell;
 
 const END_OF_ROW: u8 = 0;
 const NUMBER: u8 = 1;
@@ -16,15 +10,19 @@ const FALSE: u8 = 2;
 const TRUE: u8 = 3;
 const TEXT: u8 = 4;
 
+pub trait Storage: Read + Write + Seek + Send {}
+
+impl<T: Read + Write + Seek + Send> Storage for T {}
+
 /// Each cell is a tag, its slot, and any number or text.
 pub struct Spool {
-    file: BufWriter<SpooledTempFile>,
+    file: BufWriter<Box<dyn Storage>>,
     rows: u64,
 }
 
 impl Spool {
-    pub fn new(folder: &Path) -> Self {
-        Self { file: BufWriter::new(SpooledTempFile::new_in(BYTES_IN_MEMORY, folder)), rows: 0 }
+    pub fn new(file: Box<dyn Storage>) -> Self {
+        Self { file: BufWriter::new(file), rows: 0 }
     }
 
     pub fn len(&self) -> u64 {
@@ -36,8 +34,8 @@ impl Spool {
             let tag = match cell {
                 Cell::Empty => continue,
                 Cell::Number(_) => NUMBER,
-                Cell::Truth(false) => FALSE,
-                Cell::Truth(true) => TRUE,
+                Cell::Bool(false) => FALSE,
+                Cell::Bool(true) => TRUE,
                 Cell::Text(_) => TEXT,
             };
             self.file.write_all(&[tag])?;
@@ -48,7 +46,7 @@ impl Spool {
                     self.file.write_all(&text.len().to_ne_bytes())?;
                     self.file.write_all(text.as_bytes())?;
                 }
-                Cell::Empty | Cell::Truth(_) => {}
+                Cell::Empty | Cell::Bool(_) => {}
             }
         }
         self.rows += 1;
@@ -79,7 +77,7 @@ fn read_row(reader: &mut impl Read, cells: &mut Vec<(usize, Cell)>) -> io::Resul
                 let length = usize::from_ne_bytes(read_array(reader)?);
                 Cell::Text(io::read_to_string(reader.take(length as u64))?)
             }
-            truth => Cell::Truth(truth == TRUE),
+            truth => Cell::Bool(truth == TRUE),
         };
         cells.push((slot, cell));
     }
@@ -101,11 +99,12 @@ mod tests {
             let text = Cell::Text("é".repeat(index % 40));
             vec![
                 (0, Cell::Number(index as f64 / 7.0)),
-                (2, Cell::Truth(index.is_multiple_of(3))),
+                (2, Cell::Bool(index.is_multiple_of(3))),
                 (index + 3, text),
             ]
         };
-        let mut spool = Spool::new(&std::env::temp_dir());
+        let file = tempfile::tempfile().unwrap();
+        let mut spool = Spool::new(Box::new(file.try_clone().unwrap()));
         // A replay in between must not disturb the rows that follow it.
         for rows in [0..10, 10..20_000] {
             rows.clone().for_each(|index| spool.push(&row(index)).unwrap());
@@ -117,6 +116,6 @@ mod tests {
             spool.replay(compare).unwrap();
             assert_eq!(expected.next(), None);
         }
-        assert!(spool.file.get_ref().is_rolled());
+        assert!(file.metadata().unwrap().len() > 1 << 20);
     }
 }

@@ -1,61 +1,35 @@
-//! A run's data, as rows under columns that have names and units.
+//! A run's data, as rows under columns that have names and units. A record can start at any time, so the columns
+//! are known only at the end. Until then a row is kept sparse, as cells with the numbers of their slots, and is
+//! arranged under the columns when it is read.
 
-use std::io;
-use std::path::Path;
+use std::io::{self, Cursor, Read, Seek, Write};
 
-use super::sampler::{MAX_LATE_BODIES, Sampler};
+use super::csv::Csv;
+use super::json::Json;
+use super::sampler::Sampler;
 use super::spool::Spool;
-use crate::lang::heap::Heap;
 use crate::lang::units::Dimension;
-use crate::lang::value::Value;
-use crate::runtime::MotionRuntime;
-use crate::schedule::ScopeRef;
+use crate::runtime::{Cell, MotionRuntime};
 
+/// A column of a [`Table`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
-    /// No other column of the table has it.
+    /// No other column of the table has it. The parts of a vector `v` are `v.x`, `v.y` and `v.z`.
     pub name: String,
-    /// Known where the load-time check knows it. Numbers are in SI.
-    pub dimension: Option<Dimension>,
+    /// Known where the load-time check knows it.
+    pub(super) dimension: Option<Dimension>,
     /// Its place in a row as sampled, which is in the order first seen.
     pub(super) slot: usize,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Cell {
-    /// The record was not running, or gave `nil`.
-    #[default]
-    Empty,
-    Number(f64),
-    Truth(bool),
-    Text(String),
-}
-
-impl Cell {
-    /// A value that passes a limit when printed is shown as errors show it.
-    pub fn of(value: Value, heap: &Heap) -> Self {
-        match value {
-            Value::Nil => Self::Empty,
-            Value::Bool(truth) => Self::Truth(truth),
-            _ if let Some(number) = value.number() => Self::Number(number),
-            _ => {
-                heap.meter.refill();
-                Self::Text(heap.display(value).unwrap_or_else(|_| heap.brief(value)))
-            }
-        }
-    }
-
-    /// For a plot: a finite number, or a truth as 0 or 1.
-    pub fn as_number(&self) -> Option<f64> {
-        match *self {
-            Self::Number(number) => number.is_finite().then_some(number),
-            Self::Truth(truth) => Some(truth.into()),
-            Self::Empty | Self::Text(_) => None,
-        }
+impl Column {
+    /// The SI unit of its numbers, such as `m/s`. It is empty if there is none, or it is not known.
+    pub fn unit(&self) -> String {
+        self.dimension.map(Dimension::si_suffix).unwrap_or_default()
     }
 }
 
-/// Takes a table a row at a time: a file format, or a plot.
+/// A file format that is written a row at a time.
 pub trait RowSink {
     /// The first column is the time.
     fn begin(&mut self, columns: &[Column]) -> io::Result<()>;
@@ -70,8 +44,9 @@ pub trait RowSink {
     fn end(&mut self) -> io::Result<()>;
 }
 
-/// Since a record can start at any time, the columns are known only when the run has ended. Until then the
-/// rows wait on disk, so memory does not grow with their number.
+/// A run's data: the time `t`, and then its `record`s, or with none the positions of the named bodies that can move.
+///
+/// Every error of its methods is one of its storage, or of the writer that they are given.
 pub struct Table {
     sampler: Sampler,
     spool: Spool,
@@ -79,45 +54,110 @@ pub struct Table {
     latest: Vec<(usize, Cell)>,
 }
 
+impl Default for Table {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl std::fmt::Debug for Table {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Table").field("rows", &self.row_count()).finish_non_exhaustive()
+    }
+}
+
 impl Table {
-    /// The rows wait in a nameless file in `folder`.
-    pub fn new(folder: &Path) -> Self {
-        Self { sampler: Sampler::default(), spool: Spool::new(folder), latest: Vec::new() }
+    /// An empty table, which keeps its rows in memory.
+    pub fn new() -> Self {
+        Self::with_storage(Cursor::new(Vec::new()))
     }
 
-    /// The same, but with the columns of one record alone.
-    pub fn of_record(folder: &Path, record: ScopeRef) -> Self {
-        Self { sampler: Sampler::of_record(record), ..Self::new(folder) }
+    /// An empty table that keeps its rows in an empty file, so that memory does not grow with their number.
+    pub fn with_storage(file: impl Read + Write + Seek + Send + 'static) -> Self {
+        Self { sampler: Sampler::default(), spool: Spool::new(Box::new(file)), latest: Vec::new() }
     }
 
-    /// Reads a row from the scene as it is now.
-    pub fn sample(&mut self, runtime: &MotionRuntime) {
+    /// Adds a row for the scene as it is now.
+    pub fn add_row(&mut self, runtime: &MotionRuntime) -> io::Result<()> {
+        self.sample(runtime);
+        self.keep_latest()
+    }
+
+    /// How many rows have been added.
+    pub fn row_count(&self) -> u64 {
+        self.spool.len()
+    }
+
+    /// Those that there have been so far. A record that starts later adds its own.
+    pub fn columns(&self) -> Vec<Column> {
+        self.sampler.columns()
+    }
+
+    /// Gives each row in turn, with a cell for each column.
+    pub fn each_row(&mut self, mut take: impl FnMut(&[Cell]) -> io::Result<()>) -> io::Result<()> {
+        let columns = self.columns();
+        self.spool.replay(|cells| take(&arranged(cells, &columns)))
+    }
+
+    /// Writes what `--csv` does.
+    pub fn write_csv(&mut self, out: impl Write) -> io::Result<()> {
+        self.write(&mut Csv::new(out))
+    }
+
+    /// Writes what `--json` does: an array with an object for each row.
+    pub fn write_json(&mut self, out: impl Write) -> io::Result<()> {
+        self.write(&mut Json::new(out))
+    }
+
+    pub(crate) fn write(&mut self, sink: &mut dyn RowSink) -> io::Result<()> {
+        self.replay(sink).and_then(|()| sink.end())
+    }
+
+    /// Begins `sink`, and gives it every row that has been kept. It is left open for more.
+    pub(crate) fn replay(&mut self, sink: &mut dyn RowSink) -> io::Result<()> {
+        sink.begin(&self.columns())?;
+        self.each_row(|cells| sink.row(cells))
+    }
+
+    /// Reads a row, without keeping it.
+    pub(crate) fn sample(&mut self, runtime: &MotionRuntime) {
         self.latest.clear();
         self.sampler.sample(runtime, &mut self.latest);
     }
 
-    /// Adds the latest row to those that [`Table::replay`] gives.
-    pub fn keep_latest(&mut self) -> io::Result<()> {
+    pub(crate) fn keep_latest(&mut self) -> io::Result<()> {
         self.spool.push(&self.latest)
+    }
+}
+
+/// For the command line, which streams rows as they come.
+#[cfg(feature = "cli")]
+impl Table {
+    /// A short run's rows stay in memory, and a long one's go to a nameless file in `folder`.
+    pub(crate) fn in_folder(folder: &std::path::Path) -> Self {
+        Self::with_storage(tempfile::SpooledTempFile::new_in(1 << 20, folder))
+    }
+
+    /// With the columns of one record alone.
+    pub(crate) fn only(mut self, record: crate::runtime::RecordId) -> Self {
+        self.sampler.only = Some(record);
+        self
     }
 
     /// It grows whenever a column begins.
-    pub fn slots(&self) -> usize {
-        self.sampler.slots()
-    }
-
-    pub fn rows_kept(&self) -> u64 {
-        self.spool.len()
+    pub(crate) fn slots(&self) -> usize {
+        self.sampler.last_slot
     }
 
     /// Whether a record has been seen, and so has taken the place of the bodies' positions.
-    pub fn has_records(&self) -> bool {
+    pub(crate) fn has_records(&self) -> bool {
         self.sampler.has_records()
     }
 
     /// What to tell the user, if some named bodies have no columns.
-    pub fn note(&self) -> Option<String> {
-        self.sampler.leaves_out_bodies().then(|| {
+    pub(crate) fn note(&self) -> Option<String> {
+        use super::sampler::MAX_LATE_BODIES;
+        (self.sampler.has_skipped_bodies && !self.has_records()).then(|| {
             format!(
                 "only the first {MAX_LATE_BODIES} bodies made after the start have columns; \
                  choose your own with `--record`"
@@ -125,20 +165,8 @@ impl Table {
         })
     }
 
-    /// Those that there have been so far.
-    pub fn columns(&self) -> Vec<Column> {
-        self.sampler.columns()
-    }
-
-    /// Begins `sink`, and gives it every row that has been kept. It is left open for more.
-    pub fn replay(&mut self, sink: &mut dyn RowSink) -> io::Result<()> {
-        let columns = self.columns();
-        sink.begin(&columns)?;
-        self.spool.replay(|cells| sink.row(&arranged(cells, &columns)))
-    }
-
     /// The latest row, under columns that [`Table::columns`] gave at any time.
-    pub fn latest(&self, columns: &[Column]) -> Vec<Cell> {
+    pub(crate) fn latest(&self, columns: &[Column]) -> Vec<Cell> {
         arranged(&self.latest, columns)
     }
 }
@@ -157,7 +185,7 @@ mod tests {
 
     #[test]
     fn a_column_has_the_dimension_that_the_check_found() {
-        let (mut runtime, mut table) = (MotionRuntime::new(), Table::new(&std::env::temp_dir()));
+        let (mut runtime, mut table) = (MotionRuntime::new(), Table::new());
         runtime.set_source("a", r#"(body "B" (ball 1)) (record "h" (height "B")) (record "n" 1)"#).unwrap();
         runtime.observe("--record", "v", r#"(speed "B")"#).unwrap();
         table.sample(&runtime);

@@ -1,21 +1,20 @@
 //! What each program is waiting for, where, and which bodies it drives.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use super::records::OBSERVER;
 use super::{MotionRuntime, Place, ProgramHandle};
-use crate::lang::source::{Source, Span};
+use crate::lang::source::Span;
 use crate::lang::value::Closure;
 use crate::physics::{BodyId, World};
-use crate::schedule::{Listener, NEVER, Owner, Scope, ScopeId, ScopeKind, Standing, seconds};
+use crate::schedule::{Listener, NEVER, Scope, ScopeId, ScopeKind, Standing, seconds};
 
 /// A running program, as it is between steps.
 #[derive(Clone, Debug)]
-pub(crate) struct Description {
+#[non_exhaustive]
+pub struct ProgramInfo {
     /// As given to `program`.
     pub name: Option<String>,
-    pub owner: Owner,
     /// The form that started it.
     pub place: Option<Place>,
     /// Outer forms before inner ones, and otherwise in starting order.
@@ -26,17 +25,23 @@ pub(crate) struct Description {
     pub targets: BTreeSet<String>,
 }
 
-/// One form that is under way.
+/// One form of a program that is under way.
 #[derive(Clone, Debug)]
-pub(crate) struct Activity {
-    pub state: State,
+#[non_exhaustive]
+pub struct Activity {
+    /// What it is doing.
+    pub state: ActivityState,
+    /// The form, unless it is in the standard library.
     pub place: Option<Place>,
 }
 
+/// What a form that is under way is doing.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum State {
+#[non_exhaustive]
+pub enum ActivityState {
     /// `wait` or `during`, with the seconds that are left.
     Timed(f64),
+    /// It waits for the next step.
     NextStep,
     /// `until`.
     Test,
@@ -44,24 +49,27 @@ pub(crate) enum State {
     Event(String),
     /// `every`, with its period in seconds.
     Every(f64),
-    /// `whenever` or `over-angle`, and whether its forms are running.
+    /// `whenever` or `over-angle`.
     Watching {
+        /// Whether its forms are running.
         is_on: bool,
     },
     /// `each-step` or `always`.
     EachStep,
     /// `record`, with its column's name.
     Recording(String),
-    /// An action. One that holds lasts until something outside its scope ends it.
+    /// An action.
     Acting {
+        /// The body that it acts on.
         body: Option<String>,
+        /// Whether it lasts until something outside its scope ends it.
         holds: bool,
     },
 }
 
 impl MotionRuntime {
-    /// The running programs of scripts, in starting order.
-    pub(crate) fn programs(&self) -> Vec<ProgramHandle> {
+    /// The running programs, in starting order.
+    pub fn programs(&self) -> Vec<ProgramHandle> {
         let schedule = &self.scene.schedule;
         let all = schedule.programs_in_order().into_iter();
         all.filter(|program| schedule.programs[program.id].owner != OBSERVER)
@@ -69,13 +77,12 @@ impl MotionRuntime {
             .collect()
     }
 
-    /// Gives `None` if the program has ended.
-    pub(crate) fn describe(&self, program: ProgramHandle) -> Option<Description> {
+    /// What a program is doing, or `None` if it has ended.
+    pub fn describe(&self, program: ProgramHandle) -> Option<ProgramInfo> {
         let schedule = &self.scene.schedule;
-        let program = schedule.program(program.0)?;
-        let mut description = Description {
+        let program = self.running(program)?;
+        let mut description = ProgramInfo {
             name: program.name().map(|name| self.heap.str(name).to_owned()),
-            owner: program.owner,
             place: self.place_of(program.span),
             activities: Vec::new(),
             drives: BTreeSet::new(),
@@ -90,7 +97,7 @@ impl MotionRuntime {
             for action in self.scene.actions.of(scope) {
                 let body = action.body().and_then(|body| self.name_of(body));
                 description.drives.extend(body.clone());
-                let state = State::Acting { body, holds: scope.is_holding };
+                let state = ActivityState::Acting { body, holds: scope.is_holding };
                 description.activities.push(Activity { state, place: self.place_of_code(action.arguments) });
             }
             description.activities[first_action..].reverse();
@@ -99,14 +106,8 @@ impl MotionRuntime {
         Some(description)
     }
 
-    /// The latest text of each loaded file, with those that others use last.
-    pub(crate) fn scripts(&self) -> Vec<Arc<Source>> {
-        let mut scripts: Vec<_> = self.sources.loaded.values().map(|file| file.source.clone()).collect();
-        scripts.sort_by_key(|script| self.library.is_used(&script.name));
-        scripts
-    }
-
     /// The places of every program's activities. Any number of tasks at one form give it once.
+    #[cfg(feature = "export")]
     pub(crate) fn places_under_way(&self) -> Vec<Place> {
         let mut spans = BTreeSet::new();
         for scope in self.scene.schedule.scopes.values() {
@@ -129,24 +130,24 @@ impl MotionRuntime {
     fn activity_of(&self, id: ScopeId) -> Option<Activity> {
         let schedule = &self.scene.schedule;
         let scope = &schedule.scopes[id];
-        let event = |listener: &Listener| State::Event(self.heap.name(listener.kind).to_owned());
+        let event = |listener: &Listener| ActivityState::Event(self.heap.name(listener.kind).to_owned());
         if let Some(standing) = scope.kind.standing() {
             let state = match standing {
                 Standing::On { listener, .. } => event(listener),
-                Standing::Every { period, .. } => State::Every(seconds(*period)),
+                Standing::Every { period, .. } => ActivityState::Every(seconds(*period)),
                 Standing::Whenever { .. } | Standing::OverAngle { .. } => {
-                    State::Watching { is_on: schedule.children(id).next().is_some() }
+                    ActivityState::Watching { is_on: schedule.children(id).next().is_some() }
                 }
-                Standing::EachStep { .. } | Standing::Always(_) => State::EachStep,
-                Standing::Record { name, .. } => State::Recording(self.heap.str(*name).to_owned()),
+                Standing::EachStep { .. } | Standing::Always(_) => ActivityState::EachStep,
+                Standing::Record { name, .. } => ActivityState::Recording(self.heap.str(*name).to_owned()),
             };
             return Some(Activity { state, place: self.place_of_code(standing.code()) });
         }
         let state = match &scope.kind {
-            ScopeKind::Timed(NEVER) => State::Timed(f64::INFINITY),
-            ScopeKind::Timed(end) => State::Timed(seconds(end.saturating_sub(schedule.clock.start))),
-            ScopeKind::NextStep => State::NextStep,
-            ScopeKind::Until(_) => State::Test,
+            ScopeKind::Timed(NEVER) => ActivityState::Timed(f64::INFINITY),
+            ScopeKind::Timed(end) => ActivityState::Timed(seconds(end.saturating_sub(schedule.clock.start))),
+            ScopeKind::NextStep => ActivityState::NextStep,
+            ScopeKind::Until(_) => ActivityState::Test,
             ScopeKind::WaitFor(listener) => event(listener),
             _ => return None,
         };

@@ -156,13 +156,25 @@ impl Place {
         self.label.as_deref()
     }
 
-    pub(crate) fn range(&self) -> Range<usize> {
+    /// The bytes of the source's text that it covers.
+    pub fn range(&self) -> Range<usize> {
         self.span.range()
     }
 
+    /// The whole text of the source, as it was when this place was found.
+    pub fn source_text(&self) -> &str {
+        &self.source.text
+    }
+
+    #[cfg(feature = "export")]
     pub(crate) fn source(&self) -> &Arc<Source> {
         &self.source
     }
+}
+
+/// To the microsecond.
+pub(crate) fn scene_time(seconds: f64) -> String {
+    format!("{} s", (seconds * 1e6).round() / 1e6)
 }
 
 impl fmt::Display for Place {
@@ -190,7 +202,7 @@ impl fmt::Display for Problem {
             write!(formatter, "\n  in {}, called at {call}", call.label().unwrap_or_default())?;
         }
         if let Some(time) = self.time {
-            write!(formatter, "\n  at {} s", (time * 1e6).round() / 1e6)?;
+            write!(formatter, "\n  at {}", scene_time(time))?;
         }
         if let Some(target) = &self.target {
             write!(formatter, ", with the target \"{target}\"")?;

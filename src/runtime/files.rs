@@ -13,7 +13,7 @@ type Read = dyn Fn(&str) -> io::Result<Vec<u8>> + Send + Sync;
 #[derive(Clone, Default)]
 pub struct Loader {
     read: Option<Arc<Read>>,
-    read_link: Option<fn(&str) -> Option<String>>,
+    pub(super) read_link: Option<fn(&str) -> Option<String>>,
 }
 
 impl Loader {
@@ -61,10 +61,5 @@ impl MotionRuntime {
     /// runs others' scripts should check it.
     pub fn set_loader(&mut self, read: impl Fn(&str) -> io::Result<Vec<u8>> + Send + Sync + 'static) {
         self.loader.read = Some(Arc::new(read));
-    }
-
-    /// For a loader that reads a file system, in which `..` after a symbolic link leaves the link's target.
-    pub(crate) fn follow_links(&mut self, read_link: fn(&str) -> Option<String>) {
-        self.loader.read_link = Some(read_link);
     }
 }

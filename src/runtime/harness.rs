@@ -1,6 +1,6 @@
 //! What this crate's own script tests need of the runtime. It is no part of the public API.
 
-use super::testing::{DEFAULT_LENGTH, Suite};
+use super::testing::{DEFAULT_LENGTH, TestSuite};
 use super::{Error, MotionRuntime, OnError, Report};
 use crate::lang::compile::Mode;
 use crate::schedule::Owner;
@@ -17,9 +17,9 @@ impl Harness {
 
     /// The warnings from loading a file, and the name and report of each of its tests.
     pub fn test(self, name: &str, text: &str) -> Result<(Report, Vec<(String, Report)>), Error> {
-        let suite = Suite::new(self.0, name, text)?;
-        let tests = suite.tests().map(|test| (test.name.to_string(), suite.run(test))).collect();
-        Ok((Report { warnings: suite.warnings, ..Report::default() }, tests))
+        let suite = TestSuite::new(self.0, name, text)?;
+        let tests = suite.tests().map(|test| (test.name().to_owned(), test.run())).collect();
+        Ok((Report { warnings: suite.warnings().to_vec(), ..Report::default() }, tests))
     }
 
     /// Runs a file to its end, going on after errors.
@@ -45,12 +45,12 @@ impl Harness {
         /// Seconds for which what the forms left running may show its errors.
         const AFTERMATH: f64 = 0.5;
 
-        let program = self.0.ask(name, text, &Mode::Sequence, Owner::PROMPT, None)?.pop();
+        let program = self.0.start_forms(name, text, &Mode::Sequence, Owner::PROMPT, None)?.pop();
         let (mut printed, mut end) = (None, patience);
         loop {
             for (_, value) in self.0.take_finished().into_iter().filter(|(ended, _)| Some(*ended) == program)
             {
-                printed = value.and_then(|value| self.0.heap.print(value).ok());
+                printed = value.and_then(|value| self.0.heap.print(value.0).ok());
                 end = self.0.time() + AFTERMATH;
             }
             if self.0.scene.is_halted || self.0.time() >= end {

@@ -3,9 +3,7 @@
 use std::hash::Hasher;
 
 use super::MotionRuntime;
-use crate::lang::fault::Fault;
 use crate::lang::loaded_code::GlobalKind;
-use crate::lang::value::Value;
 use crate::physics::World;
 use crate::scene::Effect;
 use crate::schedule::Scope;
@@ -25,12 +23,6 @@ impl Hasher for StableHasher {
 }
 
 impl MotionRuntime {
-    /// A value as `pr-str` shows it, with a step's worth of fuel.
-    pub(crate) fn print(&self, value: Value) -> Result<String, Fault> {
-        self.heap.meter.refill();
-        self.limits().with_stack_for_data(|| self.heap.print(value))
-    }
-
     /// A hash of the clock, the motion of bodies and vertices, the global variables and the random streams.
     /// Two runs that agree on it have almost surely agreed bit for bit. Another release may give another hash.
     pub fn state_hash(&self) -> u64 {
@@ -91,10 +83,25 @@ impl MotionRuntime {
             && self.scene.actuators.is_idle(&schedule.clock)
             && (self.physics.is_still() || is_held_still())
     }
+}
 
-    /// Whether the next report will hold an error.
-    pub(crate) fn has_failed(&self) -> bool {
-        !self.pending.errors.is_empty()
+/// For `output/`, which films more of a scene, and more often, than the public API would allow cheaply.
+#[cfg(feature = "export")]
+impl MotionRuntime {
+    pub(crate) fn own_world(&self) -> &crate::physics::RapierWorld {
+        &self.physics
+    }
+
+    /// The loads of actions and actuators in the last step.
+    pub(crate) fn each_applied_load(&self, take: impl FnMut(crate::scene::Influence)) {
+        self.scene.ledgers.each_applied(&self.scene.actions, &self.physics, take);
+    }
+
+    /// The latest text of each loaded file, with those that others use last.
+    pub(crate) fn scripts(&self) -> Vec<std::sync::Arc<crate::lang::source::Source>> {
+        let mut scripts: Vec<_> = self.sources.loaded.values().map(|file| file.source.clone()).collect();
+        scripts.sort_by_key(|script| self.library.is_used(&script.name));
+        scripts
     }
 }
 

@@ -1,14 +1,21 @@
-//! `MotionRuntime`: the step, sources, and the host's interface.
+//! `MotionRuntime`, which owns a scene and is the only way in to it.
+//!
+//! The `executor` runs scripts and steps the physics. `sources` and `reload` decide which forms are running,
+//! `replay` records all that comes from outside so that a run can be made again, and `host_world` puts a host's
+//! physics in the place of ours. The fields are private to this module: hosts use the public methods, and the
+//! command line also those of `front_end`.
 
 #[cfg(feature = "cli")]
 pub(crate) mod analysis;
 mod api;
-pub(crate) mod describe;
+mod describe;
 mod error;
 mod executor;
 #[cfg(test)]
 mod fast_path_tests;
 mod files;
+#[cfg(feature = "cli")]
+pub(crate) mod front_end;
 #[cfg(test)]
 mod generated_tests;
 mod harness;
@@ -16,35 +23,50 @@ mod host_world;
 mod inspect;
 #[cfg(test)]
 mod moving_tests;
-#[cfg(feature = "cli")]
 mod params;
 mod programs;
 mod records;
 mod reload;
-pub(crate) mod replay;
+mod replay;
 mod report;
 mod sources;
-pub(crate) mod testing;
+mod testing;
 mod world_events;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "viewer")]
 pub(crate) use api::check_keyword;
 pub use api::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
+pub use api::{Appearance, BodyKind, Geometry, Influence, Joint, Mesh, Shape, SoftBody};
 pub use api::{Body, Event, HostFunction, HostWord, Pose, Quantity, Script, Value};
 pub use api::{Link, Transport};
 pub use api::{parse_quantity, validate_profile};
+pub use describe::{Activity, ActivityState, ProgramInfo};
+#[cfg(feature = "export")]
+pub(crate) use error::scene_time;
 pub use error::{Error, Place, Problem};
 pub use harness::Harness;
 pub use host_world::{Hinge, Hit, HostWorld, Motor, Ray, Region, Solid, Touch};
+pub use params::Parameter;
 pub use programs::{ProgramHandle, RunOptions};
-pub(crate) use records::Record;
-#[cfg(feature = "cli")]
-pub(crate) use reload::Changes;
+pub use records::Cell;
+pub(crate) use records::{Record, RecordId};
+#[cfg(feature = "viewer")]
+pub use replay::redo::EditQueue;
 #[cfg(all(feature = "cli", any(fuzzing, test)))]
 pub(crate) use replay::saved::envelope::Parts as SavedParts;
 pub use replay::saved::{Restored, Snapshot};
+pub use replay::take::Take;
 pub use report::Report;
 pub(crate) use sources::OnError;
+pub use testing::{TestCase, TestSuite};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    programs::Returned, reload::Changes, replay::build_log::BuildLog, replay::take::least_limits,
+    sources::PendingLoad, testing::DEFAULT_LENGTH,
+};
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use executor::{Executor, ExecutorScratch};
 use files::Loader;
@@ -67,11 +89,11 @@ use crate::words::{self, Cx};
 /// [word](Self::register), and may leave a step half done: [restore](Self::restore) the runtime, or drop it.
 #[derive(Clone)]
 pub struct MotionRuntime {
-    pub(crate) library: LoadedCode,
-    pub(crate) heap: Heap,
-    pub(crate) scene: Scene,
-    pub(crate) physics: RapierWorld,
-    pub(crate) journal: Journal,
+    library: LoadedCode,
+    heap: Heap,
+    scene: Scene,
+    physics: RapierWorld,
+    journal: Journal,
     sources: sources::Sources,
     texts: programs::Texts,
     loader: Loader,
@@ -164,6 +186,28 @@ impl MotionRuntime {
     /// The length of a step in seconds.
     pub fn dt(&self) -> f64 {
         self.scene.schedule.clock.dt()
+    }
+
+    /// The number of steps in a second.
+    pub fn rate(&self) -> u32 {
+        self.scene.schedule.clock.rate()
+    }
+
+    /// How many steps lie between time 0 and now.
+    pub fn step_count(&self) -> u64 {
+        self.scene.schedule.clock.step
+    }
+
+    /// The seconds for which the run should last, if a script has said so with `(scene :for …)`. The runtime
+    /// does not stop there by itself.
+    pub fn length(&self) -> Option<f64> {
+        self.scene.length()
+    }
+
+    /// Sets a flag by which another thread can stop a script in the middle of a step. While it is true, the script
+    /// that is running fails with an error that `try` cannot catch. The host clears it.
+    pub fn set_interrupt(&mut self, flag: Option<Arc<AtomicBool>>) {
+        self.heap.meter.interrupt = flag;
     }
 
     /// Runs one step.

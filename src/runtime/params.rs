@@ -1,45 +1,175 @@
-//! What a front end needs to know of a scene's `param`s.
+//! A scene's `param`s: the globals that a host or a command line may set. A setting is kept by name, so it can be
+//! given before the source that declares it is loaded, and it outlasts a reload.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::mem::discriminant;
 
-use super::api::Exporter;
-use super::{MotionRuntime, Value};
+use super::api::{Exporter, check_name};
+use super::replay::journal::{Data, Edit};
+use super::{Error, MotionRuntime, Place, Value};
+use crate::lang::heap::format_number;
 use crate::lang::loaded_code::{Global, GlobalKind};
-use crate::lang::value::Value as Inner;
+use crate::lang::units::Dimension;
+use crate::lang::value::{GlobalId, Value as Inner};
+use crate::scene::StateOwner;
 
-/// A longer vector is data, and not a setting.
-const MAX_PARTS: usize = 6;
+/// A `param` of a scene, between steps.
+#[derive(Clone, Copy)]
+pub struct Parameter<'a> {
+    runtime: &'a MotionRuntime,
+    global: &'a Global,
+    value: Inner,
+}
+
+impl<'a> Parameter<'a> {
+    /// The name that [`MotionRuntime::set_param`] takes.
+    pub fn name(self) -> &'a str {
+        &self.global.name
+    }
+
+    /// Its value now, or `None` if that passes a limit on values for a host.
+    pub fn value(self) -> Option<Value> {
+        Exporter::new(&self.runtime.heap).export(self.value).ok()
+    }
+
+    /// The least and the greatest value of its `:range`.
+    pub fn range(self) -> Option<[f64; 2]> {
+        self.runtime.scene.param_ranges.get(self.name()).copied()
+    }
+
+    /// The SI unit of its value, such as `m/s`. It is empty if there is none, or it is not known.
+    pub fn unit(self) -> String {
+        self.dimension().map(Dimension::si_suffix).unwrap_or_default()
+    }
+
+    /// What its declaration says of it.
+    pub fn doc(self) -> &'a str {
+        self.global.declaration.as_ref().map_or("", |word| &word.doc)
+    }
+
+    /// Where its name is declared.
+    pub fn place(self) -> Option<Place> {
+        Place::new(&self.runtime.library, self.global.span, None)
+    }
+
+    pub(crate) fn dimension(self) -> Option<Dimension> {
+        self.global.fact.dimension()
+    }
+}
+
+#[cfg(feature = "export")]
+impl Parameter<'_> {
+    /// Differs between any two declarations.
+    pub(crate) fn span(self) -> crate::lang::source::Span {
+        self.global.span
+    }
+
+    /// Its value, if a control can set it: a number, a boolean, a string, a keyword or a short vector of numbers.
+    pub(crate) fn simple_value(self) -> Option<Value> {
+        /// A longer vector is data, and not a setting.
+        const MAX_PARTS: usize = 6;
+
+        let is_small =
+            matches!(self.value, Inner::Num(_) | Inner::Bool(_) | Inner::Str(_) | Inner::Keyword(_))
+                || self
+                    .runtime
+                    .heap
+                    .length(self.value)
+                    .is_some_and(|length| (1..=MAX_PARTS).contains(&length));
+        let is_finite = |value: &Value| matches!(value, Value::Number(number) if number.is_finite());
+        is_small.then(|| self.value())?.filter(|value| match value {
+            Value::Bool(_) | Value::String(_) | Value::Keyword(_) => true,
+            Value::Vector(parts) => parts.iter().all(is_finite),
+            other => is_finite(other),
+        })
+    }
+}
+
+impl std::fmt::Debug for Parameter<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Parameter").field("name", &self.name()).finish_non_exhaustive()
+    }
+}
 
 impl MotionRuntime {
-    /// Those that a control can set, in the order declared: numbers, booleans, strings, keywords and short vectors
-    /// of numbers.
-    pub(crate) fn simple_params(&self) -> impl Iterator<Item = (&Global, Value)> {
-        let is_finite = |value: &Value| matches!(value, Value::Number(number) if number.is_finite());
+    /// The `param`s whose forms have run, in the order declared. Sources that declare one name share its setting.
+    pub fn parameters(&self) -> impl Iterator<Item = Parameter<'_>> {
         let params = self.library.user_globals().filter(|(_, global)| global.kind == GlobalKind::Parameter);
-        params.filter_map(move |(id, global)| {
-            let value = (*self.scene.globals.get(id.0 as usize)?)?;
-            let is_small =
-                matches!(value, Inner::Num(_) | Inner::Bool(_) | Inner::Str(_) | Inner::Keyword(_))
-                    || self.heap.length(value).is_some_and(|length| (1..=MAX_PARTS).contains(&length));
-            let value = is_small.then(|| Exporter::new(&self.heap).export(value))?.ok()?;
-            let is_simple = match &value {
-                Value::Bool(_) | Value::String(_) | Value::Keyword(_) => true,
-                Value::Vector(parts) => parts.iter().all(is_finite),
-                other => is_finite(other),
-            };
-            is_simple.then_some((global, value))
+        params.filter_map(|(id, global)| {
+            Some(Parameter { runtime: self, global, value: (*self.scene.globals.get(id.0 as usize)?)? })
         })
     }
 
-    /// Those whose values are numbers, in the order declared.
-    pub(crate) fn numeric_params(&self) -> impl Iterator<Item = (&Global, f64)> {
-        let params = self.library.user_globals().filter(|(_, global)| global.kind == GlobalKind::Parameter);
-        params.filter_map(|(id, global)| Some((global, (*self.scene.globals.get(id.0 as usize)?)?.number()?)))
+    /// Gives a `param` a value in place of its default: at once if a source declares it, and whenever one is
+    /// loaded. What has already been worked out from the old value stays as it is.
+    ///
+    /// # Errors
+    /// If a source declares the name as something else, or the value is of another type or out of its `:range`.
+    /// For a source that is loaded later, those are errors of the load.
+    pub fn set_param(&mut self, name: &str, value: impl Into<Value>) -> Result<(), Error> {
+        check_name(name)?;
+        let given = value.into();
+        let value = self.import(&given)?;
+        let named = || self.library.user_globals().filter(|(_, global)| &*global.name == name);
+        let declared: Vec<GlobalId> =
+            named().filter(|(_, global)| global.kind == GlobalKind::Parameter).map(|(id, _)| id).collect();
+        if declared.is_empty() && named().next().is_some() {
+            return Err(Error::new(
+                format!("`{name}` is not a parameter"),
+                format!("declare it with `(param {name} …)`"),
+            ));
+        }
+        for old in declared.iter().filter_map(|id| self.scene.globals[id.0 as usize]) {
+            self.check_param(name, old, value)?;
+        }
+        if !declared.is_empty() {
+            self.read_new_actions_again();
+        }
+        for id in declared {
+            self.scene.globals[id.0 as usize].iter_mut().for_each(|old| *old = value);
+        }
+        self.scene.params.insert(name.to_owned(), value);
+        self.note(|_| Edit::Param { name: name.into(), value: Data(given) });
+        Ok(())
+    }
+
+    /// An action that has started since the last step has been read for the next already, with the old value.
+    fn read_new_actions_again(&mut self) {
+        let scene = &mut self.scene;
+        for &id in &scene.actions.order {
+            let (action, clock) = (&mut scene.actions.pool[id], &scene.schedule.clock);
+            if action.started == clock.start && action.stale_at == clock.step + 1 && !action.is_sampled {
+                action.stale_at = 0;
+                scene.memories.forget(StateOwner::Action(id));
+            }
+        }
+    }
+
+    fn check_param(&self, name: &str, old: Inner, new: Inner) -> Result<(), Error> {
+        let heap = &self.heap;
+        let is_simple = matches!(
+            old,
+            Inner::Num(_) | Inner::Vec3(_) | Inner::Bool(_) | Inner::Str(_) | Inner::Keyword(_)
+        );
+        if is_simple && discriminant(&old) != discriminant(&new) {
+            let message = format!("`{name}` is {}, but has been set to {}", heap.noun(old), heap.noun(new));
+            return Err(Error::new(message, format!("give it a value like `{}`", heap.brief(old))));
+        }
+        match self.scene.param_ranges.get(name) {
+            Some([low, high]) if new.number().is_none_or(|number| !(*low..=*high).contains(&number)) => {
+                let (low, high) = (format_number(*low), format_number(*high));
+                let message = format!("`{name}` is {}, which is outside its range", heap.brief(new));
+                Err(Error::new(message, format!("give it a value from {low} to {high}, or widen the range")))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Whether a form may have worked something out from a `param` once and for all, itself or through the
     /// functions that it calls. Setting the `param` would then leave that as it is.
+    #[cfg(feature = "viewer")]
     pub(crate) fn holds_on_to_param(&self, name: &str) -> bool {
+        use std::collections::{BTreeMap, BTreeSet};
+
         let (mut functions, mut unseen, mut seen) = (BTreeMap::new(), Vec::new(), BTreeSet::new());
         for form in self.sources.forms() {
             match form.defines[..] {

@@ -23,13 +23,17 @@ pub type Texts = BTreeMap<(String, Vec<String>), TopForm>;
 /// In a scene that has not started that program it names nothing, unless the scene has run the same text on the
 /// same target at the same time in its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ProgramHandle(pub(crate) ProgramRef, u32);
+pub struct ProgramHandle(pub(super) ProgramRef, u32);
 
 impl Hash for ProgramHandle {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.0.to_bits().hash(hasher);
     }
 }
+
+/// The value with which a program has ended. It is no root for the collector, so it is valid until script next runs.
+#[derive(Clone, Copy)]
+pub(crate) struct Returned(pub(super) Value);
 
 /// How [`MotionRuntime::run`] starts a text.
 #[derive(Clone, Debug, Default)]
@@ -120,11 +124,11 @@ impl MotionRuntime {
         self.scene.kept.clear();
     }
 
-    pub(crate) fn handle(&self, program: ProgramRef) -> ProgramHandle {
+    pub(super) fn handle(&self, program: ProgramRef) -> ProgramHandle {
         ProgramHandle(program, self.scene.schedule.program(program).map_or(0, Program::mark))
     }
 
-    fn running(&self, ProgramHandle(program, mark): ProgramHandle) -> Option<&Program> {
+    pub(super) fn running(&self, ProgramHandle(program, mark): ProgramHandle) -> Option<&Program> {
         let found = self.scene.schedule.program(program)?;
         (found.mark() == mark && !self.hosted.stopped.contains(&program)).then_some(found)
     }
@@ -147,6 +151,20 @@ impl MotionRuntime {
         }
     }
 
+    /// Stops every program that the host has started, or that one of those has.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn stop_host_programs(&mut self) {
+        self.stop_programs_of(Owner::HOST);
+    }
+
+    #[cfg(feature = "viewer")]
+    pub(super) fn stop_programs_of(&mut self, owner: Owner) {
+        let schedule = &self.scene.schedule;
+        let mut programs = schedule.programs_in_order();
+        programs.retain(|program| schedule.programs[program.id].owner == owner);
+        programs.into_iter().for_each(|program| self.stop(self.handle(program)));
+    }
+
     /// The name of the body to which a running program is bound.
     pub fn target_of(&self, program: ProgramHandle) -> Option<&str> {
         let schedule = &self.scene.schedule;
@@ -159,7 +177,7 @@ impl MotionRuntime {
 
     /// Starts the forms of a text, whose definitions are global: each as a program if `mode` is `Prompt`, or
     /// all as one if it is `Sequence`. [`MotionRuntime::take_finished`] tells how they end.
-    pub(crate) fn ask(
+    pub(super) fn start_forms(
         &mut self,
         name: &str,
         text: &str,
@@ -167,17 +185,11 @@ impl MotionRuntime {
         owner: Owner,
         target: Option<&str>,
     ) -> Result<Vec<ProgramHandle>, Error> {
-        self.enter(name, text, mode, owner, target, self.has_future())
+        self.start_undoably(name, text, mode, owner, target, self.has_future())
     }
 
-    /// [`ask`](Self::ask) at a prompt whose owner may hold a future of its own: forms that fail, or only read and
-    /// print, leave the run and its journal as they were.
-    #[cfg(feature = "cli")]
-    pub(crate) fn ask_or_undo(&mut self, name: &str, text: &str) -> Result<Vec<ProgramHandle>, Error> {
-        self.enter(name, text, &Mode::Prompt, Owner::PROMPT, None, true)
-    }
-
-    fn enter(
+    /// If it `keeps_future`, forms that fail, or only read and print, leave the run and its journal as they were.
+    pub(super) fn start_undoably(
         &mut self,
         name: &str,
         text: &str,
@@ -215,17 +227,16 @@ impl MotionRuntime {
     }
 
     /// Starts a test, whose code the scene has kept.
-    pub(crate) fn start_test(&mut self, test: &Test) -> ProgramHandle {
+    pub(super) fn start_test(&mut self, test: &Test) -> ProgramHandle {
         let form = TopForm::plain(test.code, test.span);
         let program = self.line_up(&form, Role::Test, Owner::HOST, Stream::new(u64::MAX), &[]);
         self.launch_waiting(OnError::Stop);
         self.handle(program)
     }
 
-    /// The asked-for programs and tests that have ended, each with its value unless it failed. A value is
-    /// good until script next runs.
-    pub(crate) fn take_finished(&mut self) -> Vec<(ProgramHandle, Option<Value>)> {
+    /// The programs of `start_forms` and the tests that have ended, each with its value unless it failed.
+    pub(crate) fn take_finished(&mut self) -> Vec<(ProgramHandle, Option<Returned>)> {
         let finished = std::mem::take(&mut self.scene.outbox.finished);
-        finished.into_iter().map(|(program, value)| (self.handle(program), value)).collect()
+        finished.into_iter().map(|(program, value)| (self.handle(program), value.map(Returned))).collect()
     }
 }

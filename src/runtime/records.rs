@@ -4,6 +4,7 @@ use super::replay::journal::Edit;
 use super::{Error, MotionRuntime, Problem};
 use crate::lang::compile::{Compiled, Findings, Mode};
 use crate::lang::diagnostic::Diagnostic;
+use crate::lang::heap::Heap;
 use crate::lang::read::read;
 use crate::lang::units::Dimension;
 use crate::lang::value::Value;
@@ -12,24 +13,90 @@ use crate::schedule::{Owner, ScopeRef, Standing};
 /// Owns the records that are added from outside.
 pub(super) const OBSERVER: Owner = Owner(u32::MAX);
 
-/// A `record` that is running.
+/// A longer vector is one cell of text.
+const MAX_PARTS: usize = 256;
+
+/// One entry of a table.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Cell {
+    /// The record was not running, or gave `nil`.
+    #[default]
+    Empty,
+    /// In SI units.
+    Number(f64),
+    /// `true` or `false`.
+    Bool(bool),
+    /// Anything else, as `println` shows it.
+    Text(String),
+}
+
+impl Cell {
+    /// For a plot: a finite number, or a boolean as 0 or 1.
+    pub fn as_number(&self) -> Option<f64> {
+        match *self {
+            Self::Number(number) => number.is_finite().then_some(number),
+            Self::Bool(truth) => Some(truth.into()),
+            Self::Empty | Self::Text(_) => None,
+        }
+    }
+}
+
+/// Tells a running record from others of its name.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RecordId(ScopeRef);
+
+/// A `record` that is running, as it was read after the last step.
 pub struct Record<'a> {
-    /// Tells it from others of its name.
-    pub scope: ScopeRef,
+    pub id: RecordId,
     pub name: &'a str,
     pub dimension: Option<Dimension>,
-    /// As read after the last step.
-    pub value: Value,
+    value: Value,
+    heap: &'a Heap,
+}
+
+impl Record<'_> {
+    /// A value that passes a limit when printed is shown as errors show it.
+    pub fn cell(&self) -> Cell {
+        match self.value {
+            Value::Nil => Cell::Empty,
+            Value::Bool(truth) => Cell::Bool(truth),
+            value if let Some(number) = value.number() => Cell::Number(number),
+            value => {
+                self.heap.meter.refill();
+                Cell::Text(self.heap.display(value).unwrap_or_else(|_| self.heap.brief(value)))
+            }
+        }
+    }
+
+    /// Its parts, if it is a sequence of numbers that gets a column for each.
+    pub fn numbers(&self) -> Option<Vec<f64>> {
+        self.heap.length(self.value).filter(|length| (1..=MAX_PARTS).contains(length))?;
+        self.heap.items(self.value)?.map(|item| item.number()).collect()
+    }
 }
 
 impl MotionRuntime {
+    /// Adds a column to every [`Table`](crate::Table) and page: a `record` of one form, which no script can notice
+    /// and no take holds.
+    ///
+    /// # Errors
+    /// If `form` is not one form that loads. Errors in reading it come in later reports.
+    pub fn add_record(&mut self, name: &str, form: &str) -> Result<(), Error> {
+        self.observe("add_record", name, form)
+    }
+
     /// In starting order.
     pub(crate) fn records(&self) -> impl Iterator<Item = Record<'_>> {
         let schedule = &self.scene.schedule;
         schedule.records().iter().filter_map(|&scope| match *schedule.live(scope)?.kind.standing()? {
-            Standing::Record { name, dimension, value, .. } => {
-                Some(Record { scope, name: self.heap.str(name), dimension, value })
-            }
+            Standing::Record { name, dimension, value, .. } => Some(Record {
+                id: RecordId(scope),
+                name: self.heap.str(name),
+                dimension,
+                value,
+                heap: &self.heap,
+            }),
             _ => None,
         })
     }

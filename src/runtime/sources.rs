@@ -7,12 +7,13 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::replay::journal::{Edit, Outside};
+use super::replay::journal::{Edit, Outside, Text};
 use super::{Error, MotionRuntime, Problem, Script};
-use crate::lang::compile::{Compiled, Findings, Mode, Outline, TopForm, compile};
-use crate::lang::read::decode;
+use crate::lang::compile::{Compiled, Mode, Outline, TopForm, compile};
 use crate::lang::source::Source;
 use crate::lang::value::{GlobalId, Value};
+#[cfg(feature = "cli")]
+use crate::lang::{compile::Findings, read::decode};
 use crate::scene::form_effects::{FormRecord, SceneSetup};
 use crate::schedule::{Launch, Owner, ProgramRef, Role, Stream};
 
@@ -21,6 +22,14 @@ use crate::schedule::{Launch, Owner, ProgramRef, Role, Stream};
 pub(crate) enum OnError {
     Stop,
     KeepGoing,
+}
+
+/// Files that have been compiled, and are to start together. No script may run meanwhile, since the collector does
+/// not know of their code.
+#[derive(Clone, Default)]
+pub(crate) struct PendingLoad {
+    compiled: Compiled,
+    sources: Vec<(String, Text)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -116,7 +125,13 @@ impl MotionRuntime {
         self.sources.loaded.keys().map(|name| &**name)
     }
 
+    /// The latest text of one of the [`sources`](Self::sources).
+    pub fn source_text(&self, name: &str) -> Option<&str> {
+        Some(&self.sources.loaded.get(name)?.source.text)
+    }
+
     /// A file's bytes as text, or an error that names their encoding.
+    #[cfg(feature = "cli")]
     pub(crate) fn decode(&mut self, name: &str, bytes: &[u8]) -> Result<String, Error> {
         decode(bytes).map_err(|error| {
             let (source, diagnostic) = self.library.undecodable(name, error);
@@ -161,14 +176,30 @@ impl MotionRuntime {
 
     /// Loads a file and starts its forms, whose errors go in the next report.
     pub(crate) fn load(&mut self, name: &str, text: &str, on_error: OnError) -> Result<(), Error> {
-        let compiled = self.compile(name, text, &Mode::File)?;
-        self.start(compiled, on_error);
-        self.note(|_| Edit::load([(name, text)], on_error == OnError::KeepGoing));
+        let mut load = PendingLoad::default();
+        self.add_to_load(&mut load, name, text)?;
+        self.start_load(load, on_error);
         Ok(())
     }
 
-    /// The second half of `load`. No script may run between the two, as that could collect the code.
-    pub(crate) fn start(&mut self, compiled: Compiled, on_error: OnError) {
+    pub(crate) fn add_to_load(
+        &mut self,
+        load: &mut PendingLoad,
+        name: &str,
+        text: &str,
+    ) -> Result<(), Error> {
+        load.compiled.append(self.compile(name, text, &Mode::File)?);
+        load.sources.push((name.to_owned(), Text(text.into())));
+        Ok(())
+    }
+
+    pub(crate) fn start_load(&mut self, PendingLoad { compiled, sources }: PendingLoad, on_error: OnError) {
+        self.start(compiled, on_error);
+        self.note(|_| Edit::Load { sources, keep_going: on_error == OnError::KeepGoing });
+    }
+
+    /// Starts the forms of files, and notes nothing in the journal.
+    pub(super) fn start(&mut self, compiled: Compiled, on_error: OnError) {
         self.install(compiled, Owner::HOST, &[]);
         self.launch_waiting(on_error);
     }
@@ -253,7 +284,7 @@ impl MotionRuntime {
         }
     }
 
-    /// Ends the run: cuts every program, and runs the top-level `defer`s.
+    /// Ends the run: cuts every program, and runs the top-level `defer`s. What they do is in the next report.
     pub(crate) fn finish(&mut self) {
         self.execute_edit(|executor| executor.stop_owned(|_| true));
         self.note(|_| Edit::Finish {});

@@ -1,4 +1,5 @@
-//! Running a file's `test` forms, each in a fresh world.
+//! Running a file's `test` forms. The file is compiled once, and each test gets a clone of that runtime, in which
+//! the file's other forms start afresh beside it.
 
 use super::{Error, MotionRuntime, OnError, Place, Problem, Report};
 use crate::lang::compile::{Compiled, Mode, Test};
@@ -6,32 +7,75 @@ use crate::lang::compile::{Compiled, Mode, Test};
 /// How long a run or a test may last, in seconds, when nothing says otherwise.
 pub const DEFAULT_LENGTH: f64 = 60.0;
 
-/// A file that has been compiled, but not started.
-pub struct Suite {
+/// The `test` forms of a script, which has been compiled but not started.
+pub struct TestSuite {
     runtime: MotionRuntime,
     compiled: Compiled,
-    pub warnings: Vec<Problem>,
+    warnings: Vec<Problem>,
 }
 
-impl Suite {
-    /// `runtime` is a new one, with the loader, limits and overrides for every test.
+/// One `test` form of a [`TestSuite`].
+#[derive(Clone, Copy)]
+pub struct TestCase<'a> {
+    suite: &'a TestSuite,
+    test: &'a Test,
+}
+
+impl TestCase<'_> {
+    /// The name that the script gives it.
+    pub fn name(&self) -> &str {
+        &self.test.name
+    }
+
+    /// Runs it to its end in a fresh scene. It has passed if the report has no errors.
+    pub fn run(&self) -> Report {
+        self.suite.run(self.test)
+    }
+}
+
+impl std::fmt::Debug for TestCase<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.name().fmt(formatter)
+    }
+}
+
+impl std::fmt::Debug for TestSuite {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_list().entries(self.tests()).finish()
+    }
+}
+
+impl TestSuite {
+    /// Compiles a script. Each test starts from a clone of `runtime`, with its loader, limits and words.
+    ///
+    /// # Errors
+    /// If the script does not load, or the runtime is for a host's world.
     pub fn new(mut runtime: MotionRuntime, name: &str, text: &str) -> Result<Self, Error> {
+        if runtime.is_hosted {
+            return Err(Error::new("tests run in a world of Jounce's own", "make the runtime with `new`"));
+        }
         let compiled = runtime.compile(name, text, &Mode::File)?;
         Ok(Self { warnings: runtime.take_report().warnings, runtime, compiled })
     }
 
-    pub fn library(&self) -> &crate::lang::loaded_code::LoadedCode {
-        &self.runtime.library
+    /// Those that were found as it loaded.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
     }
 
-    /// The file's own tests, without those of the files that it uses.
-    pub fn tests(&self) -> impl Iterator<Item = &Test> {
+    /// The script's own tests, without those of the files that it uses.
+    pub fn tests(&self) -> impl Iterator<Item = TestCase<'_>> {
         let file = self.compiled.files.last().map(|file| file.id);
-        self.compiled.tests.iter().filter(move |test| Some(test.span.source) == file)
+        let own = self.compiled.tests.iter().filter(move |test| Some(test.span.source) == file);
+        own.map(|test| TestCase { suite: self, test })
     }
 
-    /// The test has passed if the report has no errors.
-    pub fn run(&self, test: &Test) -> Report {
+    #[cfg(feature = "cli")]
+    pub(crate) fn runtime(&self) -> &MotionRuntime {
+        &self.runtime
+    }
+
+    fn run(&self, test: &Test) -> Report {
         let mut runtime = self.runtime.clone();
         let verdict = |message: String, hint: &str| Problem {
             place: Place::new(&self.runtime.library, test.span, None),

@@ -21,7 +21,6 @@ use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 pub use actions::{Action, ActionId, Actions, Effect, Subject};
-#[cfg(feature = "cli")]
 pub use influences::InfluenceSource;
 pub use influences::{Influence, Ledgers};
 pub use memory::{CallState, Memories, StateOwner};

@@ -1,10 +1,20 @@
-//! The viewer: one page that plays a film, with the run inside it or from a live scene.
+//! The viewer: one web page, in `page/`, that plays a film of a run.
+//!
+//! An [`HtmlPage`] is that page with the film inside it. For a scene that is running, `live` streams the film to the
+//! page and carries out what its user asks for, as messages. Only `server` knows that these travel over a socket.
 
+mod html_page;
+#[cfg(feature = "viewer")]
 mod live;
-pub mod page;
-pub mod problems;
+mod page;
+mod problems;
+#[cfg(feature = "server")]
 mod server;
 
-pub use live::{Director, Replay, UserInput, Viewer, serve, step_repeating};
-#[cfg(test)]
+pub use html_page::HtmlPage;
+#[cfg(feature = "cli")]
+pub use live::Replay;
+#[cfg(all(test, feature = "cli"))]
 pub use server::PATHS;
+#[cfg(feature = "viewer")]
+pub use {live::Director, live::Viewer, live::serve, page::live_page};

@@ -12,7 +12,8 @@ use super::problems::ProblemView;
 const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/page.rs"));
 
 /// The page for a live scene.
-pub fn live() -> String {
+#[cfg(feature = "viewer")]
+pub fn live_page() -> String {
     html("")
 }
 

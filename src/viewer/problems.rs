@@ -10,7 +10,7 @@ use crate::runtime::{Place, Problem};
 /// When many programs fail, the first few say all there is to say.
 pub const MAX_PROBLEMS: usize = 20;
 
-#[derive(Serialize, PartialEq)]
+#[derive(Clone, Serialize, PartialEq)]
 pub struct ProblemView {
     severity: &'static str,
     message: String,
@@ -18,7 +18,7 @@ pub struct ProblemView {
     place: Option<Location>,
 }
 
-#[derive(Serialize, PartialEq)]
+#[derive(Clone, Serialize, PartialEq)]
 pub struct Location {
     file: String,
     /// Tells the page which version of the file this is in.
@@ -44,9 +44,10 @@ impl ProblemView {
     }
 
     /// For a problem in a text that the page does not have.
+    #[cfg(feature = "viewer")]
     pub fn with_text(problem: &Problem) -> Self {
         let whole =
-            |place: &Place| Location { text: Some(place.source().text.to_string()), ..Location::new(place) };
+            |place: &Place| Location { text: Some(place.source_text().to_owned()), ..Location::new(place) };
         Self { place: problem.place.as_ref().map(whole), ..Self::new(problem) }
     }
 
@@ -67,7 +68,7 @@ impl ProblemView {
 
 impl Location {
     pub fn new(place: &Place) -> Self {
-        let before = place.source().text.get(..place.range().start).unwrap_or_default();
+        let before = place.source_text().get(..place.range().start).unwrap_or_default();
         let start = before.encode_utf16().count();
         let end = start + place.text().encode_utf16().count();
         Self {

@@ -7,7 +7,7 @@ use super::rows::{Row, rows};
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::source::{Source, Span};
 use crate::lang::units::{Dimension, Unit};
-use crate::scene::inputs::loosely;
+use crate::runtime::front_end::loosely;
 
 const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
 const TIME_NAMES: [&str; 4] = ["t", "time", "seconds", "timestamp"];

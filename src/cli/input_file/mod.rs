@@ -14,8 +14,8 @@ use super::setup::Setup;
 use crate::lang::compile::Findings;
 use crate::lang::diagnostic::{Diagnostic, nearest};
 use crate::lang::source::Source;
+use crate::runtime::front_end::loosely;
 use crate::runtime::{Error, MotionRuntime, Problem};
-use crate::scene::inputs::loosely;
 use header::Column;
 use table::Table;
 
@@ -49,7 +49,7 @@ impl InputFile {
             ));
         }
         let text = runtime.decode(name, bytes)?;
-        let source = runtime.library.new_source(name, &text);
+        let source = runtime.new_source(name, &text);
         let Table { columns, notes, track } = table::read(&source)
             .map_err(|mistakes| Error::from_problems(problems(&source, mistakes, runtime)))?;
         let warning = |note: &Column| {
@@ -63,7 +63,7 @@ impl InputFile {
 
     /// A warning for each column that the run has had no use for.
     pub fn unread(&self, runtime: &MotionRuntime) -> Vec<Problem> {
-        let used = || runtime.scene.inputs.names_used();
+        let used = || runtime.inputs_read();
         let loose: Vec<String> = used().map(loosely).collect();
         let warning = |column: &Column| {
             let hint = match nearest(&column.input, used()) {
@@ -84,7 +84,7 @@ impl InputFile {
 }
 
 fn problems(source: &Arc<Source>, diagnostics: Vec<Diagnostic>, runtime: &MotionRuntime) -> Vec<Problem> {
-    Problem::from_findings(Findings { diagnostics, sources: vec![source.clone()] }, &runtime.library)
+    Problem::from_findings(Findings { diagnostics, sources: vec![source.clone()] }, runtime.loaded_code())
 }
 
 fn unreadable(name: &str, error: &io::Error) -> Error {

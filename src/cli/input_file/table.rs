@@ -9,11 +9,11 @@ use super::cells::{Marks, is_prose, quantity, shown, truth};
 use super::header::{Column, Header};
 use super::rows::Row;
 use crate::lang::diagnostic::Diagnostic;
-use crate::lang::heap::format_number;
 use crate::lang::source::{Source, Span};
 use crate::lang::units::{Dimension, Unit};
-use crate::scene::inputs::{InputChange, InputTrack};
-use crate::schedule::ticks;
+use crate::runtime::front_end::format_number;
+use crate::runtime::front_end::ticks;
+use crate::runtime::front_end::{InputChange, InputTrack};
 
 /// One wrong column would otherwise give an error for every row.
 pub const MAX_MISTAKES: usize = 5;

@@ -7,9 +7,9 @@ use super::cursor::Cursor;
 use super::names::Referent;
 use crate::cli::doc::{self, markdown, usage};
 use crate::lang::form::{Form, FormKind};
-use crate::lang::heap::format_number;
 use crate::lang::units::Dimension;
 use crate::lang::word::{Kind, Word};
+use crate::runtime::front_end::format_number;
 
 pub fn at(cursor: &Cursor, client: &Client) -> Option<Hover> {
     let atom = cursor.atom?;

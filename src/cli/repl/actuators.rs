@@ -1,9 +1,8 @@
 //! The actuators, as a table for people.
 
-use super::table::{aligned, rounded};
-use crate::actuators::Kind;
 use crate::cli::report::harmless;
-use crate::runtime::{ActuatorState, MotionRuntime};
+use crate::cli::text_table::{aligned, rounded};
+use crate::runtime::{ActuatorState, MotionRuntime, Value};
 
 const HEADINGS: [&str; 8] =
     ["actuator", "kind", "node", "command", "phase", "power (W)", "work (J)", "state"];
@@ -11,27 +10,17 @@ const HEADINGS: [&str; 8] =
 /// A heading and a row for each, or `None` if there are none.
 pub fn table(runtime: &MotionRuntime) -> Option<String> {
     let mut rows = vec![HEADINGS.map(str::to_owned)];
-    for definition in runtime.scene.actuators.definitions() {
-        let state = runtime.actuator_state(&definition.name)?;
-        let [name, kind, node] =
-            [&definition.name, kind_name(&definition.kind), &definition.node].map(harmless);
+    for name in runtime.actuators() {
+        let (state, definition) = (runtime.actuator_state(name)?, runtime.actuator_definition(name)?);
+        let [name, kind, node] = ["name", "kind", "node"].map(|field| match definition.get(field) {
+            Some(Value::String(text) | Value::Keyword(text)) => harmless(text),
+            _ => String::new(),
+        });
         let [command, phase, power, work] =
             [state.command, state.phase, state.power, state.work].map(rounded);
         rows.push([name, kind, node, command, phase, power, work, harmless(condition(&state))]);
     }
     (rows.len() > 1).then(|| aligned(&rows, 3..=6))
-}
-
-fn kind_name(kind: &Kind) -> &str {
-    match kind {
-        Kind::Force(_) => "force",
-        Kind::Impulse(_) => "impulse",
-        Kind::Torque(_) => "torque",
-        Kind::Motor(_) => "motor",
-        Kind::Spin(_) => "spin",
-        Kind::Blade(_) => "blade",
-        Kind::Host(kind) => &kind.name,
-    }
 }
 
 fn condition(state: &ActuatorState) -> &str {

@@ -7,7 +7,7 @@ use super::programs::whereabouts;
 use super::session::Session;
 use crate::cli::pace::Pace;
 use crate::runtime::MotionRuntime;
-use crate::schedule::ticks;
+use crate::runtime::front_end::ticks;
 
 /// The most work that is done again to undo a step, unless a copy of the scene costs more than that is worth.
 const WORK_BETWEEN_COPIES: Duration = Duration::from_millis(250);
@@ -38,12 +38,12 @@ impl Undo {
     /// The scene after the last step that was counted.
     fn scene(&self) -> MotionRuntime {
         let mut runtime = self.copy.clone();
-        let interrupt = runtime.heap.meter.interrupt.take();
+        runtime.set_interrupt(None);
         for _ in 0..self.steps {
             runtime.step();
             runtime.take_finished();
         }
-        runtime.heap.meter.interrupt = interrupt;
+        runtime.set_interrupt(Some(crate::cli::interrupt::flag()));
         runtime
     }
 }
@@ -114,16 +114,16 @@ impl Session<'_> {
 
     /// The same, and `see` is shown the scene as it is now and after each step.
     pub fn run_watched(&mut self, time: f64, mut see: impl FnMut(&MotionRuntime)) {
-        let end = self.runtime.scene.schedule.clock.start.saturating_add(ticks(time));
+        let end = self.runtime.now().saturating_add(ticks(time));
         self.run_while(|runtime| {
             see(runtime);
-            runtime.scene.schedule.clock.start < end
+            runtime.now() < end
         });
     }
 
     pub fn run_steps(&mut self, count: u64) {
-        let end = self.runtime.scene.schedule.clock.step.saturating_add(count);
-        self.run_while(|runtime| runtime.scene.schedule.clock.step < end);
+        let end = self.runtime.step_count().saturating_add(count);
+        self.run_while(|runtime| runtime.step_count() < end);
     }
 
     fn run_while(&mut self, mut is_due: impl FnMut(&MotionRuntime) -> bool) {

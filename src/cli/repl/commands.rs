@@ -10,8 +10,7 @@ use crate::cli::{doc, run};
 use crate::lang::diagnostic::nearest;
 use crate::lang::read::{TokenKind, parse_quantity, tokens};
 use crate::lang::units::Dimension;
-use crate::physics::{BodyId, World};
-use crate::runtime::Error;
+use crate::runtime::{Body, Error};
 
 pub struct Command {
     /// With its colon.
@@ -176,7 +175,7 @@ fn stop(session: &mut Session, which: &str) -> Outcome {
 }
 
 fn bodies(session: &mut Session, _: &str) -> Outcome {
-    match session.runtime.physics.body_count() {
+    match session.runtime.bodies().len() {
         0 => session.console.note("there are no bodies"),
         _ => session.console.line(&run::body_table(&session.runtime)),
     }
@@ -196,9 +195,9 @@ fn why(session: &mut Session, name: &str) -> Outcome {
     let name = name.ok_or_else(|| {
         Error::new("`:why` needs a body, and there is no target", "write `:why NAME`; `:bodies` lists them")
     })?;
-    match super::why::table(&session.runtime, body_named(session, name)?) {
+    match super::why::table(body_named(session, name)?) {
         Some(table) => session.console.line(&table),
-        None if session.runtime.scene.schedule.clock.step == 0 => {
+        None if session.runtime.step_count() == 0 => {
             session.console.note("no step has been taken yet: `:step` takes one")
         }
         None => session.console.note("nothing acted on it in the last step"),
@@ -206,10 +205,9 @@ fn why(session: &mut Session, name: &str) -> Outcome {
     Ok(())
 }
 
-fn body_named(session: &Session, name: &str) -> Result<BodyId, Error> {
-    let world = &session.runtime.physics;
-    world.find(name).ok_or_else(|| {
-        let hint = match nearest(name, world.bodies().into_iter().map(|body| world.name(body))) {
+fn body_named<'s>(session: &'s Session, name: &str) -> Result<Body<'s>, Error> {
+    session.runtime.body(name).ok_or_else(|| {
+        let hint = match nearest(name, session.runtime.bodies().map(Body::name)) {
             Some(near) => format!("did you mean \"{near}\"?"),
             None => "`:bodies` lists them".to_owned(),
         };
@@ -223,8 +221,7 @@ fn target(session: &mut Session, name: &str) -> Outcome {
         session.console.note("there is no target");
         return Ok(());
     }
-    let body = body_named(session, name)?;
-    session.target = Some(session.runtime.physics.name(body).to_owned());
+    session.target = Some(body_named(session, name)?.name().to_owned());
     session.console.note(format!("the target is \"{name}\""));
     Ok(())
 }
@@ -232,7 +229,7 @@ fn target(session: &mut Session, name: &str) -> Outcome {
 fn explain(session: &mut Session, word: &str) -> Outcome {
     let text = match Command::find(word) {
         Some(command) => format!("{}\n  {}", command.usage(), command.summary),
-        None => doc::entry(&session.runtime.library, word).map_err(|refusal| {
+        None => doc::entry(session.runtime.loaded_code(), word).map_err(|refusal| {
             let (message, hint) = refusal.split_once("; ").unwrap_or((&refusal, ""));
             Error::new(message, hint)
         })?,

@@ -132,7 +132,7 @@ impl Console {
 
 /// A time to the microsecond.
 pub fn seconds(time: f64) -> String {
-    format!("{} s", crate::lang::heap::format_number((time * 1e6).round() / 1e6))
+    format!("{} s", crate::runtime::front_end::format_number((time * 1e6).round() / 1e6))
 }
 
 /// A text on one line, cut to at most `width` characters.

@@ -8,7 +8,6 @@ use std::time::Duration;
 use super::session::Session;
 use crate::cli::report::harmless;
 use crate::lang::loaded_code::LoadedCode;
-use crate::physics::World;
 use crate::runtime::Error;
 
 pub enum Typed {
@@ -32,15 +31,18 @@ pub struct Request {
 
 impl Request {
     pub fn new(session: &Session) -> Self {
-        let (runtime, world) = (&session.runtime, &session.runtime.physics);
-        let named = world.bodies().into_iter().filter(|body| world.is_named(*body));
+        let runtime = &session.runtime;
         Self {
             prompt: session
                 .target
                 .as_ref()
                 .map_or("jounce> ".into(), |target| format!("jounce {}> ", harmless(target))),
-            library: runtime.library.clone(),
-            bodies: named.map(|body| world.name(body).to_owned()).collect(),
+            library: runtime.loaded_code().clone(),
+            bodies: runtime
+                .bodies()
+                .filter(|body| body.is_named())
+                .map(|body| body.name().to_owned())
+                .collect(),
             max_nesting: runtime.limits().nesting,
         }
     }

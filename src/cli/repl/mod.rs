@@ -12,10 +12,9 @@ mod entries;
 mod input;
 mod plot;
 mod programs;
-mod recipe;
+mod reset;
 mod seek;
 mod session;
-mod table;
 mod view;
 mod why;
 
@@ -108,7 +107,7 @@ fn converse(session: &mut Session, input: &Input) {
 fn next_input(session: &mut Session, input: &Input) -> Typed {
     let is_terminal = session.console.is_terminal();
     if is_terminal {
-        session.clear_interrupt();
+        interrupt::clear();
     }
     input.ask(is_terminal.then(|| Request::new(session)));
     session.console.begin_prompt();

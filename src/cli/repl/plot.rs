@@ -19,7 +19,7 @@ impl Session<'_> {
         let report = self.runtime.take_report();
         self.show(&report);
         let record = self.runtime.records().last().filter(|_| report.errors().is_empty());
-        let table = record.map(|record| Table::of_record(&std::env::temp_dir(), record.scope));
+        let table = record.map(|record| Table::in_folder(&std::env::temp_dir()).only(record.id));
         let drawn = table.map_or(Ok(()), |table| self.run_and_draw(table, time));
         self.runtime.stop_observing();
         self.runtime.take_finished();
@@ -35,10 +35,7 @@ impl Session<'_> {
 
     fn run_and_draw(&mut self, mut table: Table, time: f64) -> Result<(), Unfit> {
         let mut failure = None;
-        self.run_watched(time, |runtime| {
-            table.sample(runtime);
-            failure = failure.take().or_else(|| table.keep_latest().err());
-        });
+        self.run_watched(time, |runtime| failure = failure.take().or_else(|| table.add_row(runtime).err()));
         failure.map_or(Ok(()), Err)?;
         let (chart, notes) = Chart::of_table(&mut table, None)?;
         self.console.styled_line(&chart_text(&chart));

@@ -6,10 +6,10 @@ use std::fmt::Write;
 use super::Outcome;
 use super::console::{abridged, seconds};
 use super::session::{PROMPT, Session};
-use crate::lang::value::Value;
 use crate::lang::wording::counted;
-use crate::runtime::describe::{Activity, Description, State};
-use crate::runtime::{Error, MotionRuntime, Place, ProgramHandle};
+use crate::runtime::{
+    Activity, ActivityState as State, Error, MotionRuntime, Place, ProgramHandle, ProgramInfo, Returned,
+};
 
 /// A form that starts more programs than this gets one note for them all.
 const MAX_ANNOUNCED: usize = 4;
@@ -45,15 +45,15 @@ impl Roster {
 
     /// Forgets all but the first so many programs that were made, as others will have their handles.
     pub fn forget_after(&mut self, made: u32) {
-        self.numbers.retain(|program, _| program.0.serial <= made);
-        self.announced.retain(|(_, program)| program.0.serial <= made);
+        self.numbers.retain(|program, _| program.is_among_first(made));
+        self.announced.retain(|(_, program)| program.is_among_first(made));
     }
 
     pub fn unwatch_all(&mut self) {
         self.watched.clear();
     }
 
-    fn describe(&self, runtime: &MotionRuntime) -> BTreeMap<usize, Description> {
+    fn describe(&self, runtime: &MotionRuntime) -> BTreeMap<usize, ProgramInfo> {
         let described =
             |(program, number): (&ProgramHandle, &usize)| Some((*number, runtime.describe(*program)?));
         self.numbers.iter().filter_map(described).collect()
@@ -80,14 +80,16 @@ impl Session<'_> {
     }
 
     /// `finished` has the values of those that were typed as forms.
-    pub fn tell_of_ended(&mut self, finished: &[(ProgramHandle, Option<Value>)]) {
+    pub fn tell_of_ended(&mut self, finished: &[(ProgramHandle, Option<Returned>)]) {
         for (number, program) in
             self.roster.watched.extract_if(.., |(_, program)| !self.runtime.is_running(*program))
         {
             let end = match finished.iter().find(|(ended, _)| *ended == program) {
                 Some((_, None)) => "has failed".to_owned(),
-                Some((_, Some(Value::Nil))) | None => "has ended".to_owned(),
-                Some((_, Some(value))) => format!("has ended, and gave {}", self.runtime.heap.brief(*value)),
+                Some((_, Some(value))) if !value.is_nil() => {
+                    format!("has ended, and gave {}", self.runtime.brief(*value))
+                }
+                _ => "has ended".to_owned(),
             };
             self.console.note(format!("program {number} {end}"));
         }
@@ -126,7 +128,7 @@ impl Session<'_> {
 }
 
 /// That a program has started, and which others drive the bodies that it drives or is bound to.
-fn announcement(number: usize, all: &BTreeMap<usize, Description>) -> Vec<String> {
+fn announcement(number: usize, all: &BTreeMap<usize, ProgramInfo>) -> Vec<String> {
     let Some(program) = all.get(&number) else { return Vec::new() };
     let mut first = format!("program {number}{} has started", name_of(program));
     if !program.drives.is_empty() {
@@ -146,7 +148,7 @@ fn announcement(number: usize, all: &BTreeMap<usize, Description>) -> Vec<String
     std::iter::once(first).chain(bodies.into_iter().filter_map(rivalry).take(MAX_NAMED)).collect()
 }
 
-fn listing(number: usize, program: &Description) -> String {
+fn listing(number: usize, program: &ProgramInfo) -> String {
     let form =
         program.place.as_ref().map(|place| format!("{}{}", abridged(place.text(), 64), whereabouts(place)));
     let mut text = format!("{number:<2} {}", form.unwrap_or_else(|| name_of(program).trim().to_owned()));
@@ -190,7 +192,7 @@ pub fn whereabouts(place: &Place) -> String {
     if place.file() == PROMPT { String::new() } else { format!(" at {}:{}", place.file(), place.line()) }
 }
 
-fn name_of(program: &Description) -> String {
+fn name_of(program: &ProgramInfo) -> String {
     program.name.as_ref().map(|name| format!(" \"{name}\"")).unwrap_or_default()
 }
 

@@ -33,7 +33,7 @@ impl Session<'_> {
 
     /// Call after a seek, and after each step that repeats an earlier one.
     pub fn follow_future(&mut self) {
-        let (programs_made, edits) = (self.runtime.scene.schedule.programs_made, self.runtime.journal.len());
+        let (programs_made, edits) = (self.runtime.programs_made(), self.runtime.edit_count());
         self.fork = self.runtime.has_future().then_some(Fork { programs_made, edits });
         self.roster.watch_running(&self.runtime);
     }

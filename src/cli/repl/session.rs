@@ -1,13 +1,10 @@
 //! A session: its scene, and what becomes of each entry.
 
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::clock::Playback;
 use super::console::Console;
 use super::programs::Roster;
-use super::recipe::Recipe;
 use super::seek::Fork;
 use super::{Outcome, commands, entries};
 use crate::cli::setup::{HISTORY, Setup, is_standard_stream};
@@ -16,12 +13,8 @@ use crate::lang::compile::Mode;
 use crate::lang::form::Form;
 use crate::lang::read::{read, tokens};
 use crate::lang::source::{Source, SourceId};
-use crate::lang::value::Value;
 use crate::lang::wording::{counted, counted_as};
-use crate::physics::World;
-use crate::runtime::describe::State;
-use crate::runtime::{Error, MotionRuntime, ProgramHandle, Report};
-use crate::schedule::Owner;
+use crate::runtime::{ActivityState, BuildLog, Error, MotionRuntime, ProgramHandle, Report, Returned};
 use crate::viewer::Viewer;
 
 /// The name of the source of all that is typed.
@@ -38,7 +31,7 @@ pub struct Session<'a> {
     pub runtime: MotionRuntime,
     pub console: Console,
     pub roster: Roster,
-    pub recipe: Recipe,
+    pub recipe: BuildLog,
     /// The body to which each form is bound.
     pub target: Option<String>,
     /// `None` while the clock is paused.
@@ -48,7 +41,6 @@ pub struct Session<'a> {
     /// `None` until `:view`.
     pub viewer: Option<Viewer>,
     pub has_quit: bool,
-    interrupt: Arc<AtomicBool>,
 }
 
 impl<'a> Session<'a> {
@@ -60,13 +52,12 @@ impl<'a> Session<'a> {
             runtime,
             console: Console::default(),
             roster: Roster::default(),
-            recipe: Recipe::default(),
+            recipe: BuildLog::default(),
             target: None,
             playback: None,
             fork: None,
             viewer: None,
             has_quit: false,
-            interrupt: interrupt::flag(),
         })
     }
 
@@ -75,11 +66,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn is_interrupted(&self) -> bool {
-        self.interrupt.load(Ordering::Relaxed) || interrupt::is_terminated()
-    }
-
-    pub fn clear_interrupt(&self) {
-        self.interrupt.store(false, Ordering::Relaxed);
+        interrupt::is_set() || interrupt::is_terminated()
     }
 
     /// Carries out a command, or evaluates forms up to the first that fails.
@@ -114,24 +101,24 @@ impl<'a> Session<'a> {
     /// Gives whether it went well.
     fn evaluate_group(&mut self, text: &str, head: &str) -> Result<bool, Error> {
         self.drop_lost_target();
-        let before = Recipe::mark(&self.runtime);
+        let before = BuildLog::mark(&self.runtime);
         // A form that was bound to the body that it replaces would be cut half way.
         let target = self.target.clone().filter(|target| !makes_body(text, target));
-        let asked = self.runtime.ask(PROMPT, text, &Mode::Prompt, Owner::PROMPT, target.as_deref())?;
+        let asked = self.runtime.enter(PROMPT, text, target.as_deref())?;
         self.notice_dropped_future();
         let (mut finished, report) = (self.runtime.take_finished(), self.runtime.take_report());
         self.show(&report);
         let own: Vec<_> = finished.extract_if(.., |(program, _)| asked.contains(program)).collect();
         let has_failed = own.iter().any(|(_, value)| value.is_none());
         if !has_failed {
-            self.recipe.note_form(text, target.as_deref(), &before, &self.runtime);
+            self.recipe.note_form((PROMPT, text), target, &before, &self.runtime);
         }
         if head == "test" {
             self.console.note("a test does not run here: put it in a file, for `jounce test`");
         }
         let is_nil_noise = DECLARING.contains(&head) || !report.output().is_empty();
         for value in own.into_iter().filter_map(|(_, value)| value) {
-            if !(is_nil_noise && matches!(value, Value::Nil)) {
+            if !(is_nil_noise && value.is_nil()) {
                 self.show_value(value)?;
             }
         }
@@ -149,13 +136,13 @@ impl<'a> Session<'a> {
 
     fn time_awaited(&self, program: ProgramHandle) -> Option<f64> {
         match self.runtime.describe(program)?.activities.first()?.state {
-            State::Timed(time) => Some(time),
-            State::NextStep => Some(crate::schedule::seconds(1)),
+            ActivityState::Timed(time) => Some(time),
+            ActivityState::NextStep => Some(crate::runtime::front_end::seconds(1)),
             _ => None,
         }
     }
 
-    fn show_value(&mut self, value: Value) -> Outcome {
+    fn show_value(&mut self, value: Returned) -> Outcome {
         let text = self.runtime.print(value).map_err(|fault| {
             let hint = "name the value with `def`, and look at parts of it";
             Error::new(format!("the value cannot be shown: {}", fault.message), hint)
@@ -170,7 +157,7 @@ impl<'a> Session<'a> {
     }
 
     fn drop_lost_target(&mut self) {
-        if let Some(name) = self.target.take_if(|name| self.runtime.physics.find(name).is_none()) {
+        if let Some(name) = self.target.take_if(|name| self.runtime.body(name).is_none()) {
             self.console.note(format!("\"{name}\" has gone, so there is no target"));
         }
     }
@@ -205,7 +192,7 @@ impl<'a> Session<'a> {
     pub fn tell_of_scene(&mut self, occasion: &str) {
         self.roster.number_new(&self.runtime);
         let programs = self.runtime.programs().len();
-        let bodies = counted_as(self.runtime.physics.body_count(), "body", "bodies");
+        let bodies = counted_as(self.runtime.bodies().len(), "body", "bodies");
         self.console.note(format!("{occasion}: the scene has {bodies} and {}", counted(programs, "program")));
         self.drop_lost_target();
         if programs > 0 {
@@ -223,7 +210,7 @@ impl<'a> Session<'a> {
     pub fn show(&mut self, report: &Report) {
         self.console.report(report);
         if let Some(viewer) = &mut self.viewer {
-            viewer.report(self.runtime.scene.schedule.clock.step, report);
+            viewer.report(self.runtime.step_count(), report);
         }
         if report.has_halted() {
             self.roster.unwatch_all();
@@ -234,7 +221,7 @@ impl<'a> Session<'a> {
 
     /// Cuts the programs and runs what they deferred.
     pub fn finish(&mut self) {
-        self.clear_interrupt();
+        interrupt::clear();
         self.runtime.finish();
         self.console.report(&self.runtime.take_report());
         self.console.end_line();

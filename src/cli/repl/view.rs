@@ -6,8 +6,7 @@ use super::Outcome;
 use super::clock::Playback;
 use super::session::Session;
 use crate::cli::setup::HISTORY;
-use crate::runtime::replay::journal::{Edit, Entry};
-use crate::runtime::{Error, MotionRuntime, Value};
+use crate::runtime::{EditQueue, Error, MotionRuntime, Value};
 use crate::viewer::{Director, Replay, Viewer, serve};
 
 /// A session that has a viewer.
@@ -16,11 +15,11 @@ struct Viewed<'s, 'a>(&'s mut Session<'a>);
 impl Session<'_> {
     /// Piped input opens no browser.
     pub fn view(&mut self) -> Outcome {
-        let viewer = self.viewer.take().map_or_else(|| Viewer::start(0), Ok)?;
+        let viewer = self.viewer.take().map_or_else(|| Viewer::listen(0), Ok)?;
         let viewer = self.viewer.insert(viewer);
         self.console.line(viewer.url());
         if self.console.is_terminal()
-            && let Err(error) = viewer.open_browser()
+            && let Err(error) = open::that_detached(viewer.url())
         {
             self.console.note(format!("cannot open a browser ({error}); open the URL yourself"));
         }
@@ -45,30 +44,21 @@ impl Viewed<'_, '_> {
     /// Makes the whole session's run again, with parameters set from its start. If that fails, nothing has changed.
     fn replay(&mut self, settings: &[(String, Value)], leaves_ghost: bool) -> Outcome {
         let (session, mut runtime) = (&*self.0, self.0.setup.runtime()?);
-        let is_repeated = |entry: &&Entry| match &*entry.edit {
-            Edit::Param { name, .. } => settings.iter().all(|(own, _)| own != name),
-            // The new run finds these for itself.
-            Edit::HaltedStep {} | Edit::File { .. } => false,
-            _ => true,
-        };
-        let edits = session.runtime.journal.entries().skip(runtime.journal.len());
-        let edits = edits.filter(is_repeated).cloned().collect();
+        let edits = EditQueue::of_session(&session.runtime, &runtime)
+            .without_params(|name| settings.iter().any(|(own, _)| own == name));
         settings.iter().try_for_each(|(name, value)| runtime.set_param(name, value.clone()))?;
         runtime.keep_history(HISTORY);
         let mut replay = Replay::new(runtime, edits)?;
         replay.run_to(session.runtime.time(), |_| !session.is_interrupted());
         if session.is_interrupted() {
-            session.clear_interrupt();
+            crate::cli::interrupt::clear();
             return Err(Error::new("the replay was interrupted", "the scene is as it was before"));
         }
         self.parts().0.show_replay(&mut replay, leaves_ghost);
 
         let session = &mut *self.0;
         let former = std::mem::replace(&mut session.runtime, replay.runtime);
-        session.recipe.recount(|count| {
-            let time = count.checked_sub(1).and_then(|last| former.journal.get(last)).map(|entry| entry.time);
-            session.runtime.journal.entries().take_while(|entry| Some(entry.time) <= time).count()
-        });
+        session.recipe.follow(&former, &session.runtime);
         session.follow_future();
         session.roster.number_new(&session.runtime);
         self.set_playing(self.is_playing());

@@ -11,6 +11,7 @@ use miette::{
 
 use super::streams::{self, Style, paint};
 use crate::lang::wording::counted;
+pub(crate) use crate::runtime::scene_time;
 use crate::runtime::{Place, Problem};
 use excerpt::Excerpt;
 
@@ -90,11 +91,6 @@ fn notes(problem: &Problem, elsewhere: &[&Place]) -> Vec<String> {
     let target = problem.target.as_ref().map(|target| format!(", with the target \"{target}\""));
     notes.extend(problem.time.map(|time| format!("at {}{}", scene_time(time), target.unwrap_or_default())));
     notes
-}
-
-/// To the microsecond.
-pub fn scene_time(seconds: f64) -> String {
-    format!("{} s", (seconds * 1e6).round() / 1e6)
 }
 
 fn tamed(text: &str) -> String {

@@ -5,10 +5,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::cli::interrupt;
-use crate::runtime::replay::journal::Journal;
-use crate::runtime::testing::DEFAULT_LENGTH;
-use crate::runtime::{MotionRuntime, OnError, Report};
-use crate::schedule::{seconds, ticks};
+use crate::runtime::front_end::ticks;
+use crate::runtime::{DEFAULT_LENGTH, MotionRuntime, OnError, Report, Take};
 
 /// The longest that Ctrl-C waits for a run in real time.
 const LONGEST_NAP: Duration = Duration::from_millis(20);
@@ -39,7 +37,7 @@ pub struct Pace<'a> {
     pub is_realtime: bool,
     pub on_error: OnError,
     /// What is being replayed. Its run may have gone on after a `halt`.
-    pub replayed: Option<&'a Journal>,
+    pub replayed: Option<&'a Take>,
     /// Whether a run that has been given no length goes on for ever.
     pub is_endless: bool,
 }
@@ -51,12 +49,12 @@ pub fn is_cut(report: &Report) -> bool {
 
 /// A run that has been given a length lasts that long, whether or not anything moves.
 pub fn is_idle(runtime: &mut MotionRuntime) -> bool {
-    runtime.scene.length().is_none() && runtime.is_idle()
+    runtime.length().is_none() && runtime.is_idle()
 }
 
 /// The longest that a run can last, in seconds.
 pub fn length(runtime: &MotionRuntime) -> f64 {
-    runtime.scene.length().unwrap_or(seconds(runtime.scene.inputs.end()) + DEFAULT_LENGTH)
+    runtime.length().unwrap_or(runtime.input_table_end() + DEFAULT_LENGTH)
 }
 
 /// Runs a scene whose programs have started, until `is_done` or another [`Ending`].
@@ -82,14 +80,14 @@ pub fn drive(
             return Ending::Done;
         } else if !is_wanted {
             return Ending::Abandoned;
-        } else if runtime.scene.schedule.clock.start >= ticks(length(runtime))
-            && !pace.replayed.is_some_and(|journal| runtime.has_edits_due(journal))
-            && (!pace.is_endless || runtime.scene.length().is_some())
+        } else if runtime.now() >= ticks(length(runtime))
+            && !pace.replayed.is_some_and(|take| runtime.is_replay_due(take))
+            && (!pace.is_endless || runtime.length().is_some())
         {
-            return if runtime.scene.length().is_some() { Ending::Length } else { Ending::OutOfTime };
+            return if runtime.length().is_some() { Ending::Length } else { Ending::OutOfTime };
         }
         report = match pace.replayed {
-            Some(journal) => runtime.replay_step(journal),
+            Some(take) => runtime.step_replay(take),
             None => runtime.step(),
         };
         if pace.is_realtime {

@@ -1,18 +1,18 @@
 //! The outputs that show a whole scene, such as `--html`.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::drive::{Watcher, is_cut};
-use super::html::Html;
-use super::inputs::Inputs;
-use super::outlet::Outlet;
-use crate::cli::failure::Outcome;
+use super::outlet::{Outlet, has_extension};
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::setup::is_standard_stream;
 use crate::output::{Destination, Gltf};
 use crate::runtime::{Error, MotionRuntime, Report};
+use crate::viewer::HtmlPage;
 
 #[derive(Args)]
 #[command(next_help_heading = "Outputs")]
@@ -26,68 +26,42 @@ pub struct Flags {
     gltf: Option<PathBuf>,
 }
 
-impl Flags {
-    fn formats(&self) -> Vec<(&Option<PathBuf>, Box<dyn Format>)> {
-        vec![(&self.html, Box::new(Html::new())), (&self.gltf, Box::new(Gltf::default()))]
-    }
+#[derive(Default)]
+pub struct Exports {
+    page: Option<(Outlet, HtmlPage)>,
+    gltf: Option<(Outlet, Gltf)>,
 }
-
-pub trait Format {
-    /// Refuses a path that does not suit it.
-    fn check(&self, _: &Path) -> Outcome {
-        Ok(())
-    }
-    /// Called at time 0 and after each step.
-    fn add(&mut self, runtime: &MotionRuntime);
-    /// Called after `add`, with what scripts have done in that step.
-    fn add_report(&mut self, _: &MotionRuntime, _: &Report) {}
-    fn write(&mut self, out: &mut dyn Write) -> io::Result<()>;
-    /// What the user should know of the file that was written.
-    fn note(&self) -> Option<String> {
-        None
-    }
-}
-
-struct Export {
-    outlet: Outlet,
-    format: Box<dyn Format>,
-}
-
-pub struct Exports(Vec<Export>);
 
 impl Exports {
     /// Fails now, and not after the run, if a file cannot be written, or `is_taken` by another output.
     pub fn new(flags: &Flags, is_taken: impl Fn(Option<&Destination>) -> bool) -> Outcome<Self> {
-        let mut exports = Self(Vec::new());
-        for (path, format) in flags.formats() {
-            let Some(path) = path else { continue };
-            format.check(path)?;
+        let mut exports = Self::default();
+        if let Some(path) = &flags.html {
+            exports.page = Some((Outlet::new(path, &is_taken)?, HtmlPage::new()));
+        }
+        if let Some(path) = &flags.gltf {
+            check_takes_binary(path)?;
             let outlet =
-                Outlet::new(path, |destination| is_taken(destination) || exports.writes_to(destination))?;
-            exports.0.push(Export { outlet, format });
+                Outlet::new(path, |file| is_taken(file) || exports.outlets().any(|own| own.is(file)))?;
+            exports.gltf = Some((outlet, Gltf::new()));
         }
         Ok(exports)
     }
 
-    pub fn has_files(&self) -> bool {
-        self.0.iter().any(|export| export.outlet.destination.is_some())
-    }
-
-    /// Whether one goes to this file, or for `None` to standard output.
-    pub fn writes_to(&self, destination: Option<&Destination>) -> bool {
-        self.0.iter().any(|export| export.outlet.is(destination))
-    }
-
-    pub fn spare(&self, inputs: &Inputs) -> Result<(), Error> {
-        self.0.iter().try_for_each(|export| export.outlet.spare(inputs))
+    pub fn outlets(&self) -> impl Iterator<Item = &Outlet> {
+        self.page.iter().map(|(outlet, _)| outlet).chain(self.gltf.iter().map(|(outlet, _)| outlet))
     }
 
     /// Writes all that can be written, and gives their notes.
     pub fn write(&mut self) -> Result<Vec<String>, Error> {
+        let page =
+            self.page.as_mut().map(|(outlet, page)| (outlet.write(|out| page.write(out)), page.notes()));
+        let gltf =
+            self.gltf.as_ref().map(|(outlet, gltf)| (outlet.write(|out| gltf.write(out)), gltf.notes()));
         let (mut notes, mut problems) = (Vec::new(), Vec::new());
-        for Export { outlet, format } in &mut self.0 {
-            match outlet.write(|out| format.write(out)) {
-                Ok(()) => notes.extend(format.note()),
+        for (outcome, own) in page.into_iter().chain(gltf) {
+            match outcome {
+                Ok(()) => notes.extend((!own.is_empty()).then(|| own.join("; "))),
                 Err(error) => problems.extend_from_slice(error.problems()),
             }
         }
@@ -95,13 +69,20 @@ impl Exports {
     }
 }
 
+fn check_takes_binary(path: &Path) -> Outcome {
+    let place = match path {
+        _ if is_standard_stream(path) && io::stdout().is_terminal() => "a terminal",
+        _ if has_extension(path, "gltf") => "a `.gltf` file",
+        _ => return Ok(()),
+    };
+    Err(Failure::usage(format!("`--gltf` writes binary, and {place} is for text"), "name a `.glb` file"))
+}
+
 impl Watcher for Exports {
     fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()> {
         if !is_cut(report) {
-            for Export { format, .. } in &mut self.0 {
-                format.add(runtime);
-                format.add_report(runtime, report);
-            }
+            self.page.iter_mut().for_each(|(_, page)| page.add_frame(runtime, report));
+            self.gltf.iter_mut().for_each(|(_, gltf)| gltf.add_frame(runtime));
         }
         ControlFlow::Continue(())
     }

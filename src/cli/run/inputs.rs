@@ -31,15 +31,14 @@ impl Inputs {
     /// Those of a runtime that was not watched, from its journal.
     pub fn so_far(runtime: &MotionRuntime) -> Self {
         let inputs = Self::default();
-        let names = runtime.journal.entries().flat_map(|entry| entry.edit.file_names());
-        names.for_each(|name| inputs.add(Path::new(name)));
+        runtime.files_read().for_each(|name| inputs.add(Path::new(name)));
         inputs.add_named_by(runtime);
         inputs
     }
 
     /// A run may end before the form that would read a file, so the strings of scripts that read any count too.
     pub fn add_named_by(&self, runtime: &MotionRuntime) {
-        let library = &runtime.library;
+        let library = runtime.loaded_code();
         if !READERS
             .iter()
             .filter_map(|name| library.dictionary.find(name))

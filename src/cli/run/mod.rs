@@ -4,8 +4,6 @@ mod bodies;
 mod console;
 mod drive;
 mod exports;
-mod gltf;
-mod html;
 mod inputs;
 mod outlet;
 mod replay;
@@ -24,8 +22,6 @@ pub use drive::{Ending, Pace, Watcher, drive, is_idle};
 pub use inputs::Inputs;
 pub use outlet::{Outlet, unwritable};
 pub use replay::is_take;
-#[cfg(any(fuzzing, test))]
-pub use replay::with_limits;
 pub use session::{Flags, Session};
 pub use table_format::{Picture, chart_text};
 pub use tables::column_of;
@@ -33,9 +29,7 @@ pub use tables::column_of;
 use super::failure::{Failure, Outcome};
 use super::report::scene_time;
 use super::threads;
-use crate::lang::compile::{Compiled, Mode};
-use crate::runtime::replay::journal::Edit;
-use crate::runtime::{MotionRuntime, OnError};
+use crate::runtime::{MotionRuntime, PendingLoad};
 
 #[derive(Args)]
 pub struct Options {
@@ -81,7 +75,7 @@ fn start_all(
     session: &mut Session,
     Options { files, flags, .. }: &Options,
 ) -> Outcome<Option<(String, String)>> {
-    let (mut all, mut sources) = (Compiled::default(), Vec::new());
+    let mut load = PendingLoad::default();
     for path in files {
         if session.has_read(path) {
             return Err(Failure::given_twice(path));
@@ -90,12 +84,9 @@ fn start_all(
         if replay::is_take(&name, &text) {
             return Ok(Some((name, text)));
         }
-        all.append(session.runtime.compile(&name, &text, &Mode::File)?);
-        sources.push((name, text));
+        session.runtime.add_to_load(&mut load, &name, &text)?;
     }
     flags.setup.check_params(&session.runtime)?;
-    session.runtime.start(all, flags.on_error());
-    let sources = sources.iter().map(|(name, text)| (&**name, &**text));
-    session.runtime.note(|_| Edit::load(sources, flags.on_error() == OnError::KeepGoing));
+    session.runtime.start_load(load, flags.on_error());
     Ok(None)
 }

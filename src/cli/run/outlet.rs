@@ -7,8 +7,7 @@ use super::inputs::Inputs;
 use crate::cli::setup::is_standard_stream;
 use crate::cli::streams;
 use crate::output::Destination;
-use crate::runtime::Error;
-use crate::runtime::replay::take::Take;
+use crate::runtime::{Error, Take};
 
 pub struct Outlet {
     /// As the user wrote it.
@@ -69,12 +68,9 @@ impl Outlet {
 
     /// Gives a note of the files that have gone into it, which are the take's own and its table of `inputs`.
     pub fn write_take(&self, take: &Take, inputs: Option<&Path>) -> Result<Option<String>, Error> {
-        // A script may keep an error's message in a variable, and the hash covers those.
-        let hash = take.hash.filter(|_| !take.journal.rewords_errors());
-        let shared = Take { journal: take.journal.without_absolute_paths(), hash, ..take.clone() };
-        self.write(|out| out.write_all(shared.to_json().as_bytes()))?;
+        self.write(|out| out.write_all(take.without_absolute_paths().to_json().as_bytes()))?;
         let inputs = inputs.map(Path::to_string_lossy);
-        let names = Vec::from_iter(take.journal.embedded_files().into_iter().chain(inputs.as_deref()));
+        let names = Vec::from_iter(take.files().chain(inputs.as_deref()));
         Ok((!names.is_empty()).then(|| format!("the take holds `{}`", names.join("`, `"))))
     }
 }

@@ -6,9 +6,7 @@ use super::drive::Ending;
 use super::{Options, Session, bodies};
 use crate::cli::failure::{Failure, Outcome};
 use crate::lang::limits::Limits;
-use crate::runtime::Error;
-use crate::runtime::replay::journal::{Edit, Journal, KeptLimits};
-use crate::runtime::replay::take::Take;
+use crate::runtime::{Error, Take, least_limits};
 
 pub fn is_take(name: &str, text: &str) -> bool {
     Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
@@ -16,7 +14,7 @@ pub fn is_take(name: &str, text: &str) -> bool {
 }
 
 pub fn run(mut session: Session, Options { files, flags, .. }: &Options, name: &str, text: &str) -> Outcome {
-    let mut take = Take::from_json(name, text).map_err(Failure::Failed)?;
+    let take = Take::from_json(name, text).map_err(Failure::Failed)?;
     if files.len() > 1 {
         return Err(Failure::usage(format!("`{name}` is a take, which holds a whole run"), "give it alone"));
     }
@@ -26,25 +24,20 @@ pub fn run(mut session: Session, Options { files, flags, .. }: &Options, name: &
             format!("to change them, edit `{name}`"),
         ));
     }
-    let allowed = |asked| flags.setup.limits_over(lesser(asked, Limits::default()));
-    let asks_for_more = take.journal.entries().any(|entry| match *entry.edit {
-        Edit::Limits(KeptLimits(asked)) => lesser(asked, allowed(asked)) != asked,
-        _ => false,
-    });
-    if asks_for_more {
+    let allowed = |asked| flags.setup.limits_over(least_limits(asked, Limits::default()));
+    if take.limits().any(|asked| least_limits(asked, allowed(asked)) != asked) {
         session
             .note(&format!("`{name}` asks for higher limits, which only your own `--max-…` flags can give"));
     }
-    take.journal = with_limits(&take.journal, allowed);
-    let (length, saved, other_release) = (take.length, take.hash, take.other_release.clone());
-    session.replay(take);
+    let (length, saved, other_release) = (take.end(), take.hash(), take.other_release());
+    session.replay(take.with_limits(allowed));
     let ending = session.drive(&mut |_| false)?;
     session.runtime.stop_observing();
     let (runtime, hash) = (&session.runtime, session.runtime.state_hash());
     let is_whole = ending == Ending::Length && !flags.ends_elsewhere_than(length);
     let saved = saved.filter(|_| is_whole);
     let bodies = bodies::summary(runtime);
-    if let Some(release) = other_release.as_ref().filter(|_| saved != Some(hash)) {
+    if let Some(release) = other_release.filter(|_| saved != Some(hash)) {
         let moves = if saved.is_some() { "moves" } else { "may move" };
         session.note(&format!(
             "`{name}` is from Jounce {release}, and this release {moves} things differently; \
@@ -60,26 +53,5 @@ pub fn run(mut session: Session, Options { files, flags, .. }: &Options, name: &
             )))
         }
         _ => outcome,
-    }
-}
-
-/// A journal that runs under the limits that are `allowed` for those that it asks for.
-pub fn with_limits(journal: &Journal, allowed: impl Fn(Limits) -> Limits) -> Journal {
-    journal.rewritten(vec![Edit::Limits(KeptLimits(allowed(Limits::default())))], |edit| {
-        if let Edit::Limits(KeptLimits(limits)) = edit {
-            *limits = allowed(*limits);
-        }
-    })
-}
-
-fn lesser(a: Limits, b: Limits) -> Limits {
-    Limits {
-        instructions: a.instructions.min(b.instructions),
-        memory: a.memory.min(b.memory),
-        call_depth: a.call_depth.min(b.call_depth),
-        nesting: a.nesting.min(b.nesting),
-        file_size: a.file_size.min(b.file_size),
-        tasks: a.tasks.min(b.tasks),
-        bodies: a.bodies.min(b.bodies),
     }
 }

@@ -17,10 +17,8 @@ use crate::cli::input_file::InputFile;
 use crate::cli::report::{self, scene_time};
 use crate::cli::setup::{Setup, is_standard_stream};
 use crate::cli::{interrupt, quantities, streams};
-use crate::runtime::replay::journal::{Edit, Journal};
-use crate::runtime::replay::take::Take;
-use crate::runtime::{MotionRuntime, OnError, Report};
-use crate::schedule::{Tick, seconds, ticks};
+use crate::runtime::front_end::{Tick, ticks};
+use crate::runtime::{MotionRuntime, OnError, Report, Take};
 
 #[derive(Args)]
 #[group(skip)]
@@ -79,7 +77,7 @@ pub struct Session<'a> {
     has_pipe: bool,
     has_files: bool,
     save: Option<Outlet>,
-    replayed: Option<Journal>,
+    replayed: Option<Take>,
     last_whole_step: LastWholeStep,
 }
 
@@ -89,7 +87,7 @@ struct LastWholeStep(Tick);
 impl Watcher for LastWholeStep {
     fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()> {
         if !is_cut(report) {
-            self.0 = runtime.scene.schedule.clock.start;
+            self.0 = runtime.now();
         }
         ControlFlow::Continue(())
     }
@@ -98,7 +96,7 @@ impl Watcher for LastWholeStep {
 impl<'a> Session<'a> {
     pub fn new(flags: &'a Flags) -> Outcome<Self> {
         let (mut runtime, inputs) = (flags.setup.runtime()?, Inputs::default());
-        runtime.scene.overrides.length = flags.length;
+        runtime.override_length(flags.length);
         inputs.watch(&mut runtime);
         flags.inputs.iter().for_each(|path| inputs.add(path));
         let input_file = flags
@@ -108,11 +106,13 @@ impl<'a> Session<'a> {
             .transpose()?;
         let tables = Tables::new(&flags.tables, flags.realtime)?;
         let exports = Exports::new(&flags.exports, |destination| tables.writes_to(destination))?;
-        let is_taken =
-            |destination: Option<&_>| tables.writes_to(destination) || exports.writes_to(destination);
+        let is_taken = |destination: Option<&_>| {
+            tables.writes_to(destination) || exports.outlets().any(|outlet| outlet.is(destination))
+        };
         let save = flags.save.as_deref().map(|path| Outlet::new(path, is_taken)).transpose()?;
         let has_pipe = is_taken(None) || flags.save.as_deref().is_some_and(is_standard_stream);
-        let has_files = tables.has_files() || exports.has_files() || save.is_some();
+        let has_files = save.is_some()
+            || tables.outlets().chain(exports.outlets()).any(|outlet| outlet.destination.is_some());
         let console = Console::new(has_pipe, has_files);
         Ok(Self {
             runtime,
@@ -133,17 +133,15 @@ impl<'a> Session<'a> {
 
     /// Starts a take in place of scripts.
     pub fn replay(&mut self, take: Take) {
-        self.runtime.scene.overrides.length = self.flags.length.or(Some(seconds(take.length)));
-        self.runtime.journal = Journal::default();
-        self.runtime.replay_edits(&take.journal);
-        self.replayed = Some(take.journal);
+        self.runtime.override_length(self.flags.length.or(Some(take.length())));
+        self.runtime.begin_replay(&take);
+        self.replayed = Some(take);
     }
 
     fn spare_inputs(&self) -> Outcome {
         self.inputs.add_named_by(&self.runtime);
-        self.tables.spare(&self.inputs)?;
-        self.exports.spare(&self.inputs)?;
-        Ok(self.save.iter().try_for_each(|save| save.spare(&self.inputs))?)
+        let mut outlets = self.tables.outlets().chain(self.exports.outlets()).chain(&self.save);
+        Ok(outlets.try_for_each(|outlet| outlet.spare(&self.inputs))?)
     }
 
     pub fn has_read(&self, path: &Path) -> bool {
@@ -180,26 +178,19 @@ impl<'a> Session<'a> {
         self.spare_inputs()?;
         // A take ends where its run did, whatever failed on the way.
         let on_error = if self.replayed.is_some() { OnError::KeepGoing } else { self.flags.on_error() };
-        let unobserved = self.runtime.journal.clone();
-        let must_start = self.replayed.as_ref().map_or(on_error == OnError::Stop, |journal| {
-            journal
-                .entries()
-                .any(|entry| matches!(*entry.edit, Edit::Load { keep_going: false, .. }) && entry.time == 0)
-        });
+        let must_start = self.replayed.as_ref().map_or(on_error == OnError::Stop, Take::must_start);
         let has_failed = |runtime: &MotionRuntime| must_start && runtime.has_failed();
-        for (name, expr) in self.flags.tables.records() {
-            if !has_failed(&self.runtime) {
-                self.runtime.observe("--record", name, expr)?;
-            }
-        }
+        let observe = |runtime: &mut MotionRuntime| {
+            self.flags.tables.records().try_for_each(|(name, expr)| match has_failed(runtime) {
+                true => Ok(()),
+                false => runtime.observe("--record", name, expr),
+            })
+        };
+        if self.replayed.is_some() { self.runtime.unrecorded(observe) } else { observe(&mut self.runtime) }?;
         // A run that cannot even start leaves the files of an earlier one alone.
         if has_failed(&self.runtime) {
             self.clean_up();
             return Err(if interrupt::is_set() { Failure::Interrupted } else { Failure::Reported });
-        }
-        if self.replayed.is_some() {
-            // It must stay a prefix of the take's.
-            self.runtime.journal = unobserved;
         }
         let pace = Pace {
             is_realtime: self.flags.realtime,
@@ -221,9 +212,7 @@ impl<'a> Session<'a> {
         self.runtime.stop_observing();
         let hash = self.runtime.state_hash();
         let mut take = self.save.is_some().then(|| self.runtime.take()).transpose()?;
-        if let Some(take) = take.as_mut().filter(|take| take.length > self.last_whole_step.0) {
-            (take.length, take.hash) = (self.last_whole_step.0, None);
-        }
+        take.iter_mut().for_each(|take| take.truncate(self.last_whole_step.0));
         // Ctrl-C has been dealt with, and must not stop the cleanup too.
         interrupt::clear();
         self.clean_up();

@@ -47,12 +47,7 @@ impl Format {
             Unfit::Io(error) => unwritable(&outlet.path, &error),
         };
         match self {
-            Self::Rows(rows) => outlet
-                .write(|out| {
-                    let mut sink = rows.sink(out);
-                    table.replay(&mut *sink).and_then(|()| sink.end())
-                })
-                .map(|()| Vec::new()),
+            Self::Rows(rows) => outlet.write(|out| table.write(&mut *rows.sink(out))).map(|()| Vec::new()),
             Self::Plot(picture, x) => {
                 let (chart, notes) = Chart::of_table(table, x.as_deref()).map_err(refusal)?;
                 picture.write(&chart, outlet).map(|()| notes)

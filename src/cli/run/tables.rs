@@ -7,14 +7,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::drive::{Watcher, is_cut};
-use super::inputs::Inputs;
 use super::outlet::Outlet;
 use super::table_format::{Format, Picture, Rows};
 use crate::cli::failure::Outcome;
 use crate::cli::{quantities, streams};
 use crate::output::{Column, Destination, RowSink, Table};
+use crate::runtime::front_end::{Tick, ticks};
 use crate::runtime::{Error, MotionRuntime, Report};
-use crate::schedule::{Tick, ticks};
 
 /// A reader of standard output cannot wait for a long run to end, so after this many rows the columns are
 /// taken to be known. A run of the default length has fewer.
@@ -111,23 +110,19 @@ impl Tables {
             }
         }
         let folder = outputs.iter().find_map(|(outlet, _)| outlet.destination.as_ref()?.folder());
-        let table = Table::new(&folder.map_or_else(std::env::temp_dir, Path::to_owned));
+        let table = Table::in_folder(&folder.map_or_else(std::env::temp_dir, Path::to_owned));
         let period = flags.every.map_or(1, ticks).max(1);
         Ok(Self { table, outputs, pipe, is_realtime, period, next_row: 0, failure: None })
     }
 
-    pub fn has_files(&self) -> bool {
-        self.outputs.iter().any(|(outlet, _)| outlet.destination.is_some())
+    pub fn outlets(&self) -> impl Iterator<Item = &Outlet> {
+        self.outputs.iter().map(|(outlet, _)| outlet)
     }
 
     /// Whether one goes to this file, or for `None` to standard output.
     pub fn writes_to(&self, destination: Option<&Destination>) -> bool {
         destination.is_none() && self.pipe.is_some()
             || self.outputs.iter().any(|(outlet, _)| outlet.is(destination))
-    }
-
-    pub fn spare(&self, inputs: &Inputs) -> Result<(), Error> {
-        self.outputs.iter().try_for_each(|(outlet, _)| outlet.spare(inputs))
     }
 
     /// Writes the outputs, and ends the table on standard output. Gives notes on what they leave out.
@@ -179,7 +174,7 @@ impl Tables {
                 sink.row(&self.table.latest(columns))?;
             }
             None if self.is_realtime
-                || self.table.rows_kept() == ROWS_HELD_BACK && !streams::is_output_a_file() =>
+                || self.table.row_count() == ROWS_HELD_BACK && !streams::is_output_a_file() =>
             {
                 *columns = Some(self.table.columns());
                 self.table.replay(&mut **sink)?;
@@ -192,7 +187,7 @@ impl Tables {
 
 impl Watcher for Tables {
     fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()> {
-        let now = runtime.scene.schedule.clock.start;
+        let now = runtime.now();
         // Halting cuts the records before they are read for the step.
         let has_lost_records = report.has_halted && self.table.has_records() || is_cut(report);
         if (!self.outputs.is_empty() || self.pipe.is_some()) && now >= self.next_row && !has_lost_records {

@@ -23,11 +23,10 @@ use super::params::{self, Setting};
 use super::run::{self, Ending, Inputs, Pace, Watcher};
 use super::setup::Setup;
 use super::{interrupt, quantities, report, threads};
-use crate::lang::compile::{Compiled, Mode};
 use crate::lang::loaded_code::Global;
 use crate::lang::units::Dimension;
-use crate::output::Cell;
-use crate::runtime::{Error, MotionRuntime, OnError, Problem, Report};
+use crate::runtime::Cell;
+use crate::runtime::{Error, MotionRuntime, OnError, PendingLoad, Problem, Report};
 
 #[derive(Args)]
 #[group(skip)]
@@ -51,7 +50,7 @@ pub struct Flags {
 /// A scene that has been compiled but not started, and what to ask of it when a run ends.
 struct Study<'a> {
     /// A runtime can be sent to another thread, but not shared, so they take turns to copy it.
-    scene: Mutex<(MotionRuntime, Compiled)>,
+    scene: Mutex<(MotionRuntime, PendingLoad)>,
     /// The flag that gave the questions.
     flag: &'a str,
     /// Each is a name and an expression.
@@ -93,13 +92,13 @@ impl<'a> Study<'a> {
         let (setup, inputs) = (&flags.setup, Inputs::default());
         let mut runtime = setup.runtime()?;
         runtime.stop_journal();
-        runtime.scene.overrides.length = flags.length;
+        runtime.override_length(flags.length);
         inputs.watch(&mut runtime);
         if let Some(path) = &flags.inputs {
             inputs.add(path);
             InputFile::play(path, setup, &mut runtime)?;
         }
-        let mut compiled = Compiled::default();
+        let mut compiled = PendingLoad::default();
         for path in &flags.files {
             if inputs.contains(path) {
                 return Err(Failure::given_twice(path));
@@ -112,7 +111,7 @@ impl<'a> Study<'a> {
                     "name its scripts",
                 ));
             }
-            compiled.append(runtime.compile(&name, &text, &Mode::File)?);
+            runtime.add_to_load(&mut compiled, &name, &text)?;
         }
         setup.check_params(&runtime)?;
         inputs.add_named_by(&runtime);
@@ -121,7 +120,7 @@ impl<'a> Study<'a> {
             runtime.clone().compile_record(flag, name, expr)?;
         }
         Ok(Self {
-            globals: params::globals(&runtime.library).collect(),
+            globals: params::globals(&runtime).collect(),
             scene: Mutex::new((runtime, compiled)),
             flag,
             questions,
@@ -140,7 +139,7 @@ impl<'a> Study<'a> {
                 Change::Seed(seed) => runtime.set_seed(*seed),
             }
         }
-        runtime.start(compiled, on_error);
+        runtime.start_load(compiled, on_error);
         Ok(runtime)
     }
 
@@ -174,10 +173,10 @@ impl<'a> Study<'a> {
         }
         for (name, expr) in &self.questions {
             runtime.observe(self.flag, name, expr)?;
-            let answer = runtime.records().last().map(|record| Answer {
-                cell: Cell::of(record.value, &runtime.heap),
-                dimension: record.dimension,
-            });
+            let answer = runtime
+                .records()
+                .last()
+                .map(|record| Answer { cell: record.cell(), dimension: record.dimension });
             answers.extend(answer);
         }
         runtime.finish();

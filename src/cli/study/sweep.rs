@@ -20,7 +20,8 @@ use crate::cli::run::{Outlet, Picture, column_of};
 use crate::cli::streams;
 use crate::cli::{interrupt, threads};
 use crate::lang::wording::counted;
-use crate::output::{Cell, Csv, Destination, RowSink};
+use crate::output::{Csv, Destination, RowSink};
+use crate::runtime::Cell;
 
 #[derive(Args)]
 #[group(skip)]

@@ -8,7 +8,7 @@ use super::{Answer, Trial};
 use crate::cli::report::{self, harmless};
 use crate::cli::streams;
 use crate::lang::wording::counted;
-use crate::output::Cell;
+use crate::runtime::Cell;
 use crate::runtime::Problem;
 
 /// Runs tend to give the same warnings, with other numbers in them.

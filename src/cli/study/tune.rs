@@ -13,9 +13,9 @@ use crate::cli::failure::{Failure, Outcome};
 use crate::cli::params::Setting;
 use crate::cli::streams;
 use crate::cli::{quantities, threads};
-use crate::lang::heap::format_number;
 use crate::lang::wording::counted;
-use crate::output::Cell;
+use crate::runtime::Cell;
+use crate::runtime::front_end::format_number;
 use crate::runtime::{Error, MotionRuntime, OnError, Problem};
 
 /// A value is tried with this many digits of its range's width, so that it is short to print and exact to repeat.
@@ -150,7 +150,7 @@ impl Tuning<'_> {
                 let (given, hint) = match other {
                     Cell::Empty => ("nil".into(), "give the measure a first value that counts as bad"),
                     Cell::Number(number) => (format_number(*number), "look for a division by zero"),
-                    Cell::Truth(truth) => (truth.to_string(), "measure how near the run came"),
+                    Cell::Bool(truth) => (truth.to_string(), "measure how near the run came"),
                     Cell::Text(text) => (text.clone(), "of a vector, take its `length` or one of its parts"),
                 };
                 let message = format!("`{}` takes a finite number, but this is `{given}`", self.study.flag);
@@ -223,13 +223,14 @@ impl Wish {
 
     fn dial(&self, scene: &MotionRuntime) -> Outcome<Dial<'_>> {
         let name = self.name.as_str();
-        let Some((_, start)) = scene.numeric_params().find(|(param, _)| *param.name == *name) else {
+        let named = || scene.parameters().filter(|param| param.name() == name);
+        let Some(start) = named().find_map(|param| f64::try_from(param.value()?).ok()) else {
             return Err(Failure::usage(
                 format!("`{name}` is not a number"),
                 "try its values with `jounce sweep`",
             ));
         };
-        let declared = scene.scene.param_ranges.get(name).copied();
+        let declared = named().find_map(|param| param.range());
         let asked = self.interval.map(|Interval { ends: [a, b], .. }| [a.min(b), a.max(b)]);
         let hint = format!("declare `(param {name} … :range [low high])`, or write `--vary {name}=FROM:TO`");
         match (asked.or(declared), declared) {

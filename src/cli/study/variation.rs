@@ -3,9 +3,9 @@
 use unicode_normalization::UnicodeNormalization;
 
 use crate::cli::quantities;
-use crate::lang::heap::format_number;
 use crate::lang::read::parse_quantity;
 use crate::lang::units::Unit;
+use crate::runtime::front_end::format_number;
 
 pub const FORMS: &str = "write NAME=FROM:TO:COUNT or NAME=a,b,c, such as `thrust=10N:40N:7`";
 

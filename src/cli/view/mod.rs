@@ -48,13 +48,13 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Outcome {
     let script = Script::new(options)?;
-    let mut viewer = Viewer::start(options.port.unwrap_or(0))?;
+    let mut viewer = Viewer::listen(options.port.unwrap_or(0))?;
     viewer.watches_files = true;
     let mut session = Session::new(script, viewer)?;
     let viewer = session.parts().0;
     streams::print(&format!("{}\n", viewer.url()));
     if !options.no_open
-        && let Err(error) = viewer.open_browser()
+        && let Err(error) = open::that_detached(viewer.url())
     {
         note(&format!("cannot open a browser ({error}); open the URL yourself"));
     }

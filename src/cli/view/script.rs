@@ -63,7 +63,7 @@ impl<'a> Script<'a> {
 
     pub fn blank(&self) -> Result<MotionRuntime, Error> {
         let mut runtime = self.options.setup.runtime()?;
-        runtime.scene.overrides.length = self.options.length;
+        runtime.override_length(self.options.length);
         self.read.watch(&mut runtime);
         Ok(runtime)
     }
@@ -90,5 +90,5 @@ pub fn reload(runtime: &mut MotionRuntime, sources: &Sources) -> Result<(), Erro
 }
 
 pub fn values(runtime: &MotionRuntime) -> Values {
-    runtime.simple_params().map(|(param, value)| (param.name.to_string(), value)).collect()
+    runtime.parameters().filter_map(|param| Some((param.name().to_owned(), param.simple_value()?))).collect()
 }

@@ -1,17 +1,14 @@
 //! A viewed scene: its clock, and making its run again when a file is saved or a slider moves.
 
-use std::collections::VecDeque;
-
 use super::script::{self, Script, Sources, Values};
 use super::{entries, note};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::interrupt;
 use crate::cli::pace::Pace;
 use crate::cli::report::{self, scene_time};
-use crate::runtime::replay::journal::{Edit, Entry};
-use crate::runtime::{Error, MotionRuntime, Report, Value};
-use crate::schedule::ticks;
-use crate::viewer::{Director, Replay, UserInput, Viewer, step_repeating};
+use crate::runtime::front_end::ticks;
+use crate::runtime::{EditQueue, Error, MotionRuntime, Report, Value};
+use crate::viewer::{Director, Replay, Viewer};
 
 /// The name of the source of what is typed in the page.
 const ENTRY: &str = "entry";
@@ -27,7 +24,7 @@ pub struct Session<'a> {
     /// The sliders' values with which the run began.
     presets: Values,
     /// What the user did later in the run that this one replaces. It comes again, unless they do something else.
-    to_repeat: VecDeque<Entry>,
+    to_repeat: EditQueue,
     /// The length of the journal when the user's last edit had been noticed.
     edits: usize,
     /// `None` while paused.
@@ -86,22 +83,22 @@ impl<'a> Session<'a> {
 
     /// Gives whether the clock may go on.
     fn step(&mut self) -> bool {
-        let before = self.runtime.scene.schedule.clock.start;
-        let report = step_repeating(&mut self.runtime, &mut self.to_repeat);
+        let before = self.runtime.now();
+        let report = self.to_repeat.step(&mut self.runtime);
         if interrupt::is_set() {
             return false;
         }
         self.viewer.film(&self.runtime);
         self.show(&report);
-        let is_crossed = |end| before < end && end <= self.runtime.scene.schedule.clock.start;
-        !report.has_halted() && !self.runtime.scene.length().map(ticks).is_some_and(is_crossed)
+        let is_crossed = |end| before < end && end <= self.runtime.now();
+        !report.has_halted() && !self.runtime.length().map(ticks).is_some_and(is_crossed)
     }
 
     fn show(&mut self, report: &Report) {
         report::show(report.warnings());
         report::show(report.errors());
-        self.viewer.report(self.runtime.scene.schedule.clock.step, report);
-        self.edits = self.runtime.journal.len();
+        self.viewer.report(self.runtime.step_count(), report);
+        self.edits = self.runtime.edit_count();
     }
 
     fn refuse(&mut self, error: &Error) {
@@ -138,7 +135,7 @@ impl<'a> Session<'a> {
         self.viewer.clear_problems();
         self.viewer.film(&self.runtime);
         // A save is no reason to drop what is yet to be repeated.
-        self.edits = self.runtime.journal.len();
+        self.edits = self.runtime.edit_count();
         self.notice_edit();
         Ok(())
     }
@@ -147,22 +144,18 @@ impl<'a> Session<'a> {
         let plain = self.script.build(sources, &Values::new())?;
         let (defaults, latest) = (script::values(&plain), script::values(&self.runtime));
         // A default that has been edited overrules its slider, and so does a range that now leaves it out.
-        let stands = |name: &String| {
-            let range = plain.scene.param_ranges.get(name);
+        let stands = |name: &str| {
+            let range = plain.parameters().find(|param| param.name() == name).and_then(|param| param.range());
             defaults.get(name).is_some_and(|default| self.defaults.get(name) == Some(default))
                 && match (range, latest.get(name)) {
-                    (Some([low, high]), Some(Value::Number(value))) => (low..=high).contains(&value),
+                    (Some([low, high]), Some(Value::Number(value))) => (low..=high).contains(value),
                     _ => true,
                 }
         };
-        let edits = self.users_edits(|edit| match edit {
-            Edit::Param { name, .. } => stands(name),
-            Edit::Enter { text, .. } => {
-                !self.sources.as_ref().is_some_and(|old| entries::has_moved_into(text, old, sources))
-                    && !entries::replaces_part_of(edit, &plain)
-            }
-            _ => true,
-        });
+        let has_moved =
+            |text: &str| self.sources.as_ref().is_some_and(|old| entries::has_moved_into(text, old, sources));
+        let edits =
+            self.users_edits().without_params(|name| !stands(name)).without_entries(&plain, has_moved);
         let mut presets = self.presets.clone();
         presets.retain(|name, _| stands(name));
         let runtime = if presets.is_empty() { plain } else { self.script.build(sources, &presets)? };
@@ -191,22 +184,15 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn users_edits(&self, is_wanted: impl Fn(&Edit) -> bool) -> VecDeque<Entry> {
-        // What comes before the sources is the command line's, or a preset.
-        let is_load = |entry: &Entry| matches!(*entry.edit, Edit::SetSource { .. } | Edit::SetSources(_));
-        let made = self.runtime.journal.entries().skip_while(|entry| !is_load(entry));
-        let is_kept = |Entry { edit, .. }: &&Entry| {
-            (matches!(**edit, Edit::Param { .. } | Edit::Enter { .. }) || UserInput::could_make(edit))
-                && is_wanted(edit)
-        };
-        made.chain(&self.to_repeat).filter(is_kept).cloned().collect()
+    fn users_edits(&self) -> EditQueue {
+        EditQueue::of_user(&self.runtime, &self.to_repeat)
     }
 
     /// Brings a new scene up to a time, with the user's edits, and shows it in place of the old.
     fn rerun(
         &mut self,
         runtime: MotionRuntime,
-        edits: VecDeque<Entry>,
+        edits: EditQueue,
         time: f64,
         leaves_ghost: bool,
     ) -> Result<(), Error> {
@@ -218,7 +204,7 @@ impl<'a> Session<'a> {
             report::show(report.errors());
         }
         (self.edits, self.runtime, self.to_repeat) =
-            (replay.runtime.journal.len(), replay.runtime, replay.edits);
+            (replay.runtime.edit_count(), replay.runtime, replay.edits);
         self.saved_at = 0.0;
         self.cut_short = replay.has_halted.then(|| (time, self.viewer.moment() as f64 * self.runtime.dt()));
         self.set_playing(self.is_playing() && !replay.has_halted);
@@ -250,21 +236,18 @@ impl Director for Session<'_> {
         let Some(sources) = &self.sources else { return Ok(()) };
         let mut presets: Values = self.viewer.settings_on_show(&self.runtime).into_iter().collect();
         // The rest are the command line's, which a save does not reset.
-        let moved = self.users_edits(|edit| matches!(edit, Edit::Param { .. }));
-        let is_moved = |name: &String| {
-            moved.iter().any(|entry| matches!(&*entry.edit, Edit::Param { name: own, .. } if own == name))
-        };
-        presets.retain(|name, _| self.presets.contains_key(name) || is_moved(name));
-        self.rerun(self.script.build(sources, &presets)?, VecDeque::new(), 0.0, false)?;
+        let edits = self.users_edits();
+        presets.retain(|name, _| self.presets.contains_key(name) || edits.sets_param(name));
+        self.rerun(self.script.build(sources, &presets)?, EditQueue::default(), 0.0, false)?;
         self.presets = presets;
         Ok(())
     }
 
     fn evaluate_for_page(&mut self, text: &str) -> Result<String, Error> {
-        let asked = self.runtime.ask_or_undo(ENTRY, text)?;
+        let asked = self.runtime.enter_or_undo(ENTRY, text)?;
         let (finished, mut report) = (self.runtime.take_finished(), self.runtime.take_report());
         let errors = std::mem::take(&mut report.errors);
-        self.viewer.report(self.runtime.scene.schedule.clock.step, &report);
+        self.viewer.report(self.runtime.step_count(), &report);
         if report.has_halted() {
             self.pace = None;
         }
@@ -279,7 +262,7 @@ impl Director for Session<'_> {
     }
 
     fn notice_edit(&mut self) {
-        if self.runtime.journal.len() != self.edits && !std::mem::take(&mut self.to_repeat).is_empty() {
+        if self.runtime.edit_count() != self.edits && !std::mem::take(&mut self.to_repeat).is_empty() {
             self.viewer.take_over(&mut self.runtime);
         }
         self.restore_save();
@@ -300,7 +283,7 @@ impl Director for Session<'_> {
         let Some(sources) = &self.sources else { return Ok(()) };
         let mut presets = self.presets.clone();
         presets.insert(name.to_owned(), value);
-        let edits = self.users_edits(|edit| !matches!(edit, Edit::Param { name: own, .. } if own == name));
+        let edits = self.users_edits().without_params(|own| own == name);
         self.rerun(self.script.build(sources, &presets)?, edits, self.moment(), leaves_ghost)?;
         self.presets = presets;
         Ok(())

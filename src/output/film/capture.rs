@@ -9,10 +9,8 @@ use super::texts::Texts;
 use super::{
     Anchor, Body, Fabric, Figure, Geometry, Joint, Load, Medium, Moment, Shape, Soft, Zone, palette,
 };
-use crate::physics::{
-    self, BodyId, BodyKind, Extent, JointId, JointKind, RapierWorld, SoftForm, SoftId, World,
-};
-use crate::runtime::MotionRuntime;
+use crate::physics::{self, BodyId, BodyKind, Extent, JointId, RapierWorld, World};
+use crate::runtime::{Mesh, MotionRuntime, SoftBody};
 
 /// How far a body may go in a step beyond what its speeds explain, in metres and in radians. The solver
 /// pushes bodies apart by less.
@@ -46,7 +44,7 @@ struct Travel {
 
 impl Travel {
     fn of(runtime: &MotionRuntime, body: BodyId) -> Self {
-        let world = &runtime.physics;
+        let world = runtime.own_world();
         Self {
             time: runtime.time(),
             center: world.center_of_mass(body),
@@ -72,15 +70,15 @@ impl Capture {
     }
 
     pub fn take(&mut self, runtime: &MotionRuntime) -> Moment {
-        let world = &runtime.physics;
+        let world = runtime.own_world();
         let mut earlier = std::mem::take(&mut self.known);
         self.known.reserve(earlier.len());
         let bodies = world.bodies().into_iter();
         let (sources, running) = self.texts.take(runtime);
         Moment {
-            step: runtime.scene.schedule.clock.step,
+            step: runtime.step_count(),
             bodies: bodies.map(|id| self.body(runtime, id, earlier.remove(&world.serial(id)))).collect(),
-            softs: world.softs().iter().flat_map(|&id| softs(world, id)).collect(),
+            softs: runtime.soft_bodies().flat_map(softs).collect(),
             joints: world.joints().into_iter().map(|id| joint(world, id)).collect(),
             zones: world.placed_zones().map(|zone| self.zone(zone)).collect(),
             media: world.extents().map(|(name, extent)| self.medium(name, extent)).collect(),
@@ -91,7 +89,7 @@ impl Capture {
     }
 
     fn body(&mut self, runtime: &MotionRuntime, body: BodyId, known: Option<Known>) -> Body {
-        let world = &runtime.physics;
+        let world = runtime.own_world();
         let (id, settings, shapes) = (world.serial(body), world.settings(body), world.shapes(body));
         let kind = match settings.kind {
             BodyKind::Dynamic => "dynamic",
@@ -157,42 +155,26 @@ fn geometry(shape: &physics::Shape) -> Geometry {
     }
 }
 
-fn softs(world: &RapierWorld, soft: SoftId) -> Vec<Soft> {
-    let (id, settings) = (world.soft_serial(soft), world.soft_settings(soft));
-    let (kind, radius) = match settings.form {
-        SoftForm::Rope { radius, .. } => ("rope", radius),
-        SoftForm::Cloth { .. } => ("cloth", 0.0),
-        SoftForm::Solid { .. } => ("solid", 0.0),
-    };
+fn softs(SoftBody { id, name, kind, color, radius, meshes }: SoftBody) -> impl Iterator<Item = Soft> {
     // From the palette's far side, so that the first rope differs from the first body.
-    let color = settings.color.unwrap_or_else(|| palette::color(id + 4));
-    let name = world.soft_name(soft).unwrap_or_default();
-    let piece = |(piece, physics::Mesh { vertices, triangles })| {
-        let (name, vertex_count) = (name.into(), vertices.len());
+    let color = color.map_or_else(|| palette::color(id + 4), DVec3::from);
+    meshes.into_iter().enumerate().map(move |(piece, Mesh { vertices, triangles })| {
+        let (name, vertex_count) = (name.clone(), vertices.len());
         let fabric = Fabric { id, piece, name, kind, radius, color, vertex_count, triangles };
-        Soft { fabric, positions: vertices }
-    };
-    world.soft_surfaces(soft).into_iter().enumerate().map(piece).collect()
+        Soft { fabric, positions: vertices.into_iter().map(Into::into).collect() }
+    })
 }
 
 fn joint(world: &RapierWorld, id: JointId) -> Joint {
-    let settings = world.joint_settings(id);
-    let kind = match settings.kind {
-        JointKind::Hinge(_) => "hinge",
-        JointKind::Slider(_) => "slider",
-        JointKind::Weld => "weld",
-        JointKind::Ball | JointKind::BallLimits(_) => "ball",
-        JointKind::Tether { .. } => "tether",
-        JointKind::Spring { .. } => "spring",
-    };
+    let kind = world.joint_settings(id).kind.name().trim_end_matches("-joint");
     let (ends, axis) = world.joint_ends(id);
     let anchors = ends.map(|(body, at)| Anchor { body: body.map(|body| world.serial(body)), at });
     Joint { id, kind, anchors, axis }
 }
 
 fn loads(runtime: &MotionRuntime) -> Vec<Load> {
-    let (world, mut loads) = (&runtime.physics, Vec::new());
-    runtime.scene.ledgers.each_applied(&runtime.scene.actions, world, |load| {
+    let (world, mut loads) = (runtime.own_world(), Vec::new());
+    runtime.each_applied_load(|load| {
         let arm = load.point.map(|point| point - world.position(load.body));
         loads.push(Load { body: world.serial(load.body), arm, force: load.force, torque: load.torque });
     });

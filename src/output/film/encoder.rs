@@ -21,8 +21,7 @@ use super::{Body, Capture, Geometry, Load, Moment, Soft, Zone};
 use crate::lang::compile::short_names;
 use crate::lang::source::{Source, Span};
 use crate::output::sampler::Sampler;
-use crate::output::table::Cell;
-use crate::runtime::MotionRuntime;
+use crate::runtime::{Cell, MotionRuntime};
 
 /// A block ends at this many steps, so that predictors suit the motion, or numbers, so that memory is bounded.
 const BLOCK_STEPS: u64 = 240;
@@ -85,13 +84,14 @@ impl Encoder {
 
     /// Adds the scene as it is now. If that is not one step after the last frame, there is a [cut](Self::cut).
     pub fn add(&mut self, runtime: &MotionRuntime) {
-        let (clock, mut earlier) = (runtime.scene.schedule.clock, std::mem::take(&mut self.reel.readings));
-        if (clock.step + 1, clock.rate()) != (self.reel.steps.end, self.reel.rate) {
+        let (step, rate) = (runtime.step_count(), runtime.rate());
+        let mut earlier = std::mem::take(&mut self.reel.readings);
+        if (step + 1, rate) != (self.reel.steps.end, self.reel.rate) {
             earlier.clear();
         }
-        if (clock.step, clock.rate()) != (self.reel.steps.end, self.reel.rate) {
+        if (step, rate) != (self.reel.steps.end, self.reel.rate) {
             self.cut();
-            (self.reel.rate, self.reel.steps) = (clock.rate(), clock.step..clock.step);
+            (self.reel.rate, self.reel.steps) = (rate, step..step);
         }
         let moment = self.reel.capture.take(runtime);
         // A block has one version of the sources.
@@ -100,14 +100,9 @@ impl Encoder {
             self.reel.has_new_sources = true;
         }
         for param in self.reel.params.take(runtime, !self.is_for_export) {
-            self.reel.tracks.put(
-                clock.step,
-                Key::Param(param.name.clone()),
-                About::Param(param.clone()),
-                &[],
-            );
+            self.reel.tracks.put(step, Key::Param(param.name.clone()), About::Param(param.clone()), &[]);
         }
-        self.reel.add_records(clock.step, runtime, earlier);
+        self.reel.add_records(step, runtime, earlier);
         self.reel.add(moment);
         let Reel { steps, tracks, .. } = &self.reel;
         if steps.end - steps.start >= BLOCK_STEPS || tracks.load >= BLOCK_NUMBERS {
@@ -229,14 +224,13 @@ impl Reel {
         for (slot, cell) in cells.into_iter().skip(1) {
             let number = match cell {
                 Cell::Number(number) => number,
-                Cell::Truth(truth) => truth.into(),
+                Cell::Bool(truth) => truth.into(),
                 Cell::Empty | Cell::Text(_) => continue,
             };
             let about = self.tracks.about(&Key::Column(slot)).cloned().or_else(|| {
                 let columns = columns.get_or_insert_with(|| self.sampler.columns());
                 let column = columns.iter().find(|column| column.slot == slot)?;
-                let unit = column.dimension.map(|dimension| dimension.si_suffix()).unwrap_or_default();
-                Some(About::Column { name: column.name.clone(), unit })
+                Some(About::Column { name: column.name.clone(), unit: column.unit() })
             });
             if let Some(about) = about {
                 self.tracks.put(step, Key::Column(slot), about.clone(), &[(Float, &[number])]);

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use crate::lang::loaded_code::Global;
 use crate::lang::read::{parse_quantity, tokens};
 use crate::lang::source::Span;
-use crate::lang::units::{Dimension, Unit};
-use crate::runtime::{MotionRuntime, Place, Value};
+use crate::lang::units::Unit;
+use crate::runtime::{MotionRuntime, Parameter, Value};
 
 #[derive(PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,14 +33,16 @@ pub struct Params {
 impl Params {
     pub fn take(&mut self, runtime: &MotionRuntime, with_strings: bool) -> &[Arc<Param>] {
         let is_wanted = |value: &Value| with_strings || !matches!(value, Value::String(_));
-        let params = || runtime.simple_params().filter(|(_, value)| is_wanted(value));
-        let known: Vec<_> = params().map(|(global, value)| (global.span, value)).collect();
+        let params = || {
+            runtime.parameters().filter_map(|param| Some((param, param.simple_value().filter(is_wanted)?)))
+        };
+        let known: Vec<_> = params().map(|(declared, value)| (declared.span(), value)).collect();
         if known != self.known {
             (self.known, self.described) = (known, Vec::new());
-            for (order, (global, value)) in params().enumerate() {
+            for (order, (declared, value)) in params().enumerate() {
                 // Files that declare one name share its setting.
-                if self.described.iter().all(|param| param.name != *global.name) {
-                    self.described.push(Arc::new(Param::new(runtime, order, global, &value)));
+                if self.described.iter().all(|param| param.name != declared.name()) {
+                    self.described.push(Arc::new(Param::new(order, declared, &value)));
                 }
             }
         }
@@ -50,32 +51,30 @@ impl Params {
 }
 
 impl Param {
-    fn new(runtime: &MotionRuntime, order: usize, global: &Global, value: &Value) -> Self {
-        let name = Place::new(&runtime.library, global.span, None);
-        let after_name = name.as_ref().and_then(|name| name.source().text.get(name.range().end..));
+    fn new(order: usize, declared: Parameter, value: &Value) -> Self {
+        let name = declared.place();
+        let after_name = name.as_ref().and_then(|name| name.source_text().get(name.range().end..));
         let words = rest_of_form(after_name.unwrap_or_default());
         let literals: Vec<_> =
             words.iter().filter_map(|word| Some((*word, parse_quantity(word)?.1))).collect();
-        let (dimension, is_computed) = (global.fact.dimension(), words.contains(&"("));
+        let (dimension, is_computed) = (declared.dimension(), words.contains(&"("));
         let is_own = |unit: &Unit| dimension.map_or(!is_computed, |own| unit.dimension() == own);
         let unit = literals.iter().filter_map(|(_, unit)| *unit).find(is_own);
         // A slider needs two ends.
-        let range = (runtime.scene.param_ranges.get(&*global.name).copied())
-            .filter(|range| range.iter().all(|end| end.is_finite()));
+        let range = declared.range().filter(|range| range.iter().all(|end| end.is_finite()));
         // A range within -1 to 1 is that of a share, however it is written.
         let is_whole = !is_computed
             && literals.len() == 3
             && literals.iter().all(|(word, _)| word.parse::<i64>().is_ok())
             && range.is_some_and(|[low, high]| low < -1.0 || high > 1.0);
-        let si_suffix = || dimension.map(Dimension::si_suffix).unwrap_or_default();
         Self {
-            name: global.name.to_string(),
+            name: declared.name().to_owned(),
             order,
             value: json(value, unit),
             range: range.map(|range| range.map(|end| in_unit(end, unit))),
-            unit: unit.map_or_else(si_suffix, |unit| unit.suffix().into()),
+            unit: unit.map_or_else(|| declared.unit(), |unit| unit.suffix().into()),
             is_whole,
-            doc: global.declaration.as_ref().map(|word| word.doc.to_string()).unwrap_or_default(),
+            doc: declared.doc().to_owned(),
         }
     }
 }

@@ -20,6 +20,7 @@ const MAX_KEYS: usize = 10_000_000;
 /// Counting the keys visits every body that there has been, so it is done once in this many steps.
 const STEPS_BETWEEN_COUNTS: u64 = 32;
 
+/// A run as binary glTF, for Blender or a game engine: its shapes, with their motion as one animation.
 #[derive(Default)]
 pub struct Gltf {
     capture: Capture,
@@ -30,9 +31,20 @@ pub struct Gltf {
     is_cut_short: bool,
 }
 
+impl std::fmt::Debug for Gltf {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Gltf").field("time", &self.time).finish_non_exhaustive()
+    }
+}
+
 impl Gltf {
-    /// To be called at time 0 and after each step.
-    pub fn add_moment(&mut self, runtime: &MotionRuntime) {
+    /// One with no frames yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds the scene as it is now. Call it at time 0, and after each step.
+    pub fn add_frame(&mut self, runtime: &MotionRuntime) {
         if self.is_cut_short {
             return;
         }
@@ -44,15 +56,16 @@ impl Gltf {
             && self.bodies.keys() + self.softs.keys() > MAX_KEYS;
     }
 
-    pub fn write_glb(&self, out: &mut dyn Write) -> io::Result<()> {
+    /// Writes a `.glb` file of the frames so far.
+    pub fn write(&self, mut out: impl Write) -> io::Result<()> {
         let mut document = Document::new(self.time);
         let mut roots = self.bodies.write(&mut document, self.capture.geometries(), self.softs.reach);
         roots.extend(self.softs.write(&mut document));
-        document.write(roots, out)
+        document.write(roots, &mut out)
     }
 
-    /// What the file cannot show.
-    pub fn losses(&self) -> Vec<String> {
+    /// A sentence for each thing that the file cannot show.
+    pub fn notes(&self) -> Vec<String> {
         let losses = [
             self.is_cut_short
                 .then(|| format!("the run is too long for one glTF file, which ends at {:.2} s", self.time)),

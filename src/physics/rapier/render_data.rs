@@ -11,6 +11,11 @@ impl RapierWorld {
         self.bodies.get(body.key()).map_or(0, |entry| entry.serial)
     }
 
+    /// Every body, in the order of their slots. Unlike `World::bodies`, it allocates nothing.
+    pub fn unordered_bodies(&self) -> impl Iterator<Item = BodyId> {
+        self.bodies.iter().map(|(key, _)| BodyId::from_key(key))
+    }
+
     /// Where a joint holds the body that it names and the other, each in its own frame. With them comes the
     /// axis of a hinge or a slider, in the other's frame.
     pub fn joint_ends(&self, id: JointId) -> ([(Option<BodyId>, DVec3); 2], Option<DVec3>) {

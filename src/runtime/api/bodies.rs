@@ -4,7 +4,8 @@ use std::fmt;
 
 use glam::{DQuat, DVec3};
 
-use crate::physics::{BodyId, World};
+use super::render_data::{Appearance, Shape, shape};
+use crate::physics::{self, BodyId, World};
 use crate::runtime::MotionRuntime;
 
 /// A body of the scene, between steps. Units are SI, and vectors are in the world's frame.
@@ -20,8 +21,20 @@ use crate::runtime::MotionRuntime;
 /// ```
 #[derive(Clone, Copy)]
 pub struct Body<'a> {
-    runtime: &'a MotionRuntime,
-    id: BodyId,
+    pub(super) runtime: &'a MotionRuntime,
+    pub(super) id: BodyId,
+}
+
+/// What moves a body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BodyKind {
+    /// Loads, gravity and contacts.
+    Dynamic,
+    /// Nothing.
+    Fixed,
+    /// Its velocities, whatever is in the way.
+    Kinematic,
 }
 
 /// Where a body is, and how it is turned.
@@ -33,7 +46,7 @@ pub struct Pose {
     pub rotation: [f64; 4],
 }
 
-fn pose((position, rotation): (DVec3, DQuat)) -> Pose {
+pub(super) fn pose((position, rotation): (DVec3, DQuat)) -> Pose {
     Pose { position: position.to_array(), rotation: rotation.to_array() }
 }
 
@@ -41,6 +54,36 @@ impl<'a> Body<'a> {
     /// The name that it was given, or one that was made up for it.
     pub fn name(self) -> &'a str {
         self.runtime.physics.name(self.id)
+    }
+
+    /// Whether its name was given, and not made up.
+    pub fn is_named(self) -> bool {
+        self.runtime.physics.is_named(self.id)
+    }
+
+    /// A number that no other body of the run has had. It rises in the order made.
+    pub fn id(self) -> u64 {
+        self.runtime.physics.serial(self.id)
+    }
+
+    /// What moves it.
+    pub fn kind(self) -> BodyKind {
+        match self.runtime.physics.settings(self.id).kind {
+            physics::BodyKind::Dynamic => BodyKind::Dynamic,
+            physics::BodyKind::Fixed => BodyKind::Fixed,
+            physics::BodyKind::Kinematic => BodyKind::Kinematic,
+        }
+    }
+
+    /// Its shapes, in its own frame. Meshes are copied, so keep them and do not ask in every frame.
+    pub fn shapes(self) -> Vec<Shape> {
+        self.runtime.physics.shapes(self.id).iter().map(shape).collect()
+    }
+
+    /// How it is to be drawn now.
+    pub fn appearance(self) -> Appearance {
+        let physics::Appearance { color, opacity, scale } = self.runtime.physics.settings(self.id).look;
+        Appearance { color: color.map(Into::into), opacity, scale: scale.into() }
     }
 
     /// Its pose after the last step.
@@ -85,5 +128,14 @@ impl MotionRuntime {
     /// Every body, in the order made.
     pub fn bodies(&self) -> impl ExactSizeIterator<Item = Body<'_>> {
         self.physics.bodies().into_iter().map(|id| Body { runtime: self, id })
+    }
+
+    /// Fills `poses` with every body's [id](Body::id) and [interpolated pose](Body::interpolated_pose), in the order
+    /// of [`bodies`](Self::bodies). Once the vector is large enough, this allocates nothing.
+    pub fn read_poses(&self, poses: &mut Vec<(u64, Pose)>) {
+        let bodies = self.physics.unordered_bodies().map(|id| Body { runtime: self, id });
+        poses.clear();
+        poses.extend(bodies.map(|body| (body.id(), body.interpolated_pose())));
+        poses.sort_unstable_by_key(|(id, _)| *id);
     }
 }

@@ -4,7 +4,7 @@ use super::value::Value;
 use crate::lang::value::Value as ScriptValue;
 use crate::runtime::replay::journal::{Data, Edit};
 use crate::runtime::{Error, MotionRuntime};
-use crate::scene::inputs::{HostInput, InputChange, use_event};
+use crate::scene::inputs::{HostInput, InputChange, Keys, use_event};
 
 impl MotionRuntime {
     /// Sets an input action to a number, a `bool` or `[x, y]`, which holds until it is set again. A press that
@@ -36,6 +36,15 @@ impl MotionRuntime {
             self.note(|journal| Edit::Input { name: journal.share(name), value: Data(value) });
         }
         Ok(())
+    }
+
+    /// The inputs that scripts have put on the keyboard with `controls`. Each has one key for a button, or for an
+    /// axis the keys of its two directions.
+    pub fn controls(&self) -> impl Iterator<Item = (&str, Vec<&str>)> {
+        self.scene.inputs.controls.iter().map(|(input, (keys, _))| match keys {
+            Keys::Button(key) => (&**input, vec![&**key]),
+            Keys::Axis(keys) => (&**input, keys.iter().map(|key| &**key).collect()),
+        })
     }
 
     /// Uses something, such as a lever: scripts and bindings get `:use`, with `:name` and `:actor`, at the next

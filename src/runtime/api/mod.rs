@@ -1,16 +1,21 @@
-//! What a program that embeds Jounce sees: values, its own words, its own world, and frames.
+//! The public API, as far as it is a thin layer over the scene. Each file adds the methods of one topic to
+//! `MotionRuntime`, and turns the crate's inner types into plain ones that can be promised for good. A method that
+//! changes the scene ends by noting its edit in the journal.
 
 mod actuators;
-mod asking;
 mod bindings;
 mod bodies;
+mod definitions;
+mod eval;
 mod events;
 mod frames;
+mod influences;
 mod inputs;
 mod link;
 #[cfg(test)]
 mod link_tests;
 mod quantity;
+mod render_data;
 mod rigs;
 mod script;
 mod value;
@@ -19,13 +24,15 @@ mod words;
 pub use actuators::{
     ActuatorKind, ActuatorState, Additions, ForceTarget, KindForce, KindStep, NodeState, SpinSink,
 };
-pub use bodies::{Body, Pose};
+pub use bodies::{Body, BodyKind, Pose};
 pub use events::Event;
 pub use frames::Frames;
+pub use influences::Influence;
 pub use link::{Link, LinkChange, Port, Transport};
 pub use quantity::Quantity;
+pub use render_data::{Appearance, Geometry, Joint, Mesh, Shape, SoftBody};
 pub use rigs::{parse_quantity, validate_profile};
-#[cfg(feature = "cli")]
+#[cfg(feature = "viewer")]
 pub use script::check_keyword;
 pub use script::{Script, check_name};
 pub use value::{DEEPEST, Exporter, Value};

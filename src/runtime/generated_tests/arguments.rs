@@ -91,7 +91,7 @@ fn slots(word: &Word, call: &Form) -> Vec<Slot> {
 /// The errors of each step in turn, after those of loading.
 fn errors_of(runtime: &mut MotionRuntime, script: &str) -> impl Iterator<Item = Vec<Problem>> {
     runtime.set_loader(|path| std::fs::read(path));
-    let refusal = runtime.ask(SCRIPT, script, &Mode::Sequence, Owner::PROMPT, None).err();
+    let refusal = runtime.start_forms(SCRIPT, script, &Mode::Sequence, Owner::PROMPT, None).err();
     let loading =
         refusal.map_or_else(|| runtime.take_report().errors().to_vec(), |error| error.problems().to_vec());
     std::iter::once(loading).chain(std::iter::repeat_with(|| runtime.step().errors().to_vec()))

@@ -4,7 +4,12 @@ use std::sync::Arc;
 
 use super::journal::Journal;
 use super::snapshots::Snapshots;
-use crate::runtime::{Error, MotionRuntime};
+use super::take::least_limits;
+use crate::runtime::{Error, MotionRuntime, Take};
+use crate::schedule::seconds;
+
+const NEEDS_JOURNAL: &str =
+    "it needs a run with no `HostWorld`, no `ForceTarget` and no call to `stop_journal`";
 
 /// No part of a scene's state. A clone of a runtime shares it, and copies none of it.
 #[derive(Clone, Default)]
@@ -62,17 +67,31 @@ impl MotionRuntime {
             ));
         }
         if !self.is_journalled() {
-            return Err(Error::new(
-                "cannot seek in a run that has no journal",
-                "it needs a run with no `HostWorld`, no `ForceTarget` and no call to `stop_journal`",
-            ));
+            return Err(Error::new("cannot seek in a run that has no journal", NEEDS_JOURNAL));
         }
         let step = self.nearest_step(seconds);
         self.revisit(step.min(self.last_step()));
-        while self.current_step() < step && !self.scene.is_halted {
+        while self.step_count() < step && !self.scene.is_halted {
             self.receive_commands();
             self.go_on();
         }
+        Ok(())
+    }
+
+    /// Replaces the scene with the start of a take. Steps and [seeks](Self::seek) then repeat its run, until an edit
+    /// drops the rest. It reads no file, and runs within this runtime's limits, whatever it asks for.
+    ///
+    /// # Errors
+    /// If this runtime cannot seek. Nothing has changed then.
+    pub fn load_take(&mut self, take: &Take) -> Result<(), Error> {
+        if !self.is_journalled() {
+            return Err(Error::new("cannot replay a take in a run that has no journal", NEEDS_JOURNAL));
+        }
+        let journal = Arc::new(take.with_limits(|asked| least_limits(asked, self.limits())).journal);
+        let mut start = self.blank();
+        start.replay_edits(&journal);
+        self.leap_to(start);
+        self.follow(Future { journal, end: self.nearest_step(seconds(take.length)), followed: 0 });
         Ok(())
     }
 
@@ -82,7 +101,7 @@ impl MotionRuntime {
 
     /// The latest step reached, in a future that still stands.
     pub(crate) fn last_step(&self) -> u64 {
-        self.future().map_or(self.current_step(), |future| future.end)
+        self.future().map_or(self.step_count(), |future| future.end)
     }
 
     /// Whether steps will repeat what was run before a seek.
@@ -91,7 +110,7 @@ impl MotionRuntime {
     }
 
     /// A clone that keeps no history alive.
-    pub(crate) fn without_history(&self) -> Self {
+    pub(in crate::runtime) fn without_history(&self) -> Self {
         Self { history: History::default(), ..self.clone() }
     }
 
@@ -110,7 +129,7 @@ impl MotionRuntime {
 
     fn revisit(&mut self, step: u64) {
         self.drop_outdated_future();
-        let now = self.current_step();
+        let now = self.step_count();
         if step == now {
             return;
         }
@@ -136,7 +155,7 @@ impl MotionRuntime {
     /// Undoes what has been done in this step since the runtime's journal was `journal`. Its errors and output
     /// are still reported.
     pub(in crate::runtime) fn revert_to(&mut self, journal: &Journal) {
-        let step = self.current_step();
+        let step = self.step_count();
         let unreported = (std::mem::take(&mut self.pending), std::mem::take(&mut self.scene.outbox.output));
         self.go_back_to(self.history.snapshots.before(step).unwrap_or_default());
         self.replay(journal, step);
@@ -169,23 +188,19 @@ impl MotionRuntime {
         (self.loader, self.additions) = (present.loader, present.additions);
     }
 
-    fn current_step(&self) -> u64 {
-        self.scene.schedule.clock.step
-    }
-
     fn future(&self) -> Option<&Future> {
         self.history.future.as_ref().filter(|future| future.followed == self.journal.len())
     }
 
     fn follow(&mut self, future: Future) {
-        let is_ahead = self.current_step() < future.end;
+        let is_ahead = self.step_count() < future.end;
         self.history.future = is_ahead.then(|| Future { followed: self.journal.len(), ..future });
     }
 
     fn drop_outdated_future(&mut self) {
         if self.history.future.is_some() && !self.has_future() {
             self.history.future = None;
-            self.history.snapshots.drop_after(self.current_step());
+            self.history.snapshots.drop_after(self.step_count());
         }
     }
 

@@ -1,8 +1,75 @@
-//! The tabs that are open.
+//! The browser tabs that are open. Each is a queue of messages, so a slow tab never makes the scene wait, and
+//! whatever carries them, such as a WebSocket, stays outside.
 
-use tungstenite::Message;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{Receiver, Sender, channel};
 
-use crate::viewer::server::Tab;
+/// Bytes. There is room for a whole film and its ghost.
+const MAX_BACKLOG: usize = 256 << 20;
+
+/// What a page is sent: JSON, or a chunk of a film.
+#[derive(Clone, PartialEq)]
+pub enum Message {
+    Text(Arc<str>),
+    Binary(Arc<[u8]>),
+}
+
+/// What comes from the pages.
+pub enum Arrival {
+    Joined(Tab),
+    Said(Tab, String),
+}
+
+/// The viewer's end of a tab's queue.
+#[derive(Clone)]
+pub struct Tab {
+    queue: Sender<Message>,
+    backlog: Arc<AtomicUsize>,
+}
+
+/// The transport's end.
+pub struct Outbox {
+    queue: Receiver<Message>,
+    backlog: Arc<AtomicUsize>,
+}
+
+impl Message {
+    fn cost(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Text(text) => text.len(),
+                Self::Binary(bytes) => bytes.len(),
+            }
+    }
+}
+
+impl Tab {
+    pub fn new() -> (Self, Outbox) {
+        let ((sender, receiver), backlog) = (channel(), Arc::<AtomicUsize>::default());
+        (Self { queue: sender, backlog: backlog.clone() }, Outbox { queue: receiver, backlog })
+    }
+
+    /// Gives `false` if the tab has closed or is too far behind. It must then be dropped, having missed this.
+    #[must_use]
+    fn send(&self, message: Message) -> bool {
+        self.backlog.fetch_add(message.cost(), Ordering::Relaxed) <= MAX_BACKLOG
+            && self.queue.send(message).is_ok()
+    }
+
+    fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.backlog, &other.backlog)
+    }
+}
+
+impl Outbox {
+    /// Those that are waiting. `None` means that one has been refused, so that the tab must start afresh.
+    pub fn messages(&self) -> impl Iterator<Item = Option<Message>> {
+        self.queue.try_iter().map(|message| {
+            (self.backlog.fetch_sub(message.cost(), Ordering::Relaxed) <= MAX_BACKLOG).then_some(message)
+        })
+    }
+}
 
 #[derive(Default)]
 pub struct Clients {
@@ -33,5 +100,16 @@ impl Clients {
     fn tell_those(&mut self, is_meant: impl Fn(&Tab) -> bool, message: &Message) {
         let lost = self.tabs.extract_if(.., |tab| is_meant(tab) && !tab.send(message.clone()));
         self.has_lost_one |= lost.count() > 0;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tab_that_takes_nothing_is_refused_once_its_backlog_is_full() {
+        let ((tab, _outbox), mebibyte) = (Tab::new(), Message::Binary(vec![0; 1 << 20].into()));
+        assert_eq!((0..1000).take_while(|_| tab.send(mebibyte.clone())).count(), 256);
     }
 }

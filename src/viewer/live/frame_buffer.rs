@@ -2,10 +2,8 @@
 
 use std::collections::VecDeque;
 
-use tungstenite::Message;
-
+use super::Message;
 use super::protocol::Notice;
-use super::step_of;
 use crate::output::film::Encoder;
 use crate::runtime::MotionRuntime;
 
@@ -37,13 +35,13 @@ struct Stretch {
 impl FrameBuffer {
     /// Ends the film at the scene's present. Steps that it has missed are run again in a copy.
     pub fn reach(&mut self, runtime: &MotionRuntime) {
-        let missed = self.last().map_or(0, |last| last + 1)..step_of(runtime);
+        let missed = self.last().map_or(0, |last| last + 1)..runtime.step_count();
         if !missed.is_empty() {
             let mut copy = runtime.clone();
             if copy.seek(missed.start as f64 * runtime.dt()).is_ok() {
                 self.add(&copy);
                 // A seek would pass over the readings that a `halt` then stops.
-                while step_of(&copy) < missed.end {
+                while copy.step_count() < missed.end {
                     copy.step();
                     self.add(&copy);
                 }
@@ -54,7 +52,7 @@ impl FrameBuffer {
 
     /// A film has one rate.
     pub(super) fn can_reach(&self, runtime: &MotionRuntime) -> bool {
-        self.end.is_none_or(|(_, rate)| rate == runtime.scene.schedule.clock.rate())
+        self.end.is_none_or(|(_, rate)| rate == runtime.rate())
     }
 
     pub(super) fn last(&self) -> Option<u64> {
@@ -78,14 +76,15 @@ impl FrameBuffer {
     }
 
     fn add(&mut self, runtime: &MotionRuntime) {
-        let (step, unpacked) = (step_of(runtime), self.encoder.bytes_unpacked().saturating_sub(self.counted));
+        let (step, unpacked) =
+            (runtime.step_count(), self.encoder.bytes_unpacked().saturating_sub(self.counted));
         let has_room =
             |stretch: &Stretch| stretch.bytes + unpacked + self.encoder.bytes_waiting() < STRETCH_BYTES;
         if self.last().map(|last| last + 1) != Some(step) || !self.stretches.back().is_some_and(has_room) {
             self.begin_stretch(step);
         }
         self.encoder.add(runtime);
-        self.end = Some((step, runtime.scene.schedule.clock.rate()));
+        self.end = Some((step, runtime.rate()));
     }
 
     fn begin_stretch(&mut self, first: u64) {
@@ -103,10 +102,11 @@ impl FrameBuffer {
     }
 
     fn pack(&mut self) {
-        let chunk = Message::binary(self.encoder.chunk());
+        let chunk = self.encoder.chunk();
         if let Some(stretch) = self.stretches.back_mut().filter(|_| !chunk.is_empty()) {
             let before = std::mem::replace(&mut self.counted, self.encoder.bytes_unpacked());
             stretch.bytes += chunk.len() + self.counted.saturating_sub(before);
+            let chunk = Message::Binary(chunk.into());
             stretch.chunks.push(chunk.clone());
             self.announce(chunk);
         }

@@ -1,6 +1,7 @@
-//! A scene's open pages: what they are shown, and what they ask for.
+//! A live scene's open pages: what they are shown, and what they ask for.
 //!
-//! A [`Viewer`] owns neither the scene nor its clock. Those are its [`Director`]'s: `jounce view`, or the REPL.
+//! A [`Viewer`] keeps a film of the run so far, and sends each tab what it lacks. It owns neither the scene nor its
+//! clock. Those belong to its [`Director`], which is `jounce view` or the REPL.
 
 mod clients;
 mod frame_buffer;
@@ -12,31 +13,35 @@ mod settings;
 mod user_input;
 mod why;
 
-use tungstenite::Message;
+use std::sync::mpsc::Receiver;
 
-pub use replay::{Replay, step_repeating};
+#[cfg(feature = "server")]
+pub use clients::Outbox;
+pub use clients::{Arrival, Message, Tab};
+pub use replay::Replay;
 pub use requests::{Director, serve};
-pub use user_input::UserInput;
 
 use super::problems::{MAX_PROBLEMS, ProblemView};
-use super::server::{Server, Tab};
-use crate::runtime::replay::journal::Edit;
-use crate::runtime::{Error, MotionRuntime, Problem, Report, Value};
+use crate::runtime::{MotionRuntime, Problem, Report, Value};
 use clients::Clients;
 use frame_buffer::FrameBuffer;
 use output::Output;
 use protocol::Notice;
+use user_input::UserInput;
 
+/// The session between a scene and its pages.
 pub struct Viewer {
     /// Whether a save or a slider changes the scene in place, instead of replaying it.
     pub carries_on: bool,
+    /// Whether saving a script reloads it.
     pub watches_files: bool,
     /// The slider that has made this run, whose further moves keep the same ghost.
     slider: Option<String>,
     /// How often the clock has stopped with no page asking. A page's own pause may cross such a stop on the way.
     stops: u64,
     was_playing: bool,
-    server: Server,
+    url: String,
+    arrivals: Receiver<Arrival>,
     clients: Clients,
     reel: FrameBuffer,
     ghost: Option<FrameBuffer>,
@@ -57,14 +62,22 @@ pub struct Viewer {
 
 impl Viewer {
     /// Starts to listen, with an empty film. With port 0 the system picks one.
-    pub fn start(port: u16) -> Result<Self, Error> {
-        Ok(Self {
+    #[cfg(feature = "server")]
+    pub fn listen(port: u16) -> Result<Self, crate::runtime::Error> {
+        let server = super::server::Server::start(port, super::page::live_page)?;
+        Ok(Self::new(server.url, server.arrivals))
+    }
+
+    /// A session with an empty film, for the page at `url`.
+    pub fn new(url: String, arrivals: Receiver<Arrival>) -> Self {
+        Self {
             carries_on: false,
             watches_files: false,
             slider: None,
             stops: 0,
             was_playing: false,
-            server: Server::start(port, super::page::live)?,
+            url,
+            arrivals,
             clients: Clients::default(),
             reel: FrameBuffer::default(),
             ghost: None,
@@ -76,16 +89,12 @@ impl Viewer {
             output: Output::default(),
             told: Default::default(),
             has_new_problems: true,
-        })
+        }
     }
 
+    /// Where the page is.
     pub fn url(&self) -> &str {
-        &self.server.url
-    }
-
-    /// Asks the system to show the page, without waiting for it.
-    pub fn open_browser(&self) -> std::io::Result<()> {
-        open::that_detached(self.url())
+        &self.url
     }
 
     /// The step that the user is looking at.
@@ -96,20 +105,12 @@ impl Viewer {
 
     /// The values that parameters had been given by the step on show, in order.
     pub fn settings_on_show(&self, runtime: &MotionRuntime) -> Vec<(String, Value)> {
-        let so_far = runtime
-            .journal
-            .entries()
-            .take_while(|entry| runtime.nearest_step(crate::schedule::seconds(entry.time)) <= self.moment());
-        let settings = so_far.filter_map(|entry| match &*entry.edit {
-            Edit::Param { name, value } => Some((name.clone(), value.0.clone())),
-            _ => None,
-        });
-        settings.collect()
+        runtime.params_set_by(self.moment())
     }
 
     /// Ends the film with the scene as it is now. Call after each step, seek or edit.
     pub fn film(&mut self, runtime: &MotionRuntime) {
-        let step = step_of(runtime);
+        let step = runtime.step_count();
         if self.reel.last() != Some(step) {
             self.shown = None;
         }
@@ -156,6 +157,7 @@ impl Viewer {
         report.errors().iter().chain(report.warnings()).for_each(|problem| self.add_problem(step, problem));
     }
 
+    /// Shows a problem that the run met at a step.
     pub fn add_problem(&mut self, step: u64, problem: &Problem) {
         if self.troubles.len() < MAX_PROBLEMS {
             let trouble = ProblemView::new(problem);
@@ -231,8 +233,4 @@ impl Viewer {
         let output = self.output.whole();
         self.clients.admit(tab, ghost.chain(film).chain(self.told.iter().flatten().cloned()).chain(output));
     }
-}
-
-fn step_of(runtime: &MotionRuntime) -> u64 {
-    runtime.scene.schedule.clock.step
 }

@@ -2,8 +2,7 @@
 
 use std::collections::VecDeque;
 
-use tungstenite::Message;
-
+use super::Message;
 use super::protocol::Notice;
 
 /// The bytes that a new tab is given, and that any is sent at once.

@@ -2,11 +2,10 @@
 //! built together, so none of this is a promise.
 
 use serde::{Deserialize, Serialize};
-use tungstenite::Message;
 
+use super::Message;
 use super::settings::Setting;
 use crate::runtime::MotionRuntime;
-use crate::scene::inputs::Keys;
 use crate::viewer::problems::{Location, ProblemView};
 
 /// A `step` is the one on show. Without one, a request is for the film's end.
@@ -131,17 +130,13 @@ pub struct Influence {
 
 impl<'a> Notice<'a> {
     pub fn controls(runtime: &'a MotionRuntime) -> Self {
-        let controls = runtime.scene.inputs.controls.iter().map(|(input, (keys, _))| {
-            let keys = match keys {
-                Keys::Button(key) => std::slice::from_ref(key),
-                Keys::Axis(keys) => keys,
-            };
-            Control { input, keys: keys.iter().map(|key| key.to_lowercase()).collect() }
-        });
+        let controls = runtime
+            .controls()
+            .map(|(input, keys)| Control { input, keys: keys.into_iter().map(str::to_lowercase).collect() });
         Self::Controls { controls: controls.collect() }
     }
 
     pub fn message(&self) -> Message {
-        Message::text(serde_json::to_string(self).expect("a notice has no map with odd keys"))
+        Message::Text(serde_json::to_string(self).expect("a notice has no map with odd keys").into())
     }
 }

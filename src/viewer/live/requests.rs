@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use super::protocol::{Notice, Reply, Request};
 use super::why::why;
-use super::{UserInput, Viewer, step_of};
+use super::{Arrival, Tab, UserInput, Viewer};
 use crate::runtime::{Error, MotionRuntime, Value};
 use crate::viewer::problems::ProblemView;
-use crate::viewer::server::{Arrival, Tab};
 
 /// Seconds. A page that plays is a little behind the scene, and what its user does is meant for the present.
 const PAGE_LAG: f64 = 0.5;
@@ -16,11 +15,15 @@ const MAX_AT_ONCE: usize = 256;
 
 /// Owns a scene and its clock, and a viewer that it tells of each step and report.
 pub trait Director {
+    /// The two, borrowed at once.
     fn parts(&mut self) -> (&mut Viewer, &mut MotionRuntime);
+    /// Whether the clock runs in real time.
     fn is_playing(&self) -> bool;
+    /// Starts or pauses the clock.
     fn set_playing(&mut self, is_playing: bool);
     /// Pauses, and takes one step.
     fn step_once(&mut self);
+    /// Goes back to time 0, with the parameters that are on show.
     fn restart(&mut self) -> Result<(), Error>;
     /// Evaluates forms, and gives what to show for them.
     fn evaluate_for_page(&mut self, text: &str) -> Result<String, Error>;
@@ -29,13 +32,14 @@ pub trait Director {
     /// Makes the run again from time 0 with a parameter set. If that fails, nothing has changed.
     fn replay_with(&mut self, name: &str, value: Value, leaves_ghost: bool) -> Result<(), Error>;
 
+    /// A tab has opened.
     fn notice_tab(&mut self) {}
 }
 
 /// Brings the pages up to date, waits at most so long for requests, and carries out those that have come.
 pub fn serve(director: &mut impl Director, wait: Duration) {
     publish(director);
-    let arrivals = &director.parts().0.server.arrivals;
+    let arrivals = &director.parts().0.arrivals;
     let first = arrivals.recv_timeout(wait).ok();
     let arrivals: Vec<_> = first.into_iter().chain(arrivals.try_iter().take(MAX_AT_ONCE)).collect();
     let mut requests: Vec<(Tab, Request)> = Vec::new();
@@ -57,7 +61,7 @@ pub fn serve(director: &mut impl Director, wait: Duration) {
     for (tab, request) in requests {
         if let Err(error) = carry_out(director, &tab, request) {
             let (viewer, runtime) = director.parts();
-            error.problems().iter().for_each(|problem| viewer.add_problem(step_of(runtime), problem));
+            error.problems().iter().for_each(|problem| viewer.add_problem(runtime.step_count(), problem));
         }
     }
     let is_playing = director.is_playing();
@@ -155,7 +159,7 @@ fn set_param(
 fn past_step(director: &mut impl Director, step: Option<u64>) -> Option<u64> {
     let lag = if director.is_playing() { PAGE_LAG } else { 0.0 };
     let runtime = director.parts().1;
-    step.filter(|step| step.saturating_add(runtime.nearest_step(lag)) < step_of(runtime))
+    step.filter(|step| step.saturating_add(runtime.nearest_step(lag)) < runtime.step_count())
 }
 
 fn edit(
@@ -183,12 +187,12 @@ fn enter(director: &mut impl Director, text: &str, step: Option<u64>) -> Result<
     if let Some(step) = past {
         runtime.seek(step as f64 * runtime.dt())?;
     }
-    let edits = runtime.journal.len();
+    let edits = runtime.edit_count();
     let outcome = director.evaluate_for_page(text);
     let (viewer, runtime) = director.parts();
     if past.is_some() && runtime.has_future() {
         runtime.seek(present)?;
-    } else if past.is_some() || runtime.journal.len() != edits {
+    } else if past.is_some() || runtime.edit_count() != edits {
         viewer.film(runtime);
         past.inspect(|_| viewer.user_input.take_over(runtime));
     }

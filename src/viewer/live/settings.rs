@@ -24,18 +24,15 @@ impl Setting {
         let unit = Unit::from_suffix(unit);
         let in_si =
             |number: f64| unit.and_then(|unit| unit.scale_literal(&number.to_string(), 0)).unwrap_or(number);
-        let is_keyword = || {
-            runtime
-                .simple_params()
-                .any(|(param, old)| *param.name == *name && matches!(old, Value::Keyword(_)))
-        };
+        let named = || runtime.parameters().filter(|param| param.name() == name);
+        let is_keyword = || named().any(|param| matches!(param.simple_value(), Some(Value::Keyword(_))));
         Ok(match self {
             Self::Bool(truth) => Value::Bool(truth),
             Self::Number(number) => {
-                let (number, ends) = (in_si(number), runtime.scene.param_ranges.get(name));
+                let (number, ends) = (in_si(number), named().find_map(|param| param.range()));
                 let is_at = |end: &f64| end.is_finite() && (number - end).abs() <= ROUNDING * end.abs();
-                let number = ends.into_iter().flatten().copied().find(is_at).unwrap_or(number);
-                if let Some((unit, &[low, high])) = unit.zip(ends)
+                let number = ends.into_iter().flatten().find(is_at).unwrap_or(number);
+                if let Some((unit, [low, high])) = unit.zip(ends)
                     && !(low..=high).contains(&number)
                 {
                     let [value, low, high] = [number, low, high]

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::runtime::replay::journal::Edit;
 use crate::runtime::{Error, MotionRuntime, RunOptions};
-use crate::schedule::Owner;
 
+/// A drag is the only program that the viewer starts as a host. That is how it is found again, even after a seek.
 const DRAG: &str = "(drag-to goal grip)";
 
 #[derive(Default)]
@@ -30,7 +29,7 @@ impl UserInput {
         grip: [f64; 3],
         goal: [f64; 3],
     ) -> Result<(), Error> {
-        Self::stop_drags(runtime);
+        runtime.stop_host_programs();
         self.is_dragging = true;
         if runtime.body(body).is_some() {
             runtime.run(DRAG, RunOptions::new().target(body).param("goal", goal).param("grip", grip))?;
@@ -40,21 +39,13 @@ impl UserInput {
 
     pub fn release(&mut self, runtime: &mut MotionRuntime) {
         if std::mem::take(&mut self.is_dragging) {
-            Self::stop_drags(runtime);
+            runtime.stop_host_programs();
         }
-    }
-
-    /// A seek may have brought back an earlier drag, so they are found by their owner: nothing else here has it.
-    fn stop_drags(runtime: &mut MotionRuntime) {
-        let schedule = &runtime.scene.schedule;
-        let mut drags = schedule.programs_in_order();
-        drags.retain(|program| schedule.programs[program.id].owner == Owner::HOST);
-        drags.into_iter().for_each(|drag| runtime.stop(runtime.handle(drag)));
     }
 
     /// Call when the future has been dropped, and with it the releases of what was held at this moment.
     pub fn take_over(&self, runtime: &mut MotionRuntime) {
-        Self::stop_drags(runtime);
+        runtime.stop_host_programs();
         for (name, value) in &self.inputs {
             // Each has been accepted before.
             let _ = runtime.set_input(name, *value);
@@ -67,10 +58,5 @@ impl UserInput {
             self.inputs.values_mut().for_each(|value| *value = 0.0);
             self.take_over(runtime);
         }
-    }
-
-    /// Whether an edit is of a kind that keys and drags make.
-    pub fn could_make(edit: &Edit) -> bool {
-        matches!(edit, Edit::Input { .. } | Edit::Run { .. } | Edit::Stop { .. })
     }
 }

@@ -13,8 +13,8 @@ use std::time::Duration;
 
 #[cfg(test)]
 pub use gate::PATHS;
-pub use tab::Tab;
 
+use super::live::Arrival;
 use crate::runtime::Error;
 use gate::{Gate, Route};
 use http::Refusal;
@@ -25,11 +25,6 @@ const MAX_CONNECTIONS: usize = 64;
 const MAX_ARRIVALS: usize = 256;
 /// The pause after a failure to accept, such as for want of file descriptors.
 const BACK_OFF: Duration = Duration::from_millis(50);
-
-pub enum Arrival {
-    Joined(Tab),
-    Said(Tab, String),
-}
 
 /// It listens until the process ends.
 pub struct Server {

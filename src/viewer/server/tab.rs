@@ -1,16 +1,14 @@
-//! One open page: a thread that tends its socket, and a queue to it that never makes the scene wait.
+//! One open page: a thread that tends its socket.
 
 use std::io::{self, ErrorKind};
 use std::net::TcpStream;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{Receiver, Sender, SyncSender, channel};
+use std::sync::mpsc::SyncSender;
 use std::time::{Duration, Instant};
 
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Error, Message, WebSocket};
 
-use super::Arrival;
+use crate::viewer::live::{self, Arrival, Outbox, Tab};
 
 /// A tab that takes no byte for this long, or finishes no message and answers no ping, is dropped.
 pub const PATIENCE: Duration = Duration::from_secs(20);
@@ -19,31 +17,6 @@ const BETWEEN_PINGS: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_millis(4);
 /// Bytes from a tab.
 const LONGEST_MESSAGE: usize = 1 << 20;
-/// Bytes. There is room for a whole film and its ghost.
-const GREATEST_BACKLOG: usize = 256 << 20;
-
-#[derive(Clone)]
-pub struct Tab {
-    queue: Sender<Message>,
-    backlog: Arc<AtomicUsize>,
-}
-
-impl Tab {
-    /// Gives `false` if the tab has closed or is too far behind. It must then be dropped, having missed this.
-    #[must_use]
-    pub fn send(&self, message: Message) -> bool {
-        self.backlog.fetch_add(cost(&message), Ordering::Relaxed) <= GREATEST_BACKLOG
-            && self.queue.send(message).is_ok()
-    }
-
-    pub fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.backlog, &other.backlog)
-    }
-}
-
-fn cost(message: &Message) -> usize {
-    size_of::<Message>() + message.len()
-}
 
 /// Returns when the socket has closed, or should.
 pub fn attend(stream: TcpStream, arrivals: &SyncSender<Arrival>) -> io::Result<()> {
@@ -51,12 +24,11 @@ pub fn attend(stream: TcpStream, arrivals: &SyncSender<Arrival>) -> io::Result<(
     let longest = Some(LONGEST_MESSAGE);
     let config = WebSocketConfig::default().max_message_size(longest).max_frame_size(longest);
     let mut socket = WebSocket::from_raw_socket(stream, Role::Server, Some(config));
-    let (queue, queued) = channel();
-    let tab = Tab { queue, backlog: Arc::default() };
+    let (tab, outbox) = Tab::new();
     let arrive = |arrival| arrivals.send(arrival).map_err(|_| io::Error::from(ErrorKind::BrokenPipe));
     arrive(Arrival::Joined(tab.clone()))?;
     let (mut heard, mut pinged) = (Instant::now(), Instant::now());
-    while send_queued(&mut socket, &queued, &tab.backlog).map_err(io::Error::other)? {
+    while send_queued(&mut socket, &outbox).map_err(io::Error::other)? {
         match socket.read() {
             Ok(message) => {
                 if let Message::Text(text) = message {
@@ -76,32 +48,17 @@ pub fn attend(stream: TcpStream, arrivals: &SyncSender<Arrival>) -> io::Result<(
 }
 
 /// Gives `false` if a message has been refused, so that the tab must start afresh.
-fn send_queued(
-    socket: &mut WebSocket<TcpStream>,
-    queued: &Receiver<Message>,
-    backlog: &AtomicUsize,
-) -> Result<bool, Error> {
-    for message in queued.try_iter() {
-        if backlog.fetch_sub(cost(&message), Ordering::Relaxed) > GREATEST_BACKLOG {
-            return Ok(false);
-        }
-        socket.write(message)?;
+fn send_queued(socket: &mut WebSocket<TcpStream>, outbox: &Outbox) -> Result<bool, Error> {
+    for message in outbox.messages() {
+        socket.write(match message {
+            Some(live::Message::Text(text)) => Message::text(&*text),
+            Some(live::Message::Binary(bytes)) => Message::binary(bytes.to_vec()),
+            None => return Ok(false),
+        })?;
     }
     socket.flush().map(|()| true)
 }
 
 fn is_lull(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_tab_that_takes_nothing_is_refused_once_its_backlog_is_full() {
-        let (queue, _queued) = channel();
-        let (tab, mebibyte) = (Tab { queue, backlog: Arc::default() }, Message::binary(vec![0; 1 << 20]));
-        assert_eq!((0..1000).take_while(|_| tab.send(mebibyte.clone())).count(), 256);
-    }
 }

@@ -93,7 +93,7 @@ impl KindStep<'_> {
 
     /// A field of its definition, by its name in kebab case, as it was given.
     pub fn field(&self, name: &str) -> Option<Value> {
-        self.0.kind.fields.iter().find(|(field, _)| field == name).map(|(_, data)| value(data))
+        self.0.kind.fields.iter().find(|(field, _)| field == name).map(|(_, data)| data_value(data))
     }
 
     /// Its `:magnitude`, or 1.
@@ -158,18 +158,18 @@ pub(super) fn fields(kind: &HostKind) -> Value {
 }
 
 fn map(entries: &[(String, Data)]) -> Value {
-    Value::Map(entries.iter().map(|(key, data)| (Value::Keyword(key.clone()), value(data))).collect())
+    Value::Map(entries.iter().map(|(key, data)| (Value::Keyword(key.clone()), data_value(data))).collect())
 }
 
 /// Data was held to the limit on nesting when it was read.
-fn value(data: &Data) -> Value {
+pub fn data_value(data: &Data) -> Value {
     match data {
         Data::Nil => Value::Nil,
         Data::Bool(truth) => Value::Bool(*truth),
         Data::Number(number) => Value::Number(*number),
         Data::Text(text) => Value::String(text.clone()),
         Data::Keyword(name) => Value::Keyword(name.clone()),
-        Data::List(items) => Value::Vector(items.iter().map(value).collect()),
+        Data::List(items) => Value::Vector(items.iter().map(data_value).collect()),
         Data::Map(entries) => map(entries),
     }
 }

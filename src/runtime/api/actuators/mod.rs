@@ -4,6 +4,7 @@ mod additions;
 mod kinds;
 
 pub use additions::{Additions, ForceTarget, SpinSink};
+pub(super) use kinds::data_value;
 pub use kinds::{ActuatorKind, KindForce, KindStep, NodeState};
 
 use crate::runtime::replay::journal::Edit;

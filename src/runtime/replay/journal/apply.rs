@@ -1,13 +1,14 @@
 //! Making an edit again, through the entry point that first made it.
 
 use super::{Data, Edit, InputTable, Text};
-use crate::lang::compile::{Compiled, Mode};
+use crate::lang::compile::Mode;
+use crate::runtime::sources::PendingLoad;
 use crate::runtime::{Error, MotionRuntime, OnError, RunOptions};
 use crate::scene::inputs::InputTrack;
 use crate::schedule::{Owner, ProgramRef};
 
 impl MotionRuntime {
-    pub(crate) fn apply(&mut self, edit: &Edit) -> Result<(), Error> {
+    pub(in crate::runtime) fn apply(&mut self, edit: &Edit) -> Result<(), Error> {
         match edit {
             Edit::Limits(limits) => self.set_limits(limits.0),
             Edit::Rate(rate) => self.set_rate(*rate)?,
@@ -20,7 +21,11 @@ impl MotionRuntime {
             // The journal keeps these for whoever asks next.
             Edit::File { .. } | Edit::Path(_) | Edit::Sensor { .. } => {}
 
-            Edit::Load { sources, keep_going } => self.load_together(sources, *keep_going)?,
+            Edit::Load { sources, keep_going } => {
+                let mut load = PendingLoad::default();
+                sources.iter().try_for_each(|(name, text)| self.add_to_load(&mut load, name, text))?;
+                self.start_load(load, if *keep_going { OnError::KeepGoing } else { OnError::Stop });
+            }
             Edit::SetSource { name, text } => drop(self.set_source(name, &**text)?),
             Edit::SetSources(sources) => {
                 self.reload(&sources.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>())?;
@@ -45,7 +50,7 @@ impl MotionRuntime {
             Edit::Enter { source, text, target, in_sequence, at_prompt } => {
                 let mode = if *in_sequence { Mode::Sequence } else { Mode::Prompt };
                 let owner = if *at_prompt { Owner::PROMPT } else { Owner::HOST };
-                self.ask(source, text, &mode, owner, target.as_deref())?;
+                self.start_forms(source, text, &mode, owner, target.as_deref())?;
             }
 
             Edit::Input { name, value } => self.set_input(name, value.0.clone())?,
@@ -73,15 +78,6 @@ impl MotionRuntime {
             Edit::Observe { source, name, expr } => self.observe(source, name, expr)?,
             Edit::StopObserving {} => self.stop_observing(),
         }
-        Ok(())
-    }
-
-    fn load_together(&mut self, sources: &[(String, Text)], keep_going: bool) -> Result<(), Error> {
-        let mut all = Compiled::default();
-        for (name, text) in sources {
-            all.append(self.compile(name, text, &Mode::File)?);
-        }
-        self.start(all, if keep_going { OnError::KeepGoing } else { OnError::Stop });
         Ok(())
     }
 

@@ -127,11 +127,6 @@ pub(crate) enum Edit {
 }
 
 impl Edit {
-    pub fn load<'a>(sources: impl IntoIterator<Item = (&'a str, &'a str)>, keep_going: bool) -> Self {
-        let sources = sources.into_iter().map(|(name, text)| (name.to_owned(), Text(text.into()))).collect();
-        Self::Load { sources, keep_going }
-    }
-
     /// The sources or the file whose contents it gives.
     pub fn file_names(&self) -> Vec<&str> {
         match self {

@@ -138,12 +138,12 @@ impl MotionRuntime {
     }
 
     /// Whether the journal tells the whole run. It does not once a host's world or target has had a part.
-    pub(crate) fn is_journalled(&self) -> bool {
+    pub(in crate::runtime) fn is_journalled(&self) -> bool {
         !(self.is_hosted || self.journal.is_off)
     }
 
     /// Records an edit that has just been made.
-    pub(crate) fn note(&mut self, edit: impl FnOnce(&mut Journal) -> Edit) {
+    pub(in crate::runtime) fn note(&mut self, edit: impl FnOnce(&mut Journal) -> Edit) {
         self.note_at(self.scene.schedule.clock.start, edit);
     }
 

@@ -9,7 +9,7 @@ impl MotionRuntime {
     /// whose edits are made too. The runtime's own journal must be a prefix of `journal`.
     ///
     /// Reports are dropped, neither the loader nor a sensor is asked, and Ctrl-C waits until it is done.
-    pub(crate) fn replay(&mut self, journal: &Journal, to_step: u64) {
+    pub(in crate::runtime) fn replay(&mut self, journal: &Journal, to_step: u64) {
         self.replay_while(journal, |runtime| runtime.scene.schedule.clock.step < to_step);
     }
 
@@ -33,7 +33,7 @@ impl MotionRuntime {
     }
 
     /// Takes one step of a replay, and then makes the edits that came before the next.
-    pub(crate) fn replay_step(&mut self, journal: &Journal) -> Report {
+    pub(in crate::runtime) fn replay_step(&mut self, journal: &Journal) -> Report {
         self.step_between_edits(journal);
         self.take_report()
     }
@@ -58,7 +58,7 @@ impl MotionRuntime {
     }
 
     /// Makes the edits that are due, without a step. What comes of them is in the next report.
-    pub(crate) fn replay_edits(&mut self, journal: &Journal) {
+    pub(in crate::runtime) fn replay_edits(&mut self, journal: &Journal) {
         while let Some(entry) = self.due(journal).filter(|entry| !matches!(*entry.edit, Edit::HaltedStep {}))
         {
             self.replay_entry(entry);
@@ -82,7 +82,7 @@ impl MotionRuntime {
     }
 
     /// After `replay_edits` or `replay_step`: whether a step that halts at its start is yet to come at this time.
-    pub(crate) fn has_edits_due(&self, journal: &Journal) -> bool {
+    pub(in crate::runtime) fn has_edits_due(&self, journal: &Journal) -> bool {
         self.due(journal).is_some()
     }
 

@@ -46,6 +46,7 @@ pub struct Document {
 }
 
 impl Take {
+    /// The text of its file, laid out for a person to read and edit.
     pub fn to_json(&self) -> String {
         let mut document = Document {
             format: FORMAT,

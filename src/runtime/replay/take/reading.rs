@@ -7,6 +7,10 @@ use super::document::{Document, FORMAT};
 use crate::runtime::Error;
 
 impl Take {
+    /// Reads the text of a take's file. Errors call it by `name`.
+    ///
+    /// # Errors
+    /// If it is not a valid take, or is of a newer format.
     pub fn from_json(name: &str, text: &str) -> Result<Self, Error> {
         let refusal = |cause: String, hint: &str| Error::new(format!("`{name}` {cause}"), hint);
         // The format is looked at first, since a newer one may have any fields.

@@ -1,22 +1,18 @@
 //! Asking a script for a value at once, and giving it one.
 
-use std::mem::discriminant;
-
 use super::script::{Script, check_name};
 use super::value::{Exporter, Value, import};
 use crate::lang::compile::Mode;
 use crate::lang::diagnostic::Severity;
 use crate::lang::fault::Fault;
-use crate::lang::heap::format_number;
-use crate::lang::loaded_code::GlobalKind;
 use crate::lang::source::Span;
-use crate::lang::value::{GlobalId, Value as Inner};
+use crate::lang::value::Value as Inner;
 use crate::runtime::HostWorld;
 use crate::runtime::executor::Executor;
 use crate::runtime::host_world::CallKind;
 use crate::runtime::replay::journal::{Data, Edit, Journal};
 use crate::runtime::{Error, MotionRuntime, Problem};
-use crate::scene::{FaultReport, StateOwner};
+use crate::scene::FaultReport;
 use crate::schedule::{Owner, ProgramRef, Role};
 
 /// Stands for a question while its `defer`s run. No source has it, nor the observer.
@@ -149,80 +145,6 @@ impl MotionRuntime {
     pub(in crate::runtime) fn import(&mut self, value: &Value) -> Result<Inner, Error> {
         self.heap.meter.refill();
         import(&mut self.heap, value).map_err(Error::from_fault)
-    }
-
-    /// Gives a `param` a value in place of its default: at once if a source declares it, and whenever one is
-    /// loaded. What has already been worked out from the old value stays as it is.
-    ///
-    /// # Errors
-    /// If a source declares the name as something else, or the value is of another type or out of its `:range`.
-    /// For a source that is loaded later, those are errors of the load.
-    pub fn set_param(&mut self, name: &str, value: impl Into<Value>) -> Result<(), Error> {
-        check_name(name)?;
-        let given = value.into();
-        let value = self.import(&given)?;
-        let named = || self.library.user_globals().filter(|(_, global)| &*global.name == name);
-        let declared: Vec<GlobalId> =
-            named().filter(|(_, global)| global.kind == GlobalKind::Parameter).map(|(id, _)| id).collect();
-        if declared.is_empty() && named().next().is_some() {
-            return Err(Error::new(
-                format!("`{name}` is not a parameter"),
-                format!("declare it with `(param {name} …)`"),
-            ));
-        }
-        for old in declared.iter().filter_map(|id| self.scene.globals[id.0 as usize]) {
-            self.check_param(name, old, value)?;
-        }
-        if !declared.is_empty() {
-            self.read_new_actions_again();
-        }
-        for id in declared {
-            self.scene.globals[id.0 as usize].iter_mut().for_each(|old| *old = value);
-        }
-        self.scene.params.insert(name.to_owned(), value);
-        self.note(|_| Edit::Param { name: name.into(), value: Data(given) });
-        Ok(())
-    }
-
-    /// As `set_param`, before any source has been loaded, for a name that is checked once they are.
-    #[cfg(feature = "cli")]
-    pub(crate) fn preset_param(&mut self, name: &str, value: Inner) -> Result<(), Error> {
-        let given = Exporter::new(&self.heap).export(value).map_err(Error::from_fault)?;
-        self.scene.params.insert(name.to_owned(), value);
-        self.note(|_| Edit::Param { name: name.into(), value: Data(given) });
-        Ok(())
-    }
-
-    /// An action that has started since the last step has been read for the next already, with the old value.
-    fn read_new_actions_again(&mut self) {
-        let scene = &mut self.scene;
-        for &id in &scene.actions.order {
-            let (action, clock) = (&mut scene.actions.pool[id], &scene.schedule.clock);
-            if action.started == clock.start && action.stale_at == clock.step + 1 && !action.is_sampled {
-                action.stale_at = 0;
-                scene.memories.forget(StateOwner::Action(id));
-            }
-        }
-    }
-
-    fn check_param(&self, name: &str, old: Inner, new: Inner) -> Result<(), Error> {
-        let heap = &self.heap;
-        let is_simple = matches!(
-            old,
-            Inner::Num(_) | Inner::Vec3(_) | Inner::Bool(_) | Inner::Str(_) | Inner::Keyword(_)
-        );
-        if is_simple && discriminant(&old) != discriminant(&new) {
-            let message = format!("`{name}` is {}, but has been set to {}", heap.noun(old), heap.noun(new));
-            return Err(Error::new(message, format!("give it a value like `{}`", heap.brief(old))));
-        }
-        match self.scene.param_ranges.get(name) {
-            Some([low, high]) if new.number().is_none_or(|number| !(*low..=*high).contains(&number)) => {
-                let (low, high) = (format_number(*low), format_number(*high));
-                let message = format!("`{name}` is {}, which is outside its range", heap.brief(new));
-                Err(Error::new(message, format!("give it a value from {low} to {high}, or widen the range")))
-            }
-            _ => Ok(()),
-        }
     }
 }
 

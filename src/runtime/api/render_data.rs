@@ -1,0 +1,190 @@
+//! What a host needs to draw a scene: shapes and how they look, joints, soft bodies, zones and media.
+//!
+//! These are read between steps. They hold plain arrays, so no type of the physics engine's becomes a promise.
+
+use glam::{DQuat, DVec3};
+
+use super::bodies::{Pose, pose};
+use crate::physics::{self, Extent, SoftForm};
+use crate::runtime::MotionRuntime;
+
+/// How a body is drawn. It has no effect on the motion.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Appearance {
+    /// Red, green and blue in sRGB, from 0 to 1, if a script has given it a colour.
+    pub color: Option<[f64; 3]>,
+    /// From 0, unseen, to 1.
+    pub opacity: f64,
+    /// The factor along each of the body's axes by which its shapes are drawn larger.
+    pub scale: [f64; 3],
+}
+
+/// A geometry, and where it is.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Shape {
+    /// What it is.
+    pub geometry: Geometry,
+    /// In the body's frame for a body's shape, and otherwise in the world's.
+    pub pose: Pose,
+}
+
+/// A form in its own frame, in metres. Round ones are centred on the origin, and stand along y.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Geometry {
+    /// A sphere.
+    Ball {
+        /// Half its diameter.
+        radius: f64,
+    },
+    /// A cuboid, centred on the origin.
+    Box {
+        /// Its full lengths along x, y and z.
+        size: [f64; 3],
+    },
+    /// A cylinder with a hemisphere at each end.
+    Capsule {
+        /// Half its width.
+        radius: f64,
+        /// From tip to tip.
+        height: f64,
+    },
+    /// A cylinder with flat ends.
+    Cylinder {
+        /// Half its width.
+        radius: f64,
+        /// From end to end.
+        height: f64,
+    },
+    /// A cone with its tip up.
+    Cone {
+        /// That of its base.
+        radius: f64,
+        /// From base to tip.
+        height: f64,
+    },
+    /// A convex hull, a mesh or a heightfield.
+    Mesh(Mesh),
+    /// Everything below y = 0.
+    Plane,
+}
+
+/// Indexed triangles.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Mesh {
+    /// In metres.
+    pub vertices: Vec<[f32; 3]>,
+    /// Indices into `vertices`.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// A joint between two bodies, or between a body and the world.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Joint {
+    /// The name that it was given, or one that was made up for it.
+    pub name: String,
+    /// The word that makes it, such as `hinge` or `spring-joint`.
+    pub kind: &'static str,
+    /// The [id](crate::Body::id) of the body that it names first, and of the other. `None` is the world.
+    pub bodies: [Option<u64>; 2],
+    /// Where it holds each of the two, in that one's frame.
+    pub anchors: [[f64; 3]; 2],
+    /// A hinge's or a slider's, in the frame of the second.
+    pub axis: Option<[f64; 3]>,
+}
+
+/// A rope, a cloth or a soft solid, as it is now.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SoftBody {
+    /// No other soft body of the run has it.
+    pub id: u64,
+    /// The name that it was given, or one that was made up for it.
+    pub name: String,
+    /// `rope`, `cloth` or `solid`.
+    pub kind: &'static str,
+    /// As in [`Appearance`].
+    pub color: Option<[f64; 3]>,
+    /// A rope's, and otherwise 0.
+    pub radius: f64,
+    /// In the world's frame. A rope has one for each unbroken length, with its vertices in order and no triangles.
+    pub meshes: Vec<Mesh>,
+}
+
+fn mesh(physics::Mesh { vertices, triangles }: physics::Mesh) -> Mesh {
+    Mesh { vertices: vertices.into_iter().map(Into::into).collect(), triangles }
+}
+
+pub(super) fn shape(shape: &physics::Shape) -> Shape {
+    use physics::Geometry as Given;
+    let geometry = match *shape.geometry() {
+        Given::Ball { radius } => Geometry::Ball { radius },
+        Given::Box { size } => Geometry::Box { size: size.into() },
+        Given::Capsule { radius, height } => Geometry::Capsule { radius, height },
+        Given::Cylinder { radius, height } => Geometry::Cylinder { radius, height },
+        Given::Cone { radius, height } => Geometry::Cone { radius, height },
+        Given::Plane => Geometry::Plane,
+        Given::Hull(_) | Given::Mesh { .. } | Given::Heightfield { .. } => {
+            Geometry::Mesh(mesh(shape.facets().unwrap_or_default()))
+        }
+    };
+    Shape { geometry, pose: pose((shape.at(), shape.rotation())) }
+}
+
+impl MotionRuntime {
+    /// Every joint, in the order made.
+    pub fn joints(&self) -> impl Iterator<Item = Joint> {
+        let world = &self.physics;
+        world.joints().into_iter().map(|id| {
+            let (ends, axis) = world.joint_ends(id);
+            Joint {
+                name: world.joint_name(id).to_owned(),
+                kind: world.joint_settings(id).kind.name(),
+                bodies: ends.map(|(body, _)| body.map(|body| world.serial(body))),
+                anchors: ends.map(|(_, anchor)| anchor.into()),
+                axis: axis.map(Into::into),
+            }
+        })
+    }
+
+    /// Every soft body, in the order made.
+    pub fn soft_bodies(&self) -> impl Iterator<Item = SoftBody> {
+        let world = &self.physics;
+        world.softs().iter().map(|&id| {
+            let settings = world.soft_settings(id);
+            let (kind, radius) = match settings.form {
+                SoftForm::Rope { radius, .. } => ("rope", radius),
+                SoftForm::Cloth { .. } => ("cloth", 0.0),
+                SoftForm::Solid { .. } => ("solid", 0.0),
+            };
+            SoftBody {
+                id: world.soft_serial(id),
+                name: world.soft_name(id).unwrap_or_default().to_owned(),
+                kind,
+                color: settings.color.map(Into::into),
+                radius,
+                meshes: world.soft_surfaces(id).into_iter().map(mesh).collect(),
+            }
+        })
+    }
+
+    /// Every zone's name, and the space that it now covers.
+    pub fn zones(&self) -> impl Iterator<Item = (&str, Shape)> {
+        let zones = self.physics.placed_zones();
+        zones.map(|(name, own, at, rotation)| (name, Shape { pose: pose((at, rotation)), ..shape(own) }))
+    }
+
+    /// Every medium's name, and the space that it fills.
+    pub fn media(&self) -> impl Iterator<Item = (&str, Shape)> {
+        self.physics.extents().map(|(name, extent)| match extent {
+            Extent::Within(own) => (name, shape(own)),
+            Extent::Below(level) => {
+                (name, Shape { geometry: Geometry::Plane, pose: pose((DVec3::Y * *level, DQuat::IDENTITY)) })
+            }
+        })
+    }
+}

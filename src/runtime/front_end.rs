@@ -1,0 +1,180 @@
+//! What the command line needs of a runtime beyond its public API.
+//!
+//! These needs are too particular to promise to every host. Each is kept narrow, so that a command still knows
+//! nothing of how a scene, a heap or a journal is laid out.
+
+use super::api::Exporter;
+use super::programs::Returned;
+use super::replay::journal::{Data, Edit, Journal};
+use super::{Error, MotionRuntime, ProgramHandle, Take, Value};
+use crate::lang::compile::Mode;
+use crate::lang::fault::Fault;
+pub(crate) use crate::lang::heap::format_number;
+use crate::lang::loaded_code::LoadedCode;
+use crate::lang::source::Source;
+use crate::lang::value::Value as ScriptValue;
+pub(crate) use crate::scene::inputs::{InputChange, InputTrack, loosely};
+use crate::schedule::Owner;
+pub(crate) use crate::schedule::{LARGEST_SEED, MAX_RATE, Tick, seconds, ticks};
+
+impl Returned {
+    pub fn is_nil(self) -> bool {
+        matches!(self.0, ScriptValue::Nil)
+    }
+}
+
+impl ProgramHandle {
+    /// Whether it is among the first so many programs that its runtime has made.
+    pub(crate) fn is_among_first(self, count: u32) -> bool {
+        self.0.serial <= count
+    }
+}
+
+impl MotionRuntime {
+    /// The declarations of the words and of all that scripts define.
+    pub(crate) fn loaded_code(&self) -> &LoadedCode {
+        &self.library
+    }
+
+    /// A text that is no script, for problems to point into.
+    pub(crate) fn new_source(&mut self, name: &str, text: &str) -> std::sync::Arc<Source> {
+        self.library.new_source(name, text)
+    }
+
+    /// The scene time on the integer clock, for comparisons that must be exact.
+    pub(crate) fn now(&self) -> Tick {
+        self.scene.schedule.clock.start
+    }
+
+    /// Sets the run's [length](Self::length), whatever scripts say.
+    pub(crate) fn override_length(&mut self, seconds: Option<f64>) {
+        self.scene.overrides.length = seconds;
+    }
+
+    /// The time of the last row of the table of inputs that is playing.
+    pub(crate) fn input_table_end(&self) -> f64 {
+        seconds(self.scene.inputs.end())
+    }
+
+    /// While a table of inputs plays: the inputs that scripts and bindings have read.
+    pub(crate) fn inputs_read(&self) -> impl Iterator<Item = &str> {
+        self.scene.inputs.names_used()
+    }
+
+    /// As `set_param`, before any source has been loaded, for a name that is checked once they are.
+    pub(crate) fn preset_param(&mut self, name: &str, value: &Value) -> Result<(), Error> {
+        let value = self.import(value)?;
+        let given = Exporter::new(&self.heap).export(value).map_err(Error::from_fault)?;
+        self.scene.params.insert(name.to_owned(), value);
+        self.note(|_| Edit::Param { name: name.into(), value: Data(given) });
+        Ok(())
+    }
+
+    /// Starts the forms of a text as one program. What they define is global.
+    pub(crate) fn start_sequence(&mut self, name: &str, text: &str) -> Result<Vec<ProgramHandle>, Error> {
+        self.start_forms(name, text, &Mode::Sequence, Owner::HOST, None)
+    }
+
+    /// Starts each form of a text as a program, as a prompt does.
+    pub(crate) fn enter(
+        &mut self,
+        name: &str,
+        text: &str,
+        target: Option<&str>,
+    ) -> Result<Vec<ProgramHandle>, Error> {
+        self.start_forms(name, text, &Mode::Prompt, Owner::PROMPT, target)
+    }
+
+    /// As `enter`, for a caller that has edits of its own yet to replay: forms that fail, or only read and
+    /// print, leave the run and its journal as they were.
+    pub(crate) fn enter_or_undo(&mut self, name: &str, text: &str) -> Result<Vec<ProgramHandle>, Error> {
+        self.start_undoably(name, text, &Mode::Prompt, Owner::PROMPT, None, true)
+    }
+
+    /// A value as `pr-str` shows it, with a step's worth of fuel.
+    pub(crate) fn print(&self, value: Returned) -> Result<String, Fault> {
+        self.heap.meter.refill();
+        self.limits().with_stack_for_data(|| self.heap.print(value.0))
+    }
+
+    /// A value cut short, as errors show it.
+    pub(crate) fn brief(&self, value: Returned) -> String {
+        self.heap.brief(value.0)
+    }
+
+    pub(crate) fn programs_made(&self) -> u32 {
+        self.scene.schedule.programs_made
+    }
+
+    /// Whether the next report will hold an error.
+    pub(crate) fn has_failed(&self) -> bool {
+        !self.pending.errors.is_empty()
+    }
+
+    /// For a loader that reads a file system, in which `..` after a symbolic link leaves the link's target.
+    pub(crate) fn follow_links(&mut self, read_link: fn(&str) -> Option<String>) {
+        self.loader.read_link = Some(read_link);
+    }
+
+    /// The sources and files that the run has read or asked for.
+    pub(crate) fn files_read(&self) -> impl Iterator<Item = &str> {
+        self.journal.entries().flat_map(|entry| entry.edit.file_names())
+    }
+
+    /// Begins to replay a take in an empty scene. Unlike `load_take`, it trusts the take's limits, and the caller
+    /// says when it ends.
+    pub(crate) fn begin_replay(&mut self, take: &Take) {
+        self.journal = Journal::default();
+        self.replay_edits(&take.journal);
+    }
+
+    /// The next step of that replay.
+    pub(crate) fn step_replay(&mut self, take: &Take) -> super::Report {
+        self.replay_step(&take.journal)
+    }
+
+    /// Whether that replay has yet to take a step that halts at this very time.
+    pub(crate) fn is_replay_due(&self, take: &Take) -> bool {
+        self.has_edits_due(&take.journal)
+    }
+
+    /// Leaves some edits out of the journal, which during a replay must stay a prefix of the take's.
+    pub(crate) fn unrecorded<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
+        let journal = self.journal.clone();
+        let result = edit(self);
+        self.journal = journal;
+        result
+    }
+}
+
+impl Take {
+    /// Ends it no later than this. The hash of a take that is cut short is not known.
+    pub(crate) fn truncate(&mut self, end: Tick) {
+        if self.length > end {
+            (self.length, self.hash) = (end, None);
+        }
+    }
+
+    pub(crate) fn end(&self) -> Tick {
+        self.length
+    }
+
+    /// The release that wrote it, unless that is this one or the take does not say.
+    pub(crate) fn other_release(&self) -> Option<&str> {
+        self.other_release.as_deref()
+    }
+
+    /// The limits that its run was given.
+    pub(crate) fn limits(&self) -> impl Iterator<Item = crate::Limits> {
+        self.journal.entries().filter_map(|entry| match &*entry.edit {
+            Edit::Limits(limits) => Some(limits.0),
+            _ => None,
+        })
+    }
+
+    /// Whether its run would have ended if a script had failed to start.
+    pub(crate) fn must_start(&self) -> bool {
+        let mut opening = self.journal.entries().filter(|entry| entry.time == 0);
+        opening.any(|entry| matches!(*entry.edit, Edit::Load { keep_going: false, .. }))
+    }
+}
