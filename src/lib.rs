@@ -78,7 +78,7 @@ pub mod internal {
     pub use crate::cli::command_line;
     pub use crate::runtime::Harness;
     #[cfg(feature = "viewer")]
-    pub use crate::viewer::{Director, Viewer, live_page, serve};
+    pub use crate::viewer::{SceneOwner, Viewer, live_page, serve};
 }
 
 #[cfg(doctest)]

@@ -8,6 +8,7 @@ mod api {
     mod examples;
     mod flows;
     mod frames;
+    mod front_end;
     mod hash_line;
     mod hashes;
     mod host_rapier;
@@ -55,4 +56,24 @@ fn in_the_vessel_example_thrust_meets_drag_and_the_rudder_meets_the_turning_drag
     // 4000 (1 − v/8) = 500 v, and 100 N × 4 m = 2000 ω.
     assert!((log[2].velocity[0] - 4.0).abs() < 1e-4 && log[2].turning == 0.0);
     assert!((log[5].turning - 0.2).abs() < 1e-6);
+}
+
+#[cfg(feature = "export")]
+#[path = "../examples/front_end.rs"]
+#[allow(dead_code, reason = "its `main` only picks a folder")]
+mod front_end_example;
+
+#[cfg(feature = "export")]
+#[test]
+fn the_front_end_example_draws_every_thing_and_writes_its_table_and_its_page() {
+    let folder = tempfile::tempdir().unwrap();
+    front_end_example::export(folder.path()).unwrap();
+    let [svg, csv, page] = ["scene.svg", "table.csv", "page.html"]
+        .map(|file| std::fs::read_to_string(folder.path().join(file)).unwrap());
+    for title in ["ground", "Ball", "Arm", "hinge", "Line", "Goal"] {
+        assert!(svg.contains(&format!("<title>{title}</title>")), "{title}");
+    }
+    assert!(csv.starts_with("t,height,speed\n0,2.5,0\n"), "{csv}");
+    assert_eq!(csv.lines().count(), 122);
+    assert!(page.contains(r#"<script id="film""#));
 }

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::failure::{Failure, Outcome};
 use super::report::scene_time;
-use super::run::{Ending, Flags, Session};
+use super::run::{Ending, Flags, Run};
 use crate::runtime::{Error, MotionRuntime, Problem, Returned};
 
 #[derive(Args)]
@@ -19,7 +19,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Outcome {
-    let mut session = Session::new(&options.flags)?;
+    let mut session = Run::new(&options.flags)?;
     let (name, text) = match options.forms.as_slice() {
         [only] if only == "-" => session.read_source(Path::new(only))?,
         forms => ("<eval>".to_owned(), forms.join("\n")),

@@ -101,16 +101,16 @@ pub fn take(bytes: &[u8]) {
 }
 
 /// The frame of saved bytes. Changes would seldom get past its checksum, so the bytes before and after the first
-/// NUL are also framed as the essentials and the take of another release.
+/// NUL are also framed as the portable state and the take of another release.
 pub fn saved(bytes: &[u8]) {
     drop(SavedParts::open(bytes));
     let mut parts = bytes.splitn(2, |byte| *byte == 0);
-    let (essentials, Some(mut take)) = (parts.next().unwrap_or_default(), parts.next().and_then(modest_take))
+    let (portable, Some(mut take)) = (parts.next().unwrap_or_default(), parts.next().and_then(modest_take))
     else {
         return;
     };
-    take.truncate(replay(&take, STEPS).now());
-    let sealed = SavedParts { essentials, take: take.to_json().as_bytes(), image: &[] }.seal();
+    take.truncate(replay(&take, STEPS).time_in_ticks());
+    let sealed = SavedParts { portable, take: take.to_json().as_bytes(), image: &[] }.seal();
     for mut runtime in [MotionRuntime::new(), MotionRuntime::for_host_world()] {
         match runtime.restore_saved(&sealed) {
             Ok(_) => drop((runtime.step(), runtime.save())),

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use crate::output::Destination;
 
 /// A step of the physics cannot look at the flag. After this long, a further Ctrl-C offers to quit.
-const PATIENCE: Duration = Duration::from_secs(1);
+const WARNING_DELAY: Duration = Duration::from_secs(1);
 /// Nobody may be there to repeat a SIGTERM, so a process that has not heeded one by then quits.
 const GRACE_PERIOD: Duration = Duration::from_secs(30);
 
@@ -39,7 +39,7 @@ pub fn flag() -> Arc<AtomicBool> {
             if has_warned || IS_BLOCKED.load(Ordering::Relaxed) {
                 quit();
             }
-            has_warned = since.elapsed() > PATIENCE;
+            has_warned = since.elapsed() > WARNING_DELAY;
             if has_warned {
                 let _ = writeln!(stderr(), "\nnote: still busy; Ctrl-C once more quits, and saves nothing");
             }

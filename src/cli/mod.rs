@@ -1,4 +1,5 @@
-//! The `jounce` command: a file for each of its commands, and what they share.
+//! The `jounce` command: a file or a folder for each of its commands, and what they share. It is a client of the
+//! runtime like any host, and adds what a library must not do: files, terminals, signals and threads.
 
 mod check;
 mod completions;
@@ -12,11 +13,11 @@ pub mod fuzzing;
 mod input_file;
 mod interrupt;
 mod lsp;
-mod pace;
 mod params;
 #[cfg(test)]
 mod promises;
 mod quantities;
+mod real_time;
 mod repl;
 mod report;
 mod run;

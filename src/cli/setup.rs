@@ -9,11 +9,11 @@ use clap::Args;
 
 use super::params::{self, Setting};
 use super::{examples, interrupt, quantities};
-use crate::lang::compile::{Findings, path_through_links};
+use crate::lang::compile::path_through_links;
 use crate::lang::limits::{Limit, Limits};
 use crate::lang::loaded_code::Global;
 use crate::lang::source::Span;
-use crate::runtime::{Error, MotionRuntime, Problem};
+use crate::runtime::{Error, MotionRuntime};
 
 /// The bytes of snapshots that the REPL and the viewer keep.
 pub const HISTORY: usize = 256 << 20;
@@ -190,7 +190,7 @@ pub fn read_file(path: &Path, limits: Limits) -> io::Result<Vec<u8>> {
     read_bounded(File::open(path)?, limits)
 }
 
-/// Reads one byte more than the limit at most: enough to tell that a file passes it, even an endless one.
+/// Reads one byte more than the limit at most: enough to tell that a file passes it, even an infinite one.
 fn read_bounded(reader: impl Read, limits: Limits) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     reader.take((limits.file_size as u64).saturating_add(1)).read_to_end(&mut bytes)?;
@@ -202,10 +202,7 @@ fn too_large(runtime: &mut MotionRuntime, name: &str, bytes: &[u8]) -> Error {
     let source = runtime.new_source(name, &String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]));
     let start = Span { source: source.id, start: 0, end: 0 };
     let diagnostics = vec![runtime.limits().passed(Limit::FileSize).into_diagnostic(start)];
-    Error::from_problems(Problem::from_findings(
-        Findings { diagnostics, sources: vec![source] },
-        runtime.loaded_code(),
-    ))
+    Error::from_problems(runtime.problems_in(&source, diagnostics))
 }
 
 pub fn unreadable(name: &str, error: &io::Error) -> Error {

@@ -34,7 +34,7 @@ pub struct Options {
 }
 
 #[derive(Default)]
-struct Tally {
+struct TestCounts {
     passed: usize,
     failed: usize,
     filtered_out: usize,
@@ -55,18 +55,18 @@ pub fn run(options: &Options) -> Outcome {
         options.setup.check_params_among(&globals)?;
     }
 
-    let mut tally = Tally::default();
+    let mut counts = TestCounts::default();
     for (path, suite) in paths.iter().zip(suites).take_while(|_| !interrupt::is_set()) {
         let file = path.to_string_lossy();
         match suite {
-            Ok(suite) => tally.run_suite(&file, &suite, options.filter.as_deref().unwrap_or_default()),
+            Ok(suite) => counts.run_suite(&file, &suite, options.filter.as_deref().unwrap_or_default()),
             Err(error) => {
-                tally.count(false, &format!("{file} does not load"));
+                counts.count(false, &format!("{file} does not load"));
                 report::show(error.problems());
             }
         }
     }
-    let Tally { passed, failed, filtered_out } = tally;
+    let TestCounts { passed, failed, filtered_out } = counts;
     if passed + failed == 0 && !interrupt::is_set() {
         report::show(none_found(options, filtered_out).problems());
     }
@@ -93,7 +93,7 @@ fn none_found(options: &Options, filtered_out: usize) -> Error {
     }
 }
 
-impl Tally {
+impl TestCounts {
     fn run_suite(&mut self, file: &str, suite: &TestSuite, filter: &str) {
         report::show(suite.warnings());
         // The file's other forms run beside every test, and would give their warnings each time.

@@ -80,9 +80,9 @@ impl Table {
 
 /// As in "`a`, `b`, `c` and 4 more".
 pub fn listed(names: &[&str]) -> String {
-    const MOST: usize = 5;
-    let shown = names[..names.len().min(MOST)].join("`, `");
-    match names.len().saturating_sub(MOST) {
+    const MAX_SHOWN: usize = 5;
+    let shown = names[..names.len().min(MAX_SHOWN)].join("`, `");
+    match names.len().saturating_sub(MAX_SHOWN) {
         0 => format!("`{shown}`"),
         more => format!("`{shown}` and {more} more"),
     }

@@ -10,9 +10,9 @@ use super::table::Table;
 const TOLERANCE: f64 = 0.0015;
 const SETTLED: f64 = 0.001;
 /// Ends that are nearer than this share of a column's range count as the same.
-const LEAST_MOVE: f64 = 0.001;
+const MIN_MOVE: f64 = 0.001;
 /// Below this share, most of an easing lies outside 0 to 1. Even a spring with no damping has a half.
-const LEAST_USEFUL_MOVE: f64 = 0.25;
+const MIN_USEFUL_MOVE: f64 = 0.25;
 
 /// A style sheet with two custom properties for each column that goes somewhere, and notes on the columns
 /// that are left out or unlikely to be of use.
@@ -23,9 +23,9 @@ pub fn css(table: &mut Table) -> Result<(String, Vec<String>), Unfit> {
     for (index, (column, summary)) in columns.iter().enumerate().skip(1) {
         let name = column.name.as_str();
         match *summary {
-            Some(summary) if moves_by(LEAST_MOVE, summary) => {
-                easings.push(Easing::new(index, summary));
-                if !moves_by(LEAST_USEFUL_MOVE, summary) {
+            Some(summary) if moves_by(MIN_MOVE, summary) => {
+                easings.push(CssEasing::new(index, summary));
+                if !moves_by(MIN_USEFUL_MOVE, summary) {
                     wild.push(name);
                 }
             }
@@ -69,7 +69,7 @@ fn moves_by(share: f64, Summary { first, last, least, most }: Summary) -> bool {
     (last / 2.0 - first / 2.0).abs() > share * (most / 2.0 - least / 2.0)
 }
 
-struct Easing {
+struct CssEasing {
     column: usize,
     summary: Summary,
     /// The time from which it has stayed settled.
@@ -77,7 +77,7 @@ struct Easing {
     line: Polyline<1>,
 }
 
-impl Easing {
+impl CssEasing {
     fn new(column: usize, summary: Summary) -> Self {
         Self { column, summary, end: None, line: Polyline::new(TOLERANCE) }
     }

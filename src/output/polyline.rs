@@ -1,4 +1,5 @@
-//! Straight lines through as few of a signal's samples as will keep close to them all.
+//! Keyframe reduction: a polyline through few of a signal's samples, which stays within a tolerance of them all. A
+//! segment grows for as long as some slope from its start passes close to every sample on the way.
 
 /// A time, and a value.
 pub type Key<const N: usize> = (f64, [f64; N]);

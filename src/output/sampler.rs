@@ -17,11 +17,11 @@ pub const MAX_LATE_BODIES: usize = 100;
 #[derive(Default)]
 pub struct Sampler {
     /// By name, and by how many others of that name were running when it started.
-    series: IndexMap<(String, usize), Series, FxBuildHasher>,
+    series: IndexMap<(String, usize), RecordColumns, FxBuildHasher>,
     /// The series that each running record fills.
     running: BTreeMap<RecordId, usize>,
     /// By the body's name.
-    positions: IndexMap<String, Series, FxBuildHasher>,
+    positions: IndexMap<String, RecordColumns, FxBuildHasher>,
     /// How many bodies had columns in the first row.
     first_bodies: Option<usize>,
     pub has_skipped_bodies: bool,
@@ -31,13 +31,13 @@ pub struct Sampler {
 }
 
 /// The columns of one record, each with its slot.
-struct Series {
+struct RecordColumns {
     dimension: Option<Dimension>,
-    parts: BTreeMap<Part, usize>,
+    parts: BTreeMap<ColumnPart, usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Part {
+enum ColumnPart {
     Whole,
     Axis(usize),
     Index(usize),
@@ -58,7 +58,7 @@ impl Sampler {
             let series = &mut self.series[self.running[&record.id]];
             match record.numbers() {
                 Some(numbers) => series.add_parts(&numbers, &mut self.last_slot, cells),
-                None => series.add(Part::Whole, record.cell(), &mut self.last_slot, cells),
+                None => series.add(ColumnPart::Whole, record.cell(), &mut self.last_slot, cells),
             }
         }
         if !self.has_records() {
@@ -84,7 +84,7 @@ impl Sampler {
                 *twin += 1;
                 if !taken.contains(&entry.index()) {
                     self.running.insert(record.id, entry.index());
-                    entry.or_insert_with(|| Series::new(record.dimension));
+                    entry.or_insert_with(|| RecordColumns::new(record.dimension));
                 }
             }
         }
@@ -101,7 +101,9 @@ impl Sampler {
                     self.has_skipped_bodies = true;
                     continue;
                 }
-                None => self.positions.insert_full(name.to_owned(), Series::new(Some(Dimension::LENGTH))).0,
+                None => {
+                    self.positions.insert_full(name.to_owned(), RecordColumns::new(Some(Dimension::LENGTH))).0
+                }
             };
             self.positions[index].add_parts(&body.pose().position, &mut self.last_slot, cells);
         }
@@ -109,7 +111,7 @@ impl Sampler {
     }
 
     pub fn columns(&self) -> Vec<Column> {
-        let all: Vec<(&str, &Series)> = match self.has_records() {
+        let all: Vec<(&str, &RecordColumns)> = match self.has_records() {
             true => self.series.iter().map(|((name, _), series)| (name.as_str(), series)).collect(),
             false => self.positions.iter().map(|(name, series)| (name.as_str(), series)).collect(),
         };
@@ -134,12 +136,12 @@ impl Sampler {
     }
 }
 
-impl Series {
+impl RecordColumns {
     fn new(dimension: Option<Dimension>) -> Self {
         Self { dimension, parts: BTreeMap::new() }
     }
 
-    fn add(&mut self, part: Part, cell: Cell, last_slot: &mut usize, cells: &mut Vec<(usize, Cell)>) {
+    fn add(&mut self, part: ColumnPart, cell: Cell, last_slot: &mut usize, cells: &mut Vec<(usize, Cell)>) {
         if cell != Cell::Empty {
             let slot = self.parts.entry(part).or_insert_with(|| {
                 *last_slot += 1;
@@ -150,24 +152,24 @@ impl Series {
     }
 
     fn add_parts(&mut self, numbers: &[f64], last_slot: &mut usize, cells: &mut Vec<(usize, Cell)>) {
-        let part = if numbers.len() <= 3 { Part::Axis } else { Part::Index };
+        let part = if numbers.len() <= 3 { ColumnPart::Axis } else { ColumnPart::Index };
         for (index, number) in numbers.iter().enumerate() {
             self.add(part(index), Cell::Number(*number), last_slot, cells);
         }
     }
 
     fn columns(&self, name: &str) -> Vec<Column> {
-        let column = |part: Part, slot: usize| {
+        let column = |part: ColumnPart, slot: usize| {
             let name = match part {
-                Part::Whole => name.to_owned(),
-                Part::Axis(axis) => format!("{name}.{}", ["x", "y", "z"][axis]),
-                Part::Index(index) => format!("{name}.{index}"),
+                ColumnPart::Whole => name.to_owned(),
+                ColumnPart::Axis(axis) => format!("{name}.{}", ["x", "y", "z"][axis]),
+                ColumnPart::Index(index) => format!("{name}.{index}"),
             };
             Column { name, dimension: self.dimension, slot }
         };
         match self.parts.is_empty() {
             // It has only ever been `nil`, so no row has a cell for it.
-            true => vec![column(Part::Whole, usize::MAX)],
+            true => vec![column(ColumnPart::Whole, usize::MAX)],
             false => self.parts.iter().map(|(part, slot)| column(*part, *slot)).collect(),
         }
     }

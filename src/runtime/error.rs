@@ -96,17 +96,17 @@ impl Problem {
     }
 
     /// One for each part of its fault.
-    pub(crate) fn all_from_incident(mut incident: FaultReport, library: &LoadedCode) -> Vec<Self> {
-        let mut parts = std::mem::take(&mut incident.fault.parts);
-        let Some(first) = parts.first_mut() else { return vec![Self::from_incident(incident, library)] };
-        first.related.append(&mut incident.fault.related);
+    pub(crate) fn all_from_fault_report(mut report: FaultReport, library: &LoadedCode) -> Vec<Self> {
+        let mut parts = std::mem::take(&mut report.fault.parts);
+        let Some(first) = parts.first_mut() else { return vec![Self::from_fault_report(report, library)] };
+        first.related.append(&mut report.fault.related);
         parts
             .into_iter()
-            .map(|fault| Self::from_incident(FaultReport { fault, ..incident.clone() }, library))
+            .map(|fault| Self::from_fault_report(FaultReport { fault, ..report.clone() }, library))
             .collect()
     }
 
-    pub(crate) fn from_incident(
+    pub(crate) fn from_fault_report(
         FaultReport { severity, mut fault, time, target, .. }: FaultReport,
         library: &LoadedCode,
     ) -> Self {

@@ -10,10 +10,7 @@ use super::{Error, MotionRuntime, ProgramHandle, Take, Value};
 use crate::lang::compile::Mode;
 use crate::lang::fault::Fault;
 pub(crate) use crate::lang::heap::format_number;
-use crate::lang::loaded_code::LoadedCode;
-use crate::lang::source::Source;
 use crate::lang::value::Value as ScriptValue;
-pub(crate) use crate::scene::inputs::{InputChange, InputTrack, loosely};
 use crate::schedule::Owner;
 pub(crate) use crate::schedule::{LARGEST_SEED, MAX_RATE, Tick, seconds, ticks};
 
@@ -31,18 +28,8 @@ impl ProgramHandle {
 }
 
 impl MotionRuntime {
-    /// The declarations of the words and of all that scripts define.
-    pub(crate) fn loaded_code(&self) -> &LoadedCode {
-        &self.library
-    }
-
-    /// A text that is no script, for problems to point into.
-    pub(crate) fn new_source(&mut self, name: &str, text: &str) -> std::sync::Arc<Source> {
-        self.library.new_source(name, text)
-    }
-
     /// The scene time on the integer clock, for comparisons that must be exact.
-    pub(crate) fn now(&self) -> Tick {
+    pub(crate) fn time_in_ticks(&self) -> Tick {
         self.scene.schedule.clock.start
     }
 
@@ -54,11 +41,6 @@ impl MotionRuntime {
     /// The time of the last row of the table of inputs that is playing.
     pub(crate) fn input_table_end(&self) -> f64 {
         seconds(self.scene.inputs.end())
-    }
-
-    /// While a table of inputs plays: the inputs that scripts and bindings have read.
-    pub(crate) fn inputs_read(&self) -> impl Iterator<Item = &str> {
-        self.scene.inputs.names_used()
     }
 
     /// As `set_param`, before any source has been loaded, for a name that is checked once they are.

@@ -1,4 +1,4 @@
-//! Looking at a scene between steps.
+//! Reading a whole scene between steps: its hash, and whether it has come to rest.
 
 use std::hash::Hasher;
 

@@ -21,6 +21,8 @@ mod generated_tests;
 mod harness;
 mod host_world;
 mod inspect;
+#[cfg(feature = "cli")]
+pub mod introspection;
 #[cfg(test)]
 mod moving_tests;
 mod params;
@@ -70,7 +72,7 @@ use std::sync::atomic::AtomicBool;
 
 use executor::{Executor, ExecutorScratch};
 use files::Loader;
-use replay::journal::{Edit, Journal, KeptLimits, Outside};
+use replay::journal::{Edit, ExternalReader, Journal, KeptLimits};
 
 use crate::lang::heap::Heap;
 use crate::lang::limits::{Limits, MAX_NESTING};
@@ -95,7 +97,7 @@ pub struct MotionRuntime {
     physics: RapierWorld,
     journal: Journal,
     sources: sources::Sources,
-    texts: programs::Texts,
+    texts: programs::CompiledTexts,
     loader: Loader,
     /// What will be in the next report.
     pending: Report,
@@ -103,7 +105,7 @@ pub struct MotionRuntime {
     is_hosted: bool,
     hosted: host_world::Hosted,
     additions: api::Additions,
-    frames: api::Frames,
+    frames: api::FrameClock,
     port: api::Port,
     history: replay::history::History,
     bench: ExecutorScratch,
@@ -216,7 +218,7 @@ impl MotionRuntime {
             return self.refuse_step();
         }
         self.receive_commands();
-        self.go_on();
+        self.take_next_step();
         self.take_report()
     }
 
@@ -227,7 +229,8 @@ impl MotionRuntime {
         Report { output, has_halted, ..std::mem::take(&mut self.pending) }
     }
 
-    /// Runs script between steps. It must not see an earlier `halt`: no journal tells when that was reported.
+    /// Runs script between steps. An earlier `halt` is hidden from it, since the host clears that by taking a report,
+    /// which the journal does not record.
     fn execute_edit<T>(&mut self, work: impl FnOnce(&mut Executor) -> T) -> T {
         let had_halted = std::mem::take(&mut self.scene.is_halted);
         let result = self.execute(None, work);
@@ -239,7 +242,7 @@ impl MotionRuntime {
     fn execute<T>(&mut self, world: Option<&mut dyn World>, work: impl FnOnce(&mut Executor) -> T) -> T {
         let limits = self.limits();
         let (began, outside) =
-            (self.scene.schedule.clock.start, Outside::new(&self.journal, &self.additions));
+            (self.scene.schedule.clock.start, ExternalReader::new(&self.journal, &self.additions));
         let mut files = outside.files(self.loader.files(limits));
         self.physics.set_spare_pairs(limits.bodies / 3 * 2);
         let world = ActiveWorld::new(&mut self.physics, world);
@@ -248,11 +251,11 @@ impl MotionRuntime {
         let result = limits.with_stack_for_data(|| work(&mut executor));
         executor.tidy();
         drop(files);
-        self.note_findings(began, outside.findings());
+        self.note_external(began, outside.changes());
 
-        // Problems take their sources along, before the code that kept those is discarded.
-        for incident in self.scene.outbox.faults.drain(..) {
-            Problem::all_from_incident(incident, &self.library)
+        // A problem keeps its source's text alive, so it is made before dead code is discarded with that text.
+        for report in self.scene.outbox.faults.drain(..) {
+            Problem::all_from_fault_report(report, &self.library)
                 .into_iter()
                 .for_each(|found| self.pending.add(found));
         }

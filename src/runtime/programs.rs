@@ -12,11 +12,11 @@ use crate::lang::value::Value;
 use crate::physics::World;
 use crate::schedule::{Owner, Program, ProgramRef, Role, Stream};
 
-/// A host that makes up texts as it goes must not keep them all.
+/// Bounds the cache of compiled texts, for a host that generates them.
 const MAX_TEXTS: usize = 1024;
 
 /// The texts that `run` has compiled, by text and parameter names.
-pub type Texts = BTreeMap<(String, Vec<String>), TopForm>;
+pub type CompiledTexts = BTreeMap<(String, Vec<String>), TopForm>;
 
 /// Names a program that a host has started. It holds in clones of the runtime, and through a seek or a restore.
 ///
@@ -93,7 +93,7 @@ impl MotionRuntime {
         Ok(ProgramHandle(program, mark))
     }
 
-    /// A text as a function of `params`, and its arguments, which are good until script next runs.
+    /// A text as a function of `params`, and its arguments, which are valid until script next runs.
     pub(super) fn prepare_text(
         &mut self,
         name: &str,
@@ -101,7 +101,8 @@ impl MotionRuntime {
         params: Vec<String>,
         values: &[super::Value],
     ) -> Result<(TopForm, Vec<Value>), Error> {
-        // They are tried before compiling, which may load files. That may collect them, too.
+        // Bad values are refused before compiling, which may load files. That may collect them, so they are imported
+        // again afterwards.
         let (key, args) = ((text.to_owned(), params), self.import_all(values)?);
         if let Some(form) = self.texts.get(&key) {
             return Ok((form.clone(), args));
@@ -118,7 +119,7 @@ impl MotionRuntime {
         Ok((form, self.import_all(values)?))
     }
 
-    /// Call when a name may have come to mean something else.
+    /// Empties the cache of compiled texts. Call when a name may have come to mean something else.
     pub(super) fn forget_texts(&mut self) {
         self.texts.clear();
         self.scene.kept.clear();
@@ -199,7 +200,7 @@ impl MotionRuntime {
         keeps_future: bool,
     ) -> Result<Vec<ProgramHandle>, Error> {
         let (programs_made, errors) = (self.scene.schedule.programs_made, self.scene.outbox.error_count);
-        let before = self.before_question(keeps_future);
+        let before = self.before_query(keeps_future);
         let compiled = self.compile(name, text, mode)?;
         let programs = self.install(compiled, owner, &[]);
         for launch in

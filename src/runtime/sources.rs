@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::replay::journal::{Edit, Outside, Text};
+use super::replay::journal::{Edit, ExternalReader, Text};
 use super::{Error, MotionRuntime, Problem, Script};
 use crate::lang::compile::{Compiled, Mode, Outline, TopForm, compile};
 use crate::lang::source::Source;
@@ -103,7 +103,7 @@ impl MotionRuntime {
         self.library.outdate(name);
         let unused = self.unload_unused();
         self.retire(&unused.iter().map(|form| form.owner).collect());
-        self.close_estate();
+        self.remove_unclaimed_bodies();
         self.forget_texts();
         self.settle_scene(setup, SceneSetup::default());
         self.settle_sources();
@@ -144,7 +144,7 @@ impl MotionRuntime {
     pub(crate) fn compile(&mut self, name: &str, text: &str, mode: &Mode) -> Result<Compiled, Error> {
         self.heap.meter.refill();
         let (source, outside) =
-            (self.library.new_source(name, text), Outside::new(&self.journal, &self.additions));
+            (self.library.new_source(name, text), ExternalReader::new(&self.journal, &self.additions));
         let mut files = outside.files(self.loader.files(self.limits()));
         let (scene, sources) = (&self.scene, &self.sources);
         let keep_value = |id: GlobalId| match scene.globals.get(id.0 as usize).copied().flatten() {
@@ -162,7 +162,7 @@ impl MotionRuntime {
         if compiled.is_some() {
             outside.accept_all();
         }
-        self.note_findings(self.scene.schedule.clock.start, outside.findings());
+        self.note_external(self.scene.schedule.clock.start, outside.changes());
         let problems = Problem::from_findings(findings, &self.library);
         let Some(compiled) = compiled else { return Err(Error::from_problems(problems)) };
         self.pending.warnings.extend(problems);
@@ -204,7 +204,7 @@ impl MotionRuntime {
         self.launch_waiting(on_error);
     }
 
-    /// Lines up all the forms to start, except that files which were loaded before are reloaded at once. The
+    /// Queues all the forms to start, except that files which were loaded before are reloaded at once. The
     /// forms that are of no file belong to `owner`, get `args`, and are given back.
     pub(super) fn install(
         &mut self,
@@ -239,7 +239,7 @@ impl MotionRuntime {
         asked.iter().map(line_up).collect()
     }
 
-    /// Lines up a form of a file, under an owner of its own.
+    /// Queues a form of a file, under an owner of its own.
     pub(super) fn line_up_loaded(&mut self, form: &TopForm, stream: Stream) -> LoadedForm {
         let owner = Owner(self.sources.next_owner);
         self.sources.next_owner += 1;

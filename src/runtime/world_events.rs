@@ -1,4 +1,4 @@
-//! What a step of the world means to scripts: events, errors and warnings.
+//! Turns the physics' report of a step into what scripts see: events, errors and warnings.
 
 use crate::lang::diagnostic::Severity;
 use crate::lang::fault::Fault;

@@ -35,9 +35,9 @@ fn html(data: &str) -> String {
         .replacen("<!--film-->", data, 1)
 }
 
-type File = (String, Cow<'static, str>);
+type PageFile = (String, Cow<'static, str>);
 
-fn files() -> Vec<File> {
+fn files() -> Vec<PageFile> {
     #[cfg(debug_assertions)]
     if let Some(folder) = std::env::var_os("JOUNCE_PAGE_DIR") {
         return files_on_disk(folder.as_ref(), "");
@@ -47,7 +47,7 @@ fn files() -> Vec<File> {
 
 /// Lets the page be worked on without a build.
 #[cfg(debug_assertions)]
-fn files_on_disk(folder: &std::path::Path, prefix: &str) -> Vec<File> {
+fn files_on_disk(folder: &std::path::Path, prefix: &str) -> Vec<PageFile> {
     let read = |entry: std::fs::DirEntry| {
         let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
         match std::fs::read_to_string(entry.path()) {
@@ -59,8 +59,8 @@ fn files_on_disk(folder: &std::path::Path, prefix: &str) -> Vec<File> {
 }
 
 /// An import map that holds every module, and the script that starts the first.
-fn modules(files: &[File]) -> String {
-    let entry = |(path, text): &File| {
+fn modules(files: &[PageFile]) -> String {
+    let entry = |(path, text): &PageFile| {
         let code = format!("{}\n//# sourceURL=jounce/{path}\n", with_mapped_imports(path, text));
         (format!("jounce/{path}"), format!("data:text/javascript;base64,{}", STANDARD.encode(code)).into())
     };

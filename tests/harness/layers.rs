@@ -1,5 +1,5 @@
 //! Each folder of `src` uses only those before it, `lang` knows nothing of bodies, and only `physics`
-//! knows Rapier.
+//! knows Rapier. The front ends, `viewer` and `cli`, reach a scene only through the runtime's methods.
 
 use crate::{Verdict, files_under, none_of, read};
 
@@ -17,6 +17,10 @@ const LAYERS: &[&str] = &[
     "cli",
 ];
 
+/// What a front end may not name: the layers inside a runtime, a script's own values, and the way round to them.
+const INNER_LAYERS: &[&str] = &["physics", "schedule", "actuators", "scene", "words"];
+const INNER_NAMES: &[&str] = &["heap::", "lang::value", "journal::", "own_world"];
+
 pub fn check() -> Verdict {
     let mut breaches = Vec::new();
     for path in files_under("src", ".rs") {
@@ -24,12 +28,19 @@ pub fn check() -> Verdict {
         let layer = rank(folder).ok_or(format!("src/{folder} has no place among the layers"))?;
         let text = read(&path);
         let code: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+        let is_front_end = matches!(folder, "viewer" | "cli");
         for name in names_from_root(&code) {
             // What the root exports, under a capital, is the runtime's interface.
             let used = if name.starts_with(char::is_uppercase) { "runtime" } else { name };
-            if rank(used).is_some_and(|used| used > layer) || (folder, used) == ("lang", "physics") {
+            if rank(used).is_some_and(|used| used > layer)
+                || (folder, used) == ("lang", "physics")
+                || is_front_end && INNER_LAYERS.contains(&used)
+            {
                 breaches.push(format!("{path} uses `crate::{name}`"));
             }
+        }
+        for name in INNER_NAMES.iter().filter(|name| is_front_end && code.contains(**name)) {
+            breaches.push(format!("{path} names `{name}`"));
         }
         if folder != "physics" && code.contains("rapier3d") {
             breaches.push(format!("{path} names `rapier3d`"));

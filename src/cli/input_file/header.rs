@@ -7,7 +7,7 @@ use super::rows::{Row, rows};
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::source::{Source, Span};
 use crate::lang::units::{Dimension, Unit};
-use crate::runtime::front_end::loosely;
+use crate::runtime::introspection::loosely;
 
 const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
 const TIME_NAMES: [&str; 4] = ["t", "time", "seconds", "timestamp"];

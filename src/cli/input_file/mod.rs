@@ -14,7 +14,7 @@ use super::setup::Setup;
 use crate::lang::compile::Findings;
 use crate::lang::diagnostic::{Diagnostic, nearest};
 use crate::lang::source::Source;
-use crate::runtime::front_end::loosely;
+use crate::runtime::introspection::loosely;
 use crate::runtime::{Error, MotionRuntime, Problem};
 use header::Column;
 use table::Table;

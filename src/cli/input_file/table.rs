@@ -12,8 +12,8 @@ use crate::lang::diagnostic::Diagnostic;
 use crate::lang::source::{Source, Span};
 use crate::lang::units::{Dimension, Unit};
 use crate::runtime::front_end::format_number;
-use crate::runtime::front_end::ticks;
-use crate::runtime::front_end::{InputChange, InputTrack};
+use crate::runtime::introspection::ticks;
+use crate::runtime::introspection::{InputChange, InputTrack};
 
 /// One wrong column would otherwise give an error for every row.
 pub const MAX_MISTAKES: usize = 5;

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::console::{abridged, seconds};
 use super::programs::whereabouts;
-use super::session::Session;
-use crate::cli::pace::Pace;
+use super::session::Repl;
+use crate::cli::real_time::RealTimeClock;
 use crate::runtime::MotionRuntime;
 use crate::runtime::front_end::ticks;
 
@@ -50,23 +50,23 @@ impl Undo {
 
 /// The clock playing in real time. It is made anew after anything but a step has changed the scene.
 pub struct Playback {
-    pace: Pace,
+    wall_clock: RealTimeClock,
     undo: Undo,
 }
 
 impl Playback {
     pub fn new(runtime: &MotionRuntime) -> Self {
-        Self { undo: Undo::new(runtime), pace: Pace::new(runtime) }
+        Self { undo: Undo::new(runtime), wall_clock: RealTimeClock::new(runtime) }
     }
 
     /// Call when a page may have changed the scene, which it does too often for the pace to start afresh.
     pub fn follow(&mut self, runtime: &MotionRuntime) {
         self.undo = Undo::new(runtime);
-        self.pace.follow(runtime);
+        self.wall_clock.follow(runtime);
     }
 }
 
-impl Session<'_> {
+impl Repl<'_> {
     pub fn is_playing(&self) -> bool {
         self.playback.is_some()
     }
@@ -98,7 +98,7 @@ impl Session<'_> {
     /// Runs the steps that real time has made due.
     pub fn keep_playing(&mut self) {
         let Some(mut playback) = self.playback.take() else { return };
-        let mut frame = playback.pace.frame();
+        let mut frame = playback.wall_clock.frame();
         while frame.is_step_due(&self.runtime) {
             if !self.step(&mut playback.undo) {
                 return self.tell_time();
@@ -114,10 +114,10 @@ impl Session<'_> {
 
     /// The same, and `see` is shown the scene as it is now and after each step.
     pub fn run_watched(&mut self, time: f64, mut see: impl FnMut(&MotionRuntime)) {
-        let end = self.runtime.now().saturating_add(ticks(time));
+        let end = self.runtime.time_in_ticks().saturating_add(ticks(time));
         self.run_while(|runtime| {
             see(runtime);
-            runtime.now() < end
+            runtime.time_in_ticks() < end
         });
     }
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::Outcome;
 use super::console::abridged;
-use super::session::Session;
-use crate::cli::run::{Inputs, Outlet};
+use super::session::Repl;
+use crate::cli::run::{OutputFile, ReadFiles};
 use crate::cli::{doc, run};
 use crate::lang::diagnostic::nearest;
 use crate::lang::read::{TokenKind, parse_quantity, tokens};
@@ -19,7 +19,7 @@ pub struct Command {
     pub argument: &'static str,
     pub offers: Offers,
     pub summary: &'static str,
-    run: fn(&mut Session, &str) -> Outcome,
+    run: fn(&mut Repl, &str) -> Outcome,
 }
 
 /// What Tab offers for a command's argument.
@@ -38,7 +38,7 @@ const fn command(
     argument: &'static str,
     offers: Offers,
     summary: &'static str,
-    run: fn(&mut Session, &str) -> Outcome,
+    run: fn(&mut Repl, &str) -> Outcome,
 ) -> Command {
     Command { name, argument, offers, summary, run }
 }
@@ -76,7 +76,7 @@ impl Command {
     }
 }
 
-pub fn obey(session: &mut Session, line: &str) -> Outcome {
+pub fn obey(session: &mut Repl, line: &str) -> Outcome {
     let comment = tokens(line).find(|token| token.kind == TokenKind::Comment);
     let line = line[..comment.map_or(line.len(), |comment| comment.range().start)].trim();
     let (name, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
@@ -118,12 +118,12 @@ fn time_for(command: &str, time: &str) -> Result<f64, Error> {
     }
 }
 
-fn run_for(session: &mut Session, time: &str) -> Outcome {
+fn run_for(session: &mut Repl, time: &str) -> Outcome {
     session.run_for(time_for(":run", time)?);
     Ok(())
 }
 
-fn plot(session: &mut Session, argument: &str) -> Outcome {
+fn plot(session: &mut Repl, argument: &str) -> Outcome {
     let parts = argument.rsplit_once(char::is_whitespace);
     let (expr, time) = parts.filter(|(_, time)| parse_quantity(time).is_some()).ok_or_else(|| {
         Error::new("`:plot` takes a form and then a time", "write `:plot (height \"Ball\") 2s`")
@@ -131,15 +131,15 @@ fn plot(session: &mut Session, argument: &str) -> Outcome {
     session.plot(expr.trim(), time_for(":plot EXPR", time)?)
 }
 
-fn rewind(session: &mut Session, time: &str) -> Outcome {
+fn rewind(session: &mut Repl, time: &str) -> Outcome {
     session.seek((session.runtime.time() - time_for(":rewind", time)?).max(0.0))
 }
 
-fn seek(session: &mut Session, time: &str) -> Outcome {
+fn seek(session: &mut Repl, time: &str) -> Outcome {
     session.seek(time_for(":seek", time)?)
 }
 
-fn step(session: &mut Session, count: &str) -> Outcome {
+fn step(session: &mut Repl, count: &str) -> Outcome {
     let count = if count.is_empty() { "1" } else { count };
     match parse_quantity(count) {
         Some((count, None)) if count >= 0.0 && count.fract() == 0.0 => {
@@ -154,27 +154,27 @@ fn step(session: &mut Session, count: &str) -> Outcome {
     }
 }
 
-fn play(session: &mut Session, _: &str) -> Outcome {
+fn play(session: &mut Repl, _: &str) -> Outcome {
     session.play();
     Ok(())
 }
 
-fn pause(session: &mut Session, _: &str) -> Outcome {
+fn pause(session: &mut Repl, _: &str) -> Outcome {
     session.playback = None;
     session.tell_time();
     Ok(())
 }
 
-fn programs(session: &mut Session, _: &str) -> Outcome {
+fn programs(session: &mut Repl, _: &str) -> Outcome {
     session.list_programs();
     Ok(())
 }
 
-fn stop(session: &mut Session, which: &str) -> Outcome {
+fn stop(session: &mut Repl, which: &str) -> Outcome {
     session.stop_programs(which)
 }
 
-fn bodies(session: &mut Session, _: &str) -> Outcome {
+fn bodies(session: &mut Repl, _: &str) -> Outcome {
     match session.runtime.bodies().len() {
         0 => session.console.note("there are no bodies"),
         _ => session.console.line(&run::body_table(&session.runtime)),
@@ -182,7 +182,7 @@ fn bodies(session: &mut Session, _: &str) -> Outcome {
     Ok(())
 }
 
-fn actuators(session: &mut Session, _: &str) -> Outcome {
+fn actuators(session: &mut Repl, _: &str) -> Outcome {
     match super::actuators::table(&session.runtime) {
         Some(table) => session.console.line(&table),
         None => session.console.note("there are no actuators"),
@@ -190,7 +190,7 @@ fn actuators(session: &mut Session, _: &str) -> Outcome {
     Ok(())
 }
 
-fn why(session: &mut Session, name: &str) -> Outcome {
+fn why(session: &mut Repl, name: &str) -> Outcome {
     let name = Some(name).filter(|name| !name.is_empty()).or(session.target.as_deref());
     let name = name.ok_or_else(|| {
         Error::new("`:why` needs a body, and there is no target", "write `:why NAME`; `:bodies` lists them")
@@ -205,7 +205,7 @@ fn why(session: &mut Session, name: &str) -> Outcome {
     Ok(())
 }
 
-fn body_named<'s>(session: &'s Session, name: &str) -> Result<Body<'s>, Error> {
+fn body_named<'s>(session: &'s Repl, name: &str) -> Result<Body<'s>, Error> {
     session.runtime.body(name).ok_or_else(|| {
         let hint = match nearest(name, session.runtime.bodies().map(Body::name)) {
             Some(near) => format!("did you mean \"{near}\"?"),
@@ -215,7 +215,7 @@ fn body_named<'s>(session: &'s Session, name: &str) -> Result<Body<'s>, Error> {
     })
 }
 
-fn target(session: &mut Session, name: &str) -> Outcome {
+fn target(session: &mut Repl, name: &str) -> Outcome {
     if name.is_empty() {
         session.target = None;
         session.console.note("there is no target");
@@ -226,7 +226,7 @@ fn target(session: &mut Session, name: &str) -> Outcome {
     Ok(())
 }
 
-fn explain(session: &mut Session, word: &str) -> Outcome {
+fn explain(session: &mut Repl, word: &str) -> Outcome {
     let text = match Command::find(word) {
         Some(command) => format!("{}\n  {}", command.usage(), command.summary),
         None => doc::entry(session.runtime.loaded_code(), word).map_err(|refusal| {
@@ -238,7 +238,7 @@ fn explain(session: &mut Session, word: &str) -> Outcome {
     Ok(())
 }
 
-fn load(session: &mut Session, path: &str) -> Outcome {
+fn load(session: &mut Repl, path: &str) -> Outcome {
     session.load(&path_of(path))
 }
 
@@ -250,24 +250,24 @@ pub fn path_of(typed: &str) -> PathBuf {
     }
 }
 
-fn save(session: &mut Session, path: &str) -> Outcome {
-    let (save, take) = (Outlet::new(&path_of(path), |_| false)?, session.runtime.take()?);
-    save.spare(&Inputs::so_far(&session.runtime))?;
+fn save(session: &mut Repl, path: &str) -> Outcome {
+    let (save, take) = (OutputFile::new(&path_of(path), |_| false)?, session.runtime.take()?);
+    save.check_not_read(&ReadFiles::so_far(&session.runtime))?;
     let contents = save.write_take(&take, None)?;
     session.console.note(format!("saved {path}"));
     contents.iter().for_each(|note| session.console.note(note));
     Ok(())
 }
 
-fn view(session: &mut Session, _: &str) -> Outcome {
+fn view(session: &mut Repl, _: &str) -> Outcome {
     session.view()
 }
 
-fn reset(session: &mut Session, _: &str) -> Outcome {
+fn reset(session: &mut Repl, _: &str) -> Outcome {
     session.reset()
 }
 
-fn help(session: &mut Session, _: &str) -> Outcome {
+fn help(session: &mut Repl, _: &str) -> Outcome {
     let width = COMMANDS.iter().map(|command| command.usage().len()).max().unwrap_or(0);
     for command in COMMANDS {
         session.console.line(&format!("{:width$}  {}", command.usage(), command.summary));
@@ -279,7 +279,7 @@ fn help(session: &mut Session, _: &str) -> Outcome {
     Ok(())
 }
 
-fn quit(session: &mut Session, _: &str) -> Outcome {
+fn quit(session: &mut Repl, _: &str) -> Outcome {
     session.has_quit = true;
     Ok(())
 }

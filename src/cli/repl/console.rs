@@ -13,7 +13,7 @@ const MAX_PROBLEMS: usize = 10;
 pub type Printer = SyncSender<String>;
 
 #[derive(Default)]
-pub struct Console {
+pub struct ReplConsole {
     is_terminal: bool,
     printer: Option<Printer>,
     /// `Some` while a prompt is showing: the text that the printer has yet to take.
@@ -25,7 +25,7 @@ pub struct Console {
     pub has_failed: bool,
 }
 
-impl Console {
+impl ReplConsole {
     pub fn on_terminal(printer: Option<Printer>) -> Self {
         Self { is_terminal: true, printer, ..Self::default() }
     }

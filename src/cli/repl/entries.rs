@@ -46,7 +46,7 @@ impl Splitter {
         !splitter.text.is_empty()
     }
 
-    /// No further line can mend a wrong closing bracket or too deep a nesting, so these end the entry.
+    /// No further line can fix a wrong closing bracket or too deep a nesting, so these end the entry.
     fn needs_more_after(&mut self, line: &str) -> bool {
         let reopened = if std::mem::take(&mut self.is_in_string) { "\"" } else { "" };
         for token in tokens(&format!("{reopened}{line}")) {

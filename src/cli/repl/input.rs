@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use super::session::Session;
+use super::session::Repl;
 use crate::cli::report::harmless;
 use crate::lang::loaded_code::LoadedCode;
 use crate::runtime::Error;
@@ -30,7 +30,7 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn new(session: &Session) -> Self {
+    pub fn new(session: &Repl) -> Self {
         let runtime = &session.runtime;
         Self {
             prompt: session
@@ -38,11 +38,7 @@ impl Request {
                 .as_ref()
                 .map_or("jounce> ".into(), |target| format!("jounce {}> ", harmless(target))),
             library: runtime.loaded_code().clone(),
-            bodies: runtime
-                .bodies()
-                .filter(|body| body.is_named())
-                .map(|body| body.name().to_owned())
-                .collect(),
+            bodies: runtime.given_body_names(),
             max_nesting: runtime.limits().nesting,
         }
     }

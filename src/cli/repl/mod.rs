@@ -1,7 +1,5 @@
-//! The REPL.
-//!
-//! The session and its scene live on the main thread. Input is read on another, so that the clock can run
-//! while the user types.
+//! The REPL. Each entry is a command, or forms that start as programs while the clock is paused or playing. The
+//! scene lives on the main thread. Input is read on another, so that the clock can run while the user types.
 
 mod actuators;
 mod clock;
@@ -29,15 +27,15 @@ use super::setup::Setup;
 use crate::runtime::Error;
 #[cfg(test)]
 pub use commands::COMMANDS;
-use console::Console;
+use console::ReplConsole;
 use entries::Splitter;
 use input::{Input, Request, Typed};
-use session::Session;
+use session::Repl;
 
 /// How often the clock catches up with real time while it plays.
 const FRAME: Duration = Duration::from_millis(8);
 /// How often a paused session looks for Ctrl-C.
-const DOZE: Duration = Duration::from_millis(100);
+const IDLE_POLL: Duration = Duration::from_millis(100);
 
 const GREETING: &str =
     concat!("Jounce ", env!("CARGO_PKG_VERSION"), ". Type a form, or :help. Ctrl-D leaves.\n");
@@ -49,10 +47,10 @@ pub fn run(setup: &Setup, file: Option<&Path>) -> ExitCode {
 
 fn run_session(setup: &Setup, file: Option<&Path>) -> failure::Outcome {
     let is_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
-    let mut session = Session::new(setup)?;
+    let mut session = Repl::new(setup)?;
     let input = match is_terminal.then(editor::open) {
         Some(Ok((input, printer))) => {
-            session.console = Console::on_terminal(printer);
+            session.console = ReplConsole::on_terminal(printer);
             session.console.print(GREETING);
             input
         }
@@ -60,11 +58,11 @@ fn run_session(setup: &Setup, file: Option<&Path>) -> failure::Outcome {
     };
     match file.map(|file| session.load(file)) {
         Some(Ok(())) => setup.check_params(&session.runtime)?,
-        // The file can be mended, and loaded again.
+        // The file can be corrected, and loaded again.
         Some(Err(error)) => session.console.error(&error),
         None => {}
     }
-    converse(&mut session, &input);
+    read_eval_loop(&mut session, &input);
     let was_interrupted = session.is_interrupted();
     session.finish();
     if is_terminal {
@@ -77,7 +75,7 @@ fn run_session(setup: &Setup, file: Option<&Path>) -> failure::Outcome {
     }
 }
 
-fn converse(session: &mut Session, input: &Input) {
+fn read_eval_loop(session: &mut Repl, input: &Input) {
     let mut splitter = Splitter::new(session.runtime.limits().nesting);
     while !session.is_over() {
         let entries = match next_input(session, input) {
@@ -104,7 +102,7 @@ fn converse(session: &mut Session, input: &Input) {
 }
 
 /// Plays the scene, if it is playing, until there is input.
-fn next_input(session: &mut Session, input: &Input) -> Typed {
+fn next_input(session: &mut Repl, input: &Input) -> Typed {
     let is_terminal = session.console.is_terminal();
     if is_terminal {
         interrupt::clear();
@@ -116,7 +114,7 @@ fn next_input(session: &mut Session, input: &Input) -> Typed {
             break Typed::End;
         }
         if let Some(typed) =
-            input.wait(if session.is_playing() || session.viewer.is_some() { FRAME } else { DOZE })
+            input.wait(if session.is_playing() || session.viewer.is_some() { FRAME } else { IDLE_POLL })
         {
             break typed;
         }

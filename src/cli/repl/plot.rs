@@ -1,14 +1,14 @@
 //! `:plot`: running for a while, and drawing what a form gave on the way.
 
 use super::Outcome;
-use super::session::Session;
+use super::session::Repl;
 use crate::cli::run::chart_text;
 use crate::lang::form::{Form, FormKind};
 use crate::output::plot::Chart;
 use crate::output::{Table, Unfit};
 use crate::runtime::Error;
 
-impl Session<'_> {
+impl Repl<'_> {
     pub fn plot(&mut self, expr: &str, time: f64) -> Outcome {
         let bound = self.target.as_deref().map(|target| {
             let target = Form { kind: FormKind::Str(target.into()), span: Default::default() };

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::Outcome;
 use super::console::{abridged, seconds};
-use super::session::{PROMPT, Session};
+use super::session::{PROMPT, Repl};
 use crate::lang::wording::counted;
 use crate::runtime::{
     Activity, ActivityState as State, Error, MotionRuntime, Place, ProgramHandle, ProgramInfo, Returned,
@@ -18,7 +18,7 @@ const MAX_NAMED: usize = 5;
 const MAX_ACTIVITIES: usize = 8;
 
 #[derive(Default)]
-pub struct Roster {
+pub struct ProgramNumbers {
     /// Those that have ended stay, as a seek may bring them back.
     numbers: BTreeMap<ProgramHandle, usize>,
     last_number: usize,
@@ -27,7 +27,7 @@ pub struct Roster {
     watched: Vec<(usize, ProgramHandle)>,
 }
 
-impl Roster {
+impl ProgramNumbers {
     /// Numbers the running programs that have no number yet, and gives them.
     pub fn number_new(&mut self, runtime: &MotionRuntime) -> Vec<(usize, ProgramHandle)> {
         let unknown = runtime.programs().into_iter().filter(|program| !self.numbers.contains_key(program));
@@ -60,21 +60,21 @@ impl Roster {
     }
 }
 
-impl Session<'_> {
+impl Repl<'_> {
     /// Announces what a form has left running: its own program, and any that were made after it.
     pub fn tell_of_started(&mut self, own: Option<ProgramHandle>) {
-        let mut new = self.roster.number_new(&self.runtime);
+        let mut new = self.numbering.number_new(&self.runtime);
         new.retain(|(_, program)| Some(*program) >= own);
         let (Some((first, _)), Some((last, _))) = (new.first(), new.last()) else { return };
         if new.len() > MAX_ANNOUNCED {
             self.console.note(format!("programs {first} to {last} have started"));
         } else {
-            let all = self.roster.describe(&self.runtime);
+            let all = self.numbering.describe(&self.runtime);
             for (number, _) in &new {
                 announcement(*number, &all).into_iter().for_each(|note| self.console.note(note));
             }
-            self.roster.announced.extend(&new);
-            self.roster.watched.extend(new);
+            self.numbering.announced.extend(&new);
+            self.numbering.watched.extend(new);
         }
         self.tell_how_to_run();
     }
@@ -82,7 +82,7 @@ impl Session<'_> {
     /// `finished` has the values of those that were typed as forms.
     pub fn tell_of_ended(&mut self, finished: &[(ProgramHandle, Option<Returned>)]) {
         for (number, program) in
-            self.roster.watched.extract_if(.., |(_, program)| !self.runtime.is_running(*program))
+            self.numbering.watched.extract_if(.., |(_, program)| !self.runtime.is_running(*program))
         {
             let end = match finished.iter().find(|(ended, _)| *ended == program) {
                 Some((_, None)) => "has failed".to_owned(),
@@ -96,8 +96,8 @@ impl Session<'_> {
     }
 
     pub fn list_programs(&mut self) {
-        self.roster.number_new(&self.runtime);
-        let all = self.roster.describe(&self.runtime);
+        self.numbering.number_new(&self.runtime);
+        let all = self.numbering.describe(&self.runtime);
         if all.is_empty() {
             self.console.note("no program is running");
         }
@@ -107,20 +107,20 @@ impl Session<'_> {
     }
 
     pub fn stop_programs(&mut self, which: &str) -> Outcome {
-        self.roster.number_new(&self.runtime);
+        self.numbering.number_new(&self.runtime);
         let chosen = |(_, number): &(&ProgramHandle, &usize)| which == "all" || which.parse() == Ok(**number);
-        let mut doomed: Vec<ProgramHandle> =
-            self.roster.numbers.iter().filter(chosen).map(|(program, _)| *program).collect();
-        doomed.retain(|program| self.runtime.is_running(*program));
-        if doomed.is_empty() && which != "all" {
+        let mut chosen_programs: Vec<ProgramHandle> =
+            self.numbering.numbers.iter().filter(chosen).map(|(program, _)| *program).collect();
+        chosen_programs.retain(|program| self.runtime.is_running(*program));
+        if chosen_programs.is_empty() && which != "all" {
             let hint = "`:programs` lists their numbers, and `:stop all` stops them all";
             return Err(Error::new(format!("there is no program {}", abridged(which, 40)), hint));
         }
-        self.roster.watched.retain(|(_, program)| !doomed.contains(program));
-        doomed.iter().rev().for_each(|program| self.runtime.stop(*program));
+        self.numbering.watched.retain(|(_, program)| !chosen_programs.contains(program));
+        chosen_programs.iter().rev().for_each(|program| self.runtime.stop(*program));
         self.show_pending();
         self.console.note(match which {
-            "all" => format!("stopped {}", counted(doomed.len(), "program")),
+            "all" => format!("stopped {}", counted(chosen_programs.len(), "program")),
             _ => format!("stopped program {which}"),
         });
         Ok(())

@@ -2,16 +2,17 @@
 
 use super::Outcome;
 use super::console::seconds;
-use super::session::Session;
+use super::session::Repl;
 
-/// How far the scene has come along a future that an edit would drop.
+/// The counts of programs and of edits at the present, while there is a future. If an edit drops that, the REPL's
+/// own lists are cut back to these.
 #[derive(Clone, Copy)]
 pub struct Fork {
     programs_made: u32,
     edits: usize,
 }
 
-impl Session<'_> {
+impl Repl<'_> {
     /// Beyond the latest step reached this is `:run`.
     pub fn seek(&mut self, time: f64) -> Outcome {
         self.notice_dropped_future();
@@ -35,7 +36,7 @@ impl Session<'_> {
     pub fn follow_future(&mut self) {
         let (programs_made, edits) = (self.runtime.programs_made(), self.runtime.edit_count());
         self.fork = self.runtime.has_future().then_some(Fork { programs_made, edits });
-        self.roster.watch_running(&self.runtime);
+        self.numbering.watch_running(&self.runtime);
     }
 
     /// Call after an edit. It may have come in the middle of a `:plot`, whose end lay in the future.
@@ -48,8 +49,8 @@ impl Session<'_> {
     /// Forgets the programs and forms of a future that an edit has dropped, and gives whether one has.
     pub fn forget_dropped_future(&mut self) -> bool {
         let Some(fork) = self.fork.take_if(|_| !self.runtime.has_future()) else { return false };
-        self.roster.forget_after(fork.programs_made);
-        self.recipe.forget_after(fork.edits);
+        self.numbering.forget_after(fork.programs_made);
+        self.build_log.forget_after(fork.edits);
         self.console.note(format!("what was run after {} is dropped", seconds(self.runtime.time())));
         true
     }

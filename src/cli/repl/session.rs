@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::clock::Playback;
-use super::console::Console;
-use super::programs::Roster;
+use super::console::ReplConsole;
+use super::programs::ProgramNumbers;
 use super::seek::Fork;
 use super::{Outcome, commands, entries};
 use crate::cli::setup::{HISTORY, Setup, is_standard_stream};
@@ -24,14 +24,14 @@ pub const PROMPT: &str = "repl";
 const DECLARING: [&str; 8] = ["def", "defn", "defmacro", "var", "param", "use", "scene", "test"];
 
 /// A terminal shows this many bytes of a value.
-const LONGEST_VALUE: usize = 4000;
+const MAX_VALUE_BYTES: usize = 4000;
 
-pub struct Session<'a> {
+pub struct Repl<'a> {
     pub setup: &'a Setup,
     pub runtime: MotionRuntime,
-    pub console: Console,
-    pub roster: Roster,
-    pub recipe: BuildLog,
+    pub console: ReplConsole,
+    pub numbering: ProgramNumbers,
+    pub build_log: BuildLog,
     /// The body to which each form is bound.
     pub target: Option<String>,
     /// `None` while the clock is paused.
@@ -43,16 +43,16 @@ pub struct Session<'a> {
     pub has_quit: bool,
 }
 
-impl<'a> Session<'a> {
+impl<'a> Repl<'a> {
     pub fn new(setup: &'a Setup) -> Result<Self, Error> {
         let mut runtime = setup.runtime()?;
         runtime.keep_history(HISTORY);
         Ok(Self {
             setup,
             runtime,
-            console: Console::default(),
-            roster: Roster::default(),
-            recipe: BuildLog::default(),
+            console: ReplConsole::default(),
+            numbering: ProgramNumbers::default(),
+            build_log: BuildLog::default(),
             target: None,
             playback: None,
             fork: None,
@@ -111,7 +111,7 @@ impl<'a> Session<'a> {
         let own: Vec<_> = finished.extract_if(.., |(program, _)| asked.contains(program)).collect();
         let has_failed = own.iter().any(|(_, value)| value.is_none());
         if !has_failed {
-            self.recipe.note_form((PROMPT, text), target, &before, &self.runtime);
+            self.build_log.note_form((PROMPT, text), target, &before, &self.runtime);
         }
         if head == "test" {
             self.console.note("a test does not run here: put it in a file, for `jounce test`");
@@ -147,8 +147,8 @@ impl<'a> Session<'a> {
             let hint = "name the value with `def`, and look at parts of it";
             Error::new(format!("the value cannot be shown: {}", fault.message), hint)
         })?;
-        if text.len() > LONGEST_VALUE && self.console.is_terminal() {
-            self.console.line(&format!("{}…", &text[..text.floor_char_boundary(LONGEST_VALUE)]));
+        if text.len() > MAX_VALUE_BYTES && self.console.is_terminal() {
+            self.console.line(&format!("{}…", &text[..text.floor_char_boundary(MAX_VALUE_BYTES)]));
             self.console.note("the value is cut short; `println` shows all of it");
         } else {
             self.console.line(&text);
@@ -178,7 +178,7 @@ impl<'a> Session<'a> {
         let changes = self.runtime.reload(&[(&name, &text)])?;
         self.notice_dropped_future();
         self.viewer.iter_mut().for_each(Viewer::clear_problems);
-        self.recipe.note_file(&name, &text, &self.runtime);
+        self.build_log.note_file(&name, &text, &self.runtime);
         self.show_pending();
         self.tell_of_scene(&if is_reload {
             format!("reloaded {name} ({changes})")
@@ -190,7 +190,7 @@ impl<'a> Session<'a> {
 
     /// Sums up a scene whose programs are too many, or too familiar, to be announced one by one.
     pub fn tell_of_scene(&mut self, occasion: &str) {
-        self.roster.number_new(&self.runtime);
+        self.numbering.number_new(&self.runtime);
         let programs = self.runtime.programs().len();
         let bodies = counted_as(self.runtime.bodies().len(), "body", "bodies");
         self.console.note(format!("{occasion}: the scene has {bodies} and {}", counted(programs, "program")));
@@ -213,7 +213,7 @@ impl<'a> Session<'a> {
             viewer.report(self.runtime.step_count(), report);
         }
         if report.has_halted() {
-            self.roster.unwatch_all();
+            self.numbering.unwatch_all();
             self.playback = None;
             self.console.note("`halt` has stopped every program");
         }

@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use super::Outcome;
 use super::clock::Playback;
-use super::session::Session;
+use super::session::Repl;
 use crate::cli::setup::HISTORY;
 use crate::runtime::{EditQueue, Error, MotionRuntime, Value};
-use crate::viewer::{Director, Replay, Viewer, serve};
+use crate::viewer::{Replay, SceneOwner, Viewer, serve};
 
 /// A session that has a viewer.
-struct Viewed<'s, 'a>(&'s mut Session<'a>);
+struct Viewed<'s, 'a>(&'s mut Repl<'a>);
 
-impl Session<'_> {
+impl Repl<'_> {
     /// Piped input opens no browser.
     pub fn view(&mut self) -> Outcome {
         let viewer = self.viewer.take().map_or_else(|| Viewer::listen(0), Ok)?;
@@ -58,15 +58,15 @@ impl Viewed<'_, '_> {
 
         let session = &mut *self.0;
         let former = std::mem::replace(&mut session.runtime, replay.runtime);
-        session.recipe.follow(&former, &session.runtime);
+        session.build_log.follow(&former, &session.runtime);
         session.follow_future();
-        session.roster.number_new(&session.runtime);
+        session.numbering.number_new(&session.runtime);
         self.set_playing(self.is_playing());
         Ok(())
     }
 }
 
-impl Director for Viewed<'_, '_> {
+impl SceneOwner for Viewed<'_, '_> {
     fn parts(&mut self) -> (&mut Viewer, &mut MotionRuntime) {
         (self.0.viewer.as_mut().expect("a viewer is never taken away"), &mut self.0.runtime)
     }
@@ -110,7 +110,7 @@ impl Director for Viewed<'_, '_> {
         session.notice_dropped_future();
         session.show_pending();
         // A drag is no program of the user's, and is not to be announced with the next one.
-        session.roster.number_new(&session.runtime);
+        session.numbering.number_new(&session.runtime);
         if let Some(playback) = &mut session.playback {
             playback.follow(&session.runtime);
         }

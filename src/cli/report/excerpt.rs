@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
-use super::{harmless, tamed};
+use super::{harmless, sanitized};
 use crate::runtime::Place;
 
 /// A longer form is marked by its first line.
 const MAX_LINES: usize = 4;
 /// In bytes. A longer line is cut to a window around the place.
-const LONGEST_LINE: usize = 200;
+const MAX_LINE_BYTES: usize = 200;
 const WINDOW_BEFORE: usize = 30;
 const WINDOW_AFTER: usize = 50;
 
@@ -84,7 +84,8 @@ impl Excerpt {
             starts[&number] + harmless(&source[window.start..offset.clamp(window.start, window.end)]).len()
         };
         let mark = |(index, (place, range, first, last)): (usize, (&Place, Range<usize>, usize, usize))| {
-            let (span, words) = (moved(range.start, first)..moved(range.end, last), place.label().map(tamed));
+            let (span, words) =
+                (moved(range.start, first)..moved(range.end, last), place.label().map(sanitized));
             let labelled =
                 if index == 0 { LabeledSpan::new_primary_with_span } else { LabeledSpan::new_with_span };
             Mark { label: labelled(words, span), column: place.column() }
@@ -116,11 +117,11 @@ fn parts_of(source: &str, range: Range<usize>) -> (Range<usize>, Vec<Range<usize
         range
     };
     let lines: Vec<Range<usize>> = source[first_start..].split('\n').take(count).map(line_range).collect();
-    if count <= MAX_LINES && lines.iter().all(|line| line.len() <= LONGEST_LINE) {
+    if count <= MAX_LINES && lines.iter().all(|line| line.len() <= MAX_LINE_BYTES) {
         return (start..end, lines);
     }
     let mut line = lines[0].clone();
-    if line.len() > LONGEST_LINE {
+    if line.len() > MAX_LINE_BYTES {
         line.start = line.start.max(source.floor_char_boundary(start.saturating_sub(WINDOW_BEFORE)));
         line.end = line.end.min(source.floor_char_boundary(start + WINDOW_AFTER));
     }

@@ -1,4 +1,5 @@
-//! Errors and warnings as the terminal shows them.
+//! Errors and warnings as the terminal shows them, with an excerpt of the source. A script's text may hold control
+//! characters, so all of it is sanitised before it is printed.
 
 mod excerpt;
 
@@ -19,7 +20,7 @@ use excerpt::Excerpt;
 const MAX_PROBLEMS: usize = 50;
 const MAX_CALLS: usize = 12;
 /// In characters. A script can throw a message of any length.
-const LONGEST_MESSAGE: usize = 2000;
+const MAX_MESSAGE_CHARS: usize = 2000;
 
 /// Whether to colour what goes to standard error.
 pub fn use_colour() -> bool {
@@ -34,19 +35,11 @@ pub fn show(problems: &[Problem]) {
     for alike in kinds.by_ref().take(MAX_PROBLEMS) {
         streams::tell(&render(&alike[0], use_colour()));
         if alike.len() > 1 {
-            streams::tell(&format!(
-                "  … and {} like it
-",
-                alike.len() - 1
-            ));
+            streams::tell(&format!("  … and {} like it\n", alike.len() - 1));
         }
     }
     if let unshown @ 1.. = kinds.map(<[Problem]>::len).sum() {
-        streams::tell(&format!(
-            "  … and {}
-",
-            counted(unshown, "more problem")
-        ));
+        streams::tell(&format!("  … and {}\n", counted(unshown, "more problem")));
     }
 }
 
@@ -61,20 +54,20 @@ pub fn render(problem: &Problem, colour: bool) -> String {
     };
     let styles = if colour { ThemeStyles::ansi() } else { ThemeStyles::none() };
     let handler = GraphicalReportHandler::new_themed(GraphicalTheme { styles, ..GraphicalTheme::unicode() });
-    let heading = Heading { message: tamed(&problem.message), is_warning: problem.is_warning, excerpt };
+    let heading = Heading { message: sanitized(&problem.message), is_warning: problem.is_warning, excerpt };
     let mut text = String::new();
     if handler.with_context_lines(0).with_wrap_lines(false).render_report(&mut text, &heading).is_err() {
-        return format!("{}\n", tamed(&problem.to_string()));
+        return format!("{}\n", sanitized(&problem.to_string()));
     }
     for note in notes(problem, &elsewhere) {
-        let _ = writeln!(text, "  {}", tamed(&note));
+        let _ = writeln!(text, "  {}", sanitized(&note));
     }
     if let Some(hint) = &problem.hint {
         let _ = writeln!(
             text,
             "  {} {}",
             paint("help:", Style::Cyan, colour),
-            tamed(hint).replace('\n', "\n        ")
+            sanitized(hint).replace('\n', "\n        ")
         );
     }
     text
@@ -93,9 +86,9 @@ fn notes(problem: &Problem, elsewhere: &[&Place]) -> Vec<String> {
     notes
 }
 
-fn tamed(text: &str) -> String {
+fn sanitized(text: &str) -> String {
     let mut characters = text.chars().map(|c| if c == '\n' { c } else { harmless_character(c) });
-    let kept: String = characters.by_ref().take(LONGEST_MESSAGE).collect();
+    let kept: String = characters.by_ref().take(MAX_MESSAGE_CHARS).collect();
     if characters.next().is_some() { kept + "…" } else { kept }
 }
 

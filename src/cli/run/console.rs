@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::drive::{self, Watcher};
+use super::drive::{self, StepObserver};
 use crate::cli::{report, streams};
 use crate::runtime::{MotionRuntime, Report};
 
 /// A bar appears once the screen has been still for this long, so a quick run shows none.
-const PATIENCE: Duration = Duration::from_millis(500);
+const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 const BAR_STEPS: u64 = 1000;
 
 pub struct Console {
@@ -92,7 +92,7 @@ impl Console {
     }
 
     fn show_progress(&mut self, time: f64, length: f64) {
-        if self.bar.is_none() && (self.is_mid_line || self.last_shown.elapsed() < PATIENCE) {
+        if self.bar.is_none() && (self.is_mid_line || self.last_shown.elapsed() < PROGRESS_DELAY) {
             return;
         }
         let bar = self.bar.get_or_insert_with(|| {
@@ -101,7 +101,7 @@ impl Console {
             ProgressBar::with_draw_target(Some(BAR_STEPS), ProgressDrawTarget::stderr()).with_style(style)
         });
         let position = (time / length * BAR_STEPS as f64) as u64;
-        if position != bar.position() || self.last_shown.elapsed() > PATIENCE / 5 {
+        if position != bar.position() || self.last_shown.elapsed() > PROGRESS_DELAY / 5 {
             bar.set_position(position);
             bar.set_message(format!("{time:.1} s of {}", report::scene_time(length)));
             self.last_shown = Instant::now();
@@ -109,7 +109,7 @@ impl Console {
     }
 }
 
-impl Watcher for Console {
+impl StepObserver for Console {
     fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()> {
         self.show(report);
         if self.shows_progress {

@@ -1,4 +1,4 @@
-//! The loop that steps a scene to its end, and shows each step to those who watch.
+//! The loop that steps a scene to its end, and shows each step to its observers.
 
 use std::ops::ControlFlow;
 use std::thread;
@@ -9,7 +9,7 @@ use crate::runtime::front_end::ticks;
 use crate::runtime::{DEFAULT_LENGTH, MotionRuntime, OnError, Report, Take};
 
 /// The longest that Ctrl-C waits for a run in real time.
-const LONGEST_NAP: Duration = Duration::from_millis(20);
+const MAX_SLEEP: Duration = Duration::from_millis(20);
 
 /// Why a run has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,18 +28,18 @@ pub enum Ending {
 }
 
 /// An output of a run.
-pub trait Watcher {
+pub trait StepObserver {
     /// Called at time 0 and after each step, with what scripts have done since the last call.
     fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()>;
 }
 
-pub struct Pace<'a> {
+pub struct RunPolicy<'a> {
     pub is_realtime: bool,
     pub on_error: OnError,
     /// What is being replayed. Its run may have gone on after a `halt`.
     pub replayed: Option<&'a Take>,
     /// Whether a run that has been given no length goes on for ever.
-    pub is_endless: bool,
+    pub is_unbounded: bool,
 }
 
 /// Whether a signal has stopped a script in the middle of the step, which is then no true step of the run.
@@ -60,37 +60,37 @@ pub fn length(runtime: &MotionRuntime) -> f64 {
 /// Runs a scene whose programs have started, until `is_done` or another [`Ending`].
 pub fn drive(
     runtime: &mut MotionRuntime,
-    pace: &Pace,
-    watchers: &mut [&mut dyn Watcher],
+    policy: &RunPolicy,
+    observers: &mut [&mut dyn StepObserver],
     is_done: &mut dyn FnMut(&mut MotionRuntime) -> bool,
 ) -> Ending {
     let (started, mut report) = (Instant::now(), runtime.take_report());
     loop {
         let mut is_wanted = true;
-        for watcher in watchers.iter_mut() {
-            is_wanted &= watcher.see(runtime, &report).is_continue();
+        for observer in observers.iter_mut() {
+            is_wanted &= observer.see(runtime, &report).is_continue();
         }
         if interrupt::is_set() {
             return Ending::Interrupted;
-        } else if pace.on_error == OnError::Stop && !report.errors.is_empty() {
+        } else if policy.on_error == OnError::Stop && !report.errors.is_empty() {
             return Ending::Failed;
-        } else if report.has_halted && pace.replayed.is_none() {
+        } else if report.has_halted && policy.replayed.is_none() {
             return Ending::Halted;
         } else if is_done(runtime) {
             return Ending::Done;
         } else if !is_wanted {
             return Ending::Abandoned;
-        } else if runtime.now() >= ticks(length(runtime))
-            && !pace.replayed.is_some_and(|take| runtime.is_replay_due(take))
-            && (!pace.is_endless || runtime.length().is_some())
+        } else if runtime.time_in_ticks() >= ticks(length(runtime))
+            && !policy.replayed.is_some_and(|take| runtime.is_replay_due(take))
+            && (!policy.is_unbounded || runtime.length().is_some())
         {
             return if runtime.length().is_some() { Ending::Length } else { Ending::OutOfTime };
         }
-        report = match pace.replayed {
+        report = match policy.replayed {
             Some(take) => runtime.step_replay(take),
             None => runtime.step(),
         };
-        if pace.is_realtime {
+        if policy.is_realtime {
             sleep_until(started + Duration::from_secs_f64(runtime.time()));
         }
     }
@@ -100,6 +100,6 @@ fn sleep_until(due: Instant) {
     while let Some(left) = due.checked_duration_since(Instant::now())
         && !interrupt::is_set()
     {
-        thread::sleep(left.min(LONGEST_NAP));
+        thread::sleep(left.min(MAX_SLEEP));
     }
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::drive::{Watcher, is_cut};
-use super::outlet::{Outlet, has_extension};
+use super::drive::{StepObserver, is_cut};
+use super::output_file::{OutputFile, has_extension};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::setup::is_standard_stream;
 use crate::output::{Destination, Gltf};
@@ -28,8 +28,8 @@ pub struct Flags {
 
 #[derive(Default)]
 pub struct Exports {
-    page: Option<(Outlet, HtmlPage)>,
-    gltf: Option<(Outlet, Gltf)>,
+    page: Option<(OutputFile, HtmlPage)>,
+    gltf: Option<(OutputFile, Gltf)>,
 }
 
 impl Exports {
@@ -37,27 +37,35 @@ impl Exports {
     pub fn new(flags: &Flags, is_taken: impl Fn(Option<&Destination>) -> bool) -> Outcome<Self> {
         let mut exports = Self::default();
         if let Some(path) = &flags.html {
-            exports.page = Some((Outlet::new(path, &is_taken)?, HtmlPage::new()));
+            exports.page = Some((OutputFile::new(path, &is_taken)?, HtmlPage::new()));
         }
         if let Some(path) = &flags.gltf {
             check_takes_binary(path)?;
-            let outlet =
-                Outlet::new(path, |file| is_taken(file) || exports.outlets().any(|own| own.is(file)))?;
-            exports.gltf = Some((outlet, Gltf::new()));
+            let output_file = OutputFile::new(path, |file| {
+                is_taken(file) || exports.output_files().any(|own| own.is(file))
+            })?;
+            exports.gltf = Some((output_file, Gltf::new()));
         }
         Ok(exports)
     }
 
-    pub fn outlets(&self) -> impl Iterator<Item = &Outlet> {
-        self.page.iter().map(|(outlet, _)| outlet).chain(self.gltf.iter().map(|(outlet, _)| outlet))
+    pub fn output_files(&self) -> impl Iterator<Item = &OutputFile> {
+        self.page
+            .iter()
+            .map(|(output_file, _)| output_file)
+            .chain(self.gltf.iter().map(|(output_file, _)| output_file))
     }
 
     /// Writes all that can be written, and gives their notes.
     pub fn write(&mut self) -> Result<Vec<String>, Error> {
-        let page =
-            self.page.as_mut().map(|(outlet, page)| (outlet.write(|out| page.write(out)), page.notes()));
-        let gltf =
-            self.gltf.as_ref().map(|(outlet, gltf)| (outlet.write(|out| gltf.write(out)), gltf.notes()));
+        let page = self
+            .page
+            .as_mut()
+            .map(|(output_file, page)| (output_file.write(|out| page.write(out)), page.notes()));
+        let gltf = self
+            .gltf
+            .as_ref()
+            .map(|(output_file, gltf)| (output_file.write(|out| gltf.write(out)), gltf.notes()));
         let (mut notes, mut problems) = (Vec::new(), Vec::new());
         for (outcome, own) in page.into_iter().chain(gltf) {
             match outcome {
@@ -78,7 +86,7 @@ fn check_takes_binary(path: &Path) -> Outcome {
     Err(Failure::usage(format!("`--gltf` writes binary, and {place} is for text"), "name a `.glb` file"))
 }
 
-impl Watcher for Exports {
+impl StepObserver for Exports {
     fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()> {
         if !is_cut(report) {
             self.page.iter_mut().for_each(|(_, page)| page.add_frame(runtime, report));

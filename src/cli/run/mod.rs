@@ -1,11 +1,13 @@
-//! `jounce run`, and what it shares with the other commands that run a scene.
+//! `jounce run`, and what it shares with the other commands that run a scene. `drive` steps the scene to its end,
+//! and shows each step to observers: the console, the tables and the exports. Output files are checked before the
+//! run, and written after it.
 
 mod bodies;
 mod console;
 mod drive;
 mod exports;
-mod inputs;
-mod outlet;
+mod output_file;
+mod read_files;
 mod replay;
 mod session;
 mod table_format;
@@ -18,11 +20,11 @@ use std::path::PathBuf;
 use clap::Args;
 
 pub use bodies::body_table;
-pub use drive::{Ending, Pace, Watcher, drive, is_idle};
-pub use inputs::Inputs;
-pub use outlet::{Outlet, unwritable};
+pub use drive::{Ending, RunPolicy, StepObserver, drive, is_idle};
+pub use output_file::{OutputFile, unwritable};
+pub use read_files::ReadFiles;
 pub use replay::is_take;
-pub use session::{Flags, Session};
+pub use session::{Flags, Run};
 pub use table_format::{Picture, chart_text};
 pub use tables::column_of;
 
@@ -49,7 +51,7 @@ pub struct Options {
 pub fn run(mut options: Options) -> Outcome {
     options.flags.realtime |= options.watch;
     options.flags.keep_going |= options.watch;
-    let mut session = Session::new(&options.flags)?;
+    let mut session = Run::new(&options.flags)?;
     if options.watch {
         let ending = session.watch(&options.files)?;
         return session.finish(ending, |_| None);
@@ -71,10 +73,7 @@ fn out_of_time(runtime: &MotionRuntime) -> String {
 }
 
 /// Nothing starts until every file has loaded. If one is a take, nothing does, and its name and text are given.
-fn start_all(
-    session: &mut Session,
-    Options { files, flags, .. }: &Options,
-) -> Outcome<Option<(String, String)>> {
+fn start_all(session: &mut Run, Options { files, flags, .. }: &Options) -> Outcome<Option<(String, String)>> {
     let mut load = PendingLoad::default();
     for path in files {
         if session.has_read(path) {

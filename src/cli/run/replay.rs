@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::drive::Ending;
-use super::{Options, Session, bodies};
+use super::{Options, Run, bodies};
 use crate::cli::failure::{Failure, Outcome};
 use crate::lang::limits::Limits;
 use crate::runtime::{Error, Take, least_limits};
@@ -13,7 +13,7 @@ pub fn is_take(name: &str, text: &str) -> bool {
         || text.trim_start().starts_with('{') && text.contains("\"format\"")
 }
 
-pub fn run(mut session: Session, Options { files, flags, .. }: &Options, name: &str, text: &str) -> Outcome {
+pub fn run(mut session: Run, Options { files, flags, .. }: &Options, name: &str, text: &str) -> Outcome {
     let take = Take::from_json(name, text).map_err(Failure::Failed)?;
     if files.len() > 1 {
         return Err(Failure::usage(format!("`{name}` is a take, which holds a whole run"), "give it alone"));

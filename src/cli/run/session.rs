@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::console::Console;
-use super::drive::{Ending, Pace, Watcher, drive, is_cut};
+use super::drive::{Ending, RunPolicy, StepObserver, drive, is_cut};
 use super::exports::{self, Exports};
-use super::inputs::Inputs;
-use super::outlet::Outlet;
+use super::output_file::OutputFile;
+use super::read_files::ReadFiles;
 use super::tables::{self, Tables};
-use super::watching::Follower;
+use super::watching::Reloader;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input_file::InputFile;
 use crate::cli::report::{self, scene_time};
@@ -64,10 +64,10 @@ impl Flags {
 }
 
 /// A command starts its scripts in `runtime`, and then calls `drive` and `finish`.
-pub struct Session<'a> {
+pub struct Run<'a> {
     pub runtime: MotionRuntime,
     flags: &'a Flags,
-    inputs: Inputs,
+    inputs: ReadFiles,
     input_file: Option<InputFile>,
     console: Console,
     is_watching: bool,
@@ -76,7 +76,7 @@ pub struct Session<'a> {
     /// Whether an output takes standard output, and whether one takes a file.
     has_pipe: bool,
     has_files: bool,
-    save: Option<Outlet>,
+    save: Option<OutputFile>,
     replayed: Option<Take>,
     last_whole_step: LastWholeStep,
 }
@@ -84,18 +84,18 @@ pub struct Session<'a> {
 /// When the last step ended that no signal cut into.
 struct LastWholeStep(Tick);
 
-impl Watcher for LastWholeStep {
+impl StepObserver for LastWholeStep {
     fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()> {
         if !is_cut(report) {
-            self.0 = runtime.now();
+            self.0 = runtime.time_in_ticks();
         }
         ControlFlow::Continue(())
     }
 }
 
-impl<'a> Session<'a> {
+impl<'a> Run<'a> {
     pub fn new(flags: &'a Flags) -> Outcome<Self> {
-        let (mut runtime, inputs) = (flags.setup.runtime()?, Inputs::default());
+        let (mut runtime, inputs) = (flags.setup.runtime()?, ReadFiles::default());
         runtime.override_length(flags.length);
         inputs.watch(&mut runtime);
         flags.inputs.iter().for_each(|path| inputs.add(path));
@@ -107,12 +107,16 @@ impl<'a> Session<'a> {
         let tables = Tables::new(&flags.tables, flags.realtime)?;
         let exports = Exports::new(&flags.exports, |destination| tables.writes_to(destination))?;
         let is_taken = |destination: Option<&_>| {
-            tables.writes_to(destination) || exports.outlets().any(|outlet| outlet.is(destination))
+            tables.writes_to(destination)
+                || exports.output_files().any(|output_file| output_file.is(destination))
         };
-        let save = flags.save.as_deref().map(|path| Outlet::new(path, is_taken)).transpose()?;
+        let save = flags.save.as_deref().map(|path| OutputFile::new(path, is_taken)).transpose()?;
         let has_pipe = is_taken(None) || flags.save.as_deref().is_some_and(is_standard_stream);
         let has_files = save.is_some()
-            || tables.outlets().chain(exports.outlets()).any(|outlet| outlet.destination.is_some());
+            || tables
+                .output_files()
+                .chain(exports.output_files())
+                .any(|output_file| output_file.destination.is_some());
         let console = Console::new(has_pipe, has_files);
         Ok(Self {
             runtime,
@@ -138,10 +142,11 @@ impl<'a> Session<'a> {
         self.replayed = Some(take);
     }
 
-    fn spare_inputs(&self) -> Outcome {
+    fn check_no_input_replaced(&self) -> Outcome {
         self.inputs.add_named_by(&self.runtime);
-        let mut outlets = self.tables.outlets().chain(self.exports.outlets()).chain(&self.save);
-        Ok(outlets.try_for_each(|outlet| outlet.spare(&self.inputs))?)
+        let mut output_files =
+            self.tables.output_files().chain(self.exports.output_files()).chain(&self.save);
+        Ok(output_files.try_for_each(|output_file| output_file.check_not_read(&self.inputs))?)
     }
 
     pub fn has_read(&self, path: &Path) -> bool {
@@ -165,17 +170,17 @@ impl<'a> Session<'a> {
 
     /// Starts the scripts and runs them, reloading them whenever a file is saved.
     pub fn watch(&mut self, scripts: &[PathBuf]) -> Outcome<Ending> {
-        let mut follower = Follower::new(scripts, &self.flags.setup, self.inputs.clone())?;
-        follower.start(&mut self.runtime)?;
+        let mut reloader = Reloader::new(scripts, &self.flags.setup, self.inputs.clone())?;
+        reloader.start(&mut self.runtime)?;
         (self.is_watching, self.console.shows_progress) = (true, false);
         self.drive(&mut |runtime| {
-            follower.follow(runtime);
+            reloader.follow(runtime);
             false
         })
     }
 
     pub fn drive(&mut self, is_done: &mut dyn FnMut(&mut MotionRuntime) -> bool) -> Outcome<Ending> {
-        self.spare_inputs()?;
+        self.check_no_input_replaced()?;
         // A take ends where its run did, whatever failed on the way.
         let on_error = if self.replayed.is_some() { OnError::KeepGoing } else { self.flags.on_error() };
         let must_start = self.replayed.as_ref().map_or(on_error == OnError::Stop, Take::must_start);
@@ -192,15 +197,15 @@ impl<'a> Session<'a> {
             self.clean_up();
             return Err(if interrupt::is_set() { Failure::Interrupted } else { Failure::Reported });
         }
-        let pace = Pace {
+        let policy = RunPolicy {
             is_realtime: self.flags.realtime,
             on_error,
             replayed: self.replayed.as_ref(),
-            is_endless: self.is_watching,
+            is_unbounded: self.is_watching,
         };
         Ok(drive(
             &mut self.runtime,
-            &pace,
+            &policy,
             &mut [&mut self.console, &mut self.tables, &mut self.exports, &mut self.last_whole_step],
             is_done,
         ))
@@ -208,7 +213,7 @@ impl<'a> Session<'a> {
 
     /// Ends the scripts and writes the outputs. `last_words` learns whether the run has printed and written
     /// nothing, and may give lines to print before the hash.
-    pub fn finish(mut self, ending: Ending, last_words: impl FnOnce(bool) -> Option<String>) -> Outcome {
+    pub fn finish(mut self, ending: Ending, summary: impl FnOnce(bool) -> Option<String>) -> Outcome {
         self.runtime.stop_observing();
         let hash = self.runtime.state_hash();
         let mut take = self.save.is_some().then(|| self.runtime.take()).transpose()?;
@@ -223,7 +228,7 @@ impl<'a> Session<'a> {
             report::show(&file.unread(&self.runtime));
         }
 
-        self.spare_inputs()?;
+        self.check_no_input_replaced()?;
         // One output's failure is no reason to lose another.
         let saved = self.save.as_ref().zip(take);
         let saved =
@@ -233,7 +238,7 @@ impl<'a> Session<'a> {
         let tabled = self.tables.write().map(|notes| notes.iter().for_each(|note| self.note(note)));
         tabled.and(saved).and(exported).map_err(Failure::Failed)?;
         let is_silent = !(self.console.has_printed || self.has_files || self.has_pipe);
-        match last_words(is_silent) {
+        match summary(is_silent) {
             Some(lines) if self.has_pipe => streams::tell(&report::harmless_lines(&lines)),
             Some(lines) => self.console.result(&lines),
             None => {}

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::outlet::{Outlet, has_extension, unwritable};
+use super::output_file::{OutputFile, has_extension, unwritable};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::report::harmless;
 use crate::cli::setup::is_standard_stream;
@@ -12,7 +12,7 @@ use crate::output::plot::{Chart, Plot};
 use crate::output::{Csv, Json, RowSink, Table, Unfit, css};
 use crate::runtime::Error;
 
-pub enum Format {
+pub enum TableFormat {
     Rows(Rows),
     /// Against the column of this name, or else the time.
     Plot(Picture, Option<String>),
@@ -33,28 +33,30 @@ pub enum Picture {
     Text,
 }
 
-impl Format {
+impl TableFormat {
     /// Gives notes on what it has left out.
-    pub fn write(&self, table: &mut Table, outlet: &Outlet) -> Result<Vec<String>, Error> {
+    pub fn write(&self, table: &mut Table, output_file: &OutputFile) -> Result<Vec<String>, Error> {
         let refusal = |unfit| match unfit {
             Unfit::Columns { message, hint } => {
-                let file = outlet
+                let file = output_file
                     .destination
                     .as_ref()
-                    .map(|_| format!("cannot write `{}`: ", outlet.path.display()));
+                    .map(|_| format!("cannot write `{}`: ", output_file.path.display()));
                 Error::new(file.unwrap_or_default() + &harmless(&message), harmless(&hint))
             }
-            Unfit::Io(error) => unwritable(&outlet.path, &error),
+            Unfit::Io(error) => unwritable(&output_file.path, &error),
         };
         match self {
-            Self::Rows(rows) => outlet.write(|out| table.write(&mut *rows.sink(out))).map(|()| Vec::new()),
+            Self::Rows(rows) => {
+                output_file.write(|out| table.write(&mut *rows.sink(out))).map(|()| Vec::new())
+            }
             Self::Plot(picture, x) => {
                 let (chart, notes) = Chart::of_table(table, x.as_deref()).map_err(refusal)?;
-                picture.write(&chart, outlet).map(|()| notes)
+                picture.write(&chart, output_file).map(|()| notes)
             }
             Self::Css => {
                 let (sheet, notes) = css(table).map_err(refusal)?;
-                outlet.write(|out| out.write_all(sheet.as_bytes())).map(|()| notes)
+                output_file.write(|out| out.write_all(sheet.as_bytes())).map(|()| notes)
             }
         }
     }
@@ -82,10 +84,10 @@ impl Picture {
         }
     }
 
-    pub fn write(self, plot: &dyn Plot, outlet: &Outlet) -> Result<(), Error> {
+    pub fn write(self, plot: &dyn Plot, output_file: &OutputFile) -> Result<(), Error> {
         match self {
-            Self::Svg => outlet.write(|out| out.write_all(&plot.drawing().svg()?)),
-            Self::Png => outlet.write(|out| out.write_all(&plot.drawing().png()?)),
+            Self::Svg => output_file.write(|out| out.write_all(&plot.drawing().svg()?)),
+            Self::Png => output_file.write(|out| out.write_all(&plot.drawing().png()?)),
             Self::Text => {
                 streams::print(&chart_text(plot));
                 Ok(())

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::drive::{Watcher, is_cut};
-use super::outlet::Outlet;
-use super::table_format::{Format, Picture, Rows};
+use super::drive::{StepObserver, is_cut};
+use super::output_file::OutputFile;
+use super::table_format::{Picture, Rows, TableFormat};
 use crate::cli::failure::Outcome;
 use crate::cli::{quantities, streams};
 use crate::output::{Column, Destination, RowSink, Table};
@@ -53,13 +53,13 @@ impl Flags {
         self.records.iter().map(|text| column_of(text))
     }
 
-    fn formats(&self) -> Outcome<impl Iterator<Item = (&Path, Format)>> {
+    fn formats(&self) -> Outcome<impl Iterator<Item = (&Path, TableFormat)>> {
         let picture = self.plot.as_deref().map(Picture::named).transpose()?;
         let formats = [
-            self.csv.as_deref().zip(Some(Format::Rows(Rows::Csv))),
-            self.json.as_deref().zip(Some(Format::Rows(Rows::Json))),
-            self.plot.as_deref().zip(picture.map(|picture| Format::Plot(picture, self.x.clone()))),
-            self.css.as_deref().zip(Some(Format::Css)),
+            self.csv.as_deref().zip(Some(TableFormat::Rows(Rows::Csv))),
+            self.json.as_deref().zip(Some(TableFormat::Rows(Rows::Json))),
+            self.plot.as_deref().zip(picture.map(|picture| TableFormat::Plot(picture, self.x.clone()))),
+            self.css.as_deref().zip(Some(TableFormat::Css)),
         ];
         Ok(formats.into_iter().flatten())
     }
@@ -85,7 +85,7 @@ struct Pipe {
 pub struct Tables {
     table: Table,
     /// Those that are written when the run has ended.
-    outputs: Vec<(Outlet, Format)>,
+    outputs: Vec<(OutputFile, TableFormat)>,
     pipe: Option<Pipe>,
     is_realtime: bool,
     period: Tick,
@@ -96,33 +96,33 @@ pub struct Tables {
 impl Tables {
     /// Fails now, and not after the run, if a file cannot be written.
     pub fn new(flags: &Flags, is_realtime: bool) -> Outcome<Self> {
-        let (mut outputs, mut pipe) = (Vec::<(Outlet, Format)>::new(), None);
+        let (mut outputs, mut pipe) = (Vec::<(OutputFile, TableFormat)>::new(), None);
         for (path, format) in flags.formats()? {
-            let outlet = Outlet::new(path, |destination| {
+            let output_file = OutputFile::new(path, |destination| {
                 destination.is_none() && pipe.is_some()
                     || outputs.iter().any(|(other, _)| other.is(destination))
             })?;
             match format {
-                Format::Rows(rows) if outlet.is(None) => {
+                TableFormat::Rows(rows) if output_file.is(None) => {
                     pipe = Some(Pipe { sink: rows.sink(streams::Data::new()), columns: None });
                 }
-                _ => outputs.push((outlet, format)),
+                _ => outputs.push((output_file, format)),
             }
         }
-        let folder = outputs.iter().find_map(|(outlet, _)| outlet.destination.as_ref()?.folder());
+        let folder = outputs.iter().find_map(|(output_file, _)| output_file.destination.as_ref()?.folder());
         let table = Table::in_folder(&folder.map_or_else(std::env::temp_dir, Path::to_owned));
         let period = flags.every.map_or(1, ticks).max(1);
         Ok(Self { table, outputs, pipe, is_realtime, period, next_row: 0, failure: None })
     }
 
-    pub fn outlets(&self) -> impl Iterator<Item = &Outlet> {
-        self.outputs.iter().map(|(outlet, _)| outlet)
+    pub fn output_files(&self) -> impl Iterator<Item = &OutputFile> {
+        self.outputs.iter().map(|(output_file, _)| output_file)
     }
 
     /// Whether one goes to this file, or for `None` to standard output.
     pub fn writes_to(&self, destination: Option<&Destination>) -> bool {
         destination.is_none() && self.pipe.is_some()
-            || self.outputs.iter().any(|(outlet, _)| outlet.is(destination))
+            || self.outputs.iter().any(|(output_file, _)| output_file.is(destination))
     }
 
     /// Writes the outputs, and ends the table on standard output. Gives notes on what they leave out.
@@ -134,8 +134,8 @@ impl Tables {
             (Vec::from_iter(self.end_pipe().map_err(|error| unkept(&error))?), Vec::new());
         notes.extend(self.table.note());
         // One output's failure is no reason to lose another.
-        for (outlet, format) in &self.outputs {
-            match format.write(&mut self.table, outlet) {
+        for (output_file, format) in &self.outputs {
+            match format.write(&mut self.table, output_file) {
                 Ok(own) => notes.extend(own),
                 Err(error) => problems.extend_from_slice(error.problems()),
             }
@@ -185,9 +185,9 @@ impl Tables {
     }
 }
 
-impl Watcher for Tables {
+impl StepObserver for Tables {
     fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()> {
-        let now = runtime.now();
+        let now = runtime.time_in_ticks();
         // Halting cuts the records before they are read for the step.
         let has_lost_records = report.has_halted && self.table.has_records() || is_cut(report);
         if (!self.outputs.is_empty() || self.pipe.is_some()) && now >= self.next_row && !has_lost_records {

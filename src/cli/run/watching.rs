@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::inputs::Inputs;
+use super::read_files::ReadFiles;
 use super::replay::is_take;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::report::{self, harmless, scene_time};
@@ -13,17 +13,17 @@ use crate::cli::{interrupt, streams};
 use crate::runtime::{Changes, Error, MotionRuntime};
 
 /// How often to look for a save while there is no scene to step.
-const NAP: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-pub struct Follower<'a> {
+pub struct Reloader<'a> {
     scripts: &'a [PathBuf],
     setup: &'a Setup,
-    inputs: Inputs,
+    inputs: ReadFiles,
     watcher: FileWatcher,
 }
 
-impl<'a> Follower<'a> {
-    pub fn new(scripts: &'a [PathBuf], setup: &'a Setup, inputs: Inputs) -> Outcome<Self> {
+impl<'a> Reloader<'a> {
+    pub fn new(scripts: &'a [PathBuf], setup: &'a Setup, inputs: ReadFiles) -> Outcome<Self> {
         if scripts.iter().any(|script| is_standard_stream(script)) {
             return Err(Failure::usage("`--watch` cannot watch standard input", "name a file"));
         }
@@ -59,7 +59,7 @@ impl<'a> Follower<'a> {
                 if interrupt::is_set() {
                     return Err(Failure::Interrupted);
                 }
-                std::thread::sleep(NAP);
+                std::thread::sleep(POLL_INTERVAL);
             }
         }
         self.setup.check_params(runtime)?;

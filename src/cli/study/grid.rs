@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Change;
+use super::Override;
 use super::variation::{FORMS, Variation};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::params::Setting;
@@ -59,7 +59,7 @@ impl<'a> Grid<'a> {
                 return Err(Failure::usage(format!("`{name}` is given twice"), "set it or vary it, once"));
             }
             for text in variation.samples() {
-                if let Change::Param(setting) = grid.change(which, &text)? {
+                if let Override::Param(setting) = grid.change(which, &text)? {
                     setting.check(globals)?;
                 }
             }
@@ -80,17 +80,17 @@ impl<'a> Grid<'a> {
         places
     }
 
-    pub fn changes(&self, run: usize) -> Outcome<Vec<Change>> {
+    pub fn changes(&self, run: usize) -> Outcome<Vec<Override>> {
         let texts =
             self.variations.iter().zip(self.places(run)).map(|(variation, place)| variation.text(place));
         texts.enumerate().map(|(which, text)| self.change(which, &text)).collect()
     }
 
-    fn change(&self, which: usize, text: &str) -> Outcome<Change> {
+    fn change(&self, which: usize, text: &str) -> Outcome<Override> {
         let name = &self.variations[which].name;
         let change = match self.seed == Some(which) {
-            true => quantities::seed(text).map(Change::Seed),
-            false => Setting::parse(&format!("{name}={text}")).map(Change::Param),
+            true => quantities::seed(text).map(Override::Seed),
+            false => Setting::parse(&format!("{name}={text}")).map(Override::Param),
         };
         change.map_err(|reason| Failure::usage(format!("`{name}` cannot be `{text}`: {reason}"), FORMS))
     }

@@ -1,11 +1,12 @@
-//! Many runs of one scene: what `sweep` and `tune` share.
+//! Many runs of one scene: what `sweep` and `tune` share. The scene is compiled once. Each run starts from a clone
+//! of it with some parameters overridden, on a thread of a pool, and its measures are read when it ends.
 
 mod grid;
 mod in_order;
 mod picture;
 mod search;
+mod stats;
 pub mod sweep;
-mod tally;
 pub mod tune;
 mod variation;
 
@@ -20,7 +21,7 @@ use clap::Args;
 use super::failure::{Failure, Outcome};
 use super::input_file::InputFile;
 use super::params::{self, Setting};
-use super::run::{self, Ending, Inputs, Pace, Watcher};
+use super::run::{self, Ending, ReadFiles, RunPolicy, StepObserver};
 use super::setup::Setup;
 use super::{interrupt, quantities, report, threads};
 use crate::lang::loaded_code::Global;
@@ -48,48 +49,48 @@ pub struct Flags {
 }
 
 /// A scene that has been compiled but not started, and what to ask of it when a run ends.
-struct Study<'a> {
+struct Experiment<'a> {
     /// A runtime can be sent to another thread, but not shared, so they take turns to copy it.
     scene: Mutex<(MotionRuntime, PendingLoad)>,
-    /// The flag that gave the questions.
+    /// The flag that gave the measures.
     flag: &'a str,
     /// Each is a name and an expression.
-    questions: Vec<(&'a str, &'a str)>,
+    measures: Vec<(&'a str, &'a str)>,
     globals: Vec<Global>,
-    inputs: Inputs,
+    inputs: ReadFiles,
     jobs: NonZeroUsize,
     /// Set once no more results are wanted.
     is_over: AtomicBool,
 }
 
 /// How one run differs from the others.
-enum Change {
+enum Override {
     Param(Setting),
     Seed(u64),
 }
 
-struct Answer {
+struct Measurement {
     cell: Cell,
     dimension: Option<Dimension>,
 }
 
 /// What came of one run.
-struct Trial {
-    /// One for each question, or the first error.
-    answers: Result<Vec<Answer>, Box<Problem>>,
+struct RunResult {
+    /// One for each measure, or the first error.
+    measurements: Result<Vec<Measurement>, Box<Problem>>,
     warnings: Vec<Problem>,
     is_out_of_time: bool,
 }
 
 /// Keeps a run's problems, and drops what it prints.
-struct Listener<'a> {
+struct ProblemCollector<'a> {
     problems: Report,
     is_over: &'a AtomicBool,
 }
 
-impl<'a> Study<'a> {
-    fn new(flags: &Flags, flag: &'a str, questions: Vec<(&'a str, &'a str)>) -> Outcome<Self> {
-        let (setup, inputs) = (&flags.setup, Inputs::default());
+impl<'a> Experiment<'a> {
+    fn new(flags: &Flags, flag: &'a str, measures: Vec<(&'a str, &'a str)>) -> Outcome<Self> {
+        let (setup, inputs) = (&flags.setup, ReadFiles::default());
         let mut runtime = setup.runtime()?;
         runtime.stop_journal();
         runtime.override_length(flags.length);
@@ -116,14 +117,14 @@ impl<'a> Study<'a> {
         setup.check_params(&runtime)?;
         inputs.add_named_by(&runtime);
         report::show(&runtime.take_report().warnings);
-        for (name, expr) in &questions {
+        for (name, expr) in &measures {
             runtime.clone().compile_record(flag, name, expr)?;
         }
         Ok(Self {
             globals: params::globals(&runtime).collect(),
             scene: Mutex::new((runtime, compiled)),
             flag,
-            questions,
+            measures,
             inputs,
             jobs: flags.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
             is_over: AtomicBool::new(false),
@@ -131,12 +132,12 @@ impl<'a> Study<'a> {
     }
 
     /// The scene at time 0.
-    fn started(&self, changes: &[Change], on_error: OnError) -> Result<MotionRuntime, Error> {
+    fn started(&self, changes: &[Override], on_error: OnError) -> Result<MotionRuntime, Error> {
         let (mut runtime, compiled) = self.scene.lock().unwrap_or_else(PoisonError::into_inner).clone();
         for change in changes {
             match change {
-                Change::Param(setting) => setting.apply(&mut runtime)?,
-                Change::Seed(seed) => runtime.set_seed(*seed),
+                Override::Param(setting) => setting.apply(&mut runtime)?,
+                Override::Seed(seed) => runtime.set_seed(*seed),
             }
         }
         runtime.start_load(compiled, on_error);
@@ -144,48 +145,53 @@ impl<'a> Study<'a> {
     }
 
     /// Gives nothing if Ctrl-C or the end of the study has cut the run short.
-    fn trial(&self, changes: &[Change]) -> Option<Trial> {
+    fn run_result(&self, changes: &[Override]) -> Option<RunResult> {
         let is_unwanted = || interrupt::is_set() || self.is_over.load(Ordering::Relaxed);
         if is_unwanted() {
             return None;
         }
-        let mut listener = Listener { problems: Report::default(), is_over: &self.is_over };
-        let ran = threads::within(NonZeroUsize::MIN, || self.run(changes, &mut listener));
+        let mut collector = ProblemCollector { problems: Report::default(), is_over: &self.is_over };
+        let ran = threads::within(NonZeroUsize::MIN, || self.run(changes, &mut collector));
         if is_unwanted() {
             return None;
         }
-        let Report { mut errors, warnings, .. } = listener.problems;
-        let (answers, ending) = ran.and_then(|ran| ran).unwrap_or_else(|error| {
+        let Report { mut errors, warnings, .. } = collector.problems;
+        let (measurements, ending) = ran.and_then(|ran| ran).unwrap_or_else(|error| {
             errors.extend_from_slice(error.problems());
             (Vec::new(), Ending::Failed)
         });
-        let answers = errors.into_iter().next().map_or(Ok(answers), |first| Err(Box::new(first)));
-        Some(Trial { answers, warnings, is_out_of_time: ending == Ending::OutOfTime })
+        let measurements = errors.into_iter().next().map_or(Ok(measurements), |first| Err(Box::new(first)));
+        Some(RunResult { measurements, warnings, is_out_of_time: ending == Ending::OutOfTime })
     }
 
-    fn run(&self, changes: &[Change], listener: &mut Listener) -> Result<(Vec<Answer>, Ending), Error> {
+    fn run(
+        &self,
+        changes: &[Override],
+        collector: &mut ProblemCollector,
+    ) -> Result<(Vec<Measurement>, Ending), Error> {
         let mut runtime = self.started(changes, OnError::Stop)?;
-        let pace = Pace { is_realtime: false, on_error: OnError::Stop, replayed: None, is_endless: false };
-        let ending = run::drive(&mut runtime, &pace, &mut [listener], &mut run::is_idle);
-        let mut answers = Vec::new();
+        let policy =
+            RunPolicy { is_realtime: false, on_error: OnError::Stop, replayed: None, is_unbounded: false };
+        let ending = run::drive(&mut runtime, &policy, &mut [collector], &mut run::is_idle);
+        let mut measurements = Vec::new();
         if matches!(ending, Ending::Failed | Ending::Interrupted | Ending::Abandoned) {
-            return Ok((answers, ending));
+            return Ok((measurements, ending));
         }
-        for (name, expr) in &self.questions {
+        for (name, expr) in &self.measures {
             runtime.observe(self.flag, name, expr)?;
-            let answer = runtime
+            let measurement = runtime
                 .records()
                 .last()
-                .map(|record| Answer { cell: record.cell(), dimension: record.dimension });
-            answers.extend(answer);
+                .map(|record| Measurement { cell: record.cell(), dimension: record.dimension });
+            measurements.extend(measurement);
         }
         runtime.finish();
-        listener.keep(&runtime.take_report());
-        Ok((answers, ending))
+        collector.keep(&runtime.take_report());
+        Ok((measurements, ending))
     }
 }
 
-impl Change {
+impl Override {
     fn as_cell(&self) -> Cell {
         match self {
             Self::Param(setting) => {
@@ -213,13 +219,13 @@ fn for_shell(word: String) -> String {
     if is_plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
-impl Listener<'_> {
+impl ProblemCollector<'_> {
     fn keep(&mut self, report: &Report) {
         report.errors.iter().chain(&report.warnings).for_each(|problem| self.problems.add(problem.clone()));
     }
 }
 
-impl Watcher for Listener<'_> {
+impl StepObserver for ProblemCollector<'_> {
     fn see(&mut self, _: &MotionRuntime, report: &Report) -> ControlFlow<()> {
         self.keep(report);
         if self.is_over.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

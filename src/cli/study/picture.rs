@@ -2,10 +2,10 @@
 
 use super::grid::Grid;
 use super::variation::Variation;
-use super::{Study, Trial};
+use super::{Experiment, RunResult};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::report::harmless;
-use crate::cli::run::{Outlet, Picture};
+use crate::cli::run::{OutputFile, Picture};
 use crate::cli::streams;
 use crate::lang::read::parse_quantity;
 use crate::lang::units::{Dimension, Unit};
@@ -15,7 +15,7 @@ use crate::runtime::Error;
 /// More than a picture has pixels for.
 const MAX_POINTS: usize = 250_000;
 
-pub struct Sketch<'a> {
+pub struct SweepPlot<'a> {
     grid: &'a Grid<'a>,
     /// The variations along x, and for a heat map along y.
     axes: Vec<usize>,
@@ -29,8 +29,8 @@ struct Measure<'a> {
     sums: Vec<(f64, f64)>,
 }
 
-impl<'a> Sketch<'a> {
-    pub fn new(study: &Study<'a>, grid: &'a Grid) -> Outcome<Self> {
+impl<'a> SweepPlot<'a> {
+    pub fn new(study: &Experiment<'a>, grid: &'a Grid) -> Outcome<Self> {
         let count = |which: &usize| grid.variations[*which].count();
         let mut axes: Vec<usize> = (0..grid.variations.len()).filter(|which| count(which) > 1).collect();
         if axes.len() > 1 {
@@ -55,23 +55,23 @@ impl<'a> Sketch<'a> {
         }
         let measure =
             |&(name, _): &(&'a str, _)| Measure { name, dimension: None, sums: vec![(0.0, 0.0); points] };
-        Ok(Self { grid, axes, measures: study.questions.iter().map(measure).collect() })
+        Ok(Self { grid, axes, measures: study.measures.iter().map(measure).collect() })
     }
 
-    pub fn add(&mut self, run: usize, trial: &Trial) {
+    pub fn add(&mut self, run: usize, run_result: &RunResult) {
         let (places, variations) = (self.grid.places(run), self.grid.variations);
         let point =
             self.axes.iter().fold(0, |point, &which| point * variations[which].count() + places[which]);
-        for (measure, answer) in self.measures.iter_mut().zip(trial.answers.iter().flatten()) {
-            measure.dimension = answer.dimension;
-            if let Some(number) = answer.cell.as_number() {
+        for (measure, measurement) in self.measures.iter_mut().zip(run_result.measurements.iter().flatten()) {
+            measure.dimension = measurement.dimension;
+            if let Some(number) = measurement.cell.as_number() {
                 let (sum, count) = &mut measure.sums[point];
                 (*sum, *count) = (*sum + number, *count + 1.0);
             }
         }
     }
 
-    pub fn draw(&self, picture: Picture, outlet: &Outlet) -> Result<(), Error> {
+    pub fn draw(&self, picture: Picture, output_file: &OutputFile) -> Result<(), Error> {
         let (measures, others): (Vec<_>, Vec<_>) =
             self.measures.iter().partition(|measure| measure.means().any(|mean| mean.is_some()));
         for measure in others.iter().filter(|_| !measures.is_empty()) {
@@ -82,8 +82,8 @@ impl<'a> Sketch<'a> {
                 "there are no numbers to plot",
                 "measure a number, such as `(height \"Ball\")`",
             )),
-            [x, y] => picture.write(&self.heat_map(x, y, &measures), outlet),
-            _ => picture.write(&self.chart(self.axes[0], &measures), outlet),
+            [x, y] => picture.write(&self.heat_map(x, y, &measures), output_file),
+            _ => picture.write(&self.chart(self.axes[0], &measures), output_file),
         }
     }
 

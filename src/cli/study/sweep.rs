@@ -10,13 +10,13 @@ use rayon::ThreadPool;
 
 use super::grid::{Grid, Shard};
 use super::in_order::in_order;
-use super::picture::Sketch;
-use super::tally::{Tally, progress_bar};
+use super::picture::SweepPlot;
+use super::stats::{RunStats, progress_bar};
 use super::variation::Variation;
-use super::{Change, Flags, Study, Trial};
+use super::{Experiment, Flags, Override, RunResult};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::report::harmless;
-use crate::cli::run::{Outlet, Picture, column_of};
+use crate::cli::run::{OutputFile, Picture, column_of};
 use crate::cli::streams;
 use crate::cli::{interrupt, threads};
 use crate::lang::wording::counted;
@@ -46,82 +46,84 @@ pub struct Options {
 }
 
 struct Sweep<'a> {
-    study: &'a Study<'a>,
+    study: &'a Experiment<'a>,
     grid: &'a Grid<'a>,
     runs: Range<usize>,
     pool: ThreadPool,
     prints_rows: bool,
-    tally: Tally,
-    sketch: Option<Sketch<'a>>,
+    stats: RunStats,
+    plot_data: Option<SweepPlot<'a>>,
 }
 
 pub fn run(options: &Options) -> Outcome {
     let measures = options.measures.iter().map(|text| column_of(text)).collect();
-    let study = Study::new(&options.flags, "--measure", measures)?;
+    let study = Experiment::new(&options.flags, "--measure", measures)?;
     let grid = Grid::new(&options.variations, &study.globals, &options.flags.setup)?;
     let header = header(&study, &grid)?;
     let plot = options
         .plot
         .as_deref()
-        .map(|path| Outcome::Ok((Picture::named(path)?, Outlet::new(path, |_| false)?)));
+        .map(|path| Outcome::Ok((Picture::named(path)?, OutputFile::new(path, |_| false)?)));
     let plot = plot.transpose()?;
     let is_plotted_to =
-        |destination: Option<&_>| plot.as_ref().is_some_and(|(_, outlet)| outlet.is(destination));
+        |destination: Option<&_>| plot.as_ref().is_some_and(|(_, output_file)| output_file.is(destination));
     // A plot in the terminal takes the place of the rows.
     let rows = options.csv.as_deref().or((!is_plotted_to(None)).then_some(Path::new("-")));
-    let rows = rows.map(|path| Outlet::new(path, is_plotted_to)).transpose()?;
-    let outlets = || rows.iter().chain(plot.iter().map(|(_, outlet)| outlet));
-    let spare_inputs = || outlets().try_for_each(|outlet| outlet.spare(&study.inputs));
-    spare_inputs()?;
+    let rows = rows.map(|path| OutputFile::new(path, is_plotted_to)).transpose()?;
+    let output_files = || rows.iter().chain(plot.iter().map(|(_, output_file)| output_file));
+    let check_no_input_replaced =
+        || output_files().try_for_each(|output_file| output_file.check_not_read(&study.inputs));
+    check_no_input_replaced()?;
 
     let mut sweep = Sweep {
         study: &study,
         grid: &grid,
         runs: options.shard.map_or(0..grid.runs, |shard| shard.among(grid.runs)),
         pool: threads::pool(study.jobs)?,
-        prints_rows: rows.as_ref().is_some_and(|outlet| outlet.is(None)),
-        tally: Tally::default(),
-        sketch: plot.as_ref().map(|_| Sketch::new(&study, &grid)).transpose()?,
+        prints_rows: rows.as_ref().is_some_and(|output_file| output_file.is(None)),
+        stats: RunStats::default(),
+        plot_data: plot.as_ref().map(|_| SweepPlot::new(&study, &grid)).transpose()?,
     };
-    let old_table = rows.iter().find(|outlet| outlet.destination.iter().any(Destination::is_existing_file));
+    let old_table =
+        rows.iter().find(|output_file| output_file.destination.iter().any(Destination::is_existing_file));
     // A shard with no runs to make has its whole result in the header.
     let spares_old_table =
-        |sweep: &Sweep| old_table.is_some() && !sweep.tally.has_results() && !sweep.runs.is_empty();
+        |sweep: &Sweep| old_table.is_some() && !sweep.stats.has_results() && !sweep.runs.is_empty();
     let mut verdict = Ok(());
     let mut fill = |out: &mut dyn Write| {
         // The runs may read more files.
-        verdict = sweep.write_rows(&header, out)?.and_then(|()| Ok(spare_inputs()?));
+        verdict = sweep.write_rows(&header, out)?.and_then(|()| Ok(check_no_input_replaced()?));
         Ok(verdict.is_ok() && !spares_old_table(&sweep))
     };
     // Rows that cannot be written are no reason to lose the plot.
     let written = match &rows {
-        Some(outlet) => outlet.write_slowly(fill),
+        Some(output_file) => output_file.write_slowly(fill),
         None => fill(&mut io::sink()).map(drop).or(Ok(())),
     };
     verdict?;
-    sweep.tally.show();
-    if let Some(outlet) = old_table.filter(|_| spares_old_table(&sweep)) {
-        let path = harmless(&outlet.path.to_string_lossy());
+    sweep.stats.show();
+    if let Some(output_file) = old_table.filter(|_| spares_old_table(&sweep)) {
+        let path = harmless(&output_file.path.to_string_lossy());
         streams::tell(&format!("note: no run gave a result, so `{path}` is left as it was\n"));
     }
-    if let (Some((picture, outlet)), Some(sketch)) = (&plot, &sweep.sketch) {
-        match sweep.tally.has_results() {
-            true => sketch.draw(*picture, outlet).map_err(Failure::Failed)?,
+    if let (Some((picture, output_file)), Some(plot_data)) = (&plot, &sweep.plot_data) {
+        match sweep.stats.has_results() {
+            true => plot_data.draw(*picture, output_file).map_err(Failure::Failed)?,
             false => streams::tell("note: there are no results to plot\n"),
         }
     }
     written.map_err(Failure::Failed)?;
     if interrupt::is_set() {
-        streams::tell(&format!("note: interrupted after {}\n", counted(sweep.tally.runs, "run")));
+        streams::tell(&format!("note: interrupted after {}\n", counted(sweep.stats.runs, "run")));
         return Err(Failure::Interrupted);
     }
-    if sweep.tally.have_all_failed() { Err(Failure::Reported) } else { Ok(()) }
+    if sweep.stats.have_all_failed() { Err(Failure::Reported) } else { Ok(()) }
 }
 
-fn header(study: &Study, grid: &Grid) -> Outcome<Vec<Cell>> {
+fn header(study: &Experiment, grid: &Grid) -> Outcome<Vec<Cell>> {
     let varied = grid.variations.iter().map(|variation| variation.name.as_str());
     let mut header = Vec::new();
-    for name in varied.chain(study.questions.iter().map(|(name, _)| *name)).chain(["error"]) {
+    for name in varied.chain(study.measures.iter().map(|(name, _)| *name)).chain(["error"]) {
         let cell = Cell::Text(harmless(name));
         if header.contains(&cell) {
             let hint = "give a measure another name, as in `--measure 'miss=…'`";
@@ -140,16 +142,20 @@ impl Sweep<'_> {
         let bar = progress_bar(self.runs.len(), self.prints_rows);
         let work = |run| {
             let changes = grid.changes(run)?;
-            let trial = study.trial(&changes).inspect(|_| bar.inc(1));
-            Ok(trial.map(|trial| (changes, trial)))
+            let run_result = study.run_result(&changes).inspect(|_| bar.inc(1));
+            Ok(run_result.map(|run_result| (changes, run_result)))
         };
-        let mut take = |run, result: Outcome<Option<(Vec<Change>, Trial)>>| {
-            let Ok(Some((changes, trial))) = result else { return ControlFlow::Break(Ok(result.map(drop))) };
-            self.tally.add(&trial, run as f64, || Change::as_flags(&changes));
-            self.sketch.iter_mut().for_each(|sketch| sketch.add(run, &trial));
-            let row = row(&changes, trial, header.len());
+        let mut take = |run, result: Outcome<Option<(Vec<Override>, RunResult)>>| {
+            let Ok(Some((changes, run_result))) = result else {
+                return ControlFlow::Break(Ok(result.map(drop)));
+            };
+            self.stats.add(&run_result, run as f64, || Override::as_flags(&changes));
+            self.plot_data.iter_mut().for_each(|plot_data| plot_data.add(run, &run_result));
+            let row = row(&changes, run_result, header.len());
             match bar.suspend(|| csv.row(&row).and_then(|()| csv.flush())) {
-                Ok(()) if self.sketch.is_some() || !streams::is_output_closed() => ControlFlow::Continue(()),
+                Ok(()) if self.plot_data.is_some() || !streams::is_output_closed() => {
+                    ControlFlow::Continue(())
+                }
                 written => ControlFlow::Break(written.map(Ok)),
             }
         };
@@ -164,10 +170,12 @@ impl Sweep<'_> {
     }
 }
 
-fn row(changes: &[Change], trial: Trial, width: usize) -> Vec<Cell> {
-    let mut row: Vec<Cell> = changes.iter().map(Change::as_cell).collect();
-    match trial.answers {
-        Ok(answers) => row.extend(answers.into_iter().map(|answer| answer.cell).chain([Cell::Empty])),
+fn row(changes: &[Override], run_result: RunResult, width: usize) -> Vec<Cell> {
+    let mut row: Vec<Cell> = changes.iter().map(Override::as_cell).collect();
+    match run_result.measurements {
+        Ok(measurements) => {
+            row.extend(measurements.into_iter().map(|measurement| measurement.cell).chain([Cell::Empty]))
+        }
         Err(problem) => {
             let place = problem.place.as_ref().map(|place| format!(" ({place})")).unwrap_or_default();
             row.resize(width - 1, Cell::Empty);

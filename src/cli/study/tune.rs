@@ -6,9 +6,9 @@ use clap::Args;
 use indicatif::ProgressBar;
 
 use super::search::{LEAST_BUDGET, Stopped, search};
-use super::tally::{Tally, progress_bar};
+use super::stats::{RunStats, progress_bar};
 use super::variation::{Interval, normal_name, rounded};
-use super::{Change, Flags, Study};
+use super::{Experiment, Flags, Override};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::params::Setting;
 use crate::cli::streams;
@@ -26,8 +26,8 @@ const DIGITS: i32 = 6;
 #[command(group = clap::ArgGroup::new("goal").required(true))]
 pub struct Options {
     /// A `param` to tune, within its `:range` or as NAME=FROM:TO (repeatable)
-    #[arg(long = "vary", value_name = "NAME", required = true, value_parser = Wish::parse)]
-    wishes: Vec<Wish>,
+    #[arg(long = "vary", value_name = "NAME", required = true, value_parser = VaryOption::parse)]
+    varied: Vec<VaryOption>,
     /// The number to make least, read when each run ends
     #[arg(long, value_name = "EXPR", group = "goal")]
     minimize: Option<String>,
@@ -42,13 +42,13 @@ pub struct Options {
 }
 
 #[derive(Clone)]
-struct Wish {
+struct VaryOption {
     name: String,
     interval: Option<Interval>,
 }
 
 /// A parameter that is being tuned.
-struct Dial<'a> {
+struct TunedParam<'a> {
     name: &'a str,
     low: f64,
     high: f64,
@@ -56,17 +56,17 @@ struct Dial<'a> {
 }
 
 struct Tuning<'a> {
-    study: &'a Study<'a>,
-    dials: Vec<Dial<'a>>,
+    study: &'a Experiment<'a>,
+    dials: Vec<TunedParam<'a>>,
     /// −1 to maximise.
     sign: f64,
     bar: ProgressBar,
-    findings: Mutex<Findings>,
+    state: Mutex<SearchState>,
 }
 
 #[derive(Default)]
-struct Findings {
-    tally: Tally,
+struct SearchState {
+    stats: RunStats,
     best: Option<Candidate>,
 }
 
@@ -88,36 +88,36 @@ pub fn run(options: &Options) -> Outcome {
         (_, Some(expr)) => ("--maximize", -1.0, expr.as_str()),
         (expr, None) => ("--minimize", 1.0, expr.as_deref().unwrap_or_default()),
     };
-    let study = Study::new(&options.flags, flag, vec![("score", expr)])?;
-    let (dials, pool) = (dials(&options.wishes, &study)?, threads::pool(study.jobs)?);
+    let study = Experiment::new(&options.flags, flag, vec![("score", expr)])?;
+    let (dials, pool) = (dials(&options.varied, &study)?, threads::pool(study.jobs)?);
     let tuning = Tuning {
         study: &study,
         dials,
         sign,
         bar: progress_bar(options.budget, false),
-        findings: Mutex::default(),
+        state: Mutex::default(),
     };
 
-    let start: Vec<f64> = tuning.dials.iter().map(|dial| dial.start).collect();
-    let place: Vec<f64> = tuning.dials.iter().map(|dial| dial.place_of(dial.start)).collect();
+    let start: Vec<f64> = tuning.dials.iter().map(|param| param.start).collect();
+    let place: Vec<f64> = tuning.dials.iter().map(|param| param.place_of(param.start)).collect();
     let seed = options.flags.setup.seed().unwrap_or(0);
     let first = tuning.score(start).ok();
     let score_at = |places: &[f64]| {
-        tuning.score(tuning.dials.iter().zip(places).map(|(dial, place)| dial.value_at(*place)).collect())
+        tuning.score(tuning.dials.iter().zip(places).map(|(param, place)| param.value_at(*place)).collect())
     };
     let is_whole =
         first.is_some() && pool.install(|| search(&place, seed, options.budget - 1, &score_at)).is_ok();
     tuning.bar.finish_and_clear();
 
-    let Findings { tally, best } = &*tuning.findings.lock().unwrap_or_else(PoisonError::into_inner);
-    tally.show();
+    let SearchState { stats, best } = &*tuning.state.lock().unwrap_or_else(PoisonError::into_inner);
+    stats.show();
     if let Some(best) = best {
-        let (runs, score) = (counted(tally.runs, "run"), tuning.shown(best.score));
+        let (runs, score) = (counted(stats.runs, "run"), tuning.shown(best.score));
         let first = first.filter(|score| score.is_finite());
         let first = first.map_or("failed".into(), |score| format!("gave {}", tuning.shown(score)));
         let early = if is_whole { "" } else { "interrupted; " };
         streams::tell(&format!("note: {early}the best of {runs} gave {score}, where the start {first}\n"));
-        streams::print(&(Change::as_flags(&tuning.changes(&best.values)) + "\n"));
+        streams::print(&(Override::as_flags(&tuning.changes(&best.values)) + "\n"));
     }
     match (is_whole, best) {
         (false, Some(_)) => Err(Failure::Interrupted),
@@ -131,20 +131,20 @@ pub fn run(options: &Options) -> Outcome {
 }
 
 impl Tuning<'_> {
-    fn changes(&self, values: &[f64]) -> Vec<Change> {
+    fn changes(&self, values: &[f64]) -> Vec<Override> {
         self.dials
             .iter()
             .zip(values)
-            .map(|(dial, value)| Change::Param(Setting::quantity(dial.name, *value, None)))
+            .map(|(param, value)| Override::Param(Setting::quantity(param.name, *value, None)))
             .collect()
     }
 
     /// A failed run scores worst.
     fn score(&self, values: Vec<f64>) -> Result<f64, Stopped> {
         let changes = self.changes(&values);
-        let mut trial = self.study.trial(&changes).ok_or(Stopped)?;
+        let mut run_result = self.study.run_result(&changes).ok_or(Stopped)?;
         let mut score = f64::INFINITY;
-        match trial.answers.iter().flatten().next().map(|answer| &answer.cell) {
+        match run_result.measurements.iter().flatten().next().map(|measurement| &measurement.cell) {
             Some(Cell::Number(number)) if number.is_finite() => score = self.sign * number,
             Some(other) => {
                 let (given, hint) = match other {
@@ -154,18 +154,20 @@ impl Tuning<'_> {
                     Cell::Text(text) => (text.clone(), "of a vector, take its `length` or one of its parts"),
                 };
                 let message = format!("`{}` takes a finite number, but this is `{given}`", self.study.flag);
-                trial.answers = Err(Box::new(Problem::plain(message, Some(hint.into()))));
+                run_result.measurements = Err(Box::new(Problem::plain(message, Some(hint.into()))));
             }
             None => {}
         }
-        let away = |(dial, value): (&Dial, &f64)| (dial.place_of(*value) - dial.place_of(dial.start)).abs();
+        let away = |(param, value): (&TunedParam, &f64)| {
+            (param.place_of(*value) - param.place_of(param.start)).abs()
+        };
         let distance_from_start = self.dials.iter().zip(&values).map(away).sum();
         let candidate = Candidate { score, distance_from_start, values };
-        let mut findings = self.findings.lock().unwrap_or_else(PoisonError::into_inner);
-        findings.tally.add(&trial, distance_from_start, || Change::as_flags(&changes));
-        if score.is_finite() && findings.best.as_ref().is_none_or(|best| candidate < *best) {
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        state.stats.add(&run_result, distance_from_start, || Override::as_flags(&changes));
+        if score.is_finite() && state.best.as_ref().is_none_or(|best| candidate < *best) {
             self.bar.set_message(format!("(best {})", self.shown(score)));
-            findings.best = Some(candidate);
+            state.best = Some(candidate);
         }
         self.bar.inc(1);
         Ok(score)
@@ -176,7 +178,7 @@ impl Tuning<'_> {
     }
 }
 
-impl Dial<'_> {
+impl TunedParam<'_> {
     /// From 0 to 1. Halves cannot overflow when subtracted.
     fn place_of(&self, value: f64) -> f64 {
         (value / 2.0 - self.low / 2.0) / (self.high / 2.0 - self.low / 2.0)
@@ -193,17 +195,17 @@ impl Dial<'_> {
     }
 }
 
-fn dials<'a>(wishes: &'a [Wish], study: &Study) -> Outcome<Vec<Dial<'a>>> {
+fn dials<'a>(varied: &'a [VaryOption], study: &Experiment) -> Outcome<Vec<TunedParam<'a>>> {
     // A parameter has its value and its range once its form has run.
     let mut scene = study.started(&[], OnError::KeepGoing)?;
-    let (errors, mut dials) = (scene.take_report().errors, Vec::<Dial>::new());
-    for wish in wishes {
-        if dials.iter().any(|dial| dial.name == wish.name) {
-            return Err(Failure::usage(format!("`{}` is given twice", wish.name), "vary it once"));
+    let (errors, mut dials) = (scene.take_report().errors, Vec::<TunedParam>::new());
+    for option in varied {
+        if dials.iter().any(|param| param.name == option.name) {
+            return Err(Failure::usage(format!("`{}` is given twice", option.name), "vary it once"));
         }
-        let (end, unit) = wish.interval.map_or((0.0, None), |interval| (interval.ends[1], interval.unit));
-        Setting::quantity(&wish.name, end, unit).check(&study.globals)?;
-        dials.push(wish.dial(&scene).map_err(|failure| match errors.is_empty() {
+        let (end, unit) = option.interval.map_or((0.0, None), |interval| (interval.ends[1], interval.unit));
+        Setting::quantity(&option.name, end, unit).check(&study.globals)?;
+        dials.push(option.param(&scene).map_err(|failure| match errors.is_empty() {
             true => failure,
             false => Failure::Failed(Error::from_problems(errors[..1].to_vec())),
         })?);
@@ -211,7 +213,7 @@ fn dials<'a>(wishes: &'a [Wish], study: &Study) -> Outcome<Vec<Dial<'a>>> {
     Ok(dials)
 }
 
-impl Wish {
+impl VaryOption {
     fn parse(text: &str) -> Result<Self, String> {
         let (name, ends) = text.split_once('=').map_or((text, None), |(name, ends)| (name, Some(ends)));
         let interval = ends.map(|ends| match ends.split(':').collect::<Vec<_>>()[..] {
@@ -221,7 +223,7 @@ impl Wish {
         Ok(Self { name: normal_name(name), interval: interval.transpose()? })
     }
 
-    fn dial(&self, scene: &MotionRuntime) -> Outcome<Dial<'_>> {
+    fn param(&self, scene: &MotionRuntime) -> Outcome<TunedParam<'_>> {
         let name = self.name.as_str();
         let named = || scene.parameters().filter(|param| param.name() == name);
         let Some(start) = named().find_map(|param| f64::try_from(param.value()?).ok()) else {
@@ -240,7 +242,7 @@ impl Wish {
                 Err(Failure::usage(message, "a bare number is in SI: give a unit, or widen its `:range`"))
             }
             (Some([low, high]), _) if low / 2.0 < high / 2.0 && low.is_finite() && high.is_finite() => {
-                Ok(Dial { name, low, high, start: start.max(low).min(high) })
+                Ok(TunedParam { name, low, high, start: start.max(low).min(high) })
             }
             _ => Err(Failure::usage(format!("`{name}` has no range to search"), hint)),
         }

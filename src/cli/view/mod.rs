@@ -1,4 +1,5 @@
-//! `jounce view`: a scene in a browser, following its files.
+//! `jounce view`: a scene in a browser, following its files. When a file is saved or a slider moves, the scene is
+//! built afresh, and the user's inputs are made again up to the time on show.
 
 mod entries;
 mod script;
@@ -13,14 +14,14 @@ use super::failure::{Failure, Outcome};
 use super::report::harmless;
 use super::setup::Setup;
 use super::{interrupt, quantities, streams};
-use crate::viewer::{Director, Viewer, serve};
-use script::Script;
-use session::Session;
+use crate::viewer::{SceneOwner, Viewer, serve};
+use script::SceneFiles;
+use session::ViewedScene;
 
 /// How often the clock catches up with real time while it plays.
 const FRAME: Duration = Duration::from_millis(12);
 /// How often a paused scene looks for a save, and for Ctrl-C.
-const DOZE: Duration = Duration::from_millis(40);
+const IDLE_POLL: Duration = Duration::from_millis(40);
 
 #[derive(Args)]
 pub struct Options {
@@ -47,10 +48,10 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Outcome {
-    let script = Script::new(options)?;
+    let script = SceneFiles::new(options)?;
     let mut viewer = Viewer::listen(options.port.unwrap_or(0))?;
     viewer.watches_files = true;
-    let mut session = Session::new(script, viewer)?;
+    let mut session = ViewedScene::new(script, viewer)?;
     let viewer = session.parts().0;
     streams::print(&format!("{}\n", viewer.url()));
     if !options.no_open
@@ -60,7 +61,7 @@ pub fn run(options: &Options) -> Outcome {
     }
     note("watching for changes; Ctrl-C ends the viewer");
     while !interrupt::is_set() {
-        let wait = if session.is_playing() { FRAME } else { DOZE };
+        let wait = if session.is_playing() { FRAME } else { IDLE_POLL };
         serve(&mut session, wait);
         session.follow_files();
         session.keep_playing();

@@ -5,27 +5,27 @@ use std::collections::BTreeMap;
 use super::Options;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input_file::InputFile;
-use crate::cli::run::{Inputs, column_of, is_take};
+use crate::cli::run::{ReadFiles, column_of, is_take};
 use crate::cli::setup::{HISTORY, is_standard_stream};
 use crate::cli::watch::FileWatcher;
 use crate::runtime::{Error, MotionRuntime, Value};
 
 /// Each a name and a text.
-pub type Sources = Vec<(String, String)>;
+pub type SourceTexts = Vec<(String, String)>;
 /// Values of parameters, by name.
-pub type Values = BTreeMap<String, Value>;
+pub type ParamValues = BTreeMap<String, Value>;
 
-pub struct Script<'a> {
+pub struct SceneFiles<'a> {
     options: &'a Options,
-    read: Inputs,
+    read: ReadFiles,
     watcher: FileWatcher,
 }
 
-impl<'a> Script<'a> {
-    /// Refuses what no save could mend.
+impl<'a> SceneFiles<'a> {
+    /// Refuses what no edit of a file could fix.
     pub fn new(options: &'a Options) -> Outcome<Self> {
         let (mut watcher, read, mut scratch) =
-            (FileWatcher::new(), Inputs::default(), options.setup.runtime()?);
+            (FileWatcher::new(), ReadFiles::default(), options.setup.runtime()?);
         for path in options.files.iter().chain(&options.inputs) {
             if is_standard_stream(path) {
                 return Err(Failure::usage("the viewer cannot watch standard input", "name a file"));
@@ -56,7 +56,7 @@ impl<'a> Script<'a> {
         !self.watcher.saved().is_empty()
     }
 
-    pub fn read(&self) -> Result<Sources, Error> {
+    pub fn read(&self) -> Result<SourceTexts, Error> {
         let mut scratch = self.blank()?;
         self.options.files.iter().map(|path| self.options.setup.read_source(&mut scratch, path)).collect()
     }
@@ -69,7 +69,7 @@ impl<'a> Script<'a> {
     }
 
     /// The scene at time 0, with its first report pending.
-    pub fn build(&self, sources: &Sources, params: &Values) -> Result<MotionRuntime, Error> {
+    pub fn build(&self, sources: &SourceTexts, params: &ParamValues) -> Result<MotionRuntime, Error> {
         let (Options { setup, inputs, records, .. }, mut runtime) = (self.options, self.blank()?);
         if let Some(path) = inputs {
             InputFile::play(path, setup, &mut runtime)?;
@@ -85,10 +85,10 @@ impl<'a> Script<'a> {
     }
 }
 
-pub fn reload(runtime: &mut MotionRuntime, sources: &Sources) -> Result<(), Error> {
+pub fn reload(runtime: &mut MotionRuntime, sources: &SourceTexts) -> Result<(), Error> {
     runtime.reload(&sources.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>()).map(drop)
 }
 
-pub fn values(runtime: &MotionRuntime) -> Values {
+pub fn values(runtime: &MotionRuntime) -> ParamValues {
     runtime.parameters().filter_map(|param| Some((param.name().to_owned(), param.simple_value()?))).collect()
 }

@@ -1,34 +1,34 @@
 //! A viewed scene: its clock, and making its run again when a file is saved or a slider moves.
 
-use super::script::{self, Script, Sources, Values};
+use super::script::{self, ParamValues, SceneFiles, SourceTexts};
 use super::{entries, note};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::interrupt;
-use crate::cli::pace::Pace;
+use crate::cli::real_time::RealTimeClock;
 use crate::cli::report::{self, scene_time};
 use crate::runtime::front_end::ticks;
 use crate::runtime::{EditQueue, Error, MotionRuntime, Report, Value};
-use crate::viewer::{Director, Replay, Viewer};
+use crate::viewer::{Replay, SceneOwner, Viewer};
 
 /// The name of the source of what is typed in the page.
 const ENTRY: &str = "entry";
 
-pub struct Session<'a> {
-    script: Script<'a>,
+pub struct ViewedScene<'a> {
+    script: SceneFiles<'a>,
     viewer: Viewer,
     runtime: MotionRuntime,
     /// The latest that loaded. Until some have, the scene is empty and its clock stands.
-    sources: Option<Sources>,
+    sources: Option<SourceTexts>,
     /// As the sources and flags give them.
-    defaults: Values,
+    defaults: ParamValues,
     /// The sliders' values with which the run began.
-    presets: Values,
+    presets: ParamValues,
     /// What the user did later in the run that this one replaces. It comes again, unless they do something else.
     to_repeat: EditQueue,
     /// The length of the journal when the user's last edit had been noticed.
     edits: usize,
     /// `None` while paused.
-    pace: Option<Pace>,
+    wall_clock: Option<RealTimeClock>,
     has_been_seen: bool,
     /// When a save last carried on. An edit before that time drops the save with the rest of the run.
     saved_at: f64,
@@ -36,8 +36,8 @@ pub struct Session<'a> {
     cut_short: Option<(f64, f64)>,
 }
 
-impl<'a> Session<'a> {
-    pub fn new(script: Script<'a>, viewer: Viewer) -> Outcome<Self> {
+impl<'a> ViewedScene<'a> {
+    pub fn new(script: SceneFiles<'a>, viewer: Viewer) -> Outcome<Self> {
         let (runtime, (defaults, presets, to_repeat)) = (script.blank()?, Default::default());
         let mut session = Self {
             script,
@@ -48,13 +48,13 @@ impl<'a> Session<'a> {
             presets,
             to_repeat,
             edits: 0,
-            pace: None,
+            wall_clock: None,
             has_been_seen: false,
             saved_at: 0.0,
             cut_short: None,
         };
         match session.load().map_err(Failure::from) {
-            Err(Failure::Failed(error)) => session.refuse(&error),
+            Err(Failure::Failed(error)) => session.show_load_error(&error),
             outcome => outcome?,
         }
         Ok(session)
@@ -64,33 +64,33 @@ impl<'a> Session<'a> {
         if self.script.is_saved() {
             match self.load() {
                 Ok(()) => note(&format!("reloaded at {}", scene_time(self.runtime.time()))),
-                Err(error) => self.refuse(&error),
+                Err(error) => self.show_load_error(&error),
             }
         }
     }
 
     /// Runs the steps that real time has made due.
     pub fn keep_playing(&mut self) {
-        let Some(mut pace) = self.pace.take() else { return };
-        let mut frame = pace.frame();
+        let Some(mut wall_clock) = self.wall_clock.take() else { return };
+        let mut frame = wall_clock.frame();
         while frame.is_step_due(&self.runtime) {
             if !self.step() {
                 return;
             }
         }
-        self.pace = Some(pace);
+        self.wall_clock = Some(wall_clock);
     }
 
     /// Gives whether the clock may go on.
     fn step(&mut self) -> bool {
-        let before = self.runtime.now();
+        let before = self.runtime.time_in_ticks();
         let report = self.to_repeat.step(&mut self.runtime);
         if interrupt::is_set() {
             return false;
         }
         self.viewer.film(&self.runtime);
         self.show(&report);
-        let is_crossed = |end| before < end && end <= self.runtime.now();
+        let is_crossed = |end| before < end && end <= self.runtime.time_in_ticks();
         !report.has_halted() && !self.runtime.length().map(ticks).is_some_and(is_crossed)
     }
 
@@ -101,9 +101,9 @@ impl<'a> Session<'a> {
         self.edits = self.runtime.edit_count();
     }
 
-    fn refuse(&mut self, error: &Error) {
+    fn show_load_error(&mut self, error: &Error) {
         report::show(error.problems());
-        self.viewer.set_refusal(error.problems());
+        self.viewer.set_load_errors(error.problems());
         note(match self.sources {
             Some(_) => "the scene carries on as it was",
             None => "the scene will start once this is mended",
@@ -118,18 +118,18 @@ impl<'a> Session<'a> {
         } else {
             self.replay(&sources)?;
         }
-        self.viewer.set_refusal(&[]);
+        self.viewer.set_load_errors(&[]);
         if self.sources.replace(sources).is_none() {
             self.set_playing(self.has_been_seen);
         }
         Ok(())
     }
 
-    fn carry_on(&mut self, sources: &Sources) -> Result<(), Error> {
+    fn carry_on(&mut self, sources: &SourceTexts) -> Result<(), Error> {
         script::reload(&mut self.runtime, sources)?;
         self.saved_at = self.runtime.time();
         // A later save tells by these whether it has edited a default.
-        if let Ok(plain) = self.script.build(sources, &Values::new()) {
+        if let Ok(plain) = self.script.build(sources, &ParamValues::new()) {
             self.defaults = script::values(&plain);
         }
         self.viewer.clear_problems();
@@ -140,8 +140,8 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn replay(&mut self, sources: &Sources) -> Result<(), Error> {
-        let plain = self.script.build(sources, &Values::new())?;
+    fn replay(&mut self, sources: &SourceTexts) -> Result<(), Error> {
+        let plain = self.script.build(sources, &ParamValues::new())?;
         let (defaults, latest) = (script::values(&plain), script::values(&self.runtime));
         // A default that has been edited overrules its slider, and so does a range that now leaves it out.
         let stands = |name: &str| {
@@ -179,7 +179,7 @@ impl<'a> Session<'a> {
             self.saved_at = self.runtime.time();
             match script::reload(&mut self.runtime, sources) {
                 Ok(()) => self.viewer.film(&self.runtime),
-                Err(error) => self.refuse(&error),
+                Err(error) => self.show_load_error(&error),
             }
         }
     }
@@ -212,21 +212,21 @@ impl<'a> Session<'a> {
     }
 }
 
-impl Director for Session<'_> {
+impl SceneOwner for ViewedScene<'_> {
     fn parts(&mut self) -> (&mut Viewer, &mut MotionRuntime) {
         (&mut self.viewer, &mut self.runtime)
     }
 
     fn is_playing(&self) -> bool {
-        self.pace.is_some()
+        self.wall_clock.is_some()
     }
 
     fn set_playing(&mut self, is_playing: bool) {
-        self.pace = (is_playing && self.sources.is_some()).then(|| Pace::new(&self.runtime));
+        self.wall_clock = (is_playing && self.sources.is_some()).then(|| RealTimeClock::new(&self.runtime));
     }
 
     fn step_once(&mut self) {
-        self.pace = None;
+        self.wall_clock = None;
         if self.sources.is_some() {
             self.step();
         }
@@ -234,7 +234,7 @@ impl Director for Session<'_> {
 
     fn restart(&mut self) -> Result<(), Error> {
         let Some(sources) = &self.sources else { return Ok(()) };
-        let mut presets: Values = self.viewer.settings_on_show(&self.runtime).into_iter().collect();
+        let mut presets: ParamValues = self.viewer.settings_on_show(&self.runtime).into_iter().collect();
         // The rest are the command line's, which a save does not reset.
         let edits = self.users_edits();
         presets.retain(|name, _| self.presets.contains_key(name) || edits.sets_param(name));
@@ -249,7 +249,7 @@ impl Director for Session<'_> {
         let errors = std::mem::take(&mut report.errors);
         self.viewer.report(self.runtime.step_count(), &report);
         if report.has_halted() {
-            self.pace = None;
+            self.wall_clock = None;
         }
         if !errors.is_empty() {
             return Err(Error::from_problems(errors));
@@ -268,8 +268,8 @@ impl Director for Session<'_> {
         self.restore_save();
         let report = self.runtime.take_report();
         self.show(&report);
-        if let Some(pace) = &mut self.pace {
-            pace.follow(&self.runtime);
+        if let Some(wall_clock) = &mut self.wall_clock {
+            wall_clock.follow(&self.runtime);
         }
     }
 

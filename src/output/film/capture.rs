@@ -1,13 +1,14 @@
-//! Reading a moment from a scene.
+//! Reading a frame from a scene.
 
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::texts::Texts;
+use super::texts::SourceTracker;
 use super::{
-    Anchor, Body, Fabric, Figure, Geometry, Joint, Load, Medium, Moment, Shape, Soft, Zone, palette,
+    Anchor, BodyDesc, BodyFrame, FilmFrame, Geometry, JointDesc, LoadArrow, MediumDesc, PlacedGeometry,
+    SoftDesc, SoftFrame, ZoneFrame, palette,
 };
 use crate::physics::{self, BodyId, BodyKind, Extent, JointId, RapierWorld, World};
 use crate::runtime::{Mesh, MotionRuntime, SoftBody};
@@ -16,25 +17,25 @@ use crate::runtime::{Mesh, MotionRuntime, SoftBody};
 /// pushes bodies apart by less.
 const SLACK: (f64, f64) = (0.02, 0.2);
 
-/// Takes the moments of one run, in order.
+/// Takes the frames of one run, in order.
 #[derive(Default)]
 pub struct Capture {
     geometries: Vec<Geometry>,
     /// By the bytes of the geometry that each was made from.
     geometry_indices: FxHashMap<Vec<u8>, usize>,
-    /// The bodies of the last moment, by id.
-    known: FxHashMap<u64, Known>,
-    texts: Texts,
+    /// The bodies of the last frame, by id.
+    known: FxHashMap<u64, CachedBody>,
+    texts: SourceTracker,
 }
 
-struct Known {
-    figure: Arc<Figure>,
+struct CachedBody {
+    desc: Arc<BodyDesc>,
     shapes: Vec<physics::Shape>,
-    travel: Travel,
+    travel: BodyMotion,
 }
 
 #[derive(Clone, Copy)]
-struct Travel {
+struct BodyMotion {
     time: f64,
     center: DVec3,
     rotation: DQuat,
@@ -42,7 +43,7 @@ struct Travel {
     spin: f64,
 }
 
-impl Travel {
+impl BodyMotion {
     fn of(runtime: &MotionRuntime, body: BodyId) -> Self {
         let world = runtime.own_world();
         Self {
@@ -54,7 +55,7 @@ impl Travel {
         }
     }
 
-    /// Whether twice the greater of the speeds at both ends would not have brought it here.
+    /// Whether it has been teleported: even twice the greater of its speeds, then and now, would not have brought it here.
     fn has_jumped_from(self, last: Self) -> bool {
         let reach = |now: f64, then: f64| 2.0 * now.max(then) * (self.time - last.time);
         let turn = 2.0 * libm::acos(self.rotation.dot(last.rotation).abs().min(1.0));
@@ -64,18 +65,18 @@ impl Travel {
 }
 
 impl Capture {
-    /// All that the moments so far have used. Equal ones are there once.
+    /// All that the frames so far have used. Equal ones are there once.
     pub fn geometries(&self) -> &[Geometry] {
         &self.geometries
     }
 
-    pub fn take(&mut self, runtime: &MotionRuntime) -> Moment {
+    pub fn take(&mut self, runtime: &MotionRuntime) -> FilmFrame {
         let world = runtime.own_world();
         let mut earlier = std::mem::take(&mut self.known);
         self.known.reserve(earlier.len());
         let bodies = world.bodies().into_iter();
         let (sources, running) = self.texts.take(runtime);
-        Moment {
+        FilmFrame {
             step: runtime.step_count(),
             bodies: bodies.map(|id| self.body(runtime, id, earlier.remove(&world.serial(id)))).collect(),
             softs: runtime.soft_bodies().flat_map(softs).collect(),
@@ -88,7 +89,7 @@ impl Capture {
         }
     }
 
-    fn body(&mut self, runtime: &MotionRuntime, body: BodyId, known: Option<Known>) -> Body {
+    fn body(&mut self, runtime: &MotionRuntime, body: BodyId, known: Option<CachedBody>) -> BodyFrame {
         let world = runtime.own_world();
         let (id, settings, shapes) = (world.serial(body), world.settings(body), world.shapes(body));
         let kind = match settings.kind {
@@ -96,46 +97,46 @@ impl Capture {
             BodyKind::Fixed => "fixed",
             BodyKind::Kinematic => "kinematic",
         };
-        let travel = Travel::of(runtime, body);
+        let travel = BodyMotion::of(runtime, body);
         let has_jumped = known.as_ref().is_some_and(|known| travel.has_jumped_from(known.travel));
-        let is_current = |known: &Known| {
-            (known.figure.kind, &*known.figure.name) == (kind, world.name(body))
+        let is_current = |known: &CachedBody| {
+            (known.desc.kind, &*known.desc.name) == (kind, world.name(body))
                 && known.shapes.len() == shapes.len()
                 && known.shapes.iter().zip(shapes).all(|(old, new)| old.is_clone_of(new))
         };
         let known = known.filter(is_current).unwrap_or_else(|| {
             let (name, named) = (world.name(body).to_owned(), world.is_named(body));
             let placed = shapes.iter().map(|shape| self.shape(shape)).collect();
-            let figure = Arc::new(Figure { id, name, named, kind, shapes: placed });
-            Known { figure, shapes: shapes.to_vec(), travel }
+            let desc = Arc::new(BodyDesc { id, name, named, kind, shapes: placed });
+            CachedBody { desc, shapes: shapes.to_vec(), travel }
         });
-        let figure = known.figure.clone();
-        self.known.insert(id, Known { travel, ..known });
+        let desc = known.desc.clone();
+        self.known.insert(id, CachedBody { travel, ..known });
         let physics::Appearance { color, opacity, scale } = settings.look;
         let color = color.or((settings.kind != BodyKind::Fixed).then(|| palette::color(id)));
         let (position, rotation) = (world.position(body), travel.rotation);
-        Body { figure, position, rotation, has_jumped, color, opacity, scale }
+        BodyFrame { desc, position, rotation, has_jumped, color, opacity, scale }
     }
 
-    fn zone(&mut self, (name, shape, at, rotation): (&str, &physics::Shape, DVec3, DQuat)) -> Zone {
-        Zone { name: name.into(), shape: Shape { at, rotation, ..self.shape(shape) } }
+    fn zone(&mut self, (name, shape, at, rotation): (&str, &physics::Shape, DVec3, DQuat)) -> ZoneFrame {
+        ZoneFrame { name: name.into(), shape: PlacedGeometry { at, rotation, ..self.shape(shape) } }
     }
 
-    fn medium(&mut self, name: &str, extent: &Extent) -> Medium {
+    fn medium(&mut self, name: &str, extent: &Extent) -> MediumDesc {
         let (level, shape) = match extent {
             Extent::Below(level) => (Some(*level), None),
             Extent::Within(shape) => (None, Some(self.shape(shape))),
         };
-        Medium { name: name.into(), level, shape }
+        MediumDesc { name: name.into(), level, shape }
     }
 
-    fn shape(&mut self, shape: &physics::Shape) -> Shape {
+    fn shape(&mut self, shape: &physics::Shape) -> PlacedGeometry {
         let key = postcard::to_stdvec(shape.geometry()).expect("a geometry is plain numbers");
         let geometry = *self.geometry_indices.entry(key).or_insert_with(|| {
             self.geometries.push(geometry(shape));
             self.geometries.len() - 1
         });
-        Shape { geometry, at: shape.at(), rotation: shape.rotation() }
+        PlacedGeometry { geometry, at: shape.at(), rotation: shape.rotation() }
     }
 }
 
@@ -155,28 +156,28 @@ fn geometry(shape: &physics::Shape) -> Geometry {
     }
 }
 
-fn softs(SoftBody { id, name, kind, color, radius, meshes }: SoftBody) -> impl Iterator<Item = Soft> {
+fn softs(SoftBody { id, name, kind, color, radius, meshes }: SoftBody) -> impl Iterator<Item = SoftFrame> {
     // From the palette's far side, so that the first rope differs from the first body.
     let color = color.map_or_else(|| palette::color(id + 4), DVec3::from);
     meshes.into_iter().enumerate().map(move |(piece, Mesh { vertices, triangles })| {
         let (name, vertex_count) = (name.clone(), vertices.len());
-        let fabric = Fabric { id, piece, name, kind, radius, color, vertex_count, triangles };
-        Soft { fabric, positions: vertices.into_iter().map(Into::into).collect() }
+        let desc = SoftDesc { id, piece, name, kind, radius, color, vertex_count, triangles };
+        SoftFrame { desc, positions: vertices.into_iter().map(Into::into).collect() }
     })
 }
 
-fn joint(world: &RapierWorld, id: JointId) -> Joint {
+fn joint(world: &RapierWorld, id: JointId) -> JointDesc {
     let kind = world.joint_settings(id).kind.name().trim_end_matches("-joint");
     let (ends, axis) = world.joint_ends(id);
     let anchors = ends.map(|(body, at)| Anchor { body: body.map(|body| world.serial(body)), at });
-    Joint { id, kind, anchors, axis }
+    JointDesc { id, kind, anchors, axis }
 }
 
-fn loads(runtime: &MotionRuntime) -> Vec<Load> {
+fn loads(runtime: &MotionRuntime) -> Vec<LoadArrow> {
     let (world, mut loads) = (runtime.own_world(), Vec::new());
     runtime.each_applied_load(|load| {
         let arm = load.point.map(|point| point - world.position(load.body));
-        loads.push(Load { body: world.serial(load.body), arm, force: load.force, torque: load.torque });
+        loads.push(LoadArrow { body: world.serial(load.body), arm, force: load.force, torque: load.torque });
     });
     loads
 }

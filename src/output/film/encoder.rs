@@ -1,4 +1,4 @@
-//! Packing moments into chunks, which `page/film/` reads.
+//! Packing frames into chunks, which `page/film/` reads.
 //!
 //! A chunk is any number of blocks, so chunks can be joined. A block is its length in four bytes, lowest
 //! first, and then a zlib stream of a line of JSON, the [`Header`], and the new rows of its tracks.
@@ -13,11 +13,11 @@ use glam::{DQuat, DVec3};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::params::Params;
+use super::params::ParamTracker;
 use super::series::Coding::{Fixed, Float, Rough};
-use super::texts::{self, Excerpt};
-use super::tracks::{About, Key, Tracks, Turnover};
-use super::{Body, Capture, Geometry, Load, Moment, Soft, Zone};
+use super::texts::{self, FormRange};
+use super::tracks::{TrackChanges, TrackDesc, TrackKey, Tracks};
+use super::{BodyFrame, Capture, FilmFrame, Geometry, LoadArrow, SoftFrame, ZoneFrame};
 use crate::lang::compile::short_names;
 use crate::lang::source::{Source, Span};
 use crate::output::sampler::Sampler;
@@ -37,13 +37,13 @@ struct Header<'a> {
     /// Those that earlier blocks lack.
     geometries: &'a [Geometry],
     /// If they have changed.
-    sources: Option<Vec<Text<'a>>>,
+    sources: Option<Vec<SourceText<'a>>>,
     #[serde(flatten)]
-    turnover: Turnover,
+    turnover: TrackChanges,
 }
 
 #[derive(Serialize)]
-struct Text<'a> {
+struct SourceText<'a> {
     name: &'a str,
     text: &'a str,
     digest: u32,
@@ -52,24 +52,24 @@ struct Text<'a> {
 /// Makes a film of a run.
 #[derive(Default)]
 pub struct Encoder {
-    reel: Reel,
+    segment: FilmSegment,
     blocks: Vec<u8>,
     numbers: usize,
     /// An export is passed on, so it has no absolute path, nor any string from the command line.
     is_for_export: bool,
 }
 
-/// A stretch of unbroken steps, whose blocks each build on those before.
+/// Consecutive steps, whose blocks are each predicted from those before, as a video's are from a keyframe.
 #[derive(Default)]
-struct Reel {
+struct FilmSegment {
     capture: Capture,
     sampler: Sampler,
     /// Those of the latest frame, each with its column.
-    readings: Vec<(About, f64)>,
-    params: Params,
+    readings: Vec<(TrackDesc, f64)>,
+    params: ParamTracker,
     tracks: Tracks,
     rate: u32,
-    /// Those of the coming block.
+    /// The steps of the block that is being filled.
     steps: Range<u64>,
     has_written: bool,
     geometries_written: usize,
@@ -85,26 +85,31 @@ impl Encoder {
     /// Adds the scene as it is now. If that is not one step after the last frame, there is a [cut](Self::cut).
     pub fn add(&mut self, runtime: &MotionRuntime) {
         let (step, rate) = (runtime.step_count(), runtime.rate());
-        let mut earlier = std::mem::take(&mut self.reel.readings);
-        if (step + 1, rate) != (self.reel.steps.end, self.reel.rate) {
+        let mut earlier = std::mem::take(&mut self.segment.readings);
+        if (step + 1, rate) != (self.segment.steps.end, self.segment.rate) {
             earlier.clear();
         }
-        if (step, rate) != (self.reel.steps.end, self.reel.rate) {
+        if (step, rate) != (self.segment.steps.end, self.segment.rate) {
             self.cut();
-            (self.reel.rate, self.reel.steps) = (rate, step..step);
+            (self.segment.rate, self.segment.steps) = (rate, step..step);
         }
-        let moment = self.reel.capture.take(runtime);
+        let frame = self.segment.capture.take(runtime);
         // A block has one version of the sources.
-        if !self.reel.has_sources(&moment.sources) {
+        if !self.segment.has_sources(&frame.sources) {
             self.end_block();
-            self.reel.has_new_sources = true;
+            self.segment.has_new_sources = true;
         }
-        for param in self.reel.params.take(runtime, !self.is_for_export) {
-            self.reel.tracks.put(step, Key::Param(param.name.clone()), About::Param(param.clone()), &[]);
+        for param in self.segment.params.take(runtime, !self.is_for_export) {
+            self.segment.tracks.put(
+                step,
+                TrackKey::Param(param.name.clone()),
+                TrackDesc::Param(param.clone()),
+                &[],
+            );
         }
-        self.reel.add_records(step, runtime, earlier);
-        self.reel.add(moment);
-        let Reel { steps, tracks, .. } = &self.reel;
+        self.segment.add_records(step, runtime, earlier);
+        self.segment.add(frame);
+        let FilmSegment { steps, tracks, .. } = &self.segment;
         if steps.end - steps.start >= BLOCK_STEPS || tracks.load >= BLOCK_NUMBERS {
             self.end_block();
         }
@@ -114,8 +119,8 @@ impl Encoder {
     /// that has frames for those steps already drops them.
     pub fn cut(&mut self) {
         self.end_block();
-        let Reel { readings, rate, steps, .. } = std::mem::take(&mut self.reel);
-        self.reel = Reel { readings, rate, steps, ..Reel::default() };
+        let FilmSegment { readings, rate, steps, .. } = std::mem::take(&mut self.segment);
+        self.segment = FilmSegment { readings, rate, steps, ..FilmSegment::default() };
     }
 
     /// The frames added since the last chunk. It is empty if there are none.
@@ -131,42 +136,52 @@ impl Encoder {
 
     /// About how many bytes of a page's memory all the frames take.
     pub fn bytes_unpacked(&self) -> usize {
-        (self.numbers + self.reel.tracks.load).saturating_mul(size_of::<f32>())
+        (self.numbers + self.segment.tracks.load).saturating_mul(size_of::<f32>())
     }
 
     fn end_block(&mut self) {
-        if self.reel.steps.is_empty() {
+        if self.segment.steps.is_empty() {
             return;
         }
-        self.numbers = self.numbers.saturating_add(self.reel.tracks.load);
-        let block = self.reel.block(self.is_for_export).expect("writing to memory cannot fail");
+        self.numbers = self.numbers.saturating_add(self.segment.tracks.load);
+        let block = self.segment.block(self.is_for_export).expect("writing to memory cannot fail");
         self.blocks.extend((block.len() as u32).to_le_bytes());
         self.blocks.extend(block);
     }
 }
 
-impl Reel {
+impl FilmSegment {
     fn has_sources(&self, sources: &[Arc<Source>]) -> bool {
         sources.len() == self.sources.len()
             && sources.iter().zip(&self.sources).all(|(new, old)| texts::is_same(new, old))
     }
 
-    fn add(&mut self, moment: Moment) {
-        let Moment { step, bodies, softs, joints, zones, media, loads, sources, running } = moment;
+    fn add(&mut self, frame: FilmFrame) {
+        let FilmFrame { step, bodies, softs, joints, zones, media, loads, sources, running } = frame;
         bodies.into_iter().for_each(|body| self.add_body(step, body));
-        for Soft { fabric, positions } in softs {
+        for SoftFrame { desc, positions } in softs {
             let row: Vec<f64> = positions.iter().flat_map(|vertex| vertex.as_dvec3().to_array()).collect();
-            self.tracks.put(step, Key::Soft(fabric.id, fabric.piece), About::Soft(fabric), &[(Fixed, &row)]);
+            self.tracks.put(
+                step,
+                TrackKey::Soft(desc.id, desc.piece),
+                TrackDesc::Soft(desc),
+                &[(Fixed, &row)],
+            );
         }
         for joint in joints {
-            self.tracks.put(step, Key::Joint(joint.id), About::Joint(joint), &[]);
+            self.tracks.put(step, TrackKey::Joint(joint.id), TrackDesc::Joint(joint), &[]);
         }
-        for Zone { name, shape } in zones {
-            let about = About::Zone { name: name.clone(), geometry: shape.geometry };
-            self.tracks.put(step, Key::Zone(name), about, &[(Fixed, &pose(shape.at, shape.rotation, false))]);
+        for ZoneFrame { name, shape } in zones {
+            let about = TrackDesc::Zone { name: name.clone(), geometry: shape.geometry };
+            self.tracks.put(
+                step,
+                TrackKey::Zone(name),
+                about,
+                &[(Fixed, &pose(shape.at, shape.rotation, false))],
+            );
         }
         for medium in media {
-            self.tracks.put(step, Key::Medium(medium.name.clone()), About::Medium(medium), &[]);
+            self.tracks.put(step, TrackKey::Medium(medium.name.clone()), TrackDesc::Medium(medium), &[]);
         }
         self.add_loads(step, &loads);
         self.add_forms(step, sources, &running);
@@ -174,46 +189,46 @@ impl Reel {
         self.steps.end = step + 1;
     }
 
-    fn add_body(&mut self, step: u64, body: Body) {
+    fn add_body(&mut self, step: u64, body: BodyFrame) {
         let (color, scale) = (body.color.unwrap_or(DVec3::NEG_ONE), body.scale);
         let look = [color.x, color.y, color.z, body.opacity, scale.x, scale.y, scale.z];
         let pose = pose(body.position, body.rotation, body.has_jumped);
-        let (key, about) = (Key::Body(body.figure.id), About::Body(body.figure));
+        let (key, about) = (TrackKey::Body(body.desc.id), TrackDesc::Body(body.desc));
         self.tracks.put(step, key, about, &[(Fixed, &pose), (Fixed, &look)]);
     }
 
-    fn add_loads(&mut self, step: u64, loads: &[Load]) {
+    fn add_loads(&mut self, step: u64, loads: &[LoadArrow]) {
         let mut counts = FxHashMap::<u64, usize>::default();
-        for &Load { body, arm, force, torque } in loads {
+        for &LoadArrow { body, arm, force, torque } in loads {
             let count = counts.entry(body).or_default();
             *count += 1;
-            let about = About::Load { body, pointed: arm.is_some() };
+            let about = TrackDesc::Load { body, pointed: arm.is_some() };
             let [force, torque, arm] =
                 [force, torque, arm.unwrap_or_default()].map(|vector| vector.to_array());
             let rows = [(Rough, &force[..]), (Rough, &torque), (Fixed, &arm)];
-            self.tracks.put(step, Key::Load(body, *count), about, &rows);
+            self.tracks.put(step, TrackKey::Load(body, *count), about, &rows);
         }
     }
 
     fn add_forms(&mut self, step: u64, sources: Vec<Arc<Source>>, running: &[Span]) {
         self.sources = sources;
         for &span in running {
-            let key = Key::Form(span);
+            let key = TrackKey::Form(span);
             let about = self.tracks.about(&key).cloned().or_else(|| {
                 let source = self.sources.iter().find(|source| source.id == span.source)?;
-                Some(About::Form(Excerpt::new(source, span)))
+                Some(TrackDesc::Form(FormRange::new(source, span)))
             });
             about.into_iter().for_each(|about| self.tracks.put(step, key.clone(), about, &[]));
         }
     }
 
     /// `earlier` are the readings of the frame that this one replaces.
-    fn add_records(&mut self, step: u64, runtime: &MotionRuntime, earlier: Vec<(About, f64)>) {
+    fn add_records(&mut self, step: u64, runtime: &MotionRuntime, earlier: Vec<(TrackDesc, f64)>) {
         // With none, the sampler would give the bodies' positions.
         if runtime.records().next().is_none() {
             // A `halt` at the start of a step stops the records after they have been read for this frame.
             for (index, (about, number)) in earlier.iter().enumerate() {
-                self.tracks.put(step, Key::LastReading(index), about.clone(), &[(Float, &[*number])]);
+                self.tracks.put(step, TrackKey::LastReading(index), about.clone(), &[(Float, &[*number])]);
             }
             self.readings = earlier;
             return;
@@ -227,13 +242,13 @@ impl Reel {
                 Cell::Bool(truth) => truth.into(),
                 Cell::Empty | Cell::Text(_) => continue,
             };
-            let about = self.tracks.about(&Key::Column(slot)).cloned().or_else(|| {
+            let about = self.tracks.about(&TrackKey::Column(slot)).cloned().or_else(|| {
                 let columns = columns.get_or_insert_with(|| self.sampler.columns());
                 let column = columns.iter().find(|column| column.slot == slot)?;
-                Some(About::Column { name: column.name.clone(), unit: column.unit() })
+                Some(TrackDesc::Column { name: column.name.clone(), unit: column.unit() })
             });
             if let Some(about) = about {
-                self.tracks.put(step, Key::Column(slot), about.clone(), &[(Float, &[number])]);
+                self.tracks.put(step, TrackKey::Column(slot), about.clone(), &[(Float, &[number])]);
                 self.readings.push((about, number));
             }
             // A page keeps a column's value for every step, changed or not.
@@ -245,7 +260,7 @@ impl Reel {
         let (mut rows, geometries) = (Vec::new(), self.capture.geometries());
         let short = short_names(self.sources.iter().map(|source| &*source.name).filter(|_| is_for_export));
         let texts = self.sources.iter();
-        let texts = texts.map(|source| Text {
+        let texts = texts.map(|source| SourceText {
             name: short.get(&*source.name).map_or(&source.name, String::as_str),
             text: &source.text,
             digest: texts::digest(source),

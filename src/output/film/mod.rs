@@ -1,5 +1,6 @@
-//! A run as it looks: a [`Capture`] takes a [`Moment`] of a scene, and an [`Encoder`] packs one for each
-//! step into the chunks that the viewer's page reads.
+//! A film: how a run looks, with no physics in it. A [`Capture`] takes a [`FilmFrame`] of the scene after each
+//! step. An [`Encoder`] compresses those for the viewer's page, by storing each thing as a track and each of its
+//! numbers as the residual of a prediction. glTF is made from the same frames.
 
 mod capture;
 mod encoder;
@@ -21,17 +22,17 @@ pub use texts::digest;
 use crate::lang::source::{Source, Span};
 
 /// All that can be seen between two steps. Y is up, units are SI, and colours are sRGB from 0 to 1.
-pub struct Moment {
+pub struct FilmFrame {
     /// How many steps have been taken.
     pub step: u64,
     /// In the order made.
-    pub bodies: Vec<Body>,
-    pub softs: Vec<Soft>,
-    pub joints: Vec<Joint>,
-    pub zones: Vec<Zone>,
-    pub media: Vec<Medium>,
+    pub bodies: Vec<BodyFrame>,
+    pub softs: Vec<SoftFrame>,
+    pub joints: Vec<JointDesc>,
+    pub zones: Vec<ZoneFrame>,
+    pub media: Vec<MediumDesc>,
     /// Those of actions and actuators in the last step.
-    pub loads: Vec<Load>,
+    pub loads: Vec<LoadArrow>,
     /// The scripts, as they now read.
     pub sources: Vec<Arc<Source>>,
     /// The forms of `sources` that are under way, each once.
@@ -70,7 +71,7 @@ pub enum Geometry {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Shape {
+pub struct PlacedGeometry {
     /// An index into [`Capture::geometries`].
     pub geometry: usize,
     pub at: DVec3,
@@ -79,7 +80,7 @@ pub struct Shape {
 
 /// What seldom changes about a body.
 #[derive(Debug, PartialEq, Serialize)]
-pub struct Figure {
+pub struct BodyDesc {
     /// Counts the bodies in the order made, so no other body of the run has it.
     pub id: u64,
     pub name: String,
@@ -89,16 +90,16 @@ pub struct Figure {
     #[serde(rename = "type")]
     pub kind: &'static str,
     /// In the body's frame.
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<PlacedGeometry>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Body {
-    /// Moments share it for as long as it stays the same.
-    pub figure: Arc<Figure>,
+pub struct BodyFrame {
+    /// Frames share it for as long as it stays the same.
+    pub desc: Arc<BodyDesc>,
     pub position: DVec3,
     pub rotation: DQuat,
-    /// Whether it was put here since the last moment, and so did not pass through what lies between.
+    /// Whether it was put here since the last frame, and so did not pass through what lies between.
     pub has_jumped: bool,
     /// Its own, or one from the palette. `None` is a neutral, for a fixed body that has no colour.
     pub color: Option<DVec3>,
@@ -108,15 +109,15 @@ pub struct Body {
 
 /// A cloth, a soft solid, or one unbroken length of a rope.
 #[derive(Clone, Debug)]
-pub struct Soft {
-    pub fabric: Fabric,
+pub struct SoftFrame {
+    pub desc: SoftDesc,
     /// In the world. A rope's run from one end to the other.
     pub positions: Vec<Vec3>,
 }
 
 /// What changes about a soft body only when it tears.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Fabric {
+pub struct SoftDesc {
     /// No other soft body of the run has it, but the lengths of a torn rope share it.
     pub id: u64,
     /// Tells those lengths apart.
@@ -133,7 +134,7 @@ pub struct Fabric {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Joint {
+pub struct JointDesc {
     #[serde(skip)]
     pub id: crate::physics::JointId,
     /// `hinge`, `slider`, `weld`, `ball`, `tether` or `spring`.
@@ -152,22 +153,22 @@ pub struct Anchor {
 }
 
 #[derive(Clone, Debug)]
-pub struct Zone {
+pub struct ZoneFrame {
     pub name: String,
     /// In the world.
-    pub shape: Shape,
+    pub shape: PlacedGeometry,
 }
 
 /// It fills either everything below a level, or a shape in the world.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Medium {
+pub struct MediumDesc {
     pub name: String,
     pub level: Option<f64>,
-    pub shape: Option<Shape>,
+    pub shape: Option<PlacedGeometry>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Load {
+pub struct LoadArrow {
     pub body: u64,
     /// From the body's origin to where the force acts, in the world's frame. A pure torque has none.
     pub arm: Option<DVec3>,

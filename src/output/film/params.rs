@@ -12,7 +12,7 @@ use crate::runtime::{MotionRuntime, Parameter, Value};
 
 #[derive(PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Param {
+pub struct ParamDesc {
     pub name: String,
     /// Its place in the order of declaration.
     order: usize,
@@ -25,13 +25,13 @@ pub struct Param {
 
 /// Describes the parameters in each step, and reads their declarations again only after a change.
 #[derive(Default)]
-pub struct Params {
+pub struct ParamTracker {
     known: Vec<(Span, Value)>,
-    described: Vec<Arc<Param>>,
+    described: Vec<Arc<ParamDesc>>,
 }
 
-impl Params {
-    pub fn take(&mut self, runtime: &MotionRuntime, with_strings: bool) -> &[Arc<Param>] {
+impl ParamTracker {
+    pub fn take(&mut self, runtime: &MotionRuntime, with_strings: bool) -> &[Arc<ParamDesc>] {
         let is_wanted = |value: &Value| with_strings || !matches!(value, Value::String(_));
         let params = || {
             runtime.parameters().filter_map(|param| Some((param, param.simple_value().filter(is_wanted)?)))
@@ -42,7 +42,7 @@ impl Params {
             for (order, (declared, value)) in params().enumerate() {
                 // Files that declare one name share its setting.
                 if self.described.iter().all(|param| param.name != declared.name()) {
-                    self.described.push(Arc::new(Param::new(order, declared, &value)));
+                    self.described.push(Arc::new(ParamDesc::new(order, declared, &value)));
                 }
             }
         }
@@ -50,7 +50,7 @@ impl Params {
     }
 }
 
-impl Param {
+impl ParamDesc {
     fn new(order: usize, declared: Parameter, value: &Value) -> Self {
         let name = declared.place();
         let after_name = name.as_ref().and_then(|name| name.source_text().get(name.range().end..));

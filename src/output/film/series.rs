@@ -5,7 +5,7 @@ use serde::Serialize;
 /// A fixed-point number counts 65,536ths, so a position is within 0.008 mm wherever it is.
 const PARTS: f64 = 65_536.0;
 /// Keeps every prediction and residual exact in JavaScript's numbers.
-const LARGEST: f64 = (1u64 << 47) as f64;
+const MAX_FIXED: f64 = (1u64 << 47) as f64;
 /// The bits of an `f32` that a rough number drops, which leaves it within 1 part in 2,000.
 const ROUGHNESS: u32 = 13;
 
@@ -27,7 +27,7 @@ impl Coding {
         let bits = i64::from((number as f32).abs().to_bits());
         let sign = if number < 0.0 { -1 } else { 1 };
         match self {
-            Self::Fixed => (number * PARTS).round().clamp(-LARGEST, LARGEST) as i64,
+            Self::Fixed => (number * PARTS).round().clamp(-MAX_FIXED, MAX_FIXED) as i64,
             Self::Float => sign * bits,
             Self::Rough => sign * ((bits + (1 << (ROUGHNESS - 1))) >> ROUGHNESS),
         }
@@ -61,7 +61,7 @@ impl Series {
         self.width + 1
     }
 
-    pub fn has_news(&self) -> bool {
+    pub fn has_unwritten_rows(&self) -> bool {
         !self.steps.is_empty()
     }
 

@@ -8,12 +8,12 @@ use crate::lang::source::{Source, Span};
 use crate::runtime::{MotionRuntime, Place};
 
 #[derive(Default)]
-pub struct Texts {
+pub struct SourceTracker {
     /// The text of a scene that has no file, such as `eval`'s.
     loose: Option<Arc<Source>>,
 }
 
-impl Texts {
+impl SourceTracker {
     pub fn take(&mut self, runtime: &MotionRuntime) -> (Vec<Arc<Source>>, Vec<Span>) {
         let (mut sources, places) = (runtime.scripts(), runtime.places_under_way());
         if sources.is_empty() {
@@ -45,13 +45,13 @@ pub fn digest(source: &Source) -> u32 {
 
 /// A form, in the UTF-16 units by which JavaScript counts.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Excerpt {
+pub struct FormRange {
     digest: u32,
     start: usize,
     end: usize,
 }
 
-impl Excerpt {
+impl FormRange {
     pub fn new(source: &Source, span: Span) -> Self {
         let units =
             |end: u32| source.text[..source.text.floor_char_boundary(end as usize)].encode_utf16().count();

@@ -6,19 +6,19 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::params::Param;
+use super::params::ParamDesc;
 use super::series::{Coding, Series, varint};
-use super::texts::Excerpt;
-use super::{Fabric, Figure, Joint, Medium};
+use super::texts::FormRange;
+use super::{BodyDesc, JointDesc, MediumDesc, SoftDesc};
 use crate::lang::source::Span;
 use crate::physics::JointId;
 
-/// A description takes about as much of a page's memory as this many numbers.
+/// A track's description takes about as much of a page's memory as this many numbers.
 const WEIGHT: usize = 200;
 
-/// Tells a thing from the others of its moment.
+/// Tells a thing from the others of its frame.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Key {
+pub enum TrackKey {
     Body(u64),
     Soft(u64, usize),
     Joint(JointId),
@@ -35,37 +35,37 @@ pub enum Key {
 
 #[derive(Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub enum About {
-    Body(Arc<Figure>),
-    Soft(Fabric),
-    Joint(Joint),
+pub enum TrackDesc {
+    Body(Arc<BodyDesc>),
+    Soft(SoftDesc),
+    Joint(JointDesc),
     Zone { name: String, geometry: usize },
-    Medium(Medium),
+    Medium(MediumDesc),
     Load { body: u64, pointed: bool },
-    Form(Excerpt),
+    Form(FormRange),
     Column { name: String, unit: String },
-    Param(Arc<Param>),
+    Param(Arc<ParamDesc>),
 }
 
-struct Track {
-    about: About,
+struct FilmTrack {
+    about: TrackDesc,
     series: Vec<Series>,
     /// The last step in which it was there.
     seen: u64,
 }
 
 #[derive(Serialize)]
-struct Beginning {
+struct TrackStart {
     id: u64,
     step: u64,
-    about: About,
+    about: TrackDesc,
     series: Vec<(Coding, usize)>,
 }
 
 /// The tracks that have begun and ended since the last block.
 #[derive(Default, Serialize)]
-pub struct Turnover {
-    begun: Vec<Beginning>,
+pub struct TrackChanges {
+    begun: Vec<TrackStart>,
     /// Each with the first step that lacks it.
     ended: Vec<(u64, u64)>,
 }
@@ -73,23 +73,23 @@ pub struct Turnover {
 #[derive(Default)]
 pub struct Tracks {
     /// The tracks that go on.
-    ids: FxHashMap<Key, u64>,
+    ids: FxHashMap<TrackKey, u64>,
     /// Those, and the ended ones whose last rows have yet to be written.
-    all: BTreeMap<u64, Track>,
+    all: BTreeMap<u64, FilmTrack>,
     next_id: u64,
-    turnover: Turnover,
+    turnover: TrackChanges,
     /// How many numbers have been kept since the last block.
     pub load: usize,
 }
 
 impl Tracks {
     /// The description of a track that goes on.
-    pub fn about(&self, key: &Key) -> Option<&About> {
+    pub fn about(&self, key: &TrackKey) -> Option<&TrackDesc> {
         Some(&self.all[self.ids.get(key)?].about)
     }
 
     /// Notes that a thing is there in this step. If its description has changed, a new track begins.
-    pub fn put(&mut self, step: u64, key: Key, about: About, rows: &[(Coding, &[f64])]) {
+    pub fn put(&mut self, step: u64, key: TrackKey, about: TrackDesc, rows: &[(Coding, &[f64])]) {
         let id = match self.ids.get(&key) {
             Some(id) if self.all[id].about == about => *id,
             _ => self.begin(step, key, about, rows),
@@ -101,15 +101,15 @@ impl Tracks {
         }
     }
 
-    fn begin(&mut self, step: u64, key: Key, about: About, rows: &[(Coding, &[f64])]) -> u64 {
+    fn begin(&mut self, step: u64, key: TrackKey, about: TrackDesc, rows: &[(Coding, &[f64])]) -> u64 {
         let id = self.next_id;
         self.next_id += 1;
         self.load += WEIGHT;
         self.turnover.ended.extend(self.ids.insert(key, id).map(|replaced| (replaced, step)));
         let layout: Vec<_> = rows.iter().map(|(coding, row)| (*coding, row.len())).collect();
         let series = layout.iter().map(|&(coding, width)| Series::new(coding, width)).collect();
-        self.turnover.begun.push(Beginning { id, step, about: about.clone(), series: layout });
-        self.all.insert(id, Track { about, series, seen: step });
+        self.turnover.begun.push(TrackStart { id, step, about: about.clone(), series: layout });
+        self.all.insert(id, FilmTrack { about, series, seen: step });
         id
     }
 
@@ -123,10 +123,12 @@ impl Tracks {
     }
 
     /// Writes each series that has new rows, after its track's id, as a difference from the last, and its index.
-    pub fn write(&mut self, first: u64, out: &mut Vec<u8>) -> Turnover {
+    pub fn write(&mut self, first: u64, out: &mut Vec<u8>) -> TrackChanges {
         let mut last_id = 0;
         for (&id, track) in &mut self.all {
-            for (index, series) in (0..).zip(&mut track.series).filter(|(_, series)| series.has_news()) {
+            for (index, series) in
+                (0..).zip(&mut track.series).filter(|(_, series)| series.has_unwritten_rows())
+            {
                 varint(id - std::mem::replace(&mut last_id, id), out);
                 varint(index, out);
                 series.write(first, out);

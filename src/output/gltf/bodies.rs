@@ -7,10 +7,10 @@ use glam::{DQuat, DVec3};
 use gltf_json::scene::UnitQuaternion;
 use gltf_json::{Index, Node};
 
-use super::document::{Document, Paint};
+use super::document::{GltfBuilder, Paint};
 use super::surface::Surface;
-use super::track::Motion;
-use crate::output::film::{Body, Figure, Geometry, Shape};
+use super::track::NodeAnimation;
+use crate::output::film::{BodyDesc, BodyFrame, Geometry, PlacedGeometry};
 
 /// At most a ten-thousandth of a radian, which is half a millimetre at 5 m from a body's origin.
 const TURN_TOLERANCE: f64 = 2.5e-5;
@@ -19,7 +19,7 @@ const NEUTRAL: DVec3 = DVec3::new(0.72, 0.74, 0.77);
 
 #[derive(Default)]
 pub struct Bodies {
-    actors: Vec<Actor>,
+    actors: Vec<AnimatedBody>,
     /// The actor of each body that there now is, by its id.
     living: BTreeMap<u64, usize>,
     /// How far from the y axis any body has been, along x or z.
@@ -28,30 +28,30 @@ pub struct Bodies {
 }
 
 /// A body, for as long as it keeps its name and its shapes.
-struct Actor {
-    figure: Arc<Figure>,
+struct AnimatedBody {
+    desc: Arc<BodyDesc>,
     /// As it was when it was first at its most opaque.
     paint: Paint,
-    motion: Motion,
+    motion: NodeAnimation,
 }
 
 impl Bodies {
-    pub fn add(&mut self, time: f64, bodies: &[Body]) {
+    pub fn add(&mut self, time: f64, bodies: &[BodyFrame]) {
         let mut gone = std::mem::take(&mut self.living);
         for body in bodies {
-            let (figure, paint) =
-                (&body.figure, Paint { color: body.color.unwrap_or(NEUTRAL), opacity: body.opacity });
-            let is_same = |known: &Figure| known.name == figure.name && known.shapes == figure.shapes;
-            let known = gone.get(&figure.id).filter(|index| is_same(&self.actors[**index].figure)).is_some();
-            let index = known.then(|| gone.remove(&figure.id)).flatten().unwrap_or_else(|| {
-                self.actors.push(Actor {
-                    figure: figure.clone(),
+            let (desc, paint) =
+                (&body.desc, Paint { color: body.color.unwrap_or(NEUTRAL), opacity: body.opacity });
+            let is_same = |known: &BodyDesc| known.name == desc.name && known.shapes == desc.shapes;
+            let known = gone.get(&desc.id).filter(|index| is_same(&self.actors[**index].desc)).is_some();
+            let index = known.then(|| gone.remove(&desc.id)).flatten().unwrap_or_else(|| {
+                self.actors.push(AnimatedBody {
+                    desc: desc.clone(),
                     paint,
-                    motion: Motion::new(TURN_TOLERANCE),
+                    motion: NodeAnimation::new(TURN_TOLERANCE),
                 });
                 self.actors.len() - 1
             });
-            self.living.insert(figure.id, index);
+            self.living.insert(desc.id, index);
             self.reach = self.reach.max(body.position.x.abs()).max(body.position.z.abs());
 
             let actor = &mut self.actors[index];
@@ -70,11 +70,11 @@ impl Bodies {
     }
 
     /// The ground is made wide enough for the bodies, and for whatever else has come to `reach`.
-    pub fn write(&self, document: &mut Document, geometries: &[Geometry], reach: f64) -> Vec<Index<Node>> {
+    pub fn write(&self, document: &mut GltfBuilder, geometries: &[Geometry], reach: f64) -> Vec<Index<Node>> {
         let ground_reach = (1.25 * self.reach.max(reach) + 2.0).ceil().clamp(5.0, 1000.0) as f32;
         let (mut primitives, mut meshes) = (BTreeMap::new(), BTreeMap::new());
-        let mut write = |Actor { figure, paint, motion }: &Actor| {
-            let mut part = |shape: &Shape| {
+        let mut write = |AnimatedBody { desc, paint, motion }: &AnimatedBody| {
+            let mut part = |shape: &PlacedGeometry| {
                 let geometry = &geometries[shape.geometry];
                 let primitive = primitives
                     .entry(shape.geometry)
@@ -84,7 +84,7 @@ impl Bodies {
                     let material = document.material(*paint, is_open);
                     *meshes
                         .entry((shape.geometry, material.value()))
-                        .or_insert_with(|| document.mesh(&figure.name, primitive.clone(), material))
+                        .or_insert_with(|| document.mesh(&desc.name, primitive.clone(), material))
                 });
                 Node {
                     mesh,
@@ -94,8 +94,8 @@ impl Bodies {
                     ..Node::default()
                 }
             };
-            let parts: Vec<_> = figure.shapes.iter().map(&mut part).collect();
-            let mut node = Node { name: Some(figure.name.clone()), ..Node::default() };
+            let parts: Vec<_> = desc.shapes.iter().map(&mut part).collect();
+            let mut node = Node { name: Some(desc.name.clone()), ..Node::default() };
             match parts[..] {
                 [] => {}
                 [Node { mesh, translation: None, rotation: None, .. }] => node.mesh = mesh,

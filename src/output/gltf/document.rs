@@ -22,7 +22,7 @@ pub struct Paint {
 }
 
 #[derive(Default)]
-pub struct Document {
+pub struct GltfBuilder {
     /// In seconds.
     length: f32,
     root: Root,
@@ -33,7 +33,7 @@ pub struct Document {
     materials: BTreeMap<([u32; 4], bool), Index<Material>>,
 }
 
-impl Document {
+impl GltfBuilder {
     /// For an animation of this length, in seconds.
     pub fn new(length: f64) -> Self {
         Self { length: length as f32, ..Self::default() }
@@ -244,7 +244,7 @@ impl Document {
     }
 }
 
-/// One part of an sRGB colour, as the share of light that glTF wants.
+/// Converts one channel from sRGB to the linear light that glTF wants.
 fn linear(part: f64) -> f64 {
     if part <= 0.04045 { part / 12.92 } else { libm::pow((part + 0.055) / 1.055, 2.4) }
 }

@@ -1,4 +1,5 @@
-//! A run as binary glTF: a node for each body, a skin for each soft body, and one baked animation.
+//! A run as binary glTF: a node for each body, a skin for each soft body, and one baked animation. Motion is
+//! sampled in every step, and keyframes that linear interpolation would give anyway are dropped.
 
 mod bodies;
 mod document;
@@ -9,7 +10,7 @@ mod track;
 use std::io::{self, Write};
 
 use bodies::Bodies;
-use document::Document;
+use document::GltfBuilder;
 use softs::Softs;
 
 use super::film::Capture;
@@ -26,7 +27,7 @@ pub struct Gltf {
     capture: Capture,
     bodies: Bodies,
     softs: Softs,
-    /// Of the latest moment.
+    /// Of the latest frame.
     time: f64,
     is_cut_short: bool,
 }
@@ -48,17 +49,17 @@ impl Gltf {
         if self.is_cut_short {
             return;
         }
-        let moment = self.capture.take(runtime);
+        let frame = self.capture.take(runtime);
         self.time = runtime.time();
-        self.bodies.add(self.time, &moment.bodies);
-        self.softs.add(self.time, &moment.softs);
-        self.is_cut_short = moment.step.is_multiple_of(STEPS_BETWEEN_COUNTS)
+        self.bodies.add(self.time, &frame.bodies);
+        self.softs.add(self.time, &frame.softs);
+        self.is_cut_short = frame.step.is_multiple_of(STEPS_BETWEEN_COUNTS)
             && self.bodies.keys() + self.softs.keys() > MAX_KEYS;
     }
 
     /// Writes a `.glb` file of the frames so far.
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
-        let mut document = Document::new(self.time);
+        let mut document = GltfBuilder::new(self.time);
         let mut roots = self.bodies.write(&mut document, self.capture.geometries(), self.softs.reach);
         roots.extend(self.softs.write(&mut document));
         document.write(roots, &mut out)

@@ -4,47 +4,47 @@
 use glam::{Mat4, Quat, Vec3};
 use gltf_json::{Index, Node};
 
-use super::document::{Document, Paint};
+use super::document::{GltfBuilder, Paint};
 use super::surface::Surface;
-use super::track::Motion;
-use crate::output::film::{Fabric, Soft};
+use super::track::NodeAnimation;
+use crate::output::film::{SoftDesc, SoftFrame};
 
-/// A joint's turn only bends the light, or tilts one ring of a rope.
+/// Loose, since a joint's rotation only changes a normal, or tilts one ring of a rope.
 const TURN_TOLERANCE: f64 = 0.005;
 /// A joint's number has 16 bits.
 const MAX_JOINTS: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Softs {
-    living: Vec<Actor>,
-    gone: Vec<Actor>,
+    living: Vec<AnimatedSoft>,
+    gone: Vec<AnimatedSoft>,
     /// How far from the y axis any vertex has been, along x or z.
     pub reach: f64,
     pub has_left_out: bool,
 }
 
 /// A soft body, until it tears.
-struct Actor {
-    fabric: Fabric,
+struct AnimatedSoft {
+    desc: SoftDesc,
     /// The joints as they began.
     rest: Vec<(Vec3, Quat)>,
     /// Each joint's y axis runs along a rope, or out of a surface.
     turns: Vec<Quat>,
-    joints: Vec<Motion>,
+    joints: Vec<NodeAnimation>,
     /// Of the joints' parent, which only shows and hides them.
-    presence: Motion,
+    presence: NodeAnimation,
 }
 
 impl Softs {
-    pub fn add(&mut self, time: f64, softs: &[Soft]) {
+    pub fn add(&mut self, time: f64, softs: &[SoftFrame]) {
         let mut gone = std::mem::take(&mut self.living);
         for soft in softs {
             if soft.positions.len() > MAX_JOINTS {
                 self.has_left_out = true;
                 continue;
             }
-            let known = gone.iter().position(|actor| actor.fabric == soft.fabric);
-            let mut actor = known.map_or_else(|| Actor::new(&soft.fabric), |index| gone.remove(index));
+            let known = gone.iter().position(|actor| actor.desc == soft.desc);
+            let mut actor = known.map_or_else(|| AnimatedSoft::new(&soft.desc), |index| gone.remove(index));
             actor.add(time, &soft.positions);
             self.living.push(actor);
             let reaches = soft.positions.iter().map(|at| f64::from(at.x.abs().max(at.z.abs())));
@@ -55,27 +55,27 @@ impl Softs {
     }
 
     pub fn keys(&self) -> usize {
-        self.gone.iter().chain(&self.living).flat_map(|actor| &actor.joints).map(Motion::keys).sum()
+        self.gone.iter().chain(&self.living).flat_map(|actor| &actor.joints).map(NodeAnimation::keys).sum()
     }
 
-    pub fn write(&self, document: &mut Document) -> Vec<Index<Node>> {
+    pub fn write(&self, document: &mut GltfBuilder) -> Vec<Index<Node>> {
         self.gone.iter().chain(&self.living).filter_map(|actor| actor.write(document)).flatten().collect()
     }
 }
 
-impl Actor {
-    fn new(fabric: &Fabric) -> Self {
+impl AnimatedSoft {
+    fn new(desc: &SoftDesc) -> Self {
         Self {
-            fabric: fabric.clone(),
+            desc: desc.clone(),
             rest: Vec::new(),
-            turns: vec![Quat::IDENTITY; fabric.vertex_count],
-            joints: (0..fabric.vertex_count).map(|_| Motion::new(TURN_TOLERANCE)).collect(),
-            presence: Motion::new(TURN_TOLERANCE),
+            turns: vec![Quat::IDENTITY; desc.vertex_count],
+            joints: (0..desc.vertex_count).map(|_| NodeAnimation::new(TURN_TOLERANCE)).collect(),
+            presence: NodeAnimation::new(TURN_TOLERANCE),
         }
     }
 
     fn is_rope(&self) -> bool {
-        self.fabric.triangles.is_empty()
+        self.desc.triangles.is_empty()
     }
 
     fn add(&mut self, time: f64, positions: &[Vec3]) {
@@ -100,7 +100,7 @@ impl Actor {
             return (0..positions.len()).map(along).collect();
         }
         let mut normals = vec![Vec3::ZERO; positions.len()];
-        for triangle in &self.fabric.triangles {
+        for triangle in &self.desc.triangles {
             let [a, b, c] = triangle.map(|corner| positions[corner as usize]);
             triangle.iter().for_each(|&corner| normals[corner as usize] += (b - a).cross(c - a));
         }
@@ -108,8 +108,8 @@ impl Actor {
     }
 
     /// Gives the skinned mesh and the joints' parent.
-    fn write(&self, document: &mut Document) -> Option<[Index<Node>; 2]> {
-        let Fabric { name, kind, color, radius, triangles, .. } = &self.fabric;
+    fn write(&self, document: &mut GltfBuilder) -> Option<[Index<Node>; 2]> {
+        let SoftDesc { name, kind, color, radius, triangles, .. } = &self.desc;
         let surface = match self.is_rope() {
             true => Surface::tube(&self.rest, *radius as f32),
             false => Surface::sheet(&self.rest, triangles),
@@ -121,7 +121,7 @@ impl Actor {
         let mesh = document.mesh(name, primitive, material);
 
         let joint =
-            |(index, joint): (usize, &Motion)| joint.write(document, named(format!("{name} {index}")));
+            |(index, joint): (usize, &NodeAnimation)| joint.write(document, named(format!("{name} {index}")));
         let joints: Vec<_> = self.joints.iter().enumerate().map(joint).collect();
         let parent = Node { children: Some(joints.clone()), ..named(format!("{name} joints")) };
         let parent = self.presence.write(document, parent);

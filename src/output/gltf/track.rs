@@ -5,7 +5,7 @@ use gltf_json::animation::{Interpolation, Property};
 use gltf_json::scene::UnitQuaternion;
 use gltf_json::{Index, Node};
 
-use super::document::Document;
+use super::document::GltfBuilder;
 use crate::output::polyline::Polyline;
 
 /// In metres along each axis, and as a factor of scale.
@@ -13,14 +13,14 @@ const TOLERANCE: f64 = 1e-4;
 /// A jump takes this share of the time since the sample before it.
 const JUMP: f64 = 0.05;
 
-struct Track<const N: usize> {
+struct Keyframes<const N: usize> {
     line: Polyline<N>,
     tolerance: f64,
     /// Whether it has ever changed, other than by a jump.
     has_glided: bool,
 }
 
-impl<const N: usize> Track<N> {
+impl<const N: usize> Keyframes<N> {
     fn new(tolerance: f64) -> Self {
         Self { line: Polyline::new(tolerance), tolerance, has_glided: false }
     }
@@ -49,7 +49,7 @@ impl<const N: usize> Track<N> {
     }
 
     /// Does nothing if it stays as it began.
-    fn animate(&self, document: &mut Document, node: Index<Node>, property: Property) {
+    fn animate(&self, document: &mut GltfBuilder, node: Index<Node>, property: Property) {
         let keys = self.line.keys();
         if keys.iter().all(|(_, value)| (0..N).all(|i| (value[i] - keys[0].1[i]).abs() <= self.tolerance)) {
             return;
@@ -66,19 +66,19 @@ impl<const N: usize> Track<N> {
     }
 }
 
-pub struct Motion {
-    position: Track<3>,
-    rotation: Track<4>,
-    scale: Track<3>,
+pub struct NodeAnimation {
+    position: Keyframes<3>,
+    rotation: Keyframes<4>,
+    scale: Keyframes<3>,
 }
 
-impl Motion {
+impl NodeAnimation {
     /// Each part of its quaternion keeps within `turn_tolerance`.
     pub fn new(turn_tolerance: f64) -> Self {
         Self {
-            position: Track::new(TOLERANCE),
-            rotation: Track::new(turn_tolerance),
-            scale: Track::new(TOLERANCE),
+            position: Keyframes::new(TOLERANCE),
+            rotation: Keyframes::new(turn_tolerance),
+            scale: Keyframes::new(TOLERANCE),
         }
     }
 
@@ -112,7 +112,7 @@ impl Motion {
     }
 
     /// Adds `node`, as it is at time 0, and its animation.
-    pub fn write(&self, document: &mut Document, node: Node) -> Index<Node> {
+    pub fn write(&self, document: &mut GltfBuilder, node: Node) -> Index<Node> {
         let node = document.node(Node {
             translation: self.position.first().filter(|position| *position != [0.0; 3]),
             rotation: self.rotation.first().filter(|turn| *turn != [0.0, 0.0, 0.0, 1.0]).map(UnitQuaternion),

@@ -1,4 +1,5 @@
-//! Asking a script for a value at once, and giving it one.
+//! `eval` and `call`: queries, which run script at once for its value. A query becomes an ordinary program, and is
+//! cancelled if it would wait. It uses up no program number or random stream, so reading changes no later hash.
 
 use super::script::{Script, check_name};
 use super::value::{Exporter, Value, import};
@@ -15,15 +16,15 @@ use crate::runtime::{Error, MotionRuntime, Problem};
 use crate::scene::FaultReport;
 use crate::schedule::{Owner, ProgramRef, Role};
 
-/// Stands for a question while its `defer`s run. No source has it, nor the observer.
-const QUESTION: Owner = Owner(u32::MAX - 1);
+/// Owns a query's `defer`s while they run. It differs from the owner of every source and added record.
+const QUERY: Owner = Owner(u32::MAX - 1);
 
-enum Question<'a> {
+enum Query<'a> {
     Text(&'a str),
     Call(&'a str, &'a [Value]),
 }
 
-impl Question<'_> {
+impl Query<'_> {
     fn edit(&self, journal: &mut Journal) -> Edit {
         match *self {
             Self::Text(text) => Edit::Eval(journal.share(text)),
@@ -45,7 +46,7 @@ impl MotionRuntime {
     /// If the script does not load, or fails, or would wait; nothing of one that would wait is left running.
     /// These errors are not reported again. For a host's world, use [`eval_with`](Self::eval_with).
     pub fn eval(&mut self, script: &(impl Script + ?Sized)) -> Result<Value, Error> {
-        self.answer(None, &Question::Text(&script.text()?))
+        self.answer(None, &Query::Text(&script.text()?))
     }
 
     /// Calls a script's function, or a word, as [`eval`](Self::eval) would, but compiles nothing after the first
@@ -61,7 +62,7 @@ impl MotionRuntime {
     /// # Errors
     /// As for `eval`.
     pub fn call(&mut self, function: &str, arguments: &[Value]) -> Result<Value, Error> {
-        self.answer(None, &Question::Call(function, arguments))
+        self.answer(None, &Query::Call(function, arguments))
     }
 
     /// [`eval`](Self::eval) in a host's world, before its step or after. Programs that are waiting to start do
@@ -75,7 +76,7 @@ impl MotionRuntime {
         script: &(impl Script + ?Sized),
     ) -> Result<Value, Error> {
         self.require_hosted("eval_with")?;
-        self.answer(Some(world), &Question::Text(&script.text()?))
+        self.answer(Some(world), &Query::Text(&script.text()?))
     }
 
     /// [`call`](Self::call) in a host's world. Programs that are waiting to start do so first.
@@ -89,10 +90,10 @@ impl MotionRuntime {
         arguments: &[Value],
     ) -> Result<Value, Error> {
         self.require_hosted("call_with")?;
-        self.answer(Some(world), &Question::Call(function, arguments))
+        self.answer(Some(world), &Query::Call(function, arguments))
     }
 
-    fn answer(&mut self, mut world: Option<&mut dyn HostWorld>, question: &Question) -> Result<Value, Error> {
+    fn answer(&mut self, mut world: Option<&mut dyn HostWorld>, query: &Query) -> Result<Value, Error> {
         match &mut world {
             Some(world) => self.lend(*world, CallKind::Question, |executor| executor.launch_waiting(false)),
             None if self.is_hosted => {
@@ -104,28 +105,28 @@ impl MotionRuntime {
             None => {}
         }
         let (programs_made, before) =
-            (self.scene.schedule.programs_made, self.before_question(self.has_future()));
-        let program = self.pose(question)?;
+            (self.scene.schedule.programs_made, self.before_query(self.has_future()));
+        let program = self.start_query(query)?;
         let answer = match world {
             Some(world) => self.lend(world, CallKind::Question, |executor| settle(executor, program)),
             None => self.execute_edit(|executor| settle(executor, program)),
         };
-        // Programs are named by their number, which a mere question must not use up.
+        // Programs are named by their number, which a query must not use up.
         if self.scene.schedule.programs_made == programs_made.wrapping_add(1) {
             self.scene.schedule.programs_made = programs_made;
         }
-        self.note_question(&before, answer.is_err(), |journal| question.edit(journal));
+        self.note_query(&before, answer.is_err(), |journal| query.edit(journal));
         answer
     }
 
-    /// Lines a question up to start.
-    fn pose(&mut self, question: &Question) -> Result<ProgramRef, Error> {
-        match question {
-            Question::Text(text) => {
+    /// Compiles a query, and queues its program.
+    fn start_query(&mut self, query: &Query) -> Result<ProgramRef, Error> {
+        match query {
+            Query::Text(text) => {
                 let compiled = self.compile("eval", text, &Mode::Sequence)?;
                 Ok(self.install(compiled, Owner::HOST, &[]).pop().expect("a sequence gives one program"))
             }
-            Question::Call(function, arguments) => {
+            Query::Call(function, arguments) => {
                 check_name(function)?;
                 let names: Vec<String> = (1..=arguments.len()).map(|number| format!(" %{number}")).collect();
                 let text = format!("({function}{})", names.concat());
@@ -137,7 +138,7 @@ impl MotionRuntime {
         }
     }
 
-    /// The results are good until script next runs.
+    /// The results are not roots for the collector, so they are valid only until script next runs.
     pub(in crate::runtime) fn import_all(&mut self, values: &[Value]) -> Result<Vec<Inner>, Error> {
         values.iter().map(|value| self.import(value)).collect()
     }
@@ -148,21 +149,21 @@ impl MotionRuntime {
     }
 }
 
-/// Runs a question that has been lined up, and leaves nothing of it behind.
+/// Runs a query that has been queued, and leaves nothing of it behind.
 fn settle(executor: &mut Executor, program: ProgramRef) -> Result<Value, Error> {
     let scene = &*executor.cx.scene;
     let (whole, deferred) = (scene.schedule.programs[program.id].span, scene.deferred.len());
     executor.launch_waiting(false);
 
     let answer = if executor.cx.scene.schedule.program(program).is_some() {
-        let refusal = refusal(executor, program, whole);
+        let still_running = still_running(executor, program, whole);
         let schedule = &executor.cx.scene.schedule;
         let mut started = schedule.programs_in_order();
         started.retain(|other| {
             other.serial >= program.serial && schedule.programs[other.id].owner == Owner::HOST
         });
         started.into_iter().rev().for_each(|program| executor.stop(program));
-        Err(Some(refusal))
+        Err(Some(still_running))
     } else {
         let finished = executor.cx.scene.outbox.finished.iter().find(|(finished, _)| *finished == program);
         match finished.and_then(|(_, value)| *value) {
@@ -170,15 +171,15 @@ fn settle(executor: &mut Executor, program: ProgramRef) -> Result<Value, Error> 
             None => Err(None),
         }
     };
-    // A top-level `defer` lasts as long as its source, and a question's ends here.
+    // A top-level `defer` lasts as long as its source, and a query's ends here.
     let mut has_deferred = false;
     for (owner, _) in
         executor.cx.scene.deferred.iter_mut().skip(deferred).filter(|(owner, _)| *owner == Owner::HOST)
     {
-        (*owner, has_deferred) = (QUESTION, true);
+        (*owner, has_deferred) = (QUERY, true);
     }
     if has_deferred {
-        executor.stop_owned(|owner| owner == QUESTION);
+        executor.stop_owned(|owner| owner == QUERY);
     }
 
     let (scene, library) = (&mut *executor.cx.scene, executor.cx.library);
@@ -189,11 +190,11 @@ fn settle(executor: &mut Executor, program: ProgramRef) -> Result<Value, Error> 
             fault.span.get_or_insert(whole);
             FaultReport { severity: Severity::Error, fault, time, target: None, program: None }
         });
-        let raised = scene.outbox.faults.extract_if(.., |incident| incident.program == Some(program));
+        let raised = scene.outbox.faults.extract_if(.., |report| report.program == Some(program));
         let problems: Vec<Problem> = own
             .into_iter()
             .chain(raised)
-            .flat_map(|incident| Problem::all_from_incident(incident, library))
+            .flat_map(|report| Problem::all_from_fault_report(report, library))
             .collect();
         match problems.is_empty() {
             true => Error::new("this failed, among too many other errors to keep", "see the next report"),
@@ -202,8 +203,8 @@ fn settle(executor: &mut Executor, program: ProgramRef) -> Result<Value, Error> 
     })
 }
 
-/// The error for a question that is still running, at the form where it waits.
-fn refusal(executor: &Executor, program: ProgramRef, whole: Span) -> Fault {
+/// The error for a query that is still running, at the form where it waits.
+fn still_running(executor: &Executor, program: ProgramRef, whole: Span) -> Fault {
     let (schedule, library) = (&executor.cx.scene.schedule, executor.cx.library);
     let fault = Fault::new("this takes time, but the host wants its value at once")
         .hint("start forms that wait or last with `run`, or put them inside `(spawn …)`");

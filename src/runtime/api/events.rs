@@ -72,9 +72,9 @@ impl MotionRuntime {
                 Err(mut fault) if !std::mem::replace(&mut has_warned, true) => {
                     fault.message = format!("the host does not get this event: {}", fault.message);
                     fault.span = Some(span);
-                    let incident =
+                    let report =
                         FaultReport { severity: Severity::Warning, fault, time, target: None, program: None };
-                    self.pending.add(Problem::from_incident(incident, &self.library));
+                    self.pending.add(Problem::from_fault_report(report, &self.library));
                 }
                 Err(_) => {}
             }

@@ -1,4 +1,5 @@
-//! Fixed steps under a host's frames, which are of any length.
+//! A fixed timestep under a host's frames of any length. An accumulator holds the time that no step has covered,
+//! and poses are interpolated between the last two steps by that remainder.
 
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,7 @@ use crate::runtime::{Error, MotionRuntime, Report};
 use crate::schedule::{Tick, ticks};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Frames {
+pub struct FrameClock {
     longest: Tick,
     /// The host's time that no step has covered yet.
     owed: Tick,
@@ -18,13 +19,13 @@ pub struct Frames {
     step: u64,
 }
 
-impl Default for Frames {
+impl Default for FrameClock {
     fn default() -> Self {
         Self { longest: ticks(0.25), owed: 0, earlier: Vec::new(), step: 0 }
     }
 }
 
-impl Frames {
+impl FrameClock {
     /// For a scene that has jumped in time, and has no poses to move on from.
     pub fn restarted(&self) -> Self {
         Self { longest: self.longest, ..Self::default() }
@@ -56,7 +57,7 @@ impl MotionRuntime {
                 self.keep_poses();
             }
             self.receive_commands();
-            self.go_on();
+            self.take_next_step();
         }
         if self.scene.is_halted {
             (self.frames.owed, self.frames.step) = (0, u64::MAX);

@@ -13,9 +13,9 @@ use crate::schedule::{Tick, seconds, ticks};
 /// The most packets that are read before one step, so that a flood cannot hold it up.
 const MAX_PACKETS: usize = 1024;
 /// In seconds. Later than this, a spin's angle would lose its precision.
-const LATEST_TIME: f64 = 1e8;
+const MAX_SHARED_TIME: f64 = 1e8;
 /// In seconds.
-const LONGEST_DELAY: f64 = 30.0;
+const MAX_DELAY: f64 = 30.0;
 
 /// How packets get to the other peers and back. They may be delayed, reordered and repeated, but one that is
 /// lost is not sent again.
@@ -118,7 +118,7 @@ impl MotionRuntime {
         let (Some(transport), Some(peer)) = (&self.port.0, &self.scene.actuators.peer) else { return };
         let id = transport.id();
         if id != peer.id {
-            let time = Link(self).time().min(LATEST_TIME);
+            let time = Link(self).time().min(MAX_SHARED_TIME);
             Link(self).change(LinkChange::Attach { id, time });
         }
     }
@@ -254,7 +254,7 @@ impl Link<'_> {
 }
 
 fn checked_time(time: f64) -> Result<Tick, Error> {
-    if !(0.0..=LATEST_TIME).contains(&time) {
+    if !(0.0..=MAX_SHARED_TIME).contains(&time) {
         let hint = "count the seconds since the game began, from 0 to 100,000,000";
         return Err(Error::new(format!("the shared time cannot be {time} s"), hint));
     }
@@ -262,8 +262,8 @@ fn checked_time(time: f64) -> Result<Tick, Error> {
 }
 
 fn checked_delay(delay: f64) -> Result<Tick, Error> {
-    if !(0.0..=LONGEST_DELAY).contains(&delay) {
-        let hint = format!("use from 0 to {LONGEST_DELAY} s");
+    if !(0.0..=MAX_DELAY).contains(&delay) {
+        let hint = format!("use from 0 to {MAX_DELAY} s");
         return Err(Error::new(format!("the delay cannot be {delay} s"), hint));
     }
     Ok(ticks(delay))

@@ -26,7 +26,7 @@ pub use actuators::{
 };
 pub use bodies::{Body, BodyKind, Pose};
 pub use events::Event;
-pub use frames::Frames;
+pub use frames::FrameClock;
 pub use influences::Influence;
 pub use link::{Link, LinkChange, Port, Transport};
 pub use quantity::Quantity;
@@ -35,5 +35,5 @@ pub use rigs::{parse_quantity, validate_profile};
 #[cfg(feature = "viewer")]
 pub use script::check_keyword;
 pub use script::{Script, check_name};
-pub use value::{DEEPEST, Exporter, Value};
+pub use value::{Exporter, MAX_VALUE_DEPTH, Value};
 pub use words::{HostFunction, HostWord};

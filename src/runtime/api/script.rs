@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::value::{DEEPEST, Value};
+use super::value::{MAX_VALUE_DEPTH, Value};
 use crate::lang::form::FormKind;
 use crate::lang::read::read;
 use crate::lang::source::{Source, SourceId};
@@ -20,52 +20,52 @@ use crate::runtime::Error;
 /// assert_eq!(MotionRuntime::new().eval(&sum)?, 3.into());
 /// # Ok::<(), jounce::Error>(())
 /// ```
-pub trait Script: Text {}
+pub trait Script: ToText {}
 
 /// It cannot be named outside the crate, which seals [`Script`].
-pub trait Text {
+pub trait ToText {
     fn text(&self) -> Result<Cow<'_, str>, Error>;
 }
 
-impl<T: Text + ?Sized> Script for T {}
+impl<T: ToText + ?Sized> Script for T {}
 
-impl<T: Text + ?Sized> Text for &T {
+impl<T: ToText + ?Sized> ToText for &T {
     fn text(&self) -> Result<Cow<'_, str>, Error> {
         T::text(self)
     }
 }
 
-impl Text for str {
+impl ToText for str {
     fn text(&self) -> Result<Cow<'_, str>, Error> {
         Ok(self.into())
     }
 }
 
-impl Text for String {
+impl ToText for String {
     fn text(&self) -> Result<Cow<'_, str>, Error> {
         Ok(self.into())
     }
 }
 
-impl Text for Value {
+impl ToText for Value {
     fn text(&self) -> Result<Cow<'_, str>, Error> {
         std::slice::from_ref(self).text()
     }
 }
 
-impl Text for Vec<Value> {
+impl ToText for Vec<Value> {
     fn text(&self) -> Result<Cow<'_, str>, Error> {
         self.as_slice().text()
     }
 }
 
-impl<const N: usize> Text for [Value; N] {
+impl<const N: usize> ToText for [Value; N] {
     fn text(&self) -> Result<Cow<'_, str>, Error> {
         self.as_slice().text()
     }
 }
 
-impl Text for [Value] {
+impl ToText for [Value] {
     fn text(&self) -> Result<Cow<'_, str>, Error> {
         self.iter().try_for_each(|form| check(form, 0))?;
         Ok(self.iter().map(Value::to_string).collect::<Vec<_>>().join("\n").into())
@@ -76,9 +76,10 @@ impl Text for [Value] {
 fn check(form: &Value, depth: usize) -> Result<(), Error> {
     let check_part = |part| check(part, depth + 1);
     match form {
-        Value::List(_) | Value::Vector(_) | Value::Map(_) if depth >= DEEPEST => {
-            Err(Error::new(format!("forms can nest at most {DEEPEST} deep"), "give some of the parts names"))
-        }
+        Value::List(_) | Value::Vector(_) | Value::Map(_) if depth >= MAX_VALUE_DEPTH => Err(Error::new(
+            format!("forms can nest at most {MAX_VALUE_DEPTH} deep"),
+            "give some of the parts names",
+        )),
         Value::List(items) | Value::Vector(items) => items.iter().try_for_each(check_part),
         Value::Map(entries) => entries.iter().flat_map(|(key, value)| [key, value]).try_for_each(check_part),
         Value::Symbol(name) => check_name(name),

@@ -1,4 +1,8 @@
-//! Replacing sources in a running scene, form by form.
+//! Hot reload: replacing sources in a running scene, form by form.
+//!
+//! Each new top-level form is paired with an old one (`matching`). One that has not changed carries on. The others
+//! are stopped and what they made is removed (`retiring`), and their new versions start in order (`revision`). If
+//! any fails, the runtime goes back to a clone from before.
 
 mod drives;
 mod matching;
@@ -10,7 +14,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use self::revision::Failed;
-use super::replay::journal::{Edit, Outside};
+use super::replay::journal::{Edit, ExternalReader};
 use super::sources::LoadedForm;
 use super::{Error, MotionRuntime, OnError};
 use crate::lang::compile::{Compiled, Files, Mode};
@@ -94,12 +98,12 @@ impl MotionRuntime {
     fn edited_files(&mut self) -> BTreeSet<String> {
         let asked_for = self.scene.form_effects.forms.values().flat_map(|form| &form.files);
         let paths: BTreeSet<&String> = asked_for.chain(self.scene.files.keys()).collect();
-        let outside = Outside::new(&self.journal, &self.additions);
+        let outside = ExternalReader::new(&self.journal, &self.additions);
         let mut files = outside.files(self.loader.files(self.limits()));
         let is_edited = |path: &&String| files.read(path).ok().as_ref() != self.scene.files.get(*path);
         let edited = paths.into_iter().filter(is_edited).cloned().collect();
         drop(files);
-        self.note_findings(self.scene.schedule.clock.start, outside.findings());
+        self.note_external(self.scene.schedule.clock.start, outside.changes());
         edited
     }
 

@@ -11,7 +11,7 @@ use crate::schedule::Owner;
 use crate::words::{Thing, remove_thing};
 
 impl MotionRuntime {
-    /// Stops forms and removes what they made, but leaves in the estate the bodies that they made as they
+    /// Stops forms and removes what they made, but carries over the bodies that they made as they
     /// started. Gives the unnamed ones of those, by form.
     pub(in crate::runtime) fn retire(&mut self, owners: &BTreeSet<Owner>) -> BTreeMap<Owner, UnnamedBodies> {
         let mut unnamed: BTreeMap<Owner, UnnamedBodies> = BTreeMap::new();
@@ -60,24 +60,24 @@ impl MotionRuntime {
     }
 
     /// Removes the bodies that no form has made again. Gives the forms that have lost something with them.
-    pub(in crate::runtime) fn close_estate(&mut self) -> BTreeSet<Owner> {
+    pub(in crate::runtime) fn remove_unclaimed_bodies(&mut self) -> BTreeSet<Owner> {
         let mut carryover = std::mem::take(&mut self.scene.form_effects.carryover);
         if !carryover.bodies.is_empty() {
-            let before = self.holdings();
+            let before = self.owned_things();
             self.execute_edit(|executor| {
                 for (kind, id) in carryover.bodies.keys().map(|body| Thing::Body(*body).key()) {
                     remove_thing(&mut executor.cx, kind, id);
                 }
                 executor.notice_removals();
             });
-            let after = self.holdings();
+            let after = self.owned_things();
             carryover.invalidated.extend(before.difference(&after).map(|(owner, ..)| *owner));
         }
         carryover.invalidated
     }
 
     /// Each thing and each program, with its owner.
-    fn holdings(&self) -> BTreeSet<(Owner, HandleKind, u64)> {
+    fn owned_things(&self) -> BTreeSet<(Owner, HandleKind, u64)> {
         let programs = self.scene.schedule.programs.values();
         let programs = programs.map(|program| (program.owner, HandleKind::Program, program.serial.into()));
         self.scene

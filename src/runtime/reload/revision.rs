@@ -18,7 +18,7 @@ use crate::schedule::{Owner, Stream};
 /// A form has failed as it started. Its errors are in the next report.
 pub struct Failed;
 
-struct Entry {
+struct RevisedForm {
     new: TopForm,
     stream: Stream,
     /// The version of it that has been started, if any.
@@ -36,11 +36,11 @@ struct Revision<'a> {
     /// The form that defines each function.
     functions: BTreeMap<GlobalId, Arc<Outline>>,
     unnamed: BTreeMap<Owner, UnnamedBodies>,
-    /// The forms that still wait for a host's world. They are lined up again, to stay in order with the rest.
+    /// The forms that still wait for a host's world. They are queued again, to stay in order with the rest.
     unstarted: BTreeSet<Owner>,
     setup: SceneSetup,
     changes: Changes,
-    /// Whether a form has failed as it started. An old form's cleanup does not count, or none could be mended.
+    /// Whether a form has failed as it started. An old form's cleanup does not count, or no form could be corrected.
     has_failed: bool,
 }
 
@@ -86,14 +86,14 @@ impl MotionRuntime {
     }
 
     /// Also gives the old forms that have no successor, with those of files that nothing uses any more.
-    fn pair_forms(&mut self, compiled: &Compiled) -> (Vec<Entry>, Vec<LoadedForm>) {
-        let entry = |(form, stream): (&TopForm, _)| Entry {
+    fn pair_forms(&mut self, compiled: &Compiled) -> (Vec<RevisedForm>, Vec<LoadedForm>) {
+        let entry = |(form, stream): (&TopForm, _)| RevisedForm {
             new: form.clone(),
             stream,
             loaded: None,
             is_edited: true,
         };
-        let mut entries: Vec<Entry> =
+        let mut entries: Vec<RevisedForm> =
             compiled.forms.iter().zip(streams(&compiled.forms)).map(entry).collect();
         let mut deleted = Vec::new();
         for source in &compiled.files {
@@ -121,7 +121,7 @@ impl<'a> Revision<'a> {
     fn new(
         runtime: &'a mut MotionRuntime,
         edited_files: &'a BTreeSet<String>,
-        entries: &[Entry],
+        entries: &[RevisedForm],
         deleted: &[LoadedForm],
     ) -> Self {
         let others = runtime.sources.forms().map(|form| (&form.defines, &form.outline));
@@ -149,7 +149,7 @@ impl<'a> Revision<'a> {
 
     fn run(
         &mut self,
-        entries: &mut [Entry],
+        entries: &mut [RevisedForm],
         deleted: &[LoadedForm],
         on_error: OnError,
     ) -> Result<(), Failed> {
@@ -168,15 +168,15 @@ impl<'a> Revision<'a> {
                 return Err(Failed);
             }
         }
-        let invalidated = self.runtime.close_estate();
+        let invalidated = self.runtime.remove_unclaimed_bodies();
         if self.changes != Changes::default() || !self.edited_files.is_empty() {
             self.retry(entries, &invalidated);
         }
         Ok(())
     }
 
-    /// The edit may have mended these forms. If not, it is no reason to refuse it, and their errors are reported.
-    fn retry(&mut self, entries: &mut [Entry], invalidated: &BTreeSet<Owner>) {
+    /// The edit may have fixed these forms. If not, it is no reason to refuse it, and their errors are reported.
+    fn retry(&mut self, entries: &mut [RevisedForm], invalidated: &BTreeSet<Owner>) {
         for entry in entries {
             let Some(old) = &entry.loaded else { continue };
             let has_failed = self
@@ -191,7 +191,7 @@ impl<'a> Revision<'a> {
                 self.start(entry);
             }
         }
-        self.runtime.close_estate();
+        self.runtime.remove_unclaimed_bodies();
     }
 
     /// Whether a form whose text is the same must start again.
@@ -224,7 +224,7 @@ impl<'a> Revision<'a> {
         false
     }
 
-    fn start(&mut self, entry: &mut Entry) {
+    fn start(&mut self, entry: &mut RevisedForm) {
         let runtime = &mut *self.runtime;
         let former = entry.loaded.as_ref().map(|old| old.owner);
         if let Some(owner) = former.filter(|owner| runtime.scene.form_effects.forms.contains_key(owner)) {

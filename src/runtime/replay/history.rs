@@ -1,4 +1,5 @@
-//! Going back in time: a runtime restores a snapshot, and replays its journal from there.
+//! Seeking in time. A runtime restores the nearest earlier snapshot, and replays its journal from there. What was
+//! run beyond that point is kept as its *future*: later steps repeat it, until a new edit makes it invalid.
 
 use std::sync::Arc;
 
@@ -73,7 +74,7 @@ impl MotionRuntime {
         self.revisit(step.min(self.last_step()));
         while self.step_count() < step && !self.scene.is_halted {
             self.receive_commands();
-            self.go_on();
+            self.take_next_step();
         }
         Ok(())
     }
@@ -90,7 +91,7 @@ impl MotionRuntime {
         let journal = Arc::new(take.with_limits(|asked| least_limits(asked, self.limits())).journal);
         let mut start = self.blank();
         start.replay_edits(&journal);
-        self.leap_to(start);
+        self.switch_to(start);
         self.follow(Future { journal, end: self.nearest_step(seconds(take.length)), followed: 0 });
         Ok(())
     }
@@ -109,13 +110,13 @@ impl MotionRuntime {
         self.future().is_some()
     }
 
-    /// A clone that keeps no history alive.
+    /// A clone without the snapshots and the future, which it would otherwise keep in memory.
     pub(in crate::runtime) fn without_history(&self) -> Self {
         Self { history: History::default(), ..self.clone() }
     }
 
     /// Takes the next step, new or repeated, and leaves its report pending.
-    pub(in crate::runtime) fn go_on(&mut self) {
+    pub(in crate::runtime) fn take_next_step(&mut self) {
         self.drop_outdated_future();
         self.keep_snapshot();
         match self.history.future.clone() {
@@ -168,8 +169,8 @@ impl MotionRuntime {
         self.hand_over_to(past);
     }
 
-    /// Becomes a runtime with another past, and keeps history within the same budget.
-    pub(in crate::runtime) fn leap_to(&mut self, mut other: Self) {
+    /// Replaces this runtime with one from another run, and keeps history within the same budget.
+    pub(in crate::runtime) fn switch_to(&mut self, mut other: Self) {
         other.keep_history(self.history.snapshots.budget());
         if self.journal.is_off() {
             other.stop_journal();
@@ -179,7 +180,7 @@ impl MotionRuntime {
         self.reclaim_link();
     }
 
-    /// What the host has given the runtime is in no journal, and stays as it is.
+    /// Replaces this runtime, but keeps the host's loader, transport and additions, which no journal holds.
     fn hand_over_to(&mut self, other: Self) {
         let present = std::mem::replace(self, other);
         self.heap.meter.interrupt = present.heap.meter.interrupt;

@@ -9,18 +9,18 @@ use crate::schedule::Clock;
 const SPACING: f64 = 1.5;
 /// Seconds for which all are kept, if the budget allows.
 const RECENT: f64 = 60.0;
-/// Before that, a gap may be this share of its further age.
+/// Before that, the gap between two may grow by this many seconds for each second of age.
 const THINNING: f64 = 0.25;
 
 #[derive(Clone, Default)]
 pub(in crate::runtime) struct Snapshots {
     budget: usize,
     /// In the order of time.
-    kept: Arc<Vec<Snapshot>>,
+    kept: Arc<Vec<Checkpoint>>,
 }
 
 #[derive(Clone)]
-struct Snapshot {
+struct Checkpoint {
     step: u64,
     bytes: usize,
     /// Never changed. The lock is there because a runtime is `Send` but not `Sync`.
@@ -29,7 +29,7 @@ struct Snapshot {
     packed: Option<Arc<[u8]>>,
 }
 
-impl Snapshot {
+impl Checkpoint {
     /// A world full of contacts takes half the room as bytes, but longer to keep and to bring back.
     fn new(mut runtime: MotionRuntime, room: usize) -> Self {
         let (mut bytes, world_bytes) = (runtime.bytes_of_clone(), runtime.physics.bytes_of_clone());
@@ -85,7 +85,7 @@ impl Snapshots {
     pub fn add(&mut self, runtime: MotionRuntime, end: u64) {
         let (clock, room) = (runtime.scene.schedule.clock, self.budget / ((RECENT / SPACING) as usize + 4));
         let index = self.count_up_to(clock.step);
-        Arc::make_mut(&mut self.kept).insert(index, Snapshot::new(runtime, room));
+        Arc::make_mut(&mut self.kept).insert(index, Checkpoint::new(runtime, room));
         self.thin(&clock, end);
     }
 
@@ -108,7 +108,8 @@ impl Snapshots {
         self.kept.partition_point(|snapshot| snapshot.step <= step)
     }
 
-    /// Drops those whose loss leaves the least gap for their age, the old before the recent.
+    /// Drops snapshots until they fit the budget and their spacing grows with their age. The next to go is the one
+    /// whose loss leaves the smallest gap for its age, and old ones go before recent ones.
     fn thin(&mut self, clock: &Clock, end: u64) {
         let kept = Arc::make_mut(&mut self.kept);
         let seconds = |steps: u64| steps as f64 * clock.dt();

@@ -7,26 +7,26 @@ use super::protocol::Notice;
 use crate::output::film::Encoder;
 use crate::runtime::MotionRuntime;
 
-/// The bytes of a stretch, packed here and unpacked in a page, at which the next begins.
-const STRETCH_BYTES: usize = 8 << 20;
-/// The same for the whole film, at which its oldest stretch is forgotten.
-const FILM_BYTES: usize = 96 << 20;
+/// The bytes of a segment, packed here and unpacked in a page, at which the next begins.
+const MAX_SEGMENT_BYTES: usize = 8 << 20;
+/// The same for the whole film, at which its oldest segment is forgotten.
+const MAX_FILM_BYTES: usize = 96 << 20;
 
 #[derive(Default)]
 pub struct FrameBuffer {
     encoder: Encoder,
     /// In the order of their first steps. Each replaces what the one before has from there on.
-    stretches: VecDeque<Stretch>,
+    segments: VecDeque<Segment>,
     /// The latest frame's step and rate.
     end: Option<(u64, u32)>,
     /// The encoder's count of unpacked bytes when it last gave a chunk.
     counted: usize,
     /// What tabs have yet to be sent; `None` until the film is on show.
-    news: Option<Vec<Message>>,
+    unsent_messages: Option<Vec<Message>>,
 }
 
 /// Chunks that need no earlier one.
-struct Stretch {
+struct Segment {
     first: u64,
     chunks: Vec<Message>,
     bytes: usize,
@@ -59,19 +59,19 @@ impl FrameBuffer {
         self.end.map(|(step, _)| step)
     }
 
-    /// Packs the frames that are waiting, and has news kept from now on.
+    /// Packs the frames that are waiting, and from now on queues what tabs must be sent.
     pub(super) fn flush(&mut self) {
         self.pack();
-        self.news.get_or_insert_default();
+        self.unsent_messages.get_or_insert_default();
     }
 
-    pub(super) fn take_news(&mut self) -> Vec<Message> {
-        self.news.as_mut().map(std::mem::take).unwrap_or_default()
+    pub(super) fn take_unsent(&mut self) -> Vec<Message> {
+        self.unsent_messages.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// All that has been flushed, for a tab that has none of it.
     pub(super) fn whole(&self) -> impl Iterator<Item = Message> {
-        let chunks = self.stretches.iter().flat_map(|stretch| stretch.chunks.iter().cloned());
+        let chunks = self.segments.iter().flat_map(|segment| segment.chunks.iter().cloned());
         std::iter::once(Notice::Begin.message()).chain(chunks)
     }
 
@@ -79,42 +79,42 @@ impl FrameBuffer {
         let (step, unpacked) =
             (runtime.step_count(), self.encoder.bytes_unpacked().saturating_sub(self.counted));
         let has_room =
-            |stretch: &Stretch| stretch.bytes + unpacked + self.encoder.bytes_waiting() < STRETCH_BYTES;
-        if self.last().map(|last| last + 1) != Some(step) || !self.stretches.back().is_some_and(has_room) {
-            self.begin_stretch(step);
+            |segment: &Segment| segment.bytes + unpacked + self.encoder.bytes_waiting() < MAX_SEGMENT_BYTES;
+        if self.last().map(|last| last + 1) != Some(step) || !self.segments.back().is_some_and(has_room) {
+            self.begin_segment(step);
         }
         self.encoder.add(runtime);
         self.end = Some((step, runtime.rate()));
     }
 
-    fn begin_stretch(&mut self, first: u64) {
+    fn begin_segment(&mut self, first: u64) {
         self.pack();
         self.encoder.cut();
         if self.last().is_some_and(|last| first < last) {
             self.announce(Notice::Cut { step: first }.message());
         }
-        self.stretches.retain(|stretch| stretch.first < first);
-        self.stretches.push_back(Stretch { first, chunks: Vec::new(), bytes: 0 });
-        while self.stretches.iter().map(|stretch| stretch.bytes).sum::<usize>() > FILM_BYTES {
-            self.stretches.pop_front();
-            self.announce(Notice::Forget { step: self.stretches[0].first }.message());
+        self.segments.retain(|segment| segment.first < first);
+        self.segments.push_back(Segment { first, chunks: Vec::new(), bytes: 0 });
+        while self.segments.iter().map(|segment| segment.bytes).sum::<usize>() > MAX_FILM_BYTES {
+            self.segments.pop_front();
+            self.announce(Notice::Forget { step: self.segments[0].first }.message());
         }
     }
 
     fn pack(&mut self) {
         let chunk = self.encoder.chunk();
-        if let Some(stretch) = self.stretches.back_mut().filter(|_| !chunk.is_empty()) {
+        if let Some(segment) = self.segments.back_mut().filter(|_| !chunk.is_empty()) {
             let before = std::mem::replace(&mut self.counted, self.encoder.bytes_unpacked());
-            stretch.bytes += chunk.len() + self.counted.saturating_sub(before);
+            segment.bytes += chunk.len() + self.counted.saturating_sub(before);
             let chunk = Message::Binary(chunk.into());
-            stretch.chunks.push(chunk.clone());
+            segment.chunks.push(chunk.clone());
             self.announce(chunk);
         }
     }
 
     fn announce(&mut self, message: Message) {
-        if let Some(news) = &mut self.news {
-            news.push(message);
+        if let Some(unsent_messages) = &mut self.unsent_messages {
+            unsent_messages.push(message);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A live scene's open pages: what they are shown, and what they ask for.
 //!
 //! A [`Viewer`] keeps a film of the run so far, and sends each tab what it lacks. It owns neither the scene nor its
-//! clock. Those belong to its [`Director`], which is `jounce view` or the REPL.
+//! clock. Those belong to its [`SceneOwner`], which is `jounce view` or the REPL.
 
 mod clients;
 mod frame_buffer;
@@ -19,13 +19,13 @@ use std::sync::mpsc::Receiver;
 pub use clients::Outbox;
 pub use clients::{Arrival, Message, Tab};
 pub use replay::Replay;
-pub use requests::{Director, serve};
+pub use requests::{SceneOwner, serve};
 
 use super::problems::{MAX_PROBLEMS, ProblemView};
 use crate::runtime::{MotionRuntime, Problem, Report, Value};
 use clients::Clients;
 use frame_buffer::FrameBuffer;
-use output::Output;
+use output::PrintLog;
 use protocol::Notice;
 use user_input::UserInput;
 
@@ -35,28 +35,29 @@ pub struct Viewer {
     pub carries_on: bool,
     /// Whether saving a script reloads it.
     pub watches_files: bool,
-    /// The slider that has made this run, whose further moves keep the same ghost.
+    /// The slider whose move has made this run. Its further moves keep the same ghost.
     slider: Option<String>,
-    /// How often the clock has stopped with no page asking. A page's own pause may cross such a stop on the way.
+    /// How often the clock has stopped with no page asking. A `Play` that was sent before the latest stop is ignored.
     stops: u64,
     was_playing: bool,
     url: String,
     arrivals: Receiver<Arrival>,
     clients: Clients,
-    reel: FrameBuffer,
+    buffer: FrameBuffer,
+    /// The run before the latest change, which the page draws faintly for comparison.
     ghost: Option<FrameBuffer>,
     user_input: UserInput,
     /// The step on show, as a page last told it since the scene last moved.
     shown: Option<u64>,
     /// A copy of the scene that goes back in time to answer `why`.
-    lookout: Option<MotionRuntime>,
+    past_copy: Option<MotionRuntime>,
     /// Why the latest save did not load.
-    refusal: Vec<ProblemView>,
+    load_errors: Vec<ProblemView>,
     /// Those of the run, each with its step.
-    troubles: Vec<(u64, ProblemView)>,
-    output: Output,
+    run_problems: Vec<(u64, ProblemView)>,
+    output: PrintLog,
     /// What tabs were last told of the clock, the controls and the problems.
-    told: [Option<Message>; 3],
+    last_sent: [Option<Message>; 3],
     has_new_problems: bool,
 }
 
@@ -79,15 +80,15 @@ impl Viewer {
             url,
             arrivals,
             clients: Clients::default(),
-            reel: FrameBuffer::default(),
+            buffer: FrameBuffer::default(),
             ghost: None,
             user_input: UserInput::default(),
             shown: None,
-            lookout: None,
-            refusal: Vec::new(),
-            troubles: Vec::new(),
-            output: Output::default(),
-            told: Default::default(),
+            past_copy: None,
+            load_errors: Vec::new(),
+            run_problems: Vec::new(),
+            output: PrintLog::default(),
+            last_sent: Default::default(),
             has_new_problems: true,
         }
     }
@@ -99,7 +100,7 @@ impl Viewer {
 
     /// The step that the user is looking at.
     pub fn moment(&self) -> u64 {
-        let last = self.reel.last().unwrap_or(0);
+        let last = self.buffer.last().unwrap_or(0);
         self.shown.map_or(last, |shown| shown.min(last))
     }
 
@@ -111,44 +112,44 @@ impl Viewer {
     /// Ends the film with the scene as it is now. Call after each step, seek or edit.
     pub fn film(&mut self, runtime: &MotionRuntime) {
         let step = runtime.step_count();
-        if self.reel.last() != Some(step) {
+        if self.buffer.last() != Some(step) {
             self.shown = None;
         }
-        if self.reel.last().is_some_and(|last| step <= last) {
+        if self.buffer.last().is_some_and(|last| step <= last) {
             self.forget_after(step);
         }
-        if self.reel.can_reach(runtime) {
-            self.reel.reach(runtime);
-            self.send_news();
+        if self.buffer.can_reach(runtime) {
+            self.buffer.reach(runtime);
+            self.send_unsent();
         } else {
-            let mut reel = FrameBuffer::default();
-            reel.reach(runtime);
-            self.show(reel, false, None);
+            let mut buffer = FrameBuffer::default();
+            buffer.reach(runtime);
+            self.show(buffer, false, None);
         }
     }
 
     /// Shows a replay at the step that is on show, or else at its end. The run that it replaces may stay, as its
     /// ghost.
     pub fn show_replay(&mut self, replay: &mut Replay, leaves_ghost: bool) {
-        let is_same_rate = self.reel.can_reach(&replay.runtime);
-        self.show(std::mem::take(&mut replay.reel), leaves_ghost, self.shown.filter(|_| is_same_rate));
+        let is_same_rate = self.buffer.can_reach(&replay.runtime);
+        self.show(std::mem::take(&mut replay.buffer), leaves_ghost, self.shown.filter(|_| is_same_rate));
         replay.reports.iter().for_each(|(step, report)| self.report(*step, report));
     }
 
-    fn show(&mut self, reel: FrameBuffer, leaves_ghost: bool, step: Option<u64>) {
+    fn show(&mut self, buffer: FrameBuffer, leaves_ghost: bool, step: Option<u64>) {
         self.send_frames();
-        let former = std::mem::replace(&mut self.reel, reel);
+        let former = std::mem::replace(&mut self.buffer, buffer);
         // A run with no step has nothing to compare.
         let leaves_ghost = leaves_ghost && former.last() > Some(0);
         if leaves_ghost {
             self.ghost = Some(former);
         }
-        (self.shown, self.slider, self.lookout) = (step, None, None);
-        (self.output, self.has_new_problems) = (Output::default(), true);
-        self.troubles.clear();
+        (self.shown, self.slider, self.past_copy) = (step, None, None);
+        (self.output, self.has_new_problems) = (PrintLog::default(), true);
+        self.run_problems.clear();
         let show = Notice::Show { step: self.moment(), leaves_ghost };
-        self.reel.flush();
-        self.reel.whole().chain([show.message()]).for_each(|message| self.clients.tell(&message));
+        self.buffer.flush();
+        self.buffer.whole().chain([show.message()]).for_each(|message| self.clients.tell(&message));
     }
 
     /// Shows what scripts have printed, and the problems that they have met.
@@ -159,25 +160,25 @@ impl Viewer {
 
     /// Shows a problem that the run met at a step.
     pub fn add_problem(&mut self, step: u64, problem: &Problem) {
-        if self.troubles.len() < MAX_PROBLEMS {
-            let trouble = ProblemView::new(problem);
-            if self.troubles.iter().all(|(_, known)| *known != trouble) {
-                self.troubles.push((step, trouble));
+        if self.run_problems.len() < MAX_PROBLEMS {
+            let view = ProblemView::new(problem);
+            if self.run_problems.iter().all(|(_, known)| *known != view) {
+                self.run_problems.push((step, view));
                 self.has_new_problems = true;
             }
         }
     }
 
     /// Shows why a text did not load, until the next call.
-    pub fn set_refusal(&mut self, problems: &[Problem]) {
-        self.refusal = problems.iter().take(MAX_PROBLEMS).map(ProblemView::with_text).collect();
+    pub fn set_load_errors(&mut self, problems: &[Problem]) {
+        self.load_errors = problems.iter().take(MAX_PROBLEMS).map(ProblemView::with_text).collect();
         self.has_new_problems = true;
     }
 
     /// Call when the sources have changed, and the run's problems may no longer stand.
     pub fn clear_problems(&mut self) {
-        self.troubles.clear();
-        self.set_refusal(&[]);
+        self.run_problems.clear();
+        self.set_load_errors(&[]);
     }
 
     /// Has the scene hold what the user holds now, and nothing that was held in a run that it repeats.
@@ -186,25 +187,25 @@ impl Viewer {
     }
 
     fn forget_after(&mut self, step: u64) {
-        self.has_new_problems |= self.troubles.extract_if(.., |(met, _)| *met > step).count() > 0;
+        self.has_new_problems |= self.run_problems.extract_if(.., |(met, _)| *met > step).count() > 0;
         self.output.forget_after(step);
-        (self.lookout, self.slider) = (None, None);
+        (self.past_copy, self.slider) = (None, None);
     }
 
     fn send_frames(&mut self) {
-        self.reel.flush();
-        self.send_news();
+        self.buffer.flush();
+        self.send_unsent();
     }
 
-    fn send_news(&mut self) {
-        self.reel.take_news().iter().for_each(|message| self.clients.tell(message));
+    fn send_unsent(&mut self) {
+        self.buffer.take_unsent().iter().for_each(|message| self.clients.tell(message));
     }
 
     /// Tells the tabs whatever has changed.
     fn publish(&mut self, runtime: &MotionRuntime, playing: bool) {
         self.stops += u64::from(std::mem::replace(&mut self.was_playing, playing) && !playing);
         self.send_frames();
-        let problems = self.refusal.iter().chain(self.troubles.iter().map(|(_, trouble)| trouble));
+        let problems = self.load_errors.iter().chain(self.run_problems.iter().map(|(_, view)| view));
         let notices = [
             Some(Notice::State {
                 playing,
@@ -216,21 +217,22 @@ impl Viewer {
             std::mem::take(&mut self.has_new_problems)
                 .then(|| Notice::Problems { problems: problems.collect() }),
         ];
-        for (notice, told) in notices.iter().zip(&mut self.told) {
+        for (notice, last_sent) in notices.iter().zip(&mut self.last_sent) {
             let message = notice.as_ref().map(Notice::message);
-            if let Some(message) = message.filter(|message| told.as_ref() != Some(message)) {
-                self.clients.tell(told.insert(message));
+            if let Some(message) = message.filter(|message| last_sent.as_ref() != Some(message)) {
+                self.clients.tell(last_sent.insert(message));
             }
         }
-        self.output.take_news().iter().for_each(|message| self.clients.tell(message));
+        self.output.take_unsent().iter().for_each(|message| self.clients.tell(message));
     }
 
     /// Gives a new tab all that the others have. Call straight after `publish`.
     fn welcome(&mut self, tab: Tab) {
         let ghost = self.ghost.iter().flat_map(|ghost| ghost.whole().chain([Notice::Ghost.message()]));
         let film =
-            self.reel.whole().chain([Notice::Show { step: self.moment(), leaves_ghost: false }.message()]);
+            self.buffer.whole().chain([Notice::Show { step: self.moment(), leaves_ghost: false }.message()]);
         let output = self.output.whole();
-        self.clients.admit(tab, ghost.chain(film).chain(self.told.iter().flatten().cloned()).chain(output));
+        self.clients
+            .admit(tab, ghost.chain(film).chain(self.last_sent.iter().flatten().cloned()).chain(output));
     }
 }

@@ -6,23 +6,23 @@ use super::Message;
 use super::protocol::Notice;
 
 /// The bytes that a new tab is given, and that any is sent at once.
-const LONGEST: usize = 64 << 10;
+const MAX_BYTES: usize = 64 << 10;
 
 #[derive(Default)]
-pub struct Output {
+pub struct PrintLog {
     parts: VecDeque<(u64, String)>,
     bytes: usize,
     /// How many of the last parts have yet to be sent.
     unsent: usize,
 }
 
-impl Output {
+impl PrintLog {
     pub fn print(&mut self, step: u64, text: &str) {
         if text.is_empty() {
             return;
         }
-        let text = &text[text.floor_char_boundary(text.len().saturating_sub(LONGEST))..];
-        while self.bytes + text.len() > LONGEST
+        let text = &text[text.floor_char_boundary(text.len().saturating_sub(MAX_BYTES))..];
+        while self.bytes + text.len() > MAX_BYTES
             && let Some((_, oldest)) = self.parts.pop_front()
         {
             self.bytes -= oldest.len();
@@ -38,7 +38,7 @@ impl Output {
         self.bytes = self.parts.iter().map(|(_, text)| text.len()).sum();
     }
 
-    pub fn take_news(&mut self) -> Option<Message> {
+    pub fn take_unsent(&mut self) -> Option<Message> {
         let unsent = std::mem::take(&mut self.unsent);
         self.last(unsent)
     }

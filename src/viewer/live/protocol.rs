@@ -4,14 +4,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::Message;
-use super::settings::Setting;
+use super::settings::ControlValue;
 use crate::runtime::MotionRuntime;
 use crate::viewer::problems::{Location, ProblemView};
 
 /// A `step` is the one on show. Without one, a request is for the film's end.
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum Request {
+pub enum PageRequest {
     /// With the count of stops that the page knew of.
     Play {
         stops: Option<u64>,
@@ -28,7 +28,7 @@ pub enum Request {
     Param {
         id: u64,
         name: String,
-        value: Setting,
+        value: ControlValue,
         #[serde(default)]
         unit: String,
         step: Option<u64>,
@@ -57,7 +57,7 @@ pub enum Request {
     },
 }
 
-impl Request {
+impl PageRequest {
     /// Whether an earlier request has no effect that this one leaves standing.
     pub fn replaces(&self, earlier: &Self) -> bool {
         matches!((self, earlier), (Self::Drag { step: None, .. }, Self::Drag { step: None, .. }))
@@ -110,7 +110,7 @@ pub enum Notice<'a> {
 pub enum Reply {
     Value(String),
     Problems(Vec<ProblemView>),
-    Influences(Vec<Influence>),
+    Influences(Vec<InfluenceView>),
 }
 
 #[derive(Serialize)]
@@ -120,7 +120,7 @@ pub struct Control<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Influence {
+pub struct InfluenceView {
     pub source: &'static str,
     pub label: String,
     pub force: [f64; 3],

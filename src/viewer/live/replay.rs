@@ -17,7 +17,7 @@ pub struct Replay {
     pub reports: VecDeque<(u64, Report)>,
     /// Whether the last step has halted.
     pub has_halted: bool,
-    pub(super) reel: FrameBuffer,
+    pub(super) buffer: FrameBuffer,
 }
 
 impl Replay {
@@ -26,7 +26,7 @@ impl Replay {
         edits.redo_due(&mut runtime)?;
         let (report, reports) = (runtime.take_report(), VecDeque::new());
         runtime.take_finished();
-        let mut replay = Self { runtime, edits, reports, has_halted: false, reel: FrameBuffer::default() };
+        let mut replay = Self { runtime, edits, reports, has_halted: false, buffer: FrameBuffer::default() };
         replay.film(report);
         Ok(replay)
     }
@@ -40,7 +40,7 @@ impl Replay {
     }
 
     fn film(&mut self, report: Report) {
-        self.reel.reach(&self.runtime);
+        self.buffer.reach(&self.runtime);
         self.has_halted = report.has_halted();
         if !(report.output().is_empty() && report.errors().is_empty() && report.warnings().is_empty()) {
             let is_full = self.reports.len() >= MAX_REPORTS;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::protocol::{Notice, Reply, Request};
+use super::protocol::{Notice, PageRequest, Reply};
 use super::why::why;
 use super::{Arrival, Tab, UserInput, Viewer};
 use crate::runtime::{Error, MotionRuntime, Value};
@@ -14,7 +14,7 @@ const PAGE_LAG: f64 = 0.5;
 const MAX_AT_ONCE: usize = 256;
 
 /// Owns a scene and its clock, and a viewer that it tells of each step and report.
-pub trait Director {
+pub trait SceneOwner {
     /// The two, borrowed at once.
     fn parts(&mut self) -> (&mut Viewer, &mut MotionRuntime);
     /// Whether the clock runs in real time.
@@ -37,79 +37,79 @@ pub trait Director {
 }
 
 /// Brings the pages up to date, waits at most so long for requests, and carries out those that have come.
-pub fn serve(director: &mut impl Director, wait: Duration) {
-    publish(director);
-    let arrivals = &director.parts().0.arrivals;
+pub fn serve(owner: &mut impl SceneOwner, wait: Duration) {
+    publish(owner);
+    let arrivals = &owner.parts().0.arrivals;
     let first = arrivals.recv_timeout(wait).ok();
     let arrivals: Vec<_> = first.into_iter().chain(arrivals.try_iter().take(MAX_AT_ONCE)).collect();
-    let mut requests: Vec<(Tab, Request)> = Vec::new();
+    let mut requests: Vec<(Tab, PageRequest)> = Vec::new();
     for arrival in arrivals {
         match arrival {
             Arrival::Joined(tab) => {
-                director.notice_tab();
-                publish(director);
-                director.parts().0.welcome(tab);
+                owner.notice_tab();
+                publish(owner);
+                owner.parts().0.welcome(tab);
             }
             Arrival::Said(tab, text) => {
                 // The page sends nothing that is malformed.
-                let Ok(request) = serde_json::from_str::<Request>(&text) else { continue };
+                let Ok(request) = serde_json::from_str::<PageRequest>(&text) else { continue };
                 requests.pop_if(|(_, earlier)| request.replaces(earlier));
                 requests.push((tab, request));
             }
         }
     }
     for (tab, request) in requests {
-        if let Err(error) = carry_out(director, &tab, request) {
-            let (viewer, runtime) = director.parts();
+        if let Err(error) = carry_out(owner, &tab, request) {
+            let (viewer, runtime) = owner.parts();
             error.problems().iter().for_each(|problem| viewer.add_problem(runtime.step_count(), problem));
         }
     }
-    let is_playing = director.is_playing();
-    let (viewer, runtime) = director.parts();
+    let is_playing = owner.is_playing();
+    let (viewer, runtime) = owner.parts();
     viewer.was_playing = is_playing;
     if viewer.clients.has_just_left() {
         viewer.user_input.let_go(runtime);
-        director.notice_edit();
+        owner.notice_edit();
     }
 }
 
-fn publish(director: &mut impl Director) {
-    let is_playing = director.is_playing();
-    let (viewer, runtime) = director.parts();
+fn publish(owner: &mut impl SceneOwner) {
+    let is_playing = owner.is_playing();
+    let (viewer, runtime) = owner.parts();
     viewer.publish(runtime, is_playing);
 }
 
-fn carry_out(director: &mut impl Director, tab: &Tab, request: Request) -> Result<(), Error> {
+fn carry_out(owner: &mut impl SceneOwner, tab: &Tab, request: PageRequest) -> Result<(), Error> {
     match request {
-        Request::Play { stops: Some(known) } if known < director.parts().0.stops => {}
-        Request::Play { .. } => director.set_playing(true),
-        Request::Pause => director.set_playing(false),
-        Request::Step => director.step_once(),
-        Request::Restart => director.restart()?,
-        Request::At { step } => director.parts().0.shown = Some(step),
-        Request::CarryOn { carry_on } => director.parts().0.carries_on = carry_on,
-        Request::Param { id, name, value, unit, step } => {
-            let value = value.value(director.parts().1, &name, &unit);
-            let outcome = value.and_then(|value| set_param(director, name, value, step));
-            answer(director, tab, id, outcome.map(|()| String::new()));
+        PageRequest::Play { stops: Some(known) } if known < owner.parts().0.stops => {}
+        PageRequest::Play { .. } => owner.set_playing(true),
+        PageRequest::Pause => owner.set_playing(false),
+        PageRequest::Step => owner.step_once(),
+        PageRequest::Restart => owner.restart()?,
+        PageRequest::At { step } => owner.parts().0.shown = Some(step),
+        PageRequest::CarryOn { carry_on } => owner.parts().0.carries_on = carry_on,
+        PageRequest::Param { id, name, value, unit, step } => {
+            let value = value.value(owner.parts().1, &name, &unit);
+            let outcome = value.and_then(|value| set_param(owner, name, value, step));
+            answer(owner, tab, id, outcome.map(|()| String::new()));
         }
-        Request::Input { name, value, step } => {
-            edit(director, step, |user_input, runtime| user_input.set_input(runtime, name, value))?;
+        PageRequest::Input { name, value, step } => {
+            edit(owner, step, |user_input, runtime| user_input.set_input(runtime, name, value))?;
         }
-        Request::Drag { body, grip, goal, step } => {
-            edit(director, step, |user_input, runtime| user_input.drag(runtime, &body, grip, goal))?;
+        PageRequest::Drag { body, grip, goal, step } => {
+            edit(owner, step, |user_input, runtime| user_input.drag(runtime, &body, grip, goal))?;
         }
-        Request::Release => {
-            let (viewer, runtime) = director.parts();
+        PageRequest::Release => {
+            let (viewer, runtime) = owner.parts();
             viewer.user_input.release(runtime);
-            director.notice_edit();
+            owner.notice_edit();
         }
-        Request::Enter { id, text, step } => {
-            let outcome = enter(director, &text, step);
-            answer(director, tab, id, outcome);
+        PageRequest::Enter { id, text, step } => {
+            let outcome = enter(owner, &text, step);
+            answer(owner, tab, id, outcome);
         }
-        Request::Why { id, body, step } => {
-            let (viewer, runtime) = director.parts();
+        PageRequest::Why { id, body, step } => {
+            let (viewer, runtime) = owner.parts();
             let reply = Reply::Influences(why(viewer, runtime, &body, step));
             viewer.clients.answer(tab, &Notice::Reply { id, reply }.message());
         }
@@ -118,84 +118,84 @@ fn carry_out(director: &mut impl Director, tab: &Tab, request: Request) -> Resul
 }
 
 /// What a request has printed or made comes before its answer.
-fn answer(director: &mut impl Director, tab: &Tab, id: u64, outcome: Result<String, Error>) {
+fn answer(owner: &mut impl SceneOwner, tab: &Tab, id: u64, outcome: Result<String, Error>) {
     let reply = match outcome {
         Ok(value) => Reply::Value(value),
         Err(error) => Reply::Problems(error.problems().iter().map(ProblemView::with_text).collect()),
     };
-    publish(director);
-    director.parts().0.clients.answer(tab, &Notice::Reply { id, reply }.message());
+    publish(owner);
+    owner.parts().0.clients.answer(tab, &Notice::Reply { id, reply }.message());
 }
 
 fn set_param(
-    director: &mut impl Director,
+    owner: &mut impl SceneOwner,
     name: String,
     value: Value,
     step: Option<u64>,
 ) -> Result<(), Error> {
-    let (past, is_playing) = (past_step(director, step), director.is_playing());
-    let (viewer, runtime) = director.parts();
+    let (past, is_playing) = (past_step(owner, step), owner.is_playing());
+    let (viewer, runtime) = owner.parts();
     viewer.shown = past;
     // The forms of time 0 have read the old value already, and so has whatever was made from it.
     if !viewer.carries_on || viewer.moment() == 0 || runtime.holds_on_to_param(&name) {
         let is_first_move = viewer.slider.as_ref() != Some(&name);
-        director.replay_with(&name, value, is_first_move)?;
-        director.parts().0.slider = Some(name);
+        owner.replay_with(&name, value, is_first_move)?;
+        owner.parts().0.slider = Some(name);
         return Ok(());
     }
     if past.is_some() {
         // A value that is refused must not cost the run its later steps.
         runtime.clone().set_param(&name, value.clone())?;
     }
-    edit(director, step, |_, runtime| runtime.set_param(&name, value))?;
+    edit(owner, step, |_, runtime| runtime.set_param(&name, value))?;
     if !is_playing {
-        let (viewer, runtime) = director.parts();
+        let (viewer, runtime) = owner.parts();
         viewer.film(runtime);
     }
     Ok(())
 }
 
 /// The step of a request, if it is meant for one before the present.
-fn past_step(director: &mut impl Director, step: Option<u64>) -> Option<u64> {
-    let lag = if director.is_playing() { PAGE_LAG } else { 0.0 };
-    let runtime = director.parts().1;
+fn past_step(owner: &mut impl SceneOwner, step: Option<u64>) -> Option<u64> {
+    let lag = if owner.is_playing() { PAGE_LAG } else { 0.0 };
+    let runtime = owner.parts().1;
     step.filter(|step| step.saturating_add(runtime.nearest_step(lag)) < runtime.step_count())
 }
 
 fn edit(
-    director: &mut impl Director,
+    owner: &mut impl SceneOwner,
     step: Option<u64>,
     change: impl FnOnce(&mut UserInput, &mut MotionRuntime) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let past = past_step(director, step);
-    let (viewer, runtime) = director.parts();
+    let past = past_step(owner, step);
+    let (viewer, runtime) = owner.parts();
     if let Some(step) = past {
         runtime.seek(step as f64 * runtime.dt())?;
         viewer.film(runtime);
         viewer.user_input.take_over(runtime);
     }
     let outcome = change(&mut viewer.user_input, runtime);
-    viewer.lookout = None;
-    director.notice_edit();
+    viewer.past_copy = None;
+    owner.notice_edit();
     outcome
 }
 
 /// An entry that fails, or only looks and prints, leaves the film as it is.
-fn enter(director: &mut impl Director, text: &str, step: Option<u64>) -> Result<String, Error> {
-    let (past, present) = (past_step(director, step), director.parts().1.time());
-    let runtime = director.parts().1;
+fn enter(owner: &mut impl SceneOwner, text: &str, step: Option<u64>) -> Result<String, Error> {
+    let (past, present) = (past_step(owner, step), owner.parts().1.time());
+    let runtime = owner.parts().1;
     if let Some(step) = past {
         runtime.seek(step as f64 * runtime.dt())?;
     }
     let edits = runtime.edit_count();
-    let outcome = director.evaluate_for_page(text);
-    let (viewer, runtime) = director.parts();
+    let outcome = owner.evaluate_for_page(text);
+    let (viewer, runtime) = owner.parts();
     if past.is_some() && runtime.has_future() {
         runtime.seek(present)?;
     } else if past.is_some() || runtime.edit_count() != edits {
         viewer.film(runtime);
         past.inspect(|_| viewer.user_input.take_over(runtime));
     }
-    director.notice_edit();
+    owner.notice_edit();
     outcome
 }

@@ -10,7 +10,7 @@ const ROUNDING: f64 = 1e-12;
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-pub enum Setting {
+pub enum ControlValue {
     Bool(bool),
     Number(f64),
     Vector(Vec<f64>),
@@ -18,7 +18,7 @@ pub enum Setting {
     Text(String),
 }
 
-impl Setting {
+impl ControlValue {
     /// Numbers are scaled as literals are, so that the run is that of `--set` to the last bit.
     pub fn value(self, runtime: &MotionRuntime, name: &str, unit: &str) -> Result<Value, Error> {
         let unit = Unit::from_suffix(unit);

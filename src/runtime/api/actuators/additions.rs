@@ -51,9 +51,9 @@ impl<F: FnMut(f64, f64) + Send + 'static> SpinSink for F {
     }
 }
 
-/// Two views of one thing: for actuators, and for the host that knows its type.
+/// Two pointers to one target: a trait object for actuators, and an `Any` for the host to downcast.
 #[derive(Clone)]
-struct Target {
+struct SharedTarget {
     shared: Arc<Mutex<dyn ForceTarget>>,
     typed: Arc<dyn Any + Send + Sync>,
 }
@@ -61,7 +61,7 @@ struct Target {
 #[derive(Clone, Default)]
 pub struct Additions {
     kinds: BTreeMap<String, Arc<dyn ActuatorKind>>,
-    targets: BTreeMap<String, Target>,
+    targets: BTreeMap<String, SharedTarget>,
     sinks: BTreeMap<String, Arc<Mutex<dyn SpinSink>>>,
     sensors: BTreeMap<String, Arc<dyn Fn() -> f64 + Send + Sync>>,
 }
@@ -151,7 +151,7 @@ impl MotionRuntime {
     /// A run with a target cannot be replayed, so this [stops the journal](Self::stop_journal).
     pub fn add_target(&mut self, name: &str, target: impl ForceTarget) {
         let shared = Arc::new(Mutex::new(target));
-        self.additions.targets.insert(name.into(), Target { shared: shared.clone(), typed: shared });
+        self.additions.targets.insert(name.into(), SharedTarget { shared: shared.clone(), typed: shared });
         self.stop_journal();
     }
 

@@ -1,4 +1,5 @@
-//! A host's hold on actuators.
+//! Actuators from the host's side: switching and commanding them between steps, and reading their state. A host can
+//! also add its own kinds of actuator (`kinds`), and things of its own for them to act on (`additions`).
 
 mod additions;
 mod kinds;

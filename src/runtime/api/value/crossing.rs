@@ -2,7 +2,7 @@
 
 use glam::DQuat;
 
-use super::{DEEPEST, Value};
+use super::{MAX_VALUE_DEPTH, Value};
 use crate::lang::fault::{Fault, Result};
 use crate::lang::heap::Heap;
 use crate::lang::limits::Limit;
@@ -12,15 +12,15 @@ fn descend(heap: &Heap, depth: usize) -> Result<usize> {
     let limits = heap.meter.limits;
     match depth {
         _ if depth >= limits.nesting => Err(limits.passed(Limit::Nesting)),
-        DEEPEST.. => {
-            Err(Fault::new(format!("a value for a host, or from one, can nest at most {DEEPEST} deep"))
-                .hint("use a flatter shape, such as a vector of items"))
-        }
+        MAX_VALUE_DEPTH.. => Err(Fault::new(format!(
+            "a value for a host, or from one, can nest at most {MAX_VALUE_DEPTH} deep"
+        ))
+        .hint("use a flatter shape, such as a vector of items")),
         _ => Ok(depth + 1),
     }
 }
 
-/// The result is good until script next runs.
+/// The result is no root for the collector, so it is valid only until script next runs.
 pub fn import(heap: &mut Heap, value: &Value) -> Result<Inner> {
     import_at(heap, value, 0)
 }

@@ -6,7 +6,7 @@ use serde::de::value::{Error as Failure, MapAccessDeserializer, MapDeserializer,
 use serde::de::{self, DeserializeOwned, Error as _, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
 
-use super::{DEEPEST, Value};
+use super::{MAX_VALUE_DEPTH, Value};
 use crate::runtime::Error;
 
 impl Value {
@@ -56,8 +56,8 @@ impl<'v> Deserializer<'v> for Reader<'v> {
     type Error = Failure;
 
     fn deserialize_any<V: Visitor<'v>>(self, visitor: V) -> Result<V::Value, Failure> {
-        if self.depth > DEEPEST {
-            return Err(Failure::custom(format_args!("it nests more than {DEEPEST} deep")));
+        if self.depth > MAX_VALUE_DEPTH {
+            return Err(Failure::custom(format_args!("it nests more than {MAX_VALUE_DEPTH} deep")));
         }
         match self.value {
             Value::Nil => visitor.visit_unit(),
@@ -91,7 +91,7 @@ impl<'v> Deserializer<'v> for Reader<'v> {
             Value::Keyword(name) | Value::String(name) => {
                 visitor.visit_enum(name.as_str().into_deserializer())
             }
-            Value::Map(entries) if entries.len() == 1 && self.depth < DEEPEST => {
+            Value::Map(entries) if entries.len() == 1 && self.depth < MAX_VALUE_DEPTH => {
                 visitor.visit_enum(MapAccessDeserializer::new(self.entries(entries)))
             }
             _ => self.deserialize_any(visitor),
@@ -126,8 +126,8 @@ impl<'de> de::DeserializeSeed<'de> for Builder {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
-        if self.depth > DEEPEST {
-            return Err(D::Error::custom(format_args!("it nests more than {DEEPEST} deep")));
+        if self.depth > MAX_VALUE_DEPTH {
+            return Err(D::Error::custom(format_args!("it nests more than {MAX_VALUE_DEPTH} deep")));
         }
         deserializer.deserialize_any(Self { depth: self.depth + 1 })
     }

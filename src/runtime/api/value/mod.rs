@@ -1,4 +1,5 @@
-//! Values as a host holds them.
+//! Values as a host holds them. A script's values live in its heap, and may be collected at any step. So a host
+//! gets an owned tree, which `crossing` copies in and out.
 
 mod convert;
 mod crossing;
@@ -14,7 +15,7 @@ use crate::lang::heap::format_number;
 use crate::lang::wording::collection;
 
 /// Dropping, cloning and comparing a value recurse, on whatever stack the host has.
-pub const DEEPEST: usize = 500;
+pub const MAX_VALUE_DEPTH: usize = 500;
 
 /// A script's value, as a tree that the host owns. Numbers are in SI units.
 ///
@@ -87,7 +88,7 @@ impl Value {
         entries.iter().find(|(key, _)| is_named(key)).map(|(_, value)| value)
     }
 
-    /// To end "but this is …".
+    /// Its type, as an error names it after "but this is".
     fn noun(&self) -> String {
         match self {
             Self::Nil | Self::Bool(_) | Self::Number(_) | Self::Opaque(_) => self.to_string(),
@@ -103,7 +104,7 @@ impl Value {
 
     fn write(&self, out: &mut fmt::Formatter, depth: usize) -> fmt::Result {
         let mut collection = |[open, close]: [char; 2], items: &mut dyn Iterator<Item = &Self>| {
-            if depth >= DEEPEST {
+            if depth >= MAX_VALUE_DEPTH {
                 return out.write_char('…');
             }
             out.write_char(open)?;

@@ -4,7 +4,7 @@ use serde::de::value::Error as Failure;
 use serde::ser::{self, Error as _, Serialize, Serializer};
 
 use super::deserialize::whole;
-use super::{DEEPEST, Value};
+use super::{MAX_VALUE_DEPTH, Value};
 use crate::runtime::Error;
 
 impl Value {
@@ -69,8 +69,8 @@ struct Open {
 
 impl Writer {
     fn part(self, part: &(impl Serialize + ?Sized)) -> Written {
-        if self.depth >= DEEPEST {
-            return Err(Failure::custom(format_args!("it nests more than {DEEPEST} deep")));
+        if self.depth >= MAX_VALUE_DEPTH {
+            return Err(Failure::custom(format_args!("it nests more than {MAX_VALUE_DEPTH} deep")));
         }
         part.serialize(Self { depth: self.depth + 1 })
     }

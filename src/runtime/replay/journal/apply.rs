@@ -94,11 +94,11 @@ impl MotionRuntime {
 
     /// The start of the first line of the form, or nothing of one in the standard library, which may change.
     fn starting_form(&self, program: ProgramRef) -> Option<&str> {
-        const LONGEST: usize = 60;
+        const MAX_BYTES: usize = 60;
 
         let span = self.scene.schedule.program(program)?.span;
         let source = self.library.code.source(span.source).filter(|_| self.library.is_users(span));
         let text = source.and_then(|source| source.text.get(span.range())).unwrap_or_default();
-        Some(text[..text.floor_char_boundary(LONGEST)].lines().next().unwrap_or_default())
+        Some(text[..text.floor_char_boundary(MAX_BYTES)].lines().next().unwrap_or_default())
     }
 }

@@ -5,10 +5,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value as Json, json};
 
 use crate::runtime::Value;
-use crate::runtime::api::DEEPEST;
+use crate::runtime::api::MAX_VALUE_DEPTH;
 
 /// Readers of JSON bound its nesting, so a value is cut into parts of at most this depth.
-const DEEPEST_PART: usize = 24;
+const MAX_PART_DEPTH: usize = 24;
 
 /// Any number, finite or not.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -64,7 +64,7 @@ impl<'de> Deserialize<'de> for Data {
 }
 
 fn write(value: &Value, depth: usize, parts: &mut Vec<Json>) -> Json {
-    if depth == DEEPEST_PART {
+    if depth == MAX_PART_DEPTH {
         let part = write(value, 0, parts);
         parts.push(part);
         return json!({ "part": parts.len() - 1 });
@@ -91,8 +91,8 @@ fn write(value: &Value, depth: usize, parts: &mut Vec<Json>) -> Json {
 
 /// Each part is used once, so none can hold itself.
 fn read(json: &Json, depth: usize, parts: &mut [Option<Json>]) -> Result<Value, String> {
-    if depth > DEEPEST {
-        return Err(format!("a value can nest at most {DEEPEST} deep"));
+    if depth > MAX_VALUE_DEPTH {
+        return Err(format!("a value can nest at most {MAX_VALUE_DEPTH} deep"));
     }
     let wrong = || format!("`{:.60}` is not a value", json.to_string());
     let mut all = |items: &[Json]| -> Result<Vec<Value>, String> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Content, Data, Number, Text};
+use super::{Data, FileContent, Number, Text};
 use crate::lang::limits::{Limits, StoredLimits};
 use crate::runtime::Value;
 use crate::runtime::api::LinkChange;
@@ -31,7 +31,7 @@ pub(crate) enum Edit {
     /// From now on, reading this path gives this.
     File {
         path: String,
-        content: Content,
+        content: FileContent,
     },
     Path(Resolution),
     /// From now on, the host's sensor gives this, or is missing.

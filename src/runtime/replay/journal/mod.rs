@@ -5,7 +5,7 @@
 //! **Recording.** An entry point that changes a runtime ends with [`MotionRuntime::note`], once it has
 //! succeeded. One that does its work through another entry point notes nothing itself. A new one needs a
 //! variant of [`Edit`], and an arm in `apply.rs`. What scripts learn from the loader and from a host's sensors
-//! is noted by `outside.rs` when it differs from the last time, ahead of the edit or step that learnt it.
+//! is noted by `external.rs` when it differs from the last time, ahead of the edit or step that learnt it.
 //!
 //! **Replaying.** [`MotionRuntime::replay`] brings a runtime whose journal is a prefix of another, as a
 //! snapshot's is, up to a step of that other. Its journal is then that prefix which ends at the step, so going
@@ -17,8 +17,8 @@
 mod apply;
 mod data;
 mod edit;
-mod outside;
-mod questions;
+mod external;
+mod queries;
 mod reads;
 mod replay;
 mod setup;
@@ -33,7 +33,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use data::{Data, Number};
 pub(crate) use edit::{Edit, InputTable, KeptLimits, Resolution};
-pub(crate) use outside::{Content, Outside};
+pub(crate) use external::{ExternalReader, FileContent};
 pub(crate) use text::Text;
 
 use crate::runtime::MotionRuntime;
@@ -57,16 +57,16 @@ pub(crate) struct Journal {
     /// Each has `CHUNK` entries.
     full: Arc<Vec<Arc<[Entry]>>>,
     latest: Arc<Vec<Entry>>,
-    known: Arc<outside::Known>,
+    known: Arc<external::LastRead>,
     reads: Arc<reads::Reads>,
-    pub(in crate::runtime) setup: setup::Setup,
+    pub(in crate::runtime) setup: setup::StandingEdits,
     #[serde(skip)]
     texts: Arc<BTreeSet<Arc<str>>>,
     is_off: bool,
-    /// While set, entry points note nothing, and the outside is as it was recorded.
+    /// While set, entry points note nothing, and files and sensors give what was recorded.
     #[serde(skip)]
     is_replaying: bool,
-    /// Whether the host is watching the replay, and so is told all that it was the first time.
+    /// Whether the host is stepping through the replay, and so gets its spin sinks' calls and programs' values again.
     #[serde(skip)]
     is_watched: bool,
 }
@@ -106,7 +106,7 @@ impl Journal {
     }
 
     fn learn(&mut self, edit: &Edit) {
-        outside::Known::learn(&mut self.known, edit);
+        external::LastRead::learn(&mut self.known, edit);
         self.setup.learn(edit);
     }
 
@@ -157,8 +157,8 @@ impl MotionRuntime {
         }
     }
 
-    /// Records what an [`Outside`] has found, in work that began at `time`.
-    pub(in crate::runtime) fn note_findings(&mut self, time: Tick, findings: outside::Findings) {
+    /// Records what an [`ExternalReader`] has found, in work that began at `time`.
+    pub(in crate::runtime) fn note_external(&mut self, time: Tick, findings: external::ExternalChanges) {
         reads::Reads::add(&mut self.journal.reads, findings.reads);
         findings.edits.into_iter().for_each(|edit| self.note_at(time, |_| edit));
     }

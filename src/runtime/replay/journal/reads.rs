@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Content, Edit, Entry, Journal, Resolution};
+use super::{Edit, Entry, FileContent, Journal, Resolution};
 use crate::lang::compile::{LEFT_OUT, is_absolute, relative_path, short_names};
 
 /// A replay learns this again, so it needs no edits.
@@ -51,7 +51,7 @@ impl Journal {
             {
                 let version = versions.entry(path.clone()).or_default();
                 *version += 1;
-                *content = Content::new(Ok(format!("{LEFT_OUT}{version}").into_bytes().into()));
+                *content = FileContent::new(Ok(format!("{LEFT_OUT}{version}").into_bytes().into()));
             }
         })
     }

@@ -92,7 +92,7 @@ impl MotionRuntime {
 
     fn replay_entry(&mut self, entry: &Entry) {
         if let Err(error) = self.replaying(|runtime| runtime.apply(&entry.edit)) {
-            // A question's error went to the host that asked, and was none of the run's.
+            // A query's error went to the host that asked, and was none of the run's.
             let is_warning = matches!(*entry.edit, Edit::Eval(_) | Edit::Call { .. });
             for mut problem in error.problems().iter().cloned() {
                 problem.is_warning |= is_warning;

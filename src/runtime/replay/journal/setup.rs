@@ -1,4 +1,5 @@
-//! The edits that still stand. From them a scene that cannot be replayed can at least be started again.
+//! The latest edit of each thing that a host has set, and the programs that it has started. This is kept even when
+//! the journal is off, so that a saved scene which cannot be replayed can at least be restarted.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -28,15 +29,15 @@ enum Topic {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Setup {
+pub struct StandingEdits {
     edits: Arc<IndexMap<(Topic, String), Edit, FxBuildHasher>>,
     /// Those that have ended are dropped whenever it is full.
-    runs: Arc<Vec<Run>>,
+    runs: Arc<Vec<StartedProgram>>,
 }
 
 /// A host may have a program for each of many thousand bodies, so this is kept small.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Run {
+struct StartedProgram {
     program: ProgramRef,
     /// The text, and the names of the parameters.
     script: Arc<(Text, Vec<String>)>,
@@ -80,7 +81,7 @@ fn name_in(Data(definition): &Data) -> &str {
     }
 }
 
-impl Setup {
+impl StandingEdits {
     pub fn learn(&mut self, edit: &Edit) {
         let kept = || Some(edit.clone());
         match edit {
@@ -134,14 +135,14 @@ impl Setup {
         let script = known.cloned().unwrap_or_else(|| Arc::new((text.clone(), names)));
         let values =
             postcard::to_stdvec(&params.iter().map(|(_, value)| Packed::new(value)).collect::<Vec<_>>());
-        runs.extend(values.map(|values| Run { program, script, values: values.into() }));
+        runs.extend(values.map(|values| StartedProgram { program, script, values: values.into() }));
     }
 }
 
 impl MotionRuntime {
     /// A take of no length, which sets a scene up as this one was and starts the programs that still run.
     pub(in crate::runtime) fn setup_take(&self) -> Take {
-        let Setup { edits, runs } = &self.journal.setup;
+        let StandingEdits { edits, runs } = &self.journal.setup;
         let mut standing: Vec<_> = edits.iter().collect();
         standing.sort_by_key(|((topic, _), _)| *topic);
         // A script may have removed what the host made.

@@ -11,7 +11,7 @@ pub(crate) struct Text(pub Arc<str>);
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a string, or an array of strings with one for each line")]
-enum Written {
+enum StoredText {
     Whole(String),
     Lines(Vec<String>),
 }
@@ -38,9 +38,9 @@ impl<'de> Deserialize<'de> for Text {
         if !from.is_human_readable() {
             return Arc::deserialize(from).map(Self);
         }
-        Ok(match Written::deserialize(from)? {
-            Written::Whole(text) => Self(text.into()),
-            Written::Lines(lines) => Self(lines.join("\n").into()),
+        Ok(match StoredText::deserialize(from)? {
+            StoredText::Whole(text) => Self(text.into()),
+            StoredText::Lines(lines) => Self(lines.join("\n").into()),
         })
     }
 }

@@ -7,7 +7,7 @@ const FORMAT: u32 = 1;
 
 /// The parts, in the order written. Each has its length before it, and a CRC-32 of all that follows them.
 pub struct Parts<'a> {
-    pub essentials: &'a [u8],
+    pub portable: &'a [u8],
     pub take: &'a [u8],
     pub image: &'a [u8],
 }
@@ -23,7 +23,7 @@ pub fn damaged(cause: impl std::fmt::Display) -> Error {
 impl<'a> Parts<'a> {
     pub fn seal(&self) -> Vec<u8> {
         let mut bytes = [&MAGIC[..], &FORMAT.to_le_bytes()].concat();
-        for part in [self.essentials, self.take, self.image] {
+        for part in [self.portable, self.take, self.image] {
             bytes.extend((part.len() as u64).to_le_bytes());
             bytes.extend(part);
         }
@@ -53,7 +53,7 @@ impl<'a> Parts<'a> {
             (part, rest) = after.split_at_checked(usize::try_from(u64::from_le_bytes(*length)).ok()?)?;
             Some(part)
         };
-        let (Some(essentials), Some(take), Some(image)) = (part(), part(), part()) else {
+        let (Some(portable), Some(take), Some(image)) = (part(), part(), part()) else {
             return Err(cut_short());
         };
         let (checksum, extra) = rest.split_first_chunk().ok_or_else(cut_short)?;
@@ -63,6 +63,6 @@ impl<'a> Parts<'a> {
         if !extra.is_empty() {
             return Err(damaged("more bytes follow their end"));
         }
-        Ok(Self { essentials, take, image })
+        Ok(Self { portable, take, image })
     }
 }

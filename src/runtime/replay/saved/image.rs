@@ -25,17 +25,17 @@ pub fn release() -> String {
 /// What is skipped is the host's, or no part of the scene.
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "MotionRuntime")]
-struct State {
+struct StoredRuntime {
     library: LoadedCode,
     heap: Heap,
     scene: Scene,
     physics: RapierWorld,
     journal: Journal,
     sources: sources::Sources,
-    texts: programs::Texts,
+    texts: programs::CompiledTexts,
     is_hosted: bool,
     hosted: host_world::Hosted,
-    frames: api::Frames,
+    frames: api::FrameClock,
     #[serde(skip)]
     loader: Loader,
     #[serde(skip)]
@@ -53,7 +53,7 @@ struct State {
 #[derive(Serialize, Deserialize)]
 struct Image {
     objects: Objects,
-    #[serde(with = "State")]
+    #[serde(with = "StoredRuntime")]
     runtime: MotionRuntime,
 }
 

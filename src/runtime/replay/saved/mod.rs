@@ -1,14 +1,18 @@
 //! Snapshots in memory, and saved bytes that outlive the process and the release.
+//!
+//! Saved bytes hold a scene three ways, inside one `envelope`. The `image` is exact and quick, but only the release
+//! that wrote it can read it. Any other release replays the take, and then corrects bodies and variables from the
+//! `portable` state if the replay ends otherwise.
 
 pub(in crate::runtime) mod envelope;
-mod essentials;
 mod image;
+mod portable;
 #[cfg(test)]
 mod tests;
 
 use envelope::{Parts, damaged, refusal};
-use essentials::Essentials;
-pub(in crate::runtime) use essentials::{SavedBody, SavedVariable};
+use portable::PortableState;
+pub(in crate::runtime) use portable::{SavedBody, SavedVariable};
 
 use super::journal::Edit;
 use crate::actuators::Kind;
@@ -48,7 +52,7 @@ impl MotionRuntime {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         let mut past = snapshot.0.clone();
         past.learn_words_of(self);
-        self.leap_to(past);
+        self.switch_to(past);
     }
 
     /// The scene as bytes, which this release and every later one can [restore](Self::restore_saved). They
@@ -67,15 +71,15 @@ impl MotionRuntime {
     /// # Ok::<(), jounce::Error>(())
     /// ```
     pub fn save(&self) -> Vec<u8> {
-        self.save_with(&self.essentials())
+        self.save_with(&self.portable())
     }
 
-    fn save_with(&self, essentials: &Essentials) -> Vec<u8> {
-        let essentials = serde_json::to_vec(essentials).expect("every key of the essentials is a string");
+    fn save_with(&self, portable: &PortableState) -> Vec<u8> {
+        let portable = serde_json::to_vec(portable).expect("every key of the portable state is a string");
         let take = self.take().unwrap_or_else(|_| self.setup_take()).to_json();
         let is_wanted = self.physics.is_stored_exactly() || !self.is_journalled();
         let image = is_wanted.then(|| image::write(self)).flatten().unwrap_or_default();
-        Parts { essentials: &essentials, take: take.as_bytes(), image: &image }.seal()
+        Parts { portable: &portable, take: take.as_bytes(), image: &image }.seal()
     }
 
     /// Replaces the scene with one that [`save`](Self::save) gave. Register the host's words, kinds, targets,
@@ -90,7 +94,7 @@ impl MotionRuntime {
     /// changed then.
     pub fn restore_saved(&mut self, bytes: &[u8]) -> Result<Restored, Error> {
         let parts = Parts::open(bytes)?;
-        let saved: Essentials = serde_json::from_slice(parts.essentials).map_err(damaged)?;
+        let saved: PortableState = serde_json::from_slice(parts.portable).map_err(damaged)?;
         match (saved.host_world, self.is_hosted) {
             (true, false) => Err(refusal("are of a host's world", "make the runtime with `for_host_world`")),
             (false, true) => Err(refusal("are of a world of Jounce's own", "make the runtime with `new`")),
@@ -104,7 +108,7 @@ impl MotionRuntime {
             None => self.rebuild(&saved, str::from_utf8(parts.take).map_err(damaged)?)?,
         };
         self.check_kinds_of(&runtime)?;
-        self.leap_to(runtime);
+        self.switch_to(runtime);
         Ok(restored)
     }
 
@@ -118,10 +122,10 @@ impl MotionRuntime {
         })
     }
 
-    fn rebuild(&self, saved: &Essentials, take: &str) -> Result<(Self, Restored), Error> {
+    fn rebuild(&self, saved: &PortableState, take: &str) -> Result<(Self, Restored), Error> {
         let take = Take::from_json("the saved take", take)?;
         let mut runtime = if saved.replays { self.replay_take(&take) } else { self.restart(saved, &take)? };
-        // A restart does not load the files that only a question, or a program that has ended, used.
+        // A restart does not load the files that only a query, or a program that has ended, used.
         let is_set = |name: &String| {
             let mut edits = take.journal.entries().map(|entry| &*entry.edit);
             saved.replays
@@ -159,13 +163,13 @@ impl MotionRuntime {
     }
 
     /// A new runtime at the saved time, set up as the saved one was.
-    fn restart(&self, saved: &Essentials, setup: &Take) -> Result<Self, Error> {
+    fn restart(&self, saved: &PortableState, setup: &Take) -> Result<Self, Error> {
         let clock = Clock::at(saved.rate, saved.step);
         let mut runtime = self.blank();
         runtime.scene.schedule.clock = clock.ok_or_else(|| damaged("their clock is impossible"))?;
         runtime.scene.overrides.rate = Some(saved.rate);
         runtime.scene.actuators.unclaimed.clone_from(&saved.actuators);
-        saved.variables.iter().try_for_each(|variable| runtime.bequeath(variable))?;
+        saved.variables.iter().try_for_each(|variable| runtime.restore_variable(variable))?;
         for (name, key) in &saved.host_bodies {
             runtime.add_body(name, *key)?;
         }

@@ -8,7 +8,7 @@ use super::{MotionRuntime, Restored};
 use crate::{ForceTarget, HostWorld, Pose, RunOptions, Value};
 
 fn from_another_release(runtime: &MotionRuntime) -> Vec<u8> {
-    runtime.save_with(&super::Essentials { release: "0.0.1".into(), ..runtime.essentials() })
+    runtime.save_with(&super::PortableState { release: "0.0.1".into(), ..runtime.portable() })
 }
 
 fn number(runtime: &mut MotionRuntime, script: &str) -> f64 {
@@ -213,8 +213,8 @@ fn the_samples_of_each_format_open() {
 /// release's physics makes of that run, the scene must come back as it was saved, and go on from there.
 fn assert_workshop_is_whole(runtime: &mut MotionRuntime) {
     let bytes = sample("saved-1-workshop.bin");
-    let saved: Json = serde_json::from_slice(Parts::open(&bytes).unwrap().essentials).unwrap();
-    let restored = serde_json::to_value(runtime.essentials()).unwrap();
+    let saved: Json = serde_json::from_slice(Parts::open(&bytes).unwrap().portable).unwrap();
+    let restored = serde_json::to_value(runtime.portable()).unwrap();
     for field in ["step", "sources", "variables"] {
         assert_eq!(restored[field], saved[field]);
     }
@@ -225,7 +225,7 @@ fn assert_workshop_is_whole(runtime: &mut MotionRuntime) {
 
     // A joint that was left strained would pull its bodies away at once. None is as fast as 24 m/s.
     assert!(runtime.step().errors().is_empty());
-    assert_bodies_near(&serde_json::to_value(runtime.essentials()).unwrap(), &saved, "at", 0.2);
+    assert_bodies_near(&serde_json::to_value(runtime.portable()).unwrap(), &saved, "at", 0.2);
     runtime.seek(2.1).unwrap();
     let report = runtime.take_report();
     assert_eq!((report.output(), report.errors().len()), ("4 at 50 rpm\n", 0));
@@ -243,7 +243,7 @@ fn assert_workshop_is_whole(runtime: &mut MotionRuntime) {
 }
 
 fn assert_bodies_near(found: &Json, saved: &Json, field: &str, tolerance: f64) {
-    let [found, saved] = [found, saved].map(|essentials| essentials["bodies"].as_array().unwrap());
+    let [found, saved] = [found, saved].map(|portable| portable["bodies"].as_array().unwrap());
     assert_eq!(found.len(), saved.len());
     for (found, saved) in found.iter().zip(saved) {
         let [a, b] = [found, saved].map(|body| Vec::<f64>::deserialize(&body[field]).unwrap());

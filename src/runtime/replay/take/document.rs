@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json};
 
 use super::{RELEASE, Take, layout};
 use crate::runtime::replay::journal::{
-    Content, Data, Edit, Entry, InputTable, Journal, KeptLimits, Resolution, Text,
+    Data, Edit, Entry, FileContent, InputTable, Journal, KeptLimits, Resolution, Text,
 };
 use crate::schedule::{seconds, ticks};
 
@@ -35,7 +35,7 @@ pub struct Document {
     #[serde(default)]
     sources: Named<Text>,
     #[serde(default)]
-    files: Named<Content>,
+    files: Named<FileContent>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     paths: Vec<Resolution>,
     #[serde(skip_serializing_if = "Option::is_none")]

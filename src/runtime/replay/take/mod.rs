@@ -1,4 +1,5 @@
-//! A take: a run's journal, length and final hash, as a file from which the run can be made again anywhere.
+//! A take: a run's journal, length and final hash, from which the run can be made again anywhere. Its file is JSON
+//! that a person can edit. It holds every script and file that the run used, so a replay reads nothing else.
 
 mod document;
 mod layout;

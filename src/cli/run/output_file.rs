@@ -3,20 +3,20 @@
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use super::inputs::Inputs;
+use super::read_files::ReadFiles;
 use crate::cli::setup::is_standard_stream;
 use crate::cli::streams;
 use crate::output::Destination;
 use crate::runtime::{Error, Take};
 
-pub struct Outlet {
+pub struct OutputFile {
     /// As the user wrote it.
     pub path: PathBuf,
     /// `None` for standard output.
     pub destination: Option<Destination>,
 }
 
-impl Outlet {
+impl OutputFile {
     /// Fails now, and not after the run, if it cannot be written, or `is_taken` by another output.
     pub fn new(path: &Path, is_taken: impl Fn(Option<&Destination>) -> bool) -> Result<Self, Error> {
         if path.extension().is_some_and(|extension| extension == "jnc") {
@@ -40,8 +40,8 @@ impl Outlet {
         destination.is_none_or(|file| file.folder().is_some()) && self.destination.as_ref() == destination
     }
 
-    pub fn spare(&self, inputs: &Inputs) -> Result<(), Error> {
-        if self.destination.iter().any(|file| inputs.would_lose_to(file)) {
+    pub fn check_not_read(&self, inputs: &ReadFiles) -> Result<(), Error> {
+        if self.destination.iter().any(|file| inputs.is_replaced_by(file)) {
             let message = format!("cannot write `{}`: the run reads it", self.path.display());
             return Err(Error::new(message, "give the output another name"));
         }

@@ -1,5 +1,5 @@
-//! Leaving out the questions that changed nothing, which a host may ask in every frame, and those that must not
-//! cost a run its future.
+//! Keeping queries, which are calls of `eval` and `call`, out of the journal if they changed nothing. A host may
+//! make one in every frame, and after a seek any edit would drop the rest of the run.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -8,21 +8,21 @@ use super::{Edit, Journal};
 use crate::runtime::MotionRuntime;
 use crate::schedule::Stream;
 
-/// Enough of a runtime to tell afterwards whether a question has changed it.
-pub struct Before {
+/// Enough of a runtime to tell afterwards whether a query has changed it.
+pub struct QueryMark {
     changes: u64,
     harmless_changes: u64,
     symbols: u64,
     definitions: Arc<dyn Any>,
     streams: Stream,
     events: usize,
-    /// What to go back to if the question fails. `None` unless there is a future to keep.
+    /// What to go back to if the query fails. `None` unless there is a future to keep.
     journal: Option<Journal>,
 }
 
 impl MotionRuntime {
-    pub(in crate::runtime) fn before_question(&self, keeps_future: bool) -> Before {
-        Before {
+    pub(in crate::runtime) fn before_query(&self, keeps_future: bool) -> QueryMark {
+        QueryMark {
             changes: self.heap.changes,
             harmless_changes: self.scene.outbox.harmless_changes,
             symbols: self.heap.symbols_made,
@@ -33,23 +33,23 @@ impl MotionRuntime {
         }
     }
 
-    pub(in crate::runtime) fn note_question(
+    pub(in crate::runtime) fn note_query(
         &mut self,
-        before: &Before,
+        before: &QueryMark,
         has_failed: bool,
         edit: impl FnOnce(&mut Journal) -> Edit,
     ) {
         if self.is_as(before, 0) {
-            // It drew nothing from its stream, which the next question can have.
+            // It drew nothing from its stream, which the next query can have.
             self.scene.asked_streams = before.streams;
         } else if !self.leaves_future(before, has_failed) {
             self.note(edit);
         }
     }
 
-    /// Where there is a future to keep, undoes a question that has failed. Gives whether the run is then as it was,
+    /// Where there is a future to keep, undoes a query that has failed. Gives whether the run is then as it was,
     /// which it also is after one that has only read and printed.
-    pub(in crate::runtime) fn leaves_future(&mut self, before: &Before, has_failed: bool) -> bool {
+    pub(in crate::runtime) fn leaves_future(&mut self, before: &QueryMark, has_failed: bool) -> bool {
         let Some(journal) = &before.journal else { return false };
         if self.is_as(before, self.scene.outbox.harmless_changes - before.harmless_changes) {
             self.scene.asked_streams = before.streams;
@@ -62,7 +62,7 @@ impl MotionRuntime {
         has_failed
     }
 
-    fn is_as(&self, before: &Before, harmless_changes: u64) -> bool {
+    fn is_as(&self, before: &QueryMark, harmless_changes: u64) -> bool {
         (self.heap.changes, self.heap.symbols_made) == (before.changes + harmless_changes, before.symbols)
             && Arc::ptr_eq(&self.library.definitions(), &before.definitions)
     }

@@ -1,4 +1,4 @@
-//! What every release can read of a saved scene: its bodies, data variables and actuators, by name.
+//! The part of a saved scene that every release can read: its bodies, data variables and actuators, by name.
 
 use glam::DQuat;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ use crate::runtime::{Error, MotionRuntime, Value};
 /// Saved bytes hold these as serde writes them, so their names are a promise.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub struct Essentials {
+pub struct PortableState {
     pub release: String,
     pub hash: String,
     pub host_world: bool,
@@ -58,7 +58,7 @@ fn is_data(value: &Value) -> bool {
 }
 
 impl MotionRuntime {
-    pub(super) fn essentials(&self) -> Essentials {
+    pub(super) fn portable(&self) -> PortableState {
         let (clock, actuators) = (&self.scene.schedule.clock, &self.scene.actuators);
         let roster = &self.hosted.roster;
         let host_body = |body| Some((roster.name(body)?.to_owned(), roster.key(body)?));
@@ -73,7 +73,7 @@ impl MotionRuntime {
                 value: Data(self.as_data(value)?),
             })
         });
-        Essentials {
+        PortableState {
             release: super::image::release(),
             hash: self.written_hash(),
             host_world: self.is_hosted,
@@ -117,7 +117,7 @@ impl MotionRuntime {
     }
 
     /// Gives a variable its saved value as soon as it is defined.
-    pub(super) fn bequeath(
+    pub(super) fn restore_variable(
         &mut self,
         SavedVariable { source, name, value }: &SavedVariable,
     ) -> Result<(), Error> {

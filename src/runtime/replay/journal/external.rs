@@ -1,4 +1,5 @@
-//! What scripts learn from outside as they run: the contents of files, and the readings of a host's sensors.
+//! What scripts read from outside as they run: the contents of files, and a host's sensors. Each read passes
+//! through here. It is noted if it differs from the last, and in a replay it is answered from the journal.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -18,12 +19,12 @@ use crate::lang::fault::{Fault, FaultKind};
 
 /// What reading a file gave.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(into = "Written", try_from = "Written")]
-pub(crate) struct Content(Result<Arc<[u8]>, Refusal>);
+#[serde(into = "StoredContent", try_from = "StoredContent")]
+pub(crate) struct FileContent(Result<Arc<[u8]>, ReadError>);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Refusal {
+struct ReadError {
     message: String,
     hint: Option<String>,
     /// `try` cannot catch such a one.
@@ -33,14 +34,14 @@ struct Refusal {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Written {
+enum StoredContent {
     Text(Text),
     Base64(String),
-    Error(Refusal),
+    Error(ReadError),
 }
 
-impl From<Content> for Written {
-    fn from(content: Content) -> Self {
+impl From<FileContent> for StoredContent {
+    fn from(content: FileContent) -> Self {
         match content.0 {
             Ok(bytes) => match str::from_utf8(&bytes) {
                 Ok(text) if !text.contains('\0') => Self::Text(Text(text.into())),
@@ -51,23 +52,23 @@ impl From<Content> for Written {
     }
 }
 
-impl TryFrom<Written> for Content {
+impl TryFrom<StoredContent> for FileContent {
     type Error = String;
 
-    fn try_from(written: Written) -> Result<Self, String> {
+    fn try_from(written: StoredContent) -> Result<Self, String> {
         Ok(Self(match written {
-            Written::Text(text) => Ok(text.0.into()),
-            Written::Base64(code) => {
+            StoredContent::Text(text) => Ok(text.0.into()),
+            StoredContent::Base64(code) => {
                 Ok(STANDARD.decode(code).map_err(|error| format!("this is not base64: {error}"))?.into())
             }
-            Written::Error(refusal) => Err(refusal),
+            StoredContent::Error(refusal) => Err(refusal),
         }))
     }
 }
 
-impl Content {
+impl FileContent {
     pub(super) fn new(read: Result<Arc<[u8]>, Fault>) -> Self {
-        Self(read.map_err(|fault| Refusal {
+        Self(read.map_err(|fault| ReadError {
             message: fault.message.clone(),
             hint: fault.hint.clone(),
             limit: matches!(fault.kind, FaultKind::Limit),
@@ -86,7 +87,7 @@ impl Content {
     }
 
     fn read(&self) -> Result<Arc<[u8]>, Fault> {
-        self.0.clone().map_err(|Refusal { message, hint, limit }| {
+        self.0.clone().map_err(|ReadError { message, hint, limit }| {
             let mut fault = Fault::of_kind(if limit { FaultKind::Limit } else { FaultKind::Error }, message);
             fault.hint = hint;
             fault
@@ -97,15 +98,15 @@ impl Content {
 /// Where each path leads, by the name of the source that wrote it and its text.
 type Paths = BTreeMap<(String, String), String>;
 
-/// The outside as the journal last found it.
+/// What each file, path and sensor last gave, according to the journal.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Known {
-    files: Arc<BTreeMap<String, Content>>,
+pub struct LastRead {
+    files: Arc<BTreeMap<String, FileContent>>,
     paths: Arc<Paths>,
     sensors: BTreeMap<String, Option<Number>>,
 }
 
-impl Known {
+impl LastRead {
     pub fn learn(known: &mut Arc<Self>, edit: &Edit) {
         match edit {
             Edit::File { path, content } => {
@@ -138,25 +139,25 @@ impl Known {
     }
 }
 
-/// Stands between scripts and the host for one compilation or one run of the executor, in which the outside
-/// holds still: each file and sensor is read once.
-pub struct Outside<'a> {
+/// Stands between scripts and the host for one compilation or one run of the executor. Within that, each file and
+/// sensor is read once, so that one noted value is enough to replay it.
+pub struct ExternalReader<'a> {
     journal: &'a Journal,
     host: &'a dyn Host,
-    files: RefCell<BTreeMap<String, Content>>,
+    files: RefCell<BTreeMap<String, FileContent>>,
     paths: RefCell<Paths>,
     reads: RefCell<Reads>,
     readings: RefCell<BTreeMap<String, Option<f64>>>,
 }
 
-/// What an [`Outside`] has learnt.
-pub(in crate::runtime) struct Findings {
+/// What an [`ExternalReader`] has learnt.
+pub(in crate::runtime) struct ExternalChanges {
     /// What was not as the journal has it.
     pub(super) edits: Vec<Edit>,
     pub(super) reads: Reads,
 }
 
-impl<'a> Outside<'a> {
+impl<'a> ExternalReader<'a> {
     pub(in crate::runtime) fn new(journal: &'a Journal, host: &'a dyn Host) -> Self {
         let (files, paths, reads, readings) = Default::default();
         Self { journal, host, files, paths, reads, readings }
@@ -177,29 +178,29 @@ impl<'a> Outside<'a> {
         self.reads.borrow_mut().accepted.insert((path.into(), crc32fast::hash(bytes)));
     }
 
-    pub(in crate::runtime) fn findings(&self) -> Findings {
-        let (known, mut findings) = (&self.journal.known, Vec::new());
+    pub(in crate::runtime) fn changes(&self) -> ExternalChanges {
+        let (known, mut changes) = (&self.journal.known, Vec::new());
         for (key, path) in self.paths.take() {
             if known.resolve(&key) != path {
-                findings.push(Edit::Path(Resolution { from: key.0, written: key.1, path }));
+                changes.push(Edit::Path(Resolution { from: key.0, written: key.1, path }));
             }
         }
         for (path, content) in self.files.take() {
             if known.files.get(&path) != Some(&content) {
-                findings.push(Edit::File { path, content });
+                changes.push(Edit::File { path, content });
             }
         }
         for (name, value) in self.readings.take() {
             if known.reading(&name).map(f64::to_bits) != value.map(f64::to_bits) {
-                findings.push(Edit::Sensor { name, value: value.map(Number) });
+                changes.push(Edit::Sensor { name, value: value.map(Number) });
             }
         }
-        Findings { edits: findings, reads: self.reads.take() }
+        ExternalChanges { edits: changes, reads: self.reads.take() }
     }
 }
 
 struct Journalled<'a, 'j, F> {
-    outside: &'a Outside<'j>,
+    outside: &'a ExternalReader<'j>,
     loader: F,
 }
 
@@ -207,7 +208,10 @@ impl<F: Files> Files for Journalled<'_, '_, F> {
     fn read(&mut self, path: &str) -> Result<Arc<[u8]>, Fault> {
         let (journal, mut files) = (self.outside.journal, self.outside.files.borrow_mut());
         if !journal.is_replaying {
-            return files.entry(path.into()).or_insert_with(|| Content::new(self.loader.read(path))).read();
+            return files
+                .entry(path.into())
+                .or_insert_with(|| FileContent::new(self.loader.read(path)))
+                .read();
         }
         let missing = || {
             Fault::new(format!("cannot read `{path}`: the recorded run did not read it"))
@@ -218,7 +222,7 @@ impl<F: Files> Files for Journalled<'_, '_, F> {
     }
 
     fn resolve(&mut self, from: &str, written: &str) -> String {
-        let (Outside { journal, paths, reads, .. }, key) =
+        let (ExternalReader { journal, paths, reads, .. }, key) =
             (self.outside, (from.to_owned(), written.to_owned()));
         reads.borrow_mut().written.insert(key.clone());
         if journal.is_replaying {
@@ -232,7 +236,7 @@ impl<F: Files> Files for Journalled<'_, '_, F> {
     }
 }
 
-impl Host for Outside<'_> {
+impl Host for ExternalReader<'_> {
     fn sense(&self, name: &str) -> Option<f64> {
         if self.journal.is_replaying {
             return self.journal.known.reading(name);

@@ -1,35 +1,35 @@
-//! Keeping a scene's clock in step with the one on the wall, while its user is answered.
+//! Real-time playback: taking the steps that the wall clock has made due, while still answering the user.
 
 use std::time::{Duration, Instant};
 
 use crate::runtime::MotionRuntime;
 
 /// A scene that cannot keep up with real time slows down, and still answers its user this often.
-const LONGEST_FRAME: Duration = Duration::from_millis(50);
+const MAX_FRAME: Duration = Duration::from_millis(50);
 /// Seconds. A greater lag, as after the process was suspended, is not made up.
-const GREATEST_LAG: f64 = 0.25;
+const MAX_LAG: f64 = 0.25;
 
-/// A moment, and the scene time that goes with it.
-pub struct Pace(Instant, f64);
+/// An instant on the wall clock, and the scene time at that instant.
+pub struct RealTimeClock(Instant, f64);
 
 /// One turn at catching up.
-pub struct Frame<'a> {
-    pace: &'a mut Pace,
+pub struct CatchUp<'a> {
+    wall_clock: &'a mut RealTimeClock,
     began: Instant,
 }
 
-impl Pace {
+impl RealTimeClock {
     pub fn new(runtime: &MotionRuntime) -> Self {
         Self(Instant::now(), runtime.time())
     }
 
-    pub fn frame(&mut self) -> Frame<'_> {
-        Frame { pace: self, began: Instant::now() }
+    pub fn frame(&mut self) -> CatchUp<'_> {
+        CatchUp { wall_clock: self, began: Instant::now() }
     }
 
     /// Starts afresh if the scene is too far behind, as it is after going back in time.
     pub fn follow(&mut self, runtime: &MotionRuntime) {
-        if self.lag(runtime) > GREATEST_LAG + runtime.dt() {
+        if self.lag(runtime) > MAX_LAG + runtime.dt() {
             *self = Self::new(runtime);
         }
     }
@@ -39,11 +39,11 @@ impl Pace {
     }
 }
 
-impl Frame<'_> {
+impl CatchUp<'_> {
     pub fn is_step_due(&mut self, runtime: &MotionRuntime) -> bool {
-        let is_due = self.pace.lag(runtime) >= runtime.dt() && self.began.elapsed() < LONGEST_FRAME;
+        let is_due = self.wall_clock.lag(runtime) >= runtime.dt() && self.began.elapsed() < MAX_FRAME;
         if !is_due {
-            self.pace.follow(runtime);
+            self.wall_clock.follow(runtime);
         }
         is_due
     }

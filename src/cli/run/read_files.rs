@@ -15,7 +15,7 @@ use crate::runtime::MotionRuntime;
 const READERS: [&str; 2] = ["mesh", "load-actuators"];
 
 #[derive(Clone, Default)]
-pub struct Inputs(Arc<Mutex<Paths>>);
+pub struct ReadFiles(Arc<Mutex<Paths>>);
 
 #[derive(Default)]
 struct Paths {
@@ -27,7 +27,7 @@ struct Paths {
     named: BTreeSet<PathBuf>,
 }
 
-impl Inputs {
+impl ReadFiles {
     /// Those of a runtime that was not watched, from its journal.
     pub fn so_far(runtime: &MotionRuntime) -> Self {
         let inputs = Self::default();
@@ -82,7 +82,7 @@ impl Inputs {
         self.paths().read.contains(&identity(path))
     }
 
-    pub fn would_lose_to(&self, destination: &Destination) -> bool {
+    pub fn is_replaced_by(&self, destination: &Destination) -> bool {
         let paths = self.paths();
         paths.read.iter().chain(&paths.named).any(|path| destination.replaces(path))
     }

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::{Answer, Trial};
+use super::{Measurement, RunResult};
 use crate::cli::report::{self, harmless};
 use crate::cli::streams;
 use crate::lang::wording::counted;
@@ -15,7 +15,7 @@ use crate::runtime::Problem;
 const MAX_WARNINGS: usize = 10;
 
 #[derive(Default)]
-pub struct Tally {
+pub struct RunStats {
     pub runs: usize,
     failed: usize,
     /// How many gave a value for some measure.
@@ -40,23 +40,23 @@ pub fn progress_bar(runs: usize, prints_meanwhile: bool) -> ProgressBar {
     bar
 }
 
-impl Tally {
+impl RunStats {
     /// Of the failures, the one of least `rank` is shown, in whatever order they come.
-    pub fn add(&mut self, trial: &Trial, rank: f64, flags: impl FnOnce() -> String) {
+    pub fn add(&mut self, run_result: &RunResult, rank: f64, flags: impl FnOnce() -> String) {
         self.runs += 1;
-        self.out_of_time += usize::from(trial.is_out_of_time);
-        let has_value = |answers: &Vec<Answer>| {
-            answers.is_empty() || answers.iter().any(|answer| answer.cell != Cell::Empty)
+        self.out_of_time += usize::from(run_result.is_out_of_time);
+        let has_value = |measurements: &Vec<Measurement>| {
+            measurements.is_empty() || measurements.iter().any(|measurement| measurement.cell != Cell::Empty)
         };
-        self.measured += usize::from(trial.answers.as_ref().is_ok_and(has_value));
-        if let Err(problem) = &trial.answers {
+        self.measured += usize::from(run_result.measurements.as_ref().is_ok_and(has_value));
+        if let Err(problem) = &run_result.measurements {
             self.failed += 1;
             if self.first_failure.as_ref().is_none_or(|(least, ..)| rank < *least) {
                 self.first_failure = Some((rank, flags(), (**problem).clone()));
             }
         }
         let place = |problem: &Problem| problem.place.as_ref().map(ToString::to_string);
-        for warning in &trial.warnings {
+        for warning in &run_result.warnings {
             if self.warnings.len() < MAX_WARNINGS
                 && self.warnings.iter().all(|seen| place(seen) != place(warning))
             {

@@ -1,0 +1,40 @@
+//! What editors and the readers of files may know of a runtime, beyond the public API: its loaded code, and how to
+//! report problems in a text that is never compiled.
+
+use std::sync::Arc;
+
+use super::{MotionRuntime, Problem};
+use crate::lang::compile::Findings;
+use crate::lang::diagnostic::Diagnostic;
+use crate::lang::loaded_code::LoadedCode;
+use crate::lang::source::Source;
+use crate::physics::World;
+// What it takes to build the argument of `MotionRuntime::play`.
+pub use crate::scene::inputs::{InputChange, InputTrack, loosely};
+pub use crate::schedule::ticks;
+
+impl MotionRuntime {
+    pub(crate) fn loaded_code(&self) -> &LoadedCode {
+        &self.library
+    }
+
+    /// Leaves out the names that were made up for anonymous bodies.
+    pub(crate) fn given_body_names(&self) -> Vec<String> {
+        let named = self.physics.bodies().into_iter().filter(|body| self.physics.is_named(*body));
+        named.map(|body| self.physics.name(body).to_owned()).collect()
+    }
+
+    /// The names of the inputs that scripts and bindings have asked for.
+    pub(crate) fn inputs_read(&self) -> impl Iterator<Item = &str> {
+        self.scene.inputs.names_used()
+    }
+
+    /// Gives a text a source id, so that diagnostics can point into it.
+    pub(crate) fn new_source(&mut self, name: &str, text: &str) -> Arc<Source> {
+        self.library.new_source(name, text)
+    }
+
+    pub(crate) fn problems_in(&self, source: &Arc<Source>, diagnostics: Vec<Diagnostic>) -> Vec<Problem> {
+        Problem::from_findings(Findings { diagnostics, sources: vec![source.clone()] }, &self.library)
+    }
+}
