@@ -7,12 +7,13 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::replay::journal::{Edit, Outside};
+use super::replay::journal::{Edit, ExternalReader, Text};
 use super::{Error, MotionRuntime, Problem, Script};
-use crate::lang::compile::{Compiled, Findings, Mode, Outline, TopForm, compile};
-use crate::lang::read::decode;
+use crate::lang::compile::{Compiled, Mode, Outline, TopForm, compile};
 use crate::lang::source::Source;
 use crate::lang::value::{GlobalId, Value};
+#[cfg(feature = "cli")]
+use crate::lang::{compile::Findings, read::decode};
 use crate::scene::form_effects::{FormRecord, SceneSetup};
 use crate::schedule::{Launch, Owner, ProgramRef, Role, Stream};
 
@@ -21,6 +22,14 @@ use crate::schedule::{Launch, Owner, ProgramRef, Role, Stream};
 pub(crate) enum OnError {
     Stop,
     KeepGoing,
+}
+
+/// Files that have been compiled, and are to start together. No script may run meanwhile, since the collector does
+/// not know of their code.
+#[derive(Clone, Default)]
+pub(crate) struct PendingLoad {
+    compiled: Compiled,
+    sources: Vec<(String, Text)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -94,7 +103,7 @@ impl MotionRuntime {
         self.library.outdate(name);
         let unused = self.unload_unused();
         self.retire(&unused.iter().map(|form| form.owner).collect());
-        self.close_estate();
+        self.remove_unclaimed_bodies();
         self.forget_texts();
         self.settle_scene(setup, SceneSetup::default());
         self.settle_sources();
@@ -116,7 +125,13 @@ impl MotionRuntime {
         self.sources.loaded.keys().map(|name| &**name)
     }
 
+    /// The latest text of one of the [`sources`](Self::sources).
+    pub fn source_text(&self, name: &str) -> Option<&str> {
+        Some(&self.sources.loaded.get(name)?.source.text)
+    }
+
     /// A file's bytes as text, or an error that names their encoding.
+    #[cfg(feature = "cli")]
     pub(crate) fn decode(&mut self, name: &str, bytes: &[u8]) -> Result<String, Error> {
         decode(bytes).map_err(|error| {
             let (source, diagnostic) = self.library.undecodable(name, error);
@@ -129,7 +144,7 @@ impl MotionRuntime {
     pub(crate) fn compile(&mut self, name: &str, text: &str, mode: &Mode) -> Result<Compiled, Error> {
         self.heap.meter.refill();
         let (source, outside) =
-            (self.library.new_source(name, text), Outside::new(&self.journal, &self.additions));
+            (self.library.new_source(name, text), ExternalReader::new(&self.journal, &self.additions));
         let mut files = outside.files(self.loader.files(self.limits()));
         let (scene, sources) = (&self.scene, &self.sources);
         let keep_value = |id: GlobalId| match scene.globals.get(id.0 as usize).copied().flatten() {
@@ -147,7 +162,7 @@ impl MotionRuntime {
         if compiled.is_some() {
             outside.accept_all();
         }
-        self.note_findings(self.scene.schedule.clock.start, outside.findings());
+        self.note_external(self.scene.schedule.clock.start, outside.changes());
         let problems = Problem::from_findings(findings, &self.library);
         let Some(compiled) = compiled else { return Err(Error::from_problems(problems)) };
         self.pending.warnings.extend(problems);
@@ -161,19 +176,35 @@ impl MotionRuntime {
 
     /// Loads a file and starts its forms, whose errors go in the next report.
     pub(crate) fn load(&mut self, name: &str, text: &str, on_error: OnError) -> Result<(), Error> {
-        let compiled = self.compile(name, text, &Mode::File)?;
-        self.start(compiled, on_error);
-        self.note(|_| Edit::load([(name, text)], on_error == OnError::KeepGoing));
+        let mut load = PendingLoad::default();
+        self.add_to_load(&mut load, name, text)?;
+        self.start_load(load, on_error);
         Ok(())
     }
 
-    /// The second half of `load`. No script may run between the two, as that could collect the code.
-    pub(crate) fn start(&mut self, compiled: Compiled, on_error: OnError) {
+    pub(crate) fn add_to_load(
+        &mut self,
+        load: &mut PendingLoad,
+        name: &str,
+        text: &str,
+    ) -> Result<(), Error> {
+        load.compiled.append(self.compile(name, text, &Mode::File)?);
+        load.sources.push((name.to_owned(), Text(text.into())));
+        Ok(())
+    }
+
+    pub(crate) fn start_load(&mut self, PendingLoad { compiled, sources }: PendingLoad, on_error: OnError) {
+        self.start(compiled, on_error);
+        self.note(|_| Edit::Load { sources, keep_going: on_error == OnError::KeepGoing });
+    }
+
+    /// Starts the forms of files, and notes nothing in the journal.
+    pub(super) fn start(&mut self, compiled: Compiled, on_error: OnError) {
         self.install(compiled, Owner::HOST, &[]);
         self.launch_waiting(on_error);
     }
 
-    /// Lines up all the forms to start, except that files which were loaded before are reloaded at once. The
+    /// Queues all the forms to start, except that files which were loaded before are reloaded at once. The
     /// forms that are of no file belong to `owner`, get `args`, and are given back.
     pub(super) fn install(
         &mut self,
@@ -208,7 +239,7 @@ impl MotionRuntime {
         asked.iter().map(line_up).collect()
     }
 
-    /// Lines up a form of a file, under an owner of its own.
+    /// Queues a form of a file, under an owner of its own.
     pub(super) fn line_up_loaded(&mut self, form: &TopForm, stream: Stream) -> LoadedForm {
         let owner = Owner(self.sources.next_owner);
         self.sources.next_owner += 1;
@@ -253,7 +284,7 @@ impl MotionRuntime {
         }
     }
 
-    /// Ends the run: cuts every program, and runs the top-level `defer`s.
+    /// Ends the run: cuts every program, and runs the top-level `defer`s. What they do is in the next report.
     pub(crate) fn finish(&mut self) {
         self.execute_edit(|executor| executor.stop_owned(|_| true));
         self.note(|_| Edit::Finish {});

@@ -10,9 +10,9 @@ use super::cells::{DecimalMarks, is_prose, quantity, shown, truth};
 use super::header::{CsvHeader, InputColumn};
 use super::rows::CsvRow;
 use crate::lang::diagnostic::Diagnostic;
-use crate::lang::heap::format_number;
 use crate::lang::source::{Source, Span};
 use crate::lang::units::{Dimension, Unit};
+use crate::runtime::front_end::format_number;
 use crate::runtime::introspection::{InputChange, InputTrack, ticks};
 
 /// One wrong column would otherwise give an error for every row.

@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use super::console::{abridged, seconds};
 use super::programs::whereabouts;
-use super::session::Session;
-use crate::cli::pace::Pace;
+use super::session::Repl;
+use crate::cli::real_time::RealTimeClock;
 use crate::runtime::MotionRuntime;
-use crate::schedule::ticks;
+use crate::runtime::front_end::ticks;
 
 /// The most work that is done again to undo a step, unless a copy of the scene costs more than that is worth.
 const WORK_BETWEEN_COPIES: Duration = Duration::from_millis(250);
@@ -38,35 +38,35 @@ impl Undo {
     /// The scene after the last step that was counted.
     fn scene(&self) -> MotionRuntime {
         let mut runtime = self.copy.clone();
-        let interrupt = runtime.heap.meter.interrupt.take();
+        runtime.set_interrupt(None);
         for _ in 0..self.steps {
             runtime.step();
             runtime.take_finished();
         }
-        runtime.heap.meter.interrupt = interrupt;
+        runtime.set_interrupt(Some(crate::cli::interrupt::flag()));
         runtime
     }
 }
 
 /// The clock playing in real time. It is made anew after anything but a step has changed the scene.
 pub struct Playback {
-    pace: Pace,
+    wall_clock: RealTimeClock,
     undo: Undo,
 }
 
 impl Playback {
     pub fn new(runtime: &MotionRuntime) -> Self {
-        Self { undo: Undo::new(runtime), pace: Pace::new(runtime) }
+        Self { undo: Undo::new(runtime), wall_clock: RealTimeClock::new(runtime) }
     }
 
     /// Call when a page may have changed the scene, which it does too often for the pace to start afresh.
     pub fn follow(&mut self, runtime: &MotionRuntime) {
         self.undo = Undo::new(runtime);
-        self.pace.follow(runtime);
+        self.wall_clock.follow(runtime);
     }
 }
 
-impl Session<'_> {
+impl Repl<'_> {
     pub fn is_playing(&self) -> bool {
         self.playback.is_some()
     }
@@ -98,7 +98,7 @@ impl Session<'_> {
     /// Runs the steps that real time has made due.
     pub fn keep_playing(&mut self) {
         let Some(mut playback) = self.playback.take() else { return };
-        let mut frame = playback.pace.frame();
+        let mut frame = playback.wall_clock.frame();
         while frame.is_step_due(&self.runtime) {
             if !self.step(&mut playback.undo) {
                 return self.tell_time();
@@ -114,16 +114,16 @@ impl Session<'_> {
 
     /// The same, and `see` is shown the scene as it is now and after each step.
     pub fn run_watched(&mut self, time: f64, mut see: impl FnMut(&MotionRuntime)) {
-        let end = self.runtime.scene.schedule.clock.start.saturating_add(ticks(time));
+        let end = self.runtime.time_in_ticks().saturating_add(ticks(time));
         self.run_while(|runtime| {
             see(runtime);
-            runtime.scene.schedule.clock.start < end
+            runtime.time_in_ticks() < end
         });
     }
 
     pub fn run_steps(&mut self, count: u64) {
-        let end = self.runtime.scene.schedule.clock.step.saturating_add(count);
-        self.run_while(|runtime| runtime.scene.schedule.clock.step < end);
+        let end = self.runtime.step_count().saturating_add(count);
+        self.run_while(|runtime| runtime.step_count() < end);
     }
 
     fn run_while(&mut self, mut is_due: impl FnMut(&MotionRuntime) -> bool) {

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use super::Outcome;
 use super::console::abridged;
-use super::session::Session;
+use super::session::Repl;
 use crate::cli::run;
-use crate::cli::run::{Inputs, Outlet};
+use crate::cli::run::{OutputFile, ReadFiles};
+use crate::ide::KnownNames;
 use crate::lang::diagnostic::nearest;
 use crate::lang::read::{TokenKind, parse_quantity, tokens};
 use crate::lang::units::Dimension;
-use crate::physics::{BodyId, World};
-use crate::runtime::Error;
+use crate::runtime::{Body, Error};
 
 pub struct Command {
     /// With its colon.
@@ -20,7 +20,7 @@ pub struct Command {
     pub argument: &'static str,
     pub offers: Offers,
     pub summary: &'static str,
-    run: fn(&mut Session, &str) -> Outcome,
+    run: fn(&mut Repl, &str) -> Outcome,
 }
 
 /// What Tab offers for a command's argument.
@@ -39,7 +39,7 @@ const fn command(
     argument: &'static str,
     offers: Offers,
     summary: &'static str,
-    run: fn(&mut Session, &str) -> Outcome,
+    run: fn(&mut Repl, &str) -> Outcome,
 ) -> Command {
     Command { name, argument, offers, summary, run }
 }
@@ -77,7 +77,7 @@ impl Command {
     }
 }
 
-pub fn obey(session: &mut Session, line: &str) -> Outcome {
+pub fn obey(session: &mut Repl, line: &str) -> Outcome {
     let comment = tokens(line).find(|token| token.kind == TokenKind::Comment);
     let line = line[..comment.map_or(line.len(), |comment| comment.range().start)].trim();
     let (name, argument) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
@@ -119,12 +119,12 @@ fn time_for(command: &str, time: &str) -> Result<f64, Error> {
     }
 }
 
-fn run_for(session: &mut Session, time: &str) -> Outcome {
+fn run_for(session: &mut Repl, time: &str) -> Outcome {
     session.run_for(time_for(":run", time)?);
     Ok(())
 }
 
-fn plot(session: &mut Session, argument: &str) -> Outcome {
+fn plot(session: &mut Repl, argument: &str) -> Outcome {
     let parts = argument.rsplit_once(char::is_whitespace);
     let (expr, time) = parts.filter(|(_, time)| parse_quantity(time).is_some()).ok_or_else(|| {
         Error::new("`:plot` takes a form and then a time", "write `:plot (height \"Ball\") 2s`")
@@ -132,15 +132,15 @@ fn plot(session: &mut Session, argument: &str) -> Outcome {
     session.plot(expr.trim(), time_for(":plot EXPR", time)?)
 }
 
-fn rewind(session: &mut Session, time: &str) -> Outcome {
+fn rewind(session: &mut Repl, time: &str) -> Outcome {
     session.seek((session.runtime.time() - time_for(":rewind", time)?).max(0.0))
 }
 
-fn seek(session: &mut Session, time: &str) -> Outcome {
+fn seek(session: &mut Repl, time: &str) -> Outcome {
     session.seek(time_for(":seek", time)?)
 }
 
-fn step(session: &mut Session, count: &str) -> Outcome {
+fn step(session: &mut Repl, count: &str) -> Outcome {
     let count = if count.is_empty() { "1" } else { count };
     match parse_quantity(count) {
         Some((count, None)) if count >= 0.0 && count.fract() == 0.0 => {
@@ -155,35 +155,35 @@ fn step(session: &mut Session, count: &str) -> Outcome {
     }
 }
 
-fn play(session: &mut Session, _: &str) -> Outcome {
+fn play(session: &mut Repl, _: &str) -> Outcome {
     session.play();
     Ok(())
 }
 
-fn pause(session: &mut Session, _: &str) -> Outcome {
+fn pause(session: &mut Repl, _: &str) -> Outcome {
     session.playback = None;
     session.tell_time();
     Ok(())
 }
 
-fn programs(session: &mut Session, _: &str) -> Outcome {
+fn programs(session: &mut Repl, _: &str) -> Outcome {
     session.list_programs();
     Ok(())
 }
 
-fn stop(session: &mut Session, which: &str) -> Outcome {
+fn stop(session: &mut Repl, which: &str) -> Outcome {
     session.stop_programs(which)
 }
 
-fn bodies(session: &mut Session, _: &str) -> Outcome {
-    match session.runtime.physics.body_count() {
+fn bodies(session: &mut Repl, _: &str) -> Outcome {
+    match session.runtime.bodies().len() {
         0 => session.console.note("there are no bodies"),
         _ => session.console.line(&run::body_table(&session.runtime)),
     }
     Ok(())
 }
 
-fn actuators(session: &mut Session, _: &str) -> Outcome {
+fn actuators(session: &mut Repl, _: &str) -> Outcome {
     match super::actuators::table(&session.runtime) {
         Some(table) => session.console.line(&table),
         None => session.console.note("there are no actuators"),
@@ -191,14 +191,14 @@ fn actuators(session: &mut Session, _: &str) -> Outcome {
     Ok(())
 }
 
-fn why(session: &mut Session, name: &str) -> Outcome {
+fn why(session: &mut Repl, name: &str) -> Outcome {
     let name = Some(name).filter(|name| !name.is_empty()).or(session.target.as_deref());
     let name = name.ok_or_else(|| {
         Error::new("`:why` needs a body, and there is no target", "write `:why NAME`; `:bodies` lists them")
     })?;
-    match super::why::table(&session.runtime, body_named(session, name)?) {
+    match super::why::table(body_named(session, name)?) {
         Some(table) => session.console.line(&table),
-        None if session.runtime.scene.schedule.clock.step == 0 => {
+        None if session.runtime.step_count() == 0 => {
             session.console.note("no step has been taken yet: `:step` takes one")
         }
         None => session.console.note("nothing acted on it in the last step"),
@@ -206,10 +206,9 @@ fn why(session: &mut Session, name: &str) -> Outcome {
     Ok(())
 }
 
-fn body_named(session: &Session, name: &str) -> Result<BodyId, Error> {
-    let world = &session.runtime.physics;
-    world.find(name).ok_or_else(|| {
-        let hint = match nearest(name, world.bodies().into_iter().map(|body| world.name(body))) {
+fn body_named<'s>(session: &'s Repl, name: &str) -> Result<Body<'s>, Error> {
+    session.runtime.body(name).ok_or_else(|| {
+        let hint = match nearest(name, session.runtime.bodies().map(Body::name)) {
             Some(near) => format!("did you mean \"{near}\"?"),
             None => "`:bodies` lists them".to_owned(),
         };
@@ -217,28 +216,27 @@ fn body_named(session: &Session, name: &str) -> Result<BodyId, Error> {
     })
 }
 
-fn target(session: &mut Session, name: &str) -> Outcome {
+fn target(session: &mut Repl, name: &str) -> Outcome {
     if name.is_empty() {
         session.target = None;
         session.console.note("there is no target");
         return Ok(());
     }
-    let body = body_named(session, name)?;
-    session.target = Some(session.runtime.physics.name(body).to_owned());
+    session.target = Some(body_named(session, name)?.name().to_owned());
     session.console.note(format!("the target is \"{name}\""));
     Ok(())
 }
 
-fn explain(session: &mut Session, word: &str) -> Outcome {
+fn explain(session: &mut Repl, word: &str) -> Outcome {
     let text = match Command::find(word) {
         Some(command) => format!("{}\n  {}", command.usage(), command.summary),
-        None => crate::ide::KnownNames::of(&session.runtime).explain(word)?,
+        None => KnownNames::of(&session.runtime).explain(word)?,
     };
     session.console.line(&text);
     Ok(())
 }
 
-fn load(session: &mut Session, path: &str) -> Outcome {
+fn load(session: &mut Repl, path: &str) -> Outcome {
     session.load(&path_of(path))
 }
 
@@ -250,24 +248,24 @@ pub fn path_of(typed: &str) -> PathBuf {
     }
 }
 
-fn save(session: &mut Session, path: &str) -> Outcome {
-    let (save, take) = (Outlet::new(&path_of(path), |_| false)?, session.runtime.take()?);
-    save.spare(&Inputs::so_far(&session.runtime))?;
+fn save(session: &mut Repl, path: &str) -> Outcome {
+    let (save, take) = (OutputFile::new(&path_of(path), |_| false)?, session.runtime.take()?);
+    save.check_not_read(&ReadFiles::so_far(&session.runtime))?;
     let contents = save.write_take(&take, None)?;
     session.console.note(format!("saved {path}"));
     contents.iter().for_each(|note| session.console.note(note));
     Ok(())
 }
 
-fn view(session: &mut Session, _: &str) -> Outcome {
+fn view(session: &mut Repl, _: &str) -> Outcome {
     session.view()
 }
 
-fn reset(session: &mut Session, _: &str) -> Outcome {
+fn reset(session: &mut Repl, _: &str) -> Outcome {
     session.reset()
 }
 
-fn help(session: &mut Session, _: &str) -> Outcome {
+fn help(session: &mut Repl, _: &str) -> Outcome {
     let width = COMMANDS.iter().map(|command| command.usage().len()).max().unwrap_or(0);
     for command in COMMANDS {
         session.console.line(&format!("{:width$}  {}", command.usage(), command.summary));
@@ -279,7 +277,7 @@ fn help(session: &mut Session, _: &str) -> Outcome {
     Ok(())
 }
 
-fn quit(session: &mut Session, _: &str) -> Outcome {
+fn quit(session: &mut Repl, _: &str) -> Outcome {
     session.has_quit = true;
     Ok(())
 }

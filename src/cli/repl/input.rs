@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use super::session::Session;
+use super::session::Repl;
 use crate::cli::report::harmless;
 use crate::ide::KnownNames;
 use crate::runtime::Error;
@@ -29,7 +29,7 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn new(session: &Session) -> Self {
+    pub fn new(session: &Repl) -> Self {
         let runtime = &session.runtime;
         Self {
             prompt: session

@@ -1,13 +1,13 @@
-//! `jounce run`, and what it shares with the other commands that run a scene.
+//! `jounce run`, and what it shares with the other commands that run a scene. `drive` steps the scene to its end,
+//! and shows each step to observers: the console, the tables and the exports. Output files are checked before the
+//! run, and written after it.
 
 mod bodies;
 mod console;
 mod drive;
 mod exports;
-mod gltf;
-mod html;
-mod inputs;
-mod outlet;
+mod output_file;
+mod read_files;
 mod replay;
 mod session;
 mod table_format;
@@ -20,22 +20,18 @@ use std::path::PathBuf;
 use clap::Args;
 
 pub use bodies::body_table;
-pub use drive::{Ending, Pace, Watcher, drive, is_idle};
-pub use inputs::Inputs;
-pub use outlet::{Outlet, unwritable};
+pub use drive::{Ending, RunPolicy, StepObserver, drive, is_idle};
+pub use output_file::{OutputFile, unwritable};
+pub use read_files::ReadFiles;
 pub use replay::is_take;
-#[cfg(any(fuzzing, test))]
-pub use replay::with_limits;
-pub use session::{Flags, Session};
+pub use session::{Flags, Run};
 pub use table_format::{Picture, chart_text};
 pub use tables::column_of;
 
 use super::failure::{Failure, Outcome};
 use super::report::scene_time;
 use super::threads;
-use crate::lang::compile::{Compiled, Mode};
-use crate::runtime::replay::journal::Edit;
-use crate::runtime::{MotionRuntime, OnError};
+use crate::runtime::{MotionRuntime, PendingLoad};
 
 #[derive(Args)]
 pub struct Options {
@@ -55,7 +51,7 @@ pub struct Options {
 pub fn run(mut options: Options) -> Outcome {
     options.flags.realtime |= options.watch;
     options.flags.keep_going |= options.watch;
-    let mut session = Session::new(&options.flags)?;
+    let mut session = Run::new(&options.flags)?;
     if options.watch {
         let ending = session.watch(&options.files)?;
         return session.finish(ending, |_| None);
@@ -77,11 +73,8 @@ fn out_of_time(runtime: &MotionRuntime) -> String {
 }
 
 /// Nothing starts until every file has loaded. If one is a take, nothing does, and its name and text are given.
-fn start_all(
-    session: &mut Session,
-    Options { files, flags, .. }: &Options,
-) -> Outcome<Option<(String, String)>> {
-    let (mut all, mut sources) = (Compiled::default(), Vec::new());
+fn start_all(session: &mut Run, Options { files, flags, .. }: &Options) -> Outcome<Option<(String, String)>> {
+    let mut load = PendingLoad::default();
     for path in files {
         if session.has_read(path) {
             return Err(Failure::given_twice(path));
@@ -90,12 +83,9 @@ fn start_all(
         if replay::is_take(&name, &text) {
             return Ok(Some((name, text)));
         }
-        all.append(session.runtime.compile(&name, &text, &Mode::File)?);
-        sources.push((name, text));
+        session.runtime.add_to_load(&mut load, &name, &text)?;
     }
     flags.setup.check_params(&session.runtime)?;
-    session.runtime.start(all, flags.on_error());
-    let sources = sources.iter().map(|(name, text)| (&**name, &**text));
-    session.runtime.note(|_| Edit::load(sources, flags.on_error() == OnError::KeepGoing));
+    session.runtime.start_load(load, flags.on_error());
     Ok(None)
 }

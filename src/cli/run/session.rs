@@ -6,21 +6,19 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::console::Console;
-use super::drive::{Ending, Pace, Watcher, drive, is_cut};
+use super::drive::{Ending, RunPolicy, StepObserver, drive, is_cut};
 use super::exports::{self, Exports};
-use super::inputs::Inputs;
-use super::outlet::Outlet;
+use super::output_file::OutputFile;
+use super::read_files::ReadFiles;
 use super::tables::{self, Tables};
-use super::watching::Follower;
+use super::watching::Reloader;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input_file::InputFile;
 use crate::cli::report::{self, scene_time};
 use crate::cli::setup::{Setup, is_standard_stream};
 use crate::cli::{interrupt, quantities, streams};
-use crate::runtime::replay::journal::{Edit, Journal};
-use crate::runtime::replay::take::Take;
-use crate::runtime::{MotionRuntime, OnError, Report};
-use crate::schedule::{Tick, seconds, ticks};
+use crate::runtime::front_end::{Tick, ticks};
+use crate::runtime::{MotionRuntime, OnError, Report, Take};
 
 #[derive(Args)]
 #[group(skip)]
@@ -66,10 +64,10 @@ impl Flags {
 }
 
 /// A command starts its scripts in `runtime`, and then calls `drive` and `finish`.
-pub struct Session<'a> {
+pub struct Run<'a> {
     pub runtime: MotionRuntime,
     flags: &'a Flags,
-    inputs: Inputs,
+    inputs: ReadFiles,
     input_file: Option<InputFile>,
     console: Console,
     is_watching: bool,
@@ -78,27 +76,27 @@ pub struct Session<'a> {
     /// Whether an output takes standard output, and whether one takes a file.
     has_pipe: bool,
     has_files: bool,
-    save: Option<Outlet>,
-    replayed: Option<Journal>,
+    save: Option<OutputFile>,
+    replayed: Option<Take>,
     last_whole_step: LastWholeStep,
 }
 
 /// When the last step ended that no signal cut into.
 struct LastWholeStep(Tick);
 
-impl Watcher for LastWholeStep {
+impl StepObserver for LastWholeStep {
     fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()> {
         if !is_cut(report) {
-            self.0 = runtime.scene.schedule.clock.start;
+            self.0 = runtime.time_in_ticks();
         }
         ControlFlow::Continue(())
     }
 }
 
-impl<'a> Session<'a> {
+impl<'a> Run<'a> {
     pub fn new(flags: &'a Flags) -> Outcome<Self> {
-        let (mut runtime, inputs) = (flags.setup.runtime()?, Inputs::default());
-        runtime.scene.overrides.length = flags.length;
+        let (mut runtime, inputs) = (flags.setup.runtime()?, ReadFiles::default());
+        runtime.override_length(flags.length);
         inputs.watch(&mut runtime);
         flags.inputs.iter().for_each(|path| inputs.add(path));
         let input_file = flags
@@ -108,11 +106,17 @@ impl<'a> Session<'a> {
             .transpose()?;
         let tables = Tables::new(&flags.tables, flags.realtime)?;
         let exports = Exports::new(&flags.exports, |destination| tables.writes_to(destination))?;
-        let is_taken =
-            |destination: Option<&_>| tables.writes_to(destination) || exports.writes_to(destination);
-        let save = flags.save.as_deref().map(|path| Outlet::new(path, is_taken)).transpose()?;
+        let is_taken = |destination: Option<&_>| {
+            tables.writes_to(destination)
+                || exports.output_files().any(|output_file| output_file.is(destination))
+        };
+        let save = flags.save.as_deref().map(|path| OutputFile::new(path, is_taken)).transpose()?;
         let has_pipe = is_taken(None) || flags.save.as_deref().is_some_and(is_standard_stream);
-        let has_files = tables.has_files() || exports.has_files() || save.is_some();
+        let has_files = save.is_some()
+            || tables
+                .output_files()
+                .chain(exports.output_files())
+                .any(|output_file| output_file.destination.is_some());
         let console = Console::new(has_pipe, has_files);
         Ok(Self {
             runtime,
@@ -133,17 +137,16 @@ impl<'a> Session<'a> {
 
     /// Starts a take in place of scripts.
     pub fn replay(&mut self, take: Take) {
-        self.runtime.scene.overrides.length = self.flags.length.or(Some(seconds(take.length)));
-        self.runtime.journal = Journal::default();
-        self.runtime.replay_edits(&take.journal);
-        self.replayed = Some(take.journal);
+        self.runtime.override_length(self.flags.length.or(Some(take.length())));
+        self.runtime.begin_replay(&take);
+        self.replayed = Some(take);
     }
 
-    fn spare_inputs(&self) -> Outcome {
+    fn check_no_input_replaced(&self) -> Outcome {
         self.inputs.add_named_by(&self.runtime);
-        self.tables.spare(&self.inputs)?;
-        self.exports.spare(&self.inputs)?;
-        Ok(self.save.iter().try_for_each(|save| save.spare(&self.inputs))?)
+        let mut output_files =
+            self.tables.output_files().chain(self.exports.output_files()).chain(&self.save);
+        Ok(output_files.try_for_each(|output_file| output_file.check_not_read(&self.inputs))?)
     }
 
     pub fn has_read(&self, path: &Path) -> bool {
@@ -167,49 +170,42 @@ impl<'a> Session<'a> {
 
     /// Starts the scripts and runs them, reloading them whenever a file is saved.
     pub fn watch(&mut self, scripts: &[PathBuf]) -> Outcome<Ending> {
-        let mut follower = Follower::new(scripts, &self.flags.setup, self.inputs.clone())?;
-        follower.start(&mut self.runtime)?;
+        let mut reloader = Reloader::new(scripts, &self.flags.setup, self.inputs.clone())?;
+        reloader.start(&mut self.runtime)?;
         (self.is_watching, self.console.shows_progress) = (true, false);
         self.drive(&mut |runtime| {
-            follower.follow(runtime);
+            reloader.follow(runtime);
             false
         })
     }
 
     pub fn drive(&mut self, is_done: &mut dyn FnMut(&mut MotionRuntime) -> bool) -> Outcome<Ending> {
-        self.spare_inputs()?;
+        self.check_no_input_replaced()?;
         // A take ends where its run did, whatever failed on the way.
         let on_error = if self.replayed.is_some() { OnError::KeepGoing } else { self.flags.on_error() };
-        let unobserved = self.runtime.journal.clone();
-        let must_start = self.replayed.as_ref().map_or(on_error == OnError::Stop, |journal| {
-            journal
-                .entries()
-                .any(|entry| matches!(*entry.edit, Edit::Load { keep_going: false, .. }) && entry.time == 0)
-        });
+        let must_start = self.replayed.as_ref().map_or(on_error == OnError::Stop, Take::must_start);
         let has_failed = |runtime: &MotionRuntime| must_start && runtime.has_failed();
-        for (name, expr) in self.flags.tables.records() {
-            if !has_failed(&self.runtime) {
-                self.runtime.observe("--record", name, expr)?;
-            }
-        }
+        let observe = |runtime: &mut MotionRuntime| {
+            self.flags.tables.records().try_for_each(|(name, expr)| match has_failed(runtime) {
+                true => Ok(()),
+                false => runtime.observe("--record", name, expr),
+            })
+        };
+        if self.replayed.is_some() { self.runtime.unrecorded(observe) } else { observe(&mut self.runtime) }?;
         // A run that cannot even start leaves the files of an earlier one alone.
         if has_failed(&self.runtime) {
             self.clean_up();
             return Err(if interrupt::is_set() { Failure::Interrupted } else { Failure::Reported });
         }
-        if self.replayed.is_some() {
-            // It must stay a prefix of the take's.
-            self.runtime.journal = unobserved;
-        }
-        let pace = Pace {
+        let policy = RunPolicy {
             is_realtime: self.flags.realtime,
             on_error,
             replayed: self.replayed.as_ref(),
-            is_endless: self.is_watching,
+            is_unbounded: self.is_watching,
         };
         Ok(drive(
             &mut self.runtime,
-            &pace,
+            &policy,
             &mut [&mut self.console, &mut self.tables, &mut self.exports, &mut self.last_whole_step],
             is_done,
         ))
@@ -217,13 +213,11 @@ impl<'a> Session<'a> {
 
     /// Ends the scripts and writes the outputs. `last_words` learns whether the run has printed and written
     /// nothing, and may give lines to print before the hash.
-    pub fn finish(mut self, ending: Ending, last_words: impl FnOnce(bool) -> Option<String>) -> Outcome {
+    pub fn finish(mut self, ending: Ending, summary: impl FnOnce(bool) -> Option<String>) -> Outcome {
         self.runtime.stop_observing();
         let hash = self.runtime.state_hash();
         let mut take = self.save.is_some().then(|| self.runtime.take()).transpose()?;
-        if let Some(take) = take.as_mut().filter(|take| take.length > self.last_whole_step.0) {
-            (take.length, take.hash) = (self.last_whole_step.0, None);
-        }
+        take.iter_mut().for_each(|take| take.truncate(self.last_whole_step.0));
         // Ctrl-C has been dealt with, and must not stop the cleanup too.
         interrupt::clear();
         self.clean_up();
@@ -234,7 +228,7 @@ impl<'a> Session<'a> {
             report::show(&file.unread(&self.runtime));
         }
 
-        self.spare_inputs()?;
+        self.check_no_input_replaced()?;
         // One output's failure is no reason to lose another.
         let saved = self.save.as_ref().zip(take);
         let saved =
@@ -244,7 +238,7 @@ impl<'a> Session<'a> {
         let tabled = self.tables.write().map(|notes| notes.iter().for_each(|note| self.note(note)));
         tabled.and(saved).and(exported).map_err(Failure::Failed)?;
         let is_silent = !(self.console.has_printed || self.has_files || self.has_pipe);
-        match last_words(is_silent) {
+        match summary(is_silent) {
             Some(lines) if self.has_pipe => streams::tell(&report::harmless_lines(&lines)),
             Some(lines) => self.console.result(&lines),
             None => {}

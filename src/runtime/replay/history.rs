@@ -1,10 +1,16 @@
-//! Going back in time: a runtime restores a snapshot, and replays its journal from there.
+//! Seeking in time. A runtime restores the nearest earlier snapshot, and replays its journal from there. What was
+//! run beyond that point is kept as its *future*: later steps repeat it, until a new edit makes it invalid.
 
 use std::sync::Arc;
 
 use super::journal::Journal;
 use super::snapshots::Snapshots;
-use crate::runtime::{Error, MotionRuntime};
+use super::take::least_limits;
+use crate::runtime::{Error, MotionRuntime, Take};
+use crate::schedule::seconds;
+
+const NEEDS_JOURNAL: &str =
+    "it needs a run with no `HostWorld`, no `ForceTarget` and no call to `stop_journal`";
 
 /// No part of a scene's state. A clone of a runtime shares it, and copies none of it.
 #[derive(Clone, Default)]
@@ -62,17 +68,31 @@ impl MotionRuntime {
             ));
         }
         if !self.is_journalled() {
-            return Err(Error::new(
-                "cannot seek in a run that has no journal",
-                "it needs a run with no `HostWorld`, no `ForceTarget` and no call to `stop_journal`",
-            ));
+            return Err(Error::new("cannot seek in a run that has no journal", NEEDS_JOURNAL));
         }
         let step = self.nearest_step(seconds);
         self.revisit(step.min(self.last_step()));
-        while self.current_step() < step && !self.scene.is_halted {
+        while self.step_count() < step && !self.scene.is_halted {
             self.receive_commands();
-            self.go_on();
+            self.take_next_step();
         }
+        Ok(())
+    }
+
+    /// Replaces the scene with the start of a take. Steps and [seeks](Self::seek) then repeat its run, until an edit
+    /// drops the rest. It reads no file, and runs within this runtime's limits, whatever it asks for.
+    ///
+    /// # Errors
+    /// If this runtime cannot seek. Nothing has changed then.
+    pub fn load_take(&mut self, take: &Take) -> Result<(), Error> {
+        if !self.is_journalled() {
+            return Err(Error::new("cannot replay a take in a run that has no journal", NEEDS_JOURNAL));
+        }
+        let journal = Arc::new(take.with_limits(|asked| least_limits(asked, self.limits())).journal);
+        let mut start = self.blank();
+        start.replay_edits(&journal);
+        self.switch_to(start);
+        self.follow(Future { journal, end: self.nearest_step(seconds(take.length)), followed: 0 });
         Ok(())
     }
 
@@ -82,7 +102,7 @@ impl MotionRuntime {
 
     /// The latest step reached, in a future that still stands.
     pub(crate) fn last_step(&self) -> u64 {
-        self.future().map_or(self.current_step(), |future| future.end)
+        self.future().map_or(self.step_count(), |future| future.end)
     }
 
     /// Whether steps will repeat what was run before a seek.
@@ -90,13 +110,13 @@ impl MotionRuntime {
         self.future().is_some()
     }
 
-    /// A clone that keeps no history alive.
-    pub(crate) fn without_history(&self) -> Self {
+    /// A clone without the snapshots and the future, which it would otherwise keep in memory.
+    pub(in crate::runtime) fn without_history(&self) -> Self {
         Self { history: History::default(), ..self.clone() }
     }
 
     /// Takes the next step, new or repeated, and leaves its report pending.
-    pub(in crate::runtime) fn go_on(&mut self) {
+    pub(in crate::runtime) fn take_next_step(&mut self) {
         self.drop_outdated_future();
         self.keep_snapshot();
         match self.history.future.clone() {
@@ -110,7 +130,7 @@ impl MotionRuntime {
 
     fn revisit(&mut self, step: u64) {
         self.drop_outdated_future();
-        let now = self.current_step();
+        let now = self.step_count();
         if step == now {
             return;
         }
@@ -136,7 +156,7 @@ impl MotionRuntime {
     /// Undoes what has been done in this step since the runtime's journal was `journal`. Its errors and output
     /// are still reported.
     pub(in crate::runtime) fn revert_to(&mut self, journal: &Journal) {
-        let step = self.current_step();
+        let step = self.step_count();
         let unreported = (std::mem::take(&mut self.pending), std::mem::take(&mut self.scene.outbox.output));
         self.go_back_to(self.history.snapshots.before(step).unwrap_or_default());
         self.replay(journal, step);
@@ -149,8 +169,8 @@ impl MotionRuntime {
         self.hand_over_to(past);
     }
 
-    /// Becomes a runtime with another past, and keeps history within the same budget.
-    pub(in crate::runtime) fn leap_to(&mut self, mut other: Self) {
+    /// Replaces this runtime with one from another run, and keeps history within the same budget.
+    pub(in crate::runtime) fn switch_to(&mut self, mut other: Self) {
         other.keep_history(self.history.snapshots.budget());
         if self.journal.is_off() {
             other.stop_journal();
@@ -160,7 +180,7 @@ impl MotionRuntime {
         self.reclaim_link();
     }
 
-    /// What the host has given the runtime is in no journal, and stays as it is.
+    /// Replaces this runtime, but keeps the host's loader, transport and additions, which no journal holds.
     fn hand_over_to(&mut self, other: Self) {
         let present = std::mem::replace(self, other);
         self.heap.meter.interrupt = present.heap.meter.interrupt;
@@ -169,23 +189,19 @@ impl MotionRuntime {
         (self.loader, self.additions) = (present.loader, present.additions);
     }
 
-    fn current_step(&self) -> u64 {
-        self.scene.schedule.clock.step
-    }
-
     fn future(&self) -> Option<&Future> {
         self.history.future.as_ref().filter(|future| future.followed == self.journal.len())
     }
 
     fn follow(&mut self, future: Future) {
-        let is_ahead = self.current_step() < future.end;
+        let is_ahead = self.step_count() < future.end;
         self.history.future = is_ahead.then(|| Future { followed: self.journal.len(), ..future });
     }
 
     fn drop_outdated_future(&mut self) {
         if self.history.future.is_some() && !self.has_future() {
             self.history.future = None;
-            self.history.snapshots.drop_after(self.current_step());
+            self.history.snapshots.drop_after(self.step_count());
         }
     }
 

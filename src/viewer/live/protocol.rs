@@ -2,17 +2,16 @@
 //! built together, so none of this is a promise.
 
 use serde::{Deserialize, Serialize};
-use tungstenite::Message;
 
-use super::settings::Setting;
+use super::Message;
+use super::settings::ControlValue;
 use crate::runtime::MotionRuntime;
-use crate::scene::inputs::Keys;
 use crate::viewer::problems::{Location, ProblemView};
 
 /// A `step` is the one on show. Without one, a request is for the film's end.
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum Request {
+pub enum PageRequest {
     /// With the count of stops that the page knew of.
     Play {
         stops: Option<u64>,
@@ -29,7 +28,7 @@ pub enum Request {
     Param {
         id: u64,
         name: String,
-        value: Setting,
+        value: ControlValue,
         #[serde(default)]
         unit: String,
         step: Option<u64>,
@@ -58,7 +57,7 @@ pub enum Request {
     },
 }
 
-impl Request {
+impl PageRequest {
     /// Whether an earlier request has no effect that this one leaves standing.
     pub fn replaces(&self, earlier: &Self) -> bool {
         matches!((self, earlier), (Self::Drag { step: None, .. }, Self::Drag { step: None, .. }))
@@ -111,7 +110,7 @@ pub enum Notice<'a> {
 pub enum Reply {
     Value(String),
     Problems(Vec<ProblemView>),
-    Influences(Vec<Influence>),
+    Influences(Vec<InfluenceView>),
 }
 
 #[derive(Serialize)]
@@ -121,7 +120,7 @@ pub struct Control<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Influence {
+pub struct InfluenceView {
     pub source: &'static str,
     pub label: String,
     pub force: [f64; 3],
@@ -131,17 +130,13 @@ pub struct Influence {
 
 impl<'a> Notice<'a> {
     pub fn controls(runtime: &'a MotionRuntime) -> Self {
-        let controls = runtime.scene.inputs.controls.iter().map(|(input, (keys, _))| {
-            let keys = match keys {
-                Keys::Button(key) => std::slice::from_ref(key),
-                Keys::Axis(keys) => keys,
-            };
-            Control { input, keys: keys.iter().map(|key| key.to_lowercase()).collect() }
-        });
+        let controls = runtime
+            .controls()
+            .map(|(input, keys)| Control { input, keys: keys.into_iter().map(str::to_lowercase).collect() });
         Self::Controls { controls: controls.collect() }
     }
 
     pub fn message(&self) -> Message {
-        Message::text(serde_json::to_string(self).expect("a notice has no map with odd keys"))
+        Message::Text(serde_json::to_string(self).expect("a notice has no map with odd keys").into())
     }
 }

@@ -3,21 +3,20 @@
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use super::inputs::Inputs;
+use super::read_files::ReadFiles;
 use crate::cli::setup::is_standard_stream;
 use crate::cli::streams;
 use crate::output::Destination;
-use crate::runtime::Error;
-use crate::runtime::replay::take::Take;
+use crate::runtime::{Error, Take};
 
-pub struct Outlet {
+pub struct OutputFile {
     /// As the user wrote it.
     pub path: PathBuf,
     /// `None` for standard output.
     pub destination: Option<Destination>,
 }
 
-impl Outlet {
+impl OutputFile {
     /// Fails now, and not after the run, if it cannot be written, or `is_taken` by another output.
     pub fn new(path: &Path, is_taken: impl Fn(Option<&Destination>) -> bool) -> Result<Self, Error> {
         if path.extension().is_some_and(|extension| extension == "jnc") {
@@ -41,8 +40,8 @@ impl Outlet {
         destination.is_none_or(|file| file.folder().is_some()) && self.destination.as_ref() == destination
     }
 
-    pub fn spare(&self, inputs: &Inputs) -> Result<(), Error> {
-        if self.destination.iter().any(|file| inputs.would_lose_to(file)) {
+    pub fn check_not_read(&self, inputs: &ReadFiles) -> Result<(), Error> {
+        if self.destination.iter().any(|file| inputs.is_replaced_by(file)) {
             let message = format!("cannot write `{}`: the run reads it", self.path.display());
             return Err(Error::new(message, "give the output another name"));
         }
@@ -69,12 +68,9 @@ impl Outlet {
 
     /// Gives a note of the files that have gone into it, which are the take's own and its table of `inputs`.
     pub fn write_take(&self, take: &Take, inputs: Option<&Path>) -> Result<Option<String>, Error> {
-        // A script may keep an error's message in a variable, and the hash covers those.
-        let hash = take.hash.filter(|_| !take.journal.rewords_errors());
-        let shared = Take { journal: take.journal.without_absolute_paths(), hash, ..take.clone() };
-        self.write(|out| out.write_all(shared.to_json().as_bytes()))?;
+        self.write(|out| out.write_all(take.without_absolute_paths().to_json().as_bytes()))?;
         let inputs = inputs.map(Path::to_string_lossy);
-        let names = Vec::from_iter(take.journal.embedded_files().into_iter().chain(inputs.as_deref()));
+        let names = Vec::from_iter(take.files().chain(inputs.as_deref()));
         Ok((!names.is_empty()).then(|| format!("the take holds `{}`", names.join("`, `"))))
     }
 }

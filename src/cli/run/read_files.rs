@@ -15,7 +15,7 @@ use crate::runtime::MotionRuntime;
 const READERS: [&str; 2] = ["mesh", "load-actuators"];
 
 #[derive(Clone, Default)]
-pub struct Inputs(Arc<Mutex<Paths>>);
+pub struct ReadFiles(Arc<Mutex<Paths>>);
 
 #[derive(Default)]
 struct Paths {
@@ -27,19 +27,18 @@ struct Paths {
     named: BTreeSet<PathBuf>,
 }
 
-impl Inputs {
+impl ReadFiles {
     /// Those of a runtime that was not watched, from its journal.
     pub fn so_far(runtime: &MotionRuntime) -> Self {
         let inputs = Self::default();
-        let names = runtime.journal.entries().flat_map(|entry| entry.edit.file_names());
-        names.for_each(|name| inputs.add(Path::new(name)));
+        runtime.files_read().for_each(|name| inputs.add(Path::new(name)));
         inputs.add_named_by(runtime);
         inputs
     }
 
     /// A run may end before the form that would read a file, so the strings of scripts that read any count too.
     pub fn add_named_by(&self, runtime: &MotionRuntime) {
-        let library = &runtime.library;
+        let library = runtime.loaded_code();
         if !READERS
             .iter()
             .filter_map(|name| library.dictionary.find(name))
@@ -83,7 +82,7 @@ impl Inputs {
         self.paths().read.contains(&identity(path))
     }
 
-    pub fn would_lose_to(&self, destination: &Destination) -> bool {
+    pub fn is_replaced_by(&self, destination: &Destination) -> bool {
         let paths = self.paths();
         paths.read.iter().chain(&paths.named).any(|path| destination.replaces(path))
     }
