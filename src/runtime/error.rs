@@ -96,17 +96,17 @@ impl Problem {
     }
 
     /// One for each part of its fault.
-    pub(crate) fn all_from_incident(mut incident: FaultReport, library: &LoadedCode) -> Vec<Self> {
-        let mut parts = std::mem::take(&mut incident.fault.parts);
-        let Some(first) = parts.first_mut() else { return vec![Self::from_incident(incident, library)] };
-        first.related.append(&mut incident.fault.related);
+    pub(crate) fn all_from_fault_report(mut report: FaultReport, library: &LoadedCode) -> Vec<Self> {
+        let mut parts = std::mem::take(&mut report.fault.parts);
+        let Some(first) = parts.first_mut() else { return vec![Self::from_fault_report(report, library)] };
+        first.related.append(&mut report.fault.related);
         parts
             .into_iter()
-            .map(|fault| Self::from_incident(FaultReport { fault, ..incident.clone() }, library))
+            .map(|fault| Self::from_fault_report(FaultReport { fault, ..report.clone() }, library))
             .collect()
     }
 
-    pub(crate) fn from_incident(
+    pub(crate) fn from_fault_report(
         FaultReport { severity, mut fault, time, target, .. }: FaultReport,
         library: &LoadedCode,
     ) -> Self {
@@ -156,13 +156,25 @@ impl Place {
         self.label.as_deref()
     }
 
-    pub(crate) fn range(&self) -> Range<usize> {
+    /// The bytes of the source's text that it covers.
+    pub fn range(&self) -> Range<usize> {
         self.span.range()
     }
 
+    /// The whole text of the source, as it was when this place was found.
+    pub fn source_text(&self) -> &str {
+        &self.source.text
+    }
+
+    #[cfg(feature = "export")]
     pub(crate) fn source(&self) -> &Arc<Source> {
         &self.source
     }
+}
+
+/// To the microsecond.
+pub(crate) fn scene_time(seconds: f64) -> String {
+    format!("{} s", (seconds * 1e6).round() / 1e6)
 }
 
 impl fmt::Display for Place {
@@ -190,7 +202,7 @@ impl fmt::Display for Problem {
             write!(formatter, "\n  in {}, called at {call}", call.label().unwrap_or_default())?;
         }
         if let Some(time) = self.time {
-            write!(formatter, "\n  at {} s", (time * 1e6).round() / 1e6)?;
+            write!(formatter, "\n  at {}", scene_time(time))?;
         }
         if let Some(target) = &self.target {
             write!(formatter, ", with the target \"{target}\"")?;

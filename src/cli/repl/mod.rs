@@ -1,7 +1,5 @@
-//! The REPL.
-//!
-//! The session and its scene live on the main thread. Input is read on another, so that the clock can run
-//! while the user types.
+//! The REPL. Each entry is a command, or forms that start as programs while the clock is paused or playing. The
+//! scene lives on the main thread. Input is read on another, so that the clock can run while the user types.
 
 mod actuators;
 mod clock;
@@ -12,10 +10,9 @@ mod entries;
 mod input;
 mod plot;
 mod programs;
-mod recipe;
+mod reset;
 mod seek;
 mod session;
-mod table;
 mod view;
 mod why;
 
@@ -30,15 +27,15 @@ use super::setup::Setup;
 use crate::runtime::Error;
 #[cfg(test)]
 pub use commands::COMMANDS;
-use console::Console;
+use console::ReplConsole;
 use entries::Splitter;
 use input::{Input, Request, Typed};
-use session::Session;
+use session::Repl;
 
 /// How often the clock catches up with real time while it plays.
 const FRAME: Duration = Duration::from_millis(8);
 /// How often a paused session looks for Ctrl-C.
-const DOZE: Duration = Duration::from_millis(100);
+const IDLE_POLL: Duration = Duration::from_millis(100);
 
 const GREETING: &str =
     concat!("Jounce ", env!("CARGO_PKG_VERSION"), ". Type a form, or :help. Ctrl-D leaves.\n");
@@ -50,10 +47,10 @@ pub fn run(setup: &Setup, file: Option<&Path>) -> ExitCode {
 
 fn run_session(setup: &Setup, file: Option<&Path>) -> failure::Outcome {
     let is_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
-    let mut session = Session::new(setup)?;
+    let mut session = Repl::new(setup)?;
     let input = match is_terminal.then(editor::open) {
         Some(Ok((input, printer))) => {
-            session.console = Console::on_terminal(printer);
+            session.console = ReplConsole::on_terminal(printer);
             session.console.print(GREETING);
             input
         }
@@ -61,11 +58,11 @@ fn run_session(setup: &Setup, file: Option<&Path>) -> failure::Outcome {
     };
     match file.map(|file| session.load(file)) {
         Some(Ok(())) => setup.check_params(&session.runtime)?,
-        // The file can be mended, and loaded again.
+        // The file can be corrected, and loaded again.
         Some(Err(error)) => session.console.error(&error),
         None => {}
     }
-    converse(&mut session, &input);
+    read_eval_loop(&mut session, &input);
     let was_interrupted = session.is_interrupted();
     session.finish();
     if is_terminal {
@@ -78,7 +75,7 @@ fn run_session(setup: &Setup, file: Option<&Path>) -> failure::Outcome {
     }
 }
 
-fn converse(session: &mut Session, input: &Input) {
+fn read_eval_loop(session: &mut Repl, input: &Input) {
     let mut splitter = Splitter::new(session.runtime.limits().nesting);
     while !session.is_over() {
         let entries = match next_input(session, input) {
@@ -105,10 +102,10 @@ fn converse(session: &mut Session, input: &Input) {
 }
 
 /// Plays the scene, if it is playing, until there is input.
-fn next_input(session: &mut Session, input: &Input) -> Typed {
+fn next_input(session: &mut Repl, input: &Input) -> Typed {
     let is_terminal = session.console.is_terminal();
     if is_terminal {
-        session.clear_interrupt();
+        interrupt::clear();
     }
     input.ask(is_terminal.then(|| Request::new(session)));
     session.console.begin_prompt();
@@ -117,7 +114,7 @@ fn next_input(session: &mut Session, input: &Input) -> Typed {
             break Typed::End;
         }
         if let Some(typed) =
-            input.wait(if session.is_playing() || session.viewer.is_some() { FRAME } else { DOZE })
+            input.wait(if session.is_playing() || session.viewer.is_some() { FRAME } else { IDLE_POLL })
         {
             break typed;
         }

@@ -1,17 +1,15 @@
-//! The loop that steps a scene to its end, and shows each step to those who watch.
+//! The loop that steps a scene to its end, and shows each step to its observers.
 
 use std::ops::ControlFlow;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::cli::interrupt;
-use crate::runtime::replay::journal::Journal;
-use crate::runtime::testing::DEFAULT_LENGTH;
-use crate::runtime::{MotionRuntime, OnError, Report};
-use crate::schedule::{seconds, ticks};
+use crate::runtime::front_end::ticks;
+use crate::runtime::{DEFAULT_LENGTH, MotionRuntime, OnError, Report, Take};
 
 /// The longest that Ctrl-C waits for a run in real time.
-const LONGEST_NAP: Duration = Duration::from_millis(20);
+const MAX_SLEEP: Duration = Duration::from_millis(20);
 
 /// Why a run has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,18 +28,18 @@ pub enum Ending {
 }
 
 /// An output of a run.
-pub trait Watcher {
+pub trait StepObserver {
     /// Called at time 0 and after each step, with what scripts have done since the last call.
     fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()>;
 }
 
-pub struct Pace<'a> {
+pub struct RunPolicy<'a> {
     pub is_realtime: bool,
     pub on_error: OnError,
     /// What is being replayed. Its run may have gone on after a `halt`.
-    pub replayed: Option<&'a Journal>,
+    pub replayed: Option<&'a Take>,
     /// Whether a run that has been given no length goes on for ever.
-    pub is_endless: bool,
+    pub is_unbounded: bool,
 }
 
 /// Whether a signal has stopped a script in the middle of the step, which is then no true step of the run.
@@ -51,48 +49,48 @@ pub fn is_cut(report: &Report) -> bool {
 
 /// A run that has been given a length lasts that long, whether or not anything moves.
 pub fn is_idle(runtime: &mut MotionRuntime) -> bool {
-    runtime.scene.length().is_none() && runtime.is_idle()
+    runtime.length().is_none() && runtime.is_idle()
 }
 
 /// The longest that a run can last, in seconds.
 pub fn length(runtime: &MotionRuntime) -> f64 {
-    runtime.scene.length().unwrap_or(seconds(runtime.scene.inputs.end()) + DEFAULT_LENGTH)
+    runtime.length().unwrap_or(runtime.input_table_end() + DEFAULT_LENGTH)
 }
 
 /// Runs a scene whose programs have started, until `is_done` or another [`Ending`].
 pub fn drive(
     runtime: &mut MotionRuntime,
-    pace: &Pace,
-    watchers: &mut [&mut dyn Watcher],
+    policy: &RunPolicy,
+    observers: &mut [&mut dyn StepObserver],
     is_done: &mut dyn FnMut(&mut MotionRuntime) -> bool,
 ) -> Ending {
     let (started, mut report) = (Instant::now(), runtime.take_report());
     loop {
         let mut is_wanted = true;
-        for watcher in watchers.iter_mut() {
-            is_wanted &= watcher.see(runtime, &report).is_continue();
+        for observer in observers.iter_mut() {
+            is_wanted &= observer.see(runtime, &report).is_continue();
         }
         if interrupt::is_set() {
             return Ending::Interrupted;
-        } else if pace.on_error == OnError::Stop && !report.errors.is_empty() {
+        } else if policy.on_error == OnError::Stop && !report.errors.is_empty() {
             return Ending::Failed;
-        } else if report.has_halted && pace.replayed.is_none() {
+        } else if report.has_halted && policy.replayed.is_none() {
             return Ending::Halted;
         } else if is_done(runtime) {
             return Ending::Done;
         } else if !is_wanted {
             return Ending::Abandoned;
-        } else if runtime.scene.schedule.clock.start >= ticks(length(runtime))
-            && !pace.replayed.is_some_and(|journal| runtime.has_edits_due(journal))
-            && (!pace.is_endless || runtime.scene.length().is_some())
+        } else if runtime.time_in_ticks() >= ticks(length(runtime))
+            && !policy.replayed.is_some_and(|take| runtime.is_replay_due(take))
+            && (!policy.is_unbounded || runtime.length().is_some())
         {
-            return if runtime.scene.length().is_some() { Ending::Length } else { Ending::OutOfTime };
+            return if runtime.length().is_some() { Ending::Length } else { Ending::OutOfTime };
         }
-        report = match pace.replayed {
-            Some(journal) => runtime.replay_step(journal),
+        report = match policy.replayed {
+            Some(take) => runtime.step_replay(take),
             None => runtime.step(),
         };
-        if pace.is_realtime {
+        if policy.is_realtime {
             sleep_until(started + Duration::from_secs_f64(runtime.time()));
         }
     }
@@ -102,6 +100,6 @@ fn sleep_until(due: Instant) {
     while let Some(left) = due.checked_duration_since(Instant::now())
         && !interrupt::is_set()
     {
-        thread::sleep(left.min(LONGEST_NAP));
+        thread::sleep(left.min(MAX_SLEEP));
     }
 }

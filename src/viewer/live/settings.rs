@@ -10,7 +10,7 @@ const ROUNDING: f64 = 1e-12;
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-pub enum Setting {
+pub enum ControlValue {
     Bool(bool),
     Number(f64),
     Vector(Vec<f64>),
@@ -18,24 +18,21 @@ pub enum Setting {
     Text(String),
 }
 
-impl Setting {
+impl ControlValue {
     /// Numbers are scaled as literals are, so that the run is that of `--set` to the last bit.
     pub fn value(self, runtime: &MotionRuntime, name: &str, unit: &str) -> Result<Value, Error> {
         let unit = Unit::from_suffix(unit);
         let in_si =
             |number: f64| unit.and_then(|unit| unit.scale_literal(&number.to_string(), 0)).unwrap_or(number);
-        let is_keyword = || {
-            runtime
-                .simple_params()
-                .any(|(param, old)| *param.name == *name && matches!(old, Value::Keyword(_)))
-        };
+        let named = || runtime.parameters().filter(|param| param.name() == name);
+        let is_keyword = || named().any(|param| matches!(param.simple_value(), Some(Value::Keyword(_))));
         Ok(match self {
             Self::Bool(truth) => Value::Bool(truth),
             Self::Number(number) => {
-                let (number, ends) = (in_si(number), runtime.scene.param_ranges.get(name));
+                let (number, ends) = (in_si(number), named().find_map(|param| param.range()));
                 let is_at = |end: &f64| end.is_finite() && (number - end).abs() <= ROUNDING * end.abs();
-                let number = ends.into_iter().flatten().copied().find(is_at).unwrap_or(number);
-                if let Some((unit, &[low, high])) = unit.zip(ends)
+                let number = ends.into_iter().flatten().find(is_at).unwrap_or(number);
+                if let Some((unit, [low, high])) = unit.zip(ends)
                     && !(low..=high).contains(&number)
                 {
                     let [value, low, high] = [number, low, high]

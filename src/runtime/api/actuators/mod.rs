@@ -1,9 +1,11 @@
-//! A host's hold on actuators.
+//! Actuators from the host's side: switching and commanding them between steps, and reading their state. A host can
+//! also add its own kinds of actuator (`kinds`), and things of its own for them to act on (`additions`).
 
 mod additions;
 mod kinds;
 
 pub use additions::{Additions, ForceTarget, SpinSink};
+pub(super) use kinds::data_value;
 pub use kinds::{ActuatorKind, KindForce, KindStep, NodeState};
 
 use crate::runtime::replay::journal::Edit;

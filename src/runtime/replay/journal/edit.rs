@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Content, Data, Number, Text};
+use super::{Data, FileContent, Number, Text};
 use crate::lang::limits::{Limits, StoredLimits};
 use crate::runtime::Value;
 use crate::runtime::api::LinkChange;
@@ -31,7 +31,7 @@ pub(crate) enum Edit {
     /// From now on, reading this path gives this.
     File {
         path: String,
-        content: Content,
+        content: FileContent,
     },
     Path(Resolution),
     /// From now on, the host's sensor gives this, or is missing.
@@ -127,11 +127,6 @@ pub(crate) enum Edit {
 }
 
 impl Edit {
-    pub fn load<'a>(sources: impl IntoIterator<Item = (&'a str, &'a str)>, keep_going: bool) -> Self {
-        let sources = sources.into_iter().map(|(name, text)| (name.to_owned(), Text(text.into()))).collect();
-        Self::Load { sources, keep_going }
-    }
-
     /// The sources or the file whose contents it gives.
     pub fn file_names(&self) -> Vec<&str> {
         match self {
