@@ -24,6 +24,9 @@
 //! what scripts printed, and of each [`Problem`] that they met. Scripts stay within its [`Limits`], and
 //! read files only through a [loader](MotionRuntime::set_loader) that the host supplies.
 //!
+//! A front end draws each [`Body`], [`Joint`] and [`SoftBody`], keeps a run's data in a [`Table`], replays a
+//! [`Take`], and runs a script's tests with a [`TestSuite`].
+//!
 //! # Features
 //!
 //! `cli` and `deterministic` are on by default. Each of the first four turns on the one before it.
@@ -71,14 +74,15 @@ pub use runtime::{parse_quantity, validate_profile};
 #[cfg(feature = "export")]
 pub use viewer::HtmlPage;
 
-/// What this package's own binary and tests need. It is no promise: any release may change or remove it.
+/// What this package's own binary and tests need, and the live viewer's session.
+/// It is no promise: any release may change or remove it.
 #[doc(hidden)]
 pub mod internal {
     #[cfg(feature = "cli")]
     pub use crate::cli::command_line;
     pub use crate::runtime::Harness;
     #[cfg(feature = "viewer")]
-    pub use crate::viewer::{SceneOwner, Viewer, live_page, serve};
+    pub use crate::viewer::{Arrival, Message, Outbox, SceneOwner, Tab, Viewer, live_page, serve};
 }
 
 #[cfg(doctest)]

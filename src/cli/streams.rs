@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::OnceLock;
 
-use super::report::harmless_lines;
+use super::report::{harmless, harmless_lines};
 use crate::runtime::Error;
 
 static OUTPUT_ERROR: OnceLock<io::Error> = OnceLock::new();
@@ -85,6 +85,11 @@ pub fn print(text: &str) {
 /// Writes a diagnostic to standard error. If that fails, there is nowhere left to say so.
 pub fn tell(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// Writes a remark on one line of standard error.
+pub fn note(text: &str) {
+    tell(&format!("note: {}\n", harmless(text)));
 }
 
 pub fn is_output_closed() -> bool {

@@ -160,6 +160,7 @@ impl Code {
     }
 
     /// Those that still have code.
+    #[cfg(feature = "cli")]
     pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
         self.sources.values().map(|(source, _)| source)
     }

@@ -29,6 +29,7 @@ impl From<io::Error> for Unfit {
 #[derive(Clone, Copy)]
 pub struct Summary {
     pub first: f64,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only CSS easings read it"))]
     pub last: f64,
     pub least: f64,
     pub most: f64,

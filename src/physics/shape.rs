@@ -172,6 +172,7 @@ impl Shape {
     }
 
     /// Unlike `==`, this takes no longer for a large mesh.
+    #[cfg(feature = "export")]
     pub fn is_clone_of(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.collider.0, &other.collider.0)
             && (self.at, self.rotation) == (other.at, other.rotation)

@@ -1,6 +1,6 @@
 //! What this crate's own script tests need of the runtime. It is no part of the public API.
 
-use super::testing::{DEFAULT_LENGTH, TestSuite};
+use super::testing::DEFAULT_LENGTH;
 use super::{Error, MotionRuntime, OnError, Report};
 use crate::lang::compile::Mode;
 use crate::schedule::Owner;
@@ -13,13 +13,6 @@ impl Harness {
     pub fn words(&self) -> Vec<[String; 3]> {
         let words = self.0.library.words();
         words.map(|word| [&word.name, &word.doc, &word.example].map(|text| text.to_string())).collect()
-    }
-
-    /// The warnings from loading a file, and the name and report of each of its tests.
-    pub fn test(self, name: &str, text: &str) -> Result<(Report, Vec<(String, Report)>), Error> {
-        let suite = TestSuite::new(self.0, name, text)?;
-        let tests = suite.tests().map(|test| (test.name().to_owned(), test.run())).collect();
-        Ok((Report { warnings: suite.warnings().to_vec(), ..Report::default() }, tests))
     }
 
     /// Runs a file to its end, going on after errors.

@@ -78,7 +78,7 @@ impl Record<'_> {
 
 impl MotionRuntime {
     /// Adds a column to every [`Table`](crate::Table) and page: a `record` of one form, which no script can notice
-    /// and no take holds.
+    /// and no take holds. Like any edit, it drops the future that a seek has left.
     ///
     /// # Errors
     /// If `form` is not one form that loads. Errors in reading it come in later reports.

@@ -90,7 +90,7 @@ impl MotionRuntime {
     /// If the script does not load, or a top-level form fails before it first waits. Nothing has changed then.
     /// In a host's world forms start at the next step, so their errors are in its report.
     pub fn set_source(&mut self, name: &str, script: &(impl Script + ?Sized)) -> Result<(), Error> {
-        self.reload(&[(name, &script.text()?)]).map(drop)
+        self.reload(&[(name, script.text()?)]).map(drop)
     }
 
     /// Stops a source's programs, and removes what it made and defined, with the files that only it used. Gives

@@ -158,6 +158,7 @@ impl Ledgers {
     }
 
     /// Passes every load of an action or an actuator, on any body, in one pass over them.
+    #[cfg(any(feature = "export", test))]
     pub fn each_applied(&self, actions: &Actions, world: &RapierWorld, mut take: impl FnMut(Influence)) {
         self.visit(
             actions,

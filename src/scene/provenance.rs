@@ -36,6 +36,7 @@ impl Provenance {
     }
 
     /// Tells whether two moments had the same things, without listing them.
+    #[cfg(feature = "cli")]
     pub fn digest(&self) -> (usize, u64) {
         (self.births.len(), self.digest)
     }

@@ -17,4 +17,7 @@ pub use live::Replay;
 #[cfg(all(test, feature = "cli"))]
 pub use server::PATHS;
 #[cfg(feature = "viewer")]
-pub use {live::SceneOwner, live::Viewer, live::serve, page::live_page};
+pub use {
+    live::{Arrival, Message, Outbox, SceneOwner, Tab, Viewer, serve},
+    page::live_page,
+};

@@ -49,13 +49,14 @@ fn test_file(path: &str) -> Verdict {
 
 /// How many tests a script has, if it loads without warnings and they all pass.
 fn passing_tests(path: &str, text: &str) -> Result<usize, Failed> {
-    let (loading, tests) = harness(Limits::default()).test(path, text)?;
-    let mut failures: Vec<String> = problems(&loading).map(Problem::to_string).collect();
-    for (name, report) in &tests {
+    let suite = jounce::TestSuite::new(harness(Limits::default()).0, path, text)?;
+    let mut failures: Vec<String> = suite.warnings().iter().map(Problem::to_string).collect();
+    for test in suite.tests() {
+        let (name, report) = (test.name(), test.run());
         let output = report.output();
-        failures.extend(problems(report).map(|problem| format!("test \"{name}\"\n{output}{problem}")));
+        failures.extend(problems(&report).map(|problem| format!("test \"{name}\"\n{output}{problem}")));
     }
-    none_of(&failures).map(|()| tests.len())
+    none_of(&failures).map(|()| suite.tests().count())
 }
 
 fn harness(limits: Limits) -> Harness {

@@ -51,7 +51,9 @@ pub const COMMANDS: &[Command] = &[
     command(":rewind", "T", NOTHING, "go back by a time, programs included", rewind),
     command(":seek", "T", NOTHING, "go to a time, earlier or later", seek),
     command(":programs", "", NOTHING, "list what each program is waiting for, and where", programs),
-    command(":stop", "N|all", Offers::Choices(&["all"]), "stop a program, or all of them", stop),
+    command(":stop", "N|all", Offers::Choices(&["all"]), "stop a program, or all of them", |repl, which| {
+        repl.stop_programs(which)
+    }),
     command(":bodies", "", NOTHING, "list the bodies", bodies),
     command(":actuators", "", NOTHING, "list the actuators", actuators),
     command(":why", "NAME?", Offers::Bodies, "list what acted on a body in the last step", why),
@@ -60,8 +62,12 @@ pub const COMMANDS: &[Command] = &[
     command(":doc", "WORD", Offers::Words, "explain a word", explain),
     command(":load", "FILE", Offers::Files, "load a file, in place of its earlier version", load),
     command(":save", "FILE", Offers::Files, "save the session as a take, which `jounce run` replays", save),
-    command(":view", "", NOTHING, "show the scene in a browser, where you can act on it too", view),
-    command(":reset", "", NOTHING, "go back to time 0, keeping definitions and loaded files", reset),
+    command(":view", "", NOTHING, "show the scene in a browser, where you can act on it too", |repl, _| {
+        repl.view()
+    }),
+    command(":reset", "", NOTHING, "go back to time 0, keeping definitions and loaded files", |repl, _| {
+        repl.reset()
+    }),
     command(":help", "", NOTHING, "list the commands", help),
     command(":quit", "", NOTHING, "leave, as Ctrl-D does", quit),
 ];
@@ -170,10 +176,6 @@ fn programs(session: &mut Repl, _: &str) -> Outcome {
     Ok(())
 }
 
-fn stop(session: &mut Repl, which: &str) -> Outcome {
-    session.stop_programs(which)
-}
-
 fn bodies(session: &mut Repl, _: &str) -> Outcome {
     match session.runtime.bodies().len() {
         0 => session.console.note("there are no bodies"),
@@ -257,14 +259,6 @@ fn save(session: &mut Repl, path: &str) -> Outcome {
     session.console.note(format!("saved {path}"));
     contents.iter().for_each(|note| session.console.note(note));
     Ok(())
-}
-
-fn view(session: &mut Repl, _: &str) -> Outcome {
-    session.view()
-}
-
-fn reset(session: &mut Repl, _: &str) -> Outcome {
-    session.reset()
 }
 
 fn help(session: &mut Repl, _: &str) -> Outcome {

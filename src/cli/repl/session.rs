@@ -175,7 +175,7 @@ impl<'a> Repl<'a> {
             ));
         }
         let is_reload = self.runtime.sources().any(|known| known == name);
-        let changes = self.runtime.reload(&[(&name, &text)])?;
+        let changes = self.runtime.reload(&[(&*name, &*text)])?;
         self.notice_dropped_future();
         self.viewer.iter_mut().for_each(Viewer::clear_problems);
         self.build_log.note_file(&name, &text, &self.runtime);

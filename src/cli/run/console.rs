@@ -58,7 +58,7 @@ impl Console {
 
     pub fn note(&mut self, note: &str) {
         self.make_room();
-        streams::tell(&format!("note: {}\n", report::harmless(note)));
+        streams::note(note);
     }
 
     /// Prints whole lines on standard output, below whatever scripts have printed.

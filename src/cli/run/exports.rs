@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::drive::{StepObserver, is_cut};
-use super::output_file::{OutputFile, has_extension};
+use super::output_file::{OutputFile, has_extension, write_all};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::setup::is_standard_stream;
 use crate::output::{Destination, Gltf};
@@ -58,22 +58,12 @@ impl Exports {
 
     /// Writes all that can be written, and gives their notes.
     pub fn write(&mut self) -> Result<Vec<String>, Error> {
-        let page = self
-            .page
-            .as_mut()
-            .map(|(output_file, page)| (output_file.write(|out| page.write(out)), page.notes()));
-        let gltf = self
-            .gltf
-            .as_ref()
-            .map(|(output_file, gltf)| (output_file.write(|out| gltf.write(out)), gltf.notes()));
-        let (mut notes, mut problems) = (Vec::new(), Vec::new());
-        for (outcome, own) in page.into_iter().chain(gltf) {
-            match outcome {
-                Ok(()) => notes.extend((!own.is_empty()).then(|| own.join("; "))),
-                Err(error) => problems.extend_from_slice(error.problems()),
-            }
-        }
-        if problems.is_empty() { Ok(notes) } else { Err(Error::from_problems(problems)) }
+        let joined = |notes: Vec<String>| Vec::from_iter((!notes.is_empty()).then(|| notes.join("; ")));
+        let page =
+            self.page.iter_mut().map(|(file, page)| file.write(|out| page.write(out)).map(|()| page.notes()));
+        let gltf =
+            self.gltf.iter().map(|(file, gltf)| file.write(|out| gltf.write(out)).map(|()| gltf.notes()));
+        write_all(page.chain(gltf).map(|notes| notes.map(joined)))
     }
 }
 

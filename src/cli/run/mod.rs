@@ -27,6 +27,7 @@ pub use replay::is_take;
 pub use session::{Flags, Run};
 pub use table_format::{Picture, chart_text};
 pub use tables::column_of;
+pub use watching::WatchedScripts;
 
 use super::failure::{Failure, Outcome};
 use super::report::scene_time;

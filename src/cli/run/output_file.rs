@@ -75,6 +75,18 @@ impl OutputFile {
     }
 }
 
+/// The notes of several outputs, or all their errors. One output's failure is no reason to lose another.
+pub fn write_all(outputs: impl Iterator<Item = Result<Vec<String>, Error>>) -> Result<Vec<String>, Error> {
+    let (mut notes, mut problems) = (Vec::new(), Vec::new());
+    for outcome in outputs {
+        match outcome {
+            Ok(own) => notes.extend(own),
+            Err(error) => problems.extend_from_slice(error.problems()),
+        }
+    }
+    if problems.is_empty() { Ok(notes) } else { Err(Error::from_problems(problems)) }
+}
+
 /// Whatever its case.
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))

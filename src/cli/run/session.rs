@@ -11,7 +11,7 @@ use super::exports::{self, Exports};
 use super::output_file::OutputFile;
 use super::read_files::ReadFiles;
 use super::tables::{self, Tables};
-use super::watching::Reloader;
+use super::watching::WatchedScripts;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input_file::InputFile;
 use crate::cli::report::{self, scene_time};
@@ -170,11 +170,11 @@ impl<'a> Run<'a> {
 
     /// Starts the scripts and runs them, reloading them whenever a file is saved.
     pub fn watch(&mut self, scripts: &[PathBuf]) -> Outcome<Ending> {
-        let mut reloader = Reloader::new(scripts, &self.flags.setup, self.inputs.clone())?;
-        reloader.start(&mut self.runtime)?;
+        let mut watched = WatchedScripts::new(scripts, &self.flags.setup, self.inputs.clone());
+        watched.start(&mut self.runtime)?;
         (self.is_watching, self.console.shows_progress) = (true, false);
         self.drive(&mut |runtime| {
-            reloader.follow(runtime);
+            watched.follow(runtime);
             false
         })
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::drive::{StepObserver, is_cut};
-use super::output_file::OutputFile;
+use super::output_file::{OutputFile, write_all};
 use super::table_format::{Picture, Rows, TableFormat};
 use crate::cli::failure::Outcome;
 use crate::cli::{quantities, streams};
@@ -130,17 +130,9 @@ impl Tables {
         if let Some(error) = self.failure.take() {
             return Err(unkept(&error));
         }
-        let (mut notes, mut problems) =
-            (Vec::from_iter(self.end_pipe().map_err(|error| unkept(&error))?), Vec::new());
-        notes.extend(self.table.note());
-        // One output's failure is no reason to lose another.
-        for (output_file, format) in &self.outputs {
-            match format.write(&mut self.table, output_file) {
-                Ok(own) => notes.extend(own),
-                Err(error) => problems.extend_from_slice(error.problems()),
-            }
-        }
-        if problems.is_empty() { Ok(notes) } else { Err(Error::from_problems(problems)) }
+        let late = self.end_pipe().map_err(|error| unkept(&error))?;
+        let notes = write_all(self.outputs.iter().map(|(file, format)| format.write(&mut self.table, file)))?;
+        Ok(late.into_iter().chain(self.table.note()).chain(notes).collect())
     }
 
     /// Gives a note of the columns that came too late for it.

@@ -1,61 +1,77 @@
-//! `run --watch`: a scene that follows its files.
+//! A scene that follows its files, for `run --watch` and for `view`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use super::read_files::ReadFiles;
 use super::replay::is_take;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::report::{self, harmless, scene_time};
+use crate::cli::interrupt;
+use crate::cli::report::{self, scene_time};
 use crate::cli::setup::{Setup, is_standard_stream};
+use crate::cli::streams::note;
 use crate::cli::watch::FileWatcher;
-use crate::cli::{interrupt, streams};
 use crate::runtime::{Changes, Error, MotionRuntime};
 
 /// How often to look for a save while there is no scene to step.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-pub struct Reloader<'a> {
+/// Scripts that are read again whenever one of them, or a file that they read, is saved.
+pub struct WatchedScripts<'a> {
     scripts: &'a [PathBuf],
     setup: &'a Setup,
-    inputs: ReadFiles,
+    pub files: ReadFiles,
     watcher: FileWatcher,
 }
 
-impl<'a> Reloader<'a> {
-    pub fn new(scripts: &'a [PathBuf], setup: &'a Setup, inputs: ReadFiles) -> Outcome<Self> {
-        if scripts.iter().any(|script| is_standard_stream(script)) {
-            return Err(Failure::usage("`--watch` cannot watch standard input", "name a file"));
+impl<'a> WatchedScripts<'a> {
+    pub fn new(scripts: &'a [PathBuf], setup: &'a Setup, files: ReadFiles) -> Self {
+        let mut watched = Self { scripts, setup, files, watcher: FileWatcher::new() };
+        scripts.iter().for_each(|script| watched.add(script));
+        watched
+    }
+
+    pub fn add(&mut self, path: &std::path::Path) {
+        self.files.add(path);
+        self.watcher.add(path);
+    }
+
+    /// The name of a script that is a take. A mistyped name is an error, since it would be waited for in vain.
+    pub fn find_take(&self, runtime: &mut MotionRuntime) -> Result<Option<String>, Error> {
+        for script in self.scripts {
+            match self.setup.read_source(runtime, script) {
+                Ok((name, text)) if is_take(&name, &text) => return Ok(Some(name)),
+                Err(error) if !script.is_file() => return Err(error),
+                _ => {}
+            }
         }
-        let mut watcher = FileWatcher::new();
-        for script in scripts {
-            inputs.add(script);
-            watcher.add(script);
-        }
-        Ok(Self { scripts, setup, inputs, watcher })
+        Ok(None)
+    }
+
+    /// The name and the text of each.
+    pub fn read(&self, runtime: &mut MotionRuntime) -> Result<Vec<(String, String)>, Error> {
+        self.scripts.iter().map(|script| self.setup.read_source(runtime, script)).collect()
+    }
+
+    /// The files that have been saved since the last call.
+    pub fn saved(&mut self) -> BTreeSet<PathBuf> {
+        self.watch_what_was_read();
+        self.watcher.saved()
     }
 
     /// Waits until the scripts load, so that the scene begins at time 0.
     pub fn start(&mut self, runtime: &mut MotionRuntime) -> Outcome {
-        // A name that is mistyped would be waited for in vain.
-        for script in self.scripts.iter().filter(|script| !script.is_file()) {
-            self.setup.read_source(runtime, script)?;
-        }
-        for script in self.scripts {
-            if let Ok((name, text)) = self.setup.read_source(runtime, script)
-                && is_take(&name, &text)
-            {
-                return Err(Failure::usage(
-                    format!("`{name}` is a take, which cannot be watched"),
-                    "leave out `--watch`",
-                ));
-            }
+        if self.scripts.iter().any(|script| is_standard_stream(script)) {
+            return Err(Failure::usage("`--watch` cannot watch standard input", "name a file"));
+        } else if let Some(name) = self.find_take(runtime)? {
+            let message = format!("`{name}` is a take, which cannot be watched");
+            return Err(Failure::usage(message, "leave out `--watch`"));
         }
         while let Err(error) = self.load(runtime) {
             report::show(error.problems());
-            self.watch_what_was_read();
             note("the scene will start once this is mended");
-            while self.watcher.saved().is_empty() {
+            while self.saved().is_empty() {
                 if interrupt::is_set() {
                     return Err(Failure::Interrupted);
                 }
@@ -63,19 +79,18 @@ impl<'a> Reloader<'a> {
             }
         }
         self.setup.check_params(runtime)?;
-        self.watch_what_was_read();
         note("watching for changes; Ctrl-C ends the run");
         Ok(())
     }
 
     /// Reloads the scene if a file has been saved. Call between steps.
     pub fn follow(&mut self, runtime: &mut MotionRuntime) {
-        let saved = self.watcher.saved();
-        let outcome = (!saved.is_empty()).then(|| self.load(runtime));
-        self.watch_what_was_read();
-        let Some(outcome) = outcome else { return };
+        let saved = self.saved();
+        if saved.is_empty() {
+            return;
+        }
         let names = saved.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ");
-        match outcome {
+        match self.load(runtime) {
             Ok(changes) => note(&format!("reloaded {names} at {}: {changes}", scene_time(runtime.time()))),
             Err(error) => {
                 report::show(error.problems());
@@ -84,19 +99,13 @@ impl<'a> Reloader<'a> {
         }
     }
 
-    fn load(&self, runtime: &mut MotionRuntime) -> Result<Changes, Error> {
-        let read = self.scripts.iter().map(|script| self.setup.read_source(runtime, script));
-        let sources = read.collect::<Result<Vec<_>, _>>()?;
-        runtime.reload(&sources.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>())
+    fn load(&mut self, runtime: &mut MotionRuntime) -> Result<Changes, Error> {
+        let outcome = self.read(runtime).and_then(|sources| runtime.reload(&sources));
+        self.watch_what_was_read();
+        outcome
     }
 
     fn watch_what_was_read(&mut self) {
-        for path in self.inputs.take_asked_for() {
-            self.watcher.add(&path);
-        }
+        self.files.take_asked_for().iter().for_each(|path| self.watcher.add(path));
     }
-}
-
-fn note(text: &str) {
-    streams::tell(&format!("note: {}\n", harmless(text)));
 }

@@ -4,7 +4,6 @@ use super::grid::Grid;
 use super::variation::Variation;
 use super::{Experiment, RunResult};
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::report::harmless;
 use crate::cli::run::{OutputFile, Picture};
 use crate::cli::streams;
 use crate::lang::read::parse_quantity;
@@ -75,7 +74,7 @@ impl<'a> SweepPlot<'a> {
         let (measures, others): (Vec<_>, Vec<_>) =
             self.measures.iter().partition(|measure| measure.means().any(|mean| mean.is_some()));
         for measure in others.iter().filter(|_| !measures.is_empty()) {
-            streams::tell(&format!("note: the plot leaves out `{}`: no numbers\n", harmless(measure.name)));
+            streams::note(&format!("the plot leaves out `{}`: no numbers", measure.name));
         }
         match self.axes[..] {
             _ if measures.is_empty() => Err(Error::new(

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::{Measurement, RunResult};
-use crate::cli::report::{self, harmless};
+use crate::cli::report;
 use crate::cli::streams;
 use crate::lang::wording::counted;
 use crate::runtime::Cell;
@@ -78,14 +78,10 @@ impl RunStats {
         let all = counted(self.runs, "run");
         if self.out_of_time > 0 {
             let count = self.out_of_time;
-            streams::tell(&format!("note: {count} of {all} stopped at 60 s; give a length with `--for`\n"));
+            streams::note(&format!("{count} of {all} stopped at 60 s; give a length with `--for`"));
         }
         if let Some((_, flags, problem)) = &self.first_failure {
-            streams::tell(&format!(
-                "note: {} of {all} failed, as with `{}`:\n",
-                self.failed,
-                harmless(flags)
-            ));
+            streams::note(&format!("{} of {all} failed, as with `{flags}`:", self.failed));
             report::show(std::slice::from_ref(problem));
         }
     }

@@ -103,18 +103,20 @@ pub fn run(options: &Options) -> Outcome {
     verdict?;
     sweep.stats.show();
     if let Some(output_file) = old_table.filter(|_| spares_old_table(&sweep)) {
-        let path = harmless(&output_file.path.to_string_lossy());
-        streams::tell(&format!("note: no run gave a result, so `{path}` is left as it was\n"));
+        streams::note(&format!(
+            "no run gave a result, so `{}` is left as it was",
+            output_file.path.display()
+        ));
     }
     if let (Some((picture, output_file)), Some(plot_data)) = (&plot, &sweep.plot_data) {
         match sweep.stats.has_results() {
             true => plot_data.draw(*picture, output_file).map_err(Failure::Failed)?,
-            false => streams::tell("note: there are no results to plot\n"),
+            false => streams::note("there are no results to plot"),
         }
     }
     written.map_err(Failure::Failed)?;
     if interrupt::is_set() {
-        streams::tell(&format!("note: interrupted after {}\n", counted(sweep.stats.runs, "run")));
+        streams::note(&format!("interrupted after {}", counted(sweep.stats.runs, "run")));
         return Err(Failure::Interrupted);
     }
     if sweep.stats.have_all_failed() { Err(Failure::Reported) } else { Ok(()) }

@@ -116,13 +116,13 @@ pub fn run(options: &Options) -> Outcome {
         let first = first.filter(|score| score.is_finite());
         let first = first.map_or("failed".into(), |score| format!("gave {}", tuning.shown(score)));
         let early = if is_whole { "" } else { "interrupted; " };
-        streams::tell(&format!("note: {early}the best of {runs} gave {score}, where the start {first}\n"));
+        streams::note(&format!("{early}the best of {runs} gave {score}, where the start {first}"));
         streams::print(&(Override::as_flags(&tuning.changes(&best.values)) + "\n"));
     }
     match (is_whole, best) {
         (false, Some(_)) => Err(Failure::Interrupted),
         (false, None) => {
-            streams::tell("note: interrupted before any run gave a number\n");
+            streams::note("interrupted before any run gave a number");
             Err(Failure::Interrupted)
         }
         (true, None) => Err(Failure::Reported),

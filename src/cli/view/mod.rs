@@ -11,8 +11,8 @@ use std::time::Duration;
 use clap::Args;
 
 use super::failure::{Failure, Outcome};
-use super::report::harmless;
 use super::setup::Setup;
+use super::streams::note;
 use super::{interrupt, quantities, streams};
 use crate::viewer::{SceneOwner, Viewer, serve};
 use script::SceneFiles;
@@ -67,8 +67,4 @@ pub fn run(options: &Options) -> Outcome {
         session.keep_playing();
     }
     Err(Failure::Interrupted)
-}
-
-fn note(text: &str) {
-    streams::tell(&format!("note: {}\n", harmless(text)));
 }

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use super::Options;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input_file::InputFile;
-use crate::cli::run::{ReadFiles, column_of, is_take};
+use crate::cli::run::{ReadFiles, WatchedScripts, column_of};
 use crate::cli::setup::{HISTORY, is_standard_stream};
-use crate::cli::watch::FileWatcher;
 use crate::runtime::{Error, MotionRuntime, Value};
 
 /// Each a name and a text.
@@ -17,54 +16,34 @@ pub type ParamValues = BTreeMap<String, Value>;
 
 pub struct SceneFiles<'a> {
     options: &'a Options,
-    read: ReadFiles,
-    watcher: FileWatcher,
+    pub scripts: WatchedScripts<'a>,
 }
 
 impl<'a> SceneFiles<'a> {
     /// Refuses what no edit of a file could fix.
     pub fn new(options: &'a Options) -> Outcome<Self> {
-        let (mut watcher, read, mut scratch) =
-            (FileWatcher::new(), ReadFiles::default(), options.setup.runtime()?);
+        let seen = ReadFiles::default();
         for path in options.files.iter().chain(&options.inputs) {
             if is_standard_stream(path) {
                 return Err(Failure::usage("the viewer cannot watch standard input", "name a file"));
-            } else if read.contains(path) {
+            } else if seen.contains(path) {
                 return Err(Failure::given_twice(path));
             }
-            read.add(path);
-            watcher.add(path);
+            seen.add(path);
         }
-        for path in &options.files {
-            match options.setup.read_source(&mut scratch, path) {
-                Ok((name, text)) if is_take(&name, &text) => {
-                    let hint = format!("to see it, use `jounce run {name} --html take.html`");
-                    return Err(Failure::usage(format!("`{name}` is a take, not a script"), hint));
-                }
-                Err(error) if !path.is_file() => return Err(error.into()),
-                _ => {}
-            }
+        let mut scripts = WatchedScripts::new(&options.files, &options.setup, seen);
+        options.inputs.iter().for_each(|path| scripts.add(path));
+        if let Some(name) = scripts.find_take(&mut options.setup.runtime()?)? {
+            let hint = format!("to see it, use `jounce run {name} --html take.html`");
+            return Err(Failure::usage(format!("`{name}` is a take, not a script"), hint));
         }
-        Ok(Self { options, read, watcher })
-    }
-
-    /// Whether any file that the scene has asked for has been saved since this last said so.
-    pub fn is_saved(&mut self) -> bool {
-        for path in self.read.take_asked_for() {
-            self.watcher.add(&path);
-        }
-        !self.watcher.saved().is_empty()
-    }
-
-    pub fn read(&self) -> Result<SourceTexts, Error> {
-        let mut scratch = self.blank()?;
-        self.options.files.iter().map(|path| self.options.setup.read_source(&mut scratch, path)).collect()
+        Ok(Self { options, scripts })
     }
 
     pub fn blank(&self) -> Result<MotionRuntime, Error> {
         let mut runtime = self.options.setup.runtime()?;
         runtime.override_length(self.options.length);
-        self.read.watch(&mut runtime);
+        self.scripts.files.watch(&mut runtime);
         Ok(runtime)
     }
 
@@ -75,7 +54,7 @@ impl<'a> SceneFiles<'a> {
             InputFile::play(path, setup, &mut runtime)?;
         }
         params.iter().try_for_each(|(name, value)| runtime.set_param(name, value.clone()))?;
-        reload(&mut runtime, sources)?;
+        runtime.reload(sources)?;
         setup.check_params(&runtime)?;
         for (name, expr) in records.iter().map(|text| column_of(text)) {
             runtime.observe("--record", name, expr)?;
@@ -83,10 +62,6 @@ impl<'a> SceneFiles<'a> {
         runtime.keep_history(HISTORY);
         Ok(runtime)
     }
-}
-
-pub fn reload(runtime: &mut MotionRuntime, sources: &SourceTexts) -> Result<(), Error> {
-    runtime.reload(&sources.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>()).map(drop)
 }
 
 pub fn values(runtime: &MotionRuntime) -> ParamValues {

@@ -61,7 +61,7 @@ impl<'a> ViewedScene<'a> {
     }
 
     pub fn follow_files(&mut self) {
-        if self.script.is_saved() {
+        if !self.script.scripts.saved().is_empty() {
             match self.load() {
                 Ok(()) => note(&format!("reloaded at {}", scene_time(self.runtime.time()))),
                 Err(error) => self.show_load_error(&error),
@@ -112,7 +112,7 @@ impl<'a> ViewedScene<'a> {
 
     /// Takes up the files as they are now. If it fails, nothing has changed.
     fn load(&mut self) -> Result<(), Error> {
-        let sources = self.script.read()?;
+        let sources = self.script.scripts.read(&mut self.script.blank()?)?;
         if self.viewer.carries_on && self.sources.is_some() {
             self.carry_on(&sources)?;
         } else {
@@ -126,7 +126,7 @@ impl<'a> ViewedScene<'a> {
     }
 
     fn carry_on(&mut self, sources: &SourceTexts) -> Result<(), Error> {
-        script::reload(&mut self.runtime, sources)?;
+        self.runtime.reload(sources)?;
         self.saved_at = self.runtime.time();
         // A later save tells by these whether it has edited a default.
         if let Ok(plain) = self.script.build(sources, &ParamValues::new()) {
@@ -177,8 +177,8 @@ impl<'a> ViewedScene<'a> {
             && let Some(sources) = &self.sources
         {
             self.saved_at = self.runtime.time();
-            match script::reload(&mut self.runtime, sources) {
-                Ok(()) => self.viewer.film(&self.runtime),
+            match self.runtime.reload(sources) {
+                Ok(_) => self.viewer.film(&self.runtime),
                 Err(error) => self.show_load_error(&error),
             }
         }

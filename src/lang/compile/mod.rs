@@ -23,7 +23,9 @@ use serde::{Deserialize, Serialize};
 pub use macros::macroexpand;
 pub use modules::{Files, LEFT_OUT};
 pub use outline::Outline;
-pub use paths::{MAX_LINKS, is_absolute, path_through_links, relative_path, short_names};
+#[cfg(feature = "cli")]
+pub use paths::MAX_LINKS;
+pub use paths::{is_absolute, path_through_links, relative_path, short_names};
 #[cfg(feature = "cli")]
 pub use recovery::survey;
 

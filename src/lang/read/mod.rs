@@ -21,7 +21,11 @@ mod token;
 pub use decode::{DecodeError, decode};
 pub use number::parse_quantity;
 pub use spelling::unit_meant;
-pub use token::{Bracket, Token, TokenKind, tokens};
+pub use token::TokenKind;
+#[cfg(any(feature = "export", test))]
+pub use token::tokens;
+#[cfg(any(feature = "cli", test))]
+pub use token::{Bracket, Token};
 
 use super::diagnostic::Diagnostic;
 use super::form::Form;

@@ -20,6 +20,8 @@ pub struct Influence {
     pub force: [f64; 3],
     /// In newton metres, about the centre of mass.
     pub torque: [f64; 3],
+    /// Where the force acts. A pure torque has no point, nor has a load that is spread over the body, gravity apart.
+    pub point: Option<[f64; 3]>,
 }
 
 impl Body<'_> {
@@ -33,6 +35,7 @@ impl Body<'_> {
                 .and_then(|span| Place::new(library, span, None)),
             force: found.force.into(),
             torque: found.torque.into(),
+            point: found.point.map(Into::into),
         };
         scene.ledgers.on(&scene.actions, physics, Some(physics), self.id).iter().map(describe).collect()
     }

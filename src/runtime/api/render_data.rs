@@ -30,7 +30,7 @@ pub struct Shape {
     pub pose: Pose,
 }
 
-/// A form in its own frame, in metres. Round ones are centred on the origin, and stand along y.
+/// A solid in its own frame, in metres. Round ones are centred on the origin, and stand along y.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Geometry {

@@ -11,6 +11,7 @@ mod revision;
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use self::revision::Failed;
@@ -51,7 +52,11 @@ impl fmt::Display for Changes {
 impl MotionRuntime {
     /// Loads sources, each a name and a text, in place of their earlier versions. The files that scripts have
     /// read are read again. If it fails, nothing has changed.
-    pub(crate) fn reload(&mut self, sources: &[(&str, &str)]) -> Result<Changes, Error> {
+    pub(crate) fn reload(
+        &mut self,
+        sources: &[(impl Deref<Target = str>, impl Deref<Target = str>)],
+    ) -> Result<Changes, Error> {
+        let sources = &sources.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>()[..];
         // Compiling changes little else, so a text that does not load costs no copy of the scene.
         let (library, warnings) = (self.library.clone(), self.pending.warnings.len());
         let restore = |runtime: &mut Self| {

@@ -8,16 +8,20 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 /// Bytes. There is room for a whole film and its ghost.
 const MAX_BACKLOG: usize = 256 << 20;
 
-/// What a page is sent: JSON, or a chunk of a film.
+/// What a page is sent.
 #[derive(Clone, PartialEq)]
 pub enum Message {
+    /// JSON.
     Text(Arc<str>),
+    /// A chunk of a film.
     Binary(Arc<[u8]>),
 }
 
 /// What comes from the pages.
 pub enum Arrival {
+    /// A tab has opened.
     Joined(Tab),
+    /// It has sent a request, as JSON.
     Said(Tab, String),
 }
 
@@ -45,6 +49,7 @@ impl Message {
 }
 
 impl Tab {
+    /// Both ends of an empty queue.
     pub fn new() -> (Self, Outbox) {
         let ((sender, receiver), backlog) = (channel(), Arc::<AtomicUsize>::default());
         (Self { queue: sender, backlog: backlog.clone() }, Outbox { queue: receiver, backlog })

@@ -15,9 +15,7 @@ mod why;
 
 use std::sync::mpsc::Receiver;
 
-#[cfg(feature = "server")]
-pub use clients::Outbox;
-pub use clients::{Arrival, Message, Tab};
+pub use clients::{Arrival, Message, Outbox, Tab};
 pub use replay::Replay;
 pub use requests::{SceneOwner, serve};
 

@@ -20,7 +20,9 @@ pub fn why(viewer: &mut Viewer, runtime: &MotionRuntime, body: &str, step: u64) 
     then.body(body).into_iter().flat_map(Body::influences).map(describe).collect()
 }
 
-fn describe(runtime::Influence { source, label, place, force, torque }: runtime::Influence) -> InfluenceView {
+fn describe(
+    runtime::Influence { source, label, place, force, torque, .. }: runtime::Influence,
+) -> InfluenceView {
     let label = label.as_deref().or(place.as_ref().map(Place::text)).unwrap_or_default().to_owned();
     InfluenceView { source, label, force, torque, place: place.as_ref().map(Location::new) }
 }

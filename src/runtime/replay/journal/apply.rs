@@ -27,9 +27,7 @@ impl MotionRuntime {
                 self.start_load(load, if *keep_going { OnError::KeepGoing } else { OnError::Stop });
             }
             Edit::SetSource { name, text } => drop(self.set_source(name, &**text)?),
-            Edit::SetSources(sources) => {
-                self.reload(&sources.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>())?;
-            }
+            Edit::SetSources(sources) => drop(self.reload(sources)?),
             Edit::RemoveSource(name) => drop(self.remove_source(name)),
             Edit::Run { text, target, params } => {
                 let options = target.iter().fold(RunOptions::new(), RunOptions::target);
