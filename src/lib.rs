@@ -82,7 +82,7 @@ pub mod internal {
     pub use crate::cli::command_line;
     pub use crate::runtime::Harness;
     #[cfg(feature = "viewer")]
-    pub use crate::viewer::{Arrival, Message, Outbox, SceneOwner, Tab, Viewer, live_page, serve};
+    pub use crate::viewer::{Arrival, Message, SceneOwner, Tab, TabQueue, Viewer, live_page, serve};
 }
 
 #[cfg(doctest)]

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::failure::{Failure, Outcome};
 use super::report::scene_time;
-use super::run::{Ending, Flags, Run};
+use super::run::{Flags, RunEnd, RunSession};
 use crate::runtime::{Error, MotionRuntime, Problem, Returned};
 
 #[derive(Args)]
@@ -19,7 +19,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Outcome {
-    let mut session = Run::new(&options.flags)?;
+    let mut session = RunSession::new(&options.flags)?;
     let (name, text) = match options.forms.as_slice() {
         [only] if only == "-" => session.read_source(Path::new(only))?,
         forms => ("<eval>".to_owned(), forms.join("\n")),
@@ -36,7 +36,7 @@ pub fn run(options: &Options) -> Outcome {
         true
     })?;
     let unfinished =
-        matches!(ending, Ending::Length | Ending::OutOfTime).then(|| still_running(&session.runtime));
+        matches!(ending, RunEnd::Length | RunEnd::OutOfTime).then(|| still_running(&session.runtime));
     session.finish(ending, |_| Some(printed.clone()?.ok()? + "\n"))?;
     printed.and_then(Result::err).or(unfinished).map_or(Ok(()), |error| Err(Failure::Failed(error)))
 }

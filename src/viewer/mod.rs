@@ -18,6 +18,6 @@ pub use live::Replay;
 pub use server::PATHS;
 #[cfg(feature = "viewer")]
 pub use {
-    live::{Arrival, Message, Outbox, SceneOwner, Tab, Viewer, serve},
+    live::{Arrival, Message, SceneOwner, Tab, TabQueue, Viewer, serve},
     page::live_page,
 };

@@ -21,7 +21,7 @@ pub struct Excerpt {
     /// The lines to show, one after another, wherever they are in the source.
     text: String,
     lines: Vec<Line>,
-    marks: Vec<Mark>,
+    marks: Vec<LabelMark>,
 }
 
 #[derive(Debug)]
@@ -33,7 +33,7 @@ struct Line {
 }
 
 #[derive(Debug)]
-struct Mark {
+struct LabelMark {
     label: LabeledSpan,
     /// In the source, from 1.
     column: usize,
@@ -88,7 +88,7 @@ impl Excerpt {
                 (moved(range.start, first)..moved(range.end, last), place.label().map(sanitized));
             let labelled =
                 if index == 0 { LabeledSpan::new_primary_with_span } else { LabeledSpan::new_with_span };
-            Mark { label: labelled(words, span), column: place.column() }
+            LabelMark { label: labelled(words, span), column: place.column() }
         };
         let marks = shown.into_iter().enumerate().map(mark).collect();
         (Self { file: harmless(main.file()), text, lines, marks }, elsewhere)

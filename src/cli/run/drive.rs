@@ -13,7 +13,7 @@ const MAX_SLEEP: Duration = Duration::from_millis(20);
 
 /// Why a run has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum RunEnd {
     /// It had nothing left to do.
     Done,
     /// It has lasted as long as it was told to.
@@ -57,13 +57,13 @@ pub fn length(runtime: &MotionRuntime) -> f64 {
     runtime.length().unwrap_or(runtime.input_table_end() + DEFAULT_LENGTH)
 }
 
-/// Runs a scene whose programs have started, until `is_done` or another [`Ending`].
+/// Runs a scene whose programs have started, until `is_done` or another [`RunEnd`].
 pub fn drive(
     runtime: &mut MotionRuntime,
     policy: &RunPolicy,
     observers: &mut [&mut dyn StepObserver],
     is_done: &mut dyn FnMut(&mut MotionRuntime) -> bool,
-) -> Ending {
+) -> RunEnd {
     let (started, mut report) = (Instant::now(), runtime.take_report());
     loop {
         let mut is_wanted = true;
@@ -71,20 +71,20 @@ pub fn drive(
             is_wanted &= observer.see(runtime, &report).is_continue();
         }
         if interrupt::is_set() {
-            return Ending::Interrupted;
+            return RunEnd::Interrupted;
         } else if policy.on_error == OnError::Stop && !report.errors.is_empty() {
-            return Ending::Failed;
+            return RunEnd::Failed;
         } else if report.has_halted && policy.replayed.is_none() {
-            return Ending::Halted;
+            return RunEnd::Halted;
         } else if is_done(runtime) {
-            return Ending::Done;
+            return RunEnd::Done;
         } else if !is_wanted {
-            return Ending::Abandoned;
+            return RunEnd::Abandoned;
         } else if runtime.time_in_ticks() >= ticks(length(runtime))
             && !policy.replayed.is_some_and(|take| runtime.is_replay_due(take))
             && (!policy.is_unbounded || runtime.length().is_some())
         {
-            return if runtime.length().is_some() { Ending::Length } else { Ending::OutOfTime };
+            return if runtime.length().is_some() { RunEnd::Length } else { RunEnd::OutOfTime };
         }
         report = match policy.replayed {
             Some(take) => runtime.step_replay(take),

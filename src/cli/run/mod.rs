@@ -20,11 +20,11 @@ use std::path::PathBuf;
 use clap::Args;
 
 pub use bodies::body_table;
-pub use drive::{Ending, RunPolicy, StepObserver, drive, is_idle};
+pub use drive::{RunEnd, RunPolicy, StepObserver, drive, is_idle};
 pub use output_file::{OutputFile, unwritable};
 pub use read_files::ReadFiles;
 pub use replay::is_take;
-pub use session::{Flags, Run};
+pub use session::{Flags, RunSession};
 pub use table_format::{Picture, chart_text};
 pub use tables::column_of;
 pub use watching::WatchedScripts;
@@ -52,7 +52,7 @@ pub struct Options {
 pub fn run(mut options: Options) -> Outcome {
     options.flags.realtime |= options.watch;
     options.flags.keep_going |= options.watch;
-    let mut session = Run::new(&options.flags)?;
+    let mut session = RunSession::new(&options.flags)?;
     if options.watch {
         let ending = session.watch(&options.files)?;
         return session.finish(ending, |_| None);
@@ -61,11 +61,11 @@ pub fn run(mut options: Options) -> Outcome {
         return replay::run(session, &options, &name, &text);
     }
     let ending = session.drive(&mut drive::is_idle)?;
-    if ending == Ending::OutOfTime {
+    if ending == RunEnd::OutOfTime {
         session.note(&out_of_time(&session.runtime));
     }
     let bodies = bodies::summary(&session.runtime);
-    session.finish(ending, |is_silent| (is_silent && ending != Ending::Failed).then_some(bodies))
+    session.finish(ending, |is_silent| (is_silent && ending != RunEnd::Failed).then_some(bodies))
 }
 
 fn out_of_time(runtime: &MotionRuntime) -> String {
@@ -74,7 +74,10 @@ fn out_of_time(runtime: &MotionRuntime) -> String {
 }
 
 /// Nothing starts until every file has loaded. If one is a take, nothing does, and its name and text are given.
-fn start_all(session: &mut Run, Options { files, flags, .. }: &Options) -> Outcome<Option<(String, String)>> {
+fn start_all(
+    session: &mut RunSession,
+    Options { files, flags, .. }: &Options,
+) -> Outcome<Option<(String, String)>> {
     let mut load = PendingLoad::default();
     for path in files {
         if session.has_read(path) {

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::drive::Ending;
-use super::{Options, Run, bodies};
+use super::drive::RunEnd;
+use super::{Options, RunSession, bodies};
 use crate::cli::failure::{Failure, Outcome};
 use crate::lang::limits::Limits;
 use crate::runtime::{Error, Take, least_limits};
@@ -13,7 +13,12 @@ pub fn is_take(name: &str, text: &str) -> bool {
         || text.trim_start().starts_with('{') && text.contains("\"format\"")
 }
 
-pub fn run(mut session: Run, Options { files, flags, .. }: &Options, name: &str, text: &str) -> Outcome {
+pub fn run(
+    mut session: RunSession,
+    Options { files, flags, .. }: &Options,
+    name: &str,
+    text: &str,
+) -> Outcome {
     let take = Take::from_json(name, text).map_err(Failure::Failed)?;
     if files.len() > 1 {
         return Err(Failure::usage(format!("`{name}` is a take, which holds a whole run"), "give it alone"));
@@ -34,7 +39,7 @@ pub fn run(mut session: Run, Options { files, flags, .. }: &Options, name: &str,
     let ending = session.drive(&mut |_| false)?;
     session.runtime.stop_observing();
     let (runtime, hash) = (&session.runtime, session.runtime.state_hash());
-    let is_whole = ending == Ending::Length && !flags.ends_elsewhere_than(length);
+    let is_whole = ending == RunEnd::Length && !flags.ends_elsewhere_than(length);
     let saved = saved.filter(|_| is_whole);
     let bodies = bodies::summary(runtime);
     if let Some(release) = other_release.filter(|_| saved != Some(hash)) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::console::Console;
-use super::drive::{Ending, RunPolicy, StepObserver, drive, is_cut};
+use super::drive::{RunEnd, RunPolicy, StepObserver, drive, is_cut};
 use super::exports::{self, Exports};
 use super::output_file::OutputFile;
 use super::read_files::ReadFiles;
@@ -64,7 +64,7 @@ impl Flags {
 }
 
 /// A command starts its scripts in `runtime`, and then calls `drive` and `finish`.
-pub struct Run<'a> {
+pub struct RunSession<'a> {
     pub runtime: MotionRuntime,
     flags: &'a Flags,
     inputs: ReadFiles,
@@ -93,7 +93,7 @@ impl StepObserver for LastWholeStep {
     }
 }
 
-impl<'a> Run<'a> {
+impl<'a> RunSession<'a> {
     pub fn new(flags: &'a Flags) -> Outcome<Self> {
         let (mut runtime, inputs) = (flags.setup.runtime()?, ReadFiles::default());
         runtime.override_length(flags.length);
@@ -169,7 +169,7 @@ impl<'a> Run<'a> {
     }
 
     /// Starts the scripts and runs them, reloading them whenever a file is saved.
-    pub fn watch(&mut self, scripts: &[PathBuf]) -> Outcome<Ending> {
+    pub fn watch(&mut self, scripts: &[PathBuf]) -> Outcome<RunEnd> {
         let mut watched = WatchedScripts::new(scripts, &self.flags.setup, self.inputs.clone());
         watched.start(&mut self.runtime)?;
         (self.is_watching, self.console.shows_progress) = (true, false);
@@ -179,7 +179,7 @@ impl<'a> Run<'a> {
         })
     }
 
-    pub fn drive(&mut self, is_done: &mut dyn FnMut(&mut MotionRuntime) -> bool) -> Outcome<Ending> {
+    pub fn drive(&mut self, is_done: &mut dyn FnMut(&mut MotionRuntime) -> bool) -> Outcome<RunEnd> {
         self.check_no_input_replaced()?;
         // A take ends where its run did, whatever failed on the way.
         let on_error = if self.replayed.is_some() { OnError::KeepGoing } else { self.flags.on_error() };
@@ -213,7 +213,7 @@ impl<'a> Run<'a> {
 
     /// Ends the scripts and writes the outputs. `last_words` learns whether the run has printed and written
     /// nothing, and may give lines to print before the hash.
-    pub fn finish(mut self, ending: Ending, summary: impl FnOnce(bool) -> Option<String>) -> Outcome {
+    pub fn finish(mut self, ending: RunEnd, summary: impl FnOnce(bool) -> Option<String>) -> Outcome {
         self.runtime.stop_observing();
         let hash = self.runtime.state_hash();
         let mut take = self.save.is_some().then(|| self.runtime.take()).transpose()?;
@@ -223,7 +223,7 @@ impl<'a> Run<'a> {
         self.clean_up();
         // A run that was cut short may not have come to the forms that read them.
         if let Some(file) =
-            self.input_file.as_ref().filter(|_| !matches!(ending, Ending::Failed | Ending::Interrupted))
+            self.input_file.as_ref().filter(|_| !matches!(ending, RunEnd::Failed | RunEnd::Interrupted))
         {
             report::show(&file.unread(&self.runtime));
         }
@@ -247,7 +247,7 @@ impl<'a> Run<'a> {
             self.console.result(&format!("{hash:016x}\n"));
         }
         match ending {
-            Ending::Interrupted => {
+            RunEnd::Interrupted => {
                 self.note(&format!("interrupted at {}", scene_time(self.runtime.time())));
                 Err(Failure::Interrupted)
             }

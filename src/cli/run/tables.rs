@@ -76,7 +76,7 @@ pub fn column_of(record: &str) -> (&str, &str) {
 }
 
 /// Rows that flow to standard output.
-struct Pipe {
+struct StdoutTable {
     sink: Box<dyn RowSink>,
     /// Set once the header has been written.
     columns: Option<Vec<Column>>,
@@ -86,7 +86,7 @@ pub struct Tables {
     table: Table,
     /// Those that are written when the run has ended.
     outputs: Vec<(OutputFile, TableFormat)>,
-    pipe: Option<Pipe>,
+    pipe: Option<StdoutTable>,
     is_realtime: bool,
     period: Tick,
     next_row: Tick,
@@ -104,7 +104,7 @@ impl Tables {
             })?;
             match format {
                 TableFormat::Rows(rows) if output_file.is(None) => {
-                    pipe = Some(Pipe { sink: rows.sink(streams::Data::new()), columns: None });
+                    pipe = Some(StdoutTable { sink: rows.sink(streams::Data::new()), columns: None });
                 }
                 _ => outputs.push((output_file, format)),
             }
@@ -137,7 +137,7 @@ impl Tables {
 
     /// Gives a note of the columns that came too late for it.
     fn end_pipe(&mut self) -> io::Result<Option<String>> {
-        let Some(Pipe { sink, columns }) = &mut self.pipe else { return Ok(None) };
+        let Some(StdoutTable { sink, columns }) = &mut self.pipe else { return Ok(None) };
         if columns.is_none() {
             self.table.replay(&mut **sink)?;
         }
@@ -157,7 +157,7 @@ impl Tables {
         if !self.outputs.is_empty() || self.pipe.as_ref().is_some_and(|pipe| pipe.columns.is_none()) {
             self.table.keep_latest()?;
         }
-        let Some(Pipe { sink, columns }) = &mut self.pipe else { return Ok(()) };
+        let Some(StdoutTable { sink, columns }) = &mut self.pipe else { return Ok(()) };
         match columns {
             Some(columns) => {
                 if self.table.slots() > slots && sink.widen(&self.table.columns())? {

@@ -10,7 +10,7 @@ use crate::cli::quantities;
 use crate::cli::setup::Setup;
 use crate::lang::loaded_code::{Global, GlobalKind};
 
-pub struct Grid<'a> {
+pub struct ParamGrid<'a> {
     pub variations: &'a [Variation],
     /// Which of them is of the random seed, and not of a `param`.
     pub seed: Option<usize>,
@@ -42,7 +42,7 @@ impl Shard {
     }
 }
 
-impl<'a> Grid<'a> {
+impl<'a> ParamGrid<'a> {
     pub fn new(variations: &'a [Variation], globals: &[Global], setup: &Setup) -> Outcome<Self> {
         let is_param = |name: &str| {
             globals.iter().any(|global| global.kind == GlobalKind::Parameter && *global.name == *name)

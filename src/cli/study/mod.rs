@@ -21,7 +21,7 @@ use clap::Args;
 use super::failure::{Failure, Outcome};
 use super::input_file::InputFile;
 use super::params::{self, Setting};
-use super::run::{self, Ending, ReadFiles, RunPolicy, StepObserver};
+use super::run::{self, ReadFiles, RunEnd, RunPolicy, StepObserver};
 use super::setup::Setup;
 use super::{interrupt, quantities, report, threads};
 use crate::lang::loaded_code::Global;
@@ -158,23 +158,23 @@ impl<'a> Experiment<'a> {
         let Report { mut errors, warnings, .. } = collector.problems;
         let (measurements, ending) = ran.and_then(|ran| ran).unwrap_or_else(|error| {
             errors.extend_from_slice(error.problems());
-            (Vec::new(), Ending::Failed)
+            (Vec::new(), RunEnd::Failed)
         });
         let measurements = errors.into_iter().next().map_or(Ok(measurements), |first| Err(Box::new(first)));
-        Some(RunResult { measurements, warnings, is_out_of_time: ending == Ending::OutOfTime })
+        Some(RunResult { measurements, warnings, is_out_of_time: ending == RunEnd::OutOfTime })
     }
 
     fn run(
         &self,
         changes: &[Override],
         collector: &mut ProblemCollector,
-    ) -> Result<(Vec<Measurement>, Ending), Error> {
+    ) -> Result<(Vec<Measurement>, RunEnd), Error> {
         let mut runtime = self.started(changes, OnError::Stop)?;
         let policy =
             RunPolicy { is_realtime: false, on_error: OnError::Stop, replayed: None, is_unbounded: false };
         let ending = run::drive(&mut runtime, &policy, &mut [collector], &mut run::is_idle);
         let mut measurements = Vec::new();
-        if matches!(ending, Ending::Failed | Ending::Interrupted | Ending::Abandoned) {
+        if matches!(ending, RunEnd::Failed | RunEnd::Interrupted | RunEnd::Abandoned) {
             return Ok((measurements, ending));
         }
         for (name, expr) in &self.measures {

@@ -1,6 +1,6 @@
 //! `sweep --plot`: each measure against one parameter or two, as its mean over the seeds.
 
-use super::grid::Grid;
+use super::grid::ParamGrid;
 use super::variation::Variation;
 use super::{Experiment, RunResult};
 use crate::cli::failure::{Failure, Outcome};
@@ -15,13 +15,13 @@ use crate::runtime::Error;
 const MAX_POINTS: usize = 250_000;
 
 pub struct SweepPlot<'a> {
-    grid: &'a Grid<'a>,
+    grid: &'a ParamGrid<'a>,
     /// The variations along x, and for a heat map along y.
     axes: Vec<usize>,
-    measures: Vec<Measure<'a>>,
+    measures: Vec<MeasureSums<'a>>,
 }
 
-struct Measure<'a> {
+struct MeasureSums<'a> {
     name: &'a str,
     dimension: Option<Dimension>,
     /// For each point, with x changing slowest: the sum of its numbers, and their count.
@@ -29,7 +29,7 @@ struct Measure<'a> {
 }
 
 impl<'a> SweepPlot<'a> {
-    pub fn new(study: &Experiment<'a>, grid: &'a Grid) -> Outcome<Self> {
+    pub fn new(study: &Experiment<'a>, grid: &'a ParamGrid) -> Outcome<Self> {
         let count = |which: &usize| grid.variations[*which].count();
         let mut axes: Vec<usize> = (0..grid.variations.len()).filter(|which| count(which) > 1).collect();
         if axes.len() > 1 {
@@ -53,7 +53,7 @@ impl<'a> SweepPlot<'a> {
             _ => {}
         }
         let measure =
-            |&(name, _): &(&'a str, _)| Measure { name, dimension: None, sums: vec![(0.0, 0.0); points] };
+            |&(name, _): &(&'a str, _)| MeasureSums { name, dimension: None, sums: vec![(0.0, 0.0); points] };
         Ok(Self { grid, axes, measures: study.measures.iter().map(measure).collect() })
     }
 
@@ -86,10 +86,10 @@ impl<'a> SweepPlot<'a> {
         }
     }
 
-    fn chart(&self, x: usize, measures: &[&Measure]) -> Chart {
+    fn chart(&self, x: usize, measures: &[&MeasureSums]) -> Chart {
         let variation = &self.grid.variations[x];
         let (along, unit) = numbers(variation).unwrap_or_default();
-        let panel = |measure: &&Measure| {
+        let panel = |measure: &&MeasureSums| {
             let (mut points, mut curve) =
                 (along.iter().copied().zip(measure.means()).collect::<Vec<_>>(), Curve::new(measure.name));
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -100,9 +100,9 @@ impl<'a> SweepPlot<'a> {
         Chart { x_label, panels: measures.iter().map(panel).collect() }
     }
 
-    fn heat_map(&self, x: usize, y: usize, measures: &[&Measure]) -> HeatMap {
+    fn heat_map(&self, x: usize, y: usize, measures: &[&MeasureSums]) -> HeatMap {
         let [x, y] = [x, y].map(|which| side(&self.grid.variations[which]));
-        let field = |measure: &&Measure| Field {
+        let field = |measure: &&MeasureSums| Field {
             title: labelled(measure.name, &unit_label(measure.dimension)),
             values: measure.means().collect(),
         };
@@ -110,7 +110,7 @@ impl<'a> SweepPlot<'a> {
     }
 }
 
-impl Measure<'_> {
+impl MeasureSums<'_> {
     fn means(&self) -> impl Iterator<Item = Option<f64>> {
         self.sums.iter().map(|(sum, count)| Some(sum / count).filter(|mean| mean.is_finite()))
     }

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering;
 use clap::Args;
 use rayon::ThreadPool;
 
-use super::grid::{Grid, Shard};
+use super::grid::{ParamGrid, Shard};
 use super::in_order::in_order;
 use super::picture::SweepPlot;
 use super::stats::{RunStats, progress_bar};
@@ -47,7 +47,7 @@ pub struct Options {
 
 struct Sweep<'a> {
     study: &'a Experiment<'a>,
-    grid: &'a Grid<'a>,
+    grid: &'a ParamGrid<'a>,
     runs: Range<usize>,
     pool: ThreadPool,
     prints_rows: bool,
@@ -58,7 +58,7 @@ struct Sweep<'a> {
 pub fn run(options: &Options) -> Outcome {
     let measures = options.measures.iter().map(|text| column_of(text)).collect();
     let study = Experiment::new(&options.flags, "--measure", measures)?;
-    let grid = Grid::new(&options.variations, &study.globals, &options.flags.setup)?;
+    let grid = ParamGrid::new(&options.variations, &study.globals, &options.flags.setup)?;
     let header = header(&study, &grid)?;
     let plot = options
         .plot
@@ -122,7 +122,7 @@ pub fn run(options: &Options) -> Outcome {
     if sweep.stats.have_all_failed() { Err(Failure::Reported) } else { Ok(()) }
 }
 
-fn header(study: &Experiment, grid: &Grid) -> Outcome<Vec<Cell>> {
+fn header(study: &Experiment, grid: &ParamGrid) -> Outcome<Vec<Cell>> {
     let varied = grid.variations.iter().map(|variation| variation.name.as_str());
     let mut header = Vec::new();
     for name in varied.chain(study.measures.iter().map(|(name, _)| *name)).chain(["error"]) {

@@ -57,7 +57,7 @@ struct TunedParam<'a> {
 
 struct Tuning<'a> {
     study: &'a Experiment<'a>,
-    dials: Vec<TunedParam<'a>>,
+    params: Vec<TunedParam<'a>>,
     /// −1 to maximise.
     sign: f64,
     bar: ProgressBar,
@@ -89,21 +89,21 @@ pub fn run(options: &Options) -> Outcome {
         (expr, None) => ("--minimize", 1.0, expr.as_deref().unwrap_or_default()),
     };
     let study = Experiment::new(&options.flags, flag, vec![("score", expr)])?;
-    let (dials, pool) = (dials(&options.varied, &study)?, threads::pool(study.jobs)?);
+    let (params, pool) = (params(&options.varied, &study)?, threads::pool(study.jobs)?);
     let tuning = Tuning {
         study: &study,
-        dials,
+        params,
         sign,
         bar: progress_bar(options.budget, false),
         state: Mutex::default(),
     };
 
-    let start: Vec<f64> = tuning.dials.iter().map(|param| param.start).collect();
-    let place: Vec<f64> = tuning.dials.iter().map(|param| param.place_of(param.start)).collect();
+    let start: Vec<f64> = tuning.params.iter().map(|param| param.start).collect();
+    let place: Vec<f64> = tuning.params.iter().map(|param| param.place_of(param.start)).collect();
     let seed = options.flags.setup.seed().unwrap_or(0);
     let first = tuning.score(start).ok();
     let score_at = |places: &[f64]| {
-        tuning.score(tuning.dials.iter().zip(places).map(|(param, place)| param.value_at(*place)).collect())
+        tuning.score(tuning.params.iter().zip(places).map(|(param, place)| param.value_at(*place)).collect())
     };
     let is_whole =
         first.is_some() && pool.install(|| search(&place, seed, options.budget - 1, &score_at)).is_ok();
@@ -132,7 +132,7 @@ pub fn run(options: &Options) -> Outcome {
 
 impl Tuning<'_> {
     fn changes(&self, values: &[f64]) -> Vec<Override> {
-        self.dials
+        self.params
             .iter()
             .zip(values)
             .map(|(param, value)| Override::Param(Setting::quantity(param.name, *value, None)))
@@ -161,7 +161,7 @@ impl Tuning<'_> {
         let away = |(param, value): (&TunedParam, &f64)| {
             (param.place_of(*value) - param.place_of(param.start)).abs()
         };
-        let distance_from_start = self.dials.iter().zip(&values).map(away).sum();
+        let distance_from_start = self.params.iter().zip(&values).map(away).sum();
         let candidate = Candidate { score, distance_from_start, values };
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         state.stats.add(&run_result, distance_from_start, || Override::as_flags(&changes));
@@ -195,22 +195,22 @@ impl TunedParam<'_> {
     }
 }
 
-fn dials<'a>(varied: &'a [VaryOption], study: &Experiment) -> Outcome<Vec<TunedParam<'a>>> {
+fn params<'a>(varied: &'a [VaryOption], study: &Experiment) -> Outcome<Vec<TunedParam<'a>>> {
     // A parameter has its value and its range once its form has run.
     let mut scene = study.started(&[], OnError::KeepGoing)?;
-    let (errors, mut dials) = (scene.take_report().errors, Vec::<TunedParam>::new());
+    let (errors, mut params) = (scene.take_report().errors, Vec::<TunedParam>::new());
     for option in varied {
-        if dials.iter().any(|param| param.name == option.name) {
+        if params.iter().any(|param| param.name == option.name) {
             return Err(Failure::usage(format!("`{}` is given twice", option.name), "vary it once"));
         }
         let (end, unit) = option.interval.map_or((0.0, None), |interval| (interval.ends[1], interval.unit));
         Setting::quantity(&option.name, end, unit).check(&study.globals)?;
-        dials.push(option.param(&scene).map_err(|failure| match errors.is_empty() {
+        params.push(option.param(&scene).map_err(|failure| match errors.is_empty() {
             true => failure,
             false => Failure::Failed(Error::from_problems(errors[..1].to_vec())),
         })?);
     }
-    Ok(dials)
+    Ok(params)
 }
 
 impl VaryOption {

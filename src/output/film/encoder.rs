@@ -1,7 +1,7 @@
 //! Packing frames into chunks, which `page/film/` reads.
 //!
 //! A chunk is any number of blocks, so chunks can be joined. A block is its length in four bytes, lowest
-//! first, and then a zlib stream of a line of JSON, the [`Header`], and the new rows of its tracks.
+//! first, and then a zlib stream of a line of JSON, the [`BlockHeader`], and the new rows of its tracks.
 
 use std::io::Write;
 use std::ops::Range;
@@ -28,7 +28,7 @@ const BLOCK_STEPS: u64 = 240;
 const BLOCK_NUMBERS: usize = 1 << 21;
 
 #[derive(Serialize)]
-struct Header<'a> {
+struct BlockHeader<'a> {
     /// Whether it needs no earlier block. It then replaces the frames from `first` on.
     fresh: bool,
     rate: u32,
@@ -265,7 +265,7 @@ impl FilmSegment {
             text: &source.text,
             digest: texts::digest(source),
         });
-        let header = Header {
+        let header = BlockHeader {
             fresh: !self.has_written,
             rate: self.rate,
             first: self.steps.start,

@@ -33,7 +33,7 @@ pub struct Tab {
 }
 
 /// The transport's end.
-pub struct Outbox {
+pub struct TabQueue {
     queue: Receiver<Message>,
     backlog: Arc<AtomicUsize>,
 }
@@ -50,9 +50,9 @@ impl Message {
 
 impl Tab {
     /// Both ends of an empty queue.
-    pub fn new() -> (Self, Outbox) {
+    pub fn new() -> (Self, TabQueue) {
         let ((sender, receiver), backlog) = (channel(), Arc::<AtomicUsize>::default());
-        (Self { queue: sender, backlog: backlog.clone() }, Outbox { queue: receiver, backlog })
+        (Self { queue: sender, backlog: backlog.clone() }, TabQueue { queue: receiver, backlog })
     }
 
     /// Gives `false` if the tab has closed or is too far behind. It must then be dropped, having missed this.
@@ -67,7 +67,7 @@ impl Tab {
     }
 }
 
-impl Outbox {
+impl TabQueue {
     /// Those that are waiting. `None` means that one has been refused, so that the tab must start afresh.
     pub fn messages(&self) -> impl Iterator<Item = Option<Message>> {
         self.queue.try_iter().map(|message| {

@@ -15,7 +15,7 @@ mod why;
 
 use std::sync::mpsc::Receiver;
 
-pub use clients::{Arrival, Message, Outbox, Tab};
+pub use clients::{Arrival, Message, Tab, TabQueue};
 pub use replay::Replay;
 pub use requests::{SceneOwner, serve};
 

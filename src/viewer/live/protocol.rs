@@ -88,7 +88,7 @@ pub enum Notice<'a> {
         watches_files: bool,
     },
     Controls {
-        controls: Vec<Control<'a>>,
+        controls: Vec<ControlView<'a>>,
     },
     Problems {
         problems: Vec<&'a ProblemView>,
@@ -114,7 +114,7 @@ pub enum Reply {
 }
 
 #[derive(Serialize)]
-pub struct Control<'a> {
+pub struct ControlView<'a> {
     input: &'a str,
     keys: Vec<String>,
 }
@@ -130,9 +130,10 @@ pub struct InfluenceView {
 
 impl<'a> Notice<'a> {
     pub fn controls(runtime: &'a MotionRuntime) -> Self {
-        let controls = runtime
-            .controls()
-            .map(|(input, keys)| Control { input, keys: keys.into_iter().map(str::to_lowercase).collect() });
+        let controls = runtime.controls().map(|(input, keys)| ControlView {
+            input,
+            keys: keys.into_iter().map(str::to_lowercase).collect(),
+        });
         Self::Controls { controls: controls.collect() }
     }
 

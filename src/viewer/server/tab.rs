@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Error, Message, WebSocket};
 
-use crate::viewer::live::{self, Arrival, Outbox, Tab};
+use crate::viewer::live::{self, Arrival, Tab, TabQueue};
 
 /// A tab that takes no byte for this long, or finishes no message and answers no ping, is dropped.
 pub const PATIENCE: Duration = Duration::from_secs(20);
@@ -48,7 +48,7 @@ pub fn attend(stream: TcpStream, arrivals: &SyncSender<Arrival>) -> io::Result<(
 }
 
 /// Gives `false` if a message has been refused, so that the tab must start afresh.
-fn send_queued(socket: &mut WebSocket<TcpStream>, outbox: &Outbox) -> Result<bool, Error> {
+fn send_queued(socket: &mut WebSocket<TcpStream>, outbox: &TabQueue) -> Result<bool, Error> {
     for message in outbox.messages() {
         socket.write(match message {
             Some(live::Message::Text(text)) => Message::text(&*text),

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::de::value::{Error as Failure, MapAccessDeserializer, MapDeserializer, SeqDeserializer};
+use serde::de::value::{Error as ConversionError, MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeOwned, Error as _, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
 
@@ -39,12 +39,12 @@ impl<'v> Reader<'v> {
     fn entries(
         self,
         entries: &'v [(Value, Value)],
-    ) -> MapDeserializer<'v, impl Iterator<Item = (Self, Self)>, Failure> {
+    ) -> MapDeserializer<'v, impl Iterator<Item = (Self, Self)>, ConversionError> {
         MapDeserializer::new(entries.iter().map(move |(key, value)| (self.part(key), self.part(value))))
     }
 }
 
-impl<'v> IntoDeserializer<'v, Failure> for Reader<'v> {
+impl<'v> IntoDeserializer<'v, ConversionError> for Reader<'v> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -53,11 +53,11 @@ impl<'v> IntoDeserializer<'v, Failure> for Reader<'v> {
 }
 
 impl<'v> Deserializer<'v> for Reader<'v> {
-    type Error = Failure;
+    type Error = ConversionError;
 
-    fn deserialize_any<V: Visitor<'v>>(self, visitor: V) -> Result<V::Value, Failure> {
+    fn deserialize_any<V: Visitor<'v>>(self, visitor: V) -> Result<V::Value, ConversionError> {
         if self.depth > MAX_VALUE_DEPTH {
-            return Err(Failure::custom(format_args!("it nests more than {MAX_VALUE_DEPTH} deep")));
+            return Err(ConversionError::custom(format_args!("it nests more than {MAX_VALUE_DEPTH} deep")));
         }
         match self.value {
             Value::Nil => visitor.visit_unit(),
@@ -78,15 +78,24 @@ impl<'v> Deserializer<'v> for Reader<'v> {
         }
     }
 
-    fn deserialize_option<V: Visitor<'v>>(self, visitor: V) -> Result<V::Value, Failure> {
+    fn deserialize_option<V: Visitor<'v>>(self, visitor: V) -> Result<V::Value, ConversionError> {
         if matches!(self.value, Value::Nil) { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'v>>(self, _: &str, visitor: V) -> Result<V::Value, Failure> {
+    fn deserialize_newtype_struct<V: Visitor<'v>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, ConversionError> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_enum<V: Visitor<'v>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Failure> {
+    fn deserialize_enum<V: Visitor<'v>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, ConversionError> {
         match self.value {
             Value::Keyword(name) | Value::String(name) => {
                 visitor.visit_enum(name.as_str().into_deserializer())

@@ -1,6 +1,6 @@
 //! Serde: from a host's type to a value, and from a value to any format.
 
-use serde::de::value::Error as Failure;
+use serde::de::value::Error as ConversionError;
 use serde::ser::{self, Error as _, Serialize, Serializer};
 
 use super::deserialize::whole;
@@ -52,7 +52,7 @@ impl Serialize for Value {
     }
 }
 
-type Written<T = Value> = Result<T, Failure>;
+type Written<T = Value> = Result<T, ConversionError>;
 
 #[derive(Clone, Copy)]
 struct Writer {
@@ -70,7 +70,7 @@ struct Open {
 impl Writer {
     fn part(self, part: &(impl Serialize + ?Sized)) -> Written {
         if self.depth >= MAX_VALUE_DEPTH {
-            return Err(Failure::custom(format_args!("it nests more than {MAX_VALUE_DEPTH} deep")));
+            return Err(ConversionError::custom(format_args!("it nests more than {MAX_VALUE_DEPTH} deep")));
         }
         part.serialize(Self { depth: self.depth + 1 })
     }
@@ -102,7 +102,7 @@ impl Open {
 fn exact(whole: i128) -> Written {
     match whole as f64 {
         number if number as i128 == whole => Ok(number.into()),
-        _ => Err(Failure::custom(format_args!("{whole} is too large to be kept exactly"))),
+        _ => Err(ConversionError::custom(format_args!("{whole} is too large to be kept exactly"))),
     }
 }
 
@@ -116,7 +116,7 @@ macro_rules! scalars {
 
 impl Serializer for Writer {
     type Ok = Value;
-    type Error = Failure;
+    type Error = ConversionError;
     type SerializeSeq = Open;
     type SerializeTuple = Open;
     type SerializeTupleStruct = Open;
@@ -214,7 +214,7 @@ macro_rules! collections {
     ($($trait:ident { $($method:ident($($name:ident)?))* })*) => {$(
         impl ser::$trait for Open {
             type Ok = Value;
-            type Error = Failure;
+            type Error = ConversionError;
 
             $(fn $method<T: Serialize + ?Sized>(&mut self, $($name: &'static str,)? item: &T) -> Written<()> {
                 $(self.items.push(Value::keyword($name));)?
