@@ -161,6 +161,7 @@ impl Code {
     }
 
     /// Those that still have code.
+    #[cfg(feature = "cli")]
     pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
         self.sources.values().map(|(source, _)| source)
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::drive::{StepObserver, is_cut};
-use super::output_file::OutputFile;
+use super::output_file::{OutputFile, write_all};
 use super::table_format::{Picture, Rows, TableFormat};
 use crate::cli::failure::Outcome;
 use crate::cli::{quantities, streams};
@@ -76,7 +76,7 @@ pub fn column_of(record: &str) -> (&str, &str) {
 }
 
 /// Rows that flow to standard output.
-struct Pipe {
+struct StdoutTable {
     sink: Box<dyn RowSink>,
     /// Set once the header has been written.
     columns: Option<Vec<Column>>,
@@ -86,7 +86,7 @@ pub struct Tables {
     table: Table,
     /// Those that are written when the run has ended.
     outputs: Vec<(OutputFile, TableFormat)>,
-    pipe: Option<Pipe>,
+    pipe: Option<StdoutTable>,
     is_realtime: bool,
     period: Tick,
     next_row: Tick,
@@ -104,7 +104,7 @@ impl Tables {
             })?;
             match format {
                 TableFormat::Rows(rows) if output_file.is(None) => {
-                    pipe = Some(Pipe { sink: rows.sink(streams::Data::new()), columns: None });
+                    pipe = Some(StdoutTable { sink: rows.sink(streams::Data::new()), columns: None });
                 }
                 _ => outputs.push((output_file, format)),
             }
@@ -130,22 +130,14 @@ impl Tables {
         if let Some(error) = self.failure.take() {
             return Err(unkept(&error));
         }
-        let (mut notes, mut problems) =
-            (Vec::from_iter(self.end_pipe().map_err(|error| unkept(&error))?), Vec::new());
-        notes.extend(self.table.note());
-        // One output's failure is no reason to lose another.
-        for (output_file, format) in &self.outputs {
-            match format.write(&mut self.table, output_file) {
-                Ok(own) => notes.extend(own),
-                Err(error) => problems.extend_from_slice(error.problems()),
-            }
-        }
-        if problems.is_empty() { Ok(notes) } else { Err(Error::from_problems(problems)) }
+        let late = self.end_pipe().map_err(|error| unkept(&error))?;
+        let notes = write_all(self.outputs.iter().map(|(file, format)| format.write(&mut self.table, file)))?;
+        Ok(late.into_iter().chain(self.table.note()).chain(notes).collect())
     }
 
     /// Gives a note of the columns that came too late for it.
     fn end_pipe(&mut self) -> io::Result<Option<String>> {
-        let Some(Pipe { sink, columns }) = &mut self.pipe else { return Ok(None) };
+        let Some(StdoutTable { sink, columns }) = &mut self.pipe else { return Ok(None) };
         if columns.is_none() {
             self.table.replay(&mut **sink)?;
         }
@@ -165,7 +157,7 @@ impl Tables {
         if !self.outputs.is_empty() || self.pipe.as_ref().is_some_and(|pipe| pipe.columns.is_none()) {
             self.table.keep_latest()?;
         }
-        let Some(Pipe { sink, columns }) = &mut self.pipe else { return Ok(()) };
+        let Some(StdoutTable { sink, columns }) = &mut self.pipe else { return Ok(()) };
         match columns {
             Some(columns) => {
                 if self.table.slots() > slots && sink.widen(&self.table.columns())? {

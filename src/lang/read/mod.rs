@@ -19,7 +19,11 @@ mod token;
 
 pub use number::parse_quantity;
 pub use spelling::unit_meant;
-pub use token::{Bracket, Token, TokenKind, tokens};
+pub use token::TokenKind;
+#[cfg(any(feature = "export", test))]
+pub use token::tokens;
+#[cfg(any(feature = "cli", test))]
+pub use token::{Bracket, Token};
 
 pub use crate::encoding::{DecodeError, decode};
 

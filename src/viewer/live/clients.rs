@@ -8,16 +8,20 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 /// Bytes. There is room for a whole film and its ghost.
 const MAX_BACKLOG: usize = 256 << 20;
 
-/// What a page is sent: JSON, or a chunk of a film.
+/// What a page is sent.
 #[derive(Clone, PartialEq)]
 pub enum Message {
+    /// JSON.
     Text(Arc<str>),
+    /// A chunk of a film.
     Binary(Arc<[u8]>),
 }
 
 /// What comes from the pages.
 pub enum Arrival {
+    /// A tab has opened.
     Joined(Tab),
+    /// It has sent a request, as JSON.
     Said(Tab, String),
 }
 
@@ -29,7 +33,7 @@ pub struct Tab {
 }
 
 /// The transport's end.
-pub struct Outbox {
+pub struct TabQueue {
     queue: Receiver<Message>,
     backlog: Arc<AtomicUsize>,
 }
@@ -45,9 +49,10 @@ impl Message {
 }
 
 impl Tab {
-    pub fn new() -> (Self, Outbox) {
+    /// Both ends of an empty queue.
+    pub fn new() -> (Self, TabQueue) {
         let ((sender, receiver), backlog) = (channel(), Arc::<AtomicUsize>::default());
-        (Self { queue: sender, backlog: backlog.clone() }, Outbox { queue: receiver, backlog })
+        (Self { queue: sender, backlog: backlog.clone() }, TabQueue { queue: receiver, backlog })
     }
 
     /// Gives `false` if the tab has closed or is too far behind. It must then be dropped, having missed this.
@@ -62,7 +67,7 @@ impl Tab {
     }
 }
 
-impl Outbox {
+impl TabQueue {
     /// Those that are waiting. `None` means that one has been refused, so that the tab must start afresh.
     pub fn messages(&self) -> impl Iterator<Item = Option<Message>> {
         self.queue.try_iter().map(|message| {
