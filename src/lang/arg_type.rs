@@ -60,7 +60,7 @@ pub enum ReturnRule {
     Truth,
     /// Always a number, which is accepted for any dimension: `count`, `sin`, `random`.
     Number,
-    /// A number, or with a frame a vector, of this sort.
+    /// A number, or with a frame a vector, of this type.
     Quantity(ArgType),
     /// The arguments agree, and the result is like them: `+`, `min`, `clamp`.
     Same,

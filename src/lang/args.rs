@@ -1,4 +1,7 @@
-//! A word's view of its arguments, with errors that point at the one at fault.
+//! The arguments of one call to a word, as the VM hands them over.
+//!
+//! Each [`Arg`] knows its slot in the call, so an error from converting it points at the right place in the
+//! script. Only the glue that `#[word]` generates fetches arguments by index.
 
 use glam::DVec3;
 
@@ -26,6 +29,26 @@ pub struct Arg<'a> {
     pub value: Value,
     word: &'a Word,
     slot: Slot,
+}
+
+/// The arguments that a rest parameter takes.
+#[derive(Clone)]
+pub struct Rest<'a> {
+    pub values: &'a [Value],
+    word: &'a Word,
+    /// The position of the first in the call.
+    position: usize,
+}
+
+impl<'a> Iterator for Rest<'a> {
+    type Item = Arg<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Arg<'a>> {
+        let arg = Arg::new(*self.values.split_off_first()?, self.word, Slot::Positional(self.position));
+        self.position += 1;
+        Some(arg)
+    }
 }
 
 impl<'a> Args<'a> {
@@ -64,26 +87,34 @@ impl<'a> Args<'a> {
     }
 
     /// The arguments from `index` on.
-    pub fn rest(&self, index: usize) -> impl ExactSizeIterator<Item = Arg<'a>> {
-        (index..self.values().len()).map(|index| self.at(index))
+    #[inline]
+    pub fn rest(&self, index: usize) -> Rest<'a> {
+        let values = self.values().get(index..).unwrap_or_default();
+        Rest { values, word: self.word, position: index + self.skip }
     }
 
+    /// The option with this index in the declaration, unless it is left out or `nil`.
     #[inline]
-    pub fn option(&self, name: &str) -> Option<Arg<'a>> {
-        debug_assert!(self.word.option_index(name).is_some(), "`{}` has no :{name}", self.word.name);
-        let index = self.word.options[..self.options.len()].iter().position(|option| option.name == name)?;
-        let value = self.options[index];
-        (!value.is_nil()).then_some(Arg { value, word: self.word, slot: Slot::Option(index) })
+    pub fn option(&self, index: usize) -> Option<Arg<'a>> {
+        let value = *self.options.get(index).filter(|value| !value.is_nil())?;
+        Some(Arg { value, word: self.word, slot: Slot::Option(index) })
     }
 
-    /// An option, converted if it was given: `args.read("mass", Arg::positive)?`.
-    #[inline]
-    pub fn read<T>(&self, name: &str, convert: impl FnOnce(Arg<'a>) -> Result<T>) -> Result<Option<T>> {
-        self.option(name).map(convert).transpose()
+    /// The arguments that were given, the subject and the options apart, each with its parameter's name.
+    pub fn given_params(&self) -> impl Iterator<Item = (&'a str, Arg<'a>)> {
+        let word = self.word;
+        self.rest(0).enumerate().filter_map(move |(index, arg)| Some((&*word.param_at(index)?.name, arg)))
+    }
+
+    /// The options that were given, with their names, in the order declared.
+    pub fn given_options(&self) -> impl Iterator<Item = (&'a str, Arg<'a>)> {
+        let declared = self.word.options.iter().enumerate();
+        declared.filter_map(|(index, option)| Some((&*option.name, self.option(index)?)))
     }
 }
 
 impl<'a> Arg<'a> {
+    #[inline]
     pub fn new(value: Value, word: &'a Word, slot: Slot) -> Self {
         Self { value, word, slot }
     }
@@ -105,6 +136,11 @@ impl<'a> Arg<'a> {
         }
     }
 
+    /// The hint that shows how the word is called.
+    pub fn usage(self) -> String {
+        format!("it is written `{}`", self.word.signature())
+    }
+
     #[cold]
     pub fn error(self, message: impl Into<String>) -> Fault {
         self.blame(Fault::new(message))
@@ -118,16 +154,13 @@ impl<'a> Arg<'a> {
     /// "`wait` takes a time, but this is a string"
     #[cold]
     pub fn mismatch(self, expected: &str) -> Fault {
-        self.error(format!("{} takes {expected}", self.taker()))
-            .found(self.value)
-            .hint(format!("it is written `{}`", self.word.signature()))
+        self.error(format!("{} takes {expected}", self.taker())).found(self.value).hint(self.usage())
     }
 
     /// "`:mass` takes a number above zero, but this is -1"
     #[cold]
     pub fn out_of_range(self, expected: &str, found: impl std::fmt::Display) -> Fault {
-        self.error(format!("{} takes {expected}, but this is {found}", self.taker()))
-            .hint(format!("it is written `{}`", self.word.signature()))
+        self.error(format!("{} takes {expected}, but this is {found}", self.taker())).hint(self.usage())
     }
 
     #[inline]

@@ -15,9 +15,9 @@ pub mod heap;
 pub mod limits;
 pub mod loaded_code;
 mod op;
-pub mod primitives;
+
 pub mod read;
-mod signature;
+pub mod signature;
 pub mod source;
 pub mod span_remap;
 pub mod syntax;

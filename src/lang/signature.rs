@@ -77,22 +77,9 @@ impl Layout {
     }
 }
 
-/// What other engines call an option, with our name for it.
-const FOREIGN_OPTIONS: &[(&str, &str)] = &[
-    ("position", "at"),
-    ("pos", "at"),
-    ("anchor", "at"),
-    ("pivot", "at"),
-    ("orientation", "rotation"),
-    ("direction", "dir"),
-    ("bounce", "restitution"),
-    ("bounciness", "restitution"),
-    ("elasticity", "restitution"),
-];
-
 fn option_hint(word: &Word, written: &str) -> String {
     let names = || word.options.iter().map(|option| &*option.name);
-    let ours = names().find(|name| FOREIGN_OPTIONS.contains(&(written, name)));
+    let ours = names().find(|name| word.option_aliases.contains(&(written, name)));
     match ours.or_else(|| nearest(written, names())) {
         Some(near) => format!("did you mean `:{near}`?"),
         None => {

@@ -1,4 +1,7 @@
 //! The values that scripts compute with.
+//!
+//! Numbers and vectors of three are held inline, so that arithmetic on them never allocates. Anything larger is
+//! an index into the garbage-collected heap, and anything in the world is a [`Handle`].
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -94,37 +97,18 @@ pub struct Handle {
     pub name: Ref,
 }
 
-/// What a handle stands for. To the language this is only a noun.
+/// What sort of thing a handle stands for. The numbers are the embedder's, and the language only compares them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum HandleKind {
-    Body,
-    Joint,
-    Soft,
-    Point,
-    Zone,
-    Medium,
-    Program,
-    Actuator,
-    Flow,
-    Sensor,
-    Binding,
+pub struct HandleKind(pub u8);
+
+/// The embedder implements this for [`HandleKind`], so that messages can name its things.
+pub trait HandleNouns {
+    fn noun_of(kind: HandleKind) -> &'static str;
 }
 
 impl HandleKind {
     pub fn noun(self) -> &'static str {
-        match self {
-            Self::Body => "body",
-            Self::Joint => "joint",
-            Self::Soft => "soft body",
-            Self::Point => "point",
-            Self::Zone => "zone",
-            Self::Medium => "medium",
-            Self::Program => "program",
-            Self::Actuator => "actuator",
-            Self::Flow => "flow",
-            Self::Sensor => "sensor",
-            Self::Binding => "binding",
-        }
+        Self::noun_of(self)
     }
 }
 

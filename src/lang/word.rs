@@ -1,5 +1,8 @@
-//! A word is declared once. Its declaration gives the argument checks, the load-time checks, `doc`,
-//! completion, the reference pages, and a test that runs its example.
+//! A *word* is anything built in that a script can name: a function, a sensor, an action or a special form.
+//!
+//! It is declared once. Its declaration gives the argument checks, the load-time checks, `doc`, completion, the
+//! reference pages, and a test that runs its example. The compiler learns all that it knows of the world's words
+//! from their declarations, and nothing from their names.
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
@@ -10,8 +13,11 @@ use serde::{Deserialize, Serialize};
 
 use super::arg_type::{ArgType, ReturnRule};
 use super::args::Args;
+use super::check::{CheckRule, MapCheck};
+use super::diagnostic::Diagnostic;
 use super::fault::Result;
 use super::heap::Heap;
+use super::source::Span;
 use super::value::{Value, WordId};
 
 pub type Text = Cow<'static, str>;
@@ -38,7 +44,12 @@ pub struct Word {
     pub usage: Option<Text>,
     #[serde(skip)]
     pub native: Native,
-    /// The slot by which the environment can do a call with no subject and no options more quickly.
+    #[serde(skip)]
+    pub checks: Vec<CheckRule>,
+    /// What other engines call an option, each with our name for it.
+    #[serde(skip)]
+    pub option_aliases: &'static [(&'static str, &'static str)],
+    /// Selects the environment's fast path for a call with no subject and no options.
     pub shortcut: Option<u8>,
     /// Whether the first parameter is a subject.
     has_subject: bool,
@@ -131,13 +142,21 @@ impl Word {
             gaps: Vec::new(),
             usage: None,
             native: Native::Environment,
+            checks: Vec::new(),
+            option_aliases: &[],
             shortcut: None,
             has_subject: false,
             arity: 0..=0,
         }
     }
 
-    fn with(mut self, name: impl Into<Text>, presence: Presence, passing: Passing, sort: ArgType) -> Self {
+    fn push_param(
+        mut self,
+        name: impl Into<Text>,
+        presence: Presence,
+        passing: Passing,
+        sort: ArgType,
+    ) -> Self {
         let (least, most) = self.arity.into_inner();
         self.arity = match presence {
             Presence::Required => least + 1..=most + 1,
@@ -151,30 +170,46 @@ impl Word {
 
     /// See [`Presence::Subject`]. It has no index: the parameter after it is argument 0.
     pub fn subject(self, name: &'static str) -> Self {
-        self.with(name, Presence::Subject, Passing::Value, ArgType::ANY)
+        self.push_param(name, Presence::Subject, Passing::Value, ArgType::ANY)
     }
 
     pub fn param(self, name: impl Into<Text>, sort: ArgType) -> Self {
-        self.with(name, Presence::Required, Passing::Value, sort)
+        self.push_param(name, Presence::Required, Passing::Value, sort)
     }
 
     pub fn optional(self, name: impl Into<Text>, sort: ArgType) -> Self {
-        self.with(name, Presence::Optional, Passing::Value, sort)
+        self.push_param(name, Presence::Optional, Passing::Value, sort)
     }
 
     pub fn rest(self, name: impl Into<Text>, sort: ArgType) -> Self {
-        self.with(name, Presence::Rest, Passing::Value, sort)
+        self.push_param(name, Presence::Rest, Passing::Value, sort)
     }
 
     pub fn passed(self, name: &'static str, passing: Passing, sort: ArgType) -> Self {
         let takes_the_rest = matches!(passing, Passing::Forms | Passing::Branches | Passing::Inline);
-        self.with(name, if takes_the_rest { Presence::Rest } else { Presence::Required }, passing, sort)
+        self.push_param(name, if takes_the_rest { Presence::Rest } else { Presence::Required }, passing, sort)
     }
 
     /// `name` has no colon. An option given as `nil` counts as left out.
     pub fn option(mut self, name: impl Into<Text>, sort: ArgType, doc: &'static str) -> Self {
         let (presence, passing) = (Presence::Optional, Passing::Value);
         self.options.push(Param { name: name.into(), presence, passing, sort, doc: doc.into() });
+        self
+    }
+
+    /// Rewords an option that was declared for another word too.
+    pub fn option_doc(mut self, name: &str, doc: &'static str) -> Self {
+        let index = self.option_index(name).expect("the option is declared");
+        self.options[index].doc = doc.into();
+        self
+    }
+
+    pub fn with(self, declare: fn(Self) -> Self) -> Self {
+        declare(self)
+    }
+
+    pub fn check(mut self, rule: CheckRule) -> Self {
+        self.checks.push(rule);
         self
     }
 
@@ -220,6 +255,14 @@ impl Word {
     pub fn is_first_class(&self) -> bool {
         !matches!(self.kind, Kind::Syntax | Kind::Action)
             && self.params.iter().all(|p| p.passing == Passing::Value)
+    }
+
+    /// How to report a call that stands alone at a file's top level, if that is a mistake.
+    pub fn problem_at_top_level(&self) -> Option<fn(Span, String) -> Diagnostic> {
+        self.checks.iter().find_map(|rule| match rule {
+            CheckRule::NotAtTopLevel(problem) => Some(*problem),
+            _ => None,
+        })
     }
 
     /// How many arguments it takes, options apart.
@@ -282,6 +325,8 @@ impl Word {
 pub struct Dictionary {
     words: Vec<Word>,
     ids: FxHashMap<Text, WordId>,
+    /// The rules of all words that apply to map literals.
+    map_checks: Vec<MapCheck>,
 }
 
 impl Dictionary {
@@ -289,12 +334,27 @@ impl Dictionary {
     pub fn add(&mut self, word: Word) -> Option<WordId> {
         let id = WordId(self.words.len().try_into().ok()?);
         self.ids.insert(word.name.clone(), id);
+        for rule in &word.checks {
+            if let CheckRule::Maps(check) = rule {
+                self.map_checks.push(*check);
+            }
+        }
         self.words.push(word);
         Some(id)
     }
 
     pub fn find(&self, name: &str) -> Option<WordId> {
         self.ids.get(name).copied()
+    }
+
+    /// The name of the word that other languages call `name`.
+    pub fn known_elsewhere_as(&self, name: &str) -> Option<&str> {
+        let is_alias = |rule: &CheckRule| matches!(rule, CheckRule::Alias(alias) if *alias == name);
+        self.iter().find(|word| word.checks.iter().any(is_alias)).map(|word| &*word.name)
+    }
+
+    pub fn map_checks(&self) -> &[MapCheck] {
+        &self.map_checks
     }
 
     /// In the order declared.

@@ -24,14 +24,6 @@ impl<'a> ActiveWorld<'a> {
         self.host.is_none()
     }
 
-    pub fn rapier(&self) -> Option<&RapierWorld> {
-        self.is_own().then_some(self.own)
-    }
-
-    pub fn rapier_mut(&mut self) -> Option<&mut RapierWorld> {
-        self.is_own().then_some(self.own)
-    }
-
     /// The hinge or slider that a body was joined by.
     pub fn joint_of(&self, body: BodyId) -> Option<JointId> {
         self.is_own().then(|| self.own.own_joint(body))?

@@ -25,7 +25,7 @@ pub struct Provenance {
 }
 
 fn hash(kind: HandleKind, id: u64) -> u64 {
-    FxBuildHasher.hash_one((kind as u64 + 1, id))
+    FxBuildHasher.hash_one((u64::from(kind.0) + 1, id))
 }
 
 impl Provenance {

@@ -1,8 +1,12 @@
 //! What a word can reach: the heap, the world, the scene, and the place of the running code in it.
+//!
+//! A [`Cx`] borrows all of these from the runtime for as long as scripts run. It is also the VM's environment: see
+//! `environment.rs`.
 
 use std::sync::Arc;
 
-use super::{Request, Run, built_in};
+use super::errors::unsupported;
+use super::{Request, Run, Thing, built_in};
 use crate::actuators::run::Host;
 use crate::lang::args::{Arg, Args};
 use crate::lang::compile::{Files, LEFT_OUT};
@@ -48,9 +52,9 @@ pub struct CallContext {
 #[derive(Clone, Copy, Debug)]
 pub struct Memory {
     pub keeper: StateOwner,
-    /// Differs from one evaluation of the keeper's code to the next.
+    /// Differs from one evaluation of the owner's code to the next.
     pub reading: u64,
-    /// Stands for the calls that led to this code, if they are not on the VM's stack.
+    /// A hash of the calls that led to this code, if they are not on the VM's stack.
     pub salt: u64,
 }
 
@@ -115,33 +119,49 @@ impl<'a> Cx<'a> {
         self.stream().draw(seed)
     }
 
-    /// What to remember of a thing that this call makes.
-    pub fn birth(&mut self, args: &Args) -> Origin {
+    /// Fails in a host's world. `#[word(own_world)]` calls this, so the body may use `world.own` freely.
+    #[inline]
+    pub fn require_own_world(&self, call: &Args) -> Result<()> {
+        if self.world.is_own() { Ok(()) } else { Err(unsupported(call)) }
+    }
+
+    pub fn origin_of(&self, thing: Thing) -> Option<Origin> {
+        let (kind, id) = thing.key();
+        self.scene.provenance.birth(kind, id).copied()
+    }
+
+    pub fn set_origin(&mut self, thing: Thing, origin: Origin) {
+        let (kind, id) = thing.key();
+        self.scene.provenance.record(kind, id, origin);
+    }
+
+    /// The provenance of a thing that this call makes: its place in the source, and its owner for reloads.
+    pub fn origin(&mut self, call: &Args) -> Origin {
         self.scene.form_effects.note_making();
         let owner = self.owner();
-        Origin { span: args.site.span(), owner, replaces: owner == Owner::PROMPT }
+        Origin { span: call.site.span(), owner, replaces: owner == Owner::PROMPT }
     }
 
     /// The state of this call to a word with memory.
-    pub fn memory(&mut self, args: &Args) -> Result<&mut Option<CallState>> {
+    pub fn memory(&mut self, call: &Args) -> Result<&mut Option<CallState>> {
         let Some(Memory { keeper, reading, salt }) = self.here.memory else {
-            return Err(Fault::new(format!("`{}` has nowhere to keep its memory here", args.word.name))
+            return Err(Fault::new(format!("`{}` has nowhere to keep its memory here", call.word.name))
                 .hint(
                     "use it in an action's argument, `each-step` or `record`, which are read in every step",
                 ));
         };
-        Ok(&mut self.scene.memories.next_cell(keeper, args.site.key(salt), reading).remembered)
+        Ok(&mut self.scene.memories.next_cell(keeper, call.site.key(salt), reading).remembered)
     }
 
     /// What `parse` makes of the name and bytes of the file that `path` names, relative to the calling source.
     /// It is read once.
     pub fn read_file<T>(
         &mut self,
-        args: &Args,
+        call: &Args,
         path: Arg,
         parse: impl FnOnce(&mut Self, &str, &[u8]) -> Result<T>,
     ) -> Result<T> {
-        let from = self.library.code.source(args.site.span().source).map_or("", |source| &source.name);
+        let from = self.library.code.source(call.site.span().source).map_or("", |source| &source.name);
         let name = self.files.resolve(from, path.text(self.heap)?);
         if let Some(form) = self.scene.form_effects.of(self.owner()) {
             form.files.insert(name.clone());
@@ -160,8 +180,8 @@ impl<'a> Cx<'a> {
     }
 
     /// Each place is warned of once.
-    pub fn warn(&mut self, args: &Args, warning: Fault) {
-        self.report(Severity::Warning, args.site.locate(warning, self.heap));
+    pub fn warn(&mut self, call: &Args, warning: Fault) {
+        self.report(Severity::Warning, call.site.locate(warning, self.heap));
     }
 
     /// Tells the host of a fault that has its place.
@@ -170,7 +190,7 @@ impl<'a> Cx<'a> {
         self.scene.outbox.add(FaultReport { severity, fault, time: self.here.time, target, program: None });
     }
 
-    /// Call after removing a body, so that the forms bound to it are cut, and what needs it goes.
+    /// Follows a body's removal: the forms bound to it will be cut, and its actuators and sensors go.
     pub fn body_removed(&mut self, body: BodyId) {
         self.scene.removed.push(body);
         self.remove_carried(body);

@@ -1,4 +1,7 @@
 //! The scene as the VM sees it: how words are called, and what is allowed where.
+//!
+//! A sensor returns at once. An action's word runs again in each step, and stores its effect in the action. A word
+//! that needs the scheduler leaves a [`Request`] and returns no value, which suspends the calling coroutine.
 
 use super::context::Memory;
 use super::{Cx, Request, Run};
@@ -42,21 +45,21 @@ impl Environment for Cx<'_> {
     }
 
     #[inline]
-    fn call(&mut self, word: WordId, args: &Args) -> Result<Option<Value>> {
+    fn call(&mut self, word: WordId, call: &Args) -> Result<Option<Value>> {
         match self.runs[usize::from(word.0)] {
-            Run::World(run) if args.word.kind != Kind::Instant => run(self, args).map(Some),
+            Run::World(run) if call.word.kind != Kind::Instant => run(self, call).map(Some),
             Run::Load { run, .. }
                 if let Some(action) = self.action
                     && let Some(subject) = self.scene.actions.pool[action].subject =>
             {
-                self.scene.actions.pool[action].effect = Effect::Load(run(self, args, subject)?);
+                self.scene.actions.pool[action].effect = Effect::Load(run(self, call, subject)?);
                 Ok(Some(Value::Nil))
             }
             Run::Effect(run) if let Some(action) = self.action => {
-                self.scene.actions.pool[action].effect = run(self, args, action)?;
+                self.scene.actions.pool[action].effect = run(self, call, action)?;
                 Ok(Some(Value::Nil))
             }
-            run => self.change(run, args),
+            run => self.change(run, call),
         }
     }
 
@@ -112,15 +115,15 @@ impl Environment for Cx<'_> {
 impl Cx<'_> {
     /// Calls a word that may change something.
     #[inline(never)]
-    fn change(&mut self, run: Run, args: &Args) -> Result<Option<Value>> {
-        self.permit(args.word)?;
+    fn change(&mut self, run: Run, call: &Args) -> Result<Option<Value>> {
+        self.permit(call.word)?;
         // `imagine` asks the scheduler for something, but changes nothing.
-        self.heap.changes += u64::from(args.word.kind != Kind::Sensor);
+        self.heap.changes += u64::from(call.word.kind != Kind::Sensor);
         let request = match run {
-            Run::World(run) => Request::Continue(run(self, args)?),
-            Run::Request(run) => run(self, args)?,
-            Run::Load { .. } | Run::Effect(_) | Run::Elsewhere => {
-                return Err(Fault::new(format!("`{}` must be called by name", args.word.name)));
+            Run::World(run) => Request::Continue(run(self, call)?),
+            Run::Request(run) => run(self, call)?,
+            Run::Load { .. } | Run::Effect(_) | Run::InLanguage => {
+                return Err(Fault::new(format!("`{}` must be called by name", call.word.name)));
             }
         };
         match request {

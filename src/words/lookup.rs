@@ -1,26 +1,11 @@
-//! From a script's name or handle to a body, and back.
+//! From a script's name or handle to a body, and back. Bodies have this faster path beside `things.rs`, since
+//! most sensors and loads look one up in every step.
 
 use super::prelude::*;
+use super::things::HandleId;
 use crate::lang::diagnostic::nearest;
 use crate::lang::fault::FaultKind;
-use crate::lang::value::{Handle, HandleKind};
-use crate::physics::{BodyId, Key};
-
-pub fn key_bits((index, generation): Key) -> u64 {
-    u64::from(generation) << 32 | u64::from(index)
-}
-
-pub fn key_from_bits(bits: u64) -> Key {
-    (bits as u32, (bits >> 32) as u32)
-}
-
-pub fn body_bits(body: BodyId) -> u64 {
-    key_bits(body.key())
-}
-
-pub fn body_from_bits(bits: u64) -> BodyId {
-    BodyId::from_key(key_from_bits(bits))
-}
+use crate::lang::value::Handle;
 
 impl Cx<'_> {
     /// The body that an argument names, or without one the target.
@@ -34,39 +19,39 @@ impl Cx<'_> {
     }
 
     /// The target, unless there is none or it has been removed.
-    pub(super) fn live_target(&self) -> Option<BodyId> {
+    pub fn live_target(&self) -> Option<BodyId> {
         self.here.target.filter(|&body| self.world.contains(body))
     }
 
     pub fn find_body(&mut self, name: Value) -> Option<BodyId> {
         match name {
             Value::Handle(Handle { kind: HandleKind::Body, id, .. }) => {
-                Some(body_from_bits(id)).filter(|body| self.world.contains(*body))
+                Some(BodyId::from_bits(id)).filter(|body| self.world.contains(*body))
             }
             Value::Str(string) => {
                 // A string remembers the body that it named last, which saves hashing it in every step.
-                let (text, last) = (self.heap.str(string), body_from_bits(self.heap.hint(string)));
+                let (text, last) = (self.heap.str(string), BodyId::from_bits(self.heap.hint(string)));
                 if self.world.contains(last) && self.world.name(last) == text {
                     return Some(last);
                 }
                 let body = self.world.find(text)?;
-                self.heap.set_hint(string, body_bits(body));
+                self.heap.set_hint(string, body.to_bits());
                 Some(body)
             }
             _ => None,
         }
     }
 
-    /// Whether a value names a body with this tag. One removed within a zone keeps its tags for its exit.
-    pub(super) fn is_tagged(&self, name: Value, tag: &str) -> bool {
+    /// Whether a value names a body with this tag. One removed inside a zone keeps its tags for its `:exit`.
+    pub fn is_tagged(&self, name: Value, tag: &str) -> bool {
         let body = match name {
-            Value::Handle(Handle { kind: HandleKind::Body, id, .. }) => Some(body_from_bits(id)),
+            Value::Handle(Handle { kind: HandleKind::Body, id, .. }) => Some(BodyId::from_bits(id)),
             Value::Str(name) => self.world.find(self.heap.str(name)),
             _ => None,
         };
         body.is_some_and(|body| match self.world.contains(body) {
             true => self.world.has_tag(body, tag),
-            false => self.world.rapier().is_some_and(|world| world.left_with_tag(body, tag)),
+            false => self.world.own.left_with_tag(body, tag),
         })
     }
 
@@ -80,7 +65,7 @@ impl Cx<'_> {
     }
 
     #[cold]
-    pub(super) fn no_such_body(&self, arg: Arg) -> Fault {
+    pub fn no_such_body(&self, arg: Arg) -> Fault {
         let name = self.heap.text(arg.value).unwrap_or_default();
         match arg.value {
             Value::Str(_) => arg.blame(self.unknown_body(name)),
@@ -108,6 +93,10 @@ impl Cx<'_> {
         }
     }
 
+    pub fn body_handles(&mut self, bodies: Vec<BodyId>) -> Vec<Value> {
+        bodies.into_iter().map(|body| self.body_handle(body)).collect()
+    }
+
     pub fn body_handle(&mut self, body: BodyId) -> Value {
         let name = self.scene.body_name(body).unwrap_or_else(|| {
             if !self.world.contains(body) {
@@ -119,6 +108,6 @@ impl Cx<'_> {
             names[index] = Some((body, name));
             name
         });
-        Value::Handle(Handle { kind: HandleKind::Body, id: body_bits(body), name })
+        Value::Handle(Handle { kind: HandleKind::Body, id: body.to_bits(), name })
     }
 }

@@ -1,71 +1,50 @@
-//! The built-in words, a file for each chapter of the reference.
+//! The built-in words: everything that a script can call, from `+` to `hinge`.
+//!
+//! A word is a plain function under `#[word]`, which derives its declaration and its argument conversion from the
+//! signature; the crate `jounce-macros` lists the settings. Each file names its words in `words!`, in the order of
+//! the reference, and [`CHAPTERS`] gathers the files. A word that needs more than the heap takes a [`Cx`].
+
+/// Defines `declare` for a file, from its words and submodules in the order of the reference.
+macro_rules! words {
+    ($($word:ident),* $(,)?) => {
+        pub fn declare(words: &mut Registry) {
+            $($word::declare(words);)*
+        }
+    };
+}
 
 mod actuators;
-mod arithmetic;
-mod bindings;
-mod bodies;
-mod body_options;
-mod characters;
 mod context;
+mod convert;
 mod data;
-mod definitions;
-mod easings;
-mod emitters;
 mod environment;
-mod events;
-mod figures;
-mod flow_sensors;
-mod flows;
-mod fracture;
-mod frames;
-mod imagine;
-mod inputs;
-mod joints;
-mod loads;
+mod errors;
 mod lookup;
 mod maths;
-mod media;
-mod memory;
+mod motion;
 mod moving;
-mod numeric;
 mod objects;
-mod profiles;
-mod programs;
-mod queries;
-mod random;
-mod refusals;
-mod remaking;
+mod primitives;
 mod request;
-mod rigs;
-mod rotations;
-mod sensors;
-mod settings;
-mod shafts;
-mod shapes;
 mod shortcuts;
-mod soft;
-mod springs;
-mod stage;
-mod standing;
 mod testing;
 mod text;
 mod things;
 mod time;
-mod vectors;
-mod why;
+mod world;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+pub use actuators::scene_names::{BodyNames, Stage};
 pub use context::{CallContext, Cx, Memory};
-pub use emitters::{bear_particles, bury_particles};
-pub use events::passes_filter;
-pub use flow_sensors::field_velocity;
-pub use fracture::shatter_fragile;
 pub use objects::Objects;
 pub use request::Request;
 pub use shortcuts::take_shortcuts;
-pub use stage::{BodyNames, Stage};
 pub use things::{Thing, remove_thing};
+pub use time::events::passes_filter;
+pub use world::emitters::{bear_particles, bury_particles};
+pub use world::flow_sensors::field_velocity;
+pub use world::fracture::shatter_fragile;
 
 use crate::lang::args::Args;
 use crate::lang::compile::install_standard;
@@ -74,37 +53,38 @@ use crate::lang::heap::Heap;
 use crate::lang::loaded_code::LoadedCode;
 use crate::lang::value::{Value, WordId};
 use crate::lang::word::{Dictionary, Kind, Native, PureFn, Word};
-use crate::lang::{primitives, syntax};
 use crate::physics::Load;
 use crate::scene::{ActionId, Effect, Subject};
 
-type Declare = fn(&mut Chapter);
+type Declare = fn(&mut Registry);
 
 /// The chapters of the reference, in order, each with the files that declare its words.
-#[rustfmt::skip]
-pub const CHAPTERS: &[(&str, &[Declare])] = &[
-    ("Core", &[core]),
-    ("Data", &[data::declare, text::declare]),
-    ("Maths", &[arithmetic::declare, maths::declare, random::declare]),
-    ("Vectors", &[vectors::declare, rotations::declare]),
-    ("Time", &[time::declare, standing::declare, programs::declare, events::declare, memory::declare, imagine::declare]),
-    ("Scene", &[settings::declare, bodies::declare, shapes::declare, frames::declare]),
-    ("Joints", &[joints::declare]),
-    ("Characters", &[characters::declare, figures::declare]),
-    ("Soft bodies", &[soft::declare]),
-    ("Loads", &[loads::declare]),
-    ("Moving", &[moving::declare]),
-    ("Fracture", &[fracture::declare, emitters::declare]),
-    ("Sensors", &[sensors::declare, why::declare]),
-    ("Queries", &[queries::declare]),
-    ("Media", &[media::declare]),
-    ("Flows", &[flows::declare, flow_sensors::declare]),
-    ("Actuators", &[rigs::declare, actuators::declare]),
-    ("Inputs", &[inputs::declare, bindings::declare]),
-    ("Springs", &[springs::declare, easings::declare]),
-    ("Profiles", &[profiles::declare]),
-    ("Tests", &[testing::declare]),
-];
+pub const CHAPTERS: &[(&str, &[Declare])] = {
+    use world::*;
+    &[
+        ("Core", &[special_forms, primitives::declare]),
+        ("Data", &[data::declare, text::declare]),
+        ("Maths", &[maths::declare]),
+        ("Vectors", &[maths::vectors::declare, maths::rotations::declare]),
+        ("Time", &[time::declare]),
+        ("Scene", &[settings::declare, bodies::declare, shapes::declare, frames::declare]),
+        ("Joints", &[joints::declare]),
+        ("Characters", &[characters::declare, ragdolls::declare]),
+        ("Soft bodies", &[soft_bodies::declare]),
+        ("Loads", &[loads::declare]),
+        ("Moving", &[moving::declare]),
+        ("Fracture", &[fracture::declare, emitters::declare]),
+        ("Sensors", &[sensors::declare, attribution::declare]),
+        ("Queries", &[queries::declare]),
+        ("Media", &[media::declare]),
+        ("Flows", &[flows::declare, flow_sensors::declare]),
+        ("Actuators", &[actuators::rigs::declare, actuators::declare]),
+        ("Inputs", &[actuators::inputs::declare, actuators::bindings::declare]),
+        ("Springs", &[motion::springs::declare, motion::easings::declare]),
+        ("Profiles", &[motion::profiles::declare]),
+        ("Tests", &[testing::declare]),
+    ]
+};
 
 /// The standard library: each file's name, chapter and text, in the order of loading.
 const STANDARD_LIBRARY: &[(&str, &str, &str)] = &[
@@ -117,108 +97,86 @@ const STANDARD_LIBRARY: &[(&str, &str, &str)] = &[
     ("stdlib/testing.jnc", "Tests", include_str!("../../stdlib/testing.jnc")),
 ];
 
-/// What a file of words needs.
+/// What other engines call an option, each with our name for it.
+const OPTION_ALIASES: &[(&str, &str)] = &[
+    ("position", "at"),
+    ("pos", "at"),
+    ("anchor", "at"),
+    ("pivot", "at"),
+    ("orientation", "rotation"),
+    ("direction", "dir"),
+    ("bounce", "restitution"),
+    ("bounciness", "restitution"),
+    ("elasticity", "restitution"),
+];
+
+/// What a file of words needs, and the code that `#[word]` generates in it.
 mod prelude {
-    pub use glam::DVec3;
+    pub use glam::{DQuat, DVec3};
+    pub use jounce_macros::{Options, word};
 
-    pub use super::{Chapter, Cx, Request};
-    pub use crate::lang::arg_type::{ArgType, ReturnRule};
-    pub use crate::lang::args::{Arg, Args};
+    pub use super::convert::*;
+    pub use super::errors::{invalid_field, show_number, unsupported};
+    pub use super::world::frames::{self, Basis};
+    pub use super::{Cx, Registry, Request, Run, Thing};
+    pub use crate::lang::arg_type::{ArgType, Frame, ReturnRule};
+    pub use crate::lang::args::{Arg, Args, Rest};
+    pub use crate::lang::check::CheckRule;
     pub use crate::lang::fault::{Fault, Result};
-    pub use crate::lang::heap::Heap;
-    pub use crate::lang::value::Value;
-    pub use crate::lang::word::{Kind, Passing, Word};
-
-    pub fn function(name: &'static str) -> Word {
-        Word::new(Kind::Function, name)
-    }
-
-    pub fn sensor(name: &'static str) -> Word {
-        Word::new(Kind::Sensor, name)
-    }
-
-    pub fn instant(name: &'static str) -> Word {
-        Word::new(Kind::Instant, name)
-    }
-
-    pub fn action(name: &'static str) -> Word {
-        Word::new(Kind::Action, name)
-    }
+    pub use crate::lang::heap::{Heap, format_number};
+    pub use crate::lang::units::Dimension;
+    pub use crate::lang::value::{Closure, HandleKind, Value};
+    pub use crate::lang::word::{Kind, Passing, PureFn, Word};
+    pub use crate::physics::{BodyId, World};
 }
 
-type WorldFn = fn(&mut Cx, &Args) -> Result<Value>;
-type LoadFn = fn(&mut Cx, &Args, Subject) -> Result<Load>;
-type EffectFn = fn(&mut Cx, &Args, ActionId) -> Result<Effect>;
-type RequestFn = fn(&mut Cx, &Args) -> Result<Request>;
-
-/// What a word does when it needs more than the heap.
+/// The glue of a word that needs more than the heap.
 #[derive(Clone, Copy)]
-enum Run {
-    /// The compiler or the VM sees to it.
-    Elsewhere,
-    World(WorldFn),
+pub enum Run {
+    /// None: the word is syntax, a constant or pure, and so the compiler's or the VM's own.
+    InLanguage,
+    World(fn(&mut Cx, &Args) -> Result<Value>),
+    /// An action that puts a load on its subject. It is called when it starts and in each later step.
     Load {
-        run: LoadFn,
+        run: fn(&mut Cx, &Args, Subject) -> Result<Load>,
         /// Whether a joint can stand for its body.
         takes_joint: bool,
     },
-    Effect(EffectFn),
-    Request(RequestFn),
+    /// Any other action, called in the same way.
+    Effect(fn(&mut Cx, &Args, ActionId) -> Result<Effect>),
+    /// A word that asks the scheduler for something.
+    Request(fn(&mut Cx, &Args) -> Result<Request>),
 }
 
-/// Takes the declarations of words.
+/// Collects the words as they are declared.
 #[derive(Default)]
-pub struct Chapter {
-    title: &'static str,
+pub struct Registry {
+    chapter: &'static str,
     dictionary: Dictionary,
-    /// By word.
+    /// By [`WordId`].
     runs: Vec<Run>,
 }
 
-impl Chapter {
-    fn add(&mut self, word: Word, run: Run) {
+impl Registry {
+    fn add(&mut self, mut word: Word, run: Run) {
         debug_assert!(self.dictionary.find(&word.name).is_none(), "`{}` is declared twice", word.name);
-        self.dictionary.add(word.chapter(self.title));
+        word.option_aliases = OPTION_ALIASES;
+        self.dictionary.add(word.chapter(self.chapter));
         self.runs.push(run);
     }
 
     fn pure(&mut self, word: Word, run: PureFn) {
-        self.add(word.native(Native::Pure(run)), Run::Elsewhere);
+        self.add(word.native(Native::Pure(run)), Run::InLanguage);
     }
 
     fn constant(&mut self, name: &'static str, value: f64, doc: &'static str) {
         let word = Word::new(Kind::Constant, name).doc(doc).example(name);
-        self.add(word.native(Native::Constant(value)), Run::Elsewhere);
-    }
-
-    /// A sensor or an instant.
-    fn world(&mut self, word: Word, run: WorldFn) {
-        self.add(word, Run::World(run));
-    }
-
-    /// An action. `run` is called when it starts and in each later step, without the subject in `args`.
-    fn load(&mut self, word: Word, run: LoadFn) {
-        self.add(word, Run::Load { run, takes_joint: false });
-    }
-
-    /// The same, on a body or on a joint that stands for it.
-    fn shaft_load(&mut self, word: Word, run: LoadFn) {
-        self.add(word, Run::Load { run, takes_joint: true });
-    }
-
-    /// Any other action, called in the same way. It has a subject only if its word declares one.
-    fn effect(&mut self, word: Word, run: EffectFn) {
-        self.add(word, Run::Effect(run));
-    }
-
-    /// A word that asks the scheduler for something.
-    fn request(&mut self, word: Word, run: RequestFn) {
-        self.add(word, Run::Request(run));
+        self.add(word.native(Native::Constant(value)), Run::InLanguage);
     }
 }
 
-fn core(words: &mut Chapter) {
-    syntax::words().into_iter().chain(primitives::words()).for_each(|word| words.add(word, Run::Elsewhere));
+fn special_forms(words: &mut Registry) {
+    crate::lang::syntax::words().into_iter().for_each(|word| words.add(word, Run::InLanguage));
 }
 
 struct BuiltIn {
@@ -232,9 +190,9 @@ struct BuiltIn {
 fn built_in() -> &'static BuiltIn {
     static BUILT_IN: OnceLock<BuiltIn> = OnceLock::new();
     BUILT_IN.get_or_init(|| {
-        let mut words = Chapter::default();
+        let mut words = Registry::default();
         for (title, files) in CHAPTERS {
-            words.title = title;
+            words.chapter = title;
             files.iter().for_each(|declare| declare(&mut words));
         }
         let why = words.dictionary.find("why").expect("`why` is declared");

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::frames::Marked;
 use super::moving::track::Track;
+use super::world::frames::Marked;
 use crate::lang::heap::{Heap, Opaque};
 use crate::motion::{Easing, Profile, Spring};
 use crate::physics::Shape;

@@ -1,5 +1,7 @@
-//! The plain cases of the words that most steps are spent in. The VM tries these before the word itself,
-//! which must give the same, and which sees to every other case and every error.
+//! Fast paths for the plain cases of the words that most steps are spent in.
+//!
+//! The VM tries these before the word itself. The word must give the same, and handles every other case and every
+//! error.
 
 use super::Cx;
 use crate::lang::value::Value;
@@ -15,7 +17,7 @@ pub const FORCE: u8 = 4;
 
 impl Cx<'_> {
     #[inline(always)]
-    pub(super) fn take_shortcut(&mut self, slot: u8, value: &mut Value) -> Option<()> {
+    pub fn take_shortcut(&mut self, slot: u8, value: &mut Value) -> Option<()> {
         match slot {
             POSITION => *value = Value::Vec3(self.world.try_position(self.here.target?)?),
             HEIGHT => *value = Value::Num(self.world.try_position(self.here.target?)?.y),

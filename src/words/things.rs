@@ -1,78 +1,207 @@
-//! The things that scripts make in the world: what a name or a handle stands for, and their lives.
+//! The things that scripts make and name: bodies, joints, zones and the rest.
+//!
+//! A script holds a thing by its name or by a handle, which is a kind and an id. The table in this file says, for
+//! each kind, how to find, name, list and remove one. `exists`, `remove`, reloading and the hints for a misspelt
+//! name all work from it.
 
-use super::lookup::{key_bits, key_from_bits};
 use super::prelude::*;
-use super::refusals::{refusal, unsupported};
 use crate::actuators::bindings::BindingId;
 use crate::lang::diagnostic::nearest;
-use crate::lang::value::{Handle, HandleKind};
-use crate::physics::{
-    ActiveWorld, BodyId, InvalidField, JointId, Key, PointId, RapierWorld, SoftId, Violation, ZoneId,
-};
+use crate::lang::value::{Handle, HandleNouns};
+use crate::physics::{ActiveWorld, InvalidField, JointId, Key, PointId, SoftId, Violation, ZoneId};
 use crate::scene::StateOwner;
 use crate::schedule::ProgramRef;
 
-const ALL_KINDS: &[HandleKind] = &[
-    HandleKind::Body,
-    HandleKind::Joint,
-    HandleKind::Soft,
-    HandleKind::Point,
-    HandleKind::Zone,
-    HandleKind::Medium,
-    HandleKind::Actuator,
-    HandleKind::Flow,
-    HandleKind::Binding,
-    HandleKind::Sensor,
-];
+/// What the scene can do with the things of one kind.
+struct Operations<Id> {
+    find: fn(&Cx, &str) -> Option<Id>,
+    /// `None` once it is gone.
+    name: for<'c> fn(&'c Cx, Id) -> Option<&'c str>,
+    all: fn(&Cx) -> Vec<Id>,
+    /// Does nothing if it is gone.
+    remove: fn(&mut Cx, Id),
+}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Thing {
-    Body(BodyId),
-    Joint(JointId),
-    Soft(SoftId),
-    Point(PointId),
-    Zone(ZoneId),
-    Medium(Key),
-    Actuator(Key),
-    Flow(Key),
-    Sensor(Key),
-    Binding(BindingId),
+/// Defines [`Thing`] and each kind's [`HandleKind`], and dispatches to its [`Operations`].
+macro_rules! kinds {
+    ($($kind:ident($id:ty) = $tag:literal, $noun:literal $operations:tt)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Thing {
+            $($kind($id)),*
+        }
+
+        const ALL_KINDS: &[HandleKind] = &[$(HandleKind::$kind),*];
+
+        #[allow(non_upper_case_globals, reason = "they are used as the variants of an enum are")]
+        impl HandleKind {
+            $(pub const $kind: Self = Self($tag);)*
+            /// A program has a handle too, but it is the scheduler's, and no [`Thing`].
+            pub const Program: Self = Self(6);
+        }
+
+        impl HandleNouns for HandleKind {
+            fn noun_of(kind: Self) -> &'static str {
+                match kind {
+                    Self::Program => "program",
+                    $(Self::$kind => $noun,)*
+                    _ => "thing",
+                }
+            }
+        }
+
+        #[allow(non_upper_case_globals)]
+        impl Operations<()> {
+            $(const $kind: Operations<$id> = Operations $operations;)*
+        }
+
+        impl Thing {
+            /// As a handle holds it.
+            pub fn key(self) -> (HandleKind, u64) {
+                match self {
+                    $(Self::$kind(id) => (HandleKind::$kind, id.to_bits()),)*
+                }
+            }
+
+            pub fn from_key(kind: HandleKind, bits: u64) -> Option<Self> {
+                match kind {
+                    $(HandleKind::$kind => Some(Self::$kind(HandleId::from_bits(bits))),)*
+                    _ => None,
+                }
+            }
+        }
+
+        impl Cx<'_> {
+            fn find(&self, kind: HandleKind, name: &str) -> Option<Thing> {
+                match kind {
+                    $(HandleKind::$kind => (Operations::$kind.find)(self, name).map(Thing::$kind),)*
+                    _ => None,
+                }
+            }
+
+            fn all(&self, kind: HandleKind) -> Vec<Thing> {
+                match kind {
+                    $(HandleKind::$kind => (Operations::$kind.all)(self).into_iter().map(Thing::$kind).collect(),)*
+                    _ => Vec::new(),
+                }
+            }
+
+            /// `None` once it is gone.
+            fn name(&self, thing: Thing) -> Option<&str> {
+                match thing {
+                    $(Thing::$kind(id) => (Operations::$kind.name)(self, id),)*
+                }
+            }
+
+            /// Takes a thing away, if it is still there.
+            pub fn remove(&mut self, thing: Thing) {
+                self.forget_origin(thing);
+                match thing {
+                    $(Thing::$kind(id) => (Operations::$kind.remove)(self, id),)*
+                }
+            }
+        }
+    };
+}
+
+// The numbers are stored in saved scenes. A name is looked for among the kinds in this order.
+kinds! {
+    Body(BodyId) = 0, "body" {
+        find: |cx, name| cx.world.find(name),
+        name: |cx, id| cx.world.contains(id).then(|| cx.world.name(id)),
+        all: |cx| cx.world.bodies(),
+        remove: remove_body,
+    }
+    Joint(JointId) = 1, "joint" {
+        find: |cx, name| cx.world.own.find_joint(name),
+        name: |cx, id| cx.world.own.contains_joint(id).then(|| cx.world.own.joint_name(id)),
+        all: |cx| cx.world.own.joints(),
+        remove: |cx, id| cx.world.own.remove_joint(id),
+    }
+    Soft(SoftId) = 2, "soft body" {
+        find: |cx, name| cx.world.own.find_soft(name),
+        name: |cx, id| cx.world.own.soft_name(id),
+        all: |cx| cx.world.own.softs().to_vec(),
+        remove: |cx, id| cx.world.own.remove_soft(id),
+    }
+    Point(PointId) = 3, "point" {
+        find: |cx, name| cx.world.own.find_point(name),
+        name: |cx, id| cx.world.own.point_name(id),
+        all: |cx| cx.world.own.points(),
+        remove: |cx, id| cx.world.own.remove_point(id),
+    }
+    Zone(ZoneId) = 4, "zone" {
+        find: |cx, name| cx.world.find_zone(name),
+        name: |cx, id| cx.world.zone_name(id),
+        all: |cx| cx.world.zones().to_vec(),
+        remove: |cx, id| cx.world.remove_zone(id),
+    }
+    Medium(Key) = 5, "medium" {
+        find: |cx, name| cx.world.own.find_medium(name),
+        name: |cx, id| cx.world.own.medium_name(id),
+        all: |cx| cx.world.own.media(),
+        remove: |cx, id| cx.world.own.remove_medium(id),
+    }
+    Actuator(Key) = 7, "actuator" {
+        find: |cx, name| cx.scene.actuators.find(name),
+        name: |cx, id| cx.scene.actuators.name(id),
+        all: |cx| cx.scene.actuators.keys(),
+        remove: |cx, id| cx.scene.actuators.remove(id, &cx.scene.schedule.clock),
+    }
+    Flow(Key) = 8, "flow" {
+        find: |cx, name| cx.world.own.flows.find(name),
+        name: |cx, id| cx.world.own.flows.name(id),
+        all: |cx| cx.world.own.flows.iter().map(|(id, _)| id).collect(),
+        remove: |cx, id| {
+            cx.world.own.flows.remove(id);
+            cx.scene.flow_states.sources.remove(&id);
+        },
+    }
+    Binding(BindingId) = 10, "binding" {
+        find: |cx, name| cx.scene.bindings.find(name),
+        name: |cx, id| cx.scene.bindings.get(id).map(|binding| &*binding.name),
+        all: |cx| cx.scene.bindings.iter().map(|(id, _)| id).collect(),
+        remove: |cx, id| cx.scene.bindings.remove(id),
+    }
+    Sensor(Key) = 9, "sensor" {
+        find: |cx, name| cx.scene.actuators.sensors.find(name),
+        name: |cx, id| cx.scene.actuators.sensors.get(id).map(|entry| &*entry.name),
+        all: |cx| cx.scene.actuators.sensors.keys(),
+        remove: |cx, id| {
+            cx.scene.actuators.sensors.remove(id);
+            cx.scene.memories.forget(StateOwner::Sensor(id));
+        },
+    }
+}
+
+/// An id that fits in a handle.
+pub trait HandleId {
+    fn to_bits(self) -> u64;
+    fn from_bits(bits: u64) -> Self;
+}
+
+macro_rules! handle_ids {
+    ($($($id:ty),+: $to_bits:expr, $from_bits:expr;)*) => {$($(
+        impl HandleId for $id {
+            #[inline]
+            fn to_bits(self) -> u64 {
+                ($to_bits as fn(Self) -> u64)(self)
+            }
+
+            #[inline]
+            fn from_bits(bits: u64) -> Self {
+                ($from_bits as fn(u64) -> Self)(bits)
+            }
+        }
+    )+)*};
+}
+
+handle_ids! {
+    u64: |id| id, |bits| bits;
+    Key: |(index, generation)| u64::from(generation) << 32 | u64::from(index), |bits| (bits as u32, (bits >> 32) as u32);
+    BodyId, JointId, SoftId, PointId, ZoneId: |id| id.key().to_bits(), |bits| Self::from_key(Key::from_bits(bits));
 }
 
 impl Thing {
-    /// As a handle holds it.
-    pub fn key(self) -> (HandleKind, u64) {
-        match self {
-            Self::Body(body) => (HandleKind::Body, key_bits(body.key())),
-            Self::Soft(soft) => (HandleKind::Soft, key_bits(soft.key())),
-            Self::Joint(joint) => (HandleKind::Joint, key_bits(joint.key())),
-            Self::Point(point) => (HandleKind::Point, key_bits(point.key())),
-            Self::Zone(zone) => (HandleKind::Zone, key_bits(zone.key())),
-            Self::Medium(key) => (HandleKind::Medium, key_bits(key)),
-            Self::Actuator(key) => (HandleKind::Actuator, key_bits(key)),
-            Self::Flow(key) => (HandleKind::Flow, key_bits(key)),
-            Self::Binding(id) => (HandleKind::Binding, id),
-            Self::Sensor(key) => (HandleKind::Sensor, key_bits(key)),
-        }
-    }
-
-    pub fn from_key(kind: HandleKind, id: u64) -> Option<Self> {
-        let key = key_from_bits(id);
-        match kind {
-            HandleKind::Body => Some(Self::Body(BodyId::from_key(key))),
-            HandleKind::Soft => Some(Self::Soft(SoftId::from_key(key))),
-            HandleKind::Joint => Some(Self::Joint(JointId::from_key(key))),
-            HandleKind::Point => Some(Self::Point(PointId::from_key(key))),
-            HandleKind::Zone => Some(Self::Zone(ZoneId::from_key(key))),
-            HandleKind::Medium => Some(Self::Medium(key)),
-            HandleKind::Actuator => Some(Self::Actuator(key)),
-            HandleKind::Flow => Some(Self::Flow(key)),
-            HandleKind::Binding => Some(Self::Binding(id)),
-            HandleKind::Sensor => Some(Self::Sensor(key)),
-            HandleKind::Program => None,
-        }
-    }
-
     pub fn handle(self, heap: &mut Heap, name: &str) -> Value {
         let (kind, id) = self.key();
         Value::Handle(Handle { kind, id, name: heap.new_string(name) })
@@ -94,27 +223,6 @@ fn one(noun: &str) -> String {
 }
 
 impl Cx<'_> {
-    /// Jounce's own world, for a word that a host's cannot serve.
-    pub(super) fn rapier(&mut self, args: &Args) -> Result<&mut RapierWorld> {
-        self.world.rapier_mut().ok_or_else(|| unsupported(args))
-    }
-
-    fn find(&self, kind: HandleKind, name: &str) -> Option<Thing> {
-        match kind {
-            HandleKind::Body => self.world.find(name).map(Thing::Body),
-            HandleKind::Soft => self.world.rapier()?.find_soft(name).map(Thing::Soft),
-            HandleKind::Joint => self.world.rapier()?.find_joint(name).map(Thing::Joint),
-            HandleKind::Point => self.world.rapier()?.find_point(name).map(Thing::Point),
-            HandleKind::Zone => self.world.find_zone(name).map(Thing::Zone),
-            HandleKind::Medium => self.world.rapier()?.find_medium(name).map(Thing::Medium),
-            HandleKind::Actuator => self.scene.actuators.find(name).map(Thing::Actuator),
-            HandleKind::Flow => self.world.rapier()?.flows.find(name).map(Thing::Flow),
-            HandleKind::Binding => self.scene.bindings.find(name).map(Thing::Binding),
-            HandleKind::Sensor => self.scene.actuators.sensors.find(name).map(Thing::Sensor),
-            HandleKind::Program => None,
-        }
-    }
-
     /// Whether what a handle stands for is in the scene.
     pub fn is_in_scene(&self, Handle { kind, id, .. }: Handle) -> bool {
         match Thing::from_key(kind, id) {
@@ -123,50 +231,8 @@ impl Cx<'_> {
         }
     }
 
-    /// `None` once it is gone.
-    fn name(&self, thing: Thing) -> Option<&str> {
-        match thing {
-            Thing::Body(body) => self.world.contains(body).then(|| self.world.name(body)),
-            Thing::Soft(soft) => self.world.rapier()?.soft_name(soft),
-            Thing::Joint(joint) => self
-                .world
-                .rapier()
-                .filter(|world| world.contains_joint(joint))
-                .map(|world| world.joint_name(joint)),
-            Thing::Point(point) => self.world.rapier()?.point_name(point),
-            Thing::Zone(zone) => self.world.zone_name(zone),
-            Thing::Medium(key) => self.world.rapier()?.medium_name(key),
-            Thing::Actuator(key) => self.scene.actuators.name(key),
-            Thing::Flow(key) => self.world.rapier()?.flows.name(key),
-            Thing::Binding(id) => self.scene.bindings.get(id).map(|binding| &*binding.name),
-            Thing::Sensor(key) => self.scene.actuators.sensors.get(key).map(|entry| &*entry.name),
-        }
-    }
-
-    fn all(&self, kind: HandleKind) -> Vec<Thing> {
-        match (kind, self.world.rapier()) {
-            (HandleKind::Body, _) => self.world.bodies().into_iter().map(Thing::Body).collect(),
-            (HandleKind::Soft, Some(world)) => world.softs().iter().copied().map(Thing::Soft).collect(),
-            (HandleKind::Joint, Some(world)) => world.joints().into_iter().map(Thing::Joint).collect(),
-            (HandleKind::Point, Some(world)) => world.points().into_iter().map(Thing::Point).collect(),
-            (HandleKind::Zone, _) => self.world.zones().iter().copied().map(Thing::Zone).collect(),
-            (HandleKind::Medium, Some(world)) => world.media().into_iter().map(Thing::Medium).collect(),
-            (HandleKind::Actuator, _) => {
-                self.scene.actuators.keys().into_iter().map(Thing::Actuator).collect()
-            }
-            (HandleKind::Flow, Some(world)) => world.flows.iter().map(|(key, _)| Thing::Flow(key)).collect(),
-            (HandleKind::Binding, _) => {
-                self.scene.bindings.iter().map(|(id, _)| Thing::Binding(id)).collect()
-            }
-            (HandleKind::Sensor, _) => {
-                self.scene.actuators.sensors.keys().into_iter().map(Thing::Sensor).collect()
-            }
-            _ => Vec::new(),
-        }
-    }
-
     /// The thing, of one of these kinds, that an argument names.
-    pub(super) fn thing(&self, arg: Arg, kinds: &[HandleKind]) -> Result<Thing> {
+    pub fn thing(&self, arg: Arg, kinds: &[HandleKind]) -> Result<Thing> {
         match arg.value {
             Value::Handle(Handle { kind, id, name }) if kinds.contains(&kind) => {
                 Thing::from_key(kind, id).filter(|&thing| self.name(thing).is_some()).ok_or_else(|| {
@@ -189,12 +255,17 @@ impl Cx<'_> {
         }
     }
 
-    pub(super) fn nearest_name(&self, kinds: &[HandleKind], name: &str) -> Option<&str> {
+    /// The same for one kind, whose ids are of the type `Id`.
+    pub fn id_of<Id: HandleId>(&self, arg: Arg, kind: HandleKind) -> Result<Id> {
+        Ok(Id::from_bits(self.thing(arg, &[kind])?.key().1))
+    }
+
+    pub fn nearest_name(&self, kinds: &[HandleKind], name: &str) -> Option<&str> {
         nearest(name, kinds.iter().flat_map(|&kind| self.all(kind)).filter_map(|thing| self.name(thing)))
     }
 
     #[cold]
-    pub(super) fn unknown(&self, arg: Arg, kinds: &[HandleKind], name: &str) -> Fault {
+    pub fn unknown(&self, arg: Arg, kinds: &[HandleKind], name: &str) -> Fault {
         let hint = match self.nearest_name(kinds, name) {
             Some(near) => format!("did you mean {near:?}?"),
             None => "it must be made before it is used, or it has been removed".into(),
@@ -202,7 +273,7 @@ impl Cx<'_> {
         arg.error(format!("there is no {} named {name:?}", listed(kinds))).hint(hint)
     }
 
-    pub(super) fn exists(&self, arg: Arg) -> Result<bool> {
+    pub fn exists(&self, arg: Arg) -> Result<bool> {
         match arg.value {
             Value::Handle(Handle { kind, id, .. }) => match Thing::from_key(kind, id) {
                 Some(thing) => Ok(self.name(thing).is_some()),
@@ -215,117 +286,76 @@ impl Cx<'_> {
         }
     }
 
-    pub(super) fn joint(&self, arg: Arg) -> Result<JointId> {
-        match self.thing(arg, &[HandleKind::Joint])? {
-            Thing::Joint(joint) => Ok(joint),
-            _ => Err(arg.mismatch("a joint")),
+    /// The handle of each thing of a kind, in the order made.
+    pub fn handles(&mut self, kind: HandleKind) -> Result<Vec<Value>> {
+        let things = self.all(kind);
+        self.heap.afford(things.len())?;
+        Ok(things.into_iter().map(|thing| self.handle(thing)).collect())
+    }
+
+    pub fn handle(&mut self, thing: Thing) -> Value {
+        if let Thing::Body(body) = thing {
+            return self.body_handle(body);
         }
+        let name = self.name(thing).unwrap_or_default().to_owned();
+        thing.handle(self.heap, &name)
     }
 
-    /// Where the point that an argument names is in the world.
-    pub(super) fn named_point(&self, arg: Arg) -> Result<DVec3> {
-        let names_body = || self.heap.text(arg.value).is_some_and(|name| self.world.find(name).is_some());
-        match (self.thing(arg, &[HandleKind::Point]), self.world.rapier()) {
-            (Ok(Thing::Point(point)), Some(world)) => Ok(world.point(point)),
-            (Err(fault), _) if names_body() => Err(fault.hint("for the place of a body, use `position`")),
-            (found, _) => Err(found.err().unwrap_or_else(|| arg.mismatch("a point"))),
-        }
-    }
-
-    /// Makes a thing with `add`, remembers the form that made it, and gives its handle. A name comes with the
-    /// argument that gave it, if one did.
-    pub(super) fn make(
+    /// Makes a thing with `add`, records the form that made it, and gives its handle.
+    pub fn make(
         &mut self,
-        args: &Args,
+        call: &Args,
         kind: HandleKind,
-        name: Option<(&str, Option<Arg>)>,
-        add: impl Fn(&mut RapierWorld) -> Result<Thing, InvalidField>,
-    ) -> Result<Value> {
-        self.rapier(args)?;
-        self.make_anywhere(args, kind, name, |world| add(world.own))
-    }
-
-    /// The same, for a thing that a host's world can hold too.
-    pub(super) fn make_anywhere(
-        &mut self,
-        args: &Args,
-        kind: HandleKind,
-        name: Option<(&str, Option<Arg>)>,
+        name: &NewName,
         add: impl Fn(&mut ActiveWorld) -> Result<Thing, InvalidField>,
     ) -> Result<Value> {
-        let birth = self.birth(args);
+        let origin = self.origin(call);
         let mut made = add(&mut self.world);
         // The name is checked last, so what is replaced is not lost to a mistake in its successor.
-        if let (Err(InvalidField { problem: Violation::NameTaken, .. }), Some((name, arg))) = (&made, name)
-            && let Some((kind, id)) = self.find(kind, name).map(Thing::key)
+        if let (Err(InvalidField { problem: Violation::NameTaken, .. }), Some(text)) = (&made, name.as_str())
+            && let Some(former) = self.find(kind, text)
         {
-            if !birth.replaces {
-                let mut fault = Fault::new(format!("there is already a {} named {name:?}", kind.noun()))
+            if !origin.replaces {
+                let mut fault = Fault::new(format!("there is already a {} named {text:?}", kind.noun()))
                     .hint("choose another name, or `remove` the first");
-                if let Some(first) = self.scene.provenance.birth(kind, id) {
+                if let Some(first) = self.origin_of(former) {
                     fault = fault.related(first.span, "first made here");
                 }
-                return Err(match arg {
-                    Some(arg) => arg.blame(fault),
-                    None => fault,
-                });
+                fault.blame = name.arg.map(Arg::slot);
+                return Err(fault);
             }
-            remove_thing(self, kind, id);
+            self.remove(former);
             made = add(&mut self.world);
         }
-        let thing = made.map_err(|invalid| refusal(args, invalid))?;
-        self.scene.provenance.record(kind, thing.key().1, birth);
+        let thing = made.map_err(|invalid| invalid_field(call, invalid))?;
+        self.set_origin(thing, origin);
         if let Thing::Joint(joint) = thing {
-            self.inherit_seat(joint);
+            self.inherit_joint_frames(joint);
         }
-        Ok(match thing {
-            Thing::Body(body) => self.body_handle(body),
-            _ => {
-                let name = self.name(thing).unwrap_or_default().to_owned();
-                thing.handle(self.heap, &name)
-            }
-        })
+        Ok(self.handle(thing))
+    }
+
+    /// Removes what a handle or a name of any kind stands for. Gives whether it is gone, which a host may prevent.
+    pub fn remove_named(&mut self, arg: Arg) -> Result<bool> {
+        let thing = match arg.value {
+            Value::Handle(Handle { kind, id, .. }) if let Some(thing) = Thing::from_key(kind, id) => thing,
+            _ => self.thing(arg, ALL_KINDS)?,
+        };
+        self.remove(thing);
+        Ok(self.name(thing).is_none())
+    }
+
+    fn forget_origin(&mut self, thing: Thing) {
+        let (kind, id) = thing.key();
+        self.scene.provenance.forget(kind, id);
     }
 }
 
-/// The word `remove`.
-pub(super) fn remove(cx: &mut Cx, args: &Args) -> Result<Request> {
-    let arg = args.at(0);
-    let (kind, id) = match arg.value {
-        Value::Handle(Handle { kind: HandleKind::Program, .. }) => {
-            return Ok(cx.find_program(arg)?.map_or(Request::Continue(Value::Nil), Request::Stop));
-        }
-        Value::Handle(Handle { kind, id, .. }) => (kind, id),
-        _ => cx.thing(arg, ALL_KINDS)?.key(),
-    };
-    remove_thing(cx, kind, id);
-    match Thing::from_key(kind, id).and_then(|thing| cx.name(thing)) {
-        Some(_) => Err(unsupported(args)),
-        None => Ok(Request::Continue(Value::Nil)),
-    }
-}
-
-/// Takes a thing away, if it is still there.
+/// [`Cx::remove`], by the key that provenance is kept under.
 pub fn remove_thing(cx: &mut Cx, kind: HandleKind, id: u64) {
-    cx.scene.provenance.forget(kind, id);
-    match (Thing::from_key(kind, id), cx.world.rapier_mut()) {
-        (Some(Thing::Soft(soft)), Some(world)) => world.remove_soft(soft),
-        (Some(Thing::Joint(joint)), Some(world)) => world.remove_joint(joint),
-        (Some(Thing::Point(point)), Some(world)) => world.remove_point(point),
-        (Some(Thing::Zone(zone)), _) => cx.world.remove_zone(zone),
-        (Some(Thing::Medium(key)), Some(world)) => world.remove_medium(key),
-        (Some(Thing::Body(body)), _) => remove_body(cx, body),
-        (Some(Thing::Actuator(key)), _) => cx.scene.actuators.remove(key, &cx.scene.schedule.clock),
-        (Some(Thing::Flow(key)), Some(world)) => {
-            world.flows.remove(key);
-            cx.scene.flow_states.sources.remove(&key);
-        }
-        (Some(Thing::Binding(id)), _) => cx.scene.bindings.remove(id),
-        (Some(Thing::Sensor(key)), _) => {
-            cx.scene.actuators.sensors.remove(key);
-            cx.scene.memories.forget(StateOwner::Sensor(key));
-        }
-        _ => {}
+    match Thing::from_key(kind, id) {
+        Some(thing) => cx.remove(thing),
+        None => cx.scene.provenance.forget(kind, id),
     }
 }
 
@@ -333,15 +363,11 @@ fn remove_body(cx: &mut Cx, body: BodyId) {
     if !cx.world.contains(body) {
         return;
     }
-    if let Some(world) = cx.world.rapier() {
-        let held = world
-            .joints_of(body)
-            .iter()
-            .copied()
-            .map(Thing::Joint)
-            .chain(world.zones_on(body).map(Thing::Zone));
-        for (kind, id) in held.chain(world.points_of(body).iter().copied().map(Thing::Point)).map(Thing::key)
-        {
+    if cx.world.is_own() {
+        let world = &*cx.world.own;
+        let joints = world.joints_of(body).iter().copied().map(Thing::Joint);
+        let points = world.points_of(body).iter().copied().map(Thing::Point);
+        for (kind, id) in joints.chain(world.zones_on(body).map(Thing::Zone)).chain(points).map(Thing::key) {
             cx.scene.provenance.forget(kind, id);
         }
     }

@@ -1,6 +1,6 @@
 //! A word's result, from its declaration and what is known of its arguments.
 
-use super::fact::{Fact, Measure, Shape};
+use super::fact::{Fact, Measure, ValueKind};
 use crate::lang::arg_type::{Frame, ReturnRule};
 use crate::lang::units::Dimension;
 
@@ -21,13 +21,13 @@ pub fn result(gives: ReturnRule, args: &[Fact]) -> Fact {
     match gives {
         ReturnRule::Unknown | ReturnRule::Truth | ReturnRule::Comparison => Fact::default(),
         ReturnRule::Number => Fact::number(Measure::Unknown),
-        ReturnRule::Quantity(sort) => Fact::of_sort(sort),
+        ReturnRule::Quantity(sort) => Fact::of_type(sort),
         ReturnRule::Same | ReturnRule::Between => sum(&args[..agreeing(gives, args.len())]),
         ReturnRule::Like(index) => Fact { measure: worked_out(arg(index).measure), ..arg(index) },
-        ReturnRule::Marked => Fact { shape: Shape::Vector, frame: None, ..first },
-        ReturnRule::Turned(frame) => Fact { shape: Shape::Vector, frame: Some(frame), ..first },
+        ReturnRule::Marked => Fact { shape: ValueKind::Vector, frame: None, ..first },
+        ReturnRule::Turned(frame) => Fact { shape: ValueKind::Vector, frame: Some(frame), ..first },
         ReturnRule::Size => Fact::number(worked_out(first.measure)),
-        ReturnRule::Direction => Fact { shape: Shape::Vector, measure: Measure::Unknown, ..first },
+        ReturnRule::Direction => Fact { shape: ValueKind::Vector, measure: Measure::Unknown, ..first },
         ReturnRule::Product => product(args, Dimension::times),
         ReturnRule::Quotient if args.len() == 1 => {
             Fact { measure: from_first(&|x| x.raised_to(-1.0)), ..first }
@@ -57,7 +57,7 @@ fn sum(args: &[Fact]) -> Fact {
     let shape = shape(args);
     // With a plain goal, `(force (- goal (position)))` is the usual way to write a spring of
     // stiffness one. So a vector takes a dimension only from terms that all have it.
-    let is_open = shape == Shape::Vector && args.iter().any(|arg| arg.dimension().is_none());
+    let is_open = shape == ValueKind::Vector && args.iter().any(|arg| arg.dimension().is_none());
     let agreed = args.iter().try_fold(Measure::Bare(None), |all, arg| all.agree(arg.measure));
     Fact {
         shape,
@@ -73,13 +73,13 @@ fn product(args: &[Fact], combine: fn(Dimension, Dimension) -> Option<Dimension>
     Fact { shape: shape(args), measure, frame: frame(args), reading: None }
 }
 
-fn shape(args: &[Fact]) -> Shape {
-    if args.iter().any(|arg| arg.shape == Shape::Vector) {
-        Shape::Vector
-    } else if args.iter().all(|arg| arg.shape == Shape::Number) {
-        Shape::Number
+fn shape(args: &[Fact]) -> ValueKind {
+    if args.iter().any(|arg| arg.shape == ValueKind::Vector) {
+        ValueKind::Vector
+    } else if args.iter().all(|arg| arg.shape == ValueKind::Number) {
+        ValueKind::Number
     } else {
-        Shape::Unknown
+        ValueKind::Unknown
     }
 }
 

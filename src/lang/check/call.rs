@@ -1,10 +1,10 @@
 //! Calls to words: each argument against its declaration, then the result and the use of time.
 
-use super::arithmetic;
-use super::fact::{Fact, Measure, Shape, first_reading};
-use super::flow::{Flow, Tail};
+use super::fact::{Fact, Measure, ValueKind, first_reading};
+use super::flow::{Tail, Timing};
 use super::mismatch::Taker;
 use super::walk::Walk;
+use super::{CheckRule, arithmetic};
 use crate::lang::loaded_code::Meaning;
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, Place, WordCall};
@@ -16,28 +16,35 @@ struct Arguments {
     /// Of the positional arguments, the subject apart.
     facts: Vec<Fact>,
     /// Of evaluating them.
-    flow: Flow,
+    flow: Timing,
     /// Of the forms that the word runs: its body, or each branch.
-    bodies: Vec<Flow>,
+    bodies: Vec<Timing>,
 }
 
 impl Walk<'_> {
-    pub fn word(&mut self, call: &WordCall, span: Span) -> (Fact, Flow) {
+    pub fn word(&mut self, call: &WordCall, span: Span) -> (Fact, Timing) {
         let word = &self.library.dictionary[call.word];
         let start = self.readings.mark();
+        let outer = self.domain;
+        for rule in &word.checks {
+            if let CheckRule::Before(check) = rule {
+                check(self, Taker { word, option: None, span }, call);
+            }
+        }
         let arguments = match word.kind {
             Kind::Action => self.in_action(|walk| walk.arguments(word, call, span)),
-            _ => self.actuator_call(word, call, |walk| walk.arguments(word, call, span)),
+            _ => self.arguments(word, call, span),
         };
-        match &*word.name {
-            "each-step" => _ = self.readings.take_if_each_step(start),
-            "every" => self.readings.sampled_since(start),
-            "record" => {
-                let dimension = arguments.facts.last().and_then(Fact::dimension);
-                self.recorded.extend(dimension.map(|dimension| (span, dimension)));
+        self.domain = outer;
+        for rule in &word.checks {
+            match rule {
+                CheckRule::RunsEachStep => _ = self.readings.take_if_each_step(start),
+                CheckRule::Repeats => self.readings.sampled_since(start),
+                _ => {}
             }
-            "random" => self.readings.random_drawn(span),
-            _ => {}
+        }
+        if word.kind == Kind::Random {
+            self.readings.random_drawn(span);
         }
         (self.result(word, call, &arguments.facts, span), arguments.flow.then(flow(word, &arguments, span)))
     }
@@ -59,7 +66,7 @@ impl Walk<'_> {
         for ((param, arg), fact) in word.params.iter().zip(args).zip(facts) {
             self.check_argument(Taker { word, option: None, span }, param.sort, arg, *fact);
         }
-        let reading = self.readings.sensor(sensor, word.shown_name(), span);
+        let reading = self.readings.sensor(sensor, word, span);
         Some(Fact { reading, ..arithmetic::result(word.gives, facts) })
     }
 
@@ -73,8 +80,8 @@ impl Walk<'_> {
             let (fact, flow) = self.read_once(|walk| walk.expr(first));
             (found.flow, positional) = (flow, &positional[1..]);
             match (subject_given, fact.shape, word.param_at(0)) {
-                (Some(true), ..) | (_, Shape::Name, _) => {}
-                (_, Shape::Number | Shape::Vector, Some(param)) => {
+                (Some(true), ..) | (_, ValueKind::Name, _) => {}
+                (_, ValueKind::Number | ValueKind::Vector, Some(param)) => {
                     self.check_argument(Taker { word, option: None, span }, param.sort, first, fact);
                     found.facts.push(fact);
                 }
@@ -113,8 +120,8 @@ impl Walk<'_> {
         };
         self.check_argument(taker, sort, arg, fact);
         // The macros `on` and `over-angle` hand over their forms as a function.
-        if let (Kind::Standing, Shape::Function(_, Some(doubt))) = (taker.word.kind, fact.shape) {
-            self.readings.called(doubt);
+        if let (Kind::Standing, ValueKind::Function(_, Some(warning))) = (taker.word.kind, fact.shape) {
+            self.readings.called(warning);
         }
         match passing {
             Passing::Forms | Passing::Branches => found.bodies.push(flow),
@@ -131,9 +138,13 @@ impl Walk<'_> {
         let agreeing = arithmetic::agreeing(word.gives, facts.len());
         let taker = Taker { word, option: None, span };
         self.check_agreement(taker, args.iter().zip(facts.iter().copied()).take(agreeing));
-        self.check_particulars(taker, call, facts);
+        for rule in &word.checks {
+            if let CheckRule::After(check) = rule {
+                check(self, taker, call, facts);
+            }
+        }
         let reading = match word.kind {
-            Kind::Sensor => self.readings.sensor(call.word, &word.name, span),
+            Kind::Sensor => self.readings.sensor(call.word, word, span),
             Kind::Function => first_reading(facts),
             _ => None,
         };
@@ -141,21 +152,26 @@ impl Walk<'_> {
     }
 }
 
-fn flow(word: &Word, arguments: &Arguments, span: Span) -> Flow {
+fn flow(word: &Word, arguments: &Arguments, span: Span) -> Timing {
     let bodies = arguments.bodies.iter().copied();
-    let scopes = bodies.clone().map(Flow::as_scope);
-    match (word.kind, &*word.name) {
-        (_, "bind") => bodies.fold(Flow::default(), Flow::then),
-        (_, "seq" | "par") => scopes.fold(Flow::UNKNOWN, Flow::then),
-        (_, "race") => scopes.reduce(Flow::either).unwrap_or(Flow::UNKNOWN),
-        (_, "throw" | "halt" | "stop" | "remove" | "apply") => Flow::UNKNOWN,
-        (_, "defer") => Flow::default(),
-        (Kind::Action | Kind::Standing, _) => Flow::action(span),
-        (Kind::Waits, name) => {
-            let steps = name == "wait" && arguments.facts.is_empty();
-            let is_zero = matches!(arguments.facts[..], [Fact { measure: Measure::Bare(Some(0.0)), .. }]);
-            Flow { tail: Tail::Cleared, waits: !(name == "wait" && is_zero), steps, hold: None }
-        }
-        _ => Flow::default(),
+    let scopes = bodies.clone().map(Timing::as_scope);
+    let waiting = Timing { tail: Tail::Cleared, waits: true, ..Timing::default() };
+    for rule in &word.checks {
+        return match rule {
+            CheckRule::RunsInline => bodies.fold(Timing::default(), Timing::then),
+            CheckRule::WaitsForAll => scopes.fold(Timing::UNKNOWN, Timing::then),
+            CheckRule::WaitsForAny => scopes.reduce(Timing::either).unwrap_or(Timing::UNKNOWN),
+            CheckRule::MayExit => Timing::UNKNOWN,
+            CheckRule::Delays => {
+                let is_zero = matches!(arguments.facts[..], [Fact { measure: Measure::Bare(Some(0.0)), .. }]);
+                Timing { waits: !is_zero, steps: arguments.facts.is_empty(), ..waiting }
+            }
+            _ => continue,
+        };
+    }
+    match word.kind {
+        Kind::Action | Kind::Standing => Timing::action(span),
+        Kind::Waits => waiting,
+        _ => Timing::default(),
     }
 }

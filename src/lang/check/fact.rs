@@ -2,24 +2,24 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::flow::Flow;
-use super::reading::{Doubt, Reading};
+use super::flow::Timing;
+use super::reading::{PendingWarning, SensorReading};
 use crate::lang::arg_type::{ArgType, Frame};
 use crate::lang::units::{Dimension, Unit};
 
 /// The default is to know nothing.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Fact {
-    pub(super) shape: Shape,
-    pub(super) measure: Measure,
+    pub(super) shape: ValueKind,
+    pub measure: Measure,
     /// `None` also for a vector that is marked, and so fits anywhere.
     pub(super) frame: Option<Frame>,
     /// The sensor reading that the value was worked out from.
-    pub(super) reading: Option<Reading>,
+    pub(super) reading: Option<SensorReading>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) enum Shape {
+pub(super) enum ValueKind {
     #[default]
     Unknown,
     Number,
@@ -27,11 +27,11 @@ pub(super) enum Shape {
     /// A string or a handle.
     Name,
     /// With what a call to it does.
-    Function(Flow, Option<Doubt>),
+    Function(Timing, Option<PendingWarning>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) enum Measure {
+pub enum Measure {
     #[default]
     Unknown,
     /// Written without a unit. A single number keeps its value.
@@ -51,37 +51,37 @@ impl Fact {
         self.measure.fits(dimension)
     }
 
-    pub(super) fn of_shape(shape: Shape) -> Self {
+    pub(super) fn of_shape(shape: ValueKind) -> Self {
         Self { shape, ..Self::default() }
     }
 
     pub(super) fn number(measure: Measure) -> Self {
-        Self { measure, ..Self::of_shape(Shape::Number) }
+        Self { measure, ..Self::of_shape(ValueKind::Number) }
     }
 
     pub(super) fn literal(value: f64, unit: Option<Unit>) -> Self {
         Self::number(unit.map_or(Measure::Bare(Some(value)), |unit| Measure::Exact(unit.dimension())))
     }
 
-    pub(super) fn of_sort(sort: ArgType) -> Self {
+    pub(super) fn of_type(sort: ArgType) -> Self {
         let measure = match sort.dimensions {
             [only] => Measure::Exact(*only),
             _ => Measure::Unknown,
         };
-        let shape = if sort.frame.is_some() { Shape::Vector } else { Shape::Number };
+        let shape = if sort.frame.is_some() { ValueKind::Vector } else { ValueKind::Number };
         Self { shape, measure, frame: sort.frame, reading: None }
     }
 
     pub(super) fn vector(items: &[Self]) -> Self {
         let measure = items.iter().map(|item| item.measure).reduce(Measure::either).unwrap_or_default();
         let measure = if matches!(measure, Measure::Bare(_)) { Measure::Bare(None) } else { measure };
-        Self { shape: Shape::Vector, measure, frame: None, reading: first_reading(items) }
+        Self { shape: ValueKind::Vector, measure, frame: None, reading: first_reading(items) }
     }
 
     /// What holds whichever of two branches is taken.
     pub(super) fn either(self, other: Self) -> Self {
         Self {
-            shape: if self.shape == other.shape { self.shape } else { Shape::Unknown },
+            shape: if self.shape == other.shape { self.shape } else { ValueKind::Unknown },
             measure: self.measure.either(other.measure),
             frame: self.frame.filter(|_| self.frame == other.frame),
             reading: self.reading.or(other.reading),
@@ -89,7 +89,7 @@ impl Fact {
     }
 }
 
-pub(super) fn first_reading(facts: &[Fact]) -> Option<Reading> {
+pub(super) fn first_reading(facts: &[Fact]) -> Option<SensorReading> {
     facts.iter().find_map(|fact| fact.reading)
 }
 

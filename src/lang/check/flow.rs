@@ -1,4 +1,7 @@
-//! How a form uses time: whether it waits, leaves an action trailing, or holds for good.
+//! Control flow in time: whether a form waits, and whether it can end.
+//!
+//! An action lasts as long as its scope, so a scope whose last form is an action never ends by itself: it *holds*,
+//! and the action is said to *trail*. The forms after such a scope are unreachable, which is worth a warning.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +12,7 @@ use crate::lang::tree::{Expr, ExprKind};
 
 /// The default is a form that takes no time and starts nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Flow {
+pub struct Timing {
     pub tail: Tail,
     /// Whether some path through it is known to let time pass.
     pub waits: bool,
@@ -31,7 +34,7 @@ pub enum Tail {
     Cleared,
 }
 
-impl Flow {
+impl Timing {
     /// For code that cannot be seen from here.
     pub const UNKNOWN: Self = Self { tail: Tail::Cleared, waits: false, steps: false, hold: None };
 

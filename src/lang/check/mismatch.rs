@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use super::fact::{Fact, Measure, Shape};
-use super::walk::Walk;
+use super::fact::{Fact, Measure, ValueKind};
+use super::{CheckRule, Walk};
 use crate::lang::arg_type::{ArgType, Frame};
 use crate::lang::diagnostic::{Diagnostic, either};
 use crate::lang::source::Span;
@@ -61,7 +61,7 @@ impl Walk<'_> {
     pub fn check_test(&mut self, test: &Expr, fact: Fact) {
         let is_quantity =
             fact.dimension().is_some() || fact.reading.is_some() || matches!(test.kind, ExprKind::Word(_));
-        if fact.shape == Shape::Number && is_quantity {
+        if fact.shape == ValueKind::Number && is_quantity {
             let place = self.place(test);
             let error =
                 Diagnostic::error(place, "a number is used as a test, and every number is true, even zero")
@@ -90,11 +90,9 @@ impl Walk<'_> {
 
     fn disagreement(&mut self, taker: Taker, first: (&Expr, Measure), second: (&Expr, Measure)) {
         let message = format!("{} cannot mix {} and {}", self.name(taker), first.1.noun(), second.1.noun());
-        let hint = if self.is_rpm(first.0) {
-            RPM_HINT.into()
-        } else {
+        let hint = self.result_hint(first.0).unwrap_or_else(|| {
             self.dimension_hint(taker, first.1.dimension().as_slice(), second.0, second.1)
-        };
+        });
         let error = Diagnostic::error(self.place(second.0), message).label(label(second.1)).hint(hint);
         self.report(error.related(self.place(first.0), label(first.1)));
     }
@@ -115,26 +113,24 @@ impl Walk<'_> {
         use Dimension as D;
         let text = self.quote(self.place(arg));
         let takes = |dimension| wanted.contains(&dimension);
-        let word = if taker.option.is_none() { &*taker.word.name } else { "" };
-        match (word, found.dimension().unwrap_or_default()) {
-            _ if self.is_rpm(arg) => RPM_HINT.into(),
-            ("wait" | "during", D::ANGLE) => {
-                "to wait for a shaft, use (until (in-angle \"Crank\" 90deg 100deg))".into()
+        let found = found.dimension().unwrap_or_default();
+        let own = taker.word.checks.iter().find_map(|rule| match *rule {
+            CheckRule::ArgumentHint(wrong, hint) if wrong == found && taker.option.is_none() => {
+                Some(hint.into())
             }
-            ("every", D::ANGLE) => "to follow a shaft, use (over-angle \"Crank\" (from 0deg 90deg) …)".into(),
-            ("force", D::IMPULSE) => "an impulse is given at once, with `impulse`; a force is in `N`".into(),
-            ("impulse", D::FORCE) => {
-                "a force needs time to act, as in `(during 0.1s (force …))`; an impulse is in `Ns`".into()
-            }
-            ("motor", D::ANGLE) => "to go to an angle, use `servo`".into(),
-            ("servo", D::ANGULAR_SPEED) => "to hold a speed, use `motor`".into(),
-            (_, D::MASS) if takes(D::FORCE) => format!("for its weight, write `(* {text} 9.81m/s2)`"),
-            (_, D::FREQUENCY) if takes(D::TIME) => format!("for its period, write `(/ {text})`"),
-            (_, D::TIME) if takes(D::FREQUENCY) => format!("for its frequency, write `(/ {text})`"),
-            (_, D::FREQUENCY) if takes(D::ANGULAR_SPEED) => {
+            _ => None,
+        });
+        if let Some(hint) = self.result_hint(arg).or(own) {
+            return hint;
+        }
+        match found {
+            D::MASS if takes(D::FORCE) => format!("for its weight, write `(* {text} 9.81m/s2)`"),
+            D::FREQUENCY if takes(D::TIME) => format!("for its period, write `(/ {text})`"),
+            D::TIME if takes(D::FREQUENCY) => format!("for its frequency, write `(/ {text})`"),
+            D::FREQUENCY if takes(D::ANGULAR_SPEED) => {
                 format!("for turns a second, write `(* 1turn {text})`")
             }
-            (_, D::ANGLE) if takes(D::ANGULAR_SPEED) => {
+            D::ANGLE if takes(D::ANGULAR_SPEED) => {
                 format!("write a rate of turning, such as `60rpm`, or divide by a time: `(/ {text} 1s)`")
             }
             _ if text
@@ -143,12 +139,18 @@ impl Walk<'_> {
             {
                 suffix_hint(wanted)
             }
-            (_, found) => factor_hint(&text, found, wanted),
+            _ => factor_hint(&text, found, wanted),
         }
     }
 
-    fn is_rpm(&self, arg: &Expr) -> bool {
-        self.written_head(self.place(arg)) == Some("rpm")
+    /// The hint of the word that `arg` is written as a call to, if that word has one.
+    fn result_hint(&self, arg: &Expr) -> Option<String> {
+        let dictionary = &self.library.dictionary;
+        let word = &dictionary[dictionary.find(self.written_head(self.place(arg))?)?];
+        word.checks.iter().find_map(|rule| match *rule {
+            CheckRule::ResultHint(hint) => Some(hint.into()),
+            _ => None,
+        })
     }
 
     /// Where a macro wrote the call, as `after` writes `wait`, the user knows only the macro.
@@ -162,11 +164,8 @@ impl Walk<'_> {
     }
 }
 
-const RPM_HINT: &str =
-    "`rpm` gives a plain count: use `angular-speed` with units, as in `(> (angular-speed) 30rpm)`";
-
 /// Names the factor that would give a wanted dimension, if a common one does.
-pub(super) fn factor_hint(text: &str, found: Dimension, wanted: &[Dimension]) -> String {
+pub fn factor_hint(text: &str, found: Dimension, wanted: &[Dimension]) -> String {
     use Dimension as D;
     let fits = |result: Option<Dimension>| result.is_some_and(|result| wanted.contains(&result));
     for factor in [D::TIME, D::LENGTH, D::MASS, D::SPEED, D::ACCELERATION] {

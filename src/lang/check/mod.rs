@@ -1,26 +1,29 @@
 //! The load-time check: dimensions, frames, and warnings about what is legal but seldom meant.
 //!
-//! It is one walk over a resolved tree, which gives each expression a [`Fact`] about its value and
-//! a [`Flow`] about its use of time. Whatever is not certain is unknown, and unknown is never wrong.
+//! It is an abstract interpretation: one walk over a resolved tree, which gives each expression a [`Fact`] about
+//! its value and a summary of its control flow. Whatever is not certain is unknown, and unknown is never an error.
+//! What is special about a word comes from the [`CheckRule`]s in its declaration.
 
-mod actuators;
 mod arithmetic;
 mod call;
 mod fact;
 mod flow;
 mod mismatch;
-mod particular;
+
 mod reading;
+mod rule;
 mod walk;
 
-pub use fact::Fact;
+pub use fact::{Fact, Measure};
+pub use mismatch::{Taker, factor_hint};
+pub use rule::{CheckRule, MapCheck};
+pub use walk::Walk;
 
 use super::diagnostic::Diagnostic;
 use super::heap::Heap;
 use super::loaded_code::LoadedCode;
 use super::source::Span;
 use super::tree::Tree;
-use walk::Walk;
 
 /// Checks the top-level forms of one source, in order.
 pub struct Checker {

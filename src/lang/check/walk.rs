@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fact::{Fact, Shape, first_reading};
-use super::flow::Flow;
+use super::fact::{Fact, ValueKind, first_reading};
+use super::flow::Timing;
 use super::reading::Readings;
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::heap::Heap;
@@ -17,11 +17,11 @@ pub struct Walk<'t> {
     pub library: &'t LoadedCode,
     pub heap: &'t Heap,
     pub readings: Readings,
-    /// Whether this is inside an actuator whose profile runs over an angle.
-    pub is_over_angle: bool,
+    /// What the profiles in the enclosing data are functions of, if a [`CheckRule`](super::CheckRule) has said.
+    pub domain: Option<Dimension>,
     /// What is known of the globals that this form defines.
     pub defined: FxHashMap<GlobalId, Fact>,
-    /// The dimension of what each call to `record` reads.
+    /// The dimension of each recorded column, by the place of its call.
     pub recorded: Vec<(Span, Dimension)>,
     tree: &'t Tree,
     /// What is known of each local, and where its value was written.
@@ -36,7 +36,7 @@ impl<'t> Walk<'t> {
             library,
             heap,
             readings: Readings::default(),
-            is_over_angle: false,
+            domain: None,
             defined: FxHashMap::default(),
             recorded: Vec::new(),
             tree,
@@ -51,7 +51,7 @@ impl<'t> Walk<'t> {
 
     /// In the order of the text, and once for each place, however often a macro copied it.
     pub fn finish(mut self) -> Vec<Diagnostic> {
-        self.warn_of_doubts();
+        self.report_pending_warnings();
         let mut seen = FxHashSet::default();
         self.diagnostics.retain(|found| seen.insert((found.span, found.severity as u8)));
         self.diagnostics.sort_by_key(|found| found.span);
@@ -88,11 +88,11 @@ impl<'t> Walk<'t> {
         }
     }
 
-    pub fn expr(&mut self, expr: &Expr) -> (Fact, Flow) {
+    pub fn expr(&mut self, expr: &Expr) -> (Fact, Timing) {
         let nothing = Fact::default();
         match &expr.kind {
             ExprKind::Constant(_) | ExprKind::Number(..) | ExprKind::Get(_) | ExprKind::Variable(_) => {
-                (self.leaf(expr), Flow::default())
+                (self.leaf(expr), Timing::default())
             }
             ExprKind::Set(_, value) => self.expr(value),
             ExprKind::Define(id, value) => (nothing, self.define(*id, value)),
@@ -102,8 +102,8 @@ impl<'t> Walk<'t> {
             ExprKind::And(parts) | ExprKind::Or(parts) => self.short_circuit(parts, Self::expr),
             ExprKind::Loop(locals, body) => (nothing, self.repeat(locals, body)),
             ExprKind::Recur(parts) => (nothing, self.each(parts).1),
-            ExprKind::Map(parts) => (nothing, self.actuator_map(expr, |walk| walk.each(parts).1)),
-            ExprKind::Function(lambda) => (self.function(lambda), Flow::default()),
+            ExprKind::Map(parts) => (nothing, self.map(expr, parts)),
+            ExprKind::Function(lambda) => (self.function(lambda), Timing::default()),
             ExprKind::Call(callee, args) => self.call(callee, args, expr.span),
             ExprKind::Word(call) => self.word(call, expr.span),
             ExprKind::Vector(items) => self.vector(items),
@@ -128,8 +128,8 @@ impl<'t> Walk<'t> {
     pub fn known(&self, expr: &Expr) -> Fact {
         match expr.kind {
             ExprKind::Number(value, unit) => Fact::literal(value, unit),
-            ExprKind::Constant(value) if value.is_name() => Fact::of_shape(Shape::Name),
-            ExprKind::Constant(Value::Vec3(_) | Value::Vector(_)) => Fact::of_shape(Shape::Vector),
+            ExprKind::Constant(value) if value.is_name() => Fact::of_shape(ValueKind::Name),
+            ExprKind::Constant(Value::Vec3(_) | Value::Vector(_)) => Fact::of_shape(ValueKind::Vector),
             ExprKind::Get(Place::Global(id)) => {
                 self.defined.get(&id).copied().unwrap_or(self.library.global(id).fact)
             }
@@ -138,8 +138,14 @@ impl<'t> Walk<'t> {
         }
     }
 
+    /// The name of a literal keyword.
+    pub fn keyword(&self, expr: &Expr) -> Option<&'t str> {
+        let ExprKind::Constant(Value::Keyword(name)) = expr.kind else { return None };
+        Some(self.heap.name(name))
+    }
+
     /// Walks an expression whose value is taken as true or false.
-    pub fn test(&mut self, expr: &Expr) -> (Fact, Flow) {
+    pub fn test(&mut self, expr: &Expr) -> (Fact, Timing) {
         match &expr.kind {
             ExprKind::And(parts) | ExprKind::Or(parts) => self.short_circuit(parts, Self::test),
             ExprKind::Block(parts) => self.block(parts, Self::test),
@@ -151,8 +157,8 @@ impl<'t> Walk<'t> {
         }
     }
 
-    fn each(&mut self, parts: &[Expr]) -> (Vec<Fact>, Flow) {
-        let (mut facts, mut all) = (Vec::with_capacity(parts.len()), Flow::default());
+    fn each(&mut self, parts: &[Expr]) -> (Vec<Fact>, Timing) {
+        let (mut facts, mut all) = (Vec::with_capacity(parts.len()), Timing::default());
         for part in parts {
             let (fact, flow) = self.expr(part);
             facts.push(fact);
@@ -161,13 +167,21 @@ impl<'t> Walk<'t> {
         (facts, all)
     }
 
-    fn vector(&mut self, items: &[Expr]) -> (Fact, Flow) {
+    fn map(&mut self, map: &Expr, parts: &[Expr]) -> Timing {
+        let (outer, library) = (self.domain, self.library);
+        library.dictionary.map_checks().iter().for_each(|check| check(self, map));
+        let (_, flow) = self.each(parts);
+        self.domain = outer;
+        flow
+    }
+
+    fn vector(&mut self, items: &[Expr]) -> (Fact, Timing) {
         let (facts, flow) = self.each(items);
         (Fact::vector(&facts), flow)
     }
 
     /// A variable may be set to anything later, so nothing is known of it.
-    fn define(&mut self, id: GlobalId, value: &Expr) -> Flow {
+    fn define(&mut self, id: GlobalId, value: &Expr) -> Timing {
         self.defined.insert(id, Fact::default());
         let (fact, flow) = self.expr(value);
         if self.library.global(id).kind != GlobalKind::Variable {
@@ -176,7 +190,7 @@ impl<'t> Walk<'t> {
         flow
     }
 
-    fn bind(&mut self, id: LocalId, value: &Expr) -> Flow {
+    fn bind(&mut self, id: LocalId, value: &Expr) -> Timing {
         let (fact, flow) = self.expr(value);
         if !self.tree.locals[id.0 as usize].is_variable {
             self.locals[id.0 as usize] = (fact, Some(self.place(value)));
@@ -184,8 +198,8 @@ impl<'t> Walk<'t> {
         flow
     }
 
-    fn block(&mut self, parts: &[Expr], walk_last: Step<'t>) -> (Fact, Flow) {
-        let (mut last, mut all) = (Fact::default(), Flow::default());
+    fn block(&mut self, parts: &[Expr], walk_last: Step<'t>) -> (Fact, Timing) {
+        let (mut last, mut all) = (Fact::default(), Timing::default());
         for (index, part) in parts.iter().enumerate() {
             let after = &parts[index + 1..];
             let (fact, mut flow) = if after.is_empty() { walk_last(self, part) } else { self.expr(part) };
@@ -196,8 +210,8 @@ impl<'t> Walk<'t> {
         (last, all)
     }
 
-    fn branches(&mut self, arms: &[(Expr, Expr)], otherwise: &Expr) -> (Fact, Flow) {
-        let (mut tests, mut reading) = (Flow::default(), None);
+    fn branches(&mut self, arms: &[(Expr, Expr)], otherwise: &Expr) -> (Fact, Timing) {
+        let (mut tests, mut reading) = (Timing::default(), None);
         let mut outcomes = Vec::with_capacity(arms.len());
         for (test, result) in arms {
             let (fact, flow) = self.test(test);
@@ -206,22 +220,22 @@ impl<'t> Walk<'t> {
             outcomes.push((fact, tests.then(flow)));
         }
         let (fact, flow) = self.expr(otherwise);
-        let either = |last: (Fact, Flow), arm: (Fact, Flow)| (arm.0.either(last.0), arm.1.either(last.1));
+        let either = |last: (Fact, Timing), arm: (Fact, Timing)| (arm.0.either(last.0), arm.1.either(last.1));
         let (fact, flow) = outcomes.into_iter().rfold((fact, tests.then(flow)), either);
         (Fact { reading: fact.reading.or(reading), ..fact }, flow)
     }
 
-    fn short_circuit(&mut self, parts: &[Expr], walk: Step<'t>) -> (Fact, Flow) {
-        let (mut reading, mut all) = (None, Flow::default());
+    fn short_circuit(&mut self, parts: &[Expr], walk: Step<'t>) -> (Fact, Timing) {
+        let (mut reading, mut all) = (None, Timing::default());
         for (index, part) in parts.iter().enumerate() {
             let (fact, flow) = walk(self, part);
             reading = reading.or(fact.reading);
-            all = all.then(if index == 0 { flow } else { flow.either(Flow::default()) });
+            all = all.then(if index == 0 { flow } else { flow.either(Timing::default()) });
         }
         (Fact { reading, ..Fact::default() }, all)
     }
 
-    fn repeat(&mut self, locals: &[LocalId], body: &Expr) -> Flow {
+    fn repeat(&mut self, locals: &[LocalId], body: &Expr) -> Timing {
         for id in locals {
             self.locals[id.0 as usize] = Default::default();
         }
@@ -236,45 +250,45 @@ impl<'t> Walk<'t> {
     fn function(&mut self, lambda: &Lambda) -> Fact {
         let start = self.readings.mark();
         let (_, flow) = self.expr(&lambda.body);
-        Fact::of_shape(Shape::Function(flow, self.readings.take_if_each_step(start)))
+        Fact::of_shape(ValueKind::Function(flow, self.readings.take_if_each_step(start)))
     }
 
-    fn call(&mut self, callee: &Expr, args: &[Expr], span: Span) -> (Fact, Flow) {
+    fn call(&mut self, callee: &Expr, args: &[Expr], span: Span) -> (Fact, Timing) {
         let (function, before) = self.expr(callee);
         let (facts, during) = self.each(args);
         if let Some(fact) = self.standard_sensor(callee, args, &facts, span) {
             return (fact, before.then(during));
         }
         let call = match (function.shape, &callee.kind) {
-            (Shape::Function(flow, doubt), _) => {
-                if let Some(doubt) = doubt {
-                    self.readings.called(doubt);
+            (ValueKind::Function(flow, warning), _) => {
+                if let Some(warning) = warning {
+                    self.readings.called(warning);
                 }
                 flow.called_at(span)
             }
-            (_, ExprKind::Constant(Value::Keyword(_))) => Flow::default(),
-            _ => Flow::UNKNOWN,
+            (_, ExprKind::Constant(Value::Keyword(_))) => Timing::default(),
+            _ => Timing::UNKNOWN,
         };
         (Fact { reading: first_reading(&facts), ..Fact::default() }, before.then(during).then(call))
     }
 
-    fn catch(&mut self, body: &Expr, handler: &Expr) -> (Fact, Flow) {
+    fn catch(&mut self, body: &Expr, handler: &Expr) -> (Fact, Timing) {
         let (tried, flow) = self.expr(body);
         let (caught, handling) = self.expr(handler);
         (tried.either(caught), flow.either(handling))
     }
 
-    fn finally(&mut self, body: &Expr, cleanup: &Expr) -> (Fact, Flow) {
+    fn finally(&mut self, body: &Expr, cleanup: &Expr) -> (Fact, Timing) {
         let result = self.expr(body);
         self.expr(cleanup);
         result
     }
 
-    fn once(&mut self, value: &Expr) -> (Fact, Flow) {
+    fn once(&mut self, value: &Expr) -> (Fact, Timing) {
         let (fact, flow) = self.read_once(|walk| walk.expr(value));
         (Fact { reading: None, ..fact }, flow)
     }
 }
 
 /// [`Walk::expr`] or [`Walk::test`].
-type Step<'t> = fn(&mut Walk<'t>, &Expr) -> (Fact, Flow);
+type Step<'t> = fn(&mut Walk<'t>, &Expr) -> (Fact, Timing);

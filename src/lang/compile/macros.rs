@@ -146,13 +146,12 @@ impl Compiler<'_> {
 }
 
 /// Expands a form for as long as it is a call to a macro.
-pub fn macroexpand(heap: &mut Heap, args: &Args) -> Result<Value> {
+pub fn macroexpand(heap: &mut Heap, library: &LoadedCode, mut form: Value) -> Result<Value> {
     // Inside a macro this recurses on Rust's stack.
     if stacker::remaining_stack().is_some_and(|bytes| bytes < 256 << 10) {
         return Err(heap.meter.limits.passed(Limit::Nesting));
     }
-    let library = args.site.library;
-    let (mut form, mut world) = (args.at(0).value, MacroWorld::default());
+    let mut world = MacroWorld::default();
     for _ in 0..heap.meter.limits.nesting {
         let (Value::List(_), Some(Value::Symbol(head))) = (form, heap.nth(form, 0)) else { return Ok(form) };
         let meaning = library.find(head.origin.home.unwrap_or(USER), heap.name(head.name));

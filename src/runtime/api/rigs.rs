@@ -79,12 +79,8 @@ impl MotionRuntime {
 
     fn read<T>(&self, value: &Value, read: fn(&Node, Style, &dyn Known) -> Outcome<T>) -> Result<T, Error> {
         let bodies: &dyn BodyNames = if self.is_hosted { &self.hosted.roster } else { &self.physics };
-        let stage = Stage {
-            bodies,
-            rapier: (!self.is_hosted).then_some(&self.physics),
-            actuators: &self.scene.actuators,
-            host: &self.additions,
-        };
+        let stage =
+            Stage { bodies, own: &self.physics, actuators: &self.scene.actuators, host: &self.additions };
         tree(value, 0).and_then(|tree| read(&tree, Style::Host, &stage)).map_err(error)
     }
 }

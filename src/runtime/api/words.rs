@@ -90,32 +90,32 @@ impl<Arguments, F: Callable<Arguments>> HostFunction<Arguments> for F {}
 pub trait Callable<Arguments>: Send + Sync + 'static {
     const ARITY: usize;
 
-    fn call_with(&self, arguments: Vec<Value>) -> Result<Value, Failure>;
+    fn call_with(&self, arguments: Vec<Value>) -> Result<Value, CallError>;
 }
 
-pub struct Failure {
+pub struct CallError {
     /// The index of the argument that did not convert, if that is what went wrong.
     argument: Option<usize>,
     cause: String,
 }
 
 pub trait Outcome {
-    fn into_result(self) -> Result<Value, Failure>;
+    fn into_result(self) -> Result<Value, CallError>;
 }
 
 impl<T: Into<Value>> Outcome for T {
-    fn into_result(self) -> Result<Value, Failure> {
+    fn into_result(self) -> Result<Value, CallError> {
         Ok(self.into())
     }
 }
 
 impl<T: Into<Value>, E: Display + 'static> Outcome for Result<T, E> {
-    fn into_result(self) -> Result<Value, Failure> {
-        self.map(T::into).map_err(|error| Failure::new(None, &error))
+    fn into_result(self) -> Result<Value, CallError> {
+        self.map(T::into).map_err(|error| CallError::new(None, &error))
     }
 }
 
-impl Failure {
+impl CallError {
     fn new(argument: Option<usize>, error: &(impl Display + 'static)) -> Self {
         // Jounce's own error displays with a heading, which would be doubled.
         let own =
@@ -126,18 +126,18 @@ impl Failure {
 
 macro_rules! callable {
     ($arity:literal $(, $type:ident $index:literal)*) => {
-        impl<Function, ReturnRule: Outcome, $($type),*> Callable<($($type,)*)> for Function
+        impl<Function, Output: Outcome, $($type),*> Callable<($($type,)*)> for Function
         where
-            Function: Fn($($type),*) -> ReturnRule + Send + Sync + 'static,
+            Function: Fn($($type),*) -> Output + Send + Sync + 'static,
             $($type: TryFrom<Value, Error: Display + 'static>,)*
         {
             const ARITY: usize = $arity;
 
             #[allow(unused_mut, unused_variables, reason = "there may be no arguments")]
-            fn call_with(&self, mut arguments: Vec<Value>) -> Result<Value, Failure> {
+            fn call_with(&self, mut arguments: Vec<Value>) -> Result<Value, CallError> {
                 self($(
                     $type::try_from(std::mem::take(&mut arguments[$index]))
-                        .map_err(|error| Failure::new(Some($index), &error))?
+                        .map_err(|error| CallError::new(Some($index), &error))?
                 ),*).into_result()
             }
         }
@@ -161,11 +161,11 @@ fn call<A, F: Callable<A>>(function: &F, heap: &mut Heap, args: &Args) -> fault:
     // The function is pure, so a panic leaves nothing half done.
     match catch_unwind(AssertUnwindSafe(|| function.call_with(arguments))) {
         Ok(Ok(value)) => import(heap, &value),
-        Ok(Err(Failure { argument: Some(index), cause })) => Err(args
+        Ok(Err(CallError { argument: Some(index), cause })) => Err(args
             .at(index)
             .error(format!("in `{name}`, {cause}"))
             .hint(format!("it is written `{}`", args.word.signature()))),
-        Ok(Err(Failure { argument: None, cause })) => Err(Fault::new(format!("`{name}` failed: {cause}"))),
+        Ok(Err(CallError { argument: None, cause })) => Err(Fault::new(format!("`{name}` failed: {cause}"))),
         Err(panic) => {
             let text =
                 panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());

@@ -1,95 +1,98 @@
 //! Maps, and changing a collection by key.
 
-use super::access::path;
+use super::access::{get_in, path_keys};
 use super::{as_index, lookup, outside};
-use crate::words::maths::whole;
 use crate::words::prelude::*;
 
 /// The instructions that one change by key is worth.
 const ONE_CHANGE: usize = 32;
 
-pub fn declare(words: &mut Chapter) {
-    words.pure(
-        function("hash-map")
-            .rest("keys-and-values", ArgType::ANY)
-            .usage("(hash-map key value…)")
-            .doc("A map of each key to the value after it. Like every map, it keeps the order of its keys.")
-            .example("(hash-map :a 1 :b 2)\n;=> {:a 1, :b 2}"),
-        |heap, args| check_pairs(args, 0).and_then(|()| heap.map(args.values())),
-    );
-    words.pure(
-        function("assoc")
-            .param("coll", ArgType::ANY)
-            .param("key", ArgType::ANY)
-            .param("value", ArgType::ANY)
-            .rest("more", ArgType::ANY)
-            .usage("(assoc coll key value…)")
-            .doc(
-                "A map with each key set to the value after it; `nil` counts as an empty map. \
-                 For a vector or a list the keys are indices, and the one just past the end adds an item.",
-            )
-            .example("(assoc {:a 1} :b 2 :a 3)\n;=> {:a 3, :b 2}"),
-        assoc,
-    );
-    words.pure(
-        function("assoc-in")
-            .param("coll", ArgType::ANY)
-            .param("path", ArgType::ANY)
-            .param("value", ArgType::ANY)
-            .doc("As `assoc`, through nested collections, with each key of `path` in turn. Missing levels become maps.")
-            .example("(assoc-in {} [:leg :mass] 2)\n;=> {:leg {:mass 2}}"),
-        assoc_in,
-    );
-    // These read without a value and write with one, so that their errors name the word that the user wrote.
-    let updating = |name| {
-        function(name)
-            .param("coll", ArgType::ANY)
-            .param("key", ArgType::ANY)
-            .optional("value", ArgType::ANY)
-            .hidden()
-    };
-    words.pure(updating("update*").usage("(update coll key f x…)"), |heap, args| match *args.values() {
-        [_, _, value] => with_key(heap, args.at(0), args.at(1), value),
-        _ => Ok(lookup(heap, args.at(0), args.at(1).value)?.unwrap_or_default()),
-    });
-    words.pure(updating("update-in*").usage("(update-in coll path f x…)"), |heap, args| {
-        match args.values() {
-            [_, _, _] => assoc_in(heap, args),
-            _ => super::access::get_in(heap, args),
+words! { hash_map, assoc, assoc_in, update, update_in, dissoc, keys, vals, merge }
+
+/// A map of each key to the value after it. Like every map, it keeps the order of its keys.
+/// > (hash-map :a 1 :b 2) ;=> {:a 1, :b 2}
+#[word(usage("(hash-map key value…)"))]
+fn hash_map(heap: &mut Heap, keys_and_values: Rest) -> Result<Value> {
+    check_pairs(&keys_and_values).and_then(|()| heap.map(keys_and_values.values))
+}
+
+/// A map with each key set to the value after it; `nil` counts as an empty map. For a vector or a list the keys are
+/// indices, and the one just past the end adds an item.
+/// > (assoc {:a 1} :b 2 :a 3) ;=> {:a 3, :b 2}
+#[word(usage("(assoc coll key value…)"))]
+fn assoc(heap: &mut Heap, coll: Arg, key: Arg, value: Value, mut more: Rest) -> Result<Value> {
+    check_pairs(&more)?;
+    let mut changed = with_key(heap, coll, key, value)?;
+    while let (Some(key), Some(value)) = (more.next(), more.next()) {
+        changed = with_key(heap, coll.part(changed), key, value.value)?;
+    }
+    Ok(changed)
+}
+
+/// As `assoc`, through nested collections, with each key of `path` in turn. Missing levels become maps.
+/// > (assoc-in {} [:leg :mass] 2) ;=> {:leg {:mass 2}}
+#[word]
+fn assoc_in(heap: &mut Heap, coll: Arg, path: Arg, value: Value) -> Result<Value> {
+    let (mut inner, mut levels) = (coll, Vec::new());
+    for key in path_keys(heap, path)? {
+        if let Some((_, Arg { value: outer_key, .. })) = levels.last()
+            && !matches!(inner.value, Value::Map(_) | Value::Nil)
+            && heap.length(inner.value).is_none()
+        {
+            let (key, noun) = (heap.brief(*outer_key), heap.noun(inner.value));
+            let message = format!("{} cannot go into the value of `{key}`, which is {noun}", path.taker());
+            return Err(path.error(message).hint("a path leads through maps, vectors and lists"));
         }
-    });
-    let of_map = |name| function(name).param("map", ArgType::ANY);
-    words.pure(
-        of_map("dissoc")
-            .rest("key", ArgType::ANY)
-            .doc("A map without the keys.")
-            .example("(dissoc {:a 1 :b 2} :a)\n;=> {:b 2}"),
-        |heap, args| {
-            args.rest(1).try_fold(map_or_nil(args.at(0))?, |map, key| {
-                heap.afford(ONE_CHANGE)?;
-                heap.dissoc(map, key.value)
-            })
-        },
-    );
-    words.pure(
-        of_map("keys")
-            .doc("A vector of a map's keys, oldest first.")
-            .example("(keys {:b 1 :a 2})\n;=> [:b :a]"),
-        |heap, args| column(heap, args.at(0), |(key, _)| key),
-    );
-    words.pure(
-        of_map("vals")
-            .doc("A vector of a map's values, in the order of `keys`.")
-            .example("(vals {:b 1 :a 2})\n;=> [1 2]"),
-        |heap, args| column(heap, args.at(0), |(_, value)| value),
-    );
-    words.pure(
-        function("merge")
-            .rest("map", ArgType::ANY)
-            .doc("One map with the entries of all. Where keys are equal, the last value wins. `nil` adds nothing.")
-            .example("(merge {:a 1 :b 2} nil {:b 3})\n;=> {:a 1, :b 3}"),
-        merge,
-    );
+        levels.push((inner, path.part(key)));
+        inner = inner.part(lookup(heap, inner, key)?.unwrap_or_default());
+    }
+    levels.into_iter().try_rfold(value, |value, (coll, key)| with_key(heap, coll, key, value))
+}
+
+/// Reads without a value and writes with one, so that the errors of both name the word that the user wrote.
+#[word("update*", hidden, usage("(update coll key f x…)"))]
+fn update(heap: &mut Heap, coll: Arg, key: Arg, value: Option<Value>) -> Result<Option<Value>> {
+    match value {
+        Some(value) => with_key(heap, coll, key, value).map(Some),
+        None => lookup(heap, coll, key.value),
+    }
+}
+
+#[word("update-in*", hidden, usage("(update-in coll path f x…)"))]
+fn update_in(heap: &mut Heap, coll: Arg, key: Arg, value: Option<Value>) -> Result<Option<Value>> {
+    match value {
+        Some(value) => assoc_in(heap, coll, key, value).map(Some),
+        None => get_in(heap, coll, key, None),
+    }
+}
+
+/// A map without the keys.
+/// > (dissoc {:a 1 :b 2} :a) ;=> {:b 2}
+#[word]
+fn dissoc(heap: &mut Heap, #[arg(map_or_nil(arg))] map: Value, key: Rest) -> Result<Value> {
+    key.values.iter().try_fold(map, |map, key| heap.afford(ONE_CHANGE).and_then(|()| heap.dissoc(map, *key)))
+}
+
+/// A vector of a map's keys, oldest first.
+/// > (keys {:b 1 :a 2}) ;=> [:b :a]
+#[word]
+fn keys(heap: &mut Heap, map: Arg) -> Result<Value> {
+    column(heap, map, |(key, _)| key)
+}
+
+/// A vector of a map's values, in the order of `keys`.
+/// > (vals {:b 1 :a 2}) ;=> [1 2]
+#[word]
+fn vals(heap: &mut Heap, map: Arg) -> Result<Value> {
+    column(heap, map, |(_, value)| value)
+}
+
+/// One map with the entries of all. Where keys are equal, the last value wins. `nil` adds nothing.
+/// > (merge {:a 1 :b 2} nil {:b 3}) ;=> {:a 1, :b 3}
+#[word]
+fn merge(heap: &mut Heap, mut map: Rest) -> Result<Option<Value>> {
+    map.clone().try_for_each(|arg| map_or_nil(arg).map(drop))?;
+    map.find(|arg| !arg.value.is_nil()).try_map(|first| with_entries(heap, first.value, map))
 }
 
 fn map_or_nil(arg: Arg) -> Result<Value> {
@@ -99,23 +102,14 @@ fn map_or_nil(arg: Arg) -> Result<Value> {
     }
 }
 
-/// Checks that the arguments from `start` on are keys and values in turn.
-fn check_pairs(args: &Args, start: usize) -> Result<()> {
-    match args.rest(start).last() {
-        Some(key) if args.rest(start).len() % 2 == 1 => {
-            Err(key.error("this key has no value").hint(format!("it is written `{}`", args.word.signature())))
+/// Checks that the arguments are keys and values in turn.
+fn check_pairs(pairs: &Rest) -> Result<()> {
+    match pairs.values.len().is_multiple_of(2) {
+        false if let Some(key) = pairs.clone().last() => {
+            Err(key.error("this key has no value").hint(key.usage()))
         }
         _ => Ok(()),
     }
-}
-
-fn assoc(heap: &mut Heap, args: &Args) -> Result<Value> {
-    check_pairs(args, 1)?;
-    let mut coll = args.at(0);
-    for index in (1..args.values().len()).step_by(2) {
-        coll = coll.part(with_key(heap, coll, args.at(index), args.at(index + 1).value)?);
-    }
-    Ok(coll.value)
 }
 
 fn with_key(heap: &mut Heap, coll: Arg, key: Arg, value: Value) -> Result<Value> {
@@ -139,41 +133,11 @@ fn with_key(heap: &mut Heap, coll: Arg, key: Arg, value: Value) -> Result<Value>
     }
 }
 
-fn assoc_in(heap: &mut Heap, args: &Args) -> Result<Value> {
-    let (mut inner, mut levels) = (args.at(0), Vec::new());
-    for key in path(heap, args.at(1))? {
-        if let Some((_, Arg { value: outer_key, .. })) = levels.last()
-            && !matches!(inner.value, Value::Map(_) | Value::Nil)
-            && heap.length(inner.value).is_none()
-        {
-            let (key, noun) = (heap.brief(*outer_key), heap.noun(inner.value));
-            return Err(args
-                .at(1)
-                .error(format!(
-                    "`{}` cannot go into the value of `{key}`, which is {noun}",
-                    args.word.shown_name()
-                ))
-                .hint("a path leads through maps, vectors and lists"));
-        }
-        levels.push((inner, args.at(1).part(key)));
-        inner = inner.part(lookup(heap, inner, key)?.unwrap_or_default());
-    }
-    levels.into_iter().try_rfold(args.at(2).value, |value, (coll, key)| with_key(heap, coll, key, value))
-}
-
 fn column(heap: &mut Heap, arg: Arg, pick: fn((Value, Value)) -> Value) -> Result<Value> {
     let map = map_or_nil(arg)?;
     heap.afford(heap.entry_count(map).unwrap_or(0))?;
     let column: Vec<Value> = heap.entries(map).into_iter().flatten().map(pick).collect();
     Ok(heap.vector(&column))
-}
-
-fn merge(heap: &mut Heap, args: &Args) -> Result<Value> {
-    args.rest(0).try_for_each(|arg| map_or_nil(arg).map(drop))?;
-    match args.values().iter().position(|value| !value.is_nil()) {
-        Some(first) => with_entries(heap, args.at(first).value, args.rest(first + 1)),
-        None => Ok(Value::Nil),
-    }
 }
 
 /// Adds `[key value]` pairs, and the entries of maps.

@@ -1,6 +1,7 @@
 //! Collections, and tests of a value's type.
 //!
-//! The words that call a function are in `stdlib/sequences.jnc`, since the function may wait.
+//! Every word here takes any collection: a vector, a list, a map, a string or `nil`. The words that call a function
+//! are in `stdlib/sequences.jnc`, since the function may wait.
 
 mod access;
 mod build;
@@ -11,28 +12,16 @@ mod types;
 
 use super::prelude::*;
 
-pub(super) fn declare(words: &mut Chapter) {
-    build::declare(words);
-    access::declare(words);
-    slices::declare(words);
-    maps::declare(words);
-    order::declare(words);
-    types::declare(words);
-    words.pure(
-        function("items-for")
-            .param("word", ArgType::ANY)
-            .param("coll", ArgType::ANY)
-            .hidden()
-            .doc("As `vec`, but an error names `word`.")
-            .example("(map inc nil)\n;=> []"),
-        |heap, args| {
-            let (word, coll) = (args.at(0), args.at(1));
-            if is_collection(coll.value) {
-                return sequence(heap, coll).map(|items| heap.as_vector(items));
-            }
-            Err(not_a_collection(&format!("`{}`", word.text(heap)?), coll))
-        },
-    );
+words! { build, access, slices, maps, order, types, items_for }
+
+/// As `vec`, but an error names `word`.
+/// > (map inc nil) ;=> []
+#[word(hidden)]
+fn items_for(heap: &mut Heap, word: Arg, coll: Arg) -> Result<Value> {
+    if is_collection(coll.value) {
+        return sequence(heap, coll).map(|items| heap.as_vector(items));
+    }
+    Err(not_a_collection(&format!("`{}`", word.text(heap)?), coll))
 }
 
 fn is_collection(value: Value) -> bool {

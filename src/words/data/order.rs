@@ -2,27 +2,19 @@
 
 use std::cmp::Ordering;
 
-use super::items;
 use crate::words::prelude::*;
 
-pub fn declare(words: &mut Chapter) {
-    words.pure(
-        function("sort-by-keys")
-            .param("keys", ArgType::ANY)
-            .param("items", ArgType::ANY)
-            .hidden()
-            .doc("The items, in the natural order of their keys. Items with equal keys keep their order.")
-            .example("(sort [2 1])\n;=> [1 2]"),
-        sort_by_keys,
-    );
-}
+words! { sort_by_keys }
 
-fn sort_by_keys(heap: &mut Heap, args: &Args) -> Result<Value> {
-    let (keys, items) = (items(heap, args.at(0))?, items(heap, args.at(1))?);
+/// The items, in the natural order of their keys. Items with equal keys keep their order.
+/// > (sort [2 1]) ;=> [1 2]
+#[word(hidden)]
+fn sort_by_keys(heap: &mut Heap, keys: Arg, items: Arg) -> Result<Vec<Value>> {
+    let (keys, items) = (super::items(heap, keys)?, super::items(heap, items)?);
     let count = keys.len().min(items.len());
     heap.meter.charge(4 * count * count.max(1).ilog2() as usize)?;
     let order = merge_sort(count, |a, b| Ok(compare(heap, &keys[a], &keys[b], 0)?.is_lt()))?;
-    Ok(heap.vector(&order.into_iter().map(|index| items[index]).collect::<Vec<_>>()))
+    Ok(order.into_iter().map(|index| items[index]).collect())
 }
 
 /// The indices below `count`, in order. The standard sorts cannot stop at a comparison that fails.

@@ -2,45 +2,56 @@
 
 use crate::words::prelude::*;
 
-pub fn declare(words: &mut Chapter) {
-    let test = |name, what: &str, example: &str| {
-        function(name)
-            .param("x", ArgType::ANY)
-            .gives(ReturnRule::Truth)
-            .doc(format!("Whether `x` is {what}."))
-            .example(format!("({name} {example})\n;=> true"))
-    };
-    macro_rules! matching {
-        ($pattern:pat) => {
-            |_, args| Ok(matches!(args.at(0).value, $pattern).into())
-        };
-    }
-    words.pure(test("nil?", "`nil`", "nil"), matching!(Value::Nil));
-    words.pure(test("some?", "anything but `nil`", "false"), |_, args| {
-        Ok((!args.at(0).value.is_nil()).into())
-    });
-    words.pure(test("boolean?", "`true` or `false`", "false"), matching!(Value::Bool(_)));
-    words.pure(test("number?", "a number", "2kg"), matching!(Value::Num(_) | Value::Written(_)));
-    words.pure(test("string?", "a string", "\"Ball\""), matching!(Value::Str(_)));
-    words.pure(test("keyword?", "a keyword", ":a"), matching!(Value::Keyword(_)));
-    words.pure(test("symbol?", "a symbol", "'a"), matching!(Value::Symbol(_)));
-    words.pure(test("list?", "a list", "'(1 2)"), matching!(Value::List(_)));
-    words.pure(test("vector?", "a vector", "[1 2 3]"), matching!(Value::Vector(_) | Value::Vec3(_)));
-    words.pure(test("map?", "a map", "{:a 1}"), matching!(Value::Map(_)));
-    words.pure(test("fn?", "a function, a spring, an easing or a profile", "inc"), |heap, args| {
-        Ok(match args.at(0).value {
-            Value::Object(object) => heap.opaque(object).call(0.0).is_some(),
-            other => matches!(other, Value::Function(_) | Value::Word(_)),
+words! {
+    is_nil, is_some, is_boolean, is_number, is_string, is_keyword, is_symbol, is_list, is_vector, is_map, is_fn,
+    is_rotation, identity,
+}
+
+/// Each word tells whether its argument matches a pattern.
+macro_rules! type_tests {
+    ($($function:ident $name:tt $doc:tt $example:tt: $pattern:pat,)*) => {$(
+        #[doc = $doc]
+        #[doc = $example]
+        #[word($name)]
+        fn $function(x: Value) -> bool {
+            matches!(x, $pattern)
         }
-        .into())
-    });
-    words.pure(test("rotation?", "a rotation", "(euler 0 90deg 0)"), matching!(Value::Rotation(_)));
-    words.pure(
-        function("identity")
-            .param("x", ArgType::ANY)
-            .gives(ReturnRule::Like(0))
-            .doc("`x` itself.")
-            .example("(filter identity [1 nil 2])\n;=> [1 2]"),
-        |_, args| Ok(args.at(0).value),
-    );
+    )*};
+}
+
+type_tests! {
+    is_nil "nil?" "Whether `x` is `nil`." "> (nil? nil) ;=> true": Value::Nil,
+    is_boolean "boolean?" "Whether `x` is `true` or `false`." "> (boolean? false) ;=> true": Value::Bool(_),
+    is_number "number?" "Whether `x` is a number." "> (number? 2kg) ;=> true": Value::Num(_) | Value::Written(_),
+    is_string "string?" "Whether `x` is a string." "> (string? \"Ball\") ;=> true": Value::Str(_),
+    is_keyword "keyword?" "Whether `x` is a keyword." "> (keyword? :a) ;=> true": Value::Keyword(_),
+    is_symbol "symbol?" "Whether `x` is a symbol." "> (symbol? 'a) ;=> true": Value::Symbol(_),
+    is_list "list?" "Whether `x` is a list." "> (list? '(1 2)) ;=> true": Value::List(_),
+    is_vector "vector?" "Whether `x` is a vector." "> (vector? [1 2 3]) ;=> true": Value::Vector(_) | Value::Vec3(_),
+    is_map "map?" "Whether `x` is a map." "> (map? {:a 1}) ;=> true": Value::Map(_),
+    is_rotation "rotation?" "Whether `x` is a rotation." "> (rotation? (euler 0 90deg 0)) ;=> true": Value::Rotation(_),
+}
+
+/// Whether `x` is anything but `nil`.
+/// > (some? false) ;=> true
+#[word("some?")]
+fn is_some(x: Value) -> bool {
+    !x.is_nil()
+}
+
+/// Whether `x` is a function, a spring, an easing or a profile.
+/// > (fn? inc) ;=> true
+#[word("fn?")]
+fn is_fn(heap: &Heap, x: Value) -> bool {
+    match x {
+        Value::Object(object) => heap.opaque(object).call(0.0).is_some(),
+        _ => matches!(x, Value::Function(_) | Value::Word(_)),
+    }
+}
+
+/// `x` itself.
+/// > (filter identity [1 nil 2]) ;=> [1 2]
+#[word(gives = Like(0))]
+fn identity(x: Value) -> Value {
+    x
 }

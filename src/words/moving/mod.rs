@@ -1,71 +1,99 @@
 //! Springing variables and bodies after goals, and moving them along tracks.
+//!
+//! Each thing that can be animated, such as a variable or a body's position, is a *channel*. An action here only
+//! sets its channel's goal in each step. The scene's movers keep the velocity and do the moving, so that a newer
+//! action can take over a channel without a jump.
 
-pub(super) mod track;
+pub mod track;
 mod tracks;
 
-use super::frames;
-use super::loads::bound;
 use super::prelude::*;
-use super::refusals::refusal;
-use super::shapes::rotation;
-use super::springs::spring;
-use crate::lang::arg_type::Frame;
 use crate::lang::value::Variable;
 use crate::lang::vm::Environment;
-use crate::physics::{BodyId, BodyKind, Placement};
+use crate::motion::Spring;
+use crate::physics::{BodyKind, Placement};
 use crate::scene::movers::{Animatable, Channel, ChannelGoal, MoverContext, Movers, Property};
 use crate::scene::{ActionId, Effect};
 
-fn sprung(word: Word) -> Word {
-    word.option("spring", ArgType::ANY, "By default `(spring)`.")
+words! { follow, spring_to, turn_to, tracks }
+
+#[derive(Options)]
+struct FollowOptions {
+    /// By default `(spring)`.
+    #[arg(or = Spring::default())]
+    spring: Spring,
 }
 
-pub(super) fn declare(words: &mut Chapter) {
-    words.effect(
-        sprung(
-            action("follow")
-                .passed("variable", Passing::Variable, ArgType::ANY)
-                .param("target", ArgType::ANY),
-        )
-        .doc(
-            "Springs a `var` that holds a number, a vector or a rotation after a target, which may move. It \
-                 keeps its velocity when the target changes, and when another `follow` takes over.",
-        )
-        .example("(var zoom 1)\n(during 2s (follow zoom 3))\n(round zoom)\n;=> 3"),
-        |cx, args, action| {
-            let (variable, goal) = variable_and_goal(cx, args)?;
-            cx.hold(Channel::Variable(variable), action, spring_aim(cx, args, goal, f64::INFINITY)?);
-            Ok(Effect::MoveVariable(variable))
-        },
+impl FollowOptions {
+    fn towards(self, goal: Animatable, most: f64) -> ChannelGoal {
+        ChannelGoal::Spring { goal, spring: self.spring, most }
+    }
+}
+
+/// Springs a `var` that holds a number, a vector or a rotation after a target, which may move. It keeps its velocity
+/// when the target changes, and when another `follow` takes over.
+/// > (var zoom 1)
+/// > (during 2s (follow zoom 3))
+/// > (round zoom) ;=> 3
+#[word(Action)]
+fn follow(
+    cx: &mut Cx,
+    action: ActionId,
+    #[arg(Variable)] variable: Arg,
+    target: Arg,
+    options: FollowOptions,
+) -> Result<Effect> {
+    let (variable, goal) = variable_and_goal(cx, variable, target)?;
+    cx.hold(Channel::Variable(variable), action, options.towards(goal, f64::INFINITY));
+    Ok(Effect::MoveVariable(variable))
+}
+
+/// Pulls the body's origin to a place or a named point along the spring's curve, whatever its mass and weight. A
+/// dynamic body still collides, and gives way to other loads.
+/// > (bind (body (ball 10cm) :mass 50kg)
+/// >   (during 2s (spring-to [0 3 0]))
+/// >   (round (height))) ;=> 3
+#[word(Action, own_world)]
+fn spring_to(
+    cx: &mut Cx,
+    call: &Args,
+    action: ActionId,
+    b: TargetBody,
+    p: WorldPoint,
+    options: FollowOptions,
+    /// On a dynamic body, with what holds up its weight. By default none.
+    #[option(FORCE, limit(arg), or = f64::INFINITY)]
+    max_force: f64,
+) -> Result<Effect> {
+    let goal = place(cx, call, p, b)?;
+    check_movable(cx, call, b)?;
+    cx.hold(Channel::Body(b, Property::Position), action, options.towards(goal, max_force));
+    Ok(Effect::MoveBody(b))
+}
+
+/// Turns the body to a rotation, the shorter way, along the spring's curve, whatever its inertia.
+/// > (bind (body (box [1 2 3]))
+/// >   (during 2s (turn-to (rot [0 0 1] 90deg)))
+/// >   (round (in-unit (angle) :deg))) ;=> 90
+#[word(Action, own_world)]
+fn turn_to(
+    cx: &mut Cx,
+    call: &Args,
+    action: ActionId,
+    b: TargetBody,
+    r: DQuat,
+    options: FollowOptions,
+    /// On a dynamic body. By default none.
+    #[option(TORQUE, limit(arg), or = f64::INFINITY)]
+    max_torque: f64,
+) -> Result<Effect> {
+    check_movable(cx, call, b)?;
+    cx.hold(
+        Channel::Body(b, Property::Rotation),
+        action,
+        options.towards(Animatable::Rotation(r), max_torque),
     );
-    words.effect(
-        sprung(action("spring-to").subject("b").param("p", ArgType::LENGTH.in_world()))
-            .option("max-force", ArgType::FORCE, "On a dynamic body, with what holds up its weight. By default none.")
-            .doc(
-                "Pulls the body's origin to a place or a named point along the spring's curve, whatever its mass \
-                 and weight. A dynamic body still collides, and gives way to other loads.",
-            )
-            .example("(bind (body (ball 10cm) :mass 50kg)\n  (during 2s (spring-to [0 3 0]))\n  (round (height)))\n;=> 3"),
-        |cx, args, action| {
-            let body = cx.body_of(action)?;
-            let goal = place(cx, args, args.at(0), body)?;
-            spring_body(cx, args, action, Property::Position, goal, "max-force")
-        },
-    );
-    words.effect(
-        sprung(action("turn-to").subject("b").param("r", ArgType::ANY))
-            .option("max-torque", ArgType::TORQUE, "On a dynamic body. By default none.")
-            .doc("Turns the body to a rotation, the shorter way, along the spring's curve, whatever its inertia.")
-            .example(
-                "(bind (body (box [1 2 3]))\n  (during 2s (turn-to (rot [0 0 1] 90deg)))\n  \
-                 (round (in-unit (angle) :deg)))\n;=> 90",
-            ),
-        |cx, args, action| {
-            let goal = Animatable::Rotation(rotation(cx.heap, args.at(0))?);
-            spring_body(cx, args, action, Property::Rotation, goal, "max-torque")
-        },
-    );
-    tracks::declare(words);
+    Ok(Effect::MoveBody(b))
 }
 
 impl Cx<'_> {
@@ -80,58 +108,35 @@ impl Cx<'_> {
 
     fn hold(&mut self, channel: Channel, action: ActionId, aim: ChannelGoal) {
         let now = self.here.time;
-        let (movers, mut stage) = self.movers();
-        movers.hold(&mut stage, channel, action, aim, now);
+        let (movers, mut context) = self.movers();
+        movers.hold(&mut context, channel, action, aim, now);
     }
 
     /// The subject of an action whose word takes one.
-    pub(super) fn body_of(&mut self, action: ActionId) -> Result<BodyId> {
+    pub fn body_of(&mut self, action: ActionId) -> Result<BodyId> {
         self.scene.actions.pool[action].body().map_or_else(|| self.body(None), Ok)
     }
 }
 
-fn spring_aim(cx: &Cx, args: &Args, goal: Animatable, most: f64) -> Result<ChannelGoal> {
-    Ok(ChannelGoal::Spring {
-        goal,
-        spring: args.read("spring", |arg| spring(cx.heap, arg))?.unwrap_or_default(),
-        most,
-    })
-}
-
-fn spring_body(
-    cx: &mut Cx,
-    args: &Args,
-    action: ActionId,
-    property: Property,
-    goal: Animatable,
-    cap: &str,
-) -> Result<Effect> {
-    let body = cx.body_of(action)?;
-    check_movable(cx, args, body)?;
-    cx.hold(Channel::Body(body, property), action, spring_aim(cx, args, goal, bound(args, cap)?)?);
-    Ok(Effect::MoveBody(body))
-}
-
-fn check_movable(cx: &mut Cx, args: &Args, body: BodyId) -> Result<()> {
-    if cx.rapier(args)?.settings(body).kind != BodyKind::Fixed {
+fn check_movable(cx: &Cx, call: &Args, body: BodyId) -> Result<()> {
+    if cx.world.own.settings(body).kind != BodyKind::Fixed {
         return Ok(());
     }
     let message =
-        format!("{:?} is fixed, so `{}` cannot move it", cx.world.name(body), args.word.shown_name());
+        format!("{:?} is fixed, so `{}` cannot move it", cx.world.name(body), call.word.shown_name());
     Err(Fault::new(message).hint("for a body that nothing can stop, use `:type :kinematic`"))
 }
 
 /// A place that a body can be in.
-fn place(cx: &mut Cx, args: &Args, arg: Arg, body: BodyId) -> Result<Animatable> {
+fn place(cx: &mut Cx, call: &Args, arg: Arg, body: BodyId) -> Result<Animatable> {
     let at = frames::place(cx, arg, Some(body), Frame::World)?;
     let checked = Placement { at: Some(at), ..Placement::default() }.check();
-    checked.map_err(|invalid| arg.blame(refusal(args, invalid.problem.of("goal"))))?;
+    checked.map_err(|invalid| arg.blame(invalid_field(call, invalid.problem.of("goal"))))?;
     Ok(Animatable::Three(at))
 }
 
-/// The first two arguments, which must be of one shape.
-fn variable_and_goal(cx: &mut Cx, args: &Args) -> Result<(Variable, Animatable)> {
-    let (name, to) = (args.at(0), args.at(1));
+/// A variable, and a goal of the same shape as its value.
+fn variable_and_goal(cx: &mut Cx, name: Arg, to: Arg) -> Result<(Variable, Animatable)> {
     let (variable, value) = match name.value {
         Value::Variable(variable @ Variable::Cell(cell)) => (variable, cx.heap.cell(cell)),
         Value::Variable(variable @ Variable::Global(id)) => {

@@ -7,7 +7,7 @@ use crate::scene::movers::{Animatable, Property};
 use crate::schedule::Tick;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Key {
+pub struct TrackKey {
     pub at: Tick,
     pub value: Animatable,
     /// The index of the easing that leads to it.
@@ -16,15 +16,15 @@ pub(super) struct Key {
 
 /// The keys of one channel, in order of time. The first is at the track's start.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Lane {
+pub struct Lane {
     /// `None` for a variable.
     pub property: Option<Property>,
-    pub keys: Vec<Key>,
+    pub keys: Vec<TrackKey>,
 }
 
 impl Lane {
     /// The keys before and after a time, and how far it is between them. Past the end, both are the last.
-    pub fn around(&self, time: Tick) -> (&Key, &Key, f64) {
+    pub fn around(&self, time: Tick) -> (&TrackKey, &TrackKey, f64) {
         let next = self.keys.partition_point(|key| key.at <= time);
         let from = &self.keys[next.saturating_sub(1)];
         match self.keys.get(next) {
@@ -35,8 +35,8 @@ impl Lane {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(in crate::words) struct Track {
-    pub(super) lanes: Vec<Lane>,
+pub struct Track {
+    pub lanes: Vec<Lane>,
     pub end: Tick,
 }
 
@@ -51,6 +51,6 @@ impl Opaque for Track {
 
     fn size(&self) -> usize {
         let keys = self.lanes.iter().flat_map(|lane| &lane.keys);
-        keys.map(|key| size_of::<Key>() + size_of_val(key.value.parts())).sum()
+        keys.map(|key| size_of::<TrackKey>() + size_of_val(key.value.parts())).sum()
     }
 }

@@ -1,11 +1,11 @@
 //! `format`, with the directives of `printf`.
 
 use super::plain;
-use crate::lang::heap::format_number;
+
 use crate::words::prelude::*;
 
 /// The largest width or precision.
-const WIDEST: usize = 1000;
+const MAX_WIDTH: usize = 1000;
 
 /// As in `%-8.2f`.
 struct Directive<'t> {
@@ -16,11 +16,18 @@ struct Directive<'t> {
     conversion: char,
 }
 
-pub fn format(heap: &mut Heap, args: &Args) -> Result<Value> {
-    let template = args.at(0);
+words! { format }
+
+/// The template, with a value in the place of each directive: `%s` for any value, `%d` for a whole number, `%x` for
+/// one in hexadecimal, `%f` for fixed decimals and `%e` for an exponent. After the `%` may come flags, a width and a
+/// precision, as in `%+8.2f`. The flags are `-` (align left), `0` (pad with zeros), `+` or a space (before a positive
+/// number) and `,` (group thousands). `%%` is a percent sign, and `%n` a new line.
+/// > (format "%s is at %.2f m" "Ball" 1.2345) ;=> "Ball is at 1.23 m"
+#[word]
+fn format(heap: &Heap, template: Arg, x: Rest) -> Result<String> {
     let mut rest = template.text(heap)?;
     heap.meter.charge(rest.len())?;
-    let (mut values, mut out) = (args.rest(1), String::new());
+    let (mut values, mut out) = (x, String::new());
     while let Some(start) = rest.find('%') {
         out += &rest[..start];
         let directive = Directive::parse(&rest[start..], template)?;
@@ -39,8 +46,7 @@ pub fn format(heap: &mut Heap, args: &Args) -> Result<Value> {
             .error("the template has no place for this value")
             .hint("add a directive such as `%s` to it"));
     }
-    out += rest;
-    Ok(heap.string(&out))
+    Ok(out + rest)
 }
 
 impl<'t> Directive<'t> {
@@ -68,10 +74,10 @@ impl<'t> Directive<'t> {
         };
         let size = |digits: &str| match digits.parse() {
             _ if digits.is_empty() => Ok(0),
-            Ok(size) if size <= WIDEST => Ok(size),
+            Ok(size) if size <= MAX_WIDTH => Ok(size),
             _ => Err(template
                 .error(format!("`{text}` is too wide"))
-                .hint(format!("a width or a precision is at most {WIDEST}"))),
+                .hint(format!("a width or a precision is at most {MAX_WIDTH}"))),
         };
         Ok(Self { text, flags, width: size(width)?, precision: precision.map(size).transpose()?, conversion })
     }

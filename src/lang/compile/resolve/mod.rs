@@ -109,9 +109,10 @@ impl<'r, 'a> Resolver<'r, 'a> {
     pub fn top_form(mut self, form: &Form) -> (Tree, Vec<GlobalId>) {
         let root = self.at(form, Position { is_top: true, ..Position::INSIDE });
         if let (Mode::File, ExprKind::Word(call)) = (&self.file.mode, &root.kind)
-            && let name @ ("wait" | "wait-for") = &*self.compiler.library.dictionary[call.word].name
+            && let word = &self.compiler.library.dictionary[call.word]
+            && let Some(problem) = word.problem_at_top_level()
         {
-            let problem = if name == "wait" { Diagnostic::error } else { Diagnostic::warning };
+            let name = &word.name;
             let hint = "top-level forms run side by side: put those that follow each other in `(seq …)`";
             let problem = problem(root.span, format!("a `{name}` at top level delays nothing")).hint(hint);
             self.compiler.report(problem);

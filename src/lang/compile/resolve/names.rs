@@ -23,12 +23,8 @@ const FOREIGN: &[(&str, &str)] = &[
     ("atom", "var"),
     ("progn", "do"),
     ("begin", "do"),
-    ("sleep", "wait"),
     ("require", "use"),
     ("import", "use"),
-    ("rand", "random"),
-    ("sphere", "ball"),
-    ("cube", "box"),
     ("null", "nil"),
     ("else", ":else"),
     ("==", "="),
@@ -153,6 +149,7 @@ impl Resolver<'_, '_> {
             );
         }
         let foreign = FOREIGN.iter().find(|(theirs, _)| *theirs == name).map(|(_, ours)| *ours);
+        let foreign = foreign.or_else(|| self.compiler.library.dictionary.known_elsewhere_as(name));
         let hint = match foreign.or_else(|| nearest(name, names.iter().map(String::as_str))) {
             Some(near) => format!("did you mean `{near}`?"),
             None if name.starts_with(char::is_uppercase) => format!("a body's name is a string: \"{name}\""),

@@ -23,7 +23,7 @@ fn closures_handles_and_cells_keep_what_they_refer_to() {
     let mut heap = Heap::default();
     let (name, kept, dropped) =
         (heap.new_string("Ball"), heap.new_string("kept"), heap.new_string("dropped"));
-    let cell = heap.new_cell(Value::Handle(Handle { kind: HandleKind::Body, id: 0, name }));
+    let cell = heap.new_cell(Value::Handle(Handle { kind: HandleKind(0), id: 0, name }));
     let slots = heap.new_slots(&[Value::Variable(Variable::Cell(cell))], Some(kept));
     heap.begin_collection();
     heap.mark(Value::Function(Closure { function: FunctionId(0), slots }));

@@ -168,7 +168,7 @@ fn a_sequence_grows_at_both_ends_through_three_levels() {
 fn keys_whose_hashes_collide_stay_apart() {
     let mut heap = Heap::default();
     let name = heap.new_string("Twin");
-    let twin = |id: usize| Value::Handle(Handle { kind: HandleKind::Body, id: id as u64, name });
+    let twin = |id: usize| Value::Handle(Handle { kind: HandleKind(0), id: id as u64, name });
     let mut map = heap.map(&[]).unwrap();
     for id in 0..30 {
         map = heap.assoc(map, twin(id), number(id)).unwrap();

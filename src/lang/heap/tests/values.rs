@@ -21,7 +21,7 @@ impl Opaque for Ball {
 }
 
 fn handle(heap: &mut Heap, id: u64, name: &str) -> Value {
-    Value::Handle(Handle { kind: HandleKind::Body, id, name: heap.new_string(name) })
+    Value::Handle(Handle { kind: HandleKind(0), id, name: heap.new_string(name) })
 }
 
 fn two_seconds() -> Value {

@@ -1,0 +1,194 @@
+//! Turns the errors of the layers below into messages in the user's words, at the right argument.
+//!
+//! The physics and the motion library name the field that is invalid. Fields are named as the options and the
+//! parameters of words are, so that name is enough to find the argument to blame.
+
+use super::prelude::*;
+use crate::motion::ParameterError;
+use crate::physics::{InvalidField, MAX_DISTANCE, Unsupported, Violation};
+
+/// An error that a word's function may give.
+pub trait IntoFault {
+    fn into_fault(self, call: &Args) -> Fault;
+}
+
+impl IntoFault for Fault {
+    #[inline]
+    fn into_fault(self, _: &Args) -> Fault {
+        self
+    }
+}
+
+impl IntoFault for Unsupported {
+    fn into_fault(self, call: &Args) -> Fault {
+        unsupported(call)
+    }
+}
+
+impl IntoFault for InvalidField {
+    fn into_fault(self, call: &Args) -> Fault {
+        invalid_field(call, self)
+    }
+}
+
+impl IntoFault for ParameterError {
+    fn into_fault(self, call: &Args) -> Fault {
+        let (word, field) = (call.word, self.field());
+        let fault = match call.given_options().find(|(name, _)| *name == field) {
+            Some((_, option)) => option.error(format!("`:{field}` {}", self.reason())),
+            None => {
+                let index = word.params.iter().position(|param| param.name == field).unwrap_or(0);
+                let name = word.params.get(index).map_or(field, |param| &param.name);
+                call.at(index).error(format!("`{name}` of `{}` {}", word.shown_name(), self.reason()))
+            }
+        };
+        fault.hint(format!("it is written `{}`", word.signature()))
+    }
+}
+
+/// A number for a message: very large and very small ones in powers of ten.
+pub fn show_number(number: f64) -> String {
+    let plain = number == 0.0 || !number.is_finite() || (1e-4..1e7).contains(&number.abs());
+    if plain { format_number(number) } else { format!("{number:e}") }
+}
+
+/// The error of a word that a host's world does not support.
+#[cold]
+pub fn unsupported(call: &Args) -> Fault {
+    explain(call.word.shown_name(), "", "", Violation::Unsupported)
+}
+
+pub fn invalid_field(call: &Args, InvalidField { field, problem }: InvalidField) -> Fault {
+    let what = match call.word.option_index(field) {
+        Some(_) => format!("`:{field}`"),
+        None => format!("the {field} of `{}`", call.word.shown_name()),
+    };
+    let fault = explain(&call.word.name, &what, field, problem);
+    match call.given_options().chain(call.given_params()).find(|(name, _)| *name == field) {
+        Some((_, arg)) => arg.blame(fault),
+        None => fault,
+    }
+}
+
+/// The message for a violation, which has no place yet. `what` is how the message speaks of the field.
+pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault {
+    let units = "plain numbers are in metres, kilograms and seconds";
+    let (message, hint) = match problem {
+        Violation::NotANumber => {
+            (format!("{what} holds NaN"), "NaN comes from such things as (/ 0 0) and (sqrt -1)".into())
+        }
+        Violation::NotPositive(value) => {
+            (format!("{what} must be above zero, but it is {}", show_number(value)), sign_hint(word, field))
+        }
+        Violation::Negative(value) => {
+            (format!("{what} cannot be negative, but it is {}", show_number(value)), sign_hint(word, field))
+        }
+        Violation::TooLarge { value, most } => (
+            format!("{what} can be at most {}, but it is {}", show_number(most), show_number(value)),
+            if most == 1.0 { "it goes from 0 to 1" } else { units }.into(),
+        ),
+        Violation::TooSmall { value, least } => (
+            format!("{what} must be at least {}, but it is {}", show_number(least), show_number(value)),
+            match (word, field) {
+                ("capsule", "height") => "the height is the full height, with both round ends",
+                ("rope", "segments") => "for one straight line between bodies, use `tether`",
+                ("rope", "length") | ("cloth", "size") => "each segment or cell must be a millimetre or more",
+                _ => units,
+            }
+            .into(),
+        ),
+        Violation::TooFar(distance) => (
+            format!(
+                "{what} is {} m from the origin, too far for the physics to be accurate",
+                show_number(distance)
+            ),
+            format!("keep the scene within {} km of the origin", MAX_DISTANCE / 1000.0),
+        ),
+        Violation::ZeroAxis => {
+            (format!("{what} needs a direction, but this is zero"), "give one such as [0 0 1]".into())
+        }
+        Violation::InvertedLimits => {
+            ("the lower limit is above the upper one".into(), "write the lower limit first".into())
+        }
+        Violation::JoinedToItself => (
+            "a body cannot be joined to itself".into(),
+            "name another body, or leave out `:to` to join it to the world".into(),
+        ),
+        Violation::Unsupported => (
+            format!("this world does not support `{word}`"),
+            "the bodies here belong to the host program".into(),
+        ),
+        Violation::NameTaken => ("this name is taken".into(), "choose another".into()),
+        Violation::NoVolume => (
+            "a dynamic body needs a shape with a volume, to spread its mass over".into(),
+            "give it a shape such as (ball 0.1), or `:type :fixed`".into(),
+        ),
+        Violation::PlaneMoves => {
+            ("the ground cannot move".into(), "for a floor that moves, make a body of a `box`".into())
+        }
+        Violation::FlatHull => (
+            "the points of this hull lie in one plane".into(),
+            "give four points or more that enclose a volume".into(),
+        ),
+        Violation::HollowMedium => (
+            "a medium needs a convex shape".into(),
+            "use a `box` or a `hull`, which may reach into the walls that hold it".into(),
+        ),
+        Violation::NotConvex => (
+            "a soft body needs a convex shape".into(),
+            "use a `box`, `ball`, `capsule`, `cylinder`, `cone` or `hull`".into(),
+        ),
+        Violation::CellsTooSmall => (
+            "the cells of this soft body are too small for the physics".into(),
+            "use a larger shape or fewer `:cells`, so that each is over a centimetre across".into(),
+        ),
+        Violation::Overlapping { most } => (
+            format!(
+                "{most} soft bodies have just been made in this very place, and every pair would collide"
+            ),
+            "give each its own place, and check the units of the gaps between them".into(),
+        ),
+        Violation::Torn => {
+            ("what has torn cannot be attached".into(), "attach it before it is loaded".into())
+        }
+        Violation::Unbreakable(reason) => (
+            format!("only a body of one convex shape can shatter, but this {reason}"),
+            "use a box, ball, capsule, cylinder, cone or hull; `weld` several such bodies for more".into(),
+        ),
+        Violation::TooFine { pieces } => (
+            format!("this body is too small, thin or light to shatter into {pieces} pieces"),
+            "ask for fewer `:pieces`".into(),
+        ),
+        Violation::TooFewHeights => (
+            "a heightfield needs at least two rows of two heights".into(),
+            "the smallest is [[0 0] [0 0]]".into(),
+        ),
+        Violation::RaggedRow(row) => (
+            format!("row {} of this heightfield is not as long as the first", row + 1),
+            "give every row as many heights".into(),
+        ),
+        Violation::UnknownMeshFormat => (
+            "`mesh` reads OBJ and STL files".into(),
+            "export it as one of those, with a name that ends in .obj or .stl".into(),
+        ),
+        Violation::BadMesh(reason) => {
+            (format!("this mesh cannot be read: {reason}"), "export it again as triangles".into())
+        }
+        Violation::TooManyLayers { most } => {
+            (format!("a scene can have at most {most} layers"), "to tell bodies apart, use `:tags`".into())
+        }
+    };
+    Fault::new(message).hint(hint)
+}
+
+fn sign_hint(word: &str, field: &str) -> String {
+    match field {
+        "density" if matches!(word, "medium" | "air") => "water has 1000 kg/m3, and air 1.225".into(),
+        "mass" | "density" if !matches!(word, "rope" | "cloth" | "soft") => {
+            "for a body that does not fall, use `:gravity-scale 0` or `:type :fixed`".into()
+        }
+        "inertia" => "to keep a body from turning, use `:lock`".into(),
+        "length" => "give a `:length`, or an `:anchor` that is apart from `:at`".into(),
+        _ => "give a number above zero".into(),
+    }
+}

@@ -1,0 +1,148 @@
+//! Numbers and vectors of numbers, as the words that take either see them.
+
+use std::ops::{Deref, DerefMut};
+
+use crate::words::prelude::*;
+
+/// The parts of a number or of a vector. The usual cases need no allocation.
+#[derive(Clone, Debug)]
+pub enum Numeric {
+    Number(f64),
+    Three([f64; 3]),
+    Many(Vec<f64>),
+}
+
+impl FromArg<'_> for Numeric {
+    #[inline]
+    fn from_arg(heap: &Heap, arg: Arg) -> Result<Self> {
+        match arg.value.number() {
+            Some(number) => Ok(Self::Number(number)),
+            None => Self::read_items(heap, arg, "a number or a vector"),
+        }
+    }
+}
+
+impl Numeric {
+    #[inline]
+    pub fn read_vector(heap: &Heap, arg: Arg) -> Result<Self> {
+        Self::read_items(heap, arg, "a vector")
+    }
+
+    fn read_items(heap: &Heap, arg: Arg, expected: &str) -> Result<Self> {
+        if let Value::Vec3(vector) = arg.value {
+            return Ok(Self::Three(vector.to_array()));
+        }
+        let items = heap.items(arg.value).ok_or_else(|| arg.mismatch(expected))?;
+        heap.afford(items.len())?;
+        let not_a_number = |item| {
+            arg.error(format!(
+                "{} takes a vector of numbers, but this holds {}",
+                arg.taker(),
+                heap.noun(item)
+            ))
+            .hint(format!("its value is `{}`", heap.brief(arg.value)))
+        };
+        items
+            .map(|item| item.number().ok_or_else(|| not_a_number(item)))
+            .collect::<Result<_>>()
+            .map(Self::Many)
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Number(_))
+    }
+
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        self.is_number() == other.is_number() && self.len() == other.len()
+    }
+
+    pub fn noun(&self) -> String {
+        match self {
+            Self::Number(_) => "a number".to_owned(),
+            _ if self.len() == 1 => "a vector of 1 number".to_owned(),
+            _ => format!("a vector of {} numbers", self.len()),
+        }
+    }
+
+    /// Checks that `other`, which was read from `arg`, can be paired with this part by part.
+    #[inline]
+    pub fn check_shape(&self, other: &Self, arg: Arg) -> Result<()> {
+        if self.has_shape_of(other) {
+            return Ok(());
+        }
+        let hint = match self.is_number() || other.is_number() {
+            true => "a number can only scale a vector; to change one part, add a vector such as `[0 1 0]`",
+            false => "vectors are paired part by part, so they must be equally long",
+        };
+        Err(arg
+            .error(format!("{} cannot combine {} with {}", arg.taker(), self.noun(), other.noun()))
+            .hint(hint))
+    }
+
+    #[inline]
+    pub fn map(mut self, change: impl Fn(f64) -> f64) -> Self {
+        self.iter_mut().for_each(|part| *part = change(*part));
+        self
+    }
+
+    /// The shapes must agree.
+    #[inline]
+    pub fn zip(mut self, other: &Self, combine: impl Fn(f64, f64) -> f64) -> Self {
+        self.iter_mut().zip(other.iter()).for_each(|(part, other)| *part = combine(*part, *other));
+        self
+    }
+
+    #[inline]
+    pub fn dot(&self, other: &Self) -> f64 {
+        self.iter().zip(other.iter()).map(|(a, b)| a * b).reduce(|sum, term| sum + term).unwrap_or(0.0)
+    }
+
+    #[inline]
+    pub fn length(&self) -> f64 {
+        let squared = self.dot(self);
+        if squared.is_normal() || squared.is_nan() {
+            return squared.sqrt();
+        }
+        // The squares overflowed or vanished, which `hypot` avoids.
+        self.iter().copied().fold(0.0, libm::hypot)
+    }
+
+    /// Shortened to `most` if it is longer.
+    pub fn clamp_length(self, most: f64) -> Self {
+        let length = self.length();
+        if length > most { self.map(|part| part / length * most) } else { self }
+    }
+
+    #[inline]
+    pub fn into_value(self, heap: &mut Heap) -> Value {
+        match self {
+            Self::Number(number) => Value::Num(number),
+            Self::Three(parts) => Value::Vec3(parts.into()),
+            Self::Many(parts) => heap.vector(&parts.into_iter().map(Value::Num).collect::<Vec<_>>()),
+        }
+    }
+}
+
+impl Deref for Numeric {
+    type Target = [f64];
+
+    #[inline]
+    fn deref(&self) -> &[f64] {
+        match self {
+            Self::Number(number) => std::slice::from_ref(number),
+            Self::Three(parts) => parts,
+            Self::Many(parts) => parts,
+        }
+    }
+}
+
+impl DerefMut for Numeric {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [f64] {
+        match self {
+            Self::Number(number) => std::slice::from_mut(number),
+            Self::Three(parts) => parts,
+            Self::Many(parts) => parts,
+        }
+    }
+}

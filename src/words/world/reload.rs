@@ -1,0 +1,93 @@
+//! Hot reloading of bodies and joints.
+//!
+//! A reload stops the forms that were edited, and starts their new text. A body that such a form makes again is not
+//! replaced but revised: it keeps its id and its motion, and takes only the options that changed. It is matched to
+//! its predecessor by name, or without one by its place and its call.
+
+use crate::physics::{JointId, Shape};
+use crate::scene::form_effects::{BodySpec, ReloadCarryover};
+use crate::words::prelude::*;
+
+impl Cx<'_> {
+    /// Changes the body that this one succeeds, if there is one, and gives its handle.
+    pub fn remake_body(
+        &mut self,
+        call: &Args,
+        name: Option<&str>,
+        shapes: &[Shape],
+        spec: &BodySpec,
+    ) -> Result<Option<Value>> {
+        let Some((body, former)) = self.inherit_body(call, name, shapes, spec) else { return Ok(None) };
+        let world = &mut *self.world.own;
+        let BodySpec { settings, placement } = former.revise(spec, world.settings(body));
+        // A joint was made for its bodies as they stood, so its form must make it again.
+        let is_moved = placement.at.is_some() || placement.rotation.is_some();
+        let joints = if is_moved { world.joints_of(body).to_vec() } else { Vec::new() };
+        world
+            .remake_body(body, shapes.to_vec(), settings, placement)
+            .map_err(|invalid| invalid_field(call, invalid))?;
+        for joint in joints.into_iter().map(Thing::Joint) {
+            let owner = self.origin_of(joint).map(|origin| origin.owner);
+            if let Some(owner) = owner.filter(|owner| self.scene.form_effects.forms.contains_key(owner)) {
+                self.scene.form_effects.carryover.invalidated.insert(owner);
+                self.remove(joint);
+            }
+        }
+        if is_moved {
+            self.scene.form_effects.carryover.seats.retain(|seat| !seat.holds(body));
+        }
+        let origin = self.origin(call);
+        self.set_origin(Thing::Body(body), origin);
+        Ok(Some(self.body_handle(body)))
+    }
+
+    /// The unnamed body that was made at the same place, unless this is another sort of thing.
+    fn unnamed_predecessor(&mut self, call: &Args, shapes: &[Shape], spec: &BodySpec) -> Option<BodyId> {
+        let (span, world) = (self.origin(call).span, &*self.world.own);
+        let (call, source) = (self.library.text(span), self.library.code.source(span.source));
+        let ReloadCarryover { unnamed, bodies, .. } = &mut self.scene.form_effects.carryover;
+        let is_single = unnamed.is_single();
+        unnamed.take(spec.placement.at, |body, former_call| {
+            // A call that still stands in the source has not been edited into this one.
+            let is_other_call = former_call != call
+                && !former_call.is_empty()
+                && source.is_some_and(|source| source.text.contains(former_call));
+            let sort = |shape: &Shape| std::mem::discriminant(shape.geometry());
+            let is_same_sort = || {
+                bodies.get(&body).is_some_and(|BodySpec { settings: old, .. }| {
+                    let new = &spec.settings;
+                    (old.kind, &old.tags, &old.layer) == (new.kind, &new.tags, &new.layer)
+                }) && world.shapes(body).first().map(sort) == shapes.first().map(sort)
+            };
+            world.contains(body) && !is_other_call && (is_single || former_call != call || is_same_sort())
+        })
+    }
+
+    fn inherit_body(
+        &mut self,
+        call: &Args,
+        name: Option<&str>,
+        shapes: &[Shape],
+        spec: &BodySpec,
+    ) -> Option<(BodyId, BodySpec)> {
+        let body = match name {
+            Some(name) => self.world.find(name),
+            None => self.unnamed_predecessor(call, shapes, spec),
+        }?;
+        let carryover = &mut self.scene.form_effects.carryover;
+        let former = carryover.bodies.remove(&body).filter(|_| self.world.contains(body))?;
+        if self.world.own.is_character(body) && call.word.name != "character" {
+            self.remove(Thing::Body(body));
+            return None;
+        }
+        Some((body, former))
+    }
+
+    /// Gives a new joint its predecessor's local frames, since its bodies may have moved since those were set.
+    pub fn inherit_joint_frames(&mut self, joint: JointId) {
+        let seats = &mut self.scene.form_effects.carryover.seats;
+        if let Some(index) = seats.iter().position(|seat| self.world.own.reseat(joint, seat)) {
+            seats.remove(index);
+        }
+    }
+}
