@@ -10,7 +10,7 @@ pub struct Definition {
     pub name: String,
     /// A body, or a target or spin sink that a host added.
     pub node: String,
-    pub kind: Kind,
+    pub kind: ActuatorType,
     /// Read at x − offset. Its lengths are in the units of x.
     #[serde(with = "Profile")]
     pub profile: Profile,
@@ -24,11 +24,11 @@ pub struct Definition {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Kind {
-    Force(Push),
-    Impulse(Push),
+pub enum ActuatorType {
+    Force(LinearLoad),
+    Impulse(LinearLoad),
     Torque(Torque),
-    Motor(Motor),
+    Motor(MotorSpec),
     Spin(Spin),
     Blade(Blade),
     Host(HostKind),
@@ -36,24 +36,24 @@ pub enum Kind {
 
 /// A force in N, or an impulse in N·s.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Push {
+pub struct LinearLoad {
     pub at: At,
     /// Of length 1.
-    pub dir: Marked,
+    pub dir: FramedVector,
     pub magnitude: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Torque {
     /// Of length 1. Without one, the body's own hinge, or else its z.
-    pub axis: Option<Marked>,
+    pub axis: Option<FramedVector>,
     pub magnitude: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Motor {
+pub struct MotorSpec {
     /// Of length 1. Without one, the body's own joint, or else its z.
-    pub axis: Option<Marked>,
+    pub axis: Option<FramedVector>,
     pub speed: f64,
     /// Infinite if left out.
     pub max_torque: f64,
@@ -64,7 +64,7 @@ pub struct Motor {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spin {
     /// Its limit and gain matter only if the spin is jammable.
-    pub motor: Motor,
+    pub motor: MotorSpec,
     /// Otherwise it is unstoppable.
     pub is_jammable: bool,
     pub is_switchable: bool,
@@ -80,7 +80,7 @@ pub struct Spin {
 pub struct Blade {
     pub at: At,
     /// Of length 1.
-    pub normal: Marked,
+    pub normal: FramedVector,
     pub area: f64,
 }
 
@@ -89,30 +89,30 @@ pub struct Blade {
 pub struct HostKind {
     pub name: String,
     pub at: At,
-    pub dir: Option<Marked>,
-    pub axis: Option<Marked>,
+    pub dir: Option<FramedVector>,
+    pub axis: Option<FramedVector>,
     /// 1 if left out.
     pub magnitude: f64,
     /// Every field as it was given, under its name in kebab case.
-    pub fields: Vec<(String, Data)>,
+    pub fields: Vec<(String, PlainData)>,
 }
 
 /// Where a load acts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum At {
     CenterOfMass,
-    Vector(Marked),
+    Vector(FramedVector),
     Point(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Marked {
-    pub frame: Frame,
+pub struct FramedVector {
+    pub frame: VectorFrame,
     pub vector: DVec3,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Frame {
+pub enum VectorFrame {
     /// The node's own.
     Body,
     World,
@@ -138,15 +138,15 @@ pub enum Over {
 /// A value that is kept as it was given, once it is known to be plain data. Unlike the tree that is validated,
 /// it has no locations, so that moving a definition in its file does not change it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Data {
+pub enum PlainData {
     Nil,
     Bool(bool),
     Number(f64),
     Text(String),
     /// JSON has none, so there a string stands for one.
     Keyword(String),
-    List(Vec<Data>),
-    Map(Vec<(String, Data)>),
+    List(Vec<PlainData>),
+    Map(Vec<(String, PlainData)>),
 }
 
 /// A binding. It has a source, or animates, or both.
@@ -154,7 +154,7 @@ pub enum Data {
 pub struct BindingDefinition {
     pub name: Option<String>,
     pub actuator: String,
-    pub source: Option<Source>,
+    pub source: Option<BindingSource>,
     /// The command while it is active.
     pub value: f64,
     /// The command while it is idle.
@@ -164,7 +164,7 @@ pub struct BindingDefinition {
 
 /// What drives a binding. Each source has only the responses that suit it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Source {
+pub enum BindingSource {
     /// `component` is 0 for x, and 1 for y.
     Action { name: String, component: usize, response: Response },
     /// `actor` is a name, or `tag:` and a tag.
@@ -172,10 +172,10 @@ pub enum Source {
     /// Holds while a body that suits `actor` is in the zone.
     Zone { name: String, actor: Option<String> },
     /// `kind` is the event's own type, never an alias. `filter` is keyed by the event's fields.
-    Event { kind: String, filter: Vec<(String, Data)>, response: Response },
+    Event { kind: String, filter: Vec<(String, PlainData)>, response: Response },
 }
 
-impl Source {
+impl BindingSource {
     pub fn response(&self) -> Response {
         match self {
             Self::Action { response, .. }
@@ -201,13 +201,13 @@ pub enum Response {
 /// How a binding publishes its actuator's state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Animate {
-    Channel { entity: String, param: String, from: Reading, scale: f64 },
+    Channel { entity: String, param: String, from: StateField, scale: f64 },
     Trigger { entity: String, trigger: String, on: ActuatorEvent },
 }
 
 /// A number in an actuator's state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Reading {
+pub enum StateField {
     Phase,
     Value,
     Power,

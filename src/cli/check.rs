@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use serde_json::{Value as Json, json};
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandError, Outcome};
 use super::setup::Setup;
 use super::streams;
 use super::{interrupt, params, report, scripts};
@@ -35,7 +35,7 @@ enum Format {
 pub fn run(options: &Options) -> Outcome {
     let (fresh, paths) = (options.setup.runtime()?, scripts::find(&options.paths)?);
     if paths.is_empty() {
-        return Err(Failure::usage("there are no scripts to check", "a script's name ends in `.jnc`"));
+        return Err(CommandError::usage("there are no scripts to check", "a script's name ends in `.jnc`"));
     }
     let (mut files, mut globals) = (Vec::new(), Vec::new());
     for path in &paths {
@@ -47,7 +47,7 @@ pub fn run(options: &Options) -> Outcome {
         });
         globals.extend(params::globals(&runtime));
         if interrupt::is_set() {
-            return Err(Failure::Interrupted);
+            return Err(CommandError::Interrupted);
         }
     }
     drop_repeats(&mut files);
@@ -63,7 +63,7 @@ pub fn run(options: &Options) -> Outcome {
             }
         }
     }
-    if errors > 0 { Err(Failure::Reported) } else { Ok(options.setup.check_params_among(&globals)?) }
+    if errors > 0 { Err(CommandError::Reported) } else { Ok(options.setup.check_params_among(&globals)?) }
 }
 
 /// A file that others use has its problems found once for each of them.

@@ -4,7 +4,7 @@ use std::io;
 
 use clap::Args;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandError, Outcome};
 use super::streams::{self, Style, paint, print};
 use crate::ide::KnownNames;
 
@@ -23,7 +23,7 @@ pub fn run(options: &Options) -> Outcome {
         print(&(index + "`jounce doc WORD` explains one.\n"));
         return Ok(());
     };
-    let entry = known.explain(name).map_err(Failure::Failed)?;
+    let entry = known.explain(name).map_err(CommandError::Failed)?;
     let (signature, rest) = entry.split_once('\n').unwrap_or((&entry, ""));
     print(&headed(signature, rest));
     Ok(())

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::Args;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandError, Outcome};
 use super::report::scene_time;
 use super::run::{Flags, RunEnd, RunSession};
 use crate::runtime::{Error, MotionRuntime, Problem, Returned};
@@ -38,7 +38,7 @@ pub fn run(options: &Options) -> Outcome {
     let unfinished =
         matches!(ending, RunEnd::Length | RunEnd::OutOfTime).then(|| still_running(&session.runtime));
     session.finish(ending, |_| Some(printed.clone()?.ok()? + "\n"))?;
-    printed.and_then(Result::err).or(unfinished).map_or(Ok(()), |error| Err(Failure::Failed(error)))
+    printed.and_then(Result::err).or(unfinished).map_or(Ok(()), |error| Err(CommandError::Failed(error)))
 }
 
 fn print(runtime: &MotionRuntime, value: Returned) -> Result<String, Error> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::Args;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandError, Outcome};
 use super::streams::print;
 use crate::lang::diagnostic::nearest;
 
@@ -55,7 +55,7 @@ impl Example {
 
 pub fn run(options: &Options) -> Outcome {
     if let Some(name) = &options.name {
-        let unknown = || Failure::usage(format!("there is no example `{name}`"), hint(name));
+        let unknown = || CommandError::usage(format!("there is no example `{name}`"), hint(name));
         let example = find(name.strip_suffix(".jnc").unwrap_or(name));
         print(example.map(|example| example.text).or_else(|| data(name)).ok_or_else(unknown)?);
         return Ok(());

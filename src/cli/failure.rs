@@ -5,10 +5,10 @@ use std::process::ExitCode;
 use super::{interrupt, report, streams};
 use crate::runtime::Error;
 
-pub type Outcome<T = ()> = Result<T, Failure>;
+pub type Outcome<T = ()> = Result<T, CommandError>;
 
 #[derive(Debug)]
-pub enum Failure {
+pub enum CommandError {
     /// The command line asks for what cannot be done.
     Usage(Error),
     /// A script, a check or a test failed.
@@ -19,7 +19,7 @@ pub enum Failure {
     Interrupted,
 }
 
-impl Failure {
+impl CommandError {
     pub fn usage(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::Usage(Error::new(message, hint))
     }
@@ -30,7 +30,7 @@ impl Failure {
 }
 
 /// An error that has no place in a script lies in the command line.
-impl From<Error> for Failure {
+impl From<Error> for CommandError {
     fn from(error: Error) -> Self {
         let is_located = error.problems().iter().any(|problem| problem.place.is_some());
         if is_located { Self::Failed(error) } else { Self::Usage(error) }
@@ -39,14 +39,14 @@ impl From<Error> for Failure {
 
 /// Shows the failure, if the user has yet to see it.
 pub fn exit_code(outcome: Outcome) -> ExitCode {
-    let outcome = outcome.and_then(|()| streams::check_output().map_err(Failure::Failed));
-    if let Err(Failure::Usage(error) | Failure::Failed(error)) = &outcome {
+    let outcome = outcome.and_then(|()| streams::check_output().map_err(CommandError::Failed));
+    if let Err(CommandError::Usage(error) | CommandError::Failed(error)) = &outcome {
         report::show(error.problems());
     }
     ExitCode::from(match outcome {
         Ok(()) => 0,
-        Err(Failure::Failed(_) | Failure::Reported) => 1,
-        Err(Failure::Usage(_)) => 2,
-        Err(Failure::Interrupted) => interrupt::exit_code(),
+        Err(CommandError::Failed(_) | CommandError::Reported) => 1,
+        Err(CommandError::Usage(_)) => 2,
+        Err(CommandError::Interrupted) => interrupt::exit_code(),
     })
 }

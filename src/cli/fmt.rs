@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandError, Outcome};
 use super::run::unwritable;
 use super::setup::{ReadingLimits, Setup, is_standard_stream, unreadable};
 use super::streams::{self, Results};
@@ -38,10 +38,10 @@ pub fn run(options: &Options) -> Outcome {
                 false => script.write(path).map(|()| true),
             });
         if !is_fine.inspect_err(|error| report::show(error.problems())).unwrap_or(false) {
-            outcome = Err(Failure::Reported);
+            outcome = Err(CommandError::Reported);
         }
         if interrupt::is_set() {
-            return Err(Failure::Interrupted);
+            return Err(CommandError::Interrupted);
         }
     }
     outcome
@@ -52,7 +52,7 @@ pub fn run(options: &Options) -> Outcome {
 fn find(paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
     let found = scripts::find(paths)?;
     if found.is_empty() {
-        return Err(Failure::usage("there are no scripts to format", "a script's name ends in `.jnc`"));
+        return Err(CommandError::usage("there are no scripts to format", "a script's name ends in `.jnc`"));
     }
     for path in paths.iter().filter(|path| !(is_standard_stream(path) || path.is_dir())) {
         let flaw = match path.extension() {
@@ -60,7 +60,7 @@ fn find(paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
             Some(extension) if !extension.eq_ignore_ascii_case("jnc") => "its name is not a script's",
             _ => continue,
         };
-        return Err(Failure::usage(
+        return Err(CommandError::usage(
             format!("cannot format `{}`: {flaw}", path.display()),
             "name a `.jnc` file or a folder, or give `-` for standard input",
         ));

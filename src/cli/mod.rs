@@ -39,7 +39,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::lang::diagnostic::nearest;
-use failure::{Failure, Outcome};
+use failure::{CommandError, Outcome};
 
 const USAGE: &str = "jounce <COMMAND>\n       jounce <FILE>...   the same as `jounce run`\n       jounce             the same as `jounce repl`";
 
@@ -129,7 +129,7 @@ fn parse(arguments: Vec<OsString>) -> Outcome<Option<Command>> {
     if let Some(command) = nearest(&first, commands())
         && !(first.starts_with('-') || path.exists() || examples::standing_in_for(path).is_some())
     {
-        return Err(Failure::usage(
+        return Err(CommandError::usage(
             format!("there is no command or file `{first}`"),
             format!("did you mean `{command}`?"),
         ));

@@ -3,7 +3,7 @@
 use crate::lang::limits::MAX_NESTING;
 use crate::lang::read::parse_quantity;
 use crate::lang::units::Dimension;
-use crate::runtime::front_end::{LARGEST_SEED, MAX_RATE};
+use crate::runtime::front_end::{MAX_RATE, MAX_SEED};
 
 fn quantity(text: &str, wanted: Dimension, examples: &str) -> Result<f64, String> {
     match parse_quantity(text) {
@@ -46,8 +46,8 @@ pub fn rate(text: &str) -> Result<u32, String> {
 }
 
 pub fn seed(text: &str) -> Result<u64, String> {
-    let seed = text.parse().ok().filter(|seed| *seed <= LARGEST_SEED);
-    seed.ok_or_else(|| format!("this takes a whole number from 0 to {LARGEST_SEED}"))
+    let seed = text.parse().ok().filter(|seed| *seed <= MAX_SEED);
+    seed.ok_or_else(|| format!("this takes a whole number from 0 to {MAX_SEED}"))
 }
 
 pub fn large_count(text: &str) -> Result<u64, String> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandError, Outcome};
 use super::input_file::InputFile;
 use super::report::{self, harmless};
 use super::setup::Setup;
@@ -72,9 +72,9 @@ pub fn run(options: &Options) -> Outcome {
     }
     print(&format!("{passed} passed, {failed} failed\n"));
     match (passed, failed) {
-        _ if interrupt::is_set() => Err(Failure::Interrupted),
+        _ if interrupt::is_set() => Err(CommandError::Interrupted),
         (1.., 0) => Ok(()),
-        _ => Err(Failure::Reported),
+        _ => Err(CommandError::Reported),
     }
 }
 

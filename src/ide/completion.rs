@@ -60,10 +60,10 @@ impl Cursor<'_> {
 
 /// The innermost first, since it shadows the others of its name.
 fn names(cursor: &Cursor) -> Vec<Completion> {
-    let library = &cursor.known.library;
+    let loaded = &cursor.known.loaded;
     let is_being_typed = |span| cursor.atom.is_some_and(|atom| atom.span == span);
     let locals = locals::in_scope(cursor).into_iter().rev().filter(|local| !is_being_typed(local.span));
-    let outer = |name: String| Some(named(Referent::find(library, &name)?, name));
+    let outer = |name: String| Some(named(Referent::find(loaded, &name)?, name));
     let locals = locals.map(|local| named(Referent::Local(local), local.name.to_owned()));
     locals.chain(cursor.known.global_names().into_iter().filter_map(outer)).collect()
 }
@@ -79,7 +79,7 @@ fn named(referent: Referent, text: String) -> Completion {
         },
         Referent::BuiltIn(word) => match word.kind {
             Kind::Constant => CompletionKind::Value,
-            Kind::Syntax | Kind::Waits | Kind::Standing => CompletionKind::Syntax,
+            Kind::Syntax | Kind::Waits | Kind::StandingForm => CompletionKind::Syntax,
             _ => CompletionKind::Function,
         },
     };

@@ -28,7 +28,7 @@ use crate::runtime::MotionRuntime;
 
 /// The names that a text can refer to.
 pub struct KnownNames {
-    pub library: LoadedCode,
+    pub loaded: LoadedCode,
     /// Those of a live scene.
     pub bodies: Vec<String>,
 }
@@ -44,19 +44,19 @@ pub struct Creation<'a> {
 impl KnownNames {
     /// The built-in words alone.
     pub fn standard() -> Self {
-        Self { library: crate::words::standard().0, bodies: Vec::new() }
+        Self { loaded: crate::words::standard().0, bodies: Vec::new() }
     }
 
     pub fn of(runtime: &MotionRuntime) -> Self {
-        Self { library: runtime.loaded_code().clone(), bodies: runtime.given_body_names() }
+        Self { loaded: runtime.loaded_code().clone(), bodies: runtime.given_body_names() }
     }
 
     pub fn global_names(&self) -> Vec<String> {
-        self.library.visible_names(USER)
+        self.loaded.visible_names(USER)
     }
 
     pub fn declaration(&self, name: &str) -> Option<&Word> {
-        self.library.declaration(self.library.find(USER, name)?)
+        self.loaded.declaration(self.loaded.find(USER, name)?)
     }
 
     pub fn creation<'a>(&self, form: &'a Form) -> Option<Creation<'a>> {
@@ -67,8 +67,12 @@ impl KnownNames {
         }
         let named = items.get(1)?;
         let (name, word) = (named.string()?, self.declaration(maker)?);
-        let takes_a_name = || Some(usage::usages(word).first()?.slots.first()?.form.symbol()? == "name?");
-        (word.kind == Kind::Instant && takes_a_name()?).then_some(Creation { name, span: named.span, maker })
+        let defines_new_name = || Some(usage::usages(word).first()?.slots.first()?.form.symbol()? == "name?");
+        (word.kind == Kind::Instant && defines_new_name()?).then_some(Creation {
+            name,
+            span: named.span,
+            maker,
+        })
     }
 
     /// Asks about an offset in a text that has not been compiled, such as the entry at a prompt.

@@ -4,7 +4,7 @@ use super::cursor::{Cursor, Enclosing};
 use super::docs::facts;
 use super::locals::{self, LocalName};
 use crate::lang::form::Form;
-use crate::lang::loaded_code::{Global, GlobalKind, LoadedCode, Meaning, USER};
+use crate::lang::loaded_code::{Global, GlobalKind, LoadedCode, NameRef, USER};
 use crate::lang::word::{Kind, Word};
 
 #[derive(Clone, Copy)]
@@ -18,17 +18,17 @@ pub enum Referent<'a> {
 pub struct EnclosingCall<'a> {
     pub word: &'a Word,
     pub around: Enclosing<'a>,
-    library: &'a LoadedCode,
+    loaded: &'a LoadedCode,
 }
 
 impl<'a> Referent<'a> {
     /// What a name means at the top level.
-    pub fn find(library: &'a LoadedCode, name: &str) -> Option<Self> {
-        match library.find(USER, name)? {
-            Meaning::Global(id) if library.is_users(library.global(id).span) => {
-                Some(Self::UserGlobal(library.global(id)))
+    pub fn find(loaded: &'a LoadedCode, name: &str) -> Option<Self> {
+        match loaded.find(USER, name)? {
+            NameRef::Global(id) if loaded.is_users(loaded.global(id).span) => {
+                Some(Self::UserGlobal(loaded.global(id)))
             }
-            meaning => library.declaration(meaning).map(Self::BuiltIn),
+            meaning => loaded.declaration(meaning).map(Self::BuiltIn),
         }
     }
 
@@ -68,22 +68,22 @@ impl<'a> Cursor<'a> {
         (word.kind != Kind::Constant).then_some(EnclosingCall {
             word,
             around: *around,
-            library: &self.known.library,
+            loaded: &self.known.loaded,
         })
     }
 
     fn resolve(&self, symbol: &Form, is_called: bool) -> Option<Referent<'a>> {
-        let (name, library) = (symbol.symbol()?, &self.known.library);
+        let (name, loaded) = (symbol.symbol()?, &self.known.loaded);
         let in_scope = locals::in_scope(self).into_iter();
         if let Some(local) =
             in_scope.rev().find(|local| local.name == name && local.span.start <= symbol.span.start)
         {
             return Some(Referent::Local(local));
         }
-        match Referent::find(library, name)? {
+        match Referent::find(loaded, name)? {
             // In `(def height (height "Ball"))`, and above it, the call is to the word.
             Referent::UserGlobal(global) if is_called && self.is_yet_to_be_defined(global) => Some(
-                library
+                loaded
                     .words()
                     .find(|word| word.name == name)
                     .map_or(Referent::UserGlobal(global), Referent::BuiltIn),
@@ -103,7 +103,7 @@ impl EnclosingCall<'_> {
     /// What a parameter takes, or an option, whose name has its colon.
     pub fn meaning_of(&self, argument: &str) -> Option<String> {
         // A built-in macro hands its options on to a hidden word, which declares them.
-        let dictionary = &self.library.dictionary;
+        let dictionary = &self.loaded.dictionary;
         let worker =
             dictionary.find(&format!("{}*", self.word.name)).filter(|_| !self.word.chapter.is_empty());
         let words = [self.word].into_iter().chain(worker.map(|id| &dictionary[id]));

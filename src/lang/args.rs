@@ -6,7 +6,7 @@
 use glam::DVec3;
 
 use super::diagnostic::nearest;
-use super::fault::{Fault, Result, Slot};
+use super::fault::{ArgSlot, Fault, Result};
 use super::heap::{Heap, Opaque};
 use super::value::{Closure, Value};
 use super::vm::Site;
@@ -28,7 +28,7 @@ pub struct Args<'a> {
 pub struct Arg<'a> {
     pub value: Value,
     word: &'a Word,
-    slot: Slot,
+    slot: ArgSlot,
 }
 
 /// The arguments that a rest parameter takes.
@@ -45,7 +45,7 @@ impl<'a> Iterator for Rest<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Arg<'a>> {
-        let arg = Arg::new(*self.values.split_off_first()?, self.word, Slot::Positional(self.position));
+        let arg = Arg::new(*self.values.split_off_first()?, self.word, ArgSlot::Positional(self.position));
         self.position += 1;
         Some(arg)
     }
@@ -64,7 +64,7 @@ impl<'a> Args<'a> {
         (self.skip == 1).then(|| Arg {
             value: self.positional[0],
             word: self.word,
-            slot: Slot::Positional(0),
+            slot: ArgSlot::Positional(0),
         })
     }
 
@@ -78,7 +78,7 @@ impl<'a> Args<'a> {
     #[inline]
     pub fn at(&self, index: usize) -> Arg<'a> {
         let value = self.values().get(index).copied().unwrap_or_default();
-        Arg { value, word: self.word, slot: Slot::Positional(index + self.skip) }
+        Arg { value, word: self.word, slot: ArgSlot::Positional(index + self.skip) }
     }
 
     #[inline]
@@ -97,7 +97,7 @@ impl<'a> Args<'a> {
     #[inline]
     pub fn option(&self, index: usize) -> Option<Arg<'a>> {
         let value = *self.options.get(index).filter(|value| !value.is_nil())?;
-        Some(Arg { value, word: self.word, slot: Slot::Option(index) })
+        Some(Arg { value, word: self.word, slot: ArgSlot::Option(index) })
     }
 
     /// The arguments that were given, the subject and the options apart, each with its parameter's name.
@@ -115,11 +115,11 @@ impl<'a> Args<'a> {
 
 impl<'a> Arg<'a> {
     #[inline]
-    pub fn new(value: Value, word: &'a Word, slot: Slot) -> Self {
+    pub fn new(value: Value, word: &'a Word, slot: ArgSlot) -> Self {
         Self { value, word, slot }
     }
 
-    pub fn slot(self) -> Slot {
+    pub fn slot(self) -> ArgSlot {
         self.slot
     }
 
@@ -131,8 +131,8 @@ impl<'a> Arg<'a> {
     /// What takes this argument, for a message: "`force`" or "`:dir`".
     pub fn taker(self) -> String {
         match self.slot {
-            Slot::Positional(_) => format!("`{}`", self.word.shown_name()),
-            Slot::Option(index) => format!("`:{}`", self.word.options[index].name),
+            ArgSlot::Positional(_) => format!("`{}`", self.word.shown_name()),
+            ArgSlot::Option(index) => format!("`:{}`", self.word.options[index].name),
         }
     }
 

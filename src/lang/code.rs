@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::fault::Slot;
+use super::fault::ArgSlot;
 use super::heap::Heap;
 use super::op::{Address, Op, Register};
 use super::source::{Source, SourceId, Span};
@@ -25,8 +25,8 @@ pub struct Function {
     /// Errors in the standard library are reported at the user's call.
     pub is_stdlib: bool,
     /// Whether it only does arithmetic on constants and captured values, up to the word that it ends with.
-    pub is_steady: bool,
-    pub suits_columns: bool,
+    pub is_invariant: bool,
+    pub is_batchable: bool,
     pub name: Option<Arc<str>>,
     pub span: Span,
     /// The span of each instruction.
@@ -54,7 +54,7 @@ pub enum Capture {
 pub struct CallSite {
     pub address: Address,
     pub word: WordId,
-    pub arguments: Box<[(Slot, Span)]>,
+    pub arguments: Box<[(ArgSlot, Span)]>,
 }
 
 impl Function {
@@ -132,7 +132,7 @@ impl Code {
     }
 
     /// Valid only just after the heap has finished marking.
-    pub fn unreached(&self, heap: &Heap) -> impl Iterator<Item = BundleId> {
+    pub fn unreachable_bundles(&self, heap: &Heap) -> impl Iterator<Item = BundleId> {
         self.bundles.iter().filter(|(_, bundle)| !heap.is_marked(bundle.anchor)).map(|(id, _)| *id)
     }
 

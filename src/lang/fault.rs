@@ -23,11 +23,11 @@ pub struct FaultDetails {
     /// A value of the wrong type. The VM ends the message with ", but this is a string", or the like.
     pub found: Option<Value>,
     /// The argument to point at, instead of the whole call.
-    pub blame: Option<Slot>,
+    pub blame: Option<ArgSlot>,
     pub span: Option<Span>,
     pub related: Vec<(Span, String)>,
     /// The stack trace, innermost call first.
-    pub calls: Vec<Call>,
+    pub calls: Vec<TraceEntry>,
     /// The text that `span` is in, if that is data and not code.
     pub file: Option<Arc<Source>>,
     /// The separate errors that this sums up. `try` sees the whole, and a host sees these.
@@ -47,7 +47,7 @@ pub enum FaultKind {
 
 /// An argument of a call to a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Slot {
+pub enum ArgSlot {
     /// Indexed in the order written.
     Positional(usize),
     /// Indexed in the order declared.
@@ -55,7 +55,7 @@ pub enum Slot {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Call {
+pub struct TraceEntry {
     /// The function called.
     pub name: String,
     pub span: Span,
@@ -84,7 +84,7 @@ impl Fault {
         self
     }
 
-    pub fn blame(mut self, slot: Slot) -> Self {
+    pub fn blame(mut self, slot: ArgSlot) -> Self {
         self.blame = Some(slot);
         self
     }

@@ -25,7 +25,7 @@ pub enum FormKind {
     Str(Arc<str>),
     /// Without its colon.
     Keyword(Arc<str>),
-    Symbol(Arc<str>, Origin),
+    Symbol(Arc<str>, SyntaxContext),
     List(Arc<[Form]>),
     Vector(Arc<[Form]>),
     /// Keys and values in turn.
@@ -38,14 +38,14 @@ pub struct ModuleId(pub u16);
 
 /// A symbol's hygiene information, which decides how it resolves. The default is for the user's own text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Origin {
+pub struct SyntaxContext {
     /// The module of the quasi-quote that wrote the symbol.
     pub home: Option<ModuleId>,
     /// The macro expansion that wrote it. Locals of different marks cannot capture each other.
     pub mark: u32,
 }
 
-impl Origin {
+impl SyntaxContext {
     /// For a symbol that means the built-in word, whatever the user has given that name.
     pub const BUILT_IN: Self = Self { home: Some(STANDARD), mark: u32::MAX };
 }

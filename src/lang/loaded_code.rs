@@ -12,7 +12,7 @@ use super::diagnostic::Diagnostic;
 use super::form::ModuleId;
 use super::read::DecodeError;
 use super::source::{Source, SourceId, Span};
-use super::span_remap::Moves;
+use super::span_remap::SpanRemap;
 use super::units::Dimension;
 use super::value::{Closure, GlobalId, Value, WordId};
 use super::word::{Dictionary, Word};
@@ -29,7 +29,7 @@ pub struct LoadedCode {
     pub code: Code,
     /// The dimension of what each call to `record` reads, where the check knows it.
     pub recorded: BTreeMap<Span, Dimension>,
-    pub moves: Arc<Moves>,
+    pub span_remap: Arc<SpanRemap>,
     /// Copy-on-write, so that rolling back a failed load is free.
     pub(super) names: Arc<Namespaces>,
     /// The values of the standard library's globals, which come first.
@@ -90,7 +90,7 @@ pub enum GlobalKind {
 
 /// What a name stands for outside any function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Meaning {
+pub enum NameRef {
     Global(GlobalId),
     Word(WordId),
 }
@@ -108,7 +108,7 @@ impl LoadedCode {
 
     /// Restores what serialisation leaves out: the words, and the dimensions in the
     /// standard library's declarations. `current` must be of the same release.
-    pub fn revive(&mut self, current: &Self, dictionary: Dictionary) {
+    pub fn restore_built_ins(&mut self, current: &Self, dictionary: Dictionary) {
         self.dictionary = Arc::new(dictionary);
         for id in (0..current.standard_values.len() as u32).map(GlobalId) {
             self.global_mut(id).declaration.clone_from(&current.global(id).declaration);
@@ -179,37 +179,37 @@ impl LoadedCode {
     }
 
     /// A module's own names shadow those that it imports, which shadow the built-in ones.
-    pub fn find(&self, module: ModuleId, name: &str) -> Option<Meaning> {
+    pub fn find(&self, module: ModuleId, name: &str) -> Option<NameRef> {
         let imported = |import: &Import| match &import.alias {
             Some(alias) => self.defined_in(import.module, name.strip_prefix(&**alias)?.strip_prefix('/')?),
             None => self.defined_in(import.module, name),
         };
         self.defined_in(module, name)
             .or_else(|| self.module(module).imports.iter().rev().find_map(imported))
-            .map(Meaning::Global)
+            .map(NameRef::Global)
             .or_else(|| self.built_in(name).filter(|meaning| module == STANDARD || !self.is_hidden(*meaning)))
     }
 
-    pub(super) fn built_in(&self, name: &str) -> Option<Meaning> {
-        let defined = self.defined_in(STANDARD, name).map(Meaning::Global);
-        self.dictionary.find(name).map(Meaning::Word).or(defined)
+    pub(super) fn built_in(&self, name: &str) -> Option<NameRef> {
+        let defined = self.defined_in(STANDARD, name).map(NameRef::Global);
+        self.dictionary.find(name).map(NameRef::Word).or(defined)
     }
 
-    pub(super) fn is_built_in(&self, meaning: Meaning) -> bool {
+    pub(super) fn is_built_in(&self, meaning: NameRef) -> bool {
         match meaning {
-            Meaning::Global(id) => (id.0 as usize) < self.standard_values.len(),
-            Meaning::Word(_) => true,
+            NameRef::Global(id) => (id.0 as usize) < self.standard_values.len(),
+            NameRef::Word(_) => true,
         }
     }
 
-    pub(super) fn is_hidden(&self, meaning: Meaning) -> bool {
+    pub(super) fn is_hidden(&self, meaning: NameRef) -> bool {
         self.declaration(meaning).is_some_and(|word| word.hidden)
     }
 
-    pub fn declaration(&self, meaning: Meaning) -> Option<&Word> {
+    pub fn declaration(&self, meaning: NameRef) -> Option<&Word> {
         match meaning {
-            Meaning::Global(id) => self.global(id).declaration.as_deref(),
-            Meaning::Word(id) => Some(&self.dictionary[id]),
+            NameRef::Global(id) => self.global(id).declaration.as_deref(),
+            NameRef::Word(id) => Some(&self.dictionary[id]),
         }
     }
 
@@ -259,7 +259,7 @@ impl LoadedCode {
     }
 
     /// Forces the next `use` of a file to recompile it, even if its text is the same.
-    pub fn outdate(&mut self, file: &str) {
+    pub fn mark_outdated(&mut self, file: &str) {
         if let Some(module) = self.module_of(file) {
             self.module_mut(module).is_outdated = true;
         }

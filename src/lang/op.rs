@@ -105,7 +105,7 @@ impl Op {
 
     /// Whether it computes the same in each call of one closure, if the instructions before it do.
     #[rustfmt::skip]
-    pub fn is_steady(&self) -> bool {
+    pub fn is_invariant(&self) -> bool {
         use Op::*;
         matches!(self,
             Move { .. } | Number { .. } | Constant { .. } | Capture { .. } | Vector { .. } | Part { .. }
@@ -115,9 +115,9 @@ impl Op {
 
     /// Whether it can run in a batch: it only reads, and never jumps back.
     #[rustfmt::skip]
-    pub fn suits_columns(&self) -> bool {
+    pub fn is_batchable(&self) -> bool {
         use Op::*;
-        self.is_steady() || matches!(self,
+        self.is_invariant() || matches!(self,
             Nil { .. } | Global { .. } | Load { .. } | Shortcut { .. } | Return { .. }
             | Jump { .. } | Test { .. } | Compare { .. } | CompareN { .. })
     }

@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 use super::source::{Source, SourceId, Span};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Moves {
+pub struct SpanRemap {
     spans: BTreeMap<Span, Span>,
     sources: BTreeMap<SourceId, Arc<Source>>,
 }
 
-impl Moves {
+impl SpanRemap {
     /// Notes that the parts of a form which were compiled at `from` now stand at `to`, in `source`.
     pub fn add(&mut self, from: &[Span], to: &[Span], source: &Arc<Source>) {
         let pairs = from.iter().copied().zip(to.iter().copied());

@@ -39,11 +39,11 @@ pub enum ExprKind {
     /// Any literal but a number, quoted data, or a word used as a value.
     Constant(Value),
     Number(f64, Option<Unit>),
-    Get(Place),
+    Get(VarRef),
     /// `set!`. Gives the new value.
-    Set(Place, Box<Expr>),
+    Set(VarRef, Box<Expr>),
     /// A `var` itself, for a word that sets it.
-    Variable(Place),
+    Variable(VarRef),
     /// `def`, `defn`, `defmacro`, `param`, or `var` at top level. Gives `nil`.
     Define(GlobalId, Box<Expr>),
     /// Binds a local for the rest of the block that this stands directly in. Gives `nil`.
@@ -71,7 +71,7 @@ pub enum ExprKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Place {
+pub enum VarRef {
     Local(LocalId),
     Global(GlobalId),
 }

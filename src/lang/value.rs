@@ -6,7 +6,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::form::Origin;
+use super::form::SyntaxContext;
 use super::source::Span;
 use super::units::Unit;
 
@@ -54,7 +54,7 @@ pub struct Name(pub(super) u32);
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Symbol {
     pub name: Name,
-    pub origin: Origin,
+    pub origin: SyntaxContext,
     /// Empty unless the user wrote the symbol in a macro's arguments.
     pub span: Span,
 }

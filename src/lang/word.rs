@@ -74,7 +74,7 @@ pub enum Kind {
     /// Lasts as long as its scope, and its arguments are read again in each step.
     Action,
     /// Returns at once, and runs its forms for as long as its scope lasts.
-    Standing,
+    StandingForm,
     /// The next form starts when it ends.
     Waits,
 }

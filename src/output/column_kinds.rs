@@ -8,18 +8,18 @@ use crate::runtime::Cell;
 
 /// Why an output could not be made from a table.
 #[derive(Debug)]
-pub enum Unfit {
+pub enum TableError {
     Columns { message: String, hint: String },
     Io(io::Error),
 }
 
-impl Unfit {
+impl TableError {
     pub(super) fn columns(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::Columns { message: message.into(), hint: hint.into() }
     }
 }
 
-impl From<io::Error> for Unfit {
+impl From<io::Error> for TableError {
     fn from(error: io::Error) -> Self {
         Self::Io(error)
     }
@@ -71,10 +71,10 @@ impl Table {
 
     fn chart(&mut self) -> io::Result<Chart> {
         Chart::of_table(self, None).map(|(chart, _)| chart).map_err(|error| match error {
-            Unfit::Columns { message, hint } => {
+            TableError::Columns { message, hint } => {
                 io::Error::new(io::ErrorKind::InvalidData, format!("{message}: {hint}"))
             }
-            Unfit::Io(error) => error,
+            TableError::Io(error) => error,
         })
     }
 }

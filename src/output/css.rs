@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::column_kinds::{Summary, Unfit, each_row, listed, survey};
+use super::column_kinds::{Summary, TableError, each_row, listed, survey};
 use super::polyline::Polyline;
 use super::table::Table;
 
@@ -16,7 +16,7 @@ const MIN_USEFUL_MOVE: f64 = 0.25;
 
 /// A style sheet with two custom properties for each column that goes somewhere, and notes on the columns
 /// that are left out or unlikely to be of use.
-pub fn css(table: &mut Table) -> Result<(String, Vec<String>), Unfit> {
+pub fn css(table: &mut Table) -> Result<(String, Vec<String>), TableError> {
     let columns = survey(table)?;
     let mut easings = Vec::new();
     let [mut wild, mut round_trips, mut numberless] = [const { Vec::new() }; 3];
@@ -47,7 +47,7 @@ pub fn css(table: &mut Table) -> Result<(String, Vec<String>), Unfit> {
         remarks.map(|(what, names, why)| format!("{what} for {}: {why}", listed(names))).collect();
     if easings.is_empty() {
         let message = if notes.is_empty() { "nothing was recorded".into() } else { notes.join("; ") };
-        return Err(Unfit::columns(
+        return Err(TableError::columns(
             message,
             "`--record` a number that moves, and end the run with `--for` once it has arrived",
         ));

@@ -31,4 +31,6 @@ mod table;
 pub use gltf::Gltf;
 pub use table::{Column, Table};
 #[cfg(feature = "cli")]
-pub use {column_kinds::Unfit, css::css, csv::Csv, destination::Destination, json::Json, table::RowSink};
+pub use {
+    column_kinds::TableError, css::css, csv::Csv, destination::Destination, json::Json, table::RowSink,
+};

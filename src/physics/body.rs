@@ -64,7 +64,7 @@ pub struct BodySettings {
     /// The layers that it collides with; `None` for all.
     pub hits: Option<Vec<String>>,
     pub tags: Vec<String>,
-    pub look: Appearance,
+    pub appearance: Appearance,
 }
 
 /// A change of pose and velocities. What is `None` is left as it is, or is zero for a new body.
@@ -96,7 +96,7 @@ impl Default for BodySettings {
             layer: "default".into(),
             hits: None,
             tags: Vec::new(),
-            look: Appearance { color: None, opacity: 1.0, scale: DVec3::ONE },
+            appearance: Appearance { color: None, opacity: 1.0, scale: DVec3::ONE },
         }
     }
 }
@@ -143,13 +143,14 @@ impl BodySettings {
         invalid::not_negative("drag", self.drag.unwrap_or_default())?;
         invalid::at_most("drag", self.drag.unwrap_or_default(), 1e6)?;
         invalid::at_most("gravity-scale", self.gravity_scale, 1e9)?;
-        let color = self.look.color.iter().flat_map(DVec3::to_array).map(|part| ("color", part));
-        for (field, part) in color.chain([("restitution", self.restitution), ("opacity", self.look.opacity)])
+        let color = self.appearance.color.iter().flat_map(DVec3::to_array).map(|part| ("color", part));
+        for (field, part) in
+            color.chain([("restitution", self.restitution), ("opacity", self.appearance.opacity)])
         {
             invalid::not_negative(field, part)?;
             invalid::at_most(field, part, 1.0)?;
         }
-        self.look.scale.to_array().into_iter().try_for_each(|part| invalid::not_negative("scale", part))
+        self.appearance.scale.to_array().into_iter().try_for_each(|part| invalid::not_negative("scale", part))
     }
 }
 

@@ -25,11 +25,11 @@ pub enum Violation {
     Negative(f64),
     TooLarge {
         value: f64,
-        most: f64,
+        max: f64,
     },
     TooSmall {
         value: f64,
-        least: f64,
+        min: f64,
     },
     TooFar(f64),
     ZeroAxis,
@@ -47,7 +47,7 @@ pub enum Violation {
     CellsTooSmall,
     /// Too many soft bodies have just been made where this one would be.
     Overlapping {
-        most: u8,
+        max: u8,
     },
     /// A soft body has torn, so its named parts are no longer known.
     Torn,
@@ -66,7 +66,7 @@ pub enum Violation {
     UnknownMeshFormat,
     BadMesh(String),
     TooManyLayers {
-        most: usize,
+        max: usize,
     },
 }
 
@@ -76,11 +76,11 @@ impl Violation {
     }
 }
 
-pub(super) fn at_most(field: &'static str, value: f64, most: f64) -> Result<(), InvalidField> {
+pub(super) fn at_most(field: &'static str, value: f64, max: f64) -> Result<(), InvalidField> {
     if value.is_nan() {
         Err(Violation::NotANumber.of(field))
-    } else if value.abs() > most {
-        Err(Violation::TooLarge { value, most }.of(field))
+    } else if value.abs() > max {
+        Err(Violation::TooLarge { value, max }.of(field))
     } else {
         Ok(())
     }
@@ -94,13 +94,13 @@ pub(super) fn not_negative(field: &'static str, value: f64) -> Result<(), Invali
     if value < 0.0 { Err(Violation::Negative(value).of(field)) } else { number(field, value) }
 }
 
-pub(super) fn positive(field: &'static str, value: f64, least: f64, most: f64) -> Result<(), InvalidField> {
+pub(super) fn positive(field: &'static str, value: f64, min: f64, max: f64) -> Result<(), InvalidField> {
     if value <= 0.0 {
         Err(Violation::NotPositive(value).of(field))
-    } else if value < least {
-        Err(Violation::TooSmall { value, least }.of(field))
+    } else if value < min {
+        Err(Violation::TooSmall { value, min }.of(field))
     } else {
-        at_most(field, value, most)
+        at_most(field, value, max)
     }
 }
 

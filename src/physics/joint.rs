@@ -121,9 +121,9 @@ impl JointKind {
     }
 
     /// The degree of freedom that motors drive and sensors read, if it has exactly one.
-    pub fn freedom(&self) -> Option<&JointDof> {
+    pub fn dof(&self) -> Option<&JointDof> {
         match self {
-            Self::Hinge(freedom) | Self::Slider(freedom) => Some(freedom),
+            Self::Hinge(dof) | Self::Slider(dof) => Some(dof),
             Self::Weld | Self::Ball | Self::BallLimits(_) | Self::Tether { .. } | Self::Spring { .. } => None,
         }
     }
@@ -131,7 +131,7 @@ impl JointKind {
     pub(super) fn spring(&self) -> JointSpring {
         match self {
             Self::Spring { spring, .. } => *spring,
-            Self::Hinge(freedom) | Self::Slider(freedom) => freedom.spring,
+            Self::Hinge(dof) | Self::Slider(dof) => dof.spring,
             Self::Weld | Self::Ball | Self::BallLimits(_) | Self::Tether { .. } => JointSpring::default(),
         }
     }
@@ -157,8 +157,8 @@ impl JointKind {
     pub(super) fn geometry(self) -> Self {
         let bare = |JointDof { axis, start, .. }| JointDof { start, ..JointDof::new(axis) };
         match self {
-            Self::Hinge(freedom) => Self::Hinge(bare(freedom)),
-            Self::Slider(freedom) => Self::Slider(bare(freedom)),
+            Self::Hinge(dof) => Self::Hinge(bare(dof)),
+            Self::Slider(dof) => Self::Slider(bare(dof)),
             Self::Weld | Self::Ball | Self::BallLimits(_) => self,
             Self::Tether { anchor, .. } => Self::Tether { anchor, length: 0.0 },
             Self::Spring { anchor, .. } => Self::Spring { anchor, spring: JointSpring::default() },
@@ -175,8 +175,8 @@ impl JointSettings {
         invalid::place("anchor", self.kind.anchor().unwrap_or_default())?;
         invalid::positive("break", self.strength.unwrap_or(1.0), 0.0, f64::INFINITY)?;
         match &self.kind {
-            JointKind::Hinge(freedom) => freedom.check("angle"),
-            JointKind::Slider(freedom) => freedom.check("travel"),
+            JointKind::Hinge(dof) => dof.check("angle"),
+            JointKind::Slider(dof) => dof.check("travel"),
             JointKind::Weld | JointKind::Ball | JointKind::BallLimits(_) => Ok(()),
             JointKind::Tether { length, .. } => invalid::positive("length", *length, 0.0, MAX_DISTANCE),
             JointKind::Spring { spring, .. } => {

@@ -12,7 +12,7 @@ pub struct Applied<'a, C> {
     pub cause: &'a C,
     pub body: BodyId,
     pub wrench: Wrench,
-    pub manner: LoadKind,
+    pub kind: LoadKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,7 +132,7 @@ impl<C: Clone + PartialEq> Ledger<C> {
 
     /// Swaps the buffers, once a step of `dt` has been taken.
     #[inline]
-    pub fn turn_page(&mut self, dt: f64) {
+    pub fn finish_step(&mut self, dt: f64) {
         std::mem::swap(&mut self.coming, &mut self.last);
         self.coming.pushes.clear();
         self.coming.impulses.clear();
@@ -148,11 +148,11 @@ impl<C: Clone + PartialEq> Ledger<C> {
             .impulses
             .iter()
             .map(|entry| (entry, entry.load.times(self.dt.recip()), LoadKind::Impulse));
-        pushes.chain(impulses).map(|(entry, wrench, manner)| Applied {
+        pushes.chain(impulses).map(|(entry, wrench, kind)| Applied {
             cause: &entry.cause,
             body: entry.body,
             wrench,
-            manner,
+            kind,
         })
     }
 

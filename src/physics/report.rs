@@ -3,7 +3,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{BodyId, Crossing, JointId, SoftId, ZoneId};
+use super::{BodyId, JointId, SoftId, ZoneCrossing, ZoneId};
 
 /// Two bodies that began to touch, or an impact between two that already did.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ pub struct StepReport {
     /// Bodies that ceased to touch. Removing a body ends its contacts without a separation.
     pub separations: Vec<(BodyId, BodyId)>,
     /// Who entered and left zones since the last report, in order.
-    pub crossings: Vec<Crossing>,
+    pub crossings: Vec<ZoneCrossing>,
     pub breaks: Vec<Break>,
     /// Bodies that went away without the script's asking, as when a host removes one.
     pub removed: Vec<BodyId>,
@@ -71,7 +71,7 @@ pub struct StepReport {
     pub soft_runaways: Vec<SoftId>,
     /// Zones that were closed for passing the limit on pairs, for the caller to remove.
     pub overfull_zones: Vec<ZoneId>,
-    pub crowd: Option<PairOverflow>,
+    pub pair_overflow: Option<PairOverflow>,
     /// Given at most once in the life of a world.
     pub conflict: Option<Conflict>,
 }
@@ -90,6 +90,6 @@ impl StepReport {
         self.quarantined.clear();
         self.soft_runaways.clear();
         self.overfull_zones.clear();
-        (self.crowd, self.conflict) = (None, None);
+        (self.pair_overflow, self.conflict) = (None, None);
     }
 }

@@ -225,7 +225,7 @@ fn capsule(radius: f64, height: f64) -> Result<SharedShape, InvalidField> {
     let cap = length("radius", radius)?;
     let straight = length("height", height)? / 2.0 - cap;
     if straight < 0.0 {
-        return Err(Violation::TooSmall { value: height, least: 2.0 * radius }.of("height"));
+        return Err(Violation::TooSmall { value: height, min: 2.0 * radius }.of("height"));
     }
     Ok(if straight == 0.0 { SharedShape::ball(cap) } else { SharedShape::capsule_y(straight, cap) })
 }

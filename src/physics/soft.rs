@@ -146,7 +146,7 @@ impl SoftSettings {
         self.tear.map_or(Ok(()), |tear| invalid::positive("tear", tear, 1e-6, 1e12))?;
         let (mass, damping, friction) = (MassSpec::Mass(self.mass), self.damping, self.friction);
         let mut as_body = BodySettings { mass, damping, friction, ..BodySettings::default() };
-        as_body.look.color = self.color;
+        as_body.appearance.color = self.color;
         as_body.check()
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{BodyId, Hit, InvalidField, MAX_DISTANCE, QueryFilter, Shape, ZoneId};
+use super::{BodyId, InvalidField, MAX_DISTANCE, QueryFilter, QueryHit, Shape, ZoneId};
 
 /// No two places at which things can be made are farther apart than this.
 pub const MAX_QUERY_LENGTH: f64 = 4.0 * MAX_DISTANCE;
@@ -37,7 +37,7 @@ pub trait Space {
         direction: DVec3,
         max: f64,
         filter: &QueryFilter,
-    ) -> Result<Option<Hit>, InvalidField>;
+    ) -> Result<Option<QueryHit>, InvalidField>;
     /// A shape cast. The distance is how far the shape gets.
     fn cast(
         &self,
@@ -46,13 +46,13 @@ pub trait Space {
         direction: DVec3,
         max: f64,
         filter: &QueryFilter,
-    ) -> Result<Option<Hit>, InvalidField>;
+    ) -> Result<Option<QueryHit>, InvalidField>;
     /// The bodies with any part within `radius` of `p`, the nearest first.
     fn nearby(&self, p: DVec3, radius: f64, filter: &QueryFilter) -> Result<Vec<BodyId>, InvalidField>;
 }
 
 /// Orients a hit's normal against the direction of travel. A query that starts inside a body meets no surface.
-pub fn facing(normal: DVec3, direction: DVec3, distance: f64) -> DVec3 {
+pub fn orient_normal(normal: DVec3, direction: DVec3, distance: f64) -> DVec3 {
     match normal.try_normalize().filter(|_| distance > 0.0) {
         Some(normal) if normal.dot(direction) > 0.0 => DVec3::ZERO - normal,
         Some(normal) => normal + DVec3::ZERO,

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{MotionRuntime, Problem};
-use crate::lang::compile::{Files, survey};
+use crate::lang::compile::{Files, compile_tolerantly};
 use crate::lang::fault::Result;
 use crate::lang::form::Form;
 use crate::lang::loaded_code::LoadedCode;
 use crate::lang::source::Source;
 
 pub struct Survey {
-    pub library: LoadedCode,
+    pub loaded: LoadedCode,
     /// The script, and then the files that it uses.
     pub files: Vec<(Arc<Source>, Vec<Form>)>,
     /// The paths that it asked for, whether or not they could be read.
@@ -24,14 +24,14 @@ impl MotionRuntime {
     /// Consumes the runtime, which is left with code that must not run.
     pub(crate) fn survey(mut self, name: &str, text: &str) -> Survey {
         self.heap.meter.refill();
-        let source = self.library.new_source(name, text);
+        let source = self.loaded.new_source(name, text);
         let mut files =
             RecordingLoader { loader: self.loader.files(self.limits()), asked_for: BTreeSet::new() };
-        let (findings, forms) = survey(&mut self.library, &mut self.heap, &mut files, &source);
+        let (findings, forms) = compile_tolerantly(&mut self.loaded, &mut self.heap, &mut files, &source);
         let asked_for = files.asked_for;
         let files = findings.sources.iter().cloned().zip(forms).collect();
-        let problems = Problem::from_findings(findings, &self.library);
-        Survey { library: self.library, files, asked_for, problems }
+        let problems = Problem::from_findings(findings, &self.loaded);
+        Survey { loaded: self.loaded, files, asked_for, problems }
     }
 }
 

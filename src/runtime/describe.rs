@@ -7,7 +7,7 @@ use super::{MotionRuntime, Place, ProgramHandle};
 use crate::lang::source::Span;
 use crate::lang::value::Closure;
 use crate::physics::{BodyId, World};
-use crate::schedule::{Listener, NEVER, Scope, ScopeId, ScopeKind, Standing, seconds};
+use crate::schedule::{Listener, NEVER, Scope, ScopeId, ScopeKind, StandingForm, seconds};
 
 /// A running program, as it is between steps.
 #[derive(Clone, Debug)]
@@ -121,7 +121,7 @@ impl MotionRuntime {
     fn span_of(&self, scope: &Scope) -> Option<Span> {
         match &scope.kind {
             ScopeKind::Timed(_) | ScopeKind::NextStep | ScopeKind::Until(_) | ScopeKind::WaitFor(_) => {
-                self.scene.schedule.tasks.get(scope.task?)?.fiber.span_at(&self.library, scope.landing)
+                self.scene.schedule.tasks.get(scope.task?)?.fiber.span_at(&self.loaded, scope.resume_point)
             }
             kind => Some(self.span_of_code(kind.standing()?.code())),
         }
@@ -133,13 +133,15 @@ impl MotionRuntime {
         let event = |listener: &Listener| ActivityState::Event(self.heap.name(listener.kind).to_owned());
         if let Some(standing) = scope.kind.standing() {
             let state = match standing {
-                Standing::On { listener, .. } => event(listener),
-                Standing::Every { period, .. } => ActivityState::Every(seconds(*period)),
-                Standing::Whenever { .. } | Standing::OverAngle { .. } => {
+                StandingForm::On { listener, .. } => event(listener),
+                StandingForm::Every { period, .. } => ActivityState::Every(seconds(*period)),
+                StandingForm::Whenever { .. } | StandingForm::OverAngle { .. } => {
                     ActivityState::Watching { is_on: schedule.children(id).next().is_some() }
                 }
-                Standing::EachStep { .. } | Standing::Always(_) => ActivityState::EachStep,
-                Standing::Record { name, .. } => ActivityState::Recording(self.heap.str(*name).to_owned()),
+                StandingForm::EachStep { .. } | StandingForm::Always(_) => ActivityState::EachStep,
+                StandingForm::Record { name, .. } => {
+                    ActivityState::Recording(self.heap.str(*name).to_owned())
+                }
             };
             return Some(Activity { state, place: self.place_of_code(standing.code()) });
         }
@@ -163,11 +165,11 @@ impl MotionRuntime {
     }
 
     fn span_of_code(&self, code: Closure) -> Span {
-        self.library.code[code.function].span
+        self.loaded.code[code.function].span
     }
 
     /// The standard library's text would tell a user nothing.
     fn place_of(&self, span: Span) -> Option<Place> {
-        Place::new(&self.library, span, None).filter(|_| self.library.is_users(span))
+        Place::new(&self.loaded, span, None).filter(|_| self.loaded.is_users(span))
     }
 }

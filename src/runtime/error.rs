@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::lang::compile::Findings;
+use crate::lang::compile::CompileReport;
 use crate::lang::diagnostic::{Diagnostic, Severity};
 use crate::lang::fault::Fault;
 use crate::lang::loaded_code::LoadedCode;
@@ -87,33 +87,33 @@ impl Problem {
         }
     }
 
-    pub(crate) fn from_findings(findings: Findings, library: &LoadedCode) -> Vec<Self> {
+    pub(crate) fn from_findings(findings: CompileReport, loaded: &LoadedCode) -> Vec<Self> {
         let find = |span: Span, label| {
             let source = findings.sources.iter().find(|source| source.id == span.source);
-            Some(Place { source: source.or(library.code.source(span.source))?.clone(), span, label })
+            Some(Place { source: source.or(loaded.code.source(span.source))?.clone(), span, label })
         };
         findings.diagnostics.into_iter().map(|diagnostic| Self::located(diagnostic, find)).collect()
     }
 
     /// One for each part of its fault.
-    pub(crate) fn all_from_fault_report(mut report: FaultReport, library: &LoadedCode) -> Vec<Self> {
+    pub(crate) fn all_from_fault_report(mut report: FaultReport, loaded: &LoadedCode) -> Vec<Self> {
         let mut parts = std::mem::take(&mut report.fault.parts);
-        let Some(first) = parts.first_mut() else { return vec![Self::from_fault_report(report, library)] };
+        let Some(first) = parts.first_mut() else { return vec![Self::from_fault_report(report, loaded)] };
         first.related.append(&mut report.fault.related);
         parts
             .into_iter()
-            .map(|fault| Self::from_fault_report(FaultReport { fault, ..report.clone() }, library))
+            .map(|fault| Self::from_fault_report(FaultReport { fault, ..report.clone() }, loaded))
             .collect()
     }
 
     pub(crate) fn from_fault_report(
         FaultReport { severity, mut fault, time, target, .. }: FaultReport,
-        library: &LoadedCode,
+        loaded: &LoadedCode,
     ) -> Self {
         let file = fault.file.take();
         let find = |span: Span, label| match file.clone().filter(|file| file.id == span.source) {
             Some(source) => Some(Place { source, span, label }),
-            None => Place::new(library, span, label),
+            None => Place::new(loaded, span, label),
         };
         let calls = std::mem::take(&mut fault.calls).into_iter().filter_map(|call| {
             let times = if call.times > 1 { format!(", {} times", call.times) } else { String::new() };
@@ -125,9 +125,9 @@ impl Problem {
 }
 
 impl Place {
-    pub(crate) fn new(library: &LoadedCode, span: Span, label: Option<String>) -> Option<Self> {
+    pub(crate) fn new(loaded: &LoadedCode, span: Span, label: Option<String>) -> Option<Self> {
         let (source, span) =
-            library.moves.follow(span).or_else(|| Some((library.code.source(span.source)?, span)))?;
+            loaded.span_remap.follow(span).or_else(|| Some((loaded.code.source(span.source)?, span)))?;
         Some(Self { source: source.clone(), span, label })
     }
 

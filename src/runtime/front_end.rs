@@ -12,7 +12,7 @@ use crate::lang::fault::Fault;
 pub(crate) use crate::lang::heap::format_number;
 use crate::lang::value::Value as ScriptValue;
 use crate::schedule::Owner;
-pub(crate) use crate::schedule::{LARGEST_SEED, MAX_RATE, Tick, seconds, ticks};
+pub(crate) use crate::schedule::{MAX_RATE, MAX_SEED, Tick, seconds, ticks};
 
 impl Returned {
     pub fn is_nil(self) -> bool {

@@ -11,7 +11,7 @@ pub struct Harness(pub MotionRuntime);
 impl Harness {
     /// The name, doc and example of each public word.
     pub fn words(&self) -> Vec<[String; 3]> {
-        let words = self.0.library.words();
+        let words = self.0.loaded.words();
         words.map(|word| [&word.name, &word.doc, &word.example].map(|text| text.to_string())).collect()
     }
 

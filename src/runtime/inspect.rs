@@ -42,7 +42,7 @@ impl MotionRuntime {
         self.scene.inputs.hash_state(&mut hasher);
         self.scene.bindings.hash_state(&mut hasher);
         for (id, global) in
-            self.library.user_globals().filter(|(_, global)| global.kind == GlobalKind::Variable)
+            self.loaded.user_globals().filter(|(_, global)| global.kind == GlobalKind::Variable)
         {
             hasher.write(global.name.as_bytes());
             self.heap.meter.refill();
@@ -100,7 +100,7 @@ impl MotionRuntime {
     /// The latest text of each loaded file, with those that others use last.
     pub(crate) fn scripts(&self) -> Vec<std::sync::Arc<crate::lang::source::Source>> {
         let mut scripts: Vec<_> = self.sources.loaded.values().map(|file| file.source.clone()).collect();
-        scripts.sort_by_key(|script| self.library.is_used(&script.name));
+        scripts.sort_by_key(|script| self.loaded.is_used(&script.name));
         scripts
     }
 }

@@ -4,18 +4,18 @@
 use std::sync::Arc;
 
 use super::{MotionRuntime, Problem};
-use crate::lang::compile::Findings;
+use crate::lang::compile::CompileReport;
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::loaded_code::LoadedCode;
 use crate::lang::source::Source;
 use crate::physics::World;
 // What it takes to build the argument of `MotionRuntime::play`.
-pub use crate::scene::inputs::{InputChange, InputTrack, loosely};
+pub use crate::scene::inputs::{InputChange, InputTrack, normalize_name};
 pub use crate::schedule::ticks;
 
 impl MotionRuntime {
     pub(crate) fn loaded_code(&self) -> &LoadedCode {
-        &self.library
+        &self.loaded
     }
 
     /// Leaves out the names that were made up for anonymous bodies.
@@ -31,10 +31,10 @@ impl MotionRuntime {
 
     /// Gives a text a source id, so that diagnostics can point into it.
     pub(crate) fn new_source(&mut self, name: &str, text: &str) -> Arc<Source> {
-        self.library.new_source(name, text)
+        self.loaded.new_source(name, text)
     }
 
     pub(crate) fn problems_in(&self, source: &Arc<Source>, diagnostics: Vec<Diagnostic>) -> Vec<Problem> {
-        Problem::from_findings(Findings { diagnostics, sources: vec![source.clone()] }, &self.library)
+        Problem::from_findings(CompileReport { diagnostics, sources: vec![source.clone()] }, &self.loaded)
     }
 }

@@ -91,7 +91,7 @@ use crate::words::{self, Cx};
 /// [word](Self::register), and may leave a step half done: [restore](Self::restore) the runtime, or drop it.
 #[derive(Clone)]
 pub struct MotionRuntime {
-    library: LoadedCode,
+    loaded: LoadedCode,
     heap: Heap,
     scene: Scene,
     physics: RapierWorld,
@@ -108,7 +108,7 @@ pub struct MotionRuntime {
     frames: api::FrameClock,
     port: api::Port,
     history: replay::history::History,
-    bench: ExecutorScratch,
+    scratch: ExecutorScratch,
 }
 
 impl Default for MotionRuntime {
@@ -126,10 +126,10 @@ impl std::fmt::Debug for MotionRuntime {
 impl MotionRuntime {
     /// An empty scene at time 0.
     pub fn new() -> Self {
-        let (library, heap) = words::standard();
+        let (loaded, heap) = words::standard();
         Self {
-            scene: Scene::new(library.standard_values()),
-            library,
+            scene: Scene::new(loaded.standard_values()),
+            loaded,
             heap,
             physics: RapierWorld::default(),
             journal: Journal::default(),
@@ -143,7 +143,7 @@ impl MotionRuntime {
             frames: Default::default(),
             port: Default::default(),
             history: Default::default(),
-            bench: ExecutorScratch::default(),
+            scratch: ExecutorScratch::default(),
         }
     }
 
@@ -246,8 +246,8 @@ impl MotionRuntime {
         let mut files = outside.files(self.loader.files(limits));
         self.physics.set_spare_pairs(limits.bodies / 3 * 2);
         let world = ActiveWorld::new(&mut self.physics, world);
-        let cx = Cx::new(&mut self.heap, world, &outside, &mut self.scene, &self.library, &mut files);
-        let mut executor = Executor::new(cx, &mut self.bench);
+        let cx = Cx::new(&mut self.heap, world, &outside, &mut self.scene, &self.loaded, &mut files);
+        let mut executor = Executor::new(cx, &mut self.scratch);
         let result = limits.with_stack_for_data(|| work(&mut executor));
         executor.tidy();
         drop(files);
@@ -255,14 +255,14 @@ impl MotionRuntime {
 
         // A problem keeps its source's text alive, so it is made before dead code is discarded with that text.
         for report in self.scene.outbox.faults.drain(..) {
-            Problem::all_from_fault_report(report, &self.library)
+            Problem::all_from_fault_report(report, &self.loaded)
                 .into_iter()
                 .for_each(|found| self.pending.add(found));
         }
         self.report_events();
         self.send_commands();
         while let Some(bundle) = self.scene.dead_code.pop_first() {
-            self.library.code.discard(bundle);
+            self.loaded.code.discard(bundle);
         }
         result
     }

@@ -53,7 +53,7 @@ fn keyframes_set_a_look_and_keep_it_in_range() {
     let mut look_after = |steps| {
         (0..steps).for_each(|_| assert!(runtime.step().errors.is_empty()));
         let world = &runtime.physics;
-        world.settings(world.find("Lamp").expect("it was made")).look
+        world.settings(world.find("Lamp").expect("it was made")).appearance
     };
     let halfway = look_after(60);
     assert!(halfway.scale.abs_diff_eq(DVec3::splat(2.0), 1e-12) && (halfway.opacity - 0.5).abs() < 1e-12);

@@ -48,7 +48,7 @@ impl<'a> Parameter<'a> {
 
     /// Where its name is declared.
     pub fn place(self) -> Option<Place> {
-        Place::new(&self.runtime.library, self.global.span, None)
+        Place::new(&self.runtime.loaded, self.global.span, None)
     }
 
     pub(crate) fn dimension(self) -> Option<Dimension> {
@@ -93,7 +93,7 @@ impl std::fmt::Debug for Parameter<'_> {
 impl MotionRuntime {
     /// The `param`s whose forms have run, in the order declared. Sources that declare one name share its setting.
     pub fn parameters(&self) -> impl Iterator<Item = Parameter<'_>> {
-        let params = self.library.user_globals().filter(|(_, global)| global.kind == GlobalKind::Parameter);
+        let params = self.loaded.user_globals().filter(|(_, global)| global.kind == GlobalKind::Parameter);
         params.filter_map(|(id, global)| {
             Some(Parameter { runtime: self, global, value: (*self.scene.globals.get(id.0 as usize)?)? })
         })
@@ -109,7 +109,7 @@ impl MotionRuntime {
         check_name(name)?;
         let given = value.into();
         let value = self.import(&given)?;
-        let named = || self.library.user_globals().filter(|(_, global)| &*global.name == name);
+        let named = || self.loaded.user_globals().filter(|(_, global)| &*global.name == name);
         let declared: Vec<GlobalId> =
             named().filter(|(_, global)| global.kind == GlobalKind::Parameter).map(|(id, _)| id).collect();
         if declared.is_empty() && named().next().is_some() {
@@ -173,7 +173,7 @@ impl MotionRuntime {
         let (mut functions, mut unseen, mut seen) = (BTreeMap::new(), Vec::new(), BTreeSet::new());
         for form in self.sources.forms() {
             match form.defines[..] {
-                [id] if self.library.global(id).kind == GlobalKind::Function => {
+                [id] if self.loaded.global(id).kind == GlobalKind::Function => {
                     functions.insert(id, &form.outline);
                 }
                 _ => unseen.push(&form.outline),
@@ -183,6 +183,6 @@ impl MotionRuntime {
             let used = form.uses.iter().filter(|id| seen.insert(**id));
             unseen.extend(used.filter_map(|id| functions.get(id).copied()));
         }
-        seen.into_iter().any(|id| &*self.library.global(id).name == name)
+        seen.into_iter().any(|id| &*self.loaded.global(id).name == name)
     }
 }

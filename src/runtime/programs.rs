@@ -10,7 +10,7 @@ use super::{Error, MotionRuntime, OnError, Script};
 use crate::lang::compile::{Mode, Test, TopForm};
 use crate::lang::value::Value;
 use crate::physics::World;
-use crate::schedule::{Owner, Program, ProgramRef, Role, Stream};
+use crate::schedule::{Owner, Program, ProgramRef, ProgramRole, RngStream};
 
 /// Bounds the cache of compiled texts, for a host that generates them.
 const MAX_TEXTS: usize = 1024;
@@ -81,7 +81,7 @@ impl MotionRuntime {
         let stream = self.scene.run_streams.child();
         let mark =
             FxBuildHasher.hash_one((self.scene.schedule.clock.start, &text, &options.target)) as u32 | 1;
-        let program = self.line_up(&form, Role::Run(mark), Owner::HOST, stream, &args);
+        let program = self.line_up(&form, ProgramRole::Run(mark), Owner::HOST, stream, &args);
         if let Some(launch) = self.scene.schedule.launches.back_mut() {
             launch.target.clone_from(&options.target);
         }
@@ -173,7 +173,10 @@ impl MotionRuntime {
             return schedule.launches.iter().rfind(|launch| launch.program == program.0)?.target.as_deref();
         };
         let body = schedule.scopes[root].target?;
-        self.hosted.roster.name(body).or_else(|| self.physics.contains(body).then(|| self.physics.name(body)))
+        self.hosted
+            .registry
+            .name(body)
+            .or_else(|| self.physics.contains(body).then(|| self.physics.name(body)))
     }
 
     /// Starts the forms of a text, whose definitions are global: each as a program if `mode` is `Prompt`, or
@@ -230,7 +233,7 @@ impl MotionRuntime {
     /// Starts a test, whose code the scene has kept.
     pub(super) fn start_test(&mut self, test: &Test) -> ProgramHandle {
         let form = TopForm::plain(test.code, test.span);
-        let program = self.line_up(&form, Role::Test, Owner::HOST, Stream::new(u64::MAX), &[]);
+        let program = self.line_up(&form, ProgramRole::Test, Owner::HOST, RngStream::new(u64::MAX), &[]);
         self.launch_waiting(OnError::Stop);
         self.handle(program)
     }

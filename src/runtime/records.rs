@@ -2,13 +2,13 @@
 
 use super::replay::journal::Edit;
 use super::{Error, MotionRuntime, Problem};
-use crate::lang::compile::{Compiled, Findings, Mode};
+use crate::lang::compile::{CompileReport, Compiled, Mode};
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::heap::Heap;
 use crate::lang::read::read;
 use crate::lang::units::Dimension;
 use crate::lang::value::Value;
-use crate::schedule::{Owner, ScopeRef, Standing};
+use crate::schedule::{Owner, ScopeRef, StandingForm};
 
 /// Owns the records that are added from outside.
 pub(super) const OBSERVER: Owner = Owner(u32::MAX);
@@ -90,7 +90,7 @@ impl MotionRuntime {
     pub(crate) fn records(&self) -> impl Iterator<Item = Record<'_>> {
         let schedule = &self.scene.schedule;
         schedule.records().iter().filter_map(|&scope| match *schedule.live(scope)?.kind.standing()? {
-            Standing::Record { name, dimension, value, .. } => Some(Record {
+            StandingForm::Record { name, dimension, value, .. } => Some(Record {
                 id: RecordId(scope),
                 name: self.heap.str(name),
                 dimension,
@@ -108,11 +108,11 @@ impl MotionRuntime {
         name: &str,
         expr: &str,
     ) -> Result<Compiled, Error> {
-        let source = self.library.new_source(source_name, expr);
+        let source = self.loaded.new_source(source_name, expr);
         let (forms, diagnostics) = read(&source, self.limits().nesting);
         if diagnostics.iter().any(Diagnostic::is_error) {
-            let findings = Findings { diagnostics, sources: vec![source] };
-            return Err(Error::from_problems(Problem::from_findings(findings, &self.library)));
+            let findings = CompileReport { diagnostics, sources: vec![source] };
+            return Err(Error::from_problems(Problem::from_findings(findings, &self.loaded)));
         }
         if forms.len() != 1 {
             let message = format!("`{source_name}` takes one form, but `{expr}` is {}", forms.len());

@@ -13,9 +13,9 @@ use crate::lang::compile::{Compiled, Mode, Outline, TopForm, compile};
 use crate::lang::source::Source;
 use crate::lang::value::{GlobalId, Value};
 #[cfg(feature = "cli")]
-use crate::lang::{compile::Findings, read::decode};
+use crate::lang::{compile::CompileReport, read::decode};
 use crate::scene::form_effects::{FormRecord, SceneSetup};
-use crate::schedule::{Launch, Owner, ProgramRef, Role, Stream};
+use crate::schedule::{Launch, Owner, ProgramRef, ProgramRole, RngStream};
 
 /// What a top-level form's error does to the forms after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,12 +66,12 @@ impl Sources {
 }
 
 /// A form's random stream follows from its text, so that editing others leaves it alone.
-pub(super) fn streams(forms: &[TopForm]) -> impl Iterator<Item = Stream> {
+pub(super) fn streams(forms: &[TopForm]) -> impl Iterator<Item = RngStream> {
     let mut twins = BTreeMap::new();
     forms.iter().map(move |form| {
         let twin: &mut u64 = twins.entry(form.fingerprint).or_default();
         *twin += 1;
-        Stream::new(form.fingerprint ^ *twin)
+        RngStream::new(form.fingerprint ^ *twin)
     })
 }
 
@@ -99,8 +99,8 @@ impl MotionRuntime {
         let setup = self.scene_setup();
         let Some(file) = self.sources.loaded.shift_remove(name) else { return false };
         self.retire(&file.forms.iter().map(|form| form.owner).collect());
-        self.library.withdraw(name);
-        self.library.outdate(name);
+        self.loaded.withdraw(name);
+        self.loaded.mark_outdated(name);
         let unused = self.unload_unused();
         self.retire(&unused.iter().map(|form| form.owner).collect());
         self.remove_unclaimed_bodies();
@@ -113,7 +113,7 @@ impl MotionRuntime {
 
     /// Takes out the files that were used and no longer are, and gives their forms, which have yet to be stopped.
     pub(super) fn unload_unused(&mut self) -> Vec<LoadedForm> {
-        let unused = std::iter::from_fn(|| self.library.withdraw_unused());
+        let unused = std::iter::from_fn(|| self.loaded.withdraw_unused());
         unused
             .filter_map(|name| self.sources.loaded.shift_remove(&name))
             .flat_map(|file| file.forms)
@@ -134,9 +134,9 @@ impl MotionRuntime {
     #[cfg(feature = "cli")]
     pub(crate) fn decode(&mut self, name: &str, bytes: &[u8]) -> Result<String, Error> {
         decode(bytes).map_err(|error| {
-            let (source, diagnostic) = self.library.undecodable(name, error);
-            let findings = Findings { diagnostics: vec![diagnostic], sources: vec![source] };
-            Error::from_problems(Problem::from_findings(findings, &self.library))
+            let (source, diagnostic) = self.loaded.undecodable(name, error);
+            let findings = CompileReport { diagnostics: vec![diagnostic], sources: vec![source] };
+            Error::from_problems(Problem::from_findings(findings, &self.loaded))
         })
     }
 
@@ -144,7 +144,7 @@ impl MotionRuntime {
     pub(crate) fn compile(&mut self, name: &str, text: &str, mode: &Mode) -> Result<Compiled, Error> {
         self.heap.meter.refill();
         let (source, outside) =
-            (self.library.new_source(name, text), ExternalReader::new(&self.journal, &self.additions));
+            (self.loaded.new_source(name, text), ExternalReader::new(&self.journal, &self.additions));
         let mut files = outside.files(self.loader.files(self.limits()));
         let (scene, sources) = (&self.scene, &self.sources);
         let keep_value = |id: GlobalId| match scene.globals.get(id.0 as usize).copied().flatten() {
@@ -157,17 +157,17 @@ impl MotionRuntime {
             value => value.is_some(),
         };
         let (compiled, findings) =
-            compile(&mut self.library, &mut self.heap, &mut files, &source, mode, &keep_value);
+            compile(&mut self.loaded, &mut self.heap, &mut files, &source, mode, &keep_value);
         drop(files);
         if compiled.is_some() {
             outside.accept_all();
         }
         self.note_external(self.scene.schedule.clock.start, outside.changes());
-        let problems = Problem::from_findings(findings, &self.library);
+        let problems = Problem::from_findings(findings, &self.loaded);
         let Some(compiled) = compiled else { return Err(Error::from_problems(problems)) };
         self.pending.warnings.extend(problems);
         self.hosted.has_new_code = true;
-        self.scene.globals.resize(self.library.global_count(), None);
+        self.scene.globals.resize(self.loaded.global_count(), None);
         if !compiled.files.is_empty() || compiled.forms.iter().any(|form| !form.defines.is_empty()) {
             self.forget_texts();
         }
@@ -234,17 +234,17 @@ impl MotionRuntime {
         }
         let line_up = |form| {
             let stream = self.scene.asked_streams.child();
-            self.line_up(form, Role::Asked, owner, stream, args)
+            self.line_up(form, ProgramRole::Asked, owner, stream, args)
         };
         asked.iter().map(line_up).collect()
     }
 
     /// Queues a form of a file, under an owner of its own.
-    pub(super) fn line_up_loaded(&mut self, form: &TopForm, stream: Stream) -> LoadedForm {
+    pub(super) fn line_up_loaded(&mut self, form: &TopForm, stream: RngStream) -> LoadedForm {
         let owner = Owner(self.sources.next_owner);
         self.sources.next_owner += 1;
         self.scene.form_effects.forms.insert(owner, FormRecord::default());
-        self.line_up(form, Role::TopLevel, owner, stream, &[]);
+        self.line_up(form, ProgramRole::TopLevel, owner, stream, &[]);
         LoadedForm {
             owner,
             defines: form.defines.clone(),
@@ -256,9 +256,9 @@ impl MotionRuntime {
     pub(super) fn line_up(
         &mut self,
         form: &TopForm,
-        role: Role,
+        role: ProgramRole,
         owner: Owner,
-        stream: Stream,
+        stream: RngStream,
         args: &[Value],
     ) -> ProgramRef {
         let schedule = &mut self.scene.schedule;
@@ -279,7 +279,7 @@ impl MotionRuntime {
             return;
         }
         let globals = self.scene.globals.iter_mut().zip(0..);
-        for (value, _) in globals.filter(|(_, id)| self.library.global(GlobalId(*id)).source.is_none()) {
+        for (value, _) in globals.filter(|(_, id)| self.loaded.global(GlobalId(*id)).source.is_none()) {
             *value = None;
         }
     }

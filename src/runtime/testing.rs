@@ -78,7 +78,7 @@ impl TestSuite {
     fn run(&self, test: &Test) -> Report {
         let mut runtime = self.runtime.clone();
         let verdict = |message: String, hint: &str| Problem {
-            place: Place::new(&self.runtime.library, test.span, None),
+            place: Place::new(&self.runtime.loaded, test.span, None),
             ..Problem::plain(message, Some(hint.to_owned()))
         };
         runtime.scene.kept.push(crate::lang::value::Value::Function(test.code));

@@ -4,20 +4,20 @@ use crate::lang::diagnostic::Severity;
 use crate::lang::fault::Fault;
 use crate::lang::value::Value;
 use crate::lang::wording::{counted, counted_as, grouped};
-use crate::physics::{Break, Conflict, Crossing, PairOverflow, StepReport, ZoneId};
-use crate::schedule::Event;
-use crate::words::{Cx, Thing, bear_particles, bury_particles, remove_thing, shatter_fragile};
+use crate::physics::{Break, Conflict, PairOverflow, StepReport, ZoneCrossing, ZoneId};
+use crate::schedule::QueuedEvent;
+use crate::words::{Cx, Thing, expire_particles, remove_thing, shatter_fragile, spawn_particles};
 
 const RUNAWAY_HINT: &str =
     "look for a controller whose gain is too high, or a load too large for the body's mass";
 
 pub fn take_in(cx: &mut Cx, report: &StepReport) {
     let queue = &mut cx.scene.schedule.events.queue;
-    queue.extend(report.contacts.iter().copied().map(Event::Contact));
-    queue.extend(report.separations.iter().map(|(body, other)| Event::Separation(*body, *other)));
+    queue.extend(report.contacts.iter().copied().map(QueuedEvent::Contact));
+    queue.extend(report.separations.iter().map(|(body, other)| QueuedEvent::Separation(*body, *other)));
     report.crossings.iter().for_each(|crossing| announce_crossing(cx, crossing));
     report.breaks.iter().for_each(|broken| announce_break(cx, broken));
-    report.crowd.into_iter().for_each(|crowd| refuse_crowd(cx, crowd));
+    report.pair_overflow.into_iter().for_each(|pair_overflow| refuse_crowd(cx, pair_overflow));
     remove_overfull_zones(cx, &report.overfull_zones);
     for &body in &report.overloaded {
         let name = cx.world.name(body);
@@ -53,24 +53,24 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
     // Births come before removals, so that no new body takes the slot of one that an event tells of.
     let has_particles = !cx.scene.emitters.is_empty();
     if has_particles {
-        bear_particles(cx);
+        spawn_particles(cx);
     }
     if !report.impacts.is_empty() {
         shatter_fragile(cx, &report.impacts);
     }
     if has_particles {
-        bury_particles(cx);
+        expire_particles(cx);
     }
 }
 
-fn announce_crossing(cx: &mut Cx, crossing: &Crossing) {
+fn announce_crossing(cx: &mut Cx, crossing: &ZoneCrossing) {
     let name = cx.heap.intern(if crossing.enters { "enter" } else { "exit" });
     let fields = [
         ("type", Value::Keyword(name)),
         ("zone", Thing::Zone(crossing.zone).handle(cx.heap, &crossing.zone_name)),
         ("body", Thing::Body(crossing.body).handle(cx.heap, &crossing.body_name)),
     ];
-    let event = Event::Map(name, cx.heap.record(&fields));
+    let event = QueuedEvent::Map(name, cx.heap.record(&fields));
     cx.scene.schedule.events.queue.push_back(event);
 }
 
@@ -86,7 +86,7 @@ fn announce_break(cx: &mut Cx, broken: &Break) {
         ("other", broken.other.map_or(Value::Nil, |other| cx.body_handle(other))),
         ("force", broken.force.into()),
     ];
-    let event = Event::Map(name, cx.heap.record(&fields));
+    let event = QueuedEvent::Map(name, cx.heap.record(&fields));
     cx.scene.schedule.events.queue.push_back(event);
 }
 

@@ -2,48 +2,48 @@
 
 use super::Scene;
 use crate::lang::fault::Result;
-use crate::lang::heap::{Collection, Heap};
+use crate::lang::heap::{GcProgress, Heap};
 use crate::lang::loaded_code::LoadedCode;
 use crate::lang::vm::Vm;
 
 impl Scene {
     /// Does a slice of incremental collection, and checks the memory limit. Every live value must be in the scene or
     /// the VM.
-    pub fn tidy(&mut self, heap: &mut Heap, library: &LoadedCode, vm: &Vm) -> Result<()> {
+    pub fn tidy(&mut self, heap: &mut Heap, loaded: &LoadedCode, vm: &Vm) -> Result<()> {
         if heap.wants_collection() {
-            self.begin_collection(heap, library, vm);
+            self.begin_collection(heap, loaded, vm);
         }
         if heap.is_collecting() {
-            self.collect_some(heap, library);
+            self.collect_some(heap, loaded);
         }
         let outside = self.bytes() + vm.bytes();
         heap.reserve(outside).or_else(|_| {
-            self.collect_all(heap, library, vm);
+            self.collect_all(heap, loaded, vm);
             heap.reserve(outside)
         })
     }
 
-    pub fn collect_all(&mut self, heap: &mut Heap, library: &LoadedCode, vm: &Vm) {
+    pub fn collect_all(&mut self, heap: &mut Heap, loaded: &LoadedCode, vm: &Vm) {
         // A cycle that is under way keeps whatever was alive when it began.
         for is_fresh in [false, true] {
             if is_fresh {
-                self.begin_collection(heap, library, vm);
+                self.begin_collection(heap, loaded, vm);
             }
             while heap.is_collecting() {
-                self.collect_some(heap, library);
+                self.collect_some(heap, loaded);
             }
         }
     }
 
-    fn begin_collection(&self, heap: &mut Heap, library: &LoadedCode, vm: &Vm) {
+    fn begin_collection(&self, heap: &mut Heap, loaded: &LoadedCode, vm: &Vm) {
         heap.begin_collection();
-        library.roots().chain(vm.roots()).for_each(|root| heap.mark(root));
+        loaded.roots().chain(vm.roots()).for_each(|root| heap.mark(root));
         self.trace(&mut |root| heap.mark(root));
     }
 
-    fn collect_some(&mut self, heap: &mut Heap, library: &LoadedCode) {
-        if matches!(heap.collect_some(), Collection::Marked) {
-            self.dead_code.extend(library.code.unreached(heap));
+    fn collect_some(&mut self, heap: &mut Heap, loaded: &LoadedCode) {
+        if matches!(heap.collect_some(), GcProgress::Marked) {
+            self.dead_code.extend(loaded.code.unreachable_bundles(heap));
         }
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ActionId, Actions, Origin};
 use crate::physics::{BodyId, ParticleTemplate, World};
-use crate::schedule::{Clock, Stream, Tick, seconds, ticks};
+use crate::schedule::{Clock, RngStream, Tick, seconds, ticks};
 
 /// An emitter's arguments, as they were last read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,9 +23,9 @@ pub struct EmitterSettings {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Emitter {
-    pub spray: EmitterSettings,
+    pub settings: EmitterSettings,
     pub birth: Origin,
-    pub stream: Stream,
+    pub stream: RngStream,
     /// How much of a particle is still missing: the next is emitted when the integral of the rate has grown by this.
     missing: f64,
     /// The part of this step that its action covers.
@@ -34,22 +34,22 @@ pub struct Emitter {
 }
 
 impl Emitter {
-    pub fn new(spray: EmitterSettings, birth: Origin, stream: Stream) -> Self {
-        Self { spray, birth, stream, missing: 0.0, covers: 0..0, has_ended: false }
+    pub fn new(settings: EmitterSettings, birth: Origin, stream: RngStream) -> Self {
+        Self { settings, birth, stream, missing: 0.0, covers: 0..0, has_ended: false }
     }
 
-    pub fn with(self, spray: EmitterSettings) -> Self {
-        Self { spray, ..self }
+    pub fn with(self, settings: EmitterSettings) -> Self {
+        Self { settings, ..self }
     }
 
     /// About how many particles are born in this much time.
     pub fn due_within(&self, time: Tick) -> usize {
-        (self.spray.rate * seconds(time) - self.missing - 1e-6).ceil() as usize
+        (self.settings.rate * seconds(time) - self.missing - 1e-6).ceil() as usize
     }
 
     /// When the next particle of this step is born. After `None` the step is used up.
     pub fn next_birth(&mut self) -> Option<Tick> {
-        let (rate, Range { start, end }) = (self.spray.rate, self.covers.clone());
+        let (rate, Range { start, end }) = (self.settings.rate, self.covers.clone());
         let at = if rate > 0.0 { start.saturating_add(ticks(self.missing / rate)) } else { end };
         if at < end {
             self.missing += 1.0;
@@ -82,16 +82,16 @@ impl Emitters {
         }
     }
 
-    pub fn doom(&mut self, body: BodyId, at: Tick) {
+    pub fn expire_at(&mut self, body: BodyId, at: Tick) {
         self.deaths.insert((at, body));
     }
 
-    pub fn death_of(&self, body: BodyId) -> Option<Tick> {
+    pub fn expiry_of(&self, body: BodyId) -> Option<Tick> {
         self.deaths.iter().find(|(_, doomed)| *doomed == body).map(|(at, _)| *at)
     }
 
     /// Removes from the list, and gives, a particle whose life ended before `now`.
-    pub fn take_dead(&mut self, now: Tick) -> Option<BodyId> {
+    pub fn take_expired(&mut self, now: Tick) -> Option<BodyId> {
         self.deaths.first().filter(|(at, _)| *at < now)?;
         self.deaths.pop_first().map(|(_, body)| body)
     }

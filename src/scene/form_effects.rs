@@ -57,7 +57,7 @@ pub struct ReloadCarryover {
     pub bodies: BTreeMap<BodyId, BodySpec>,
     /// The unnamed bodies of the starting form's last version.
     pub unnamed: UnnamedBodies,
-    pub seats: Vec<JointFrames>,
+    pub joint_frames: Vec<JointFrames>,
     /// The forms that must run again, since a change to another form removed something that they made.
     pub invalidated: BTreeSet<Owner>,
 }
@@ -110,7 +110,7 @@ impl BodySpec {
         }
         take_changed!(kind, mass, inertia, center_of_mass, friction, restitution, damping, angular_damping);
         take_changed!(gravity_scale, drag, locks, ccd, fragile, pieces, layer, hits, tags);
-        take_changed!(look.color, look.opacity, look.scale);
+        take_changed!(appearance.color, appearance.opacity, appearance.scale);
 
         fn changed<T: Default + PartialEq>(old: Option<T>, new: Option<T>) -> Option<T> {
             Some(new.unwrap_or_default()).filter(|new| *new != old.unwrap_or_default())

@@ -115,9 +115,9 @@ pub struct Ledgers {
 impl Ledgers {
     /// Closes the accounts of a step of `dt` that has just been taken.
     #[inline]
-    pub fn turn_page(&mut self, dt: f64) {
-        self.actions.turn_page(dt);
-        self.actuators.turn_page(dt);
+    pub fn finish_step(&mut self, dt: f64) {
+        self.actions.finish_step(dt);
+        self.actuators.finish_step(dt);
     }
 
     pub fn take_over_held(&mut self, actions: &mut Actions) {
@@ -142,14 +142,14 @@ impl Ledgers {
             actions,
             own,
             |on| on == body,
-            |giver, _, manner, load| {
+            |giver, _, kind, load| {
                 causes.push(giver);
-                applied.push((manner, load));
+                applied.push((kind, load));
             },
         );
         let own = own.map(|world| {
             world
-                .balance(body, &mut applied)
+                .attribute_forces(body, &mut applied)
                 .into_iter()
                 .map(|(world_cause, load)| (Cause::of(world_cause, world), load))
         });
@@ -182,20 +182,20 @@ impl Ledgers {
         mut take: impl FnMut(Cause, BodyId, LoadKind, Wrench),
     ) {
         let counts = |body, load: &Wrench| wants(body) && !load.is_zero();
-        for Applied { cause, body, wrench, manner } in
+        for Applied { cause, body, wrench, kind } in
             self.actions.pushes().filter(|load| counts(load.body, &load.wrench))
         {
-            take(Cause::action(cause), body, manner, wrench);
+            take(Cause::action(cause), body, kind, wrench);
         }
         for action in actions.order.iter().map(|id| &actions.pool[*id]) {
             if let Some((body, load)) = action.held_load().filter(|(body, load)| counts(*body, load)) {
                 take(Cause::action(&action.span), body, LoadKind::Push, load);
             }
         }
-        for Applied { cause, body, wrench, manner } in
+        for Applied { cause, body, wrench, kind } in
             self.actuators.pushes().filter(|load| counts(load.body, &load.wrench))
         {
-            take(Cause::actuator(cause), body, manner, wrench);
+            take(Cause::actuator(cause), body, kind, wrench);
         }
         let Some(world) = own else { return };
         for ((body, axis), holders) in self.holders() {

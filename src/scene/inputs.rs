@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::Scene;
 use crate::lang::heap::Heap;
 use crate::lang::value::{Name, Value};
-use crate::schedule::{Clock, Event, Owner, Tick};
+use crate::schedule::{Clock, Owner, QueuedEvent, Tick};
 
 /// An input is pressed above this.
 const HALF: f64 = 0.5;
@@ -91,7 +91,7 @@ pub struct InputTrack {
 }
 
 /// Normalises a name, so that `Left Flap` and `left-flap` are one.
-pub fn loosely(name: &str) -> String {
+pub fn normalize_name(name: &str) -> String {
     let words = name.split(|c: char| c.is_whitespace() || c == '_').filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("-").to_lowercase()
 }
@@ -170,7 +170,7 @@ impl Inputs {
         if let Some(known) = self.spellings.get(name) {
             return Some(known.clone());
         }
-        let (name, loose): (Arc<str>, _) = (name.into(), loosely(name));
+        let (name, loose): (Arc<str>, _) = (name.into(), normalize_name(name));
         let spelling = track.names.iter().find(|known| ***known == loose).unwrap_or(&name).clone();
         self.bytes += ENTRY_BYTES + name.len();
         self.spellings.insert(name, spelling.clone());
@@ -226,7 +226,7 @@ impl Scene {
                     peer.fed_events.resize(self.schedule.events.queue.len(), false);
                     peer.fed_events.push_back(true);
                 }
-                self.schedule.events.queue.push_back(Event::Map(kind, map));
+                self.schedule.events.queue.push_back(QueuedEvent::Map(kind, map));
             }
         }
     }

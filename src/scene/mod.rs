@@ -35,7 +35,7 @@ use crate::actuators::run::Actuators;
 use crate::lang::code::BundleId;
 use crate::lang::value::{Ref, Value};
 use crate::physics::BodyId;
-use crate::schedule::{Cleanup, Owner, Schedule, Stream};
+use crate::schedule::{Cleanup, Owner, RngStream, Schedule};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scene {
@@ -72,11 +72,11 @@ pub struct Scene {
     /// Bodies whose removal the schedule has yet to learn of.
     pub removed: Vec<BodyId>,
     /// For code that runs after its program has gone.
-    pub spare_stream: Stream,
+    pub spare_stream: RngStream,
     /// The parents of the streams of what a host runs, and of what it only asks. They are apart so that
     /// asking changes no later run.
-    pub run_streams: Stream,
-    pub asked_streams: Stream,
+    pub run_streams: RngStream,
+    pub asked_streams: RngStream,
     /// Values that the runtime holds between steps.
     pub kept: Vec<Value>,
     /// How many checks have passed, so that a test that makes none can fail.
@@ -96,7 +96,7 @@ pub struct Settings {
 
 impl Scene {
     pub fn new(globals: &[Option<Value>]) -> Self {
-        let (run_streams, asked_streams) = (Stream::new(1), Stream::new(2));
+        let (run_streams, asked_streams) = (RngStream::new(1), RngStream::new(2));
         Self { globals: globals.to_vec(), run_streams, asked_streams, ..Self::default() }
     }
 

@@ -5,14 +5,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Launch, ProgramId, ProgramRef, ScopeRef, Ticket};
+use super::{Launch, ProgramId, ProgramRef, ResumeToken, ScopeRef};
 use crate::lang::fault::Fault;
 use crate::lang::value::{Closure, Value};
 use crate::physics::BodyId;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Job {
-    Resume(Ticket, Value),
+    Resume(ResumeToken, Value),
     Launch(Box<Launch>),
     /// Starts a spawned program, with the target that it inherits.
     Spawn(ProgramRef, Closure, Option<BodyId>),
@@ -23,7 +23,7 @@ pub enum Job {
     /// Takes an angle window to this cell, through all the cells between.
     Cross(ScopeRef, i64),
     /// Cancels a scope, which ends with `nil`.
-    Cut(ScopeRef),
+    Cancel(ScopeRef),
     Close(Closing),
 }
 
@@ -33,7 +33,7 @@ pub struct Closing {
     /// The next to run is last.
     pub cleanups: Vec<Cleanup>,
     pub outcome: Result<Value, Unwind>,
-    pub then: Then,
+    pub then: OnExit,
 }
 
 /// The forms of a `defer` or a `finally`.
@@ -47,11 +47,11 @@ pub struct Cleanup {
 
 /// Who receives a scope's value or error.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Then {
+pub enum OnExit {
     /// The task that was inside it.
-    Resume(Ticket),
+    Resume(ResumeToken),
     /// The same task, which also takes an error as its value.
-    Catch(Ticket),
+    Catch(ResumeToken),
     /// The `par` or `race` of which it was this branch.
     Join(ScopeRef, u32),
     /// The scope above a pass or a standing form.
@@ -91,7 +91,7 @@ impl Job {
                 keep(outcome.as_ref().map_or_else(|failure| failure.fault.thrown(), |value| *value));
                 cleanups.iter().for_each(|cleanup| keep(Value::Function(cleanup.code)));
             }
-            Self::Branch(..) | Self::Pass(_, None) | Self::Cross(..) | Self::Cut(_) => {}
+            Self::Branch(..) | Self::Pass(_, None) | Self::Cross(..) | Self::Cancel(_) => {}
         }
     }
 }

@@ -11,7 +11,7 @@ use super::Tick;
 use crate::physics::{JointId, Shaft, ShaftRef};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Window {
+pub struct AngleWindow {
     pub shaft: ShaftRef,
     /// The joint by which the shaft was last measured.
     pub joint: Option<JointId>,
@@ -33,7 +33,7 @@ pub struct NextCrossing {
     pub cell: i64,
 }
 
-impl Window {
+impl AngleWindow {
     /// The width of `[from, to)`, which may wrap. Ends that are whole cycles apart, either way, span the cycle.
     pub fn width(from: f64, to: f64, cycle: f64) -> f64 {
         let (span, wrapped) = (to - from, (to - from).rem_euclid(cycle));

@@ -11,7 +11,7 @@ use crate::lang::value::{Name, Value};
 use crate::physics::{BodyId, Contact};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Event {
+pub enum QueuedEvent {
     /// With its `:type`.
     Map(Name, Value),
     // These are many, and seldom listened for, so their maps are made only when needed.
@@ -84,7 +84,7 @@ fn key(name: &str) -> u64 {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Events {
-    pub queue: VecDeque<Event>,
+    pub queue: VecDeque<QueuedEvent>,
     listeners: BTreeSet<(Name, EntryKey, u64, ScopeRef)>,
 }
 
@@ -125,12 +125,12 @@ impl Events {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.queue.len() * size_of::<Event>() + self.listeners.len() * (size_of::<Listener>() + 48)
+        self.queue.len() * size_of::<QueuedEvent>() + self.listeners.len() * (size_of::<Listener>() + 48)
     }
 
     pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
         for event in &self.queue {
-            if let Event::Map(_, map) = event {
+            if let QueuedEvent::Map(_, map) = event {
                 keep(*map);
             }
         }

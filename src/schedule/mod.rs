@@ -17,15 +17,15 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-pub use agenda::{Cleanup, Closing, Job, Then, Unwind};
-pub use angle_window::Window;
+pub use agenda::{Cleanup, Closing, Job, OnExit, Unwind};
+pub use angle_window::AngleWindow;
 pub use clock::{Clock, MAX_RATE, NEVER, Tick, seconds, ticks};
-pub use events::{EntryKey, Event, Events, Listener};
+pub use events::{EntryKey, Events, Listener, QueuedEvent};
 pub use pool::{Id, Pool};
-pub use program::{LARGEST_SEED, Launch, Owner, Program, ProgramId, ProgramRef, Role, Stream};
+pub use program::{Launch, MAX_SEED, Owner, Program, ProgramId, ProgramRef, ProgramRole, RngStream};
 pub use scope::{
-    Join, OverlapPolicy, Pass, Permissions, Scope, ScopeId, ScopeKind, ScopeRef, Standing, Task, TaskId,
-    Ticket,
+    Join, OverlapPolicy, Pass, Permissions, ResumeToken, Scope, ScopeId, ScopeKind, ScopeRef, StandingForm,
+    Task, TaskId,
 };
 pub use turns::Turn;
 

@@ -32,14 +32,14 @@ pub struct Program {
     pub serial: u32,
     /// `None` before it starts, and while its cleanup runs.
     pub root: Option<ScopeId>,
-    pub role: Role,
+    pub role: ProgramRole,
     pub owner: Owner,
     pub span: Span,
-    pub stream: Stream,
+    pub stream: RngStream,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Role {
+pub enum ProgramRole {
     /// With its name, if it was given one.
     Spawned(Option<Ref>),
     /// Started by a host, with a mark that tells it from one with its serial in another scene.
@@ -54,11 +54,11 @@ pub enum Role {
 
 impl Program {
     pub fn name(&self) -> Option<Ref> {
-        if let Role::Spawned(name) = self.role { name } else { None }
+        if let ProgramRole::Spawned(name) = self.role { name } else { None }
     }
 
     pub fn mark(&self) -> u32 {
-        if let Role::Run(mark) = self.role { mark } else { 0 }
+        if let ProgramRole::Run(mark) = self.role { mark } else { 0 }
     }
 }
 
@@ -80,18 +80,18 @@ impl Launch {
 }
 
 /// Beyond this, not every whole number is an `f64`, so a script could not name the seed.
-pub const LARGEST_SEED: u64 = 1 << 53;
+pub const MAX_SEED: u64 = 1 << 53;
 
 /// A counter-based, splittable random number generator: a function of the seed, the stream and the count of
 /// draws, so that no program's draws depend on another's.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Stream {
+pub struct RngStream {
     pub identity: u64,
     pub draws: u32,
     pub children: u32,
 }
 
-impl Stream {
+impl RngStream {
     pub fn new(identity: u64) -> Self {
         Self { identity, draws: 0, children: 0 }
     }
@@ -124,7 +124,13 @@ impl ProgramRef {
 }
 
 impl Schedule {
-    pub fn add_program(&mut self, role: Role, owner: Owner, span: Span, stream: Stream) -> ProgramRef {
+    pub fn add_program(
+        &mut self,
+        role: ProgramRole,
+        owner: Owner,
+        span: Span,
+        stream: RngStream,
+    ) -> ProgramRef {
         self.programs_made = self.programs_made.wrapping_add(1);
         let serial = self.programs_made;
         ProgramRef {

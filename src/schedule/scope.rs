@@ -6,10 +6,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Listener, ProgramId, Tick, Window};
+use super::{AngleWindow, Id, Listener, ProgramId, Tick};
 use crate::lang::units::Dimension;
 use crate::lang::value::{Closure, Ref, Value};
-use crate::lang::vm::{Fiber, Landing};
+use crate::lang::vm::{Fiber, ResumePoint};
 use crate::physics::BodyId;
 
 pub type ScopeId = Id<Scope>;
@@ -32,7 +32,7 @@ pub struct Scope {
     /// The task that began here or is inside.
     pub task: Option<TaskId>,
     /// Where that task resumes when this scope ends.
-    pub landing: Landing,
+    pub resume_point: ResumePoint,
     pub parent: Option<ScopeId>,
     pub(super) last_child: Option<ScopeId>,
     pub(super) earlier: Option<ScopeId>,
@@ -71,7 +71,7 @@ pub enum ScopeKind {
 
     // These are siblings of the task that made them.
     Defer(Closure),
-    Standing(Box<Standing>),
+    StandingForm(Box<StandingForm>),
 }
 
 /// A pass is one run of a standing form's body. This says what becomes of it when its forms are done.
@@ -96,7 +96,7 @@ pub struct Join {
 
 /// A handler that returns at once, and then runs on its trigger for as long as its scope lasts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Standing {
+pub enum StandingForm {
     EachStep {
         forms: Closure,
         ran_at: Option<Tick>,
@@ -111,7 +111,7 @@ pub enum Standing {
     },
     OverAngle {
         forms: Closure,
-        window: Window,
+        window: AngleWindow,
     },
     On {
         forms: Closure,
@@ -141,14 +141,14 @@ pub struct Task {
     pub fiber: Fiber,
     pub innermost: ScopeId,
     /// Changes whenever the task is unwound or waits anew, which invalidates any job that would have resumed it.
-    pub ticket: u64,
-    pub freedom: Permissions,
+    pub token: u64,
+    pub permissions: Permissions,
     pub has_waited: bool,
 }
 
 /// Resumes a task, unless the wait that it was issued for has been cancelled.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Ticket {
+pub struct ResumeToken {
     pub task: TaskId,
     pub number: u64,
 }
@@ -177,19 +177,19 @@ impl ScopeKind {
 
     /// Whether a task is inside it, having entered from the parent.
     pub fn is_inline(&self) -> bool {
-        !self.begins_task() && !matches!(self, Self::Defer(_) | Self::Standing(_))
+        !self.begins_task() && !matches!(self, Self::Defer(_) | Self::StandingForm(_))
     }
 
-    pub fn standing(&self) -> Option<&Standing> {
+    pub fn standing(&self) -> Option<&StandingForm> {
         match self {
-            Self::Standing(standing) => Some(standing),
+            Self::StandingForm(standing) => Some(standing),
             _ => None,
         }
     }
 
-    pub fn standing_mut(&mut self) -> Option<&mut Standing> {
+    pub fn standing_mut(&mut self) -> Option<&mut StandingForm> {
         match self {
-            Self::Standing(standing) => Some(standing),
+            Self::StandingForm(standing) => Some(standing),
             _ => None,
         }
     }
@@ -197,14 +197,14 @@ impl ScopeKind {
     pub fn listener(&self) -> Option<&Listener> {
         match (self, self.standing()) {
             (Self::WaitFor(listener), _) => Some(listener),
-            (_, Some(Standing::On { listener, .. })) => Some(listener),
+            (_, Some(StandingForm::On { listener, .. })) => Some(listener),
             _ => None,
         }
     }
 
     /// Whether it is polled at the start of every step.
     pub fn is_watcher(&self) -> bool {
-        use Standing::{Always, EachStep, OverAngle, Whenever};
+        use StandingForm::{Always, EachStep, OverAngle, Whenever};
         matches!(self, Self::NextStep | Self::Until(_))
             || matches!(
                 self.standing(),
@@ -219,11 +219,11 @@ impl ScopeKind {
         match self {
             Self::Until(code) | Self::Finally(code) | Self::Defer(code) => keep(Value::Function(*code)),
             Self::Join(join) => join.branches.iter().copied().for_each(keep),
-            Self::Standing(standing) => {
+            Self::StandingForm(standing) => {
                 keep(Value::Function(standing.code()));
                 match **standing {
-                    Standing::Whenever { test, .. } => keep(Value::Function(test)),
-                    Standing::Record { name, value, .. } => {
+                    StandingForm::Whenever { test, .. } => keep(Value::Function(test)),
+                    StandingForm::Record { name, value, .. } => {
                         [Value::Str(name), value].into_iter().for_each(keep)
                     }
                     _ => {}
@@ -234,7 +234,7 @@ impl ScopeKind {
     }
 }
 
-impl Standing {
+impl StandingForm {
     /// Its forms, or its expression.
     pub fn code(&self) -> Closure {
         match *self {

@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 
-use super::{Pass, Permissions, Standing, Tick, seconds};
-use super::{Pool, ProgramId, Schedule, Scope, ScopeId, ScopeKind, ScopeRef, Task, TaskId, Ticket};
+use super::{Pass, Permissions, StandingForm, Tick, seconds};
+use super::{Pool, ProgramId, ResumeToken, Schedule, Scope, ScopeId, ScopeKind, ScopeRef, Task, TaskId};
 use crate::physics::BodyId;
 
 impl Schedule {
-    pub fn plant(&mut self, kind: ScopeKind, program: ProgramId, target: Option<BodyId>) -> ScopeId {
+    pub fn add_root(&mut self, kind: ScopeKind, program: ProgramId, target: Option<BodyId>) -> ScopeId {
         self.task_count += usize::from(kind.begins_task());
         let scope = Scope {
             kind,
@@ -16,7 +16,7 @@ impl Schedule {
             program,
             target,
             task: None,
-            landing: Default::default(),
+            resume_point: Default::default(),
             parent: None,
             last_child: None,
             earlier: None,
@@ -31,7 +31,7 @@ impl Schedule {
 
     /// Adds a scope under `parent`, and to whichever lists its kind needs to get its turns.
     pub fn open(&mut self, parent: ScopeId, kind: ScopeKind, target: Option<BodyId>) -> ScopeId {
-        let id = self.plant(kind, self.scopes[parent].program, target);
+        let id = self.add_root(kind, self.scopes[parent].program, target);
         let earlier = self.scopes[parent].last_child.replace(id);
         if let Some(earlier) = earlier {
             self.scopes[earlier].later = Some(id);
@@ -41,7 +41,7 @@ impl Schedule {
         if let Some(listener) = scope.kind.listener() {
             self.events.listen(listener, reference);
         }
-        if let Some(Standing::Record { .. }) = scope.kind.standing() {
+        if let Some(StandingForm::Record { .. }) = scope.kind.standing() {
             self.turns.records.push(reference);
         }
         if scope.kind.is_watcher() {
@@ -66,12 +66,12 @@ impl Schedule {
         scopes.into_iter()
     }
 
-    pub fn begin_task(&mut self, scope: ScopeId, freedom: Permissions) -> TaskId {
+    pub fn begin_task(&mut self, scope: ScopeId, permissions: Permissions) -> TaskId {
         let task = Task {
             fiber: Default::default(),
             innermost: scope,
-            ticket: self.serial(),
-            freedom,
+            token: self.serial(),
+            permissions,
             has_waited: false,
         };
         *self.scopes[scope].task.insert(self.tasks.insert(task))
@@ -85,14 +85,14 @@ impl Schedule {
     }
 
     /// Invalidates the task's earlier tokens.
-    pub fn issue_ticket(&mut self, task: TaskId) -> Ticket {
+    pub fn issue_token(&mut self, task: TaskId) -> ResumeToken {
         let number = self.serial();
-        self.tasks[task].ticket = number;
-        Ticket { task, number }
+        self.tasks[task].token = number;
+        ResumeToken { task, number }
     }
 
-    pub fn honours(&self, ticket: Ticket) -> bool {
-        self.tasks.get(ticket.task).is_some_and(|task| task.ticket == ticket.number)
+    pub fn is_valid(&self, token: ResumeToken) -> bool {
+        self.tasks.get(token.task).is_some_and(|task| task.token == token.number)
     }
 
     /// Removes a scope that has no children.
@@ -147,7 +147,7 @@ impl Schedule {
 
     /// Lists a subtree in the order of cancellation: children first, later before earlier, and a scope's own
     /// `defer`s after its other children.
-    pub fn list_for_closing(&self, id: ScopeId, list: &mut Vec<ScopeId>, stack: &mut Vec<ScopeId>) {
+    pub fn cancellation_order(&self, id: ScopeId, list: &mut Vec<ScopeId>, stack: &mut Vec<ScopeId>) {
         // That is the reverse of an order in which each scope comes before its children.
         list.clear();
         stack.push(id);
@@ -176,7 +176,7 @@ impl Schedule {
             let scope = &self.scopes[id];
             let only_waits_for_children = scope.is_holding || scope.last_child.is_some();
             let is_passive = match &scope.kind {
-                ScopeKind::Standing(standing) => standing.is_passive(),
+                ScopeKind::StandingForm(standing) => standing.is_passive(),
                 ScopeKind::Defer(_) => true,
                 ScopeKind::Timed(_) | ScopeKind::NextStep | ScopeKind::Until(_) | ScopeKind::WaitFor(_) => {
                     false
@@ -194,7 +194,8 @@ impl Schedule {
     /// The time since the nearest scope around `id` began. `each-step` does not count as one.
     pub fn elapsed(&self, id: ScopeId, now: Tick) -> f64 {
         let is_scope = |kind: &ScopeKind| {
-            !kind.is_transparent() && !matches!(kind, ScopeKind::Standing(_) | ScopeKind::Pass(Pass::OneStep))
+            !kind.is_transparent()
+                && !matches!(kind, ScopeKind::StandingForm(_) | ScopeKind::Pass(Pass::OneStep))
         };
         let started = self
             .ancestors(id)
@@ -209,7 +210,7 @@ impl Schedule {
             (ScopeKind::Timed(end), _) => {
                 Some(now.saturating_sub(scope.started) as f64 / (end - scope.started) as f64)
             }
-            (_, Some(Standing::OverAngle { window, .. })) => {
+            (_, Some(StandingForm::OverAngle { window, .. })) => {
                 Some(window.progress(seconds(now - self.clock.start)))
             }
             _ => None,

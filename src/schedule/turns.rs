@@ -29,7 +29,7 @@ pub struct Turn {
 }
 
 impl Turn {
-    pub fn is_well_before(&self, other: &Self) -> bool {
+    pub fn is_in_earlier_program(&self, other: &Self) -> bool {
         self.program < other.program
     }
 }
@@ -59,7 +59,7 @@ impl Schedule {
     }
 
     /// Puts the watchers in order for this step, and returns their number. Any added later come after them.
-    pub fn line_up_watchers(&mut self) -> usize {
+    pub fn prepare_watchers(&mut self) -> usize {
         let mut watchers = std::mem::take(&mut self.turns.watchers);
         if std::mem::take(&mut self.turns.has_ended_watchers) {
             watchers.retain(|turn| self.live(turn.scope).is_some());
@@ -105,7 +105,7 @@ impl Schedule {
     }
 
     /// Drops the records that have ended, and returns the number left.
-    pub fn line_up_records(&mut self) -> usize {
+    pub fn prepare_records(&mut self) -> usize {
         let mut records = std::mem::take(&mut self.turns.records);
         records.retain(|scope| self.live(*scope).is_some());
         self.turns.records = records;

@@ -16,7 +16,7 @@ use crate::lang::heap::Heap;
 use crate::lang::loaded_code::LoadedCode;
 use crate::physics::{ActiveWorld, BodyId};
 use crate::scene::{ActionId, CallState, FaultReport, Origin, Scene, StateOwner};
-use crate::schedule::{Owner, Permissions, ProgramId, ScopeId, Stream, Tick, seconds};
+use crate::schedule::{Owner, Permissions, ProgramId, RngStream, ScopeId, Tick, seconds};
 
 pub struct Cx<'a> {
     pub heap: &'a mut Heap,
@@ -24,7 +24,7 @@ pub struct Cx<'a> {
     /// What the host has added for actuators.
     pub host: &'a dyn Host,
     pub scene: &'a mut Scene,
-    pub library: &'a LoadedCode,
+    pub loaded: &'a LoadedCode,
     pub here: CallContext,
     pub files: &'a mut dyn Files,
     /// What the suspended code has asked for.
@@ -44,14 +44,14 @@ pub struct CallContext {
     pub scope: Option<ScopeId>,
     pub target: Option<BodyId>,
     pub time: Tick,
-    pub freedom: Permissions,
+    pub permissions: Permissions,
     pub memory: Option<Memory>,
 }
 
 /// Where `once` and the words with memory keep their state.
 #[derive(Clone, Copy, Debug)]
 pub struct Memory {
-    pub keeper: StateOwner,
+    pub owner: StateOwner,
     /// Differs from one evaluation of the owner's code to the next.
     pub reading: u64,
     /// A hash of the calls that led to this code, if they are not on the VM's stack.
@@ -64,7 +64,7 @@ impl<'a> Cx<'a> {
         world: ActiveWorld<'a>,
         host: &'a dyn Host,
         scene: &'a mut Scene,
-        library: &'a LoadedCode,
+        loaded: &'a LoadedCode,
         files: &'a mut dyn Files,
     ) -> Self {
         Self {
@@ -74,7 +74,7 @@ impl<'a> Cx<'a> {
             world,
             host,
             scene,
-            library,
+            loaded,
             files,
             request: None,
             action: None,
@@ -104,7 +104,7 @@ impl<'a> Cx<'a> {
         self.program().map_or(Owner::HOST, |id| self.scene.schedule.programs[id].owner)
     }
 
-    pub fn stream(&mut self) -> &mut Stream {
+    pub fn stream(&mut self) -> &mut RngStream {
         self.heap.changes += 1;
         match self.program() {
             Some(id) => &mut self.scene.schedule.programs[id].stream,
@@ -144,13 +144,13 @@ impl<'a> Cx<'a> {
 
     /// The state of this call to a word with memory.
     pub fn memory(&mut self, call: &Args) -> Result<&mut Option<CallState>> {
-        let Some(Memory { keeper, reading, salt }) = self.here.memory else {
+        let Some(Memory { owner, reading, salt }) = self.here.memory else {
             return Err(Fault::new(format!("`{}` has nowhere to keep its memory here", call.word.name))
                 .hint(
                     "use it in an action's argument, `each-step` or `record`, which are read in every step",
                 ));
         };
-        Ok(&mut self.scene.memories.next_cell(keeper, call.site.key(salt), reading).remembered)
+        Ok(&mut self.scene.memories.next_cell(owner, call.site.key(salt), reading).remembered)
     }
 
     /// What `parse` makes of the name and bytes of the file that `path` names, relative to the calling source.
@@ -161,7 +161,7 @@ impl<'a> Cx<'a> {
         path: Arg,
         parse: impl FnOnce(&mut Self, &str, &[u8]) -> Result<T>,
     ) -> Result<T> {
-        let from = self.library.code.source(call.site.span().source).map_or("", |source| &source.name);
+        let from = self.loaded.code.source(call.site.span().source).map_or("", |source| &source.name);
         let name = self.files.resolve(from, path.text(self.heap)?);
         if let Some(form) = self.scene.form_effects.of(self.owner()) {
             form.files.insert(name.clone());

@@ -34,7 +34,7 @@ impl Environment for Cx<'_> {
     }
 
     fn missing_global(&mut self, id: GlobalId) -> Result<Value> {
-        let global = self.library.global(id);
+        let global = self.loaded.global(id);
         Err(match global.source {
             Some(_) => Fault::new(format!("`{}` has no value yet", global.name))
                 .related(global.span, "defined here")
@@ -69,7 +69,7 @@ impl Environment for Cx<'_> {
     }
 
     fn start(&mut self, word: WordId, subject: Option<Arg>, arguments: Closure, _: Site) -> Result<()> {
-        let (run, word) = (self.runs[usize::from(word.0)], &self.library.dictionary[word]);
+        let (run, word) = (self.runs[usize::from(word.0)], &self.loaded.dictionary[word]);
         self.permit(word)?;
         self.heap.changes += 1;
         let subject = match run {
@@ -86,13 +86,13 @@ impl Environment for Cx<'_> {
     }
 
     fn recall(&mut self, site: Site) -> Option<Value> {
-        let Memory { keeper, reading, salt } = self.here.memory?;
-        self.scene.memories.next_cell(keeper, site.key(salt), reading).once
+        let Memory { owner, reading, salt } = self.here.memory?;
+        self.scene.memories.next_cell(owner, site.key(salt), reading).once
     }
 
     fn remember(&mut self, site: Site, value: Value) {
-        if let Some(Memory { keeper, salt, .. }) = self.here.memory
-            && let Some(cell) = self.scene.memories.last_cell(keeper, site.key(salt))
+        if let Some(Memory { owner, salt, .. }) = self.here.memory
+            && let Some(cell) = self.scene.memories.last_cell(owner, site.key(salt))
         {
             cell.once = Some(value);
         }
@@ -102,12 +102,12 @@ impl Environment for Cx<'_> {
         if self.turn_began - self.heap.meter.fuel() > LONG_TURN {
             self.heap.meter.check_interrupt()?;
         }
-        self.scene.tidy(self.heap, self.library, vm)
+        self.scene.tidy(self.heap, self.loaded, vm)
     }
 
     fn reclaim(&mut self, vm: &Vm) -> bool {
         let before = self.heap.bytes();
-        self.scene.collect_all(self.heap, self.library, vm);
+        self.scene.collect_all(self.heap, self.loaded, vm);
         self.heap.bytes() < before
     }
 }
@@ -128,7 +128,7 @@ impl Cx<'_> {
         };
         match request {
             Request::Continue(value) if self.scene.removed.is_empty() => return Ok(Some(value)),
-            Request::Bind(body) if self.here.freedom == Permissions::Reading => {
+            Request::Bind(body) if self.here.permissions == Permissions::Reading => {
                 self.outer_targets.push(self.here.target.replace(body));
             }
             request => self.request = Some(request),
@@ -137,15 +137,15 @@ impl Cx<'_> {
     }
 
     fn permit(&self, word: &Word) -> Result<()> {
-        let (place, hint) = match (self.here.freedom, word.kind) {
+        let (place, hint) = match (self.here.permissions, word.kind) {
             (Permissions::OneStep(_), Kind::Waits) => (
                 "inside `each-step`",
                 "use `(forever …)`, `(whenever …)` or `(spawn …)` for forms that take time",
             ),
-            (Permissions::Instants, Kind::Waits | Kind::Action | Kind::Standing) => {
+            (Permissions::Instants, Kind::Waits | Kind::Action | Kind::StandingForm) => {
                 ("inside `defer` or `finally`", "cleanup takes no time: use `(spawn …)` for forms that go on")
             }
-            (Permissions::Reading, Kind::Waits | Kind::Action | Kind::Standing | Kind::Instant) => (
+            (Permissions::Reading, Kind::Waits | Kind::Action | Kind::StandingForm | Kind::Instant) => (
                 "in an action's argument, a watched test or a record",
                 "those are read again in each step, and may only read: use `each-step` for more",
             ),

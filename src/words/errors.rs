@@ -83,12 +83,12 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
         Violation::Negative(value) => {
             (format!("{what} cannot be negative, but it is {}", show_number(value)), sign_hint(word, field))
         }
-        Violation::TooLarge { value, most } => (
-            format!("{what} can be at most {}, but it is {}", show_number(most), show_number(value)),
-            if most == 1.0 { "it goes from 0 to 1" } else { units }.into(),
+        Violation::TooLarge { value, max } => (
+            format!("{what} can be at most {}, but it is {}", show_number(max), show_number(value)),
+            if max == 1.0 { "it goes from 0 to 1" } else { units }.into(),
         ),
-        Violation::TooSmall { value, least } => (
-            format!("{what} must be at least {}, but it is {}", show_number(least), show_number(value)),
+        Violation::TooSmall { value, min } => (
+            format!("{what} must be at least {}, but it is {}", show_number(min), show_number(value)),
             match (word, field) {
                 ("capsule", "height") => "the height is the full height, with both round ends",
                 ("rope", "segments") => "for one straight line between bodies, use `tether`",
@@ -142,10 +142,8 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
             "the cells of this soft body are too small for the physics".into(),
             "use a larger shape or fewer `:cells`, so that each is over a centimetre across".into(),
         ),
-        Violation::Overlapping { most } => (
-            format!(
-                "{most} soft bodies have just been made in this very place, and every pair would collide"
-            ),
+        Violation::Overlapping { max } => (
+            format!("{max} soft bodies have just been made in this very place, and every pair would collide"),
             "give each its own place, and check the units of the gaps between them".into(),
         ),
         Violation::Torn => {
@@ -174,8 +172,8 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
         Violation::BadMesh(reason) => {
             (format!("this mesh cannot be read: {reason}"), "export it again as triangles".into())
         }
-        Violation::TooManyLayers { most } => {
-            (format!("a scene can have at most {most} layers"), "to tell bodies apart, use `:tags`".into())
+        Violation::TooManyLayers { max } => {
+            (format!("a scene can have at most {max} layers"), "to tell bodies apart, use `:tags`".into())
         }
     };
     Fault::new(message).hint(hint)

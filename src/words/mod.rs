@@ -35,14 +35,14 @@ mod world;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-pub use actuators::scene_names::{BodyNames, Stage};
+pub use actuators::scene_names::{BodyNames, SceneNames};
 pub use context::{CallContext, Cx, Memory};
 pub use objects::Objects;
 pub use request::Request;
 pub use shortcuts::take_shortcuts;
 pub use things::{Thing, remove_thing};
 pub use time::events::passes_filter;
-pub use world::emitters::{bear_particles, bury_particles};
+pub use world::emitters::{expire_particles, spawn_particles};
 pub use world::flow_sensors::field_velocity;
 pub use world::fracture::shatter_fragile;
 
@@ -196,10 +196,10 @@ fn built_in() -> &'static BuiltIn {
             files.iter().for_each(|declare| declare(&mut words));
         }
         let why = words.dictionary.find("why").expect("`why` is declared");
-        let (mut library, mut heap) = (LoadedCode::new(words.dictionary), Heap::default());
-        let findings = install_standard(&mut library, &mut heap, STANDARD_LIBRARY);
+        let (mut loaded, mut heap) = (LoadedCode::new(words.dictionary), Heap::default());
+        let findings = install_standard(&mut loaded, &mut heap, STANDARD_LIBRARY);
         assert!(findings.diagnostics.is_empty(), "the standard library must load:\n{findings}");
-        BuiltIn { runs: words.runs, why, loaded: Mutex::new((library, heap)) }
+        BuiltIn { runs: words.runs, why, loaded: Mutex::new((loaded, heap)) }
     })
 }
 

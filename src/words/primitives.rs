@@ -54,7 +54,7 @@ fn gensym(heap: &mut Heap, prefix: Option<Value>) -> Result<Value> {
 /// > (macroexpand '(when ready 1)) ;=> (if ready (do 1))
 #[word]
 fn macroexpand(heap: &mut Heap, call: &Args, form: Value) -> Result<Value> {
-    crate::lang::compile::macroexpand(heap, call.site.library, form)
+    crate::lang::compile::macroexpand(heap, call.site.loaded, form)
 }
 
 #[word(hidden)]

@@ -3,7 +3,7 @@
 use crate::lang::value::{Closure, Ref, Value};
 use crate::physics::BodyId;
 use crate::scene::Subject;
-use crate::schedule::{ProgramRef, ScopeKind, Standing, Tick};
+use crate::schedule::{ProgramRef, ScopeKind, StandingForm, Tick};
 
 #[derive(Debug)]
 pub enum Request {
@@ -17,7 +17,7 @@ pub enum Request {
     Enter(ScopeKind, Option<Tick>),
     Bind(BodyId),
     Start(Option<Subject>, Closure),
-    Stand(Standing),
+    Stand(StandingForm),
     Defer(Closure),
     /// With the program's name, if it has one.
     Spawn(Closure, Option<Ref>),

@@ -5,7 +5,7 @@
 
 use super::Cx;
 use crate::lang::value::Value;
-use crate::lang::vm::{Column, LANES, Mask};
+use crate::lang::vm::{BatchColumn, LANES, Mask};
 use crate::physics::{BodyId, Load, World, fits};
 use crate::scene::Effect;
 
@@ -28,7 +28,7 @@ impl Cx<'_> {
                 let action = &mut self.scene.actions.pool[self.action.filter(|_| fits(force))?];
                 action.effect = Effect::Load(Load::force(force));
                 // A plain force does not turn with its body, so steady arguments give a steady load.
-                if self.library.code[action.arguments.function].is_steady {
+                if self.loaded.code[action.arguments.function].is_invariant {
                     action.stale_at = u64::MAX;
                 }
             }
@@ -39,7 +39,7 @@ impl Cx<'_> {
 }
 
 /// The same for a column, with a target for each lane. A force is left where it is, as the function's value.
-pub fn take_shortcuts(world: &dyn World, slot: u8, targets: &[BodyId], column: &mut Column) -> Mask {
+pub fn take_shortcuts(world: &dyn World, slot: u8, targets: &[BodyId], column: &mut BatchColumn) -> Mask {
     let (count, mut found) = (targets.len(), [None; LANES]);
     match slot {
         POSITION | HEIGHT => world.try_positions(targets, &mut found),

@@ -1,7 +1,7 @@
 //! Checks. The forms that users write are macros in `stdlib/testing.jnc`.
 
 use super::prelude::*;
-use crate::schedule::Standing;
+use crate::schedule::StandingForm;
 
 words! { expect, expect_near, always, has_text }
 
@@ -46,9 +46,9 @@ fn expect_near(
     })
 }
 
-#[word("always*", Standing, hidden)]
+#[word("always*", StandingForm, hidden)]
 fn always(#[arg(Watched)] check: Closure) -> Result<Request> {
-    Ok(Request::Stand(Standing::Always(check)))
+    Ok(Request::Stand(StandingForm::Always(check)))
 }
 
 #[word("has-text*", hidden)]

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::actuators::{BindingDefinition, Response, Source};
+use crate::actuators::{BindingDefinition, BindingSource, Response};
 use crate::lang::source::Span;
 
 /// What a binding learns of its source.
 #[derive(Clone, Copy, Debug)]
-pub enum Signal {
+pub enum BindingInput {
     /// The state of a source that has one. `presses` counts all the times that it has gone down.
     Level { value: f64, is_down: bool, presses: u64 },
     /// An event has come that it listens for.
@@ -19,7 +19,7 @@ pub enum Signal {
 
 /// What a binding wants of its actuator.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Order {
+pub enum BindingOutput {
     Fire(u64),
     Command(f64),
 }
@@ -27,7 +27,7 @@ pub enum Order {
 /// What an input has done to a binding.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Transition {
-    Output(Order),
+    Output(BindingOutput),
     /// It has become active or idle, or its command has changed.
     Changed,
     SwitchedOff,
@@ -55,12 +55,12 @@ pub struct Binding {
     pub has_actuator: bool,
     /// Whether what blocks it is that its zone is missing.
     pub lacks_zone: bool,
-    pub trouble: Option<BindingBlocker>,
+    pub blocker: Option<BindingBlocker>,
 }
 
 impl Binding {
     fn response(&self) -> Option<Response> {
-        self.definition.source.as_ref().map(Source::response)
+        self.definition.source.as_ref().map(BindingSource::response)
     }
 
     /// Its command while it is idle, if its response has an idle state.
@@ -77,18 +77,20 @@ impl Binding {
         matches!(self.response(), Some(Response::Toggle | Response::On))
     }
 
-    pub(super) fn take(&mut self, signal: Signal) -> Option<Transition> {
+    pub(super) fn take(&mut self, signal: BindingInput) -> Option<Transition> {
         let (level, is_down, presses) = match signal {
-            Signal::Event => (0.0, false, 1),
+            BindingInput::Event => (0.0, false, 1),
             // Presses from before it was made do not count.
-            Signal::Level { value, is_down, presses } => {
+            BindingInput::Level { value, is_down, presses } => {
                 (value, is_down, presses - self.presses.replace(presses).unwrap_or(presses))
             }
         };
         let value = self.definition.value;
         let active = match self.response()? {
-            Response::Press => return (presses > 0).then_some(Transition::Output(Order::Fire(presses))),
-            Response::Set => return Some(Transition::Output(Order::Command(value))),
+            Response::Press => {
+                return (presses > 0).then_some(Transition::Output(BindingOutput::Fire(presses)));
+            }
+            Response::Set => return Some(Transition::Output(BindingOutput::Command(value))),
             Response::Off => return Some(Transition::SwitchedOff),
             Response::On => {
                 self.active = Some(value);

@@ -13,10 +13,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use binding::Transition;
-pub use binding::{Binding, BindingBlocker, Order, Signal};
+pub use binding::{Binding, BindingBlocker, BindingInput, BindingOutput};
 use channels::Channels;
 
-use super::{Animate, BindingDefinition, Data, Source};
+use super::{Animate, BindingDefinition, BindingSource, PlainData};
 use crate::lang::source::Span;
 use crate::schedule::EntryKey;
 
@@ -65,18 +65,18 @@ impl Groups {
 
 /// The type of event that a binding listens for, and one entry that it asks of it.
 fn awaited(definition: &BindingDefinition) -> Option<(&str, EntryKey)> {
-    let key_of = |(field, value): &(String, Data)| match value {
+    let key_of = |(field, value): &(String, PlainData)| match value {
         _ if !EntryKey::may_index(field) => None,
-        Data::Number(number) => Some(EntryKey::number(field, *number)),
-        Data::Text(name) | Data::Keyword(name) => EntryKey::name(field, name),
+        PlainData::Number(number) => Some(EntryKey::number(field, *number)),
+        PlainData::Text(name) | PlainData::Keyword(name) => EntryKey::name(field, name),
         _ => None,
     };
     let (kind, key) = match definition.source.as_ref()? {
-        Source::Action { .. } => return None,
-        Source::Interactable { name, .. } => ("use", EntryKey::name("name", name)),
+        BindingSource::Action { .. } => return None,
+        BindingSource::Interactable { name, .. } => ("use", EntryKey::name("name", name)),
         // A body that crosses within one step is never seen inside.
-        Source::Zone { name, .. } => ("enter", EntryKey::name("zone", name)),
-        Source::Event { kind, filter, .. } => (&**kind, filter.iter().find_map(key_of)),
+        BindingSource::Zone { name, .. } => ("enter", EntryKey::name("zone", name)),
+        BindingSource::Event { kind, filter, .. } => (&**kind, filter.iter().find_map(key_of)),
     };
     Some((kind, key.unwrap_or(EntryKey::ANY)))
 }
@@ -95,7 +95,7 @@ impl Bindings {
             definition.name.clone().or_else(|| spare_names.next()).unwrap_or_default().into();
         self.by_name.insert(name.clone(), id);
         self.by_actuator.insert(&definition.actuator, id);
-        if let Some(Source::Action { name, .. }) = &definition.source {
+        if let Some(BindingSource::Action { name, .. }) = &definition.source {
             self.by_action.insert(name, id);
         }
         if let Some((kind, key)) = awaited(&definition) {
@@ -113,7 +113,7 @@ impl Bindings {
                 presses: None,
                 has_actuator: false,
                 lacks_zone: false,
-                trouble: None,
+                blocker: None,
             },
         );
         id
@@ -124,7 +124,7 @@ impl Bindings {
         let Some(Binding { name, definition, .. }) = self.all.remove(&id) else { return };
         self.by_name.remove(&name);
         self.by_actuator.remove(&definition.actuator, id);
-        if let Some(Source::Action { name, .. }) = &definition.source {
+        if let Some(BindingSource::Action { name, .. }) = &definition.source {
             self.by_action.remove(name, id);
         }
         if let Some((kind, key)) = awaited(&definition)
@@ -201,7 +201,7 @@ impl Bindings {
         self.by_actuator.next(actuator, after)
     }
 
-    pub fn signal(&mut self, id: BindingId, signal: Signal) -> Option<Order> {
+    pub fn signal(&mut self, id: BindingId, signal: BindingInput) -> Option<BindingOutput> {
         let binding = self.all.get_mut(&id)?;
         match binding.take(signal)? {
             Transition::Output(order) => return Some(order),
@@ -218,11 +218,11 @@ impl Bindings {
                 }
             }
         }
-        self.standing_order(id)
+        self.resolved_command(id)
     }
 
     /// Another peer has commanded an actuator. Its toggles follow, so that any player's next use flips them.
-    pub fn overhear(&mut self, actuator: &str, command: f64) {
+    pub fn follow_remote_command(&mut self, actuator: &str, command: f64) {
         for id in self.by_actuator.get(actuator) {
             if let Some(binding) = self.all.get_mut(&id).filter(|binding| binding.latches()) {
                 binding.active = Some(command).filter(|command| *command == binding.definition.value);
@@ -231,12 +231,12 @@ impl Bindings {
     }
 
     /// The command of the actuator's active binding that changed last, or with none this one's rest.
-    pub fn standing_order(&self, id: BindingId) -> Option<Order> {
+    pub fn resolved_command(&self, id: BindingId) -> Option<BindingOutput> {
         let binding = self.get(id)?;
         let rest = binding.rest()?;
         let siblings = self.of_actuator(&binding.definition.actuator);
         let latest = siblings.filter(|other| other.active.is_some()).max_by_key(|other| other.changed);
-        Some(Order::Command(latest.and_then(|latest| latest.active).unwrap_or(rest)))
+        Some(BindingOutput::Command(latest.and_then(|latest| latest.active).unwrap_or(rest)))
     }
 
     pub fn hash_state(&self, hasher: &mut dyn Hasher) {

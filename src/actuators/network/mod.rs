@@ -22,7 +22,7 @@ const DEFAULT_DELAY: f64 = 0.15;
 /// What a command does to its actuator.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Order {
+pub enum ControlOp {
     Command(f64),
     Switch(bool),
     Fire,
@@ -38,10 +38,10 @@ pub struct Stamp {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Command {
+pub struct StampedCommand {
     pub stamp: Stamp,
     pub actuator: String,
-    pub order: Order,
+    pub order: ControlOp,
 }
 
 /// The clock offset: how far the shared time is ahead of the scene's.
@@ -71,7 +71,7 @@ pub struct Peer {
     pub delay: Tick,
     pub queue: Queue,
     /// Its own commands that have yet to be handed to the transport.
-    pub outgoing: Vec<Command>,
+    pub outgoing: Vec<StampedCommand>,
     /// For the first events in the queue, whether the host fed them in. Only those can be a player's doing.
     pub fed_events: VecDeque<bool>,
     issued: u64,
@@ -88,7 +88,7 @@ impl Default for Peer {
 
 impl Peer {
     /// Stamps a command for every peer, this one included. `now` is the scene's time.
-    pub fn issue(&mut self, actuator: &str, order: Order, now: Tick) -> Result<()> {
+    pub fn issue(&mut self, actuator: &str, order: ControlOp, now: Tick) -> Result<()> {
         if actuator.len() > wire::MAX_NAME_BYTES {
             return Err(Fault::new(format!("the name {actuator:?} is too long for the link"))
                 .hint(format!("use at most {} bytes", wire::MAX_NAME_BYTES)));
@@ -96,7 +96,7 @@ impl Peer {
         let now = self.offset.shared(now);
         let time = now.saturating_add(self.delay).max(self.latest);
         let stamp = Stamp { time, sender: self.id, sequence: self.issued };
-        let command = Command { stamp, actuator: actuator.into(), order };
+        let command = StampedCommand { stamp, actuator: actuator.into(), order };
         self.queue.add(command.clone(), now).map_err(|reason| {
             Fault::new(format!("the command for {actuator:?} cannot be sent: {reason}")).hint(reason.hint())
         })?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Command, Stamp};
+use super::{Stamp, StampedCommand};
 use crate::schedule::{Tick, ticks};
 
 /// How many commands may wait, and how many are remembered once they have taken effect.
@@ -50,15 +50,15 @@ impl DropReason {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Queue {
-    pending: BTreeMap<Stamp, Command>,
-    past: BTreeMap<Stamp, Command>,
+    pending: BTreeMap<Stamp, StampedCommand>,
+    past: BTreeMap<Stamp, StampedCommand>,
     /// The latest that was forgotten. Up to there, a duplicate cannot be told from a new command.
     horizon: Option<Stamp>,
 }
 
 impl Queue {
     /// Whether a command would be added at the shared time `now`. A duplicate would not, and is no fault.
-    pub fn admits(&self, command: &Command, now: Tick) -> Result<bool, DropReason> {
+    pub fn admits(&self, command: &StampedCommand, now: Tick) -> Result<bool, DropReason> {
         let stamp = &command.stamp;
         match self.pending.get(stamp).or_else(|| self.past.get(stamp)) {
             Some(known) if known == command => Ok(false),
@@ -70,7 +70,7 @@ impl Queue {
         }
     }
 
-    pub fn add(&mut self, command: Command, now: Tick) -> Result<(), DropReason> {
+    pub fn add(&mut self, command: StampedCommand, now: Tick) -> Result<(), DropReason> {
         if self.admits(&command, now)? {
             self.pending.insert(command.stamp, command);
         }
@@ -78,23 +78,23 @@ impl Queue {
     }
 
     /// The first pending command, if its time is before this one. Hand it to [`Self::remember`] afterwards.
-    pub fn take_before(&mut self, time: Tick) -> Option<Command> {
+    pub fn take_before(&mut self, time: Tick) -> Option<StampedCommand> {
         self.pending.first_entry().filter(|first| first.key().time < time).map(|first| first.remove())
     }
 
-    pub fn remember(&mut self, command: Command) {
+    pub fn remember(&mut self, command: StampedCommand) {
         self.past.insert(command.stamp, command);
         if self.past.len() > CAPACITY {
             self.horizon = self.horizon.max(self.past.pop_first().map(|(stamp, _)| stamp));
         }
     }
 
-    pub fn pending(&self) -> impl ExactSizeIterator<Item = &Command> {
+    pub fn pending(&self) -> impl ExactSizeIterator<Item = &StampedCommand> {
         self.pending.values()
     }
 
     /// The commands for an actuator that have taken effect, from a stamp on.
-    pub fn past<'a>(&'a self, actuator: &'a str, from: Stamp) -> impl Iterator<Item = &'a Command> {
+    pub fn past<'a>(&'a self, actuator: &'a str, from: Stamp) -> impl Iterator<Item = &'a StampedCommand> {
         self.past.range(from..).map(|(_, command)| command).filter(move |past| past.actuator == actuator)
     }
 }

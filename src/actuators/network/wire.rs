@@ -1,6 +1,6 @@
 //! A command as bytes. `docs/network.md` gives the format.
 
-use super::{Command, DropReason, Order, Stamp};
+use super::{ControlOp, DropReason, Stamp, StampedCommand};
 use crate::physics::MAX_LOAD;
 
 const MAGIC: &[u8; 4] = b"JNCL";
@@ -11,12 +11,12 @@ pub const MAX_NAME_BYTES: usize = 255;
 /// The magic, the version, the operation, the stamp, the value, the name and the checksum.
 const MAX_PACKET_BYTES: usize = 4 + 1 + 1 + 24 + 8 + MAX_NAME_BYTES + 4;
 
-pub fn encode(Command { stamp, actuator, order }: &Command) -> Vec<u8> {
+pub fn encode(StampedCommand { stamp, actuator, order }: &StampedCommand) -> Vec<u8> {
     let (code, value) = match *order {
-        Order::Command(value) => (0, value),
-        Order::Switch(true) => (1, 0.0),
-        Order::Switch(false) => (2, 0.0),
-        Order::Fire => (3, 0.0),
+        ControlOp::Command(value) => (0, value),
+        ControlOp::Switch(true) => (1, 0.0),
+        ControlOp::Switch(false) => (2, 0.0),
+        ControlOp::Fire => (3, 0.0),
     };
     let mut packet = MAGIC.to_vec();
     packet.extend([VERSION, code]);
@@ -26,7 +26,7 @@ pub fn encode(Command { stamp, actuator, order }: &Command) -> Vec<u8> {
     packet
 }
 
-pub fn decode(packet: &[u8]) -> Result<Command, DropReason> {
+pub fn decode(packet: &[u8]) -> Result<StampedCommand, DropReason> {
     match packet.strip_prefix(MAGIC) {
         None => Err(DropReason::Foreign),
         Some([version, ..]) if *version != VERSION => Err(DropReason::Version),
@@ -35,7 +35,7 @@ pub fn decode(packet: &[u8]) -> Result<Command, DropReason> {
     }
 }
 
-fn read(packet: &[u8]) -> Option<Command> {
+fn read(packet: &[u8]) -> Option<StampedCommand> {
     let (checked, checksum) = packet.split_last_chunk()?;
     if crc32fast::hash(checked) != u32::from_le_bytes(*checksum) {
         return None;
@@ -45,10 +45,10 @@ fn read(packet: &[u8]) -> Option<Command> {
     let stamp = Stamp { time: number()?, sender: number()?, sequence: number()? };
     let value = f64::from_bits(number()?);
     let order = match code {
-        0 if value.abs() <= MAX_LOAD => Order::Command(value),
-        1 | 2 => Order::Switch(code == 1),
-        3 => Order::Fire,
+        0 if value.abs() <= MAX_LOAD => ControlOp::Command(value),
+        1 | 2 => ControlOp::Switch(code == 1),
+        3 => ControlOp::Fire,
         _ => return None,
     };
-    Some(Command { stamp, actuator: str::from_utf8(rest).ok()?.into(), order })
+    Some(StampedCommand { stamp, actuator: str::from_utf8(rest).ok()?.into(), order })
 }

@@ -5,11 +5,11 @@ use glam::DVec3;
 use super::fields::FieldMap;
 use super::kinds::is_kind;
 use super::rig::RigNames;
-use super::tree::Content;
+use super::tree::RawValue;
 use super::validator::{Bounds, FieldRef, Validator, all};
-use super::{Known, Named, Scale};
+use super::{Catalog, Domain, NameKind};
 use crate::actuators::run::Addition;
-use crate::actuators::{At, Definition, Frame, Kind, Marked, Over};
+use crate::actuators::{ActuatorType, At, Definition, FramedVector, Over, VectorFrame};
 use crate::lang::units::Dimension;
 use crate::motion::Profile;
 
@@ -24,14 +24,15 @@ impl Validator {
     pub fn actuator<'n>(
         &mut self,
         item: &FieldRef<'n>,
-        scene: &dyn Known,
+        scene: &dyn Catalog,
         links: &mut RigNames<'n>,
     ) -> Option<Definition> {
         let record = self.open_record(item, FIELDS)?;
         let kind = self.kind(&record, scene);
         let written_kind = record.get("kind").and_then(|item| item.content.word()).unwrap_or_default();
         let node = self.required(&record, "node", "the body that it acts on").and_then(|item| {
-            let takers = [Named::Body, Named::Added(Addition::Target), Named::Added(Addition::SpinSink)];
+            let takers =
+                [NameKind::Body, NameKind::Added(Addition::Target), NameKind::Added(Addition::SpinSink)];
             let node = self.existing(&item, &takers, "body", scene)?;
             match written_kind == "spin" || takers[..2].iter().any(|what| scene.has(*what, &node)) {
                 true => Some(node),
@@ -51,7 +52,7 @@ impl Validator {
             }
         });
 
-        let scale = over.as_ref().map_or(Scale::Any, Scale::of);
+        let scale = over.as_ref().map_or(Domain::Any, Domain::of);
         let profile = self.optional(&record, "profile", Profile::default(), |validator, item| {
             let profile = validator.profile(item, scale)?;
             if profile.is_pulsed() && written_kind != "impulse" && is_kind(written_kind, scene) {
@@ -69,7 +70,7 @@ impl Validator {
         let command = self.optional(&record, "command", 1.0, Self::ratio);
         let on =
             self.optional(&record, "on", true, |validator, item| match (validator.boolean(item)?, &kind) {
-                (false, Some(Kind::Spin(spin))) if !spin.is_switchable => validator.refuse(
+                (false, Some(ActuatorType::Spin(spin))) if !spin.is_switchable => validator.refuse(
                     item,
                     "is false, but this spin could never be switched on",
                     validator.switchable_hint(),
@@ -88,9 +89,9 @@ impl Validator {
             command: command?,
             on: on?,
         };
-        for (field, objection) in scene.objections(&definition) {
+        for (field, error) in scene.host_errors(&definition) {
             let place = record.get(&field).map_or(item.place, |field| field.place);
-            let message = format!("`{}`: {objection}", item.path_to(&self.style.spell(&field)));
+            let message = format!("`{}`: {error}", item.path_to(&self.style.spell(&field)));
             self.note(place, message, format!("this is a rule of the host's kind {written_kind:?}"));
         }
         Some(definition)
@@ -100,9 +101,9 @@ impl Validator {
     fn existing(
         &mut self,
         item: &FieldRef,
-        kinds: &[Named],
+        kinds: &[NameKind],
         noun: &str,
-        scene: &dyn Known,
+        scene: &dyn Catalog,
     ) -> Option<String> {
         let name = self.name(item)?;
         match kinds.iter().any(|what| scene.has(*what, &name)) {
@@ -116,7 +117,7 @@ impl Validator {
     fn over<'n>(
         &mut self,
         item: &FieldRef<'n>,
-        scene: &dyn Known,
+        scene: &dyn Catalog,
         follows: &mut Option<FieldRef<'n>>,
     ) -> Option<Over> {
         if item.content.word() == Some("time") {
@@ -129,7 +130,7 @@ impl Validator {
             "angle" => {
                 let shaft = self.existing(
                     &item,
-                    &[Named::Body, Named::Hinge, Named::Added(Addition::Target)],
+                    &[NameKind::Body, NameKind::Hinge, NameKind::Added(Addition::Target)],
                     "body or hinge",
                     scene,
                 );
@@ -144,7 +145,7 @@ impl Validator {
         }
     }
 
-    fn offsets(&mut self, record: &FieldMap, scale: Scale) -> Option<Vec<f64>> {
+    fn offsets(&mut self, record: &FieldMap, scale: Domain) -> Option<Vec<f64>> {
         let offset = |validator: &mut Self, record: &FieldMap| {
             validator
                 .optional(record, "offset", 0.0, |validator, item| validator.extent(item, scale, Bounds::Any))
@@ -165,20 +166,20 @@ impl Validator {
         Some(own?.into_iter().map(|own| shared + own).collect())
     }
 
-    pub fn at(&mut self, record: &FieldMap, scene: &dyn Known) -> Option<At> {
+    pub fn at(&mut self, record: &FieldMap, scene: &dyn Catalog) -> Option<At> {
         match self.at_most_one(record, &["at", "point"]) {
             None => Some(At::CenterOfMass),
             Some(("at", item)) if item.content.word().is_none() => {
                 self.marked(&item, Dimension::LENGTH, scene).map(At::Vector)
             }
-            Some((_, item)) => self.existing(&item, &[Named::Point], "point", scene).map(At::Point),
+            Some((_, item)) => self.existing(&item, &[NameKind::Point], "point", scene).map(At::Point),
         }
     }
 
-    pub fn direction(&mut self, item: &FieldRef, scene: &dyn Known) -> Option<Marked> {
-        let Marked { frame, vector } = self.marked(item, Dimension::RATIO, scene)?;
+    pub fn direction(&mut self, item: &FieldRef, scene: &dyn Catalog) -> Option<FramedVector> {
+        let FramedVector { frame, vector } = self.marked(item, Dimension::RATIO, scene)?;
         match DVec3::try_normalize(vector) {
-            Some(vector) => Some(Marked { frame, vector }),
+            Some(vector) => Some(FramedVector { frame, vector }),
             None => self.refuse(
                 item,
                 "must be a direction, but this is zero",
@@ -187,21 +188,22 @@ impl Validator {
         }
     }
 
-    fn marked(&mut self, item: &FieldRef, dimension: Dimension, scene: &dyn Known) -> Option<Marked> {
-        if !matches!(item.content, Content::Map(entries) if !entries.iter().any(|entry| entry.key == "x")) {
-            return Some(Marked { frame: Frame::Body, vector: self.vector(item, dimension)? });
+    fn marked(&mut self, item: &FieldRef, dimension: Dimension, scene: &dyn Catalog) -> Option<FramedVector> {
+        if !matches!(item.content, RawValue::Map(entries) if !entries.iter().any(|entry| entry.key == "x")) {
+            return Some(FramedVector { frame: VectorFrame::Body, vector: self.vector(item, dimension)? });
         }
         let record = self.record(item, &["frame", "v"])?;
-        let frame =
-            self.optional(&record, "frame", Frame::Body, |validator, item| match &*validator.name(item)? {
-                "body" => Some(Frame::Body),
-                "world" => Some(Frame::World),
-                name if scene.has(Named::Body, name) => Some(Frame::Of(name.into())),
+        let frame = self.optional(&record, "frame", VectorFrame::Body, |validator, item| {
+            match &*validator.name(item)? {
+                "body" => Some(VectorFrame::Body),
+                "world" => Some(VectorFrame::World),
+                name if scene.has(NameKind::Body, name) => Some(VectorFrame::Of(name.into())),
                 _ => validator.unknown_name(item, "body", || {
-                    [scene.names(Named::Body), vec!["world".into(), "body".into()]].concat()
+                    [scene.names(NameKind::Body), vec!["world".into(), "body".into()]].concat()
                 }),
-            });
+            }
+        });
         let vector = self.required(&record, "v", "the vector").and_then(|item| self.vector(&item, dimension));
-        Some(Marked { frame: frame?, vector: vector? })
+        Some(FramedVector { frame: frame?, vector: vector? })
     }
 }

@@ -1,10 +1,12 @@
 //! The fields of a binding.
 
-use super::Style;
+use super::Notation;
 use super::fields::{FieldMap, kebab};
 use super::rig::RigNames;
 use super::validator::{Bounds, FieldRef, Validator, all};
-use crate::actuators::{ActuatorEvent, Animate, BindingDefinition, Data, Reading, Response, Source};
+use crate::actuators::{
+    ActuatorEvent, Animate, BindingDefinition, BindingSource, PlainData, Response, StateField,
+};
 
 const FIELDS: &[&str] = &[
     "actuator",
@@ -31,13 +33,13 @@ const OFF: (&str, Response) = ("off", Response::Off);
 const EVENT_ALIASES: &[(&str, &str)] =
     &[("interact:use", "use"), ("zone:enter", "enter"), ("zone:exit", "exit"), ("machine:stall", "stall")];
 
-const READINGS: &[(&str, Reading)] = &[
-    ("phase", Reading::Phase),
-    ("value", Reading::Value),
-    ("power", Reading::Power),
-    ("speed", Reading::Speed),
-    ("command", Reading::Command),
-    ("work", Reading::Work),
+const READINGS: &[(&str, StateField)] = &[
+    ("phase", StateField::Phase),
+    ("value", StateField::Value),
+    ("power", StateField::Power),
+    ("speed", StateField::Speed),
+    ("command", StateField::Command),
+    ("work", StateField::Work),
 ];
 
 const EVENTS: &[(&str, ActuatorEvent)] = &[
@@ -91,7 +93,7 @@ impl Validator {
         })
     }
 
-    fn source(&mut self, record: &FieldMap, field: &str, item: &FieldRef) -> Option<Source> {
+    fn source(&mut self, record: &FieldMap, field: &str, item: &FieldRef) -> Option<BindingSource> {
         let name = self.name(item);
         let actor = self.optional(record, "actor", None, |validator, item| validator.name(item).map(Some));
         // The first is the default.
@@ -104,16 +106,16 @@ impl Validator {
                 let component = self.optional(record, "component", 0, |validator, item| {
                     validator.choice(item, &[("x", 0), ("y", 1)])
                 });
-                Some(Source::Action { name: name?, component: component?, response: response? })
+                Some(BindingSource::Action { name: name?, component: component?, response: response? })
             }
-            "interactable" => Some(Source::Interactable {
+            "interactable" => Some(BindingSource::Interactable {
                 response: response(&[TOGGLE, PRESS, ON, OFF])?,
                 name: name?,
                 actor: actor?,
             }),
             "zone" => {
                 response(&[("inside", Response::Hold)])?;
-                Some(Source::Zone { name: name?, actor: actor? })
+                Some(BindingSource::Zone { name: name?, actor: actor? })
             }
             _ => {
                 let response = response(&[PRESS, ON, OFF, TOGGLE, ("set", Response::Set)]);
@@ -123,21 +125,21 @@ impl Validator {
                     EVENT_ALIASES.iter().find(|(alias, _)| *alias == name).map_or(&*name, |(_, kind)| kind);
                 // The actor of a crossing is its body.
                 let who = if matches!(kind, "enter" | "exit") { "body" } else { "actor" };
-                filter.extend(actor?.map(|actor| (who.into(), Data::Text(actor))));
-                Some(Source::Event { kind: kind.into(), filter, response: response? })
+                filter.extend(actor?.map(|actor| (who.into(), PlainData::Text(actor))));
+                Some(BindingSource::Event { kind: kind.into(), filter, response: response? })
             }
         }
     }
 
-    fn filter(&mut self, item: &FieldRef) -> Option<Vec<(String, Data)>> {
+    fn filter(&mut self, item: &FieldRef) -> Option<Vec<(String, PlainData)>> {
         let record = self.open_record(item, &[])?;
         all(record.entries.iter().map(|entry| {
-            let key = if self.style == Style::Json { kebab(&entry.key) } else { entry.key.clone() };
+            let key = if self.style == Notation::Json { kebab(&entry.key) } else { entry.key.clone() };
             Some((key, self.data(&record.item(entry))?))
         }))
     }
 
-    pub fn data(&mut self, item: &FieldRef) -> Option<Data> {
+    pub fn data(&mut self, item: &FieldRef) -> Option<PlainData> {
         let hint = "use numbers, strings, keywords, true and false, and lists and maps of them";
         item.content.to_data().or_else(|| self.mismatch(item, "plain data", hint))
     }
@@ -156,7 +158,7 @@ impl Validator {
             self.only_with(&record, name, &[other]);
         }
         let channel = param.map(|param| {
-            let from = self.optional(&record, "from", Reading::Phase, |validator, item| {
+            let from = self.optional(&record, "from", StateField::Phase, |validator, item| {
                 validator.choice(item, READINGS)
             });
             let scale =

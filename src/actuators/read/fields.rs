@@ -2,21 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use super::Style;
-use super::tree::{Content, Entry};
+use super::Notation;
+use super::tree::{RawEntry, RawValue};
 use super::validator::{FieldRef, Validator, camel};
 use crate::lang::diagnostic::{either, nearest};
 
 /// A map's fields, which are asked for in kebab case. One that is `nil` counts as left out.
 pub struct FieldMap<'n> {
     pub whole: FieldRef<'n>,
-    pub entries: &'n [Entry],
-    style: Style,
+    pub entries: &'n [RawEntry],
+    style: Notation,
     /// The names that its fields may have.
     known: &'static [&'static str],
 }
 
-impl Style {
+impl Notation {
     pub(super) fn spell(self, name: &str) -> String {
         if self == Self::Json { camel(name) } else { name.into() }
     }
@@ -43,13 +43,13 @@ pub fn kebab(key: &str) -> String {
 }
 
 impl<'n> FieldMap<'n> {
-    pub fn item(&self, entry: &'n Entry) -> FieldRef<'n> {
+    pub fn item(&self, entry: &'n RawEntry) -> FieldRef<'n> {
         FieldRef::root(&entry.value, &self.whole.path_to(&entry.key))
     }
 
-    fn entry(&self, name: &str) -> Option<&'n Entry> {
+    fn entry(&self, name: &str) -> Option<&'n RawEntry> {
         let found = self.entries.iter().find(|entry| self.style.reads(&entry.key, name));
-        found.filter(|entry| !matches!(entry.value.content, Content::Nil))
+        found.filter(|entry| !matches!(entry.value.content, RawValue::Nil))
     }
 
     pub fn get(&self, name: &str) -> Option<FieldRef<'n>> {
@@ -61,7 +61,7 @@ impl<'n> FieldMap<'n> {
         self.entry(name).map(|entry| FieldRef { place: entry.key_place, ..self.item(entry) })
     }
 
-    fn unknown(&self) -> impl Iterator<Item = &'n Entry> {
+    fn unknown(&self) -> impl Iterator<Item = &'n RawEntry> {
         self.entries
             .iter()
             .filter(move |entry| !self.known.iter().any(|name| self.style.reads(&entry.key, name)))
@@ -76,7 +76,7 @@ impl<'n> FieldMap<'n> {
 impl Validator {
     /// A field's name, as the writer would spell it.
     pub fn show_field(&self, name: &str) -> String {
-        if self.style == Style::Json { format!("`{}`", camel(name)) } else { format!("`:{name}`") }
+        if self.style == Notation::Json { format!("`{}`", camel(name)) } else { format!("`:{name}`") }
     }
 
     pub fn show_fields(&self, names: &[&str]) -> String {
@@ -89,16 +89,21 @@ impl Validator {
         item: &FieldRef<'n>,
         known: &'static [&'static str],
     ) -> Option<FieldMap<'n>> {
-        let Content::Map(entries) = item.content else {
+        let RawValue::Map(entries) = item.content else {
             let hint = match known {
                 [] => self.such_as(r#"{:name "Lever"}"#, r#"{"name": "Lever"}"#),
                 _ => format!("it may have {}", self.show_fields(&known[..known.len().min(6)])),
             };
-            return self.mismatch(item, if self.style == Style::Json { "an object" } else { "a map" }, hint);
+            return self.mismatch(
+                item,
+                if self.style == Notation::Json { "an object" } else { "a map" },
+                hint,
+            );
         };
         let mut seen = BTreeSet::new();
         for entry in entries {
-            if !seen.insert(if self.style == Style::Host { kebab(&entry.key) } else { entry.key.clone() }) {
+            if !seen.insert(if self.style == Notation::Host { kebab(&entry.key) } else { entry.key.clone() })
+            {
                 let message = format!("`{}` is given twice", item.path_to(&entry.key));
                 self.note(entry.key_place, message, "keep one of them");
             }

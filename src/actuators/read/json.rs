@@ -6,7 +6,7 @@ use jsonc_parser::errors::{ParseError, ParseErrorKind as Cause};
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 
 use super::FieldError;
-use super::tree::{Content, DEEPEST, Entry, Node, Place};
+use super::tree::{MAX_RIG_DEPTH, RawEntry, RawNode, RawSpan, RawValue};
 use crate::lang::source::{Source, Span};
 
 const STRICT: ParseOptions = ParseOptions {
@@ -27,10 +27,10 @@ const STACK: usize = 2 << 20;
 
 /// About how much memory parsing takes: each value follows one of these marks, and is held twice.
 pub fn memory_to_parse(text: &str) -> usize {
-    text.bytes().filter(|byte| b"[{,:".contains(byte)).count() * 2 * size_of::<Entry>() + 2 * text.len()
+    text.bytes().filter(|byte| b"[{,:".contains(byte)).count() * 2 * size_of::<RawEntry>() + 2 * text.len()
 }
 
-pub fn parse(source: &Source) -> Result<Node, FieldError> {
+pub fn parse(source: &Source) -> Result<RawNode, FieldError> {
     stacker::maybe_grow(STACK, 2 * STACK, || {
         let parsed = parse_to_ast(&source.text, &CollectOptions::default(), &STRICT);
         match parsed.map_err(|error| explain(source, &error))?.value {
@@ -43,10 +43,10 @@ pub fn parse(source: &Source) -> Result<Node, FieldError> {
     })
 }
 
-fn place(source: &Source, range: Range) -> Place {
+fn place(source: &Source, range: Range) -> RawSpan {
     let start = source.text.floor_char_boundary(range.start);
     let end = source.text.ceil_char_boundary(range.end.max(start + 1));
-    Place::File(Span { source: source.id, start: start as u32, end: end as u32 })
+    RawSpan::File(Span { source: source.id, start: start as u32, end: end as u32 })
 }
 
 /// A list or an object is pointed at by its first line.
@@ -55,28 +55,28 @@ fn first_line(source: &Source, range: Range) -> Range {
     Range::new(range.start, text.find('\n').map_or(range.end, |length| range.start + length))
 }
 
-fn convert(source: &Source, json: Json, depth: usize) -> Result<Node, FieldError> {
+fn convert(source: &Source, json: Json, depth: usize) -> Result<RawNode, FieldError> {
     let here = place(source, first_line(source, json.range()));
     let content = match json {
-        Json::Array(_) | Json::Object(_) if depth >= DEEPEST => return Err(FieldError::too_deep(here)),
-        Json::NullKeyword(_) => Content::Nil,
-        Json::BooleanLit(literal) => Content::Bool(literal.value),
-        Json::NumberLit(literal) => Content::Number(literal.value.parse().unwrap_or(f64::NAN)),
-        Json::StringLit(literal) => Content::Text(literal.value.into_owned()),
+        Json::Array(_) | Json::Object(_) if depth >= MAX_RIG_DEPTH => return Err(FieldError::too_deep(here)),
+        Json::NullKeyword(_) => RawValue::Nil,
+        Json::BooleanLit(literal) => RawValue::Bool(literal.value),
+        Json::NumberLit(literal) => RawValue::Number(literal.value.parse().unwrap_or(f64::NAN)),
+        Json::StringLit(literal) => RawValue::Text(literal.value.into_owned()),
         Json::Array(array) => {
             let items = array.elements.into_iter().map(|item| convert(source, item, depth + 1));
-            Content::List(items.collect::<Result<_, _>>()?)
+            RawValue::List(items.collect::<Result<_, _>>()?)
         }
         Json::Object(object) => {
             let entries = object.properties.into_iter().map(|property| {
                 let key_place = place(source, property.name.range());
                 let value = convert(source, property.value, depth + 1)?;
-                Ok(Entry { key: property.name.into_string(), key_place, value })
+                Ok(RawEntry { key: property.name.into_string(), key_place, value })
             });
-            Content::Map(entries.collect::<Result<_, _>>()?)
+            RawValue::Map(entries.collect::<Result<_, _>>()?)
         }
     };
-    Ok(Node { content, place: here })
+    Ok(RawNode { content, place: here })
 }
 
 /// Names the cause, going by the text at the place where the parser's own account is vague.

@@ -1,11 +1,11 @@
 //! The fields of each kind of actuator.
 
 use super::fields::{FieldMap, kebab};
-use super::tree::Content;
+use super::tree::RawValue;
 use super::validator::{Bounds, Validator, all};
-use super::{Known, Named};
+use super::{Catalog, NameKind};
 use crate::actuators::run::Addition;
-use crate::actuators::{Blade, HostKind, Kind, Marked, Motor, Push, Spin, Torque};
+use crate::actuators::{ActuatorType, Blade, FramedVector, HostKind, LinearLoad, MotorSpec, Spin, Torque};
 use crate::lang::diagnostic::either;
 use crate::lang::units::Dimension;
 
@@ -49,21 +49,21 @@ const MODES: &[(&str, SpinMode)] = &[
     ("switchable", SpinMode::Switchable),
 ];
 
-pub fn is_kind(name: &str, scene: &dyn Known) -> bool {
-    KINDS.iter().any(|(kind, _)| *kind == name) || scene.has(Named::Added(Addition::Kind), name)
+pub fn is_kind(name: &str, scene: &dyn Catalog) -> bool {
+    KINDS.iter().any(|(kind, _)| *kind == name) || scene.has(NameKind::Added(Addition::Kind), name)
 }
 
 impl Validator {
     /// Also refuses the fields that the kind does not have.
-    pub fn kind(&mut self, record: &FieldMap, scene: &dyn Known) -> Option<Kind> {
+    pub fn kind(&mut self, record: &FieldMap, scene: &dyn Catalog) -> Option<ActuatorType> {
         let name = record.get("kind").and_then(|item| item.content.word()).unwrap_or_default();
         let built_in = KINDS.iter().find(|(kind, _)| *kind == name);
-        if built_in.is_none() && scene.has(Named::Added(Addition::Kind), name) {
-            return self.host_kind(name, record, scene).map(Kind::Host);
+        if built_in.is_none() && scene.has(NameKind::Added(Addition::Kind), name) {
+            return self.host_kind(name, record, scene).map(ActuatorType::Host);
         }
         self.refuse_unknown(record);
         let Some((_, own)) = built_in else {
-            let hosts = scene.names(Named::Added(Addition::Kind));
+            let hosts = scene.names(NameKind::Added(Addition::Kind));
             let kinds: Vec<&str> =
                 KINDS.iter().map(|(kind, _)| *kind).chain(hosts.iter().map(String::as_str)).collect();
             let item =
@@ -72,20 +72,20 @@ impl Validator {
         };
         self.refuse_foreign(record, name, own);
         match name {
-            "force" => self.push(record, Dimension::FORCE, scene).map(Kind::Force),
-            "impulse" => self.push(record, Dimension::IMPULSE, scene).map(Kind::Impulse),
+            "force" => self.push(record, Dimension::FORCE, scene).map(ActuatorType::Force),
+            "impulse" => self.push(record, Dimension::IMPULSE, scene).map(ActuatorType::Impulse),
             "torque" => {
                 let (axis, magnitude) =
                     (self.aim(record, "axis", scene), self.magnitude(record, Dimension::TORQUE));
-                Some(Kind::Torque(Torque { axis: axis?, magnitude: magnitude? }))
+                Some(ActuatorType::Torque(Torque { axis: axis?, magnitude: magnitude? }))
             }
             "motor" => {
                 let node = record.get("node").and_then(|item| item.content.word());
                 let slides = record.get("axis").is_none() && node.is_some_and(|node| scene.slides(node));
-                self.motor(record, slides, scene).map(Kind::Motor)
+                self.motor(record, slides, scene).map(ActuatorType::Motor)
             }
-            "blade" => self.blade(record, scene).map(Kind::Blade),
-            _ => self.spin(record, scene).map(Kind::Spin),
+            "blade" => self.blade(record, scene).map(ActuatorType::Blade),
+            _ => self.spin(record, scene).map(ActuatorType::Spin),
         }
     }
 
@@ -101,7 +101,7 @@ impl Validator {
         }
     }
 
-    fn aim(&mut self, record: &FieldMap, field: &str, scene: &dyn Known) -> Option<Option<Marked>> {
+    fn aim(&mut self, record: &FieldMap, field: &str, scene: &dyn Catalog) -> Option<Option<FramedVector>> {
         self.optional(record, field, None, |validator, item| validator.direction(item, scene).map(Some))
     }
 
@@ -111,16 +111,16 @@ impl Validator {
         })
     }
 
-    fn push(&mut self, record: &FieldMap, dimension: Dimension, scene: &dyn Known) -> Option<Push> {
+    fn push(&mut self, record: &FieldMap, dimension: Dimension, scene: &dyn Catalog) -> Option<LinearLoad> {
         let at = self.at(record, scene);
         let dir = self
             .required(record, "dir", "the way that it pushes")
             .and_then(|item| self.direction(&item, scene));
         let magnitude = self.magnitude(record, dimension);
-        Some(Push { at: at?, dir: dir?, magnitude: magnitude? })
+        Some(LinearLoad { at: at?, dir: dir?, magnitude: magnitude? })
     }
 
-    fn blade(&mut self, record: &FieldMap, scene: &dyn Known) -> Option<Blade> {
+    fn blade(&mut self, record: &FieldMap, scene: &dyn Catalog) -> Option<Blade> {
         let at = self.at(record, scene);
         let normal = self
             .required(record, "normal", "the direction that is square to its face")
@@ -131,7 +131,7 @@ impl Validator {
         Some(Blade { at: at?, normal: normal?, area: area? })
     }
 
-    fn motor(&mut self, record: &FieldMap, slides: bool, scene: &dyn Known) -> Option<Motor> {
+    fn motor(&mut self, record: &FieldMap, slides: bool, scene: &dyn Catalog) -> Option<MotorSpec> {
         let (rate, effort) = match slides {
             true => (Dimension::SPEED, Dimension::FORCE),
             false => (Dimension::ANGULAR_SPEED, Dimension::TORQUE),
@@ -144,10 +144,10 @@ impl Validator {
         });
         let gain = self
             .optional(record, "gain", f64::INFINITY, |validator, item| validator.number(item, Bounds::Limit));
-        Some(Motor { axis: axis?, speed: speed?, max_torque: max_torque?, gain: gain? })
+        Some(MotorSpec { axis: axis?, speed: speed?, max_torque: max_torque?, gain: gain? })
     }
 
-    fn spin(&mut self, record: &FieldMap, scene: &dyn Known) -> Option<Spin> {
+    fn spin(&mut self, record: &FieldMap, scene: &dyn Catalog) -> Option<Spin> {
         let motor = self.motor(record, false, scene);
         let modes = self.optional(record, "mode", Vec::new(), |validator, item| {
             let modes = all(item.one_or_more().iter().map(|item| validator.choice(item, MODES)))?;
@@ -186,12 +186,13 @@ impl Validator {
     }
 
     /// Only the host knows which other fields it has.
-    fn host_kind(&mut self, name: &str, record: &FieldMap, scene: &dyn Known) -> Option<HostKind> {
+    fn host_kind(&mut self, name: &str, record: &FieldMap, scene: &dyn Catalog) -> Option<HostKind> {
         let (at, dir, axis) =
             (self.at(record, scene), self.aim(record, "dir", scene), self.aim(record, "axis", scene));
         let magnitude =
             self.optional(record, "magnitude", 1.0, |validator, item| validator.number(item, Bounds::Any));
-        let plain = record.entries.iter().filter(|entry| !matches!(entry.value.content, Content::Profile(_)));
+        let plain =
+            record.entries.iter().filter(|entry| !matches!(entry.value.content, RawValue::Profile(_)));
         let fields = all(plain.map(|entry| Some((kebab(&entry.key), self.data(&record.item(entry))?))));
         Some(HostKind {
             name: name.into(),

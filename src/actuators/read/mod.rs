@@ -11,9 +11,9 @@ mod rig;
 mod tree;
 mod validator;
 
-pub use profile::Scale;
+pub use profile::Domain;
 pub use rig::Rig;
-pub use tree::{Content, DEEPEST, Entry, Node, Place};
+pub use tree::{MAX_RIG_DEPTH, RawEntry, RawNode, RawSpan, RawValue};
 
 use super::run::Addition;
 use super::{BindingDefinition, Definition};
@@ -23,24 +23,28 @@ use validator::{FieldRef, Validator};
 /// A validation error. Its message has the path to the field.
 #[derive(Clone, Debug)]
 pub struct FieldError {
-    pub place: Place,
+    pub place: RawSpan,
     pub message: String,
     pub hint: String,
 }
 
 impl FieldError {
-    pub fn new(place: Place, message: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub fn new(place: RawSpan, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { place, message: message.into(), hint: hint.into() }
     }
 
-    pub fn too_deep(place: Place) -> Self {
-        Self::new(place, format!("this nests more than {DEEPEST} deep"), "a rig needs only a few levels")
+    pub fn too_deep(place: RawSpan) -> Self {
+        Self::new(
+            place,
+            format!("this nests more than {MAX_RIG_DEPTH} deep"),
+            "a rig needs only a few levels",
+        )
     }
 }
 
 /// Who wrote the data, which decides how fields are spelt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
+pub enum Notation {
     /// `maxTorque`
     Json,
     /// `:max-torque`
@@ -51,7 +55,7 @@ pub enum Style {
 
 /// What a field may name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Named {
+pub enum NameKind {
     Body,
     Hinge,
     Point,
@@ -59,40 +63,41 @@ pub enum Named {
 }
 
 /// The scene that the definitions are for.
-pub trait Known {
-    fn has(&self, what: Named, name: &str) -> bool;
+pub trait Catalog {
+    fn has(&self, what: NameKind, name: &str) -> bool;
     /// Asked only for a hint.
-    fn names(&self, what: Named) -> Vec<String>;
+    fn names(&self, what: NameKind) -> Vec<String>;
     /// Whether this body's own joint is a slider.
     fn slides(&self, body: &str) -> bool;
     fn actuator(&self, name: &str) -> Option<&Definition>;
     fn actuator_names(&self) -> Vec<String>;
     /// The errors that a host's own kind finds in a definition: pairs of a field and a message.
-    fn objections(&self, definition: &Definition) -> Vec<(String, String)>;
+    fn host_errors(&self, definition: &Definition) -> Vec<(String, String)>;
 }
 
-pub type Outcome<T> = Result<T, Vec<FieldError>>;
+pub type Validated<T> = Result<T, Vec<FieldError>>;
 
-pub fn rig(node: &Node, style: Style, scene: &dyn Known) -> Outcome<Rig> {
+pub fn rig(node: &RawNode, style: Notation, scene: &dyn Catalog) -> Validated<Rig> {
     Validator::run(style, |validator| validator.rig(&FieldRef::root(node, ""), scene))
 }
 
-pub fn actuator(node: &Node, style: Style, scene: &dyn Known) -> Outcome<Definition> {
+pub fn actuator(node: &RawNode, style: Notation, scene: &dyn Catalog) -> Validated<Definition> {
     let item = FieldRef::definition(node, style);
     Validator::run(style, |validator| validator.parts(&[item], &[], scene)?.actuators.pop())
 }
 
-pub fn binding(node: &Node, style: Style, scene: &dyn Known) -> Outcome<BindingDefinition> {
+pub fn binding(node: &RawNode, style: Notation, scene: &dyn Catalog) -> Validated<BindingDefinition> {
     let item = FieldRef::definition(node, style);
     Validator::run(style, |validator| validator.parts(&[], &[item], scene)?.bindings.pop())
 }
 
-pub fn profile(node: &Node, style: Style, scale: Scale) -> Outcome<Profile> {
+pub fn profile(node: &RawNode, style: Notation, scale: Domain) -> Validated<Profile> {
     Validator::run(style, |validator| validator.profile(&FieldRef::root(node, "profile"), scale))
 }
 
 /// A quantity of any dimension, in SI.
-pub fn quantity(text: &str) -> Outcome<f64> {
-    let item = FieldRef { content: &Content::Text(text.into()), place: Place::Nowhere, path: "text".into() };
-    Validator::run(Style::Json, |validator| validator.measure(&item).map(|(number, _)| number))
+pub fn quantity(text: &str) -> Validated<f64> {
+    let item =
+        FieldRef { content: &RawValue::Text(text.into()), place: RawSpan::Nowhere, path: "text".into() };
+    Validator::run(Notation::Json, |validator| validator.measure(&item).map(|(number, _)| number))
 }

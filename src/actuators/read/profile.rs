@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::fields::FieldMap;
-use super::tree::Content;
+use super::tree::RawValue;
 use super::validator::{Bounds, FieldRef, Validator, all};
 use crate::actuators::Over;
 use crate::lang::units::Dimension;
@@ -13,7 +13,7 @@ const FORMS: &[&str] = &["const", "for", "delay", "periodic", "pulse", "curve", 
 
 /// The units of a profile's independent variable, x.
 #[derive(Clone, Copy)]
-pub enum Scale {
+pub enum Domain {
     Time,
     /// x gains 1 in this many turns.
     Turns(f64),
@@ -24,7 +24,7 @@ pub enum Scale {
     Open,
 }
 
-impl Scale {
+impl Domain {
     pub fn of(over: &Over) -> Self {
         match over {
             Over::Time => Self::Time,
@@ -37,20 +37,20 @@ impl Scale {
 
 impl Validator {
     /// An offset, a period or the like, in the units of x.
-    pub fn extent(&mut self, item: &FieldRef, scale: Scale, bounds: Bounds) -> Option<f64> {
+    pub fn extent(&mut self, item: &FieldRef, scale: Domain, bounds: Bounds) -> Option<f64> {
         let (number, dimension) = self.measure(item)?;
         let x = match (scale, dimension) {
-            (Scale::Open, Some(Dimension::ANGLE)) => {
+            (Domain::Open, Some(Dimension::ANGLE)) => {
                 let hint = "give this data straight to the `:profile` of an actuator that runs over an angle";
                 return self.refuse(item, "is an angle, which only an actuator can turn into cycles", hint);
             }
-            (Scale::Any | Scale::Open, _) | (_, None) | (Scale::Time, Some(Dimension::TIME)) => number,
-            (Scale::Turns(_) | Scale::Cycles, Some(Dimension::RATIO)) => number,
-            (Scale::Turns(turns), Some(Dimension::ANGLE)) => number / TAU / turns,
+            (Domain::Any | Domain::Open, _) | (_, None) | (Domain::Time, Some(Dimension::TIME)) => number,
+            (Domain::Turns(_) | Domain::Cycles, Some(Dimension::RATIO)) => number,
+            (Domain::Turns(turns), Some(Dimension::ANGLE)) => number / TAU / turns,
             (_, Some(found)) => {
                 let (wanted, over) = match scale {
-                    Scale::Time => ("a time", "time"),
-                    Scale::Turns(_) => ("an angle or a number of cycles", "an angle"),
+                    Domain::Time => ("a time", "time"),
+                    Domain::Turns(_) => ("an angle or a number of cycles", "an angle"),
                     _ => ("a number of cycles", "another's phase"),
                 };
                 let hint =
@@ -61,10 +61,10 @@ impl Validator {
         self.bounded(item, x, bounds)
     }
 
-    pub fn profile(&mut self, item: &FieldRef, scale: Scale) -> Option<Profile> {
+    pub fn profile(&mut self, item: &FieldRef, scale: Domain) -> Option<Profile> {
         let (form, item) = match item.content {
-            Content::Profile(profile) => return Some(profile.clone()),
-            Content::Map(_) => {
+            RawValue::Profile(profile) => return Some(profile.clone()),
+            RawValue::Map(_) => {
                 let record = self.record(item, FORMS)?;
                 self.exactly_one(&record, FORMS)?
             }
@@ -96,7 +96,7 @@ impl Validator {
         )
     }
 
-    fn length(&mut self, record: &FieldMap, name: &str, scale: Scale, bounds: Bounds) -> Option<f64> {
+    fn length(&mut self, record: &FieldMap, name: &str, scale: Domain, bounds: Bounds) -> Option<f64> {
         let item = self.required(record, name, "it has no default")?;
         self.extent(&item, scale, bounds)
     }
@@ -106,7 +106,7 @@ impl Validator {
         &mut self,
         item: &FieldRef,
         fields: &'static [&'static str; 2],
-        scale: Scale,
+        scale: Domain,
         wrap: fn(f64, Profile) -> BuiltProfile,
     ) -> Option<BuiltProfile> {
         let record = self.record(item, fields)?;
@@ -117,7 +117,7 @@ impl Validator {
         Some(wrap(length?, inner?))
     }
 
-    fn periodic(&mut self, item: &FieldRef, scale: Scale) -> Option<BuiltProfile> {
+    fn periodic(&mut self, item: &FieldRef, scale: Domain) -> Option<BuiltProfile> {
         let record = self.record(item, &["period", "shape", "duty", "phase"])?;
         let period = self.length(&record, "period", scale, Bounds::Positive);
         let shape = self.optional(&record, "shape", Wave::default(), |validator, item| {
@@ -135,7 +135,7 @@ impl Validator {
         Some(Profile::periodic(period?, shape?, duty?, phase?))
     }
 
-    fn pulse(&mut self, item: &FieldRef, scale: Scale) -> Option<BuiltProfile> {
+    fn pulse(&mut self, item: &FieldRef, scale: Domain) -> Option<BuiltProfile> {
         let record = self.record(item, &["period", "count"])?;
         let period = self.length(&record, "period", scale, Bounds::Positive);
         let count = self.optional(&record, "count", None, |validator, item| {
@@ -144,7 +144,7 @@ impl Validator {
         Some(Profile::pulse(period?, count?))
     }
 
-    fn curve(&mut self, item: &FieldRef, scale: Scale) -> Option<BuiltProfile> {
+    fn curve(&mut self, item: &FieldRef, scale: Domain) -> Option<BuiltProfile> {
         let record = self.record(item, &["keys", "interp", "loop"])?;
         let keys =
             self.required(&record, "keys", "pairs of x and a value").and_then(|item| self.keys(&item, scale));
@@ -155,7 +155,7 @@ impl Validator {
         Some(Profile::curve(keys?, interp?, looping?))
     }
 
-    fn keys(&mut self, item: &FieldRef, scale: Scale) -> Option<Vec<[f64; 2]>> {
+    fn keys(&mut self, item: &FieldRef, scale: Domain) -> Option<Vec<[f64; 2]>> {
         let Some(keys) = item.items().filter(|keys| !keys.is_empty()) else {
             return self.mismatch(item, "a list of keys", self.such_as("[[0 0] [1 1]]", "[[0, 0], [1, 1]]"));
         };

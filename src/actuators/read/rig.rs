@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::tree::{Content, shortened};
+use super::tree::{RawValue, shortened};
 use super::validator::{FieldRef, Validator, all};
-use super::{Known, Style};
-use crate::actuators::{BindingDefinition, Definition, Kind, Over, Response};
+use super::{Catalog, Notation};
+use crate::actuators::{ActuatorType, BindingDefinition, Definition, Over, Response};
 use crate::lang::diagnostic::nearest;
 
 #[derive(Debug, Default)]
@@ -26,14 +26,14 @@ pub struct RigNames<'n> {
 }
 
 impl Validator {
-    pub fn rig(&mut self, root: &FieldRef, scene: &dyn Known) -> Option<Rig> {
+    pub fn rig(&mut self, root: &FieldRef, scene: &dyn Catalog) -> Option<Rig> {
         let shapes = self.such_as(
             "[…] or {:actuators […] :bindings […]}",
             r#"[…] or {"actuators": […], "bindings": […]}"#,
         );
         let (actuators, bindings) = match root.content {
-            Content::List(_) => (FieldRef { path: "actuators".into(), ..root.clone() }.items()?, Vec::new()),
-            Content::Map(entries) if entries.iter().any(|entry| entry.key == "kind") => {
+            RawValue::List(_) => (FieldRef { path: "actuators".into(), ..root.clone() }.items()?, Vec::new()),
+            RawValue::Map(entries) if entries.iter().any(|entry| entry.key == "kind") => {
                 self.note(
                     root.place,
                     "this is one actuator, but a rig is a list of them",
@@ -41,7 +41,7 @@ impl Validator {
                 );
                 return None;
             }
-            Content::Map(_) => {
+            RawValue::Map(_) => {
                 let record = self.record(root, &["actuators", "bindings"])?;
                 let mut list = |name| {
                     let item = record.get(name)?;
@@ -50,7 +50,7 @@ impl Validator {
                 (list("actuators").unwrap_or_default(), list("bindings").unwrap_or_default())
             }
             other => {
-                let found = other.describe(self.style == Style::Json);
+                let found = other.describe(self.style == Notation::Json);
                 self.note(root.place, format!("a rig is a list of actuators, but this is {found}"), shapes);
                 return None;
             }
@@ -62,7 +62,7 @@ impl Validator {
         &mut self,
         actuators: &[FieldRef<'n>],
         bindings: &[FieldRef<'n>],
-        scene: &dyn Known,
+        scene: &dyn Catalog,
     ) -> Option<Rig> {
         let mut links = RigNames::default();
         let made: Vec<_> = actuators.iter().map(|item| self.actuator(item, scene, &mut links)).collect();
@@ -85,7 +85,7 @@ impl Validator {
         Some(Rig { actuators: made.into_iter().collect::<Option<_>>()?, bindings: bound? })
     }
 
-    fn check_uses(&mut self, links: &RigNames, scene: &dyn Known) {
+    fn check_uses(&mut self, links: &RigNames, scene: &dyn Catalog) {
         for item in &links.uses {
             let name = item.content.word().unwrap_or_default();
             if !links.actuators.contains_key(name) && scene.actuator(name).is_none() {
@@ -112,7 +112,7 @@ impl Validator {
 
     /// Cycle detection. Each actuator follows at most one other, so a walk from each that stops at a visited one
     /// finds every cycle once. The scene has none, so a cycle passes through the rig.
-    fn check_loops(&mut self, links: &RigNames, scene: &dyn Known) {
+    fn check_loops(&mut self, links: &RigNames, scene: &dyn Catalog) {
         let followed = |name: &str| match (links.actuators.get(name), scene.actuator(name)) {
             (Some(phase), _) => phase.as_ref()?.content.word(),
             (None, Some(Definition { over: Over::Phase(other), .. })) => Some(other.as_str()),
@@ -144,5 +144,5 @@ impl Validator {
 
 fn cannot_drive(binding: &BindingDefinition, actuator: &Definition) -> bool {
     let commands = binding.source.as_ref().is_some_and(|source| source.response() != Response::Press);
-    commands && matches!(&actuator.kind, Kind::Spin(spin) if !spin.is_switchable)
+    commands && matches!(&actuator.kind, ActuatorType::Spin(spin) if !spin.is_switchable)
 }

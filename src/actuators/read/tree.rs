@@ -1,58 +1,58 @@
 //! Raw data, before validation, with the location of each part.
 
-use crate::actuators::{Data, Frame, Marked};
-use crate::lang::fault::Slot;
+use crate::actuators::{FramedVector, PlainData, VectorFrame};
+use crate::lang::fault::ArgSlot;
 use crate::lang::heap::format_number;
 use crate::lang::source::Span;
 use crate::motion::Profile;
 
 /// Reading recurses, and no rig needs a tenth of this.
-pub const DEEPEST: usize = 100;
+pub const MAX_RIG_DEPTH: usize = 100;
 
 #[derive(Clone, Debug)]
-pub struct Node {
-    pub content: Content,
-    pub place: Place,
+pub struct RawNode {
+    pub content: RawValue,
+    pub place: RawSpan,
 }
 
 #[derive(Clone, Debug)]
-pub enum Content {
+pub enum RawValue {
     Nil,
     Bool(bool),
     Number(f64),
     Text(String),
     Keyword(String),
-    List(Vec<Node>),
+    List(Vec<RawNode>),
     /// In the order written, duplicates included.
-    Map(Vec<Entry>),
+    Map(Vec<RawEntry>),
     Profile(Profile),
     /// Something that is not data, by its noun.
     Other(String),
 }
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct RawEntry {
     pub key: String,
-    pub key_place: Place,
-    pub value: Node,
+    pub key_place: RawSpan,
+    pub value: RawNode,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Place {
+pub enum RawSpan {
     Nowhere,
     File(Span),
-    Argument(Slot),
+    Argument(ArgSlot),
 }
 
-impl Content {
+impl RawValue {
     /// `{:frame frame :v vector}`
-    pub fn marked(Marked { frame, vector }: &Marked, place: Place) -> Self {
-        let node = |content| Node { content, place };
-        let entry = |key: &str, content| Entry { key: key.into(), key_place: place, value: node(content) };
+    pub fn marked(FramedVector { frame, vector }: &FramedVector, place: RawSpan) -> Self {
+        let node = |content| RawNode { content, place };
+        let entry = |key: &str, content| RawEntry { key: key.into(), key_place: place, value: node(content) };
         let frame = match frame {
-            Frame::Body => Self::Keyword("body".into()),
-            Frame::World => Self::Keyword("world".into()),
-            Frame::Of(name) => Self::Text(name.clone()),
+            VectorFrame::Body => Self::Keyword("body".into()),
+            VectorFrame::World => Self::Keyword("world".into()),
+            VectorFrame::Of(name) => Self::Text(name.clone()),
         };
         let parts = vector.to_array().map(|part| node(Self::Number(part)));
         Self::Map(vec![entry("frame", frame), entry("v", Self::List(parts.into()))])
@@ -83,19 +83,19 @@ impl Content {
     }
 
     /// `None` if any part of it is not data.
-    pub fn to_data(&self) -> Option<Data> {
+    pub fn to_data(&self) -> Option<PlainData> {
         Some(match self {
-            Self::Nil => Data::Nil,
-            Self::Bool(value) => Data::Bool(*value),
-            Self::Number(number) => Data::Number(*number),
-            Self::Text(text) => Data::Text(text.clone()),
-            Self::Keyword(name) => Data::Keyword(name.clone()),
+            Self::Nil => PlainData::Nil,
+            Self::Bool(value) => PlainData::Bool(*value),
+            Self::Number(number) => PlainData::Number(*number),
+            Self::Text(text) => PlainData::Text(text.clone()),
+            Self::Keyword(name) => PlainData::Keyword(name.clone()),
             Self::List(items) => {
-                Data::List(items.iter().map(|item| item.content.to_data()).collect::<Option<_>>()?)
+                PlainData::List(items.iter().map(|item| item.content.to_data()).collect::<Option<_>>()?)
             }
             Self::Map(entries) => {
-                let entry = |entry: &Entry| Some((entry.key.clone(), entry.value.content.to_data()?));
-                Data::Map(entries.iter().map(entry).collect::<Option<_>>()?)
+                let entry = |entry: &RawEntry| Some((entry.key.clone(), entry.value.content.to_data()?));
+                PlainData::Map(entries.iter().map(entry).collect::<Option<_>>()?)
             }
             Self::Profile(_) | Self::Other(_) => return None,
         })

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use super::tree::{Content, Node, Place, shortened};
-use super::{FieldError, Outcome, Style};
+use super::tree::{RawNode, RawSpan, RawValue, shortened};
+use super::{FieldError, Notation, Validated};
 use crate::lang::diagnostic::{either, nearest};
 use crate::lang::read::{parse_quantity, unit_meant};
 use crate::lang::units::{Dimension, Unit};
@@ -13,7 +13,7 @@ use crate::physics::MAX_LOAD;
 const MAX_ERRORS: usize = 100;
 
 pub struct Validator {
-    pub style: Style,
+    pub style: Notation,
     pub errors: Vec<FieldError>,
     unreported: usize,
 }
@@ -21,8 +21,8 @@ pub struct Validator {
 /// A node, and the path to it.
 #[derive(Clone)]
 pub struct FieldRef<'n> {
-    pub content: &'n Content,
-    pub place: Place,
+    pub content: &'n RawValue,
+    pub place: RawSpan,
     pub path: String,
 }
 
@@ -39,13 +39,13 @@ pub enum Bounds {
 }
 
 impl<'n> FieldRef<'n> {
-    pub fn root(node: &'n Node, path: &str) -> Self {
+    pub fn root(node: &'n RawNode, path: &str) -> Self {
         Self { content: &node.content, place: node.place, path: path.into() }
     }
 
     /// One actuator or binding. In a script its fields are options, so their paths start with a colon.
-    pub fn definition(node: &'n Node, style: Style) -> Self {
-        Self::root(node, if style == Style::Script { ":" } else { "" })
+    pub fn definition(node: &'n RawNode, style: Notation) -> Self {
+        Self::root(node, if style == Notation::Script { ":" } else { "" })
     }
 
     fn is_whole(&self) -> bool {
@@ -58,7 +58,7 @@ impl<'n> FieldRef<'n> {
     }
 
     pub fn items(&self) -> Option<Vec<Self>> {
-        let Content::List(items) = self.content else { return None };
+        let RawValue::List(items) = self.content else { return None };
         Some(
             items
                 .iter()
@@ -110,14 +110,14 @@ pub fn camel(kebab: &str) -> String {
 }
 
 impl Validator {
-    pub fn run<T>(style: Style, read: impl FnOnce(&mut Self) -> Option<T>) -> Outcome<T> {
+    pub fn run<T>(style: Notation, read: impl FnOnce(&mut Self) -> Option<T>) -> Validated<T> {
         let mut validator = Self { style, errors: Vec::new(), unreported: 0 };
         let read = read(&mut validator);
         let Self { mut errors, unreported, .. } = validator;
-        errors.sort_by_key(|error| if let Place::File(span) = error.place { span.start } else { 0 });
+        errors.sort_by_key(|error| if let RawSpan::File(span) = error.place { span.start } else { 0 });
         if unreported > 0 {
             let message = format!("{unreported} more mistakes are not shown");
-            errors.push(FieldError::new(Place::Nowhere, message, "correct these first"));
+            errors.push(FieldError::new(RawSpan::Nowhere, message, "correct these first"));
         }
         read.filter(|_| errors.is_empty()).ok_or(errors)
     }
@@ -127,7 +127,7 @@ impl Validator {
         self.errors.len() >= MAX_ERRORS
     }
 
-    pub fn note(&mut self, place: Place, message: impl Into<String>, hint: impl Into<String>) {
+    pub fn note(&mut self, place: RawSpan, message: impl Into<String>, hint: impl Into<String>) {
         match self.is_full() {
             true => self.unreported += 1,
             false => self.errors.push(FieldError::new(place, message, hint)),
@@ -141,7 +141,7 @@ impl Validator {
     }
 
     pub fn mismatch<T>(&mut self, item: &FieldRef, wanted: &str, hint: impl Into<String>) -> Option<T> {
-        let found = item.content.describe(self.style == Style::Json);
+        let found = item.content.describe(self.style == Notation::Json);
         self.refuse(item, &format!("must be {wanted}, but this is {found}"), hint)
     }
 
@@ -155,17 +155,17 @@ impl Validator {
 
     /// A hint with an example, in the writer's notation.
     pub fn such_as(&self, script: &str, json: &str) -> String {
-        format!("write one such as {}", if self.style == Style::Json { json } else { script })
+        format!("write one such as {}", if self.style == Notation::Json { json } else { script })
     }
 
     /// One of a few words, as the writer would spell it.
     pub fn show_choice(&self, word: &str) -> String {
-        if self.style == Style::Json { format!("{word:?}") } else { format!("`:{word}`") }
+        if self.style == Notation::Json { format!("{word:?}") } else { format!("`:{word}`") }
     }
 
     pub fn boolean(&mut self, item: &FieldRef) -> Option<bool> {
         match item.content {
-            Content::Bool(value) => Some(*value),
+            RawValue::Bool(value) => Some(*value),
             _ => self.mismatch(item, "true or false", "write it without quotes"),
         }
     }
@@ -189,17 +189,19 @@ impl Validator {
             Some(near) => format!("did you mean {}?", self.show_choice(near)),
             None => format!("use {}", either(words.iter().map(|word| self.show_choice(word)))),
         };
-        self.refuse(item, &format!("cannot be {}", item.content.describe(self.style == Style::Json)), hint)
+        self.refuse(item, &format!("cannot be {}", item.content.describe(self.style == Notation::Json)), hint)
     }
 
     /// `1.5`, `"90deg"` or `{"rpm": 30}`, in SI, with the dimension of its unit if it has one.
     pub fn measure(&mut self, item: &FieldRef) -> Option<(f64, Option<Dimension>)> {
         let parsed = match item.content {
-            Content::Number(number) => Some((*number, None)),
-            Content::Text(text) => parse_quantity(text),
-            Content::Map(entries) => match &entries[..] {
-                [entry] if let Content::Number(number) = entry.value.content => Unit::from_suffix(&entry.key)
-                    .and_then(|unit| Some((unit.scale_literal(&number.to_string(), 0)?, Some(unit)))),
+            RawValue::Number(number) => Some((*number, None)),
+            RawValue::Text(text) => parse_quantity(text),
+            RawValue::Map(entries) => match &entries[..] {
+                [entry] if let RawValue::Number(number) = entry.value.content => {
+                    Unit::from_suffix(&entry.key)
+                        .and_then(|unit| Some((unit.scale_literal(&number.to_string(), 0)?, Some(unit))))
+                }
                 _ => None,
             },
             _ => None,
@@ -210,15 +212,15 @@ impl Validator {
         }
     }
 
-    fn quantity_hint(&self, content: &Content) -> String {
+    fn quantity_hint(&self, content: &RawValue) -> String {
         let unit = match content {
-            Content::Text(text) if text.contains(',') => {
+            RawValue::Text(text) if text.contains(',') => {
                 return "write it with a point, and no commas".into();
             }
-            Content::Text(text) if text.contains(|c: char| c.is_ascii_digit()) => {
+            RawValue::Text(text) if text.contains(|c: char| c.is_ascii_digit()) => {
                 text.trim_start_matches(|c: char| c.is_ascii_digit() || "+-. ".contains(c))
             }
-            Content::Map(entries) if entries.len() == 1 => &entries[0].key,
+            RawValue::Map(entries) if entries.len() == 1 => &entries[0].key,
             _ => "",
         };
         match unit_meant(unit).map(Unit::suffix).filter(|meant| *meant != unit) {

@@ -12,7 +12,7 @@ use super::node::Blocker;
 use super::shafts::ShaftState;
 use super::sweep::{self, CarryOver, ProfileSweep, StepOutput};
 use super::work::AppliedLoad;
-use crate::actuators::{Definition, Kind, Over};
+use crate::actuators::{ActuatorType, Definition, Over};
 use crate::physics::BodyId;
 use crate::schedule::Clock;
 
@@ -119,7 +119,7 @@ impl Actuator {
             fired: self.fired,
             done: self.is_done,
             error: self.trouble.as_ref().map(|trouble| trouble.message.clone()),
-            spin: matches!(self.definition.kind, Kind::Spin(_)).then_some(self.turning.state),
+            spin: matches!(self.definition.kind, ActuatorType::Spin(_)).then_some(self.turning.state),
         }
     }
 
@@ -130,10 +130,13 @@ impl Actuator {
             return false;
         } else if self.shots.firings > 0.0 || self.turning.state.speed != 0.0 && !setting.on {
             return true;
-        } else if matches!(definition.kind, Kind::Blade(_)) && !self.is_fresh && !self.blade.is_in_flow {
+        } else if matches!(definition.kind, ActuatorType::Blade(_))
+            && !self.is_fresh
+            && !self.blade.is_in_flow
+        {
             return false;
         }
-        let is_impulse = matches!(definition.kind, Kind::Impulse(_));
+        let is_impulse = matches!(definition.kind, ActuatorType::Impulse(_));
         let is_over =
             |x| if is_impulse { sweep::is_done(definition, x) } else { sweep::has_run_out(definition, x) };
         let is_acting = self.is_fresh || self.output.value != 0.0;

@@ -15,7 +15,7 @@ use super::loads::{HOSTS_BODIES, checked};
 use super::node::{Blocker, Node, NodeResolver, kinematics};
 use super::plate::resistance;
 use super::step::StepContext;
-use crate::actuators::{Blade, Kind};
+use crate::actuators::{ActuatorType, Blade};
 use crate::physics::{ActiveWorld, BodyId, Key, Ledger, Wrench};
 use crate::schedule::Clock;
 
@@ -79,7 +79,7 @@ impl Actuators {
             .into_iter()
             .filter_map(move |key| {
                 let definition = &self.table.get(key)?.item.definition;
-                let Kind::Blade(blade) = &definition.kind else { return None };
+                let ActuatorType::Blade(blade) = &definition.kind else { return None };
                 resolver.place(&resolver.node(&definition.node).ok()?, &blade.at).ok()
             })
             .collect()

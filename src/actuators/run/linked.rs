@@ -6,8 +6,8 @@
 use super::Actuators;
 use super::actuator::Actuator;
 use super::timeline::{Timeline, shared_spin};
-use crate::actuators::Kind;
-use crate::actuators::network::{Command, Offset, Order, Peer, Stamp};
+use crate::actuators::ActuatorType;
+use crate::actuators::network::{ControlOp, Offset, Peer, Stamp, StampedCommand};
 use crate::lang::fault::{Fault, Result};
 use crate::physics::Key;
 use crate::schedule::{Clock, Tick};
@@ -47,7 +47,7 @@ impl Actuators {
     }
 
     /// Gives a player's order: to every peer if there is a link, and otherwise here and now.
-    pub fn issue(&mut self, name: &str, order: Order, clock: &Clock) -> Result<()> {
+    pub fn issue(&mut self, name: &str, order: ControlOp, clock: &Clock) -> Result<()> {
         self.check(name, order)?;
         match &mut self.peer {
             Some(peer) => peer.issue(name, order, clock.now),
@@ -55,11 +55,11 @@ impl Actuators {
         }
     }
 
-    pub fn order(&mut self, name: &str, order: Order, clock: &Clock) -> Result<()> {
+    pub fn order(&mut self, name: &str, order: ControlOp, clock: &Clock) -> Result<()> {
         match order {
-            Order::Command(value) => self.command(name, value, clock),
-            Order::Switch(on) => self.switch(name, on, clock),
-            Order::Fire => self.fire(name, clock),
+            ControlOp::Command(value) => self.command(name, value, clock),
+            ControlOp::Switch(on) => self.switch(name, on, clock),
+            ControlOp::Fire => self.fire(name, clock),
         }
     }
 
@@ -74,7 +74,7 @@ impl Actuators {
             self.give_timeline(key, &clock);
         }
         let fault = self.obey(&command, &clock).err();
-        let is_overheard = !is_own && matches!(command.order, Order::Command(_));
+        let is_overheard = !is_own && matches!(command.order, ControlOp::Command(_));
         let commanded = self.get(&command.actuator).filter(|_| is_overheard);
         let overheard = commanded.map(|actuator| actuator.control.setting.command);
         let actuator = command.actuator.clone();
@@ -94,28 +94,28 @@ impl Actuators {
         }
     }
 
-    fn check(&mut self, name: &str, order: Order) -> Result<()> {
+    fn check(&mut self, name: &str, order: ControlOp) -> Result<()> {
         let (_, actuator) = self.named(name)?;
         match order {
-            Order::Command(value) => self.commandable(name, value).map(drop),
-            Order::Fire if actuator.control.setting.on => Ok(()),
-            Order::Fire | Order::Switch(_) => self.switchable(name, "switched").map(drop),
+            ControlOp::Command(value) => self.commandable(name, value).map(drop),
+            ControlOp::Fire if actuator.control.setting.on => Ok(()),
+            ControlOp::Fire | ControlOp::Switch(_) => self.switchable(name, "switched").map(drop),
         }
     }
 
-    fn obey(&mut self, command: &Command, clock: &Clock) -> Result<()> {
+    fn obey(&mut self, command: &StampedCommand, clock: &Clock) -> Result<()> {
         let (name, order) = (&*command.actuator, command.order);
         self.check(name, order)?;
         let (_, actuator) = self.named(name)?;
         // The timeline is set aside, so that it does not take the order for a local one as well.
         let Some(mut timeline) = actuator.turning.timeline.take() else {
-            let is_impulse = matches!(actuator.definition.kind, Kind::Impulse(_));
+            let is_impulse = matches!(actuator.definition.kind, ActuatorType::Impulse(_));
             let is_stale = self.peer.as_ref().is_some_and(|peer| is_overtaken(peer, command, is_impulse));
             return if is_stale { Ok(()) } else { self.order(name, order, clock) };
         };
         let outcome = if timeline.insert(&actuator.definition, command.stamp, order) {
             self.order(name, order, clock)
-        } else if order == Order::Fire && actuator.control.setting.on {
+        } else if order == ControlOp::Fire && actuator.control.setting.on {
             Ok(())
         } else {
             let setting = timeline.outcome();
@@ -131,7 +131,8 @@ impl Actuators {
         let Actuator { definition, control, turning, .. } = &mut entry.item;
         let Some(spin) = shared_spin(definition).filter(|_| turning.timeline.is_none()) else { return };
         turning.timeline = Some(Box::new(Timeline::new(spin, control.setting, peer.offset)));
-        let past: Vec<Command> = peer.queue.past(&definition.name, Stamp::default()).cloned().collect();
+        let past: Vec<StampedCommand> =
+            peer.queue.past(&definition.name, Stamp::default()).cloned().collect();
         for command in &past {
             // One that does not suit this spin was meant for another of its name.
             let _ = self.obey(command, clock);
@@ -140,17 +141,18 @@ impl Actuators {
 }
 
 /// Whether a later command, which has taken effect already, would have undone this one.
-fn is_overtaken(peer: &Peer, command: &Command, is_impulse: bool) -> bool {
+fn is_overtaken(peer: &Peer, command: &StampedCommand, is_impulse: bool) -> bool {
     peer.queue.past(&command.actuator, command.stamp).any(|later| match (command.order, later.order) {
-        (Order::Command(_), Order::Command(_)) | (Order::Switch(_), Order::Switch(_)) => true,
-        (Order::Switch(_) | Order::Fire, Order::Fire) | (Order::Fire, Order::Switch(false)) => !is_impulse,
+        (ControlOp::Command(_), ControlOp::Command(_)) | (ControlOp::Switch(_), ControlOp::Switch(_)) => true,
+        (ControlOp::Switch(_) | ControlOp::Fire, ControlOp::Fire)
+        | (ControlOp::Fire, ControlOp::Switch(false)) => !is_impulse,
         _ => false,
     })
 }
 
 impl Actuator {
     /// Call for each order that changes it.
-    pub(super) fn note(&mut self, order: Order, clock: &Clock) {
+    pub(super) fn note(&mut self, order: ControlOp, clock: &Clock) {
         if let Some(timeline) = &mut self.turning.timeline {
             timeline.note(&self.definition, order, clock.now);
         }

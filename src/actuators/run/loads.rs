@@ -8,7 +8,7 @@ use super::node::{Blocker, Node, kinematics};
 use super::step::StepContext;
 use super::sweep::StepOutput;
 use super::work::{AppliedLoad, impulse_work};
-use crate::actuators::{HostKind, Kind, Marked, Push, Torque};
+use crate::actuators::{ActuatorType, FramedVector, HostKind, LinearLoad, Torque};
 use crate::physics::{Axis, Load, ShaftRef, Wrench, fits};
 
 pub(super) const HOSTS_BODIES: &str = "the bodies here belong to the host program";
@@ -18,28 +18,28 @@ impl Actuator {
         let definition = self.definition.clone();
         let node = |stage: &StepContext| stage.resolver().node(&definition.node);
         match &definition.kind {
-            Kind::Spin(spin) => self.spin(stage, spin),
+            ActuatorType::Spin(spin) => self.spin(stage, spin),
             // It keeps time, and sends its events, but the load is the owner's to apply.
             _ if !stage.ownership.owns(&definition.node) => {
                 self.fired = self.fired.saturating_add(due.firings as u64);
                 Ok(())
             }
-            Kind::Force(push) => {
+            ActuatorType::Force(push) => {
                 let node = node(stage)?;
                 let (force, at) = aim(stage, &node, push)?;
                 self.push(stage, &node, force * due.level, at)
             }
-            Kind::Impulse(push) => {
+            ActuatorType::Impulse(push) => {
                 let node = node(stage)?;
                 let (impulse, at) = aim(stage, &node, push)?;
                 self.apply_impulse(stage, &node, impulse * due.strength, at)?;
                 self.fired = self.fired.saturating_add(due.firings as u64);
                 Ok(())
             }
-            Kind::Torque(torque) => self.twist(stage, &node(stage)?, torque, due.level),
-            Kind::Motor(motor) => self.drive(stage, &node(stage)?, motor),
-            Kind::Blade(blade) => self.feel_fluid(stage, blade, due.level),
-            Kind::Host(kind) => self.ask_host(stage, &node(stage)?, kind, due.level),
+            ActuatorType::Torque(torque) => self.twist(stage, &node(stage)?, torque, due.level),
+            ActuatorType::Motor(motor) => self.drive(stage, &node(stage)?, motor),
+            ActuatorType::Blade(blade) => self.feel_fluid(stage, blade, due.level),
+            ActuatorType::Host(kind) => self.ask_host(stage, &node(stage)?, kind, due.level),
         }
     }
 
@@ -148,7 +148,7 @@ impl Actuator {
         }
         let resolver = stage.resolver();
         let turned =
-            |marked: &Option<Marked>| marked.as_ref().map(|v| resolver.direction(node, v)).transpose();
+            |marked: &Option<FramedVector>| marked.as_ref().map(|v| resolver.direction(node, v)).transpose();
         let call = KindCall {
             definition: &self.definition,
             kind,
@@ -167,7 +167,7 @@ impl Actuator {
 }
 
 /// A push at full strength, and where it acts.
-fn aim(stage: &StepContext, node: &Node, push: &Push) -> Result<(DVec3, DVec3), Blocker> {
+fn aim(stage: &StepContext, node: &Node, push: &LinearLoad) -> Result<(DVec3, DVec3), Blocker> {
     let resolver = stage.resolver();
     Ok((resolver.direction(node, &push.dir)? * push.magnitude, resolver.place(node, &push.at)?))
 }

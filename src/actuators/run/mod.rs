@@ -36,8 +36,8 @@ pub use saved::SavedActuators;
 pub use sensors::Sensor;
 
 use self::actuator::Actuator;
-use super::network::{Order, Ownership, Peer};
-use super::{ActuatorEvent, Definition, Kind, Over};
+use super::network::{ControlOp, Ownership, Peer};
+use super::{ActuatorEvent, ActuatorType, Definition, Over};
 use crate::lang::diagnostic::nearest;
 use crate::lang::fault::{Fault, Result};
 use crate::physics::{BodyId, Key, MAX_LOAD, SlotTable, World};
@@ -172,7 +172,7 @@ impl Actuators {
         let actuator = self.commandable(name, value)?;
         if actuator.control.setting.command != value {
             actuator.control.change(clock).command = value;
-            actuator.note(Order::Command(value), clock);
+            actuator.note(ControlOp::Command(value), clock);
             actuator.is_fresh = true;
         }
         Ok(())
@@ -182,7 +182,7 @@ impl Actuators {
         let (key, actuator) = self.switchable(name, "switched")?;
         if actuator.control.setting.on != on {
             actuator.control.change(clock).on = on;
-            actuator.note(Order::Switch(on), clock);
+            actuator.note(ControlOp::Switch(on), clock);
             actuator.is_fresh = true;
             self.announce(key, if on { ActuatorEvent::Start } else { ActuatorEvent::Stop });
         }
@@ -194,7 +194,7 @@ impl Actuators {
         let (key, actuator) = self.named(name)?;
         let setting = actuator.control.setting;
         actuator.is_fresh = true;
-        if let Kind::Impulse(_) = actuator.definition.kind {
+        if let ActuatorType::Impulse(_) = actuator.definition.kind {
             actuator.shots.firings += f64::from(setting.command != 0.0);
             actuator.shots.strength += setting.command;
             return Ok(());
@@ -207,7 +207,7 @@ impl Actuators {
         }
         let (_, actuator) = self.named(name)?;
         actuator.control.change(clock).ran = 0;
-        actuator.note(Order::Fire, clock);
+        actuator.note(ControlOp::Fire, clock);
         (actuator.restarts, actuator.is_done) = (true, false);
         Ok(())
     }
@@ -293,7 +293,7 @@ impl Actuators {
     fn switchable(&mut self, name: &str, verb: &str) -> Result<(Key, &mut Actuator)> {
         let (key, actuator) = self.named(name)?;
         match &actuator.definition.kind {
-            Kind::Spin(spin) if !spin.is_switchable => {
+            ActuatorType::Spin(spin) if !spin.is_switchable => {
                 Err(Fault::new(format!("the spin {name:?} cannot be {verb}"))
                     .hint("add `:switchable` to its `:mode`"))
             }

@@ -7,7 +7,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::host::{Host, Kinematics};
-use crate::actuators::{At, Frame, Marked};
+use crate::actuators::{At, FramedVector, VectorFrame};
 use crate::physics::{BodyId, RapierWorld, World};
 
 /// Why an actuator cannot act.
@@ -60,11 +60,15 @@ impl NodeResolver<'_> {
         Ok(Node { body, motion: motion.ok_or_else(|| Blocker::missing("body", name))? })
     }
 
-    pub(super) fn direction(&self, node: &Node, Marked { frame, vector }: &Marked) -> Result<DVec3, Blocker> {
+    pub(super) fn direction(
+        &self,
+        node: &Node,
+        FramedVector { frame, vector }: &FramedVector,
+    ) -> Result<DVec3, Blocker> {
         Ok(match frame {
-            Frame::World => *vector,
-            Frame::Body => node.motion.rotation * *vector,
-            Frame::Of(name) => self.node(name)?.motion.rotation * *vector,
+            VectorFrame::World => *vector,
+            VectorFrame::Body => node.motion.rotation * *vector,
+            VectorFrame::Of(name) => self.node(name)?.motion.rotation * *vector,
         })
     }
 
@@ -72,9 +76,11 @@ impl NodeResolver<'_> {
         let within = |node: &Node, point: DVec3| node.motion.position + node.motion.rotation * point;
         Ok(match at {
             At::CenterOfMass => node.motion.center,
-            At::Vector(Marked { frame: Frame::World, vector }) => *vector,
-            At::Vector(Marked { frame: Frame::Body, vector }) => within(node, *vector),
-            At::Vector(Marked { frame: Frame::Of(name), vector }) => within(&self.node(name)?, *vector),
+            At::Vector(FramedVector { frame: VectorFrame::World, vector }) => *vector,
+            At::Vector(FramedVector { frame: VectorFrame::Body, vector }) => within(node, *vector),
+            At::Vector(FramedVector { frame: VectorFrame::Of(name), vector }) => {
+                within(&self.node(name)?, *vector)
+            }
             At::Point(name) => {
                 let own = self.own.find_point(name).map(|point| self.own.point(point));
                 match (own, self.points.get(name)) {

@@ -26,7 +26,7 @@ pub type SavedActuators = BTreeMap<String, SavedActuator>;
 
 impl Actuators {
     /// Those of the actuators that exist, and those that still wait for theirs.
-    pub fn legacies(&self, clock: &Clock) -> SavedActuators {
+    pub fn saved_states(&self, clock: &Clock) -> SavedActuators {
         let existing = self.definitions().filter_map(|definition| {
             let state = self.state(&definition.name, clock)?;
             // JSON has only finite numbers, and a host's world may give others.

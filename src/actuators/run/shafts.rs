@@ -16,7 +16,7 @@ use super::node::{Blocker, Node};
 use super::ramp::SpeedRamp;
 use super::step::StepContext;
 use super::timeline::Timeline;
-use crate::actuators::{Frame, Kind, Motor, Spin};
+use crate::actuators::{ActuatorType, MotorSpec, Spin, VectorFrame};
 use crate::physics::{
     ActiveWorld, Axis, BodyId, Ledger, Load, MAX_SPEED, RapierWorld, Shaft, ShaftOverride, ShaftRef,
 };
@@ -71,8 +71,8 @@ pub(super) struct ShaftState {
 }
 
 impl ShaftState {
-    pub fn new(kind: &Kind, now: Tick) -> Self {
-        let Kind::Spin(spin) = kind else { return Self::default() };
+    pub fn new(kind: &ActuatorType, now: Tick) -> Self {
+        let ActuatorType::Spin(spin) = kind else { return Self::default() };
         let angle = spin.initial_angle.unwrap_or(0.0);
         let ramp = SpeedRamp { since: now, start: Shaft { angle, speed: 0.0 }, goal: 0.0 };
         Self { ramp, state: SpinState { angle, ..SpinState::default() }, ..Self::default() }
@@ -101,7 +101,7 @@ fn signed(Shaft { angle, speed }: Shaft, sense: f64) -> Shaft {
 fn find_shaft(
     stage: &StepContext,
     node: &Node,
-    motor: &Motor,
+    motor: &MotorSpec,
     prefers_hinge: bool,
 ) -> Result<DrivenShaft, Blocker> {
     let body =
@@ -129,7 +129,7 @@ fn find_shaft(
     let direction = given.unwrap_or(node.motion.rotation * DVec3::Z);
     let motor_axis = Axis::World(direction.as_vec3());
     let axis = match &motor.axis {
-        Some(axis) if axis.frame != Frame::Body => motor_axis,
+        Some(axis) if axis.frame != VectorFrame::Body => motor_axis,
         axis => Axis::Local(axis.as_ref().map_or(DVec3::Z, |axis| axis.vector).as_vec3()),
     };
     Ok(DrivenShaft { shaft: ShaftRef { body, axis }, motor_axis, sense: 1.0, direction, slides: false })
@@ -139,7 +139,7 @@ fn hold(
     stage: &mut StepContext,
     name: &Arc<str>,
     driven: &DrivenShaft,
-    motor: &Motor,
+    motor: &MotorSpec,
     speed: f64,
     share: f64,
 ) {
@@ -158,7 +158,7 @@ impl Actuator {
         &mut self,
         stage: &mut StepContext,
         node: &Node,
-        motor: &Motor,
+        motor: &MotorSpec,
     ) -> Result<(), Blocker> {
         let driven = find_shaft(stage, node, motor, false)?;
         self.output.at = node.motion.center;
@@ -173,7 +173,7 @@ impl Actuator {
     /// Puts a spin's shaft at its initial angle, or an unstoppable one's that has returned at the angle that
     /// it has meanwhile come to. Gives the body, if it did.
     pub(super) fn place_shaft(&self, stage: &mut StepContext) -> Option<BodyId> {
-        let Kind::Spin(spin) = &self.definition.kind else { return None };
+        let ActuatorType::Spin(spin) = &self.definition.kind else { return None };
         let was_missing = self.trouble.as_ref().is_some_and(|trouble| trouble.hint.is_none());
         let is_due = match self.turning.has_begun {
             false => spin.initial_angle.is_some(),
@@ -242,7 +242,8 @@ impl Actuator {
                 turning.course = Some((from, goal));
             } else {
                 // A host's body cannot be placed, so a motor of infinite strength drives it there.
-                let infinite = Motor { gain: f64::INFINITY, max_torque: f64::INFINITY, ..spin.motor.clone() };
+                let infinite =
+                    MotorSpec { gain: f64::INFINITY, max_torque: f64::INFINITY, ..spin.motor.clone() };
                 hold(stage, &self.name, &driven, &infinite, (goal.angle - shaft.angle) / clock.dt(), 1.0);
             }
             return Ok(());
@@ -262,7 +263,7 @@ impl Actuator {
 
     /// A spin that is taken away lets its shaft coast, and stops its sink.
     pub(super) fn abandon_spin(&mut self, stage: &StepContext) {
-        if let (Kind::Spin(spin), Some(_)) =
+        if let (ActuatorType::Spin(spin), Some(_)) =
             (&self.definition.kind, self.turning.sent.filter(|sent| *sent != 0.0))
         {
             self.turning.ramp.aim(spin, stage.clock.start, 0.0);
@@ -293,7 +294,7 @@ impl Actuator {
         let load = if driven.slides { &mut self.output.force } else { &mut self.output.torque };
         *load = driven.direction * effort.size * driven.sense;
 
-        let (turning, Kind::Spin(spin @ Spin { is_jammable: true, .. })) =
+        let (turning, ActuatorType::Spin(spin @ Spin { is_jammable: true, .. })) =
             (&mut self.turning, &self.definition.kind)
         else {
             return;

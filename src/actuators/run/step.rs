@@ -11,7 +11,7 @@ use super::node::{Blocker, NodeResolver, Points};
 use super::sweep::{self, ProfileSweep};
 use super::{Actuators, Occurrence};
 use crate::actuators::network::Ownership;
-use crate::actuators::{ActuatorEvent, Kind, Over};
+use crate::actuators::{ActuatorEvent, ActuatorType, Over};
 use crate::physics::{ActiveWorld, Axis, Key, Ledger, ShaftRef};
 use crate::schedule::Clock;
 
@@ -57,7 +57,7 @@ impl Actuators {
                 clock,
                 ledger,
             };
-            if let Kind::Spin(_) = actuator.definition.kind {
+            if let ActuatorType::Spin(_) = actuator.definition.kind {
                 actuator.abandon_spin(stage);
             } else if let Ok(sweep) = self.sweep(&actuator, stage) {
                 // It has been removed, so its errors are not reported.

@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::control::Segment;
-use crate::actuators::{Definition, Kind, Over};
+use crate::actuators::{ActuatorType, Definition, Over};
 use crate::motion::Profile;
 use crate::physics::BodyId;
 
@@ -106,7 +106,7 @@ pub(super) fn read(definition: &Definition, segments: &mut [Segment], sweep: Pro
     for segment in segments.iter_mut().filter(|segment| segment.setting.on) {
         let ([from, to], command) = (ends(definition, segment, sweep), segment.setting.command);
         let instances = definition.offsets.iter().map(|offset| (from - offset, to - offset));
-        if let Kind::Impulse(_) = definition.kind {
+        if let ActuatorType::Impulse(_) = definition.kind {
             let count = |(from, to): (f64, f64)| match profile.is_pulsed() {
                 true => profile.pulses(from.min(to), from.max(to)) as f64,
                 false if matches!(definition.over, Over::Sensor(_)) => {

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::control::ControlSetting;
 use super::ramp::SpeedRamp;
 use super::sweep;
-use crate::actuators::network::{Offset, Order, Stamp};
-use crate::actuators::{Definition, Kind, Over, Spin};
+use crate::actuators::network::{ControlOp, Offset, Stamp};
+use crate::actuators::{ActuatorType, Definition, Over, Spin};
 use crate::physics::{MAX_SPEED, Shaft};
 use crate::schedule::{Tick, seconds, ticks};
 
@@ -38,7 +38,7 @@ impl Checkpoint {
         self.setting.since
     }
 
-    fn follow(&mut self, definition: &Definition, orders: &BTreeMap<Stamp, Order>, until: Tick) {
+    fn follow(&mut self, definition: &Definition, orders: &BTreeMap<Stamp, ControlOp>, until: Tick) {
         let from = Stamp { time: self.time(), ..Stamp::default() };
         for (stamp, order) in orders.range(from..).take_while(|(stamp, _)| stamp.time < until) {
             self.turn(definition, stamp.time);
@@ -68,18 +68,18 @@ impl Checkpoint {
     }
 }
 
-fn obey(setting: &mut ControlSetting, order: Order) {
+fn obey(setting: &mut ControlSetting, order: ControlOp) {
     match order {
-        Order::Command(value) => setting.command = value,
-        Order::Switch(on) => setting.on = on,
-        Order::Fire => (setting.on, setting.ran) = (true, 0),
+        ControlOp::Command(value) => setting.command = value,
+        ControlOp::Switch(on) => setting.on = on,
+        ControlOp::Fire => (setting.on, setting.ran) = (true, 0),
     }
 }
 
 /// The spin, if its angle depends on nothing but time and orders.
 pub(super) fn shared_spin(definition: &Definition) -> Option<&Spin> {
     match &definition.kind {
-        Kind::Spin(spin) if !spin.is_jammable && definition.over == Over::Time => Some(spin),
+        ActuatorType::Spin(spin) if !spin.is_jammable && definition.over == Over::Time => Some(spin),
         _ => None,
     }
 }
@@ -89,7 +89,7 @@ pub(super) struct Timeline {
     pub offset: Offset,
     /// What no order can change any more.
     settled: Checkpoint,
-    orders: BTreeMap<Stamp, Order>,
+    orders: BTreeMap<Stamp, ControlOp>,
     /// Two checkpoints, and then the last two states that were asked for: at a step's start and at its end.
     checkpoints: [Checkpoint; 4],
     /// How many orders were this peer's alone.
@@ -106,14 +106,14 @@ impl Timeline {
     }
 
     /// Adds an order that was given on this peer alone, at a time of the scene.
-    pub fn note(&mut self, definition: &Definition, order: Order, now: Tick) {
+    pub fn note(&mut self, definition: &Definition, order: ControlOp, now: Tick) {
         self.noted += 1;
         let stamp = Stamp { time: self.offset.shared(now), sender: u64::MAX, sequence: self.noted };
         self.insert(definition, stamp, order);
     }
 
     /// Gives whether it is the last of all.
-    pub fn insert(&mut self, definition: &Definition, stamp: Stamp, order: Order) -> bool {
+    pub fn insert(&mut self, definition: &Definition, stamp: Stamp, order: ControlOp) -> bool {
         if self.orders.len() >= MAX_ORDERS
             && let Some(time) = self.orders.keys().next().map(|first| first.time + 1)
         {

@@ -8,7 +8,7 @@ use super::rows::{CsvRow, rows};
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::source::{Source, Span};
 use crate::lang::units::{Dimension, Unit};
-use crate::runtime::introspection::loosely;
+use crate::runtime::introspection::normalize_name;
 
 const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
 const TIME_NAMES: [&str; 4] = ["t", "time", "seconds", "timestamp"];
@@ -39,8 +39,8 @@ fn name_and_suffix(cell: &str) -> (String, Option<&str>) {
     // `--csv` puts an apostrophe before a name that a spreadsheet would run, and NumPy a `#` before a header.
     let cell = cell.strip_prefix(['\'', '#']).unwrap_or(cell);
     match cell.strip_suffix([')', ']']).and_then(|open| open.rsplit_once(['(', '['])) {
-        Some((name, suffix)) if !name.is_empty() => (loosely(name), Some(suffix.trim())),
-        _ => (loosely(cell), None),
+        Some((name, suffix)) if !name.is_empty() => (normalize_name(name), Some(suffix.trim())),
+        _ => (normalize_name(cell), None),
     }
 }
 

@@ -14,7 +14,7 @@ use super::report;
 use super::setup::Setup;
 use crate::lang::diagnostic::{Diagnostic, nearest};
 use crate::lang::source::Source;
-use crate::runtime::introspection::loosely;
+use crate::runtime::introspection::normalize_name;
 use crate::runtime::{Error, MotionRuntime, Problem};
 use header::InputColumn;
 use table::ParsedInputs;
@@ -64,7 +64,7 @@ impl InputFile {
     /// A warning for each column that the run has had no use for.
     pub fn unread(&self, runtime: &MotionRuntime) -> Vec<Problem> {
         let used = || runtime.inputs_read();
-        let loose: Vec<String> = used().map(loosely).collect();
+        let loose: Vec<String> = used().map(normalize_name).collect();
         let warning = |column: &InputColumn| {
             let hint = match nearest(&column.input, used()) {
                 Some(near) => format!("did you mean `{near}`?"),

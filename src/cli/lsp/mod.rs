@@ -17,7 +17,7 @@ mod workspace;
 
 use clap::Args;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandError, Outcome};
 use super::quantities;
 use crate::lang::limits::Limits;
 use crate::runtime::Error;
@@ -50,8 +50,8 @@ pub fn run(options: &Options) -> Outcome {
     match server.serve() {
         _ if server.is_shut_down() => Ok(()),
         // The protocol asks for this exit code where no `shutdown` came first.
-        Ok(()) => Err(Failure::Reported),
-        Err(error) => Err(Failure::Failed(Error::new(
+        Ok(()) => Err(CommandError::Reported),
+        Err(error) => Err(CommandError::Failed(Error::new(
             format!("cannot talk to the editor: {error}"),
             "`jounce lsp` is for an editor to start, and speaks the Language Server Protocol",
         ))),

@@ -18,7 +18,7 @@ type GlobalKinds = BTreeMap<Span, GlobalKind>;
 
 pub fn of(analysis: &Analysis, client: &Capabilities) -> DocumentSymbolResponse {
     let globals =
-        analysis.known.library.user_globals().map(|(_, global)| (global.span, global.kind)).collect();
+        analysis.known.loaded.user_globals().map(|(_, global)| (global.span, global.kind)).collect();
     let symbols = among(&analysis.open_file().forms, analysis, &globals);
     if client.takes_nested_symbols {
         return symbols.into();

@@ -102,8 +102,7 @@ impl Workspace {
     }
 
     fn analyse(&self, source: &Source) -> Analysis {
-        let Survey { library, files, asked_for, problems } =
-            self.runtime().survey(&source.name, &source.text);
+        let Survey { loaded, files, asked_for, problems } = self.runtime().survey(&source.name, &source.text);
         let file = |(source, forms): (Arc<Source>, _)| {
             let open = of_same_file(&self.documents, &source.name);
             let uri = open.map_or_else(|| uri::from_name(&source.name), |document| document.uri.clone());
@@ -113,7 +112,7 @@ impl Workspace {
                 text: EditorText::new(source, open.is_some_and(|document| document.text.has_bom)),
             }
         };
-        let known = KnownNames { library, bodies: Vec::new() };
+        let known = KnownNames { loaded, bodies: Vec::new() };
         Analysis { known, files: files.into_iter().map(file).collect(), asked_for, problems }
     }
 

@@ -9,8 +9,8 @@ use crate::lang::units::Unit;
 use crate::lang::word::{Kind, Word};
 
 pub fn promises() -> Vec<String> {
-    let (library, mut lines) = (KnownNames::standard().library, Vec::new());
-    for word in library.words() {
+    let (loaded, mut lines) = (KnownNames::standard().loaded, Vec::new());
+    for word in loaded.words() {
         let name = &word.name;
         if word.kind == Kind::Constant {
             lines.push(name.to_string());
@@ -24,7 +24,7 @@ pub fn promises() -> Vec<String> {
             }
         }
         // A macro hands its options to the hidden word that does its work.
-        let workers = library.dictionary.iter().filter(|worker| worker.hidden && worker.shown_name() == name);
+        let workers = loaded.dictionary.iter().filter(|worker| worker.hidden && worker.shown_name() == name);
         lines.extend(workers.chain([word]).flat_map(options).map(|option| format!("({name} {option})")));
     }
     lines

@@ -10,12 +10,12 @@ use crate::runtime::{Error, Problem, Report};
 const MAX_PROBLEMS: usize = 10;
 
 /// Takes text to show above the prompt, when it has shown the last.
-pub type Printer = SyncSender<String>;
+pub type PromptPrinter = SyncSender<String>;
 
 #[derive(Default)]
 pub struct ReplConsole {
     is_terminal: bool,
-    printer: Option<Printer>,
+    printer: Option<PromptPrinter>,
     /// `Some` while a prompt is showing: the text that the printer has yet to take.
     held: Option<String>,
     is_mid_line: bool,
@@ -26,7 +26,7 @@ pub struct ReplConsole {
 }
 
 impl ReplConsole {
-    pub fn on_terminal(printer: Option<Printer>) -> Self {
+    pub fn on_terminal(printer: Option<PromptPrinter>) -> Self {
         Self { is_terminal: true, printer, ..Self::default() }
     }
 

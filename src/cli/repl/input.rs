@@ -22,13 +22,13 @@ pub enum Typed {
 }
 
 /// What the editor needs to know of the scene, as it was when the prompt appeared.
-pub struct Request {
+pub struct EditorRequest {
     pub prompt: String,
     pub known: KnownNames,
     pub max_nesting: usize,
 }
 
-impl Request {
+impl EditorRequest {
     pub fn new(session: &Repl) -> Self {
         let runtime = &session.runtime;
         Self {
@@ -43,12 +43,12 @@ impl Request {
 }
 
 pub struct Input {
-    requests: Sender<Option<Request>>,
+    requests: Sender<Option<EditorRequest>>,
     answers: Receiver<Typed>,
 }
 
 impl Input {
-    pub fn spawn(mut read: impl FnMut(Option<Request>) -> Typed + Send + 'static) -> Self {
+    pub fn spawn(mut read: impl FnMut(Option<EditorRequest>) -> Typed + Send + 'static) -> Self {
         let ((requests, asked), (answer, answers)) = (mpsc::channel(), mpsc::channel());
         thread::spawn(move || asked.iter().try_for_each(|request| answer.send(read(request)).ok()));
         Self { requests, answers }
@@ -75,7 +75,7 @@ impl Input {
         })
     }
 
-    pub fn ask(&self, request: Option<Request>) {
+    pub fn ask(&self, request: Option<EditorRequest>) {
         // If the reader has gone, `wait` says so.
         let _ = self.requests.send(request);
     }

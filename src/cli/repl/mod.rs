@@ -21,7 +21,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use super::failure::{self, Failure};
+use super::failure::{self, CommandError};
 use super::interrupt;
 use super::setup::Setup;
 use crate::runtime::Error;
@@ -29,7 +29,7 @@ use crate::runtime::Error;
 pub use commands::COMMANDS;
 use console::ReplConsole;
 use entries::Splitter;
-use input::{Input, Request, Typed};
+use input::{EditorRequest, Input, Typed};
 use session::Repl;
 
 /// How often the clock catches up with real time while it plays.
@@ -69,8 +69,8 @@ fn run_session(setup: &Setup, file: Option<&Path>) -> failure::Outcome {
         interrupt::raise_again();
     }
     match (is_terminal, was_interrupted, session.console.has_failed) {
-        (false, true, _) => Err(Failure::Interrupted),
-        (false, _, true) => Err(Failure::Reported),
+        (false, true, _) => Err(CommandError::Interrupted),
+        (false, _, true) => Err(CommandError::Reported),
         _ => Ok(()),
     }
 }
@@ -107,7 +107,7 @@ fn next_input(session: &mut Repl, input: &Input) -> Typed {
     if is_terminal {
         interrupt::clear();
     }
-    input.ask(is_terminal.then(|| Request::new(session)));
+    input.ask(is_terminal.then(|| EditorRequest::new(session)));
     session.console.begin_prompt();
     let typed = loop {
         if !is_terminal && session.is_interrupted() || interrupt::is_terminated() {

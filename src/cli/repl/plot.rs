@@ -5,7 +5,7 @@ use super::session::Repl;
 use crate::cli::run::chart_text;
 use crate::lang::form::{Form, FormKind};
 use crate::output::plot::Chart;
-use crate::output::{Table, Unfit};
+use crate::output::{Table, TableError};
 use crate::runtime::Error;
 
 impl Repl<'_> {
@@ -24,16 +24,16 @@ impl Repl<'_> {
         self.runtime.stop_observing();
         self.runtime.take_finished();
         drawn.map_err(|unfit| match unfit {
-            Unfit::Columns { message, .. } => {
+            TableError::Columns { message, .. } => {
                 Error::new(message, "plot a number or a vector, such as `(height \"Ball\")`")
             }
-            Unfit::Io(error) => {
+            TableError::Io(error) => {
                 Error::new(format!("cannot keep the plot's rows on disk: {error}"), "make room")
             }
         })
     }
 
-    fn run_and_draw(&mut self, mut table: Table, time: f64) -> Result<(), Unfit> {
+    fn run_and_draw(&mut self, mut table: Table, time: f64) -> Result<(), TableError> {
         let mut failure = None;
         self.run_watched(time, |runtime| failure = failure.take().or_else(|| table.add_row(runtime).err()));
         failure.map_or(Ok(()), Err)?;

@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::drive::{StepObserver, is_cut};
 use super::output_file::{OutputFile, has_extension, write_all};
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::setup::is_standard_stream;
 use crate::output::{Destination, Gltf};
 use crate::runtime::{Error, MotionRuntime, Report};
@@ -73,7 +73,7 @@ fn check_takes_binary(path: &Path) -> Outcome {
         _ if has_extension(path, "gltf") => "a `.gltf` file",
         _ => return Ok(()),
     };
-    Err(Failure::usage(format!("`--gltf` writes binary, and {place} is for text"), "name a `.glb` file"))
+    Err(CommandError::usage(format!("`--gltf` writes binary, and {place} is for text"), "name a `.glb` file"))
 }
 
 impl StepObserver for Exports {

@@ -29,7 +29,7 @@ pub use table_format::{Picture, chart_text};
 pub use tables::column_of;
 pub use watching::WatchedScripts;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandError, Outcome};
 use super::report::scene_time;
 use super::threads;
 use crate::runtime::{MotionRuntime, PendingLoad};
@@ -81,7 +81,7 @@ fn start_all(
     let mut load = PendingLoad::default();
     for path in files {
         if session.has_read(path) {
-            return Err(Failure::given_twice(path));
+            return Err(CommandError::given_twice(path));
         }
         let (name, text) = session.read_source(path)?;
         if replay::is_take(&name, &text) {

@@ -38,15 +38,15 @@ impl ReadFiles {
 
     /// A run may end before the form that would read a file, so the strings of scripts that read any count too.
     pub fn add_named_by(&self, runtime: &MotionRuntime) {
-        let library = runtime.loaded_code();
+        let loaded = runtime.loaded_code();
         if !READERS
             .iter()
-            .filter_map(|name| library.dictionary.find(name))
-            .any(|word| library.code.mentions(word))
+            .filter_map(|name| loaded.dictionary.find(name))
+            .any(|word| loaded.code.mentions(word))
         {
             return;
         }
-        for source in library.code.sources() {
+        for source in loaded.code.sources() {
             let mut forms = read(source, runtime.limits().nesting).0;
             while let Some(Form { kind, .. }) = forms.pop() {
                 match kind {

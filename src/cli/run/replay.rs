@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::drive::RunEnd;
 use super::{Options, RunSession, bodies};
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandError, Outcome};
 use crate::lang::limits::Limits;
 use crate::runtime::{Error, Take, least_limits};
 
@@ -19,12 +19,15 @@ pub fn run(
     name: &str,
     text: &str,
 ) -> Outcome {
-    let take = Take::from_json(name, text).map_err(Failure::Failed)?;
+    let take = Take::from_json(name, text).map_err(CommandError::Failed)?;
     if files.len() > 1 {
-        return Err(Failure::usage(format!("`{name}` is a take, which holds a whole run"), "give it alone"));
+        return Err(CommandError::usage(
+            format!("`{name}` is a take, which holds a whole run"),
+            "give it alone",
+        ));
     }
     if flags.changes_scene() {
-        return Err(Failure::usage(
+        return Err(CommandError::usage(
             "a take has its own rate, seed, parameters and inputs",
             format!("to change them, edit `{name}`"),
         ));
@@ -51,8 +54,8 @@ pub fn run(
     }
     let outcome = session.finish(ending, |is_silent| is_silent.then_some(bodies));
     match saved.filter(|saved| *saved != hash && other_release.is_none()) {
-        Some(saved) if matches!(outcome, Ok(()) | Err(Failure::Reported)) => {
-            Err(Failure::Failed(Error::new(
+        Some(saved) if matches!(outcome, Ok(()) | Err(CommandError::Reported)) => {
+            Err(CommandError::Failed(Error::new(
                 format!("the replay's hash differs: it is {hash:016x}, and `{name}` has {saved:016x}"),
                 "the take has been edited, or its run had other limits; `--save` writes one with the new hash",
             )))

@@ -12,7 +12,7 @@ use super::output_file::OutputFile;
 use super::read_files::ReadFiles;
 use super::tables::{self, Tables};
 use super::watching::WatchedScripts;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::input_file::InputFile;
 use crate::cli::report::{self, scene_time};
 use crate::cli::setup::{Setup, is_standard_stream};
@@ -155,7 +155,7 @@ impl<'a> RunSession<'a> {
 
     pub fn read_source(&mut self, path: &Path) -> Outcome<(String, String)> {
         if is_standard_stream(path) && self.flags.inputs.as_deref().is_some_and(is_standard_stream) {
-            return Err(Failure::usage(
+            return Err(CommandError::usage(
                 "standard input cannot hold both the script and the inputs",
                 "put one of them in a file",
             ));
@@ -195,7 +195,7 @@ impl<'a> RunSession<'a> {
         // A run that cannot even start leaves the files of an earlier one alone.
         if has_failed(&self.runtime) {
             self.clean_up();
-            return Err(if interrupt::is_set() { Failure::Interrupted } else { Failure::Reported });
+            return Err(if interrupt::is_set() { CommandError::Interrupted } else { CommandError::Reported });
         }
         let policy = RunPolicy {
             is_realtime: self.flags.realtime,
@@ -236,7 +236,7 @@ impl<'a> RunSession<'a> {
         let saved = saved.map(|note| note.iter().for_each(|note| self.note(note)));
         let exported = self.exports.write().map(|notes| notes.iter().for_each(|note| self.note(note)));
         let tabled = self.tables.write().map(|notes| notes.iter().for_each(|note| self.note(note)));
-        tabled.and(saved).and(exported).map_err(Failure::Failed)?;
+        tabled.and(saved).and(exported).map_err(CommandError::Failed)?;
         let is_silent = !(self.console.has_printed || self.has_files || self.has_pipe);
         match summary(is_silent) {
             Some(lines) if self.has_pipe => streams::tell(&report::harmless_lines(&lines)),
@@ -249,9 +249,9 @@ impl<'a> RunSession<'a> {
         match ending {
             RunEnd::Interrupted => {
                 self.note(&format!("interrupted at {}", scene_time(self.runtime.time())));
-                Err(Failure::Interrupted)
+                Err(CommandError::Interrupted)
             }
-            _ if self.console.has_errors => Err(Failure::Reported),
+            _ if self.console.has_errors => Err(CommandError::Reported),
             _ => Ok(()),
         }
     }

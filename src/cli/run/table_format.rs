@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::output_file::{OutputFile, has_extension, unwritable};
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::report::harmless;
 use crate::cli::setup::is_standard_stream;
 use crate::cli::streams;
 use crate::output::plot::{Chart, Plot};
-use crate::output::{Csv, Json, RowSink, Table, Unfit, css};
+use crate::output::{Csv, Json, RowSink, Table, TableError, css};
 use crate::runtime::Error;
 
 pub enum TableFormat {
@@ -37,14 +37,14 @@ impl TableFormat {
     /// Gives notes on what it has left out.
     pub fn write(&self, table: &mut Table, output_file: &OutputFile) -> Result<Vec<String>, Error> {
         let refusal = |unfit| match unfit {
-            Unfit::Columns { message, hint } => {
+            TableError::Columns { message, hint } => {
                 let file = output_file
                     .destination
                     .as_ref()
                     .map(|_| format!("cannot write `{}`: ", output_file.path.display()));
                 Error::new(file.unwrap_or_default() + &harmless(&message), harmless(&hint))
             }
-            Unfit::Io(error) => unwritable(&output_file.path, &error),
+            TableError::Io(error) => unwritable(&output_file.path, &error),
         };
         match self {
             Self::Rows(rows) => {
@@ -77,7 +77,7 @@ impl Picture {
             _ if is_standard_stream(path) => Ok(Self::Text),
             _ if has_extension(path, "svg") => Ok(Self::Svg),
             _ if has_extension(path, "png") => Ok(Self::Png),
-            _ => Err(Failure::usage(
+            _ => Err(CommandError::usage(
                 format!("`{}` does not say what kind of picture to draw", path.display()),
                 "end its name in `.svg` or `.png`, or write `--plot -` to draw in the terminal",
             )),

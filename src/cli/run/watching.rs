@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::read_files::ReadFiles;
 use super::replay::is_take;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::interrupt;
 use crate::cli::report::{self, scene_time};
 use crate::cli::setup::{Setup, is_standard_stream};
@@ -63,17 +63,17 @@ impl<'a> WatchedScripts<'a> {
     /// Waits until the scripts load, so that the scene begins at time 0.
     pub fn start(&mut self, runtime: &mut MotionRuntime) -> Outcome {
         if self.scripts.iter().any(|script| is_standard_stream(script)) {
-            return Err(Failure::usage("`--watch` cannot watch standard input", "name a file"));
+            return Err(CommandError::usage("`--watch` cannot watch standard input", "name a file"));
         } else if let Some(name) = self.find_take(runtime)? {
             let message = format!("`{name}` is a take, which cannot be watched");
-            return Err(Failure::usage(message, "leave out `--watch`"));
+            return Err(CommandError::usage(message, "leave out `--watch`"));
         }
         while let Err(error) = self.load(runtime) {
             report::show(error.problems());
             note("the scene will start once this is mended");
             while self.saved().is_empty() {
                 if interrupt::is_set() {
-                    return Err(Failure::Interrupted);
+                    return Err(CommandError::Interrupted);
                 }
                 std::thread::sleep(POLL_INTERVAL);
             }

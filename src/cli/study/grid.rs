@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Override;
 use super::variation::{FORMS, Variation};
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::params::Setting;
 use crate::cli::quantities;
 use crate::cli::setup::Setup;
@@ -50,13 +50,16 @@ impl<'a> ParamGrid<'a> {
         let seed = variations.iter().position(|variation| variation.name == "seed" && !is_param("seed"));
         let runs = variations.iter().try_fold(1usize, |runs, variation| runs.checked_mul(variation.count()));
         let runs =
-            runs.ok_or_else(|| Failure::usage("these are too many runs to count", "take fewer values"))?;
+            runs.ok_or_else(|| CommandError::usage("these are too many runs to count", "take fewer values"))?;
         let grid = Self { variations, seed, runs };
         for (which, variation) in variations.iter().enumerate() {
             let name = &variation.name;
             let is_set = if seed == Some(which) { setup.seed().is_some() } else { setup.sets(name) };
             if is_set || variations[..which].iter().any(|earlier| earlier.name == *name) {
-                return Err(Failure::usage(format!("`{name}` is given twice"), "set it or vary it, once"));
+                return Err(CommandError::usage(
+                    format!("`{name}` is given twice"),
+                    "set it or vary it, once",
+                ));
             }
             for text in variation.samples() {
                 if let Override::Param(setting) = grid.change(which, &text)? {
@@ -92,6 +95,6 @@ impl<'a> ParamGrid<'a> {
             true => quantities::seed(text).map(Override::Seed),
             false => Setting::parse(&format!("{name}={text}")).map(Override::Param),
         };
-        change.map_err(|reason| Failure::usage(format!("`{name}` cannot be `{text}`: {reason}"), FORMS))
+        change.map_err(|reason| CommandError::usage(format!("`{name}` cannot be `{text}`: {reason}"), FORMS))
     }
 }

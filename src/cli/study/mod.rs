@@ -18,7 +18,7 @@ use std::sync::{Mutex, PoisonError};
 
 use clap::Args;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandError, Outcome};
 use super::input_file::InputFile;
 use super::params::{self, Setting};
 use super::run::{self, ReadFiles, RunEnd, RunPolicy, StepObserver};
@@ -102,12 +102,12 @@ impl<'a> Experiment<'a> {
         let mut compiled = PendingLoad::default();
         for path in &flags.files {
             if inputs.contains(path) {
-                return Err(Failure::given_twice(path));
+                return Err(CommandError::given_twice(path));
             }
             inputs.add(path);
             let (name, text) = setup.read_source(&mut runtime, path)?;
             if run::is_take(&name, &text) {
-                return Err(Failure::usage(
+                return Err(CommandError::usage(
                     format!("`{name}` is a take, which is one run"),
                     "name its scripts",
                 ));

@@ -3,12 +3,14 @@
 use super::grid::ParamGrid;
 use super::variation::Variation;
 use super::{Experiment, RunResult};
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::run::{OutputFile, Picture};
 use crate::cli::streams;
 use crate::lang::read::parse_quantity;
 use crate::lang::units::{Dimension, Unit};
-use crate::output::plot::{Chart, Curve, Field, HeatMap, Panel, Side, labelled, shortened, unit_label};
+use crate::output::plot::{
+    Chart, Field, HeatMap, HeatMapAxis, Panel, PlotCurve, labelled, shortened, unit_label,
+};
 use crate::runtime::Error;
 
 /// More than a picture has pixels for.
@@ -36,7 +38,7 @@ impl<'a> SweepPlot<'a> {
             axes.retain(|which| Some(*which) != grid.seed);
         }
         let points = axes.iter().map(count).product();
-        let refuse = |message: &str, hint: &str| Err(Failure::usage(message, hint));
+        let refuse = |message: &str, hint: &str| Err(CommandError::usage(message, hint));
         match axes[..] {
             [] | [_, _, _, ..] => {
                 return refuse(
@@ -90,8 +92,10 @@ impl<'a> SweepPlot<'a> {
         let variation = &self.grid.variations[x];
         let (along, unit) = numbers(variation).unwrap_or_default();
         let panel = |measure: &&MeasureSums| {
-            let (mut points, mut curve) =
-                (along.iter().copied().zip(measure.means()).collect::<Vec<_>>(), Curve::new(measure.name));
+            let (mut points, mut curve) = (
+                along.iter().copied().zip(measure.means()).collect::<Vec<_>>(),
+                PlotCurve::new(measure.name),
+            );
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
             points.into_iter().for_each(|(x, y)| curve.push(y.map(|y| (x, y))));
             Panel { unit: unit_label(measure.dimension), curves: vec![curve] }
@@ -125,9 +129,11 @@ fn numbers(variation: &Variation) -> Option<(Vec<f64>, &'static str)> {
     Some((numbers.collect(), unit.map_or("", Unit::suffix)))
 }
 
-fn side(variation: &Variation) -> Side {
+fn side(variation: &Variation) -> HeatMapAxis {
     match numbers(variation) {
-        Some((numbers, unit)) => Side::new(&labelled(&variation.name, unit), shortened(&numbers).into_iter()),
-        None => Side::new(&variation.name, (0..variation.count()).map(|place| variation.text(place))),
+        Some((numbers, unit)) => {
+            HeatMapAxis::new(&labelled(&variation.name, unit), shortened(&numbers).into_iter())
+        }
+        None => HeatMapAxis::new(&variation.name, (0..variation.count()).map(|place| variation.text(place))),
     }
 }

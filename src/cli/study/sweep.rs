@@ -14,7 +14,7 @@ use super::picture::SweepPlot;
 use super::stats::{RunStats, progress_bar};
 use super::variation::Variation;
 use super::{Experiment, Flags, Override, RunResult};
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::report::harmless;
 use crate::cli::run::{OutputFile, Picture, column_of};
 use crate::cli::streams;
@@ -110,16 +110,16 @@ pub fn run(options: &Options) -> Outcome {
     }
     if let (Some((picture, output_file)), Some(plot_data)) = (&plot, &sweep.plot_data) {
         match sweep.stats.has_results() {
-            true => plot_data.draw(*picture, output_file).map_err(Failure::Failed)?,
+            true => plot_data.draw(*picture, output_file).map_err(CommandError::Failed)?,
             false => streams::note("there are no results to plot"),
         }
     }
-    written.map_err(Failure::Failed)?;
+    written.map_err(CommandError::Failed)?;
     if interrupt::is_set() {
         streams::note(&format!("interrupted after {}", counted(sweep.stats.runs, "run")));
-        return Err(Failure::Interrupted);
+        return Err(CommandError::Interrupted);
     }
-    if sweep.stats.have_all_failed() { Err(Failure::Reported) } else { Ok(()) }
+    if sweep.stats.have_all_failed() { Err(CommandError::Reported) } else { Ok(()) }
 }
 
 fn header(study: &Experiment, grid: &ParamGrid) -> Outcome<Vec<Cell>> {
@@ -129,7 +129,7 @@ fn header(study: &Experiment, grid: &ParamGrid) -> Outcome<Vec<Cell>> {
         let cell = Cell::Text(harmless(name));
         if header.contains(&cell) {
             let hint = "give a measure another name, as in `--measure 'miss=…'`";
-            return Err(Failure::usage(format!("two columns would be named `{name}`"), hint));
+            return Err(CommandError::usage(format!("two columns would be named `{name}`"), hint));
         }
         header.push(cell);
     }

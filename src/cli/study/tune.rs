@@ -9,7 +9,7 @@ use super::search::{MIN_BUDGET, Stopped, search};
 use super::stats::{RunStats, progress_bar};
 use super::variation::{Interval, normal_name, rounded};
 use super::{Experiment, Flags, Override};
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::params::Setting;
 use crate::cli::streams;
 use crate::cli::{quantities, threads};
@@ -120,12 +120,12 @@ pub fn run(options: &Options) -> Outcome {
         streams::print(&(Override::as_flags(&tuning.changes(&best.values)) + "\n"));
     }
     match (is_whole, best) {
-        (false, Some(_)) => Err(Failure::Interrupted),
+        (false, Some(_)) => Err(CommandError::Interrupted),
         (false, None) => {
             streams::note("interrupted before any run gave a number");
-            Err(Failure::Interrupted)
+            Err(CommandError::Interrupted)
         }
-        (true, None) => Err(Failure::Reported),
+        (true, None) => Err(CommandError::Reported),
         (true, Some(_)) => Ok(()),
     }
 }
@@ -201,13 +201,13 @@ fn params<'a>(varied: &'a [VaryOption], study: &Experiment) -> Outcome<Vec<Tuned
     let (errors, mut params) = (scene.take_report().errors, Vec::<TunedParam>::new());
     for option in varied {
         if params.iter().any(|param| param.name == option.name) {
-            return Err(Failure::usage(format!("`{}` is given twice", option.name), "vary it once"));
+            return Err(CommandError::usage(format!("`{}` is given twice", option.name), "vary it once"));
         }
         let (end, unit) = option.interval.map_or((0.0, None), |interval| (interval.ends[1], interval.unit));
         Setting::quantity(&option.name, end, unit).check(&study.globals)?;
         params.push(option.param(&scene).map_err(|failure| match errors.is_empty() {
             true => failure,
-            false => Failure::Failed(Error::from_problems(errors[..1].to_vec())),
+            false => CommandError::Failed(Error::from_problems(errors[..1].to_vec())),
         })?);
     }
     Ok(params)
@@ -227,7 +227,7 @@ impl VaryOption {
         let name = self.name.as_str();
         let named = || scene.parameters().filter(|param| param.name() == name);
         let Some(start) = named().find_map(|param| f64::try_from(param.value()?).ok()) else {
-            return Err(Failure::usage(
+            return Err(CommandError::usage(
                 format!("`{name}` is not a number"),
                 "try its values with `jounce sweep`",
             ));
@@ -239,12 +239,15 @@ impl VaryOption {
             (Some([low, high]), Some([least, most])) if low < least || high > most => {
                 let [least, most] = [least, most].map(format_number);
                 let message = format!("`{name}` can only be from {least} to {most}");
-                Err(Failure::usage(message, "a bare number is in SI: give a unit, or widen its `:range`"))
+                Err(CommandError::usage(
+                    message,
+                    "a bare number is in SI: give a unit, or widen its `:range`",
+                ))
             }
             (Some([low, high]), _) if low / 2.0 < high / 2.0 && low.is_finite() && high.is_finite() => {
                 Ok(TunedParam { name, low, high, start: start.max(low).min(high) })
             }
-            _ => Err(Failure::usage(format!("`{name}` has no range to search"), hint)),
+            _ => Err(CommandError::usage(format!("`{name}` has no range to search"), hint)),
         }
     }
 }

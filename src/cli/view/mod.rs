@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandError, Outcome};
 use super::setup::Setup;
 use super::streams::note;
 use super::{interrupt, quantities, streams};
@@ -66,5 +66,5 @@ pub fn run(options: &Options) -> Outcome {
         session.follow_files();
         session.keep_playing();
     }
-    Err(Failure::Interrupted)
+    Err(CommandError::Interrupted)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Options;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::input_file::InputFile;
 use crate::cli::run::{ReadFiles, WatchedScripts, column_of};
 use crate::cli::setup::{HISTORY, is_standard_stream};
@@ -25,9 +25,9 @@ impl<'a> SceneFiles<'a> {
         let seen = ReadFiles::default();
         for path in options.files.iter().chain(&options.inputs) {
             if is_standard_stream(path) {
-                return Err(Failure::usage("the viewer cannot watch standard input", "name a file"));
+                return Err(CommandError::usage("the viewer cannot watch standard input", "name a file"));
             } else if seen.contains(path) {
-                return Err(Failure::given_twice(path));
+                return Err(CommandError::given_twice(path));
             }
             seen.add(path);
         }
@@ -35,7 +35,7 @@ impl<'a> SceneFiles<'a> {
         options.inputs.iter().for_each(|path| scripts.add(path));
         if let Some(name) = scripts.find_take(&mut options.setup.runtime()?)? {
             let hint = format!("to see it, use `jounce run {name} --html take.html`");
-            return Err(Failure::usage(format!("`{name}` is a take, not a script"), hint));
+            return Err(CommandError::usage(format!("`{name}` is a take, not a script"), hint));
         }
         Ok(Self { options, scripts })
     }

@@ -2,7 +2,7 @@
 
 use super::script::{self, ParamValues, SceneFiles, SourceTexts};
 use super::{entries, note};
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::interrupt;
 use crate::cli::real_time::RealTimeClock;
 use crate::cli::report::{self, scene_time};
@@ -53,8 +53,8 @@ impl<'a> ViewedScene<'a> {
             saved_at: 0.0,
             cut_short: None,
         };
-        match session.load().map_err(Failure::from) {
-            Err(Failure::Failed(error)) => session.show_load_error(&error),
+        match session.load().map_err(CommandError::from) {
+            Err(CommandError::Failed(error)) => session.show_load_error(&error),
             outcome => outcome?,
         }
         Ok(session)

@@ -15,7 +15,7 @@ pub fn kind(kind: Kind) -> &'static str {
         Kind::Memory => "word with memory: keeps its state from step to step",
         Kind::Instant => "instant: happens once, now",
         Kind::Action => "action: lasts as long as its scope, and is read again in each step",
-        Kind::Standing => "standing form: returns at once, and lasts as long as its scope",
+        Kind::StandingForm => "standing form: returns at once, and lasts as long as its scope",
         Kind::Waits => "waiting form: the next form starts when it ends",
     }
 }

@@ -7,7 +7,7 @@ mod reference;
 
 use super::KnownNames;
 use crate::lang::diagnostic::nearest;
-use crate::lang::loaded_code::{LoadedCode, Meaning, USER};
+use crate::lang::loaded_code::{LoadedCode, NameRef, USER};
 use crate::lang::word::Word;
 use crate::runtime::Error;
 use crate::words::CHAPTERS;
@@ -34,16 +34,16 @@ impl Markup {
 impl KnownNames {
     /// Plain text on a built-in word or a name of the user's. Its first line is the signature.
     pub fn explain(&self, name: &str) -> Result<String, Error> {
-        let library = &self.library;
-        let unknown = || Error::new(format!("there is no word `{name}`"), near_names(library, name));
-        let meaning = library.find(USER, name).ok_or_else(unknown)?;
+        let loaded = &self.loaded;
+        let unknown = || Error::new(format!("there is no word `{name}`"), near_names(loaded, name));
+        let meaning = loaded.find(USER, name).ok_or_else(unknown)?;
         let own_kind = match meaning {
-            Meaning::Global(id) if library.is_users(library.global(id).span) => {
-                Some(facts::global_kind(library.global(id).kind))
+            NameRef::Global(id) if loaded.is_users(loaded.global(id).span) => {
+                Some(facts::global_kind(loaded.global(id).kind))
             }
             _ => None,
         };
-        Ok(match library.declaration(meaning) {
+        Ok(match loaded.declaration(meaning) {
             Some(word) => plain(word, own_kind.unwrap_or(facts::kind(word.kind))),
             None => format!("{name}\n  {}\n", own_kind.unwrap_or("constant")),
         })
@@ -52,7 +52,7 @@ impl KnownNames {
     /// Each chapter's title, and lines of its words' names.
     pub fn chapters(&self) -> impl Iterator<Item = (&str, String)> {
         CHAPTERS.iter().map(|(title, _)| {
-            let names: Vec<&str> = chapter(&self.library, title).map(|word| &*word.name).collect();
+            let names: Vec<&str> = chapter(&self.loaded, title).map(|word| &*word.name).collect();
             (*title, wrapped("  ", 2, &names.join(" ")))
         })
     }
@@ -95,15 +95,15 @@ fn markdown(word: &Word, kind: &str) -> String {
     text
 }
 
-fn chapter<'a>(library: &'a LoadedCode, title: &'a str) -> impl Iterator<Item = &'a Word> {
-    library.words().filter(move |word| word.chapter == title)
+fn chapter<'a>(loaded: &'a LoadedCode, title: &'a str) -> impl Iterator<Item = &'a Word> {
+    loaded.words().filter(move |word| word.chapter == title)
 }
 
 /// The nearest spelling, then the words that contain the name, or take it as an option.
-fn near_names(library: &LoadedCode, name: &str) -> String {
-    let (names, lower) = (library.visible_names(USER), name.to_lowercase());
+fn near_names(loaded: &LoadedCode, name: &str) -> String {
+    let (names, lower) = (loaded.visible_names(USER), name.to_lowercase());
     let names = names.iter().map(String::as_str);
-    let takers = library.words().filter(|word| word.option_index(lower.trim_start_matches(':')).is_some());
+    let takers = loaded.words().filter(|word| word.option_index(lower.trim_start_matches(':')).is_some());
     let holders = names.clone().filter(|other| lower.len() > 2 && other.contains(&lower));
     let mut near: Vec<&str> = Vec::new();
     for other in nearest(name, names.clone()).into_iter().chain(holders).chain(takers.map(|word| &*word.name))

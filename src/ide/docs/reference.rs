@@ -12,7 +12,7 @@ use crate::words::{self, CHAPTERS};
 const REWRITE: &str = "JOUNCE_BLESS=1 cargo test --lib reference";
 
 /// By file name.
-fn pages(library: &LoadedCode) -> BTreeMap<String, String> {
+fn pages(loaded: &LoadedCode) -> BTreeMap<String, String> {
     let notice = format!("<!-- Made from the words' declarations by `{REWRITE}`. -->\n");
     let mut index = format!(
         "{notice}# Reference\n\nEvery built-in word. `jounce doc WORD` shows the same in a terminal. In a signature, \
@@ -24,10 +24,10 @@ fn pages(library: &LoadedCode) -> BTreeMap<String, String> {
         let file = format!("{}.md", title.to_lowercase().replace(' ', "-"));
         let links = |page: &str| {
             let link = |word: &Word| format!("[`{}`]({page}#{})", word.name, anchor(&word.name));
-            chapter(library, title).map(link).collect::<Vec<_>>().join("\n")
+            chapter(loaded, title).map(link).collect::<Vec<_>>().join("\n")
         };
         index += &format!("\n## [{title}]({file})\n\n{}\n", links(&file));
-        let entries: String = chapter(library, title).map(entry).collect();
+        let entries: String = chapter(loaded, title).map(entry).collect();
         pages.insert(file, format!("{notice}# {title}\n\n{}\n{entries}", links("")));
     }
     pages.insert("README.md".into(), index);

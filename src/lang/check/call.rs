@@ -5,9 +5,9 @@ use super::flow::{Tail, Timing};
 use super::mismatch::Taker;
 use super::walk::Walk;
 use super::{CheckRule, arithmetic};
-use crate::lang::loaded_code::Meaning;
+use crate::lang::loaded_code::NameRef;
 use crate::lang::source::Span;
-use crate::lang::tree::{Expr, ExprKind, Place, WordCall};
+use crate::lang::tree::{Expr, ExprKind, VarRef, WordCall};
 use crate::lang::word::{Kind, Param, Passing, Word};
 
 /// What the walk found in a call's arguments.
@@ -23,7 +23,7 @@ struct Arguments {
 
 impl Walk<'_> {
     pub fn word(&mut self, call: &WordCall, span: Span) -> (Fact, Timing) {
-        let word = &self.library.dictionary[call.word];
+        let word = &self.loaded.dictionary[call.word];
         let start = self.readings.mark();
         let outer = self.domain;
         for rule in &word.checks {
@@ -58,11 +58,11 @@ impl Walk<'_> {
         facts: &[Fact],
         span: Span,
     ) -> Option<Fact> {
-        let ExprKind::Get(Place::Global(id)) = callee.kind else { return None };
-        let library = self.library;
-        let declared = library.declaration(Meaning::Global(id)).filter(|word| word.kind == Kind::Sensor)?;
-        let sensor = library.dictionary.find(&format!("{}*", declared.name))?;
-        let word = &library.dictionary[sensor];
+        let ExprKind::Get(VarRef::Global(id)) = callee.kind else { return None };
+        let loaded = self.loaded;
+        let declared = loaded.declaration(NameRef::Global(id)).filter(|word| word.kind == Kind::Sensor)?;
+        let sensor = loaded.dictionary.find(&format!("{}*", declared.name))?;
+        let word = &loaded.dictionary[sensor];
         for ((param, arg), fact) in word.params.iter().zip(args).zip(facts) {
             self.check_argument(Taker { word, option: None, span }, param.sort, arg, *fact);
         }
@@ -120,7 +120,7 @@ impl Walk<'_> {
         };
         self.check_argument(taker, sort, arg, fact);
         // The macros `on` and `over-angle` hand over their forms as a function.
-        if let (Kind::Standing, ValueKind::Function(_, Some(warning))) = (taker.word.kind, fact.shape) {
+        if let (Kind::StandingForm, ValueKind::Function(_, Some(warning))) = (taker.word.kind, fact.shape) {
             self.readings.called(warning);
         }
         match passing {
@@ -170,7 +170,7 @@ fn flow(word: &Word, arguments: &Arguments, span: Span) -> Timing {
         };
     }
     match word.kind {
-        Kind::Action | Kind::Standing => Timing::action(span),
+        Kind::Action | Kind::StandingForm => Timing::action(span),
         Kind::Waits => waiting,
         _ => Timing::default(),
     }

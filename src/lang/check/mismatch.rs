@@ -145,7 +145,7 @@ impl Walk<'_> {
 
     /// The hint of the word that `arg` is written as a call to, if that word has one.
     fn result_hint(&self, arg: &Expr) -> Option<String> {
-        let dictionary = &self.library.dictionary;
+        let dictionary = &self.loaded.dictionary;
         let word = &dictionary[dictionary.find(self.written_head(self.place(arg))?)?];
         word.checks.iter().find_map(|rule| match *rule {
             CheckRule::ResultHint(hint) => Some(hint.into()),
@@ -158,7 +158,7 @@ impl Walk<'_> {
         let name = taker.word.shown_name();
         match (taker.option, self.written_head(taker.span)) {
             (Some(option), _) => format!("`:{option}`"),
-            (None, Some(head)) if !self.library.text(taker.span).contains(name) => format!("`{head}`"),
+            (None, Some(head)) if !self.loaded.text(taker.span).contains(name) => format!("`{head}`"),
             _ => format!("`{name}`"),
         }
     }

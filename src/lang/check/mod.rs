@@ -39,8 +39,8 @@ impl Checker {
     }
 
     /// Also notes in `library` what is known about the names that the form defines.
-    pub fn check(&mut self, tree: &Tree, library: &mut LoadedCode, heap: &Heap) -> Vec<Diagnostic> {
-        let mut walk = Walk::new(tree, library, heap);
+    pub fn check(&mut self, tree: &Tree, loaded: &mut LoadedCode, heap: &Heap) -> Vec<Diagnostic> {
+        let mut walk = Walk::new(tree, loaded, heap);
         let (_, flow) = walk.expr(&tree.root);
         let waiting = (self.side_by_side && flow.waits).then_some(tree.root.span);
         if let (Some(first), Some(second)) = (self.waiting, waiting) {
@@ -50,9 +50,9 @@ impl Checker {
         let defined = std::mem::take(&mut walk.defined);
         let recorded = std::mem::take(&mut walk.recorded);
         let diagnostics = walk.finish();
-        library.recorded.extend(recorded);
+        loaded.recorded.extend(recorded);
         for (id, fact) in defined {
-            library.global_mut(id).fact = fact;
+            loaded.global_mut(id).fact = fact;
         }
         diagnostics
     }

@@ -9,12 +9,12 @@ use crate::lang::diagnostic::Diagnostic;
 use crate::lang::heap::Heap;
 use crate::lang::loaded_code::{GlobalKind, LoadedCode};
 use crate::lang::source::Span;
-use crate::lang::tree::{Expr, ExprKind, Lambda, LocalId, Place, Tree};
+use crate::lang::tree::{Expr, ExprKind, Lambda, LocalId, Tree, VarRef};
 use crate::lang::units::Dimension;
 use crate::lang::value::{GlobalId, Value};
 
 pub struct Walk<'t> {
-    pub library: &'t LoadedCode,
+    pub loaded: &'t LoadedCode,
     pub heap: &'t Heap,
     pub readings: Readings,
     /// What the profiles in the enclosing data are functions of, if a [`CheckRule`](super::CheckRule) has said.
@@ -30,10 +30,10 @@ pub struct Walk<'t> {
 }
 
 impl<'t> Walk<'t> {
-    pub fn new(tree: &'t Tree, library: &'t LoadedCode, heap: &'t Heap) -> Self {
+    pub fn new(tree: &'t Tree, loaded: &'t LoadedCode, heap: &'t Heap) -> Self {
         let locals = vec![Default::default(); tree.locals.len()];
         Self {
-            library,
+            loaded,
             heap,
             readings: Readings::default(),
             domain: None,
@@ -60,7 +60,7 @@ impl<'t> Walk<'t> {
 
     /// The text at a place, cut down to fit in a message.
     pub fn quote(&self, span: Span) -> String {
-        let text = self.library.text(span);
+        let text = self.loaded.text(span);
         if text.len() <= 48 && !text.contains('\n') {
             return text.into();
         }
@@ -72,7 +72,7 @@ impl<'t> Walk<'t> {
 
     /// The name that the call at a place starts with.
     pub fn written_head(&self, span: Span) -> Option<&str> {
-        let call = self.library.text(span).strip_prefix('(')?;
+        let call = self.loaded.text(span).strip_prefix('(')?;
         call.split(|c: char| c.is_whitespace() || "()[]{}\"".contains(c))
             .next()
             .filter(|head| !head.is_empty())
@@ -81,7 +81,7 @@ impl<'t> Walk<'t> {
     /// Where the user wrote a value. A macro such as `expect` passes it on through a local.
     pub fn place(&self, expr: &Expr) -> Span {
         match expr.kind {
-            ExprKind::Get(Place::Local(id)) => {
+            ExprKind::Get(VarRef::Local(id)) => {
                 self.locals[id.0 as usize].1.filter(|value| expr.span.contains(*value)).unwrap_or(expr.span)
             }
             _ => expr.span,
@@ -116,7 +116,7 @@ impl<'t> Walk<'t> {
     fn leaf(&mut self, expr: &Expr) -> Fact {
         let fact = self.known(expr);
         // A macro that reads a sensor into a local of its own knows what it is doing.
-        if let (ExprKind::Get(Place::Local(_)), Some(reading)) = (&expr.kind, fact.reading)
+        if let (ExprKind::Get(VarRef::Local(_)), Some(reading)) = (&expr.kind, fact.reading)
             && self.written_head(expr.span).is_none()
         {
             self.readings.local_used(expr.span, reading);
@@ -130,10 +130,10 @@ impl<'t> Walk<'t> {
             ExprKind::Number(value, unit) => Fact::literal(value, unit),
             ExprKind::Constant(value) if value.is_name() => Fact::of_shape(ValueKind::Name),
             ExprKind::Constant(Value::Vec3(_) | Value::Vector(_)) => Fact::of_shape(ValueKind::Vector),
-            ExprKind::Get(Place::Global(id)) => {
-                self.defined.get(&id).copied().unwrap_or(self.library.global(id).fact)
+            ExprKind::Get(VarRef::Global(id)) => {
+                self.defined.get(&id).copied().unwrap_or(self.loaded.global(id).fact)
             }
-            ExprKind::Get(Place::Local(id)) => self.locals[id.0 as usize].0,
+            ExprKind::Get(VarRef::Local(id)) => self.locals[id.0 as usize].0,
             _ => Fact::default(),
         }
     }
@@ -168,8 +168,8 @@ impl<'t> Walk<'t> {
     }
 
     fn map(&mut self, map: &Expr, parts: &[Expr]) -> Timing {
-        let (outer, library) = (self.domain, self.library);
-        library.dictionary.map_checks().iter().for_each(|check| check(self, map));
+        let (outer, loaded) = (self.domain, self.loaded);
+        loaded.dictionary.map_checks().iter().for_each(|check| check(self, map));
         let (_, flow) = self.each(parts);
         self.domain = outer;
         flow
@@ -184,7 +184,7 @@ impl<'t> Walk<'t> {
     fn define(&mut self, id: GlobalId, value: &Expr) -> Timing {
         self.defined.insert(id, Fact::default());
         let (fact, flow) = self.expr(value);
-        if self.library.global(id).kind != GlobalKind::Variable {
+        if self.loaded.global(id).kind != GlobalKind::Variable {
             self.defined.insert(id, Fact { reading: None, ..fact });
         }
         flow

@@ -10,7 +10,7 @@ use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::form::Form;
 use crate::lang::heap::Heap;
 use crate::lang::limits::Limit;
-use crate::lang::loaded_code::{GlobalKind, LoadedCode, Meaning, USER};
+use crate::lang::loaded_code::{GlobalKind, LoadedCode, NameRef, USER};
 use crate::lang::value::{Closure, GlobalId, Value, WordId};
 use crate::lang::vm::{Environment, Site, Vm};
 
@@ -24,7 +24,7 @@ pub struct MacroVm {
 }
 
 struct MacroEnvironment<'a> {
-    library: &'a LoadedCode,
+    loaded: &'a LoadedCode,
     heap: &'a mut Heap,
     globals: &'a mut Vec<Option<Value>>,
     /// The globals being evaluated.
@@ -34,19 +34,19 @@ struct MacroEnvironment<'a> {
 impl MacroVm {
     pub fn evaluate(
         &mut self,
-        library: &LoadedCode,
+        loaded: &LoadedCode,
         heap: &mut Heap,
         code: Closure,
         args: &[Value],
     ) -> Result<Value> {
         if self.globals.is_empty() {
-            self.globals.extend_from_slice(library.standard_values());
-            self.vm.refuelled(heap.meter.fuel());
+            self.globals.extend_from_slice(loaded.standard_values());
+            self.vm.reset_fuel(heap.meter.fuel());
         }
-        self.globals.resize(library.global_count(), None);
+        self.globals.resize(loaded.global_count(), None);
         let mut environment =
-            MacroEnvironment { library, heap, globals: &mut self.globals, needed: Vec::new() };
-        self.vm.evaluate(library, &mut environment, code, args).copied()
+            MacroEnvironment { loaded, heap, globals: &mut self.globals, needed: Vec::new() };
+        self.vm.evaluate(loaded, &mut environment, code, args).copied()
     }
 
     /// Call when a global is defined again.
@@ -56,15 +56,15 @@ impl MacroVm {
         }
     }
 
-    pub fn into_values(mut self, library: &LoadedCode) -> Arc<[Option<Value>]> {
-        self.globals.resize(library.global_count(), None);
+    pub fn into_values(mut self, loaded: &LoadedCode) -> Arc<[Option<Value>]> {
+        self.globals.resize(loaded.global_count(), None);
         self.globals.into()
     }
 }
 
 impl MacroEnvironment<'_> {
     fn needs_a_world(&self, word: WordId) -> Fault {
-        Fault::new(format!("a macro cannot use `{}`", self.library.dictionary[word].shown_name()))
+        Fault::new(format!("a macro cannot use `{}`", self.loaded.dictionary[word].shown_name()))
             .hint("macros run at load, before there is a world: quote the call, so that it runs later")
     }
 }
@@ -83,14 +83,14 @@ impl Environment for MacroEnvironment<'_> {
     }
 
     fn missing_global(&mut self, id: GlobalId) -> Result<Value> {
-        let global = self.library.global(id);
+        let global = self.loaded.global(id);
         if let Some(code) =
             global.code.filter(|_| !self.needed.contains(&id) && self.needed.len() < MAX_LAZY_DEPTH)
         {
             self.needed.push(id);
             let mut vm = Vm::default();
-            vm.refuelled(self.heap.meter.fuel());
-            let result = vm.evaluate(self.library, self, code, &[]);
+            vm.reset_fuel(self.heap.meter.fuel());
+            let result = vm.evaluate(self.loaded, self, code, &[]);
             self.needed.pop();
             result?;
         }
@@ -118,13 +118,13 @@ impl Environment for MacroEnvironment<'_> {
 impl Compiler<'_> {
     /// Returns nothing if an error has been reported, here or in the macro's definition.
     pub(super) fn expand(&mut self, id: GlobalId, call: &Form, args: &[Form]) -> Option<Form> {
-        let global = self.library.global(id);
+        let global = self.loaded.global(id);
         let (code, name) = (global.code?, global.name.clone());
         self.expanded.insert(id);
-        let mark = self.library.new_mark();
+        let mark = self.loaded.new_mark();
         let mut quoting = Quoting::new(Keep::UnitsAndSpans);
         let expansion = (args.iter().map(|arg| quoting.data(self.heap, arg)).collect::<Result<Vec<_>>>())
-            .and_then(|args| self.macros.evaluate(self.library, self.heap, code, &args))
+            .and_then(|args| self.macros.evaluate(self.loaded, self.heap, code, &args))
             .and_then(|value| quoting.form(self.heap, value, call.span, mark, 0));
         let mut fault = match expansion {
             Ok(form) => return Some(form),
@@ -137,7 +137,7 @@ impl Compiler<'_> {
         }
         // A macro that throws is rejecting its call. Any other error is in its own code.
         let blamed = self.heap.field(fault.thrown(), "at").and_then(|at| quoting.span_of(at));
-        let is_own = fault.thrown().is_nil() && !self.library.code[code.function].is_stdlib;
+        let is_own = fault.thrown().is_nil() && !self.loaded.code[code.function].is_stdlib;
         if let Some(inside) = fault.span.replace(blamed.unwrap_or(call.span)).filter(|_| is_own) {
             fault = fault.related(inside, format!("in the macro `{name}`"));
         }
@@ -147,7 +147,7 @@ impl Compiler<'_> {
 }
 
 /// Expands a form for as long as it is a call to a macro.
-pub fn macroexpand(heap: &mut Heap, library: &LoadedCode, mut form: Value) -> Result<Value> {
+pub fn macroexpand(heap: &mut Heap, loaded: &LoadedCode, mut form: Value) -> Result<Value> {
     // Inside a macro this recurses on Rust's stack.
     if crate::lang::limits::remaining_stack().is_some_and(|bytes| bytes < 256 << 10) {
         return Err(heap.meter.limits.passed(Limit::Nesting));
@@ -155,13 +155,13 @@ pub fn macroexpand(heap: &mut Heap, library: &LoadedCode, mut form: Value) -> Re
     let mut macros = MacroVm::default();
     for _ in 0..heap.meter.limits.nesting {
         let (Value::List(_), Some(Value::Symbol(head))) = (form, heap.nth(form, 0)) else { return Ok(form) };
-        let meaning = library.find(head.origin.home.unwrap_or(USER), heap.name(head.name));
-        let Some(Meaning::Global(id)) = meaning else { return Ok(form) };
-        let (GlobalKind::Macro, Some(code)) = (library.global(id).kind, library.global(id).code) else {
+        let meaning = loaded.find(head.origin.home.unwrap_or(USER), heap.name(head.name));
+        let Some(NameRef::Global(id)) = meaning else { return Ok(form) };
+        let (GlobalKind::Macro, Some(code)) = (loaded.global(id).kind, loaded.global(id).code) else {
             return Ok(form);
         };
         let operands: Vec<Value> = heap.items(form).into_iter().flatten().skip(1).collect();
-        form = macros.evaluate(library, heap, code, &operands).map_err(|mut fault| {
+        form = macros.evaluate(loaded, heap, code, &operands).map_err(|mut fault| {
             fault.span = None;
             fault
         })?;

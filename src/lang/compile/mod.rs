@@ -27,7 +27,7 @@ pub use outline::Outline;
 pub use paths::MAX_LINKS;
 pub use paths::{is_absolute, path_through_links, relative_path, short_names};
 #[cfg(feature = "cli")]
-pub use recovery::survey;
+pub use recovery::compile_tolerantly;
 
 use super::check::Checker;
 use super::diagnostic::Diagnostic;
@@ -104,12 +104,12 @@ pub struct Test {
 
 /// Errors and warnings, with the texts that they point into.
 #[derive(Debug, Default)]
-pub struct Findings {
+pub struct CompileReport {
     pub diagnostics: Vec<Diagnostic>,
     pub sources: Vec<Arc<Source>>,
 }
 
-impl Findings {
+impl CompileReport {
     fn put_in_order(&mut self) {
         self.diagnostics.sort_by_key(|diagnostic| (diagnostic.span.source, diagnostic.span.start));
         self.diagnostics.dedup();
@@ -120,7 +120,7 @@ impl Findings {
     }
 }
 
-impl std::fmt::Display for Findings {
+impl std::fmt::Display for CompileReport {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         for Diagnostic { span, message, .. } in &self.diagnostics {
             for source in self.sources.iter().filter(|source| source.id == span.source) {
@@ -135,20 +135,20 @@ impl std::fmt::Display for Findings {
 /// Returns no code if there is an error. When a file is reloaded, those of its variables for which `keep_value`
 /// holds are not initialised again.
 pub fn compile(
-    library: &mut LoadedCode,
+    loaded: &mut LoadedCode,
     heap: &mut Heap,
     files: &mut dyn Files,
     source: &Arc<Source>,
     mode: &Mode,
     keep_value: &dyn Fn(GlobalId) -> bool,
-) -> (Option<Compiled>, Findings) {
-    let names = library.names.clone();
-    let mut compiler = Compiler { keep_value, ..Compiler::new(library, heap, files) };
+) -> (Option<Compiled>, CompileReport) {
+    let names = loaded.names.clone();
+    let mut compiler = Compiler { keep_value, ..Compiler::new(loaded, heap, files) };
     compiler.with_deep_stack(|compiler| compiler.source(source, USER, mode));
     let Compiler { compiled, mut reported, .. } = compiler;
     reported.put_in_order();
     if reported.error_count() > 0 {
-        library.names = names;
+        loaded.names = names;
         return (None, reported);
     }
     (Some(compiled), reported)
@@ -156,32 +156,32 @@ pub fn compile(
 
 /// Compiles and runs the standard library, given as each file's name, chapter and text.
 pub fn install_standard(
-    library: &mut LoadedCode,
+    loaded: &mut LoadedCode,
     heap: &mut Heap,
     texts: &[(&str, &'static str, &str)],
-) -> Findings {
+) -> CompileReport {
     let mut no_files = |_: &str| Err(Fault::new("the standard library is built in"));
-    let mut compiler = Compiler::new(library, heap, &mut no_files);
+    let mut compiler = Compiler::new(loaded, heap, &mut no_files);
     compiler.with_deep_stack(|compiler| {
         for (name, chapter, text) in texts {
-            let source = compiler.library.new_source(name, text);
+            let source = compiler.loaded.new_source(name, text);
             compiler.chapter = chapter;
             compiler.source(&source, STANDARD, &Mode::File);
         }
         for form in std::mem::take(&mut compiler.compiled.forms) {
-            if let Err(fault) = compiler.macros.evaluate(compiler.library, compiler.heap, form.code, &[]) {
+            if let Err(fault) = compiler.macros.evaluate(compiler.loaded, compiler.heap, form.code, &[]) {
                 compiler.report_fault(fault, form.span);
             }
         }
     });
     let Compiler { macros, reported, .. } = compiler;
-    library.standard_values = macros.into_values(library);
-    library.standard_sources = texts.len() as u32;
+    loaded.standard_values = macros.into_values(loaded);
+    loaded.standard_sources = texts.len() as u32;
     reported
 }
 
 struct Compiler<'a> {
-    library: &'a mut LoadedCode,
+    loaded: &'a mut LoadedCode,
     heap: &'a mut Heap,
     files: &'a mut dyn Files,
     macros: MacroVm,
@@ -192,7 +192,7 @@ struct Compiler<'a> {
     loading: Vec<Arc<str>>,
     chapter: &'static str,
     compiled: Compiled,
-    reported: Findings,
+    reported: CompileReport,
     /// Whether an error has been found since this was last cleared.
     has_failed: bool,
     /// Whether to go on after a syntax error, with the forms that the reader recovered.
@@ -217,18 +217,18 @@ struct FileState {
 }
 
 impl<'a> Compiler<'a> {
-    fn new(library: &'a mut LoadedCode, heap: &'a mut Heap, files: &'a mut dyn Files) -> Self {
+    fn new(loaded: &'a mut LoadedCode, heap: &'a mut Heap, files: &'a mut dyn Files) -> Self {
         Self {
             macros: MacroVm::default(),
             keep_value: &|_| false,
             expanded: BTreeSet::new(),
-            library,
+            loaded,
             heap,
             files,
             loading: Vec::new(),
             chapter: "",
             compiled: Compiled::default(),
-            reported: Findings::default(),
+            reported: CompileReport::default(),
             has_failed: false,
             recovers: false,
         }
@@ -262,9 +262,9 @@ impl<'a> Compiler<'a> {
             return;
         }
         let certain = self.reported.diagnostics.len();
-        let held = if *mode == Mode::File { self.library.withdraw(&source.name) } else { BTreeSet::new() };
+        let held = if *mode == Mode::File { self.loaded.withdraw(&source.name) } else { BTreeSet::new() };
         let lasts =
-            |id: &GlobalId| self.library.global(*id).kind == GlobalKind::Variable && (self.keep_value)(*id);
+            |id: &GlobalId| self.loaded.global(*id).kind == GlobalKind::Variable && (self.keep_value)(*id);
         let mut file = FileState {
             source: source.clone(),
             module,
@@ -335,17 +335,17 @@ impl<'a> Compiler<'a> {
         let (mut tree, defines) = Resolver::new(self, file).top_form(form);
         let code = self.finish(file, &tree);
         for id in &defines {
-            self.library.global_mut(*id).code = (!self.has_failed).then_some(code);
+            self.loaded.global_mut(*id).code = (!self.has_failed).then_some(code);
             self.macros.forget(*id);
         }
         let (mut outline, mut code) = (Outline::default(), code);
         if file.mode == Mode::File && file.module != STANDARD {
-            outline = Outline::new(form, &tree, self.library, self.heap);
+            outline = Outline::new(form, &tree, self.loaded, self.heap);
             outline.mentions.append(&mut self.expanded);
-            outline.takes_a_name = defines.iter().any(|id| !file.held.contains(id));
+            outline.defines_new_name = defines.iter().any(|id| !file.held.contains(id));
         }
         // Macros have variables of their own, so the global keeps the code with its initialiser.
-        let is_variable = |id: &GlobalId| self.library.global(*id).kind == GlobalKind::Variable;
+        let is_variable = |id: &GlobalId| self.loaded.global(*id).kind == GlobalKind::Variable;
         let spared: BTreeSet<_> =
             defines.iter().copied().filter(|id| file.preserved.contains(id) && is_variable(id)).collect();
         if !spared.is_empty() {
@@ -361,7 +361,7 @@ impl<'a> Compiler<'a> {
         let code = self.emit(&file.source, tree, file.module == STANDARD);
         // The standard library is checked by its tests, so that each start need not pay for it.
         if file.module != STANDARD || cfg!(debug_assertions) {
-            for diagnostic in file.checker.check(tree, self.library, self.heap) {
+            for diagnostic in file.checker.check(tree, self.loaded, self.heap) {
                 self.report(diagnostic);
             }
         }
@@ -369,7 +369,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn emit(&mut self, source: &Arc<Source>, tree: &Tree, is_stdlib: bool) -> Closure {
-        let (code, error) = emit::emit(self.library, self.heap, source, tree, is_stdlib);
+        let (code, error) = emit::emit(self.loaded, self.heap, source, tree, is_stdlib);
         error.into_iter().for_each(|error| self.report(error));
         code
     }

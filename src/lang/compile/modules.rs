@@ -40,7 +40,7 @@ impl Compiler<'_> {
         let path = self.files.resolve(&file.source.name, path);
         let Some(module) = self.load_module(&path, span) else { return };
         let import = Import { module, alias: alias.map(Arc::from), by: file.source.name.clone() };
-        let imports = &mut self.library.module_mut(file.module).imports;
+        let imports = &mut self.loaded.module_mut(file.module).imports;
         imports.retain(|earlier| *earlier != import);
         imports.push(import);
     }
@@ -52,12 +52,12 @@ impl Compiler<'_> {
             self.report(error.hint("move what they share into a file of its own"));
             return None;
         }
-        let modules = &self.library.names.modules;
+        let modules = &self.loaded.names.modules;
         if self.loading.len() > MAX_USE_DEPTH || modules.len() > usize::from(u16::MAX) {
             self.report(Diagnostic::error(span, "too many files are used").hint("join some of them"));
             return None;
         }
-        let known = self.library.module_of(path);
+        let known = self.loaded.module_of(path);
         if known.is_some() && self.compiled.files.iter().any(|file| &*file.name == path) {
             return known;
         }
@@ -66,11 +66,11 @@ impl Compiler<'_> {
             return known;
         }
         let module = known.unwrap_or_else(|| {
-            let modules = &mut Arc::make_mut(&mut self.library.names).modules;
+            let modules = &mut Arc::make_mut(&mut self.loaded.names).modules;
             modules.push(Module::default());
             ModuleId(modules.len() as u16 - 1)
         });
-        let entry = self.library.module_mut(module);
+        let entry = self.loaded.module_mut(module);
         (entry.file, entry.is_outdated, entry.is_withdrawn) = (Some(source.clone()), false, false);
         let had_failed = self.has_failed;
         self.source(&source, module, &Mode::File);
@@ -81,9 +81,9 @@ impl Compiler<'_> {
     fn read_source(&mut self, path: &str, span: Span) -> Option<Arc<Source>> {
         let bytes = self.files.read(path).map_err(|fault| self.report_fault(fault, span)).ok()?;
         match decode(&bytes) {
-            Ok(text) => Some(self.library.new_source(path, &text)),
+            Ok(text) => Some(self.loaded.new_source(path, &text)),
             Err(error) => {
-                let (source, diagnostic) = self.library.undecodable(path, error);
+                let (source, diagnostic) = self.loaded.undecodable(path, error);
                 self.reported.sources.push(source);
                 self.report(diagnostic);
                 None
@@ -93,12 +93,12 @@ impl Compiler<'_> {
 
     /// Whether a module, and all that it uses, were loaded from the texts that their files have now.
     fn is_current(&mut self, module: ModuleId, now: &Source, depth: usize) -> bool {
-        let Module { file, imports, is_outdated, .. } = self.library.module(module).clone();
+        let Module { file, imports, is_outdated, .. } = self.loaded.module(module).clone();
         depth < MAX_USE_DEPTH
             && !is_outdated
             && file.is_some_and(|file| file.text == now.text)
             && imports.iter().all(|import| {
-                let Some(file) = self.library.module(import.module).file.clone() else { return false };
+                let Some(file) = self.loaded.module(import.module).file.clone() else { return false };
                 let text = self.files.read(&file.name).ok().and_then(|bytes| decode(&bytes).ok());
                 text.is_some_and(|text| {
                     self.is_current(import.module, &Source::new(file.id, "", &text), depth + 1)

@@ -10,7 +10,7 @@ use crate::lang::form::{Form, FormKind};
 use crate::lang::heap::{Heap, mix};
 use crate::lang::loaded_code::LoadedCode;
 use crate::lang::source::Span;
-use crate::lang::tree::{Expr, ExprKind, Place, Tree, WordCall};
+use crate::lang::tree::{Expr, ExprKind, Tree, VarRef, WordCall};
 use crate::lang::value::{GlobalId, Value};
 use crate::lang::word::Kind;
 
@@ -28,11 +28,11 @@ pub struct Outline {
     /// The span of each part. Forms with one digest have theirs in one order.
     pub spans: Vec<Span>,
     /// Whether it defines a name that its source did not define before this load.
-    pub takes_a_name: bool,
+    pub defines_new_name: bool,
 }
 
 impl Outline {
-    pub(super) fn new(form: &Form, tree: &Tree, library: &LoadedCode, heap: &Heap) -> Self {
+    pub(super) fn new(form: &Form, tree: &Tree, loaded: &LoadedCode, heap: &Heap) -> Self {
         let head = form.head().unwrap_or("a value");
         let name = form.list().and_then(|items| items.get(1)).filter(|name| match name.kind {
             FormKind::Symbol(..) => head.starts_with("def") || matches!(head, "var" | "param"),
@@ -40,7 +40,7 @@ impl Outline {
         });
         let label = name.map_or_else(|| head.to_owned(), |name| format!("{head} {name}"));
         let outline = Self { label, is_named: name.is_some(), spans: vec![form.span], ..Self::default() };
-        let mut walk = OutlineWalk { library, heap, outline, digest: Digest(0), is_read_afresh: false };
+        let mut walk = OutlineWalk { loaded, heap, outline, digest: Digest(0), is_read_afresh: false };
         walk.expr(&tree.root);
         // These leave nothing in the tree.
         if matches!(head, "defmacro" | "use") {
@@ -68,7 +68,7 @@ impl Hasher for Digest {
 }
 
 struct OutlineWalk<'a> {
-    library: &'a LoadedCode,
+    loaded: &'a LoadedCode,
     heap: &'a Heap,
     outline: Outline,
     digest: Digest,
@@ -85,9 +85,9 @@ impl OutlineWalk<'_> {
         self.note(count);
     }
 
-    fn place(&mut self, place: Place) {
+    fn place(&mut self, place: VarRef) {
         self.note(place);
-        if let Place::Global(id) = place {
+        if let VarRef::Global(id) = place {
             self.outline.mentions.insert(id);
             if !self.is_read_afresh {
                 self.outline.uses.insert(id);
@@ -109,7 +109,7 @@ impl OutlineWalk<'_> {
                 self.expr(value);
             }
             ExprKind::Define(id, value) => {
-                self.note((id, discriminant(&self.library.global(*id).kind)));
+                self.note((id, discriminant(&self.loaded.global(*id).kind)));
                 self.expr(value);
             }
             ExprKind::Let(local, value) => {
@@ -144,7 +144,8 @@ impl OutlineWalk<'_> {
 
     fn word(&mut self, WordCall { word, positional, options, body }: &WordCall) {
         let outside = self.is_read_afresh;
-        self.is_read_afresh |= matches!(self.library.dictionary[*word].kind, Kind::Action | Kind::Standing);
+        self.is_read_afresh |=
+            matches!(self.loaded.dictionary[*word].kind, Kind::Action | Kind::StandingForm);
         self.note(word);
         self.all(positional);
         for (index, value) in options {

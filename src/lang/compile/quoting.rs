@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::lang::fault::{Fault, Result};
-use crate::lang::form::{Form, FormKind, Origin};
+use crate::lang::form::{Form, FormKind, SyntaxContext};
 use crate::lang::heap::Heap;
 use crate::lang::limits::Limit;
 use crate::lang::source::Span;
@@ -101,7 +101,7 @@ impl Quoting {
                 let is_new = origin.home.is_some() && origin.mark == 0;
                 FormKind::Symbol(
                     heap.name(name).into(),
-                    if is_new { Origin { mark, ..origin } } else { origin },
+                    if is_new { SyntaxContext { mark, ..origin } } else { origin },
                 )
             }
             Value::List(_) => FormKind::List(items()?),

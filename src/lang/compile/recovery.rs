@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Compiler, Files, Findings, Mode};
+use super::{CompileReport, Compiler, Files, Mode};
 use crate::lang::form::Form;
 use crate::lang::heap::Heap;
 use crate::lang::loaded_code::{LoadedCode, USER};
@@ -11,14 +11,14 @@ use crate::lang::source::Source;
 
 /// Leaves in `loaded` every name that the file defines or uses, whatever errors it has, so none of its code
 /// may be run. Also returns the forms of each source in the report.
-pub fn survey(
-    library: &mut LoadedCode,
+pub fn compile_tolerantly(
+    loaded: &mut LoadedCode,
     heap: &mut Heap,
     files: &mut dyn Files,
     source: &Arc<Source>,
-) -> (Findings, Vec<Vec<Form>>) {
+) -> (CompileReport, Vec<Vec<Form>>) {
     let (nesting, mut forms) = (heap.meter.limits.nesting, Vec::new());
-    let mut compiler = Compiler { recovers: true, ..Compiler::new(library, heap, files) };
+    let mut compiler = Compiler { recovers: true, ..Compiler::new(loaded, heap, files) };
     compiler.with_deep_stack(|compiler| {
         compiler.source(source, USER, &Mode::File);
         forms.extend(compiler.reported.sources.iter().map(|source| read(source, nesting).0));

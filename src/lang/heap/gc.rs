@@ -23,7 +23,7 @@ const VISIT_WORK: usize = 8;
 const FREE_WORK: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Collection {
+pub enum GcProgress {
     Marking,
     /// Given once, before any sweeping.
     Marked,
@@ -135,43 +135,43 @@ impl Heap {
         }
     }
 
-    /// Valid when `collect_some` has just given [`Collection::Marked`].
+    /// Valid when `collect_some` has just given [`GcProgress::Marked`].
     pub fn is_marked(&self, at: Ref) -> bool {
         self.collector.colours.get(at.index()) == Some(&self.collector.black)
     }
 
     /// Works in proportion to what has been allocated since the last call.
-    pub fn collect_some(&mut self) -> Collection {
+    pub fn collect_some(&mut self) -> GcProgress {
         let debt = std::mem::take(&mut self.collector.debt);
         self.collect((debt / PACE_UNIT).saturating_mul(self.collector.pace).max(MIN_WORK))
     }
 
-    fn collect(&mut self, work: usize) -> Collection {
+    fn collect(&mut self, work: usize) -> GcProgress {
         match self.collector.phase {
-            GcPhase::Idle => Collection::Done,
+            GcPhase::Idle => GcProgress::Done,
             GcPhase::Marking => self.trace(work),
             GcPhase::Sweeping { swept } => self.sweep(swept, work),
         }
     }
 
-    fn trace(&mut self, mut work: usize) -> Collection {
+    fn trace(&mut self, mut work: usize) -> GcProgress {
         while work > 0 {
             let Some(at) = self.collector.grey.pop() else {
                 self.collector.phase = GcPhase::Sweeping { swept: self.objects.len() };
-                return Collection::Marked;
+                return GcProgress::Marked;
             };
             let object = &self.objects[at.index()];
             object.trace(|child| self.collector.shade(child));
             work = work.saturating_sub(object.size());
         }
-        Collection::Marking
+        GcProgress::Marking
     }
 
-    fn sweep(&mut self, mut swept: usize, mut work: usize) -> Collection {
+    fn sweep(&mut self, mut swept: usize, mut work: usize) -> GcProgress {
         while swept > 0 {
             if work == 0 {
                 self.collector.phase = GcPhase::Sweeping { swept };
-                return Collection::Sweeping;
+                return GcProgress::Sweeping;
             }
             swept -= 1;
             work = work.saturating_sub(VISIT_WORK);
@@ -187,6 +187,6 @@ impl Heap {
         }
         self.collector.phase = GcPhase::Idle;
         self.collector.live = self.collector.surviving;
-        Collection::Done
+        GcProgress::Done
     }
 }

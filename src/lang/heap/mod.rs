@@ -24,8 +24,8 @@ use std::sync::Arc;
 use glam::DQuat;
 use serde::{Deserialize, Serialize};
 
-pub use self::gc::Collection;
 use self::gc::Collector;
+pub use self::gc::GcProgress;
 pub use self::hash::{mix, split_mix};
 use self::names::Interner;
 use self::object::Object;

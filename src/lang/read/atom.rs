@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::report::{Errors, excerpt};
 use super::token::{Token, TokenKind};
 use super::{number, string};
-use crate::lang::form::{Form, FormKind, Origin};
+use crate::lang::form::{Form, FormKind, SyntaxContext};
 
 /// What is wrong with a token, and the hint.
 pub type TokenError = (String, String);
@@ -23,7 +23,7 @@ pub fn read(token: Token, report: &mut Errors) -> Form {
     };
     let kind = kind.unwrap_or_else(|(message, hint)| {
         report.error(token.range(), message, hint);
-        FormKind::Symbol(text.into(), Origin::default())
+        FormKind::Symbol(text.into(), SyntaxContext::default())
     });
     Form { kind, span: report.span(token.range()) }
 }
@@ -51,7 +51,7 @@ fn word(kind: TokenKind, text: &str) -> Result<FormKind, TokenError> {
             let hint = format!("write `{}`", excerpt(text).replace(DASHES, "-"));
             error("this is a typographic dash, not a minus sign", &hint)
         }
-        _ => Ok(FormKind::Symbol(name(text), Origin::default())),
+        _ => Ok(FormKind::Symbol(name(text), SyntaxContext::default())),
     }
 }
 

@@ -17,7 +17,7 @@ use super::report::Errors;
 use super::token::{Token, TokenKind};
 use super::{atom, collection};
 use crate::lang::diagnostic::Diagnostic;
-use crate::lang::form::{Form, FormKind, Origin};
+use crate::lang::form::{Form, FormKind, SyntaxContext};
 use crate::lang::source::Span;
 
 type Extra<'t> = extra::Full<EmptyErr, SimpleState<Errors<'t>>, ()>;
@@ -81,7 +81,7 @@ fn prefixed((mark, operand): (Token, Option<Parsed>), context: &mut Context) -> 
     let report = context.state();
     match (mark.kind, operand) {
         (TokenKind::Quote(quote), Some(Some(operand))) => {
-            let name = FormKind::Symbol(quote.name().into(), Origin::BUILT_IN);
+            let name = FormKind::Symbol(quote.name().into(), SyntaxContext::BUILT_IN);
             let head = Form { kind: name, span: report.span(mark.range()) };
             Some(Box::new(Form { kind: FormKind::List([head, *operand].into()), span }))
         }

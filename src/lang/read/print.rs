@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result, Write};
 
 use super::number::parse_quantity;
 use super::token::{Bracket, Quote};
-use crate::lang::form::{Form, FormKind, Origin};
+use crate::lang::form::{Form, FormKind, SyntaxContext};
 use crate::lang::units::Unit;
 
 impl Display for Form {
@@ -28,7 +28,7 @@ impl Display for Form {
 
 /// A `quote` that was written out may be the user's own word, which the mark never is.
 fn quote_mark(head: &Form) -> Option<Quote> {
-    let FormKind::Symbol(name, Origin::BUILT_IN) = &head.kind else { return None };
+    let FormKind::Symbol(name, SyntaxContext::BUILT_IN) = &head.kind else { return None };
     Quote::ALL.into_iter().find(|quote| quote.name() == &**name)
 }
 

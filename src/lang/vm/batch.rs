@@ -29,12 +29,12 @@ enum Lanes {
 
 /// One register in every lane. It is a structure of arrays, so that the compiler vectorises the loops.
 #[derive(Clone, Debug)]
-pub struct Column {
+pub struct BatchColumn {
     kind: Lanes,
     parts: Box<[[f64; LANES]; 3]>,
 }
 
-impl Default for Column {
+impl Default for BatchColumn {
     fn default() -> Self {
         Self { kind: Lanes::Same(Value::Nil), parts: Box::new([[0.0; LANES]; 3]) }
     }
@@ -46,7 +46,7 @@ fn lanes_where(count: usize, mut test: impl FnMut(usize) -> bool) -> Mask {
     (0..count.min(LANES)).fold(0, |mask, lane| mask | Mask::from(test(lane)) << lane)
 }
 
-impl Column {
+impl BatchColumn {
     /// Returns the lanes for which there was a number.
     #[inline(always)]
     pub fn set_numbers(&mut self, count: usize, mut number: impl FnMut(usize) -> Option<f64>) -> Mask {
@@ -115,21 +115,21 @@ pub struct Batch<'a> {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Columns {
-    registers: Vec<Column>,
+pub struct BatchVm {
+    registers: Vec<BatchColumn>,
     /// Scratch for a result, which is then swapped with its register. Each is allocated when first needed.
-    spare: Option<Column>,
-    number: Option<Column>,
+    spare: Option<BatchColumn>,
+    number: Option<BatchColumn>,
 }
 
-impl Columns {
+impl BatchVm {
     /// Returns the function's value, and the lanes in which it holds. `shortcut` does for a column what
     /// [`Environment::shortcut`](super::Environment::shortcut) does for a value, and returns the lanes that it did.
     pub fn evaluate(
         &mut self,
         batch: &Batch,
-        mut shortcut: impl FnMut(u8, &mut Column) -> Mask,
-    ) -> Option<(&Column, Mask)> {
+        mut shortcut: impl FnMut(u8, &mut BatchColumn) -> Mask,
+    ) -> Option<(&BatchColumn, Mask)> {
         use Operand::{Number as N, Register as R};
         let (count, heap, constants) = (batch.slots.len(), batch.heap, &*batch.function.constants);
         let captured = |lane: usize, index: u32| heap.slots(batch.slots[lane])[index as usize];
@@ -213,21 +213,21 @@ impl Columns {
         None
     }
 
-    fn read(&self, register: Register) -> Option<&Column> {
+    fn read(&self, register: Register) -> Option<&BatchColumn> {
         self.registers.get(usize::from(register))
     }
 
-    fn register(&mut self, register: Register) -> &mut Column {
+    fn register(&mut self, register: Register) -> &mut BatchColumn {
         let index = usize::from(register);
         if self.registers.len() <= index {
-            self.registers.resize_with(index + 1, Column::default);
+            self.registers.resize_with(index + 1, BatchColumn::default);
         }
         &mut self.registers[index]
     }
 
     /// Sets a register from others, of which it may be one.
     #[inline(always)]
-    fn make(&mut self, to: Register, work: impl FnOnce(&Self, &mut Column) -> Option<()>) -> Option<()> {
+    fn make(&mut self, to: Register, work: impl FnOnce(&Self, &mut BatchColumn) -> Option<()>) -> Option<()> {
         let mut out = self.spare.take().unwrap_or_default();
         let outcome = work(self, &mut out);
         self.spare = Some(std::mem::replace(self.register(to), out));

@@ -16,7 +16,7 @@ impl Vm {
     #[inline(always)]
     pub fn enter(
         &mut self,
-        library: &LoadedCode,
+        loaded: &LoadedCode,
         heap: &mut Heap,
         closure: Closure,
         args: &[Value],
@@ -24,7 +24,7 @@ impl Vm {
         let (floor, base) = (self.frames.len(), self.top());
         self.make_room(base + args.len());
         self.stack[base..][..args.len()].copy_from_slice(args);
-        let function = &library.code[closure.function];
+        let function = &loaded.code[closure.function];
         if !function.takes_exactly(args.len()) {
             self.gather(function, heap, base, args.len()).map_err(|mut fault| {
                 fault.span = Some(function.span);
@@ -47,7 +47,7 @@ impl Vm {
     #[inline(always)]
     pub(super) fn call(
         &mut self,
-        library: &LoadedCode,
+        loaded: &LoadedCode,
         env: &mut impl Environment,
         floor: usize,
         at: usize,
@@ -55,12 +55,12 @@ impl Vm {
         is_tail: bool,
     ) -> Result<bool> {
         let Value::Function(closure) = self.stack[at] else {
-            let site = Site { library, frames: &self.frames[floor..] };
+            let site = Site { loaded, frames: &self.frames[floor..] };
             let value = call_value(env, site, self.stack[at], &self.stack[at + 1..][..count])?;
             self.stack[at] = value.unwrap_or_default();
             return Ok(value.is_some());
         };
-        let function = &library.code[closure.function];
+        let function = &loaded.code[closure.function];
         let meter = &env.heap().meter;
         meter.set_fuel(meter.fuel() - function.ops.len() as i64);
         let (should_pause, max_depth) = (meter.fuel() < self.pause_below, meter.limits.call_depth);
@@ -71,12 +71,12 @@ impl Vm {
             self.gather(function, env.heap(), base, count)?;
         }
         if should_pause {
-            self.pause(library, env, is_tail)?;
+            self.pause(loaded, env, is_tail)?;
         }
         let depth = self.frames.len();
         let caller = &mut self.frames[depth - 1];
         // The user's frame stays under a standard-library function, as errors there are reported at the call.
-        if is_tail && (!function.is_stdlib || library.code[caller.closure.function].is_stdlib) {
+        if is_tail && (!function.is_stdlib || loaded.code[caller.closure.function].is_stdlib) {
             let used = function.params + usize::from(function.rest.is_some());
             self.stack.copy_within(base..base + used, caller.base as usize);
             (caller.closure, caller.pc) = (closure, 0);
@@ -138,13 +138,13 @@ impl Vm {
     #[inline(never)]
     pub(super) fn pause(
         &mut self,
-        library: &LoadedCode,
+        loaded: &LoadedCode,
         env: &mut impl Environment,
         is_loop: bool,
     ) -> Result<()> {
         let meter = &env.heap().meter;
         if is_loop && self.pause_below == i64::MAX && meter.fuel() < self.blame_below {
-            self.note_loop(library);
+            self.note_loop(loaded);
         }
         meter.charge(0)?;
         self.plan_pause(meter.fuel());
@@ -173,7 +173,7 @@ pub(super) fn call_word(env: &mut impl Environment, id: WordId, args: &Args) -> 
 #[inline(never)]
 pub(super) fn call_inlined_word(env: &mut impl Environment, site: Site, operands: &[Value]) -> Result<Value> {
     let id = site.call_site().expect("the compiler notes the word behind each such instruction").word;
-    let word = &site.library.dictionary[id];
+    let word = &site.loaded.dictionary[id];
     // `inc` is compiled as the addition of a number, which the word does not take.
     let operands = &operands[..operands.len().min(*word.arity().end())];
     Ok(call_word(env, id, &Args::new(word, operands, &[], site))?.unwrap_or_default())
@@ -224,7 +224,7 @@ fn call_word_value(
     id: WordId,
     args: &[Value],
 ) -> Result<Option<Value>> {
-    let word = &site.library.dictionary[id];
+    let word = &site.loaded.dictionary[id];
     if word.options.is_empty() && word.arity().contains(&args.len()) {
         return call_word(env, id, &Args::new(word, args, &[], site));
     }

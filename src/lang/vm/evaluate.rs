@@ -1,6 +1,6 @@
 //! Running code that cannot wait, such as a macro or an action's arguments, from start to end.
 
-use super::{Environment, Exit, Landing, Vm, WINDOW};
+use super::{Environment, Exit, ResumePoint, Vm, WINDOW};
 use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::heap::Heap;
 use crate::lang::limits::Limit;
@@ -12,7 +12,7 @@ const MAX_CLEANUP_DEPTH: usize = 32;
 
 /// An entry of the handler stack of the code being evaluated.
 enum OpenScope {
-    Catch(Landing),
+    Catch(ResumePoint),
     /// Its function is the last pinned value.
     Finally,
     /// One that the environment opened.
@@ -34,15 +34,15 @@ impl Vm {
     #[inline(always)]
     pub fn evaluate(
         &mut self,
-        library: &LoadedCode,
+        loaded: &LoadedCode,
         env: &mut impl Environment,
         closure: Closure,
         args: &[Value],
     ) -> Result<&Value> {
-        let floor = self.enter(library, env.heap(), closure, args)?;
-        match self.run(library, env, floor) {
+        let floor = self.enter(loaded, env.heap(), closure, args)?;
+        match self.run(loaded, env, floor) {
             Ok(Exit::Returned) => {}
-            exit => self.evaluate_scopes(library, env, floor, exit, 0)?,
+            exit => self.evaluate_scopes(loaded, env, floor, exit, 0)?,
         }
         Ok(self.result())
     }
@@ -50,7 +50,7 @@ impl Vm {
     #[inline(never)]
     fn evaluate_scopes(
         &mut self,
-        library: &LoadedCode,
+        loaded: &LoadedCode,
         env: &mut impl Environment,
         floor: usize,
         mut exit: Result<Exit>,
@@ -60,8 +60,8 @@ impl Vm {
         loop {
             let outcome = match exit {
                 Ok(Exit::Returned) => return Ok(()),
-                Ok(Exit::Left) => match open.pop() {
-                    Some(scope) => self.close(library, env, scope, *self.result(), depth),
+                Ok(Exit::ScopeEnded) => match open.pop() {
+                    Some(scope) => self.close(loaded, env, scope, *self.result(), depth),
                     None => Ok(()),
                 },
                 Ok(opening) => {
@@ -70,21 +70,22 @@ impl Vm {
                 }
                 Err(fault) => Err(fault),
             };
-            if let Err(fault) = outcome.or_else(|fault| self.catch(library, env, &mut open, fault, depth)) {
+            if let Err(fault) = outcome.or_else(|fault| self.catch(loaded, env, &mut open, fault, depth)) {
                 self.frames.truncate(floor);
                 return Err(fault);
             }
-            exit = self.run(library, env, floor);
+            exit = self.run(loaded, env, floor);
         }
     }
 
     fn open(&mut self, opening: Exit) -> OpenScope {
         let frames = self.frames.len();
         let frame = &mut self.frames[frames - 1];
-        let landing = Landing { frames: frames as u32, pc: frame.pc, registers: self.awaited as u32 };
+        let resume_point =
+            ResumePoint { frames: frames as u32, pc: frame.pc, registers: self.awaited as u32 };
         frame.pc += 1;
         match opening {
-            Exit::Catch => OpenScope::Catch(landing),
+            Exit::Catch => OpenScope::Catch(resume_point),
             Exit::Finally => {
                 self.pinned.push(*self.result());
                 OpenScope::Finally
@@ -96,7 +97,7 @@ impl Vm {
     /// `kept` outlives any collection that the cleanup causes.
     fn close(
         &mut self,
-        library: &LoadedCode,
+        loaded: &LoadedCode,
         env: &mut impl Environment,
         scope: OpenScope,
         kept: Value,
@@ -111,12 +112,12 @@ impl Vm {
                     || self.top() > env.heap().meter.limits.call_depth.saturating_mul(WINDOW)
                 {
                     let fault = env.heap().meter.limits.passed(Limit::CallDepth);
-                    return Err(self.locate(fault, library, env.heap(), 0));
+                    return Err(self.locate(fault, loaded, env.heap(), 0));
                 }
-                let floor = self.enter(library, env.heap(), cleanup, &[])?;
+                let floor = self.enter(loaded, env.heap(), cleanup, &[])?;
                 self.pinned.push(kept);
-                let exit = self.run(library, env, floor);
-                let result = self.evaluate_scopes(library, env, floor, exit, depth + 1);
+                let exit = self.run(loaded, env, floor);
+                let result = self.evaluate_scopes(loaded, env, floor, exit, depth + 1);
                 self.pinned.pop();
                 result?;
             }
@@ -127,19 +128,19 @@ impl Vm {
     /// Unwinds scopes until one catches the fault.
     fn catch(
         &mut self,
-        library: &LoadedCode,
+        loaded: &LoadedCode,
         env: &mut impl Environment,
         open: &mut Vec<OpenScope>,
         mut fault: Fault,
         depth: usize,
     ) -> Result<()> {
         while let Some(scope) = open.pop() {
-            if let (OpenScope::Catch(landing), true) = (&scope, fault.can_be_caught()) {
-                self.unwind(*landing);
+            if let (OpenScope::Catch(resume_point), true) = (&scope, fault.can_be_caught()) {
+                self.unwind(*resume_point);
                 self.stack[self.awaited] = caught_value(env.heap(), &fault);
                 return Ok(());
             }
-            if let Err(later) = self.close(library, env, scope, fault.thrown(), depth) {
+            if let Err(later) = self.close(loaded, env, scope, fault.thrown(), depth) {
                 fault = fault.followed_by(later);
             }
         }

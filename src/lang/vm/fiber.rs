@@ -23,7 +23,7 @@ pub struct Fiber {
 
 /// Where code resumes when a scope that it opened ends or is cancelled: the target of stack unwinding.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Landing {
+pub struct ResumePoint {
     pub(super) frames: u32,
     pub(super) pc: Address,
     pub(super) registers: u32,
@@ -31,9 +31,9 @@ pub struct Landing {
 
 impl Fiber {
     /// Where the fiber will resume, unless it is unwound.
-    pub fn landing(&self) -> Landing {
+    pub fn resume_point(&self) -> ResumePoint {
         let pc = self.frames.last().map_or(0, |frame| frame.pc);
-        Landing { frames: self.frames.len() as u32, pc, registers: self.registers.len() as u32 }
+        ResumePoint { frames: self.frames.len() as u32, pc, registers: self.registers.len() as u32 }
     }
 
     /// Steps over the jump that follows a scope's opening, and into its forms.
@@ -44,23 +44,23 @@ impl Fiber {
     }
 
     /// Drops the frames and registers above `resume_point`.
-    pub fn unwind(&mut self, landing: Landing) {
-        self.frames.truncate(landing.frames as usize);
-        self.registers.truncate(landing.registers as usize);
+    pub fn unwind(&mut self, resume_point: ResumePoint) {
+        self.frames.truncate(resume_point.frames as usize);
+        self.registers.truncate(resume_point.registers as usize);
         if let Some(frame) = self.frames.last_mut() {
-            frame.pc = landing.pc;
+            frame.pc = resume_point.pc;
         }
     }
 
-    pub fn site<'a>(&'a self, library: &'a LoadedCode) -> Site<'a> {
-        Site { library, frames: &self.frames }
+    pub fn site<'a>(&'a self, loaded: &'a LoadedCode) -> Site<'a> {
+        Site { loaded, frames: &self.frames }
     }
 
     /// The form that opened the scope which ends at `resume_point`.
-    pub fn span_at(&self, library: &LoadedCode, landing: Landing) -> Option<Span> {
-        let (inner, outer) = self.frames.get(..landing.frames as usize)?.split_last()?;
-        let frames = [outer, &[CallFrame { pc: landing.pc, ..*inner }]].concat();
-        Some(Site { library, frames: &frames }.span())
+    pub fn span_at(&self, loaded: &LoadedCode, resume_point: ResumePoint) -> Option<Span> {
+        let (inner, outer) = self.frames.get(..resume_point.frames as usize)?.split_last()?;
+        let frames = [outer, &[CallFrame { pc: resume_point.pc, ..*inner }]].concat();
+        Some(Site { loaded, frames: &frames }.span())
     }
 
     pub fn roots(&self) -> impl Iterator<Item = Value> {
@@ -103,12 +103,12 @@ impl Vm {
     }
 
     /// As [`Fiber::unwind`], for the running code.
-    pub fn unwind(&mut self, landing: Landing) {
-        self.frames.truncate(landing.frames as usize);
+    pub fn unwind(&mut self, resume_point: ResumePoint) {
+        self.frames.truncate(resume_point.frames as usize);
         if let Some(frame) = self.frames.last_mut() {
-            frame.pc = landing.pc;
+            frame.pc = resume_point.pc;
         }
-        self.awaited = landing.registers as usize;
+        self.awaited = resume_point.registers as usize;
     }
 
     /// Forgets code that has failed.

@@ -15,9 +15,9 @@ mod trace;
 
 use serde::{Deserialize, Serialize};
 
-pub use batch::{Batch, Column, Columns, LANES, Mask};
+pub use batch::{Batch, BatchColumn, BatchVm, LANES, Mask};
 pub use evaluate::caught_value;
-pub use fiber::{Fiber, Landing};
+pub use fiber::{Fiber, ResumePoint};
 pub use trace::Site;
 
 use super::args::{Arg, Args};
@@ -67,7 +67,7 @@ pub enum Exit {
     /// A `try` with a `finally` begins. The value is its function.
     Finally,
     /// The forms of the innermost scope are done.
-    Left,
+    ScopeEnded,
 }
 
 /// What code runs in: a scene, or a stub while a macro expands.
@@ -130,12 +130,12 @@ impl Vm {
     }
 
     #[inline(always)]
-    pub fn site<'a>(&'a self, library: &'a LoadedCode) -> Site<'a> {
-        Site { library, frames: &self.frames }
+    pub fn site<'a>(&'a self, loaded: &'a LoadedCode) -> Site<'a> {
+        Site { loaded, frames: &self.frames }
     }
 
     /// Call when the meter has been refilled.
-    pub fn refuelled(&mut self, fuel: i64) {
+    pub fn reset_fuel(&mut self, fuel: i64) {
         (self.runaway, self.blame_below) = (None, fuel / 2);
         self.plan_pause(fuel);
     }

@@ -17,15 +17,15 @@ impl Vm {
     pub(super) fn recover(
         &mut self,
         mut fault: Fault,
-        library: &LoadedCode,
+        loaded: &LoadedCode,
         env: &mut impl Environment,
         floor: usize,
     ) -> Result<Exit> {
         loop {
-            if let Err(fault) = self.retry(fault, library, env, floor) {
-                return Err(self.locate(fault, library, env.heap(), floor));
+            if let Err(fault) = self.retry(fault, loaded, env, floor) {
+                return Err(self.locate(fault, loaded, env.heap(), floor));
             }
-            match self.execute(library, env, floor) {
+            match self.execute(loaded, env, floor) {
                 Ok(exit) => return Ok(exit),
                 Err(next) => fault = next,
             }
@@ -35,7 +35,7 @@ impl Vm {
     fn retry(
         &mut self,
         fault: Fault,
-        library: &LoadedCode,
+        loaded: &LoadedCode,
         env: &mut impl Environment,
         floor: usize,
     ) -> Result<()> {
@@ -43,14 +43,14 @@ impl Vm {
         let Some(&CallFrame { closure, pc, base }) = self.frames.last().filter(|_| may_lack_memory) else {
             return Err(fault);
         };
-        let failed = (pc as usize).checked_sub(1).map(|pc| &library.code[closure.function].ops[pc]);
+        let failed = (pc as usize).checked_sub(1).map(|pc| &loaded.code[closure.function].ops[pc]);
         let Some(&Op::Word { word, first, positional, options }) = failed else { return Err(fault) };
-        let word = &library.dictionary[word];
+        let word = &loaded.dictionary[word];
         match word.native {
             Native::Pure(run) if env.reclaim(self) => {
                 let at = base as usize + usize::from(first);
                 let (positional, after) = self.stack[at..].split_at(positional.into());
-                let site = Site { library, frames: &self.frames[floor..] };
+                let site = Site { loaded, frames: &self.frames[floor..] };
                 self.stack[at] =
                     run(env.heap(), &Args::new(word, positional, &after[..options.into()], site))?;
                 Ok(())

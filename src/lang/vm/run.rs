@@ -5,7 +5,7 @@ use super::fast_loop::copy;
 use super::{CallFrame, Environment, Exit, Site, Vm, WINDOW};
 use crate::lang::args::{Arg, Args};
 use crate::lang::code::Capture;
-use crate::lang::fault::{Result, Slot};
+use crate::lang::fault::{ArgSlot, Result};
 use crate::lang::loaded_code::LoadedCode;
 use crate::lang::op::Op;
 use crate::lang::value::{Closure, Value, Variable};
@@ -13,23 +13,23 @@ use crate::lang::value::{Closure, Value, Variable};
 impl Vm {
     /// Runs until the frames above `floor` have returned, or something needs the caller.
     #[inline]
-    pub fn run(&mut self, library: &LoadedCode, env: &mut impl Environment, floor: usize) -> Result<Exit> {
-        self.execute(library, env, floor).or_else(|fault| self.recover(fault, library, env, floor))
+    pub fn run(&mut self, loaded: &LoadedCode, env: &mut impl Environment, floor: usize) -> Result<Exit> {
+        self.execute(loaded, env, floor).or_else(|fault| self.recover(fault, loaded, env, floor))
     }
 
     pub(super) fn execute(
         &mut self,
-        library: &LoadedCode,
+        loaded: &LoadedCode,
         env: &mut impl Environment,
         floor: usize,
     ) -> Result<Exit> {
         loop {
             let (heap, globals) = env.readable();
-            self.run_fast(&library.code, heap, globals);
+            self.run_fast(&loaded.code, heap, globals);
 
             let depth = self.frames.len() - 1;
             let CallFrame { closure, pc, base } = self.frames[depth];
-            let (function, base) = (&library.code[closure.function], base as usize);
+            let (function, base) = (&loaded.code[closure.function], base as usize);
             let registers: &mut [Value; WINDOW] =
                 self.stack[base..].first_chunk_mut().expect("a call makes room for its registers");
 
@@ -40,7 +40,7 @@ impl Vm {
             }
             macro_rules! site {
                 () => {
-                    Site { library, frames: &self.frames[floor..] }
+                    Site { loaded, frames: &self.frames[floor..] }
                 };
             }
             // The value of the word that the instruction inlines.
@@ -64,7 +64,7 @@ impl Vm {
             }
             macro_rules! call {
                 ($callee:expr, $count:expr, $is_tail:expr) => {
-                    if !self.call(library, env, floor, base + usize::from($callee), $count, $is_tail)? {
+                    if !self.call(loaded, env, floor, base + usize::from($callee), $count, $is_tail)? {
                         suspend!($callee, Exit::Suspended)
                     }
                 };
@@ -118,7 +118,7 @@ impl Vm {
                 Op::Loop { target } => {
                     let meter = &env.heap().meter;
                     meter.set_fuel(meter.fuel() - i64::from(pc - target));
-                    self.pause(library, env, true)?;
+                    self.pause(loaded, env, true)?;
                     self.frames[depth].pc = target;
                 }
 
@@ -136,7 +136,7 @@ impl Vm {
                     copy!(self.stack[base - 1], r!(from));
                 }
                 Op::Closure { to, function: id } => {
-                    let (function, heap) = (&library.code[id], env.heap());
+                    let (function, heap) = (&loaded.code[id], env.heap());
                     let slots = match (&*function.captures, function.anchor) {
                         ([], Some(anchor)) => anchor,
                         (captures, anchor) => {
@@ -162,7 +162,7 @@ impl Vm {
                 Op::Word { word, first, positional, options } => {
                     let (positional, after) = registers[usize::from(first)..].split_at(positional.into());
                     let options = &after[..usize::from(options)];
-                    let args = Args::new(&library.dictionary[word], positional, options, site!());
+                    let args = Args::new(&loaded.dictionary[word], positional, options, site!());
                     match call_word(env, word, &args) {
                         Ok(Some(ref value)) => copy!(r!(first), *value),
                         Ok(None) => suspend!(first, Exit::Suspended),
@@ -175,14 +175,14 @@ impl Vm {
                     }
                 }
                 Op::Start { word, first, has_subject } => {
-                    let argument = |value| Arg::new(value, &library.dictionary[word], Slot::Positional(0));
+                    let argument = |value| Arg::new(value, &loaded.dictionary[word], ArgSlot::Positional(0));
                     let arguments = argument(r!(first + u8::from(has_subject))).closure()?;
                     env.start(word, has_subject.then(|| argument(r!(first))), arguments, site!())?;
                     suspend!(first, Exit::Suspended)
                 }
                 Op::Catch { at } => suspend!(at, Exit::Catch),
                 Op::Finally { at } => suspend!(at, Exit::Finally),
-                Op::Leave { at } => suspend!(at, Exit::Left),
+                Op::Leave { at } => suspend!(at, Exit::ScopeEnded),
                 Op::Recall { to, target } => {
                     if let Some(value) = env.recall(site!()) {
                         (r!(to), self.frames[depth].pc) = (value, target);

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use super::{CallFrame, Vm};
 use crate::lang::code::{CallSite, Function};
-use crate::lang::fault::{Call, Fault};
+use crate::lang::fault::{Fault, TraceEntry};
 use crate::lang::heap::Heap;
 use crate::lang::loaded_code::LoadedCode;
 use crate::lang::portable_hash::PortableHasher;
@@ -19,7 +19,7 @@ const FRAME_COST: usize = 4;
 /// A view of the call stack, innermost frame last.
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
-    pub library: &'a LoadedCode,
+    pub loaded: &'a LoadedCode,
     pub(super) frames: &'a [CallFrame],
 }
 
@@ -27,7 +27,7 @@ impl<'a> Site<'a> {
     /// Each function with the span it has reached, innermost first.
     fn spans(self) -> impl Iterator<Item = (&'a Function, Span)> {
         self.frames.iter().rev().map(move |frame| {
-            let function = &self.library.code[frame.closure.function];
+            let function = &self.loaded.code[frame.closure.function];
             let reached = (frame.pc as usize).checked_sub(1).and_then(|pc| function.spans.get(pc));
             (function, reached.copied().unwrap_or(function.span))
         })
@@ -51,7 +51,7 @@ impl<'a> Site<'a> {
 
     pub(super) fn call_site(self) -> Option<&'a CallSite> {
         let frame = self.frames.last()?;
-        self.library.code[frame.closure.function].site(frame.pc.checked_sub(1)?)
+        self.loaded.code[frame.closure.function].site(frame.pc.checked_sub(1)?)
     }
 
     /// Finishes a fault's message and sets its span, unless it has one. Adds the stack trace.
@@ -79,7 +79,7 @@ impl<'a> Site<'a> {
         fault
     }
 
-    fn add_stack_trace(self, calls: &mut Vec<Call>) {
+    fn add_stack_trace(self, calls: &mut Vec<TraceEntry>) {
         let mut spans = self.spans().skip_while(|(function, _)| function.is_stdlib);
         let Some((mut callee, _)) = spans.next() else { return };
         for (caller, span) in spans {
@@ -88,7 +88,7 @@ impl<'a> Site<'a> {
                 match calls.iter().position(|call| call.span == span && call.name == name) {
                     Some(earlier) => calls[earlier].times += 1,
                     None if calls.len() < MAX_CALLS_SHOWN => {
-                        calls.push(Call { name: name.into(), span, times: 1 })
+                        calls.push(TraceEntry { name: name.into(), span, times: 1 })
                     }
                     None => {}
                 }
@@ -103,7 +103,7 @@ impl Vm {
     pub(super) fn locate(
         &mut self,
         mut fault: Fault,
-        library: &LoadedCode,
+        loaded: &LoadedCode,
         heap: &Heap,
         floor: usize,
     ) -> Fault {
@@ -114,7 +114,7 @@ impl Vm {
             fault.span = Some(span);
             frames = &frames[..depth.saturating_sub(floor).min(frames.len())];
         }
-        Site { library, frames }.locate(fault, heap)
+        Site { loaded, frames }.locate(fault, heap)
     }
 
     /// The loop that used up the fuel, if one is known.
@@ -123,8 +123,8 @@ impl Vm {
     }
 
     /// The loop to blame for a step that never ends is the outermost that is still running.
-    pub(super) fn note_loop(&mut self, library: &LoadedCode) {
-        let site = Site { library, frames: &self.frames };
+    pub(super) fn note_loop(&mut self, loaded: &LoadedCode) {
+        let site = Site { loaded, frames: &self.frames };
         let Some((function, span)) = site.spans().next() else { return };
         let depth = self.frames.len();
         let is_outer = |(known_depth, known): (usize, Span)| {

@@ -112,7 +112,7 @@ impl Capture {
         });
         let desc = known.desc.clone();
         self.known.insert(id, CachedBody { travel, ..known });
-        let physics::Appearance { color, opacity, scale } = settings.look;
+        let physics::Appearance { color, opacity, scale } = settings.appearance;
         let color = color.or((settings.kind != BodyKind::Fixed).then(|| palette::color(id)));
         let (position, rotation) = (world.position(body), travel.rotation);
         BodyFrame { desc, position, rotation, has_jumped, color, opacity, scale }

@@ -1,6 +1,6 @@
 //! A chart for a terminal, in Braille characters, each of which is 2×4 pixels.
 
-use super::{Chart, Curve, PlotAxis, pixels_between};
+use super::{Chart, PlotAxis, PlotCurve, pixels_between};
 
 /// ANSI colours, which a terminal's theme fits to its background.
 const PALETTE: [u8; 12] = [34, 31, 32, 33, 35, 36, 94, 91, 92, 93, 95, 96];
@@ -59,7 +59,7 @@ impl DotGrid {
         (along(x, 2 * self.cells[0].len()), along(1.0 - y, 4 * self.cells.len()))
     }
 
-    fn draw(&mut self, number: usize, curve: &Curve, x_axis: &PlotAxis, y_axis: &PlotAxis) {
+    fn draw(&mut self, number: usize, curve: &PlotCurve, x_axis: &PlotAxis, y_axis: &PlotAxis) {
         for stroke in curve.strokes() {
             let mut last = None;
             for [x, y] in stroke {
@@ -82,7 +82,7 @@ impl DotGrid {
         runs.map(|run| self.painted(run.iter().map(character).collect(), run[0].1)).collect()
     }
 
-    fn legend(&self, curves: &[(usize, &Curve)]) -> Vec<String> {
+    fn legend(&self, curves: &[(usize, &PlotCurve)]) -> Vec<String> {
         let (mut lines, mut room) = (Vec::<String>::new(), 0);
         for (number, curve) in curves {
             let (entry, width) =

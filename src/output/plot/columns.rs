@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Chart, Curve, Panel, labelled, unit_label};
+use super::{Chart, Panel, PlotCurve, labelled, unit_label};
 use crate::lang::diagnostic::nearest;
-use crate::output::column_kinds::{Summary, Unfit, each_row, listed, survey};
+use crate::output::column_kinds::{Summary, TableError, each_row, listed, survey};
 use crate::output::{Column, Table};
 
 /// More colours than this cannot be told apart.
@@ -14,7 +14,7 @@ const MAX_PANELS: usize = 8;
 
 impl Chart {
     /// A panel for each unit, against the column named `x` or else the time, and notes on what is left out.
-    pub fn of_table(table: &mut Table, x: Option<&str>) -> Result<(Self, Vec<String>), Unfit> {
+    pub fn of_table(table: &mut Table, x: Option<&str>) -> Result<(Self, Vec<String>), TableError> {
         let columns = survey(table)?;
         let x = x.map_or(Ok(0), |name| find(&columns, name))?;
         let (mut groups, mut numberless) = (IndexMap::<_, Vec<usize>, FxBuildHasher>::default(), Vec::new());
@@ -31,7 +31,7 @@ impl Chart {
                 true => "there is nothing to plot".to_owned(),
                 false => format!("there are no numbers to plot in {}", listed(&numberless)),
             };
-            return Err(Unfit::columns(message, "record a number, such as `(height \"Ball\")`"));
+            return Err(TableError::columns(message, "record a number, such as `(height \"Ball\")`"));
         }
 
         let name = |index: &usize| columns[*index].0.name.as_str();
@@ -49,7 +49,7 @@ impl Chart {
 
         let panel = |(unit, group): (&String, &Vec<usize>)| Panel {
             unit: unit.clone(),
-            curves: group.iter().map(name).map(Curve::new).collect(),
+            curves: group.iter().map(name).map(PlotCurve::new).collect(),
         };
         let mut panels: Vec<_> = groups.iter().map(panel).collect();
         each_row(table, |row| {
@@ -61,15 +61,15 @@ impl Chart {
     }
 }
 
-fn find(columns: &[(Column, Option<Summary>)], name: &str) -> Result<usize, Unfit> {
+fn find(columns: &[(Column, Option<Summary>)], name: &str) -> Result<usize, TableError> {
     let names: Vec<_> = columns.iter().map(|(column, _)| column.name.as_str()).collect();
     let Some(index) = names.iter().position(|known| *known == name) else {
         let hint = match nearest(name, names.iter().copied()) {
             Some(near) => format!("did you mean `{near}`?"),
             None => format!("the columns are {}", listed(&names)),
         };
-        return Err(Unfit::columns(format!("there is no column `{name}` for `--x`"), hint));
+        return Err(TableError::columns(format!("there is no column `{name}` for `--x`"), hint));
     };
-    let numberless = || Unfit::columns(format!("`{name}` has no numbers"), "give `--x` another column");
+    let numberless = || TableError::columns(format!("`{name}` has no numbers"), "give `--x` another column");
     columns[index].1.map(|_| index).ok_or_else(numberless)
 }

@@ -4,7 +4,7 @@
 /// Leaves several points to each pixel of a picture's width, even just after thinning.
 const MAX_POINTS: usize = 16_000;
 
-pub struct Curve {
+pub struct PlotCurve {
     pub(super) name: String,
     points: Vec<CurvePoint>,
     pushed: u64,
@@ -21,7 +21,7 @@ struct CurvePoint {
     gaps: u64,
 }
 
-impl Curve {
+impl PlotCurve {
     pub fn new(name: &str) -> Self {
         Self { name: super::legible(name), points: Vec::new(), pushed: 0, gaps: 0, span: 1 }
     }
@@ -73,7 +73,7 @@ mod tests {
 
     #[test]
     fn a_long_curve_keeps_its_ends_its_peaks_and_its_gaps() {
-        let mut curve = Curve::new("a");
+        let mut curve = PlotCurve::new("a");
         for i in 0..200_000 {
             let y = match i {
                 12_345 => 9.0,

@@ -40,13 +40,13 @@ pub enum Align {
     Upright,
 }
 
-pub struct Drawing {
+pub struct PlotDrawing {
     pub size: [u32; 2],
     /// From back to front.
     pub marks: Vec<PlotMark>,
 }
 
-impl Drawing {
+impl PlotDrawing {
     pub fn svg(&self) -> io::Result<Vec<u8>> {
         let (mut svg, [width, height]) = (String::new(), self.size);
         let large = (width * SVG_SCALE, height * SVG_SCALE);

@@ -1,6 +1,6 @@
 //! Heat maps: numbers over a grid, as colours in a picture or as shades in a terminal.
 
-use super::drawing::{Align, Drawing, PlotMark, text_width};
+use super::drawing::{Align, PlotDrawing, PlotMark, text_width};
 use super::layout::{FAINT_INK, GRID, INK, LINE, MARGIN, NAME_SIZE, PageLayout, TICK_SIZE, WIDTH};
 use super::{Plot, PlotAxis, legible};
 use crate::lang::heap::format_number;
@@ -14,13 +14,13 @@ const SCALE_ROOM: f64 = 120.0;
 const SCALE_BANDS: usize = 100;
 
 pub struct HeatMap {
-    pub x: Side,
-    pub y: Side,
+    pub x: HeatMapAxis,
+    pub y: HeatMapAxis,
     pub fields: Vec<Field>,
 }
 
 /// The cells along one side are equally wide, whatever their values.
-pub struct Side {
+pub struct HeatMapAxis {
     name: String,
     labels: Vec<String>,
 }
@@ -31,7 +31,7 @@ pub struct Field {
     pub values: Vec<Option<f64>>,
 }
 
-impl Side {
+impl HeatMapAxis {
     pub fn new(name: &str, labels: impl Iterator<Item = String>) -> Self {
         Self { name: legible(name), labels: labels.map(|label| legible(&label)).collect() }
     }
@@ -71,7 +71,7 @@ impl HeatMap {
 }
 
 impl Plot for HeatMap {
-    fn drawing(&self) -> Drawing {
+    fn drawing(&self) -> PlotDrawing {
         let left = (MARGIN + LINE + self.y.widest() + 8.0).round();
         let mut page = PageLayout { marks: Vec::new(), left, right: WIDTH - SCALE_ROOM, top: MARGIN };
         for field in &self.fields {

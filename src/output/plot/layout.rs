@@ -1,7 +1,7 @@
 //! Where each part of a chart goes in a picture.
 
-use super::drawing::{Align, Drawing, PixelPoint, PlotMark, text_width};
-use super::{Chart, Curve, PlotAxis};
+use super::drawing::{Align, PixelPoint, PlotDrawing, PlotMark, text_width};
+use super::{Chart, PlotAxis, PlotCurve};
 
 pub const WIDTH: f64 = 880.0;
 pub const MARGIN: f64 = 24.0;
@@ -21,7 +21,7 @@ const PALETTE: [u32; 12] = [
 ];
 
 impl Chart {
-    pub(super) fn laid_out(&self) -> Drawing {
+    pub(super) fn laid_out(&self) -> PlotDrawing {
         let (height, ticks) = match self.panels.len() {
             1 => (380.0, 7),
             2 => (220.0, 5),
@@ -59,10 +59,10 @@ pub struct PageLayout {
 
 impl PageLayout {
     /// The drawing ends where the next part would go.
-    pub fn into_drawing(mut self) -> Drawing {
+    pub fn into_drawing(mut self) -> PlotDrawing {
         let size = [WIDTH, self.top];
         self.marks.insert(0, PlotMark::Block { corners: [[0.0; 2], size], color: PAPER });
-        Drawing { size: size.map(|side| side as u32), marks: self.marks }
+        PlotDrawing { size: size.map(|side| side as u32), marks: self.marks }
     }
 
     pub fn x(&self, place: f64) -> f64 {
@@ -77,7 +77,7 @@ impl PageLayout {
         self.marks.push(PlotMark::Line { points: points.into(), width, color });
     }
 
-    fn legend(&mut self, curves: &[(usize, &Curve)]) {
+    fn legend(&mut self, curves: &[(usize, &PlotCurve)]) {
         let mut x = self.left;
         for (number, curve) in curves {
             let width = 22.0 + text_width(&curve.name, NAME_SIZE);
@@ -92,7 +92,7 @@ impl PageLayout {
         self.top += LINE;
     }
 
-    fn panel(&mut self, curves: &[(usize, &Curve)], x_axis: &PlotAxis, y_axis: &PlotAxis, height: f64) {
+    fn panel(&mut self, curves: &[(usize, &PlotCurve)], x_axis: &PlotAxis, y_axis: &PlotAxis, height: f64) {
         let (left, right, top, bottom) = (self.left, self.right, self.top, self.top + height);
         for (place, _) in &x_axis.ticks {
             self.line([[self.x(*place), top], [self.x(*place), bottom]], 1.0, GRID);

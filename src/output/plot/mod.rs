@@ -10,14 +10,14 @@ mod heat;
 mod layout;
 
 use axis::PlotAxis;
-pub use curve::Curve;
-use drawing::Drawing;
-pub use heat::{Field, HeatMap, Side, shortened};
+pub use curve::PlotCurve;
+use drawing::PlotDrawing;
+pub use heat::{Field, HeatMap, HeatMapAxis, shortened};
 
 use crate::lang::units::Dimension;
 
 pub trait Plot {
-    fn drawing(&self) -> Drawing;
+    fn drawing(&self) -> PlotDrawing;
 
     /// Lines of at most `width` characters, if that is not too few for the labels.
     fn text(&self, width: usize, has_colour: bool) -> String;
@@ -33,11 +33,11 @@ pub struct Chart {
 pub struct Panel {
     /// Empty if the curves have no unit, or it is not known.
     pub unit: String,
-    pub curves: Vec<Curve>,
+    pub curves: Vec<PlotCurve>,
 }
 
 impl Plot for Chart {
-    fn drawing(&self) -> Drawing {
+    fn drawing(&self) -> PlotDrawing {
         self.laid_out()
     }
 
@@ -49,11 +49,11 @@ impl Plot for Chart {
 impl Chart {
     fn x_axis(&self, ticks: usize) -> PlotAxis {
         let curves = self.panels.iter().flat_map(|panel| &panel.curves);
-        PlotAxis::new(curves.flat_map(Curve::points).map(|[x, _]| x), 0.0, ticks)
+        PlotAxis::new(curves.flat_map(PlotCurve::points).map(|[x, _]| x), 0.0, ticks)
     }
 
     /// Each panel's curves, with their places in a palette. Colours repeat as seldom as they can.
-    fn numbered(&self) -> impl Iterator<Item = (&Panel, Vec<(usize, &Curve)>)> {
+    fn numbered(&self) -> impl Iterator<Item = (&Panel, Vec<(usize, &PlotCurve)>)> {
         let mut numbers = 0..;
         self.panels.iter().map(move |panel| {
             (panel, panel.curves.iter().zip(&mut numbers).map(|(curve, number)| (number, curve)).collect())
@@ -63,7 +63,7 @@ impl Chart {
 
 impl Panel {
     fn y_axis(&self, margin: f64, ticks: usize) -> PlotAxis {
-        PlotAxis::new(self.curves.iter().flat_map(Curve::points).map(|[_, y]| y), margin, ticks)
+        PlotAxis::new(self.curves.iter().flat_map(PlotCurve::points).map(|[_, y]| y), margin, ticks)
     }
 }
 

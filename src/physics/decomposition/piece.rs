@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use super::facet::{Facet, Notch, height};
 use crate::physics::fracture::Polytope;
 use crate::physics::hull::{Hull, bounds};
-use crate::physics::mesh::{Mesh, Surface};
+use crate::physics::mesh::{Mesh, MeshBvh};
 use crate::physics::plane::Plane;
 
 /// About how many facets are sampled to measure a piece's concavity, and to rate a trial cut.
@@ -25,7 +25,7 @@ const SHARP: f64 = 0.75;
 
 pub struct Shell {
     mesh: Mesh,
-    surface: Surface,
+    surface: MeshBvh,
     is_solid: bool,
     tolerance: f64,
 }
@@ -44,7 +44,7 @@ pub struct MeshPiece<'a> {
 
 impl Shell {
     pub fn new(mesh: Mesh, is_solid: bool, tolerance: f64) -> Option<Self> {
-        Some(Self { surface: Surface::new(&mesh)?, mesh, is_solid, tolerance })
+        Some(Self { surface: MeshBvh::new(&mesh)?, mesh, is_solid, tolerance })
     }
 
     /// The hull of some facets and of points within the solid.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3};
 
 use super::*;
-use crate::physics::mesh::Surface;
+use crate::physics::mesh::MeshBvh;
 use crate::physics::plane::Plane;
 use crate::physics::testing::{Random, boxes};
 use crate::physics::{Geometry, Shape};
@@ -38,7 +38,7 @@ const CUP: [(f64, f64); 6] = [(0.0, 0.0), (0.5, 0.0), (0.5, 1.0), (0.45, 1.0), (
 #[track_caller]
 fn fitted(mesh: &Mesh, is_solid: bool, share: f64) -> usize {
     assert_eq!(mesh.is_closed(), is_solid);
-    let (parts, surface) = (convex_parts(mesh, is_solid), Surface::new(mesh).unwrap());
+    let (parts, surface) = (convex_parts(mesh, is_solid), MeshBvh::new(mesh).unwrap());
     let (low, high) = bounds(mesh.vertices.iter().map(|vertex| vertex.as_dvec3()));
     let (mut random, mut excess, mut shortfall) = (Random::new(5), 0.0f64, 0.0f64);
     let mut within = |[a, b, c]: [DVec3; 3]| a.lerp(b, random.unit()).lerp(c, random.unit());

@@ -13,7 +13,7 @@ use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::topology::Surface;
+pub(super) use self::topology::MeshBvh;
 use self::topology::{edges, undirected};
 use super::invalid::{InvalidField, Violation};
 use crate::encoding::decode_lossy;

@@ -7,7 +7,7 @@ use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Mesh, Surface, edges, undirected};
+use super::{Mesh, MeshBvh, edges, undirected};
 use crate::physics::hull::bounds;
 
 /// The widest crack, as a fraction of the mesh's size. Six decimals round a part of 5 cm by about this much.
@@ -161,7 +161,7 @@ impl Mesh {
         if inward.is_empty() {
             return;
         }
-        let Some(rest) = Surface::new(&self.part(rest.into_iter().flatten())) else { return };
+        let Some(rest) = MeshBvh::new(&self.part(rest.into_iter().flatten())) else { return };
         for shell in inward {
             let mut samples = shell.iter().step_by(shell.len().div_ceil(16));
             if !samples.all(|&triangle| rest.encloses(self.point(self.triangles[triangle][0]))) {

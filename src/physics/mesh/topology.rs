@@ -23,11 +23,11 @@ pub struct HalfEdge {
 impl Mesh {
     /// Whether it encloses a volume: every edge is run along as often one way as the other.
     pub(in crate::physics) fn is_closed(&self) -> bool {
-        let mut balance: FxHashMap<(u32, u32), i32> = FxHashMap::default();
+        let mut attribute_forces: FxHashMap<(u32, u32), i32> = FxHashMap::default();
         for (from, to) in self.triangles.iter().copied().flat_map(edges) {
-            *balance.entry(undirected((from, to))).or_default() += if from < to { 1 } else { -1 };
+            *attribute_forces.entry(undirected((from, to))).or_default() += if from < to { 1 } else { -1 };
         }
-        balance.values().all(|&count| count == 0)
+        attribute_forces.values().all(|&count| count == 0)
     }
 
     /// Negative for a closed mesh that faces inwards.
@@ -88,9 +88,9 @@ impl Mesh {
 }
 
 /// A mesh in a bounding volume hierarchy.
-pub struct Surface(TriMesh);
+pub struct MeshBvh(TriMesh);
 
-impl Surface {
+impl MeshBvh {
     /// `None` if it has no triangles.
     pub fn new(mesh: &Mesh) -> Option<Self> {
         TriMesh::new(mesh.vertices.clone(), mesh.triangles.clone()).ok().map(Self)

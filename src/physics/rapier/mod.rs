@@ -29,8 +29,8 @@ pub use self::bodies::remaking::JointFrames;
 pub use self::bodies::rigid::{rotation_by, turn_of};
 pub use self::character::ClimbLimits;
 pub use self::joints::shaft_overrides::ShaftOverride;
-pub use self::queries::zones::Crossing;
-pub use self::queries::{Hit, QueryFilter};
+pub use self::queries::zones::ZoneCrossing;
+pub use self::queries::{QueryFilter, QueryHit};
 
 use self::bodies::BodyRecord;
 use self::bodies::force_attribution::StepTrace;

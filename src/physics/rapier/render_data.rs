@@ -21,7 +21,7 @@ impl RapierWorld {
     pub fn joint_ends(&self, id: JointId) -> ([(Option<BodyId>, DVec3); 2], Option<DVec3>) {
         let (settings, [other, own]) = (self.joint(id).settings, self.joint(id).frames);
         let ends = [(Some(settings.body), own.origin), (settings.other, other.origin)];
-        (ends, settings.kind.freedom().map(|_| other.axis()))
+        (ends, settings.kind.dof().map(|_| other.axis()))
     }
 
     /// Each medium's name and what it fills, in the order made.

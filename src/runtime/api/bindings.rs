@@ -31,8 +31,8 @@ impl MotionRuntime {
     /// has refused its last order. Such a binding harms nothing, and its error goes once it works again.
     pub fn binding_errors(&self) -> impl Iterator<Item = (&str, Problem)> {
         self.scene.bindings.iter().filter_map(|(_, binding)| {
-            let BindingBlocker { message, hint } = binding.trouble.clone()?;
-            let place = Place::new(&self.library, binding.span, None);
+            let BindingBlocker { message, hint } = binding.blocker.clone()?;
+            let place = Place::new(&self.loaded, binding.span, None);
             Some((&*binding.name, Problem { place, ..Problem::plain(message, hint) }))
         })
     }

@@ -82,7 +82,7 @@ impl<'a> Body<'a> {
 
     /// How it is to be drawn now.
     pub fn appearance(self) -> Appearance {
-        let physics::Appearance { color, opacity, scale } = self.runtime.physics.settings(self.id).look;
+        let physics::Appearance { color, opacity, scale } = self.runtime.physics.settings(self.id).appearance;
         Appearance { color: color.map(Into::into), opacity, scale: scale.into() }
     }
 

@@ -5,7 +5,9 @@
 use serde_json::Value as Json;
 
 use super::actuators::data_value;
-use crate::actuators::{Animate, At, Frame, Kind, Marked, Motor, Over, Source};
+use crate::actuators::{
+    ActuatorType, Animate, At, BindingSource, FramedVector, MotorSpec, Over, VectorFrame,
+};
 use crate::motion::Profile;
 use crate::runtime::{MotionRuntime, Value};
 
@@ -68,18 +70,18 @@ impl MotionRuntime {
     }
 }
 
-fn kind_fields(kind: &Kind) -> (&str, Fields<'_>) {
+fn kind_fields(kind: &ActuatorType) -> (&str, Fields<'_>) {
     match kind {
-        Kind::Force(push) | Kind::Impulse(push) => (
-            if matches!(kind, Kind::Force(_)) { "force" } else { "impulse" },
+        ActuatorType::Force(push) | ActuatorType::Impulse(push) => (
+            if matches!(kind, ActuatorType::Force(_)) { "force" } else { "impulse" },
             vec![position(&push.at), ("dir", vector(&push.dir)), ("magnitude", push.magnitude.into())],
         ),
-        Kind::Torque(torque) => (
+        ActuatorType::Torque(torque) => (
             "torque",
             vec![("axis", torque.axis.as_ref().map(vector).into()), ("magnitude", torque.magnitude.into())],
         ),
-        Kind::Motor(motor) => ("motor", motor_fields(motor)),
-        Kind::Spin(spin) => {
+        ActuatorType::Motor(motor) => ("motor", motor_fields(motor)),
+        ActuatorType::Spin(spin) => {
             let modes = [if spin.is_jammable { "jammable" } else { "unstoppable" }].into_iter();
             let modes = modes.chain(spin.is_switchable.then_some("switchable"));
             let own = vec![
@@ -91,17 +93,17 @@ fn kind_fields(kind: &Kind) -> (&str, Fields<'_>) {
             ];
             ("spin", [motor_fields(&spin.motor), own].concat())
         }
-        Kind::Blade(blade) => (
+        ActuatorType::Blade(blade) => (
             "blade",
             vec![position(&blade.at), ("normal", vector(&blade.normal)), ("area", blade.area.into())],
         ),
-        Kind::Host(host) => {
+        ActuatorType::Host(host) => {
             (&host.name, host.fields.iter().map(|(name, data)| (name.as_str(), data_value(data))).collect())
         }
     }
 }
 
-fn motor_fields(motor: &Motor) -> Fields<'static> {
+fn motor_fields(motor: &MotorSpec) -> Fields<'static> {
     let limit = |limit: f64| limit.is_finite().then_some(limit).into();
     vec![
         ("axis", motor.axis.as_ref().map(vector).into()),
@@ -111,17 +113,17 @@ fn motor_fields(motor: &Motor) -> Fields<'static> {
     ]
 }
 
-fn source_fields(source: &Source) -> Fields<'static> {
+fn source_fields(source: &BindingSource) -> Fields<'static> {
     let response = ("as", choice(&source.response()));
     match source {
-        Source::Action { name, component, .. } => {
+        BindingSource::Action { name, component, .. } => {
             vec![("action", text(name)), ("component", Value::keyword(["x", "y"][*component])), response]
         }
-        Source::Interactable { name, actor, .. } => {
+        BindingSource::Interactable { name, actor, .. } => {
             vec![("interactable", text(name)), ("actor", actor.clone().into()), response]
         }
-        Source::Zone { name, actor } => vec![("zone", text(name)), ("actor", actor.clone().into())],
-        Source::Event { kind, filter, .. } => {
+        BindingSource::Zone { name, actor } => vec![("zone", text(name)), ("actor", actor.clone().into())],
+        BindingSource::Event { kind, filter, .. } => {
             let filter = Value::record(filter.iter().map(|(key, data)| (key.as_str(), data_value(data))));
             vec![("event", text(kind)), ("match", filter), response]
         }
@@ -136,11 +138,11 @@ fn position(at: &At) -> (&'static str, Value) {
     }
 }
 
-fn vector(Marked { frame, vector }: &Marked) -> Value {
+fn vector(FramedVector { frame, vector }: &FramedVector) -> Value {
     let frame = match frame {
-        Frame::Body => return vector.to_array().into(),
-        Frame::World => Value::keyword("world"),
-        Frame::Of(body) => text(body),
+        VectorFrame::Body => return vector.to_array().into(),
+        VectorFrame::World => Value::keyword("world"),
+        VectorFrame::Of(body) => text(body),
     };
     map(vec![("frame", frame), ("v", vector.to_array().into())])
 }

@@ -14,7 +14,7 @@ use crate::runtime::host_world::CallKind;
 use crate::runtime::replay::journal::{Data, Edit, Journal};
 use crate::runtime::{Error, MotionRuntime, Problem};
 use crate::scene::FaultReport;
-use crate::schedule::{Owner, ProgramRef, Role};
+use crate::schedule::{Owner, ProgramRef, ProgramRole};
 
 /// Owns a query's `defer`s while they run. It differs from the owner of every source and added record.
 const QUERY: Owner = Owner(u32::MAX - 1);
@@ -133,7 +133,7 @@ impl MotionRuntime {
                 let params = names.iter().map(|name| name[1..].into()).collect();
                 let (form, arguments) = self.prepare_text("call", &text, params, arguments)?;
                 let stream = self.scene.asked_streams.child();
-                Ok(self.line_up(&form, Role::Asked, Owner::HOST, stream, &arguments))
+                Ok(self.line_up(&form, ProgramRole::Asked, Owner::HOST, stream, &arguments))
             }
         }
     }
@@ -182,7 +182,7 @@ fn settle(executor: &mut Executor, program: ProgramRef) -> Result<Value, Error> 
         executor.stop_owned(|owner| owner == QUERY);
     }
 
-    let (scene, library) = (&mut *executor.cx.scene, executor.cx.library);
+    let (scene, loaded) = (&mut *executor.cx.scene, executor.cx.loaded);
     scene.outbox.finished.retain(|(finished, _)| *finished != program);
     let time = scene.schedule.clock.now;
     answer.map_err(|fault| {
@@ -194,7 +194,7 @@ fn settle(executor: &mut Executor, program: ProgramRef) -> Result<Value, Error> 
         let problems: Vec<Problem> = own
             .into_iter()
             .chain(raised)
-            .flat_map(|report| Problem::all_from_fault_report(report, library))
+            .flat_map(|report| Problem::all_from_fault_report(report, loaded))
             .collect();
         match problems.is_empty() {
             true => Error::new("this failed, among too many other errors to keep", "see the next report"),
@@ -205,14 +205,14 @@ fn settle(executor: &mut Executor, program: ProgramRef) -> Result<Value, Error> 
 
 /// The error for a query that is still running, at the form where it waits.
 fn still_running(executor: &Executor, program: ProgramRef, whole: Span) -> Fault {
-    let (schedule, library) = (&executor.cx.scene.schedule, executor.cx.library);
+    let (schedule, loaded) = (&executor.cx.scene.schedule, executor.cx.loaded);
     let fault = Fault::new("this takes time, but the host wants its value at once")
         .hint("start forms that wait or last with `run`, or put them inside `(spawn …)`");
     let root = schedule.programs[program.id].root.map(|root| &schedule.scopes[root]);
     let mut fault = match root.filter(|root| !root.is_holding).and_then(|root| root.task) {
-        Some(task) => schedule.tasks[task].fiber.site(library).locate(fault, executor.cx.heap),
+        Some(task) => schedule.tasks[task].fiber.site(loaded).locate(fault, executor.cx.heap),
         None => fault,
     };
-    fault.span = fault.span.filter(|span| library.is_users(*span)).or(Some(whole));
+    fault.span = fault.span.filter(|span| loaded.is_users(*span)).or(Some(whole));
     fault
 }

@@ -74,7 +74,7 @@ impl MotionRuntime {
                     fault.span = Some(span);
                     let report =
                         FaultReport { severity: Severity::Warning, fault, time, target: None, program: None };
-                    self.pending.add(Problem::from_fault_report(report, &self.library));
+                    self.pending.add(Problem::from_fault_report(report, &self.loaded));
                 }
                 Err(_) => {}
             }

@@ -27,12 +27,12 @@ pub struct Influence {
 impl Body<'_> {
     /// What acted on it in the last step.
     pub fn influences(self) -> Vec<Influence> {
-        let MotionRuntime { scene, physics, library, .. } = self.runtime;
+        let MotionRuntime { scene, physics, loaded, .. } = self.runtime;
         let describe = |found: &scene::Influence| Influence {
             source: found.source.keyword(),
             label: found.label.as_deref().map(str::to_owned),
             place: (found.span.or_else(|| maker(self.runtime, found)))
-                .and_then(|span| Place::new(library, span, None)),
+                .and_then(|span| Place::new(loaded, span, None)),
             force: found.force.into(),
             torque: found.torque.into(),
             point: found.point.map(Into::into),

@@ -5,7 +5,7 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use crate::actuators::network::{Command, DropReason, Order, Peer, wire};
+use crate::actuators::network::{ControlOp, DropReason, Peer, StampedCommand, wire};
 use crate::runtime::replay::journal::Edit;
 use crate::runtime::{Error, MotionRuntime, Problem};
 use crate::schedule::{Tick, seconds, ticks};
@@ -60,8 +60,8 @@ pub enum LinkChange {
     Delay(f64),
     OwnAll(bool),
     Own(String, bool),
-    Issue(String, Order),
-    Arrive(Command),
+    Issue(String, ControlOp),
+    Arrive(StampedCommand),
     Detach,
 }
 
@@ -169,7 +169,7 @@ impl Link<'_> {
     /// # Errors
     /// As for [`MotionRuntime::command`], or if too many commands are pending. Nothing is then sent.
     pub fn command(&mut self, name: &str, value: f64) -> Result<(), Error> {
-        self.issue(name, Order::Command(value))
+        self.issue(name, ControlOp::Command(value))
     }
 
     /// Switches an actuator on, on every peer.
@@ -177,7 +177,7 @@ impl Link<'_> {
     /// # Errors
     /// As for [`MotionRuntime::actuator_on`], or if too many commands are pending. Nothing is then sent.
     pub fn actuator_on(&mut self, name: &str) -> Result<(), Error> {
-        self.issue(name, Order::Switch(true))
+        self.issue(name, ControlOp::Switch(true))
     }
 
     /// Switches an actuator off, on every peer.
@@ -185,7 +185,7 @@ impl Link<'_> {
     /// # Errors
     /// As for [`MotionRuntime::actuator_off`], or if too many commands are pending. Nothing is then sent.
     pub fn actuator_off(&mut self, name: &str) -> Result<(), Error> {
-        self.issue(name, Order::Switch(false))
+        self.issue(name, ControlOp::Switch(false))
     }
 
     /// Fires an actuator on every peer.
@@ -193,7 +193,7 @@ impl Link<'_> {
     /// # Errors
     /// As for [`MotionRuntime::fire`], or if too many commands are pending. Nothing is then sent.
     pub fn fire(&mut self, name: &str) -> Result<(), Error> {
-        self.issue(name, Order::Fire)
+        self.issue(name, ControlOp::Fire)
     }
 
     /// How many commands, given here or received, have yet to take effect.
@@ -240,7 +240,7 @@ impl Link<'_> {
         self.0.port = Port(None);
     }
 
-    fn issue(&mut self, name: &str, order: Order) -> Result<(), Error> {
+    fn issue(&mut self, name: &str, order: ControlOp) -> Result<(), Error> {
         self.0.change_link(LinkChange::Issue(name.into(), order))
     }
 

@@ -2,7 +2,8 @@
 
 use super::value::Value;
 use crate::actuators::read::{
-    self, Content, DEEPEST, Entry, FieldError, Known, Node, Outcome, Place, Scale, Style,
+    self, Catalog, Domain, FieldError, MAX_RIG_DEPTH, Notation, RawEntry, RawNode, RawSpan, RawValue,
+    Validated,
 };
 use crate::lang::source::Span;
 use crate::runtime::host_world::BodyRegistry;
@@ -10,7 +11,7 @@ use crate::runtime::replay::journal::{Data, Edit};
 use crate::runtime::{Error, MotionRuntime, Problem};
 use crate::scene::Origin;
 use crate::schedule::Owner;
-use crate::words::{BodyNames, Stage};
+use crate::words::{BodyNames, SceneNames};
 
 fn from_host() -> Origin {
     Origin { span: Span::default(), owner: Owner::HOST, replaces: true }
@@ -77,11 +78,19 @@ impl MotionRuntime {
         self.read(definition, read::binding).map(drop)
     }
 
-    fn read<T>(&self, value: &Value, read: fn(&Node, Style, &dyn Known) -> Outcome<T>) -> Result<T, Error> {
-        let bodies: &dyn BodyNames = if self.is_hosted { &self.hosted.roster } else { &self.physics };
-        let stage =
-            Stage { bodies, own: &self.physics, actuators: &self.scene.actuators, host: &self.additions };
-        tree(value, 0).and_then(|tree| read(&tree, Style::Host, &stage)).map_err(error)
+    fn read<T>(
+        &self,
+        value: &Value,
+        read: fn(&RawNode, Notation, &dyn Catalog) -> Validated<T>,
+    ) -> Result<T, Error> {
+        let bodies: &dyn BodyNames = if self.is_hosted { &self.hosted.registry } else { &self.physics };
+        let stage = SceneNames {
+            bodies,
+            own: &self.physics,
+            actuators: &self.scene.actuators,
+            host: &self.additions,
+        };
+        tree(value, 0).and_then(|tree| read(&tree, Notation::Host, &stage)).map_err(error)
     }
 }
 
@@ -91,7 +100,7 @@ impl MotionRuntime {
 /// # Errors
 /// One problem for each mistake, with its path.
 pub fn validate_profile(data: &Value) -> Result<(), Error> {
-    tree(data, 0).and_then(|tree| read::profile(&tree, Style::Host, Scale::Any)).map(drop).map_err(error)
+    tree(data, 0).and_then(|tree| read::profile(&tree, Notation::Host, Domain::Any)).map(drop).map_err(error)
 }
 
 /// A number with any unit that scripts know, in SI.
@@ -114,18 +123,18 @@ fn error(mistakes: Vec<FieldError>) -> Error {
     )
 }
 
-fn tree(value: &Value, depth: usize) -> Outcome<Node> {
-    if depth > DEEPEST {
-        return Err(vec![FieldError::too_deep(Place::Nowhere)]);
+fn tree(value: &Value, depth: usize) -> Validated<RawNode> {
+    if depth > MAX_RIG_DEPTH {
+        return Err(vec![FieldError::too_deep(RawSpan::Nowhere)]);
     }
     let content = match value {
-        Value::Nil => Content::Nil,
-        Value::Bool(value) => Content::Bool(*value),
-        Value::Number(number) => Content::Number(*number),
-        Value::String(text) => Content::Text(text.clone()),
-        Value::Keyword(name) => Content::Keyword(name.clone()),
+        Value::Nil => RawValue::Nil,
+        Value::Bool(value) => RawValue::Bool(*value),
+        Value::Number(number) => RawValue::Number(*number),
+        Value::String(text) => RawValue::Text(text.clone()),
+        Value::Keyword(name) => RawValue::Keyword(name.clone()),
         Value::List(items) | Value::Vector(items) => {
-            Content::List(items.iter().map(|item| tree(item, depth + 1)).collect::<Outcome<_>>()?)
+            RawValue::List(items.iter().map(|item| tree(item, depth + 1)).collect::<Validated<_>>()?)
         }
         Value::Map(entries) => {
             let entries = entries.iter().map(|(key, value)| {
@@ -133,13 +142,13 @@ fn tree(value: &Value, depth: usize) -> Outcome<Node> {
                     Value::String(name) | Value::Keyword(name) => name.clone(),
                     other => other.to_string(),
                 };
-                Ok(Entry { key, key_place: Place::Nowhere, value: tree(value, depth + 1)? })
+                Ok(RawEntry { key, key_place: RawSpan::Nowhere, value: tree(value, depth + 1)? })
             });
-            Content::Map(entries.collect::<Outcome<_>>()?)
+            RawValue::Map(entries.collect::<Validated<_>>()?)
         }
-        other => Content::Other(format!("`{other}`")),
+        other => RawValue::Other(format!("`{other}`")),
     };
-    Ok(Node { content, place: Place::Nowhere })
+    Ok(RawNode { content, place: RawSpan::Nowhere })
 }
 
 impl BodyNames for BodyRegistry {

@@ -11,7 +11,7 @@ use crate::lang::arg_type::{ArgType, ReturnRule};
 use crate::lang::args::Args;
 use crate::lang::fault::{self, Fault};
 use crate::lang::heap::Heap;
-use crate::lang::loaded_code::{Meaning, STANDARD};
+use crate::lang::loaded_code::{NameRef, STANDARD};
 use crate::lang::value::Value as Inner;
 use crate::lang::word::{Kind, Native, Word};
 use crate::runtime::{Error, MotionRuntime};
@@ -209,11 +209,11 @@ impl MotionRuntime {
         let name = word.name.clone();
         check_name(&name)?;
         let is_hosts = |meaning| match meaning {
-            Meaning::Word(id) => matches!(self.library.dictionary[id].native, Native::Host(_)),
-            Meaning::Global(_) => false,
+            NameRef::Word(id) => matches!(self.loaded.dictionary[id].native, Native::Host(_)),
+            NameRef::Global(_) => false,
         };
         // The standard library's macros call words by name, and must not get a host's.
-        if !self.library.find(STANDARD, &name).is_none_or(is_hosts) {
+        if !self.loaded.find(STANDARD, &name).is_none_or(is_hosts) {
             return Err(Error::new(format!("`{name}` is a built-in word"), "choose another name"));
         }
         if word.params.is_empty() {
@@ -226,7 +226,7 @@ impl MotionRuntime {
             return Err(Error::new(message, "declare one parameter for each argument"));
         }
         let native = Native::Host(Arc::new(move |heap, args| call(&function, heap, args)));
-        Arc::make_mut(&mut self.library.dictionary)
+        Arc::make_mut(&mut self.loaded.dictionary)
             .add(word.native(native))
             .ok_or_else(|| Error::new("there are too many words", "register each word once"))?;
         self.forget_texts();
@@ -235,12 +235,12 @@ impl MotionRuntime {
 
     /// Adds the host's words that only `other` has. They go last, as compiled code calls a word by its place.
     pub(in crate::runtime) fn learn_words_of(&mut self, other: &Self) {
-        let known = self.library.dictionary.clone();
-        for word in other.library.dictionary.iter() {
+        let known = self.loaded.dictionary.clone();
+        for word in other.loaded.dictionary.iter() {
             let Native::Host(function) = &word.native else { continue };
             let is_it = |own: &Word| matches!(&own.native, Native::Host(own) if Arc::ptr_eq(own, function));
             if !known.iter().any(is_it) {
-                Arc::make_mut(&mut self.library.dictionary).add(word.clone());
+                Arc::make_mut(&mut self.loaded.dictionary).add(word.clone());
                 self.forget_texts();
             }
         }
@@ -248,7 +248,7 @@ impl MotionRuntime {
 
     /// How a word is written, what it means and an example, as plain text. It may be built in or a host's.
     pub fn doc(&self, name: &str) -> Option<String> {
-        let word = self.library.words().filter(|word| word.name == name).last()?;
+        let word = self.loaded.words().filter(|word| word.name == name).last()?;
         let parts = [&*word.signature(), &word.doc, &word.example].map(str::to_owned);
         Some(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"))
     }

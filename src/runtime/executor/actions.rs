@@ -29,7 +29,7 @@ impl Executor<'_> {
         self.pay()?;
         let (scope, here) = (self.scope_of(task), self.cx.here);
         self.warn_of_duplicate(scope, subject, arguments);
-        let (scene, site) = (&mut *self.cx.scene, self.scratch.vm.site(self.cx.library));
+        let (scene, site) = (&mut *self.cx.scene, self.scratch.vm.site(self.cx.loaded));
         let action = Action {
             arguments,
             subject,
@@ -79,9 +79,9 @@ impl Executor<'_> {
             scope: action.scope,
             target: action.target,
             time: action.started.max(clock.start),
-            freedom: Permissions::Reading,
+            permissions: Permissions::Reading,
             memory: shared.or(Some(Memory {
-                keeper: StateOwner::Action(id),
+                owner: StateOwner::Action(id),
                 reading: clock.step + 1,
                 salt: 0,
             })),

@@ -7,7 +7,7 @@ use crate::lang::fault::{Fault, FaultKind};
 use crate::lang::value::Value;
 use crate::physics::Key;
 use crate::scene::StateOwner;
-use crate::schedule::{Event, Owner, Permissions};
+use crate::schedule::{Owner, Permissions, QueuedEvent};
 use crate::words::{CallContext, Memory, Thing, remove_thing};
 
 impl Executor<'_> {
@@ -55,7 +55,7 @@ impl Executor<'_> {
             });
             let actuator = Thing::Actuator(occurrence.key).handle(heap, &occurrence.actuator);
             let map = heap.record(&[("type", Value::Keyword(kind)), ("actuator", actuator)]);
-            scene.schedule.events.queue.push_back(Event::Map(kind, map));
+            scene.schedule.events.queue.push_back(QueuedEvent::Map(kind, map));
         }
     }
 
@@ -72,9 +72,9 @@ impl Executor<'_> {
         let Some(sensor) = self.cx.scene.actuators.sensors.get(key).map(|entry| &entry.item) else { return };
         let (code, target, was_failing) = (sensor.code, sensor.target(&*self.cx.world), sensor.is_failing);
         let clock = self.schedule().clock;
-        let memory = Some(Memory { keeper: StateOwner::Sensor(key), reading: clock.step + 1, salt: 0 });
+        let memory = Some(Memory { owner: StateOwner::Sensor(key), reading: clock.step + 1, salt: 0 });
         let here =
-            CallContext { scope: None, target, time: clock.start, freedom: Permissions::Reading, memory };
+            CallContext { scope: None, target, time: clock.start, permissions: Permissions::Reading, memory };
         let reading = self.read(here, code).and_then(|value| {
             value.number().ok_or_else(|| {
                 Fault::new("a sensor must give a number")
@@ -101,9 +101,9 @@ impl Executor<'_> {
 
     /// Reports a fault at the form that made a thing, unless the fault already has a place in the user's code.
     pub(super) fn blame_maker(&mut self, thing: Thing, mut fault: Fault) {
-        let ((kind, id), library) = (thing.key(), self.cx.library);
+        let ((kind, id), loaded) = (thing.key(), self.cx.loaded);
         let made_at = self.cx.scene.provenance.birth(kind, id).map(|birth| birth.span);
-        fault.span = fault.span.into_iter().chain(made_at).find(|span| library.is_users(*span));
+        fault.span = fault.span.into_iter().chain(made_at).find(|span| loaded.is_users(*span));
         self.cx.report(Severity::Error, fault);
     }
 }

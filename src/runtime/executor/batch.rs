@@ -6,7 +6,7 @@
 
 use super::Executor;
 use crate::lang::value::{Closure, FunctionId, Ref};
-use crate::lang::vm::{Batch, Column, Columns, LANES, Mask};
+use crate::lang::vm::{Batch, BatchColumn, BatchVm, LANES, Mask};
 use crate::physics::{BodyId, Load, fits};
 use crate::scene::Effect;
 use crate::schedule::ScopeKind;
@@ -29,7 +29,7 @@ struct CallGroup {
 
 #[derive(Clone, Debug, Default)]
 pub struct Lanes {
-    columns: Columns,
+    columns: BatchVm,
     groups: Vec<CallGroup>,
     /// A bit for each place whose action was read before its turn.
     read_ahead: Vec<u64>,
@@ -52,8 +52,8 @@ impl CallGroup {
 
     /// Evaluates the group, and gives the results, the lanes that succeeded and the fuel for one call. When fuel is
     /// nearly out it declines, so that the ordinary VM gives the error its place.
-    fn evaluate<'c>(&self, cx: &Cx, columns: &'c mut Columns) -> Option<(&'c Column, Mask, i64)> {
-        let function = &cx.library.code[self.function.filter(|_| self.slots.len() >= MIN_LANES)?];
+    fn evaluate<'c>(&self, cx: &Cx, columns: &'c mut BatchVm) -> Option<(&'c BatchColumn, Mask, i64)> {
+        let function = &cx.loaded.code[self.function.filter(|_| self.slots.len() >= MIN_LANES)?];
         let cost =
             Some(function.ops.len() as i64).filter(|cost| cx.heap.meter.fuel() > cost * LANES as i64)?;
         let batch = Batch { function, slots: &self.slots, heap: cx.heap, globals: &cx.scene.globals };
@@ -83,7 +83,7 @@ impl Executor<'_> {
             let (code, target) = (action.arguments, action.target);
             if groups[current].function != Some(code.function) {
                 let find = |function| groups.iter().position(|group| group.function == function);
-                let suits = self.cx.library.code[code.function].suits_columns;
+                let suits = self.cx.loaded.code[code.function].is_batchable;
                 match suits.then(|| find(Some(code.function)).or_else(|| find(None))) {
                     Some(Some(group)) => current = group,
                     _ => continue,
@@ -110,7 +110,7 @@ impl Executor<'_> {
             action.stale_at = 0;
             cx.heap
                 .meter
-                .set_fuel(cx.heap.meter.fuel() + cx.library.code[action.arguments.function].ops.len() as i64);
+                .set_fuel(cx.heap.meter.fuel() + cx.loaded.code[action.arguments.function].ops.len() as i64);
         }
         read_ahead.clear();
     }
@@ -125,14 +125,14 @@ impl Executor<'_> {
         for watcher in progress.items.clone().take(LANES).map(|index| schedule.watcher(index)) {
             let scope = schedule
                 .live(watcher.scope)
-                .filter(|_| timer.is_none_or(|timer| watcher.is_well_before(timer)));
+                .filter(|_| timer.is_none_or(|timer| watcher.is_in_earlier_program(timer)));
             let Some((&ScopeKind::Until(test), target)) = scope.map(|scope| (&scope.kind, scope.target))
             else {
                 break;
             };
             if !group
                 .function
-                .map_or_else(|| self.cx.library.code[test.function].suits_columns, |f| f == test.function)
+                .map_or_else(|| self.cx.loaded.code[test.function].is_batchable, |f| f == test.function)
             {
                 break;
             }
@@ -151,7 +151,7 @@ impl Executor<'_> {
 
 /// Empties a group, and gives the number of its actions that it read. A plain `force` is the only action
 /// with a shortcut, and so the only one that suits columns.
-fn read_forces(cx: &mut Cx, columns: &mut Columns, group: &mut CallGroup, read_ahead: &mut [u64]) -> usize {
+fn read_forces(cx: &mut Cx, columns: &mut BatchVm, group: &mut CallGroup, read_ahead: &mut [u64]) -> usize {
     let mut read = 0;
     if let Some((forces, lanes, cost)) = group.evaluate(cx, columns) {
         let (actions, next_step) = (&mut cx.scene.actions, cx.scene.schedule.clock.step + 1);

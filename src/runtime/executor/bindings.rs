@@ -2,10 +2,10 @@
 
 use super::Executor;
 use crate::actuators::Animate;
-use crate::actuators::bindings::{BindingId, Bindings, Signal};
+use crate::actuators::bindings::{BindingId, BindingInput, Bindings};
 use crate::lang::value::Value;
 use crate::scene::Emitted;
-use crate::schedule::Event;
+use crate::schedule::QueuedEvent;
 use crate::words::{CallContext, Cx, Thing};
 
 impl Executor<'_> {
@@ -23,13 +23,13 @@ impl Executor<'_> {
     }
 
     /// Delivers an event to the bindings. One about two bodies counts once, even if it matches in both orders.
-    pub(super) fn tell_bindings(&mut self, event: Event, is_from_host: bool) {
+    pub(super) fn tell_bindings(&mut self, event: QueuedEvent, is_from_host: bool) {
         let kind = match event {
-            Event::Map(kind, _) => kind,
-            Event::Contact(_) => self.cx.heap.intern("contact"),
-            Event::Separation(..) => self.cx.heap.intern("separate"),
+            QueuedEvent::Map(kind, _) => kind,
+            QueuedEvent::Contact(_) => self.cx.heap.intern("contact"),
+            QueuedEvent::Separation(..) => self.cx.heap.intern("separate"),
         };
-        let sides: &[bool] = if matches!(event, Event::Map(..)) { &[false] } else { &[false, true] };
+        let sides: &[bool] = if matches!(event, QueuedEvent::Map(..)) { &[false] } else { &[false, true] };
         let (bindings, name) = (&self.cx.scene.bindings, self.cx.heap.name(kind));
         if !bindings.listen_for(name) {
             return;
@@ -41,7 +41,7 @@ impl Executor<'_> {
             });
             if is_wanted {
                 self.leave_scopes();
-                self.cx.signal_binding(id, Signal::Event, is_from_host);
+                self.cx.signal_binding(id, BindingInput::Event, is_from_host);
             }
         }
     }
@@ -85,7 +85,7 @@ impl Executor<'_> {
                             ("actuator", Thing::Actuator(occurrence.key).handle(heap, &occurrence.actuator)),
                         ];
                         let (map, time) = (heap.record(&fields), scene.schedule.clock.now);
-                        scene.schedule.events.queue.push_back(Event::Map(kind, map));
+                        scene.schedule.events.queue.push_back(QueuedEvent::Map(kind, map));
                         scene.outbox.emitted.push(Emitted { kind, map, time, span: binding.span });
                     }
                 }

@@ -8,8 +8,10 @@ use crate::lang::fault::FaultKind;
 use crate::lang::value::Value;
 use crate::lang::vm::caught_value;
 use crate::scene::StateOwner;
-use crate::schedule::{Cleanup, Closing, Job, Pass, Permissions, Role, ScopeId, ScopeKind, ScopeRef, Unwind};
-use crate::schedule::{Id, TaskId, Then, Ticket};
+use crate::schedule::{
+    Cleanup, Closing, Job, Pass, Permissions, ProgramRole, ScopeId, ScopeKind, ScopeRef, Unwind,
+};
+use crate::schedule::{Id, OnExit, ResumeToken, TaskId};
 
 impl Executor<'_> {
     /// Handles the end of the forms in the task's innermost scope. Gives a value if the task can continue at once.
@@ -27,14 +29,15 @@ impl Executor<'_> {
             }
             ScopeKind::Timed(_) | ScopeKind::Until(_) => {}
             ScopeKind::Pass(Pass::Lasts | Pass::OneStep) => schedule.end_task(id),
-            ScopeKind::Program if role() == Role::Test => self.end(id, Ok(value)),
+            ScopeKind::Program if role() == ProgramRole::Test => self.end(id, Ok(value)),
             ScopeKind::Seq if holds => schedule.scopes[id].is_holding = true,
             ScopeKind::Program | ScopeKind::Branch(_) | ScopeKind::Pass(_) if holds => {
                 schedule.scopes[id].is_holding = true;
                 schedule.end_task(id);
             }
             ScopeKind::Program
-                if !matches!(role(), Role::Spawned(_) | Role::Run(_)) && !schedule.tasks[task].has_waited =>
+                if !matches!(role(), ProgramRole::Spawned(_) | ProgramRole::Run(_))
+                    && !schedule.tasks[task].has_waited =>
             {
                 self.hand_defers_to_source(id);
                 self.end(id, Ok(value));
@@ -62,7 +65,7 @@ impl Executor<'_> {
         }
         let then = self.detach(id, outcome.is_err());
         let mut doomed = std::mem::take(&mut self.scratch.closing);
-        self.cx.scene.schedule.list_for_closing(id, &mut doomed, &mut self.scratch.unvisited);
+        self.cx.scene.schedule.cancellation_order(id, &mut doomed, &mut self.scratch.unvisited);
 
         // The job goes on the agenda first, as reading an action's arguments may collect garbage.
         let job = self.schedule().agenda.len();
@@ -90,62 +93,65 @@ impl Executor<'_> {
     }
 
     /// Decides who will learn how a scope ended, and takes its task out of it.
-    fn detach(&mut self, id: ScopeId, has_failed: bool) -> Then {
+    fn detach(&mut self, id: ScopeId, has_failed: bool) -> OnExit {
         let schedule = self.schedule();
         let scope = &schedule.scopes[id];
         match (&scope.kind, scope.parent, scope.task) {
-            (ScopeKind::Program, ..) => Then::Program(self.retire_program(id)),
-            (ScopeKind::Branch(index), Some(parent), _) => Then::Join(schedule.reference(parent), *index),
+            (ScopeKind::Program, ..) => OnExit::Program(self.retire_program(id)),
+            (ScopeKind::Branch(index), Some(parent), _) => OnExit::Join(schedule.reference(parent), *index),
             (kind, Some(parent), Some(task)) if kind.is_inline() => {
-                let (catches, landing) = (has_failed && matches!(kind, ScopeKind::Catch), scope.landing);
+                let (catches, resume_point) =
+                    (has_failed && matches!(kind, ScopeKind::Catch), scope.resume_point);
                 schedule.tasks[task].innermost = parent;
-                schedule.tasks[task].fiber.unwind(landing);
-                let ticket = schedule.issue_ticket(task);
-                if catches { Then::Catch(ticket) } else { Then::Resume(ticket) }
+                schedule.tasks[task].fiber.unwind(resume_point);
+                let token = schedule.issue_token(task);
+                if catches { OnExit::Catch(token) } else { OnExit::Resume(token) }
             }
-            (_, Some(parent), _) => Then::Parent(schedule.reference(parent)),
-            (_, None, _) => Then::Closing,
+            (_, Some(parent), _) => OnExit::Parent(schedule.reference(parent)),
+            (_, None, _) => OnExit::Closing,
         }
     }
 
     pub(super) fn continue_closing(&mut self, mut closing: Closing) {
         if let Some(Cleanup { code, program, target }) = closing.cleanups.pop() {
             self.push(Job::Close(closing));
-            let scope = self.schedule().plant(ScopeKind::Cleanup, program.unwrap_or(Id::NONE), target);
+            let scope = self.schedule().add_root(ScopeKind::Cleanup, program.unwrap_or(Id::NONE), target);
             return self.start_task(scope, Permissions::Instants, code, &[]);
         }
         match (closing.then, closing.outcome) {
-            (Then::Program(program), outcome) => self.program_ended(program, outcome),
-            (Then::Resume(ticket), Ok(value)) => self.push(Job::Resume(ticket, value)),
-            (Then::Catch(ticket), Err(failure)) if failure.fault.can_be_caught() => {
+            (OnExit::Program(program), outcome) => self.program_ended(program, outcome),
+            (OnExit::Resume(token), Ok(value)) => self.push(Job::Resume(token, value)),
+            (OnExit::Catch(token), Err(failure)) if failure.fault.can_be_caught() => {
                 let caught = caught_value(self.cx.heap, &failure.fault);
-                self.push(Job::Resume(ticket, caught));
+                self.push(Job::Resume(token, caught));
             }
-            (Then::Resume(ticket) | Then::Catch(ticket), Err(failure)) => self.fail_task(ticket, failure),
-            (Then::Join(join, index), Ok(value)) => self.branch_ended(join, index, value),
-            (Then::Parent(parent), Ok(_)) if self.schedule().live(parent).is_some() => {
+            (OnExit::Resume(token) | OnExit::Catch(token), Err(failure)) => self.fail_task(token, failure),
+            (OnExit::Join(join, index), Ok(value)) => self.branch_ended(join, index, value),
+            (OnExit::Parent(parent), Ok(_)) if self.schedule().live(parent).is_some() => {
                 self.release(parent.id)
             }
-            (Then::Join(parent, _) | Then::Parent(parent), Err(failure)) => self.fail_above(parent, failure),
+            (OnExit::Join(parent, _) | OnExit::Parent(parent), Err(failure)) => {
+                self.fail_above(parent, failure)
+            }
             // A cleanup that needs a removed target ends there, and takes nothing else with it.
-            (Then::Closing, Err(failure)) if matches!(failure.fault.kind, FaultKind::TargetGone) => {}
-            (Then::Closing, Err(failure)) => match self.schedule().agenda.last_mut() {
+            (OnExit::Closing, Err(failure)) if matches!(failure.fault.kind, FaultKind::TargetGone) => {}
+            (OnExit::Closing, Err(failure)) => match self.schedule().agenda.last_mut() {
                 Some(Job::Close(outer)) => outer.fail(failure),
                 _ => self.report(failure, None),
             },
-            (Then::Nobody, Err(failure)) => self.report(failure, None),
-            (Then::Catch(_) | Then::Parent(_) | Then::Closing | Then::Nobody, Ok(_)) => {}
+            (OnExit::Nobody, Err(failure)) => self.report(failure, None),
+            (OnExit::Catch(_) | OnExit::Parent(_) | OnExit::Closing | OnExit::Nobody, Ok(_)) => {}
         }
     }
 
-    fn fail_task(&mut self, ticket: Ticket, mut failure: Unwind) {
-        if !self.schedule().honours(ticket) {
+    fn fail_task(&mut self, token: ResumeToken, mut failure: Unwind) {
+        if !self.schedule().is_valid(token) {
             return self.report(failure, None);
         }
         if std::mem::take(&mut failure.has_left_task) {
-            failure.fault = self.locate(ticket.task, failure.fault);
+            failure.fault = self.locate(token.task, failure.fault);
         }
-        let innermost = self.schedule().tasks[ticket.task].innermost;
+        let innermost = self.schedule().tasks[token.task].innermost;
         self.end(innermost, Err(failure));
     }
 

@@ -7,7 +7,7 @@ use super::Executor;
 use crate::lang::fault::Result;
 use crate::lang::value::{Name, Value};
 use crate::physics::Contact;
-use crate::schedule::{EntryKey, Event, Job, OverlapPolicy, ScopeId, Standing, Turn};
+use crate::schedule::{EntryKey, Job, OverlapPolicy, QueuedEvent, ScopeId, StandingForm, Turn};
 use crate::words::passes_filter;
 
 impl Executor<'_> {
@@ -33,16 +33,16 @@ impl Executor<'_> {
     }
 
     /// Queues the listeners that may want an event. Gives its type, unless no script has ever named that.
-    fn queue_listeners(&mut self, event: Event) -> Option<Name> {
+    fn queue_listeners(&mut self, event: QueuedEvent) -> Option<Name> {
         let (cx, schedule) = (&self.cx, &self.cx.scene.schedule);
         let (kind, bodies) = match event {
-            Event::Map(kind, map) => {
+            QueuedEvent::Map(kind, map) => {
                 (Some(kind), [cx.heap.field(map, "body").and_then(|body| cx.heap.text(body)), None])
             }
-            Event::Contact(contact) => {
+            QueuedEvent::Contact(contact) => {
                 (cx.heap.find_name("contact"), [contact.body, contact.other].map(|body| cx.name_of(body)))
             }
-            Event::Separation(body, other) => {
+            QueuedEvent::Separation(body, other) => {
                 (cx.heap.find_name("separate"), [body, other].map(|body| cx.name_of(body)))
             }
         };
@@ -57,20 +57,22 @@ impl Executor<'_> {
     }
 
     /// The index keys of an event's entries. One about two bodies has the keys of both orders.
-    pub(super) fn entry_keys(&self, event: Event) -> Vec<EntryKey> {
+    pub(super) fn entry_keys(&self, event: QueuedEvent) -> Vec<EntryKey> {
         let cx = &self.cx;
         let mut keys: Vec<EntryKey> = match event {
-            Event::Map(_, map) => cx
+            QueuedEvent::Map(_, map) => cx
                 .heap
                 .entries(map)
                 .into_iter()
                 .flatten()
                 .filter_map(|entry| EntryKey::of(cx.heap, entry))
                 .collect(),
-            Event::Contact(Contact { body, other, .. }) | Event::Separation(body, other) => [body, other]
-                .into_iter()
-                .filter_map(|body| EntryKey::name("other", cx.name_of(body)?))
-                .collect(),
+            QueuedEvent::Contact(Contact { body, other, .. }) | QueuedEvent::Separation(body, other) => {
+                [body, other]
+                    .into_iter()
+                    .filter_map(|body| EntryKey::name("other", cx.name_of(body)?))
+                    .collect()
+            }
         };
         keys.sort_unstable();
         keys.dedup();
@@ -96,10 +98,10 @@ impl Executor<'_> {
 
     /// The event as a map, if it passes the listener's filter. The two bodies of a contact are swapped if that makes it
     /// match.
-    fn wanted(&mut self, id: ScopeId, kind: Name, event: Event) -> Result<Option<Value>> {
+    fn wanted(&mut self, id: ScopeId, kind: Name, event: QueuedEvent) -> Result<Option<Value>> {
         let Some(listener) = self.schedule().scopes[id].kind.listener() else { return Ok(None) };
         let (own, filter) = (listener.own, listener.filter);
-        let sides: &[bool] = if matches!(event, Event::Map(..)) { &[false] } else { &[false, true] };
+        let sides: &[bool] = if matches!(event, QueuedEvent::Map(..)) { &[false] } else { &[false, true] };
         for is_turned in sides {
             let map = self.event_map(kind, event, *is_turned);
             if passes_filter(&mut self.cx, own, filter, map)? {
@@ -109,11 +111,11 @@ impl Executor<'_> {
         Ok(None)
     }
 
-    pub(super) fn event_map(&mut self, kind: Name, event: Event, is_turned: bool) -> Value {
+    pub(super) fn event_map(&mut self, kind: Name, event: QueuedEvent, is_turned: bool) -> Value {
         let (pair, contact) = match event {
-            Event::Map(_, map) => return map,
-            Event::Contact(contact) => ([contact.body, contact.other], Some(contact)),
-            Event::Separation(body, other) => ([body, other], None),
+            QueuedEvent::Map(_, map) => return map,
+            QueuedEvent::Contact(contact) => ([contact.body, contact.other], Some(contact)),
+            QueuedEvent::Separation(body, other) => ([body, other], None),
         };
         let [first, second] = pair.map(|body| self.cx.body_handle(body));
         let (body, other) = if is_turned { (second, first) } else { (first, second) };
@@ -132,9 +134,9 @@ impl Executor<'_> {
     fn deliver_to(&mut self, id: ScopeId, event: Value) {
         let schedule = self.schedule();
         match schedule.scopes[id].kind.standing() {
-            Some(Standing::On { busy: OverlapPolicy::Ignore, .. })
+            Some(StandingForm::On { busy: OverlapPolicy::Ignore, .. })
                 if schedule.children(id).next().is_some() => {}
-            Some(Standing::On { busy: OverlapPolicy::Restart, .. }) => {
+            Some(StandingForm::On { busy: OverlapPolicy::Restart, .. }) => {
                 self.replace_pass(id, Some(Some(event)))
             }
             Some(_) => schedule.agenda.push(Job::Pass(schedule.reference(id), Some(event))),

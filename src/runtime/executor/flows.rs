@@ -87,11 +87,11 @@ impl Executor<'_> {
     }
 
     fn read_field(&mut self, field: Closure, point: DVec3, time: Tick) -> Result<DVec3> {
-        self.cx.here = CallContext { time, freedom: Permissions::Reading, ..CallContext::default() };
+        self.cx.here = CallContext { time, permissions: Permissions::Reading, ..CallContext::default() };
         let args = [point.into(), self.cx.now().into()];
-        let value = *self.scratch.vm.evaluate(self.cx.library, &mut self.cx, field, &args)?;
+        let value = *self.scratch.vm.evaluate(self.cx.loaded, &mut self.cx, field, &args)?;
         field_velocity(value).map_err(|mut fault| {
-            fault.span = Some(self.cx.library.code[field.function].span);
+            fault.span = Some(self.cx.loaded.code[field.function].span);
             fault
         })
     }

@@ -57,7 +57,7 @@ impl Executor<'_> {
             ActiveWorld::new(&mut world, None),
             &host,
             &mut scene,
-            self.cx.library,
+            self.cx.loaded,
             self.cx.files,
         );
         let mut copy = Executor::with_fuel_left(cx, &mut scratch);
@@ -65,7 +65,7 @@ impl Executor<'_> {
         let outcome = copy.run_imagined(task, forms);
         let fuel = if copy.overruns > 0 { -1 } else { heap.meter.fuel() };
         self.cx.heap.meter.set_fuel(fuel);
-        self.scratch.vm.refuelled(fuel);
+        self.scratch.vm.reset_fuel(fuel);
 
         if let Some(nested) = scene.outbox.faults.iter().find(|found| found.fault.message == NESTED) {
             self.warn_of_nesting(task, &nested.fault);
@@ -114,10 +114,10 @@ impl Executor<'_> {
     /// Takes one step of the copy, with no new fuel and no report.
     fn step_imagined(&mut self) -> Result<()> {
         self.cx.heap.meter.charge(self.world_work())?;
-        let Cx { heap, scene, library, .. } = &mut self.cx;
+        let Cx { heap, scene, loaded, .. } = &mut self.cx;
         scene.outbox.output.clear();
         scene.outbox.emitted.clear();
-        scene.tidy(heap, library, &self.scratch.vm)?;
+        scene.tidy(heap, loaded, &self.scratch.vm)?;
         self.has_orphans = false;
         self.step();
         Ok(())
@@ -169,7 +169,7 @@ impl Executor<'_> {
 
     fn adopt_result(&mut self, copy: &Heap, value: Value) -> Result<Value> {
         let mut heap = std::mem::take(self.cx.heap);
-        let adopted = heap.adopt(copy, &self.cx.library.code, value, &|value| match value {
+        let adopted = heap.adopt(copy, &self.cx.loaded.code, value, &|value| match value {
             Value::Handle(handle) if self.cx.is_in_scene(handle) => None,
             Value::Handle(handle) => {
                 let (noun, name) = (handle.kind.noun(), copy.str(handle.name));

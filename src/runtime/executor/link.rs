@@ -25,7 +25,7 @@ impl Executor<'_> {
         let (clock, mut first_fault, mut faults) = (self.schedule().clock, None, 0);
         while let Some(obeyed) = self.cx.scene.actuators.obey_next(before, &clock) {
             if let Some(command) = obeyed.overheard {
-                self.cx.scene.bindings.overhear(&obeyed.actuator, command);
+                self.cx.scene.bindings.follow_remote_command(&obeyed.actuator, command);
             }
             faults += usize::from(obeyed.fault.is_some());
             first_fault = first_fault.or(obeyed.fault);

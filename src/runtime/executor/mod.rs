@@ -70,19 +70,19 @@ impl<'a> Executor<'a> {
 
     fn with_fuel_left(mut cx: Cx<'a>, scratch: &'a mut ExecutorScratch) -> Self {
         cx.turn_began = cx.heap.meter.fuel();
-        scratch.vm.refuelled(cx.turn_began);
+        scratch.vm.reset_fuel(cx.turn_began);
         Self { cx, scratch, overruns: 0, has_passed_a_limit: false, has_orphans: false, imagining: None }
     }
 
     /// Collects garbage, once the executor has done its work.
     pub fn tidy(self) {
-        let Cx { heap, scene, library, .. } = self.cx;
+        let Cx { heap, scene, loaded, .. } = self.cx;
         self.scratch.vm.shrink();
         if self.has_passed_a_limit {
-            scene.collect_all(heap, library, &self.scratch.vm);
+            scene.collect_all(heap, loaded, &self.scratch.vm);
         } else if heap.wants_collection() || heap.is_collecting() {
             // A scene that is over its limit fails when it next asks for something, and that has a place.
-            let _ = scene.tidy(heap, library, &self.scratch.vm);
+            let _ = scene.tidy(heap, loaded, &self.scratch.vm);
         }
     }
 
@@ -110,13 +110,13 @@ impl<'a> Executor<'a> {
         self.cx.turn_began = self.cx.heap.meter.fuel();
         while let Some(job) = self.schedule().agenda.pop() {
             match job {
-                Job::Resume(ticket, value) if self.schedule().honours(ticket) => {
-                    self.resume(ticket.task, value)
+                Job::Resume(token, value) if self.schedule().is_valid(token) => {
+                    self.resume(token.task, value)
                 }
-                Job::Cut(scope) if self.schedule().live(scope).is_some() => {
+                Job::Cancel(scope) if self.schedule().live(scope).is_some() => {
                     self.end(scope.id, Ok(Value::Nil))
                 }
-                Job::Resume(..) | Job::Cut(_) => {}
+                Job::Resume(..) | Job::Cancel(_) => {}
                 Job::Close(closing) => self.continue_closing(closing),
                 Job::Launch(launch) => self.launch(*launch),
                 Job::Spawn(program, code, target) => self.start_program(program, code, &[], target, false),
@@ -128,17 +128,17 @@ impl<'a> Executor<'a> {
     }
 
     /// Begins a task in a new scope, and runs it until it waits.
-    fn start_task(&mut self, scope: ScopeId, freedom: Permissions, code: Closure, args: &[Value]) {
-        let task = self.schedule().begin_task(scope, freedom);
-        let (limits, library) = (self.cx.heap.meter.limits, self.cx.library);
+    fn start_task(&mut self, scope: ScopeId, permissions: Permissions, code: Closure, args: &[Value]) {
+        let task = self.schedule().begin_task(scope, permissions);
+        let (limits, loaded) = (self.cx.heap.meter.limits, self.cx.loaded);
         let entered = match self.schedule().task_count() > limits.tasks {
             true => Err(limits.passed(Limit::Tasks)),
-            false => self.pay().and_then(|()| self.scratch.vm.enter(library, self.cx.heap, code, args)),
+            false => self.pay().and_then(|()| self.scratch.vm.enter(loaded, self.cx.heap, code, args)),
         };
         match entered {
             Ok(_) => self.run(task),
             Err(mut fault) => {
-                fault.span.get_or_insert(library.code[code.function].span);
+                fault.span.get_or_insert(loaded.code[code.function].span);
                 self.fail(scope, fault);
             }
         }
@@ -166,7 +166,7 @@ impl<'a> Executor<'a> {
             let (scope, fiber) = (&schedule.scopes[innermost], &mut schedule.tasks[task].fiber);
             match exit {
                 Err(_) if scope.kind.is_inline() => {
-                    vm.unwind(scope.landing);
+                    vm.unwind(scope.resume_point);
                     vm.park(fiber);
                 }
                 Err(_) | Ok(Exit::Returned) => vm.abandon(),
@@ -174,7 +174,7 @@ impl<'a> Executor<'a> {
             }
             schedule.fiber_bytes += fiber.bytes();
             let next = match exit {
-                Ok(Exit::Returned | Exit::Left) => Ok(self.forms_done(task, value)),
+                Ok(Exit::Returned | Exit::ScopeEnded) => Ok(self.forms_done(task, value)),
                 Ok(Exit::Catch) => Ok(self.enter(task, ScopeKind::Catch)),
                 Ok(Exit::Finally) if let Value::Function(cleanup) = value => {
                     Ok(self.enter(task, ScopeKind::Finally(cleanup)))
@@ -198,7 +198,7 @@ impl<'a> Executor<'a> {
         let here = self.here_in(task);
         loop {
             self.cx.here = here;
-            let exit = self.scratch.vm.run(self.cx.library, &mut self.cx, 0)?;
+            let exit = self.scratch.vm.run(self.cx.loaded, &mut self.cx, 0)?;
             let Some(Request::Start(subject, arguments)) = self.cx.request else { return Ok(exit) };
             self.cx.request = None;
             let awaited = self.scratch.vm.awaited();
@@ -209,10 +209,10 @@ impl<'a> Executor<'a> {
 
     fn here_in(&self, task: TaskId) -> CallContext {
         let schedule = &self.cx.scene.schedule;
-        let (scope, freedom) = (schedule.tasks[task].innermost, schedule.tasks[task].freedom);
-        let memory = match freedom {
+        let (scope, permissions) = (schedule.tasks[task].innermost, schedule.tasks[task].permissions);
+        let memory = match permissions {
             Permissions::OneStep(each_step) => Some(Memory {
-                keeper: StateOwner::Scope(each_step),
+                owner: StateOwner::Scope(each_step),
                 reading: schedule.clock.step + 1,
                 salt: 0,
             }),
@@ -222,7 +222,7 @@ impl<'a> Executor<'a> {
             scope: Some(scope),
             target: schedule.scopes[scope].target,
             time: schedule.clock.now,
-            freedom,
+            permissions,
             memory,
         }
     }
@@ -231,17 +231,17 @@ impl<'a> Executor<'a> {
     #[inline(always)]
     fn read(&mut self, here: CallContext, code: Closure) -> Result<&Value> {
         self.cx.here = here;
-        self.scratch.vm.evaluate(self.cx.library, &mut self.cx, code, &[])
+        self.scratch.vm.evaluate(self.cx.loaded, &mut self.cx, code, &[])
     }
 
     /// Evaluates the test or the expression of a scope, which keeps its memory.
     #[inline(always)]
     fn read_in(&mut self, scope: ScopeId, code: Closure) -> Result<&Value> {
         let schedule = self.schedule();
-        let memory = Some(Memory { keeper: StateOwner::Scope(scope), reading: schedule.serial(), salt: 0 });
+        let memory = Some(Memory { owner: StateOwner::Scope(scope), reading: schedule.serial(), salt: 0 });
         let (target, time) = (schedule.scopes[scope].target, schedule.clock.now);
         self.read(
-            CallContext { scope: Some(scope), target, time, freedom: Permissions::Reading, memory },
+            CallContext { scope: Some(scope), target, time, permissions: Permissions::Reading, memory },
             code,
         )
     }
@@ -274,7 +274,7 @@ impl<'a> Executor<'a> {
             let least = if self.overruns <= FEW_OVERRUNS { limit } else { limit / u64::from(MAX_OVERRUNS) };
             let share = limit.checked_shr(3 * self.overruns).unwrap_or(0).max(least.min(100_000));
             meter.set_fuel(share as i64);
-            self.scratch.vm.refuelled(meter.fuel());
+            self.scratch.vm.reset_fuel(meter.fuel());
         }
         self.cx.turn_began = meter.fuel();
     }

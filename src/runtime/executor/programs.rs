@@ -7,8 +7,10 @@ use crate::lang::limits::Limit;
 use crate::lang::value::{Closure, Handle, HandleKind, Ref, Value};
 use crate::physics::BodyId;
 use crate::scene::FaultReport;
-use crate::schedule::{Cleanup, Closing, Job, Launch, Owner, Permissions, Program, ProgramRef, Role, Unwind};
-use crate::schedule::{ScopeId, ScopeKind, TaskId, Then};
+use crate::schedule::{
+    Cleanup, Closing, Job, Launch, Owner, Permissions, Program, ProgramRef, ProgramRole, Unwind,
+};
+use crate::schedule::{OnExit, ScopeId, ScopeKind, TaskId};
 
 impl Executor<'_> {
     /// Starts the programs that are waiting to, in order. With `stop_at_error`, an error drops the rest.
@@ -35,7 +37,7 @@ impl Executor<'_> {
         if scene.unclaimed.is_empty() {
             return;
         }
-        for (id, global) in self.cx.library.user_globals() {
+        for (id, global) in self.cx.loaded.user_globals() {
             if let (Some(value), Some(source)) = (&mut scene.globals[id.0 as usize], &global.source) {
                 *value = scene.unclaimed.remove(&(source.clone(), global.name.clone())).unwrap_or(*value);
             }
@@ -68,7 +70,7 @@ impl Executor<'_> {
             self.push(Job::Spawn(program, code, target));
             return self.cut_program(same_name);
         }
-        let root = schedule.plant(ScopeKind::Program, program.id, target);
+        let root = schedule.add_root(ScopeKind::Program, program.id, target);
         schedule.programs[program.id].root = Some(root);
         if let Some(key) = key {
             schedule.named.insert(key, program.id);
@@ -83,8 +85,8 @@ impl Executor<'_> {
         self.check_room_for(name).map_err(|fault| self.locate(task, fault))?;
         let (owner, stream, target) = (self.cx.owner(), self.cx.stream().child(), self.cx.here.target);
         let schedule = &mut self.cx.scene.schedule;
-        let span = schedule.tasks[task].fiber.site(self.cx.library).span();
-        let program = schedule.add_program(Role::Spawned(name), owner, span, stream);
+        let span = schedule.tasks[task].fiber.site(self.cx.loaded).span();
+        let program = schedule.add_program(ProgramRole::Spawned(name), owner, span, stream);
 
         let name = name.unwrap_or_else(|| self.cx.heap.new_string(&format!("program-{}", program.serial)));
         self.resume_later(
@@ -109,7 +111,7 @@ impl Executor<'_> {
     pub(super) fn cut_program(&mut self, program: ProgramRef) {
         let schedule = self.schedule();
         match schedule.program(program).map(|program| program.root) {
-            Some(Some(root)) => schedule.agenda.push(Job::Cut(schedule.reference(root))),
+            Some(Some(root)) => schedule.agenda.push(Job::Cancel(schedule.reference(root))),
             // It has not started, or its cleanup is running. The pending job will find that it has gone.
             Some(None) => self.program_ended(program, Ok(Value::Nil)),
             None => {}
@@ -140,7 +142,7 @@ impl Executor<'_> {
             self.push(Job::Close(Closing {
                 cleanups: vec![cleanup],
                 outcome: Ok(Value::Nil),
-                then: Then::Nobody,
+                then: OnExit::Nobody,
             }));
         }
         self.cut_programs(|program| is_chosen(program.owner));
@@ -189,7 +191,10 @@ impl Executor<'_> {
         };
         let scene = &mut *self.cx.scene;
         if scene.schedule.program(program).is_some()
-            && matches!(scene.schedule.programs.remove(program.id).role, Role::Asked | Role::Test)
+            && matches!(
+                scene.schedule.programs.remove(program.id).role,
+                ProgramRole::Asked | ProgramRole::Test
+            )
         {
             scene.outbox.finished.push((program, value));
         }
@@ -201,7 +206,7 @@ impl Executor<'_> {
             return;
         }
         // Code of the standard library may fail with none of the user's under it.
-        if !fault.span.is_some_and(|span| self.cx.library.is_users(span)) {
+        if !fault.span.is_some_and(|span| self.cx.loaded.is_users(span)) {
             let started_at = program
                 .and_then(|program| self.cx.scene.schedule.program(program))
                 .map(|program| program.span);

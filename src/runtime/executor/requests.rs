@@ -5,7 +5,7 @@ use crate::lang::fault::{Fault, Result};
 use crate::lang::value::Value;
 use crate::lang::vm::Site;
 use crate::physics::BodyId;
-use crate::schedule::{Job, Pass, Permissions, ScopeId, ScopeKind, ScopeRef, Standing, TaskId, Tick};
+use crate::schedule::{Job, Pass, Permissions, ScopeId, ScopeKind, ScopeRef, StandingForm, TaskId, Tick};
 use crate::words::Request;
 
 impl Executor<'_> {
@@ -55,12 +55,12 @@ impl Executor<'_> {
 
     /// Gives a fault the place at which a suspended task waits.
     pub(super) fn locate(&mut self, task: TaskId, fault: Fault) -> Fault {
-        self.locate_at(self.cx.scene.schedule.tasks[task].fiber.site(self.cx.library), fault)
+        self.locate_at(self.cx.scene.schedule.tasks[task].fiber.site(self.cx.loaded), fault)
     }
 
     /// The same for the task that is in the VM.
     pub(super) fn locate_running(&self, fault: Fault) -> Fault {
-        self.locate_at(self.scratch.vm.site(self.cx.library), fault)
+        self.locate_at(self.scratch.vm.site(self.cx.loaded), fault)
     }
 
     #[cold]
@@ -74,8 +74,8 @@ impl Executor<'_> {
 
     /// The task goes on when the jobs pushed after this are done, unless they end it.
     pub(super) fn resume_later(&mut self, task: TaskId, value: Value) {
-        let ticket = self.schedule().issue_ticket(task);
-        self.push(Job::Resume(ticket, value));
+        let token = self.schedule().issue_token(task);
+        self.push(Job::Resume(token, value));
     }
 
     /// The scope to which the task's actions belong.
@@ -98,8 +98,8 @@ impl Executor<'_> {
         let schedule = self.schedule();
         let outer = schedule.tasks[task].innermost;
         let id = schedule.open(outer, kind, schedule.scopes[outer].target);
-        (schedule.scopes[id].task, schedule.scopes[id].landing) =
-            (Some(task), schedule.tasks[task].fiber.landing());
+        (schedule.scopes[id].task, schedule.scopes[id].resume_point) =
+            (Some(task), schedule.tasks[task].fiber.resume_point());
         schedule.tasks[task].innermost = id;
         id
     }
@@ -161,13 +161,13 @@ impl Executor<'_> {
         self.has_orphans |= !scene.removed.is_empty();
         scene.actions.may_have_orphans |= self.has_orphans;
         for body in scene.removed.drain(..).rev() {
-            let cuts: Vec<Job> = scene.schedule.bound_to(body).rev().map(Job::Cut).collect();
+            let cuts: Vec<Job> = scene.schedule.bound_to(body).rev().map(Job::Cancel).collect();
             scene.schedule.agenda.extend(cuts);
         }
     }
 
-    fn stand(&mut self, task: TaskId, standing: Standing) -> Option<Value> {
-        let id = self.attach(task, ScopeKind::Standing(Box::new(standing)));
+    fn stand(&mut self, task: TaskId, standing: StandingForm) -> Option<Value> {
+        let id = self.attach(task, ScopeKind::StandingForm(Box::new(standing)));
         let parent = self.scope_of(task);
         self.schedule().scopes[parent].has_trailing_action = true;
         self.schedule().bind(id);
@@ -198,13 +198,15 @@ impl Executor<'_> {
     pub(super) fn start_pass(&mut self, parent: ScopeRef, event: Option<Value>) {
         let Some(scope) = self.cx.scene.schedule.live(parent) else { return };
         let Some(standing) = scope.kind.standing() else { return };
-        let (pass, freedom) = match standing {
-            Standing::EachStep { .. } => (Pass::OneStep, Permissions::OneStep(parent.id)),
-            Standing::Whenever { .. } | Standing::OverAngle { .. } => (Pass::Lasts, Permissions::Anything),
+        let (pass, permissions) = match standing {
+            StandingForm::EachStep { .. } => (Pass::OneStep, Permissions::OneStep(parent.id)),
+            StandingForm::Whenever { .. } | StandingForm::OverAngle { .. } => {
+                (Pass::Lasts, Permissions::Anything)
+            }
             _ => (Pass::Ends, Permissions::Anything),
         };
         let (code, target) = (standing.code(), scope.target);
         let scope = self.schedule().open(parent.id, ScopeKind::Pass(pass), target);
-        self.start_task(scope, freedom, code, event.as_slice());
+        self.start_task(scope, permissions, code, event.as_slice());
     }
 }

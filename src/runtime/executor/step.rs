@@ -39,7 +39,7 @@ impl Executor<'_> {
             StepStage::Events => {
                 self.deliver_events();
                 self.queue_timers();
-                (StepStage::Watchers, self.schedule().line_up_watchers())
+                (StepStage::Watchers, self.schedule().prepare_watchers())
             }
             StepStage::Watchers => {
                 self.start_of_step();
@@ -67,7 +67,7 @@ impl Executor<'_> {
                 self.notice_removals();
                 self.publish_bindings();
                 self.cx.scene.feed_from_track();
-                (StepStage::Records, self.schedule().line_up_records())
+                (StepStage::Records, self.schedule().prepare_records())
             }
             StepStage::Records => {
                 self.read_records();
@@ -85,7 +85,7 @@ impl Executor<'_> {
         let dt = self.cx.dt();
         self.cx.world.step(dt, &mut self.scratch.report);
         self.measure_actuators();
-        self.cx.scene.ledgers.turn_page(dt);
+        self.cx.scene.ledgers.finish_step(dt);
         self.schedule().clock.advance();
         self.cx.here = CallContext { time: self.schedule().clock.now, ..Default::default() };
         world_events::take_in(&mut self.cx, &self.scratch.report);

@@ -7,16 +7,16 @@ use super::Executor;
 use crate::lang::fault::{Fault, Result};
 use crate::lang::value::Value;
 use crate::physics::{Axis, JointId, ShaftRef};
-use crate::schedule::{Job, ScopeId, ScopeKind, ScopeRef, Standing, Window, seconds, ticks};
+use crate::schedule::{AngleWindow, Job, ScopeId, ScopeKind, ScopeRef, StandingForm, seconds, ticks};
 
 impl Executor<'_> {
-    fn standing(&mut self, id: ScopeId) -> Option<&mut Standing> {
+    fn standing(&mut self, id: ScopeId) -> Option<&mut StandingForm> {
         self.schedule().scopes[id].kind.standing_mut()
     }
 
-    fn window(&mut self, id: ScopeId) -> Option<&mut Window> {
+    fn window(&mut self, id: ScopeId) -> Option<&mut AngleWindow> {
         match self.standing(id)? {
-            Standing::OverAngle { window, .. } => Some(window),
+            StandingForm::OverAngle { window, .. } => Some(window),
             _ => None,
         }
     }
@@ -43,9 +43,9 @@ impl Executor<'_> {
     /// A standing form's first turn.
     pub(super) fn begin_standing(&mut self, id: ScopeId) -> Result<()> {
         match self.standing(id) {
-            Some(Standing::Every { .. }) => self.fire_timer(id),
-            Some(Standing::Record { .. }) => self.read_record(id)?,
-            Some(Standing::OverAngle { window, .. }) => {
+            Some(StandingForm::Every { .. }) => self.fire_timer(id),
+            Some(StandingForm::Record { .. }) => self.read_record(id)?,
+            Some(StandingForm::OverAngle { window, .. }) => {
                 let shaft = window.shaft;
                 self.begin_window(id, shaft);
             }
@@ -98,25 +98,25 @@ impl Executor<'_> {
         let clock = self.schedule().clock;
         match self.standing(id) {
             // One that began between steps, or for an event, has had its turn for this step.
-            Some(Standing::EachStep { ran_at, .. }) if *ran_at != Some(clock.now) => {
+            Some(StandingForm::EachStep { ran_at, .. }) if *ran_at != Some(clock.now) => {
                 *ran_at = Some(clock.now);
                 self.restart_pass(id);
             }
-            Some(&mut Standing::Whenever { test, .. }) => {
+            Some(&mut StandingForm::Whenever { test, .. }) => {
                 let holds = self.read_in(id, test)?.is_true();
                 if holds != self.schedule().children(id).next().is_some() {
                     self.replace_pass(id, holds.then_some(None));
                 }
             }
-            Some(&mut Standing::Always(check)) => self.read_in(id, check).map(drop)?,
-            Some(Standing::OverAngle { window, .. }) => {
+            Some(&mut StandingForm::Always(check)) => self.read_in(id, check).map(drop)?,
+            Some(StandingForm::OverAngle { window, .. }) => {
                 let (shaft, joint, scope) = (window.shaft, window.joint, self.schedule().reference(id));
                 let has_changed = !self.cx.world.contains(shaft.body) || self.joint_of(shaft) != joint;
                 if has_changed && self.cx.world.contains(shaft.body) && shaft.axis == Axis::Own {
                     // The angle now has another zero, but the shaft has not turned.
                     self.begin_window(id, shaft);
                 } else if has_changed {
-                    self.push(Job::Cut(scope));
+                    self.push(Job::Cancel(scope));
                 } else if let (Ok(reading), Some(window)) = (self.cx.world.shaft(shaft), self.window(id)) {
                     let cell = window.observe(reading, clock.dt());
                     self.push(Job::Cross(scope, cell));
@@ -142,11 +142,11 @@ impl Executor<'_> {
         match &self.schedule().scopes[id].kind {
             ScopeKind::Until(_) => self.end(id, Ok(Value::Bool(false))),
             kind => match kind.standing() {
-                Some(&Standing::Every { period, .. }) => {
+                Some(&StandingForm::Every { period, .. }) => {
                     self.schedule().set_timer(id, now.saturating_add(period));
                     self.restart_pass(id);
                 }
-                Some(Standing::OverAngle { window, .. }) => {
+                Some(StandingForm::OverAngle { window, .. }) => {
                     if let Some((_, cell)) = window.predicted.filter(|(at, _)| *at == now) {
                         self.push(Job::Cross(scope, cell));
                     }
@@ -184,9 +184,9 @@ impl Executor<'_> {
     }
 
     pub(super) fn read_record(&mut self, id: ScopeId) -> Result<()> {
-        if let Some(&mut Standing::Record { expr, .. }) = self.standing(id) {
+        if let Some(&mut StandingForm::Record { expr, .. }) = self.standing(id) {
             let read = *self.read_in(id, expr)?;
-            if let Some(Standing::Record { value, .. }) = self.standing(id) {
+            if let Some(StandingForm::Record { value, .. }) = self.standing(id) {
                 *value = read;
             }
         }

@@ -14,7 +14,7 @@ use crate::lang::read::read;
 use crate::lang::source::{Source, SourceId};
 use crate::lang::word::Word;
 use crate::runtime::{MotionRuntime, Problem};
-use crate::schedule::{Owner, Stream};
+use crate::schedule::{Owner, RngStream};
 
 /// The files that examples name are beside it.
 const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scripts/files/example");
@@ -117,7 +117,7 @@ fn cases(word: &Word, kinds: &[Vec<OddValue>]) -> Vec<(String, usize)> {
         return Vec::new();
     };
     let steps = steps_before(&word.example, call) + STEPS_AFTER_THE_CALL;
-    let mut stream = Stream::new(crc32fast::hash(word.name.as_bytes()).into());
+    let mut stream = RngStream::new(crc32fast::hash(word.name.as_bytes()).into());
     let mut cases = Vec::new();
     for slot in slots(word, call) {
         for kind in kinds {
@@ -153,7 +153,7 @@ fn check(script: &str, steps: usize) -> Result<(), String> {
 fn failures(starting: impl Fn(&str)) -> Vec<String> {
     let (runtime, kinds) = (MotionRuntime::new(), odd_values::by_kind());
     let only = std::env::var("JOUNCE_WORD").ok();
-    let words = runtime.library.words().filter(|word| only.as_ref().is_none_or(|only| *only == word.name));
+    let words = runtime.loaded.words().filter(|word| only.as_ref().is_none_or(|only| *only == word.name));
     let (mut failures, mut count) = (Vec::new(), 0);
     for (script, steps) in words.flat_map(|word| cases(word, &kinds)) {
         starting(&script);

@@ -183,7 +183,7 @@ fn assert_nothing_is_left(runtime: &mut MotionRuntime) {
         "scopes and tasks"
     );
     assert_eq!([schedule.programs.len(), schedule.named.len()], [0; 2], "programs");
-    assert_eq!([schedule.line_up_watchers(), schedule.line_up_records()], [0; 2], "watchers and records");
+    assert_eq!([schedule.prepare_watchers(), schedule.prepare_records()], [0; 2], "watchers and records");
     assert_eq!(schedule.next_timer(), NEVER, "timers");
     assert_eq!(schedule.bytes(), 0, "listeners, events, jobs and fibers");
 

@@ -32,15 +32,15 @@ impl<'a, W: HostWorld + ?Sized> Adapter<'a, W> {
     }
 
     pub fn follow_wanted(&mut self) {
-        for body in self.wanted.get_mut().drain(..).filter(|&body| self.state.roster.key(body).is_some()) {
-            self.state.gauges.follow(body);
+        for body in self.wanted.get_mut().drain(..).filter(|&body| self.state.registry.key(body).is_some()) {
+            self.state.histories.follow(body);
         }
     }
 
     /// Reads a body's history. If it has none, it is tracked from now on.
     fn history<T>(&self, body: BodyId, read: impl FnOnce(&BodyHistory, u64) -> T) -> Result<T, Unsupported> {
         let key = self.key(body)?;
-        Ok(match self.state.gauges.get(body) {
+        Ok(match self.state.histories.get(body) {
             Some(history) => read(history, key),
             None => {
                 let mut wanted = self.wanted.borrow_mut();
@@ -53,7 +53,7 @@ impl<'a, W: HostWorld + ?Sized> Adapter<'a, W> {
     }
 
     fn key(&self, body: BodyId) -> Result<u64, Unsupported> {
-        self.state.roster.key(body).ok_or(Unsupported)
+        self.state.registry.key(body).ok_or(Unsupported)
     }
 
     fn tensor(&self, body: BodyId) -> Result<DMat3, Unsupported> {
@@ -70,7 +70,7 @@ impl<'a, W: HostWorld + ?Sized> Adapter<'a, W> {
                 let Some(pivot) = HingeState::of(self.world, key) else { return };
                 self.twist(key, pivot.carrier, pivot.axis * effort * share);
                 self.state
-                    .gauges
+                    .histories
                     .get_mut(body)
                     .into_iter()
                     .for_each(|history| history.effort += effort * share);
@@ -81,33 +81,33 @@ impl<'a, W: HostWorld + ?Sized> Adapter<'a, W> {
 
     #[inline]
     fn read(&self, body: BodyId, sense: impl FnOnce(&W, u64) -> [f64; 3]) -> DVec3 {
-        self.state.roster.key(body).map_or(DVec3::ZERO, |key| sense(self.world, key).into())
+        self.state.registry.key(body).map_or(DVec3::ZERO, |key| sense(self.world, key).into())
     }
 }
 
 impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
     fn find(&self, name: &str) -> Option<BodyId> {
-        self.state.roster.find(name)
+        self.state.registry.find(name)
     }
 
     fn contains(&self, body: BodyId) -> bool {
-        self.state.roster.key(body).is_some()
+        self.state.registry.key(body).is_some()
     }
 
     fn name(&self, body: BodyId) -> &str {
-        self.state.roster.name(body).unwrap_or_default()
+        self.state.registry.name(body).unwrap_or_default()
     }
 
     fn has_tag(&self, body: BodyId, tag: &str) -> bool {
-        self.state.roster.key(body).is_some_and(|key| self.world.has_tag(key, tag))
+        self.state.registry.key(body).is_some_and(|key| self.world.has_tag(key, tag))
     }
 
     fn bodies(&self) -> Vec<BodyId> {
-        self.state.roster.bodies()
+        self.state.registry.bodies()
     }
 
     fn body_count(&self) -> usize {
-        self.state.roster.count()
+        self.state.registry.count()
     }
 
     fn position(&self, body: BodyId) -> DVec3 {
@@ -115,7 +115,10 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
     }
 
     fn rotation(&self, body: BodyId) -> DQuat {
-        self.state.roster.key(body).map_or(DQuat::IDENTITY, |key| DQuat::from_array(self.world.rotation(key)))
+        self.state
+            .registry
+            .key(body)
+            .map_or(DQuat::IDENTITY, |key| DQuat::from_array(self.world.rotation(key)))
     }
 
     fn velocity(&self, body: BodyId) -> DVec3 {
@@ -124,12 +127,12 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
 
     #[inline]
     fn try_position(&self, body: BodyId) -> Option<DVec3> {
-        Some(self.world.position(self.state.roster.key(body)?).into())
+        Some(self.world.position(self.state.registry.key(body)?).into())
     }
 
     #[inline]
     fn try_velocity(&self, body: BodyId) -> Option<DVec3> {
-        Some(self.world.velocity(self.state.roster.key(body)?).into())
+        Some(self.world.velocity(self.state.registry.key(body)?).into())
     }
 
     fn angular_velocity(&self, body: BodyId) -> DVec3 {
@@ -178,7 +181,7 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
         match &self.state.touches {
             Some([now, _]) => Ok(now.has(body, other)),
             None => {
-                let now = self.touches.get_or_init(|| HostContacts::read(self.world, &self.state.roster));
+                let now = self.touches.get_or_init(|| HostContacts::read(self.world, &self.state.registry));
                 now.as_ref().map(|now| now.has(body, other)).map_err(|_| Unsupported)
             }
         }
@@ -218,13 +221,17 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
             return Ok(());
         }
         self.world.apply_impulse(key, linear.into(), angular.into())?;
-        self.state.gauges.get_mut(body).into_iter().for_each(|history| history.note_impulse(self.world, key));
+        self.state
+            .histories
+            .get_mut(body)
+            .into_iter()
+            .for_each(|history| history.note_impulse(self.world, key));
         Ok(())
     }
 
     fn remove(&mut self, body: BodyId) -> Result<(), Unsupported> {
         self.world.remove(self.key(body)?)?;
-        self.state.roster.forget(body);
+        self.state.registry.forget(body);
         self.forget(&[body]);
         self.touches.take();
         self.state.touches.iter_mut().for_each(|[now, _]| now.forget(body));
@@ -232,7 +239,7 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
     }
 
     fn apply(&mut self, body: BodyId, load: &Load, share: f64) {
-        let Some(key) = self.state.roster.key(body) else { return };
+        let Some(key) = self.state.registry.key(body) else { return };
         let Load::Wrench { force, torque, .. } = *load else {
             return self.apply_to_shaft(body, key, load, share);
         };
@@ -241,7 +248,7 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
             return;
         }
         self.world.add_load(key, force.into(), torque.into());
-        if let Some(history) = self.state.gauges.get_mut(body) {
+        if let Some(history) = self.state.histories.get_mut(body) {
             history.force += force;
             history.torque += torque;
         }
@@ -252,9 +259,9 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
         report.clear();
         self.engage_motors(dt);
         self.follow_wanted();
-        let Hosted { roster, gauges, zones, unmeasured, has_found_changes, .. } = &mut *self.state;
-        for (body, history) in gauges.iter_mut() {
-            roster.key(body).inspect(|&key| history.begin_step(self.world, key));
+        let Hosted { registry, histories, zones, unmeasured, has_found_changes, .. } = &mut *self.state;
+        for (body, history) in histories.iter_mut() {
+            registry.key(body).inspect(|&key| history.begin_step(self.world, key));
         }
         report.crossings.append(&mut zones.crossings);
         (*unmeasured, *has_found_changes) = (Some(dt), false);

@@ -11,16 +11,17 @@ use crate::physics::{BodyId, StepReport, Unsupported};
 impl<W: HostWorld + ?Sized> Adapter<'_, W> {
     /// Learns what the host has removed and added, and what came of its step.
     pub(in crate::runtime) fn catch_up(&mut self, kind: CallKind, report: &mut StepReport) {
-        let (roster, mut gone) = (&mut self.state.roster, Vec::new());
-        match self.world.take_removed(&mut |key| gone.extend(roster.find_key(key).map(|body| (key, body)))) {
+        let (registry, mut gone) = (&mut self.state.registry, Vec::new());
+        match self.world.take_removed(&mut |key| gone.extend(registry.find_key(key).map(|body| (key, body))))
+        {
             // A key may have been given to a new body since.
             Ok(()) => gone
                 .iter()
                 .filter(|(key, _)| !self.world.contains(*key))
-                .for_each(|(_, body)| roster.remove(*body)),
-            Err(Unsupported) => roster.retain(|key| self.world.contains(key)),
+                .for_each(|(_, body)| registry.remove(*body)),
+            Err(Unsupported) => registry.retain(|key| self.world.contains(key)),
         }
-        report.removed.append(&mut roster.departed);
+        report.removed.append(&mut registry.departed);
         self.forget(&report.removed);
         if let Some(dt) = self.state.unmeasured {
             // A step that was measured before the host took it would be lost.
@@ -33,36 +34,36 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
             }
         }
         report.crossings.append(&mut self.state.zones.crossings);
-        let Hosted { roster, gauges, follows_all, .. } = &mut *self.state;
-        for body in take(&mut roster.arrived) {
-            if *follows_all && roster.key(body).is_some_and(|key| !self.world.is_fixed(key)) {
-                gauges.follow(body);
+        let Hosted { registry, histories, follows_all, .. } = &mut *self.state;
+        for body in take(&mut registry.arrived) {
+            if *follows_all && registry.key(body).is_some_and(|key| !self.world.is_fixed(key)) {
+                histories.follow(body);
             }
         }
     }
 
     pub(in crate::runtime) fn forget(&mut self, bodies: &[BodyId]) {
         if !bodies.is_empty() {
-            let Hosted { roster, gauges, zones, .. } = &mut *self.state;
-            bodies.iter().for_each(|&body| gauges.forget(body));
-            zones.forget(|body| roster.key(body).is_some());
+            let Hosted { registry, histories, zones, .. } = &mut *self.state;
+            bodies.iter().for_each(|&body| histories.forget(body));
+            zones.forget(|body| registry.key(body).is_some());
         }
     }
 
     fn has_moved(&self) -> bool {
-        let Hosted { roster, gauges, .. } = &*self.state;
-        gauges
+        let Hosted { registry, histories, .. } = &*self.state;
+        histories
             .iter()
-            .any(|(body, history)| roster.key(body).is_some_and(|key| history.has_moved(self.world, key)))
+            .any(|(body, history)| registry.key(body).is_some_and(|key| history.has_moved(self.world, key)))
     }
 
     fn measure(&mut self, dt: f64) {
-        let Hosted { roster, gauges, credits, .. } = &mut *self.state;
-        for (body, history) in gauges.iter_mut() {
-            roster.key(body).inspect(|&key| history.end_step(self.world, key, dt));
+        let Hosted { registry, histories, credits, .. } = &mut *self.state;
+        for (body, history) in histories.iter_mut() {
+            registry.key(body).inspect(|&key| history.end_step(self.world, key, dt));
         }
         for (body, work) in credits.drain(..) {
-            gauges.get_mut(body).into_iter().for_each(|history| history.credit(work, dt));
+            histories.get_mut(body).into_iter().for_each(|history| history.credit(work, dt));
         }
         self.measure_motors(dt);
         self.state.unmeasured = None;
@@ -70,10 +71,10 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
 
     /// Finds new contacts and crossings of zones. It is idempotent.
     fn find_changes(&mut self, report: &mut StepReport) {
-        let Hosted { roster, touches, .. } = &mut *self.state;
+        let Hosted { registry, touches, .. } = &mut *self.state;
         if let Some([now, before]) = touches {
             std::mem::swap(now, before);
-            if now.update(before, self.world, roster, report).is_err() {
+            if now.update(before, self.world, registry, report).is_err() {
                 *touches = None;
             }
         }
@@ -88,7 +89,7 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
             self.state.touches = None;
         } else if self.state.touches.is_none() {
             self.state.touches =
-                Some([HostContacts::read(self.world, &self.state.roster)?, HostContacts::default()]);
+                Some([HostContacts::read(self.world, &self.state.registry)?, HostContacts::default()]);
         }
         Ok(())
     }

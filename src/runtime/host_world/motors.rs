@@ -99,7 +99,7 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
 
     fn engage(&mut self, requests: &[(ShaftKey, Load, f64)], dt: f64) -> Option<HostDrive> {
         let target @ (body, bits) = requests[0].0;
-        let key = self.state.roster.key(body)?;
+        let key = self.state.registry.key(body)?;
         let (axis, carrier) = match bits {
             Some(bits) => (direction(bits).as_dvec3().normalize(), None),
             None => HingeState::of(self.world, key).map(|pivot| (pivot.axis, pivot.carrier))?,
@@ -176,7 +176,7 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
             let work = size * before.speed.midpoint(after.speed) * dt;
             let drive = &mut self.state.motors.engaged[index];
             (drive.effort, drive.disturbance) = (Effort { size, work }, torque.map_or(0.0, |own| net - own));
-            if let Some(history) = self.state.gauges.get_mut(target.0) {
+            if let Some(history) = self.state.histories.get_mut(target.0) {
                 history.credit(work, dt);
             }
         }

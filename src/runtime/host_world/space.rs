@@ -12,8 +12,8 @@ use super::adapter::Adapter;
 use super::exchange::StoredRegion;
 use super::{HostWorld, Ray, Region};
 use crate::physics::{
-    BodyId, Crossing, Hit, InvalidField, MAX_QUERY_LENGTH, QueryFilter, Shape, SlotTable, Space, Unsupported,
-    Violation, World, ZoneId, check_place, facing,
+    BodyId, InvalidField, MAX_QUERY_LENGTH, QueryFilter, QueryHit, Shape, SlotTable, Space, Unsupported,
+    Violation, World, ZoneCrossing, ZoneId, check_place, orient_normal,
 };
 
 /// Stands in a hit for a body that scripts do not know.
@@ -36,7 +36,7 @@ pub struct HostZones {
     /// In the order made.
     order: Vec<ZoneId>,
     /// What the coming report will tell.
-    pub crossings: Vec<Crossing>,
+    pub crossings: Vec<ZoneCrossing>,
     /// Those that went with their carriers, which the scene has yet to forget.
     pub dropped: Vec<ZoneId>,
 }
@@ -53,7 +53,7 @@ impl HostZones {
             let stays = stay(body);
             if !stays {
                 let (zone_name, body_name) = (entry.name.clone(), name.clone());
-                self.crossings.push(Crossing { zone, zone_name, body, body_name, enters: false });
+                self.crossings.push(ZoneCrossing { zone, zone_name, body, body_name, enters: false });
             }
             stays
         });
@@ -81,7 +81,7 @@ impl HostZones {
 
 impl<W: HostWorld + ?Sized> Adapter<'_, W> {
     fn passes(&self, filter: &QueryFilter, key: u64) -> bool {
-        !filter.ignored.iter().any(|&body| self.state.roster.key(body) == Some(key))
+        !filter.ignored.iter().any(|&body| self.state.registry.key(body) == Some(key))
             && filter
                 .layers
                 .as_ref()
@@ -92,7 +92,7 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
     fn within(&self, region: &Region, counts: impl Fn(u64) -> bool) -> Result<Vec<BodyId>, Unsupported> {
         let mut found = Vec::new();
         self.world.overlaps(region, &mut |key| {
-            found.extend(self.state.roster.find_key(key).filter(|_| counts(key)))
+            found.extend(self.state.registry.find_key(key).filter(|_| counts(key)))
         })?;
         found.sort_unstable();
         found.dedup();
@@ -104,14 +104,14 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
     }
 
     fn admit(&mut self, zone: ZoneId, occupants: &[BodyId]) {
-        let (zones, roster) = (&mut self.state.zones, &self.state.roster);
+        let (zones, registry) = (&mut self.state.zones, &self.state.registry);
         zones.expel(zone, |body| occupants.binary_search(&body).is_ok());
         let Some(entry) = zones.all.get_mut(zone.key()) else { return };
         for &body in occupants {
             entry.item.inside.entry(body).or_insert_with(|| {
                 let (zone_name, name) =
-                    (entry.name.clone(), Arc::<str>::from(roster.name(body).unwrap_or_default()));
-                zones.crossings.push(Crossing {
+                    (entry.name.clone(), Arc::<str>::from(registry.name(body).unwrap_or_default()));
+                zones.crossings.push(ZoneCrossing {
                     zone,
                     zone_name,
                     body,
@@ -144,10 +144,10 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         self.state.zones.all.get(zone.key()).map(|entry| &entry.item)
     }
 
-    fn known(&self, hit: super::Hit, direction: DVec3) -> Hit {
-        let body = self.state.roster.find_key(hit.body).unwrap_or(UNKNOWN_BODY);
-        let normal = facing(hit.normal.into(), direction, hit.distance);
-        Hit { body, point: hit.point.into(), normal, distance: hit.distance }
+    fn known(&self, hit: super::Hit, direction: DVec3) -> QueryHit {
+        let body = self.state.registry.find_key(hit.body).unwrap_or(UNKNOWN_BODY);
+        let normal = orient_normal(hit.normal.into(), direction, hit.distance);
+        QueryHit { body, point: hit.point.into(), normal, distance: hit.distance }
     }
 }
 
@@ -209,7 +209,7 @@ impl<W: HostWorld + ?Sized> Space for Adapter<'_, W> {
         direction: DVec3,
         max: f64,
         filter: &QueryFilter,
-    ) -> Result<Option<Hit>, InvalidField> {
+    ) -> Result<Option<QueryHit>, InvalidField> {
         check_place("origin", origin)?;
         let ray =
             Ray { origin: origin.into(), direction: direction.into(), length: max.min(MAX_QUERY_LENGTH) };
@@ -224,7 +224,7 @@ impl<W: HostWorld + ?Sized> Space for Adapter<'_, W> {
         direction: DVec3,
         max: f64,
         filter: &QueryFilter,
-    ) -> Result<Option<Hit>, InvalidField> {
+    ) -> Result<Option<QueryHit>, InvalidField> {
         check_place("origin", origin)?;
         let region = Region::of(shape, origin).ok_or(unsupported(Unsupported))?;
         let ray =

@@ -38,7 +38,7 @@ pub enum CallKind {
 /// What a runtime keeps about a host's world.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Hosted {
-    pub roster: BodyRegistry,
+    pub registry: BodyRegistry,
     /// Cleanup may use bodies, so programs and the owners of unloaded sources are cut when the world is next lent.
     pub stopped: BTreeSet<ProgramRef>,
     pub unloaded: Vec<Range<u32>>,
@@ -50,7 +50,7 @@ pub struct Hosted {
     pub(in crate::runtime) unmeasured: Option<f64>,
     /// Whether contacts and zones have been read since that step began.
     pub(in crate::runtime) has_found_changes: bool,
-    pub(in crate::runtime) gauges: DerivedSensors,
+    pub(in crate::runtime) histories: DerivedSensors,
     /// The work that actuators' impulses do in that step.
     pub(in crate::runtime) credits: Vec<(BodyId, f64)>,
     pub(in crate::runtime) motors: Motors,
@@ -74,28 +74,28 @@ impl MotionRuntime {
     /// If another body has the name, there are too many bodies, or the runtime has a world of its own.
     pub fn add_body(&mut self, name: &str, key: u64) -> Result<(), Error> {
         self.require_hosted("add_body")?;
-        let (limits, roster) = (self.limits(), &mut self.hosted.roster);
-        let former = roster.find_key(key);
-        if roster.find(name).is_some_and(|body| Some(body) != former) {
+        let (limits, registry) = (self.limits(), &mut self.hosted.registry);
+        let former = registry.find_key(key);
+        if registry.find(name).is_some_and(|body| Some(body) != former) {
             let hint = "choose another name, or call `remove_body` for the first";
             return Err(Error::new(format!("there is already a body named {name:?}"), hint));
         }
         match former {
-            Some(former) => roster.remove(former),
-            None if roster.count() >= limits.bodies => {
+            Some(former) => registry.remove(former),
+            None if registry.count() >= limits.bodies => {
                 return Err(Error::from_fault(limits.passed(Limit::Bodies)));
             }
             None => {}
         }
-        roster.add(name, key);
+        registry.add(name, key);
         Ok(())
     }
 
     /// Makes a body of the host's world count as removed, which frees its name at once. Gives whether there
     /// was one. A body that the world no longer [`contains`](HostWorld::contains) needs no such call.
     pub fn remove_body(&mut self, name: &str) -> bool {
-        let roster = &mut self.hosted.roster;
-        roster.find(name).map(|body| roster.remove(body)).is_some()
+        let registry = &mut self.hosted.registry;
+        registry.find(name).map(|body| registry.remove(body)).is_some()
     }
 
     /// Runs the scripts for one step, and hands their loads to `world`. The host then steps that world by
@@ -123,7 +123,7 @@ impl MotionRuntime {
         let mut hosted = take(&mut self.hosted);
         let (stopped, unloaded) = (take(&mut hosted.stopped), take(&mut hosted.unloaded));
         if take(&mut hosted.has_new_code) && !hosted.follows_all && self.needs_the_past() {
-            (hosted.follows_all, hosted.roster.arrived) = (true, hosted.roster.bodies());
+            (hosted.follows_all, hosted.registry.arrived) = (true, hosted.registry.bodies());
         }
         let (mut adapter, mut crossings) = (Adapter::new(&mut hosted, world), StepReport::default());
         adapter.catch_up(kind, &mut crossings);
@@ -159,8 +159,8 @@ impl MotionRuntime {
     }
 
     fn needs_the_past(&self) -> bool {
-        let words = WORDS_WITH_HISTORY.map(|name| self.library.dictionary.find(name));
-        self.library.code.words_called().any(|word| words.contains(&Some(word)))
+        let words = WORDS_WITH_HISTORY.map(|name| self.loaded.dictionary.find(name));
+        self.loaded.code.words_called().any(|word| words.contains(&Some(word)))
     }
 
     fn wants_contacts(&self) -> bool {

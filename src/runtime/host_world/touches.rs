@@ -22,19 +22,19 @@ impl HostContacts {
         self.0.retain(|&(first, second)| first != body && second != Some(body));
     }
 
-    pub fn read(world: &(impl HostWorld + ?Sized), roster: &BodyRegistry) -> Result<Self, Unsupported> {
+    pub fn read(world: &(impl HostWorld + ?Sized), registry: &BodyRegistry) -> Result<Self, Unsupported> {
         let mut touches = Self::default();
-        touches.fill(world, roster, |_, _| {}).map(|()| touches)
+        touches.fill(world, registry, |_, _| {}).map(|()| touches)
     }
 
     fn fill(
         &mut self,
         world: &(impl HostWorld + ?Sized),
-        roster: &BodyRegistry,
+        registry: &BodyRegistry,
         mut visit: impl FnMut([BodyId; 2], Touch),
     ) -> Result<(), Unsupported> {
         self.0.clear();
-        let result = world.contacts(&mut |touch| match touch.bodies.map(|key| roster.find_key(key)) {
+        let result = world.contacts(&mut |touch| match touch.bodies.map(|key| registry.find_key(key)) {
             [Some(first), Some(second)] if first != second => {
                 self.0.extend([(first, Some(second)), (second, Some(first))]);
                 visit([first, second], touch);
@@ -52,12 +52,12 @@ impl HostContacts {
         &mut self,
         before: &Self,
         world: &(impl HostWorld + ?Sized),
-        roster: &BodyRegistry,
+        registry: &BodyRegistry,
         report: &mut StepReport,
     ) -> Result<(), Unsupported> {
         // As in Jounce's own world, an event is about the earlier body, unless that one is fixed.
-        let rank = |body| (roster.key(body).is_some_and(|key| world.is_fixed(key)), body);
-        self.fill(world, roster, |[first, second], Touch { point, normal, impulse, .. }| {
+        let rank = |body| (registry.key(body).is_some_and(|key| world.is_fixed(key)), body);
+        self.fill(world, registry, |[first, second], Touch { point, normal, impulse, .. }| {
             if !before.has(first, Some(second)) {
                 let (point, normal) = (point.into(), DVec3::from(normal));
                 report.contacts.push(match rank(first) < rank(second) {
@@ -78,7 +78,7 @@ impl HostContacts {
         });
         let ended =
             before.0.iter().filter_map(|&(body, other)| Some((body, other?))).filter(|&(body, other)| {
-                let both_remain = roster.key(body).and(roster.key(other)).is_some();
+                let both_remain = registry.key(body).and(registry.key(other)).is_some();
                 both_remain && !self.has(body, Some(other)) && rank(body) < rank(other)
             });
         report.separations.extend(ended);
@@ -93,7 +93,7 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         for (body, inwards) in [(body, -normal), (other, normal)] {
             let arm = point - self.center_of_mass(body);
             closing += inwards.dot(self.velocity(body) + self.angular_velocity(body).cross(arm));
-            if let Some(key) = self.state.roster.key(body).filter(|_| !self.is_fixed(body)) {
+            if let Some(key) = self.state.registry.key(body).filter(|_| !self.is_fixed(body)) {
                 let lever = arm.cross(normal);
                 inverse_mass += self.world.mass(key).ok().filter(|mass| *mass > 0.0).map_or(0.0, f64::recip)
                     + self.inverse_inertia(key, lever.normalize_or_zero()) * lever.length_squared();

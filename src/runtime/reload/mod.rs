@@ -19,7 +19,7 @@ use super::replay::journal::{Edit, ExternalReader};
 use super::sources::LoadedForm;
 use super::{Error, MotionRuntime, OnError};
 use crate::lang::compile::{Compiled, Files, Mode};
-use crate::lang::span_remap::Moves;
+use crate::lang::span_remap::SpanRemap;
 use crate::schedule::Owner;
 
 /// A summary names this many forms of each sort.
@@ -58,11 +58,11 @@ impl MotionRuntime {
     ) -> Result<Changes, Error> {
         let sources = &sources.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>()[..];
         // Compiling changes little else, so a text that does not load costs no copy of the scene.
-        let (library, warnings) = (self.library.clone(), self.pending.warnings.len());
+        let (loaded, warnings) = (self.loaded.clone(), self.pending.warnings.len());
         let restore = |runtime: &mut Self| {
-            runtime.scene.globals.truncate(library.global_count());
+            runtime.scene.globals.truncate(loaded.global_count());
             runtime.pending.warnings.truncate(warnings);
-            runtime.library = library;
+            runtime.loaded = loaded;
         };
         let is_reload = sources.iter().any(|(name, _)| self.sources.loaded.contains_key(*name));
         let edited = if is_reload { self.edited_files() } else { BTreeSet::new() };
@@ -124,19 +124,19 @@ impl MotionRuntime {
         let stale =
             self.sources.loaded.iter().filter(|(_, file)| is_reload && file.forms.iter().any(is_stale));
         let stale: BTreeSet<Arc<str>> = stale.map(|(name, _)| name.clone()).collect();
-        stale.iter().for_each(|name| self.library.outdate(name));
+        stale.iter().for_each(|name| self.loaded.mark_outdated(name));
 
         let mut all = Compiled::default();
         for (name, text) in sources {
             all.append(self.compile(name, text, &Mode::File)?);
         }
         let others: Vec<_> = self.sources.loaded.values().map(|file| file.source.clone()).collect();
-        for other in others.iter().filter(|other| !self.library.is_used(&other.name)).collect::<Vec<_>>() {
+        for other in others.iter().filter(|other| !self.loaded.is_used(&other.name)).collect::<Vec<_>>() {
             let is_compiled = |name: &Arc<str>| all.files.iter().any(|file| file.name == *name);
             let forms = &self.sources.loaded[&other.name].forms;
             let mut mentions = forms.iter().flat_map(|form| &form.outline.mentions);
             let is_affected = stale.contains(&other.name)
-                || mentions.any(|id| self.library.global(*id).source.as_ref().is_some_and(is_compiled));
+                || mentions.any(|id| self.loaded.global(*id).source.as_ref().is_some_and(is_compiled));
             // One that no longer loads carries on as it is, since its own new version may come next.
             let warnings = self.pending.warnings.len();
             if is_affected
@@ -152,15 +152,15 @@ impl MotionRuntime {
 
     /// Brings up to date all that follows from which forms are loaded.
     pub(super) fn settle_sources(&mut self) {
-        let mut moves = Moves::default();
+        let mut span_remap = SpanRemap::default();
         for file in self.sources.loaded.values() {
             for form in &file.forms {
-                moves.add(&form.running.spans, &form.outline.spans, &file.source);
+                span_remap.add(&form.running.spans, &form.outline.spans, &file.source);
             }
         }
-        self.library.moves = Arc::new(moves);
-        let code = &self.library.code;
-        self.library.recorded.retain(|span, _| code.source(span.source).is_some());
+        self.loaded.span_remap = Arc::new(span_remap);
+        let code = &self.loaded.code;
+        self.loaded.recorded.retain(|span, _| code.source(span.source).is_some());
         self.scene.outbox.forget_warnings(|span| code.source(span.source).is_none());
         let form_effects = &self.scene.form_effects.forms;
         self.scene.files.retain(|path, _| form_effects.values().any(|form| form.files.contains(path)));

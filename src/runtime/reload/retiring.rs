@@ -25,7 +25,7 @@ impl MotionRuntime {
                         .scene
                         .provenance
                         .birth(kind, id)
-                        .map_or("", |birth| self.library.text(birth.span));
+                        .map_or("", |birth| self.loaded.text(birth.span));
                     unnamed.entry(*owner).or_default().add(body, blueprint.placement.at, call);
                 }
                 self.scene.form_effects.carryover.bodies.insert(body, blueprint);
@@ -43,7 +43,7 @@ impl MotionRuntime {
                     if let Some(Thing::Joint(joint)) = Thing::from_key(kind, id)
                         && cx.world.own.contains_joint(joint)
                     {
-                        cx.scene.form_effects.carryover.seats.push(cx.world.own.seat(joint));
+                        cx.scene.form_effects.carryover.joint_frames.push(cx.world.own.frames_of(joint));
                     }
                 }
                 for (kind, id) in things {

@@ -13,14 +13,14 @@ use crate::runtime::sources::{LoadedFile, LoadedForm, streams};
 use crate::runtime::{MotionRuntime, OnError};
 use crate::scene::form_effects::SceneSetup;
 use crate::scene::unnamed::UnnamedBodies;
-use crate::schedule::{Owner, Stream};
+use crate::schedule::{Owner, RngStream};
 
 /// A form has failed as it started. Its errors are in the next report.
 pub struct Failed;
 
 struct RevisedForm {
     new: TopForm,
-    stream: Stream,
+    stream: RngStream,
     /// The version of it that has been started, if any.
     loaded: Option<LoadedForm>,
     is_edited: bool,
@@ -106,9 +106,9 @@ impl MotionRuntime {
             let mut old: Vec<_> = file.forms.drain(..).map(Some).collect();
             for (entry, pair) in own.into_iter().zip(pairs) {
                 entry.loaded = pair.and_then(|index| old[index].take());
-                let Outline { digest, takes_a_name, .. } = *entry.new.outline;
+                let Outline { digest, defines_new_name, .. } = *entry.new.outline;
                 entry.is_edited =
-                    takes_a_name || entry.loaded.as_ref().is_none_or(|old| old.outline.digest != digest);
+                    defines_new_name || entry.loaded.as_ref().is_none_or(|old| old.outline.digest != digest);
             }
             deleted.extend(old.into_iter().flatten());
         }
@@ -128,7 +128,7 @@ impl<'a> Revision<'a> {
         let all = others.chain(entries.iter().map(|entry| (&entry.new.defines, &entry.new.outline)));
         let functions = all
             .flat_map(|(defines, outline)| defines.iter().map(|id| (*id, outline.clone())))
-            .filter(|(id, _)| runtime.library.global(*id).kind == GlobalKind::Function)
+            .filter(|(id, _)| runtime.loaded.global(*id).kind == GlobalKind::Function)
             .collect();
         let removed = deleted.iter().map(|form| form.outline.label.clone()).collect();
         let schedule = &runtime.scene.schedule;
@@ -203,7 +203,7 @@ impl<'a> Revision<'a> {
             form_effects.has_made || form.defines.iter().any(|id| !self.functions.contains_key(id));
         let is_only_variables = !form_effects.has_made
             && !form_effects.has_failed
-            && form.defines.iter().all(|id| self.runtime.library.global(*id).kind == GlobalKind::Variable);
+            && form.defines.iter().all(|id| self.runtime.loaded.global(*id).kind == GlobalKind::Variable);
         self.unstarted.contains(&form.owner)
             || all.carryover.invalidated.contains(&form.owner)
             || form.defines.iter().any(|id| self.disturbed.contains(id))
@@ -244,7 +244,7 @@ impl<'a> Revision<'a> {
         self.setup = self.setup.then(runtime.scene.form_effects.forms[&loaded.owner].setup);
         for (id, before) in entry.new.defines.iter().zip(before) {
             // With a host's world the form has yet to run, so only a variable is known to stay as it is.
-            let is_known = !runtime.is_hosted || runtime.library.global(*id).kind == GlobalKind::Variable;
+            let is_known = !runtime.is_hosted || runtime.loaded.global(*id).kind == GlobalKind::Variable;
             let values = before.zip(value(runtime, id)).filter(|_| is_known);
             let is_same =
                 |(a, b)| runtime.limits().with_stack_for_data(|| runtime.heap.equal(a, b).unwrap_or(false));

@@ -164,7 +164,7 @@ impl MotionRuntime {
     }
 
     fn go_back_to(&mut self, mut past: Self) {
-        past.library.dictionary = self.library.dictionary.clone();
+        past.loaded.dictionary = self.loaded.dictionary.clone();
         past.history = std::mem::take(&mut self.history);
         self.hand_over_to(past);
     }

@@ -92,10 +92,10 @@ fn replaces_part_of(entry: &Edit, scene: &MotionRuntime) -> bool {
     if trial.apply(entry).is_err() {
         return false;
     }
-    let mut globals = scene.library.user_globals();
+    let mut globals = scene.loaded.user_globals();
     let (before, after) = (&scene.scene.provenance, &trial.scene.provenance);
     let is_gone = |(kind, id)| after.birth(kind, id).is_none_or(|birth| birth.owner == Owner::PROMPT);
-    globals.any(|(id, global)| trial.library.global(id).span != global.span)
+    globals.any(|(id, global)| trial.loaded.global(id).span != global.span)
         || (before.iter().any(|(thing, _)| is_gone(thing))
             && after.iter().any(|(_, birth)| birth.owner == Owner::PROMPT))
 }

@@ -72,9 +72,9 @@ impl MoverContext<'_> {
         Some(match property {
             Property::Position => Animatable::Three(world.position(body)),
             Property::Rotation => Animatable::Rotation(world.rotation(body)),
-            Property::Scale => Animatable::Three(world.settings(body).look.scale),
-            Property::Color => Animatable::Three(world.settings(body).look.color?),
-            Property::Opacity => Animatable::Number(world.settings(body).look.opacity),
+            Property::Scale => Animatable::Three(world.settings(body).appearance.scale),
+            Property::Color => Animatable::Three(world.settings(body).appearance.color?),
+            Property::Opacity => Animatable::Number(world.settings(body).appearance.opacity),
         })
     }
 
@@ -90,14 +90,16 @@ impl MoverContext<'_> {
             }
             Channel::Body(body, property) => {
                 let world = &mut self.world.own;
-                let mut look = world.settings(body).look;
+                let mut appearance = world.settings(body).appearance;
                 match property {
-                    Property::Scale => look.scale = to.vector().clamp(DVec3::ZERO, DVec3::splat(MAX_LOAD)),
-                    Property::Color => look.color = Some(to.vector().clamp(DVec3::ZERO, DVec3::ONE)),
-                    Property::Opacity => look.opacity = to.parts()[0].clamp(0.0, 1.0),
+                    Property::Scale => {
+                        appearance.scale = to.vector().clamp(DVec3::ZERO, DVec3::splat(MAX_LOAD))
+                    }
+                    Property::Color => appearance.color = Some(to.vector().clamp(DVec3::ZERO, DVec3::ONE)),
+                    Property::Opacity => appearance.opacity = to.parts()[0].clamp(0.0, 1.0),
                     Property::Position | Property::Rotation => {}
                 }
-                world.set_look(body, look);
+                world.set_appearance(body, appearance);
             }
         }
     }

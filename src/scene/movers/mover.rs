@@ -26,7 +26,7 @@ const VARIABLE_TOLERANCE: f64 = 1e-6;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ChannelGoal {
     /// Spring towards `goal`, with a force or torque of at most `most`.
-    Spring { goal: Animatable, spring: Spring, most: f64 },
+    Spring { goal: Animatable, spring: Spring, max_effort: f64 },
     /// Go evenly to `goal`, so as to be there at `by`, which is not after the step's end. `is_last` says that
     /// the goal is the last of its move.
     Glide { goal: Animatable, by: Tick, is_last: bool },
@@ -170,16 +170,16 @@ impl Mover {
         let Some(holder) = self.holders.last_mut() else { return Some(()) };
         let coast = PoseSpring {
             error: DVec3::ZERO,
-            mark_velocity: DVec3::ZERO,
-            mark_acceleration: DVec3::ZERO,
+            target_velocity: DVec3::ZERO,
+            target_acceleration: DVec3::ZERO,
             omega: 0.0,
             ratio: 1.0,
-            most: f64::INFINITY,
+            max_effort: f64::INFINITY,
         };
         let pull = match holder.aim {
-            ChannelGoal::Spring { ref goal, spring, most } => {
+            ChannelGoal::Spring { ref goal, spring, max_effort } => {
                 let error = self.value.minus(goal).vector();
-                PoseSpring { error, omega: spring.omega0(), ratio: spring.ratio(), most, ..coast }
+                PoseSpring { error, omega: spring.omega0(), ratio: spring.ratio(), max_effort, ..coast }
             }
             // The last step of a move makes up what the body lags by, so that it lands on its goal.
             ChannelGoal::Glide { ref goal, by, is_last: true }
@@ -187,11 +187,11 @@ impl Mover {
             {
                 let (rest, dt, time) =
                     (goal.minus(&holder.mark).vector(), stage.clock.dt(), seconds(by - from));
-                let most = 2.0 * rest.length().max(holder.pace.length() * dt);
-                let lag = holder.mark.minus(&self.value).vector().clamp_length_max(most);
+                let max_effort = 2.0 * rest.length().max(holder.pace.length() * dt);
+                let lag = holder.mark.minus(&self.value).vector().clamp_length_max(max_effort);
                 holder.pace = rest / time;
                 let missing = rest + lag - self.velocity.vector() * dt;
-                PoseSpring { mark_acceleration: missing * (2.0 / (dt * time)), ..coast }
+                PoseSpring { target_acceleration: missing * (2.0 / (dt * time)), ..coast }
             }
             ChannelGoal::Glide { ref goal, by, .. } if by == stage.clock.end => {
                 let time = seconds(by - from);
@@ -199,8 +199,8 @@ impl Mover {
                 let before = std::mem::replace(&mut holder.pace, pace);
                 PoseSpring {
                     error: self.value.minus(&holder.mark).vector().clamp_length_max(MAX_ERROR),
-                    mark_velocity: before.midpoint(pace),
-                    mark_acceleration: (pace - before) / time,
+                    target_velocity: before.midpoint(pace),
+                    target_acceleration: (pace - before) / time,
                     omega: TRACKING,
                     ..coast
                 }
@@ -210,8 +210,8 @@ impl Mover {
         };
         let (world, dt) = (&stage.world.own, stage.clock.dt());
         let load = match self.channel.is_rotation() {
-            true => world.pulling_torque(body, &pull, dt),
-            false => world.pulling_force(body, &pull, dt),
+            true => world.spring_torque(body, &pull, dt),
+            false => world.spring_force(body, &pull, dt),
         };
         let (span, share) = (stage.actions.pool[holder.action].span, stage.clock.share(from, to));
         if stage.ownership.owns_body(&stage.world, body) {
@@ -230,8 +230,8 @@ impl Mover {
         let body = stage.posed(self.channel, BodyKind::Kinematic)?;
         let (world, velocity) = (&mut stage.world.own, self.velocity.vector());
         match self.value {
-            Animatable::Rotation(rotation) => world.guide_rotation(body, rotation, velocity),
-            _ => world.guide_position(body, self.value.vector(), velocity),
+            Animatable::Rotation(rotation) => world.set_target_rotation(body, rotation, velocity),
+            _ => world.set_target_position(body, self.value.vector(), velocity),
         }
         Some(())
     }

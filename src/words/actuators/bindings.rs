@@ -4,9 +4,9 @@
 //! zone is missing, the binding does nothing, and warns once. A binding may also publish its actuator's state in
 //! *channels*, which are numbers that a host animates with.
 
-use crate::actuators::bindings::{Binding, BindingBlocker, BindingId, Bindings, Order, Signal};
+use crate::actuators::bindings::{Binding, BindingBlocker, BindingId, BindingInput, BindingOutput, Bindings};
 use crate::actuators::run::Actuators;
-use crate::actuators::{Animate, BindingDefinition, Data, Reading, Source, network};
+use crate::actuators::{Animate, BindingDefinition, BindingSource, PlainData, StateField, network};
 use crate::lang::diagnostic::{Severity, nearest};
 use crate::scene::Origin;
 use crate::words::prelude::*;
@@ -85,16 +85,16 @@ impl Cx<'_> {
         }
     }
 
-    fn level(&mut self, id: BindingId, counts_unread: bool) -> Option<Signal> {
+    fn level(&mut self, id: BindingId, counts_unread: bool) -> Option<BindingInput> {
         let scene = &mut *self.scene;
         match scene.bindings.get(id)?.definition.source.as_ref()? {
-            Source::Action { name, component, .. } => {
+            BindingSource::Action { name, component, .. } => {
                 let input = scene.inputs.get(name);
                 let unread = if counts_unread { 0 } else { scene.inputs.unread_presses(&input, *component) };
                 let (value, presses) = (input.parts[*component], input.presses[*component] - unread);
-                Some(Signal::Level { value, is_down: input.is_part_down(*component), presses })
+                Some(BindingInput::Level { value, is_down: input.is_part_down(*component), presses })
             }
-            Source::Zone { name, actor } => {
+            BindingSource::Zone { name, actor } => {
                 let suits = |body| match actor.as_deref().map(|actor| (actor, actor.strip_prefix("tag:"))) {
                     Some((_, Some(tag))) => self.world.has_tag(body, tag),
                     Some((actor, None)) => self.world.name(body) == actor,
@@ -104,17 +104,18 @@ impl Cx<'_> {
                     .world
                     .find_zone(name)
                     .is_some_and(|zone| self.world.bodies_in(zone).into_iter().any(suits));
-                Some(Signal::Level { value: f64::from(is_down), is_down, presses: 0 })
+                Some(BindingInput::Level { value: f64::from(is_down), is_down, presses: 0 })
             }
-            Source::Interactable { .. } | Source::Event { .. } => None,
+            BindingSource::Interactable { .. } | BindingSource::Event { .. } => None,
         }
     }
 
     /// An input or a use that came from the host is a player's, and its order goes through the network link.
-    pub fn signal_binding(&mut self, id: BindingId, signal: Signal, is_from_host: bool) {
+    pub fn signal_binding(&mut self, id: BindingId, signal: BindingInput, is_from_host: bool) {
         if let Some(order) = self.scene.bindings.signal(id, signal) {
             let source = self.scene.bindings.get(id).and_then(|binding| binding.definition.source.as_ref());
-            let is_control = matches!(source, Some(Source::Action { .. } | Source::Interactable { .. }));
+            let is_control =
+                matches!(source, Some(BindingSource::Action { .. } | BindingSource::Interactable { .. }));
             self.carry_out(id, order, is_from_host && is_control);
         }
     }
@@ -124,8 +125,8 @@ impl Cx<'_> {
         let Some(binding) = self.scene.bindings.get_mut(id) else { return };
         binding.has_actuator = self.scene.actuators.find(&binding.definition.actuator).is_some();
         if binding.has_actuator {
-            binding.trouble = None;
-            if let Some(order) = self.scene.bindings.standing_order(id) {
+            binding.blocker = None;
+            if let Some(order) = self.scene.bindings.resolved_command(id) {
                 self.carry_out(id, order, false);
             }
         }
@@ -139,7 +140,7 @@ impl Cx<'_> {
         match (self.scene.actuators.find(name).is_some(), binding.has_actuator) {
             (true, true) => {}
             (true, false) => self.connect(id),
-            (false, false) if binding.trouble.is_some() => {}
+            (false, false) if binding.blocker.is_some() => {}
             (false, _) => {
                 let fault =
                     self.scene.actuators.unknown(name).hint("make the actuator again, or `unbind` this");
@@ -152,13 +153,13 @@ impl Cx<'_> {
     /// Notices that a binding's zone is missing, or has come.
     pub fn check_zone(&mut self, id: BindingId) {
         let Some(binding) = self.scene.bindings.get_mut(id) else { return };
-        let Some(Source::Zone { name, .. }) = &binding.definition.source else { return };
+        let Some(BindingSource::Zone { name, .. }) = &binding.definition.source else { return };
         let world = &*self.world;
         if world.find_zone(name).is_some() {
             if std::mem::take(&mut binding.lacks_zone) && binding.has_actuator {
-                binding.trouble = None;
+                binding.blocker = None;
             }
-        } else if binding.trouble.is_none() {
+        } else if binding.blocker.is_none() {
             let names = world.zones().iter().filter_map(|&id| world.zone_name(id));
             let hint = match nearest(name, names) {
                 Some(near) => format!("did you mean {near:?}?"),
@@ -170,7 +171,7 @@ impl Cx<'_> {
         }
     }
 
-    fn carry_out(&mut self, id: BindingId, order: Order, is_players: bool) {
+    fn carry_out(&mut self, id: BindingId, order: BindingOutput, is_players: bool) {
         let scene = &mut *self.scene;
         let Some(binding) = scene.bindings.get_mut(id) else { return };
         let (name, clock) = (&binding.definition.actuator, &scene.schedule.clock);
@@ -180,11 +181,11 @@ impl Cx<'_> {
         let give = if is_players { Actuators::issue } else { Actuators::order };
         let mut give = |order| give(&mut scene.actuators, name, order, clock);
         let outcome = match order {
-            Order::Command(value) => give(network::Order::Command(value)),
-            Order::Fire(times) => (0..times).try_for_each(|_| give(network::Order::Fire)),
+            BindingOutput::Command(value) => give(network::ControlOp::Command(value)),
+            BindingOutput::Fire(times) => (0..times).try_for_each(|_| give(network::ControlOp::Fire)),
         };
         match outcome {
-            Ok(()) => binding.trouble = None,
+            Ok(()) => binding.blocker = None,
             Err(fault) => self.report_blocked(id, fault),
         }
     }
@@ -193,8 +194,8 @@ impl Cx<'_> {
         let Some(binding) = self.scene.bindings.get_mut(id) else { return };
         fault.message = format!("this binding has no effect: {}", fault.message);
         fault.span = Some(binding.span);
-        let trouble = BindingBlocker { message: fault.message.clone(), hint: fault.hint.clone() };
-        if binding.trouble.replace(trouble).is_none() {
+        let blocker = BindingBlocker { message: fault.message.clone(), hint: fault.hint.clone() };
+        if binding.blocker.replace(blocker).is_none() {
             self.report(Severity::Warning, fault);
         }
     }
@@ -212,12 +213,12 @@ impl Cx<'_> {
         for animate in &definition.animate {
             let Animate::Channel { entity, param, from, scale } = animate else { continue };
             let reading = state.as_ref().map(|state| match from {
-                Reading::Phase => state.phase,
-                Reading::Value => state.output.value,
-                Reading::Power => state.output.power,
-                Reading::Speed => state.spin.map_or(0.0, |spin| spin.speed),
-                Reading::Command => state.command,
-                Reading::Work => state.work,
+                StateField::Phase => state.phase,
+                StateField::Value => state.output.value,
+                StateField::Power => state.output.power,
+                StateField::Speed => state.spin.map_or(0.0, |spin| spin.speed),
+                StateField::Command => state.command,
+                StateField::Work => state.work,
             });
             let channels = &mut scene.bindings.channels;
             let value = reading.map(|reading| reading * scale).or_else(|| channels.get(entity, param));
@@ -231,24 +232,24 @@ impl Cx<'_> {
             return false;
         };
         match &definition.source {
-            Some(Source::Interactable { name, actor, .. }) => {
+            Some(BindingSource::Interactable { name, actor, .. }) => {
                 let field = |name| self.heap.field(event, name).unwrap_or_default();
                 let (used, user) = (field("name"), field("actor"));
                 self.heap.text(used) == Some(name)
                     && actor.as_ref().is_none_or(|actor| self.is_named(user, actor))
             }
-            Some(Source::Zone { name, actor }) => {
+            Some(BindingSource::Zone { name, actor }) => {
                 let field = |name| self.heap.field(event, name).unwrap_or_default();
                 let (zone, body) = (field("zone"), field("body"));
                 self.heap.text(zone) == Some(name)
                     && actor.as_ref().is_none_or(|actor| self.is_named(body, actor))
             }
-            Some(Source::Event { filter, .. }) => self.has_entries(event, filter),
+            Some(BindingSource::Event { filter, .. }) => self.has_entries(event, filter),
             _ => false,
         }
     }
 
-    fn has_entries(&mut self, map: Value, entries: &[(String, Data)]) -> bool {
+    fn has_entries(&mut self, map: Value, entries: &[(String, PlainData)]) -> bool {
         entries.iter().all(|(key, wanted)| {
             let by_string = || self.heap.entries(map)?.find(|(found, _)| self.heap.text(*found) == Some(key));
             let found = self.heap.field(map, key).or_else(|| Some(by_string()?.1));
@@ -257,22 +258,22 @@ impl Cx<'_> {
     }
 
     /// This goes no deeper than `wanted`, whose nesting was limited when it was read.
-    fn agrees(&mut self, found: Value, wanted: &Data) -> bool {
+    fn agrees(&mut self, found: Value, wanted: &PlainData) -> bool {
         match wanted {
-            Data::Nil => found.is_nil(),
-            Data::Bool(wanted) => matches!(found, Value::Bool(found) if found == *wanted),
-            Data::Number(wanted) => found.number() == Some(*wanted),
-            Data::Keyword(wanted) => {
+            PlainData::Nil => found.is_nil(),
+            PlainData::Bool(wanted) => matches!(found, Value::Bool(found) if found == *wanted),
+            PlainData::Number(wanted) => found.number() == Some(*wanted),
+            PlainData::Keyword(wanted) => {
                 matches!(found, Value::Keyword(found) if self.heap.name(found) == wanted)
             }
-            Data::Text(wanted) => self.is_named(found, wanted),
-            Data::List(items) => {
+            PlainData::Text(wanted) => self.is_named(found, wanted),
+            PlainData::List(items) => {
                 self.heap.length(found) == Some(items.len())
                     && items.iter().enumerate().all(|(index, item)| {
                         self.agrees(self.heap.nth(found, index).unwrap_or_default(), item)
                     })
             }
-            Data::Map(entries) => {
+            PlainData::Map(entries) => {
                 self.heap.entry_count(found) == Some(entries.len()) && self.has_entries(found, entries)
             }
         }

@@ -93,7 +93,7 @@ fn check_extent(walk: &mut Walk, extent: &Expr) {
 
 fn is_angle(walk: &Walk, expr: &Expr) -> bool {
     match &expr.kind {
-        ExprKind::Word(call) if matches!(&*walk.library.dictionary[call.word].name, "+" | "-" | "*") => {
+        ExprKind::Word(call) if matches!(&*walk.loaded.dictionary[call.word].name, "+" | "-" | "*") => {
             call.positional.iter().any(|operand| is_angle(walk, operand))
         }
         _ => walk.known(expr).measure == Measure::Exact(Dimension::ANGLE),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::check::{check_call, check_map};
 use super::data_tree::{self, fault, tree};
-use crate::actuators::read::{self, FieldError, Node, Place, Style, json};
+use crate::actuators::read::{self, FieldError, Notation, RawNode, RawSpan, json};
 use crate::lang::read::decode;
 use crate::lang::source::{Source, SourceId, Span};
 use crate::words::prelude::*;
@@ -27,7 +27,7 @@ words! { actuator, binding, load_actuators }
 fn actuator(cx: &mut Cx, call: &Args, name: Arg, fields: Option<Arg>) -> Result<Value> {
     let fields = data_tree::fields(cx.heap, call, ("name", name), fields)?;
     let definition =
-        read::actuator(&fields, Style::Script, &cx.names()).map_err(|found| fault(found, None))?;
+        read::actuator(&fields, Notation::Script, &cx.names()).map_err(|found| fault(found, None))?;
     let origin = cx.origin(call);
     Ok(cx.add_actuator(definition, origin))
 }
@@ -73,7 +73,7 @@ fn actuator_options(word: Word) -> Word {
 fn binding(cx: &mut Cx, call: &Args, actuator: Arg, fields: Option<Arg>) -> Result<Value> {
     let fields = data_tree::fields(cx.heap, call, ("actuator", actuator), fields)?;
     let definition =
-        read::binding(&fields, Style::Script, &cx.names()).map_err(|found| fault(found, None))?;
+        read::binding(&fields, Notation::Script, &cx.names()).map_err(|found| fault(found, None))?;
     let origin = cx.origin(call);
     Ok(cx.add_binding(definition, origin))
 }
@@ -122,12 +122,12 @@ fn load_actuators(cx: &mut Cx, call: &Args, rig: Arg) -> Result<Value> {
             let (file, tree) = parse(name, bytes, cx.heap)?;
             let rig = tree
                 .map_err(|mistake| vec![mistake])
-                .and_then(|tree| read::rig(&tree, Style::Json, &cx.names()));
+                .and_then(|tree| read::rig(&tree, Notation::Json, &cx.names()));
             rig.map_err(|found| fault(found, Some((&file, call.site.span()))))
         })?,
         other => {
-            let tree = tree(cx.heap, other, Place::Argument(rig.slot()), 0)?;
-            read::rig(&tree, Style::Script, &cx.names()).map_err(|found| fault(found, None))?
+            let tree = tree(cx.heap, other, RawSpan::Argument(rig.slot()), 0)?;
+            read::rig(&tree, Notation::Script, &cx.names()).map_err(|found| fault(found, None))?
         }
     };
     let origin = cx.origin(call);
@@ -140,7 +140,7 @@ fn load_actuators(cx: &mut Cx, call: &Args, rig: Arg) -> Result<Value> {
 }
 
 /// A file's text, or as much of it as can be shown, and its data.
-fn parse(name: &str, bytes: &[u8], heap: &Heap) -> Result<(Arc<Source>, Result<Node, FieldError>)> {
+fn parse(name: &str, bytes: &[u8], heap: &Heap) -> Result<(Arc<Source>, Result<RawNode, FieldError>)> {
     let source = |text: &str| Arc::new(Source::new(SourceId::DATA, name, text));
     match decode(bytes) {
         Ok(text) => {
@@ -153,7 +153,7 @@ fn parse(name: &str, bytes: &[u8], heap: &Heap) -> Result<(Arc<Source>, Result<N
         Err(error) => {
             let file = source(&error.readable);
             let (start, end) = (error.offset as u32, file.text.ceil_char_boundary(error.offset + 1) as u32);
-            let place = Place::File(Span { source: file.id, start, end });
+            let place = RawSpan::File(Span { source: file.id, start, end });
             Ok((file, Err(FieldError::new(place, error.message, "save the rig as JSON, in UTF-8"))))
         }
     }

@@ -1,7 +1,7 @@
 //! The names in a scene, as the validation of actuators and bindings asks for them.
 
 use crate::actuators::Definition;
-use crate::actuators::read::{Known, Named};
+use crate::actuators::read::{Catalog, NameKind};
 use crate::actuators::run::{Actuators, Host};
 use crate::physics::{JointId, JointKind, RapierWorld, World};
 use crate::words::Cx;
@@ -23,7 +23,7 @@ impl<W: World + ?Sized> BodyNames for W {
 }
 
 /// What definitions may name.
-pub struct Stage<'a, B: ?Sized> {
+pub struct SceneNames<'a, B: ?Sized> {
     pub bodies: &'a B,
     /// Empty beside a host's world.
     pub own: &'a RapierWorld,
@@ -32,8 +32,13 @@ pub struct Stage<'a, B: ?Sized> {
 }
 
 impl<'a> Cx<'a> {
-    pub fn names(&self) -> Stage<'_, dyn World + 'a> {
-        Stage { bodies: &*self.world, own: self.world.own, actuators: &self.scene.actuators, host: self.host }
+    pub fn names(&self) -> SceneNames<'_, dyn World + 'a> {
+        SceneNames {
+            bodies: &*self.world,
+            own: self.world.own,
+            actuators: &self.scene.actuators,
+            host: self.host,
+        }
     }
 }
 
@@ -41,30 +46,30 @@ fn is_hinge(world: &RapierWorld, joint: JointId) -> bool {
     matches!(world.joint_settings(joint).kind, JointKind::Hinge(_))
 }
 
-impl<B: BodyNames + ?Sized> Known for Stage<'_, B> {
-    fn has(&self, what: Named, name: &str) -> bool {
+impl<B: BodyNames + ?Sized> Catalog for SceneNames<'_, B> {
+    fn has(&self, what: NameKind, name: &str) -> bool {
         match what {
-            Named::Body => self.bodies.has(name),
-            Named::Hinge => self.own.find_joint(name).is_some_and(|joint| is_hinge(self.own, joint)),
-            Named::Point => {
+            NameKind::Body => self.bodies.has(name),
+            NameKind::Hinge => self.own.find_joint(name).is_some_and(|joint| is_hinge(self.own, joint)),
+            NameKind::Point => {
                 self.own.find_point(name).is_some() || self.actuators.point_names().any(|point| point == name)
             }
-            Named::Added(addition) => self.host.has(addition, name),
+            NameKind::Added(addition) => self.host.has(addition, name),
         }
     }
 
-    fn names(&self, what: Named) -> Vec<String> {
+    fn names(&self, what: NameKind) -> Vec<String> {
         let names = match what {
-            Named::Body => return self.bodies.all(),
-            Named::Hinge => {
+            NameKind::Body => return self.bodies.all(),
+            NameKind::Hinge => {
                 let hinges = self.own.joints().into_iter().filter(|joint| is_hinge(self.own, *joint));
                 hinges.map(|joint| self.own.joint_name(joint)).collect()
             }
-            Named::Point => {
+            NameKind::Point => {
                 let own = self.own.points().into_iter().filter_map(|point| self.own.point_name(point));
                 own.chain(self.actuators.point_names()).collect()
             }
-            Named::Added(addition) => self.host.names(addition),
+            NameKind::Added(addition) => self.host.names(addition),
         };
         names.into_iter().map(str::to_owned).collect()
     }
@@ -82,7 +87,7 @@ impl<B: BodyNames + ?Sized> Known for Stage<'_, B> {
         self.actuators.definitions().map(|definition| definition.name.clone()).collect()
     }
 
-    fn objections(&self, definition: &Definition) -> Vec<(String, String)> {
+    fn host_errors(&self, definition: &Definition) -> Vec<(String, String)> {
         self.host.validate(definition)
     }
 }

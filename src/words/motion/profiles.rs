@@ -5,7 +5,7 @@
 
 use std::any::Any;
 
-use crate::actuators::read::Scale;
+use crate::actuators::read::Domain;
 use crate::lang::heap::Opaque;
 use crate::motion::{Interpolation, ParameterError, Profile, Wave};
 use crate::words::actuators::check::check_extent_argument;
@@ -106,7 +106,7 @@ fn as_data(form: &str) -> impl Fn(&mut Heap, &Args, Fault) -> Result<Value> {
         let given = call.given_params().chain(call.given_options());
         let fields = heap.record(&given.map(|(name, arg)| (name, arg.value)).collect::<Vec<_>>());
         let data = first.part(heap.record(&[(form, fields)]));
-        match (profile_from_data(heap, data, Scale::Open), profile_from_data(heap, data, Scale::Any)) {
+        match (profile_from_data(heap, data, Domain::Open), profile_from_data(heap, data, Domain::Any)) {
             (Ok(profile), _) => profile.finish(heap, call),
             (_, Ok(_)) => Ok(data.value),
             (_, Err(in_data)) if matches!(first.value, Value::Str(_)) => Err(in_data),
@@ -152,7 +152,7 @@ fn pulses(p: Profile, x0: Finite, x1: Finite) -> f64 {
 /// A profile, or its data form.
 impl FromArg<'_> for Profile {
     fn from_arg(heap: &Heap, arg: Arg) -> Result<Self> {
-        heap.downcast(arg.value).cloned().map_or_else(|| profile_from_data(heap, arg, Scale::Open), Ok)
+        heap.downcast(arg.value).cloned().map_or_else(|| profile_from_data(heap, arg, Domain::Open), Ok)
     }
 }
 

@@ -25,8 +25,8 @@ struct FollowOptions {
 }
 
 impl FollowOptions {
-    fn towards(self, goal: Animatable, most: f64) -> ChannelGoal {
-        ChannelGoal::Spring { goal, spring: self.spring, most }
+    fn towards(self, goal: Animatable, max_effort: f64) -> ChannelGoal {
+        ChannelGoal::Spring { goal, spring: self.spring, max_effort }
     }
 }
 

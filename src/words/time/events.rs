@@ -3,7 +3,7 @@
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::value::Name;
 use crate::scene::Emitted;
-use crate::schedule::{EntryKey, Event, Listener, OverlapPolicy, ScopeKind, Standing};
+use crate::schedule::{EntryKey, Listener, OverlapPolicy, QueuedEvent, ScopeKind, StandingForm};
 use crate::words::prelude::*;
 
 const OVERLAP_POLICIES: &[(&str, OverlapPolicy)] =
@@ -33,7 +33,7 @@ fn emit(cx: &mut Cx, call: &Args, #[arg(event_type(arg))] r#type: Name, map: Opt
 
 /// Queues an event for the next step, and tells the host of it.
 pub fn send(cx: &mut Cx, call: &Args, kind: Name, map: Value) {
-    cx.scene.schedule.events.queue.push_back(Event::Map(kind, map));
+    cx.scene.schedule.events.queue.push_back(QueuedEvent::Map(kind, map));
     cx.scene.outbox.emitted.push(Emitted { kind, map, time: cx.here.time, span: call.site.span() });
 }
 
@@ -48,7 +48,7 @@ fn wait_for(cx: &mut Cx, event: Arg, filter: Option<Arg>) -> Result<Request> {
     Ok(Request::Wait(ScopeKind::WaitFor(Box::new(listener(cx, event, filter)?)), None))
 }
 
-#[word("on*", Standing, hidden)]
+#[word("on*", StandingForm, hidden)]
 fn on(
     cx: &mut Cx,
     event: Arg,
@@ -56,7 +56,7 @@ fn on(
     forms: Closure,
     #[option(arg.choice(heap, OVERLAP_POLICIES), or = OverlapPolicy::Overlap)] busy: OverlapPolicy,
 ) -> Result<Request> {
-    Ok(Request::Stand(Standing::On { forms, listener: listener(cx, event, Some(filter))?, busy }))
+    Ok(Request::Stand(StandingForm::On { forms, listener: listener(cx, event, Some(filter))?, busy }))
 }
 
 fn event_type(arg: Arg) -> Result<Name> {

@@ -13,7 +13,7 @@ words! { imagine }
 /// > (time) ;=> 0
 #[word(Sensor)]
 fn imagine(cx: &Cx, forms: Forms) -> Result<Request> {
-    if cx.here.freedom == Permissions::Reading {
+    if cx.here.permissions == Permissions::Reading {
         return Err(Fault::new(
             "`imagine` is not allowed in an action's argument, a watched test or a record",
         )

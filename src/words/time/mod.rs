@@ -144,7 +144,7 @@ fn progress(cx: &Cx) -> Result<f64> {
 
 /// A goal that reads the clock may change later, however long it has stood still.
 fn note_clock_read(cx: &mut Cx) {
-    if matches!(cx.here.memory, Some(Memory { keeper: StateOwner::Action(_), .. })) {
+    if matches!(cx.here.memory, Some(Memory { owner: StateOwner::Action(_), .. })) {
         cx.scene.actions.clock_read_in = Some(cx.scene.schedule.clock.step);
     }
 }

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use crate::lang::check::{Fact, Taker, Walk};
 use crate::lang::tree::WordCall;
-use crate::schedule::{Standing, Window};
+use crate::schedule::{AngleWindow, StandingForm};
 use crate::words::prelude::*;
 
 words! { each_step, every, whenever, over_angle, from, record, defer }
@@ -15,34 +15,34 @@ const SHAFT_HINT: &str = "to follow a shaft, use (over-angle \"Crank\" (from 0de
 /// > (var steps 0)
 /// > (during 1s (each-step (set! steps (inc steps))))
 /// > steps ;=> 120
-#[word(Standing, check = RunsEachStep)]
+#[word(StandingForm, check = RunsEachStep)]
 fn each_step(forms: Forms) -> Result<Request> {
-    Ok(Request::Stand(Standing::EachStep { forms, ran_at: None }))
+    Ok(Request::Stand(StandingForm::EachStep { forms, ran_at: None }))
 }
 
 /// Starts the forms now and every `t`, cutting a pass that is still running.
 /// > (var beats 0)
 /// > (during 1s (every 250ms (set! beats (inc beats))))
 /// > beats ;=> 4
-#[word(Standing, check = Repeats, check = ArgumentHint(Dimension::ANGLE, SHAFT_HINT))]
+#[word(StandingForm, check = Repeats, check = ArgumentHint(Dimension::ANGLE, SHAFT_HINT))]
 fn every(t: Located<Delay>, forms: Forms) -> Result<Request> {
     match t.value {
         0 => {
             Err(t.arg.error("`every` takes a time above zero").hint("to run in every step, use `each-step`"))
         }
-        period => Ok(Request::Stand(Standing::Every { forms, period })),
+        period => Ok(Request::Stand(StandingForm::Every { forms, period })),
     }
 }
 
 /// Starts the forms when `test` becomes true, or at once if it is, and cuts them when it becomes false.
 /// > (bind (body (ball 10cm))
 /// >   (during 3s (whenever (< (height) 0m) (force [0 20N 0]))))
-#[word(Standing)]
+#[word(StandingForm)]
 fn whenever(#[arg(Watched, test)] test: Closure, forms: Forms) -> Result<Request> {
-    Ok(Request::Stand(Standing::Whenever { test, forms }))
+    Ok(Request::Stand(StandingForm::Whenever { test, forms }))
 }
 
-#[word("over-angle*", Standing, hidden)]
+#[word("over-angle*", StandingForm, hidden)]
 fn over_angle(cx: &mut Cx, shaft: SubjectArg, window: Arg, forms: Closure) -> Result<Request> {
     let number =
         |key| cx.heap.field(window.value, key).and_then(|field| field.number()).filter(|n| n.is_finite());
@@ -58,7 +58,7 @@ fn over_angle(cx: &mut Cx, shaft: SubjectArg, window: Arg, forms: Closure) -> Re
         return Err(Fault::new("this world cannot tell how far a shaft has turned")
             .hint("its host must report angles"));
     }
-    Ok(Request::Stand(Standing::OverAngle { forms, window: Window::new(shaft, from, width, cycle) }))
+    Ok(Request::Stand(StandingForm::OverAngle { forms, window: AngleWindow::new(shaft, from, width, cycle) }))
 }
 
 /// The window from `a` up to `b`, for `over-angle`. It may wrap past zero, or be the whole cycle.
@@ -78,21 +78,21 @@ fn from(
             Fault::new("this window is empty").hint("for the whole cycle, write `(from 0deg 360deg)`")
         );
     }
-    let width = Window::width(a, b, cycle);
+    let width = AngleWindow::width(a, b, cycle);
     Ok(heap.record(&[("from", a.into()), ("width", width.into()), ("cycle", cycle.into()), ("axis", axis)]))
 }
 
 /// Adds a column to the run's data, read now and after each step. It does not keep a run going.
 /// > (body "Ball" (ball 10cm))
 /// > (during 1s (record "drop" (height "Ball")))
-#[word(Standing, check = After(note_dimension))]
+#[word(StandingForm, check = After(note_dimension))]
 fn record(cx: &mut Cx, call: &Args, name: Arg, #[arg(Watched)] expr: Closure) -> Result<Request> {
     let name = match name.value {
         Value::Keyword(name) => cx.heap.name(name).to_owned(),
         _ => name.text(cx.heap)?.to_owned(),
     };
-    let (name, dimension) = (cx.heap.new_string(&name), cx.library.recorded.get(&call.site.span()).copied());
-    Ok(Request::Stand(Standing::Record { name, expr, dimension, value: Value::Nil }))
+    let (name, dimension) = (cx.heap.new_string(&name), cx.loaded.recorded.get(&call.site.span()).copied());
+    Ok(Request::Stand(StandingForm::Record { name, expr, dimension, value: Value::Nil }))
 }
 
 /// A column's unit is known only at load.

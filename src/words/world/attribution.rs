@@ -24,10 +24,10 @@ fn why(cx: &mut Cx, b: TargetBody) -> Result<Vec<Value>> {
     let own = cx.world.is_own().then_some(&*cx.world.own);
     let influences = cx.scene.ledgers.on(&cx.scene.actions, &*cx.world, own, b);
     cx.heap.meter.charge(cx.scene.ledgers.entry_count() + WORK_PER_ENTRY * influences.len())?;
-    Ok(influences.iter().map(|influence| map_of(cx.heap, cx.library, influence)).collect())
+    Ok(influences.iter().map(|influence| map_of(cx.heap, cx.loaded, influence)).collect())
 }
 
-fn map_of(heap: &mut Heap, library: &LoadedCode, influence: &Influence) -> Value {
+fn map_of(heap: &mut Heap, loaded: &LoadedCode, influence: &Influence) -> Value {
     let mut fields = vec![
         ("source", heap.keyword(influence.source.keyword())),
         ("force", influence.force.into()),
@@ -35,7 +35,7 @@ fn map_of(heap: &mut Heap, library: &LoadedCode, influence: &Influence) -> Value
     ];
     fields.extend(influence.label.as_ref().map(|label| ("name", heap.string(label))));
     if let Some((span, source)) =
-        influence.span.and_then(|span| Some((span, library.code.source(span.source)?)))
+        influence.span.and_then(|span| Some((span, loaded.code.source(span.source)?)))
     {
         let (line, _) = source.line_and_column(span.range().start);
         // A take holds no absolute path, and its replay must give the same value.
@@ -49,7 +49,7 @@ fn map_of(heap: &mut Heap, library: &LoadedCode, influence: &Influence) -> Value
 impl Cx<'_> {
     /// Copies the actions' last loads to the ledger before a step overwrites them, if any script calls `why`.
     pub fn keep_loads_for_why(&mut self) {
-        if self.library.code.mentions(built_in().why) {
+        if self.loaded.code.mentions(built_in().why) {
             self.scene.ledgers.take_over_held(&mut self.scene.actions);
         }
     }

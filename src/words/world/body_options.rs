@@ -111,9 +111,9 @@ impl StaticOptions<'_> {
         set(&mut settings.layer, self.layer);
         set(&mut settings.hits, self.hits.map(Some));
         set(&mut settings.tags, self.tags);
-        set(&mut settings.look.color, self.color.map(Some));
-        set(&mut settings.look.opacity, self.opacity);
-        set(&mut settings.look.scale, self.scale);
+        set(&mut settings.appearance.color, self.color.map(Some));
+        set(&mut settings.appearance.opacity, self.opacity);
+        set(&mut settings.appearance.scale, self.scale);
         let at = self.at.try_map(|at| frames::place(cx, at, body, Frame::World))?;
         Ok(Placement { at, rotation: self.rotation, ..Placement::default() })
     }

@@ -12,7 +12,7 @@ use crate::lang::limits::Limit;
 use crate::physics::{BodySettings, Geometry, InvalidField, MassSpec, ParticleTemplate, Shape};
 use crate::scene::emitters::{Emitter, EmitterSettings};
 use crate::scene::{ActionId, Effect};
-use crate::schedule::{Stream, seconds, ticks};
+use crate::schedule::{RngStream, seconds, ticks};
 use crate::words::errors::explain;
 use crate::words::prelude::*;
 
@@ -67,14 +67,14 @@ fn emitter(cx: &mut Cx, call: &Args, action: ActionId, options: EmitterOptions) 
     let ball = || Shape::new(Geometry::Ball { radius: 0.02 }, DVec3::ZERO, DQuat::IDENTITY);
     let template =
         ParticleTemplate { shape: shape.map_or_else(ball, Ok).map_err(invalid)?, settings, placement };
-    let mouth = cx.world.own.mouth(&template).map_err(invalid)?;
+    let spawn_overlaps = cx.world.own.spawn_overlaps(&template).map_err(invalid)?;
     let settings = EmitterSettings { template, rate, spread, life: ticks(life) };
     let emitter = match cx.scene.emitters.running.remove(&action) {
         Some(emitter) => emitter.with(settings),
-        None => Emitter::new(settings, cx.origin(call), Stream::new(cx.random().to_bits())),
+        None => Emitter::new(settings, cx.origin(call), RngStream::new(cx.random().to_bits())),
     };
     let due = emitter.due_within(cx.scene.schedule.clock.end.saturating_sub(cx.here.time));
-    if due > 0 && due.saturating_add(mouth.crowd) > MAX_CROWD {
+    if due > 0 && due.saturating_add(spawn_overlaps.particle_count) > MAX_CROWD {
         return Err(Fault::new(format!(
             "this emitter would put more than {MAX_CROWD} particles in one place"
         ))
@@ -90,7 +90,7 @@ fn emitter(cx: &mut Cx, call: &Args, action: ActionId, options: EmitterOptions) 
 }
 
 /// Makes the particles that fell due in the step just taken.
-pub fn bear_particles(cx: &mut Cx) {
+pub fn spawn_particles(cx: &mut Cx) {
     let mut running = std::mem::take(&mut cx.scene.emitters.running);
     running.retain(|_, emitter| {
         if let Err(mut fault) = spawn_due(cx, emitter) {
@@ -110,28 +110,29 @@ fn spawn_due(cx: &mut Cx, emitter: &mut Emitter) -> Result<()> {
     let refused = |InvalidField { field, problem }| {
         explain("emitter", &format!("a particle's `:{field}`"), field, problem)
     };
-    let mouth = world.mouth(&emitter.spray.template).map_err(refused)?;
+    let spawn_overlaps = world.spawn_overlaps(&emitter.settings.template).map_err(refused)?;
     let mut next = Some(first);
     while let Some(born) = next {
         // Each emitter has checked this for itself, but several may pass it together.
         if world.body_count() + world.vertex_count() >= limits.bodies {
             return Err(limits.passed(Limit::Bodies));
         }
-        let EmitterSettings { template, spread, life, .. } = &emitter.spray;
+        let EmitterSettings { template, spread, life, .. } = &emitter.settings;
         let draws = [emitter.stream.draw(seed), emitter.stream.draw(seed)];
         let velocity = within_cone(template.placement.velocity.unwrap_or_default(), *spread, draws);
-        let body = world.add_particle(template, &mouth, velocity, seconds(now - born)).map_err(refused)?;
+        let body =
+            world.add_particle(template, &spawn_overlaps, velocity, seconds(now - born)).map_err(refused)?;
         let (kind, id) = Thing::Body(body).key();
         cx.scene.provenance.record(kind, id, emitter.birth);
-        cx.scene.emitters.doom(body, born.saturating_add(*life));
+        cx.scene.emitters.expire_at(body, born.saturating_add(*life));
         next = emitter.next_birth();
     }
     Ok(())
 }
 
 /// Removes the particles whose lives ended in the step just taken.
-pub fn bury_particles(cx: &mut Cx) {
-    while let Some(body) = cx.scene.emitters.take_dead(cx.here.time) {
+pub fn expire_particles(cx: &mut Cx) {
+    while let Some(body) = cx.scene.emitters.take_expired(cx.here.time) {
         cx.remove(Thing::Body(body));
     }
     cx.scene.emitters.prune(&*cx.world);

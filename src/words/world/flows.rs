@@ -120,7 +120,7 @@ fn fraction(arg: Arg) -> Result<f64> {
 fn field(cx: &Cx, arg: Arg) -> Result<Closure> {
     let hint = "write it as (fn [p t] [(y p) 0 0])";
     let closure = arg.closure().map_err(|fault| fault.hint(hint))?;
-    let function = &cx.library.code[closure.function];
+    let function = &cx.loaded.code[closure.function];
     if function.params == 2 || (function.params < 2 && function.rest.is_some()) {
         Ok(closure)
     } else {

@@ -6,7 +6,7 @@ use crate::lang::heap::mix;
 use crate::lang::limits::Limit;
 use crate::physics::{Contact, InvalidField, MAX_PIECES, fracture_work};
 use crate::scene::Origin;
-use crate::schedule::{Event, Stream};
+use crate::schedule::{QueuedEvent, RngStream};
 use crate::words::errors::explain;
 use crate::words::prelude::*;
 
@@ -49,7 +49,7 @@ fn add_pieces(
     caller: Option<Origin>,
     leaving: usize,
 ) -> Result<Value> {
-    let (seed, expiry) = (cx.seed(), cx.scene.emitters.death_of(body));
+    let (seed, expiry) = (cx.seed(), cx.scene.emitters.expiry_of(body));
     let origin = cx.origin_of(Thing::Body(body)).or(caller);
     let meter = &cx.heap.meter;
     if bodies::population(cx) - leaving + count > meter.limits.bodies {
@@ -57,7 +57,7 @@ fn add_pieces(
     }
     // The pattern depends on no program's stream, since no program is running when a hit breaks a body.
     let name = cx.world.name(body).bytes();
-    let mut stream = Stream::new(name.fold(cx.here.time, |hash, byte| mix(hash, byte.into())));
+    let mut stream = RngStream::new(name.fold(cx.here.time, |hash, byte| mix(hash, byte.into())));
     let world = &mut *cx.world.own;
     meter.charge(fracture_work(world.shapes(body), count))?;
     let pieces = world.add_fragments(body, count, &mut || stream.draw(seed)).map_err(
@@ -71,7 +71,7 @@ fn add_pieces(
             cx.set_origin(Thing::Body(piece), origin);
         }
         if let Some(expiry) = expiry {
-            cx.scene.emitters.doom(piece, expiry);
+            cx.scene.emitters.expire_at(piece, expiry);
         }
         handles.push(cx.body_handle(piece));
     }
@@ -122,6 +122,6 @@ fn announce(cx: &mut Cx, hit: &Contact, pieces: Value) {
         ("normal", hit.normal.into()),
         ("impulse", hit.impulse.into()),
     ];
-    let event = Event::Map(name, cx.heap.record(&fields));
+    let event = QueuedEvent::Map(name, cx.heap.record(&fields));
     cx.scene.schedule.events.queue.push_back(event);
 }

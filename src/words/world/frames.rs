@@ -93,14 +93,14 @@ impl Opaque for Marked {
 }
 
 /// A marked vector, as an actuator keeps it.
-pub fn as_marked(heap: &Heap, value: Value) -> Option<actuators::Marked> {
+pub fn as_marked(heap: &Heap, value: Value) -> Option<actuators::FramedVector> {
     let Marked { mark, vector } = heap.downcast(value)?;
     let frame = match mark {
-        Mark::World => actuators::Frame::World,
-        Mark::Local => actuators::Frame::Body,
-        Mark::Body(name) => actuators::Frame::Of(name.clone()),
+        Mark::World => actuators::VectorFrame::World,
+        Mark::Local => actuators::VectorFrame::Body,
+        Mark::Body(name) => actuators::VectorFrame::Of(name.clone()),
     };
-    Some(actuators::Marked { frame, vector: *vector })
+    Some(actuators::FramedVector { frame, vector: *vector })
 }
 
 /// Where a frame is, and how it is turned.

@@ -61,7 +61,7 @@ fn join(
         );
         return Err(fault);
     }
-    meter.charge(WORK + cx.world.own.looks_to_join(&settings))?;
+    meter.charge(WORK + cx.world.own.join_cost(&settings))?;
     cx.make(call, HandleKind::Joint, &name, |world| {
         world.own.add_joint(name.as_str(), settings).map(Thing::Joint)
     })

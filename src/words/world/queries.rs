@@ -2,7 +2,7 @@
 
 use crate::lang::limits::Limit;
 use crate::lang::value::Handle;
-use crate::physics::{Hit, QueryFilter, Shape, ZoneId};
+use crate::physics::{QueryFilter, QueryHit, Shape, ZoneId};
 use crate::words::prelude::*;
 use crate::words::things::HandleId;
 
@@ -167,8 +167,8 @@ fn convex(heap: &Heap, arg: Arg) -> Result<Shape> {
     }
 }
 
-fn hit_map(cx: &mut Cx, hit: Option<Hit>) -> Value {
-    let Some(Hit { body, point, normal, distance }) = hit else { return Value::Nil };
+fn hit_map(cx: &mut Cx, hit: Option<QueryHit>) -> Value {
+    let Some(QueryHit { body, point, normal, distance }) = hit else { return Value::Nil };
     let body = if cx.world.contains(body) { cx.body_handle(body) } else { Value::Nil };
     cx.heap.record(&[
         ("body", body),

@@ -34,7 +34,7 @@ impl Cx<'_> {
             }
         }
         if is_moved {
-            self.scene.form_effects.carryover.seats.retain(|seat| !seat.holds(body));
+            self.scene.form_effects.carryover.joint_frames.retain(|seat| !seat.holds(body));
         }
         let origin = self.origin(call);
         self.set_origin(Thing::Body(body), origin);
@@ -44,7 +44,7 @@ impl Cx<'_> {
     /// The unnamed body that was made at the same place, unless this is another sort of thing.
     fn unnamed_predecessor(&mut self, call: &Args, shapes: &[Shape], spec: &BodySpec) -> Option<BodyId> {
         let (span, world) = (self.origin(call).span, &*self.world.own);
-        let (call, source) = (self.library.text(span), self.library.code.source(span.source));
+        let (call, source) = (self.loaded.text(span), self.loaded.code.source(span.source));
         let ReloadCarryover { unnamed, bodies, .. } = &mut self.scene.form_effects.carryover;
         let is_single = unnamed.is_single();
         unnamed.take(spec.placement.at, |body, former_call| {
@@ -85,9 +85,9 @@ impl Cx<'_> {
 
     /// Gives a new joint its predecessor's local frames, since its bodies may have moved since those were set.
     pub fn inherit_joint_frames(&mut self, joint: JointId) {
-        let seats = &mut self.scene.form_effects.carryover.seats;
-        if let Some(index) = seats.iter().position(|seat| self.world.own.reseat(joint, seat)) {
-            seats.remove(index);
+        let joint_frames = &mut self.scene.form_effects.carryover.joint_frames;
+        if let Some(index) = joint_frames.iter().position(|seat| self.world.own.inherit_frames(joint, seat)) {
+            joint_frames.remove(index);
         }
     }
 }

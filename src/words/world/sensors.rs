@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use crate::physics::{Axis, JointId, Shaft, ShaftRef, Unsupported};
 use crate::scene::Subject;
-use crate::schedule::Window;
+use crate::schedule::AngleWindow;
 use crate::words::prelude::*;
 use crate::words::shortcuts;
 
@@ -127,7 +127,7 @@ fn in_angle(
     to: Angle,
     axis: Option<BodyVector>,
 ) -> Result<IfSupported<bool>> {
-    let width = Window::width(from, to, TAU);
+    let width = AngleWindow::width(from, to, TAU);
     Ok(read_shaft(cx, b, axis)?.map(|shaft| width == TAU || (shaft.angle - from).rem_euclid(TAU) < width))
 }
 

@@ -3,7 +3,7 @@
 use crate::lang::check::{Fact, Taker, Walk};
 use crate::lang::tree::{Expr, ExprKind, WordCall};
 use crate::scene::form_effects::SceneSetup;
-use crate::schedule::{Clock, LARGEST_SEED, MAX_RATE};
+use crate::schedule::{Clock, MAX_RATE, MAX_SEED};
 use crate::words::prelude::*;
 
 const MAX_SUBSTEPS: u64 = 256;
@@ -22,7 +22,7 @@ struct SceneOptions<'a> {
     #[arg(whole_between(arg, 1, MAX_SUBSTEPS))]
     substeps: Option<Located<'a, u64>>,
     /// A whole number, which `random` and `noise` follow. 0 by default.
-    #[arg(whole_between(arg, 0, LARGEST_SEED))]
+    #[arg(whole_between(arg, 0, MAX_SEED))]
     seed: Option<u64>,
     /// How long the run lasts, and how long a test may take.
     #[arg(TIME, non_negative)]

@@ -16,7 +16,7 @@ impl Cx<'_> {
         let Thing::Joint(joint) = thing else { return Err(arg.mismatch("a body or a joint")) };
         let world = &*self.world.own;
         let settings = world.joint_settings(joint);
-        if settings.kind.freedom().is_none() {
+        if settings.kind.dof().is_none() {
             let (name, kind) = (world.joint_name(joint), settings.kind.name());
             let message =
                 format!("{name:?} is a {kind}, but only a hinge or a slider can stand for its body");

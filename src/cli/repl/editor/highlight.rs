@@ -69,7 +69,7 @@ impl Assistant {
             TokenKind::CurlyQuoted | TokenKind::Hash => Some(RED),
             TokenKind::Symbol if matches!(text, "nil" | "true" | "false") => Some(YELLOW),
             TokenKind::Symbol => match self.scene.known.declaration(text)?.kind {
-                Kind::Syntax | Kind::Waits | Kind::Standing => Some(MAGENTA),
+                Kind::Syntax | Kind::Waits | Kind::StandingForm => Some(MAGENTA),
                 _ => Some(BLUE),
             },
             _ => None,

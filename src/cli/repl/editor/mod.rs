@@ -20,9 +20,9 @@ use rustyline::{
     Event, EventContext, EventHandler, ExternalPrinter, KeyCode, KeyEvent, Modifiers, RepeatCount,
 };
 
-use super::console::Printer;
+use super::console::PromptPrinter;
 use super::entries::Splitter;
-use super::input::{Input, Request, Typed};
+use super::input::{EditorRequest, Input, Typed};
 use crate::cli::{interrupt, report};
 use crate::lang::read::{Bracket, TokenKind, tokens};
 
@@ -33,7 +33,7 @@ const MAX_HISTORY_ENTRY: usize = 20_000;
 
 /// Completes, hints, highlights, and tells when an entry is whole.
 struct Assistant {
-    scene: Request,
+    scene: EditorRequest,
     /// Whether to mark the partner of the bracket at the cursor. An entry that is done shows no mark.
     marks_bracket: Cell<bool>,
 }
@@ -87,7 +87,7 @@ impl ConditionalEventHandler for EnterHandler {
 }
 
 /// Gives the input, and the printer if the terminal can print above a prompt.
-pub fn open() -> rustyline::Result<(Input, Option<Printer>)> {
+pub fn open() -> rustyline::Result<(Input, Option<PromptPrinter>)> {
     let config = Config::builder()
         .max_history_size(HISTORY_LENGTH)?
         .completion_type(CompletionType::List)
@@ -121,7 +121,7 @@ pub fn open() -> rustyline::Result<(Input, Option<Printer>)> {
     Ok((input, printer))
 }
 
-fn read(editor: &mut Editor<Assistant, FileHistory>, scene: Request) -> Typed {
+fn read(editor: &mut Editor<Assistant, FileHistory>, scene: EditorRequest) -> Typed {
     let prompt = scene.prompt.clone();
     let indenter = EnterHandler { prompt_width: prompt.chars().count(), max_nesting: scene.max_nesting };
     editor.bind_sequence(

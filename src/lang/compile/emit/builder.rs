@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::lang::code::{CallSite, Capture, Function};
 use crate::lang::fast_paths;
-use crate::lang::fault::Slot;
+use crate::lang::fault::ArgSlot;
 use crate::lang::op::{Address, Op, Register};
 use crate::lang::source::Span;
 use crate::lang::tree::LocalId;
@@ -38,10 +38,10 @@ pub struct Loop {
 
 impl FunctionBuilder {
     pub fn finish(self, header: Function) -> Function {
-        let is_steady = matches!(&*self.ops, [arguments @ .., _, Op::Return { .. }] if arguments.iter().all(Op::is_steady));
+        let is_invariant = matches!(&*self.ops, [arguments @ .., _, Op::Return { .. }] if arguments.iter().all(Op::is_invariant));
         Function {
-            is_steady,
-            suits_columns: fast_paths::are_on() && self.ops.iter().all(Op::suits_columns),
+            is_invariant,
+            is_batchable: fast_paths::are_on() && self.ops.iter().all(Op::is_batchable),
             ops: self.ops.into(),
             constants: self.constants.into(),
             captures: self.captures.into(),
@@ -66,7 +66,13 @@ impl FunctionBuilder {
     }
 
     /// Pushes an instruction that calls or inlines a word, with the spans of its arguments.
-    pub fn push_call(&mut self, op: Op, span: Span, word: WordId, arguments: Vec<(Slot, Span)>) -> Address {
+    pub fn push_call(
+        &mut self,
+        op: Op,
+        span: Span,
+        word: WordId,
+        arguments: Vec<(ArgSlot, Span)>,
+    ) -> Address {
         let address = self.push(op, span);
         self.sites.push(CallSite { address, word, arguments: arguments.into() });
         address

@@ -4,7 +4,7 @@ use super::operators::{Operator, argument_spans};
 use super::{Codegen, To};
 use crate::lang::code::Function;
 use crate::lang::fast_paths;
-use crate::lang::fault::Slot;
+use crate::lang::fault::ArgSlot;
 use crate::lang::op::{Op, Register};
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, WordCall};
@@ -40,7 +40,7 @@ impl Codegen<'_> {
             return self.call(callee, arguments, spreads, false, top, span);
         }
         match &expr.kind {
-            ExprKind::Word(call) if self.library.dictionary[call.word].kind == Kind::Action => {
+            ExprKind::Word(call) if self.loaded.dictionary[call.word].kind == Kind::Action => {
                 self.action(call, top, span);
             }
             ExprKind::Word(call) => self.word(call, &call.positional, top, span),
@@ -84,7 +84,7 @@ impl Codegen<'_> {
     }
 
     fn primitive(&mut self, name: &str, first: Register, positional: u8, span: Span) {
-        let word = self.library.dictionary.find(name).expect("the compiler's own words are declared");
+        let word = self.loaded.dictionary.find(name).expect("the compiler's own words are declared");
         self.current.push(Op::Word { word, first, positional, options: 0 }, span);
     }
 
@@ -144,9 +144,9 @@ impl Codegen<'_> {
         }
         for (index, value) in &call.options {
             self.expr(value, To::Register(registers[*index]));
-            spans.push((Slot::Option(*index), value.span));
+            spans.push((ArgSlot::Option(*index), value.span));
         }
-        let word = &self.library.dictionary[call.word];
+        let word = &self.loaded.dictionary[call.word];
         let is_plain = options == 0 && arguments.len() == *word.arity().start();
         let op = match word.shortcut.filter(|_| is_plain && fast_paths::are_on()) {
             Some(slot) => Op::Shortcut { at: first, slot, arguments: positional },
@@ -173,7 +173,7 @@ impl Codegen<'_> {
 
     fn action(&mut self, call: &WordCall, first: Register, span: Span) {
         let has_subject =
-            self.library.dictionary[call.word].subject_given(call.positional.len()) == Some(true);
+            self.loaded.dictionary[call.word].subject_given(call.positional.len()) == Some(true);
         let (subject, arguments) = call.positional.split_at(usize::from(has_subject));
         self.consecutive(subject, first);
         let function = self.function(Function::default(), span, |this| {

@@ -4,7 +4,7 @@ use super::builder::Loop;
 use super::operators::{Arithmetic, Operator, number};
 use super::{Codegen, To};
 use crate::lang::op::{Op, Register};
-use crate::lang::tree::{Expr, ExprKind, Place};
+use crate::lang::tree::{Expr, ExprKind, VarRef};
 
 impl Codegen<'_> {
     pub(super) fn recur(&mut self, values: &[Expr]) {
@@ -34,7 +34,7 @@ impl Codegen<'_> {
     }
 
     fn is_held_in(&self, value: &Expr, register: Register) -> bool {
-        matches!(value.kind, ExprKind::Get(Place::Local(local)) if self.current.register_of(local) == Some(register))
+        matches!(value.kind, ExprKind::Get(VarRef::Local(local)) if self.current.register_of(local) == Some(register))
     }
 
     /// An [`Op::Count`], if the loop starts by comparing `counter`, and `value` adds a plain number to it.

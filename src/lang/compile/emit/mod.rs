@@ -19,19 +19,19 @@ use crate::lang::heap::Heap;
 use crate::lang::loaded_code::LoadedCode;
 use crate::lang::op::{Op, Register};
 use crate::lang::source::{Source, Span};
-use crate::lang::tree::{Expr, ExprKind, Lambda, Local, LocalId, Place, Tree};
+use crate::lang::tree::{Expr, ExprKind, Lambda, Local, LocalId, Tree, VarRef};
 use crate::lang::value::{Closure, FunctionId, Value, Variable};
 
 /// The code must not be run if there is an error.
 pub fn emit(
-    library: &mut LoadedCode,
+    loaded: &mut LoadedCode,
     heap: &mut Heap,
     source: &Arc<Source>,
     tree: &Tree,
     is_stdlib: bool,
 ) -> (Closure, Option<Diagnostic>) {
     let mut emitter = Codegen {
-        library,
+        loaded,
         heap,
         locals: &tree.locals,
         is_stdlib,
@@ -49,11 +49,11 @@ pub fn emit(
         Diagnostic::error(span, "this holds more than 250 names and values at once")
             .hint("split it into functions, or keep the values in a vector or a map")
     });
-    (Closure { function, slots: library.code.install(heap, source, finished) }, error)
+    (Closure { function, slots: loaded.code.install(heap, source, finished) }, error)
 }
 
 struct Codegen<'a> {
-    library: &'a mut LoadedCode,
+    loaded: &'a mut LoadedCode,
     heap: &'a mut Heap,
     locals: &'a [Local],
     is_stdlib: bool,
@@ -79,7 +79,7 @@ impl Codegen<'_> {
         if builder.is_too_large() {
             self.too_large.get_or_insert(span);
         }
-        let id = self.library.code.reserve();
+        let id = self.loaded.code.reserve();
         self.finished.push((id, builder.finish(Function { span, is_stdlib: self.is_stdlib, ..header })));
         id
     }
@@ -135,7 +135,7 @@ impl Codegen<'_> {
     fn own_register(&self, expr: &Expr) -> Option<Register> {
         match expr.kind {
             // A variable is copied, since a later operand might set it.
-            ExprKind::Get(Place::Local(local)) if !self.locals[local.0 as usize].is_variable => {
+            ExprKind::Get(VarRef::Local(local)) if !self.locals[local.0 as usize].is_variable => {
                 self.current.register_of(local)
             }
             _ => None,
@@ -187,13 +187,13 @@ impl Codegen<'_> {
                 self.expr(value, To::Register(to));
                 self.set(*place, to, span);
             }
-            ExprKind::Variable(Place::Global(id)) => {
+            ExprKind::Variable(VarRef::Global(id)) => {
                 self.constant(Value::Variable(Variable::Global(*id)), to, span)
             }
-            ExprKind::Variable(Place::Local(local)) => self.storage(*local, to, span),
+            ExprKind::Variable(VarRef::Local(local)) => self.storage(*local, to, span),
             ExprKind::Define(id, value) => {
                 self.expr(value, To::Register(to));
-                self.set(Place::Global(*id), to, span);
+                self.set(VarRef::Global(*id), to, span);
                 self.constant(Value::Nil, to, span);
             }
             ExprKind::Function(lambda) => {
@@ -252,10 +252,10 @@ impl Codegen<'_> {
         self.current.push(op, span);
     }
 
-    fn get(&mut self, place: Place, to: Register, span: Span) {
+    fn get(&mut self, place: VarRef, to: Register, span: Span) {
         match place {
-            Place::Global(id) => drop(self.current.push(Op::Global { to, id }, span)),
-            Place::Local(local) => {
+            VarRef::Global(id) => drop(self.current.push(Op::Global { to, id }, span)),
+            VarRef::Local(local) => {
                 self.storage(local, to, span);
                 if self.is_in_cell(local) {
                     self.current.push(Op::Load { to, cell: to }, span);
@@ -264,10 +264,10 @@ impl Codegen<'_> {
         }
     }
 
-    fn set(&mut self, place: Place, from: Register, span: Span) {
+    fn set(&mut self, place: VarRef, from: Register, span: Span) {
         let op = match place {
-            Place::Global(id) => Op::SetGlobal { from, id },
-            Place::Local(local) => match self.current.register_of(local) {
+            VarRef::Global(id) => Op::SetGlobal { from, id },
+            VarRef::Local(local) => match self.current.register_of(local) {
                 Some(to) if !self.is_in_cell(local) => Op::Move { to, from },
                 _ => {
                     let cell = self.current.allocate();

@@ -3,7 +3,7 @@
 use super::calls::MAX_OPERANDS;
 use super::{Codegen, To};
 use crate::lang::fast_paths;
-use crate::lang::fault::Slot;
+use crate::lang::fault::ArgSlot;
 use crate::lang::op::{Op, Orderings, Register};
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, WordCall};
@@ -46,13 +46,17 @@ pub fn number(expr: &Expr) -> Option<f64> {
     }
 }
 
-pub fn argument_spans(arguments: &[Expr]) -> Vec<(Slot, Span)> {
-    arguments.iter().enumerate().map(|(index, argument)| (Slot::Positional(index), argument.span)).collect()
+pub fn argument_spans(arguments: &[Expr]) -> Vec<(ArgSlot, Span)> {
+    arguments
+        .iter()
+        .enumerate()
+        .map(|(index, argument)| (ArgSlot::Positional(index), argument.span))
+        .collect()
 }
 
 impl Codegen<'_> {
     pub(super) fn operator_of(&self, call: &WordCall) -> Option<Operator> {
-        let word = &self.library.dictionary[call.word];
+        let word = &self.loaded.dictionary[call.word];
         if matches!(word.native, Native::Host(_)) || !(fast_paths::are_on() || word.name == "apply") {
             return None;
         }
@@ -129,7 +133,7 @@ impl Codegen<'_> {
         let later: Vec<_> =
             others.iter().map(|right| (self.operands(to, right), [span, right.span])).collect();
         for (operands, [left, right]) in [(opening, [first.span, second.span])].into_iter().chain(later) {
-            let spans = vec![(Slot::Positional(0), left), (Slot::Positional(1), right)];
+            let spans = vec![(ArgSlot::Positional(0), left), (ArgSlot::Positional(1), right)];
             self.current.push_call(instruction(arithmetic, to, operands), span, call.word, spans);
         }
         self.current.in_use = in_use;

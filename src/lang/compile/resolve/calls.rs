@@ -3,9 +3,9 @@
 use super::names::Lookup;
 use super::{CallForm, Position, Resolved, Resolver, expr};
 use crate::lang::form::{Form, FormKind};
-use crate::lang::loaded_code::{GlobalKind, Meaning};
+use crate::lang::loaded_code::{GlobalKind, NameRef};
 use crate::lang::signature::{Layout, Mismatch};
-use crate::lang::tree::{Expr, ExprKind, Place, WordCall};
+use crate::lang::tree::{Expr, ExprKind, VarRef, WordCall};
 use crate::lang::units::Unit;
 use crate::lang::value::{GlobalId, WordId};
 use crate::lang::word::{Kind, Passing, Word};
@@ -22,16 +22,16 @@ impl Resolver<'_, '_> {
         };
         let call = CallForm { form, name, args, position };
         let place = match self.look_up(name, *origin, true).or_else(|| self.unknown(name, head.span))? {
-            Lookup::Local(local) => Place::Local(local),
-            Lookup::Outer(Meaning::Word(id)) => return self.word_call(id, call),
-            Lookup::Outer(Meaning::Global(id))
-                if self.compiler.library.global(id).kind == GlobalKind::Macro =>
+            Lookup::Local(local) => VarRef::Local(local),
+            Lookup::Outer(NameRef::Word(id)) => return self.word_call(id, call),
+            Lookup::Outer(NameRef::Global(id))
+                if self.compiler.loaded.global(id).kind == GlobalKind::Macro =>
             {
                 return self.macro_call(id, call);
             }
-            Lookup::Outer(Meaning::Global(id)) => {
+            Lookup::Outer(NameRef::Global(id)) => {
                 self.file.calls.push((id, form.clone()));
-                Place::Global(id)
+                VarRef::Global(id)
             }
         };
         Some(expr(form.span, ExprKind::Call(Box::new(expr(head.span, ExprKind::Get(place))), self.all(args))))
@@ -61,7 +61,7 @@ impl Resolver<'_, '_> {
     }
 
     fn check_call(&mut self, id: GlobalId, form: &Form) -> Resolved<()> {
-        let global = self.compiler.library.global(id);
+        let global = self.compiler.loaded.global(id);
         let (GlobalKind::Function | GlobalKind::Macro, Some(word)) =
             (global.kind, global.declaration.clone())
         else {
@@ -93,7 +93,7 @@ impl Resolver<'_, '_> {
     fn has_spaced_unit(&mut self, args: &[Form]) -> bool {
         args.iter().any(|arg| match &arg.kind {
             FormKind::Symbol(name, origin) if Unit::from_suffix(name).is_some() => {
-                matches!(self.look_up(name, *origin, false), None | Some(Lookup::Outer(Meaning::Word(_))))
+                matches!(self.look_up(name, *origin, false), None | Some(Lookup::Outer(NameRef::Word(_))))
                     && self.spaced_unit(name, arg.span)
             }
             _ => false,
@@ -101,7 +101,7 @@ impl Resolver<'_, '_> {
     }
 
     fn word_call(&mut self, id: WordId, call: CallForm) -> Resolved {
-        let dictionary = self.compiler.library.dictionary.clone();
+        let dictionary = self.compiler.loaded.dictionary.clone();
         let (word, span, args) = (&dictionary[id], call.form.span, call.args);
         match word.kind {
             Kind::Syntax => return self.special_form(call),
@@ -153,7 +153,7 @@ impl Resolver<'_, '_> {
             Passing::Once => expr(form.span, ExprKind::Once(Box::new(self.inside(form)))),
             Passing::Variable => {
                 let place = self.variable(form, word.shown_name())?;
-                if let Place::Local(local) = place {
+                if let VarRef::Local(local) = place {
                     self.locals[local.0 as usize].is_shared = true;
                 }
                 expr(form.span, ExprKind::Variable(place))

@@ -8,7 +8,7 @@ use crate::lang::tree::{Expr, ExprKind, LocalId};
 impl Resolver<'_, '_> {
     pub(super) fn special_form(&mut self, call: CallForm) -> Resolved {
         let (span, position) = (call.form.span, call.position);
-        let dictionary = &self.compiler.library.dictionary;
+        let dictionary = &self.compiler.loaded.dictionary;
         let arity = dictionary[dictionary.find(call.name)?].arity();
         if !arity.contains(&call.args.len()) {
             return self.misuse(call, span, wrong_count(&format!("`{}`", call.name), arity, call.args.len()));

@@ -7,8 +7,8 @@ use super::names::global_name;
 use super::patterns::entry;
 use super::{CallForm, Position, Resolved, Resolver, expr, nil};
 use crate::lang::compile::{Mode, Test};
-use crate::lang::form::{Form, FormKind, Origin};
-use crate::lang::loaded_code::{Global, GlobalKind, Meaning, STANDARD};
+use crate::lang::form::{Form, FormKind, SyntaxContext};
+use crate::lang::loaded_code::{Global, GlobalKind, NameRef, STANDARD};
 use crate::lang::tree::{Expr, ExprKind, Tree};
 use crate::lang::value::{Closure, GlobalId};
 use crate::lang::word::{Kind, Word};
@@ -31,8 +31,8 @@ impl Resolver<'_, '_> {
                 _ => continue,
             };
             if let Some(name @ Form { kind: FormKind::Symbol(text, _), .. }) = rest.first()
-                && matches!(self.meaning(head, Origin::default(), true), Some(Meaning::Word(_)))
-                && self.compiler.library.defined_in(self.file.module, text).is_none()
+                && matches!(self.meaning(head, SyntaxContext::default(), true), Some(NameRef::Word(_)))
+                && self.compiler.loaded.defined_in(self.file.module, text).is_none()
             {
                 let id = self.declare(text.clone(), name, kind);
                 self.file.forward.insert(id);
@@ -41,29 +41,29 @@ impl Resolver<'_, '_> {
     }
 
     fn declare(&mut self, name: Arc<str>, form: &Form, kind: GlobalKind) -> GlobalId {
-        let (library, source) = (&mut *self.compiler.library, Some(self.file.source.name.clone()));
+        let (loaded, source) = (&mut *self.compiler.loaded, Some(self.file.source.name.clone()));
         let (fact, span) = Default::default();
         let global = Global { name: name.clone(), kind, span, source, fact, declaration: None, code: None };
-        let unused = GlobalId(library.global_count() as u32);
-        let id = library.module(self.file.module).names.get(&name).copied().unwrap_or(unused);
+        let unused = GlobalId(loaded.global_count() as u32);
+        let id = loaded.module(self.file.module).names.get(&name).copied().unwrap_or(unused);
         if id == unused {
-            library.module_mut(self.file.module).names.insert_mut(name, id);
-            Arc::make_mut(&mut library.names).globals.push_back_mut(global);
+            loaded.module_mut(self.file.module).names.insert_mut(name, id);
+            Arc::make_mut(&mut loaded.names).globals.push_back_mut(global);
         } else {
-            let earlier = library.global(id);
+            let earlier = loaded.global(id);
             if earlier.span.source == form.span.source && !self.file.forward.contains(&id) {
                 self.file.redefined.insert(id);
             }
-            *library.global_mut(id) = Global { fact: earlier.fact, ..global };
+            *loaded.global_mut(id) = Global { fact: earlier.fact, ..global };
         }
-        library.global_mut(id).span = form.span;
+        loaded.global_mut(id).span = form.span;
         id
     }
 
     fn define(&mut self, name: &Form, kind: GlobalKind, declaration: Option<Word>) -> Resolved<GlobalId> {
         let FormKind::Symbol(text, origin) = &name.kind else { return None };
         let id = self.declare(global_name(text, *origin), name, kind);
-        self.compiler.library.global_mut(id).declaration = declaration.map(Arc::new);
+        self.compiler.loaded.global_mut(id).declaration = declaration.map(Arc::new);
         self.file.forward.remove(&id);
         Some(id)
     }
@@ -149,7 +149,7 @@ impl Resolver<'_, '_> {
             function
         });
         let id = self.define(name, GlobalKind::Macro, Some(word))?;
-        self.compiler.library.global_mut(id).code = code;
+        self.compiler.loaded.global_mut(id).code = code;
         Some(nil(call.form.span))
     }
 
@@ -178,7 +178,7 @@ impl Resolver<'_, '_> {
                     word.hidden = entry(entries, "hidden").is_some();
                     word.kind = match entry(entries, "kind").and_then(Form::keyword) {
                         Some("waits") => Kind::Waits,
-                        Some("standing") => Kind::Standing,
+                        Some("standing") => Kind::StandingForm,
                         Some("action") => Kind::Action,
                         Some("instant") => Kind::Instant,
                         Some("sensor") => Kind::Sensor,
@@ -203,7 +203,7 @@ impl Resolver<'_, '_> {
         } else if !call.position.is_top {
             return self.fail(span, "`param` belongs at top level", "move it out, or use `let`");
         }
-        let head = FormKind::Symbol("param*".into(), Origin::BUILT_IN);
+        let head = FormKind::Symbol("param*".into(), SyntaxContext::BUILT_IN);
         let text = Form { kind: FormKind::Str(name.symbol()?.into()), span: name.span };
         let mut args = vec![text, default.clone()];
         args.extend_from_slice(options);

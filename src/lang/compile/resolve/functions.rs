@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::patterns::{VectorPattern, entry, get, number};
 use super::{CallForm, Position, Resolved, Resolver, expr};
 use crate::lang::arg_type::ArgType;
-use crate::lang::form::{Form, FormKind, Origin};
+use crate::lang::form::{Form, FormKind, SyntaxContext};
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, Lambda, LocalId, Tree};
 use crate::lang::word::{Kind, Word};
@@ -47,8 +47,10 @@ impl Resolver<'_, '_> {
     /// A whole text as the body of a function.
     pub fn function_body(mut self, params: &[String], forms: &[Form], span: Span) -> Tree {
         let lambda = self.in_function(|this| {
-            let params =
-                params.iter().map(|name| this.bind(&name.as_str().into(), Origin::default())).collect();
+            let params = params
+                .iter()
+                .map(|name| this.bind(&name.as_str().into(), SyntaxContext::default()))
+                .collect();
             Lambda { params, body: this.block(forms, span, Position::INSIDE), ..plain(span) }
         });
         Tree { root: function(lambda, span), locals: self.locals, is_function: true }

@@ -109,7 +109,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
     pub fn top_form(mut self, form: &Form) -> (Tree, Vec<GlobalId>) {
         let root = self.at(form, Position { is_top: true, ..Position::INSIDE });
         if let (Mode::File, ExprKind::Word(call)) = (&self.file.mode, &root.kind)
-            && let word = &self.compiler.library.dictionary[call.word]
+            && let word = &self.compiler.loaded.dictionary[call.word]
             && let Some(problem) = word.problem_at_top_level()
         {
             let name = &word.name;
@@ -127,7 +127,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
 
     /// Reports a malformed special form, with its usage as the hint.
     fn misuse<T>(&mut self, call: CallForm, span: Span, message: impl Into<String>) -> Resolved<T> {
-        let dictionary = &self.compiler.library.dictionary;
+        let dictionary = &self.compiler.loaded.dictionary;
         let usage = dictionary.find(call.name).map(|id| dictionary[id].signature()).unwrap_or_default();
         self.fail(span, message, format!("it is written `{usage}`"))
     }
@@ -201,8 +201,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
 
     /// A call to a word that the compiler relies on.
     fn primitive(&mut self, name: &str, positional: Vec<Expr>, span: Span) -> Expr {
-        let word =
-            self.compiler.library.dictionary.find(name).expect("the compiler's own words are declared");
+        let word = self.compiler.loaded.dictionary.find(name).expect("the compiler's own words are declared");
         expr(span, ExprKind::Word(Box::new(WordCall { word, positional, options: Vec::new(), body: None })))
     }
 }

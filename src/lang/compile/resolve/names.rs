@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::{LocalBinding, Resolved, Resolver};
 use crate::lang::diagnostic::nearest;
-use crate::lang::form::{Form, FormKind, Origin};
-use crate::lang::loaded_code::{GlobalKind, Meaning};
+use crate::lang::form::{Form, FormKind, SyntaxContext};
+use crate::lang::loaded_code::{GlobalKind, NameRef};
 use crate::lang::source::Span;
-use crate::lang::tree::{ExprKind, Local, LocalId, Place};
+use crate::lang::tree::{ExprKind, Local, LocalId, VarRef};
 use crate::lang::units::Unit;
 use crate::lang::value::Value;
 use crate::lang::word::Native;
@@ -34,11 +34,11 @@ const FOREIGN: &[(&str, &str)] = &[
 
 pub enum Lookup {
     Local(LocalId),
-    Outer(Meaning),
+    Outer(NameRef),
 }
 
 /// A macro's `name#` may be defined at top level once for each expansion.
-pub fn global_name(name: &Arc<str>, origin: Origin) -> Arc<str> {
+pub fn global_name(name: &Arc<str>, origin: SyntaxContext) -> Arc<str> {
     if name.ends_with('#') && origin.mark != 0 {
         format!("{name}{}", origin.mark).into()
     } else {
@@ -53,18 +53,23 @@ impl Resolver<'_, '_> {
         LocalId(self.locals.len() as u32 - 1)
     }
 
-    pub(super) fn bind(&mut self, name: &Arc<str>, origin: Origin) -> LocalId {
+    pub(super) fn bind(&mut self, name: &Arc<str>, origin: SyntaxContext) -> LocalId {
         let local = self.temporary();
         self.name_local(local, name, origin);
         local
     }
 
-    pub(super) fn name_local(&mut self, local: LocalId, name: &Arc<str>, origin: Origin) {
+    pub(super) fn name_local(&mut self, local: LocalId, name: &Arc<str>, origin: SyntaxContext) {
         let function_depth = self.function_depth;
         self.scope.push(LocalBinding { name: name.clone(), mark: origin.mark, local, function_depth });
     }
 
-    pub(super) fn look_up(&mut self, name: &Arc<str>, origin: Origin, is_called: bool) -> Option<Lookup> {
+    pub(super) fn look_up(
+        &mut self,
+        name: &Arc<str>,
+        origin: SyntaxContext,
+        is_called: bool,
+    ) -> Option<Lookup> {
         let mut scope = self.scope.iter().rev();
         if let Some(binding) = scope.find(|binding| binding.mark == origin.mark && binding.name == *name) {
             self.locals[binding.local.0 as usize].is_shared |= binding.function_depth != self.function_depth;
@@ -73,31 +78,36 @@ impl Resolver<'_, '_> {
         self.meaning(&global_name(name, origin), origin, is_called).map(Lookup::Outer)
     }
 
-    pub(super) fn meaning(&self, name: &str, origin: Origin, is_called: bool) -> Option<Meaning> {
-        let (library, module) = (&*self.compiler.library, self.file.module);
+    pub(super) fn meaning(&self, name: &str, origin: SyntaxContext, is_called: bool) -> Option<NameRef> {
+        let (loaded, module) = (&*self.compiler.loaded, self.file.module);
         let meaning =
-            origin.home.and_then(|home| library.find(home, name)).or_else(|| library.find(module, name))?;
+            origin.home.and_then(|home| loaded.find(home, name)).or_else(|| loaded.find(module, name))?;
         // In `(def height (height "Ball"))`, and above it, `height` is still the word. A function that
         // only reads the name will run later, and means the user's.
-        if let Meaning::Global(id) = meaning
+        if let NameRef::Global(id) = meaning
             && self.file.forward.contains(&id)
-            && library.global(id).kind != GlobalKind::Function
+            && loaded.global(id).kind != GlobalKind::Function
             && (is_called || self.function_depth == 0)
         {
-            return library.built_in(name).filter(|word| !library.is_hidden(*word)).or(Some(meaning));
+            return loaded.built_in(name).filter(|word| !loaded.is_hidden(*word)).or(Some(meaning));
         }
         Some(meaning)
     }
 
-    pub(super) fn value_of(&mut self, name: &Arc<str>, origin: Origin, span: Span) -> Resolved<ExprKind> {
+    pub(super) fn value_of(
+        &mut self,
+        name: &Arc<str>,
+        origin: SyntaxContext,
+        span: Span,
+    ) -> Resolved<ExprKind> {
         let found = self.look_up(name, origin, false).or_else(|| self.unknown(name, span))?;
-        let library = &*self.compiler.library;
+        let loaded = &*self.compiler.loaded;
         match found {
-            Lookup::Local(local) => return Some(ExprKind::Get(Place::Local(local))),
-            Lookup::Outer(Meaning::Global(id)) if library.global(id).kind != GlobalKind::Macro => {
-                return Some(ExprKind::Get(Place::Global(id)));
+            Lookup::Local(local) => return Some(ExprKind::Get(VarRef::Local(local))),
+            Lookup::Outer(NameRef::Global(id)) if loaded.global(id).kind != GlobalKind::Macro => {
+                return Some(ExprKind::Get(VarRef::Global(id)));
             }
-            Lookup::Outer(Meaning::Word(id)) => match &library.dictionary[id] {
+            Lookup::Outer(NameRef::Word(id)) => match &loaded.dictionary[id] {
                 word if let Native::Constant(value) = word.native => {
                     return Some(ExprKind::Number(value, None));
                 }
@@ -106,14 +116,14 @@ impl Resolver<'_, '_> {
                 }
                 _ => {}
             },
-            Lookup::Outer(Meaning::Global(_)) => {}
+            Lookup::Outer(NameRef::Global(_)) => {}
         }
         let hint = format!("call it, as in `({name} …)`, or wrap the call in a `fn`");
         self.fail(span, format!("`{name}` cannot be used as a value"), hint)
     }
 
     /// The `var` that a form names.
-    pub(super) fn variable(&mut self, form: &Form, taker: &str) -> Resolved<Place> {
+    pub(super) fn variable(&mut self, form: &Form, taker: &str) -> Resolved<VarRef> {
         let FormKind::Symbol(name, origin) = &form.kind else {
             return self.fail(
                 form.span,
@@ -122,11 +132,11 @@ impl Resolver<'_, '_> {
             );
         };
         match self.look_up(name, *origin, false).or_else(|| self.unknown(name, form.span))? {
-            Lookup::Local(local) if self.locals[local.0 as usize].is_variable => Some(Place::Local(local)),
-            Lookup::Outer(Meaning::Global(id))
-                if self.compiler.library.global(id).kind == GlobalKind::Variable =>
+            Lookup::Local(local) if self.locals[local.0 as usize].is_variable => Some(VarRef::Local(local)),
+            Lookup::Outer(NameRef::Global(id))
+                if self.compiler.loaded.global(id).kind == GlobalKind::Variable =>
             {
-                Some(Place::Global(id))
+                Some(VarRef::Global(id))
             }
             _ => self.fail(
                 form.span,
@@ -143,13 +153,13 @@ impl Resolver<'_, '_> {
         // Each suggestion looks at every name, which would be slow for a large file that is all wrong.
         let mut names = Vec::new();
         if self.compiler.reported.diagnostics.len() < 100 {
-            names = self.compiler.library.visible_names(self.file.module);
+            names = self.compiler.loaded.visible_names(self.file.module);
             names.extend(
                 self.scope.iter().filter(|binding| binding.mark == 0).map(|binding| binding.name.to_string()),
             );
         }
         let foreign = FOREIGN.iter().find(|(theirs, _)| *theirs == name).map(|(_, ours)| *ours);
-        let foreign = foreign.or_else(|| self.compiler.library.dictionary.known_elsewhere_as(name));
+        let foreign = foreign.or_else(|| self.compiler.loaded.dictionary.known_elsewhere_as(name));
         let hint = match foreign.or_else(|| nearest(name, names.iter().map(String::as_str))) {
             Some(near) => format!("did you mean `{near}`?"),
             None if name.starts_with(char::is_uppercase) => format!("a body's name is a string: \"{name}\""),

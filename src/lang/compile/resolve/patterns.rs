@@ -3,7 +3,7 @@
 use super::{Resolved, Resolver, expr};
 use crate::lang::form::{Form, FormKind};
 use crate::lang::source::Span;
-use crate::lang::tree::{Expr, ExprKind, LocalId, Place};
+use crate::lang::tree::{Expr, ExprKind, LocalId, VarRef};
 
 /// The parts of `[a b & more :as all]`.
 #[derive(Clone, Copy)]
@@ -14,7 +14,7 @@ pub struct VectorPattern<'f> {
 }
 
 pub fn get(local: LocalId, span: Span) -> Expr {
-    expr(span, ExprKind::Get(Place::Local(local)))
+    expr(span, ExprKind::Get(VarRef::Local(local)))
 }
 
 pub fn number(value: usize, span: Span) -> Expr {

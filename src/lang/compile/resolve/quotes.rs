@@ -2,7 +2,7 @@
 
 use super::{Resolved, Resolver, expr};
 use crate::lang::compile::quoting::{Keep, Quoting};
-use crate::lang::form::{Form, FormKind, Origin};
+use crate::lang::form::{Form, FormKind, SyntaxContext};
 use crate::lang::loaded_code::STANDARD;
 use crate::lang::tree::{Expr, ExprKind};
 
@@ -19,12 +19,12 @@ impl Resolver<'_, '_> {
         let (builder, items, level) = match (&form.kind, form.head()) {
             (FormKind::Symbol(name, origin), _) => {
                 // Referential transparency: the name keeps this meaning, whatever the user defines later.
-                let is_built_in = |meaning| self.compiler.library.is_built_in(meaning);
+                let is_built_in = |meaning| self.compiler.loaded.is_built_in(meaning);
                 let home = match self.meaning(name, *origin, true).is_some_and(is_built_in) {
                     true => STANDARD,
                     false => origin.home.unwrap_or(self.file.module),
                 };
-                let kind = FormKind::Symbol(name.clone(), Origin { home: Some(home), mark: 0 });
+                let kind = FormKind::Symbol(name.clone(), SyntaxContext { home: Some(home), mark: 0 });
                 return self.quote(&Form { kind, span: form.span });
             }
             (FormKind::List(items), Some("unquote")) if level == 1 && items.len() == 2 => {

@@ -1,8 +1,8 @@
-use super::{Collection, Heap, Value, collect, number, numbers};
+use super::{GcProgress, Heap, Value, collect, number, numbers};
 use crate::lang::value::{Closure, FunctionId, Handle, HandleKind, Ref, Variable};
 
 fn finish(heap: &mut Heap) {
-    while heap.collect_some() != Collection::Done {}
+    while heap.collect_some() != GcProgress::Done {}
 }
 
 #[test]
@@ -27,7 +27,7 @@ fn closures_handles_and_cells_keep_what_they_refer_to() {
     let slots = heap.new_slots(&[Value::Variable(Variable::Cell(cell))], Some(kept));
     heap.begin_collection();
     heap.mark(Value::Function(Closure { function: FunctionId(0), slots }));
-    assert_eq!(heap.collect_some(), Collection::Marked);
+    assert_eq!(heap.collect_some(), GcProgress::Marked);
     assert_eq!(
         [slots, cell, name, kept, dropped].map(|at| heap.is_marked(at)),
         [true, true, true, true, false]

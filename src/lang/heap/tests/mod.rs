@@ -2,7 +2,7 @@ mod collector;
 mod models;
 mod values;
 
-use super::{Collection, Heap};
+use super::{GcProgress, Heap};
 use crate::lang::value::Value;
 
 fn number(value: usize) -> Value {
@@ -17,5 +17,5 @@ fn numbers(range: std::ops::Range<usize>) -> Vec<Value> {
 fn collect(heap: &mut Heap, roots: &[Value]) {
     heap.begin_collection();
     roots.iter().for_each(|root| heap.mark(*root));
-    while heap.collect_some() != Collection::Done {}
+    while heap.collect_some() != GcProgress::Done {}
 }

@@ -122,7 +122,11 @@ impl RapierWorld {
 
     /// The world's own loads on a body in the last step. With `applied` they add up to the rate at which its
     /// momentum and angular momentum changed. The largest of the laws in `applied` is given its mean over the step.
-    pub fn balance(&self, body: BodyId, applied: &mut [(LoadKind, Wrench)]) -> Vec<(WorldCause, Wrench)> {
+    pub fn attribute_forces(
+        &self,
+        body: BodyId,
+        applied: &mut [(LoadKind, Wrench)],
+    ) -> Vec<(WorldCause, Wrench)> {
         let former = self.traces.former.get(&body).copied();
         let Some(load_settings) = former.unwrap_or_else(|| Some(self.load_settings(body))) else {
             return Vec::new();

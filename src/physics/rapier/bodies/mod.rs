@@ -97,7 +97,7 @@ impl RapierWorld {
         let groups = self.groups_for(&settings)?;
         let frozen = self.state(id).kind != self.settings(id).kind;
         let body = self.body_mut(id);
-        body.settings.look = settings.look;
+        body.settings.appearance = settings.appearance;
         body.settings.tags.clone_from(&settings.tags);
         if frozen || body.settings != settings {
             self.keep_load_settings(id);

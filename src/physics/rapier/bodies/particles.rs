@@ -20,7 +20,7 @@ pub struct ParticleTemplate {
 /// What overlaps the place where an emitter spawns its particles.
 #[derive(Default)]
 pub struct SpawnOverlaps {
-    pub crowd: usize,
+    pub particle_count: usize,
     /// The other bodies, unless they are fixed.
     inside: Vec<BodyId>,
 }
@@ -53,19 +53,20 @@ impl ParticleTemplate {
 
 impl RapierWorld {
     /// Validates a template, and finds what its particles would be spawned in.
-    pub fn mouth(&mut self, template: &ParticleTemplate) -> Result<SpawnOverlaps, InvalidField> {
+    pub fn spawn_overlaps(&mut self, template: &ParticleTemplate) -> Result<SpawnOverlaps, InvalidField> {
         template.placement.check()?;
         template.settings.checked_mass(std::slice::from_ref(&template.shape))?;
         self.groups_for(&template.settings)?;
-        let (mut mouth, query) = (SpawnOverlaps::default(), self.broad_phase.query(QueryFilter::default()));
+        let (mut spawn_overlaps, query) =
+            (SpawnOverlaps::default(), self.broad_phase.query(QueryFilter::default()));
         for (_, collider) in query.intersect_shape(template.pose(), &*template.shape.collider) {
             match owner(collider) {
-                body if self.body(body).particle.is_some() => mouth.crowd += 1,
-                body if !self.is_fixed(body) => mouth.inside.push(body),
+                body if self.body(body).particle.is_some() => spawn_overlaps.particle_count += 1,
+                body if !self.is_fixed(body) => spawn_overlaps.inside.push(body),
                 _ => {}
             }
         }
-        Ok(mouth)
+        Ok(spawn_overlaps)
     }
 
     /// Adds a particle that left at `velocity`, `age` seconds ago. A shape cast finds how far along its arc it has
@@ -73,7 +74,7 @@ impl RapierWorld {
     pub fn add_particle(
         &mut self,
         template: &ParticleTemplate,
-        mouth: &SpawnOverlaps,
+        spawn_overlaps: &SpawnOverlaps,
         velocity: DVec3,
         age: f64,
     ) -> Result<BodyId, InvalidField> {
@@ -86,7 +87,7 @@ impl RapierWorld {
         let groups = self.groups_for(settings)?;
         let blocks = |_: ColliderHandle, collider: &Collider| {
             let body = owner(collider);
-            self.body(body).particle.is_none() && !mouth.inside.contains(&body)
+            self.body(body).particle.is_none() && !spawn_overlaps.inside.contains(&body)
         };
         let filter = QueryFilter::default().exclude_sensors().groups(groups).predicate(&blocks);
         let options =
@@ -100,7 +101,7 @@ impl RapierWorld {
             Placement { at: Some(at), velocity: Some(velocity + gain * share), ..template.placement };
         let body = self.add_body(None, vec![template.shape.clone()], settings.clone(), placement)?;
         self.body_mut(body).particle =
-            Some(Particle { passes_particles: true, inside: mouth.inside.clone() });
+            Some(Particle { passes_particles: true, inside: spawn_overlaps.inside.clone() });
 
         self.cross_zones_behind(body, (travel * share).as_vec3());
         self.passing.push(body);

@@ -31,13 +31,13 @@ pub(in crate::physics::rapier) type PoseTargets = BTreeMap<BodyId, PoseTarget>;
 pub struct PoseSpring {
     /// From the target to the body.
     pub error: DVec3,
-    pub mark_velocity: DVec3,
-    pub mark_acceleration: DVec3,
+    pub target_velocity: DVec3,
+    pub target_acceleration: DVec3,
     /// The natural frequency, in rad/s.
     pub omega: f64,
     pub ratio: f64,
     /// The greatest force or torque. It may be infinite.
-    pub most: f64,
+    pub max_effort: f64,
 }
 
 impl PoseSpring {
@@ -60,16 +60,16 @@ impl PoseSpring {
         };
 
         let damping = stiffness / 2.0 - libm::expm1(-2.0 * decay);
-        self.mark_acceleration
-            - (self.error * (stiffness / h) + (velocity - self.mark_velocity) * damping) / h
+        self.target_acceleration
+            - (self.error * (stiffness / h) + (velocity - self.target_velocity) * damping) / h
     }
 
     /// `support` and as much of `drive` as the cap leaves room for, so that a weak spring does not drop its body to
     /// hurry it sideways. The fraction s of the drive solves |support + s·drive| = the cap.
     fn capped(&self, support: DVec3, drive: DVec3) -> DVec3 {
-        let room = self.most * self.most - support.length_squared();
-        if (support + drive).length() <= self.most || room <= 0.0 {
-            return (support + drive).clamp_length_max(self.most);
+        let room = self.max_effort * self.max_effort - support.length_squared();
+        if (support + drive).length() <= self.max_effort || room <= 0.0 {
+            return (support + drive).clamp_length_max(self.max_effort);
         }
         let (along, size) = (support.dot(drive), drive.length_squared());
         support + drive * (((along * along + size * room).sqrt() - along) / size)
@@ -83,8 +83,8 @@ impl RapierWorld {
     }
 
     /// The caller keeps each field in its range.
-    pub fn set_look(&mut self, body: BodyId, look: Appearance) {
-        self.body_mut(body).settings.look = look;
+    pub fn set_appearance(&mut self, body: BodyId, appearance: Appearance) {
+        self.body_mut(body).settings.appearance = appearance;
     }
 
     /// Whether every awake body is nearly still. A loaded body never sleeps, nor does what touches it.
@@ -95,12 +95,12 @@ impl RapierWorld {
     }
 
     /// Takes a kinematic body's origin to `position` in the coming step, and leaves it with `velocity`.
-    pub fn guide_position(&mut self, body: BodyId, position: DVec3, velocity: DVec3) {
+    pub fn set_target_position(&mut self, body: BodyId, position: DVec3, velocity: DVec3) {
         self.pose_targets.entry(body).or_default().position = Some((position, velocity));
     }
 
     /// Turns a kinematic body about its origin to `rotation` in the coming step, and leaves it with `spin`.
-    pub fn guide_rotation(&mut self, body: BodyId, rotation: DQuat, spin: DVec3) {
+    pub fn set_target_rotation(&mut self, body: BodyId, rotation: DQuat, spin: DVec3) {
         self.pose_targets.entry(body).or_default().rotation = Some((rotation, spin));
     }
 
@@ -131,7 +131,7 @@ impl RapierWorld {
     }
 
     /// The force that pulls a body's origin over a step of `dt`, whatever its mass, weight and damping.
-    pub fn pulling_force(&self, body: BodyId, spring: &PoseSpring, dt: f64) -> Load {
+    pub fn spring_force(&self, body: BodyId, spring: &PoseSpring, dt: f64) -> Load {
         let (mass, free) = (self.mass_of(body), self.state(body).inertia.free.linear);
         let velocity = self.state(body).motion.velocity_at(self.position(body));
         let support = self.velocity(body) * self.settings(body).damping * mass - self.weight(body);
@@ -140,7 +140,7 @@ impl RapierWorld {
     }
 
     /// The torque that turns a body, by Euler's equation: τ = Iα + ω × Iω.
-    pub fn pulling_torque(&self, body: BodyId, spring: &PoseSpring, dt: f64) -> Load {
+    pub fn spring_torque(&self, body: BodyId, spring: &PoseSpring, dt: f64) -> Load {
         let (rotation, spin) = (self.rotation(body), self.angular_velocity(body));
         let free = self.state(body).inertia.free.angular;
         let inertia = |vector: DVec3| rotation * (self.local_inertia(body) * (rotation.conjugate() * vector));

@@ -45,14 +45,14 @@ impl RapierWorld {
         Ok(())
     }
 
-    pub fn seat(&self, joint: JointId) -> JointFrames {
+    pub fn frames_of(&self, joint: JointId) -> JointFrames {
         let joint = self.joint(joint);
         JointFrames { settings: joint.settings, frames: joint.frames, reading: joint.memory.reading }
     }
 
     /// Gives a new joint the frames of a former one, if both were described with the same bodies, anchors and axes.
     /// Those were in the world as it was then. Returns whether it did.
-    pub fn reseat(&mut self, id: JointId, former: &JointFrames) -> bool {
+    pub fn inherit_frames(&mut self, id: JointId, former: &JointFrames) -> bool {
         let placing = |JointSettings { kind, body, other, at, .. }| (kind.geometry(), body, other, at);
         if placing(self.joint(id).settings) != placing(former.settings) {
             return false;

@@ -224,12 +224,12 @@ impl RapierWorld {
         let may_bounce = !is_on_dynamic && pushed_before != character.pushes;
         let kick = pushed.and_then(|push| self.push(body, ride, walk, push, may_bounce));
         if at != from || character.velocity != self.state(body).motion.velocity.as_vec3() {
-            self.guide_position(body, at.as_dvec3(), character.velocity.as_dvec3());
+            self.set_target_position(body, at.as_dvec3(), character.velocity.as_dvec3());
         }
         if turn.abs() > 1e-7 && self.target_rotation(body).is_none() {
             let spin = self.angular_velocity(body);
             let rotation = rotation_by(DVec3::Y * turn + spin * self.dt) * self.rotation(body);
-            self.guide_rotation(body, rotation, spin);
+            self.set_target_rotation(body, rotation, spin);
         }
         kick
     }

@@ -39,7 +39,7 @@ impl Layers {
                     };
                     let free = (0..MAX_LAYERS)
                         .find(is_free)
-                        .ok_or(Violation::TooManyLayers { most: MAX_LAYERS }.of(field))?;
+                        .ok_or(Violation::TooManyLayers { max: MAX_LAYERS }.of(field))?;
                     self.0[free].clone_from(name);
                 }
             }

@@ -118,6 +118,6 @@ impl RapierWorld {
         // What is not frozen finds its pairs with what is.
         moved.clear();
         moved.extend(self.broad_phase.part_indices().filter(|&part| !self.is_fixed_part(part)));
-        report.crowd.get_or_insert(overflow);
+        report.pair_overflow.get_or_insert(overflow);
     }
 }

@@ -230,7 +230,7 @@ impl RapierWorld {
         if let DriveTarget::Joint(id) = target {
             has_dynamic_end = self.joint(id).bodies().any(|end| self.state(end).is_dynamic());
             // A motor that drove into a limit would only stall there, with all its strength.
-            if let Some([low, high]) = self.joint_settings(id).kind.freedom().and_then(|free| free.limits)
+            if let Some([low, high]) = self.joint_settings(id).kind.dof().and_then(|free| free.limits)
                 && unstoppable.is_none()
             {
                 let room = |limit: f64| (limit - before.angle) / self.dt;

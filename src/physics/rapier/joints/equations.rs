@@ -73,7 +73,7 @@ impl JointKind {
     /// How a new joint's frames are turned in the world: that in the other body, and that in the named one.
     pub(super) fn frame_rotations(&self) -> [DQuat; 2] {
         match *self {
-            Self::Hinge(freedom) | Self::Slider(freedom) => [turn_x_to(freedom.axis.normalize()); 2],
+            Self::Hinge(dof) | Self::Slider(dof) => [turn_x_to(dof.axis.normalize()); 2],
             // The two differ by a swing, with no twist.
             Self::BallLimits(BallLimits { axis, toward, .. }) => {
                 let (own, normal) = (turn_x_to(axis), axis.cross(toward));
@@ -87,7 +87,7 @@ impl JointKind {
     /// The range of each of its coordinates.
     pub(in crate::physics::rapier) fn limits(&self) -> [[f64; 2]; 2] {
         match *self {
-            Self::Hinge(freedom) | Self::Slider(freedom) => [freedom.limits.unwrap_or(UNLIMITED), UNLIMITED],
+            Self::Hinge(dof) | Self::Slider(dof) => [dof.limits.unwrap_or(UNLIMITED), UNLIMITED],
             Self::Tether { length, .. } => [[f64::NEG_INFINITY, length], UNLIMITED],
             Self::BallLimits(ball) => {
                 [[f64::NEG_INFINITY, ball.cone.unwrap_or(f64::INFINITY)], ball.twist.unwrap_or(UNLIMITED)]
@@ -112,17 +112,17 @@ impl Equations {
                 equations.lock_point(offset);
                 equations.lock_rotation(rotations());
             }
-            JointKind::Hinge(freedom) => {
+            JointKind::Hinge(dof) => {
                 let [base, moving] = rotations();
                 equations.lock_point(offset);
                 let axis = moving * DVec3::X;
                 for across in [base * DVec3::Y, base * DVec3::Z] {
                     equations.lock(axis.dot(across), Jacobian::about(axis.cross(across)));
                 }
-                let angle = nearest_branch(freedom.start + twist(base.conjugate() * moving), near);
+                let angle = nearest_branch(dof.start + twist(base.conjugate() * moving), near);
                 equations.push(angle, Jacobian::about(base * DVec3::X));
             }
-            JointKind::Slider(freedom) => {
+            JointKind::Slider(dof) => {
                 let rotations @ [base, _] = rotations();
                 // The other body is held at the point where the named one is now.
                 let along = |direction| Jacobian::along(direction, [arms[0] + offset, arms[1]]);
@@ -130,7 +130,7 @@ impl Equations {
                     equations.lock(offset.dot(across), along(across));
                 }
                 equations.lock_rotation(rotations);
-                equations.push(freedom.start + offset.dot(base * DVec3::X), along(base * DVec3::X));
+                equations.push(dof.start + offset.dot(base * DVec3::X), along(base * DVec3::X));
             }
             JointKind::BallLimits(_) => {
                 let [base, moving] = rotations();

@@ -60,7 +60,7 @@ impl RapierWorld {
     }
 
     /// The cost of adding this joint: how many joints and pairs of bodies must be visited.
-    pub fn looks_to_join(&self, joint: &JointSettings) -> usize {
+    pub fn join_cost(&self, joint: &JointSettings) -> usize {
         let Some(other) = joint.other else { return self.body(joint.body).joints.len() };
         let [near, far] = [joint.body, other].map(|end| self.mechanism_of(end));
         let joints = |bodies: &Reached| bodies.keys().map(|&body| self.joints_of(body).len()).sum::<usize>();

@@ -75,7 +75,7 @@ impl RapierWorld {
         ];
 
         self.pass_through_overlaps(&settings);
-        let reading = kind.freedom().map_or(0.0, |freedom| freedom.start);
+        let reading = kind.dof().map_or(0.0, |dof| dof.start);
         let memory = JointMemory { reading, ..JointMemory::default() };
         let joint = JointRecord {
             settings,
@@ -168,7 +168,7 @@ impl RapierWorld {
     pub fn own_joint(&self, body: BodyId) -> Option<JointId> {
         self.body(body).joints.iter().copied().find(|&joint| {
             let settings = self.joint_settings(joint);
-            settings.body == body && settings.kind.freedom().is_some()
+            settings.body == body && settings.kind.dof().is_some()
         })
     }
 
@@ -217,7 +217,7 @@ impl RapierWorld {
         };
         let relative = rate(joint.settings.body) - joint.settings.other.map_or(DVec3::ZERO, rate);
         Shaft {
-            angle: if joint.settings.kind.freedom().is_some() { joint.memory.reading } else { 0.0 },
+            angle: if joint.settings.kind.dof().is_some() { joint.memory.reading } else { 0.0 },
             speed: relative.dot(base.axis()),
         }
     }

@@ -79,7 +79,7 @@ impl RapierWorld {
             Some(id) => {
                 let joint = self.joint(id);
                 let ([base, _], own) = (self.frames(joint), joint.frames[1]);
-                let start = joint.settings.kind.freedom().map_or(0.0, |freedom| freedom.start);
+                let start = joint.settings.kind.dof().map_or(0.0, |dof| dof.start);
                 let rotation =
                     base.rotation * rotation_by(DVec3::X * (goal.angle - start)) * own.rotation.conjugate();
                 (

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use self::swept_box::{CastHit, SweptBox};
 use super::RapierWorld;
 
-use crate::physics::{BodyId, Shape, World, facing};
+use crate::physics::{BodyId, Shape, World, orient_normal};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct QueryFilter {
@@ -25,7 +25,7 @@ pub struct QueryFilter {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Hit {
+pub struct QueryHit {
     pub body: BodyId,
     pub point: DVec3,
     /// Points out of the body.
@@ -55,8 +55,8 @@ impl RapierWorld {
         mut path: SweptBox,
         filter: &QueryFilter,
         test: impl Fn(&Shape, DVec3, DQuat, f64) -> Option<CastHit>,
-    ) -> Option<Hit> {
-        let mut first = None::<Hit>;
+    ) -> Option<QueryHit> {
+        let mut first = None::<QueryHit>;
         // An early hit shortens the path, so that the bounds of most other shapes rule them out.
         let mut bodies = self.candidates(filter, |bounds| path.meets(bounds));
         let ahead = |body: BodyId| self.position(body).dot(path.direction);
@@ -69,8 +69,8 @@ impl RapierWorld {
                     test(part, at, rotation.conjugate(), path.length)
                     && first.is_none_or(|first| (distance, body) < (first.distance, first.body))
                 {
-                    let normal = facing(rotation * normal, path.direction, distance);
-                    first = Some(Hit { body, point: at + rotation * point, normal, distance });
+                    let normal = orient_normal(rotation * normal, path.direction, distance);
+                    first = Some(QueryHit { body, point: at + rotation * point, normal, distance });
                     path.length = distance;
                 }
             }

@@ -10,7 +10,7 @@ use super::zones::ZoneRecord;
 use crate::physics::invalid::{self, InvalidField};
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::workarounds::convex_cast::CastShape;
-use crate::physics::{BodyId, Hit, MAX_QUERY_LENGTH, QueryFilter, Shape, Space, World, ZoneId};
+use crate::physics::{BodyId, MAX_QUERY_LENGTH, QueryFilter, QueryHit, Shape, Space, World, ZoneId};
 
 impl Space for RapierWorld {
     fn add_zone(
@@ -76,7 +76,7 @@ impl Space for RapierWorld {
         direction: DVec3,
         max: f64,
         filter: &QueryFilter,
-    ) -> Result<Option<Hit>, InvalidField> {
+    ) -> Result<Option<QueryHit>, InvalidField> {
         invalid::place("origin", origin)?;
         let path = SweptBox {
             center: origin,
@@ -87,7 +87,7 @@ impl Space for RapierWorld {
         let hit = self.first_hit(path, filter, |part, at, inverse, limit| {
             casts::ray(inverse * (origin - at), inverse * direction, limit, &*part.collider)
         });
-        Ok(hit.map(|hit| Hit { point: origin + direction * hit.distance, ..hit }))
+        Ok(hit.map(|hit| QueryHit { point: origin + direction * hit.distance, ..hit }))
     }
 
     fn cast(
@@ -97,7 +97,7 @@ impl Space for RapierWorld {
         direction: DVec3,
         max: f64,
         filter: &QueryFilter,
-    ) -> Result<Option<Hit>, InvalidField> {
+    ) -> Result<Option<QueryHit>, InvalidField> {
         invalid::place("origin", origin)?;
         let moving =
             CastShape { shape: &*shape.collider, at: origin + shape.at(), rotation: shape.rotation() };

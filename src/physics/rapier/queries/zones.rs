@@ -28,7 +28,7 @@ const RELEASE: f32 = 1e-3;
 
 /// A body that entered or left a zone. Either may be gone by now.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Crossing {
+pub struct ZoneCrossing {
     pub zone: ZoneId,
     pub zone_name: Arc<str>,
     pub body: BodyId,
@@ -63,7 +63,7 @@ pub(in crate::physics::rapier) struct ZoneSet {
     /// The zones that were closed for passing the limit on pairs, for the caller to remove.
     overfull: Vec<ZoneId>,
     /// The crossings for the coming report.
-    pending: Vec<Crossing>,
+    pending: Vec<ZoneCrossing>,
     /// The tags of bodies removed from within a zone, each with the step before, until their exit events are handled.
     departed: BTreeMap<BodyId, (u64, Vec<String>)>,
 }
@@ -137,7 +137,7 @@ impl RapierWorld {
         }
         if let (Some(region), Some(member)) = (self.zones.all.get(zone.key()), self.bodies.get(body.key())) {
             let (zone_name, body_name) = (region.name.clone(), member.name.clone());
-            self.zones.pending.push(Crossing { zone, zone_name, body, body_name, enters });
+            self.zones.pending.push(ZoneCrossing { zone, zone_name, body, body_name, enters });
         }
     }
 
@@ -247,7 +247,7 @@ impl RapierWorld {
             self.zones_about(body, travel).iter().filter_map(passed).collect();
         passed.sort_by(|a, b| a.0.total_cmp(&b.0));
         // These came before it entered the zones that it is now in.
-        let is_arrival = |crossing: &&Crossing| crossing.body == body;
+        let is_arrival = |crossing: &&ZoneCrossing| crossing.body == body;
         let arrivals = self.zones.pending.iter().rev().take_while(is_arrival).count();
         let first = self.zones.pending.len() - arrivals;
         for (_, id) in passed {

@@ -22,7 +22,7 @@ impl OverlapGuard {
         let cells: BTreeSet<_> = vertices.iter().map(cell).collect();
         let full = cells.iter().filter(|cell| self.0.get(cell) == Some(&MAX_OVERLAPPING)).count();
         if 2 * full > cells.len() {
-            return Err(Violation::Overlapping { most: MAX_OVERLAPPING }.of("at"));
+            return Err(Violation::Overlapping { max: MAX_OVERLAPPING }.of("at"));
         }
         for cell in cells {
             let count = self.0.entry(cell).or_default();

@@ -103,7 +103,7 @@ impl Island {
                 let mut swing =
                     spin.cross(arm).length_squared() / (arm.length_squared() + gyration).max(1e-30);
                 let axis = if kind.is_hinge() { free.angular[1] } else { free.linear };
-                swing = swing.max(kind.freedom().map_or(0.0, |_| spin.cross(axis).length_squared()));
+                swing = swing.max(kind.dof().map_or(0.0, |_| spin.cross(axis).length_squared()));
                 rate = rate.max(swing.sqrt() / arm_turn).max(spin.length() / SPIN_TURN);
             }
             if kind.anchor().is_some() && joint.memory.tension > 0.0 {

@@ -233,7 +233,7 @@ impl RapierWorld {
             let motor = self.drives.joint_motor(settings.body, id);
             let mut solved = island_joint(Some((id, kind)), bodies, self.frames_from_centers(joint), motor);
             solved.memory = joint.memory;
-            solved.friction = kind.freedom().map_or(0.0, |freedom| freedom.friction);
+            solved.friction = kind.dof().map_or(0.0, |dof| dof.friction);
             solved.spring = kind.spring();
             if solved.spring.acts() || motor.is_some_and(|motor| motor.gain.is_finite()) {
                 solved.inverse_inertia = self.driven_inertia(id).recip();
@@ -391,7 +391,7 @@ impl RapierWorld {
         }
         self.find_new_pairs(report);
         // Freezing bodies at the limit on pairs removes pairs.
-        if report.crowd.is_some() {
+        if report.pair_overflow.is_some() {
             search.near.retain(|&index| self.pairs.is_near_in(index, self.steps));
         }
         let mut strayed = std::mem::take(&mut search.strayed);

@@ -66,13 +66,12 @@ impl Dice {
     fn joint(&mut self) -> JointKind {
         let spring = JointSpring { stiffness: self.size(), damping: self.size(), rest: self.size() };
         let limits = (self.below(2) == 0).then(|| [-self.size(), self.size()]);
-        let freedom =
-            JointDof { axis: self.vector(), start: self.size(), limits, friction: self.size(), spring };
+        let dof = JointDof { axis: self.vector(), start: self.size(), limits, friction: self.size(), spring };
         let (anchor, length) = (self.vector(), self.size());
         let lines = [JointKind::Tether { anchor, length }, JointKind::Spring { anchor, spring }];
         self.pick(&[
-            JointKind::Hinge(freedom),
-            JointKind::Slider(freedom),
+            JointKind::Hinge(dof),
+            JointKind::Slider(dof),
             JointKind::Weld,
             JointKind::Ball,
             lines[0],

@@ -50,8 +50,8 @@ fn random_mechanism(lab: &mut Lab, random: &mut Random, scale: f64) -> Vec<BodyI
             (parent.map_or(DVec3::ZERO, |it| lab.world.position(it)), random.vector() * scale);
         let settings = BodySettings { hits: Some(Vec::new()), ..weighing(mass * random.scale(0.1, 10.0)) };
         let body = add_random_body(lab, random, scale, from + offset, settings);
-        let freedom = JointDof::new(random.vector().normalize());
-        let kinds = [JointKind::Hinge(freedom), JointKind::Hinge(freedom), JointKind::Ball, JointKind::Weld];
+        let dof = JointDof::new(random.vector().normalize());
+        let kinds = [JointKind::Hinge(dof), JointKind::Hinge(dof), JointKind::Ball, JointKind::Weld];
         if parent.is_some() {
             lab.join(kinds[(random.unit() * 4.0) as usize], body, parent, from + offset / 2.0);
         }

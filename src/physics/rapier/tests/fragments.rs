@@ -18,15 +18,15 @@ fn angular_momentum(world: &RapierWorld, body: BodyId) -> DVec3 {
 #[test]
 fn pieces_keep_the_angular_momentum_of_a_given_inertia_and_the_appearance() {
     let mut lab = Lab::weightless();
-    let look = Appearance { color: Some(DVec3::X), opacity: 0.5, scale: DVec3::ONE };
-    let settings = BodySettings { inertia: Some(dvec3(2.0, 3.0, 4.0)), look, ..weighing(5.0) };
+    let appearance = Appearance { color: Some(DVec3::X), opacity: 0.5, scale: DVec3::ONE };
+    let settings = BodySettings { inertia: Some(dvec3(2.0, 3.0, 4.0)), appearance, ..weighing(5.0) };
     let body = lab.add(Geometry::Ball { radius: 1.0 }, dvec3(0.0, 2.0, 0.0), settings);
     lab.throw(body, DVec3::X);
     lab.spin(body, dvec3(1.0, -1.0, 2.0));
     let pieces = lab.world.add_fragments(body, 10, &mut numbers(1)).unwrap();
     let total: DVec3 = pieces.iter().map(|&piece| angular_momentum(&lab.world, piece)).sum();
     close(total, dvec3(2.0, -3.0, 8.0 - 2.0 * 5.0), 1e-3);
-    assert!(pieces.iter().all(|&piece| lab.world.settings(piece).look == look));
+    assert!(pieces.iter().all(|&piece| lab.world.settings(piece).appearance == appearance));
 }
 
 #[test]

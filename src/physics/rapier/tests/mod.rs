@@ -56,9 +56,9 @@ impl Lab {
     }
 
     /// A wheel of 1 kg·m² on a hinge about z.
-    fn wheel(&mut self, freedom: JointDof) -> (BodyId, JointId) {
+    fn wheel(&mut self, dof: JointDof) -> (BodyId, JointId) {
         let wheel = self.ball(0.5, DVec3::ZERO, 10.0);
-        (wheel, self.join(JointKind::Hinge(freedom), wheel, None, DVec3::ZERO))
+        (wheel, self.join(JointKind::Hinge(dof), wheel, None, DVec3::ZERO))
     }
 
     fn join(&mut self, kind: JointKind, body: BodyId, other: Option<BodyId>, at: DVec3) -> JointId {

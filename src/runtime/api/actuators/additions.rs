@@ -8,7 +8,7 @@ use glam::{DQuat, DVec3};
 
 use super::kinds::{self, ActuatorKind, KindStep};
 use crate::actuators::run::{Addition, Host, KindCall, Kinematics, TargetLoad};
-use crate::actuators::{Definition, Kind};
+use crate::actuators::{ActuatorType, Definition};
 use crate::physics::{World, fits};
 use crate::runtime::replay::journal::Edit;
 use crate::runtime::{Error, MotionRuntime, Pose};
@@ -88,7 +88,7 @@ impl Host for Additions {
     }
 
     fn validate(&self, definition: &Definition) -> Vec<(String, String)> {
-        let Kind::Host(kind) = &definition.kind else { return Vec::new() };
+        let ActuatorType::Host(kind) = &definition.kind else { return Vec::new() };
         self.kinds.get(&kind.name).map(|law| law.validate(&kinds::fields(kind))).unwrap_or_default()
     }
 
@@ -188,7 +188,8 @@ impl MotionRuntime {
     /// If there is no such body or target, or the point is not finite or is too far away.
     pub fn add_point(&mut self, name: &str, node: &str, at: [f64; 3]) -> Result<(), Error> {
         let (at, body) = (DVec3::from(at), self.physics.find(node));
-        let is_hosts = self.hosted.roster.find(node).is_some() || self.additions.has(Addition::Target, node);
+        let is_hosts =
+            self.hosted.registry.find(node).is_some() || self.additions.has(Addition::Target, node);
         if body.is_none() && !is_hosts {
             return Err(Error::new(
                 format!("there is no body or target named {node:?}"),

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::actuators::run::{KindCall, Kinematics};
-use crate::actuators::{Data, HostKind};
+use crate::actuators::{HostKind, PlainData};
 use crate::runtime::{Pose, Value};
 
 /// A kind of actuator that turns a profile's value into a force, by a law of the host's own.
@@ -157,19 +157,19 @@ pub(super) fn fields(kind: &HostKind) -> Value {
     map(&kind.fields)
 }
 
-fn map(entries: &[(String, Data)]) -> Value {
+fn map(entries: &[(String, PlainData)]) -> Value {
     Value::Map(entries.iter().map(|(key, data)| (Value::Keyword(key.clone()), data_value(data))).collect())
 }
 
 /// Data was held to the limit on nesting when it was read.
-pub fn data_value(data: &Data) -> Value {
+pub fn data_value(data: &PlainData) -> Value {
     match data {
-        Data::Nil => Value::Nil,
-        Data::Bool(truth) => Value::Bool(*truth),
-        Data::Number(number) => Value::Number(*number),
-        Data::Text(text) => Value::String(text.clone()),
-        Data::Keyword(name) => Value::Keyword(name.clone()),
-        Data::List(items) => Value::Vector(items.iter().map(data_value).collect()),
-        Data::Map(entries) => map(entries),
+        PlainData::Nil => Value::Nil,
+        PlainData::Bool(truth) => Value::Bool(*truth),
+        PlainData::Number(number) => Value::Number(*number),
+        PlainData::Text(text) => Value::String(text.clone()),
+        PlainData::Keyword(name) => Value::Keyword(name.clone()),
+        PlainData::List(items) => Value::Vector(items.iter().map(data_value).collect()),
+        PlainData::Map(entries) => map(entries),
     }
 }

@@ -95,7 +95,7 @@ impl MotionRuntime {
         const MAX_BYTES: usize = 60;
 
         let span = self.scene.schedule.program(program)?.span;
-        let source = self.library.code.source(span.source).filter(|_| self.library.is_users(span));
+        let source = self.loaded.code.source(span.source).filter(|_| self.loaded.is_users(span));
         let text = source.and_then(|source| source.text.get(span.range())).unwrap_or_default();
         Some(text[..text.floor_char_boundary(MAX_BYTES)].lines().next().unwrap_or_default())
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Edit, Journal};
 use crate::runtime::MotionRuntime;
-use crate::schedule::Stream;
+use crate::schedule::RngStream;
 
 /// Enough of a runtime to tell afterwards whether a query has changed it.
 pub struct QueryMark {
@@ -14,7 +14,7 @@ pub struct QueryMark {
     harmless_changes: u64,
     symbols: u64,
     definitions: Arc<dyn Any>,
-    streams: Stream,
+    streams: RngStream,
     events: usize,
     /// What to go back to if the query fails. `None` unless there is a future to keep.
     journal: Option<Journal>,
@@ -26,7 +26,7 @@ impl MotionRuntime {
             changes: self.heap.changes,
             harmless_changes: self.scene.outbox.harmless_changes,
             symbols: self.heap.symbols_made,
-            definitions: self.library.definitions(),
+            definitions: self.loaded.definitions(),
             streams: self.scene.asked_streams,
             events: self.pending.events.len(),
             journal: (keeps_future && !self.journal.is_replaying).then(|| self.journal.clone()),
@@ -64,6 +64,6 @@ impl MotionRuntime {
 
     fn is_as(&self, before: &QueryMark, harmless_changes: u64) -> bool {
         (self.heap.changes, self.heap.symbols_made) == (before.changes + harmless_changes, before.symbols)
-            && Arc::ptr_eq(&self.library.definitions(), &before.definitions)
+            && Arc::ptr_eq(&self.loaded.definitions(), &before.definitions)
     }
 }

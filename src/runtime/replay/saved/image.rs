@@ -26,7 +26,7 @@ pub fn release() -> String {
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "MotionRuntime")]
 struct StoredRuntime {
-    library: LoadedCode,
+    loaded: LoadedCode,
     heap: Heap,
     scene: Scene,
     physics: RapierWorld,
@@ -47,7 +47,7 @@ struct StoredRuntime {
     #[serde(skip)]
     history: History,
     #[serde(skip)]
-    bench: ExecutorScratch,
+    scratch: ExecutorScratch,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,7 +65,7 @@ pub fn write(runtime: &MotionRuntime) -> Option<Vec<u8>> {
 pub fn read(bytes: &[u8], living: &LoadedCode, dictionary: Dictionary) -> Option<MotionRuntime> {
     let Image { objects, mut runtime } = postcard::from_bytes(bytes).ok()?;
     objects.put_back(&mut runtime.heap);
-    runtime.library.revive(living, dictionary);
+    runtime.loaded.restore_built_ins(living, dictionary);
     Some(runtime)
 }
 
@@ -75,12 +75,12 @@ fn is_hosts(word: &&Word) -> bool {
 
 /// In the order registered.
 pub fn host_words(runtime: &MotionRuntime) -> Vec<String> {
-    runtime.library.dictionary.iter().filter(is_hosts).map(|word| word.name.to_string()).collect()
+    runtime.loaded.dictionary.iter().filter(is_hosts).map(|word| word.name.to_string()).collect()
 }
 
 /// Compiled code calls a word by its place, so the host's are put in the order in which they were saved.
 pub fn dictionary(runtime: &MotionRuntime, saved: &[String]) -> Result<Dictionary, Error> {
-    let present = &*runtime.library.dictionary;
+    let present = &*runtime.loaded.dictionary;
     let mut words: Vec<&Word> = present.iter().filter(|word| !is_hosts(word)).collect();
     for name in saved {
         let missing =

@@ -15,7 +15,7 @@ use portable::PortableState;
 pub(in crate::runtime) use portable::{SavedBody, SavedVariable};
 
 use super::journal::Edit;
-use crate::actuators::Kind;
+use crate::actuators::ActuatorType;
 use crate::actuators::run::{Addition, Host};
 use crate::runtime::replay::take::Take;
 use crate::runtime::{Error, MotionRuntime, Problem};
@@ -102,7 +102,7 @@ impl MotionRuntime {
         }?;
         let dictionary = image::dictionary(self, &saved.words)?;
         let is_ours = saved.release == image::release();
-        let image = is_ours.then(|| image::read(parts.image, &self.library, dictionary)).flatten();
+        let image = is_ours.then(|| image::read(parts.image, &self.loaded, dictionary)).flatten();
         let (runtime, restored) = match image.filter(|image| image.written_hash() == saved.hash) {
             Some(image) => (image, Restored::Directly),
             None => self.rebuild(&saved, str::from_utf8(parts.take).map_err(damaged)?)?,
@@ -114,7 +114,7 @@ impl MotionRuntime {
 
     fn check_kinds_of(&self, restored: &Self) -> Result<(), Error> {
         restored.scene.actuators.definitions().try_for_each(|definition| match &definition.kind {
-            Kind::Host(kind) if !self.additions.has(Addition::Kind, &kind.name) => {
+            ActuatorType::Host(kind) if !self.additions.has(Addition::Kind, &kind.name) => {
                 let cause = format!("need the host's kind of actuator `:{}`", kind.name);
                 Err(refusal(cause, "register it before restoring them"))
             }

@@ -60,8 +60,8 @@ fn is_data(value: &Value) -> bool {
 impl MotionRuntime {
     pub(super) fn portable(&self) -> PortableState {
         let (clock, actuators) = (&self.scene.schedule.clock, &self.scene.actuators);
-        let roster = &self.hosted.roster;
-        let host_body = |body| Some((roster.name(body)?.to_owned(), roster.key(body)?));
+        let registry = &self.hosted.registry;
+        let host_body = |body| Some((registry.name(body)?.to_owned(), registry.key(body)?));
         let defined = self
             .variables()
             .filter_map(|(id, global)| Some(((global.source.as_ref()?, &global.name), self.value_of(id)?)));
@@ -82,10 +82,10 @@ impl MotionRuntime {
             step: clock.step,
             words: super::image::host_words(self),
             sources: self.sources().map(str::to_owned).collect(),
-            host_bodies: roster.bodies().into_iter().filter_map(host_body).collect(),
+            host_bodies: registry.bodies().into_iter().filter_map(host_body).collect(),
             bodies: self.physics.bodies().into_iter().map(|body| self.saved_body(body)).collect(),
             variables: variables.collect(),
-            actuators: actuators.legacies(clock),
+            actuators: actuators.saved_states(clock),
         }
     }
 
@@ -105,7 +105,7 @@ impl MotionRuntime {
     }
 
     fn variables(&self) -> impl Iterator<Item = (GlobalId, &Global)> {
-        self.library.user_globals().filter(|(_, global)| global.kind == GlobalKind::Variable)
+        self.loaded.user_globals().filter(|(_, global)| global.kind == GlobalKind::Variable)
     }
 
     fn value_of(&self, variable: GlobalId) -> Option<Inner> {

@@ -101,7 +101,7 @@ impl MotionRuntime {
     pub(in crate::runtime) fn blank(&self) -> Self {
         let mut runtime =
             Self { is_hosted: self.is_hosted, additions: self.additions.clone(), ..Self::new() };
-        runtime.library.dictionary = self.library.dictionary.clone();
+        runtime.loaded.dictionary = self.loaded.dictionary.clone();
         runtime
     }
 }
