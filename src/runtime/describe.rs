@@ -70,7 +70,7 @@ pub enum ActivityState {
 impl MotionRuntime {
     /// The running programs, in starting order.
     pub fn programs(&self) -> Vec<ProgramHandle> {
-        let schedule = &self.scene.schedule;
+        let schedule = self.scene.schedule();
         let all = schedule.programs_in_order().into_iter();
         all.filter(|program| schedule.programs[program.id].owner != OBSERVER)
             .map(|program| self.handle(program))
@@ -79,7 +79,7 @@ impl MotionRuntime {
 
     /// What a program is doing, or `None` if it has ended.
     pub fn describe(&self, program: ProgramHandle) -> Option<ProgramInfo> {
-        let schedule = &self.scene.schedule;
+        let schedule = self.scene.schedule();
         let program = self.running(program)?;
         let mut description = ProgramInfo {
             name: program.name().map(|name| self.heap.str(name).to_owned()),
@@ -94,7 +94,7 @@ impl MotionRuntime {
             description.targets.extend(scope.target.and_then(|body| self.name_of(body)));
             description.activities.extend(self.activity_of(id));
             let first_action = description.activities.len();
-            for action in self.scene.actions.of(scope) {
+            for action in self.scene.actions().of(scope) {
                 let body = action.body().and_then(|body| self.name_of(body));
                 description.drives.extend(body.clone());
                 let state = ActivityState::Acting { body, holds: scope.is_holding };
@@ -110,9 +110,9 @@ impl MotionRuntime {
     #[cfg(feature = "export")]
     pub(crate) fn places_under_way(&self) -> Vec<Place> {
         let mut spans = BTreeSet::new();
-        for scope in self.scene.schedule.scopes.values() {
+        for scope in self.scene.schedule().scopes.values() {
             spans.extend(self.span_of(scope));
-            spans.extend(self.scene.actions.of(scope).map(|action| self.span_of_code(action.arguments)));
+            spans.extend(self.scene.actions().of(scope).map(|action| self.span_of_code(action.arguments)));
         }
         spans.into_iter().filter_map(|span| self.place_of(span)).collect()
     }
@@ -121,14 +121,14 @@ impl MotionRuntime {
     fn span_of(&self, scope: &Scope) -> Option<Span> {
         match &scope.kind {
             ScopeKind::Timed(_) | ScopeKind::NextStep | ScopeKind::Until(_) | ScopeKind::WaitFor(_) => {
-                self.scene.schedule.tasks.get(scope.task?)?.fiber.span_at(&self.loaded, scope.resume_point)
+                self.scene.schedule().tasks.get(scope.task?)?.fiber.span_at(&self.loaded, scope.resume_point)
             }
             kind => Some(self.span_of_code(kind.standing()?.code())),
         }
     }
 
     fn activity_of(&self, id: ScopeId) -> Option<Activity> {
-        let schedule = &self.scene.schedule;
+        let schedule = self.scene.schedule();
         let scope = &schedule.scopes[id];
         let event = |listener: &Listener| ActivityState::Event(self.heap.name(listener.kind).to_owned());
         if let Some(standing) = scope.kind.standing() {

@@ -116,7 +116,7 @@ fn run(scene: &str, has_fast_paths: bool) -> Option<Vec<String>> {
     let log = runtime.set_source("scene", scene).ok().map(|()| {
         let step = |_| {
             let (report, mut loads) = (runtime.step(), Vec::new());
-            runtime.scene.ledgers.each_applied(&runtime.scene.actions, &runtime.physics, |load| {
+            runtime.scene.ledgers().each_applied(runtime.scene.actions(), &runtime.physics, |load| {
                 loads.push(format!("{:?} {}", load.body, load.force));
             });
             loads.sort();

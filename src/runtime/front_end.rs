@@ -30,24 +30,24 @@ impl ProgramHandle {
 impl MotionRuntime {
     /// The scene time on the integer clock, for comparisons that must be exact.
     pub(crate) fn time_in_ticks(&self) -> Tick {
-        self.scene.schedule.clock.start
+        self.scene.clock().start
     }
 
     /// Sets the run's [length](Self::length), whatever scripts say.
     pub(crate) fn override_length(&mut self, seconds: Option<f64>) {
-        self.scene.overrides.length = seconds;
+        self.scene.overrides_mut().length = seconds;
     }
 
     /// The time of the last row of the table of inputs that is playing.
     pub(crate) fn input_table_end(&self) -> f64 {
-        seconds(self.scene.inputs.end())
+        seconds(self.scene.inputs().end())
     }
 
     /// As `set_param`, before any source has been loaded, for a name that is checked once they are.
     pub(crate) fn preset_param(&mut self, name: &str, value: &Value) -> Result<(), Error> {
         let value = self.import(value)?;
         let given = Exporter::new(&self.heap).export(value).map_err(Error::from_fault)?;
-        self.scene.params.insert(name.to_owned(), value);
+        self.scene.variables_mut().params.insert(name.to_owned(), value);
         self.note(|_| Edit::Param { name: name.into(), value: Data(given) });
         Ok(())
     }
@@ -85,7 +85,7 @@ impl MotionRuntime {
     }
 
     pub(crate) fn programs_made(&self) -> u32 {
-        self.scene.schedule.programs_made
+        self.scene.schedule().programs_made
     }
 
     /// Whether the next report will hold an error.

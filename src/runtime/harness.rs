@@ -18,7 +18,7 @@ impl Harness {
     /// Runs a file to its end, going on after errors.
     pub fn run(mut self, name: &str, text: &str) -> Result<Report, Error> {
         self.0.load(name, text, OnError::KeepGoing)?;
-        while !self.0.scene.is_halted && !self.has_ended() {
+        while !self.0.scene.is_halted() && !self.has_ended() {
             self.step();
         }
         self.0.finish();
@@ -46,7 +46,7 @@ impl Harness {
                 printed = value.and_then(|value| self.0.heap.print(value.0).ok());
                 end = self.0.time() + AFTERMATH;
             }
-            if self.0.scene.is_halted || self.0.time() >= end {
+            if self.0.scene.is_halted() || self.0.time() >= end {
                 self.0.finish();
                 return Ok((self.0.take_report(), printed));
             }

@@ -26,7 +26,7 @@ impl MotionRuntime {
     /// A hash of the clock, the motion of bodies and vertices, the global variables and the random streams.
     /// Two runs that agree on it have almost surely agreed bit for bit. Another release may give another hash.
     pub fn state_hash(&self) -> u64 {
-        let (mut hasher, schedule) = (StableHasher(0xcbf2_9ce4_8422_2325), &self.scene.schedule);
+        let (mut hasher, schedule) = (StableHasher(0xcbf2_9ce4_8422_2325), self.scene.schedule());
         hasher.write(&schedule.clock.start.to_le_bytes());
         hasher.write(&self.scene.seed().to_le_bytes());
         self.physics.hash_state(&mut hasher);
@@ -34,20 +34,20 @@ impl MotionRuntime {
         self.physics.hash_characters(&mut hasher);
         self.physics.hash_media(&mut hasher);
         self.physics.hash_zones(&mut hasher);
-        self.scene.actuators.hash_state(&mut hasher, &schedule.clock);
-        self.scene.movers.hash_state(&mut hasher);
-        self.scene.flow_states.hash_state(&mut hasher, schedule.clock.start);
+        self.scene.actuators().hash_state(&mut hasher, &schedule.clock);
+        self.scene.movers().hash_state(&mut hasher);
+        self.scene.flow_states().hash_state(&mut hasher, schedule.clock.start);
         self.physics.flows.hash_state(&mut hasher);
-        self.scene.emitters.hash_state(&mut hasher);
-        self.scene.inputs.hash_state(&mut hasher);
-        self.scene.bindings.hash_state(&mut hasher);
+        self.scene.emitters().hash_state(&mut hasher);
+        self.scene.inputs().hash_state(&mut hasher);
+        self.scene.bindings().hash_state(&mut hasher);
         for (id, global) in
             self.loaded.user_globals().filter(|(_, global)| global.kind == GlobalKind::Variable)
         {
             hasher.write(global.name.as_bytes());
             self.heap.meter.refill();
             // A value that is too deep or too large counts for as much of it as was read.
-            let value = self.scene.globals.get(id.0 as usize).copied().flatten();
+            let value = self.scene.variables().globals.get(id.0 as usize).copied().flatten();
             let _ = self.heap.hash_value(value.unwrap_or_default(), &mut hasher);
         }
         // Programs that have drawn nothing are left out, so that recording a run does not change its hash.
@@ -64,8 +64,8 @@ impl MotionRuntime {
     /// Whether every program has ended and nothing moves. Programs that only record or check do not
     /// count, nor do springs and followers that have settled.
     pub fn is_idle(&self) -> bool {
-        let schedule = &self.scene.schedule;
-        let (actions, movers) = (&self.scene.actions, &self.scene.movers);
+        let schedule = self.scene.schedule();
+        let (actions, movers) = (self.scene.actions(), self.scene.movers());
         let only_moves = |scope: &Scope| {
             actions
                 .of(scope)
@@ -74,13 +74,13 @@ impl MotionRuntime {
         let is_held_still = || movers.hold_a_body() && self.physics.is_calm();
         let mut roots = schedule.programs.values().map(|program| program.root);
         roots.all(|root| root.is_some_and(|root| schedule.is_passive(root, &only_moves)))
-            && self.scene.inputs.is_quiet(&schedule.clock)
-            && (schedule.events.queue.is_empty() || !self.scene.bindings.are_listening())
+            && self.scene.inputs().is_quiet(&schedule.clock)
+            && (schedule.events.queue.is_empty() || !self.scene.bindings().are_listening())
             && movers.are_settled()
             && actions.clock_read_in.is_none_or(|step| movers.is_empty() || step + 1 < schedule.clock.step)
             && !self.physics.flows.is_field_felt()
-            && !self.scene.emitters.has_particles(&self.physics)
-            && self.scene.actuators.is_idle(&schedule.clock)
+            && !self.scene.emitters().has_particles(&self.physics)
+            && self.scene.actuators().is_idle(&schedule.clock)
             && (self.physics.is_still() || is_held_still())
     }
 }
@@ -94,7 +94,7 @@ impl MotionRuntime {
 
     /// The loads of actions and actuators in the last step.
     pub(crate) fn each_applied_load(&self, take: impl FnMut(crate::scene::Influence)) {
-        self.scene.ledgers.each_applied(&self.scene.actions, &self.physics, take);
+        self.scene.ledgers().each_applied(self.scene.actions(), &self.physics, take);
     }
 
     /// The latest text of each loaded file, with those that others use last.
@@ -123,7 +123,7 @@ mod tests {
         runtime.set_source("scene", scene).unwrap();
         assert!(runtime.step().errors().is_empty());
         let mut loads = Vec::new();
-        runtime.scene.ledgers.each_applied(&runtime.scene.actions, &runtime.physics, |load| {
+        runtime.scene.ledgers().each_applied(runtime.scene.actions(), &runtime.physics, |load| {
             loads.push((load.force, load.point.map(|point| (point * 1e3).round() / 1e3)));
         });
         let (pushed, jet) = (Some(DVec3::new(6.0, 1.0, 0.0)), Some(DVec3::NEG_Z));

@@ -26,7 +26,7 @@ impl MotionRuntime {
 
     /// The names of the inputs that scripts and bindings have asked for.
     pub(crate) fn inputs_read(&self) -> impl Iterator<Item = &str> {
-        self.scene.inputs.names_used()
+        self.scene.inputs().names_used()
     }
 
     /// Gives a text a source id, so that diagnostics can point into it.

@@ -160,7 +160,7 @@ impl MotionRuntime {
 
     /// Sets the seed that `random` and `noise` follow, whatever scripts say.
     pub fn set_seed(&mut self, seed: u64) {
-        self.scene.overrides.seed = Some(seed);
+        self.scene.overrides_mut().seed = Some(seed);
         self.note(|_| Edit::Seed(seed));
     }
 
@@ -172,32 +172,32 @@ impl MotionRuntime {
         if !(1..=MAX_RATE).contains(&rate) {
             return Err(Error::new(format!("the rate cannot be {rate}"), "use a rate from 1 to 100,000"));
         }
-        if self.scene.schedule.clock.now > 0 {
+        if self.scene.clock().now > 0 {
             return Err(Error::new("the rate can be set only at time 0", "set it before the first step"));
         }
-        (self.scene.overrides.rate, self.scene.schedule.clock) = (Some(rate), Clock::new(rate));
+        (self.scene.overrides_mut().rate, self.scene.schedule_mut().clock) = (Some(rate), Clock::new(rate));
         self.note(|_| Edit::Rate(rate));
         Ok(())
     }
 
     /// The scene time in seconds: the start of the next step.
     pub fn time(&self) -> f64 {
-        seconds(self.scene.schedule.clock.start)
+        seconds(self.scene.clock().start)
     }
 
     /// The length of a step in seconds.
     pub fn dt(&self) -> f64 {
-        self.scene.schedule.clock.dt()
+        self.scene.clock().dt()
     }
 
     /// The number of steps in a second.
     pub fn rate(&self) -> u32 {
-        self.scene.schedule.clock.rate()
+        self.scene.clock().rate()
     }
 
     /// How many steps lie between time 0 and now.
     pub fn step_count(&self) -> u64 {
-        self.scene.schedule.clock.step
+        self.scene.clock().step
     }
 
     /// The seconds for which the run should last, if a script has said so with `(scene :for …)`. The runtime
@@ -224,17 +224,17 @@ impl MotionRuntime {
 
     /// What scripts have done since the last report, without taking a step.
     pub fn take_report(&mut self) -> Report {
-        let has_halted = std::mem::take(&mut self.scene.is_halted);
-        let output = std::mem::take(&mut self.scene.outbox.output);
+        let has_halted = self.scene.set_halted(false);
+        let output = std::mem::take(&mut self.scene.outbox_mut().output);
         Report { output, has_halted, ..std::mem::take(&mut self.pending) }
     }
 
     /// Runs script between steps. An earlier `halt` is hidden from it, since the host clears that by taking a report,
     /// which the journal does not record.
     fn execute_edit<T>(&mut self, work: impl FnOnce(&mut Executor) -> T) -> T {
-        let had_halted = std::mem::take(&mut self.scene.is_halted);
+        let had_halted = self.scene.set_halted(false);
         let result = self.execute(None, work);
-        self.scene.is_halted |= had_halted;
+        self.scene.set_halted(had_halted || self.scene.is_halted());
         result
     }
 
@@ -242,7 +242,7 @@ impl MotionRuntime {
     fn execute<T>(&mut self, world: Option<&mut dyn World>, work: impl FnOnce(&mut Executor) -> T) -> T {
         let limits = self.limits();
         let (began, outside) =
-            (self.scene.schedule.clock.start, ExternalReader::new(&self.journal, &self.additions));
+            (self.scene.clock().start, ExternalReader::new(&self.journal, &self.additions));
         let mut files = outside.files(self.loader.files(limits));
         self.physics.set_spare_pairs(limits.bodies / 3 * 2);
         let world = ActiveWorld::new(&mut self.physics, world);
@@ -254,14 +254,14 @@ impl MotionRuntime {
         self.note_external(began, outside.changes());
 
         // A problem keeps its source's text alive, so it is made before dead code is discarded with that text.
-        for report in self.scene.outbox.faults.drain(..) {
+        for report in self.scene.outbox_mut().faults.drain(..) {
             Problem::all_from_fault_report(report, &self.loaded)
                 .into_iter()
                 .for_each(|found| self.pending.add(found));
         }
         self.report_events();
         self.send_commands();
-        while let Some(bundle) = self.scene.dead_code.pop_first() {
+        while let Some(bundle) = self.scene.pop_dead_code() {
             self.loaded.code.discard(bundle);
         }
         result

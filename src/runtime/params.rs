@@ -10,7 +10,6 @@ use crate::lang::heap::format_number;
 use crate::lang::loaded_code::{Global, GlobalKind};
 use crate::lang::units::Dimension;
 use crate::lang::value::{GlobalId, Value as Inner};
-use crate::scene::StateOwner;
 
 /// A `param` of a scene, between steps.
 #[derive(Clone, Copy)]
@@ -33,7 +32,7 @@ impl<'a> Parameter<'a> {
 
     /// The least and the greatest value of its `:range`.
     pub fn range(self) -> Option<[f64; 2]> {
-        self.runtime.scene.param_ranges.get(self.name()).copied()
+        self.runtime.scene.variables().param_ranges.get(self.name()).copied()
     }
 
     /// The SI unit of its value, such as `m/s`. It is empty if there is none, or it is not known.
@@ -95,7 +94,11 @@ impl MotionRuntime {
     pub fn parameters(&self) -> impl Iterator<Item = Parameter<'_>> {
         let params = self.loaded.user_globals().filter(|(_, global)| global.kind == GlobalKind::Parameter);
         params.filter_map(|(id, global)| {
-            Some(Parameter { runtime: self, global, value: (*self.scene.globals.get(id.0 as usize)?)? })
+            Some(Parameter {
+                runtime: self,
+                global,
+                value: (*self.scene.variables().globals.get(id.0 as usize)?)?,
+            })
         })
     }
 
@@ -118,30 +121,18 @@ impl MotionRuntime {
                 format!("declare it with `(param {name} …)`"),
             ));
         }
-        for old in declared.iter().filter_map(|id| self.scene.globals[id.0 as usize]) {
+        for old in declared.iter().filter_map(|id| self.scene.variables().globals[id.0 as usize]) {
             self.check_param(name, old, value)?;
         }
         if !declared.is_empty() {
-            self.read_new_actions_again();
+            self.scene.reread_new_actions();
         }
         for id in declared {
-            self.scene.globals[id.0 as usize].iter_mut().for_each(|old| *old = value);
+            self.scene.variables_mut().globals[id.0 as usize].iter_mut().for_each(|old| *old = value);
         }
-        self.scene.params.insert(name.to_owned(), value);
+        self.scene.variables_mut().params.insert(name.to_owned(), value);
         self.note(|_| Edit::Param { name: name.into(), value: Data(given) });
         Ok(())
-    }
-
-    /// An action that has started since the last step has been read for the next already, with the old value.
-    fn read_new_actions_again(&mut self) {
-        let scene = &mut self.scene;
-        for &id in &scene.actions.order {
-            let (action, clock) = (&mut scene.actions.pool[id], &scene.schedule.clock);
-            if action.started == clock.start && action.stale_at == clock.step + 1 && !action.is_sampled {
-                action.stale_at = 0;
-                scene.memories.forget(StateOwner::Action(id));
-            }
-        }
     }
 
     fn check_param(&self, name: &str, old: Inner, new: Inner) -> Result<(), Error> {
@@ -154,7 +145,7 @@ impl MotionRuntime {
             let message = format!("`{name}` is {}, but has been set to {}", heap.noun(old), heap.noun(new));
             return Err(Error::new(message, format!("give it a value like `{}`", heap.brief(old))));
         }
-        match self.scene.param_ranges.get(name) {
+        match self.scene.variables().param_ranges.get(name) {
             Some([low, high]) if new.number().is_none_or(|number| !(*low..=*high).contains(&number)) => {
                 let (low, high) = (format_number(*low), format_number(*high));
                 let message = format!("`{name}` is {}, which is outside its range", heap.brief(new));

@@ -78,17 +78,16 @@ impl MotionRuntime {
         let (names, values): (Vec<String>, Vec<_>) = options.params.into_iter().unzip();
         let text = script.text()?;
         let (form, args) = self.prepare_text("run", &text, names.clone(), &values)?;
-        let stream = self.scene.run_streams.child();
-        let mark =
-            FxBuildHasher.hash_one((self.scene.schedule.clock.start, &text, &options.target)) as u32 | 1;
+        let stream = self.scene.streams_mut().run.child();
+        let mark = FxBuildHasher.hash_one((self.scene.clock().start, &text, &options.target)) as u32 | 1;
         let program = self.line_up(&form, ProgramRole::Run(mark), Owner::HOST, stream, &args);
-        if let Some(launch) = self.scene.schedule.launches.back_mut() {
+        if let Some(launch) = self.scene.schedule_mut().launches.back_mut() {
             launch.target.clone_from(&options.target);
         }
         self.launch_waiting(OnError::KeepGoing);
         let (text, target) = (self.journal.share(&text), options.target);
         let params: Vec<_> = names.into_iter().zip(values.into_iter().map(Data)).collect();
-        self.journal.setup.learn_run(program, &text, &params, &self.scene.schedule);
+        self.journal.setup.learn_run(program, &text, &params, self.scene.schedule());
         self.note(|_| Edit::Run { text, target, params });
         Ok(ProgramHandle(program, mark))
     }
@@ -113,7 +112,7 @@ impl MotionRuntime {
         if self.texts.len() >= MAX_TEXTS {
             self.forget_texts();
         }
-        self.scene.kept.push(Value::Function(form.code));
+        self.scene.variables_mut().kept.push(Value::Function(form.code));
         self.texts.insert(key, form.clone());
         self.install(compiled, Owner::HOST, &[]);
         Ok((form, self.import_all(values)?))
@@ -122,15 +121,15 @@ impl MotionRuntime {
     /// Empties the cache of compiled texts. Call when a name may have come to mean something else.
     pub(super) fn forget_texts(&mut self) {
         self.texts.clear();
-        self.scene.kept.clear();
+        self.scene.variables_mut().kept.clear();
     }
 
     pub(super) fn handle(&self, program: ProgramRef) -> ProgramHandle {
-        ProgramHandle(program, self.scene.schedule.program(program).map_or(0, Program::mark))
+        ProgramHandle(program, self.scene.schedule().program(program).map_or(0, Program::mark))
     }
 
     pub(super) fn running(&self, ProgramHandle(program, mark): ProgramHandle) -> Option<&Program> {
-        let found = self.scene.schedule.program(program)?;
+        let found = self.scene.schedule().program(program)?;
         (found.mark() == mark && !self.hosted.stopped.contains(&program)).then_some(found)
     }
 
@@ -160,7 +159,7 @@ impl MotionRuntime {
 
     #[cfg(feature = "viewer")]
     pub(super) fn stop_programs_of(&mut self, owner: Owner) {
-        let schedule = &self.scene.schedule;
+        let schedule = self.scene.schedule();
         let mut programs = schedule.programs_in_order();
         programs.retain(|program| schedule.programs[program.id].owner == owner);
         programs.into_iter().for_each(|program| self.stop(self.handle(program)));
@@ -168,7 +167,7 @@ impl MotionRuntime {
 
     /// The name of the body to which a running program is bound.
     pub fn target_of(&self, program: ProgramHandle) -> Option<&str> {
-        let schedule = &self.scene.schedule;
+        let schedule = self.scene.schedule();
         let Some(root) = self.running(program)?.root else {
             return schedule.launches.iter().rfind(|launch| launch.program == program.0)?.target.as_deref();
         };
@@ -202,21 +201,21 @@ impl MotionRuntime {
         target: Option<&str>,
         keeps_future: bool,
     ) -> Result<Vec<ProgramHandle>, Error> {
-        let (programs_made, errors) = (self.scene.schedule.programs_made, self.scene.outbox.error_count);
+        let (programs_made, errors) = (self.scene.schedule().programs_made, self.scene.outbox().error_count);
         let before = self.before_query(keeps_future);
         let compiled = self.compile(name, text, mode)?;
         let programs = self.install(compiled, owner, &[]);
         for launch in
-            self.scene.schedule.launches.iter_mut().filter(|launch| programs.contains(&launch.program))
+            self.scene.schedule_mut().launches.iter_mut().filter(|launch| programs.contains(&launch.program))
         {
             launch.target = target.map(str::to_owned);
         }
         self.launch_waiting(OnError::Stop);
-        let has_failed = self.scene.outbox.error_count > errors;
+        let has_failed = self.scene.outbox().error_count > errors;
         if self.leaves_future(&before, has_failed) {
-            self.scene.schedule.programs_made = programs_made;
+            self.scene.schedule_mut().programs_made = programs_made;
             if has_failed {
-                self.scene.outbox.finished = programs.iter().map(|program| (*program, None)).collect();
+                self.scene.outbox_mut().finished = programs.iter().map(|program| (*program, None)).collect();
             }
         } else {
             self.note(|journal| Edit::Enter {
@@ -240,7 +239,7 @@ impl MotionRuntime {
 
     /// The programs of `start_forms` and the tests that have ended, each with its value unless it failed.
     pub(crate) fn take_finished(&mut self) -> Vec<(ProgramHandle, Option<Returned>)> {
-        let finished = std::mem::take(&mut self.scene.outbox.finished);
+        let finished = std::mem::take(&mut self.scene.outbox_mut().finished);
         finished.into_iter().map(|(program, value)| (self.handle(program), value.map(Returned))).collect()
     }
 }

@@ -88,7 +88,7 @@ impl MotionRuntime {
 
     /// In starting order.
     pub(crate) fn records(&self) -> impl Iterator<Item = Record<'_>> {
-        let schedule = &self.scene.schedule;
+        let schedule = self.scene.schedule();
         schedule.records().iter().filter_map(|&scope| match *schedule.live(scope)?.kind.standing()? {
             StandingForm::Record { name, dimension, value, .. } => Some(Record {
                 id: RecordId(scope),
@@ -124,10 +124,10 @@ impl MotionRuntime {
     /// Starts that record, in a way that no script can notice.
     pub(crate) fn observe(&mut self, source_name: &str, name: &str, expr: &str) -> Result<(), Error> {
         // Spawned programs are named by their count, and a script can keep such a name.
-        let count = self.scene.schedule.programs_made;
+        let count = self.scene.schedule().programs_made;
         let compiled = self.compile_record(source_name, name, expr)?;
         self.install(compiled, OBSERVER, &[]);
-        self.scene.schedule.programs_made = count;
+        self.scene.schedule_mut().programs_made = count;
         self.launch_waiting(super::OnError::KeepGoing);
         self.note(|_| Edit::Observe { source: source_name.into(), name: name.into(), expr: expr.into() });
         Ok(())

@@ -147,10 +147,11 @@ impl MotionRuntime {
             (self.loaded.new_source(name, text), ExternalReader::new(&self.journal, &self.additions));
         let mut files = outside.files(self.loader.files(self.limits()));
         let (scene, sources) = (&self.scene, &self.sources);
-        let keep_value = |id: GlobalId| match scene.globals.get(id.0 as usize).copied().flatten() {
+        let keep_value = |id: GlobalId| match scene.variables().globals.get(id.0 as usize).copied().flatten()
+        {
             // What the variable's own form made goes if that form starts again.
             Some(Value::Handle(handle)) => {
-                scene.provenance.birth(handle.kind, handle.id).is_none_or(|birth| {
+                scene.provenance().birth(handle.kind, handle.id).is_none_or(|birth| {
                     !sources.forms().any(|form| form.owner == birth.owner && form.defines.contains(&id))
                 })
             }
@@ -162,12 +163,12 @@ impl MotionRuntime {
         if compiled.is_some() {
             outside.accept_all();
         }
-        self.note_external(self.scene.schedule.clock.start, outside.changes());
+        self.note_external(self.scene.clock().start, outside.changes());
         let problems = Problem::from_findings(findings, &self.loaded);
         let Some(compiled) = compiled else { return Err(Error::from_problems(problems)) };
         self.pending.warnings.extend(problems);
         self.hosted.has_new_code = true;
-        self.scene.globals.resize(self.loaded.global_count(), None);
+        self.scene.variables_mut().globals.resize(self.loaded.global_count(), None);
         if !compiled.files.is_empty() || compiled.forms.iter().any(|form| !form.defines.is_empty()) {
             self.forget_texts();
         }
@@ -215,13 +216,14 @@ impl MotionRuntime {
         let is_of_file = |form: &mut TopForm| compiled.files.iter().any(|file| file.id == form.span.source);
         let asked: Vec<TopForm> = compiled.forms.extract_if(.., |form| !is_of_file(form)).collect();
         if self.sources.has_any(&compiled.files) {
-            let kept = self.scene.kept.len();
+            let kept = self.scene.variables().kept.len();
             self.scene
+                .variables_mut()
                 .kept
                 .extend(asked.iter().map(|form| Value::Function(form.code)).chain(args.iter().copied()));
             // Any errors are in the next report.
             let _ = self.revise(compiled, &BTreeSet::new(), OnError::KeepGoing);
-            self.scene.kept.truncate(kept);
+            self.scene.variables_mut().kept.truncate(kept);
         } else {
             let mut forms: BTreeMap<_, Vec<LoadedForm>> = BTreeMap::new();
             for (form, stream) in compiled.forms.iter().zip(streams(&compiled.forms)) {
@@ -233,7 +235,7 @@ impl MotionRuntime {
             }
         }
         let line_up = |form| {
-            let stream = self.scene.asked_streams.child();
+            let stream = self.scene.streams_mut().asked.child();
             self.line_up(form, ProgramRole::Asked, owner, stream, args)
         };
         asked.iter().map(line_up).collect()
@@ -243,7 +245,7 @@ impl MotionRuntime {
     pub(super) fn line_up_loaded(&mut self, form: &TopForm, stream: RngStream) -> LoadedForm {
         let owner = Owner(self.sources.next_owner);
         self.sources.next_owner += 1;
-        self.scene.form_effects.forms.insert(owner, FormRecord::default());
+        self.scene.form_effects_mut().forms.insert(owner, FormRecord::default());
         self.line_up(form, ProgramRole::TopLevel, owner, stream, &[]);
         LoadedForm {
             owner,
@@ -261,7 +263,7 @@ impl MotionRuntime {
         stream: RngStream,
         args: &[Value],
     ) -> ProgramRef {
-        let schedule = &mut self.scene.schedule;
+        let schedule = self.scene.schedule_mut();
         let program = schedule.add_program(role, owner, form.span, stream);
         schedule.launches.push_back(Launch { program, code: form.code, args: args.to_vec(), target: None });
         program
@@ -278,7 +280,7 @@ impl MotionRuntime {
         if !self.hosted.unloaded.is_empty() {
             return;
         }
-        let globals = self.scene.globals.iter_mut().zip(0..);
+        let globals = self.scene.variables_mut().globals.iter_mut().zip(0..);
         for (value, _) in globals.filter(|(_, id)| self.loaded.global(GlobalId(*id)).source.is_none()) {
             *value = None;
         }

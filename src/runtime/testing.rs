@@ -81,12 +81,12 @@ impl TestSuite {
             place: Place::new(&self.runtime.loaded, test.span, None),
             ..Problem::plain(message, Some(hint.to_owned()))
         };
-        runtime.scene.kept.push(crate::lang::value::Value::Function(test.code));
+        runtime.scene.variables_mut().kept.push(crate::lang::value::Value::Function(test.code));
         runtime.start(self.compiled.clone(), OnError::Stop);
         // What the file checks as it loads does not make up for a test that checks nothing.
-        runtime.scene.checks = 0;
+        runtime.scene.outbox_mut().checks = 0;
         let has_stopped =
-            |runtime: &MotionRuntime| !runtime.pending.errors.is_empty() || runtime.scene.is_halted;
+            |runtime: &MotionRuntime| !runtime.pending.errors.is_empty() || runtime.scene.is_halted();
         let program = (!has_stopped(&runtime)).then(|| runtime.start_test(test));
         let mut failure = None;
         while program.is_some_and(|program| runtime.is_running(program)) && !has_stopped(&runtime) {
@@ -102,14 +102,14 @@ impl TestSuite {
             }
             runtime.execute(None, |executor| executor.step());
         }
-        if runtime.scene.is_halted {
+        if runtime.scene.is_halted() {
             failure = Some(verdict(
                 "the run was halted before this test ended".into(),
                 "take `(halt)` out of its way",
             ));
         }
         runtime.finish();
-        let has_checked = runtime.scene.checks > 0;
+        let has_checked = runtime.scene.outbox().checks > 0;
         let mut report = runtime.take_report();
         if report.errors.is_empty() {
             let unchecked =

@@ -12,7 +12,7 @@ const RUNAWAY_HINT: &str =
     "look for a controller whose gain is too high, or a load too large for the body's mass";
 
 pub fn take_in(cx: &mut Cx, report: &StepReport) {
-    let queue = &mut cx.scene.schedule.events.queue;
+    let queue = &mut cx.scene.schedule_mut().events.queue;
     queue.extend(report.contacts.iter().copied().map(QueuedEvent::Contact));
     queue.extend(report.separations.iter().map(|(body, other)| QueuedEvent::Separation(*body, *other)));
     report.crossings.iter().for_each(|crossing| announce_crossing(cx, crossing));
@@ -51,7 +51,7 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
     }
     report.removed.iter().for_each(|body| cx.body_removed(*body));
     // Births come before removals, so that no new body takes the slot of one that an event tells of.
-    let has_particles = !cx.scene.emitters.is_empty();
+    let has_particles = !cx.scene.emitters().is_empty();
     if has_particles {
         spawn_particles(cx);
     }
@@ -71,13 +71,13 @@ fn announce_crossing(cx: &mut Cx, crossing: &ZoneCrossing) {
         ("body", Thing::Body(crossing.body).handle(cx.heap, &crossing.body_name)),
     ];
     let event = QueuedEvent::Map(name, cx.heap.record(&fields));
-    cx.scene.schedule.events.queue.push_back(event);
+    cx.scene.schedule_mut().events.queue.push_back(event);
 }
 
 fn announce_break(cx: &mut Cx, broken: &Break) {
     let joint = Thing::Joint(broken.joint);
     let (kind, id) = joint.key();
-    cx.scene.provenance.forget(kind, id);
+    cx.scene.provenance_mut().forget(kind, id);
     let name = cx.heap.intern("break");
     let fields = [
         ("type", Value::Keyword(name)),
@@ -87,7 +87,7 @@ fn announce_break(cx: &mut Cx, broken: &Break) {
         ("force", broken.force.into()),
     ];
     let event = QueuedEvent::Map(name, cx.heap.record(&fields));
-    cx.scene.schedule.events.queue.push_back(event);
+    cx.scene.schedule_mut().events.queue.push_back(event);
 }
 
 fn remove_overfull_zones(cx: &mut Cx, zones: &[ZoneId]) {
@@ -153,6 +153,6 @@ fn warn_of_conflict(cx: &mut Cx, Conflict { joint, other, is_driven }: Conflict)
 /// Reports a fault at the form that made a thing.
 fn blame_maker(cx: &mut Cx, severity: Severity, thing: Thing, mut fault: Fault) {
     let (kind, id) = thing.key();
-    fault.span = cx.scene.provenance.birth(kind, id).map(|birth| birth.span);
+    fault.span = cx.scene.provenance().birth(kind, id).map(|birth| birth.span);
     cx.report(severity, fault);
 }

@@ -5,9 +5,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Scene, StateOwner};
+use crate::lang::fast_paths;
 use crate::lang::source::Span;
 use crate::lang::value::{Closure, Value, Variable};
-use crate::physics::{BodyId, JointId, Key, Load, World, Wrench};
+use crate::physics::{ActiveWorld, BodyId, JointId, Key, Load, Timing, World, Wrench};
 use crate::schedule::{Id, Pool, Scope, ScopeId, Tick};
 
 pub type ActionId = Id<Action>;
@@ -101,7 +103,7 @@ pub struct Actions {
 }
 
 impl Actions {
-    pub fn start(&mut self, action: Action, scope: &mut Scope) -> ActionId {
+    fn start(&mut self, action: Action, scope: &mut Scope) -> ActionId {
         let earlier = scope.last_action.map(Id::cast);
         let id = self.pool.insert(Action { earlier, ..action });
         if let Some(earlier) = earlier {
@@ -112,7 +114,7 @@ impl Actions {
         id
     }
 
-    pub fn end(&mut self, id: ActionId, at: Tick, scopes: &mut Pool<Scope>) {
+    fn end(&mut self, id: ActionId, at: Tick, scopes: &mut Pool<Scope>) {
         let action = &mut self.pool[id];
         let Some(scope) = action.scope.take() else { return };
         action.ended = at;
@@ -138,5 +140,92 @@ impl Actions {
 
     pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
         self.pool.values().for_each(|action| keep(Value::Function(action.arguments)));
+    }
+}
+
+impl Scene {
+    #[inline]
+    pub fn start_action(&mut self, action: Action, scope: ScopeId) -> ActionId {
+        self.actions.start(action, &mut self.schedule.scopes[scope])
+    }
+
+    #[inline]
+    pub fn end_action(&mut self, id: ActionId, at: Tick) {
+        self.actions.end(id, at, &mut self.schedule.scopes);
+    }
+
+    /// Applies the effects in starting order, and forgets the actions that have ended.
+    pub fn apply_actions(&mut self, world: &mut ActiveWorld) {
+        self.emitters.cover(&self.actions, &self.schedule.clock);
+        let (pool, clock) = (&mut self.actions.pool, self.schedule.clock);
+        let ownership = &self.actuators.ownership;
+        self.actions.order.retain(|id| {
+            let action = &mut pool[*id];
+            let (share, is_running) = (clock.share(action.started, action.ended), action.scope.is_some());
+            let is_owned = action.body().is_none_or(|body| ownership.owns_body(world, body));
+            action.is_held = false;
+            // An action's argument is a continuous law, but `each-step` is a controller whose output holds for its step.
+            let is_law = share == 1.0 && !action.is_sampled;
+            let is_new = !std::mem::replace(&mut action.has_acted, is_law && is_owned);
+            if share > 0.0 && is_owned && (is_running || !action.is_orphan(&**world)) {
+                match (&action.effect, action.body()) {
+                    (Effect::Load(load), Some(body)) => {
+                        let from = || clock.share(clock.start, action.started);
+                        let timing = if is_law {
+                            Timing::Law { is_new }
+                        } else {
+                            Timing::Held { from: from(), share }
+                        };
+                        world.apply_timed(body, load, timing);
+                        action.is_held = matches!(load, Load::Wrench { .. })
+                            && share == 1.0
+                            && is_running
+                            && fast_paths::are_on();
+                        if !action.is_held {
+                            self.ledgers.actions.note_load(world, &action.span, body, load, share);
+                        }
+                    }
+                    (Effect::Walk(velocity), Some(body)) => world.own.walk(body, *velocity * share),
+                    (
+                        Effect::Load(_)
+                        | Effect::Walk(_)
+                        | Effect::RampFlow(_)
+                        | Effect::Emit
+                        | Effect::Nothing
+                        | Effect::MoveVariable(_)
+                        | Effect::MoveBody(_),
+                        _,
+                    ) => {}
+                }
+            }
+            if !is_running {
+                pool.remove(*id);
+                self.memories.forget(StateOwner::Action(*id));
+            }
+            is_running
+        });
+    }
+
+    /// Call when a `param` has changed. An action that started since the last step has already been evaluated for
+    /// the next, with the old value.
+    pub fn reread_new_actions(&mut self) {
+        for &id in &self.actions.order {
+            let (action, clock) = (&mut self.actions.pool[id], &self.schedule.clock);
+            if action.started == clock.start && action.stale_at == clock.step + 1 && !action.is_sampled {
+                action.stale_at = 0;
+                self.memories.forget(StateOwner::Action(id));
+            }
+        }
+    }
+
+    /// Copies into the ledger the loads that actions hold themselves, before a step overwrites them.
+    pub fn record_held_loads(&mut self) {
+        for id in &self.actions.order {
+            let action = &mut self.actions.pool[*id];
+            action
+                .held_load()
+                .inspect(|&(body, load)| self.ledgers.actions.note_late(&action.span, body, load));
+            action.is_held = false;
+        }
     }
 }

@@ -120,14 +120,6 @@ impl Ledgers {
         self.actuators.finish_step(dt);
     }
 
-    pub fn take_over_held(&mut self, actions: &mut Actions) {
-        for id in &actions.order {
-            let action = &mut actions.pool[*id];
-            action.held_load().inspect(|&(body, load)| self.actions.note_late(&action.span, body, load));
-            action.is_held = false;
-        }
-    }
-
     /// All that acted on a body, in the order of [`InfluenceSource`]. Only what was applied is known of a host's world,
     /// for which `own` is `None`.
     pub fn on(

@@ -24,66 +24,119 @@ use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 pub use actions::{Action, ActionId, Actions, Effect, Subject};
-pub use influences::InfluenceSource;
-pub use influences::{Influence, Ledgers};
+pub use influences::{Influence, InfluenceSource, Ledgers};
 pub use memory::{CallState, Memories, StateOwner};
 pub use outbox::{Emitted, FaultReport, Outbox};
 pub use provenance::{Origin, Provenance};
 
-use crate::actuators::bindings::Bindings;
-use crate::actuators::run::Actuators;
+use self::{
+    emitters::Emitters,
+    flow_states::FlowStates,
+    form_effects::FormEffects,
+    inputs::Inputs,
+    movers::{MoverContext, Movers},
+};
+use crate::actuators::BindingSource;
+use crate::actuators::bindings::{Binding, BindingId, Bindings};
+use crate::actuators::run::{Actuators, Host};
 use crate::lang::code::BundleId;
+use crate::lang::heap::Heap;
 use crate::lang::value::{Ref, Value};
-use crate::physics::BodyId;
-use crate::schedule::{Cleanup, Owner, RngStream, Schedule};
+use crate::physics::{ActiveWorld, BodyId};
+use crate::schedule::{Cleanup, Clock, Owner, RngStream, Schedule};
 
+/// Each subsystem owns its state, and is lent through a pair of accessors. What spans several is a method here.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scene {
-    pub schedule: Schedule,
-    pub actions: Actions,
-    pub actuators: Actuators,
-    pub ledgers: Ledgers,
-    pub memories: Memories,
-    pub emitters: emitters::Emitters,
-    pub movers: movers::Movers,
-    pub flow_states: flow_states::FlowStates,
+    schedule: Schedule,
+    actions: Actions,
+    actuators: Actuators,
+    ledgers: Ledgers,
+    memories: Memories,
+    emitters: Emitters,
+    movers: Movers,
+    flow_states: FlowStates,
+    variables: Variables,
+    inputs: Inputs,
+    bindings: Bindings,
+    provenance: Provenance,
+    form_effects: FormEffects,
+    outbox: Outbox,
+    streams: RootStreams,
+    settings: Settings,
+    overrides: Settings,
+    deferred: Vec<(Owner, Cleanup)>,
+    files: BTreeMap<String, Arc<[u8]>>,
+    /// Each body's name as a string in the heap, by the body's index. It outlives the body.
+    body_names: Vec<Option<(BodyId, Ref)>>,
+    removed: Vec<BodyId>,
+    is_halted: bool,
+    /// Code that nothing reaches. The runtime discards it when no script is running.
+    dead_code: BTreeSet<BundleId>,
+}
+
+macro_rules! accessors {
+    ($($(#[$doc:meta])* $field:ident: $type:ty => $get_mut:ident $(, $get:ident)?;)*) => {
+        impl Scene {$(
+            $(#[$doc])*
+            #[inline(always)]
+            pub fn $get_mut(&mut self) -> &mut $type { &mut self.$field }
+            $(#[inline(always)] pub fn $get(&self) -> &$type { &self.$field })?
+        )*}
+    };
+}
+
+accessors! {
+    schedule: Schedule => schedule_mut, schedule;
+    actions: Actions => actions_mut, actions;
+    actuators: Actuators => actuators_mut, actuators;
+    ledgers: Ledgers => ledgers_mut, ledgers;
+    memories: Memories => memories_mut;
+    emitters: Emitters => emitters_mut, emitters;
+
+    flow_states: FlowStates => flow_states_mut, flow_states;
+    variables: Variables => variables_mut, variables;
+    inputs: Inputs => inputs_mut, inputs;
+    bindings: Bindings => bindings_mut, bindings;
+    provenance: Provenance => provenance_mut, provenance;
+    form_effects: FormEffects => form_effects_mut, form_effects;
+    outbox: Outbox => outbox_mut, outbox;
+    streams: RootStreams => streams_mut, streams;
+    /// What scripts have set with `scene`.
+    settings: Settings => settings_mut;
+    /// What the user or the host has set, which no script can change.
+    overrides: Settings => overrides_mut, overrides;
+    /// Top-level `defer`s, in the order made.
+    deferred: Vec<(Owner, Cleanup)> => deferred_mut, deferred;
+    /// The files that words have read, by path.
+    files: BTreeMap<String, Arc<[u8]>> => files_mut, files;
+    /// Bodies whose removal the schedule has yet to learn of.
+    removed: Vec<BodyId> => removed_mut, removed;
+}
+
+/// The values of top-level names, and the other values that the collector must keep.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Variables {
     pub globals: Vec<Option<Value>>,
     /// The saved values of variables that have yet to be defined, by source and name.
     pub unclaimed: BTreeMap<(Arc<str>, Arc<str>), Value>,
-    pub inputs: inputs::Inputs,
-    pub bindings: Bindings,
-    pub provenance: Provenance,
-    pub form_effects: form_effects::FormEffects,
-    pub outbox: Outbox,
-    /// What scripts have set with `scene`.
-    pub settings: Settings,
-    /// What the user or the host has set, which no script can change.
-    pub overrides: Settings,
     /// Values for `param`s, by name.
     pub params: IndexMap<String, Value, FxBuildHasher>,
     /// The `:range` of each `param` that has one.
     pub param_ranges: BTreeMap<String, [f64; 2]>,
-    /// Top-level `defer`s, in the order made.
-    pub deferred: Vec<(Owner, Cleanup)>,
-    /// The files that words have read, by path.
-    pub files: BTreeMap<String, Arc<[u8]>>,
-    /// Each body's name as a string in the heap, by the body's index. It outlives the body.
-    pub body_names: Vec<Option<(BodyId, Ref)>>,
-    /// Bodies whose removal the schedule has yet to learn of.
-    pub removed: Vec<BodyId>,
-    /// For code that runs after its program has gone.
-    pub spare_stream: RngStream,
-    /// The parents of the streams of what a host runs, and of what it only asks. They are apart so that
-    /// asking changes no later run.
-    pub run_streams: RngStream,
-    pub asked_streams: RngStream,
     /// Values that the runtime holds between steps.
     pub kept: Vec<Value>,
-    /// How many checks have passed, so that a test that makes none can fail.
-    pub checks: u64,
-    pub is_halted: bool,
-    /// Code that nothing reaches. The runtime discards it when no script is running.
-    pub dead_code: BTreeSet<BundleId>,
+}
+
+/// The random streams that belong to no program.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct RootStreams {
+    /// For code that runs after its program has gone.
+    pub spare: RngStream,
+    /// The parents of the streams of what a host runs, and of what it only asks. They are apart so that
+    /// asking changes no later run.
+    pub run: RngStream,
+    pub asked: RngStream,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -96,8 +149,76 @@ pub struct Settings {
 
 impl Scene {
     pub fn new(globals: &[Option<Value>]) -> Self {
-        let (run_streams, asked_streams) = (RngStream::new(1), RngStream::new(2));
-        Self { globals: globals.to_vec(), run_streams, asked_streams, ..Self::default() }
+        let streams = RootStreams { run: RngStream::new(1), asked: RngStream::new(2), ..Default::default() };
+        let variables = Variables { globals: globals.to_vec(), ..Default::default() };
+        Self { variables, streams, ..Self::default() }
+    }
+
+    pub fn clock(&self) -> Clock {
+        self.schedule.clock
+    }
+
+    /// Lends the actuators, with the clock that times whatever they are told.
+    pub fn with_actuators<T>(&mut self, tell: impl FnOnce(&mut Actuators, &Clock) -> T) -> T {
+        tell(&mut self.actuators, &self.schedule.clock)
+    }
+
+    /// Hands the world the actuators' loads for the coming step.
+    pub fn run_actuators(&mut self, world: &mut ActiveWorld, host: &dyn Host) {
+        self.actuators.act(world, host, &self.schedule.clock, &mut self.ledgers.actuators);
+    }
+
+    pub fn measure_actuators(&mut self, world: &mut ActiveWorld) {
+        self.actuators.measure(world, &self.schedule.clock, &mut self.ledgers.actuators);
+    }
+
+    /// The movers, and what they move.
+    pub fn movers_in<'a>(
+        &'a mut self,
+        heap: &'a mut Heap,
+        world: ActiveWorld<'a>,
+    ) -> (&'a mut Movers, MoverContext<'a>) {
+        let (globals, clock) = (&mut self.variables.globals, self.schedule.clock);
+        let (actions, ledger, ownership) =
+            (&self.actions, &mut self.ledgers.actions, &self.actuators.ownership);
+        (&mut self.movers, MoverContext { actions, ledger, heap, globals, world, ownership, clock })
+    }
+
+    pub fn binding_with_actuators(
+        &mut self,
+        id: BindingId,
+    ) -> Option<(&mut Binding, &mut Actuators, &Clock)> {
+        Some((self.bindings.get_mut(id)?, &mut self.actuators, &self.schedule.clock))
+    }
+
+    /// Reads the input that a binding follows, which counts as a use of its name.
+    pub fn input_of(&mut self, id: BindingId) -> Option<inputs::Input> {
+        let BindingSource::Action { name, .. } = self.bindings.get(id)?.definition.source.as_ref()? else {
+            return None;
+        };
+        Some(self.inputs.get(name))
+    }
+
+    /// Forgets the files that no form has asked for.
+    pub fn forget_unused_files(&mut self) {
+        self.files.retain(|path, _| self.form_effects.forms.values().any(|form| form.files.contains(path)));
+    }
+
+    pub fn movers(&self) -> &Movers {
+        &self.movers
+    }
+
+    pub fn is_halted(&self) -> bool {
+        self.is_halted
+    }
+
+    /// Gives whether it was halted before.
+    pub fn set_halted(&mut self, is_halted: bool) -> bool {
+        std::mem::replace(&mut self.is_halted, is_halted)
+    }
+
+    pub fn pop_dead_code(&mut self) -> Option<BundleId> {
+        self.dead_code.pop_first()
     }
 
     pub fn seed(&self) -> u64 {
@@ -112,6 +233,12 @@ impl Scene {
     pub fn body_name(&self, body: BodyId) -> Option<Ref> {
         let (known, name) = (*self.body_names.get(body.index as usize)?)?;
         (known == body).then_some(name)
+    }
+
+    pub fn set_body_name(&mut self, body: BodyId, name: Ref) {
+        let index = body.index as usize;
+        self.body_names.resize(self.body_names.len().max(index + 1), None);
+        self.body_names[index] = Some((body, name));
     }
 
     /// What counts towards the memory limit outside the heap.
@@ -138,8 +265,9 @@ impl Scene {
         self.movers.trace(keep);
         self.flow_states.trace(keep);
         self.outbox.trace(keep);
-        let values = self.globals.iter().flatten().chain(self.params.values()).chain(&self.kept);
-        let values = values.chain(self.unclaimed.values()).copied();
+        let Variables { globals, params, kept, unclaimed, .. } = &self.variables;
+        let values =
+            globals.iter().flatten().chain(params.values()).chain(kept).chain(unclaimed.values()).copied();
         let code = self.deferred.iter().map(|(_, cleanup)| Value::Function(cleanup.code));
         let names = self.body_names.iter().flatten().map(|(_, name)| Value::Str(*name));
         values.chain(code).chain(names).for_each(keep);

@@ -21,6 +21,8 @@ pub struct Outbox {
     #[serde(skip)]
     pub harmless_changes: u64,
     pub faults: Vec<FaultReport>,
+    /// How many checks have passed, so that a test that makes none can fail.
+    pub checks: u64,
     /// All the errors there have been, kept or not.
     pub error_count: u64,
     /// The programs that were asked for and have ended, each with its value unless it failed.

@@ -68,7 +68,7 @@ impl<'a> Cx<'a> {
         files: &'a mut dyn Files,
     ) -> Self {
         Self {
-            here: CallContext { time: scene.schedule.clock.now, ..CallContext::default() },
+            here: CallContext { time: scene.clock().now, ..CallContext::default() },
             turn_began: heap.meter.fuel(),
             heap,
             world,
@@ -88,7 +88,7 @@ impl<'a> Cx<'a> {
     }
 
     pub fn dt(&self) -> f64 {
-        self.scene.schedule.clock.dt()
+        self.scene.clock().dt()
     }
 
     pub fn seed(&self) -> u64 {
@@ -96,26 +96,26 @@ impl<'a> Cx<'a> {
     }
 
     pub fn program(&self) -> Option<ProgramId> {
-        let id = self.scene.schedule.scopes.get(self.here.scope?)?.program;
-        self.scene.schedule.programs.get(id).map(|_| id)
+        let id = self.scene.schedule().scopes.get(self.here.scope?)?.program;
+        self.scene.schedule().programs.get(id).map(|_| id)
     }
 
     pub fn owner(&self) -> Owner {
-        self.program().map_or(Owner::HOST, |id| self.scene.schedule.programs[id].owner)
+        self.program().map_or(Owner::HOST, |id| self.scene.schedule().programs[id].owner)
     }
 
     pub fn stream(&mut self) -> &mut RngStream {
         self.heap.changes += 1;
         match self.program() {
-            Some(id) => &mut self.scene.schedule.programs[id].stream,
-            None => &mut self.scene.spare_stream,
+            Some(id) => &mut self.scene.schedule_mut().programs[id].stream,
+            None => &mut self.scene.streams_mut().spare,
         }
     }
 
     /// In [0, 1).
     pub fn random(&mut self) -> f64 {
         let seed = self.seed();
-        self.scene.outbox.harmless_changes += 1;
+        self.scene.outbox_mut().harmless_changes += 1;
         self.stream().draw(seed)
     }
 
@@ -127,17 +127,17 @@ impl<'a> Cx<'a> {
 
     pub fn origin_of(&self, thing: Thing) -> Option<Origin> {
         let (kind, id) = thing.key();
-        self.scene.provenance.birth(kind, id).copied()
+        self.scene.provenance().birth(kind, id).copied()
     }
 
     pub fn set_origin(&mut self, thing: Thing, origin: Origin) {
         let (kind, id) = thing.key();
-        self.scene.provenance.record(kind, id, origin);
+        self.scene.provenance_mut().record(kind, id, origin);
     }
 
     /// The provenance of a thing that this call makes: its place in the source, and its owner for reloads.
     pub fn origin(&mut self, call: &Args) -> Origin {
-        self.scene.form_effects.note_making();
+        self.scene.form_effects_mut().note_making();
         let owner = self.owner();
         Origin { span: call.site.span(), owner, replaces: owner == Owner::PROMPT }
     }
@@ -150,7 +150,7 @@ impl<'a> Cx<'a> {
                     "use it in an action's argument, `each-step` or `record`, which are read in every step",
                 ));
         };
-        Ok(&mut self.scene.memories.next_cell(owner, call.site.key(salt), reading).remembered)
+        Ok(&mut self.scene.memories_mut().next_cell(owner, call.site.key(salt), reading).remembered)
     }
 
     /// What `parse` makes of the name and bytes of the file that `path` names, relative to the calling source.
@@ -163,15 +163,16 @@ impl<'a> Cx<'a> {
     ) -> Result<T> {
         let from = self.loaded.code.source(call.site.span().source).map_or("", |source| &source.name);
         let name = self.files.resolve(from, path.text(self.heap)?);
-        if let Some(form) = self.scene.form_effects.of(self.owner()) {
+        let owner = self.owner();
+        if let Some(form) = self.scene.form_effects_mut().of(owner) {
             form.files.insert(name.clone());
         }
-        if !self.scene.files.contains_key(&name) {
+        if !self.scene.files().contains_key(&name) {
             let bytes = self.files.read(&name).map_err(|fault| path.blame(fault))?;
             self.heap.changes += 1;
-            self.scene.files.insert(name.clone(), bytes);
+            self.scene.files_mut().insert(name.clone(), bytes);
         }
-        let bytes = Arc::clone(&self.scene.files[&name]);
+        let bytes = Arc::clone(&self.scene.files()[&name]);
         if bytes.starts_with(LEFT_OUT.as_bytes()) {
             let fault = Fault::new(format!("cannot read `{name}`: the recorded run could not use it"));
             return Err(path.blame(fault.hint("a take leaves such a file out; run its scripts to see why")));
@@ -187,12 +188,18 @@ impl<'a> Cx<'a> {
     /// Tells the host of a fault that has its place.
     pub fn report(&mut self, severity: Severity, fault: Fault) {
         let target = self.here.target.and_then(|body| self.name_of(body)).map(str::to_owned);
-        self.scene.outbox.add(FaultReport { severity, fault, time: self.here.time, target, program: None });
+        self.scene.outbox_mut().add(FaultReport {
+            severity,
+            fault,
+            time: self.here.time,
+            target,
+            program: None,
+        });
     }
 
     /// Follows a body's removal: the forms bound to it will be cut, and its actuators and sensors go.
     pub fn body_removed(&mut self, body: BodyId) {
-        self.scene.removed.push(body);
+        self.scene.removed_mut().push(body);
         self.remove_carried(body);
     }
 }

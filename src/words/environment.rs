@@ -25,12 +25,12 @@ impl Environment for Cx<'_> {
 
     #[inline(always)]
     fn globals(&mut self) -> &mut [Option<Value>] {
-        &mut self.scene.globals
+        &mut self.scene.variables_mut().globals
     }
 
     #[inline(always)]
     fn readable(&self) -> (&Heap, &[Option<Value>]) {
-        (self.heap, &self.scene.globals)
+        (self.heap, &self.scene.variables().globals)
     }
 
     fn missing_global(&mut self, id: GlobalId) -> Result<Value> {
@@ -50,13 +50,13 @@ impl Environment for Cx<'_> {
             Run::World(run) if call.word.kind != Kind::Instant => run(self, call).map(Some),
             Run::Load { run, .. }
                 if let Some(action) = self.action
-                    && let Some(subject) = self.scene.actions.pool[action].subject =>
+                    && let Some(subject) = self.scene.actions().pool[action].subject =>
             {
-                self.scene.actions.pool[action].effect = Effect::Load(run(self, call, subject)?);
+                self.scene.actions_mut().pool[action].effect = Effect::Load(run(self, call, subject)?);
                 Ok(Some(Value::Nil))
             }
             Run::Effect(run) if let Some(action) = self.action => {
-                self.scene.actions.pool[action].effect = run(self, call, action)?;
+                self.scene.actions_mut().pool[action].effect = run(self, call, action)?;
                 Ok(Some(Value::Nil))
             }
             run => self.change(run, call),
@@ -87,12 +87,12 @@ impl Environment for Cx<'_> {
 
     fn recall(&mut self, site: Site) -> Option<Value> {
         let Memory { owner, reading, salt } = self.here.memory?;
-        self.scene.memories.next_cell(owner, site.key(salt), reading).once
+        self.scene.memories_mut().next_cell(owner, site.key(salt), reading).once
     }
 
     fn remember(&mut self, site: Site, value: Value) {
         if let Some(Memory { owner, salt, .. }) = self.here.memory
-            && let Some(cell) = self.scene.memories.last_cell(owner, site.key(salt))
+            && let Some(cell) = self.scene.memories_mut().last_cell(owner, site.key(salt))
         {
             cell.once = Some(value);
         }
@@ -127,7 +127,7 @@ impl Cx<'_> {
             }
         };
         match request {
-            Request::Continue(value) if self.scene.removed.is_empty() => return Ok(Some(value)),
+            Request::Continue(value) if self.scene.removed().is_empty() => return Ok(Some(value)),
             Request::Bind(body) if self.here.permissions == Permissions::Reading => {
                 self.outer_targets.push(self.here.target.replace(body));
             }

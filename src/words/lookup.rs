@@ -103,9 +103,7 @@ impl Cx<'_> {
                 return self.heap.new_string("(removed)");
             }
             let name = self.heap.new_string(self.world.name(body));
-            let (names, index) = (&mut self.scene.body_names, body.index as usize);
-            names.resize(names.len().max(index + 1), None);
-            names[index] = Some((body, name));
+            self.scene.set_body_name(body, name);
             name
         });
         Value::Handle(Handle { kind: HandleKind::Body, id: body.to_bits(), name })

@@ -25,7 +25,7 @@ impl Cx<'_> {
             SPEED => *value = Value::Num(self.world.try_velocity(self.here.target?)?.length()),
             FORCE => {
                 let Value::Vec3(force) = *value else { return None };
-                let action = &mut self.scene.actions.pool[self.action.filter(|_| fits(force))?];
+                let action = &mut self.scene.actions_mut().pool[self.action.filter(|_| fits(force))?];
                 action.effect = Effect::Load(Load::force(force));
                 // A plain force does not turn with its body, so steady arguments give a steady load.
                 if self.loaded.code[action.arguments.function].is_invariant {

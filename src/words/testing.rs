@@ -63,7 +63,7 @@ fn numbers(heap: &Heap, arg: Arg) -> Result<Vec<f64>> {
 }
 
 fn check(cx: &mut Cx, has_passed: bool, failure: impl FnOnce(&Heap) -> Fault) -> Result<Value> {
-    cx.scene.checks += 1;
+    cx.scene.outbox_mut().checks += 1;
     if has_passed { Ok(Value::Bool(true)) } else { Err(failure(cx.heap)) }
 }
 

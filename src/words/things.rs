@@ -142,10 +142,10 @@ kinds! {
         remove: |cx, id| cx.world.own.remove_medium(id),
     }
     Actuator(Key) = 7, "actuator" {
-        find: |cx, name| cx.scene.actuators.find(name),
-        name: |cx, id| cx.scene.actuators.name(id),
-        all: |cx| cx.scene.actuators.keys(),
-        remove: |cx, id| cx.scene.actuators.remove(id, &cx.scene.schedule.clock),
+        find: |cx, name| cx.scene.actuators().find(name),
+        name: |cx, id| cx.scene.actuators().name(id),
+        all: |cx| cx.scene.actuators().keys(),
+        remove: |cx, id| cx.scene.with_actuators(|all, clock| all.remove(id, clock)),
     }
     Flow(Key) = 8, "flow" {
         find: |cx, name| cx.world.own.flows.find(name),
@@ -153,22 +153,22 @@ kinds! {
         all: |cx| cx.world.own.flows.iter().map(|(id, _)| id).collect(),
         remove: |cx, id| {
             cx.world.own.flows.remove(id);
-            cx.scene.flow_states.sources.remove(&id);
+            cx.scene.flow_states_mut().sources.remove(&id);
         },
     }
     Binding(BindingId) = 10, "binding" {
-        find: |cx, name| cx.scene.bindings.find(name),
-        name: |cx, id| cx.scene.bindings.get(id).map(|binding| &*binding.name),
-        all: |cx| cx.scene.bindings.iter().map(|(id, _)| id).collect(),
-        remove: |cx, id| cx.scene.bindings.remove(id),
+        find: |cx, name| cx.scene.bindings().find(name),
+        name: |cx, id| cx.scene.bindings().get(id).map(|binding| &*binding.name),
+        all: |cx| cx.scene.bindings().iter().map(|(id, _)| id).collect(),
+        remove: |cx, id| cx.scene.bindings_mut().remove(id),
     }
     Sensor(Key) = 9, "sensor" {
-        find: |cx, name| cx.scene.actuators.sensors.find(name),
-        name: |cx, id| cx.scene.actuators.sensors.get(id).map(|entry| &*entry.name),
-        all: |cx| cx.scene.actuators.sensors.keys(),
+        find: |cx, name| cx.scene.actuators().sensors.find(name),
+        name: |cx, id| cx.scene.actuators().sensors.get(id).map(|entry| &*entry.name),
+        all: |cx| cx.scene.actuators().sensors.keys(),
         remove: |cx, id| {
-            cx.scene.actuators.sensors.remove(id);
-            cx.scene.memories.forget(StateOwner::Sensor(id));
+            cx.scene.actuators_mut().sensors.remove(id);
+            cx.scene.memories_mut().forget(StateOwner::Sensor(id));
         },
     }
 }
@@ -227,7 +227,7 @@ impl Cx<'_> {
     pub fn is_in_scene(&self, Handle { kind, id, .. }: Handle) -> bool {
         match Thing::from_key(kind, id) {
             Some(thing) => self.name(thing).is_some(),
-            None => self.scene.schedule.program(ProgramRef::from_bits(id)).is_some(),
+            None => self.scene.schedule().program(ProgramRef::from_bits(id)).is_some(),
         }
     }
 
@@ -347,7 +347,7 @@ impl Cx<'_> {
 
     fn forget_origin(&mut self, thing: Thing) {
         let (kind, id) = thing.key();
-        self.scene.provenance.forget(kind, id);
+        self.scene.provenance_mut().forget(kind, id);
     }
 }
 
@@ -355,7 +355,7 @@ impl Cx<'_> {
 pub fn remove_thing(cx: &mut Cx, kind: HandleKind, id: u64) {
     match Thing::from_key(kind, id) {
         Some(thing) => cx.remove(thing),
-        None => cx.scene.provenance.forget(kind, id),
+        None => cx.scene.provenance_mut().forget(kind, id),
     }
 }
 
@@ -368,7 +368,7 @@ fn remove_body(cx: &mut Cx, body: BodyId) {
         let joints = world.joints_of(body).iter().copied().map(Thing::Joint);
         let points = world.points_of(body).iter().copied().map(Thing::Point);
         for (kind, id) in joints.chain(world.zones_on(body).map(Thing::Zone)).chain(points).map(Thing::key) {
-            cx.scene.provenance.forget(kind, id);
+            cx.scene.provenance_mut().forget(kind, id);
         }
     }
     // Events that are still to be delivered need its name, which a handle keeps.

@@ -8,14 +8,14 @@ use crate::runtime::{MotionRuntime, Place, Problem};
 impl MotionRuntime {
     /// The names of the bindings, in the order made. One that was given no name has one such as `binding#1`.
     pub fn bindings(&self) -> impl Iterator<Item = &str> {
-        self.scene.bindings.iter().map(|(_, binding)| &*binding.name)
+        self.scene.bindings().iter().map(|(_, binding)| &*binding.name)
     }
 
     /// Takes a binding away, and gives whether there was one. Its actuator keeps the command that it has.
     pub fn unbind(&mut self, name: &str) -> bool {
-        let Some(id) = self.scene.bindings.find(name) else { return false };
-        self.scene.bindings.remove(id);
-        self.scene.provenance.forget(HandleKind::Binding, id);
+        let Some(id) = self.scene.bindings().find(name) else { return false };
+        self.scene.bindings_mut().remove(id);
+        self.scene.provenance_mut().forget(HandleKind::Binding, id);
         self.note(|_| Edit::Unbind(name.into()));
         true
     }
@@ -30,7 +30,7 @@ impl MotionRuntime {
     /// The bindings that have no effect, each by its name: its actuator was missing when the last step began, or
     /// has refused its last order. Such a binding harms nothing, and its error goes once it works again.
     pub fn binding_errors(&self) -> impl Iterator<Item = (&str, Problem)> {
-        self.scene.bindings.iter().filter_map(|(_, binding)| {
+        self.scene.bindings().iter().filter_map(|(_, binding)| {
             let BindingBlocker { message, hint } = binding.blocker.clone()?;
             let place = Place::new(&self.loaded, binding.span, None);
             Some((&*binding.name, Problem { place, ..Problem::plain(message, hint) }))
@@ -39,11 +39,11 @@ impl MotionRuntime {
 
     /// The number that a binding's `:animate` writes for this entity and parameter, if one does.
     pub fn channel(&self, entity: &str, param: &str) -> Option<f64> {
-        self.scene.bindings.channels.get(entity, param)
+        self.scene.bindings().channels.get(entity, param)
     }
 
     /// Every channel's entity, parameter and number, in the order of those names.
     pub fn channels(&self) -> impl Iterator<Item = (&str, &str, f64)> {
-        self.scene.bindings.channels.iter()
+        self.scene.bindings().channels.iter()
     }
 }

@@ -18,7 +18,7 @@ impl MotionRuntime {
     /// An actuator's definition, as [`set_actuator`](Self::set_actuator) takes it. Its `:command` and `:on` are
     /// those with which it was made.
     pub fn actuator_definition(&self, name: &str) -> Option<Value> {
-        let actuator = self.scene.actuators.definition(name)?;
+        let actuator = self.scene.actuators().definition(name)?;
         let over = match &actuator.over {
             Over::Time => Value::keyword("time"),
             Over::Angle { shaft, turns } => map(vec![("angle", text(shaft)), ("turns", (*turns).into())]),
@@ -47,7 +47,7 @@ impl MotionRuntime {
 
     /// A binding's definition, as [`set_binding`](Self::set_binding) takes it.
     pub fn binding_definition(&self, name: &str) -> Option<Value> {
-        let bindings = &self.scene.bindings;
+        let bindings = self.scene.bindings();
         let binding = &bindings.get(bindings.find(name)?)?.definition;
         let mut fields = vec![("name", text(name)), ("actuator", text(&binding.actuator))];
         if let Some(source) = &binding.source {

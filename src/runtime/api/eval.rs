@@ -105,15 +105,15 @@ impl MotionRuntime {
             None => {}
         }
         let (programs_made, before) =
-            (self.scene.schedule.programs_made, self.before_query(self.has_future()));
+            (self.scene.schedule().programs_made, self.before_query(self.has_future()));
         let program = self.start_query(query)?;
         let answer = match world {
             Some(world) => self.lend(world, CallKind::Question, |executor| settle(executor, program)),
             None => self.execute_edit(|executor| settle(executor, program)),
         };
         // Programs are named by their number, which a query must not use up.
-        if self.scene.schedule.programs_made == programs_made.wrapping_add(1) {
-            self.scene.schedule.programs_made = programs_made;
+        if self.scene.schedule().programs_made == programs_made.wrapping_add(1) {
+            self.scene.schedule_mut().programs_made = programs_made;
         }
         self.note_query(&before, answer.is_err(), |journal| query.edit(journal));
         answer
@@ -132,7 +132,7 @@ impl MotionRuntime {
                 let text = format!("({function}{})", names.concat());
                 let params = names.iter().map(|name| name[1..].into()).collect();
                 let (form, arguments) = self.prepare_text("call", &text, params, arguments)?;
-                let stream = self.scene.asked_streams.child();
+                let stream = self.scene.streams_mut().asked.child();
                 Ok(self.line_up(&form, ProgramRole::Asked, Owner::HOST, stream, &arguments))
             }
         }
@@ -152,12 +152,12 @@ impl MotionRuntime {
 /// Runs a query that has been queued, and leaves nothing of it behind.
 fn settle(executor: &mut Executor, program: ProgramRef) -> Result<Value, Error> {
     let scene = &*executor.cx.scene;
-    let (whole, deferred) = (scene.schedule.programs[program.id].span, scene.deferred.len());
+    let (whole, deferred) = (scene.schedule().programs[program.id].span, scene.deferred().len());
     executor.launch_waiting(false);
 
-    let answer = if executor.cx.scene.schedule.program(program).is_some() {
+    let answer = if executor.cx.scene.schedule().program(program).is_some() {
         let still_running = still_running(executor, program, whole);
-        let schedule = &executor.cx.scene.schedule;
+        let schedule = executor.cx.scene.schedule();
         let mut started = schedule.programs_in_order();
         started.retain(|other| {
             other.serial >= program.serial && schedule.programs[other.id].owner == Owner::HOST
@@ -165,7 +165,7 @@ fn settle(executor: &mut Executor, program: ProgramRef) -> Result<Value, Error> 
         started.into_iter().rev().for_each(|program| executor.stop(program));
         Err(Some(still_running))
     } else {
-        let finished = executor.cx.scene.outbox.finished.iter().find(|(finished, _)| *finished == program);
+        let finished = executor.cx.scene.outbox().finished.iter().find(|(finished, _)| *finished == program);
         match finished.and_then(|(_, value)| *value) {
             Some(value) => Exporter::new(executor.cx.heap).export(value).map_err(Some),
             None => Err(None),
@@ -174,7 +174,7 @@ fn settle(executor: &mut Executor, program: ProgramRef) -> Result<Value, Error> 
     // A top-level `defer` lasts as long as its source, and a query's ends here.
     let mut has_deferred = false;
     for (owner, _) in
-        executor.cx.scene.deferred.iter_mut().skip(deferred).filter(|(owner, _)| *owner == Owner::HOST)
+        executor.cx.scene.deferred_mut().iter_mut().skip(deferred).filter(|(owner, _)| *owner == Owner::HOST)
     {
         (*owner, has_deferred) = (QUERY, true);
     }
@@ -183,14 +183,14 @@ fn settle(executor: &mut Executor, program: ProgramRef) -> Result<Value, Error> 
     }
 
     let (scene, loaded) = (&mut *executor.cx.scene, executor.cx.loaded);
-    scene.outbox.finished.retain(|(finished, _)| *finished != program);
-    let time = scene.schedule.clock.now;
+    scene.outbox_mut().finished.retain(|(finished, _)| *finished != program);
+    let time = scene.clock().now;
     answer.map_err(|fault| {
         let own = fault.map(|mut fault| {
             fault.span.get_or_insert(whole);
             FaultReport { severity: Severity::Error, fault, time, target: None, program: None }
         });
-        let raised = scene.outbox.faults.extract_if(.., |report| report.program == Some(program));
+        let raised = scene.outbox_mut().faults.extract_if(.., |report| report.program == Some(program));
         let problems: Vec<Problem> = own
             .into_iter()
             .chain(raised)
@@ -205,7 +205,7 @@ fn settle(executor: &mut Executor, program: ProgramRef) -> Result<Value, Error> 
 
 /// The error for a query that is still running, at the form where it waits.
 fn still_running(executor: &Executor, program: ProgramRef, whole: Span) -> Fault {
-    let (schedule, loaded) = (&executor.cx.scene.schedule, executor.cx.loaded);
+    let (schedule, loaded) = (executor.cx.scene.schedule(), executor.cx.loaded);
     let fault = Fault::new("this takes time, but the host wants its value at once")
         .hint("start forms that wait or last with `run`, or put them inside `(spawn …)`");
     let root = schedule.programs[program.id].root.map(|root| &schedule.scopes[root]);

@@ -63,7 +63,7 @@ impl MotionRuntime {
     /// Copies what scripts have emitted into the next report.
     pub(in crate::runtime) fn report_events(&mut self) {
         let (mut exporter, mut has_warned) = (Exporter::new(&self.heap), false);
-        for Emitted { kind, map, time, span } in self.scene.outbox.emitted.drain(..) {
+        for Emitted { kind, map, time, span } in self.scene.outbox_mut().emitted.drain(..) {
             match exporter.export(map) {
                 Ok(data) => {
                     let kind = self.heap.name(kind).to_owned();

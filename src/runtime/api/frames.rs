@@ -50,7 +50,7 @@ impl MotionRuntime {
         }
         // Turning into ticks makes zero of NaN and of what is negative.
         self.frames.owed = self.frames.owed.saturating_add(ticks(frame_seconds).min(self.frames.longest));
-        while !self.scene.is_halted && self.frames.owed >= self.step_length() {
+        while !self.scene.is_halted() && self.frames.owed >= self.step_length() {
             self.frames.owed -= self.step_length();
             // Only the last step's poses are needed. The next step may be a tick longer than this one.
             if self.frames.owed <= self.step_length() {
@@ -59,7 +59,7 @@ impl MotionRuntime {
             self.receive_commands();
             self.take_next_step();
         }
-        if self.scene.is_halted {
+        if self.scene.is_halted() {
             (self.frames.owed, self.frames.step) = (0, u64::MAX);
         }
         self.take_report()
@@ -79,7 +79,7 @@ impl MotionRuntime {
     }
 
     fn step_length(&self) -> Tick {
-        let clock = &self.scene.schedule.clock;
+        let clock = &self.scene.clock();
         clock.end - clock.start
     }
 
@@ -91,7 +91,7 @@ impl MotionRuntime {
             earlier.resize(earlier.len().max(index + 1), None);
             earlier[index] = Some((body, world.position(body), world.rotation(body)));
         }
-        self.frames.step = self.scene.schedule.clock.step + 1;
+        self.frames.step = self.scene.clock().step + 1;
     }
 
     /// The pose one step behind the host's time, which lies between the last two that are known.
@@ -99,7 +99,7 @@ impl MotionRuntime {
         let (position, rotation) = (self.physics.position(body), self.physics.rotation(body));
         match self.frames.earlier.get(body.index as usize) {
             Some(Some((known, from, turned)))
-                if *known == body && self.frames.step == self.scene.schedule.clock.step =>
+                if *known == body && self.frames.step == self.scene.clock().step =>
             {
                 let part = (self.frames.owed as f64 / self.step_length() as f64).min(1.0);
                 (from.lerp(position, part), turned.normalize().slerp(rotation.normalize(), part))

@@ -37,7 +37,7 @@ impl Body<'_> {
             torque: found.torque.into(),
             point: found.point.map(Into::into),
         };
-        scene.ledgers.on(&scene.actions, physics, Some(physics), self.id).iter().map(describe).collect()
+        scene.ledgers().on(scene.actions(), physics, Some(physics), self.id).iter().map(describe).collect()
     }
 }
 
@@ -46,10 +46,10 @@ fn maker(runtime: &MotionRuntime, influence: &scene::Influence) -> Option<Span> 
     let (world, name) = (&runtime.physics, influence.label.as_deref()?);
     let made_at = |thing: Thing| {
         let (kind, id) = thing.key();
-        runtime.scene.provenance.birth(kind, id).map(|birth| birth.span)
+        runtime.scene.provenance().birth(kind, id).map(|birth| birth.span)
     };
     match influence.source {
-        InfluenceSource::Actuator => made_at(Thing::Actuator(runtime.scene.actuators.find(name)?)),
+        InfluenceSource::Actuator => made_at(Thing::Actuator(runtime.scene.actuators().find(name)?)),
         InfluenceSource::Joint => {
             match world.joints().into_iter().find(|joint| world.joint_name(*joint) == name) {
                 Some(joint) => made_at(Thing::Joint(joint))

@@ -31,7 +31,7 @@ impl MotionRuntime {
                 "give a finite number, a `bool` or `[x, y]`",
             )
         })?;
-        if !self.scene.inputs.holds(name, change) {
+        if !self.scene.inputs().holds(name, change) {
             self.scene.feed(HostInput::Input(name, change));
             self.note(|journal| Edit::Input { name: journal.share(name), value: Data(value) });
         }
@@ -41,7 +41,7 @@ impl MotionRuntime {
     /// The inputs that scripts have put on the keyboard with `controls`. Each has one key for a button, or for an
     /// axis the keys of its two directions.
     pub fn controls(&self) -> impl Iterator<Item = (&str, Vec<&str>)> {
-        self.scene.inputs.controls.iter().map(|(input, (keys, _))| match keys {
+        self.scene.inputs().controls.iter().map(|(input, (keys, _))| match keys {
             Keys::Button(key) => (&**input, vec![&**key]),
             Keys::Axis(keys) => (&**input, keys.iter().map(|key| &**key).collect()),
         })

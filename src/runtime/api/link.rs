@@ -87,11 +87,11 @@ impl MotionRuntime {
 
     /// The link, if one is attached.
     pub fn link(&mut self) -> Option<Link<'_>> {
-        self.scene.actuators.peer.is_some().then_some(Link(self))
+        self.scene.actuators().peer.is_some().then_some(Link(self))
     }
 
     pub(in crate::runtime) fn change_link(&mut self, change: LinkChange) -> Result<(), Error> {
-        let (actuators, clock) = (&mut self.scene.actuators, &self.scene.schedule.clock);
+        let (clock, actuators) = (&self.scene.clock(), self.scene.actuators_mut());
         match (change.clone(), &mut actuators.peer) {
             (LinkChange::Attach { id, time }, _) => actuators.attach(id, checked_time(time)?, clock),
             (_, None) => {}
@@ -115,7 +115,7 @@ impl MotionRuntime {
 
     /// Call when the scene has been replaced, perhaps by another peer's.
     pub(in crate::runtime) fn reclaim_link(&mut self) {
-        let (Some(transport), Some(peer)) = (&self.port.0, &self.scene.actuators.peer) else { return };
+        let (Some(transport), Some(peer)) = (&self.port.0, &self.scene.actuators().peer) else { return };
         let id = transport.id();
         if id != peer.id {
             let time = Link(self).time().min(MAX_SHARED_TIME);
@@ -127,7 +127,7 @@ impl MotionRuntime {
     pub(in crate::runtime) fn receive_commands(&mut self) {
         let mut refusals = BTreeMap::<DropReason, usize>::new();
         for _ in 0..MAX_PACKETS {
-            let (Some(transport), Some(peer)) = (&mut self.port.0, &self.scene.actuators.peer) else {
+            let (Some(transport), Some(peer)) = (&mut self.port.0, &self.scene.actuators().peer) else {
                 break;
             };
             let packet = match transport.receive() {
@@ -138,7 +138,7 @@ impl MotionRuntime {
                 }
                 Ok(None) | Err(_) => break,
             };
-            let now = peer.offset.shared(self.scene.schedule.clock.now);
+            let now = peer.offset.shared(self.scene.clock().now);
             match wire::decode(&packet).and_then(|command| Ok((peer.queue.admits(&command, now)?, command))) {
                 // Only what is new counts as a change of the scene.
                 Ok((true, command)) => drop(self.change_link(LinkChange::Arrive(command))),
@@ -151,7 +151,7 @@ impl MotionRuntime {
 
     /// Without a transport, or in a replay, the commands go nowhere, now or later.
     pub(in crate::runtime) fn send_commands(&mut self) {
-        let Some(peer) = &mut self.scene.actuators.peer else { return };
+        let Some(peer) = &mut self.scene.actuators_mut().peer else { return };
         if self.journal.is_replaying() {
             peer.outgoing.clear();
         }
@@ -203,7 +203,7 @@ impl Link<'_> {
 
     /// The shared time in seconds, at the start of the next step. It moves on with the steps.
     pub fn time(&self) -> f64 {
-        seconds(self.peer().offset.shared(self.0.scene.schedule.clock.start))
+        seconds(self.peer().offset.shared(self.0.scene.clock().start))
     }
 
     /// Corrects the shared time. Spins jump to their angles at that time.
@@ -249,7 +249,7 @@ impl Link<'_> {
     }
 
     fn peer(&self) -> &Peer {
-        self.0.scene.actuators.peer.as_ref().expect("a `Link` is given out only while one is attached")
+        self.0.scene.actuators().peer.as_ref().expect("a `Link` is given out only while one is attached")
     }
 }
 

@@ -87,7 +87,7 @@ impl MotionRuntime {
         let stage = SceneNames {
             bodies,
             own: &self.physics,
-            actuators: &self.scene.actuators,
+            actuators: self.scene.actuators(),
             host: &self.additions,
         };
         tree(value, 0).and_then(|tree| read(&tree, Notation::Host, &stage)).map_err(error)

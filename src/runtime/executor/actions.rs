@@ -9,7 +9,6 @@ use crate::lang::diagnostic::Severity;
 use crate::lang::fast_paths;
 use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::value::Closure;
-use crate::physics::{Load, Timing};
 use crate::scene::movers::{Channel, Property};
 use crate::scene::{Action, ActionId, Effect, StateOwner, Subject};
 use crate::schedule::{Id, NEVER, Permissions, ScopeId, TaskId, Tick, Unwind};
@@ -46,7 +45,7 @@ impl Executor<'_> {
             earlier: None,
             later: None,
         };
-        let id = scene.actions.start(action, &mut scene.schedule.scopes[scope]);
+        let id = scene.start_action(action, scope);
         // Inside `each-step` the action lasts one step, so its memory must be the `each-step`'s.
         let shared = here.memory.map(|memory| Memory { salt: site.key(0), ..memory });
         self.read_action(id, shared)?;
@@ -61,7 +60,7 @@ impl Executor<'_> {
                 && action.subject == subject
                 && action.started < now
         };
-        if scene.actions.of(&scene.schedule.scopes[scope]).take(MAX_DUPLICATE_SEARCH).any(is_same) {
+        if scene.actions().of(&scene.schedule().scopes[scope]).take(MAX_DUPLICATE_SEARCH).any(is_same) {
             let warning = Fault::new("this action starts again while its last start still runs, so they pile up")
                 .hint("an action lasts as long as its scope: write `(until test (force …))`, or put each turn in `(seq …)`");
             let warning = self.locate_running(warning);
@@ -73,7 +72,7 @@ impl Executor<'_> {
     #[inline(always)]
     fn read_action(&mut self, id: ActionId, shared: Option<Memory>) -> Result<()> {
         let scene = &mut *self.cx.scene;
-        let (action, clock) = (&mut scene.actions.pool[id], &scene.schedule.clock);
+        let (clock, action) = (scene.clock(), &mut scene.actions_mut().pool[id]);
         action.stale_at = clock.step + 1;
         let here = CallContext {
             scope: action.scope,
@@ -94,12 +93,12 @@ impl Executor<'_> {
     /// Advances whatever the action animates to the time `at` and releases it, so that the next form starts from there.
     fn end_action(&mut self, id: ActionId, at: Tick) {
         let scene = &mut *self.cx.scene;
-        scene.actions.end(id, at, &mut scene.schedule.scopes);
-        let effect = scene.actions.pool[id].effect;
+        scene.end_action(id, at);
+        let effect = scene.actions().pool[id].effect;
         let (movers, mut stage) = self.cx.movers();
         let mut release = |channel| movers.release(&mut stage, channel, id, at);
         match effect {
-            Effect::RampFlow(flow) => self.cx.scene.flow_states.release(flow, id, at),
+            Effect::RampFlow(flow) => self.cx.scene.flow_states_mut().release(flow, id, at),
             Effect::MoveVariable(variable) => release(Channel::Variable(variable)),
             Effect::MoveBody(body) => {
                 Property::ALL.into_iter().for_each(|part| release(Channel::Body(body, part)))
@@ -112,7 +111,7 @@ impl Executor<'_> {
     pub(super) fn end_actions(&mut self, scope: ScopeId) -> Result<(), Unwind> {
         let (clock, mut outcome) = (self.schedule().clock, Ok(()));
         while let Some(id) = self.schedule().scopes[scope].last_action.map(Id::cast) {
-            let action = &self.cx.scene.actions.pool[id];
+            let action = &self.cx.scene.actions().pool[id];
             let is_due = action.stale_at <= clock.step && clock.now > clock.start;
             if is_due
                 && !action.is_orphan(&*self.cx.world)
@@ -127,7 +126,7 @@ impl Executor<'_> {
     }
 
     fn action_failure(&mut self, id: ActionId, scope: ScopeId, fault: Fault) -> Unwind {
-        let target = self.cx.scene.actions.pool[id].target;
+        let target = self.cx.scene.actions().pool[id].target;
         Unwind { target, has_left_task: true, ..self.failure(scope, fault) }
     }
 
@@ -136,14 +135,14 @@ impl Executor<'_> {
         let (step, changes) = (self.schedule().clock.step, self.cx.heap.changes);
         // A copy made by `imagine` may resume this stage half-way.
         if self.scratch.progress.items.start == 0 && fast_paths::are_on() {
-            let may_have_orphans = std::mem::take(&mut self.cx.scene.actions.may_have_orphans);
-            if self.read_actions_ahead() && !may_have_orphans && self.cx.scene.removed.is_empty() {
+            let may_have_orphans = std::mem::take(&mut self.cx.scene.actions_mut().may_have_orphans);
+            if self.read_actions_ahead() && !may_have_orphans && self.cx.scene.removed().is_empty() {
                 return;
             }
         }
         while let Some(index) = self.scratch.progress.items.next() {
-            let id = self.cx.scene.actions.order[index];
-            let action = &self.cx.scene.actions.pool[id];
+            let id = self.cx.scene.actions().order[index];
+            let action = &self.cx.scene.actions().pool[id];
             let Some(scope) = action.scope else { continue };
             let outcome = match action.is_orphan(&*self.cx.world) {
                 true => Err(None),
@@ -178,58 +177,10 @@ impl Executor<'_> {
         self.drain();
     }
 
-    /// Applies the effects in starting order, and forgets the actions that have ended.
+    /// Applies the actions' loads, and advances what they animate to the end of the step.
     pub(super) fn apply_actions(&mut self) {
-        let (scene, world) = (&mut *self.cx.scene, &mut self.cx.world);
-        scene.emitters.cover(&scene.actions, &scene.schedule.clock);
-        let (pool, clock) = (&mut scene.actions.pool, scene.schedule.clock);
-        let ownership = &scene.actuators.ownership;
-        scene.actions.order.retain(|id| {
-            let action = &mut pool[*id];
-            let (share, is_running) = (clock.share(action.started, action.ended), action.scope.is_some());
-            let is_owned = action.body().is_none_or(|body| ownership.owns_body(world, body));
-            action.is_held = false;
-            // An action's argument is a continuous law, but `each-step` is a controller whose output holds for its step.
-            let is_law = share == 1.0 && !action.is_sampled;
-            let is_new = !std::mem::replace(&mut action.has_acted, is_law && is_owned);
-            if share > 0.0 && is_owned && (is_running || !action.is_orphan(&**world)) {
-                match (&action.effect, action.body()) {
-                    (Effect::Load(load), Some(body)) => {
-                        let from = || clock.share(clock.start, action.started);
-                        let timing = if is_law {
-                            Timing::Law { is_new }
-                        } else {
-                            Timing::Held { from: from(), share }
-                        };
-                        world.apply_timed(body, load, timing);
-                        action.is_held = matches!(load, Load::Wrench { .. })
-                            && share == 1.0
-                            && is_running
-                            && fast_paths::are_on();
-                        if !action.is_held {
-                            scene.ledgers.actions.note_load(world, &action.span, body, load, share);
-                        }
-                    }
-                    (Effect::Walk(velocity), Some(body)) => world.own.walk(body, *velocity * share),
-                    (
-                        Effect::Load(_)
-                        | Effect::Walk(_)
-                        | Effect::RampFlow(_)
-                        | Effect::Emit
-                        | Effect::Nothing
-                        | Effect::MoveVariable(_)
-                        | Effect::MoveBody(_),
-                        _,
-                    ) => {}
-                }
-            }
-            if !is_running {
-                pool.remove(*id);
-                scene.memories.forget(StateOwner::Action(*id));
-            }
-            is_running
-        });
-        if !self.cx.scene.movers.is_empty() {
+        self.cx.scene.apply_actions(&mut self.cx.world);
+        if !self.cx.scene.movers().is_empty() {
             let (movers, mut stage) = self.cx.movers();
             movers.finish_step(&mut stage);
         }

@@ -13,26 +13,21 @@ use crate::words::{CallContext, Memory, Thing, remove_thing};
 impl Executor<'_> {
     #[inline]
     pub(super) fn run_actuators(&mut self) {
-        if self.cx.scene.actuators.is_unused() {
+        if self.cx.scene.actuators().is_unused() {
             return;
         }
-        for index in 0..self.cx.scene.actuators.sensors.slot_count() {
-            if let Some(key) = self.cx.scene.actuators.sensors.key_at(index) {
+        for index in 0..self.cx.scene.actuators().sensors.slot_count() {
+            if let Some(key) = self.cx.scene.actuators().sensors.key_at(index) {
                 self.read_sensor(key);
             }
         }
         let scene = &mut *self.cx.scene;
-        scene.actuators.act(
-            &mut self.cx.world,
-            self.cx.host,
-            &scene.schedule.clock,
-            &mut scene.ledgers.actuators,
-        );
-        self.cx.here = CallContext { time: scene.schedule.clock.start, ..CallContext::default() };
-        for (key, trouble) in std::mem::take(&mut scene.actuators.unreported) {
-            let name = self.cx.scene.actuators.name(key).unwrap_or_default();
-            let mut fault = Fault::new(format!("the actuator {name:?} cannot act: {}", trouble.message));
-            fault.hint = trouble.hint.map(Into::into);
+        scene.run_actuators(&mut self.cx.world, self.cx.host);
+        self.cx.here = CallContext { time: scene.clock().start, ..CallContext::default() };
+        for (key, blocker) in std::mem::take(&mut scene.actuators_mut().unreported) {
+            let name = self.cx.scene.actuators().name(key).unwrap_or_default();
+            let mut fault = Fault::new(format!("the actuator {name:?} cannot act: {}", blocker.message));
+            fault.hint = blocker.hint.map(Into::into);
             self.blame_maker(Thing::Actuator(key), fault);
         }
     }
@@ -41,11 +36,12 @@ impl Executor<'_> {
     #[inline]
     pub(super) fn measure_actuators(&mut self) {
         let (scene, heap) = (&mut *self.cx.scene, &mut *self.cx.heap);
-        if scene.actuators.is_unused() {
+        if scene.actuators().is_unused() {
             return;
         }
-        scene.actuators.measure(&mut self.cx.world, &scene.schedule.clock, &mut scene.ledgers.actuators);
-        for occurrence in scene.actuators.occurrences() {
+        scene.measure_actuators(&mut self.cx.world);
+        for index in 0..scene.actuators().occurrences().len() {
+            let occurrence = &scene.actuators().occurrences()[index];
             let kind = heap.intern(match occurrence.event {
                 ActuatorEvent::Start => "start",
                 ActuatorEvent::Stop => "stop",
@@ -55,13 +51,13 @@ impl Executor<'_> {
             });
             let actuator = Thing::Actuator(occurrence.key).handle(heap, &occurrence.actuator);
             let map = heap.record(&[("type", Value::Keyword(kind)), ("actuator", actuator)]);
-            scene.schedule.events.queue.push_back(QueuedEvent::Map(kind, map));
+            scene.schedule_mut().events.queue.push_back(QueuedEvent::Map(kind, map));
         }
     }
 
     /// Takes away all that some owners made.
     pub fn remove_owned(&mut self, is_chosen: impl Fn(Owner) -> bool) {
-        for (kind, id) in self.cx.scene.provenance.owned_by(is_chosen) {
+        for (kind, id) in self.cx.scene.provenance().owned_by(is_chosen) {
             remove_thing(&mut self.cx, kind, id);
         }
         self.notice_removals();
@@ -69,7 +65,9 @@ impl Executor<'_> {
 
     /// A sensor that fails is reported once, and tried again in each step, as its body may come back.
     fn read_sensor(&mut self, key: Key) {
-        let Some(sensor) = self.cx.scene.actuators.sensors.get(key).map(|entry| &entry.item) else { return };
+        let Some(sensor) = self.cx.scene.actuators().sensors.get(key).map(|entry| &entry.item) else {
+            return;
+        };
         let (code, target, was_failing) = (sensor.code, sensor.target(&*self.cx.world), sensor.is_failing);
         let clock = self.schedule().clock;
         let memory = Some(Memory { owner: StateOwner::Sensor(key), reading: clock.step + 1, salt: 0 });
@@ -81,7 +79,7 @@ impl Executor<'_> {
                     .hint("take one part of a vector with `x`, `y` or `z`")
             })
         });
-        if let Some(entry) = self.cx.scene.actuators.sensors.get_mut(key) {
+        if let Some(entry) = self.cx.scene.actuators_mut().sensors.get_mut(key) {
             (entry.item.reading, entry.item.is_failing) = (reading.as_ref().ok().copied(), reading.is_err());
         }
         match reading {
@@ -102,7 +100,7 @@ impl Executor<'_> {
     /// Reports a fault at the form that made a thing, unless the fault already has a place in the user's code.
     pub(super) fn blame_maker(&mut self, thing: Thing, mut fault: Fault) {
         let ((kind, id), loaded) = (thing.key(), self.cx.loaded);
-        let made_at = self.cx.scene.provenance.birth(kind, id).map(|birth| birth.span);
+        let made_at = self.cx.scene.provenance().birth(kind, id).map(|birth| birth.span);
         fault.span = fault.span.into_iter().chain(made_at).find(|span| loaded.is_users(*span));
         self.cx.report(Severity::Error, fault);
     }

@@ -56,7 +56,8 @@ impl CallGroup {
         let function = &cx.loaded.code[self.function.filter(|_| self.slots.len() >= MIN_LANES)?];
         let cost =
             Some(function.ops.len() as i64).filter(|cost| cx.heap.meter.fuel() > cost * LANES as i64)?;
-        let batch = Batch { function, slots: &self.slots, heap: cx.heap, globals: &cx.scene.globals };
+        let batch =
+            Batch { function, slots: &self.slots, heap: cx.heap, globals: &cx.scene.variables().globals };
         let (column, lanes) = columns
             .evaluate(&batch, |slot, column| take_shortcuts(&*cx.world, slot, &self.targets, column))?;
         Some((column, lanes, cost))
@@ -68,13 +69,13 @@ impl Executor<'_> {
     /// long as [`Self::unread_actions`] follows any change. Gives whether none is left to read.
     pub(super) fn read_actions_ahead(&mut self) -> bool {
         let Lanes { columns, groups, read_ahead } = &mut self.scratch.lanes;
-        let (step, count) = (self.cx.scene.schedule.clock.step, self.cx.scene.actions.order.len());
+        let (step, count) = (self.cx.scene.clock().step, self.cx.scene.actions().order.len());
         groups.resize_with(MAX_GROUPS, CallGroup::default);
         read_ahead.clear();
         read_ahead.resize(count.div_ceil(64), 0);
         let (mut unread, mut current) = (0, 0);
         for place in 0..count {
-            let actions = &self.cx.scene.actions;
+            let actions = self.cx.scene.actions();
             let action = &actions.pool[actions.order[place]];
             if action.stale_at > step || action.scope.is_none() {
                 continue;
@@ -106,7 +107,8 @@ impl Executor<'_> {
         let (cx, read_ahead) = (&mut self.cx, &mut self.scratch.lanes.read_ahead);
         let turns_left = self.scratch.progress.items.start..64 * read_ahead.len();
         for place in turns_left.filter(|place| read_ahead[place / 64] >> (place % 64) & 1 == 1) {
-            let action = &mut cx.scene.actions.pool[cx.scene.actions.order[place]];
+            let actions = cx.scene.actions_mut();
+            let action = &mut actions.pool[actions.order[place]];
             action.stale_at = 0;
             cx.heap
                 .meter
@@ -118,7 +120,7 @@ impl Executor<'_> {
     /// Skips the next watchers while they are `until`s that share one test which is still false. Gives how many of
     /// those that follow should be evaluated one at a time.
     pub(super) fn skip_waiting(&mut self) -> usize {
-        let (schedule, progress) = (&self.cx.scene.schedule, &mut self.scratch.progress);
+        let (schedule, progress) = (self.cx.scene.schedule(), &mut self.scratch.progress);
         let Lanes { columns, groups, .. } = &mut self.scratch.lanes;
         groups.resize_with(MAX_GROUPS, CallGroup::default);
         let (group, timer) = (&mut groups[0], progress.due.last());
@@ -150,11 +152,11 @@ impl Executor<'_> {
 }
 
 /// Empties a group, and gives the number of its actions that it read. A plain `force` is the only action
-/// with a shortcut, and so the only one that suits columns.
+/// with a shortcut, and so the only one that can be batched.
 fn read_forces(cx: &mut Cx, columns: &mut BatchVm, group: &mut CallGroup, read_ahead: &mut [u64]) -> usize {
     let mut read = 0;
     if let Some((forces, lanes, cost)) = group.evaluate(cx, columns) {
-        let (actions, next_step) = (&mut cx.scene.actions, cx.scene.schedule.clock.step + 1);
+        let (next_step, actions) = (cx.scene.clock().step + 1, cx.scene.actions_mut());
         for (lane, place) in group.places.iter().map(|place| *place as usize).enumerate() {
             if let Some(force) = forces.vector(lane).filter(|force| lanes >> lane & 1 == 1 && fits(*force)) {
                 let action = &mut actions.pool[actions.order[place]];

@@ -12,8 +12,8 @@ impl Executor<'_> {
     #[inline]
     pub(super) fn run_bindings(&mut self) {
         let step = self.schedule().clock.step;
-        self.cx.scene.inputs.begin_step(step);
-        if !self.cx.scene.bindings.is_empty() {
+        self.cx.scene.inputs_mut().begin_step(step);
+        if !self.cx.scene.bindings().is_empty() {
             self.each_binding(|cx, id| {
                 cx.check_actuator(id);
                 cx.follow_source(id, true);
@@ -30,7 +30,7 @@ impl Executor<'_> {
             QueuedEvent::Separation(..) => self.cx.heap.intern("separate"),
         };
         let sides: &[bool] = if matches!(event, QueuedEvent::Map(..)) { &[false] } else { &[false, true] };
-        let (bindings, name) = (&self.cx.scene.bindings, self.cx.heap.name(kind));
+        let (bindings, name) = (self.cx.scene.bindings(), self.cx.heap.name(kind));
         if !bindings.listen_for(name) {
             return;
         }
@@ -49,7 +49,7 @@ impl Executor<'_> {
     /// Call once the clock has moved on.
     #[inline]
     pub(super) fn publish_bindings(&mut self) {
-        if !self.cx.scene.bindings.is_empty() {
+        if !self.cx.scene.bindings().is_empty() {
             self.each_binding(|cx, id| cx.write_channels(id));
             self.emit_triggers();
         }
@@ -58,7 +58,7 @@ impl Executor<'_> {
     fn each_binding(&mut self, work: impl Fn(&mut Cx, BindingId)) {
         self.leave_scopes();
         let mut id = Bindings::START;
-        while let Some(next) = self.cx.scene.bindings.next(id) {
+        while let Some(next) = self.cx.scene.bindings().next(id) {
             id = next;
             work(&mut self.cx, id);
         }
@@ -71,8 +71,9 @@ impl Executor<'_> {
 
     fn emit_triggers(&mut self) {
         let (scene, heap) = (&mut *self.cx.scene, &mut *self.cx.heap);
-        for occurrence in scene.actuators.occurrences() {
-            for binding in scene.bindings.of_actuator(&occurrence.actuator) {
+        let mut triggers = Vec::new();
+        for occurrence in scene.actuators().occurrences() {
+            for binding in scene.bindings().of_actuator(&occurrence.actuator) {
                 for animate in &binding.definition.animate {
                     if let Animate::Trigger { entity, trigger, on } = animate
                         && *on == occurrence.event
@@ -84,12 +85,18 @@ impl Executor<'_> {
                             ("trigger", heap.string(trigger)),
                             ("actuator", Thing::Actuator(occurrence.key).handle(heap, &occurrence.actuator)),
                         ];
-                        let (map, time) = (heap.record(&fields), scene.schedule.clock.now);
-                        scene.schedule.events.queue.push_back(QueuedEvent::Map(kind, map));
-                        scene.outbox.emitted.push(Emitted { kind, map, time, span: binding.span });
+                        let (map, time) = (heap.record(&fields), scene.clock().now);
+
+                        triggers.push(Emitted { kind, map, time, span: binding.span });
                     }
                 }
             }
         }
+        scene
+            .schedule_mut()
+            .events
+            .queue
+            .extend(triggers.iter().map(|event| QueuedEvent::Map(event.kind, event.map)));
+        scene.outbox_mut().emitted.extend(triggers);
     }
 }

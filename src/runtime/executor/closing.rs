@@ -65,7 +65,7 @@ impl Executor<'_> {
         }
         let then = self.detach(id, outcome.is_err());
         let mut doomed = std::mem::take(&mut self.scratch.closing);
-        self.cx.scene.schedule.cancellation_order(id, &mut doomed, &mut self.scratch.unvisited);
+        self.cx.scene.schedule().cancellation_order(id, &mut doomed, &mut self.scratch.unvisited);
 
         // The job goes on the agenda first, as reading an action's arguments may collect garbage.
         let job = self.schedule().agenda.len();
@@ -79,7 +79,7 @@ impl Executor<'_> {
         }
         let mut cleanups = Vec::new();
         for id in &doomed {
-            self.cx.scene.memories.forget(StateOwner::Scope(*id));
+            self.cx.scene.memories_mut().forget(StateOwner::Scope(*id));
             let scope = self.schedule().remove(*id);
             if let ScopeKind::Defer(code) | ScopeKind::Finally(code) = scope.kind {
                 cleanups.push(Cleanup { code, program: Some(scope.program), target: scope.target });
@@ -164,7 +164,7 @@ impl Executor<'_> {
     }
 
     fn branch_ended(&mut self, join: ScopeRef, index: u32, value: Value) {
-        let schedule = &mut self.cx.scene.schedule;
+        let schedule = self.cx.scene.schedule_mut();
         if schedule.live(join).is_some()
             && let ScopeKind::Join(state) = &mut schedule.scopes[join.id].kind
         {

@@ -20,9 +20,9 @@ impl Executor<'_> {
                 return;
             }
             let event = self.schedule().events.queue[0];
-            let peer = self.cx.scene.actuators.peer.as_mut();
+            let peer = self.cx.scene.actuators_mut().peer.as_mut();
             let is_from_host = peer.and_then(|peer| peer.fed_events.pop_front()).unwrap_or(false);
-            if self.cx.scene.bindings.are_listening() {
+            if self.cx.scene.bindings().are_listening() {
                 self.tell_bindings(event, is_from_host);
             }
             self.scratch.progress.event = self.queue_listeners(event);
@@ -34,7 +34,7 @@ impl Executor<'_> {
 
     /// Queues the listeners that may want an event. Gives its type, unless no script has ever named that.
     fn queue_listeners(&mut self, event: QueuedEvent) -> Option<Name> {
-        let (cx, schedule) = (&self.cx, &self.cx.scene.schedule);
+        let (cx, schedule) = (&self.cx, self.cx.scene.schedule());
         let (kind, bodies) = match event {
             QueuedEvent::Map(kind, map) => {
                 (Some(kind), [cx.heap.field(map, "body").and_then(|body| cx.heap.text(body)), None])

@@ -17,7 +17,7 @@ use crate::words::{CallContext, Thing, field_velocity};
 impl Executor<'_> {
     #[inline]
     pub(super) fn prepare_flows(&mut self) {
-        if !self.cx.scene.flow_states.sources.is_empty() {
+        if !self.cx.scene.flow_states().sources.is_empty() {
             self.prepare_each_flow();
         }
     }
@@ -27,7 +27,7 @@ impl Executor<'_> {
         // The midpoint rule is exact for a gain that changes linearly.
         let middle = clock.start.midpoint(clock.end);
         let mut spots = None;
-        let mut next = self.cx.scene.flow_states.sources.first_key_value();
+        let mut next = self.cx.scene.flow_states().sources.first_key_value();
         while let Some((&key, &source)) = next {
             let gain = self.cx.flow_gain(&source, middle);
             let mut samples = BTreeMap::new();
@@ -36,7 +36,7 @@ impl Executor<'_> {
                 self.sample(key, field, middle, spots.get(&key).map_or(&[], Vec::as_slice), &mut samples);
             }
             self.cx.world.own.flows.prepare(key, gain, samples);
-            next = self.cx.scene.flow_states.sources.range(key..).nth(1);
+            next = self.cx.scene.flow_states().sources.range(key..).nth(1);
         }
     }
 
@@ -45,7 +45,7 @@ impl Executor<'_> {
         let world = &self.cx.world;
         let bodies = world.bodies().into_iter().filter(|&body| !world.is_fixed(body));
         let centers = bodies.map(|body| (FieldSample::Body(body), world.center_of_mass(body)));
-        let blades = self.cx.scene.actuators.blade_points(world, self.cx.host);
+        let blades = self.cx.scene.actuators().blade_points(world, self.cx.host);
         let points = blades.into_iter().chain(world.own.soft_points());
         let mut spots = BTreeMap::<Key, Vec<_>>::new();
 
@@ -73,7 +73,7 @@ impl Executor<'_> {
                 Err(fault) => fault,
             };
             let is_over = matches!(fault.kind, FaultKind::Limit) || !fault.can_be_caught();
-            let Some(source) = self.cx.scene.flow_states.sources.get_mut(&key) else { return };
+            let Some(source) = self.cx.scene.flow_states_mut().sources.get_mut(&key) else { return };
             source.field = source.field.filter(|_| !is_over);
             if !std::mem::replace(&mut source.has_failed, true) || is_over {
                 self.cx.here.time = self.schedule().clock.start;

@@ -51,7 +51,7 @@ impl Executor<'_> {
         let (mut heap, mut scene, mut world) =
             (self.cx.heap.clone(), self.cx.scene.clone(), self.cx.world.own.clone());
         let (host, mut scratch) = (ReadOnlyHost(self.cx.host), self.scratch.clone());
-        scene.outbox.faults.clear();
+        scene.outbox_mut().faults.clear();
         let cx = Cx::new(
             &mut heap,
             ActiveWorld::new(&mut world, None),
@@ -67,7 +67,7 @@ impl Executor<'_> {
         self.cx.heap.meter.set_fuel(fuel);
         self.scratch.vm.reset_fuel(fuel);
 
-        if let Some(nested) = scene.outbox.faults.iter().find(|found| found.fault.message == NESTED) {
+        if let Some(nested) = scene.outbox().faults.iter().find(|found| found.fault.message == NESTED) {
             self.warn_of_nesting(task, &nested.fault);
         }
         match outcome {
@@ -82,20 +82,20 @@ impl Executor<'_> {
     }
 
     fn run_imagined(&mut self, caller: TaskId, code: Closure) -> Result<Value> {
-        let schedule = &mut self.cx.scene.schedule;
+        let schedule = self.cx.scene.schedule_mut();
         let (began, parent) = (schedule.clock.now, schedule.tasks[caller].innermost);
         let mut spared: Vec<ScopeId> = schedule.ancestors(parent).map(|(id, _)| id).collect();
         spared.sort_unstable();
         let forms = schedule.open(parent, ScopeKind::Pass(Pass::Ends), schedule.scopes[parent].target);
         self.imagining = Some(Box::new(ImaginedRun { forms, spared, outcome: None }));
-        let was_halted = self.cx.scene.is_halted;
+        let was_halted = self.cx.scene.is_halted();
 
         self.start_task(forms, Permissions::Anything, code, &[]);
         self.drain();
         self.finish_step();
         self.launch_waiting(false);
         loop {
-            let (meter, now) = (&self.cx.heap.meter, self.cx.scene.schedule.clock.now);
+            let (meter, now) = (&self.cx.heap.meter, self.cx.scene.clock().now);
             match self.imagining.as_mut().and_then(|imagining| imagining.outcome.take()) {
                 Some(Err(fault)) if matches!(fault.kind, FaultKind::Limit) => return Err(fault),
                 // A limit has stopped some program, so the copy no longer shows what would happen.
@@ -104,7 +104,7 @@ impl Executor<'_> {
                 // As in `bind`. The real target is still there, so the caller must go on.
                 Some(Err(fault)) if matches!(fault.kind, FaultKind::TargetGone) => return Ok(Value::Nil),
                 Some(outcome) => return outcome,
-                None if self.cx.scene.is_halted => return Err(halted(was_halted)),
+                None if self.cx.scene.is_halted() => return Err(halted(was_halted)),
                 None if seconds(now - began) > MAX_SECONDS => return Err(too_long()),
                 None => self.step_imagined()?,
             }
@@ -115,8 +115,8 @@ impl Executor<'_> {
     fn step_imagined(&mut self) -> Result<()> {
         self.cx.heap.meter.charge(self.world_work())?;
         let Cx { heap, scene, loaded, .. } = &mut self.cx;
-        scene.outbox.output.clear();
-        scene.outbox.emitted.clear();
+        scene.outbox_mut().output.clear();
+        scene.outbox_mut().emitted.clear();
         scene.tidy(heap, loaded, &self.scratch.vm)?;
         self.has_orphans = false;
         self.step();
@@ -147,7 +147,7 @@ impl Executor<'_> {
     #[cold]
     pub(super) fn conclude(&mut self, outcome: Result<Value, Unwind>) {
         let outcome = outcome.map_err(|failure| failure.fault);
-        self.cx.scene.kept.push(outcome.as_ref().map_or_else(Fault::thrown, |value| *value));
+        self.cx.scene.variables_mut().kept.push(outcome.as_ref().map_or_else(Fault::thrown, |value| *value));
         self.schedule().agenda.clear();
         if let Some(imagining) = &mut self.imagining {
             imagining.outcome.get_or_insert(outcome);

@@ -10,22 +10,22 @@ impl Executor<'_> {
     pub(super) fn catch_up_with_link(&mut self) {
         let clock = self.schedule().clock;
         self.obey_link(clock.start + 1);
-        self.cx.scene.actuators.keep_shared_time(&clock);
+        self.cx.scene.actuators_mut().keep_shared_time(&clock);
     }
 
     /// Carries out the commands that are due before a time.
     #[inline]
     pub(super) fn obey_link(&mut self, before: Tick) {
-        if self.cx.scene.actuators.peer.is_some() {
+        if self.cx.scene.actuators().peer.is_some() {
             self.obey_commands(before);
         }
     }
 
     fn obey_commands(&mut self, before: Tick) {
         let (clock, mut first_fault, mut faults) = (self.schedule().clock, None, 0);
-        while let Some(obeyed) = self.cx.scene.actuators.obey_next(before, &clock) {
+        while let Some(obeyed) = self.cx.scene.actuators_mut().obey_next(before, &clock) {
             if let Some(command) = obeyed.overheard {
-                self.cx.scene.bindings.follow_remote_command(&obeyed.actuator, command);
+                self.cx.scene.bindings_mut().follow_remote_command(&obeyed.actuator, command);
             }
             faults += usize::from(obeyed.fault.is_some());
             first_fault = first_fault.or(obeyed.fault);

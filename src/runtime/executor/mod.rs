@@ -88,7 +88,7 @@ impl<'a> Executor<'a> {
 
     #[inline(always)]
     fn schedule(&mut self) -> &mut Schedule {
-        &mut self.cx.scene.schedule
+        self.cx.scene.schedule_mut()
     }
 
     fn push(&mut self, job: Job) {
@@ -150,7 +150,7 @@ impl<'a> Executor<'a> {
     }
 
     fn load(&mut self, task: TaskId, value: Value) {
-        let schedule = &mut self.cx.scene.schedule;
+        let schedule = self.cx.scene.schedule_mut();
         let fiber = &mut schedule.tasks[task].fiber;
         schedule.fiber_bytes -= fiber.bytes();
         self.scratch.vm.resume(fiber, value);
@@ -160,7 +160,7 @@ impl<'a> Executor<'a> {
     fn run(&mut self, task: TaskId) {
         loop {
             let exit = self.run_on(task);
-            let (schedule, vm) = (&mut self.cx.scene.schedule, &mut self.scratch.vm);
+            let (schedule, vm) = (self.cx.scene.schedule_mut(), &mut self.scratch.vm);
             let value = if exit.is_ok() { *vm.result() } else { Value::Nil };
             let innermost = schedule.tasks[task].innermost;
             let (scope, fiber) = (&schedule.scopes[innermost], &mut schedule.tasks[task].fiber);
@@ -208,7 +208,7 @@ impl<'a> Executor<'a> {
     }
 
     fn here_in(&self, task: TaskId) -> CallContext {
-        let schedule = &self.cx.scene.schedule;
+        let schedule = self.cx.scene.schedule();
         let (scope, permissions) = (schedule.tasks[task].innermost, schedule.tasks[task].permissions);
         let memory = match permissions {
             Permissions::OneStep(each_step) => Some(Memory {

@@ -15,17 +15,17 @@ use crate::schedule::{OnExit, ScopeId, ScopeKind, TaskId};
 impl Executor<'_> {
     /// Starts the programs that are waiting to, in order. With `stop_at_error`, an error drops the rest.
     pub fn launch_waiting(&mut self, stop_at_error: bool) {
-        let errors = self.cx.scene.outbox.error_count;
+        let errors = self.cx.scene.outbox().error_count;
         while let Some(launch) = self.schedule().launches.pop_front() {
             let owner = self.schedule().program(launch.program).map(|program| program.owner);
-            if stop_at_error && self.cx.scene.outbox.error_count > errors {
-                owner.inspect(|owner| self.cx.scene.form_effects.note_failure(*owner));
+            if stop_at_error && self.cx.scene.outbox().error_count > errors {
+                owner.inspect(|owner| self.cx.scene.form_effects_mut().note_failure(*owner));
                 self.program_ended(launch.program, Ok(Value::Nil));
             } else {
-                self.cx.scene.form_effects.starting = owner;
+                self.cx.scene.form_effects_mut().starting = owner;
                 self.push(Job::Launch(Box::new(launch)));
                 self.drain();
-                self.cx.scene.form_effects.starting = None;
+                self.cx.scene.form_effects_mut().starting = None;
                 self.claim_saved_values();
             }
         }
@@ -33,13 +33,13 @@ impl Executor<'_> {
     }
 
     fn claim_saved_values(&mut self) {
-        let scene = &mut *self.cx.scene;
-        if scene.unclaimed.is_empty() {
+        let variables = self.cx.scene.variables_mut();
+        if variables.unclaimed.is_empty() {
             return;
         }
         for (id, global) in self.cx.loaded.user_globals() {
-            if let (Some(value), Some(source)) = (&mut scene.globals[id.0 as usize], &global.source) {
-                *value = scene.unclaimed.remove(&(source.clone(), global.name.clone())).unwrap_or(*value);
+            if let (Some(value), Some(source)) = (&mut variables.globals[id.0 as usize], &global.source) {
+                *value = variables.unclaimed.remove(&(source.clone(), global.name.clone())).unwrap_or(*value);
             }
         }
     }
@@ -61,7 +61,7 @@ impl Executor<'_> {
         target: Option<BodyId>,
         is_bound: bool,
     ) {
-        let schedule = &mut self.cx.scene.schedule;
+        let schedule = self.cx.scene.schedule_mut();
         let Some(name) = schedule.program(program).map(Program::name) else { return };
         let key = name.map(|name| (self.cx.heap.str(name).to_owned(), target));
         // The cleanup of a program with the same name may start yet another, so this is retried afterwards.
@@ -84,7 +84,7 @@ impl Executor<'_> {
     pub(super) fn spawn(&mut self, task: TaskId, code: Closure, name: Option<Ref>) -> Result<()> {
         self.check_room_for(name).map_err(|fault| self.locate(task, fault))?;
         let (owner, stream, target) = (self.cx.owner(), self.cx.stream().child(), self.cx.here.target);
-        let schedule = &mut self.cx.scene.schedule;
+        let schedule = self.cx.scene.schedule_mut();
         let span = schedule.tasks[task].fiber.site(self.cx.loaded).span();
         let program = schedule.add_program(ProgramRole::Spawned(name), owner, span, stream);
 
@@ -99,7 +99,7 @@ impl Executor<'_> {
 
     /// Checks the limit on tasks in the spawning task. If only the new program failed, a loop would go on spawning.
     fn check_room_for(&self, name: Option<Ref>) -> Result<()> {
-        let (schedule, limits) = (&self.cx.scene.schedule, self.cx.heap.meter.limits);
+        let (schedule, limits) = (self.cx.scene.schedule(), self.cx.heap.meter.limits);
         let has_namesake =
             |name| schedule.named.contains_key(&(self.cx.heap.str(name).to_owned(), self.cx.here.target));
         match schedule.task_count() < limits.tasks || name.is_some_and(has_namesake) {
@@ -134,7 +134,7 @@ impl Executor<'_> {
 
     /// Stops the programs of some owners, and runs their top-level `defer`s.
     pub fn stop_owned(&mut self, is_chosen: impl Fn(Owner) -> bool) {
-        let deferred = &mut self.cx.scene.deferred;
+        let deferred = self.cx.scene.deferred_mut();
         let cleanups: Vec<Cleanup> =
             deferred.extract_if(.., |(owner, _)| is_chosen(*owner)).map(|(_, cleanup)| cleanup).collect();
         // Each is a job of its own, so that one that fails hides no other's error.
@@ -158,19 +158,19 @@ impl Executor<'_> {
 
     pub(super) fn hand_defers_to_source(&mut self, root: ScopeId) {
         let scene = &mut *self.cx.scene;
-        let owner = scene.schedule.programs[scene.schedule.scopes[root].program].owner;
-        let children: Vec<ScopeId> = scene.schedule.children(root).collect();
+        let owner = scene.schedule().programs[scene.schedule().scopes[root].program].owner;
+        let children: Vec<ScopeId> = scene.schedule().children(root).collect();
         for child in children.into_iter().rev() {
-            if let ScopeKind::Defer(code) = scene.schedule.scopes[child].kind {
-                let scope = scene.schedule.remove(child);
-                scene.deferred.push((owner, Cleanup { code, program: None, target: scope.target }));
+            if let ScopeKind::Defer(code) = scene.schedule().scopes[child].kind {
+                let scope = scene.schedule_mut().remove(child);
+                scene.deferred_mut().push((owner, Cleanup { code, program: None, target: scope.target }));
             }
         }
     }
 
     /// A program whose root is about to go can no longer be found, though its cleanup has yet to run.
     pub(super) fn retire_program(&mut self, root: ScopeId) -> ProgramRef {
-        let schedule = &mut self.cx.scene.schedule;
+        let schedule = self.cx.scene.schedule_mut();
         let (id, target) = (schedule.scopes[root].program, schedule.scopes[root].target);
         schedule.programs[id].root = None;
         if let Some(name) = schedule.programs[id].name() {
@@ -183,20 +183,20 @@ impl Executor<'_> {
         let value = match outcome {
             Err(failure) if !matches!(failure.fault.kind, FaultKind::TargetGone) => {
                 let owner = self.schedule().program(program).map(|program| program.owner);
-                owner.inspect(|owner| self.cx.scene.form_effects.note_failure(*owner));
+                owner.inspect(|owner| self.cx.scene.form_effects_mut().note_failure(*owner));
                 self.report(failure, Some(program));
                 None
             }
             outcome => Some(outcome.unwrap_or_default()),
         };
         let scene = &mut *self.cx.scene;
-        if scene.schedule.program(program).is_some()
+        if scene.schedule().program(program).is_some()
             && matches!(
-                scene.schedule.programs.remove(program.id).role,
+                scene.schedule_mut().programs.remove(program.id).role,
                 ProgramRole::Asked | ProgramRole::Test
             )
         {
-            scene.outbox.finished.push((program, value));
+            scene.outbox_mut().finished.push((program, value));
         }
     }
 
@@ -208,12 +208,18 @@ impl Executor<'_> {
         // Code of the standard library may fail with none of the user's under it.
         if !fault.span.is_some_and(|span| self.cx.loaded.is_users(span)) {
             let started_at = program
-                .and_then(|program| self.cx.scene.schedule.program(program))
+                .and_then(|program| self.cx.scene.schedule().program(program))
                 .map(|program| program.span);
             fault.span = fault.calls.first().map(|call| call.span).or(started_at).or(fault.span);
         }
         let target = target.and_then(|body| self.cx.name_of(body)).map(str::to_owned);
         let time = self.schedule().clock.now;
-        self.cx.scene.outbox.add(FaultReport { severity: Severity::Error, fault, time, target, program });
+        self.cx.scene.outbox_mut().add(FaultReport {
+            severity: Severity::Error,
+            fault,
+            time,
+            target,
+            program,
+        });
     }
 }

@@ -45,7 +45,7 @@ impl Executor<'_> {
             }
             Request::Halt => {
                 self.resume_later(task, Value::Nil);
-                self.cx.scene.is_halted = true;
+                self.cx.scene.set_halted(true);
                 self.cut_programs(|_| true);
                 None
             }
@@ -55,7 +55,7 @@ impl Executor<'_> {
 
     /// Gives a fault the place at which a suspended task waits.
     pub(super) fn locate(&mut self, task: TaskId, fault: Fault) -> Fault {
-        self.locate_at(self.cx.scene.schedule.tasks[task].fiber.site(self.cx.loaded), fault)
+        self.locate_at(self.cx.scene.schedule().tasks[task].fiber.site(self.cx.loaded), fault)
     }
 
     /// The same for the task that is in the VM.
@@ -158,11 +158,11 @@ impl Executor<'_> {
     /// Cuts what is bound to the bodies that have been removed.
     pub(super) fn cut_removed(&mut self) {
         let scene = &mut *self.cx.scene;
-        self.has_orphans |= !scene.removed.is_empty();
-        scene.actions.may_have_orphans |= self.has_orphans;
-        for body in scene.removed.drain(..).rev() {
-            let cuts: Vec<Job> = scene.schedule.bound_to(body).rev().map(Job::Cancel).collect();
-            scene.schedule.agenda.extend(cuts);
+        self.has_orphans |= !scene.removed().is_empty();
+        scene.actions_mut().may_have_orphans |= self.has_orphans;
+        while let Some(body) = scene.removed_mut().pop() {
+            let cuts: Vec<Job> = scene.schedule().bound_to(body).rev().map(Job::Cancel).collect();
+            scene.schedule_mut().agenda.extend(cuts);
         }
     }
 
@@ -176,7 +176,7 @@ impl Executor<'_> {
         if let Err(fault) = self.begin_standing(id) {
             let innermost = self.schedule().tasks[task].innermost;
             self.schedule().remove(id);
-            self.cx.scene.memories.forget(crate::scene::StateOwner::Scope(id));
+            self.cx.scene.memories_mut().forget(crate::scene::StateOwner::Scope(id));
             let fault = self.locate(task, fault);
             self.fail(innermost, fault);
         }
@@ -196,7 +196,7 @@ impl Executor<'_> {
     }
 
     pub(super) fn start_pass(&mut self, parent: ScopeRef, event: Option<Value>) {
-        let Some(scope) = self.cx.scene.schedule.live(parent) else { return };
+        let Some(scope) = self.cx.scene.schedule().live(parent) else { return };
         let Some(standing) = scope.kind.standing() else { return };
         let (pass, permissions) = match standing {
             StandingForm::EachStep { .. } => (Pass::OneStep, Permissions::OneStep(parent.id)),

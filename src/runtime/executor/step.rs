@@ -47,7 +47,7 @@ impl Executor<'_> {
             }
             StepStage::Timers => {
                 self.rest_of_step();
-                (StepStage::Actions, self.cx.scene.actions.order.len())
+                (StepStage::Actions, self.cx.scene.actions().order.len())
             }
             StepStage::Actions => {
                 self.read_actions();
@@ -55,7 +55,7 @@ impl Executor<'_> {
                 if std::mem::take(&mut self.scratch.progress.has_woken) {
                     // An action that fails or loses its body wakes a task, which may wait and act in this step too.
                     (StepStage::Timers, 0)
-                } else if self.cx.scene.is_halted && clock.now == clock.start {
+                } else if self.cx.scene.is_halted() && clock.now == clock.start {
                     // A run that halts at a step's start ends with the world as it was then.
                     (StepStage::Between, 0)
                 } else {
@@ -85,7 +85,7 @@ impl Executor<'_> {
         let dt = self.cx.dt();
         self.cx.world.step(dt, &mut self.scratch.report);
         self.measure_actuators();
-        self.cx.scene.ledgers.finish_step(dt);
+        self.cx.scene.ledgers_mut().finish_step(dt);
         self.schedule().clock.advance();
         self.cx.here = CallContext { time: self.schedule().clock.now, ..Default::default() };
         world_events::take_in(&mut self.cx, &self.scratch.report);
@@ -114,7 +114,7 @@ impl Executor<'_> {
 
     /// Whether a timer fires before a watcher is checked. In one scope the test comes before the timeout.
     fn is_ahead(&self, timer: &Turn, watcher: &Turn) -> bool {
-        let schedule = &self.cx.scene.schedule;
+        let schedule = self.cx.scene.schedule();
         schedule.live(timer.scope).is_none()
             || (schedule.live(watcher.scope).is_some() && schedule.comes_before(timer, watcher))
     }
@@ -143,8 +143,8 @@ impl Executor<'_> {
     pub(super) fn end_orphans(&mut self) {
         loop {
             while let Some(index) = self.scratch.progress.orphans.next() {
-                let id = self.cx.scene.actions.order[index];
-                let action = &self.cx.scene.actions.pool[id];
+                let id = self.cx.scene.actions().order[index];
+                let action = &self.cx.scene.actions().pool[id];
                 if let Some(scope) = action.scope.filter(|_| action.is_orphan(&*self.cx.world)) {
                     self.abort_action(id, scope, None);
                 }
@@ -152,13 +152,13 @@ impl Executor<'_> {
             if !std::mem::take(&mut self.has_orphans) {
                 return;
             }
-            self.scratch.progress.orphans = 0..self.cx.scene.actions.order.len();
+            self.scratch.progress.orphans = 0..self.cx.scene.actions().order.len();
         }
     }
 
     fn queue_timers(&mut self) {
         let due = &mut self.scratch.progress.due;
-        self.cx.scene.schedule.take_due(due);
+        self.cx.scene.schedule_mut().take_due(due);
         due.reverse();
     }
 

@@ -174,9 +174,9 @@ fn live_and_end(runtime: &mut MotionRuntime, forms: &str, ending: Ending) -> Str
 
 fn assert_nothing_is_left(runtime: &mut MotionRuntime) {
     let scene = &mut runtime.scene;
-    assert_eq!(scene.actions.pool.len(), 0, "actions");
-    assert!(scene.deferred.is_empty(), "cleanups");
-    let schedule = &mut scene.schedule;
+    assert_eq!(scene.actions().pool.len(), 0, "actions");
+    assert!(scene.deferred().is_empty(), "cleanups");
+    let schedule = scene.schedule_mut();
     assert_eq!(
         [schedule.scopes.len(), schedule.tasks.len(), schedule.task_count()],
         [0; 3],

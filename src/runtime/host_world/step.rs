@@ -152,7 +152,7 @@ impl MotionRuntime {
             self.execute(Some(&mut adapter), |executor| warn_of_no_contacts(&mut executor.cx));
         }
         for (kind, id) in hosted.zones.dropped.drain(..).map(|zone| Thing::Zone(zone).key()) {
-            self.scene.provenance.forget(kind, id);
+            self.scene.provenance_mut().forget(kind, id);
         }
         self.hosted = hosted;
         result
@@ -169,8 +169,8 @@ impl MotionRuntime {
                 .heap
                 .find_name(name)
                 .into_iter()
-                .flat_map(|kind| self.scene.schedule.events.all_listeners(kind));
-            listeners.next().is_some() || self.scene.bindings.listen_for(name)
+                .flat_map(|kind| self.scene.schedule().events.all_listeners(kind));
+            listeners.next().is_some() || self.scene.bindings().listen_for(name)
         })
     }
 
@@ -192,7 +192,7 @@ impl MotionRuntime {
 
 /// It is no error to listen, since a host without contacts may send such events itself.
 fn warn_of_no_contacts(cx: &mut Cx) {
-    let schedule = &cx.scene.schedule;
+    let schedule = cx.scene.schedule();
     let kinds = CONTACT_EVENTS.iter().filter_map(|name| cx.heap.find_name(name));
     let listener = kinds.flat_map(|kind| schedule.events.all_listeners(kind)).next();
     let mut warning = Fault::new("this world does not send `:contact` or `:separate`")

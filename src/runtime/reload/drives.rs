@@ -12,14 +12,14 @@ pub type Driven = BTreeMap<JointId, Option<String>>;
 impl MotionRuntime {
     pub(super) fn driven_joints(&self) -> Driven {
         let world = &self.physics;
-        let joints = self.scene.actions.pool.values().filter_map(|action| action.subject?.joint);
+        let joints = self.scene.actions().pool.values().filter_map(|action| action.subject?.joint);
         let name = |joint| world.joint_is_named(joint).then(|| world.joint_name(joint).to_owned());
         joints.filter(|joint| world.contains_joint(*joint)).map(|joint| (joint, name(joint))).collect()
     }
 
     /// Hands each action on a joint that has gone to the joint that has taken its place.
     pub(super) fn follow_joints(&mut self, driven: &Driven) {
-        let (world, actions) = (&self.physics, &mut self.scene.actions);
+        let (world, actions) = (&self.physics, self.scene.actions_mut());
         for &id in &actions.order {
             let action = &mut actions.pool[id];
             let Some(Subject { body, joint }) = action.subject else { continue };

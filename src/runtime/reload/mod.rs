@@ -60,7 +60,7 @@ impl MotionRuntime {
         // Compiling changes little else, so a text that does not load costs no copy of the scene.
         let (loaded, warnings) = (self.loaded.clone(), self.pending.warnings.len());
         let restore = |runtime: &mut Self| {
-            runtime.scene.globals.truncate(loaded.global_count());
+            runtime.scene.variables_mut().globals.truncate(loaded.global_count());
             runtime.pending.warnings.truncate(warnings);
             runtime.loaded = loaded;
         };
@@ -101,21 +101,21 @@ impl MotionRuntime {
 
     /// The meshes and rigs that are no longer as scripts read them, or failed to.
     fn edited_files(&mut self) -> BTreeSet<String> {
-        let asked_for = self.scene.form_effects.forms.values().flat_map(|form| &form.files);
-        let paths: BTreeSet<&String> = asked_for.chain(self.scene.files.keys()).collect();
+        let asked_for = self.scene.form_effects().forms.values().flat_map(|form| &form.files);
+        let paths: BTreeSet<&String> = asked_for.chain(self.scene.files().keys()).collect();
         let outside = ExternalReader::new(&self.journal, &self.additions);
         let mut files = outside.files(self.loader.files(self.limits()));
-        let is_edited = |path: &&String| files.read(path).ok().as_ref() != self.scene.files.get(*path);
+        let is_edited = |path: &&String| files.read(path).ok().as_ref() != self.scene.files().get(*path);
         let edited = paths.into_iter().filter(is_edited).cloned().collect();
         drop(files);
-        self.note_external(self.scene.schedule.clock.start, outside.changes());
+        self.note_external(self.scene.clock().start, outside.changes());
         edited
     }
 
     /// Compiles the given sources, and then the others that may change with them.
     fn recompile(&mut self, sources: &[(&str, &str)], edited: &BTreeSet<String>) -> Result<Compiled, Error> {
         let is_stale = |form: &LoadedForm| {
-            let form_effects = self.scene.form_effects.forms.get(&form.owner);
+            let form_effects = self.scene.form_effects().forms.get(&form.owner);
             form_effects.is_some_and(|form_effects| {
                 form_effects.has_failed || !form_effects.files.is_disjoint(edited)
             })
@@ -161,13 +161,12 @@ impl MotionRuntime {
         self.loaded.span_remap = Arc::new(span_remap);
         let code = &self.loaded.code;
         self.loaded.recorded.retain(|span, _| code.source(span.source).is_some());
-        self.scene.outbox.forget_warnings(|span| code.source(span.source).is_none());
-        let form_effects = &self.scene.form_effects.forms;
-        self.scene.files.retain(|path, _| form_effects.values().any(|form| form.files.contains(path)));
+        self.scene.outbox_mut().forget_warnings(|span| code.source(span.source).is_none());
+        self.scene.forget_unused_files();
         self.forget_withdrawn();
     }
 
     fn is_owner_running(&self, owner: Owner) -> bool {
-        self.scene.schedule.programs.values().any(|program| program.owner == owner)
+        self.scene.schedule().programs.values().any(|program| program.owner == owner)
     }
 }

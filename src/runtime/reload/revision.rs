@@ -53,9 +53,9 @@ impl MotionRuntime {
         on_error: OnError,
     ) -> Result<Changes, Failed> {
         // Scripts may collect garbage, and the new code is not in the scene yet.
-        let (kept, setup) = (self.scene.kept.len(), self.scene_setup());
-        self.scene.kept.extend(compiled.forms.iter().map(|form| Value::Function(form.code)));
-        self.scene.files.retain(|path, _| !edited_files.contains(path));
+        let (kept, setup) = (self.scene.variables().kept.len(), self.scene_setup());
+        self.scene.variables_mut().kept.extend(compiled.forms.iter().map(|form| Value::Function(form.code)));
+        self.scene.files_mut().retain(|path, _| !edited_files.contains(path));
 
         let driven = self.driven_joints();
         let (mut entries, deleted) = self.pair_forms(&compiled);
@@ -76,7 +76,7 @@ impl MotionRuntime {
                 None => drop(self.sources.loaded.shift_insert(place, name, file)),
             }
         }
-        self.scene.kept.truncate(kept);
+        self.scene.variables_mut().kept.truncate(kept);
         if changes != Changes::default() {
             self.follow_joints(&driven);
         }
@@ -131,7 +131,7 @@ impl<'a> Revision<'a> {
             .filter(|(id, _)| runtime.loaded.global(*id).kind == GlobalKind::Function)
             .collect();
         let removed = deleted.iter().map(|form| form.outline.label.clone()).collect();
-        let schedule = &runtime.scene.schedule;
+        let schedule = runtime.scene.schedule();
         let waiting = schedule.launches.iter().filter_map(|launch| schedule.program(launch.program));
         Self {
             unstarted: waiting.map(|program| program.owner).collect(),
@@ -182,7 +182,7 @@ impl<'a> Revision<'a> {
             let has_failed = self
                 .runtime
                 .scene
-                .form_effects
+                .form_effects()
                 .forms
                 .get(&old.owner)
                 .is_some_and(|form_effects| form_effects.has_failed);
@@ -196,7 +196,7 @@ impl<'a> Revision<'a> {
 
     /// Whether a form whose text is the same must start again.
     fn is_outdated(&self, form: &LoadedForm) -> bool {
-        let all = &self.runtime.scene.form_effects;
+        let all = self.runtime.scene.form_effects();
         let Some(form_effects) = all.forms.get(&form.owner) else { return true };
         // A function reads the values that it uses when it is called.
         let holds_values =
@@ -227,21 +227,21 @@ impl<'a> Revision<'a> {
     fn start(&mut self, entry: &mut RevisedForm) {
         let runtime = &mut *self.runtime;
         let former = entry.loaded.as_ref().map(|old| old.owner);
-        if let Some(owner) = former.filter(|owner| runtime.scene.form_effects.forms.contains_key(owner)) {
+        if let Some(owner) = former.filter(|owner| runtime.scene.form_effects().forms.contains_key(owner)) {
             self.unnamed.append(&mut runtime.retire(&BTreeSet::from([owner])));
         }
-        runtime.scene.form_effects.carryover.unnamed =
+        runtime.scene.form_effects_mut().carryover.unnamed =
             former.and_then(|owner| self.unnamed.remove(&owner)).unwrap_or_default();
-        let value = |runtime: &MotionRuntime, id: &GlobalId| runtime.scene.globals[id.0 as usize];
+        let value = |runtime: &MotionRuntime, id: &GlobalId| runtime.scene.variables().globals[id.0 as usize];
         let before: Vec<Option<Value>> = entry.new.defines.iter().map(|id| value(runtime, id)).collect();
-        runtime.scene.kept.extend(before.iter().flatten());
+        runtime.scene.variables_mut().kept.extend(before.iter().flatten());
 
         let loaded = entry.loaded.insert(runtime.line_up_loaded(&entry.new, entry.stream));
         let errors = runtime.pending.errors.len();
         runtime.launch_waiting(OnError::KeepGoing);
         self.has_failed |= runtime.pending.errors.len() > errors;
 
-        self.setup = self.setup.then(runtime.scene.form_effects.forms[&loaded.owner].setup);
+        self.setup = self.setup.then(runtime.scene.form_effects().forms[&loaded.owner].setup);
         for (id, before) in entry.new.defines.iter().zip(before) {
             // With a host's world the form has yet to run, so only a variable is known to stay as it is.
             let is_known = !runtime.is_hosted || runtime.loaded.global(*id).kind == GlobalKind::Variable;

@@ -23,7 +23,7 @@ pub struct BuildMark {
 
 impl BuildLog {
     pub fn mark(runtime: &MotionRuntime) -> BuildMark {
-        BuildMark { definitions: runtime.loaded.definitions(), things: runtime.scene.provenance.digest() }
+        BuildMark { definitions: runtime.loaded.definitions(), things: runtime.scene.provenance().digest() }
     }
 
     /// Keeps a form that has just been entered, if it helped to build the scene.

@@ -33,7 +33,7 @@ impl MotionRuntime {
     /// Keeps snapshots within about this many bytes, which make [`seek`](Self::seek) quick. They are dense
     /// over the last minute, and the earliest is kept whatever its size. With 0, the default, none are kept.
     pub fn keep_history(&mut self, bytes: usize) {
-        let (clock, end) = (self.scene.schedule.clock, self.last_step());
+        let (clock, end) = (self.scene.clock(), self.last_step());
         self.history.snapshots.set_budget(bytes, &clock, end);
     }
 
@@ -72,7 +72,7 @@ impl MotionRuntime {
         }
         let step = self.nearest_step(seconds);
         self.revisit(step.min(self.last_step()));
-        while self.step_count() < step && !self.scene.is_halted {
+        while self.step_count() < step && !self.scene.is_halted() {
             self.receive_commands();
             self.take_next_step();
         }
@@ -97,7 +97,7 @@ impl MotionRuntime {
     }
 
     pub(crate) fn nearest_step(&self, seconds: f64) -> u64 {
-        (seconds * f64::from(self.scene.schedule.clock.rate())).round() as u64
+        (seconds * f64::from(self.scene.clock().rate())).round() as u64
     }
 
     /// The latest step reached, in a future that still stands.
@@ -136,13 +136,14 @@ impl MotionRuntime {
         }
         let whole = || Future { journal: Arc::new(self.journal.clone()), end: now, followed: 0 };
         let future = self.history.future.clone().unwrap_or_else(whole);
-        let unreported = (std::mem::take(&mut self.pending), std::mem::take(&mut self.scene.outbox.output));
+        let unreported =
+            (std::mem::take(&mut self.pending), std::mem::take(&mut self.scene.outbox_mut().output));
         if step < now || self.history.snapshots.step_before(step) > Some(now) {
             self.go_back_to(self.history.snapshots.before(step).unwrap_or_default());
         }
         // Snapshots that were thinned out are made again on the way, as the next seek is likely to be near.
         loop {
-            let next = step.min(Snapshots::next_step(&self.scene.schedule.clock));
+            let next = step.min(Snapshots::next_step(&self.scene.clock()));
             self.replay(&future.journal, next);
             self.follow(future.clone());
             if next == step {
@@ -150,17 +151,18 @@ impl MotionRuntime {
             }
             self.keep_snapshot();
         }
-        (self.pending, self.scene.outbox.output) = unreported;
+        (self.pending, self.scene.outbox_mut().output) = unreported;
     }
 
     /// Undoes what has been done in this step since the runtime's journal was `journal`. Its errors and output
     /// are still reported.
     pub(in crate::runtime) fn revert_to(&mut self, journal: &Journal) {
         let step = self.step_count();
-        let unreported = (std::mem::take(&mut self.pending), std::mem::take(&mut self.scene.outbox.output));
+        let unreported =
+            (std::mem::take(&mut self.pending), std::mem::take(&mut self.scene.outbox_mut().output));
         self.go_back_to(self.history.snapshots.before(step).unwrap_or_default());
         self.replay(journal, step);
-        (self.pending, self.scene.outbox.output) = unreported;
+        (self.pending, self.scene.outbox_mut().output) = unreported;
     }
 
     fn go_back_to(&mut self, mut past: Self) {
@@ -184,7 +186,7 @@ impl MotionRuntime {
     fn hand_over_to(&mut self, other: Self) {
         let present = std::mem::replace(self, other);
         self.heap.meter.interrupt = present.heap.meter.interrupt;
-        self.scene.overrides.length = present.scene.overrides.length;
+        self.scene.overrides_mut().length = present.scene.overrides().length;
         (self.frames, self.port) = (present.frames.restarted(), present.port);
         (self.loader, self.additions) = (present.loader, present.additions);
     }
@@ -206,7 +208,7 @@ impl MotionRuntime {
     }
 
     fn keep_snapshot(&mut self) {
-        if self.history.snapshots.wants(&self.scene.schedule.clock) && self.is_journalled() {
+        if self.history.snapshots.wants(&self.scene.clock()) && self.is_journalled() {
             let (snapshot, end) = (self.without_history(), self.last_step());
             self.history.snapshots.add(snapshot, end);
         }

@@ -59,8 +59,7 @@ impl EditQueue {
 
     /// Makes the edits that are due. Only a source that does not load is an error.
     pub fn redo_due(&mut self, runtime: &mut MotionRuntime) -> Result<(), Error> {
-        while let Some(entry) = self.0.pop_front_if(|entry| entry.time <= runtime.scene.schedule.clock.start)
-        {
+        while let Some(entry) = self.0.pop_front_if(|entry| entry.time <= runtime.scene.clock().start) {
             match &*entry.edit {
                 Edit::Run { target: Some(body), .. } if runtime.body(body).is_none() => {}
                 edit @ (Edit::SetSource { .. } | Edit::SetSources(_)) => runtime.apply(edit)?,
@@ -93,7 +92,7 @@ fn replaces_part_of(entry: &Edit, scene: &MotionRuntime) -> bool {
         return false;
     }
     let mut globals = scene.loaded.user_globals();
-    let (before, after) = (&scene.scene.provenance, &trial.scene.provenance);
+    let (before, after) = (scene.scene.provenance(), trial.scene.provenance());
     let is_gone = |(kind, id)| after.birth(kind, id).is_none_or(|birth| birth.owner == Owner::PROMPT);
     globals.any(|(id, global)| trial.loaded.global(id).span != global.span)
         || (before.iter().any(|(thing, _)| is_gone(thing))

@@ -40,7 +40,7 @@ impl Checkpoint {
         if let Some(packed) = &packed {
             (runtime.physics, bytes) = (Default::default(), bytes - world_bytes + packed.len());
         }
-        let step = runtime.scene.schedule.clock.step;
+        let step = runtime.scene.clock().step;
         Self { step, bytes, runtime: Arc::new(Mutex::new(runtime)), packed: packed.map(Arc::from) }
     }
 
@@ -83,7 +83,7 @@ impl Snapshots {
     }
 
     pub fn add(&mut self, runtime: MotionRuntime, end: u64) {
-        let (clock, room) = (runtime.scene.schedule.clock, self.budget / ((RECENT / SPACING) as usize + 4));
+        let (clock, room) = (runtime.scene.clock(), self.budget / ((RECENT / SPACING) as usize + 4));
         let index = self.count_up_to(clock.step);
         Arc::make_mut(&mut self.kept).insert(index, Checkpoint::new(runtime, room));
         self.thin(&clock, end);

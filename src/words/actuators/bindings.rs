@@ -41,29 +41,30 @@ fn bindings(cx: &mut Cx) -> Result<Vec<Value>> {
 /// > (channel "Flame" "size") ;=> 3
 #[word(Sensor)]
 fn channel(cx: &Cx, entity: Arg, param: Arg) -> Result<Option<f64>> {
-    Ok(cx.scene.bindings.channels.get(name(cx.heap, entity)?, name(cx.heap, param)?))
+    Ok(cx.scene.bindings().channels.get(name(cx.heap, entity)?, name(cx.heap, param)?))
 }
 
 impl Cx<'_> {
     /// Adds a binding, in place of any of its name, and gives its handle.
     pub fn add_binding(&mut self, definition: BindingDefinition, origin: Origin) -> Value {
-        if let Some(former) = definition.name.as_ref().and_then(|name| self.scene.bindings.find(name)) {
+        if let Some(former) = definition.name.as_ref().and_then(|name| self.scene.bindings().find(name)) {
             self.remove(Thing::Binding(former));
         }
-        let id = self.scene.bindings.add(definition, origin.span);
-        self.scene.provenance.record(HandleKind::Binding, id, origin);
+        let id = self.scene.bindings_mut().add(definition, origin.span);
+        self.scene.provenance_mut().record(HandleKind::Binding, id, origin);
         // What was fed in for a step that has yet to begin is left for that step.
         if let Some(signal) = self.level(id, false) {
-            self.scene.bindings.signal(id, signal);
+            self.scene.bindings_mut().signal(id, signal);
         }
         self.connect(id);
-        Thing::Binding(id).handle(self.heap, self.scene.bindings.get(id).map_or("", |binding| &binding.name))
+        Thing::Binding(id)
+            .handle(self.heap, self.scene.bindings().get(id).map_or("", |binding| &binding.name))
     }
 
     /// Connects the bindings to a name with the actuator that has just been made under it.
     pub fn rebind(&mut self, actuator: &str) {
         let mut id = Bindings::START;
-        while let Some(next) = self.scene.bindings.next_of_actuator(actuator, id) {
+        while let Some(next) = self.scene.bindings().next_of_actuator(actuator, id) {
             id = next;
             self.connect(id);
         }
@@ -72,7 +73,7 @@ impl Cx<'_> {
     /// Lets the bindings of an input that a script has just set act at that very time.
     pub fn follow_input(&mut self, action: &str) {
         let mut id = Bindings::START;
-        while let Some(next) = self.scene.bindings.next_of_action(action, id) {
+        while let Some(next) = self.scene.bindings().next_of_action(action, id) {
             id = next;
             self.follow_source(id, false);
         }
@@ -87,12 +88,12 @@ impl Cx<'_> {
 
     fn level(&mut self, id: BindingId, counts_unread: bool) -> Option<BindingInput> {
         let scene = &mut *self.scene;
-        match scene.bindings.get(id)?.definition.source.as_ref()? {
-            BindingSource::Action { name, component, .. } => {
-                let input = scene.inputs.get(name);
-                let unread = if counts_unread { 0 } else { scene.inputs.unread_presses(&input, *component) };
-                let (value, presses) = (input.parts[*component], input.presses[*component] - unread);
-                Some(BindingInput::Level { value, is_down: input.is_part_down(*component), presses })
+        match scene.bindings().get(id)?.definition.source.as_ref()? {
+            &BindingSource::Action { component, .. } => {
+                let input = scene.input_of(id)?;
+                let unread = if counts_unread { 0 } else { scene.inputs().unread_presses(&input, component) };
+                let (value, presses) = (input.parts[component], input.presses[component] - unread);
+                Some(BindingInput::Level { value, is_down: input.is_part_down(component), presses })
             }
             BindingSource::Zone { name, actor } => {
                 let suits = |body| match actor.as_deref().map(|actor| (actor, actor.strip_prefix("tag:"))) {
@@ -112,8 +113,8 @@ impl Cx<'_> {
 
     /// An input or a use that came from the host is a player's, and its order goes through the network link.
     pub fn signal_binding(&mut self, id: BindingId, signal: BindingInput, is_from_host: bool) {
-        if let Some(order) = self.scene.bindings.signal(id, signal) {
-            let source = self.scene.bindings.get(id).and_then(|binding| binding.definition.source.as_ref());
+        if let Some(order) = self.scene.bindings_mut().signal(id, signal) {
+            let source = self.scene.bindings().get(id).and_then(|binding| binding.definition.source.as_ref());
             let is_control =
                 matches!(source, Some(BindingSource::Action { .. } | BindingSource::Interactable { .. }));
             self.carry_out(id, order, is_from_host && is_control);
@@ -122,11 +123,11 @@ impl Cx<'_> {
 
     /// Connects a binding to the actuator that now has its name, if one does, and repeats its standing order.
     fn connect(&mut self, id: BindingId) {
-        let Some(binding) = self.scene.bindings.get_mut(id) else { return };
-        binding.has_actuator = self.scene.actuators.find(&binding.definition.actuator).is_some();
+        let Some((binding, actuators, _)) = self.scene.binding_with_actuators(id) else { return };
+        binding.has_actuator = actuators.find(&binding.definition.actuator).is_some();
         if binding.has_actuator {
             binding.blocker = None;
-            if let Some(order) = self.scene.bindings.resolved_command(id) {
+            if let Some(order) = self.scene.bindings().resolved_command(id) {
                 self.carry_out(id, order, false);
             }
         }
@@ -135,15 +136,14 @@ impl Cx<'_> {
 
     /// Notices that a binding's actuator has gone or come. A script has until the next step to put one back.
     pub fn check_actuator(&mut self, id: BindingId) {
-        let Some(binding) = self.scene.bindings.get_mut(id) else { return };
+        let Some((binding, actuators, _)) = self.scene.binding_with_actuators(id) else { return };
         let name = &binding.definition.actuator;
-        match (self.scene.actuators.find(name).is_some(), binding.has_actuator) {
+        match (actuators.find(name).is_some(), binding.has_actuator) {
             (true, true) => {}
             (true, false) => self.connect(id),
             (false, false) if binding.blocker.is_some() => {}
             (false, _) => {
-                let fault =
-                    self.scene.actuators.unknown(name).hint("make the actuator again, or `unbind` this");
+                let fault = actuators.unknown(name).hint("make the actuator again, or `unbind` this");
                 binding.has_actuator = false;
                 self.report_blocked(id, fault);
             }
@@ -152,7 +152,7 @@ impl Cx<'_> {
 
     /// Notices that a binding's zone is missing, or has come.
     pub fn check_zone(&mut self, id: BindingId) {
-        let Some(binding) = self.scene.bindings.get_mut(id) else { return };
+        let Some(binding) = self.scene.bindings_mut().get_mut(id) else { return };
         let Some(BindingSource::Zone { name, .. }) = &binding.definition.source else { return };
         let world = &*self.world;
         if world.find_zone(name).is_some() {
@@ -172,14 +172,13 @@ impl Cx<'_> {
     }
 
     fn carry_out(&mut self, id: BindingId, order: BindingOutput, is_players: bool) {
-        let scene = &mut *self.scene;
-        let Some(binding) = scene.bindings.get_mut(id) else { return };
-        let (name, clock) = (&binding.definition.actuator, &scene.schedule.clock);
-        if scene.actuators.find(name).is_none() {
+        let Some((binding, actuators, clock)) = self.scene.binding_with_actuators(id) else { return };
+        let name = &binding.definition.actuator;
+        if actuators.find(name).is_none() {
             return;
         }
         let give = if is_players { Actuators::issue } else { Actuators::order };
-        let mut give = |order| give(&mut scene.actuators, name, order, clock);
+        let mut give = |order| give(actuators, name, order, clock);
         let outcome = match order {
             BindingOutput::Command(value) => give(network::ControlOp::Command(value)),
             BindingOutput::Fire(times) => (0..times).try_for_each(|_| give(network::ControlOp::Fire)),
@@ -191,7 +190,7 @@ impl Cx<'_> {
     }
 
     fn report_blocked(&mut self, id: BindingId, mut fault: Fault) {
-        let Some(binding) = self.scene.bindings.get_mut(id) else { return };
+        let Some(binding) = self.scene.bindings_mut().get_mut(id) else { return };
         fault.message = format!("this binding has no effect: {}", fault.message);
         fault.span = Some(binding.span);
         let blocker = BindingBlocker { message: fault.message.clone(), hint: fault.hint.clone() };
@@ -205,11 +204,11 @@ impl Cx<'_> {
         let scene = &mut *self.scene;
         let animates = |binding: &&Binding| !binding.definition.animate.is_empty();
         let Some(definition) =
-            scene.bindings.get(id).filter(animates).map(|binding| binding.definition.clone())
+            scene.bindings().get(id).filter(animates).map(|binding| binding.definition.clone())
         else {
             return;
         };
-        let state = scene.actuators.state(&definition.actuator, &scene.schedule.clock);
+        let state = scene.actuators().state(&definition.actuator, &scene.clock());
         for animate in &definition.animate {
             let Animate::Channel { entity, param, from, scale } = animate else { continue };
             let reading = state.as_ref().map(|state| match from {
@@ -220,7 +219,7 @@ impl Cx<'_> {
                 StateField::Command => state.command,
                 StateField::Work => state.work,
             });
-            let channels = &mut scene.bindings.channels;
+            let channels = &mut scene.bindings_mut().channels;
             let value = reading.map(|reading| reading * scale).or_else(|| channels.get(entity, param));
             channels.write(entity, param, value.unwrap_or(0.0), id);
         }
@@ -228,7 +227,7 @@ impl Cx<'_> {
 
     /// Whether an event of the type that a binding listens for is one that it wants.
     pub fn binding_wants(&mut self, id: BindingId, event: Value) -> bool {
-        let Some(definition) = self.scene.bindings.get(id).map(|binding| binding.definition.clone()) else {
+        let Some(definition) = self.scene.bindings().get(id).map(|binding| binding.definition.clone()) else {
             return false;
         };
         match &definition.source {

@@ -34,7 +34,7 @@ words! { input, pressed, set_input, controls, interact }
 /// > (input "throttle") ;=> 0.25
 #[word(Sensor)]
 fn input(cx: &mut Cx, name: Arg) -> Result<Value> {
-    let input = cx.scene.inputs.get(input_name(cx.heap, name)?);
+    let input = cx.scene.inputs_mut().get(input_name(cx.heap, name)?);
     Ok(if input.is_pair { cx.heap.vector(&input.parts.map(Value::Num)) } else { input.parts[0].into() })
 }
 
@@ -44,7 +44,7 @@ fn input(cx: &mut Cx, name: Arg) -> Result<Value> {
 /// > (pressed "jump") ;=> true
 #[word(Sensor)]
 fn pressed(cx: &mut Cx, name: Arg) -> Result<bool> {
-    Ok(cx.scene.inputs.get(input_name(cx.heap, name)?).is_pressed_in(cx.scene.schedule.clock.step))
+    Ok(cx.scene.inputs_mut().get(input_name(cx.heap, name)?).is_pressed_in(cx.scene.clock().step))
 }
 
 /// Sets an input action to a number or `[x y]`. `true` is 1 and `false` is 0.
@@ -53,12 +53,12 @@ fn pressed(cx: &mut Cx, name: Arg) -> Result<bool> {
 #[word(Instant)]
 fn set_input(cx: &mut Cx, name: Arg, value: Arg) -> Result<()> {
     let name = input_name(cx.heap, name)?;
-    cx.scene.inputs.set(name, change(cx.heap, value)?);
-    if !cx.scene.bindings.is_empty() {
+    cx.scene.inputs_mut().set(name, change(cx.heap, value)?);
+    if !cx.scene.bindings().is_empty() {
         let name = name.to_owned();
         cx.follow_input(&name);
     }
-    cx.heap.reserve(cx.scene.inputs.bytes())
+    cx.heap.reserve(cx.scene.inputs().bytes())
 }
 
 /// Says which keys set which input actions in a viewer. One key is a button, and a pair is an axis from -1 to 1.
@@ -161,16 +161,16 @@ fn set_controls(cx: &mut Cx, map: Arg) -> Result<Value> {
         }
         controls.push((input.to_owned(), (keys, owner)));
     }
-    cx.scene.form_effects.note_making();
-    cx.scene.inputs.controls.extend(controls);
-    cx.heap.reserve(cx.scene.inputs.bytes())?;
+    cx.scene.form_effects_mut().note_making();
+    cx.scene.inputs_mut().controls.extend(controls);
+    cx.heap.reserve(cx.scene.inputs().bytes())?;
     Ok(Value::Nil)
 }
 
 fn controls_so_far(cx: &mut Cx) -> Result<Value> {
-    cx.heap.meter.charge(50 * cx.scene.inputs.controls.len())?;
+    cx.heap.meter.charge(50 * cx.scene.inputs().controls.len())?;
     let mut entries = Vec::new();
-    for (input, (keys, _)) in &cx.scene.inputs.controls {
+    for (input, (keys, _)) in &cx.scene.inputs().controls {
         let keys = match keys {
             Keys::Button(key) => cx.heap.string(key),
             Keys::Axis(ends) => {

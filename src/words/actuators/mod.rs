@@ -39,7 +39,7 @@ impl Resolve<'_> for ActuatorName {
 /// > (round (speed "Puck")) ;=> 2
 #[word(Instant)]
 fn command(cx: &mut Cx, name: ActuatorName, value: Ratio) -> Result<()> {
-    cx.scene.actuators.command(&name.0, value, &cx.scene.schedule.clock)
+    cx.scene.with_actuators(|all, clock| all.command(&name.0, value, clock))
 }
 
 /// Switches an actuator on, and sends `:start`. Its running time goes on from where it stopped.
@@ -51,7 +51,7 @@ fn command(cx: &mut Cx, name: ActuatorName, value: Ratio) -> Result<()> {
 /// > (round (speed "Puck")) ;=> 4
 #[word(Instant)]
 fn actuator_on(cx: &mut Cx, name: ActuatorName) -> Result<()> {
-    cx.scene.actuators.switch(&name.0, true, &cx.scene.schedule.clock)
+    cx.scene.with_actuators(|all, clock| all.switch(&name.0, true, clock))
 }
 
 /// Switches an actuator off, and sends `:stop`. A motor lets go, and a spin ramps down.
@@ -63,7 +63,7 @@ fn actuator_on(cx: &mut Cx, name: ActuatorName) -> Result<()> {
 /// > (round (speed "Puck")) ;=> 4
 #[word(Instant)]
 fn actuator_off(cx: &mut Cx, name: ActuatorName) -> Result<()> {
-    cx.scene.actuators.switch(&name.0, false, &cx.scene.schedule.clock)
+    cx.scene.with_actuators(|all, clock| all.switch(&name.0, false, clock))
 }
 
 /// Gives one impulse in this step. Any other kind is switched on, and takes its profile from the start.
@@ -74,7 +74,7 @@ fn actuator_off(cx: &mut Cx, name: ActuatorName) -> Result<()> {
 /// > (round (speed "Puck")) ;=> 4
 #[word(Instant)]
 fn fire(cx: &mut Cx, name: ActuatorName) -> Result<()> {
-    cx.scene.actuators.fire(&name.0, &cx.scene.schedule.clock)
+    cx.scene.with_actuators(|all, clock| all.fire(&name.0, clock))
 }
 
 /// Takes an actuator away. What it drove coasts.
@@ -97,10 +97,10 @@ fn remove_actuator(cx: &mut Cx, name: Arg) -> Result<()> {
 /// > (round (speed "Cart")) ;=> 3
 #[word(Instant)]
 fn add_sensor(cx: &mut Cx, call: &Args, name: String, #[arg(Watched)] expr: Closure) -> Value {
-    if let Some(former) = cx.scene.actuators.sensors.find(&name) {
+    if let Some(former) = cx.scene.actuators().sensors.find(&name) {
         cx.remove(Thing::Sensor(former));
     }
-    let key = cx.scene.actuators.add_sensor(&name, Sensor::new(expr, cx.here.target, &*cx.world));
+    let key = cx.scene.actuators_mut().add_sensor(&name, Sensor::new(expr, cx.here.target, &*cx.world));
     let origin = cx.origin(call);
     cx.set_origin(Thing::Sensor(key), origin);
     cx.handle(Thing::Sensor(key))
@@ -176,7 +176,7 @@ impl Cx<'_> {
     pub fn add_actuator(&mut self, definition: Definition, origin: Origin) -> Value {
         let name = definition.name.clone();
         let actuator =
-            Thing::Actuator(self.scene.actuators.add(definition, &*self.world, &self.scene.schedule.clock));
+            Thing::Actuator(self.scene.with_actuators(|all, clock| all.add(definition, &*self.world, clock)));
         self.set_origin(actuator, origin);
         self.rebind(&name);
         actuator.handle(self.heap, &name)
@@ -185,10 +185,10 @@ impl Cx<'_> {
     /// Removes the actuators and sensors of an unnamed body that has gone. Those of a named one wait for a successor.
     pub fn remove_carried(&mut self, body: BodyId) {
         let mut things = Vec::new();
-        for key in self.scene.actuators.left_by(body) {
+        for key in self.scene.actuators_mut().left_by(body) {
             things.extend(self.with_own_bindings(key));
         }
-        things.extend(self.scene.actuators.sensors_left_by(body).into_iter().map(Thing::Sensor));
+        things.extend(self.scene.actuators_mut().sensors_left_by(body).into_iter().map(Thing::Sensor));
         things.into_iter().for_each(|thing| self.remove(thing));
     }
 
@@ -196,20 +196,20 @@ impl Cx<'_> {
     fn with_own_bindings(&self, actuator: Key) -> impl Iterator<Item = Thing> {
         let owner = |thing: Thing| self.origin_of(thing).map(|origin| origin.owner);
         let (name, actuator) =
-            (self.scene.actuators.name(actuator).unwrap_or_default(), Thing::Actuator(actuator));
-        let bindings = self.scene.bindings.nameless_of(name).map(Thing::Binding);
+            (self.scene.actuators().name(actuator).unwrap_or_default(), Thing::Actuator(actuator));
+        let bindings = self.scene.bindings().nameless_of(name).map(Thing::Binding);
         bindings.filter(move |binding| owner(*binding) == owner(actuator)).chain([actuator])
     }
 
     fn actuator_state(&self, arg: Arg) -> Result<State> {
         self.thing(arg, &[HandleKind::Actuator])?;
-        let (name, actuators) = (arg.text(self.heap)?, &self.scene.actuators);
-        actuators.state(name, &self.scene.schedule.clock).ok_or_else(|| arg.blame(actuators.unknown(name)))
+        let (name, actuators) = (arg.text(self.heap)?, self.scene.actuators());
+        actuators.state(name, &self.scene.clock()).ok_or_else(|| arg.blame(actuators.unknown(name)))
     }
 
     /// The state of the actuator that an argument names, or `None` if it is for a body.
     pub fn actuator_or_body(&self, arg: Option<Arg>) -> Result<Option<State>> {
-        let Some(arg) = arg.filter(|_| !self.scene.actuators.is_unused()) else { return Ok(None) };
+        let Some(arg) = arg.filter(|_| !self.scene.actuators().is_unused()) else { return Ok(None) };
         match self.thing(arg, &[HandleKind::Body, HandleKind::Actuator])? {
             Thing::Actuator(_) => self.actuator_state(arg).map(Some),
             _ => Ok(None),

@@ -36,7 +36,7 @@ impl<'a> Cx<'a> {
         SceneNames {
             bodies: &*self.world,
             own: self.world.own,
-            actuators: &self.scene.actuators,
+            actuators: self.scene.actuators(),
             host: self.host,
         }
     }

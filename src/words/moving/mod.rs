@@ -99,11 +99,7 @@ fn turn_to(
 impl Cx<'_> {
     /// The movers, and what they move.
     pub fn movers(&mut self) -> (&mut Movers, MoverContext<'_>) {
-        let scene = &mut *self.scene;
-        let (globals, clock) = (&mut scene.globals, scene.schedule.clock);
-        let (actions, ledger) = (&scene.actions, &mut scene.ledgers.actions);
-        let (heap, world, ownership) = (&mut *self.heap, self.world.reborrow(), &scene.actuators.ownership);
-        (&mut scene.movers, MoverContext { actions, ledger, heap, globals, world, ownership, clock })
+        self.scene.movers_in(self.heap, self.world.reborrow())
     }
 
     fn hold(&mut self, channel: Channel, action: ActionId, aim: ChannelGoal) {
@@ -114,7 +110,7 @@ impl Cx<'_> {
 
     /// The subject of an action whose word takes one.
     pub fn body_of(&mut self, action: ActionId) -> Result<BodyId> {
-        self.scene.actions.pool[action].body().map_or_else(|| self.body(None), Ok)
+        self.scene.actions().pool[action].body().map_or_else(|| self.body(None), Ok)
     }
 }
 
@@ -140,7 +136,7 @@ fn variable_and_goal(cx: &mut Cx, name: Arg, to: Arg) -> Result<(Variable, Anima
     let (variable, value) = match name.value {
         Value::Variable(variable @ Variable::Cell(cell)) => (variable, cx.heap.cell(cell)),
         Value::Variable(variable @ Variable::Global(id)) => {
-            (variable, cx.scene.globals[id.0 as usize].map_or_else(|| cx.missing_global(id), Ok)?)
+            (variable, cx.scene.variables().globals[id.0 as usize].map_or_else(|| cx.missing_global(id), Ok)?)
         }
         _ => return Err(name.mismatch("the name of a variable")),
     };

@@ -167,7 +167,7 @@ fn plan(cx: &mut Cx, call: &Args, moved: Value, frames: Vec<Keyframe>) -> Result
             {
                 let earlier =
                     lanes.iter().filter(|lane| lane.property == property).flat_map(|lane| &lane.keys);
-                let boundary = cx.scene.schedule.clock.boundary_before(key.at);
+                let boundary = cx.scene.clock().boundary_before(key.at);
                 if earlier.last().is_none_or(|earlier| earlier.at < boundary) {
                     key.at = boundary;
                 }
@@ -222,7 +222,7 @@ fn first_keys(cx: &mut Cx, call: &Args, channel: Channel, key: TrackKey) -> Resu
 
 /// The time that a track gets to in this step.
 fn reach(cx: &Cx, track: &Track) -> Tick {
-    track.end.min(cx.scene.schedule.clock.end)
+    track.end.min(cx.scene.clock().end)
 }
 
 /// For each lane, `[index u]`: which easing to read, and where.

@@ -33,8 +33,8 @@ fn emit(cx: &mut Cx, call: &Args, #[arg(event_type(arg))] r#type: Name, map: Opt
 
 /// Queues an event for the next step, and tells the host of it.
 pub fn send(cx: &mut Cx, call: &Args, kind: Name, map: Value) {
-    cx.scene.schedule.events.queue.push_back(QueuedEvent::Map(kind, map));
-    cx.scene.outbox.emitted.push(Emitted { kind, map, time: cx.here.time, span: call.site.span() });
+    cx.scene.schedule_mut().events.queue.push_back(QueuedEvent::Map(kind, map));
+    cx.scene.outbox_mut().emitted.push(Emitted { kind, map, time: cx.here.time, span: call.site.span() });
 }
 
 /// Waits for an event of this type that agrees with every entry of `filter`, and gives it. Bodies compare by name, or

@@ -129,14 +129,14 @@ fn dt(cx: &Cx) -> f64 {
 #[word(Sensor, gives(TIME))]
 fn elapsed(cx: &mut Cx) -> f64 {
     note_clock_read(cx);
-    cx.here.scope.map_or(0.0, |scope| cx.scene.schedule.elapsed(scope, cx.here.time))
+    cx.here.scope.map_or(0.0, |scope| cx.scene.schedule().elapsed(scope, cx.here.time))
 }
 
 /// How far it is, from 0 to 1, through the nearest `during` or angle window.
 /// > (during 4s (wait 1s) (expect (= (progress) 0.25)))
 #[word(Sensor, gives = Number)]
 fn progress(cx: &Cx) -> Result<f64> {
-    cx.here.scope.and_then(|scope| cx.scene.schedule.progress(scope, cx.here.time)).ok_or_else(|| {
+    cx.here.scope.and_then(|scope| cx.scene.schedule().progress(scope, cx.here.time)).ok_or_else(|| {
         Fault::new("`progress` is not inside a `during` or an `over-angle`")
             .hint("`(elapsed)` gives the time since any scope began")
     })
@@ -145,6 +145,6 @@ fn progress(cx: &Cx) -> Result<f64> {
 /// A goal that reads the clock may change later, however long it has stood still.
 fn note_clock_read(cx: &mut Cx) {
     if matches!(cx.here.memory, Some(Memory { owner: StateOwner::Action(_), .. })) {
-        cx.scene.actions.clock_read_in = Some(cx.scene.schedule.clock.step);
+        cx.scene.actions_mut().clock_read_in = Some(cx.scene.clock().step);
     }
 }

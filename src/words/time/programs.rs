@@ -76,16 +76,16 @@ fn write(cx: &mut Cx, values: &[Value], end: &str) -> Result<()> {
     let texts = values.iter().map(|value| cx.heap.display(*value)).collect::<Result<Vec<_>>>()?;
     let text = texts.join(" ") + end;
     cx.heap.meter.charge(100 + text.len())?;
-    cx.heap.reserve(cx.scene.outbox.output.len() + text.len())?;
-    cx.scene.outbox.output.push_str(&text);
-    cx.scene.outbox.harmless_changes += 1;
+    cx.heap.reserve(cx.scene.outbox().output.len() + text.len())?;
+    cx.scene.outbox_mut().output.push_str(&text);
+    cx.scene.outbox_mut().harmless_changes += 1;
     Ok(())
 }
 
 impl Cx<'_> {
     /// A name means the program on this target, or else the one on none, or else the only one.
     pub fn find_program(&self, arg: Arg) -> Result<Option<ProgramRef>> {
-        let schedule = &self.scene.schedule;
+        let schedule = self.scene.schedule();
         let name = match arg.value {
             Value::Handle(Handle { kind: HandleKind::Program, id, .. }) => {
                 let program = ProgramRef::from_bits(id);

@@ -22,8 +22,8 @@ words! { why }
 #[word(Sensor)]
 fn why(cx: &mut Cx, b: TargetBody) -> Result<Vec<Value>> {
     let own = cx.world.is_own().then_some(&*cx.world.own);
-    let influences = cx.scene.ledgers.on(&cx.scene.actions, &*cx.world, own, b);
-    cx.heap.meter.charge(cx.scene.ledgers.entry_count() + WORK_PER_ENTRY * influences.len())?;
+    let influences = cx.scene.ledgers().on(cx.scene.actions(), &*cx.world, own, b);
+    cx.heap.meter.charge(cx.scene.ledgers().entry_count() + WORK_PER_ENTRY * influences.len())?;
     Ok(influences.iter().map(|influence| map_of(cx.heap, cx.loaded, influence)).collect())
 }
 
@@ -50,7 +50,7 @@ impl Cx<'_> {
     /// Copies the actions' last loads to the ledger before a step overwrites them, if any script calls `why`.
     pub fn keep_loads_for_why(&mut self) {
         if self.loaded.code.mentions(built_in().why) {
-            self.scene.ledgers.take_over_held(&mut self.scene.actions);
+            self.scene.record_held_loads();
         }
     }
 }

@@ -153,7 +153,7 @@ pub fn make_body(
             })?
         }
     };
-    if let (Some(body), Some(form)) = (cx.find_body(handle), cx.scene.form_effects.of_starting()) {
+    if let (Some(body), Some(form)) = (cx.find_body(handle), cx.scene.form_effects_mut().of_starting()) {
         form.bodies.push((body, spec));
     }
     Ok(handle)
@@ -168,7 +168,7 @@ pub fn population(cx: &Cx) -> usize {
 pub fn check_room(cx: &Cx, more: usize) -> Result<()> {
     let limits = &cx.heap.meter.limits;
     // Bodies that a reload is about to remove leave their room to others.
-    let count = population(cx).saturating_sub(cx.scene.form_effects.carryover.bodies.len());
+    let count = population(cx).saturating_sub(cx.scene.form_effects().carryover.bodies.len());
     if more > limits.bodies.saturating_sub(count) { Err(limits.passed(Limit::Bodies)) } else { Ok(()) }
 }
 

@@ -69,11 +69,11 @@ fn emitter(cx: &mut Cx, call: &Args, action: ActionId, options: EmitterOptions) 
         ParticleTemplate { shape: shape.map_or_else(ball, Ok).map_err(invalid)?, settings, placement };
     let spawn_overlaps = cx.world.own.spawn_overlaps(&template).map_err(invalid)?;
     let settings = EmitterSettings { template, rate, spread, life: ticks(life) };
-    let emitter = match cx.scene.emitters.running.remove(&action) {
+    let emitter = match cx.scene.emitters_mut().running.remove(&action) {
         Some(emitter) => emitter.with(settings),
         None => Emitter::new(settings, cx.origin(call), RngStream::new(cx.random().to_bits())),
     };
-    let due = emitter.due_within(cx.scene.schedule.clock.end.saturating_sub(cx.here.time));
+    let due = emitter.due_within(cx.scene.clock().end.saturating_sub(cx.here.time));
     if due > 0 && due.saturating_add(spawn_overlaps.particle_count) > MAX_CROWD {
         return Err(Fault::new(format!(
             "this emitter would put more than {MAX_CROWD} particles in one place"
@@ -85,13 +85,13 @@ fn emitter(cx: &mut Cx, call: &Args, action: ActionId, options: EmitterOptions) 
         return Err(meter.limits.passed(Limit::Bodies));
     }
     meter.charge(WORK_PER_PARTICLE * due)?;
-    cx.scene.emitters.running.insert(action, emitter);
+    cx.scene.emitters_mut().running.insert(action, emitter);
     Ok(Effect::Emit)
 }
 
 /// Makes the particles that fell due in the step just taken.
 pub fn spawn_particles(cx: &mut Cx) {
-    let mut running = std::mem::take(&mut cx.scene.emitters.running);
+    let mut running = std::mem::take(&mut cx.scene.emitters_mut().running);
     running.retain(|_, emitter| {
         if let Err(mut fault) = spawn_due(cx, emitter) {
             while emitter.next_birth().is_some() {}
@@ -100,7 +100,7 @@ pub fn spawn_particles(cx: &mut Cx) {
         }
         !emitter.has_ended
     });
-    cx.scene.emitters.running = running;
+    cx.scene.emitters_mut().running = running;
 }
 
 fn spawn_due(cx: &mut Cx, emitter: &mut Emitter) -> Result<()> {
@@ -123,8 +123,8 @@ fn spawn_due(cx: &mut Cx, emitter: &mut Emitter) -> Result<()> {
         let body =
             world.add_particle(template, &spawn_overlaps, velocity, seconds(now - born)).map_err(refused)?;
         let (kind, id) = Thing::Body(body).key();
-        cx.scene.provenance.record(kind, id, emitter.birth);
-        cx.scene.emitters.expire_at(body, born.saturating_add(*life));
+        cx.scene.provenance_mut().record(kind, id, emitter.birth);
+        cx.scene.emitters_mut().expire_at(body, born.saturating_add(*life));
         next = emitter.next_birth();
     }
     Ok(())
@@ -132,10 +132,10 @@ fn spawn_due(cx: &mut Cx, emitter: &mut Emitter) -> Result<()> {
 
 /// Removes the particles whose lives ended in the step just taken.
 pub fn expire_particles(cx: &mut Cx) {
-    while let Some(body) = cx.scene.emitters.take_expired(cx.here.time) {
+    while let Some(body) = cx.scene.emitters_mut().take_expired(cx.here.time) {
         cx.remove(Thing::Body(body));
     }
-    cx.scene.emitters.prune(&*cx.world);
+    cx.scene.emitters_mut().prune(&*cx.world);
 }
 
 /// Samples a cone uniformly: a spherical cap's area is proportional to its height, so the cosine is uniform.

@@ -55,9 +55,9 @@ pub fn field_velocity(value: Value) -> Result<DVec3> {
 /// The flows of a medium at a point, added to `velocity`.
 fn reading(cx: &mut Cx, medium: Option<&str>, point: DVec3, mut velocity: DVec3) -> Result<Value> {
     let flows = &cx.world.own.flows;
-    cx.heap.meter.charge(cx.scene.flow_states.sources.len())?;
+    cx.heap.meter.charge(cx.scene.flow_states().sources.len())?;
     let mut fields = Vec::new();
-    for (key, source) in &cx.scene.flow_states.sources {
+    for (key, source) in &cx.scene.flow_states().sources {
         let Some(flow) = flows.get(*key).filter(|flow| flow.medium.as_deref() == medium) else { continue };
         let gain = cx.flow_gain(source, cx.here.time);
         velocity += flow.pattern(point) * gain;

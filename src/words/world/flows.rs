@@ -57,7 +57,7 @@ fn flow_source(cx: &mut Cx, call: &Args, name: NewName, options: FlowOptions) ->
     let field = options.field.try_map(|arg| field(cx, arg))?;
     let key = cx.world.own.flows.set(name.as_str(), flow);
     let name = cx.world.own.flows.name(key).unwrap_or_default();
-    let former = cx.scene.flow_states.sources.get(&key);
+    let former = cx.scene.flow_states().sources.get(&key);
     let code = |field: Option<Closure>| field.map(|field| field.function);
     let source = Source {
         is_on: options.on,
@@ -67,7 +67,7 @@ fn flow_source(cx: &mut Cx, call: &Args, name: NewName, options: FlowOptions) ->
         has_failed: former.is_some_and(|former| former.has_failed && code(former.field) == code(field)),
         multiplier: former.map_or(GainRamp::ONE, |former| former.multiplier),
     };
-    cx.scene.flow_states.sources.insert(key, source);
+    cx.scene.flow_states_mut().sources.insert(key, source);
     let origin = cx.origin(call);
     cx.set_origin(Thing::Flow(key), origin);
     Ok(cx.handle(Thing::Flow(key)))
@@ -148,7 +148,7 @@ fn flow_off(cx: &mut Cx, name: Arg) -> Result<()> {
 
 fn switch(cx: &mut Cx, name: Arg, is_on: bool) -> Result<()> {
     let key = cx.id_of(name, HandleKind::Flow)?;
-    cx.scene.flow_states.sources.entry(key).and_modify(|source| source.is_on = is_on);
+    cx.scene.flow_states_mut().sources.entry(key).and_modify(|source| source.is_on = is_on);
     Ok(())
 }
 
@@ -180,12 +180,12 @@ fn flow_ramp(
     #[arg(Once, TIME, duration(arg))] t: Tick,
 ) -> Result<Effect> {
     // Once started it runs by the clock, and outlives its flow quietly.
-    if let started @ Effect::RampFlow(_) = cx.scene.actions.pool[action].effect {
+    if let started @ Effect::RampFlow(_) = cx.scene.actions().pool[action].effect {
         return Ok(started);
     }
     let (key, now) = (cx.id_of(name, HandleKind::Flow)?, cx.here.time);
     cx.scene
-        .flow_states
+        .flow_states_mut()
         .sources
         .entry(key)
         .and_modify(|source| source.multiplier.aim(action, strength, now, t));

@@ -49,7 +49,7 @@ fn add_pieces(
     caller: Option<Origin>,
     leaving: usize,
 ) -> Result<Value> {
-    let (seed, expiry) = (cx.seed(), cx.scene.emitters.expiry_of(body));
+    let (seed, expiry) = (cx.seed(), cx.scene.emitters().expiry_of(body));
     let origin = cx.origin_of(Thing::Body(body)).or(caller);
     let meter = &cx.heap.meter;
     if bodies::population(cx) - leaving + count > meter.limits.bodies {
@@ -71,7 +71,7 @@ fn add_pieces(
             cx.set_origin(Thing::Body(piece), origin);
         }
         if let Some(expiry) = expiry {
-            cx.scene.emitters.expire_at(piece, expiry);
+            cx.scene.emitters_mut().expire_at(piece, expiry);
         }
         handles.push(cx.body_handle(piece));
     }
@@ -123,5 +123,5 @@ fn announce(cx: &mut Cx, hit: &Contact, pieces: Value) {
         ("impulse", hit.impulse.into()),
     ];
     let event = QueuedEvent::Map(name, cx.heap.record(&fields));
-    cx.scene.schedule.events.queue.push_back(event);
+    cx.scene.schedule_mut().events.queue.push_back(event);
 }

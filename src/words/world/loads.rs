@@ -164,8 +164,8 @@ fn angular_impulse(
 
 /// In a networked scene, only the peer that owns a body changes its momentum.
 fn apply_impulse(cx: &mut Cx, call: &Args, body: BodyId, impulse: Wrench) -> Result<()> {
-    if cx.scene.actuators.ownership.owns_body(&cx.world, body) {
-        let ledger = &mut cx.scene.ledgers.actions;
+    if cx.scene.actuators().ownership.owns_body(&cx.world, body) {
+        let ledger = &mut cx.scene.ledgers_mut().actions;
         ledger.impulse(&mut cx.world, &call.site.span(), body, impulse).map_err(|_| unsupported(call))?;
     }
     Ok(())

@@ -28,13 +28,13 @@ impl Cx<'_> {
             .map_err(|invalid| invalid_field(call, invalid))?;
         for joint in joints.into_iter().map(Thing::Joint) {
             let owner = self.origin_of(joint).map(|origin| origin.owner);
-            if let Some(owner) = owner.filter(|owner| self.scene.form_effects.forms.contains_key(owner)) {
-                self.scene.form_effects.carryover.invalidated.insert(owner);
+            if let Some(owner) = owner.filter(|owner| self.scene.form_effects().forms.contains_key(owner)) {
+                self.scene.form_effects_mut().carryover.invalidated.insert(owner);
                 self.remove(joint);
             }
         }
         if is_moved {
-            self.scene.form_effects.carryover.joint_frames.retain(|seat| !seat.holds(body));
+            self.scene.form_effects_mut().carryover.joint_frames.retain(|seat| !seat.holds(body));
         }
         let origin = self.origin(call);
         self.set_origin(Thing::Body(body), origin);
@@ -45,7 +45,7 @@ impl Cx<'_> {
     fn unnamed_predecessor(&mut self, call: &Args, shapes: &[Shape], spec: &BodySpec) -> Option<BodyId> {
         let (span, world) = (self.origin(call).span, &*self.world.own);
         let (call, source) = (self.loaded.text(span), self.loaded.code.source(span.source));
-        let ReloadCarryover { unnamed, bodies, .. } = &mut self.scene.form_effects.carryover;
+        let ReloadCarryover { unnamed, bodies, .. } = &mut self.scene.form_effects_mut().carryover;
         let is_single = unnamed.is_single();
         unnamed.take(spec.placement.at, |body, former_call| {
             // A call that still stands in the source has not been edited into this one.
@@ -74,7 +74,7 @@ impl Cx<'_> {
             Some(name) => self.world.find(name),
             None => self.unnamed_predecessor(call, shapes, spec),
         }?;
-        let carryover = &mut self.scene.form_effects.carryover;
+        let carryover = &mut self.scene.form_effects_mut().carryover;
         let former = carryover.bodies.remove(&body).filter(|_| self.world.contains(body))?;
         if self.world.own.is_character(body) && call.word.name != "character" {
             self.remove(Thing::Body(body));
@@ -85,7 +85,7 @@ impl Cx<'_> {
 
     /// Gives a new joint its predecessor's local frames, since its bodies may have moved since those were set.
     pub fn inherit_joint_frames(&mut self, joint: JointId) {
-        let joint_frames = &mut self.scene.form_effects.carryover.joint_frames;
+        let joint_frames = &mut self.scene.form_effects_mut().carryover.joint_frames;
         if let Some(index) = joint_frames.iter().position(|seat| self.world.own.inherit_frames(joint, seat)) {
             joint_frames.remove(index);
         }

@@ -48,8 +48,8 @@ fn scene(cx: &mut Cx, options: SceneOptions) -> Result<()> {
         (options.rate.map(|rate| *rate as u32), options.substeps.map(|count| *count as u32));
     let (gravity, seed, length) = (options.gravity.map(|gravity| *gravity), options.seed, options.r#for);
     // All is checked before anything is changed.
-    let clock = cx.scene.schedule.clock;
-    let new_rate = rate.filter(|rate| *rate != clock.rate() && cx.scene.overrides.rate.is_none());
+    let clock = cx.scene.clock();
+    let new_rate = rate.filter(|rate| *rate != clock.rate() && cx.scene.overrides().rate.is_none());
     if let (Some(Located { arg, .. }), Some(_), 1..) = (options.rate, new_rate, clock.now) {
         let hint = "set it at the top of the file, or after `:reset`";
         return Err(arg.error("the rate can be set only at time 0").hint(hint));
@@ -65,13 +65,13 @@ fn scene(cx: &mut Cx, options: SceneOptions) -> Result<()> {
         all_set.map_err(|_| arg.error("this is too large for the physics").hint("check its units"))?;
     }
     if let Some(rate) = new_rate {
-        cx.scene.schedule.clock = Clock::new(rate);
+        cx.scene.schedule_mut().clock = Clock::new(rate);
     }
-    cx.scene.form_effects.note_making();
-    if let Some(form) = cx.scene.form_effects.of_starting() {
+    cx.scene.form_effects_mut().note_making();
+    if let Some(form) = cx.scene.form_effects_mut().of_starting() {
         form.setup = form.setup.then(SceneSetup { gravity, substeps, seed, length });
     }
-    let settings = &mut cx.scene.settings;
+    let settings = cx.scene.settings_mut();
     settings.rate = rate.or(settings.rate);
     settings.seed = seed.or(settings.seed);
     settings.length = length.or(settings.length);
@@ -88,7 +88,7 @@ fn param(
     #[option] _doc: Option<String>,
 ) -> Result<Value> {
     let (name, arg, default) = (name.text(cx.heap)?, default, default.value);
-    let value = cx.scene.params.get(name).copied().unwrap_or(default);
+    let value = cx.scene.variables().params.get(name).copied().unwrap_or(default);
     let is_simple = matches!(
         default,
         Value::Num(_) | Value::Vec3(_) | Value::Bool(_) | Value::Str(_) | Value::Keyword(_)
@@ -98,13 +98,13 @@ fn param(
             format!("`{name}` is {}, but has been set to {}", cx.heap.noun(default), cx.heap.noun(value));
         return Err(arg.error(message).hint(format!("give it a value like `{}`", cx.heap.brief(default))));
     }
-    cx.scene.param_ranges.remove(name);
+    cx.scene.variables_mut().param_ranges.remove(name);
     let Some(range) = range else { return Ok(value) };
     let bound = |index| cx.heap.nth(range.value, index).and_then(|bound| bound.number());
     let (Some(2), Some(low), Some(high)) = (cx.heap.length(range.value), bound(0), bound(1)) else {
         return Err(range.mismatch("`[lo hi]`"));
     };
-    cx.scene.param_ranges.insert(name.to_owned(), [low, high]);
+    cx.scene.variables_mut().param_ranges.insert(name.to_owned(), [low, high]);
     if value.number().is_none_or(|number| !(low..=high).contains(&number)) {
         let (value, low, high) = (cx.heap.brief(value), format_number(low), format_number(high));
         return Err(range

@@ -172,7 +172,7 @@ impl MotionRuntime {
     /// Adds a spin sink, in place of any of this name. A body of the name comes first.
     pub fn add_spin_sink(&mut self, name: &str, sink: impl SpinSink) {
         self.additions.sinks.insert(name.into(), Arc::new(Mutex::new(sink)));
-        self.scene.actuators.sink_changed(name);
+        self.scene.actuators_mut().sink_changed(name);
     }
 
     /// Adds a number for `:over {:sensor name}`, which is read once in each step that needs it. It takes the
@@ -207,7 +207,7 @@ impl MotionRuntime {
         }
         match body {
             Some(body) => drop(self.physics.add_point(name, body, at).map_err(|_| refusal())?),
-            None => self.scene.actuators.add_point(name, node, at),
+            None => self.scene.actuators_mut().add_point(name, node, at),
         }
         self.note(|_| Edit::AddPoint { name: name.into(), node: node.into(), at: at.into() });
         Ok(())

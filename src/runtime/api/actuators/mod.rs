@@ -55,20 +55,20 @@ pub struct ActuatorState {
 impl MotionRuntime {
     /// The names of the actuators, in the order made.
     pub fn actuators(&self) -> impl Iterator<Item = &str> {
-        self.scene.actuators.definitions().map(|definition| &*definition.name)
+        self.scene.actuators().definitions().map(|definition| &*definition.name)
     }
 
     /// Whether there is an actuator of this name.
     pub fn has_actuator(&self, name: &str) -> bool {
-        self.scene.actuators.find(name).is_some()
+        self.scene.actuators().find(name).is_some()
     }
 
     /// Takes an actuator away, and gives whether there was one.
     pub fn remove_actuator(&mut self, name: &str) -> bool {
-        let Some(key) = self.scene.actuators.find(name) else { return false };
+        let Some(key) = self.scene.actuators().find(name) else { return false };
         let (kind, id) = Thing::Actuator(key).key();
-        self.scene.provenance.forget(kind, id);
-        self.scene.actuators.remove(key, &self.scene.schedule.clock);
+        self.scene.provenance_mut().forget(kind, id);
+        self.scene.with_actuators(|all, clock| all.remove(key, clock));
         self.note(|_| Edit::RemoveActuator(name.into()));
         true
     }
@@ -78,7 +78,7 @@ impl MotionRuntime {
     /// # Errors
     /// If there is none of this name, or it is a spin that is not switchable.
     pub fn actuator_on(&mut self, name: &str) -> Result<(), Error> {
-        self.scene.actuators.switch(name, true, &self.scene.schedule.clock).map_err(Error::from_fault)?;
+        self.scene.with_actuators(|all, clock| all.switch(name, true, clock)).map_err(Error::from_fault)?;
         self.note(|_| Edit::On(name.into()));
         Ok(())
     }
@@ -88,7 +88,7 @@ impl MotionRuntime {
     /// # Errors
     /// If there is none of this name, or it is a spin that is not switchable.
     pub fn actuator_off(&mut self, name: &str) -> Result<(), Error> {
-        self.scene.actuators.switch(name, false, &self.scene.schedule.clock).map_err(Error::from_fault)?;
+        self.scene.with_actuators(|all, clock| all.switch(name, false, clock)).map_err(Error::from_fault)?;
         self.note(|_| Edit::Off(name.into()));
         Ok(())
     }
@@ -98,7 +98,7 @@ impl MotionRuntime {
     /// # Errors
     /// If there is no actuator of this name, or it is a spin that is off and not switchable.
     pub fn fire(&mut self, name: &str) -> Result<(), Error> {
-        self.scene.actuators.fire(name, &self.scene.schedule.clock).map_err(Error::from_fault)?;
+        self.scene.with_actuators(|all, clock| all.fire(name, clock)).map_err(Error::from_fault)?;
         self.note(|_| Edit::Fire(name.into()));
         Ok(())
     }
@@ -108,14 +108,14 @@ impl MotionRuntime {
     /// # Errors
     /// If there is none of this name, it is a spin that is not switchable, or the value is not finite.
     pub fn command(&mut self, name: &str, value: f64) -> Result<(), Error> {
-        self.scene.actuators.command(name, value, &self.scene.schedule.clock).map_err(Error::from_fault)?;
+        self.scene.with_actuators(|all, clock| all.command(name, value, clock)).map_err(Error::from_fault)?;
         self.note(|journal| Edit::Command { actuator: journal.share(name), value });
         Ok(())
     }
 
     /// The state of the actuator of this name.
     pub fn actuator_state(&self, name: &str) -> Option<ActuatorState> {
-        let state = self.scene.actuators.state(name, &self.scene.schedule.clock)?;
+        let state = self.scene.actuators().state(name, &self.scene.clock())?;
         Some(ActuatorState {
             on: state.on,
             command: state.command,

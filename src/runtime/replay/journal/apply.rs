@@ -36,7 +36,7 @@ impl MotionRuntime {
                 self.run(&**text, params.iter().fold(options, param))?;
             }
             Edit::Stop { form, number } => {
-                let mut programs = self.scene.schedule.programs_in_order();
+                let mut programs = self.scene.schedule().programs_in_order();
                 programs.retain(|program| self.starting_form(*program) == Some(form));
                 let nearest = programs.into_iter().min_by_key(|program| program.serial.abs_diff(*number));
                 nearest.into_iter().for_each(|program| self.stop(self.handle(program)));
@@ -69,7 +69,7 @@ impl MotionRuntime {
 
             Edit::HaltedStep {} => {
                 // The clock stays, even if the take has been edited and nothing halts.
-                self.scene.is_halted = true;
+                self.scene.set_halted(true);
                 self.run_step();
             }
             Edit::Finish {} => self.finish(),
@@ -94,7 +94,7 @@ impl MotionRuntime {
     fn starting_form(&self, program: ProgramRef) -> Option<&str> {
         const MAX_BYTES: usize = 60;
 
-        let span = self.scene.schedule.program(program)?.span;
+        let span = self.scene.schedule().program(program)?.span;
         let source = self.loaded.code.source(span.source).filter(|_| self.loaded.is_users(span));
         let text = source.and_then(|source| source.text.get(span.range())).unwrap_or_default();
         Some(text[..text.floor_char_boundary(MAX_BYTES)].lines().next().unwrap_or_default())

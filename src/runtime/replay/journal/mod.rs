@@ -144,7 +144,7 @@ impl MotionRuntime {
 
     /// Records an edit that has just been made.
     pub(in crate::runtime) fn note(&mut self, edit: impl FnOnce(&mut Journal) -> Edit) {
-        self.note_at(self.scene.schedule.clock.start, edit);
+        self.note_at(self.scene.clock().start, edit);
     }
 
     fn note_at(&mut self, time: Tick, edit: impl FnOnce(&mut Journal) -> Edit) {
@@ -165,9 +165,9 @@ impl MotionRuntime {
 
     /// Runs one step in the runtime's own world, and leaves its report pending.
     pub(in crate::runtime) fn run_step(&mut self) {
-        let step = self.scene.schedule.clock.step;
+        let step = self.scene.clock().step;
         self.execute(None, |executor| executor.step());
-        if self.scene.schedule.clock.step == step {
+        if self.scene.clock().step == step {
             self.note(|_| Edit::HaltedStep {});
         }
     }

@@ -24,10 +24,10 @@ impl MotionRuntime {
     pub(in crate::runtime) fn before_query(&self, keeps_future: bool) -> QueryMark {
         QueryMark {
             changes: self.heap.changes,
-            harmless_changes: self.scene.outbox.harmless_changes,
+            harmless_changes: self.scene.outbox().harmless_changes,
             symbols: self.heap.symbols_made,
             definitions: self.loaded.definitions(),
-            streams: self.scene.asked_streams,
+            streams: self.scene.streams().asked,
             events: self.pending.events.len(),
             journal: (keeps_future && !self.journal.is_replaying).then(|| self.journal.clone()),
         }
@@ -41,7 +41,7 @@ impl MotionRuntime {
     ) {
         if self.is_as(before, 0) {
             // It drew nothing from its stream, which the next query can have.
-            self.scene.asked_streams = before.streams;
+            self.scene.streams_mut().asked = before.streams;
         } else if !self.leaves_future(before, has_failed) {
             self.note(edit);
         }
@@ -51,8 +51,8 @@ impl MotionRuntime {
     /// which it also is after one that has only read and printed.
     pub(in crate::runtime) fn leaves_future(&mut self, before: &QueryMark, has_failed: bool) -> bool {
         let Some(journal) = &before.journal else { return false };
-        if self.is_as(before, self.scene.outbox.harmless_changes - before.harmless_changes) {
-            self.scene.asked_streams = before.streams;
+        if self.is_as(before, self.scene.outbox().harmless_changes - before.harmless_changes) {
+            self.scene.streams_mut().asked = before.streams;
             return true;
         }
         if has_failed {

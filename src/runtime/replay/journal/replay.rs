@@ -10,7 +10,7 @@ impl MotionRuntime {
     ///
     /// Reports are dropped, neither the loader nor a sensor is asked, and Ctrl-C waits until it is done.
     pub(in crate::runtime) fn replay(&mut self, journal: &Journal, to_step: u64) {
-        self.replay_while(journal, |runtime| runtime.scene.schedule.clock.step < to_step);
+        self.replay_while(journal, |runtime| runtime.scene.clock().step < to_step);
     }
 
     /// As [`replay`](Self::replay), with a step for as long as `goes_on`.
@@ -28,7 +28,7 @@ impl MotionRuntime {
     /// Has spin sinks told their speeds afresh, after a jump in time.
     pub(in crate::runtime) fn wake_sinks(&mut self) {
         for sink in self.additions.names(Addition::SpinSink) {
-            self.scene.actuators.sink_changed(sink);
+            self.scene.actuators_mut().sink_changed(sink);
         }
     }
 
@@ -48,12 +48,12 @@ impl MotionRuntime {
     fn step_between_edits(&mut self, journal: &Journal) {
         self.replay_edits(journal);
         // A `halt` among those edits had been reported before the step, or the journal would say otherwise.
-        let had_halted = std::mem::take(&mut self.scene.is_halted);
+        let had_halted = self.scene.set_halted(false);
         match self.due(journal) {
             Some(halted_step) => self.replay_entry(halted_step),
             None => self.replaying(Self::run_step),
         }
-        self.scene.is_halted |= had_halted;
+        self.scene.set_halted(had_halted || self.scene.is_halted());
         self.replay_edits(journal);
     }
 
@@ -87,7 +87,7 @@ impl MotionRuntime {
     }
 
     fn due<'j>(&self, journal: &'j Journal) -> Option<&'j Entry> {
-        journal.get(self.journal.len()).filter(|entry| entry.time <= self.scene.schedule.clock.start)
+        journal.get(self.journal.len()).filter(|entry| entry.time <= self.scene.clock().start)
     }
 
     fn replay_entry(&mut self, entry: &Entry) {
@@ -107,7 +107,7 @@ impl MotionRuntime {
         let result = work(self);
         self.journal.is_replaying = false;
         if !self.journal.is_watched {
-            self.scene.outbox.finished.clear();
+            self.scene.outbox_mut().finished.clear();
         }
         result
     }

@@ -152,7 +152,7 @@ impl MotionRuntime {
             _ => true,
         });
         // `target_of` would search the launches for each.
-        let launches = self.scene.schedule.launches.iter();
+        let launches = self.scene.schedule().launches.iter();
         let waiting: BTreeMap<_, _> =
             launches.map(|launch| (launch.program, launch.target.as_deref())).collect();
         let running = runs.iter().filter(|run| self.is_running(self.handle(run.program))).filter_map(|run| {

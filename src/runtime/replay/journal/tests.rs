@@ -84,11 +84,11 @@ fn a_replay_from_any_step_comes_to_the_same_bits_at_any_later_one() {
     let whole = eventful(&mut |runtime| snapshots.push(runtime.clone()));
     let mut from_nothing = MotionRuntime::new();
     for snapshot in snapshots {
-        let step = snapshot.scene.schedule.clock.step;
+        let step = snapshot.scene.clock().step;
         from_nothing.replay(&whole.journal, step);
         assert_eq!(from_nothing.state_hash(), snapshot.state_hash(), "at step {step}");
         let mut resumed = snapshot;
-        resumed.replay(&whole.journal, whole.scene.schedule.clock.step);
+        resumed.replay(&whole.journal, whole.scene.clock().step);
         assert_eq!(resumed.state_hash(), whole.state_hash(), "from step {step}");
         assert_eq!(resumed.journal.len(), whole.journal.len());
     }
@@ -131,6 +131,6 @@ fn a_journal_survives_a_binary_format() {
     let whole = eventful(&mut |_| {});
     let journal: Journal = postcard::from_bytes(&postcard::to_stdvec(&whole.journal).unwrap()).unwrap();
     let mut runtime = MotionRuntime::new();
-    runtime.replay(&journal, whole.scene.schedule.clock.step);
+    runtime.replay(&journal, whole.scene.clock().step);
     assert_eq!(runtime.state_hash(), whole.state_hash());
 }

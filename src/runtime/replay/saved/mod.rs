@@ -113,7 +113,7 @@ impl MotionRuntime {
     }
 
     fn check_kinds_of(&self, restored: &Self) -> Result<(), Error> {
-        restored.scene.actuators.definitions().try_for_each(|definition| match &definition.kind {
+        restored.scene.actuators().definitions().try_for_each(|definition| match &definition.kind {
             ActuatorType::Host(kind) if !self.additions.has(Addition::Kind, &kind.name) => {
                 let cause = format!("need the host's kind of actuator `:{}`", kind.name);
                 Err(refusal(cause, "register it before restoring them"))
@@ -166,9 +166,9 @@ impl MotionRuntime {
     fn restart(&self, saved: &PortableState, setup: &Take) -> Result<Self, Error> {
         let clock = Clock::at(saved.rate, saved.step);
         let mut runtime = self.blank();
-        runtime.scene.schedule.clock = clock.ok_or_else(|| damaged("their clock is impossible"))?;
-        runtime.scene.overrides.rate = Some(saved.rate);
-        runtime.scene.actuators.unclaimed.clone_from(&saved.actuators);
+        runtime.scene.schedule_mut().clock = clock.ok_or_else(|| damaged("their clock is impossible"))?;
+        runtime.scene.overrides_mut().rate = Some(saved.rate);
+        runtime.scene.actuators_mut().unclaimed.clone_from(&saved.actuators);
         saved.variables.iter().try_for_each(|variable| runtime.restore_variable(variable))?;
         for (name, key) in &saved.host_bodies {
             runtime.add_body(name, *key)?;

@@ -59,13 +59,14 @@ fn is_data(value: &Value) -> bool {
 
 impl MotionRuntime {
     pub(super) fn portable(&self) -> PortableState {
-        let (clock, actuators) = (&self.scene.schedule.clock, &self.scene.actuators);
+        let (clock, actuators) = (&self.scene.clock(), self.scene.actuators());
         let registry = &self.hosted.registry;
         let host_body = |body| Some((registry.name(body)?.to_owned(), registry.key(body)?));
         let defined = self
             .variables()
             .filter_map(|(id, global)| Some(((global.source.as_ref()?, &global.name), self.value_of(id)?)));
-        let unclaimed = self.scene.unclaimed.iter().map(|((source, name), value)| ((source, name), *value));
+        let unclaimed =
+            self.scene.variables().unclaimed.iter().map(|((source, name), value)| ((source, name), *value));
         let variables = defined.chain(unclaimed).filter_map(|((source, name), value)| {
             Some(SavedVariable {
                 source: source.to_string(),
@@ -109,7 +110,7 @@ impl MotionRuntime {
     }
 
     fn value_of(&self, variable: GlobalId) -> Option<Inner> {
-        self.scene.globals.get(variable.0 as usize).copied()?
+        self.scene.variables().globals.get(variable.0 as usize).copied()?
     }
 
     fn as_data(&self, value: Inner) -> Option<Value> {
@@ -122,7 +123,7 @@ impl MotionRuntime {
         SavedVariable { source, name, value }: &SavedVariable,
     ) -> Result<(), Error> {
         let value = self.import(&value.0)?;
-        self.scene.unclaimed.insert((source.as_str().into(), name.as_str().into()), value);
+        self.scene.variables_mut().unclaimed.insert((source.as_str().into(), name.as_str().into()), value);
         Ok(())
     }
 
@@ -165,7 +166,7 @@ impl MotionRuntime {
         let (id, _) = self.variables().find(|(_, global)| is_it(global))?;
         // One that is right already keeps its handles, which data holds only as names.
         if self.value_of(id).and_then(|value| self.as_data(value)).as_ref() != Some(&saved.value.0) {
-            self.scene.globals[id.0 as usize] = Some(self.import(&saved.value.0).ok()?);
+            self.scene.variables_mut().globals[id.0 as usize] = Some(self.import(&saved.value.0).ok()?);
         }
         Some(())
     }

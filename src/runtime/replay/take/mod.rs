@@ -85,7 +85,7 @@ impl MotionRuntime {
                 "what the host moves itself cannot be replayed",
             ));
         }
-        let length = self.scene.schedule.clock.start;
+        let length = self.scene.clock().start;
         let journal = self.journal.without_unused_files();
         Ok(Take { journal, length, hash: Some(self.state_hash()), other_release: None })
     }
@@ -93,7 +93,7 @@ impl MotionRuntime {
     /// A new runtime at the end of a take. The caller compares its hash with the take's.
     pub(in crate::runtime) fn replay_take(&self, take: &Take) -> Self {
         let mut runtime = self.blank();
-        runtime.replay_while(&take.journal, |runtime| runtime.scene.schedule.clock.start < take.length);
+        runtime.replay_while(&take.journal, |runtime| runtime.scene.clock().start < take.length);
         runtime
     }
 
