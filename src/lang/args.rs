@@ -61,11 +61,7 @@ impl<'a> Args<'a> {
 
     #[inline]
     pub fn subject(&self) -> Option<Arg<'a>> {
-        (self.skip == 1).then(|| Arg {
-            value: self.positional[0],
-            word: self.word,
-            slot: ArgSlot::Positional(0),
-        })
+        (self.skip == 1).then(|| Arg::new(self.positional[0], self.word, ArgSlot::Positional(0)))
     }
 
     /// The arguments, the subject and the options apart.

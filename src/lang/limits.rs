@@ -100,36 +100,32 @@ impl Limits {
     /// The error for passing a limit, which names it and says how to raise it.
     #[cold]
     pub(crate) fn passed(&self, limit: Limit) -> Fault {
-        let (amount, field, advice) = match limit {
-            Limit::Instructions => (
-                format!("{} instructions in one step", grouped(self.instructions)),
-                "instructions",
-                "a loop in which no time passes needs a `(wait)`; or raise",
-            ),
-            Limit::Expansion => (
-                format!("{} instructions in expanding macros", grouped(self.instructions)),
-                "instructions",
-                "check that the macro's loops and recursion end, or raise",
-            ),
-            Limit::Memory => (format!("{} of script memory", bytes(self.memory)), "memory", "raise"),
-            Limit::Names => (
-                format!("{} of script memory", bytes(self.memory)),
-                "memory",
-                "keywords and symbols are never freed: make strings instead, or raise",
-            ),
-            Limit::CallDepth => (
-                format!("{} calls in progress", grouped(self.call_depth as u64)),
-                "call_depth",
-                "check that the recursion ends, or raise",
-            ),
-            Limit::Nesting => (format!("{} levels of nesting", self.nesting), "nesting", "raise"),
-            Limit::FileSize => (format!("{} in a file", bytes(self.file_size)), "file_size", "raise"),
-            Limit::Tasks => (counted(self.tasks, "task"), "tasks", "raise"),
-            Limit::Bodies => (
-                counted_as(self.bodies, "body or soft-body vertex", "bodies and soft-body vertices"),
-                "bodies",
-                "raise",
-            ),
+        let amount = match limit {
+            Limit::Instructions => format!("{} instructions in one step", grouped(self.instructions)),
+            Limit::Expansion => format!("{} instructions in expanding macros", grouped(self.instructions)),
+            Limit::Memory | Limit::Names => format!("{} of script memory", bytes(self.memory)),
+            Limit::CallDepth => format!("{} calls in progress", grouped(self.call_depth as u64)),
+            Limit::Nesting => format!("{} levels of nesting", self.nesting),
+            Limit::FileSize => format!("{} in a file", bytes(self.file_size)),
+            Limit::Tasks => counted(self.tasks, "task"),
+            Limit::Bodies => {
+                counted_as(self.bodies, "body or soft-body vertex", "bodies and soft-body vertices")
+            }
+        };
+        let (field, advice) = match limit {
+            Limit::Instructions => {
+                ("instructions", "a loop in which no time passes needs a `(wait)`; or raise")
+            }
+            Limit::Expansion => ("instructions", "check that the macro's loops and recursion end, or raise"),
+            Limit::Memory => ("memory", "raise"),
+            Limit::Names => {
+                ("memory", "keywords and symbols are never freed: make strings instead, or raise")
+            }
+            Limit::CallDepth => ("call_depth", "check that the recursion ends, or raise"),
+            Limit::Nesting => ("nesting", "raise"),
+            Limit::FileSize => ("file_size", "raise"),
+            Limit::Tasks => ("tasks", "raise"),
+            Limit::Bodies => ("bodies", "raise"),
         };
         let flag = field.replace('_', "-");
         Fault::of_kind(FaultKind::Limit, format!("this passes the limit of {amount}"))
@@ -153,13 +149,11 @@ pub fn remaining_stack() -> Option<usize> {
 }
 
 fn bytes(count: usize) -> String {
-    [(30, "GiB"), (20, "MiB"), (10, "KiB")]
-        .into_iter()
-        .find(|(shift, _)| count > 0 && count.is_multiple_of(1 << shift))
-        .map_or_else(
-            || format!("{} bytes", grouped(count as u64)),
-            |(shift, unit)| format!("{} {unit}", count >> shift),
-        )
+    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
+    match units.into_iter().find(|(shift, _)| count > 0 && count.is_multiple_of(1 << shift)) {
+        Some((shift, unit)) => format!("{} {unit}", count >> shift),
+        None => format!("{} bytes", grouped(count as u64)),
+    }
 }
 
 /// The fuel that is left in a step.

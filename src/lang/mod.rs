@@ -30,3 +30,10 @@ pub mod value;
 pub mod vm;
 pub mod word;
 pub mod wording;
+
+/// For a property test that tries the same cases in every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

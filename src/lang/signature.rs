@@ -50,10 +50,8 @@ impl Layout {
             };
             let fail = |message, hint| Err(Mismatch { message, hint, argument: Some(index) });
             let Some(option) = word.option_index(name) else {
-                return fail(
-                    format!("`{}` has no option `:{name}`", word.shown_name()),
-                    option_hint(word, name),
-                );
+                let message = format!("`{}` has no option `:{name}`", word.shown_name());
+                return fail(message, option_hint(word, name));
             };
             if index + 1 == count {
                 return fail(format!("`:{name}` has no value"), format!("write the value after `:{name}`"));

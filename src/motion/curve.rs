@@ -113,10 +113,8 @@ impl TryFrom<Keyframes> for Curve {
         }
         for (index, &[left, right]) in keys.array_windows().enumerate() {
             if right[0] <= left[0] {
-                return refuse(&format!(
-                    "must be in rising order of x, but {} follows {}",
-                    right[0], left[0]
-                ));
+                let reason = format!("must be in rising order of x, but {} follows {}", right[0], left[0]);
+                return refuse(&reason);
             }
             area += interp.area(left, right, left[0], right[0]);
             areas.push(area);
@@ -139,11 +137,8 @@ impl Curve {
     pub fn written(&self, number: fn(f64) -> String) -> String {
         let Keyframes { ref keys, interp, looping } = self.frames;
         let keys: Vec<_> = keys.iter().map(|key| format!("[{}]", key.map(number).join(" "))).collect();
-        format!(
-            "(curve [{}] :interp :{} :loop {looping})",
-            keys.join(" "),
-            name_in(&Interpolation::NAMES, interp)
-        )
+        let interp = name_in(&Interpolation::NAMES, interp);
+        format!("(curve [{}] :interp :{interp} :loop {looping})", keys.join(" "))
     }
 
     fn first(&self) -> [f64; 2] {

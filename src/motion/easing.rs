@@ -6,7 +6,6 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use libm::{cos, exp2, sin};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::bezier;
 use super::error::{ParameterError, Result, finite, fraction, positive};
 use super::name_in;
 use super::spring::{Spring, SpringState};
@@ -220,7 +219,7 @@ impl Easing {
             EasingKind::Out(family) => 1.0 - family.ease_in(1.0 - x),
             EasingKind::InOut(family) if x < 0.5 => family.half(2.0 * x) / 2.0,
             EasingKind::InOut(family) => 1.0 - family.half(2.0 - 2.0 * x) / 2.0,
-            EasingKind::CubicBezier(points) => bezier::height(points, x),
+            EasingKind::CubicBezier(points) => bezier_height(points, x),
             EasingKind::Steps(count) => Jump::End.at(count, x),
             EasingKind::Jumps(count, jump) => jump.at(count, x),
             EasingKind::Spring { spring, duration } => {
@@ -301,4 +300,36 @@ fn bounce(x: f64) -> f64 {
         _ => (2.5, 2.75),
     };
     (t - start) * (end - t)
+}
+
+/// To which a Bézier curve is solved for its x.
+const PRECISION: f64 = 1e-15;
+/// Enough for bisection alone to reach that precision.
+const MAX_ITERATIONS: u32 = 64;
+
+/// The y at `x` of CSS's cubic Bézier timing curve from (0, 0) to (1, 1), for `x`, `x1` and `x2` from 0 to 1.
+fn bezier_height([x1, y1, x2, y2]: [f64; 4], x: f64) -> f64 {
+    // Newton's method on x(t), which never falls. It can be flat, so a step that leaves the bracket gives way to
+    // bisection.
+    let (mut low, mut high, mut t) = (0.0, 1.0, x);
+    for _ in 0..MAX_ITERATIONS {
+        let miss = coordinate(x1, x2, t) - x;
+        if miss.abs() <= PRECISION * x {
+            break;
+        }
+        *(if miss < 0.0 { &mut low } else { &mut high }) = t;
+        let next = t - miss / slope(x1, x2, t);
+        t = if low < next && next < high { next } else { f64::midpoint(low, high) };
+    }
+    coordinate(y1, y2, t)
+}
+
+fn coordinate(first: f64, second: f64, t: f64) -> f64 {
+    let s = 1.0 - t;
+    3.0 * s * t * (s * first + t * second) + t * t * t
+}
+
+fn slope(first: f64, second: f64, t: f64) -> f64 {
+    let s = 1.0 - t;
+    3.0 * (s * s * first + 2.0 * s * t * (second - first) + t * t * (1.0 - second))
 }

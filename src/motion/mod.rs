@@ -2,7 +2,6 @@
 //! shapes a move of fixed duration, and a [`Profile`] is a strength over time or angle. All are in closed form and
 //! keep no state, so they can be evaluated at any time, in any order.
 
-mod bezier;
 mod curve;
 mod easing;
 mod error;

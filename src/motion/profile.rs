@@ -124,7 +124,7 @@ impl Profile {
     /// If the period is not positive, or the duty is out of its range.
     pub fn periodic(period: f64, shape: Wave, duty: Option<f64>, phase: f64) -> Result<Self, ParameterError> {
         let period = positive("period", period)?;
-        let duty = Some(fraction("duty", duty.unwrap_or(shape.default_duty()))?);
+        let duty = Some(fraction("duty", duty_of(shape, duty))?);
         Ok(Self(Formula::Periodic { period, shape, duty, phase: finite("phase", phase)? }))
     }
 
@@ -163,10 +163,8 @@ impl Profile {
 
     fn nested(self) -> Result<Arc<Self>> {
         if self.layers().count() >= Self::MAX_DEPTH {
-            return Err(ParameterError::new(
-                "inner",
-                format!("nests more than {} profiles", Self::MAX_DEPTH),
-            ));
+            let reason = format!("nests more than {} profiles", Self::MAX_DEPTH);
+            return Err(ParameterError::new("inner", reason));
         }
         Ok(Arc::new(self))
     }
@@ -239,10 +237,8 @@ impl Profile {
     }
 
     fn ends_with_a_pulse(&self) -> bool {
-        matches!(
-            self.layers().find(|kind| !matches!(kind, Formula::Delay { .. })),
-            Some(Formula::Pulse { .. })
-        )
+        let delayed = self.layers().find(|kind| !matches!(kind, Formula::Delay { .. }));
+        matches!(delayed, Some(Formula::Pulse { .. }))
     }
 
     /// Whether it is a pulse, perhaps delayed or cut short.
@@ -285,10 +281,8 @@ impl Profile {
             }
             Formula::Periodic { period, shape, duty, phase } => {
                 let [period, duty, phase] = [period, duty_of(shape, duty), phase].map(number);
-                format!(
-                    "(periodic {period} :shape :{} :duty {duty} :phase {phase})",
-                    name_in(&Wave::NAMES, shape)
-                )
+                let shape = name_in(&Wave::NAMES, shape);
+                format!("(periodic {period} :shape :{shape} :duty {duty} :phase {phase})")
             }
             Formula::Pulse { period, count: None } => format!("(pulse {})", number(period)),
             Formula::Pulse { period, count: Some(count) } => {
@@ -313,13 +307,8 @@ impl Profile {
             Formula::Const(_) => 0.0,
             Formula::For { duration, ref inner } => inner.count_from_start(x.min(duration)),
             Formula::Delay { after, ref inner } => inner.count_from_start(x - after),
-            Formula::Periodic { period, shape, duty, phase } => {
-                if shape.rises(duty_of(shape, duty)) {
-                    (x / period + phase).ceil()
-                } else {
-                    0.0
-                }
-            }
+            Formula::Periodic { shape, duty, .. } if !shape.rises(duty_of(shape, duty)) => 0.0,
+            Formula::Periodic { period, phase, .. } => (x / period + phase).ceil(),
             Formula::Pulse { period, count } => (x / period).ceil().clamp(0.0, max_count(count)),
             Formula::Curve(ref curve) => curve.rises_before(x),
             Formula::Ramp { .. } => f64::from(x > 0.0),

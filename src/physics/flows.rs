@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::invalid::{self, InvalidField};
 use super::regions::{Regions, bounds_of_ball};
-use super::{BodyId, Key, Shape, SlotTable};
+use super::{BodyId, Key, Shape, SlotTable, hash_numbers};
 
 /// Where a flow's field was sampled for the coming step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -205,9 +205,7 @@ impl Flows {
         for (_, flow) in self.iter() {
             hasher.write(flow.medium.as_deref().unwrap_or_default().as_bytes());
             let vectors = [flow.velocity, flow.swirl, flow.at];
-            for number in vectors.iter().flat_map(DVec3::to_array).chain([flow.outward, flow.gain]) {
-                hasher.write(&(number + 0.0).to_le_bytes());
-            }
+            hash_numbers(hasher, vectors.iter().flat_map(DVec3::to_array).chain([flow.outward, flow.gain]));
         }
     }
 }

@@ -82,11 +82,8 @@ impl SetPoint {
                     // Feed-forward: it moves with its goal, and closes its error on top of that.
                     let mut following = 0.0;
                     if set.goal.is_none() {
-                        following = set
-                            .goal
-                            .insert(GoalHistory::then(last.and_then(|last| last.goal), goal))
-                            .coming_change()
-                            / dt;
+                        let history = GoalHistory::then(last.and_then(|last| last.goal), goal);
+                        following = set.goal.insert(history).coming_change() / dt;
                     }
                     let (free, end) = approach_speeds(approach, error, speed - following, dt);
                     // The greatest speed from which it can stop in time: v² = 2·a·d.

@@ -106,14 +106,8 @@ impl Shape {
             }
             Geometry::Plane => (MassProperties::ZERO, SharedShape::halfspace(Vec3::Y)),
         };
-        Ok(Self {
-            geometry,
-            at,
-            rotation: rotation.normalize(),
-            collider,
-            solid: Arc::new(solid),
-            parts: Arc::default(),
-        })
+        let (rotation, solid) = (rotation.normalize(), Arc::new(solid));
+        Ok(Self { geometry, at, rotation, collider, solid, parts: Arc::default() })
     }
 
     /// The same hull, with exactly this volume, but colliding as if scaled by `factor` about its origin.

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::growth::push_sparingly;
 use super::invalid::{InvalidField, Violation};
 
 /// An index and a generation.
@@ -126,4 +125,18 @@ impl<T> SlotTable<T> {
         keys.sort_by_key(|&key| self.get(key).map(|entry| entry.serial));
         keys
     }
+}
+
+/// The capacity to add to a full table that may hold an entry for every body or task.
+/// Doubling would leave up to half of a large one unused.
+pub fn growth(length: usize) -> usize {
+    length / 16 + 4
+}
+
+/// `Vec::push`, with that growth.
+pub fn push_sparingly<T>(table: &mut Vec<T>, entry: T) {
+    if table.len() == table.capacity() {
+        table.reserve_exact(growth(table.len()));
+    }
+    table.push(entry);
 }

@@ -146,10 +146,12 @@ pub trait World: Space {
         for body in self.bodies() {
             let vectors = [self.position(body), self.velocity(body), self.angular_velocity(body)];
             let numbers = vectors.iter().flat_map(DVec3::to_array).chain(self.rotation(body).to_array());
-            for number in numbers {
-                // Adding zero makes -0.0 into 0.0.
-                hasher.write(&(number + 0.0).to_le_bytes());
-            }
+            hash_numbers(hasher, numbers);
         }
     }
+}
+
+/// Feeds numbers to `hasher`, the same on every platform. Adding zero makes -0.0 into 0.0.
+pub fn hash_numbers(hasher: &mut dyn Hasher, numbers: impl IntoIterator<Item = f64>) {
+    numbers.into_iter().for_each(|number| hasher.write(&(number + 0.0).to_le_bytes()));
 }

@@ -133,10 +133,8 @@ impl Schedule {
     ) -> ProgramRef {
         self.programs_made = self.programs_made.wrapping_add(1);
         let serial = self.programs_made;
-        ProgramRef {
-            serial,
-            id: self.programs.insert(Program { serial, root: None, role, owner, span, stream }),
-        }
+        let id = self.programs.insert(Program { serial, root: None, role, owner, span, stream });
+        ProgramRef { serial, id }
     }
 
     pub fn program(&self, program: ProgramRef) -> Option<&Program> {
@@ -150,12 +148,8 @@ impl Schedule {
     /// In starting order, with those yet to start last.
     pub fn programs_in_order(&self) -> Vec<ProgramRef> {
         let started = |program: &Program| program.root.map_or(u64::MAX, |root| self.scopes[root].serial);
-        let mut all: Vec<_> = self
-            .programs
-            .iter()
-            .map(|(id, program)| (started(program), self.program_reference(id)))
-            .collect();
-        all.sort_unstable();
-        all.into_iter().map(|(_, program)| program).collect()
+        let mut all: Vec<_> = self.programs.iter().map(|(id, _)| self.program_reference(id)).collect();
+        all.sort_unstable_by_key(|program| (started(&self.programs[program.id]), *program));
+        all
     }
 }

@@ -197,11 +197,8 @@ impl Schedule {
             !kind.is_transparent()
                 && !matches!(kind, ScopeKind::StandingForm(_) | ScopeKind::Pass(Pass::OneStep))
         };
-        let started = self
-            .ancestors(id)
-            .find(|(_, scope)| is_scope(&scope.kind))
-            .map_or(now, |(_, scope)| scope.started);
-        seconds(now.saturating_sub(started))
+        let nearest = self.ancestors(id).find(|(_, scope)| is_scope(&scope.kind));
+        seconds(nearest.map_or(0, |(_, scope)| now.saturating_sub(scope.started)))
     }
 
     /// How far through the nearest `during` or angle window around `id` it is.

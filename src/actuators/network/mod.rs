@@ -1,19 +1,18 @@
 //! Replication of actuators' commands, with input delay. Each command is stamped with a future shared time, so
 //! that all peers apply the same ones in the same order. Nothing here does I/O, so a cloned scene cannot.
 
-mod ownership;
 mod queue;
 pub mod wire;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::hash::Hasher;
 
 use serde::{Deserialize, Serialize};
 
-pub use ownership::Ownership;
 pub use queue::{DropReason, Queue};
 
 use crate::lang::fault::{Fault, Result};
+use crate::physics::{ActiveWorld, BodyId};
 use crate::schedule::{Tick, ticks};
 
 /// The seconds from giving a command to its taking effect, unless the host says otherwise.
@@ -110,5 +109,44 @@ impl Peer {
             hasher.write(&number.to_le_bytes());
         }
         self.queue.pending().for_each(|command| hasher.write(&wire::encode(command)));
+    }
+}
+
+/// Network authority: which bodies this peer may apply loads to.
+///
+/// By name, so that it covers a host's targets, and bodies that have yet to be made. At first all are owned.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Ownership {
+    are_others_foreign: bool,
+    exceptions: BTreeSet<String>,
+}
+
+impl Ownership {
+    pub fn set_all(&mut self, is_owned: bool) {
+        *self = Self { are_others_foreign: !is_owned, exceptions: BTreeSet::new() };
+    }
+
+    pub fn set(&mut self, name: &str, is_owned: bool) {
+        match is_owned == self.are_others_foreign {
+            true => self.exceptions.insert(name.into()),
+            false => self.exceptions.remove(name),
+        };
+    }
+
+    pub fn owns(&self, name: &str) -> bool {
+        self.exceptions.contains(name) == self.are_others_foreign
+    }
+
+    #[inline]
+    pub fn owns_body(&self, world: &ActiveWorld, body: BodyId) -> bool {
+        if self.exceptions.is_empty() { !self.are_others_foreign } else { self.owns(world.name(body)) }
+    }
+
+    pub fn hash_state(&self, hasher: &mut dyn Hasher) {
+        hasher.write(&[self.are_others_foreign.into()]);
+        for name in &self.exceptions {
+            hasher.write(name.as_bytes());
+            hasher.write(&[0xff]);
+        }
     }
 }

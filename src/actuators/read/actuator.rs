@@ -1,8 +1,6 @@
 //! The fields that every actuator has.
 
-use glam::DVec3;
-
-use super::fields::FieldMap;
+use super::fields::{FieldMap, quantity};
 use super::kinds::is_kind;
 use super::rig::RigNames;
 use super::tree::RawValue;
@@ -58,11 +56,8 @@ impl Validator {
             if profile.is_pulsed() && written_kind != "impulse" && is_kind(written_kind, scene) {
                 let does =
                     format!("is a pulse, which only an impulse can fire, but this is a {written_kind}");
-                return validator.refuse(
-                    item,
-                    &does,
-                    "make it an impulse, or use a periodic profile with a short duty",
-                );
+                let hint = "make it an impulse, or use a periodic profile with a short duty";
+                return validator.refuse(item, &does, hint);
             }
             Some(profile)
         });
@@ -106,12 +101,10 @@ impl Validator {
         scene: &dyn Catalog,
     ) -> Option<String> {
         let name = self.name(item)?;
-        match kinds.iter().any(|what| scene.has(*what, &name)) {
-            true => Some(name),
-            false => {
-                self.unknown_name(item, noun, || kinds.iter().flat_map(|what| scene.names(*what)).collect())
-            }
+        if kinds.iter().any(|what| scene.has(*what, &name)) {
+            return Some(name);
         }
+        self.unknown_name(item, noun, || kinds.iter().flat_map(|what| scene.names(*what)).collect())
     }
 
     fn over<'n>(
@@ -128,15 +121,10 @@ impl Validator {
         self.only_with(&record, "turns", &["angle"]);
         match field {
             "angle" => {
-                let shaft = self.existing(
-                    &item,
-                    &[NameKind::Body, NameKind::Hinge, NameKind::Added(Addition::Target)],
-                    "body or hinge",
-                    scene,
-                );
-                let turns = self.optional(&record, "turns", 1.0, |validator, item| {
-                    validator.quantity(item, Dimension::RATIO, Bounds::Positive)
-                });
+                let kinds = [NameKind::Body, NameKind::Hinge, NameKind::Added(Addition::Target)];
+                let shaft = self.existing(&item, &kinds, "body or hinge", scene);
+                let turns =
+                    self.optional(&record, "turns", 1.0, quantity(Dimension::RATIO, Bounds::Positive));
                 Some(Over::Angle { shaft: shaft?, turns: turns? })
             }
             "phase" => self.name(&item).inspect(|_| *follows = Some(item.clone())).map(Over::Phase),
@@ -178,14 +166,11 @@ impl Validator {
 
     pub fn direction(&mut self, item: &FieldRef, scene: &dyn Catalog) -> Option<FramedVector> {
         let FramedVector { frame, vector } = self.marked(item, Dimension::RATIO, scene)?;
-        match DVec3::try_normalize(vector) {
-            Some(vector) => Some(FramedVector { frame, vector }),
-            None => self.refuse(
-                item,
-                "must be a direction, but this is zero",
-                self.such_as("[0 0 1]", "[0, 0, 1]"),
-            ),
-        }
+        let Some(vector) = vector.try_normalize() else {
+            let hint = self.such_as("[0 0 1]", "[0, 0, 1]");
+            return self.refuse(item, "must be a direction, but this is zero", hint);
+        };
+        Some(FramedVector { frame, vector })
     }
 
     fn marked(&mut self, item: &FieldRef, dimension: Dimension, scene: &dyn Catalog) -> Option<FramedVector> {

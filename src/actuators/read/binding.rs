@@ -1,7 +1,7 @@
 //! The fields of a binding.
 
 use super::Notation;
-use super::fields::{FieldMap, kebab};
+use super::fields::{FieldMap, kebab, one_of};
 use super::rig::RigNames;
 use super::validator::{Bounds, FieldRef, Validator, all};
 use crate::actuators::{
@@ -97,15 +97,12 @@ impl Validator {
         let name = self.name(item);
         let actor = self.optional(record, "actor", None, |validator, item| validator.name(item).map(Some));
         // The first is the default.
-        let mut response = |choices: &[(&str, Response)]| {
-            self.optional(record, "as", choices[0].1, |validator, item| validator.choice(item, choices))
-        };
+        let mut response =
+            |choices: &[(&str, Response)]| self.optional(record, "as", choices[0].1, one_of(choices));
         match field {
             "action" => {
                 let response = response(&[("hold", Response::Hold), PRESS, TOGGLE, ("axis", Response::Axis)]);
-                let component = self.optional(record, "component", 0, |validator, item| {
-                    validator.choice(item, &[("x", 0), ("y", 1)])
-                });
+                let component = self.optional(record, "component", 0, one_of(&[("x", 0), ("y", 1)]));
                 Some(BindingSource::Action { name: name?, component: component?, response: response? })
             }
             "interactable" => Some(BindingSource::Interactable {
@@ -158,17 +155,13 @@ impl Validator {
             self.only_with(&record, name, &[other]);
         }
         let channel = param.map(|param| {
-            let from = self.optional(&record, "from", StateField::Phase, |validator, item| {
-                validator.choice(item, READINGS)
-            });
+            let from = self.optional(&record, "from", StateField::Phase, one_of(READINGS));
             let scale =
                 self.optional(&record, "scale", 1.0, |validator, item| validator.number(item, Bounds::Any));
             Some(Animate::Channel { entity: entity.clone()?, param: param?, from: from?, scale: scale? })
         });
         let trigger = trigger.map(|trigger| {
-            let on = self.optional(&record, "on", ActuatorEvent::Stroke, |validator, item| {
-                validator.choice(item, EVENTS)
-            });
+            let on = self.optional(&record, "on", ActuatorEvent::Stroke, one_of(EVENTS));
             Some(Animate::Trigger { entity: entity?, trigger: trigger?, on: on? })
         });
         channel.into_iter().chain(trigger).collect()

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use super::Notation;
 use super::tree::{RawEntry, RawValue};
-use super::validator::{FieldRef, Validator, camel};
+use super::validator::{Bounds, FieldRef, Validator, camel};
 use crate::lang::diagnostic::{either, nearest};
+use crate::lang::units::Dimension;
 
 /// A map's fields, which are asked for in kebab case. One that is `nil` counts as left out.
 pub struct FieldMap<'n> {
@@ -73,6 +74,16 @@ impl<'n> FieldMap<'n> {
     }
 }
 
+/// For [`Validator::optional`]: reads one of a few words.
+pub fn one_of<T: Copy>(choices: &[(&str, T)]) -> impl Fn(&mut Validator, &FieldRef) -> Option<T> {
+    move |validator, item| validator.choice(item, choices)
+}
+
+/// For [`Validator::optional`]: reads a quantity.
+pub fn quantity(wanted: Dimension, bounds: Bounds) -> impl Fn(&mut Validator, &FieldRef) -> Option<f64> {
+    move |validator, item| validator.quantity(item, wanted, bounds)
+}
+
 impl Validator {
     /// A field's name, as the writer would spell it.
     pub fn show_field(&self, name: &str) -> String {
@@ -94,11 +105,8 @@ impl Validator {
                 [] => self.such_as(r#"{:name "Lever"}"#, r#"{"name": "Lever"}"#),
                 _ => format!("it may have {}", self.show_fields(&known[..known.len().min(6)])),
             };
-            return self.mismatch(
-                item,
-                if self.style == Notation::Json { "an object" } else { "a map" },
-                hint,
-            );
+            let wanted = if self.style == Notation::Json { "an object" } else { "a map" };
+            return self.mismatch(item, wanted, hint);
         };
         let mut seen = BTreeSet::new();
         for entry in entries {
@@ -127,11 +135,8 @@ impl Validator {
                 Some(near) => format!("did you mean {}?", self.show_field(near)),
                 None => format!("use {}", self.show_fields(record.known)),
             };
-            self.note(
-                entry.key_place,
-                format!("there is no field `{}`", record.whole.path_to(&entry.key)),
-                hint,
-            );
+            let message = format!("there is no field `{}`", record.whole.path_to(&entry.key));
+            self.note(entry.key_place, message, hint);
         }
     }
 
@@ -140,11 +145,8 @@ impl Validator {
         let found = record.get(name);
         if found.is_none() && !self.is_excused(record, name) {
             let path = record.whole.path_to(&self.style.spell(name));
-            self.note(
-                record.whole.place,
-                format!("`{path}` is missing"),
-                format!("add {}: {what}", self.show_field(name)),
-            );
+            let hint = format!("add {}: {what}", self.show_field(name));
+            self.note(record.whole.place, format!("`{path}` is missing"), hint);
         }
         found
     }
@@ -173,11 +175,8 @@ impl Validator {
         let mut given = names.iter().filter_map(|name| Some((*name, record.key(name)?)));
         let (first, _) = given.next()?;
         for (_, other) in given {
-            self.refuse::<()>(
-                &other,
-                &format!("cannot go with {}", self.show_field(first)),
-                "keep one of them",
-            );
+            let does = format!("cannot go with {}", self.show_field(first));
+            self.refuse::<()>(&other, &does, "keep one of them");
         }
         Some((first, record.get(first)?))
     }
@@ -189,11 +188,8 @@ impl Validator {
     ) -> Option<(&'static str, FieldRef<'n>)> {
         let found = self.at_most_one(record, names);
         if found.is_none() && !names.iter().any(|name| self.is_excused(record, name)) {
-            self.refuse::<()>(
-                &record.whole,
-                &format!("needs {}", self.show_fields(names)),
-                "add one of them",
-            );
+            let does = format!("needs {}", self.show_fields(names));
+            self.refuse::<()>(&record.whole, &does, "add one of them");
         }
         found
     }

@@ -1,6 +1,6 @@
 //! The fields of each kind of actuator.
 
-use super::fields::{FieldMap, kebab};
+use super::fields::{FieldMap, kebab, quantity};
 use super::tree::RawValue;
 use super::validator::{Bounds, Validator, all};
 use super::{Catalog, NameKind};
@@ -10,6 +10,8 @@ use crate::lang::diagnostic::either;
 use crate::lang::units::Dimension;
 
 const PUSH: &[&str] = &["at", "point", "dir", "magnitude"];
+const SPIN: &[&str] =
+    &["axis", "speed", "max-torque", "gain", "mode", "ramp-up", "ramp-down", "initial-angle", "stall-time"];
 
 /// Each kind, with the fields that not every kind has.
 const KINDS: &[(&str, &[&str])] = &[
@@ -17,20 +19,7 @@ const KINDS: &[(&str, &[&str])] = &[
     ("impulse", PUSH),
     ("torque", &["axis", "magnitude"]),
     ("motor", &["axis", "speed", "max-torque", "gain"]),
-    (
-        "spin",
-        &[
-            "axis",
-            "speed",
-            "max-torque",
-            "gain",
-            "mode",
-            "ramp-up",
-            "ramp-down",
-            "initial-angle",
-            "stall-time",
-        ],
-    ),
+    ("spin", SPIN),
     ("blade", &["at", "point", "area", "normal"]),
 ];
 
@@ -106,9 +95,7 @@ impl Validator {
     }
 
     fn magnitude(&mut self, record: &FieldMap, dimension: Dimension) -> Option<f64> {
-        self.optional(record, "magnitude", 1.0, |validator, item| {
-            validator.quantity(item, dimension, Bounds::Any)
-        })
+        self.optional(record, "magnitude", 1.0, quantity(dimension, Bounds::Any))
     }
 
     fn push(&mut self, record: &FieldMap, dimension: Dimension, scene: &dyn Catalog) -> Option<LinearLoad> {
@@ -139,9 +126,7 @@ impl Validator {
         let axis = self.aim(record, "axis", scene);
         let speed = self.required(record, "speed", "how fast it goes");
         let speed = speed.and_then(|item| self.quantity(&item, rate, Bounds::Any));
-        let max_torque = self.optional(record, "max-torque", f64::INFINITY, |validator, item| {
-            validator.quantity(item, effort, Bounds::Limit)
-        });
+        let max_torque = self.optional(record, "max-torque", f64::INFINITY, quantity(effort, Bounds::Limit));
         let gain = self
             .optional(record, "gain", f64::INFINITY, |validator, item| validator.number(item, Bounds::Limit));
         Some(MotorSpec { axis: axis?, speed: speed?, max_torque: max_torque?, gain: gain? })
@@ -153,20 +138,15 @@ impl Validator {
             let modes = all(item.one_or_more().iter().map(|item| validator.choice(item, MODES)))?;
             if modes.contains(&SpinMode::Jammable) {
                 if modes.contains(&SpinMode::Unstoppable) {
-                    return validator.refuse(
-                        item,
-                        "cannot be both unstoppable and jammable",
-                        "keep one of them",
-                    );
+                    let does = "cannot be both unstoppable and jammable";
+                    return validator.refuse(item, does, "keep one of them");
                 }
                 validator.required(record, "max-torque", "the torque at which it jams")?;
             }
             Some(modes)
         });
         let mut time = |name, default| {
-            self.optional(record, name, default, |validator, item| {
-                validator.quantity(item, Dimension::TIME, Bounds::NotNegative)
-            })
+            self.optional(record, name, default, quantity(Dimension::TIME, Bounds::NotNegative))
         };
         let (ramp_up, ramp_down, stall_time) =
             (time("ramp-up", 0.0), time("ramp-down", 0.0), time("stall-time", STALL_TIME));
@@ -194,13 +174,7 @@ impl Validator {
         let plain =
             record.entries.iter().filter(|entry| !matches!(entry.value.content, RawValue::Profile(_)));
         let fields = all(plain.map(|entry| Some((kebab(&entry.key), self.data(&record.item(entry))?))));
-        Some(HostKind {
-            name: name.into(),
-            at: at?,
-            dir: dir?,
-            axis: axis?,
-            magnitude: magnitude?,
-            fields: fields?,
-        })
+        let name = name.into();
+        Some(HostKind { name, at: at?, dir: dir?, axis: axis?, magnitude: magnitude?, fields: fields? })
     }
 }

@@ -34,11 +34,8 @@ impl FieldError {
     }
 
     pub fn too_deep(place: RawSpan) -> Self {
-        Self::new(
-            place,
-            format!("this nests more than {MAX_RIG_DEPTH} deep"),
-            "a rig needs only a few levels",
-        )
+        let message = format!("this nests more than {MAX_RIG_DEPTH} deep");
+        Self::new(place, message, "a rig needs only a few levels")
     }
 }
 

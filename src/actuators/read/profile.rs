@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::fields::FieldMap;
+use super::fields::{FieldMap, one_of};
 use super::tree::RawValue;
 use super::validator::{Bounds, FieldRef, Validator, all};
 use crate::actuators::Over;
@@ -120,9 +120,7 @@ impl Validator {
     fn periodic(&mut self, item: &FieldRef, scale: Domain) -> Option<BuiltProfile> {
         let record = self.record(item, &["period", "shape", "duty", "phase"])?;
         let period = self.length(&record, "period", scale, Bounds::Positive);
-        let shape = self.optional(&record, "shape", Wave::default(), |validator, item| {
-            validator.choice(item, &Wave::NAMES)
-        });
+        let shape = self.optional(&record, "shape", Wave::default(), one_of(&Wave::NAMES));
         let duty = self.optional(&record, "duty", None, |validator, item| {
             validator.quantity(item, Dimension::RATIO, Bounds::Fraction).map(Some)
         });
@@ -148,9 +146,8 @@ impl Validator {
         let record = self.record(item, &["keys", "interp", "loop"])?;
         let keys =
             self.required(&record, "keys", "pairs of x and a value").and_then(|item| self.keys(&item, scale));
-        let interp = self.optional(&record, "interp", Interpolation::default(), |validator, item| {
-            validator.choice(item, &Interpolation::NAMES)
-        });
+        let interp =
+            self.optional(&record, "interp", Interpolation::default(), one_of(&Interpolation::NAMES));
         let looping = self.optional(&record, "loop", false, Self::boolean);
         Some(Profile::curve(keys?, interp?, looping?))
     }
@@ -166,11 +163,8 @@ impl Validator {
             };
             let (x, value) = (self.extent(&x, scale, Bounds::Any), self.ratio(&value));
             if x? <= std::mem::replace(&mut last, x?) {
-                return self.refuse(
-                    key,
-                    "is no further along than the key before it",
-                    "put the keys in rising order of x",
-                );
+                let hint = "put the keys in rising order of x";
+                return self.refuse(key, "is no further along than the key before it", hint);
             }
             Some([x?, value?])
         }))

@@ -34,11 +34,8 @@ impl Validator {
         let (actuators, bindings) = match root.content {
             RawValue::List(_) => (FieldRef { path: "actuators".into(), ..root.clone() }.items()?, Vec::new()),
             RawValue::Map(entries) if entries.iter().any(|entry| entry.key == "kind") => {
-                self.note(
-                    root.place,
-                    "this is one actuator, but a rig is a list of them",
-                    "put it in `[` and `]`",
-                );
+                let message = "this is one actuator, but a rig is a list of them";
+                self.note(root.place, message, "put it in `[` and `]`");
                 return None;
             }
             RawValue::Map(_) => {

@@ -59,13 +59,8 @@ impl<'n> FieldRef<'n> {
 
     pub fn items(&self) -> Option<Vec<Self>> {
         let RawValue::List(items) = self.content else { return None };
-        Some(
-            items
-                .iter()
-                .enumerate()
-                .map(|(at, node)| Self::root(node, &format!("{}[{at}]", self.path)))
-                .collect(),
-        )
+        let item = |(at, node)| Self::root(node, &format!("{}[{at}]", self.path));
+        Some(items.iter().enumerate().map(item).collect())
     }
 
     /// For a field that takes one thing or a list of them.

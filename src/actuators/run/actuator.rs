@@ -13,7 +13,7 @@ use super::shafts::ShaftState;
 use super::sweep::{self, CarryOver, ProfileSweep, StepOutput};
 use super::work::AppliedLoad;
 use crate::actuators::{ActuatorType, Definition, Over};
-use crate::physics::BodyId;
+use crate::physics::{BodyId, hash_numbers};
 use crate::schedule::Clock;
 
 /// What can be read of an actuator. Loads are those of the last step, in the world's frame.
@@ -156,9 +156,6 @@ impl Actuator {
         hasher.write(&[on.into(), stalled.into()]);
         hasher.write(&fired.to_le_bytes());
         let (shots, owed) = (self.shots.strength, self.ledger.owed);
-        for number in [command, time, phase, work, speed, angle, shots, owed.level, owed.strength] {
-            // Adding zero makes -0.0 into 0.0.
-            hasher.write(&(number + 0.0).to_le_bytes());
-        }
+        hash_numbers(hasher, [command, time, phase, work, speed, angle, shots, owed.level, owed.strength]);
     }
 }

@@ -1,10 +1,10 @@
 //! Blades, such as oars, sails and rudders. Each samples the fluid, and then all those on a body are solved together.
 
+use std::f64::consts::PI;
 use std::hash::Hasher;
-
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::Actuators;
@@ -13,11 +13,9 @@ use super::host::Host;
 use super::implicit::{Plate, Prediction, forces};
 use super::loads::{HOSTS_BODIES, checked};
 use super::node::{Blocker, Node, NodeResolver, kinematics};
-use super::plate::resistance;
 use super::step::StepContext;
-use crate::actuators::{ActuatorType, Blade};
-use crate::physics::{ActiveWorld, BodyId, Key, Ledger, Wrench};
-use crate::schedule::Clock;
+use crate::actuators::{ActuatorType, Blade, Definition};
+use crate::physics::{ActiveWorld, BodyId, Key, Screw, SlotTable, Wrench, hash_numbers};
 
 /// Below this speed through the fluid, in m/s, a blade gives nothing, so that its body can fall asleep.
 const STILL: f64 = 1e-4;
@@ -52,21 +50,13 @@ pub(super) struct Blades {
 impl Blades {
     pub fn gather(&mut self, key: Option<Key>, actuator: &mut Actuator) {
         let order = self.gathered.len();
-        let plate = actuator.blade.plate.take();
-        self.gathered.extend(plate.map(|(body, plate)| Gathered {
-            body,
-            order,
-            key,
-            name: actuator.name.clone(),
-            plate,
-        }));
+        if let Some((body, plate)) = actuator.blade.plate.take() {
+            self.gathered.push(Gathered { body, order, key, name: actuator.name.clone(), plate });
+        }
     }
 
     pub fn hash_state(&self, hasher: &mut dyn Hasher) {
-        for number in self.predictions.iter().flat_map(|(_, prediction)| prediction.numbers()) {
-            // Adding zero makes -0.0 into 0.0.
-            hasher.write(&(number + 0.0).to_le_bytes());
-        }
+        hash_numbers(hasher, self.predictions.iter().flat_map(|(_, prediction)| prediction.numbers()));
     }
 }
 
@@ -74,15 +64,11 @@ impl Actuators {
     /// Where the blades will feel the fluid in the coming step.
     pub fn blade_points(&self, world: &ActiveWorld, host: &dyn Host) -> Vec<DVec3> {
         let resolver = NodeResolver { world: &**world, own: world.own, host, points: &self.points };
-        self.table
-            .keys()
-            .into_iter()
-            .filter_map(move |key| {
-                let definition = &self.table.get(key)?.item.definition;
-                let ActuatorType::Blade(blade) = &definition.kind else { return None };
-                resolver.place(&resolver.node(&definition.node).ok()?, &blade.at).ok()
-            })
-            .collect()
+        let point = |definition: &Definition| {
+            let ActuatorType::Blade(blade) = &definition.kind else { return None };
+            resolver.place(&resolver.node(&definition.node).ok()?, &blade.at).ok()
+        };
+        self.definitions().filter_map(point).collect()
     }
 }
 
@@ -120,24 +106,15 @@ impl Actuator {
     }
 }
 
-impl Actuators {
-    /// Hands each body the forces of the plates that were gathered.
-    pub(super) fn push_blades(
+impl Blades {
+    /// Hands each body the forces of the plates that were gathered. What blocks a blade is added to `unreported`.
+    pub fn push(
         &mut self,
-        world: &mut ActiveWorld,
-        host: &dyn Host,
-        clock: &Clock,
-        ledger: &mut Ledger<Arc<str>>,
+        table: &mut SlotTable<Actuator>,
+        stage: &mut StepContext,
+        unreported: &mut Vec<(Key, Blocker)>,
     ) {
-        let Blades { gathered, predictions } = &mut self.blades;
-        let stage = &mut StepContext {
-            world: world.reborrow(),
-            host,
-            points: &self.points,
-            ownership: &self.ownership,
-            clock,
-            ledger,
-        };
+        let Self { gathered, predictions } = self;
         let stale = predictions.len();
         gathered.sort_unstable_by_key(|blade| (blade.body, blade.order));
         for blades in gathered.chunk_by(|a, b| a.body == b.body) {
@@ -147,26 +124,20 @@ impl Actuators {
             let last = predictions[..stale].binary_search_by_key(&body, |(body, _)| *body).ok();
             let (force_on, prediction) = forces(
                 blades.iter().map(|blade| &blade.plate),
-                inverses.map(|part| part * clock.dt()),
-                [node.motion.velocity, node.motion.spin],
+                inverses.map(|part| part * stage.clock.dt()),
+                Screw { linear: node.motion.velocity, angular: node.motion.spin },
                 last.map(|index| predictions[index].1),
             );
             predictions.push((body, prediction));
             for Gathered { key, name, plate, .. } in blades {
                 let force = force_on(plate);
-                let Some((key, entry)) = key.and_then(|key| Some((key, self.table.get_mut(key)?))) else {
-                    stage.ledger.apply(
-                        &mut stage.world,
-                        name,
-                        body,
-                        &Wrench::at(force, plate.arm).into(),
-                        1.0,
-                    );
+                let Some((key, entry)) = key.and_then(|key| Some((key, table.get_mut(key)?))) else {
+                    stage.apply(name, body, Wrench::at(force, plate.arm).into());
                     continue;
                 };
                 let at = entry.item.output.at;
                 if let Err(trouble) = entry.item.push(stage, &node, force, at) {
-                    self.unreported.push((key, trouble.clone()));
+                    unreported.push((key, trouble.clone()));
                     entry.item.trouble = Some(trouble);
                 }
             }
@@ -174,4 +145,36 @@ impl Actuators {
         predictions.drain(..stale);
         gathered.clear();
     }
+}
+
+/// The slope of a flat plate's lift in attached flow: 2π for a thin foil, times Λ/(Λ + 2) for a span of Λ = 4 chords.
+const LIFT_SLOPE: f64 = 2.0 * PI * 4.0 / 6.0;
+/// The drag coefficient of such a plate, broadside.
+const BROADSIDE: f64 = 1.2;
+/// The sine of the angle of attack, about 20°, around which the flow leaves the plate's back.
+const STALL: f64 = 0.35;
+/// The friction coefficient of the two faces together.
+const FRICTION: f64 = 0.015;
+
+/// Cₙ / sin α, where Cₙ is the coefficient of the force along the normal, at an angle of attack α.
+///
+/// While the flow is attached, Cₙ is the lift slope times sin α. Once it has separated, free-streamline
+/// theory gives Cₙ ∝ sin α / (4 + π sin α); that theory leaves out the suction of the wake, so it is scaled
+/// to the broadside drag. The attached part of the flow falls smoothly from 1 to 0 about the stall.
+fn normal_slope(sine: f64) -> f64 {
+    let separated = BROADSIDE * (4.0 + PI) / (4.0 + PI * sine);
+    let square = (sine / STALL) * (sine / STALL);
+    separated + (LIFT_SLOPE - separated) * libm::exp(-square * square)
+}
+
+/// The matrix C for which the force is −C·u, on a plate that moves at u through the fluid.
+///
+/// Pressure acts along the normal n, with a force of ½ρA|u|²·Cₙ, and |u|·sin α is u·n. Friction acts on what
+/// is left of u. So C = ½ρA|u|·(Cₙ/sin α · nnᵀ + friction · (1 − nnᵀ)). It is positive, so the plate only
+/// ever takes energy from the relative motion. Lift and drag are the force's parts across and along u.
+fn resistance(density: f64, area: f64, normal: DVec3, velocity: DVec3) -> DMat3 {
+    let sine = velocity.normalize_or_zero().dot(normal).abs();
+    let across = DMat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z);
+    (across * normal_slope(sine) + (DMat3::IDENTITY - across) * FRICTION)
+        * (0.5 * density * area * velocity.length())
 }

@@ -6,8 +6,7 @@
 use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
-/// A linear part and an angular one, about the centre of mass.
-type Twist = [DVec3; 2];
+use crate::physics::Screw;
 
 /// A plate whose force is −`resistance`·`velocity`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -21,7 +20,7 @@ pub(super) struct Plate {
 
 impl Plate {
     /// Its force, once the body's velocities have changed by this much.
-    fn force(&self, [linear, angular]: Twist) -> DVec3 {
+    fn force(&self, Screw { linear, angular }: Screw) -> DVec3 {
         -(self.resistance * (self.velocity + linear + angular.cross(self.arm)))
     }
 }
@@ -29,15 +28,16 @@ impl Plate {
 /// What is remembered of a body from one step to the next.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Prediction {
-    /// The velocities that the plates alone would have left it with.
-    twist: Twist,
+    /// The velocities, about its centre of mass, that the plates alone would have left it with.
+    twist: Screw,
     /// What all else had added in the step before.
-    drift: Twist,
+    drift: Screw,
 }
 
 impl Prediction {
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
-        self.twist.iter().chain(&self.drift).flat_map(DVec3::to_array)
+        let parts = [self.twist.linear, self.twist.angular, self.drift.linear, self.drift.angular];
+        parts.into_iter().flat_map(|part| part.to_array())
     }
 }
 
@@ -50,18 +50,18 @@ impl Prediction {
 pub(super) fn forces<'a>(
     plates: impl Iterator<Item = &'a Plate> + Clone,
     response: [DMat3; 2],
-    twist: Twist,
+    twist: Screw,
     last: Option<Prediction>,
 ) -> (impl Fn(&Plate) -> DVec3, Prediction) {
-    let drift = last.map_or(Twist::default(), |last| [0, 1].map(|part| twist[part] - last.twist[part]));
-    let mut steady = last.map_or(drift, |last| [0, 1].map(|part| agreed(drift[part], last.drift[part])));
+    let drift = last.map_or(Screw::default(), |last| twist - last.twist);
+    let mut steady = last.map_or(drift, |last| agreed(drift, last.drift));
     let mut own = change(plates.clone(), response, steady);
     // Drag must never add energy, whatever the prediction.
-    if plates.clone().map(|plate| plate.force(sum(own, steady)).dot(plate.velocity)).sum::<f64>() > 0.0 {
-        steady = Twist::default();
+    if plates.clone().map(|plate| plate.force(own + steady).dot(plate.velocity)).sum::<f64>() > 0.0 {
+        steady = Screw::default();
         own = change(plates, response, steady);
     }
-    (move |plate: &Plate| plate.force(sum(own, steady)), Prediction { twist: sum(twist, own), drift })
+    (move |plate: &Plate| plate.force(own + steady), Prediction { twist: twist + own, drift })
 }
 
 /// The change x that the plates make to the twist, beside a drift.
@@ -69,9 +69,9 @@ pub(super) fn forces<'a>(
 /// A plate's velocity changes by J·x, where J = [1 S] and S·ω = ω × arm. So the plates' wrench is w − R·x,
 /// where w is that at x = 0, and R = ΣJᵀCJ. With the response W, x = W(w − R·x), or (1 + WR)·x = W·w.
 /// That is solved in blocks of three: [a b; c d]·x = [p; q].
-fn change<'a>(plates: impl Iterator<Item = &'a Plate>, [travel, turn]: [DMat3; 2], drift: Twist) -> Twist {
+fn change<'a>(plates: impl Iterator<Item = &'a Plate>, [travel, turn]: [DMat3; 2], drift: Screw) -> Screw {
     let [mut a, mut b, mut c, mut d] = [DMat3::IDENTITY, DMat3::ZERO, DMat3::ZERO, DMat3::IDENTITY];
-    let [mut p, mut q] = Twist::default();
+    let [mut p, mut q] = [DVec3::ZERO; 2];
     for plate in plates {
         let [x, y, z] = DVec3::AXES.map(|axis| axis.cross(plate.arm));
         let swing = DMat3::from_cols(x, y, z);
@@ -82,15 +82,14 @@ fn change<'a>(plates: impl Iterator<Item = &'a Plate>, [travel, turn]: [DMat3; 2
     }
     let inverse = a.inverse();
     let angular = (d - c * inverse * b).inverse() * (q - c * (inverse * p));
-    [inverse * (p - b * angular), angular]
+    Screw { linear: inverse * (p - b * angular), angular }
 }
 
 /// The part of `latest` that `earlier` confirms.
-fn agreed(latest: DVec3, earlier: DVec3) -> DVec3 {
-    let direction = latest.normalize_or_zero();
-    direction * earlier.dot(direction).min(latest.length()).max(0.0)
-}
-
-fn sum(a: Twist, b: Twist) -> Twist {
-    [a[0] + b[0], a[1] + b[1]]
+fn agreed(latest: Screw, earlier: Screw) -> Screw {
+    let part = |latest: DVec3, earlier: DVec3| {
+        let direction = latest.normalize_or_zero();
+        direction * earlier.dot(direction).min(latest.length()).max(0.0)
+    };
+    Screw { linear: part(latest.linear, earlier.linear), angular: part(latest.angular, earlier.angular) }
 }

@@ -56,7 +56,7 @@ impl Actuator {
         // A load of zero must not keep the body awake.
         if force != DVec3::ZERO {
             match node.body {
-                Some(body) => stage.ledger.apply(&mut stage.world, &self.name, body, &wrench.into(), 1.0),
+                Some(body) => stage.apply(&self.name, body, wrench.into()),
                 None => stage.host.load_target(&self.definition.node, TargetLoad::Force { force, at }),
             }
             self.applied = Some(AppliedLoad::wrench(&stage.world, node, force, wrench.torque));
@@ -72,7 +72,7 @@ impl Actuator {
         at: DVec3,
     ) -> Result<(), Blocker> {
         let (arm, name) = (checked(at - node.motion.center)?, &self.definition.node);
-        let apply_impulse = Wrench::at(checked(impulse)?, arm);
+        let wrench = Wrench::at(checked(impulse)?, arm);
         self.output.at = at;
         if impulse == DVec3::ZERO {
             return Ok(());
@@ -80,7 +80,7 @@ impl Actuator {
         let after = match node.body {
             Some(body) => {
                 let refused = |_| Blocker::new("this world does not support impulses", HOSTS_BODIES);
-                stage.ledger.impulse(&mut stage.world, &self.name, body, apply_impulse).map_err(refused)?;
+                stage.ledger.impulse(&mut stage.world, &self.name, body, wrench).map_err(refused)?;
                 kinematics(&*stage.world, body)
             }
             None => {
@@ -89,10 +89,8 @@ impl Actuator {
             }
         };
         self.output.force = impulse / stage.clock.dt();
-        self.applied = Some(AppliedLoad::Done {
-            body: node.body,
-            work: impulse_work(impulse, at, &node.motion, &after),
-        });
+        let work = impulse_work(impulse, at, &node.motion, &after);
+        self.applied = Some(AppliedLoad::Done { body: node.body, work });
         Ok(())
     }
 
@@ -118,19 +116,11 @@ impl Actuator {
         self.applied = Some(AppliedLoad::wrench(&stage.world, node, DVec3::ZERO, torque));
         match (node.body, hinge) {
             (Some(body), Some((joint, _))) => {
-                stage.ledger.apply(
-                    &mut stage.world,
-                    &self.name,
-                    body,
-                    &Load::JointEffort { joint, effort },
-                    1.0,
-                );
+                stage.apply(&self.name, body, Load::JointEffort { joint, effort });
                 self.applied =
                     AppliedLoad::shaft(&stage.world, ShaftRef { body, axis: Axis::Joint(joint) }, effort);
             }
-            (Some(body), None) => {
-                stage.ledger.apply(&mut stage.world, &self.name, body, &Load::torque(torque), 1.0)
-            }
+            (Some(body), None) => stage.apply(&self.name, body, Load::torque(torque)),
             (None, _) => stage.host.load_target(&self.definition.node, TargetLoad::Torque(torque)),
         }
         Ok(())

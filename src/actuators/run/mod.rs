@@ -6,14 +6,12 @@
 
 mod actuator;
 mod blade;
-mod carried;
 mod control;
 mod host;
 mod implicit;
 mod linked;
 mod loads;
 mod node;
-mod plate;
 mod ramp;
 mod saved;
 mod sensors;
@@ -23,6 +21,7 @@ mod sweep;
 mod timeline;
 mod work;
 
+use std::collections::BTreeSet;
 use std::hash::Hasher;
 use std::sync::Arc;
 
@@ -60,8 +59,8 @@ pub struct Actuators {
     /// Those that were removed or replaced, and have yet to act for their part of the step.
     retired: Vec<Actuator>,
     pub sensors: SlotTable<Sensor>,
-    carried: carried::Carried,
-    carried_sensors: carried::Carried,
+    carried: Carried,
+    carried_sensors: Carried,
     points: node::Points,
     blades: blade::Blades,
     /// Scratch space, which is empty between steps.
@@ -304,5 +303,24 @@ impl Actuators {
     fn announce(&mut self, key: Key, event: ActuatorEvent) {
         let actuator = self.table.get(key).map(|entry| entry.name.clone());
         self.pending.extend(actuator.map(|actuator| Occurrence { key, actuator, event }));
+    }
+}
+
+/// An index from each unnamed body to the actuators or sensors on it, which are removed with it.
+///
+/// It pairs a body with a slot of a table. A pair stays until its body goes, so the slot may hold another by then.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Carried(BTreeSet<(BodyId, u32)>);
+
+impl Carried {
+    fn note(&mut self, carrier: Option<BodyId>, (slot, _): Key) {
+        self.0.extend(carrier.map(|body| (body, slot)));
+    }
+
+    /// Forgets a body, and gives what it carried.
+    fn take<T>(&mut self, body: BodyId, table: &SlotTable<T>, carrier: fn(&T) -> Option<BodyId>) -> Vec<Key> {
+        let pairs = self.0.extract_if((body, 0)..=(body, u32::MAX), |_| true);
+        let is_carried = |key: &Key| table.get(*key).is_some_and(|entry| carrier(&entry.item) == Some(body));
+        pairs.filter_map(|(_, slot)| table.key_at(slot)).filter(is_carried).collect()
     }
 }

@@ -60,15 +60,11 @@ impl NodeResolver<'_> {
         Ok(Node { body, motion: motion.ok_or_else(|| Blocker::missing("body", name))? })
     }
 
-    pub(super) fn direction(
-        &self,
-        node: &Node,
-        FramedVector { frame, vector }: &FramedVector,
-    ) -> Result<DVec3, Blocker> {
-        Ok(match frame {
-            VectorFrame::World => *vector,
-            VectorFrame::Body => node.motion.rotation * *vector,
-            VectorFrame::Of(name) => self.node(name)?.motion.rotation * *vector,
+    pub(super) fn direction(&self, node: &Node, framed: &FramedVector) -> Result<DVec3, Blocker> {
+        Ok(match &framed.frame {
+            VectorFrame::World => framed.vector,
+            VectorFrame::Body => node.motion.rotation * framed.vector,
+            VectorFrame::Of(name) => self.node(name)?.motion.rotation * framed.vector,
         })
     }
 

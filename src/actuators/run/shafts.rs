@@ -120,10 +120,8 @@ fn find_shaft(
             let shaft = ShaftRef { body, axis };
             return Ok(DrivenShaft { shaft, motor_axis: axis, sense, direction: along * sense, slides });
         } else if prefers_hinge {
-            return Err(Blocker::new(
-                format!("its axis is not that of the hinge of {:?}", stage.world.name(body)),
-                "leave out `:axis` to use the hinge's own",
-            ));
+            let message = format!("its axis is not that of the hinge of {:?}", stage.world.name(body));
+            return Err(Blocker::new(message, "leave out `:axis` to use the hinge's own"));
         }
     }
     let direction = given.unwrap_or(node.motion.rotation * DVec3::Z);
@@ -143,12 +141,8 @@ fn hold(
     speed: f64,
     share: f64,
 ) {
-    let load = Load::Motor {
-        axis: driven.motor_axis,
-        speed: speed * driven.sense,
-        gain: motor.gain,
-        max_effort: motor.max_torque,
-    };
+    let (axis, speed) = (driven.motor_axis, speed * driven.sense);
+    let load = Load::Motor { axis, speed, gain: motor.gain, max_effort: motor.max_torque };
     stage.ledger.apply(&mut stage.world, name, driven.shaft.body, &load, share);
 }
 
@@ -199,10 +193,8 @@ impl Actuator {
         for segment in &self.control.segments {
             let goal = spin.motor.speed * segment.level;
             if goal.is_nan() || goal.abs() > MAX_SPEED {
-                return Err(Blocker::new(
-                    "it is too fast for the physics",
-                    "lower its `:speed` or its command",
-                ));
+                let hint = "lower its `:speed` or its command";
+                return Err(Blocker::new("it is too fast for the physics", hint));
             }
             turning.ramp.aim(spin, segment.setting.since, goal);
         }
@@ -221,10 +213,8 @@ impl Actuator {
         let node = stage.resolver().node(name)?;
         let driven = find_shaft(stage, &node, &spin.motor, true)?;
         if stage.world.is_fixed(driven.shaft.body) {
-            return Err(Blocker::new(
-                format!("{name:?} is fixed, and cannot turn"),
-                "make it dynamic or kinematic",
-            ));
+            let message = format!("{name:?} is fixed, and cannot turn");
+            return Err(Blocker::new(message, "make it dynamic or kinematic"));
         }
         let shaft = signed(stage.world.shaft(driven.shaft).unwrap_or_default(), driven.sense);
         if !std::mem::replace(&mut turning.has_begun, true) && spin.initial_angle.is_none() {

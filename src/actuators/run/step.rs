@@ -12,7 +12,7 @@ use super::sweep::{self, ProfileSweep};
 use super::{Actuators, Occurrence};
 use crate::actuators::network::Ownership;
 use crate::actuators::{ActuatorEvent, ActuatorType, Over};
-use crate::physics::{ActiveWorld, Axis, Key, Ledger, ShaftRef};
+use crate::physics::{ActiveWorld, Axis, BodyId, Key, Ledger, Load, ShaftRef, SlotTable};
 use crate::schedule::Clock;
 
 /// The most `:stroke` events that one actuator sends in a step.
@@ -29,6 +29,11 @@ pub(super) struct StepContext<'a> {
 }
 
 impl StepContext<'_> {
+    /// Loads a body for the whole step, in the name of an actuator.
+    pub fn apply(&mut self, name: &Arc<str>, body: BodyId, load: Load) {
+        self.ledger.apply(&mut self.world, name, body, &load, 1.0);
+    }
+
     pub fn resolver(&self) -> NodeResolver<'_> {
         NodeResolver { world: &*self.world, own: self.world.own, host: self.host, points: self.points }
     }
@@ -47,16 +52,10 @@ impl Actuators {
             self.sort();
         }
         self.keep_shared_time(clock);
-        self.place_shafts(world, host, clock, ledger);
+        let (points, ownership) = (&self.points, &self.ownership);
+        let stage = &mut StepContext { world: world.reborrow(), host, points, ownership, clock, ledger };
+        place_shafts(&mut self.table, &self.order, stage);
         for mut actuator in std::mem::take(&mut self.retired) {
-            let stage = &mut StepContext {
-                world: world.reborrow(),
-                host,
-                points: &self.points,
-                ownership: &self.ownership,
-                clock,
-                ledger,
-            };
             if let ActuatorType::Spin(_) = actuator.definition.kind {
                 actuator.abandon_spin(stage);
             } else if let Ok(sweep) = self.sweep(&actuator, stage) {
@@ -66,14 +65,6 @@ impl Actuators {
             }
         }
         for &key in &self.order {
-            let stage = &mut StepContext {
-                world: world.reborrow(),
-                host,
-                points: &self.points,
-                ownership: &self.ownership,
-                clock,
-                ledger,
-            };
             let Some(sweep) = self.table.get(key).map(|entry| self.sweep(&entry.item, stage)) else {
                 continue;
             };
@@ -98,7 +89,7 @@ impl Actuators {
             (actuator.is_fresh, actuator.restarts) = (false, false);
             self.blades.gather(Some(key), actuator);
         }
-        self.push_blades(world, host, clock, ledger);
+        self.blades.push(&mut self.table, stage, &mut self.unreported);
         // These come last, so that the others find the bodies as they were, and no impulse disturbs them.
         self.override_shafts(world, clock);
     }
@@ -118,37 +109,6 @@ impl Actuators {
         }
     }
 
-    /// A shaft that is put at an angle has not turned through those between, so its followers start afresh.
-    fn place_shafts(
-        &mut self,
-        world: &mut ActiveWorld,
-        host: &dyn Host,
-        clock: &Clock,
-        ledger: &mut Ledger<Arc<str>>,
-    ) {
-        let stage = &mut StepContext {
-            world: world.reborrow(),
-            host,
-            points: &self.points,
-            ownership: &self.ownership,
-            clock,
-            ledger,
-        };
-        for &key in &self.order {
-            let Some(body) = self.table.get(key).and_then(|entry| entry.item.place_shaft(stage)) else {
-                continue;
-            };
-            for &key in &self.order {
-                if let Some(entry) = self.table.get_mut(key)
-                    && let Over::Angle { shaft, .. } = &entry.item.definition.over
-                    && shaft_named(&stage.world, shaft).is_ok_and(|shaft| shaft.body == body)
-                {
-                    entry.item.x = None;
-                }
-            }
-        }
-    }
-
     /// Reads what the step came to, and gathers its events. Call it before the clock moves on.
     pub fn measure(&mut self, world: &mut ActiveWorld, clock: &Clock, ledger: &mut Ledger<Arc<str>>) {
         // Overrides on one body are undone in reverse order.
@@ -159,11 +119,8 @@ impl Actuators {
             actuator.measure(world, clock.dt());
             actuator.measure_shaft(world, clock, ledger);
             if actuator.turning.state.stalled && !was_stalled {
-                self.pending.push(Occurrence {
-                    key,
-                    actuator: entry.name.clone(),
-                    event: ActuatorEvent::Stall,
-                });
+                let actuator = entry.name.clone();
+                self.pending.push(Occurrence { key, actuator, event: ActuatorEvent::Stall });
             }
         }
         std::mem::swap(&mut self.pending, &mut self.occurrences);
@@ -196,12 +153,9 @@ impl Actuators {
             Over::Time => Ok(ProfileSweep::default()),
             Over::Angle { shaft, turns } => {
                 let named = shaft_named(&stage.world, shaft)?;
-                let shaft = stage.world.shaft(named).map_err(|_| {
-                    Blocker::new(
-                        "this world cannot tell how far a shaft has turned",
-                        "its host can give a sensor",
-                    )
-                })?;
+                let message = "this world cannot tell how far a shaft has turned";
+                let refused = |_| Blocker::new(message, "its host can give a sensor");
+                let shaft = stage.world.shaft(named).map_err(refused)?;
                 let [from, to] =
                     [0.0, stage.clock.dt()].map(|dt| (shaft.angle + shaft.speed * dt) / (TAU * turns));
                 // Another body of the same name has an angle of its own.
@@ -226,6 +180,21 @@ impl Actuators {
                     )),
                     None => Err(Blocker { message: format!("the sensor {name:?} fails"), hint: None }),
                 }
+            }
+        }
+    }
+}
+
+/// A shaft that is put at an angle has not turned through those between, so its followers start afresh.
+fn place_shafts(table: &mut SlotTable<Actuator>, order: &[Key], stage: &mut StepContext) {
+    for &key in order {
+        let Some(body) = table.get(key).and_then(|entry| entry.item.place_shaft(stage)) else { continue };
+        for &key in order {
+            if let Some(entry) = table.get_mut(key)
+                && let Over::Angle { shaft, .. } = &entry.item.definition.over
+                && shaft_named(&stage.world, shaft).is_ok_and(|shaft| shaft.body == body)
+            {
+                entry.item.x = None;
             }
         }
     }

@@ -23,10 +23,10 @@ pub fn result(gives: ReturnRule, args: &[Fact]) -> Fact {
         ReturnRule::Number => Fact::number(Measure::Unknown),
         ReturnRule::Quantity(sort) => Fact::of_type(sort),
         ReturnRule::Same | ReturnRule::Between => sum(&args[..agreeing(gives, args.len())]),
-        ReturnRule::Like(index) => Fact { measure: worked_out(arg(index).measure), ..arg(index) },
+        ReturnRule::Like(index) => Fact { measure: arg(index).measure.computed(), ..arg(index) },
         ReturnRule::Marked => Fact { shape: ValueKind::Vector, frame: None, ..first },
         ReturnRule::Turned(frame) => Fact { shape: ValueKind::Vector, frame: Some(frame), ..first },
-        ReturnRule::Size => Fact::number(worked_out(first.measure)),
+        ReturnRule::Size => Fact::number(first.measure.computed()),
         ReturnRule::Direction => Fact { shape: ValueKind::Vector, measure: Measure::Unknown, ..first },
         ReturnRule::Product => product(args, Dimension::times),
         ReturnRule::Quotient if args.len() == 1 => {
@@ -48,23 +48,14 @@ fn open(dimension: Option<Dimension>) -> Measure {
     dimension.map_or(Measure::Unknown, Measure::UpToAngle)
 }
 
-/// The same dimension, but no longer the number that was written.
-fn worked_out(measure: Measure) -> Measure {
-    if matches!(measure, Measure::Bare(_)) { Measure::Bare(None) } else { measure }
-}
-
 fn sum(args: &[Fact]) -> Fact {
     let shape = shape(args);
     // With a plain goal, `(force (- goal (position)))` is the usual way to write a spring of
     // stiffness one. So a vector takes a dimension only from terms that all have it.
     let is_open = shape == ValueKind::Vector && args.iter().any(|arg| arg.dimension().is_none());
     let agreed = args.iter().try_fold(Measure::Bare(None), |all, arg| all.agree(arg.measure));
-    Fact {
-        shape,
-        measure: agreed.filter(|_| !is_open).unwrap_or_default(),
-        frame: frame(args),
-        reading: None,
-    }
+    let measure = agreed.filter(|_| !is_open).unwrap_or_default();
+    Fact { shape, measure, frame: frame(args), reading: None }
 }
 
 fn product(args: &[Fact], combine: fn(Dimension, Dimension) -> Option<Dimension>) -> Fact {

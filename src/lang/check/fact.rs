@@ -74,7 +74,7 @@ impl Fact {
 
     pub(super) fn vector(items: &[Self]) -> Self {
         let measure = items.iter().map(|item| item.measure).reduce(Measure::either).unwrap_or_default();
-        let measure = if matches!(measure, Measure::Bare(_)) { Measure::Bare(None) } else { measure };
+        let measure = measure.computed();
         Self { shape: ValueKind::Vector, measure, frame: None, reading: first_reading(items) }
     }
 
@@ -99,6 +99,11 @@ impl Measure {
             Self::Exact(dimension) | Self::UpToAngle(dimension) => Some(dimension),
             Self::Unknown | Self::Bare(_) => None,
         }
+    }
+
+    /// The same dimension, but no longer the number that was written.
+    pub(super) fn computed(self) -> Self {
+        if matches!(self, Self::Bare(_)) { Self::Bare(None) } else { self }
     }
 
     pub fn fits(self, wanted: Dimension) -> bool {

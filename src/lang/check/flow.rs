@@ -98,12 +98,10 @@ impl Walk<'_> {
     }
 
     pub fn warn_side_by_side(&mut self, first: Span, second: Span) {
-        let warning = Diagnostic::warning(
-            second,
-            "this runs side by side with the form before it, not after it",
-        )
-        .related(first, "starts at the same time")
-        .hint("put both in one `(seq …)` to run them in turn, or each in `(program \"name\" …)` to say so");
+        let message = "this runs side by side with the form before it, not after it";
+        let warning = Diagnostic::warning(second, message).related(first, "starts at the same time").hint(
+            "put both in one `(seq …)` to run them in turn, or each in `(program \"name\" …)` to say so",
+        );
         self.report(warning);
     }
 }

@@ -9,21 +9,19 @@ mod call;
 mod fact;
 mod flow;
 mod mismatch;
-
 mod reading;
-mod rule;
 mod walk;
 
 pub use fact::{Fact, Measure};
 pub use mismatch::{Taker, factor_hint};
-pub use rule::{CheckRule, MapCheck};
 pub use walk::Walk;
 
 use super::diagnostic::Diagnostic;
 use super::heap::Heap;
 use super::loaded_code::LoadedCode;
 use super::source::Span;
-use super::tree::Tree;
+use super::tree::{Expr, Tree, WordCall};
+use super::units::Dimension;
 
 /// Checks the top-level forms of one source, in order.
 pub struct Checker {
@@ -38,7 +36,7 @@ impl Checker {
         Self { side_by_side, waiting: None }
     }
 
-    /// Also notes in `library` what is known about the names that the form defines.
+    /// Also notes in `loaded` what is known about the names that the form defines.
     pub fn check(&mut self, tree: &Tree, loaded: &mut LoadedCode, heap: &Heap) -> Vec<Diagnostic> {
         let mut walk = Walk::new(tree, loaded, heap);
         let (_, flow) = walk.expr(&tree.root);
@@ -56,4 +54,44 @@ impl Checker {
         }
         diagnostics
     }
+}
+
+pub type MapCheck = fn(&mut Walk, &Expr);
+
+/// What a word's declaration can tell the check, beyond the types of its arguments and its result.
+#[derive(Clone, Copy)]
+pub enum CheckRule {
+    /// A sensor whose value is not expected to change from step to step.
+    Steady,
+    /// Its forms run once in each step.
+    RunsEachStep,
+    /// Its forms run again and again, but not in each step.
+    Repeats,
+
+    /// Its forms run as if they stood in its place.
+    RunsInline,
+    /// It ends when all its forms have ended.
+    WaitsForAll,
+    /// It ends when any of its forms ends.
+    WaitsForAny,
+    /// It waits for the time that it is given, or with none for one step.
+    Delays,
+    /// Control may not return from it.
+    MayExit,
+
+    /// The hint for a positional argument that wrongly has this dimension.
+    ArgumentHint(Dimension, &'static str),
+    /// The hint for when its result has the wrong dimension.
+    ResultHint(&'static str),
+    /// What other languages call it.
+    Alias(&'static str),
+    /// Alone at a file's top level it delays nothing, which is reported by this.
+    NotAtTopLevel(fn(Span, String) -> Diagnostic),
+
+    /// Called before a call's arguments are walked. It may set [`Walk::domain`] for them.
+    Before(fn(&mut Walk, Taker, &WordCall)),
+    /// Called afterwards, with what is known of the positional arguments.
+    After(fn(&mut Walk, Taker, &WordCall, &[Fact])),
+    /// As `Before`, for every map literal, since any may be data that is meant for this word.
+    Maps(MapCheck),
 }

@@ -148,12 +148,8 @@ impl Walk<'_> {
             let warning = match warning {
                 PendingWarning::Stale(span, reading) => {
                     let (name, sensor) = (self.quote(span), self.quote(reading.span));
-                    Diagnostic::warning(
-                        span,
-                        format!("`{name}` does not follow `{sensor}`, which is read only once"),
-                    )
-                    .related(reading.span, "read once, here")
-                    .hint(format!(
+                    let message = format!("`{name}` does not follow `{sensor}`, which is read only once");
+                    Diagnostic::warning(span, message).related(reading.span, "read once, here").hint(format!(
                         "put the `let` in `(each-step …)` to follow it, or write `(once {name})` to say so"
                     ))
                 }

@@ -9,8 +9,6 @@ mod modules;
 mod outline;
 mod paths;
 mod quoting;
-#[cfg(feature = "cli")]
-mod recovery;
 mod resolve;
 
 use std::collections::BTreeSet;
@@ -26,8 +24,6 @@ pub use outline::Outline;
 #[cfg(feature = "cli")]
 pub use paths::MAX_LINKS;
 pub use paths::{is_absolute, path_through_links, relative_path, short_names};
-#[cfg(feature = "cli")]
-pub use recovery::compile_tolerantly;
 
 use super::check::Checker;
 use super::diagnostic::Diagnostic;
@@ -373,4 +369,23 @@ impl<'a> Compiler<'a> {
         error.into_iter().for_each(|error| self.report(error));
         code
     }
+}
+
+/// Error-tolerant compilation, for a file that is still being typed. It leaves in `loaded` every name that the file
+/// defines or uses, whatever its errors, so none of its code may be run. Also returns the forms of each source.
+#[cfg(feature = "cli")]
+pub fn compile_tolerantly(
+    loaded: &mut LoadedCode,
+    heap: &mut Heap,
+    files: &mut dyn Files,
+    source: &Arc<Source>,
+) -> (CompileReport, Vec<Vec<Form>>) {
+    let (nesting, mut forms) = (heap.meter.limits.nesting, Vec::new());
+    let mut compiler = Compiler { recovers: true, ..Compiler::new(loaded, heap, files) };
+    compiler.with_deep_stack(|compiler| {
+        compiler.source(source, USER, &Mode::File);
+        forms.extend(compiler.reported.sources.iter().map(|source| read(source, nesting).0));
+    });
+    compiler.reported.put_in_order();
+    (compiler.reported, forms)
 }

@@ -99,10 +99,8 @@ impl Quoting {
             Value::Keyword(name) => FormKind::Keyword(heap.name(name).into()),
             Value::Symbol(Symbol { name, origin, .. }) => {
                 let is_new = origin.home.is_some() && origin.mark == 0;
-                FormKind::Symbol(
-                    heap.name(name).into(),
-                    if is_new { SyntaxContext { mark, ..origin } } else { origin },
-                )
+                let origin = if is_new { SyntaxContext { mark, ..origin } } else { origin };
+                FormKind::Symbol(heap.name(name).into(), origin)
             }
             Value::List(_) => FormKind::List(items()?),
             Value::Vector(_) | Value::Vec3(_) => FormKind::Vector(items()?),
@@ -110,11 +108,8 @@ impl Quoting {
                 &mut heap.entries(value).into_iter().flatten().flat_map(<[Value; 2]>::from),
             )?),
             _ => {
-                return Err(Fault::new(format!(
-                    "a macro must give forms, but this one gives {}",
-                    heap.noun(value)
-                ))
-                .hint("quote the code that makes it, as in `(fn [x] ~body)"));
+                let message = format!("a macro must give forms, but this one gives {}", heap.noun(value));
+                return Err(Fault::new(message).hint("quote the code that makes it, as in `(fn [x] ~body)"));
             }
         };
         // A given call that was built again with other arguments, as by `->`, keeps its span.

@@ -66,7 +66,7 @@ impl Heap {
     }
 
     pub(super) fn hash_keyword(&self, name: Name) -> u64 {
-        mix(Type::Keyword as u64, self.names.hash(name))
+        mix(Type::Keyword as u64, self.names[name.0 as usize])
     }
 
     pub(super) fn hash_at(&self, value: &Value, depth: usize) -> Result<u64> {
@@ -107,7 +107,7 @@ impl Heap {
                 vector.to_array().map(hash_number).into_iter().fold(Type::Sequence as u64, mix)
             }
             Value::Keyword(name) => self.hash_keyword(name),
-            Value::Symbol(symbol) => mix(Type::Symbol as u64, self.names.hash(symbol.name)),
+            Value::Symbol(symbol) => mix(Type::Symbol as u64, self.names[symbol.name.0 as usize]),
             Value::Str(string) | Value::Handle(Handle { name: string, .. }) => {
                 self.meter.charge(self.str(string).len() / 8)?;
                 hash_text(self.str(string))

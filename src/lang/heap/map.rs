@@ -107,16 +107,12 @@ impl Heap {
                 entries: self.replaced(table.entries, 2 * posting.position as usize + 1, &[value]),
                 ..table
             },
-            None => LargeMap {
-                entries: self.appended(table.entries, &[key, value]),
-                index: self.with_posting(
-                    table.index,
-                    0,
-                    Posting { hash, position: table.count + table.tombstones },
-                ),
-                count: table.count + 1,
-                tombstones: table.tombstones,
-            },
+            None => {
+                let posting = Posting { hash, position: table.count + table.tombstones };
+                let entries = self.appended(table.entries, &[key, value]);
+                let index = self.with_posting(table.index, 0, posting);
+                LargeMap { entries, index, count: table.count + 1, ..table }
+            }
         };
         Ok(Value::Map(self.allocate(Object::LargeMap(table))))
     }

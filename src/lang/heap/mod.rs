@@ -10,7 +10,6 @@ mod gc;
 mod hamt;
 mod hash;
 mod map;
-mod names;
 mod object;
 mod print;
 mod sequence;
@@ -22,12 +21,14 @@ use std::any::Any;
 use std::sync::Arc;
 
 use glam::DQuat;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use self::gc::Collector;
 pub use self::gc::GcProgress;
+use self::hash::hash_text;
 pub use self::hash::{mix, split_mix};
-use self::names::Interner;
 use self::object::Object;
 pub use self::object::Opaque;
 pub use self::print::format_number;
@@ -45,7 +46,7 @@ pub struct Heap {
     objects: Vec<Object>,
     /// The head of the free list.
     free: Option<Ref>,
-    names: Interner,
+    names: Names,
     /// The size of all objects, dead or alive, and of the names.
     bytes: usize,
     name_bytes: usize,
@@ -121,21 +122,22 @@ impl Heap {
     }
 
     pub fn intern(&mut self, text: &str) -> Name {
-        self.names.find(text).unwrap_or_else(|| {
-            let size = Interner::OVERHEAD + text.len();
+        self.find_name(text).unwrap_or_else(|| {
+            let size = NAME_OVERHEAD + text.len();
             self.bytes += size;
             self.name_bytes += size;
-            self.names.add(text)
+            let (index, _) = Arc::make_mut(&mut self.names).insert_full(text.into(), hash_text(text));
+            Name(index as u32)
         })
     }
 
     pub fn find_name(&self, text: &str) -> Option<Name> {
-        self.names.find(text)
+        self.names.get_index_of(text).map(|index| Name(index as u32))
     }
 
     #[inline]
     pub fn name(&self, name: Name) -> &str {
-        self.names.text(name)
+        self.names.get_index(name.0 as usize).map_or("", |(text, _)| text)
     }
 
     pub fn keyword(&mut self, text: &str) -> Value {
@@ -262,3 +264,10 @@ fn share<T: Copy>(items: &[T]) -> Arc<[T]> {
 fn spliced<T: Copy>(items: &[T], range: std::ops::Range<usize>, new: &[T]) -> Arc<[T]> {
     items[..range.start].iter().chain(new).chain(&items[range.end..]).copied().collect()
 }
+
+/// The interned names of keywords and symbols, each with the hash of its text. They are never freed, so the memory
+/// limit counts them all. Clones share the table until one of them adds a name.
+type Names = Arc<IndexMap<Arc<str>, u64, FxBuildHasher>>;
+
+/// The bytes that a name takes besides its text.
+const NAME_OVERHEAD: usize = 80;

@@ -208,10 +208,8 @@ fn stray(closer: Token, shape: Bracket, early: Option<Token>, report: &Errors) -
 }
 
 fn wrong_shape(opener: Token, due: Bracket, closer: Token, found: Bracket, report: &Errors) -> Diagnostic {
-    Diagnostic::error(
-        report.span(closer.range()),
-        format!("`{}` cannot close `{}`", found.closer(), due.opener()),
-    )
-    .related(report.span(opener.range()), "opened here")
-    .hint(format!("write `{}`", due.closer()))
+    let message = format!("`{}` cannot close `{}`", found.closer(), due.opener());
+    Diagnostic::error(report.span(closer.range()), message)
+        .related(report.span(opener.range()), "opened here")
+        .hint(format!("write `{}`", due.closer()))
 }

@@ -88,11 +88,8 @@ fn prefixed((mark, operand): (Token, Option<Parsed>), context: &mut Context) -> 
         (kind, None) => {
             let what =
                 if kind == TokenKind::Discard { "`#_` to drop" } else { "this quote mark to apply to" };
-            report.error(
-                mark.range(),
-                format!("there is no form for {what}"),
-                "put a form after it, or remove it",
-            );
+            let hint = "put a form after it, or remove it";
+            report.error(mark.range(), format!("there is no form for {what}"), hint);
             None
         }
         _ => None,

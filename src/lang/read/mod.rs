@@ -7,7 +7,6 @@ mod atom;
 mod brackets;
 mod collection;
 mod grammar;
-mod nesting;
 mod number;
 mod print;
 mod report;
@@ -47,9 +46,34 @@ pub fn read(source: &Source, max_nesting: usize) -> (Vec<Form>, Vec<Diagnostic>)
     });
     let repaired = brackets::repair(&tokens, &mut report);
     // Repair can hide runaway brackets, and can also deepen the rest by dropping a stray one.
-    let too_deep = [&tokens, &repaired].into_iter().find_map(|tokens| nesting::too_deep(tokens, max_nesting));
+    let too_deep = [&tokens, &repaired].into_iter().find_map(|tokens| first_too_deep(tokens, max_nesting));
     if let Some(token) = too_deep {
-        return (Vec::new(), vec![nesting::error(report.span(token.range()), max_nesting)]);
+        let message = format!("forms nest deeper than the nesting limit of {max_nesting}");
+        let hint =
+            "look for brackets left open, or raise the limit with `--max-nesting` or `Limits::nesting`";
+        return (Vec::new(), vec![Diagnostic::error(report.span(token.range()), message).hint(hint)]);
     }
     grammar::parse(&repaired, report)
+}
+
+/// The first bracket, quote or `#_` that goes past the limit. It looks at tokens, before anything has recursed.
+fn first_too_deep(tokens: &[token::Token], limit: usize) -> Option<token::Token> {
+    let mut unfinished = Vec::new();
+    for &token in tokens {
+        match token.kind {
+            TokenKind::Open(_) | TokenKind::Quote(_) | TokenKind::Discard => {
+                if unfinished.len() == limit {
+                    return Some(token);
+                }
+                unfinished.push(token.kind);
+                continue;
+            }
+            TokenKind::Close(_) => while !matches!(unfinished.pop(), None | Some(TokenKind::Open(_))) {},
+            _ => {}
+        }
+        // A form has ended. It ends each quote before it in turn, until a `#_` swallows it.
+        while unfinished.pop_if(|kind| matches!(kind, TokenKind::Quote(_))).is_some() {}
+        unfinished.pop_if(|kind| *kind == TokenKind::Discard);
+    }
+    None
 }

@@ -36,12 +36,8 @@ pub fn read(text: &str) -> Result<(f64, Option<Unit>), TokenError> {
         }
         suffix => return Err((format!("unknown unit `{}`", excerpt(suffix)), unit_hint(&number, suffix))),
     };
-    let too_large = || {
-        (
-            format!("`{}` is too large for a number", shown()),
-            "the largest is about 1.8e308; `inf` is infinity".into(),
-        )
-    };
+    let largest = "the largest is about 1.8e308; `inf` is infinity";
+    let too_large = || (format!("`{}` is too large for a number", shown()), largest.into());
     Ok((literal.value(unit).ok_or_else(too_large)?, unit))
 }
 

@@ -9,7 +9,6 @@ mod call;
 mod evaluate;
 mod fast_loop;
 mod fiber;
-mod recover;
 mod run;
 mod trace;
 

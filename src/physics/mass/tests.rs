@@ -101,11 +101,8 @@ fn a_concave_mesh_weighs_as_the_boxes_that_it_is_made_of() {
             unturned(Geometry::Box { size: (high - low) * scale }, low.midpoint(high) * scale)
         });
         let mesh = Geometry::Mesh { mesh: Arc::new(boxes(&ends)), scale: DVec3::splat(scale) };
-        assert_tensor(
-            checked_mass(&[unturned(mesh, DVec3::ZERO)], 2.0).inertia,
-            checked_mass(&parts, 2.0).inertia,
-            1e-12,
-        );
+        let found = checked_mass(&[unturned(mesh, DVec3::ZERO)], 2.0);
+        assert_tensor(found.inertia, checked_mass(&parts, 2.0).inertia, 1e-12);
     }
 }
 

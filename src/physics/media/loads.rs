@@ -173,12 +173,8 @@ impl FluidLoads {
         }
         let factor = submerged.density * drag * submerged.fraction / 2.0;
         submerged.part.sample_surface(|at, projected| {
-            self.patches.push(Patch {
-                arm: body.arm(at),
-                projected: projected.turned(body.pose.rotation),
-                factor,
-                flow,
-            });
+            let projected = projected.turned(body.pose.rotation);
+            self.patches.push(Patch { arm: body.arm(at), projected, factor, flow });
         });
         // A spinning round shape has no pressure drag, so it gets the skin friction of a ball of its volume would:
         // the squared distance from the axis, summed over a sphere, is 8πr⁴/3.

@@ -18,12 +18,11 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::immersion::BodyPose;
 pub(super) use self::loads::{FluidLoads, ImmersedBody, default_drag};
-
 pub(super) use self::solid::ShapeVolume;
 use super::invalid::{self, InvalidField, MAX_DISTANCE, Violation};
 use super::plane::Plane;
 use super::regions::{Regions, bounds_of_ball};
-use super::{Key, Shape, SlotTable};
+use super::{Key, Shape, SlotTable, hash_numbers};
 
 /// The density of air at sea level, in kg/m³.
 pub const AIR_DENSITY: f64 = 1.225;
@@ -148,14 +147,11 @@ impl Media {
     }
 
     pub fn hash_state(&self, hasher: &mut dyn Hasher) {
-        let mut write = |number: f64| hasher.write(&(number + 0.0).to_le_bytes());
-        self.air.into_iter().for_each(&mut write);
+        hash_numbers(hasher, self.air);
         for (_, medium, walls) in self.rank(self.shaped.keys().copied().collect()) {
-            write(medium.density);
-            match medium.extent {
-                Extent::Below(level) => write(level),
-                Extent::Within(_) => walls.iter().for_each(|wall| write(wall.offset)),
-            }
+            // A level has no walls.
+            let offsets = walls.iter().map(|wall| wall.offset);
+            hash_numbers(hasher, [medium.density].into_iter().chain(medium.level()).chain(offsets));
         }
     }
 }

@@ -158,10 +158,8 @@ impl ShapeVolume {
                     along if along < 1e-12 - 1.0 => (low.max(-depth), high),
                     // A ball cut two ways has no simple formula.
                     _ => {
-                        let form = VolumeForm::Faceted(
-                            Arc::new(rounded(radius, 0.0, RINGS).placed(center, DQuat::IDENTITY)),
-                            None,
-                        );
+                        let ball = rounded(radius, 0.0, RINGS).placed(center, DQuat::IDENTITY);
+                        let form = VolumeForm::Faceted(Arc::new(ball), None);
                         let ends = [(axis, high), (-axis, -low)].into_iter().filter(|&(_, end)| end < radius);
                         let ends =
                             ends.map(|(normal, end)| Plane { normal, offset: normal.dot(center) + end });

@@ -26,10 +26,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<Corners>, String> {
             ["f" | "fo", ref corners @ ..] => {
                 let indices: Option<Vec<i64>> =
                     corners.iter().map(|word| index(word, vertices.len())).collect();
-                faces.push((
-                    number,
-                    indices.ok_or_else(|| format!("line {number} is not in the OBJ format"))?,
-                ));
+                let indices = indices.ok_or_else(|| format!("line {number} is not in the OBJ format"))?;
+                faces.push((number, indices));
             }
             _ => {}
         }

@@ -23,11 +23,11 @@ pub struct HalfEdge {
 impl Mesh {
     /// Whether it encloses a volume: every edge is run along as often one way as the other.
     pub(in crate::physics) fn is_closed(&self) -> bool {
-        let mut attribute_forces: FxHashMap<(u32, u32), i32> = FxHashMap::default();
+        let mut balance: FxHashMap<(u32, u32), i32> = FxHashMap::default();
         for (from, to) in self.triangles.iter().copied().flat_map(edges) {
-            *attribute_forces.entry(undirected((from, to))).or_default() += if from < to { 1 } else { -1 };
+            *balance.entry(undirected((from, to))).or_default() += if from < to { 1 } else { -1 };
         }
-        attribute_forces.values().all(|&count| count == 0)
+        balance.values().all(|&count| count == 0)
     }
 
     /// Negative for a closed mesh that faces inwards.

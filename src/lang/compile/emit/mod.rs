@@ -5,8 +5,7 @@
 
 mod builder;
 mod calls;
-mod conditions;
-mod loops;
+mod control;
 mod operators;
 
 use std::sync::Arc;
@@ -87,20 +86,17 @@ impl Codegen<'_> {
     fn lambda(&mut self, lambda: &Lambda, span: Span) -> FunctionId {
         let rest = lambda.has_rest.then_some(if lambda.is_macro { Rest::List } else { Rest::Vector });
         let params = lambda.params.len() - usize::from(lambda.has_rest);
-        self.function(
-            Function { name: lambda.name.clone(), params, rest, ..Function::default() },
-            span,
-            |this| {
-                for local in lambda.params.iter().chain(&lambda.itself) {
-                    let to = this.current.allocate();
-                    this.current.bind(*local, to);
-                    if Some(*local) == lambda.itself {
-                        this.current.push(Op::Itself { to }, span);
-                    }
+        let header = Function { name: lambda.name.clone(), params, rest, ..Function::default() };
+        self.function(header, span, |this| {
+            for local in lambda.params.iter().chain(&lambda.itself) {
+                let to = this.current.allocate();
+                this.current.bind(*local, to);
+                if Some(*local) == lambda.itself {
+                    this.current.push(Op::Itself { to }, span);
                 }
-                this.expr(&lambda.body, To::Caller);
-            },
-        )
+            }
+            this.expr(&lambda.body, To::Caller);
+        })
     }
 
     fn expr(&mut self, expr: &Expr, to: To) {

@@ -47,11 +47,8 @@ pub fn number(expr: &Expr) -> Option<f64> {
 }
 
 pub fn argument_spans(arguments: &[Expr]) -> Vec<(ArgSlot, Span)> {
-    arguments
-        .iter()
-        .enumerate()
-        .map(|(index, argument)| (ArgSlot::Positional(index), argument.span))
-        .collect()
+    let spans = arguments.iter().map(|argument| argument.span);
+    (0..).map(ArgSlot::Positional).zip(spans).collect()
 }
 
 impl Codegen<'_> {

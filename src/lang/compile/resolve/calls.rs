@@ -82,11 +82,8 @@ impl Resolver<'_, '_> {
         if self.has_spaced_unit(args) {
             return None;
         }
-        self.fail(
-            mismatch.argument.map_or(form.span, |index| args[index].span),
-            mismatch.message,
-            mismatch.hint,
-        )
+        let span = mismatch.argument.map_or(form.span, |index| args[index].span);
+        self.fail(span, mismatch.message, mismatch.hint)
     }
 
     /// Finds `30 rpm`, where the unit is also a word, as well as `2 s`.

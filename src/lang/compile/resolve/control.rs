@@ -74,11 +74,8 @@ impl Resolver<'_, '_> {
     fn bindings(&mut self, call: CallForm) -> Resolved<(Vec<Expr>, Vec<LocalId>)> {
         let vector = &call.args[0];
         let Some((pairs, odd)) = vector.vector().map(<[Form]>::as_chunks) else {
-            return self.misuse(
-                call,
-                vector.span,
-                format!("`{}` takes a vector of names and values", call.name),
-            );
+            let message = format!("`{}` takes a vector of names and values", call.name);
+            return self.misuse(call, vector.span, message);
         };
         if let [name] = odd {
             return self.misuse(call, name.span, "this name has no value");

@@ -41,17 +41,15 @@ impl Resolver<'_, '_> {
     /// Forms as a function of no arguments.
     pub(super) fn thunk(&mut self, forms: &[Form], span: Span) -> Expr {
         let body = self.in_function(|this| this.block(forms, span, Position::INSIDE));
-        function(Lambda { body, ..plain(span) }, span)
+        function(plain(Vec::new(), body), span)
     }
 
     /// A whole text as the body of a function.
     pub fn function_body(mut self, params: &[String], forms: &[Form], span: Span) -> Tree {
         let lambda = self.in_function(|this| {
-            let params = params
-                .iter()
-                .map(|name| this.bind(&name.as_str().into(), SyntaxContext::default()))
-                .collect();
-            Lambda { params, body: this.block(forms, span, Position::INSIDE), ..plain(span) }
+            let bind = |name: &String| this.bind(&name.as_str().into(), SyntaxContext::default());
+            let params = params.iter().map(bind).collect();
+            plain(params, this.block(forms, span, Position::INSIDE))
         });
         Tree { root: function(lambda, span), locals: self.locals, is_function: true }
     }
@@ -171,15 +169,9 @@ fn function(lambda: Lambda, span: Span) -> Expr {
     expr(span, ExprKind::Function(Box::new(lambda)))
 }
 
-fn plain(span: Span) -> Lambda {
-    Lambda {
-        name: None,
-        itself: None,
-        params: Vec::new(),
-        has_rest: false,
-        is_macro: false,
-        body: super::nil(span),
-    }
+/// A function with no name and a fixed number of parameters.
+fn plain(params: Vec<LocalId>, body: Expr) -> Lambda {
+    Lambda { name: None, itself: None, params, has_rest: false, is_macro: false, body }
 }
 
 /// A function as a word would declare it, so that its calls are checked and `doc` can show it.

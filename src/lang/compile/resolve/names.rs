@@ -125,11 +125,8 @@ impl Resolver<'_, '_> {
     /// The `var` that a form names.
     pub(super) fn variable(&mut self, form: &Form, taker: &str) -> Resolved<VarRef> {
         let FormKind::Symbol(name, origin) = &form.kind else {
-            return self.fail(
-                form.span,
-                format!("`{taker}` takes the name of a variable"),
-                "make one with `var`",
-            );
+            let message = format!("`{taker}` takes the name of a variable");
+            return self.fail(form.span, message, "make one with `var`");
         };
         match self.look_up(name, *origin, false).or_else(|| self.unknown(name, form.span))? {
             Lookup::Local(local) if self.locals[local.0 as usize].is_variable => Some(VarRef::Local(local)),
@@ -179,11 +176,8 @@ impl Resolver<'_, '_> {
             return false;
         }
         let span = Span { start: (before.len() - number.len()) as u32, ..span };
-        self.fail::<()>(
-            span,
-            "there is a space between this number and its unit",
-            format!("write `{number}{name}`"),
-        );
+        let hint = format!("write `{number}{name}`");
+        self.fail::<()>(span, "there is a space between this number and its unit", hint);
         true
     }
 }

@@ -31,11 +31,8 @@ impl Resolver<'_, '_> {
                 return Some(self.inside(&items[1]));
             }
             (FormKind::List(_), Some("unquote-splicing")) if level == 1 => {
-                return self.fail(
-                    form.span,
-                    "`~@` has no list or vector to splice into",
-                    "use `~`, or add brackets",
-                );
+                let hint = "use `~`, or add brackets";
+                return self.fail(form.span, "`~@` has no list or vector to splice into", hint);
             }
             (FormKind::List(items), Some("unquote" | "unquote-splicing")) if level > 1 => {
                 ("quasi-list", items, level - 1)

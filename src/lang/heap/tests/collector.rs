@@ -1,9 +1,5 @@
-use super::{GcProgress, Heap, Value, collect, number, numbers};
+use super::{GcProgress, Heap, Value, collect, finish, number, numbers};
 use crate::lang::value::{Closure, FunctionId, Handle, HandleKind, Ref, Variable};
-
-fn finish(heap: &mut Heap) {
-    while heap.collect_some() != GcProgress::Done {}
-}
 
 #[test]
 fn garbage_is_freed_even_in_a_ring_and_its_slots_are_reused() {

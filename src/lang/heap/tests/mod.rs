@@ -17,5 +17,9 @@ fn numbers(range: std::ops::Range<usize>) -> Vec<Value> {
 fn collect(heap: &mut Heap, roots: &[Value]) {
     heap.begin_collection();
     roots.iter().for_each(|root| heap.mark(*root));
+    finish(heap);
+}
+
+fn finish(heap: &mut Heap) {
     while heap.collect_some() != GcProgress::Done {}
 }

@@ -3,15 +3,11 @@
 use indexmap::IndexMap;
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use rustc_hash::FxBuildHasher;
 
 use super::{Heap, Value, collect, number, numbers};
+use crate::lang::seeded;
 use crate::lang::value::{Handle, HandleKind};
-
-fn seeded() -> Config {
-    Config { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 /// Odd numbers become strings, which are lost if the collector misses them.
 fn encode(heap: &mut Heap, item: usize) -> Value {
@@ -64,7 +60,7 @@ fn check_map(heap: &mut Heap, map: Value, model: &Model) {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(seeded(24))]
 
     #[test]
     fn sequences_behave_as_vec(is_list: bool, steps in vec((0..7, size(), 0..1000_usize), 60)) {

@@ -1,11 +1,11 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
 use super::{forms, read_text};
 use crate::lang::form::{Form, FormKind};
 use crate::lang::read::decode;
+use crate::lang::seeded;
 use crate::lang::source::Span;
 use crate::lang::units::Unit;
 
@@ -52,7 +52,7 @@ fn without_places(form: &Form) -> Form {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded(2000))]
 
     #[test]
     fn any_text_gives_forms_or_errors_with_places(text in any_text()) {

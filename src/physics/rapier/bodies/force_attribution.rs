@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rigid::BodyMotion;
 use crate::physics::rapier::RapierWorld;
-use crate::physics::{BodyId, BodyKind, JointId, LoadKind, Screw, Wrench};
+use crate::physics::{BodyId, BodyKind, BodySettings, JointId, LoadKind, Screw, Wrench};
 
 /// The relative error of the solver's impulses. A remainder within it is put down to them.
 const SOLVER_ERROR: f64 = 5e-3;
@@ -38,7 +38,6 @@ pub struct LoadSettings {
     mass: f64,
     inertia: DMat3,
     gravity_scale: f64,
-
     locks: [bool; 6],
 }
 
@@ -103,15 +102,9 @@ impl Magnitudes {
 
 impl RapierWorld {
     fn load_settings(&self, body: BodyId) -> LoadSettings {
-        let settings = self.settings(body);
-        LoadSettings {
-            kind: self.state(body).kind,
-            mass: self.mass_of(body),
-            inertia: self.local_inertia(body),
-            gravity_scale: settings.gravity_scale,
-
-            locks: settings.locks,
-        }
+        let (kind, mass, inertia) = (self.kind(body), self.mass_of(body), self.local_inertia(body));
+        let BodySettings { gravity_scale, locks, .. } = *self.settings(body);
+        LoadSettings { kind, mass, inertia, gravity_scale, locks }
     }
 
     /// Remembers the settings that a body had in the last step, before they change.
@@ -153,14 +146,10 @@ impl RapierWorld {
         let first_push = loads.len();
         loads.extend(pushes(false));
         let first_solved = loads.len();
-        loads.extend(
-            self.contact_loads(body).into_iter().map(|(other, load)| (WorldCause::Contact(other), load)),
-        );
-        loads.extend(
-            self.joints_of(body)
-                .iter()
-                .map(|&joint| (WorldCause::Joint(joint), self.joint_load_on(joint, body))),
-        );
+        let contacts = self.contact_loads(body).into_iter();
+        loads.extend(contacts.map(|(other, load)| (WorldCause::Contact(other), load)));
+        let joints = self.joints_of(body).iter();
+        loads.extend(joints.map(|&joint| (WorldCause::Joint(joint), self.joint_load_on(joint, body))));
 
         // A kinematic body gets its velocity outside the solver, and only its recorded acceleration includes that.
         let acceleration =
@@ -181,10 +170,8 @@ impl RapierWorld {
         rest.arm = Vec3::ZERO;
 
         let reach = if is_dynamic { state.reach } else { 0.0 };
-        let size = Magnitudes::of(
-            applied.iter().map(|(_, load)| load).chain(loads.iter().map(|(_, load)| load)),
-            reach,
-        );
+        let all = applied.iter().map(|(_, load)| load).chain(loads.iter().map(|(_, load)| load));
+        let size = Magnitudes::of(all, reach);
         let momenta = Magnitudes(
             load_settings.mass * after.velocity.length(),
             load_settings.angular_momentum(&after).length(),

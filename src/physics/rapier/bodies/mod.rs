@@ -21,8 +21,8 @@ use self::rigid::Inertia;
 use self::state::BodyState;
 use super::RapierWorld;
 use super::joints::JointRecord;
-use crate::physics::growth::push_sparingly;
 use crate::physics::invalid::InvalidField;
+use crate::physics::table::push_sparingly;
 use crate::physics::{BodyId, BodySettings, JointId, MassProperties, Placement, PointId, Shape, SlotTable};
 
 /// The part of a body that a step seldom needs.

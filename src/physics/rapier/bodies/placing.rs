@@ -4,7 +4,6 @@
 use glam::{DQuat, DVec3};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
-use serde::{Deserialize, Serialize};
 
 use super::rigid::BodyMotion;
 use super::state::is_sane;
@@ -13,8 +12,7 @@ use crate::physics::rapier::joints::mechanism::breadth_first;
 use crate::physics::{BodyId, BodyKind, Placement, World};
 
 /// The jointed bodies that have been teleported since the last step, each with its motion before that.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Teleports(IndexMap<BodyId, BodyMotion, FxBuildHasher>);
+pub type Teleports = IndexMap<BodyId, BodyMotion, FxBuildHasher>;
 
 impl RapierWorld {
     /// Whether over `max` bodies have been put at one point since the last step. To stay cheap, it looks only
@@ -90,17 +88,17 @@ impl RapierWorld {
     pub fn carry_with(&mut self, body: BodyId) {
         let state = &self.states[body.index as usize];
         if state.jointed {
-            self.moves.0.entry(body).or_insert(state.motion);
+            self.moves.entry(body).or_insert(state.motion);
         }
     }
 
     /// Moves each body that only placed bodies hold, rigidly with the nearest of them. This waits for the step, since
     /// until then any of those bodies may still be placed itself.
     pub(in crate::physics::rapier) fn carry_mechanisms(&mut self) {
-        if self.moves.0.is_empty() {
+        if self.moves.is_empty() {
             return;
         }
-        let mut moves = std::mem::take(&mut self.moves.0);
+        let mut moves = std::mem::take(&mut self.moves);
         moves.retain(|&body, _| self.contains(body));
         let mut seen: IndexSet<BodyId, FxBuildHasher> = moves.keys().copied().collect();
         let mut followers = IndexSet::<BodyId, FxBuildHasher>::default();

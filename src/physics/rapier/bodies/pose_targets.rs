@@ -4,7 +4,6 @@
 use std::collections::BTreeMap;
 
 use glam::{DQuat, DVec3};
-
 use serde::{Deserialize, Serialize};
 
 use super::rigid::{rotation_by, turn_of};

@@ -160,17 +160,13 @@ impl Inertia {
     pub fn scale(&self, rotation: DQuat) -> MassScale {
         let linear = self.free.linear / self.mass.sqrt();
         if self.is_isotropic() {
-            return MassScale {
-                linear,
-                angular: DMat3::from_diagonal(self.free.angular / self.moments.x.sqrt()),
-            };
+            let angular = DMat3::from_diagonal(self.free.angular / self.moments.x.sqrt());
+            return MassScale { linear, angular };
         }
         let frame = DMat3::from_quat(rotation * self.axes);
         if self.free.angular == DVec3::ONE {
-            return MassScale {
-                linear,
-                angular: frame.mul_diagonal_scale(self.moments.map(f64::sqrt).recip()),
-            };
+            let angular = frame.mul_diagonal_scale(self.moments.map(f64::sqrt).recip());
+            return MassScale { linear, angular };
         }
         // Gram–Schmidt makes the free axes orthonormal, with the inertia tensor as the metric.
         let tensor = frame.mul_diagonal_scale(self.moments) * frame.transpose();

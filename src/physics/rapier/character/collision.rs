@@ -117,7 +117,7 @@ impl<'a> CharacterQuery<'a> {
         }
     }
 
-    /// How far it can rise, up to `most`.
+    /// How far it can rise, up to `max`.
     pub fn headroom(&self, from: Vec3, max: f32) -> f32 {
         self.sweep(from, 1.0, max).map_or(max, |(_, hit)| (hit.time_of_impact - self.skin).max(0.0))
     }

@@ -252,10 +252,8 @@ impl RapierWorld {
         let direction = push.direction.as_vec3();
         let yielded = self.speed_away(push, ride).max(0.0) as f32 * self.dt as f32;
         let short = (from + by - at).dot(direction).max(0.0);
-        (
-            around.without(push.other).slide(at, direction * short.min(yielded), |_| {}),
-            Obstacle::Dynamic(push),
-        )
+        let at = around.without(push.other).slide(at, direction * short.min(yielded), |_| {});
+        (at, Obstacle::Dynamic(push))
     }
 
     /// Tries a stride as up, along and down. It counts if it gets farther than `blocked`, on ground that is not too

@@ -38,10 +38,8 @@ impl RapierWorld {
         for index in 0..self.traces.pushes.len() {
             let PushTrace { body, impulse, is_steady, .. } = self.traces.pushes[index];
             if is_steady {
-                self.add_own_load(
-                    body,
-                    Screw { linear: impulse.force, angular: impulse.torque } * self.dt.recip(),
-                );
+                let impulse = Screw { linear: impulse.force, angular: impulse.torque };
+                self.add_own_load(body, impulse * self.dt.recip());
             }
         }
     }

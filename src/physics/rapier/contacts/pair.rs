@@ -183,13 +183,8 @@ impl Pair {
         let shapes = parts.map(|part| &*part.shape as _);
 
         let old = self.points.len();
-        for found in narrow.collide(
-            &pose,
-            (inverse * velocity).as_vec3(),
-            shapes,
-            range as f32,
-            range > self.size / 4.0,
-        ) {
+        let (velocity, is_fast) = ((inverse * velocity).as_vec3(), range > self.size / 4.0);
+        for found in narrow.collide(&pose, velocity, shapes, range as f32, is_fast) {
             let normal = found.normal.as_dvec3().normalize();
             let (first, first_radius) = anchor(parts[0], found.on[0].as_dvec3() + shift, normal);
             let (second, second_radius) =

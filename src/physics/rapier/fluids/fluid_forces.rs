@@ -88,13 +88,8 @@ impl RapierWorld {
         for place in 0..self.awake.len() {
             let body = self.awake[place];
             if self.state(body).is_dynamic() {
-                self.load_immersed_body(
-                    body,
-                    &mut state.records[body.index as usize],
-                    &mut state.loads,
-                    air,
-                    densest,
-                );
+                let record = &mut state.records[body.index as usize];
+                self.load_immersed_body(body, record, &mut state.loads, air, densest);
             }
         }
         self.fluid_forces = state;

@@ -1,18 +1,17 @@
 //! Fluids in the world: adding and removing media, and finding the fluid at a point. The geometry and the laws of
 //! buoyancy and drag are in `physics::media`, and [`fluid_forces`] applies them in each step.
 
-mod blades;
 mod fluid_forces;
 
 use std::hash::Hasher;
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 use rapier3d::parry::bounding_volume::BoundingVolume;
 
 pub use self::fluid_forces::FluidForces;
 use super::{QueryFilter, RapierWorld};
 use crate::physics::media::{ShapeVolume, check_density};
-use crate::physics::{AIR_DENSITY, BodyId, Extent, Fluid, InvalidField, Key, Medium};
+use crate::physics::{AIR_DENSITY, BodyId, Extent, Fluid, InvalidField, Key, Medium, World};
 
 impl RapierWorld {
     /// Makes a medium. Without a name, it gets one such as `medium-1`.
@@ -107,5 +106,23 @@ impl RapierWorld {
             None => (None, self.air_density()?),
         };
         Some(Fluid { density, velocity: self.flows.velocity(name, point) })
+    }
+
+    /// The fluid at a point, with any field as the body feels it.
+    pub fn fluid_on(&self, body: BodyId, point: DVec3) -> Option<Fluid> {
+        let density = self.fluid_at(point)?.density;
+        Some(Fluid { density, velocity: self.flows.velocity_for(body, self.medium_at(point), point) })
+    }
+
+    /// The matrices that take an impulse and an angular impulse to the changes of velocity and of spin, were
+    /// the body free of joints and contacts.
+    pub fn inverse_masses(&self, body: BodyId) -> [DMat3; 2] {
+        if !self.state(body).is_dynamic() {
+            return [DMat3::ZERO; 2];
+        }
+        let free = self.state(body).inertia.free;
+        let [travel, turn] = [free.linear, free.angular].map(DMat3::from_diagonal);
+        let axes = turn * DMat3::from_quat(self.rotation(body));
+        [travel / self.mass_of(body), axes * self.local_inertia(body).inverse() * axes.transpose()]
     }
 }

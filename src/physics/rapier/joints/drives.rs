@@ -157,14 +157,8 @@ impl RapierWorld {
         load: &Load,
         share: f64,
     ) {
-        let (target, order) = (self.target_of(body, axis), self.drives.requests.len());
-        self.drives.requests.push(DriveRequest {
-            shaft: (body, target),
-            order,
-            load: *load,
-            share,
-            unstoppable: None,
-        });
+        let (shaft, order) = ((body, self.target_of(body, axis)), self.drives.requests.len());
+        self.drives.requests.push(DriveRequest { shaft, order, load: *load, share, unstoppable: None });
     }
 
     /// Holds a shaft to a mean speed and a final one, whatever is in its way. That alone does not wake it.

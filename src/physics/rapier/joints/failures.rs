@@ -27,11 +27,8 @@ impl RapierWorld {
             })
         };
         let worst = loads().map(|(.., excess)| excess).fold(0.0, f64::max);
-        found.extend(
-            loads()
-                .filter(|&(.., excess)| excess >= BREAK_TOGETHER * worst)
-                .map(|(id, force, _)| (id, force)),
-        );
+        let broken = loads().filter(|&(.., excess)| excess >= BREAK_TOGETHER * worst);
+        found.extend(broken.map(|(id, force, _)| (id, force)));
     }
 
     pub(in crate::physics::rapier) fn break_joint(

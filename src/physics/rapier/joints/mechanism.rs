@@ -6,7 +6,6 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::physics::rapier::RapierWorld;
-
 use crate::physics::{BodyId, JointId, JointSettings};
 
 /// Bodies that are deeper in each other than this, in metres, overlap.

@@ -82,11 +82,8 @@ impl RapierWorld {
                 let start = joint.settings.kind.dof().map_or(0.0, |dof| dof.start);
                 let rotation =
                     base.rotation * rotation_by(DVec3::X * (goal.angle - start)) * own.rotation.conjugate();
-                (
-                    base.origin - rotation * own.origin,
-                    rotation,
-                    base.axis() * (goal.angle - joint.memory.reading),
-                )
+                let turn = base.axis() * (goal.angle - joint.memory.reading);
+                (base.origin - rotation * own.origin, rotation, turn)
             }
             None => {
                 let (center, axis) = self.line_of(shaft);

@@ -1,7 +1,6 @@
 //! Spatial queries: ray casts, shape casts, overlaps and trigger zones. Each takes its candidates from the broad
 //! phase's tree, and then tests their shapes exactly. [`space`] has the entry points.
 
-mod casts;
 pub mod overlap;
 mod space;
 pub mod swept_box;
@@ -9,12 +8,10 @@ pub mod zones;
 
 use glam::{DQuat, DVec3};
 use rapier3d::parry::bounding_volume::Aabb;
-
 use serde::{Deserialize, Serialize};
 
 use self::swept_box::{CastHit, SweptBox};
 use super::RapierWorld;
-
 use crate::physics::{BodyId, Shape, World, orient_normal};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

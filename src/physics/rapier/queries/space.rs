@@ -1,15 +1,16 @@
 //! Zones and queries: [`RapierWorld`] as a [`Space`].
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use indexmap::IndexSet;
+use rapier3d::parry::shape::{Ball, Shape as ParryShape, ShapeType};
 use rapier3d::prelude::Pose;
 
-use super::casts;
-use super::swept_box::SweptBox;
+use super::swept_box::{CastHit, SweptBox};
 use super::zones::ZoneRecord;
 use crate::physics::invalid::{self, InvalidField};
 use crate::physics::rapier::RapierWorld;
-use crate::physics::rapier::workarounds::convex_cast::CastShape;
+use crate::physics::rapier::workarounds::convex_cast::{self, CastShape};
+use crate::physics::rapier::workarounds::triangle_ray;
 use crate::physics::{BodyId, MAX_QUERY_LENGTH, QueryFilter, QueryHit, Shape, Space, World, ZoneId};
 
 impl Space for RapierWorld {
@@ -78,14 +79,10 @@ impl Space for RapierWorld {
         filter: &QueryFilter,
     ) -> Result<Option<QueryHit>, InvalidField> {
         invalid::place("origin", origin)?;
-        let path = SweptBox {
-            center: origin,
-            half_extents: DVec3::ZERO,
-            direction,
-            length: max.min(MAX_QUERY_LENGTH),
-        };
+        let length = max.min(MAX_QUERY_LENGTH);
+        let path = SweptBox { center: origin, half_extents: DVec3::ZERO, direction, length };
         let hit = self.first_hit(path, filter, |part, at, inverse, limit| {
-            casts::ray(inverse * (origin - at), inverse * direction, limit, &*part.collider)
+            cast_ray(inverse * (origin - at), inverse * direction, limit, &*part.collider)
         });
         Ok(hit.map(|hit| QueryHit { point: origin + direction * hit.distance, ..hit }))
     }
@@ -101,11 +98,11 @@ impl Space for RapierWorld {
         invalid::place("origin", origin)?;
         let moving =
             CastShape { shape: &*shape.collider, at: origin + shape.at(), rotation: shape.rotation() };
-        let path = casts::swept_box(moving, direction, max.min(MAX_QUERY_LENGTH));
+        let path = swept_box(moving, direction, max.min(MAX_QUERY_LENGTH));
         Ok(self.first_hit(path, filter, |part, at, inverse, limit| {
             let moving =
                 CastShape { at: inverse * (moving.at - at), rotation: inverse * moving.rotation, ..moving };
-            casts::shape(moving, inverse * direction, limit, &*part.collider)
+            cast_shape(moving, inverse * direction, limit, &*part.collider)
         }))
     }
 
@@ -123,4 +120,35 @@ impl Space for RapierWorld {
         found.sort_by(|a, b| a.0.total_cmp(&b.0));
         Ok(found.into_iter().map(|(_, body)| body).collect())
     }
+}
+
+fn is_surface(shape: &dyn ParryShape) -> bool {
+    matches!(shape.shape_type(), ShapeType::TriMesh | ShapeType::HeightField)
+}
+
+/// This and [`cast_shape`] work in the frame of `target`.
+fn cast_ray(origin: DVec3, direction: DVec3, length: f64, target: &dyn ParryShape) -> Option<CastHit> {
+    let path = SweptBox { center: origin, half_extents: DVec3::ZERO, direction, length };
+    if is_surface(target) {
+        return triangle_ray::cast(path, target);
+    }
+    let point = CastShape { shape: &Ball::new(0.0), at: origin, rotation: DQuat::IDENTITY };
+    // A half-space has no bounds to speak of.
+    let is_near = target.as_halfspace().is_some() || path.meets(target.compute_local_aabb());
+    is_near.then(|| convex_cast::cast(point, direction, length, target))?
+}
+
+fn cast_shape(moving: CastShape, direction: DVec3, length: f64, target: &dyn ParryShape) -> Option<CastHit> {
+    if is_surface(target) {
+        let on_triangle =
+            |triangle: &_, limit| convex_cast::cast(moving, direction, limit, triangle as &dyn ParryShape);
+        return swept_box(moving, direction, length).first_on_triangles(target, on_triangle);
+    }
+    convex_cast::cast(moving, direction, length, target)
+}
+
+fn swept_box(moving: CastShape, direction: DVec3, length: f64) -> SweptBox {
+    let [low, high] = [-1.0, 1.0]
+        .map(|sign| DVec3::from_array([0, 1, 2].map(|axis| moving.support(DVec3::AXES[axis] * sign)[axis])));
+    SweptBox { center: low.midpoint(high), half_extents: (high - low) / 2.0, direction, length }
 }

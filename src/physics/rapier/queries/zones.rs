@@ -16,7 +16,6 @@ use serde::{Deserialize, Serialize};
 
 use super::QueryFilter;
 use super::overlap::{SweptShape, sweep, time_of_impact, within};
-
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::bodies::rigid::BodyMotion;
 use crate::physics::rapier::contacts::broad_phase::along;

@@ -238,15 +238,11 @@ impl RapierWorld {
     /// An attachment stretches as the mass ratio times the square of the substep, and a solid as the square of the
     /// phase through which it vibrates in one.
     fn soft_substeps(&self) -> u32 {
-        let attachments = self.softs.iter().flat_map(|soft| &soft.attachments);
-        let held = attachments.filter(|tie| self.state(tie.body).awake && self.state(tie.body).is_dynamic());
+        let can_move = |body: BodyId| self.state(body).awake && self.state(body).is_dynamic();
+        let held = self.softs.iter().flat_map(|soft| &soft.attachments).filter(|tie| can_move(tie.body));
         let ratio = held.map(|tie| self.mass_of(tie.body) / tie.mass).fold(0.0, f64::max);
         // A body that lands on a rope or a cloth loads it in the same way.
-        let near = self
-            .softs
-            .proxies
-            .keys()
-            .filter(|&&body| self.state(body).awake && self.state(body).is_dynamic());
+        let near = self.softs.proxies.keys().filter(|&&body| can_move(body));
         let heaviest = near.map(|&body| self.mass_of(body)).fold(0.0, f64::max);
         let ratio = self.softs.iter().map(|soft| heaviest / soft.settings.mass).fold(ratio, f64::max);
         let frequency = |soft: &SoftRecord| match soft.settings.form {
@@ -350,10 +346,8 @@ impl RapierWorld {
                     (body.load, *sum) = (body.load.plus(&load), *sum + load.mean);
                 }
             }
-            island.advance(
-                if turn + 1 == turns { self.dt } else { time * f64::from(turn + 1) },
-                &self.broad_phase,
-            );
+            let until = if turn + 1 == turns { self.dt } else { time * f64::from(turn + 1) };
+            island.advance(until, &self.broad_phase);
             for (&place, reaction) in places.iter().zip(&mut reactions) {
                 *reaction = (account(island, place) - *reaction) * time.recip();
             }

@@ -6,13 +6,12 @@ mod coupling;
 mod drag;
 mod engine;
 mod layout;
-mod overlap_guard;
 mod surface;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hasher;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use rapier3d::prelude::{
     ActiveHooks, CoefficientCombineRule, Collider, ColliderBuilder, Group, InteractionGroups,
     InteractionTestMode, PairFilterContext, PhysicsHooks, PhysicsWorld, RigidBodyHandle, SoftBody,
@@ -24,7 +23,6 @@ use self::coupling::Proxy;
 use self::drag::Drag;
 use self::engine::SoftWorld;
 use self::layout::{SoftLayout, TEAR_SMOOTHING, vertices_in};
-use self::overlap_guard::OverlapGuard;
 use super::RapierWorld;
 use super::bodies::loads::LoadRamp;
 use super::contacts::broad_phase::owner;
@@ -371,4 +369,30 @@ fn detach(world: &mut PhysicsWorld, piece: SoftBodyHandle, body: RigidBodyHandle
         }
     }
     piece.wake_up();
+}
+
+/// Beyond this, soft bodies that are made one upon another are refused: every two would collide at every vertex.
+const MAX_OVERLAPPING: u8 = 8;
+
+/// How many of the soft bodies made since the last step have a vertex in each cell of a grid. A cell is as wide as a
+/// vertex, so each radius has a grid of its own.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct OverlapGuard(BTreeMap<(u32, [i64; 3]), u8>);
+
+impl OverlapGuard {
+    /// Counts a new soft body in, unless most of it lies in cells that are full. Ropes may share an anchor.
+    fn admit(&mut self, vertices: &[Vec3], radius: f32) -> Result<(), InvalidField> {
+        let cell =
+            |vertex: &Vec3| (radius.to_bits(), (vertex / (2.0 * radius)).round().as_i64vec3().to_array());
+        let cells: BTreeSet<_> = vertices.iter().map(cell).collect();
+        let full = cells.iter().filter(|cell| self.0.get(cell) == Some(&MAX_OVERLAPPING)).count();
+        if 2 * full > cells.len() {
+            return Err(Violation::Overlapping { max: MAX_OVERLAPPING }.of("at"));
+        }
+        for cell in cells {
+            let count = self.0.entry(cell).or_default();
+            *count = MAX_OVERLAPPING.min(*count + 1);
+        }
+        Ok(())
+    }
 }

@@ -204,12 +204,9 @@ impl Island {
         if phase == RowPhase::Velocity {
             for entry in self.pairs.iter_mut().filter(|entry| !entry.is_iterative) {
                 let tolerance = entry.pair.tolerance();
-                let open = entry
-                    .pair
-                    .points
-                    .iter_mut()
-                    .filter(|point| point.gap > tolerance && point.applied == DVec3::ZERO);
-                open.for_each(|point| point.force = DVec3::ZERO);
+                let is_open =
+                    |point: &&mut ContactPoint| point.gap > tolerance && point.applied == DVec3::ZERO;
+                entry.pair.points.iter_mut().filter(is_open).for_each(|point| point.force = DVec3::ZERO);
             }
         }
     }

@@ -8,7 +8,6 @@ use glam::DVec3;
 use super::island::Island;
 use super::joint_rows::{IslandJoint, JointRow};
 use super::solver::Row;
-
 use crate::physics::rapier::contacts::broad_phase::BroadPhase;
 use crate::physics::rapier::joints::equations::Linkage;
 
@@ -44,7 +43,7 @@ impl Island {
 
     /// The length of the next inner step, where `left` is the time to cross.
     pub(super) fn choose_inner_step(&mut self, left: f64, shapes: &BroadPhase) -> f64 {
-        if !self.joints.is_empty() || !self.pairs.is_empty() {
+        if !self.is_unconstrained() {
             let tension = self.tension_rate(|joint| joint.memory.tension) / TENSION_TURN;
             let for_joints = self.turning_rate().max(self.spring_rate()).max(tension) * self.dt;
             let for_shapes =

@@ -67,7 +67,7 @@ pub struct IslandBody {
     /// The box that its centre has moved in, from where it began.
     pub start: DVec3,
     pub path: [DVec3; 2],
-    /// As [`StepOutcome::bounce`](crate::physics::rapier::bodies::state::Outcome::bounce).
+    /// As [`StepOutcome::bounce`](crate::physics::rapier::bodies::state::StepOutcome::bounce).
     pub bounce: Option<(f32, Vec3)>,
     /// Its greatest speed and spin after any inner step.
     pub fastest: BodyMotion,

@@ -311,7 +311,7 @@ impl RapierWorld {
         let half_life = HALF_LIFE[usize::from(island.joints.is_empty() || island.is_in_contact())];
         let remembered = 1.0 / (1.0 + self.dt / half_life);
         let tolerance = if island.bodies.len() <= STRAY.1 { STRAY.0 } else { STRAY.2 };
-        let is_constrained = !island.joints.is_empty() || !island.pairs.is_empty();
+        let is_constrained = !island.is_unconstrained();
 
         for body in island.dynamic_bodies() {
             let state = &mut self.states[body.id.index as usize];
@@ -444,12 +444,8 @@ impl RapierWorld {
                     let parts = slot.parts.map(|part| self.broad_phase.part(part));
                     let states = slot.bodies.map(|body| &self.states[body.index as usize]);
                     let margin = RELEASE + states[0].slack + states[1].slack;
-                    slot.pair_mut().update(
-                        parts,
-                        states.map(|state| &state.motion),
-                        margin,
-                        &mut search.island.narrow_phase,
-                    );
+                    let motions = states.map(|state| &state.motion);
+                    slot.pair_mut().update(parts, motions, margin, &mut search.island.narrow_phase);
                 }
             }
         }

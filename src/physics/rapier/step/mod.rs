@@ -134,11 +134,8 @@ impl RapierWorld {
             if !state.is_dynamic() {
                 let (mut end, turn) = (state.motion, state.motion.spin * dt);
                 end.coast(dt);
-                state.outcome = StepOutcome {
-                    end,
-                    turned: [end.rotation.conjugate() * turn, turn],
-                    ..StepOutcome::default()
-                };
+                let turned = [end.rotation.conjugate() * turn, turn];
+                state.outcome = StepOutcome { end, turned, ..StepOutcome::default() };
             }
             let (before, StepOutcome { end, turned, .. }) = (state.motion, state.outcome);
             if !is_sane(&end) {

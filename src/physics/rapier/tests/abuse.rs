@@ -94,14 +94,7 @@ impl Dice {
             1 => drop(world.set_body(body, self.settings(), self.placement())),
             2 | 3 => {
                 let (other, strength) = (self.pick(&[None, Some(other)]), self.pick(&[None, Some(50.0)]));
-                let settings = JointSettings {
-                    kind: self.joint(),
-                    body,
-                    other,
-                    at: self.vector(),
-                    strength,
-                    collide: false,
-                };
+                let settings = JointSettings { strength, ..joint(self.joint(), body, other, self.vector()) };
                 world.add_joint(None, settings).ok();
             }
             4 => world.impulse(body, self.vector(), self.vector()).unwrap(),

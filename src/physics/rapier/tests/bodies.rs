@@ -47,8 +47,7 @@ fn what_coasts_slowly_does_not_fall_asleep() {
 
 #[test]
 fn a_slow_ball_rolls_on() {
-    let mut lab = Lab::new();
-    lab.ground();
+    let mut lab = Lab::with_ground();
     let ball = lab.ball(0.05, DVec3::Y * 0.05, 1.0);
     lab.throw(ball, DVec3::X * 0.02);
     lab.spin(ball, DVec3::Z * -0.4);
@@ -58,8 +57,7 @@ fn a_slow_ball_rolls_on() {
 
 #[test]
 fn a_stack_falls_asleep_and_wakes_when_its_base_goes() {
-    let mut lab = Lab::new();
-    lab.ground();
+    let mut lab = Lab::with_ground();
     let stack = [0.5, 1.5, 2.5].map(|y| lab.block(DVec3::ONE, DVec3::Y * y, 1.0));
     lab.run(3.0);
     assert!(lab.world.is_still());
@@ -111,11 +109,8 @@ fn a_wheel_turned_about_counts_its_own_turns() {
     lab.spin(ball, DVec3::Z * 10.0);
     lab.run(1.0);
     near(lab.shaft(ball).angle, -10.0, 1e-3);
-    near(
-        lab.world.shaft(ShaftRef { body: ball, axis: Axis::World(glam::Vec3::Z) }).unwrap().angle,
-        10.0,
-        1e-3,
-    );
+    let about_world_z = ShaftRef { body: ball, axis: Axis::World(glam::Vec3::Z) };
+    near(lab.world.shaft(about_world_z).unwrap().angle, 10.0, 1e-3);
 }
 
 #[test]
@@ -163,20 +158,15 @@ fn ids_and_made_up_names_are_never_reused() {
 
 #[test]
 fn a_clone_with_bodies_in_contact_goes_on_bit_for_bit() {
-    let mut lab = Lab::new();
-    lab.ground();
+    let mut lab = Lab::with_ground();
     for i in 0..30 {
         let at = dvec3(f64::from(i % 3) * 0.45, 0.3 + f64::from(i) * 0.21, f64::from(i % 2) * 0.15);
         lab.block(dvec3(0.6, 0.2, 0.4), at, 1.0 + f64::from(i));
     }
     let paddle = lab.block(dvec3(1.0, 0.1, 1.0), dvec3(1.6, 0.6, 0.0), 5.0);
     let spring = JointSpring { stiffness: 2.0, damping: 0.1, rest: 0.0 };
-    lab.join(
-        JointKind::Hinge(JointDof { friction: 0.1, spring, ..about_z() }),
-        paddle,
-        None,
-        dvec3(1.6, 0.6, 0.0),
-    );
+    let hinge = JointKind::Hinge(JointDof { friction: 0.1, spring, ..about_z() });
+    lab.join(hinge, paddle, None, dvec3(1.6, 0.6, 0.0));
     let mut link = paddle;
     for i in 0..6 {
         let at = dvec3(1.6, 0.6, 0.6 + 0.2 * f64::from(i));

@@ -2,15 +2,11 @@ use super::*;
 
 #[test]
 fn a_contact_takes_the_lesser_friction_and_the_greater_restitution() {
-    let mut lab = Lab::new();
-    lab.ground();
+    let mut lab = Lab::with_ground();
     let sled = lab.block(dvec3(1.0, 0.2, 1.0), dvec3(0.0, 0.1, 5.0), 1.0);
     lab.throw(sled, DVec3::X * 5.0);
-    let ball = lab.add(
-        Geometry::Ball { radius: 0.1 },
-        DVec3::Y * 2.1,
-        BodySettings { restitution: 0.8, ..weighing(1.0) },
-    );
+    let bouncy = BodySettings { restitution: 0.8, ..weighing(1.0) };
+    let ball = lab.add(Geometry::Ball { radius: 0.1 }, DVec3::Y * 2.1, bouncy);
     lab.run(0.7);
     let mut top: f64 = 0.0;
     lab.run_with(1.3, |world| top = top.max(world.position(ball).y));
@@ -58,11 +54,8 @@ fn bullets_do_not_pass_thin_walls() {
         for shot in 0..20 {
             let mut lab = Lab::weightless();
             let at = DVec3::X * (3.0 + 0.37 * f64::from(shot));
-            let wall = lab.add(
-                Geometry::Box { size: dvec3(0.01, 2.0, 2.0) },
-                at,
-                BodySettings { kind, ..weighing(10.0) },
-            );
+            let sheet = Geometry::Box { size: dvec3(0.01, 2.0, 2.0) };
+            let wall = lab.add(sheet, at, BodySettings { kind, ..weighing(10.0) });
             let bullet = lab.ball(0.01, DVec3::ZERO, 0.01);
             lab.throw(bullet, DVec3::X * if shot % 2 == 0 { 600.0 } else { 1000.0 });
             lab.run(0.2);
@@ -95,8 +88,7 @@ fn new_friction_counts_for_a_contact_at_rest() {
 
 #[test]
 fn a_light_block_bears_a_heavy_one() {
-    let mut lab = Lab::new();
-    lab.ground();
+    let mut lab = Lab::with_ground();
     lab.block(DVec3::ONE, DVec3::Y * 0.5, 1.0);
     let heavy = lab.block(DVec3::ONE, DVec3::Y * 1.5, 200.0);
     lab.run(3.0);

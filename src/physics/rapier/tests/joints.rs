@@ -111,14 +111,8 @@ fn a_joint_breaks_under_a_weight_or_an_impact() {
     {
         let mut lab = Lab::new();
         let body = lab.ball(0.1, DVec3::ZERO, 1.0);
-        let settings = JointSettings {
-            kind: JointKind::Weld,
-            body,
-            other: None,
-            at: DVec3::ZERO,
-            strength: Some(strength),
-            collide: false,
-        };
+        let settings =
+            JointSettings { strength: Some(strength), ..joint(JointKind::Weld, body, None, DVec3::ZERO) };
         let weld = lab.world.add_joint(None, settings).unwrap();
         lab.run(1.0);
         lab.world.impulse(body, DVec3::X * impulse, DVec3::ZERO).unwrap();

@@ -67,8 +67,7 @@ fn a_mechanism_holds_together_at_sixteen_turns_in_a_step() {
 
 #[test]
 fn a_light_hub_carries_a_heavy_chassis() {
-    let mut lab = Lab::new();
-    lab.ground();
+    let mut lab = Lab::with_ground();
     let upright = BodySettings { locks: [false, false, false, true, true, true], ..weighing(1000.0) };
     let chassis = lab.add(Geometry::Box { size: dvec3(2.0, 0.2, 1.0) }, DVec3::Y, upright);
     let at = DVec3::Y * 0.3;

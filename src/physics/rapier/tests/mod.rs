@@ -38,6 +38,12 @@ impl Lab {
         lab
     }
 
+    fn with_ground() -> Self {
+        let mut lab = Self::new();
+        lab.ground();
+        lab
+    }
+
     fn add(&mut self, geometry: Geometry, at: DVec3, settings: BodySettings) -> BodyId {
         let placement = Placement { at: Some(at), ..Default::default() };
         self.world.add_body(None, vec![shape(geometry)], settings, placement).unwrap()
@@ -62,9 +68,7 @@ impl Lab {
     }
 
     fn join(&mut self, kind: JointKind, body: BodyId, other: Option<BodyId>, at: DVec3) -> JointId {
-        self.world
-            .add_joint(None, JointSettings { kind, body, other, at, strength: None, collide: false })
-            .unwrap()
+        self.world.add_joint(None, joint(kind, body, other, at)).unwrap()
     }
 
     fn change(&mut self, body: BodyId, change: impl FnOnce(&mut BodySettings, &mut Placement)) {
@@ -130,6 +134,10 @@ fn weighing(mass: f64) -> BodySettings {
 
 fn of_kind(kind: BodyKind) -> BodySettings {
     BodySettings { kind, ..Default::default() }
+}
+
+fn joint(kind: JointKind, body: BodyId, other: Option<BodyId>, at: DVec3) -> JointSettings {
+    JointSettings { kind, body, other, at, strength: None, collide: false }
 }
 
 fn about_z() -> JointDof {

@@ -11,10 +11,6 @@ fn mesh(name: &str, bytes: &[u8]) -> Geometry {
     Geometry::Mesh { mesh: Arc::new(Mesh::read(name, bytes).unwrap()), scale: DVec3::ONE }
 }
 
-fn of_unit_density(lab: &mut Lab, geometry: Geometry) -> BodyId {
-    lab.add(geometry, DVec3::ZERO, BodySettings { mass: MassSpec::Density(1.0), ..Default::default() })
-}
-
 fn problem(geometry: Geometry) -> Violation {
     Shape::new(geometry, DVec3::ZERO, DQuat::IDENTITY).unwrap_err().problem
 }
@@ -22,6 +18,7 @@ fn problem(geometry: Geometry) -> Violation {
 #[test]
 fn volumes_follow_full_extents() {
     let mut lab = Lab::new();
+    let settings = BodySettings { mass: MassSpec::Density(1.0), ..Default::default() };
     let tetrahedron = [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z, DVec3::splat(0.1)];
     for (geometry, volume) in [
         (Geometry::Ball { radius: 2.0 }, 32.0 * PI / 3.0),
@@ -32,7 +29,7 @@ fn volumes_follow_full_extents() {
         (Geometry::Hull(tetrahedron.into()), 1.0 / 6.0),
         (mesh("box.obj", BOX_OBJ.as_bytes()), 2.0),
     ] {
-        let body = of_unit_density(&mut lab, geometry);
+        let body = lab.add(geometry, DVec3::ZERO, settings.clone());
         near(lab.world.mass(body).unwrap(), volume, 1e-4);
     }
 }
@@ -83,8 +80,7 @@ fn stl_reads_as_text_and_as_binary_whatever_its_header() {
 
 #[test]
 fn an_open_mesh_holds_what_falls_in() {
-    let mut lab = Lab::new();
-    lab.ground();
+    let mut lab = Lab::with_ground();
     let tray =
         lab.add(mesh("tray.obj", BOX_OBJ.replace("f 3 4 8 7\n", "").as_bytes()), DVec3::ZERO, weighing(1.0));
     let ball = lab.ball(0.1, dvec3(1.0, 2.0, 0.5), 1.0);
@@ -97,11 +93,8 @@ fn an_open_mesh_holds_what_falls_in() {
 fn heightfield_rows_follow_each_other_along_z() {
     let mut lab = Lab::new();
     let rows = [vec![1.0, 1.0, 2.0, 2.0], vec![1.0, 1.0, 2.0, 2.0], vec![3.0; 4], vec![3.0; 4]];
-    lab.add(
-        Geometry::Heightfield { rows: rows.into(), width: 6.0, depth: 12.0 },
-        DVec3::ZERO,
-        of_kind(BodyKind::Fixed),
-    );
+    let field = Geometry::Heightfield { rows: rows.into(), width: 6.0, depth: 12.0 };
+    lab.add(field, DVec3::ZERO, of_kind(BodyKind::Fixed));
     let balls = [(-2.0, -4.0), (2.0, -4.0), (0.0, 4.0)].map(|(x, z)| lab.ball(0.1, dvec3(x, 4.0, z), 1.0));
     lab.run(2.0);
     close(balls.map(|ball| lab.world.position(ball).y).into(), dvec3(1.1, 2.1, 3.1), 0.01);

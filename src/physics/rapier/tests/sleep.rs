@@ -11,8 +11,7 @@ fn time_to_sleep(lab: &mut Lab, limit: u32) -> Option<u32> {
 
 #[test]
 fn a_car_on_free_wheels_falls_asleep_where_it_stands() {
-    let mut lab = Lab::new();
-    lab.ground();
+    let mut lab = Lab::with_ground();
     let chassis = lab.block(dvec3(4.0, 0.4, 1.6), DVec3::Y * 0.8, 1200.0);
     for (x, z) in [(-1.4, -1.2), (-1.4, 1.2), (1.4, -1.2), (1.4, 1.2)] {
         let at = dvec3(x, 0.3, z);
@@ -27,8 +26,7 @@ fn a_car_on_free_wheels_falls_asleep_where_it_stands() {
 
 #[test]
 fn a_pile_too_large_for_newtons_method_falls_asleep() {
-    let mut lab = Lab::new();
-    lab.ground();
+    let mut lab = Lab::with_ground();
     let top = (0..12)
         .flat_map(|row| (0..12 - row).map(move |place| (f64::from(row), f64::from(place))))
         .map(|(row, place)| {

@@ -64,7 +64,7 @@ fn core_support(shape: &dyn Shape, direction: DVec3) -> DVec3 {
     }
 }
 
-/// Moves `mover` along the unit vector `direction` until it touches a convex shape or the ground's half-space.
+/// Moves `moving` along the unit vector `direction` until it touches a convex shape or the ground's half-space.
 pub fn cast(moving: CastShape, direction: DVec3, limit: f64, target: &dyn Shape) -> Option<CastHit> {
     if let Some(ground) = target.as_halfspace() {
         let normal = ground.normal.as_dvec3();
@@ -72,11 +72,8 @@ pub fn cast(moving: CastShape, direction: DVec3, limit: f64, target: &dyn Shape)
         let distance =
             if normal.dot(lowest) <= 0.0 { 0.0 } else { -normal.dot(lowest) / normal.dot(direction) };
         let point = lowest + direction * distance;
-        return (0.0..=limit * (1.0 + ROUNDING)).contains(&distance).then_some(CastHit {
-            distance,
-            point,
-            normal,
-        });
+        let is_reached = (0.0..=limit * (1.0 + ROUNDING)).contains(&distance);
+        return is_reached.then_some(CastHit { distance, point, normal });
     }
     let reach = |shape: &dyn Shape| {
         let bounds = shape.compute_local_aabb();
@@ -108,11 +105,8 @@ pub fn cast(moving: CastShape, direction: DVec3, limit: f64, target: &dyn Shape)
         // Sizes are rounded to `f32`. That must lose no hit at the very end, nor at the seam of two solids.
         if closing <= 0.0 || next > limit + ROUNDING * size {
             let is_grazed = distance > 0.0 && clearance <= ROUNDING * size;
-            return is_grazed.then_some(CastHit {
-                distance: distance.min(limit),
-                point: nearest.on_second + apart * margin(target),
-                normal,
-            });
+            let point = nearest.on_second + apart * margin(target);
+            return is_grazed.then_some(CastHit { distance: distance.min(limit), point, normal });
         }
         (distance, normal) = (next, apart);
     }
