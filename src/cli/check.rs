@@ -7,9 +7,9 @@ use clap::{Args, ValueEnum};
 use serde_json::{Value as Json, json};
 
 use super::failure::{CommandError, Outcome};
-use super::setup::Setup;
+use super::setup::{Setup, find_scripts};
 use super::streams;
-use super::{interrupt, params, report, scripts};
+use super::{interrupt, params, report};
 use crate::lang::compile::Mode;
 use crate::lang::wording::counted;
 use crate::runtime::{Place, Problem};
@@ -33,15 +33,15 @@ enum Format {
 }
 
 pub fn run(options: &Options) -> Outcome {
-    let (fresh, paths) = (options.setup.runtime()?, scripts::find(&options.paths)?);
+    let (fresh, paths) = (options.setup.runtime()?, find_scripts(&options.paths)?);
     if paths.is_empty() {
         return Err(CommandError::usage("there are no scripts to check", "a script's name ends in `.jnc`"));
     }
-    let (mut files, mut globals) = (Vec::new(), Vec::new());
+    let (mut problems, mut globals) = (Vec::new(), Vec::new());
     for path in &paths {
         let mut runtime = fresh.clone();
         let source = options.setup.read_source(&mut runtime, path);
-        files.push(match source.and_then(|(name, text)| runtime.compile(&name, &text, &Mode::File)) {
+        problems.extend(match source.and_then(|(name, text)| runtime.compile(&name, &text, &Mode::File)) {
             Ok(_) => runtime.take_report().warnings,
             Err(error) => error.problems().to_vec(),
         });
@@ -50,31 +50,28 @@ pub fn run(options: &Options) -> Outcome {
             return Err(CommandError::Interrupted);
         }
     }
-    drop_repeats(&mut files);
-    let problems = || files.iter().flatten();
-    let warnings = problems().filter(|problem| problem.is_warning).count();
-    let errors = problems().count() - warnings;
+    // A file that others use has its problems found once for each of them.
+    let mut seen = rustc_hash::FxHashSet::default();
+    problems.retain(|problem| {
+        let place = problem.place.as_ref().map(|place| (place.file().to_owned(), place.range()));
+        seen.insert((place, problem.message.clone()))
+    });
+    let warnings = problems.iter().filter(|problem| problem.is_warning).count();
+    let errors = problems.len() - warnings;
     match options.format {
-        Format::Json => streams::print_data(&format!("{:#}\n", problems().map(as_json).collect::<Json>())),
+        Format::Json => {
+            streams::print_data(&format!("{:#}\n", problems.iter().map(as_json).collect::<Json>()))
+        }
         Format::Text => {
-            problems().for_each(|problem| streams::tell(&report::render(problem, report::use_colour())));
+            for problem in &problems {
+                streams::tell(&report::render(problem, report::use_colour()));
+            }
             if errors + warnings > 0 || streams::is_screen(&io::stderr()) {
                 streams::tell(&summary(paths.len(), errors, warnings));
             }
         }
     }
     if errors > 0 { Err(CommandError::Reported) } else { Ok(options.setup.check_params_among(&globals)?) }
-}
-
-/// A file that others use has its problems found once for each of them.
-fn drop_repeats(files: &mut [Vec<Problem>]) {
-    let mut seen = rustc_hash::FxHashSet::default();
-    for problems in files {
-        problems.retain(|problem| {
-            let place = problem.place.as_ref().map(|place| (place.file().to_owned(), place.range()));
-            seen.insert((place, problem.message.clone()))
-        });
-    }
 }
 
 fn summary(files: usize, errors: usize, warnings: usize) -> String {

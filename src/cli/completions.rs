@@ -1,6 +1,6 @@
 //! `jounce completions`: the script with which a shell completes commands, flags and files.
 
-use clap::{Args, Command, CommandFactory, ValueHint};
+use clap::{Command, CommandFactory, ValueHint};
 use clap_complete::{Shell, generate};
 
 use super::CommandLine;
@@ -26,19 +26,13 @@ complete -F _jounce_or_files -o bashdefault -o default jounce
 const FILES_IN_FISH: &str = "complete -c jounce -n __fish_jounce_needs_command -F\n";
 const FIRST_WORD_IN_ZSH: &str = ":: : _alternative commands:command:_jounce_commands files:script:_files";
 
-#[derive(Args)]
-pub struct Options {
-    /// The shell that is to load the script
-    shell: Shell,
-}
-
-pub fn run(options: &Options) -> Outcome {
+pub fn run(shell: Shell) -> Outcome {
     let mut definition = CommandLine::command().mut_subcommands(with_paths_as_files);
     let mut script = Vec::new();
-    generate(options.shell, &mut definition, "jounce", &mut script);
+    generate(shell, &mut definition, "jounce", &mut script);
     // The generated scripts know nothing of `jounce FILE`.
     let script = String::from_utf8_lossy(&script).into_owned();
-    streams::print(&match options.shell {
+    streams::print(&match shell {
         Shell::Bash => script + FILES_IN_BASH,
         Shell::Fish => script + FILES_IN_FISH,
         Shell::Zsh => script.replace(":: :_jounce_commands", FIRST_WORD_IN_ZSH),

@@ -2,23 +2,14 @@
 
 use std::io;
 
-use clap::Args;
-
 use super::failure::{CommandError, Outcome};
-use super::streams::{self, Style, paint, print};
+use super::streams::{self, BOLD, paint, print};
 use crate::ide::KnownNames;
 
-#[derive(Args)]
-pub struct Options {
-    /// The word to explain
-    #[arg(allow_hyphen_values = true)]
-    word: Option<String>,
-}
-
-pub fn run(options: &Options) -> Outcome {
+pub fn run(word: Option<&str>) -> Outcome {
     let (known, colour) = (KnownNames::standard(), streams::takes_colour(&io::stdout()));
-    let headed = |heading: &str, rest: &str| format!("{}\n{rest}", paint(heading, Style::Bold, colour));
-    let Some(name) = &options.word else {
+    let headed = |heading: &str, rest: &str| format!("{}\n{rest}", paint(heading, BOLD, colour));
+    let Some(name) = word else {
         let index: String = known.chapters().map(|(title, names)| headed(title, &names) + "\n").collect();
         print(&(index + "`jounce doc WORD` explains one.\n"));
         return Ok(());

@@ -7,7 +7,7 @@ use clap::Args;
 use super::failure::{CommandError, Outcome};
 use super::report::scene_time;
 use super::run::{Flags, RunEnd, RunSession};
-use crate::runtime::{Error, MotionRuntime, Problem, Returned};
+use crate::runtime::{Error, MotionRuntime, Problem};
 
 #[derive(Args)]
 pub struct Options {
@@ -32,21 +32,17 @@ pub fn run(options: &Options) -> Outcome {
     let ending = session.drive(&mut |runtime| {
         let finished = runtime.take_finished().into_iter().find(|(program, _)| programs.contains(program));
         let Some((_, value)) = finished else { return false };
-        printed = value.map(|value| print(runtime, value));
+        printed = value.map(|value| runtime.print(value));
         true
     })?;
     let unfinished =
         matches!(ending, RunEnd::Length | RunEnd::OutOfTime).then(|| still_running(&session.runtime));
-    session.finish(ending, |_| Some(printed.clone()?.ok()? + "\n"))?;
-    printed.and_then(Result::err).or(unfinished).map_or(Ok(()), |error| Err(CommandError::Failed(error)))
-}
-
-fn print(runtime: &MotionRuntime, value: Returned) -> Result<String, Error> {
-    runtime.print(value).map_err(|fault| {
-        let problem =
-            Problem::plain(format!("cannot print the value: {}", fault.message), fault.hint.clone());
-        Error::from_problems(vec![problem])
-    })
+    session.finish(ending, |_| Some(format!("{}\n", printed.as_ref()?.as_ref().ok()?)))?;
+    let unprintable = printed.and_then(Result::err).map(|fault| {
+        let message = format!("cannot print the value: {}", fault.message);
+        Error::from_problems(vec![Problem::plain(message, fault.hint.clone())])
+    });
+    unprintable.or(unfinished).map_or(Ok(()), |error| Err(CommandError::Failed(error)))
 }
 
 fn still_running(runtime: &MotionRuntime) -> Error {

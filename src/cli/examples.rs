@@ -2,34 +2,18 @@
 
 use std::path::Path;
 
-use clap::Args;
-
 use super::failure::{CommandError, Outcome};
 use super::streams::print;
 use crate::lang::diagnostic::nearest;
 
-#[derive(Args)]
-pub struct Options {
-    /// The example to print, or a data file that one reads
-    name: Option<String>,
-}
-
-pub struct Example {
-    pub name: &'static str,
-    pub text: &'static str,
-}
-
 macro_rules! example {
     ($name:literal) => {
-        Example {
-            name: $name,
-            text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/", $name, ".jnc")),
-        }
+        ($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/", $name, ".jnc")))
     };
 }
 
-/// Listed by `build.rs`.
-const EXAMPLES: &[Example] = &include!(concat!(env!("OUT_DIR"), "/examples.rs"));
+/// The name and text of each, as `build.rs` lists them.
+const EXAMPLES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 
 macro_rules! data {
     ($file:literal) => {
@@ -45,42 +29,35 @@ pub fn data(file: &str) -> Option<&'static str> {
     DATA.iter().find(|(name, _)| *name == file).map(|(_, text)| *text)
 }
 
-impl Example {
-    /// Its first comment line.
-    fn summary(&self) -> &str {
-        let comment = self.text.lines().find(|line| line.starts_with(';'));
-        comment.unwrap_or_default().trim_start_matches(';').trim()
-    }
-}
-
-pub fn run(options: &Options) -> Outcome {
-    if let Some(name) = &options.name {
+pub fn run(name: Option<&str>) -> Outcome {
+    if let Some(name) = name {
         let unknown = || CommandError::usage(format!("there is no example `{name}`"), hint(name));
         let example = find(name.strip_suffix(".jnc").unwrap_or(name));
-        print(example.map(|example| example.text).or_else(|| data(name)).ok_or_else(unknown)?);
+        print(example.map(|(_, text)| text).or_else(|| data(name)).ok_or_else(unknown)?);
         return Ok(());
     }
-    let width = EXAMPLES.iter().map(|example| example.name.len()).max().unwrap_or(0);
-    for example in EXAMPLES {
-        print(&format!("{:width$}  {}\n", example.name, example.summary()));
+    let width = EXAMPLES.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    for (name, text) in EXAMPLES {
+        let first_comment = text.lines().find(|line| line.starts_with(';')).unwrap_or_default();
+        print(&format!("{name:width$}  {}\n", first_comment.trim_start_matches(';').trim()));
     }
     Ok(())
 }
 
-fn find(name: &str) -> Option<&'static Example> {
-    EXAMPLES.iter().find(|example| example.name == name)
+fn find(name: &str) -> Option<(&'static str, &'static str)> {
+    EXAMPLES.iter().copied().find(|(own, _)| *own == name)
 }
 
-/// The example of this name, unless a file has it.
-pub fn standing_in_for(path: &Path) -> Option<&'static Example> {
+/// The name and text of the example that a path names, unless a file has it.
+pub fn standing_in_for(path: &Path) -> Option<(&'static str, &'static str)> {
     find(path.to_str()?).filter(|_| !path.is_file())
 }
 
 /// For a name that is neither a file's nor an example's.
 pub fn hint(name: &str) -> String {
     let stem = name.strip_suffix(".jnc").unwrap_or(name);
-    let names = EXAMPLES.iter().map(|example| example.name);
-    match find(stem).map(|example| example.name).or_else(|| nearest(stem, names)) {
+    let names = EXAMPLES.iter().map(|(name, _)| *name);
+    match find(stem).map(|(name, _)| name).or_else(|| nearest(stem, names)) {
         Some(near) => format!("did you mean the built-in example `{near}`?"),
         None => "`jounce examples` lists the built-in examples".into(),
     }

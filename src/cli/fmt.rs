@@ -1,16 +1,14 @@
 //! `jounce fmt`: lays scripts out in the standard style. A file that changes is written in UTF-8, and keeps its
 //! line endings.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::failure::{CommandError, Outcome};
 use super::run::unwritable;
-use super::setup::{ReadingLimits, Setup, is_standard_stream, unreadable};
-use super::streams::{self, Results};
-use super::{interrupt, report, scripts};
+use super::setup::{ReadingLimits, Setup, find_scripts, is_standard_stream, unreadable};
+use super::{interrupt, report, streams};
 use crate::lang::format::format;
 use crate::output::Destination;
 use crate::runtime::{Error, MotionRuntime};
@@ -32,11 +30,7 @@ pub fn run(options: &Options) -> Outcome {
     let (mut runtime, paths) = (setup.runtime()?, find(&options.paths)?);
     let mut outcome = Ok(());
     for path in &paths {
-        let is_fine =
-            FormattedScript::read(path, &setup, &mut runtime).and_then(|script| match options.check {
-                true => Ok(script.check()),
-                false => script.write(path).map(|()| true),
-            });
+        let is_fine = format_file(path, options.check, &setup, &mut runtime);
         if !is_fine.inspect_err(|error| report::show(error.problems())).unwrap_or(false) {
             outcome = Err(CommandError::Reported);
         }
@@ -50,7 +44,7 @@ pub fn run(options: &Options) -> Outcome {
 /// Refuses a built-in example or a pipe, which cannot be written back, and a file with another extension, since
 /// prose often parses as a script.
 fn find(paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
-    let found = scripts::find(paths)?;
+    let found = find_scripts(paths)?;
     if found.is_empty() {
         return Err(CommandError::usage("there are no scripts to format", "a script's name ends in `.jnc`"));
     }
@@ -68,46 +62,26 @@ fn find(paths: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
     Ok(found)
 }
 
-struct FormattedScript {
-    name: String,
-    original: String,
-    formatted: String,
-}
-
-impl FormattedScript {
-    fn read(path: &Path, setup: &Setup, runtime: &mut MotionRuntime) -> Result<Self, Error> {
-        let (name, bytes) = setup.read_bytes(runtime, path, unreadable)?;
-        let original = runtime.decode(&name, &bytes)?;
-        let source = runtime.new_source(&name, &original);
-        let formatted = format(&source, setup.limits().nesting)
-            .map_err(|errors| Error::from_problems(runtime.problems_in(&source, errors)))?
-            .replace('\n', line_ending(&original));
-        Ok(Self { name, original, formatted })
+/// Rewrites one script, or with `check` only prints its name if it would change. Gives whether it is now formatted.
+fn format_file(path: &Path, check: bool, setup: &Setup, runtime: &mut MotionRuntime) -> Result<bool, Error> {
+    let (name, bytes) = setup.read_bytes(runtime, path, unreadable)?;
+    let original = runtime.decode(&name, &bytes)?;
+    let source = runtime.new_source(&name, &original);
+    let formatted = format(&source, setup.limits().nesting)
+        .map_err(|errors| Error::from_problems(runtime.problems_in(&source, errors)))?
+        .replace('\n', line_ending(&original));
+    let changes = formatted != original;
+    if check && changes {
+        streams::print_data(&format!("{name}\n"));
+        return Ok(false);
+    } else if !check && is_standard_stream(path) {
+        streams::print(&formatted);
+    } else if changes {
+        Destination::new(path)
+            .and_then(|file| file.write(|out| out.write_all(formatted.as_bytes())))
+            .map_err(|error| unwritable(path, &error))?;
     }
-
-    fn changes(&self) -> bool {
-        self.formatted != self.original
-    }
-
-    /// Whether it is formatted already. If not, its name is printed.
-    fn check(&self) -> bool {
-        if self.changes() {
-            streams::print_data(&format!("{}\n", self.name));
-        }
-        !self.changes()
-    }
-
-    fn write(&self, path: &Path) -> Result<(), Error> {
-        let fill = |out: &mut dyn Write| out.write_all(self.formatted.as_bytes());
-        let written = if is_standard_stream(path) {
-            fill(&mut Results)
-        } else if self.changes() {
-            Destination::new(path).and_then(|destination| destination.write(fill))
-        } else {
-            Ok(())
-        };
-        written.map_err(|error| unwritable(path, &error))
-    }
+    Ok(true)
 }
 
 /// The ending of the first line. CR alone counts only in a text with no LF.

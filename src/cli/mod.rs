@@ -21,7 +21,6 @@ mod real_time;
 mod repl;
 mod report;
 mod run;
-mod scripts;
 mod setup;
 mod streams;
 mod study;
@@ -80,29 +79,38 @@ enum Command {
     /// Serve an editor, by the Language Server Protocol
     Lsp(lsp::Options),
     /// Explain a word, or list them all
-    Doc(doc::Options),
+    Doc {
+        /// The word to explain
+        #[arg(allow_hyphen_values = true)]
+        word: Option<String>,
+    },
     /// List the built-in examples, or print one
-    Examples(examples::Options),
+    Examples {
+        /// The example to print, or a data file that one reads
+        name: Option<String>,
+    },
     /// Print the script with which a shell completes these commands
-    Completions(completions::Options),
+    Completions {
+        /// The shell that is to load the script
+        shell: clap_complete::Shell,
+    },
 }
 
 /// The whole of the binary's `main`.
 pub fn command_line() -> ExitCode {
-    let outcome = parse(std::env::args_os().collect()).and_then(|command| {
-        let Some(command) = command else { return Ok(failure::exit_code(Ok(()))) };
+    failure::exit_code(parse(std::env::args_os().collect()).and_then(|command| {
+        let Some(command) = command else { return Ok(()) };
         let threads = if let Command::Run(options) = &command { options.threads } else { NonZeroUsize::MIN };
-        Ok(threads::within(threads, || command.run())?)
-    });
-    outcome.unwrap_or_else(|failure| failure::exit_code(Err(failure)))
+        threads::within(threads, || command.run())?
+    }))
 }
 
 impl Command {
-    fn run(self) -> ExitCode {
-        failure::exit_code(match self {
+    fn run(self) -> Outcome {
+        match self {
             Self::Run(options) => run::run(options),
             Self::View(options) => view::run(&options),
-            Self::Repl { file, setup } => return repl::run(&setup, file.as_deref()),
+            Self::Repl { file, setup } => repl::run(&setup, file.as_deref()),
             Self::Eval(options) => eval::run(&options),
             Self::Check(options) => check::run(&options),
             Self::Test(options) => test::run(&options),
@@ -110,10 +118,10 @@ impl Command {
             Self::Tune(options) => study::tune::run(&options),
             Self::Fmt(options) => fmt::run(&options),
             Self::Lsp(options) => lsp::run(&options),
-            Self::Doc(options) => doc::run(&options),
-            Self::Examples(options) => examples::run(&options),
-            Self::Completions(options) => completions::run(&options),
-        })
+            Self::Doc { word } => doc::run(word.as_deref()),
+            Self::Examples { name } => examples::run(name.as_deref()),
+            Self::Completions { shell } => completions::run(shell),
+        }
     }
 }
 

@@ -20,7 +20,7 @@ pub struct Setting {
     /// As written.
     pub text: String,
     /// Holds only literals.
-    value: Form,
+    pub value: Form,
 }
 
 impl Setting {
@@ -41,11 +41,6 @@ impl Setting {
             text,
             value: Form { kind: FormKind::Number(number, unit), span: Span::default() },
         }
-    }
-
-    /// In SI.
-    pub fn as_number(&self) -> Option<f64> {
-        if let FormKind::Number(number, _) = self.value.kind { Some(number) } else { None }
     }
 
     pub fn apply(&self, runtime: &mut MotionRuntime) -> Result<(), Error> {

@@ -12,19 +12,18 @@ const MAX_LAG: f64 = 0.25;
 /// An instant on the wall clock, and the scene time at that instant.
 pub struct RealTimeClock(Instant, f64);
 
-/// One turn at catching up.
-pub struct CatchUp<'a> {
-    wall_clock: &'a mut RealTimeClock,
-    began: Instant,
-}
-
 impl RealTimeClock {
     pub fn new(runtime: &MotionRuntime) -> Self {
         Self(Instant::now(), runtime.time())
     }
 
-    pub fn frame(&mut self) -> CatchUp<'_> {
-        CatchUp { wall_clock: self, began: Instant::now() }
+    /// Whether to take another step in the frame that `began` then.
+    pub fn is_step_due(&mut self, runtime: &MotionRuntime, began: Instant) -> bool {
+        let is_due = self.lag(runtime) >= runtime.dt() && began.elapsed() < MAX_FRAME;
+        if !is_due {
+            self.follow(runtime);
+        }
+        is_due
     }
 
     /// Starts afresh if the scene is too far behind, as it is after going back in time.
@@ -36,15 +35,5 @@ impl RealTimeClock {
 
     fn lag(&self, runtime: &MotionRuntime) -> f64 {
         self.1 + self.0.elapsed().as_secs_f64() - runtime.time()
-    }
-}
-
-impl CatchUp<'_> {
-    pub fn is_step_due(&mut self, runtime: &MotionRuntime) -> bool {
-        let is_due = self.wall_clock.lag(runtime) >= runtime.dt() && self.began.elapsed() < MAX_FRAME;
-        if !is_due {
-            self.wall_clock.follow(runtime);
-        }
-        is_due
     }
 }

@@ -1,8 +1,8 @@
-//! The flags that every command which loads a script takes, and the runtime and sources that they give.
+//! The flags that every command which loads a script takes, and the finding and reading of its files.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
@@ -25,7 +25,7 @@ pub struct Setup {
     rate: Option<u32>,
     /// The seed of `random` and `noise`, whatever the script says [default: 0]
     #[arg(long, value_name = "N", value_parser = quantities::seed, allow_negative_numbers = true)]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
     /// Give a `param` a value, such as thrust=40N (repeatable)
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = Setting::parse)]
     settings: Vec<Setting>,
@@ -80,10 +80,6 @@ impl Setup {
         Ok(runtime)
     }
 
-    pub fn seed(&self) -> Option<u64> {
-        self.seed
-    }
-
     pub fn sets(&self, name: &str) -> bool {
         self.settings.iter().any(|setting| setting.name == name)
     }
@@ -120,9 +116,9 @@ impl Setup {
 
     /// The name and text of a file, of standard input for `-`, or else of a built-in example.
     pub fn read_source(&self, runtime: &mut MotionRuntime, path: &Path) -> Result<(String, String), Error> {
-        if let Some(example) = examples::standing_in_for(path) {
+        if let Some((name, text)) = examples::standing_in_for(path) {
             EXAMPLE_IS_KNOWN.store(true, Ordering::Relaxed);
-            return Ok((format!("{}.jnc", example.name), example.text.to_owned()));
+            return Ok((format!("{name}.jnc"), text.to_owned()));
         }
         let (name, bytes) = self.read_bytes(runtime, path, unreadable)?;
         let text = runtime.decode(&name, &bytes)?;
@@ -178,7 +174,7 @@ pub fn read_for_script(path: &str, limits: Limits) -> io::Result<Vec<u8>> {
 
 /// Windows takes `..` as text, before it follows any link.
 pub fn read_link(path: &str) -> Option<String> {
-    if cfg!(windows) { None } else { std::fs::read_link(path).ok()?.into_os_string().into_string().ok() }
+    if cfg!(windows) { None } else { fs::read_link(path).ok()?.into_os_string().into_string().ok() }
 }
 
 /// The file that the source named `from` means by `written`.
@@ -186,7 +182,7 @@ pub fn resolve(from: &str, written: &str) -> String {
     path_through_links(from, written, read_link)
 }
 
-pub fn read_file(path: &Path, limits: Limits) -> io::Result<Vec<u8>> {
+fn read_file(path: &Path, limits: Limits) -> io::Result<Vec<u8>> {
     read_bounded(File::open(path)?, limits)
 }
 
@@ -206,15 +202,60 @@ fn too_large(runtime: &mut MotionRuntime, name: &str, bytes: &[u8]) -> Error {
 }
 
 pub fn unreadable(name: &str, error: &io::Error) -> Error {
-    let (cause, hint) = match error.kind() {
-        io::ErrorKind::NotFound => {
-            let with_extension = Some(format!("{name}.jnc")).filter(|file| Path::new(file).is_file());
-            let hint =
-                with_extension.map_or_else(|| examples::hint(name), |file| format!("did you mean `{file}`?"));
-            ("there is no such file".into(), hint)
+    let hint = match error.kind() {
+        io::ErrorKind::NotFound if Path::new(&format!("{name}.jnc")).is_file() => {
+            format!("did you mean `{name}.jnc`?")
         }
-        io::ErrorKind::IsADirectory => ("it is a folder".into(), "name a `.jnc` file in it".into()),
-        _ => (error.to_string(), "check the path and its permissions".to_owned()),
+        io::ErrorKind::NotFound => examples::hint(name),
+        io::ErrorKind::IsADirectory => "name a `.jnc` file in it".into(),
+        _ => "check the path and its permissions".into(),
     };
-    Error::new(format!("cannot read `{name}`: {cause}"), hint)
+    Error::new(cannot_read(name, error), hint)
+}
+
+pub fn cannot_read(name: &str, error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::NotFound => format!("cannot read `{name}`: there is no such file"),
+        io::ErrorKind::IsADirectory => format!("cannot read `{name}`: it is a folder"),
+        _ => format!("cannot read `{name}`: {error}"),
+    }
+}
+
+/// The paths in order, with each folder replaced by the `.jnc` files under it, by name.
+///
+/// Hidden files and folders are left out, and so are links to folders, which could form a loop.
+pub fn find_scripts(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+    let mut scripts = Vec::new();
+    for path in paths {
+        if is_standard_stream(path) || examples::standing_in_for(path).is_some() && !path.is_dir() {
+            scripts.push(path.clone());
+            continue;
+        }
+        match fs::metadata(path).map_err(|error| unreadable(&path.to_string_lossy(), &error))?.is_dir() {
+            true => scripts.extend(scripts_under(path)?),
+            false => scripts.push(path.clone()),
+        }
+    }
+    Ok(scripts)
+}
+
+fn scripts_under(root: &Path) -> Result<Vec<PathBuf>, Error> {
+    let (mut folders, mut scripts) = (vec![root.to_owned()], Vec::new());
+    while let Some(folder) = folders.pop() {
+        let failed = |error| unreadable(&folder.to_string_lossy(), &error);
+        for entry in fs::read_dir(&folder).map_err(failed)? {
+            let entry = entry.map_err(failed)?;
+            let path = entry.path();
+            if entry.file_name().as_encoded_bytes().starts_with(b".") {
+                continue;
+            }
+            if entry.file_type().map_err(failed)?.is_dir() {
+                folders.push(path);
+            } else if path.extension().is_some_and(|extension| extension == "jnc") {
+                scripts.push(path.strip_prefix(".").map_or_else(|_| path.clone(), Path::to_owned));
+            }
+        }
+    }
+    scripts.sort();
+    Ok(scripts)
 }

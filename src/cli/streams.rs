@@ -8,20 +8,6 @@ use crate::runtime::Error;
 
 static OUTPUT_ERROR: OnceLock<io::Error> = OnceLock::new();
 
-/// Standard output, which drops whatever it is given once it has failed.
-pub struct Results;
-
-impl Write for Results {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        write_with(|| io::stdout().write_all(bytes));
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
 /// Standard output for data that holds scripts' text: a pipe or a file gets it exactly, and a terminal made harmless.
 pub struct Data {
     /// On a terminal, the line that has yet to end, since a write may stop within a character.
@@ -36,7 +22,10 @@ impl Data {
 
 impl Write for Data {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let Some(line) = &mut self.line else { return Results.write(bytes) };
+        let Some(line) = &mut self.line else {
+            write_with(|| io::stdout().write_all(bytes));
+            return Ok(bytes.len());
+        };
         let (ended, rest) =
             bytes.split_at(bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1));
         if !ended.is_empty() {
@@ -68,7 +57,7 @@ pub fn is_output_a_file() -> bool {
     std::path::Path::new("/dev/stdout").is_file()
 }
 
-/// Lets `write` use standard output, and keeps its error for [`check_output`].
+/// Lets `write` use standard output unless that has already failed, and keeps its error for [`check_output`].
 pub fn write_with(write: impl FnOnce() -> io::Result<()>) {
     if !is_output_closed()
         && let Err(error) = write().and_then(|()| io::stdout().flush())
@@ -79,7 +68,7 @@ pub fn write_with(write: impl FnOnce() -> io::Result<()>) {
 
 /// Writes a result to standard output.
 pub fn print(text: &str) {
-    let _ = Results.write_all(text.as_bytes());
+    write_with(|| io::stdout().write_all(text.as_bytes()));
 }
 
 /// Writes a diagnostic to standard error. If that fails, there is nowhere left to say so.
@@ -115,15 +104,16 @@ pub fn takes_colour(stream: &impl IsTerminal) -> bool {
     is_screen(stream) && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
-/// The styles of text, each as its ANSI code.
-#[derive(Clone, Copy)]
-pub enum Style {
-    Bold = 1,
-    Red = 31,
-    Green = 32,
-    Cyan = 36,
-}
+// ANSI styles, in the terminal's own palette, which suits its background.
+pub const BOLD: &str = "1";
+pub const DIM: &str = "2";
+pub const RED: &str = "31";
+pub const GREEN: &str = "32";
+pub const YELLOW: &str = "33";
+pub const BLUE: &str = "34";
+pub const MAGENTA: &str = "35";
+pub const CYAN: &str = "36";
 
-pub fn paint(text: &str, style: Style, colour: bool) -> String {
-    if colour { format!("\x1b[{}m{text}\x1b[0m", style as u8) } else { text.to_owned() }
+pub fn paint(text: &str, style: &str, colour: bool) -> String {
+    if colour { format!("\x1b[{style}m{text}\x1b[0m") } else { text.to_owned() }
 }

@@ -8,11 +8,11 @@ use clap::Args;
 use super::failure::{CommandError, Outcome};
 use super::input_file::InputFile;
 use super::report::{self, harmless};
-use super::setup::Setup;
-use super::streams::{self, Style, paint, print};
-use super::{interrupt, params, quantities, scripts};
+use super::setup::{Setup, find_scripts};
+use super::streams::{self, GREEN, RED, paint, print};
+use super::{interrupt, params, quantities};
 use crate::lang::wording::counted;
-use crate::runtime::{Error, MotionRuntime, Problem, TestSuite};
+use crate::runtime::{Error, MotionRuntime, TestSuite};
 
 #[derive(Args)]
 #[group(skip)]
@@ -43,10 +43,8 @@ struct TestCounts {
 pub fn run(options: &Options) -> Outcome {
     let mut runtime = options.setup.runtime()?;
     runtime.override_length(options.length);
-    if let Some(path) = &options.inputs {
-        InputFile::play(path, &options.setup, &mut runtime)?;
-    }
-    let paths = scripts::find(&options.paths)?;
+    InputFile::play(options.inputs.as_deref(), &options.setup, &mut runtime)?;
+    let paths = find_scripts(&options.paths)?;
     let suites: Vec<_> = paths.iter().map(|path| load(&options.setup, runtime.clone(), path)).collect();
     // A file that does not load may be the one with the parameter.
     if suites.iter().all(Result::is_ok) {
@@ -112,28 +110,21 @@ impl TestCounts {
                     report::show(&[warning]);
                 }
             }
-            show_failure(&report.output, &report.errors);
+            // What a test has printed is shown only if it fails.
+            if !report.errors.is_empty() {
+                report.output.lines().for_each(|line| print(&format!("     {}\n", harmless(line))));
+                report::show(&report.errors);
+            }
         }
     }
 
     fn count(&mut self, has_passed: bool, title: &str) {
         let (count, verdict, style) = match has_passed {
-            true => (&mut self.passed, "ok  ", Style::Green),
-            false => (&mut self.failed, "FAIL", Style::Red),
+            true => (&mut self.passed, "ok  ", GREEN),
+            false => (&mut self.failed, "FAIL", RED),
         };
         *count += 1;
-        print(&format!(
-            "{} {}\n",
-            paint(verdict, style, streams::takes_colour(&io::stdout())),
-            harmless(title)
-        ));
-    }
-}
-
-/// What a test has printed is shown only if it fails.
-fn show_failure(output: &str, errors: &[Problem]) {
-    if !errors.is_empty() {
-        output.lines().for_each(|line| print(&format!("     {}\n", harmless(line))));
-        report::show(errors);
+        let verdict = paint(verdict, style, streams::takes_colour(&io::stdout()));
+        print(&format!("{verdict} {}\n", harmless(title)));
     }
 }

@@ -4,11 +4,9 @@
 //! looked up in [`KnownNames`]: the language server gets those by compiling the open file, and the REPL from its
 //! live scene. The answers are plain data, which each of them presents in its own way.
 
-mod arguments;
 mod completion;
 mod cursor;
 pub mod docs;
-mod hover;
 mod locals;
 mod names;
 mod signature;

@@ -1,10 +1,14 @@
-//! Resolves a name at the cursor as the compiler would: to a local, a global of the user's, or a built-in word.
+//! Resolves a name at the cursor as the compiler would: to a local, a global of the user's, or a built-in word. Hover
+//! describes that, or the option, number or body at the cursor.
 
 use super::cursor::{Cursor, Enclosing};
-use super::docs::facts;
+use super::docs::{Markup, facts};
 use super::locals::{self, LocalName};
-use crate::lang::form::Form;
+use super::usage;
+use crate::lang::form::{Form, FormKind};
+use crate::lang::heap::format_number;
 use crate::lang::loaded_code::{Global, GlobalKind, LoadedCode, NameRef, USER};
+use crate::lang::units::Dimension;
 use crate::lang::word::{Kind, Word};
 
 #[derive(Clone, Copy)]
@@ -97,6 +101,22 @@ impl<'a> Cursor<'a> {
         let is_ahead = |form: &Form| form.span.contains(global.span) && self.offset <= form.span.range().end;
         global.kind != GlobalKind::Function && forms.any(is_ahead)
     }
+
+    /// A description of [`Cursor::atom`].
+    pub fn hover(&self, markup: Markup) -> Option<String> {
+        let atom = self.atom?;
+        match &atom.kind {
+            FormKind::Symbol(name, _) => {
+                let referent = self.referent()?;
+                let undeclared = Word::new(Kind::Constant, name.to_string());
+                Some(markup.describe(referent.declaration().unwrap_or(&undeclared), &referent.kind()))
+            }
+            FormKind::Keyword(_) => option(self, atom),
+            FormKind::Number(value, unit) => Some(quantity(*value, unit.as_ref()?.dimension())),
+            FormKind::Str(name) => body(self, name),
+            _ => None,
+        }
+    }
 }
 
 impl EnclosingCall<'_> {
@@ -110,4 +130,23 @@ impl EnclosingCall<'_> {
         let mut rows = words.flat_map(facts::arguments);
         rows.find(|(name, meaning)| name == argument && !meaning.is_empty()).map(|(_, meaning)| meaning)
     }
+}
+
+fn option(cursor: &Cursor, keyword: &Form) -> Option<String> {
+    let (call, name) = (cursor.call(cursor.around.last()?)?, keyword.to_string());
+    let meaning = call.meaning_of(&name).map(|meaning| format!("\n\n{meaning}")).unwrap_or_default();
+    let is_option = !meaning.is_empty() || usage::options(call.word).contains(&name);
+    is_option.then(|| format!("`{name}` · option of `{}`{meaning}", call.word.name))
+}
+
+fn quantity(si: f64, dimension: Dimension) -> String {
+    format!("`{}{}` · {}", format_number(si), dimension.si_suffix(), dimension.noun())
+}
+
+fn body(cursor: &Cursor, name: &str) -> Option<String> {
+    let made = cursor.creations().into_iter().find(|made| made.name == name)?;
+    let source = cursor.files.iter().find(|file| file.source.id == made.span.source)?.source;
+    let (file, (line, _)) =
+        (source.name.rsplit('/').next()?, source.line_and_column(made.span.range().start));
+    Some(format!("made by `{}`, in line {line} of `{file}`", made.maker))
 }

@@ -7,21 +7,17 @@ use super::table::{Column, Table};
 use crate::runtime::Cell;
 
 /// Why an output could not be made from a table.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum TableError {
+    #[error("{message}: {hint}")]
     Columns { message: String, hint: String },
-    Io(io::Error),
+    #[error(transparent)]
+    Io(#[from] io::Error),
 }
 
 impl TableError {
     pub(super) fn columns(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::Columns { message: message.into(), hint: hint.into() }
-    }
-}
-
-impl From<io::Error> for TableError {
-    fn from(error: io::Error) -> Self {
-        Self::Io(error)
     }
 }
 
@@ -71,10 +67,8 @@ impl Table {
 
     fn chart(&mut self) -> io::Result<Chart> {
         Chart::of_table(self, None).map(|(chart, _)| chart).map_err(|error| match error {
-            TableError::Columns { message, hint } => {
-                io::Error::new(io::ErrorKind::InvalidData, format!("{message}: {hint}"))
-            }
             TableError::Io(error) => error,
+            columns => io::Error::new(io::ErrorKind::InvalidData, columns.to_string()),
         })
     }
 }

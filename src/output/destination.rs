@@ -15,7 +15,7 @@ use crate::lang::compile::MAX_LINKS;
 /// The files that are being written under a hidden name.
 static DRAFTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Destination {
     /// By its canonical path. It is written under another name, which then takes its place.
     File(PathBuf),

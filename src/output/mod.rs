@@ -7,14 +7,12 @@
 mod column_kinds;
 #[cfg(feature = "cli")]
 mod css;
-mod csv;
 #[cfg(feature = "cli")]
 mod destination;
 #[cfg(feature = "export")]
 pub mod film;
 #[cfg(feature = "export")]
 mod gltf;
-mod json;
 #[cfg(feature = "export")]
 #[cfg_attr(
     not(feature = "cli"),
@@ -23,6 +21,7 @@ mod json;
 pub mod plot;
 #[cfg(feature = "export")]
 mod polyline;
+mod rows;
 mod sampler;
 mod spool;
 mod table;
@@ -32,5 +31,5 @@ pub use gltf::Gltf;
 pub use table::{Column, Table};
 #[cfg(feature = "cli")]
 pub use {
-    column_kinds::TableError, css::css, csv::Csv, destination::Destination, json::Json, table::RowSink,
+    column_kinds::TableError, css::css, destination::Destination, rows::Csv, rows::Json, rows::RowSink,
 };

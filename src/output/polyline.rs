@@ -7,7 +7,7 @@ pub type Key<const N: usize> = (f64, [f64; N]);
 /// Takes samples in the order of time, at a constant cost for each.
 pub struct Polyline<const N: usize> {
     /// In each part of a value.
-    tolerance: f64,
+    pub tolerance: f64,
     /// The last is the latest sample, which the next one may replace.
     keys: Vec<Key<N>>,
     /// The least and greatest slopes from the last key but one that pass close to every sample since.

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::spool::SlotCell;
 use super::table::Column;
 use crate::lang::units::Dimension;
 use crate::runtime::{BodyKind, Cell, MotionRuntime, Record, RecordId};
 
 const TIME_SLOT: usize = 0;
 
-/// Every row has a cell for every column, so bodies that come and go would make a table grow as the square of the time.
+/// The most bodies made after the first row that get columns. Every row has a cell for every column, so bodies
+/// that come and go would make a table grow as the square of the time.
 pub const MAX_LATE_BODIES: usize = 100;
 
 #[derive(Default)]
@@ -49,8 +51,8 @@ impl Sampler {
     }
 
     /// Adds the cells that are not empty, in the order of their slots.
-    pub fn sample(&mut self, runtime: &MotionRuntime, cells: &mut Vec<(usize, Cell)>) {
-        cells.push((TIME_SLOT, Cell::Number(runtime.time())));
+    pub fn sample(&mut self, runtime: &MotionRuntime, cells: &mut Vec<SlotCell>) {
+        cells.push(SlotCell(TIME_SLOT, Cell::Number(runtime.time())));
         let is_wanted = |record: &Record| self.only.is_none_or(|only| only == record.id);
         let records: Vec<Record> = runtime.records().filter(is_wanted).collect();
         self.follow(&records);
@@ -64,7 +66,7 @@ impl Sampler {
         if !self.has_records() {
             self.sample_positions(runtime, cells);
         }
-        cells.sort_by_key(|(slot, _)| *slot);
+        cells.sort_by_key(|SlotCell(slot, _)| *slot);
     }
 
     /// A record that starts carries on the columns of one of its name that has ended.
@@ -90,7 +92,7 @@ impl Sampler {
         }
     }
 
-    fn sample_positions(&mut self, runtime: &MotionRuntime, cells: &mut Vec<(usize, Cell)>) {
+    fn sample_positions(&mut self, runtime: &MotionRuntime, cells: &mut Vec<SlotCell>) {
         for body in runtime.bodies().filter(|body| body.is_named() && body.kind() != BodyKind::Fixed) {
             let name = body.name();
             let is_full =
@@ -141,17 +143,17 @@ impl RecordColumns {
         Self { dimension, parts: BTreeMap::new() }
     }
 
-    fn add(&mut self, part: ColumnPart, cell: Cell, last_slot: &mut usize, cells: &mut Vec<(usize, Cell)>) {
+    fn add(&mut self, part: ColumnPart, cell: Cell, last_slot: &mut usize, cells: &mut Vec<SlotCell>) {
         if cell != Cell::Empty {
             let slot = self.parts.entry(part).or_insert_with(|| {
                 *last_slot += 1;
                 *last_slot
             });
-            cells.push((*slot, cell));
+            cells.push(SlotCell(*slot, cell));
         }
     }
 
-    fn add_parts(&mut self, numbers: &[f64], last_slot: &mut usize, cells: &mut Vec<(usize, Cell)>) {
+    fn add_parts(&mut self, numbers: &[f64], last_slot: &mut usize, cells: &mut Vec<SlotCell>) {
         let part = if numbers.len() <= 3 { ColumnPart::Axis } else { ColumnPart::Index };
         for (index, number) in numbers.iter().enumerate() {
             self.add(part(index), Cell::Number(*number), last_slot, cells);

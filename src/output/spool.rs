@@ -2,22 +2,32 @@
 
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 
-use crate::runtime::Cell;
+use serde::{Deserialize, Serialize};
 
-const END_OF_ROW: u8 = 0;
-const NUMBER: u8 = 1;
-const FALSE: u8 = 2;
-const TRUE: u8 = 3;
-const TEXT: u8 = 4;
+use crate::runtime::Cell;
 
 pub trait Storage: Read + Write + Seek + Send {}
 
 impl<T: Read + Write + Seek + Send> Storage for T {}
 
-/// Each cell is a tag, its slot, and any number or text.
+/// Tells Serde how to store a [`Cell`], whose public API has no serialisation.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Cell")]
+enum StoredCell {
+    Empty,
+    Number(f64),
+    Bool(bool),
+    Text(String),
+}
+
+/// A cell that is not empty, after its slot.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct SlotCell(pub usize, #[serde(with = "StoredCell")] pub Cell);
+
+/// Each row is its length in bytes, and then its cells in Postcard's format.
 pub struct Spool {
     file: BufWriter<Box<dyn Storage>>,
-    rows: u64,
+    pub rows: u64,
 }
 
 impl Spool {
@@ -25,68 +35,29 @@ impl Spool {
         Self { file: BufWriter::new(file), rows: 0 }
     }
 
-    pub fn len(&self) -> u64 {
-        self.rows
-    }
-
-    pub fn push(&mut self, cells: &[(usize, Cell)]) -> io::Result<()> {
-        for (slot, cell) in cells {
-            let tag = match cell {
-                Cell::Empty => continue,
-                Cell::Number(_) => NUMBER,
-                Cell::Bool(false) => FALSE,
-                Cell::Bool(true) => TRUE,
-                Cell::Text(_) => TEXT,
-            };
-            self.file.write_all(&[tag])?;
-            self.file.write_all(&slot.to_ne_bytes())?;
-            match cell {
-                Cell::Number(number) => self.file.write_all(&number.to_ne_bytes())?,
-                Cell::Text(text) => {
-                    self.file.write_all(&text.len().to_ne_bytes())?;
-                    self.file.write_all(text.as_bytes())?;
-                }
-                Cell::Empty | Cell::Bool(_) => {}
-            }
-        }
+    pub fn push(&mut self, cells: &[SlotCell]) -> io::Result<()> {
+        let bytes = postcard::to_stdvec(cells).map_err(io::Error::other)?;
+        self.file.write_all(&bytes.len().to_ne_bytes())?;
+        self.file.write_all(&bytes)?;
         self.rows += 1;
-        self.file.write_all(&[END_OF_ROW])
+        Ok(())
     }
 
-    pub fn replay(&mut self, mut take: impl FnMut(&[(usize, Cell)]) -> io::Result<()>) -> io::Result<()> {
+    pub fn replay(&mut self, mut take: impl FnMut(&[SlotCell]) -> io::Result<()>) -> io::Result<()> {
         self.file.rewind()?;
-        let (mut reader, mut cells) = (BufReader::new(self.file.get_mut()), Vec::new());
-        let outcome = (0..self.rows).try_for_each(|_| {
-            read_row(&mut reader, &mut cells)?;
-            take(&cells)
-        });
+        let mut reader = BufReader::new(self.file.get_mut());
+        let outcome = (0..self.rows).try_for_each(|_| take(&read_row(&mut reader)?));
         self.file.seek(SeekFrom::End(0))?;
         outcome
     }
 }
 
-fn read_row(reader: &mut impl Read, cells: &mut Vec<(usize, Cell)>) -> io::Result<()> {
-    cells.clear();
-    while let [tag] = read_array(reader)?
-        && tag != END_OF_ROW
-    {
-        let slot = usize::from_ne_bytes(read_array(reader)?);
-        let cell = match tag {
-            NUMBER => Cell::Number(f64::from_ne_bytes(read_array(reader)?)),
-            TEXT => {
-                let length = usize::from_ne_bytes(read_array(reader)?);
-                Cell::Text(io::read_to_string(reader.take(length as u64))?)
-            }
-            truth => Cell::Bool(truth == TRUE),
-        };
-        cells.push((slot, cell));
-    }
-    Ok(())
-}
-
-fn read_array<const LENGTH: usize>(reader: &mut impl Read) -> io::Result<[u8; LENGTH]> {
-    let mut bytes = [0; LENGTH];
-    reader.read_exact(&mut bytes).map(|()| bytes)
+fn read_row(reader: &mut impl Read) -> io::Result<Vec<SlotCell>> {
+    let mut length = [0; size_of::<usize>()];
+    reader.read_exact(&mut length)?;
+    let mut bytes = vec![0; usize::from_ne_bytes(length)];
+    reader.read_exact(&mut bytes)?;
+    postcard::from_bytes(&bytes).map_err(io::Error::other)
 }
 
 #[cfg(test)]
@@ -98,9 +69,9 @@ mod tests {
         let row = |index: usize| {
             let text = Cell::Text("é".repeat(index % 40));
             vec![
-                (0, Cell::Number(index as f64 / 7.0)),
-                (2, Cell::Bool(index.is_multiple_of(3))),
-                (index + 3, text),
+                SlotCell(0, Cell::Number(index as f64 / 7.0)),
+                SlotCell(2, Cell::Bool(index.is_multiple_of(3))),
+                SlotCell(index + 3, text),
             ]
         };
         let file = tempfile::tempfile().unwrap();
@@ -109,7 +80,7 @@ mod tests {
         for rows in [0..10, 10..20_000] {
             rows.clone().for_each(|index| spool.push(&row(index)).unwrap());
             let mut expected = (0..rows.end).map(row);
-            let compare = |cells: &[(usize, Cell)]| {
+            let compare = |cells: &[SlotCell]| {
                 assert_eq!(Some(cells), expected.next().as_deref());
                 Ok(())
             };

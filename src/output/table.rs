@@ -4,10 +4,9 @@
 
 use std::io::{self, Cursor, Read, Seek, Write};
 
-use super::csv::Csv;
-use super::json::Json;
+use super::rows::{Csv, Json, RowSink};
 use super::sampler::Sampler;
-use super::spool::Spool;
+use super::spool::{SlotCell, Spool};
 use crate::lang::units::Dimension;
 use crate::runtime::{Cell, MotionRuntime};
 
@@ -29,21 +28,6 @@ impl Column {
     }
 }
 
-/// A file format that is written a row at a time.
-pub trait RowSink {
-    /// The first column is the time.
-    fn begin(&mut self, columns: &[Column]) -> io::Result<()>;
-    /// Goes on under more columns, if the format can, and gives whether it does.
-    fn widen(&mut self, _: &[Column]) -> io::Result<bool> {
-        Ok(false)
-    }
-    /// A cell for each column.
-    fn row(&mut self, cells: &[Cell]) -> io::Result<()>;
-    /// Passes on whatever is held back, for a reader who is waiting.
-    fn flush(&mut self) -> io::Result<()>;
-    fn end(&mut self) -> io::Result<()>;
-}
-
 /// A run's data: the time `t`, and then its `record`s, or with none the positions of the named bodies that can move.
 ///
 /// Every error of its methods is one of its storage, or of the writer that they are given.
@@ -51,7 +35,7 @@ pub struct Table {
     sampler: Sampler,
     spool: Spool,
     /// The cells of the latest row that are not empty, each with its slot.
-    latest: Vec<(usize, Cell)>,
+    latest: Vec<SlotCell>,
 }
 
 impl Default for Table {
@@ -85,7 +69,7 @@ impl Table {
 
     /// How many rows have been added.
     pub fn row_count(&self) -> u64 {
-        self.spool.len()
+        self.spool.rows
     }
 
     /// Those that there have been so far. A record that starts later adds its own.
@@ -109,7 +93,7 @@ impl Table {
         self.write(&mut Json::new(out))
     }
 
-    pub(crate) fn write(&mut self, sink: &mut dyn RowSink) -> io::Result<()> {
+    fn write(&mut self, sink: &mut dyn RowSink) -> io::Result<()> {
         self.replay(sink).and_then(|()| sink.end())
     }
 
@@ -171,8 +155,8 @@ impl Table {
     }
 }
 
-fn arranged(cells: &[(usize, Cell)], columns: &[Column]) -> Vec<Cell> {
-    let find = |column: &Column| cells.binary_search_by_key(&column.slot, |(slot, _)| *slot).ok();
+fn arranged(cells: &[SlotCell], columns: &[Column]) -> Vec<Cell> {
+    let find = |column: &Column| cells.binary_search_by_key(&column.slot, |SlotCell(slot, _)| *slot).ok();
     columns
         .iter()
         .map(|column| find(column).map(|index| cells[index].1.clone()).unwrap_or_default())

@@ -1,7 +1,5 @@
 //! The files under `page/`, made into one HTML text that needs no other.
 
-use std::borrow::Cow;
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Map, Value, json};
@@ -35,7 +33,8 @@ fn html(data: &str) -> String {
         .replacen("<!--film-->", data, 1)
 }
 
-type PageFile = (String, Cow<'static, str>);
+/// A path within `page/`, and its text.
+type PageFile = (String, String);
 
 fn files() -> Vec<PageFile> {
     #[cfg(debug_assertions)]
@@ -51,7 +50,7 @@ fn files_on_disk(folder: &std::path::Path, prefix: &str) -> Vec<PageFile> {
     let read = |entry: std::fs::DirEntry| {
         let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
         match std::fs::read_to_string(entry.path()) {
-            Ok(text) => vec![(path, text.into())],
+            Ok(text) => vec![(path, text)],
             Err(_) => files_on_disk(&entry.path(), &format!("{path}/")),
         }
     };

@@ -25,7 +25,7 @@ pub struct CsvHeader<'a> {
 /// A column of an input, or of one part of a pair.
 pub struct InputColumn {
     pub index: usize,
-    /// The input's name, normalised by [`loosely`].
+    /// The input's name, normalised by [`normalize_name`].
     pub input: String,
     /// 0 for `.x` and 1 for `.y`.
     pub part: Option<usize>,

@@ -6,18 +6,17 @@ mod header;
 mod rows;
 mod table;
 
-use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::report;
-use super::setup::Setup;
+use super::setup::{Setup, cannot_read};
 use crate::lang::diagnostic::{Diagnostic, nearest};
 use crate::lang::source::Source;
 use crate::runtime::introspection::normalize_name;
 use crate::runtime::{Error, MotionRuntime, Problem};
 use header::InputColumn;
-use table::ParsedInputs;
+use table::InputTable;
 
 /// The magic numbers of `.xlsx` and `.ods`, which are zip archives, and of `.xls`.
 const WORKBOOKS: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
@@ -29,12 +28,19 @@ pub struct InputFile {
 }
 
 impl InputFile {
-    /// Reads the file, and gives its rows to a scene in which no script has run.
-    pub fn play(path: &Path, setup: &Setup, runtime: &mut MotionRuntime) -> Result<Self, Error> {
+    /// Reads the file, if one is given, and gives its rows to a scene in which no script has run.
+    pub fn play(
+        path: Option<&Path>,
+        setup: &Setup,
+        runtime: &mut MotionRuntime,
+    ) -> Result<Option<Self>, Error> {
+        let Some(path) = path else { return Ok(None) };
+        let unreadable =
+            |name: &str, error: &_| Error::new(cannot_read(name, error), "`--inputs` takes a CSV file");
         let (name, bytes) = setup.read_bytes(runtime, path, unreadable)?;
         let (file, warnings) = Self::of_bytes(&name, &bytes, runtime)?;
         report::show(&warnings);
-        Ok(file)
+        Ok(Some(file))
     }
 
     pub fn of_bytes(
@@ -50,7 +56,7 @@ impl InputFile {
         }
         let text = runtime.decode(name, bytes)?;
         let source = runtime.new_source(name, &text);
-        let ParsedInputs { columns, notes, track } = table::read(&source)
+        let InputTable { columns, notes, track, .. } = table::read(&source)
             .map_err(|errors| Error::from_problems(runtime.problems_in(&source, errors)))?;
         let warning = |note: &InputColumn| {
             Diagnostic::warning(note.span, "this column holds only words, and sets no input")
@@ -81,13 +87,4 @@ impl InputFile {
         let unread = self.columns.iter().filter(|column| !loose.contains(&column.input));
         runtime.problems_in(&self.source, unread.take(table::MAX_ERRORS).map(warning).collect())
     }
-}
-
-fn unreadable(name: &str, error: &io::Error) -> Error {
-    let cause = match error.kind() {
-        io::ErrorKind::NotFound => "there is no such file".into(),
-        io::ErrorKind::IsADirectory => "it is a folder".into(),
-        _ => error.to_string(),
-    };
-    Error::new(format!("cannot read `{name}`: {cause}"), "`--inputs` takes a CSV file")
 }

@@ -18,33 +18,28 @@ use crate::runtime::introspection::{InputChange, InputTrack, ticks};
 /// One wrong column would otherwise give an error for every row.
 pub const MAX_ERRORS: usize = 5;
 
-pub struct ParsedInputs {
-    pub columns: Vec<InputColumn>,
-    /// The columns of nothing but words, which set no input.
-    pub notes: Vec<InputColumn>,
-    pub track: InputTrack,
-}
-
-pub fn read(source: &Source) -> Result<ParsedInputs, Vec<Diagnostic>> {
+pub fn read(source: &Source) -> Result<InputTable, Vec<Diagnostic>> {
     let header = CsvHeader::find(source).map_err(|error| vec![error])?;
-    let mut reader = TableReader::new(&header).map_err(|error| vec![error])?;
+    let mut table = InputTable::new(&header).map_err(|error| vec![error])?;
     let errors: Vec<_> =
-        header.row.below().filter_map(|row| reader.row(&row).err()).take(MAX_ERRORS).collect();
+        header.row.below().filter_map(|row| table.add_row(&row).err()).take(MAX_ERRORS).collect();
     if !errors.is_empty() {
         return Err(errors);
     }
-    if reader.latest.is_none() {
+    if table.latest.is_none() {
         let error = Diagnostic::error(header.row.span(header.time), "there are no rows below this header");
         return Err(vec![error.hint("add a row for each time at which an input changes")]);
     }
-    Ok(ParsedInputs { columns: reader.columns, notes: reader.notes, track: reader.track })
+    Ok(table)
 }
 
-struct TableReader {
+/// The rows that have been read so far.
+pub struct InputTable {
     time: usize,
     time_unit: Option<Unit>,
-    columns: Vec<InputColumn>,
-    notes: Vec<InputColumn>,
+    pub columns: Vec<InputColumn>,
+    /// The columns of nothing but words, which set no input.
+    pub notes: Vec<InputColumn>,
     /// By a cell's index: the indices of its column and of its input, unless it is the time or a note.
     places: BTreeMap<usize, Option<(usize, usize)>>,
     /// By column, once a unit has shown it.
@@ -52,10 +47,10 @@ struct TableReader {
     marks: DecimalMarks,
     /// The time of the row above.
     latest: Option<(f64, Span)>,
-    track: InputTrack,
+    pub track: InputTrack,
 }
 
-impl TableReader {
+impl InputTable {
     fn new(header: &CsvHeader) -> Result<Self, Diagnostic> {
         let (time_unit, columns) = (header.time_unit()?, header.columns()?);
         let (mut marks, mut is_all_prose) = (DecimalMarks::default(), BTreeMap::new());
@@ -89,7 +84,7 @@ impl TableReader {
         })
     }
 
-    fn row(&mut self, row: &CsvRow) -> Result<(), Diagnostic> {
+    fn add_row(&mut self, row: &CsvRow) -> Result<(), Diagnostic> {
         if let Some((index, _)) = row.filled().find(|(index, _)| !self.places.contains_key(index)) {
             let hint = match row.delimiter {
                 b',' => "name its column; decimal commas need semicolons or tabs between the cells",

@@ -5,9 +5,8 @@ use lsp_types::{
     SignatureHelp, SignatureInformation, TextEdit,
 };
 
-use super::analysis::Analysis;
+use super::analysis::{Analysis, utf16_length};
 use super::client::{Capabilities, content, documentation};
-use super::text::utf16_length;
 use super::workspace::OpenDocument;
 use crate::ide::usage::{Usage, UsageSlot};
 use crate::ide::{Completion, CompletionKind, Cursor, Referent};
@@ -56,7 +55,7 @@ pub fn signature_help(cursor: &Cursor, client: &Capabilities) -> Option<Signatur
     };
     let signature = |Usage { text, slots }: &Usage| SignatureInformation {
         label: text.clone(),
-        documentation: documentation(client.signature_markup, &help.word().doc),
+        documentation: documentation(client.signature_markup, &help.call.word.doc),
         // An editor that is given parameters but no active one would mark the first.
         parameters: help.active_slot.map(|_| slots.iter().map(|slot| parameter(text, slot)).collect()),
         active_parameter: None,

@@ -36,11 +36,11 @@ impl Published {
 
 fn gather(workspace: &Workspace, client: &Capabilities) -> BTreeMap<String, PublishDiagnosticsParams> {
     let (mut files, mut seen) = (BTreeMap::new(), BTreeSet::new());
-    for document in workspace.documents() {
+    for document in workspace.documents.values() {
         let none = PublishDiagnosticsParams::new(document.uri.clone(), Vec::new(), Some(document.version));
         files.insert(document.uri.as_str().to_owned(), none);
     }
-    for analysis in workspace.documents().filter_map(|document| document.analysis.as_ref()) {
+    for analysis in workspace.documents.values().filter_map(|document| document.analysis.as_ref()) {
         let problems = analysis.problems.iter().map(|problem| from_problem(problem, analysis, client));
         for (Location { uri, range }, diagnostic) in problems.chain(broken_uses(analysis, client)) {
             // A file that others use has its problems found once for each of them.

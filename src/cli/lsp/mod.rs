@@ -10,7 +10,6 @@ mod client;
 mod diagnostics;
 mod server;
 mod symbols;
-mod text;
 mod uri;
 mod wire;
 mod workspace;
@@ -21,7 +20,7 @@ use super::failure::{CommandError, Outcome};
 use super::quantities;
 use crate::lang::limits::Limits;
 use crate::runtime::Error;
-use server::LanguageServer;
+use server::{LanguageServer, Lifecycle};
 
 #[derive(Args)]
 pub struct Options {
@@ -48,7 +47,7 @@ pub fn run(options: &Options) -> Outcome {
     };
     let mut server = LanguageServer::new(limits);
     match server.serve() {
-        _ if server.is_shut_down() => Ok(()),
+        _ if server.lifecycle == Lifecycle::ShutDown => Ok(()),
         // The protocol asks for this exit code where no `shutdown` came first.
         Ok(()) => Err(CommandError::Reported),
         Err(error) => Err(CommandError::Failed(Error::new(

@@ -32,7 +32,7 @@ type RequestOutcome = Result<Json, (ErrorCode, String)>;
 
 pub struct LanguageServer {
     inbox: Inbox,
-    lifecycle: Lifecycle,
+    pub lifecycle: Lifecycle,
     client: Capabilities,
     workspace: Workspace,
     published: Published,
@@ -41,7 +41,7 @@ pub struct LanguageServer {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Lifecycle {
+pub enum Lifecycle {
     Starting,
     Serving,
     ShutDown,
@@ -53,14 +53,10 @@ impl LanguageServer {
             inbox: Inbox::of_standard_input(),
             lifecycle: Lifecycle::Starting,
             client: Capabilities::default(),
-            workspace: Workspace::new(limits),
+            workspace: Workspace { limits, documents: Default::default() },
             published: Published::default(),
             due: None,
         }
-    }
-
-    pub fn is_shut_down(&self) -> bool {
-        self.lifecycle == Lifecycle::ShutDown
     }
 
     /// Serves until `exit` or the end of the input.
@@ -99,28 +95,25 @@ impl LanguageServer {
     }
 
     fn respond(&mut self, Request { id, method, params }: Request) {
+        let refuse = |code, reason: &str| Err((code, reason.to_owned()));
         let answer = match (self.lifecycle, method.as_str()) {
             (Lifecycle::Starting, Initialize::METHOD) => {
                 (self.lifecycle, self.client) = (Lifecycle::Serving, Capabilities::new(&params));
                 Ok(initialize_result())
             }
-            (Lifecycle::Starting, _) => {
-                Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".into()))
-            }
+            (Lifecycle::Starting, _) => refuse(ErrorCode::ServerNotInitialized, "`initialize` comes first"),
             (Lifecycle::Serving, Initialize::METHOD) => {
-                Err((ErrorCode::InvalidRequest, "`initialize` comes once".into()))
+                refuse(ErrorCode::InvalidRequest, "`initialize` comes once")
             }
             (Lifecycle::Serving, Shutdown::METHOD) => {
                 (self.lifecycle, self.due) = (Lifecycle::ShutDown, None);
                 Ok(Json::Null)
             }
             (Lifecycle::Serving, _) if self.inbox.is_cancelled(&id) => {
-                Err((ErrorCode::RequestCanceled, "the request was cancelled".into()))
+                refuse(ErrorCode::RequestCanceled, "the request was cancelled")
             }
             (Lifecycle::Serving, _) => self.answer(&method, params),
-            (Lifecycle::ShutDown, _) => {
-                Err((ErrorCode::InvalidRequest, "only `exit` follows `shutdown`".into()))
-            }
+            (Lifecycle::ShutDown, _) => refuse(ErrorCode::InvalidRequest, "only `exit` follows `shutdown`"),
         };
         match answer {
             Ok(result) => wire::send(Response::new_ok(id, result)),

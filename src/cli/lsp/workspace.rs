@@ -8,8 +8,7 @@ use std::{fs, io};
 
 use lsp_types::Uri;
 
-use super::analysis::{Analysis, EditorFile};
-use super::text::EditorText;
+use super::analysis::{Analysis, EditorFile, EditorText};
 use super::uri;
 use crate::cli::fmt;
 use crate::cli::setup::{read_for_script, read_link};
@@ -22,7 +21,7 @@ use crate::runtime::analysis::Survey;
 pub struct Workspace {
     pub limits: Limits,
     /// By the name of the source, since a file has many URIs.
-    documents: BTreeMap<String, OpenDocument>,
+    pub documents: BTreeMap<String, OpenDocument>,
 }
 
 pub struct OpenDocument {
@@ -37,10 +36,6 @@ pub struct OpenDocument {
 }
 
 impl Workspace {
-    pub fn new(limits: Limits) -> Self {
-        Self { limits, documents: BTreeMap::new() }
-    }
-
     pub fn set(&mut self, uri: Uri, version: i32, text: &str) {
         self.outdate_users_of(&uri);
         let (name, line_ending) = (uri::to_name(&uri), fmt::line_ending(text));
@@ -76,10 +71,6 @@ impl Workspace {
 
     pub fn document(&self, uri: &Uri) -> Option<&OpenDocument> {
         self.documents.get(&uri::to_name(uri))
-    }
-
-    pub fn documents(&self) -> impl Iterator<Item = &OpenDocument> {
-        self.documents.values()
     }
 
     pub fn analysis(&mut self, uri: &Uri) -> Option<&Analysis> {

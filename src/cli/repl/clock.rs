@@ -1,15 +1,22 @@
-//! Moving the clock: as fast as it goes, or in real time.
+//! Moving the clock: as fast as it goes, in real time, or while a form is plotted.
 
 use std::time::{Duration, Instant};
 
+use super::Outcome;
 use super::console::{abridged, seconds};
 use super::programs::whereabouts;
 use super::session::Repl;
 use crate::cli::real_time::RealTimeClock;
-use crate::runtime::MotionRuntime;
+use crate::cli::run::chart_text;
+use crate::lang::form::{Form, FormKind};
+use crate::output::plot::Chart;
+use crate::output::{Table, TableError};
 use crate::runtime::front_end::ticks;
+use crate::runtime::{Error, MotionRuntime};
+use crate::viewer::SceneOwner;
 
-/// The most work that is done again to undo a step, unless a copy of the scene costs more than that is worth.
+/// The time spent stepping between two snapshots, which bounds the cost of an undo. A scene that is slow to copy
+/// gets longer.
 const WORK_BETWEEN_COPIES: Duration = Duration::from_millis(250);
 
 /// The means to take back a step that Ctrl-C has cut into, so that it costs no program its life. Runs repeat
@@ -67,16 +74,6 @@ impl Playback {
 }
 
 impl Repl<'_> {
-    pub fn is_playing(&self) -> bool {
-        self.playback.is_some()
-    }
-
-    pub fn play(&mut self) {
-        self.playback = Some(Playback::new(&self.runtime));
-        self.console
-            .note(format!("playing from {}; `:pause` or Ctrl-C pauses", seconds(self.runtime.time())));
-    }
-
     /// Does nothing if the clock is paused already.
     pub fn pause(&mut self) {
         if self.playback.take().is_some() {
@@ -98,8 +95,8 @@ impl Repl<'_> {
     /// Runs the steps that real time has made due.
     pub fn keep_playing(&mut self) {
         let Some(mut playback) = self.playback.take() else { return };
-        let mut frame = playback.wall_clock.frame();
-        while frame.is_step_due(&self.runtime) {
+        let began = Instant::now();
+        while playback.wall_clock.is_step_due(&self.runtime, began) {
             if !self.step(&mut playback.undo) {
                 return self.tell_time();
             }
@@ -162,5 +159,39 @@ impl Repl<'_> {
         }
         undo.count_step(&self.runtime, work);
         !report.has_halted() && !self.is_over()
+    }
+
+    pub fn plot(&mut self, expr: &str, time: f64) -> Outcome {
+        let bound = self.target.as_deref().map(|target| {
+            let target = Form { kind: FormKind::Str(target.into()), span: Default::default() };
+            format!("(bind {target}\n{expr}\n)")
+        });
+        self.runtime.observe(":plot", expr, bound.as_deref().unwrap_or(expr))?;
+        self.forget_dropped_future();
+        let report = self.runtime.take_report();
+        self.show(&report);
+        let record = self.runtime.records().last().filter(|_| report.errors().is_empty());
+        let table = record.map(|record| Table::in_folder(&std::env::temp_dir()).only(record.id));
+        let drawn = table.map_or(Ok(()), |table| self.run_and_draw(table, time));
+        self.runtime.stop_observing();
+        self.runtime.take_finished();
+        drawn.map_err(|error| match error {
+            TableError::Columns { message, .. } => {
+                Error::new(message, "plot a number or a vector, such as `(height \"Ball\")`")
+            }
+            TableError::Io(error) => {
+                Error::new(format!("cannot keep the plot's rows on disk: {error}"), "make room")
+            }
+        })
+    }
+
+    fn run_and_draw(&mut self, mut table: Table, time: f64) -> Result<(), TableError> {
+        let mut failure = None;
+        self.run_watched(time, |runtime| failure = failure.take().or_else(|| table.add_row(runtime).err()));
+        failure.map_or(Ok(()), Err)?;
+        let (chart, notes) = Chart::of_table(&mut table, None)?;
+        self.console.styled_line(&chart_text(&chart));
+        notes.iter().for_each(|note| self.console.note(note));
+        Ok(())
     }
 }

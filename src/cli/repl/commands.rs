@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use super::Outcome;
-use super::console::abridged;
+use super::clock::Playback;
+use super::console::{abridged, seconds};
 use super::session::Repl;
-use crate::cli::run;
 use crate::cli::run::{OutputFile, ReadFiles};
+use crate::cli::text_table::{actuator_table, body_table, influence_table};
 use crate::ide::KnownNames;
 use crate::lang::diagnostic::nearest;
 use crate::lang::read::{TokenKind, parse_quantity, tokens};
@@ -50,8 +51,12 @@ pub const COMMANDS: &[Command] = &[
     command(":play", "", NOTHING, "let the clock run in real time while you type", play),
     command(":pause", "", NOTHING, "stop the clock", pause),
     command(":rewind", "T", NOTHING, "go back by a time, programs included", rewind),
-    command(":seek", "T", NOTHING, "go to a time, earlier or later", seek),
-    command(":programs", "", NOTHING, "list what each program is waiting for, and where", programs),
+    command(":seek", "T", NOTHING, "go to a time, earlier or later", |repl, time| {
+        repl.seek(time_for(":seek", time)?)
+    }),
+    command(":programs", "", NOTHING, "list what each program is waiting for, and where", |repl, _| {
+        repl.list_programs()
+    }),
     command(":stop", "N|all", Offers::Choices(&["all"]), "stop a program, or all of them", |repl, which| {
         repl.stop_programs(which)
     }),
@@ -61,7 +66,9 @@ pub const COMMANDS: &[Command] = &[
     command(":plot", "EXPR T", Offers::Words, "advance the clock by a time, and plot a form's value", plot),
     command(":target", "NAME?", Offers::Bodies, "bind what you type to a body, or to none", target),
     command(":doc", "WORD", Offers::Words, "explain a word", explain),
-    command(":load", "FILE", Offers::Files, "load a file, in place of its earlier version", load),
+    command(":load", "FILE", Offers::Files, "load a file, in place of its earlier version", |repl, path| {
+        repl.load(&path_of(path))
+    }),
     command(":save", "FILE", Offers::Files, "save the session as a take, which `jounce run` replays", save),
     command(":view", "", NOTHING, "show the scene in a browser, where you can act on it too", |repl, _| {
         repl.view()
@@ -142,10 +149,6 @@ fn rewind(session: &mut Repl, time: &str) -> Outcome {
     session.seek((session.runtime.time() - time_for(":rewind", time)?).max(0.0))
 }
 
-fn seek(session: &mut Repl, time: &str) -> Outcome {
-    session.seek(time_for(":seek", time)?)
-}
-
 fn step(session: &mut Repl, count: &str) -> Outcome {
     let count = if count.is_empty() { "1" } else { count };
     match parse_quantity(count) {
@@ -162,7 +165,9 @@ fn step(session: &mut Repl, count: &str) -> Outcome {
 }
 
 fn play(session: &mut Repl, _: &str) -> Outcome {
-    session.play();
+    session.playback = Some(Playback::new(&session.runtime));
+    let time = seconds(session.runtime.time());
+    session.console.note(format!("playing from {time}; `:pause` or Ctrl-C pauses"));
     Ok(())
 }
 
@@ -172,21 +177,16 @@ fn pause(session: &mut Repl, _: &str) -> Outcome {
     Ok(())
 }
 
-fn programs(session: &mut Repl, _: &str) -> Outcome {
-    session.list_programs();
-    Ok(())
-}
-
 fn bodies(session: &mut Repl, _: &str) -> Outcome {
     match session.runtime.bodies().len() {
         0 => session.console.note("there are no bodies"),
-        _ => session.console.line(&run::body_table(&session.runtime)),
+        _ => session.console.line(&body_table(&session.runtime)),
     }
     Ok(())
 }
 
 fn actuators(session: &mut Repl, _: &str) -> Outcome {
-    match super::actuators::table(&session.runtime) {
+    match actuator_table(&session.runtime) {
         Some(table) => session.console.line(&table),
         None => session.console.note("there are no actuators"),
     }
@@ -198,7 +198,7 @@ fn why(session: &mut Repl, name: &str) -> Outcome {
     let name = name.ok_or_else(|| {
         Error::new("`:why` needs a body, and there is no target", "write `:why NAME`; `:bodies` lists them")
     })?;
-    match super::why::table(body_named(session, name)?) {
+    match influence_table(body_named(session, name)?) {
         Some(table) => session.console.line(&table),
         None if session.runtime.step_count() == 0 => {
             session.console.note("no step has been taken yet: `:step` takes one")
@@ -238,11 +238,7 @@ fn explain(session: &mut Repl, word: &str) -> Outcome {
     Ok(())
 }
 
-fn load(session: &mut Repl, path: &str) -> Outcome {
-    session.load(&path_of(path))
-}
-
-/// No shell has been at a typed path, to expand its `~`.
+/// Expands a leading `~`, as a shell would have.
 pub fn path_of(typed: &str) -> PathBuf {
     match typed.strip_prefix("~/").zip(std::env::home_dir()) {
         Some((rest, home)) => home.join(rest),
@@ -251,7 +247,7 @@ pub fn path_of(typed: &str) -> PathBuf {
 }
 
 fn save(session: &mut Repl, path: &str) -> Outcome {
-    let (save, take) = (OutputFile::new(&path_of(path), |_| false)?, session.runtime.take()?);
+    let (save, take) = (OutputFile::new(&path_of(path), &mut Vec::new())?, session.runtime.take()?);
     save.check_not_read(&ReadFiles::so_far(&session.runtime))?;
     let contents = save.write_take(&take, None)?;
     session.console.note(format!("saved {path}"));

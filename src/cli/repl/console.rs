@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::sync::mpsc::SyncSender;
 
+use crate::cli::streams::{DIM, paint};
 use crate::cli::{report, streams};
 use crate::runtime::{Error, Problem, Report};
 
@@ -14,7 +15,7 @@ pub type PromptPrinter = SyncSender<String>;
 
 #[derive(Default)]
 pub struct ReplConsole {
-    is_terminal: bool,
+    pub is_terminal: bool,
     printer: Option<PromptPrinter>,
     /// `Some` while a prompt is showing: the text that the printer has yet to take.
     held: Option<String>,
@@ -28,10 +29,6 @@ pub struct ReplConsole {
 impl ReplConsole {
     pub fn on_terminal(printer: Option<PromptPrinter>) -> Self {
         Self { is_terminal: true, printer, ..Self::default() }
-    }
-
-    pub fn is_terminal(&self) -> bool {
-        self.is_terminal
     }
 
     pub fn print(&mut self, text: &str) {
@@ -68,12 +65,8 @@ impl ReplConsole {
 
     /// The session's own remarks are comments, to tell them from values and from what scripts print.
     pub fn note(&mut self, text: impl Display) {
-        let (dim, plain) = if self.is_terminal && self.transcript.is_none() && report::use_colour() {
-            ("\x1b[2m", "\x1b[0m")
-        } else {
-            ("", "")
-        };
-        self.styled_line(&format!("{dim}; {}{plain}", report::harmless(&text.to_string())));
+        let colour = self.is_terminal && self.transcript.is_none() && report::use_colour();
+        self.styled_line(&paint(&format!("; {}", report::harmless(&text.to_string())), DIM, colour));
     }
 
     pub fn error(&mut self, error: &Error) {

@@ -1,35 +1,33 @@
 //! The REPL. Each entry is a command, or forms that start as programs while the clock is paused or playing. The
 //! scene lives on the main thread. Input is read on another, so that the clock can run while the user types.
 
-mod actuators;
 mod clock;
 mod commands;
 mod console;
 mod editor;
 mod entries;
 mod input;
-mod plot;
 mod programs;
-mod reset;
 mod seek;
 mod session;
 mod view;
-mod why;
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use super::failure::{self, CommandError};
 use super::interrupt;
 use super::setup::Setup;
 use crate::runtime::Error;
+use crate::viewer::SceneOwner;
 #[cfg(test)]
 pub use commands::COMMANDS;
 use console::ReplConsole;
+pub use console::abridged;
 use entries::Splitter;
 use input::{EditorRequest, Input, Typed};
+pub use programs::whereabouts;
 use session::Repl;
 
 /// How often the clock catches up with real time while it plays.
@@ -41,11 +39,7 @@ const GREETING: &str =
     concat!("Jounce ", env!("CARGO_PKG_VERSION"), ". Type a form, or :help. Ctrl-D leaves.\n");
 
 /// Runs a session to its end. With piped input it fails if anything in it did.
-pub fn run(setup: &Setup, file: Option<&Path>) -> ExitCode {
-    failure::exit_code(run_session(setup, file))
-}
-
-fn run_session(setup: &Setup, file: Option<&Path>) -> failure::Outcome {
+pub fn run(setup: &Setup, file: Option<&Path>) -> failure::Outcome {
     let is_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
     let mut session = Repl::new(setup)?;
     let input = match is_terminal.then(editor::open) {
@@ -103,7 +97,7 @@ fn read_eval_loop(session: &mut Repl, input: &Input) {
 
 /// Plays the scene, if it is playing, until there is input.
 fn next_input(session: &mut Repl, input: &Input) -> Typed {
-    let is_terminal = session.console.is_terminal();
+    let is_terminal = session.console.is_terminal;
     if is_terminal {
         interrupt::clear();
     }

@@ -24,7 +24,7 @@ pub struct ProgramNumbers {
     last_number: usize,
     announced: Vec<(usize, ProgramHandle)>,
     /// Those that were announced and are running, and whose end is therefore news.
-    watched: Vec<(usize, ProgramHandle)>,
+    pub watched: Vec<(usize, ProgramHandle)>,
 }
 
 impl ProgramNumbers {
@@ -47,10 +47,6 @@ impl ProgramNumbers {
     pub fn forget_after(&mut self, made: u32) {
         self.numbers.retain(|program, _| program.is_among_first(made));
         self.announced.retain(|(_, program)| program.is_among_first(made));
-    }
-
-    pub fn unwatch_all(&mut self) {
-        self.watched.clear();
     }
 
     fn describe(&self, runtime: &MotionRuntime) -> BTreeMap<usize, ProgramInfo> {
@@ -95,7 +91,7 @@ impl Repl<'_> {
         }
     }
 
-    pub fn list_programs(&mut self) {
+    pub fn list_programs(&mut self) -> Outcome {
         self.numbering.number_new(&self.runtime);
         let all = self.numbering.describe(&self.runtime);
         if all.is_empty() {
@@ -104,6 +100,7 @@ impl Repl<'_> {
         for (number, program) in all {
             self.console.line(&listing(number, &program));
         }
+        Ok(())
     }
 
     pub fn stop_programs(&mut self, which: &str) -> Outcome {

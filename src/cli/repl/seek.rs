@@ -1,11 +1,15 @@
-//! `:seek` and `:rewind`, and keeping the session's own records in step with the scene's time.
+//! `:seek`, `:rewind` and `:reset`, and keeping the session's own records in step with the scene's time.
 
 use super::Outcome;
 use super::console::seconds;
+use super::programs::ProgramNumbers;
 use super::session::Repl;
+use crate::cli::interrupt;
+use crate::cli::setup::HISTORY;
+use crate::runtime::Error;
 
-/// The counts of programs and of edits at the present, while there is a future. If an edit drops that, the REPL's
-/// own lists are cut back to these.
+/// The counts of programs and of edits so far, kept after a seek into the past. An edit there discards the steps
+/// that came later, and the REPL's own lists are then cut back to these counts.
 #[derive(Clone, Copy)]
 pub struct Fork {
     programs_made: u32,
@@ -53,5 +57,26 @@ impl Repl<'_> {
         self.build_log.forget_after(fork.edits);
         self.console.note(format!("what was run after {} is dropped", seconds(self.runtime.time())));
         true
+    }
+
+    /// The files' programs start again, and typed ones do not.
+    pub fn reset(&mut self) -> Outcome {
+        let mut runtime = self.setup.runtime()?;
+        self.build_log.rebuild(&mut runtime, |outcome, report, is_latest_load| {
+            if interrupt::is_set() || interrupt::is_terminated() {
+                return Err(Error::new("the reset was interrupted", "the scene is as it was before"));
+            }
+            if is_latest_load {
+                self.console.print(report.output());
+            }
+            self.console.problems(report.errors());
+            outcome.unwrap_or_else(|error| self.console.error(&error));
+            Ok(())
+        })?;
+        runtime.keep_history(HISTORY);
+        (self.runtime, self.numbering, self.playback, self.fork) =
+            (runtime, ProgramNumbers::default(), None, None);
+        self.tell_of_scene("back at 0 s");
+        Ok(())
     }
 }

@@ -147,7 +147,7 @@ impl<'a> Repl<'a> {
             let hint = "name the value with `def`, and look at parts of it";
             Error::new(format!("the value cannot be shown: {}", fault.message), hint)
         })?;
-        if text.len() > MAX_VALUE_BYTES && self.console.is_terminal() {
+        if text.len() > MAX_VALUE_BYTES && self.console.is_terminal {
             self.console.line(&format!("{}…", &text[..text.floor_char_boundary(MAX_VALUE_BYTES)]));
             self.console.note("the value is cut short; `println` shows all of it");
         } else {
@@ -213,7 +213,7 @@ impl<'a> Repl<'a> {
             viewer.report(self.runtime.step_count(), report);
         }
         if report.has_halted() {
-            self.numbering.unwatch_all();
+            self.numbering.watched.clear();
             self.playback = None;
             self.console.note("`halt` has stopped every program");
         }

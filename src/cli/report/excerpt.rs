@@ -21,7 +21,7 @@ pub struct Excerpt {
     /// The lines to show, one after another, wherever they are in the source.
     text: String,
     lines: Vec<Line>,
-    marks: Vec<LabelMark>,
+    pub marks: Vec<LabelMark>,
 }
 
 #[derive(Debug)]
@@ -33,8 +33,8 @@ struct Line {
 }
 
 #[derive(Debug)]
-struct LabelMark {
-    label: LabeledSpan,
+pub struct LabelMark {
+    pub label: LabeledSpan,
     /// In the source, from 1.
     column: usize,
 }
@@ -92,10 +92,6 @@ impl Excerpt {
         };
         let marks = shown.into_iter().enumerate().map(mark).collect();
         (Self { file: harmless(main.file()), text, lines, marks }, elsewhere)
-    }
-
-    pub fn labels(&self) -> impl Iterator<Item = LabeledSpan> {
-        self.marks.iter().map(|mark| mark.label.clone())
     }
 
     fn line_at(&self, offset: usize) -> Result<&Line, MietteError> {

@@ -3,14 +3,14 @@
 
 mod excerpt;
 
-use std::fmt::{self, Write};
+use std::fmt::Write;
 use std::io;
 
 use miette::{
     Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, Severity, SourceCode, ThemeStyles,
 };
 
-use super::streams::{self, Style, paint};
+use super::streams::{self, CYAN, paint};
 use crate::lang::wording::counted;
 pub(crate) use crate::runtime::scene_time;
 use crate::runtime::{Place, Problem};
@@ -63,12 +63,8 @@ pub fn render(problem: &Problem, colour: bool) -> String {
         let _ = writeln!(text, "  {}", sanitized(&note));
     }
     if let Some(hint) = &problem.hint {
-        let _ = writeln!(
-            text,
-            "  {} {}",
-            paint("help:", Style::Cyan, colour),
-            sanitized(hint).replace('\n', "\n        ")
-        );
+        let hint = sanitized(hint).replace('\n', "\n        ");
+        let _ = writeln!(text, "  {} {hint}", paint("help:", CYAN, colour));
     }
     text
 }
@@ -113,20 +109,13 @@ fn harmless_character(character: char) -> char {
 }
 
 /// The part of a report that miette draws.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
 struct Heading {
     message: String,
     is_warning: bool,
     excerpt: Option<Excerpt>,
 }
-
-impl fmt::Display for Heading {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Heading {}
 
 impl Diagnostic for Heading {
     fn severity(&self) -> Option<Severity> {
@@ -138,6 +127,6 @@ impl Diagnostic for Heading {
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        Some(Box::new(self.excerpt.as_ref()?.labels()))
+        Some(Box::new(self.excerpt.as_ref()?.marks.iter().map(|mark| mark.label.clone())))
     }
 }

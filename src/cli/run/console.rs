@@ -1,12 +1,11 @@
 //! What the user sees of a run: what it prints, its problems, and how far it has come.
 
 use std::io::{self, IsTerminal};
-use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::drive::{self, StepObserver};
+use super::drive;
 use crate::cli::{report, streams};
 use crate::runtime::{MotionRuntime, Report};
 
@@ -16,9 +15,9 @@ const BAR_STEPS: u64 = 1000;
 
 pub struct Console {
     /// Whether a table has standard output, so that what scripts print must go to standard error.
-    is_diverted: bool,
+    pub is_diverted: bool,
     /// Whether the run is for a file's sake too, and so goes on when nobody reads what it prints.
-    has_files: bool,
+    pub has_files: bool,
     pub shows_progress: bool,
     bar: Option<ProgressBar>,
     last_shown: Instant,
@@ -107,18 +106,13 @@ impl Console {
             self.last_shown = Instant::now();
         }
     }
-}
 
-impl StepObserver for Console {
-    fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()> {
+    /// Gives whether anyone still wants the run.
+    pub fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> bool {
         self.show(report);
         if self.shows_progress {
             self.show_progress(runtime.time(), drive::length(runtime));
         }
-        if streams::is_output_closed() && !self.has_files {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+        self.has_files || !streams::is_output_closed()
     }
 }

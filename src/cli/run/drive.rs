@@ -1,6 +1,5 @@
-//! The loop that steps a scene to its end, and shows each step to its observers.
+//! The loop that steps a scene to its end, and shows each step to the outputs.
 
-use std::ops::ControlFlow;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -27,12 +26,6 @@ pub enum RunEnd {
     Abandoned,
 }
 
-/// An output of a run.
-pub trait StepObserver {
-    /// Called at time 0 and after each step, with what scripts have done since the last call.
-    fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()>;
-}
-
 pub struct RunPolicy<'a> {
     pub is_realtime: bool,
     pub on_error: OnError,
@@ -57,19 +50,17 @@ pub fn length(runtime: &MotionRuntime) -> f64 {
     runtime.length().unwrap_or(runtime.input_table_end() + DEFAULT_LENGTH)
 }
 
-/// Runs a scene whose programs have started, until `is_done` or another [`RunEnd`].
+/// Runs a scene whose programs have started, until `is_done` or another [`RunEnd`]. `see` is called at time 0 and
+/// after each step, with what scripts have done since the last call, and gives whether more steps are wanted.
 pub fn drive(
     runtime: &mut MotionRuntime,
     policy: &RunPolicy,
-    observers: &mut [&mut dyn StepObserver],
+    mut see: impl FnMut(&MotionRuntime, &Report) -> bool,
     is_done: &mut dyn FnMut(&mut MotionRuntime) -> bool,
 ) -> RunEnd {
     let (started, mut report) = (Instant::now(), runtime.take_report());
     loop {
-        let mut is_wanted = true;
-        for observer in observers.iter_mut() {
-            is_wanted &= observer.see(runtime, &report).is_continue();
-        }
+        let is_wanted = see(runtime, &report);
         if interrupt::is_set() {
             return RunEnd::Interrupted;
         } else if policy.on_error == OnError::Stop && !report.errors.is_empty() {

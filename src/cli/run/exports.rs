@@ -1,16 +1,14 @@
 //! The outputs that show a whole scene, such as `--html`.
 
 use std::io::{self, IsTerminal};
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::drive::{StepObserver, is_cut};
 use super::output_file::{OutputFile, has_extension, write_all};
 use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::setup::is_standard_stream;
-use crate::output::{Destination, Gltf};
+use crate::output::Gltf;
 use crate::runtime::{Error, MotionRuntime, Report};
 use crate::viewer::HtmlPage;
 
@@ -33,27 +31,22 @@ pub struct Exports {
 }
 
 impl Exports {
-    /// Fails now, and not after the run, if a file cannot be written, or `is_taken` by another output.
-    pub fn new(flags: &Flags, is_taken: impl Fn(Option<&Destination>) -> bool) -> Outcome<Self> {
+    /// Fails now, and not after the run, if a file cannot be written.
+    pub fn new(flags: &Flags, taken: &mut Vec<OutputFile>) -> Outcome<Self> {
         let mut exports = Self::default();
         if let Some(path) = &flags.html {
-            exports.page = Some((OutputFile::new(path, &is_taken)?, HtmlPage::new()));
+            exports.page = Some((OutputFile::new(path, taken)?, HtmlPage::new()));
         }
         if let Some(path) = &flags.gltf {
             check_takes_binary(path)?;
-            let output_file = OutputFile::new(path, |file| {
-                is_taken(file) || exports.output_files().any(|own| own.is(file))
-            })?;
-            exports.gltf = Some((output_file, Gltf::new()));
+            exports.gltf = Some((OutputFile::new(path, taken)?, Gltf::new()));
         }
         Ok(exports)
     }
 
-    pub fn output_files(&self) -> impl Iterator<Item = &OutputFile> {
-        self.page
-            .iter()
-            .map(|(output_file, _)| output_file)
-            .chain(self.gltf.iter().map(|(output_file, _)| output_file))
+    pub fn add_frame(&mut self, runtime: &MotionRuntime, report: &Report) {
+        self.page.iter_mut().for_each(|(_, page)| page.add_frame(runtime, report));
+        self.gltf.iter_mut().for_each(|(_, gltf)| gltf.add_frame(runtime));
     }
 
     /// Writes all that can be written, and gives their notes.
@@ -74,14 +67,4 @@ fn check_takes_binary(path: &Path) -> Outcome {
         _ => return Ok(()),
     };
     Err(CommandError::usage(format!("`--gltf` writes binary, and {place} is for text"), "name a `.glb` file"))
-}
-
-impl StepObserver for Exports {
-    fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()> {
-        if !is_cut(report) {
-            self.page.iter_mut().for_each(|(_, page)| page.add_frame(runtime, report));
-            self.gltf.iter_mut().for_each(|(_, gltf)| gltf.add_frame(runtime));
-        }
-        ControlFlow::Continue(())
-    }
 }

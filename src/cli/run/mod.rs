@@ -1,16 +1,13 @@
 //! `jounce run`, and what it shares with the other commands that run a scene. `drive` steps the scene to its end,
-//! and shows each step to observers: the console, the tables and the exports. Output files are checked before the
+//! and shows each step to the outputs: the console, the tables and the exports. Output files are checked before the
 //! run, and written after it.
 
-mod bodies;
 mod console;
 mod drive;
 mod exports;
 mod output_file;
-mod read_files;
 mod replay;
 mod session;
-mod table_format;
 mod tables;
 mod watching;
 
@@ -19,19 +16,17 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-pub use bodies::body_table;
-pub use drive::{RunEnd, RunPolicy, StepObserver, drive, is_idle};
-pub use output_file::{OutputFile, unwritable};
-pub use read_files::ReadFiles;
+pub use drive::{RunEnd, RunPolicy, drive, is_idle};
+pub use output_file::{OutputFile, ReadFiles, unwritable};
 pub use replay::is_take;
 pub use session::{Flags, RunSession};
-pub use table_format::{Picture, chart_text};
-pub use tables::column_of;
+pub use tables::{Picture, chart_text, column_of};
 pub use watching::WatchedScripts;
 
 use super::failure::{CommandError, Outcome};
 use super::report::scene_time;
-use super::threads;
+use super::setup::Setup;
+use super::{text_table, threads};
 use crate::runtime::{MotionRuntime, PendingLoad};
 
 #[derive(Args)]
@@ -57,39 +52,46 @@ pub fn run(mut options: Options) -> Outcome {
         let ending = session.watch(&options.files)?;
         return session.finish(ending, |_| None);
     }
-    if let Some((name, text)) = start_all(&mut session, &options)? {
-        return replay::run(session, &options, &name, &text);
+    match compile_all(&options.files, &options.flags.setup, &session.inputs, &mut session.runtime)? {
+        Compiled::Scripts(load) => session.runtime.start_load(load, options.flags.on_error()),
+        Compiled::Take { name, text } => return replay::run(session, &options, &name, &text),
     }
     let ending = session.drive(&mut drive::is_idle)?;
     if ending == RunEnd::OutOfTime {
-        session.note(&out_of_time(&session.runtime));
+        let time = scene_time(session.runtime.time());
+        session.note(&format!(
+            "the run was stopped after {time}; to run longer, use `--for 5min` or `(scene :for 5min)`"
+        ));
     }
-    let bodies = bodies::summary(&session.runtime);
+    let bodies = text_table::scene_summary(&session.runtime);
     session.finish(ending, |is_silent| (is_silent && ending != RunEnd::Failed).then_some(bodies))
 }
 
-fn out_of_time(runtime: &MotionRuntime) -> String {
-    let time = scene_time(runtime.time());
-    format!("the run was stopped after {time}; to run longer, use `--for 5min` or `(scene :for 5min)`")
+/// What the files on a command line turn out to be.
+pub enum Compiled {
+    Scripts(PendingLoad),
+    Take { name: String, text: String },
 }
 
-/// Nothing starts until every file has loaded. If one is a take, nothing does, and its name and text are given.
-fn start_all(
-    session: &mut RunSession,
-    Options { files, flags, .. }: &Options,
-) -> Outcome<Option<(String, String)>> {
+/// Compiles every script without starting any, and adds its file to `inputs`. It stops at a file that is a take.
+pub fn compile_all(
+    files: &[PathBuf],
+    setup: &Setup,
+    inputs: &ReadFiles,
+    runtime: &mut MotionRuntime,
+) -> Outcome<Compiled> {
     let mut load = PendingLoad::default();
     for path in files {
-        if session.has_read(path) {
+        if inputs.contains(path) {
             return Err(CommandError::given_twice(path));
         }
-        let (name, text) = session.read_source(path)?;
-        if replay::is_take(&name, &text) {
-            return Ok(Some((name, text)));
+        inputs.add(path);
+        let (name, text) = setup.read_source(runtime, path)?;
+        if is_take(&name, &text) {
+            return Ok(Compiled::Take { name, text });
         }
-        session.runtime.add_to_load(&mut load, &name, &text)?;
+        runtime.add_to_load(&mut load, &name, &text)?;
     }
-    flags.setup.check_params(&session.runtime)?;
-    session.runtime.start_load(load, flags.on_error());
-    Ok(None)
+    setup.check_params(runtime)?;
+    Ok(Compiled::Scripts(load))
 }

@@ -1,14 +1,23 @@
-//! Where one output goes: a file, or standard output.
+//! Where one output goes, which is a file or standard output, and the files that a run has read, which no output may
+//! replace.
 
+use std::collections::BTreeSet;
+use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::read_files::ReadFiles;
-use crate::cli::setup::is_standard_stream;
+use crate::cli::setup::{is_standard_stream, read_for_script, resolve};
 use crate::cli::streams;
+use crate::ide::items;
+use crate::lang::read::read;
 use crate::output::Destination;
-use crate::runtime::{Error, Take};
+use crate::runtime::{Error, MotionRuntime, Take};
 
+/// The words that read a file at run time, and not at load.
+const READERS: [&str; 2] = ["mesh", "load-actuators"];
+
+#[derive(Clone)]
 pub struct OutputFile {
     /// As the user wrote it.
     pub path: PathBuf,
@@ -17,8 +26,9 @@ pub struct OutputFile {
 }
 
 impl OutputFile {
-    /// Fails now, and not after the run, if it cannot be written, or `is_taken` by another output.
-    pub fn new(path: &Path, is_taken: impl Fn(Option<&Destination>) -> bool) -> Result<Self, Error> {
+    /// Fails now, and not after the run, if it cannot be written, or is among those `taken` by other outputs, which
+    /// it then joins.
+    pub fn new(path: &Path, taken: &mut Vec<Self>) -> Result<Self, Error> {
         if path.extension().is_some_and(|extension| extension == "jnc") {
             let message = format!("`{}` is a script's name, and not an output's", path.display());
             return Err(Error::new(
@@ -28,16 +38,19 @@ impl OutputFile {
         }
         let destination = (!is_standard_stream(path)).then(|| Destination::new(path)).transpose();
         let destination = destination.map_err(|error| unwritable(path, &error))?;
-        if is_taken(destination.as_ref()) {
+        // A device can take any number of outputs.
+        let is_exclusive = destination.as_ref().is_none_or(|file| file.folder().is_some());
+        if is_exclusive && taken.iter().any(|other| other.destination == destination) {
             let message = format!("two outputs go to `{}`", path.display());
             return Err(Error::new(message, "give each a file of its own"));
         }
-        Ok(Self { path: path.to_owned(), destination })
+        let file = Self { path: path.to_owned(), destination };
+        taken.push(file.clone());
+        Ok(file)
     }
 
-    /// Whether it is this file, or for `None` standard output. A device can take any number of outputs.
-    pub fn is(&self, destination: Option<&Destination>) -> bool {
-        destination.is_none_or(|file| file.folder().is_some()) && self.destination.as_ref() == destination
+    pub fn is_stdout(&self) -> bool {
+        self.destination.is_none()
     }
 
     pub fn check_not_read(&self, inputs: &ReadFiles) -> Result<(), Error> {
@@ -99,4 +112,84 @@ pub fn unwritable(path: &Path, error: &io::Error) -> Error {
         _ => (error.to_string(), "check the path, its permissions and the space left"),
     };
     Error::new(format!("cannot write `{}`: {cause}", path.display()), hint)
+}
+
+/// The files that a run has read. Its clones share one list.
+#[derive(Clone, Default)]
+pub struct ReadFiles(Arc<Mutex<Paths>>);
+
+#[derive(Default)]
+struct Paths {
+    /// By canonical path, where there is one.
+    read: BTreeSet<PathBuf>,
+    /// As scripts gave them, whether or not they could be read.
+    asked_for: BTreeSet<PathBuf>,
+    /// Strings that may yet be read as paths.
+    named: BTreeSet<PathBuf>,
+}
+
+impl ReadFiles {
+    /// Those of a runtime that was not watched, from its journal.
+    pub fn so_far(runtime: &MotionRuntime) -> Self {
+        let inputs = Self::default();
+        runtime.files_read().for_each(|name| inputs.add(Path::new(name)));
+        inputs.add_named_by(runtime);
+        inputs
+    }
+
+    /// A run may end before the form that would read a file, so the strings of scripts that read any count too.
+    pub fn add_named_by(&self, runtime: &MotionRuntime) {
+        let loaded = runtime.loaded_code();
+        if !READERS
+            .iter()
+            .filter_map(|name| loaded.dictionary.find(name))
+            .any(|word| loaded.code.mentions(word))
+        {
+            return;
+        }
+        for source in loaded.code.sources() {
+            let mut forms = read(source, runtime.limits().nesting).0;
+            while let Some(form) = forms.pop() {
+                self.paths().named.extend(form.string().map(|text| resolve(&source.name, text).into()));
+                forms.extend_from_slice(items(&form).unwrap_or_default());
+            }
+        }
+    }
+
+    /// Notes every file that scripts read from now on.
+    pub fn watch(&self, runtime: &mut MotionRuntime) {
+        let (inputs, limits) = (self.clone(), runtime.limits());
+        runtime.set_loader(move |path| {
+            inputs.paths().asked_for.insert(path.into());
+            read_for_script(path, limits).inspect(|_| inputs.add(Path::new(path)))
+        });
+    }
+
+    /// The files that scripts have asked for since the last call.
+    pub fn take_asked_for(&self) -> BTreeSet<PathBuf> {
+        std::mem::take(&mut self.paths().asked_for)
+    }
+
+    pub fn add(&self, path: &Path) {
+        self.paths().read.insert(identity(path));
+    }
+
+    pub fn contains(&self, path: &Path) -> bool {
+        self.paths().read.contains(&identity(path))
+    }
+
+    pub fn is_replaced_by(&self, destination: &Destination) -> bool {
+        let paths = self.paths();
+        paths.read.iter().chain(&paths.named).any(|path| destination.replaces(path))
+    }
+
+    fn paths(&self) -> MutexGuard<'_, Paths> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn identity(path: &Path) -> PathBuf {
+    // Where the system has this link, it leads to a file that the shell has redirected.
+    let path = if is_standard_stream(path) { Path::new("/dev/stdin") } else { path };
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }

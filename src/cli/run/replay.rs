@@ -3,13 +3,16 @@
 use std::path::Path;
 
 use super::drive::RunEnd;
-use super::{Options, RunSession, bodies};
+use super::output_file::has_extension;
+use super::{Options, RunSession};
 use crate::cli::failure::{CommandError, Outcome};
+use crate::cli::text_table;
 use crate::lang::limits::Limits;
+use crate::runtime::front_end::ticks;
 use crate::runtime::{Error, Take, least_limits};
 
 pub fn is_take(name: &str, text: &str) -> bool {
-    Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+    has_extension(Path::new(name), "json")
         || text.trim_start().starts_with('{') && text.contains("\"format\"")
 }
 
@@ -26,7 +29,7 @@ pub fn run(
             "give it alone",
         ));
     }
-    if flags.changes_scene() {
+    if flags.inputs.is_some() || flags.setup.changes_scene() {
         return Err(CommandError::usage(
             "a take has its own rate, seed, parameters and inputs",
             format!("to change them, edit `{name}`"),
@@ -42,9 +45,9 @@ pub fn run(
     let ending = session.drive(&mut |_| false)?;
     session.runtime.stop_observing();
     let (runtime, hash) = (&session.runtime, session.runtime.state_hash());
-    let is_whole = ending == RunEnd::Length && !flags.ends_elsewhere_than(length);
+    let is_whole = ending == RunEnd::Length && flags.length.is_none_or(|given| ticks(given) == length);
     let saved = saved.filter(|_| is_whole);
-    let bodies = bodies::summary(runtime);
+    let bodies = text_table::scene_summary(runtime);
     if let Some(release) = other_release.filter(|_| saved != Some(hash)) {
         let moves = if saved.is_some() { "moves" } else { "may move" };
         session.note(&format!(

@@ -1,15 +1,13 @@
 //! One run from start to finish: its flags, its scene and its outputs.
 
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::console::Console;
-use super::drive::{RunEnd, RunPolicy, StepObserver, drive, is_cut};
+use super::drive::{RunEnd, RunPolicy, drive, is_cut};
 use super::exports::{self, Exports};
-use super::output_file::OutputFile;
-use super::read_files::ReadFiles;
+use super::output_file::{OutputFile, ReadFiles};
 use super::tables::{self, Tables};
 use super::watching::WatchedScripts;
 use crate::cli::failure::{CommandError, Outcome};
@@ -17,7 +15,7 @@ use crate::cli::input_file::InputFile;
 use crate::cli::report::{self, scene_time};
 use crate::cli::setup::{Setup, is_standard_stream};
 use crate::cli::{interrupt, quantities, streams};
-use crate::runtime::front_end::{Tick, ticks};
+use crate::runtime::front_end::Tick;
 use crate::runtime::{MotionRuntime, OnError, Report, Take};
 
 #[derive(Args)]
@@ -25,10 +23,10 @@ use crate::runtime::{MotionRuntime, OnError, Report, Take};
 pub struct Flags {
     /// How long to run, in scene time, whatever the script says [default: until all is still, or 60s]
     #[arg(long = "for", value_name = "TIME", value_parser = quantities::length, allow_hyphen_values = true)]
-    length: Option<f64>,
+    pub length: Option<f64>,
     /// Set input actions from a table: a column of times, and one for each input
     #[arg(long, value_name = "FILE.csv")]
-    inputs: Option<PathBuf>,
+    pub inputs: Option<PathBuf>,
     /// Keep pace with the clock on the wall
     #[arg(long)]
     pub realtime: bool,
@@ -50,14 +48,6 @@ pub struct Flags {
 }
 
 impl Flags {
-    pub fn changes_scene(&self) -> bool {
-        self.inputs.is_some() || self.setup.changes_scene()
-    }
-
-    pub fn ends_elsewhere_than(&self, end: Tick) -> bool {
-        self.length.is_some_and(|length| ticks(length) != end)
-    }
-
     pub fn on_error(&self) -> OnError {
         if self.keep_going { OnError::KeepGoing } else { OnError::Stop }
     }
@@ -67,30 +57,18 @@ impl Flags {
 pub struct RunSession<'a> {
     pub runtime: MotionRuntime,
     flags: &'a Flags,
-    inputs: ReadFiles,
+    pub inputs: ReadFiles,
     input_file: Option<InputFile>,
     console: Console,
     is_watching: bool,
     tables: Tables,
     exports: Exports,
-    /// Whether an output takes standard output, and whether one takes a file.
-    has_pipe: bool,
-    has_files: bool,
+    /// Those of the tables, the exports and the take.
+    output_files: Vec<OutputFile>,
     save: Option<OutputFile>,
     replayed: Option<Take>,
-    last_whole_step: LastWholeStep,
-}
-
-/// When the last step ended that no signal cut into.
-struct LastWholeStep(Tick);
-
-impl StepObserver for LastWholeStep {
-    fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()> {
-        if !is_cut(report) {
-            self.0 = runtime.time_in_ticks();
-        }
-        ControlFlow::Continue(())
-    }
+    /// When the last step ended that no signal interrupted.
+    last_whole_step: Tick,
 }
 
 impl<'a> RunSession<'a> {
@@ -99,25 +77,13 @@ impl<'a> RunSession<'a> {
         runtime.override_length(flags.length);
         inputs.watch(&mut runtime);
         flags.inputs.iter().for_each(|path| inputs.add(path));
-        let input_file = flags
-            .inputs
-            .as_ref()
-            .map(|path| InputFile::play(path, &flags.setup, &mut runtime))
-            .transpose()?;
-        let tables = Tables::new(&flags.tables, flags.realtime)?;
-        let exports = Exports::new(&flags.exports, |destination| tables.writes_to(destination))?;
-        let is_taken = |destination: Option<&_>| {
-            tables.writes_to(destination)
-                || exports.output_files().any(|output_file| output_file.is(destination))
-        };
-        let save = flags.save.as_deref().map(|path| OutputFile::new(path, is_taken)).transpose()?;
-        let has_pipe = is_taken(None) || flags.save.as_deref().is_some_and(is_standard_stream);
-        let has_files = save.is_some()
-            || tables
-                .output_files()
-                .chain(exports.output_files())
-                .any(|output_file| output_file.destination.is_some());
-        let console = Console::new(has_pipe, has_files);
+        let input_file = InputFile::play(flags.inputs.as_deref(), &flags.setup, &mut runtime)?;
+        let mut output_files = Vec::new();
+        let tables = Tables::new(&flags.tables, flags.realtime, &mut output_files)?;
+        let exports = Exports::new(&flags.exports, &mut output_files)?;
+        let save = flags.save.as_deref().map(|path| OutputFile::new(path, &mut output_files)).transpose()?;
+        let has_files = save.is_some() || !output_files.iter().all(OutputFile::is_stdout);
+        let console = Console::new(output_files.iter().any(OutputFile::is_stdout), has_files);
         Ok(Self {
             runtime,
             flags,
@@ -127,11 +93,10 @@ impl<'a> RunSession<'a> {
             is_watching: false,
             tables,
             exports,
-            has_pipe,
-            has_files,
+            output_files,
             save,
             replayed: None,
-            last_whole_step: LastWholeStep(0),
+            last_whole_step: 0,
         })
     }
 
@@ -144,13 +109,7 @@ impl<'a> RunSession<'a> {
 
     fn check_no_input_replaced(&self) -> Outcome {
         self.inputs.add_named_by(&self.runtime);
-        let mut output_files =
-            self.tables.output_files().chain(self.exports.output_files()).chain(&self.save);
-        Ok(output_files.try_for_each(|output_file| output_file.check_not_read(&self.inputs))?)
-    }
-
-    pub fn has_read(&self, path: &Path) -> bool {
-        self.inputs.contains(path)
+        Ok(self.output_files.iter().try_for_each(|file| file.check_not_read(&self.inputs))?)
     }
 
     pub fn read_source(&mut self, path: &Path) -> Outcome<(String, String)> {
@@ -203,21 +162,25 @@ impl<'a> RunSession<'a> {
             replayed: self.replayed.as_ref(),
             is_unbounded: self.is_watching,
         };
-        Ok(drive(
-            &mut self.runtime,
-            &policy,
-            &mut [&mut self.console, &mut self.tables, &mut self.exports, &mut self.last_whole_step],
-            is_done,
-        ))
+        let see = |runtime: &MotionRuntime, report: &Report| {
+            let is_wanted = self.console.see(runtime, report);
+            let is_stored = self.tables.see(runtime, report);
+            if !is_cut(report) {
+                self.exports.add_frame(runtime, report);
+                self.last_whole_step = runtime.time_in_ticks();
+            }
+            is_wanted && is_stored
+        };
+        Ok(drive(&mut self.runtime, &policy, see, is_done))
     }
 
-    /// Ends the scripts and writes the outputs. `last_words` learns whether the run has printed and written
+    /// Ends the scripts and writes the outputs. `summary` learns whether the run has printed and written
     /// nothing, and may give lines to print before the hash.
     pub fn finish(mut self, ending: RunEnd, summary: impl FnOnce(bool) -> Option<String>) -> Outcome {
         self.runtime.stop_observing();
         let hash = self.runtime.state_hash();
         let mut take = self.save.is_some().then(|| self.runtime.take()).transpose()?;
-        take.iter_mut().for_each(|take| take.truncate(self.last_whole_step.0));
+        take.iter_mut().for_each(|take| take.truncate(self.last_whole_step));
         // Ctrl-C has been dealt with, and must not stop the cleanup too.
         interrupt::clear();
         self.clean_up();
@@ -237,9 +200,9 @@ impl<'a> RunSession<'a> {
         let exported = self.exports.write().map(|notes| notes.iter().for_each(|note| self.note(note)));
         let tabled = self.tables.write().map(|notes| notes.iter().for_each(|note| self.note(note)));
         tabled.and(saved).and(exported).map_err(CommandError::Failed)?;
-        let is_silent = !(self.console.has_printed || self.has_files || self.has_pipe);
+        let is_silent = !(self.console.has_printed || self.console.has_files || self.console.is_diverted);
         match summary(is_silent) {
-            Some(lines) if self.has_pipe => streams::tell(&report::harmless_lines(&lines)),
+            Some(lines) if self.console.is_diverted => streams::tell(&report::harmless_lines(&lines)),
             Some(lines) => self.console.result(&lines),
             None => {}
         }

@@ -1,17 +1,19 @@
-//! The outputs that are made from records: when a row is taken, and where the rows go.
+//! The outputs that are made from records: when a row is taken, where the rows go, and in what format.
 
 use std::io;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::drive::{StepObserver, is_cut};
-use super::output_file::{OutputFile, write_all};
-use super::table_format::{Picture, Rows, TableFormat};
-use crate::cli::failure::Outcome;
-use crate::cli::{quantities, streams};
-use crate::output::{Column, Destination, RowSink, Table};
+use super::drive::is_cut;
+use super::output_file::{OutputFile, has_extension, unwritable, write_all};
+use crate::cli::failure::{CommandError, Outcome};
+use crate::cli::quantities;
+use crate::cli::report::harmless;
+use crate::cli::setup::is_standard_stream;
+use crate::cli::streams::{self, Data};
+use crate::output::plot::{Chart, Plot};
+use crate::output::{Column, Csv, Json, RowSink, Table, TableError, css};
 use crate::runtime::front_end::{Tick, ticks};
 use crate::runtime::{Error, MotionRuntime, Report};
 
@@ -56,8 +58,8 @@ impl Flags {
     fn formats(&self) -> Outcome<impl Iterator<Item = (&Path, TableFormat)>> {
         let picture = self.plot.as_deref().map(Picture::named).transpose()?;
         let formats = [
-            self.csv.as_deref().zip(Some(TableFormat::Rows(Rows::Csv))),
-            self.json.as_deref().zip(Some(TableFormat::Rows(Rows::Json))),
+            self.csv.as_deref().zip(Some(TableFormat::Csv)),
+            self.json.as_deref().zip(Some(TableFormat::Json)),
             self.plot.as_deref().zip(picture.map(|picture| TableFormat::Plot(picture, self.x.clone()))),
             self.css.as_deref().zip(Some(TableFormat::Css)),
         ];
@@ -95,42 +97,29 @@ pub struct Tables {
 
 impl Tables {
     /// Fails now, and not after the run, if a file cannot be written.
-    pub fn new(flags: &Flags, is_realtime: bool) -> Outcome<Self> {
-        let (mut outputs, mut pipe) = (Vec::<(OutputFile, TableFormat)>::new(), None);
+    pub fn new(flags: &Flags, is_realtime: bool, taken: &mut Vec<OutputFile>) -> Outcome<Self> {
+        let (mut outputs, mut sink) = (Vec::new(), None::<Box<dyn RowSink>>);
         for (path, format) in flags.formats()? {
-            let output_file = OutputFile::new(path, |destination| {
-                destination.is_none() && pipe.is_some()
-                    || outputs.iter().any(|(other, _)| other.is(destination))
-            })?;
+            let file = OutputFile::new(path, taken)?;
             match format {
-                TableFormat::Rows(rows) if output_file.is(None) => {
-                    pipe = Some(StdoutTable { sink: rows.sink(streams::Data::new()), columns: None });
-                }
-                _ => outputs.push((output_file, format)),
+                TableFormat::Csv if file.is_stdout() => sink = Some(Box::new(Csv::new(Data::new()))),
+                TableFormat::Json if file.is_stdout() => sink = Some(Box::new(Json::new(Data::new()))),
+                _ => outputs.push((file, format)),
             }
         }
+        let pipe = sink.map(|sink| StdoutTable { sink, columns: None });
         let folder = outputs.iter().find_map(|(output_file, _)| output_file.destination.as_ref()?.folder());
         let table = Table::in_folder(&folder.map_or_else(std::env::temp_dir, Path::to_owned));
         let period = flags.every.map_or(1, ticks).max(1);
         Ok(Self { table, outputs, pipe, is_realtime, period, next_row: 0, failure: None })
     }
 
-    pub fn output_files(&self) -> impl Iterator<Item = &OutputFile> {
-        self.outputs.iter().map(|(output_file, _)| output_file)
-    }
-
-    /// Whether one goes to this file, or for `None` to standard output.
-    pub fn writes_to(&self, destination: Option<&Destination>) -> bool {
-        destination.is_none() && self.pipe.is_some()
-            || self.outputs.iter().any(|(output_file, _)| output_file.is(destination))
-    }
-
     /// Writes the outputs, and ends the table on standard output. Gives notes on what they leave out.
     pub fn write(&mut self) -> Result<Vec<String>, Error> {
         if let Some(error) = self.failure.take() {
-            return Err(unkept(&error));
+            return Err(storage_error(&error));
         }
-        let late = self.end_pipe().map_err(|error| unkept(&error))?;
+        let late = self.end_pipe().map_err(|error| storage_error(&error))?;
         let notes = write_all(self.outputs.iter().map(|(file, format)| format.write(&mut self.table, file)))?;
         Ok(late.into_iter().chain(self.table.note()).chain(notes).collect())
     }
@@ -175,10 +164,9 @@ impl Tables {
         }
         if self.is_realtime { sink.flush() } else { Ok(()) }
     }
-}
 
-impl StepObserver for Tables {
-    fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> ControlFlow<()> {
+    /// Takes a row if one is due. Gives false if it could not be kept.
+    pub fn see(&mut self, runtime: &MotionRuntime, report: &Report) -> bool {
         let now = runtime.time_in_ticks();
         // Halting cuts the records before they are read for the step.
         let has_lost_records = report.has_halted && self.table.has_records() || is_cut(report);
@@ -186,13 +174,87 @@ impl StepObserver for Tables {
             self.next_row = (now / self.period + 1).saturating_mul(self.period);
             self.failure = self.take_row(runtime).err();
         }
-        if self.failure.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        self.failure.is_none()
     }
 }
 
-fn unkept(error: &io::Error) -> Error {
+fn storage_error(error: &io::Error) -> Error {
     Error::new(
         format!("cannot keep the run's rows on disk: {error}"),
         "make room, or take fewer with `--every`",
     )
+}
+
+enum TableFormat {
+    Csv,
+    Json,
+    /// Against the column of this name, or else the time.
+    Plot(Picture, Option<String>),
+    Css,
+}
+
+#[derive(Clone, Copy)]
+pub enum Picture {
+    Svg,
+    Png,
+    Text,
+}
+
+impl TableFormat {
+    /// Gives notes on what it has left out.
+    fn write(&self, table: &mut Table, output_file: &OutputFile) -> Result<Vec<String>, Error> {
+        let refusal = |error| match error {
+            TableError::Columns { message, hint } => {
+                let file = output_file
+                    .destination
+                    .as_ref()
+                    .map(|_| format!("cannot write `{}`: ", output_file.path.display()));
+                Error::new(file.unwrap_or_default() + &harmless(&message), harmless(&hint))
+            }
+            TableError::Io(error) => unwritable(&output_file.path, &error),
+        };
+        match self {
+            Self::Csv => output_file.write(|out| table.write_csv(out)).map(|()| Vec::new()),
+            Self::Json => output_file.write(|out| table.write_json(out)).map(|()| Vec::new()),
+            Self::Plot(picture, x) => {
+                let (chart, notes) = Chart::of_table(table, x.as_deref()).map_err(refusal)?;
+                picture.write(&chart, output_file).map(|()| notes)
+            }
+            Self::Css => {
+                let (sheet, notes) = css(table).map_err(refusal)?;
+                output_file.write(|out| out.write_all(sheet.as_bytes())).map(|()| notes)
+            }
+        }
+    }
+}
+
+impl Picture {
+    pub fn named(path: &Path) -> Outcome<Self> {
+        match path {
+            _ if is_standard_stream(path) => Ok(Self::Text),
+            _ if has_extension(path, "svg") => Ok(Self::Svg),
+            _ if has_extension(path, "png") => Ok(Self::Png),
+            _ => Err(CommandError::usage(
+                format!("`{}` does not say what kind of picture to draw", path.display()),
+                "end its name in `.svg` or `.png`, or write `--plot -` to draw in the terminal",
+            )),
+        }
+    }
+
+    pub fn write(self, plot: &dyn Plot, output_file: &OutputFile) -> Result<(), Error> {
+        match self {
+            Self::Svg => output_file.write(|out| out.write_all(&plot.drawing().svg()?)),
+            Self::Png => output_file.write(|out| out.write_all(&plot.drawing().png()?)),
+            Self::Text => {
+                streams::print(&chart_text(plot));
+                Ok(())
+            }
+        }
+    }
+}
+
+/// For standard output.
+pub fn chart_text(chart: &dyn Plot) -> String {
+    let width = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    chart.text(width.unwrap_or(80).min(500), streams::takes_colour(&io::stdout()))
 }

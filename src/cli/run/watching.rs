@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::read_files::ReadFiles;
+use super::output_file::ReadFiles;
 use super::replay::is_take;
 use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::interrupt;

@@ -1,8 +1,6 @@
 //! Many runs of one scene: what `sweep` and `tune` share. The scene is compiled once. Each run starts from a clone
 //! of it with some parameters overridden, on a thread of a pool, and its measures are read when it ends.
 
-mod grid;
-mod in_order;
 mod picture;
 mod search;
 mod stats;
@@ -11,7 +9,6 @@ pub mod tune;
 mod variation;
 
 use std::num::NonZeroUsize;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -21,13 +18,13 @@ use clap::Args;
 use super::failure::{CommandError, Outcome};
 use super::input_file::InputFile;
 use super::params::{self, Setting};
-use super::run::{self, ReadFiles, RunEnd, RunPolicy, StepObserver};
+use super::run::{self, Compiled, ReadFiles, RunEnd, RunPolicy};
 use super::setup::Setup;
 use super::{interrupt, quantities, report, threads};
+use crate::lang::form::{Form, FormKind};
 use crate::lang::loaded_code::Global;
 use crate::lang::units::Dimension;
-use crate::runtime::Cell;
-use crate::runtime::{Error, MotionRuntime, OnError, PendingLoad, Problem, Report};
+use crate::runtime::{Cell, Error, MotionRuntime, OnError, PendingLoad, Problem, Report};
 
 #[derive(Args)]
 #[group(skip)]
@@ -82,12 +79,6 @@ struct RunResult {
     is_out_of_time: bool,
 }
 
-/// Keeps a run's problems, and drops what it prints.
-struct ProblemCollector<'a> {
-    problems: Report,
-    is_over: &'a AtomicBool,
-}
-
 impl<'a> Experiment<'a> {
     fn new(flags: &Flags, flag: &'a str, measures: Vec<(&'a str, &'a str)>) -> Outcome<Self> {
         let (setup, inputs) = (&flags.setup, ReadFiles::default());
@@ -95,26 +86,15 @@ impl<'a> Experiment<'a> {
         runtime.stop_journal();
         runtime.override_length(flags.length);
         inputs.watch(&mut runtime);
-        if let Some(path) = &flags.inputs {
-            inputs.add(path);
-            InputFile::play(path, setup, &mut runtime)?;
-        }
-        let mut compiled = PendingLoad::default();
-        for path in &flags.files {
-            if inputs.contains(path) {
-                return Err(CommandError::given_twice(path));
+        flags.inputs.iter().for_each(|path| inputs.add(path));
+        InputFile::play(flags.inputs.as_deref(), setup, &mut runtime)?;
+        let compiled = match run::compile_all(&flags.files, setup, &inputs, &mut runtime)? {
+            Compiled::Scripts(load) => load,
+            Compiled::Take { name, .. } => {
+                let message = format!("`{name}` is a take, which is one run");
+                return Err(CommandError::usage(message, "name its scripts"));
             }
-            inputs.add(path);
-            let (name, text) = setup.read_source(&mut runtime, path)?;
-            if run::is_take(&name, &text) {
-                return Err(CommandError::usage(
-                    format!("`{name}` is a take, which is one run"),
-                    "name its scripts",
-                ));
-            }
-            runtime.add_to_load(&mut compiled, &name, &text)?;
-        }
-        setup.check_params(&runtime)?;
+        };
         inputs.add_named_by(&runtime);
         report::show(&runtime.take_report().warnings);
         for (name, expr) in &measures {
@@ -150,12 +130,12 @@ impl<'a> Experiment<'a> {
         if is_unwanted() {
             return None;
         }
-        let mut collector = ProblemCollector { problems: Report::default(), is_over: &self.is_over };
-        let ran = threads::within(NonZeroUsize::MIN, || self.run(changes, &mut collector));
+        let mut problems = Report::default();
+        let ran = threads::within(NonZeroUsize::MIN, || self.run(changes, &mut problems));
         if is_unwanted() {
             return None;
         }
-        let Report { mut errors, warnings, .. } = collector.problems;
+        let Report { mut errors, warnings, .. } = problems;
         let (measurements, ending) = ran.and_then(|ran| ran).unwrap_or_else(|error| {
             errors.extend_from_slice(error.problems());
             (Vec::new(), RunEnd::Failed)
@@ -164,29 +144,29 @@ impl<'a> Experiment<'a> {
         Some(RunResult { measurements, warnings, is_out_of_time: ending == RunEnd::OutOfTime })
     }
 
-    fn run(
-        &self,
-        changes: &[Override],
-        collector: &mut ProblemCollector,
-    ) -> Result<(Vec<Measurement>, RunEnd), Error> {
+    /// Keeps the run's errors and warnings in `problems`, and drops what it prints.
+    fn run(&self, changes: &[Override], problems: &mut Report) -> Result<(Vec<Measurement>, RunEnd), Error> {
+        let mut see = |_: &MotionRuntime, report: &Report| {
+            report.errors.iter().chain(&report.warnings).for_each(|problem| problems.add(problem.clone()));
+            !self.is_over.load(Ordering::Relaxed)
+        };
         let mut runtime = self.started(changes, OnError::Stop)?;
         let policy =
             RunPolicy { is_realtime: false, on_error: OnError::Stop, replayed: None, is_unbounded: false };
-        let ending = run::drive(&mut runtime, &policy, &mut [collector], &mut run::is_idle);
+        let ending = run::drive(&mut runtime, &policy, &mut see, &mut run::is_idle);
         let mut measurements = Vec::new();
         if matches!(ending, RunEnd::Failed | RunEnd::Interrupted | RunEnd::Abandoned) {
             return Ok((measurements, ending));
         }
         for (name, expr) in &self.measures {
             runtime.observe(self.flag, name, expr)?;
-            let measurement = runtime
-                .records()
-                .last()
-                .map(|record| Measurement { cell: record.cell(), dimension: record.dimension });
-            measurements.extend(measurement);
+            let record = runtime.records().last();
+            measurements
+                .extend(record.map(|last| Measurement { cell: last.cell(), dimension: last.dimension }));
         }
         runtime.finish();
-        collector.keep(&runtime.take_report());
+        let report = runtime.take_report();
+        see(&runtime, &report);
         Ok((measurements, ending))
     }
 }
@@ -194,9 +174,10 @@ impl<'a> Experiment<'a> {
 impl Override {
     fn as_cell(&self) -> Cell {
         match self {
-            Self::Param(setting) => {
-                setting.as_number().map_or_else(|| Cell::Text(setting.text.clone()), Cell::Number)
+            Self::Param(Setting { value: Form { kind: FormKind::Number(si, _), .. }, .. }) => {
+                Cell::Number(*si)
             }
+            Self::Param(setting) => Cell::Text(setting.text.clone()),
             Self::Seed(seed) => Cell::Number(*seed as f64),
         }
     }
@@ -217,17 +198,4 @@ fn for_shell(word: String) -> String {
     let is_plain =
         word.chars().all(|character| character.is_alphanumeric() || "-+_=.,:/%".contains(character));
     if is_plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
-}
-
-impl ProblemCollector<'_> {
-    fn keep(&mut self, report: &Report) {
-        report.errors.iter().chain(&report.warnings).for_each(|problem| self.problems.add(problem.clone()));
-    }
-}
-
-impl StepObserver for ProblemCollector<'_> {
-    fn see(&mut self, _: &MotionRuntime, report: &Report) -> ControlFlow<()> {
-        self.keep(report);
-        if self.is_over.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
 }

@@ -1,7 +1,6 @@
 //! `sweep --plot`: each measure against one parameter or two, as its mean over the seeds.
 
-use super::grid::ParamGrid;
-use super::variation::Variation;
+use super::variation::{ParamGrid, Variation};
 use super::{Experiment, RunResult};
 use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::run::{OutputFile, Picture};
@@ -92,10 +91,8 @@ impl<'a> SweepPlot<'a> {
         let variation = &self.grid.variations[x];
         let (along, unit) = numbers(variation).unwrap_or_default();
         let panel = |measure: &&MeasureSums| {
-            let (mut points, mut curve) = (
-                along.iter().copied().zip(measure.means()).collect::<Vec<_>>(),
-                PlotCurve::new(measure.name),
-            );
+            let mut points: Vec<_> = along.iter().copied().zip(measure.means()).collect();
+            let mut curve = PlotCurve::new(measure.name);
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
             points.into_iter().for_each(|(x, y)| curve.push(y.map(|y| (x, y))));
             Panel { unit: unit_label(measure.dimension), curves: vec![curve] }

@@ -18,10 +18,6 @@ const RIM: f64 = 0.02;
 /// The start, and one generation with its mean.
 pub const MIN_BUDGET: usize = MIN_POPULATION + 2;
 
-/// No more scores can be had.
-#[derive(Debug)]
-pub struct Stopped;
-
 /// The solver would score its samples one by one. It is given this placeholder, and told the real scores afterwards.
 struct Unscored;
 
@@ -43,13 +39,13 @@ fn reflected(number: f64) -> f64 {
 }
 
 /// Asks for at most `budget` scores, a generation at a time on the current Rayon pool. Which points it asks for
-/// depends only on its arguments and on the scores.
+/// depends only on its arguments and on the scores. It stops, and gives `None`, as soon as `score` does.
 pub fn search(
     start: &[f64],
     seed: u64,
     mut budget: usize,
-    score: &(impl Fn(&[f64]) -> Result<f64, Stopped> + Sync),
-) -> Result<(), Stopped> {
+    score: &(impl Fn(&[f64]) -> Option<f64> + Sync),
+) -> Option<()> {
     let score = |point: &Vec<f64>| score(&point.iter().copied().map(reflected).collect::<Vec<_>>());
     let (mut mean, mut wanted) = (start.to_vec(), Strategy::default_lambda(start.len()));
     for round in 0.. {
@@ -66,7 +62,7 @@ pub fn search(
         loop {
             let (samples, _) = state.take_members();
             let scores: Vec<f64> =
-                samples.par_iter().chain(solver.mean()).map(score).collect::<Result<_, _>>()?;
+                samples.par_iter().chain(solver.mean()).map(score).collect::<Option<_>>()?;
             budget -= scores.len();
             if budget <= population || solver.check_convergence(&problem, &state).is_some() {
                 break;
@@ -82,7 +78,7 @@ pub fn search(
         }
         (mean, wanted) = (vec![0.5; start.len()], 2 * wanted);
     }
-    Ok(())
+    Some(())
 }
 
 #[cfg(test)]
@@ -95,7 +91,7 @@ mod tests {
         let tried = Mutex::new(Vec::new());
         let note = |point: &[f64]| {
             tried.lock().unwrap().push(point.to_vec());
-            Ok(score(point))
+            Some(score(point))
         };
         search(&[0.9, 0.1], 3, budget, &note).unwrap();
         let mut tried = tried.into_inner().unwrap();

@@ -8,8 +8,7 @@ use super::{Measurement, RunResult};
 use crate::cli::report;
 use crate::cli::streams;
 use crate::lang::wording::counted;
-use crate::runtime::Cell;
-use crate::runtime::Problem;
+use crate::runtime::{Cell, Problem};
 
 /// Runs tend to give the same warnings, with other numbers in them.
 const MAX_WARNINGS: usize = 10;

@@ -1,18 +1,18 @@
 //! `jounce sweep`: a run for each combination of values, and a row of measures for each run.
 
+use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
+use std::sync::mpsc;
 
 use clap::Args;
 use rayon::ThreadPool;
 
-use super::grid::{ParamGrid, Shard};
-use super::in_order::in_order;
 use super::picture::SweepPlot;
 use super::stats::{RunStats, progress_bar};
-use super::variation::Variation;
+use super::variation::{ParamGrid, Shard, Variation};
 use super::{Experiment, Flags, Override, RunResult};
 use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::report::harmless;
@@ -22,6 +22,9 @@ use crate::cli::{interrupt, threads};
 use crate::lang::wording::counted;
 use crate::output::{Csv, Destination, RowSink};
 use crate::runtime::Cell;
+
+/// How far each thread may get ahead of one slow piece. It bounds the results that wait.
+const MAX_LEAD: usize = 256;
 
 #[derive(Args)]
 #[group(skip)]
@@ -60,19 +63,16 @@ pub fn run(options: &Options) -> Outcome {
     let study = Experiment::new(&options.flags, "--measure", measures)?;
     let grid = ParamGrid::new(&options.variations, &study.globals, &options.flags.setup)?;
     let header = header(&study, &grid)?;
-    let plot = options
-        .plot
-        .as_deref()
-        .map(|path| Outcome::Ok((Picture::named(path)?, OutputFile::new(path, |_| false)?)));
-    let plot = plot.transpose()?;
-    let is_plotted_to =
-        |destination: Option<&_>| plot.as_ref().is_some_and(|(_, output_file)| output_file.is(destination));
+    let mut files = Vec::new();
+    let plot = match &options.plot {
+        Some(path) => Some((Picture::named(path)?, OutputFile::new(path, &mut files)?)),
+        None => None,
+    };
     // A plot in the terminal takes the place of the rows.
-    let rows = options.csv.as_deref().or((!is_plotted_to(None)).then_some(Path::new("-")));
-    let rows = rows.map(|path| OutputFile::new(path, is_plotted_to)).transpose()?;
-    let output_files = || rows.iter().chain(plot.iter().map(|(_, output_file)| output_file));
+    let stdout = (!files.iter().any(OutputFile::is_stdout)).then_some(Path::new("-"));
+    let rows = options.csv.as_deref().or(stdout).map(|path| OutputFile::new(path, &mut files)).transpose()?;
     let check_no_input_replaced =
-        || output_files().try_for_each(|output_file| output_file.check_not_read(&study.inputs));
+        || files.iter().rev().try_for_each(|file| file.check_not_read(&study.inputs));
     check_no_input_replaced()?;
 
     let mut sweep = Sweep {
@@ -80,12 +80,11 @@ pub fn run(options: &Options) -> Outcome {
         grid: &grid,
         runs: options.shard.map_or(0..grid.runs, |shard| shard.among(grid.runs)),
         pool: threads::pool(study.jobs)?,
-        prints_rows: rows.as_ref().is_some_and(|output_file| output_file.is(None)),
+        prints_rows: rows.as_ref().is_some_and(OutputFile::is_stdout),
         stats: RunStats::default(),
         plot_data: plot.as_ref().map(|_| SweepPlot::new(&study, &grid)).transpose()?,
     };
-    let old_table =
-        rows.iter().find(|output_file| output_file.destination.iter().any(Destination::is_existing_file));
+    let old_table = rows.iter().find(|file| file.destination.iter().any(Destination::is_existing_file));
     // A shard with no runs to make has its whole result in the header.
     let spares_old_table =
         |sweep: &Sweep| old_table.is_some() && !sweep.stats.has_results() && !sweep.runs.is_empty();
@@ -97,20 +96,17 @@ pub fn run(options: &Options) -> Outcome {
     };
     // Rows that cannot be written are no reason to lose the plot.
     let written = match &rows {
-        Some(output_file) => output_file.write_slowly(fill),
+        Some(file) => file.write_slowly(fill),
         None => fill(&mut io::sink()).map(drop).or(Ok(())),
     };
     verdict?;
     sweep.stats.show();
-    if let Some(output_file) = old_table.filter(|_| spares_old_table(&sweep)) {
-        streams::note(&format!(
-            "no run gave a result, so `{}` is left as it was",
-            output_file.path.display()
-        ));
+    if let Some(file) = old_table.filter(|_| spares_old_table(&sweep)) {
+        streams::note(&format!("no run gave a result, so `{}` is left as it was", file.path.display()));
     }
-    if let (Some((picture, output_file)), Some(plot_data)) = (&plot, &sweep.plot_data) {
+    if let (Some((picture, file)), Some(plot_data)) = (&plot, &sweep.plot_data) {
         match sweep.stats.has_results() {
-            true => plot_data.draw(*picture, output_file).map_err(CommandError::Failed)?,
+            true => plot_data.draw(*picture, file).map_err(CommandError::Failed)?,
             false => streams::note("there are no results to plot"),
         }
     }
@@ -185,4 +181,28 @@ fn row(changes: &[Override], run_result: RunResult, width: usize) -> Vec<Cell> {
         }
     }
     row
+}
+
+/// Does `work` on many threads, and gives `take` the result for each index in order, until it breaks. Work that has
+/// been handed out by then is waited for.
+fn in_order<T: Send, B>(
+    pool: &ThreadPool,
+    indices: Range<usize>,
+    work: impl Fn(usize) -> T + Sync,
+    mut take: impl FnMut(usize, T) -> ControlFlow<B>,
+) -> ControlFlow<B> {
+    let (work, mut unstarted, mut waiting) = (&work, indices, VecDeque::new());
+    pool.in_place_scope_fifo(|scope| {
+        loop {
+            for index in unstarted.by_ref().take(MAX_LEAD * pool.current_num_threads() - waiting.len()) {
+                let (sender, receiver) = mpsc::sync_channel(1);
+                scope.spawn_fifo(move |_| drop(sender.send(work(index))));
+                waiting.push_back((index, receiver));
+            }
+            // Only a panic, which the scope passes on, leaves a result missing.
+            let next = waiting.pop_front().and_then(|(index, receiver)| Some((index, receiver.recv().ok()?)));
+            let Some((index, result)) = next else { return ControlFlow::Continue(()) };
+            take(index, result)?;
+        }
+    })
 }

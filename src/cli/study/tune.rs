@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use clap::Args;
 use indicatif::ProgressBar;
 
-use super::search::{MIN_BUDGET, Stopped, search};
+use super::search::{MIN_BUDGET, search};
 use super::stats::{RunStats, progress_bar};
 use super::variation::{Interval, normal_name, rounded};
 use super::{Experiment, Flags, Override};
@@ -14,9 +14,8 @@ use crate::cli::params::Setting;
 use crate::cli::streams;
 use crate::cli::{quantities, threads};
 use crate::lang::wording::counted;
-use crate::runtime::Cell;
 use crate::runtime::front_end::format_number;
-use crate::runtime::{Error, MotionRuntime, OnError, Problem};
+use crate::runtime::{Cell, Error, MotionRuntime, OnError, Problem};
 
 /// A value is tried with this many digits of its range's width, so that it is short to print and exact to repeat.
 const DIGITS: i32 = 6;
@@ -100,13 +99,13 @@ pub fn run(options: &Options) -> Outcome {
 
     let start: Vec<f64> = tuning.params.iter().map(|param| param.start).collect();
     let place: Vec<f64> = tuning.params.iter().map(|param| param.place_of(param.start)).collect();
-    let seed = options.flags.setup.seed().unwrap_or(0);
-    let first = tuning.score(start).ok();
+    let seed = options.flags.setup.seed.unwrap_or(0);
+    let first = tuning.score(start);
     let score_at = |places: &[f64]| {
         tuning.score(tuning.params.iter().zip(places).map(|(param, place)| param.value_at(*place)).collect())
     };
     let is_whole =
-        first.is_some() && pool.install(|| search(&place, seed, options.budget - 1, &score_at)).is_ok();
+        first.is_some() && pool.install(|| search(&place, seed, options.budget - 1, &score_at)).is_some();
     tuning.bar.finish_and_clear();
 
     let SearchState { stats, best } = &*tuning.state.lock().unwrap_or_else(PoisonError::into_inner);
@@ -139,10 +138,10 @@ impl Tuning<'_> {
             .collect()
     }
 
-    /// A failed run scores worst.
-    fn score(&self, values: Vec<f64>) -> Result<f64, Stopped> {
+    /// A failed run scores worst, and an interrupted one has no score.
+    fn score(&self, values: Vec<f64>) -> Option<f64> {
         let changes = self.changes(&values);
-        let mut run_result = self.study.run_result(&changes).ok_or(Stopped)?;
+        let mut run_result = self.study.run_result(&changes)?;
         let mut score = f64::INFINITY;
         match run_result.measurements.iter().flatten().next().map(|measurement| &measurement.cell) {
             Some(Cell::Number(number)) if number.is_finite() => score = self.sign * number,
@@ -170,7 +169,7 @@ impl Tuning<'_> {
             state.best = Some(candidate);
         }
         self.bar.inc(1);
-        Ok(score)
+        Some(score)
     }
 
     fn shown(&self, score: f64) -> String {

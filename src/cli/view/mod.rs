@@ -1,21 +1,23 @@
 //! `jounce view`: a scene in a browser, following its files. When a file is saved or a slider moves, the scene is
 //! built afresh, and the user's inputs are made again up to the time on show.
 
-mod entries;
-mod script;
 mod session;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 
 use super::failure::{CommandError, Outcome};
-use super::setup::Setup;
+use super::input_file::InputFile;
+use super::run::{ReadFiles, WatchedScripts, column_of};
+use super::setup::{HISTORY, Setup, is_standard_stream};
 use super::streams::note;
 use super::{interrupt, quantities, streams};
+use crate::lang::read::tokens;
+use crate::runtime::{Error, MotionRuntime, Value};
 use crate::viewer::{SceneOwner, Viewer, serve};
-use script::SceneFiles;
 use session::ViewedScene;
 
 /// How often the clock catches up with real time while it plays.
@@ -67,4 +69,75 @@ pub fn run(options: &Options) -> Outcome {
         session.keep_playing();
     }
     Err(CommandError::Interrupted)
+}
+
+/// Each a name and a text.
+type SourceTexts = Vec<(String, String)>;
+/// Values of parameters, by name.
+type ParamValues = BTreeMap<String, Value>;
+
+/// The files and flags from which the scene is built, as often as need be.
+struct SceneFiles<'a> {
+    options: &'a Options,
+    scripts: WatchedScripts<'a>,
+}
+
+impl<'a> SceneFiles<'a> {
+    /// Refuses what no edit of a file could fix.
+    fn new(options: &'a Options) -> Outcome<Self> {
+        let seen = ReadFiles::default();
+        for path in options.files.iter().chain(&options.inputs) {
+            if is_standard_stream(path) {
+                return Err(CommandError::usage("the viewer cannot watch standard input", "name a file"));
+            } else if seen.contains(path) {
+                return Err(CommandError::given_twice(path));
+            }
+            seen.add(path);
+        }
+        let mut scripts = WatchedScripts::new(&options.files, &options.setup, seen);
+        options.inputs.iter().for_each(|path| scripts.add(path));
+        if let Some(name) = scripts.find_take(&mut options.setup.runtime()?)? {
+            let hint = format!("to see it, use `jounce run {name} --html take.html`");
+            return Err(CommandError::usage(format!("`{name}` is a take, not a script"), hint));
+        }
+        Ok(Self { options, scripts })
+    }
+
+    fn blank(&self) -> Result<MotionRuntime, Error> {
+        let mut runtime = self.options.setup.runtime()?;
+        runtime.override_length(self.options.length);
+        self.scripts.files.watch(&mut runtime);
+        Ok(runtime)
+    }
+
+    /// The scene at time 0, with its first report pending.
+    fn build(&self, sources: &SourceTexts, params: &ParamValues) -> Result<MotionRuntime, Error> {
+        let (Options { setup, inputs, records, .. }, mut runtime) = (self.options, self.blank()?);
+        InputFile::play(inputs.as_deref(), setup, &mut runtime)?;
+        params.iter().try_for_each(|(name, value)| runtime.set_param(name, value.clone()))?;
+        runtime.reload(sources)?;
+        setup.check_params(&runtime)?;
+        for (name, expr) in records.iter().map(|text| column_of(text)) {
+            runtime.observe("--record", name, expr)?;
+        }
+        runtime.keep_history(HISTORY);
+        Ok(runtime)
+    }
+}
+
+fn param_values(runtime: &MotionRuntime) -> ParamValues {
+    runtime.parameters().filter_map(|param| Some((param.name().to_owned(), param.simple_value()?))).collect()
+}
+
+/// Whether a save has copied an entry into the files, where it would otherwise act twice.
+fn has_moved_into(text: &str, old: &SourceTexts, new: &SourceTexts) -> bool {
+    fn words(text: &str) -> Vec<&str> {
+        tokens(text).map(|token| text[token.range()].trim()).filter(|word| !word.is_empty()).collect()
+    }
+    let entry = words(text);
+    let count = |sources: &SourceTexts| -> usize {
+        let count_in = |text| words(text).windows(entry.len()).filter(|run| *run == entry).count();
+        sources.iter().map(|(_, text)| count_in(text)).sum()
+    };
+    !entry.is_empty() && count(new) > count(old)
 }

@@ -1,7 +1,8 @@
 //! A viewed scene: its clock, and making its run again when a file is saved or a slider moves.
 
-use super::script::{self, ParamValues, SceneFiles, SourceTexts};
-use super::{entries, note};
+use std::time::Instant;
+
+use super::{ParamValues, SceneFiles, SourceTexts, has_moved_into, note, param_values};
 use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::interrupt;
 use crate::cli::real_time::RealTimeClock;
@@ -37,7 +38,7 @@ pub struct ViewedScene<'a> {
 }
 
 impl<'a> ViewedScene<'a> {
-    pub fn new(script: SceneFiles<'a>, viewer: Viewer) -> Outcome<Self> {
+    pub(super) fn new(script: SceneFiles<'a>, viewer: Viewer) -> Outcome<Self> {
         let (runtime, (defaults, presets, to_repeat)) = (script.blank()?, Default::default());
         let mut session = Self {
             script,
@@ -72,8 +73,8 @@ impl<'a> ViewedScene<'a> {
     /// Runs the steps that real time has made due.
     pub fn keep_playing(&mut self) {
         let Some(mut wall_clock) = self.wall_clock.take() else { return };
-        let mut frame = wall_clock.frame();
-        while frame.is_step_due(&self.runtime) {
+        let began = Instant::now();
+        while wall_clock.is_step_due(&self.runtime, began) {
             if !self.step() {
                 return;
             }
@@ -130,7 +131,7 @@ impl<'a> ViewedScene<'a> {
         self.saved_at = self.runtime.time();
         // A later save tells by these whether it has edited a default.
         if let Ok(plain) = self.script.build(sources, &ParamValues::new()) {
-            self.defaults = script::values(&plain);
+            self.defaults = param_values(&plain);
         }
         self.viewer.clear_problems();
         self.viewer.film(&self.runtime);
@@ -142,7 +143,7 @@ impl<'a> ViewedScene<'a> {
 
     fn replay(&mut self, sources: &SourceTexts) -> Result<(), Error> {
         let plain = self.script.build(sources, &ParamValues::new())?;
-        let (defaults, latest) = (script::values(&plain), script::values(&self.runtime));
+        let (defaults, latest) = (param_values(&plain), param_values(&self.runtime));
         // A default that has been edited overrules its slider, and so does a range that now leaves it out.
         let stands = |name: &str| {
             let range = plain.parameters().find(|param| param.name() == name).and_then(|param| param.range());
@@ -153,7 +154,7 @@ impl<'a> ViewedScene<'a> {
                 }
         };
         let has_moved =
-            |text: &str| self.sources.as_ref().is_some_and(|old| entries::has_moved_into(text, old, sources));
+            |text: &str| self.sources.as_ref().is_some_and(|old| has_moved_into(text, old, sources));
         let edits =
             self.users_edits().without_params(|name| !stands(name)).without_entries(&plain, has_moved);
         let mut presets = self.presets.clone();

@@ -5,9 +5,9 @@ pub(super) mod facts;
 #[cfg(test)]
 mod reference;
 
-use super::KnownNames;
+use super::{KnownNames, Referent};
 use crate::lang::diagnostic::nearest;
-use crate::lang::loaded_code::{LoadedCode, NameRef, USER};
+use crate::lang::loaded_code::{LoadedCode, USER};
 use crate::lang::word::Word;
 use crate::runtime::Error;
 use crate::words::CHAPTERS;
@@ -37,10 +37,8 @@ impl KnownNames {
         let loaded = &self.loaded;
         let unknown = || Error::new(format!("there is no word `{name}`"), near_names(loaded, name));
         let meaning = loaded.find(USER, name).ok_or_else(unknown)?;
-        let own_kind = match meaning {
-            NameRef::Global(id) if loaded.is_users(loaded.global(id).span) => {
-                Some(facts::global_kind(loaded.global(id).kind))
-            }
+        let own_kind = match Referent::find(loaded, name) {
+            Some(Referent::UserGlobal(global)) => Some(facts::global_kind(global.kind)),
             _ => None,
         };
         Ok(match loaded.declaration(meaning) {

@@ -5,33 +5,37 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::texts::SourceTracker;
 use super::{
-    Anchor, BodyDesc, BodyFrame, FilmFrame, Geometry, JointDesc, LoadArrow, MediumDesc, PlacedGeometry,
-    SoftDesc, SoftFrame, ZoneFrame, palette,
+    Anchor, BodyDesc, BodyFrame, FilmFrame, Geometry, JointDesc, MediumDesc, PlacedGeometry, SoftDesc,
+    SoftFrame, is_same_source,
 };
+use crate::lang::source::{Source, Span};
 use crate::physics::{self, BodyId, BodyKind, Extent, JointId, RapierWorld, World};
-use crate::runtime::{Mesh, MotionRuntime, SoftBody};
+use crate::runtime::{Mesh, MotionRuntime, Place, SoftBody};
 
 /// How far a body may go in a step beyond what its speeds explain, in metres and in radians. The solver
 /// pushes bodies apart by less.
 const SLACK: (f64, f64) = (0.02, 0.2);
+/// Calm on a light ground and on a dark one. Neighbours differ in hue.
+const PALETTE: [u32; 8] = [0xe0a84f, 0x5b8fd6, 0xe07b67, 0x56ad94, 0x9b83cf, 0x8fb562, 0xd482a8, 0x58aec7];
 
 /// Takes the frames of one run, in order.
 #[derive(Default)]
 pub struct Capture {
-    geometries: Vec<Geometry>,
+    /// All that the frames so far have used. Equal ones are there once.
+    pub geometries: Vec<Geometry>,
     /// By the bytes of the geometry that each was made from.
     geometry_indices: FxHashMap<Vec<u8>, usize>,
     /// The bodies of the last frame, by id.
     known: FxHashMap<u64, CachedBody>,
-    texts: SourceTracker,
+    /// The text of a scene that has no file, such as `eval`'s.
+    loose_source: Option<Arc<Source>>,
 }
 
 struct CachedBody {
     desc: Arc<BodyDesc>,
     shapes: Vec<physics::Shape>,
-    travel: BodyMotion,
+    motion: BodyMotion,
 }
 
 #[derive(Clone, Copy)]
@@ -65,28 +69,45 @@ impl BodyMotion {
 }
 
 impl Capture {
-    /// All that the frames so far have used. Equal ones are there once.
-    pub fn geometries(&self) -> &[Geometry] {
-        &self.geometries
-    }
-
     pub fn take(&mut self, runtime: &MotionRuntime) -> FilmFrame {
         let world = runtime.own_world();
         let mut earlier = std::mem::take(&mut self.known);
         self.known.reserve(earlier.len());
         let bodies = world.bodies().into_iter();
-        let (sources, running) = self.texts.take(runtime);
+        let (sources, running) = self.sources(runtime);
         FilmFrame {
             step: runtime.step_count(),
             bodies: bodies.map(|id| self.body(runtime, id, earlier.remove(&world.serial(id)))).collect(),
             softs: runtime.soft_bodies().flat_map(softs).collect(),
             joints: world.joints().into_iter().map(|id| joint(world, id)).collect(),
-            zones: world.placed_zones().map(|zone| self.zone(zone)).collect(),
+            zones: world
+                .placed_zones()
+                .map(|(name, shape, at, rotation)| {
+                    (name.into(), PlacedGeometry { at, rotation, ..self.shape(shape) })
+                })
+                .collect(),
             media: world.extents().map(|(name, extent)| self.medium(name, extent)).collect(),
-            loads: loads(runtime),
             sources,
             running,
         }
+    }
+
+    /// The scripts, and the forms in them that are under way.
+    fn sources(&mut self, runtime: &MotionRuntime) -> (Vec<Arc<Source>>, Vec<Span>) {
+        let (mut sources, places) = (runtime.scripts(), runtime.places_under_way());
+        if sources.is_empty() {
+            self.loose_source = self.loose_source.take().or_else(|| Some(places.first()?.source().clone()));
+            sources.extend(self.loose_source.clone());
+        }
+        let within = |place: &Place| {
+            let (own, range) = (place.source(), place.range());
+            let source = sources.iter().find(|source| is_same_source(source, own))?;
+            Some(Span { source: source.id, start: range.start as u32, end: range.end as u32 })
+        };
+        let mut running: Vec<Span> = places.iter().filter_map(within).collect();
+        running.sort_unstable();
+        running.dedup();
+        (sources, running)
     }
 
     fn body(&mut self, runtime: &MotionRuntime, body: BodyId, known: Option<CachedBody>) -> BodyFrame {
@@ -97,8 +118,8 @@ impl Capture {
             BodyKind::Fixed => "fixed",
             BodyKind::Kinematic => "kinematic",
         };
-        let travel = BodyMotion::of(runtime, body);
-        let has_jumped = known.as_ref().is_some_and(|known| travel.has_jumped_from(known.travel));
+        let motion = BodyMotion::of(runtime, body);
+        let has_jumped = known.as_ref().is_some_and(|known| motion.has_jumped_from(known.motion));
         let is_current = |known: &CachedBody| {
             (known.desc.kind, &*known.desc.name) == (kind, world.name(body))
                 && known.shapes.len() == shapes.len()
@@ -108,18 +129,14 @@ impl Capture {
             let (name, named) = (world.name(body).to_owned(), world.is_named(body));
             let placed = shapes.iter().map(|shape| self.shape(shape)).collect();
             let desc = Arc::new(BodyDesc { id, name, named, kind, shapes: placed });
-            CachedBody { desc, shapes: shapes.to_vec(), travel }
+            CachedBody { desc, shapes: shapes.to_vec(), motion }
         });
         let desc = known.desc.clone();
-        self.known.insert(id, CachedBody { travel, ..known });
+        self.known.insert(id, CachedBody { motion, ..known });
         let physics::Appearance { color, opacity, scale } = settings.appearance;
-        let color = color.or((settings.kind != BodyKind::Fixed).then(|| palette::color(id)));
-        let (position, rotation) = (world.position(body), travel.rotation);
+        let color = color.or((settings.kind != BodyKind::Fixed).then(|| default_color(id)));
+        let (position, rotation) = (world.position(body), motion.rotation);
         BodyFrame { desc, position, rotation, has_jumped, color, opacity, scale }
-    }
-
-    fn zone(&mut self, (name, shape, at, rotation): (&str, &physics::Shape, DVec3, DQuat)) -> ZoneFrame {
-        ZoneFrame { name: name.into(), shape: PlacedGeometry { at, rotation, ..self.shape(shape) } }
     }
 
     fn medium(&mut self, name: &str, extent: &Extent) -> MediumDesc {
@@ -158,7 +175,7 @@ fn geometry(shape: &physics::Shape) -> Geometry {
 
 fn softs(SoftBody { id, name, kind, color, radius, meshes }: SoftBody) -> impl Iterator<Item = SoftFrame> {
     // From the palette's far side, so that the first rope differs from the first body.
-    let color = color.map_or_else(|| palette::color(id + 4), DVec3::from);
+    let color = color.map_or_else(|| default_color(id + 4), DVec3::from);
     meshes.into_iter().enumerate().map(move |(piece, Mesh { vertices, triangles })| {
         let (name, vertex_count) = (name.clone(), vertices.len());
         let desc = SoftDesc { id, piece, name, kind, radius, color, vertex_count, triangles };
@@ -173,11 +190,8 @@ fn joint(world: &RapierWorld, id: JointId) -> JointDesc {
     JointDesc { id, kind, anchors, axis }
 }
 
-fn loads(runtime: &MotionRuntime) -> Vec<LoadArrow> {
-    let (world, mut loads) = (runtime.own_world(), Vec::new());
-    runtime.each_applied_load(|load| {
-        let arm = load.point.map(|point| point - world.position(load.body));
-        loads.push(LoadArrow { body: world.serial(load.body), arm, force: load.force, torque: load.torque });
-    });
-    loads
+/// For a thing that has been given no colour.
+fn default_color(id: u64) -> DVec3 {
+    let [_, red, green, blue] = PALETTE[id as usize % PALETTE.len()].to_be_bytes();
+    DVec3::new(red.into(), green.into(), blue.into()) / 255.0
 }

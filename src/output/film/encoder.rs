@@ -15,12 +15,13 @@ use serde::Serialize;
 
 use super::params::ParamTracker;
 use super::series::Coding::{Fixed, Float, Rough};
-use super::texts::{self, FormRange};
 use super::tracks::{TrackChanges, TrackDesc, TrackKey, Tracks};
-use super::{BodyFrame, Capture, FilmFrame, Geometry, LoadArrow, SoftFrame, ZoneFrame};
+use super::{BodyFrame, Capture, FilmFrame, FormRange, Geometry, SoftFrame, digest, is_same_source};
 use crate::lang::compile::short_names;
 use crate::lang::source::{Source, Span};
 use crate::output::sampler::Sampler;
+use crate::output::spool::SlotCell;
+use crate::physics::World;
 use crate::runtime::{Cell, MotionRuntime};
 
 /// A block ends at this many steps, so that predictors suit the motion, or numbers, so that memory is bounded.
@@ -39,7 +40,7 @@ struct BlockHeader<'a> {
     /// If they have changed.
     sources: Option<Vec<SourceText<'a>>>,
     #[serde(flatten)]
-    turnover: TrackChanges,
+    changes: TrackChanges,
 }
 
 #[derive(Serialize)]
@@ -100,17 +101,13 @@ impl Encoder {
             self.segment.has_new_sources = true;
         }
         for param in self.segment.params.take(runtime, !self.is_for_export) {
-            self.segment.tracks.put(
-                step,
-                TrackKey::Param(param.name.clone()),
-                TrackDesc::Param(param.clone()),
-                &[],
-            );
+            let (key, about) = (TrackKey::Param(param.name.clone()), TrackDesc::Param(param.clone()));
+            self.segment.tracks.put(step, key, about, &[]);
         }
         self.segment.add_records(step, runtime, earlier);
-        self.segment.add(frame);
+        self.segment.add(frame, runtime);
         let FilmSegment { steps, tracks, .. } = &self.segment;
-        if steps.end - steps.start >= BLOCK_STEPS || tracks.load >= BLOCK_NUMBERS {
+        if steps.end - steps.start >= BLOCK_STEPS || tracks.numbers >= BLOCK_NUMBERS {
             self.end_block();
         }
     }
@@ -136,14 +133,14 @@ impl Encoder {
 
     /// About how many bytes of a page's memory all the frames take.
     pub fn bytes_unpacked(&self) -> usize {
-        (self.numbers + self.segment.tracks.load).saturating_mul(size_of::<f32>())
+        (self.numbers + self.segment.tracks.numbers).saturating_mul(size_of::<f32>())
     }
 
     fn end_block(&mut self) {
         if self.segment.steps.is_empty() {
             return;
         }
-        self.numbers = self.numbers.saturating_add(self.segment.tracks.load);
+        self.numbers = self.numbers.saturating_add(self.segment.tracks.numbers);
         let block = self.segment.block(self.is_for_export).expect("writing to memory cannot fail");
         self.blocks.extend((block.len() as u32).to_le_bytes());
         self.blocks.extend(block);
@@ -153,37 +150,29 @@ impl Encoder {
 impl FilmSegment {
     fn has_sources(&self, sources: &[Arc<Source>]) -> bool {
         sources.len() == self.sources.len()
-            && sources.iter().zip(&self.sources).all(|(new, old)| texts::is_same(new, old))
+            && sources.iter().zip(&self.sources).all(|(new, old)| is_same_source(new, old))
     }
 
-    fn add(&mut self, frame: FilmFrame) {
-        let FilmFrame { step, bodies, softs, joints, zones, media, loads, sources, running } = frame;
+    fn add(&mut self, frame: FilmFrame, runtime: &MotionRuntime) {
+        let FilmFrame { step, bodies, softs, joints, zones, media, sources, running } = frame;
         bodies.into_iter().for_each(|body| self.add_body(step, body));
         for SoftFrame { desc, positions } in softs {
             let row: Vec<f64> = positions.iter().flat_map(|vertex| vertex.as_dvec3().to_array()).collect();
-            self.tracks.put(
-                step,
-                TrackKey::Soft(desc.id, desc.piece),
-                TrackDesc::Soft(desc),
-                &[(Fixed, &row)],
-            );
+            let (key, about) = (TrackKey::Soft(desc.id, desc.piece), TrackDesc::Soft(desc));
+            self.tracks.put(step, key, about, &[(Fixed, &row)]);
         }
         for joint in joints {
             self.tracks.put(step, TrackKey::Joint(joint.id), TrackDesc::Joint(joint), &[]);
         }
-        for ZoneFrame { name, shape } in zones {
+        for (name, shape) in zones {
             let about = TrackDesc::Zone { name: name.clone(), geometry: shape.geometry };
-            self.tracks.put(
-                step,
-                TrackKey::Zone(name),
-                about,
-                &[(Fixed, &pose(shape.at, shape.rotation, false))],
-            );
+            let pose = pose(shape.at, shape.rotation, false);
+            self.tracks.put(step, TrackKey::Zone(name), about, &[(Fixed, &pose)]);
         }
         for medium in media {
             self.tracks.put(step, TrackKey::Medium(medium.name.clone()), TrackDesc::Medium(medium), &[]);
         }
-        self.add_loads(step, &loads);
+        self.add_loads(step, runtime);
         self.add_forms(step, sources, &running);
         self.tracks.end_others(step);
         self.steps.end = step + 1;
@@ -197,17 +186,21 @@ impl FilmSegment {
         self.tracks.put(step, key, about, &[(Fixed, &pose), (Fixed, &look)]);
     }
 
-    fn add_loads(&mut self, step: u64, loads: &[LoadArrow]) {
-        let mut counts = FxHashMap::<u64, usize>::default();
-        for &LoadArrow { body, arm, force, torque } in loads {
+    /// The loads of actions and actuators in the last step.
+    fn add_loads(&mut self, step: u64, runtime: &MotionRuntime) {
+        let (world, mut counts) = (runtime.own_world(), FxHashMap::<u64, usize>::default());
+        runtime.each_applied_load(|load| {
+            let body = world.serial(load.body);
+            // From the body's origin to where the force acts, in the world's frame. A pure torque has none.
+            let arm = load.point.map(|point| point - world.position(load.body));
             let count = counts.entry(body).or_default();
             *count += 1;
             let about = TrackDesc::Load { body, pointed: arm.is_some() };
             let [force, torque, arm] =
-                [force, torque, arm.unwrap_or_default()].map(|vector| vector.to_array());
+                [load.force, load.torque, arm.unwrap_or_default()].map(|vector| vector.to_array());
             let rows = [(Rough, &force[..]), (Rough, &torque), (Fixed, &arm)];
             self.tracks.put(step, TrackKey::Load(body, *count), about, &rows);
-        }
+        });
     }
 
     fn add_forms(&mut self, step: u64, sources: Vec<Arc<Source>>, running: &[Span]) {
@@ -236,7 +229,7 @@ impl FilmSegment {
         let (mut cells, mut columns) = (Vec::new(), None);
         self.sampler.sample(runtime, &mut cells);
         // The first is the time.
-        for (slot, cell) in cells.into_iter().skip(1) {
+        for SlotCell(slot, cell) in cells.into_iter().skip(1) {
             let number = match cell {
                 Cell::Number(number) => number,
                 Cell::Bool(truth) => truth.into(),
@@ -252,18 +245,18 @@ impl FilmSegment {
                 self.readings.push((about, number));
             }
             // A page keeps a column's value for every step, changed or not.
-            self.tracks.load += 1;
+            self.tracks.numbers += 1;
         }
     }
 
     fn block(&mut self, is_for_export: bool) -> std::io::Result<Vec<u8>> {
-        let (mut rows, geometries) = (Vec::new(), self.capture.geometries());
+        let (mut rows, geometries) = (Vec::new(), &self.capture.geometries);
         let short = short_names(self.sources.iter().map(|source| &*source.name).filter(|_| is_for_export));
         let texts = self.sources.iter();
         let texts = texts.map(|source| SourceText {
             name: short.get(&*source.name).map_or(&source.name, String::as_str),
             text: &source.text,
-            digest: texts::digest(source),
+            digest: digest(source),
         });
         let header = BlockHeader {
             fresh: !self.has_written,
@@ -272,7 +265,7 @@ impl FilmSegment {
             last: self.steps.end - 1,
             geometries: &geometries[self.geometries_written..],
             sources: (self.has_new_sources || !self.has_written).then(|| texts.collect()),
-            turnover: self.tracks.write(self.steps.start, &mut rows),
+            changes: self.tracks.write(self.steps.start, &mut rows),
         };
         let mut stream = ZlibEncoder::new(Vec::new(), Compression::default());
         stream.write_all(&serde_json::to_vec(&header)?)?;

@@ -4,10 +4,8 @@
 
 mod capture;
 mod encoder;
-mod palette;
 mod params;
 mod series;
-mod texts;
 mod tracks;
 
 use std::sync::Arc;
@@ -17,7 +15,6 @@ use serde::Serialize;
 
 pub use capture::Capture;
 pub use encoder::Encoder;
-pub use texts::digest;
 
 use crate::lang::source::{Source, Span};
 
@@ -29,10 +26,9 @@ pub struct FilmFrame {
     pub bodies: Vec<BodyFrame>,
     pub softs: Vec<SoftFrame>,
     pub joints: Vec<JointDesc>,
-    pub zones: Vec<ZoneFrame>,
+    /// Each zone's name, and its shape in the world.
+    pub zones: Vec<(String, PlacedGeometry)>,
     pub media: Vec<MediumDesc>,
-    /// Those of actions and actuators in the last step.
-    pub loads: Vec<LoadArrow>,
     /// The scripts, as they now read.
     pub sources: Vec<Arc<Source>>,
     /// The forms of `sources` that are under way, each once.
@@ -152,13 +148,6 @@ pub struct Anchor {
     pub at: DVec3,
 }
 
-#[derive(Clone, Debug)]
-pub struct ZoneFrame {
-    pub name: String,
-    /// In the world.
-    pub shape: PlacedGeometry,
-}
-
 /// It fills either everything below a level, or a shape in the world.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct MediumDesc {
@@ -167,11 +156,29 @@ pub struct MediumDesc {
     pub shape: Option<PlacedGeometry>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct LoadArrow {
-    pub body: u64,
-    /// From the body's origin to where the force acts, in the world's frame. A pure torque has none.
-    pub arm: Option<DVec3>,
-    pub force: DVec3,
-    pub torque: DVec3,
+fn is_same_source(a: &Source, b: &Source) -> bool {
+    a.name == b.name && (Arc::ptr_eq(&a.text, &b.text) || a.text == b.text)
+}
+
+/// Tells one version of a text from another, even across a seek, after which ids are given out again.
+pub fn digest(source: &Source) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    [&source.name, &source.text].iter().for_each(|text| hasher.update(text.as_bytes()));
+    hasher.finalize()
+}
+
+/// A form, in the UTF-16 units by which JavaScript counts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct FormRange {
+    digest: u32,
+    start: usize,
+    end: usize,
+}
+
+impl FormRange {
+    pub fn new(source: &Source, span: Span) -> Self {
+        let units =
+            |end: u32| source.text[..source.text.floor_char_boundary(end as usize)].encode_utf16().count();
+        Self { digest: digest(source), start: units(span.start), end: units(span.end) }
+    }
 }

@@ -8,8 +8,7 @@ use serde::Serialize;
 
 use super::params::ParamDesc;
 use super::series::{Coding, Series, varint};
-use super::texts::FormRange;
-use super::{BodyDesc, JointDesc, MediumDesc, SoftDesc};
+use super::{BodyDesc, FormRange, JointDesc, MediumDesc, SoftDesc};
 use crate::lang::source::Span;
 use crate::physics::JointId;
 
@@ -77,9 +76,9 @@ pub struct Tracks {
     /// Those, and the ended ones whose last rows have yet to be written.
     all: BTreeMap<u64, FilmTrack>,
     next_id: u64,
-    turnover: TrackChanges,
+    changes: TrackChanges,
     /// How many numbers have been kept since the last block.
-    pub load: usize,
+    pub numbers: usize,
 }
 
 impl Tracks {
@@ -97,18 +96,18 @@ impl Tracks {
         let track = self.all.get_mut(&id).expect("a track stays until it has ended");
         track.seen = step;
         for (series, (_, row)) in track.series.iter_mut().zip(rows) {
-            self.load += series.push(step, row);
+            self.numbers += series.push(step, row);
         }
     }
 
     fn begin(&mut self, step: u64, key: TrackKey, about: TrackDesc, rows: &[(Coding, &[f64])]) -> u64 {
         let id = self.next_id;
         self.next_id += 1;
-        self.load += WEIGHT;
-        self.turnover.ended.extend(self.ids.insert(key, id).map(|replaced| (replaced, step)));
+        self.numbers += WEIGHT;
+        self.changes.ended.extend(self.ids.insert(key, id).map(|replaced| (replaced, step)));
         let layout: Vec<_> = rows.iter().map(|(coding, row)| (*coding, row.len())).collect();
         let series = layout.iter().map(|&(coding, width)| Series::new(coding, width)).collect();
-        self.turnover.begun.push(TrackStart { id, step, about: about.clone(), series: layout });
+        self.changes.begun.push(TrackStart { id, step, about: about.clone(), series: layout });
         self.all.insert(id, FilmTrack { about, series, seen: step });
         id
     }
@@ -117,7 +116,7 @@ impl Tracks {
     pub fn end_others(&mut self, step: u64) {
         self.ids.retain(|_, id| {
             let goes_on = self.all[id].seen == step;
-            self.turnover.ended.extend((!goes_on).then_some((*id, step)));
+            self.changes.ended.extend((!goes_on).then_some((*id, step)));
             goes_on
         });
     }
@@ -134,11 +133,11 @@ impl Tracks {
                 series.write(first, out);
             }
         }
-        self.turnover.ended.sort_unstable();
-        for (id, _) in &self.turnover.ended {
+        self.changes.ended.sort_unstable();
+        for (id, _) in &self.changes.ended {
             self.all.remove(id);
         }
-        self.load = 0;
-        std::mem::take(&mut self.turnover)
+        self.numbers = 0;
+        std::mem::take(&mut self.changes)
     }
 }

@@ -60,7 +60,7 @@ impl Gltf {
     /// Writes a `.glb` file of the frames so far.
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
         let mut document = GltfBuilder::new(self.time);
-        let mut roots = self.bodies.write(&mut document, self.capture.geometries(), self.softs.reach);
+        let mut roots = self.bodies.write(&mut document, &self.capture.geometries, self.softs.reach);
         roots.extend(self.softs.write(&mut document));
         document.write(roots, &mut out)
     }

@@ -15,14 +15,13 @@ const JUMP: f64 = 0.05;
 
 struct Keyframes<const N: usize> {
     line: Polyline<N>,
-    tolerance: f64,
     /// Whether it has ever changed, other than by a jump.
     has_glided: bool,
 }
 
 impl<const N: usize> Keyframes<N> {
     fn new(tolerance: f64) -> Self {
-        Self { line: Polyline::new(tolerance), tolerance, has_glided: false }
+        Self { line: Polyline::new(tolerance), has_glided: false }
     }
 
     fn last(&self) -> Option<[f64; N]> {
@@ -51,7 +50,8 @@ impl<const N: usize> Keyframes<N> {
     /// Does nothing if it stays as it began.
     fn animate(&self, document: &mut GltfBuilder, node: Index<Node>, property: Property) {
         let keys = self.line.keys();
-        if keys.iter().all(|(_, value)| (0..N).all(|i| (value[i] - keys[0].1[i]).abs() <= self.tolerance)) {
+        let tolerance = self.line.tolerance;
+        if keys.iter().all(|(_, value)| (0..N).all(|i| (value[i] - keys[0].1[i]).abs() <= tolerance)) {
             return;
         }
         let mut keys: Vec<_> =

@@ -9,7 +9,7 @@ const BLANK: u32 = 0x2800;
 const DOTS: [[u8; 4]; 2] = [[0x01, 0x02, 0x04, 0x40], [0x08, 0x10, 0x20, 0x80]];
 
 impl Chart {
-    pub(super) fn in_dots(&self, width: usize, has_colour: bool) -> String {
+    pub(super) fn in_braille(&self, width: usize, has_colour: bool) -> String {
         let rows = if self.panels.len() == 1 { 14 } else { 8 };
         let y_axes: Vec<_> = self.panels.iter().map(|panel| panel.y_axis(0.0, rows / 3 + 1)).collect();
         let units = self.panels.iter().map(|panel| panel.unit.chars().count());

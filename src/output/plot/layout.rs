@@ -1,7 +1,7 @@
 //! Where each part of a chart goes in a picture.
 
 use super::drawing::{Align, PixelPoint, PlotDrawing, PlotMark, text_width};
-use super::{Chart, PlotAxis, PlotCurve};
+use super::{Chart, Plot, PlotAxis, PlotCurve};
 
 pub const WIDTH: f64 = 880.0;
 pub const MARGIN: f64 = 24.0;
@@ -20,8 +20,8 @@ const PALETTE: [u32; 12] = [
     0x9c3644, 0x8b94a1,
 ];
 
-impl Chart {
-    pub(super) fn laid_out(&self) -> PlotDrawing {
+impl Plot for Chart {
+    fn drawing(&self) -> PlotDrawing {
         let (height, ticks) = match self.panels.len() {
             1 => (380.0, 7),
             2 => (220.0, 5),
@@ -44,6 +44,10 @@ impl Chart {
         page.text(&self.x_label, [page.x(0.5), page.top + LINE], Align::Middle, NAME_SIZE, INK);
         page.top += LINE + MARGIN;
         page.into_drawing()
+    }
+
+    fn text(&self, width: usize, has_colour: bool) -> String {
+        self.in_braille(width, has_colour)
     }
 }
 

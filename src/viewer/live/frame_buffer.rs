@@ -1,16 +1,19 @@
-//! A live film as the server keeps it, so that a tab can join at any time. Its past is bounded.
+//! A live film as the server keeps it, so that a tab can join at any time. Its past is bounded. A [`Replay`] films a
+//! run again from time 0, with other sources or parameters and the same edits.
 
 use std::collections::VecDeque;
 
 use super::Message;
 use super::protocol::Notice;
 use crate::output::film::Encoder;
-use crate::runtime::MotionRuntime;
+use crate::runtime::{EditQueue, Error, MotionRuntime, Report};
 
 /// The bytes of a segment, packed here and unpacked in a page, at which the next begins.
 const MAX_SEGMENT_BYTES: usize = 8 << 20;
 /// The same for the whole film, at which its oldest segment is forgotten.
 const MAX_FILM_BYTES: usize = 96 << 20;
+/// The latest so many reports of a replay are shown.
+const MAX_REPORTS: usize = 1000;
 
 #[derive(Default)]
 pub struct FrameBuffer {
@@ -115,6 +118,50 @@ impl FrameBuffer {
     fn announce(&mut self, message: Message) {
         if let Some(unsent_messages) = &mut self.unsent_messages {
             unsent_messages.push(message);
+        }
+    }
+}
+
+/// A run that is not yet on show.
+pub struct Replay {
+    pub runtime: MotionRuntime,
+    /// Those that are not yet due.
+    pub edits: EditQueue,
+    /// Each with its step.
+    pub reports: VecDeque<(u64, Report)>,
+    /// Whether the last step has halted.
+    pub has_halted: bool,
+    pub(super) buffer: FrameBuffer,
+}
+
+impl Replay {
+    /// Makes the edits of time 0, and fails if a source among them does not load.
+    pub fn new(mut runtime: MotionRuntime, mut edits: EditQueue) -> Result<Self, Error> {
+        edits.redo_due(&mut runtime)?;
+        let (report, reports) = (runtime.take_report(), VecDeque::new());
+        runtime.take_finished();
+        let mut replay = Self { runtime, edits, reports, has_halted: false, buffer: FrameBuffer::default() };
+        replay.film(report);
+        Ok(replay)
+    }
+
+    /// Steps up to a time, for as long as it `may_go_on`.
+    pub fn run_to(&mut self, time: f64, may_go_on: impl Fn(&Self) -> bool) {
+        while self.runtime.step_count() < self.runtime.nearest_step(time) && may_go_on(self) {
+            let report = self.edits.step(&mut self.runtime);
+            self.film(report);
+        }
+    }
+
+    fn film(&mut self, report: Report) {
+        self.buffer.reach(&self.runtime);
+        self.has_halted = report.has_halted();
+        if !(report.output().is_empty() && report.errors().is_empty() && report.warnings().is_empty()) {
+            let is_full = self.reports.len() >= MAX_REPORTS;
+            self.reports.pop_front_if(|(_, report)| is_full && report.errors().is_empty());
+            if self.reports.len() < MAX_REPORTS {
+                self.reports.push_back((self.runtime.step_count(), report));
+            }
         }
     }
 }

@@ -7,16 +7,13 @@ mod clients;
 mod frame_buffer;
 mod output;
 mod protocol;
-mod replay;
 mod requests;
-mod settings;
 mod user_input;
-mod why;
 
 use std::sync::mpsc::Receiver;
 
 pub use clients::{Arrival, Message, Tab, TabQueue};
-pub use replay::Replay;
+pub use frame_buffer::Replay;
 pub use requests::{SceneOwner, serve};
 
 use super::problems::{MAX_PROBLEMS, ProblemView};
@@ -63,8 +60,7 @@ impl Viewer {
     /// Starts to listen, with an empty film. With port 0 the system picks one.
     #[cfg(feature = "server")]
     pub fn listen(port: u16) -> Result<Self, crate::runtime::Error> {
-        let server = super::server::Server::start(port, super::page::live_page)?;
-        Ok(Self::new(server.url, server.arrivals))
+        super::server::start(port).map(|(url, arrivals)| Self::new(url, arrivals))
     }
 
     /// A session with an empty film, for the page at `url`.

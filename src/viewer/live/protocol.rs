@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Message;
-use super::settings::ControlValue;
+use super::user_input::ControlValue;
 use crate::runtime::MotionRuntime;
 use crate::viewer::problems::{Location, ProblemView};
 

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use super::protocol::{Notice, PageRequest, Reply};
-use super::why::why;
+use super::protocol::{InfluenceView, Notice, PageRequest, Reply};
 use super::{Arrival, Tab, UserInput, Viewer};
-use crate::runtime::{Error, MotionRuntime, Value};
-use crate::viewer::problems::ProblemView;
+use crate::runtime::{Body, Error, Influence, MotionRuntime, Place, Value};
+use crate::viewer::problems::{Location, ProblemView};
 
 /// Seconds. A page that plays is a little behind the scene, and what its user does is meant for the present.
 const PAGE_LAG: f64 = 0.5;
@@ -198,4 +197,25 @@ fn enter(owner: &mut impl SceneOwner, text: &str, step: Option<u64>) -> Result<S
     }
     owner.notice_edit();
     outcome
+}
+
+/// What acted on a body at any step, and the forms that are behind it.
+fn why(viewer: &mut Viewer, runtime: &MotionRuntime, body: &str, step: u64) -> Vec<InfluenceView> {
+    let then = if step < runtime.step_count() {
+        // A copy knows nothing of what came after it was made.
+        viewer.past_copy.take_if(|past_copy| past_copy.last_step() < step);
+        let past_copy = viewer.past_copy.get_or_insert_with(|| runtime.clone());
+        if past_copy.seek(step as f64 * runtime.dt()).is_err() {
+            return Vec::new();
+        }
+        &*past_copy
+    } else {
+        runtime
+    };
+    then.body(body).into_iter().flat_map(Body::influences).map(describe).collect()
+}
+
+fn describe(Influence { source, label, place, force, torque, .. }: Influence) -> InfluenceView {
+    let label = label.as_deref().or(place.as_ref().map(Place::text)).unwrap_or_default().to_owned();
+    InfluenceView { source, label, force, torque, place: place.as_ref().map(Location::new) }
 }

@@ -3,7 +3,7 @@
 
 use subtle::ConstantTimeEq;
 
-use super::http::{HttpError, HttpRequest};
+use super::http::{HttpError, HttpRequest, MALFORMED};
 
 /// The page, and the socket.
 pub const PATHS: [&str; 2] = ["/", "/socket"];
@@ -26,25 +26,26 @@ impl AccessControl {
     }
 
     pub fn admit(&self, request: &HttpRequest) -> Result<Route, HttpError> {
+        let forbidden = |reason| Err(HttpError("403 Forbidden", reason));
         // DNS rebinding can lead another site's name here, but that name is then the `Host`.
         if !matches!(request.header("host")[..], [host] if self.is_own(host)) {
-            return Err(HttpError::ForeignHost);
+            return forbidden("The viewer answers to no other host or port than its own.");
         }
         let is_own_origin =
             |origin: &&str| origin.strip_prefix("http://").is_some_and(|host| self.is_own(host));
         if !request.header("origin").iter().all(is_own_origin) {
-            return Err(HttpError::ForeignOrigin);
+            return forbidden("The viewer answers no other origin than its own.");
         }
         if request.method != "GET" {
-            return Err(HttpError::Method);
+            return Err(HttpError("405 Method Not Allowed", "The viewer takes only GET."));
         }
         let (path, query) = request.target.split_once('?').unwrap_or((&request.target, ""));
         if !PATHS.contains(&path) {
-            return Err(HttpError::Path);
+            return Err(HttpError("404 Not Found", "The viewer has no such page."));
         }
         let token = query.split('&').find_map(|pair| pair.strip_prefix("token="));
         if !token.is_some_and(|token| token.as_bytes().ct_eq(self.token.as_bytes()).into()) {
-            return Err(HttpError::Token);
+            return forbidden("The token is missing or wrong. Use the whole URL that jounce printed.");
         }
         if path == "/" {
             return Ok(Route::Page);
@@ -55,7 +56,7 @@ impl AccessControl {
             ([upgrade], ["13"], [key]) if upgrade.eq_ignore_ascii_case("websocket") => {
                 Ok(Route::Socket { key: (*key).to_owned() })
             }
-            _ => Err(HttpError::Malformed),
+            _ => Err(MALFORMED),
         }
     }
 

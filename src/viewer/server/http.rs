@@ -27,25 +27,18 @@ impl HttpRequest {
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum HttpError {
-    Malformed,
-    TooLarge,
-    Stalled,
-    ForeignHost,
-    ForeignOrigin,
-    Method,
-    Path,
-    Token,
-}
+/// A status, and the reason for it.
+pub struct HttpError(pub &'static str, pub &'static str);
+
+pub const MALFORMED: HttpError = HttpError("400 Bad Request", "The request is malformed.");
 
 pub fn read(stream: &mut TcpStream) -> Result<HttpRequest, HttpError> {
     let (mut bytes, mut length, deadline) = (vec![0; MAX_REQUEST_SIZE], 0, Instant::now() + REQUEST_TIMEOUT);
     while length < bytes.len() {
         length += match read_by(deadline, stream, &mut bytes[length..]) {
-            Ok(0) => return Err(HttpError::Malformed),
+            Ok(0) => return Err(MALFORMED),
             Ok(count) => count,
-            Err(_) => return Err(HttpError::Stalled),
+            Err(_) => return Err(HttpError("408 Request Timeout", "The request took too long.")),
         };
         let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
         let mut request = httparse::Request::new(&mut headers);
@@ -62,10 +55,10 @@ pub fn read(stream: &mut TcpStream) -> Result<HttpRequest, HttpError> {
                 });
             }
             Err(httparse::Error::TooManyHeaders) => break,
-            Err(_) => return Err(HttpError::Malformed),
+            Err(_) => return Err(MALFORMED),
         }
     }
-    Err(HttpError::TooLarge)
+    Err(HttpError("431 Request Header Fields Too Large", "The request is too large."))
 }
 
 fn read_by(deadline: Instant, stream: &mut TcpStream, bytes: &mut [u8]) -> io::Result<usize> {
@@ -79,26 +72,8 @@ fn read_by(deadline: Instant, stream: &mut TcpStream, bytes: &mut [u8]) -> io::R
     }
 }
 
-pub fn refuse(stream: TcpStream, refusal: HttpError) -> io::Result<()> {
-    let (status, reason) = match refusal {
-        HttpError::Malformed => ("400 Bad Request", "The request is malformed."),
-        HttpError::TooLarge => ("431 Request Header Fields Too Large", "The request is too large."),
-        HttpError::Stalled => ("408 Request Timeout", "The request took too long."),
-        HttpError::ForeignHost => {
-            ("403 Forbidden", "The viewer answers to no other host or port than its own.")
-        }
-        HttpError::ForeignOrigin => ("403 Forbidden", "The viewer answers no other origin than its own."),
-        HttpError::Method => ("405 Method Not Allowed", "The viewer takes only GET."),
-        HttpError::Path => ("404 Not Found", "The viewer has no such page."),
-        HttpError::Token => {
-            ("403 Forbidden", "The token is missing or wrong. Use the whole URL that jounce printed.")
-        }
-    };
+pub fn refuse(stream: TcpStream, HttpError(status, reason): HttpError) -> io::Result<()> {
     respond(stream, status, "text/plain", "default-src 'none'", &format!("{reason}\n"))
-}
-
-pub fn send_page(stream: TcpStream, page: &str, policy: &str) -> io::Result<()> {
-    respond(stream, "200 OK", "text/html", policy, page)
 }
 
 pub fn upgrade(stream: &mut TcpStream, key: &str) -> io::Result<()> {
@@ -110,7 +85,7 @@ pub fn upgrade(stream: &mut TcpStream, key: &str) -> io::Result<()> {
     stream.write_all(head.as_bytes())
 }
 
-fn respond(mut stream: TcpStream, status: &str, kind: &str, policy: &str, body: &str) -> io::Result<()> {
+pub fn respond(mut stream: TcpStream, status: &str, kind: &str, policy: &str, body: &str) -> io::Result<()> {
     let response = format!(
         "HTTP/1.1 {status}\r\nContent-Type: {kind}; charset=utf-8\r\nContent-Length: {}\r\n\
          Content-Security-Policy: {policy}\r\nReferrer-Policy: no-referrer\r\nX-Content-Type-Options: nosniff\r\n\

@@ -16,9 +16,9 @@ use std::time::Duration;
 pub use gate::PATHS;
 
 use super::live::Arrival;
+use super::page::live_page;
 use crate::runtime::Error;
 use gate::{AccessControl, Route};
-use http::HttpError;
 
 /// Each has a thread.
 const MAX_CONNECTIONS: usize = 64;
@@ -27,51 +27,42 @@ const MAX_ARRIVALS: usize = 256;
 /// The pause after a failure to accept, such as for want of file descriptors.
 const BACK_OFF: Duration = Duration::from_millis(50);
 
-/// It listens until the process ends.
-pub struct Server {
-    pub url: String,
-    pub arrivals: Receiver<Arrival>,
-}
-
 struct Endpoint {
     gate: AccessControl,
-    page: fn() -> String,
     arrivals: SyncSender<Arrival>,
 }
 
-impl Server {
-    /// With port 0 the system picks one.
-    pub fn start(port: u16, page: fn() -> String) -> Result<Self, Error> {
-        let refusal = |error: io::Error| {
-            Error::new(
-                format!("the viewer cannot listen on port {port}: {error}"),
-                "give another `--port`, or none to have a free one picked",
-            )
-        };
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(refusal)?;
-        let token = secret().map_err(|error| {
-            Error::new(
-                format!("the viewer cannot make a token: {error}"),
-                "check the system's source of randomness",
-            )
-        })?;
-        let gate = AccessControl { port: listener.local_addr().map_err(refusal)?.port(), token };
-        let (url, (sender, arrivals)) = (gate.url(), sync_channel(MAX_ARRIVALS));
-        let site = Arc::new(Endpoint { gate, page, arrivals: sender });
-        thread::spawn(move || listen(&listener, &site));
-        Ok(Self { url, arrivals })
-    }
+/// Listens until the process ends, and gives the page's URL and what its tabs send. With port 0 the system picks one.
+pub fn start(port: u16) -> Result<(String, Receiver<Arrival>), Error> {
+    let refusal = |error: io::Error| {
+        Error::new(
+            format!("the viewer cannot listen on port {port}: {error}"),
+            "give another `--port`, or none to have a free one picked",
+        )
+    };
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(refusal)?;
+    let token = secret().map_err(|error| {
+        Error::new(
+            format!("the viewer cannot make a token: {error}"),
+            "check the system's source of randomness",
+        )
+    })?;
+    let gate = AccessControl { port: listener.local_addr().map_err(refusal)?.port(), token };
+    let (url, (sender, arrivals)) = (gate.url(), sync_channel(MAX_ARRIVALS));
+    let endpoint = Arc::new(Endpoint { gate, arrivals: sender });
+    thread::spawn(move || listen(&listener, &endpoint));
+    Ok((url, arrivals))
 }
 
-fn listen(listener: &TcpListener, site: &Arc<Endpoint>) {
+fn listen(listener: &TcpListener, endpoint: &Arc<Endpoint>) {
     for stream in listener.incoming() {
         match stream {
             // Each connection's thread holds one reference.
-            Ok(_) if Arc::strong_count(site) > MAX_CONNECTIONS => {}
+            Ok(_) if Arc::strong_count(endpoint) > MAX_CONNECTIONS => {}
             Ok(stream) => {
-                let site = site.clone();
+                let endpoint = endpoint.clone();
                 // A connection that fails concerns nobody else.
-                let _ = thread::Builder::new().spawn(move || site.serve(stream));
+                let _ = thread::Builder::new().spawn(move || endpoint.serve(stream));
             }
             Err(_) => thread::sleep(BACK_OFF),
         }
@@ -82,14 +73,12 @@ impl Endpoint {
     fn serve(&self, mut stream: TcpStream) -> io::Result<()> {
         stream.set_nodelay(true)?;
         stream.set_write_timeout(Some(tab::IDLE_TIMEOUT))?;
-        let route: Result<_, HttpError> =
-            http::read(&mut stream).and_then(|request| self.gate.admit(&request));
-        match route {
+        match http::read(&mut stream).and_then(|request| self.gate.admit(&request)) {
             Err(refusal) => http::refuse(stream, refusal),
             Ok(Route::Page) => {
                 let nonce = secret()?;
-                let page = (self.page)().replace("<script", &format!("<script nonce=\"{nonce}\""));
-                http::send_page(stream, &page, &self.gate.policy(&nonce))
+                let page = live_page().replace("<script", &format!("<script nonce=\"{nonce}\""));
+                http::respond(stream, "200 OK", "text/html", &self.gate.policy(&nonce), &page)
             }
             Ok(Route::Socket { key }) => {
                 http::upgrade(&mut stream, &key)?;

@@ -1,9 +1,10 @@
-//! Tab: commands and their arguments, words, options, and the names of bodies.
+//! Tab completion of commands, words, options and bodies, and the signature that is shown after a call as it is typed.
 
 use rustyline::Context;
 use rustyline::completion::{Completer, Pair};
+use rustyline::hint::{Hint, Hinter};
 
-use super::Assistant;
+use super::{Assistant, MAX_DECORATED_LENGTH};
 use crate::cli::repl::commands::{COMMANDS, Command, Offers};
 use crate::cli::repl::entries::is_command;
 use crate::cli::report::harmless;
@@ -71,4 +72,36 @@ fn scripts_and_folders(path: &str) -> Vec<String> {
         name => name.ends_with(".jnc").then(|| format!("{folder}{name}")),
     };
     entries.into_iter().flatten().flatten().filter_map(offer).collect()
+}
+
+pub struct SignatureHint(String);
+
+impl Hint for SignatureHint {
+    fn display(&self) -> &str {
+        &self.0
+    }
+
+    /// It is only to be read, so the right arrow does not insert it.
+    fn completion(&self) -> Option<&str> {
+        None
+    }
+}
+
+impl Hinter for Assistant {
+    type Hint = SignatureHint;
+
+    fn hint(&self, line: &str, position: usize, _: &Context) -> Option<SignatureHint> {
+        if line.len() > MAX_DECORATED_LENGTH {
+            return None;
+        }
+        let text = if is_command(line) {
+            let command = Command::find(line.trim())?;
+            format!("{}: {}", command.usage(), command.summary)
+        } else {
+            self.scene
+                .known
+                .at(line, position, |cursor| Some(cursor.signature_help()?.call.word.signature()))?
+        };
+        Some(SignatureHint(format!("  ; {}", harmless(&text))))
+    }
 }

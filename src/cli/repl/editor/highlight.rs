@@ -5,18 +5,11 @@ use std::borrow::Cow;
 use rustyline::highlight::{CmdKind, Highlighter};
 
 use super::{Assistant, MAX_DECORATED_LENGTH};
+use crate::cli::streams::{BLUE, BOLD, CYAN, DIM, GREEN, MAGENTA, RED, YELLOW, paint};
 use crate::lang::read::{Token, TokenKind, tokens};
 use crate::lang::word::Kind;
 
-// The terminal's own palette, which suits its background.
-const BOLD: &str = "1";
-const DIM: &str = "2";
-const RED: &str = "31";
-const GREEN: &str = "32";
-const YELLOW: &str = "33";
-const BLUE: &str = "34";
-const MAGENTA: &str = "35";
-const CYAN: &str = "36";
+/// Bold and underlined.
 const MARKED: &str = "1;4";
 
 impl Highlighter for Assistant {
@@ -39,18 +32,18 @@ impl Highlighter for Assistant {
                 (kind, _) => self.style(kind, text),
             };
             painted.push_str(&line[done..token.range().start]);
-            painted.push_str(&style.map_or_else(|| text.to_owned(), |style| paint(text, style)));
+            painted.push_str(&paint(text, style.unwrap_or_default(), style.is_some()));
             done = token.range().end;
         }
         (painted + &line[done..]).into()
     }
 
     fn highlight_prompt<'b, 's: 'b, 'p: 'b>(&'s self, prompt: &'p str, _: bool) -> Cow<'b, str> {
-        paint(prompt, BOLD).into()
+        paint(prompt, BOLD, true).into()
     }
 
     fn highlight_hint<'h>(&self, hint: &'h str) -> Cow<'h, str> {
-        paint(hint, DIM).into()
+        paint(hint, DIM, true).into()
     }
 
     fn highlight_char(&self, line: &str, _: usize, kind: CmdKind) -> bool {
@@ -75,10 +68,6 @@ impl Assistant {
             _ => None,
         }
     }
-}
-
-fn paint(text: &str, style: &str) -> String {
-    format!("\x1b[{style}m{text}\x1b[0m")
 }
 
 /// For each bracket, the index of the one that it pairs with.

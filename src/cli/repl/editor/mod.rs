@@ -3,7 +3,6 @@
 
 mod complete;
 mod highlight;
-mod hint;
 
 use std::cell::Cell;
 use std::path::PathBuf;
