@@ -1,15 +1,10 @@
 //! Compiles a script for an editor, and never runs it. The compiler goes on from the reader's best guess after a
 //! syntax error, so that half-typed code still has its globals and declarations.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
-
-use super::{MotionRuntime, Problem};
+use super::prelude::*;
 use crate::lang::compile::{Files, compile_tolerantly};
 use crate::lang::fault::Result;
 use crate::lang::form::Form;
-use crate::lang::loaded_code::LoadedCode;
-use crate::lang::source::Source;
 
 pub struct Survey {
     pub loaded: LoadedCode,

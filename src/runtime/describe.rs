@@ -1,13 +1,9 @@
 //! What each program is waiting for, where, and which bodies it drives.
 
-use std::collections::BTreeSet;
-
+use super::ProgramHandle;
+use super::prelude::*;
 use super::records::OBSERVER;
-use super::{MotionRuntime, Place, ProgramHandle};
-use crate::lang::source::Span;
-use crate::lang::value::Closure;
-use crate::physics::{BodyId, World};
-use crate::schedule::{Listener, NEVER, Scope, ScopeId, ScopeKind, StandingForm, seconds};
+use crate::schedule::{Listener, NEVER, Scope};
 
 /// A running program, as it is between steps.
 #[derive(Clone, Debug)]
@@ -168,7 +164,7 @@ impl MotionRuntime {
         self.loaded.code[code.function].span
     }
 
-    /// The standard library's text would tell a user nothing.
+    /// Gives no place in the standard library, whose text would tell a user nothing.
     fn place_of(&self, span: Span) -> Option<Place> {
         Place::new(&self.loaded, span, None).filter(|_| self.loaded.is_users(span))
     }

@@ -2,15 +2,10 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
 
+use super::prelude::*;
 use crate::lang::compile::CompileReport;
-use crate::lang::diagnostic::{Diagnostic, Severity};
-use crate::lang::fault::Fault;
-use crate::lang::loaded_code::LoadedCode;
-use crate::lang::source::{Source, Span};
 use crate::scene::FaultReport;
-use crate::schedule::seconds;
 
 /// Why something could not be done: one or more errors, and any warnings that were found with them.
 #[derive(Clone)]
@@ -75,14 +70,11 @@ impl Problem {
     }
 
     fn located(diagnostic: Diagnostic, find: impl Fn(Span, Option<String>) -> Option<Place>) -> Self {
+        let related = diagnostic.related.into_iter().filter_map(|(span, label)| find(span, Some(label)));
         Self {
             is_warning: diagnostic.severity == Severity::Warning,
             place: find(diagnostic.span, diagnostic.label),
-            related: diagnostic
-                .related
-                .into_iter()
-                .filter_map(|(span, label)| find(span, Some(label)))
-                .collect(),
+            related: related.collect(),
             ..Self::plain(diagnostic.message, diagnostic.hint)
         }
     }
@@ -100,10 +92,8 @@ impl Problem {
         let mut parts = std::mem::take(&mut report.fault.parts);
         let Some(first) = parts.first_mut() else { return vec![Self::from_fault_report(report, loaded)] };
         first.related.append(&mut report.fault.related);
-        parts
-            .into_iter()
-            .map(|fault| Self::from_fault_report(FaultReport { fault, ..report.clone() }, loaded))
-            .collect()
+        let reports = parts.into_iter().map(|fault| FaultReport { fault, ..report.clone() });
+        reports.map(|report| Self::from_fault_report(report, loaded)).collect()
     }
 
     pub(crate) fn from_fault_report(

@@ -4,11 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::MotionRuntime;
+use super::generated_tests::scopes::pick;
 use crate::lang::fast_paths;
-
-fn pick(choices: &'static [&'static str]) -> BoxedStrategy<String> {
-    proptest::sample::select(choices).prop_map(str::to_owned).boxed()
-}
 
 fn call(heads: &'static [&'static str], arguments: Vec<BoxedStrategy<String>>) -> BoxedStrategy<String> {
     (pick(heads), arguments).prop_map(|(head, arguments)| format!("({head} {})", arguments.join(" "))).boxed()

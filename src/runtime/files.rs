@@ -1,12 +1,9 @@
 //! The only way in which a script reads a file: through a function that the host supplies.
 
 use std::io;
-use std::sync::Arc;
 
-use super::MotionRuntime;
+use super::prelude::*;
 use crate::lang::compile::{Files, path_through_links};
-use crate::lang::fault::Fault;
-use crate::lang::limits::{Limit, Limits};
 
 type Read = dyn Fn(&str) -> io::Result<Vec<u8>> + Send + Sync;
 

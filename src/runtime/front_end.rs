@@ -3,15 +3,11 @@
 //! These needs are too particular to promise to every host. Each is kept narrow, so that a command still knows
 //! nothing of how a scene, a heap or a journal is laid out.
 
-use super::api::Exporter;
+use super::prelude::*;
 use super::programs::Returned;
-use super::replay::journal::{Data, Edit, Journal};
-use super::{Error, MotionRuntime, ProgramHandle, Take, Value};
-use crate::lang::compile::Mode;
-use crate::lang::fault::Fault;
+use super::{ProgramHandle, Value};
 pub(crate) use crate::lang::heap::format_number;
 use crate::lang::value::Value as ScriptValue;
-use crate::schedule::Owner;
 pub(crate) use crate::schedule::{MAX_RATE, MAX_SEED, Tick, seconds, ticks};
 
 impl Returned {

@@ -1,9 +1,7 @@
 //! What this crate's own script tests need of the runtime. It is no part of the public API.
 
+use super::prelude::*;
 use super::testing::DEFAULT_LENGTH;
-use super::{Error, MotionRuntime, OnError, Report};
-use crate::lang::compile::Mode;
-use crate::schedule::Owner;
 
 /// A new runtime, with the loader and limits under which to try scripts.
 pub struct Harness(pub MotionRuntime);

@@ -2,9 +2,7 @@
 
 use std::hash::Hasher;
 
-use super::MotionRuntime;
-use crate::lang::loaded_code::GlobalKind;
-use crate::physics::World;
+use super::prelude::*;
 use crate::scene::Effect;
 use crate::schedule::Scope;
 
@@ -47,7 +45,7 @@ impl MotionRuntime {
             hasher.write(global.name.as_bytes());
             self.heap.meter.refill();
             // A value that is too deep or too large counts for as much of it as was read.
-            let value = self.scene.variables().globals.get(id.0 as usize).copied().flatten();
+            let value = self.scene.variables().global(id);
             let _ = self.heap.hash_value(value.unwrap_or_default(), &mut hasher);
         }
         // Programs that have drawn nothing are left out, so that recording a run does not change its hash.

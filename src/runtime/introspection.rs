@@ -1,14 +1,8 @@
 //! What editors and the readers of files may know of a runtime, beyond the public API: its loaded code, and how to
 //! report problems in a text that is never compiled.
 
-use std::sync::Arc;
-
-use super::{MotionRuntime, Problem};
+use super::prelude::*;
 use crate::lang::compile::CompileReport;
-use crate::lang::diagnostic::Diagnostic;
-use crate::lang::loaded_code::LoadedCode;
-use crate::lang::source::Source;
-use crate::physics::World;
 // What it takes to build the argument of `MotionRuntime::play`.
 pub use crate::scene::inputs::{InputChange, InputTrack, normalize_name};
 pub use crate::schedule::ticks;

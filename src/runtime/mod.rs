@@ -67,20 +67,46 @@ pub(crate) use {
     sources::PendingLoad, testing::DEFAULT_LENGTH,
 };
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use executor::{Executor, ExecutorScratch};
+use executor::ExecutorScratch;
 use files::Loader;
-use replay::journal::{Edit, ExternalReader, Journal, KeptLimits};
+use prelude::*;
+use replay::journal::{ExternalReader, KeptLimits};
 
-use crate::lang::heap::Heap;
-use crate::lang::limits::{Limits, MAX_NESTING};
-use crate::lang::loaded_code::LoadedCode;
-use crate::physics::{ActiveWorld, RapierWorld, World};
+use crate::lang::limits::MAX_NESTING;
+use crate::physics::{ActiveWorld, RapierWorld};
 use crate::scene::Scene;
-use crate::schedule::{Clock, MAX_RATE, seconds};
-use crate::words::{self, Cx};
+use crate::schedule::{Clock, MAX_RATE};
+use crate::words;
+
+/// What most files here need. `Value` is left out, since a host's and a script's are different types.
+mod prelude {
+    pub(super) use std::collections::{BTreeMap, BTreeSet};
+    pub(super) use std::sync::Arc;
+
+    pub(super) use glam::{DQuat, DVec3};
+    pub(super) use serde::{Deserialize, Serialize};
+
+    pub(super) use super::api::Exporter;
+    pub(super) use super::executor::Executor;
+    pub(super) use super::replay::journal::{Data, Edit, Entry, Journal};
+    pub(super) use super::{Error, MotionRuntime, OnError, Place, Pose, Problem, Report, Take};
+    pub(super) use crate::lang::compile::{Compiled, Mode};
+    pub(super) use crate::lang::diagnostic::{Diagnostic, Severity};
+    pub(super) use crate::lang::fault::{Fault, FaultKind};
+    pub(super) use crate::lang::heap::Heap;
+    pub(super) use crate::lang::limits::{Limit, Limits};
+    pub(super) use crate::lang::loaded_code::{GlobalKind, LoadedCode};
+    pub(super) use crate::lang::source::{Source, Span};
+    pub(super) use crate::lang::value::{Closure, GlobalId, HandleKind};
+    pub(super) use crate::physics::{BodyId, JointId, Key, World};
+    pub(super) use crate::schedule::{
+        Job, Owner, Permissions, ProgramRef, RngStream, ScopeId, ScopeKind, StandingForm, TaskId, Tick,
+        seconds, ticks,
+    };
+    pub(super) use crate::words::{CallContext, Cx, Thing};
+}
 
 /// A scene, and the scripts that run in it.
 ///
@@ -255,9 +281,9 @@ impl MotionRuntime {
 
         // A problem keeps its source's text alive, so it is made before dead code is discarded with that text.
         for report in self.scene.outbox_mut().faults.drain(..) {
-            Problem::all_from_fault_report(report, &self.loaded)
-                .into_iter()
-                .for_each(|found| self.pending.add(found));
+            for problem in Problem::all_from_fault_report(report, &self.loaded) {
+                self.pending.add(problem);
+            }
         }
         self.report_events();
         self.send_commands();

@@ -1,9 +1,6 @@
 //! What scripts cannot see of moving things: looks, and when a run may end.
 
-use glam::DVec3;
-
-use super::MotionRuntime;
-use crate::physics::World;
+use super::prelude::*;
 
 fn start(source: &str) -> MotionRuntime {
     let mut runtime = MotionRuntime::new();

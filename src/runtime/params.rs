@@ -1,15 +1,13 @@
 //! A scene's `param`s: the globals that a host or a command line may set. A setting is kept by name, so it can be
 //! given before the source that declares it is loaded, and it outlasts a reload.
 
-use std::mem::discriminant;
-
 use super::api::{Exporter, check_name};
 use super::replay::journal::{Data, Edit};
 use super::{Error, MotionRuntime, Place, Value};
-use crate::lang::heap::format_number;
 use crate::lang::loaded_code::{Global, GlobalKind};
 use crate::lang::units::Dimension;
 use crate::lang::value::{GlobalId, Value as Inner};
+use crate::words::{check_param_range, check_param_type};
 
 /// A `param` of a scene, between steps.
 #[derive(Clone, Copy)]
@@ -67,13 +65,10 @@ impl Parameter<'_> {
         /// A longer vector is data, and not a setting.
         const MAX_PARTS: usize = 6;
 
+        let length = self.runtime.heap.length(self.value);
         let is_small =
             matches!(self.value, Inner::Num(_) | Inner::Bool(_) | Inner::Str(_) | Inner::Keyword(_))
-                || self
-                    .runtime
-                    .heap
-                    .length(self.value)
-                    .is_some_and(|length| (1..=MAX_PARTS).contains(&length));
+                || length.is_some_and(|length| (1..=MAX_PARTS).contains(&length));
         let is_finite = |value: &Value| matches!(value, Value::Number(number) if number.is_finite());
         is_small.then(|| self.value())?.filter(|value| match value {
             Value::Bool(_) | Value::String(_) | Value::Keyword(_) => true,
@@ -94,11 +89,7 @@ impl MotionRuntime {
     pub fn parameters(&self) -> impl Iterator<Item = Parameter<'_>> {
         let params = self.loaded.user_globals().filter(|(_, global)| global.kind == GlobalKind::Parameter);
         params.filter_map(|(id, global)| {
-            Some(Parameter {
-                runtime: self,
-                global,
-                value: (*self.scene.variables().globals.get(id.0 as usize)?)?,
-            })
+            Some(Parameter { runtime: self, global, value: self.scene.variables().global(id)? })
         })
     }
 
@@ -122,7 +113,10 @@ impl MotionRuntime {
             ));
         }
         for old in declared.iter().filter_map(|id| self.scene.variables().globals[id.0 as usize]) {
-            self.check_param(name, old, value)?;
+            check_param_type(&self.heap, name, old, value).map_err(Error::from_fault)?;
+            if let Some(&range) = self.scene.variables().param_ranges.get(name) {
+                check_param_range(&self.heap, name, range, value).map_err(Error::from_fault)?;
+            }
         }
         if !declared.is_empty() {
             self.scene.reread_new_actions();
@@ -133,26 +127,6 @@ impl MotionRuntime {
         self.scene.variables_mut().params.insert(name.to_owned(), value);
         self.note(|_| Edit::Param { name: name.into(), value: Data(given) });
         Ok(())
-    }
-
-    fn check_param(&self, name: &str, old: Inner, new: Inner) -> Result<(), Error> {
-        let heap = &self.heap;
-        let is_simple = matches!(
-            old,
-            Inner::Num(_) | Inner::Vec3(_) | Inner::Bool(_) | Inner::Str(_) | Inner::Keyword(_)
-        );
-        if is_simple && discriminant(&old) != discriminant(&new) {
-            let message = format!("`{name}` is {}, but has been set to {}", heap.noun(old), heap.noun(new));
-            return Err(Error::new(message, format!("give it a value like `{}`", heap.brief(old))));
-        }
-        match self.scene.variables().param_ranges.get(name) {
-            Some([low, high]) if new.number().is_none_or(|number| !(*low..=*high).contains(&number)) => {
-                let (low, high) = (format_number(*low), format_number(*high));
-                let message = format!("`{name}` is {}, which is outside its range", heap.brief(new));
-                Err(Error::new(message, format!("give it a value from {low} to {high}, or widen the range")))
-            }
-            _ => Ok(()),
-        }
     }
 
     /// Whether a form may have worked something out from a `param` once and for all, itself or through the

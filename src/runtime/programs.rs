@@ -1,16 +1,14 @@
 //! Running texts for a host, and following the programs that they become.
 
-use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::FxBuildHasher;
 
-use super::replay::journal::{Data, Edit};
-use super::{Error, MotionRuntime, OnError, Script};
-use crate::lang::compile::{Mode, Test, TopForm};
+use super::Script;
+use super::prelude::*;
+use crate::lang::compile::{Test, TopForm};
 use crate::lang::value::Value;
-use crate::physics::World;
-use crate::schedule::{Owner, Program, ProgramRef, ProgramRole, RngStream};
+use crate::schedule::{Program, ProgramRole};
 
 /// Bounds the cache of compiled texts, for a host that generates them.
 const MAX_TEXTS: usize = 1024;
@@ -172,10 +170,8 @@ impl MotionRuntime {
             return schedule.launches.iter().rfind(|launch| launch.program == program.0)?.target.as_deref();
         };
         let body = schedule.scopes[root].target?;
-        self.hosted
-            .registry
-            .name(body)
-            .or_else(|| self.physics.contains(body).then(|| self.physics.name(body)))
+        let own_name = || self.physics.contains(body).then(|| self.physics.name(body));
+        self.hosted.registry.name(body).or_else(own_name)
     }
 
     /// Starts the forms of a text, whose definitions are global: each as a program if `mode` is `Prompt`, or
@@ -205,9 +201,8 @@ impl MotionRuntime {
         let before = self.before_query(keeps_future);
         let compiled = self.compile(name, text, mode)?;
         let programs = self.install(compiled, owner, &[]);
-        for launch in
-            self.scene.schedule_mut().launches.iter_mut().filter(|launch| programs.contains(&launch.program))
-        {
+        let launches = &mut self.scene.schedule_mut().launches;
+        for launch in launches.iter_mut().filter(|launch| programs.contains(&launch.program)) {
             launch.target = target.map(str::to_owned);
         }
         self.launch_waiting(OnError::Stop);

@@ -1,14 +1,11 @@
 //! A run's data: the `record`s of its scripts, and those that are added from outside.
 
-use super::replay::journal::Edit;
-use super::{Error, MotionRuntime, Problem};
-use crate::lang::compile::{CompileReport, Compiled, Mode};
-use crate::lang::diagnostic::Diagnostic;
-use crate::lang::heap::Heap;
+use super::prelude::*;
+use crate::lang::compile::CompileReport;
 use crate::lang::read::read;
 use crate::lang::units::Dimension;
 use crate::lang::value::Value;
-use crate::schedule::{Owner, ScopeRef, StandingForm};
+use crate::schedule::ScopeRef;
 
 /// Owns the records that are added from outside.
 pub(super) const OBSERVER: Owner = Owner(u32::MAX);

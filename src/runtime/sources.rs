@@ -1,21 +1,17 @@
 //! Loading, replacing and removing sources.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
-
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use serde::{Deserialize, Serialize};
 
-use super::replay::journal::{Edit, ExternalReader, Text};
-use super::{Error, MotionRuntime, Problem, Script};
-use crate::lang::compile::{Compiled, Mode, Outline, TopForm, compile};
-use crate::lang::source::Source;
-use crate::lang::value::{GlobalId, Value};
+use super::Script;
+use super::prelude::*;
+use super::replay::journal::{ExternalReader, Text};
+use crate::lang::compile::{Outline, TopForm, compile};
+use crate::lang::value::Value;
 #[cfg(feature = "cli")]
 use crate::lang::{compile::CompileReport, read::decode};
 use crate::scene::form_effects::{FormRecord, SceneSetup};
-use crate::schedule::{Launch, Owner, ProgramRef, ProgramRole, RngStream};
+use crate::schedule::{Launch, ProgramRole};
 
 /// What a top-level form's error does to the forms after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +61,7 @@ impl Sources {
     }
 }
 
-/// A form's random stream follows from its text, so that editing others leaves it alone.
+/// A form's random stream is seeded by its text, so that editing others leaves it alone. Identical forms are numbered.
 pub(super) fn streams(forms: &[TopForm]) -> impl Iterator<Item = RngStream> {
     let mut twins = BTreeMap::new();
     forms.iter().map(move |form| {
@@ -114,10 +110,8 @@ impl MotionRuntime {
     /// Takes out the files that were used and no longer are, and gives their forms, which have yet to be stopped.
     pub(super) fn unload_unused(&mut self) -> Vec<LoadedForm> {
         let unused = std::iter::from_fn(|| self.loaded.withdraw_unused());
-        unused
-            .filter_map(|name| self.sources.loaded.shift_remove(&name))
-            .flat_map(|file| file.forms)
-            .collect()
+        let files = unused.filter_map(|name| self.sources.loaded.shift_remove(&name));
+        files.flat_map(|file| file.forms).collect()
     }
 
     /// The names of the sources, and of the files that they use, in the order loaded.
@@ -147,11 +141,10 @@ impl MotionRuntime {
             (self.loaded.new_source(name, text), ExternalReader::new(&self.journal, &self.additions));
         let mut files = outside.files(self.loader.files(self.limits()));
         let (scene, sources) = (&self.scene, &self.sources);
-        let keep_value = |id: GlobalId| match scene.variables().globals.get(id.0 as usize).copied().flatten()
-        {
+        let keep_value = |id: GlobalId| match scene.variables().global(id) {
             // What the variable's own form made goes if that form starts again.
             Some(Value::Handle(handle)) => {
-                scene.provenance().birth(handle.kind, handle.id).is_none_or(|birth| {
+                scene.provenance().origin((handle.kind, handle.id)).is_none_or(|birth| {
                     !sources.forms().any(|form| form.owner == birth.owner && form.defines.contains(&id))
                 })
             }
@@ -217,10 +210,8 @@ impl MotionRuntime {
         let asked: Vec<TopForm> = compiled.forms.extract_if(.., |form| !is_of_file(form)).collect();
         if self.sources.has_any(&compiled.files) {
             let kept = self.scene.variables().kept.len();
-            self.scene
-                .variables_mut()
-                .kept
-                .extend(asked.iter().map(|form| Value::Function(form.code)).chain(args.iter().copied()));
+            let code = asked.iter().map(|form| Value::Function(form.code));
+            self.scene.variables_mut().kept.extend(code.chain(args.iter().copied()));
             // Any errors are in the next report.
             let _ = self.revise(compiled, &BTreeSet::new(), OnError::KeepGoing);
             self.scene.variables_mut().kept.truncate(kept);
@@ -255,6 +246,7 @@ impl MotionRuntime {
         }
     }
 
+    /// Makes a program of a form, and queues it for `launch_waiting`.
     pub(super) fn line_up(
         &mut self,
         form: &TopForm,
@@ -275,6 +267,7 @@ impl MotionRuntime {
         }
     }
 
+    /// Clears the globals that no source defines any more.
     pub(super) fn forget_withdrawn(&mut self) {
         // Cleanup that waits for the host's world may still need them.
         if !self.hosted.unloaded.is_empty() {

@@ -29,7 +29,48 @@ impl TestCase<'_> {
 
     /// Runs it to its end in a fresh scene. It has passed if the report has no errors.
     pub fn run(&self) -> Report {
-        self.suite.run(self.test)
+        let Self { suite, test } = *self;
+        let mut runtime = suite.runtime.clone();
+        let verdict = |message: String, hint: &str| Problem {
+            place: Place::new(&suite.runtime.loaded, test.span, None),
+            ..Problem::plain(message, Some(hint.to_owned()))
+        };
+        runtime.scene.variables_mut().kept.push(crate::lang::value::Value::Function(test.code));
+        runtime.start(suite.compiled.clone(), OnError::Stop);
+        // What the file checks as it loads does not make up for a test that checks nothing.
+        runtime.scene.outbox_mut().checks = 0;
+        let has_stopped =
+            |runtime: &MotionRuntime| !runtime.pending.errors.is_empty() || runtime.scene.is_halted();
+        let program = (!has_stopped(&runtime)).then(|| runtime.start_test(test));
+        let mut failure = None;
+        while program.is_some_and(|program| runtime.is_running(program)) && !has_stopped(&runtime) {
+            let length = runtime.scene.length().unwrap_or(DEFAULT_LENGTH);
+            if runtime.time() > length {
+                let hint = "see what it waits for, or give it longer with `(scene :for …)`";
+                failure = Some(verdict(format!("this test was still running after {length} s"), hint));
+                break;
+            }
+            if let Err(fault) = runtime.heap.meter.check_interrupt() {
+                failure = Some(verdict(fault.message.clone(), "the test was stopped before it ended"));
+                break;
+            }
+            runtime.execute(None, |executor| executor.step());
+        }
+        if runtime.scene.is_halted() {
+            failure = Some(verdict(
+                "the run was halted before this test ended".into(),
+                "take `(halt)` out of its way",
+            ));
+        }
+        runtime.finish();
+        let has_checked = runtime.scene.outbox().checks > 0;
+        let mut report = runtime.take_report();
+        if report.errors.is_empty() {
+            let unchecked =
+                || verdict("this test checked nothing".into(), "add an `expect`, or one of its kin");
+            report.errors.extend(failure.or_else(|| (!has_checked).then(unchecked)));
+        }
+        report
     }
 }
 
@@ -73,49 +114,5 @@ impl TestSuite {
     #[cfg(feature = "cli")]
     pub(crate) fn runtime(&self) -> &MotionRuntime {
         &self.runtime
-    }
-
-    fn run(&self, test: &Test) -> Report {
-        let mut runtime = self.runtime.clone();
-        let verdict = |message: String, hint: &str| Problem {
-            place: Place::new(&self.runtime.loaded, test.span, None),
-            ..Problem::plain(message, Some(hint.to_owned()))
-        };
-        runtime.scene.variables_mut().kept.push(crate::lang::value::Value::Function(test.code));
-        runtime.start(self.compiled.clone(), OnError::Stop);
-        // What the file checks as it loads does not make up for a test that checks nothing.
-        runtime.scene.outbox_mut().checks = 0;
-        let has_stopped =
-            |runtime: &MotionRuntime| !runtime.pending.errors.is_empty() || runtime.scene.is_halted();
-        let program = (!has_stopped(&runtime)).then(|| runtime.start_test(test));
-        let mut failure = None;
-        while program.is_some_and(|program| runtime.is_running(program)) && !has_stopped(&runtime) {
-            let length = runtime.scene.length().unwrap_or(DEFAULT_LENGTH);
-            if runtime.time() > length {
-                let hint = "see what it waits for, or give it longer with `(scene :for …)`";
-                failure = Some(verdict(format!("this test was still running after {length} s"), hint));
-                break;
-            }
-            if let Err(fault) = runtime.heap.meter.check_interrupt() {
-                failure = Some(verdict(fault.message.clone(), "the test was stopped before it ended"));
-                break;
-            }
-            runtime.execute(None, |executor| executor.step());
-        }
-        if runtime.scene.is_halted() {
-            failure = Some(verdict(
-                "the run was halted before this test ended".into(),
-                "take `(halt)` out of its way",
-            ));
-        }
-        runtime.finish();
-        let has_checked = runtime.scene.outbox().checks > 0;
-        let mut report = runtime.take_report();
-        if report.errors.is_empty() {
-            let unchecked =
-                || verdict("this test checked nothing".into(), "add an `expect`, or one of its kin");
-            report.errors.extend(failure.or_else(|| (!has_checked).then(unchecked)));
-        }
-        report
     }
 }

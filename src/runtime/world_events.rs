@@ -1,12 +1,11 @@
 //! Turns the physics' report of a step into what scripts see: events, errors and warnings.
 
-use crate::lang::diagnostic::Severity;
-use crate::lang::fault::Fault;
+use super::prelude::*;
 use crate::lang::value::Value;
 use crate::lang::wording::{counted, counted_as, grouped};
 use crate::physics::{Break, Conflict, PairOverflow, StepReport, ZoneCrossing, ZoneId};
 use crate::schedule::QueuedEvent;
-use crate::words::{Cx, Thing, expire_particles, remove_thing, shatter_fragile, spawn_particles};
+use crate::words::{expire_particles, shatter_fragile, spawn_particles};
 
 const RUNAWAY_HINT: &str =
     "look for a controller whose gain is too high, or a load too large for the body's mass";
@@ -23,7 +22,7 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
         let name = cx.world.name(body);
         let message =
             format!("the loads on {name:?} add up to more than the physics can take, and are left out");
-        blame_maker(cx, Severity::Error, Thing::Body(body), Fault::new(message).hint(RUNAWAY_HINT));
+        cx.report_at_origin(Severity::Error, Thing::Body(body), Fault::new(message).hint(RUNAWAY_HINT));
     }
     for &body in &report.undersampled {
         let message = format!(
@@ -31,20 +30,19 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
             cx.world.name(body)
         );
         let hint = "for a stiff spring use `spring-joint`, and for strong drag `:damping`; or raise `(scene :rate …)`";
-        blame_maker(cx, Severity::Warning, Thing::Body(body), Fault::new(message).hint(hint));
+        cx.report_at_origin(Severity::Warning, Thing::Body(body), Fault::new(message).hint(hint));
     }
     for &body in &report.quarantined {
         let message =
             format!("{:?} moves too fast for the physics, and is held where it was", cx.world.name(body));
-        blame_maker(cx, Severity::Error, Thing::Body(body), Fault::new(message).hint(RUNAWAY_HINT));
+        cx.report_at_origin(Severity::Error, Thing::Body(body), Fault::new(message).hint(RUNAWAY_HINT));
     }
     for &soft in &report.soft_runaways {
         let name = cx.world.own.soft_name(soft).unwrap_or_default();
         let fault = Fault::new(format!("{name:?} moves too fast for the physics, and is taken away"))
             .hint("look for a load or a speed too large for its mass");
-        blame_maker(cx, Severity::Error, Thing::Soft(soft), fault);
-        let (kind, id) = Thing::Soft(soft).key();
-        remove_thing(cx, kind, id);
+        cx.report_at_origin(Severity::Error, Thing::Soft(soft), fault);
+        cx.remove(Thing::Soft(soft));
     }
     if let Some(conflict) = report.conflict {
         warn_of_conflict(cx, conflict);
@@ -76,8 +74,7 @@ fn announce_crossing(cx: &mut Cx, crossing: &ZoneCrossing) {
 
 fn announce_break(cx: &mut Cx, broken: &Break) {
     let joint = Thing::Joint(broken.joint);
-    let (kind, id) = joint.key();
-    cx.scene.provenance_mut().forget(kind, id);
+    cx.scene.provenance_mut().forget(joint.key());
     let name = cx.heap.intern("break");
     let fields = [
         ("type", Value::Keyword(name)),
@@ -95,11 +92,9 @@ fn remove_overfull_zones(cx: &mut Cx, zones: &[ZoneId]) {
         let others = counted(zones.len() - 1, "other zone");
         let message = format!("too many zones hold the same bodies, so {name:?} and {others} are taken away");
         let hint = "check the units of their sizes, or give them `:layers`; if this is meant, raise `--max-bodies` or `Limits::bodies`";
-        blame_maker(cx, Severity::Error, Thing::Zone(zone), Fault::new(message).hint(hint));
+        cx.report_at_origin(Severity::Error, Thing::Zone(zone), Fault::new(message).hint(hint));
     }
-    for (kind, id) in zones.iter().map(|&zone| Thing::Zone(zone).key()) {
-        remove_thing(cx, kind, id);
-    }
+    zones.iter().for_each(|&zone| cx.remove(Thing::Zone(zone)));
 }
 
 fn refuse_crowd(cx: &mut Cx, PairOverflow { body, count, limit, spacing, width }: PairOverflow) {
@@ -121,7 +116,7 @@ fn refuse_crowd(cx: &mut Cx, PairOverflow { body, count, limit, spacing, width }
         (false, false) => "they lie at one place: give each its own `:at`".into(),
     };
     let hint = format!("{slip}; if this is meant, raise `--max-bodies` or `Limits::bodies`");
-    blame_maker(cx, Severity::Error, Thing::Body(body), Fault::new(message).hint(hint));
+    cx.report_at_origin(Severity::Error, Thing::Body(body), Fault::new(message).hint(hint));
 }
 
 fn warn_of_conflict(cx: &mut Cx, Conflict { joint, other, is_driven }: Conflict) {
@@ -147,12 +142,5 @@ fn warn_of_conflict(cx: &mut Cx, Conflict { joint, other, is_driven }: Conflict)
         None => Fault::new(format!("{own} is being pulled apart"))
             .hint("look for a lock, or a kinematic body that moves beyond its reach"),
     };
-    blame_maker(cx, Severity::Warning, Thing::Joint(joint), warning);
-}
-
-/// Reports a fault at the form that made a thing.
-fn blame_maker(cx: &mut Cx, severity: Severity, thing: Thing, mut fault: Fault) {
-    let (kind, id) = thing.key();
-    fault.span = cx.scene.provenance().birth(kind, id).map(|birth| birth.span);
-    cx.report(severity, fault);
+    cx.report_at_origin(Severity::Warning, Thing::Joint(joint), warning);
 }

@@ -14,7 +14,6 @@ mod memory;
 pub mod movers;
 mod outbox;
 pub mod provenance;
-pub mod unnamed;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -41,7 +40,7 @@ use crate::actuators::bindings::{Binding, BindingId, Bindings};
 use crate::actuators::run::{Actuators, Host};
 use crate::lang::code::BundleId;
 use crate::lang::heap::Heap;
-use crate::lang::value::{Ref, Value};
+use crate::lang::value::{GlobalId, Ref, Value};
 use crate::physics::{ActiveWorld, BodyId};
 use crate::schedule::{Cleanup, Clock, Owner, RngStream, Schedule};
 
@@ -126,6 +125,13 @@ pub struct Variables {
     pub param_ranges: BTreeMap<String, [f64; 2]>,
     /// Values that the runtime holds between steps.
     pub kept: Vec<Value>,
+}
+
+impl Variables {
+    /// `None` until its definition has run.
+    pub fn global(&self, id: GlobalId) -> Option<Value> {
+        *self.globals.get(id.0 as usize)?
+    }
 }
 
 /// The random streams that belong to no program.

@@ -67,10 +67,7 @@ impl Outbox {
     }
 
     pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
-        self.finished
-            .iter()
-            .filter_map(|(_, value)| *value)
-            .chain(self.emitted.iter().map(|event| event.map))
-            .for_each(keep);
+        let results = self.finished.iter().filter_map(|(_, value)| *value);
+        results.chain(self.emitted.iter().map(|event| event.map)).for_each(keep);
     }
 }

@@ -18,20 +18,23 @@ pub struct Origin {
     pub replaces: bool,
 }
 
+/// A thing's kind and id, as its handle holds them.
+type ThingKey = (HandleKind, u64);
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Provenance {
-    origins: BTreeMap<(HandleKind, u64), Origin>,
+    origins: BTreeMap<ThingKey, Origin>,
     digest: u64,
 }
 
-fn hash(kind: HandleKind, id: u64) -> u64 {
+fn hash((kind, id): ThingKey) -> u64 {
     FxBuildHasher.hash_one((u64::from(kind.0) + 1, id))
 }
 
 impl Provenance {
-    pub fn record(&mut self, kind: HandleKind, id: u64, birth: Origin) {
-        if self.origins.insert((kind, id), birth).is_none() {
-            self.digest = self.digest.wrapping_add(hash(kind, id));
+    pub fn record(&mut self, thing: ThingKey, origin: Origin) {
+        if self.origins.insert(thing, origin).is_none() {
+            self.digest = self.digest.wrapping_add(hash(thing));
         }
     }
 
@@ -41,21 +44,17 @@ impl Provenance {
         (self.origins.len(), self.digest)
     }
 
-    pub fn birth(&self, kind: HandleKind, id: u64) -> Option<&Origin> {
-        self.origins.get(&(kind, id))
+    pub fn origin(&self, thing: ThingKey) -> Option<&Origin> {
+        self.origins.get(&thing)
     }
 
-    pub fn forget(&mut self, kind: HandleKind, id: u64) {
-        if self.origins.remove(&(kind, id)).is_some() {
-            self.digest = self.digest.wrapping_sub(hash(kind, id));
+    pub fn forget(&mut self, thing: ThingKey) {
+        if self.origins.remove(&thing).is_some() {
+            self.digest = self.digest.wrapping_sub(hash(thing));
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = ((HandleKind, u64), &Origin)> {
-        self.origins.iter().map(|(thing, birth)| (*thing, birth))
-    }
-
-    pub fn owned_by(&self, is_chosen: impl Fn(Owner) -> bool) -> Vec<(HandleKind, u64)> {
-        self.origins.iter().filter(|(_, birth)| is_chosen(birth.owner)).map(|(thing, _)| *thing).collect()
+    pub fn iter(&self) -> impl Iterator<Item = (ThingKey, &Origin)> {
+        self.origins.iter().map(|(thing, origin)| (*thing, origin))
     }
 }

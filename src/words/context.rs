@@ -3,20 +3,15 @@
 //! A [`Cx`] borrows all of these from the runtime for as long as scripts run. It is also the VM's environment: see
 //! `environment.rs`.
 
-use std::sync::Arc;
-
-use super::errors::unsupported;
-use super::{Request, Run, Thing, built_in};
+use super::built_in;
+use super::prelude::*;
 use crate::actuators::run::Host;
-use crate::lang::args::{Arg, Args};
 use crate::lang::compile::{Files, LEFT_OUT};
-use crate::lang::diagnostic::Severity;
-use crate::lang::fault::{Fault, Result};
-use crate::lang::heap::Heap;
 use crate::lang::loaded_code::LoadedCode;
-use crate::physics::{ActiveWorld, BodyId};
-use crate::scene::{ActionId, CallState, FaultReport, Origin, Scene, StateOwner};
-use crate::schedule::{Owner, Permissions, ProgramId, RngStream, ScopeId, Tick, seconds};
+use crate::lang::value::Ref;
+use crate::physics::ActiveWorld;
+use crate::scene::{CallState, FaultReport, Scene, StateOwner};
+use crate::schedule::{Owner, ProgramId, ScopeId, ScopeKind};
 
 pub struct Cx<'a> {
     pub heap: &'a mut Heap,
@@ -126,13 +121,11 @@ impl<'a> Cx<'a> {
     }
 
     pub fn origin_of(&self, thing: Thing) -> Option<Origin> {
-        let (kind, id) = thing.key();
-        self.scene.provenance().birth(kind, id).copied()
+        self.scene.provenance().origin(thing.key()).copied()
     }
 
     pub fn set_origin(&mut self, thing: Thing, origin: Origin) {
-        let (kind, id) = thing.key();
-        self.scene.provenance_mut().record(kind, id, origin);
+        self.scene.provenance_mut().record(thing.key(), origin);
     }
 
     /// The provenance of a thing that this call makes: its place in the source, and its owner for reloads.
@@ -188,13 +181,14 @@ impl<'a> Cx<'a> {
     /// Tells the host of a fault that has its place.
     pub fn report(&mut self, severity: Severity, fault: Fault) {
         let target = self.here.target.and_then(|body| self.name_of(body)).map(str::to_owned);
-        self.scene.outbox_mut().add(FaultReport {
-            severity,
-            fault,
-            time: self.here.time,
-            target,
-            program: None,
-        });
+        let report = FaultReport { severity, fault, time: self.here.time, target, program: None };
+        self.scene.outbox_mut().add(report);
+    }
+
+    /// Reports a fault at the form that made a thing.
+    pub fn report_at_origin(&mut self, severity: Severity, thing: Thing, mut fault: Fault) {
+        fault.span = self.origin_of(thing).map(|origin| origin.span);
+        self.report(severity, fault);
     }
 
     /// Follows a body's removal: the forms bound to it will be cut, and its actuators and sensors go.
@@ -202,4 +196,26 @@ impl<'a> Cx<'a> {
         self.scene.removed_mut().push(body);
         self.remove_carried(body);
     }
+}
+
+/// What a word can ask of the scheduler. The task is suspended until that is done.
+#[derive(Debug)]
+pub enum Request {
+    /// Go on with this value, once what has been removed is cut.
+    Continue(Value),
+    /// The word waits, but is over already with this value.
+    Skip(Value),
+    /// Wait in a new scope, which may have a timer.
+    Wait(ScopeKind, Option<Tick>),
+    /// The same, and run the word's forms in it.
+    Enter(ScopeKind, Option<Tick>),
+    Bind(BodyId),
+    Start(Option<Subject>, Closure),
+    Stand(StandingForm),
+    Defer(Closure),
+    /// With the program's name, if it has one.
+    Spawn(Closure, Option<Ref>),
+    Stop(ProgramRef),
+    Halt,
+    Imagine(Closure),
 }

@@ -3,14 +3,13 @@
 //! The glue that `#[word]` generates calls these traits, so a word's body sees typed values only. Each error names
 //! the word or the option, and points at the argument.
 
-use std::ops::Deref;
+use std::fmt::Display;
+use std::ops::{Deref, RangeInclusive};
 
 use super::errors::IntoFault;
 use super::prelude::*;
 use crate::motion::{Easing, Profile, Spring};
-use crate::physics::{JointId, Shape, SoftId, ZoneId};
-use crate::scene::Subject;
-use crate::schedule::{Tick, ticks};
+use crate::physics::{SoftId, ZoneId};
 
 // Shorthands for a type with a common `#[arg(…)]`. `#[word]` knows them by name, from its table `SHORTHANDS`.
 
@@ -254,6 +253,14 @@ pub fn factors(arg: Arg) -> Result<DVec3> {
     match arg.value.number() {
         Some(_) => arg.finite().map(DVec3::splat),
         None => arg.finite_vec3(),
+    }
+}
+
+/// A finite number in a range, which an error calls `expected`.
+pub fn within(arg: Arg, range: RangeInclusive<f64>, expected: impl Display) -> Result<f64> {
+    match arg.finite()? {
+        number if range.contains(&number) => Ok(number),
+        number => Err(arg.out_of_range(&expected.to_string(), show_number(number))),
     }
 }
 

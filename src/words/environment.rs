@@ -4,15 +4,9 @@
 //! that needs the scheduler leaves a [`Request`] and returns no value, which suspends the calling coroutine.
 
 use super::context::Memory;
-use super::{Cx, Request, Run};
-use crate::lang::args::{Arg, Args};
-use crate::lang::fault::{Fault, Result};
-use crate::lang::heap::Heap;
-use crate::lang::value::{Closure, GlobalId, Value, WordId};
+use super::prelude::*;
+use crate::lang::value::{GlobalId, WordId};
 use crate::lang::vm::{Environment, Site, Vm};
-use crate::lang::word::{Kind, Word};
-use crate::scene::{Effect, Subject};
-use crate::schedule::Permissions;
 
 /// Ctrl-C stops only code that has run this long in one turn, and so spares its neighbours.
 const LONG_TURN: i64 = 1 << 22;

@@ -5,7 +5,7 @@
 
 use super::prelude::*;
 use crate::motion::ParameterError;
-use crate::physics::{InvalidField, MAX_DISTANCE, Unsupported, Violation};
+use crate::physics::{MAX_DISTANCE, Unsupported, Violation};
 
 /// An error that a word's function may give.
 pub trait IntoFault {
@@ -73,31 +73,32 @@ pub fn invalid_field(call: &Args, InvalidField { field, problem }: InvalidField)
 /// The message for a violation, which has no place yet. `what` is how the message speaks of the field.
 pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault {
     let units = "plain numbers are in metres, kilograms and seconds";
-    let (message, hint) = match problem {
+    match problem {
         Violation::NotANumber => {
-            (format!("{what} holds NaN"), "NaN comes from such things as (/ 0 0) and (sqrt -1)".into())
+            fault(format!("{what} holds NaN"), "NaN comes from such things as (/ 0 0) and (sqrt -1)")
         }
-        Violation::NotPositive(value) => {
-            (format!("{what} must be above zero, but it is {}", show_number(value)), sign_hint(word, field))
-        }
-        Violation::Negative(value) => {
-            (format!("{what} cannot be negative, but it is {}", show_number(value)), sign_hint(word, field))
-        }
-        Violation::TooLarge { value, max } => (
-            format!("{what} can be at most {}, but it is {}", show_number(max), show_number(value)),
-            if max == 1.0 { "it goes from 0 to 1" } else { units }.into(),
+        Violation::NotPositive(value) => fault(
+            format!("{what} must be above zero, but it is {}", show_number(value)),
+            sign_hint(word, field),
         ),
-        Violation::TooSmall { value, min } => (
+        Violation::Negative(value) => fault(
+            format!("{what} cannot be negative, but it is {}", show_number(value)),
+            sign_hint(word, field),
+        ),
+        Violation::TooLarge { value, max } => fault(
+            format!("{what} can be at most {}, but it is {}", show_number(max), show_number(value)),
+            if max == 1.0 { "it goes from 0 to 1" } else { units },
+        ),
+        Violation::TooSmall { value, min } => fault(
             format!("{what} must be at least {}, but it is {}", show_number(min), show_number(value)),
             match (word, field) {
                 ("capsule", "height") => "the height is the full height, with both round ends",
                 ("rope", "segments") => "for one straight line between bodies, use `tether`",
                 ("rope", "length") | ("cloth", "size") => "each segment or cell must be a millimetre or more",
                 _ => units,
-            }
-            .into(),
+            },
         ),
-        Violation::TooFar(distance) => (
+        Violation::TooFar(distance) => fault(
             format!(
                 "{what} is {} m from the origin, too far for the physics to be accurate",
                 show_number(distance)
@@ -105,88 +106,88 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
             format!("keep the scene within {} km of the origin", MAX_DISTANCE / 1000.0),
         ),
         Violation::ZeroAxis => {
-            (format!("{what} needs a direction, but this is zero"), "give one such as [0 0 1]".into())
+            fault(format!("{what} needs a direction, but this is zero"), "give one such as [0 0 1]")
         }
         Violation::InvertedLimits => {
-            ("the lower limit is above the upper one".into(), "write the lower limit first".into())
+            fault("the lower limit is above the upper one", "write the lower limit first")
         }
-        Violation::JoinedToItself => (
-            "a body cannot be joined to itself".into(),
-            "name another body, or leave out `:to` to join it to the world".into(),
+        Violation::JoinedToItself => fault(
+            "a body cannot be joined to itself",
+            "name another body, or leave out `:to` to join it to the world",
         ),
-        Violation::Unsupported => (
+        Violation::Unsupported => fault(
             format!("this world does not support `{word}`"),
-            "the bodies here belong to the host program".into(),
+            "the bodies here belong to the host program",
         ),
-        Violation::NameTaken => ("this name is taken".into(), "choose another".into()),
-        Violation::NoVolume => (
-            "a dynamic body needs a shape with a volume, to spread its mass over".into(),
-            "give it a shape such as (ball 0.1), or `:type :fixed`".into(),
+        Violation::NameTaken => fault("this name is taken", "choose another"),
+        Violation::NoVolume => fault(
+            "a dynamic body needs a shape with a volume, to spread its mass over",
+            "give it a shape such as (ball 0.1), or `:type :fixed`",
         ),
         Violation::PlaneMoves => {
-            ("the ground cannot move".into(), "for a floor that moves, make a body of a `box`".into())
+            fault("the ground cannot move", "for a floor that moves, make a body of a `box`")
         }
-        Violation::FlatHull => (
-            "the points of this hull lie in one plane".into(),
-            "give four points or more that enclose a volume".into(),
+        Violation::FlatHull => fault(
+            "the points of this hull lie in one plane",
+            "give four points or more that enclose a volume",
         ),
-        Violation::HollowMedium => (
-            "a medium needs a convex shape".into(),
-            "use a `box` or a `hull`, which may reach into the walls that hold it".into(),
+        Violation::HollowMedium => fault(
+            "a medium needs a convex shape",
+            "use a `box` or a `hull`, which may reach into the walls that hold it",
         ),
-        Violation::NotConvex => (
-            "a soft body needs a convex shape".into(),
-            "use a `box`, `ball`, `capsule`, `cylinder`, `cone` or `hull`".into(),
+        Violation::NotConvex => fault(
+            "a soft body needs a convex shape",
+            "use a `box`, `ball`, `capsule`, `cylinder`, `cone` or `hull`",
         ),
-        Violation::CellsTooSmall => (
-            "the cells of this soft body are too small for the physics".into(),
-            "use a larger shape or fewer `:cells`, so that each is over a centimetre across".into(),
+        Violation::CellsTooSmall => fault(
+            "the cells of this soft body are too small for the physics",
+            "use a larger shape or fewer `:cells`, so that each is over a centimetre across",
         ),
-        Violation::Overlapping { max } => (
+        Violation::Overlapping { max } => fault(
             format!("{max} soft bodies have just been made in this very place, and every pair would collide"),
-            "give each its own place, and check the units of the gaps between them".into(),
+            "give each its own place, and check the units of the gaps between them",
         ),
-        Violation::Torn => {
-            ("what has torn cannot be attached".into(), "attach it before it is loaded".into())
-        }
-        Violation::Unbreakable(reason) => (
+        Violation::Torn => fault("what has torn cannot be attached", "attach it before it is loaded"),
+        Violation::Unbreakable(reason) => fault(
             format!("only a body of one convex shape can shatter, but this {reason}"),
-            "use a box, ball, capsule, cylinder, cone or hull; `weld` several such bodies for more".into(),
+            "use a box, ball, capsule, cylinder, cone or hull; `weld` several such bodies for more",
         ),
-        Violation::TooFine { pieces } => (
+        Violation::TooFine { pieces } => fault(
             format!("this body is too small, thin or light to shatter into {pieces} pieces"),
-            "ask for fewer `:pieces`".into(),
+            "ask for fewer `:pieces`",
         ),
-        Violation::TooFewHeights => (
-            "a heightfield needs at least two rows of two heights".into(),
-            "the smallest is [[0 0] [0 0]]".into(),
-        ),
-        Violation::RaggedRow(row) => (
+        Violation::TooFewHeights => {
+            fault("a heightfield needs at least two rows of two heights", "the smallest is [[0 0] [0 0]]")
+        }
+        Violation::RaggedRow(row) => fault(
             format!("row {} of this heightfield is not as long as the first", row + 1),
-            "give every row as many heights".into(),
+            "give every row as many heights",
         ),
-        Violation::UnknownMeshFormat => (
-            "`mesh` reads OBJ and STL files".into(),
-            "export it as one of those, with a name that ends in .obj or .stl".into(),
+        Violation::UnknownMeshFormat => fault(
+            "`mesh` reads OBJ and STL files",
+            "export it as one of those, with a name that ends in .obj or .stl",
         ),
         Violation::BadMesh(reason) => {
-            (format!("this mesh cannot be read: {reason}"), "export it again as triangles".into())
+            fault(format!("this mesh cannot be read: {reason}"), "export it again as triangles")
         }
         Violation::TooManyLayers { max } => {
-            (format!("a scene can have at most {max} layers"), "to tell bodies apart, use `:tags`".into())
+            fault(format!("a scene can have at most {max} layers"), "to tell bodies apart, use `:tags`")
         }
-    };
+    }
+}
+
+fn fault(message: impl Into<String>, hint: impl Into<String>) -> Fault {
     Fault::new(message).hint(hint)
 }
 
-fn sign_hint(word: &str, field: &str) -> String {
+fn sign_hint(word: &str, field: &str) -> &'static str {
     match field {
-        "density" if matches!(word, "medium" | "air") => "water has 1000 kg/m3, and air 1.225".into(),
+        "density" if matches!(word, "medium" | "air") => "water has 1000 kg/m3, and air 1.225",
         "mass" | "density" if !matches!(word, "rope" | "cloth" | "soft") => {
-            "for a body that does not fall, use `:gravity-scale 0` or `:type :fixed`".into()
+            "for a body that does not fall, use `:gravity-scale 0` or `:type :fixed`"
         }
-        "inertia" => "to keep a body from turning, use `:lock`".into(),
-        "length" => "give a `:length`, or an `:anchor` that is apart from `:at`".into(),
-        _ => "give a number above zero".into(),
+        "inertia" => "to keep a body from turning, use `:lock`",
+        "length" => "give a `:length`, or an `:anchor` that is apart from `:at`",
+        _ => "give a number above zero",
     }
 }

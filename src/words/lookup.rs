@@ -3,9 +3,6 @@
 
 use super::prelude::*;
 use super::things::HandleId;
-use crate::lang::diagnostic::nearest;
-use crate::lang::fault::FaultKind;
-use crate::lang::value::Handle;
 
 impl Cx<'_> {
     /// The body that an argument names, or without one the target.

@@ -25,7 +25,6 @@ mod motion;
 mod moving;
 mod objects;
 mod primitives;
-mod request;
 mod shortcuts;
 mod testing;
 mod text;
@@ -33,28 +32,24 @@ mod things;
 mod time;
 mod world;
 
-use std::sync::{Mutex, OnceLock, PoisonError};
-
 pub use actuators::scene_names::{BodyNames, SceneNames};
-pub use context::{CallContext, Cx, Memory};
+pub use context::{CallContext, Cx, Memory, Request};
 pub use objects::Objects;
-pub use request::Request;
 pub use shortcuts::take_shortcuts;
-pub use things::{Thing, remove_thing};
+use std::sync::{Mutex, OnceLock, PoisonError};
+pub use things::Thing;
 pub use time::events::passes_filter;
 pub use world::emitters::{expire_particles, spawn_particles};
 pub use world::flow_sensors::field_velocity;
 pub use world::fracture::shatter_fragile;
+pub use world::settings::{check_param_range, check_param_type};
 
-use crate::lang::args::Args;
+use self::prelude::*;
 use crate::lang::compile::install_standard;
-use crate::lang::fault::Result;
-use crate::lang::heap::Heap;
 use crate::lang::loaded_code::LoadedCode;
-use crate::lang::value::{Value, WordId};
-use crate::lang::word::{Dictionary, Kind, Native, PureFn, Word};
+use crate::lang::value::WordId;
+use crate::lang::word::{Dictionary, Native};
 use crate::physics::Load;
-use crate::scene::{ActionId, Effect, Subject};
 
 type Declare = fn(&mut Registry);
 
@@ -112,22 +107,30 @@ const OPTION_ALIASES: &[(&str, &str)] = &[
 
 /// What a file of words needs, and the code that `#[word]` generates in it.
 mod prelude {
+    pub use std::sync::Arc;
+
     pub use glam::{DQuat, DVec3};
     pub use jounce_macros::{Options, word};
 
     pub use super::convert::*;
-    pub use super::errors::{invalid_field, show_number, unsupported};
+    pub use super::errors::{explain, invalid_field, show_number, unsupported};
+    pub use super::maths::Numeric;
     pub use super::world::frames::{self, Basis};
     pub use super::{Cx, Registry, Request, Run, Thing};
     pub use crate::lang::arg_type::{ArgType, Frame, ReturnRule};
     pub use crate::lang::args::{Arg, Args, Rest};
-    pub use crate::lang::check::CheckRule;
-    pub use crate::lang::fault::{Fault, Result};
-    pub use crate::lang::heap::{Heap, format_number};
+    pub use crate::lang::check::{CheckRule, Fact, Taker, Walk};
+    pub use crate::lang::diagnostic::{Diagnostic, Severity, nearest};
+    pub use crate::lang::fault::{Fault, FaultKind, Result};
+    pub use crate::lang::heap::{Heap, Opaque, format_number, mix};
+    pub use crate::lang::limits::Limit;
+    pub use crate::lang::tree::WordCall;
     pub use crate::lang::units::Dimension;
-    pub use crate::lang::value::{Closure, HandleKind, Value};
+    pub use crate::lang::value::{Closure, Handle, HandleKind, Symbol, Value};
     pub use crate::lang::word::{Kind, Passing, PureFn, Word};
-    pub use crate::physics::{BodyId, World};
+    pub use crate::physics::{BodyId, InvalidField, JointId, Shape, World};
+    pub use crate::scene::{ActionId, Effect, Origin, Subject};
+    pub use crate::schedule::{Permissions, ProgramRef, RngStream, StandingForm, Tick, seconds, ticks};
 }
 
 /// The glue of a word that needs more than the heap.

@@ -1,15 +1,13 @@
 //! The opaque objects of a heap, in a form that can be serialised beside it.
 
 use std::any::Any;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::moving::track::Track;
+use super::moving::tracks::Track;
+use super::prelude::*;
 use super::world::frames::Marked;
-use crate::lang::heap::{Heap, Opaque};
 use crate::motion::{Easing, Profile, Spring};
-use crate::physics::Shape;
 
 macro_rules! stored_types {
     ($($(#[$with:meta])? $kind:ident),*) => {

@@ -3,12 +3,8 @@
 //! The compiler expands quasiquotes and destructuring patterns into calls to the hidden words here.
 
 use super::prelude::*;
-use crate::lang::check::{Fact, Taker, Walk, factor_hint};
-use crate::lang::diagnostic::Diagnostic;
-use crate::lang::fault::FaultKind;
+use crate::lang::check::factor_hint;
 use crate::lang::signature::no_form;
-use crate::lang::tree::WordCall;
-use crate::lang::value::Symbol;
 
 pub fn declare(words: &mut Registry) {
     // The VM makes this call itself, since the function may wait.

@@ -3,11 +3,9 @@
 //! The VM tries these before the word itself. The word must give the same, and handles every other case and every
 //! error.
 
-use super::Cx;
-use crate::lang::value::Value;
+use super::prelude::*;
 use crate::lang::vm::{BatchColumn, LANES, Mask};
-use crate::physics::{BodyId, Load, World, fits};
-use crate::scene::Effect;
+use crate::physics::{Load, fits};
 
 pub const POSITION: u8 = 0;
 pub const HEIGHT: u8 = 1;

@@ -1,7 +1,6 @@
 //! Checks. The forms that users write are macros in `stdlib/testing.jnc`.
 
 use super::prelude::*;
-use crate::schedule::StandingForm;
 
 words! { expect, expect_near, always, has_text }
 

@@ -6,11 +6,10 @@
 
 use super::prelude::*;
 use crate::actuators::bindings::BindingId;
-use crate::lang::diagnostic::nearest;
-use crate::lang::value::{Handle, HandleNouns};
-use crate::physics::{ActiveWorld, InvalidField, JointId, Key, PointId, SoftId, Violation, ZoneId};
+use crate::lang::value::HandleNouns;
+use crate::physics::{ActiveWorld, Key, PointId, SoftId, Violation, ZoneId};
 use crate::scene::StateOwner;
-use crate::schedule::ProgramRef;
+use crate::schedule::Owner;
 
 /// What the scene can do with the things of one kind.
 struct Operations<Id> {
@@ -94,7 +93,7 @@ macro_rules! kinds {
 
             /// Takes a thing away, if it is still there.
             pub fn remove(&mut self, thing: Thing) {
-                self.forget_origin(thing);
+                self.scene.provenance_mut().forget(thing.key());
                 match thing {
                     $(Thing::$kind(id) => (Operations::$kind.remove)(self, id),)*
                 }
@@ -345,17 +344,10 @@ impl Cx<'_> {
         Ok(self.name(thing).is_none())
     }
 
-    fn forget_origin(&mut self, thing: Thing) {
-        let (kind, id) = thing.key();
-        self.scene.provenance_mut().forget(kind, id);
-    }
-}
-
-/// [`Cx::remove`], by the key that provenance is kept under.
-pub fn remove_thing(cx: &mut Cx, kind: HandleKind, id: u64) {
-    match Thing::from_key(kind, id) {
-        Some(thing) => cx.remove(thing),
-        None => cx.scene.provenance_mut().forget(kind, id),
+    /// What the forms of the chosen owners have made.
+    pub fn things_owned_by(&self, is_chosen: impl Fn(Owner) -> bool) -> Vec<Thing> {
+        let owned = self.scene.provenance().iter().filter(|(_, origin)| is_chosen(origin.owner));
+        owned.filter_map(|((kind, id), _)| Thing::from_key(kind, id)).collect()
     }
 }
 
@@ -367,8 +359,8 @@ fn remove_body(cx: &mut Cx, body: BodyId) {
         let world = &*cx.world.own;
         let joints = world.joints_of(body).iter().copied().map(Thing::Joint);
         let points = world.points_of(body).iter().copied().map(Thing::Point);
-        for (kind, id) in joints.chain(world.zones_on(body).map(Thing::Zone)).chain(points).map(Thing::key) {
-            cx.scene.provenance_mut().forget(kind, id);
+        for thing in joints.chain(world.zones_on(body).map(Thing::Zone)).chain(points) {
+            cx.scene.provenance_mut().forget(thing.key());
         }
     }
     // Events that are still to be delivered need its name, which a handle keeps.

@@ -2,19 +2,13 @@
 //! cancelled if it would wait. It uses up no program number or random stream, so reading changes no later hash.
 
 use super::script::{Script, check_name};
-use super::value::{Exporter, Value, import};
-use crate::lang::compile::Mode;
-use crate::lang::diagnostic::Severity;
-use crate::lang::fault::Fault;
-use crate::lang::source::Span;
+use super::value::{Value, import};
 use crate::lang::value::Value as Inner;
 use crate::runtime::HostWorld;
-use crate::runtime::executor::Executor;
 use crate::runtime::host_world::CallKind;
-use crate::runtime::replay::journal::{Data, Edit, Journal};
-use crate::runtime::{Error, MotionRuntime, Problem};
+use crate::runtime::prelude::*;
 use crate::scene::FaultReport;
-use crate::schedule::{Owner, ProgramRef, ProgramRole};
+use crate::schedule::ProgramRole;
 
 /// Owns a query's `defer`s while they run. It differs from the owner of every source and added record.
 const QUERY: Owner = Owner(u32::MAX - 1);
@@ -173,9 +167,8 @@ fn settle(executor: &mut Executor, program: ProgramRef) -> Result<Value, Error> 
     };
     // A top-level `defer` lasts as long as its source, and a query's ends here.
     let mut has_deferred = false;
-    for (owner, _) in
-        executor.cx.scene.deferred_mut().iter_mut().skip(deferred).filter(|(owner, _)| *owner == Owner::HOST)
-    {
+    let added = executor.cx.scene.deferred_mut().iter_mut().skip(deferred);
+    for (owner, _) in added.filter(|(owner, _)| *owner == Owner::HOST) {
         (*owner, has_deferred) = (QUERY, true);
     }
     if has_deferred {
@@ -191,11 +184,9 @@ fn settle(executor: &mut Executor, program: ProgramRef) -> Result<Value, Error> 
             FaultReport { severity: Severity::Error, fault, time, target: None, program: None }
         });
         let raised = scene.outbox_mut().faults.extract_if(.., |report| report.program == Some(program));
-        let problems: Vec<Problem> = own
-            .into_iter()
-            .chain(raised)
-            .flat_map(|report| Problem::all_from_fault_report(report, loaded))
-            .collect();
+        let reports = own.into_iter().chain(raised);
+        let problems: Vec<Problem> =
+            reports.flat_map(|report| Problem::all_from_fault_report(report, loaded)).collect();
         match problems.is_empty() {
             true => Error::new("this failed, among too many other errors to keep", "see the next report"),
             false => Error::from_problems(problems),

@@ -1,12 +1,10 @@
-//! Events between a host and its scripts.
+//! Events between a host and its scripts, and what its players do: inputs, and using things.
 
-use super::value::{Exporter, Value};
-use crate::lang::diagnostic::Severity;
-use crate::runtime::replay::journal::{Data, Edit};
-use crate::runtime::{Error, MotionRuntime, Problem};
-use crate::scene::inputs::HostInput;
+use super::value::Value;
+use crate::lang::value::Value as ScriptValue;
+use crate::runtime::prelude::*;
+use crate::scene::inputs::{HostInput, InputChange, Keys, use_event};
 use crate::scene::{Emitted, FaultReport};
-use crate::schedule::seconds;
 
 /// An event that a script sent with `emit`.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,5 +77,83 @@ impl MotionRuntime {
                 Err(_) => {}
             }
         }
+    }
+}
+
+impl MotionRuntime {
+    /// Sets an input action to a number, a `bool` or `[x, y]`, which holds until it is set again. A press that
+    /// is released before the next step still counts in that step.
+    ///
+    /// ```
+    /// let mut rt = jounce::MotionRuntime::new();
+    /// rt.set_source("player", r#"(spawn (until (pressed "jump")) (print "up"))"#)?;
+    /// rt.step();
+    /// rt.set_input("jump", true)?;
+    /// rt.set_input("jump", false)?;
+    /// assert_eq!(rt.step().output(), "up");
+    /// # Ok::<(), jounce::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the name is empty, or the value is of another type or not finite. The input is then as it was.
+    pub fn set_input(&mut self, name: &str, value: impl Into<Value>) -> Result<(), Error> {
+        check_name(name)?;
+        let value = value.into();
+        let change = change(&value).ok_or_else(|| {
+            Error::new(
+                format!("the input {name:?} cannot be {value}"),
+                "give a finite number, a `bool` or `[x, y]`",
+            )
+        })?;
+        if !self.scene.inputs().holds(name, change) {
+            self.scene.feed(HostInput::Input(name, change));
+            self.note(|journal| Edit::Input { name: journal.share(name), value: Data(value) });
+        }
+        Ok(())
+    }
+
+    /// The inputs that scripts have put on the keyboard with `controls`. Each has one key for a button, or for an
+    /// axis the keys of its two directions.
+    pub fn controls(&self) -> impl Iterator<Item = (&str, Vec<&str>)> {
+        self.scene.inputs().controls.iter().map(|(input, (keys, _))| match keys {
+            Keys::Button(key) => (&**input, vec![&**key]),
+            Keys::Axis(keys) => (&**input, keys.iter().map(|key| &**key).collect()),
+        })
+    }
+
+    /// Uses something, such as a lever: scripts and bindings get `:use`, with `:name` and `:actor`, at the next
+    /// step's start. `actor` is usually a body's name.
+    ///
+    /// # Errors
+    /// If the name is empty.
+    pub fn interact(&mut self, name: &str, actor: Option<&str>) -> Result<(), Error> {
+        check_name(name)?;
+        let (used, user) =
+            (self.heap.string(name), actor.map_or(ScriptValue::Nil, |actor| self.heap.string(actor)));
+        let (kind, map) = use_event(&mut self.heap, used, user);
+        self.scene.feed(HostInput::Event(kind, map));
+        self.note(|_| Edit::Interact { name: name.into(), actor: actor.map(str::to_owned) });
+        Ok(())
+    }
+}
+
+fn check_name(name: &str) -> Result<(), Error> {
+    match name {
+        "" => Err(Error::new("a name cannot be empty", "give the name that scripts and bindings use")),
+        _ => Ok(()),
+    }
+}
+
+fn change(value: &Value) -> Option<InputChange> {
+    let finite = |value: &Value| match value {
+        Value::Number(number) if number.is_finite() => Some(*number),
+        _ => None,
+    };
+    match value {
+        Value::Bool(is_on) => Some(InputChange::Number(f64::from(*is_on))),
+        Value::Vector(parts) if let [x, y] = &parts[..] => {
+            Some(InputChange::Pair([Some(finite(x)?), Some(finite(y)?)]))
+        }
+        _ => finite(value).map(InputChange::Number),
     }
 }

@@ -1,12 +1,7 @@
 //! A fixed timestep under a host's frames of any length. An accumulator holds the time that no step has covered,
 //! and poses are interpolated between the last two steps by that remainder.
 
-use glam::{DQuat, DVec3};
-use serde::{Deserialize, Serialize};
-
-use crate::physics::{BodyId, World};
-use crate::runtime::{Error, MotionRuntime, Report};
-use crate::schedule::{Tick, ticks};
+use crate::runtime::prelude::*;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FrameClock {
@@ -26,7 +21,7 @@ impl Default for FrameClock {
 }
 
 impl FrameClock {
-    /// For a scene that has jumped in time, and has no poses to move on from.
+    /// For a scene that has jumped in time, and so has no earlier poses to interpolate from.
     pub fn restarted(&self) -> Self {
         Self { longest: self.longest, ..Self::default() }
     }

@@ -1,14 +1,9 @@
 //! A host's link to its peers. The transport is kept here, outside the scene, and no copy has it.
 
-use std::collections::BTreeMap;
 use std::io;
 
-use serde::{Deserialize, Serialize};
-
 use crate::actuators::network::{ControlOp, DropReason, Peer, StampedCommand, wire};
-use crate::runtime::replay::journal::Edit;
-use crate::runtime::{Error, MotionRuntime, Problem};
-use crate::schedule::{Tick, seconds, ticks};
+use crate::runtime::prelude::*;
 
 /// The most packets that are read before one step, so that a flood cannot hold it up.
 const MAX_PACKETS: usize = 1024;

@@ -3,18 +3,14 @@
 //! changes the scene ends by noting its edit in the journal.
 
 mod actuators;
-mod bindings;
 mod bodies;
 mod definitions;
 mod eval;
 mod events;
 mod frames;
-mod influences;
-mod inputs;
 mod link;
 #[cfg(test)]
 mod link_tests;
-mod quantity;
 mod render_data;
 mod rigs;
 mod script;
@@ -24,16 +20,14 @@ mod words;
 pub use actuators::{
     ActuatorKind, ActuatorState, Additions, ForceTarget, KindForce, KindStep, NodeState, SpinSink,
 };
-pub use bodies::{Body, BodyKind, Pose};
+pub use bodies::{Body, BodyKind, Influence, Pose};
 pub use events::Event;
 pub use frames::FrameClock;
-pub use influences::Influence;
 pub use link::{Link, LinkChange, Port, Transport};
-pub use quantity::Quantity;
 pub use render_data::{Appearance, Geometry, Joint, Mesh, Shape, SoftBody};
 pub use rigs::{parse_quantity, validate_profile};
 #[cfg(feature = "viewer")]
 pub use script::check_keyword;
 pub use script::{Script, check_name};
 pub use value::{Exporter, MAX_VALUE_DEPTH, Value};
-pub use words::{HostFunction, HostWord};
+pub use words::{HostFunction, HostWord, Quantity};

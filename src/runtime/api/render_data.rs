@@ -2,11 +2,9 @@
 //!
 //! These are read between steps. They hold plain arrays, so no type of the physics engine's becomes a promise.
 
-use glam::{DQuat, DVec3};
-
-use super::bodies::{Pose, pose};
+use super::bodies::pose;
 use crate::physics::{self, Extent, SoftForm};
-use crate::runtime::MotionRuntime;
+use crate::runtime::prelude::*;
 
 /// How a body is drawn. It has no effect on the motion.
 #[derive(Clone, Copy, Debug, PartialEq)]

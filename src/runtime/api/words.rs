@@ -2,19 +2,17 @@
 
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 
-use super::Quantity;
 use super::script::check_name;
-use super::value::{Exporter, Value, import};
+use super::value::{Value, import};
 use crate::lang::arg_type::{ArgType, ReturnRule};
 use crate::lang::args::Args;
-use crate::lang::fault::{self, Fault};
-use crate::lang::heap::Heap;
+use crate::lang::fault;
 use crate::lang::loaded_code::{NameRef, STANDARD};
+use crate::lang::units::Dimension;
 use crate::lang::value::Value as Inner;
 use crate::lang::word::{Kind, Native, Word};
-use crate::runtime::{Error, MotionRuntime};
+use crate::runtime::prelude::*;
 
 /// What a call to a host's function costs in instructions, besides its arguments.
 const CALLING: usize = 20;
@@ -251,5 +249,68 @@ impl MotionRuntime {
         let word = self.loaded.words().filter(|word| word.name == name).last()?;
         let parts = [&*word.signature(), &word.doc, &word.example].map(str::to_owned);
         Some(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"))
+    }
+}
+
+/// What a number, or each part of a vector, measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Quantity {
+    /// Any value at all, which is not checked.
+    Any,
+    /// A number with no unit.
+    Ratio,
+    /// In seconds.
+    Time,
+    /// In hertz.
+    Frequency,
+    /// In radians.
+    Angle,
+    /// In radians a second.
+    AngularSpeed,
+    /// In metres.
+    Length,
+    /// In square metres.
+    Area,
+    /// In metres a second.
+    Speed,
+    /// In metres a second squared.
+    Acceleration,
+    /// In kilograms.
+    Mass,
+    /// In kilograms a cubic metre.
+    Density,
+    /// In newtons.
+    Force,
+    /// In newton seconds.
+    Impulse,
+    /// In newton metres.
+    Torque,
+    /// In joules.
+    Energy,
+    /// In watts.
+    Power,
+}
+
+impl Quantity {
+    fn sort(self) -> ArgType {
+        match self {
+            Self::Any => ArgType::ANY,
+            Self::Ratio => ArgType::RATIO,
+            Self::Time => ArgType::TIME,
+            Self::Frequency => ArgType::FREQUENCY,
+            Self::Angle => ArgType::ANGLE,
+            Self::AngularSpeed => ArgType::ANGULAR_SPEED,
+            Self::Length => ArgType::LENGTH,
+            Self::Area => ArgType::of(&[Dimension::AREA]),
+            Self::Speed => ArgType::SPEED,
+            Self::Acceleration => ArgType::ACCELERATION,
+            Self::Mass => ArgType::MASS,
+            Self::Density => ArgType::of(&[Dimension::DENSITY]),
+            Self::Force => ArgType::FORCE,
+            Self::Impulse => ArgType::IMPULSE,
+            Self::Torque | Self::Energy => ArgType::TORQUE,
+            Self::Power => ArgType::of(&[Dimension::POWER]),
+        }
     }
 }

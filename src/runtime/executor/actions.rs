@@ -4,15 +4,13 @@
 //! and gives an effect, such as a load. An action may start or end within a step, so its effect is applied for the
 //! fraction of the step that it covers.
 
-use super::Executor;
-use crate::lang::diagnostic::Severity;
 use crate::lang::fast_paths;
-use crate::lang::fault::{Fault, FaultKind, Result};
-use crate::lang::value::Closure;
+use crate::lang::fault::Result;
+use crate::runtime::prelude::*;
 use crate::scene::movers::{Channel, Property};
 use crate::scene::{Action, ActionId, Effect, StateOwner, Subject};
-use crate::schedule::{Id, NEVER, Permissions, ScopeId, TaskId, Tick, Unwind};
-use crate::words::{CallContext, Memory};
+use crate::schedule::{Id, NEVER, Unwind};
+use crate::words::Memory;
 
 /// How many of a scope's actions are searched for a duplicate, to warn of a loop that starts one in each pass.
 const MAX_DUPLICATE_SEARCH: usize = 32;
@@ -154,11 +152,8 @@ impl Executor<'_> {
             }
             if let Err(fault) = outcome {
                 self.scratch.progress.has_woken = true;
-                self.abort_action(
-                    id,
-                    scope,
-                    fault.filter(|fault| !matches!(fault.kind, FaultKind::TargetGone)),
-                );
+                let fault = fault.filter(|fault| !matches!(fault.kind, FaultKind::TargetGone));
+                self.abort_action(id, scope, fault);
             }
         }
     }

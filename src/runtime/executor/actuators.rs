@@ -1,14 +1,11 @@
-//! The stage after actions: sensors are read, and actuators act.
+//! The stage after actions: commands from the network link take effect, sensors are read, and actuators act.
 
-use super::Executor;
 use crate::actuators::ActuatorEvent;
-use crate::lang::diagnostic::Severity;
-use crate::lang::fault::{Fault, FaultKind};
 use crate::lang::value::Value;
-use crate::physics::Key;
+use crate::runtime::prelude::*;
 use crate::scene::StateOwner;
-use crate::schedule::{Owner, Permissions, QueuedEvent};
-use crate::words::{CallContext, Memory, Thing, remove_thing};
+use crate::schedule::QueuedEvent;
+use crate::words::Memory;
 
 impl Executor<'_> {
     #[inline]
@@ -57,8 +54,8 @@ impl Executor<'_> {
 
     /// Takes away all that some owners made.
     pub fn remove_owned(&mut self, is_chosen: impl Fn(Owner) -> bool) {
-        for (kind, id) in self.cx.scene.provenance().owned_by(is_chosen) {
-            remove_thing(&mut self.cx, kind, id);
+        for thing in self.cx.things_owned_by(is_chosen) {
+            self.cx.remove(thing);
         }
         self.notice_removals();
     }
@@ -85,8 +82,7 @@ impl Executor<'_> {
         match reading {
             Err(fault) if matches!(fault.kind, FaultKind::Limit) => {
                 self.blame_maker(Thing::Sensor(key), fault);
-                let (kind, id) = Thing::Sensor(key).key();
-                remove_thing(&mut self.cx, kind, id);
+                self.cx.remove(Thing::Sensor(key));
                 self.has_passed_a_limit = true;
                 self.refuel_after_overrun();
             }
@@ -99,9 +95,43 @@ impl Executor<'_> {
 
     /// Reports a fault at the form that made a thing, unless the fault already has a place in the user's code.
     pub(super) fn blame_maker(&mut self, thing: Thing, mut fault: Fault) {
-        let ((kind, id), loaded) = (thing.key(), self.cx.loaded);
-        let made_at = self.cx.scene.provenance().birth(kind, id).map(|birth| birth.span);
-        fault.span = fault.span.into_iter().chain(made_at).find(|span| loaded.is_users(*span));
+        let made_at = self.cx.origin_of(thing).map(|origin| origin.span);
+        fault.span = fault.span.into_iter().chain(made_at).find(|span| self.cx.loaded.is_users(*span));
         self.cx.report(Severity::Error, fault);
+    }
+}
+
+impl Executor<'_> {
+    /// What is late, or due just now, comes before all else in the step.
+    #[inline]
+    pub(super) fn catch_up_with_link(&mut self) {
+        let clock = self.schedule().clock;
+        self.obey_link(clock.start + 1);
+        self.cx.scene.actuators_mut().keep_shared_time(&clock);
+    }
+
+    /// Carries out the commands that are due before a time.
+    #[inline]
+    pub(super) fn obey_link(&mut self, before: Tick) {
+        if self.cx.scene.actuators().peer.is_some() {
+            self.obey_commands(before);
+        }
+    }
+
+    fn obey_commands(&mut self, before: Tick) {
+        let (clock, mut first_fault, mut faults) = (self.schedule().clock, None, 0);
+        while let Some(obeyed) = self.cx.scene.actuators_mut().obey_next(before, &clock) {
+            if let Some(command) = obeyed.overheard {
+                self.cx.scene.bindings_mut().follow_remote_command(&obeyed.actuator, command);
+            }
+            faults += usize::from(obeyed.fault.is_some());
+            first_fault = first_fault.or(obeyed.fault);
+        }
+        if let Some(mut fault) = first_fault {
+            let others = if faults > 1 { format!(" (and {} more)", faults - 1) } else { String::new() };
+            fault.message = format!("a command from the link has no effect: {}{others}", fault.message);
+            self.leave_scopes();
+            self.cx.report(Severity::Warning, fault);
+        }
     }
 }

@@ -4,13 +4,12 @@
 //! evaluated together, a lane for each (see `lang/vm/batch.rs`). That happens ahead of their turns, so it is
 //! speculative: if anything changes in the middle of a pass, the results are discarded.
 
-use super::Executor;
-use crate::lang::value::{Closure, FunctionId, Ref};
+use crate::lang::value::{FunctionId, Ref};
 use crate::lang::vm::{Batch, BatchColumn, BatchVm, LANES, Mask};
-use crate::physics::{BodyId, Load, fits};
+use crate::physics::{Load, fits};
+use crate::runtime::prelude::*;
 use crate::scene::Effect;
-use crate::schedule::ScopeKind;
-use crate::words::{Cx, take_shortcuts};
+use crate::words::take_shortcuts;
 
 /// Fewer lanes than this are quicker one at a time.
 const MIN_LANES: usize = 4;
@@ -110,9 +109,8 @@ impl Executor<'_> {
             let actions = cx.scene.actions_mut();
             let action = &mut actions.pool[actions.order[place]];
             action.stale_at = 0;
-            cx.heap
-                .meter
-                .set_fuel(cx.heap.meter.fuel() + cx.loaded.code[action.arguments.function].ops.len() as i64);
+            let refund = cx.loaded.code[action.arguments.function].ops.len() as i64;
+            cx.heap.meter.set_fuel(cx.heap.meter.fuel() + refund);
         }
         read_ahead.clear();
     }

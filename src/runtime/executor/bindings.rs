@@ -1,12 +1,11 @@
 //! The bindings' part in a step: they follow their sources at its start, and publish at its end.
 
-use super::Executor;
 use crate::actuators::Animate;
 use crate::actuators::bindings::{BindingId, BindingInput, Bindings};
 use crate::lang::value::Value;
+use crate::runtime::prelude::*;
 use crate::scene::Emitted;
 use crate::schedule::QueuedEvent;
-use crate::words::{CallContext, Cx, Thing};
 
 impl Executor<'_> {
     #[inline]
@@ -92,11 +91,8 @@ impl Executor<'_> {
                 }
             }
         }
-        scene
-            .schedule_mut()
-            .events
-            .queue
-            .extend(triggers.iter().map(|event| QueuedEvent::Map(event.kind, event.map)));
+        let events = triggers.iter().map(|event| QueuedEvent::Map(event.kind, event.map));
+        scene.schedule_mut().events.queue.extend(events);
         scene.outbox_mut().emitted.extend(triggers);
     }
 }

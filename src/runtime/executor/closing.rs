@@ -3,15 +3,12 @@
 //! When a scope ends, its subtree is cancelled and its cleanup (`defer`, `finally`) runs. Only then does its value or
 //! error reach the parent, so an error unwinds one scope at a time.
 
-use super::Executor;
-use crate::lang::fault::FaultKind;
 use crate::lang::value::Value;
 use crate::lang::vm::caught_value;
+use crate::runtime::prelude::*;
 use crate::scene::StateOwner;
-use crate::schedule::{
-    Cleanup, Closing, Job, Pass, Permissions, ProgramRole, ScopeId, ScopeKind, ScopeRef, Unwind,
-};
-use crate::schedule::{Id, OnExit, ResumeToken, TaskId};
+use crate::schedule::{Cleanup, Closing, Pass, ProgramRole, ScopeRef, Unwind};
+use crate::schedule::{Id, OnExit, ResumeToken};
 
 impl Executor<'_> {
     /// Handles the end of the forms in the task's innermost scope. Gives a value if the task can continue at once.

@@ -60,18 +60,13 @@ impl Executor<'_> {
     pub(super) fn entry_keys(&self, event: QueuedEvent) -> Vec<EntryKey> {
         let cx = &self.cx;
         let mut keys: Vec<EntryKey> = match event {
-            QueuedEvent::Map(_, map) => cx
-                .heap
-                .entries(map)
-                .into_iter()
-                .flatten()
-                .filter_map(|entry| EntryKey::of(cx.heap, entry))
-                .collect(),
+            QueuedEvent::Map(_, map) => {
+                let entries = cx.heap.entries(map).into_iter().flatten();
+                entries.filter_map(|entry| EntryKey::of(cx.heap, entry)).collect()
+            }
             QueuedEvent::Contact(Contact { body, other, .. }) | QueuedEvent::Separation(body, other) => {
-                [body, other]
-                    .into_iter()
-                    .filter_map(|body| EntryKey::name("other", cx.name_of(body)?))
-                    .collect()
+                let key = |body| EntryKey::name("other", cx.name_of(body)?);
+                [body, other].into_iter().filter_map(key).collect()
             }
         };
         keys.sort_unstable();

@@ -3,16 +3,10 @@
 //! A flow's field is a script function, which the physics cannot call. So before each step it is sampled wherever it
 //! will be felt, and the physics gets those numbers and the flow's gain.
 
-use std::collections::BTreeMap;
-
-use glam::DVec3;
-
-use super::Executor;
-use crate::lang::fault::{FaultKind, Result};
-use crate::lang::value::Closure;
-use crate::physics::{FieldSample, Key};
-use crate::schedule::{Permissions, Tick};
-use crate::words::{CallContext, Thing, field_velocity};
+use crate::lang::fault::Result;
+use crate::physics::FieldSample;
+use crate::runtime::prelude::*;
+use crate::words::field_velocity;
 
 impl Executor<'_> {
     #[inline]

@@ -3,19 +3,13 @@
 //! The forms run as a task under the caller's innermost scope, so they have its target, its random stream
 //! and its place in the order of turns. The scopes above them are *spared*: nothing ends those.
 
-use glam::DVec3;
-
-use super::Executor;
 use crate::actuators::Definition;
 use crate::actuators::run::{Addition, Host, KindCall, Kinematics, TargetLoad};
-use crate::lang::diagnostic::Severity;
-use crate::lang::fault::{Fault, FaultKind, Result};
-use crate::lang::heap::Heap;
-use crate::lang::limits::Limit;
-use crate::lang::value::{Closure, Value};
+use crate::lang::fault::Result;
+use crate::lang::value::Value;
 use crate::physics::ActiveWorld;
-use crate::schedule::{Pass, Permissions, ScopeId, ScopeKind, TaskId, Unwind, seconds};
-use crate::words::Cx;
+use crate::runtime::prelude::*;
+use crate::schedule::{Pass, Unwind};
 
 /// Seconds of imagined time.
 const MAX_SECONDS: f64 = 60.0;
@@ -52,14 +46,8 @@ impl Executor<'_> {
             (self.cx.heap.clone(), self.cx.scene.clone(), self.cx.world.own.clone());
         let (host, mut scratch) = (ReadOnlyHost(self.cx.host), self.scratch.clone());
         scene.outbox_mut().faults.clear();
-        let cx = Cx::new(
-            &mut heap,
-            ActiveWorld::new(&mut world, None),
-            &host,
-            &mut scene,
-            self.cx.loaded,
-            self.cx.files,
-        );
+        let active = ActiveWorld::new(&mut world, None);
+        let cx = Cx::new(&mut heap, active, &host, &mut scene, self.cx.loaded, self.cx.files);
         let mut copy = Executor::with_fuel_left(cx, &mut scratch);
         copy.has_orphans = self.has_orphans;
         let outcome = copy.run_imagined(task, forms);

@@ -12,15 +12,13 @@ mod closing;
 mod events;
 mod flows;
 mod imagine;
-mod link;
 mod programs;
-mod progress;
 mod requests;
 mod step;
 mod watchers;
 
 use self::imagine::ImaginedRun;
-use self::progress::StepProgress;
+use self::step::StepProgress;
 use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::limits::Limit;
 use crate::lang::value::{Closure, Value};
@@ -240,10 +238,9 @@ impl<'a> Executor<'a> {
         let schedule = self.schedule();
         let memory = Some(Memory { owner: StateOwner::Scope(scope), reading: schedule.serial(), salt: 0 });
         let (target, time) = (schedule.scopes[scope].target, schedule.clock.now);
-        self.read(
-            CallContext { scope: Some(scope), target, time, permissions: Permissions::Reading, memory },
-            code,
-        )
+        let here =
+            CallContext { scope: Some(scope), target, time, permissions: Permissions::Reading, memory };
+        self.read(here, code)
     }
 
     fn pay(&mut self) -> Result<()> {

@@ -1,16 +1,11 @@
 //! Starting and stopping programs.
 
-use super::Executor;
-use crate::lang::diagnostic::Severity;
-use crate::lang::fault::{FaultKind, Result};
-use crate::lang::limits::Limit;
-use crate::lang::value::{Closure, Handle, HandleKind, Ref, Value};
-use crate::physics::BodyId;
+use crate::lang::fault::Result;
+use crate::lang::value::{Handle, Ref, Value};
+use crate::runtime::prelude::*;
 use crate::scene::FaultReport;
-use crate::schedule::{
-    Cleanup, Closing, Job, Launch, Owner, Permissions, Program, ProgramRef, ProgramRole, Unwind,
-};
-use crate::schedule::{OnExit, ScopeId, ScopeKind, TaskId};
+use crate::schedule::OnExit;
+use crate::schedule::{Cleanup, Closing, Launch, Program, ProgramRole, Unwind};
 
 impl Executor<'_> {
     /// Starts the programs that are waiting to, in order. With `stop_at_error`, an error drops the rest.
@@ -89,10 +84,8 @@ impl Executor<'_> {
         let program = schedule.add_program(ProgramRole::Spawned(name), owner, span, stream);
 
         let name = name.unwrap_or_else(|| self.cx.heap.new_string(&format!("program-{}", program.serial)));
-        self.resume_later(
-            task,
-            Value::Handle(Handle { kind: HandleKind::Program, id: program.to_bits(), name }),
-        );
+        let handle = Handle { kind: HandleKind::Program, id: program.to_bits(), name };
+        self.resume_later(task, Value::Handle(handle));
         self.push(Job::Spawn(program, code, target));
         Ok(())
     }
@@ -139,11 +132,8 @@ impl Executor<'_> {
             deferred.extract_if(.., |(owner, _)| is_chosen(*owner)).map(|(_, cleanup)| cleanup).collect();
         // Each is a job of its own, so that one that fails hides no other's error.
         for cleanup in cleanups {
-            self.push(Job::Close(Closing {
-                cleanups: vec![cleanup],
-                outcome: Ok(Value::Nil),
-                then: OnExit::Nobody,
-            }));
+            let closing = Closing { cleanups: vec![cleanup], outcome: Ok(Value::Nil), then: OnExit::Nobody };
+            self.push(Job::Close(closing));
         }
         self.cut_programs(|program| is_chosen(program.owner));
         self.drain();
@@ -214,12 +204,7 @@ impl Executor<'_> {
         }
         let target = target.and_then(|body| self.cx.name_of(body)).map(str::to_owned);
         let time = self.schedule().clock.now;
-        self.cx.scene.outbox_mut().add(FaultReport {
-            severity: Severity::Error,
-            fault,
-            time,
-            target,
-            program,
-        });
+        let report = FaultReport { severity: Severity::Error, fault, time, target, program };
+        self.cx.scene.outbox_mut().add(report);
     }
 }

@@ -1,11 +1,10 @@
 //! Serving the requests with which tasks leave the VM. A method gives `Some` value if the task can continue at once.
 
-use super::Executor;
-use crate::lang::fault::{Fault, Result};
+use crate::lang::fault::Result;
 use crate::lang::value::Value;
 use crate::lang::vm::Site;
-use crate::physics::BodyId;
-use crate::schedule::{Job, Pass, Permissions, ScopeId, ScopeKind, ScopeRef, StandingForm, TaskId, Tick};
+use crate::runtime::prelude::*;
+use crate::schedule::{Pass, ScopeRef};
 use crate::words::Request;
 
 impl Executor<'_> {

@@ -1,20 +1,17 @@
 //! Whatever a word is given, it gives a value or an error with a place. Each call is the word's own example
 //! with one argument, one part of an argument or one option made odd, so a new word is tried unasked.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use super::odd_values::{self, OddValue};
 use super::{effort, frugal_runtime};
-use crate::lang::compile::Mode;
 use crate::lang::form::{Form, FormKind};
 use crate::lang::read::read;
-use crate::lang::source::{Source, SourceId};
+use crate::lang::source::SourceId;
 use crate::lang::word::Word;
-use crate::runtime::{MotionRuntime, Problem};
-use crate::schedule::{Owner, RngStream};
+use crate::runtime::prelude::*;
 
 /// The files that examples name are beside it.
 const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scripts/files/example");

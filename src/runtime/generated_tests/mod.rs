@@ -2,10 +2,9 @@
 
 mod arguments;
 mod odd_values;
-mod scopes;
+pub mod scopes;
 
-use super::MotionRuntime;
-use crate::lang::limits::Limits;
+use super::prelude::*;
 
 fn effort() -> u32 {
     std::env::var("JOUNCE_EFFORT").map_or(1, |effort| effort.parse().expect("the effort is a whole number"))

@@ -95,7 +95,7 @@ const DEPTH: u32 = 4;
 const LIFE: usize = 7;
 const AFTERLIFE: usize = 30;
 
-fn pick(choices: &'static [&'static str]) -> BoxedStrategy<String> {
+pub fn pick(choices: &'static [&'static str]) -> BoxedStrategy<String> {
     select(choices).prop_map(str::to_owned).boxed()
 }
 

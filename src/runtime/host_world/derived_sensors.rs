@@ -2,11 +2,9 @@
 //!
 //! A host tells only the present, so they are derived from samples before and after each of its steps.
 
-use glam::{DQuat, DVec3};
-use serde::{Deserialize, Serialize};
-
 use super::HostWorld;
-use crate::physics::{Axis, BodyId, Shaft, turn_of};
+use crate::physics::{Axis, Shaft, turn_of};
+use crate::runtime::prelude::*;
 
 /// A host's hinge, as it is now.
 #[derive(Clone, Copy)]

@@ -1,9 +1,7 @@
 //! The plain data that crosses between Jounce and a [`HostWorld`](super::HostWorld).
 
-use glam::{DQuat, DVec3};
-use serde::{Deserialize, Serialize};
-
 use crate::physics::{Geometry, Shape};
+use crate::runtime::prelude::*;
 
 /// The hinge on which a body turns.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,20 +1,17 @@
 //! Zones, rays and casts in a host's world. The host lists what overlaps a zone, and entries and exits follow by
 //! comparison.
 
-use std::sync::Arc;
-
-use glam::{DQuat, DVec3};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use serde::{Deserialize, Serialize};
 
 use super::adapter::Adapter;
 use super::exchange::StoredRegion;
 use super::{HostWorld, Ray, Region};
 use crate::physics::{
-    BodyId, InvalidField, MAX_QUERY_LENGTH, QueryFilter, QueryHit, Shape, SlotTable, Space, Unsupported,
-    Violation, World, ZoneCrossing, ZoneId, check_place, orient_normal,
+    InvalidField, MAX_QUERY_LENGTH, QueryFilter, QueryHit, Shape, SlotTable, Space, Unsupported, Violation,
+    ZoneCrossing, ZoneId, check_place, orient_normal,
 };
+use crate::runtime::prelude::*;
 
 /// Stands in a hit for a body that scripts do not know.
 const UNKNOWN_BODY: BodyId = BodyId::NONE;

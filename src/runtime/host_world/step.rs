@@ -1,10 +1,7 @@
 //! Running scripts in a world that the host owns, and lends for one call at a time.
 
-use std::collections::BTreeSet;
 use std::mem::take;
 use std::ops::Range;
-
-use serde::{Deserialize, Serialize};
 
 use super::HostWorld;
 use super::adapter::Adapter;
@@ -13,14 +10,9 @@ use super::derived_sensors::DerivedSensors;
 use super::motors::Motors;
 use super::space::HostZones;
 use super::touches::HostContacts;
-use crate::lang::diagnostic::Severity;
-use crate::lang::fault::Fault;
-use crate::lang::limits::Limit;
-use crate::physics::{BodyId, StepReport};
-use crate::runtime::executor::Executor;
-use crate::runtime::{Error, MotionRuntime, Problem, Report, world_events};
-use crate::schedule::ProgramRef;
-use crate::words::{Cx, Thing};
+use crate::physics::StepReport;
+use crate::runtime::prelude::*;
+use crate::runtime::world_events;
 
 /// The words that need a body's past, which must be followed before they are called.
 const WORDS_WITH_HISTORY: [&str; 8] =
@@ -152,7 +144,7 @@ impl MotionRuntime {
             self.execute(Some(&mut adapter), |executor| warn_of_no_contacts(&mut executor.cx));
         }
         for (kind, id) in hosted.zones.dropped.drain(..).map(|zone| Thing::Zone(zone).key()) {
-            self.scene.provenance_mut().forget(kind, id);
+            self.scene.provenance_mut().forget((kind, id));
         }
         self.hosted = hosted;
         result

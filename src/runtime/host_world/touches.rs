@@ -1,12 +1,10 @@
 //! From a host's list of what touches, to the contacts that begin and end.
 
-use glam::DVec3;
-use serde::{Deserialize, Serialize};
-
 use super::adapter::Adapter;
 use super::body_registry::BodyRegistry;
 use super::{HostWorld, Touch};
-use crate::physics::{BodyId, Contact, StepReport, Unsupported, World};
+use crate::physics::{Contact, StepReport, Unsupported};
+use crate::runtime::prelude::*;
 
 /// Each body with each that it touches, sorted. `None` stands for those that scripts do not know.
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -1,26 +1,21 @@
 //! Hot reload: replacing sources in a running scene, form by form.
 //!
-//! Each new top-level form is paired with an old one (`matching`). One that has not changed carries on. The others
+//! Each new top-level form is paired with an old one. One that has not changed carries on. The others
 //! are stopped and what they made is removed (`retiring`), and their new versions start in order (`revision`). If
 //! any fails, the runtime goes back to a clone from before.
 
-mod drives;
-mod matching;
 mod retiring;
 mod revision;
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Deref;
-use std::sync::Arc;
 
 use self::revision::Failed;
-use super::replay::journal::{Edit, ExternalReader};
+use super::prelude::*;
+use super::replay::journal::ExternalReader;
 use super::sources::LoadedForm;
-use super::{Error, MotionRuntime, OnError};
-use crate::lang::compile::{Compiled, Files, Mode};
+use crate::lang::compile::Files;
 use crate::lang::span_remap::SpanRemap;
-use crate::schedule::Owner;
 
 /// A summary names this many forms of each sort.
 const MAX_NAMED: usize = 4;
@@ -164,9 +159,5 @@ impl MotionRuntime {
         self.scene.outbox_mut().forget_warnings(|span| code.source(span.source).is_none());
         self.scene.forget_unused_files();
         self.forget_withdrawn();
-    }
-
-    fn is_owner_running(&self, owner: Owner) -> bool {
-        self.scene.schedule().programs.values().any(|program| program.owner == owner)
     }
 }

@@ -1,14 +1,9 @@
-//! Stopping forms, and taking away what they made.
+//! Stopping forms, taking away what they made, and moving unchanged programs' motors to joints that are made again.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use crate::lang::value::HandleKind;
-use crate::physics::{RapierWorld, World};
-use crate::runtime::MotionRuntime;
-use crate::scene::form_effects::SceneSetup;
-use crate::scene::unnamed::UnnamedBodies;
-use crate::schedule::Owner;
-use crate::words::{Thing, remove_thing};
+use crate::physics::RapierWorld;
+use crate::runtime::prelude::*;
+use crate::scene::Subject;
+use crate::scene::form_effects::{SceneSetup, UnnamedBodies};
 
 impl MotionRuntime {
     /// Stops forms and removes what they made, but carries over the bodies that they made as they
@@ -20,12 +15,8 @@ impl MotionRuntime {
             let bodies = self.scene.form_effects_mut().forms.remove(owner).unwrap_or_default().bodies;
             for (body, blueprint) in bodies.into_iter().filter(|(body, _)| self.physics.contains(*body)) {
                 if !self.physics.is_named(body) {
-                    let (kind, id) = Thing::Body(body).key();
-                    let call = self
-                        .scene
-                        .provenance()
-                        .birth(kind, id)
-                        .map_or("", |birth| self.loaded.text(birth.span));
+                    let origin = self.scene.provenance().origin(Thing::Body(body).key());
+                    let call = origin.map_or("", |origin| self.loaded.text(origin.span));
                     unnamed.entry(*owner).or_default().add(body, blueprint.placement.at, call);
                 }
                 self.scene.form_effects_mut().carryover.bodies.insert(body, blueprint);
@@ -37,24 +28,21 @@ impl MotionRuntime {
             self.execute_edit(|executor| {
                 executor.stop_owned(|owner| owners.contains(&owner));
                 let cx = &mut executor.cx;
-                let things = cx.scene.provenance().owned_by(|owner| owners.contains(&owner));
+                let things = cx.things_owned_by(|owner| owners.contains(&owner));
                 // Joints come first, while their bodies are sure to be there.
-                for &(kind, id) in &things {
-                    if let Some(Thing::Joint(joint)) = Thing::from_key(kind, id)
+                let joint_frames = &mut cx.scene.form_effects_mut().carryover.joint_frames;
+                for &thing in &things {
+                    if let Thing::Joint(joint) = thing
                         && cx.world.own.contains_joint(joint)
                     {
-                        cx.scene
-                            .form_effects_mut()
-                            .carryover
-                            .joint_frames
-                            .push(cx.world.own.frames_of(joint));
+                        joint_frames.push(cx.world.own.frames_of(joint));
                     }
                 }
-                for (kind, id) in things {
-                    match Thing::from_key(kind, id) {
-                        Some(Thing::Body(body))
-                            if cx.scene.form_effects().carryover.bodies.contains_key(&body) => {}
-                        _ => remove_thing(cx, kind, id),
+                for thing in things {
+                    match thing {
+                        Thing::Body(body) if cx.scene.form_effects().carryover.bodies.contains_key(&body) => {
+                        }
+                        _ => cx.remove(thing),
                     }
                 }
                 executor.notice_removals();
@@ -69,9 +57,7 @@ impl MotionRuntime {
         if !carryover.bodies.is_empty() {
             let before = self.owned_things();
             self.execute_edit(|executor| {
-                for (kind, id) in carryover.bodies.keys().map(|body| Thing::Body(*body).key()) {
-                    remove_thing(&mut executor.cx, kind, id);
-                }
+                carryover.bodies.keys().for_each(|&body| executor.cx.remove(Thing::Body(body)));
                 executor.notice_removals();
             });
             let after = self.owned_things();
@@ -84,12 +70,8 @@ impl MotionRuntime {
     fn owned_things(&self) -> BTreeSet<(Owner, HandleKind, u64)> {
         let programs = self.scene.schedule().programs.values();
         let programs = programs.map(|program| (program.owner, HandleKind::Program, program.serial.into()));
-        self.scene
-            .provenance()
-            .iter()
-            .map(|((kind, id), birth)| (birth.owner, kind, id))
-            .chain(programs)
-            .collect()
+        let things = self.scene.provenance().iter().map(|((kind, id), origin)| (origin.owner, kind, id));
+        things.chain(programs).collect()
     }
 
     /// What the loaded forms have given to `scene`, a later form overriding an earlier.
@@ -99,7 +81,7 @@ impl MotionRuntime {
         form_effects.fold(SceneSetup::default(), |setup, form| setup.then(form.setup))
     }
 
-    /// Settles each option of `scene` that differs from `before` a reload, or that `was_set` during it.
+    /// Applies each option of `scene` whose value differs from that `before` a reload, or that `was_set` during it.
     pub(in crate::runtime) fn settle_scene(&mut self, before: SceneSetup, was_set: SceneSetup) {
         let (now, settings) = (self.scene_setup(), self.scene.settings_mut());
         if now.seed != before.seed || was_set.seed.is_some() {
@@ -114,6 +96,38 @@ impl MotionRuntime {
         }
         if now.substeps != before.substeps || was_set.substeps.is_some() {
             let _ = self.physics.set_substeps(now.substeps.unwrap_or(RapierWorld::SUBSTEPS));
+        }
+    }
+}
+
+/// The joints that actions name, each with its name if it was given one.
+pub type Driven = BTreeMap<JointId, Option<String>>;
+
+impl MotionRuntime {
+    pub(super) fn driven_joints(&self) -> Driven {
+        let world = &self.physics;
+        let joints = self.scene.actions().pool.values().filter_map(|action| action.subject?.joint);
+        let name = |joint| world.joint_is_named(joint).then(|| world.joint_name(joint).to_owned());
+        joints.filter(|joint| world.contains_joint(*joint)).map(|joint| (joint, name(joint))).collect()
+    }
+
+    /// Hands each action on a joint that has gone to the joint that has taken its place.
+    pub(super) fn follow_joints(&mut self, driven: &Driven) {
+        let (world, actions) = (&self.physics, self.scene.actions_mut());
+        for &id in &actions.order {
+            let action = &mut actions.pool[id];
+            let Some(Subject { body, joint }) = action.subject else { continue };
+            if action.scope.is_none() || !world.contains(body) {
+                continue;
+            }
+            if let Some(name) =
+                joint.filter(|joint| !world.contains_joint(*joint)).and_then(|joint| driven.get(&joint))
+                && let Some(joint) =
+                    name.as_ref().map_or_else(|| world.own_joint(body), |name| world.find_joint(name))
+            {
+                action.subject = Some(Subject { body: world.joint_settings(joint).body, joint: Some(joint) });
+                action.stale_at = 0;
+            }
         }
     }
 }

@@ -2,18 +2,14 @@
 //!
 //! Whether a value has changed is known only once its form has run, so each form is judged in its turn.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::collections::VecDeque;
 
-use super::{Changes, matching};
-use crate::lang::compile::{Compiled, Outline, TopForm};
-use crate::lang::loaded_code::GlobalKind;
-use crate::lang::value::{GlobalId, Value};
+use super::Changes;
+use crate::lang::compile::{Outline, TopForm};
+use crate::lang::value::Value;
+use crate::runtime::prelude::*;
 use crate::runtime::sources::{LoadedFile, LoadedForm, streams};
-use crate::runtime::{MotionRuntime, OnError};
-use crate::scene::form_effects::SceneSetup;
-use crate::scene::unnamed::UnnamedBodies;
-use crate::schedule::{Owner, RngStream};
+use crate::scene::form_effects::{SceneSetup, UnnamedBodies};
 
 /// A form has failed as it started. Its errors are in the next report.
 pub struct Failed;
@@ -31,7 +27,7 @@ struct Revision<'a> {
     edited_files: &'a BTreeSet<String>,
     /// The globals whose values have changed.
     changed: BTreeSet<GlobalId>,
-    /// The globals that a form has defined again, or no longer does. Any other definition of them must follow.
+    /// The globals that were redefined or lost a definition. Any later form that defines one must run again too.
     disturbed: BTreeSet<GlobalId>,
     /// The form that defines each function.
     functions: BTreeMap<GlobalId, Arc<Outline>>,
@@ -99,7 +95,7 @@ impl MotionRuntime {
         for source in &compiled.files {
             let Some(file) = self.sources.loaded.get_mut(&source.name) else { continue };
             let own: Vec<_> = entries.iter_mut().filter(|entry| entry.new.span.source == source.id).collect();
-            let pairs = matching::pair(
+            let pairs = pair(
                 &file.forms.iter().map(|form| &*form.outline).collect::<Vec<_>>(),
                 &own.iter().map(|entry| &*entry.new.outline).collect::<Vec<_>>(),
             );
@@ -179,14 +175,11 @@ impl<'a> Revision<'a> {
     fn retry(&mut self, entries: &mut [RevisedForm], invalidated: &BTreeSet<Owner>) {
         for entry in entries {
             let Some(old) = &entry.loaded else { continue };
-            let has_failed = self
-                .runtime
-                .scene
-                .form_effects()
-                .forms
-                .get(&old.owner)
-                .is_some_and(|form_effects| form_effects.has_failed);
-            if invalidated.contains(&old.owner) || has_failed && !self.runtime.is_owner_running(old.owner) {
+            let record = self.runtime.scene.form_effects().forms.get(&old.owner);
+            let has_failed = record.is_some_and(|record| record.has_failed);
+            let is_running =
+                || self.runtime.scene.schedule().programs.values().any(|program| program.owner == old.owner);
+            if invalidated.contains(&old.owner) || has_failed && !is_running() {
                 self.changes.retried.push(entry.new.outline.label.clone());
                 self.start(entry);
             }
@@ -253,5 +246,33 @@ impl<'a> Revision<'a> {
             }
             self.disturbed.insert(*id);
         }
+    }
+}
+
+/// For each new form, the index of an old one: one that is the same, or else one of the same head and name.
+/// Duplicates pair up in order.
+fn pair(old: &[&Outline], new: &[&Outline]) -> Vec<Option<usize>> {
+    let mut pairs = vec![None; new.len()];
+    pair_by(old, new, &mut pairs, |form| Some(form.digest));
+    pair_by(old, new, &mut pairs, |form| form.is_named.then_some(&form.label));
+    pairs
+}
+
+fn pair_by<'a, K: Ord>(
+    old: &[&'a Outline],
+    new: &[&'a Outline],
+    pairs: &mut [Option<usize>],
+    key: impl Fn(&'a Outline) -> Option<K>,
+) {
+    let mut is_taken = vec![false; old.len()];
+    pairs.iter().flatten().for_each(|index| is_taken[*index] = true);
+    let mut free: BTreeMap<K, VecDeque<usize>> = BTreeMap::new();
+    for (index, form) in old.iter().enumerate().filter(|(index, _)| !is_taken[*index]) {
+        if let Some(key) = key(form) {
+            free.entry(key).or_default().push_back(index);
+        }
+    }
+    for (form, pair) in new.iter().zip(pairs).filter(|(_, pair)| pair.is_none()) {
+        *pair = key(form).and_then(|key| free.get_mut(&key)?.pop_front());
     }
 }

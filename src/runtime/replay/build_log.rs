@@ -4,14 +4,12 @@
 //! from the forms that only moved things, so each is noted here as it is entered.
 
 use std::any::Any;
-use std::sync::Arc;
 
-use super::journal::{Edit, Text};
+use super::journal::Text;
 use crate::lang::read::tokens;
-use crate::runtime::{Error, MotionRuntime, Report};
-use crate::schedule::Owner;
+use crate::runtime::prelude::*;
 
-/// Each edit comes with the length that the journal had after it, by which a dropped future takes it along.
+/// Each edit comes with the journal's length after it, so that it can be dropped when the journal is cut back.
 #[derive(Default)]
 pub struct BuildLog(Vec<(usize, Edit)>);
 

@@ -1,13 +1,9 @@
 //! Seeking in time. A runtime restores the nearest earlier snapshot, and replays its journal from there. What was
 //! run beyond that point is kept as its *future*: later steps repeat it, until a new edit makes it invalid.
 
-use std::sync::Arc;
-
-use super::journal::Journal;
 use super::snapshots::Snapshots;
 use super::take::least_limits;
-use crate::runtime::{Error, MotionRuntime, Take};
-use crate::schedule::seconds;
+use crate::runtime::prelude::*;
 
 const NEEDS_JOURNAL: &str =
     "it needs a run with no `HostWorld`, no `ForceTarget` and no call to `stop_journal`";
@@ -25,7 +21,7 @@ struct Future {
     journal: Arc<Journal>,
     /// The latest step that was reached.
     end: u64,
-    /// The length of the runtime's own journal, unless an edit has been made since it last followed this one.
+    /// The length of the runtime's own journal after its last repeated step. If that has grown, a new edit was made.
     followed: usize,
 }
 

@@ -5,9 +5,8 @@
 
 use std::collections::VecDeque;
 
-use super::journal::{Edit, Entry};
-use crate::runtime::{Error, MotionRuntime, Report, Value};
-use crate::schedule::{Owner, seconds};
+use crate::runtime::Value;
+use crate::runtime::prelude::*;
 
 /// Edits that wait for their times, the earliest first.
 #[derive(Default)]
@@ -25,10 +24,8 @@ impl EditQueue {
     pub fn of_user(run: &MotionRuntime, later: &Self) -> Self {
         use Edit::{Enter, Input, Param, Run, SetSource, SetSources, Stop};
         // What comes before the sources is the command line's, or a preset.
-        let made = run
-            .journal
-            .entries()
-            .skip_while(|entry| !matches!(*entry.edit, SetSource { .. } | SetSources(_)));
+        let sets_sources = |entry: &Entry| matches!(*entry.edit, SetSource { .. } | SetSources(_));
+        let made = run.journal.entries().skip_while(|entry| !sets_sources(entry));
         let is_kept = |entry: &&Entry| {
             matches!(*entry.edit, Param { .. } | Enter { .. } | Input { .. } | Run { .. } | Stop { .. })
         };
@@ -93,7 +90,7 @@ fn replaces_part_of(entry: &Edit, scene: &MotionRuntime) -> bool {
     }
     let mut globals = scene.loaded.user_globals();
     let (before, after) = (scene.scene.provenance(), trial.scene.provenance());
-    let is_gone = |(kind, id)| after.birth(kind, id).is_none_or(|birth| birth.owner == Owner::PROMPT);
+    let is_gone = |thing| after.origin(thing).is_none_or(|birth| birth.owner == Owner::PROMPT);
     globals.any(|(id, global)| trial.loaded.global(id).span != global.span)
         || (before.iter().any(|(thing, _)| is_gone(thing))
             && after.iter().any(|(_, birth)| birth.owner == Owner::PROMPT))

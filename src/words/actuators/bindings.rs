@@ -7,8 +7,6 @@
 use crate::actuators::bindings::{Binding, BindingBlocker, BindingId, BindingInput, BindingOutput, Bindings};
 use crate::actuators::run::Actuators;
 use crate::actuators::{Animate, BindingDefinition, BindingSource, PlainData, StateField, network};
-use crate::lang::diagnostic::{Severity, nearest};
-use crate::scene::Origin;
 use crate::words::prelude::*;
 
 words! { unbind, bindings, channel }
@@ -51,7 +49,7 @@ impl Cx<'_> {
             self.remove(Thing::Binding(former));
         }
         let id = self.scene.bindings_mut().add(definition, origin.span);
-        self.scene.provenance_mut().record(HandleKind::Binding, id, origin);
+        self.set_origin(Thing::Binding(id), origin);
         // What was fed in for a step that has yet to begin is left for that step.
         if let Some(signal) = self.level(id, false) {
             self.scene.bindings_mut().signal(id, signal);
@@ -230,22 +228,14 @@ impl Cx<'_> {
         let Some(definition) = self.scene.bindings().get(id).map(|binding| binding.definition.clone()) else {
             return false;
         };
-        match &definition.source {
-            Some(BindingSource::Interactable { name, actor, .. }) => {
-                let field = |name| self.heap.field(event, name).unwrap_or_default();
-                let (used, user) = (field("name"), field("actor"));
-                self.heap.text(used) == Some(name)
-                    && actor.as_ref().is_none_or(|actor| self.is_named(user, actor))
-            }
-            Some(BindingSource::Zone { name, actor }) => {
-                let field = |name| self.heap.field(event, name).unwrap_or_default();
-                let (zone, body) = (field("zone"), field("body"));
-                self.heap.text(zone) == Some(name)
-                    && actor.as_ref().is_none_or(|actor| self.is_named(body, actor))
-            }
-            Some(BindingSource::Event { filter, .. }) => self.has_entries(event, filter),
-            _ => false,
-        }
+        let (name, actor, keys) = match &definition.source {
+            Some(BindingSource::Interactable { name, actor, .. }) => (name, actor, ["name", "actor"]),
+            Some(BindingSource::Zone { name, actor }) => (name, actor, ["zone", "body"]),
+            Some(BindingSource::Event { filter, .. }) => return self.has_entries(event, filter),
+            _ => return false,
+        };
+        let [thing, who] = keys.map(|key| self.heap.field(event, key).unwrap_or_default());
+        self.heap.text(thing) == Some(name) && actor.as_ref().is_none_or(|actor| self.is_named(who, actor))
     }
 
     fn has_entries(&mut self, map: Value, entries: &[(String, PlainData)]) -> bool {

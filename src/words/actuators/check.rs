@@ -3,10 +3,9 @@
 //! Over an angle, a plain number counts cycles, so an angle in radians would be silently misread. While the walk is
 //! inside such an actuator, its domain is set to the angle.
 
-use crate::lang::check::{Measure, Taker, Walk};
-use crate::lang::diagnostic::Diagnostic;
-use crate::lang::tree::{Expr, ExprKind, WordCall};
-use crate::lang::units::Dimension;
+use crate::lang::check::Measure;
+use crate::lang::tree::{Expr, ExprKind};
+use crate::words::prelude::*;
 
 /// The fields that are lengths along a profile's x.
 const EXTENTS: &[&str] = &["offset", "period", "duration", "after", "time", "keys"];

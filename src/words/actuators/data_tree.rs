@@ -1,7 +1,5 @@
 //! From a script's values to the tree of data that the rig validator reads, and from its errors to one fault.
 
-use std::sync::Arc;
-
 use crate::actuators::read::{
     self, Domain, FieldError, MAX_RIG_DEPTH, Notation, RawEntry, RawNode, RawSpan, RawValue,
 };

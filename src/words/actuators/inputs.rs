@@ -1,6 +1,5 @@
 //! Input actions, their keys, and things that can be used.
 
-use crate::lang::diagnostic::nearest;
 use crate::scene::inputs::{InputChange, Keys, use_event};
 use crate::words::prelude::*;
 use crate::words::time::events::send;
@@ -131,10 +130,8 @@ fn key(heap: &Heap, arg: Arg) -> Result<String> {
         return Ok(key);
     }
     let within = || {
-        NAMED_KEYS
-            .iter()
-            .copied()
-            .find(|name| key.len() > 2 && (key.ends_with(name) || name.starts_with(&key)))
+        let is_like = |name: &&str| key.len() > 2 && (key.ends_with(*name) || name.starts_with(&key));
+        NAMED_KEYS.iter().copied().find(is_like)
     };
     let hint = match nearest(&key, NAMED_KEYS.iter().copied()).or_else(within) {
         Some(near) => format!("did you mean {near:?}?"),

@@ -15,7 +15,6 @@ use super::prelude::*;
 use crate::actuators::Definition;
 use crate::actuators::run::{Sensor, State};
 use crate::physics::Key;
-use crate::scene::Origin;
 
 words! {
     command, actuator_on, actuator_off, fire, remove_actuator, add_sensor, phase, stalled, actuators, actuator_state,

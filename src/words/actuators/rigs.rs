@@ -3,8 +3,6 @@
 //! The options here are only declared, for the reference and the load-time check. They go unconverted to the rig
 //! validator, which reads JSON in the same way.
 
-use std::sync::Arc;
-
 use super::check::{check_call, check_map};
 use super::data_tree::{self, fault, tree};
 use crate::actuators::read::{self, FieldError, Notation, RawNode, RawSpan, json};

@@ -3,8 +3,9 @@
 use crate::actuators::Definition;
 use crate::actuators::read::{Catalog, NameKind};
 use crate::actuators::run::{Actuators, Host};
-use crate::physics::{JointId, JointKind, RapierWorld, World};
-use crate::words::Cx;
+use crate::physics::RapierWorld;
+use crate::words::prelude::*;
+use crate::words::world::shafts::is_slider;
 
 /// The names of a world's bodies, which a host's runtime knows even while it does not have the world.
 pub trait BodyNames {
@@ -43,7 +44,7 @@ impl<'a> Cx<'a> {
 }
 
 fn is_hinge(world: &RapierWorld, joint: JointId) -> bool {
-    matches!(world.joint_settings(joint).kind, JointKind::Hinge(_))
+    world.joint_settings(joint).kind.is_hinge()
 }
 
 impl<B: BodyNames + ?Sized> Catalog for SceneNames<'_, B> {
@@ -76,7 +77,7 @@ impl<B: BodyNames + ?Sized> Catalog for SceneNames<'_, B> {
 
     fn slides(&self, body: &str) -> bool {
         let joint = self.own.find(body).and_then(|body| self.own.own_joint(body));
-        joint.is_some_and(|joint| matches!(self.own.joint_settings(joint).kind, JointKind::Slider(_)))
+        joint.is_some_and(|joint| is_slider(&self.own.joint_settings(joint).kind))
     }
 
     fn actuator(&self, name: &str) -> Option<&Definition> {

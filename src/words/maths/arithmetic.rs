@@ -2,7 +2,7 @@
 
 use std::iter::once;
 
-use super::{Numeric, rotations, scalar};
+use super::{rotations, scalar};
 use crate::words::prelude::*;
 
 words! { add, subtract, multiply, divide, inc, dec, equal, not_equal, below, at_most, above, at_least, not }

@@ -14,10 +14,7 @@ use std::f64::consts::PI;
 pub use numeric::Numeric;
 
 use super::prelude::*;
-use crate::lang::check::{Fact, Taker, Walk};
-use crate::lang::diagnostic::Diagnostic;
 use crate::lang::read::unit_meant;
-use crate::lang::tree::WordCall;
 use crate::lang::units::Unit;
 
 pub fn declare(words: &mut Registry) {

@@ -35,17 +35,12 @@ impl Numeric {
         let items = heap.items(arg.value).ok_or_else(|| arg.mismatch(expected))?;
         heap.afford(items.len())?;
         let not_a_number = |item| {
-            arg.error(format!(
-                "{} takes a vector of numbers, but this holds {}",
-                arg.taker(),
-                heap.noun(item)
-            ))
-            .hint(format!("its value is `{}`", heap.brief(arg.value)))
+            let message =
+                format!("{} takes a vector of numbers, but this holds {}", arg.taker(), heap.noun(item));
+            arg.error(message).hint(format!("its value is `{}`", heap.brief(arg.value)))
         };
-        items
-            .map(|item| item.number().ok_or_else(|| not_a_number(item)))
-            .collect::<Result<_>>()
-            .map(Self::Many)
+        let numbers = items.map(|item| item.number().ok_or_else(|| not_a_number(item)));
+        numbers.collect::<Result<_>>().map(Self::Many)
     }
 
     pub fn is_number(&self) -> bool {

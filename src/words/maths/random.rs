@@ -1,6 +1,5 @@
 //! Chance, which follows the scene's seed.
 
-use crate::lang::heap::mix;
 use crate::words::prelude::*;
 
 words! { random, noise }

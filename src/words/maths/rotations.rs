@@ -1,6 +1,5 @@
 //! Rotations, which are unit quaternions.
 
-use super::Numeric;
 use crate::words::prelude::*;
 
 words! { rot, euler, look_at, rotate, inverse, slerp }

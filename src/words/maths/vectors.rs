@@ -1,6 +1,5 @@
 //! Vectors as geometry.
 
-use super::Numeric;
 use crate::words::prelude::*;
 
 words! { x, y, z, length, dot, cross, normalize, clamp_length }

@@ -1,8 +1,6 @@
 //! Easings, as values that can be called.
 
 use super::springs::SETTLING_WORK;
-use crate::lang::diagnostic::nearest;
-use crate::lang::heap::Opaque;
 use crate::motion::{Easing, Jump, ParameterError, Spring};
 use crate::words::prelude::*;
 

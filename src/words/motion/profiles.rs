@@ -6,7 +6,6 @@
 use std::any::Any;
 
 use crate::actuators::read::Domain;
-use crate::lang::heap::Opaque;
 use crate::motion::{Interpolation, ParameterError, Profile, Wave};
 use crate::words::actuators::check::check_extent_argument;
 use crate::words::actuators::data_tree::profile_from_data;

@@ -1,9 +1,7 @@
 //! Springs, as values that can be sampled and stepped.
 
-use crate::lang::heap::Opaque;
 use crate::motion::{Spring, SpringState};
 use crate::words::errors::IntoFault;
-use crate::words::maths::Numeric;
 use crate::words::prelude::*;
 
 /// The instructions that the search for a settle time counts for.

@@ -4,8 +4,7 @@
 //! sets its channel's goal in each step. The scene's movers keep the velocity and do the moving, so that a newer
 //! action can take over a channel without a jump.
 
-pub mod track;
-mod tracks;
+pub mod tracks;
 
 use super::prelude::*;
 use crate::lang::value::Variable;
@@ -13,7 +12,6 @@ use crate::lang::vm::Environment;
 use crate::motion::Spring;
 use crate::physics::{BodyKind, Placement};
 use crate::scene::movers::{Animatable, Channel, ChannelGoal, MoverContext, Movers, Property};
-use crate::scene::{ActionId, Effect};
 
 words! { follow, spring_to, turn_to, tracks }
 
@@ -88,11 +86,8 @@ fn turn_to(
     max_torque: f64,
 ) -> Result<Effect> {
     check_movable(cx, call, b)?;
-    cx.hold(
-        Channel::Body(b, Property::Rotation),
-        action,
-        options.towards(Animatable::Rotation(r), max_torque),
-    );
+    let goal = Animatable::Rotation(r);
+    cx.hold(Channel::Body(b, Property::Rotation), action, options.towards(goal, max_torque));
     Ok(Effect::MoveBody(b))
 }
 

@@ -1,7 +1,6 @@
 //! `format`, with the directives of `printf`.
 
 use super::plain;
-
 use crate::words::prelude::*;
 
 /// The largest width or precision.
@@ -91,10 +90,8 @@ impl<'t> Directive<'t> {
     fn fill(&self, heap: &Heap, arg: Arg) -> Result<String> {
         if self.conversion == 's' {
             let text = plain(heap, arg.value)?;
-            let end = self
-                .precision
-                .and_then(|most| text.char_indices().nth(most))
-                .map_or(text.len(), |(at, _)| at);
+            let cut = self.precision.and_then(|most| text.char_indices().nth(most));
+            let end = cut.map_or(text.len(), |(at, _)| at);
             return Ok(self.padded(&text[..end]));
         }
         let number = arg.value.number().ok_or_else(|| {

@@ -4,7 +4,6 @@
 mod format;
 
 use super::prelude::*;
-use crate::lang::value::Symbol;
 
 words! { to_string, pr_str, format, name, keyword, symbol }
 
@@ -12,12 +11,9 @@ words! { to_string, pr_str, format, name, keyword, symbol }
 /// > (str "Leg" 2 nil :a) ;=> "Leg2:a"
 #[word("str")]
 fn to_string(heap: &Heap, x: Rest) -> Result<String> {
-    join(
-        heap,
-        x.values,
-        "",
-        |heap, value| if value.is_nil() { Ok(String::new()) } else { plain(heap, value) },
-    )
+    let show =
+        |heap: &Heap, value: Value| if value.is_nil() { Ok(String::new()) } else { plain(heap, value) };
+    join(heap, x.values, "", show)
 }
 
 /// The values as they would be written in a script, with spaces between them.

@@ -1,9 +1,8 @@
 //! Sending events, and waiting for them.
 
-use crate::lang::diagnostic::Diagnostic;
 use crate::lang::value::Name;
 use crate::scene::Emitted;
-use crate::schedule::{EntryKey, Listener, OverlapPolicy, QueuedEvent, ScopeKind, StandingForm};
+use crate::schedule::{EntryKey, Listener, OverlapPolicy, QueuedEvent, ScopeKind};
 use crate::words::prelude::*;
 
 const OVERLAP_POLICIES: &[(&str, OverlapPolicy)] =

@@ -1,7 +1,6 @@
 //! Filters and controllers: words that keep state at their call site from step to step.
 
 use crate::scene::CallState;
-use crate::words::maths::Numeric;
 use crate::words::prelude::*;
 
 words! { pid, smooth, integral, derivative }
@@ -148,13 +147,10 @@ fn remember(
             [number] => Numeric::Number(number),
             _ => Numeric::Many(kept.input.clone()),
         };
+        let message =
+            format!("{} was given {} before, but this is {}", arg.taker(), before.noun(), input.noun());
         return Err(arg
-            .error(format!(
-                "{} was given {} before, but this is {}",
-                arg.taker(),
-                before.noun(),
-                input.noun()
-            ))
+            .error(message)
             .hint("each call site has one state, so use a call of its own for each quantity"));
     }
     let (mut previous, mut state) = (input.clone(), input.clone());

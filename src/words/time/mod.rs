@@ -4,16 +4,14 @@
 //! the task until that scope ends. Time is counted in whole ticks, so a wait is exact whatever the rate of steps.
 
 pub mod events;
-mod imagine;
 mod memory;
 mod programs;
 mod standing;
 
 use super::context::Memory;
 use super::prelude::*;
-use crate::lang::diagnostic::Diagnostic;
 use crate::scene::StateOwner;
-use crate::schedule::{Join, ScopeKind, Tick};
+use crate::schedule::{Join, ScopeKind};
 
 words! {
     wait, during, until, seq, par, race, par_each, time, dt, elapsed, progress,
@@ -147,4 +145,21 @@ fn note_clock_read(cx: &mut Cx) {
     if matches!(cx.here.memory, Some(Memory { owner: StateOwner::Action(_), .. })) {
         cx.scene.actions_mut().clock_read_in = Some(cx.scene.clock().step);
     }
+}
+
+/// Runs the forms in a copy of the whole scene until they end, and gives their value at once. The real scene sees
+/// none of it. In the copy, the caller's scopes keep their actions but cannot cut the forms. It fails after 60 s of
+/// imagined time, or inside another `imagine`.
+/// > (body "Ball" (ball 10cm) :at [0 10 0])
+/// > (expect-near (imagine (wait 1s) (speed "Ball")) 9.81 1e-3)
+/// > (time) ;=> 0
+#[word(Sensor)]
+fn imagine(cx: &Cx, forms: Forms) -> Result<Request> {
+    if cx.here.permissions == Permissions::Reading {
+        return Err(Fault::new(
+            "`imagine` is not allowed in an action's argument, a watched test or a record",
+        )
+        .hint("imagine beforehand or in `each-step`, and keep the value in a `let` or a `var`"));
+    }
+    Ok(Request::Imagine(forms))
 }

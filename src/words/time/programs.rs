@@ -1,7 +1,5 @@
 //! Programs, the target, and printing.
 
-use crate::lang::value::Handle;
-use crate::schedule::ProgramRef;
 use crate::words::prelude::*;
 
 words! { spawn, program, stop, is_running, halt, bind, target, print, println }

@@ -2,9 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use crate::lang::check::{Fact, Taker, Walk};
-use crate::lang::tree::WordCall;
-use crate::schedule::{AngleWindow, StandingForm};
+use crate::schedule::AngleWindow;
 use crate::words::prelude::*;
 
 words! { each_step, every, whenever, over_angle, from, record, defer }

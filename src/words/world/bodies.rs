@@ -1,9 +1,8 @@
 //! Making, changing, finding and removing bodies and their named points.
 
 use super::body_options::{BodyOptions, StaticOptions};
-use crate::lang::limits::Limit;
 use crate::lang::wording::grouped;
-use crate::physics::{BodyKind, BodySettings, Geometry, Placement, Shape};
+use crate::physics::{BodyKind, BodySettings, Geometry, Placement};
 use crate::scene::form_effects::BodySpec;
 use crate::words::prelude::*;
 

@@ -2,8 +2,7 @@
 
 use super::bodies::make_body;
 use super::body_options::StaticOptions;
-use crate::physics::{BodyKind, BodySettings, ClimbLimits, Geometry, MassSpec, Shape};
-use crate::scene::Effect;
+use crate::physics::{BodyKind, BodySettings, ClimbLimits, Geometry, MassSpec};
 use crate::scene::form_effects::BodySpec;
 use crate::words::prelude::*;
 
@@ -70,10 +69,8 @@ fn convex(heap: &Heap, arg: Arg) -> Result<Shape> {
 }
 
 fn step_height(arg: Arg) -> Result<f64> {
-    match arg.non_negative()? {
-        step if step <= MAX_STEP => Ok(step),
-        step => Err(arg.out_of_range(&format!("at most {MAX_STEP} m"), show_number(step))),
-    }
+    arg.non_negative()?;
+    within(arg, 0.0..=MAX_STEP, format_args!("at most {MAX_STEP} m"))
 }
 
 fn slope_angle(arg: Arg) -> Result<f64> {

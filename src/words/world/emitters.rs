@@ -7,13 +7,8 @@ use std::f64::consts::{PI, TAU};
 
 use super::bodies;
 use super::body_options::BodyOptions;
-use crate::lang::diagnostic::Severity;
-use crate::lang::limits::Limit;
-use crate::physics::{BodySettings, Geometry, InvalidField, MassSpec, ParticleTemplate, Shape};
+use crate::physics::{BodySettings, Geometry, MassSpec, ParticleTemplate};
 use crate::scene::emitters::{Emitter, EmitterSettings};
-use crate::scene::{ActionId, Effect};
-use crate::schedule::{RngStream, seconds, ticks};
-use crate::words::errors::explain;
 use crate::words::prelude::*;
 
 /// The most particles in one place. The narrow phase looks at every pair of them in every step.
@@ -122,8 +117,7 @@ fn spawn_due(cx: &mut Cx, emitter: &mut Emitter) -> Result<()> {
         let velocity = within_cone(template.placement.velocity.unwrap_or_default(), *spread, draws);
         let body =
             world.add_particle(template, &spawn_overlaps, velocity, seconds(now - born)).map_err(refused)?;
-        let (kind, id) = Thing::Body(body).key();
-        cx.scene.provenance_mut().record(kind, id, emitter.birth);
+        cx.scene.provenance_mut().record(Thing::Body(body).key(), emitter.birth);
         cx.scene.emitters_mut().expire_at(body, born.saturating_add(*life));
         next = emitter.next_birth();
     }

@@ -3,13 +3,8 @@
 //! A flow is a velocity field in a medium. The physics holds its pattern, and the scene holds what scales that in
 //! time: a switch, a multiplier and gusts.
 
-use std::sync::Arc;
-
-use crate::lang::heap::mix;
-use crate::physics::{Flow, Shape};
+use crate::physics::Flow;
 use crate::scene::flow_states::{GainRamp, Source};
-use crate::scene::{ActionId, Effect};
-use crate::schedule::{Tick, seconds};
 use crate::words::maths::random::spline_noise;
 use crate::words::prelude::*;
 
@@ -32,7 +27,7 @@ struct FlowOptions<'a> {
     /// The centre of its shape, swirl and source; by default the origin.
     at: Option<WorldPoint<'a>>,
     /// The fraction, 0 to 1, by which its speed varies over a few seconds, by the seed.
-    #[arg(RATIO, fraction(arg), or = 0.0)]
+    #[arg(RATIO, within(arg, 0.0..=1.0, "a fraction from 0 to 1"), or = 0.0)]
     gust: f64,
     /// Turns the medium about `:at` as a solid: about y, or about a vector.
     #[arg(ANGULAR_SPEED)]
@@ -110,13 +105,6 @@ fn medium(cx: &Cx, arg: Arg) -> Result<Option<Arc<str>>> {
     cx.thing(arg, &[HandleKind::Medium]).map(|_| Some(name.into()))
 }
 
-fn fraction(arg: Arg) -> Result<f64> {
-    match arg.finite()? {
-        part @ 0.0..=1.0 => Ok(part),
-        other => Err(arg.out_of_range("a fraction from 0 to 1", show_number(other))),
-    }
-}
-
 fn field(cx: &Cx, arg: Arg) -> Result<Closure> {
     let hint = "write it as (fn [p t] [(y p) 0 0])";
     let closure = arg.closure().map_err(|fault| fault.hint(hint))?;
@@ -184,23 +172,20 @@ fn flow_ramp(
         return Ok(started);
     }
     let (key, now) = (cx.id_of(name, HandleKind::Flow)?, cx.here.time);
-    cx.scene
-        .flow_states_mut()
-        .sources
-        .entry(key)
-        .and_modify(|source| source.multiplier.aim(action, strength, now, t));
+    let sources = &mut cx.scene.flow_states_mut().sources;
+    sources.entry(key).and_modify(|source| source.multiplier.aim(action, strength, now, t));
     Ok(Effect::RampFlow(key))
 }
 
 fn multiplier(arg: Arg) -> Result<f64> {
     match arg.finite()? {
         strength if strength.abs() <= MAX_STRENGTH => Ok(strength),
-        strength => Err(arg
-            .out_of_range(
-                &format!("a strength from -{MAX_STRENGTH} to {MAX_STRENGTH}"),
-                show_number(strength),
-            )
-            .hint("it multiplies the flow: 1 is as it was made")),
+        strength => {
+            let expected = format!("a strength from -{MAX_STRENGTH} to {MAX_STRENGTH}");
+            Err(arg
+                .out_of_range(&expected, show_number(strength))
+                .hint("it multiplies the flow: 1 is as it was made"))
+        }
     }
 }
 

@@ -1,13 +1,8 @@
 //! Voronoi fracture of bodies, by the word `shatter` or by a hard impact.
 
 use super::bodies;
-use crate::lang::diagnostic::Severity;
-use crate::lang::heap::mix;
-use crate::lang::limits::Limit;
-use crate::physics::{Contact, InvalidField, MAX_PIECES, fracture_work};
-use crate::scene::Origin;
-use crate::schedule::{QueuedEvent, RngStream};
-use crate::words::errors::explain;
+use crate::physics::{Contact, MAX_PIECES, fracture_work};
+use crate::schedule::QueuedEvent;
 use crate::words::prelude::*;
 
 words! { shatter }
@@ -102,10 +97,7 @@ pub fn shatter_fragile(cx: &mut Cx, impacts: &[Contact]) {
                 announce(cx, &hit, pieces);
                 broken.push(hit.body);
             }
-            Err(mut fault) => {
-                fault.span = cx.origin_of(Thing::Body(hit.body)).map(|origin| origin.span);
-                cx.report(Severity::Error, fault);
-            }
+            Err(fault) => cx.report_at_origin(Severity::Error, Thing::Body(hit.body), fault),
         }
     }
     broken.into_iter().for_each(|body| cx.remove(Thing::Body(body)));

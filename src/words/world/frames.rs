@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use super::shapes;
 use crate::actuators;
-use crate::lang::heap::Opaque;
 use crate::physics::{MAX_LOAD, fits};
 use crate::words::prelude::*;
 

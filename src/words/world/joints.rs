@@ -2,7 +2,6 @@
 
 use std::f64::consts::PI;
 
-use crate::lang::limits::Limit;
 use crate::physics::{BallLimits, JointDof, JointKind, JointSettings, JointSpring};
 use crate::words::prelude::*;
 

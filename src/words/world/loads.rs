@@ -6,7 +6,6 @@
 use super::frames::physical;
 use crate::motion::Spring;
 use crate::physics::{Approach, Axis, Load, Wrench};
-use crate::scene::Subject;
 use crate::words::prelude::*;
 use crate::words::shortcuts;
 

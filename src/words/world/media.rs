@@ -1,6 +1,6 @@
 //! Water, air and other fluids, which buoy and drag the bodies in them.
 
-use crate::physics::{AIR_DENSITY, Extent, InvalidField, Medium};
+use crate::physics::{AIR_DENSITY, Extent, Medium};
 use crate::words::prelude::*;
 
 /// The density of fresh water, in kg/m³.

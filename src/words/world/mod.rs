@@ -21,6 +21,6 @@ pub mod ragdolls;
 mod reload;
 pub mod sensors;
 pub mod settings;
-mod shafts;
+pub mod shafts;
 pub mod shapes;
 pub mod soft_bodies;

@@ -1,8 +1,6 @@
 //! Zones, which are trigger volumes, and scene queries: ray casts, shape casts and overlaps.
 
-use crate::lang::limits::Limit;
-use crate::lang::value::Handle;
-use crate::physics::{QueryFilter, QueryHit, Shape, ZoneId};
+use crate::physics::{QueryFilter, QueryHit, ZoneId};
 use crate::words::prelude::*;
 use crate::words::things::HandleId;
 

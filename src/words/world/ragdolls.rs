@@ -6,7 +6,6 @@
 use super::bodies;
 use super::body_options::color;
 use super::joints::half_angle;
-use crate::lang::limits::Limit;
 use crate::physics::MAX_DISTANCE;
 use crate::words::prelude::*;
 
@@ -174,8 +173,5 @@ fn place(cx: &mut Cx, arg: Arg) -> Result<DVec3> {
 }
 
 fn between(arg: Arg, least: f64, most: f64) -> Result<f64> {
-    match arg.finite()? {
-        value if (least..=most).contains(&value) => Ok(value),
-        value => Err(arg.out_of_range(&format!("a number from {least} to {most}"), show_number(value))),
-    }
+    within(arg, least..=most, format_args!("a number from {least} to {most}"))
 }

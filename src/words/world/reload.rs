@@ -4,7 +4,6 @@
 //! replaced but revised: it keeps its id and its motion, and takes only the options that changed. It is matched to
 //! its predecessor by name, or without one by its place and its call.
 
-use crate::physics::{JointId, Shape};
 use crate::scene::form_effects::{BodySpec, ReloadCarryover};
 use crate::words::prelude::*;
 

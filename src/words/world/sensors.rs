@@ -2,8 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use crate::physics::{Axis, JointId, Shaft, ShaftRef, Unsupported};
-use crate::scene::Subject;
+use crate::physics::{Axis, Shaft, ShaftRef, Unsupported};
 use crate::schedule::AngleWindow;
 use crate::words::prelude::*;
 use crate::words::shortcuts;

@@ -1,7 +1,6 @@
 //! What holds for a whole scene: its settings and its parameters.
 
-use crate::lang::check::{Fact, Taker, Walk};
-use crate::lang::tree::{Expr, ExprKind, WordCall};
+use crate::lang::tree::{Expr, ExprKind};
 use crate::scene::form_effects::SceneSetup;
 use crate::schedule::{Clock, MAX_RATE, MAX_SEED};
 use crate::words::prelude::*;
@@ -89,15 +88,7 @@ fn param(
 ) -> Result<Value> {
     let (name, arg, default) = (name.text(cx.heap)?, default, default.value);
     let value = cx.scene.variables().params.get(name).copied().unwrap_or(default);
-    let is_simple = matches!(
-        default,
-        Value::Num(_) | Value::Vec3(_) | Value::Bool(_) | Value::Str(_) | Value::Keyword(_)
-    );
-    if is_simple && std::mem::discriminant(&default) != std::mem::discriminant(&value) {
-        let message =
-            format!("`{name}` is {}, but has been set to {}", cx.heap.noun(default), cx.heap.noun(value));
-        return Err(arg.error(message).hint(format!("give it a value like `{}`", cx.heap.brief(default))));
-    }
+    check_param_type(cx.heap, name, default, value).map_err(|fault| arg.blame(fault))?;
     cx.scene.variables_mut().param_ranges.remove(name);
     let Some(range) = range else { return Ok(value) };
     let bound = |index| cx.heap.nth(range.value, index).and_then(|bound| bound.number());
@@ -105,13 +96,28 @@ fn param(
         return Err(range.mismatch("`[lo hi]`"));
     };
     cx.scene.variables_mut().param_ranges.insert(name.to_owned(), [low, high]);
+    check_param_range(cx.heap, name, [low, high], value).map_err(|fault| range.blame(fault))?;
+    Ok(value)
+}
+
+/// A parameter whose `old` value is of a simple type keeps that type.
+pub fn check_param_type(heap: &Heap, name: &str, old: Value, new: Value) -> Result<()> {
+    let is_simple =
+        matches!(old, Value::Num(_) | Value::Vec3(_) | Value::Bool(_) | Value::Str(_) | Value::Keyword(_));
+    if is_simple && std::mem::discriminant(&old) != std::mem::discriminant(&new) {
+        let message = format!("`{name}` is {}, but has been set to {}", heap.noun(old), heap.noun(new));
+        return Err(Fault::new(message).hint(format!("give it a value like `{}`", heap.brief(old))));
+    }
+    Ok(())
+}
+
+pub fn check_param_range(heap: &Heap, name: &str, [low, high]: [f64; 2], value: Value) -> Result<()> {
     if value.number().is_none_or(|number| !(low..=high).contains(&number)) {
-        let (value, low, high) = (cx.heap.brief(value), format_number(low), format_number(high));
-        return Err(range
-            .error(format!("`{name}` is {value}, which is outside its range"))
+        let (value, low, high) = (heap.brief(value), format_number(low), format_number(high));
+        return Err(Fault::new(format!("`{name}` is {value}, which is outside its range"))
             .hint(format!("give it a value from {low} to {high}, or widen the range")));
     }
-    Ok(value)
+    Ok(())
 }
 
 /// The default and both ends of the range must have one dimension.

@@ -1,8 +1,7 @@
 //! From a body or a joint, and perhaps an axis, to a *shaft*: the one degree of freedom that a motor drives, or
 //! that `angle` or `travel` reads.
 
-use crate::physics::{Axis, JointId, JointKind, ShaftRef};
-use crate::scene::Subject;
+use crate::physics::{Axis, JointKind, ShaftRef};
 use crate::words::prelude::*;
 
 impl Cx<'_> {
@@ -51,7 +50,7 @@ impl Cx<'_> {
 
     pub fn slides(&self, joint: JointId) -> bool {
         let world = &*self.world.own;
-        world.contains_joint(joint) && matches!(world.joint_settings(joint).kind, JointKind::Slider(_))
+        world.contains_joint(joint) && is_slider(&world.joint_settings(joint).kind)
     }
 
     #[cold]
@@ -80,5 +79,13 @@ impl Cx<'_> {
             }
             axis => Ok(ShaftRef { body: subject.body, axis }),
         }
+    }
+}
+
+pub fn is_slider(kind: &JointKind) -> bool {
+    match kind {
+        JointKind::Slider(_) => true,
+        JointKind::Hinge(_) | JointKind::Weld | JointKind::Ball | JointKind::BallLimits(_) => false,
+        JointKind::Tether { .. } | JointKind::Spring { .. } => false,
     }
 }

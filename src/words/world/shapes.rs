@@ -1,10 +1,8 @@
 //! Shapes, as values from which bodies are made.
 
 use std::any::Any;
-use std::sync::Arc;
 
-use crate::lang::heap::Opaque;
-use crate::physics::{Geometry, InvalidField, Mesh, Shape};
+use crate::physics::{Geometry, Mesh};
 use crate::words::prelude::*;
 
 /// The instructions that one point or triangle of a shape counts for, and the bytes that it takes.

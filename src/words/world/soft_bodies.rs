@@ -2,7 +2,7 @@
 
 use super::bodies::check_room;
 use super::body_options::color;
-use crate::physics::{Shape, SoftForm, SoftId, SoftSettings};
+use crate::physics::{SoftForm, SoftId, SoftSettings};
 use crate::words::prelude::*;
 
 /// The instructions that making a vertex counts for.

@@ -1,17 +1,13 @@
 //! The kinds, targets, spin sinks and sensors that a host adds. Clones of a runtime share them.
 
 use std::any::Any;
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
-use glam::{DQuat, DVec3};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::kinds::{self, ActuatorKind, KindStep};
 use crate::actuators::run::{Addition, Host, KindCall, Kinematics, TargetLoad};
 use crate::actuators::{ActuatorType, Definition};
-use crate::physics::{World, fits};
-use crate::runtime::replay::journal::Edit;
-use crate::runtime::{Error, MotionRuntime, Pose};
+use crate::physics::fits;
+use crate::runtime::prelude::*;
 
 const BUILT_IN_KINDS: [&str; 6] = ["force", "impulse", "torque", "motor", "spin", "blade"];
 
@@ -89,7 +85,7 @@ impl Host for Additions {
 
     fn validate(&self, definition: &Definition) -> Vec<(String, String)> {
         let ActuatorType::Host(kind) = &definition.kind else { return Vec::new() };
-        self.kinds.get(&kind.name).map(|law| law.validate(&kinds::fields(kind))).unwrap_or_default()
+        self.kinds.get(&kind.name).map(|law| law.validate(&kinds::map(&kind.fields))).unwrap_or_default()
     }
 
     fn run_kind(&self, call: &KindCall) -> Option<(DVec3, DVec3)> {

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
+use crate::actuators::PlainData;
 use crate::actuators::run::{KindCall, Kinematics};
-use crate::actuators::{HostKind, PlainData};
 use crate::runtime::{Pose, Value};
 
 /// A kind of actuator that turns a profile's value into a force, by a law of the host's own.
@@ -153,15 +153,11 @@ impl std::fmt::Debug for KindStep<'_> {
     }
 }
 
-pub(super) fn fields(kind: &HostKind) -> Value {
-    map(&kind.fields)
-}
-
-fn map(entries: &[(String, PlainData)]) -> Value {
+pub(super) fn map(entries: &[(String, PlainData)]) -> Value {
     Value::Map(entries.iter().map(|(key, data)| (Value::Keyword(key.clone()), data_value(data))).collect())
 }
 
-/// Data was held to the limit on nesting when it was read.
+/// The recursion is bounded, since the data's depth was checked when it was read.
 pub fn data_value(data: &PlainData) -> Value {
     match data {
         PlainData::Nil => Value::Nil,

@@ -8,9 +8,7 @@ pub use additions::{Additions, ForceTarget, SpinSink};
 pub(super) use kinds::data_value;
 pub use kinds::{ActuatorKind, KindForce, KindStep, NodeState};
 
-use crate::runtime::replay::journal::Edit;
-use crate::runtime::{Error, MotionRuntime};
-use crate::words::Thing;
+use crate::runtime::prelude::*;
 
 /// What `actuator-state` gives. Loads are those of the last step, in the world's frame.
 ///
@@ -66,8 +64,7 @@ impl MotionRuntime {
     /// Takes an actuator away, and gives whether there was one.
     pub fn remove_actuator(&mut self, name: &str) -> bool {
         let Some(key) = self.scene.actuators().find(name) else { return false };
-        let (kind, id) = Thing::Actuator(key).key();
-        self.scene.provenance_mut().forget(kind, id);
+        self.scene.provenance_mut().forget(Thing::Actuator(key).key());
         self.scene.with_actuators(|all, clock| all.remove(key, clock));
         self.note(|_| Edit::RemoveActuator(name.into()));
         true

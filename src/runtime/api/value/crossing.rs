@@ -1,12 +1,9 @@
 //! Copying values into a runtime's heap, and out of it.
 
-use glam::DQuat;
-
 use super::{MAX_VALUE_DEPTH, Value};
-use crate::lang::fault::{Fault, Result};
-use crate::lang::heap::Heap;
-use crate::lang::limits::Limit;
+use crate::lang::fault::Result;
 use crate::lang::value::{Symbol, Value as Inner};
+use crate::runtime::prelude::*;
 
 fn descend(heap: &Heap, depth: usize) -> Result<usize> {
     let limits = heap.meter.limits;

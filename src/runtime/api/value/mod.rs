@@ -124,11 +124,8 @@ impl Value {
             Self::Bool(value) => write!(out, "{value}"),
             Self::Number(number) => out.write_str(&format_number(*number)),
             Self::String(text) => {
-                write!(
-                    out,
-                    "{}",
-                    Form { kind: FormKind::Str(text.as_str().into()), span: Default::default() }
-                )
+                let literal = Form { kind: FormKind::Str(text.as_str().into()), span: Default::default() };
+                write!(out, "{literal}")
             }
             Self::Keyword(name) => write!(out, ":{name}"),
             Self::Symbol(text) | Self::Opaque(text) => out.write_str(text),

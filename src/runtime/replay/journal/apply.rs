@@ -1,11 +1,10 @@
 //! Making an edit again, through the entry point that first made it.
 
-use super::{Data, Edit, InputTable, Text};
-use crate::lang::compile::Mode;
+use super::{InputTable, Text};
+use crate::runtime::RunOptions;
+use crate::runtime::prelude::*;
 use crate::runtime::sources::PendingLoad;
-use crate::runtime::{Error, MotionRuntime, OnError, RunOptions};
 use crate::scene::inputs::InputTrack;
-use crate::schedule::{Owner, ProgramRef};
 
 impl MotionRuntime {
     pub(in crate::runtime) fn apply(&mut self, edit: &Edit) -> Result<(), Error> {

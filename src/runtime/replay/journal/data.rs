@@ -1,4 +1,7 @@
-//! A host's values as JSON, with nothing lost.
+//! A host's values and texts as JSON that a person can edit, with nothing lost.
+
+use std::ops::Deref;
+use std::sync::Arc;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -32,7 +35,7 @@ impl TryFrom<Data> for Number {
     }
 }
 
-/// What JSON has is written as it is, and the rest as an object whose one key says what it is.
+/// A value of a type that JSON has is written directly, and any other with a tag, as in `{"keyword": "up"}`.
 #[derive(Clone, Debug)]
 pub(crate) struct Data(pub Value);
 
@@ -125,5 +128,45 @@ fn read(json: &Json, depth: usize, parts: &mut [Option<Json>]) -> Result<Value, 
             read(&part.filter(|part| part.get("part").is_none()).ok_or_else(wrong)?, depth, parts)
         }
         _ => Err(wrong()),
+    }
+}
+
+/// In JSON, a string, or the array of its lines if it has several.
+#[derive(Clone, Debug)]
+pub(crate) struct Text(pub Arc<str>);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a string, or an array of strings with one for each line")]
+enum StoredText {
+    Whole(String),
+    Lines(Vec<String>),
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Serialize for Text {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match out.is_human_readable() && self.contains('\n') {
+            true => out.collect_seq(self.split('\n')),
+            false => out.serialize_str(self),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        if !from.is_human_readable() {
+            return Arc::deserialize(from).map(Self);
+        }
+        Ok(match StoredText::deserialize(from)? {
+            StoredText::Whole(text) => Self(text.into()),
+            StoredText::Lines(lines) => Self(lines.join("\n").into()),
+        })
     }
 }

@@ -3,17 +3,13 @@
 //! Takes hold these as serde writes them, so their names are a promise: add, but never rename or remove.
 //! They hold meanings (names, text, seconds), and never an index into the running state.
 
-use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
-
-use super::{Data, FileContent, Number, Text};
-use crate::lang::limits::{Limits, StoredLimits};
+use super::{FileContent, Number, Text};
+use crate::lang::limits::StoredLimits;
 use crate::runtime::Value;
 use crate::runtime::api::LinkChange;
+use crate::runtime::prelude::*;
 use crate::runtime::replay::saved::{SavedBody, SavedVariable};
 use crate::scene::inputs::{InputChange, InputTrack};
-use crate::schedule::{seconds, ticks};
 
 /// Most are named for the method that makes them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -108,7 +104,7 @@ pub(crate) enum Edit {
     },
 
     Link(LinkChange),
-    /// What a replay of saved bytes got otherwise than the saved run.
+    /// The saved values that bodies and variables were given, after a replay of saved bytes diverged.
     Correct {
         bodies: Vec<SavedBody>,
         variables: Vec<SavedVariable>,
@@ -152,7 +148,7 @@ pub(crate) struct Resolution {
 #[serde(transparent)]
 pub(crate) struct KeptLimits(#[serde(with = "StoredLimits")] pub Limits);
 
-/// A [`InputTrack`], in seconds and names.
+/// An [`InputTrack`], in seconds and names.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct InputTable {

@@ -2,20 +2,16 @@
 //! through here. It is noted if it differs from the last, and in a replay it is answered from the journal.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use glam::DVec3;
-use serde::{Deserialize, Serialize};
 
 use super::reads::Reads;
-use super::{Edit, Journal, Number, Resolution, Text};
+use super::{Number, Resolution, Text};
 use crate::actuators::Definition;
 use crate::actuators::run::{Addition, Host, KindCall, Kinematics, TargetLoad};
 use crate::lang::compile::{Files, relative_path};
-use crate::lang::fault::{Fault, FaultKind};
+use crate::runtime::prelude::*;
 
 /// What reading a file gave.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,7 +23,7 @@ pub(crate) struct FileContent(Result<Arc<[u8]>, ReadError>);
 struct ReadError {
     message: String,
     hint: Option<String>,
-    /// `try` cannot catch such a one.
+    /// Whether it passed a limit, which `try` cannot catch.
     #[serde(default)]
     limit: bool,
 }
@@ -208,10 +204,8 @@ impl<F: Files> Files for Journalled<'_, '_, F> {
     fn read(&mut self, path: &str) -> Result<Arc<[u8]>, Fault> {
         let (journal, mut files) = (self.outside.journal, self.outside.files.borrow_mut());
         if !journal.is_replaying {
-            return files
-                .entry(path.into())
-                .or_insert_with(|| FileContent::new(self.loader.read(path)))
-                .read();
+            let load = || FileContent::new(self.loader.read(path));
+            return files.entry(path.into()).or_insert_with(load).read();
         }
         let missing = || {
             Fault::new(format!("cannot read `{path}`: the recorded run did not read it"))

@@ -24,22 +24,14 @@ mod replay;
 mod setup;
 #[cfg(test)]
 pub(in crate::runtime) mod tests;
-mod text;
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
-
-pub(crate) use data::{Data, Number};
+pub(crate) use data::{Data, Number, Text};
 pub(crate) use edit::{Edit, InputTable, KeptLimits, Resolution};
 pub(crate) use external::{ExternalReader, FileContent};
-pub(crate) use text::Text;
 
-use crate::runtime::MotionRuntime;
-use crate::schedule::Tick;
+use crate::runtime::prelude::*;
 
-/// The entries that are copied when a journal that has been cloned grows.
+/// Entries are kept in shared chunks of this size, so a clone that grows copies at most this many.
 const CHUNK: usize = 256;
 
 /// How many texts are remembered for sharing.
@@ -110,7 +102,7 @@ impl Journal {
         self.setup.learn(edit);
     }
 
-    /// For good: what was missed cannot be made up.
+    /// It cannot be turned on again, since a journal with a gap could not be replayed.
     pub fn turn_off(&mut self) {
         (self.full, self.latest, self.is_off) = (Arc::default(), Arc::default(), true);
     }

@@ -2,11 +2,8 @@
 //! make one in every frame, and after a seek any edit would drop the rest of the run.
 
 use std::any::Any;
-use std::sync::Arc;
 
-use super::{Edit, Journal};
-use crate::runtime::MotionRuntime;
-use crate::schedule::RngStream;
+use crate::runtime::prelude::*;
 
 /// Enough of a runtime to tell afterwards whether a query has changed it.
 pub struct QueryMark {
@@ -39,7 +36,7 @@ impl MotionRuntime {
         has_failed: bool,
         edit: impl FnOnce(&mut Journal) -> Edit,
     ) {
-        if self.is_as(before, 0) {
+        if self.is_unchanged(before, 0) {
             // It drew nothing from its stream, which the next query can have.
             self.scene.streams_mut().asked = before.streams;
         } else if !self.leaves_future(before, has_failed) {
@@ -51,7 +48,7 @@ impl MotionRuntime {
     /// which it also is after one that has only read and printed.
     pub(in crate::runtime) fn leaves_future(&mut self, before: &QueryMark, has_failed: bool) -> bool {
         let Some(journal) = &before.journal else { return false };
-        if self.is_as(before, self.scene.outbox().harmless_changes - before.harmless_changes) {
+        if self.is_unchanged(before, self.scene.outbox().harmless_changes - before.harmless_changes) {
             self.scene.streams_mut().asked = before.streams;
             return true;
         }
@@ -62,7 +59,8 @@ impl MotionRuntime {
         has_failed
     }
 
-    fn is_as(&self, before: &QueryMark, harmless_changes: u64) -> bool {
+    /// Whether nothing has changed since the mark, but for so many prints and random draws.
+    fn is_unchanged(&self, before: &QueryMark, harmless_changes: u64) -> bool {
         (self.heap.changes, self.heap.symbols_made) == (before.changes + harmless_changes, before.symbols)
             && Arc::ptr_eq(&self.loaded.definitions(), &before.definitions)
     }

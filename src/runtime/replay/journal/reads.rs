@@ -1,14 +1,10 @@
 //! What scripts made of the files that they asked for, which decides what a take holds.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
-
-use super::{Edit, Entry, FileContent, Journal, Resolution};
+use super::{FileContent, Resolution};
 use crate::lang::compile::{LEFT_OUT, is_absolute, relative_path, short_names};
+use crate::runtime::prelude::*;
 
-/// A replay learns this again, so it needs no edits.
+/// Which paths scripts wrote, and which files they could use. A replay finds these again, so no edit holds them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Reads {
     /// Each is a source's name, and a path as it wrote it.

@@ -1,8 +1,7 @@
 //! Making a recorded run again.
 
-use super::{Edit, Entry, Journal};
 use crate::actuators::run::{Addition, Host};
-use crate::runtime::{MotionRuntime, Report};
+use crate::runtime::prelude::*;
 
 impl MotionRuntime {
     /// Makes the edits of `journal` that this runtime's own lacks, each at its step, and steps on to `to_step`,
@@ -25,7 +24,7 @@ impl MotionRuntime {
         self.wake_sinks();
     }
 
-    /// Has spin sinks told their speeds afresh, after a jump in time.
+    /// Makes the next step tell each spin sink its speed again, after a jump in time.
     pub(in crate::runtime) fn wake_sinks(&mut self) {
         for sink in self.additions.names(Addition::SpinSink) {
             self.scene.actuators_mut().sink_changed(sink);

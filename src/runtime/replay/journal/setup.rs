@@ -1,18 +1,14 @@
 //! The latest edit of each thing that a host has set, and the programs that it has started. This is kept even when
 //! the journal is off, so that a saved scene which cannot be replayed can at least be restarted.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use serde::{Deserialize, Serialize};
 
-use super::{Data, Edit, Entry, Journal, Resolution, Text};
+use super::{Resolution, Text};
 use crate::physics::growth;
-use crate::runtime::replay::take::Take;
-use crate::runtime::{MotionRuntime, Value};
-use crate::schedule::{ProgramRef, Schedule};
+use crate::runtime::Value;
+use crate::runtime::prelude::*;
+use crate::schedule::Schedule;
 
 /// What an edit sets, in the order in which they are first tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -31,7 +27,7 @@ enum Topic {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct StandingEdits {
     edits: Arc<IndexMap<(Topic, String), Edit, FxBuildHasher>>,
-    /// Those that have ended are dropped whenever it is full.
+    /// The host's programs. Those that have ended are dropped whenever the vector would have to grow.
     runs: Arc<Vec<StartedProgram>>,
 }
 
@@ -158,13 +154,9 @@ impl MotionRuntime {
         let running = runs.iter().filter(|run| self.is_running(self.handle(run.program))).filter_map(|run| {
             let values =
                 postcard::from_bytes::<Vec<Packed>>(&run.values).ok()?.into_iter().map(Packed::unpack);
-            let ((text, names), target) = (
-                &*run.script,
-                waiting
-                    .get(&run.program)
-                    .copied()
-                    .unwrap_or_else(|| self.target_of(self.handle(run.program))),
-            );
+            let (text, names) = &*run.script;
+            let queued_target = waiting.get(&run.program).copied();
+            let target = queued_target.unwrap_or_else(|| self.target_of(self.handle(run.program)));
             let params = names.iter().cloned().zip(values).collect();
             Some(Edit::Run { text: text.clone(), target: target.map(Into::into), params })
         });

@@ -1,8 +1,7 @@
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::{Edit, Journal};
-use crate::runtime::{MotionRuntime, RunOptions, Value};
+use crate::runtime::prelude::*;
+use crate::runtime::{RunOptions, Value};
 
 const SCENE: &str = r#"
 (use "lib.jnc")

@@ -1,17 +1,13 @@
 //! A whole runtime as bytes. They follow the layout of its types, so only the release that wrote them reads them.
 
-use serde::{Deserialize, Serialize};
-
 use super::envelope::{damaged, refusal};
-use crate::lang::heap::Heap;
-use crate::lang::loaded_code::LoadedCode;
 use crate::lang::word::{Dictionary, Native, Word};
 use crate::physics::{self, RapierWorld};
 use crate::runtime::executor::ExecutorScratch;
 use crate::runtime::files::Loader;
+use crate::runtime::prelude::*;
 use crate::runtime::replay::history::History;
-use crate::runtime::replay::journal::Journal;
-use crate::runtime::{Error, MotionRuntime, Report, api, host_world, programs, sources};
+use crate::runtime::{api, host_world, programs, sources};
 use crate::scene::Scene;
 use crate::words::Objects;
 

@@ -14,11 +14,9 @@ use envelope::{Parts, damaged, refusal};
 use portable::PortableState;
 pub(in crate::runtime) use portable::{SavedBody, SavedVariable};
 
-use super::journal::Edit;
 use crate::actuators::ActuatorType;
 use crate::actuators::run::{Addition, Host};
-use crate::runtime::replay::take::Take;
-use crate::runtime::{Error, MotionRuntime, Problem};
+use crate::runtime::prelude::*;
 use crate::schedule::Clock;
 
 /// A runtime as it was at one moment, programs included. It holds nothing of a host's world or targets.

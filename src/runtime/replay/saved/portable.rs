@@ -1,15 +1,11 @@
 //! The part of a saved scene that every release can read: its bodies, data variables and actuators, by name.
 
-use glam::DQuat;
-use serde::{Deserialize, Serialize};
-
 use crate::actuators::run::SavedActuators;
-use crate::lang::loaded_code::{Global, GlobalKind};
-use crate::lang::value::{GlobalId, Value as Inner};
-use crate::physics::{BodyId, Placement, World};
-use crate::runtime::api::Exporter;
-use crate::runtime::replay::journal::{Data, Edit};
-use crate::runtime::{Error, MotionRuntime, Value};
+use crate::lang::loaded_code::Global;
+use crate::lang::value::Value as Inner;
+use crate::physics::Placement;
+use crate::runtime::Value;
+use crate::runtime::prelude::*;
 
 /// Saved bytes hold these as serde writes them, so their names are a promise.
 #[derive(Serialize, Deserialize)]
@@ -62,17 +58,14 @@ impl MotionRuntime {
         let (clock, actuators) = (&self.scene.clock(), self.scene.actuators());
         let registry = &self.hosted.registry;
         let host_body = |body| Some((registry.name(body)?.to_owned(), registry.key(body)?));
+        let stored = self.scene.variables();
         let defined = self
             .variables()
-            .filter_map(|(id, global)| Some(((global.source.as_ref()?, &global.name), self.value_of(id)?)));
-        let unclaimed =
-            self.scene.variables().unclaimed.iter().map(|((source, name), value)| ((source, name), *value));
+            .filter_map(|(id, global)| Some(((global.source.as_ref()?, &global.name), stored.global(id)?)));
+        let unclaimed = stored.unclaimed.iter().map(|((source, name), value)| ((source, name), *value));
         let variables = defined.chain(unclaimed).filter_map(|((source, name), value)| {
-            Some(SavedVariable {
-                source: source.to_string(),
-                name: name.to_string(),
-                value: Data(self.as_data(value)?),
-            })
+            let value = Data(self.as_data(value)?);
+            Some(SavedVariable { source: source.to_string(), name: name.to_string(), value })
         });
         PortableState {
             release: super::image::release(),
@@ -109,10 +102,6 @@ impl MotionRuntime {
         self.loaded.user_globals().filter(|(_, global)| global.kind == GlobalKind::Variable)
     }
 
-    fn value_of(&self, variable: GlobalId) -> Option<Inner> {
-        self.scene.variables().globals.get(variable.0 as usize).copied()?
-    }
-
     fn as_data(&self, value: Inner) -> Option<Value> {
         Exporter::new(&self.heap).export(value).ok().filter(is_data)
     }
@@ -146,8 +135,8 @@ impl MotionRuntime {
 
     fn correct_body(&mut self, saved: &SavedBody) -> Option<()> {
         let body = self.physics.find(&saved.name)?;
-        // One that is right already keeps its contacts, and sleeps on.
         let is_fixed = self.physics.is_fixed(body);
+        // A body that already matches is left alone, so that it keeps its contacts and stays asleep.
         if self.saved_body(body) == *saved {
             return Some(());
         }
@@ -164,8 +153,9 @@ impl MotionRuntime {
         let is_it =
             |global: &Global| *global.name == saved.name && global.source.as_deref() == Some(&saved.source);
         let (id, _) = self.variables().find(|(_, global)| is_it(global))?;
-        // One that is right already keeps its handles, which data holds only as names.
-        if self.value_of(id).and_then(|value| self.as_data(value)).as_ref() != Some(&saved.value.0) {
+        // A variable that already matches is left alone, since saved data has only names in place of handles.
+        let present = self.scene.variables().global(id).and_then(|value| self.as_data(value));
+        if present.as_ref() != Some(&saved.value.0) {
             self.scene.variables_mut().globals[id.0 as usize] = Some(self.import(&saved.value.0).ok()?);
         }
         Some(())

@@ -1,25 +1,20 @@
-//! The fields of a take. How a run began has fields of its own, and all else is a timed edit.
-
-use std::sync::Arc;
+//! Writing and reading a take's file. How a run began has fields of its own, and all else is a timed edit.
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
-use super::{RELEASE, Take, layout};
-use crate::runtime::replay::journal::{
-    Data, Edit, Entry, FileContent, InputTable, Journal, KeptLimits, Resolution, Text,
-};
-use crate::schedule::{seconds, ticks};
+use super::RELEASE;
+use crate::runtime::prelude::*;
+use crate::runtime::replay::journal::{FileContent, InputTable, KeptLimits, Resolution, Text};
 
-pub const FORMAT: u64 = 1;
+const FORMAT: u64 = 1;
 
 type Named<T> = IndexMap<String, T, FxBuildHasher>;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub struct Document {
+struct Document {
     format: u64,
     release: Option<String>,
     length: f64,
@@ -56,7 +51,9 @@ impl Take {
             ..Document::default()
         };
         self.journal.entries().for_each(|entry| document.add(entry));
-        layout::lay_out(&json(&document))
+        let mut text = String::new();
+        lay_out(&json(&document), 0, &mut text);
+        text + "\n"
     }
 }
 
@@ -96,7 +93,7 @@ impl Document {
     }
 
     /// The error says what is wrong, and in which field.
-    pub fn into_take(self) -> Result<Take, String> {
+    fn into_take(self) -> Result<Take, String> {
         if self.length < 0.0 {
             return Err(format!("its `length` cannot be {} s", self.length));
         }
@@ -113,10 +110,8 @@ impl Document {
         opening.extend(self.files.into_iter().map(|(path, content)| Edit::File { path, content }));
         opening.extend(self.paths.into_iter().map(Edit::Path));
         if !self.sources.is_empty() {
-            opening.push(Edit::Load {
-                sources: self.sources.into_iter().collect(),
-                keep_going: self.keep_going,
-            });
+            let sources = self.sources.into_iter().collect();
+            opening.push(Edit::Load { sources, keep_going: self.keep_going });
         }
         let mut entries: Vec<Entry> =
             opening.into_iter().map(|edit| Entry { time: 0, edit: Arc::new(edit) }).collect();
@@ -140,4 +135,78 @@ fn entry(mut fields: Map<String, Json>) -> Result<Entry, String> {
     }
     let edit = serde_json::from_value(Json::Object(fields)).map_err(|error| error.to_string())?;
     Ok(Entry { time: ticks(time), edit: Arc::new(edit) })
+}
+
+impl Take {
+    /// Reads the text of a take's file. Errors call it by `name`.
+    ///
+    /// # Errors
+    /// If it is not a valid take, or is of a newer format.
+    pub fn from_json(name: &str, text: &str) -> Result<Self, Error> {
+        let refusal = |cause: String, hint: &str| Error::new(format!("`{name}` {cause}"), hint);
+        // The format is looked at first, since a newer one may have any fields.
+        let json: Json = serde_json::from_str(text).map_err(|error| match error.is_eof() {
+            true => refusal(
+                format!("is cut short: it ends at line {}, before its JSON does", error.line()),
+                "copy or save it again",
+            ),
+            false => refusal(format!("is not valid JSON: {error}"), "mend it there, or save it again"),
+        })?;
+        match json.get("format").and_then(Json::as_u64) {
+            Some(FORMAT) => {}
+            Some(format) if format > FORMAT => {
+                let cause =
+                    format!("is a take of format {format}, and this release reads up to format {FORMAT}");
+                return Err(refusal(cause, "replay it with a newer release of Jounce"));
+            }
+            _ => {
+                let hint = "`--save` writes takes; a script reads a rig with `load-actuators`";
+                return Err(refusal(
+                    format!("is JSON, but not a take: it has no `\"format\": {FORMAT}`"),
+                    hint,
+                ));
+            }
+        }
+        // Read from the text again, for errors that have a line.
+        let document = serde_json::from_str::<Document>(text).map_err(|error| error.to_string());
+        document.and_then(Document::into_take).map_err(|cause| {
+            refusal(format!("is not a valid take: {cause}"), "the manual's page on takes lists the fields")
+        })
+    }
+}
+
+const WIDTH: usize = 110;
+
+/// Writes JSON for a person to read: what is short has one line, and a text has a line for each of its own.
+fn lay_out(json: &Json, depth: usize, out: &mut String) {
+    let (brackets, items): (_, Vec<_>) = match json {
+        Json::Array(items) => (['[', ']'], items.iter().map(|item| (None, item)).collect()),
+        Json::Object(fields) => (['{', '}'], fields.iter().map(|(key, item)| (Some(key), item)).collect()),
+        _ => return out.push_str(&json.to_string()),
+    };
+    let is_broken = !items.is_empty() && (depth == 0 || width(json) + 2 * depth > WIDTH);
+    let new_line = |depth| format!("\n{}", "  ".repeat(depth));
+    out.push(brackets[0]);
+    for (index, (key, item)) in items.into_iter().enumerate() {
+        match (index > 0, is_broken) {
+            (false, false) => {}
+            (true, false) => out.push_str(", "),
+            (false, true) => out.push_str(&new_line(depth + 1)),
+            (true, true) => out.extend([",", &new_line(depth + 1)]),
+        }
+        out.extend(key.map(|key| format!("{}: ", Json::from(key.as_str()))));
+        lay_out(item, depth + 1, out);
+    }
+    out.extend(is_broken.then(|| new_line(depth)));
+    out.push(brackets[1]);
+}
+
+/// About how long it is on one line.
+fn width(json: &Json) -> usize {
+    match json {
+        Json::Array(items) => items.iter().map(|item| width(item) + 2).sum(),
+        Json::Object(fields) => fields.iter().map(|(key, item)| key.len() + width(item) + 6).sum(),
+        Json::String(text) => text.len() + 2,
+        _ => json.to_string().len(),
+    }
 }

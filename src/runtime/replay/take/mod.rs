@@ -2,15 +2,11 @@
 //! that a person can edit. It holds every script and file that the run used, so a replay reads nothing else.
 
 mod document;
-mod layout;
-mod reading;
 #[cfg(test)]
 mod tests;
 
-use super::journal::{Edit, Journal, KeptLimits};
-use crate::lang::limits::Limits;
-use crate::runtime::{Error, MotionRuntime};
-use crate::schedule::{Tick, seconds};
+use super::journal::KeptLimits;
+use crate::runtime::prelude::*;
 
 /// What a take calls this release.
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
