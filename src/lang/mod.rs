@@ -17,7 +17,7 @@ pub mod format;
 pub mod heap;
 pub mod limits;
 pub mod loaded_code;
-mod op;
+pub mod op;
 pub mod portable_hash;
 pub mod read;
 pub mod signature;

@@ -159,3 +159,26 @@ impl Orderings {
         self.0 & 1 == 1
     }
 }
+
+/// The instruction that the compiler emits in place of a call to a word, if the word's declaration names one.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Operator {
+    Arithmetic(Arithmetic),
+    /// Adds or subtracts 1.
+    Step(Arithmetic),
+    /// A part of a vector.
+    Part(u8),
+    Compare(Orderings),
+    /// With false, the opposite.
+    Equal(bool),
+    Not,
+    Apply,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+}

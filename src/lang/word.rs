@@ -17,6 +17,7 @@ use super::check::{CheckRule, MapCheck};
 use super::diagnostic::Diagnostic;
 use super::fault::Result;
 use super::heap::Heap;
+use super::op::Operator;
 use super::source::Span;
 use super::value::{Value, WordId};
 
@@ -51,6 +52,7 @@ pub struct Word {
     pub option_aliases: &'static [(&'static str, &'static str)],
     /// Selects the environment's fast path for a call with no subject and no options.
     pub shortcut: Option<u8>,
+    pub operator: Option<Operator>,
     /// Whether the first parameter is a subject.
     has_subject: bool,
     arity: RangeInclusive<usize>,
@@ -145,6 +147,7 @@ impl Word {
             checks: Vec::new(),
             option_aliases: &[],
             shortcut: None,
+            operator: None,
             has_subject: false,
             arity: 0..=0,
         }
@@ -240,6 +243,10 @@ impl Word {
     /// For a word that needs at most one argument.
     pub fn shortcut(self, slot: u8) -> Self {
         Self { shortcut: Some(slot), ..self }
+    }
+
+    pub fn operator(self, operator: Operator) -> Self {
+        Self { operator: Some(operator), ..self }
     }
 
     pub fn hidden(self) -> Self {

@@ -6,7 +6,7 @@ use crate::lang::compile::{Files, compile_tolerantly};
 use crate::lang::fault::Result;
 use crate::lang::form::Form;
 
-pub struct Survey {
+pub struct CompiledScript {
     pub loaded: LoadedCode,
     /// The script, and then the files that it uses.
     pub files: Vec<(Arc<Source>, Vec<Form>)>,
@@ -17,7 +17,7 @@ pub struct Survey {
 
 impl MotionRuntime {
     /// Consumes the runtime, which is left with code that must not run.
-    pub(crate) fn survey(mut self, name: &str, text: &str) -> Survey {
+    pub(crate) fn survey(mut self, name: &str, text: &str) -> CompiledScript {
         self.heap.meter.refill();
         let source = self.loaded.new_source(name, text);
         let mut files =
@@ -26,7 +26,7 @@ impl MotionRuntime {
         let asked_for = files.asked_for;
         let files = findings.sources.iter().cloned().zip(forms).collect();
         let problems = Problem::from_findings(findings, &self.loaded);
-        Survey { loaded: self.loaded, files, asked_for, problems }
+        CompiledScript { loaded: self.loaded, files, asked_for, problems }
     }
 }
 

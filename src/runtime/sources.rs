@@ -144,8 +144,8 @@ impl MotionRuntime {
         let keep_value = |id: GlobalId| match scene.variables().global(id) {
             // What the variable's own form made goes if that form starts again.
             Some(Value::Handle(handle)) => {
-                scene.provenance().origin((handle.kind, handle.id)).is_none_or(|birth| {
-                    !sources.forms().any(|form| form.owner == birth.owner && form.defines.contains(&id))
+                scene.provenance().origin((handle.kind, handle.id)).is_none_or(|origin| {
+                    !sources.forms().any(|form| form.owner == origin.owner && form.defines.contains(&id))
                 })
             }
             value => value.is_some(),

@@ -24,7 +24,7 @@ pub struct EmitterSettings {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Emitter {
     pub settings: EmitterSettings,
-    pub birth: Origin,
+    pub origin: Origin,
     pub stream: RngStream,
     /// How much of a particle is still missing: the next is emitted when the integral of the rate has grown by this.
     missing: f64,
@@ -34,8 +34,8 @@ pub struct Emitter {
 }
 
 impl Emitter {
-    pub fn new(settings: EmitterSettings, birth: Origin, stream: RngStream) -> Self {
-        Self { settings, birth, stream, missing: 0.0, covers: 0..0, has_ended: false }
+    pub fn new(settings: EmitterSettings, origin: Origin, stream: RngStream) -> Self {
+        Self { settings, origin, stream, missing: 0.0, covers: 0..0, has_ended: false }
     }
 
     pub fn with(self, settings: EmitterSettings) -> Self {

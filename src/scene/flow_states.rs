@@ -11,7 +11,7 @@ use crate::physics::Key;
 use crate::schedule::{NEVER, Tick};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Source {
+pub struct FlowState {
     pub is_on: bool,
     /// The fraction by which the speed varies.
     pub gust: f64,
@@ -54,13 +54,13 @@ impl GainRamp {
 /// By the flow's key in the physics.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FlowStates {
-    pub sources: BTreeMap<Key, Source>,
+    pub sources: BTreeMap<Key, FlowState>,
 }
 
 impl FlowStates {
     /// Leaves the multiplier where it is at `time`, unless a newer action has taken it over.
     pub fn release(&mut self, flow: Key, action: ActionId, time: Tick) {
-        if let Some(Source { multiplier, .. }) = self.sources.get_mut(&flow)
+        if let Some(FlowState { multiplier, .. }) = self.sources.get_mut(&flow)
             && multiplier.action == Some(action)
         {
             (multiplier.stop, multiplier.action) = (time, None);
@@ -77,7 +77,7 @@ impl FlowStates {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.sources.len() * (size_of::<Source>() + size_of::<crate::physics::Flow>())
+        self.sources.len() * (size_of::<FlowState>() + size_of::<crate::physics::Flow>())
     }
 
     pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {

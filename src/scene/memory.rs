@@ -31,7 +31,7 @@ pub struct CallState {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Cell {
+pub struct MemoryCell {
     pub once: Option<Value>,
     pub remembered: Option<CallState>,
 }
@@ -40,7 +40,7 @@ pub struct Cell {
 /// reading, and each time has a cell of its own.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct CallSiteState {
-    cells: Vec<Cell>,
+    cells: Vec<MemoryCell>,
     reading: u64,
     times_reached: usize,
 }
@@ -53,21 +53,21 @@ pub struct Memories {
 
 impl Memories {
     /// The next cell of a call site. `reading` tells one evaluation of the owner's code from the next.
-    pub fn next_cell(&mut self, owner: StateOwner, site: u64, reading: u64) -> &mut Cell {
+    pub fn next_cell(&mut self, owner: StateOwner, site: u64, reading: u64) -> &mut MemoryCell {
         let site = self.sites.entry(owner).or_default().entry(site).or_default();
         if std::mem::replace(&mut site.reading, reading) != reading {
             site.times_reached = 0;
         }
         site.times_reached += 1;
         if site.cells.len() < site.times_reached {
-            site.cells.push(Cell::default());
+            site.cells.push(MemoryCell::default());
             self.cell_count += 1;
         }
         &mut site.cells[site.times_reached - 1]
     }
 
     /// The cell that a site was given last.
-    pub fn last_cell(&mut self, owner: StateOwner, site: u64) -> Option<&mut Cell> {
+    pub fn last_cell(&mut self, owner: StateOwner, site: u64) -> Option<&mut MemoryCell> {
         let site = self.sites.get_mut(&owner)?.get_mut(&site)?;
         site.cells.get_mut(site.times_reached.checked_sub(1)?)
     }
@@ -82,7 +82,7 @@ impl Memories {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.cell_count * size_of::<Cell>()
+        self.cell_count * size_of::<MemoryCell>()
     }
 
     pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {

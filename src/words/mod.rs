@@ -124,6 +124,7 @@ mod prelude {
     pub use crate::lang::fault::{Fault, FaultKind, Result};
     pub use crate::lang::heap::{Heap, Opaque, format_number, mix};
     pub use crate::lang::limits::Limit;
+    pub use crate::lang::op::Operator;
     pub use crate::lang::tree::WordCall;
     pub use crate::lang::units::Dimension;
     pub use crate::lang::value::{Closure, Handle, HandleKind, Symbol, Value};

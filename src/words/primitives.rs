@@ -9,6 +9,7 @@ use crate::lang::signature::no_form;
 pub fn declare(words: &mut Registry) {
     // The VM makes this call itself, since the function may wait.
     let apply = Word::new(Kind::Function, "apply")
+        .operator(Operator::Apply)
         .param("f", ArgType::ANY)
         .param("coll", ArgType::ANY)
         .rest("more", ArgType::ANY)

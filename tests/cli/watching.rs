@@ -71,7 +71,7 @@ fn each_save_is_reloaded_whether_written_in_place_or_renamed_and_mistakes_are_su
 fn a_scene_waits_for_a_missing_used_file_and_then_follows_it() {
     let folder = Folder::with(&[("a.jnc", r#"(use "lib/b.jnc") (body "B" (ball r))"#), ("lib/other", "")]);
     let watch = Watch::start(&folder);
-    watch.says("will start once this is mended");
+    watch.says("will start once this is corrected");
     fs::write(folder.path("lib/b.jnc"), "(def r 1)").unwrap();
     watch.says("watching for changes");
     fs::write(folder.path("lib/b.jnc"), "(def r 2)").unwrap();

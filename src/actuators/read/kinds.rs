@@ -110,7 +110,7 @@ impl Validator {
     fn blade(&mut self, record: &FieldMap, scene: &dyn Catalog) -> Option<Blade> {
         let at = self.at(record, scene);
         let normal = self
-            .required(record, "normal", "the direction that is square to its face")
+            .required(record, "normal", "the direction that is perpendicular to its face")
             .and_then(|item| self.direction(&item, scene));
         let area = self
             .required(record, "area", "that of one face, in square metres")

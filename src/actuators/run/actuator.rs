@@ -78,7 +78,7 @@ pub(super) struct Actuator {
     pub work: f64,
     pub fired: u64,
     pub is_done: bool,
-    pub trouble: Option<Blocker>,
+    pub blocker: Option<Blocker>,
 }
 
 impl Actuator {
@@ -101,7 +101,7 @@ impl Actuator {
             work: 0.0,
             fired: 0,
             is_done: false,
-            trouble: None,
+            blocker: None,
             definition: Arc::new(definition),
         }
     }
@@ -118,7 +118,7 @@ impl Actuator {
             work: self.work,
             fired: self.fired,
             done: self.is_done,
-            error: self.trouble.as_ref().map(|trouble| trouble.message.clone()),
+            error: self.blocker.as_ref().map(|blocker| blocker.message.clone()),
             spin: matches!(self.definition.kind, ActuatorType::Spin(_)).then_some(self.turning.state),
         }
     }
@@ -126,7 +126,7 @@ impl Actuator {
     /// Whether it will move something, even if all is still and nobody tells it anything more.
     pub fn will_act(&self, clock: &Clock, leader_runs: impl FnOnce(&str) -> bool) -> bool {
         let (definition, setting) = (&*self.definition, self.control.setting);
-        if self.trouble.is_some() && !self.is_fresh {
+        if self.blocker.is_some() && !self.is_fresh {
             return false;
         } else if self.shots.firings > 0.0 || self.turning.state.speed != 0.0 && !setting.on {
             return true;

@@ -75,18 +75,18 @@ impl Actuators {
 impl Actuator {
     pub(super) fn feel_fluid(
         &mut self,
-        stage: &mut StepContext,
+        context: &mut StepContext,
         blade: &Blade,
         level: f64,
     ) -> Result<(), Blocker> {
-        let resolver = stage.resolver();
+        let resolver = context.resolver();
         let node = resolver.node(&self.definition.node)?;
         let at = resolver.place(&node, &blade.at)?;
         let normal = resolver.direction(&node, &blade.normal)?;
-        if !stage.world.is_own() {
+        if !context.world.is_own() {
             return Err(Blocker::new("this world has no water or air for a blade", HOSTS_BODIES));
         }
-        let world = &stage.world.own;
+        let world = &context.world.own;
         let fluid = node.body.map_or_else(|| world.fluid_at(at), |body| world.fluid_on(body, at));
         self.blade.is_in_flow = fluid.as_ref().is_some_and(|fluid| fluid.velocity != DVec3::ZERO);
         self.output.at = at;
@@ -100,7 +100,7 @@ impl Actuator {
         match node.body {
             Some(body) => self.blade.plate = Some((body, Plate { arm, velocity, resistance })),
             // The mass of a host's target is unknown, so its force is explicit.
-            None => self.push(stage, &node, force, at)?,
+            None => self.push(context, &node, force, at)?,
         }
         Ok(())
     }
@@ -111,7 +111,7 @@ impl Blades {
     pub fn push(
         &mut self,
         table: &mut SlotTable<Actuator>,
-        stage: &mut StepContext,
+        context: &mut StepContext,
         unreported: &mut Vec<(Key, Blocker)>,
     ) {
         let Self { gathered, predictions } = self;
@@ -119,12 +119,12 @@ impl Blades {
         gathered.sort_unstable_by_key(|blade| (blade.body, blade.order));
         for blades in gathered.chunk_by(|a, b| a.body == b.body) {
             let body = blades[0].body;
-            let inverses = stage.world.own.inverse_masses(body);
-            let node = Node { body: Some(body), motion: kinematics(&*stage.world, body) };
+            let inverses = context.world.own.inverse_masses(body);
+            let node = Node { body: Some(body), motion: kinematics(&*context.world, body) };
             let last = predictions[..stale].binary_search_by_key(&body, |(body, _)| *body).ok();
             let (force_on, prediction) = forces(
                 blades.iter().map(|blade| &blade.plate),
-                inverses.map(|part| part * stage.clock.dt()),
+                inverses.map(|part| part * context.clock.dt()),
                 Screw { linear: node.motion.velocity, angular: node.motion.spin },
                 last.map(|index| predictions[index].1),
             );
@@ -132,13 +132,13 @@ impl Blades {
             for Gathered { key, name, plate, .. } in blades {
                 let force = force_on(plate);
                 let Some((key, entry)) = key.and_then(|key| Some((key, table.get_mut(key)?))) else {
-                    stage.apply(name, body, Wrench::at(force, plate.arm).into());
+                    context.apply(name, body, Wrench::at(force, plate.arm).into());
                     continue;
                 };
                 let at = entry.item.output.at;
-                if let Err(trouble) = entry.item.push(stage, &node, force, at) {
-                    unreported.push((key, trouble.clone()));
-                    entry.item.trouble = Some(trouble);
+                if let Err(blocker) = entry.item.push(context, &node, force, at) {
+                    unreported.push((key, blocker.clone()));
+                    entry.item.blocker = Some(blocker);
                 }
             }
         }

@@ -46,7 +46,7 @@ impl Prediction {
 ///
 /// The step changes the twist by what the plates do, and by a drift from all else. Without the drift, a plate
 /// that a joint or a steady load holds to its speed would give too little. It is taken from the last two steps,
-/// as far as they agree, so that a blow is not expected to come again.
+/// as far as they agree, so that a single impact is not extrapolated.
 pub(super) fn forces<'a>(
     plates: impl Iterator<Item = &'a Plate> + Clone,
     response: [DMat3; 2],

@@ -14,38 +14,38 @@ use crate::physics::{Axis, Load, ShaftRef, Wrench, fits};
 pub(super) const HOSTS_BODIES: &str = "the bodies here belong to the host program";
 
 impl Actuator {
-    pub(super) fn load(&mut self, stage: &mut StepContext, due: StepOutput) -> Result<(), Blocker> {
+    pub(super) fn load(&mut self, context: &mut StepContext, due: StepOutput) -> Result<(), Blocker> {
         let definition = self.definition.clone();
-        let node = |stage: &StepContext| stage.resolver().node(&definition.node);
+        let node = |context: &StepContext| context.resolver().node(&definition.node);
         match &definition.kind {
-            ActuatorType::Spin(spin) => self.spin(stage, spin),
+            ActuatorType::Spin(spin) => self.spin(context, spin),
             // It keeps time, and sends its events, but the load is the owner's to apply.
-            _ if !stage.ownership.owns(&definition.node) => {
+            _ if !context.ownership.owns(&definition.node) => {
                 self.fired = self.fired.saturating_add(due.firings as u64);
                 Ok(())
             }
             ActuatorType::Force(push) => {
-                let node = node(stage)?;
-                let (force, at) = aim(stage, &node, push)?;
-                self.push(stage, &node, force * due.level, at)
+                let node = node(context)?;
+                let (force, at) = aim(context, &node, push)?;
+                self.push(context, &node, force * due.level, at)
             }
             ActuatorType::Impulse(push) => {
-                let node = node(stage)?;
-                let (impulse, at) = aim(stage, &node, push)?;
-                self.apply_impulse(stage, &node, impulse * due.strength, at)?;
+                let node = node(context)?;
+                let (impulse, at) = aim(context, &node, push)?;
+                self.apply_impulse(context, &node, impulse * due.strength, at)?;
                 self.fired = self.fired.saturating_add(due.firings as u64);
                 Ok(())
             }
-            ActuatorType::Torque(torque) => self.twist(stage, &node(stage)?, torque, due.level),
-            ActuatorType::Motor(motor) => self.drive(stage, &node(stage)?, motor),
-            ActuatorType::Blade(blade) => self.feel_fluid(stage, blade, due.level),
-            ActuatorType::Host(kind) => self.ask_host(stage, &node(stage)?, kind, due.level),
+            ActuatorType::Torque(torque) => self.twist(context, &node(context)?, torque, due.level),
+            ActuatorType::Motor(motor) => self.drive(context, &node(context)?, motor),
+            ActuatorType::Blade(blade) => self.feel_fluid(context, blade, due.level),
+            ActuatorType::Host(kind) => self.ask_host(context, &node(context)?, kind, due.level),
         }
     }
 
     pub(super) fn push(
         &mut self,
-        stage: &mut StepContext,
+        context: &mut StepContext,
         node: &Node,
         force: DVec3,
         at: DVec3,
@@ -56,17 +56,17 @@ impl Actuator {
         // A load of zero must not keep the body awake.
         if force != DVec3::ZERO {
             match node.body {
-                Some(body) => stage.apply(&self.name, body, wrench.into()),
-                None => stage.host.load_target(&self.definition.node, TargetLoad::Force { force, at }),
+                Some(body) => context.apply(&self.name, body, wrench.into()),
+                None => context.host.load_target(&self.definition.node, TargetLoad::Force { force, at }),
             }
-            self.applied = Some(AppliedLoad::wrench(&stage.world, node, force, wrench.torque));
+            self.applied = Some(AppliedLoad::wrench(&context.world, node, force, wrench.torque));
         }
         Ok(())
     }
 
     fn apply_impulse(
         &mut self,
-        stage: &mut StepContext,
+        context: &mut StepContext,
         node: &Node,
         impulse: DVec3,
         at: DVec3,
@@ -80,15 +80,15 @@ impl Actuator {
         let after = match node.body {
             Some(body) => {
                 let refused = |_| Blocker::new("this world does not support impulses", HOSTS_BODIES);
-                stage.ledger.impulse(&mut stage.world, &self.name, body, wrench).map_err(refused)?;
-                kinematics(&*stage.world, body)
+                context.ledger.impulse(&mut context.world, &self.name, body, wrench).map_err(refused)?;
+                kinematics(&*context.world, body)
             }
             None => {
-                stage.host.load_target(name, TargetLoad::Impulse { impulse, at });
-                stage.host.target(name).unwrap_or(node.motion)
+                context.host.load_target(name, TargetLoad::Impulse { impulse, at });
+                context.host.target(name).unwrap_or(node.motion)
             }
         };
-        self.output.force = impulse / stage.clock.dt();
+        self.output.force = impulse / context.clock.dt();
         let work = impulse_work(impulse, at, &node.motion, &after);
         self.applied = Some(AppliedLoad::Done { body: node.body, work });
         Ok(())
@@ -96,15 +96,15 @@ impl Actuator {
 
     fn twist(
         &mut self,
-        stage: &mut StepContext,
+        context: &mut StepContext,
         node: &Node,
         twist: &Torque,
         level: f64,
     ) -> Result<(), Blocker> {
         let effort = twist.magnitude * level;
-        let hinge = node.body.filter(|_| twist.axis.is_none()).and_then(|body| stage.world.own_hinge(body));
+        let hinge = node.body.filter(|_| twist.axis.is_none()).and_then(|body| context.world.own_hinge(body));
         let axis = match (&twist.axis, hinge) {
-            (Some(axis), _) => stage.resolver().direction(node, axis)?,
+            (Some(axis), _) => context.resolver().direction(node, axis)?,
             (None, Some((_, axis))) => axis,
             (None, None) => node.motion.rotation * DVec3::Z,
         };
@@ -113,22 +113,22 @@ impl Actuator {
         if effort == 0.0 {
             return Ok(());
         }
-        self.applied = Some(AppliedLoad::wrench(&stage.world, node, DVec3::ZERO, torque));
+        self.applied = Some(AppliedLoad::wrench(&context.world, node, DVec3::ZERO, torque));
         match (node.body, hinge) {
             (Some(body), Some((joint, _))) => {
-                stage.apply(&self.name, body, Load::JointEffort { joint, effort });
+                context.apply(&self.name, body, Load::JointEffort { joint, effort });
                 self.applied =
-                    AppliedLoad::shaft(&stage.world, ShaftRef { body, axis: Axis::Joint(joint) }, effort);
+                    AppliedLoad::shaft(&context.world, ShaftRef { body, axis: Axis::Joint(joint) }, effort);
             }
-            (Some(body), None) => stage.apply(&self.name, body, Load::torque(torque)),
-            (None, _) => stage.host.load_target(&self.definition.node, TargetLoad::Torque(torque)),
+            (Some(body), None) => context.apply(&self.name, body, Load::torque(torque)),
+            (None, _) => context.host.load_target(&self.definition.node, TargetLoad::Torque(torque)),
         }
         Ok(())
     }
 
     fn ask_host(
         &mut self,
-        stage: &mut StepContext,
+        context: &mut StepContext,
         node: &Node,
         kind: &HostKind,
         value: f64,
@@ -136,7 +136,7 @@ impl Actuator {
         if !self.control.segments.iter().any(|segment| segment.setting.on) {
             return Ok(());
         }
-        let resolver = stage.resolver();
+        let resolver = context.resolver();
         let turned =
             |marked: &Option<FramedVector>| marked.as_ref().map(|v| resolver.direction(node, v)).transpose();
         let call = KindCall {
@@ -149,16 +149,16 @@ impl Actuator {
             axis: turned(&kind.axis)?,
             value,
             time: self.control.segments[0].times()[0],
-            dt: stage.clock.dt(),
+            dt: context.clock.dt(),
         };
-        let (force, at) = stage.host.run_kind(&call).unwrap_or((DVec3::ZERO, call.point));
-        self.push(stage, node, force, at)
+        let (force, at) = context.host.run_kind(&call).unwrap_or((DVec3::ZERO, call.point));
+        self.push(context, node, force, at)
     }
 }
 
 /// A push at full strength, and where it acts.
-fn aim(stage: &StepContext, node: &Node, push: &LinearLoad) -> Result<(DVec3, DVec3), Blocker> {
-    let resolver = stage.resolver();
+fn aim(context: &StepContext, node: &Node, push: &LinearLoad) -> Result<(DVec3, DVec3), Blocker> {
+    let resolver = context.resolver();
     Ok((resolver.direction(node, &push.dir)? * push.magnitude, resolver.place(node, &push.at)?))
 }
 

@@ -99,20 +99,20 @@ fn signed(Shaft { angle, speed }: Shaft, sense: f64) -> Shaft {
 
 /// The shaft that a motor turns. With `prefers_hinge`, an axis along the body's own hinge stands for that.
 fn find_shaft(
-    stage: &StepContext,
+    context: &StepContext,
     node: &Node,
     motor: &MotorSpec,
     prefers_hinge: bool,
 ) -> Result<DrivenShaft, Blocker> {
     let body =
         node.body.ok_or_else(|| Blocker::new("a host's target has no shaft to turn", "use a `:torque`"))?;
-    if !stage.world.has_motors(body) {
+    if !context.world.has_motors(body) {
         return Err(Blocker::new("this world does not support motors and spins", HOSTS_BODIES));
     }
-    let own = stage.world.own_hinge(body).map(|(hinge, along)| (hinge, along, false)).or_else(|| {
-        stage.world.joint_of(body).map(|slider| (slider, stage.world.own.joint_axis(slider), true))
+    let own = context.world.own_hinge(body).map(|(hinge, along)| (hinge, along, false)).or_else(|| {
+        context.world.joint_of(body).map(|slider| (slider, context.world.own.joint_axis(slider), true))
     });
-    let given = motor.axis.as_ref().map(|axis| stage.resolver().direction(node, axis)).transpose()?;
+    let given = motor.axis.as_ref().map(|axis| context.resolver().direction(node, axis)).transpose()?;
     if let Some((joint, along, slides)) = own.filter(|(.., slides)| !(prefers_hinge && *slides)) {
         let cosine = given.map_or(1.0, |given| given.dot(along));
         if given.is_none() || (prefers_hinge && cosine.abs() > ALONG) {
@@ -120,7 +120,7 @@ fn find_shaft(
             let shaft = ShaftRef { body, axis };
             return Ok(DrivenShaft { shaft, motor_axis: axis, sense, direction: along * sense, slides });
         } else if prefers_hinge {
-            let message = format!("its axis is not that of the hinge of {:?}", stage.world.name(body));
+            let message = format!("its axis is not that of the hinge of {:?}", context.world.name(body));
             return Err(Blocker::new(message, "leave out `:axis` to use the hinge's own"));
         }
     }
@@ -134,7 +134,7 @@ fn find_shaft(
 }
 
 fn hold(
-    stage: &mut StepContext,
+    context: &mut StepContext,
     name: &Arc<str>,
     driven: &DrivenShaft,
     motor: &MotorSpec,
@@ -143,22 +143,22 @@ fn hold(
 ) {
     let (axis, speed) = (driven.motor_axis, speed * driven.sense);
     let load = Load::Motor { axis, speed, gain: motor.gain, max_effort: motor.max_torque };
-    stage.ledger.apply(&mut stage.world, name, driven.shaft.body, &load, share);
+    context.ledger.apply(&mut context.world, name, driven.shaft.body, &load, share);
 }
 
 impl Actuator {
     /// A motor lets go while it is off, and once its profile has run out.
     pub(super) fn drive(
         &mut self,
-        stage: &mut StepContext,
+        context: &mut StepContext,
         node: &Node,
         motor: &MotorSpec,
     ) -> Result<(), Blocker> {
-        let driven = find_shaft(stage, node, motor, false)?;
+        let driven = find_shaft(context, node, motor, false)?;
         self.output.at = node.motion.center;
         for segment in self.control.segments.iter().filter(|segment| segment.live > 0.0) {
             let speed = checked(DVec3::X * motor.speed * segment.level / segment.live)?.x;
-            hold(stage, &self.name, &driven, motor, speed, segment.share() * segment.live);
+            hold(context, &self.name, &driven, motor, speed, segment.share() * segment.live);
             self.turning.driven = Some(driven);
         }
         Ok(())
@@ -166,9 +166,9 @@ impl Actuator {
 
     /// Puts a spin's shaft at its initial angle, or an unstoppable one's that has returned at the angle that
     /// it has meanwhile come to. Gives the body, if it did.
-    pub(super) fn place_shaft(&self, stage: &mut StepContext) -> Option<BodyId> {
+    pub(super) fn place_shaft(&self, context: &mut StepContext) -> Option<BodyId> {
         let ActuatorType::Spin(spin) = &self.definition.kind else { return None };
-        let was_missing = self.trouble.as_ref().is_some_and(|trouble| trouble.hint.is_none());
+        let was_missing = self.blocker.as_ref().is_some_and(|blocker| blocker.hint.is_none());
         let is_due = match self.turning.has_begun {
             false => spin.initial_angle.is_some(),
             true => (was_missing || self.turning.has_jumped) && !spin.is_jammable,
@@ -176,18 +176,18 @@ impl Actuator {
         if !is_due {
             return None;
         }
-        let node = stage.resolver().node(&self.definition.node).ok()?;
-        let DrivenShaft { shaft, sense, .. } = find_shaft(stage, &node, &spin.motor, true).ok()?;
-        let angle = self.turning.ramp.at(spin, stage.clock.start).angle * sense;
-        let now = stage.world.shaft(shaft).ok().filter(|now| now.angle != angle)?;
-        (stage.world.is_own() && !stage.world.is_fixed(shaft.body)).then(|| {
-            stage.world.own.put_shaft(shaft, Shaft { angle, ..now });
+        let node = context.resolver().node(&self.definition.node).ok()?;
+        let DrivenShaft { shaft, sense, .. } = find_shaft(context, &node, &spin.motor, true).ok()?;
+        let angle = self.turning.ramp.at(spin, context.clock.start).angle * sense;
+        let now = context.world.shaft(shaft).ok().filter(|now| now.angle != angle)?;
+        (context.world.is_own() && !context.world.is_fixed(shaft.body)).then(|| {
+            context.world.own.put_shaft(shaft, Shaft { angle, ..now });
             shaft.body
         })
     }
 
-    pub(super) fn spin(&mut self, stage: &mut StepContext, spin: &Spin) -> Result<(), Blocker> {
-        let (turning, clock, name) = (&mut self.turning, stage.clock, &self.definition.node);
+    pub(super) fn spin(&mut self, context: &mut StepContext, spin: &Spin) -> Result<(), Blocker> {
+        let (turning, clock, name) = (&mut self.turning, context.clock, &self.definition.node);
         let mut from = turning.ramp.at(spin, clock.start).angle;
         turning.has_jumped = false;
         for segment in &self.control.segments {
@@ -203,20 +203,20 @@ impl Actuator {
         }
         let mut goal = turning.ramp.at(spin, clock.end);
         (turning.state.angle, turning.state.speed) = (goal.angle, goal.speed);
-        if stage.world.find(name).is_none() && stage.host.has(Addition::SpinSink, name) {
+        if context.world.find(name).is_none() && context.host.has(Addition::SpinSink, name) {
             if turning.sent.replace(turning.ramp.goal) != turning.sent {
-                stage.host.set_sink_speed(name, turning.ramp.goal, turning.ramp.length(spin));
+                context.host.set_sink_speed(name, turning.ramp.goal, turning.ramp.length(spin));
             }
             return Ok(());
         }
         turning.sent = None;
-        let node = stage.resolver().node(name)?;
-        let driven = find_shaft(stage, &node, &spin.motor, true)?;
-        if stage.world.is_fixed(driven.shaft.body) {
+        let node = context.resolver().node(name)?;
+        let driven = find_shaft(context, &node, &spin.motor, true)?;
+        if context.world.is_fixed(driven.shaft.body) {
             let message = format!("{name:?} is fixed, and cannot turn");
             return Err(Blocker::new(message, "make it dynamic or kinematic"));
         }
-        let shaft = signed(stage.world.shaft(driven.shaft).unwrap_or_default(), driven.sense);
+        let shaft = signed(context.world.shaft(driven.shaft).unwrap_or_default(), driven.sense);
         if !std::mem::replace(&mut turning.has_begun, true) && spin.initial_angle.is_none() {
             // One that is made inside a step takes the shaft from where it has coasted to by then.
             let waited = self.control.segments.first().map_or(0.0, |first| first.parts[0]) * clock.dt();
@@ -228,13 +228,13 @@ impl Actuator {
         }
         (turning.driven, self.output.at) = (Some(driven), node.motion.center);
         if !spin.is_jammable {
-            if stage.world.is_own() {
+            if context.world.is_own() {
                 turning.course = Some((from, goal));
             } else {
                 // A host's body cannot be placed, so a motor of infinite strength drives it there.
                 let infinite =
                     MotorSpec { gain: f64::INFINITY, max_torque: f64::INFINITY, ..spin.motor.clone() };
-                hold(stage, &self.name, &driven, &infinite, (goal.angle - shaft.angle) / clock.dt(), 1.0);
+                hold(context, &self.name, &driven, &infinite, (goal.angle - shaft.angle) / clock.dt(), 1.0);
             }
             return Ok(());
         }
@@ -243,21 +243,28 @@ impl Actuator {
         let is_holding =
             self.control.segments.iter().any(|segment| segment.live > 0.0 && segment.setting.command != 0.0);
         turning.has_let_go = !is_wanted && !is_holding && (turning.has_let_go || shaft.speed.abs() < STOPPED);
-        turning.has_let_go |= !stage.ownership.owns(name);
+        turning.has_let_go |= !context.ownership.owns(name);
         if !turning.has_let_go {
             let share = self.control.segments.iter().map(|segment| segment.share()).sum::<f64>();
-            hold(stage, &self.name, &driven, &spin.motor, (goal.angle - from) / (share * clock.dt()), share);
+            hold(
+                context,
+                &self.name,
+                &driven,
+                &spin.motor,
+                (goal.angle - from) / (share * clock.dt()),
+                share,
+            );
         }
         Ok(())
     }
 
     /// A spin that is taken away lets its shaft coast, and stops its sink.
-    pub(super) fn abandon_spin(&mut self, stage: &StepContext) {
+    pub(super) fn abandon_spin(&mut self, context: &StepContext) {
         if let (ActuatorType::Spin(spin), Some(_)) =
             (&self.definition.kind, self.turning.sent.filter(|sent| *sent != 0.0))
         {
-            self.turning.ramp.aim(spin, stage.clock.start, 0.0);
-            stage.host.set_sink_speed(&self.definition.node, 0.0, self.turning.ramp.length(spin));
+            self.turning.ramp.aim(spin, context.clock.start, 0.0);
+            context.host.set_sink_speed(&self.definition.node, 0.0, self.turning.ramp.length(spin));
         }
     }
 

@@ -18,7 +18,7 @@ use crate::schedule::Clock;
 /// The most `:stroke` events that one actuator sends in a step.
 const MAX_STROKES: f64 = 64.0;
 
-/// What an actuator acts in.
+/// The context in which actuators run for one step.
 pub(super) struct StepContext<'a> {
     pub world: ActiveWorld<'a>,
     pub host: &'a dyn Host,
@@ -53,43 +53,43 @@ impl Actuators {
         }
         self.keep_shared_time(clock);
         let (points, ownership) = (&self.points, &self.ownership);
-        let stage = &mut StepContext { world: world.reborrow(), host, points, ownership, clock, ledger };
-        place_shafts(&mut self.table, &self.order, stage);
+        let context = &mut StepContext { world: world.reborrow(), host, points, ownership, clock, ledger };
+        place_shafts(&mut self.table, &self.order, context);
         for mut actuator in std::mem::take(&mut self.retired) {
             if let ActuatorType::Spin(_) = actuator.definition.kind {
-                actuator.abandon_spin(stage);
-            } else if let Ok(sweep) = self.sweep(&actuator, stage) {
+                actuator.abandon_spin(context);
+            } else if let Ok(sweep) = self.sweep(&actuator, context) {
                 // It has been removed, so its errors are not reported.
-                let _ = actuator.act(stage, sweep, &mut |_| {});
+                let _ = actuator.act(context, sweep, &mut |_| {});
                 self.blades.gather(None, &mut actuator);
             }
         }
         for &key in &self.order {
-            let Some(sweep) = self.table.get(key).map(|entry| self.sweep(&entry.item, stage)) else {
+            let Some(sweep) = self.table.get(key).map(|entry| self.sweep(&entry.item, context)) else {
                 continue;
             };
             let Some(entry) = self.table.get_mut(key) else { continue };
             let (name, actuator) = (&entry.name, &mut entry.item);
             let mut tell = |event| self.pending.push(Occurrence { key, actuator: name.clone(), event });
-            actuator.measure_late(stage);
+            actuator.measure_late(context);
             actuator.output = Output { power: actuator.output.power, ..Output::default() };
             actuator.control.close(clock, clock.end);
             if sweep.is_err() {
                 (actuator.x, actuator.phases) = (None, None);
             }
-            let trouble = sweep.and_then(|sweep| actuator.act(stage, sweep, &mut tell)).err();
-            if let Some(trouble) = &trouble
-                && trouble.hint.is_some()
-                && actuator.trouble.as_ref() != Some(trouble)
+            let blocker = sweep.and_then(|sweep| actuator.act(context, sweep, &mut tell)).err();
+            if let Some(blocker) = &blocker
+                && blocker.hint.is_some()
+                && actuator.blocker.as_ref() != Some(blocker)
             {
-                self.unreported.push((key, trouble.clone()));
+                self.unreported.push((key, blocker.clone()));
             }
             actuator.control.segments.clear();
-            (actuator.trouble, actuator.shots) = (trouble, Default::default());
+            (actuator.blocker, actuator.shots) = (blocker, Default::default());
             (actuator.is_fresh, actuator.restarts) = (false, false);
             self.blades.gather(Some(key), actuator);
         }
-        self.blades.push(&mut self.table, stage, &mut self.unreported);
+        self.blades.push(&mut self.table, context, &mut self.unreported);
         // These come last, so that the others find the bodies as they were, and no impulse disturbs them.
         self.override_shafts(world, clock);
     }
@@ -148,16 +148,16 @@ impl Actuators {
     }
 
     /// The interval that an actuator's x will cover in the coming step.
-    fn sweep(&self, actuator: &Actuator, stage: &StepContext) -> Result<ProfileSweep, Blocker> {
+    fn sweep(&self, actuator: &Actuator, context: &StepContext) -> Result<ProfileSweep, Blocker> {
         match &actuator.definition.over {
             Over::Time => Ok(ProfileSweep::default()),
             Over::Angle { shaft, turns } => {
-                let named = shaft_named(&stage.world, shaft)?;
+                let named = shaft_named(&context.world, shaft)?;
                 let message = "this world cannot tell how far a shaft has turned";
                 let refused = |_| Blocker::new(message, "its host can give a sensor");
-                let shaft = stage.world.shaft(named).map_err(refused)?;
+                let shaft = context.world.shaft(named).map_err(refused)?;
                 let [from, to] =
-                    [0.0, stage.clock.dt()].map(|dt| (shaft.angle + shaft.speed * dt) / (TAU * turns));
+                    [0.0, context.clock.dt()].map(|dt| (shaft.angle + shaft.speed * dt) / (TAU * turns));
                 // Another body of the same name has an angle of its own.
                 let body = Some(named.body);
                 let is_continuous = actuator.phases.is_some_and(|last| last.body == body);
@@ -170,7 +170,7 @@ impl Actuators {
             Over::Sensor(name) => {
                 let x = match self.sensors.find(name).and_then(|key| self.sensors.get(key)) {
                     Some(entry) => entry.item.reading,
-                    None => Some(stage.host.sense(name).ok_or_else(|| Blocker::missing("sensor", name))?),
+                    None => Some(context.host.sense(name).ok_or_else(|| Blocker::missing("sensor", name))?),
                 };
                 match x {
                     Some(x) if x.is_finite() => Ok(ProfileSweep::whole(actuator.x.unwrap_or(x), x)),
@@ -186,13 +186,13 @@ impl Actuators {
 }
 
 /// A shaft that is put at an angle has not turned through those between, so its followers start afresh.
-fn place_shafts(table: &mut SlotTable<Actuator>, order: &[Key], stage: &mut StepContext) {
+fn place_shafts(table: &mut SlotTable<Actuator>, order: &[Key], context: &mut StepContext) {
     for &key in order {
-        let Some(body) = table.get(key).and_then(|entry| entry.item.place_shaft(stage)) else { continue };
+        let Some(body) = table.get(key).and_then(|entry| entry.item.place_shaft(context)) else { continue };
         for &key in order {
             if let Some(entry) = table.get_mut(key)
                 && let Over::Angle { shaft, .. } = &entry.item.definition.over
-                && shaft_named(&stage.world, shaft).is_ok_and(|shaft| shaft.body == body)
+                && shaft_named(&context.world, shaft).is_ok_and(|shaft| shaft.body == body)
             {
                 entry.item.x = None;
             }
@@ -212,7 +212,7 @@ fn shaft_named(world: &ActiveWorld, name: &str) -> Result<ShaftRef, Blocker> {
 impl Actuator {
     fn act(
         &mut self,
-        stage: &mut StepContext,
+        context: &mut StepContext,
         mut sweep: ProfileSweep,
         tell: &mut dyn FnMut(ActuatorEvent),
     ) -> Result<(), Blocker> {
@@ -232,7 +232,7 @@ impl Actuator {
         due.firings += self.shots.firings;
         due.strength += self.shots.strength;
         self.output.value = due.level + due.strength;
-        self.load(stage, due)
+        self.load(context, due)
     }
 
     /// Notes where the step takes the profile, and tells of its strokes and its end.

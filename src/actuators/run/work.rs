@@ -81,10 +81,10 @@ impl Actuator {
     }
 
     /// At the next step, for what the host has moved meanwhile: the mean of the powers at the step's ends.
-    pub(super) fn measure_late(&mut self, stage: &StepContext) {
+    pub(super) fn measure_late(&mut self, context: &StepContext) {
         if let Some(AppliedLoad::Foreign { force, torque, power: before }) = self.applied.take() {
-            let now = stage.resolver().kinematics(&self.definition.node);
-            let (after, dt) = (now.map_or(before, |now| power(force, torque, &now)), stage.clock.dt());
+            let now = context.resolver().kinematics(&self.definition.node);
+            let (after, dt) = (now.map_or(before, |now| power(force, torque, &now)), context.clock.dt());
             self.add_work(before.midpoint(after) * dt, dt);
         }
     }

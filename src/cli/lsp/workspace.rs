@@ -16,7 +16,7 @@ use crate::ide::KnownNames;
 use crate::lang::limits::Limits;
 use crate::lang::source::{Source, SourceId};
 use crate::runtime::MotionRuntime;
-use crate::runtime::analysis::Survey;
+use crate::runtime::analysis::CompiledScript;
 
 pub struct Workspace {
     pub limits: Limits,
@@ -93,7 +93,8 @@ impl Workspace {
     }
 
     fn analyse(&self, source: &Source) -> Analysis {
-        let Survey { loaded, files, asked_for, problems } = self.runtime().survey(&source.name, &source.text);
+        let CompiledScript { loaded, files, asked_for, problems } =
+            self.runtime().survey(&source.name, &source.text);
         let file = |(source, forms): (Arc<Source>, _)| {
             let open = of_same_file(&self.documents, &source.name);
             let uri = open.map_or_else(|| uri::from_name(&source.name), |document| document.uri.clone());

@@ -70,7 +70,7 @@ impl<'a> WatchedScripts<'a> {
         }
         while let Err(error) = self.load(runtime) {
             report::show(error.problems());
-            note("the scene will start once this is mended");
+            note("the scene will start once this is corrected");
             while self.saved().is_empty() {
                 if interrupt::is_set() {
                     return Err(CommandError::Interrupted);

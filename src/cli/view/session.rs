@@ -107,7 +107,7 @@ impl<'a> ViewedScene<'a> {
         self.viewer.set_load_errors(error.problems());
         note(match self.sources {
             Some(_) => "the scene carries on as it was",
-            None => "the scene will start once this is mended",
+            None => "the scene will start once this is corrected",
         });
     }
 

@@ -1,7 +1,7 @@
 //! Calls to words: each argument against its declaration, then the result and the use of time.
 
 use super::fact::{Fact, Measure, ValueKind, first_reading};
-use super::flow::{Tail, Timing};
+use super::flow::{Tail, TimeUse};
 use super::mismatch::Taker;
 use super::walk::Walk;
 use super::{CheckRule, arithmetic};
@@ -16,13 +16,13 @@ struct Arguments {
     /// Of the positional arguments, the subject apart.
     facts: Vec<Fact>,
     /// Of evaluating them.
-    flow: Timing,
+    flow: TimeUse,
     /// Of the forms that the word runs: its body, or each branch.
-    bodies: Vec<Timing>,
+    bodies: Vec<TimeUse>,
 }
 
 impl Walk<'_> {
-    pub fn word(&mut self, call: &WordCall, span: Span) -> (Fact, Timing) {
+    pub fn word(&mut self, call: &WordCall, span: Span) -> (Fact, TimeUse) {
         let word = &self.loaded.dictionary[call.word];
         let start = self.readings.mark();
         let outer = self.domain;
@@ -152,26 +152,26 @@ impl Walk<'_> {
     }
 }
 
-fn flow(word: &Word, arguments: &Arguments, span: Span) -> Timing {
+fn flow(word: &Word, arguments: &Arguments, span: Span) -> TimeUse {
     let bodies = arguments.bodies.iter().copied();
-    let scopes = bodies.clone().map(Timing::as_scope);
-    let waiting = Timing { tail: Tail::Cleared, waits: true, ..Timing::default() };
+    let scopes = bodies.clone().map(TimeUse::as_scope);
+    let waiting = TimeUse { tail: Tail::Cleared, waits: true, ..TimeUse::default() };
     for rule in &word.checks {
         return match rule {
-            CheckRule::RunsInline => bodies.fold(Timing::default(), Timing::then),
-            CheckRule::WaitsForAll => scopes.fold(Timing::UNKNOWN, Timing::then),
-            CheckRule::WaitsForAny => scopes.reduce(Timing::either).unwrap_or(Timing::UNKNOWN),
-            CheckRule::MayExit => Timing::UNKNOWN,
+            CheckRule::RunsInline => bodies.fold(TimeUse::default(), TimeUse::then),
+            CheckRule::WaitsForAll => scopes.fold(TimeUse::UNKNOWN, TimeUse::then),
+            CheckRule::WaitsForAny => scopes.reduce(TimeUse::either).unwrap_or(TimeUse::UNKNOWN),
+            CheckRule::MayExit => TimeUse::UNKNOWN,
             CheckRule::Delays => {
                 let is_zero = matches!(arguments.facts[..], [Fact { measure: Measure::Bare(Some(0.0)), .. }]);
-                Timing { waits: !is_zero, steps: arguments.facts.is_empty(), ..waiting }
+                TimeUse { waits: !is_zero, steps: arguments.facts.is_empty(), ..waiting }
             }
             _ => continue,
         };
     }
     match word.kind {
-        Kind::Action | Kind::StandingForm => Timing::action(span),
+        Kind::Action | Kind::StandingForm => TimeUse::action(span),
         Kind::Waits => waiting,
-        _ => Timing::default(),
+        _ => TimeUse::default(),
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::flow::Timing;
+use super::flow::TimeUse;
 use super::reading::{PendingWarning, SensorReading};
 use crate::lang::arg_type::{ArgType, Frame};
 use crate::lang::units::{Dimension, Unit};
@@ -27,7 +27,7 @@ pub(super) enum ValueKind {
     /// A string or a handle.
     Name,
     /// With what a call to it does.
-    Function(Timing, Option<PendingWarning>),
+    Function(TimeUse, Option<PendingWarning>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

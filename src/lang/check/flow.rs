@@ -12,7 +12,7 @@ use crate::lang::tree::{Expr, ExprKind};
 
 /// The default is a form that takes no time and starts nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Timing {
+pub struct TimeUse {
     pub tail: Tail,
     /// Whether some path through it is known to let time pass.
     pub waits: bool,
@@ -34,7 +34,7 @@ pub enum Tail {
     Cleared,
 }
 
-impl Timing {
+impl TimeUse {
     /// For code that cannot be seen from here.
     pub const UNKNOWN: Self = Self { tail: Tail::Cleared, waits: false, steps: false, hold: None };
 

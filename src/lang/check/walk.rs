@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fact::{Fact, ValueKind, first_reading};
-use super::flow::Timing;
+use super::flow::TimeUse;
 use super::reading::Readings;
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::heap::Heap;
@@ -88,11 +88,11 @@ impl<'t> Walk<'t> {
         }
     }
 
-    pub fn expr(&mut self, expr: &Expr) -> (Fact, Timing) {
+    pub fn expr(&mut self, expr: &Expr) -> (Fact, TimeUse) {
         let nothing = Fact::default();
         match &expr.kind {
             ExprKind::Constant(_) | ExprKind::Number(..) | ExprKind::Get(_) | ExprKind::Variable(_) => {
-                (self.leaf(expr), Timing::default())
+                (self.leaf(expr), TimeUse::default())
             }
             ExprKind::Set(_, value) => self.expr(value),
             ExprKind::Define(id, value) => (nothing, self.define(*id, value)),
@@ -103,7 +103,7 @@ impl<'t> Walk<'t> {
             ExprKind::Loop(locals, body) => (nothing, self.repeat(locals, body)),
             ExprKind::Recur(parts) => (nothing, self.each(parts).1),
             ExprKind::Map(parts) => (nothing, self.map(expr, parts)),
-            ExprKind::Function(lambda) => (self.function(lambda), Timing::default()),
+            ExprKind::Function(lambda) => (self.function(lambda), TimeUse::default()),
             ExprKind::Call(callee, args) => self.call(callee, args, expr.span),
             ExprKind::Word(call) => self.word(call, expr.span),
             ExprKind::Vector(items) => self.vector(items),
@@ -145,7 +145,7 @@ impl<'t> Walk<'t> {
     }
 
     /// Walks an expression whose value is taken as true or false.
-    pub fn test(&mut self, expr: &Expr) -> (Fact, Timing) {
+    pub fn test(&mut self, expr: &Expr) -> (Fact, TimeUse) {
         match &expr.kind {
             ExprKind::And(parts) | ExprKind::Or(parts) => self.short_circuit(parts, Self::test),
             ExprKind::Block(parts) => self.block(parts, Self::test),
@@ -157,8 +157,8 @@ impl<'t> Walk<'t> {
         }
     }
 
-    fn each(&mut self, parts: &[Expr]) -> (Vec<Fact>, Timing) {
-        let (mut facts, mut all) = (Vec::with_capacity(parts.len()), Timing::default());
+    fn each(&mut self, parts: &[Expr]) -> (Vec<Fact>, TimeUse) {
+        let (mut facts, mut all) = (Vec::with_capacity(parts.len()), TimeUse::default());
         for part in parts {
             let (fact, flow) = self.expr(part);
             facts.push(fact);
@@ -167,7 +167,7 @@ impl<'t> Walk<'t> {
         (facts, all)
     }
 
-    fn map(&mut self, map: &Expr, parts: &[Expr]) -> Timing {
+    fn map(&mut self, map: &Expr, parts: &[Expr]) -> TimeUse {
         let (outer, loaded) = (self.domain, self.loaded);
         loaded.dictionary.map_checks().iter().for_each(|check| check(self, map));
         let (_, flow) = self.each(parts);
@@ -175,13 +175,13 @@ impl<'t> Walk<'t> {
         flow
     }
 
-    fn vector(&mut self, items: &[Expr]) -> (Fact, Timing) {
+    fn vector(&mut self, items: &[Expr]) -> (Fact, TimeUse) {
         let (facts, flow) = self.each(items);
         (Fact::vector(&facts), flow)
     }
 
     /// A variable may be set to anything later, so nothing is known of it.
-    fn define(&mut self, id: GlobalId, value: &Expr) -> Timing {
+    fn define(&mut self, id: GlobalId, value: &Expr) -> TimeUse {
         self.defined.insert(id, Fact::default());
         let (fact, flow) = self.expr(value);
         if self.loaded.global(id).kind != GlobalKind::Variable {
@@ -190,7 +190,7 @@ impl<'t> Walk<'t> {
         flow
     }
 
-    fn bind(&mut self, id: LocalId, value: &Expr) -> Timing {
+    fn bind(&mut self, id: LocalId, value: &Expr) -> TimeUse {
         let (fact, flow) = self.expr(value);
         if !self.tree.locals[id.0 as usize].is_variable {
             self.locals[id.0 as usize] = (fact, Some(self.place(value)));
@@ -198,8 +198,8 @@ impl<'t> Walk<'t> {
         flow
     }
 
-    fn block(&mut self, parts: &[Expr], walk_last: Step<'t>) -> (Fact, Timing) {
-        let (mut last, mut all) = (Fact::default(), Timing::default());
+    fn block(&mut self, parts: &[Expr], walk_last: Step<'t>) -> (Fact, TimeUse) {
+        let (mut last, mut all) = (Fact::default(), TimeUse::default());
         for (index, part) in parts.iter().enumerate() {
             let after = &parts[index + 1..];
             let (fact, mut flow) = if after.is_empty() { walk_last(self, part) } else { self.expr(part) };
@@ -210,8 +210,8 @@ impl<'t> Walk<'t> {
         (last, all)
     }
 
-    fn branches(&mut self, arms: &[(Expr, Expr)], otherwise: &Expr) -> (Fact, Timing) {
-        let (mut tests, mut reading) = (Timing::default(), None);
+    fn branches(&mut self, arms: &[(Expr, Expr)], otherwise: &Expr) -> (Fact, TimeUse) {
+        let (mut tests, mut reading) = (TimeUse::default(), None);
         let mut outcomes = Vec::with_capacity(arms.len());
         for (test, result) in arms {
             let (fact, flow) = self.test(test);
@@ -220,22 +220,23 @@ impl<'t> Walk<'t> {
             outcomes.push((fact, tests.then(flow)));
         }
         let (fact, flow) = self.expr(otherwise);
-        let either = |last: (Fact, Timing), arm: (Fact, Timing)| (arm.0.either(last.0), arm.1.either(last.1));
+        let either =
+            |last: (Fact, TimeUse), arm: (Fact, TimeUse)| (arm.0.either(last.0), arm.1.either(last.1));
         let (fact, flow) = outcomes.into_iter().rfold((fact, tests.then(flow)), either);
         (Fact { reading: fact.reading.or(reading), ..fact }, flow)
     }
 
-    fn short_circuit(&mut self, parts: &[Expr], walk: Step<'t>) -> (Fact, Timing) {
-        let (mut reading, mut all) = (None, Timing::default());
+    fn short_circuit(&mut self, parts: &[Expr], walk: Step<'t>) -> (Fact, TimeUse) {
+        let (mut reading, mut all) = (None, TimeUse::default());
         for (index, part) in parts.iter().enumerate() {
             let (fact, flow) = walk(self, part);
             reading = reading.or(fact.reading);
-            all = all.then(if index == 0 { flow } else { flow.either(Timing::default()) });
+            all = all.then(if index == 0 { flow } else { flow.either(TimeUse::default()) });
         }
         (Fact { reading, ..Fact::default() }, all)
     }
 
-    fn repeat(&mut self, locals: &[LocalId], body: &Expr) -> Timing {
+    fn repeat(&mut self, locals: &[LocalId], body: &Expr) -> TimeUse {
         for id in locals {
             self.locals[id.0 as usize] = Default::default();
         }
@@ -253,7 +254,7 @@ impl<'t> Walk<'t> {
         Fact::of_shape(ValueKind::Function(flow, self.readings.take_if_each_step(start)))
     }
 
-    fn call(&mut self, callee: &Expr, args: &[Expr], span: Span) -> (Fact, Timing) {
+    fn call(&mut self, callee: &Expr, args: &[Expr], span: Span) -> (Fact, TimeUse) {
         let (function, before) = self.expr(callee);
         let (facts, during) = self.each(args);
         if let Some(fact) = self.standard_sensor(callee, args, &facts, span) {
@@ -266,29 +267,29 @@ impl<'t> Walk<'t> {
                 }
                 flow.called_at(span)
             }
-            (_, ExprKind::Constant(Value::Keyword(_))) => Timing::default(),
-            _ => Timing::UNKNOWN,
+            (_, ExprKind::Constant(Value::Keyword(_))) => TimeUse::default(),
+            _ => TimeUse::UNKNOWN,
         };
         (Fact { reading: first_reading(&facts), ..Fact::default() }, before.then(during).then(call))
     }
 
-    fn catch(&mut self, body: &Expr, handler: &Expr) -> (Fact, Timing) {
+    fn catch(&mut self, body: &Expr, handler: &Expr) -> (Fact, TimeUse) {
         let (tried, flow) = self.expr(body);
         let (caught, handling) = self.expr(handler);
         (tried.either(caught), flow.either(handling))
     }
 
-    fn finally(&mut self, body: &Expr, cleanup: &Expr) -> (Fact, Timing) {
+    fn finally(&mut self, body: &Expr, cleanup: &Expr) -> (Fact, TimeUse) {
         let result = self.expr(body);
         self.expr(cleanup);
         result
     }
 
-    fn once(&mut self, value: &Expr) -> (Fact, Timing) {
+    fn once(&mut self, value: &Expr) -> (Fact, TimeUse) {
         let (fact, flow) = self.read_once(|walk| walk.expr(value));
         (Fact { reading: None, ..fact }, flow)
     }
 }
 
 /// [`Walk::expr`] or [`Walk::test`].
-type Step<'t> = fn(&mut Walk<'t>, &Expr) -> (Fact, Timing);
+type Step<'t> = fn(&mut Walk<'t>, &Expr) -> (Fact, TimeUse);

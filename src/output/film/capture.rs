@@ -21,7 +21,7 @@ const PALETTE: [u32; 8] = [0xe0a84f, 0x5b8fd6, 0xe07b67, 0x56ad94, 0x9b83cf, 0x8
 
 /// Takes the frames of one run, in order.
 #[derive(Default)]
-pub struct Capture {
+pub struct Recorder {
     /// All that the frames so far have used. Equal ones are there once.
     pub geometries: Vec<Geometry>,
     /// By the bytes of the geometry that each was made from.
@@ -35,11 +35,11 @@ pub struct Capture {
 struct CachedBody {
     desc: Arc<BodyDesc>,
     shapes: Vec<physics::Shape>,
-    motion: BodyMotion,
+    motion: FilmedMotion,
 }
 
 #[derive(Clone, Copy)]
-struct BodyMotion {
+struct FilmedMotion {
     time: f64,
     center: DVec3,
     rotation: DQuat,
@@ -47,7 +47,7 @@ struct BodyMotion {
     spin: f64,
 }
 
-impl BodyMotion {
+impl FilmedMotion {
     fn of(runtime: &MotionRuntime, body: BodyId) -> Self {
         let world = runtime.own_world();
         Self {
@@ -68,7 +68,7 @@ impl BodyMotion {
     }
 }
 
-impl Capture {
+impl Recorder {
     pub fn take(&mut self, runtime: &MotionRuntime) -> FilmFrame {
         let world = runtime.own_world();
         let mut earlier = std::mem::take(&mut self.known);
@@ -118,7 +118,7 @@ impl Capture {
             BodyKind::Fixed => "fixed",
             BodyKind::Kinematic => "kinematic",
         };
-        let motion = BodyMotion::of(runtime, body);
+        let motion = FilmedMotion::of(runtime, body);
         let has_jumped = known.as_ref().is_some_and(|known| motion.has_jumped_from(known.motion));
         let is_current = |known: &CachedBody| {
             (known.desc.kind, &*known.desc.name) == (kind, world.name(body))

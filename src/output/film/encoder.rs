@@ -16,7 +16,7 @@ use serde::Serialize;
 use super::params::ParamTracker;
 use super::series::Coding::{Fixed, Float, Rough};
 use super::tracks::{TrackChanges, TrackDesc, TrackKey, Tracks};
-use super::{BodyFrame, Capture, FilmFrame, FormRange, Geometry, SoftFrame, digest, is_same_source};
+use super::{BodyFrame, FilmFrame, FormRange, Geometry, Recorder, SoftFrame, digest, is_same_source};
 use crate::lang::compile::short_names;
 use crate::lang::source::{Source, Span};
 use crate::output::sampler::Sampler;
@@ -63,7 +63,7 @@ pub struct Encoder {
 /// Consecutive steps, whose blocks are each predicted from those before, as a video's are from a keyframe.
 #[derive(Default)]
 struct FilmSegment {
-    capture: Capture,
+    capture: Recorder,
     sampler: Sampler,
     /// Those of the latest frame, each with its column.
     readings: Vec<(TrackDesc, f64)>,

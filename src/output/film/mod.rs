@@ -1,4 +1,4 @@
-//! A film: how a run looks, with no physics in it. A [`Capture`] takes a [`FilmFrame`] of the scene after each
+//! A film: how a run looks, with no physics in it. A [`Recorder`] takes a [`FilmFrame`] of the scene after each
 //! step. An [`Encoder`] compresses those for the viewer's page, by storing each thing as a track and each of its
 //! numbers as the residual of a prediction. glTF is made from the same frames.
 
@@ -13,7 +13,7 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3, Vec3};
 use serde::Serialize;
 
-pub use capture::Capture;
+pub use capture::Recorder;
 pub use encoder::Encoder;
 
 use crate::lang::source::{Source, Span};
@@ -68,7 +68,7 @@ pub enum Geometry {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct PlacedGeometry {
-    /// An index into [`Capture::geometries`].
+    /// An index into [`Recorder::geometries`].
     pub geometry: usize,
     pub at: DVec3,
     pub rotation: DQuat,

@@ -13,7 +13,7 @@ use bodies::Bodies;
 use document::GltfBuilder;
 use softs::Softs;
 
-use super::film::Capture;
+use super::film::Recorder;
 use crate::runtime::MotionRuntime;
 
 /// Keeps memory, and the file, to a few hundred megabytes.
@@ -24,7 +24,7 @@ const STEPS_BETWEEN_COUNTS: u64 = 32;
 /// A run as binary glTF, for Blender or a game engine: its shapes, with their motion as one animation.
 #[derive(Default)]
 pub struct Gltf {
-    capture: Capture,
+    capture: Recorder,
     bodies: Bodies,
     softs: Softs,
     /// Of the latest frame.

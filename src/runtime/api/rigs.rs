@@ -115,9 +115,9 @@ pub fn parse_quantity(text: &str) -> Result<f64, Error> {
     read::quantity(text).map_err(error)
 }
 
-fn error(mistakes: Vec<FieldError>) -> Error {
+fn error(errors: Vec<FieldError>) -> Error {
     Error::from_problems(
-        mistakes.into_iter().map(|found| Problem::plain(found.message, Some(found.hint))).collect(),
+        errors.into_iter().map(|found| Problem::plain(found.message, Some(found.hint))).collect(),
     )
 }
 

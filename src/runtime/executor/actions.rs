@@ -93,8 +93,8 @@ impl Executor<'_> {
         let scene = &mut *self.cx.scene;
         scene.end_action(id, at);
         let effect = scene.actions().pool[id].effect;
-        let (movers, mut stage) = self.cx.movers();
-        let mut release = |channel| movers.release(&mut stage, channel, id, at);
+        let (movers, mut context) = self.cx.movers();
+        let mut release = |channel| movers.release(&mut context, channel, id, at);
         match effect {
             Effect::RampFlow(flow) => self.cx.scene.flow_states_mut().release(flow, id, at),
             Effect::MoveVariable(variable) => release(Channel::Variable(variable)),
@@ -176,8 +176,8 @@ impl Executor<'_> {
     pub(super) fn apply_actions(&mut self) {
         self.cx.scene.apply_actions(&mut self.cx.world);
         if !self.cx.scene.movers().is_empty() {
-            let (movers, mut stage) = self.cx.movers();
-            movers.finish_step(&mut stage);
+            let (movers, mut context) = self.cx.movers();
+            movers.finish_step(&mut context);
         }
     }
 }

@@ -27,7 +27,7 @@ struct CallGroup {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Lanes {
+pub struct BatchScratch {
     columns: BatchVm,
     groups: Vec<CallGroup>,
     /// A bit for each place whose action was read before its turn.
@@ -67,7 +67,7 @@ impl Executor<'_> {
     /// Reads what actions it can before their turn. Reading changes nothing, so the order does not matter, as
     /// long as [`Self::unread_actions`] follows any change. Gives whether none is left to read.
     pub(super) fn read_actions_ahead(&mut self) -> bool {
-        let Lanes { columns, groups, read_ahead } = &mut self.scratch.lanes;
+        let BatchScratch { columns, groups, read_ahead } = &mut self.scratch.lanes;
         let (step, count) = (self.cx.scene.clock().step, self.cx.scene.actions().order.len());
         groups.resize_with(MAX_GROUPS, CallGroup::default);
         read_ahead.clear();
@@ -119,7 +119,7 @@ impl Executor<'_> {
     /// those that follow should be evaluated one at a time.
     pub(super) fn skip_waiting(&mut self) -> usize {
         let (schedule, progress) = (self.cx.scene.schedule(), &mut self.scratch.progress);
-        let Lanes { columns, groups, .. } = &mut self.scratch.lanes;
+        let BatchScratch { columns, groups, .. } = &mut self.scratch.lanes;
         groups.resize_with(MAX_GROUPS, CallGroup::default);
         let (group, timer) = (&mut groups[0], progress.due.last());
         for watcher in progress.items.clone().take(LANES).map(|index| schedule.watcher(index)) {

@@ -41,7 +41,7 @@ const MAX_OVERRUNS: u32 = 2000;
 #[derive(Clone, Debug, Default)]
 pub struct ExecutorScratch {
     vm: Vm,
-    lanes: batch::Lanes,
+    lanes: batch::BatchScratch,
     report: StepReport,
     progress: StepProgress,
     closing: Vec<ScopeId>,

@@ -90,10 +90,10 @@ fn replaces_part_of(entry: &Edit, scene: &MotionRuntime) -> bool {
     }
     let mut globals = scene.loaded.user_globals();
     let (before, after) = (scene.scene.provenance(), trial.scene.provenance());
-    let is_gone = |thing| after.origin(thing).is_none_or(|birth| birth.owner == Owner::PROMPT);
+    let is_gone = |thing| after.origin(thing).is_none_or(|origin| origin.owner == Owner::PROMPT);
     globals.any(|(id, global)| trial.loaded.global(id).span != global.span)
         || (before.iter().any(|(thing, _)| is_gone(thing))
-            && after.iter().any(|(_, birth)| birth.owner == Owner::PROMPT))
+            && after.iter().any(|(_, origin)| origin.owner == Owner::PROMPT))
 }
 
 impl MotionRuntime {

@@ -28,44 +28,44 @@ use crate::schedule::Tick;
 pub struct Movers(IndexMap<Channel, Mover, FxBuildHasher>);
 
 impl Movers {
-    fn of(&mut self, stage: &MoverContext, channel: Channel) -> Option<&mut Mover> {
+    fn of(&mut self, context: &MoverContext, channel: Channel) -> Option<&mut Mover> {
         Some(match self.0.entry(channel) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(Mover::new(stage, channel)?),
+            Entry::Vacant(entry) => entry.insert(Mover::new(context, channel)?),
         })
     }
 
     /// What a channel holds at `now`, a time in this step.
-    pub fn value(&mut self, stage: &mut MoverContext, channel: Channel, now: Tick) -> Option<Animatable> {
-        let mover = self.of(stage, channel)?;
-        mover.advance(stage, now)?;
+    pub fn value(&mut self, context: &mut MoverContext, channel: Channel, now: Tick) -> Option<Animatable> {
+        let mover = self.of(context, channel)?;
+        mover.advance(context, now)?;
         Some(mover.value().clone())
     }
 
     /// Has an action drive a channel. Of several the newest wins, and an older one resumes when it ends.
     pub fn hold(
         &mut self,
-        stage: &mut MoverContext,
+        context: &mut MoverContext,
         channel: Channel,
         action: ActionId,
         aim: ChannelGoal,
         now: Tick,
     ) {
-        if let Some(mover) = self.of(stage, channel) {
-            mover.hold(stage, action, aim, now);
+        if let Some(mover) = self.of(context, channel) {
+            mover.hold(context, action, aim, now);
         }
     }
 
-    pub fn release(&mut self, stage: &mut MoverContext, channel: Channel, action: ActionId, now: Tick) {
+    pub fn release(&mut self, context: &mut MoverContext, channel: Channel, action: ActionId, now: Tick) {
         if let Some(mover) = self.0.get_mut(&channel) {
-            mover.release(stage, action, now);
+            mover.release(context, action, now);
         }
     }
 
     /// Moves everything to the step's end, and forgets what nothing holds.
-    pub fn finish_step(&mut self, stage: &mut MoverContext) {
+    pub fn finish_step(&mut self, context: &mut MoverContext) {
         self.0.retain(|_, mover| {
-            mover.finish_step(stage);
+            mover.finish_step(context);
             mover.is_held()
         });
     }

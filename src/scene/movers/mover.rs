@@ -64,9 +64,9 @@ pub(super) struct Mover {
 }
 
 impl Mover {
-    pub fn new(stage: &MoverContext, channel: Channel) -> Option<Self> {
-        let (value, at) = (stage.get(channel)?, stage.clock.start);
-        let (velocity, seen, still) = (stage.drift(channel, &value), value.clone(), (value.clone(), at));
+    pub fn new(context: &MoverContext, channel: Channel) -> Option<Self> {
+        let (value, at) = (context.get(channel)?, context.clock.start);
+        let (velocity, seen, still) = (context.drift(channel, &value), value.clone(), (value.clone(), at));
         Some(Self { channel, at, value, velocity, seen, holders: Vec::new(), still })
     }
 
@@ -83,24 +83,24 @@ impl Mover {
     }
 
     /// Gives an action its aim for this step. One that is new takes over at `now`.
-    pub fn hold(&mut self, stage: &mut MoverContext, action: ActionId, aim: ChannelGoal, now: Tick) {
+    pub fn hold(&mut self, context: &mut MoverContext, action: ActionId, aim: ChannelGoal, now: Tick) {
         if let Some(holder) = self.holders.iter_mut().find(|holder| holder.action == action) {
             let (ChannelGoal::Spring { goal, .. } | ChannelGoal::Glide { goal, .. }) =
                 std::mem::replace(&mut holder.aim, aim);
             holder.mark = goal;
             return;
         }
-        self.advance(stage, now);
+        self.advance(context, now);
         self.still.1 = now;
-        let pace = stage.drift(self.channel, &self.value).vector();
+        let pace = context.drift(self.channel, &self.value).vector();
         self.holders.push(Holder { action, aim, mark: self.value.clone(), pace });
     }
 
     /// Lets go at `now`. A spring's velocity is kept for one that takes over at this instant.
-    pub fn release(&mut self, stage: &mut MoverContext, action: ActionId, now: Tick) {
+    pub fn release(&mut self, context: &mut MoverContext, action: ActionId, now: Tick) {
         let Some(index) = self.holders.iter().position(|holder| holder.action == action) else { return };
         if index + 1 == self.holders.len() {
-            self.advance(stage, now);
+            self.advance(context, now);
         }
         let aim = self.holders.remove(index).aim;
         if self.is_held() {
@@ -110,17 +110,17 @@ impl Mover {
             self.velocity = self.value.at_rest();
         }
         let has_arrived = matches!(aim, ChannelGoal::Glide { by, is_last: true, .. } if now >= by);
-        let dynamic = stage.posed(self.channel, BodyKind::Dynamic).filter(|_| has_arrived);
-        if let Some(body) = stage.posed(self.channel, BodyKind::Kinematic).or(dynamic) {
-            stage.stop(self.channel, body);
+        let dynamic = context.posed(self.channel, BodyKind::Dynamic).filter(|_| has_arrived);
+        if let Some(body) = context.posed(self.channel, BodyKind::Kinematic).or(dynamic) {
+            context.stop(self.channel, body);
         }
     }
 
     /// Moves on to `to`, a time in this step. Gives `None` if the channel has gone.
-    pub fn advance(&mut self, stage: &mut MoverContext, to: Tick) -> Option<()> {
+    pub fn advance(&mut self, context: &mut MoverContext, to: Tick) -> Option<()> {
         let from = self.at;
         self.at = to.max(from);
-        let held = stage.get(self.channel)?;
+        let held = context.get(self.channel)?;
         if held != self.seen {
             if !held.has_shape_of(&self.seen) {
                 (self.velocity, self.still) = (held.at_rest(), (held.clone(), from));
@@ -130,19 +130,19 @@ impl Mover {
         if to <= from {
             return Some(());
         }
-        if let Some(body) = stage.posed(self.channel, BodyKind::Dynamic) {
-            self.velocity = stage.drift(self.channel, &self.value);
-            return self.pull(stage, body, from, to);
+        if let Some(body) = context.posed(self.channel, BodyKind::Dynamic) {
+            self.velocity = context.drift(self.channel, &self.value);
+            return self.pull(context, body, from, to);
         }
-        self.travel(stage, from, to);
+        self.travel(context, from, to);
         if self.channel.posed().is_none() && self.is_held() {
-            stage.set(self.channel, &self.value);
+            context.set(self.channel, &self.value);
             self.seen.clone_from(&self.value);
         }
         Some(())
     }
 
-    fn travel(&mut self, stage: &MoverContext, from: Tick, to: Tick) {
+    fn travel(&mut self, context: &MoverContext, from: Tick, to: Tick) {
         let (time, rest) = (seconds(to - from), self.value.at_rest());
         // A variable that has been given another shape is left alone, until its action is read and fails.
         match self.holders.last().map(|holder| &holder.aim).filter(|aim| aim.goal().has_shape_of(&self.value))
@@ -159,14 +159,14 @@ impl Mover {
             }
             Some(ChannelGoal::Glide { .. }) => {}
             None => {
-                self.velocity = stage.drift(self.channel, &self.value);
+                self.velocity = context.drift(self.channel, &self.value);
                 self.value = self.value.plus(&self.velocity, time);
             }
         }
     }
 
     /// Loads a dynamic body for the part of the step between two times.
-    fn pull(&mut self, stage: &mut MoverContext, body: BodyId, from: Tick, to: Tick) -> Option<()> {
+    fn pull(&mut self, context: &mut MoverContext, body: BodyId, from: Tick, to: Tick) -> Option<()> {
         let Some(holder) = self.holders.last_mut() else { return Some(()) };
         let coast = PoseSpring {
             error: DVec3::ZERO,
@@ -183,17 +183,17 @@ impl Mover {
             }
             // The last step of a move makes up what the body lags by, so that it lands on its goal.
             ChannelGoal::Glide { ref goal, by, is_last: true }
-                if by == stage.clock.end && goal.distance(&holder.mark) > POSE_TOLERANCE =>
+                if by == context.clock.end && goal.distance(&holder.mark) > POSE_TOLERANCE =>
             {
                 let (rest, dt, time) =
-                    (goal.minus(&holder.mark).vector(), stage.clock.dt(), seconds(by - from));
+                    (goal.minus(&holder.mark).vector(), context.clock.dt(), seconds(by - from));
                 let max_effort = 2.0 * rest.length().max(holder.pace.length() * dt);
                 let lag = holder.mark.minus(&self.value).vector().clamp_length_max(max_effort);
                 holder.pace = rest / time;
                 let missing = rest + lag - self.velocity.vector() * dt;
                 PoseSpring { target_acceleration: missing * (2.0 / (dt * time)), ..coast }
             }
-            ChannelGoal::Glide { ref goal, by, .. } if by == stage.clock.end => {
+            ChannelGoal::Glide { ref goal, by, .. } if by == context.clock.end => {
                 let time = seconds(by - from);
                 let pace = goal.minus(&holder.mark).vector() / time;
                 let before = std::mem::replace(&mut holder.pace, pace);
@@ -208,27 +208,27 @@ impl Mover {
             // It has arrived, and needs only holding up until its time is over.
             ChannelGoal::Glide { .. } => coast,
         };
-        let (world, dt) = (&stage.world.own, stage.clock.dt());
+        let (world, dt) = (&context.world.own, context.clock.dt());
         let load = match self.channel.is_rotation() {
             true => world.spring_torque(body, &pull, dt),
             false => world.spring_force(body, &pull, dt),
         };
-        let (span, share) = (stage.actions.pool[holder.action].span, stage.clock.share(from, to));
-        if stage.ownership.owns_body(&stage.world, body) {
-            stage.ledger.apply(&mut stage.world, &span, body, &load, share);
+        let (span, share) = (context.actions.pool[holder.action].span, context.clock.share(from, to));
+        if context.ownership.owns_body(&context.world, body) {
+            context.ledger.apply(&mut context.world, &span, body, &load, share);
         }
         Some(())
     }
 
     /// Moves on to the step's end, and tells a kinematic body where that is.
-    pub fn finish_step(&mut self, stage: &mut MoverContext) -> Option<()> {
-        self.advance(stage, stage.clock.end)?;
+    pub fn finish_step(&mut self, context: &mut MoverContext) -> Option<()> {
+        self.advance(context, context.clock.end)?;
         let span = if self.channel.posed().is_some() { POSE_TOLERANCE } else { VARIABLE_TOLERANCE };
         if self.value.distance(&self.still.0) > span {
             self.still = (self.value.clone(), self.at);
         }
-        let body = stage.posed(self.channel, BodyKind::Kinematic)?;
-        let (world, velocity) = (&mut stage.world.own, self.velocity.vector());
+        let body = context.posed(self.channel, BodyKind::Kinematic)?;
+        let (world, velocity) = (&mut context.world.own, self.velocity.vector());
         match self.value {
             Animatable::Rotation(rotation) => world.set_target_rotation(body, rotation, velocity),
             _ => world.set_target_position(body, self.value.vector(), velocity),

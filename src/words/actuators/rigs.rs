@@ -41,14 +41,14 @@ fn actuator_options(word: Word) -> Word {
         .option("magnitude", ArgType::ANY, "In N, in N·s for each firing, or in N·m. 1 by default.")
         .option("speed", SPEED, "Of a motor or a spin.")
         .option("max-torque", EFFORT, "Of a motor or a jammable spin. On a slider it is a force.")
-        .option("gain", ArgType::ANY, "The torque for each rad/s of error. By default endless.")
+        .option("gain", ArgType::ANY, "The torque for each rad/s of error. By default infinite.")
         .option("mode", ArgType::ANY, "Of a spin: `:unstoppable` (the default), `:jammable`, `:switchable`, or a list.")
         .option("ramp-up", ArgType::TIME, "How long a spin takes from rest to full speed. By default 0.")
         .option("ramp-down", ArgType::TIME, "How long it takes from full speed to rest. By default 0.")
         .option("initial-angle", ArgType::ANGLE, "A spin's angle at time 0.")
         .option("stall-time", ArgType::TIME, "How long a spin is jammed before it has stalled. By default 0.5 s.")
         .option("area", ArgType::of(&[Dimension::AREA]), "Of one face of a blade. The output scales it.")
-        .option("normal", ArgType::ANY.in_body(), "The direction square to a blade's face, in the body's frame.")
+        .option("normal", ArgType::ANY.in_body(), "The direction perpendicular to a blade's face, in the body's frame.")
         .option("profile", ArgType::ANY, "A profile, or its data. By default `:const`.")
         .option(
             "over",

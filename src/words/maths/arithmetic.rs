@@ -3,13 +3,14 @@
 use std::iter::once;
 
 use super::{rotations, scalar};
+use crate::lang::op::{Arithmetic, Orderings};
 use crate::words::prelude::*;
 
 words! { add, subtract, multiply, divide, inc, dec, equal, not_equal, below, at_most, above, at_least, not }
 
 /// The sum of numbers, or of vectors of one length.
 /// > (+ [1 2 3] [0 10 0]) ;=> [1 12 3]
-#[word("+", gives = Same)]
+#[word("+", gives = Same, operator(Operator::Arithmetic(Arithmetic::Add)))]
 fn add(heap: &Heap, mut x: Rest) -> Result<Numeric> {
     let Some(first) = x.next() else { return Ok(Numeric::Number(0.0)) };
     fold(heap, Numeric::from_arg(heap, first)?, x, |a, b| a + b)
@@ -17,7 +18,7 @@ fn add(heap: &Heap, mut x: Rest) -> Result<Numeric> {
 
 /// `x` less each `y`, for numbers or vectors of one length. With no `y`, the negative of `x`.
 /// > (- 10 1 2) ;=> 7
-#[word("-", gives = Same)]
+#[word("-", gives = Same, operator(Operator::Arithmetic(Arithmetic::Subtract)))]
 fn subtract(heap: &Heap, x: Numeric, y: Rest) -> Result<Numeric> {
     if y.values.is_empty() { Ok(x.map(|part| -part)) } else { fold(heap, x, y, |a, b| a - b) }
 }
@@ -35,7 +36,7 @@ fn fold(heap: &Heap, mut result: Numeric, rest: Rest, combine: impl Fn(f64, f64)
 /// The product. A number scales a vector, and two vectors multiply part by part. The product of rotations turns by
 /// the last one first.
 /// > (* 2 [1 0 -1]) ;=> [2 0 -2]
-#[word("*", gives = Product)]
+#[word("*", gives = Product, operator(Operator::Arithmetic(Arithmetic::Multiply)))]
 fn multiply(heap: &mut Heap, x: Rest) -> Result<Value> {
     if x.values.iter().any(|value| matches!(value, Value::Rotation(_))) {
         return rotations::product(heap, x);
@@ -59,7 +60,7 @@ fn multiply(heap: &mut Heap, x: Rest) -> Result<Value> {
 /// `x` divided by each `y`. A vector is divided by a number, or part by part by a vector. With no `y`, one over `x`.
 /// Dividing by zero gives `inf`, or NaN if `x` is zero too.
 /// > (/ [2 4 6] 2) ;=> [1 2 3]
-#[word("/", gives = Quotient)]
+#[word("/", gives = Quotient, operator(Operator::Arithmetic(Arithmetic::Divide)))]
 fn divide(heap: &Heap, x: Arg, mut y: Rest) -> Result<Numeric> {
     match y.values {
         [] => quotient(heap, Numeric::Number(1.0), x),
@@ -81,14 +82,14 @@ fn quotient(heap: &Heap, dividend: Numeric, arg: Arg) -> Result<Numeric> {
 
 /// One more than `x`.
 /// > (inc 1) ;=> 2
-#[word(gives = Like(0))]
+#[word(gives = Like(0), operator(Operator::Step(Arithmetic::Add)))]
 fn inc(x: f64) -> f64 {
     x + 1.0
 }
 
 /// One less than `x`.
 /// > (dec 1) ;=> 0
-#[word(gives = Like(0))]
+#[word(gives = Like(0), operator(Operator::Step(Arithmetic::Subtract)))]
 fn dec(x: f64) -> f64 {
     x - 1.0
 }
@@ -96,7 +97,7 @@ fn dec(x: f64) -> f64 {
 /// Whether all the values are equal. Collections compare by what they hold: a list equals a vector of the same items,
 /// and the order of a map does not matter. A handle equals its name.
 /// > (= {:a 1 :b [2]} {:b [2] :a 1}) ;=> true
-#[word("=", gives = Comparison)]
+#[word("=", gives = Comparison, operator(Operator::Equal(true)))]
 fn equal(heap: &Heap, x: Value, y: Rest) -> Result<bool> {
     for (&a, &b) in once(&x).chain(y.values).zip(y.values) {
         if !heap.equal(a, b)? {
@@ -108,35 +109,35 @@ fn equal(heap: &Heap, x: Value, y: Rest) -> Result<bool> {
 
 /// Whether any of the values differ.
 /// > (not= 1 2) ;=> true
-#[word("not=", gives = Comparison)]
+#[word("not=", gives = Comparison, operator(Operator::Equal(false)))]
 fn not_equal(heap: &Heap, x: Value, y: Rest) -> Result<bool> {
     Ok(!equal(heap, x, y)?)
 }
 
 /// Whether each number is below the next.
 /// > (< 1 2 3) ;=> true
-#[word("<", gives = Comparison)]
+#[word("<", gives = Comparison, operator(Operator::Compare(Orderings::LESS)))]
 fn below(x: Arg, y: Rest) -> Result<bool> {
     in_order(x, y, f64::lt)
 }
 
 /// Whether each number is at most the next.
 /// > (<= 1 1 2) ;=> true
-#[word("<=", gives = Comparison)]
+#[word("<=", gives = Comparison, operator(Operator::Compare(Orderings::AT_MOST)))]
 fn at_most(x: Arg, y: Rest) -> Result<bool> {
     in_order(x, y, f64::le)
 }
 
 /// Whether each number is above the next.
 /// > (> 3 2 2) ;=> false
-#[word(">", gives = Comparison)]
+#[word(">", gives = Comparison, operator(Operator::Compare(Orderings::GREATER)))]
 fn above(x: Arg, y: Rest) -> Result<bool> {
     in_order(x, y, f64::gt)
 }
 
 /// Whether each number is at least the next.
 /// > (>= 3 2 2) ;=> true
-#[word(">=", gives = Comparison)]
+#[word(">=", gives = Comparison, operator(Operator::Compare(Orderings::AT_LEAST)))]
 fn at_least(x: Arg, y: Rest) -> Result<bool> {
     in_order(x, y, f64::ge)
 }
@@ -154,7 +155,7 @@ fn in_order<'a>(first: Arg<'a>, rest: Rest<'a>, holds: fn(&f64, &f64) -> bool) -
 
 /// Whether `x` is `nil` or `false`. Every other value counts as true, even zero.
 /// > (not nil) ;=> true
-#[word]
+#[word(operator(Operator::Not))]
 fn not(#[arg(test)] x: Value) -> bool {
     !x.is_true()
 }

@@ -6,21 +6,21 @@ words! { x, y, z, length, dot, cross, normalize, clamp_length }
 
 /// The first part of a vector.
 /// > (x [1 2 3]) ;=> 1
-#[word(gives = Size)]
+#[word(gives = Size, operator(Operator::Part(0)))]
 fn x(heap: &Heap, v: Arg) -> Result<Value> {
     part(heap, v, 0)
 }
 
 /// The second part of a vector. In the world, y is up.
 /// > (y [1 2 3]) ;=> 2
-#[word(gives = Size)]
+#[word(gives = Size, operator(Operator::Part(1)))]
 fn y(heap: &Heap, v: Arg) -> Result<Value> {
     part(heap, v, 1)
 }
 
 /// The third part of a vector.
 /// > (z [1 2 3]) ;=> 3
-#[word(gives = Size)]
+#[word(gives = Size, operator(Operator::Part(2)))]
 fn z(heap: &Heap, v: Arg) -> Result<Value> {
     part(heap, v, 2)
 }

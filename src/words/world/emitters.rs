@@ -90,7 +90,7 @@ pub fn spawn_particles(cx: &mut Cx) {
     running.retain(|_, emitter| {
         if let Err(mut fault) = spawn_due(cx, emitter) {
             while emitter.next_birth().is_some() {}
-            fault.span = Some(emitter.birth.span);
+            fault.span = Some(emitter.origin.span);
             cx.report(Severity::Error, fault);
         }
         !emitter.has_ended
@@ -117,7 +117,7 @@ fn spawn_due(cx: &mut Cx, emitter: &mut Emitter) -> Result<()> {
         let velocity = within_cone(template.placement.velocity.unwrap_or_default(), *spread, draws);
         let body =
             world.add_particle(template, &spawn_overlaps, velocity, seconds(now - born)).map_err(refused)?;
-        cx.scene.provenance_mut().record(Thing::Body(body).key(), emitter.birth);
+        cx.scene.provenance_mut().record(Thing::Body(body).key(), emitter.origin);
         cx.scene.emitters_mut().expire_at(body, born.saturating_add(*life));
         next = emitter.next_birth();
     }

@@ -4,7 +4,7 @@
 //! time: a switch, a multiplier and gusts.
 
 use crate::physics::Flow;
-use crate::scene::flow_states::{GainRamp, Source};
+use crate::scene::flow_states::{FlowState, GainRamp};
 use crate::words::maths::random::spline_noise;
 use crate::words::prelude::*;
 
@@ -54,7 +54,7 @@ fn flow_source(cx: &mut Cx, call: &Args, name: NewName, options: FlowOptions) ->
     let name = cx.world.own.flows.name(key).unwrap_or_default();
     let former = cx.scene.flow_states().sources.get(&key);
     let code = |field: Option<Closure>| field.map(|field| field.function);
-    let source = Source {
+    let source = FlowState {
         is_on: options.on,
         gust: options.gust,
         identity: name.bytes().fold(0, |hash, byte| mix(hash, byte.into())),
@@ -191,7 +191,7 @@ fn multiplier(arg: Arg) -> Result<f64> {
 
 impl Cx<'_> {
     /// What a flow is multiplied by at a time: its switch, its multiplier and its gusts.
-    pub fn flow_gain(&self, source: &Source, time: Tick) -> f64 {
+    pub fn flow_gain(&self, source: &FlowState, time: Tick) -> f64 {
         if !source.is_on {
             return 0.0;
         }

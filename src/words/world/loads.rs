@@ -98,7 +98,7 @@ fn motor(
     /// An axis in the body's frame, in place of its own joint.
     #[option]
     axis: Option<BodyVector>,
-    /// The torque for each rad/s of error, or the force for each m/s. By default endless.
+    /// The torque for each rad/s of error, or the force for each m/s. By default infinite.
     #[option(limit(arg), or = f64::INFINITY)]
     gain: f64,
 ) -> Result<Load> {
@@ -203,8 +203,10 @@ fn already_aimed(cx: &mut Cx, amount: Arg, direction: Arg) -> Fault {
 fn load_axis(cx: &mut Cx, call: &Args, arg: Arg, body: BodyId) -> Result<DVec3> {
     let axis = frames::axis(cx, arg, body, Frame::Body)?;
     if cx.world.own_hinge(body).is_some_and(|(_, along)| along.dot(axis).abs() < PERPENDICULAR) {
-        let message =
-            format!("this axis is square to the hinge of {:?}, so it cannot turn it", cx.world.name(body));
+        let message = format!(
+            "this axis is perpendicular to the hinge of {:?}, so it cannot turn it",
+            cx.world.name(body)
+        );
         cx.warn(call, arg.error(message).hint("leave out `:axis` to use the hinge's own"));
     }
     Ok(axis)

@@ -33,7 +33,7 @@ impl Cx<'_> {
             }
         }
         if is_moved {
-            self.scene.form_effects_mut().carryover.joint_frames.retain(|seat| !seat.holds(body));
+            self.scene.form_effects_mut().carryover.joint_frames.retain(|frames| !frames.holds(body));
         }
         let origin = self.origin(call);
         self.set_origin(Thing::Body(body), origin);
@@ -85,7 +85,9 @@ impl Cx<'_> {
     /// Gives a new joint its predecessor's local frames, since its bodies may have moved since those were set.
     pub fn inherit_joint_frames(&mut self, joint: JointId) {
         let joint_frames = &mut self.scene.form_effects_mut().carryover.joint_frames;
-        if let Some(index) = joint_frames.iter().position(|seat| self.world.own.inherit_frames(joint, seat)) {
+        if let Some(index) =
+            joint_frames.iter().position(|frames| self.world.own.inherit_frames(joint, frames))
+        {
             joint_frames.remove(index);
         }
     }

@@ -1,11 +1,11 @@
 //! Calls, collection literals and scopes, whose operands go in consecutive registers at the top of the frame.
 
-use super::operators::{Operator, argument_spans};
+use super::operators::argument_spans;
 use super::{Codegen, To};
 use crate::lang::code::Function;
 use crate::lang::fast_paths;
 use crate::lang::fault::ArgSlot;
-use crate::lang::op::{Op, Register};
+use crate::lang::op::{Op, Operator, Register};
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, WordCall};
 use crate::lang::value::Value;

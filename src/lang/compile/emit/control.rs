@@ -2,9 +2,9 @@
 //! `recur` is a loop's back edge, with a superinstruction for counted loops.
 
 use super::builder::Loop;
-use super::operators::{Arithmetic, Operator, argument_spans, number};
+use super::operators::{argument_spans, number};
 use super::{Codegen, To};
-use crate::lang::op::{Address, Op, Register};
+use crate::lang::op::{Address, Arithmetic, Op, Operator, Register};
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, VarRef};
 use crate::lang::value::Value;

@@ -4,32 +4,10 @@ use super::calls::MAX_OPERANDS;
 use super::{Codegen, To};
 use crate::lang::fast_paths;
 use crate::lang::fault::ArgSlot;
-use crate::lang::op::{Op, Orderings, Register};
+use crate::lang::op::{Arithmetic, Op, Operator, Register};
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, WordCall};
 use crate::lang::value::Value;
-use crate::lang::word::Native;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Operator {
-    Arithmetic(Arithmetic),
-    /// `inc` or `dec`.
-    Step(Arithmetic),
-    Part(u8),
-    Compare(Orderings),
-    /// `=`, or with false `not=`.
-    Equal(bool),
-    Not,
-    Apply,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Arithmetic {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-}
 
 #[derive(Clone, Copy)]
 enum Operands {
@@ -53,29 +31,14 @@ pub fn argument_spans(arguments: &[Expr]) -> Vec<(ArgSlot, Span)> {
 
 impl Codegen<'_> {
     pub(super) fn operator_of(&self, call: &WordCall) -> Option<Operator> {
-        let word = &self.loaded.dictionary[call.word];
-        if matches!(word.native, Native::Host(_)) || !(fast_paths::are_on() || word.name == "apply") {
-            return None;
-        }
-        Some(match (&*word.name, call.positional.len()) {
-            ("+", 2..=MAX_OPERANDS) => Operator::Arithmetic(Arithmetic::Add),
-            ("-", 2..=MAX_OPERANDS) => Operator::Arithmetic(Arithmetic::Subtract),
-            ("*", 2..=MAX_OPERANDS) => Operator::Arithmetic(Arithmetic::Multiply),
-            ("/", 2..=MAX_OPERANDS) => Operator::Arithmetic(Arithmetic::Divide),
-            ("inc", 1) => Operator::Step(Arithmetic::Add),
-            ("dec", 1) => Operator::Step(Arithmetic::Subtract),
-            ("x", 1) => Operator::Part(0),
-            ("y", 1) => Operator::Part(1),
-            ("z", 1) => Operator::Part(2),
-            ("<", 2) => Operator::Compare(Orderings::LESS),
-            ("<=", 2) => Operator::Compare(Orderings::AT_MOST),
-            (">", 2) => Operator::Compare(Orderings::GREATER),
-            (">=", 2) => Operator::Compare(Orderings::AT_LEAST),
-            ("=", 2) => Operator::Equal(true),
-            ("not=", 2) => Operator::Equal(false),
-            ("not", 1) => Operator::Not,
-            ("apply", _) => Operator::Apply,
-            _ => return None,
+        self.loaded.dictionary[call.word].operator.filter(|operator| {
+            match (operator, call.positional.len()) {
+                (Operator::Apply, _) => true,
+                (Operator::Arithmetic(_), 2..=MAX_OPERANDS)
+                | (Operator::Compare(_) | Operator::Equal(_), 2)
+                | (Operator::Step(_) | Operator::Part(_) | Operator::Not, 1) => fast_paths::are_on(),
+                _ => false,
+            }
         })
     }
 

@@ -6,6 +6,7 @@ use super::{LocalBinding, Resolved, Resolver};
 use crate::lang::diagnostic::nearest;
 use crate::lang::form::{Form, FormKind, SyntaxContext};
 use crate::lang::loaded_code::{GlobalKind, NameRef};
+use crate::lang::op::Operator;
 use crate::lang::source::Span;
 use crate::lang::tree::{ExprKind, Local, LocalId, VarRef};
 use crate::lang::units::Unit;
@@ -111,7 +112,7 @@ impl Resolver<'_, '_> {
                 word if let Native::Constant(value) = word.native => {
                     return Some(ExprKind::Number(value, None));
                 }
-                word if word.is_first_class() && word.name != "apply" => {
+                word if word.is_first_class() && word.operator != Some(Operator::Apply) => {
                     return Some(ExprKind::Constant(Value::Word(id)));
                 }
                 _ => {}

@@ -63,7 +63,7 @@ impl RapierWorld {
         let restitution = self.restitution_between([character, other]);
         let bounces = may_bounce && restitution > 0.0;
         let mass = self.mass_of(character);
-        // Kick upon kick would move what is too heavy to push.
+        // Repeated impulses would move a body that is too heavy to push.
         let time = if bounces && self.mass_of(other) < mass { KICK_TIME } else { self.dt };
         let strength = STRENGTH * mass * time;
         let size = if bounces {

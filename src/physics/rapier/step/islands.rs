@@ -21,12 +21,15 @@ use crate::physics::{BodyId, JointId, JointKind, Screw, StepReport, World};
 use rapier3d::parry::bounding_volume::BoundingVolume;
 
 const MAX_PASSES: usize = 8;
-/// How far a body may stray before what it may have hit is looked for, as a fraction of its thickness: in an island
-/// of up to so many bodies, and in a larger one, which costs too much to solve again for less.
-const STRAY: (f64, usize, f64) = (0.02, 32, 0.5);
-/// The time, in seconds, in which an island forgets half of its need for inner steps: if it is a free mechanism,
-/// which should keep one length through its whole cycle, and otherwise.
-const HALF_LIFE: [f64; 2] = [8.0, 0.01];
+/// How far a body may drift before the broad phase is queried again, as a fraction of its thickness.
+const MAX_DRIFT: f64 = 0.02;
+/// An island of more bodies than this is costly to solve again, and so is allowed a greater drift.
+const LARGE_ISLAND: usize = 32;
+const MAX_DRIFT_IF_LARGE: f64 = 0.5;
+/// The half-life, in seconds, of an island's need for inner steps.
+const HALF_LIFE: f64 = 0.01;
+/// The same for a free mechanism, which should keep one length of inner step through its whole cycle.
+const FREE_HALF_LIFE: f64 = 8.0;
 
 /// Scratch buffers that are kept between steps only for their capacity. A clone starts with none.
 #[derive(Default)]
@@ -308,9 +311,10 @@ impl RapierWorld {
             true => self.may_sleep(body.id, &body.motion),
             false => !body.motion.is_moving(),
         });
-        let half_life = HALF_LIFE[usize::from(island.joints.is_empty() || island.is_in_contact())];
+        let half_life =
+            if island.joints.is_empty() || island.is_in_contact() { HALF_LIFE } else { FREE_HALF_LIFE };
         let remembered = 1.0 / (1.0 + self.dt / half_life);
-        let tolerance = if island.bodies.len() <= STRAY.1 { STRAY.0 } else { STRAY.2 };
+        let tolerance = if island.bodies.len() <= LARGE_ISLAND { MAX_DRIFT } else { MAX_DRIFT_IF_LARGE };
         let is_constrained = !island.is_unconstrained();
 
         for body in island.dynamic_bodies() {

@@ -44,8 +44,8 @@ impl MotionRuntime {
         }
     }
 
-    /// Where there is a future to keep, undoes a query that has failed. Gives whether the run is then as it was,
-    /// which it also is after one that has only read and printed.
+    /// After a seek, rolls back a query that has failed, so that the later entries of the journal survive. Gives
+    /// whether the state is unchanged, which it also is after one that has only read and printed.
     pub(in crate::runtime) fn leaves_future(&mut self, before: &QueryMark, has_failed: bool) -> bool {
         let Some(journal) = &before.journal else { return false };
         if self.is_unchanged(before, self.scene.outbox().harmless_changes - before.harmless_changes) {

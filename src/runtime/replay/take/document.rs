@@ -150,7 +150,7 @@ impl Take {
                 format!("is cut short: it ends at line {}, before its JSON does", error.line()),
                 "copy or save it again",
             ),
-            false => refusal(format!("is not valid JSON: {error}"), "mend it there, or save it again"),
+            false => refusal(format!("is not valid JSON: {error}"), "correct it there, or save it again"),
         })?;
         match json.get("format").and_then(Json::as_u64) {
             Some(FORMAT) => {}

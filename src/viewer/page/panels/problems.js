@@ -2,7 +2,7 @@
 import { baseName, find, make } from "./dom.js";
 
 /** More banners than this would hide the scene. The source shows them all. */
-const MOST_BANNERS = 2;
+const MAX_BANNERS = 2;
 
 /**
  * A problem's message and hint.
@@ -30,7 +30,7 @@ export class Banners {
     this.#closed = new Set(problems.map(keyOf).filter((key) => this.#closed.has(key)));
     const open = problems.filter((problem) => !this.#closed.has(keyOf(problem)));
     const errors = open.filter(({ severity }) => severity === "error");
-    const shown = (errors.length > 0 ? errors : open).slice(0, MOST_BANNERS);
+    const shown = (errors.length > 0 ? errors : open).slice(0, MAX_BANNERS);
     const unseen = open.filter((problem) => !shown.includes(problem));
     const banners = shown.map((problem) => {
       const { place, severity } = problem;

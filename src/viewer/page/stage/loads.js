@@ -12,7 +12,7 @@ import { bodyBounds, positionOf, spanning } from "./shapes.js";
 /** @import { Theme } from "./theme.js" */
 
 // Loads are drawn relative to the run's 90th percentile. A spike is clamped, and a negligible load is skipped.
-const MOST = 2;
+const MAX_SCALE = 2;
 const LEAST = 0.02;
 
 /** @type {(bounds: Bounds, from: Vec, direction: Vec) => number} The distance at which a ray exits the bounds. */
@@ -32,7 +32,7 @@ export function addLoads(picture, film, frame, theme, reach, survey) {
     const centre = positionOf(frame, index);
     const bounds = bodyBounds(film, frame, index);
 
-    const push = Math.min(length(force) / survey.force, MOST);
+    const push = Math.min(length(force) / survey.force, MAX_SCALE);
     if (push > LEAST) {
       const [direction, size] = [unit(force), 0.3 * reach * push];
       // A force near the centre starts where its line leaves the body, or a short arrow would be lost inside.
@@ -45,7 +45,7 @@ export function addLoads(picture, film, frame, theme, reach, survey) {
     }
 
     // The torque of a force at a point is shown by where its arrow is.
-    const twist = point ? 0 : Math.min(length(torque) / survey.torque, MOST);
+    const twist = point ? 0 : Math.min(length(torque) / survey.torque, MAX_SCALE);
     if (twist > LEAST) {
       // The arc's enclosed area is proportional to the torque. A strong one goes around a compact body, not inside it.
       const radius = Math.min(0.2 * reach, Math.max(0.85 * bounds.radius, 0.04 * reach)) * Math.sqrt(twist);

@@ -26,7 +26,7 @@ import { Trails } from "./trails.js";
  */
 
 /** Finer pixels than this cost much and show little. */
-const MOST_PIXEL_RATIO = 2;
+const MAX_PIXEL_RATIO = 2;
 
 /** @type {(film: Film) => boolean} */
 const hasFrames = (film) => film.last >= film.first;
@@ -179,7 +179,7 @@ export class Stage {
     const { clientWidth, clientHeight } = canvas;
     if (clientWidth === 0 || clientHeight === 0) return false;
     [this.#camera.width, this.#camera.height] = [clientWidth, clientHeight];
-    const ratio = Math.min(devicePixelRatio, MOST_PIXEL_RATIO);
+    const ratio = Math.min(devicePixelRatio, MAX_PIXEL_RATIO);
     const [width, height] = [Math.ceil(clientWidth * ratio), Math.ceil(clientHeight * ratio)];
     if (canvas.width !== width || canvas.height !== height) [canvas.width, canvas.height] = [width, height];
     return true;

@@ -17,9 +17,9 @@ import { bodyBounds, positionOf, solidBounds, solidOf } from "./shapes.js";
  * @property {number} torque The same for its torques.
  */
 
-const MOST_FRAMES = 48;
+const MAX_FRAMES = 48;
 /** Crowded scenes are sampled in fewer frames, to keep to about this many bounding boxes. */
-const MOST_SIGHTINGS = 6000;
+const MAX_SAMPLES = 6000;
 /** A body is an outlier once it is this many times the first frame's radius from that frame's centre. */
 const STRAY = 5;
 /** The camera follows the bodies if their path's radius is over this many metres, and over three times their own. */
@@ -79,7 +79,7 @@ export function survey(film) {
 function sampleRun(film) {
   const steps = film.last - film.first;
   const crowd = film.frame(film.last).bodies.length;
-  const count = Math.min(steps + 1, MOST_FRAMES, Math.max(6, Math.floor(MOST_SIGHTINGS / crowd)));
+  const count = Math.min(steps + 1, MAX_FRAMES, Math.max(6, Math.floor(MAX_SAMPLES / crowd)));
   const [moments, forces, torques] = /** @type {[ReturnType<typeof moversOf>[], number[], number[]]} */ ([[], [], []]);
   for (let i = 0; i < count; i++) {
     const frame = film.frame(film.first + Math.round((steps * i) / Math.max(count - 1, 1)));

@@ -12,7 +12,7 @@ import { positionOf } from "./shapes.js";
 const SECONDS = 4;
 const SAMPLES_A_SECOND = 60;
 /** With more named moving bodies than this, only the selected one has a trail. */
-const MOST_TRAILS = 7;
+const MAX_TRAILS = 7;
 
 /** @typedef {Map<number, number[]>} Places Positions by body id. */
 
@@ -20,7 +20,7 @@ const MOST_TRAILS = 7;
 function trailedPlaces(frame, selected) {
   const all = [...frame.bodies.entries()];
   const named = all.filter(([, body]) => body.named && body.type !== "fixed");
-  const chosen = [...(named.length > MOST_TRAILS ? [] : named), ...all.filter(([, body]) => body.id === selected)];
+  const chosen = [...(named.length > MAX_TRAILS ? [] : named), ...all.filter(([, body]) => body.id === selected)];
   return new Map(chosen.map(([index, body]) => [body.id, positionOf(frame, index)]));
 }
 
