@@ -1,11 +1,18 @@
 //! Jounce over the point masses, through `HostWorld`.
 
+use common::varied;
 use common::workload::{Compute, Workload};
 use common::world::{DT, RATE, Vector, World};
 use common::{Function, Language, Result, Scripts};
-use jounce::{HostWorld, MotionRuntime, RunOptions, Unsupported};
+use jounce::{HostWorld, MotionRuntime, Region, RunOptions, Solid, Unsupported};
 
 use crate::measure::succeeded;
+
+pub const HOVER: &str = include_str!("../scripts/hover.jnc");
+pub const STEERING: &str = include_str!("../scripts/steering.jnc");
+
+/// A computation is one call, and takes more instructions than the default allows.
+const INSTRUCTIONS: u64 = 1_000_000_000_000;
 
 pub struct Jounce;
 
@@ -25,7 +32,16 @@ impl Language for Jounce {
 
     fn function(&self, compute: Compute) -> Result<Function> {
         let mut runtime = MotionRuntime::new();
-        runtime.set_source("compute", include_str!("../scripts/compute.jnc"))?;
+        let mut limits = runtime.limits();
+        limits.instructions = INSTRUCTIONS;
+        runtime.set_limits(limits);
+        let source = match compute {
+            Compute::Fib | Compute::Loop => include_str!("../scripts/compute.jnc"),
+            Compute::Tak => include_str!("../scripts/tak.jnc"),
+            Compute::NBody => include_str!("../scripts/n-body.jnc"),
+            Compute::PathFinding => include_str!("../scripts/path-finding.jnc"),
+        };
+        runtime.set_source("compute", source)?;
         let name = format!("compute-{}", compute.name());
         Ok(Box::new(move |argument| Ok(f64::try_from(runtime.call(&name, &[argument.into()])?)?)))
     }
@@ -36,6 +52,12 @@ impl Tasks {
         let mut runtime = MotionRuntime::for_host_world();
         runtime.set_rate(RATE)?;
         (0..bodies).try_for_each(|body| runtime.add_body(&name(body), body as u64))?;
+        match workload {
+            Workload::Steering(_) => runtime.set_source("steering", STEERING)?,
+            Workload::Flock => runtime.set_source("flock", include_str!("../scripts/flock.jnc"))?,
+            Workload::Varied => runtime.set_source("varied", &varied::jounce::source())?,
+            _ => {}
+        }
         Ok(Self { runtime, workload, bodies })
     }
 }
@@ -44,13 +66,16 @@ fn name(body: usize) -> String {
     format!("point-{body}")
 }
 
-pub fn script(workload: Workload) -> &'static str {
+fn script(workload: Workload, body: usize) -> String {
     match workload {
-        Workload::Hover => include_str!("../scripts/hover.jnc"),
-        Workload::Patrol => include_str!("../scripts/patrol.jnc"),
-        Workload::Sleepers => include_str!("../scripts/sleepers.jnc"),
-        Workload::Controller => include_str!("../scripts/controller.jnc"),
-        Workload::Relay => include_str!("../scripts/relay.jnc"),
+        Workload::Hover => HOVER.into(),
+        Workload::Patrol => include_str!("../scripts/patrol.jnc").into(),
+        Workload::Sleepers => include_str!("../scripts/sleepers.jnc").into(),
+        Workload::Controller => include_str!("../scripts/controller.jnc").into(),
+        Workload::Relay => include_str!("../scripts/relay.jnc").into(),
+        Workload::Steering(_) => format!("(steer :{} aim)", workload.name()),
+        Workload::Flock => "(force (flocking aim 0.45))".into(),
+        Workload::Varied => format!("(varied-{} aim)", body % varied::SCRIPTS),
     }
 }
 
@@ -63,7 +88,7 @@ impl Scripts for Tasks {
                 .param("neighbour", name((body + 1) % self.bodies))
                 .param("delay", (1 + body % 14) as f64 * DT);
         }
-        self.runtime.run(script(self.workload), options)?;
+        self.runtime.run(&script(self.workload, body), options)?;
         Ok(())
     }
 
@@ -100,6 +125,12 @@ impl HostWorld for Lent<'_> {
 
     fn apply_impulse(&mut self, key: u64, linear: Vector, _: Vector) -> std::result::Result<(), Unsupported> {
         self.0.points[key as usize].add_impulse(linear);
+        Ok(())
+    }
+
+    fn overlaps(&self, region: &Region, each: &mut dyn FnMut(u64)) -> std::result::Result<(), Unsupported> {
+        let Solid::Ball { radius } = region.solid else { return Err(Unsupported) };
+        self.0.within(region.position, radius, |body| each(body as u64));
         Ok(())
     }
 

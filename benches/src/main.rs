@@ -16,13 +16,16 @@ use measure::Plan;
 use peers::{PEERS, Peer, Result};
 
 const USAGE: &str = "\
-usage: jounce-benches [--peer NAME]... [--workload NAME]... [--steps N] [--repeats N] [--jounce PATH]
+usage: jounce-benches [--peer NAME]... [--workload NAME]... [--steps N] [--size N] [--repeats N] [--jounce PATH]
 
   --peer NAME      only these: jounce, rust, luajit-ffi, luajit, luau-jit, luau, lua54, rhai
-  --workload NAME  only these: hover, patrol, sleepers, controller, relay, fib, loop;
-                   of Jounce alone: whole-step, with-sleepers, scaling, pauses, start, sweep;
+  --workload NAME  only these: hover, patrol, sleepers, controller, relay,
+                   constant, orbit, helper, pid, state, flock, varied,
+                   fib, loop, tak, n-body, path-finding;
+                   of Jounce alone: whole-step, orbit-step, with-sleepers, scaling, pauses, start, sweep;
                    only when named: examples, history, threads
   --steps N        timed steps in each repeat (600)
+  --size N         the argument of each computation (fib 30, loop 5000000, tak 10, n-body 30000, path-finding 20)
   --repeats N      repeats, of which the median counts (7)
   --jounce PATH    the binary that `start`, `sweep` and `threads` time (target/release/jounce)
 
@@ -36,8 +39,9 @@ enum Section {
 
 type Measure = fn(&Options) -> Result<()>;
 
-const ALONE: [Section; 6] = [
+const ALONE: [Section; 7] = [
     Section::Alone("whole-step", |options| sections::whole_step::run(&options.plan)),
+    Section::Alone("orbit-step", |options| sections::orbit_step::run(&options.plan)),
     Section::Alone("with-sleepers", |options| sections::with_sleepers::run(&options.plan)),
     Section::Alone("scaling", |options| sections::scaling::run(&options.plan)),
     Section::Alone("pauses", |_| sections::pauses::run()),
@@ -94,6 +98,7 @@ fn options(mut args: pico_args::Arguments) -> Result<Options> {
     let sections = Job::ALL.map(Section::Compare).into_iter().chain(ALONE).chain(slow).collect();
     let sections = chosen(sections, Section::name, &names)?;
     let steps = args.opt_value_from_str("--steps")?.unwrap_or(600);
+    let size = args.opt_value_from_str("--size")?;
     let repeats = args.opt_value_from_str("--repeats")?.unwrap_or(7);
     let built = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../target/release/jounce");
     let jounce = args.opt_value_from_str("--jounce")?.unwrap_or_else(built);
@@ -103,7 +108,7 @@ fn options(mut args: pico_args::Arguments) -> Result<Options> {
     if steps == 0 || repeats == 0 {
         return Err("there must be at least one step and one repeat".into());
     }
-    Ok(Options { peers, sections, plan: Plan { steps, repeats }, jounce })
+    Ok(Options { peers, sections, plan: Plan { steps, repeats, size }, jounce })
 }
 
 /// The items of these names, or with no names all of them.

@@ -8,6 +8,8 @@ use crate::peers::Result;
 pub struct Plan {
     pub steps: usize,
     pub repeats: usize,
+    /// The argument of each computation, in place of its own.
+    pub size: Option<u32>,
 }
 
 impl Plan {

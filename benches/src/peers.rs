@@ -7,7 +7,7 @@ use common::Language;
 pub use common::Result;
 use common::by_hand::ByHand;
 use common::trial::{self, Outcome};
-use common::workload::Job;
+use common::workload::{Compute, Job, Workload};
 
 use crate::hosted::Jounce;
 
@@ -43,6 +43,17 @@ impl Peer {
         self.name == "rhai"
     }
 
+    /// Rhai is too far behind for more workloads to tell anything new.
+    pub fn has(&self, job: Job) -> bool {
+        use Workload::{Controller, Hover, Patrol, Relay, Sleepers};
+        !self.is_slow()
+            || matches!(
+                job,
+                Job::Bodies(Hover | Patrol | Sleepers | Controller | Relay)
+                    | Job::Compute(Compute::Fib | Compute::Loop)
+            )
+    }
+
     pub fn build(&self) -> Result<()> {
         let Home::Apart(feature) = self.home else { return Ok(()) };
         eprintln!("building {}", self.name);
@@ -61,11 +72,11 @@ impl Peer {
     }
 
     /// One repeat, once the peer is built.
-    pub fn run(&self, job: Job, steps: usize) -> Result<Outcome> {
+    pub fn run(&self, job: Job, size: u32) -> Result<Outcome> {
         match self.home {
-            Home::Here(language) => trial::run(language, job, steps),
+            Home::Here(language) => trial::run(language, job, size),
             Home::Apart(feature) => {
-                let arguments = [self.name, job.name(), &steps.to_string()];
+                let arguments = [self.name, job.name(), &size.to_string()];
                 output_of(Command::new(program(feature)).args(arguments))?.parse()
             }
         }

@@ -1,8 +1,10 @@
 //! The workloads, and how they are timed in any language. The runner and the peers' program share this.
 
 pub mod by_hand;
+pub mod grid;
 pub mod meter;
 pub mod trial;
+pub mod varied;
 pub mod workload;
 pub mod world;
 

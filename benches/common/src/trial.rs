@@ -28,10 +28,11 @@ pub struct Outcome {
     pub state: Vec<f64>,
 }
 
-pub fn run(language: &dyn Language, job: Job, steps: usize) -> Result<Outcome> {
+/// `size` is a number of steps, or the argument of a computation.
+pub fn run(language: &dyn Language, job: Job, size: u32) -> Result<Outcome> {
     match job {
-        Job::Bodies(workload) => drive_bodies(language, workload, steps),
-        Job::Compute(compute) => call_function(language, compute),
+        Job::Bodies(workload) => drive_bodies(language, workload, size as usize),
+        Job::Compute(compute) => call_function(language, compute, size),
     }
 }
 
@@ -53,9 +54,9 @@ fn drive_bodies(language: &dyn Language, workload: Workload, steps: usize) -> Re
     Ok(Outcome { seconds, bytes, allocations, state })
 }
 
-fn call_function(language: &dyn Language, compute: Compute) -> Result<Outcome> {
+fn call_function(language: &dyn Language, compute: Compute, size: u32) -> Result<Outcome> {
     let mut function = language.function(compute)?;
-    let (seconds, result) = timed(|| function(black_box(compute.argument())))?;
+    let (seconds, result) = timed(|| function(black_box(size)))?;
     Ok(Outcome { seconds, state: vec![result], ..Outcome::default() })
 }
 

@@ -1,5 +1,9 @@
 //! The plain array of point masses that every peer drives.
 
+use std::array::from_fn;
+
+use crate::grid::Grid;
+
 pub type Vector = [f64; 3];
 
 /// Steps in a second.
@@ -21,15 +25,37 @@ pub struct World {
     pub gravity: Vector,
     /// Per second.
     pub damping: f64,
+    /// Only where scripts look for neighbours.
+    pub grid: Option<Grid>,
+}
+
+pub fn add(a: Vector, b: Vector) -> Vector {
+    from_fn(|axis| a[axis] + b[axis])
+}
+
+pub fn sub(a: Vector, b: Vector) -> Vector {
+    from_fn(|axis| a[axis] - b[axis])
+}
+
+pub fn scale(vector: Vector, factor: f64) -> Vector {
+    vector.map(|part| part * factor)
+}
+
+pub fn cross([ax, ay, az]: Vector, [bx, by, bz]: Vector) -> Vector {
+    [ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx]
+}
+
+pub fn squared_length([x, y, z]: Vector) -> f64 {
+    x * x + y * y + z * z
 }
 
 pub fn length(vector: Vector) -> f64 {
-    vector.iter().map(|part| part * part).sum::<f64>().sqrt()
+    squared_length(vector).sqrt()
 }
 
 pub fn clamp_length(vector: Vector, most: f64) -> Vector {
     let length = length(vector);
-    if length > most { vector.map(|part| part * (most / length)) } else { vector }
+    if length > most { scale(vector, most / length) } else { vector }
 }
 
 impl Point {
@@ -57,6 +83,25 @@ impl World {
             }
             *force = [0.0; 3];
         }
+        if let Some(grid) = &mut self.grid {
+            grid.rebuild(&self.points);
+        }
+    }
+
+    /// Gives each body within `radius` of `center`. A world without a grid has none to give.
+    pub fn within(&self, center: Vector, radius: f64, each: impl FnMut(usize)) {
+        if let Some(grid) = &self.grid {
+            grid.within(&self.points, center, radius, each);
+        }
+    }
+
+    /// Gives each other body within `radius` of a body.
+    pub fn nearby(&self, body: usize, radius: f64, mut each: impl FnMut(usize)) {
+        self.within(self.points[body].position, radius, |other| {
+            if other != body {
+                each(other);
+            }
+        });
     }
 
     /// Every part of every position and velocity.

@@ -1,5 +1,6 @@
 -- For all the Luas. A task is a coroutine, which yields nothing to go on in the next step, a number of steps to
--- sleep, or false if something else will wake it.
+-- sleep, or false if something else will wake it. What never waits is a plain function, which is given the time.
+local rate = ...
 local create, resume, running, yield = coroutine.create, coroutine.resume, coroutine.running, coroutine.yield
 
 local scheduler = {}
@@ -20,11 +21,18 @@ local function append(list, item)
 	list[#list + 1] = item
 end
 
-function scheduler.start(work, body, x, y, z)
-	append(awake, create(function()
-		work(body, x, y, z)
-		return false
-	end))
+-- Gives a function that starts `work` as a task.
+function scheduler.task(work)
+	return function(body, x, y, z)
+		append(awake, create(function()
+			work(body, x, y, z)
+			return false
+		end))
+	end
+end
+
+function scheduler.time()
+	return now / rate
 end
 
 function scheduler.each_step(update)
@@ -98,8 +106,9 @@ function scheduler.step()
 		asleep[now] = nil
 	end
 	run_tasks(awake)
+	local time = now / rate
 	for index = 1, #updates do
-		updates[index]()
+		updates[index](time)
 	end
 	now = now + 1
 end

@@ -19,11 +19,11 @@ compile_error!("choose one feature: luajit, luau, lua54 or rhai");
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [peer, job, steps] = &arguments[..] else {
-        return Err("usage: jounce-peers PEER WORKLOAD STEPS".into());
+    let [peer, job, size] = &arguments[..] else {
+        return Err("usage: jounce-peers PEER WORKLOAD SIZE".into());
     };
     let language = language(peer).ok_or_else(|| format!("this build has no peer named `{peer}`"))?;
     let job = Job::ALL.into_iter().find(|known| known.name() == job).ok_or("there is no such workload")?;
-    println!("{}", trial::run(&language, job, steps.parse()?)?);
+    println!("{}", trial::run(&language, job, size.parse()?)?);
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! What is measured of Jounce alone.
 
 pub mod cores;
+pub mod orbit_step;
 pub mod pauses;
 pub mod scaling;
 pub mod start;

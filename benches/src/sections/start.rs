@@ -9,7 +9,7 @@ use common::trial::Outcome;
 use crate::measure::Plan;
 use crate::peers::{Result, output_of};
 
-const PLAN: Plan = Plan { steps: 0, repeats: 31 };
+const PLAN: Plan = Plan { steps: 0, repeats: 31, size: None };
 
 pub fn run(jounce: &Path) -> Result<()> {
     if super::lacks_binary("start", jounce) {

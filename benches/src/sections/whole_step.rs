@@ -7,7 +7,7 @@ use common::world::{DT, RATE, Vector};
 use jounce::{MotionRuntime, RunOptions};
 use rapier3d::prelude::{self as rapier, ColliderBuilder, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
 
-use crate::hosted::script;
+use crate::hosted::HOVER;
 use crate::measure::{Plan, succeeded};
 use crate::peers::Result;
 
@@ -59,8 +59,7 @@ fn scripted() -> Result<Box<dyn Scene>> {
     };
     runtime.set_source("balls", &flights().enumerate().map(ball).collect::<String>())?;
     for (body, (_, goal)) in flights().enumerate() {
-        runtime
-            .run(script(Workload::Hover), RunOptions::new().target(body.to_string()).param("aim", goal))?;
+        runtime.run(HOVER, RunOptions::new().target(body.to_string()).param("aim", goal))?;
     }
     Ok(Box::new(runtime))
 }

@@ -7,23 +7,22 @@ use std::cell::Cell;
 use std::ffi::c_int;
 use std::ptr::NonNull;
 
-use common::world::{Point, Vector};
+use common::world::{Vector, World};
 use mlua::{Lua, Table, ffi, lua_CFunction, lua_State};
 
-const NO_POINTS: NonNull<[Point]> = NonNull::slice_from_raw_parts(NonNull::dangling(), 0);
-
 thread_local! {
-    /// The bodies while [`lending`] lasts, and otherwise none.
-    static POINTS: Cell<NonNull<[Point]>> = const { Cell::new(NO_POINTS) };
+    /// The world while [`lending`] lasts.
+    static WORLD: Cell<Option<NonNull<World>>> = const { Cell::new(None) };
 }
 
 pub fn host(lua: &Lua) -> mlua::Result<Table> {
-    let functions: [(&str, lua_CFunction); 5] = [
+    let functions: [(&str, lua_CFunction); 6] = [
         ("position", position),
         ("velocity", velocity),
         ("speed", speed),
         ("force", force),
         ("impulse", impulse),
+        ("nearby", nearby),
     ];
     let host = lua.create_table()?;
     for (name, function) in functions {
@@ -33,10 +32,10 @@ pub fn host(lua: &Lua) -> mlua::Result<Table> {
     Ok(host)
 }
 
-pub fn lending<T>(points: &mut [Point], work: impl FnOnce() -> T) -> T {
-    POINTS.set(points.into());
+pub fn lending<T>(world: &mut World, work: impl FnOnce() -> T) -> T {
+    WORLD.set(Some(world.into()));
     let result = work();
-    POINTS.set(NO_POINTS);
+    WORLD.set(None);
     result
 }
 
@@ -44,10 +43,10 @@ pub fn lending<T>(points: &mut [Point], work: impl FnOnce() -> T) -> T {
 macro_rules! host_function {
     ($name:ident, |$state:ident, $point:ident| $work:expr) => {
         unsafe extern "C-unwind" fn $name($state: *mut lua_State) -> c_int {
-            // SAFETY: see the top of the file. `lending` borrows the points, and these functions never nest.
+            // SAFETY: see the top of the file. `lending` borrows the world, and these functions never nest.
             unsafe {
                 let body = ffi::luaL_checknumber($state, 1) as usize;
-                match POINTS.get().as_mut().get_mut(body) {
+                match WORLD.get().and_then(|mut world| world.as_mut().points.get_mut(body)) {
                     Some($point) => $work,
                     None => ffi::luaL_argerror($state, 1, c"no such body".as_ptr()),
                 }
@@ -70,6 +69,43 @@ host_function!(impulse, |state, point| {
     point.add_impulse(vector_argument(state));
     0
 });
+
+/// Gives a new list of the other bodies within a radius of a body.
+unsafe extern "C-unwind" fn nearby(state: *mut lua_State) -> c_int {
+    // SAFETY: see the top of the file. `lending` borrows the world, and these functions never nest.
+    unsafe {
+        let (body, radius) = (ffi::luaL_checknumber(state, 1) as usize, ffi::luaL_checknumber(state, 2));
+        match WORLD.get().map(|world| world.as_ref()) {
+            Some(world) if body < world.points.len() => {
+                // With room for the usual number, the table seldom has to grow.
+                ffi::lua_createtable(state, 8, 0);
+                let mut count = 0;
+                world.nearby(body, radius, |other| {
+                    count += 1;
+                    ffi::lua_pushinteger(state, other as _);
+                    ffi::lua_rawseti(state, -2, count);
+                });
+                1
+            }
+            _ => ffi::luaL_argerror(state, 1, c"no such body".as_ptr()),
+        }
+    }
+}
+
+/// The same for LuaJIT's FFI. It fills `found`, which has room for every body, and gives the count.
+pub unsafe extern "C" fn nearby_into(body: u32, radius: f64, found: *mut u32) -> u32 {
+    let mut count = 0;
+    if let Some(world) = WORLD.get() {
+        // SAFETY: `lending` borrows the world, and no body is found twice.
+        unsafe {
+            world.as_ref().nearby(body as usize, radius, |other| {
+                found.add(count).write(other as u32);
+                count += 1;
+            });
+        }
+    }
+    count as u32
+}
 
 /// Gives the count of the values that it pushed.
 unsafe fn push_vector(state: *mut lua_State, vector: Vector) -> c_int {

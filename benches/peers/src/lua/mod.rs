@@ -2,6 +2,10 @@
 
 mod c_api;
 
+#[cfg(not(feature = "luau"))]
+use common::varied::lua::source as varied_source;
+#[cfg(feature = "luau")]
+use common::varied::luau::source as varied_source;
 use common::workload::{Compute, Workload};
 use common::world::{RATE, Vector, World};
 use common::{Function, Language, Result, Scripts};
@@ -11,6 +15,10 @@ use mlua::{LightUserData, Lua, Table};
 const WORKLOADS: &str = include_str!("../../scripts/workloads.luau");
 #[cfg(not(feature = "luau"))]
 const WORKLOADS: &str = include_str!("../../scripts/workloads.lua");
+#[cfg(feature = "luau")]
+const COMPUTATIONS: &str = include_str!("../../scripts/computations.luau");
+#[cfg(not(feature = "luau"))]
+const COMPUTATIONS: &str = include_str!("../../scripts/computations.lua");
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -34,8 +42,8 @@ pub fn language(peer: &str) -> Option<Mode> {
 }
 
 struct Tasks {
-    workload: mlua::Function,
-    start: mlua::Function,
+    /// Each starts the task of a body. The bodies take them in turn.
+    starts: Vec<mlua::Function>,
     step: mlua::Function,
     /// Tells the FFI where the bodies are.
     lend: Option<mlua::Function>,
@@ -43,8 +51,7 @@ struct Tasks {
 }
 
 impl Mode {
-    /// An interpreter, and the tables of its host functions, its scheduler and its workloads.
-    fn load(self, bodies: usize) -> Result<(Lua, [Table; 3])> {
+    fn interpreter(self) -> Result<Lua> {
         // SAFETY: this only adds the `ffi` and `debug` libraries, and the scripts are our own.
         let lua = unsafe { Lua::unsafe_new() };
         #[cfg(feature = "luau")]
@@ -54,31 +61,35 @@ impl Mode {
             lua.set_compiler(mlua::chunk::Compiler::new().set_optimization_level(2).set_type_info_level(1));
             lua.enable_jit(self == Self::Native);
         }
-        let host = match self {
-            Self::Ffi => lua.load(include_str!("../../scripts/ffi.lua")).call(())?,
-            Self::Plain | Self::Native => c_api::host(&lua)?,
-        };
-        let scheduler: Table = lua.load(include_str!("../../scripts/scheduler.lua")).call(())?;
-        let workloads = lua.load(WORKLOADS).call((&host, &scheduler, RATE, bodies))?;
-        Ok((lua, [host, scheduler, workloads]))
+        Ok(lua)
     }
 }
 
 impl Language for Mode {
     fn scripts(&self, workload: Workload) -> Result<Box<dyn Scripts>> {
-        let (lua, [host, scheduler, workloads]) = self.load(workload.bodies())?;
-        Ok(Box::new(Tasks {
-            workload: workloads.get(workload.name())?,
-            start: scheduler.get("start")?,
-            step: scheduler.get("step")?,
-            lend: host.get("lend")?,
-            _lua: lua,
-        }))
+        let (lua, bodies) = (self.interpreter()?, workload.bodies());
+        let host = match self {
+            Self::Ffi => {
+                let nearby = LightUserData(c_api::nearby_into as *mut _);
+                lua.load(include_str!("../../scripts/ffi.lua")).call((nearby, bodies))?
+            }
+            Self::Plain | Self::Native => c_api::host(&lua)?,
+        };
+        let scheduler: Table = lua.load(include_str!("../../scripts/scheduler.lua")).call(RATE)?;
+        let (workloads, clamp_length): (Table, mlua::Function) =
+            lua.load(WORKLOADS).call((&host, &scheduler, RATE, bodies))?;
+        let starts = match workload {
+            Workload::Varied => lua.load(varied_source()).call((&host, &scheduler, clamp_length))?,
+            _ => vec![workloads.get(workload.name())?],
+        };
+        // What loading left behind would be taken off the bytes of the tasks, once it was collected.
+        lua.gc_collect()?;
+        Ok(Box::new(Tasks { starts, step: scheduler.get("step")?, lend: host.get("lend")?, _lua: lua }))
     }
 
     fn function(&self, compute: Compute) -> Result<Function> {
-        let (lua, [.., workloads]) = self.load(0)?;
-        let function: mlua::Function = workloads.get(compute.name())?;
+        let lua = self.interpreter()?;
+        let function: mlua::Function = lua.load(COMPUTATIONS).call::<Table>(())?.get(compute.name())?;
         Ok(Box::new(move |argument| {
             let _kept_alive = &lua;
             Ok(function.call(argument)?)
@@ -89,17 +100,16 @@ impl Language for Mode {
 impl Scripts for Tasks {
     fn start(&mut self, body: usize, [x, y, z]: Vector) -> Result<()> {
         #[cfg(feature = "luau")]
-        let arguments = (&self.workload, body, mlua::Vector::new(x as f32, y as f32, z as f32));
+        let arguments = (body, mlua::Vector::new(x as f32, y as f32, z as f32));
         #[cfg(not(feature = "luau"))]
-        let arguments = (&self.workload, body, x, y, z);
-        Ok(self.start.call(arguments)?)
+        let arguments = (body, x, y, z);
+        Ok(self.starts[body % self.starts.len()].call(arguments)?)
     }
 
     fn step(&mut self, world: &mut World) -> Result<()> {
         if let Some(lend) = &self.lend {
             lend.call::<()>(LightUserData(world.points.as_mut_ptr().cast()))?;
-            return Ok(self.step.call(())?);
         }
-        Ok(c_api::lending(&mut world.points, || self.step.call(()))?)
+        Ok(c_api::lending(world, || self.step.call(()))?)
     }
 }

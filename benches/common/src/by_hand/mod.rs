@@ -1,8 +1,12 @@
 //! Rust by hand: state machines in arrays.
 
+mod computations;
+mod steering;
+
 use std::array::from_fn;
 use std::collections::{BTreeMap, VecDeque};
 
+use crate::varied::Interpreter;
 use crate::workload::{Compute, Workload};
 use crate::world::{DT, Point, RATE, Vector, World, clamp_length};
 use crate::{Function, Language, Result, Scripts};
@@ -17,19 +21,24 @@ impl Language for ByHand {
             Workload::Sleepers => Box::new(Sleepers::default()),
             Workload::Controller => Box::new(Controllers::default()),
             Workload::Relay => Box::new(Relay::default()),
+            Workload::Steering(style) => Box::new(steering::Steering::new(style)),
+            Workload::Flock => Box::new(steering::Flock::default()),
+            Workload::Varied => Box::new(Interpreter::default()),
         })
     }
 
     fn function(&self, compute: Compute) -> Result<Function> {
         Ok(match compute {
-            Compute::Fib => Box::new(|n| Ok(fib(n).into())),
+            Compute::Fib => Box::new(|n| Ok(computations::fib(n).into())),
             Compute::Loop => Box::new(|n| Ok((0..n).fold(0.0, |sum, i| sum * 0.999 + f64::from(i) * 0.5))),
+            Compute::Tak => Box::new(|n| {
+                let n = f64::from(n);
+                Ok(computations::tak(3.0 * n, 2.0 * n, n))
+            }),
+            Compute::NBody => Box::new(|steps| Ok(computations::n_body(steps))),
+            Compute::PathFinding => Box::new(|n| Ok((0..n).map(|_| f64::from(computations::search())).sum())),
         })
     }
-}
-
-fn fib(n: u32) -> u32 {
-    if n < 2 { n } else { fib(n - 1) + fib(n - 2) }
 }
 
 #[derive(Default)]
