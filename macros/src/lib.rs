@@ -1,9 +1,10 @@
 //! Declares a built-in word of Jounce from a plain Rust function.
 //!
 //! A word has a declaration, which the compiler and the reference read, and glue, which converts a call's values
-//! to the function's parameters. Both are generated from the signature, so they cannot disagree. The generated
-//! code expects the names of `words::prelude` to be in scope.
+//! to the function's parameters. Both are generated from the signature, so they cannot disagree, and so are the word's
+//! fast calls and its loops over a batch. The generated code expects the names of `words::prelude` to be in scope.
 
+mod fast_forms;
 mod param;
 mod word;
 
@@ -30,6 +31,8 @@ use syn::{ItemStruct, parse_macro_input};
 /// | `gives = Like(0)`, `gives(LENGTH, in_world)` | its `ReturnRule`; by default `Truth` for a `bool` |
 /// | `check = Steady` | a `CheckRule`; it may be repeated |
 /// | `retry = f` | if the call fails, `f(heap, args, fault)` gives its result |
+/// | `has_effects` | a function or a sensor that leaves a trace, and so never runs in a batch |
+/// | `uniform` | a sensor that gives the same to all tasks at one instant, and so is read once for a batch |
 /// | `hidden`, `usage("…")`, … | any other method of `Word` |
 ///
 /// | parameter | meaning |
@@ -86,7 +89,7 @@ fn expand_options(item: ItemStruct) -> syn::Result<proc_macro2::TokenStream> {
                 word #(#declarations)*
             }
 
-            #[inline]
+            #[inline(always)]
             #[allow(unused_variables)]
             fn read(heap: &Heap, args: &Args<'a>, first: usize) -> Result<Self> {
                 Ok(Self { #(#fields),* })

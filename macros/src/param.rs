@@ -199,7 +199,21 @@ impl<'a> Param<'a> {
         }
     }
 
-    fn is_optional(&self) -> bool {
+    pub fn is_rest(&self) -> bool {
+        is_named(self.ty, "Rest")
+    }
+
+    pub fn type_name(&self) -> String {
+        name_of(wrapped(self.ty, "Located").unwrap_or(self.ty))
+    }
+
+    /// Whether its type is `f64`, under any name.
+    pub fn is_number(&self) -> bool {
+        let name = self.type_name();
+        name == "f64" || SHORTHANDS.iter().any(|(alias, settings)| *alias == name && settings.ends_with("finite"))
+    }
+
+    pub fn is_optional(&self) -> bool {
         self.default.is_some() || wrapped(self.ty, "Option").is_some()
     }
 

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{Error, Expr, FnArg, Ident, ItemFn, Pat, ReturnType, Type, parse_quote};
 
+use crate::fast_forms::{Facts, FastForms, Signature};
 use crate::param::{
     ArgType, Cursor, Param, Role, Settings, doc_lines, ident, is_capitalised, is_named, script_name, string,
     wrapped,
@@ -11,6 +12,9 @@ use crate::param::{
 
 /// The parameters that are not the script's arguments.
 const CONTEXT: &[&str] = &["heap", "world", "cx", "call", "action"];
+
+/// The results that need no room in the heap.
+const PLAIN_RESULTS: &[&str] = &["f64", "DVec3", "bool", "Numeric", "Load"];
 
 /// What the attribute says.
 struct Header {
@@ -24,7 +28,7 @@ struct Header {
 
 /// How the word is run, which follows from its signature.
 #[derive(Clone, Copy, PartialEq)]
-enum Run {
+pub enum Run {
     Pure,
     World,
     Load,
@@ -32,15 +36,30 @@ enum Run {
     Request,
 }
 
+/// What joins a word's function to the VM.
+struct Glue {
+    /// Calls to methods of `Word` that declare the parameters.
+    params: TokenStream,
+    /// Converts a call's values, and calls the word's function with them.
+    function: TokenStream,
+    /// The statement that adds `word` to `words`.
+    add: TokenStream,
+    fast: FastForms,
+}
+
 pub fn expand(settings: Settings, mut function: ItemFn) -> syn::Result<TokenStream> {
     let header = Header::parse(&function.sig.ident, settings)?;
     let (doc, example) = documentation(&doc_lines(&function.attrs));
-    let (params, add) = glue(&header, &function)?;
+    let Glue { params, function: glue, add, fast } = glue(&header, &function)?;
+    let FastForms { flags, implementation, additions, is_inlined } = fast;
     let truth = gives(&function, "bool").then(|| quote!(.gives(ReturnRule::Truth)));
 
     // Rustdoc gets the text alone, so it never sees the example.
     function.attrs.retain(|attribute| !attribute.path().is_ident("doc"));
     function.attrs.push(parse_quote!(#[doc = #doc]));
+    if is_inlined {
+        function.attrs.push(parse_quote!(#[inline(always)]));
+    }
     for input in &mut function.sig.inputs {
         if let FnArg::Typed(input) = input {
             input.attrs.clear();
@@ -56,10 +75,17 @@ pub fn expand(settings: Settings, mut function: ItemFn) -> syn::Result<TokenStre
         impl #id {
             #[allow(unused_variables)]
             #visibility fn declare(words: &mut Registry) {
-                let word = Word::new(Kind::#kind, #name).doc(#doc).example(#example) #params #truth #(#calls)*;
+                let word = Word::new(Kind::#kind, #name).doc(#doc).example(#example) #params #truth #flags #(#calls)*;
                 #add;
+                #additions
             }
+
+            #[inline(always)]
+            #[allow(unused_variables)]
+            #glue
         }
+
+        #implementation
     })
 }
 
@@ -118,8 +144,7 @@ fn inputs(function: &ItemFn) -> syn::Result<Vec<(&Ident, &Type, &[syn::Attribute
     inputs.collect()
 }
 
-/// The declarations of the parameters, and the statement that adds `word` to `words` with its glue.
-fn glue(header: &Header, function: &ItemFn) -> syn::Result<(TokenStream, TokenStream)> {
+fn glue(header: &Header, function: &ItemFn) -> syn::Result<Glue> {
     let inputs = inputs(function)?;
     let reads_world = inputs.iter().any(|(name, ..)| *name == "cx" || *name == "world");
     let run = match () {
@@ -132,7 +157,7 @@ fn glue(header: &Header, function: &ItemFn) -> syn::Result<(TokenStream, TokenSt
     let heap = if run == Run::Pure { quote!(heap) } else { quote!(cx.heap) };
 
     let (mut declarations, mut reads, mut values) = (TokenStream::new(), Vec::new(), Vec::new());
-    let (mut cursor, mut takes_joint) = (Cursor::new(quote!(0)), false);
+    let (mut cursor, mut takes_joint, mut signature) = (Cursor::new(quote!(0)), false, Signature::default());
     for (index, &(name, ty, attributes)) in inputs.iter().enumerate() {
         if let Some(&context) = CONTEXT.iter().find(|context| name == context) {
             values.push(match context {
@@ -145,13 +170,18 @@ fn glue(header: &Header, function: &ItemFn) -> syn::Result<(TokenStream, TokenSt
         }
         let param = Param::parse(name, ty, attributes, Role::Positional)?;
         takes_joint |= param.role == Role::Subject && is_named(ty, "Subject");
-        // An action's subject was found when it started.
+        // An action's subject was found when it started, and a batch has found its lanes' targets.
         let value = match (param.role, run) {
             (Role::Subject, Run::Load) if takes_joint => quote!(subject),
             (Role::Subject, Run::Load) => quote!(subject.body),
             (Role::Subject, Run::Effect) => quote!(cx.body_of(action)?),
+            (Role::Subject, Run::World) if is_named(ty, "TargetBody") => {
+                let read = param.read(&mut cursor, true);
+                quote!(match target { Some(target) => target, None => #read })
+            }
             _ => param.read(&mut cursor, run != Run::Pure),
         };
+        signature.add(&param);
         let local = format_ident!("value_{index}");
         declarations.extend(param.declaration());
         reads.push(quote!(let #local = #value;));
@@ -170,14 +200,35 @@ fn glue(header: &Header, function: &ItemFn) -> syn::Result<(TokenStream, TokenSt
             first(heap, args).or_else(|fault| (#retry)(heap, args, fault))
         };
     }
-    let add = match run {
-        Run::Pure => quote!(words.pure(word, |heap, args| { #body })),
-        Run::World => quote!(words.add(word, Run::World(|cx, args| { #body }))),
-        Run::Request => quote!(words.add(word, Run::Request(|cx, args| { #body }))),
-        Run::Effect => quote!(words.add(word, Run::Effect(|cx, args, action| { #body }))),
-        Run::Load => {
-            quote!(words.add(word, Run::Load { run: |cx, args, subject| { #body }, takes_joint: #takes_joint }))
-        }
+    let (glue, add) = match run {
+        Run::Pure => (
+            quote!(fn glue(heap: &mut Heap, args: &Args) -> Result<Value> { #body }),
+            quote!(words.pure(word, Self::glue)),
+        ),
+        Run::World => (
+            quote!(fn glue(cx: &mut Cx, args: &Args, target: Option<BodyId>) -> Result<Value> { #body }),
+            quote!(words.add(word, Run::World(|cx, args| Self::glue(cx, args, None)))),
+        ),
+        Run::Load => (
+            quote!(fn glue(cx: &mut Cx, args: &Args, subject: Subject) -> Result<Load> { #body }),
+            quote!(words.add(word, Run::Load { run: Self::glue, takes_joint: #takes_joint })),
+        ),
+        Run::Request => (
+            quote!(fn glue(cx: &mut Cx, args: &Args) -> Result<Request> { #body }),
+            quote!(words.add(word, Run::Request(Self::glue))),
+        ),
+        Run::Effect => (
+            quote!(fn glue(cx: &mut Cx, args: &Args, action: ActionId) -> Result<Effect> { #body }),
+            quote!(words.add(word, Run::Effect(Self::glue))),
+        ),
     };
-    Ok((declarations, add))
+    let takes = |context: &str| inputs.iter().any(|(name, ..)| *name == context);
+    let facts = Facts {
+        run,
+        kind: &header.kind,
+        takes_call: takes("call"),
+        takes_cx: takes("cx"),
+        gives_plain_data: PLAIN_RESULTS.iter().any(|name| gives(function, name)),
+    };
+    Ok(Glue { params: declarations, function: glue, add, fast: signature.fast_forms(id, &facts) })
 }

@@ -1,12 +1,14 @@
-//! Tables for people to read: the bodies, the actuators, and what acted on a body.
+//! Tables for people to read: the bodies, the actuators, what acted on a body, and where the time went.
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use glam::DVec3;
 
 use super::repl::{abridged, whereabouts};
 use super::report::{harmless, scene_time};
 use crate::lang::wording::counted;
+use crate::runtime::front_end::Spender;
 use crate::runtime::{ActuatorState, Body, BodyKind, Influence, MotionRuntime, Value};
 
 const MAX_ROWS: usize = 40;
@@ -14,6 +16,9 @@ const BODY_HEADINGS: [&str; 6] = ["body", "x (m)", "y (m)", "z (m)", "speed (m/s
 const ACTUATOR_HEADINGS: [&str; 8] =
     ["actuator", "kind", "node", "command", "phase", "power (W)", "work (J)", "state"];
 const INFLUENCE_HEADINGS: [&str; 8] = ["source", "force x (N)", "y", "z", "torque x (Nm)", "y", "z", "from"];
+const PROFILE_HEADINGS: [&str; 5] = ["share", "total (ms)", "a step (µs)", "where", "what"];
+/// Anything that took less of a profile's time than this is only counted.
+const MIN_SHARE: f64 = 0.005;
 
 /// A line for each row. The columns of `numbers` are set to the right.
 fn aligned<const N: usize>(rows: &[[String; N]], numbers: RangeInclusive<usize>) -> String {
@@ -121,4 +126,30 @@ fn origin(influence: &Influence) -> String {
         (None, Some(place)) => abridged(place.text(), 40) + &whereabouts(place),
         (label, _) => label.clone().unwrap_or_default(),
     }
+}
+
+/// Ends the profile. Gives whole lines: a heading, a row for each costly form and stage, and their sum.
+pub fn profile_table(runtime: &mut MotionRuntime) -> String {
+    let (times, steps) = (runtime.finish_profile(), runtime.step_count());
+    let total: Duration = times.iter().map(|(_, time)| *time).sum();
+    let share = |time: Duration| if total.is_zero() { 0.0 } else { time.div_duration_f64(total) };
+    let row = |time: Duration, place: String, what: String| {
+        let each = if steps == 0 { "-".into() } else { format!("{:.1}", time.as_secs_f64() * 1e6 / steps as f64) };
+        [format!("{:.1} %", 100.0 * share(time)), format!("{:.1}", time.as_secs_f64() * 1e3), each, place, what]
+    };
+    let is_shown = |(spender, time): &(Spender, Duration)| share(*time) >= MIN_SHARE || matches!(spender, Spender::Stage("physics"));
+    let (shown, others): (Vec<_>, Vec<_>) = times.into_iter().partition(is_shown);
+    let mut rows = vec![PROFILE_HEADINGS.map(str::to_owned)];
+    rows.extend(shown.iter().map(|(spender, time)| match spender {
+        Spender::Stage(name) => row(*time, String::new(), (*name).to_owned()),
+        Spender::Form(place) => {
+            let file = harmless(place.file());
+            row(*time, format!("{file}:{}:{}", place.line(), place.column()), harmless(&abridged(place.text(), 48)))
+        }
+    }));
+    if !others.is_empty() {
+        rows.push(row(others.iter().map(|(_, time)| *time).sum(), String::new(), counted(others.len(), "other")));
+    }
+    rows.push(row(total, String::new(), format!("in all, over {}", counted(steps as usize, "step"))));
+    aligned(&rows, 0..=2) + "\n"
 }

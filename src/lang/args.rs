@@ -43,7 +43,7 @@ pub struct Rest<'a> {
 impl<'a> Iterator for Rest<'a> {
     type Item = Arg<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Arg<'a>> {
         let arg = Arg::new(*self.values.split_off_first()?, self.word, ArgSlot::Positional(self.position));
         self.position += 1;
@@ -53,44 +53,55 @@ impl<'a> Iterator for Rest<'a> {
 
 impl<'a> Args<'a> {
     /// The caller has checked the number of arguments.
-    #[inline]
+    #[inline(always)]
     pub fn new(word: &'a Word, positional: &'a [Value], options: &'a [Value], site: Site<'a>) -> Self {
         let given = word.subject_given(positional.len()).unwrap_or_else(|| positional[0].is_name());
         Self { word, site, positional, options, skip: usize::from(given) }
     }
 
-    #[inline]
+    /// For a call with no options, whose caller knows whether it starts with the subject.
+    #[inline(always)]
+    pub fn plain(word: &'a Word, positional: &'a [Value], has_subject: bool, site: Site<'a>) -> Self {
+        Self { word, site, positional, options: &[], skip: usize::from(has_subject) }
+    }
+
+    #[inline(always)]
+    pub fn with_options(self, options: &'a [Value]) -> Self {
+        Self { options, ..self }
+    }
+
+    #[inline(always)]
     pub fn subject(&self) -> Option<Arg<'a>> {
         (self.skip == 1).then(|| Arg::new(self.positional[0], self.word, ArgSlot::Positional(0)))
     }
 
     /// The arguments, the subject and the options apart.
-    #[inline]
+    #[inline(always)]
     pub fn values(&self) -> &'a [Value] {
         &self.positional[self.skip..]
     }
 
     /// A required argument.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, index: usize) -> Arg<'a> {
         let value = self.values().get(index).copied().unwrap_or_default();
         Arg { value, word: self.word, slot: ArgSlot::Positional(index + self.skip) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn optional(&self, index: usize) -> Option<Arg<'a>> {
         (index < self.values().len()).then(|| self.at(index))
     }
 
     /// The arguments from `index` on.
-    #[inline]
+    #[inline(always)]
     pub fn rest(&self, index: usize) -> Rest<'a> {
         let values = self.values().get(index..).unwrap_or_default();
         Rest { values, word: self.word, position: index + self.skip }
     }
 
     /// The option with this index in the declaration, unless it is left out or `nil`.
-    #[inline]
+    #[inline(always)]
     pub fn option(&self, index: usize) -> Option<Arg<'a>> {
         let value = *self.options.get(index).filter(|value| !value.is_nil())?;
         Some(Arg { value, word: self.word, slot: ArgSlot::Option(index) })
@@ -110,7 +121,7 @@ impl<'a> Args<'a> {
 }
 
 impl<'a> Arg<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(value: Value, word: &'a Word, slot: ArgSlot) -> Self {
         Self { value, word, slot }
     }
@@ -153,35 +164,56 @@ impl<'a> Arg<'a> {
         self.error(format!("{} takes {expected}", self.taker())).found(self.value).hint(self.usage())
     }
 
+    /// Makes an error from a new copy of the argument, which lacks its value. If a cold function were passed this one, the hot path would
+    /// have to keep it in memory.
+    #[inline(always)]
+    pub fn coldly(self, fault: impl FnOnce(Self) -> Fault) -> Fault {
+        #[cold]
+        #[inline(never)]
+        fn call<'a>(word: &'a Word, slot: ArgSlot, fault: impl FnOnce(Arg<'a>) -> Fault) -> Fault {
+            fault(Arg::new(Value::Nil, word, slot))
+        }
+        call(self.word, self.slot, fault)
+    }
+
     /// "`:mass` takes a number above zero, but this is -1"
     #[cold]
     pub fn out_of_range(self, expected: &str, found: impl std::fmt::Display) -> Fault {
         self.error(format!("{} takes {expected}, but this is {found}", self.taker())).hint(self.usage())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(self) -> Result<f64> {
-        self.value.number().ok_or_else(|| self.mismatch("a number"))
+        match self.value.number() {
+            Some(number) => Ok(number),
+            None => Err(self.coldly(|arg| arg.mismatch("a number")).found(self.value)),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn finite(self) -> Result<f64> {
         let number = self.number()?;
-        if number.is_finite() { Ok(number) } else { Err(self.not_finite("is", number.is_nan())) }
+        if number.is_finite() { Ok(number) } else { Err(self.coldly(move |arg| arg.not_finite("is", number.is_nan()))) }
     }
 
+    #[inline]
     pub fn positive(self) -> Result<f64> {
         let number = self.finite()?;
         if number > 0.0 { Ok(number) } else { Err(self.out_of_range("a number above zero", number)) }
     }
 
+    #[inline(always)]
     pub fn non_negative(self) -> Result<f64> {
         let number = self.finite()?;
-        if number >= 0.0 { Ok(number) } else { Err(self.out_of_range("zero or more", number)) }
+        if number >= 0.0 { Ok(number) } else { Err(self.coldly(move |arg| arg.out_of_range("zero or more", number))) }
     }
 
     /// A whole number, zero or more.
+    #[inline(always)]
     pub fn count(self) -> Result<usize> {
+        if let Some(count) = self.value.small_count() {
+            return Ok(count);
+        }
         let number = self.non_negative()?;
         if number.fract() == 0.0 {
             Ok(number as usize)
@@ -190,15 +222,15 @@ impl<'a> Arg<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn vec3(self) -> Result<DVec3> {
         match self.value {
             Value::Vec3(vector) => Ok(vector),
-            _ => Err(self.mismatch("a vector of three numbers")),
+            _ => Err(self.coldly(|arg| arg.mismatch("a vector of three numbers")).found(self.value)),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn finite_vec3(self) -> Result<DVec3> {
         let vector = self.vec3()?;
         if vector.is_finite() { Ok(vector) } else { Err(self.not_finite("holds", vector.is_nan())) }

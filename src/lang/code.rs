@@ -10,7 +10,7 @@ use super::fault::ArgSlot;
 use super::heap::Heap;
 use super::op::{Address, Op, Register};
 use super::source::{Source, SourceId, Span};
-use super::value::{FunctionId, Ref, Value, WordId};
+use super::value::{Closure, FunctionId, Ref, Value, WordId};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Function {
@@ -19,18 +19,22 @@ pub struct Function {
     /// The number of parameters, not counting a rest parameter.
     pub params: usize,
     pub rest: Option<Rest>,
+    /// For a function of several arities: each fixed number of parameters, and where its code starts.
+    pub overloads: Box<[(usize, Address)]>,
     pub captures: Box<[Capture]>,
     /// The heap object that holds the constants of this function's [`Bundle`].
     pub anchor: Option<Ref>,
     /// Errors in the standard library are reported at the user's call.
     pub is_stdlib: bool,
-    /// Whether it only does arithmetic on constants and captured values, up to the word that it ends with.
+    /// Whether it only computes from constants and captured values, up to the word that it ends with.
     pub is_invariant: bool,
     pub is_batchable: bool,
     pub name: Option<Arc<str>>,
     pub span: Span,
     /// The span of each instruction.
     pub spans: Box<[Span]>,
+    /// How many registers are in use at each instruction.
+    pub heights: Box<[u8]>,
     /// Sorted by address.
     pub sites: Box<[CallSite]>,
 }
@@ -58,10 +62,21 @@ pub struct CallSite {
 }
 
 impl Function {
-    /// Whether a call with this many arguments needs neither an arity error nor a rest parameter packed.
+    /// Where a call with this many arguments starts, unless it needs an arity error or a rest parameter packed.
     #[inline(always)]
-    pub fn takes_exactly(&self, count: usize) -> bool {
-        self.params == count && self.rest.is_none()
+    pub fn entry(&self, count: usize) -> Option<Address> {
+        if self.params == count && self.rest.is_none() {
+            return Some(0);
+        }
+        std::hint::cold_path();
+        self.overloads.iter().find(|(params, _)| *params == count).map(|(_, entry)| *entry)
+    }
+
+    /// Whether a tail call of this function takes over its caller's frame. The user's frame stays under a function of
+    /// the standard library, as errors there are reported at the call.
+    #[inline(always)]
+    pub fn replaces(&self, caller: &Self) -> bool {
+        !self.is_stdlib || caller.is_stdlib
     }
 
     pub fn site(&self, address: Address) -> Option<&CallSite> {
@@ -125,6 +140,11 @@ impl Code {
         self.sources.entry(source.id).or_insert_with(|| (source.clone(), 0)).1 += 1;
         self.bundles.insert(BundleId(ids[0].0), Bundle { anchor, source: source.id, functions: ids });
         anchor
+    }
+
+    /// A closure with none of its captures. It keeps the code alive, but cannot be called.
+    pub fn bare_closure(&self, function: FunctionId) -> Closure {
+        Closure { function, slots: self[function].anchor.expect("installed code has an anchor") }
     }
 
     pub fn mentions(&self, word: WordId) -> bool {

@@ -79,6 +79,7 @@ impl Fault {
         self
     }
 
+    #[inline(always)]
     pub fn found(mut self, value: Value) -> Self {
         self.found = Some(value);
         self

@@ -19,6 +19,7 @@ pub mod limits;
 pub mod loaded_code;
 pub mod op;
 pub mod portable_hash;
+pub mod profiler;
 pub mod read;
 pub mod signature;
 pub mod source;

@@ -2,13 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::value::{FunctionId, GlobalId, WordId};
+use super::word::Dictionary;
+use super::value::{FunctionId, GlobalId, Name, WordId};
 
 /// One of a function's 256 registers. So few that the VM needs no bounds check to reach one.
 pub type Register = u8;
 
 /// An index into a function's instructions.
 pub type Address = u32;
+
+/// The most operands of an [`Op::FastCall`].
+pub const MAX_FAST_OPERANDS: usize = 3;
 
 /// In the names of instructions, `N` stands for an immediate number, and `K` for one of the
 /// function's constants.
@@ -31,6 +35,9 @@ pub enum Op {
     NewCell { at: Register },
     Load { to: Register, cell: Register },
     Store { cell: Register, from: Register },
+    /// `Load` and `Store` for a cell that the closure has captured.
+    LoadCaptured { to: Register, index: u32 },
+    StoreCaptured { index: u32, from: Register },
 
     Add { to: Register, a: Register, b: Register },
     AddN { to: Register, a: Register, n: f64 },
@@ -46,6 +53,11 @@ pub enum Op {
     NDiv { to: Register, n: f64, b: Register },
     /// `x`, `y` or `z` of a vector.
     Part { to: Register, from: Register, index: u8 },
+    /// An item of a sequence, at a literal index or at one in a register.
+    Item { to: Register, from: Register, index: u32 },
+    Nth { to: Register, from: Register, index: Register },
+    /// `(:key map)`.
+    Field { to: Register, from: Register, key: Name },
 
     Jump { target: Address },
     /// Jumps if the value's truth is `when`.
@@ -72,11 +84,10 @@ pub enum Op {
     Map { to: Register, first: Register, count: u8 },
 
     /// If the word opens a scope, a `Jump` follows, which is taken when the scope ends.
-    Word { word: WordId, first: Register, positional: u8, options: u8 },
-    /// An intrinsic: the fast path of a word. Its argument, if it takes one, and then its value are in `at`.
-    Shortcut { at: Register, slot: u8, arguments: u8 },
-    /// Starts an action, given its subject if any, and a function that ends by calling the word.
-    Start { word: WordId, first: Register, has_subject: bool },
+    Word { word: WordId, first: Register, positional: u8, options: u8, is_leaf: bool },
+    FastCall(FastCall),
+    /// Starts an action, whose subject, if it is given one, is in `at`. The function ends by calling the word.
+    Start { word: WordId, at: Register, has_subject: bool, function: FunctionId },
     /// Opens a scope whose `Jump` is taken with an error that reaches it.
     Catch { at: Register },
     /// Opens a scope that calls the function in `at` when it ends.
@@ -90,36 +101,53 @@ pub enum Op {
 
 const _: () = assert!(size_of::<Op>() == 16);
 
+/// A call to a leaf word with no options. Its arguments stay in whatever registers hold them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FastCall {
+    pub word: WordId,
+    pub to: Register,
+    pub count: u8,
+    pub operands: [Register; MAX_FAST_OPERANDS],
+}
+
 impl Op {
-    /// Where it puts its result, if it adds, subtracts, multiplies or divides.
+    /// Where it puts its result, if that can be any register, even one of its operands.
     #[rustfmt::skip]
-    pub fn arithmetic_result(&mut self) -> Option<&mut Register> {
+    pub fn result(&mut self) -> Option<&mut Register> {
         use Op::*;
         match self {
             Add { to, .. } | AddN { to, .. } | NAdd { to, .. } | Sub { to, .. } | SubN { to, .. } | NSub { to, .. }
             | Mul { to, .. } | MulN { to, .. } | NMul { to, .. } | Div { to, .. } | DivN { to, .. } | NDiv { to, .. }
-                => Some(to),
+            | Item { to, .. } | Nth { to, .. } | Field { to, .. } | FastCall(self::FastCall { to, .. }) => Some(to),
             _ => None,
         }
     }
 
     /// Whether it computes the same in each call of one closure, if the instructions before it do.
     #[rustfmt::skip]
-    pub fn is_invariant(&self) -> bool {
+    pub fn is_invariant(&self, dictionary: &Dictionary) -> bool {
         use Op::*;
-        matches!(self,
+        match *self {
             Move { .. } | Number { .. } | Constant { .. } | Capture { .. } | Vector { .. } | Part { .. }
+            | Item { .. } | Nth { .. } | Field { .. }
             | Add { .. } | AddN { .. } | NAdd { .. } | Sub { .. } | SubN { .. } | NSub { .. }
-            | Mul { .. } | MulN { .. } | NMul { .. } | Div { .. } | DivN { .. } | NDiv { .. })
+            | Mul { .. } | MulN { .. } | NMul { .. } | Div { .. } | DivN { .. } | NDiv { .. } => true,
+            FastCall(call) => dictionary[call.word].is_pure(),
+            _ => false,
+        }
     }
 
-    /// Whether it can run in a batch: it only reads, and never jumps back.
+    /// Whether it can run in a batch, which never waits and has no effect that cannot be held back.
     #[rustfmt::skip]
-    pub fn is_batchable(&self) -> bool {
+    pub fn is_batchable(&self, dictionary: &Dictionary) -> bool {
         use Op::*;
-        self.is_invariant() || matches!(self,
-            Nil { .. } | Global { .. } | Load { .. } | Shortcut { .. } | Return { .. }
-            | Jump { .. } | Test { .. } | Compare { .. } | CompareN { .. })
+        match *self {
+            Word { word, .. } | Start { word, .. } => dictionary[word].is_batchable,
+            FastCall(call) => dictionary[call.word].is_batchable,
+            SetGlobal { .. } | Apply { .. } | Closure { .. } | Map { .. } | Catch { .. } | Finally { .. }
+            | Leave { .. } => false,
+            _ => true,
+        }
     }
 }
 
@@ -168,6 +196,8 @@ pub enum Operator {
     Step(Arithmetic),
     /// A part of a vector.
     Part(u8),
+    /// An item of a sequence.
+    Nth,
     Compare(Orderings),
     /// With false, the opposite.
     Equal(bool),

@@ -87,6 +87,8 @@ pub struct Lambda {
     /// A macro gets its remaining arguments as a list, so that it can `cons` a call from them.
     pub is_macro: bool,
     pub body: Expr,
+    /// For a function of several arities: the parameters and body of each fixed one. Other calls go to `body`.
+    pub overloads: Vec<(Vec<LocalId>, Expr)>,
 }
 
 /// A call to a word by name. Arguments passed as `Watched`, `Forms` or `Branches` are `Function`s.

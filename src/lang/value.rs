@@ -69,6 +69,13 @@ pub struct Written {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FunctionId(pub(super) u32);
 
+impl FunctionId {
+    /// Small and dense, so that it can index a table.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Closure {
     pub function: FunctionId,
@@ -131,10 +138,24 @@ impl Value {
         }
     }
 
+    #[inline(always)]
+    pub fn small_count(&self) -> Option<usize> {
+        let Self::Num(number) = *self else { return None };
+        small_count(number).map(|count| count as usize)
+    }
+
     /// Whether this could name something: a string or a handle.
     pub fn is_name(&self) -> bool {
         matches!(self, Self::Str(_) | Self::Handle(_))
     }
+}
+
+/// A number as a `u32`, if it is exactly one. This is the quick test for an index, as `fract` calls the maths library.
+#[inline(always)]
+pub fn small_count(number: f64) -> Option<u32> {
+    // Adding 2⁵² leaves a small whole number in the lowest bits.
+    let count = (number + 4_503_599_627_370_496.0).to_bits() as u32;
+    (f64::from(count) == number).then_some(count)
 }
 
 impl From<bool> for Value {

@@ -50,8 +50,12 @@ pub struct Word {
     /// What other engines call an option, each with our name for it.
     #[serde(skip)]
     pub option_aliases: &'static [(&'static str, &'static str)],
-    /// Selects the environment's fast path for a call with no subject and no options.
-    pub shortcut: Option<u8>,
+    /// Whether it returns at once and never looks at the call stack, so that the VM need build no frame for it.
+    pub is_leaf: bool,
+    /// Whether it may be called for many tasks ahead of their turns, and its results thrown away.
+    pub is_batchable: bool,
+    /// Whether it reads the scene, but gives the same to all tasks at one instant.
+    pub is_uniform: bool,
     pub operator: Option<Operator>,
     /// Whether the first parameter is a subject.
     has_subject: bool,
@@ -146,7 +150,7 @@ impl Word {
             native: Native::Environment,
             checks: Vec::new(),
             option_aliases: &[],
-            shortcut: None,
+            is_leaf: false, is_batchable: false, is_uniform: false,
             operator: None,
             has_subject: false,
             arity: 0..=0,
@@ -240,9 +244,21 @@ impl Word {
         Self { native, ..self }
     }
 
-    /// For a word that needs at most one argument.
-    pub fn shortcut(self, slot: u8) -> Self {
-        Self { shortcut: Some(slot), ..self }
+    pub fn leaf(self) -> Self {
+        Self { is_leaf: true, ..self }
+    }
+
+    pub fn batchable(self) -> Self {
+        Self { is_batchable: true, ..self }
+    }
+
+    /// For a function or a sensor that leaves a trace, and so must be called only in its turn.
+    pub fn has_effects(self) -> Self {
+        Self { is_batchable: false, ..self }
+    }
+
+    pub fn uniform(self) -> Self {
+        Self { is_uniform: true, ..self }
     }
 
     pub fn operator(self, operator: Operator) -> Self {
@@ -256,6 +272,11 @@ impl Word {
     /// A hidden word that does the work of the macro `on` is called `on*`, and speaks as `on`.
     pub fn shown_name(&self) -> &str {
         self.name.strip_suffix('*').filter(|_| self.hidden).unwrap_or(&self.name)
+    }
+
+    /// Whether its value follows from its arguments alone, and it has no effect.
+    pub fn is_pure(&self) -> bool {
+        self.is_batchable && matches!(self.native, Native::Pure(_))
     }
 
     /// Whether it can be passed as a value: not if the compiler must treat its arguments specially.

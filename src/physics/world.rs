@@ -43,24 +43,6 @@ pub trait World: Space {
     /// Whether nothing moves, so that a run with no programs left can end.
     fn is_still(&self) -> bool;
 
-    /// [`World::contains`] and [`World::position`] in one dynamic call.
-    fn try_position(&self, body: BodyId) -> Option<DVec3> {
-        self.contains(body).then(|| self.position(body))
-    }
-
-    fn try_velocity(&self, body: BodyId) -> Option<DVec3> {
-        self.contains(body).then(|| self.velocity(body))
-    }
-
-    /// [`World::try_position`] of many bodies in one dynamic call.
-    fn try_positions(&self, bodies: &[BodyId], found: &mut [Option<DVec3>]) {
-        bodies.iter().zip(found).for_each(|(body, found)| *found = self.try_position(*body));
-    }
-
-    fn try_velocities(&self, bodies: &[BodyId], found: &mut [Option<DVec3>]) {
-        bodies.iter().zip(found).for_each(|(body, found)| *found = self.try_velocity(*body));
-    }
-
     fn body_count(&self) -> usize {
         self.bodies().len()
     }

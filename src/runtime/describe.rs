@@ -134,7 +134,7 @@ impl MotionRuntime {
                 StandingForm::Whenever { .. } | StandingForm::OverAngle { .. } => {
                     ActivityState::Watching { is_on: schedule.children(id).next().is_some() }
                 }
-                StandingForm::EachStep { .. } | StandingForm::Always(_) => ActivityState::EachStep,
+                StandingForm::EachStep(_) | StandingForm::Always(_) => ActivityState::EachStep,
                 StandingForm::Record { name, .. } => {
                     ActivityState::Recording(self.heap.str(*name).to_owned())
                 }

@@ -121,6 +121,11 @@ impl Place {
         Some(Self { source: source.clone(), span, label })
     }
 
+    #[cfg(feature = "cli")]
+    pub(super) fn in_source(source: Arc<Source>, span: Span) -> Self {
+        Self { source, span, label: None }
+    }
+
     /// The name of the source.
     pub fn file(&self) -> &str {
         &self.source.name

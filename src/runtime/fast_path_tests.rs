@@ -31,8 +31,8 @@ const RECURRENCES: &[&str] = &[
 
 /// Numbers, vectors and tests. `odd` is a number in all tasks but one.
 fn expressions(depth: u32) -> [BoxedStrategy<String>; 3] {
-    let number = pick(&["0.5", "3", "i", "k", "shared", "own", "h", "s", "s", "i", "odd"]);
-    let vector = pick(&["[1 -2 0.5]", "aim", "p", "v", "p", "v"]);
+    let number = pick(&["0.5", "3", "i", "k", "shared", "own", "h", "s", "s", "i", "odd", "(time)", "(dt)", "(:gain kit)", "(nth aim 1)", "(tally)"]);
+    let vector = pick(&["[1 -2 0.5]", "aim", "p", "v", "p", "v", "(:bias kit)", "(position peer)", "(once (position))"]);
     if depth == 0 {
         let test = call(&["<", ">", "<=", ">="], vec![number.clone(), number.clone()]);
         return [number, vector, test];
@@ -42,7 +42,12 @@ fn expressions(depth: u32) -> [BoxedStrategy<String>; 3] {
         number,
         call(&["+", "-", "*", "/"], vec![n.clone(), n.clone()]),
         call(&["+", "*"], vec![n.clone(), n.clone(), n.clone()]),
-        call(&["x", "y", "z"], vec![v.clone()]),
+        call(&["x", "y", "z", "length"], vec![v.clone()]),
+        call(&["abs", "sin", "floor", "-", "integral", "derivative", "several"], vec![n.clone()]),
+        call(&["min", "max", "mod", "quot", "several"], vec![n.clone(), n.clone()]),
+        call(&["clamp", "lerp", "several"], vec![n.clone(), n.clone(), n.clone()]),
+        n.clone().prop_map(|error| format!("(pid {error} :p 2 :i own :d 0.1 :limit 4)")),
+        n.clone().prop_map(|error| format!("(pid {error} :p 2 :i 3)")),
         call(&["if"], vec![t.clone(), n.clone(), n.clone()]),
         call(&["blend", "descend"], vec![n.clone(), n.clone()]),
         (pick(LOOPS), pick(RECURRENCES), n.clone(), n.clone()).prop_map(|(body, next, a, b)| {
@@ -54,11 +59,16 @@ fn expressions(depth: u32) -> [BoxedStrategy<String>; 3] {
         call(&["+", "-"], vec![v.clone(), v.clone()]),
         call(&["*", "/"], vec![v.clone(), n.clone()]),
         call(&["*"], vec![n.clone(), v.clone()]),
+        call(&["cross", "*", "blend"], vec![v.clone(), v.clone()]),
+        call(&["normalize", "-", "integral", "to-local"], vec![v.clone()]),
+        call(&["clamp-length", "smooth"], vec![v.clone(), n.clone()]),
         [n.clone(), n.clone(), n.clone()].prop_map(|parts| format!("[{}]", parts.join(" "))),
         call(&["if"], vec![t.clone(), v.clone(), v]),
     ];
     let test = prop_oneof![
-        call(&["<", ">="], vec![n.clone(), n]),
+        call(&["pos?", "number?"], vec![n.clone()]),
+        call(&["<"], vec![n.clone(), n.clone(), n.clone()]),
+        call(&["<", ">=", "=", "not="], vec![n.clone(), n]),
         call(&["and", "or"], vec![t.clone(), t.clone()]),
         call(&["not"], vec![t]),
     ];
@@ -70,40 +80,63 @@ fn sensing(expression: String) -> String {
     format!("(let [p (position) v (velocity) h (height) s (speed)] {expression})")
 }
 
+/// What each body runs. `FIRST` and `SECOND` are vectors, and `TEST` is a test.
+const BEHAVIOURS: &[&str] = &[
+    "(during (+ 0.03 (* 0.005 (mod i 3))) (force FIRST) (force SECOND)) (until TEST :timeout 0.04s)",
+    "(during 0.09s (force FIRST :at [0 0.1 0]) (torque SECOND) (whenever TEST (force aim)))",
+    "(during 0.09s (each-step (set! own (+ (* 0.5 own) (speed))) (if TEST (force FIRST) (torque SECOND))))",
+    "(during 0.09s (force aim) (each-step (when TEST (force FIRST) (set! own (inc own))) (force peer SECOND)))",
+    "(during 0.09s (each-step (var push FIRST) (when TEST (set! push SECOND)) (dotimes [_ (mod i 3)] (force push))))",
+    "(during 0.09s (each-step (when TEST (set! common (* 0.9 common))) (force (* common FIRST))))",
+    "(during 0.09s (each-step (force FIRST) (when (and TEST (= i 11)) (remove peer))))",
+    "(during 0.09s (each-step (shove FIRST) (when TEST (impulse [0 0.01 0]) (shove SECOND))))",
+];
+
+/// What disturbs them.
+const ASIDES: &[&str] = &[
+    "nil",
+    "(every 0.03s (set! shared (* 0.9 shared)))",
+    r#"(after 0.05s (remove "5"))"#,
+    r#"(bind "3" (each-step (when (> (time) 0.045) (remove "8") (remove "3"))))"#,
+    r#"(every 0.04s (println (why "3")))"#,
+    r#"(force "2" [(random) 0 0])"#,
+    r#"(force "2" [(set! shared (* 0.99 shared)) 0 0])"#,
+    r#"(after 0.035s (println (imagine (wait 0.03s) (position "4"))))"#,
+    r#"(bind "4" (each-step (let [push (blend (speed) shared)] (force [push 0 0]) (emit :push {:by push}))))
+       (on :push [e] (set! shared (blend (:by e) 1)))"#,
+];
+
 fn scene() -> impl Strategy<Value = String> {
     let [_, vector, test] = expressions(2);
-    let forces = [vector.clone(), vector].map(|vector| vector.prop_map(sensing));
-    let aside = pick(&[
-        "nil",
-        "(every 0.03s (set! shared (* 0.9 shared)))",
-        r#"(after 0.05s (remove "5"))"#,
-        r#"(every 0.04s (println (why "3")))"#,
-        r#"(force "2" [(random) 0 0])"#,
-        r#"(bind "4" (each-step (let [push (blend (speed) shared)] (force [push 0 0]) (emit :push {:by push}))))
-           (on :push [e] (set! shared (blend (:by e) 1)))"#,
-    ]);
-    (forces, test.prop_map(sensing), aside, prop_oneof![Just(9), Just(70)]).prop_map(
-        |([first, second], test, aside, count)| {
-            format!(
-                "(scene :rate 100hz) (var shared 2) (def k 1.5)
-                 (defn blend [a b] (+ (* a 0.25) b))
-                 (defn descend [a b] ((fn down [n] (if (= n 0) a (blend (down (dec n)) b))) (if (= a 3) 60 3)))
-                 (defn patrol [i aim odd]
-                   (var own i)
-                   (forever
-                     (try (during (+ 0.03 (* 0.005 (mod i 3))) (force {first}) (force {second}))
-                          (until {test} :timeout 0.04s)
-                          (catch e (set! shared (inc shared)) (println i (time) (:message e))))
-                     (set! own (- 4 own))
-                     (impulse [0 0.1 0])
-                     (impulse (str (mod (inc i) 5)) [0.1 0 0])
-                     (wait 0.01s)))
-                 (doseq [i (range {count})] (body (str i) (ball 0.1) :at [i (mod i 4) 0]))
-                 (doseq [i (range {count})] (spawn (bind (str i) (patrol i [1 i -1] (if (= i 6) :six 2)))))
-                 {aside}"
-            )
-        },
-    )
+    let parts = [vector.clone(), vector, test].map(|part| part.prop_map(sensing));
+    let shape = (pick(BEHAVIOURS), pick(ASIDES), pick(&["13", "70"]), pick(&[":six", "2", "[1 1 1]"]), any::<bool>());
+    (parts, shape).prop_map(|([first, second, test], (behaviour, aside, count, odd, is_aside_first))| {
+        let behaviour = behaviour.replace("FIRST", &first).replace("SECOND", &second).replace("TEST", &test);
+        let (before, after) = if is_aside_first { (&*aside, "") } else { ("", &*aside) };
+        format!(
+            "(scene :rate 100hz) (var shared 2) (def k 1.5)
+             (defn blend [a b] (+ (* a 0.25) b))
+             (defn descend [a b] ((fn down [n] (if (= n 0) a (blend (down (dec n)) b))) (if (= a 3) 60 3)))
+             (defn several ([a] (several a 2)) ([a b] (if (< a b) (smooth a 0.1) b)) ([a b & more] (+ a (count more))))
+             (defn shove [push] (force (* (integral 1) push)))
+             (doseq [i (range {count})] (body (str i) (ball 0.1) :at [i (mod i 4) 0]))
+             {before}
+             (let []
+               (var common 1)
+               (let [patrol (fn [i aim odd kit peer tally]
+                 (var own i)
+                 (forever
+                   (try {behaviour} (catch e (set! shared (inc shared)) (println i (time) (:message e))))
+                   (set! own (- 4 own))
+                   (impulse [0 0.1 0])
+                   (println own common)
+                   (wait 0.01s)))]
+               (doseq [i (range {count})]
+                 (let [peer (str (mod (inc i) {count})) tally (if (< i 9) (fn [] 1) (fn [] common))]
+                   (spawn (bind (str i) (patrol i [1 i -1] (if (= i 6) {odd} 2) {{:gain i :bias [0 i 1]}} peer tally)))))))
+             {after}"
+        )
+    })
 }
 
 /// What each step printed and reported, what acted in it, and the hash that it left.
@@ -128,7 +161,7 @@ fn run(scene: &str, has_fast_paths: bool) -> Option<Vec<String>> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 120,
+        cases: 400,
         max_global_rejects: 5000,
         max_shrink_iters: 50,
         rng_seed: RngSeed::Fixed(7),

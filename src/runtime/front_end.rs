@@ -3,10 +3,13 @@
 //! These needs are too particular to promise to every host. Each is kept narrow, so that a command still knows
 //! nothing of how a scene, a heap or a journal is laid out.
 
+use std::time::Duration;
+
 use super::prelude::*;
 use super::programs::Returned;
 use super::{ProgramHandle, Value};
 pub(crate) use crate::lang::heap::format_number;
+use crate::lang::profiler::Account;
 use crate::lang::value::Value as ScriptValue;
 pub(crate) use crate::schedule::{MAX_RATE, MAX_SEED, Tick, seconds, ticks};
 
@@ -23,7 +26,30 @@ impl ProgramHandle {
     }
 }
 
+/// What a profile's time was spent on.
+pub(crate) enum Spender {
+    Stage(&'static str),
+    Form(Place),
+}
+
 impl MotionRuntime {
+    /// Times each form and each stage of a step from now on.
+    pub(crate) fn start_profile(&mut self) {
+        self.scratch.vm.profiler = Some(Box::default());
+    }
+
+    /// Ends the profile, and gives its times, the longest first.
+    pub(crate) fn finish_profile(&mut self) -> Vec<(Spender, Duration)> {
+        let totals = self.scratch.vm.profiler.take().unwrap_or_default().totals;
+        let entry = |(account, (time, source)): (Account, (Duration, Option<Arc<Source>>))| match account {
+            Account::Stage(name) => Some((Spender::Stage(name), time)),
+            Account::Form(span) => Some((Spender::Form(Place::in_source(source?, span)), time)),
+        };
+        let mut times: Vec<_> = totals.into_iter().filter_map(entry).collect();
+        times.sort_by_key(|(_, time)| std::cmp::Reverse(*time));
+        times
+    }
+
     /// The scene time on the integer clock, for comparisons that must be exact.
     pub(crate) fn time_in_ticks(&self) -> Tick {
         self.scene.clock().start

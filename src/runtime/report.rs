@@ -1,5 +1,6 @@
 //! What a host learns from a step.
 
+use super::api::SentEvents;
 use super::{Event, Problem};
 
 /// What scripts have done since the last report.
@@ -7,7 +8,7 @@ use super::{Event, Problem};
 pub struct Report {
     pub(crate) errors: Vec<Problem>,
     pub(crate) warnings: Vec<Problem>,
-    pub(crate) events: Vec<Event>,
+    pub(crate) events: SentEvents,
     pub(crate) output: String,
     pub(crate) has_halted: bool,
 }
@@ -30,7 +31,7 @@ impl Report {
 
     /// The events that scripts have sent with `emit`, in order.
     pub fn events(&self) -> &[Event] {
-        &self.events
+        self.events.all()
     }
 
     /// Whether a script has called `halt`, which stops every program.

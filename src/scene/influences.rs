@@ -179,7 +179,7 @@ impl Ledgers {
         {
             take(Cause::action(cause), body, kind, wrench);
         }
-        for action in actions.order.iter().map(|id| &actions.pool[*id]) {
+        for action in actions.ids().map(|id| &actions.pool[id]) {
             if let Some((body, load)) = action.held_load().filter(|(body, load)| counts(*body, load)) {
                 take(Cause::action(&action.span), body, LoadKind::Push, load);
             }

@@ -22,9 +22,9 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-pub use actions::{Action, ActionId, Actions, Effect, Subject};
+pub use actions::{Action, ActionId, ActionStart, Actions, Effect, Subject};
 pub use influences::{Influence, InfluenceSource, Ledgers};
-pub use memory::{CallState, Memories, StateOwner};
+pub use memory::{Memories, MemoryCell, StateOwner};
 pub use outbox::{Emitted, FaultReport, Outbox};
 pub use provenance::{Origin, Provenance};
 
@@ -263,7 +263,7 @@ impl Scene {
     }
 
     /// Passes every value that the scene holds.
-    pub fn trace(&self, keep: &mut dyn FnMut(Value)) {
+    pub fn trace(&self, keep: &mut impl FnMut(Value)) {
         self.schedule.trace(keep);
         self.actions.trace(keep);
         self.actuators.trace(keep);

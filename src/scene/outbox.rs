@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::lang::diagnostic::Severity;
 use crate::lang::fault::Fault;
 use crate::lang::source::Span;
-use crate::lang::value::{Name, Value};
+use crate::lang::value::Value;
 use crate::schedule::{ProgramRef, Tick};
 
 /// When a million tasks fail in one step, the first of them say all there is to say.
@@ -45,7 +45,7 @@ pub struct FaultReport {
 /// An event that a script has sent.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Emitted {
-    pub kind: Name,
+    /// With its `:type`.
     pub map: Value,
     pub time: Tick,
     pub span: Span,

@@ -1,14 +1,15 @@
 //! The event queue, which is dispatched in the next step, and the index of listeners.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{ScopeId, ScopeRef};
+use super::ScopeId;
 use crate::lang::heap::Heap;
 use crate::lang::portable_hash::PortableHasher;
 use crate::lang::value::{Name, Value};
-use crate::physics::{BodyId, Contact};
+use crate::physics::{BodyId, Contact, push_sparingly};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum QueuedEvent {
@@ -37,14 +38,14 @@ impl Listener {
         Self { kind, filter, own, body: body.map_or(0, key), entry }
     }
 
-    pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
+    pub(super) fn trace(&self, keep: &mut impl FnMut(Value)) {
         keep(self.filter);
         self.own.into_iter().for_each(keep);
     }
 }
 
 /// The hash of one entry of an event. Listeners are indexed by it, so an event meets only those that may want it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntryKey(u64);
 
 impl EntryKey {
@@ -82,53 +83,112 @@ fn key(name: &str) -> u64 {
     PortableHasher::hash_one(name) | 1
 }
 
+/// Names a list of listeners: their type, their entry, and their body's key, or 0 for none, or [`EVERY_BODY`].
+type ListKey = (Name, EntryKey, u64);
+
+/// For the list that holds a listener whatever its body. The keys of names are odd.
+const EVERY_BODY: u64 = 2;
+
+/// A listener's neighbours in one list.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Neighbours {
+    previous: Option<ScopeId>,
+    next: Option<ScopeId>,
+}
+
+/// How many listeners a type has, and how many of those are indexed by an entry.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct ListenerCount {
+    all: usize,
+    filtered: usize,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Events {
     pub queue: VecDeque<QueuedEvent>,
-    listeners: BTreeSet<(Name, EntryKey, u64, ScopeRef)>,
+    /// Each listener is in two linked lists, that of its body and that of every body, in no order that matters.
+    heads: FxHashMap<ListKey, ScopeId>,
+    /// By the index of the listener's scope.
+    links: Vec<[Neighbours; 2]>,
+    counts: FxHashMap<Name, ListenerCount>,
+    listener_count: usize,
+}
+
+impl Listener {
+    fn lists(&self) -> impl Iterator<Item = (usize, ListKey)> {
+        [self.body, EVERY_BODY].map(|body| (self.kind, self.entry, body)).into_iter().enumerate()
+    }
 }
 
 impl Events {
-    pub(super) fn listen(&mut self, listener: &Listener, scope: ScopeRef) {
-        self.listeners.insert((listener.kind, listener.entry, listener.body, scope));
+    fn link(&mut self, scope: ScopeId, list: usize) -> &mut Neighbours {
+        &mut self.links[scope.index() as usize][list]
     }
 
-    pub(super) fn ignore(&mut self, listener: &Listener, scope: ScopeRef) {
-        self.listeners.remove(&(listener.kind, listener.entry, listener.body, scope));
+    pub(super) fn listen(&mut self, listener: &Listener, scope: ScopeId) {
+        while self.links.len() <= scope.index() as usize {
+            push_sparingly(&mut self.links, Default::default());
+        }
+        for (list, key) in listener.lists() {
+            let next = self.heads.insert(key, scope);
+            *self.link(scope, list) = Neighbours { previous: None, next };
+            if let Some(next) = next {
+                self.link(next, list).previous = Some(scope);
+            }
+        }
+        let count = self.counts.entry(listener.kind).or_default();
+        (count.all, self.listener_count) = (count.all + 1, self.listener_count + 1);
+        count.filtered += usize::from(listener.entry != EntryKey::ANY);
     }
 
-    fn between(&self, kind: Name, [low, high]: [(EntryKey, u64); 2]) -> impl Iterator<Item = ScopeRef> {
-        let at = |(entry, body), serial| (kind, entry, body, ScopeRef { serial, id: ScopeId::FIRST });
-        self.listeners.range(at(low, 0)..at(high, u64::MAX)).map(|(.., scope)| *scope)
+    pub(super) fn ignore(&mut self, listener: &Listener, scope: ScopeId) {
+        for (list, key) in listener.lists() {
+            let Neighbours { previous, next } = *self.link(scope, list);
+            if let Some(next) = next {
+                self.link(next, list).previous = previous;
+            }
+            match (previous, next) {
+                (Some(previous), _) => self.link(previous, list).next = next,
+                (None, Some(next)) => drop(self.heads.insert(key, next)),
+                (None, None) => drop(self.heads.remove(&key)),
+            }
+        }
+        let count = self.counts.entry(listener.kind).or_default();
+        (count.all, self.listener_count) = (count.all - 1, self.listener_count - 1);
+        count.filtered -= usize::from(listener.entry != EntryKey::ANY);
     }
 
-    pub fn all_listeners(&self, kind: Name) -> impl Iterator<Item = ScopeRef> {
-        self.between(kind, [(EntryKey::ANY, 0), (EntryKey(u64::MAX), u64::MAX)])
+    pub fn is_listened_for(&self, kind: Name) -> bool {
+        self.counts.get(&kind).is_some_and(|count| count.all > 0)
     }
 
     /// Whether any listener for this kind is indexed by an entry.
     pub fn are_filtered(&self, kind: Name) -> bool {
-        self.between(kind, [(EntryKey(1), 0), (EntryKey(u64::MAX), u64::MAX)]).next().is_some()
+        self.counts.get(&kind).is_some_and(|count| count.filtered > 0)
     }
 
-    /// Listeners indexed by `entry` that might want an event about these bodies: with none, all of them.
-    pub fn listeners(
-        &self,
-        kind: Name,
-        entry: EntryKey,
-        bodies: [Option<&str>; 2],
-    ) -> impl Iterator<Item = ScopeRef> {
+    /// Visits the listeners indexed by `entry` that might want an event about these bodies: with none, all of them.
+    #[inline]
+    pub fn visit_listeners(&self, kind: Name, entry: EntryKey, bodies: [Option<&str>; 2], mut visit: impl FnMut(ScopeId)) {
         let [first, second] = bodies.map(|name| name.map(key));
-        let general = self.between(kind, [(entry, 0), (entry, if first.is_some() { 0 } else { u64::MAX })]);
-        let keys = first.into_iter().chain(second.filter(|_| second != first));
-        general.chain(keys.flat_map(move |key| self.between(kind, [(entry, key); 2])))
+        let lists = match first {
+            Some(_) => [Some(0), first, second.filter(|_| second != first)],
+            None => [Some(EVERY_BODY), None, second],
+        };
+        for body in lists.into_iter().flatten() {
+            let mut next = self.heads.get(&(kind, entry, body)).copied();
+            while let Some(scope) = next {
+                visit(scope);
+                next = self.links[scope.index() as usize][usize::from(body == EVERY_BODY)].next;
+            }
+        }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.queue.len() * size_of::<QueuedEvent>() + self.listeners.len() * (size_of::<Listener>() + 48)
+        self.queue.len() * size_of::<QueuedEvent>() + self.listener_count * (size_of::<Listener>() + 48)
     }
 
-    pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
+    pub(super) fn trace(&self, keep: &mut impl FnMut(Value)) {
         for event in &self.queue {
             if let QueuedEvent::Map(_, map) = event {
                 keep(*map);

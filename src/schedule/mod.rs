@@ -73,7 +73,7 @@ impl Schedule {
     }
 
     /// Visits the schedule's GC roots.
-    pub fn trace(&self, keep: &mut dyn FnMut(Value)) {
+    pub fn trace(&self, keep: &mut impl FnMut(Value)) {
         self.scopes.values().for_each(|scope| scope.kind.trace(keep));
         self.tasks.values().flat_map(|task| task.fiber.roots()).for_each(&mut *keep);
         self.programs.values().filter_map(|program| program.name().map(Value::Str)).for_each(&mut *keep);

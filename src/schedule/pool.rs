@@ -83,15 +83,18 @@ impl<T> Default for Pool<T> {
 }
 
 impl<T> Pool<T> {
+    #[inline(always)]
     pub fn insert(&mut self, entry: T) -> Id<T> {
         let index = self.vacant.pop().unwrap_or_else(|| {
             push_sparingly(&mut self.slots, None);
             self.slots.len() as u32 - 1
         });
-        self.slots[index as usize] = Some(entry);
+        // A vacant slot holds nothing to drop.
+        std::mem::forget(self.slots[index as usize].replace(entry));
         Id::from_index(index)
     }
 
+    #[inline(always)]
     pub fn remove(&mut self, id: Id<T>) -> T {
         self.vacant.push(id.index());
         self.slots[id.index() as usize].take().expect(IN_USE)

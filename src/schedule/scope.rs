@@ -97,10 +97,7 @@ pub struct Join {
 /// A handler that returns at once, and then runs on its trigger for as long as its scope lasts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum StandingForm {
-    EachStep {
-        forms: Closure,
-        ran_at: Option<Tick>,
-    },
+    EachStep(Closure),
     Every {
         forms: Closure,
         period: Tick,
@@ -166,6 +163,18 @@ pub enum Permissions {
     Reading,
 }
 
+impl Scope {
+    #[inline(always)]
+    pub fn last_child(&self) -> Option<ScopeId> {
+        self.last_child
+    }
+
+    #[inline(always)]
+    pub fn has_children(&self) -> bool {
+        self.last_child.is_some()
+    }
+}
+
 impl ScopeKind {
     pub fn begins_task(&self) -> bool {
         matches!(self, Self::Program | Self::Branch(_) | Self::Pass(_) | Self::Cleanup)
@@ -178,6 +187,20 @@ impl ScopeKind {
     /// Whether a task is inside it, having entered from the parent.
     pub fn is_inline(&self) -> bool {
         !self.begins_task() && !matches!(self, Self::Defer(_) | Self::StandingForm(_))
+    }
+
+    /// The test of an `until` or a `whenever`.
+    #[inline]
+    pub fn test(&self) -> Option<Closure> {
+        match (self, self.standing()) {
+            (&Self::Until(test), _) | (_, Some(&StandingForm::Whenever { test, .. })) => Some(test),
+            _ => None,
+        }
+    }
+
+    /// What runs when it ends.
+    pub fn cleanup(&self) -> Option<Closure> {
+        if let Self::Defer(code) | Self::Finally(code) = *self { Some(code) } else { None }
     }
 
     pub fn standing(&self) -> Option<&StandingForm> {
@@ -208,11 +231,11 @@ impl ScopeKind {
         matches!(self, Self::NextStep | Self::Until(_))
             || matches!(
                 self.standing(),
-                Some(EachStep { .. } | Whenever { .. } | OverAngle { .. } | Always(_))
+                Some(EachStep(_) | Whenever { .. } | OverAngle { .. } | Always(_))
             )
     }
 
-    pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
+    pub(super) fn trace(&self, keep: &mut impl FnMut(Value)) {
         if let Some(listener) = self.listener() {
             listener.trace(keep);
         }
@@ -238,7 +261,7 @@ impl StandingForm {
     /// Its forms, or its expression.
     pub fn code(&self) -> Closure {
         match *self {
-            Self::EachStep { forms, .. }
+            Self::EachStep(forms)
             | Self::Every { forms, .. }
             | Self::Whenever { forms, .. }
             | Self::OverAngle { forms, .. }

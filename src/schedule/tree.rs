@@ -7,6 +7,7 @@ use super::{Pool, ProgramId, ResumeToken, Schedule, Scope, ScopeId, ScopeKind, S
 use crate::physics::BodyId;
 
 impl Schedule {
+    #[inline]
     pub fn add_root(&mut self, kind: ScopeKind, program: ProgramId, target: Option<BodyId>) -> ScopeId {
         self.task_count += usize::from(kind.begins_task());
         let scope = Scope {
@@ -39,7 +40,7 @@ impl Schedule {
         (self.scopes[id].parent, self.scopes[id].earlier) = (Some(parent), earlier);
         let (scope, reference) = (&self.scopes[id], self.reference(id));
         if let Some(listener) = scope.kind.listener() {
-            self.events.listen(listener, reference);
+            self.events.listen(listener, id);
         }
         if let Some(StandingForm::Record { .. }) = scope.kind.standing() {
             self.turns.records.push(reference);
@@ -96,8 +97,8 @@ impl Schedule {
     }
 
     /// Removes a scope that has no children.
+    #[inline]
     pub fn remove(&mut self, id: ScopeId) -> Scope {
-        let reference = self.reference(id);
         if self.scopes[id].kind.begins_task() {
             self.task_count -= 1;
             self.end_task(id);
@@ -112,7 +113,7 @@ impl Schedule {
             (None, None) => {}
         }
         if let Some(listener) = scope.kind.listener() {
-            self.events.ignore(listener, reference);
+            self.events.ignore(listener, id);
         }
         if let (true, Some(body)) = (scope.is_bound, scope.target) {
             self.bound.remove(&(body, id));

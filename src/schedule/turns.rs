@@ -72,8 +72,8 @@ impl Schedule {
     }
 
     #[inline(always)]
-    pub fn watcher(&self, index: usize) -> Turn {
-        self.turns.watchers[index]
+    pub fn watchers(&self) -> &[Turn] {
+        &self.turns.watchers
     }
 
     pub fn set_timer(&mut self, id: ScopeId, at: Tick) {

@@ -3,14 +3,15 @@
 //! A [`Cx`] borrows all of these from the runtime for as long as scripts run. It is also the VM's environment: see
 //! `environment.rs`.
 
-use super::built_in;
+use super::fast_forms::FastForms;
+use super::{EventKeys, built_in};
 use super::prelude::*;
 use crate::actuators::run::Host;
 use crate::lang::compile::{Files, LEFT_OUT};
 use crate::lang::loaded_code::LoadedCode;
-use crate::lang::value::Ref;
+use crate::lang::value::{FunctionId, Ref};
 use crate::physics::ActiveWorld;
-use crate::scene::{CallState, FaultReport, Scene, StateOwner};
+use crate::scene::{FaultReport, MemoryCell, Scene, StateOwner};
 use crate::schedule::{Owner, ProgramId, ScopeId, ScopeKind};
 
 pub struct Cx<'a> {
@@ -30,7 +31,9 @@ pub struct Cx<'a> {
     pub turn_began: i64,
     /// The targets outside each `bind` that is open in code which only reads.
     pub(super) outer_targets: Vec<Option<BodyId>>,
+    pub keys: EventKeys,
     pub(super) runs: &'static [Run],
+    pub(super) fast_forms: &'static [FastForms],
 }
 
 /// The running code's place in the scene.
@@ -74,7 +77,7 @@ impl<'a> Cx<'a> {
             request: None,
             action: None,
             outer_targets: Vec::new(),
-            runs: &built_in().runs,
+            keys: built_in().keys, runs: &built_in().runs, fast_forms: &built_in().fast_forms,
         }
     }
 
@@ -136,14 +139,15 @@ impl<'a> Cx<'a> {
     }
 
     /// The state of this call to a word with memory.
-    pub fn memory(&mut self, call: &Args) -> Result<&mut Option<CallState>> {
+    #[inline(always)]
+    pub fn memory(&mut self, call: &Args) -> Result<&mut MemoryCell> {
         let Some(Memory { owner, reading, salt }) = self.here.memory else {
             return Err(Fault::new(format!("`{}` has nowhere to keep its memory here", call.word.name))
                 .hint(
                     "use it in an action's argument, `each-step` or `record`, which are read in every step",
                 ));
         };
-        Ok(&mut self.scene.memories_mut().next_cell(owner, call.site.key(salt), reading).remembered)
+        Ok(self.scene.memories_mut().next_cell(owner, call.site.key(salt), reading))
     }
 
     /// What `parse` makes of the name and bytes of the file that `path` names, relative to the calling source.
@@ -210,7 +214,7 @@ pub enum Request {
     /// The same, and run the word's forms in it.
     Enter(ScopeKind, Option<Tick>),
     Bind(BodyId),
-    Start(Option<Subject>, Closure),
+    Start(Option<Subject>, FunctionId),
     Stand(StandingForm),
     Defer(Closure),
     /// With the program's name, if it has one.

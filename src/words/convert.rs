@@ -115,7 +115,7 @@ pub trait TryMap<T> {
 }
 
 impl<T> TryMap<T> for Option<T> {
-    #[inline]
+    #[inline(always)]
     fn try_map<U>(self, convert: impl FnOnce(T) -> Result<U>) -> Result<Option<U>> {
         self.map(convert).transpose()
     }
@@ -127,7 +127,7 @@ macro_rules! conversions {
         $($type:ty => $conversion:expr,)*
     }) => {$(
         impl<'a> $trait<'a> for $type {
-            #[inline]
+            #[inline(always)]
             #[allow(unused_variables)]
             fn $method($context: $context_type, $arg: $arg_type) -> Result<Self> {
                 $conversion
@@ -162,7 +162,7 @@ conversions!(Resolve::resolve(cx: &mut Cx, arg: Arg<'a>) {
 });
 
 impl<'a, T: FromArg<'a>> Resolve<'a> for T {
-    #[inline]
+    #[inline(always)]
     fn resolve(cx: &mut Cx, arg: Arg<'a>) -> Result<Self> {
         T::from_arg(cx.heap, arg)
     }
@@ -178,7 +178,7 @@ conversions!(FromSubject::from_subject(cx: &mut Cx, arg: Option<Arg<'a>>) {
 macro_rules! results {
     (|$result:ident, $heap:ident| $($($type:ty),+ => $value:expr,)*) => {$($(
         impl IntoValue for $type {
-            #[inline]
+            #[inline(always)]
             #[allow(unused_variables)]
             fn finish(self, $heap: &mut Heap, _: &Args) -> Result<Value> {
                 let $result = self;
@@ -201,14 +201,14 @@ results! { |result, heap|
 }
 
 impl<T: IntoValue> IntoValue for Option<T> {
-    #[inline]
+    #[inline(always)]
     fn finish(self, heap: &mut Heap, call: &Args) -> Result<Value> {
         self.map_or(Ok(Value::Nil), |value| value.finish(heap, call))
     }
 }
 
 impl<T: IntoValue, E: IntoFault> IntoValue for Result<T, E> {
-    #[inline]
+    #[inline(always)]
     fn finish(self, heap: &mut Heap, call: &Args) -> Result<Value> {
         self.map_err(|error| error.into_fault(call))?.finish(heap, call)
     }
@@ -265,14 +265,16 @@ pub fn within(arg: Arg, range: RangeInclusive<f64>, expected: impl Display) -> R
 }
 
 /// Zero or more, where `inf` is no limit at all.
+#[inline(always)]
 pub fn limit(arg: Arg) -> Result<f64> {
     if arg.number()? == f64::INFINITY { Ok(f64::INFINITY) } else { arg.non_negative() }
 }
 
 /// A whole number of either sign.
+#[inline(always)]
 pub fn whole(arg: Arg) -> Result<f64> {
     let number = arg.number()?;
-    if number.fract() == 0.0 {
+    if arg.value.small_count().is_some() || number.fract() == 0.0 {
         return Ok(number);
     }
     Err(arg

@@ -5,8 +5,9 @@
 
 use super::context::Memory;
 use super::prelude::*;
-use crate::lang::value::{GlobalId, WordId};
-use crate::lang::vm::{Environment, Site, Vm};
+use crate::lang::op::FastCall;
+use crate::lang::value::{FunctionId, GlobalId, WordId};
+use crate::lang::vm::{Environment, Site, Vm, WINDOW};
 
 /// Ctrl-C stops only code that has run this long in one turn, and so spares its neighbours.
 const LONG_TURN: i64 = 1 << 22;
@@ -42,10 +43,7 @@ impl Environment for Cx<'_> {
     fn call(&mut self, word: WordId, call: &Args) -> Result<Option<Value>> {
         match self.runs[usize::from(word.0)] {
             Run::World(run) if call.word.kind != Kind::Instant => run(self, call).map(Some),
-            Run::Load { run, .. }
-                if let Some(action) = self.action
-                    && let Some(subject) = self.scene.actions().pool[action].subject =>
-            {
+            Run::Load { run, .. } if let Some((action, subject)) = self.running_load() => {
                 self.scene.actions_mut().pool[action].effect = Effect::Load(run(self, call, subject)?);
                 Ok(Some(Value::Nil))
             }
@@ -58,20 +56,15 @@ impl Environment for Cx<'_> {
     }
 
     #[inline(always)]
-    fn shortcut(&mut self, slot: u8, value: &mut Value) -> bool {
-        self.take_shortcut(slot, value).is_some()
+    fn fast_call(&mut self, call: &FastCall, registers: &mut [Value; WINDOW]) -> Result<()> {
+        let forms = self.fast_forms;
+        forms[usize::from(call.word.0)].call(self, call, registers)
     }
 
-    fn start(&mut self, word: WordId, subject: Option<Arg>, arguments: Closure, _: Site) -> Result<()> {
-        let (run, word) = (self.runs[usize::from(word.0)], &self.loaded.dictionary[word]);
-        self.permit(word)?;
+    fn start(&mut self, word: WordId, subject: Option<Arg>, function: FunctionId) -> Result<()> {
+        self.permit(&self.loaded.dictionary[word])?;
         self.heap.changes += 1;
-        let subject = match run {
-            Run::Load { takes_joint: true, .. } => Some(self.body_or_joint(subject)?),
-            _ if word.has_subject() => Some(Subject { body: self.body(subject)?, joint: None }),
-            _ => None,
-        };
-        self.request = Some(Request::Start(subject, arguments));
+        self.request = Some(Request::Start(self.subject_of(word, subject)?, function));
         Ok(())
     }
 
@@ -107,6 +100,23 @@ impl Environment for Cx<'_> {
 }
 
 impl Cx<'_> {
+    /// What an action that starts now acts on, if its word takes a subject.
+    #[inline]
+    pub(super) fn subject_of(&mut self, word: WordId, given: Option<Arg>) -> Result<Option<Subject>> {
+        Ok(match self.runs[usize::from(word.0)] {
+            Run::Load { takes_joint: true, .. } => Some(self.body_or_joint(given)?),
+            _ if self.loaded.dictionary[word].has_subject() => Some(Subject { body: self.body(given)?, joint: None }),
+            _ => None,
+        })
+    }
+
+    /// The action whose function is running, and its subject.
+    #[inline(always)]
+    pub(super) fn running_load(&self) -> Option<(ActionId, Subject)> {
+        let action = self.action?;
+        Some((action, self.scene.actions().pool[action].subject?))
+    }
+
     /// Calls a word that may change something.
     #[inline(never)]
     fn change(&mut self, run: Run, call: &Args) -> Result<Option<Value>> {
@@ -130,6 +140,7 @@ impl Cx<'_> {
         Ok(None)
     }
 
+    #[inline]
     fn permit(&self, word: &Word) -> Result<()> {
         let (place, hint) = match (self.here.permissions, word.kind) {
             (Permissions::OneStep(_), Kind::Waits) => (

@@ -3,10 +3,11 @@
 
 use super::prelude::*;
 use super::things::HandleId;
+use crate::lang::value::Ref;
 
 impl Cx<'_> {
     /// The body that an argument names, or without one the target.
-    #[inline]
+    #[inline(always)]
     pub fn body(&mut self, arg: Option<Arg>) -> Result<BodyId> {
         match (arg, self.here.target) {
             (None, Some(target)) if self.world.contains(target) => Ok(target),
@@ -20,23 +21,26 @@ impl Cx<'_> {
         self.here.target.filter(|&body| self.world.contains(body))
     }
 
+    #[inline(always)]
     pub fn find_body(&mut self, name: Value) -> Option<BodyId> {
         match name {
             Value::Handle(Handle { kind: HandleKind::Body, id, .. }) => {
                 Some(BodyId::from_bits(id)).filter(|body| self.world.contains(*body))
             }
-            Value::Str(string) => {
-                // A string remembers the body that it named last, which saves hashing it in every step.
-                let (text, last) = (self.heap.str(string), BodyId::from_bits(self.heap.hint(string)));
-                if self.world.contains(last) && self.world.name(last) == text {
-                    return Some(last);
-                }
-                let body = self.world.find(text)?;
-                self.heap.set_hint(string, body.to_bits());
-                Some(body)
-            }
+            Value::Str(string) => self.body_named(string),
             _ => None,
         }
+    }
+
+    /// A string remembers the body that it named last, which saves hashing it in every step.
+    fn body_named(&mut self, string: Ref) -> Option<BodyId> {
+        let (text, last) = (self.heap.str(string), BodyId::from_bits(self.heap.hint(string)));
+        if self.world.contains(last) && self.world.name(last) == text {
+            return Some(last);
+        }
+        let body = self.world.find(text)?;
+        self.heap.set_hint(string, body.to_bits());
+        Some(body)
     }
 
     /// Whether a value names a body with this tag. One removed inside a zone keeps its tags for its `:exit`.
@@ -94,6 +98,7 @@ impl Cx<'_> {
         bodies.into_iter().map(|body| self.body_handle(body)).collect()
     }
 
+    #[inline]
     pub fn body_handle(&mut self, body: BodyId) -> Value {
         let name = self.scene.body_name(body).unwrap_or_else(|| {
             if !self.world.contains(body) {

@@ -14,18 +14,19 @@ macro_rules! words {
 }
 
 mod actuators;
+mod batch;
 mod context;
 mod convert;
 mod data;
 mod environment;
 mod errors;
+mod fast_forms;
 mod lookup;
 mod maths;
 mod motion;
 mod moving;
 mod objects;
 mod primitives;
-mod shortcuts;
 mod testing;
 mod text;
 mod things;
@@ -33,9 +34,9 @@ mod time;
 mod world;
 
 pub use actuators::scene_names::{BodyNames, SceneNames};
+pub use batch::{BatchCx, BatchLanes, Lane};
 pub use context::{CallContext, Cx, Memory, Request};
 pub use objects::Objects;
-pub use shortcuts::take_shortcuts;
 use std::sync::{Mutex, OnceLock, PoisonError};
 pub use things::Thing;
 pub use time::events::passes_filter;
@@ -44,12 +45,12 @@ pub use world::flow_sensors::field_velocity;
 pub use world::fracture::shatter_fragile;
 pub use world::settings::{check_param_range, check_param_type};
 
+use self::fast_forms::FastForms;
 use self::prelude::*;
 use crate::lang::compile::install_standard;
 use crate::lang::loaded_code::LoadedCode;
-use crate::lang::value::WordId;
+use crate::lang::value::{Name, WordId};
 use crate::lang::word::{Dictionary, Native};
-use crate::physics::Load;
 
 type Declare = fn(&mut Registry);
 
@@ -114,6 +115,7 @@ mod prelude {
 
     pub use super::convert::*;
     pub use super::errors::{explain, invalid_field, show_number, unsupported};
+    pub use super::fast_forms::FastWord;
     pub use super::maths::Numeric;
     pub use super::world::frames::{self, Basis};
     pub use super::{Cx, Registry, Request, Run, Thing};
@@ -129,7 +131,7 @@ mod prelude {
     pub use crate::lang::units::Dimension;
     pub use crate::lang::value::{Closure, Handle, HandleKind, Symbol, Value};
     pub use crate::lang::word::{Kind, Passing, PureFn, Word};
-    pub use crate::physics::{BodyId, InvalidField, JointId, Shape, World};
+    pub use crate::physics::{BodyId, InvalidField, JointId, Load, Shape, World};
     pub use crate::scene::{ActionId, Effect, Origin, Subject};
     pub use crate::schedule::{Permissions, ProgramRef, RngStream, StandingForm, Tick, seconds, ticks};
 }
@@ -157,14 +159,16 @@ pub enum Run {
 pub struct Registry {
     chapter: &'static str,
     dictionary: Dictionary,
-    /// By [`WordId`].
+    /// Both by [`WordId`].
     runs: Vec<Run>,
+    fast_forms: Vec<FastForms>,
 }
 
 impl Registry {
     fn add(&mut self, mut word: Word, run: Run) {
         debug_assert!(self.dictionary.find(&word.name).is_none(), "`{}` is declared twice", word.name);
         word.option_aliases = OPTION_ALIASES;
+        self.fast_forms.push(FastForms::default());
         self.dictionary.add(word.chapter(self.chapter));
         self.runs.push(run);
     }
@@ -183,9 +187,19 @@ fn special_forms(words: &mut Registry) {
     crate::lang::syntax::words().into_iter().for_each(|word| words.add(word, Run::InLanguage));
 }
 
+/// The keys that every event is searched for. They are interned in the heap that all others start from.
+#[derive(Clone, Copy)]
+pub struct EventKeys {
+    pub kind: Name,
+    pub body: Name,
+    pub zone: Name,
+}
+
 struct BuiltIn {
     runs: Vec<Run>,
+    fast_forms: Vec<FastForms>,
     why: WordId,
+    keys: EventKeys,
     /// The heap counts fuel in a `Cell`, so threads take turns to copy it.
     loaded: Mutex<(LoadedCode, Heap)>,
 }
@@ -203,7 +217,8 @@ fn built_in() -> &'static BuiltIn {
         let (mut loaded, mut heap) = (LoadedCode::new(words.dictionary), Heap::default());
         let findings = install_standard(&mut loaded, &mut heap, STANDARD_LIBRARY);
         assert!(findings.diagnostics.is_empty(), "the standard library must load:\n{findings}");
-        BuiltIn { runs: words.runs, why, loaded: Mutex::new((loaded, heap)) }
+        let keys = EventKeys { kind: heap.intern("type"), body: heap.intern("body"), zone: heap.intern("zone") };
+        BuiltIn { runs: words.runs, fast_forms: words.fast_forms, why, keys, loaded: Mutex::new((loaded, heap)) }
     })
 }
 

@@ -20,7 +20,7 @@ pub fn declare(words: &mut Registry) {
     words.add(apply, Run::InLanguage);
     words! {
         throw, gensym, macroexpand, quasi_list, quasi_vector, quasi_map, in_place_of, passes, pattern_item,
-        pattern_rest, pattern_map, pattern_field, pattern_has, pattern_exactly, pattern_at_least, pattern_none,
+        pattern_rest, pattern_map, pattern_field, pattern_has, pattern_at_least, pattern_none,
     }
     declare(words);
 }
@@ -38,7 +38,7 @@ fn throw(heap: &Heap, value: Value) -> Result<()> {
 
 /// A symbol unlike any other.
 /// > (= (gensym) (gensym)) ;=> false
-#[word]
+#[word(has_effects)]
 fn gensym(heap: &mut Heap, prefix: Option<Value>) -> Result<Value> {
     let prefix = prefix.map_or(Ok("g".to_owned()), |prefix| heap.display(prefix))?;
     heap.reserve(prefix.len())?;
@@ -49,7 +49,7 @@ fn gensym(heap: &mut Heap, prefix: Option<Value>) -> Result<Value> {
 
 /// Expands `form` for as long as it is a call to a macro.
 /// > (macroexpand '(when ready 1)) ;=> (if ready (do 1))
-#[word]
+#[word(has_effects)]
 fn macroexpand(heap: &mut Heap, call: &Args, form: Value) -> Result<Value> {
     crate::lang::compile::macroexpand(heap, call.site.loaded, form)
 }
@@ -133,7 +133,7 @@ fn length(heap: &Heap, whole: Value) -> Result<usize> {
     })
 }
 
-#[word(hidden)]
+#[word(hidden, operator(Operator::Nth))]
 fn pattern_item(heap: &Heap, whole: Value, index: usize) -> Result<Option<Value>> {
     length(heap, whole).map(|_| heap.nth(whole, index))
 }
@@ -175,11 +175,6 @@ fn pattern_field(heap: &Heap, map: Value, key: Value) -> Result<Option<Value>> {
 #[word(hidden)]
 fn pattern_has(heap: &Heap, map: Value, key: Value) -> Result<bool> {
     Ok(heap.get(map, key)?.is_some())
-}
-
-#[word(hidden)]
-fn pattern_exactly(heap: &Heap, whole: Value, count: usize) -> Result<bool> {
-    Ok(length(heap, whole)? == count)
 }
 
 #[word(hidden)]

@@ -4,7 +4,7 @@ use super::prelude::*;
 
 words! { expect, expect_near, always, has_text }
 
-#[word("expect*", Sensor, hidden)]
+#[word("expect*", Sensor, hidden, has_effects)]
 fn expect(cx: &mut Cx, #[arg(test)] result: Value, sides: Rest) -> Result<Value> {
     check(cx, result.is_true(), |heap| {
         let hint = match *sides.values {
@@ -19,7 +19,7 @@ fn expect(cx: &mut Cx, #[arg(test)] result: Value, sides: Rest) -> Result<Value>
 
 /// Fails unless two numbers, or two vectors, are no further apart than `tolerance`.
 /// > (expect-near (sqrt 2) 1.414 0.001)
-#[word(Sensor, gives = Comparison)]
+#[word(Sensor, has_effects, gives = Comparison)]
 fn expect_near(
     cx: &mut Cx,
     #[arg(numbers(heap, arg))] actual: Located<Vec<f64>>,

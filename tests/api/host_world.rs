@@ -262,6 +262,27 @@ fn a_steady_step_allocates_nothing() {
 }
 
 #[test]
+fn a_steady_step_of_a_handler_allocates_nothing_alone_or_in_a_batch() {
+    let handlers = [
+        "(var sum [0 0 0]) (each-step (set! sum (+ sum (velocity))) (force (clamp-length (- goal sum) 5)))",
+        "(each-step (if (< (sin (* 40 (time))) 0) (force [(pid (- 1 (height)) :p 2 :i 1) 0 0]) (torque goal)))",
+        "(each-step (force (local [1 0 0])) (force (rotate (rotation) goal)))",
+        "(every 0.02s (impulse (* 0.001 goal)))",
+        "(whenever (< (speed) 1e9) (force [(smooth (random) 1s) 0 0]))",
+    ];
+    for (handler, count) in handlers.iter().flat_map(|handler| [(handler, 2), (handler, 100)]) {
+        let (mut rt, mut world) = hosted();
+        for _ in 0..count {
+            rt.run(handler, on("A").param("goal", [1, 2, 3])).unwrap();
+        }
+        let mut run = |count| (0..count).for_each(|_| assert!(world.step(&mut rt).errors().is_empty()));
+        // Marks and rotations are garbage, whose memory is used again once the collector has found its pace.
+        run(30_000 / count);
+        assert_eq!(allocation_counter::measure(|| run(100)).count_total, 0, "{count} of {handler}");
+    }
+}
+
+#[test]
 fn actuators_push_a_hosts_bodies_and_go_with_their_source() {
     let (mut rt, mut world) = hosted();
     rt.add_point("tip", "B", [1.0, 0.0, 0.0]).unwrap();

@@ -183,3 +183,16 @@ fn a_run_waits_for_a_goal_that_reads_the_clock_and_for_late_inputs() {
     assert_eq!(folder.run(&["a.jnc"]).stdout, "1\n");
     assert_eq!(folder.run(&["b.jnc", "--inputs", "in.csv"]).output(), "90\n");
 }
+
+#[test]
+fn a_profile_names_the_physics_and_the_costly_form_and_changes_no_result() {
+    let scene = "(body \"Ball\" (ball 0.1))
+(defn toil [n] (loop [i 0 sum 0] (if (< i n) (recur (inc i) (+ sum (sqrt i))) sum)))
+(force \"Ball\" [(* 1e-9 (toil 500000)) 0 0])";
+    let folder = Folder::with(&[("a.jnc", scene)]);
+    let run = |flags: &[&str]| folder.run(&[&["run", "a.jnc", "--for", "0.1s", "--hash"], flags].concat());
+    let profiled = run(&["--profile"]).ends(0, &["physics", "in all, over 12 steps"]);
+    assert_eq!(profiled.stdout, run(&[]).output());
+    let costliest = profiled.stderr.lines().nth(1).unwrap();
+    assert!(costliest.contains("a.jnc:2:1") && costliest.contains("(defn toil [n]"), "{}", profiled.stderr);
+}

@@ -137,6 +137,10 @@ impl Ownership {
         self.exceptions.contains(name) == self.are_others_foreign
     }
 
+    pub fn owns_all(&self) -> bool {
+        self.exceptions.is_empty() && !self.are_others_foreign
+    }
+
     #[inline]
     pub fn owns_body(&self, world: &ActiveWorld, body: BodyId) -> bool {
         if self.exceptions.is_empty() { !self.are_others_foreign } else { self.owns(world.name(body)) }

@@ -14,7 +14,7 @@ use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::input_file::InputFile;
 use crate::cli::report::{self, scene_time};
 use crate::cli::setup::{Setup, is_standard_stream};
-use crate::cli::{interrupt, quantities, streams};
+use crate::cli::{interrupt, quantities, streams, text_table};
 use crate::runtime::front_end::Tick;
 use crate::runtime::{MotionRuntime, OnError, Report, Take};
 
@@ -36,6 +36,9 @@ pub struct Flags {
     /// Print a hash of the final state as the last line
     #[arg(long)]
     hash: bool,
+    /// Print where the time went, on standard error: the physics, and each costly form with its place
+    #[arg(long)]
+    profile: bool,
     #[command(flatten)]
     pub setup: Setup,
     #[command(flatten)]
@@ -75,6 +78,9 @@ impl<'a> RunSession<'a> {
     pub fn new(flags: &'a Flags) -> Outcome<Self> {
         let (mut runtime, inputs) = (flags.setup.runtime()?, ReadFiles::default());
         runtime.override_length(flags.length);
+        if flags.profile {
+            runtime.start_profile();
+        }
         inputs.watch(&mut runtime);
         flags.inputs.iter().for_each(|path| inputs.add(path));
         let input_file = InputFile::play(flags.inputs.as_deref(), &flags.setup, &mut runtime)?;
@@ -179,11 +185,13 @@ impl<'a> RunSession<'a> {
     pub fn finish(mut self, ending: RunEnd, summary: impl FnOnce(bool) -> Option<String>) -> Outcome {
         self.runtime.stop_observing();
         let hash = self.runtime.state_hash();
+        let profile = self.flags.profile.then(|| text_table::profile_table(&mut self.runtime));
         let mut take = self.save.is_some().then(|| self.runtime.take()).transpose()?;
         take.iter_mut().for_each(|take| take.truncate(self.last_whole_step));
         // Ctrl-C has been dealt with, and must not stop the cleanup too.
         interrupt::clear();
         self.clean_up();
+        profile.iter().for_each(|table| streams::tell(table));
         // A run that was cut short may not have come to the forms that read them.
         if let Some(file) =
             self.input_file.as_ref().filter(|_| !matches!(ending, RunEnd::Failed | RunEnd::Interrupted))

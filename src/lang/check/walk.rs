@@ -250,7 +250,8 @@ impl<'t> Walk<'t> {
 
     fn function(&mut self, lambda: &Lambda) -> Fact {
         let start = self.readings.mark();
-        let (_, flow) = self.expr(&lambda.body);
+        let overloads: Vec<TimeUse> = lambda.overloads.iter().map(|(_, body)| self.expr(body).1).collect();
+        let flow = overloads.into_iter().rfold(self.expr(&lambda.body).1, |later, flow| flow.either(later));
         Fact::of_shape(ValueKind::Function(flow, self.readings.take_if_each_step(start)))
     }
 

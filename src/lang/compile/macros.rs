@@ -11,8 +11,9 @@ use crate::lang::form::Form;
 use crate::lang::heap::Heap;
 use crate::lang::limits::Limit;
 use crate::lang::loaded_code::{GlobalKind, LoadedCode, NameRef, USER};
-use crate::lang::value::{Closure, GlobalId, Value, WordId};
-use crate::lang::vm::{Environment, Site, Vm};
+use crate::lang::op::FastCall;
+use crate::lang::value::{Closure, FunctionId, GlobalId, Value, WordId};
+use crate::lang::vm::{Environment, Vm, WINDOW, call_leaf};
 
 /// Each definition that is evaluated for the sake of another takes Rust's stack.
 const MAX_LAZY_DEPTH: usize = 64;
@@ -104,7 +105,14 @@ impl Environment for MacroEnvironment<'_> {
         Err(self.needs_a_world(word))
     }
 
-    fn start(&mut self, word: WordId, _: Option<Arg>, _: Closure, _: Site) -> Result<()> {
+    fn fast_call(&mut self, call: &FastCall, registers: &mut [Value; WINDOW]) -> Result<()> {
+        let operands = call.operands.map(|operand| registers[usize::from(operand)]);
+        let value = call_leaf(self.loaded, self, call.word, &operands[..call.count.into()], &[])?;
+        registers[usize::from(call.to)] = value;
+        Ok(())
+    }
+
+    fn start(&mut self, word: WordId, _: Option<Arg>, _: FunctionId) -> Result<()> {
         Err(self.needs_a_world(word))
     }
 

@@ -132,6 +132,10 @@ impl OutlineWalk<'_> {
             ExprKind::Function(lambda) => {
                 self.note((&lambda.name, lambda.itself, &lambda.params, lambda.has_rest));
                 self.expr(&lambda.body);
+                for (params, body) in &lambda.overloads {
+                    self.note(params);
+                    self.expr(body);
+                }
             }
             ExprKind::Call(callee, args) => self.all([&**callee].into_iter().chain(args)),
             ExprKind::Word(call) => self.word(call),

@@ -12,7 +12,15 @@ impl Heap {
         self.equal_at(&a, &b, 0)
     }
 
+    #[inline(always)]
     pub(super) fn equal_at(&self, a: &Value, b: &Value, depth: usize) -> Result<bool> {
+        match (a, b) {
+            (Value::Num(a), Value::Num(b)) => Ok(a == b),
+            _ => self.equal_others(a, b, depth),
+        }
+    }
+
+    fn equal_others(&self, a: &Value, b: &Value, depth: usize) -> Result<bool> {
         use Value::{List, Map, Vec3, Vector};
         match (a, b) {
             (Vec3(a), Vec3(b)) => Ok(a == b),

@@ -1,7 +1,7 @@
 //! The garbage collector: incremental tri-colour mark and sweep, with snapshot-at-the-beginning marking.
 //!
 //! A cycle keeps whatever was reachable when it began, and allocates black while it runs. So the roots are
-//! scanned only once, and the only write barrier is on the old value of a cell, in [`Heap::set_cell`].
+//! scanned only once, and the only write barrier is on a value that is overwritten, as in [`Heap::set_cell`].
 
 use serde::{Deserialize, Serialize};
 
@@ -10,11 +10,11 @@ use super::object::{Object, referent};
 use crate::lang::value::{Ref, Value};
 
 /// No cycle starts below this many bytes, unless the memory limit is near.
-const MIN_THRESHOLD: usize = 1 << 20;
+const MIN_THRESHOLD: usize = 256 << 10;
 /// The least that the heap grows between two cycles.
 const MIN_GROWTH: usize = 4 << 10;
-/// Work is counted in bytes traced. This much takes a few microseconds.
-const MIN_WORK: usize = 16 << 10;
+/// Work is counted in bytes traced. This much takes some tens of microseconds.
+const MIN_WORK: usize = 128 << 10;
 /// In bytes. With a smaller one, rounding the pace up would lengthen each pause.
 const PACE_UNIT: usize = 16;
 /// The work of looking at one slot in the sweep.
@@ -66,11 +66,21 @@ pub struct Collector {
 impl Collector {
     #[inline]
     pub fn note_allocation(&mut self, at: Ref, size: usize) {
-        match self.colours.get_mut(at.index()) {
-            Some(colour) => *colour = self.black,
-            None => self.colours.push(self.black),
-        }
+        self.colours[at.index()] = self.black;
         self.debt = self.debt.saturating_add(size);
+    }
+
+    pub fn note_slot(&mut self) {
+        self.colours.push(self.black);
+    }
+
+    #[inline(always)]
+    pub fn mark(&mut self, value: &Value) {
+        if self.phase == GcPhase::Marking
+            && let Some(at) = referent(value)
+        {
+            self.shade(at);
+        }
     }
 
     /// Turns a white object grey. Any ref will do, however stale: objects are traced by what their slot holds now.
@@ -126,13 +136,9 @@ impl Heap {
     }
 
     /// Keeps a value alive through this cycle. It may be stale, as in a dead register.
-    #[inline]
+    #[inline(always)]
     pub fn mark(&mut self, root: Value) {
-        if self.collector.phase == GcPhase::Marking
-            && let Some(at) = referent(&root)
-        {
-            self.collector.shade(at);
-        }
+        self.collector.mark(&root);
     }
 
     /// Valid when `collect_some` has just given [`GcProgress::Marked`].
@@ -158,6 +164,7 @@ impl Heap {
         while work > 0 {
             let Some(at) = self.collector.grey.pop() else {
                 self.collector.phase = GcPhase::Sweeping { swept: self.objects.len() };
+                self.recycler.prepare();
                 return GcProgress::Marked;
             };
             let object = &self.objects[at.index()];
@@ -167,23 +174,25 @@ impl Heap {
         GcProgress::Marking
     }
 
-    fn sweep(&mut self, mut swept: usize, mut work: usize) -> GcProgress {
-        while swept > 0 {
-            if work == 0 {
-                self.collector.phase = GcPhase::Sweeping { swept };
-                return GcProgress::Sweeping;
+    fn sweep(&mut self, mut swept: usize, work: usize) -> GcProgress {
+        let (objects, colours) = (&mut self.objects[..swept], &self.collector.colours[..swept]);
+        let (mut done, mut freed, mut free, black) = (0, 0, self.free, self.collector.black);
+        for (object, colour) in objects.iter_mut().zip(colours).rev() {
+            if done >= work {
+                break;
             }
-            swept -= 1;
-            work = work.saturating_sub(VISIT_WORK);
-            let object = &mut self.objects[swept];
-            if self.collector.colours[swept] != self.collector.black && !matches!(object, Object::Free { .. })
-            {
-                let size = object.size();
-                *object = Object::Free { next: self.free.replace(Ref(swept as u32)) };
-                self.bytes -= size;
-                self.collector.surviving -= size;
-                work = work.saturating_sub(size.max(FREE_WORK));
+            (swept, done) = (swept - 1, done + VISIT_WORK);
+            if *colour != black && !matches!(object, Object::Free { .. }) {
+                let next = free.replace(Ref(swept as u32));
+                let size = self.recycler.take_in(std::mem::replace(object, Object::Free { next }));
+                (freed, done) = (freed + size, done + size.max(FREE_WORK));
             }
+        }
+        (self.free, self.bytes) = (free, self.bytes - freed);
+        self.collector.surviving -= freed;
+        if swept > 0 {
+            self.collector.phase = GcPhase::Sweeping { swept };
+            return GcProgress::Sweeping;
         }
         self.collector.phase = GcPhase::Idle;
         self.collector.live = self.collector.surviving;

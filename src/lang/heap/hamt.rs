@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::object::Object;
-use super::{Heap, spliced};
+use super::Heap;
 use crate::lang::value::Ref;
 
 const BITS: u32 = 5;
@@ -33,11 +33,14 @@ fn bit(hash: u32, level: u32) -> u32 {
 }
 
 /// Where the link for `bit` is, or would go.
+#[inline(always)]
 fn rank(bitmap: u32, bit: u32) -> usize {
-    (bitmap & (bit - 1)).count_ones() as usize
+    // The upper nodes are mostly full, and not every processor has an instruction to count bits.
+    (if bitmap == u32::MAX { bit.trailing_zeros() } else { (bitmap & (bit - 1)).count_ones() }) as usize
 }
 
 impl Heap {
+    #[inline(always)]
     fn node(&self, at: Ref) -> (u32, &[HamtLink]) {
         match self.at(at) {
             Object::Index { bitmap, links } => (*bitmap, links),
@@ -45,6 +48,7 @@ impl Heap {
         }
     }
 
+    #[inline(always)]
     fn new_node(&mut self, bitmap: u32, links: Arc<[HamtLink]>) -> Ref {
         self.allocate(Object::Index { bitmap, links })
     }
@@ -66,6 +70,7 @@ impl Heap {
     }
 
     /// The postings of the keys that have this hash.
+    #[inline(always)]
     pub(super) fn postings(&self, root: Ref, hash: u32) -> impl Iterator<Item = Posting> {
         self.links_for(root, hash).iter().filter_map(move |link| match link {
             HamtLink::Entry(posting) if posting.hash == hash => Some(*posting),
@@ -73,6 +78,7 @@ impl Heap {
         })
     }
 
+    #[inline(always)]
     fn links_for(&self, mut at: Ref, hash: u32) -> &[HamtLink] {
         for level in 0..LEVELS {
             let ((bitmap, links), bit) = (self.node(at), bit(hash, level));
@@ -90,16 +96,16 @@ impl Heap {
     pub(super) fn with_posting(&mut self, at: Ref, level: u32, new: Posting) -> Ref {
         let (bitmap, links) = self.node(at);
         if level == LEVELS {
-            return self.new_node(0, spliced(links, 0..0, &[HamtLink::Entry(new)]));
+            return self.spliced_node(at, 0, 0..0, &[HamtLink::Entry(new)]);
         }
         let bit = bit(new.hash, level);
         let rank = rank(bitmap, bit);
         if bitmap & bit == 0 {
-            return self.new_node(bitmap | bit, spliced(links, rank..rank, &[HamtLink::Entry(new)]));
+            return self.spliced_node(at, bitmap | bit, rank..rank, &[HamtLink::Entry(new)]);
         }
         let child = match links[rank] {
             HamtLink::Node(child) => self.with_posting(child, level + 1, new),
-            HamtLink::Entry(old) => self.new_index(&[old.min(new), old.max(new)], level + 1),
+            HamtLink::Entry(old) => self.new_pair(old.min(new), old.max(new), level + 1),
         };
         self.with_child(at, rank, child)
     }
@@ -114,7 +120,7 @@ impl Heap {
         let bit = bit(old.hash, level);
         let rank = rank(bitmap, bit);
         match links[rank] {
-            HamtLink::Entry(_) => self.new_node(bitmap & !bit, spliced(links, rank..rank + 1, &[])),
+            HamtLink::Entry(_) => self.spliced_node(at, bitmap & !bit, rank..rank + 1, &[]),
             HamtLink::Node(child) => {
                 let child = self.without_posting(child, level + 1, old);
                 self.with_child(at, rank, child)
@@ -123,7 +129,29 @@ impl Heap {
     }
 
     fn with_child(&mut self, at: Ref, rank: usize, child: Ref) -> Ref {
-        let (bitmap, links) = self.node(at);
-        self.new_node(bitmap, spliced(links, rank..rank + 1, &[HamtLink::Node(child)]))
+        self.spliced_node(at, self.node(at).0, rank..rank + 1, &[HamtLink::Node(child)])
+    }
+
+    /// A copy of a node in which `new` takes the place of `range`.
+    #[inline]
+    fn spliced_node(&mut self, at: Ref, bitmap: u32, range: std::ops::Range<usize>, new: &[HamtLink]) -> Ref {
+        let object = &self.objects[at.index()];
+        let Object::Index { links, .. } = object else { object.is_not("an index") };
+        let links = self.recycler.links.spliced(links, range, new);
+        self.new_node(bitmap, links)
+    }
+
+    /// As `new_index`, for two postings.
+    fn new_pair(&mut self, low: Posting, high: Posting, level: u32) -> Ref {
+        if level == LEVELS {
+            return self.new_index(&[low, high], level);
+        }
+        let links = if bit(low.hash, level) == bit(high.hash, level) {
+            let child = self.new_pair(low, high, level + 1);
+            self.recycler.links.copy(&[HamtLink::Node(child)])
+        } else {
+            self.recycler.links.copy(&[HamtLink::Entry(low), HamtLink::Entry(high)])
+        };
+        self.new_node(bit(low.hash, level) | bit(high.hash, level), links)
     }
 }

@@ -69,8 +69,10 @@ impl Heap {
         mix(Type::Keyword as u64, self.names[name.0 as usize])
     }
 
+    #[inline]
     pub(super) fn hash_at(&self, value: &Value, depth: usize) -> Result<u64> {
         match value {
+            Value::Num(number) => Ok(hash_number(*number)),
             Value::List(_) | Value::Vector(_) => self.hash_sequence(value, self.descend(depth)?),
             Value::Map(_) => self.hash_map(value, self.descend(depth)?),
             _ => self.hash_atom(value),

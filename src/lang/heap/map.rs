@@ -4,6 +4,7 @@
 //! HAMT. Removal leaves a tombstone, and the map is rebuilt once half of its entries are tombstones.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use super::Heap;
 use super::hamt::Posting;
 use super::object::Object;
 use crate::lang::fault::Result;
-use crate::lang::value::{Ref, Value, Variable};
+use crate::lang::value::{Name, Ref, Value, Variable};
 
 /// The most entries that are searched one by one.
 const MAX_SMALL: usize = 8;
@@ -44,9 +45,11 @@ impl Heap {
 
     /// A map of a few keywords, all different, which are given without their colons.
     pub fn record(&mut self, fields: &[(&str, Value)]) -> Value {
-        let items: Vec<Value> =
-            fields.iter().flat_map(|&(name, value)| [self.keyword(name), value]).collect();
-        Value::Map(self.new_leaf(&items))
+        let mut items = self.recycler.values.any(2 * fields.len(), Value::Nil);
+        for (entry, &(name, value)) in Arc::make_mut(&mut items).as_chunks_mut().0.iter_mut().zip(fields) {
+            *entry = [self.keyword(name), value];
+        }
+        Value::Map(self.allocate(Object::Leaf(items)))
     }
 
     pub fn entry_count(&self, map: Value) -> Option<usize> {
@@ -69,6 +72,13 @@ impl Heap {
         Some(all.filter(|(key, _)| !matches!(key, Value::Variable(Variable::Cell(Ref::NONE)))))
     }
 
+    /// The entries of a map that is stored as one leaf, which are quicker to walk so.
+    #[inline]
+    pub fn small_entries(&self, map: Value) -> Option<&[[Value; 2]]> {
+        let Value::Map(at) = map else { return None };
+        if let Object::Leaf(items) = self.at(at) { Some(items.as_chunks().0) } else { None }
+    }
+
     /// `None` if the key is missing, or `map` is not a map.
     #[inline]
     pub fn get(&self, map: Value, key: Value) -> Result<Option<Value>> {
@@ -78,15 +88,43 @@ impl Heap {
 
     /// The value of a keyword, which is given without its colon. It costs no fuel.
     pub fn field(&self, map: Value, keyword: &str) -> Option<Value> {
-        let Value::Map(at) = map else { return None };
-        let name = self.find_name(keyword)?;
-        let value_of =
-            |entry: &[Value]| matches!(entry[0], Value::Keyword(key) if key == name).then(|| entry[1]);
-        match self.table(at) {
-            None => self.leaf(at).chunks_exact(2).find_map(value_of),
-            Some(table) => self
-                .postings(table.index, self.hash_keyword(name) as u32)
-                .find_map(|posting| value_of(self.entry(table, posting))),
+        self.value_of(&map, self.find_name(keyword)?).copied()
+    }
+
+    /// The same for a name that is interned.
+    #[inline(always)]
+    pub fn value_of(&self, map: &Value, name: Name) -> Option<&Value> {
+        let Value::Map(at) = *map else { return None };
+        match self.at(at) {
+            Object::Leaf(items) => {
+                let is_it = |[key, _]: &&[Value; 2]| matches!(*key, Value::Keyword(key) if key == name);
+                items.as_chunks().0.iter().find(is_it).map(|[_, value]| value)
+            }
+            _ => self.value_in_large(at, name),
+        }
+    }
+
+    #[inline(never)]
+    fn value_in_large(&self, at: Ref, name: Name) -> Option<&Value> {
+        let table = self.table(at)?;
+        let mut entries = self.postings(table.index, self.hash_keyword(name) as u32).map(|at| self.entry(table, at));
+        entries.find(|entry| matches!(entry[0], Value::Keyword(key) if key == name)).map(|entry| &entry[1])
+    }
+
+    /// A map that starts with this entry, and goes on with the others of `map`, which may be `nil`.
+    pub fn with_first_field(&mut self, map: Value, name: Name, value: Value) -> Result<Value> {
+        let first = [Value::Keyword(name), value];
+        match map {
+            Value::Map(at) if self.small_entries(map).is_some_and(|entries| entries.len() < MAX_SMALL) && self.value_of(&map, name).is_none() => {
+                Ok(Value::Map(self.spliced_leaf(at, 0..0, &first)))
+            }
+            Value::Map(_) => {
+                let entries = self.entries(map).into_iter().flatten();
+                let others = entries.filter(|(key, _)| !matches!(key, Value::Keyword(key) if *key == name));
+                let items: Vec<Value> = first.into_iter().chain(others.flat_map(<[Value; 2]>::from)).collect();
+                self.map(&items)
+            }
+            _ => Ok(Value::Map(self.new_leaf(&first))),
         }
     }
 
@@ -103,7 +141,7 @@ impl Heap {
         };
         let hash = self.hash_at(&key, 0)? as u32;
         let table = match self.find_large(table, &key, hash, 0)? {
-            Some(posting) => LargeMap {
+            Some((posting, _)) => LargeMap {
                 entries: self.replaced(table.entries, 2 * posting.position as usize + 1, &[value]),
                 ..table
             },
@@ -137,7 +175,7 @@ impl Heap {
             let found = self.find_small(self.leaf(at), &key, 0)?;
             return Ok(found.map_or(map, |index| Value::Map(self.spliced_leaf(at, index..index + 2, &[]))));
         };
-        let Some(posting) = self.find_large(table, &key, self.hash_at(&key, 0)? as u32, 0)? else {
+        let Some((posting, _)) = self.find_large(table, &key, self.hash_at(&key, 0)? as u32, 0)? else {
             return Ok(map);
         };
         let table = LargeMap {
@@ -157,7 +195,7 @@ impl Heap {
             return Ok(self.find_small(items, key, depth)?.map(|index| items[index + 1]));
         };
         let found = self.find_large(table, key, self.hash_at(key, depth)? as u32, depth)?;
-        Ok(found.map(|posting| self.entry(table, posting)[1]))
+        Ok(found.map(|(_, value)| *value))
     }
 
     #[inline]
@@ -190,11 +228,13 @@ impl Heap {
         Ok(None)
     }
 
-    fn find_large(&self, table: LargeMap, key: &Value, hash: u32, depth: usize) -> Result<Option<Posting>> {
+    #[inline(always)]
+    fn find_large(&self, table: LargeMap, key: &Value, hash: u32, depth: usize) -> Result<Option<(Posting, &Value)>> {
         for posting in self.postings(table.index, hash) {
             self.meter.charge(4)?;
-            if self.equal_at(&self.entry(table, posting)[0], key, depth)? {
-                return Ok(Some(posting));
+            let entry = self.entry(table, posting);
+            if self.equal_at(&entry[0], key, depth)? {
+                return Ok(Some((posting, &entry[1])));
             }
         }
         Ok(None)
@@ -208,6 +248,13 @@ impl Heap {
     }
 
     fn new_small(&mut self, entries: &[[Value; 2]]) -> Result<Ref> {
+        let is_new_keyword = |(index, [key, _]): (usize, &[Value; 2])| match *key {
+            Value::Keyword(name) => !entries[..index].iter().any(|[held, _]| matches!(*held, Value::Keyword(held) if held == name)),
+            _ => false,
+        };
+        if entries.iter().enumerate().all(is_new_keyword) {
+            return Ok(self.new_leaf(entries.as_flattened()));
+        }
         let (mut items, mut end) = ([Value::Nil; 2 * MAX_SMALL], 0);
         for entry in entries {
             match self.find_small(&items[..end], &entry[0], 0)? {

@@ -12,6 +12,7 @@ mod hash;
 mod map;
 mod object;
 mod print;
+mod recycle;
 mod sequence;
 #[cfg(test)]
 mod tests;
@@ -32,6 +33,7 @@ pub use self::hash::{mix, split_mix};
 use self::object::Object;
 pub use self::object::Opaque;
 pub use self::print::format_number;
+use self::recycle::Recycler;
 use super::fault::{Fault, Result};
 use super::limits::{Limit, Meter};
 use super::value::{Handle, Name, Ref, Value};
@@ -51,27 +53,37 @@ pub struct Heap {
     bytes: usize,
     name_bytes: usize,
     collector: Collector,
+    #[serde(skip)]
+    recycler: Recycler,
 }
 
 impl Heap {
+    #[inline(always)]
     fn allocate(&mut self, object: Object) -> Ref {
         let size = object.size();
         let at = match self.free {
-            Some(at) => {
-                let Object::Free { next } = std::mem::replace(&mut self.objects[at.index()], object) else {
-                    unreachable!("the free list holds only free slots")
-                };
-                self.free = next;
-                at
-            }
-            None => {
-                self.objects.push(object);
-                Ref(u32::try_from(self.objects.len() - 1).expect("memory runs out before indices do"))
-            }
+            Some(at) => at,
+            None => self.grow(),
         };
+        let slot = &mut self.objects[at.index()];
+        let Object::Free { next } = *slot else { unreachable!("the free list holds only free slots") };
+        // A free slot owns nothing, and this spares the call that would find that out.
+        std::mem::forget(std::mem::replace(slot, object));
+        self.free = next;
         self.bytes += size;
         self.collector.note_allocation(at, size);
         at
+    }
+
+    /// Adds a free slot.
+    #[inline(never)]
+    fn grow(&mut self) -> Ref {
+        if self.objects.len() == self.objects.capacity() {
+            self.objects.reserve_exact(self.objects.len() / 4 + 64);
+        }
+        self.objects.push(Object::Free { next: None });
+        self.collector.note_slot();
+        Ref(u32::try_from(self.objects.len() - 1).expect("memory runs out before indices do"))
     }
 
     #[inline(always)]
@@ -187,7 +199,31 @@ impl Heap {
 
     /// A closure's captures. They also keep `keeps` alive.
     pub fn new_slots(&mut self, values: &[Value], keeps: Option<Ref>) -> Ref {
-        self.allocate(Object::Slots { values: share(values), keeps })
+        let values = self.recycler.values.copy(values);
+        self.allocate(Object::Slots { values, keeps })
+    }
+
+    /// The same, with each value found by its index.
+    #[inline]
+    pub fn slots_from(&mut self, count: usize, value: impl Fn(&Self, usize) -> Value, keeps: Option<Ref>) -> Ref {
+        let mut values = self.recycler.values.any(count, Value::Nil);
+        for (index, slot) in Arc::make_mut(&mut values).iter_mut().enumerate() {
+            *slot = value(self, index);
+        }
+        self.allocate(Object::Slots { values, keeps })
+    }
+
+    /// Overwrites the captures of a closure that no script holds.
+    #[inline]
+    pub fn refill_slots(&mut self, slots: Ref, value: impl Fn(&Self, usize) -> Value) {
+        let mut object = std::mem::replace(&mut self.objects[slots.index()], Object::Free { next: None });
+        let Object::Slots { values, .. } = &mut object else { object.is_not("a closure's slots") };
+        for (index, slot) in Arc::make_mut(values).iter_mut().enumerate() {
+            // The write barrier, as for a cell.
+            self.mark(*slot);
+            *slot = value(self, index);
+        }
+        std::mem::forget(std::mem::replace(&mut self.objects[slots.index()], object));
     }
 
     #[inline(always)]
@@ -203,26 +239,29 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub fn cell(&self, cell: Ref) -> Value {
+    pub fn cell(&self, cell: Ref) -> &Value {
         match self.at(cell) {
-            Object::Cell(value) => *value,
+            Object::Cell(value) => value,
             other => other.is_not("a cell"),
         }
     }
 
-    #[inline]
-    pub fn set_cell(&mut self, cell: Ref, value: Value) {
+    #[inline(always)]
+    pub fn set_cell(&mut self, cell: Ref, value: &Value) {
         self.changes += 1;
-        let old = match &mut self.objects[cell.index()] {
-            Object::Cell(held) => std::mem::replace(held, value),
+        match &mut self.objects[cell.index()] {
+            Object::Cell(held) => {
+                // The write barrier (Yuasa's deletion barrier): what was reachable when the cycle began must be marked.
+                self.collector.mark(held);
+                *held = *value;
+            }
             other => other.is_not("a cell"),
-        };
-        // The write barrier (Yuasa's deletion barrier): what was reachable when the cycle began must be marked.
-        self.mark(old);
+        }
     }
 
     pub fn rotation(&mut self, rotation: DQuat) -> Value {
-        Value::Rotation(self.allocate(Object::Rotation(Arc::new(rotation))))
+        let block = self.recycler.rotations.holding(rotation);
+        Value::Rotation(self.allocate(Object::Rotation(block)))
     }
 
     pub fn as_rotation(&self, value: Value) -> Option<DQuat> {
@@ -238,8 +277,8 @@ impl Heap {
     }
 
     pub fn object(&mut self, object: impl Opaque) -> Value {
-        let size = object.size();
-        Value::Object(self.allocate(Object::Opaque { object: Arc::new(object), size }))
+        let (size, object) = (object.size(), self.recycler.opaque(object));
+        Value::Object(self.allocate(Object::Opaque { object, size }))
     }
 
     pub fn opaque(&self, at: Ref) -> &dyn Opaque {
@@ -253,16 +292,6 @@ impl Heap {
         let Value::Object(at) = value else { return None };
         (self.opaque(at) as &dyn Any).downcast_ref()
     }
-}
-
-/// An empty slice needs no allocation.
-fn share<T: Copy>(items: &[T]) -> Arc<[T]> {
-    if items.is_empty() { Arc::default() } else { items.into() }
-}
-
-/// A copy of `items` in which `new` takes the place of `range`, made in one allocation.
-fn spliced<T: Copy>(items: &[T], range: std::ops::Range<usize>, new: &[T]) -> Arc<[T]> {
-    items[..range.start].iter().chain(new).chain(&items[range.end..]).copied().collect()
 }
 
 /// The interned names of keywords and symbols, each with the hash of its text. They are never freed, so the memory

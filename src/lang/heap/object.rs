@@ -32,6 +32,11 @@ pub trait Opaque: Any + Debug + Send + Sync {
         64
     }
 
+    /// Whether scripts make one in every step, so that its memory is worth keeping for the next.
+    fn is_short_lived(&self) -> bool {
+        false
+    }
+
     /// Its value at `x`, if it can be called as a function of one number.
     fn call(&self, _x: f64) -> Option<f64> {
         None
@@ -77,6 +82,7 @@ const _: () = assert!(size_of::<Object>() == 32);
 
 impl Object {
     /// In bytes, the slot included.
+    #[inline(always)]
     pub fn size(&self) -> usize {
         /// An `Arc`'s two counts, and the allocator's own header and rounding.
         const BLOCK: usize = 32;
@@ -147,10 +153,10 @@ pub fn referent(value: &Value) -> Option<Ref> {
 
 impl Ref {
     /// No object, where an `Option` would double the size.
-    pub(super) const NONE: Self = Self(u32::MAX);
+    pub const NONE: Self = Self(u32::MAX);
 
     #[inline(always)]
-    pub(super) fn index(self) -> usize {
+    pub(in crate::lang) fn index(self) -> usize {
         self.0 as usize
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::object::Object;
 use super::trie::Trie;
-use super::{Heap, share, spliced};
+use super::Heap;
 use crate::lang::fault::Result;
 use crate::lang::value::{Ref, Value};
 
@@ -122,14 +122,33 @@ impl Heap {
     pub fn nth(&self, value: Value, index: usize) -> Option<Value> {
         match value {
             Value::Vec3(vector) => vector.to_array().get(index).copied().map(Value::Num),
-            Value::List(at) | Value::Vector(at) => self.run_from(at, index).first().copied(),
+            Value::List(at) | Value::Vector(at) => self.item(at, index).copied(),
             _ => None,
+        }
+    }
+
+    /// An item of the list or the vector that is stored at `at`.
+    #[inline(always)]
+    pub fn item(&self, at: Ref, index: usize) -> Option<&Value> {
+        match self.at(at) {
+            Object::Leaf(items) => items.get(index),
+            other => self.long_run_from(other, index).first(),
         }
     }
 
     pub fn items(&self, value: Value) -> Option<Items<'_>> {
         let length = self.length(value)?;
         Some(Items { heap: self, sequence: value, run: &[], index: 0, length })
+    }
+
+    /// A vector of `count` items, each found by its index.
+    pub fn vector_from(&mut self, count: usize, item: impl Fn(usize) -> Value) -> Value {
+        if count > LEAF {
+            return self.vector(&(0..count).map(item).collect::<Vec<_>>());
+        }
+        let mut items = [Value::Nil; LEAF];
+        (0..count).for_each(|index| items[index] = item(index));
+        self.vector(&items[..count])
     }
 
     /// Without the first `count` items. This takes the same time however long the sequence is.
@@ -234,8 +253,10 @@ impl Heap {
 
 /// Sequences as objects. One of three items or fewer is always a single leaf.
 impl Heap {
+    #[inline]
     pub(super) fn new_leaf(&mut self, items: &[Value]) -> Ref {
-        self.allocate(Object::Leaf(share(items)))
+        let items = self.recycler.values.copy(items);
+        self.allocate(Object::Leaf(items))
     }
 
     #[inline]
@@ -248,7 +269,10 @@ impl Heap {
 
     /// A copy of a leaf in which `new` takes the place of `range`.
     pub(super) fn spliced_leaf(&mut self, leaf: Ref, range: std::ops::Range<usize>, new: &[Value]) -> Ref {
-        self.allocate(Object::Leaf(spliced(self.leaf(leaf), range, new)))
+        let object = &self.objects[leaf.index()];
+        let Object::Leaf(items) = object else { object.is_not("a leaf") };
+        let items = self.recycler.values.spliced(items, range, new);
+        self.allocate(Object::Leaf(items))
     }
 
     #[inline]
@@ -267,8 +291,13 @@ impl Heap {
         if is_leaf { deque.head } else { self.allocate(Object::Deque(deque)) }
     }
 
+    #[inline]
     pub(super) fn new_sequence(&mut self, items: &[Value]) -> Ref {
-        let Some((head, rest)) = items.split_at_checked(LEAF) else { return self.new_leaf(items) };
+        if items.len() <= LEAF { self.new_leaf(items) } else { self.new_long_sequence(items) }
+    }
+
+    fn new_long_sequence(&mut self, items: &[Value]) -> Ref {
+        let (head, rest) = items.split_at(LEAF);
         let (full, tail) = rest.as_chunks::<LEAF>();
         let leaves = full.iter().map(|items| self.new_leaf(items)).collect();
         let mut deque = Deque::of_leaf(self.new_leaf(head), LEAF).with_trie(Trie::build(self, leaves));
@@ -279,10 +308,16 @@ impl Heap {
     }
 
     /// The items from `index` to the end of the leaf that holds it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn run_from(&self, at: Ref, index: usize) -> &[Value] {
         match self.at(at) {
             Object::Leaf(items) => items.get(index..).unwrap_or_default(),
+            other => self.long_run_from(other, index),
+        }
+    }
+
+    fn long_run_from(&self, sequence: &Object, index: usize) -> &[Value] {
+        match sequence {
             Object::Deque(deque) if index >= deque.length() => &[],
             Object::Deque(deque) => match deque.locate(index) {
                 ItemAt::Head { from_end } => {

@@ -3,8 +3,6 @@
 //! The digits of a leaf's position spell the path to it. The first leaf is at `origin`, not at
 //! zero, so a leaf is added or dropped at the front without moving the others.
 
-use std::sync::Arc;
-
 use super::Heap;
 use super::object::Object;
 use crate::lang::value::Ref;
@@ -51,7 +49,7 @@ impl Trie {
     #[inline]
     pub fn get(self, heap: &Heap, index: usize) -> Ref {
         let position = self.origin + index as u32;
-        (1..=self.height).rev().fold(self.root, |node, height| heap.children(node)[digit(position, height)])
+        (0..self.height).rev().fold(self.root, |node, below| heap.children(node)[digit(position, below + 1)])
     }
 
     pub fn set(self, heap: &mut Heap, index: usize, leaf: Ref) -> Self {
@@ -99,7 +97,8 @@ impl Trie {
 
 impl Heap {
     fn new_branch(&mut self, children: Children) -> Ref {
-        self.allocate(Object::Branch(Arc::new(children)))
+        let block = self.recycler.branches.holding(children);
+        self.allocate(Object::Branch(block))
     }
 
     #[inline]

@@ -7,7 +7,8 @@ use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::heap::Heap;
 use crate::lang::limits::Limit;
 use crate::lang::loaded_code::LoadedCode;
-use crate::lang::op::Op;
+use crate::lang::op::{FastCall, Op};
+use crate::lang::profiler::Account;
 use crate::lang::signature::{self, Layout};
 use crate::lang::value::{Closure, Value, WordId};
 use crate::lang::word::Native;
@@ -26,14 +27,15 @@ impl Vm {
         self.make_room(base + args.len());
         self.stack[base..][..args.len()].copy_from_slice(args);
         let function = &loaded.code[closure.function];
-        if !function.takes_exactly(args.len()) {
+        let entry = function.entry(args.len());
+        if entry.is_none() {
             self.gather(function, heap, base, args.len()).map_err(|mut fault| {
                 fault.span = Some(function.span);
                 fault
             })?;
         }
         heap.meter.set_fuel(heap.meter.fuel() - function.ops.len() as i64);
-        self.frames.push(CallFrame { closure, pc: 0, base: base as u32 });
+        self.frames.push(CallFrame { closure, pc: entry.unwrap_or(0), base: base as u32 });
         Ok(floor)
     }
 
@@ -68,21 +70,20 @@ impl Vm {
 
         let base = at + 1;
         self.make_room(base);
-        if !function.takes_exactly(count) {
-            self.gather(function, env.heap(), base, count)?;
-        }
+        let (pc, used) = match function.entry(count) {
+            Some(entry) => (entry, count),
+            None => self.gather(function, env.heap(), base, count).map(|()| (0, function.params + 1))?,
+        };
         if should_pause {
             self.pause(loaded, env, is_tail)?;
         }
         let depth = self.frames.len();
         let caller = &mut self.frames[depth - 1];
-        // The user's frame stays under a standard-library function, as errors there are reported at the call.
-        if is_tail && (!function.is_stdlib || loaded.code[caller.closure.function].is_stdlib) {
-            let used = function.params + usize::from(function.rest.is_some());
+        if is_tail && function.replaces(&loaded.code[caller.closure.function]) {
             self.stack.copy_within(base..base + used, caller.base as usize);
-            (caller.closure, caller.pc) = (closure, 0);
+            (caller.closure, caller.pc) = (closure, pc);
         } else if depth < max_depth && base < u32::MAX as usize / 2 {
-            self.frames.push(CallFrame { closure, pc: 0, base: base as u32 });
+            self.frames.push(CallFrame { closure, pc, base: base as u32 });
         } else {
             return Err(env.heap().meter.limits.passed(Limit::CallDepth));
         }
@@ -147,6 +148,11 @@ impl Vm {
         if is_loop && self.pause_below == i64::MAX && meter.fuel() < self.blame_below {
             self.note_loop(loaded);
         }
+        if let Some(profiler) = &mut self.profiler
+            && let Some(span) = (Site { loaded, frames: &self.frames }).function_span()
+        {
+            profiler.sample(&loaded.code, Account::Form(span));
+        }
         meter.charge(0)?;
         self.plan_pause(meter.fuel());
         // The arguments of a call that is about to begin may lie beyond the caller's registers.
@@ -194,15 +200,22 @@ impl Vm {
             return Err(fault);
         };
         let failed = (pc as usize).checked_sub(1).map(|pc| &loaded.code[closure.function].ops[pc]);
-        let Some(&Op::Word { word, first, positional, options }) = failed else { return Err(fault) };
+        let registers = &self.stack[base as usize..];
+        let (word, to, values, options): (_, _, Vec<Value>, _) = match failed {
+            Some(&Op::FastCall(FastCall { word, to, count, operands })) => {
+                (word, to, operands[..count.into()].iter().map(|&at| registers[usize::from(at)]).collect(), 0)
+            }
+            Some(&Op::Word { word, first, positional, options, .. }) => {
+                (word, first, registers[first.into()..][..usize::from(positional + options)].to_vec(), options)
+            }
+            _ => return Err(fault),
+        };
         let word = &loaded.dictionary[word];
         match word.native {
             Native::Pure(run) if env.reclaim(self) => {
-                let at = base as usize + usize::from(first);
-                let (positional, after) = self.stack[at..].split_at(positional.into());
+                let (positional, options) = values.split_at(values.len() - usize::from(options));
                 let site = Site { loaded, frames: &self.frames[floor..] };
-                self.stack[at] =
-                    run(env.heap(), &Args::new(word, positional, &after[..options.into()], site))?;
+                self.stack[base as usize + usize::from(to)] = run(env.heap(), &Args::new(word, positional, options, site))?;
                 Ok(())
             }
             _ => Err(fault),
@@ -220,6 +233,19 @@ pub(super) fn call_word(env: &mut impl Environment, id: WordId, args: &Args) -> 
     }
 }
 
+/// Calls a leaf word, which needs no call stack.
+#[inline(always)]
+pub fn call_leaf(
+    loaded: &LoadedCode,
+    env: &mut impl Environment,
+    id: WordId,
+    positional: &[Value],
+    options: &[Value],
+) -> Result<Value> {
+    let args = Args::new(&loaded.dictionary[id], positional, options, Site::nowhere(loaded));
+    Ok(call_word(env, id, &args)?.unwrap_or_default())
+}
+
 /// The slow path of an inlined word: calls the word itself.
 #[cold]
 #[inline(never)]
@@ -232,7 +258,7 @@ pub(super) fn call_inlined_word(env: &mut impl Environment, site: Site, operands
 }
 
 #[inline(never)]
-fn call_value(
+pub(super) fn call_value(
     env: &mut impl Environment,
     site: Site,
     callee: Value,

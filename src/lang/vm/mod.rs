@@ -9,12 +9,14 @@ mod call;
 mod evaluate;
 mod fast_loop;
 mod fiber;
+mod leaf_ops;
 mod run;
 mod trace;
 
 use serde::{Deserialize, Serialize};
 
-pub use batch::{Batch, BatchColumn, BatchVm, LANES, Mask};
+pub use batch::{BatchCall, BatchEnvironment, BatchVm, Column, LANES, Mask, each_lane};
+pub use call::call_leaf;
 pub use evaluate::caught_value;
 pub use fiber::{Fiber, ResumePoint};
 pub use trace::Site;
@@ -23,9 +25,10 @@ use super::args::{Arg, Args};
 use super::fault::Result;
 use super::heap::Heap;
 use super::loaded_code::LoadedCode;
-use super::op::Address;
+use super::op::{Address, FastCall};
+use super::profiler::Profiler;
 use super::source::Span;
-use super::value::{Closure, GlobalId, Value, WordId};
+use super::value::{Closure, FunctionId, GlobalId, Value, WordId};
 
 /// The size of a function's register window.
 pub const WINDOW: usize = 256;
@@ -44,6 +47,7 @@ pub struct Vm {
     runaway: Option<(usize, Span)>,
     /// Temporary GC roots: values that only Rust holds while script runs.
     pinned: Vec<Value>,
+    pub profiler: Option<Box<Profiler>>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -84,13 +88,11 @@ pub trait Environment {
     /// Calls a word that is not pure. `None` suspends the caller.
     fn call(&mut self, word: WordId, args: &Args) -> Result<Option<Value>>;
 
-    /// Runs an intrinsic in place on its argument, or returns false if the word itself must be called.
-    fn shortcut(&mut self, _slot: u8, _value: &mut Value) -> bool {
-        false
-    }
+    /// Calls a leaf word, and stores its value.
+    fn fast_call(&mut self, call: &FastCall, registers: &mut [Value; WINDOW]) -> Result<()>;
 
-    /// Asks for an action to start, which suspends the caller.
-    fn start(&mut self, word: WordId, subject: Option<Arg>, arguments: Closure, site: Site) -> Result<()>;
+    /// Asks for an action to start, which suspends the caller. [`Vm::close_over`] makes its function a closure.
+    fn start(&mut self, word: WordId, subject: Option<Arg>, function: FunctionId) -> Result<()>;
 
     /// Closes a scope that a word opened during [`Vm::evaluate`].
     fn leave(&mut self) {}

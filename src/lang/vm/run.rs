@@ -4,11 +4,10 @@ use super::call::{call_inlined_word, call_word};
 use super::fast_loop::copy;
 use super::{CallFrame, Environment, Exit, Site, Vm, WINDOW};
 use crate::lang::args::{Arg, Args};
-use crate::lang::code::Capture;
 use crate::lang::fault::{ArgSlot, Result};
 use crate::lang::loaded_code::LoadedCode;
 use crate::lang::op::Op;
-use crate::lang::value::{Closure, Value, Variable};
+use crate::lang::value::Value;
 
 impl Vm {
     /// Runs until the frames above `floor` have returned, or something needs the caller.
@@ -24,8 +23,7 @@ impl Vm {
         floor: usize,
     ) -> Result<Exit> {
         loop {
-            let (heap, globals) = env.readable();
-            self.run_fast(&loaded.code, heap, globals);
+            self.run_fast(loaded, env)?;
 
             let depth = self.frames.len() - 1;
             let CallFrame { closure, pc, base } = self.frames[depth];
@@ -71,27 +69,14 @@ impl Vm {
             }
 
             match function.ops[pc as usize - 1] {
-                // The fast loop always handles these.
-                Op::Move { .. } | Op::Number { .. } | Op::Constant { .. } | Op::Capture { .. } => {}
-                Op::Itself { .. }
-                | Op::Load { .. }
-                | Op::Jump { .. }
-                | Op::Test { .. }
-                | Op::Count { .. } => {}
+                // The inner loop always handles these.
+                Op::Move { .. } | Op::Number { .. } | Op::Constant { .. } | Op::Nil { .. } | Op::Capture { .. } => {}
+                Op::Itself { .. } | Op::SetGlobal { .. } | Op::NewCell { .. } | Op::Load { .. } => {}
+                Op::Store { .. } | Op::LoadCaptured { .. } | Op::StoreCaptured { .. } | Op::Field { .. } => {}
+                Op::Jump { .. } | Op::Test { .. } | Op::Equal { .. } | Op::EqualK { .. } | Op::Count { .. } => {}
+                Op::Closure { .. } | Op::Vector { .. } | Op::Map { .. } | Op::FastCall(_) => {}
 
-                Op::Nil { to, count } => registers[usize::from(to)..][..usize::from(count)].fill(Value::Nil),
                 Op::Global { to, id } => r!(to) = env.missing_global(id)?,
-                Op::SetGlobal { from, id } => {
-                    env.heap().changes += 1;
-                    env.globals()[id.0 as usize] = Some(r!(from));
-                }
-                Op::NewCell { at } => r!(at) = Value::Variable(Variable::Cell(env.heap().new_cell(r!(at)))),
-                Op::Store { cell, from } => {
-                    if let Value::Variable(Variable::Cell(cell)) = r!(cell) {
-                        env.heap().set_cell(cell, r!(from));
-                    }
-                }
-
                 Op::Add { to, a, b } | Op::Sub { to, a, b } | Op::Mul { to, a, b } | Op::Div { to, a, b } => {
                     r!(to) = word!(r!(a), r!(b))
                 }
@@ -104,16 +89,14 @@ impl Vm {
                 | Op::NMul { to, n, b }
                 | Op::NDiv { to, n, b } => r!(to) = word!(Value::Num(n), r!(b)),
                 Op::Part { to, from, .. } => r!(to) = word!(r!(from)),
+                Op::Item { to, from, index } => r!(to) = word!(r!(from), Value::Num(index.into())),
+                Op::Nth { to, from, index } => r!(to) = word!(r!(from), r!(index)),
 
                 Op::Compare { a, b, orders, target } => {
                     jump_if!(word!(r!(a), r!(b)).is_true() != orders.is_negated(), target)
                 }
                 Op::CompareN { a, n, orders, target } => {
                     jump_if!(word!(r!(a), Value::Num(n)).is_true() != orders.is_negated(), target)
-                }
-                Op::Equal { a, b, when, target } => jump_if!(env.heap().equal(r!(a), r!(b))? == when, target),
-                Op::EqualK { a, k, when, target } => {
-                    jump_if!(env.heap().equal(r!(a), function.constants[k as usize])? == when, target)
                 }
                 Op::Loop { target } => {
                     let meter = &env.heap().meter;
@@ -135,31 +118,8 @@ impl Vm {
                     }
                     copy!(self.stack[base - 1], r!(from));
                 }
-                Op::Closure { to, function: id } => {
-                    let (function, heap) = (&loaded.code[id], env.heap());
-                    let slots = match (&*function.captures, function.anchor) {
-                        ([], Some(anchor)) => anchor,
-                        (captures, anchor) => {
-                            let start = self.pinned.len();
-                            self.pinned.extend(captures.iter().map(|capture| match *capture {
-                                Capture::Register(register) => r!(register),
-                                Capture::Captured(index) => heap.slots(closure.slots)[index as usize],
-                            }));
-                            let slots = heap.new_slots(&self.pinned[start..], anchor);
-                            self.pinned.truncate(start);
-                            slots
-                        }
-                    };
-                    r!(to) = Value::Function(Closure { function: id, slots });
-                }
-                Op::Vector { to, first, count } => {
-                    r!(to) = env.heap().vector(&registers[usize::from(first)..][..usize::from(count)])
-                }
-                Op::Map { to, first, count } => {
-                    r!(to) = env.heap().map(&registers[usize::from(first)..][..usize::from(count)])?
-                }
-
-                Op::Word { word, first, positional, options } => {
+                
+Op::Word { word, first, positional, options, .. } => {
                     let (positional, after) = registers[usize::from(first)..].split_at(positional.into());
                     let options = &after[..usize::from(options)];
                     let args = Args::new(&loaded.dictionary[word], positional, options, site!());
@@ -169,16 +129,10 @@ impl Vm {
                         Err(fault) => return Err(fault),
                     }
                 }
-                Op::Shortcut { at, slot, arguments } => {
-                    if !env.shortcut(slot, &mut r!(at)) {
-                        r!(at) = if arguments == 0 { word!() } else { word!(r!(at)) };
-                    }
-                }
-                Op::Start { word, first, has_subject } => {
-                    let argument = |value| Arg::new(value, &loaded.dictionary[word], ArgSlot::Positional(0));
-                    let arguments = argument(r!(first + u8::from(has_subject))).closure()?;
-                    env.start(word, has_subject.then(|| argument(r!(first))), arguments, site!())?;
-                    suspend!(first, Exit::Suspended)
+                Op::Start { word, at, has_subject, function } => {
+                    let subject = Arg::new(r!(at), &loaded.dictionary[word], ArgSlot::Positional(0));
+                    env.start(word, has_subject.then_some(subject), function)?;
+                    suspend!(at, Exit::Suspended)
                 }
                 Op::Catch { at } => suspend!(at, Exit::Catch),
                 Op::Finally { at } => suspend!(at, Exit::Finally),

@@ -1,13 +1,10 @@
 //! Stack traces: where running code is in the user's text, and which loop to blame when fuel runs out.
 
-use std::hash::{Hash, Hasher};
-
 use super::{CallFrame, Vm};
 use crate::lang::code::{CallSite, Function};
 use crate::lang::fault::{Fault, TraceEntry};
-use crate::lang::heap::Heap;
+use crate::lang::heap::{Heap, mix};
 use crate::lang::loaded_code::LoadedCode;
-use crate::lang::portable_hash::PortableHasher;
 use crate::lang::source::Span;
 
 /// A report shows no more calls than this.
@@ -24,6 +21,12 @@ pub struct Site<'a> {
 }
 
 impl<'a> Site<'a> {
+    /// For a leaf word, which never looks.
+    #[inline(always)]
+    pub fn nowhere(loaded: &'a LoadedCode) -> Self {
+        Self { loaded, frames: &[] }
+    }
+
     /// Each function with the span it has reached, innermost first.
     fn spans(self) -> impl Iterator<Item = (&'a Function, Span)> {
         self.frames.iter().rev().map(move |frame| {
@@ -39,14 +42,16 @@ impl<'a> Site<'a> {
         users.or_else(|| self.spans().next()).map(|(_, span)| span).unwrap_or_default()
     }
 
-    /// A hash of the call stack. It is not stable across runtimes.
+    /// The span of the innermost of the user's functions.
+    pub fn function_span(self) -> Option<Span> {
+        self.spans().find(|(function, _)| !function.is_stdlib).map(|(function, _)| function.span)
+    }
+
+    /// A hash of the call stack, which goes on from `salt`. It is not stable across runtimes.
+    #[inline]
     pub fn key(self, salt: u64) -> u64 {
-        let mut hasher = PortableHasher::default();
-        salt.hash(&mut hasher);
-        for frame in self.frames {
-            (frame.closure.function, frame.pc).hash(&mut hasher);
-        }
-        hasher.finish()
+        let place = |frame: &CallFrame| u64::from(frame.closure.function.0) << 32 | u64::from(frame.pc);
+        self.frames.iter().map(place).fold(salt, mix)
     }
 
     pub(super) fn call_site(self) -> Option<&'a CallSite> {

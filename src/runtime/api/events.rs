@@ -1,6 +1,8 @@
 //! Events between a host and its scripts, and what its players do: inputs, and using things.
 
-use super::value::Value;
+use std::sync::OnceLock;
+
+use super::value::{FlatValues, Value};
 use crate::lang::value::Value as ScriptValue;
 use crate::runtime::prelude::*;
 use crate::scene::inputs::{HostInput, InputChange, Keys, use_event};
@@ -16,6 +18,42 @@ pub struct Event {
     pub data: Value,
     /// The scene time in seconds at which it was sent.
     pub time: f64,
+}
+
+/// The events of a report. They become [`Event`]s only if the host asks for them.
+#[derive(Clone, Default)]
+pub struct SentEvents {
+    maps: FlatValues,
+    /// Each event's time, and where its map starts.
+    times: Vec<(Tick, [usize; 2])>,
+    made: OnceLock<Vec<Event>>,
+}
+
+impl SentEvents {
+    pub fn count(&self) -> usize {
+        self.times.len()
+    }
+
+    pub fn truncate(&mut self, count: usize) {
+        if let Some((_, end)) = self.times.drain(count.min(self.times.len())..).next() {
+            self.maps.truncate(end);
+        }
+        self.made.take();
+    }
+
+    pub fn all(&self) -> &[Event] {
+        let event = |(data, (time, _)): (Value, &(Tick, _))| {
+            let kind = if let Some(Value::Keyword(kind)) = data.get("type") { kind.clone() } else { String::new() };
+            Event { kind, data, time: seconds(*time) }
+        };
+        self.made.get_or_init(|| self.maps.trees().zip(&self.times).map(event).collect())
+    }
+}
+
+impl std::fmt::Debug for SentEvents {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.all().fmt(formatter)
+    }
 }
 
 impl MotionRuntime {
@@ -61,12 +99,14 @@ impl MotionRuntime {
     /// Copies what scripts have emitted into the next report.
     pub(in crate::runtime) fn report_events(&mut self) {
         let (mut exporter, mut has_warned) = (Exporter::new(&self.heap), false);
-        for Emitted { kind, map, time, span } in self.scene.outbox_mut().emitted.drain(..) {
-            match exporter.export(map) {
-                Ok(data) => {
-                    let kind = self.heap.name(kind).to_owned();
-                    self.pending.events.push(Event { kind, data, time: seconds(time) });
-                }
+        let emitted = &mut self.scene.outbox_mut().emitted;
+        self.pending.events.made.take();
+        self.pending.events.maps.reserve(emitted.len());
+        self.pending.events.times.reserve(emitted.len());
+        for Emitted { map, time, span } in emitted.drain(..) {
+            let start = self.pending.events.maps.end();
+            match exporter.flatten(map, &mut self.pending.events.maps) {
+                Ok(()) => self.pending.events.times.push((time, start)),
                 Err(mut fault) if !std::mem::replace(&mut has_warned, true) => {
                     fault.message = format!("the host does not get this event: {}", fault.message);
                     fault.span = Some(span);

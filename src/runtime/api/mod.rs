@@ -29,5 +29,6 @@ pub use rigs::{parse_quantity, validate_profile};
 #[cfg(feature = "viewer")]
 pub use script::check_keyword;
 pub use script::{Script, check_name};
+pub use events::SentEvents;
 pub use value::{Exporter, MAX_VALUE_DEPTH, Value};
 pub use words::{HostFunction, HostWord, Quantity};

@@ -6,10 +6,11 @@
 
 use crate::lang::fast_paths;
 use crate::lang::fault::Result;
+use crate::lang::value::FunctionId;
 use crate::runtime::prelude::*;
 use crate::scene::movers::{Channel, Property};
-use crate::scene::{Action, ActionId, Effect, StateOwner, Subject};
-use crate::schedule::{Id, NEVER, Unwind};
+use crate::scene::{Action, ActionId, ActionStart, Effect, StateOwner, Subject};
+use crate::schedule::{Id, Unwind};
 use crate::words::Memory;
 
 /// How many of a scope's actions are searched for a duplicate, to warn of a loop that starts one in each pass.
@@ -21,29 +22,24 @@ impl Executor<'_> {
         &mut self,
         task: TaskId,
         subject: Option<Subject>,
-        arguments: Closure,
+        function: FunctionId,
     ) -> Result<()> {
         self.pay()?;
         let (scope, here) = (self.scope_of(task), self.cx.here);
-        self.warn_of_duplicate(scope, subject, arguments);
-        let (scene, site) = (&mut *self.cx.scene, self.scratch.vm.site(self.cx.loaded));
-        let action = Action {
-            arguments,
+        self.warn_of_duplicate(scope, subject, function);
+        let (scene, vm) = (&mut *self.cx.scene, &self.scratch.vm);
+        let old = self.ended_actions.map(|id| scene.actions().pool[id].arguments);
+        let site = vm.site(self.cx.loaded);
+        let start = ActionStart {
+            arguments: vm.close_over(self.cx.loaded, self.cx.heap, function, old),
             subject,
             target: here.target,
-            effect: Effect::Nothing,
             span: site.span(),
             started: here.time,
-            ended: NEVER,
             stale_at: 0,
-            is_held: false,
             is_sampled: here.memory.is_some(),
-            has_acted: false,
-            scope: Some(scope),
-            earlier: None,
-            later: None,
         };
-        let id = scene.start_action(action, scope);
+        let id = scene.start_action(start, scope, &mut self.ended_actions);
         // Inside `each-step` the action lasts one step, so its memory must be the `each-step`'s.
         let shared = here.memory.map(|memory| Memory { salt: site.key(0), ..memory });
         self.read_action(id, shared)?;
@@ -51,10 +47,10 @@ impl Executor<'_> {
         Ok(())
     }
 
-    fn warn_of_duplicate(&mut self, scope: ScopeId, subject: Option<Subject>, arguments: Closure) {
+    fn warn_of_duplicate(&mut self, scope: ScopeId, subject: Option<Subject>, function: FunctionId) {
         let (scene, now) = (&*self.cx.scene, self.cx.here.time);
         let is_same = |action: &Action| {
-            action.arguments.function == arguments.function
+            action.arguments.function == function
                 && action.subject == subject
                 && action.started < now
         };
@@ -85,7 +81,8 @@ impl Executor<'_> {
         };
         let arguments = action.arguments;
         self.cx.action = Some(id);
-        self.read(here, arguments).map(drop).inspect_err(|_| self.end_action(id, 0))
+        let form = |this: &Self| Some(this.cx.scene.actions().pool[id].span);
+        self.read_for(form, here, arguments).map(drop).inspect_err(|_| self.end_action(id, 0))
     }
 
     /// Advances whatever the action animates to the time `at` and releases it, so that the next form starts from there.
@@ -130,16 +127,16 @@ impl Executor<'_> {
 
     /// Reads every action that has not been read for this step.
     pub(super) fn read_actions(&mut self) {
-        let (step, changes) = (self.schedule().clock.step, self.cx.heap.changes);
+        let (step, changes) = (self.schedule().clock.step, self.visible_changes());
         // A copy made by `imagine` may resume this stage half-way.
         if self.scratch.progress.items.start == 0 && fast_paths::are_on() {
-            let may_have_orphans = std::mem::take(&mut self.cx.scene.actions_mut().may_have_orphans);
-            if self.read_actions_ahead() && !may_have_orphans && self.cx.scene.removed().is_empty() {
+            let may_have_orphans = std::mem::take(&mut self.cx.scene.actions_mut().may_have_orphans) || !self.cx.scene.removed().is_empty();
+            if self.read_actions_ahead(may_have_orphans) && !may_have_orphans {
                 return;
             }
         }
         while let Some(index) = self.scratch.progress.items.next() {
-            let id = self.cx.scene.actions().order[index];
+            let Some(id) = self.cx.scene.actions().order[index] else { continue };
             let action = &self.cx.scene.actions().pool[id];
             let Some(scope) = action.scope else { continue };
             let outcome = match action.is_orphan(&*self.cx.world) {
@@ -147,7 +144,7 @@ impl Executor<'_> {
                 false if action.stale_at > step => continue,
                 false => self.read_action(id, None).map_err(Some),
             };
-            if outcome.is_err() || self.cx.heap.changes != changes {
+            if outcome.is_err() || self.visible_changes() != changes {
                 self.unread_actions();
             }
             if let Err(fault) = outcome {
@@ -156,6 +153,11 @@ impl Executor<'_> {
                 self.abort_action(id, scope, fault);
             }
         }
+    }
+
+    /// A count of the side effects that other code could notice.
+    fn visible_changes(&self) -> u64 {
+        self.cx.heap.changes.wrapping_sub(self.cx.scene.outbox().harmless_changes)
     }
 
     /// Ends an action early: with an error, or silently if its body or target has been removed.

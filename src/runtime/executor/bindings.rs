@@ -85,14 +85,13 @@ impl Executor<'_> {
                             ("actuator", Thing::Actuator(occurrence.key).handle(heap, &occurrence.actuator)),
                         ];
                         let (map, time) = (heap.record(&fields), scene.clock().now);
-
-                        triggers.push(Emitted { kind, map, time, span: binding.span });
+                        triggers.push((kind, Emitted { map, time, span: binding.span }));
                     }
                 }
             }
         }
-        let events = triggers.iter().map(|event| QueuedEvent::Map(event.kind, event.map));
+        let events = triggers.iter().map(|(kind, event)| QueuedEvent::Map(*kind, event.map));
         scene.schedule_mut().events.queue.extend(events);
-        scene.outbox_mut().emitted.extend(triggers);
+        scene.outbox_mut().emitted.extend(triggers.iter().map(|(_, event)| event));
     }
 }

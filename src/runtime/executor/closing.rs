@@ -3,11 +3,12 @@
 //! When a scope ends, its subtree is cancelled and its cleanup (`defer`, `finally`) runs. Only then does its value or
 //! error reach the parent, so an error unwinds one scope at a time.
 
+use crate::lang::fast_paths;
 use crate::lang::value::Value;
 use crate::lang::vm::caught_value;
 use crate::runtime::prelude::*;
 use crate::scene::StateOwner;
-use crate::schedule::{Cleanup, Closing, Pass, ProgramRole, ScopeRef, Unwind};
+use crate::schedule::{Cleanup, Closing, Pass, ProgramRole, Scope, ScopeRef, Unwind};
 use crate::schedule::{Id, OnExit, ResumeToken};
 
 impl Executor<'_> {
@@ -61,6 +62,31 @@ impl Executor<'_> {
             return self.spare(id, outcome);
         }
         let then = self.detach(id, outcome.is_err());
+        let scope = &self.cx.scene.schedule().scopes[id];
+        let is_bare = !scope.has_children() && scope.last_action.is_none() && scope.kind.cleanup().is_none();
+        match (then, outcome) {
+            (OnExit::Resume(token), Ok(value)) if is_bare && fast_paths::are_on() => {
+                self.remove_scope(id);
+                self.push(Job::Resume(token, value));
+            }
+            // A standing form takes no notice of its passes' ends.
+            (OnExit::Parent(_), Ok(_)) if is_bare && fast_paths::are_on() && self.is_pass_of_a_form(id) => drop(self.remove_scope(id)),
+            (_, outcome) => self.close(id, outcome, then),
+        }
+    }
+
+    fn is_pass_of_a_form(&self, id: ScopeId) -> bool {
+        let scopes = &self.cx.scene.schedule().scopes;
+        scopes[id].parent.is_some_and(|parent| scopes[parent].kind.standing().is_some())
+    }
+
+    #[inline(always)]
+    fn remove_scope(&mut self, id: ScopeId) -> Scope {
+        self.cx.scene.memories_mut().forget(StateOwner::Scope(id));
+        self.schedule().remove(id)
+    }
+
+    fn close(&mut self, id: ScopeId, outcome: Result<Value, Unwind>, then: OnExit) {
         let mut doomed = std::mem::take(&mut self.scratch.closing);
         self.cx.scene.schedule().cancellation_order(id, &mut doomed, &mut self.scratch.unvisited);
 
@@ -76,9 +102,8 @@ impl Executor<'_> {
         }
         let mut cleanups = Vec::new();
         for id in &doomed {
-            self.cx.scene.memories_mut().forget(StateOwner::Scope(*id));
-            let scope = self.schedule().remove(*id);
-            if let ScopeKind::Defer(code) | ScopeKind::Finally(code) = scope.kind {
+            let scope = self.remove_scope(*id);
+            if let Some(code) = scope.kind.cleanup() {
                 cleanups.push(Cleanup { code, program: Some(scope.program), target: scope.target });
             }
         }

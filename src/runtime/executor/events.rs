@@ -37,7 +37,7 @@ impl Executor<'_> {
         let (cx, schedule) = (&self.cx, self.cx.scene.schedule());
         let (kind, bodies) = match event {
             QueuedEvent::Map(kind, map) => {
-                (Some(kind), [cx.heap.field(map, "body").and_then(|body| cx.heap.text(body)), None])
+                (Some(kind), [cx.heap.value_of(&map, cx.keys.body).and_then(|body| cx.heap.text(*body)), None])
             }
             QueuedEvent::Contact(contact) => {
                 (cx.heap.find_name("contact"), [contact.body, contact.other].map(|body| cx.name_of(body)))
@@ -49,7 +49,7 @@ impl Executor<'_> {
         let keys = if schedule.events.are_filtered(kind?) { self.entry_keys(event) } else { Vec::new() };
         let listeners = &mut self.scratch.progress.due;
         for key in keys.into_iter().chain([EntryKey::ANY]) {
-            listeners.extend(schedule.events.listeners(kind?, key, bodies).map(|scope| schedule.turn(scope)));
+            schedule.events.visit_listeners(kind?, key, bodies, |id| listeners.push(schedule.turn(schedule.reference(id))));
         }
         schedule.sort(listeners);
         listeners.reverse();
@@ -99,7 +99,7 @@ impl Executor<'_> {
         let sides: &[bool] = if matches!(event, QueuedEvent::Map(..)) { &[false] } else { &[false, true] };
         for is_turned in sides {
             let map = self.event_map(kind, event, *is_turned);
-            if passes_filter(&mut self.cx, own, filter, map)? {
+            if passes_filter(&self.cx, own, filter, map)? {
                 return Ok(Some(map));
             }
         }
@@ -114,16 +114,10 @@ impl Executor<'_> {
         };
         let [first, second] = pair.map(|body| self.cx.body_handle(body));
         let (body, other) = if is_turned { (second, first) } else { (first, second) };
-        let mut fields = vec![("type", Value::Keyword(kind)), ("body", body), ("other", other)];
-        if let Some(contact) = contact {
-            let normal = if is_turned { 0.0 - contact.normal } else { contact.normal };
-            fields.extend([
-                ("point", contact.point.into()),
-                ("normal", normal.into()),
-                ("impulse", contact.impulse.into()),
-            ]);
-        }
-        self.cx.heap.record(&fields)
+        let [kind, body, other] = [("type", Value::Keyword(kind)), ("body", body), ("other", other)];
+        let Some(Contact { point, normal, impulse, .. }) = contact else { return self.cx.heap.record(&[kind, body, other]) };
+        let normal = if is_turned { 0.0 - normal } else { normal };
+        self.cx.heap.record(&[kind, body, other, ("point", point.into()), ("normal", normal.into()), ("impulse", impulse.into())])
     }
 
     fn deliver_to(&mut self, id: ScopeId, event: Value) {

@@ -6,12 +6,13 @@
 
 mod actions;
 mod actuators;
-mod batch;
+mod batches;
 mod bindings;
 mod closing;
 mod events;
 mod flows;
 mod imagine;
+mod profile;
 mod programs;
 mod requests;
 mod step;
@@ -21,10 +22,11 @@ use self::imagine::ImaginedRun;
 use self::step::StepProgress;
 use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::limits::Limit;
+use crate::lang::source::Span;
 use crate::lang::value::{Closure, Value};
 use crate::lang::vm::{Exit, Vm};
 use crate::physics::StepReport;
-use crate::scene::StateOwner;
+use crate::scene::{ActionId, StateOwner};
 use crate::schedule::{Job, Permissions, Schedule, ScopeId, ScopeKind, TaskId, Unwind};
 use crate::words::{CallContext, Cx, Memory, Request};
 
@@ -40,8 +42,8 @@ const MAX_OVERRUNS: u32 = 2000;
 /// What an executor reuses from step to step. None of it is part of the scene's state.
 #[derive(Clone, Debug, Default)]
 pub struct ExecutorScratch {
-    vm: Vm,
-    lanes: batch::BatchScratch,
+    pub vm: Vm,
+    batches: batches::BatchScratch,
     report: StepReport,
     progress: StepProgress,
     closing: Vec<ScopeId>,
@@ -55,6 +57,8 @@ pub struct Executor<'a> {
     has_passed_a_limit: bool,
     /// Whether some actions may have lost their bodies.
     has_orphans: bool,
+    /// The actions of an `each-step`'s last pass, whose room those of the running pass take.
+    ended_actions: Option<ActionId>,
     /// Set if the scene is a copy, made by `imagine`.
     imagining: Option<Box<ImaginedRun>>,
 }
@@ -63,18 +67,21 @@ impl<'a> Executor<'a> {
     /// Each executor has one step's worth of fuel.
     pub fn new(cx: Cx<'a>, scratch: &'a mut ExecutorScratch) -> Self {
         cx.heap.meter.refill();
-        Self::with_fuel_left(cx, scratch)
+        let mut executor = Self::with_fuel_left(cx, scratch);
+        executor.switch_account(|_| Some(profile::SCHEDULER));
+        executor
     }
 
     fn with_fuel_left(mut cx: Cx<'a>, scratch: &'a mut ExecutorScratch) -> Self {
         cx.turn_began = cx.heap.meter.fuel();
         scratch.vm.reset_fuel(cx.turn_began);
-        Self { cx, scratch, overruns: 0, has_passed_a_limit: false, has_orphans: false, imagining: None }
+        Self { cx, scratch, overruns: 0, has_passed_a_limit: false, has_orphans: false, ended_actions: None, imagining: None }
     }
 
     /// Collects garbage, once the executor has done its work.
-    pub fn tidy(self) {
-        let Cx { heap, scene, loaded, .. } = self.cx;
+    pub fn tidy(mut self) {
+        self.switch_account(|_| Some(profile::COLLECTOR));
+        let Cx { heap, scene, loaded, .. } = &mut self.cx;
         self.scratch.vm.shrink();
         if self.has_passed_a_limit {
             scene.collect_all(heap, loaded, &self.scratch.vm);
@@ -82,6 +89,7 @@ impl<'a> Executor<'a> {
             // A scene that is over its limit fails when it next asks for something, and that has a place.
             let _ = scene.tidy(heap, loaded, &self.scratch.vm);
         }
+        self.switch_account(|_| None);
     }
 
     #[inline(always)]
@@ -157,7 +165,8 @@ impl<'a> Executor<'a> {
     /// Runs the task that is in the VM.
     fn run(&mut self, task: TaskId) {
         loop {
-            let exit = self.run_on(task);
+            let exit = self.in_form(|this| this.scratch.vm.site(this.cx.loaded).function_span(), |this| this.run_on(task));
+            self.ended_actions = None;
             let (schedule, vm) = (self.cx.scene.schedule_mut(), &mut self.scratch.vm);
             let value = if exit.is_ok() { *vm.result() } else { Value::Nil };
             let innermost = schedule.tasks[task].innermost;
@@ -197,10 +206,10 @@ impl<'a> Executor<'a> {
         loop {
             self.cx.here = here;
             let exit = self.scratch.vm.run(self.cx.loaded, &mut self.cx, 0)?;
-            let Some(Request::Start(subject, arguments)) = self.cx.request else { return Ok(exit) };
+            let Some(Request::Start(subject, function)) = self.cx.request else { return Ok(exit) };
             self.cx.request = None;
             let awaited = self.scratch.vm.awaited();
-            self.start_action(task, subject, arguments).map_err(|fault| self.locate_running(fault))?;
+            self.start_action(task, subject, function).map_err(|fault| self.locate_running(fault))?;
             self.scratch.vm.supply(awaited, Value::Nil);
         }
     }
@@ -228,8 +237,15 @@ impl<'a> Executor<'a> {
     /// Evaluates code that may only read.
     #[inline(always)]
     fn read(&mut self, here: CallContext, code: Closure) -> Result<&Value> {
+        self.read_for(|this| Some(this.cx.loaded.code[code.function].span), here, code)
+    }
+
+    /// The same, with the form that the profiler is to name.
+    #[inline(always)]
+    fn read_for(&mut self, form: impl FnOnce(&Self) -> Option<Span>, here: CallContext, code: Closure) -> Result<&Value> {
         self.cx.here = here;
-        self.scratch.vm.evaluate(self.cx.loaded, &mut self.cx, code, &[])
+        self.in_form(form, |this| this.scratch.vm.evaluate(this.cx.loaded, &mut this.cx, code, &[]).map(drop))?;
+        Ok(self.scratch.vm.result())
     }
 
     /// Evaluates the test or the expression of a scope, which keeps its memory.

@@ -6,10 +6,15 @@
 
 use std::ops::Range;
 
+use super::batches::BatchOutcome;
+use super::profile::{ACTUATORS, PHYSICS};
 use crate::lang::value::Name;
 use crate::runtime::prelude::*;
 use crate::runtime::world_events;
 use crate::schedule::Turn;
+
+/// The most watchers that take their turns one at a time before a batch is tried again.
+const MAX_BACKOFF: usize = 64;
 
 impl Executor<'_> {
     pub fn step(&mut self) {
@@ -82,10 +87,10 @@ impl Executor<'_> {
         self.prepare_flows();
         let end = self.schedule().clock.end;
         self.obey_link(end);
-        self.run_actuators();
+        self.on_account(ACTUATORS, Self::run_actuators);
         let dt = self.cx.dt();
-        self.cx.world.step(dt, &mut self.scratch.report);
-        self.measure_actuators();
+        self.on_account(PHYSICS, |this| this.cx.world.step(dt, &mut this.scratch.report));
+        self.on_account(ACTUATORS, Self::measure_actuators);
         self.cx.scene.ledgers_mut().finish_step(dt);
         self.schedule().clock.advance();
         self.cx.here = CallContext { time: self.schedule().clock.now, ..Default::default() };
@@ -94,14 +99,19 @@ impl Executor<'_> {
 
     /// Watchers, and the timers that fall on the step's first tick, take their turns in one order.
     fn start_of_step(&mut self) {
-        let mut singly = 0;
+        // After a batch that gains nothing, the next is put off for twice as long each time.
+        let (mut singly, mut backoff) = (0, 1);
         loop {
-            if singly == 0 {
-                singly = self.skip_waiting();
+            while singly == 0 {
+                match self.watch_in_batch() {
+                    BatchOutcome::Whole => backoff = 1,
+                    BatchOutcome::Most => (singly, backoff) = (1, 1),
+                    BatchOutcome::Few => (singly, backoff) = (backoff, (2 * backoff).min(MAX_BACKOFF)),
+                }
             }
             let Some(index) = self.scratch.progress.items.clone().next() else { return };
-            singly = singly.saturating_sub(1);
-            let watcher = self.schedule().watcher(index);
+            singly -= 1;
+            let watcher = self.schedule().watchers()[index];
             while self.scratch.progress.due.last().is_some_and(|timer| self.is_ahead(timer, &watcher)) {
                 self.fire_next_timer();
             }
@@ -144,7 +154,7 @@ impl Executor<'_> {
     pub(super) fn end_orphans(&mut self) {
         loop {
             while let Some(index) = self.scratch.progress.orphans.next() {
-                let id = self.cx.scene.actions().order[index];
+                let Some(id) = self.cx.scene.actions().order[index] else { continue };
                 let action = &self.cx.scene.actions().pool[id];
                 if let Some(scope) = action.scope.filter(|_| action.is_orphan(&*self.cx.world)) {
                     self.abort_action(id, scope, None);

@@ -4,10 +4,12 @@
 //! when its shaft will cross an edge and sets a timer, so that it opens within a step.
 
 use super::Executor;
+use crate::lang::fast_paths;
 use crate::lang::fault::{Fault, Result};
-use crate::lang::value::Value;
+use crate::lang::value::{Closure, Value};
 use crate::physics::{Axis, JointId, ShaftRef};
-use crate::schedule::{AngleWindow, Job, ScopeId, ScopeKind, ScopeRef, StandingForm, seconds, ticks};
+use crate::scene::{Action, Effect};
+use crate::schedule::{AngleWindow, Job, Permissions, Scope, ScopeId, ScopeKind, ScopeRef, StandingForm, seconds, ticks};
 
 impl Executor<'_> {
     fn standing(&mut self, id: ScopeId) -> Option<&mut StandingForm> {
@@ -38,6 +40,41 @@ impl Executor<'_> {
 
     fn restart_pass(&mut self, id: ScopeId) {
         self.replace_pass(id, Some(None));
+    }
+
+    fn run_each_step(&mut self, id: ScopeId, forms: Closure) {
+        let schedule = self.cx.scene.schedule();
+        let scope = &schedule.scopes[id];
+        match self.renewable_pass(scope).filter(|_| !self.has_imagined()) {
+            Some((pass, _)) => {
+                self.ended_actions = self.cx.scene.renew_pass(pass);
+                self.cx.turn_began = self.cx.heap.meter.fuel();
+                self.start_task(pass, Permissions::OneStep(id), forms, &[]);
+                self.ended_actions = None;
+            }
+            // One that began between steps, or for an event, has had its turn for this step.
+            None if scope.last_child().is_some_and(|pass| schedule.scopes[pass].started == schedule.clock.now) => {}
+            None => self.restart_pass(id),
+        }
+    }
+
+    /// An `each-step`'s pass of an earlier step, with its last action, if it left nothing but loads. Its scope then
+    /// serves the next pass, with nothing to cancel.
+    #[inline(always)]
+    pub(super) fn renewable_pass(&self, each_step: &Scope) -> Option<(ScopeId, Option<&Action>)> {
+        let (schedule, actions) = (self.cx.scene.schedule(), self.cx.scene.actions());
+        let id = each_step.last_child().filter(|_| fast_paths::are_on())?;
+        let pass = &schedule.scopes[id];
+        if pass.started == schedule.clock.now || pass.task.is_some() || pass.has_children() {
+            return None;
+        }
+        let last = pass.last_action.map(|last| &actions.pool[last.cast()]);
+        let mut next = last;
+        while let Some(action) = next {
+            let Effect::Load(_) = action.effect else { return None };
+            next = action.earlier.map(|earlier| &actions.pool[earlier]);
+        }
+        Some((id, last))
     }
 
     /// A standing form's first turn.
@@ -97,11 +134,7 @@ impl Executor<'_> {
     fn watch_standing(&mut self, id: ScopeId) -> Result<()> {
         let clock = self.schedule().clock;
         match self.standing(id) {
-            // One that began between steps, or for an event, has had its turn for this step.
-            Some(StandingForm::EachStep { ran_at, .. }) if *ran_at != Some(clock.now) => {
-                *ran_at = Some(clock.now);
-                self.restart_pass(id);
-            }
+            Some(&mut StandingForm::EachStep(forms)) => self.run_each_step(id, forms),
             Some(&mut StandingForm::Whenever { test, .. }) => {
                 let holds = self.read_in(id, test)?.is_true();
                 if holds != self.schedule().children(id).next().is_some() {

@@ -125,16 +125,6 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
         self.read(body, W::velocity)
     }
 
-    #[inline]
-    fn try_position(&self, body: BodyId) -> Option<DVec3> {
-        Some(self.world.position(self.state.registry.key(body)?).into())
-    }
-
-    #[inline]
-    fn try_velocity(&self, body: BodyId) -> Option<DVec3> {
-        Some(self.world.velocity(self.state.registry.key(body)?).into())
-    }
-
     fn angular_velocity(&self, body: BodyId) -> DVec3 {
         self.read(body, W::angular_velocity)
     }
@@ -238,6 +228,7 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
         Ok(())
     }
 
+    #[inline(always)]
     fn apply(&mut self, body: BodyId, load: &Load, share: f64) {
         let Some(key) = self.state.registry.key(body) else { return };
         let Load::Wrench { force, torque, .. } = *load else {

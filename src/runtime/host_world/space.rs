@@ -234,9 +234,16 @@ impl<W: HostWorld + ?Sized> Space for Adapter<'_, W> {
     fn nearby(&self, p: DVec3, radius: f64, filter: &QueryFilter) -> Result<Vec<BodyId>, InvalidField> {
         check_place("p", p)?;
         let ball = Region::ball(p, radius.min(MAX_QUERY_LENGTH));
-        let mut found = self.within(&ball, |key| self.passes(filter, key)).map_err(unsupported)?;
-        // The bits of numbers that are not negative are in the numbers' order.
-        found.sort_by_cached_key(|&body| self.center_of_mass(body).distance_squared(p).to_bits());
-        Ok(found)
+        let mut found = Vec::with_capacity(32);
+        let mut add = |key| {
+            if let Some(body) = self.state.registry.find_key(key).filter(|_| self.passes(filter, key)) {
+                // The bits of numbers that are not negative are in the numbers' order.
+                found.push((DVec3::from(self.world.center_of_mass(key)).distance_squared(p).to_bits(), body));
+            }
+        };
+        self.world.overlaps(&ball, &mut add).map_err(unsupported)?;
+        found.sort_unstable();
+        found.dedup();
+        Ok(found.into_iter().map(|(_, body)| body).collect())
     }
 }

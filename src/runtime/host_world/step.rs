@@ -13,6 +13,7 @@ use super::touches::HostContacts;
 use crate::physics::StepReport;
 use crate::runtime::prelude::*;
 use crate::runtime::world_events;
+use crate::schedule::Scope;
 
 /// The words that need a body's past, which must be followed before they are called.
 const WORDS_WITH_HISTORY: [&str; 8] =
@@ -157,12 +158,7 @@ impl MotionRuntime {
 
     fn wants_contacts(&self) -> bool {
         CONTACT_EVENTS.iter().any(|name| {
-            let mut listeners = self
-                .heap
-                .find_name(name)
-                .into_iter()
-                .flat_map(|kind| self.scene.schedule().events.all_listeners(kind));
-            listeners.next().is_some() || self.scene.bindings().listen_for(name)
+            self.heap.find_name(name).is_some_and(|kind| self.scene.schedule().events.is_listened_for(kind)) || self.scene.bindings().listen_for(name)
         })
     }
 
@@ -185,10 +181,10 @@ impl MotionRuntime {
 /// It is no error to listen, since a host without contacts may send such events itself.
 fn warn_of_no_contacts(cx: &mut Cx) {
     let schedule = cx.scene.schedule();
-    let kinds = CONTACT_EVENTS.iter().filter_map(|name| cx.heap.find_name(name));
-    let listener = kinds.flat_map(|kind| schedule.events.all_listeners(kind)).next();
+    let listens = |scope: &&Scope| scope.kind.listener().is_some_and(|it| CONTACT_EVENTS.contains(&cx.heap.name(it.kind)));
+    let listener = schedule.scopes.values().filter(listens).min_by_key(|scope| scope.serial);
     let mut warning = Fault::new("this world does not send `:contact` or `:separate`")
         .hint("the bodies here belong to the host program");
-    warning.span = listener.map(|scope| schedule.programs[schedule.scopes[scope.id].program].span);
+    warning.span = listener.map(|scope| schedule.programs[scope.program].span);
     cx.report(Severity::Warning, warning);
 }

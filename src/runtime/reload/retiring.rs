@@ -114,8 +114,8 @@ impl MotionRuntime {
     /// Hands each action on a joint that has gone to the joint that has taken its place.
     pub(super) fn follow_joints(&mut self, driven: &Driven) {
         let (world, actions) = (&self.physics, self.scene.actions_mut());
-        for &id in &actions.order {
-            let action = &mut actions.pool[id];
+        for id in actions.ids().collect::<Vec<_>>() {
+            let action = &actions.pool[id];
             let Some(Subject { body, joint }) = action.subject else { continue };
             if action.scope.is_none() || !world.contains(body) {
                 continue;
@@ -125,8 +125,7 @@ impl MotionRuntime {
                 && let Some(joint) =
                     name.as_ref().map_or_else(|| world.own_joint(body), |name| world.find_joint(name))
             {
-                action.subject = Some(Subject { body: world.joint_settings(joint).body, joint: Some(joint) });
-                action.stale_at = 0;
+                actions.invalidate(id).subject = Some(Subject { body: world.joint_settings(joint).body, joint: Some(joint) });
             }
         }
     }

@@ -61,7 +61,7 @@ impl MoverContext<'_> {
     pub fn get(&self, channel: Channel) -> Option<Animatable> {
         let (body, property) = match channel {
             Channel::Variable(Variable::Cell(cell)) => {
-                return Animatable::read(self.heap, self.heap.cell(cell));
+                return Animatable::read(self.heap, *self.heap.cell(cell));
             }
             Channel::Variable(Variable::Global(id)) => {
                 return Animatable::read(self.heap, (*self.globals.get(id.0 as usize)?)?);
@@ -83,7 +83,7 @@ impl MoverContext<'_> {
         match channel {
             Channel::Variable(Variable::Cell(cell)) => {
                 let value = to.to_value(self.heap);
-                self.heap.set_cell(cell, value);
+                self.heap.set_cell(cell, &value);
             }
             Channel::Variable(Variable::Global(id)) => {
                 self.globals[id.0 as usize] = Some(to.to_value(self.heap))

@@ -31,7 +31,7 @@ words! { input, pressed, set_input, controls, interact }
 /// The value of an input action: a number, or `[x y]`. It is 0 if it was never set.
 /// > (set-input "throttle" 0.25)
 /// > (input "throttle") ;=> 0.25
-#[word(Sensor)]
+#[word(Sensor, has_effects)]
 fn input(cx: &mut Cx, name: Arg) -> Result<Value> {
     let input = cx.scene.inputs_mut().get(input_name(cx.heap, name)?);
     Ok(if input.is_pair { cx.heap.vector(&input.parts.map(Value::Num)) } else { input.parts[0].into() })
@@ -41,7 +41,7 @@ fn input(cx: &mut Cx, name: Arg) -> Result<Value> {
 /// last step holds for this one.
 /// > (set-input "jump" 1)
 /// > (pressed "jump") ;=> true
-#[word(Sensor)]
+#[word(Sensor, has_effects)]
 fn pressed(cx: &mut Cx, name: Arg) -> Result<bool> {
     Ok(cx.scene.inputs_mut().get(input_name(cx.heap, name)?).is_pressed_in(cx.scene.clock().step))
 }

@@ -53,7 +53,7 @@ fn last(heap: &mut Heap, coll: Arg) -> Result<Option<Value>> {
 
 /// The item at `index`, counting from 0. If there is none, it gives `default`, or else is an error.
 /// > (nth [:a :b :c] 2) ;=> :c
-#[word]
+#[word(operator(Operator::Nth))]
 fn nth(heap: &mut Heap, coll: Arg, index: Arg, default: Option<Value>) -> Result<Option<Value>> {
     check_collection(coll)?;
     let position = as_index(whole(index)?.into()).unwrap_or(usize::MAX);
@@ -67,6 +67,7 @@ fn nth(heap: &mut Heap, coll: Arg, index: Arg, default: Option<Value>) -> Result
 /// The value of `key` in a map, or the item at that index. If there is none, `default` or `nil`.
 /// > (get {:a 1} :b 0) ;=> 0
 #[word]
+#[inline(always)]
 fn get(heap: &mut Heap, coll: Arg, key: Value, default: Option<Value>) -> Result<Option<Value>> {
     Ok(lookup(heap, coll, key)?.or(default))
 }
@@ -87,11 +88,13 @@ pub fn get_in(heap: &mut Heap, mut coll: Arg, path: Arg, default: Option<Value>)
 /// Whether a map has `key`, or another collection has that index. To look for an item, use `some`.
 /// > (contains? {:a nil} :a) ;=> true
 #[word("contains?")]
+#[inline(always)]
 fn contains(heap: &mut Heap, coll: Arg, key: Value) -> Result<bool> {
     check_collection(coll)?;
     Ok(lookup(heap, coll, key)?.is_some())
 }
 
+#[inline(always)]
 fn check_collection(coll: Arg) -> Result<()> {
     if is_collection(coll.value) { Ok(()) } else { Err(not_a_collection(&coll.taker(), coll)) }
 }

@@ -35,20 +35,21 @@ fn to_vector(heap: &mut Heap, coll: Arg) -> Result<Value> {
 /// > (range 0 1 0.25) ;=> [0 0.25 0.5 0.75]
 #[word(usage("(range start? end step?)"))]
 fn range(
-    heap: &Heap,
+    heap: &mut Heap,
     start: Finite,
     end: Option<Finite>,
     #[arg(nonzero_step(arg), or = 1.0)] step: f64,
-) -> Result<Vec<Value>> {
+) -> Result<Value> {
     let (start, end) = end.map_or((0.0, start), |end| (start, end));
     // Multiplying keeps errors from adding up. What only rounding keeps short of `end` is left out:
     // 3 × 0.3 is a hair below 0.9.
     let steps = (end - start) / step;
     let length = (steps * (1.0 - 4.0 * f64::EPSILON)).ceil() as usize;
     heap.afford(length)?;
-    let numbers = (0..length).map(|index| start + index as f64 * step);
-    let numbers = numbers.take_while(|number| if step > 0.0 { *number < end } else { *number > end });
-    Ok(numbers.map(Value::Num).collect())
+    let number = |index: usize| start + index as f64 * step;
+    let is_inside = |index: &usize| if step > 0.0 { number(*index) < end } else { number(*index) > end };
+    let length = (0..length).rfind(is_inside).map_or(0, |last| last + 1);
+    Ok(heap.vector_from(length, |index| Value::Num(number(index))))
 }
 
 fn nonzero_step(arg: Arg) -> Result<f64> {

@@ -24,11 +24,13 @@ fn items_for(heap: &mut Heap, word: Arg, coll: Arg) -> Result<Value> {
     Err(not_a_collection(&format!("`{}`", word.text(heap)?), coll))
 }
 
+#[inline(always)]
 fn is_collection(value: Value) -> bool {
     use Value::{List, Map, Nil, Str, Vec3, Vector};
     matches!(value, Nil | List(_) | Vector(_) | Vec3(_) | Map(_) | Str(_))
 }
 
+#[cold]
 fn not_a_collection(taker: &str, arg: Arg) -> Fault {
     arg.error(format!("{taker} takes a collection")).found(arg.value).hint(match arg.value {
         Value::Num(_) => "for the numbers below `n`, use `(range n)`",
@@ -37,6 +39,7 @@ fn not_a_collection(taker: &str, arg: Arg) -> Fault {
 }
 
 /// Any collection as a list or a vector, which costs nothing if it is one already.
+#[inline(always)]
 fn sequence(heap: &mut Heap, arg: Arg) -> Result<Value> {
     match arg.value {
         Value::List(_) | Value::Vector(_) | Value::Vec3(_) => Ok(arg.value),
@@ -53,6 +56,7 @@ fn first_items(heap: &mut Heap, arg: Arg, most: usize) -> Result<Vec<Value>> {
 }
 
 /// The number of items in any collection.
+#[inline(always)]
 fn count(heap: &Heap, arg: Arg) -> Result<usize> {
     match arg.value {
         Value::Nil => Ok(0),
@@ -68,10 +72,17 @@ fn count(heap: &Heap, arg: Arg) -> Result<usize> {
 }
 
 /// The item at a position in any collection.
+#[inline(always)]
 fn item(heap: &mut Heap, arg: Arg, index: usize) -> Result<Option<Value>> {
     match arg.value {
-        Value::Nil => Ok(None),
         Value::List(_) | Value::Vector(_) | Value::Vec3(_) => Ok(heap.nth(arg.value, index)),
+        _ => item_of_other(heap, arg, index),
+    }
+}
+
+fn item_of_other(heap: &mut Heap, arg: Arg, index: usize) -> Result<Option<Value>> {
+    match arg.value {
+        Value::Nil => Ok(None),
         Value::Str(string) => {
             heap.meter.charge(index.min(heap.str(string).len()) / 8)?;
             Ok(heap.str(string).chars().nth(index).map(|c| heap.character(c)))
@@ -86,20 +97,24 @@ fn item(heap: &mut Heap, arg: Arg, index: usize) -> Result<Option<Value>> {
 }
 
 /// A key as a position, if it is a whole number that is not negative.
+#[inline(always)]
 fn as_index(key: Value) -> Option<usize> {
-    key.number().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as usize)
+    let large = || key.number().filter(|number| *number >= 0.0 && number.fract() == 0.0);
+    key.small_count().or_else(|| large().map(|number| number as usize))
 }
 
 /// What `get` finds: the value of a map's key, or the item at a position.
+#[inline(always)]
 fn lookup(heap: &mut Heap, arg: Arg, key: Value) -> Result<Option<Value>> {
-    match (arg.value, as_index(key)) {
-        (Value::Map(_), _) => heap.get(arg.value, key),
-        (other, Some(index)) if is_collection(other) => item(heap, arg, index),
+    match arg.value {
+        Value::Map(_) => heap.get(arg.value, key),
+        other if let Some(index) = as_index(key).filter(|_| is_collection(other)) => item(heap, arg, index),
         _ => Ok(None),
     }
 }
 
 /// "index 3 is outside a vector of 2 items"
+#[cold]
 fn outside(heap: &Heap, index: Arg, collection: Value) -> Fault {
     index.error(format!("index {} is outside {}", heap.brief(index.value), heap.noun(collection)))
 }

@@ -142,6 +142,7 @@ fn at_least(x: Arg, y: Rest) -> Result<bool> {
     in_order(x, y, f64::ge)
 }
 
+#[inline(always)]
 fn in_order<'a>(first: Arg<'a>, rest: Rest<'a>, holds: fn(&f64, &f64) -> bool) -> Result<bool> {
     let number = |arg| scalar(arg, "compare its `length`, or one part such as `(y v)`");
     let (mut previous, mut all_hold) = (number(first)?, true);

@@ -16,6 +16,7 @@ pub use numeric::Numeric;
 use super::prelude::*;
 use crate::lang::read::unit_meant;
 use crate::lang::units::Unit;
+use crate::lang::value::small_count;
 
 pub fn declare(words: &mut Registry) {
     arithmetic::declare(words);
@@ -57,6 +58,7 @@ fn max(x: f64, y: Rest) -> Result<f64> {
 }
 
 /// A NaN wins, so that it is not hidden from whatever would refuse it.
+#[inline(always)]
 fn extreme(first: f64, mut rest: Rest, beats: fn(&f64, &f64) -> bool) -> Result<f64> {
     rest.try_fold(first, |best, arg| {
         let next = arg.number()?;
@@ -72,16 +74,18 @@ fn clamp(
     lo: f64,
     hi: f64,
 ) -> Result<f64> {
-    if lo <= hi {
-        return Ok(x.clamp(lo, hi));
-    }
+    if lo <= hi { Ok(x.clamp(lo, hi)) } else { Err(reversed_bounds(lo, hi)) }
+}
+
+#[cold]
+fn reversed_bounds(lo: f64, hi: f64) -> Fault {
     let [lo, hi] = [lo, hi].map(format_number);
-    Err(Fault::new(format!("`clamp` takes the lower bound first, but the bounds are {lo} and {hi}"))
-        .hint("it is written `(clamp x lo hi)`"))
+    Fault::new(format!("`clamp` takes the lower bound first, but the bounds are {lo} and {hi}"))
+        .hint("it is written `(clamp x lo hi)`")
 }
 
 /// A number, with the hint to give for a vector in its place.
-#[inline]
+#[inline(always)]
 fn scalar(arg: Arg, hint: &str) -> Result<f64> {
     match arg.value {
         Value::Vec3(_) => Err(arg.mismatch("a number").hint(hint)),
@@ -98,6 +102,7 @@ fn lerp(#[arg(not_a_rotation(heap, arg))] a: Numeric, b: Located<Numeric>, t: f6
     Ok(if t == 1.0 { b.value } else { a.zip(&b.value, |a, b| a + (b - a) * t) })
 }
 
+#[inline(always)]
 fn not_a_rotation(heap: &Heap, arg: Arg) -> Result<Numeric> {
     match arg.value {
         Value::Rotation(_) => Err(arg.mismatch("a number or a vector").hint("for rotations, use `slerp`")),
@@ -130,7 +135,7 @@ fn round(x: f64) -> f64 {
 /// > (mod -1 4) ;=> 3
 #[word("mod", gives = Same)]
 fn modulo(x: f64, d: f64) -> f64 {
-    let remainder = libm::fmod(x, d);
+    let remainder = self::remainder(x, d);
     if remainder == 0.0 || (remainder < 0.0) == (d < 0.0) {
         return remainder;
     }
@@ -138,11 +143,20 @@ fn modulo(x: f64, d: f64) -> f64 {
     if remainder + d == d { 0.0 } else { remainder + d }
 }
 
+/// `fmod`, which for small whole numbers is one instruction of the processor's.
+#[inline(always)]
+fn remainder(x: f64, d: f64) -> f64 {
+    match (small_count(x.abs()), small_count(d)) {
+        (Some(size), Some(divisor @ 1..)) => f64::from(size % divisor).copysign(x),
+        _ => libm::fmod(x, d),
+    }
+}
+
 /// What is left of `x` after `quot`. The result has the sign of `x`.
 /// > (rem -7 2) ;=> -1
 #[word(gives = Same)]
 fn rem(x: f64, d: f64) -> f64 {
-    libm::fmod(x, d)
+    remainder(x, d)
 }
 
 /// `x` divided by `d`, rounded towards zero.
@@ -150,8 +164,12 @@ fn rem(x: f64, d: f64) -> f64 {
 #[word(gives = Number)]
 fn quot(x: f64, d: f64) -> f64 {
     // This agrees with `rem`, which truncating a rounded `x / d` would not always do.
-    let remainder = libm::fmod(x, d);
-    if remainder.is_nan() { x / d } else { ((x - remainder) / d).round() }
+    let remainder = self::remainder(x, d);
+    match (x - remainder) / d {
+        _ if remainder.is_nan() => x / d,
+        whole if small_count(whole.abs()).is_some() => whole,
+        near => near.round(),
+    }
 }
 
 /// The square root; NaN below zero.

@@ -20,7 +20,7 @@ fn random(cx: &mut Cx, lo: Option<Finite>, hi: Option<Finite>) -> f64 {
 /// only on `t` and the scene's seed: add an offset to `t` for another curve.
 /// > (body "Leaf" (ball 5cm))
 /// > (during 1s (force "Leaf" [(noise (* 3 (time))) 0 0]))
-#[word(gives = Number)]
+#[word(uniform, gives = Number)]
 fn noise(cx: &Cx, t: Finite) -> f64 {
     spline_noise(cx.seed(), t)
 }

@@ -36,14 +36,15 @@ fn part(heap: &Heap, arg: Arg, index: usize) -> Result<Value> {
 /// > (length [3 4 0]) ;=> 5
 #[word(gives = Size)]
 fn length(heap: &Heap, v: Arg) -> Result<f64> {
-    Numeric::read_vector(heap, v).map(|vector| vector.length()).map_err(|fault| match v.value {
+    let vector = Numeric::read_vector(heap, v).map_err(|fault| match v.value {
         _ if !fault.can_be_caught() => fault,
         Value::Str(_) | Value::List(_) | Value::Vector(_) | Value::Map(_) => {
             fault.hint("for the number of items, use `count`")
         }
         Value::Num(_) => fault.hint("for the size of a number, use `abs`"),
         _ => fault,
-    })
+    })?;
+    Ok(vector.length())
 }
 
 /// The dot product of two vectors with the same number of parts.

@@ -129,7 +129,7 @@ fn place(cx: &mut Cx, call: &Args, arg: Arg, body: BodyId) -> Result<Animatable>
 /// A variable, and a goal of the same shape as its value.
 fn variable_and_goal(cx: &mut Cx, name: Arg, to: Arg) -> Result<(Variable, Animatable)> {
     let (variable, value) = match name.value {
-        Value::Variable(variable @ Variable::Cell(cell)) => (variable, cx.heap.cell(cell)),
+        Value::Variable(variable @ Variable::Cell(cell)) => (variable, *cx.heap.cell(cell)),
         Value::Variable(variable @ Variable::Global(id)) => {
             (variable, cx.scene.variables().globals[id.0 as usize].map_or_else(|| cx.missing_global(id), Ok)?)
         }

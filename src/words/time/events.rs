@@ -16,16 +16,8 @@ words! { emit, wait_for, on }
 #[word(Instant)]
 fn emit(cx: &mut Cx, call: &Args, #[arg(event_type(arg))] r#type: Name, map: Option<Arg>) -> Result<()> {
     let given = optional_map(map)?;
-    let type_key = cx.heap.intern("type");
-    let mut entries = Vec::with_capacity(2 + 2 * cx.heap.entry_count(given).unwrap_or(0));
-    entries.extend([type_key, r#type].map(Value::Keyword));
-    for (key, value) in cx.heap.entries(given).into_iter().flatten() {
-        if !matches!(key, Value::Keyword(key) if key == type_key) {
-            entries.extend([key, value]);
-        }
-    }
-    cx.heap.meter.charge(50 + entries.len())?;
-    let map = cx.heap.map(&entries)?;
+    cx.heap.meter.charge(52 + 2 * cx.heap.entry_count(given).unwrap_or(0))?;
+    let map = cx.heap.with_first_field(given, cx.keys.kind, Value::Keyword(r#type))?;
     send(cx, call, r#type, map);
     Ok(())
 }
@@ -33,7 +25,7 @@ fn emit(cx: &mut Cx, call: &Args, #[arg(event_type(arg))] r#type: Name, map: Opt
 /// Queues an event for the next step, and tells the host of it.
 pub fn send(cx: &mut Cx, call: &Args, kind: Name, map: Value) {
     cx.scene.schedule_mut().events.queue.push_back(QueuedEvent::Map(kind, map));
-    cx.scene.outbox_mut().emitted.push(Emitted { kind, map, time: cx.here.time, span: call.site.span() });
+    cx.scene.outbox_mut().emitted.push(Emitted { map, time: cx.here.time, span: call.site.span() });
 }
 
 /// Waits for an event of this type that agrees with every entry of `filter`, and gives it. Bodies compare by name, or
@@ -74,8 +66,8 @@ fn optional_map(arg: Option<Arg>) -> Result<Value> {
 
 fn listener(cx: &mut Cx, kind: Arg, filter: Option<Arg>) -> Result<Listener> {
     let (kind, filter) = (event_type(kind)?, optional_map(filter)?);
-    let named = cx.heap.field(filter, "body");
-    let is_open = named.is_some() || cx.heap.field(filter, "zone").is_some();
+    let named = cx.heap.value_of(&filter, cx.keys.body).copied();
+    let is_open = named.is_some() || cx.heap.value_of(&filter, cx.keys.zone).is_some();
     let own = cx.here.target.filter(|_| !is_open).map(|body| cx.body_handle(body));
     let body = named.or(own).and_then(|body| cx.heap.text(body)).filter(|name| !name.starts_with("tag:"));
     // Listeners are indexed by one entry of their filter. Many tend to share a keyword, so that is the last choice.
@@ -87,14 +79,13 @@ fn listener(cx: &mut Cx, kind: Arg, filter: Option<Arg>) -> Result<Listener> {
 }
 
 /// Whether a listener wants an event, given as a map.
-pub fn passes_filter(cx: &mut Cx, own: Option<Value>, filter: Value, event: Value) -> Result<bool> {
-    if let (Some(own), Some(body)) = (own, cx.heap.field(event, "body"))
-        && !cx.heap.equal(own, body)?
+pub fn passes_filter(cx: &Cx, own: Option<Value>, filter: Value, event: Value) -> Result<bool> {
+    if let (Some(own), Some(body)) = (own, cx.heap.value_of(&event, cx.keys.body))
+        && !cx.heap.equal(own, *body)?
     {
         return Ok(false);
     }
-    let entries: Vec<(Value, Value)> = cx.heap.entries(filter).into_iter().flatten().collect();
-    for (key, wanted) in entries {
+    for (key, wanted) in cx.heap.entries(filter).into_iter().flatten() {
         let found = cx.heap.get(event, key)?.unwrap_or_default();
         let tag = cx.heap.text(wanted).and_then(|text| text.strip_prefix("tag:"));
         if !tag.is_some_and(|tag| cx.is_tagged(found, tag)) && !cx.heap.equal(wanted, found)? {

@@ -1,6 +1,5 @@
 //! Filters and controllers: words that keep state at their call site from step to step.
 
-use crate::scene::CallState;
 use crate::words::prelude::*;
 
 words! { pid, smooth, integral, derivative }
@@ -34,7 +33,7 @@ fn pid(cx: &mut Cx, call: &Args, error: Arg, options: PidOptions) -> Result<Valu
     }
     let [kp, ki, kd] = gains.map(|gain| gain.unwrap_or(0.0));
     // The state is the I term, gain included, so that a change of gain makes no jump.
-    remember(cx, call, error, |sample, stored| {
+    remember(cx, call, error, #[inline(always)] |sample, stored| {
         let direct = sample.slope().zip(&sample.input, |slope, error| kp * error + kd * slope);
         // Not the trapezoid rule, which would let in half of an earlier error that the limit kept out.
         let growth = sample.input.clone().map(|error| ki * error * sample.elapsed);
@@ -49,6 +48,7 @@ fn pid(cx: &mut Cx, call: &Args, error: Arg, options: PidOptions) -> Result<Valu
 /// The largest share s ≤ 1 of the growth g that takes the output u neither past the limit nor, if it
 /// is past already, further out. With R = max(limit, |u|), it is the greater root of
 /// |u + s g|² = R², that is of (g·g) s² + 2 (u·g) s − (R² − u·u) = 0.
+#[inline(always)]
 fn share_within(output: &Numeric, growth: &Numeric, most: f64) -> f64 {
     let (gg, ug) = (growth.dot(growth), output.dot(growth));
     if gg == 0.0 {
@@ -65,7 +65,7 @@ fn share_within(output: &Numeric, growth: &Numeric, most: f64) -> f64 {
 #[word(Memory, gives = Like(0))]
 fn smooth(cx: &mut Cx, call: &Args, x: Arg, #[arg(TIME, non_negative)] t: f64) -> Result<Value> {
     // y′ = (x − y) / t, solved exactly for a steady x: after h, the gap is e^(−h/t) of what it was.
-    remember(cx, call, x, |sample, output| {
+    remember(cx, call, x, #[inline(always)] |sample, output| {
         let left = if sample.is_first || t == 0.0 { 0.0 } else { libm::exp(-sample.elapsed / t) };
         *output = sample.input.clone().zip(output, |x, y| x + (y - x) * left);
         output.clone()
@@ -78,7 +78,7 @@ fn smooth(cx: &mut Cx, call: &Args, x: Arg, #[arg(TIME, non_negative)] t: f64) -
 /// > (during 1s (record "path" (integral (speed "Ball"))))
 #[word(Memory, gives = Integral)]
 fn integral(cx: &mut Cx, call: &Args, x: Arg) -> Result<Value> {
-    remember(cx, call, x, |sample, sum| {
+    remember(cx, call, x, #[inline(always)] |sample, sum| {
         *sum = add(sample.area(), sum);
         sum.clone()
     })
@@ -90,7 +90,7 @@ fn integral(cx: &mut Cx, call: &Args, x: Arg) -> Result<Value> {
 /// > (during 1s (record "gain" (derivative (speed "Ball"))))
 #[word(Memory, gives = Derivative)]
 fn derivative(cx: &mut Cx, call: &Args, x: Arg) -> Result<Value> {
-    remember(cx, call, x, |sample, slope| {
+    remember(cx, call, x, #[inline(always)] |sample, slope| {
         if sample.stepped > 0.0 {
             *slope = sample.slope();
         }
@@ -110,62 +110,84 @@ struct Sample {
 }
 
 impl Sample {
+    #[inline(always)]
     fn slope(&self) -> Numeric {
         let per_second = if self.stepped > 0.0 { self.stepped.recip() } else { 0.0 };
         self.input.clone().zip(&self.previous, |now, before| (now - before) * per_second)
     }
 
     /// By the trapezoid rule, which is exact for an input that changes evenly.
+    #[inline(always)]
     fn area(&self) -> Numeric {
         self.input.clone().zip(&self.previous, |now, before| now.midpoint(before) * self.elapsed)
     }
 }
 
 /// Reads the input, and lets `update` change the call site's state and give the result.
+#[inline(always)]
 fn remember(
     cx: &mut Cx,
     call: &Args,
     arg: Arg,
     update: impl FnOnce(&Sample, &mut Numeric) -> Numeric,
 ) -> Result<Value> {
-    let input = Numeric::from_arg(cx.heap, arg)?;
-    // A NaN would stay in the state for good.
-    input.iter().try_for_each(|part| arg.part(Value::Num(*part)).finite().map(drop))?;
-    let (time, dt) = (cx.now(), cx.dt());
-    let step = (time / dt + 1e-6).floor();
-
-    let memory = cx.memory(call)?;
-    let is_first = memory.is_none();
-    let kept = memory.get_or_insert_with(|| CallState {
-        time,
-        step,
-        input: input.to_vec(),
-        state: vec![0.0; input.len()],
-    });
-    if kept.input.len() != input.len() {
-        let before = match kept.input[..] {
-            [number] => Numeric::Number(number),
-            _ => Numeric::Many(kept.input.clone()),
-        };
-        let message =
-            format!("{} was given {} before, but this is {}", arg.taker(), before.noun(), input.noun());
-        return Err(arg
-            .error(message)
-            .hint("each call site has one state, so use a call of its own for each quantity"));
+    // Each type gets its own copy of the code, with no loops in it.
+    match Numeric::from_arg(cx.heap, arg)? {
+        Numeric::Number(number) => advance(cx, call, arg, Numeric::Number(number), update),
+        Numeric::Three(parts) => advance(cx, call, arg, Numeric::Three(parts), update),
+        many => advance(cx, call, arg, many, update),
     }
-    let (mut previous, mut state) = (input.clone(), input.clone());
-    previous.copy_from_slice(&kept.input);
-    state.copy_from_slice(&kept.state);
-    let sample =
-        Sample { input, previous, elapsed: time - kept.time, stepped: (step - kept.step) * dt, is_first };
+}
 
+/// A cell keeps the time, the step, the input and the state, in that order.
+#[inline(always)]
+fn advance(
+    cx: &mut Cx,
+    call: &Args,
+    arg: Arg,
+    input: Numeric,
+    update: impl FnOnce(&Sample, &mut Numeric) -> Numeric,
+) -> Result<Value> {
+    // A NaN would stay in the state for good.
+    for part in input.iter() {
+        arg.part(Value::Num(*part)).finite()?;
+    }
+    let (time, dt, length) = (cx.now(), cx.dt(), input.len());
+    let step = (time / dt + 1e-6) as i64 as f64;
+
+    let (before, after) = cx.memory(call)?.before_and_after();
+    let (mut previous, mut state) = (input.clone(), input.clone().map(|_| 0.0));
+    let (elapsed, stepped) = match before {
+        [] => (0.0, 0.0),
+        [last_time, last_step, kept @ ..] if kept.len() == 2 * length => {
+            previous.copy_from_slice(&kept[..length]);
+            state.copy_from_slice(&kept[length..]);
+            (time - last_time, (step - last_step) * dt)
+        }
+        kept => {
+            kept.clone_into(after);
+            return Err(arg.coldly(|arg| changed_shape(arg, kept.len() / 2 - 1, input)));
+        }
+    };
+    let sample = Sample { input, previous, elapsed, stepped, is_first: before.is_empty() };
     let result = update(&sample, &mut state);
-    (kept.time, kept.step) = (time, step);
-    kept.input.copy_from_slice(&sample.input);
-    kept.state.copy_from_slice(&state);
+    if after.len() != 2 + 2 * length {
+        *after = vec![0.0; 2 + 2 * length];
+    }
+    after[..2].copy_from_slice(&[time, step]);
+    after[2..][..length].copy_from_slice(&sample.input);
+    after[2 + length..][..length].copy_from_slice(&state);
     Ok(result.into_value(cx.heap))
 }
 
+#[cold]
+fn changed_shape(arg: Arg, length: usize, input: Numeric) -> Fault {
+    let before = if length == 1 { Numeric::Number(0.0) } else { Numeric::Many(vec![0.0; length]) };
+    arg.error(format!("{} was given {} before, but this is {}", arg.taker(), before.noun(), input.noun()))
+        .hint("each call site has one state, so use a call of its own for each quantity")
+}
+
+#[inline(always)]
 fn add(a: Numeric, b: &Numeric) -> Numeric {
     a.zip(b, |a, b| a + b)
 }

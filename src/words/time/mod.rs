@@ -107,7 +107,7 @@ fn join(heap: &mut Heap, branches: Vec<Closure>, is_race: bool) -> Request {
 /// The task's own exact time. In what is read again in each step, the time at the step's start.
 /// > (wait 1ms)
 /// > (time) ;=> 0.001
-#[word(Sensor, gives(TIME))]
+#[word(Sensor, uniform, gives(TIME))]
 fn time(cx: &mut Cx) -> f64 {
     note_clock_read(cx);
     cx.now()
@@ -116,7 +116,7 @@ fn time(cx: &mut Cx) -> f64 {
 /// The length of a step.
 /// > (scene :rate 100hz)
 /// > (dt) ;=> 0.01
-#[word(Sensor, gives(TIME), check = Steady)]
+#[word(Sensor, uniform, gives(TIME), check = Steady)]
 fn dt(cx: &Cx) -> f64 {
     cx.dt()
 }

@@ -15,7 +15,7 @@ const SHAFT_HINT: &str = "to follow a shaft, use (over-angle \"Crank\" (from 0de
 /// > steps ;=> 120
 #[word(StandingForm, check = RunsEachStep)]
 fn each_step(forms: Forms) -> Result<Request> {
-    Ok(Request::Stand(StandingForm::EachStep { forms, ran_at: None }))
+    Ok(Request::Stand(StandingForm::EachStep(forms)))
 }
 
 /// Starts the forms now and every `t`, cutting a pass that is still running.

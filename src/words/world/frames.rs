@@ -81,6 +81,10 @@ impl Opaque for Marked {
         "a vector marked with a frame"
     }
 
+    fn is_short_lived(&self) -> bool {
+        true
+    }
+
     fn show(&self) -> String {
         let vector = shapes::show_vector(self.vector);
         match &self.mark {
@@ -112,6 +116,7 @@ pub enum Basis {
 }
 
 impl Basis {
+    #[inline(always)]
     pub fn turn(self, cx: &Cx, vector: DVec3) -> DVec3 {
         match self {
             Self::World => vector,
@@ -135,17 +140,18 @@ fn too_large(arg: Arg, number: f64) -> Fault {
 }
 
 /// A vector as it is written, and the frame that it is in. `own` is what `local` means.
-#[inline]
+#[inline(always)]
 pub fn read(cx: &mut Cx, arg: Arg, own: Basis, unmarked: Frame) -> Result<(DVec3, Basis)> {
     let (vector, basis) = match arg.value {
         Value::Vec3(vector) => (vector, if unmarked == Frame::Body { own } else { Basis::World }),
         _ => read_marked(cx, arg, own)?,
     };
-    if fits(vector) {
-        return Ok((vector, basis));
-    }
-    arg.part(vector.into()).finite_vec3()?;
-    Err(too_large(arg, vector.abs().max_element()))
+    if fits(vector) { Ok((vector, basis)) } else { Err(arg.coldly(move |arg| unfit(arg, vector))) }
+}
+
+#[cold]
+fn unfit(arg: Arg, vector: DVec3) -> Fault {
+    arg.part(vector.into()).finite_vec3().err().unwrap_or_else(|| too_large(arg, vector.abs().max_element()))
 }
 
 fn read_marked(cx: &mut Cx, arg: Arg, own: Basis) -> Result<(DVec3, Basis)> {
@@ -159,7 +165,7 @@ fn read_marked(cx: &mut Cx, arg: Arg, own: Basis) -> Result<(DVec3, Basis)> {
 }
 
 /// A vector in the world's frame.
-#[inline]
+#[inline(always)]
 pub fn vector(cx: &mut Cx, arg: Arg, own: Basis, unmarked: Frame) -> Result<DVec3> {
     let (vector, basis) = read(cx, arg, own, unmarked)?;
     Ok(basis.turn(cx, vector))

@@ -5,9 +5,8 @@
 
 use super::frames::physical;
 use crate::motion::Spring;
-use crate::physics::{Approach, Axis, Load, Wrench};
+use crate::physics::{Approach, Axis, Wrench};
 use crate::words::prelude::*;
-use crate::words::shortcuts;
 
 /// The cosine below which an axis counts as perpendicular to a hinge: within about a degree.
 const PERPENDICULAR: f64 = 0.02;
@@ -41,7 +40,7 @@ struct EffortOptions<'a> {
 /// however small it is.
 /// > (bind (body (ball 1) :mass 2kg)
 /// >   (during 1s (force [4N 0 0]) (force 20N :dir [0 1 0])))
-#[word(Action, shortcut(shortcuts::FORCE), check = ArgumentHint(Dimension::IMPULSE, FORCE_HINT))]
+#[word(Action, check = ArgumentHint(Dimension::IMPULSE, FORCE_HINT))]
 fn force(cx: &mut Cx, b: TargetBody, #[arg(FORCE, in_world)] v: Arg, aim: AimOptions) -> Result<Load> {
     Ok(push(cx, b, v, aim)?.into())
 }
@@ -171,7 +170,7 @@ fn apply_impulse(cx: &mut Cx, call: &Args, body: BodyId, impulse: Wrench) -> Res
 }
 
 /// A force or an impulse, and its moment about the centre of mass.
-#[inline]
+#[inline(always)]
 fn push(cx: &mut Cx, body: BodyId, amount: Arg, aim: AimOptions) -> Result<Wrench> {
     let own = Basis::Of(body);
     let push = match (amount.value.number(), aim.dir) {

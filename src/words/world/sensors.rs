@@ -5,7 +5,6 @@ use std::f64::consts::{PI, TAU};
 use crate::physics::{Axis, Shaft, ShaftRef, Unsupported};
 use crate::schedule::AngleWindow;
 use crate::words::prelude::*;
-use crate::words::shortcuts;
 
 const RPM_HINT: &str =
     "`rpm` gives a plain count: use `angular-speed` with units, as in `(> (angular-speed) 30rpm)`";
@@ -21,28 +20,28 @@ words! {
 
 /// Where the body's origin is.
 /// > (position (body (ball 1) :at [1 2 3])) ;=> [1 2 3]
-#[word(Sensor, gives(LENGTH, in_world), shortcut(shortcuts::POSITION))]
+#[word(Sensor, gives(LENGTH, in_world))]
 fn position(world: &dyn World, b: TargetBody) -> DVec3 {
     world.position(b)
 }
 
 /// The y of the body's position.
 /// > (height (body (ball 1) :at [1 2 3])) ;=> 2
-#[word(Sensor, gives(LENGTH), shortcut(shortcuts::HEIGHT))]
+#[word(Sensor, gives(LENGTH))]
 fn height(world: &dyn World, b: TargetBody) -> f64 {
     world.position(b).y
 }
 
 /// The velocity of the body's centre of mass.
 /// > (velocity (body (ball 1) :velocity [3 4 0])) ;=> [3 4 0]
-#[word(Sensor, gives(SPEED, in_world), shortcut(shortcuts::VELOCITY))]
+#[word(Sensor, gives(SPEED, in_world))]
 fn velocity(world: &dyn World, b: TargetBody) -> DVec3 {
     world.velocity(b)
 }
 
 /// The size of the body's velocity.
 /// > (speed (body (ball 1) :velocity [3 4 0])) ;=> 5
-#[word(Sensor, gives(SPEED), shortcut(shortcuts::SPEED))]
+#[word(Sensor, gives(SPEED))]
 fn speed(world: &dyn World, b: TargetBody) -> f64 {
     world.velocity(b).length()
 }

@@ -80,7 +80,7 @@ fn hull(heap: &Heap, #[arg(LENGTH)] points: Arg, offset: OffsetOptions) -> Resul
 /// can hold things. If it is not closed, its mass is spread over its hull.
 /// > (body "Bracket" (mesh "bracket.stl" :scale 0.001) :density 2700kg/m3)
 /// > (expect-near (mass "Bracket") 28.8g 0.1g)
-#[word]
+#[word(has_effects)]
 fn mesh(
     cx: &mut Cx,
     call: &Args,

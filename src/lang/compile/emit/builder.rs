@@ -9,6 +9,7 @@ use crate::lang::op::{Address, Op, Register};
 use crate::lang::source::Span;
 use crate::lang::tree::LocalId;
 use crate::lang::value::{Value, WordId};
+use crate::lang::word::Dictionary;
 
 const MAX_REGISTERS: usize = 250;
 
@@ -16,6 +17,8 @@ const MAX_REGISTERS: usize = 250;
 pub struct FunctionBuilder {
     ops: Vec<Op>,
     spans: Vec<Span>,
+    heights: Vec<u8>,
+    overloads: Vec<(usize, Address)>,
     sites: Vec<CallSite>,
     constants: Vec<Value>,
     captures: Vec<Capture>,
@@ -37,15 +40,15 @@ pub struct Loop {
 }
 
 impl FunctionBuilder {
-    pub fn finish(self, header: Function) -> Function {
-        let is_invariant = matches!(&*self.ops, [arguments @ .., _, Op::Return { .. }] if arguments.iter().all(Op::is_invariant));
+    pub fn finish(self, header: Function, dictionary: &Dictionary) -> Function {
+        let is_invariant = matches!(&*self.ops, [arguments @ .., _, Op::Return { .. }] if arguments.iter().all(|op| op.is_invariant(dictionary)));
         Function {
             is_invariant,
-            is_batchable: fast_paths::are_on() && self.ops.iter().all(Op::is_batchable),
+            is_batchable: fast_paths::are_on() && self.ops.iter().all(|op| op.is_batchable(dictionary)),
             ops: self.ops.into(),
             constants: self.constants.into(),
             captures: self.captures.into(),
-            spans: self.spans.into(),
+            spans: self.spans.into(), heights: self.heights.into(), overloads: self.overloads.into(),
             sites: self.sites.into(),
             ..header
         }
@@ -54,6 +57,7 @@ impl FunctionBuilder {
     pub fn push(&mut self, op: Op, span: Span) -> Address {
         self.ops.push(op);
         self.spans.push(span);
+        self.heights.push(self.in_use.min(MAX_REGISTERS) as u8);
         self.ops.len() as Address - 1
     }
 
@@ -100,10 +104,10 @@ impl FunctionBuilder {
         }
     }
 
-    /// Peephole: retargets the last instruction to `new`, if it is arithmetic and the only source of `old`.
+    /// Peephole: retargets the last instruction to `new`, if it can be and is the only source of `old`.
     pub fn redirect(&mut self, old: Register, new: Register) -> bool {
         let is_only_source = fast_paths::are_on() && self.last_target as usize != self.ops.len();
-        let result = self.ops.last_mut().and_then(Op::arithmetic_result);
+        let result = self.ops.last_mut().and_then(Op::result);
         result.filter(|to| is_only_source && **to == old).map(|to| *to = new).is_some()
     }
 
@@ -143,6 +147,12 @@ impl FunctionBuilder {
         let Some((parent, enclosing)) = enclosing.split_last_mut() else { return Capture::Register(0) };
         self.captures.push(parent.resolve_upvalue(enclosing, local));
         *self.locals.entry(local).or_insert(Capture::Captured(self.captures.len() as u32 - 1))
+    }
+
+    /// The code that follows is for calls with this many arguments.
+    pub fn begin_overload(&mut self, params: usize) {
+        self.overloads.push((params, self.next_address()));
+        self.in_use = 0;
     }
 
     pub fn begin_loop(&mut self, locals: &[LocalId], span: Span) {

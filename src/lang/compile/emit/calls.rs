@@ -1,6 +1,6 @@
 //! Calls, collection literals and scopes, whose operands go in consecutive registers at the top of the frame.
 
-use super::operators::argument_spans;
+use super::operators::{argument_spans, field_key};
 use super::{Codegen, To};
 use crate::lang::code::Function;
 use crate::lang::fast_paths;
@@ -18,6 +18,9 @@ impl Codegen<'_> {
     /// Returns the register that holds the value, should the callee return to this function after all.
     pub(super) fn tail_call(&mut self, expr: &Expr) -> Option<Register> {
         let (callee, arguments, spreads) = self.as_call(expr)?;
+        if !spreads && field_key(callee, arguments).is_some() {
+            return None;
+        }
         let top = self.current.allocate();
         self.call(callee, arguments, spreads, true, top, expr.span);
         Some(top)
@@ -85,7 +88,7 @@ impl Codegen<'_> {
 
     fn primitive(&mut self, name: &str, first: Register, positional: u8, span: Span) {
         let word = self.loaded.dictionary.find(name).expect("the compiler's own words are declared");
-        self.current.push(Op::Word { word, first, positional, options: 0 }, span);
+        self.current.push(Op::Word { word, first, positional, options: 0, is_leaf: false }, span);
     }
 
     fn vector(&mut self, items: &[Expr], top: Register, span: Span) {
@@ -146,12 +149,8 @@ impl Codegen<'_> {
             self.expr(value, To::Register(registers[*index]));
             spans.push((ArgSlot::Option(*index), value.span));
         }
-        let word = &self.loaded.dictionary[call.word];
-        let is_plain = options == 0 && arguments.len() == *word.arity().start();
-        let op = match word.shortcut.filter(|_| is_plain && fast_paths::are_on()) {
-            Some(slot) => Op::Shortcut { at: first, slot, arguments: positional },
-            None => Op::Word { word: call.word, first, positional, options: options as u8 },
-        };
+        let is_leaf = self.loaded.dictionary[call.word].is_leaf && fast_paths::are_on();
+        let op = Op::Word { word: call.word, first, positional, options: options as u8, is_leaf };
         self.current.push_call(op, span, call.word, spans);
         if let Some(body) = &call.body {
             self.scope(body, first, span);
@@ -178,12 +177,13 @@ impl Codegen<'_> {
         self.consecutive(subject, first);
         let function = self.function(Function::default(), span, |this| {
             let from = this.current.allocate();
-            this.word(call, arguments, from, span);
+            if !this.fast_call_with(call, arguments, from, span) {
+                this.word(call, arguments, from, span);
+            }
             this.current.push(Op::Return { from }, span);
         });
-        let to = self.current.allocate();
-        self.current.push(Op::Closure { to, function }, span);
-        let op = Op::Start { word: call.word, first, has_subject };
+        self.current.in_use = usize::from(first) + 1;
+        let op = Op::Start { word: call.word, at: first, has_subject, function };
         self.current.push_call(op, span, call.word, argument_spans(subject));
     }
 }

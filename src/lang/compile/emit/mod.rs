@@ -79,7 +79,8 @@ impl Codegen<'_> {
             self.too_large.get_or_insert(span);
         }
         let id = self.loaded.code.reserve();
-        self.finished.push((id, builder.finish(Function { span, is_stdlib: self.is_stdlib, ..header })));
+        let header = Function { span, is_stdlib: self.is_stdlib, ..header };
+        self.finished.push((id, builder.finish(header, &self.loaded.dictionary)));
         id
     }
 
@@ -88,15 +89,23 @@ impl Codegen<'_> {
         let params = lambda.params.len() - usize::from(lambda.has_rest);
         let header = Function { name: lambda.name.clone(), params, rest, ..Function::default() };
         self.function(header, span, |this| {
-            for local in lambda.params.iter().chain(&lambda.itself) {
-                let to = this.current.allocate();
-                this.current.bind(*local, to);
-                if Some(*local) == lambda.itself {
-                    this.current.push(Op::Itself { to }, span);
-                }
+            this.clause(&lambda.params, lambda.itself, &lambda.body, span);
+            for (params, body) in &lambda.overloads {
+                this.current.begin_overload(params.len());
+                this.clause(params, lambda.itself, body, span);
             }
-            this.expr(&lambda.body, To::Caller);
         })
+    }
+
+    fn clause(&mut self, params: &[LocalId], itself: Option<LocalId>, body: &Expr, span: Span) {
+        for local in params.iter().chain(&itself) {
+            let to = self.current.allocate();
+            self.current.bind(*local, to);
+            if Some(*local) == itself {
+                self.current.push(Op::Itself { to }, span);
+            }
+        }
+        self.expr(body, To::Caller);
     }
 
     fn expr(&mut self, expr: &Expr, to: To) {
@@ -202,7 +211,8 @@ impl Codegen<'_> {
                 self.current.push(Op::Remember { from: to, recall }, span);
                 self.current.patch_jumps([recall]);
             }
-            ExprKind::Word(call) if self.operator(expr, call, to) => {}
+            ExprKind::Word(call) if self.operator(expr, call, to) || self.fast_call(call, to, span) => {}
+            ExprKind::Call(callee, arguments) if self.field(callee, arguments, to, span) => {}
             _ => self.on_top(to, span, |this, top| this.compound(expr, top)),
         }
     }
@@ -249,27 +259,24 @@ impl Codegen<'_> {
     }
 
     fn get(&mut self, place: VarRef, to: Register, span: Span) {
-        match place {
-            VarRef::Global(id) => drop(self.current.push(Op::Global { to, id }, span)),
-            VarRef::Local(local) => {
-                self.storage(local, to, span);
-                if self.is_in_cell(local) {
-                    self.current.push(Op::Load { to, cell: to }, span);
-                }
-            }
-        }
+        let op = match place {
+            VarRef::Global(id) => Op::Global { to, id },
+            VarRef::Local(local) if !self.is_in_cell(local) => return self.storage(local, to, span),
+            VarRef::Local(local) => match self.current.resolve_upvalue(&mut self.enclosing, local) {
+                Capture::Register(cell) => Op::Load { to, cell },
+                Capture::Captured(index) => Op::LoadCaptured { to, index },
+            },
+        };
+        self.current.push(op, span);
     }
 
     fn set(&mut self, place: VarRef, from: Register, span: Span) {
         let op = match place {
             VarRef::Global(id) => Op::SetGlobal { from, id },
-            VarRef::Local(local) => match self.current.register_of(local) {
-                Some(to) if !self.is_in_cell(local) => Op::Move { to, from },
-                _ => {
-                    let cell = self.current.allocate();
-                    self.storage(local, cell, span);
-                    Op::Store { cell, from }
-                }
+            VarRef::Local(local) => match self.current.resolve_upvalue(&mut self.enclosing, local) {
+                Capture::Register(cell) if self.is_in_cell(local) => Op::Store { cell, from },
+                Capture::Register(to) => Op::Move { to, from },
+                Capture::Captured(index) => Op::StoreCaptured { index, from },
             },
         };
         self.current.push(op, span);

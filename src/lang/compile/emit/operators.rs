@@ -1,13 +1,14 @@
-//! The words that are inlined as instructions of their own.
+//! The calls whose operands can be in any registers: operators, lookups by keyword, and fast calls of leaf words.
 
 use super::calls::MAX_OPERANDS;
 use super::{Codegen, To};
 use crate::lang::fast_paths;
 use crate::lang::fault::ArgSlot;
-use crate::lang::op::{Arithmetic, Op, Operator, Register};
+use crate::lang::op::{Arithmetic, FastCall, MAX_FAST_OPERANDS, Op, Operator, Register};
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, WordCall};
-use crate::lang::value::Value;
+use crate::lang::value::{Name, Value, small_count};
+use crate::lang::word::Kind;
 
 #[derive(Clone, Copy)]
 enum Operands {
@@ -29,13 +30,21 @@ pub fn argument_spans(arguments: &[Expr]) -> Vec<(ArgSlot, Span)> {
     (0..).map(ArgSlot::Positional).zip(spans).collect()
 }
 
+/// The keyword, if a call is written `(:key map)`.
+pub fn field_key(callee: &Expr, arguments: &[Expr]) -> Option<Name> {
+    match (&callee.kind, arguments) {
+        (ExprKind::Constant(Value::Keyword(key)), [_]) if fast_paths::are_on() => Some(*key),
+        _ => None,
+    }
+}
+
 impl Codegen<'_> {
     pub(super) fn operator_of(&self, call: &WordCall) -> Option<Operator> {
         self.loaded.dictionary[call.word].operator.filter(|operator| {
             match (operator, call.positional.len()) {
                 (Operator::Apply, _) => true,
                 (Operator::Arithmetic(_), 2..=MAX_OPERANDS)
-                | (Operator::Compare(_) | Operator::Equal(_), 2)
+                | (Operator::Compare(_) | Operator::Equal(_) | Operator::Nth, 2)
                 | (Operator::Step(_) | Operator::Part(_) | Operator::Not, 1) => fast_paths::are_on(),
                 _ => false,
             }
@@ -63,10 +72,45 @@ impl Codegen<'_> {
             Some(Operator::Step(arithmetic)) => {
                 instruction(arithmetic, to, Operands::NumberLast(self.first_operand(&arguments[0], to), 1.0))
             }
+            Some(Operator::Nth) => {
+                let from = self.first_operand(&arguments[0], to);
+                match number(&arguments[1]).filter(|index| index.is_sign_positive()).and_then(small_count) {
+                    Some(index) => Op::Item { to, from, index },
+                    None => Op::Nth { to, from, index: self.operand(&arguments[1]) },
+                }
+            }
             Some(Operator::Part(index)) => {
                 Op::Part { to, from: self.first_operand(&arguments[0], to), index }
             }
         };
+        self.current.push_call(op, span, call.word, argument_spans(arguments));
+        true
+    }
+
+    /// Returns false if the call is not a lookup.
+    pub(super) fn field(&mut self, callee: &Expr, arguments: &[Expr], to: Register, span: Span) -> bool {
+        let Some(key) = field_key(callee, arguments) else { return false };
+        let from = self.first_operand(&arguments[0], to);
+        self.current.push(Op::Field { to, from, key }, span);
+        true
+    }
+
+    /// Returns false if the call needs consecutive registers.
+    pub(super) fn fast_call(&mut self, call: &WordCall, to: Register, span: Span) -> bool {
+        self.loaded.dictionary[call.word].kind != Kind::Action && self.fast_call_with(call, &call.positional, to, span)
+    }
+
+    /// The same for the call that ends an action's function, whose `arguments` leave out the subject.
+    pub(super) fn fast_call_with(&mut self, call: &WordCall, arguments: &[Expr], to: Register, span: Span) -> bool {
+        let is_plain = arguments.len() <= MAX_FAST_OPERANDS && call.options.is_empty();
+        if !(is_plain && self.loaded.dictionary[call.word].is_leaf && fast_paths::are_on()) {
+            return false;
+        }
+        let mut operands = [0; MAX_FAST_OPERANDS];
+        for (index, argument) in arguments.iter().enumerate() {
+            operands[index] = if index == 0 { self.first_operand(argument, to) } else { self.operand(argument) };
+        }
+        let op = Op::FastCall(FastCall { word: call.word, to, count: arguments.len() as u8, operands });
         self.current.push_call(op, span, call.word, argument_spans(arguments));
         true
     }

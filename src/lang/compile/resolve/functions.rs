@@ -114,20 +114,23 @@ impl Resolver<'_, '_> {
         let shown: Option<Arc<str>> = name.and_then(Form::symbol).map(Arc::from);
         let lambda = self.in_function(|this| {
             let itself = name.filter(|_| binds_name).map(|name| this.local_for(name));
-            let (params, has_rest, body) = match clauses {
-                [only] => this.one_arity(only, whole),
+            let lambda = match clauses {
+                [only] => {
+                    let (params, body) = this.one_arity(only, whole);
+                    Lambda { has_rest: only.params.rest.is_some(), ..plain(params, body) }
+                }
                 _ => this.several_arities(clauses, shown.as_deref().unwrap_or("fn"), whole),
             };
-            Lambda { name: shown, itself, params, has_rest, is_macro: false, body }
+            Lambda { name: shown, itself, ..lambda }
         });
         function(lambda, whole.span)
     }
 
-    fn one_arity(&mut self, clause: &Clause, whole: &Form) -> (Vec<LocalId>, bool, Expr) {
+    fn one_arity(&mut self, clause: &Clause, whole: &Form) -> (Vec<LocalId>, Expr) {
         let patterns = clause.params.items.iter().chain(clause.params.rest);
         let params: Vec<LocalId> = patterns.map(|_| self.temporary()).collect();
         let body = self.clause_body(clause, params.clone(), whole);
-        (params, clause.params.rest.is_some(), body)
+        (params, body)
     }
 
     fn clause_body(&mut self, clause: &Clause, locals: Vec<LocalId>, whole: &Form) -> Expr {
@@ -138,19 +141,17 @@ impl Resolver<'_, '_> {
         self.loop_body(locals, parts, clause.body, whole)
     }
 
-    /// The function takes any arguments, and passes them to the first clause that fits.
-    fn several_arities(
-        &mut self,
-        clauses: &[Clause],
-        name: &str,
-        whole: &Form,
-    ) -> (Vec<LocalId>, bool, Expr) {
+    /// A call that fits no fixed arity has its arguments gathered, for the clause with an `&` or else for an error.
+    fn several_arities(&mut self, clauses: &[Clause], name: &str, whole: &Form) -> Lambda {
         let (args, span) = (self.temporary(), whole.span);
-        let mut arms = Vec::new();
+        let (mut overloads, mut arms) = (Vec::new(), Vec::new());
         for clause in clauses {
-            let word = if clause.params.rest.is_some() { "pattern-at-least" } else { "pattern-exactly" };
-            let fits =
-                self.primitive(word, vec![get(args, span), number(clause.params.items.len(), span)], span);
+            if clause.params.rest.is_none() {
+                overloads.push(self.scoped(|this| this.one_arity(clause, whole)));
+                continue;
+            }
+            let least = number(clause.params.items.len(), span);
+            let fits = self.primitive("pattern-at-least", vec![get(args, span), least], span);
             let parts = self.scoped(|this| {
                 let mut parts = Vec::new();
                 let locals = this.destructure_vector(clause.params, args, span, &mut parts);
@@ -161,7 +162,8 @@ impl Resolver<'_, '_> {
         }
         let name = expr(span, ExprKind::Constant(self.compiler.heap.string(name)));
         let otherwise = self.primitive("pattern-none", vec![get(args, span), name], span);
-        (vec![args], true, expr(span, ExprKind::If(arms, Box::new(otherwise))))
+        let body = expr(span, ExprKind::If(arms, Box::new(otherwise)));
+        Lambda { has_rest: true, overloads, ..plain(vec![args], body) }
     }
 }
 
@@ -171,7 +173,7 @@ fn function(lambda: Lambda, span: Span) -> Expr {
 
 /// A function with no name and a fixed number of parameters.
 fn plain(params: Vec<LocalId>, body: Expr) -> Lambda {
-    Lambda { name: None, itself: None, params, has_rest: false, is_macro: false, body }
+    Lambda { name: None, itself: None, params, has_rest: false, is_macro: false, body, overloads: Vec::new() }
 }
 
 /// A function as a word would declare it, so that its calls are checked and `doc` can show it.

@@ -6,7 +6,7 @@ fn garbage_is_freed_even_in_a_ring_and_its_slots_are_reused() {
     let mut heap = Heap::default();
     let cell = heap.new_cell(Value::Nil);
     let ring = heap.vector(&[Value::Variable(Variable::Cell(cell))]);
-    heap.set_cell(cell, ring);
+    heap.set_cell(cell, &ring);
     collect(&mut heap, &[]);
     assert_eq!(heap.bytes(), 0);
     heap.string("a");
@@ -29,7 +29,7 @@ fn closures_handles_and_cells_keep_what_they_refer_to() {
         [true, true, true, true, false]
     );
     finish(&mut heap);
-    assert_eq!(heap.text(heap.cell(cell)), Some("Ball"));
+    assert_eq!(heap.text(*heap.cell(cell)), Some("Ball"));
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn a_value_taken_out_of_a_cell_during_marking_survives() {
     let cell = heap.new_cell(text);
     heap.begin_collection();
     heap.mark(Value::Variable(Variable::Cell(cell)));
-    heap.set_cell(cell, Value::Nil);
+    heap.set_cell(cell, &Value::Nil);
     finish(&mut heap);
     assert_eq!(heap.text(text), Some("still here"));
 }
@@ -70,7 +70,7 @@ fn a_clone_is_independent() {
     let mut heap = Heap::default();
     let cell = heap.new_cell(number(1));
     let clone = heap.clone();
-    heap.set_cell(cell, number(2));
+    heap.set_cell(cell, &number(2));
     heap.intern("later");
     collect(&mut heap, &[]);
     assert_eq!((clone.cell(cell).number(), clone.find_name("later")), (Some(1.0), None));

@@ -5,8 +5,9 @@ use crate::lang::fault::Result;
 use crate::lang::value::{Symbol, Value as Inner};
 use crate::runtime::prelude::*;
 
+#[inline]
 fn descend(heap: &Heap, depth: usize) -> Result<usize> {
-    let limits = heap.meter.limits;
+    let limits = &heap.meter.limits;
     match depth {
         _ if depth >= limits.nesting => Err(limits.passed(Limit::Nesting)),
         MAX_VALUE_DEPTH.. => Err(Fault::new(format!(
@@ -71,7 +72,85 @@ fn import_all<'v>(
     Ok(items)
 }
 
-/// Counts what it has copied, since a value that shares its parts may be far larger as a tree.
+/// Values that have left the heap, in two flat buffers. Making trees of them takes many allocations, and can wait until
+/// someone looks.
+#[derive(Clone, Debug, Default)]
+pub struct FlatValues {
+    /// In pre-order.
+    nodes: Vec<FlatNode>,
+    text: String,
+}
+
+/// Text and collections have their lengths here, and their contents after those before them.
+#[derive(Clone, Copy, Debug)]
+enum FlatNode {
+    Nil,
+    Bool(bool),
+    Number(f64),
+    String(usize),
+    Keyword(usize),
+    Symbol(usize),
+    Opaque(usize),
+    List(usize),
+    Vector(usize),
+    Map(usize),
+    /// Four numbers follow.
+    Rotation,
+}
+
+impl FlatValues {
+    /// Makes room for so many small maps.
+    pub fn reserve(&mut self, count: usize) {
+        self.nodes.reserve(12 * count);
+        self.text.reserve(48 * count);
+    }
+
+    /// The present end, to [truncate](Self::truncate) at.
+    pub fn end(&self) -> [usize; 2] {
+        [self.nodes.len(), self.text.len()]
+    }
+
+    pub fn truncate(&mut self, [nodes, text]: [usize; 2]) {
+        self.nodes.truncate(nodes);
+        self.text.truncate(text);
+    }
+
+    pub fn trees(&self) -> impl Iterator<Item = Value> {
+        let mut reader = FlatReader { nodes: self.nodes.iter(), text: &self.text };
+        std::iter::from_fn(move || (reader.nodes.len() > 0).then(|| reader.tree()))
+    }
+}
+
+struct FlatReader<'a> {
+    nodes: std::slice::Iter<'a, FlatNode>,
+    text: &'a str,
+}
+
+impl FlatReader<'_> {
+    fn tree(&mut self) -> Value {
+        match self.nodes.next().copied().unwrap_or(FlatNode::Nil) {
+            FlatNode::Nil => Value::Nil,
+            FlatNode::Bool(value) => Value::Bool(value),
+            FlatNode::Number(number) => Value::Number(number),
+            FlatNode::String(length) => Value::String(self.text(length)),
+            FlatNode::Keyword(length) => Value::Keyword(self.text(length)),
+            FlatNode::Symbol(length) => Value::Symbol(self.text(length)),
+            FlatNode::Opaque(length) => Value::Opaque(self.text(length)),
+            FlatNode::List(count) => Value::List((0..count).map(|_| self.tree()).collect()),
+            FlatNode::Vector(count) => Value::Vector((0..count).map(|_| self.tree()).collect()),
+            FlatNode::Map(count) => Value::Map((0..count).map(|_| (self.tree(), self.tree())).collect()),
+            FlatNode::Rotation => Value::Rotation(std::array::from_fn(|_| self.tree().try_into().unwrap_or_default())),
+        }
+    }
+
+    fn text(&mut self, length: usize) -> String {
+        let text;
+        (text, self.text) = self.text.split_at(length);
+        text.to_owned()
+    }
+}
+
+/// Counts the size of what it has copied as a tree, since a value that shares its parts may be far larger so.
 pub struct Exporter<'h> {
     heap: &'h Heap,
     pub bytes: usize,
@@ -83,58 +162,91 @@ impl<'h> Exporter<'h> {
     }
 
     pub fn export(&mut self, value: Inner) -> Result<Value> {
-        self.export_at(value, 0)
+        let mut flat = FlatValues::default();
+        self.flatten(value, &mut flat)?;
+        Ok(flat.trees().next().unwrap_or_default())
     }
 
-    fn export_at(&mut self, value: Inner, depth: usize) -> Result<Value> {
+    /// Adds one value, or nothing if it fails.
+    pub fn flatten(&mut self, value: Inner, flat: &mut FlatValues) -> Result<()> {
+        let end = flat.end();
+        self.flatten_at(value, flat, 0).inspect_err(|_| flat.truncate(end))
+    }
+
+    #[inline(always)]
+    fn flatten_at(&mut self, value: Inner, flat: &mut FlatValues, depth: usize) -> Result<()> {
+        let node = match value {
+            Inner::Num(number) => FlatNode::Number(number),
+            Inner::Keyword(name) => FlatNode::Keyword(self.text(self.heap.name(name), flat)?),
+            Inner::Str(string) => FlatNode::String(self.text(self.heap.str(string), flat)?),
+            Inner::Vec3(vector) => {
+                descend(self.heap, depth).and_then(|_| self.spend(3 * size_of::<Value>()))?;
+                let [x, y, z] = vector.to_array().map(FlatNode::Number);
+                flat.nodes.extend_from_slice(&[FlatNode::Vector(3), x, y, z]);
+                return Ok(());
+            }
+            _ => return self.flatten_other(value, flat, depth),
+        };
+        flat.nodes.push(node);
+        Ok(())
+    }
+
+    fn flatten_other(&mut self, value: Inner, flat: &mut FlatValues, depth: usize) -> Result<()> {
         let heap = self.heap;
-        Ok(match value {
-            Inner::Nil => Value::Nil,
-            Inner::Bool(value) => Value::Bool(value),
-            Inner::Num(number) => Value::Number(number),
-            Inner::Written(written) => Value::Number(written.value),
-            Inner::Keyword(name) => Value::Keyword(self.text(heap.name(name))?),
-            Inner::Symbol(symbol) => Value::Symbol(self.text(heap.name(symbol.name))?),
-            Inner::Str(_) | Inner::Handle(_) => {
-                Value::String(self.text(heap.text(value).unwrap_or_default())?)
+        let node = match value {
+            Inner::Nil => FlatNode::Nil,
+            Inner::Bool(value) => FlatNode::Bool(value),
+            Inner::Num(_) | Inner::Written(_) => FlatNode::Number(value.number().unwrap_or_default()),
+            Inner::Keyword(name) => FlatNode::Keyword(self.text(heap.name(name), flat)?),
+            Inner::Symbol(symbol) => FlatNode::Symbol(self.text(heap.name(symbol.name), flat)?),
+            Inner::Str(_) | Inner::Handle(_) => FlatNode::String(self.text(heap.text(value).unwrap_or_default(), flat)?),
+            Inner::List(_) | Inner::Vec3(_) | Inner::Vector(_) => return self.items(value, flat, depth),
+            Inner::Map(_) => return self.entries(value, flat, depth),
+            Inner::Rotation(_) => {
+                let parts = heap.as_rotation(value).unwrap_or_default().to_array().map(FlatNode::Number);
+                flat.nodes.extend([FlatNode::Rotation].into_iter().chain(parts));
+                return Ok(());
             }
-            Inner::List(_) => Value::List(self.items(value, depth)?),
-            Inner::Vec3(_) | Inner::Vector(_) => Value::Vector(self.items(value, depth)?),
-            Inner::Map(_) => Value::Map(self.entries(value, depth)?),
-            Inner::Rotation(_) => Value::Rotation(heap.as_rotation(value).unwrap_or_default().to_array()),
             Inner::Object(_) | Inner::Function(_) | Inner::Word(_) | Inner::Variable(_) => {
-                Value::Opaque(self.text(&heap.brief(value))?)
+                FlatNode::Opaque(self.text(&heap.brief(value), flat)?)
             }
-        })
+        };
+        flat.nodes.push(node);
+        Ok(())
     }
 
+    #[inline]
     fn spend(&mut self, bytes: usize) -> Result<()> {
-        let limits = self.heap.meter.limits;
+        let limits = &self.heap.meter.limits;
         self.bytes = self.bytes.saturating_add(bytes);
         if self.bytes > limits.memory { Err(limits.passed(Limit::Memory)) } else { Ok(()) }
     }
 
-    fn text(&mut self, text: &str) -> Result<String> {
-        self.spend(text.len()).map(|()| text.to_owned())
+    /// Gives its length.
+    #[inline]
+    fn text(&mut self, text: &str, flat: &mut FlatValues) -> Result<usize> {
+        self.spend(text.len())?;
+        flat.text.push_str(text);
+        Ok(text.len())
     }
 
-    fn items(&mut self, sequence: Inner, depth: usize) -> Result<Vec<Value>> {
+    fn items(&mut self, sequence: Inner, flat: &mut FlatValues, depth: usize) -> Result<()> {
         let (depth, count) = (descend(self.heap, depth)?, self.heap.length(sequence).unwrap_or(0));
         self.spend(count * size_of::<Value>())?;
-        let mut items = Vec::with_capacity(count);
-        for item in self.heap.items(sequence).into_iter().flatten() {
-            items.push(self.export_at(item, depth)?);
-        }
-        Ok(items)
+        flat.nodes.push(if let Inner::List(_) = sequence { FlatNode::List(count) } else { FlatNode::Vector(count) });
+        self.heap.items(sequence).into_iter().flatten().try_for_each(|item| self.flatten_at(item, flat, depth))
     }
 
-    fn entries(&mut self, map: Inner, depth: usize) -> Result<Vec<(Value, Value)>> {
+    fn entries(&mut self, map: Inner, flat: &mut FlatValues, depth: usize) -> Result<()> {
         let (depth, count) = (descend(self.heap, depth)?, self.heap.entry_count(map).unwrap_or(0));
         self.spend(count * size_of::<(Value, Value)>())?;
-        let mut entries = Vec::with_capacity(count);
-        for (key, value) in self.heap.entries(map).into_iter().flatten() {
-            entries.push((self.export_at(key, depth)?, self.export_at(value, depth)?));
+        flat.nodes.push(FlatNode::Map(count));
+        if let Some(entries) = self.heap.small_entries(map) {
+            return entries.as_flattened().iter().try_for_each(|item| self.flatten_at(*item, flat, depth));
         }
-        Ok(entries)
+        self.heap.entries(map).into_iter().flatten().try_for_each(|(key, value)| {
+            self.flatten_at(key, flat, depth)?;
+            self.flatten_at(value, flat, depth)
+        })
     }
 }

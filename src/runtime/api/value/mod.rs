@@ -8,7 +8,7 @@ mod serialize;
 
 use std::fmt::{self, Write};
 
-pub use crossing::{Exporter, import};
+pub use crossing::{Exporter, FlatValues, import};
 
 use crate::lang::form::{Form, FormKind};
 use crate::lang::heap::format_number;

@@ -25,7 +25,7 @@ impl MotionRuntime {
             symbols: self.heap.symbols_made,
             definitions: self.loaded.definitions(),
             streams: self.scene.streams().asked,
-            events: self.pending.events.len(),
+            events: self.pending.events.count(),
             journal: (keeps_future && !self.journal.is_replaying).then(|| self.journal.clone()),
         }
     }
