@@ -78,6 +78,41 @@ impl BodyPart {
     pub fn reach(&self) -> f64 {
         self.offset.length() + self.radius
     }
+
+    fn bounds_at(&self, pose: &Pose) -> Aabb {
+        match self.symmetry {
+            // Following the pointer to the shape would be a cache miss, and a ball's box does not need it.
+            Symmetry::Spherical => Aabb::from_half_extents(pose.translation, Vec3::splat(self.radius as f32)),
+            _ if self.radius.is_finite() => self.shape.compute_aabb(pose),
+            _ => plane_bounds(pose),
+        }
+    }
+}
+
+/// The indices of a body's parts. Most bodies have one, which is kept inline to spare each step a cache miss.
+#[derive(Clone, Serialize, Deserialize)]
+enum PartList {
+    One(u32),
+    Many(Box<[u32]>),
+}
+
+impl Default for PartList {
+    fn default() -> Self {
+        Self::Many(Box::default())
+    }
+}
+
+impl PartList {
+    fn new(indices: Vec<u32>) -> Self {
+        if let [index] = indices[..] { Self::One(index) } else { Self::Many(indices.into()) }
+    }
+
+    fn as_slice(&self) -> &[u32] {
+        match self {
+            Self::One(index) => std::slice::from_ref(index),
+            Self::Many(indices) => indices,
+        }
+    }
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -89,9 +124,11 @@ pub struct BroadPhase {
     /// By the index of the collider.
     parts: Vec<Option<BodyPart>>,
     /// By the index of the body.
-    parts_of: Vec<Vec<u32>>,
+    parts_of: Vec<PartList>,
     /// The parts whose fat boxes may meet others that they did not.
     moved: Vec<u32>,
+    /// The parts whose leaves do not yet have their new fat boxes.
+    stale: Vec<u32>,
     inserts: usize,
 }
 
@@ -105,7 +142,7 @@ impl BroadPhase {
     }
 
     pub fn parts_of(&self, body: BodyId) -> &[u32] {
-        self.parts_of.get(body.index as usize).map_or(&[], Vec::as_slice)
+        self.parts_of.get(body.index as usize).map_or(&[], PartList::as_slice)
     }
 
     pub fn part_count(&self) -> usize {
@@ -126,12 +163,14 @@ impl BroadPhase {
     }
 
     pub fn query<'a>(&'a self, filter: QueryFilter<'a>) -> QueryPipeline<'a> {
+        debug_assert!(self.stale.is_empty());
         let (bvh, bodies, colliders) = (&self.tree, &self.no_bodies, &self.colliders);
         QueryPipeline { dispatcher: &DefaultQueryDispatcher, bvh, bodies, colliders, filter }
     }
 
     /// The parts whose fat boxes `is_near` takes. It must take whatever holds those too.
     pub fn parts_near(&self, is_near: impl Fn(Aabb) -> bool) -> impl Iterator<Item = (u32, &BodyPart)> {
+        debug_assert!(self.stale.is_empty());
         self.tree.leaves(move |node| is_near(node.aabb())).map(|index| (index, self.part(index)))
     }
 
@@ -144,7 +183,8 @@ impl BroadPhase {
         groups: InteractionGroups,
     ) {
         self.remove(body);
-        self.parts_of.resize_with(self.parts_of.len().max(body.index as usize + 1), Vec::new);
+        self.parts_of.resize_with(self.parts_of.len().max(body.index as usize + 1), PartList::default);
+        let mut indices = Vec::with_capacity(shapes.len());
         for shape in shapes {
             let collider = ColliderBuilder::new(shape.collider.clone())
                 .collision_groups(groups)
@@ -177,14 +217,15 @@ impl BroadPhase {
             let index = handle.into_raw_parts().0;
             self.parts.resize_with(self.parts.len().max(index as usize + 1), || None);
             self.parts[index as usize] = Some(part);
-            self.parts_of[body.index as usize].push(index);
+            indices.push(index);
         }
+        self.parts_of[body.index as usize] = PartList::new(indices);
         self.place(body, state);
     }
 
     pub fn remove(&mut self, body: BodyId) {
         let Some(indices) = self.parts_of.get_mut(body.index as usize) else { return };
-        for index in indices.drain(..) {
+        for &index in std::mem::take(indices).as_slice() {
             let Some(part) = self.parts[index as usize].take() else { continue };
             self.tree.remove(index);
             let (islands, softs) = (&mut IslandManager::new(), &mut SoftBodySet::default());
@@ -204,14 +245,15 @@ impl BroadPhase {
             let at = (center + rotation * part.offset).as_vec3();
             let pose = Pose::from_parts(at, (rotation * part.rotation).as_quat());
             self.colliders[part.handle].set_position(pose);
-            part.bounds =
-                if part.radius.is_finite() { part.shape.compute_aabb(&pose) } else { plane_bounds(&pose) };
+            part.bounds = part.bounds_at(&pose);
             part.swept = part.bounds;
             self.fatten(index, Vec3::ZERO);
         }
+        self.update_tree();
     }
 
     /// Sweeps a body's boxes over a step of `dt`, for CCD. It may go straight on or stop, give or take its margin.
+    /// Call [`Self::update_tree`] or [`Self::take_moved`] before the next query.
     pub fn sweep(&mut self, body: BodyId, state: &BodyState, dt: f64) {
         let time = if state.has_ccd { dt } else { 0.0 };
         let travel = (state.motion.velocity * time).as_vec3();
@@ -234,6 +276,7 @@ impl BroadPhase {
             part.swept.merge(&path.loosened(swing.min(2.0 * part.reach()) as f32));
             self.fatten(index, Vec3::ZERO);
         }
+        self.update_tree();
     }
 
     fn fatten(&mut self, index: u32, travel: Vec3) {
@@ -246,11 +289,20 @@ impl BroadPhase {
         // A body that is far faster than its size would meet too much on its way.
         let ahead = (travel * FAT_STEPS).clamp_length_max(FAT_STEPS * part.radius.min(1e9) as f32);
         part.fat = along(part.swept, ahead).loosened(margin);
-        let fat = part.fat;
         self.list_as_moved(index);
-        self.tree.remove(index);
-        self.tree.insert(fat, index);
+        self.stale.push(index);
         self.inserts += 1;
+    }
+
+    /// Gives the leaves their new fat boxes.
+    #[inline]
+    pub fn update_tree(&mut self) {
+        for place in 0..self.stale.len() {
+            let index = self.stale[place];
+            self.tree.remove(index);
+            self.tree.insert(self.part(index).fat, index);
+        }
+        self.stale.clear();
     }
 
     fn list_as_moved(&mut self, index: u32) {
@@ -265,6 +317,7 @@ impl BroadPhase {
         {
             self.rebuild();
         }
+        self.update_tree();
         let mut moved = std::mem::take(&mut self.moved);
         moved.retain(|&index| {
             self.parts[index as usize]
@@ -285,11 +338,12 @@ impl BroadPhase {
         self.parts_near(move |bounds| bounds.intersects(&fat)).filter(move |(other, _)| *other != index)
     }
 
-    /// Incremental insertion slowly degrades the tree.
+    /// Incremental insertion slowly degrades the tree, and is slower than this when most leaves have moved.
     fn rebuild(&mut self) {
         let leaves =
             self.parts.iter().enumerate().filter_map(|(index, part)| Some((index, part.as_ref()?.fat)));
         self.tree = build_bvh(leaves);
+        self.stale.clear();
         self.inserts = 0;
     }
 }

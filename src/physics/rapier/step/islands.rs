@@ -425,6 +425,7 @@ impl RapierWorld {
             }
             // A character touches what is within its skin, so its boxes must reach that far from where it now is.
             self.broad_phase.sweep(body, &self.states[body.index as usize], 0.0);
+            self.broad_phase.update_tree();
             for place in 0..self.body(body).joints.len() {
                 let id = self.body(body).joints[place];
                 let is_solved = self.joint(id).bodies().any(|body| self.state(body).is_dynamic());
