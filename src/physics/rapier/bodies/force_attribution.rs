@@ -127,7 +127,7 @@ impl RapierWorld {
         let (state, is_dynamic) = (self.state(body), load_settings.kind == BodyKind::Dynamic);
         let has_moved = state.moved_at == self.steps;
         let [before, after] = if has_moved { [state.before, state.outcome.end] } else { Default::default() };
-        add_excess(applied, state.load.excess);
+        add_excess(applied, state.load.excess());
 
         let mut loads = Vec::new();
         if is_dynamic {

@@ -66,11 +66,22 @@ impl Pulse {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct StepLoad {
     pub ramp: LoadRamp,
-    /// The impulse at the step's start that corrects the last step's extrapolation.
-    pub correction: Screw,
-    /// What extrapolating and correcting add to the mean of the loads as they were read.
-    pub excess: Screw,
+    /// The mean load by which the last step's extrapolation fell short.
+    owed: Screw,
     pub pulses: Screw,
+}
+
+impl StepLoad {
+    /// The impulse at the step's start that corrects the last step's extrapolation.
+    #[inline]
+    pub fn correction(&self, dt: f64) -> Screw {
+        self.owed * dt
+    }
+
+    /// What extrapolating and correcting add to the mean of the loads as they were read.
+    pub fn excess(&self) -> Screw {
+        self.ramp.change * 0.5 + self.owed
+    }
 }
 
 /// Accumulates one body's loads for the coming step.
@@ -105,6 +116,8 @@ struct Trend {
     /// The change that the last step assumed, if it assumed one.
     assumed: Option<DVec3>,
     was_rough: bool,
+    /// Whether every change that it remembers is zero, so that one more would alter nothing.
+    is_steady: bool,
 }
 
 impl LoadAccumulator {
@@ -139,22 +152,30 @@ impl LoadAccumulator {
         laws.stiffness.1 == STIFF_STEPS
     }
 
-    /// Consumes the accumulated loads. Returns `None` if they exceed what the physics can take.
-    pub fn take(&mut self, dt: f64) -> Option<StepLoad> {
+    /// Consumes the accumulated loads, and writes their total in place, since it is large. Returns `false`, and
+    /// writes none, if they exceed what the physics can take.
+    #[inline]
+    pub fn take(&mut self, total: &mut StepLoad) -> bool {
         let sum = std::mem::take(&mut self.sum);
         let pulses = self.pulses.iter().fold(Screw::default(), |sum, pulse| sum + pulse.mean());
-        if ![sum, pulses].iter().all(|load| fits(load.linear) && fits(load.angular)) {
-            (self.laws, self.pulses) = Default::default();
-            return None;
+        let is_bearable = |load: Screw| fits(load.linear) && fits(load.angular);
+        if !(is_bearable(sum) && (self.pulses.is_empty() || is_bearable(pulses))) {
+            (self.laws, self.pulses, *total) = Default::default();
+            return false;
         }
-        let (change, owed) = self.laws.as_mut().map(|laws| laws.follow()).unwrap_or_default();
+        let (change, owed) = match &mut self.laws {
+            Some(laws) => laws.follow(),
+            None => Default::default(),
+        };
         let ramp = LoadRamp { mean: sum + change * 0.5, change };
-        Some(StepLoad { ramp, correction: owed * dt, excess: change * 0.5 + owed, pulses })
+        *total = StepLoad { ramp, owed, pulses };
+        true
     }
 }
 
 impl Laws {
     /// The change to assume through the coming step, and the mean load by which the last step fell short.
+    #[inline]
     fn follow(&mut self) -> (Screw, Screw) {
         let (continued, begun) = (std::mem::take(&mut self.continued), std::mem::take(&mut self.begun));
         let last = std::mem::replace(&mut self.last, (continued.0 + begun.0, continued.1 + begun.1));
@@ -166,17 +187,28 @@ impl Laws {
         let force = self.force.follow(last.0.linear, continued.0.linear);
         let torque = self.torque.follow(last.0.angular, continued.0.angular);
         if begun.1 > 0 {
-            (self.force.known, self.torque.known) = (0, 0);
+            self.force.restart();
+            self.torque.restart();
         }
         (Screw { linear: force.0, angular: torque.0 }, Screw { linear: force.1, angular: torque.1 })
     }
 }
 
 impl Trend {
+    fn restart(&mut self) {
+        (self.known, self.is_steady) = (0, false);
+    }
+
+    /// Most laws have no torque, or a force that never changes, and so need no extrapolating of it.
+    #[inline]
+    fn follow(&mut self, before: DVec3, now: DVec3) -> (DVec3, DVec3) {
+        if self.is_steady && now == before { Default::default() } else { self.extrapolate(before, now) }
+    }
+
     /// A jump, as when a key is pressed, takes effect when it is read and is not extrapolated. Nor is noise, or a
     /// law that is too fast for the step.
     #[inline]
-    fn follow(&mut self, before: DVec3, now: DVec3) -> (DVec3, DVec3) {
+    fn extrapolate(&mut self, before: DVec3, now: DVec3) -> (DVec3, DVec3) {
         let (mut change, [last, earlier]) = (now - before, self.changes);
         let expected = if self.known < 2 { last } else { 2.0 * last - earlier };
         let is_smooth = if self.known == 0 || (self.known == 1 && last != DVec3::ZERO) {
@@ -191,6 +223,7 @@ impl Trend {
             change = expected;
         }
         (self.changes, self.known, self.was_rough) = ([change, last], (self.known + 1).min(2), !is_smooth);
+        self.is_steady = self.changes == [DVec3::ZERO; 2] && self.known == 2 && is_smooth;
 
         let assumed = std::mem::replace(&mut self.assumed, (is_smooth || is_single_jump).then_some(change));
         match (self.assumed, assumed) {
@@ -198,5 +231,31 @@ impl Trend {
             (Some(change), None) => (change, change / 2.0),
             (None, _) => Default::default(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each number's digits in base 4 are a history: hold, ramp, jump, or hold while another law begins.
+    #[test]
+    fn skipping_a_steady_trend_changes_no_bit() {
+        let bits = |(change, owed): (DVec3, DVec3)| [change, owed].map(|v| v.to_array().map(f64::to_bits));
+        let mut skips = 0;
+        for history in 0..1 << 16 {
+            let (mut quick, mut plain, mut before) = (Trend::default(), Trend::default(), DVec3::X);
+            for event in (0..8).map(|step| history >> (2 * step) & 3) {
+                let now = before + [DVec3::ZERO, DVec3::splat(0.01), DVec3::NEG_X, DVec3::ZERO][event];
+                skips += usize::from(quick.is_steady && now == before);
+                assert_eq!(bits(quick.follow(before, now)), bits(plain.extrapolate(before, now)));
+                if event == 3 {
+                    quick.restart();
+                    plain.restart();
+                }
+                before = now;
+            }
+        }
+        assert!(skips > 0);
     }
 }

@@ -192,7 +192,7 @@ impl RapierWorld {
         (body.slack, body.has_ccd, body.is_jointed) = (state.slack, state.has_ccd, state.jointed);
         if state.is_dynamic() {
             (body.is_dynamic, body.inertia, body.scale) = (true, state.inertia, state.mass_scale());
-            (body.damping, body.correction) = (state.damping, state.load.correction);
+            (body.damping, body.correction) = (state.damping, state.load.correction(self.dt));
             (body.load, body.is_supported) = (self.load_on(id), state.contacts > 0);
             if let Some(coupling) = self.softs.load_on(id) {
                 body.load = body.load.plus(&coupling);

@@ -71,8 +71,8 @@ impl RapierWorld {
         for body in self.were_loaded.drain(..) {
             let state = &mut self.states[body.index as usize];
             if state.id == Some(body) && !state.loaded {
+                state.loads.take(&mut state.load);
                 (state.power, state.load) = (0.0, StepLoad::default());
-                state.loads.take(self.dt);
             }
         }
         for place in 0..self.loaded.len() {
@@ -85,9 +85,10 @@ impl RapierWorld {
                 if is_free && state.loads.proves_too_stiff(changes, state.inertia.mass, dt) {
                     report.undersampled.push(body);
                 }
-                let load = state.loads.take(dt);
-                (state.power, state.load) = (0.0, load.unwrap_or_default());
-                report.overloaded.extend(load.is_none().then_some(body));
+                if !state.loads.take(&mut state.load) {
+                    report.overloaded.push(body);
+                }
+                state.power = 0.0;
                 self.wake(body);
             }
         }
@@ -151,7 +152,7 @@ impl RapierWorld {
                 self.broad_phase.place(body, state);
             }
             if state.loaded {
-                let StepLoad { ramp, correction, .. } = state.load;
+                let (ramp, correction) = (&state.load.ramp, state.load.correction(dt));
                 let work = ramp.mean.linear.dot(end.center - before.center)
                     + ramp.mean.angular.dot(turned[1])
                     + correction.linear.dot(before.velocity)
