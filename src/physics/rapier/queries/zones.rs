@@ -2,7 +2,7 @@
 //! ends of steps, and would miss a body that tunnels through. So each body is swept against each nearby zone, and the
 //! crossings are reported in the order of their times.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::hash::Hasher;
 use std::sync::Arc;
 
@@ -156,20 +156,22 @@ impl RapierWorld {
 
     fn review(&mut self, id: ZoneId, body: BodyId) {
         let was_inside = self.in_zone(body, id);
-        if self.holds(self.zone(id), body, if was_inside { RELEASE } else { 0.0 }) != was_inside {
-            self.cross(id, body, !was_inside);
-            // Closing a zone makes room, which the rest of the same mistake must not fill again and again.
-            if !was_inside
-                && (self.zones.entered.len() > self.max_zone_pairs() || !self.zones.overfull.is_empty())
-            {
-                self.close(id);
-            }
+        let is_inside = self.holds(self.zone(id), body, if was_inside { RELEASE } else { 0.0 });
+        if is_inside != was_inside && (was_inside || self.may_enter(id, 0)) {
+            self.cross(id, body, is_inside);
         }
     }
 
-    /// Thousands of zones that each hold thousands of bodies are a mistake, and would use up all memory.
-    fn max_zone_pairs(&self) -> usize {
-        self.pairs.limit(self.bodies.len() + self.zones.order.len())
+    /// Whether a body may enter a zone, after `waiting` other entries. If not, the zone is closed: thousands of zones
+    /// that each hold thousands of bodies are a mistake, and would use up all memory.
+    fn may_enter(&mut self, id: ZoneId, waiting: usize) -> bool {
+        let limit = self.pairs.limit(self.bodies.len() + self.zones.order.len());
+        // Closing a zone makes room, which the rest of the same mistake must not fill again and again.
+        let has_room = self.zones.overfull.is_empty() && self.zones.entered.len() + waiting < limit;
+        if !has_room {
+            self.close(id);
+        }
+        has_room
     }
 
     /// Empties a zone without any exits, and lets nobody else in.
@@ -273,39 +275,39 @@ impl RapierWorld {
     /// Reports the crossings since the last step: those between the steps, and then this one's by their time.
     pub(in crate::physics::rapier) fn update_zones(&mut self, report: &mut StepReport) {
         self.zones.departed.retain(|_, (step, _)| *step + 1 >= self.steps);
-        if !self.zones.order.is_empty() && !self.awake.is_empty() {
-            let mut changes = Vec::new();
-            for place in 0..self.awake.len() {
-                self.move_zones_on(self.awake[place], &mut changes);
-                self.limit_entries(&mut changes);
-            }
-            for place in 0..self.awake.len() {
-                self.find_changes(self.awake[place], &mut changes);
-                self.limit_entries(&mut changes);
-            }
-            changes
-                .sort_by(|a, b| a.0.total_cmp(&b.0).then(self.zone(a.1).serial.cmp(&self.zone(b.1).serial)));
-            changes.into_iter().for_each(|(_, zone, body, enters)| self.cross(zone, body, enters));
-        }
+        let mut changes = self.find_crossings();
         if !self.zones.overfull.is_empty() {
             self.zones.overfull.sort_unstable_by_key(|id| id.index);
-            let close = &self.zones.overfull;
-            self.zones
-                .pending
-                .retain(|pending| close.binary_search_by_key(&pending.zone.index, |id| id.index).is_err());
+            let closed = &self.zones.overfull;
+            let is_open = |zone: ZoneId| closed.binary_search_by_key(&zone.index, |id| id.index).is_err();
+            changes.retain(|&(_, zone, ..)| is_open(zone));
+            self.zones.pending.retain(|pending| is_open(pending.zone));
             report.overfull_zones.append(&mut self.zones.overfull);
         }
+        changes.sort_by(|a, b| a.0.total_cmp(&b.0).then(self.zone(a.1).serial.cmp(&self.zone(b.1).serial)));
+        changes.into_iter().for_each(|(_, zone, body, enters)| self.cross(zone, body, enters));
         report.crossings.append(&mut self.zones.pending);
     }
 
-    /// Closes the zones that are being entered past the limit. That is doubled here, since each pair may also leave.
-    fn limit_entries(&mut self, changes: &mut Vec<PendingCrossing>) {
-        if self.zones.entered.len() + changes.len() > self.max_zone_pairs().saturating_mul(2) {
-            let entries = changes.iter().filter(|(.., enters)| *enters);
-            let zones: BTreeSet<ZoneId> = entries.map(|(_, id, ..)| *id).collect();
-            zones.iter().for_each(|&id| self.close(id));
-            changes.retain(|(_, id, ..)| !zones.contains(id));
+    /// The crossings of the step just taken. Zones move first, so that bodies are swept against their new boxes.
+    fn find_crossings(&mut self) -> Vec<PendingCrossing> {
+        let (mut changes, mut entries) = (Vec::new(), 0);
+        if self.zones.order.is_empty() {
+            return changes;
         }
+        for moves_zones in [true, false] {
+            for place in 0..self.awake.len() {
+                let (body, known) = (self.awake[place], changes.len());
+                match moves_zones {
+                    true => self.move_zones_on(body, &mut changes),
+                    false => self.find_changes(body, &mut changes),
+                }
+                for &(_, zone, _, enters) in &changes[known..] {
+                    entries += usize::from(enters && self.may_enter(zone, entries));
+                }
+            }
+        }
+        changes
     }
 
     /// Sweeps the zones of an awake carrier against the bodies that are not awake.

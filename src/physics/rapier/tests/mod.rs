@@ -8,6 +8,7 @@ mod drives;
 mod fragments;
 mod joints;
 mod mechanisms;
+mod queries;
 mod shapes;
 mod sleep;
 
