@@ -192,7 +192,7 @@ impl RapierWorld {
         (body.slack, body.has_ccd, body.is_jointed) = (state.slack, state.has_ccd, state.jointed);
         if state.is_dynamic() {
             (body.is_dynamic, body.inertia, body.scale) = (true, state.inertia, state.mass_scale());
-            (body.damping, body.correction) = (state.damping, state.load.correction);
+            (body.damping, body.correction) = (state.damping, state.load.correction(self.dt));
             (body.load, body.is_supported) = (self.load_on(id), state.contacts > 0);
             if let Some(coupling) = self.softs.load_on(id) {
                 body.load = body.load.plus(&coupling);
@@ -425,6 +425,7 @@ impl RapierWorld {
             }
             // A character touches what is within its skin, so its boxes must reach that far from where it now is.
             self.broad_phase.sweep(body, &self.states[body.index as usize], 0.0);
+            self.broad_phase.update_tree();
             for place in 0..self.body(body).joints.len() {
                 let id = self.body(body).joints[place];
                 let is_solved = self.joint(id).bodies().any(|body| self.state(body).is_dynamic());
