@@ -87,10 +87,15 @@ impl Signature {
             _ => (quote!(kernel), quote!(Value), quote!(cx.heap, args)),
         };
         let has_memory = is_kind(&["Memory"]);
-        let kernels = if is_batchable && (facts.gives_plain_data || has_memory) { self.kernels(has_subject) } else { Vec::new() };
+        let kernels = if is_batchable && (facts.gives_plain_data || has_memory) {
+            self.kernels(has_subject)
+        } else {
+            Vec::new()
+        };
         let mut additions = TokenStream::new();
         for count in (least..=most.min(MAX_OPERANDS)).filter(|_| is_leaf) {
-            let mut types = kernels.iter().filter(|(operands, _)| *operands == count).map(|(_, vectors)| *vectors);
+            let mut types =
+                kernels.iter().filter(|(operands, _)| *operands == count).map(|(_, vectors)| *vectors);
             let first = types.next().unwrap_or(u8::MAX);
             let second = types.next().unwrap_or(first);
             additions.extend(match facts.run {
@@ -98,7 +103,9 @@ impl Signature {
                 _ => quote!(words.fast_call::<Self, #count, #first, #second>();),
             });
         }
-        additions.extend(kernels.iter().map(|(count, vectors)| quote!(words.#add_kernel::<Self, #count, #vectors>();)));
+        additions.extend(
+            kernels.iter().map(|(count, vectors)| quote!(words.#add_kernel::<Self, #count, #vectors>();)),
+        );
 
         let subject = if facts.run == Run::Load { quote!(Subject) } else { quote!(Option<BodyId>) };
         let takes_cx = facts.takes_cx;
@@ -132,7 +139,9 @@ impl Signature {
     /// Each kernel's number of operands, and a bit for each that is a vector. It serves a call with the required
     /// arguments, or with a few more for a rest parameter. Those that may be of either type are all of the same.
     fn kernels(&self, has_subject: bool) -> Vec<(usize, u8)> {
-        if self.required.contains(&Type::Other) || has_subject && self.subject.as_deref() != Some("TargetBody") {
+        if self.required.contains(&Type::Other)
+            || has_subject && self.subject.as_deref() != Some("TargetBody")
+        {
             return Vec::new();
         }
         let mut kernels = Vec::new();

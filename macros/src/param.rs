@@ -210,7 +210,8 @@ impl<'a> Param<'a> {
     /// Whether its type is `f64`, under any name.
     pub fn is_number(&self) -> bool {
         let name = self.type_name();
-        name == "f64" || SHORTHANDS.iter().any(|(alias, settings)| *alias == name && settings.ends_with("finite"))
+        name == "f64"
+            || SHORTHANDS.iter().any(|(alias, settings)| *alias == name && settings.ends_with("finite"))
     }
 
     pub fn is_optional(&self) -> bool {

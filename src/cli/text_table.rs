@@ -134,21 +134,38 @@ pub fn profile_table(runtime: &mut MotionRuntime) -> String {
     let total: Duration = times.iter().map(|(_, time)| *time).sum();
     let share = |time: Duration| if total.is_zero() { 0.0 } else { time.div_duration_f64(total) };
     let row = |time: Duration, place: String, what: String| {
-        let each = if steps == 0 { "-".into() } else { format!("{:.1}", time.as_secs_f64() * 1e6 / steps as f64) };
-        [format!("{:.1} %", 100.0 * share(time)), format!("{:.1}", time.as_secs_f64() * 1e3), each, place, what]
+        let each =
+            if steps == 0 { "-".into() } else { format!("{:.1}", time.as_secs_f64() * 1e6 / steps as f64) };
+        [
+            format!("{:.1} %", 100.0 * share(time)),
+            format!("{:.1}", time.as_secs_f64() * 1e3),
+            each,
+            place,
+            what,
+        ]
     };
-    let is_shown = |(spender, time): &(Spender, Duration)| share(*time) >= MIN_SHARE || matches!(spender, Spender::Stage("physics"));
+    let is_shown = |(spender, time): &(Spender, Duration)| {
+        share(*time) >= MIN_SHARE || matches!(spender, Spender::Stage("physics"))
+    };
     let (shown, others): (Vec<_>, Vec<_>) = times.into_iter().partition(is_shown);
     let mut rows = vec![PROFILE_HEADINGS.map(str::to_owned)];
     rows.extend(shown.iter().map(|(spender, time)| match spender {
         Spender::Stage(name) => row(*time, String::new(), (*name).to_owned()),
         Spender::Form(place) => {
             let file = harmless(place.file());
-            row(*time, format!("{file}:{}:{}", place.line(), place.column()), harmless(&abridged(place.text(), 48)))
+            row(
+                *time,
+                format!("{file}:{}:{}", place.line(), place.column()),
+                harmless(&abridged(place.text(), 48)),
+            )
         }
     }));
     if !others.is_empty() {
-        rows.push(row(others.iter().map(|(_, time)| *time).sum(), String::new(), counted(others.len(), "other")));
+        rows.push(row(
+            others.iter().map(|(_, time)| *time).sum(),
+            String::new(),
+            counted(others.len(), "other"),
+        ));
     }
     rows.push(row(total, String::new(), format!("in all, over {}", counted(steps as usize, "step"))));
     aligned(&rows, 0..=2) + "\n"

@@ -193,7 +193,11 @@ impl<'a> Arg<'a> {
     #[inline(always)]
     pub fn finite(self) -> Result<f64> {
         let number = self.number()?;
-        if number.is_finite() { Ok(number) } else { Err(self.coldly(move |arg| arg.not_finite("is", number.is_nan()))) }
+        if number.is_finite() {
+            Ok(number)
+        } else {
+            Err(self.coldly(move |arg| arg.not_finite("is", number.is_nan())))
+        }
     }
 
     #[inline]
@@ -205,7 +209,11 @@ impl<'a> Arg<'a> {
     #[inline(always)]
     pub fn non_negative(self) -> Result<f64> {
         let number = self.finite()?;
-        if number >= 0.0 { Ok(number) } else { Err(self.coldly(move |arg| arg.out_of_range("zero or more", number))) }
+        if number >= 0.0 {
+            Ok(number)
+        } else {
+            Err(self.coldly(move |arg| arg.out_of_range("zero or more", number)))
+        }
     }
 
     /// A whole number, zero or more.

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::word::Dictionary;
 use super::value::{FunctionId, GlobalId, Name, WordId};
+use super::word::Dictionary;
 
 /// One of a function's 256 registers. So few that the VM needs no bounds check to reach one.
 pub type Register = u8;

@@ -47,7 +47,8 @@ impl Profiler {
     }
 
     fn pay(&mut self, code: &Code, account: Account, time: Duration) {
-        let source = || if let Account::Form(span) = account { code.source(span.source).cloned() } else { None };
+        let source =
+            || if let Account::Form(span) = account { code.source(span.source).cloned() } else { None };
         self.totals.entry(account).or_insert_with(|| (Duration::ZERO, source())).0 += time;
     }
 }

@@ -31,8 +31,35 @@ const RECURRENCES: &[&str] = &[
 
 /// Numbers, vectors and tests. `odd` is a number in all tasks but one.
 fn expressions(depth: u32) -> [BoxedStrategy<String>; 3] {
-    let number = pick(&["0.5", "3", "i", "k", "shared", "own", "h", "s", "s", "i", "odd", "(time)", "(dt)", "(:gain kit)", "(nth aim 1)", "(tally)"]);
-    let vector = pick(&["[1 -2 0.5]", "aim", "p", "v", "p", "v", "(:bias kit)", "(position peer)", "(once (position))"]);
+    let number = pick(&[
+        "0.5",
+        "3",
+        "i",
+        "k",
+        "shared",
+        "own",
+        "h",
+        "s",
+        "s",
+        "i",
+        "odd",
+        "(time)",
+        "(dt)",
+        "(:gain kit)",
+        "(nth aim 1)",
+        "(tally)",
+    ]);
+    let vector = pick(&[
+        "[1 -2 0.5]",
+        "aim",
+        "p",
+        "v",
+        "p",
+        "v",
+        "(:bias kit)",
+        "(position peer)",
+        "(once (position))",
+    ]);
     if depth == 0 {
         let test = call(&["<", ">", "<=", ">="], vec![number.clone(), number.clone()]);
         return [number, vector, test];
@@ -109,7 +136,8 @@ const ASIDES: &[&str] = &[
 fn scene() -> impl Strategy<Value = String> {
     let [_, vector, test] = expressions(2);
     let parts = [vector.clone(), vector, test].map(|part| part.prop_map(sensing));
-    let shape = (pick(BEHAVIOURS), pick(ASIDES), pick(&["13", "70"]), pick(&[":six", "2", "[1 1 1]"]), any::<bool>());
+    let shape =
+        (pick(BEHAVIOURS), pick(ASIDES), pick(&["13", "70"]), pick(&[":six", "2", "[1 1 1]"]), any::<bool>());
     (parts, shape).prop_map(|([first, second, test], (behaviour, aside, count, odd, is_aside_first))| {
         let behaviour = behaviour.replace("FIRST", &first).replace("SECOND", &second).replace("TEST", &test);
         let (before, after) = if is_aside_first { (&*aside, "") } else { ("", &*aside) };

@@ -138,15 +138,21 @@ impl Action {
         match &self.effect {
             Effect::Load(load) => {
                 let from = || clock.share(clock.start, self.started);
-                let timing = if is_law { Timing::Law { is_new } } else { Timing::Held { from: from(), share } };
+                let timing =
+                    if is_law { Timing::Law { is_new } } else { Timing::Held { from: from(), share } };
                 world.apply_timed(body, load, timing);
-                self.is_held = matches!(load, Load::Wrench { .. }) && share == 1.0 && is_running && fast_paths::are_on();
+                self.is_held =
+                    matches!(load, Load::Wrench { .. }) && share == 1.0 && is_running && fast_paths::are_on();
                 if !self.is_held {
                     ledger.note_load(world, &self.span, body, load, share);
                 }
             }
             Effect::Walk(velocity) => world.own.walk(body, *velocity * share),
-            Effect::RampFlow(_) | Effect::Emit | Effect::Nothing | Effect::MoveVariable(_) | Effect::MoveBody(_) => {}
+            Effect::RampFlow(_)
+            | Effect::Emit
+            | Effect::Nothing
+            | Effect::MoveVariable(_)
+            | Effect::MoveBody(_) => {}
         }
     }
 
@@ -174,7 +180,12 @@ pub struct Actions {
 impl Actions {
     /// `ended` is an action whose room it takes. That must have covered none of this step.
     #[inline(always)]
-    fn start(&mut self, start: ActionStart, scope: (ScopeId, &mut Scope), ended: Option<ActionId>) -> ActionId {
+    fn start(
+        &mut self,
+        start: ActionStart,
+        scope: (ScopeId, &mut Scope),
+        ended: Option<ActionId>,
+    ) -> ActionId {
         let id = ended.unwrap_or_else(|| self.pool.insert(Action::blank(start.arguments)));
         let earlier = scope.1.last_action.replace(id.cast()).map(Id::cast);
         let action = self.restart(id, start);
@@ -295,7 +306,11 @@ impl OrderSweep<'_> {
             };
             sweep.keep(id, action);
             let is_new = !std::mem::replace(&mut action.has_acted, !action.is_sampled);
-            let timing = if action.is_sampled { Timing::Held { from: 0.0, share: 1.0 } } else { Timing::Law { is_new } };
+            let timing = if action.is_sampled {
+                Timing::Held { from: 0.0, share: 1.0 }
+            } else {
+                Timing::Law { is_new }
+            };
             action.is_held = true;
             if let Effect::Load(load) = &action.effect {
                 world.apply_timed(body, load, timing);
@@ -344,7 +359,12 @@ impl PassWriter<'_> {
 impl Scene {
     /// Takes the room of the first of `ended`, if there is one, and moves that on to the next.
     #[inline(always)]
-    pub fn start_action(&mut self, start: ActionStart, scope: ScopeId, ended: &mut Option<ActionId>) -> ActionId {
+    pub fn start_action(
+        &mut self,
+        start: ActionStart,
+        scope: ScopeId,
+        ended: &mut Option<ActionId>,
+    ) -> ActionId {
         let reused = *ended;
         *ended = reused.and_then(|id| self.actions.pool[id].later);
         self.actions.start(start, (scope, &mut self.schedule.scopes[scope]), reused)

@@ -70,7 +70,10 @@ impl OwnerState {
         if index >= MAX_SEARCHED {
             self.later.get_or_insert_default().insert(key, index);
         }
-        push_sparingly(&mut self.sites, CallSiteState { key, reading: 0, times_reached: 0, cells: Vec::new() });
+        push_sparingly(
+            &mut self.sites,
+            CallSiteState { key, reading: 0, times_reached: 0, cells: Vec::new() },
+        );
         index
     }
 }
@@ -112,7 +115,8 @@ impl Memories {
         let state = &mut owners[index];
         let site = state.find(site).unwrap_or_else(|| state.add(site));
         let site = &mut state.sites[site];
-        let reached = if std::mem::replace(&mut site.reading, reading) == reading { site.times_reached } else { 0 };
+        let reached =
+            if std::mem::replace(&mut site.reading, reading) == reading { site.times_reached } else { 0 };
         site.times_reached = reached + 1;
         if site.cells.len() <= reached {
             std::hint::cold_path();
@@ -133,7 +137,12 @@ impl Memories {
 
     /// Undoes a reading of the owner's code, so that it can be made again.
     pub fn rewind(&mut self, owner: StateOwner, reading: u64) {
-        for site in self.of(owner).into_iter().flat_map(|state| &mut state.sites).filter(|site| site.reading == reading) {
+        for site in self
+            .of(owner)
+            .into_iter()
+            .flat_map(|state| &mut state.sites)
+            .filter(|site| site.reading == reading)
+        {
             let reached = std::mem::take(&mut site.times_reached);
             site.cells[..reached].iter_mut().for_each(|cell| cell.is_flipped = !cell.is_flipped);
         }

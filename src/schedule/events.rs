@@ -169,7 +169,13 @@ impl Events {
 
     /// Visits the listeners indexed by `entry` that might want an event about these bodies: with none, all of them.
     #[inline]
-    pub fn visit_listeners(&self, kind: Name, entry: EntryKey, bodies: [Option<&str>; 2], mut visit: impl FnMut(ScopeId)) {
+    pub fn visit_listeners(
+        &self,
+        kind: Name,
+        entry: EntryKey,
+        bodies: [Option<&str>; 2],
+        mut visit: impl FnMut(ScopeId),
+    ) {
         let [first, second] = bodies.map(|name| name.map(key));
         let lists = match first {
             Some(_) => [Some(0), first, second.filter(|_| second != first)],

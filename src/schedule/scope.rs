@@ -229,10 +229,7 @@ impl ScopeKind {
     pub fn is_watcher(&self) -> bool {
         use StandingForm::{Always, EachStep, OverAngle, Whenever};
         matches!(self, Self::NextStep | Self::Until(_))
-            || matches!(
-                self.standing(),
-                Some(EachStep(_) | Whenever { .. } | OverAngle { .. } | Always(_))
-            )
+            || matches!(self.standing(), Some(EachStep(_) | Whenever { .. } | OverAngle { .. } | Always(_)))
     }
 
     pub(super) fn trace(&self, keep: &mut impl FnMut(Value)) {

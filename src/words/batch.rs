@@ -73,22 +73,31 @@ pub struct BatchAction {
 
 impl BatchLanes {
     pub fn clear(&mut self) {
-        (self.count, self.live_targets, self.checked_targets, self.has_remembered, self.action_count) = (0, 0, 0, false, 0);
+        (self.count, self.live_targets, self.checked_targets, self.has_remembered, self.action_count) =
+            (0, 0, 0, false, 0);
     }
 
     #[inline(always)]
     pub fn push(&mut self, Lane { slots, target, has_live_target, scope, owner }: Lane) {
         let lane = self.count % LANES;
-        (self.slots[lane], self.targets[lane], self.scopes[lane], self.owners[lane]) = (slots, target, scope, owner);
+        (self.slots[lane], self.targets[lane], self.scopes[lane], self.owners[lane]) =
+            (slots, target, scope, owner);
         self.live_targets |= Mask::from(has_live_target) << lane;
         self.count += 1;
     }
 
     /// Its subjects are yet to be set.
-    pub fn add_action(&mut self, code: &Code, function: FunctionId, span: Span, lanes: Mask) -> &mut BatchAction {
+    pub fn add_action(
+        &mut self,
+        code: &Code,
+        function: FunctionId,
+        span: Span,
+        lanes: Mask,
+    ) -> &mut BatchAction {
         let code = code.bare_closure(function);
         if self.actions.len() == self.action_count {
-            let (subjects, loads) = ([Subject { body: BodyId::NONE, joint: None }; LANES], [Load::force(DVec3::ZERO); LANES]);
+            let (subjects, loads) =
+                ([Subject { body: BodyId::NONE, joint: None }; LANES], [Load::force(DVec3::ZERO); LANES]);
             self.actions.reserve_exact(1);
             self.actions.push(BatchAction { code, span, lanes, subjects, loads });
         }
@@ -109,7 +118,8 @@ impl BatchLanes {
     /// Those of some lanes whose targets exist.
     pub(super) fn with_live_targets(&mut self, cx: &Cx, lanes: Mask) -> Mask {
         for lane in each_lane(lanes & !self.live_targets & !self.checked_targets) {
-            self.live_targets |= Mask::from(self.targets[lane].is_some_and(|body| cx.world.contains(body))) << lane;
+            self.live_targets |=
+                Mask::from(self.targets[lane].is_some_and(|body| cx.world.contains(body))) << lane;
         }
         self.checked_targets |= lanes;
         lanes & self.live_targets
@@ -180,12 +190,20 @@ impl BatchEnvironment for BatchCx<'_, '_> {
             return 0;
         }
         let (cx, word) = (&mut *self.cx, &call.site.loaded.dictionary[call.word]);
-        let mut lanes = if call.operands.is_empty() { self.lanes.with_live_targets(cx, call.lanes) } else { call.lanes };
+        let mut lanes =
+            if call.operands.is_empty() { self.lanes.with_live_targets(cx, call.lanes) } else { call.lanes };
         self.lanes.add_action(&cx.loaded.code, function, call.site.span(), call.lanes);
         let action = &mut self.lanes.actions[self.lanes.action_count - 1];
         if call.operands.is_empty() {
-            let targets = self.lanes.targets.iter().map(|target| Subject { body: target.unwrap_or_default(), joint: None });
-            action.subjects[..self.lanes.count].iter_mut().zip(targets).for_each(|(subject, target)| *subject = target);
+            let targets = self
+                .lanes
+                .targets
+                .iter()
+                .map(|target| Subject { body: target.unwrap_or_default(), joint: None });
+            action.subjects[..self.lanes.count]
+                .iter_mut()
+                .zip(targets)
+                .for_each(|(subject, target)| *subject = target);
         } else {
             for lane in each_lane(lanes) {
                 let given = Arg::new(call.operand(0).get(lane), word, ArgSlot::Positional(0));

@@ -4,8 +4,8 @@
 //! `environment.rs`.
 
 use super::fast_forms::FastForms;
-use super::{EventKeys, built_in};
 use super::prelude::*;
+use super::{EventKeys, built_in};
 use crate::actuators::run::Host;
 use crate::lang::compile::{Files, LEFT_OUT};
 use crate::lang::loaded_code::LoadedCode;
@@ -77,7 +77,9 @@ impl<'a> Cx<'a> {
             request: None,
             action: None,
             outer_targets: Vec::new(),
-            keys: built_in().keys, runs: &built_in().runs, fast_forms: &built_in().fast_forms,
+            keys: built_in().keys,
+            runs: &built_in().runs,
+            fast_forms: &built_in().fast_forms,
         }
     }
 

@@ -105,7 +105,9 @@ impl Cx<'_> {
     pub(super) fn subject_of(&mut self, word: WordId, given: Option<Arg>) -> Result<Option<Subject>> {
         Ok(match self.runs[usize::from(word.0)] {
             Run::Load { takes_joint: true, .. } => Some(self.body_or_joint(given)?),
-            _ if self.loaded.dictionary[word].has_subject() => Some(Subject { body: self.body(given)?, joint: None }),
+            _ if self.loaded.dictionary[word].has_subject() => {
+                Some(Subject { body: self.body(given)?, joint: None })
+            }
             _ => None,
         })
     }

@@ -39,7 +39,10 @@ pub struct FastForms {
 
 impl Default for FastForms {
     fn default() -> Self {
-        Self { calls: [|_, _, _, _| unreachable!("a leaf word has a fast call for each of its arities"); _], kernels: Vec::new() }
+        Self {
+            calls: [|_, _, _, _| unreachable!("a leaf word has a fast call for each of its arities"); _],
+            kernels: Vec::new(),
+        }
     }
 }
 
@@ -55,16 +58,20 @@ impl FastForms {
     pub fn kernel(&self, word: &Word, call: &BatchCall) -> Option<KernelFn> {
         let fits = |vectors: u8, index: usize| {
             let column = call.operand(index);
-            let of_type = if vectors >> index & 1 == 1 { column.vector_lanes() } else { column.number_lanes() };
+            let of_type =
+                if vectors >> index & 1 == 1 { column.vector_lanes() } else { column.number_lanes() };
             call.lanes & !of_type == 0
         };
         let mut options = (call.positional..call.operands.len()).map(|index| call.operand(index));
-        let has_room = call.operands.len() == call.positional || word.kind == Kind::Memory && options.len() <= MAX_KERNEL_OPTIONS;
+        let has_room = call.operands.len() == call.positional
+            || word.kind == Kind::Memory && options.len() <= MAX_KERNEL_OPTIONS;
         if !(has_room && options.all(|option| option.uniform().is_some())) {
             return None;
         }
         let mut kernels = self.kernels.iter().filter(|(count, ..)| *count == call.positional);
-        kernels.find(|(count, vectors, _)| (0..*count).all(|index| fits(*vectors, index))).map(|(.., kernel)| *kernel)
+        kernels
+            .find(|(count, vectors, _)| (0..*count).all(|index| fits(*vectors, index)))
+            .map(|(.., kernel)| *kernel)
     }
 }
 
@@ -92,13 +99,16 @@ impl Registry {
 
     pub fn fast_load<W: FastWord<Subject = Subject, Output = Load>, const N: usize>(&mut self) {
         self.last_forms().calls[N] = |cx, word, call, registers| {
-            let operands: [Value; N] = std::array::from_fn(|index| registers[usize::from(call.operands[index])]);
+            let operands: [Value; N] =
+                std::array::from_fn(|index| registers[usize::from(call.operands[index])]);
             let (id, subject) = cx.running_load().expect("only an action's function calls its word");
             let load = W::run(cx, &Args::plain(word, &operands, false, Site::nowhere(cx.loaded)), subject)?;
             let action = &mut cx.scene.actions_mut().pool[id];
             action.effect = Effect::Load(load);
             // A plain vector does not turn with its body, so steady arguments give a steady load.
-            if matches!(operands[..], [Value::Vec3(_)]) && cx.loaded.code[action.arguments.function].is_invariant {
+            if matches!(operands[..], [Value::Vec3(_)])
+                && cx.loaded.code[action.arguments.function].is_invariant
+            {
                 action.stale_at = u64::MAX;
             }
             registers[usize::from(call.to)] = Value::Nil;
@@ -114,7 +124,9 @@ impl Registry {
             let lanes = if W::HAS_SUBJECT { batch.with_live_targets(cx, call.lanes) } else { call.lanes };
             let (word, mut site, memory) = (&cx.loaded.dictionary[call.word], call.site, cx.here.memory);
             // The call stack is the same in all lanes, so it is hashed once.
-            if W::HAS_MEMORY && let Some(memory) = &mut cx.here.memory {
+            if W::HAS_MEMORY
+                && let Some(memory) = &mut cx.here.memory
+            {
                 (memory.salt, site) = (site.key(memory.salt), Site::nowhere(site.loaded));
             }
             let columns: [&Column; N] = std::array::from_fn(|index| call.operand(index));
@@ -123,20 +135,26 @@ impl Registry {
                 *option = call.operand(index).get(0);
             }
             let options = &options[..if W::HAS_MEMORY { MAX_KERNEL_OPTIONS } else { 0 }];
-            let done = out.collect(lanes, #[inline(always)] |lane| {
-                if W::READS_CONTEXT {
-                    batch.enter(cx, lane);
-                }
-                let operands = operands::<N, VECTORS>(&columns, lane);
-                let target = W::HAS_SUBJECT.then(|| batch.targets[lane].unwrap_or_default());
-                W::run(cx, &Args::plain(word, &operands, false, site).with_options(options), target).ok()
-            });
+            let done = out.collect(
+                lanes,
+                #[inline(always)]
+                |lane| {
+                    if W::READS_CONTEXT {
+                        batch.enter(cx, lane);
+                    }
+                    let operands = operands::<N, VECTORS>(&columns, lane);
+                    let target = W::HAS_SUBJECT.then(|| batch.targets[lane].unwrap_or_default());
+                    W::run(cx, &Args::plain(word, &operands, false, site).with_options(options), target).ok()
+                },
+            );
             cx.here.memory = memory;
             done
         }));
     }
 
-    pub fn load_kernel<W: FastWord<Subject = Subject, Output = Load>, const N: usize, const VECTORS: u8>(&mut self) {
+    pub fn load_kernel<W: FastWord<Subject = Subject, Output = Load>, const N: usize, const VECTORS: u8>(
+        &mut self,
+    ) {
         self.last_forms().kernels.push((N, VECTORS, |cx, batch, call, out| {
             let (word, site, mut done) = (&cx.loaded.dictionary[call.word], call.site, call.lanes);
             let columns: [&Column; N] = std::array::from_fn(|index| call.operand(index));
@@ -155,7 +173,12 @@ impl Registry {
 }
 
 #[inline(always)]
-fn call_with<W, const N: usize>(cx: &mut Cx, word: &Word, operands: [Value; N], result: &mut Value) -> Result<()>
+fn call_with<W, const N: usize>(
+    cx: &mut Cx,
+    word: &Word,
+    operands: [Value; N],
+    result: &mut Value,
+) -> Result<()>
 where
     W: FastWord<Subject = Option<BodyId>, Output = Value>,
 {
@@ -166,7 +189,12 @@ where
 }
 
 #[inline(never)]
-fn call_untyped<W, const N: usize>(cx: &mut Cx, word: &Word, call: &FastCall, registers: &mut [Value; WINDOW]) -> Result<()>
+fn call_untyped<W, const N: usize>(
+    cx: &mut Cx,
+    word: &Word,
+    call: &FastCall,
+    registers: &mut [Value; WINDOW],
+) -> Result<()>
 where
     W: FastWord<Subject = Option<BodyId>, Output = Value>,
 {
@@ -177,7 +205,10 @@ where
 
 /// The operands of a fast call, if they are of these types.
 #[inline(always)]
-fn typed_operands<const N: usize, const VECTORS: u8>(call: &FastCall, registers: &[Value; WINDOW]) -> Option<[Value; N]> {
+fn typed_operands<const N: usize, const VECTORS: u8>(
+    call: &FastCall,
+    registers: &[Value; WINDOW],
+) -> Option<[Value; N]> {
     let mut values = [Value::Nil; N];
     for (index, value) in values.iter_mut().enumerate() {
         *value = match (VECTORS >> index & 1, &registers[usize::from(call.operands[index])]) {

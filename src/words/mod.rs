@@ -217,8 +217,15 @@ fn built_in() -> &'static BuiltIn {
         let (mut loaded, mut heap) = (LoadedCode::new(words.dictionary), Heap::default());
         let findings = install_standard(&mut loaded, &mut heap, STANDARD_LIBRARY);
         assert!(findings.diagnostics.is_empty(), "the standard library must load:\n{findings}");
-        let keys = EventKeys { kind: heap.intern("type"), body: heap.intern("body"), zone: heap.intern("zone") };
-        BuiltIn { runs: words.runs, fast_forms: words.fast_forms, why, keys, loaded: Mutex::new((loaded, heap)) }
+        let keys =
+            EventKeys { kind: heap.intern("type"), body: heap.intern("body"), zone: heap.intern("zone") };
+        BuiltIn {
+            runs: words.runs,
+            fast_forms: words.fast_forms,
+            why,
+            keys,
+            loaded: Mutex::new((loaded, heap)),
+        }
     })
 }
 

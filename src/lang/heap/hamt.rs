@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::object::Object;
 use super::Heap;
+use super::object::Object;
 use crate::lang::value::Ref;
 
 const BITS: u32 = 5;

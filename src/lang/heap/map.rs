@@ -107,7 +107,8 @@ impl Heap {
     #[inline(never)]
     fn value_in_large(&self, at: Ref, name: Name) -> Option<&Value> {
         let table = self.table(at)?;
-        let mut entries = self.postings(table.index, self.hash_keyword(name) as u32).map(|at| self.entry(table, at));
+        let mut entries =
+            self.postings(table.index, self.hash_keyword(name) as u32).map(|at| self.entry(table, at));
         entries.find(|entry| matches!(entry[0], Value::Keyword(key) if key == name)).map(|entry| &entry[1])
     }
 
@@ -115,13 +116,17 @@ impl Heap {
     pub fn with_first_field(&mut self, map: Value, name: Name, value: Value) -> Result<Value> {
         let first = [Value::Keyword(name), value];
         match map {
-            Value::Map(at) if self.small_entries(map).is_some_and(|entries| entries.len() < MAX_SMALL) && self.value_of(&map, name).is_none() => {
+            Value::Map(at)
+                if self.small_entries(map).is_some_and(|entries| entries.len() < MAX_SMALL)
+                    && self.value_of(&map, name).is_none() =>
+            {
                 Ok(Value::Map(self.spliced_leaf(at, 0..0, &first)))
             }
             Value::Map(_) => {
                 let entries = self.entries(map).into_iter().flatten();
                 let others = entries.filter(|(key, _)| !matches!(key, Value::Keyword(key) if *key == name));
-                let items: Vec<Value> = first.into_iter().chain(others.flat_map(<[Value; 2]>::from)).collect();
+                let items: Vec<Value> =
+                    first.into_iter().chain(others.flat_map(<[Value; 2]>::from)).collect();
                 self.map(&items)
             }
             _ => Ok(Value::Map(self.new_leaf(&first))),
@@ -229,7 +234,13 @@ impl Heap {
     }
 
     #[inline(always)]
-    fn find_large(&self, table: LargeMap, key: &Value, hash: u32, depth: usize) -> Result<Option<(Posting, &Value)>> {
+    fn find_large(
+        &self,
+        table: LargeMap,
+        key: &Value,
+        hash: u32,
+        depth: usize,
+    ) -> Result<Option<(Posting, &Value)>> {
         for posting in self.postings(table.index, hash) {
             self.meter.charge(4)?;
             let entry = self.entry(table, posting);
@@ -249,7 +260,9 @@ impl Heap {
 
     fn new_small(&mut self, entries: &[[Value; 2]]) -> Result<Ref> {
         let is_new_keyword = |(index, [key, _]): (usize, &[Value; 2])| match *key {
-            Value::Keyword(name) => !entries[..index].iter().any(|[held, _]| matches!(*held, Value::Keyword(held) if held == name)),
+            Value::Keyword(name) => !entries[..index]
+                .iter()
+                .any(|[held, _]| matches!(*held, Value::Keyword(held) if held == name)),
             _ => false,
         };
         if entries.iter().enumerate().all(is_new_keyword) {

@@ -205,7 +205,12 @@ impl Heap {
 
     /// The same, with each value found by its index.
     #[inline]
-    pub fn slots_from(&mut self, count: usize, value: impl Fn(&Self, usize) -> Value, keeps: Option<Ref>) -> Ref {
+    pub fn slots_from(
+        &mut self,
+        count: usize,
+        value: impl Fn(&Self, usize) -> Value,
+        keeps: Option<Ref>,
+    ) -> Ref {
         let mut values = self.recycler.values.any(count, Value::Nil);
         for (index, slot) in Arc::make_mut(&mut values).iter_mut().enumerate() {
             *slot = value(self, index);

@@ -70,7 +70,10 @@ impl<T: Copy> Slices<T> {
     /// A slice of any values, to be overwritten.
     #[inline]
     pub fn any(&mut self, length: usize, filler: T) -> Arc<[T]> {
-        self.0.get_mut(length).and_then(Vec::pop).unwrap_or_else(|| std::iter::repeat_n(filler, length).collect())
+        self.0
+            .get_mut(length)
+            .and_then(Vec::pop)
+            .unwrap_or_else(|| std::iter::repeat_n(filler, length).collect())
     }
 
     #[inline(always)]
@@ -90,7 +93,9 @@ impl<T: Copy> Slices<T> {
     #[inline]
     pub fn spliced(&mut self, items: &[T], range: std::ops::Range<usize>, new: &[T]) -> Arc<[T]> {
         let length = items.len() - range.len() + new.len();
-        let Some(&filler) = items.first().or(new.first()).filter(|_| length > 0) else { return Arc::default() };
+        let Some(&filler) = items.first().or(new.first()).filter(|_| length > 0) else {
+            return Arc::default();
+        };
         let mut block = self.any(length, filler);
         let (before, rest) = Arc::get_mut(&mut block).expect(UNSHARED).split_at_mut(range.start);
         let (middle, after) = rest.split_at_mut(new.len());
@@ -163,12 +168,29 @@ impl Recycler {
     #[inline(always)]
     pub fn take_in(&mut self, object: Object) -> usize {
         let size = object.size();
-        let mut has_room = || size <= MAX_OBJECT && self.room.checked_sub(size).inspect(|left| self.room = *left).is_some();
+        let mut has_room =
+            || size <= MAX_OBJECT && self.room.checked_sub(size).inspect(|left| self.room = *left).is_some();
         match object {
-            Object::Leaf(values) | Object::Slots { values, .. } => { if has_room() { self.values.keep(values) } }
-            Object::Index { links, .. } => { if has_room() { self.links.keep(links) } }
-            Object::Branch(children) => { if has_room() { self.branches.keep(children) } }
-            Object::Rotation(rotation) => { if has_room() { self.rotations.keep(rotation) } }
+            Object::Leaf(values) | Object::Slots { values, .. } => {
+                if has_room() {
+                    self.values.keep(values)
+                }
+            }
+            Object::Index { links, .. } => {
+                if has_room() {
+                    self.links.keep(links)
+                }
+            }
+            Object::Branch(children) => {
+                if has_room() {
+                    self.branches.keep(children)
+                }
+            }
+            Object::Rotation(rotation) => {
+                if has_room() {
+                    self.rotations.keep(rotation)
+                }
+            }
             Object::Opaque { object, .. } => {
                 if object.is_short_lived() && Arc::strong_count(&object) == 1 && has_room() {
                     self.opaques.push(object);
@@ -176,7 +198,9 @@ impl Recycler {
             }
             Object::Str { text, .. } => drop(text),
             // Forgetting spares the call that would find that these own nothing.
-            plain @ (Object::Free { .. } | Object::Cell(_) | Object::Deque(_) | Object::LargeMap(_)) => std::mem::forget(plain),
+            plain @ (Object::Free { .. } | Object::Cell(_) | Object::Deque(_) | Object::LargeMap(_)) => {
+                std::mem::forget(plain)
+            }
         }
         size
     }

@@ -6,9 +6,9 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use super::Heap;
 use super::object::Object;
 use super::trie::Trie;
-use super::Heap;
 use crate::lang::fault::Result;
 use crate::lang::value::{Ref, Value};
 

@@ -205,9 +205,12 @@ impl Vm {
             Some(&Op::FastCall(FastCall { word, to, count, operands })) => {
                 (word, to, operands[..count.into()].iter().map(|&at| registers[usize::from(at)]).collect(), 0)
             }
-            Some(&Op::Word { word, first, positional, options, .. }) => {
-                (word, first, registers[first.into()..][..usize::from(positional + options)].to_vec(), options)
-            }
+            Some(&Op::Word { word, first, positional, options, .. }) => (
+                word,
+                first,
+                registers[first.into()..][..usize::from(positional + options)].to_vec(),
+                options,
+            ),
             _ => return Err(fault),
         };
         let word = &loaded.dictionary[word];
@@ -215,7 +218,8 @@ impl Vm {
             Native::Pure(run) if env.reclaim(self) => {
                 let (positional, options) = values.split_at(values.len() - usize::from(options));
                 let site = Site { loaded, frames: &self.frames[floor..] };
-                self.stack[base as usize + usize::from(to)] = run(env.heap(), &Args::new(word, positional, options, site))?;
+                self.stack[base as usize + usize::from(to)] =
+                    run(env.heap(), &Args::new(word, positional, options, site))?;
                 Ok(())
             }
             _ => Err(fault),

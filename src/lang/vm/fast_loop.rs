@@ -53,7 +53,7 @@ impl Vm {
         let Some(CallFrame { closure, pc, base }) = self.frames.pop() else { return Ok(()) };
         let (depth, meter) = (self.frames.len(), &env.heap().meter);
         let mut fast_loop = FastLoop {
-pause_below: self.pause_below,
+            pause_below: self.pause_below,
             calls_left: meter.limits.call_depth.saturating_sub(depth + 1).min(MAX_NATIVE_DEPTH),
             loaded,
             env,
@@ -223,7 +223,9 @@ impl<'a, E: Environment> FastLoop<'a, E> {
         macro_rules! entry {
             ($called:expr, $count:expr) => {{
                 let next = &self.loaded.code[$called.function];
-                let Some(entry) = next.entry($count.into()).filter(|_| fast_paths::are_on()) else { bail_out!() };
+                let Some(entry) = next.entry($count.into()).filter(|_| fast_paths::are_on()) else {
+                    bail_out!()
+                };
                 (next, entry)
             }};
         }
@@ -314,11 +316,19 @@ impl<'a, E: Environment> FastLoop<'a, E> {
                     [Value::Num(x), Value::Num(y), Value::Num(z), ..] if count == 3 => {
                         r!(to) = Value::Vec3(DVec3::new(x, y, z))
                     }
-                    _ => self.vector(to, usize::from(first)..usize::from(first) + usize::from(count), window!()),
+                    _ => self.vector(
+                        to,
+                        usize::from(first)..usize::from(first) + usize::from(count),
+                        window!(),
+                    ),
                 },
-                Op::Field { to, from, key } => r!(to) = *self.env.heap().value_of(&r!(from), key).unwrap_or(&Value::Nil),
+                Op::Field { to, from, key } => {
+                    r!(to) = *self.env.heap().value_of(&r!(from), key).unwrap_or(&Value::Nil)
+                }
                 Op::Item { to, from, index } => item!(to, from, index as usize),
-                Op::Nth { to, from, index } if let Some(index) = r!(index).small_count() => item!(to, from, index),
+                Op::Nth { to, from, index } if let Some(index) = r!(index).small_count() => {
+                    item!(to, from, index)
+                }
                 Op::Nth { .. } => bail_out!(),
                 Op::FastCall(ref call) => {
                     let result = self.env.fast_call(call, window!());
@@ -374,8 +384,12 @@ impl<'a, E: Environment> FastLoop<'a, E> {
                 },
                 Op::Return { from } if IS_CALLEE => return Some(from),
 
-                Op::Nil { .. } | Op::SetGlobal { .. } | Op::NewCell { .. } | Op::Closure { .. }
-                | Op::Map { .. } | Op::Word { is_leaf: true, .. } => leaf_op!(op),
+                Op::Nil { .. }
+                | Op::SetGlobal { .. }
+                | Op::NewCell { .. }
+                | Op::Closure { .. }
+                | Op::Map { .. }
+                | Op::Word { is_leaf: true, .. } => leaf_op!(op),
                 // Naming these spares each dispatch a check of its range.
                 Op::Apply { .. } | Op::Return { .. } | Op::Start { .. } | Op::Catch { .. } => break,
                 Op::Finally { .. } | Op::Leave { .. } | Op::Recall { .. } | Op::Remember { .. } => break,

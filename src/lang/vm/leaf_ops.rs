@@ -30,20 +30,25 @@ pub(super) fn run_leaf_op(
             env.globals()[id.0 as usize] = Some(registers[usize::from(from)]);
             return Ok(true);
         }
-        Op::NewCell { at } => (at, Value::Variable(Variable::Cell(env.heap().new_cell(registers[usize::from(at)])))),
-        Op::Closure { to, function } => {
-            (to, Value::Function(close_over(env.heap(), &loaded.code[function], function, slots, registers, None)))
+        Op::NewCell { at } => {
+            (at, Value::Variable(Variable::Cell(env.heap().new_cell(registers[usize::from(at)]))))
         }
+        Op::Closure { to, function } => (
+            to,
+            Value::Function(close_over(env.heap(), &loaded.code[function], function, slots, registers, None)),
+        ),
         Op::Map { to, first, count } => (to, env.heap().map(&registers[from(first, count)])?),
         Op::Word { word, first, positional, options, .. } => {
-            let (positional, options) = registers[from(first, positional + options)].split_at(positional.into());
+            let (positional, options) =
+                registers[from(first, positional + options)].split_at(positional.into());
             (first, call_leaf(loaded, env, word, positional, options)?)
         }
         Op::Call { callee, count } | Op::TailCall { callee, count } => match registers[usize::from(callee)] {
             Value::Function(_) => return Ok(false),
             Value::Word(word) if !loaded.dictionary[word].is_leaf => return Ok(false),
             called => {
-                let value = call_value(env, Site::nowhere(loaded), called, &registers[from(callee + 1, count)])?;
+                let value =
+                    call_value(env, Site::nowhere(loaded), called, &registers[from(callee + 1, count)])?;
                 (callee, value.unwrap_or_default())
             }
         },
@@ -82,7 +87,13 @@ fn close_over(
 impl Vm {
     /// The closure of the action that the running code is starting. `old` is one that nothing will call again.
     #[inline]
-    pub fn close_over(&self, loaded: &LoadedCode, heap: &mut Heap, id: FunctionId, old: Option<Closure>) -> Closure {
+    pub fn close_over(
+        &self,
+        loaded: &LoadedCode,
+        heap: &mut Heap,
+        id: FunctionId,
+        old: Option<Closure>,
+    ) -> Closure {
         let frame = self.frames.last().expect("running code has a frame");
         close_over(heap, &loaded.code[id], id, frame.closure.slots, &self.stack[frame.base as usize..], old)
     }

@@ -70,10 +70,18 @@ impl Vm {
 
             match function.ops[pc as usize - 1] {
                 // The inner loop always handles these.
-                Op::Move { .. } | Op::Number { .. } | Op::Constant { .. } | Op::Nil { .. } | Op::Capture { .. } => {}
+                Op::Move { .. }
+                | Op::Number { .. }
+                | Op::Constant { .. }
+                | Op::Nil { .. }
+                | Op::Capture { .. } => {}
                 Op::Itself { .. } | Op::SetGlobal { .. } | Op::NewCell { .. } | Op::Load { .. } => {}
                 Op::Store { .. } | Op::LoadCaptured { .. } | Op::StoreCaptured { .. } | Op::Field { .. } => {}
-                Op::Jump { .. } | Op::Test { .. } | Op::Equal { .. } | Op::EqualK { .. } | Op::Count { .. } => {}
+                Op::Jump { .. }
+                | Op::Test { .. }
+                | Op::Equal { .. }
+                | Op::EqualK { .. }
+                | Op::Count { .. } => {}
                 Op::Closure { .. } | Op::Vector { .. } | Op::Map { .. } | Op::FastCall(_) => {}
 
                 Op::Global { to, id } => r!(to) = env.missing_global(id)?,
@@ -118,8 +126,8 @@ impl Vm {
                     }
                     copy!(self.stack[base - 1], r!(from));
                 }
-                
-Op::Word { word, first, positional, options, .. } => {
+
+                Op::Word { word, first, positional, options, .. } => {
                     let (positional, after) = registers[usize::from(first)..].split_at(positional.into());
                     let options = &after[..usize::from(options)];
                     let args = Args::new(&loaded.dictionary[word], positional, options, site!());

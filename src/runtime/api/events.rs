@@ -43,7 +43,8 @@ impl SentEvents {
 
     pub fn all(&self) -> &[Event] {
         let event = |(data, (time, _)): (Value, &(Tick, _))| {
-            let kind = if let Some(Value::Keyword(kind)) = data.get("type") { kind.clone() } else { String::new() };
+            let kind =
+                if let Some(Value::Keyword(kind)) = data.get("type") { kind.clone() } else { String::new() };
             Event { kind, data, time: seconds(*time) }
         };
         self.made.get_or_init(|| self.maps.trees().zip(&self.times).map(event).collect())

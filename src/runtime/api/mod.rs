@@ -22,6 +22,7 @@ pub use actuators::{
 };
 pub use bodies::{Body, BodyKind, Influence, Pose};
 pub use events::Event;
+pub use events::SentEvents;
 pub use frames::FrameClock;
 pub use link::{Link, LinkChange, Port, Transport};
 pub use render_data::{Appearance, Geometry, Joint, Mesh, Shape, SoftBody};
@@ -29,6 +30,5 @@ pub use rigs::{parse_quantity, validate_profile};
 #[cfg(feature = "viewer")]
 pub use script::check_keyword;
 pub use script::{Script, check_name};
-pub use events::SentEvents;
 pub use value::{Exporter, MAX_VALUE_DEPTH, Value};
 pub use words::{HostFunction, HostWord, Quantity};

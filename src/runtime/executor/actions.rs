@@ -50,9 +50,7 @@ impl Executor<'_> {
     fn warn_of_duplicate(&mut self, scope: ScopeId, subject: Option<Subject>, function: FunctionId) {
         let (scene, now) = (&*self.cx.scene, self.cx.here.time);
         let is_same = |action: &Action| {
-            action.arguments.function == function
-                && action.subject == subject
-                && action.started < now
+            action.arguments.function == function && action.subject == subject && action.started < now
         };
         if scene.actions().of(&scene.schedule().scopes[scope]).take(MAX_DUPLICATE_SEARCH).any(is_same) {
             let warning = Fault::new("this action starts again while its last start still runs, so they pile up")
@@ -130,7 +128,8 @@ impl Executor<'_> {
         let (step, changes) = (self.schedule().clock.step, self.visible_changes());
         // A copy made by `imagine` may resume this stage half-way.
         if self.scratch.progress.items.start == 0 && fast_paths::are_on() {
-            let may_have_orphans = std::mem::take(&mut self.cx.scene.actions_mut().may_have_orphans) || !self.cx.scene.removed().is_empty();
+            let may_have_orphans = std::mem::take(&mut self.cx.scene.actions_mut().may_have_orphans)
+                || !self.cx.scene.removed().is_empty();
             if self.read_actions_ahead(may_have_orphans) && !may_have_orphans {
                 return;
             }

@@ -63,7 +63,13 @@ pub enum BatchOutcome {
 
 impl Executor<'_> {
     /// Runs the lanes that have been gathered. Gives those that returned, and the fuel for each.
-    fn evaluate(&mut self, lanes: &mut BatchLanes, function: FunctionId, reading: u64, is_handler: bool) -> (Mask, i64) {
+    fn evaluate(
+        &mut self,
+        lanes: &mut BatchLanes,
+        function: FunctionId,
+        reading: u64,
+        is_handler: bool,
+    ) -> (Mask, i64) {
         let memory = Some(Memory { owner: lanes.owners[0], reading, salt: 0 });
         let (time, permissions) = (self.cx.scene.clock().start, Permissions::Reading);
         self.cx.here = CallContext { scope: None, target: None, time, permissions, memory };
@@ -72,7 +78,13 @@ impl Executor<'_> {
             StateOwner::Action(id) => Some(this.cx.scene.actions().pool[id].span),
             _ => Some(loaded.code[function].span),
         };
-        self.in_form(form, |this| this.scratch.batches.vm.evaluate(loaded, &mut BatchCx { cx: &mut this.cx, lanes, is_handler }, function))
+        self.in_form(form, |this| {
+            this.scratch.batches.vm.evaluate(
+                loaded,
+                &mut BatchCx { cx: &mut this.cx, lanes, is_handler },
+                function,
+            )
+        })
     }
 
     fn spend(&mut self, fuel: i64, lanes: Mask) {
@@ -87,9 +99,12 @@ impl Executor<'_> {
         if self.cx.scene.actions().stale_at > self.cx.scene.clock().step {
             return true;
         }
-        let (mut groups, mut open) = (take(&mut self.scratch.batches.groups), take(&mut self.scratch.batches.open));
+        let (mut groups, mut open) =
+            (take(&mut self.scratch.batches.groups), take(&mut self.scratch.batches.open));
         let (mut places, mut unread) = (0..self.cx.scene.actions().order.len(), 0);
-        while let Some(function) = self.fill_a_group(&mut places, (&mut groups, &mut open), may_have_orphans, &mut unread) {
+        while let Some(function) =
+            self.fill_a_group(&mut places, (&mut groups, &mut open), may_have_orphans, &mut unread)
+        {
             unread -= self.read_group(function, &mut groups[function.index()]);
         }
         for function in open.drain(..) {
@@ -126,7 +141,9 @@ impl Executor<'_> {
             if groups.get(function.index()).is_none_or(|group| group.state == GroupState::Unused) {
                 self.open_group(function, groups, open);
             }
-            let Some(group) = groups.get_mut(function.index()).filter(|group| group.state == GroupState::Gathering) else {
+            let Some(group) =
+                groups.get_mut(function.index()).filter(|group| group.state == GroupState::Gathering)
+            else {
                 continue;
             };
             if action.started > clock.start || may_have_orphans && action.is_orphan(&*self.cx.world) {
@@ -145,14 +162,16 @@ impl Executor<'_> {
     fn open_group(&self, function: FunctionId, groups: &mut Vec<ActionGroup>, open: &mut Vec<FunctionId>) {
         groups.resize_with(groups.len().max(function.index() + 1), ActionGroup::default);
         let is_batchable = self.cx.loaded.code[function].is_batchable;
-        groups[function.index()].state = if is_batchable { GroupState::Gathering } else { GroupState::Refused };
+        groups[function.index()].state =
+            if is_batchable { GroupState::Gathering } else { GroupState::Refused };
         open.push(function);
     }
 
     /// Empties a group, and gives the number of its actions that it read.
     #[inline(never)]
     fn read_group(&mut self, function: FunctionId, group: &mut ActionGroup) -> usize {
-        let (mut lanes, next_step) = (self.scratch.batches.lanes.take().unwrap_or_default(), self.cx.scene.clock().step + 1);
+        let (mut lanes, next_step) =
+            (self.scratch.batches.lanes.take().unwrap_or_default(), self.cx.scene.clock().step + 1);
         gather_actions(&mut lanes, &self.cx, function, &group.actions);
         let (done, fuel) = self.evaluate(&mut lanes, function, next_step, false);
         lanes.rewind(&mut self.cx, !done, next_step);
@@ -161,7 +180,9 @@ impl Executor<'_> {
         let mut results = (0..LANES).zip(&lanes.actions[0].loads);
         let gathered = group.actions.len();
         group.actions.retain(|id| {
-            let Some((_, load)) = results.next().filter(|(lane, _)| done >> lane & 1 == 1) else { return false };
+            let Some((_, load)) = results.next().filter(|(lane, _)| done >> lane & 1 == 1) else {
+                return false;
+            };
             let action = &mut pool[*id];
             (action.effect, action.stale_at) = (Effect::Load(*load), next_step);
             true
@@ -243,7 +264,9 @@ impl Executor<'_> {
         for watcher in watchers {
             let Some(scope) = scene.schedule().live(watcher.scope) else { break };
             let Some(&StandingForm::EachStep(forms)) = scope.kind.standing() else { break };
-            let Some((pass, last)) = self.renewable_pass(scope).filter(|_| forms.function == function) else { break };
+            let Some((pass, last)) = self.renewable_pass(scope).filter(|_| forms.function == function) else {
+                break;
+            };
             let (target, owner) = (scope.target, StateOwner::Scope(watcher.scope.id));
             let has_live_target = has_no_orphans && last.is_some_and(|action| action.acts_on(target));
             lanes.push(Lane { slots: forms.slots, target, has_live_target, scope: pass, owner });
@@ -319,7 +342,9 @@ fn gather_actions(lanes: &mut BatchLanes, cx: &Cx, function: FunctionId, ids: &[
     let (pool, mut started) = (&cx.scene.actions().pool, take(&mut lanes.actions));
     for (&id, subject) in ids.iter().zip(&mut started[0].subjects) {
         let action = &pool[id];
-        let (Some(scope), Some(own)) = (action.scope, action.subject) else { unreachable!("a running load has a subject") };
+        let (Some(scope), Some(own)) = (action.scope, action.subject) else {
+            unreachable!("a running load has a subject")
+        };
         let (slots, target, owner) = (action.arguments.slots, action.target, StateOwner::Action(id));
         lanes.push(Lane { slots, target, has_live_target: action.acts_on(target), scope, owner });
         *subject = own;
@@ -329,7 +354,12 @@ fn gather_actions(lanes: &mut BatchLanes, cx: &Cx, function: FunctionId, ids: &[
 
 /// Gives the lanes whose tests held when they were last read.
 #[inline(never)]
-fn gather_tests(lanes: &mut BatchLanes, schedule: &Schedule, watchers: &[Turn], function: FunctionId) -> Mask {
+fn gather_tests(
+    lanes: &mut BatchLanes,
+    schedule: &Schedule,
+    watchers: &[Turn],
+    function: FunctionId,
+) -> Mask {
     let mut holding = 0;
     for &Turn { scope: watcher, .. } in watchers {
         let Some(scope) = schedule.live(watcher) else { break };

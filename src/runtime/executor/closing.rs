@@ -70,7 +70,9 @@ impl Executor<'_> {
                 self.push(Job::Resume(token, value));
             }
             // A standing form takes no notice of its passes' ends.
-            (OnExit::Parent(_), Ok(_)) if is_bare && fast_paths::are_on() && self.is_pass_of_a_form(id) => drop(self.remove_scope(id)),
+            (OnExit::Parent(_), Ok(_)) if is_bare && fast_paths::are_on() && self.is_pass_of_a_form(id) => {
+                drop(self.remove_scope(id))
+            }
             (_, outcome) => self.close(id, outcome, then),
         }
     }

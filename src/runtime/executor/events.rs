@@ -36,9 +36,10 @@ impl Executor<'_> {
     fn queue_listeners(&mut self, event: QueuedEvent) -> Option<Name> {
         let (cx, schedule) = (&self.cx, self.cx.scene.schedule());
         let (kind, bodies) = match event {
-            QueuedEvent::Map(kind, map) => {
-                (Some(kind), [cx.heap.value_of(&map, cx.keys.body).and_then(|body| cx.heap.text(*body)), None])
-            }
+            QueuedEvent::Map(kind, map) => (
+                Some(kind),
+                [cx.heap.value_of(&map, cx.keys.body).and_then(|body| cx.heap.text(*body)), None],
+            ),
             QueuedEvent::Contact(contact) => {
                 (cx.heap.find_name("contact"), [contact.body, contact.other].map(|body| cx.name_of(body)))
             }
@@ -49,7 +50,9 @@ impl Executor<'_> {
         let keys = if schedule.events.are_filtered(kind?) { self.entry_keys(event) } else { Vec::new() };
         let listeners = &mut self.scratch.progress.due;
         for key in keys.into_iter().chain([EntryKey::ANY]) {
-            schedule.events.visit_listeners(kind?, key, bodies, |id| listeners.push(schedule.turn(schedule.reference(id))));
+            schedule.events.visit_listeners(kind?, key, bodies, |id| {
+                listeners.push(schedule.turn(schedule.reference(id)))
+            });
         }
         schedule.sort(listeners);
         listeners.reverse();
@@ -115,9 +118,18 @@ impl Executor<'_> {
         let [first, second] = pair.map(|body| self.cx.body_handle(body));
         let (body, other) = if is_turned { (second, first) } else { (first, second) };
         let [kind, body, other] = [("type", Value::Keyword(kind)), ("body", body), ("other", other)];
-        let Some(Contact { point, normal, impulse, .. }) = contact else { return self.cx.heap.record(&[kind, body, other]) };
+        let Some(Contact { point, normal, impulse, .. }) = contact else {
+            return self.cx.heap.record(&[kind, body, other]);
+        };
         let normal = if is_turned { 0.0 - normal } else { normal };
-        self.cx.heap.record(&[kind, body, other, ("point", point.into()), ("normal", normal.into()), ("impulse", impulse.into())])
+        self.cx.heap.record(&[
+            kind,
+            body,
+            other,
+            ("point", point.into()),
+            ("normal", normal.into()),
+            ("impulse", impulse.into()),
+        ])
     }
 
     fn deliver_to(&mut self, id: ScopeId, event: Value) {

@@ -75,7 +75,15 @@ impl<'a> Executor<'a> {
     fn with_fuel_left(mut cx: Cx<'a>, scratch: &'a mut ExecutorScratch) -> Self {
         cx.turn_began = cx.heap.meter.fuel();
         scratch.vm.reset_fuel(cx.turn_began);
-        Self { cx, scratch, overruns: 0, has_passed_a_limit: false, has_orphans: false, ended_actions: None, imagining: None }
+        Self {
+            cx,
+            scratch,
+            overruns: 0,
+            has_passed_a_limit: false,
+            has_orphans: false,
+            ended_actions: None,
+            imagining: None,
+        }
     }
 
     /// Collects garbage, once the executor has done its work.
@@ -165,7 +173,10 @@ impl<'a> Executor<'a> {
     /// Runs the task that is in the VM.
     fn run(&mut self, task: TaskId) {
         loop {
-            let exit = self.in_form(|this| this.scratch.vm.site(this.cx.loaded).function_span(), |this| this.run_on(task));
+            let exit = self.in_form(
+                |this| this.scratch.vm.site(this.cx.loaded).function_span(),
+                |this| this.run_on(task),
+            );
             self.ended_actions = None;
             let (schedule, vm) = (self.cx.scene.schedule_mut(), &mut self.scratch.vm);
             let value = if exit.is_ok() { *vm.result() } else { Value::Nil };
@@ -242,9 +253,16 @@ impl<'a> Executor<'a> {
 
     /// The same, with the form that the profiler is to name.
     #[inline(always)]
-    fn read_for(&mut self, form: impl FnOnce(&Self) -> Option<Span>, here: CallContext, code: Closure) -> Result<&Value> {
+    fn read_for(
+        &mut self,
+        form: impl FnOnce(&Self) -> Option<Span>,
+        here: CallContext,
+        code: Closure,
+    ) -> Result<&Value> {
         self.cx.here = here;
-        self.in_form(form, |this| this.scratch.vm.evaluate(this.cx.loaded, &mut this.cx, code, &[]).map(drop))?;
+        self.in_form(form, |this| {
+            this.scratch.vm.evaluate(this.cx.loaded, &mut this.cx, code, &[]).map(drop)
+        })?;
         Ok(self.scratch.vm.result())
     }
 

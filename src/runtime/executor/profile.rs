@@ -12,7 +12,10 @@ pub const SCHEDULER: Account = Account::Stage("scheduling, events and loads");
 impl Executor<'_> {
     /// Gives the account that was current.
     #[inline(always)]
-    pub(super) fn switch_account(&mut self, account: impl FnOnce(&Self) -> Option<Account>) -> Option<Account> {
+    pub(super) fn switch_account(
+        &mut self,
+        account: impl FnOnce(&Self) -> Option<Account>,
+    ) -> Option<Account> {
         self.scratch.vm.profiler.as_ref()?;
         let account = account(self);
         self.scratch.vm.profiler.as_mut()?.switch(&self.cx.loaded.code, account)
@@ -28,7 +31,11 @@ impl Executor<'_> {
 
     /// Without a span, the time is the scheduler's.
     #[inline(always)]
-    pub(super) fn in_form<T>(&mut self, span: impl FnOnce(&Self) -> Option<Span>, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn in_form<T>(
+        &mut self,
+        span: impl FnOnce(&Self) -> Option<Span>,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = self.switch_account(|this| Some(span(this).map_or(SCHEDULER, Account::Form)));
         let result = work(self);
         self.switch_account(|_| outer);

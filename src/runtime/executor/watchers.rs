@@ -9,7 +9,9 @@ use crate::lang::fault::{Fault, Result};
 use crate::lang::value::{Closure, Value};
 use crate::physics::{Axis, JointId, ShaftRef};
 use crate::scene::{Action, Effect};
-use crate::schedule::{AngleWindow, Job, Permissions, Scope, ScopeId, ScopeKind, ScopeRef, StandingForm, seconds, ticks};
+use crate::schedule::{
+    AngleWindow, Job, Permissions, Scope, ScopeId, ScopeKind, ScopeRef, StandingForm, seconds, ticks,
+};
 
 impl Executor<'_> {
     fn standing(&mut self, id: ScopeId) -> Option<&mut StandingForm> {
@@ -53,7 +55,9 @@ impl Executor<'_> {
                 self.ended_actions = None;
             }
             // One that began between steps, or for an event, has had its turn for this step.
-            None if scope.last_child().is_some_and(|pass| schedule.scopes[pass].started == schedule.clock.now) => {}
+            None if scope
+                .last_child()
+                .is_some_and(|pass| schedule.scopes[pass].started == schedule.clock.now) => {}
             None => self.restart_pass(id),
         }
     }

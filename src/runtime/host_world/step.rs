@@ -158,7 +158,8 @@ impl MotionRuntime {
 
     fn wants_contacts(&self) -> bool {
         CONTACT_EVENTS.iter().any(|name| {
-            self.heap.find_name(name).is_some_and(|kind| self.scene.schedule().events.is_listened_for(kind)) || self.scene.bindings().listen_for(name)
+            self.heap.find_name(name).is_some_and(|kind| self.scene.schedule().events.is_listened_for(kind))
+                || self.scene.bindings().listen_for(name)
         })
     }
 
@@ -181,7 +182,9 @@ impl MotionRuntime {
 /// It is no error to listen, since a host without contacts may send such events itself.
 fn warn_of_no_contacts(cx: &mut Cx) {
     let schedule = cx.scene.schedule();
-    let listens = |scope: &&Scope| scope.kind.listener().is_some_and(|it| CONTACT_EVENTS.contains(&cx.heap.name(it.kind)));
+    let listens = |scope: &&Scope| {
+        scope.kind.listener().is_some_and(|it| CONTACT_EVENTS.contains(&cx.heap.name(it.kind)))
+    };
     let listener = schedule.scopes.values().filter(listens).min_by_key(|scope| scope.serial);
     let mut warning = Fault::new("this world does not send `:contact` or `:separate`")
         .hint("the bodies here belong to the host program");

@@ -125,7 +125,8 @@ impl MotionRuntime {
                 && let Some(joint) =
                     name.as_ref().map_or_else(|| world.own_joint(body), |name| world.find_joint(name))
             {
-                actions.invalidate(id).subject = Some(Subject { body: world.joint_settings(joint).body, joint: Some(joint) });
+                actions.invalidate(id).subject =
+                    Some(Subject { body: world.joint_settings(joint).body, joint: Some(joint) });
             }
         }
     }

@@ -108,7 +108,9 @@ impl Numeric {
     pub fn zip(self, other: &Self, combine: impl Fn(f64, f64) -> f64) -> Self {
         match (self, other) {
             (Self::Number(a), &Self::Number(b)) => Self::Number(combine(a, b)),
-            (Self::Three([a, b, c]), &Self::Three([x, y, z])) => Self::Three([combine(a, x), combine(b, y), combine(c, z)]),
+            (Self::Three([a, b, c]), &Self::Three([x, y, z])) => {
+                Self::Three([combine(a, x), combine(b, y), combine(c, z)])
+            }
             (mut own, other) => {
                 own.iter_mut().zip(other.iter()).for_each(|(part, other)| *part = combine(*part, *other));
                 own
@@ -121,7 +123,12 @@ impl Numeric {
         match (self, other) {
             (Self::Number(a), Self::Number(b)) => a * b,
             (Self::Three([a, b, c]), Self::Three([x, y, z])) => a * x + b * y + c * z,
-            _ => self.iter().zip(other.iter()).map(|(a, b)| a * b).reduce(|sum, term| sum + term).unwrap_or(0.0),
+            _ => self
+                .iter()
+                .zip(other.iter())
+                .map(|(a, b)| a * b)
+                .reduce(|sum, term| sum + term)
+                .unwrap_or(0.0),
         }
     }
 

@@ -33,14 +33,20 @@ fn pid(cx: &mut Cx, call: &Args, error: Arg, options: PidOptions) -> Result<Valu
     }
     let [kp, ki, kd] = gains.map(|gain| gain.unwrap_or(0.0));
     // The state is the I term, gain included, so that a change of gain makes no jump.
-    remember(cx, call, error, #[inline(always)] |sample, stored| {
-        let direct = sample.slope().zip(&sample.input, |slope, error| kp * error + kd * slope);
-        // Not the trapezoid rule, which would let in half of an earlier error that the limit kept out.
-        let growth = sample.input.clone().map(|error| ki * error * sample.elapsed);
-        let share = share_within(&add(direct.clone(), stored), &growth, most);
-        *stored = growth.zip(stored, |growth, stored| stored + share * growth).clamp_length(most);
-        add(direct, stored).clamp_length(most)
-    })
+    remember(
+        cx,
+        call,
+        error,
+        #[inline(always)]
+        |sample, stored| {
+            let direct = sample.slope().zip(&sample.input, |slope, error| kp * error + kd * slope);
+            // Not the trapezoid rule, which would let in half of an earlier error that the limit kept out.
+            let growth = sample.input.clone().map(|error| ki * error * sample.elapsed);
+            let share = share_within(&add(direct.clone(), stored), &growth, most);
+            *stored = growth.zip(stored, |growth, stored| stored + share * growth).clamp_length(most);
+            add(direct, stored).clamp_length(most)
+        },
+    )
 }
 
 /// Anti-windup.
@@ -65,11 +71,17 @@ fn share_within(output: &Numeric, growth: &Numeric, most: f64) -> f64 {
 #[word(Memory, gives = Like(0))]
 fn smooth(cx: &mut Cx, call: &Args, x: Arg, #[arg(TIME, non_negative)] t: f64) -> Result<Value> {
     // y′ = (x − y) / t, solved exactly for a steady x: after h, the gap is e^(−h/t) of what it was.
-    remember(cx, call, x, #[inline(always)] |sample, output| {
-        let left = if sample.is_first || t == 0.0 { 0.0 } else { libm::exp(-sample.elapsed / t) };
-        *output = sample.input.clone().zip(output, |x, y| x + (y - x) * left);
-        output.clone()
-    })
+    remember(
+        cx,
+        call,
+        x,
+        #[inline(always)]
+        |sample, output| {
+            let left = if sample.is_first || t == 0.0 { 0.0 } else { libm::exp(-sample.elapsed / t) };
+            *output = sample.input.clone().zip(output, |x, y| x + (y - x) * left);
+            output.clone()
+        },
+    )
 }
 
 /// The integral over time of a number or a vector, from zero at the first call. Use it in an action's argument,
@@ -78,10 +90,16 @@ fn smooth(cx: &mut Cx, call: &Args, x: Arg, #[arg(TIME, non_negative)] t: f64) -
 /// > (during 1s (record "path" (integral (speed "Ball"))))
 #[word(Memory, gives = Integral)]
 fn integral(cx: &mut Cx, call: &Args, x: Arg) -> Result<Value> {
-    remember(cx, call, x, #[inline(always)] |sample, sum| {
-        *sum = add(sample.area(), sum);
-        sum.clone()
-    })
+    remember(
+        cx,
+        call,
+        x,
+        #[inline(always)]
+        |sample, sum| {
+            *sum = add(sample.area(), sum);
+            sum.clone()
+        },
+    )
 }
 
 /// How fast a number or a vector has changed since the step before, and zero at the first call. Use it in an action's
@@ -90,12 +108,18 @@ fn integral(cx: &mut Cx, call: &Args, x: Arg) -> Result<Value> {
 /// > (during 1s (record "gain" (derivative (speed "Ball"))))
 #[word(Memory, gives = Derivative)]
 fn derivative(cx: &mut Cx, call: &Args, x: Arg) -> Result<Value> {
-    remember(cx, call, x, #[inline(always)] |sample, slope| {
-        if sample.stepped > 0.0 {
-            *slope = sample.slope();
-        }
-        slope.clone()
-    })
+    remember(
+        cx,
+        call,
+        x,
+        #[inline(always)]
+        |sample, slope| {
+            if sample.stepped > 0.0 {
+                *slope = sample.slope();
+            }
+            slope.clone()
+        },
+    )
 }
 
 /// One call, beside the one before it.

@@ -48,7 +48,9 @@ impl FunctionBuilder {
             ops: self.ops.into(),
             constants: self.constants.into(),
             captures: self.captures.into(),
-            spans: self.spans.into(), heights: self.heights.into(), overloads: self.overloads.into(),
+            spans: self.spans.into(),
+            heights: self.heights.into(),
+            overloads: self.overloads.into(),
             sites: self.sites.into(),
             ..header
         }

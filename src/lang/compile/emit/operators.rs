@@ -97,18 +97,26 @@ impl Codegen<'_> {
 
     /// Returns false if the call needs consecutive registers.
     pub(super) fn fast_call(&mut self, call: &WordCall, to: Register, span: Span) -> bool {
-        self.loaded.dictionary[call.word].kind != Kind::Action && self.fast_call_with(call, &call.positional, to, span)
+        self.loaded.dictionary[call.word].kind != Kind::Action
+            && self.fast_call_with(call, &call.positional, to, span)
     }
 
     /// The same for the call that ends an action's function, whose `arguments` leave out the subject.
-    pub(super) fn fast_call_with(&mut self, call: &WordCall, arguments: &[Expr], to: Register, span: Span) -> bool {
+    pub(super) fn fast_call_with(
+        &mut self,
+        call: &WordCall,
+        arguments: &[Expr],
+        to: Register,
+        span: Span,
+    ) -> bool {
         let is_plain = arguments.len() <= MAX_FAST_OPERANDS && call.options.is_empty();
         if !(is_plain && self.loaded.dictionary[call.word].is_leaf && fast_paths::are_on()) {
             return false;
         }
         let mut operands = [0; MAX_FAST_OPERANDS];
         for (index, argument) in arguments.iter().enumerate() {
-            operands[index] = if index == 0 { self.first_operand(argument, to) } else { self.operand(argument) };
+            operands[index] =
+                if index == 0 { self.first_operand(argument, to) } else { self.operand(argument) };
         }
         let op = Op::FastCall(FastCall { word: call.word, to, count: arguments.len() as u8, operands });
         self.current.push_call(op, span, call.word, argument_spans(arguments));

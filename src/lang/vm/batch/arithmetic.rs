@@ -5,11 +5,18 @@ use crate::lang::op::{Arithmetic, Orderings};
 use crate::lang::value::Value;
 
 /// Gives the lanes whose types are those of the first.
-pub fn combine(operation: Arithmetic, [a, b]: [&Column; 2], out: &mut Column, lanes: Mask, count: usize) -> Mask {
+pub fn combine(
+    operation: Arithmetic,
+    [a, b]: [&Column; 2],
+    out: &mut Column,
+    lanes: Mask,
+    count: usize,
+) -> Mask {
     use Arithmetic::{Add, Divide, Multiply, Subtract};
     let first = lanes & lanes.wrapping_neg();
     let (a_is_number, b_is_number) = (a.number_lanes() & first != 0, b.number_lanes() & first != 0);
-    let of_type = |column: &Column, is_number| if is_number { column.number_lanes() } else { column.vector_lanes() };
+    let of_type =
+        |column: &Column, is_number| if is_number { column.number_lanes() } else { column.vector_lanes() };
     let lanes = lanes & of_type(a, a_is_number) & of_type(b, b_is_number);
     let is_uniform = a.uniform().is_some() && b.uniform().is_some();
     let count = if is_uniform { 1 } else { count };
@@ -46,7 +53,9 @@ impl Operands<'_> {
         let vectors = &mut out.vectors[..count];
         match (self.a_is_number, self.b_is_number) {
             (true, true) => zip(&mut out.numbers[..count], &a.numbers, &b.numbers, op),
-            (false, false) => zip(vectors.as_flattened_mut(), a.vectors.as_flattened(), b.vectors.as_flattened(), op),
+            (false, false) => {
+                zip(vectors.as_flattened_mut(), a.vectors.as_flattened(), b.vectors.as_flattened(), op)
+            }
             (false, true) => scale(vectors, a, b, op),
             (true, false) => scale(vectors, b, a, |part, number| op(number, part)),
         }
@@ -99,7 +108,9 @@ pub fn vectors([x, y, z]: [&Column; 3], out: &mut Column, lanes: Mask, count: us
 /// The lanes in which a comparison of numbers holds.
 pub fn compare(orders: Orderings, [a, b]: [&Column; 2], count: usize) -> Mask {
     let pairs = a.numbers[..count].iter().zip(&b.numbers[..count]).rev();
-    let lanes_where = |holds: fn(f64, f64) -> bool| pairs.clone().fold(0, |mask, (a, b)| 2 * mask + Mask::from(holds(*a, *b)));
+    let lanes_where = |holds: fn(f64, f64) -> bool| {
+        pairs.clone().fold(0, |mask, (a, b)| 2 * mask + Mask::from(holds(*a, *b)))
+    };
     let flip = if orders.is_negated() { Mask::MAX } else { 0 };
     flip ^ match if orders.is_negated() { orders.complement() } else { orders } {
         Orderings::LESS => lanes_where(|a, b| a < b),

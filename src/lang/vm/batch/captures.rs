@@ -32,7 +32,11 @@ impl Captures {
             return;
         }
         if self.all.len() < count {
-            self.all.resize_with(count, || Captured { values: Column::default(), cells: Vec::new(), stored: 0 });
+            self.all.resize_with(count, || Captured {
+                values: Column::default(),
+                cells: Vec::new(),
+                stored: 0,
+            });
         }
         let mut rows: [&[Value]; LANES] = [&[]; LANES];
         let rows = &mut rows[..closures.len()];
@@ -41,7 +45,9 @@ impl Captures {
             *stored = 0;
             cells.clear();
             if let Value::Variable(Variable::Cell(first)) = rows[0][index] {
-                let cell = |row: &&[Value]| if let Value::Variable(Variable::Cell(cell)) = row[index] { cell } else { first };
+                let cell = |row: &&[Value]| {
+                    if let Value::Variable(Variable::Cell(cell)) = row[index] { cell } else { first }
+                };
                 cells.extend(rows.iter().map(cell));
                 values.gather(cells.iter().map(|cell| heap.cell(*cell)));
             } else {
@@ -71,7 +77,9 @@ impl Captures {
             self.stamps.clear();
             1
         });
-        let cells = |is_stored| all.iter().filter(move |captured| (captured.stored != 0) == is_stored).map(|it| &it.cells);
+        let cells = |is_stored| {
+            all.iter().filter(move |captured| (captured.stored != 0) == is_stored).map(|it| &it.cells)
+        };
         for cells in cells(true) {
             for cell in cells {
                 if self.stamps.len() <= cell.index() {
@@ -88,7 +96,11 @@ impl Captures {
     /// Writes these lanes' stores to their cells.
     pub fn commit(&self, heap: &mut Heap, lanes: Mask) {
         for Captured { values, cells, stored } in &self.all[..self.count] {
-            values.scatter(stored & lanes, #[inline(always)] |lane, value| heap.set_cell(cells[lane], value));
+            values.scatter(
+                stored & lanes,
+                #[inline(always)]
+                |lane, value| heap.set_cell(cells[lane], value),
+            );
         }
     }
 }

@@ -108,7 +108,9 @@ impl Column {
         for lane in each_lane(lanes) {
             match value(lane) {
                 Some(Value::Num(number)) => (self.numbers[lane], numbers) = (number, numbers | 1 << lane),
-                Some(Value::Vec3(vector)) => (self.vectors[lane], vectors) = (vector.into(), vectors | 1 << lane),
+                Some(Value::Vec3(vector)) => {
+                    (self.vectors[lane], vectors) = (vector.into(), vectors | 1 << lane)
+                }
                 Some(other) => self.put_other(lane, other),
                 None => done &= !(1 << lane),
             }
@@ -124,7 +126,9 @@ impl Column {
         for (lane, value) in (0..LANES).zip(values) {
             match value {
                 Value::Num(number) => (self.numbers[lane], numbers) = (*number, numbers | 1 << lane),
-                Value::Vec3(vector) => (self.vectors[lane], vectors) = (vector.to_array(), vectors | 1 << lane),
+                Value::Vec3(vector) => {
+                    (self.vectors[lane], vectors) = (vector.to_array(), vectors | 1 << lane)
+                }
                 other => self.put_other(lane, *other),
             }
         }
@@ -134,7 +138,8 @@ impl Column {
     /// Passes the value of each of some lanes.
     #[inline(always)]
     pub fn scatter(&self, lanes: Mask, mut take: impl FnMut(usize, &Value)) {
-        let (numbers, vectors) = if self.uniform.is_some() { (0, 0) } else { (self.in_numbers, self.in_vectors) };
+        let (numbers, vectors) =
+            if self.uniform.is_some() { (0, 0) } else { (self.in_numbers, self.in_vectors) };
         each_lane(lanes & numbers).for_each(|lane| take(lane, &Value::Num(self.numbers[lane])));
         each_lane(lanes & vectors).for_each(|lane| take(lane, &Value::Vec3(self.vectors[lane].into())));
         each_lane(lanes & !(numbers | vectors)).for_each(|lane| take(lane, &self.get(lane)));
@@ -144,8 +149,12 @@ impl Column {
     #[inline(always)]
     pub fn put(&mut self, lane: usize, value: &Value) {
         match *value {
-            Value::Num(number) => (self.numbers[lane], self.in_numbers) = (number, self.in_numbers | 1 << lane),
-            Value::Vec3(vector) => (self.vectors[lane], self.in_vectors) = (vector.into(), self.in_vectors | 1 << lane),
+            Value::Num(number) => {
+                (self.numbers[lane], self.in_numbers) = (number, self.in_numbers | 1 << lane)
+            }
+            Value::Vec3(vector) => {
+                (self.vectors[lane], self.in_vectors) = (vector.into(), self.in_vectors | 1 << lane)
+            }
             other => self.put_other(lane, other),
         }
     }
@@ -160,7 +169,8 @@ impl Column {
 
     /// Becomes a copy of another column, in its first `count` lanes.
     pub fn copy_from(&mut self, other: &Self, lanes: Mask, count: usize) {
-        (self.uniform, self.in_numbers, self.in_vectors) = (other.uniform, other.in_numbers, other.in_vectors);
+        (self.uniform, self.in_numbers, self.in_vectors) =
+            (other.uniform, other.in_numbers, other.in_vectors);
         if other.uniform.is_some() {
             return;
         }
@@ -170,7 +180,8 @@ impl Column {
         if other.in_vectors & lanes != 0 {
             self.vectors[..count].copy_from_slice(&other.vectors[..count]);
         }
-        each_lane(lanes & !(other.in_numbers | other.in_vectors)).for_each(|at| self.put_other(at, other.others[at]));
+        each_lane(lanes & !(other.in_numbers | other.in_vectors))
+            .for_each(|at| self.put_other(at, other.others[at]));
     }
 
     /// Takes another column's values in `lanes`, and keeps its own in the rest.

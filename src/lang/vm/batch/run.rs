@@ -89,7 +89,8 @@ impl Divergence {
                 }
                 self.waiting_count -= 1;
                 self.active = self.waiting[self.waiting_count].1;
-                let heights = self.waiting[..self.waiting_count].iter().map(|(at, _)| function.heights[*at as usize]);
+                let heights =
+                    self.waiting[..self.waiting_count].iter().map(|(at, _)| function.heights[*at as usize]);
                 self.protected = heights.max().unwrap_or(0).into();
                 Some(at)
             }
@@ -99,12 +100,30 @@ impl Divergence {
 }
 
 /// Gives the lanes that returned.
-pub(super) fn run(vm: &mut BatchVm, loaded: &LoadedCode, env: &mut impl BatchEnvironment, closure: Closure, count: usize) -> Mask {
+pub(super) fn run(
+    vm: &mut BatchVm,
+    loaded: &LoadedCode,
+    env: &mut impl BatchEnvironment,
+    closure: Closure,
+    count: usize,
+) -> Mask {
     let [out, immediate] = vm.spares.get_or_insert_default();
     vm.frames.clear();
     vm.frames.push(CallFrame { closure, pc: 0, base: 0 });
     let (registers, captures, frames) = (&mut vm.registers, &mut vm.captures, &mut vm.frames);
-    let mut batch = Batch { loaded, env, registers, out, immediate, captures, frames, floor: 0, count, turns_left: MAX_TURNS, depth: 0 };
+    let mut batch = Batch {
+        loaded,
+        env,
+        registers,
+        out,
+        immediate,
+        captures,
+        frames,
+        floor: 0,
+        count,
+        turns_left: MAX_TURNS,
+        depth: 0,
+    };
     let call = Call { function: &loaded.code[closure.function], upvalues: Upvalues::Lanes, base: 1 };
     batch.run(&call, 0, Mask::MAX >> (LANES - count))
 }
@@ -159,13 +178,19 @@ impl<E: BatchEnvironment> Batch<'_, E> {
                 }
                 return None;
             }
-            Op::Global { to, id } => (to, self.uniform(self.env.globals().get(id.0 as usize).copied().flatten())),
+            Op::Global { to, id } => {
+                (to, self.uniform(self.env.globals().get(id.0 as usize).copied().flatten()))
+            }
             Op::Itself { to } => {
                 let closure = self.frames.last().map(|frame| Value::Function(frame.closure));
                 (to, self.uniform(closure.filter(|_| matches!(call.upvalues, Upvalues::Shared(_)))))
             }
-            Op::Capture { to, index } | Op::LoadCaptured { to, index } => (to, self.captured(call, index, active)),
-            Op::StoreCaptured { index, from } if matches!(call.upvalues, Upvalues::Lanes) && self.env.allows_effects() => {
+            Op::Capture { to, index } | Op::LoadCaptured { to, index } => {
+                (to, self.captured(call, index, active))
+            }
+            Op::StoreCaptured { index, from }
+                if matches!(call.upvalues, Upvalues::Lanes) && self.env.allows_effects() =>
+            {
                 let (column, from) = (self.captures.store(index, active), &self.registers[at(from)]);
                 match active.count_ones() as usize == count {
                     true => column.copy_from(from, active, count),
@@ -199,8 +224,12 @@ impl<E: BatchEnvironment> Batch<'_, E> {
                 (to, self.out.collect(active, |lane| heap.nth(from.get(lane), index as usize)))
             }
             Op::Nth { to, from, index } => {
-                let (heap, from, index) = (&*self.env.heap(), &self.registers[at(from)], &self.registers[at(index)]);
-                (to, self.out.collect(active, |lane| heap.nth(from.get(lane), index.get(lane).small_count()?)))
+                let (heap, from, index) =
+                    (&*self.env.heap(), &self.registers[at(from)], &self.registers[at(index)]);
+                (
+                    to,
+                    self.out.collect(active, |lane| heap.nth(from.get(lane), index.get(lane).small_count()?)),
+                )
             }
             Op::Field { to, from, key } => {
                 let (heap, maps) = (&*self.env.heap(), &self.registers[at(from)]);
@@ -217,9 +246,15 @@ impl<E: BatchEnvironment> Batch<'_, E> {
                 let holding = self.registers[at(value)].true_lanes(active);
                 return Some((if when { holding } else { !holding }, target));
             }
-            Op::Compare { a, b, orders, target } => return Some((self.compare(orders, at(a), r(b), lanes), target)),
-            Op::CompareN { a, n, orders, target } => return Some((self.compare(orders, at(a), number(n), lanes), target)),
-            Op::Equal { a, b, when, target } => return Some((self.equal(at(a), Some(at(b)), when, lanes), target)),
+            Op::Compare { a, b, orders, target } => {
+                return Some((self.compare(orders, at(a), r(b), lanes), target));
+            }
+            Op::CompareN { a, n, orders, target } => {
+                return Some((self.compare(orders, at(a), number(n), lanes), target));
+            }
+            Op::Equal { a, b, when, target } => {
+                return Some((self.equal(at(a), Some(at(b)), when, lanes), target));
+            }
             Op::EqualK { a, k, when, target } => {
                 self.immediate.fill(function.constants[k as usize]);
                 return Some((self.equal(at(a), None, when, lanes), target));
@@ -231,7 +266,9 @@ impl<E: BatchEnvironment> Batch<'_, E> {
             Op::Return { from } => {
                 let (result, registers) = self.registers[base - 1..].split_first_mut()?;
                 match lanes.returned {
-                    0 if usize::from(from) >= lanes.protected => swap(result, &mut registers[usize::from(from)]),
+                    0 if usize::from(from) >= lanes.protected => {
+                        swap(result, &mut registers[usize::from(from)])
+                    }
                     0 => result.copy_from(&registers[usize::from(from)], active, count),
                     _ => result.blend(&registers[usize::from(from)], active),
                 }
@@ -242,8 +279,11 @@ impl<E: BatchEnvironment> Batch<'_, E> {
                 let operands = &operands[..count.into()];
                 (to, self.with_call(base, pc, word, (operands, operands.len()), active, E::call))
             }
-            Op::Word { word, first, positional, options, .. } if usize::from(positional + options) <= MAX_OPERANDS => {
-                let operands: [Register; MAX_OPERANDS] = std::array::from_fn(|index| first.wrapping_add(index as u8));
+            Op::Word { word, first, positional, options, .. }
+                if usize::from(positional + options) <= MAX_OPERANDS =>
+            {
+                let operands: [Register; MAX_OPERANDS] =
+                    std::array::from_fn(|index| first.wrapping_add(index as u8));
                 let operands = (&operands[..usize::from(positional + options)], positional.into());
                 (first, self.with_call(base, pc, word, operands, active, E::call))
             }
@@ -309,7 +349,9 @@ impl<E: BatchEnvironment> Batch<'_, E> {
             (Upvalues::Enclosing(outer), Capture::Register(from)) => {
                 self.out.copy_from(&self.registers[outer.base + usize::from(from)], lanes, self.count)
             }
-            (Upvalues::Enclosing(outer), Capture::Captured(index)) => return self.captured(outer, index, lanes),
+            (Upvalues::Enclosing(outer), Capture::Captured(index)) => {
+                return self.captured(outer, index, lanes);
+            }
             (Upvalues::Shared(slots), _) => {
                 // Its `var` might be one of those that the lanes store in.
                 let value = self.env.heap().slots(slots)[index as usize];
@@ -382,11 +424,20 @@ impl<E: BatchEnvironment> Batch<'_, E> {
     }
 
     /// Calls the closure that the first lane calls, in the lanes that agree with it.
-    fn call(&mut self, caller: &Call, pc: Address, callee: Register, count: u8, is_tail: bool, lanes: &Divergence) -> Mask {
+    fn call(
+        &mut self,
+        caller: &Call,
+        pc: Address,
+        callee: Register,
+        count: u8,
+        is_tail: bool,
+        lanes: &Divergence,
+    ) -> Mask {
         let (at, count) = (caller.base + usize::from(callee), usize::from(count));
         let callees = &self.registers[at];
         let Value::Function(closure) = callees.get(lanes.active.trailing_zeros() as usize) else { return 0 };
-        let differs = |lane: &usize| !matches!(callees.get(*lane), Value::Function(other) if other == closure);
+        let differs =
+            |lane: &usize| !matches!(callees.get(*lane), Value::Function(other) if other == closure);
         let active = match callees.uniform() {
             Some(_) => lanes.active,
             None => each_lane(lanes.active).filter(differs).fold(lanes.active, |mask, lane| mask ^ 1 << lane),
@@ -404,7 +455,11 @@ impl<E: BatchEnvironment> Batch<'_, E> {
         self.reach(pc);
         let replaced = self.frames.pop_if(|_| is_tail && function.replaces(caller.function));
         self.frames.push(CallFrame { closure, pc: 0, base: 0 });
-        let done = self.run(&Call { function, upvalues: Upvalues::Shared(closure.slots), base: result + 1 }, entry, active);
+        let done = self.run(
+            &Call { function, upvalues: Upvalues::Shared(closure.slots), base: result + 1 },
+            entry,
+            active,
+        );
         self.frames.pop();
         self.frames.extend(replaced);
         swap(&mut self.registers[result], self.out);
@@ -416,7 +471,11 @@ impl<E: BatchEnvironment> Batch<'_, E> {
         let Some(&frame) = self.frames.last().filter(|_| lanes != 0) else { return 0 };
         let floor = std::mem::replace(&mut self.floor, self.frames.len());
         self.frames.push(CallFrame { closure: Closure { function: id, ..frame.closure }, ..frame });
-        let call = Call { function: &self.loaded.code[id], upvalues: Upvalues::Enclosing(starter), base: starter.base + height + 1 };
+        let call = Call {
+            function: &self.loaded.code[id],
+            upvalues: Upvalues::Enclosing(starter),
+            base: starter.base + height + 1,
+        };
         let done = self.run(&call, 0, lanes);
         self.frames.pop();
         self.floor = floor;

@@ -139,7 +139,9 @@ impl FlatReader<'_> {
             FlatNode::List(count) => Value::List((0..count).map(|_| self.tree()).collect()),
             FlatNode::Vector(count) => Value::Vector((0..count).map(|_| self.tree()).collect()),
             FlatNode::Map(count) => Value::Map((0..count).map(|_| (self.tree(), self.tree())).collect()),
-            FlatNode::Rotation => Value::Rotation(std::array::from_fn(|_| self.tree().try_into().unwrap_or_default())),
+            FlatNode::Rotation => {
+                Value::Rotation(std::array::from_fn(|_| self.tree().try_into().unwrap_or_default()))
+            }
         }
     }
 
@@ -199,7 +201,9 @@ impl<'h> Exporter<'h> {
             Inner::Num(_) | Inner::Written(_) => FlatNode::Number(value.number().unwrap_or_default()),
             Inner::Keyword(name) => FlatNode::Keyword(self.text(heap.name(name), flat)?),
             Inner::Symbol(symbol) => FlatNode::Symbol(self.text(heap.name(symbol.name), flat)?),
-            Inner::Str(_) | Inner::Handle(_) => FlatNode::String(self.text(heap.text(value).unwrap_or_default(), flat)?),
+            Inner::Str(_) | Inner::Handle(_) => {
+                FlatNode::String(self.text(heap.text(value).unwrap_or_default(), flat)?)
+            }
             Inner::List(_) | Inner::Vec3(_) | Inner::Vector(_) => return self.items(value, flat, depth),
             Inner::Map(_) => return self.entries(value, flat, depth),
             Inner::Rotation(_) => {
@@ -233,8 +237,16 @@ impl<'h> Exporter<'h> {
     fn items(&mut self, sequence: Inner, flat: &mut FlatValues, depth: usize) -> Result<()> {
         let (depth, count) = (descend(self.heap, depth)?, self.heap.length(sequence).unwrap_or(0));
         self.spend(count * size_of::<Value>())?;
-        flat.nodes.push(if let Inner::List(_) = sequence { FlatNode::List(count) } else { FlatNode::Vector(count) });
-        self.heap.items(sequence).into_iter().flatten().try_for_each(|item| self.flatten_at(item, flat, depth))
+        flat.nodes.push(if let Inner::List(_) = sequence {
+            FlatNode::List(count)
+        } else {
+            FlatNode::Vector(count)
+        });
+        self.heap
+            .items(sequence)
+            .into_iter()
+            .flatten()
+            .try_for_each(|item| self.flatten_at(item, flat, depth))
     }
 
     fn entries(&mut self, map: Inner, flat: &mut FlatValues, depth: usize) -> Result<()> {
