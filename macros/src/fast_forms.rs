@@ -52,6 +52,15 @@ pub struct FastForms {
     pub is_inlined: bool,
 }
 
+/// The variant of `BodyState` that a subject of this type stands for.
+pub fn body_state(subject: &str) -> Option<TokenStream> {
+    match subject {
+        "TargetPosition" => Some(quote!(Position)),
+        "TargetVelocity" => Some(quote!(Velocity)),
+        _ => None,
+    }
+}
+
 impl Signature {
     pub fn add(&mut self, param: &Param) {
         let name = param.type_name();
@@ -107,8 +116,13 @@ impl Signature {
             kernels.iter().map(|(count, vectors)| quote!(words.#add_kernel::<Self, #count, #vectors>();)),
         );
 
-        let subject = if facts.run == Run::Load { quote!(Subject) } else { quote!(Option<BodyId>) };
+        let subject = if facts.run == Run::Load { quote!(Subject) } else { quote!(Option<KnownTarget>) };
         let takes_cx = facts.takes_cx;
+        let state = self
+            .subject
+            .as_deref()
+            .and_then(body_state)
+            .map(|state| quote!(const STATE: Option<BodyState> = Some(BodyState::#state);));
         let implementation = (!additions.is_empty()).then(|| {
             quote! {
                 impl FastWord for #id {
@@ -118,6 +132,7 @@ impl Signature {
                     const HAS_SUBJECT: bool = #has_subject;
                     const HAS_MEMORY: bool = #has_memory;
                     const READS_CONTEXT: bool = #takes_cx;
+                    #state
 
                     #[inline(always)]
                     #[allow(unused_variables)]
@@ -139,8 +154,9 @@ impl Signature {
     /// Each kernel's number of operands, and a bit for each that is a vector. It serves a call with the required
     /// arguments, or with a few more for a rest parameter. Those that may be of either type are all of the same.
     fn kernels(&self, has_subject: bool) -> Vec<(usize, u8)> {
+        let is_target = |name: &str| name == "TargetBody" || body_state(name).is_some();
         if self.required.contains(&Type::Other)
-            || has_subject && self.subject.as_deref() != Some("TargetBody")
+            || has_subject && !self.subject.as_deref().is_some_and(is_target)
         {
             return Vec::new();
         }

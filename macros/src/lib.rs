@@ -40,6 +40,7 @@ use syn::{ItemStruct, parse_macro_input};
 /// | `heap`, `world`, `cx` | what it reads or changes; a `Function` with neither `world` nor `cx` is pure |
 /// | `call`, `action` | the call, for its place and its errors, and the running action |
 /// | `b: TargetBody`, `Subject`, `NewName`, `SubjectArg` | the subject, by `FromSubject` |
+/// | `b: TargetPosition`, `TargetVelocity` | that vector of the subject, which a batch reads for all its bodies at once |
 /// | `x: T`, `x: Option<T>` | a required or an optional argument, by `FromArg` or `Resolve` |
 /// | `x: Length`, `WorldPoint`, … | an alias from `words::convert`, which stands for a type and an `#[arg(…)]` |
 /// | `x: Located<T>` | the same with its `Arg`, to blame it later |

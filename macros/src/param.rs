@@ -38,7 +38,8 @@ const SHORTHANDS: &[(&str, &str)] = &[
 ];
 
 /// The types that make a parameter the subject.
-const SUBJECTS: &[&str] = &["TargetBody", "Subject", "NewName", "SubjectArg"];
+const SUBJECTS: &[&str] =
+    &["TargetBody", "TargetPosition", "TargetVelocity", "Subject", "NewName", "SubjectArg"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {

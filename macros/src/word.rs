@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{Error, Expr, FnArg, Ident, ItemFn, Pat, ReturnType, Type, parse_quote};
 
-use crate::fast_forms::{Facts, FastForms, Signature};
+use crate::fast_forms::{Facts, FastForms, Signature, body_state};
 use crate::param::{
     ArgType, Cursor, Param, Role, Settings, doc_lines, ident, is_capitalised, is_named, script_name, string,
     wrapped,
@@ -177,7 +177,11 @@ fn glue(header: &Header, function: &ItemFn) -> syn::Result<Glue> {
             (Role::Subject, Run::Effect) => quote!(cx.body_of(action)?),
             (Role::Subject, Run::World) if is_named(ty, "TargetBody") => {
                 let read = param.read(&mut cursor, true);
-                quote!(match target { Some(target) => target, None => #read })
+                quote!(match target { Some(target) => target.body, None => #read })
+            }
+            (Role::Subject, Run::World) if body_state(&param.type_name()).is_some() => {
+                let read = param.read(&mut cursor, true);
+                quote!(match target { Some(target) => #ty(target.state), None => #read })
             }
             _ => param.read(&mut cursor, run != Run::Pure),
         };
@@ -206,7 +210,7 @@ fn glue(header: &Header, function: &ItemFn) -> syn::Result<Glue> {
             quote!(words.pure(word, Self::glue)),
         ),
         Run::World => (
-            quote!(fn glue(cx: &mut Cx, args: &Args, target: Option<BodyId>) -> Result<Value> { #body }),
+            quote!(fn glue(cx: &mut Cx, args: &Args, target: Option<KnownTarget>) -> Result<Value> { #body }),
             quote!(words.add(word, Run::World(|cx, args| Self::glue(cx, args, None)))),
         ),
         Run::Load => (

@@ -171,11 +171,11 @@ impl Orderings {
     /// The same for a single pair. Most tests are `<`, which is quicker by itself.
     #[inline(always)]
     pub fn holds_for_one(self, a: f64, b: f64) -> bool {
-        match self {
-            Self::LESS => a < b,
-            _ if self == Self::LESS.complement() => a.partial_cmp(&b) != Some(std::cmp::Ordering::Less),
-            _ => self.holds(a, b),
+        if self == Self::LESS || self == Self::LESS.complement() {
+            return (a < b) != self.is_negated();
         }
+        std::hint::cold_path();
+        self.holds(a, b)
     }
 
     pub fn complement(self) -> Self {

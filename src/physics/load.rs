@@ -144,5 +144,9 @@ pub const MAX_LOAD: f64 = 1e18;
 /// Whether every component is finite and within [`MAX_LOAD`].
 #[inline]
 pub fn fits(v: DVec3) -> bool {
-    v.x.abs() <= MAX_LOAD && v.y.abs() <= MAX_LOAD && v.z.abs() <= MAX_LOAD
+    // A sum costs one comparison, and settles all but the largest.
+    v.abs().element_sum() <= MAX_LOAD || {
+        std::hint::cold_path();
+        v.abs().cmple(DVec3::splat(MAX_LOAD)).all()
+    }
 }

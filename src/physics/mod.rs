@@ -55,4 +55,4 @@ pub use shape::{Geometry, Shape};
 pub use soft::{SoftForm, SoftPart, SoftSettings};
 pub use space::{MAX_QUERY_LENGTH, Space, orient_normal};
 pub use table::{Key, SlotTable, growth, push_sparingly};
-pub use world::{Unsupported, World, hash_numbers};
+pub use world::{BodyState, Unsupported, World, hash_numbers};

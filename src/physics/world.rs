@@ -10,6 +10,13 @@ use super::{Axis, BodyId, Effort, JointId, Load, Shaft, ShaftRef, Space, StepRep
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Unsupported;
 
+/// A vector that can be read for many bodies at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BodyState {
+    Position,
+    Velocity,
+}
+
 /// A world of bodies. Callers check [`World::contains`] before they read or load a body.
 ///
 /// Vectors are in the world's frame. What has a default here is what a host's world may lack.
@@ -27,6 +34,15 @@ pub trait World: Space {
     /// The velocity of the centre of mass.
     fn velocity(&self, body: BodyId) -> DVec3;
     fn angular_velocity(&self, body: BodyId) -> DVec3;
+
+    /// Spares each body a dynamic call.
+    fn read_all(&self, state: BodyState, bodies: &[Option<BodyId>], vectors: &mut [DVec3]) {
+        let each = bodies.iter().zip(vectors).filter_map(|(body, vector)| Some(((*body)?, vector)));
+        match state {
+            BodyState::Position => each.for_each(|(body, vector)| *vector = self.position(body)),
+            BodyState::Velocity => each.for_each(|(body, vector)| *vector = self.velocity(body)),
+        }
+    }
 
     /// Applies `load` for `share`, 0 to 1, of the coming step. Calls come in starting order.
     ///

@@ -44,6 +44,9 @@ impl Scene {
     fn collect_some(&mut self, heap: &mut Heap, loaded: &LoadedCode) {
         if matches!(heap.collect_some(), GcProgress::Marked) {
             self.dead_code.extend(loaded.code.unreachable_bundles(heap));
+            if heap.is_small() {
+                heap.collect_some();
+            }
         }
     }
 }

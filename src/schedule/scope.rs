@@ -81,8 +81,8 @@ pub enum Pass {
     Ends,
     /// It lasts until it is cancelled.
     Lasts,
-    /// It lasts until the next step.
-    OneStep,
+    /// It lasts until the next step. It repeats its `each-step`'s forms, which spares a batch a cache miss.
+    OneStep(Closure),
 }
 
 /// The fork-join state of a `par` or `race`.

@@ -196,7 +196,7 @@ impl Schedule {
     pub fn elapsed(&self, id: ScopeId, now: Tick) -> f64 {
         let is_scope = |kind: &ScopeKind| {
             !kind.is_transparent()
-                && !matches!(kind, ScopeKind::StandingForm(_) | ScopeKind::Pass(Pass::OneStep))
+                && !matches!(kind, ScopeKind::StandingForm(_) | ScopeKind::Pass(Pass::OneStep(_)))
         };
         let nearest = self.ancestors(id).find(|(_, scope)| is_scope(&scope.kind));
         seconds(nearest.map_or(0, |(_, scope)| now.saturating_sub(scope.started)))

@@ -1,139 +1,16 @@
 //! The scene as a batch sees it. Words are called as they are for one task, with each lane's place in the scene in
-//! turn. The loads that they give wait here until the executor commits them.
+//! turn.
 
 use super::context::Memory;
+use super::lanes::BatchLanes;
 use super::prelude::*;
-use crate::lang::code::Code;
 use crate::lang::fault::ArgSlot;
-use crate::lang::source::Span;
 use crate::lang::value::{FunctionId, Ref};
-use crate::lang::vm::{BatchCall, BatchEnvironment, Column, LANES, Mask, Site, each_lane};
+use crate::lang::vm::{BatchCall, BatchEnvironment, Column, Mask, Site, each_lane};
 use crate::lang::word::Native;
-use crate::scene::StateOwner;
-use crate::schedule::ScopeId;
 
 /// The most actions that a handler may start in a batch.
 const MAX_ACTIONS: usize = 16;
-
-/// One task's place in the scene.
-pub struct Lane {
-    pub slots: Ref,
-    pub target: Option<BodyId>,
-    /// False if that is not known.
-    pub has_live_target: bool,
-    pub scope: ScopeId,
-    pub owner: StateOwner,
-}
-
-/// The [`Lane`]s of a batch, and the actions that they have started.
-#[derive(Debug)]
-pub struct BatchLanes {
-    pub count: usize,
-    slots: [Ref; LANES],
-    pub targets: [Option<BodyId>; LANES],
-    pub scopes: [ScopeId; LANES],
-    pub owners: [StateOwner; LANES],
-    /// The lanes whose targets are known to exist, and those that are known either way.
-    live_targets: Mask,
-    checked_targets: Mask,
-    /// Whether a word with memory has been reached.
-    has_remembered: bool,
-    /// The first `action_count` are in use, in starting order.
-    pub actions: Vec<BatchAction>,
-    pub action_count: usize,
-}
-
-impl Default for BatchLanes {
-    fn default() -> Self {
-        Self {
-            count: 0,
-            slots: [Ref::NONE; LANES],
-            targets: [None; LANES],
-            scopes: [ScopeId::NONE; LANES],
-            owners: [StateOwner::Scope(ScopeId::NONE); LANES],
-            live_targets: 0,
-            checked_targets: 0,
-            has_remembered: false,
-            actions: Vec::new(),
-            action_count: 0,
-        }
-    }
-}
-
-/// One action in some lanes.
-#[derive(Debug)]
-pub struct BatchAction {
-    /// It has no captures, and only keeps the code alive.
-    pub code: Closure,
-    pub span: Span,
-    pub lanes: Mask,
-    pub subjects: [Subject; LANES],
-    pub loads: [Load; LANES],
-}
-
-impl BatchLanes {
-    pub fn clear(&mut self) {
-        (self.count, self.live_targets, self.checked_targets, self.has_remembered, self.action_count) =
-            (0, 0, 0, false, 0);
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, Lane { slots, target, has_live_target, scope, owner }: Lane) {
-        let lane = self.count % LANES;
-        (self.slots[lane], self.targets[lane], self.scopes[lane], self.owners[lane]) =
-            (slots, target, scope, owner);
-        self.live_targets |= Mask::from(has_live_target) << lane;
-        self.count += 1;
-    }
-
-    /// Its subjects are yet to be set.
-    pub fn add_action(
-        &mut self,
-        code: &Code,
-        function: FunctionId,
-        span: Span,
-        lanes: Mask,
-    ) -> &mut BatchAction {
-        let code = code.bare_closure(function);
-        if self.actions.len() == self.action_count {
-            let (subjects, loads) =
-                ([Subject { body: BodyId::NONE, joint: None }; LANES], [Load::force(DVec3::ZERO); LANES]);
-            self.actions.reserve_exact(1);
-            self.actions.push(BatchAction { code, span, lanes, subjects, loads });
-        }
-        let action = &mut self.actions[self.action_count];
-        (action.code, action.span, action.lanes) = (code, span, lanes);
-        self.action_count += 1;
-        action
-    }
-
-    /// Undoes what words with memory did in lanes whose results will not be used.
-    pub fn rewind(&self, cx: &mut Cx, lanes: Mask, reading: u64) {
-        if self.has_remembered {
-            let owners = each_lane(lanes).map_while(|lane| self.owners[..self.count].get(lane));
-            owners.for_each(|owner| cx.scene.memories_mut().rewind(*owner, reading));
-        }
-    }
-
-    /// Those of some lanes whose targets exist.
-    pub(super) fn with_live_targets(&mut self, cx: &Cx, lanes: Mask) -> Mask {
-        for lane in each_lane(lanes & !self.live_targets & !self.checked_targets) {
-            self.live_targets |=
-                Mask::from(self.targets[lane].is_some_and(|body| cx.world.contains(body))) << lane;
-        }
-        self.checked_targets |= lanes;
-        lanes & self.live_targets
-    }
-
-    /// Puts the running code at a lane's place. All else in its context is the same for every lane.
-    #[inline(always)]
-    pub(super) fn enter(&self, cx: &mut Cx, lane: usize) {
-        (cx.here.target, cx.here.scope) = (self.targets[lane], Some(self.scopes[lane]));
-        if let Some(memory) = &mut cx.here.memory {
-            memory.owner = self.owners[lane];
-        }
-    }
-}
 
 pub struct BatchCx<'b, 'a> {
     pub cx: &'b mut Cx<'a>,
@@ -148,8 +25,8 @@ impl BatchEnvironment for BatchCx<'_, '_> {
         self.cx.heap
     }
 
-    fn closures(&self) -> (&Heap, &[Ref]) {
-        (self.cx.heap, &self.lanes.slots[..self.lanes.count])
+    fn closures(&self) -> (&Heap, impl ExactSizeIterator<Item = Ref>) {
+        (self.cx.heap, self.lanes.all().iter().map(|lane| lane.slots))
     }
 
     fn globals(&self) -> &[Option<Value>] {
@@ -182,34 +59,24 @@ impl BatchEnvironment for BatchCx<'_, '_> {
         let Some(Memory { reading, salt, .. }) = self.cx.here.memory else { return 0 };
         let (key, memories) = (site.key(salt), self.cx.scene.memories_mut());
         self.lanes.has_remembered = true;
-        out.collect(lanes, |lane| memories.next_cell(self.lanes.owners[lane], key, reading).once)
+        out.collect(lanes, |lane| memories.next_cell(self.lanes.owner(lane), key, reading).once)
     }
 
     fn begin_action(&mut self, call: &BatchCall, function: FunctionId) -> Mask {
-        if !self.is_handler || self.lanes.action_count == MAX_ACTIONS {
+        if !self.is_handler || self.lanes.started().len() == MAX_ACTIONS {
             return 0;
         }
         let (cx, word) = (&mut *self.cx, &call.site.loaded.dictionary[call.word]);
         let mut lanes =
             if call.operands.is_empty() { self.lanes.with_live_targets(cx, call.lanes) } else { call.lanes };
-        self.lanes.add_action(&cx.loaded.code, function, call.site.span(), call.lanes);
-        let action = &mut self.lanes.actions[self.lanes.action_count - 1];
-        if call.operands.is_empty() {
-            let targets = self
-                .lanes
-                .targets
-                .iter()
-                .map(|target| Subject { body: target.unwrap_or_default(), joint: None });
-            action.subjects[..self.lanes.count]
-                .iter_mut()
-                .zip(targets)
-                .for_each(|(subject, target)| *subject = target);
-        } else {
+        let action = self.lanes.start(cx.loaded.code.bare_closure(function), call.site.span(), call.lanes);
+        action.is_on_targets = call.operands.is_empty();
+        if !action.is_on_targets {
             for lane in each_lane(lanes) {
                 let given = Arg::new(call.operand(0).get(lane), word, ArgSlot::Positional(0));
                 match cx.subject_of(call.word, Some(given)) {
                     // An action on a joint is read again if a reload replaces the joint, which needs its closure.
-                    Ok(Some(subject @ Subject { joint: None, .. })) => action.subjects[lane] = subject,
+                    Ok(Some(Subject { body, joint: None })) => action.bodies[lane] = body,
                     _ => lanes &= !(1 << lane),
                 }
             }
@@ -254,9 +121,8 @@ impl BatchCx<'_, '_> {
             match (run, &word.native) {
                 (Run::World(run), _) => run(cx, &args).ok(),
                 (Run::Load { run, .. }, _) => {
-                    let action = batch.actions[..batch.action_count].last_mut()?;
-                    action.loads[lane] = run(cx, &args, action.subjects[lane]).ok()?;
-                    Some(Value::Nil)
+                    let done = batch.set_loads(cx, 1 << lane, |cx, _, subject| run(cx, &args, subject).ok());
+                    (done != 0).then_some(Value::Nil)
                 }
                 (_, Native::Pure(run)) => run(cx.heap, &args).ok(),
                 _ => None,

@@ -32,6 +32,7 @@ pub struct Cx<'a> {
     /// The targets outside each `bind` that is open in code which only reads.
     pub(super) outer_targets: Vec<Option<BodyId>>,
     pub keys: EventKeys,
+    moment: Option<Moment>,
     pub(super) runs: &'static [Run],
     pub(super) fast_forms: &'static [FastForms],
 }
@@ -56,6 +57,15 @@ pub struct Memory {
     pub salt: u64,
 }
 
+/// A time in seconds, and the number and the length of its step.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    ticks: (Tick, u32),
+    pub time: f64,
+    pub step: f64,
+    pub dt: f64,
+}
+
 impl<'a> Cx<'a> {
     pub fn new(
         heap: &'a mut Heap,
@@ -78,6 +88,7 @@ impl<'a> Cx<'a> {
             action: None,
             outer_targets: Vec::new(),
             keys: built_in().keys,
+            moment: None,
             runs: &built_in().runs,
             fast_forms: &built_in().fast_forms,
         }
@@ -89,6 +100,17 @@ impl<'a> Cx<'a> {
 
     pub fn dt(&self) -> f64 {
         self.scene.clock().dt()
+    }
+
+    /// The running code's time. It is cached, since its three divisions would cost as much as the rest of a `pid`.
+    #[inline(always)]
+    pub fn moment(&mut self) -> Moment {
+        let ticks = (self.here.time, self.scene.clock().rate());
+        self.moment.filter(|moment| moment.ticks == ticks).unwrap_or_else(|| {
+            std::hint::cold_path();
+            let (time, dt) = (self.now(), self.dt());
+            *self.moment.insert(Moment { ticks, time, dt, step: (time / dt + 1e-6) as i64 as f64 })
+        })
     }
 
     pub fn seed(&self) -> u64 {
@@ -217,7 +239,7 @@ pub enum Request {
     Enter(ScopeKind, Option<Tick>),
     Bind(BodyId),
     Start(Option<Subject>, FunctionId),
-    Stand(StandingForm),
+    Stand(Box<StandingForm>),
     Defer(Closure),
     /// With the program's name, if it has one.
     Spawn(Closure, Option<Ref>),

@@ -37,6 +37,9 @@ pub type Labels = Vec<Label>;
 pub type Forms = Closure;
 /// The subject, or else the target.
 pub type TargetBody = BodyId;
+/// Its position, or its velocity. A batch reads these for all its bodies at once.
+pub struct TargetPosition(pub DVec3);
+pub struct TargetVelocity(pub DVec3);
 /// The subject, unconverted.
 pub type SubjectArg<'a> = Option<Arg<'a>>;
 
@@ -171,6 +174,8 @@ impl<'a, T: FromArg<'a>> Resolve<'a> for T {
 conversions!(FromSubject::from_subject(cx: &mut Cx, arg: Option<Arg<'a>>) {
     SubjectArg<'a> => Ok(arg),
     TargetBody => cx.body(arg),
+    TargetPosition => cx.body(arg).map(|body| Self(cx.world.position(body))),
+    TargetVelocity => cx.body(arg).map(|body| Self(cx.world.velocity(body))),
     Subject => cx.body_or_joint(arg),
     NewName<'a> => NewName::read(cx.heap, arg),
 });

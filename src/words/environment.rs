@@ -126,7 +126,10 @@ impl Cx<'_> {
         // `imagine` asks the scheduler for something, but changes nothing.
         self.heap.changes += u64::from(call.word.kind != Kind::Sensor);
         let request = match run {
-            Run::World(run) => Request::Continue(run(self, call)?),
+            Run::World(run) => match run(self, call)? {
+                value if self.scene.removed().is_empty() => return Ok(Some(value)),
+                value => Request::Continue(value),
+            },
             Run::Request(run) => run(self, call)?,
             Run::Load { .. } | Run::Effect(_) | Run::InLanguage => {
                 return Err(Fault::new(format!("`{}` must be called by name", call.word.name)));

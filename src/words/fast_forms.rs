@@ -1,10 +1,10 @@
 //! The specialised copies of a word's glue that `#[word]` asks for. Each is the word's own code, inlined where the
 //! number of arguments is a constant. In a kernel their types are too, so its loop does little but the arithmetic.
 
-use super::batch::BatchLanes;
+use super::lanes::BatchLanes;
 use super::prelude::*;
 use crate::lang::op::{FastCall, MAX_FAST_OPERANDS};
-use crate::lang::vm::{BatchCall, Column, Mask, Site, WINDOW, each_lane};
+use crate::lang::vm::{BatchCall, Column, Mask, Site, WINDOW};
 
 /// A word that returns at once.
 pub trait FastWord {
@@ -17,8 +17,17 @@ pub trait FastWord {
     const HAS_MEMORY: bool;
     /// Whether it may look at the running code's place in the scene.
     const READS_CONTEXT: bool;
+    /// What it reads of its subject, if that is all that it needs of it.
+    const STATE: Option<BodyState> = None;
 
     fn run(cx: &mut Cx, args: &Args, subject: Self::Subject) -> Result<Self::Output>;
+}
+
+/// A lane's target, which exists, with its [`FastWord::STATE`].
+#[derive(Clone, Copy)]
+pub struct KnownTarget {
+    pub body: BodyId,
+    pub state: DVec3,
 }
 
 type FastFn = fn(&mut Cx, &Word, &FastCall, &mut [Value; WINDOW]) -> Result<()>;
@@ -84,7 +93,7 @@ impl Registry {
     /// `A` and `B` are the likely types of the operands.
     pub fn fast_call<W, const N: usize, const A: u8, const B: u8>(&mut self)
     where
-        W: FastWord<Subject = Option<BodyId>, Output = Value>,
+        W: FastWord<Subject = Option<KnownTarget>, Output = Value>,
     {
         self.last_forms().calls[N] = |cx, word, call, registers| {
             if let Some(operands) = typed_operands::<N, A>(call, registers) {
@@ -118,7 +127,7 @@ impl Registry {
 
     pub fn kernel<W, const N: usize, const VECTORS: u8>(&mut self)
     where
-        W: FastWord<Subject = Option<BodyId>, Output = Value>,
+        W: FastWord<Subject = Option<KnownTarget>, Output = Value>,
     {
         self.last_forms().kernels.push((N, VECTORS, |cx, batch, call, out| {
             let lanes = if W::HAS_SUBJECT { batch.with_live_targets(cx, call.lanes) } else { call.lanes };
@@ -135,7 +144,9 @@ impl Registry {
                 *option = call.operand(index).get(0);
             }
             let options = &options[..if W::HAS_MEMORY { MAX_KERNEL_OPTIONS } else { 0 }];
-            let done = out.collect(
+            W::STATE.inspect(|state| batch.read_states(cx, *state));
+            let batch = &*batch;
+            let done = out.collect_alike(
                 lanes,
                 #[inline(always)]
                 |lane| {
@@ -143,7 +154,10 @@ impl Registry {
                         batch.enter(cx, lane);
                     }
                     let operands = operands::<N, VECTORS>(&columns, lane);
-                    let target = W::HAS_SUBJECT.then(|| batch.targets[lane].unwrap_or_default());
+                    let target = W::HAS_SUBJECT.then(|| KnownTarget {
+                        body: batch.target(lane).unwrap_or_default(),
+                        state: W::STATE.map_or(DVec3::ZERO, |state| batch.state(state, lane)),
+                    });
                     W::run(cx, &Args::plain(word, &operands, false, site).with_options(options), target).ok()
                 },
             );
@@ -156,18 +170,22 @@ impl Registry {
         &mut self,
     ) {
         self.last_forms().kernels.push((N, VECTORS, |cx, batch, call, out| {
-            let (word, site, mut done) = (&cx.loaded.dictionary[call.word], call.site, call.lanes);
+            let (word, site) = (&cx.loaded.dictionary[call.word], call.site);
             let columns: [&Column; N] = std::array::from_fn(|index| call.operand(index));
-            let Some(action) = batch.actions[..batch.action_count].last_mut() else { return 0 };
-            for lane in each_lane(call.lanes) {
-                let operands = operands::<N, VECTORS>(&columns, lane);
-                match W::run(cx, &Args::plain(word, &operands, false, site), action.subjects[lane]) {
-                    Ok(load) => action.loads[lane] = load,
-                    Err(_) => done &= !(1 << lane),
-                }
-            }
             out.fill(Value::Nil);
-            done
+            batch.set_loads(
+                cx,
+                call.lanes,
+                #[inline(always)]
+                |cx, lane, subject| {
+                    W::run(
+                        cx,
+                        &Args::plain(word, &operands::<N, VECTORS>(&columns, lane), false, site),
+                        subject,
+                    )
+                    .ok()
+                },
+            )
         }));
     }
 }
@@ -180,7 +198,7 @@ fn call_with<W, const N: usize>(
     result: &mut Value,
 ) -> Result<()>
 where
-    W: FastWord<Subject = Option<BodyId>, Output = Value>,
+    W: FastWord<Subject = Option<KnownTarget>, Output = Value>,
 {
     let [least, most] = W::ARITY;
     let has_subject = W::HAS_SUBJECT && N > least && (N == most || operands[0].is_name());
@@ -196,7 +214,7 @@ fn call_untyped<W, const N: usize>(
     registers: &mut [Value; WINDOW],
 ) -> Result<()>
 where
-    W: FastWord<Subject = Option<BodyId>, Output = Value>,
+    W: FastWord<Subject = Option<KnownTarget>, Output = Value>,
 {
     let mut operands = [Value::Nil; N];
     operands.iter_mut().zip(call.operands).for_each(|(operand, at)| *operand = registers[usize::from(at)]);

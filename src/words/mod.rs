@@ -21,6 +21,7 @@ mod data;
 mod environment;
 mod errors;
 mod fast_forms;
+mod lanes;
 mod lookup;
 mod maths;
 mod motion;
@@ -34,8 +35,9 @@ mod time;
 mod world;
 
 pub use actuators::scene_names::{BodyNames, SceneNames};
-pub use batch::{BatchCx, BatchLanes, Lane};
+pub use batch::BatchCx;
 pub use context::{CallContext, Cx, Memory, Request};
+pub use lanes::{BatchAction, BatchLanes, Lane, LaneKind};
 pub use objects::Objects;
 use std::sync::{Mutex, OnceLock, PoisonError};
 pub use things::Thing;
@@ -115,7 +117,7 @@ mod prelude {
 
     pub use super::convert::*;
     pub use super::errors::{explain, invalid_field, show_number, unsupported};
-    pub use super::fast_forms::FastWord;
+    pub use super::fast_forms::{FastWord, KnownTarget};
     pub use super::maths::Numeric;
     pub use super::world::frames::{self, Basis};
     pub use super::{Cx, Registry, Request, Run, Thing};
@@ -131,7 +133,7 @@ mod prelude {
     pub use crate::lang::units::Dimension;
     pub use crate::lang::value::{Closure, Handle, HandleKind, Symbol, Value};
     pub use crate::lang::word::{Kind, Passing, PureFn, Word};
-    pub use crate::physics::{BodyId, InvalidField, JointId, Load, Shape, World};
+    pub use crate::physics::{BodyId, BodyState, InvalidField, JointId, Load, Shape, World};
     pub use crate::scene::{ActionId, Effect, Origin, Subject};
     pub use crate::schedule::{Permissions, ProgramRef, RngStream, StandingForm, Tick, seconds, ticks};
 }

@@ -47,7 +47,7 @@ fn expect_near(
 
 #[word("always*", StandingForm, hidden)]
 fn always(#[arg(Watched)] check: Closure) -> Result<Request> {
-    Ok(Request::Stand(StandingForm::Always(check)))
+    Ok(Request::Stand(Box::new(StandingForm::Always(check))))
 }
 
 #[word("has-text*", hidden)]

@@ -1,7 +1,7 @@
 //! Deep-copying a value into the heap from a clone of it that has since diverged.
 
 use std::mem::{Discriminant, discriminant};
-use std::sync::Arc;
+use triomphe::Arc;
 
 use rustc_hash::FxHashMap;
 

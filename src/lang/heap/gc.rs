@@ -13,8 +13,11 @@ use crate::lang::value::{Ref, Value};
 const MIN_THRESHOLD: usize = 256 << 10;
 /// The least that the heap grows between two cycles.
 const MIN_GROWTH: usize = 4 << 10;
-/// Work is counted in bytes traced. This much takes some tens of microseconds.
-const MIN_WORK: usize = 128 << 10;
+/// Work is counted in bytes traced. This much takes a few microseconds.
+const MIN_WORK: usize = 16 << 10;
+/// A heap of up to this many bytes is collected in one go, which takes about a tenth of a millisecond. It is collected
+/// sooner too, so that it stays in the processor's cache.
+const MAX_SMALL: usize = 1 << 20;
 /// In bytes. With a smaller one, rounding the pace up would lengthen each pause.
 const PACE_UNIT: usize = 16;
 /// The work of looking at one slot in the sweep.
@@ -70,6 +73,11 @@ impl Collector {
         self.debt = self.debt.saturating_add(size);
     }
 
+    /// For an object that grows in place, and so may be freed at more than the size that it was counted with.
+    pub fn note_growth(&mut self, bytes: usize) {
+        (self.surviving, self.debt) = (self.surviving + bytes, self.debt.saturating_add(bytes));
+    }
+
     pub fn note_slot(&mut self) {
         self.colours.push(self.black);
     }
@@ -79,6 +87,13 @@ impl Collector {
         if self.phase == GcPhase::Marking
             && let Some(at) = referent(value)
         {
+            self.shade(at);
+        }
+    }
+
+    #[inline(always)]
+    pub fn mark_object(&mut self, object: Option<Ref>) {
+        if let (GcPhase::Marking, Some(at)) = (self.phase, object) {
             self.shade(at);
         }
     }
@@ -106,8 +121,9 @@ impl Heap {
     #[inline]
     pub fn wants_collection(&self) -> bool {
         let live = self.collector.live;
+        let growth = if live < MAX_SMALL / 2 { live / 2 } else { live };
         let threshold =
-            live.saturating_mul(2).max(MIN_THRESHOLD).min(live.midpoint(self.meter.limits.memory));
+            live.saturating_add(growth).max(MIN_THRESHOLD).min(live.midpoint(self.meter.limits.memory));
         !self.is_collecting() && self.bytes() > threshold.max(live + MIN_GROWTH)
     }
 
@@ -146,9 +162,16 @@ impl Heap {
         self.collector.colours.get(at.index()) == Some(&self.collector.black)
     }
 
+    pub fn is_small(&self) -> bool {
+        self.bytes.max(size_of_val(&*self.objects)) <= MAX_SMALL
+    }
+
     /// Works in proportion to what has been allocated since the last call.
     pub fn collect_some(&mut self) -> GcProgress {
         let debt = std::mem::take(&mut self.collector.debt);
+        if self.is_small() {
+            return self.collect(usize::MAX);
+        }
         self.collect((debt / PACE_UNIT).saturating_mul(self.collector.pace).max(MIN_WORK))
     }
 

@@ -2,13 +2,16 @@
 //!
 //! Each level takes five bits of the hash, highest first. A node has a link for each bit set in its bitmap, and a
 //! node below the last level is a collision list. An update copies the path to it, and shares the rest.
-
-use std::sync::Arc;
+//!
+//! But adding to the newest version of a map changes its index in place. Other versions that share those nodes then
+//! see postings that are not theirs. Those are harmless, since a lookup compares the key at each position.
 
 use serde::{Deserialize, Serialize};
+use triomphe::Arc;
 
 use super::Heap;
 use super::object::Object;
+use super::recycle::contents;
 use crate::lang::value::Ref;
 
 const BITS: u32 = 5;
@@ -27,6 +30,12 @@ pub enum HamtLink {
     Node(Ref),
 }
 
+impl Default for HamtLink {
+    fn default() -> Self {
+        Self::Node(Ref::NONE)
+    }
+}
+
 /// The bit of a node's `bitmap` that stands for this hash.
 fn bit(hash: u32, level: u32) -> u32 {
     1 << ((hash << (level * BITS)) >> (u32::BITS - BITS))
@@ -43,18 +52,26 @@ impl Heap {
     #[inline(always)]
     fn node(&self, at: Ref) -> (u32, &[HamtLink]) {
         match self.at(at) {
-            Object::Index { bitmap, links } => (*bitmap, links),
+            Object::Index { bitmap, links, .. } => (*bitmap, links),
             other => other.is_not("an index"),
         }
     }
 
     #[inline(always)]
     fn new_node(&mut self, bitmap: u32, links: Arc<[HamtLink]>) -> Ref {
-        self.allocate(Object::Index { bitmap, links })
+        self.allocate(Object::Index { bitmap, covered: 0, links })
     }
 
-    /// The postings must be sorted.
-    pub(super) fn new_index(&mut self, postings: &[Posting], level: u32) -> Ref {
+    /// The postings must be sorted, and their positions must count from 0.
+    pub(super) fn new_root(&mut self, postings: &[Posting]) -> Ref {
+        let root = self.new_index(postings, 0);
+        if let Object::Index { covered, .. } = &mut self.objects[root.index()] {
+            *covered = postings.len() as u32;
+        }
+        root
+    }
+
+    fn new_index(&mut self, postings: &[Posting], level: u32) -> Ref {
         if level == LEVELS {
             return self.new_node(0, postings.iter().copied().map(HamtLink::Entry).collect());
         }
@@ -93,7 +110,41 @@ impl Heap {
         self.node(at).1
     }
 
-    pub(super) fn with_posting(&mut self, at: Ref, level: u32, new: Posting) -> Ref {
+    /// Adds the posting of a map's next position, and gives the root.
+    pub(super) fn add_posting(&mut self, root: Ref, new: Posting) -> Ref {
+        match &mut self.objects[root.index()] {
+            Object::Index { covered, .. } if *covered == new.position && *covered > 0 => *covered += 1,
+            _ => return self.with_posting(root, 0, new),
+        }
+        let (mut at, mut level) = (root, 0);
+        let (rank, old) = loop {
+            let Object::Index { bitmap, links, .. } = &mut self.objects[at.index()] else {
+                unreachable!("a link leads to a node")
+            };
+            let bit = if level == LEVELS { 0 } else { bit(new.hash, level) };
+            let rank = if level == LEVELS { 0 } else { rank(*bitmap, bit) };
+            if *bitmap & bit == 0 {
+                *bitmap |= bit;
+                self.recycler.links.insert(links, rank, &[HamtLink::Entry(new)]);
+                self.note_growth(size_of::<HamtLink>());
+                return root;
+            }
+            match links[rank] {
+                HamtLink::Node(child) => (at, level) = (child, level + 1),
+                HamtLink::Entry(old) => break (rank, old),
+            }
+        };
+        let pair = self.new_pair(old.min(new), old.max(new), level + 1);
+        if let Object::Index { links, .. } = &mut self.objects[at.index()] {
+            if !links.is_unique() {
+                *links = self.recycler.links.copy(links);
+            }
+            contents(links)[rank] = HamtLink::Node(pair);
+        }
+        root
+    }
+
+    fn with_posting(&mut self, at: Ref, level: u32, new: Posting) -> Ref {
         let (bitmap, links) = self.node(at);
         if level == LEVELS {
             return self.spliced_node(at, 0, 0..0, &[HamtLink::Entry(new)]);
@@ -105,6 +156,7 @@ impl Heap {
         }
         let child = match links[rank] {
             HamtLink::Node(child) => self.with_posting(child, level + 1, new),
+            HamtLink::Entry(old) if old == new => return self.spliced_node(at, bitmap, 0..0, &[]),
             HamtLink::Entry(old) => self.new_pair(old.min(new), old.max(new), level + 1),
         };
         self.with_child(at, rank, child)

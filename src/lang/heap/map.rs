@@ -4,13 +4,13 @@
 //! HAMT. Removal leaves a tombstone, and the map is rebuilt once half of its entries are tombstones.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::Heap;
 use super::hamt::Posting;
 use super::object::Object;
+use super::recycle::contents;
 use crate::lang::fault::Result;
 use crate::lang::value::{Name, Ref, Value, Variable};
 
@@ -45,8 +45,8 @@ impl Heap {
 
     /// A map of a few keywords, all different, which are given without their colons.
     pub fn record(&mut self, fields: &[(&str, Value)]) -> Value {
-        let mut items = self.recycler.values.any(2 * fields.len(), Value::Nil);
-        for (entry, &(name, value)) in Arc::make_mut(&mut items).as_chunks_mut().0.iter_mut().zip(fields) {
+        let mut items = self.recycler.values.take(2 * fields.len());
+        for (entry, &(name, value)) in contents(&mut items).as_chunks_mut().0.iter_mut().zip(fields) {
             *entry = [self.keyword(name), value];
         }
         Value::Map(self.allocate(Object::Leaf(items)))
@@ -108,7 +108,7 @@ impl Heap {
     fn value_in_large(&self, at: Ref, name: Name) -> Option<&Value> {
         let table = self.table(at)?;
         let mut entries =
-            self.postings(table.index, self.hash_keyword(name) as u32).map(|at| self.entry(table, at));
+            self.postings_in(table, self.hash_keyword(name) as u32).map(|at| self.entry(table, at));
         entries.find(|entry| matches!(entry[0], Value::Keyword(key) if key == name)).map(|entry| &entry[1])
     }
 
@@ -153,7 +153,7 @@ impl Heap {
             None => {
                 let posting = Posting { hash, position: table.count + table.tombstones };
                 let entries = self.appended(table.entries, &[key, value]);
-                let index = self.with_posting(table.index, 0, posting);
+                let index = self.add_posting(table.index, posting);
                 LargeMap { entries, index, count: table.count + 1, ..table }
             }
         };
@@ -211,6 +211,13 @@ impl Heap {
         }
     }
 
+    /// Leaves out those that only a later version of the map has reached.
+    #[inline(always)]
+    fn postings_in(&self, table: LargeMap, hash: u32) -> impl Iterator<Item = Posting> {
+        self.postings(table.index, hash)
+            .filter(move |posting| posting.position < table.count + table.tombstones)
+    }
+
     /// Starts with the key and its value.
     fn entry(&self, table: LargeMap, posting: Posting) -> &[Value] {
         self.run_from(table.entries, 2 * posting.position as usize)
@@ -241,7 +248,7 @@ impl Heap {
         hash: u32,
         depth: usize,
     ) -> Result<Option<(Posting, &Value)>> {
-        for posting in self.postings(table.index, hash) {
+        for posting in self.postings_in(table, hash) {
             self.meter.charge(4)?;
             let entry = self.entry(table, posting);
             if self.equal_at(&entry[0], key, depth)? {
@@ -303,7 +310,7 @@ impl Heap {
         }
         let table = LargeMap {
             entries: self.new_sequence(kept.as_flattened()),
-            index: self.new_index(&Vec::from_iter(postings), 0),
+            index: self.new_root(&Vec::from_iter(postings)),
             count: kept.len() as u32,
             tombstones: 0,
         };

@@ -1,8 +1,7 @@
 //! The garbage-collected heap: strings, persistent collections, closures' captures and the cells of `var`s.
 //!
-//! Objects sit in a slab, behind indices. Only cells change, and all other contents are shared
-//! through `Arc`s, so a clone of the heap copies no contents. No object owns another, so dropping
-//! never recurses.
+//! Objects sit in a slab, behind indices. Their contents are shared through `Arc`s, so a clone of the heap copies
+//! none. No object owns another, so dropping never recurses.
 
 mod adopt;
 mod compare;
@@ -19,6 +18,7 @@ mod tests;
 mod trie;
 
 use std::any::Any;
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use glam::DQuat;
@@ -33,7 +33,7 @@ pub use self::hash::{mix, split_mix};
 use self::object::Object;
 pub use self::object::Opaque;
 pub use self::print::format_number;
-use self::recycle::Recycler;
+use self::recycle::{Recycler, contents};
 use super::fault::{Fault, Result};
 use super::limits::{Limit, Meter};
 use super::value::{Handle, Name, Ref, Value};
@@ -60,7 +60,8 @@ pub struct Heap {
 impl Heap {
     #[inline(always)]
     fn allocate(&mut self, object: Object) -> Ref {
-        let size = object.size();
+        // With nothing to drop in a panic, the object can stay in the processor's registers.
+        let (size, object) = (object.size(), ManuallyDrop::new(object));
         let at = match self.free {
             Some(at) => at,
             None => self.grow(),
@@ -68,11 +69,17 @@ impl Heap {
         let slot = &mut self.objects[at.index()];
         let Object::Free { next } = *slot else { unreachable!("the free list holds only free slots") };
         // A free slot owns nothing, and this spares the call that would find that out.
-        std::mem::forget(std::mem::replace(slot, object));
+        std::mem::forget(std::mem::replace(slot, ManuallyDrop::into_inner(object)));
         self.free = next;
         self.bytes += size;
         self.collector.note_allocation(at, size);
         at
+    }
+
+    #[inline]
+    fn note_growth(&mut self, bytes: usize) {
+        self.bytes += bytes;
+        self.collector.note_growth(bytes);
     }
 
     /// Adds a free slot.
@@ -211,23 +218,34 @@ impl Heap {
         value: impl Fn(&Self, usize) -> Value,
         keeps: Option<Ref>,
     ) -> Ref {
-        let mut values = self.recycler.values.any(count, Value::Nil);
-        for (index, slot) in Arc::make_mut(&mut values).iter_mut().enumerate() {
+        let mut values = self.recycler.values.take(count);
+        for (index, slot) in contents(&mut values).iter_mut().enumerate() {
             *slot = value(self, index);
         }
         self.allocate(Object::Slots { values, keeps })
     }
 
-    /// Overwrites the captures of a closure that no script holds.
+    /// Gives new captures to a closure that no script holds, as `slots_from` would make them.
     #[inline]
-    pub fn refill_slots(&mut self, slots: Ref, value: impl Fn(&Self, usize) -> Value) {
+    pub fn refill_slots(
+        &mut self,
+        slots: Ref,
+        count: usize,
+        value: impl Fn(&Self, usize) -> Value,
+        keeps: Option<Ref>,
+    ) {
         let mut object = std::mem::replace(&mut self.objects[slots.index()], Object::Free { next: None });
-        let Object::Slots { values, .. } = &mut object else { object.is_not("a closure's slots") };
-        for (index, slot) in Arc::make_mut(values).iter_mut().enumerate() {
-            // The write barrier, as for a cell.
-            self.mark(*slot);
-            *slot = value(self, index);
+        let Object::Slots { values, keeps: kept } = &mut object else { object.is_not("a closure's slots") };
+        // The write barrier, as for a cell.
+        values.iter().for_each(|old| self.collector.mark(old));
+        self.collector.mark_object(std::mem::replace(kept, keeps));
+        if values.len() != count || !values.is_unique() {
+            let block = self.recycler.values.take(count);
+            self.note_growth(size_of_val(&*block));
+            self.bytes -= size_of_val(&**values);
+            self.recycler.values.swap(values, block);
         }
+        contents(values).iter_mut().enumerate().for_each(|(index, slot)| *slot = value(self, index));
         std::mem::forget(std::mem::replace(&mut self.objects[slots.index()], object));
     }
 

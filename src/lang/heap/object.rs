@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use glam::DQuat;
 use serde::{Deserialize, Serialize};
+// Unlike the standard one, it can tell that it is not shared without an atomic write.
+use triomphe::Arc as Shared;
 
 use super::Heap;
 use super::hamt::HamtLink;
@@ -53,38 +55,56 @@ pub enum Object {
         hint: u64,
     },
     Slots {
-        values: Arc<[Value]>,
+        #[serde(with = "as_sequence")]
+        values: Shared<[Value]>,
         keeps: Option<Ref>,
     },
     Cell(Value),
-    Rotation(Arc<DQuat>),
+    Rotation(Shared<DQuat>),
     Opaque {
         #[serde(skip, default = "absent")]
         object: Arc<dyn Opaque>,
         size: usize,
     },
     /// A short sequence, a piece of a long one, or a small map's keys and values in turn.
-    Leaf(Arc<[Value]>),
+    Leaf(#[serde(with = "as_sequence")] Shared<[Value]>),
     /// A long sequence.
     Deque(Deque),
     /// An inner node of a long sequence's radix trie.
-    Branch(Arc<Children>),
+    Branch(Shared<Children>),
     /// A large map.
     LargeMap(LargeMap),
     /// A node of a large map's HAMT.
     Index {
         bitmap: u32,
-        links: Arc<[HamtLink]>,
+        /// In a root whose nodes may change in place, the number of positions that it covers. Otherwise 0.
+        covered: u32,
+        #[serde(with = "as_sequence")]
+        links: Shared<[HamtLink]>,
     },
 }
 
 const _: () = assert!(size_of::<Object>() == 32);
 
+mod as_sequence {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<T: Serialize, S: Serializer>(items: &[T], serializer: S) -> Result<S::Ok, S::Error> {
+        items.serialize(serializer)
+    }
+
+    pub fn deserialize<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<super::Shared<[T]>, D::Error> {
+        Vec::deserialize(deserializer).map(Into::into)
+    }
+}
+
 impl Object {
     /// In bytes, the slot included.
     #[inline(always)]
     pub fn size(&self) -> usize {
-        /// An `Arc`'s two counts, and the allocator's own header and rounding.
+        /// A reference count, and the allocator's own header and rounding.
         const BLOCK: usize = 32;
         let outside = match self {
             Self::Free { .. } | Self::Cell(_) | Self::Deque(_) | Self::LargeMap(_) => 0,

@@ -1,10 +1,13 @@
 //! Free lists of the small blocks that dead objects leave. A script that makes the same garbage in every step then
 //! never reaches the allocator.
+//!
+//! A snapshot may still share a dead object's block. That is checked when the block is reused, so that the sweep need
+//! not touch it.
 
 use std::any::Any;
-use std::sync::Arc;
 
 use glam::DQuat;
+use triomphe::Arc;
 
 use super::hamt::HamtLink;
 use super::object::{Object, Opaque};
@@ -14,6 +17,8 @@ use crate::lang::value::Value;
 /// The most that the lists hold, and the largest object that they take, in bytes.
 const MAX_BYTES: usize = 8 << 20;
 const MAX_OBJECT: usize = 640;
+/// A list that is this long takes no blocks but those of the sweep, which are counted.
+const MAX_SWAPPED: usize = 1024;
 
 /// No part of the heap's state: a clone starts with none.
 #[derive(Debug, Default)]
@@ -22,7 +27,7 @@ pub struct Recycler {
     pub links: Slices<HamtLink>,
     pub branches: Blocks<Children>,
     pub rotations: Blocks<DQuat>,
-    opaques: Vec<Arc<dyn Opaque>>,
+    opaques: Vec<std::sync::Arc<dyn Opaque>>,
     /// The bytes that the lists may still take.
     room: usize,
 }
@@ -53,8 +58,6 @@ impl<T> Default for Blocks<T> {
     }
 }
 
-const UNSHARED: &str = "only a block that nothing shares is kept";
-
 /// For an item or two, a call to `memcpy` would cost more than the copy.
 #[inline(always)]
 fn overwrite<T: Copy>(to: &mut [T], from: &[T]) {
@@ -66,38 +69,33 @@ fn overwrite<T: Copy>(to: &mut [T], from: &[T]) {
     }
 }
 
-impl<T: Copy> Slices<T> {
-    /// A slice of any values, to be overwritten.
-    #[inline]
-    pub fn any(&mut self, length: usize, filler: T) -> Arc<[T]> {
-        self.0
-            .get_mut(length)
-            .and_then(Vec::pop)
-            .unwrap_or_else(|| std::iter::repeat_n(filler, length).collect())
+impl<T: Copy + Default> Slices<T> {
+    /// A slice that nothing shares, to be filled through [`contents`].
+    #[inline(always)]
+    pub fn take(&mut self, length: usize) -> Arc<[T]> {
+        match self.0.get_mut(length).and_then(Vec::pop) {
+            Some(block) if block.is_unique() => block,
+            shared => Self::allocate(length, shared),
+        }
+    }
+
+    #[inline(never)]
+    fn allocate(length: usize, _shared: Option<Arc<[T]>>) -> Arc<[T]> {
+        std::iter::repeat_n(T::default(), length).collect()
     }
 
     #[inline(always)]
     pub fn copy(&mut self, items: &[T]) -> Arc<[T]> {
-        match self.0.get_mut(items.len()).and_then(Vec::pop) {
-            Some(mut block) => {
-                overwrite(Arc::get_mut(&mut block).expect(UNSHARED), items);
-                block
-            }
-            // An empty slice needs no allocation.
-            None if items.is_empty() => Arc::default(),
-            None => items.into(),
-        }
+        let mut block = self.take(items.len());
+        overwrite(contents(&mut block), items);
+        block
     }
 
     /// A copy of `items` in which `new` takes the place of `range`.
     #[inline]
     pub fn spliced(&mut self, items: &[T], range: std::ops::Range<usize>, new: &[T]) -> Arc<[T]> {
-        let length = items.len() - range.len() + new.len();
-        let Some(&filler) = items.first().or(new.first()).filter(|_| length > 0) else {
-            return Arc::default();
-        };
-        let mut block = self.any(length, filler);
-        let (before, rest) = Arc::get_mut(&mut block).expect(UNSHARED).split_at_mut(range.start);
+        let mut block = self.take(items.len() - range.len() + new.len());
+        let (before, rest) = contents(&mut block).split_at_mut(range.start);
         let (middle, after) = rest.split_at_mut(new.len());
         overwrite(before, &items[..range.start]);
         overwrite(middle, new);
@@ -105,10 +103,26 @@ impl<T: Copy> Slices<T> {
         block
     }
 
+    /// Inserts items in a live object's block. The old block is the first to be used again, while it is in the cache.
+    #[inline]
+    pub fn insert(&mut self, block: &mut Arc<[T]>, index: usize, new: &[T]) {
+        let longer = self.spliced(block, index..index, new);
+        self.swap(block, longer);
+    }
+
+    #[inline]
+    pub fn swap(&mut self, block: &mut Arc<[T]>, new: Arc<[T]>) {
+        let old = std::mem::replace(block, new);
+        if size_of_val(&*old) <= MAX_OBJECT
+            && self.0.get(old.len()).is_none_or(|list| list.len() < MAX_SWAPPED)
+        {
+            self.keep(old);
+        }
+    }
+
     #[inline(always)]
     fn keep(&mut self, block: Arc<[T]>) {
         match self.0.get_mut(block.len()) {
-            _ if Arc::strong_count(&block) > 1 || block.is_empty() => {}
             Some(list) => list.push(block),
             None => self.add_list(block),
         }
@@ -121,22 +135,25 @@ impl<T: Copy> Slices<T> {
     }
 
     fn bytes(&self) -> usize {
-        self.0.iter().enumerate().map(|(length, list)| list.len() * length * size_of::<T>()).sum()
+        self.0.iter().enumerate().map(|(length, list)| list.len() * (32 + length * size_of::<T>())).sum()
     }
+}
+
+#[inline(always)]
+pub fn contents<T>(block: &mut Arc<[T]>) -> &mut [T] {
+    Arc::get_mut(block).expect("a block that has just been taken is not shared")
 }
 
 impl<T> Blocks<T> {
     #[inline]
     pub fn holding(&mut self, value: T) -> Arc<T> {
-        let Some(mut block) = self.0.pop() else { return Arc::new(value) };
-        *Arc::get_mut(&mut block).expect(UNSHARED) = value;
-        block
-    }
-
-    fn keep(&mut self, block: Arc<T>) {
-        if Arc::strong_count(&block) == 1 {
-            self.0.push(block);
+        if let Some(mut block) = self.0.pop()
+            && let Some(held) = Arc::get_mut(&mut block)
+        {
+            *held = value;
+            return block;
         }
+        Arc::new(value)
     }
 
     fn bytes(&self) -> usize {
@@ -145,13 +162,15 @@ impl<T> Blocks<T> {
 }
 
 impl Recycler {
-    pub fn opaque<T: Opaque>(&mut self, object: T) -> Arc<dyn Opaque> {
-        let Some(mut block) = self.opaques.pop_if(|block| (&**block as &dyn Any).is::<T>()) else {
-            return Arc::new(object);
-        };
-        let held: &mut dyn Any = Arc::get_mut(&mut block).expect(UNSHARED);
-        *held.downcast_mut().expect("its type has been checked") = object;
-        block
+    pub fn opaque<T: Opaque>(&mut self, object: T) -> std::sync::Arc<dyn Opaque> {
+        if let Some(mut block) = self.opaques.pop()
+            && let Some(held) = std::sync::Arc::get_mut(&mut block)
+            && let Some(held) = (held as &mut dyn Any).downcast_mut()
+        {
+            *held = object;
+            return block;
+        }
+        std::sync::Arc::new(object)
     }
 
     /// Call before each sweep. Lists that a whole cycle has left half full are of sizes that are no longer wanted.
@@ -164,38 +183,20 @@ impl Recycler {
         }
     }
 
-    /// Keeps a dead object's block, unless a snapshot shares it. Gives the object's size.
+    /// Keeps a dead object's block, if there is room. Gives the object's size.
     #[inline(always)]
     pub fn take_in(&mut self, object: Object) -> usize {
         let size = object.size();
-        let mut has_room =
-            || size <= MAX_OBJECT && self.room.checked_sub(size).inspect(|left| self.room = *left).is_some();
+        if size > MAX_OBJECT.min(self.room) {
+            return size;
+        }
+        self.room -= size;
         match object {
-            Object::Leaf(values) | Object::Slots { values, .. } => {
-                if has_room() {
-                    self.values.keep(values)
-                }
-            }
-            Object::Index { links, .. } => {
-                if has_room() {
-                    self.links.keep(links)
-                }
-            }
-            Object::Branch(children) => {
-                if has_room() {
-                    self.branches.keep(children)
-                }
-            }
-            Object::Rotation(rotation) => {
-                if has_room() {
-                    self.rotations.keep(rotation)
-                }
-            }
-            Object::Opaque { object, .. } => {
-                if object.is_short_lived() && Arc::strong_count(&object) == 1 && has_room() {
-                    self.opaques.push(object);
-                }
-            }
+            Object::Leaf(values) | Object::Slots { values, .. } => self.values.keep(values),
+            Object::Index { links, .. } => self.links.keep(links),
+            Object::Branch(children) => self.branches.0.push(children),
+            Object::Rotation(rotation) => self.rotations.0.push(rotation),
+            Object::Opaque { object, .. } => self.opaques.extend(object.is_short_lived().then_some(object)),
             Object::Str { text, .. } => drop(text),
             // Forgetting spares the call that would find that these own nothing.
             plain @ (Object::Free { .. } | Object::Cell(_) | Object::Deque(_) | Object::LargeMap(_)) => {

@@ -2,6 +2,9 @@
 //!
 //! A short sequence is one leaf. A long one is a deque: a head leaf, a radix trie of full leaves and a tail leaf.
 //! So a change at either end copies one small leaf, and reaches the trie only once a leaf is full.
+//!
+//! Appending to the newest version of a long sequence copies nothing: its tail grows in place, and older versions,
+//! which know their own lengths, never look that far.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -30,6 +33,7 @@ pub struct Deque {
     height: u8,
     /// Only the last `head_length` values of the head belong to the sequence.
     head_length: u8,
+    /// And only the first `tail_length` of the tail.
     tail_length: u8,
 }
 
@@ -96,7 +100,7 @@ enum ItemAt {
 /// Sequences as values. Those that make one from another keep its kind, and take any other value
 /// for an empty vector.
 impl Heap {
-    #[inline]
+    #[inline(always)]
     pub fn vector(&mut self, items: &[Value]) -> Value {
         match *items {
             [Value::Num(x), Value::Num(y), Value::Num(z)] => Value::Vec3(DVec3::new(x, y, z)),
@@ -291,7 +295,7 @@ impl Heap {
         if is_leaf { deque.head } else { self.allocate(Object::Deque(deque)) }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn new_sequence(&mut self, items: &[Value]) -> Ref {
         if items.len() <= LEAF { self.new_leaf(items) } else { self.new_long_sequence(items) }
     }
@@ -325,7 +329,7 @@ impl Heap {
                     &head[head.len() - from_end..]
                 }
                 ItemAt::Trie { leaf, offset } => &self.leaf(deque.trie().get(self, leaf))[offset..],
-                ItemAt::Tail { offset } => &self.leaf(deque.tail)[offset..],
+                ItemAt::Tail { offset } => &self.leaf(deque.tail)[offset..deque.tail_length.into()],
             },
             other => other.is_not("a sequence"),
         }
@@ -339,7 +343,12 @@ impl Heap {
                 let head = deque.trie().get(self, leaf);
                 deque.with_head(head, LEAF - offset).with_trie(deque.trie().skip(self, leaf + 1))
             }
-            ItemAt::Tail { offset } => Deque::of_leaf(deque.tail, usize::from(deque.tail_length) - offset),
+            // A head must not grow, so it is a copy.
+            ItemAt::Tail { offset } => {
+                let (length, mut items) = (usize::from(deque.tail_length) - offset, [Value::Nil; LEAF]);
+                items[..length].copy_from_slice(&self.leaf(deque.tail)[offset..][..length]);
+                return self.new_leaf(&items[..length]);
+            }
         };
         self.new_deque(rest)
     }
@@ -369,12 +378,23 @@ impl Heap {
             }
             let kept = usize::from(deque.tail_length);
             let (now, later) = items.split_at(items.len().min(LEAF - kept));
-            let tail =
-                if kept == 0 { self.new_leaf(now) } else { self.spliced_leaf(deque.tail, kept..kept, now) };
+            let tail = if kept == 0 { self.new_leaf(now) } else { self.longer_tail(deque.tail, kept, now) };
             deque = deque.with_tail(tail, kept + now.len());
             items = later;
         }
         self.new_deque(deque)
+    }
+
+    /// The first `kept` items of a tail, and then `new`.
+    fn longer_tail(&mut self, tail: Ref, kept: usize, new: &[Value]) -> Ref {
+        match &mut self.objects[tail.index()] {
+            Object::Leaf(items) if items.len() == kept => {
+                self.recycler.values.insert(items, kept, new);
+                self.note_growth(size_of_val(new));
+                tail
+            }
+            _ => self.spliced_leaf(tail, kept..self.leaf(tail).len(), new),
+        }
     }
 
     /// With `new` written over the items from `index` on, which must lie in one leaf.

@@ -144,25 +144,32 @@ impl<'a, E: Environment> FastLoop<'a, E> {
                 break;
             }};
         }
-        // `+` and `-`, of two numbers or two vectors. Each case stores its own result: see `copy`.
-        macro_rules! sum {
-            ($to:expr, $a:expr, $op:tt, $b:expr) => {
-                match (&$a, &$b) {
-                    (&Value::Num(a), &Value::Num(b)) => r!($to) = Value::Num(a $op b),
-                    (&Value::Vec3(a), &Value::Vec3(b)) => r!($to) = rarely(Value::Vec3(a $op b)),
-                    _ => bail_out!(),
+        // Numbers stay on the straight path. Each case stores its own result: see `copy`.
+        macro_rules! arithmetic {
+            ($to:expr, $a:expr, $op:tt, $b:expr, $($operands:pat => $vector:expr),*) => {
+                if let (&Value::Num(a), &Value::Num(b)) = (&$a, &$b) {
+                    r!($to) = Value::Num(a $op b)
+                } else {
+                    cold_path();
+                    match (&$a, &$b) {
+                        $($operands => r!($to) = Value::Vec3($vector),)*
+                        _ => bail_out!(),
+                    }
                 }
             };
         }
-        // `*` and `/`. A number can multiply a vector, but not be divided by one.
-        macro_rules! product {
+        macro_rules! sum {
             ($to:expr, $a:expr, $op:tt, $b:expr) => {
-                match (&$a, &$b) {
-                    (&Value::Num(a), &Value::Num(b)) => r!($to) = Value::Num(a $op b),
-                    (&Value::Vec3(a), &Value::Num(b)) => r!($to) = rarely(Value::Vec3(a $op b)),
-                    (&Value::Num(a), &Value::Vec3(b)) if stringify!($op) == "*" => r!($to) = rarely(Value::Vec3(a * b)),
-                    _ => bail_out!(),
-                }
+                arithmetic!($to, $a, $op, $b, (&Value::Vec3(a), &Value::Vec3(b)) => a $op b)
+            };
+        }
+        // A number can multiply a vector, but not be divided by one.
+        macro_rules! product {
+            ($to:expr, $a:expr, *, $b:expr) => {
+                arithmetic!($to, $a, *, $b, (&Value::Vec3(a), &Value::Num(b)) => a * b, (&Value::Num(a), &Value::Vec3(b)) => a * b)
+            };
+            ($to:expr, $a:expr, /, $b:expr) => {
+                arithmetic!($to, $a, /, $b, (&Value::Vec3(a), &Value::Num(b)) => a / b)
             };
         }
         macro_rules! jump_if {
@@ -356,6 +363,8 @@ impl<'a, E: Environment> FastLoop<'a, E> {
                     {
                         r!(counter) = Value::Num(now + f64::from(step));
                         jump!(target);
+                    } else {
+                        cold_path();
                     }
                 }
 
@@ -400,11 +409,4 @@ impl<'a, E: Environment> FastLoop<'a, E> {
         self.frames.push(CallFrame { closure, pc: pc!() as Address, base });
         None
     }
-}
-
-/// Marks a case as cold, so that the one for numbers stays on the straight path.
-#[inline(always)]
-fn rarely(value: Value) -> Value {
-    cold_path();
-    value
 }

@@ -58,8 +58,8 @@ pub(super) fn run_leaf_op(
     Ok(true)
 }
 
-/// Makes a closure from the registers and the slots of the function around it. It takes over the slots of `old`, if
-/// that is of the same function.
+/// Makes a closure from the registers and the slots of the function around it. It takes over `spare`, the slots of a
+/// closure that nothing will call again.
 #[inline(always)]
 fn close_over(
     heap: &mut Heap,
@@ -67,19 +67,19 @@ fn close_over(
     id: FunctionId,
     enclosing: Ref,
     registers: &[Value],
-    old: Option<Closure>,
+    spare: Option<Ref>,
 ) -> Closure {
     let captured = |heap: &Heap, index: usize| match function.captures[index] {
         Capture::Register(register) => registers[usize::from(register)],
         Capture::Captured(index) => heap.slots(enclosing)[index as usize],
     };
-    let slots = match (function.captures.len(), function.anchor, old) {
-        (0, Some(anchor), _) => anchor,
-        (_, _, Some(old)) if old.function == id && Some(old.slots) != function.anchor => {
-            heap.refill_slots(old.slots, captured);
-            old.slots
+    let slots = match (function.captures.len(), function.anchor, spare) {
+        (count, anchor, Some(slots)) => {
+            heap.refill_slots(slots, count, captured, anchor);
+            slots
         }
-        (count, anchor, _) => heap.slots_from(count, captured, anchor),
+        (0, Some(anchor), None) => anchor,
+        (count, anchor, None) => heap.slots_from(count, captured, anchor),
     };
     Closure { function: id, slots }
 }
@@ -95,6 +95,8 @@ impl Vm {
         old: Option<Closure>,
     ) -> Closure {
         let frame = self.frames.last().expect("running code has a frame");
-        close_over(heap, &loaded.code[id], id, frame.closure.slots, &self.stack[frame.base as usize..], old)
+        let spare =
+            old.filter(|old| Some(old.slots) != loaded.code[old.function].anchor).map(|old| old.slots);
+        close_over(heap, &loaded.code[id], id, frame.closure.slots, &self.stack[frame.base as usize..], spare)
     }
 }

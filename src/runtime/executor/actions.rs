@@ -34,6 +34,7 @@ impl Executor<'_> {
             arguments: vm.close_over(self.cx.loaded, self.cx.heap, function, old),
             subject,
             target: here.target,
+            is_on_target: subject.is_some_and(|subject| Some(subject.body) == here.target),
             span: site.span(),
             started: here.time,
             stale_at: 0,

@@ -26,7 +26,7 @@ impl Executor<'_> {
                 return Some(value);
             }
             ScopeKind::Timed(_) | ScopeKind::Until(_) => {}
-            ScopeKind::Pass(Pass::Lasts | Pass::OneStep) => schedule.end_task(id),
+            ScopeKind::Pass(Pass::Lasts | Pass::OneStep(_)) => schedule.end_task(id),
             ScopeKind::Program if role() == ProgramRole::Test => self.end(id, Ok(value)),
             ScopeKind::Seq if holds => schedule.scopes[id].is_holding = true,
             ScopeKind::Program | ScopeKind::Branch(_) | ScopeKind::Pass(_) if holds => {

@@ -165,8 +165,8 @@ impl Executor<'_> {
         }
     }
 
-    fn stand(&mut self, task: TaskId, standing: StandingForm) -> Option<Value> {
-        let id = self.attach(task, ScopeKind::StandingForm(Box::new(standing)));
+    fn stand(&mut self, task: TaskId, standing: Box<StandingForm>) -> Option<Value> {
+        let id = self.attach(task, ScopeKind::StandingForm(standing));
         let parent = self.scope_of(task);
         self.schedule().scopes[parent].has_trailing_action = true;
         self.schedule().bind(id);
@@ -198,7 +198,7 @@ impl Executor<'_> {
         let Some(scope) = self.cx.scene.schedule().live(parent) else { return };
         let Some(standing) = scope.kind.standing() else { return };
         let (pass, permissions) = match standing {
-            StandingForm::EachStep { .. } => (Pass::OneStep, Permissions::OneStep(parent.id)),
+            &StandingForm::EachStep(forms) => (Pass::OneStep(forms), Permissions::OneStep(parent.id)),
             StandingForm::Whenever { .. } | StandingForm::OverAngle { .. } => {
                 (Pass::Lasts, Permissions::Anything)
             }

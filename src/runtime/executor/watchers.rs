@@ -8,9 +8,8 @@ use crate::lang::fast_paths;
 use crate::lang::fault::{Fault, Result};
 use crate::lang::value::{Closure, Value};
 use crate::physics::{Axis, JointId, ShaftRef};
-use crate::scene::{Action, Effect};
 use crate::schedule::{
-    AngleWindow, Job, Permissions, Scope, ScopeId, ScopeKind, ScopeRef, StandingForm, seconds, ticks,
+    AngleWindow, Job, Permissions, ScopeId, ScopeKind, ScopeRef, StandingForm, seconds, ticks,
 };
 
 impl Executor<'_> {
@@ -47,8 +46,9 @@ impl Executor<'_> {
     fn run_each_step(&mut self, id: ScopeId, forms: Closure) {
         let schedule = self.cx.scene.schedule();
         let scope = &schedule.scopes[id];
-        match self.renewable_pass(scope).filter(|_| !self.has_imagined()) {
-            Some((pass, _)) => {
+        let pass = self.cx.scene.renewable_pass(scope).map(|pass| pass.id);
+        match pass.filter(|_| fast_paths::are_on() && !self.has_imagined()) {
+            Some(pass) => {
                 self.ended_actions = self.cx.scene.renew_pass(pass);
                 self.cx.turn_began = self.cx.heap.meter.fuel();
                 self.start_task(pass, Permissions::OneStep(id), forms, &[]);
@@ -60,25 +60,6 @@ impl Executor<'_> {
                 .is_some_and(|pass| schedule.scopes[pass].started == schedule.clock.now) => {}
             None => self.restart_pass(id),
         }
-    }
-
-    /// An `each-step`'s pass of an earlier step, with its last action, if it left nothing but loads. Its scope then
-    /// serves the next pass, with nothing to cancel.
-    #[inline(always)]
-    pub(super) fn renewable_pass(&self, each_step: &Scope) -> Option<(ScopeId, Option<&Action>)> {
-        let (schedule, actions) = (self.cx.scene.schedule(), self.cx.scene.actions());
-        let id = each_step.last_child().filter(|_| fast_paths::are_on())?;
-        let pass = &schedule.scopes[id];
-        if pass.started == schedule.clock.now || pass.task.is_some() || pass.has_children() {
-            return None;
-        }
-        let last = pass.last_action.map(|last| &actions.pool[last.cast()]);
-        let mut next = last;
-        while let Some(action) = next {
-            let Effect::Load(_) = action.effect else { return None };
-            next = action.earlier.map(|earlier| &actions.pool[earlier]);
-        }
-        Some((id, last))
     }
 
     /// A standing form's first turn.

@@ -110,6 +110,7 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
         self.state.registry.count()
     }
 
+    #[inline(always)]
     fn position(&self, body: BodyId) -> DVec3 {
         self.read(body, W::position)
     }
@@ -121,6 +122,7 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
             .map_or(DQuat::IDENTITY, |key| DQuat::from_array(self.world.rotation(key)))
     }
 
+    #[inline(always)]
     fn velocity(&self, body: BodyId) -> DVec3 {
         self.read(body, W::velocity)
     }
@@ -235,7 +237,8 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
             return self.apply_to_shaft(body, key, load, share);
         };
         let (force, torque) = (force * share, torque * share);
-        if !(force + torque).element_sum().is_finite() {
+        // Zero times an infinity is NaN, and this is the quickest test for either.
+        if ((force + torque).element_sum() * 0.0).is_nan() {
             return;
         }
         self.world.add_load(key, force.into(), torque.into());

@@ -125,8 +125,9 @@ impl MotionRuntime {
                 && let Some(joint) =
                     name.as_ref().map_or_else(|| world.own_joint(body), |name| world.find_joint(name))
             {
-                actions.invalidate(id).subject =
-                    Some(Subject { body: world.joint_settings(joint).body, joint: Some(joint) });
+                let action = actions.invalidate(id);
+                action.subject = Some(Subject { body: world.joint_settings(joint).body, joint: Some(joint) });
+                action.is_on_target = action.body() == action.target;
             }
         }
     }

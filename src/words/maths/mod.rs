@@ -163,6 +163,11 @@ fn rem(x: f64, d: f64) -> f64 {
 /// > (quot -7 2) ;=> -3
 #[word(gives = Number)]
 fn quot(x: f64, d: f64) -> f64 {
+    if let (Some(size), Some(divisor @ 1..)) = (small_count(x), small_count(d))
+        && size > 0
+    {
+        return f64::from(size / divisor);
+    }
     // This agrees with `rem`, which truncating a rounded `x / d` would not always do.
     let remainder = self::remainder(x, d);
     match (x - remainder) / d {

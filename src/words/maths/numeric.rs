@@ -151,6 +151,10 @@ impl Numeric {
     /// Shortened to `most` if it is longer.
     #[inline(always)]
     pub fn clamp_length(self, most: f64) -> Self {
+        // Most are well within their limits, which the squares can show without a root or a division.
+        if self.dot(&self) + 1e-300 < 0.999 * (most * most) {
+            return self;
+        }
         let length = self.length();
         if length > most { self.map(|part| part / length * most) } else { self }
     }

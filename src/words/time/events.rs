@@ -47,7 +47,11 @@ fn on(
     forms: Closure,
     #[option(arg.choice(heap, OVERLAP_POLICIES), or = OverlapPolicy::Overlap)] busy: OverlapPolicy,
 ) -> Result<Request> {
-    Ok(Request::Stand(StandingForm::On { forms, listener: listener(cx, event, Some(filter))?, busy }))
+    Ok(Request::Stand(Box::new(StandingForm::On {
+        forms,
+        listener: listener(cx, event, Some(filter))?,
+        busy,
+    })))
 }
 
 fn event_type(arg: Arg) -> Result<Name> {

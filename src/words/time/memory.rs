@@ -1,5 +1,6 @@
 //! Filters and controllers: words that keep state at their call site from step to step.
 
+use crate::words::context::Moment;
 use crate::words::prelude::*;
 
 words! { pid, smooth, integral, derivative }
@@ -57,10 +58,10 @@ fn pid(cx: &mut Cx, call: &Args, error: Arg, options: PidOptions) -> Result<Valu
 #[inline(always)]
 fn share_within(output: &Numeric, growth: &Numeric, most: f64) -> f64 {
     let (gg, ug) = (growth.dot(growth), output.dot(growth));
-    if gg == 0.0 {
+    let room = (most * most - output.dot(output)).max(0.0);
+    if gg == 0.0 || room == f64::INFINITY {
         return 1.0;
     }
-    let room = (most * most - output.dot(output)).max(0.0);
     (((ug * ug + gg * room).sqrt() - ug) / gg).min(1.0)
 }
 
@@ -176,8 +177,7 @@ fn advance(
     for part in input.iter() {
         arg.part(Value::Num(*part)).finite()?;
     }
-    let (time, dt, length) = (cx.now(), cx.dt(), input.len());
-    let step = (time / dt + 1e-6) as i64 as f64;
+    let (Moment { time, dt, step, .. }, length) = (cx.moment(), input.len());
 
     let (before, after) = cx.memory(call)?.before_and_after();
     let (mut previous, mut state) = (input.clone(), input.clone().map(|_| 0.0));

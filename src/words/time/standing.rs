@@ -15,7 +15,7 @@ const SHAFT_HINT: &str = "to follow a shaft, use (over-angle \"Crank\" (from 0de
 /// > steps ;=> 120
 #[word(StandingForm, check = RunsEachStep)]
 fn each_step(forms: Forms) -> Result<Request> {
-    Ok(Request::Stand(StandingForm::EachStep(forms)))
+    Ok(Request::Stand(Box::new(StandingForm::EachStep(forms))))
 }
 
 /// Starts the forms now and every `t`, cutting a pass that is still running.
@@ -28,7 +28,7 @@ fn every(t: Located<Delay>, forms: Forms) -> Result<Request> {
         0 => {
             Err(t.arg.error("`every` takes a time above zero").hint("to run in every step, use `each-step`"))
         }
-        period => Ok(Request::Stand(StandingForm::Every { forms, period })),
+        period => Ok(Request::Stand(Box::new(StandingForm::Every { forms, period }))),
     }
 }
 
@@ -37,7 +37,7 @@ fn every(t: Located<Delay>, forms: Forms) -> Result<Request> {
 /// >   (during 3s (whenever (< (height) 0m) (force [0 20N 0]))))
 #[word(StandingForm)]
 fn whenever(#[arg(Watched, test)] test: Closure, forms: Forms) -> Result<Request> {
-    Ok(Request::Stand(StandingForm::Whenever { test, forms }))
+    Ok(Request::Stand(Box::new(StandingForm::Whenever { test, forms })))
 }
 
 #[word("over-angle*", StandingForm, hidden)]
@@ -56,7 +56,10 @@ fn over_angle(cx: &mut Cx, shaft: SubjectArg, window: Arg, forms: Closure) -> Re
         return Err(Fault::new("this world cannot tell how far a shaft has turned")
             .hint("its host must report angles"));
     }
-    Ok(Request::Stand(StandingForm::OverAngle { forms, window: AngleWindow::new(shaft, from, width, cycle) }))
+    Ok(Request::Stand(Box::new(StandingForm::OverAngle {
+        forms,
+        window: AngleWindow::new(shaft, from, width, cycle),
+    })))
 }
 
 /// The window from `a` up to `b`, for `over-angle`. It may wrap past zero, or be the whole cycle.
@@ -90,7 +93,7 @@ fn record(cx: &mut Cx, call: &Args, name: Arg, #[arg(Watched)] expr: Closure) ->
         _ => name.text(cx.heap)?.to_owned(),
     };
     let (name, dimension) = (cx.heap.new_string(&name), cx.loaded.recorded.get(&call.site.span()).copied());
-    Ok(Request::Stand(StandingForm::Record { name, expr, dimension, value: Value::Nil }))
+    Ok(Request::Stand(Box::new(StandingForm::Record { name, expr, dimension, value: Value::Nil })))
 }
 
 /// A column's unit is known only at load.

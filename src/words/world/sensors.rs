@@ -21,29 +21,29 @@ words! {
 /// Where the body's origin is.
 /// > (position (body (ball 1) :at [1 2 3])) ;=> [1 2 3]
 #[word(Sensor, gives(LENGTH, in_world))]
-fn position(world: &dyn World, b: TargetBody) -> DVec3 {
-    world.position(b)
+fn position(b: TargetPosition) -> DVec3 {
+    b.0
 }
 
 /// The y of the body's position.
 /// > (height (body (ball 1) :at [1 2 3])) ;=> 2
 #[word(Sensor, gives(LENGTH))]
-fn height(world: &dyn World, b: TargetBody) -> f64 {
-    world.position(b).y
+fn height(b: TargetPosition) -> f64 {
+    b.0.y
 }
 
 /// The velocity of the body's centre of mass.
 /// > (velocity (body (ball 1) :velocity [3 4 0])) ;=> [3 4 0]
 #[word(Sensor, gives(SPEED, in_world))]
-fn velocity(world: &dyn World, b: TargetBody) -> DVec3 {
-    world.velocity(b)
+fn velocity(b: TargetVelocity) -> DVec3 {
+    b.0
 }
 
 /// The size of the body's velocity.
 /// > (speed (body (ball 1) :velocity [3 4 0])) ;=> 5
 #[word(Sensor, gives(SPEED))]
-fn speed(world: &dyn World, b: TargetBody) -> f64 {
-    world.velocity(b).length()
+fn speed(b: TargetVelocity) -> f64 {
+    b.0.length()
 }
 
 /// The part of the body's velocity along a direction in its own frame.

@@ -14,6 +14,7 @@ use builder::FunctionBuilder;
 
 use crate::lang::code::{Capture, Function, Rest};
 use crate::lang::diagnostic::Diagnostic;
+use crate::lang::fast_paths;
 use crate::lang::heap::Heap;
 use crate::lang::loaded_code::LoadedCode;
 use crate::lang::op::{Op, Register};
@@ -229,6 +230,9 @@ impl Codegen<'_> {
     fn block(&mut self, parts: &[Expr], span: Span, to: To) {
         for (index, part) in parts.iter().enumerate() {
             match &part.kind {
+                ExprKind::Let(local, value) if let Some(register) = self.alias(*local, value, parts) => {
+                    self.current.bind(*local, register)
+                }
                 ExprKind::Let(local, value) => {
                     let at = self.fresh(value);
                     self.current.bind(*local, at);
@@ -241,6 +245,13 @@ impl Codegen<'_> {
             }
         }
         self.literal(Value::Nil, span, to);
+    }
+
+    /// Copy propagation: a local that never changes can share the register of another that it is bound to.
+    fn alias(&self, local: LocalId, value: &Expr, block: &[Expr]) -> Option<Register> {
+        let is_recurred = matches!(&block.last()?.kind, ExprKind::Loop(locals, _) if locals.contains(&local));
+        let changes = is_recurred || self.locals[local.0 as usize].is_variable;
+        self.own_register(value).filter(|_| !changes && fast_paths::are_on())
     }
 
     /// Closures copy what they capture, so a variable that they share needs a cell.

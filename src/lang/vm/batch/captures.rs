@@ -1,6 +1,8 @@
 //! What the closures of a batch have captured. A `var` is a column like any other while the batch runs, and what is
 //! stored in it reaches its cell only when the lane is committed.
 
+use std::hint::cold_path;
+
 use super::column::{Column, LANES, Mask};
 use crate::lang::heap::Heap;
 use crate::lang::value::{Ref, Value, Variable};
@@ -25,8 +27,8 @@ pub struct Captures {
 
 impl Captures {
     /// Reads the `count` captures of each of some closures of one function.
-    #[inline]
-    pub fn gather(&mut self, heap: &Heap, closures: &[Ref], count: usize) {
+    #[inline(never)]
+    pub fn gather(&mut self, heap: &Heap, closures: impl ExactSizeIterator<Item = Ref>, count: usize) {
         self.count = count;
         if count == 0 {
             return;
@@ -40,13 +42,18 @@ impl Captures {
         }
         let mut rows: [&[Value]; LANES] = [&[]; LANES];
         let rows = &mut rows[..closures.len()];
-        rows.iter_mut().zip(closures).for_each(|(row, slots)| *row = heap.slots(*slots));
+        rows.iter_mut().zip(closures).for_each(|(row, slots)| *row = heap.slots(slots));
         for (index, Captured { values, cells, stored }) in self.all[..count].iter_mut().enumerate() {
             *stored = 0;
             cells.clear();
             if let Value::Variable(Variable::Cell(first)) = rows[0][index] {
                 let cell = |row: &&[Value]| {
-                    if let Value::Variable(Variable::Cell(cell)) = row[index] { cell } else { first }
+                    if let Value::Variable(Variable::Cell(cell)) = row[index] {
+                        cell
+                    } else {
+                        cold_path();
+                        first
+                    }
                 };
                 cells.extend(rows.iter().map(cell));
                 values.gather(cells.iter().map(|cell| heap.cell(*cell)));
@@ -71,6 +78,17 @@ impl Captures {
     pub fn are_aliased(&mut self) -> bool {
         let all = &self.all[..self.count];
         if all.iter().all(|captured| captured.stored == 0) {
+            return false;
+        }
+        // Cells that were made in turn tend to lie in order.
+        let mut variables = all.iter().filter(|captured| !captured.cells.is_empty());
+        if let (Some(only), None) = (variables.next(), variables.next())
+            && only
+                .cells
+                .iter()
+                .zip(&only.cells[1..])
+                .fold(true, |is_rising, (a, b)| is_rising & (a.index() < b.index()))
+        {
             return false;
         }
         self.stamp = self.stamp.checked_add(1).unwrap_or_else(|| {

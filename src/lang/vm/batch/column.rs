@@ -20,13 +20,15 @@ pub fn each_lane(mut lanes: Mask) -> impl Iterator<Item = usize> {
 
 /// Each type has an array of its own, so that a loop over numbers or vectors tests no tags.
 #[derive(Debug)]
+// Aligned arrays let an SSE instruction take its operand straight from memory.
+#[repr(C, align(16))]
 pub struct Column {
+    pub numbers: [f64; LANES],
+    pub vectors: [[f64; 3]; LANES],
     /// The value of every lane, if they are known to be the same. The masks then mean nothing.
     uniform: Option<Value>,
     in_numbers: Mask,
     in_vectors: Mask,
-    pub numbers: [f64; LANES],
-    pub vectors: [[f64; 3]; LANES],
     /// Empty until it is needed.
     others: Vec<Value>,
 }
@@ -119,9 +121,48 @@ impl Column {
         done
     }
 
+    /// The same for a function whose values are all of one type, or else count as missing. Its inner loop is over
+    /// neighbouring lanes and keeps no masks, so the compiler can vectorise it.
+    #[inline(always)]
+    pub fn collect_alike(&mut self, lanes: Mask, mut value: impl FnMut(usize) -> Option<Value>) -> Mask {
+        let (mut has_numbers, mut has_vectors, mut has_others, mut done, mut left) =
+            (false, false, false, lanes, lanes);
+        while left != 0 {
+            let carried = left.wrapping_add(left & left.wrapping_neg());
+            for lane in left.trailing_zeros() as usize..carried.trailing_zeros() as usize {
+                match value(lane) {
+                    Some(Value::Num(number)) => (self.numbers[lane], has_numbers) = (number, true),
+                    Some(Value::Vec3(vector)) => (self.vectors[lane], has_vectors) = (vector.into(), true),
+                    Some(other) => {
+                        self.put_other(lane, other);
+                        has_others = true;
+                    }
+                    None => done &= !(1 << lane),
+                }
+            }
+            left &= carried;
+        }
+        self.set_types(done & all_if(has_numbers), done & all_if(has_vectors));
+        done & all_if(u8::from(has_numbers) + u8::from(has_vectors) + u8::from(has_others) == 1)
+    }
+
     /// As `collect` for the first lanes, from values that are in memory.
     #[inline(always)]
-    pub fn gather<'v>(&mut self, values: impl Iterator<Item = &'v Value>) {
+    pub fn gather<'v>(&mut self, values: impl Iterator<Item = &'v Value> + Clone) {
+        let as_vector = |(out, value): (&mut [f64; 3], &Value)| match value {
+            Value::Vec3(vector) => Some(*out = vector.to_array()),
+            _ => None,
+        };
+        let as_number = |(out, value): (&mut f64, &Value)| match value {
+            Value::Num(number) => Some(*out = *number),
+            _ => None,
+        };
+        if self.vectors.iter_mut().zip(values.clone()).try_for_each(as_vector).is_some() {
+            return self.set_types(0, Mask::MAX);
+        }
+        if self.numbers.iter_mut().zip(values.clone()).try_for_each(as_number).is_some() {
+            return self.set_types(Mask::MAX, 0);
+        }
         let (mut numbers, mut vectors) = (0, 0);
         for (lane, value) in (0..LANES).zip(values) {
             match value {

@@ -51,7 +51,7 @@ pub trait BatchEnvironment {
     fn heap(&mut self) -> &mut Heap;
 
     /// The slots of each lane's closure, and the heap that holds them.
-    fn closures(&self) -> (&Heap, &[Ref]);
+    fn closures(&self) -> (&Heap, impl ExactSizeIterator<Item = Ref>);
 
     fn globals(&self) -> &[Option<Value>];
 

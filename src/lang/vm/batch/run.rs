@@ -376,7 +376,19 @@ impl<E: BatchEnvironment> Batch<'_, E> {
 
     #[inline(never)]
     fn combine(&mut self, operation: Arithmetic, a: Operand, b: Operand, lanes: Mask) -> Mask {
-        self.broadcast([a, b]);
+        if let Operand::Number(number) = a.or_number(b) {
+            self.immediate.fill(Value::Num(number));
+        }
+        let [left, right] = [a, b].map(|operand| operand.column(self.registers, self.immediate));
+        // A uniform number that scales vectors is read as it is.
+        let scales = |number: &Column, other: &Column| {
+            number.uniform().is_some()
+                && other.uniform().is_none()
+                && number.number_lanes() & other.vector_lanes() & lanes == lanes
+        };
+        if !(scales(left, right) || scales(right, left)) {
+            self.broadcast([a, b]);
+        }
         let operands = [a, b].map(|operand| operand.column(self.registers, self.immediate));
         arithmetic::combine(operation, operands, self.out, lanes, self.count)
     }
@@ -491,6 +503,11 @@ enum Operand {
 }
 
 impl Operand {
+    /// At most one of an instruction's operands is a number.
+    fn or_number(self, other: Self) -> Self {
+        if let Self::Number(_) = other { other } else { self }
+    }
+
     fn column<'c>(self, registers: &'c [Box<Column>], immediate: &'c Column) -> &'c Column {
         match self {
             Self::Register(at) => &registers[at],

@@ -3,14 +3,16 @@
 //! An action, such as `force`, lasts as long as the scope in which it began. The actions of a scope form a linked list,
 //! so that they can end with it.
 
+mod apply;
+mod passes;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Scene, StateOwner};
-use crate::lang::fast_paths;
 use crate::lang::source::Span;
 use crate::lang::value::{Closure, Value, Variable};
-use crate::physics::{ActiveWorld, BodyId, JointId, Key, Ledger, Load, Timing, World, Wrench};
-use crate::schedule::{Clock, Id, NEVER, Pool, Scope, ScopeId, Tick};
+use crate::physics::{BodyId, JointId, Key, Load, World, Wrench};
+use crate::schedule::{Id, NEVER, Pool, Scope, ScopeId, Tick};
 
 pub type ActionId = Id<Action>;
 
@@ -50,6 +52,8 @@ pub struct Action {
     /// `None` if its word takes none.
     pub subject: Option<Subject>,
     pub target: Option<BodyId>,
+    /// If so, its target exists for as long as it runs.
+    pub is_on_target: bool,
     pub effect: Effect,
     /// Where the user's text started it.
     pub span: Span,
@@ -77,6 +81,7 @@ pub struct ActionStart {
     pub arguments: Closure,
     pub subject: Option<Subject>,
     pub target: Option<BodyId>,
+    pub is_on_target: bool,
     pub span: Span,
     pub started: Tick,
     pub stale_at: u64,
@@ -89,6 +94,7 @@ impl Action {
             arguments,
             subject: None,
             target: None,
+            is_on_target: false,
             effect: Effect::Nothing,
             span: Span::default(),
             started: 0,
@@ -114,46 +120,10 @@ impl Action {
         self.subject.map(|subject| subject.body)
     }
 
-    #[inline(always)]
-    pub fn acts_on(&self, body: Option<BodyId>) -> bool {
-        matches!((self.subject, body), (Some(subject), Some(body)) if subject.body == body)
-    }
-
     /// Its load in the last step, unless a ledger has recorded that.
     pub(super) fn held_load(&self) -> Option<(BodyId, Wrench)> {
         let Effect::Load(Load::Wrench { arm, force, torque }) = self.effect else { return None };
         Some((self.body().filter(|_| self.is_held)?, Wrench { force, torque, arm }))
-    }
-
-    /// Gives the world its effect, for the share of the step that it covers.
-    #[inline(never)]
-    fn apply(&mut self, world: &mut ActiveWorld, clock: &Clock, is_owned: bool, ledger: &mut Ledger<Span>) {
-        let (share, is_running) = (clock.share(self.started, self.ended), self.scope.is_some());
-        self.is_held = false;
-        // An action's argument is a continuous law, but `each-step` is a controller whose output holds for its step.
-        let is_law = share == 1.0 && !self.is_sampled;
-        let is_new = !std::mem::replace(&mut self.has_acted, is_law && is_owned);
-        let acts = share > 0.0 && is_owned && (is_running || !self.is_orphan(&**world));
-        let Some(body) = self.body().filter(|_| acts) else { return };
-        match &self.effect {
-            Effect::Load(load) => {
-                let from = || clock.share(clock.start, self.started);
-                let timing =
-                    if is_law { Timing::Law { is_new } } else { Timing::Held { from: from(), share } };
-                world.apply_timed(body, load, timing);
-                self.is_held =
-                    matches!(load, Load::Wrench { .. }) && share == 1.0 && is_running && fast_paths::are_on();
-                if !self.is_held {
-                    ledger.note_load(world, &self.span, body, load, share);
-                }
-            }
-            Effect::Walk(velocity) => world.own.walk(body, *velocity * share),
-            Effect::RampFlow(_)
-            | Effect::Emit
-            | Effect::Nothing
-            | Effect::MoveVariable(_)
-            | Effect::MoveBody(_) => {}
-        }
     }
 
     /// Whether the body that it acts on has been removed.
@@ -187,14 +157,27 @@ impl Actions {
         ended: Option<ActionId>,
     ) -> ActionId {
         let id = ended.unwrap_or_else(|| self.pool.insert(Action::blank(start.arguments)));
-        let earlier = scope.1.last_action.replace(id.cast()).map(Id::cast);
-        let action = self.restart(id, start);
+        self.link(id, scope);
+        self.restart(id, start).effect = Effect::Nothing;
+        id
+    }
+
+    /// Adds to a scope an action that has yet to start.
+    #[cold]
+    fn add_to(&mut self, scope_id: ScopeId, scope: &mut Scope, arguments: Closure) -> ActionId {
+        let id = self.pool.insert(Action::blank(arguments));
+        self.link(id, (scope_id, scope));
+        id
+    }
+
+    /// Makes an action the last of a scope's.
+    #[inline(always)]
+    fn link(&mut self, id: ActionId, scope: (ScopeId, &mut Scope)) {
+        let (earlier, action) = (scope.1.last_action.replace(id.cast()).map(Id::cast), &mut self.pool[id]);
         (action.scope, action.ended, action.earlier, action.later) = (Some(scope.0), NEVER, earlier, None);
-        action.effect = Effect::Nothing;
         if let Some(earlier) = earlier {
             self.pool[earlier].later = Some(id);
         }
-        id
     }
 
     /// Makes an action a new one, the last in the starting order. Its place in its scope stays as it is.
@@ -205,6 +188,7 @@ impl Actions {
             arguments: action.arguments,
             subject: action.subject,
             target: action.target,
+            is_on_target: action.is_on_target,
             span: action.span,
             started: action.started,
             stale_at: action.stale_at,
@@ -217,12 +201,6 @@ impl Actions {
         action.place = self.order.len() as u32;
         self.order.push(Some(id));
         action
-    }
-
-    /// The earliest of the actions running in a scope.
-    #[inline(always)]
-    fn first_of(&self, scope: &Scope) -> Option<ActionId> {
-        std::iter::successors(scope.last_action.map(Id::cast), |id| self.pool[*id].earlier).last()
     }
 
     /// Has an action read again in this step.
@@ -265,97 +243,6 @@ impl Actions {
     }
 }
 
-/// A pass over the starting order that closes its gaps.
-struct OrderSweep<'a> {
-    order: &'a mut [Option<ActionId>],
-    next: usize,
-    kept: usize,
-    /// The least of those kept.
-    stale_at: u64,
-}
-
-impl OrderSweep<'_> {
-    #[inline(always)]
-    fn take(&mut self) -> Option<ActionId> {
-        loop {
-            let entry = *self.order.get(self.next)?;
-            self.next += 1;
-            if entry.is_some() {
-                return entry;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn keep(&mut self, id: ActionId, action: &mut Action) {
-        (self.order[self.kept], action.place) = (Some(id), self.kept as u32);
-        (self.kept, self.stale_at) = (self.kept + 1, self.stale_at.min(action.stale_at));
-    }
-
-    /// The fast path of [`Action::apply`], for as long as the actions are wrenches that act for the whole step.
-    #[inline(never)]
-    fn apply_whole_wrenches(&mut self, pool: &mut Pool<Action>, world: &mut dyn World, start: Tick) {
-        let mut sweep = OrderSweep { order: self.order, ..*self };
-        while let Some(id) = sweep.take() {
-            let action = &mut pool[id];
-            let (Effect::Load(Load::Wrench { .. }), Some(Subject { body, .. }), Some(_), true) =
-                (&action.effect, action.subject, action.scope, action.started <= start)
-            else {
-                sweep.next -= 1;
-                break;
-            };
-            sweep.keep(id, action);
-            let is_new = !std::mem::replace(&mut action.has_acted, !action.is_sampled);
-            let timing = if action.is_sampled {
-                Timing::Held { from: 0.0, share: 1.0 }
-            } else {
-                Timing::Law { is_new }
-            };
-            action.is_held = true;
-            if let Effect::Load(load) = &action.effect {
-                world.apply_timed(body, load, timing);
-            }
-        }
-        (self.next, self.kept, self.stale_at) = (sweep.next, sweep.kept, sweep.stale_at);
-    }
-}
-
-/// Replaces the actions of a pass, one by one.
-pub struct PassWriter<'a> {
-    actions: &'a mut Actions,
-    id: ScopeId,
-    scope: &'a mut Scope,
-    /// The first that has not been replaced.
-    next: Option<ActionId>,
-}
-
-impl PassWriter<'_> {
-    /// Its effect is yet to be set.
-    #[inline(always)]
-    pub fn start(&mut self, start: ActionStart) -> &mut Action {
-        let Some(id) = self.next else { return self.add(start) };
-        let action = self.actions.restart(id, start);
-        self.next = action.later;
-        action
-    }
-
-    #[inline(always)]
-    fn add(&mut self, start: ActionStart) -> &mut Action {
-        std::hint::cold_path();
-        let id = self.actions.start(start, (self.id, self.scope), None);
-        &mut self.actions.pool[id]
-    }
-
-    /// Ends those that are left.
-    #[inline(always)]
-    pub fn finish(mut self) {
-        while let Some(id) = self.next {
-            self.next = self.actions.pool[id].later;
-            self.actions.end(id, self.scope.started, self.scope);
-        }
-    }
-}
-
 impl Scene {
     /// Takes the room of the first of `ended`, if there is one, and moves that on to the next.
     #[inline(always)]
@@ -370,61 +257,11 @@ impl Scene {
         self.actions.start(start, (scope, &mut self.schedule.scopes[scope]), reused)
     }
 
-    /// Begins the scope of an `each-step`'s pass anew, at a step's start. Its loads end, and the first is given, so that
-    /// those of the new pass can take their room.
-    #[inline(always)]
-    pub fn renew_pass(&mut self, pass: ScopeId) -> Option<ActionId> {
-        let (now, scope) = (self.schedule.clock.now, &mut self.schedule.scopes[pass]);
-        scope.started = now;
-        let mut id: ActionId = scope.last_action.take()?.cast();
-        loop {
-            let action = &mut self.actions.pool[id];
-            (action.scope, action.ended) = (None, now);
-            let Some(earlier) = action.earlier else { return Some(id) };
-            id = earlier;
-        }
-    }
-
-    /// The same for a pass whose loads are all known, which are written over the last pass's.
-    #[inline(always)]
-    pub fn overwrite_pass(&mut self, id: ScopeId) -> PassWriter<'_> {
-        let (now, scope) = (self.schedule.clock.now, &mut self.schedule.scopes[id]);
-        scope.started = now;
-        PassWriter { next: self.actions.first_of(scope), actions: &mut self.actions, id, scope }
-    }
-
     #[inline]
     pub fn end_action(&mut self, id: ActionId, at: Tick) {
         if let Some(scope) = self.actions.pool[id].scope {
             self.actions.end(id, at, &mut self.schedule.scopes[scope]);
         }
-    }
-
-    /// Applies the effects in starting order, and forgets the actions that have ended.
-    pub fn apply_actions(&mut self, world: &mut ActiveWorld) {
-        self.emitters.cover(&self.actions, &self.schedule.clock);
-        let (Actions { pool, order, .. }, clock) = (&mut self.actions, self.schedule.clock);
-        let ownership = &self.actuators.ownership;
-        let mut sweep = OrderSweep { order, next: 0, kept: 0, stale_at: u64::MAX };
-        let may_hold = ownership.owns_all() && fast_paths::are_on();
-        loop {
-            if may_hold {
-                sweep.apply_whole_wrenches(pool, &mut **world, clock.start);
-            }
-            let Some(id) = sweep.take() else { break };
-            let action = &mut pool[id];
-            let is_owned = action.body().is_none_or(|body| ownership.owns_body(world, body));
-            action.apply(world, &clock, is_owned, &mut self.ledgers.actions);
-            if action.scope.is_some() {
-                sweep.keep(id, action);
-            } else {
-                pool.remove(id);
-                self.memories.forget(StateOwner::Action(id));
-            }
-        }
-        let OrderSweep { kept, stale_at, .. } = sweep;
-        self.actions.order.truncate(kept);
-        self.actions.stale_at = stale_at;
     }
 
     /// Call when a `param` has changed. An action that started since the last step has already been evaluated for

@@ -1,0 +1,87 @@
+//! Renewing an `each-step`'s pass in place. A pass that left nothing but loads has nothing to cancel, so its scope and
+//! its actions serve the next.
+
+use super::{Action, ActionId, ActionStart, Actions, Effect};
+use crate::lang::value::Closure;
+use crate::physics::BodyId;
+use crate::scene::Scene;
+use crate::schedule::{Id, Pass, Scope, ScopeId, ScopeKind};
+
+/// An `each-step`'s pass of an earlier step, which left nothing but loads.
+pub struct RenewablePass<'a> {
+    pub id: ScopeId,
+    pub forms: Closure,
+    pub target: Option<BodyId>,
+    pub first_action: Option<(ActionId, &'a Action)>,
+}
+
+impl Scene {
+    #[inline(always)]
+    pub fn renewable_pass(&self, each_step: &Scope) -> Option<RenewablePass<'_>> {
+        let id = each_step.last_child()?;
+        let pass = &self.schedule.scopes[id];
+        let ScopeKind::Pass(Pass::OneStep(forms)) = pass.kind else { return None };
+        if pass.started == self.schedule.clock.now || pass.task.is_some() || pass.has_children() {
+            return None;
+        }
+        let (mut next, mut first_action) = (pass.last_action.map(Id::cast), None);
+        while let Some(id) = next {
+            let action: &Action = &self.actions.pool[id];
+            let Effect::Load(_) = action.effect else { return None };
+            (next, first_action) = (action.earlier, Some((id, action)));
+        }
+        Some(RenewablePass { id, forms, target: pass.target, first_action })
+    }
+
+    /// Begins the scope of an `each-step`'s pass anew, at a step's start. Its loads end, and the first is given, so that
+    /// those of the new pass can take their room.
+    #[inline(always)]
+    pub fn renew_pass(&mut self, pass: ScopeId) -> Option<ActionId> {
+        let (now, scope) = (self.schedule.clock.now, &mut self.schedule.scopes[pass]);
+        scope.started = now;
+        let mut id: ActionId = scope.last_action.take()?.cast();
+        loop {
+            let action = &mut self.actions.pool[id];
+            (action.scope, action.ended) = (None, now);
+            let Some(earlier) = action.earlier else { return Some(id) };
+            id = earlier;
+        }
+    }
+
+    /// The same for a pass whose loads are all known, which are written over the last pass's, from its `first`.
+    #[inline(always)]
+    pub fn overwrite_pass(&mut self, id: ScopeId, first: Option<ActionId>) -> PassWriter<'_> {
+        let (now, scope) = (self.schedule.clock.now, &mut self.schedule.scopes[id]);
+        scope.started = now;
+        PassWriter { next: first, actions: &mut self.actions, id, scope }
+    }
+}
+
+/// Replaces the actions of a pass, one by one.
+pub struct PassWriter<'a> {
+    actions: &'a mut Actions,
+    id: ScopeId,
+    scope: &'a mut Scope,
+    /// The first that has not been replaced.
+    next: Option<ActionId>,
+}
+
+impl PassWriter<'_> {
+    /// Its effect is yet to be set.
+    #[inline(always)]
+    pub fn start(&mut self, start: ActionStart) -> &mut Action {
+        let id = self.next.unwrap_or_else(|| self.actions.add_to(self.id, self.scope, start.arguments));
+        let action = self.actions.restart(id, start);
+        self.next = action.later;
+        action
+    }
+
+    /// Ends those that are left.
+    #[inline(always)]
+    pub fn finish(mut self) {
+        while let Some(id) = self.next {
+            self.next = self.actions.pool[id].later;
+            self.actions.end(id, self.scope.started, self.scope);
+        }
+    }
+}
