@@ -76,7 +76,7 @@ fn expressions(depth: u32) -> [BoxedStrategy<String>; 3] {
         n.clone().prop_map(|error| format!("(pid {error} :p 2 :i own :d 0.1 :limit 4)")),
         n.clone().prop_map(|error| format!("(pid {error} :p 2 :i 3)")),
         call(&["if"], vec![t.clone(), n.clone(), n.clone()]),
-        call(&["blend", "descend"], vec![n.clone(), n.clone()]),
+        call(&["blend", "descend", "renamed"], vec![n.clone(), n.clone()]),
         (pick(LOOPS), pick(RECURRENCES), n.clone(), n.clone()).prop_map(|(body, next, a, b)| {
             format!("(loop [turn 0 end 3 a {a} b {b}] {})", body.replace("NEXT", &next))
         }),
@@ -94,6 +94,7 @@ fn expressions(depth: u32) -> [BoxedStrategy<String>; 3] {
     ];
     let test = prop_oneof![
         call(&["pos?", "number?"], vec![n.clone()]),
+        call(&["<", "< 0.5", ">= 3"], vec![n.clone(), n.clone()]),
         call(&["<"], vec![n.clone(), n.clone(), n.clone()]),
         call(&["<", ">=", "=", "not="], vec![n.clone(), n]),
         call(&["and", "or"], vec![t.clone(), t.clone()]),
@@ -146,6 +147,7 @@ fn scene() -> impl Strategy<Value = String> {
              (defn blend [a b] (+ (* a 0.25) b))
              (defn descend [a b] ((fn down [n] (if (= n 0) a (blend (down (dec n)) b))) (if (= a 3) 60 3)))
              (defn several ([a] (several a 2)) ([a b] (if (< a b) (smooth a 0.1) b)) ([a b & more] (+ a (count more))))
+             (defn renamed [a b] (let [c a] (loop [d b n 2] (let [e d] (if (and (< 0 n 3) (or (> c e) n)) (recur (- c e) (dec n)) e)))))
              (defn shove [push] (force (* (integral 1) push)))
              (doseq [i (range {count})] (body (str i) (ball 0.1) :at [i (mod i 4) 0]))
              {before}

@@ -118,7 +118,7 @@ impl Registry {
             if matches!(operands[..], [Value::Vec3(_)])
                 && cx.loaded.code[action.arguments.function].is_invariant
             {
-                action.stale_at = u64::MAX;
+                cx.scene.actions_mut().keep_effect(id);
             }
             registers[usize::from(call.to)] = Value::Nil;
             Ok(())

@@ -29,10 +29,17 @@ pub struct Lane {
     pub first_action: Option<ActionId>,
 }
 
+impl Lane {
+    pub const UNUSED: Self =
+        Self { slots: Ref::NONE, scope: Id::NONE, target: None, owner: Id::NONE, first_action: None };
+}
+
 #[derive(Debug)]
 pub struct BatchLanes {
     kind: LaneKind,
     lanes: [Lane; LANES],
+    /// Side by side, as a world reads them.
+    targets: [Option<BodyId>; LANES],
     count: usize,
     /// The lanes whose targets are known to exist, and those that are known either way.
     live_targets: Mask,
@@ -48,11 +55,10 @@ pub struct BatchLanes {
 
 impl Default for BatchLanes {
     fn default() -> Self {
-        let unused =
-            Lane { slots: Ref::NONE, scope: Id::NONE, target: None, owner: Id::NONE, first_action: None };
         Self {
             kind: LaneKind::Test,
-            lanes: [unused; LANES],
+            lanes: [Lane::UNUSED; LANES],
+            targets: [None; LANES],
             count: 0,
             live_targets: 0,
             checked_targets: 0,
@@ -77,13 +83,12 @@ pub struct BatchAction {
 }
 
 impl BatchLanes {
-    /// Begins a batch. `gather` fills the first lanes, and gives their number and whether it knows all their targets
-    /// to exist.
-    #[inline(always)]
-    pub fn fill(&mut self, kind: LaneKind, gather: impl FnOnce(&mut [Lane; LANES]) -> (usize, bool)) {
-        let (count, has_live_targets) = gather(&mut self.lanes);
+    /// Begins a batch.
+    pub fn fill(&mut self, kind: LaneKind, lanes: &[Lane], has_live_targets: bool) {
+        self.lanes[..lanes.len()].copy_from_slice(lanes);
+        self.targets.iter_mut().zip(lanes).for_each(|(target, lane)| *target = lane.target);
         self.live_targets = if has_live_targets { Mask::MAX } else { 0 };
-        (self.kind, self.count, self.checked_targets) = (kind, count, 0);
+        (self.kind, self.count, self.checked_targets) = (kind, lanes.len(), 0);
         (self.has_remembered, self.started_count) = (false, 0);
         self.states.iter_mut().for_each(|(_, read)| *read = 0);
     }
@@ -99,7 +104,7 @@ impl BatchLanes {
 
     #[inline(always)]
     pub(super) fn target(&self, lane: usize) -> Option<BodyId> {
-        self.lanes[lane].target
+        self.targets[lane]
     }
 
     #[inline(always)]
@@ -126,8 +131,8 @@ impl BatchLanes {
         action
             .bodies
             .iter_mut()
-            .zip(&self.lanes[..self.count])
-            .for_each(|(body, lane)| *body = lane.target.unwrap_or_default());
+            .zip(self.targets)
+            .for_each(|(body, target)| *body = target.unwrap_or_default());
         self.started_count += 1;
         action
     }
@@ -188,7 +193,7 @@ impl BatchLanes {
         let (vectors, read) = &mut self.states[state as usize];
         let unread = self.live_targets & !*read;
         if unread != 0 {
-            let mut bodies = self.lanes.each_ref().map(|lane| lane.target);
+            let mut bodies = self.targets;
             each_lane(!unread).for_each(|lane| bodies[lane] = None);
             cx.world.read_all(state, &bodies[..self.count], vectors);
             *read |= unread;

@@ -9,8 +9,8 @@ use super::Heap;
 use super::object::{Object, referent};
 use crate::lang::value::{Ref, Value};
 
-/// No cycle starts below this many bytes, unless the memory limit is near.
-const MIN_THRESHOLD: usize = 256 << 10;
+/// How much a small heap grows between two cycles, unless the memory limit is near.
+const SMALL_GROWTH: usize = 256 << 10;
 /// The least that the heap grows between two cycles.
 const MIN_GROWTH: usize = 4 << 10;
 /// Work is counted in bytes traced. This much takes a few microseconds.
@@ -121,9 +121,8 @@ impl Heap {
     #[inline]
     pub fn wants_collection(&self) -> bool {
         let live = self.collector.live;
-        let growth = if live < MAX_SMALL / 2 { live / 2 } else { live };
-        let threshold =
-            live.saturating_add(growth).max(MIN_THRESHOLD).min(live.midpoint(self.meter.limits.memory));
+        let growth = if live < MAX_SMALL / 2 { SMALL_GROWTH } else { live };
+        let threshold = live.saturating_add(growth).min(live.midpoint(self.meter.limits.memory));
         !self.is_collecting() && self.bytes() > threshold.max(live + MIN_GROWTH)
     }
 

@@ -15,7 +15,7 @@ mod trace;
 
 use serde::{Deserialize, Serialize};
 
-pub use batch::{BatchCall, BatchEnvironment, BatchVm, Column, LANES, Mask, each_lane};
+pub use batch::{BatchCall, BatchEnvironment, BatchVm, Captures, Column, LANES, Mask, each_lane};
 pub use call::call_leaf;
 pub use evaluate::caught_value;
 pub use fiber::{Fiber, ResumePoint};

@@ -37,8 +37,8 @@ impl Executor<'_> {
             is_on_target: subject.is_some_and(|subject| Some(subject.body) == here.target),
             span: site.span(),
             started: here.time,
-            stale_at: 0,
             is_sampled: here.memory.is_some(),
+            is_batched: false,
         };
         let id = scene.start_action(start, scope, &mut self.ended_actions);
         // Inside `each-step` the action lasts one step, so its memory must be the `each-step`'s.

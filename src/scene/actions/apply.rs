@@ -13,7 +13,7 @@ impl Scene {
         self.emitters.cover(&self.actions, &self.schedule.clock);
         let (Actions { pool, order, .. }, clock) = (&mut self.actions, self.schedule.clock);
         let ownership = &self.actuators.ownership;
-        let mut sweep = OrderSweep { order, next: 0, kept: 0, stale_at: u64::MAX };
+        let mut sweep = OrderSweep { order, next: 0, kept: 0, stale_count: 0 };
         let may_hold = ownership.owns_all() && fast_paths::are_on();
         loop {
             if may_hold {
@@ -30,9 +30,9 @@ impl Scene {
                 self.memories.forget(StateOwner::Action(id));
             }
         }
-        let OrderSweep { kept, stale_at, .. } = sweep;
+        let OrderSweep { kept, stale_count, .. } = sweep;
         self.actions.order.truncate(kept);
-        self.actions.stale_at = stale_at;
+        self.actions.stale_count = stale_count;
     }
 }
 
@@ -74,8 +74,8 @@ struct OrderSweep<'a> {
     order: &'a mut [Option<ActionId>],
     next: usize,
     kept: usize,
-    /// The least of those kept.
-    stale_at: u64,
+    /// How many of those kept must be read again.
+    stale_count: usize,
 }
 
 impl OrderSweep<'_> {
@@ -93,7 +93,8 @@ impl OrderSweep<'_> {
     #[inline(always)]
     fn keep(&mut self, id: ActionId, action: &mut Action) {
         (self.order[self.kept], action.place) = (Some(id), self.kept as u32);
-        (self.kept, self.stale_at) = (self.kept + 1, self.stale_at.min(action.stale_at));
+        self.kept += 1;
+        self.stale_count += usize::from(action.stale_at != u64::MAX);
     }
 
     /// The fast path of [`Action::apply`], for as long as the actions are wrenches that act for the whole step.
@@ -120,6 +121,6 @@ impl OrderSweep<'_> {
                 world.apply_timed(body, load, timing);
             }
         }
-        (self.next, self.kept, self.stale_at) = (sweep.next, sweep.kept, sweep.stale_at);
+        (self.next, self.kept, self.stale_count) = (sweep.next, sweep.kept, sweep.stale_count);
     }
 }

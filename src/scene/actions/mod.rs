@@ -4,10 +4,12 @@
 //! so that they can end with it.
 
 mod apply;
+mod changes;
 mod passes;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::changes::ActionChanges;
 use super::{Scene, StateOwner};
 use crate::lang::source::Span;
 use crate::lang::value::{Closure, Value, Variable};
@@ -66,6 +68,8 @@ pub struct Action {
     pub is_held: bool,
     /// Whether `each-step` began it, so that its load holds through the step.
     pub is_sampled: bool,
+    /// Whether a batch began it. The next pass then takes its place, so it is never read.
+    pub is_batched: bool,
     /// Whether it acted as a continuous law through all of the last step.
     pub has_acted: bool,
     /// `None` once it has ended.
@@ -84,8 +88,8 @@ pub struct ActionStart {
     pub is_on_target: bool,
     pub span: Span,
     pub started: Tick,
-    pub stale_at: u64,
     pub is_sampled: bool,
+    pub is_batched: bool,
 }
 
 impl Action {
@@ -102,6 +106,7 @@ impl Action {
             stale_at: 0,
             is_held: false,
             is_sampled: false,
+            is_batched: false,
             has_acted: false,
             scope: None,
             earlier: None,
@@ -141,8 +146,10 @@ pub struct Actions {
     pub pool: Pool<Action>,
     /// In starting order. One that has started again leaves a gap, until the step is over.
     pub order: Vec<Option<ActionId>>,
-    /// None of them need be read before this step.
-    pub stale_at: u64,
+    /// No more than this many need be read for the coming step.
+    pub stale_count: usize,
+    #[serde(skip)]
+    pub changes: ActionChanges,
     /// Whether a body has been removed since they were last read.
     pub may_have_orphans: bool,
 }
@@ -191,9 +198,11 @@ impl Actions {
             is_on_target: action.is_on_target,
             span: action.span,
             started: action.started,
-            stale_at: action.stale_at,
             is_sampled: action.is_sampled,
+            is_batched: action.is_batched,
         } = start;
+        action.stale_at = if action.is_batched { u64::MAX } else { 0 };
+        self.changes.note(action);
         (action.is_held, action.has_acted) = (false, false);
         if let Some(gap) = self.order.get_mut(action.place as usize) {
             *gap = None;
@@ -206,8 +215,15 @@ impl Actions {
     /// Has an action read again in this step.
     pub fn invalidate(&mut self, id: ActionId) -> &mut Action {
         let action = &mut self.pool[id];
-        (self.stale_at, action.stale_at) = (0, 0);
+        (self.stale_count, action.stale_at) = (usize::MAX, 0);
+        self.changes.note(action);
         action
+    }
+
+    /// For an action whose effect cannot change, which is then never read again.
+    pub fn keep_effect(&mut self, id: ActionId) {
+        self.changes.note(&self.pool[id]);
+        self.pool[id].stale_at = u64::MAX;
     }
 
     /// In starting order.
@@ -218,6 +234,7 @@ impl Actions {
     fn end(&mut self, id: ActionId, at: Tick, scope: &mut Scope) {
         let action = &mut self.pool[id];
         (action.scope, action.ended) = (None, at);
+        self.changes.note(action);
         let (earlier, later) = (action.earlier, action.later);
         if let Some(earlier) = earlier {
             self.pool[earlier].later = later;

@@ -5,7 +5,7 @@ use super::{Action, ActionId, ActionStart, Actions, Effect};
 use crate::lang::value::Closure;
 use crate::physics::BodyId;
 use crate::scene::Scene;
-use crate::schedule::{Id, Pass, Scope, ScopeId, ScopeKind};
+use crate::schedule::{Id, Pass, Schedule, Scope, ScopeId, ScopeKind};
 
 /// An `each-step`'s pass of an earlier step, which left nothing but loads.
 pub struct RenewablePass<'a> {
@@ -51,9 +51,7 @@ impl Scene {
     /// The same for a pass whose loads are all known, which are written over the last pass's, from its `first`.
     #[inline(always)]
     pub fn overwrite_pass(&mut self, id: ScopeId, first: Option<ActionId>) -> PassWriter<'_> {
-        let (now, scope) = (self.schedule.clock.now, &mut self.schedule.scopes[id]);
-        scope.started = now;
-        PassWriter { next: first, actions: &mut self.actions, id, scope }
+        PassWriter { next: first, actions: &mut self.actions, id, schedule: &mut self.schedule }
     }
 }
 
@@ -61,7 +59,7 @@ impl Scene {
 pub struct PassWriter<'a> {
     actions: &'a mut Actions,
     id: ScopeId,
-    scope: &'a mut Scope,
+    schedule: &'a mut Schedule,
     /// The first that has not been replaced.
     next: Option<ActionId>,
 }
@@ -70,7 +68,9 @@ impl PassWriter<'_> {
     /// Its effect is yet to be set.
     #[inline(always)]
     pub fn start(&mut self, start: ActionStart) -> &mut Action {
-        let id = self.next.unwrap_or_else(|| self.actions.add_to(self.id, self.scope, start.arguments));
+        let id = self.next.unwrap_or_else(|| {
+            self.actions.add_to(self.id, &mut self.schedule.scopes[self.id], start.arguments)
+        });
         let action = self.actions.restart(id, start);
         self.next = action.later;
         action
@@ -81,7 +81,7 @@ impl PassWriter<'_> {
     pub fn finish(mut self) {
         while let Some(id) = self.next {
             self.next = self.actions.pool[id].later;
-            self.actions.end(id, self.scope.started, self.scope);
+            self.actions.end(id, self.schedule.clock.now, &mut self.schedule.scopes[self.id]);
         }
     }
 }

@@ -58,10 +58,13 @@ fn pid(cx: &mut Cx, call: &Args, error: Arg, options: PidOptions) -> Result<Valu
 #[inline(always)]
 fn share_within(output: &Numeric, growth: &Numeric, most: f64) -> f64 {
     let (gg, ug) = (growth.dot(growth), output.dot(growth));
-    let room = (most * most - output.dot(output)).max(0.0);
-    if gg == 0.0 || room == f64::INFINITY {
+    let uu = output.dot(output);
+    let room = (most * most - uu).max(0.0);
+    // Well within the limit, the root is surely above 1.
+    if gg == 0.0 || room > uu + 4.0 * gg && gg * room > 1e-290 {
         return 1.0;
     }
+    std::hint::cold_path();
     (((ug * ug + gg * room).sqrt() - ug) / gg).min(1.0)
 }
 

@@ -4,9 +4,10 @@
 use super::builder::Loop;
 use super::operators::{argument_spans, number};
 use super::{Codegen, To};
-use crate::lang::op::{Address, Arithmetic, Op, Operator, Register};
+use crate::lang::fast_paths;
+use crate::lang::op::{Address, Arithmetic, Op, Operator, Orderings, Register};
 use crate::lang::source::Span;
-use crate::lang::tree::{Expr, ExprKind, VarRef};
+use crate::lang::tree::{Expr, ExprKind, VarRef, WordCall};
 use crate::lang::value::Value;
 
 impl Codegen<'_> {
@@ -30,12 +31,21 @@ impl Codegen<'_> {
             return self.literal(if stops_at { Value::Nil } else { Value::Bool(true) }, span, to);
         };
         let value = if let To::Register(register) = to { register } else { self.current.allocate() };
-        let mut stops = Vec::new();
+        let (mut stops, mut decided) = (Vec::new(), Vec::new());
         for part in others {
+            if self.is_comparison(part) {
+                decided.extend(self.jump_if(part, stops_at));
+                continue;
+            }
             self.expr(part, To::Register(value));
             stops.push(self.current.push(Op::Test { value, when: stops_at, target: 0 }, part.span));
         }
         self.expr(last, to);
+        if !decided.is_empty() {
+            stops.extend((to != To::Caller).then(|| self.current.jump(span)));
+            self.current.patch_jumps(decided);
+            self.constant(Value::Bool(stops_at), value, span);
+        }
         self.current.patch_jumps(stops);
         if to == To::Caller {
             self.current.push(Op::Return { from: value }, span);
@@ -50,6 +60,9 @@ impl Codegen<'_> {
             ExprKind::Or(parts) => self.jump_if_combined(parts, true, when, test.span),
             ExprKind::Word(call) if self.operator_of(call) == Some(Operator::Not) => {
                 self.jump_if(&call.positional[0], !when)
+            }
+            ExprKind::Word(call) if let Some(orders) = self.range_test(call) => {
+                self.jump_if_in_range(call, orders, when, test.span)
             }
             _ => vec![self.comparison(test, when).unwrap_or_else(|| {
                 let value = self.operand(test);
@@ -68,6 +81,45 @@ impl Codegen<'_> {
         let through = self.current.jump(span);
         self.current.patch_jumps(stops);
         vec![through]
+    }
+
+    /// The comparison of a call such as `(< 0 x n)`, which starts with a literal number.
+    fn range_test(&self, call: &WordCall) -> Option<Orderings> {
+        match (self.loaded.dictionary[call.word].operator?, &call.positional[..]) {
+            (Operator::Compare(orders), [low, _, _]) if fast_paths::are_on() => number(low).map(|_| orders),
+            _ => None,
+        }
+    }
+
+    /// The last two operands are compared first, since both must be numbers whatever the result.
+    fn jump_if_in_range(
+        &mut self,
+        call: &WordCall,
+        orders: Orderings,
+        when: bool,
+        span: Span,
+    ) -> Vec<Address> {
+        let registers: Vec<Register> = call.positional.iter().map(|operand| self.operand(operand)).collect();
+        let [first, second] =
+            [(1, orders.complement()), (0, if when { orders } else { orders.complement() })].map(
+                |(at, orders)| {
+                    let op = Op::Compare { a: registers[at], b: registers[at + 1], orders, target: 0 };
+                    self.current.push_call(op, span, call.word, argument_spans(&call.positional[at..at + 2]))
+                },
+            );
+        if !when {
+            return vec![first, second];
+        }
+        self.current.patch_jumps([first]);
+        vec![second]
+    }
+
+    /// Whether its value is that of a jump: `true` or `false`.
+    fn is_comparison(&self, test: &Expr) -> bool {
+        let ExprKind::Word(call) = &test.kind else { return false };
+        let operator = self.operator_of(call);
+        matches!(operator, Some(Operator::Compare(_) | Operator::Equal(_) | Operator::Not))
+            || self.range_test(call).is_some()
     }
 
     fn comparison(&mut self, test: &Expr, when: bool) -> Option<Address> {

@@ -9,9 +9,10 @@ mod captures;
 mod column;
 mod run;
 
+pub use captures::Captures;
 pub use column::{Column, LANES, Mask, each_lane};
 
-use self::captures::Captures;
+use self::captures::Stamps;
 use super::{CallFrame, Site};
 use crate::lang::heap::Heap;
 use crate::lang::loaded_code::LoadedCode;
@@ -77,7 +78,7 @@ pub struct BatchVm {
     registers: Vec<Box<Column>>,
     /// For a result, which is then swapped with its register, and for an immediate number.
     spares: Option<[Box<Column>; 2]>,
-    captures: Captures,
+    stamps: Stamps,
     frames: Vec<CallFrame>,
 }
 
@@ -95,6 +96,7 @@ impl BatchVm {
         loaded: &LoadedCode,
         env: &mut impl BatchEnvironment,
         function: FunctionId,
+        captures: &mut Captures,
     ) -> (Mask, i64) {
         let (heap, slots) = env.closures();
         let (code, count) = (&loaded.code[function], slots.len());
@@ -103,14 +105,14 @@ impl BatchVm {
         if fuel < budget || heap.meter.limits.call_depth <= MAX_DEPTH || code.captures.len() > MAX_CAPTURES {
             return (0, 0);
         }
-        self.captures.gather(heap, slots, code.captures.len());
+        captures.gather(heap, slots, code.captures.len());
         env.heap().meter.set_fuel(budget);
         let closure = loaded.code.bare_closure(function);
-        let lanes = run::run(self, loaded, env, closure, count);
+        let lanes = run::run(self, loaded, env, closure, captures, count);
         let meter = &env.heap().meter;
         let left = meter.fuel();
         meter.set_fuel(fuel);
-        if left < 0 || self.captures.are_aliased() {
+        if left < 0 || captures.are_aliased(&mut self.stamps) {
             return (0, 0);
         }
         (lanes, (budget - left) / count as i64)
@@ -119,10 +121,5 @@ impl BatchVm {
     /// The lanes, of some that returned, whose values count as true.
     pub fn true_lanes(&self, lanes: Mask) -> Mask {
         if lanes == 0 { 0 } else { self.registers[0].true_lanes(lanes) }
-    }
-
-    /// Makes the stores of some lanes that returned.
-    pub fn commit(&self, heap: &mut Heap, lanes: Mask) {
-        self.captures.commit(heap, lanes);
     }
 }

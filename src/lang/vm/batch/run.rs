@@ -105,12 +105,13 @@ pub(super) fn run(
     loaded: &LoadedCode,
     env: &mut impl BatchEnvironment,
     closure: Closure,
+    captures: &mut Captures,
     count: usize,
 ) -> Mask {
     let [out, immediate] = vm.spares.get_or_insert_default();
     vm.frames.clear();
     vm.frames.push(CallFrame { closure, pc: 0, base: 0 });
-    let (registers, captures, frames) = (&mut vm.registers, &mut vm.captures, &mut vm.frames);
+    let (registers, frames) = (&mut vm.registers, &mut vm.frames);
     let mut batch = Batch {
         loaded,
         env,

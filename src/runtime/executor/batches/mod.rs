@@ -2,6 +2,9 @@
 //!
 //! Thousands of tasks often run the same function on different bodies. Their calls are evaluated together, a lane for
 //! each (see `lang/vm/batch`). That happens ahead of their turns, so it is speculative.
+//!
+//! Gathering a batch's lanes costs as much as evaluating it, so they are kept for the next step. They are used again
+//! only if gathering would give the same, which keeps a run independent of where it was saved or restored.
 
 mod actions;
 mod watchers;
@@ -9,8 +12,9 @@ mod watchers;
 pub use watchers::BatchOutcome;
 
 use self::actions::ActionGroups;
+use self::watchers::HandlerBatches;
 use crate::lang::value::FunctionId;
-use crate::lang::vm::{BatchVm, Mask};
+use crate::lang::vm::{BatchVm, Captures, Mask};
 use crate::runtime::prelude::*;
 use crate::scene::{ActionId, StateOwner};
 use crate::words::{BatchCx, BatchLanes, LaneKind, Memory};
@@ -24,6 +28,9 @@ pub struct BatchScratch {
     vm: BatchVm,
     lanes: Option<Box<BatchLanes>>,
     groups: ActionGroups,
+    handlers: HandlerBatches,
+    /// For tests, whose lanes are not kept.
+    captures: Captures,
     /// The actions that were read before their turns.
     read_ahead: Vec<ActionId>,
 }
@@ -36,7 +43,13 @@ impl Clone for BatchScratch {
 
 impl Executor<'_> {
     /// Runs the lanes that have been gathered. Gives those that returned, and the fuel for each.
-    fn evaluate(&mut self, lanes: &mut BatchLanes, function: FunctionId, reading: u64) -> (Mask, i64) {
+    fn evaluate(
+        &mut self,
+        lanes: &mut BatchLanes,
+        function: FunctionId,
+        captures: &mut Captures,
+        reading: u64,
+    ) -> (Mask, i64) {
         let (loaded, owner, is_handler) = (self.cx.loaded, lanes.owner(0), lanes.kind() == LaneKind::Handler);
         let memory = Some(Memory { owner, reading, salt: 0 });
         let (time, permissions) = (self.cx.scene.clock().start, Permissions::Reading);
@@ -47,8 +60,16 @@ impl Executor<'_> {
         };
         self.in_form(form, |this| {
             let mut env = BatchCx { cx: &mut this.cx, lanes, is_handler };
-            this.scratch.batches.vm.evaluate(loaded, &mut env, function)
+            this.scratch.batches.vm.evaluate(loaded, &mut env, function, captures)
         })
+    }
+
+    /// Forgets the lanes that were kept, if the scene is not the one that they were gathered from.
+    fn check_kept_lanes(&mut self) {
+        if !self.cx.scene.actions_mut().changes.take_completeness() {
+            let batches = &mut self.scratch.batches;
+            (batches.groups.read_in, batches.handlers.step) = (None, None);
+        }
     }
 
     fn spend(&mut self, fuel: i64, lanes: Mask) {

@@ -1,9 +1,11 @@
 //! Reading tests and running `each-step` handlers in batches. They must be neighbours in the order of turns, and their
 //! results are used up to the first lane that needs the scalar VM.
 
+use std::mem::take;
+
 use super::MIN_LANES;
 use crate::lang::value::FunctionId;
-use crate::lang::vm::{LANES, Mask};
+use crate::lang::vm::{Captures, LANES, Mask};
 use crate::runtime::executor::SCHEDULING;
 use crate::runtime::prelude::*;
 use crate::scene::{ActionStart, Effect, Scene, Subject};
@@ -17,20 +19,89 @@ pub enum BatchOutcome {
     Few,
 }
 
+/// The batches of handlers, in the order of their turns.
+#[derive(Debug, Default)]
+pub struct HandlerBatches {
+    all: Vec<HandlerBatch>,
+    /// The step in which the first `used` were gathered. The others are of the step before.
+    pub step: Option<u64>,
+    used: usize,
+}
+
+#[derive(Debug, Default)]
+struct HandlerBatch {
+    /// Those of the `each-step`s.
+    serials: Vec<u64>,
+    lanes: Vec<Lane>,
+    captures: Captures,
+}
+
+impl HandlerBatches {
+    /// What the next batch was in the step before, if there was one.
+    fn next(&mut self, step: u64) -> &mut HandlerBatch {
+        match self.step.replace(step) {
+            Some(last) if last == step => {}
+            Some(last) if last + 1 == step => self.all.truncate(take(&mut self.used)),
+            _ => (self.all, self.used) = (Vec::new(), 0),
+        }
+        self.all.resize_with(self.all.len().max(self.used + 1), HandlerBatch::default);
+        &mut self.all[self.used]
+    }
+}
+
+impl HandlerBatch {
+    /// Takes in the first watchers that run `function`. Gives whether all their targets are known to exist.
+    #[inline(never)]
+    fn gather(&mut self, scene: &Scene, watchers: &[Turn], function: FunctionId) -> bool {
+        let (actions, clock) = (scene.actions(), scene.clock());
+        // An action whose body has gone would have been ended.
+        let mut has_live_targets = !actions.may_have_orphans && scene.removed().is_empty();
+        let mut count = 0;
+        // A lane holds if its pass is as a batch left it in the step before.
+        for ((watcher, serial), lane) in watchers.iter().zip(&self.serials).zip(&self.lanes) {
+            let Some(action) = lane.first_action.and_then(|id| actions.pool.get(id)) else { break };
+            let is_as_left =
+                action.is_batched && action.scope == Some(lane.scope) && action.started < clock.now;
+            if watcher.scope.serial != *serial || !is_as_left {
+                break;
+            }
+            (count, has_live_targets) = (count + 1, has_live_targets & action.is_on_target);
+        }
+        self.lanes.truncate(count);
+        for watcher in &watchers[count..] {
+            let pass = scene.schedule().live(watcher.scope).and_then(|scope| scene.renewable_pass(scope));
+            let Some(pass) = pass.filter(|pass| pass.forms.function == function) else { break };
+            has_live_targets &= pass.first_action.is_some_and(|(_, action)| action.is_on_target);
+            let (owner, first_action) = (watcher.scope.id.cast(), pass.first_action.map(|(id, _)| id));
+            self.lanes.push(Lane {
+                slots: pass.forms.slots,
+                scope: pass.id,
+                target: pass.target,
+                owner,
+                first_action,
+            });
+        }
+        let serials = watchers[..self.lanes.len()].iter().map(|watcher| watcher.scope.serial);
+        if self.serials.len() != self.lanes.len()
+            || !serials.clone().skip(count).eq(self.serials[count..].iter().copied())
+        {
+            self.serials.clear();
+            self.serials.extend(serials);
+            self.captures.invalidate();
+        }
+        has_live_targets
+    }
+}
+
 impl Executor<'_> {
     /// Takes the turns of the next watchers together, while they are of one kind and one function. A test has its turn
     /// so only if nothing follows from it.
     pub(in crate::runtime::executor) fn watch_in_batch(&mut self) -> BatchOutcome {
-        if self.scratch.progress.items.len() < MIN_LANES || self.has_imagined() {
-            return BatchOutcome::Few;
-        }
+        let Some((function, kind)) = self.batch_ahead() else { return BatchOutcome::Few };
         let mut lanes = self.scratch.batches.lanes.take().unwrap_or_default();
-        let taken = match self.gather_watchers(&mut lanes).filter(|_| lanes.all().len() >= MIN_LANES) {
-            Some((function, _)) if lanes.kind() == LaneKind::Handler => {
-                self.run_handlers(&mut lanes, function)
-            }
-            Some((function, holding)) => self.read_tests(&mut lanes, function, holding),
-            None => 0,
+        let taken = match kind {
+            LaneKind::Handler => self.run_handlers(&mut lanes, function),
+            _ => self.read_tests(&mut lanes, function),
         };
         self.scratch.progress.items.start += taken;
         let gathered = self.scratch.batches.lanes.insert(lanes).all().len();
@@ -42,34 +113,43 @@ impl Executor<'_> {
         }
     }
 
-    /// Gives their function, and the lanes whose tests held when they were last read.
-    fn gather_watchers(&self, lanes: &mut BatchLanes) -> Option<(FunctionId, Mask)> {
-        let (scene, progress) = (&*self.cx.scene, &self.scratch.progress);
-        let mut watchers = &scene.schedule().watchers()[progress.items.clone()];
-        watchers = &watchers[..watchers.len().min(LANES)];
-        if let Some(timer) = progress.due.last() {
-            watchers = &watchers[..watchers.partition_point(|watcher| watcher.is_in_earlier_program(timer))];
-        }
-        let first = &scene.schedule().live(watchers.first()?.scope)?.kind;
-        let (function, kind) = match first.standing() {
-            Some(&StandingForm::EachStep(forms)) => (forms.function, LaneKind::Handler),
-            _ => (first.test()?.function, LaneKind::Test),
+    /// The next watchers, as far as a batch could reach before a timer fires.
+    fn watchers_ahead(&self) -> &[Turn] {
+        let progress = &self.scratch.progress;
+        let watchers = &self.cx.scene.schedule().watchers()[progress.items.clone()];
+        let watchers = &watchers[..watchers.len().min(LANES)];
+        let Some(timer) = progress.due.last() else { return watchers };
+        &watchers[..watchers.partition_point(|watcher| watcher.is_in_earlier_program(timer))]
+    }
+
+    /// What the next watcher runs, if it may be the first of a batch.
+    fn batch_ahead(&self) -> Option<(FunctionId, LaneKind)> {
+        let watchers = self.watchers_ahead();
+        let code = |watcher: &Turn| {
+            let kind = &self.cx.scene.schedule().live(watcher.scope)?.kind;
+            match kind.standing() {
+                Some(&StandingForm::EachStep(forms)) => Some((forms.function, LaneKind::Handler)),
+                _ => Some((kind.test()?.function, LaneKind::Test)),
+            }
         };
-        if !self.cx.loaded.code[function].is_batchable {
-            return None;
-        }
-        let mut holding = 0;
-        lanes.fill(kind, |lanes| match kind {
-            LaneKind::Handler => gather_handlers(lanes, scene, watchers, function),
-            _ => (gather_tests(lanes, scene.schedule(), watchers, function, &mut holding), false),
-        });
-        Some((function, holding))
+        let last = code(watchers.get(MIN_LANES - 1)?)?;
+        let is_batchable = self.cx.loaded.code[last.0].is_batchable && !self.has_imagined();
+        code(&watchers[0]).filter(|first| is_batchable && *first == last)
     }
 
     /// Gives how many of the first tests are as they were.
-    fn read_tests(&mut self, lanes: &mut BatchLanes, function: FunctionId, holding: Mask) -> usize {
-        let reading = self.schedule().serial();
-        let (done, fuel) = self.evaluate(lanes, function, reading);
+    fn read_tests(&mut self, lanes: &mut BatchLanes, function: FunctionId) -> usize {
+        let mut tests = [Lane::UNUSED; LANES];
+        let (count, holding) =
+            gather_tests(&mut tests, self.cx.scene.schedule(), self.watchers_ahead(), function);
+        if count < MIN_LANES {
+            return 0;
+        }
+        lanes.fill(LaneKind::Test, &tests[..count], false);
+        let (reading, mut captures) = (self.schedule().serial(), take(&mut self.scratch.batches.captures));
+        captures.invalidate();
+        let (done, fuel) = self.evaluate(lanes, function, &mut captures, reading);
+        self.scratch.batches.captures = captures;
         let unchanged = prefix(done & !(self.scratch.batches.vm.true_lanes(done) ^ holding));
         lanes.rewind(&mut self.cx, !unchanged, reading);
         self.spend(fuel, unchanged);
@@ -78,58 +158,47 @@ impl Executor<'_> {
 
     /// Gives how many of the first handlers it has run.
     fn run_handlers(&mut self, lanes: &mut BatchLanes, function: FunctionId) -> usize {
-        let (reading, limits) = (self.cx.scene.clock().step + 1, &self.cx.heap.meter.limits);
-        if self.cx.scene.schedule().task_count() > limits.tasks {
+        if self.cx.scene.schedule().task_count() > self.cx.heap.meter.limits.tasks {
             return 0;
         }
-        let (done, fuel) = self.evaluate(lanes, function, reading);
-        let (done, count) = (prefix(done), done.trailing_ones() as usize);
-        lanes.rewind(&mut self.cx, !done, reading);
-        self.spend(fuel + SCHEDULING as i64, done);
-        lanes.started().iter().for_each(|action| self.spend(SCHEDULING as i64, done & action.lanes));
-        self.scratch.batches.vm.commit(self.cx.heap, done);
-        self.cx.heap.changes += 1;
-        commit_loads(self.cx.scene, &lanes.all()[..count], lanes.started());
+        self.check_kept_lanes();
+        let (mut batches, step) = (take(&mut self.scratch.batches.handlers), self.cx.scene.clock().step);
+        let (batch, mut count) = (batches.next(step), 0);
+        let has_live_targets = batch.gather(self.cx.scene, self.watchers_ahead(), function);
+        if batch.lanes.len() >= MIN_LANES {
+            lanes.fill(LaneKind::Handler, &batch.lanes, has_live_targets);
+            let (done, fuel) = self.evaluate(lanes, function, &mut batch.captures, step + 1);
+            let done = prefix(done);
+            count = done.count_ones() as usize;
+            lanes.rewind(&mut self.cx, !done, step + 1);
+            self.spend(fuel + SCHEDULING as i64, done);
+            lanes.started().iter().for_each(|action| self.spend(SCHEDULING as i64, done & action.lanes));
+            batch.captures.commit(self.cx.heap, done);
+            self.cx.heap.changes += 1;
+            commit_loads(self.cx.scene, &batch.lanes[..count], lanes.started());
+        }
+        batches.used += 1;
+        self.scratch.batches.handlers = batches;
         count
     }
 }
 
-/// Gives the number of lanes, and whether all their targets are known to exist.
-#[inline(never)]
-fn gather_handlers(
-    lanes: &mut [Lane; LANES],
-    scene: &Scene,
-    watchers: &[Turn],
-    function: FunctionId,
-) -> (usize, bool) {
-    // An action whose body has gone would have been ended.
-    let mut has_live_targets = !scene.actions().may_have_orphans && scene.removed().is_empty();
-    for (count, (lane, watcher)) in lanes.iter_mut().zip(watchers).enumerate() {
-        let pass = scene.schedule().live(watcher.scope).and_then(|scope| scene.renewable_pass(scope));
-        let Some(pass) = pass.filter(|pass| pass.forms.function == function) else {
-            return (count, has_live_targets);
-        };
-        has_live_targets &= pass.first_action.is_some_and(|(_, action)| action.is_on_target);
-        let (owner, first_action) = (watcher.scope.id.cast(), pass.first_action.map(|(id, _)| id));
-        *lane = Lane { slots: pass.forms.slots, scope: pass.id, target: pass.target, owner, first_action };
-    }
-    (watchers.len(), has_live_targets)
-}
-
-/// Gives the number of lanes, and adds to `holding` those whose tests held when they were last read.
+/// Gives the number of lanes, and those whose tests held when they were last read.
 #[inline(never)]
 fn gather_tests(
     lanes: &mut [Lane; LANES],
     schedule: &Schedule,
     watchers: &[Turn],
     function: FunctionId,
-    holding: &mut Mask,
-) -> usize {
+) -> (usize, Mask) {
+    let mut holding = 0;
     for (count, (lane, &Turn { scope: watcher, .. })) in lanes.iter_mut().zip(watchers).enumerate() {
-        let Some(scope) = schedule.live(watcher) else { return count };
-        let Some(test) = scope.kind.test().filter(|test| test.function == function) else { return count };
+        let Some(scope) = schedule.live(watcher) else { return (count, holding) };
+        let Some(test) = scope.kind.test().filter(|test| test.function == function) else {
+            return (count, holding);
+        };
         if scope.kind.standing().is_some() && scope.has_children() {
-            *holding |= 1 << count;
+            holding |= 1 << count;
         }
         *lane = Lane {
             slots: test.slots,
@@ -139,7 +208,7 @@ fn gather_tests(
             first_action: None,
         };
     }
-    watchers.len()
+    (watchers.len(), holding)
 }
 
 /// Renews the lanes' passes, with the loads that they started.
@@ -157,9 +226,8 @@ fn commit_loads(scene: &mut Scene, lanes: &[Lane], actions: &[BatchAction]) {
                     target: lane.target,
                     span: action.span,
                     started: now,
-                    // The next pass takes its place, so it is never read again.
-                    stale_at: u64::MAX,
                     is_sampled: true,
+                    is_batched: true,
                 };
                 let started = pass.start(start);
                 started.effect = Effect::Load(action.loads[index]);
