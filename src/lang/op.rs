@@ -156,7 +156,10 @@ impl Op {
 pub struct Orderings(u8);
 
 impl Orderings {
-    pub const LESS: Self = Self(0b0010);
+    /// Marks `<` and its complement.
+    const IS_LESS: u8 = 0b1_0000;
+
+    pub const LESS: Self = Self(Self::IS_LESS | 0b0010);
     pub const AT_MOST: Self = Self(0b1010);
     pub const GREATER: Self = Self(0b0100);
     pub const AT_LEAST: Self = Self(0b1100);
@@ -171,7 +174,7 @@ impl Orderings {
     /// The same for a single pair. Most tests are `<`, which is quicker by itself.
     #[inline(always)]
     pub fn holds_for_one(self, a: f64, b: f64) -> bool {
-        if self == Self::LESS || self == Self::LESS.complement() {
+        if self.0 & Self::IS_LESS != 0 {
             return (a < b) != self.is_negated();
         }
         std::hint::cold_path();
@@ -179,7 +182,7 @@ impl Orderings {
     }
 
     pub fn complement(self) -> Self {
-        Self(!self.0 & 0b1111)
+        Self(self.0 ^ 0b1111)
     }
 
     /// No comparison holds for NaN, so a set that includes it stands for a comparison that fails.

@@ -9,14 +9,16 @@ use super::Heap;
 use super::object::{Object, referent};
 use crate::lang::value::{Ref, Value};
 
-/// How much a small heap grows between two cycles, unless the memory limit is near.
-const SMALL_GROWTH: usize = 256 << 10;
+/// While less than this is live, the heap grows by only a half between two cycles, and so stays in the processor's cache.
+const MAX_CACHED: usize = 448 << 10;
+/// How much the heap may always grow, unless the memory limit is near: while it is that small, and after.
+const SMALL_GROWTH: usize = 128 << 10;
+const LARGE_GROWTH: usize = 2 << 20;
 /// The least that the heap grows between two cycles.
 const MIN_GROWTH: usize = 4 << 10;
 /// Work is counted in bytes traced. This much takes a few microseconds.
 const MIN_WORK: usize = 16 << 10;
-/// A heap of up to this many bytes is collected in one go, which takes about a tenth of a millisecond. It is collected
-/// sooner too, so that it stays in the processor's cache.
+/// A heap of up to this many bytes is collected in one go, which takes about a tenth of a millisecond.
 const MAX_SMALL: usize = 1 << 20;
 /// In bytes. With a smaller one, rounding the pace up would lengthen each pause.
 const PACE_UNIT: usize = 16;
@@ -117,11 +119,11 @@ impl Heap {
         self.collector.debt = self.collector.debt.saturating_add(bytes);
     }
 
-    /// Whether it is time to begin a cycle: when the heap has doubled, or is halfway to the limit.
+    /// Whether it is time to begin a cycle: when the heap has grown enough, or is halfway to the limit.
     #[inline]
     pub fn wants_collection(&self) -> bool {
         let live = self.collector.live;
-        let growth = if live < MAX_SMALL / 2 { SMALL_GROWTH } else { live };
+        let growth = if live < MAX_CACHED { SMALL_GROWTH.max(live / 2) } else { LARGE_GROWTH.max(live) };
         let threshold = live.saturating_add(growth).min(live.midpoint(self.meter.limits.memory));
         !self.is_collecting() && self.bytes() > threshold.max(live + MIN_GROWTH)
     }

@@ -295,7 +295,7 @@ impl Heap {
         if is_leaf { deque.head } else { self.allocate(Object::Deque(deque)) }
     }
 
-    #[inline(never)]
+    #[inline]
     pub(super) fn new_sequence(&mut self, items: &[Value]) -> Ref {
         if items.len() <= LEAF { self.new_leaf(items) } else { self.new_long_sequence(items) }
     }

@@ -3,7 +3,7 @@
 //! Calls between functions nest on Rust's stack, and frames are built only if the loop exits inside them. It exits for
 //! the loop in `run.rs` at whatever may suspend the task, collect garbage or look at the call stack.
 
-use std::hint::cold_path;
+use std::hint::{black_box, cold_path};
 use std::ops::Range;
 
 use glam::DVec3;
@@ -24,6 +24,7 @@ macro_rules! copy {
         match &$from {
             &Value::Num(number) => $to = Value::Num(number),
             &Value::Vec3(vector) => $to = Value::Vec3(vector),
+            &Value::Vector(at) => $to = Value::Vector(at),
             &other => $to = other,
         }
     };
@@ -151,6 +152,8 @@ impl<'a, E: Environment> FastLoop<'a, E> {
                     r!($to) = Value::Num(a $op b)
                 } else {
                     cold_path();
+                    // This keeps the compiler from merging the two tests into a switch that favours neither.
+                    black_box(());
                     match (&$a, &$b) {
                         $($operands => r!($to) = Value::Vec3($vector),)*
                         _ => bail_out!(),

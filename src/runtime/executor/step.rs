@@ -49,6 +49,7 @@ impl Executor<'_> {
             }
             StepStage::Watchers => {
                 self.start_of_step();
+                self.cx.scene.actions_mut().finish_rotation();
                 (StepStage::Timers, 0)
             }
             StepStage::Timers => {

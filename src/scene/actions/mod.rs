@@ -7,6 +7,8 @@ mod apply;
 mod changes;
 mod passes;
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 pub use self::changes::ActionChanges;
@@ -146,6 +148,10 @@ pub struct Actions {
     pub pool: Pool<Action>,
     /// In starting order. One that has started again leaves a gap, until the step is over.
     pub order: Vec<Option<ActionId>>,
+    /// A run of places whose actions have started again, and so count as the last. In a steady step it grows until it
+    /// reaches the end, and then nothing has to move.
+    #[serde(skip)]
+    rotated: Range<usize>,
     /// No more than this many need be read for the coming step.
     pub stale_count: usize,
     #[serde(skip)]
@@ -204,12 +210,42 @@ impl Actions {
         action.stale_at = if action.is_batched { u64::MAX } else { 0 };
         self.changes.note(action);
         (action.is_held, action.has_acted) = (false, false);
-        if let Some(gap) = self.order.get_mut(action.place as usize) {
-            *gap = None;
+        self.move_to_end(id)
+    }
+
+    #[inline(always)]
+    fn move_to_end(&mut self, id: ActionId) -> &mut Action {
+        if self.pool[id].place() == self.rotated.end {
+            self.rotated.end += 1;
+        } else {
+            self.begin_rotation(id);
         }
-        action.place = self.order.len() as u32;
-        self.order.push(Some(id));
-        action
+        &mut self.pool[id]
+    }
+
+    fn begin_rotation(&mut self, id: ActionId) {
+        self.finish_rotation();
+        let action = &mut self.pool[id];
+        if action.place() < self.order.len() {
+            self.rotated = action.place()..action.place() + 1;
+        } else {
+            action.place = self.order.len() as u32;
+            self.order.push(Some(id));
+        }
+    }
+
+    /// Call after the `each-step`s have had their turns, before anything goes by places in the order.
+    pub fn finish_rotation(&mut self) {
+        let rotated = std::mem::take(&mut self.rotated);
+        if rotated.end == self.order.len() {
+            return;
+        }
+        for place in rotated {
+            if let Some(id) = self.order[place].take() {
+                self.pool[id].place = self.order.len() as u32;
+                self.order.push(Some(id));
+            }
+        }
     }
 
     /// Has an action read again in this step.
@@ -228,7 +264,8 @@ impl Actions {
 
     /// In starting order.
     pub fn ids(&self) -> impl Iterator<Item = ActionId> {
-        self.order.iter().copied().flatten()
+        let Range { start, end } = self.rotated;
+        self.order[..start].iter().chain(&self.order[end..]).chain(&self.order[start..end]).copied().flatten()
     }
 
     fn end(&mut self, id: ActionId, at: Tick, scope: &mut Scope) {

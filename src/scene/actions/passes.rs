@@ -2,6 +2,7 @@
 //! its actions serve the next.
 
 use super::{Action, ActionId, ActionStart, Actions, Effect};
+use crate::lang::source::Span;
 use crate::lang::value::Closure;
 use crate::physics::BodyId;
 use crate::scene::Scene;
@@ -65,6 +66,19 @@ pub struct PassWriter<'a> {
 }
 
 impl PassWriter<'_> {
+    /// The quick way to start an action on the target where a batch started the same in the last pass.
+    #[inline(always)]
+    pub fn repeat(&mut self, arguments: Closure, span: Span) -> Option<&mut Action> {
+        let id = self.next?;
+        let action = &mut self.actions.pool[id];
+        if !(action.is_batched && action.is_on_target && action.arguments == arguments && action.span == span)
+        {
+            return None;
+        }
+        (self.next, action.started, action.is_held) = (action.later, self.schedule.clock.now, false);
+        Some(self.actions.move_to_end(id))
+    }
+
     /// Its effect is yet to be set.
     #[inline(always)]
     pub fn start(&mut self, start: ActionStart) -> &mut Action {

@@ -201,6 +201,7 @@ fn advance(
     if after.len() != 2 + 2 * length {
         *after = vec![0.0; 2 + 2 * length];
     }
+    let after = &mut after[..2 + 2 * length];
     after[..2].copy_from_slice(&[time, step]);
     after[2..][..length].copy_from_slice(&sample.input);
     after[2 + length..][..length].copy_from_slice(&state);

@@ -129,7 +129,10 @@ impl Codegen<'_> {
             Operator::Equal(is_equal) => (None, when == is_equal),
             _ => return None,
         };
-        let (a, right, target) = (self.operand(&call.positional[0]), &call.positional[1], 0);
+        // An instruction can hold only its second operand, and equality is the same either way round.
+        let is_swapped = orders.is_none() && number(&call.positional[0]).is_some();
+        let [left, right] = [is_swapped, !is_swapped].map(|index| &call.positional[usize::from(index)]);
+        let (a, target) = (self.operand(left), 0);
         let op = match orders {
             Some(orders) if let Some(n) = number(right) => Op::CompareN { a, n, orders, target },
             Some(orders) => Op::Compare { a, b: self.operand(right), orders, target },

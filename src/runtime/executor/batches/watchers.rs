@@ -1,6 +1,7 @@
 //! Reading tests and running `each-step` handlers in batches. They must be neighbours in the order of turns, and their
 //! results are used up to the first lane that needs the scalar VM.
 
+use std::hint::cold_path;
 use std::mem::take;
 
 use super::MIN_LANES;
@@ -218,20 +219,27 @@ fn commit_loads(scene: &mut Scene, lanes: &[Lane], actions: &[BatchAction]) {
     for (index, lane) in (0..LANES).zip(lanes) {
         let mut pass = scene.overwrite_pass(lane.scope, lane.first_action);
         for action in actions {
-            if action.lanes >> index & 1 == 1 {
-                let start = ActionStart {
-                    arguments: action.code,
-                    subject: Some(Subject { body: action.bodies[index], joint: None }),
-                    is_on_target: action.is_on_targets,
-                    target: lane.target,
-                    span: action.span,
-                    started: now,
-                    is_sampled: true,
-                    is_batched: true,
-                };
-                let started = pass.start(start);
-                started.effect = Effect::Load(action.loads[index]);
+            if action.lanes >> index & 1 == 0 {
+                continue;
             }
+            if action.is_on_targets
+                && let Some(repeated) = pass.repeat(action.code, action.span)
+            {
+                repeated.effect = Effect::Load(action.loads[index]);
+                continue;
+            }
+            cold_path();
+            let started = pass.start(ActionStart {
+                arguments: action.code,
+                subject: Some(Subject { body: action.bodies[index], joint: None }),
+                target: lane.target,
+                is_on_target: action.is_on_targets,
+                span: action.span,
+                started: now,
+                is_sampled: true,
+                is_batched: true,
+            });
+            started.effect = Effect::Load(action.loads[index]);
         }
         pass.finish();
     }
