@@ -105,6 +105,8 @@ pub struct Code {
     bundles: BTreeMap<BundleId, Bundle>,
     /// Each with the number of bundles that came from it.
     sources: BTreeMap<SourceId, (Arc<Source>, usize)>,
+    /// How many of those have lost their last bundle since texts were last discarded.
+    newly_unused: usize,
     /// The words that code has ever called or held as a value.
     mentioned: BTreeSet<u16>,
 }
@@ -164,9 +166,17 @@ impl Code {
         }
         if let Some((_, users)) = self.sources.get_mut(&bundle.source) {
             *users -= 1;
-            if *users == 0 {
-                self.sources.remove(&bundle.source);
-            }
+            self.newly_unused += usize::from(*users == 0);
+        }
+    }
+
+    /// Drops the texts that have no code left, but for those that `wanted` lists. It waits until enough have gathered
+    /// to pay for the search.
+    pub fn discard_sources(&mut self, wanted: impl FnOnce() -> BTreeSet<SourceId>) {
+        if 2 * self.newly_unused > self.sources.len() {
+            let wanted = wanted();
+            self.sources.retain(|id, (_, users)| *users > 0 || wanted.contains(id));
+            self.newly_unused = 0;
         }
     }
 
@@ -180,7 +190,7 @@ impl Code {
         self.sources.get(&id).map(|(source, _)| source)
     }
 
-    /// Those that still have code.
+    /// Those that are still kept.
     #[cfg(feature = "cli")]
     pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
         self.sources.values().map(|(source, _)| source)

@@ -283,7 +283,9 @@ impl LoadedCode {
 
     /// The GC roots in loaded code.
     pub fn roots(&self) -> impl Iterator<Item = Value> {
-        let code = self.names.globals.iter().filter_map(|global| global.code.map(Value::Function));
+        // The vector's own iterator would allocate, which a steady step must not.
+        let globals = &self.names.globals;
+        let code = (0..globals.len()).filter_map(|index| globals[index].code.map(Value::Function));
         code.chain(self.standard_values.iter().flatten().copied())
     }
 }

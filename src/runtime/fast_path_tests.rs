@@ -117,6 +117,7 @@ const BEHAVIOURS: &[&str] = &[
     "(during 0.09s (each-step (var push FIRST) (when TEST (set! push SECOND)) (dotimes [_ (mod i 3)] (force push))))",
     "(during 0.09s (each-step (when TEST (set! common (* 0.9 common))) (force (* common FIRST))))",
     "(during 0.09s (each-step (force FIRST) (when (and TEST (= i 11)) (remove peer))))",
+    "(during (+ 0.12 (* 0.02 (mod i 4))) (force FIRST) (each-step (force SECOND) (when TEST (torque aim))))",
     "(during 0.09s (each-step (shove FIRST) (when TEST (impulse [0 0.01 0]) (shove SECOND))))",
 ];
 
@@ -174,7 +175,13 @@ fn run(scene: &str, has_fast_paths: bool) -> Option<Vec<String>> {
     let mut runtime = MotionRuntime::new();
     fast_paths::ARE_ON.set(has_fast_paths);
     let log = runtime.set_source("scene", scene).ok().map(|()| {
-        let step = |_| {
+        let step = |index| {
+            // Batches that were kept for one future must not serve another.
+            if index == 7 && has_fast_paths {
+                let snapshot = runtime.snapshot();
+                drop([runtime.step(), runtime.step()]);
+                runtime.restore(&snapshot);
+            }
             let (report, mut loads) = (runtime.step(), Vec::new());
             runtime.scene.ledgers().each_applied(runtime.scene.actions(), &runtime.physics, |load| {
                 loads.push(format!("{:?} {}", load.body, load.force));

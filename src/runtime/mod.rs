@@ -290,6 +290,12 @@ impl MotionRuntime {
         while let Some(bundle) = self.scene.pop_dead_code() {
             self.loaded.code.discard(bundle);
         }
+        // A thing outlives the code that made it, and messages about it still point at its form.
+        self.loaded.code.discard_sources(|| {
+            let origins = self.scene.provenance().iter().map(|(_, origin)| origin.span.source);
+            let bindings = self.scene.bindings().iter().map(|(_, binding)| binding.span.source);
+            self.sources.loaded.values().map(|file| file.source.id).chain(origins).chain(bindings).collect()
+        });
         result
     }
 }

@@ -42,10 +42,12 @@ impl Scene {
     }
 
     fn collect_some(&mut self, heap: &mut Heap, loaded: &LoadedCode) {
-        if matches!(heap.collect_some(), GcProgress::Marked) {
+        let is_small = heap.is_small();
+        let progress = if is_small { heap.finish_phase() } else { heap.collect_some() };
+        if progress == GcProgress::Marked {
             self.dead_code.extend(loaded.code.unreachable_bundles(heap));
-            if heap.is_small() {
-                heap.collect_some();
+            if is_small {
+                heap.finish_phase();
             }
         }
     }

@@ -119,6 +119,25 @@ fn questions_that_only_read_and_inputs_that_stay_are_not_even_journalled() {
 }
 
 #[test]
+fn an_error_about_a_thing_has_its_place_after_the_code_that_made_it_is_collected() {
+    let vase = "(body (ball 1) :at [0 2 0] :fragile 1Ns)";
+    for is_source in [true, false] {
+        let mut rt = loaded("(ground)");
+        let mut limits = rt.limits();
+        limits.bodies = 5;
+        rt.set_limits(limits);
+        if is_source {
+            rt.set_source("vase", vase).unwrap()
+        } else {
+            drop(rt.eval(vase).unwrap())
+        }
+        (0..200).for_each(|_| drop(rt.eval("(count (range 1000))").unwrap()));
+        let errors: Vec<_> = (0..120).flat_map(|_| rt.step().errors().to_vec()).collect();
+        assert_eq!(errors[0].place.as_ref().map(|place| place.text()), Some(vase));
+    }
+}
+
+#[test]
 fn thousands_of_questions_leak_nothing() {
     let mut rt = without_journal(loaded(PUCK));
     assert_no_leak(|time| {

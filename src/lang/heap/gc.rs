@@ -163,6 +163,7 @@ impl Heap {
         self.collector.colours.get(at.index()) == Some(&self.collector.black)
     }
 
+    /// Whether a whole cycle is too short to be worth spreading.
     pub fn is_small(&self) -> bool {
         self.bytes.max(size_of_val(&*self.objects)) <= MAX_SMALL
     }
@@ -170,10 +171,13 @@ impl Heap {
     /// Works in proportion to what has been allocated since the last call.
     pub fn collect_some(&mut self) -> GcProgress {
         let debt = std::mem::take(&mut self.collector.debt);
-        if self.is_small() {
-            return self.collect(usize::MAX);
-        }
         self.collect((debt / PACE_UNIT).saturating_mul(self.collector.pace).max(MIN_WORK))
+    }
+
+    /// Finishes the marking, or the sweep.
+    pub fn finish_phase(&mut self) -> GcProgress {
+        self.collector.debt = 0;
+        self.collect(usize::MAX)
     }
 
     fn collect(&mut self, work: usize) -> GcProgress {

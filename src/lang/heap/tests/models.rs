@@ -213,3 +213,34 @@ fn a_queue_and_a_churning_map_keep_only_what_they_hold() {
     collect(&mut heap, &[queue, map]);
     assert!(heap.bytes() < 2 * at_first, "{at_first} bytes grew to {}", heap.bytes());
 }
+
+#[test]
+fn versions_that_grow_from_one_collection_never_see_each_others_items() {
+    let mut heap = Heap::default();
+    let (mut map, mut sequence) = (heap.map(&[]).unwrap(), heap.vector(&[]));
+    let (mut model, mut versions) = (Model::default(), Vec::new());
+    for key in 0..120 {
+        // Each version grows three ways. Whichever is first grows in place, and for a while that is the trunk.
+        for (index, branch) in [Some(key), None, Some(key + 150)]
+            .into_iter()
+            .enumerate()
+            .cycle()
+            .skip(if key < 60 { 1 } else { key })
+            .take(3)
+        {
+            let (key, mut model) = (branch.unwrap_or(key), model.clone());
+            let item = encode(&mut heap, key);
+            model.insert(key, index);
+            let value = encode(&mut heap, index);
+            let grown = (heap.assoc(map, item, value).unwrap(), heap.push_back(sequence, &[item]));
+            versions.push((grown, model, branch.is_none()));
+        }
+        let trunk = versions.iter().rfind(|(.., is_trunk)| *is_trunk).unwrap();
+        ((map, sequence), model) = (trunk.0, trunk.1.clone());
+        collect_a_little(&mut heap, versions.iter().flat_map(|((map, sequence), ..)| [*map, *sequence]));
+    }
+    for ((map, sequence), model, _) in versions {
+        check_map(&mut heap, map, &model);
+        check_sequence(&heap, sequence, &Vec::from_iter(model.keys().copied()), false);
+    }
+}

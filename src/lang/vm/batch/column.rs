@@ -149,13 +149,15 @@ impl Column {
     /// As `collect` for the first lanes, from values that are in memory.
     #[inline(always)]
     pub fn gather<'v>(&mut self, values: impl Iterator<Item = &'v Value> + Clone) {
-        let as_vector = |(out, value): (&mut [f64; 3], &Value)| match value {
-            Value::Vec3(vector) => Some(*out = vector.to_array()),
-            _ => None,
+        let as_vector = |(out, value): (&mut [f64; 3], &Value)| {
+            let Value::Vec3(vector) = value else { return None };
+            *out = vector.to_array();
+            Some(())
         };
-        let as_number = |(out, value): (&mut f64, &Value)| match value {
-            Value::Num(number) => Some(*out = *number),
-            _ => None,
+        let as_number = |(out, value): (&mut f64, &Value)| {
+            let Value::Num(number) = value else { return None };
+            *out = *number;
+            Some(())
         };
         if self.vectors.iter_mut().zip(values.clone()).try_for_each(as_vector).is_some() {
             return self.set_types(0, Mask::MAX);

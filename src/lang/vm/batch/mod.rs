@@ -7,6 +7,7 @@
 mod arithmetic;
 mod captures;
 mod column;
+mod divergence;
 mod run;
 
 pub use captures::Captures;

@@ -4,6 +4,7 @@ use std::mem::swap;
 
 use super::captures::Captures;
 use super::column::{Column, LANES, Mask, each_lane};
+use super::divergence::Divergence;
 use super::{BatchCall, BatchEnvironment, BatchVm, MAX_DEPTH, MAX_TURNS, arithmetic};
 use crate::lang::code::{Capture, Function};
 use crate::lang::loaded_code::LoadedCode;
@@ -11,8 +12,6 @@ use crate::lang::op::{Address, Arithmetic, FastCall, Op, Orderings, Register};
 use crate::lang::value::{Closure, FunctionId, Ref, Value, WordId};
 use crate::lang::vm::{CallFrame, Site};
 
-/// The most addresses at which lanes can be waiting in one call.
-const MAX_WAITING: usize = 8;
 const MAX_OPERANDS: usize = BatchCall::MAX_OPERANDS;
 
 struct Batch<'a, E> {
@@ -49,54 +48,6 @@ struct Call<'c> {
     upvalues: Upvalues<'c>,
     /// Its first register. The one before takes its value.
     base: usize,
-}
-
-/// The lanes of one call.
-#[derive(Default)]
-struct Divergence {
-    active: Mask,
-    returned: Mask,
-    /// The other lanes, by the address at which they go on, the lowest last.
-    waiting: [(Address, Mask); MAX_WAITING],
-    waiting_count: usize,
-    /// Waiting lanes need their values in the registers below this.
-    protected: usize,
-}
-
-impl Divergence {
-    /// Lanes for which there is no room are dropped.
-    fn set_aside(&mut self, function: &Function, at: Address, lanes: Mask) {
-        let waiting = &mut self.waiting[..self.waiting_count];
-        let place = waiting.iter().position(|(address, _)| *address <= at).unwrap_or(waiting.len());
-        match waiting.get_mut(place) {
-            Some((address, others)) if *address == at => *others |= lanes,
-            _ if self.waiting_count == MAX_WAITING => {}
-            _ => {
-                self.waiting.copy_within(place..self.waiting_count, place + 1);
-                (self.waiting[place], self.waiting_count) = ((at, lanes), self.waiting_count + 1);
-                self.protected = self.protected.max(function.heights[at as usize].into());
-            }
-        }
-    }
-
-    /// Chooses the lanes to run next, now that the active ones are at `pc`. Gives their address, if any are left.
-    #[inline(always)]
-    fn schedule(&mut self, function: &Function, pc: Address) -> Option<Address> {
-        match self.waiting[..self.waiting_count].last() {
-            Some(&(at, _)) if at <= pc || self.active == 0 => {
-                if self.active != 0 {
-                    self.set_aside(function, pc, self.active);
-                }
-                self.waiting_count -= 1;
-                self.active = self.waiting[self.waiting_count].1;
-                let heights =
-                    self.waiting[..self.waiting_count].iter().map(|(at, _)| function.heights[*at as usize]);
-                self.protected = heights.max().unwrap_or(0).into();
-                Some(at)
-            }
-            _ => (self.active != 0).then_some(pc),
-        }
-    }
 }
 
 /// Gives the lanes that returned.
@@ -137,7 +88,7 @@ impl<E: BatchEnvironment> Batch<'_, E> {
         }
         self.make_room(base + usize::from(function.heights.iter().fold(0, |most, height| most.max(*height))));
         self.depth += 1;
-        let mut lanes = Divergence { active, ..Divergence::default() };
+        let mut lanes = Divergence::new(active);
         while let Some(at) = lanes.schedule(function, pc) {
             pc = at + 1;
             if let Some((taken, target)) = self.step(call, pc, &mut lanes) {
