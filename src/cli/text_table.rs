@@ -152,7 +152,7 @@ pub fn profile_table(runtime: &mut MotionRuntime) -> String {
     rows.extend(shown.iter().map(|(spender, time)| match spender {
         Spender::Stage(name) => row(*time, String::new(), (*name).to_owned()),
         Spender::Form(place) => {
-            let file = harmless(place.file());
+            let file = harmless(place.file().rsplit(['/', '\\']).next().unwrap_or_default());
             row(
                 *time,
                 format!("{file}:{}:{}", place.line(), place.column()),

@@ -196,3 +196,13 @@ fn a_profile_names_the_physics_and_the_costly_form_and_changes_no_result() {
     let costliest = profiled.stderr.lines().nth(1).unwrap();
     assert!(costliest.contains("a.jnc:2:1") && costliest.contains("(defn toil [n]"), "{}", profiled.stderr);
 }
+
+#[test]
+fn a_profile_names_an_imagine_and_the_forms_of_eval_and_follows_an_error() {
+    let folder =
+        Folder::with(&[("a.jnc", "(ground) (body (ball 1) :at [0 3 0])\n(every 0.1s (imagine (wait 1s)))")]);
+    folder.run(&["run", "a.jnc", "--for", "0.5s", "--profile"]).ends(0, &["a.jnc:2:13"]);
+    folder.run(&["eval", "--profile", "(count (str (range 100000)))"]).ends(0, &["<eval>:1:1"]);
+    let runaway = folder.run(&["eval", "--profile", "--max-instructions", "1e6", "(loop [] (recur))"]);
+    runaway.ends(1, &["in all, over 0 steps"]);
+}

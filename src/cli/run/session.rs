@@ -159,7 +159,7 @@ impl<'a> RunSession<'a> {
         if self.replayed.is_some() { self.runtime.unrecorded(observe) } else { observe(&mut self.runtime) }?;
         // A run that cannot even start leaves the files of an earlier one alone.
         if has_failed(&self.runtime) {
-            self.clean_up();
+            self.clean_up_and_show_profile();
             return Err(if interrupt::is_set() { CommandError::Interrupted } else { CommandError::Reported });
         }
         let policy = RunPolicy {
@@ -180,18 +180,22 @@ impl<'a> RunSession<'a> {
         Ok(drive(&mut self.runtime, &policy, see, is_done))
     }
 
+    fn clean_up_and_show_profile(&mut self) {
+        let profile = self.flags.profile.then(|| text_table::profile_table(&mut self.runtime));
+        self.clean_up();
+        profile.iter().for_each(|table| streams::tell(table));
+    }
+
     /// Ends the scripts and writes the outputs. `summary` learns whether the run has printed and written
     /// nothing, and may give lines to print before the hash.
     pub fn finish(mut self, ending: RunEnd, summary: impl FnOnce(bool) -> Option<String>) -> Outcome {
         self.runtime.stop_observing();
         let hash = self.runtime.state_hash();
-        let profile = self.flags.profile.then(|| text_table::profile_table(&mut self.runtime));
         let mut take = self.save.is_some().then(|| self.runtime.take()).transpose()?;
         take.iter_mut().for_each(|take| take.truncate(self.last_whole_step));
         // Ctrl-C has been dealt with, and must not stop the cleanup too.
         interrupt::clear();
-        self.clean_up();
-        profile.iter().for_each(|table| streams::tell(table));
+        self.clean_up_and_show_profile();
         // A run that was cut short may not have come to the forms that read them.
         if let Some(file) =
             self.input_file.as_ref().filter(|_| !matches!(ending, RunEnd::Failed | RunEnd::Interrupted))

@@ -47,6 +47,13 @@ impl<'a> Site<'a> {
         self.spans().find(|(function, _)| !function.is_stdlib).map(|(function, _)| function.span)
     }
 
+    /// The same for a whole turn. The forms of `eval` run in one turn, so they count as one.
+    pub fn turn_span(self) -> Option<Span> {
+        let outermost = self.spans().last().map(|(function, _)| function);
+        let sequence = outermost.filter(|function| function.is_stdlib && self.loaded.is_users(function.span));
+        sequence.map(|function| function.span).or_else(|| self.function_span())
+    }
+
     /// A hash of the call stack, which goes on from `salt`. It is not stable across runtimes.
     #[inline]
     pub fn key(self, salt: u64) -> u64 {

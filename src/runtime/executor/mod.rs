@@ -173,10 +173,8 @@ impl<'a> Executor<'a> {
     /// Runs the task that is in the VM.
     fn run(&mut self, task: TaskId) {
         loop {
-            let exit = self.in_form(
-                |this| this.scratch.vm.site(this.cx.loaded).function_span(),
-                |this| this.run_on(task),
-            );
+            let exit = self
+                .in_form(|this| this.scratch.vm.site(this.cx.loaded).turn_span(), |this| this.run_on(task));
             self.ended_actions = None;
             let (schedule, vm) = (self.cx.scene.schedule_mut(), &mut self.scratch.vm);
             let value = if exit.is_ok() { *vm.result() } else { Value::Nil };

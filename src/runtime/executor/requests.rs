@@ -40,7 +40,11 @@ impl Executor<'_> {
                 None
             }
             Request::Imagine(forms) => {
-                Some(self.imagine(task, forms).map_err(|fault| self.locate(task, fault))?)
+                let form = |this: &Self| {
+                    Some(this.cx.scene.schedule().tasks[task].fiber.site(this.cx.loaded).span())
+                };
+                let value = self.in_form(form, |this| this.imagine(task, forms));
+                Some(value.map_err(|fault| self.locate(task, fault))?)
             }
             Request::Halt => {
                 self.resume_later(task, Value::Nil);
