@@ -48,6 +48,10 @@ pub struct BodySettings {
     pub center_of_mass: Option<DVec3>,
     pub friction: f64,
     pub restitution: f64,
+    /// How fast its surface slides over it, as a conveyor's belt does, in the body's frame.
+    pub surface_velocity: DVec3,
+    /// A unit vector in the body's frame. Others pass through it in this direction, and are stopped only from that side.
+    pub one_way: Option<DVec3>,
     pub damping: f64,
     pub angular_damping: f64,
     pub gravity_scale: f64,
@@ -63,6 +67,8 @@ pub struct BodySettings {
     pub layer: String,
     /// The layers that it collides with; `None` for all.
     pub hits: Option<Vec<String>>,
+    /// Bodies of the same group pass through each other.
+    pub group: Option<String>,
     pub tags: Vec<String>,
     pub appearance: Appearance,
 }
@@ -85,6 +91,8 @@ impl Default for BodySettings {
             center_of_mass: None,
             friction: 0.5,
             restitution: 0.0,
+            surface_velocity: DVec3::ZERO,
+            one_way: None,
             damping: 0.0,
             angular_damping: 0.0,
             gravity_scale: 1.0,
@@ -95,6 +103,7 @@ impl Default for BodySettings {
             pieces: 12,
             layer: "default".into(),
             hits: None,
+            group: None,
             tags: Vec::new(),
             appearance: Appearance { color: None, opacity: 1.0, scale: DVec3::ONE },
         }
@@ -102,6 +111,10 @@ impl Default for BodySettings {
 }
 
 impl BodySettings {
+    pub fn shares_group(&self, other: &Self) -> bool {
+        self.group.is_some() && self.group == other.group
+    }
+
     /// Validates every setting, and computes the mass properties of a body with these shapes.
     pub(super) fn checked_mass(&self, shapes: &[Shape]) -> Result<MassProperties, InvalidField> {
         self.check()?;
@@ -138,6 +151,7 @@ impl BodySettings {
         }
         self.center_of_mass.map_or(Ok(()), |center| invalid::place("center-of-mass", center))?;
         invalid::not_negative("friction", self.friction)?;
+        invalid::speed("surface-velocity", self.surface_velocity)?;
         invalid::not_negative("damping", self.damping)?;
         invalid::not_negative("angular-damping", self.angular_damping)?;
         invalid::not_negative("drag", self.drag.unwrap_or_default())?;

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::physics::{BodyId, BodySettings, JointFrames, Placement};
+use crate::physics::{BodyId, BodySettings, JointFrames, Placement, ScenePlane};
 use crate::schedule::Owner;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -44,6 +44,7 @@ pub struct BodySpec {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SceneSetup {
     pub gravity: Option<DVec3>,
+    pub plane: Option<ScenePlane>,
     pub substeps: Option<u32>,
     pub seed: Option<u64>,
     pub length: Option<f64>,
@@ -88,6 +89,7 @@ impl SceneSetup {
     pub fn then(self, later: Self) -> Self {
         Self {
             gravity: later.gravity.or(self.gravity),
+            plane: later.plane.or(self.plane),
             substeps: later.substeps.or(self.substeps),
             seed: later.seed.or(self.seed),
             length: later.length.or(self.length),
@@ -109,6 +111,7 @@ impl BodySpec {
         }
         take_changed!(kind, mass, inertia, center_of_mass, friction, restitution, damping, angular_damping);
         take_changed!(gravity_scale, drag, locks, ccd, fragile, pieces, layer, hits, tags);
+        take_changed!(surface_velocity, one_way, group);
         take_changed!(appearance.color, appearance.opacity, appearance.scale);
 
         fn changed<T: Default + PartialEq>(old: Option<T>, new: Option<T>) -> Option<T> {

@@ -53,7 +53,7 @@ use super::flows::Flows;
 use super::invalid::{self, InvalidField};
 use super::media::Media;
 use super::table::SlotTable;
-use super::{BodyId, JointId};
+use super::{BodyId, JointId, Placement, ScenePlane};
 
 /// Bodies and joints, and all that acts on them. A clone goes on bit for bit as the original does.
 #[derive(Clone, Serialize, Deserialize)]
@@ -79,6 +79,7 @@ pub struct RapierWorld {
     layers: Layers,
 
     gravity: DVec3,
+    plane: Option<ScenePlane>,
     /// The minimum number of inner steps in a step.
     substeps: u32,
     /// The length of the last step.
@@ -126,6 +127,7 @@ impl Default for RapierWorld {
             traces: StepTrace::default(),
             layers: Layers::default(),
             gravity: Self::GRAVITY,
+            plane: None,
             substeps: Self::SUBSTEPS,
             dt: 1.0 / 120.0,
             steps: 0,
@@ -154,6 +156,21 @@ impl RapierWorld {
             self.wake_all();
         }
         Ok(())
+    }
+
+    pub fn plane(&self) -> Option<ScenePlane> {
+        self.plane
+    }
+
+    /// Keeps everything in two dimensions from now on, each thing at the depth that it has.
+    pub fn set_plane(&mut self, plane: Option<ScenePlane>) {
+        if plane != self.plane {
+            self.plane = plane;
+            for body in self.bodies.keys().into_iter().map(BodyId::from_key) {
+                self.apply_settings(body);
+                self.apply_placement(body, Placement::default());
+            }
+        }
     }
 
     pub fn set_substeps(&mut self, substeps: u32) -> Result<(), InvalidField> {

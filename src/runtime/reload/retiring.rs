@@ -90,6 +90,9 @@ impl MotionRuntime {
         if now.length != before.length || was_set.length.is_some() {
             settings.length = now.length;
         }
+        if now.plane != before.plane || was_set.plane.is_some() {
+            self.physics.set_plane(now.plane);
+        }
         // These have all been accepted before.
         if now.gravity != before.gravity || was_set.gravity.is_some() {
             let _ = self.physics.set_gravity(now.gravity.unwrap_or(RapierWorld::GRAVITY));

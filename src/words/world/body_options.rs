@@ -81,10 +81,18 @@ pub struct StaticOptions<'a> {
     friction: Option<Ratio>,
     /// From 0, the default, to 1. A contact takes the greater of two.
     restitution: Option<Ratio>,
+    /// How fast its surface slides, as a conveyor's belt does, in its own frame. By default it does not.
+    #[arg(SPEED, in_body)]
+    surface_velocity: Option<Arg<'a>>,
+    /// A direction in its own frame, in which others pass through it. By default `false`: there is none.
+    one_way: Option<BodyVector<'a>>,
     /// A keyword. By default `:default`.
     layer: Option<Label>,
     /// The layers that it hits; by default all. Two bodies touch only if each hits the other's.
     hits: Option<Labels>,
+    /// A keyword or a string. Bodies of one group pass through each other. By default `false`: it is in none.
+    #[arg(group_name(heap, arg))]
+    group: Option<Option<String>>,
     /// Keywords or strings, for `bodies` and for the filters of events.
     tags: Option<Labels>,
     /// For display: a keyword such as `:red`, "#rrggbb", or `[r g b]` from 0 to 1.
@@ -110,10 +118,18 @@ impl StaticOptions<'_> {
         set(&mut settings.restitution, self.restitution);
         set(&mut settings.layer, self.layer);
         set(&mut settings.hits, self.hits.map(Some));
+        set(&mut settings.group, self.group);
         set(&mut settings.tags, self.tags);
         set(&mut settings.appearance.color, self.color.map(Some));
         set(&mut settings.appearance.opacity, self.opacity);
         set(&mut settings.appearance.scale, self.scale);
+        let own = self.rotation.or(body.map(|body| cx.world.rotation(body))).unwrap_or(DQuat::IDENTITY);
+        set(&mut settings.surface_velocity, self.surface_velocity.try_map(|arg| in_own_frame(cx, arg, own))?);
+        let one_way = self.one_way.try_map(|arg| match arg.value {
+            Value::Bool(false) => Ok(None),
+            _ => frames::unit(arg, in_own_frame(cx, arg, own)?).map(Some),
+        })?;
+        set(&mut settings.one_way, one_way);
         let at = self.at.try_map(|at| frames::place(cx, at, body, Frame::World))?;
         Ok(Placement { at, rotation: self.rotation, ..Placement::default() })
     }
@@ -157,6 +173,22 @@ impl BodyOptions<'_> {
             }
         }
         Ok(Placement { velocity, angular_velocity, ..placement })
+    }
+}
+
+/// A vector in the frame of a body that is turned by `own`.
+fn in_own_frame(cx: &mut Cx, arg: Arg, own: DQuat) -> Result<DVec3> {
+    Ok(match frames::read(cx, arg, Basis::Turned(own), Frame::Body)? {
+        (vector, Basis::Turned(_)) => vector,
+        (vector, basis) => own.conjugate() * basis.turn(cx, vector),
+    })
+}
+
+/// `false` is none.
+fn group_name(heap: &Heap, arg: Arg) -> Result<Option<String>> {
+    match arg.value {
+        Value::Bool(false) => Ok(None),
+        _ => label(heap, arg).map(Some),
     }
 }
 

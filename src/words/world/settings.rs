@@ -1,6 +1,7 @@
 //! What holds for a whole scene: its settings and its parameters.
 
 use crate::lang::tree::{Expr, ExprKind};
+use crate::physics::ScenePlane;
 use crate::scene::form_effects::SceneSetup;
 use crate::schedule::{Clock, MAX_RATE, MAX_SEED};
 use crate::words::prelude::*;
@@ -14,6 +15,9 @@ struct SceneOptions<'a> {
     /// `[0 -9.81 0]` by default.
     #[arg(ACCELERATION, in_world, finite_vec3)]
     gravity: Option<Located<'a, DVec3>>,
+    /// `:xy`, `:xz` or `:yz`. Everything then moves only along those two axes, and turns only about the third.
+    #[arg(arg.choice(heap, &ScenePlane::NAMES))]
+    plane: Option<Located<'a, ScenePlane>>,
     /// Steps in a second: a whole number up to 100,000, set only at time 0. 120 by default.
     #[arg(FREQUENCY, whole_between(arg, 1, MAX_RATE.into()))]
     rate: Option<Located<'a, u64>>,
@@ -46,6 +50,7 @@ fn scene(cx: &mut Cx, options: SceneOptions) -> Result<()> {
     let (rate, substeps) =
         (options.rate.map(|rate| *rate as u32), options.substeps.map(|count| *count as u32));
     let (gravity, seed, length) = (options.gravity.map(|gravity| *gravity), options.seed, options.r#for);
+    let plane = options.plane.map(|plane| *plane);
     // All is checked before anything is changed.
     let clock = cx.scene.clock();
     let new_rate = rate.filter(|rate| *rate != clock.rate() && cx.scene.overrides().rate.is_none());
@@ -53,7 +58,8 @@ fn scene(cx: &mut Cx, options: SceneOptions) -> Result<()> {
         let hint = "set it at the top of the file, or after `:reset`";
         return Err(arg.error("the rate can be set only at time 0").hint(hint));
     }
-    if let Some(arg) = options.gravity.map(|given| given.arg).or(options.substeps.map(|given| given.arg)) {
+    let of_world = options.gravity.map(|given| given.arg).or(options.substeps.map(|given| given.arg));
+    if let Some(arg) = of_world.or(options.plane.map(|given| given.arg)) {
         if !cx.world.is_own() {
             let message = format!("{} cannot be set in a host's own world", arg.taker());
             return Err(arg.error(message).hint("set it in the host"));
@@ -62,13 +68,14 @@ fn scene(cx: &mut Cx, options: SceneOptions) -> Result<()> {
         let gravity_set = gravity.map_or(Ok(()), |gravity| world.set_gravity(gravity));
         let all_set = gravity_set.and_then(|()| substeps.map_or(Ok(()), |count| world.set_substeps(count)));
         all_set.map_err(|_| arg.error("this is too large for the physics").hint("check its units"))?;
+        world.set_plane(plane.or(world.plane()));
     }
     if let Some(rate) = new_rate {
         cx.scene.schedule_mut().clock = Clock::new(rate);
     }
     cx.scene.form_effects_mut().note_making();
     if let Some(form) = cx.scene.form_effects_mut().of_starting() {
-        form.setup = form.setup.then(SceneSetup { gravity, substeps, seed, length });
+        form.setup = form.setup.then(SceneSetup { gravity, plane, substeps, seed, length });
     }
     let settings = cx.scene.settings_mut();
     settings.rate = rate.or(settings.rate);

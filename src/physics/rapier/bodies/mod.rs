@@ -52,7 +52,10 @@ impl BodyRecord {
         let is_inside = |own: &Self, (id, other): (BodyId, &Self)| {
             own.particle.as_ref().is_some_and(|particle| particle.passes(id, other.particle.is_some()))
         };
-        first.1.passes.contains(&second.0) || is_inside(first.1, second) || is_inside(second.1, first)
+        first.1.settings.shares_group(&second.1.settings)
+            || first.1.passes.contains(&second.0)
+            || is_inside(first.1, second)
+            || is_inside(second.1, first)
     }
 }
 
@@ -131,6 +134,12 @@ impl RapierWorld {
         &self.body(body).settings
     }
 
+    /// Its locked degrees of freedom, with those that the scene's plane takes from it.
+    pub fn locks(&self, body: BodyId) -> [bool; 6] {
+        let own = self.settings(body).locks;
+        self.plane.map_or(own, |plane| plane.with_locks(own))
+    }
+
     pub fn shapes(&self, body: BodyId) -> &[Shape] {
         &self.body(body).shapes
     }
@@ -161,11 +170,12 @@ impl RapierWorld {
     pub(super) fn apply_settings(&mut self, id: BodyId) {
         self.remove_pairs(id);
         self.softs.note_change(id);
+        let locks = self.locks(id);
         let BodyRecord { settings, mass, groups, shapes, .. } =
             &self.bodies.get(id.key()).expect("callers check that a body exists").item;
         let state = &mut self.states[id.index as usize];
         (state.kind, state.local_center, state.inertia) =
-            (settings.kind, mass.center, Inertia::new(mass, settings.locks));
+            (settings.kind, mass.center, Inertia::new(mass, locks));
         (state.gravity_scale, state.damping) =
             (settings.gravity_scale, [settings.damping, settings.angular_damping]);
         state.has_ccd = settings.ccd != Some(false);
