@@ -181,7 +181,7 @@ fn glue(header: &Header, function: &ItemFn) -> syn::Result<Glue> {
             }
             (Role::Subject, Run::World) if body_state(&param.type_name()).is_some() => {
                 let read = param.read(&mut cursor, true);
-                quote!(match target { Some(target) => #ty(target.state), None => #read })
+                quote!(match target { Some(target) => #ty::from(target), None => #read })
             }
             _ => param.read(&mut cursor, run != Run::Pure),
         };

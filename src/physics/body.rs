@@ -157,13 +157,9 @@ impl BodySettings {
         invalid::not_negative("drag", self.drag.unwrap_or_default())?;
         invalid::at_most("drag", self.drag.unwrap_or_default(), 1e6)?;
         invalid::at_most("gravity-scale", self.gravity_scale, 1e9)?;
-        let color = self.appearance.color.iter().flat_map(DVec3::to_array).map(|part| ("color", part));
-        for (field, part) in
-            color.chain([("restitution", self.restitution), ("opacity", self.appearance.opacity)])
-        {
-            invalid::not_negative(field, part)?;
-            invalid::at_most(field, part, 1.0)?;
-        }
+        invalid::color(self.appearance.color)?;
+        invalid::fraction("restitution", self.restitution)?;
+        invalid::fraction("opacity", self.appearance.opacity)?;
         self.appearance.scale.to_array().into_iter().try_for_each(|part| invalid::not_negative("scale", part))
     }
 }

@@ -94,6 +94,16 @@ pub(super) fn not_negative(field: &'static str, value: f64) -> Result<(), Invali
     if value < 0.0 { Err(Violation::Negative(value).of(field)) } else { number(field, value) }
 }
 
+/// From 0 to 1.
+pub(super) fn fraction(field: &'static str, value: f64) -> Result<(), InvalidField> {
+    not_negative(field, value)?;
+    at_most(field, value, 1.0)
+}
+
+pub(super) fn color(color: Option<DVec3>) -> Result<(), InvalidField> {
+    color.iter().flat_map(DVec3::to_array).try_for_each(|part| fraction("color", part))
+}
+
 pub(super) fn positive(field: &'static str, value: f64, min: f64, max: f64) -> Result<(), InvalidField> {
     if value <= 0.0 {
         Err(Violation::NotPositive(value).of(field))

@@ -53,7 +53,7 @@ pub use report::{Break, Conflict, Contact, PairOverflow, StepReport};
 pub use scene_plane::ScenePlane;
 pub use screw::Screw;
 pub use set_point::SetPoint;
-pub use shape::{Geometry, Shape};
+pub use shape::{Geometry, Material, Shape};
 pub use soft::{SoftForm, SoftPart, SoftSettings};
 pub use space::{MAX_QUERY_LENGTH, Space, orient_normal};
 pub use table::{Key, SlotTable, growth, push_sparingly};

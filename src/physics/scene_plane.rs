@@ -1,10 +1,11 @@
 //! The plane of a scene in two dimensions.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 /// Two of the world's axes. Everything moves only along them, and turns only about the third.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum ScenePlane {
     Xy,
     Xz,
@@ -31,6 +32,12 @@ impl ScenePlane {
     pub fn project(self, mut vector: DVec3) -> DVec3 {
         vector[self.normal_axis()] = 0.0;
         vector
+    }
+
+    /// The part of a rotation that is about the normal, by swing–twist decomposition.
+    pub fn twist(self, rotation: DQuat) -> DQuat {
+        let about = rotation.xyz() - self.project(rotation.xyz());
+        about.extend(rotation.w).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
     }
 
     /// A body's own locks, with those that keep it in the plane.

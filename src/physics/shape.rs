@@ -10,6 +10,7 @@ use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::{Pose, SharedShape};
 use serde::{Deserialize, Serialize};
 
+use super::body::BodySettings;
 use super::decomposition;
 use super::hull::{Hull, widest_tetrahedron};
 use super::invalid::{self, InvalidField, MAX_DISTANCE, Violation};
@@ -55,11 +56,21 @@ pub enum Geometry {
     Plane,
 }
 
+/// What a shape's surface is like. What is `None` is as its body has it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Material {
+    pub friction: Option<f64>,
+    pub restitution: Option<f64>,
+    /// As in [`Appearance`](super::Appearance).
+    pub color: Option<DVec3>,
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Shape {
     geometry: Geometry,
     at: DVec3,
     rotation: DQuat,
+    material: Material,
     pub(super) collider: SharedShape,
     /// Its mass at a density of 1, before it is placed.
     solid: Arc<MassProperties>,
@@ -107,7 +118,34 @@ impl Shape {
             Geometry::Plane => (MassProperties::ZERO, SharedShape::halfspace(Vec3::Y)),
         };
         let (rotation, solid) = (rotation.normalize(), Arc::new(solid));
-        Ok(Self { geometry, at, rotation, collider, solid, parts: Arc::default() })
+        Ok(Self {
+            geometry,
+            at,
+            rotation,
+            material: Material::default(),
+            collider,
+            solid,
+            parts: Arc::default(),
+        })
+    }
+
+    pub fn with_material(self, material: Material) -> Result<Self, InvalidField> {
+        invalid::not_negative("friction", material.friction.unwrap_or_default())?;
+        invalid::fraction("restitution", material.restitution.unwrap_or_default())?;
+        invalid::color(material.color)?;
+        Ok(Self { material, ..self })
+    }
+
+    pub fn material(&self) -> &Material {
+        &self.material
+    }
+
+    /// Its friction and its restitution, as a part of a body with these settings.
+    pub(super) fn coefficients(&self, body: &BodySettings) -> (f64, f64) {
+        (
+            self.material.friction.unwrap_or(body.friction),
+            self.material.restitution.unwrap_or(body.restitution),
+        )
     }
 
     /// The same hull, with exactly this volume, but colliding as if scaled by `factor` about its origin.
@@ -168,7 +206,7 @@ impl Shape {
     #[cfg(feature = "export")]
     pub fn is_clone_of(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.collider.0, &other.collider.0)
-            && (self.at, self.rotation) == (other.at, other.rotation)
+            && (self.at, self.rotation, self.material) == (other.at, other.rotation, other.material)
     }
 
     /// Whether it is a bounded solid with no hollows.
@@ -201,7 +239,8 @@ impl Shape {
 
 impl PartialEq for Shape {
     fn eq(&self, other: &Self) -> bool {
-        (&self.geometry, self.at, self.rotation) == (&other.geometry, other.at, other.rotation)
+        (&self.geometry, self.at, self.rotation, self.material)
+            == (&other.geometry, other.at, other.rotation, other.material)
     }
 }
 

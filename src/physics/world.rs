@@ -4,7 +4,7 @@ use std::hash::Hasher;
 
 use glam::{DQuat, DVec3};
 
-use super::{Axis, BodyId, Effort, JointId, Load, Shaft, ShaftRef, Space, StepReport, Timing};
+use super::{Axis, BodyId, Contact, Effort, JointId, Load, Shaft, ShaftRef, Space, StepReport, Timing};
 
 /// The world cannot do or tell what was asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,6 +110,11 @@ pub trait World: Space {
 
     /// Whether the body touches `other`, or with `None` anything at all.
     fn touching(&self, _body: BodyId, _other: Option<BodyId>) -> Result<bool, Unsupported> {
+        Err(Unsupported)
+    }
+
+    /// One for each body that this one touches, with the impulse of the last step.
+    fn contacts(&self, _body: BodyId) -> Result<Vec<Contact>, Unsupported> {
         Err(Unsupported)
     }
 

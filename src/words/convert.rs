@@ -39,7 +39,7 @@ pub type Forms = Closure;
 pub type TargetBody = BodyId;
 /// Its position, or its velocity. A batch reads these for all its bodies at once.
 pub struct TargetPosition(pub DVec3);
-pub struct TargetVelocity(pub DVec3);
+pub struct TargetVelocity(pub DVec3, pub BodyId);
 /// The subject, unconverted.
 pub type SubjectArg<'a> = Option<Arg<'a>>;
 
@@ -175,10 +175,24 @@ conversions!(FromSubject::from_subject(cx: &mut Cx, arg: Option<Arg<'a>>) {
     SubjectArg<'a> => Ok(arg),
     TargetBody => cx.body(arg),
     TargetPosition => cx.body(arg).map(|body| Self(cx.world.position(body))),
-    TargetVelocity => cx.body(arg).map(|body| Self(cx.world.velocity(body))),
+    TargetVelocity => cx.body(arg).map(|body| Self(cx.world.velocity(body), body)),
     Subject => cx.body_or_joint(arg),
     NewName<'a> => NewName::read(cx.heap, arg),
 });
+
+impl From<KnownTarget> for TargetPosition {
+    #[inline(always)]
+    fn from(target: KnownTarget) -> Self {
+        Self(target.state)
+    }
+}
+
+impl From<KnownTarget> for TargetVelocity {
+    #[inline(always)]
+    fn from(target: KnownTarget) -> Self {
+        Self(target.state, target.body)
+    }
+}
 
 macro_rules! results {
     (|$result:ident, $heap:ident| $($($type:ty),+ => $value:expr,)*) => {$($(

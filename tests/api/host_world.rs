@@ -127,6 +127,7 @@ fn a_word_that_the_world_lacks_is_a_located_error() {
         ("(body (ball 1))", "body"),
         ("(servo 1)", "servo"),
         ("(touching)", "touching"),
+        ("(contacts)", "contacts"),
         ("(inertia)", "inertia"),
         ("(remove \"B\")", "remove"),
         ("(flow-source)", "flow-source"),

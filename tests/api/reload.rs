@@ -73,6 +73,27 @@ fn a_changed_function_takes_effect_in_a_running_program() {
 }
 
 #[test]
+fn an_edit_changes_surfaces_groups_and_the_plane_in_place() {
+    let mut live = Live::new(
+        r#"(scene :plane :xy)
+           (body "Belt" (box [50 1 50] :friction 0.4) :type :fixed :at [0 -0.5 0] :surface-velocity [1 0 1])
+           (body "Box" (box [1 0.2 1]) :at [0 0.1 0] :group :a)"#,
+    );
+    let mut after = |old, new, steps, sensor: &str| {
+        live.edit(old, new);
+        live.steps(steps);
+        live.number(&format!(r#"({sensor} (velocity "Box"))"#))
+    };
+    assert_near(after("[1 0 1]", "[2 0 1]", 120, "length"), 2.0, 1e-3);
+    assert_near(after("(scene :plane :xy)", "", 120, "z"), 1.0, 1e-3);
+    assert_near(after(":friction 0.4) :type :fixed", ":friction 0) :type :fixed", 1, "x"), 2.0, 1e-3);
+    assert_near(after("[2 0 1]", "[0 0 0] :one-way [0 1 0]", 60, "x"), 2.0, 1e-3);
+    assert_near(after("[0 1 0]", "[0 1 0] :group :a", 1, "y"), -9.81 / 120.0, 1e-3);
+    assert_near(after("[0 1 0] :group :a", "[0 1 0]", 12, "y"), 0.0, 1e-3);
+    assert_near(after("[0 1 0]", "[0 -1 0]", 12, "y"), -0.981, 1e-3);
+}
+
+#[test]
 fn a_changed_program_restarts_alone_and_a_deleted_one_takes_its_things() {
     let mut live = Live::new(
         r#"(seq (println "a") (defer (println "a ends")) (wait 9s))

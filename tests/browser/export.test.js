@@ -49,6 +49,21 @@ test("the camera frames a pool, and follows a body", async (t) => {
   assertNear(await onScreen(page, await position(page, "Ball")), [stage.width / 2, stage.height / 2], 1);
 });
 
+test("a scene in a plane is seen square on, and each shape in its own colour", async (t) => {
+  // Each has the axes that point right and up on the screen.
+  const planes = { xy: [[1, 0, 0], [0, 1, 0]], xz: [[1, 0, 0], [0, 0, -1]], yz: [[0, 0, -1], [0, 1, 0]] };
+  for (const [plane, [right, up]] of Object.entries(planes)) {
+    const shapes = `(ball 30cm :at [${right.join(" ")}] :color "#e02020") (ball 30cm :at [${up.join(" ")}])`;
+    const scene = `(scene :for 0.1s :plane :${plane} :gravity [0 0 0]) (body ${shapes} :color "#2060e0")`;
+    const { page, errors } = await openExport(t, browser, scene);
+    const [[x, y], across, above] = await Promise.all([[0, 0, 0], right, up].map((point) => onScreen(page, point)));
+    const metre = across[0] - x;
+    assert(metre > 50);
+    assertNear([...across, ...above], [x + metre, y, x, y - metre], 0.01);
+    assert.deepEqual([await isRedAt(page, right), await isRedAt(page, up), errors], [true, false, []]);
+  }
+});
+
 test("scrubbing to a time shows the poses that --csv gives", async (t) => {
   const { page, file } = await openExport(t, browser, THROW);
   const rows = csvRows(jounce(["run", file, "--csv", "-"]));

@@ -78,6 +78,12 @@ test("a rope that tears becomes two lengths, each in order", async () => {
   for (const heights of lengths) assert(heights.slice(1).every((y, i) => Math.abs(y - heights[i]) < 0.12));
 });
 
+test("a film has the scene's plane while it holds, and the colours of single shapes", async () => {
+  const film = await filmOf(`(scene :for 1s) (body (ball 1 :color :red) (ball 1)) (after 0.5s (scene :plane :xz))`);
+  assert.deepEqual([film.frame(30).plane, film.frame(90).plane], [null, "xz"]);
+  assert.deepEqual(film.frame(0).bodies[0].shapes.map(({ color }) => color), [[1, 0, 0], undefined]);
+});
+
 test("joints, zones, media, loads and meshes are in the world", async () => {
   const film = await filmOf(`(scene :gravity [0 0 0] :for 1s)
     (body "Arm" (hull [[0 0 0] [1 0 0] [0 1 0] [0 0 1] [0.1 0.1 0.1]]) :at [1 2 3])

@@ -70,6 +70,13 @@ test("equal bodies share a mesh, and steady motion costs two keys", async (t) =>
   assert(distance(pbrMetallicRoughness.baseColorFactor, [1, 0.2159, 0, 0.5]) < 1e-4);
 });
 
+test("a shape's colour takes the place of its body's", async (t) => {
+  const script = `(body (ball 0.1 :color :red) (ball 0.1 :at [1 0 0]) :color :blue :opacity 0.5)`;
+  const { glb } = await exported(t, ["-", "--for", "0.1s"], script);
+  const colors = glb.json.materials.map(({ pbrMetallicRoughness }) => pbrMetallicRoughness.baseColorFactor);
+  assert.deepEqual(colors, [[1, 0, 0, 0.5], [0, 0, 1, 0.5]]);
+});
+
 test("a body has a size just while it exists", async (t) => {
   const script = `(body "Old" (ball 0.1))
     (after 0.5s (body "New" (ball 0.1) :at [1 0 0]))

@@ -87,6 +87,7 @@ impl Recorder {
                 })
                 .collect(),
             media: world.extents().map(|(name, extent)| self.medium(name, extent)).collect(),
+            plane: world.plane(),
             sources,
             running,
         }
@@ -153,7 +154,7 @@ impl Recorder {
             self.geometries.push(geometry(shape));
             self.geometries.len() - 1
         });
-        PlacedGeometry { geometry, at: shape.at(), rotation: shape.rotation() }
+        PlacedGeometry { geometry, at: shape.at(), rotation: shape.rotation(), color: shape.material().color }
     }
 }
 

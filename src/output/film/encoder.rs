@@ -154,7 +154,7 @@ impl FilmSegment {
     }
 
     fn add(&mut self, frame: FilmFrame, runtime: &MotionRuntime) {
-        let FilmFrame { step, bodies, softs, joints, zones, media, sources, running } = frame;
+        let FilmFrame { step, bodies, softs, joints, zones, media, plane, sources, running } = frame;
         bodies.into_iter().for_each(|body| self.add_body(step, body));
         for SoftFrame { desc, positions } in softs {
             let row: Vec<f64> = positions.iter().flat_map(|vertex| vertex.as_dvec3().to_array()).collect();
@@ -171,6 +171,9 @@ impl FilmSegment {
         }
         for medium in media {
             self.tracks.put(step, TrackKey::Medium(medium.name.clone()), TrackDesc::Medium(medium), &[]);
+        }
+        if let Some(plane) = plane {
+            self.tracks.put(step, TrackKey::Plane, TrackDesc::Plane(plane), &[]);
         }
         self.add_loads(step, runtime);
         self.add_forms(step, sources, &running);

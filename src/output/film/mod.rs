@@ -17,6 +17,7 @@ pub use capture::Recorder;
 pub use encoder::Encoder;
 
 use crate::lang::source::{Source, Span};
+use crate::physics::ScenePlane;
 
 /// All that can be seen between two steps. Y is up, units are SI, and colours are sRGB from 0 to 1.
 pub struct FilmFrame {
@@ -29,6 +30,7 @@ pub struct FilmFrame {
     /// Each zone's name, and its shape in the world.
     pub zones: Vec<(String, PlacedGeometry)>,
     pub media: Vec<MediumDesc>,
+    pub plane: Option<ScenePlane>,
     /// The scripts, as they now read.
     pub sources: Vec<Arc<Source>>,
     /// The forms of `sources` that are under way, each once.
@@ -72,6 +74,9 @@ pub struct PlacedGeometry {
     pub geometry: usize,
     pub at: DVec3,
     pub rotation: DQuat,
+    /// In place of its body's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color: Option<DVec3>,
 }
 
 /// What seldom changes about a body.

@@ -10,7 +10,7 @@ use super::params::ParamDesc;
 use super::series::{Coding, Series, varint};
 use super::{BodyDesc, FormRange, JointDesc, MediumDesc, SoftDesc};
 use crate::lang::source::Span;
-use crate::physics::JointId;
+use crate::physics::{JointId, ScenePlane};
 
 /// A track's description takes about as much of a page's memory as this many numbers.
 const WEIGHT: usize = 200;
@@ -23,6 +23,7 @@ pub enum TrackKey {
     Joint(JointId),
     Zone(String),
     Medium(String),
+    Plane,
     /// A body, and which of its loads.
     Load(u64, usize),
     Form(Span),
@@ -40,6 +41,7 @@ pub enum TrackDesc {
     Joint(JointDesc),
     Zone { name: String, geometry: usize },
     Medium(MediumDesc),
+    Plane(ScenePlane),
     Load { body: u64, pointed: bool },
     Form(FormRange),
     Column { name: String, unit: String },

@@ -81,7 +81,8 @@ impl Bodies {
                     .or_insert_with(|| document.primitive(&Surface::of(geometry, ground_reach)));
                 let mesh = primitive.as_ref().map(|primitive| {
                     let is_open = matches!(geometry, Geometry::Mesh { .. } | Geometry::Plane);
-                    let material = document.material(*paint, is_open);
+                    let material = document
+                        .material(Paint { color: shape.color.unwrap_or(paint.color), ..*paint }, is_open);
                     *meshes
                         .entry((shape.geometry, material.value()))
                         .or_insert_with(|| document.mesh(&desc.name, primitive.clone(), material))

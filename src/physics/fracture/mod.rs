@@ -12,7 +12,7 @@ pub(super) use self::polytope::Polytope;
 use super::hull::bounds;
 use super::invalid::{InvalidField, Violation};
 use super::plane::Plane;
-use super::shape::{Geometry, Shape};
+use super::shape::{Geometry, Material, Shape};
 
 pub const MAX_PIECES: usize = 1000;
 
@@ -58,11 +58,17 @@ pub fn fracture_work(shapes: &[Shape], pieces: usize) -> usize {
 }
 
 /// `random` gives numbers in [0, 1). `None` if the shape is too small or thin for so many pieces.
-pub(super) fn divide(shape: &Shape, pieces: usize, random: &mut dyn FnMut() -> f64) -> Option<Vec<Fragment>> {
+/// Every cut is parallel to `through`, if that is given: a unit vector in the body's frame.
+pub(super) fn divide(
+    shape: &Shape,
+    pieces: usize,
+    through: Option<DVec3>,
+    random: &mut dyn FnMut() -> f64,
+) -> Option<Vec<Fragment>> {
     let whole = polytope(shape)?.map(|corner| shape.at() + shape.rotation() * corner);
     (0..ATTEMPTS).find_map(|_| {
-        let sites = scatter(&whole, pieces, random);
-        (0..pieces).map(|index| fragment(&cell(&whole, &sites, index))).collect()
+        let sites = scatter(&whole, pieces, through, random);
+        (0..pieces).map(|index| fragment(&cell(&whole, &sites, index), shape.material())).collect()
     })
 }
 
@@ -101,7 +107,12 @@ fn carve_hull(shape: &Shape) -> Option<Polytope> {
     Some(solid)
 }
 
-fn scatter(solid: &Polytope, count: usize, random: &mut dyn FnMut() -> f64) -> Vec<DVec3> {
+fn scatter(
+    solid: &Polytope,
+    count: usize,
+    through: Option<DVec3>,
+    random: &mut dyn FnMut() -> f64,
+) -> Vec<DVec3> {
     let (mut parts, mut total) = (Vec::new(), 0.0);
     for (volume, corners) in solid.tetrahedra() {
         total += volume;
@@ -114,7 +125,9 @@ fn scatter(solid: &Polytope, count: usize, random: &mut dyn FnMut() -> f64) -> V
         let [a, b, c, d] = parts[parts.partition_point(|(sum, _)| *sum < pick).min(parts.len() - 1)].1;
         let mut marks = [random(), random(), random()];
         marks.sort_by(f64::total_cmp);
-        a * marks[0] + b * (marks[1] - marks[0]) + c * (marks[2] - marks[1]) + d * (1.0 - marks[2])
+        let point =
+            a * marks[0] + b * (marks[1] - marks[0]) + c * (marks[2] - marks[1]) + d * (1.0 - marks[2]);
+        through.map_or(point, |axis| point.reject_from_normalized(axis))
     };
     let mut sites: Vec<DVec3> = Vec::with_capacity(count);
     for _ in 0..count {
@@ -142,7 +155,7 @@ fn cell(whole: &Polytope, sites: &[DVec3], index: usize) -> Polytope {
     cell
 }
 
-fn fragment(cell: &Polytope) -> Option<Fragment> {
+fn fragment(cell: &Polytope, material: &Material) -> Option<Fragment> {
     let (volume, center) = cell.measure();
     let shape = WELDS.into_iter().find_map(|weld| {
         let (near, mut points) = (weld * libm::cbrt(volume), Vec::<DVec3>::new());
@@ -155,5 +168,6 @@ fn fragment(cell: &Polytope) -> Option<Fragment> {
         ((shape.solid().mass / volume - 1.0).abs() < 0.02).then_some(shape)
     })?;
     let shrinkage = (CRACK / libm::cbrt(volume)).clamp(1e-3, 1e-2);
-    Some(Fragment { shape: shape.into_fragment(volume, 1.0 - shrinkage)?, center, volume })
+    let shape = shape.with_material(*material).ok()?.into_fragment(volume, 1.0 - shrinkage)?;
+    Some(Fragment { shape, center, volume })
 }

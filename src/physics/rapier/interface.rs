@@ -5,8 +5,8 @@ use glam::{DQuat, DVec3};
 use super::RapierWorld;
 use super::bodies::loads::Pulse;
 use crate::physics::{
-    Axis, BodyId, BodyKind, Effort, JointId, Load, MassSpec, Screw, Shaft, ShaftRef, StepReport, Timing,
-    Unsupported, World, Wrench,
+    Axis, BodyId, BodyKind, Contact, Effort, JointId, Load, MassSpec, Screw, Shaft, ShaftRef, StepReport,
+    Timing, Unsupported, World, Wrench,
 };
 
 /// A body rests when no point of it moves faster than this, in m/s, or gains speed faster than this, in m/s².
@@ -148,6 +148,10 @@ impl World for RapierWorld {
 
     fn touching(&self, body: BodyId, other: Option<BodyId>) -> Result<bool, Unsupported> {
         Ok(other.map_or_else(|| self.touches_anything(body), |other| self.touch(body, other)))
+    }
+
+    fn contacts(&self, body: BodyId) -> Result<Vec<Contact>, Unsupported> {
+        Ok(self.contacts_of(body))
     }
 
     /// A body at the top of its flight does not rest, nor one just let go under gravity.

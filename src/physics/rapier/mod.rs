@@ -165,8 +165,11 @@ impl RapierWorld {
     /// Keeps everything in two dimensions from now on, each thing at the depth that it has.
     pub fn set_plane(&mut self, plane: Option<ScenePlane>) {
         if plane != self.plane {
+            let bodies: Vec<BodyId> = self.bodies.keys().into_iter().map(BodyId::from_key).collect();
+            bodies.iter().for_each(|&body| self.keep_load_settings(body));
             self.plane = plane;
-            for body in self.bodies.keys().into_iter().map(BodyId::from_key) {
+            self.softs.wake_all();
+            for body in bodies {
                 self.apply_settings(body);
                 self.apply_placement(body, Placement::default());
             }

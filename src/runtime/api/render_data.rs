@@ -26,6 +26,8 @@ pub struct Shape {
     pub geometry: Geometry,
     /// In the body's frame for a body's shape, and otherwise in the world's.
     pub pose: Pose,
+    /// Its own colour, which is drawn in place of its body's. As in [`Appearance`].
+    pub color: Option<[f64; 3]>,
 }
 
 /// A solid in its own frame, in metres. Round ones are centred on the origin, and stand along y.
@@ -130,7 +132,11 @@ pub(super) fn shape(shape: &physics::Shape) -> Shape {
             Geometry::Mesh(mesh(shape.facets().unwrap_or_default()))
         }
     };
-    Shape { geometry, pose: pose((shape.at(), shape.rotation())) }
+    Shape {
+        geometry,
+        pose: pose((shape.at(), shape.rotation())),
+        color: shape.material().color.map(Into::into),
+    }
 }
 
 impl MotionRuntime {
@@ -181,7 +187,8 @@ impl MotionRuntime {
         self.physics.extents().map(|(name, extent)| match extent {
             Extent::Within(own) => (name, shape(own)),
             Extent::Below(level) => {
-                (name, Shape { geometry: Geometry::Plane, pose: pose((DVec3::Y * *level, DQuat::IDENTITY)) })
+                let pose = pose((DVec3::Y * *level, DQuat::IDENTITY));
+                (name, Shape { geometry: Geometry::Plane, pose, color: None })
             }
         })
     }

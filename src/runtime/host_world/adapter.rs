@@ -10,8 +10,10 @@ use glam::{DMat3, DQuat, DVec3};
 use super::HostWorld;
 use super::derived_sensors::{BodyHistory, HingeState};
 use super::step::Hosted;
-use super::touches::HostContacts;
-use crate::physics::{Axis, BodyId, Effort, JointId, Load, Shaft, ShaftRef, StepReport, Unsupported, World};
+use super::touches::{HostContacts, list_contacts};
+use crate::physics::{
+    Axis, BodyId, Contact, Effort, JointId, Load, Shaft, ShaftRef, StepReport, Unsupported, World,
+};
 
 /// A body rests when it is slower than this, in m/s and rad/s, and gains speed more slowly than this, in m/s².
 const RESTING: (f64, f64, f64) = (0.01, 0.05, 0.5);
@@ -24,11 +26,13 @@ pub struct Adapter<'a, W: ?Sized> {
     wanted: RefCell<Vec<BodyId>>,
     /// What touches, if it has been asked while nobody listens for contacts.
     touches: OnceCell<Result<HostContacts, Unsupported>>,
+    /// Where they touch, if that has been asked.
+    contacts: OnceCell<Result<Vec<Contact>, Unsupported>>,
 }
 
 impl<'a, W: HostWorld + ?Sized> Adapter<'a, W> {
     pub fn new(state: &'a mut Hosted, world: &'a mut W) -> Self {
-        Self { state, world, wanted: RefCell::default(), touches: OnceCell::new() }
+        Self { state, world, wanted: RefCell::default(), touches: OnceCell::new(), contacts: OnceCell::new() }
     }
 
     pub fn follow_wanted(&mut self) {
@@ -179,6 +183,13 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
         }
     }
 
+    fn contacts(&self, body: BodyId) -> Result<Vec<Contact>, Unsupported> {
+        let all = self.contacts.get_or_init(|| list_contacts(self.world, &self.state.registry));
+        let all = all.as_deref().map_err(|_| Unsupported)?;
+        let own = &all[all.partition_point(|contact| contact.body < body)..];
+        Ok(own.iter().take_while(|contact| contact.body == body).copied().collect())
+    }
+
     /// A body that has yet to be followed through a step may be about to fall.
     fn is_resting(&self, body: BodyId) -> bool {
         let is_steady =
@@ -226,6 +237,7 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
         self.state.registry.forget(body);
         self.forget(&[body]);
         self.touches.take();
+        self.contacts.take();
         self.state.touches.iter_mut().for_each(|[now, _]| now.forget(body));
         Ok(())
     }

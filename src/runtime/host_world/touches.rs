@@ -10,6 +10,42 @@ use crate::runtime::prelude::*;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct HostContacts(Vec<(BodyId, Option<BodyId>)>);
 
+/// Every contact of two bodies that scripts know, once from each side, sorted by the bodies.
+pub fn list_contacts(
+    world: &(impl HostWorld + ?Sized),
+    registry: &BodyRegistry,
+) -> Result<Vec<Contact>, Unsupported> {
+    let mut contacts = Vec::new();
+    HostContacts::default().fill(
+        world,
+        registry,
+        |[first, second], Touch { point, normal, impulse, .. }| {
+            let (point, normal) = (point.into(), DVec3::from(normal));
+            contacts.push(Contact {
+                body: first,
+                other: second,
+                point,
+                normal: DVec3::ZERO - normal,
+                impulse,
+            });
+            contacts.push(Contact { body: second, other: first, point, normal, impulse });
+        },
+    )?;
+    merge(&mut contacts);
+    Ok(contacts)
+}
+
+/// Two bodies may touch in several places. That is one contact, at the hardest of them.
+fn merge(contacts: &mut Vec<Contact>) {
+    let pair = |contact: &Contact| (contact.body, contact.other);
+    contacts.sort_by(|a, b| pair(a).cmp(&pair(b)).then(b.impulse.total_cmp(&a.impulse)));
+    contacts.dedup_by(|next, kept| {
+        let is_same = pair(next) == pair(kept);
+        kept.impulse += if is_same { next.impulse } else { 0.0 };
+        is_same
+    });
+}
+
 impl HostContacts {
     pub fn has(&self, body: BodyId, other: Option<BodyId>) -> bool {
         let first = self.0.get(self.0.partition_point(|pair| *pair < (body, other)));
@@ -66,14 +102,7 @@ impl HostContacts {
                 });
             }
         })?;
-        // Two bodies may touch in several places. That is one contact, at the hardest of them.
-        let pair = |contact: &Contact| (contact.body, contact.other);
-        report.contacts.sort_by(|a, b| pair(a).cmp(&pair(b)).then(b.impulse.total_cmp(&a.impulse)));
-        report.contacts.dedup_by(|next, kept| {
-            let is_same = pair(next) == pair(kept);
-            kept.impulse += if is_same { next.impulse } else { 0.0 };
-            is_same
-        });
+        merge(&mut report.contacts);
         let ended =
             before.0.iter().filter_map(|&(body, other)| Some((body, other?))).filter(|&(body, other)| {
                 let both_remain = registry.key(body).and(registry.key(other)).is_some();

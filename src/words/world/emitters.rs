@@ -7,7 +7,7 @@ use std::f64::consts::{PI, TAU};
 
 use super::bodies;
 use super::body_options::BodyOptions;
-use crate::physics::{BodySettings, Geometry, MassSpec, ParticleTemplate};
+use crate::physics::{BodySettings, Geometry, MassSpec, ParticleTemplate, rotation_by};
 use crate::scene::emitters::{Emitter, EmitterSettings};
 use crate::words::prelude::*;
 
@@ -114,7 +114,13 @@ fn spawn_due(cx: &mut Cx, emitter: &mut Emitter) -> Result<()> {
         }
         let EmitterSettings { template, spread, life, .. } = &emitter.settings;
         let draws = [emitter.stream.draw(seed), emitter.stream.draw(seed)];
-        let velocity = within_cone(template.placement.velocity.unwrap_or_default(), *spread, draws);
+        let velocity = template.placement.velocity.unwrap_or_default();
+        let velocity = match world.plane() {
+            Some(plane) => {
+                rotation_by(plane.normal() * (*spread * (2.0 * draws[0] - 1.0))) * plane.project(velocity)
+            }
+            None => within_cone(velocity, *spread, draws),
+        };
         let body =
             world.add_particle(template, &spawn_overlaps, velocity, seconds(now - born)).map_err(refused)?;
         cx.scene.provenance_mut().record(Thing::Body(body).key(), emitter.origin);

@@ -8,8 +8,8 @@ use crate::words::prelude::*;
 words! { shatter }
 
 /// Replaces a body of one convex shape with Voronoi fragments, and gives them in a vector. They keep its mass,
-/// volume, momentum and angular momentum, and take its material, layer, tags and look. They are dynamic, and not
-/// fragile. The pattern follows the scene's seed.
+/// volume, momentum and angular momentum, and take its material, layer, group, tags and look. They are dynamic, and
+/// not fragile. The pattern follows the scene's seed.
 /// > (count (shatter (body (box [1 0.1 1])) :pieces 9)) ;=> 9
 #[word(Instant, own_world)]
 fn shatter(

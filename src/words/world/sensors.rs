@@ -2,12 +2,15 @@
 
 use std::f64::consts::{PI, TAU};
 
-use crate::physics::{Axis, Shaft, ShaftRef, Unsupported};
+use crate::physics::{Axis, Contact, Shaft, ShaftRef, Unsupported};
 use crate::schedule::AngleWindow;
 use crate::words::prelude::*;
 
 const RPM_HINT: &str =
     "`rpm` gives a plain count: use `angular-speed` with units, as in `(> (angular-speed) 30rpm)`";
+
+/// The instructions that describing a contact counts for.
+const WORK_PER_CONTACT: usize = 50;
 
 /// What a host's world may be unable to tell.
 type IfSupported<T> = Result<T, Unsupported>;
@@ -15,7 +18,7 @@ type IfSupported<T> = Result<T, Unsupported>;
 words! {
     position, height, velocity, speed, speed_along, acceleration, rotation, angular_velocity, tilt, heading,
     angle, angular_speed, rpm, in_angle, travel, mass, inertia, energy, work, power,
-    distance, touching, resting, joint_load,
+    distance, touching, contacts, resting, joint_load,
 }
 
 /// Where the body's origin is.
@@ -32,11 +35,42 @@ fn height(b: TargetPosition) -> f64 {
     b.0.y
 }
 
-/// The velocity of the body's centre of mass.
+/// The velocity of the body's centre of mass, or of another of its points.
 /// > (velocity (body (ball 1) :velocity [3 4 0])) ;=> [3 4 0]
 #[word(Sensor, gives(SPEED, in_world))]
-fn velocity(b: TargetVelocity) -> DVec3 {
-    b.0
+fn velocity(
+    world: &dyn World,
+    b: TargetVelocity,
+    /// A point in the body's frame, or a named point. By default its centre of mass.
+    #[option(LENGTH, in_body)]
+    at: Option<SensedPoint>,
+) -> DVec3 {
+    let TargetVelocity(velocity, body) = b;
+    let point = match at {
+        None => return velocity,
+        Some(SensedPoint::Local(point)) => world.position(body) + world.rotation(body) * point,
+        Some(SensedPoint::World(point)) => point,
+    };
+    velocity + world.angular_velocity(body).cross(point - world.center_of_mass(body))
+}
+
+/// A point that is resolved as far as it can be without its body. So its word needs no `cx`, which a batch would have
+/// to set up for each lane.
+enum SensedPoint {
+    Local(DVec3),
+    World(DVec3),
+}
+
+impl<'a> Resolve<'a> for SensedPoint {
+    fn resolve(cx: &mut Cx, arg: Arg<'a>) -> Result<Self> {
+        if !arg.value.is_name()
+            && let (point, Basis::Turned(_)) =
+                frames::read(cx, arg, Basis::Turned(DQuat::IDENTITY), Frame::Body)?
+        {
+            return Ok(Self::Local(point));
+        }
+        frames::place(cx, arg, None, Frame::World).map(Self::World)
+    }
 }
 
 /// The size of the body's velocity.
@@ -225,6 +259,27 @@ fn touching(
     with: Option<BodyId>,
 ) -> IfSupported<bool> {
     world.touching(b, with)
+}
+
+/// A map for each body that this one touches now, with the keys of a `:contact` event. `:body` is this one, and
+/// `:impulse` is that of the last step, without friction.
+/// > (ground)
+/// > (:normal (first (contacts (body (ball 1) :at [0 1 0])))) ;=> [0 1 0]
+#[word(Sensor)]
+fn contacts(cx: &mut Cx, b: TargetBody) -> Result<IfSupported<Vec<Value>>> {
+    let Ok(found) = cx.world.contacts(b) else { return Ok(Err(Unsupported)) };
+    cx.heap.meter.charge(WORK_PER_CONTACT * (1 + found.len()))?;
+    let describe = |Contact { body, other, point, normal, impulse }| {
+        let fields = [
+            ("body", cx.body_handle(body)),
+            ("other", cx.body_handle(other)),
+            ("point", point.into()),
+            ("normal", normal.into()),
+            ("impulse", impulse.into()),
+        ];
+        cx.heap.record(&fields)
+    };
+    Ok(Ok(found.into_iter().map(describe).collect()))
 }
 
 /// Whether the body has come to rest: no point of it moves at 1 cm/s, and it is not falling.

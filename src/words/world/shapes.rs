@@ -2,7 +2,8 @@
 
 use std::any::Any;
 
-use crate::physics::{Geometry, Mesh};
+use super::body_options::color;
+use crate::physics::{Geometry, Material, Mesh};
 use crate::words::prelude::*;
 
 /// The instructions that one point or triangle of a shape counts for, and the bytes that it takes.
@@ -11,7 +12,7 @@ const BYTES_PER_PART: usize = 160;
 
 words! { ball, cuboid, capsule, cylinder, cone, hull, mesh, heightfield }
 
-/// Where a shape lies within its body.
+/// Where a shape lies within its body, and how its surface differs from the rest.
 #[derive(Options)]
 struct OffsetOptions {
     /// Where its centre is, in its body's frame. By default at the origin.
@@ -20,6 +21,12 @@ struct OffsetOptions {
     /// How it is turned within its body. By default it is not.
     #[arg(or = DQuat::IDENTITY)]
     rotation: DQuat,
+    /// In place of its body's.
+    friction: Option<Ratio>,
+    /// In place of its body's.
+    restitution: Option<Ratio>,
+    /// For display, in place of its body's.
+    color: Option<Color>,
 }
 
 /// A shape, unless the physics finds its sizes invalid.
@@ -29,7 +36,9 @@ impl OffsetOptions {
     fn make(self, heap: &Heap, geometry: Geometry) -> Result<Checked> {
         heap.meter.charge(WORK_PER_PART * parts(&geometry))?;
         heap.reserve(BYTES_PER_PART * parts(&geometry))?;
-        Ok(Shape::new(geometry, self.at, self.rotation))
+        let Self { at, rotation, friction, restitution, color } = self;
+        let material = Material { friction, restitution, color };
+        Ok(Shape::new(geometry, at, rotation).and_then(|shape| shape.with_material(material)))
     }
 }
 
@@ -139,6 +148,10 @@ impl Opaque for Shape {
         if self.rotation() != DQuat::IDENTITY {
             text += " :rotation …";
         }
+        let Material { friction, restitution, color } = *self.material();
+        text.extend(friction.map(|friction| format!(" :friction {}", format_number(friction))));
+        text.extend(restitution.map(|restitution| format!(" :restitution {}", format_number(restitution))));
+        text.extend(color.map(|color| format!(" :color {}", show_vector(color))));
         format!("({text})")
     }
 

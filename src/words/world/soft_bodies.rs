@@ -131,6 +131,8 @@ struct SolidOptions<'a> {
 fn soft(cx: &mut Cx, call: &Args, name: NewName, shape: Shape, options: SolidOptions) -> Result<Value> {
     let SolidOptions { at, rotation, stiffness, cells, pin, material } = options;
     let at = place(cx, at)?.unwrap_or_default();
+    let (friction, color) = (shape.material().friction, shape.material().color.or(material.color));
+    let material = MaterialOptions { friction: friction.unwrap_or(material.friction), color, ..material };
     material.make(cx, call, &name, SoftForm::Solid { shape, at, rotation, cells, stiffness }, pin)
 }
 

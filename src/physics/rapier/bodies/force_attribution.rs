@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rigid::BodyMotion;
 use crate::physics::rapier::RapierWorld;
-use crate::physics::{BodyId, BodyKind, BodySettings, JointId, LoadKind, Screw, Wrench};
+use crate::physics::{BodyId, BodyKind, JointId, LoadKind, Screw, Wrench};
 
 /// The relative error of the solver's impulses. A remainder within it is put down to them.
 const SOLVER_ERROR: f64 = 5e-3;
@@ -103,7 +103,7 @@ impl Magnitudes {
 impl RapierWorld {
     fn load_settings(&self, body: BodyId) -> LoadSettings {
         let (kind, mass, inertia) = (self.kind(body), self.mass_of(body), self.local_inertia(body));
-        let BodySettings { gravity_scale, locks, .. } = *self.settings(body);
+        let (gravity_scale, locks) = (self.settings(body).gravity_scale, self.locks(body));
         LoadSettings { kind, mass, inertia, gravity_scale, locks }
     }
 

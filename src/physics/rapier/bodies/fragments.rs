@@ -16,7 +16,10 @@ impl RapierWorld {
         random: &mut dyn FnMut() -> f64,
     ) -> Result<Vec<BodyId>, InvalidField> {
         let too_fine = || Violation::TooFine { pieces }.of("pieces");
-        let fragments = divide(convex("b", self.shapes(body))?, pieces, random).ok_or_else(too_fine)?;
+        // In two dimensions, no piece may lie behind another.
+        let through = self.plane.map(|plane| self.rotation(body).conjugate() * plane.normal());
+        let fragments =
+            divide(convex("b", self.shapes(body))?, pieces, through, random).ok_or_else(too_fine)?;
         let mass = self.mass(body).unwrap_or_default();
         let volume: f64 = fragments.iter().map(|fragment| fragment.volume).sum();
 
@@ -29,6 +32,8 @@ impl RapierWorld {
                 inertia: None,
                 center_of_mass: Some(DVec3::ZERO),
                 fragile: None,
+                surface_velocity: DVec3::ZERO,
+                one_way: None,
                 ..self.settings(body).clone()
             };
             let shapes = vec![fragment.shape];

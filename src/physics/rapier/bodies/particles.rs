@@ -80,14 +80,20 @@ impl RapierWorld {
     ) -> Result<BodyId, InvalidField> {
         let settings = &template.settings;
         let falls = if settings.kind == BodyKind::Dynamic { settings.gravity_scale } else { 0.0 };
-        let [x, y, z, ..] = settings.locks;
+        let [x, y, z, ..] = self.plane.map_or(settings.locks, |plane| plane.with_locks(settings.locks));
         let gain = self.gravity * falls * age;
         let travel = DVec3::select(BVec3::new(x, y, z), DVec3::ZERO, (velocity + gain / 2.0) * age);
 
         let groups = self.groups_for(settings)?;
         let blocks = |_: ColliderHandle, collider: &Collider| {
             let body = owner(collider);
-            self.body(body).particle.is_none() && !spawn_overlaps.inside.contains(&body)
+            let other = self.body(body);
+            let is_let_through =
+                other.settings.one_way.is_some_and(|way| travel.dot(self.rotation(body) * way) >= 0.0);
+            other.particle.is_none()
+                && !spawn_overlaps.inside.contains(&body)
+                && !settings.shares_group(&other.settings)
+                && !is_let_through
         };
         let filter = QueryFilter::default().exclude_sensors().groups(groups).predicate(&blocks);
         let options =

@@ -64,6 +64,9 @@ impl RapierWorld {
 
     /// Overwrites a body's velocities and wakes it. A runaway is frozen instead.
     pub fn set_velocities(&mut self, body: BodyId, velocity: DVec3, spin: DVec3) {
+        let (velocity, spin) = self
+            .plane
+            .map_or((velocity, spin), |plane| (plane.project(velocity), spin - plane.project(spin)));
         let state = self.state_mut(body);
         if !state.is_fixed() {
             (state.motion.velocity, state.motion.spin) = (velocity, spin);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rigid::{rotation_by, turn_of};
 use crate::physics::rapier::RapierWorld;
-use crate::physics::{Appearance, BodyId, BodyKind, Load, World};
+use crate::physics::{Appearance, BodyId, BodyKind, Load, ScenePlane, World};
 
 /// The maximum phase, in radians, that a spring advances in one step. A faster one would alias, so it goes straight
 /// to its target, which is the mean of its motion.
@@ -94,12 +94,17 @@ impl RapierWorld {
     }
 
     /// Takes a kinematic body's origin to `position` in the coming step, and leaves it with `velocity`.
-    pub fn set_target_position(&mut self, body: BodyId, position: DVec3, velocity: DVec3) {
+    pub fn set_target_position(&mut self, body: BodyId, mut position: DVec3, velocity: DVec3) {
+        if let Some(axis) = self.plane.map(ScenePlane::normal_axis) {
+            position[axis] = self.position(body)[axis];
+        }
         self.pose_targets.entry(body).or_default().position = Some((position, velocity));
     }
 
     /// Turns a kinematic body about its origin to `rotation` in the coming step, and leaves it with `spin`.
     pub fn set_target_rotation(&mut self, body: BodyId, rotation: DQuat, spin: DVec3) {
+        let from = self.rotation(body);
+        let rotation = self.plane.map_or(rotation, |plane| plane.twist(rotation * from.conjugate()) * from);
         self.pose_targets.entry(body).or_default().rotation = Some((rotation, spin));
     }
 

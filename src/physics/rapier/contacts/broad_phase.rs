@@ -40,6 +40,8 @@ pub enum Symmetry {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct BodyPart {
     pub body: BodyId,
+    /// Which of its body's shapes it is.
+    pub shape_index: u32,
     handle: ColliderHandle,
     /// The shape for the narrow phase.
     pub shape: SharedShape,
@@ -185,7 +187,7 @@ impl BroadPhase {
         self.remove(body);
         self.parts_of.resize_with(self.parts_of.len().max(body.index as usize + 1), PartList::default);
         let mut indices = Vec::with_capacity(shapes.len());
-        for shape in shapes {
+        for (shape_index, shape) in (0..).zip(shapes) {
             let collider = ColliderBuilder::new(shape.collider.clone())
                 .collision_groups(groups)
                 .user_data(user_data(body));
@@ -195,6 +197,7 @@ impl BroadPhase {
             let kind = shape.collider.shape_type();
             let part = BodyPart {
                 body,
+                shape_index,
                 handle,
                 shape: shape.contact_shape(state.is_dynamic()).clone(),
                 offset: shape.at() - state.local_center,

@@ -1,12 +1,15 @@
 //! Collision detection. The [`broad_phase`] finds pairs of shapes whose bounding boxes overlap. The [`narrow_phase`]
-//! generates their contact points, which each [`pair`] keeps from step to step as a persistent manifold. [`touches`]
-//! turns those into the contact events that scripts see.
+//! generates their contact points, which each [`pair`] keeps from step to step as a persistent manifold. [`surfaces`]
+//! modifies them for conveyors and one-way platforms. [`touches`] turns them into the contact events that scripts see,
+//! and [`listing`] tells a body's contacts when asked.
 
 pub mod broad_phase;
 pub mod layers;
+mod listing;
 pub mod narrow_phase;
 mod new_pairs;
 pub mod pair;
+mod surfaces;
 pub mod touches;
 
 use rustc_hash::FxHashMap;

@@ -4,8 +4,10 @@
 //! millions of pairs. So candidates are counted before any pair is made, and past the limit those bodies are frozen.
 
 use super::pair::Pair;
+use super::surfaces::Surfaces;
 use super::{Pairs, key};
 use crate::physics::rapier::RapierWorld;
+use crate::physics::rapier::bodies::BodyRecord;
 use crate::physics::{BodyId, PairOverflow, StepReport};
 
 /// The pairs that are allowed for each shape, beside the world's spare ones. A tight pile has about 13.
@@ -30,7 +32,7 @@ impl RapierWorld {
         self.pairs.spare = Some(count);
     }
 
-    /// Makes a pair for each two shapes that have come near each other, unless their layers keep them apart.
+    /// Makes a pair for each two shapes that have come near each other, unless layers or groups keep them apart.
     pub(in crate::physics::rapier) fn find_new_pairs(&mut self, report: &mut StepReport) {
         let mut moved = self.broad_phase.take_moved();
         // Fixed shapes may overlap each other at no cost, as long as none of them looks for its neighbours.
@@ -47,14 +49,21 @@ impl RapierWorld {
             self.find_candidates(&moved, usize::MAX, &mut found);
         }
         for indices in found.drain(..) {
-            let parts = indices.map(|index| self.broad_phase.part(index));
-            let [first, second] = parts.map(|part| &self.body(part.body).settings);
-            let (friction, restitution) =
-                (first.friction.min(second.friction), first.restitution.max(second.restitution));
-            self.pairs.insert(Pair::new(indices, parts, friction, restitution));
+            self.pairs.insert(self.new_pair(indices));
         }
         self.pairs.candidates = found;
         self.broad_phase.recycle(moved);
+    }
+
+    pub(super) fn new_pair(&self, indices: [u32; 2]) -> Pair {
+        let parts = indices.map(|index| self.broad_phase.part(index));
+        let [first, second] = parts.map(|part| {
+            let body = self.body(part.body);
+            body.shapes[part.shape_index as usize].coefficients(&body.settings)
+        });
+        let mut pair = Pair::new(indices, parts, first.0.min(second.0), first.1.max(second.1));
+        pair.surfaces = Surfaces::between(pair.bodies.map(|body| self.settings(body)));
+        pair
     }
 
     fn is_fixed_part(&self, part: u32) -> bool {
@@ -64,12 +73,13 @@ impl RapierWorld {
     /// The parts whose fat boxes meet this one's, and which it may collide with or shares a body with.
     fn neighbours(&self, index: u32) -> impl Iterator<Item = (u32, BodyId)> {
         let (body, is_fixed) = (self.broad_phase.part(index).body, self.is_fixed_part(index));
-        let groups = self.body(body).groups;
+        let (groups, settings) = (self.body(body).groups, self.settings(body));
+        let meets =
+            move |other: &BodyRecord| groups.test(other.groups) && !settings.shares_group(&other.settings);
         let near =
             (!groups.filter.is_empty()).then(|| self.broad_phase.neighbours(index)).into_iter().flatten();
         near.map(|(other, part)| (other, part.body)).filter(move |&(_, other)| {
-            !(is_fixed && self.state(other).is_fixed())
-                && (other == body || groups.test(self.body(other).groups))
+            !(is_fixed && self.state(other).is_fixed()) && (other == body || meets(self.body(other)))
         })
     }
 

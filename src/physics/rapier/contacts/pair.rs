@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::broad_phase::{BodyPart, Symmetry};
 use super::narrow_phase::NarrowPhase;
+use super::surfaces::Surfaces;
 use crate::physics::BodyId;
 use crate::physics::rapier::bodies::rigid::BodyMotion;
 
@@ -88,6 +89,7 @@ pub struct Pair {
     pub bodies: [BodyId; 2],
     pub friction: f64,
     pub restitution: f64,
+    pub surfaces: Option<Box<Surfaces>>,
     /// The length against which its gaps count as small or large: about the thinner shape's half thickness.
     pub size: f64,
     pub points: Vec<ContactPoint>,
@@ -113,6 +115,7 @@ impl Pair {
             bodies: order.map(|side| parts[side].body),
             friction,
             restitution,
+            surfaces: None,
             size: parts[0].thickness.min(parts[1].thickness).min(radius / 2.0).max(radius / 50.0),
             points: Vec::new(),
             gap: f64::INFINITY,
@@ -126,6 +129,18 @@ impl Pair {
     #[inline]
     pub fn tolerance(&self) -> f64 {
         (CLOSED.0 * self.size).min(CLOSED.1)
+    }
+
+    /// Whether one shape is on its way through the other, which is one-way.
+    #[inline]
+    pub fn is_passing(&self) -> bool {
+        self.surfaces.as_ref().is_some_and(|surfaces| surfaces.is_passing())
+    }
+
+    /// Whether a sliding surface has pressed on the other in this step.
+    #[inline]
+    pub fn is_conveying(&self) -> bool {
+        self.surfaces.as_ref().is_some_and(|surfaces| surfaces.slides() && self.load.pressed > 0.0)
     }
 
     /// Brings its points up to date, for all that are within `margin` of closing.
@@ -164,6 +179,10 @@ impl Pair {
         self.place_points(parts, motions);
         self.gap = self.gap.min(range);
         self.found = Some(CachedPose { center, rotation, range, gap: self.gap });
+        // The gap stays that of the shapes, so that the pair is in its island when one comes out of the other.
+        if let Some(surfaces) = &mut self.surfaces {
+            surfaces.filter(&mut self.points, motions, self.size);
+        }
     }
 
     fn find_points(

@@ -96,7 +96,7 @@ impl RapierWorld {
         let pair = self.pairs.slot(index).pair();
         let (bodies @ [first, second], impulse) = (pair.bodies, pair.load.pressed.max(0.0));
         let skin = self.skin_between(first, second);
-        let is_within = |gap: f64| impulse > 0.0 || pair.gap <= gap + skin;
+        let is_within = |gap: f64| impulse > 0.0 || (pair.gap <= gap + skin && !pair.is_passing());
         if !is_within(RELEASE) {
             return;
         }
@@ -166,8 +166,21 @@ impl RapierWorld {
         }
     }
 
-    pub(in crate::physics::rapier) fn restitution_between(&self, [first, second]: [BodyId; 2]) -> f64 {
-        self.settings(first).restitution.max(self.settings(second).restitution)
+    /// That of their nearest two shapes, or if none are near, of their first two.
+    pub(in crate::physics::rapier) fn restitution_between(&self, bodies: [BodyId; 2]) -> f64 {
+        let [first, second] = bodies.map(|body| self.shapes(body));
+        let of = |body: BodyId| {
+            let settings = self.settings(body);
+            self.shapes(body).first().map_or(settings.restitution, |shape| shape.coefficients(settings).1)
+        };
+        let of_first_shapes = of(bodies[0]).max(of(bodies[1]));
+        if first.len() == 1 && second.len() == 1 {
+            return of_first_shapes;
+        }
+        let [a, b] = bodies.map(|body| self.pairs.indices_of(body).len());
+        let [own, other] = if a <= b { bodies } else { [bodies[1], bodies[0]] };
+        let pairs = self.pairs.of(own).filter(|slot| slot.across(own) == other).map(|slot| slot.pair());
+        pairs.min_by(|a, b| a.gap.total_cmp(&b.gap)).map_or(of_first_shapes, |pair| pair.restitution)
     }
 
     /// Ends a body's touches without events.
@@ -194,7 +207,9 @@ impl RapierWorld {
     /// Whether two bodies touch. Those made or moved since the last step are measured afresh.
     pub(in crate::physics::rapier) fn touch(&self, a: BodyId, b: BodyId) -> bool {
         if self.state(a).placed || self.state(b).placed {
-            self.may_collide(a, b) && self.nearer_than(a, b, TOUCH + self.skin_between(a, b))
+            self.may_collide(a, b)
+                && self.nearer_than(a, b, TOUCH + self.skin_between(a, b))
+                && !self.is_let_through(a, b)
         } else {
             self.touches.0.contains_key(&ordered(a, b))
         }

@@ -116,6 +116,7 @@ fn confirmed(latest: DVec3, earlier: DVec3) -> DVec3 {
 impl RapierWorld {
     /// A body's proxy, which is made or brought up to date if need be, and is where the body is.
     pub(super) fn proxy_of(&mut self, body: BodyId) -> RigidBodyHandle {
+        let locks = self.locks(body);
         let (state, world) = (&self.states[body.index as usize], &mut self.softs.engine.world);
         let proxy = self.softs.proxies.entry(body).or_insert_with(|| Proxy {
             handle: world
@@ -134,12 +135,13 @@ impl RapierWorld {
         // Proxies meet soft bodies only, and not each other.
         let groups = InteractionGroups::new(Group::GROUP_2, GROUPS.memberships, InteractionTestMode::And);
         for shape in record.shapes.iter().filter(|_| record.groups.test(GROUPS)) {
+            let (friction, restitution) = shape.coefficients(&record.settings);
             let collider = ColliderBuilder::new(shape.contact_shape(state.is_dynamic()).clone())
                 .position(shape.pose())
                 .mass_properties(MassProperties::default())
                 .collision_groups(groups)
-                .friction(record.settings.friction as f32)
-                .restitution(record.settings.restitution as f32)
+                .friction(friction as f32)
+                .restitution(restitution as f32)
                 .friction_combine_rule(CoefficientCombineRule::Min)
                 .restitution_combine_rule(CoefficientCombineRule::Max)
                 .user_data(user_data(body));
@@ -152,7 +154,7 @@ impl RapierWorld {
             BodyKind::Kinematic => RigidBodyType::KinematicVelocityBased,
         };
         rigid.set_body_type(kind, true);
-        let locks = record.settings.locks.iter().rev().fold(0, |bits, &locked| bits << 1 | u8::from(locked));
+        let locks = locks.iter().rev().fold(0, |bits, &locked| bits << 1 | u8::from(locked));
         rigid.set_locked_axes(LockedAxes::from_bits_truncate(locks), true);
         rigid.enable_gyroscopic_forces(false);
         let (center, moments) = (state.local_center.as_vec3(), moments.as_vec3());
@@ -294,12 +296,14 @@ impl RapierWorld {
 
     fn run_softs(&mut self, time: f64, substeps: u32, starts_step: bool) {
         self.immerse_softs(time, starts_step);
-        let softs = &mut self.softs;
+        let (gravity, softs) = (self.soft_gravity(), &mut self.softs);
+        softs.hold_in(self.plane);
         let world = &mut softs.engine.world;
-        world.gravity = self.gravity.as_vec3();
+        world.gravity = gravity.as_vec3();
         world.integration_parameters.dt = time as f32;
         world.integration_parameters.num_solver_iterations = substeps as usize;
         world.step_with_events(&AttachmentFilter(&softs.table), &());
+        softs.hold_in(self.plane);
     }
 
     /// Steps an island and the soft bodies alternately. Returns the island's bodies that have proxies.

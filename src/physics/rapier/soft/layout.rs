@@ -34,11 +34,12 @@ pub(super) struct SoftLayout {
 }
 
 impl SoftLayout {
-    pub fn new(settings: &SoftSettings, gravity: DVec3) -> Result<Self, InvalidField> {
+    /// A slack rope hangs towards `sag`.
+    pub fn new(settings: &SoftSettings, sag: DVec3) -> Result<Self, InvalidField> {
         let grid = settings.form.grid();
         let mut layout = match settings.form {
             SoftForm::Rope { from, to, length, segments, radius } => {
-                rope(slack_line(from, to, length, segments, gravity), length, radius)
+                rope(slack_line(from, to, length, segments, sag), length, radius)
             }
             SoftForm::Cloth { at, rotation, size, cells } => {
                 cloth(at, rotation.normalize(), size, cells, settings.mass)
@@ -90,10 +91,10 @@ fn share(end: i8) -> f32 {
 
 /// Rapier takes lengths from the layout, so a slack rope starts as a V of its true length. An odd segment
 /// lies across the bottom.
-fn slack_line(from: DVec3, to: DVec3, length: f64, segments: usize, gravity: DVec3) -> Vec<Vec3> {
+fn slack_line(from: DVec3, to: DVec3, length: f64, segments: usize, sag: DVec3) -> Vec<Vec3> {
     let along = (to - from).try_normalize().unwrap_or(DVec3::X);
-    let down = Some(gravity.reject_from_normalized(along))
-        .filter(|down| down.length() > 1e-6 * gravity.length())
+    let down = Some(sag.reject_from_normalized(along))
+        .filter(|down| down.length() > 1e-6 * sag.length())
         .map_or_else(|| along.any_orthonormal_vector(), DVec3::normalize);
     let (segment, arm) = (length / segments as f64, (segments / 2) as f64);
     let advance = (from.distance(to) - segment * (segments % 2) as f64) / (2.0 * arm);

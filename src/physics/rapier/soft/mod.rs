@@ -5,6 +5,7 @@
 mod coupling;
 mod drag;
 mod engine;
+mod in_plane;
 mod layout;
 mod surface;
 
@@ -22,6 +23,7 @@ use serde::{Deserialize, Serialize};
 use self::coupling::Proxy;
 use self::drag::Drag;
 use self::engine::SoftWorld;
+use self::in_plane::Depths;
 use self::layout::{SoftLayout, TEAR_SMOOTHING, vertices_in};
 use super::RapierWorld;
 use super::bodies::loads::LoadRamp;
@@ -54,6 +56,7 @@ struct SoftRecord {
     pieces: Vec<SoftBodyHandle>,
     /// By piece.
     drags: Vec<Drag>,
+    depths: Vec<Depths>,
     /// What it displaces, in m³.
     volume: f64,
     places: Vec<SoftPart>,
@@ -197,7 +200,7 @@ impl RapierWorld {
     /// Makes a rope, a cloth or a soft solid. Without a name, it gets one such as `rope-3`.
     pub fn add_soft(&mut self, name: Option<&str>, settings: SoftSettings) -> Result<SoftId, InvalidField> {
         settings.check()?;
-        let SoftLayout { builder, places, volume } = SoftLayout::new(&settings, self.gravity)?;
+        let SoftLayout { builder, places, volume } = SoftLayout::new(&settings, self.sag(&settings.form))?;
         self.softs.table.check_free(name)?;
         self.softs.overlap_guard.admit(&builder.positions, builder.particle_radius)?;
 
@@ -207,6 +210,7 @@ impl RapierWorld {
             settings,
             pieces: Vec::new(),
             drags: Vec::new(),
+            depths: Vec::new(),
             volume,
             places,
             attachments: Vec::new(),

@@ -107,7 +107,10 @@ impl Island {
                     continue;
                 }
                 let arms = motions.map(|motion| point.at - motion.center);
-                let velocity = motions[1].velocity_at(point.at) - motions[0].velocity_at(point.at);
+                let mut velocity = motions[1].velocity_at(point.at) - motions[0].velocity_at(point.at);
+                if let Some(surfaces) = &pair.surfaces {
+                    velocity += surfaces.slip(motions, point.normal);
+                }
                 let drift = if is_turning {
                     turning_acceleration(point, bodies, wobbles) * (h / 2.0)
                 } else {

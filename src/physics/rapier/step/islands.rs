@@ -310,7 +310,7 @@ impl RapierWorld {
         let falls_asleep = island.bodies[1..].iter().all(|body| match body.is_dynamic {
             true => self.may_sleep(body.id, &body.motion),
             false => !body.motion.is_moving(),
-        });
+        }) && !island.pairs.iter().any(|entry| entry.pair.is_conveying());
         let half_life =
             if island.joints.is_empty() || island.is_in_contact() { HALF_LIFE } else { FREE_HALF_LIFE };
         let remembered = 1.0 / (1.0 + self.dt / half_life);

@@ -1,7 +1,7 @@
 // Decodes a chunk of film into blocks, each a header and rows of numbers for a range of steps,
 // as `output/film/encoder.rs` writes them.
 
-/** @import { Body, Geometry, Joint, Medium, Param, Soft, Source, Vec3 } from "./types.js" */
+/** @import { Body, Geometry, Joint, Medium, Param, ScenePlane, Soft, Source, Vec3 } from "./types.js" */
 
 /** @typedef {"fixed" | "float" | "rough"} Coding */
 /** @typedef {{body: number | null, at: Vec3}} Anchor */
@@ -14,6 +14,7 @@
  * @property {{kind: Joint["kind"], anchors: [Anchor, Anchor], axis: Vec3 | null}} [joint]
  * @property {{name: string, geometry: number}} [zone]
  * @property {Medium} [medium]
+ * @property {ScenePlane} [plane]
  * @property {{body: number, pointed: boolean}} [load]
  * @property {{digest: number, start: number, end: number}} [form]
  * @property {{name: string, unit: string}} [column]

@@ -76,7 +76,7 @@ export class Cast {
     });
     /** @type {Frame} */
     const frame = {
-      ...{ step, time, bodies, poses, looks, sources },
+      ...{ step, time, bodies, poses, looks, sources, plane: null },
       ...{ softs: [], joints: [], zones: [], media: [], loads: [], running: [], params: [] },
     };
     for (const track of this.#others) this.#add(track, frame, share, sources);
@@ -90,7 +90,7 @@ export class Cast {
    * @param {Text[]} sources
    */
   #add(track, frame, share, sources) {
-    const { soft, joint, zone, medium, load, form, param } = track.about;
+    const { soft, joint, zone, medium, plane, load, form, param } = track.about;
     const { step } = frame;
     if (soft) {
       const { name, kind, radius, color, triangles } = soft;
@@ -114,6 +114,8 @@ export class Cast {
       frame.zones.push({ name: zone.name, shape: { geometry: zone.geometry, at: [x, y, z], rotation: [i, j, k, w] } });
     } else if (medium) {
       frame.media.push(medium);
+    } else if (plane) {
+      frame.plane = plane;
     } else if (load) {
       const [force, torque, arm] = track.series.map((series) => vectorAt(series, step));
       const point = load.pointed ? moved(this.#poseOf(load.body), arm) : null;

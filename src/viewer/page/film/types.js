@@ -17,6 +17,7 @@
  * @property {number} geometry An index into the film's `geometries`.
  * @property {Vec3} at
  * @property {Quat} rotation
+ * @property {Vec3} [color] In place of its body's.
  */
 
 /**
@@ -48,6 +49,7 @@
  * @property {Vec3 | null} axis
  */
 
+/** @typedef {"xy" | "xz" | "yz"} ScenePlane */
 /** @typedef {{name: string, shape: Shape}} Zone */
 /** @typedef {{name: string, level: number | null, shape: Shape | null}} Medium */
 /** @typedef {{body: number, point: Vec3 | null, force: Vec3, torque: Vec3}} Load */
@@ -89,6 +91,7 @@
  * @property {Joint[]} joints
  * @property {Zone[]} zones
  * @property {Medium[]} media
+ * @property {ScenePlane | null} plane That of a scene in two dimensions.
  * @property {Load[]} loads Those of actions and actuators in the last step.
  * @property {Source[]} sources The texts as they read at this step.
  * @property {Span[]} running The forms of those texts that are running.

@@ -12,13 +12,14 @@ import { moversOf, survey } from "./survey.js";
 
 const FROM_THE_FRONT = { yaw: 0.2, pitch: 0.2 };
 const FROM_A_CORNER = { yaw: 0.58, pitch: 0.4 };
+const SQUARE_ON = { xy: { yaw: 0, pitch: 0 }, xz: { yaw: 0, pitch: Math.PI / 2 }, yz: { yaw: Math.PI / 2, pitch: 0 } };
 const MARGIN = 1.15;
 /** The time constant of the camera's moves, in milliseconds. */
 const EASE = 220;
 
 /** @type {(survey: Survey, spreads: number[][]) => Aim} The closest aim that shows every part. */
-function fit({ bounds, parts, flat }, spreads) {
-  const angles = flat ? FROM_THE_FRONT : FROM_A_CORNER;
+function fit({ bounds, parts, flat, plane }, spreads) {
+  const angles = plane ? SQUARE_ON[plane] : flat ? FROM_THE_FRONT : FROM_A_CORNER;
   const { right, up, back } = axesOf(angles);
   const centre = bounds.centre;
   const corners = parts.flatMap((part) => part.corners).map((corner) => sub(corner, centre));
@@ -125,7 +126,8 @@ export class Director {
     const { aim, clearSpreads: spreads } = this.#camera;
     if (following) return { ...aim, target: ORIGIN, distance: this.#followFrom ?? aim.distance };
     if (survey.escort !== null) {
-      return { ...FROM_A_CORNER, target: ORIGIN, distance: survey.escort / Math.min(...spreads.flat()) };
+      const angles = survey.plane ? SQUARE_ON[survey.plane] : FROM_A_CORNER;
+      return { ...angles, target: ORIGIN, distance: survey.escort / Math.min(...spreads.flat()) };
     }
     const shape = String(spreads);
     if (this.#fitted?.survey !== survey || this.#fitted.shape !== shape) {

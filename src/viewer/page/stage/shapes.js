@@ -16,9 +16,10 @@ import { BALL, BOX, COARSE_BALL, CONE, CYLINDER } from "./primitives.js";
  * @property {Affine} transform
  * @property {number} [stretch] How far each half of the mesh moves along y, before the transform.
  * @property {number} [marking] One of `MARKING`.
+ * @property {Vec} [color] That of its shape, in place of its body's.
  */
 
-/** @typedef {{geometry: number, at: Vec, rotation: Vec}} Shape */
+/** @typedef {{geometry: number, at: Vec, rotation: Vec, color?: Vec}} Shape */
 
 /** What is painted on a surface, to show its edges or its spin. */
 export const MARKING = { none: 0, edges: 1, quarters: 2, stripe: 3 };
@@ -60,7 +61,7 @@ export function solidOf(film, shape) {
     const geometry = film.geometries[shape.geometry];
     if (!centred.has(geometry)) centred.set(geometry, centredSolid(geometry));
     const solid = centred.get(geometry);
-    placed.set(shape, solid ? moved(solid, affine(shape.at, shape.rotation)) : null);
+    placed.set(shape, solid ? { ...moved(solid, affine(shape.at, shape.rotation)), color: shape.color } : null);
   }
   return placed.get(shape) ?? null;
 }

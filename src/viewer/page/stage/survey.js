@@ -13,6 +13,7 @@ import { bodyBounds, positionOf, solidBounds, solidOf } from "./shapes.js";
  * @property {Bounds[]} parts What is in those bounds, for a closer fit.
  * @property {number | null} escort The radius to show around the moving bodies, if they go too far to frame.
  * @property {boolean} flat Whether everything keeps close to one x-y plane.
+ * @property {Frame["plane"]} plane The scene's, at the end of the run.
  * @property {number} force The 90th percentile of the run's forces.
  * @property {number} torque The same for its torques.
  */
@@ -70,6 +71,7 @@ export function survey(film) {
     parts,
     escort: travels && action.radius > Math.max(JOURNEY, 3 * size) ? Math.max(2 * size, action.radius / 12) : null,
     flat: bounds.size[2] < 0.2 * Math.max(bounds.size[0], bounds.size[1]),
+    plane: film.frame(film.last).plane,
     force: quantile(forces, 0.9) || Infinity,
     torque: quantile(torques, 0.9) || Infinity,
   };
