@@ -248,6 +248,8 @@ fn a_contact_begins_and_ends_once_and_one_already_there_is_no_news() {
     host.ball("Old", [3.0, 0.5, 0.0]);
     host.steps(5);
     assert_eq!(host.eval(r#"(touching "Old" :with "Floor")"#), true.into());
+    let below = r#"(map (fn [c] [(name-of (:other c)) (round (y (:normal c)))]) (contacts "Old"))"#;
+    assert_eq!(host.eval(&format!(r#"(= {below} [["Floor" 1]])"#)), true.into());
     host.ball("New", [0.0, 0.7, 0.0]);
     let script = r#"
         (on :contact [e] (println "contact" (name-of (:body e)) (round (y (:normal e))) (round (:impulse e))))

@@ -127,6 +127,9 @@ impl StaticOptions<'_> {
         set(&mut settings.surface_velocity, self.surface_velocity.try_map(|arg| in_own_frame(cx, arg, own))?);
         let one_way = self.one_way.try_map(|arg| match arg.value {
             Value::Bool(false) => Ok(None),
+            Value::Bool(true) => Err(arg
+                .mismatch("a direction")
+                .hint("give the way in which others pass through it, such as [0 1 0]")),
             _ => frames::unit(arg, in_own_frame(cx, arg, own)?).map(Some),
         })?;
         set(&mut settings.one_way, one_way);

@@ -61,11 +61,10 @@ impl RapierWorld {
 
     fn fresh_pair(&self, parts: [u32; 2]) -> Pair {
         let mut pair = self.new_pair(parts);
-        let (parts, motions) = (
-            pair.parts.map(|part| self.broad_phase.part(part)),
-            pair.bodies.map(|body| &self.state(body).motion),
-        );
-        pair.update(parts, motions, REACH, &mut NarrowPhase::default());
+        let (parts, states) =
+            (pair.parts.map(|part| self.broad_phase.part(part)), pair.bodies.map(|body| self.state(body)));
+        pair.review_crossing(states, &self.broad_phase, self.dt);
+        pair.update(parts, states.map(|state| &state.motion), REACH, &mut NarrowPhase::default());
         pair
     }
 }

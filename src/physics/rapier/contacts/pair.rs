@@ -6,11 +6,12 @@ use glam::{DQuat, DVec3};
 use rapier3d::prelude::Pose;
 use serde::{Deserialize, Serialize};
 
-use super::broad_phase::{BodyPart, Symmetry};
+use super::broad_phase::{BodyPart, BroadPhase, Symmetry};
 use super::narrow_phase::NarrowPhase;
 use super::surfaces::Surfaces;
 use crate::physics::BodyId;
 use crate::physics::rapier::bodies::rigid::BodyMotion;
+use crate::physics::rapier::bodies::state::BodyState;
 
 /// Points are reused until the shapes have moved by this fraction of the pair's size, or turned by this many radians.
 const REUSE: (f64, f64) = (0.01, 0.004);
@@ -178,11 +179,36 @@ impl Pair {
         self.find_points(parts, (center, rotation, velocity), range, narrow);
         self.place_points(parts, motions);
         self.gap = self.gap.min(range);
-        self.found = Some(CachedPose { center, rotation, range, gap: self.gap });
+        let before = self.found.replace(CachedPose { center, rotation, range, gap: self.gap });
         // The gap stays that of the shapes, so that the pair is in its island when one comes out of the other.
         if let Some(surfaces) = &mut self.surfaces {
-            surfaces.filter(&mut self.points, motions, self.size);
+            let closed_by = |point: &ContactPoint| {
+                let anchor = point.anchors[1];
+                let back = |before: CachedPose| {
+                    before.center + before.rotation * anchor - center - rotation * anchor
+                };
+                before.map_or(0.0, |before| back(before).dot(point.local_normal).max(0.0))
+            };
+            surfaces.filter(&mut self.points, motions, self.size, closed_by);
         }
+    }
+
+    /// Tells a pair with a one-way body what it cannot see from its two shapes. Call it before a step's first update.
+    #[inline]
+    pub fn review_crossing(&mut self, states: [&BodyState; 2], shapes: &BroadPhase, dt: f64) {
+        let Some(surfaces) = self.surfaces.as_mut().filter(|surfaces| surfaces.is_one_way()) else { return };
+        if states.iter().any(|state| state.placed) {
+            surfaces.forget_crossing();
+            self.found = None;
+        } else if self.found.is_none() {
+            // Without CCD, a shape may be well in before it is first seen. This tells where it came from.
+            let [first, second] = states.map(|state| &state.motion);
+            let inverse = first.rotation.conjugate();
+            let center = inverse * (second.center - first.center - (second.velocity - first.velocity) * dt);
+            self.found =
+                Some(CachedPose { center, rotation: inverse * second.rotation, range: 0.0, gap: 0.0 });
+        }
+        surfaces.look_for_trailing_shapes(self.parts, states.map(|state| &state.motion), self.size, shapes);
     }
 
     fn find_points(

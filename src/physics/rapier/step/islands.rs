@@ -295,6 +295,7 @@ impl RapierWorld {
             + [a, b].into_iter().filter_map(stray).map(|(_, far)| far).sum::<f64>();
         let motions = states.map(|state| &state.motion);
         let margin = margin(parts, motions, self.dt, slack, states[0].has_ccd && states[1].has_ccd);
+        slot.pair_mut().review_crossing(states, &self.broad_phase, self.dt);
         slot.pair_mut().update(parts, motions, margin, &mut search.island.narrow_phase);
         let is_near = slot.pair().gap <= margin;
         if is_near {
