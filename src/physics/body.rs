@@ -50,7 +50,7 @@ pub struct BodySettings {
     pub restitution: f64,
     /// How fast its surface slides over it, as a conveyor's belt does, in the body's frame.
     pub surface_velocity: DVec3,
-    /// A unit vector in the body's frame. Others pass through it in this direction, and are stopped only from that side.
+    /// A unit vector in the body's frame. Others pass through it in this direction only.
     pub one_way: Option<DVec3>,
     pub damping: f64,
     pub angular_damping: f64,

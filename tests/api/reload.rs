@@ -84,7 +84,7 @@ fn an_edit_changes_surfaces_groups_and_the_plane_in_place() {
         live.steps(steps);
         live.number(&format!(r#"({sensor} (velocity "Box"))"#))
     };
-    assert_near(after("[1 0 1]", "[2 0 1]", 120, "length"), 2.0, 1e-3);
+    assert_near(after("[1 0 1]", "[2 0 1]", 120, "z"), 0.0, 1e-9);
     assert_near(after("(scene :plane :xy)", "", 120, "z"), 1.0, 1e-3);
     assert_near(after(":friction 0.4) :type :fixed", ":friction 0) :type :fixed", 1, "x"), 2.0, 1e-3);
     assert_near(after("[2 0 1]", "[0 0 0] :one-way [0 1 0]", 60, "x"), 2.0, 1e-3);

@@ -43,6 +43,8 @@ impl RapierWorld {
 
     /// Whether two bodies that are near each other would be let through, because one of them is one-way.
     pub(super) fn is_let_through(&self, a: BodyId, b: BodyId) -> bool {
+        // The smaller body has fewer neighbours to look through.
+        let (a, b) = if self.state(a).reach <= self.state(b).reach { (a, b) } else { (b, a) };
         [a, b].iter().any(|&body| self.settings(body).one_way.is_some())
             && self
                 .parts_around(a)

@@ -32,7 +32,9 @@ export function addCast(picture, film, frame, theme, selected) {
   frame.bodies.forEach((body, index) => {
     const [color, opacity] = [colorOf(frame, index), frame.looks[7 * index + 3]];
     const paint = { color: color ?? theme.neutral, opacity, selected: body.id === selected };
-    for (const solid of solidsOf(film, frame, index)) picture.add(solid, solid.color ? { ...paint, color: solid.color } : paint);
+    for (const solid of solidsOf(film, frame, index)) {
+      picture.add(solid, solid.color ? { ...paint, color: solid.color } : paint);
+    }
     for (const { geometry, at, rotation } of body.shapes) {
       if (film.geometries[geometry].kind !== "plane") continue;
       picture.planes.push({
