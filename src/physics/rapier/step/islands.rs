@@ -295,6 +295,7 @@ impl RapierWorld {
             + [a, b].into_iter().filter_map(stray).map(|(_, far)| far).sum::<f64>();
         let motions = states.map(|state| &state.motion);
         let margin = margin(parts, motions, self.dt, slack, states[0].has_ccd && states[1].has_ccd);
+        slot.pair_mut().review_crossing(states, &self.broad_phase, self.dt);
         slot.pair_mut().update(parts, motions, margin, &mut search.island.narrow_phase);
         let is_near = slot.pair().gap <= margin;
         if is_near {
@@ -310,7 +311,7 @@ impl RapierWorld {
         let falls_asleep = island.bodies[1..].iter().all(|body| match body.is_dynamic {
             true => self.may_sleep(body.id, &body.motion),
             false => !body.motion.is_moving(),
-        });
+        }) && !island.pairs.iter().any(|entry| entry.pair.is_conveying());
         let half_life =
             if island.joints.is_empty() || island.is_in_contact() { HALF_LIFE } else { FREE_HALF_LIFE };
         let remembered = 1.0 / (1.0 + self.dt / half_life);
