@@ -12,7 +12,8 @@ use crate::lang::units::{Dimension, Unit};
 use crate::runtime::front_end::format_number;
 use crate::runtime::{Error, MotionRuntime, Value};
 
-const LITERALS: &str = "a value is a number, a vector, a map, a string, a keyword, `true`, `false` or `nil`";
+const LITERALS: &str =
+    "a value is a number, a vector, a map, a set, a string, a keyword, `true`, `false` or `nil`";
 
 #[derive(Clone, Debug)]
 pub struct Setting {
@@ -118,6 +119,7 @@ fn build(form: &Form) -> Option<Value> {
         FormKind::Keyword(name) => Value::keyword(&**name),
         FormKind::Symbol(name, _) if &**name == "inf" => Value::Number(f64::INFINITY),
         FormKind::Vector(items) => Value::Vector(items.iter().map(build).collect::<Option<_>>()?),
+        FormKind::Set(items) => Value::Set(items.iter().map(build).collect::<Option<_>>()?),
         FormKind::Map(items) => {
             let entries = items.chunks(2).map(|entry| build(&entry[0]).zip(build(entry.get(1)?)));
             Value::Map(entries.collect::<Option<_>>()?)

@@ -13,8 +13,8 @@ use crate::lang::read::{Token, TokenKind};
 use crate::lang::word::Kind;
 
 /// The words whose strings are never a body's name.
-const TAKERS_OF_TEXT: [&str; 9] =
-    ["use", "test", "defn", "defmacro", "print", "println", "format", "throw", "record"];
+const TAKERS_OF_TEXT: [&str; 10] =
+    ["use", "test", "defn", "defn-", "defmacro", "print", "println", "format", "throw", "record"];
 
 pub struct Completion {
     pub text: String,

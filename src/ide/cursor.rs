@@ -24,7 +24,7 @@ pub struct Cursor<'a> {
     pub token: Option<Token>,
 }
 
-/// A list, a vector or a map that holds the cursor.
+/// A collection that holds the cursor.
 #[derive(Clone, Copy)]
 pub struct Enclosing<'a> {
     pub form: &'a Form,
@@ -92,7 +92,9 @@ impl<'a> Cursor<'a> {
         let (range, text) = (form.span.range(), &self.text[form.span.range()]);
         let Some(items) = items(form) else { return self.offset <= range.end };
         match items.last() {
-            Some(quoted) if !text.starts_with(['(', '[', '{']) => self.is_in(quoted, is_latest),
+            Some(quoted) if !text.starts_with(['(', '[', '{']) && !text.starts_with("#{") => {
+                self.is_in(quoted, is_latest)
+            }
             last => {
                 let is_closed =
                     text.ends_with([')', ']', '}']) && last.is_none_or(|last| last.span.end < form.span.end);

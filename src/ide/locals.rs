@@ -37,11 +37,17 @@ fn patterns<'a>(cursor: &Cursor, binder: &str, around: &Enclosing<'a>) -> Vec<&'
             "let" | "loop" | "if-let" | "when-let" | "dotimes" | "doseq" | "for" | "par-each",
             Some(bindings),
         ) => paired(cursor, bindings),
-        ("fn" | "defn" | "defmacro", Some(name)) => {
+        ("fn" | "defn" | "defn-" | "defmacro", Some(name)) => {
             let itself = Some(name).filter(|name| binder == "fn" && name.symbol().is_some());
             let of_one_arity =
                 || reached.get(around.index)?.list()?.first().filter(|form| form.vector().is_some());
             itself.into_iter().chain(first_vector.or_else(of_one_arity)).collect()
+        }
+        ("letfn", Some(functions)) => {
+            let all = functions.vector().unwrap_or_default();
+            let part = |function: &'a Form, index: usize| function.list()?.get(index);
+            let params = cursor.index_in(functions).and_then(|at| part(all.get(at)?, 1));
+            all.iter().filter_map(|function| part(function, 0)).chain(params).collect()
         }
         ("catch", Some(name)) => vec![name],
         ("on", _) => first_vector.into_iter().collect(),

@@ -85,10 +85,12 @@ impl KnownNames {
     }
 }
 
-/// The items of a list, a vector or a map.
+/// The items of a list, a vector, a map or a set.
 pub fn items(form: &Form) -> Option<&[Form]> {
     match &form.kind {
-        FormKind::List(items) | FormKind::Vector(items) | FormKind::Map(items) => Some(items),
+        FormKind::List(items) | FormKind::Vector(items) | FormKind::Map(items) | FormKind::Set(items) => {
+            Some(items)
+        }
         _ => None,
     }
 }

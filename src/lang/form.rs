@@ -15,7 +15,7 @@ pub struct Form {
 }
 
 /// `'x`, `` `x ``, `~x` and `~@x` read as lists headed by `quote`, `quasiquote`, `unquote` and
-/// `unquote-splicing`. Children are shared, so a form is cheap to clone.
+/// `unquote-splicing`, and `#(…)` as a `fn`. Children are shared, so a form is cheap to clone.
 #[derive(Clone, Debug, PartialEq)]
 pub enum FormKind {
     Nil,
@@ -30,6 +30,7 @@ pub enum FormKind {
     Vector(Arc<[Form]>),
     /// Keys and values in turn.
     Map(Arc<[Form]>),
+    Set(Arc<[Form]>),
 }
 
 /// Names a set of top-level definitions: the standard library's, the user's, or a used file's.

@@ -73,6 +73,8 @@ pub struct Global {
     /// The name of the source that defined it; `None` once that source has gone.
     pub source: Option<Arc<str>>,
     pub fact: Fact,
+    /// Whether `use` leaves it out.
+    pub is_private: bool,
     /// A function's or macro's parameters, or a parameter's text, as a word would declare them.
     pub declaration: Option<Arc<Word>>,
     /// A macro's function. For the others, the form that defines them, which a macro may need to run.
@@ -178,28 +180,33 @@ impl LoadedCode {
         self.module(module).names.get(name).copied().filter(|id| self.global(*id).source.is_some())
     }
 
-    /// A module's own names shadow those that it imports, which shadow the built-in ones.
+    fn exported_by(&self, module: ModuleId, name: &str) -> Option<GlobalId> {
+        self.defined_in(module, name).filter(|id| !self.global(*id).is_private)
+    }
+
+    /// A module's own names shadow those that it imports, which shadow the host's, which shadow the built-in ones.
     pub fn find(&self, module: ModuleId, name: &str) -> Option<NameRef> {
         let imported = |import: &Import| match &import.alias {
-            Some(alias) => self.defined_in(import.module, name.strip_prefix(&**alias)?.strip_prefix('/')?),
-            None => self.defined_in(import.module, name),
+            Some(alias) => self.exported_by(import.module, name.strip_prefix(&**alias)?.strip_prefix('/')?),
+            None => self.exported_by(import.module, name),
         };
         self.defined_in(module, name)
             .or_else(|| self.module(module).imports.iter().rev().find_map(imported))
             .map(NameRef::Global)
-            .or_else(|| self.built_in(name).filter(|meaning| module == STANDARD || !self.is_hidden(*meaning)))
+            .or_else(|| if module == STANDARD { self.built_in(name) } else { self.provided(name) })
     }
 
+    /// What a name means in a script that does not define it.
+    pub(super) fn provided(&self, name: &str) -> Option<NameRef> {
+        let hosts = self.dictionary.find_hosts(name).map(NameRef::Word);
+        hosts.or_else(|| self.built_in(name).filter(|meaning| !self.is_hidden(*meaning)))
+    }
+
+    /// What a name means to the standard library, from which a host's word hides nothing.
     pub(super) fn built_in(&self, name: &str) -> Option<NameRef> {
         let defined = self.defined_in(STANDARD, name).map(NameRef::Global);
-        self.dictionary.find(name).map(NameRef::Word).or(defined)
-    }
-
-    pub(super) fn is_built_in(&self, meaning: NameRef) -> bool {
-        match meaning {
-            NameRef::Global(id) => (id.0 as usize) < self.standard_values.len(),
-            NameRef::Word(_) => true,
-        }
+        let hosts = || self.dictionary.find_hosts(name).map(NameRef::Word);
+        self.dictionary.find(name).map(NameRef::Word).or(defined).or_else(hosts)
     }
 
     pub(super) fn is_hidden(&self, meaning: NameRef) -> bool {
@@ -217,7 +224,8 @@ impl LoadedCode {
     pub fn words(&self) -> impl Iterator<Item = &Word> {
         let standard = self.names.globals.iter().take(self.module(STANDARD).names.size());
         let standard = standard.filter_map(|global| global.declaration.as_deref());
-        self.dictionary.iter().chain(standard).filter(|word| !word.hidden)
+        let is_shadowed = |word: &Word| !word.is_hosts() && self.dictionary.find_hosts(&word.name).is_some();
+        self.dictionary.iter().chain(standard).filter(move |word| !word.hidden && !is_shadowed(word))
     }
 
     /// Every name that code in `module` can use.
@@ -228,7 +236,9 @@ impl LoadedCode {
         let mut names: Vec<String> = defined(module).map(|name| name.to_string()).collect();
         for import in &self.module(module).imports {
             let prefix = import.alias.as_ref().map(|alias| format!("{alias}/")).unwrap_or_default();
-            names.extend(defined(import.module).map(|name| format!("{prefix}{name}")));
+            let exported =
+                defined(import.module).filter(|name| self.exported_by(import.module, name).is_some());
+            names.extend(exported.map(|name| format!("{prefix}{name}")));
         }
         names.extend(self.words().map(|word| word.name.to_string()));
         names

@@ -28,8 +28,12 @@ pub fn words() -> Vec<Word> {
                  Several arities are written `([a] forms…) ([a b] forms…)`. Tail calls take no stack.",
             )
             .example("(defn scaled [v & {:keys [by] :or {by 2}}] (* by v))\n(scaled [1 2 3] :by 10)\n;=> [10 20 30]"),
+        form("(defn- name doc? [params…] forms…)", 2, MANY)
+            .doc("As `defn`, but a file that uses this one does not get the name.")
+            .example("(defn- half [n] (/ n 2))\n(half 5)\n;=> 2.5"),
         form("(fn name? [params…] forms…)", 1, MANY)
-            .doc("A function, with parameters as in `defn`. By its name it can call itself.")
+            .doc("A function, with parameters as in `defn`. By its name it can call itself. `#(+ % %2)` is short for \
+                 `(fn [a b] (+ a b))`, and there `%&` takes the remaining arguments.")
             .example("((fn [a b] (+ a b)) 1 2)\n;=> 3"),
         form("(let [name value …] forms…)", 1, MANY)
             .doc("Binds names, or patterns as in `defn`, one after another. Each value is evaluated once.")

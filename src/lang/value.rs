@@ -30,6 +30,8 @@ pub enum Value {
     List(Ref),
     Vector(Ref),
     Map(Ref),
+    /// Stored as a map of each item to itself.
+    Set(Ref),
     Rotation(Ref),
     /// A value of a type that a word defines, such as a shape.
     Object(Ref),

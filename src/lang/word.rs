@@ -281,6 +281,10 @@ impl Word {
         self.is_batchable && matches!(self.native, Native::Pure(_))
     }
 
+    pub fn is_hosts(&self) -> bool {
+        matches!(self.native, Native::Host(_))
+    }
+
     /// Whether it can be passed as a value: not if the compiler must treat its arguments specially.
     pub fn is_first_class(&self) -> bool {
         !matches!(self.kind, Kind::Syntax | Kind::Action)
@@ -355,6 +359,8 @@ impl Word {
 pub struct Dictionary {
     words: Vec<Word>,
     ids: FxHashMap<Text, WordId>,
+    /// A host's words are kept apart, since the compiler and the standard library must never get one for their own.
+    host_ids: FxHashMap<Text, WordId>,
     /// The rules of all words that apply to map literals.
     map_checks: Vec<MapCheck>,
 }
@@ -363,7 +369,8 @@ impl Dictionary {
     /// A word added under a name already taken hides the earlier one from code compiled later.
     pub fn add(&mut self, word: Word) -> Option<WordId> {
         let id = WordId(self.words.len().try_into().ok()?);
-        self.ids.insert(word.name.clone(), id);
+        let ids = if word.is_hosts() { &mut self.host_ids } else { &mut self.ids };
+        ids.insert(word.name.clone(), id);
         for rule in &word.checks {
             if let CheckRule::Maps(check) = rule {
                 self.map_checks.push(*check);
@@ -373,8 +380,13 @@ impl Dictionary {
         Some(id)
     }
 
+    /// The built-in word of this name.
     pub fn find(&self, name: &str) -> Option<WordId> {
         self.ids.get(name).copied()
+    }
+
+    pub fn find_hosts(&self, name: &str) -> Option<WordId> {
+        self.host_ids.get(name).copied()
     }
 
     /// The name of the word that other languages call `name`.

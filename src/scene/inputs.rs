@@ -46,6 +46,9 @@ pub struct Input {
     pub presses: [u64; 2],
     /// The step before which it was last pressed from outside.
     pressed_before: Option<u64>,
+    /// The last even step and the last odd one in which a press is new. A press may be due in the next step while
+    /// another is new in this one.
+    new_in: [Option<u64>; 2],
     /// The step before which it was last fed, and `presses` as they were before that.
     fed_before: Option<(u64, [u64; 2])>,
 }
@@ -63,6 +66,14 @@ impl Input {
     /// A press that came and went before a step lasts for that step.
     pub fn is_pressed_in(&self, step: u64) -> bool {
         self.is_down() || self.pressed_before == Some(step)
+    }
+
+    pub fn is_just_pressed_in(&self, step: u64) -> bool {
+        self.new_in.contains(&Some(step))
+    }
+
+    fn note_press(&mut self, step: u64) {
+        self.new_in[(step % 2) as usize] = Some(step);
     }
 
     /// Gives whether this presses it.
@@ -129,10 +140,12 @@ impl Inputs {
     }
 
     /// Sets an input for a script. Replay repeats that by itself, so it needs no entry in the journal.
-    pub fn set(&mut self, name: &str, change: InputChange) {
+    pub fn set(&mut self, name: &str, change: InputChange, step: u64) {
         let spelling = self.spelling(name);
         let input = self.entry(spelling.as_deref().unwrap_or(name));
-        input.change(change);
+        if input.change(change) {
+            input.note_press(step + 1);
+        }
         input.pressed_before = None;
     }
 
@@ -219,6 +232,7 @@ impl Scene {
                     input.fed_before.filter(|(before, _)| *before == step).or(Some((step, input.presses)));
                 if input.change(change) {
                     input.pressed_before = Some(step);
+                    input.note_press(step);
                 }
             }
             HostInput::Event(kind, map) => {

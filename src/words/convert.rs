@@ -233,6 +233,9 @@ pub fn each<T>(heap: &Heap, arg: Arg, expected: &str, convert: impl Fn(Arg) -> R
 pub fn one_or_many<T>(heap: &Heap, arg: Arg, convert: impl Fn(Arg) -> Result<T>) -> Result<Vec<T>> {
     match heap.length(arg.value) {
         Some(_) => each(heap, arg, "a vector", convert),
+        None if let Some(items) = heap.members(arg.value) => {
+            items.map(|item| heap.meter.charge(1).and_then(|()| convert(arg.part(item)))).collect()
+        }
         None => Ok(vec![convert(arg)?]),
     }
 }

@@ -87,7 +87,9 @@ pub const CHAPTERS: &[(&str, &[Declare])] = {
 /// The standard library: each file's name, chapter and text, in the order of loading.
 const STANDARD_LIBRARY: &[(&str, &str, &str)] = &[
     ("stdlib/control.jnc", "Core", include_str!("../../stdlib/control.jnc")),
+    ("stdlib/threading.jnc", "Core", include_str!("../../stdlib/threading.jnc")),
     ("stdlib/sequences.jnc", "Data", include_str!("../../stdlib/sequences.jnc")),
+    ("stdlib/functions.jnc", "Core", include_str!("../../stdlib/functions.jnc")),
     ("stdlib/time.jnc", "Time", include_str!("../../stdlib/time.jnc")),
     ("stdlib/flows.jnc", "Flows", include_str!("../../stdlib/flows.jnc")),
     ("stdlib/moving.jnc", "Moving", include_str!("../../stdlib/moving.jnc")),

@@ -19,7 +19,7 @@ pub fn declare(words: &mut Registry) {
         .example("(apply + 1 [2 3])\n;=> 6");
     words.add(apply, Run::InLanguage);
     words! {
-        throw, gensym, macroexpand, quasi_list, quasi_vector, quasi_map, in_place_of, passes, pattern_item,
+        throw, gensym, macroexpand, quasi_list, quasi_vector, quasi_map, quasi_set, in_place_of, passes, pattern_item,
         pattern_rest, pattern_map, pattern_field, pattern_has, pattern_at_least, pattern_none,
     }
     declare(words);
@@ -69,6 +69,11 @@ fn quasi_map(heap: &mut Heap, parts: Rest) -> Result<Value> {
     joined(heap, parts).and_then(|items| paired(heap, &items))
 }
 
+#[word(hidden)]
+fn quasi_set(heap: &mut Heap, parts: Rest) -> Result<Value> {
+    joined(heap, parts).and_then(|items| heap.set(&items))
+}
+
 /// A symbol, as if it had been written where another was.
 #[word(hidden)]
 fn in_place_of(symbol: Value, other: Value) -> Value {
@@ -106,6 +111,11 @@ fn check_count(walk: &mut Walk, _: Taker, call: &WordCall, facts: &[Fact]) {
 fn joined<'a>(heap: &Heap, parts: impl Iterator<Item = Arg<'a>>) -> Result<Vec<Value>> {
     let mut all = Vec::new();
     for part in parts.filter(|part| !part.value.is_nil()) {
+        if let Some(count) = heap.member_count(part.value) {
+            heap.afford(count)?;
+            all.extend(heap.members(part.value).into_iter().flatten());
+            continue;
+        }
         let mismatch =
             || part.error("`~@` takes a list or a vector").found(part.value).hint("use `~` for one value");
         let items = heap.items(part.value).ok_or_else(mismatch)?;

@@ -22,6 +22,18 @@ fn tap(rt: &mut MotionRuntime, name: &str) {
 }
 
 #[test]
+fn a_press_is_new_for_one_step_however_long_it_lasts() {
+    let mut rt = loaded(r#"(each-step (print (if (just-pressed "jump") "!" ".")))"#);
+    steps(&mut rt, 1);
+    rt.set_input("jump", true).unwrap();
+    assert_eq!(steps(&mut rt, 3), "!..");
+    rt.set_input("jump", false).unwrap();
+    assert_eq!(steps(&mut rt, 1), ".");
+    tap(&mut rt, "jump");
+    assert_eq!(steps(&mut rt, 3), "!..");
+}
+
+#[test]
 fn an_input_is_a_number_or_a_pair_and_nothing_else() {
     let mut rt = MotionRuntime::new();
     rt.set_input("stick", [0.5, -1.0]).unwrap();

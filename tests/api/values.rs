@@ -1,6 +1,6 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use jounce::{MotionRuntime, Value};
+use jounce::{MotionRuntime, Take, Value};
 use serde::{Deserialize, Serialize};
 
 use super::support::*;
@@ -21,6 +21,28 @@ fn data_goes_out_and_back_unchanged_and_prints_as_scripts_print_it() {
         refusal(rt.call("same", &[shape]))[0],
         "`(ball 1)` is not data, so it cannot go back to a script"
     );
+}
+
+#[test]
+fn a_set_crosses_as_a_set_and_is_kept_in_takes_and_saves() {
+    let mut rt = loaded("(var kept nil) (defn hold [x] (set! kept (conj x 1 5)))");
+    let held = rt.call("hold", &[BTreeSet::from([9, 5]).into()]).unwrap();
+    assert_eq!(held, Value::Set(vec![5.into(), 9.into(), 1.into()]));
+    assert_eq!(BTreeSet::<u8>::try_from(held.clone()).unwrap(), BTreeSet::from([1, 5, 9]));
+    assert_eq!(Vec::<u8>::try_from(held.clone()).unwrap(), [5, 9, 1]);
+    assert_eq!(held.to_serde::<BTreeSet<u8>>().unwrap().len(), 3);
+    assert_eq!(rt.eval(Value::form("count", [held])).unwrap(), 3.into());
+
+    let (mut replayed, mut restored) = (MotionRuntime::new(), MotionRuntime::new());
+    steps(&mut rt, 2);
+    let take = Take::from_json("take.json", &rt.take().unwrap().to_json()).unwrap();
+    replayed.load_take(&take).unwrap();
+    replayed.seek(take.length()).unwrap();
+    restored.restore_saved(&rt.save()).unwrap();
+    for other in [&mut replayed, &mut restored] {
+        assert_eq!(other.state_hash(), rt.state_hash());
+        assert_eq!(shown(other, "kept"), "#{5 9 1}");
+    }
 }
 
 #[test]

@@ -54,12 +54,39 @@ fn a_bad_name_or_declaration_is_refused() {
         let message = format!("{name:?} cannot be a name in a script");
         assert_eq!(refusal(rt.register_word(HostWord::new(name), || 1))[0], message);
     }
-    for name in ["if", "force", "map", "when"] {
-        rt.register(name, || 1);
-        assert_eq!(rt.take_report().errors()[0].message, format!("`{name}` is a built-in word"));
-    }
+    rt.register("1st", || 1);
+    assert_eq!(rt.take_report().errors()[0].message, "\"1st\" cannot be a name in a script");
     let word = HostWord::new("f").param("x", Quantity::Any);
     assert_eq!(refusal(rt.register_word(word, || 1))[0], "`(f x)` does not suit its function, which takes 0");
+}
+
+fn with_shadowing_words() -> MotionRuntime {
+    let mut rt = MotionRuntime::new();
+    for name in ["if", "force", "map", "when", "count", "hash-set", "pattern-item", "record"] {
+        rt.register_word(HostWord::new(name).doc("The host's."), move || name).unwrap();
+    }
+    rt
+}
+
+#[test]
+fn a_word_shadows_a_built_in_for_scripts_and_for_nothing_else() {
+    let mut rt = with_shadowing_words();
+    assert_eq!(shown(&mut rt, "[(if) (force) (map) (when)]"), r#"["if" "force" "map" "when"]"#);
+    assert_eq!(shown(&mut rt, "(for [[a] [[1] [2]] :when (odd? a)] #{a})"), "[#{1}]");
+    assert_eq!(shown(&mut rt, "(defmacro counted [] `(count)) (counted)"), r#""count""#);
+    assert_eq!(rt.doc("map").unwrap(), "(map)\n\nThe host's.");
+    rt.add_record("one", "1").unwrap();
+    assert_eq!(shown(&mut rt, "(defn force [] :own) (force)"), ":own");
+}
+
+#[test]
+fn a_save_needs_the_word_that_shadowed_a_built_in() {
+    let mut saved = with_shadowing_words();
+    saved.set_source("scene", "(defn both [] [(count) (force)])").unwrap();
+    let mut rt = with_shadowing_words();
+    rt.restore_saved(&saved.save()).unwrap();
+    assert_eq!(shown(&mut rt, "(both)"), r#"["count" "force"]"#);
+    assert!(refusal(MotionRuntime::new().restore_saved(&saved.save()))[0].contains("the host's word `if`"));
 }
 
 #[test]

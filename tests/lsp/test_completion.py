@@ -14,6 +14,8 @@ BODIES = '(ground) (body "🎱 Ball" (ball 1)) (seq (zone "Goal \\"1\\"" (ball 1
         ("(move-to [0 1 0] 1s :e|", ":ease", "(move-to [0 1 0] 1s :ease"),
         ("(𝒳|)\n(defn 𝒳y [", "𝒳y", "(𝒳y)\n(defn 𝒳y ["),
         ("(let [gap 1] {ga|}", "gap", "(let [gap 1] {gap}"),
+        ("(let [gap 1] #{ga|}", "gap", "(let [gap 1] #{gap}"),
+        ("(map #(force % :d|", ":dir", "(map #(force % :dir"),
         ('(bind "|', "🎱 Ball", '(bind "🎱 Ball'),
         ('(bind "🎱| B")', "🎱 Ball", '(bind "🎱 Ball")'),
         ('(bind "gr|)\n(println "a")', "ground", '(bind "ground)\n(println "a")'),
@@ -36,6 +38,8 @@ async def test_choosing_an_offer(editor, text, label, result):
         ("(fn a [b] (seq (var c 1) (+ |) (var d 1)))", "a b c"),
         ("(for [a [1] :let [b 1] :when (> |) c [2]]", "a b"),
         ("(if-let [a 1] a |)", ""),
+        ("(letfn [(a [b] b) (c [d] (+ |", "a c d"),
+        ("(defn- f [a] #{1 #(+ |", "a"),
         ("(on :contact {:body 1} [e] (try 1 (catch a |", "a e"),
     ],
 )

@@ -12,6 +12,8 @@ from editor import Buffer, marked
         "(def «a» 1) (let [a (+ |a",
         "(let [a 1 «a» 2] (fn [b] a|",
         "(defn f [{:keys [«by»]}] (* b|y",
+        "(map «#»(+ 1 |%2",
+        "(letfn [(a [] (|b)) («b» [] 1)]",
         "(seq (var «n» 0) (set! n|",
         "(defmacro named [name] `(def ~name 1)) (named «gap») (+ g|ap",
         '(bind "🎱|"\n(body «"🎱"» (ball 1))',

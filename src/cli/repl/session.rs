@@ -21,7 +21,7 @@ use crate::viewer::Viewer;
 pub const PROMPT: &str = "repl";
 
 /// The `nil` that these give is not shown, nor that of a form which has printed.
-const DECLARING: [&str; 8] = ["def", "defn", "defmacro", "var", "param", "use", "scene", "test"];
+const DECLARING: [&str; 9] = ["def", "defn", "defn-", "defmacro", "var", "param", "use", "scene", "test"];
 
 /// A terminal shows this many bytes of a value.
 const MAX_VALUE_BYTES: usize = 4000;
@@ -88,7 +88,7 @@ impl<'a> Repl<'a> {
             return self.runtime.compile(PROMPT, entry, &Mode::Prompt).map(drop);
         }
         // Functions that are entered together are compiled together, so that they can call each other.
-        let is_function = |form: &Form| form.head() == Some("defn");
+        let is_function = |form: &Form| matches!(form.head(), Some("defn" | "defn-"));
         for group in forms.chunk_by(|a, b| is_function(a) && is_function(b)) {
             let text = &source.text[group[0].span.range().start..group[group.len() - 1].span.range().end];
             if self.is_interrupted() || !self.evaluate_group(text, group[0].head().unwrap_or_default())? {

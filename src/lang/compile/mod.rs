@@ -28,7 +28,7 @@ pub use paths::{is_absolute, path_through_links, relative_path, short_names};
 use super::check::Checker;
 use super::diagnostic::Diagnostic;
 use super::fault::Fault;
-use super::form::{Form, FormKind, ModuleId};
+use super::form::{Form, FormKind, ModuleId, SyntaxContext};
 use super::heap::Heap;
 use super::limits::Limit;
 use super::loaded_code::{GlobalKind, LoadedCode, STANDARD, USER};
@@ -280,8 +280,10 @@ impl<'a> Compiler<'a> {
             Mode::Function(params) => self.function(&mut file, params, &forms, whole),
             Mode::Record(name) => {
                 let form = |kind| Form { kind, span: whole };
-                let head =
-                    [FormKind::Symbol("record".into(), Default::default()), FormKind::Str((**name).into())];
+                let head = [
+                    FormKind::Symbol("record".into(), SyntaxContext::BUILT_IN),
+                    FormKind::Str((**name).into()),
+                ];
                 let record = form(FormKind::List(head.map(form).into_iter().chain(forms).collect()));
                 file.mode = Mode::Function(Vec::new());
                 self.function(&mut file, &[], &[record], whole);

@@ -57,6 +57,7 @@ impl Quoting {
             FormKind::List(items) => parts(heap, items).map(|items| heap.list(&items))?,
             FormKind::Vector(items) => parts(heap, items).map(|items| heap.vector(&items))?,
             FormKind::Map(items) => parts(heap, items).and_then(|items| heap.map(&items))?,
+            FormKind::Set(items) => parts(heap, items).and_then(|items| heap.set(&items))?,
         };
         if let (Keep::UnitsAndSpans, Some(object)) = (self.keep, object_of(value)) {
             self.given.insert(object, form.clone());
@@ -107,6 +108,7 @@ impl Quoting {
             Value::Map(_) => FormKind::Map(parts(
                 &mut heap.entries(value).into_iter().flatten().flat_map(<[Value; 2]>::from),
             )?),
+            Value::Set(_) => FormKind::Set(parts(&mut heap.members(value).into_iter().flatten())?),
             _ => {
                 let message = format!("a macro must give forms, but this one gives {}", heap.noun(value));
                 return Err(Fault::new(message).hint("quote the code that makes it, as in `(fn [x] ~body)"));
@@ -123,7 +125,11 @@ impl Quoting {
 
 fn object_of(value: Value) -> Option<Ref> {
     match value {
-        Value::Str(object) | Value::List(object) | Value::Vector(object) | Value::Map(object) => Some(object),
+        Value::Str(object)
+        | Value::List(object)
+        | Value::Vector(object)
+        | Value::Map(object)
+        | Value::Set(object) => Some(object),
         _ => None,
     }
 }

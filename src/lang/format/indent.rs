@@ -12,12 +12,12 @@ const STEP: usize = 2;
 const MAX_INDENT: usize = 200;
 
 /// Words that take a heading and then a body. Those with no heading, such as `do`, are laid out as calls.
-const BLOCKS: &str = "after bind body case catch def defmacro defn doseq dotimes during every expect-error \
-    fn for if if-let let loop on over-angle par-each program repeat test unless until var when when-let \
-    whenever while within";
+const BLOCKS: &str = "after bind body case catch cond-> cond->> condp def defmacro defn defn- doseq dotimes \
+    during every expect-error fn for if if-let if-not let letfn loop on over-angle par-each program repeat test \
+    unless until var when when-let when-not whenever while within";
 
 /// Words among whose arguments a keyword is a value like any other, and no option.
-const WITHOUT_OPTIONS: [&str; 6] = ["->", "->>", "and", "cond", "do", "or"];
+const WITHOUT_OPTIONS: [&str; 8] = ["->", "->>", "and", "cond", "do", "or", "some->", "some->>"];
 
 pub struct Indenter<'s> {
     blocks: FxHashSet<String>,
@@ -51,17 +51,25 @@ impl<'s> Indenter<'s> {
             (kind, Some(opening)) => opening.head = Some((kind, piece.text)),
         }
         if let TokenKind::Open(shape) = piece.kind {
+            // The bracket of a set comes after its `#`.
+            let column = column + piece.text.len() - 1;
             self.open.push(Opening { shape, column, head: None, first_argument: None, indent: None });
         }
     }
 
     /// The column for a line that starts with the first of `ahead`.
     pub fn indent(&mut self, ahead: &[SpacedToken]) -> usize {
+        let is_local_function = matches!(
+            self.open[..],
+            [.., Opening { head: Some((_, "letfn")), .. }, Opening { shape: Bracket::Square, .. }, _]
+        );
         let Some(opening) = self.open.last_mut() else { return 0 };
         let column = match (opening.shape, opening.head) {
             (Bracket::Round, Some((TokenKind::Symbol | TokenKind::Keyword, head))) => {
                 *opening.indent.get_or_insert_with(|| {
-                    let aligned = opening.first_argument.filter(|_| aligns(head, ahead, &self.blocks));
+                    let aligned = opening
+                        .first_argument
+                        .filter(|_| !is_local_function && aligns(head, ahead, &self.blocks));
                     aligned.unwrap_or(opening.column + STEP)
                 })
             }

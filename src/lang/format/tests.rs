@@ -43,6 +43,18 @@ fn bodies_and_options_are_set_in_by_two() {
 }
 
 #[test]
+fn a_hash_stays_with_its_bracket() {
+    is_indented("#{:a\n  :b}");
+    is_indented("(map #(+ %\n         1)\n     xs)");
+    becomes("( f  #( g % )  #{ 1 } )", "(f #(g %) #{1})");
+}
+
+#[test]
+fn the_functions_of_a_letfn_have_bodies() {
+    is_indented("(letfn [(f [n]\n          (g n))\n        (g [n]\n          n)]\n  (f 1))");
+}
+
+#[test]
 fn arguments_line_up_with_the_first() {
     is_indented("(+ (* a\n      b)\n   c)");
     is_indented("(cond a 1\n      :else 2)");

@@ -82,6 +82,10 @@ impl DeepCopy<'_> {
                 let keys_and_values = self.all(entries.flat_map(<[Value; 2]>::from), depth)?;
                 self.heap.map(&keys_and_values)?
             }
+            Value::Set(_) => {
+                let items = self.all(clone.members(value).into_iter().flatten(), depth)?;
+                self.heap.set(&items)?
+            }
             Value::Function(closure) => {
                 let captures = self.all(clone.slots(closure.slots).iter().copied(), depth)?;
                 let slots = self.heap.new_slots(&captures, self.code[closure.function].anchor);

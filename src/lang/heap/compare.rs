@@ -5,7 +5,7 @@ use crate::lang::fault::Result;
 use crate::lang::value::{Ref, Value};
 
 impl Heap {
-    /// Lists equal vectors with the same items, maps compare in any order, a handle equals its name,
+    /// Lists equal vectors with the same items, maps and sets compare in any order, a handle equals its name,
     /// and a function equals only itself.
     #[inline]
     pub fn equal(&self, a: Value, b: Value) -> Result<bool> {
@@ -21,14 +21,17 @@ impl Heap {
     }
 
     fn equal_others(&self, a: &Value, b: &Value, depth: usize) -> Result<bool> {
-        use Value::{List, Map, Vec3, Vector};
+        use Value::{List, Map, Set, Vec3, Vector};
         match (a, b) {
             (Vec3(a), Vec3(b)) => Ok(a == b),
-            (List(a) | Vector(a), List(b) | Vector(b)) | (Map(a), Map(b)) if a == b => Ok(true),
+            (List(a) | Vector(a), List(b) | Vector(b)) | (Map(a), Map(b)) | (Set(a), Set(b)) if a == b => {
+                Ok(true)
+            }
             (List(_) | Vector(_) | Vec3(_), List(_) | Vector(_) | Vec3(_)) => {
                 self.equal_sequences(a, b, depth)
             }
             (Map(_), Map(b)) => self.equal_maps(a, *b, depth),
+            (Set(_), Set(b)) => self.equal_sets(a, *b, depth),
             _ => self.equal_atoms(a, b),
         }
     }
@@ -71,6 +74,20 @@ impl Heap {
         while let (Some(a), Some(b)) = (a.next(), b.next()) {
             self.meter.charge(4)?;
             if !self.equal_at(&a, &b, depth)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn equal_sets(&self, a: &Value, b: Ref, depth: usize) -> Result<bool> {
+        if self.member_count(*a) != self.member_count(Value::Set(b)) {
+            return Ok(false);
+        }
+        let depth = self.descend(depth)?;
+        for item in self.members(*a).into_iter().flatten() {
+            self.meter.charge(8)?;
+            if self.get_at(b, &item, depth)?.is_none() {
                 return Ok(false);
             }
         }

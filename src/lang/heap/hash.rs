@@ -21,6 +21,7 @@ enum Type {
     Object,
     /// Whatever is compared by identity, which must not show in a hash.
     Identity,
+    Set,
 }
 
 /// SplitMix64's stride: 2⁶⁴ over the golden ratio.
@@ -75,6 +76,7 @@ impl Heap {
             Value::Num(number) => Ok(hash_number(*number)),
             Value::List(_) | Value::Vector(_) => self.hash_sequence(value, self.descend(depth)?),
             Value::Map(_) => self.hash_map(value, self.descend(depth)?),
+            Value::Set(_) => self.hash_set(value, self.descend(depth)?),
             _ => self.hash_atom(value),
         }
     }
@@ -96,6 +98,15 @@ impl Heap {
         for (key, value) in entries {
             self.meter.charge(8)?;
             sum = sum.wrapping_add(mix(self.hash_at(&key, depth)?, self.hash_at(&value, depth)?));
+        }
+        Ok(sum)
+    }
+
+    fn hash_set(&self, set: &Value, depth: usize) -> Result<u64> {
+        let mut sum = Type::Set as u64;
+        for item in self.members(*set).into_iter().flatten() {
+            self.meter.charge(4)?;
+            sum = sum.wrapping_add(mix(Type::Set as u64, self.hash_at(&item, depth)?));
         }
         Ok(sum)
     }

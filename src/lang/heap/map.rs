@@ -20,6 +20,10 @@ const MAX_SMALL: usize = 8;
 /// The key of a removed entry. No script can make it.
 const TOMBSTONE: Value = Value::Variable(Variable::Cell(Ref::NONE));
 
+fn is_tombstone(key: &Value) -> bool {
+    matches!(key, Value::Variable(Variable::Cell(Ref::NONE)))
+}
+
 /// The fuel that indexing one entry costs.
 const INDEX_COST: usize = 16;
 
@@ -30,6 +34,8 @@ pub struct LargeMap {
     pub index: Ref,
     count: u32,
     tombstones: u32,
+    /// How many tombstones come before the first entry. Walks skip them, so that a map can serve as a queue.
+    leading: u32,
 }
 
 impl Heap {
@@ -60,8 +66,9 @@ impl Heap {
     /// In the order of insertion.
     pub fn entries(&self, map: Value) -> Option<impl Iterator<Item = (Value, Value)>> {
         let Value::Map(at) = map else { return None };
-        let stored = self.table(at).map_or(at, |table| table.entries);
-        let (mut run, mut next): (&[Value], usize) = (&[], 0);
+        let (stored, mut next) =
+            self.table(at).map_or((at, 0), |table| (table.entries, 2 * table.leading as usize));
+        let mut run: &[Value] = &[];
         let all = std::iter::from_fn(move || {
             if run.is_empty() {
                 run = self.run_from(stored, next);
@@ -69,7 +76,7 @@ impl Heap {
             }
             run.split_off(..2).map(|entry| (entry[0], entry[1]))
         });
-        Some(all.filter(|(key, _)| !matches!(key, Value::Variable(Variable::Cell(Ref::NONE)))))
+        Some(all.filter(|(key, _)| !is_tombstone(key)))
     }
 
     /// The entries of a map that is stored as one leaf, which are quicker to walk so.
@@ -79,10 +86,10 @@ impl Heap {
         if let Object::Leaf(items) = self.at(at) { Some(items.as_chunks().0) } else { None }
     }
 
-    /// `None` if the key is missing, or `map` is not a map.
+    /// `None` if the key is missing, or `map` is neither a map nor a set.
     #[inline]
     pub fn get(&self, map: Value, key: Value) -> Result<Option<Value>> {
-        let Value::Map(at) = map else { return Ok(None) };
+        let (Value::Map(at) | Value::Set(at)) = map else { return Ok(None) };
         self.get_at(at, &key, 0)
     }
 
@@ -94,7 +101,7 @@ impl Heap {
     /// The same for a name that is interned.
     #[inline(always)]
     pub fn value_of(&self, map: &Value, name: Name) -> Option<&Value> {
-        let Value::Map(at) = *map else { return None };
+        let (Value::Map(at) | Value::Set(at)) = *map else { return None };
         match self.at(at) {
             Object::Leaf(items) => {
                 let is_it = |[key, _]: &&[Value; 2]| matches!(*key, Value::Keyword(key) if key == name);
@@ -183,11 +190,17 @@ impl Heap {
         let Some((posting, _)) = self.find_large(table, &key, self.hash_at(&key, 0)? as u32, 0)? else {
             return Ok(map);
         };
+        let entries = self.replaced(table.entries, 2 * posting.position as usize, &[TOMBSTONE, Value::Nil]);
+        let is_removed =
+            |position: &u32| self.run_from(entries, 2 * *position as usize).first().is_some_and(is_tombstone);
+        let skipped = (table.leading..table.count + table.tombstones).take_while(is_removed).count();
+        self.meter.charge(skipped)?;
         let table = LargeMap {
-            entries: self.replaced(table.entries, 2 * posting.position as usize, &[TOMBSTONE, Value::Nil]),
+            entries,
             index: self.without_posting(table.index, 0, posting),
             count: table.count - 1,
             tombstones: table.tombstones + 1,
+            leading: table.leading + skipped as u32,
         };
         let smaller = Value::Map(self.allocate(Object::LargeMap(table)));
         if table.tombstones > table.count { self.rebuilt(smaller, &[]) } else { Ok(smaller) }
@@ -313,6 +326,7 @@ impl Heap {
             index: self.new_root(&Vec::from_iter(postings)),
             count: kept.len() as u32,
             tombstones: 0,
+            leading: 0,
         };
         Ok(self.allocate(Object::LargeMap(table)))
     }

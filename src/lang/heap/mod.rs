@@ -13,6 +13,7 @@ mod object;
 mod print;
 mod recycle;
 mod sequence;
+mod set;
 #[cfg(test)]
 mod tests;
 mod trie;

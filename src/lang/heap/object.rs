@@ -154,6 +154,7 @@ pub fn referent(value: &Value) -> Option<Ref> {
         | Value::List(at)
         | Value::Vector(at)
         | Value::Map(at)
+        | Value::Set(at)
         | Value::Rotation(at)
         | Value::Object(at)
         | Value::Handle(Handle { name: at, .. })

@@ -59,6 +59,7 @@ impl Heap {
             Value::List(_) => return counted("list"),
             Value::Vector(_) | Value::Vec3(_) => return counted("vector"),
             Value::Map(_) => "a map",
+            Value::Set(_) => "a set",
             Value::Rotation(_) => "a rotation",
             Value::Object(at) => self.opaque(at).noun(),
             Value::Function(_) | Value::Word(_) => "a function",
@@ -107,16 +108,24 @@ impl ValuePrinter<'_> {
     }
 
     fn value(&mut self, value: &Value, depth: usize) -> Result<()> {
+        let heap = self.heap;
         match value {
-            Value::List(_) => self.sequence(["(", ")"], value, self.descend(depth)?),
-            Value::Vector(_) | Value::Vec3(_) => self.sequence(["[", "]"], value, self.descend(depth)?),
+            Value::List(_) => self.items(["(", ")"], heap.items(*value), depth),
+            Value::Vector(_) | Value::Vec3(_) => self.items(["[", "]"], heap.items(*value), depth),
+            Value::Set(_) => self.items(["#{", "}"], heap.members(*value), depth),
             Value::Map(_) => self.map(value, self.descend(depth)?),
             _ => self.atom(value),
         }
     }
 
-    fn sequence(&mut self, [open, close]: [&str; 2], sequence: &Value, depth: usize) -> Result<()> {
-        let Some(items) = self.heap.items(*sequence) else { return Ok(()) };
+    fn items(
+        &mut self,
+        [open, close]: [&str; 2],
+        items: Option<impl Iterator<Item = Value>>,
+        depth: usize,
+    ) -> Result<()> {
+        let Some(items) = items else { return Ok(()) };
+        let depth = self.descend(depth)?;
         self.put(open)?;
         let mut separator = "";
         for item in items {

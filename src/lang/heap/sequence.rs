@@ -223,6 +223,10 @@ impl Heap {
                 let entries: Vec<_> = self.entries(collection).into_iter().flatten().take(most).collect();
                 entries.into_iter().map(|(key, value)| self.vector(&[key, value])).collect()
             }
+            Value::Set(_) => {
+                self.afford(self.member_count(collection).unwrap_or(0).min(most))?;
+                self.members(collection).into_iter().flatten().take(most).collect()
+            }
             other => {
                 let Some(items) = self.items(other).map(|items| items.take(most)) else { return Ok(None) };
                 self.afford(items.len())?;

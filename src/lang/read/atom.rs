@@ -71,8 +71,7 @@ fn name(text: &str) -> Arc<str> {
 
 pub fn report_hash(token: Token, report: &mut Errors) {
     let (message, hint) = match report.text.as_bytes().get(token.range().start + 1) {
-        Some(b'(') => ("there is no `#(…)` short form for functions", "write `(fn [x] …)`"),
-        Some(b'{') => ("there are no sets", "use a vector, or a map with `contains?`"),
+        Some(b'"') => ("there are no regular expressions", "`split` and `replace` take a plain string"),
         Some(b'!') => ("`#!` is skipped only at the very start of a file", "a comment starts with `;`"),
         _ => ("a form cannot start with `#`", "a comment starts with `;`, and `#_` drops the next form"),
     };

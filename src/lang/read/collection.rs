@@ -1,4 +1,4 @@
-//! Lists, vectors and maps, and the errors that show only among their items.
+//! Lists, vectors, maps and sets, and the errors that show only among their items.
 
 use rustc_hash::FxHashMap;
 
@@ -13,6 +13,10 @@ pub fn build(shape: Bracket, mut items: Vec<Form>, span: Span, report: &mut Erro
     let kind = match shape {
         Bracket::Round => FormKind::List(items.into()),
         Bracket::Square => FormKind::Vector(items.into()),
+        Bracket::Curly if report.text[span.range()].starts_with('#') => {
+            check_repeats(items.iter(), "item", "set", report);
+            FormKind::Set(items.into())
+        }
         Bracket::Curly => {
             check_pairs(&mut items, report);
             FormKind::Map(items.into())
@@ -98,13 +102,18 @@ fn check_pairs(items: &mut Vec<Form>, report: &mut Errors) {
         report.error(key.span.range(), message, "a map holds keys and values in turn: `{:a 1 :b 2}`");
         return;
     }
+    check_repeats(items.iter().step_by(2), "key", "map", report);
+}
+
+fn check_repeats<'f>(keys: impl Iterator<Item = &'f Form>, noun: &str, holder: &str, report: &mut Errors) {
     let mut seen = FxHashMap::default();
-    for key in items.iter().step_by(2) {
+    for key in keys {
         let Some(literal) = LiteralKey::of(key) else { continue };
         let first = *seen.entry(literal).or_insert(key.span);
         if first != key.span {
+            let written = excerpt(&report.text[key.span.range()]);
             let error =
-                Diagnostic::error(key.span, format!("the key `{}` is in this map twice", written(key)));
+                Diagnostic::error(key.span, format!("the {noun} `{written}` is in this {holder} twice"));
             report.add(error.related(first, "first here").hint("remove one of them"));
         }
     }

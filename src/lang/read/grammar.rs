@@ -14,8 +14,8 @@ use chumsky::input::MapExtra;
 use chumsky::prelude::*;
 
 use super::report::Errors;
-use super::token::{Token, TokenKind};
-use super::{atom, collection};
+use super::token::{Quote, Token, TokenKind};
+use super::{atom, collection, short_fn};
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::form::{Form, FormKind, SyntaxContext};
 use crate::lang::source::Span;
@@ -83,7 +83,11 @@ fn prefixed((mark, operand): (Token, Option<Parsed>), context: &mut Context) -> 
         (TokenKind::Quote(quote), Some(Some(operand))) => {
             let name = FormKind::Symbol(quote.name().into(), SyntaxContext::BUILT_IN);
             let head = Form { kind: name, span: report.span(mark.range()) };
-            Some(Box::new(Form { kind: FormKind::List([head, *operand].into()), span }))
+            let items = match quote {
+                Quote::Function => short_fn::expand(head, &operand, report).into(),
+                _ => [head, *operand].into(),
+            };
+            Some(Box::new(Form { kind: FormKind::List(items), span }))
         }
         (kind, None) => {
             let what =

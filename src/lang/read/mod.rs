@@ -10,6 +10,7 @@ mod grammar;
 mod number;
 mod print;
 mod report;
+mod short_fn;
 mod spelling;
 mod string;
 #[cfg(test)]

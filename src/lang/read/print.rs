@@ -17,11 +17,14 @@ impl Display for Form {
             FormKind::Keyword(name) => write!(out, ":{name}"),
             FormKind::Symbol(name, _) => out.write_str(name),
             FormKind::List(items) => match (items.first().and_then(quote_mark), &items[..]) {
-                (Some(quote), [_, operand]) => write!(out, "{}{operand}", quote.mark()),
+                (Some(quote @ Quote::Function), [_, _, operand]) | (Some(quote), [_, operand]) => {
+                    write!(out, "{}{operand}", quote.mark())
+                }
                 _ => collection(Bracket::Round, items, out),
             },
             FormKind::Vector(items) => collection(Bracket::Square, items, out),
             FormKind::Map(items) => collection(Bracket::Curly, items, out),
+            FormKind::Set(items) => out.write_char('#').and_then(|()| collection(Bracket::Curly, items, out)),
         }
     }
 }

@@ -24,6 +24,8 @@ pub enum Quote {
     Quasi,
     Unquote,
     Splice,
+    /// The `#` of `#(…)`.
+    Function,
 }
 
 /// The patterns match how a token starts, and callbacks take the rest. An unoptimised build of the
@@ -33,6 +35,7 @@ pub enum TokenKind {
     #[token("(", |_| Bracket::Round)]
     #[token("[", |_| Bracket::Square)]
     #[token("{", |_| Bracket::Curly)]
+    #[token("#{", |_| Bracket::Curly)]
     Open(Bracket),
     #[token(")", |_| Bracket::Round)]
     #[token("]", |_| Bracket::Square)]
@@ -66,7 +69,7 @@ pub enum TokenKind {
     #[regex("[“”„«»‘’‚]", curly_quoted)]
     CurlyQuoted,
     /// A `#` that means something only in other languages.
-    #[token("#")]
+    #[token("#", hash)]
     #[token("# ", rest_of_line)]
     Hash,
     /// White space and commas, which [`tokens`] leaves out.
@@ -108,15 +111,15 @@ impl Bracket {
 }
 
 impl Quote {
-    pub const ALL: [Self; 4] = [Self::Plain, Self::Quasi, Self::Unquote, Self::Splice];
+    pub const ALL: [Self; 5] = [Self::Plain, Self::Quasi, Self::Unquote, Self::Splice, Self::Function];
 
     pub fn mark(self) -> &'static str {
-        ["'", "`", "~", "~@"][self as usize]
+        ["'", "`", "~", "~@", "#"][self as usize]
     }
 
     /// The head of the list that the mark is short for.
     pub fn name(self) -> &'static str {
-        ["quote", "quasiquote", "unquote", "unquote-splicing"][self as usize]
+        ["quote", "quasiquote", "unquote", "unquote-splicing", "fn"][self as usize]
     }
 }
 
@@ -143,6 +146,10 @@ fn rest_of_word(lexer: &mut Lexer<TokenKind>) {
 
 fn rest_of_line(lexer: &mut Lexer<TokenKind>) {
     take_while(lexer, |c| c != '\n' && c != '\r');
+}
+
+fn hash(lexer: &mut Lexer<TokenKind>) -> TokenKind {
+    if lexer.remainder().starts_with('(') { TokenKind::Quote(Quote::Function) } else { TokenKind::Hash }
 }
 
 fn shebang(lexer: &mut Lexer<TokenKind>) -> TokenKind {

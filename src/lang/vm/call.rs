@@ -117,7 +117,7 @@ impl Vm {
     #[inline(never)]
     pub(super) fn spread(&mut self, heap: &mut Heap, at: usize, count: usize) -> Result<usize> {
         let mut last = self.stack[at + count];
-        if let Value::Map(_) | Value::Str(_) = last {
+        if let Value::Map(_) | Value::Set(_) | Value::Str(_) = last {
             let items = heap.first_items(last, usize::MAX)?.unwrap_or_default();
             last = heap.vector(&items);
         }
@@ -272,8 +272,8 @@ pub(super) fn call_value(
     let value = match (callee, args) {
         (Value::Word(id), _) => return call_word_value(env, site, id, args),
         (Value::Keyword(_), [map] | [map, _]) => look_up(heap, *map, callee, args.get(1))?,
-        (Value::Map(_), [key] | [key, _]) => look_up(heap, callee, *key, args.get(1))?,
-        (Value::Keyword(_) | Value::Map(_), _) => {
+        (Value::Map(_) | Value::Set(_), [key] | [key, _]) => look_up(heap, callee, *key, args.get(1))?,
+        (Value::Keyword(_) | Value::Map(_) | Value::Set(_), _) => {
             return Err(Fault::new(signature::wrong_count(&heap.noun(callee), 1..=2, args.len()))
                 .hint("a lookup is written `(:key map default?)`"));
         }

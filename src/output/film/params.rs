@@ -83,7 +83,8 @@ impl ParamDesc {
 fn rest_of_form(text: &str) -> Vec<&str> {
     let mut depth = 0;
     let is_inside = |word: &&str| {
-        depth += i32::from(matches!(*word, "(" | "[" | "{")) - i32::from(matches!(*word, ")" | "]" | "}"));
+        depth +=
+            i32::from(matches!(*word, "(" | "[" | "{" | "#{")) - i32::from(matches!(*word, ")" | "]" | "}"));
         depth >= 0
     };
     tokens(text).map(|token| &text[token.range()]).take_while(is_inside).collect()

@@ -76,11 +76,15 @@ impl ToText for [Value] {
 fn check(form: &Value, depth: usize) -> Result<(), Error> {
     let check_part = |part| check(part, depth + 1);
     match form {
-        Value::List(_) | Value::Vector(_) | Value::Map(_) if depth >= MAX_VALUE_DEPTH => Err(Error::new(
-            format!("forms can nest at most {MAX_VALUE_DEPTH} deep"),
-            "give some of the parts names",
-        )),
-        Value::List(items) | Value::Vector(items) => items.iter().try_for_each(check_part),
+        Value::List(_) | Value::Vector(_) | Value::Map(_) | Value::Set(_) if depth >= MAX_VALUE_DEPTH => {
+            Err(Error::new(
+                format!("forms can nest at most {MAX_VALUE_DEPTH} deep"),
+                "give some of the parts names",
+            ))
+        }
+        Value::List(items) | Value::Vector(items) | Value::Set(items) => {
+            items.iter().try_for_each(check_part)
+        }
         Value::Map(entries) => entries.iter().flat_map(|(key, value)| [key, value]).try_for_each(check_part),
         Value::Symbol(name) => check_name(name),
         Value::Keyword(name) => check_keyword(name),

@@ -8,7 +8,6 @@ use super::value::{Value, import};
 use crate::lang::arg_type::{ArgType, ReturnRule};
 use crate::lang::args::Args;
 use crate::lang::fault;
-use crate::lang::loaded_code::{NameRef, STANDARD};
 use crate::lang::units::Dimension;
 use crate::lang::value::Value as Inner;
 use crate::lang::word::{Kind, Native, Word};
@@ -174,7 +173,8 @@ fn call<A, F: Callable<A>>(function: &F, heap: &mut Heap, args: &Args) -> fault:
 }
 
 impl MotionRuntime {
-    /// Makes a Rust function a word, for the scripts that are loaded from now on.
+    /// Makes a Rust function a word, for the scripts that are loaded from now on. In those it shadows a
+    /// built-in word of the same name, and changes nothing for the other built-in words and macros.
     ///
     /// The function must be pure: scripts may call it any number of times, and clones of the runtime share it.
     /// An argument of the wrong type, an `Err` and a panic are each an error at the call in the script.
@@ -197,23 +197,13 @@ impl MotionRuntime {
     /// earlier word of the same name.
     ///
     /// # Errors
-    /// If a script could not write the name, or it is a built-in word's, or the function does not take the
-    /// parameters that are declared.
+    /// If a script could not write the name, or the function does not take the parameters that are declared.
     pub fn register_word<Arguments, F: HostFunction<Arguments>>(
         &mut self,
         HostWord(mut word): HostWord,
         function: F,
     ) -> Result<(), Error> {
-        let name = word.name.clone();
-        check_name(&name)?;
-        let is_hosts = |meaning| match meaning {
-            NameRef::Word(id) => matches!(self.loaded.dictionary[id].native, Native::Host(_)),
-            NameRef::Global(_) => false,
-        };
-        // The standard library's macros call words by name, and must not get a host's.
-        if !self.loaded.find(STANDARD, &name).is_none_or(is_hosts) {
-            return Err(Error::new(format!("`{name}` is a built-in word"), "choose another name"));
-        }
+        check_name(&word.name)?;
         if word.params.is_empty() {
             let names = ["a", "b", "c", "d", "e", "f"].into_iter().take(F::ARITY);
             word = names.fold(word, |word, name| word.param(name, ArgType::ANY));

@@ -40,7 +40,9 @@ impl Slot {
 
 fn children(form: &Form) -> &[Form] {
     match &form.kind {
-        FormKind::List(items) | FormKind::Vector(items) | FormKind::Map(items) => items,
+        FormKind::List(items) | FormKind::Vector(items) | FormKind::Map(items) | FormKind::Set(items) => {
+            items
+        }
         _ => &[],
     }
 }

@@ -42,6 +42,7 @@ const EXPRESSIONS: &[&[&str]] = &[
         "[ARG ARG]",
         "{}",
         "{:odd 1}",
+        "#{ARG}",
         "inc",
         "(rot [0 1 0] 180deg)",
         "(ball 1)",

@@ -26,7 +26,7 @@ const NAMED_KEYS: &[&str] = &[
     "alt",
 ];
 
-words! { input, pressed, set_input, controls, interact }
+words! { input, pressed, just_pressed, set_input, controls, interact }
 
 /// The value of an input action: a number, or `[x y]`. It is 0 if it was never set.
 /// > (set-input "throttle" 0.25)
@@ -46,13 +46,23 @@ fn pressed(cx: &mut Cx, name: Arg) -> Result<bool> {
     Ok(cx.scene.inputs_mut().get(input_name(cx.heap, name)?).is_pressed_in(cx.scene.clock().step))
 }
 
+/// Whether an input action has been pressed since the last step. It holds for the whole of one step, however long the
+/// key stays down. A press by `set-input` counts in the next step, so that every program sees it once.
+/// > (set-input "jump" 1)
+/// > (for [_ (range 2)] (wait) (just-pressed "jump")) ;=> [true false]
+#[word(Sensor, has_effects)]
+fn just_pressed(cx: &mut Cx, name: Arg) -> Result<bool> {
+    Ok(cx.scene.inputs_mut().get(input_name(cx.heap, name)?).is_just_pressed_in(cx.scene.clock().step))
+}
+
 /// Sets an input action to a number or `[x y]`. `true` is 1 and `false` is 0.
 /// > (set-input "stick" [0 -1])
 /// > (input "stick") ;=> [0 -1]
 #[word(Instant)]
 fn set_input(cx: &mut Cx, name: Arg, value: Arg) -> Result<()> {
     let name = input_name(cx.heap, name)?;
-    cx.scene.inputs_mut().set(name, change(cx.heap, value)?);
+    let step = cx.scene.clock().step;
+    cx.scene.inputs_mut().set(name, change(cx.heap, value)?, step);
     if !cx.scene.bindings().is_empty() {
         let name = name.to_owned();
         cx.follow_input(&name);

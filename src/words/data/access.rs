@@ -5,7 +5,7 @@ use crate::words::prelude::*;
 
 words! { item_count, is_empty, not_empty, first, second, last, nth, get, get_in, contains }
 
-/// The number of items in a collection: a vector, a list, a map, a string or `nil`. A map's items are `[key value]`
+/// The number of items in a collection: a vector, a list, a map, a set, a string or `nil`. A map's items are `[key value]`
 /// pairs, and a string's are strings of one character.
 /// > (count {:a 1 :b 2}) ;=> 2
 #[word("count", gives = Number)]
@@ -64,7 +64,7 @@ fn nth(heap: &mut Heap, coll: Arg, index: Arg, default: Option<Value>) -> Result
     }
 }
 
-/// The value of `key` in a map, or the item at that index. If there is none, `default` or `nil`.
+/// The value of `key` in a map, that item of a set, or the item at that index. If there is none, `default` or `nil`.
 /// > (get {:a 1} :b 0) ;=> 0
 #[word]
 #[inline(always)]
@@ -85,7 +85,7 @@ pub fn get_in(heap: &mut Heap, mut coll: Arg, path: Arg, default: Option<Value>)
     Ok(Some(coll.value))
 }
 
-/// Whether a map has `key`, or another collection has that index. To look for an item, use `some`.
+/// Whether a map or a set has `key`, or another collection has that index. To look for an item there, use `some`.
 /// > (contains? {:a nil} :a) ;=> true
 #[word("contains?")]
 #[inline(always)]

@@ -68,7 +68,7 @@ fn cons(heap: &mut Heap, x: Value, coll: Arg) -> Result<Value> {
     Ok(heap.push_front(rest, x))
 }
 
-/// `coll` with each `x` added: at the end of a vector, or at the front of a list or `nil`. A map takes `[key value]`
+/// `coll` with each `x` added: at the end of a vector or a set, or at the front of a list or `nil`. A map takes `[key value]`
 /// pairs and other maps.
 /// > (conj [1 2] 3 4) ;=> [1 2 3 4]
 #[word]
@@ -108,8 +108,11 @@ fn with_items(heap: &mut Heap, coll: Arg, new: &[Value]) -> Result<Value> {
             heap.afford(ONE_ADDITION * new.len())?;
             Ok(new.iter().fold(coll.value, |list, item| heap.push_front(list, *item)))
         }
-        Value::Str(_) => Err(coll.mismatch("a vector, a list or a map").hint("to join strings, use `str`")),
-        _ => Err(coll.mismatch("a vector, a list or a map")),
+        Value::Set(set) => heap.with_members(set, new),
+        Value::Str(_) => {
+            Err(coll.mismatch("a vector, a list, a map or a set").hint("to join strings, use `str`"))
+        }
+        _ => Err(coll.mismatch("a vector, a list, a map or a set")),
     }
 }
 

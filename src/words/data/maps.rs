@@ -1,13 +1,13 @@
 //! Maps, and changing a collection by key.
 
 use super::access::{get_in, path_keys};
-use super::{as_index, lookup, outside};
+use super::{as_index, count, first_items, items, lookup, outside};
 use crate::words::prelude::*;
 
 /// The instructions that one change by key is worth.
 const ONE_CHANGE: usize = 32;
 
-words! { hash_map, assoc, assoc_in, update, update_in, dissoc, keys, vals, merge }
+words! { hash_map, assoc, assoc_in, update, update_in, dissoc, keys, vals, merge, select_keys, zipmap, frequencies }
 
 /// A map of each key to the value after it. Like every map, it keeps the order of its keys.
 /// > (hash-map :a 1 :b 2) ;=> {:a 1, :b 2}
@@ -95,9 +95,49 @@ fn merge(heap: &mut Heap, mut map: Rest) -> Result<Option<Value>> {
     map.find(|arg| !arg.value.is_nil()).try_map(|first| with_entries(heap, first.value, map))
 }
 
+/// A map of those of the `keys` that `map` has, in the order of `keys`.
+/// > (select-keys {:a 1 :b 2 :c 3} [:c :a :z]) ;=> {:c 3, :a 1}
+#[word]
+fn select_keys(heap: &mut Heap, #[arg(map_or_nil(arg))] map: Value, keys: Arg) -> Result<Value> {
+    let mut kept = Vec::new();
+    for key in items(heap, keys)? {
+        kept.extend(heap.get(map, key)?.into_iter().flat_map(|value| [key, value]));
+    }
+    heap.map(&kept)
+}
+
+/// A map of each key to the value in the same position, until the shorter collection ends.
+/// > (zipmap [:a :b] [1 2 3]) ;=> {:a 1, :b 2}
+#[word]
+fn zipmap(heap: &mut Heap, keys: Arg, values: Arg) -> Result<Value> {
+    let length = count(heap, keys)?.min(count(heap, values)?);
+    let entries = first_items(heap, keys, length)?.into_iter().zip(first_items(heap, values, length)?);
+    heap.map(&entries.flat_map(<[Value; 2]>::from).collect::<Vec<_>>())
+}
+
+/// A map of each item to the number of times that it occurs.
+/// > (frequencies [:a :b :a]) ;=> {:a 2, :b 1}
+#[word]
+fn frequencies(heap: &mut Heap, coll: Arg) -> Result<Value> {
+    // Nothing is collected inside a word, so the counts are kept outside the heap until they are final.
+    let items = items(heap, coll)?;
+    let numbered = items.iter().zip(0_u32..).flat_map(|(&item, index)| [item, Value::Num(index.into())]);
+    let last_places = heap.map(&numbered.collect::<Vec<_>>())?;
+    let mut counts = vec![0.0; items.len()];
+    let place = |index: Value| index.small_count().unwrap_or_default();
+    for (index, &item) in items.iter().enumerate() {
+        // NaN is not equal to itself, and so is never found.
+        counts[heap.get(last_places, item)?.map_or(index, place)] += 1.0;
+    }
+    let entries = heap.entries(last_places).into_iter().flatten();
+    let counted: Vec<Value> = entries.flat_map(|(item, index)| [item, counts[place(index)].into()]).collect();
+    heap.map(&counted)
+}
+
 fn map_or_nil(arg: Arg) -> Result<Value> {
     match arg.value {
         Value::Map(_) | Value::Nil => Ok(arg.value),
+        Value::Set(_) => Err(arg.mismatch("a map").hint("for a set there are `disj`, `union` and `vec`")),
         _ => Err(arg.mismatch("a map")),
     }
 }

@@ -1,18 +1,21 @@
 //! Collections, and tests of a value's type.
 //!
-//! Every word here takes any collection: a vector, a list, a map, a string or `nil`. The words that call a function
+//! Every word here takes any collection: a vector, a list, a map, a set, a string or `nil`. The words that call a function
 //! are in `stdlib/sequences.jnc`, since the function may wait.
 
 mod access;
 mod build;
+mod chance;
 mod maps;
 mod order;
+mod reshape;
+mod sets;
 mod slices;
 mod types;
 
 use super::prelude::*;
 
-words! { build, access, slices, maps, order, types, items_for }
+words! { build, access, slices, reshape, maps, sets, order, chance, types, items_for }
 
 /// As `vec`, but an error names `word`.
 /// > (map inc nil) ;=> []
@@ -26,15 +29,15 @@ fn items_for(heap: &mut Heap, word: Arg, coll: Arg) -> Result<Value> {
 
 #[inline(always)]
 fn is_collection(value: Value) -> bool {
-    use Value::{List, Map, Nil, Str, Vec3, Vector};
-    matches!(value, Nil | List(_) | Vector(_) | Vec3(_) | Map(_) | Str(_))
+    use Value::{List, Map, Nil, Set, Str, Vec3, Vector};
+    matches!(value, Nil | List(_) | Vector(_) | Vec3(_) | Map(_) | Set(_) | Str(_))
 }
 
 #[cold]
 fn not_a_collection(taker: &str, arg: Arg) -> Fault {
     arg.error(format!("{taker} takes a collection")).found(arg.value).hint(match arg.value {
         Value::Num(_) => "for the numbers below `n`, use `(range n)`",
-        _ => "a collection is a vector, a list, a map, a string or nil",
+        _ => "a collection is a vector, a list, a map, a set, a string or nil",
     })
 }
 
@@ -65,7 +68,8 @@ fn count(heap: &Heap, arg: Arg) -> Result<usize> {
             Ok(heap.str(string).chars().count())
         }
         other => {
-            let count = heap.length(other).or_else(|| heap.entry_count(other));
+            let count =
+                heap.length(other).or_else(|| heap.entry_count(other)).or_else(|| heap.member_count(other));
             count.ok_or_else(|| not_a_collection(&arg.taker(), arg))
         }
     }
@@ -92,6 +96,10 @@ fn item_of_other(heap: &mut Heap, arg: Arg, index: usize) -> Result<Option<Value
             let entry = heap.entries(arg.value).and_then(|mut entries| entries.nth(index));
             Ok(entry.map(|(key, value)| heap.vector(&[key, value])))
         }
+        Value::Set(_) => {
+            heap.meter.charge(index.min(count(heap, arg)?))?;
+            Ok(heap.members(arg.value).and_then(|mut items| items.nth(index)))
+        }
         _ => Err(not_a_collection(&arg.taker(), arg)),
     }
 }
@@ -103,11 +111,11 @@ fn as_index(key: Value) -> Option<usize> {
     key.small_count().or_else(|| large().map(|number| number as usize))
 }
 
-/// What `get` finds: the value of a map's key, or the item at a position.
+/// What `get` finds: the value of a map's key, a set's item, or the item at a position.
 #[inline(always)]
 fn lookup(heap: &mut Heap, arg: Arg, key: Value) -> Result<Option<Value>> {
     match arg.value {
-        Value::Map(_) => heap.get(arg.value, key),
+        Value::Map(_) | Value::Set(_) => heap.get(arg.value, key),
         other if let Some(index) = as_index(key).filter(|_| is_collection(other)) => item(heap, arg, index),
         _ => Ok(None),
     }

@@ -3,7 +3,7 @@
 use crate::words::prelude::*;
 
 words! {
-    is_nil, is_some, is_boolean, is_number, is_string, is_keyword, is_symbol, is_list, is_vector, is_map, is_fn,
+    is_nil, is_some, is_boolean, is_number, is_string, is_keyword, is_symbol, is_list, is_vector, is_map, is_set, is_fn,
     is_rotation, identity,
 }
 
@@ -29,6 +29,7 @@ type_tests! {
     is_list "list?" "Whether `x` is a list." "> (list? '(1 2)) ;=> true": Value::List(_),
     is_vector "vector?" "Whether `x` is a vector." "> (vector? [1 2 3]) ;=> true": Value::Vector(_) | Value::Vec3(_),
     is_map "map?" "Whether `x` is a map." "> (map? {:a 1}) ;=> true": Value::Map(_),
+    is_set "set?" "Whether `x` is a set." "> (set? #{1 2}) ;=> true": Value::Set(_),
     is_rotation "rotation?" "Whether `x` is a rotation." "> (rotation? (euler 0 90deg 0)) ;=> true": Value::Rotation(_),
 }
 

@@ -4,12 +4,13 @@
 //! never from the standard library.
 
 mod arithmetic;
+mod blending;
 mod numeric;
 pub mod random;
 pub mod rotations;
 pub mod vectors;
 
-use std::f64::consts::PI;
+use std::f64::consts::{PI, TAU};
 
 pub use numeric::Numeric;
 
@@ -23,8 +24,8 @@ pub fn declare(words: &mut Registry) {
     words.constant("pi", PI, "Half a turn, in radians.");
     words.constant("inf", f64::INFINITY, "Infinity, which is above every other number.");
     words! {
-        abs, sign, min, max, clamp, lerp, floor, ceil, round, modulo, rem, quot, sqrt, pow, exp, log, sin, cos, tan,
-        asin, acos, atan, atan2, is_zero, is_positive, is_negative, is_even, is_odd, in_unit, random,
+        abs, sign, min, max, clamp, lerp, blending, floor, ceil, round, int, modulo, rem, quot, sqrt, pow, exp, log, sin, cos, tan,
+        asin, acos, atan, atan2, wrap_angle, is_zero, is_positive, is_negative, is_even, is_odd, in_unit, random,
     }
     declare(words);
 }
@@ -129,6 +130,14 @@ fn ceil(x: f64) -> f64 {
 #[word(gives = Like(0))]
 fn round(x: f64) -> f64 {
     if x - x.floor() >= 0.5 { x.ceil() } else { x.floor() }
+}
+
+/// `x` rounded towards zero.
+/// > (int -2.7) ;=> -2
+#[word(gives = Like(0))]
+fn int(x: f64) -> f64 {
+    // Adding zero turns -0 into 0.
+    x.trunc() + 0.0
 }
 
 /// `x` wrapped into the range from zero up to `d`. The result has the sign of `d`.
@@ -254,6 +263,15 @@ fn atan(x: f64) -> f64 {
 #[word(gives(ANGLE))]
 fn atan2(y: f64, x: f64) -> f64 {
     libm::atan2(y, x)
+}
+
+/// The same direction as an angle above -180° and up to 180°. `(wrap-angle (- goal now))` is the shorter turn from one
+/// angle to another.
+/// > (in-unit (wrap-angle 270deg) :deg) ;=> -90
+#[word(gives(ANGLE))]
+fn wrap_angle(angle: Angle) -> f64 {
+    let wrapped = libm::remainder(angle, TAU);
+    if wrapped == -PI { PI } else { wrapped }
 }
 
 /// Whether a number is zero.

@@ -2,7 +2,7 @@
 
 use crate::words::prelude::*;
 
-words! { random, noise }
+words! { random, rand_int, noise }
 
 /// A number drawn evenly from `lo` up to, but not including, `hi`. `(random hi)` starts at 0, and `(random)` goes
 /// from 0 to 1. It follows the scene's seed, and each program has its own stream.
@@ -14,6 +14,19 @@ fn random(cx: &mut Cx, lo: Option<Finite>, hi: Option<Finite>) -> f64 {
     let drawn = 2.0 * (low / 2.0 + (high / 2.0 - low / 2.0) * cx.random());
     // Rounding can reach the end that is left out.
     if drawn == high { low } else { drawn }
+}
+
+/// A whole number drawn evenly from 0 up to, but not including, `n`. It draws as `random` does.
+/// > (<= 1 (inc (rand-int 6)) 6) ;=> true
+#[word(Random, gives = Number)]
+fn rand_int(cx: &mut Cx, #[arg(RATIO, arg.positive().and_then(|_| whole(arg)))] n: f64) -> f64 {
+    index_below(cx, n)
+}
+
+/// `count` is a whole number above zero.
+pub fn index_below(cx: &mut Cx, count: f64) -> f64 {
+    // The draw is at most 1 - 2⁻⁵³, so the product never rounds up to `count`.
+    (count * cx.random()).floor()
 }
 
 /// A smooth curve that wanders between -1 and 1, and takes a new course each time `t` grows by about 1. It depends

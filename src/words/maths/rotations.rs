@@ -65,7 +65,7 @@ fn rotation(heap: &Heap, arg: Arg) -> Result<DQuat> {
 }
 
 /// A vector of any length but zero, as one of length 1.
-fn direction(arg: Arg) -> Result<DVec3> {
+pub(super) fn direction(arg: Arg) -> Result<DVec3> {
     let vector = arg.finite_vec3()?;
     let length = Numeric::Three(vector.to_array()).length();
     if length == 0.0 {

@@ -2,18 +2,17 @@
 //! script cannot use up memory through strings.
 
 mod format;
+mod strings;
 
 use super::prelude::*;
 
-words! { to_string, pr_str, format, name, keyword, symbol }
+words! { to_string, pr_str, format, strings, name, keyword, symbol }
 
 /// The values as one string, with nothing between them. `nil` adds nothing.
 /// > (str "Leg" 2 nil :a) ;=> "Leg2:a"
 #[word("str")]
 fn to_string(heap: &Heap, x: Rest) -> Result<String> {
-    let show =
-        |heap: &Heap, value: Value| if value.is_nil() { Ok(String::new()) } else { plain(heap, value) };
-    join(heap, x.values, "", show)
+    join(heap, x.values, "", plain_or_empty)
 }
 
 /// The values as they would be written in a script, with spaces between them.
@@ -58,9 +57,13 @@ fn symbol(heap: &mut Heap, x: Arg) -> Result<Value> {
 /// A string without quotes, but a collection with quotes on the strings in it.
 fn plain(heap: &Heap, value: Value) -> Result<String> {
     match value {
-        Value::List(_) | Value::Vector(_) | Value::Map(_) => heap.print(value),
+        Value::List(_) | Value::Vector(_) | Value::Map(_) | Value::Set(_) => heap.print(value),
         _ => heap.display(value),
     }
+}
+
+fn plain_or_empty(heap: &Heap, value: Value) -> Result<String> {
+    if value.is_nil() { Ok(String::new()) } else { plain(heap, value) }
 }
 
 fn join(
@@ -71,6 +74,7 @@ fn join(
 ) -> Result<String> {
     let mut text = String::new();
     for (index, &value) in values.iter().enumerate() {
+        heap.meter.charge(separator.len() / 8)?;
         text += if index == 0 { "" } else { separator };
         text += &show(heap, value)?;
         heap.reserve(text.len())?;

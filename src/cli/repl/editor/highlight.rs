@@ -61,6 +61,7 @@ impl Assistant {
             TokenKind::Comment | TokenKind::Discard => Some(DIM),
             TokenKind::CurlyQuoted | TokenKind::Hash => Some(RED),
             TokenKind::Symbol if matches!(text, "nil" | "true" | "false") => Some(YELLOW),
+            TokenKind::Quote(_) if text == "#" => Some(MAGENTA),
             TokenKind::Symbol => match self.scene.known.declaration(text)?.kind {
                 Kind::Syntax | Kind::Waits | Kind::StandingForm => Some(MAGENTA),
                 _ => Some(BLUE),

@@ -62,7 +62,7 @@ impl EnterHandler {
         let mut open = Vec::new();
         for token in tokens(before) {
             match token.kind {
-                TokenKind::Open(bracket) => open.push((bracket, &before[..token.range().start])),
+                TokenKind::Open(bracket) => open.push((bracket, &before[..token.range().end - 1])),
                 TokenKind::Close(_) => drop(open.pop()),
                 TokenKind::UnclosedString => return 0,
                 _ => {}

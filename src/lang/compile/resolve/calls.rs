@@ -13,7 +13,10 @@ use crate::lang::word::{Kind, Passing, Word};
 impl Resolver<'_, '_> {
     pub(super) fn call(&mut self, form: &Form, head: &Form, args: &[Form], position: Position) -> Resolved {
         let FormKind::Symbol(name, origin) = &head.kind else {
-            if matches!(head.kind, FormKind::List(_) | FormKind::Keyword(_) | FormKind::Map(_)) {
+            if matches!(
+                head.kind,
+                FormKind::List(_) | FormKind::Keyword(_) | FormKind::Map(_) | FormKind::Set(_)
+            ) {
                 let callee = Box::new(self.inside(head));
                 return Some(expr(form.span, ExprKind::Call(callee, self.all(args))));
             }

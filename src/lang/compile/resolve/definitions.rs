@@ -8,7 +8,7 @@ use super::patterns::entry;
 use super::{CallForm, Position, Resolved, Resolver, expr, nil};
 use crate::lang::compile::{Mode, Test};
 use crate::lang::form::{Form, FormKind, SyntaxContext};
-use crate::lang::loaded_code::{Global, GlobalKind, NameRef, STANDARD};
+use crate::lang::loaded_code::{Global, GlobalKind, STANDARD};
 use crate::lang::tree::{Expr, ExprKind, Tree};
 use crate::lang::value::{Closure, GlobalId};
 use crate::lang::word::{Kind, Word};
@@ -20,7 +20,7 @@ impl Resolver<'_, '_> {
             let (Some(head), Some([_, rest @ ..])) = (form.head(), form.list()) else { continue };
             let kind = match head {
                 "def" => GlobalKind::Constant,
-                "defn" => GlobalKind::Function,
+                "defn" | "defn-" => GlobalKind::Function,
                 "defmacro" => GlobalKind::Macro,
                 "var" => GlobalKind::Variable,
                 "param" => GlobalKind::Parameter,
@@ -31,7 +31,7 @@ impl Resolver<'_, '_> {
                 _ => continue,
             };
             if let Some(name @ Form { kind: FormKind::Symbol(text, _), .. }) = rest.first()
-                && matches!(self.meaning(head, SyntaxContext::default(), true), Some(NameRef::Word(_)))
+                && self.meaning(head, SyntaxContext::default(), true) == self.compiler.loaded.built_in(head)
                 && self.compiler.loaded.defined_in(self.file.module, text).is_none()
             {
                 let id = self.declare(text.clone(), name, kind);
@@ -43,7 +43,16 @@ impl Resolver<'_, '_> {
     fn declare(&mut self, name: Arc<str>, form: &Form, kind: GlobalKind) -> GlobalId {
         let (loaded, source) = (&mut *self.compiler.loaded, Some(self.file.source.name.clone()));
         let (fact, span) = Default::default();
-        let global = Global { name: name.clone(), kind, span, source, fact, declaration: None, code: None };
+        let global = Global {
+            name: name.clone(),
+            kind,
+            span,
+            source,
+            fact,
+            is_private: false,
+            declaration: None,
+            code: None,
+        };
         let unused = GlobalId(loaded.global_count() as u32);
         let id = loaded.module(self.file.module).names.get(&name).copied().unwrap_or(unused);
         if id == unused {
@@ -79,7 +88,7 @@ impl Resolver<'_, '_> {
             return self.misuse(call, name.span, format!("`{}` takes a name here", call.name));
         }
         match (call.name, rest) {
-            ("defn", _) => self.defn(call, name, rest),
+            ("defn" | "defn-", _) => self.defn(call, name, rest),
             ("defmacro", _) => self.defmacro(call, name, rest),
             ("param", [default, options @ ..]) => self.param(call, name, default, options),
             ("var", [value]) => {
@@ -131,6 +140,7 @@ impl Resolver<'_, '_> {
             return self.give_name(call, GlobalKind::Function, function, None);
         }
         let id = self.define(name, GlobalKind::Function, Some(word))?;
+        self.compiler.loaded.global_mut(id).is_private = call.name == "defn-";
         self.defines.push(id);
         let function = self.lambda(call.form, Some(name), false, &clauses);
         Some(expr(call.form.span, ExprKind::Define(id, Box::new(function))))

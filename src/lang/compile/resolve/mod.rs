@@ -9,6 +9,7 @@ mod functions;
 mod names;
 mod patterns;
 mod quotes;
+mod shadowing;
 
 use std::sync::Arc;
 
@@ -37,6 +38,8 @@ pub struct Resolver<'r, 'a> {
     depth: usize,
     is_in_macro: bool,
     defines: Vec<GlobalId>,
+    /// The span of the top-level form.
+    top: Span,
 }
 
 struct LocalBinding {
@@ -102,11 +105,13 @@ impl<'r, 'a> Resolver<'r, 'a> {
             depth: 0,
             is_in_macro: false,
             defines: Vec::new(),
+            top: Span::default(),
         }
     }
 
     /// Also returns the globals that the form defines.
     pub fn top_form(mut self, form: &Form) -> (Tree, Vec<GlobalId>) {
+        self.top = form.span;
         let root = self.at(form, Position { is_top: true, ..Position::INSIDE });
         if let (Mode::File, ExprKind::Word(call)) = (&self.file.mode, &root.kind)
             && let word = &self.compiler.loaded.dictionary[call.word]
@@ -165,12 +170,28 @@ impl<'r, 'a> Resolver<'r, 'a> {
             FormKind::Symbol(name, origin) => self.value_of(name, *origin, form.span)?,
             FormKind::Vector(items) => ExprKind::Vector(self.all(items)),
             FormKind::Map(items) => ExprKind::Map(self.all(items)),
+            FormKind::Set(items) => return self.set(items, form.span),
             FormKind::List(items) => match items.split_first() {
                 Some((head, args)) => return self.call(form, head, args, position),
                 None => ExprKind::Constant(self.compiler.heap.list(&[])),
             },
         };
         Some(expr(form.span, kind))
+    }
+
+    /// A set of literals is built once, since it is often a test that is made in every step.
+    fn set(&mut self, items: &[Form], span: Span) -> Resolved {
+        let items = self.all(items);
+        let literal = |item: &Expr| match item.kind {
+            ExprKind::Constant(value) => Some(value),
+            ExprKind::Number(number, _) => Some(Value::Num(number)),
+            _ => None,
+        };
+        let Some(values) = items.iter().map(literal).collect::<Option<Vec<_>>>() else {
+            return Some(self.primitive("hash-set", items, span));
+        };
+        let set = self.compiler.heap.set(&values).map_err(|fault| self.compiler.report_fault(fault, span));
+        Some(expr(span, ExprKind::Constant(set.ok()?)))
     }
 
     /// Resolves a body after `parts`, which may bind locals for it.

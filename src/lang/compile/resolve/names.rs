@@ -79,22 +79,6 @@ impl Resolver<'_, '_> {
         self.meaning(&global_name(name, origin), origin, is_called).map(Lookup::Outer)
     }
 
-    pub(super) fn meaning(&self, name: &str, origin: SyntaxContext, is_called: bool) -> Option<NameRef> {
-        let (loaded, module) = (&*self.compiler.loaded, self.file.module);
-        let meaning =
-            origin.home.and_then(|home| loaded.find(home, name)).or_else(|| loaded.find(module, name))?;
-        // In `(def height (height "Ball"))`, and above it, `height` is still the word. A function that
-        // only reads the name will run later, and means the user's.
-        if let NameRef::Global(id) = meaning
-            && self.file.forward.contains(&id)
-            && loaded.global(id).kind != GlobalKind::Function
-            && (is_called || self.function_depth == 0)
-        {
-            return loaded.built_in(name).filter(|word| !loaded.is_hidden(*word)).or(Some(meaning));
-        }
-        Some(meaning)
-    }
-
     pub(super) fn value_of(
         &mut self,
         name: &Arc<str>,
@@ -112,9 +96,11 @@ impl Resolver<'_, '_> {
                 word if let Native::Constant(value) = word.native => {
                     return Some(ExprKind::Number(value, None));
                 }
-                word if word.is_first_class() && word.operator != Some(Operator::Apply) => {
-                    return Some(ExprKind::Constant(Value::Word(id)));
+                // A call to `apply` is an instruction, so its value is a function that makes one.
+                word if word.operator == Some(Operator::Apply) => {
+                    return self.value_of(&"apply*".into(), SyntaxContext::BUILT_IN, span);
                 }
+                word if word.is_first_class() => return Some(ExprKind::Constant(Value::Word(id))),
                 _ => {}
             },
             Lookup::Outer(NameRef::Global(_)) => {}

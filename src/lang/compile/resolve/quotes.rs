@@ -19,7 +19,7 @@ impl Resolver<'_, '_> {
         let (builder, items, level) = match (&form.kind, form.head()) {
             (FormKind::Symbol(name, origin), _) => {
                 // Referential transparency: the name keeps this meaning, whatever the user defines later.
-                let is_built_in = |meaning| self.compiler.loaded.is_built_in(meaning);
+                let is_built_in = |meaning| self.compiler.loaded.built_in(name) == Some(meaning);
                 let home = match self.meaning(name, *origin, true).is_some_and(is_built_in) {
                     true => STANDARD,
                     false => origin.home.unwrap_or(self.file.module),
@@ -41,6 +41,7 @@ impl Resolver<'_, '_> {
             (FormKind::List(items), _) => ("quasi-list", items, level),
             (FormKind::Vector(items), _) => ("quasi-vector", items, level),
             (FormKind::Map(items), _) => ("quasi-map", items, level),
+            (FormKind::Set(items), _) => ("quasi-set", items, level),
             _ => return self.quote(form),
         };
         let mut runs: Vec<Expr> = Vec::new();

@@ -204,8 +204,7 @@ fn marks_with_nothing_after_them() {
 
 #[test]
 fn habits_from_other_languages() {
-    check("#(+ 1 %)", "1:1 «#» there is no `#(…)` short form for functions | write `(fn [x] …)`");
-    check("#{1 2}", "1:1 «#» there are no sets | use a vector, or a map with `contains?`");
+    check("#\"a+\"", "1:1 «#» there are no regular expressions | `split` and `replace` take a plain string");
     check(
         "# a) b",
         "1:1 «#» a form cannot start with `#` | a comment starts with `;`, and `#_` drops the next form",

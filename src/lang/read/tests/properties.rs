@@ -12,7 +12,7 @@ use crate::lang::units::Unit;
 /// Text made mostly of the characters that mean something to the reader.
 fn any_text() -> impl Strategy<Value = String> {
     let pieces: Vec<&str> =
-        "( ( ) ) [ ] { } ' ` ~ @ #_ # ! \" \\ u ; : , . - − _ e 0 15 a ms “ ” ’ é \u{301} \n \n \t \r"
+        "( ( ) ) [ ] { } ' ` ~ @ #_ #( #{ % # ! \" \\ u ; : , . - − _ e 0 15 a ms “ ” ’ é \u{301} \n \n \t \r"
             .split(' ')
             .collect();
     let piece = prop_oneof![8 => select(pieces).prop_map(String::from), 2 => Just(" ".into()), 1 => any::<char>().prop_map(String::from)];
@@ -34,6 +34,7 @@ fn valid_text() -> impl Strategy<Value = String> {
             vec(form.clone(), 0..5).prop_map(|items| format!("({})", items.join(" "))),
             vec(form.clone(), 0..5).prop_map(|items| format!("[{}]", items.join(",\n"))),
             (form.clone(), form.clone()).prop_map(|(key, value)| format!("{{{key} {value}}}")),
+            form.clone().prop_map(|item| format!("#{{{item} #(f %1 %3 %&)}}")),
             (select(&["'", "`", "~", "~@", "#_a "][..]), form)
                 .prop_map(|(mark, form)| format!("{mark}{form}")),
         ]
@@ -46,6 +47,7 @@ fn without_places(form: &Form) -> Form {
         FormKind::List(items) => FormKind::List(each(items)),
         FormKind::Vector(items) => FormKind::Vector(each(items)),
         FormKind::Map(items) => FormKind::Map(each(items)),
+        FormKind::Set(items) => FormKind::Set(each(items)),
         atom => atom.clone(),
     };
     Form { kind, span: Span::default() }

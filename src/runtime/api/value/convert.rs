@@ -1,5 +1,6 @@
 //! `From` and `TryFrom` between values and Rust's types.
 
+use std::collections::BTreeSet;
 use std::convert::Infallible;
 
 use mint::{Point3, Quaternion, Vector3};
@@ -144,16 +145,36 @@ impl<T: Into<Value>> From<Vec<T>> for Value {
     }
 }
 
-/// A vector or a list.
+/// A vector, a list or a set.
 impl<T: TryFrom<Value, Error: Into<Error>>> TryFrom<Value> for Vec<T> {
     type Error = Error;
 
     fn try_from(value: Value) -> Result<Self, Error> {
         match value {
-            Value::Vector(items) | Value::List(items) => {
+            Value::Vector(items) | Value::List(items) | Value::Set(items) => {
                 items.into_iter().map(|item| T::try_from(item).map_err(Into::into)).collect()
             }
             _ => Err(mismatch("a vector", &value)),
+        }
+    }
+}
+
+impl<T: Into<Value>> From<BTreeSet<T>> for Value {
+    fn from(items: BTreeSet<T>) -> Self {
+        Self::Set(items.into_iter().map(T::into).collect())
+    }
+}
+
+/// A set, a vector or a list.
+impl<T: Ord + TryFrom<Value, Error: Into<Error>>> TryFrom<Value> for BTreeSet<T> {
+    type Error = Error;
+
+    fn try_from(value: Value) -> Result<Self, Error> {
+        match value {
+            Value::Set(_) | Value::Vector(_) | Value::List(_) => {
+                Vec::<T>::try_from(value).map(Self::from_iter)
+            }
+            _ => Err(mismatch("a set", &value)),
         }
     }
 }

@@ -40,6 +40,7 @@ fn import_at(heap: &mut Heap, value: &Value, depth: usize) -> Result<Inner> {
         }),
         Value::List(items) => import_all(heap, items.iter(), depth).map(|items| heap.list(&items))?,
         Value::Vector(items) => import_all(heap, items.iter(), depth).map(|items| heap.vector(&items))?,
+        Value::Set(items) => import_all(heap, items.iter(), depth).and_then(|items| heap.set(&items))?,
         Value::Map(entries) => {
             let items = import_all(heap, entries.iter().flat_map(|(key, value)| [key, value]), depth)?;
             heap.map(&items)?
@@ -94,6 +95,7 @@ enum FlatNode {
     List(usize),
     Vector(usize),
     Map(usize),
+    Set(usize),
     /// Four numbers follow.
     Rotation,
 }
@@ -139,6 +141,7 @@ impl FlatReader<'_> {
             FlatNode::List(count) => Value::List((0..count).map(|_| self.tree()).collect()),
             FlatNode::Vector(count) => Value::Vector((0..count).map(|_| self.tree()).collect()),
             FlatNode::Map(count) => Value::Map((0..count).map(|_| (self.tree(), self.tree())).collect()),
+            FlatNode::Set(count) => Value::Set((0..count).map(|_| self.tree()).collect()),
             FlatNode::Rotation => {
                 Value::Rotation(std::array::from_fn(|_| self.tree().try_into().unwrap_or_default()))
             }
@@ -206,6 +209,7 @@ impl<'h> Exporter<'h> {
             }
             Inner::List(_) | Inner::Vec3(_) | Inner::Vector(_) => return self.items(value, flat, depth),
             Inner::Map(_) => return self.entries(value, flat, depth),
+            Inner::Set(_) => return self.members(value, flat, depth),
             Inner::Rotation(_) => {
                 let parts = heap.as_rotation(value).unwrap_or_default().to_array().map(FlatNode::Number);
                 flat.nodes.extend([FlatNode::Rotation].into_iter().chain(parts));
@@ -247,6 +251,13 @@ impl<'h> Exporter<'h> {
             .into_iter()
             .flatten()
             .try_for_each(|item| self.flatten_at(item, flat, depth))
+    }
+
+    fn members(&mut self, set: Inner, flat: &mut FlatValues, depth: usize) -> Result<()> {
+        let (depth, count) = (descend(self.heap, depth)?, self.heap.member_count(set).unwrap_or(0));
+        self.spend(count * size_of::<Value>())?;
+        flat.nodes.push(FlatNode::Set(count));
+        self.heap.members(set).into_iter().flatten().try_for_each(|item| self.flatten_at(item, flat, depth))
     }
 
     fn entries(&mut self, map: Inner, flat: &mut FlatValues, depth: usize) -> Result<()> {

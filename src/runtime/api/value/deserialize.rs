@@ -70,7 +70,7 @@ impl<'v> Deserializer<'v> for Reader<'v> {
             Value::String(text) | Value::Keyword(text) | Value::Symbol(text) | Value::Opaque(text) => {
                 visitor.visit_borrowed_str(text)
             }
-            Value::List(items) | Value::Vector(items) => {
+            Value::List(items) | Value::Vector(items) | Value::Set(items) => {
                 SeqDeserializer::new(items.iter().map(|item| self.part(item))).deserialize_any(visitor)
             }
             Value::Map(entries) => self.entries(entries).deserialize_any(visitor),

@@ -58,6 +58,8 @@ pub enum Value {
     Rotation([f64; 4]),
     /// How something that is not data prints, such as a function or a shape. It cannot go back to a script.
     Opaque(String),
+    /// `#{a b c}`, in the order of insertion. Of equal items, a script gets one.
+    Set(Vec<Value>),
 }
 
 impl Value {
@@ -98,27 +100,29 @@ impl Value {
             Self::List(items) => collection("list", items.len()),
             Self::Vector(items) => collection("vector", items.len()),
             Self::Map(_) => "a map".into(),
+            Self::Set(_) => "a set".into(),
             Self::Rotation(_) => "a rotation".into(),
         }
     }
 
     fn write(&self, out: &mut fmt::Formatter, depth: usize) -> fmt::Result {
-        let mut collection = |[open, close]: [char; 2], items: &mut dyn Iterator<Item = &Self>| {
+        let mut collection = |[open, close]: [&str; 2], items: &mut dyn Iterator<Item = &Self>| {
             if depth >= MAX_VALUE_DEPTH {
                 return out.write_char('…');
             }
-            out.write_char(open)?;
+            out.write_str(open)?;
             for (index, item) in items.enumerate() {
                 out.write_str(if index > 0 { " " } else { "" })?;
                 item.write(out, depth + 1)?;
             }
-            out.write_char(close)
+            out.write_str(close)
         };
         match self {
-            Self::List(items) => collection(['(', ')'], &mut items.iter()),
-            Self::Vector(items) => collection(['[', ']'], &mut items.iter()),
+            Self::List(items) => collection(["(", ")"], &mut items.iter()),
+            Self::Vector(items) => collection(["[", "]"], &mut items.iter()),
+            Self::Set(items) => collection(["#{", "}"], &mut items.iter()),
             Self::Map(entries) => {
-                collection(['{', '}'], &mut entries.iter().flat_map(|(key, value)| [key, value]))
+                collection(["{", "}"], &mut entries.iter().flat_map(|(key, value)| [key, value]))
             }
             Self::Nil => out.write_str("nil"),
             Self::Bool(value) => write!(out, "{value}"),

@@ -32,7 +32,7 @@ impl Value {
     }
 }
 
-/// Keywords and symbols are written as strings, and a rotation as its four numbers.
+/// Keywords and symbols are written as strings, a set as a sequence, and a rotation as its four numbers.
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         match self {
@@ -45,7 +45,7 @@ impl Serialize for Value {
             Self::String(text) | Self::Keyword(text) | Self::Symbol(text) | Self::Opaque(text) => {
                 out.serialize_str(text)
             }
-            Self::List(items) | Self::Vector(items) => out.collect_seq(items),
+            Self::List(items) | Self::Vector(items) | Self::Set(items) => out.collect_seq(items),
             Self::Map(entries) => out.collect_map(entries.iter().map(|(key, value)| (key, value))),
             Self::Rotation(parts) => out.collect_seq(parts),
         }

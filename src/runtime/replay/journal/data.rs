@@ -86,6 +86,7 @@ fn write(value: &Value, depth: usize, parts: &mut Vec<Json>) -> Json {
         Value::Rotation(parts) => tagged("rotation", parts[..].into()),
         Value::Vector(items) => items.iter().map(inner).collect(),
         Value::List(items) => tagged("list", items.iter().map(inner).collect()),
+        Value::Set(items) => tagged("set", items.iter().map(inner).collect()),
         Value::Map(entries) => {
             tagged("map", entries.iter().map(|(key, value)| vec![inner(key), inner(value)]).collect())
         }
@@ -116,6 +117,7 @@ fn read(json: &Json, depth: usize, parts: &mut [Option<Json>]) -> Result<Value, 
         ("opaque", Json::String(text)) => Ok(Value::Opaque(text.clone())),
         ("rotation", _) => Deserialize::deserialize(content).map(Value::Rotation).map_err(|_| wrong()),
         ("list", Json::Array(items)) => all(items).map(Value::List),
+        ("set", Json::Array(items)) => all(items).map(Value::Set),
         ("map", Json::Array(entries)) => {
             let entry = |entry: &Json| {
                 let pair = all(entry.as_array().ok_or_else(wrong)?)?;

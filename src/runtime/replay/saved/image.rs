@@ -1,7 +1,7 @@
 //! A whole runtime as bytes. They follow the layout of its types, so only the release that wrote them reads them.
 
 use super::envelope::{damaged, refusal};
-use crate::lang::word::{Dictionary, Native, Word};
+use crate::lang::word::{Dictionary, Word};
 use crate::physics::{self, RapierWorld};
 use crate::runtime::executor::ExecutorScratch;
 use crate::runtime::files::Loader;
@@ -65,26 +65,29 @@ pub fn read(bytes: &[u8], living: &LoadedCode, dictionary: Dictionary) -> Option
     Some(runtime)
 }
 
-fn is_hosts(word: &&Word) -> bool {
-    matches!(word.native, Native::Host(_))
-}
-
 /// In the order registered.
 pub fn host_words(runtime: &MotionRuntime) -> Vec<String> {
-    runtime.loaded.dictionary.iter().filter(is_hosts).map(|word| word.name.to_string()).collect()
+    runtime
+        .loaded
+        .dictionary
+        .iter()
+        .filter(|word| word.is_hosts())
+        .map(|word| word.name.to_string())
+        .collect()
 }
 
 /// Compiled code calls a word by its place, so the host's are put in the order in which they were saved.
 pub fn dictionary(runtime: &MotionRuntime, saved: &[String]) -> Result<Dictionary, Error> {
     let present = &*runtime.loaded.dictionary;
-    let mut words: Vec<&Word> = present.iter().filter(|word| !is_hosts(word)).collect();
+    let mut words: Vec<&Word> = present.iter().filter(|word| !word.is_hosts()).collect();
     for name in saved {
         let missing =
             || refusal(format!("need the host's word `{name}`"), "register it before restoring them");
-        words.push(&present[present.find(name).ok_or_else(missing)?]);
+        words.push(&present[present.find_hosts(name).ok_or_else(missing)?]);
     }
-    words
-        .extend(present.iter().filter(|word| is_hosts(word) && !saved.iter().any(|name| *name == word.name)));
+    words.extend(
+        present.iter().filter(|word| word.is_hosts() && !saved.iter().any(|name| *name == word.name)),
+    );
     let mut dictionary = Dictionary::default();
     for word in words {
         dictionary.add(word.clone()).ok_or_else(|| damaged("they name too many words"))?;

@@ -47,7 +47,7 @@ pub struct SavedVariable {
 fn is_data(value: &Value) -> bool {
     match value {
         Value::Opaque(_) => false,
-        Value::List(items) | Value::Vector(items) => items.iter().all(is_data),
+        Value::List(items) | Value::Vector(items) | Value::Set(items) => items.iter().all(is_data),
         Value::Map(entries) => entries.iter().all(|(key, value)| is_data(key) && is_data(value)),
         _ => true,
     }
