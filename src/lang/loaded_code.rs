@@ -180,18 +180,23 @@ impl LoadedCode {
         self.module(module).names.get(name).copied().filter(|id| self.global(*id).source.is_some())
     }
 
-    fn exported_by(&self, module: ModuleId, name: &str) -> Option<GlobalId> {
-        self.defined_in(module, name).filter(|id| !self.global(*id).is_private)
+    /// What a name means in each file that `module` uses, the latest first.
+    fn imported(&self, module: ModuleId, name: &str) -> impl Iterator<Item = GlobalId> {
+        self.module(module).imports.iter().rev().filter_map(move |import| match &import.alias {
+            Some(alias) => self.defined_in(import.module, name.strip_prefix(&**alias)?.strip_prefix('/')?),
+            None => self.defined_in(import.module, name),
+        })
+    }
+
+    /// The used file that keeps this name to itself, if there is one.
+    pub(super) fn private_to(&self, module: ModuleId, name: &str) -> Option<Arc<str>> {
+        self.imported(module, name).map(|id| self.global(id)).find(|global| global.is_private)?.source.clone()
     }
 
     /// A module's own names shadow those that it imports, which shadow the host's, which shadow the built-in ones.
     pub fn find(&self, module: ModuleId, name: &str) -> Option<NameRef> {
-        let imported = |import: &Import| match &import.alias {
-            Some(alias) => self.exported_by(import.module, name.strip_prefix(&**alias)?.strip_prefix('/')?),
-            None => self.exported_by(import.module, name),
-        };
         self.defined_in(module, name)
-            .or_else(|| self.module(module).imports.iter().rev().find_map(imported))
+            .or_else(|| self.imported(module, name).find(|id| !self.global(*id).is_private))
             .map(NameRef::Global)
             .or_else(|| if module == STANDARD { self.built_in(name) } else { self.provided(name) })
     }
@@ -236,8 +241,9 @@ impl LoadedCode {
         let mut names: Vec<String> = defined(module).map(|name| name.to_string()).collect();
         for import in &self.module(module).imports {
             let prefix = import.alias.as_ref().map(|alias| format!("{alias}/")).unwrap_or_default();
-            let exported =
-                defined(import.module).filter(|name| self.exported_by(import.module, name).is_some());
+            let exported = defined(import.module).filter(|name| {
+                self.defined_in(import.module, name).is_some_and(|id| !self.global(id).is_private)
+            });
             names.extend(exported.map(|name| format!("{prefix}{name}")));
         }
         names.extend(self.words().map(|word| word.name.to_string()));

@@ -68,8 +68,8 @@ fn cons(heap: &mut Heap, x: Value, coll: Arg) -> Result<Value> {
     Ok(heap.push_front(rest, x))
 }
 
-/// `coll` with each `x` added: at the end of a vector or a set, or at the front of a list or `nil`. A map takes `[key value]`
-/// pairs and other maps.
+/// `coll` with each `x` added: at the end of a vector or a set, or at the front of a list or `nil`. A map takes
+/// `[key value]` pairs and other maps.
 /// > (conj [1 2] 3 4) ;=> [1 2 3 4]
 #[word]
 fn conj(heap: &mut Heap, coll: Arg, x: Rest) -> Result<Value> {

@@ -24,8 +24,9 @@ pub fn declare(words: &mut Registry) {
     words.constant("pi", PI, "Half a turn, in radians.");
     words.constant("inf", f64::INFINITY, "Infinity, which is above every other number.");
     words! {
-        abs, sign, min, max, clamp, lerp, blending, floor, ceil, round, int, modulo, rem, quot, sqrt, pow, exp, log, sin, cos, tan,
-        asin, acos, atan, atan2, wrap_angle, is_zero, is_positive, is_negative, is_even, is_odd, in_unit, random,
+        abs, sign, min, max, clamp, lerp, blending, floor, ceil, round, int, modulo, rem, quot, sqrt, pow, exp, log,
+        sin, cos, tan, asin, acos, atan, atan2, wrap_angle, is_zero, is_positive, is_negative, is_even, is_odd,
+        in_unit, random,
     }
     declare(words);
 }

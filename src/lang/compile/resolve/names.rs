@@ -134,6 +134,10 @@ impl Resolver<'_, '_> {
         if self.spaced_unit(name, span) {
             return None;
         }
+        if let Some(file) = self.compiler.loaded.private_to(self.file.module, name) {
+            let message = format!("`{name}` is private to `{file}`");
+            return self.fail(span, message, "define it there with `defn`, in place of `defn-`");
+        }
         // Each suggestion looks at every name, which would be slow for a large file that is all wrong.
         let mut names = Vec::new();
         if self.compiler.reported.diagnostics.len() < 100 {
