@@ -31,7 +31,7 @@ fn a_set_crosses_as_a_set_and_is_kept_in_takes_and_saves() {
     assert_eq!(BTreeSet::<u8>::try_from(held.clone()).unwrap(), BTreeSet::from([1, 5, 9]));
     assert_eq!(Vec::<u8>::try_from(held.clone()).unwrap(), [5, 9, 1]);
     assert_eq!(held.to_serde::<BTreeSet<u8>>().unwrap().len(), 3);
-    assert_eq!(rt.eval(Value::form("count", [held])).unwrap(), 3.into());
+    assert_eq!(rt.eval(&Value::form("count", [held])).unwrap(), 3.into());
 
     let (mut replayed, mut restored) = (MotionRuntime::new(), MotionRuntime::new());
     steps(&mut rt, 2);
