@@ -79,9 +79,8 @@ impl<'a> Cursor<'a> {
     fn resolve(&self, symbol: &Form, is_called: bool) -> Option<Referent<'a>> {
         let (name, loaded) = (symbol.symbol()?, &self.known.loaded);
         let in_scope = locals::in_scope(self).into_iter();
-        if let Some(local) =
-            in_scope.rev().find(|local| local.name == name && local.span.start <= symbol.span.start)
-        {
+        let is_bound = |local: &LocalName| local.span.start <= symbol.span.start || local.binder == "letfn";
+        if let Some(local) = in_scope.rev().find(|local| local.name == name && is_bound(local)) {
             return Some(Referent::Local(local));
         }
         match Referent::find(loaded, name)? {
