@@ -38,6 +38,8 @@ pub struct FaultDetails {
 pub enum FaultKind {
     #[default]
     Error,
+    /// An error that does not count if a test around it has lapsed since it was read, as when a body has gone.
+    Guardable,
     Thrown(Value),
     /// A limit was passed, or the user interrupted. `try` cannot catch it.
     Limit,
@@ -90,6 +92,14 @@ impl Fault {
         self
     }
 
+    #[cold]
+    pub fn guardable(mut self) -> Self {
+        if let FaultKind::Error = self.kind {
+            self.kind = FaultKind::Guardable;
+        }
+        self
+    }
+
     pub fn related(mut self, span: Span, label: impl Into<String>) -> Self {
         self.related.push((span, label.into()));
         self
@@ -119,7 +129,7 @@ impl Fault {
     }
 
     pub fn can_be_caught(&self) -> bool {
-        matches!(self.kind, FaultKind::Error | FaultKind::Thrown(_))
+        matches!(self.kind, FaultKind::Error | FaultKind::Guardable | FaultKind::Thrown(_))
     }
 }
 

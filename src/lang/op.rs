@@ -123,7 +123,8 @@ impl Op {
         }
     }
 
-    /// Whether it computes the same in each call of one closure, if the instructions before it do.
+    /// Whether it computes the same in each call of one closure, if the instructions before it do and no lookup goes
+    /// to a handle, which the heap notes.
     #[rustfmt::skip]
     pub fn is_invariant(&self, dictionary: &Dictionary) -> bool {
         use Op::*;

@@ -68,6 +68,10 @@ pub trait World: Space {
         true
     }
 
+    fn tags(&self, _body: BodyId) -> Result<Vec<String>, Unsupported> {
+        Err(Unsupported)
+    }
+
     fn is_fixed(&self, _body: BodyId) -> bool {
         false
     }

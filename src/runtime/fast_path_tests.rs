@@ -48,6 +48,9 @@ fn expressions(depth: u32) -> [BoxedStrategy<String>; 3] {
         "(:gain kit)",
         "(nth aim 1)",
         "(tally)",
+        "(:hp me)",
+        "(get (self) :hp)",
+        "(:hp peer 0)",
     ]);
     let vector = pick(&[
         "[1 -2 0.5]",
@@ -57,6 +60,7 @@ fn expressions(depth: u32) -> [BoxedStrategy<String>; 3] {
         "p",
         "v",
         "(:bias kit)",
+        "(:push me)",
         "(position peer)",
         "(once (position))",
     ]);
@@ -75,6 +79,12 @@ fn expressions(depth: u32) -> [BoxedStrategy<String>; 3] {
         call(&["clamp", "lerp", "several"], vec![n.clone(), n.clone(), n.clone()]),
         n.clone().prop_map(|error| format!("(pid {error} :p 2 :i own :d 0.1 :limit 4)")),
         n.clone().prop_map(|error| format!("(pid {error} :p 2 :i 3)")),
+        n.clone()
+            .prop_map(|error| format!("(pid {error} :p 2 :i 3 :d 0.1 :key (mod (floor (* 40 (time))) 2))")),
+        call(
+            &["keyed", "unkeyed"],
+            vec![n.clone(), pick(&["i", "3", "(* 50 (time))", "(+ i (* 20 (time)))"])]
+        ),
         call(&["if"], vec![t.clone(), n.clone(), n.clone()]),
         call(&["blend", "descend", "renamed"], vec![n.clone(), n.clone()]),
         (pick(LOOPS), pick(RECURRENCES), n.clone(), n.clone()).prop_map(|(body, next, a, b)| {
@@ -119,6 +129,10 @@ const BEHAVIOURS: &[&str] = &[
     "(during 0.09s (each-step (force FIRST) (when (and TEST (= i 11)) (remove peer))))",
     "(during (+ 0.12 (* 0.02 (mod i 4))) (force FIRST) (each-step (force SECOND) (when TEST (torque aim))))",
     "(during 0.09s (each-step (shove FIRST) (when TEST (impulse [0 0.01 0]) (shove SECOND))))",
+    "(during 0.09s (force (:push me)) (torque (get peer :push [0 0 0])) (force FIRST))",
+    "(during 0.09s (force FIRST) (each-step (force SECOND) (when TEST (update-data :hp + 1))))",
+    "(during 0.09s (until (not (exists peer)) (force (- (position peer) FIRST))) (whenever (exists peer) (force SECOND)))",
+    "(during 0.09s (each-step (force FIRST) (when (and TEST (= i 9)) (remove me) (set! own 0) (force SECOND))))",
 ];
 
 /// What disturbs them.
@@ -126,6 +140,8 @@ const ASIDES: &[&str] = &[
     "nil",
     "(every 0.03s (set! shared (* 0.9 shared)))",
     r#"(after 0.05s (remove "5"))"#,
+    r#"(after 0.055s (remove "5"))"#,
+    r#"(every 0.03s (doseq [b (bodies)] (set-data b :push [(time) 1 0]) (update-data b :hp * 0.9)))"#,
     r#"(bind "3" (each-step (when (> (time) 0.045) (remove "8") (remove "3"))))"#,
     r#"(every 0.04s (println (why "3")))"#,
     r#"(force "2" [(random) 0 0])"#,
@@ -149,12 +165,14 @@ fn scene() -> impl Strategy<Value = String> {
              (defn descend [a b] ((fn down [n] (if (= n 0) a (blend (down (dec n)) b))) (if (= a 3) 60 3)))
              (defn several ([a] (several a 2)) ([a b] (if (< a b) (smooth a 0.1) b)) ([a b & more] (+ a (count more))))
              (defn renamed [a b] (let [c a] (loop [d b n 2] (let [e d] (if (and (< 0 n 3) (or (> c e) n)) (recur (- c e) (dec n)) e)))))
+             (defn keyed [a skip] (loop [n 0 sum 0] (if (< n 3) (recur (inc n) (if (= n (floor skip)) sum (+ sum (integral (+ a n) :key n)))) sum)))
+             (defn unkeyed [a skip] (loop [n 0 sum 0] (if (< n 3) (recur (inc n) (if (= n (floor skip)) sum (+ sum (integral (+ a n))))) sum)))
              (defn shove [push] (force (* (integral 1) push)))
-             (doseq [i (range {count})] (body (str i) (ball 0.1) :at [i (mod i 4) 0]))
+             (doseq [i (range {count})] (body (str i) (ball 0.1) :at [i (mod i 4) 0] :data {{:hp i :push [0 i 0]}}))
              {before}
              (let []
                (var common 1)
-               (let [patrol (fn [i aim odd kit peer tally]
+               (let [patrol (fn [i aim odd kit peer tally me]
                  (var own i)
                  (forever
                    (try {behaviour} (catch e (set! shared (inc shared)) (println i (time) (:message e))))
@@ -164,7 +182,7 @@ fn scene() -> impl Strategy<Value = String> {
                    (wait 0.01s)))]
                (doseq [i (range {count})]
                  (let [peer (str (mod (inc i) {count})) tally (if (< i 9) (fn [] 1) (fn [] common))]
-                   (spawn (bind (str i) (patrol i [1 i -1] (if (= i 6) {odd} 2) {{:gain i :bias [0 i 1]}} peer tally)))))))
+                   (spawn (bind (str i) (patrol i [1 i -1] (if (= i 6) {odd} 2) {{:gain i :bias [0 i 1]}} peer tally (self))))))))
              {after}"
         )
     })

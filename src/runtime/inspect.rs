@@ -21,8 +21,9 @@ impl Hasher for StableHasher {
 }
 
 impl MotionRuntime {
-    /// A hash of the clock, the motion of bodies and vertices, the global variables and the random streams.
-    /// Two runs that agree on it have almost surely agreed bit for bit. Another release may give another hash.
+    /// A hash of the clock, the motion of bodies and vertices, the global variables, bodies' data and the random
+    /// streams. Two runs that agree on it have almost surely agreed bit for bit. Another release may give another
+    /// hash.
     pub fn state_hash(&self) -> u64 {
         let (mut hasher, schedule) = (StableHasher(0xcbf2_9ce4_8422_2325), self.scene.schedule());
         hasher.write(&schedule.clock.start.to_le_bytes());
@@ -47,6 +48,11 @@ impl MotionRuntime {
             // A value that is too deep or too large counts for as much of it as was read.
             let value = self.scene.variables().global(id);
             let _ = self.heap.hash_value(value.unwrap_or_default(), &mut hasher);
+        }
+        for (name, data) in self.heap.attachments() {
+            hasher.write(name.as_bytes());
+            self.heap.meter.refill();
+            let _ = self.heap.hash_value(data, &mut hasher);
         }
         // Programs that have drawn nothing are left out, so that recording a run does not change its hash.
         for program in schedule.programs_in_order() {

@@ -63,10 +63,14 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
 
 fn announce_crossing(cx: &mut Cx, crossing: &ZoneCrossing) {
     let name = cx.heap.intern(if crossing.enters { "enter" } else { "exit" });
+    let body = match cx.name_of(crossing.body) {
+        Some(_) => cx.body_handle(crossing.body),
+        None => Thing::Body(crossing.body).handle(cx.heap, &crossing.body_name),
+    };
     let fields = [
         ("type", Value::Keyword(name)),
         ("zone", Thing::Zone(crossing.zone).handle(cx.heap, &crossing.zone_name)),
-        ("body", Thing::Body(crossing.body).handle(cx.heap, &crossing.body_name)),
+        ("body", body),
     ];
     let event = QueuedEvent::Map(name, cx.heap.record(&fields));
     cx.scene.schedule_mut().events.queue.push_back(event);

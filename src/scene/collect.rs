@@ -46,6 +46,7 @@ impl Scene {
         let progress = if is_small { heap.finish_phase() } else { heap.collect_some() };
         if progress == GcProgress::Marked {
             self.dead_code.extend(loaded.code.unreachable_bundles(heap));
+            self.removed_bodies.forget_unreachable(heap);
             if is_small {
                 heap.finish_phase();
             }

@@ -7,6 +7,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{ActionId, Actions, Origin};
+use crate::lang::value::Value;
 use crate::physics::{BodyId, ParticleTemplate, World};
 use crate::schedule::{Clock, RngStream, Tick, seconds, ticks};
 
@@ -19,6 +20,8 @@ pub struct EmitterSettings {
     /// The half-angle of its cone.
     pub spread: f64,
     pub life: Tick,
+    /// Each particle's, or `nil`.
+    pub data: Value,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

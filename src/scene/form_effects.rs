@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use crate::lang::value::Value;
 use crate::physics::{BodyId, BodySettings, JointFrames, Placement};
 use crate::schedule::Owner;
 
@@ -16,6 +17,8 @@ pub struct FormEffects {
     /// The top-level form that is running up to its first wait.
     pub starting: Option<Owner>,
     pub forms: BTreeMap<Owner, FormRecord>,
+    /// The `:data` with which forms made their bodies as they started.
+    pub declared_data: BTreeMap<BodyId, Value>,
     /// Empty except during a reload.
     pub carryover: ReloadCarryover,
 }

@@ -14,6 +14,7 @@ mod memory;
 pub mod movers;
 mod outbox;
 pub mod provenance;
+mod removed_bodies;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -34,6 +35,7 @@ use self::{
     form_effects::FormEffects,
     inputs::Inputs,
     movers::{MoverContext, Movers},
+    removed_bodies::RemovedBodies,
 };
 use crate::actuators::BindingSource;
 use crate::actuators::bindings::{Binding, BindingId, Bindings};
@@ -69,6 +71,7 @@ pub struct Scene {
     /// Each body's name as a string in the heap, by the body's index. It outlives the body.
     body_names: Vec<Option<(BodyId, Ref)>>,
     removed: Vec<BodyId>,
+    removed_bodies: RemovedBodies,
     is_halted: bool,
     /// Code that nothing reaches. The runtime discards it when no script is running.
     dead_code: BTreeSet<BundleId>,
@@ -90,7 +93,7 @@ accessors! {
     actions: Actions => actions_mut, actions;
     actuators: Actuators => actuators_mut, actuators;
     ledgers: Ledgers => ledgers_mut, ledgers;
-    memories: Memories => memories_mut;
+    memories: Memories => memories_mut, memories;
     emitters: Emitters => emitters_mut, emitters;
 
     flow_states: FlowStates => flow_states_mut, flow_states;
@@ -111,6 +114,7 @@ accessors! {
     files: BTreeMap<String, Arc<[u8]>> => files_mut, files;
     /// Bodies whose removal the schedule has yet to learn of.
     removed: Vec<BodyId> => removed_mut, removed;
+    removed_bodies: RemovedBodies => removed_bodies_mut, removed_bodies;
 }
 
 /// The values of top-level names, and the other values that the collector must keep.
@@ -119,6 +123,8 @@ pub struct Variables {
     pub globals: Vec<Option<Value>>,
     /// The saved values of variables that have yet to be defined, by source and name.
     pub unclaimed: BTreeMap<(Arc<str>, Arc<str>), Value>,
+    /// The saved data of bodies, which takes the place of what restarted programs set as they start.
+    pub unclaimed_data: BTreeMap<BodyId, Value>,
     /// Values for `param`s, by name.
     pub params: IndexMap<String, Value, FxBuildHasher>,
     /// The `:range` of each `param` that has one.
@@ -235,10 +241,10 @@ impl Scene {
         self.overrides.length.or(self.settings.length)
     }
 
-    /// The name of a body that a script has had a handle to, even if it has been removed since.
+    /// The name of a body that a script has had a handle to, even if it has just been removed.
     pub fn body_name(&self, body: BodyId) -> Option<Ref> {
         let (known, name) = (*self.body_names.get(body.index as usize)?)?;
-        (known == body).then_some(name)
+        if known == body { Some(name) } else { self.removed_bodies.recent_name(body) }
     }
 
     pub fn set_body_name(&mut self, body: BodyId, name: Ref) {
@@ -259,6 +265,7 @@ impl Scene {
             + self.flow_states.bytes()
             + self.inputs.bytes()
             + self.bindings.bytes()
+            + self.removed_bodies.bytes()
             + self.outbox.output.len()
     }
 
@@ -271,11 +278,14 @@ impl Scene {
         self.movers.trace(keep);
         self.flow_states.trace(keep);
         self.outbox.trace(keep);
-        let Variables { globals, params, kept, unclaimed, .. } = &self.variables;
+        self.removed_bodies.trace(keep);
+        let Variables { globals, params, kept, unclaimed, unclaimed_data, .. } = &self.variables;
+        let emitted = self.emitters.running.values().map(|emitter| &emitter.settings.data);
+        let data = unclaimed_data.values().chain(self.form_effects.declared_data.values()).chain(emitted);
         let values =
             globals.iter().flatten().chain(params.values()).chain(kept).chain(unclaimed.values()).copied();
         let code = self.deferred.iter().map(|(_, cleanup)| Value::Function(cleanup.code));
         let names = self.body_names.iter().flatten().map(|(_, name)| Value::Str(*name));
-        values.chain(code).chain(names).for_each(keep);
+        values.chain(data.copied()).chain(code).chain(names).for_each(keep);
     }
 }

@@ -14,8 +14,13 @@ use crate::physics::BodyId;
 pub enum Job {
     Resume(ResumeToken, Value),
     Launch(Box<Launch>),
-    /// Starts a spawned program, with the target that it inherits.
-    Spawn(ProgramRef, Closure, Option<BodyId>),
+    /// Starts a spawned program, which ends with its target if it is bound.
+    Spawn {
+        program: ProgramRef,
+        code: Closure,
+        target: Option<BodyId>,
+        is_bound: bool,
+    },
     /// Starts this branch of a `par` or `race`, and then the rest.
     Branch(ScopeRef, u32),
     /// Starts the forms of a standing form, with the event if there is one.
@@ -86,7 +91,7 @@ impl Job {
         match self {
             Self::Resume(_, value) | Self::Pass(_, Some(value)) => keep(*value),
             Self::Launch(launch) => launch.trace(keep),
-            Self::Spawn(_, code, _) => keep(Value::Function(*code)),
+            Self::Spawn { code, .. } => keep(Value::Function(*code)),
             Self::Close(Closing { cleanups, outcome, .. }) => {
                 keep(outcome.as_ref().map_or_else(|failure| failure.fault.thrown(), |value| *value));
                 cleanups.iter().for_each(|cleanup| keep(Value::Function(cleanup.code)));

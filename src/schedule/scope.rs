@@ -173,6 +173,11 @@ impl Scope {
     pub fn has_children(&self) -> bool {
         self.last_child.is_some()
     }
+
+    /// The body with which it ends.
+    pub fn bound_body(&self) -> Option<BodyId> {
+        self.target.filter(|_| self.is_bound)
+    }
 }
 
 impl ScopeKind {

@@ -67,6 +67,11 @@ impl Schedule {
         scopes.into_iter()
     }
 
+    /// Whether a scope, or one around it, ends with this body.
+    pub fn is_inside_bound(&self, id: ScopeId, body: BodyId) -> bool {
+        self.ancestors(id).any(|(_, scope)| scope.bound_body() == Some(body))
+    }
+
     pub fn begin_task(&mut self, scope: ScopeId, permissions: Permissions) -> TaskId {
         let task = Task {
             fiber: Default::default(),
@@ -115,7 +120,7 @@ impl Schedule {
         if let Some(listener) = scope.kind.listener() {
             self.events.ignore(listener, id);
         }
-        if let (true, Some(body)) = (scope.is_bound, scope.target) {
+        if let Some(body) = scope.bound_body() {
             self.bound.remove(&(body, id));
         }
         self.turns.has_ended_watchers |= scope.kind.is_watcher();

@@ -59,7 +59,7 @@ impl BatchEnvironment for BatchCx<'_, '_> {
         let Some(Memory { reading, salt, .. }) = self.cx.here.memory else { return 0 };
         let (key, memories) = (site.key(salt), self.cx.scene.memories_mut());
         self.lanes.has_remembered = true;
-        out.collect(lanes, |lane| memories.next_cell(self.lanes.owner(lane), key, reading).once)
+        out.collect(lanes, |lane| memories.recall(self.lanes.owner(lane), key, reading))
     }
 
     fn begin_action(&mut self, call: &BatchCall, function: FunctionId) -> Mask {

@@ -9,7 +9,9 @@ use super::{EventKeys, built_in};
 use crate::actuators::run::Host;
 use crate::lang::compile::{Files, LEFT_OUT};
 use crate::lang::loaded_code::LoadedCode;
+use crate::lang::source::Span;
 use crate::lang::value::{FunctionId, Ref};
+use crate::lang::vm::Site;
 use crate::physics::ActiveWorld;
 use crate::scene::{FaultReport, MemoryCell, Scene, StateOwner};
 use crate::schedule::{Owner, ProgramId, ScopeId, ScopeKind};
@@ -162,16 +164,34 @@ impl<'a> Cx<'a> {
         Origin { span: call.site.span(), owner, replaces: owner == Owner::PROMPT }
     }
 
-    /// The state of this call to a word with memory.
+    /// The state of this call to a word with memory, which goes by its `:key` or else by the order of the calls.
     #[inline(always)]
-    pub fn memory(&mut self, call: &Args) -> Result<&mut MemoryCell> {
-        let Some(Memory { owner, reading, salt }) = self.here.memory else {
+    pub fn memory(&mut self, call: &Args, key: Option<Arg>) -> Result<&mut MemoryCell> {
+        let Some(memory @ Memory { owner, reading, salt }) = self.here.memory else {
             return Err(Fault::new(format!("`{}` has nowhere to keep its memory here", call.word.name))
                 .hint(
                     "use it in an action's argument, `each-step` or `record`, which are read in every step",
                 ));
         };
-        Ok(self.scene.memories_mut().next_cell(owner, call.site.key(salt), reading))
+        if let Some(key) = key {
+            return self.keyed_memory(memory, call.site.key(salt), key);
+        }
+        let (word, site) = (call.word, call.site);
+        self.scene.memories_mut().next_cell(owner, site.key(salt), reading, move || loop_caller(word, site))
+    }
+
+    #[inline(never)]
+    fn keyed_memory(&mut self, memory: Memory, site: u64, key: Arg) -> Result<&mut MemoryCell> {
+        if let Value::Function(_) | Value::Word(_) = key.value {
+            return Err(key.mismatch("data").hint("use a keyword, a number, a body or a vector of them"));
+        }
+        let (hash, heap) = (self.heap.hash_of(key.value)?, &*self.heap);
+        let cell =
+            self.scene.memories_mut().keyed_cell(memory.owner, (site, hash), memory.reading, self.here.time);
+        cell.ok_or_else(|| {
+            key.error(format!("this call has had the key {} already in this step", heap.brief(key.value)))
+                .hint("give each turn of the loop a key of its own, such as `[car wheel]` in nested loops")
+        })
     }
 
     /// What `parse` makes of the name and bytes of the file that `path` names, relative to the calling source.
@@ -219,10 +239,22 @@ impl<'a> Cx<'a> {
         self.report(severity, fault);
     }
 
-    /// Follows a body's removal: the forms bound to it will be cut, and its actuators and sensors go.
+    /// Follows a body's removal: the forms bound to it will be cut, and its data, actuators and sensors go.
     pub fn body_removed(&mut self, body: BodyId) {
         self.scene.removed_mut().push(body);
+        let (step, name) = (self.scene.clock().step, self.scene.body_name(body));
+        self.scene.removed_bodies_mut().add(body, step, name);
+        self.forget_data(body);
         self.remove_carried(body);
+    }
+}
+
+/// The word that a loop calls, and where. A kernel knows no place, so this fails there, and the scalar VM takes over.
+#[cold]
+fn loop_caller(word: &Word, site: Site) -> Result<Option<(String, Span)>> {
+    match site.span() {
+        span if span == Span::default() => Err(Fault::new("this call has no place")),
+        span => Ok(Some((word.name.to_string(), span))),
     }
 }
 
@@ -243,6 +275,7 @@ pub enum Request {
     Defer(Closure),
     /// With the program's name, if it has one.
     Spawn(Closure, Option<Ref>),
+    SpawnOn(BodyId, Closure),
     Stop(ProgramRef),
     Halt,
     Imagine(Closure),

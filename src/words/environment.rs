@@ -74,7 +74,7 @@ impl Environment for Cx<'_> {
 
     fn recall(&mut self, site: Site) -> Option<Value> {
         let Memory { owner, reading, salt } = self.here.memory?;
-        self.scene.memories_mut().next_cell(owner, site.key(salt), reading).once
+        self.scene.memories_mut().recall(owner, site.key(salt), reading)
     }
 
     fn remember(&mut self, site: Site, value: Value) {

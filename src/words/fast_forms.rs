@@ -117,6 +117,7 @@ impl Registry {
             // A plain vector does not turn with its body, so steady arguments give a steady load.
             if matches!(operands[..], [Value::Vec3(_)])
                 && cx.loaded.code[action.arguments.function].is_invariant
+                && !cx.heap.take_attachment_read()
             {
                 cx.scene.actions_mut().keep_effect(id);
             }

@@ -172,7 +172,7 @@ impl BatchLanes {
 
     /// Undoes what words with memory did in lanes whose results will not be used.
     pub fn rewind(&self, cx: &mut Cx, lanes: Mask, reading: u64) {
-        if self.has_remembered {
+        if self.has_remembered || cx.scene.memories().has_loops() {
             let lanes = each_lane(lanes).take_while(|lane| *lane < self.count);
             lanes.for_each(|lane| cx.scene.memories_mut().rewind(self.owner(lane), reading));
         }

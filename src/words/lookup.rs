@@ -12,7 +12,7 @@ impl Cx<'_> {
         match (arg, self.here.target) {
             (None, Some(target)) if self.world.contains(target) => Ok(target),
             (None, _) => Err(self.no_target()),
-            (Some(arg), _) => self.find_body(arg.value).ok_or_else(|| self.no_such_body(arg)),
+            (Some(arg), _) => self.find_body(arg.value).ok_or_else(|| self.no_such_body(arg).guardable()),
         }
     }
 
@@ -43,17 +43,17 @@ impl Cx<'_> {
         Some(body)
     }
 
-    /// Whether a value names a body with this tag. One removed inside a zone keeps its tags for its `:exit`.
+    /// Whether a value names a body that has this tag, or had it when it was removed.
     pub fn is_tagged(&self, name: Value, tag: &str) -> bool {
         let body = match name {
             Value::Handle(Handle { kind: HandleKind::Body, id, .. }) => Some(BodyId::from_bits(id)),
             Value::Str(name) => self.world.find(self.heap.str(name)),
             _ => None,
         };
-        body.is_some_and(|body| match self.world.contains(body) {
-            true => self.world.has_tag(body, tag),
-            false => self.world.own.left_with_tag(body, tag),
-        })
+        match body.filter(|body| self.world.contains(*body)) {
+            Some(body) => self.world.has_tag(body, tag),
+            None => self.former_tags(name).is_some_and(|tags| tags.iter().any(|own| own == tag)),
+        }
     }
 
     #[cold]

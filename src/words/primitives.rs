@@ -147,7 +147,10 @@ fn pattern_rest(heap: &mut Heap, whole: Value, skipped: usize) -> Result<Option<
 #[word(hidden)]
 fn pattern_map(heap: &mut Heap, arg: Arg) -> Result<Value> {
     match arg.value {
-        whole @ (Value::Nil | Value::Map(_)) => Ok(whole),
+        whole @ (Value::Nil | Value::Map(_) | Value::Handle(Handle { kind: HandleKind::Body, .. })) => {
+            Ok(whole)
+        }
+        name @ Value::Str(_) if heap.attached_to(name).is_some() => Ok(name),
         Value::List(_) | Value::Vector(_) => {
             let mut items = joined(heap, std::iter::once(arg))?;
             match *items.as_chunks::<2>().1 {

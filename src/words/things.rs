@@ -364,8 +364,9 @@ fn remove_body(cx: &mut Cx, body: BodyId) {
         }
     }
     // Events that are still to be delivered need its name, which a handle keeps.
-    cx.body_handle(body);
-    if cx.world.remove(body).is_ok() {
+    let (handle, tags) = (cx.body_handle(body), cx.world.tags(body).unwrap_or_default());
+    if let (Ok(()), Value::Handle(Handle { name, .. })) = (cx.world.remove(body), handle) {
+        cx.scene.removed_bodies_mut().keep_tags(cx.heap, body, name, tags);
         cx.body_removed(body);
     }
 }

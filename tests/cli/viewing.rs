@@ -191,6 +191,19 @@ fn it_plays_to_its_length_and_a_later_tab_gets_the_film_and_the_output() {
 }
 
 #[test]
+fn a_bodys_card_has_its_tags_and_its_data_as_they_were_at_a_step() {
+    let served = Served::script(&format!(
+        r#"{STILL} (set-body "Puck" :tags [:toy] :data {{:hp 9}}) (after 0.5s (set-data "Puck" :hp "<b>"))"#
+    ));
+    let mut page = served.played();
+    for (step, hp) in [(30, "9"), (90, r#""<b>""#)] {
+        page.send(json!({"type": "why", "id": 7, "body": "Puck", "step": step}));
+        let reply = page.wait_for("reply");
+        assert_eq!([&reply["tags"], &reply["data"]], [&json!(["toy"]), &json!([[":hp", hp]])]);
+    }
+}
+
+#[test]
 fn looking_at_the_past_keeps_the_film_and_changing_it_cuts_it() {
     let served = Served::script(&format!(r#"{STILL} (during 0.5s (force "Puck" [4N 0 0]))"#));
     let mut page = served.played();

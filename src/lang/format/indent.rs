@@ -13,8 +13,8 @@ const MAX_INDENT: usize = 200;
 
 /// Words that take a heading and then a body. Those with no heading, such as `do`, are laid out as calls.
 const BLOCKS: &str = "after bind body case catch def defmacro defn doseq dotimes during every expect-error \
-    fn for if if-let let loop on over-angle par-each program repeat test unless until var when when-let \
-    whenever while within";
+    fn for if if-let let loop on over-angle par-each program repeat spawn-on test unless until var when \
+    when-let whenever while within";
 
 /// Words among whose arguments a keyword is a value like any other, and no option.
 const WITHOUT_OPTIONS: [&str; 6] = ["->", "->>", "and", "cond", "do", "or"];

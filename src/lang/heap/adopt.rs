@@ -47,6 +47,7 @@ impl DeepCopy<'_> {
             Value::Symbol(symbol) => {
                 Value::Symbol(Symbol { name: self.heap.intern(clone.name(symbol.name)), ..symbol })
             }
+            Value::Handle(handle) if self.is_shared_string(handle.name) => value,
             Value::Handle(handle) => {
                 Value::Handle(Handle { name: self.heap.new_string(clone.str(handle.name)), ..handle })
             }
@@ -96,6 +97,13 @@ impl DeepCopy<'_> {
         let values: Vec<Value> = values.map(|value| self.value(value, depth)).collect::<Result<_>>()?;
         self.heap.afford(values.len())?;
         Ok(values)
+    }
+
+    fn is_shared_string(&self, string: Ref) -> bool {
+        matches!(
+            (self.heap.objects.get(string.index()), self.clone.at(string)),
+            (Some(Object::Str { text: own, .. }), Object::Str { text, .. }) if std::sync::Arc::ptr_eq(own, text)
+        )
     }
 
     /// The clone may have used a slot again, but the contents of two heaps share memory only from before.

@@ -150,6 +150,7 @@ impl Heap {
         collector.pace = max_work.div_ceil(growth / PACE_UNIT);
         collector.pressure = 0;
         collector.debt = 0;
+        self.attachments.roots().for_each(|map| collector.shade(map));
     }
 
     /// Keeps a value alive through this cycle. It may be stale, as in a dead register.

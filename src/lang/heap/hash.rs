@@ -65,6 +65,10 @@ impl Heap {
         Ok(())
     }
 
+    pub fn hash_of(&self, value: Value) -> Result<u64> {
+        self.hash_at(&value, 0)
+    }
+
     pub(super) fn hash_keyword(&self, name: Name) -> u64 {
         mix(Type::Keyword as u64, self.names[name.0 as usize])
     }

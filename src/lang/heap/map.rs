@@ -79,9 +79,10 @@ impl Heap {
         if let Object::Leaf(items) = self.at(at) { Some(items.as_chunks().0) } else { None }
     }
 
-    /// `None` if the key is missing, or `map` is not a map.
+    /// `None` if the key is missing, or `map` is not a map and has none attached.
     #[inline]
     pub fn get(&self, map: Value, key: Value) -> Result<Option<Value>> {
+        let map = if map.is_name() { self.attached_to(map).unwrap_or_default() } else { map };
         let Value::Map(at) = map else { return Ok(None) };
         self.get_at(at, &key, 0)
     }

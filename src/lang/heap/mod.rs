@@ -4,6 +4,7 @@
 //! none. No object owns another, so dropping never recurses.
 
 mod adopt;
+mod attached;
 mod compare;
 mod gc;
 mod hamt;
@@ -26,6 +27,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
+use self::attached::Attachments;
 use self::gc::Collector;
 pub use self::gc::GcProgress;
 use self::hash::hash_text;
@@ -53,6 +55,7 @@ pub struct Heap {
     bytes: usize,
     name_bytes: usize,
     collector: Collector,
+    attachments: Attachments,
     #[serde(skip)]
     recycler: Recycler,
 }

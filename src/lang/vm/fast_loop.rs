@@ -332,9 +332,7 @@ impl<'a, E: Environment> FastLoop<'a, E> {
                         window!(),
                     ),
                 },
-                Op::Field { to, from, key } => {
-                    r!(to) = *self.env.heap().value_of(&r!(from), key).unwrap_or(&Value::Nil)
-                }
+                Op::Field { to, from, key } => r!(to) = *self.env.heap().keyword_in(&r!(from), key),
                 Op::Item { to, from, index } => item!(to, from, index as usize),
                 Op::Nth { to, from, index } if let Some(index) = r!(index).small_count() => {
                     item!(to, from, index)

@@ -41,6 +41,10 @@ impl World for RapierWorld {
         self.settings(body).tags.iter().any(|own| own == tag)
     }
 
+    fn tags(&self, body: BodyId) -> Result<Vec<String>, Unsupported> {
+        Ok(self.settings(body).tags.clone())
+    }
+
     fn bodies(&self) -> Vec<BodyId> {
         self.bodies.keys().into_iter().map(BodyId::from_key).collect()
     }

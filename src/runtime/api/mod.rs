@@ -4,6 +4,7 @@
 
 mod actuators;
 mod bodies;
+mod body_data;
 mod definitions;
 mod eval;
 mod events;

@@ -81,7 +81,11 @@ impl Executor<'_> {
         let arguments = action.arguments;
         self.cx.action = Some(id);
         let form = |this: &Self| Some(this.cx.scene.actions().pool[id].span);
-        self.read_for(form, here, arguments).map(drop).inspect_err(|_| self.end_action(id, 0))
+        let outcome = self.read_for(form, here, arguments).and_then(|()| match shared {
+            Some(_) => Ok(()),
+            None => self.cx.scene.memories_mut().finish_reading(StateOwner::Action(id), clock.step + 1),
+        });
+        outcome.inspect_err(|_| self.end_action(id, 0))
     }
 
     /// Advances whatever the action animates to the time `at` and releases it, so that the next form starts from there.
@@ -111,6 +115,7 @@ impl Executor<'_> {
                 && !action.is_orphan(&*self.cx.world)
                 && let Err(fault) = self.read_action(id, None)
                 && !matches!(fault.kind, FaultKind::TargetGone)
+                && self.lapsed_guard(scope, &fault).is_none()
             {
                 outcome = Err(self.action_failure(id, scope, fault));
             }
@@ -165,6 +170,7 @@ impl Executor<'_> {
     pub(super) fn abort_action(&mut self, id: ActionId, scope: ScopeId, fault: Option<Fault>) {
         self.end_action(id, 0);
         match fault {
+            Some(fault) if self.end_by_guard(scope, &fault) => {}
             Some(fault) => {
                 let failure = self.action_failure(id, scope, fault);
                 self.end(scope, Err(failure));

@@ -26,7 +26,14 @@ impl Executor<'_> {
                 return Some(value);
             }
             ScopeKind::Timed(_) | ScopeKind::Until(_) => {}
-            ScopeKind::Pass(Pass::Lasts | Pass::OneStep(_)) => schedule.end_task(id),
+            ScopeKind::Pass(Pass::Lasts) => schedule.end_task(id),
+            ScopeKind::Pass(Pass::OneStep(_)) => {
+                let (each_step, reading) = (StateOwner::Scope(scope.parent?), schedule.clock.step + 1);
+                match self.cx.scene.memories_mut().finish_reading(each_step, reading) {
+                    Ok(()) => self.schedule().end_task(id),
+                    Err(fault) => self.fail(id, fault),
+                }
+            }
             ScopeKind::Program if role() == ProgramRole::Test => self.end(id, Ok(value)),
             ScopeKind::Seq if holds => schedule.scopes[id].is_holding = true,
             ScopeKind::Program | ScopeKind::Branch(_) | ScopeKind::Pass(_) if holds => {
@@ -61,6 +68,10 @@ impl Executor<'_> {
         if self.is_spared(id) {
             return self.spare(id, outcome);
         }
+        let outcome = match outcome {
+            Err(failure) if self.is_cut_by(id, &failure) => Ok(Value::Nil),
+            outcome => outcome,
+        };
         let then = self.detach(id, outcome.is_err());
         let scope = &self.cx.scene.schedule().scopes[id];
         let is_bare = !scope.has_children() && scope.last_action.is_none() && scope.kind.cleanup().is_none();
@@ -159,10 +170,13 @@ impl Executor<'_> {
             }
             // A cleanup that needs a removed target ends there, and takes nothing else with it.
             (OnExit::Closing, Err(failure)) if matches!(failure.fault.kind, FaultKind::TargetGone) => {}
-            (OnExit::Closing, Err(failure)) => match self.schedule().agenda.last_mut() {
-                Some(Job::Close(outer)) => outer.fail(failure),
-                _ => self.report(failure, None),
-            },
+            (OnExit::Closing, Err(failure)) => {
+                // A cleanup that has removed its own target has left the cuts for that on the agenda.
+                match self.schedule().agenda.iter_mut().rfind(|job| !matches!(job, Job::Cancel(_))) {
+                    Some(Job::Close(outer)) => outer.fail(failure),
+                    _ => self.report(failure, None),
+                }
+            }
             (OnExit::Nobody, Err(failure)) => self.report(failure, None),
             (OnExit::Catch(_) | OnExit::Parent(_) | OnExit::Closing | OnExit::Nobody, Ok(_)) => {}
         }

@@ -42,6 +42,8 @@ impl Executor<'_> {
         let bytes = self.cx.heap.bytes() + self.cx.scene.bytes();
         self.cx.heap.meter.charge(self.world_work() + bytes / BYTES_COPIED_PER_INSTRUCTION)?;
 
+        // A handle that comes back must hold the real scene's name, by which a removed body's tags are found.
+        self.cx.body_handles(self.cx.world.bodies());
         let (mut heap, mut scene, mut world) =
             (self.cx.heap.clone(), self.cx.scene.clone(), self.cx.world.own.clone());
         let (host, mut scratch) = (ReadOnlyHost(self.cx.host), self.scratch.clone());

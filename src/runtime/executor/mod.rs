@@ -14,6 +14,7 @@ mod flows;
 mod imagine;
 mod profile;
 mod programs;
+mod removals;
 mod requests;
 mod step;
 mod watchers;
@@ -133,7 +134,9 @@ impl<'a> Executor<'a> {
                 Job::Resume(..) | Job::Cancel(_) => {}
                 Job::Close(closing) => self.continue_closing(closing),
                 Job::Launch(launch) => self.launch(*launch),
-                Job::Spawn(program, code, target) => self.start_program(program, code, &[], target, false),
+                Job::Spawn { program, code, target, is_bound } => {
+                    self.start_program(program, code, &[], target, is_bound)
+                }
                 Job::Branch(join, index) => self.start_branch(join, index),
                 Job::Pass(standing, event) => self.start_pass(standing, event),
                 Job::Cross(standing, cell) => self.cross(standing, cell),
@@ -220,7 +223,8 @@ impl<'a> Executor<'a> {
             let Some(Request::Start(subject, function)) = self.cx.request else { return Ok(exit) };
             self.cx.request = None;
             let awaited = self.scratch.vm.awaited();
-            self.start_action(task, subject, function).map_err(|fault| self.locate_running(fault))?;
+            self.start_action(task, subject, function)
+                .map_err(|fault| self.locate_running(fault.guardable()))?;
             self.scratch.vm.supply(awaited, Value::Nil);
         }
     }
@@ -248,22 +252,23 @@ impl<'a> Executor<'a> {
     /// Evaluates code that may only read.
     #[inline(always)]
     fn read(&mut self, here: CallContext, code: Closure) -> Result<&Value> {
-        self.read_for(|this| Some(this.cx.loaded.code[code.function].span), here, code)
+        self.read_for(|this| Some(this.cx.loaded.code[code.function].span), here, code)?;
+        if let Some(Memory { owner, reading, .. }) = here.memory {
+            self.cx.scene.memories_mut().finish_reading(owner, reading)?;
+        }
+        Ok(self.scratch.vm.result())
     }
 
-    /// The same, with the form that the profiler is to name.
+    /// The same for what may be only a part of a reading, with the form that the profiler is to name.
     #[inline(always)]
     fn read_for(
         &mut self,
         form: impl FnOnce(&Self) -> Option<Span>,
         here: CallContext,
         code: Closure,
-    ) -> Result<&Value> {
+    ) -> Result<()> {
         self.cx.here = here;
-        self.in_form(form, |this| {
-            this.scratch.vm.evaluate(this.cx.loaded, &mut this.cx, code, &[]).map(drop)
-        })?;
-        Ok(self.scratch.vm.result())
+        self.in_form(form, |this| this.scratch.vm.evaluate(this.cx.loaded, &mut this.cx, code, &[]).map(drop))
     }
 
     /// Evaluates the test or the expression of a scope, which keeps its memory.
@@ -283,6 +288,9 @@ impl<'a> Executor<'a> {
 
     /// Ends a scope with an error that arose in it.
     fn fail(&mut self, scope: ScopeId, fault: Fault) {
+        if matches!(fault.kind, FaultKind::Guardable) && self.end_by_guard(scope, &fault) {
+            return;
+        }
         let failure = self.failure(scope, fault);
         self.end(scope, Err(failure));
     }

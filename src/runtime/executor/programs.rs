@@ -25,6 +25,18 @@ impl Executor<'_> {
             }
         }
         self.schedule().launches.shrink_to(16);
+        self.claim_saved_data();
+    }
+
+    fn claim_saved_data(&mut self) {
+        for (body, saved) in std::mem::take(&mut self.cx.scene.variables_mut().unclaimed_data) {
+            let entries = self.cx.heap.entries(saved).into_iter().flatten();
+            let items: Vec<Value> = entries.flat_map(<[Value; 2]>::from).collect();
+            if self.cx.world.contains(body) {
+                let merged = self.cx.heap.assoc_all(self.cx.data_of(body).unwrap_or_default(), &items);
+                self.cx.replace_data(body, merged.unwrap_or(saved));
+            }
+        }
     }
 
     fn claim_saved_values(&mut self) {
@@ -62,7 +74,7 @@ impl Executor<'_> {
         // The cleanup of a program with the same name may start yet another, so this is retried afterwards.
         if let Some(same_name) = key.as_ref().and_then(|key| schedule.named.get(key)) {
             let same_name = schedule.program_reference(*same_name);
-            self.push(Job::Spawn(program, code, target));
+            self.push(Job::Spawn { program, code, target, is_bound });
             return self.cut_program(same_name);
         }
         let root = schedule.add_root(ScopeKind::Program, program.id, target);
@@ -76,9 +88,16 @@ impl Executor<'_> {
         self.start_task(root, Permissions::Anything, code, args);
     }
 
-    pub(super) fn spawn(&mut self, task: TaskId, code: Closure, name: Option<Ref>) -> Result<()> {
+    /// A program `on` a body ends with it. Any other inherits the target.
+    pub(super) fn spawn(
+        &mut self,
+        task: TaskId,
+        code: Closure,
+        name: Option<Ref>,
+        on: Option<BodyId>,
+    ) -> Result<()> {
         self.check_room_for(name).map_err(|fault| self.locate(task, fault))?;
-        let (owner, stream, target) = (self.cx.owner(), self.cx.stream().child(), self.cx.here.target);
+        let (owner, stream, target) = (self.cx.owner(), self.cx.stream().child(), on.or(self.cx.here.target));
         let schedule = self.cx.scene.schedule_mut();
         let span = schedule.tasks[task].fiber.site(self.cx.loaded).span();
         let program = schedule.add_program(ProgramRole::Spawned(name), owner, span, stream);
@@ -86,7 +105,7 @@ impl Executor<'_> {
         let name = name.unwrap_or_else(|| self.cx.heap.new_string(&format!("program-{}", program.serial)));
         let handle = Handle { kind: HandleKind::Program, id: program.to_bits(), name };
         self.resume_later(task, Value::Handle(handle));
-        self.push(Job::Spawn(program, code, target));
+        self.push(Job::Spawn { program, code, target, is_bound: on.is_some() });
         Ok(())
     }
 
@@ -141,7 +160,7 @@ impl Executor<'_> {
 
     /// Cuts what was bound to the bodies that the runtime itself has removed.
     pub fn notice_removals(&mut self) {
-        self.cut_removed();
+        self.cut_removed(None);
         self.drain();
         self.end_orphans();
     }

@@ -13,8 +13,7 @@ impl Executor<'_> {
         self.pay().map_err(|fault| self.locate(task, fault))?;
         let next = match request {
             Request::Continue(value) => {
-                self.resume_later(task, value);
-                self.cut_removed();
+                self.cut_removed(Some((task, value)));
                 None
             }
             Request::Skip(value) => {
@@ -31,7 +30,11 @@ impl Executor<'_> {
                 Some(Value::Nil)
             }
             Request::Spawn(code, name) => {
-                self.spawn(task, code, name)?;
+                self.spawn(task, code, name, None)?;
+                None
+            }
+            Request::SpawnOn(body, code) => {
+                self.spawn(task, code, None, Some(body))?;
                 None
             }
             Request::Stop(program) => {
@@ -154,22 +157,12 @@ impl Executor<'_> {
         next
     }
 
-    /// Cuts what is bound to the bodies that have been removed.
-    pub(super) fn cut_removed(&mut self) {
-        let scene = &mut *self.cx.scene;
-        self.has_orphans |= !scene.removed().is_empty();
-        scene.actions_mut().may_have_orphans |= self.has_orphans;
-        while let Some(body) = scene.removed_mut().pop() {
-            let cuts: Vec<Job> = scene.schedule().bound_to(body).rev().map(Job::Cancel).collect();
-            scene.schedule_mut().agenda.extend(cuts);
-        }
-    }
-
     fn stand(&mut self, task: TaskId, standing: Box<StandingForm>) -> Option<Value> {
         let id = self.attach(task, ScopeKind::StandingForm(standing));
         let parent = self.scope_of(task);
         self.schedule().scopes[parent].has_trailing_action = true;
-        self.schedule().bind(id);
+        let reference = self.schedule().reference(id);
+        self.bind_standing(task, reference);
         self.resume_later(task, Value::Nil);
         // An error on entry arises in the task, where a `try` around the form can catch it.
         if let Err(fault) = self.begin_standing(id) {

@@ -19,6 +19,8 @@ const MAX_BACKOFF: usize = 64;
 impl Executor<'_> {
     pub fn step(&mut self) {
         self.cx.keep_loads_for_why();
+        let step = self.schedule().clock.step;
+        self.cx.scene.removed_bodies_mut().begin_step(step);
         self.scratch.progress.stage = StepStage::Launches;
         self.finish_step();
     }

@@ -5,7 +5,7 @@
 
 use super::Executor;
 use crate::lang::fast_paths;
-use crate::lang::fault::{Fault, Result};
+use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::value::{Closure, Value};
 use crate::physics::{Axis, JointId, ShaftRef};
 use crate::schedule::{
@@ -112,6 +112,9 @@ impl Executor<'_> {
     }
 
     pub(super) fn fail_watcher(&mut self, id: ScopeId, fault: Fault) {
+        if matches!(fault.kind, FaultKind::Guardable) && self.end_by_guard(id, &fault) {
+            return;
+        }
         let (scope, failure) = (self.schedule().reference(id), self.failure(id, fault));
         self.fail_above(scope, failure);
     }

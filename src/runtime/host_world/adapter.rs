@@ -102,6 +102,12 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
         self.state.registry.key(body).is_some_and(|key| self.world.has_tag(key, tag))
     }
 
+    fn tags(&self, body: BodyId) -> Result<Vec<String>, Unsupported> {
+        let mut tags = Vec::new();
+        self.world.tags(self.key(body)?, &mut |tag| tags.push(tag.to_owned()))?;
+        Ok(tags)
+    }
+
     fn bodies(&self) -> Vec<BodyId> {
         self.state.registry.bodies()
     }

@@ -67,10 +67,20 @@ pub trait HostWorld {
         self.position(key)
     }
 
-    /// Whether the body has a tag, for filters such as `"tag:player"`. By default it has none.
+    /// Whether the body has a tag, for filters such as `"tag:player"` and for `tagged?`. By default it has those
+    /// that [`tags`](Self::tags) gives.
     fn has_tag(&self, key: u64, tag: &str) -> bool {
-        let _ = (key, tag);
-        false
+        let mut is_found = false;
+        self.tags(key, &mut |own| is_found |= own == tag).is_ok() && is_found
+    }
+
+    /// Gives each of the body's tags, for `tags`, and so that they still match after a script has removed the body.
+    ///
+    /// # Errors
+    /// By default.
+    fn tags(&self, key: u64, each: &mut dyn FnMut(&str)) -> Result<(), Unsupported> {
+        let _ = (key, each);
+        Err(Unsupported)
     }
 
     /// Whether the body is on a layer, for `:hits`. By default every body is on `default`.

@@ -2,8 +2,8 @@
 
 use crate::physics::RapierWorld;
 use crate::runtime::prelude::*;
-use crate::scene::Subject;
 use crate::scene::form_effects::{SceneSetup, UnnamedBodies};
+use crate::scene::{StateOwner, Subject};
 
 impl MotionRuntime {
     /// Stops forms and removes what they made, but carries over the bodies that they made as they
@@ -113,9 +113,9 @@ impl MotionRuntime {
 
     /// Hands each action on a joint that has gone to the joint that has taken its place.
     pub(super) fn follow_joints(&mut self, driven: &Driven) {
-        let (world, actions) = (&self.physics, self.scene.actions_mut());
-        for id in actions.ids().collect::<Vec<_>>() {
-            let action = &actions.pool[id];
+        let (world, reading) = (&self.physics, self.scene.clock().step + 1);
+        for id in self.scene.actions().ids().collect::<Vec<_>>() {
+            let action = &self.scene.actions().pool[id];
             let Some(Subject { body, joint }) = action.subject else { continue };
             if action.scope.is_none() || !world.contains(body) {
                 continue;
@@ -125,7 +125,8 @@ impl MotionRuntime {
                 && let Some(joint) =
                     name.as_ref().map_or_else(|| world.own_joint(body), |name| world.find_joint(name))
             {
-                let action = actions.invalidate(id);
+                self.scene.memories_mut().rewind(StateOwner::Action(id), reading);
+                let action = self.scene.actions_mut().invalidate(id);
                 action.subject = Some(Subject { body: world.joint_settings(joint).body, joint: Some(joint) });
                 action.is_on_target = action.body() == action.target;
             }

@@ -110,7 +110,17 @@ pub enum Notice<'a> {
 pub enum Reply {
     Value(String),
     Problems(Vec<ProblemView>),
-    Influences(Vec<InfluenceView>),
+    #[serde(untagged)]
+    Body(BodyView),
+}
+
+/// What a body's card shows.
+#[derive(Default, Serialize)]
+pub struct BodyView {
+    pub influences: Vec<InfluenceView>,
+    pub tags: Vec<String>,
+    /// Each key with its value.
+    pub data: Vec<[String; 2]>,
 }
 
 #[derive(Serialize)]

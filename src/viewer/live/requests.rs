@@ -2,15 +2,17 @@
 
 use std::time::Duration;
 
-use super::protocol::{InfluenceView, Notice, PageRequest, Reply};
+use super::protocol::{BodyView, InfluenceView, Notice, PageRequest, Reply};
 use super::{Arrival, Tab, UserInput, Viewer};
-use crate::runtime::{Body, Error, Influence, MotionRuntime, Place, Value};
+use crate::runtime::{Error, Influence, MotionRuntime, Place, Value};
 use crate::viewer::problems::{Location, ProblemView};
 
 /// Seconds. A page that plays is a little behind the scene, and what its user does is meant for the present.
 const PAGE_LAG: f64 = 0.5;
 /// However fast tabs ask, the scene gets a turn after this many requests.
 const MAX_AT_ONCE: usize = 256;
+/// A card shows no more of a body's keys than this.
+const MAX_KEYS: usize = 100;
 
 /// Owns a scene and its clock, and a viewer that it tells of each step and report.
 pub trait SceneOwner {
@@ -109,7 +111,7 @@ fn carry_out(owner: &mut impl SceneOwner, tab: &Tab, request: PageRequest) -> Re
         }
         PageRequest::Why { id, body, step } => {
             let (viewer, runtime) = owner.parts();
-            let reply = Reply::Influences(why(viewer, runtime, &body, step));
+            let reply = Reply::Body(why(viewer, runtime, &body, step));
             viewer.clients.answer(tab, &Notice::Reply { id, reply }.message());
         }
     }
@@ -199,20 +201,24 @@ fn enter(owner: &mut impl SceneOwner, text: &str, step: Option<u64>) -> Result<S
     outcome
 }
 
-/// What acted on a body at any step, and the forms that are behind it.
-fn why(viewer: &mut Viewer, runtime: &MotionRuntime, body: &str, step: u64) -> Vec<InfluenceView> {
+/// What a body carried and what acted on it at any step, with the forms that are behind that.
+fn why(viewer: &mut Viewer, runtime: &MotionRuntime, body: &str, step: u64) -> BodyView {
     let then = if step < runtime.step_count() {
         // A copy knows nothing of what came after it was made.
         viewer.past_copy.take_if(|past_copy| past_copy.last_step() < step);
         let past_copy = viewer.past_copy.get_or_insert_with(|| runtime.clone());
         if past_copy.seek(step as f64 * runtime.dt()).is_err() {
-            return Vec::new();
+            return BodyView::default();
         }
         &*past_copy
     } else {
         runtime
     };
-    then.body(body).into_iter().flat_map(Body::influences).map(describe).collect()
+    then.body(body).map_or_else(BodyView::default, |body| BodyView {
+        influences: body.influences().into_iter().map(describe).collect(),
+        tags: body.tags().map(str::to_owned).collect(),
+        data: body.data_in_brief().take(MAX_KEYS).collect(),
+    })
 }
 
 fn describe(Influence { source, label, place, force, torque, .. }: Influence) -> InfluenceView {

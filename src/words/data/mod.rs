@@ -109,7 +109,7 @@ fn lookup(heap: &mut Heap, arg: Arg, key: Value) -> Result<Option<Value>> {
     match arg.value {
         Value::Map(_) => heap.get(arg.value, key),
         other if let Some(index) = as_index(key).filter(|_| is_collection(other)) => item(heap, arg, index),
-        _ => Ok(None),
+        other => heap.get(other, key),
     }
 }
 

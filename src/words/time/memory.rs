@@ -6,7 +6,7 @@ use crate::words::prelude::*;
 words! { pid, smooth, integral, derivative }
 
 #[derive(Options)]
-struct PidOptions {
+struct PidOptions<'a> {
     /// The gain on the error. 0 by default.
     p: Option<Finite>,
     /// The gain on the error's integral. 0 by default.
@@ -16,6 +16,13 @@ struct PidOptions {
     /// The greatest size of the result. None by default.
     #[arg(limit(arg), or = f64::INFINITY)]
     limit: f64,
+    memory: MemoryOptions<'a>,
+}
+
+#[derive(Options)]
+struct MemoryOptions<'a> {
+    /// Whose memory this is, where a loop calls it for several. By default that goes by the order of the calls.
+    key: Option<Arg<'a>>,
 }
 
 /// A controller for a number or a vector: the sum of the error, its integral and its rate of change, each times a
@@ -38,6 +45,7 @@ fn pid(cx: &mut Cx, call: &Args, error: Arg, options: PidOptions) -> Result<Valu
         cx,
         call,
         error,
+        options.memory,
         #[inline(always)]
         |sample, stored| {
             let direct = sample.slope().zip(&sample.input, |slope, error| kp * error + kd * slope);
@@ -73,12 +81,19 @@ fn share_within(output: &Numeric, growth: &Numeric, most: f64) -> f64 {
 /// > (body "Ball" (ball 10cm))
 /// > (during 1s (record "steady" (smooth (speed "Ball") 200ms)))
 #[word(Memory, gives = Like(0))]
-fn smooth(cx: &mut Cx, call: &Args, x: Arg, #[arg(TIME, non_negative)] t: f64) -> Result<Value> {
+fn smooth(
+    cx: &mut Cx,
+    call: &Args,
+    x: Arg,
+    #[arg(TIME, non_negative)] t: f64,
+    options: MemoryOptions,
+) -> Result<Value> {
     // y′ = (x − y) / t, solved exactly for a steady x: after h, the gap is e^(−h/t) of what it was.
     remember(
         cx,
         call,
         x,
+        options,
         #[inline(always)]
         |sample, output| {
             let left = if sample.is_first || t == 0.0 { 0.0 } else { libm::exp(-sample.elapsed / t) };
@@ -93,11 +108,12 @@ fn smooth(cx: &mut Cx, call: &Args, x: Arg, #[arg(TIME, non_negative)] t: f64) -
 /// > (body "Ball" (ball 10cm))
 /// > (during 1s (record "path" (integral (speed "Ball"))))
 #[word(Memory, gives = Integral)]
-fn integral(cx: &mut Cx, call: &Args, x: Arg) -> Result<Value> {
+fn integral(cx: &mut Cx, call: &Args, x: Arg, options: MemoryOptions) -> Result<Value> {
     remember(
         cx,
         call,
         x,
+        options,
         #[inline(always)]
         |sample, sum| {
             *sum = add(sample.area(), sum);
@@ -111,11 +127,12 @@ fn integral(cx: &mut Cx, call: &Args, x: Arg) -> Result<Value> {
 /// > (body "Ball" (ball 10cm))
 /// > (during 1s (record "gain" (derivative (speed "Ball"))))
 #[word(Memory, gives = Derivative)]
-fn derivative(cx: &mut Cx, call: &Args, x: Arg) -> Result<Value> {
+fn derivative(cx: &mut Cx, call: &Args, x: Arg, options: MemoryOptions) -> Result<Value> {
     remember(
         cx,
         call,
         x,
+        options,
         #[inline(always)]
         |sample, slope| {
             if sample.stepped > 0.0 {
@@ -157,13 +174,14 @@ fn remember(
     cx: &mut Cx,
     call: &Args,
     arg: Arg,
+    MemoryOptions { key }: MemoryOptions,
     update: impl FnOnce(&Sample, &mut Numeric) -> Numeric,
 ) -> Result<Value> {
     // Each type gets its own copy of the code, with no loops in it.
     match Numeric::from_arg(cx.heap, arg)? {
-        Numeric::Number(number) => advance(cx, call, arg, Numeric::Number(number), update),
-        Numeric::Three(parts) => advance(cx, call, arg, Numeric::Three(parts), update),
-        many => advance(cx, call, arg, many, update),
+        Numeric::Number(number) => advance(cx, call, arg, key, Numeric::Number(number), update),
+        Numeric::Three(parts) => advance(cx, call, arg, key, Numeric::Three(parts), update),
+        many => advance(cx, call, arg, key, many, update),
     }
 }
 
@@ -173,6 +191,7 @@ fn advance(
     cx: &mut Cx,
     call: &Args,
     arg: Arg,
+    key: Option<Arg>,
     input: Numeric,
     update: impl FnOnce(&Sample, &mut Numeric) -> Numeric,
 ) -> Result<Value> {
@@ -182,7 +201,7 @@ fn advance(
     }
     let (Moment { time, dt, step, .. }, length) = (cx.moment(), input.len());
 
-    let (before, after) = cx.memory(call)?.before_and_after();
+    let (before, after) = cx.memory(call, key)?.before_and_after();
     let (mut previous, mut state) = (input.clone(), input.clone().map(|_| 0.0));
     let (elapsed, stepped) = match before {
         [] => (0.0, 0.0),

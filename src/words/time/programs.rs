@@ -2,13 +2,22 @@
 
 use crate::words::prelude::*;
 
-words! { spawn, program, stop, is_running, halt, bind, target, print, println }
+words! { spawn, spawn_on, program, stop, is_running, halt, bind, target, print, println }
 
 /// Starts the forms as an independent program, with the same target. Gives its handle.
 /// > (let [timer (spawn (wait 1s))] (running? timer)) ;=> true
 #[word(Instant)]
 fn spawn(forms: Forms) -> Result<Request> {
     Ok(Request::Spawn(forms, None))
+}
+
+/// Like `spawn`, but the body is the program's target, and its removal cuts the program.
+/// > (let [crate (body (ball 1)) pusher (spawn-on crate (force [5N 0 0]))]
+/// >   (remove crate)
+/// >   (running? pusher)) ;=> false
+#[word(Instant)]
+fn spawn_on(b: BodyId, forms: Forms) -> Result<Request> {
+    Ok(Request::SpawnOn(b, forms))
 }
 
 /// Like `spawn`, but with a name. It replaces a program of that name on the same target.
@@ -41,7 +50,8 @@ fn halt() -> Result<Request> {
 }
 
 /// Makes `body` the target of the forms, of the functions that they call and of the tasks that they start. It is not
-/// a scope. If the body is removed, the forms are cut and it gives `nil`.
+/// a scope. If the body is removed, the forms are cut and it gives `nil`. If they remove it
+/// themselves, that happens when they next wait or use the target.
 /// > (body "Ball" (ball 10cm) :mass 3kg)
 /// > (bind "Ball" (mass)) ;=> 3
 #[word(check = RunsInline)]

@@ -1,5 +1,6 @@
 //! Making, changing, finding and removing bodies and their named points.
 
+use super::body_data;
 use super::body_options::{BodyOptions, StaticOptions};
 use crate::lang::wording::grouped;
 use crate::physics::{BodyKind, BodySettings, Geometry, Placement};
@@ -54,7 +55,11 @@ fn set_body(cx: &mut Cx, call: &Args, b: TargetBody, options: BodyOptions) -> Re
     if placement.at.is_some() || placement.rotation.is_some() {
         cx.world.own.carry_with(b);
     }
-    cx.world.own.set_body(b, settings, placement).map_err(|invalid| invalid_field(call, invalid))
+    cx.world.own.set_body(b, settings, placement).map_err(|invalid| invalid_field(call, invalid))?;
+    if let Some(data) = body_data::given(call) {
+        cx.replace_data(b, data);
+    }
+    Ok(())
 }
 
 /// Takes away a body with its joints and points, or whatever else a handle or a name stands for. The actions on a
@@ -155,6 +160,7 @@ pub fn make_body(
     if let (Some(body), Some(form)) = (cx.find_body(handle), cx.scene.form_effects_mut().of_starting()) {
         form.bodies.push((body, spec));
     }
+    cx.find_body(handle).try_map(|body| cx.declare_data(body, body_data::given(call)))?;
     Ok(handle)
 }
 

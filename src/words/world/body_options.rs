@@ -87,6 +87,9 @@ pub struct StaticOptions<'a> {
     hits: Option<Labels>,
     /// Keywords or strings, for `bodies` and for the filters of events.
     tags: Option<Labels>,
+    /// A map that it carries, for `data` and `(:key b)`.
+    #[arg(super::body_data::check_map(arg))]
+    _data: Option<()>,
     /// For display: a keyword such as `:red`, "#rrggbb", or `[r g b]` from 0 to 1.
     color: Option<Color>,
     /// For display: from 0 to 1, the default.

@@ -6,6 +6,7 @@
 use std::f64::consts::{PI, TAU};
 
 use super::bodies;
+use super::body_data;
 use super::body_options::BodyOptions;
 use crate::physics::{BodySettings, Geometry, MassSpec, ParticleTemplate};
 use crate::scene::emitters::{Emitter, EmitterSettings};
@@ -63,7 +64,8 @@ fn emitter(cx: &mut Cx, call: &Args, action: ActionId, options: EmitterOptions) 
     let template =
         ParticleTemplate { shape: shape.map_or_else(ball, Ok).map_err(invalid)?, settings, placement };
     let spawn_overlaps = cx.world.own.spawn_overlaps(&template).map_err(invalid)?;
-    let settings = EmitterSettings { template, rate, spread, life: ticks(life) };
+    let data = body_data::given(call).unwrap_or_default();
+    let settings = EmitterSettings { template, rate, spread, life: ticks(life), data };
     let emitter = match cx.scene.emitters_mut().running.remove(&action) {
         Some(emitter) => emitter.with(settings),
         None => Emitter::new(settings, cx.origin(call), RngStream::new(cx.random().to_bits())),
@@ -112,11 +114,12 @@ fn spawn_due(cx: &mut Cx, emitter: &mut Emitter) -> Result<()> {
         if world.body_count() + world.vertex_count() >= limits.bodies {
             return Err(limits.passed(Limit::Bodies));
         }
-        let EmitterSettings { template, spread, life, .. } = &emitter.settings;
+        let EmitterSettings { template, spread, life, data, .. } = &emitter.settings;
         let draws = [emitter.stream.draw(seed), emitter.stream.draw(seed)];
         let velocity = within_cone(template.placement.velocity.unwrap_or_default(), *spread, draws);
         let body =
             world.add_particle(template, &spawn_overlaps, velocity, seconds(now - born)).map_err(refused)?;
+        cx.heap.attach(Thing::Body(body).key(), world.name(body), *data);
         cx.scene.provenance_mut().record(Thing::Body(body).key(), emitter.origin);
         cx.scene.emitters_mut().expire_at(body, born.saturating_add(*life));
         next = emitter.next_birth();

@@ -68,6 +68,7 @@ fn add_pieces(
         if let Some(expiry) = expiry {
             cx.scene.emitters_mut().expire_at(piece, expiry);
         }
+        cx.replace_data(piece, cx.data_of(body).unwrap_or_default());
         handles.push(cx.body_handle(piece));
     }
     Ok(cx.heap.vector(&handles))

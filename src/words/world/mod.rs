@@ -6,6 +6,7 @@
 
 pub mod attribution;
 pub mod bodies;
+pub mod body_data;
 pub mod body_options;
 pub mod characters;
 pub mod emitters;

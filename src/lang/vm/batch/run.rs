@@ -185,7 +185,7 @@ impl<E: BatchEnvironment> Batch<'_, E> {
             }
             Op::Field { to, from, key } => {
                 let (heap, maps) = (&*self.env.heap(), &self.registers[at(from)]);
-                let value = |lane| heap.value_of(&maps.get(lane), key).copied().unwrap_or_default();
+                let value = |lane| *heap.keyword_in(&maps.get(lane), key);
                 match maps.uniform() {
                     Some(_) => self.out.fill(value(0)),
                     None => drop(self.out.collect(active, |lane| Some(value(lane)))),

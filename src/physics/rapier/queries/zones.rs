@@ -63,8 +63,6 @@ pub(in crate::physics::rapier) struct ZoneSet {
     overfull: Vec<ZoneId>,
     /// The crossings for the coming report.
     pending: Vec<ZoneCrossing>,
-    /// The tags of bodies removed from within a zone, each with the step before, until their exit events are handled.
-    departed: BTreeMap<BodyId, (u64, Vec<String>)>,
 }
 
 impl ZoneSet {
@@ -100,11 +98,6 @@ impl RapierWorld {
     /// In the order in which they entered.
     pub fn zone_bodies(&self, id: ZoneId) -> impl Iterator<Item = BodyId> {
         self.zone(id).inside.iter().copied()
-    }
-
-    /// Whether a body that has just been removed from within a zone had this tag.
-    pub fn left_with_tag(&self, body: BodyId, tag: &str) -> bool {
-        self.zones.departed.get(&body).is_some_and(|(_, tags)| tags.iter().any(|own| own == tag))
     }
 
     pub fn hash_zones(&self, hasher: &mut dyn Hasher) {
@@ -267,14 +260,10 @@ impl RapierWorld {
                 self.cross(id, body, false);
             }
         }
-        if !self.zones.is_quiet() && self.contains(body) && !self.settings(body).tags.is_empty() {
-            self.zones.departed.insert(body, (self.steps, self.settings(body).tags.clone()));
-        }
     }
 
     /// Reports the crossings since the last step: those between the steps, and then this one's by their time.
     pub(in crate::physics::rapier) fn update_zones(&mut self, report: &mut StepReport) {
-        self.zones.departed.retain(|_, (step, _)| *step + 1 >= self.steps);
         let mut changes = self.find_crossings();
         if !self.zones.overfull.is_empty() {
             self.zones.overfull.sort_unstable_by_key(|id| id.index);

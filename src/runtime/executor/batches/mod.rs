@@ -14,7 +14,7 @@ pub use watchers::BatchOutcome;
 use self::actions::ActionGroups;
 use self::watchers::HandlerBatches;
 use crate::lang::value::FunctionId;
-use crate::lang::vm::{BatchVm, Captures, Mask};
+use crate::lang::vm::{BatchVm, Captures, Mask, each_lane};
 use crate::runtime::prelude::*;
 use crate::scene::{ActionId, StateOwner};
 use crate::words::{BatchCx, BatchLanes, LaneKind, Memory};
@@ -58,10 +58,17 @@ impl Executor<'_> {
             StateOwner::Action(id) => Some(this.cx.scene.actions().pool[id].span),
             _ => Some(loaded.code[function].span),
         };
-        self.in_form(form, |this| {
+        let (mut done, fuel) = self.in_form(form, |this| {
             let mut env = BatchCx { cx: &mut this.cx, lanes, is_handler };
             this.scratch.batches.vm.evaluate(loaded, &mut env, function, captures)
-        })
+        });
+        let memories = self.cx.scene.memories_mut();
+        if memories.has_loops() {
+            for lane in each_lane(done) {
+                done &= !(Mask::from(memories.finish_reading(lanes.owner(lane), reading).is_err()) << lane);
+            }
+        }
+        (done, fuel)
     }
 
     /// Forgets the lanes that were kept, if the scene is not the one that they were gathered from.

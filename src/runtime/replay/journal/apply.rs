@@ -53,6 +53,7 @@ impl MotionRuntime {
             Edit::Input { name, value } => self.set_input(name, value.0.clone())?,
             Edit::Interact { name, actor } => self.interact(name, actor.as_deref())?,
             Edit::Emit { kind, data } => self.emit(kind, data.0.clone())?,
+            Edit::SetData { body, key, value } => self.set_data(body, key, value.0.clone())?,
 
             Edit::SetActuator(definition) => self.set_actuator(&definition.0)?,
             Edit::RemoveActuator(name) => drop(self.remove_actuator(name)),
@@ -63,7 +64,7 @@ impl MotionRuntime {
             Edit::SetBinding(definition) => drop(self.set_binding(&definition.0)?),
             Edit::Unbind(name) => drop(self.unbind(name)),
             Edit::AddPoint { name, node, at } => self.add_point(name, node, *at)?,
-            Edit::Correct { bodies, variables } => drop(self.correct(bodies, variables)),
+            Edit::Correct { bodies, variables, data } => drop(self.correct(bodies, variables, data)),
             Edit::Link(change) => self.change_link(change.clone())?,
 
             Edit::HaltedStep {} => {

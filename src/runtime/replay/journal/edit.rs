@@ -8,7 +8,7 @@ use crate::lang::limits::StoredLimits;
 use crate::runtime::Value;
 use crate::runtime::api::LinkChange;
 use crate::runtime::prelude::*;
-use crate::runtime::replay::saved::{SavedBody, SavedVariable};
+use crate::runtime::replay::saved::{SavedBody, SavedData, SavedVariable};
 use crate::scene::inputs::{InputChange, InputTrack};
 
 /// Most are named for the method that makes them.
@@ -85,6 +85,11 @@ pub(crate) enum Edit {
         kind: Text,
         data: Data,
     },
+    SetData {
+        body: String,
+        key: Text,
+        value: Data,
+    },
 
     SetActuator(Data),
     RemoveActuator(String),
@@ -108,6 +113,8 @@ pub(crate) enum Edit {
     Correct {
         bodies: Vec<SavedBody>,
         variables: Vec<SavedVariable>,
+        #[serde(default)]
+        data: Vec<SavedData>,
     },
 
     /// A step that `halt` ended at its start, so that the clock does not tell of it.

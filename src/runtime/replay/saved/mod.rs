@@ -4,12 +4,14 @@
 //! that wrote it can read it. Any other release replays the take, and then corrects bodies and variables from the
 //! `portable` state if the replay ends otherwise.
 
+mod body_data;
 pub(in crate::runtime) mod envelope;
 mod image;
 mod portable;
 #[cfg(test)]
 mod tests;
 
+pub(in crate::runtime) use body_data::SavedData;
 use envelope::{Parts, damaged, refusal};
 use portable::PortableState;
 pub(in crate::runtime) use portable::{SavedBody, SavedVariable};
@@ -146,8 +148,8 @@ impl MotionRuntime {
             ),
         };
         let missed = match restored {
-            Restored::Corrected => runtime.correct(&saved.bodies, &saved.variables),
-            Restored::Restarted => runtime.correct(&saved.bodies, &[]),
+            Restored::Corrected => runtime.correct(&saved.bodies, &saved.variables, &saved.data),
+            Restored::Restarted => runtime.correct(&saved.bodies, &[], &saved.data),
             _ => Vec::new(),
         };
         let cause = match take.other_release.filter(|_| restored == Restored::Corrected) {

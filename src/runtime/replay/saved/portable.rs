@@ -1,5 +1,6 @@
-//! The part of a saved scene that every release can read: its bodies, data variables and actuators, by name.
+//! The part of a saved scene that every release can read: its bodies, their data, variables and actuators, by name.
 
+use super::SavedData;
 use crate::actuators::run::SavedActuators;
 use crate::lang::loaded_code::Global;
 use crate::lang::value::Value as Inner;
@@ -24,6 +25,8 @@ pub struct PortableState {
     pub host_bodies: Vec<(String, u64)>,
     pub bodies: Vec<SavedBody>,
     pub variables: Vec<SavedVariable>,
+    #[serde(default)]
+    pub data: Vec<SavedData>,
     pub actuators: SavedActuators,
 }
 
@@ -79,6 +82,7 @@ impl MotionRuntime {
             host_bodies: registry.bodies().into_iter().filter_map(host_body).collect(),
             bodies: self.physics.bodies().into_iter().map(|body| self.saved_body(body)).collect(),
             variables: variables.collect(),
+            data: self.saved_data(),
             actuators: actuators.saved_states(clock),
         }
     }
@@ -102,7 +106,7 @@ impl MotionRuntime {
         self.loaded.user_globals().filter(|(_, global)| global.kind == GlobalKind::Variable)
     }
 
-    fn as_data(&self, value: Inner) -> Option<Value> {
+    pub(super) fn as_data(&self, value: Inner) -> Option<Value> {
         Exporter::new(&self.heap).export(value).ok().filter(is_data)
     }
 
@@ -116,11 +120,12 @@ impl MotionRuntime {
         Ok(())
     }
 
-    /// Puts bodies and variables at their saved values, and gives the names of those that it could not.
+    /// Puts bodies, variables and data at their saved values, and gives the names of those that it could not.
     pub(in crate::runtime) fn correct(
         &mut self,
         bodies: &[SavedBody],
         variables: &[SavedVariable],
+        data: &[SavedData],
     ) -> Vec<String> {
         let mut missed = Vec::new();
         for body in bodies {
@@ -129,7 +134,17 @@ impl MotionRuntime {
         for variable in variables {
             missed.extend(self.correct_variable(variable).is_none().then(|| variable.name.clone()));
         }
-        self.note(|_| Edit::Correct { bodies: bodies.to_vec(), variables: variables.to_vec() });
+        // Those of Jounce's own world that are missing have been named already.
+        missed.extend(
+            self.correct_data(data)
+                .into_iter()
+                .filter(|name| bodies.is_empty() || self.find_body(name).is_some()),
+        );
+        self.note(|_| Edit::Correct {
+            bodies: bodies.to_vec(),
+            variables: variables.to_vec(),
+            data: data.to_vec(),
+        });
         missed
     }
 

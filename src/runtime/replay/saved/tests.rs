@@ -54,6 +54,41 @@ fn a_replay_that_differs_is_put_right_and_can_be_saved_again() {
     );
 }
 
+#[test]
+fn a_replay_that_differs_gets_the_saved_data_and_keeps_its_functions() {
+    let script = r#"(body "A" (ball 1) :data {:hp 100 :think inc}) (body "B" (ball 1) :at [9 0 0])
+        (after 0.1s (update-data "A" :hp - 30))"#;
+    let mut saved = MotionRuntime::new();
+    saved.set_source("scene", script).unwrap();
+    saved.seek(0.2).unwrap();
+    let bytes = from_another_release(&saved);
+    let parts = Parts::open(&bytes).unwrap();
+    let take = str::from_utf8(parts.take).unwrap().replace("- 30", "- 5");
+    let take = take.replace(":at [9 0 0]", ":at [9 0 0] :data {:stray 1}");
+    let mut runtime = MotionRuntime::new();
+    let restored = runtime.restore_saved(&Parts { take: take.as_bytes(), ..parts }.seal());
+    assert_eq!(restored.unwrap(), Restored::Corrected);
+    assert_eq!(number(&mut runtime, r#"((:think "A") (:hp "A"))"#), 71.0);
+    assert_eq!(runtime.data("B").unwrap(), Value::Map(Vec::new()));
+    let again = MotionRuntime::new().restore_saved(&from_another_release(&runtime));
+    assert_eq!(again.unwrap(), Restored::Replayed);
+}
+
+#[test]
+fn saved_data_outlasts_the_start_of_restarted_programs() {
+    let (mut saved, mut runtime) = (MotionRuntime::for_host_world(), MotionRuntime::for_host_world());
+    saved.add_body("Post", 9).unwrap();
+    saved.set_source("rules", r#"(set-data "Post" :hp 100 :think inc)"#).unwrap();
+    saved.eval_with(&mut Post::default(), r#"(update-data "Post" :hp - 30)"#).unwrap();
+    assert_eq!(runtime.restore_saved(&from_another_release(&saved)).unwrap(), Restored::Restarted);
+    assert_eq!(runtime.data("Post").unwrap(), Value::record([("hp", 70.into())]));
+    force_in_a_step(&mut runtime);
+    assert_eq!(
+        runtime.eval_with(&mut Post::default(), r#"((:think "Post") (:hp "Post"))"#).unwrap(),
+        71.into()
+    );
+}
+
 /// One body, which stands still and adds up the forces along x.
 #[derive(Default)]
 struct Post(f64);

@@ -4,7 +4,7 @@ import { Keys } from "./keys.js";
 import { located } from "./places.js";
 
 /** @import { Setting } from "../film/types.js" */
-/** @import { Answer, Control, Influence, Notice, Problem, SentProblem } from "./types.js" */
+/** @import { Answer, BodyCard, Control, Notice, Problem, SentProblem } from "./types.js" */
 
 /** The server drops a tab whose message passes 1 MiB, and JSON may spend six bytes on a character. */
 const LONGEST_ENTRY = 150_000;
@@ -176,15 +176,16 @@ export class Live extends EventTarget {
   }
 
   /**
-   * What acted on a body in the step that led to this one.
+   * What a body carries, and what acted on it in the step that led to this one.
    * @param {number} id
    * @param {number} step
-   * @returns {Promise<Influence[]>}
+   * @returns {Promise<BodyCard>}
    */
   async why(id, step) {
     const body = this.#nameOf(id, step);
     const reply = body === undefined ? null : await this.#connection.ask({ type: "why", body, step: whole(step) });
-    return (reply?.influences ?? []).map((influence) => located(influence, this.film));
+    const influences = (reply?.influences ?? []).map((influence) => located(influence, this.film));
+    return { influences, tags: reply?.tags ?? [], data: reply?.data ?? [] };
   }
 
   /** @param {Notice | Uint8Array<ArrayBuffer>} message */

@@ -32,12 +32,22 @@
  * @property {Place | null} place
  */
 
+/**
+ * @typedef {object} BodyCard What a body carried in one step, and what acted on it.
+ * @property {Influence[]} influences
+ * @property {string[]} tags
+ * @property {[string, string][]} data Each key with its value, as a script would write them.
+ */
+
 /** @typedef {{value: string, problems?: undefined} | {value?: undefined, problems: Problem[]}} Answer */
 
 /** @typedef {{file: string, digest: number, line: number, start: number, end: number, text?: string}} SentPlace */
 /** @typedef {Omit<Problem, "place"> & {place: SentPlace | null}} SentProblem */
 /** @typedef {Omit<Influence, "place"> & {place: SentPlace | null}} SentInfluence */
-/** @typedef {{value?: string, problems?: SentProblem[], influences?: SentInfluence[]}} Reply */
+/**
+ * @typedef {{value?: string, problems?: SentProblem[], influences?: SentInfluence[]}
+ *   & Partial<Omit<BodyCard, "influences">>} Reply
+ */
 
 /**
  * What the server says, besides a film's chunks.

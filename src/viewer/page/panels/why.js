@@ -1,13 +1,14 @@
 /** @import { Live } from "../live/live.js" */
-/** @import { Influence, Place } from "../live/types.js" */
-import { find, make } from "./dom.js";
+/** @import { BodyCard, Influence, Place } from "../live/types.js" */
+import { find, make, setText } from "./dom.js";
 import { vector } from "./numbers.js";
 
 /** Milliseconds between requests. Each may cost the server a seek, and nobody reads faster. */
 const REST = 250;
 
-/** The table of what acts on the selected body. */
+/** What the selected body carries, and the table of what acts on it. */
 export class Why {
+  #data = find("dl", "body-data");
   #table = find("table", "why");
   #rows = find("tbody", "why-rows");
   /** @type {{ id: number | null, step: number }} */
@@ -32,7 +33,7 @@ export class Why {
    * @param {number} step
    */
   update(id, step) {
-    if (id !== this.#wanted.id) this.#table.hidden = true;
+    if (id !== this.#wanted.id) this.#table.hidden = this.#data.hidden = true;
     this.#stale ||= id !== this.#wanted.id || step !== this.#wanted.step;
     this.#wanted = { id, step };
     this.#ask().catch(reportError);
@@ -44,17 +45,23 @@ export class Why {
     while (this.#stale && this.#wanted.id !== null) {
       this.#stale = false;
       const { id, step } = this.#wanted;
-      const influences = await this.#live.why(id, step);
+      const card = await this.#live.why(id, step);
       // A link that is replaced between press and release would never be clicked.
       if (this.#rows.matches(":active")) this.#stale = true;
-      else if (id === this.#wanted.id) this.#show(influences);
+      else if (id === this.#wanted.id) this.#show(card);
       await new Promise((resolve) => setTimeout(resolve, REST));
     }
     this.#asking = false;
   }
 
-  /** @param {Influence[]} influences */
-  #show(influences) {
+  /** @param {BodyCard} card */
+  #show({ influences, tags, data }) {
+    const texts = [...(tags.length > 0 ? ["tags", tags.map((tag) => `:${tag}`).join(" ")] : []), ...data.flat()];
+    this.#data.hidden = texts.length === 0;
+    if (this.#data.childElementCount !== texts.length) {
+      this.#data.replaceChildren(...texts.map((_, index) => make(index % 2 === 0 ? "dt" : "dd")));
+    }
+    texts.forEach((text, index) => setText(this.#data.children[index], text));
     this.#table.hidden = influences.length === 0;
     this.#rows.replaceChildren(...influences.map((influence) => this.#row(influence)));
   }
