@@ -149,6 +149,14 @@ test("a clicked body says why it moves, with a link to the line", async (t) => {
   assert.match(await page.locator("#code .visited").textContent(), /^\(bind "Puck"/);
 });
 
+test("a clicked body shows its tags and its data as text", async (t) => {
+  const scene = '(scene :gravity [0 0 0]) (body "Puck" (ball 20cm) :tags [:toy] :data {:hp 9 :note "<b>"})';
+  const { page } = await openLive(t, browser, scene);
+  await clickBody(page, "Puck");
+  await page.locator("#body-data").waitFor();
+  assert.deepEqual(await page.locator("#body-data > *").allTextContents(), ["tags", ":toy", ":hp", "9", ":note", '"<b>"']);
+});
+
 test("a body's card leaves the body in reach", async (t) => {
   const corners = '(body "Low" (ball 20cm) :at [-2 -2 0]) (body "High" (ball 20cm) :at [0 2 0])';
   const { page } = await openLive(t, browser, `(scene :gravity [0 0 0]) ${corners}`);
