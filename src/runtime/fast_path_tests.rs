@@ -83,7 +83,7 @@ fn expressions(depth: u32) -> [BoxedStrategy<String>; 3] {
             .prop_map(|error| format!("(pid {error} :p 2 :i 3 :d 0.1 :key (mod (floor (* 40 (time))) 2))")),
         call(
             &["keyed", "unkeyed"],
-            vec![n.clone(), pick(&["i", "3", "(* 50 (time))", "(+ i (* 20 (time)))"])]
+            vec![n.clone(), pick(&["i", "3", "(* 50 (time))", "(- (* 50 (time)) i)"])]
         ),
         call(&["if"], vec![t.clone(), n.clone(), n.clone()]),
         call(&["blend", "descend", "renamed"], vec![n.clone(), n.clone()]),
