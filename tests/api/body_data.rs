@@ -61,7 +61,7 @@ fn a_reload_changes_only_the_keys_that_were_edited() {
     let mut rt = MotionRuntime::new();
     rt.set_source("level", GRUNT).unwrap();
     rt.eval(r#"(set-data "Grunt" :hp 40 :speed 0 :state :fleeing)"#).unwrap();
-    rt.set_source("level", GRUNT.replace(":speed 2 :rank 1", ":speed 3 :armour 5")).unwrap();
+    rt.set_source("level", &GRUNT.replace(":speed 2 :rank 1", ":speed 3 :armour 5")).unwrap();
     assert_eq!(data(&rt, "Grunt"), "{:hp 40, :speed 3, :state :fleeing, :armour 5}");
     rt.set_source("level", r#"(body "Grunt" (ball 1))"#).unwrap();
     assert_eq!(data(&rt, "Grunt"), "{:state :fleeing}");
