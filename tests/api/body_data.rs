@@ -40,13 +40,13 @@ fn snapshots_seeks_and_saved_bytes_bring_it_back() {
     steps(&mut rt, 60);
     rt.set_data("Grunt", "rank", 2).unwrap();
     let (snapshot, bytes) = (rt.snapshot(), rt.save());
-    let then = "{:hp 90, :speed 2, :rank 2}";
+    let then = "{:hp 90 :speed 2 :rank 2}";
     steps(&mut rt, 120);
-    assert_eq!(data(&rt, "Grunt"), "{:hp 80, :speed 2, :rank 2}");
+    assert_eq!(data(&rt, "Grunt"), "{:hp 80 :speed 2 :rank 2}");
     rt.seek(0.75).unwrap();
     assert_eq!(data(&rt, "Grunt"), then);
     rt.seek(0.25).unwrap();
-    assert_eq!(data(&rt, "Grunt"), "{:hp 90, :speed 2, :rank 1}");
+    assert_eq!(data(&rt, "Grunt"), "{:hp 90 :speed 2 :rank 1}");
     rt.restore(&snapshot);
     assert_eq!(data(&rt, "Grunt"), then);
 
@@ -62,7 +62,7 @@ fn a_reload_changes_only_the_keys_that_were_edited() {
     rt.set_source("level", GRUNT).unwrap();
     rt.eval(r#"(set-data "Grunt" :hp 40 :speed 0 :state :fleeing)"#).unwrap();
     rt.set_source("level", &GRUNT.replace(":speed 2 :rank 1", ":speed 3 :armour 5")).unwrap();
-    assert_eq!(data(&rt, "Grunt"), "{:hp 40, :speed 3, :state :fleeing, :armour 5}");
+    assert_eq!(data(&rt, "Grunt"), "{:hp 40 :speed 3 :state :fleeing :armour 5}");
     rt.set_source("level", r#"(body "Grunt" (ball 1))"#).unwrap();
     assert_eq!(data(&rt, "Grunt"), "{:state :fleeing}");
     rt.set_source("level", "").unwrap();
