@@ -79,7 +79,7 @@ impl Heap {
     #[inline(always)]
     pub fn keyword_in(&self, from: &Value, name: Name) -> &Value {
         let found = match from {
-            Value::Map(_) => self.value_of(from, name),
+            Value::Map(_) | Value::Set(_) => self.value_of(from, name),
             _ => self.attached_value(*from, name),
         };
         found.unwrap_or(&Value::Nil)
