@@ -66,7 +66,7 @@ fn announce_crossing(cx: &mut Cx, crossing: &ZoneCrossing) {
     let fields = [
         ("type", Value::Keyword(name)),
         ("zone", Thing::Zone(crossing.zone).handle(cx.heap, &crossing.zone_name)),
-        ("body", Thing::Body(crossing.body).handle(cx.heap, &crossing.body_name)),
+        ("body", Thing::from(crossing.body).handle(cx.heap, &crossing.body_name)),
     ];
     let event = QueuedEvent::Map(name, cx.heap.record(&fields));
     cx.scene.schedule_mut().events.queue.push_back(event);

@@ -189,6 +189,8 @@ impl World for RapierWorld {
         let mut motion = state.motion;
         if state.is_dynamic() {
             motion.add(state.inertia.response(motion.rotation, Screw { linear, angular }));
+        } else if state.kind == BodyKind::Kinematic {
+            motion.velocity = self.throw_character(body, linear);
         }
         self.set_velocities(body, motion.velocity, motion.spin);
         Ok(())

@@ -29,7 +29,7 @@ pub use self::bodies::remaking::JointFrames;
 pub use self::bodies::rigid::{rotation_by, turn_of};
 pub use self::character::ClimbLimits;
 pub use self::joints::shaft_overrides::ShaftOverride;
-pub use self::queries::zones::ZoneCrossing;
+pub use self::queries::zones::{Occupant, ZoneCrossing};
 pub use self::queries::{QueryFilter, QueryHit};
 
 use self::bodies::BodyRecord;

@@ -8,8 +8,8 @@ use super::adapter::Adapter;
 use super::exchange::StoredRegion;
 use super::{HostWorld, Ray, Region};
 use crate::physics::{
-    InvalidField, MAX_QUERY_LENGTH, QueryFilter, QueryHit, Shape, SlotTable, Space, Unsupported, Violation,
-    ZoneCrossing, ZoneId, check_place, orient_normal,
+    InvalidField, MAX_QUERY_LENGTH, Occupant, QueryFilter, QueryHit, Shape, SlotTable, Space, Unsupported,
+    Violation, ZoneCrossing, ZoneId, check_place, orient_normal,
 };
 use crate::runtime::prelude::*;
 
@@ -50,7 +50,13 @@ impl HostZones {
             let stays = stay(body);
             if !stays {
                 let (zone_name, body_name) = (entry.name.clone(), name.clone());
-                self.crossings.push(ZoneCrossing { zone, zone_name, body, body_name, enters: false });
+                self.crossings.push(ZoneCrossing {
+                    zone,
+                    zone_name,
+                    body: Occupant::Body(body),
+                    body_name,
+                    enters: false,
+                });
             }
             stays
         });
@@ -111,7 +117,7 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
                 zones.crossings.push(ZoneCrossing {
                     zone,
                     zone_name,
-                    body,
+                    body: Occupant::Body(body),
                     body_name: name.clone(),
                     enters: true,
                 });
@@ -165,7 +171,7 @@ impl<W: HostWorld + ?Sized> Space for Adapter<'_, W> {
             region.rotation = (rotation * shape.rotation()).to_array();
             (body, rotation.conjugate() * (at - self.position(body)) + shape.at(), shape.rotation())
         });
-        let filter = QueryFilter { layers, ignored: carrier.into_iter().collect() };
+        let filter = QueryFilter { layers, ignored: carrier.into_iter().collect(), ..QueryFilter::default() };
         let zone = HostZone { region, mount, filter, inside: IndexMap::default() };
         let occupants = self.occupants(&zone).map_err(unsupported)?;
         let zones = &mut self.state.zones;

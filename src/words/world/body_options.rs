@@ -6,7 +6,7 @@ use crate::words::prelude::*;
 
 const KINDS: &[(&str, BodyKind)] =
     &[("dynamic", BodyKind::Dynamic), ("fixed", BodyKind::Fixed), ("kinematic", BodyKind::Kinematic)];
-const LOCKS: &[(&str, usize)] = &[("x", 0), ("y", 1), ("z", 2), ("rx", 3), ("ry", 4), ("rz", 5)];
+pub const LOCKS: &[(&str, usize)] = &[("x", 0), ("y", 1), ("z", 2), ("rx", 3), ("ry", 4), ("rz", 5)];
 
 /// As in CSS.
 const COLORS: &[(&str, u32)] = &[

@@ -1,7 +1,7 @@
 //! Kinematic character controllers, and the words that move them.
 
 use super::bodies::make_body;
-use super::body_options::StaticOptions;
+use super::body_options::{LOCKS, StaticOptions};
 use crate::physics::{BodyKind, BodySettings, ClimbLimits, Geometry, MassSpec};
 use crate::scene::form_effects::BodySpec;
 use crate::words::prelude::*;
@@ -22,7 +22,7 @@ struct CharacterOptions<'a> {
     /// The steepest ground that it stands on, up to 85°. By default 45°.
     #[arg(ANGLE, slope_angle(arg), or = 45f64.to_radians())]
     slope: f64,
-    /// It pushes with up to 9.81 N for each kilogram. By default 70 kg.
+    /// It weighs this much, and pushes with up to 9.81 N for each kilogram. By default 70 kg.
     #[arg(or = 70.0)]
     mass: Mass,
     /// It keeps this until it lands. By default at rest.
@@ -30,10 +30,13 @@ struct CharacterOptions<'a> {
     /// How much of gravity it feels. By default 1.
     #[arg(or = 1.0)]
     gravity_scale: Ratio,
+    /// Those of `[:x :y :z :rx :ry :rz]`, the world's axes, along and about which it cannot move.
+    #[arg(one_or_many(heap, arg, |arg| arg.choice(heap, LOCKS)))]
+    lock: Option<Vec<usize>>,
 }
 
-/// Makes a kinematic body of one convex shape that falls, climbs steps, rides what it stands on and pushes what it
-/// meets, and gives its handle. `walk` and `jump` move it; forces do not.
+/// Makes an upright body of one convex shape that falls, climbs steps, rides and weighs on what it stands on, and
+/// pushes what it meets. Gives its handle. `walk` and `jump` move it, and so do forces, impulses and joints.
 /// > (ground)
 /// > (character "Hero" (capsule 0.3 1.8) :at [0 2 0])
 /// > (wait 1s)
@@ -46,9 +49,10 @@ fn character(
     #[arg(convex(heap, arg))] shape: Shape,
     options: CharacterOptions,
 ) -> Result<Value> {
-    let CharacterOptions { common, step, slope, mass, velocity, gravity_scale } = options;
+    let CharacterOptions { common, step, slope, mass, velocity, gravity_scale, lock } = options;
+    let locks = std::array::from_fn(|axis| lock.as_ref().is_some_and(|locks| locks.contains(&axis)));
     let (kind, mass) = (BodyKind::Kinematic, MassSpec::Mass(mass));
-    let mut settings = BodySettings { kind, mass, gravity_scale, ..BodySettings::default() };
+    let mut settings = BodySettings { kind, mass, gravity_scale, locks, ..BodySettings::default() };
     let mut placement = common.apply(cx, None, &mut settings)?;
     let own = Basis::Turned(placement.rotation.unwrap_or_default());
     placement.velocity = velocity.try_map(|velocity| frames::vector(cx, velocity, own, Frame::World))?;
@@ -83,7 +87,7 @@ fn slope_angle(arg: Arg) -> Result<f64> {
 }
 
 /// Moves a character at a level velocity over its ground, or through the air. The y of the velocity is left out.
-/// Walks add up, and it stops at once when they end.
+/// Walks add up, and it stops at once when they end. While it hangs from a joint, a walk only swings it.
 /// > (ground)
 /// > (bind (character (capsule 0.3 1.8) :at [0 0.9 0])
 /// >   (during 2s (walk [1.5 0 0]))

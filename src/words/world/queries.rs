@@ -1,18 +1,20 @@
 //! Zones, which are trigger volumes, and scene queries: ray casts, shape casts and overlaps.
 
-use crate::physics::{QueryFilter, QueryHit, ZoneId};
+use crate::physics::{Occupant, QueryFilter, QueryHit, SoftId, ZoneId};
 use crate::words::prelude::*;
 use crate::words::things::HandleId;
 
 /// The instructions that making a zone, or one query, counts for.
 const WORK_PER_ZONE: usize = 500;
 const WORK_PER_QUERY: usize = 50;
+/// So many vertices of soft bodies add one more to a query.
+const VERTICES_PER_WORK: usize = 16;
 
 words! { zone, in_zone, zone_bodies, ray, cast, nearby }
 
 /// Makes a region of a convex shape, and gives its handle. It sends `:enter` and `:exit`, with `:zone` and `:body`,
-/// for any body but a fixed one or its carrier. Every enter has one exit, also when the body crosses within a step or
-/// either is removed.
+/// for any body but a fixed one or its carrier, and for ropes, cloth and soft solids. Every enter has one exit, also
+/// when the body crosses within a step or either is removed.
 /// > (zone "Gate" (box [2 1cm 2]))
 /// > (body "Ball" (ball 10cm) :at [0 1 0])
 /// > (name-of (:body (wait-for :enter {:zone "Gate"}))) ;=> "Ball"
@@ -48,28 +50,33 @@ fn zone(
     })
 }
 
-/// Whether any part of the body is in a zone that counts it.
+/// Whether any part of a body, rigid or soft, is in a zone that counts it.
 /// > (zone "Room" (box [4 4 4]))
 /// > (in-zone (body (ball 1)) "Room") ;=> true
 #[word(Sensor)]
-fn in_zone(world: &dyn World, b: TargetBody, zone: ZoneId) -> bool {
-    world.in_zone(b, zone)
+fn in_zone(cx: &mut Cx, b: SubjectArg, zone: ZoneId) -> Result<bool> {
+    Ok(match occupant(cx, b)? {
+        Occupant::Body(body) => cx.world.in_zone(body, zone),
+        Occupant::Soft(soft) => cx.world.own.softs_in(zone).any(|inside| inside == soft),
+    })
 }
 
-/// The bodies in a zone, in the order in which they entered.
+/// The bodies in a zone, and then the soft bodies, each in the order in which they entered.
 /// > (zone "Room" (box [4 4 4]))
 /// > (body (ball 1))
 /// > (count (zone-bodies "Room")) ;=> 1
 #[word(Sensor)]
 fn zone_bodies(cx: &mut Cx, zone: ZoneId) -> Result<Vec<Value>> {
-    handles(cx, cx.world.bodies_in(zone))
+    let bodies = cx.world.bodies_in(zone).into_iter().map(Occupant::Body);
+    let inside = bodies.chain(cx.world.own.softs_in(zone).map(Occupant::Soft)).collect();
+    handles(cx, inside)
 }
 
 #[derive(Options)]
 struct FilterOptions<'a> {
     /// The layers that it sees; by default all.
     hits: Option<Labels>,
-    /// A body, or a vector of them, to skip as well as the target.
+    /// A body, rigid or soft, or a vector of them, to skip as well as the target.
     ignore: Option<Arg<'a>>,
 }
 
@@ -81,8 +88,8 @@ struct CastOptions<'a> {
     filter: FilterOptions<'a>,
 }
 
-/// The first body along a line, as `{:body :point :normal :distance}`, or `nil`. It skips the target and zones. From
-/// within a solid, the distance is 0.
+/// The first body along a line, rigid or soft, as `{:body :point :normal :distance}`, or `nil`. It skips the target
+/// and zones. From within a solid, the distance is 0.
 /// > (ground)
 /// > (:distance (ray [0 3 0] [0 -1 0])) ;=> 3
 #[word(Sensor)]
@@ -94,8 +101,10 @@ fn ray(
     options: CastOptions,
 ) -> Result<Value> {
     let ((origin, dir), filter) = (line(cx, origin, dir)?, options.filter.resolve(cx)?);
-    let hit = cx.world.ray(origin, dir, options.max, &filter);
-    Ok(hit_map(cx, hit.map_err(|invalid| invalid_field(call, invalid))?))
+    let hit =
+        cx.world.ray(origin, dir, options.max, &filter).map_err(|invalid| invalid_field(call, invalid))?;
+    let soft = cx.world.own.ray_at_softs(origin, dir, hit.map_or(options.max, |hit| hit.distance), &filter);
+    Ok(nearer_hit(cx, hit, soft))
 }
 
 /// As `ray`, but sweeps a convex shape. `:distance` is how far the shape gets, and `:point` is where it touches.
@@ -112,10 +121,13 @@ fn cast(
 ) -> Result<Value> {
     let ((origin, dir), filter) = (line(cx, origin, dir)?, options.filter.resolve(cx)?);
     let hit = cx.world.cast(&shape, origin, dir, options.max, &filter);
-    Ok(hit_map(cx, hit.map_err(|invalid| invalid_field(call, invalid))?))
+    let hit = hit.map_err(|invalid| invalid_field(call, invalid))?;
+    let max = hit.map_or(options.max, |hit| hit.distance);
+    let soft = cx.world.own.cast_at_softs(&shape, origin, dir, max, &filter);
+    Ok(nearer_hit(cx, hit, soft))
 }
 
-/// The bodies with any part within `radius` of a point, the nearest first. It skips the target.
+/// The bodies, rigid or soft, with any part within `radius` of a point, the nearest first. It skips the target.
 /// > (body "Crate" (box [2 2 2]) :at [3 0 0])
 /// > (map name-of (nearby [0 0 0] 2.5)) ;=> ["Crate"]
 #[word(Sensor)]
@@ -127,24 +139,59 @@ fn nearby(
     filter: FilterOptions,
 ) -> Result<Vec<Value>> {
     let (p, filter) = (frames::place(cx, p, cx.live_target(), Frame::World)?, filter.resolve(cx)?);
-    let bodies = cx.world.nearby(p, radius, &filter);
-    handles(cx, bodies.map_err(|invalid| invalid_field(call, invalid))?)
+    let bodies = cx.world.nearby(p, radius, &filter).map_err(|invalid| invalid_field(call, invalid))?;
+    let found = cx.world.own.with_softs_nearby(bodies, p, radius, &filter);
+    handles(cx, found)
+}
+
+impl From<Occupant> for Thing {
+    fn from(occupant: Occupant) -> Self {
+        match occupant {
+            Occupant::Body(body) => Self::Body(body),
+            Occupant::Soft(soft) => Self::Soft(soft),
+        }
+    }
+}
+
+/// The body or the soft body that an argument names, or without one the target.
+fn occupant(cx: &mut Cx, arg: Option<Arg>) -> Result<Occupant> {
+    let is_soft = |cx: &Cx, value: Value| match value {
+        Value::Handle(Handle { kind, .. }) => kind == HandleKind::Soft,
+        Value::Str(name) => {
+            let name = cx.heap.str(name);
+            cx.world.own.find_soft(name).is_some() && cx.world.find(name).is_none()
+        }
+        _ => false,
+    };
+    match arg {
+        Some(arg) if is_soft(cx, arg.value) => cx.id_of(arg, HandleKind::Soft).map(Occupant::Soft),
+        _ => cx.body(arg).map(Occupant::Body),
+    }
 }
 
 impl FilterOptions<'_> {
     fn resolve(self, cx: &mut Cx) -> Result<QueryFilter> {
-        cx.heap.meter.charge(WORK_PER_QUERY)?;
+        cx.heap.meter.charge(WORK_PER_QUERY + cx.world.own.vertex_count() / VERTICES_PER_WORK)?;
         let mut ignored: Vec<BodyId> = cx.live_target().into_iter().collect();
+        let mut ignored_softs = Vec::new();
         if let Some(arg) = self.ignore {
             for value in one_or_many(cx.heap, arg, |item| Ok(item.value))? {
-                ignored.push(match value {
+                match value {
                     // One that has been removed is out of the way already.
-                    Value::Handle(Handle { kind: HandleKind::Body, id, .. }) => BodyId::from_bits(id),
-                    _ => cx.body(Some(arg.part(value)))?,
-                });
+                    Value::Handle(Handle { kind: HandleKind::Body, id, .. }) => {
+                        ignored.push(BodyId::from_bits(id))
+                    }
+                    Value::Handle(Handle { kind: HandleKind::Soft, id, .. }) => {
+                        ignored_softs.push(SoftId::from_bits(id))
+                    }
+                    _ => match occupant(cx, Some(arg.part(value)))? {
+                        Occupant::Body(body) => ignored.push(body),
+                        Occupant::Soft(soft) => ignored_softs.push(soft),
+                    },
+                }
             }
         }
-        Ok(QueryFilter { layers: self.hits, ignored })
+        Ok(QueryFilter { layers: self.hits, ignored, ignored_softs })
     }
 }
 
@@ -165,9 +212,23 @@ fn convex(heap: &Heap, arg: Arg) -> Result<Shape> {
     }
 }
 
-fn hit_map(cx: &mut Cx, hit: Option<QueryHit>) -> Value {
-    let Some(QueryHit { body, point, normal, distance }) = hit else { return Value::Nil };
-    let body = if cx.world.contains(body) { cx.body_handle(body) } else { Value::Nil };
+/// At equal distances, the rigid body is the one that is hit.
+fn nearer_hit(cx: &mut Cx, rigid: Option<QueryHit>, soft: Option<QueryHit<SoftId>>) -> Value {
+    match (rigid, soft) {
+        (_, Some(hit)) if rigid.is_none_or(|rigid| hit.distance < rigid.distance) => {
+            let body = cx.handle(Thing::Soft(hit.body));
+            hit_map(cx, body, hit)
+        }
+        (Some(hit), _) => {
+            let body = if cx.world.contains(hit.body) { cx.body_handle(hit.body) } else { Value::Nil };
+            hit_map(cx, body, hit)
+        }
+        (None, _) => Value::Nil,
+    }
+}
+
+fn hit_map<Id>(cx: &mut Cx, body: Value, hit: QueryHit<Id>) -> Value {
+    let QueryHit { point, normal, distance, .. } = hit;
     cx.heap.record(&[
         ("body", body),
         ("point", point.into()),
@@ -176,7 +237,7 @@ fn hit_map(cx: &mut Cx, hit: Option<QueryHit>) -> Value {
     ])
 }
 
-fn handles(cx: &mut Cx, bodies: Vec<BodyId>) -> Result<Vec<Value>> {
-    cx.heap.meter.charge(10 * bodies.len())?;
-    Ok(cx.body_handles(bodies))
+fn handles(cx: &mut Cx, found: Vec<Occupant>) -> Result<Vec<Value>> {
+    cx.heap.meter.charge(10 * found.len())?;
+    Ok(found.into_iter().map(|occupant| cx.handle(occupant.into())).collect())
 }

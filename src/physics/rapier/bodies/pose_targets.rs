@@ -116,6 +116,10 @@ impl RapierWorld {
         Some(self.pose_targets.get(&body)?.rotation?.0)
     }
 
+    pub(in crate::physics::rapier) fn target_spin(&self, body: BodyId) -> Option<DVec3> {
+        Some(self.pose_targets.get(&body)?.rotation?.1)
+    }
+
     /// How far a point that goes with a body will move in the coming step, and the body's turn.
     pub(in crate::physics::rapier) fn coming_move(&self, body: BodyId, point: DVec3) -> (DVec3, DVec3) {
         let turn = self.target_rotation(body).map_or(self.angular_velocity(body) * self.dt, |to| {

@@ -30,6 +30,8 @@ pub struct BodyState {
     pub thickness: f64,
     /// The gap that it keeps from other bodies, if it is a character.
     pub skin: f64,
+    /// Whether it is a character that is dynamic for this step alone.
+    pub is_lent: bool,
     /// Whether continuous collision detection (CCD) keeps it from tunnelling.
     pub has_ccd: bool,
 
@@ -92,6 +94,11 @@ impl BodyState {
 
     pub fn is_dynamic(&self) -> bool {
         self.kind == BodyKind::Dynamic
+    }
+
+    /// Whether soft bodies move it. They never move a character.
+    pub fn feels_softs(&self) -> bool {
+        self.is_dynamic() && !self.is_lent
     }
 
     /// An upper bound on the speed of any of its points.

@@ -15,6 +15,12 @@ use crate::physics::rapier::contacts::broad_phase::owner;
 const MIN_GROUND_RISE: f32 = 0.01;
 /// So that a slope of just the steepest angle is climbed, whatever the rounding.
 const SLOPE_MARGIN: f32 = 1e-3;
+/// A one-way body stops a character only where its normal has at least this cosine with its direction.
+const ONE_WAY_COSINE: f32 = 0.5;
+/// A surface whose normal has less than this along a character's free axes is not in its way.
+const MIN_FREE_NORMAL: f32 = 0.05;
+/// The maximum number of surfaces that a character with locked axes slides along in one move.
+const MAX_SLIDES: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct GroundHit {
@@ -23,6 +29,10 @@ pub(super) struct GroundHit {
     pub at: Vec3,
     /// The point of contact.
     pub point: Vec3,
+    /// The broad phase's index of the shape that it stands on.
+    pub part: u32,
+    /// The velocity at which the surface slides over its body there, as a conveyor's belt does.
+    pub belt: Vec3,
 }
 
 /// Queries the world with one character's shape. Positions are those of the character's origin.
@@ -34,7 +44,9 @@ pub(super) struct CharacterQuery<'a> {
     shape: &'a dyn Shape,
     /// The shape's pose when the origin is the world's.
     pose: Pose,
-    skin: f32,
+    pub skin: f32,
+    /// 1 for each axis along which it may move, and 0 for each that is locked.
+    free: Vec3,
     ignored: [Option<BodyId>; 2],
 }
 
@@ -49,6 +61,7 @@ impl<'a> CharacterQuery<'a> {
             shape: &*shape.collider,
             pose,
             skin: state.skin as f32,
+            free: state.inertia.free.linear.as_vec3(),
             ignored: [None; 2],
         }
     }
@@ -76,10 +89,56 @@ impl<'a> CharacterQuery<'a> {
         ask(&self.world.broad_phase.query(filter))
     }
 
+    /// Whether a shape lets the character through, if their normal out of that shape is `normal`. A one-way body
+    /// does, unless the character is on its solid side and not already within it.
+    fn lets_through(&self, handle: ColliderHandle, normal: Vec3, at: Vec3) -> bool {
+        let body = self.owner(handle);
+        let Some(direction) = self.world.settings(body).one_way else { return false };
+        let (state, collider) = (self.world.state(body), self.world.broad_phase.collider(handle));
+        // A platform that rises moves into a character that has yet to land on it.
+        let risen = (2.0 * state.surface_speed() * self.world.dt) as f32;
+        normal.dot((state.motion.rotation * direction).as_vec3()) < ONE_WAY_COSINE
+            || contact(collider.position(), collider.shape(), &self.pose_at(at), self.shape, 0.0)
+                .is_ok_and(|found| found.is_some_and(|found| found.dist < -(self.skin + risen)))
+    }
+
+    /// The first shape in the way that is not `skipped`. The normal is its part along the free axes, made a unit.
+    fn cast(
+        &self,
+        from: Vec3,
+        direction: Vec3,
+        [reach, gap]: [f32; 2],
+        skipped: &mut Vec<ColliderHandle>,
+    ) -> Option<(ColliderHandle, ShapeCastHit)> {
+        let options = ShapeCastOptions {
+            max_time_of_impact: reach,
+            target_distance: gap,
+            stop_at_penetration: false,
+            compute_impact_geometry_on_penetration: true,
+        };
+        let pose = self.pose_at(from);
+        loop {
+            let (handle, hit) =
+                self.query(skipped, |query| query.cast_shape(&pose, direction, self.shape, options))?;
+            let normal = hit.normal1 * self.free;
+            if normal.length() > MIN_FREE_NORMAL && !self.lets_through(handle, hit.normal1, from) {
+                let normal1 = if self.free == Vec3::ONE { normal } else { normal.normalize() };
+                return Some((handle, ShapeCastHit { normal1, ..hit }));
+            }
+            skipped.push(handle);
+        }
+    }
+
+    fn is_gentle(&self, normal: Vec3) -> bool {
+        normal.y >= libm::cosf(self.limits.slope as f32 + SLOPE_MARGIN)
+    }
+
     /// Where a move ends, sliding along what it meets.
     pub fn slide(&self, from: Vec3, by: Vec3, met: impl FnMut(CharacterCollision)) -> Vec3 {
         if by.length() < 2e-5 {
-            return from + by;
+            return from + by * self.free;
+        } else if self.free != Vec3::ONE {
+            return self.slide_with_locks(from, by * self.free, met);
         }
         let slope = self.limits.slope as f32 + SLOPE_MARGIN;
         // Rapier's own stepping and snapping take the edge of a stair under a round foot for a wall.
@@ -93,23 +152,63 @@ impl<'a> CharacterQuery<'a> {
             ..Default::default()
         };
         let (dt, pose) = (self.world.dt as f32, self.pose_at(from));
-        from + self
-            .query(&[], |query| controller.move_shape(dt, query, self.shape, &pose, by, met))
-            .translation
+        let (mut skipped, mut hits) = (Vec::new(), Vec::new());
+        loop {
+            let moved = self.query(&skipped, |query| {
+                controller.move_shape(dt, query, self.shape, &pose, by, |hit| hits.push(hit))
+            });
+            let Some(passed) = hits.iter().find(|met| self.lets_through(met.handle, met.hit.normal1, from))
+            else {
+                hits.into_iter().for_each(met);
+                return from + moved.translation;
+            };
+            skipped.push(passed.handle);
+            hits.clear();
+        }
+    }
+
+    /// Rapier's controller knows no locks, and would slide around an obstacle along a locked axis.
+    fn slide_with_locks(&self, from: Vec3, by: Vec3, mut met: impl FnMut(CharacterCollision)) -> Vec3 {
+        let (mut at, mut left, mut skipped) = (from, by, Vec::new());
+        for _ in 0..MAX_SLIDES {
+            let (direction, length) = left.normalize_and_length();
+            if length < 1e-5 {
+                break;
+            }
+            let Some((handle, hit)) = self.cast(at, direction, [length, self.skin], &mut skipped) else {
+                return at + left;
+            };
+            (at, left) = (at + direction * hit.time_of_impact, left - direction * hit.time_of_impact);
+            let (character_pos, translation_applied) = (self.pose_at(at), at - from);
+            met(CharacterCollision {
+                handle,
+                character_pos,
+                translation_applied,
+                translation_remaining: left,
+                hit,
+            });
+
+            let normal = hit.normal1;
+            left -= normal * left.dot(normal).min(0.0);
+            // It does not walk up what is too steep, nor slip down what it can stand on.
+            let is_stopped = match self.is_gentle(normal) {
+                true => left.y < 0.0 && by.with_y(0.0).dot(normal) <= 0.0,
+                false => left.y > 0.0 && by.y <= 0.0 && normal.y >= 0.0,
+            };
+            if is_stopped {
+                let level = normal.cross(Vec3::Y).normalize_or_zero();
+                left = level * left.dot(level);
+            }
+            left = (left + normal * (self.skin / 50.0)) * self.free;
+        }
+        at
     }
 
     /// The first thing straight above (`sign` 1) or below (−1), passing over walls that it only brushes.
     fn sweep(&self, from: Vec3, sign: f32, reach: f32) -> Option<(ColliderHandle, ShapeCastHit)> {
-        let options = ShapeCastOptions {
-            max_time_of_impact: reach,
-            target_distance: 0.75 * self.skin,
-            stop_at_penetration: false,
-            compute_impact_geometry_on_penetration: true,
-        };
-        let (pose, mut walls) = (self.pose_at(from), Vec::new());
+        let mut walls = Vec::new();
         loop {
-            let (handle, hit) =
-                self.query(&walls, |query| query.cast_shape(&pose, Vec3::Y * sign, self.shape, options))?;
+            let (handle, hit) = self.cast(from, Vec3::Y * sign, [reach, 0.75 * self.skin], &mut walls)?;
             if -sign * hit.normal1.y > MIN_GROUND_RISE {
                 return Some((handle, hit));
             }
@@ -135,7 +234,6 @@ impl<'a> CharacterQuery<'a> {
 
     /// The ground that a downward sweep has hit, unless it is too steep.
     fn stand_on(&self, from: Vec3, handle: ColliderHandle, hit: &ShapeCastHit) -> Option<GroundHit> {
-        let is_gentle = |normal: Vec3| normal.y >= libm::cosf(self.limits.slope as f32 + SLOPE_MARGIN);
         // On an edge, the normal is the foot's own. The surface just behind the edge is what counts.
         let is_tread = || {
             let inward = -hit.normal1.with_y(0.0).normalize_or_zero();
@@ -143,11 +241,50 @@ impl<'a> CharacterQuery<'a> {
             let collider = self.world.broad_phase.collider(handle);
             let found =
                 collider.shape().cast_ray_and_get_normal(collider.position(), &ray, 8.0 * self.skin, true);
-            found.is_some_and(|found| found.time_of_impact > 0.0 && is_gentle(found.normal))
+            found.is_some_and(|found| found.time_of_impact > 0.0 && self.is_gentle(found.normal))
         };
         let drop = hit.time_of_impact - 0.25 * self.skin / hit.normal1.y.max(0.5);
-        let floor = GroundHit { body: self.owner(handle), at: from - Vec3::Y * drop, point: hit.witness1 };
-        (is_gentle(hit.normal1) || is_tread()).then_some(floor)
+        let (body, part) = (self.owner(handle), handle.into_raw_parts().0);
+        let belt =
+            (self.world.state(body).motion.rotation * self.world.settings(body).surface_velocity).as_vec3();
+        let belt = belt.reject_from_normalized(hit.normal1);
+        let floor = GroundHit { body, at: from - Vec3::Y * drop, point: hit.witness1, part, belt };
+        (self.is_gentle(hit.normal1) || is_tread()).then_some(floor)
+    }
+
+    /// The ground, with the point at which it bears the weight of a character `at`: straight under the centre of
+    /// mass, unless that is beyond its edge. A cast finds any corner of a flat foot.
+    pub fn foothold(&self, ground: GroundHit, at: Vec3) -> GroundHit {
+        let (state, collider) =
+            (self.world.state(self.body), self.world.broad_phase.collider_of(ground.part));
+        let center = at + (state.motion.center - state.position).as_vec3();
+        let aside = (center - ground.point).with_y(0.0).length();
+        let reach = center.y - ground.point.y + aside * libm::tanf(self.limits.slope as f32) + self.skin;
+        let drop = collider.shape().cast_ray(collider.position(), &Ray::new(center, -Vec3::Y), reach, true);
+        GroundHit { point: drop.map_or(ground.point, |drop| center - Vec3::Y * drop), ..ground }
+    }
+
+    /// The nearest place that is clear of where the characters that have moved before it are going. Each slides
+    /// against the others as they were, so two that meet would both take the room between them.
+    pub fn clear_of_characters(&self, at: Vec3) -> Vec3 {
+        let (world, pose) = (self.world, self.pose_at(at));
+        let bounds = self.shape.compute_aabb(&pose).loosened(world.state(self.body).reach as f32);
+        let mut back = Vec3::ZERO;
+        self.query(&[], |query| {
+            for (handle, collider) in query.intersect_aabb_conservative(bounds) {
+                let other = self.owner(handle);
+                if let Some(to) = world.target_position(other).filter(|_| world.is_character(other))
+                    && let travel = Pose::from_translation((to - world.state(other).position).as_vec3())
+                    && let there = travel * *collider.position()
+                    && let Ok(Some(found)) = contact(&there, collider.shape(), &pose, self.shape, self.skin)
+                    && found.dist < 0.9 * self.skin
+                    && !self.lets_through(handle, found.normal1, at)
+                {
+                    back += found.normal1.with_y(0.0) * (self.skin - found.dist);
+                }
+            }
+        });
+        self.slide(at, back, |_| {})
     }
 
     /// Depenetration: the nearest place that is clear of what it was put in, or of what has moved into it. Dynamic
@@ -165,8 +302,9 @@ impl<'a> CharacterQuery<'a> {
                         self.skin,
                     )
                     && found.dist < self.skin / 2.0
+                    && !self.lets_through(handle, found.normal1, at)
                 {
-                    at += found.normal1 * (self.skin - found.dist);
+                    at += found.normal1 * self.free * (self.skin - found.dist);
                 }
             }
         });

@@ -3,12 +3,11 @@
 
 use glam::DVec3;
 
+use super::STRENGTH;
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::bodies::force_attribution::PushTrace;
 use crate::physics::{BodyId, Screw, World, Wrench};
 
-/// The hardest that a character pushes, in newtons for each of its kilograms: its weight on Earth.
-const STRENGTH: f64 = 9.81;
 /// How long a kick pushes, in seconds, so that its strength does not depend on the step.
 const KICK_TIME: f64 = 0.05;
 

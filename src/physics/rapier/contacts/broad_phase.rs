@@ -164,6 +164,10 @@ impl BroadPhase {
         &self.colliders[handle]
     }
 
+    pub fn collider_of(&self, part: u32) -> &Collider {
+        self.collider(self.part(part).handle)
+    }
+
     pub fn query<'a>(&'a self, filter: QueryFilter<'a>) -> QueryPipeline<'a> {
         debug_assert!(self.stale.is_empty());
         let (bvh, bodies, colliders) = (&self.tree, &self.no_bodies, &self.colliders);

@@ -12,6 +12,9 @@ use super::surfaces::Surfaces;
 use crate::physics::BodyId;
 use crate::physics::rapier::bodies::rigid::BodyMotion;
 use crate::physics::rapier::bodies::state::BodyState;
+    }
+
+use crate::physics::rapier::character::contact::CharacterContact;
 
 /// Points are reused until the shapes have moved by this fraction of the pair's size, or turned by this many radians.
 const REUSE: (f64, f64) = (0.01, 0.004);
@@ -100,6 +103,8 @@ pub struct Pair {
     found: Option<CachedPose>,
     /// The bodies' poses for which the points are up to date.
     poses: [(DVec3, DQuat); 2],
+    /// Only within a step in which the solver moves a character.
+    pub character: Option<Box<CharacterContact>>,
 }
 
 impl Pair {
@@ -123,6 +128,7 @@ impl Pair {
             load: ContactLoad::default(),
             found: None,
             poses: Default::default(),
+            character: None,
         }
     }
 
@@ -144,6 +150,11 @@ impl Pair {
         self.surfaces.as_ref().is_some_and(|surfaces| surfaces.slides() && self.load.pressed > 0.0)
     }
 
+    /// Makes the next update find its points anew.
+    pub fn forget_pose(&mut self) {
+        self.found = None;
+    }
+
     /// Brings its points up to date, for all that are within `margin` of closing.
     pub fn update(
         &mut self,
@@ -152,6 +163,9 @@ impl Pair {
         margin: f64,
         narrow: &mut NarrowPhase,
     ) {
+        if let Some(contact) = self.character.take() {
+            return contact.update(self, parts, motions, margin, narrow);
+        }
         let poses = motions.map(|motion| (motion.center, motion.rotation));
         let inverse = motions[0].rotation.conjugate();
         let (center, rotation) =

@@ -1,7 +1,9 @@
 //! Spatial queries: ray casts, shape casts, overlaps and trigger zones. Each takes its candidates from the broad
-//! phase's tree, and then tests their shapes exactly. [`space`] has the entry points.
+//! phase's tree, and then tests their shapes exactly. [`space`] has the entry points, and [`soft_bodies`] those for
+//! ropes, cloth and soft solids.
 
 pub mod overlap;
+mod soft_bodies;
 mod space;
 pub mod swept_box;
 pub mod zones;
@@ -12,18 +14,19 @@ use serde::{Deserialize, Serialize};
 
 use self::swept_box::{CastHit, SweptBox};
 use super::RapierWorld;
-use crate::physics::{BodyId, Shape, World, orient_normal};
+use crate::physics::{BodyId, Shape, SoftId, World, orient_normal};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct QueryFilter {
     /// `None` for every layer.
     pub layers: Option<Vec<String>>,
     pub ignored: Vec<BodyId>,
+    pub ignored_softs: Vec<SoftId>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct QueryHit {
-    pub body: BodyId,
+pub struct QueryHit<Id = BodyId> {
+    pub body: Id,
     pub point: DVec3,
     /// Points out of the body.
     pub normal: DVec3,

@@ -1,7 +1,6 @@
 //! Zones and queries: [`RapierWorld`] as a [`Space`].
 
-use glam::{DQuat, DVec3};
-use indexmap::IndexSet;
+use glam::{DQuat, DVec3, Vec3};
 use rapier3d::parry::shape::{Ball, Shape as ParryShape, ShapeType};
 use rapier3d::prelude::Pose;
 
@@ -26,10 +25,11 @@ impl Space for RapierWorld {
         self.zones.all.check_free(name)?;
         let offset = carrier.map_or(at, |body| self.rotation(body).conjugate() * (at - self.position(body)));
         let pose = Pose::from_translation(offset.as_vec3()) * shape.pose();
-        let filter = QueryFilter { layers, ignored: carrier.into_iter().collect() };
+        let filter = QueryFilter { layers, ignored: carrier.into_iter().collect(), ..QueryFilter::default() };
         self.zones.made += 1;
         let serial = self.zones.made;
-        let zone = ZoneRecord { serial, shape, pose, carrier, filter, inside: IndexSet::default() };
+        let (inside, softs) = Default::default();
+        let zone = ZoneRecord { serial, shape, pose, carrier, filter, inside, softs };
         let id = ZoneId::from_key(self.zones.all.insert(name, "zone", zone));
         self.zones.order.push(id);
         self.zones.carried.extend(carrier.map(|body| ((body, serial), id)));
@@ -41,6 +41,9 @@ impl Space for RapierWorld {
         if self.zone_name(id).is_some() {
             for body in std::mem::take(&mut self.zone_mut(id).inside) {
                 self.cross(id, body, false);
+            }
+            for soft in std::mem::take(&mut self.zone_mut(id).softs) {
+                self.cross_soft(id, soft, false);
             }
             let ZoneRecord { serial, carrier, .. } = *self.zone(id);
             let place = self.zones.order.partition_point(|&other| self.zone(other).serial < serial);
@@ -109,16 +112,23 @@ impl Space for RapierWorld {
     fn nearby(&self, p: DVec3, radius: f64, filter: &QueryFilter) -> Result<Vec<BodyId>, InvalidField> {
         invalid::place("p", p)?;
         let (p, radius) = (p.as_vec3(), radius as f32);
-        let gap = |body: BodyId| {
-            let pose = self.state(body).pose();
-            let to = |part: &Shape| part.collider.distance_to_point(&(pose * part.pose()), p, true);
-            self.shapes(body).iter().map(to).fold(f32::INFINITY, f32::min)
-        };
         let near = self.candidates(filter, |bounds| p.clamp(bounds.mins, bounds.maxs).distance(p) <= radius);
-        let mut found: Vec<(f32, BodyId)> =
-            near.into_iter().map(|body| (gap(body), body)).filter(|(gap, _)| *gap <= radius).collect();
+        let mut found: Vec<(f32, BodyId)> = near
+            .into_iter()
+            .map(|body| (self.gap_to(body, p), body))
+            .filter(|(gap, _)| *gap <= radius)
+            .collect();
         found.sort_by(|a, b| a.0.total_cmp(&b.0));
         Ok(found.into_iter().map(|(_, body)| body).collect())
+    }
+}
+
+impl RapierWorld {
+    /// The distance from a point to the nearest part of a body.
+    pub(super) fn gap_to(&self, body: BodyId, p: Vec3) -> f32 {
+        let pose = self.state(body).pose();
+        let to = |part: &Shape| part.collider.distance_to_point(&(pose * part.pose()), p, true);
+        self.shapes(body).iter().map(to).fold(f32::INFINITY, f32::min)
     }
 }
 
@@ -127,7 +137,12 @@ fn is_surface(shape: &dyn ParryShape) -> bool {
 }
 
 /// This and [`cast_shape`] work in the frame of `target`.
-fn cast_ray(origin: DVec3, direction: DVec3, length: f64, target: &dyn ParryShape) -> Option<CastHit> {
+pub(super) fn cast_ray(
+    origin: DVec3,
+    direction: DVec3,
+    length: f64,
+    target: &dyn ParryShape,
+) -> Option<CastHit> {
     let path = SweptBox { center: origin, half_extents: DVec3::ZERO, direction, length };
     if is_surface(target) {
         return triangle_ray::cast(path, target);
@@ -147,7 +162,7 @@ fn cast_shape(moving: CastShape, direction: DVec3, length: f64, target: &dyn Par
     convex_cast::cast(moving, direction, length, target)
 }
 
-fn swept_box(moving: CastShape, direction: DVec3, length: f64) -> SweptBox {
+pub(super) fn swept_box(moving: CastShape, direction: DVec3, length: f64) -> SweptBox {
     let [low, high] = [-1.0, 1.0]
         .map(|sign| DVec3::from_array([0, 1, 2].map(|axis| moving.support(DVec3::AXES[axis] * sign)[axis])));
     SweptBox { center: low.midpoint(high), half_extents: (high - low) / 2.0, direction, length }

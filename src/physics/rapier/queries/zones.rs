@@ -20,17 +20,24 @@ use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::bodies::rigid::BodyMotion;
 use crate::physics::rapier::contacts::broad_phase::along;
 use crate::physics::regions::{Regions, bounds_of_ball};
-use crate::physics::{BodyId, MAX_QUERY_LENGTH, Shape, SlotTable, Space, StepReport, World, ZoneId};
+use crate::physics::{BodyId, MAX_QUERY_LENGTH, Shape, SlotTable, SoftId, Space, StepReport, World, ZoneId};
 
 /// A body stays inside until it is this far out, in metres, so that jitter is not a stream of events.
-const RELEASE: f32 = 1e-3;
+pub(super) const RELEASE: f32 = 1e-3;
+
+/// What a query finds, or a zone holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Occupant {
+    Body(BodyId),
+    Soft(SoftId),
+}
 
 /// A body that entered or left a zone. Either may be gone by now.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ZoneCrossing {
     pub zone: ZoneId,
     pub zone_name: Arc<str>,
-    pub body: BodyId,
+    pub body: Occupant,
     pub body_name: Arc<str>,
     pub enters: bool,
 }
@@ -46,6 +53,7 @@ pub(super) struct ZoneRecord {
     pub filter: QueryFilter,
     /// In the order in which they entered.
     pub inside: IndexSet<BodyId, FxBuildHasher>,
+    pub softs: IndexSet<SoftId, FxBuildHasher>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -59,10 +67,11 @@ pub(in crate::physics::rapier) struct ZoneSet {
     /// The zones that each body carries, and those that it is in, by their serials.
     pub(super) carried: BTreeMap<(BodyId, u64), ZoneId>,
     entered: BTreeMap<(BodyId, u64), ZoneId>,
+    pub(super) entered_by_softs: BTreeMap<(SoftId, u64), ZoneId>,
     /// The zones that were closed for passing the limit on pairs, for the caller to remove.
     overfull: Vec<ZoneId>,
     /// The crossings for the coming report.
-    pending: Vec<ZoneCrossing>,
+    pub(super) pending: Vec<ZoneCrossing>,
     /// The tags of bodies removed from within a zone, each with the step before, until their exit events are handled.
     departed: BTreeMap<BodyId, (u64, Vec<String>)>,
 }
@@ -72,7 +81,7 @@ impl ZoneSet {
         self.pending.is_empty()
     }
 
-    fn near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = ZoneId> + 'a {
+    pub(super) fn near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = ZoneId> + 'a {
         self.regions.intersecting(bounds).filter_map(|slot| self.all.key_at(slot)).map(ZoneId::from_key)
     }
 }
@@ -136,6 +145,7 @@ impl RapierWorld {
         }
         if let (Some(region), Some(member)) = (self.zones.all.get(zone.key()), self.bodies.get(body.key())) {
             let (zone_name, body_name) = (region.name.clone(), member.name.clone());
+            let body = Occupant::Body(body);
             self.zones.pending.push(ZoneCrossing { zone, zone_name, body, body_name, enters });
         }
     }
@@ -144,7 +154,7 @@ impl RapierWorld {
         !self.is_fixed(body) && self.passes(&zone.filter, body)
     }
 
-    fn zone_pose(&self, zone: &ZoneRecord) -> Pose {
+    pub(super) fn zone_pose(&self, zone: &ZoneRecord) -> Pose {
         zone.carrier.map_or(zone.pose, |carrier| self.state(carrier).pose() * zone.pose)
     }
 
@@ -164,7 +174,7 @@ impl RapierWorld {
 
     /// Whether a body may enter a zone, after `waiting` other entries. If not, the zone is closed: thousands of zones
     /// that each hold thousands of bodies are a mistake, and would use up all memory.
-    fn may_enter(&mut self, id: ZoneId, waiting: usize) -> bool {
+    pub(super) fn may_enter(&mut self, id: ZoneId, waiting: usize) -> bool {
         let limit = self.pairs.limit(self.bodies.len() + self.zones.order.len());
         // Closing a zone makes room, which the rest of the same mistake must not fill again and again.
         let has_room = self.zones.overfull.is_empty() && self.zones.entered.len() + waiting < limit;
@@ -198,6 +208,7 @@ impl RapierWorld {
                 break;
             }
         }
+        self.review_softs_in(id, bounds);
     }
 
     /// The zones that a body carries, is in, or may have come by on its last `travel`, in the order made.
@@ -248,7 +259,7 @@ impl RapierWorld {
             self.zones_about(body, travel).iter().filter_map(passed).collect();
         passed.sort_by(|a, b| a.0.total_cmp(&b.0));
         // These came before it entered the zones that it is now in.
-        let is_arrival = |crossing: &&ZoneCrossing| crossing.body == body;
+        let is_arrival = |crossing: &&ZoneCrossing| crossing.body == Occupant::Body(body);
         let arrivals = self.zones.pending.iter().rev().take_while(is_arrival).count();
         let first = self.zones.pending.len() - arrivals;
         for (_, id) in passed {
@@ -286,6 +297,7 @@ impl RapierWorld {
         }
         changes.sort_by(|a, b| a.0.total_cmp(&b.0).then(self.zone(a.1).serial.cmp(&self.zone(b.1).serial)));
         changes.into_iter().for_each(|(_, zone, body, enters)| self.cross(zone, body, enters));
+        self.follow_softs_through_zones(&report.soft_runaways);
         report.crossings.append(&mut self.zones.pending);
     }
 

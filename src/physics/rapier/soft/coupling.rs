@@ -149,9 +149,9 @@ impl RapierWorld {
         }
         let (rigid, Inertia { mass, moments, axes, .. }) = (&mut world.bodies[proxy.handle], state.inertia);
         let kind = match state.kind {
-            BodyKind::Dynamic => RigidBodyType::Dynamic,
+            BodyKind::Dynamic if state.feels_softs() => RigidBodyType::Dynamic,
             BodyKind::Fixed => RigidBodyType::Fixed,
-            BodyKind::Kinematic => RigidBodyType::KinematicVelocityBased,
+            BodyKind::Dynamic | BodyKind::Kinematic => RigidBodyType::KinematicVelocityBased,
         };
         rigid.set_body_type(kind, true);
         let locks = locks.iter().rev().fold(0, |bits, &locked| bits << 1 | u8::from(locked));
@@ -200,7 +200,7 @@ impl RapierWorld {
         for (&body, proxy) in &mut proxies {
             let state = &self.states[body.index as usize];
             let mut load = Screw::default();
-            if state.is_dynamic() {
+            if state.feels_softs() {
                 let (reaction, momentum) = (state.outcome.reaction, state.inertia.momentum(&state.motion));
                 let earlier = std::mem::replace(&mut proxy.earlier_reaction, reaction);
                 let linear = confirmed(reaction.linear, earlier.linear) - momentum.linear * state.damping[0];
@@ -211,11 +211,11 @@ impl RapierWorld {
             let is_disturbing = state.placed
                 || (state.awake
                     && state.still_for == 0.0
-                    && (state.is_dynamic() || state.motion.is_moving()));
+                    && (state.feels_softs() || state.motion.is_moving()));
             let is_attached = self.softs.is_attached(body);
             let world = &mut self.softs.engine.world;
             proxy.launch(world, &state.motion, state.local_center, load);
-            if state.kind == BodyKind::Kinematic {
+            if state.kind == BodyKind::Kinematic || state.is_lent {
                 match_soft_iterations(world, proxy.handle);
             }
             let (rigid, travel) = (&mut world.bodies[proxy.handle], state.motion.velocity.length() * self.dt);
@@ -224,12 +224,13 @@ impl RapierWorld {
             if is_disturbing {
                 rigid.wake_up(true);
             }
-            if state.is_dynamic() && state.jointed && (proxy.is_held || is_attached) && !rigid.is_sleeping() {
+            if state.feels_softs() && state.jointed && (proxy.is_held || is_attached) && !rigid.is_sleeping()
+            {
                 proxy.load = LoadRamp::default();
                 partners.push(body);
             }
             // Rapier has only dynamic bodies wake what is attached to them.
-            if is_disturbing && !state.is_dynamic() && is_attached {
+            if is_disturbing && !state.feels_softs() && is_attached {
                 self.softs.wake_attached(body);
             }
         }
@@ -240,7 +241,7 @@ impl RapierWorld {
     /// An attachment stretches as the mass ratio times the square of the substep, and a solid as the square of the
     /// phase through which it vibrates in one.
     fn soft_substeps(&self) -> u32 {
-        let can_move = |body: BodyId| self.state(body).awake && self.state(body).is_dynamic();
+        let can_move = |body: BodyId| self.state(body).awake && self.state(body).feels_softs();
         let held = self.softs.iter().flat_map(|soft| &soft.attachments).filter(|tie| can_move(tie.body));
         let ratio = held.map(|tie| self.mass_of(tie.body) / tie.mass).fold(0.0, f64::max);
         // A body that lands on a rope or a cloth loads it in the same way.
@@ -281,8 +282,8 @@ impl RapierWorld {
             let (world, state) = (&self.softs.engine.world, &self.states[body.index as usize]);
             proxy.is_held = self.softs.is_attached(body) || proxy.touches_soft(world);
             proxy.is_held_awake =
-                proxy.is_held && state.is_dynamic() && !world.bodies[proxy.handle].is_sleeping();
-            if !proxy.is_held || !state.is_dynamic() {
+                proxy.is_held && state.feels_softs() && !world.bodies[proxy.handle].is_sleeping();
+            if !proxy.is_held || !state.feels_softs() {
                 proxy.load = LoadRamp::default();
             } else if proxy.is_held_awake {
                 if !partners.contains(&body) {
@@ -317,7 +318,8 @@ impl RapierWorld {
             .collect();
         let places: Vec<usize> = (1..island.bodies.len())
             .filter(|&place| {
-                island.bodies[place].is_dynamic && self.softs.proxies.contains_key(&island.bodies[place].id)
+                let body = island.bodies[place].id;
+                self.state(body).feels_softs() && self.softs.proxies.contains_key(&body)
             })
             .collect();
         let mut reactions: Vec<Screw> =

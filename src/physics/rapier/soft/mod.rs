@@ -13,6 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hasher;
 
 use glam::{DVec3, Vec3};
+use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::prelude::{
     ActiveHooks, CoefficientCombineRule, Collider, ColliderBuilder, Group, InteractionGroups,
     InteractionTestMode, PairFilterContext, PhysicsHooks, PhysicsWorld, RigidBodyHandle, SoftBody,
@@ -63,6 +64,8 @@ struct SoftRecord {
     attachments: Vec<Attachment>,
     /// For how much longer a rope that has just torn cannot tear again.
     relieved_for: f64,
+    /// The box that holds it, and where it has been in the last step.
+    bounds: Aabb,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -215,6 +218,7 @@ impl RapierWorld {
             places,
             attachments: Vec::new(),
             relieved_for: 0.0,
+            bounds: Aabb::new_invalid(),
         };
         let id = SoftId::from_key(self.softs.table.insert(name, noun, soft));
         self.softs.order.push(id);
@@ -230,6 +234,8 @@ impl RapierWorld {
         let world = &mut self.softs.engine.world;
         let piece = world.insert_soft_body(builder.surface_collider(collider).user_data(mark));
         self.adopt(id, piece);
+        self.measure_soft(id);
+        self.review_zones_of_soft(id, false);
         Ok(id)
     }
 
@@ -244,6 +250,7 @@ impl RapierWorld {
 
     /// Removes a soft body with all its pieces, if it is still there.
     pub fn remove_soft(&mut self, id: SoftId) {
+        self.take_soft_out_of_zones(id);
         let Some(entry) = self.softs.table.remove(id.key()) else { return };
         self.softs.order.retain(|&other| other != id);
         self.softs.overlap_guard = OverlapGuard::default();
@@ -350,7 +357,9 @@ impl RapierWorld {
                 piece.is_enabled()
                     && piece.particle_velocities().all(|velocity| f64::from(velocity.length()) <= MAX_SPEED)
             };
-            if !self.softs.pieces(id).all(is_sound) {
+            if self.softs.pieces(id).all(is_sound) {
+                self.measure_soft(id);
+            } else {
                 report.soft_runaways.push(id);
             }
         }

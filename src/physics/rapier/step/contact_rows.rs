@@ -116,6 +116,7 @@ impl Island {
                 } else {
                     DVec3::ZERO
                 };
+                let drift = pair.character.as_ref().map_or(drift, |walker| drift - walker.pace(point.normal));
                 let guess = match phase {
                     RowPhase::Position => point.force * (h / 2.0),
                     RowPhase::Velocity => point.force * h,

@@ -29,17 +29,20 @@ impl RapierWorld {
         self.traces.begin_step(self.gravity);
         let mut scratch = self.scratch.0.take().unwrap_or_default();
 
-        // Loads: motors, characters, scripts and fluids.
+        // Loads: motors, scripts, characters and fluids.
         self.engage_drives();
-        let kicks = self.move_characters();
-        self.launch_towards_targets();
         self.gather_loads(report);
+        let characters = self.move_characters();
+        self.launch_towards_targets();
+        self.report_runaways(report);
         self.add_steady_pushes();
         self.load_with_fluids();
+        self.lend_characters(&characters);
 
         // The broad phase, and then the narrow phase and the solver, island by island.
         self.sweep_bodies();
         self.find_new_pairs(report);
+        self.model_character_contacts(&characters);
         self.solve_islands(&mut scratch, report);
         self.move_bodies(report);
         self.land_on_targets();
@@ -49,11 +52,12 @@ impl RapierWorld {
         self.credit_drives();
         self.follow_softs(report);
         if !self.awake.is_empty() || !self.placed.is_empty() {
-            self.update_touches(&scratch.near, &kicks, report);
+            self.update_touches(&scratch.near, &characters.kicks, report);
         }
         self.update_zones(report);
         self.update_particle_filters();
         self.end_step();
+        self.take_back_characters(&characters);
         self.scratch.0 = Some(scratch);
     }
 
@@ -93,6 +97,9 @@ impl RapierWorld {
             }
         }
         self.awake.retain(|&body| self.states[body.index as usize].id == Some(body));
+    }
+
+    fn report_runaways(&mut self, report: &mut StepReport) {
         for body in std::mem::take(&mut self.runaways) {
             report.quarantined.extend(self.contains(body).then_some(body));
         }

@@ -13,7 +13,7 @@ pub fn cast(ray: SweptBox, shape: &dyn Shape) -> Option<CastHit> {
     ray.first_on_triangles(shape, |triangle, limit| on_triangle(ray, triangle, limit))
 }
 
-fn on_triangle(ray: SweptBox, triangle: &Triangle, limit: f64) -> Option<CastHit> {
+pub fn on_triangle(ray: SweptBox, triangle: &Triangle, limit: f64) -> Option<CastHit> {
     let [a, b, c] = triangle.vertices().map(|corner| corner.as_dvec3());
     let slack = ROUNDING * a.abs().max(b.abs()).max(c.abs()).max_element();
     let normal = (b - a).cross(c - a).try_normalize()?;
