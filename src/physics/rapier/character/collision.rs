@@ -3,13 +3,14 @@
 use glam::Vec3;
 use rapier3d::control::{CharacterCollision, CharacterLength, KinematicCharacterController};
 use rapier3d::parry::bounding_volume::BoundingVolume;
-use rapier3d::parry::query::{Ray, ShapeCastHit, ShapeCastOptions, contact};
+use rapier3d::parry::query::{Ray, ShapeCastHit, ShapeCastOptions};
 use rapier3d::prelude::{Collider, ColliderHandle, Pose, QueryFilter, QueryPipeline, Shape};
 
 use super::ClimbLimits;
 use crate::physics::BodyId;
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::contacts::broad_phase::owner;
+use crate::physics::rapier::workarounds::parallel_rounds::{ParallelRounds, contact};
 
 /// A surface whose normal has less y than this is a wall, not ground.
 const MIN_GROUND_RISE: f32 = 0.01;
@@ -86,7 +87,7 @@ impl<'a> CharacterQuery<'a> {
             !skipped.contains(&handle) && meets(self.owner(handle))
         };
         let filter = QueryFilter::default().exclude_sensors().predicate(&is_obstacle);
-        ask(&self.world.broad_phase.query(filter))
+        ask(&QueryPipeline { dispatcher: &ParallelRounds, ..self.world.broad_phase.query(filter) })
     }
 
     /// Whether a shape lets the character through, if their normal out of that shape is `normal`. A one-way body
@@ -99,7 +100,13 @@ impl<'a> CharacterQuery<'a> {
         let risen = (2.0 * state.surface_speed() * self.world.dt) as f32;
         normal.dot((state.motion.rotation * direction).as_vec3()) < ONE_WAY_COSINE
             || contact(collider.position(), collider.shape(), &self.pose_at(at), self.shape, 0.0)
-                .is_ok_and(|found| found.is_some_and(|found| found.dist < -(self.skin + risen)))
+                .is_some_and(|found| found.dist < -(self.skin + risen))
+    }
+
+    /// Whether it is on its way out of a one-way body, along `normal`.
+    fn is_coming_out(&self, body: BodyId, normal: Vec3) -> bool {
+        let [own, other] = [self.body, body].map(|body| self.world.state(body).motion.velocity.as_vec3());
+        self.world.settings(body).one_way.is_some() && (own - other).dot(normal) > 0.0
     }
 
     /// The first shape in the way that is not `skipped`. The normal is its part along the free axes, made a unit.
@@ -235,21 +242,23 @@ impl<'a> CharacterQuery<'a> {
     /// The ground that a downward sweep has hit, unless it is too steep.
     fn stand_on(&self, from: Vec3, handle: ColliderHandle, hit: &ShapeCastHit) -> Option<GroundHit> {
         // On an edge, the normal is the foot's own. The surface just behind the edge is what counts.
-        let is_tread = || {
+        let tread = || {
             let inward = -hit.normal1.with_y(0.0).normalize_or_zero();
             let ray = Ray::new(hit.witness1 + (inward + Vec3::Y * 4.0) * self.skin, -Vec3::Y);
             let collider = self.world.broad_phase.collider(handle);
             let found =
                 collider.shape().cast_ray_and_get_normal(collider.position(), &ray, 8.0 * self.skin, true);
-            found.is_some_and(|found| found.time_of_impact > 0.0 && self.is_gentle(found.normal))
+            found.filter(|found| found.time_of_impact > 0.0).map(|found| found.normal)
         };
         let drop = hit.time_of_impact - 0.25 * self.skin / hit.normal1.y.max(0.5);
         let (body, part) = (self.owner(handle), handle.into_raw_parts().0);
-        let belt =
+        let mut belt =
             (self.world.state(body).motion.rotation * self.world.settings(body).surface_velocity).as_vec3();
-        let belt = belt.reject_from_normalized(hit.normal1);
+        if belt != Vec3::ZERO {
+            belt = belt.reject_from_normalized(tread().unwrap_or(hit.normal1));
+        }
         let floor = GroundHit { body, at: from - Vec3::Y * drop, point: hit.witness1, part, belt };
-        (self.is_gentle(hit.normal1) || is_tread()).then_some(floor)
+        (self.is_gentle(hit.normal1) || tread().is_some_and(|normal| self.is_gentle(normal))).then_some(floor)
     }
 
     /// The ground, with the point at which it bears the weight of a character `at`: straight under the centre of
@@ -276,7 +285,7 @@ impl<'a> CharacterQuery<'a> {
                 if let Some(to) = world.target_position(other).filter(|_| world.is_character(other))
                     && let travel = Pose::from_translation((to - world.state(other).position).as_vec3())
                     && let there = travel * *collider.position()
-                    && let Ok(Some(found)) = contact(&there, collider.shape(), &pose, self.shape, self.skin)
+                    && let Some(found) = contact(&there, collider.shape(), &pose, self.shape, self.skin)
                     && found.dist < 0.9 * self.skin
                     && !self.lets_through(handle, found.normal1, at)
                 {
@@ -294,7 +303,7 @@ impl<'a> CharacterQuery<'a> {
         self.query(&[], |query| {
             for (handle, collider) in query.intersect_aabb_conservative(bounds) {
                 if !self.world.state(self.owner(handle)).is_dynamic()
-                    && let Ok(Some(found)) = contact(
+                    && let Some(found) = contact(
                         collider.position(),
                         collider.shape(),
                         &self.pose_at(at),
@@ -303,6 +312,7 @@ impl<'a> CharacterQuery<'a> {
                     )
                     && found.dist < self.skin / 2.0
                     && !self.lets_through(handle, found.normal1, at)
+                    && !self.is_coming_out(self.owner(handle), found.normal1)
                 {
                     at += found.normal1 * self.free * (self.skin - found.dist);
                 }

@@ -43,14 +43,15 @@ pub(super) struct SolvedMove {
     pub walked: Vec3,
     /// The walk of one that is held.
     pub pace: Vec3,
+    pub is_kept_down: bool,
     /// Its velocity before the step, the spin that it is to have afterwards, and its own free axes.
     pub former: (DVec3, DVec3, Screw),
 }
 
 impl SolvedMove {
     pub fn new(body: BodyId, coupling: Coupling, ground: Option<GroundHit>, velocity: Vec3) -> Self {
-        let (kept, walked, pace, former) = Default::default();
-        Self { body, coupling, ground, velocity, kept, walked, pace, former }
+        let (kept, walked, pace, is_kept_down, former) = Default::default();
+        Self { body, coupling, ground, velocity, kept, walked, pace, is_kept_down, former }
     }
 }
 
@@ -174,9 +175,29 @@ impl RapierWorld {
         }
     }
 
+    /// Keeps a character on a ground that a script drives, as on a kinematic one. A motor can stop or drop a lift
+    /// faster than anything falls, and its rider would be unable to jump until it had landed again.
+    pub(in crate::physics::rapier) fn keep_riders_down(&mut self, moves: &mut CharacterMoves) {
+        for solved in
+            moves.solved.iter_mut().filter(|solved| !matches!(solved.coupling, Coupling::Held { .. }))
+        {
+            let body = solved.body;
+            if let Some(ground) = solved.ground.filter(|ground| self.state(ground.body).loaded)
+                && let Some(index) = self.pair_with_ground(body, ground)
+                && self.state(body).is_dynamic()
+            {
+                let gap = std::mem::take(&mut self.pairs.slot_mut(index).pair_mut().gap);
+                let at = self.position(body) - DVec3::Y * gap.min(self.state(body).reach).max(0.0);
+                self.put_at(body, at, self.rotation(body), DVec3::ZERO);
+                self.state_mut(body).motion.velocity.y = self.ground_velocity(ground).y.into();
+                solved.is_kept_down = true;
+            }
+        }
+    }
+
     /// Makes them kinematic again, with the velocities that the step has given them.
     pub(in crate::physics::rapier) fn take_back_characters(&mut self, moves: &CharacterMoves) {
-        for &SolvedMove { body, coupling, ground, kept, walked, former, .. } in &moves.solved {
+        for &SolvedMove { body, coupling, ground, kept, walked, is_kept_down, former, .. } in &moves.solved {
             for place in 0..self.pairs.indices_of(body).len() {
                 self.pairs.slot_mut(self.pairs.indices_of(body)[place]).pair_mut().clear_model();
             }
@@ -200,7 +221,8 @@ impl RapierWorld {
                 self.broad_phase.sweep(body, state, 0.0);
                 self.broad_phase.update_tree();
                 let pair = ground.and_then(|ground| self.pair_with_ground(body, ground));
-                character.flying = pair.is_none_or(|index| self.pairs.slot(index).pair().load.pressed <= 0.0);
+                character.flying = !is_kept_down
+                    && pair.is_none_or(|index| self.pairs.slot(index).pair().load.pressed <= 0.0);
             }
             if let (Coupling::Gripping { skids: true }, Some(ground)) = (coupling, ground) {
                 character.skid = (drift - self.ground_velocity(ground)).with_y(0.0) * free.linear.as_vec3();

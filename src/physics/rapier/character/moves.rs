@@ -5,7 +5,7 @@ use rapier3d::control::CharacterCollision;
 
 use super::collision::{CharacterQuery, GroundHit};
 use super::coupling::{Coupling, SolvedMove};
-use super::push::CharacterPush;
+use super::push::{CharacterPush, Kick};
 use super::{Character, CharacterMoves, ClimbLimits, share_of};
 use crate::physics::rapier::RapierWorld;
 use crate::physics::{BodyId, World, rotation_by};
@@ -48,16 +48,17 @@ impl RapierWorld {
         self.let_go(body, character, ground);
 
         // On the ground a skid is a part of the stride, so it is kept out of the drift until that is over.
-        let (around, given) = (CharacterQuery::new(self, body, character.limits), character.drift);
+        let (around, mut given) = (CharacterQuery::new(self, body, character.limits), character.drift);
         let [mut skid, mut sliding] =
             ground.map_or([Vec3::ZERO; 2], |on| self.take_skid(body, character, on));
-        if ground.is_some_and(|ground| self.is_gripped(body, ground)) {
+        let is_gripped = ground.is_some_and(|ground| self.is_gripped(body, ground));
+        if is_gripped {
             sliding = Vec3::ZERO;
         }
-        // A push gives a dynamic ground no reaction, so pushing relative to it would accelerate it without limit.
-        let is_on_dynamic = ground.is_some_and(|ground| self.state(ground.body).is_dynamic());
+        // Rubble gets no reaction to a push, so pushing relative to it would accelerate it without limit.
+        let is_on_rubble = ground.is_some_and(|ground| self.is_rubble(body, ground.body));
         let ride = ground
-            .filter(|_| !is_on_dynamic)
+            .filter(|_| !is_on_rubble)
             .map_or(DVec3::ZERO, |ground| self.ground_velocity(ground).as_dvec3());
         let pace = character.walk + sliding;
         let Stride { mut at, mut floor, pushed } =
@@ -85,8 +86,17 @@ impl RapierWorld {
         let foothold =
             floor.filter(|floor| self.gives_way(floor.body)).map(|floor| around.foothold(floor, at));
 
-        let may_bounce = !is_on_dynamic && pushed_before != character.pushes;
-        moves.kicks.extend(pushed.and_then(|push| self.push(body, ride, pace.as_dvec3(), push, may_bounce)));
+        let may_bounce = !is_on_rubble && pushed_before != character.pushes;
+        if let Some(push) = pushed
+            && let Some((impulse, bounces)) = self.push(body, ride, pace.as_dvec3(), push, may_bounce)
+        {
+            moves.kicks.extend(bounces.then_some(Kick { character: body, push, impulse }));
+            if is_gripped {
+                // Its feet pass the reaction on.
+                given -= (push.direction * impulse / self.mass_of(body)).as_vec3() * free;
+                self.wake(body);
+            }
+        }
         if turn.abs() > 1e-7 && self.target_rotation(body).is_none() {
             let spin = self.angular_velocity(body);
             let rotation = rotation_by(DVec3::Y * turn + spin * self.dt) * self.rotation(body);

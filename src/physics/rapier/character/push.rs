@@ -43,7 +43,8 @@ impl RapierWorld {
         }
     }
 
-    /// Brings a point up to the speed of a walk, as far as the character's strength goes.
+    /// Brings a point up to the speed of a walk, as far as the character's strength goes. Returns the size of the
+    /// impulse, and whether the body bounces.
     pub(super) fn push(
         &mut self,
         character: BodyId,
@@ -51,7 +52,7 @@ impl RapierWorld {
         walk: DVec3,
         push: CharacterPush,
         may_bounce: bool,
-    ) -> Option<Kick> {
+    ) -> Option<(f64, bool)> {
         let CharacterPush { other, point, direction } = push;
         let oncoming = -self.speed_away(push, ride);
         let closing = walk.dot(direction) + oncoming;
@@ -82,6 +83,6 @@ impl RapierWorld {
         }
         self.traces.pushes.push(PushTrace { body: other, character, impulse, is_steady });
 
-        bounces.then_some(Kick { character, push, impulse: size })
+        Some((size, bounces))
     }
 }

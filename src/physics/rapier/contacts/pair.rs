@@ -12,8 +12,6 @@ use super::surfaces::Surfaces;
 use crate::physics::BodyId;
 use crate::physics::rapier::bodies::rigid::BodyMotion;
 use crate::physics::rapier::bodies::state::BodyState;
-    }
-
 use crate::physics::rapier::character::contact::CharacterContact;
 
 /// Points are reused until the shapes have moved by this fraction of the pair's size, or turned by this many radians.

@@ -32,7 +32,7 @@ impl RapierWorld {
         // Loads: motors, scripts, characters and fluids.
         self.engage_drives();
         self.gather_loads(report);
-        let characters = self.move_characters();
+        let mut characters = self.move_characters();
         self.launch_towards_targets();
         self.report_runaways(report);
         self.add_steady_pushes();
@@ -46,6 +46,7 @@ impl RapierWorld {
         self.solve_islands(&mut scratch, report);
         self.move_bodies(report);
         self.land_on_targets();
+        self.keep_riders_down(&mut characters);
 
         // Events, work and sleeping.
         self.follow_kinematic_bodies(&mut scratch);

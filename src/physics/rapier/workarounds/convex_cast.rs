@@ -10,7 +10,7 @@ use crate::physics::gjk::{self, SupportPoint};
 use crate::physics::rapier::queries::swept_box::{CastHit, ROUNDING};
 
 /// Advancement is Newton's method on the distance. It is slowest for a path that only grazes a curve.
-const MAX_ADVANCES: usize = 64;
+pub(super) const MAX_ADVANCES: usize = 64;
 /// The gap at which shapes touch, as a fraction of their size.
 const TOUCH: f64 = 1e-10;
 
@@ -23,7 +23,7 @@ pub struct CastShape<'a> {
 }
 
 impl CastShape<'_> {
-    fn core_support(&self, direction: DVec3) -> DVec3 {
+    pub(super) fn core_support(&self, direction: DVec3) -> DVec3 {
         self.at + self.rotation * core_support(self.shape, self.rotation.conjugate() * direction)
     }
 
@@ -34,7 +34,7 @@ impl CastShape<'_> {
 }
 
 /// A ball is a point and a capsule a segment, with a margin round it.
-fn margin(shape: &dyn Shape) -> f64 {
+pub(super) fn margin(shape: &dyn Shape) -> f64 {
     let radius = shape.as_ball().map(|ball| ball.radius).or(shape.as_capsule().map(|capsule| capsule.radius));
     radius.unwrap_or_default().into()
 }

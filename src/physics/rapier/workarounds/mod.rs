@@ -10,6 +10,7 @@ mod heightfield_sides;
 mod hull_plane_manifold;
 mod internal_edges;
 mod kinematic_iterations;
+pub mod parallel_rounds;
 mod small_bvh;
 mod small_shapes;
 pub mod triangle_ray;
