@@ -73,6 +73,9 @@ impl Cx<'_> {
             Value::Handle(Handle { kind: HandleKind::Body, .. }) => arg
                 .error(format!("the body \"{name}\" has been removed"))
                 .hint("ask `(exists …)` first, or use `bind`"),
+            Value::Handle(Handle { kind: HandleKind::Soft, .. }) => arg
+                .mismatch("a body's name or handle")
+                .hint("a soft body has only `vertices`; a query or a zone leaves it out if its `:hits` lacks `:default`"),
             _ => arg.mismatch("a body's name or handle"),
         }
     }

@@ -14,11 +14,14 @@ use crate::physics::{BodyId, World, rotation_by};
 const MAX_TRACTION: f64 = 4.9;
 /// A stride that falls short by more than this fraction has met a wall.
 const BLOCKED: f32 = 0.1;
+/// A longer stride than this, in metres, climbs no higher. One that has been blasted along must not hop over a wall.
+const MAX_CLIMBING_STRIDE: f32 = 1.0;
 
 #[derive(Clone, Copy)]
 enum Obstacle {
     Nothing,
     Immovable,
+    Character(BodyId),
     Dynamic(CharacterPush),
 }
 
@@ -27,6 +30,8 @@ struct Stride {
     at: Vec3,
     floor: Option<GroundHit>,
     pushed: Option<CharacterPush>,
+    /// The body or the character that it presses against.
+    against: Option<BodyId>,
 }
 
 impl RapierWorld {
@@ -61,9 +66,9 @@ impl RapierWorld {
             .filter(|_| !is_on_rubble)
             .map_or(DVec3::ZERO, |ground| self.ground_velocity(ground).as_dvec3());
         let pace = character.walk + sliding;
-        let Stride { mut at, mut floor, pushed } =
+        let Stride { mut at, mut floor, pushed, against } =
             self.stride(&around, character.limits, ground, start, pace * dt, ride);
-        let pushed_before = std::mem::replace(&mut character.pushes, pushed.map(|push| push.other));
+        let pushed_before = std::mem::replace(&mut character.pushes, against);
         let mut walked = (at - start).with_y(0.0) / dt;
         if pace.distance(walked) > BLOCKED * pace.length() {
             let wall = (pace - walked).normalize_or_zero();
@@ -154,18 +159,20 @@ impl RapierWorld {
         ride: DVec3,
     ) -> Stride {
         let (at, met) = self.slide_behind(around, ground, start, by, ride);
-        let (may_climb, pushed) = match met {
-            Obstacle::Nothing => (false, None),
-            Obstacle::Immovable => (true, None),
-            Obstacle::Dynamic(push) => (self.is_anchored(push.other), Some(push)),
+        let (may_climb, pushed, against) = match met {
+            Obstacle::Nothing => (false, None, None),
+            Obstacle::Immovable => (true, None, None),
+            Obstacle::Character(other) => (true, None, Some(other)),
+            Obstacle::Dynamic(push) => (self.is_anchored(push.other), Some(push), Some(push.other)),
         };
-        let Some(ground) = ground else { return Stride { at, floor: None, pushed } };
+        let Some(ground) = ground else { return Stride { at, floor: None, pushed, against } };
         let stepped = may_climb.then(|| self.step_up(around, limits, ground, [start, at], by)).flatten();
         let pushed = pushed.filter(|push| stepped.is_none_or(|floor| floor.body != push.other));
         let floor = stepped.or_else(|| around.find_ground(at, rise(limits, by) + 4.0 * around.skin));
         // Standing still, it is left alone, so that it can fall asleep.
         let is_settled = |floor: &GroundHit| by == Vec3::ZERO && floor.at.distance(at) < around.skin / 8.0;
-        Stride { at: floor.filter(|floor| !is_settled(floor)).map_or(at, |floor| floor.at), floor, pushed }
+        let at = floor.filter(|floor| !is_settled(floor)).map_or(at, |floor| floor.at);
+        Stride { at, floor, pushed, against }
     }
 
     /// Goes along with its floor, except where the solver is to carry it. Returns where it ends, and its turn about y.
@@ -217,7 +224,10 @@ impl RapierWorld {
         let mut hits = Vec::new();
         let at = around.slide(from, by, |hit| hits.push(hit));
         let Some(push) = hits.iter().find_map(|hit| self.pushed_by(around, hit, ground)) else {
-            return (at, if hits.is_empty() { Obstacle::Nothing } else { Obstacle::Immovable });
+            let other =
+                hits.iter().map(|hit| around.owner(hit.handle)).find(|&other| self.is_character(other));
+            let wall = if hits.is_empty() { Obstacle::Nothing } else { Obstacle::Immovable };
+            return (at, other.map_or(wall, Obstacle::Character));
         };
         let direction = push.direction.as_vec3();
         let yielded = self.speed_away(push, ride).max(0.0) as f32 * self.dt as f32;
@@ -302,5 +312,5 @@ impl RapierWorld {
 
 /// The most that the ground may rise or fall over a stride: by a step, or by the steepest slope.
 fn rise(limits: ClimbLimits, stride: Vec3) -> f32 {
-    (limits.step as f32).max(stride.length() * libm::tanf(limits.slope as f32))
+    (limits.step as f32).max(stride.length().min(MAX_CLIMBING_STRIDE) * libm::tanf(limits.slope as f32))
 }
