@@ -3,12 +3,11 @@
 
 use glam::DVec3;
 
+use super::STRENGTH;
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::bodies::force_attribution::PushTrace;
 use crate::physics::{BodyId, Screw, World, Wrench};
 
-/// The hardest that a character pushes, in newtons for each of its kilograms: its weight on Earth.
-const STRENGTH: f64 = 9.81;
 /// How long a kick pushes, in seconds, so that its strength does not depend on the step.
 const KICK_TIME: f64 = 0.05;
 
@@ -44,7 +43,8 @@ impl RapierWorld {
         }
     }
 
-    /// Brings a point up to the speed of a walk, as far as the character's strength goes.
+    /// Brings a point up to the speed of a walk, as far as the character's strength goes. Returns the size of the
+    /// impulse, and whether the body bounces.
     pub(super) fn push(
         &mut self,
         character: BodyId,
@@ -52,7 +52,7 @@ impl RapierWorld {
         walk: DVec3,
         push: CharacterPush,
         may_bounce: bool,
-    ) -> Option<Kick> {
+    ) -> Option<(f64, bool)> {
         let CharacterPush { other, point, direction } = push;
         let oncoming = -self.speed_away(push, ride);
         let closing = walk.dot(direction) + oncoming;
@@ -83,6 +83,6 @@ impl RapierWorld {
         }
         self.traces.pushes.push(PushTrace { body: other, character, impulse, is_steady });
 
-        bounces.then_some(Kick { character, push, impulse: size })
+        Some((size, bounces))
     }
 }
