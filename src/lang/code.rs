@@ -2,6 +2,7 @@
 //! one during a reload finishes on the old code. Code is garbage-collected, one top-level form at a time.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,17 @@ pub struct Function {
     pub heights: Box<[u8]>,
     /// Sorted by address.
     pub sites: Box<[CallSite]>,
+    /// The captured ones, and then the others in the order bound. The standard library keeps none.
+    pub locals: Box<[NamedLocal]>,
+}
+
+/// Debug information for a local of the user's. Several may share a register.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct NamedLocal {
+    pub name: Arc<str>,
+    pub place: Capture,
+    /// The instructions for which it is in scope.
+    pub scope: Range<Address>,
 }
 
 /// What the remaining arguments are gathered into.

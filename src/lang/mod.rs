@@ -8,6 +8,7 @@ pub mod args;
 pub mod check;
 pub mod code;
 pub mod compile;
+pub mod csv;
 pub mod diagnostic;
 pub mod fast_paths;
 pub mod fault;

@@ -82,6 +82,12 @@ pub fn words() -> Vec<Word> {
                  only says that one reading is meant.",
             )
             .example("(body \"Dial\" (ball 0.1))\n(hinge \"Dial\")\n(bind \"Dial\" (during 1s (servo (+ (once (angle)) 90deg))))"),
+        form("(breakpoint)", 0, 0)
+            .doc(
+                "In the REPL and the viewer, pauses the scene at the end of this step, with the locals as they are \
+                 here in reach at the prompt. Elsewhere it does nothing. Gives `nil`.",
+            )
+            .example("(let [gap (- 5m 3m)] (when (< gap 0m) (breakpoint)))"),
         form("(defmacro name doc? [params…] forms…)", 2, MANY)
             .doc(
                 "Defines a function from forms to a form, which runs at load. In a quasi-quote a name means what \

@@ -21,6 +21,8 @@ pub struct LocalId(pub u32);
 
 #[derive(Debug)]
 pub struct Local {
+    /// As the user wrote it. Temporaries, and the locals that a macro binds for itself, have none.
+    pub shown_name: Option<Arc<str>>,
     /// Made by `var`.
     pub is_variable: bool,
     /// Captured by a closure, or passed to a word as a variable.

@@ -79,22 +79,6 @@ impl MotionRuntime {
         self.start_forms(name, text, &Mode::Sequence, Owner::HOST, None)
     }
 
-    /// Starts each form of a text as a program, as a prompt does.
-    pub(crate) fn enter(
-        &mut self,
-        name: &str,
-        text: &str,
-        target: Option<&str>,
-    ) -> Result<Vec<ProgramHandle>, Error> {
-        self.start_forms(name, text, &Mode::Prompt, Owner::PROMPT, target)
-    }
-
-    /// As `enter`, for a caller that has edits of its own yet to replay: forms that fail, or only read and
-    /// print, leave the run and its journal as they were.
-    pub(crate) fn enter_or_undo(&mut self, name: &str, text: &str) -> Result<Vec<ProgramHandle>, Error> {
-        self.start_undoably(name, text, &Mode::Prompt, Owner::PROMPT, None, true)
-    }
-
     /// A value as `pr-str` shows it, with a step's worth of fuel.
     pub(crate) fn print(&self, value: Returned) -> Result<String, Fault> {
         self.heap.meter.refill();

@@ -23,10 +23,13 @@ mod host_world;
 mod inspect;
 #[cfg(feature = "cli")]
 pub mod introspection;
+mod locals;
 #[cfg(test)]
 mod moving_tests;
 mod params;
 mod programs;
+#[cfg(feature = "cli")]
+pub(crate) mod prompt;
 mod records;
 mod reload;
 mod replay;
@@ -286,6 +289,7 @@ impl MotionRuntime {
             }
         }
         self.report_events();
+        self.report_breakpoint();
         self.send_commands();
         while let Some(bundle) = self.scene.pop_dead_code() {
             self.loaded.code.discard(bundle);

@@ -6,6 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::Script;
 use super::prelude::*;
+use super::replay::journal::Given;
 use crate::lang::compile::{Test, TopForm};
 use crate::lang::value::Value;
 use crate::schedule::{Program, ProgramRole};
@@ -32,6 +33,17 @@ impl Hash for ProgramHandle {
 /// The value with which a program has ended. It is no root for the collector, so it is valid until script next runs.
 #[derive(Clone, Copy)]
 pub(crate) struct Returned(pub(super) Value);
+
+/// A text whose definitions are global, and how to start it.
+pub(super) struct Forms<'a> {
+    pub source: &'a str,
+    pub text: &'a str,
+    pub mode: &'a Mode,
+    pub owner: Owner,
+    pub target: Option<&'a str>,
+    /// Only for the mode `Prompt`.
+    pub given: Option<&'a Given>,
+}
 
 /// How [`MotionRuntime::run`] starts a text.
 #[derive(Clone, Debug, Default)]
@@ -184,23 +196,21 @@ impl MotionRuntime {
         owner: Owner,
         target: Option<&str>,
     ) -> Result<Vec<ProgramHandle>, Error> {
-        self.start_undoably(name, text, mode, owner, target, self.has_future())
+        self.start_undoably(Forms { source: name, text, mode, owner, target, given: None }, self.has_future())
     }
 
     /// If it `keeps_future`, forms that fail, or only read and print, leave the run and its journal as they were.
     pub(super) fn start_undoably(
         &mut self,
-        name: &str,
-        text: &str,
-        mode: &Mode,
-        owner: Owner,
-        target: Option<&str>,
+        Forms { source, text, mode, owner, target, given }: Forms,
         keeps_future: bool,
     ) -> Result<Vec<ProgramHandle>, Error> {
         let (programs_made, errors) = (self.scene.schedule().programs_made, self.scene.outbox().error_count);
         let before = self.before_query(keeps_future);
-        let compiled = self.compile(name, text, mode)?;
-        let programs = self.install(compiled, owner, &[]);
+        let (names, args): (Vec<_>, Vec<_>) = self.given_values(given, text)?.into_iter().unzip();
+        let with_names = (!names.is_empty()).then_some(Mode::PromptWith(names));
+        let compiled = self.compile(source, text, with_names.as_ref().unwrap_or(mode))?;
+        let programs = self.install(compiled, owner, &args);
         let launches = &mut self.scene.schedule_mut().launches;
         for launch in launches.iter_mut().filter(|launch| programs.contains(&launch.program)) {
             launch.target = target.map(str::to_owned);
@@ -213,12 +223,14 @@ impl MotionRuntime {
                 self.scene.outbox_mut().finished = programs.iter().map(|program| (*program, None)).collect();
             }
         } else {
+            self.keep_last_value(programs.last().copied().filter(|_| *mode == Mode::Prompt));
             self.note(|journal| Edit::Enter {
-                source: journal.share(name),
+                source: journal.share(source),
                 text: journal.share(text),
                 target: target.map(str::to_owned),
                 in_sequence: *mode == Mode::Sequence,
                 at_prompt: owner == Owner::PROMPT,
+                given: given.cloned(),
             });
         }
         Ok(programs.into_iter().map(|program| self.handle(program)).collect())

@@ -11,6 +11,8 @@ pub struct Report {
     pub(crate) events: SentEvents,
     pub(crate) output: String,
     pub(crate) has_halted: bool,
+    #[cfg(feature = "cli")]
+    pub(crate) has_reached_breakpoint: bool,
 }
 
 impl Report {

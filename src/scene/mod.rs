@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 pub use actions::{Action, ActionId, ActionStart, Actions, Effect, Subject};
 pub use influences::{Influence, InfluenceSource, Ledgers};
 pub use memory::{Memories, MemoryCell, StateOwner};
-pub use outbox::{Emitted, FaultReport, Outbox};
+pub use outbox::{Breakpoint, Emitted, FaultReport, Outbox};
 pub use provenance::{Origin, Provenance};
 
 use self::{

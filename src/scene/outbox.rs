@@ -8,6 +8,7 @@ use crate::lang::diagnostic::Severity;
 use crate::lang::fault::Fault;
 use crate::lang::source::Span;
 use crate::lang::value::Value;
+use crate::lang::vm::Locals;
 use crate::schedule::{ProgramRef, Tick};
 
 /// When a million tasks fail in one step, the first of them say all there is to say.
@@ -28,6 +29,10 @@ pub struct Outbox {
     /// The programs that were asked for and have ended, each with its value unless it failed.
     pub finished: Vec<(ProgramRef, Option<Value>)>,
     pub emitted: Vec<Emitted>,
+    /// The first that was reached in the last step, or in the latest edit since then to reach any.
+    pub breakpoint: Option<Breakpoint>,
+    /// The latest value other than `nil` that the journal's entries at a prompt gave, with that entry's index.
+    pub last_entered: Option<(u64, Value)>,
     /// The places that have been warned of.
     warned: BTreeSet<Span>,
 }
@@ -51,6 +56,21 @@ pub struct Emitted {
     pub span: Span,
 }
 
+/// A `(breakpoint)` that a script has reached.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Breakpoint {
+    pub span: Span,
+    pub time: Tick,
+    pub program: Option<ProgramRef>,
+    pub target: Option<String>,
+    /// As they were then.
+    pub locals: Locals,
+    /// How often this or another was reached again in the same step or edit.
+    pub later_hits: u64,
+    /// Whether that step or edit is still under way.
+    pub is_new: bool,
+}
+
 impl Outbox {
     /// A place is warned of only once.
     pub fn add(&mut self, report: FaultReport) {
@@ -68,6 +88,9 @@ impl Outbox {
 
     pub(super) fn trace(&self, keep: &mut dyn FnMut(Value)) {
         let results = self.finished.iter().filter_map(|(_, value)| *value);
-        results.chain(self.emitted.iter().map(|event| event.map)).for_each(keep);
+        let locals =
+            self.breakpoint.iter().flat_map(|breakpoint| &breakpoint.locals).map(|(_, value)| *value);
+        let for_prompt = locals.chain(self.last_entered.map(|(_, value)| value));
+        results.chain(self.emitted.iter().map(|event| event.map)).chain(for_prompt).for_each(keep);
     }
 }

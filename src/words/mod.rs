@@ -18,6 +18,8 @@ mod batch;
 mod context;
 mod convert;
 mod data;
+mod data_files;
+mod debugging;
 mod environment;
 mod errors;
 mod fast_forms;
@@ -61,7 +63,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = {
     use world::*;
     &[
         ("Core", &[special_forms, primitives::declare]),
-        ("Data", &[data::declare, text::declare]),
+        ("Data", &[data::declare, text::declare, data_files::declare]),
         ("Maths", &[maths::declare]),
         ("Vectors", &[maths::vectors::declare, maths::rotations::declare]),
         ("Time", &[time::declare]),
@@ -80,7 +82,7 @@ pub const CHAPTERS: &[(&str, &[Declare])] = {
         ("Inputs", &[actuators::inputs::declare, actuators::bindings::declare]),
         ("Springs", &[motion::springs::declare, motion::easings::declare]),
         ("Profiles", &[motion::profiles::declare]),
-        ("Tests", &[testing::declare]),
+        ("Tests", &[testing::declare, debugging::declare]),
     ]
 };
 
@@ -93,6 +95,7 @@ const STANDARD_LIBRARY: &[(&str, &str, &str)] = &[
     ("stdlib/moving.jnc", "Moving", include_str!("../../stdlib/moving.jnc")),
     ("stdlib/figures.jnc", "Characters", include_str!("../../stdlib/figures.jnc")),
     ("stdlib/testing.jnc", "Tests", include_str!("../../stdlib/testing.jnc")),
+    ("stdlib/debugging.jnc", "Core", include_str!("../../stdlib/debugging.jnc")),
 ];
 
 /// What other engines call an option, each with our name for it.

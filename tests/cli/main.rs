@@ -2,6 +2,7 @@
 
 mod checking;
 mod completing;
+mod data_files;
 mod formatting;
 mod help;
 mod html;

@@ -350,3 +350,17 @@ fn a_request_to_play_that_crosses_the_scenes_end_is_dropped() {
     page.send(json!({"type": "play", "stops": 1}));
     while page.wait_for("state")["playing"] != true {}
 }
+
+#[test]
+fn a_breakpoint_pauses_the_scene_with_its_locals_in_reach() {
+    let program = r#"(bind "Puck" (let [laps 3] (wait 0.25s) (breakpoint) (wait 9s)))"#;
+    let served = Served::script(&format!("{STILL} {program}"));
+    let mut page = served.played();
+    let output = page.wait_for("output");
+    assert!(output["text"].as_str().unwrap().contains("laps = 3"), "{output}");
+    page.expect("(time)", 0.258);
+    page.expect("(* laps (mass))", 6.0);
+    page.expect("(inc *1)", 7.0);
+    page.play();
+    page.expect("(time)", 1.0);
+}

@@ -2,6 +2,7 @@
 #![cfg(feature = "cli")]
 
 mod commands;
+mod debugging;
 mod entries;
 mod manual;
 mod programs;

@@ -222,3 +222,14 @@ fn sigterm_ends_a_session_after_its_cleanup() {
     terminal.0.process_mut().signal(rexpect::process::Signal::SIGTERM).unwrap();
     terminal.sees("777").0.exp_eof().unwrap();
 }
+
+#[test]
+fn a_breakpoint_pauses_a_playing_scene_and_its_locals_are_completed() {
+    let folder = folder_with(&[]);
+    let mut terminal = Terminal::open(&folder);
+    terminal.enters("(let [zigzags 41] (wait 0.3s) (breakpoint) (wait 1000s))");
+    terminal.enters(":play");
+    terminal.sees("zigzags = 41").sees("paused at");
+    terminal.enters("(time)");
+    assert_eq!(terminal.enters("(inc zigz\t)"), "42");
+}

@@ -30,13 +30,26 @@ pub fn memory_to_parse(text: &str) -> usize {
     text.bytes().filter(|byte| b"[{,:".contains(byte)).count() * 2 * size_of::<RawEntry>() + 2 * text.len()
 }
 
-pub fn parse(source: &Source) -> Result<RawNode, FieldError> {
+/// What a file is read as.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Rig,
+    /// A script's own data, which may have comments and trailing commas.
+    Data,
+}
+
+pub fn parse(source: &Source, purpose: Purpose) -> Result<RawNode, FieldError> {
+    let is_data = purpose == Purpose::Data;
+    let options = ParseOptions { allow_comments: is_data, allow_trailing_commas: is_data, ..STRICT };
     stacker::maybe_grow(STACK, 2 * STACK, || {
-        let parsed = parse_to_ast(&source.text, &CollectOptions::default(), &STRICT);
-        match parsed.map_err(|error| explain(source, &error))?.value {
-            Some(json) => convert(source, json, 0),
+        let parsed = parse_to_ast(&source.text, &CollectOptions::default(), &options);
+        match parsed.map_err(|error| explain(source, &error, purpose))?.value {
+            Some(json) => convert(source, json, 0, purpose),
             None => {
-                let hint = r#"write a list of actuators, or {"actuators": […], "bindings": […]}"#;
+                let hint = match purpose {
+                    Purpose::Rig => r#"write a list of actuators, or {"actuators": […], "bindings": […]}"#,
+                    Purpose::Data => "write a JSON value in it, such as `[]` or `{}`",
+                };
                 Err(FieldError::new(place(source, Range::new(0, 0)), "this file is empty", hint))
             }
         }
@@ -55,22 +68,31 @@ fn first_line(source: &Source, range: Range) -> Range {
     Range::new(range.start, text.find('\n').map_or(range.end, |length| range.start + length))
 }
 
-fn convert(source: &Source, json: Json, depth: usize) -> Result<RawNode, FieldError> {
+fn too_deep(place: RawSpan, purpose: Purpose) -> FieldError {
+    match purpose {
+        Purpose::Rig => FieldError::too_deep(place),
+        Purpose::Data => {
+            FieldError { hint: "keep deep parts in a list".into(), ..FieldError::too_deep(place) }
+        }
+    }
+}
+
+fn convert(source: &Source, json: Json, depth: usize, purpose: Purpose) -> Result<RawNode, FieldError> {
     let here = place(source, first_line(source, json.range()));
     let content = match json {
-        Json::Array(_) | Json::Object(_) if depth >= MAX_RIG_DEPTH => return Err(FieldError::too_deep(here)),
+        Json::Array(_) | Json::Object(_) if depth >= MAX_RIG_DEPTH => return Err(too_deep(here, purpose)),
         Json::NullKeyword(_) => RawValue::Nil,
         Json::BooleanLit(literal) => RawValue::Bool(literal.value),
         Json::NumberLit(literal) => RawValue::Number(literal.value.parse().unwrap_or(f64::NAN)),
         Json::StringLit(literal) => RawValue::Text(literal.value.into_owned()),
         Json::Array(array) => {
-            let items = array.elements.into_iter().map(|item| convert(source, item, depth + 1));
+            let items = array.elements.into_iter().map(|item| convert(source, item, depth + 1, purpose));
             RawValue::List(items.collect::<Result<_, _>>()?)
         }
         Json::Object(object) => {
             let entries = object.properties.into_iter().map(|property| {
                 let key_place = place(source, property.name.range());
-                let value = convert(source, property.value, depth + 1)?;
+                let value = convert(source, property.value, depth + 1, purpose)?;
                 Ok(RawEntry { key: property.name.into_string(), key_place, value })
             });
             RawValue::Map(entries.collect::<Result<_, _>>()?)
@@ -80,19 +102,22 @@ fn convert(source: &Source, json: Json, depth: usize) -> Result<RawNode, FieldEr
 }
 
 /// Names the cause, going by the text at the place where the parser's own account is vague.
-fn explain(source: &Source, error: &ParseError) -> FieldError {
+fn explain(source: &Source, error: &ParseError, purpose: Purpose) -> FieldError {
     let range = first_line(source, error.range());
     let here = place(source, range);
     let (before, rest) = source.text.split_at(source.text.floor_char_boundary(range.start));
     let next = rest.chars().next().unwrap_or(' ');
     let follows_digit = |text: &str| text.ends_with(|c: char| c.is_ascii_digit());
     let (message, hint) = match error.kind() {
-        Cause::NestingDepthExceeded => return FieldError::too_deep(here),
+        Cause::NestingDepthExceeded => return too_deep(here, purpose),
         Cause::UnterminatedArray => ("this list is never closed", "add its `]`; the file may be cut short"),
         Cause::UnterminatedObject => {
             ("this object is never closed", "add its `}`; the file may be cut short")
         }
         Cause::TrailingCommasNotAllowed => ("JSON allows no comma after the last item", "remove this comma"),
+        Cause::UnterminatedCommentBlock if purpose == Purpose::Data => {
+            ("this comment is never closed", "add its `*/`")
+        }
         Cause::CommentsNotAllowed | Cause::UnterminatedCommentBlock => COMMENT,
         Cause::SingleQuotedStringsNotAllowed => {
             ("JSON's strings are in double quotes", "replace each ' with \"")
@@ -115,6 +140,9 @@ fn explain(source: &Source, error: &ParseError) -> FieldError {
         }
         _ if next.is_ascii_digit() && before.strip_suffix(',').is_some_and(follows_digit) => {
             ("this looks like a decimal comma", "write the number with a point, such as 0.5")
+        }
+        Cause::MultipleRootJsonValues if purpose == Purpose::Data => {
+            ("there is more after the end of the JSON", "put all the values in one list, in `[` and `]`")
         }
         Cause::MultipleRootJsonValues => {
             ("there is more after the end of the JSON", "put all the actuators in one list, in `[` and `]`")

@@ -3,14 +3,14 @@
 
 use std::collections::BTreeMap;
 
-use super::cells::{is_number, shown};
-use super::rows::{CsvRow, rows};
+use crate::lang::csv::DELIMITERS;
+use crate::lang::csv::cells::{is_number, shown};
+use crate::lang::csv::rows::{CsvRow, rows};
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::source::{Source, Span};
 use crate::lang::units::{Dimension, Unit};
 use crate::runtime::introspection::normalize_name;
 
-const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
 const TIME_NAMES: [&str; 4] = ["t", "time", "seconds", "timestamp"];
 
 /// The header is among this many lines with text in them.

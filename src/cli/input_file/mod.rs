@@ -1,9 +1,7 @@
 //! `--inputs`: a table of input actions against time, as people and spreadsheets save it. The delimiter, the decimal
 //! mark and any title are worked out from the file, and a number with two readings is an error, never a guess.
 
-mod cells;
 mod header;
-mod rows;
 mod table;
 
 use std::path::Path;
@@ -11,15 +9,13 @@ use std::sync::Arc;
 
 use super::report;
 use super::setup::{Setup, cannot_read};
+use crate::lang::csv::is_workbook;
 use crate::lang::diagnostic::{Diagnostic, nearest};
 use crate::lang::source::Source;
 use crate::runtime::introspection::normalize_name;
 use crate::runtime::{Error, MotionRuntime, Problem};
 use header::InputColumn;
 use table::InputTable;
-
-/// The magic numbers of `.xlsx` and `.ods`, which are zip archives, and of `.xls`.
-const WORKBOOKS: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
 
 /// A file whose rows a scene is playing.
 pub struct InputFile {
@@ -48,7 +44,7 @@ impl InputFile {
         bytes: &[u8],
         runtime: &mut MotionRuntime,
     ) -> Result<(Self, Vec<Problem>), Error> {
-        if WORKBOOKS.iter().any(|start| bytes.starts_with(start)) {
+        if is_workbook(bytes) {
             return Err(Error::new(
                 format!("`{name}` is a workbook or an archive, not text"),
                 "save the sheet as CSV",

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::cells::{DecimalMarks, is_prose, quantity, shown, truth};
 use super::header::{CsvHeader, InputColumn};
-use super::rows::CsvRow;
+use crate::lang::csv::cells::{DecimalMarks, quantity, shown};
+use crate::lang::csv::rows::CsvRow;
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::source::{Source, Span};
 use crate::lang::units::{Dimension, Unit};
@@ -174,4 +174,16 @@ impl InputTable {
             .hint("keep to one kind of unit in a column")),
         }
     }
+}
+
+/// A button's state in words.
+fn truth(cell: &str) -> Option<f64> {
+    let is_among = |words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
+    let is_on = is_among(["true", "yes", "on"]);
+    (is_on || is_among(["false", "no", "off"])).then_some(f64::from(is_on))
+}
+
+/// Whether a cell is words, rather than a value or an attempt at one.
+fn is_prose(cell: &str) -> bool {
+    cell.starts_with(char::is_alphabetic) && truth(cell).is_none() && cell.parse::<f64>().is_err()
 }

@@ -112,6 +112,7 @@ impl Repl<'_> {
     /// The same, and `see` is shown the scene as it is now and after each step.
     pub fn run_watched(&mut self, time: f64, mut see: impl FnMut(&MotionRuntime)) {
         let end = self.runtime.time_in_ticks().saturating_add(ticks(time));
+        self.prompt.resume();
         self.run_while(|runtime| {
             see(runtime);
             runtime.time_in_ticks() < end
@@ -158,7 +159,7 @@ impl Repl<'_> {
             self.follow_future();
         }
         undo.count_step(&self.runtime, work);
-        !report.has_halted() && !self.is_over()
+        !report.has_halted() && !report.has_reached_breakpoint && !self.is_over()
     }
 
     pub fn plot(&mut self, expr: &str, time: f64) -> Outcome {

@@ -54,9 +54,20 @@ pub const COMMANDS: &[Command] = &[
     command(":seek", "T", NOTHING, "go to a time, earlier or later", |repl, time| {
         repl.seek(time_for(":seek", time)?)
     }),
-    command(":programs", "", NOTHING, "list what each program is waiting for, and where", |repl, _| {
-        repl.list_programs()
-    }),
+    command(
+        ":programs",
+        "TEXT?",
+        Offers::Bodies,
+        "list what each program, or each that matches, waits for",
+        |repl, text| repl.list_programs(text),
+    ),
+    command(
+        ":locals",
+        "N?",
+        NOTHING,
+        "list the locals of a program, or those of the breakpoint",
+        |repl, which| repl.list_locals(which),
+    ),
     command(":stop", "N|all", Offers::Choices(&["all"]), "stop a program, or all of them", |repl, which| {
         repl.stop_programs(which)
     }),
@@ -166,6 +177,7 @@ fn step(session: &mut Repl, count: &str) -> Outcome {
 
 fn play(session: &mut Repl, _: &str) -> Outcome {
     session.playback = Some(Playback::new(&session.runtime));
+    session.prompt.resume();
     let time = seconds(session.runtime.time());
     session.console.note(format!("playing from {time}; `:pause` or Ctrl-C pauses"));
     Ok(())
@@ -262,7 +274,8 @@ fn help(session: &mut Repl, _: &str) -> Outcome {
     }
     session.console.line(
         "\nAnything else is evaluated. A form that waits or holds becomes a numbered program,\n\
-         and `(wait t)` alone advances the clock. Tab completes, and Ctrl-C interrupts.",
+         and `(wait t)` alone advances the clock. `*1` is the last value shown.\n\
+         Tab completes, and Ctrl-C interrupts.",
     );
     Ok(())
 }

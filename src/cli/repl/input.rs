@@ -25,6 +25,8 @@ pub enum Typed {
 pub struct EditorRequest {
     pub prompt: String,
     pub known: KnownNames,
+    /// Those that a breakpoint has put in reach.
+    pub locals: Vec<String>,
     pub max_nesting: usize,
 }
 
@@ -37,6 +39,13 @@ impl EditorRequest {
                 .as_ref()
                 .map_or("jounce> ".into(), |target| format!("jounce {}> ", harmless(target))),
             known: KnownNames::of(runtime),
+            locals: session
+                .prompt
+                .locals(runtime)
+                .iter()
+                .flatten()
+                .map(|(name, _)| name.to_string())
+                .collect(),
             max_nesting: runtime.limits().nesting,
         }
     }

@@ -7,6 +7,7 @@ mod console;
 mod editor;
 mod entries;
 mod input;
+mod locals;
 mod programs;
 mod seek;
 mod session;
@@ -27,6 +28,7 @@ use console::ReplConsole;
 pub use console::abridged;
 use entries::Splitter;
 use input::{EditorRequest, Input, Typed};
+pub use locals::pause_notes;
 pub use programs::whereabouts;
 use session::Repl;
 

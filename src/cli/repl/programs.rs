@@ -49,6 +49,16 @@ impl ProgramNumbers {
         self.announced.retain(|(_, program)| program.is_among_first(made));
     }
 
+    pub fn number_of(&self, program: ProgramHandle) -> Option<usize> {
+        self.numbers.get(&program).copied()
+    }
+
+    /// The running program whose number is typed.
+    pub fn find(&self, runtime: &MotionRuntime, typed: &str) -> Option<ProgramHandle> {
+        let (program, _) = self.numbers.iter().find(|(_, number)| typed.parse() == Ok(**number))?;
+        runtime.is_running(*program).then_some(*program)
+    }
+
     fn describe(&self, runtime: &MotionRuntime) -> BTreeMap<usize, ProgramInfo> {
         let described =
             |(program, number): (&ProgramHandle, &usize)| Some((*number, runtime.describe(*program)?));
@@ -91,14 +101,20 @@ impl Repl<'_> {
         }
     }
 
-    pub fn list_programs(&mut self) -> Outcome {
+    /// Lists those that match a filter, which all do if it is empty.
+    pub fn list_programs(&mut self, filter: &str) -> Outcome {
         self.numbering.number_new(&self.runtime);
-        let all = self.numbering.describe(&self.runtime);
-        if all.is_empty() {
-            self.console.note("no program is running");
+        let mut shown = self.numbering.describe(&self.runtime);
+        let (all, lower_case) = (shown.len(), filter.to_lowercase());
+        shown.retain(|number, program| filter.is_empty() || is_match(*number, program, &lower_case));
+        for (number, program) in &shown {
+            self.console.line(&listing(*number, program));
         }
-        for (number, program) in all {
-            self.console.line(&listing(number, &program));
+        if all == 0 {
+            self.console.note("no program is running");
+        } else if !filter.is_empty() {
+            let (programs, filter) = (counted(all, "program"), abridged(filter, 40));
+            self.console.note(format!("`{filter}` matches {} of {programs}", shown.len()));
         }
         Ok(())
     }
@@ -143,6 +159,18 @@ fn announcement(number: usize, all: &BTreeMap<usize, ProgramInfo>) -> Vec<String
         }
     };
     std::iter::once(first).chain(bodies.into_iter().filter_map(rivalry).take(MAX_NAMED)).collect()
+}
+
+/// A number matches the program that has it. Other text is looked for in its name, its bodies and its forms.
+fn is_match(number: usize, program: &ProgramInfo, lower_case: &str) -> bool {
+    if let Ok(wanted) = lower_case.parse::<usize>() {
+        return number == wanted;
+    }
+    let has_it = |text: &str| text.to_lowercase().contains(lower_case);
+    let is_at = |place: &Place| has_it(place.text()) || has_it(&whereabouts(place));
+    program.name.iter().chain(&program.drives).chain(&program.targets).any(|name| has_it(name))
+        || program.place.iter().any(is_at)
+        || program.activities.iter().any(|form| has_it(&phrase(&form.state)) || form.place.iter().any(is_at))
 }
 
 fn listing(number: usize, program: &ProgramInfo) -> String {

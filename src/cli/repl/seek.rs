@@ -76,7 +76,9 @@ impl Repl<'_> {
         runtime.keep_history(HISTORY);
         (self.runtime, self.numbering, self.playback, self.fork) =
             (runtime, ProgramNumbers::default(), None, None);
+        self.prompt.resume();
         self.tell_of_scene("back at 0 s");
+        self.pause_at_breakpoint();
         Ok(())
     }
 }

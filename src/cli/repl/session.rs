@@ -14,6 +14,7 @@ use crate::lang::form::Form;
 use crate::lang::read::{read, tokens};
 use crate::lang::source::{Source, SourceId};
 use crate::lang::wording::{counted, counted_as};
+use crate::runtime::prompt::Prompt;
 use crate::runtime::{ActivityState, BuildLog, Error, MotionRuntime, ProgramHandle, Report, Returned};
 use crate::viewer::Viewer;
 
@@ -32,6 +33,7 @@ pub struct Repl<'a> {
     pub console: ReplConsole,
     pub numbering: ProgramNumbers,
     pub build_log: BuildLog,
+    pub prompt: Prompt,
     /// The body to which each form is bound.
     pub target: Option<String>,
     /// `None` while the clock is paused.
@@ -53,6 +55,7 @@ impl<'a> Repl<'a> {
             console: ReplConsole::default(),
             numbering: ProgramNumbers::default(),
             build_log: BuildLog::default(),
+            prompt: Prompt::default(),
             target: None,
             playback: None,
             fork: None,
@@ -101,17 +104,20 @@ impl<'a> Repl<'a> {
     /// Gives whether it went well.
     fn evaluate_group(&mut self, text: &str, head: &str) -> Result<bool, Error> {
         self.drop_lost_target();
-        let before = BuildLog::mark(&self.runtime);
+        let entry = self.prompt.entry(&self.runtime, PROMPT, text)?;
+        let before = BuildLog::mark(&mut self.runtime, &entry);
         // A form that was bound to the body that it replaces would be cut half way.
-        let target = self.target.clone().filter(|target| !makes_body(text, target));
-        let asked = self.runtime.enter(PROMPT, text, target.as_deref())?;
+        let is_spared = |target: &String| !makes_body(text, target);
+        let bound = self.target.clone().or_else(|| self.prompt.target(&self.runtime)).filter(is_spared);
+        let target = self.target.clone().filter(is_spared);
+        let asked = self.runtime.enter(&entry, bound.as_deref())?;
         self.notice_dropped_future();
         let (mut finished, report) = (self.runtime.take_finished(), self.runtime.take_report());
         self.show(&report);
         let own: Vec<_> = finished.extract_if(.., |(program, _)| asked.contains(program)).collect();
         let has_failed = own.iter().any(|(_, value)| value.is_none());
         if !has_failed {
-            self.build_log.note_form((PROMPT, text), target, &before, &self.runtime);
+            self.build_log.note_form(&entry, target, before, &self.runtime);
         }
         if head == "test" {
             self.console.note("a test does not run here: put it in a file, for `jounce test`");
@@ -119,6 +125,7 @@ impl<'a> Repl<'a> {
         let is_nil_noise = DECLARING.contains(&head) || !report.output().is_empty();
         for value in own.into_iter().filter_map(|(_, value)| value) {
             if !(is_nil_noise && value.is_nil()) {
+                self.prompt.remember(&self.runtime, &entry, value);
                 self.show_value(value)?;
             }
         }
@@ -216,6 +223,9 @@ impl<'a> Repl<'a> {
             self.numbering.watched.clear();
             self.playback = None;
             self.console.note("`halt` has stopped every program");
+        }
+        if report.has_reached_breakpoint {
+            self.pause_at_breakpoint();
         }
     }
 

@@ -71,6 +71,9 @@ impl SceneOwner for Repl<'_> {
 
     fn set_playing(&mut self, is_playing: bool) {
         self.playback = is_playing.then(|| Playback::new(&self.runtime));
+        if is_playing {
+            self.prompt.resume();
+        }
     }
 
     fn step_once(&mut self) {

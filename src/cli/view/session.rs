@@ -6,8 +6,10 @@ use super::{ParamValues, SceneFiles, SourceTexts, has_moved_into, note, param_va
 use crate::cli::failure::{CommandError, Outcome};
 use crate::cli::interrupt;
 use crate::cli::real_time::RealTimeClock;
+use crate::cli::repl::pause_notes;
 use crate::cli::report::{self, scene_time};
 use crate::runtime::front_end::ticks;
+use crate::runtime::prompt::Prompt;
 use crate::runtime::{EditQueue, Error, MotionRuntime, Report, Value};
 use crate::viewer::{Replay, SceneOwner, Viewer};
 
@@ -18,6 +20,7 @@ pub struct ViewedScene<'a> {
     script: SceneFiles<'a>,
     viewer: Viewer,
     runtime: MotionRuntime,
+    prompt: Prompt,
     /// The latest that loaded. Until some have, the scene is empty and its clock stands.
     sources: Option<SourceTexts>,
     /// As the sources and flags give them.
@@ -44,6 +47,7 @@ impl<'a> ViewedScene<'a> {
             script,
             viewer,
             runtime,
+            prompt: Prompt::default(),
             sources: None,
             defaults,
             presets,
@@ -92,7 +96,8 @@ impl<'a> ViewedScene<'a> {
         self.viewer.film(&self.runtime);
         self.show(&report);
         let is_crossed = |end| before < end && end <= self.runtime.time_in_ticks();
-        !report.has_halted() && !self.runtime.length().map(ticks).is_some_and(is_crossed)
+        let has_ended = report.has_halted() || self.runtime.length().map(ticks).is_some_and(is_crossed);
+        !has_ended && !report.has_reached_breakpoint
     }
 
     fn show(&mut self, report: &Report) {
@@ -100,6 +105,26 @@ impl<'a> ViewedScene<'a> {
         report::show(report.errors());
         self.viewer.report(self.runtime.step_count(), report);
         self.edits = self.runtime.edit_count();
+        if report.has_reached_breakpoint {
+            self.pause_at_breakpoint();
+        }
+    }
+
+    /// Does nothing unless the scene has just reached one.
+    fn pause_at_breakpoint(&mut self) {
+        if let Some(pause) = self.prompt.pause(&self.runtime) {
+            self.wall_clock = None;
+            pause_notes(&pause, None)
+                .iter()
+                .for_each(|note| self.viewer.note(self.runtime.step_count(), note));
+        }
+    }
+
+    /// Plays a scene that has just been loaded and seen, unless it has reached a breakpoint in starting.
+    fn start(&mut self) {
+        if self.has_been_seen && self.prompt.locals(&self.runtime).is_none() {
+            self.set_playing(true);
+        }
     }
 
     fn show_load_error(&mut self, error: &Error) {
@@ -121,7 +146,7 @@ impl<'a> ViewedScene<'a> {
         }
         self.viewer.set_load_errors(&[]);
         if self.sources.replace(sources).is_none() {
-            self.set_playing(self.has_been_seen);
+            self.start();
         }
         Ok(())
     }
@@ -209,6 +234,7 @@ impl<'a> ViewedScene<'a> {
         self.saved_at = 0.0;
         self.cut_short = replay.has_halted.then(|| (time, self.viewer.moment() as f64 * self.runtime.dt()));
         self.set_playing(self.is_playing() && !replay.has_halted);
+        self.pause_at_breakpoint();
         Ok(())
     }
 }
@@ -224,6 +250,9 @@ impl SceneOwner for ViewedScene<'_> {
 
     fn set_playing(&mut self, is_playing: bool) {
         self.wall_clock = (is_playing && self.sources.is_some()).then(|| RealTimeClock::new(&self.runtime));
+        if is_playing {
+            self.prompt.resume();
+        }
     }
 
     fn step_once(&mut self) {
@@ -245,18 +274,26 @@ impl SceneOwner for ViewedScene<'_> {
     }
 
     fn evaluate_for_page(&mut self, text: &str) -> Result<String, Error> {
-        let asked = self.runtime.enter_or_undo(ENTRY, text)?;
+        let (entry, target) =
+            (self.prompt.entry(&self.runtime, ENTRY, text)?, self.prompt.target(&self.runtime));
+        let asked = self.runtime.enter_or_undo(&entry, target.as_deref())?;
         let (finished, mut report) = (self.runtime.take_finished(), self.runtime.take_report());
         let errors = std::mem::take(&mut report.errors);
         self.viewer.report(self.runtime.step_count(), &report);
         if report.has_halted() {
             self.wall_clock = None;
         }
+        if report.has_reached_breakpoint {
+            self.pause_at_breakpoint();
+        }
         if !errors.is_empty() {
             return Err(Error::from_problems(errors));
         }
         match finished.into_iter().find(|(program, _)| Some(program) == asked.last()) {
-            Some((_, Some(value))) => self.runtime.print(value).map_err(Error::from_fault),
+            Some((_, Some(value))) => {
+                self.prompt.remember(&self.runtime, &entry, value);
+                self.runtime.print(value).map_err(Error::from_fault)
+            }
             _ if asked.iter().any(|program| self.runtime.is_running(*program)) => Ok("; running".into()),
             _ => Ok(String::new()),
         }
@@ -276,7 +313,7 @@ impl SceneOwner for ViewedScene<'_> {
 
     fn notice_tab(&mut self) {
         if !std::mem::replace(&mut self.has_been_seen, true) {
-            self.set_playing(true);
+            self.start();
         }
     }
 

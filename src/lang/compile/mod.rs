@@ -47,6 +47,8 @@ pub enum Mode {
     File,
     /// Each is a program, and adds to what has been defined.
     Prompt,
+    /// The same, and each is a function of these parameters, such as the locals at a breakpoint.
+    PromptWith(Vec<Arc<str>>),
     /// They make one program, and add to what has been defined.
     Sequence,
     /// They are the body of a function with these parameters, and what they define is local.
@@ -275,7 +277,7 @@ impl<'a> Compiler<'a> {
         self.loading.push(source.name.clone());
         let whole = Span { end: source.text.len() as u32, ..start };
         match mode {
-            Mode::File | Mode::Prompt => self.programs(&mut file, &forms),
+            Mode::File | Mode::Prompt | Mode::PromptWith(_) => self.programs(&mut file, &forms),
             Mode::Sequence => self.sequence(&mut file, &forms, whole),
             Mode::Function(params) => self.function(&mut file, params, &forms, whole),
             Mode::Record(name) => {

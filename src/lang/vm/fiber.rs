@@ -16,9 +16,9 @@ const MAX_COPIED: usize = 1024;
 /// A suspended call, waiting for one value.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Fiber {
-    frames: Vec<CallFrame>,
+    pub(super) frames: Vec<CallFrame>,
     /// The live registers. The awaited value goes after them.
-    registers: Vec<Value>,
+    pub(super) registers: Vec<Value>,
 }
 
 /// Where code resumes when a scope that it opened ends or is cancelled: the target of stack unwinding.

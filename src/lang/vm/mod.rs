@@ -10,6 +10,7 @@ mod evaluate;
 mod fast_loop;
 mod fiber;
 mod leaf_ops;
+mod locals;
 mod run;
 mod trace;
 
@@ -19,6 +20,7 @@ pub use batch::{BatchCall, BatchEnvironment, BatchVm, Captures, Column, LANES, M
 pub use call::call_leaf;
 pub use evaluate::caught_value;
 pub use fiber::{Fiber, ResumePoint};
+pub use locals::{Locals, captured_locals};
 pub use trace::Site;
 
 use super::args::{Arg, Args};

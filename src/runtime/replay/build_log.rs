@@ -5,9 +5,10 @@
 
 use std::any::Any;
 
-use super::journal::Text;
+use super::journal::{Given, Text};
 use crate::lang::read::tokens;
 use crate::runtime::prelude::*;
+use crate::runtime::prompt::PromptEntry;
 
 /// Each edit comes with the journal's length after it, so that it can be dropped when the journal is cut back.
 #[derive(Default)]
@@ -17,27 +18,42 @@ pub struct BuildLog(Vec<(usize, Edit)>);
 pub struct BuildMark {
     definitions: Arc<dyn Any>,
     things: (usize, u64),
+    /// The form's locals and `*1`, which a scene at time 0 does not have.
+    given: Option<Given>,
 }
 
 impl BuildLog {
-    pub fn mark(runtime: &MotionRuntime) -> BuildMark {
-        BuildMark { definitions: runtime.loaded.definitions(), things: runtime.scene.provenance().digest() }
+    pub fn mark(runtime: &mut MotionRuntime, entry: &PromptEntry) -> BuildMark {
+        let given = entry.given_as_data(runtime);
+        BuildMark {
+            definitions: runtime.loaded.definitions(),
+            things: runtime.scene.provenance().digest(),
+            given,
+        }
     }
 
     /// Keeps a form that has just been entered, if it helped to build the scene.
     pub fn note_form(
         &mut self,
-        (source, text): (&str, &str),
+        &PromptEntry { source, text, .. }: &PromptEntry,
         target: Option<String>,
-        before: &BuildMark,
+        before: BuildMark,
         runtime: &MotionRuntime,
     ) {
-        let (head, now) = (tokens(text).nth(1).map(|token| &text[token.range()]), Self::mark(runtime));
-        let has_built = !Arc::ptr_eq(&before.definitions, &now.definitions) || before.things != now.things;
+        let head = tokens(text).nth(1).map(|token| &text[token.range()]);
+        let has_built = !Arc::ptr_eq(&before.definitions, &runtime.loaded.definitions())
+            || before.things != runtime.scene.provenance().digest();
         // `scene` and `use` may leave no mark.
         if has_built || matches!(head, Some("scene" | "use")) {
             let (source, text) = (Text(source.into()), Text(text.into()));
-            let edit = Edit::Enter { source, text, target, in_sequence: false, at_prompt: true };
+            let edit = Edit::Enter {
+                source,
+                text,
+                target,
+                in_sequence: false,
+                at_prompt: true,
+                given: before.given,
+            };
             self.0.push((runtime.edit_count(), edit));
         }
     }

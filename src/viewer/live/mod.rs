@@ -152,6 +152,12 @@ impl Viewer {
         report.errors().iter().chain(report.warnings()).for_each(|problem| self.add_problem(step, problem));
     }
 
+    /// Shows a remark of the scene's owner among what scripts have printed.
+    #[cfg(feature = "cli")]
+    pub(crate) fn note(&mut self, step: u64, text: &str) {
+        self.output.print(step, &format!("; {text}\n"));
+    }
+
     /// Shows a problem that the run met at a step.
     pub fn add_problem(&mut self, step: u64, problem: &Problem) {
         if self.run_problems.len() < MAX_PROBLEMS {

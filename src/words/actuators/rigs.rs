@@ -145,7 +145,7 @@ fn parse(name: &str, bytes: &[u8], heap: &Heap) -> Result<(Arc<Source>, Result<R
             heap.meter.charge(text.len())?;
             heap.reserve(json::memory_to_parse(&text))?;
             let file = source(&text);
-            let tree = json::parse(&file);
+            let tree = json::parse(&file, json::Purpose::Rig);
             Ok((file, tree))
         }
         Err(error) => {

@@ -56,16 +56,17 @@ fn target(cx: &mut Cx) -> Result<Value> {
     cx.body(None).map(|body| cx.body_handle(body))
 }
 
-/// Prints the values with spaces between.
+/// Prints the values with spaces between. In an action's argument, a watched test or a record, it prints at each
+/// reading.
 /// > (print "x =" 1)
-#[word(Instant)]
+#[word(has_effects)]
 fn print(cx: &mut Cx, values: Rest) -> Result<()> {
     write(cx, values.values, "")
 }
 
 /// Like `print`, and ends the line.
 /// > (println "x =" 1)
-#[word(Instant)]
+#[word(has_effects)]
 fn println(cx: &mut Cx, values: Rest) -> Result<()> {
     write(cx, values.values, "\n")
 }
@@ -76,6 +77,7 @@ fn write(cx: &mut Cx, values: &[Value], end: &str) -> Result<()> {
     cx.heap.meter.charge(100 + text.len())?;
     cx.heap.reserve(cx.scene.outbox().output.len() + text.len())?;
     cx.scene.outbox_mut().output.push_str(&text);
+    cx.heap.changes += 1;
     cx.scene.outbox_mut().harmless_changes += 1;
     Ok(())
 }

@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use crate::physics::{Geometry, Mesh};
+use crate::words::data_files::height_map;
 use crate::words::prelude::*;
 
 /// The instructions that one point or triangle of a shape counts for, and the bytes that it takes.
@@ -98,19 +99,34 @@ fn mesh(
 }
 
 /// Terrain of the width and depth `[w d]`, centred on its origin. Each row of heights runs along x, and the rows
-/// follow each other along z. It has no volume, so its body is fixed or kinematic.
+/// follow each other along z. `rows` may be the path of a PNG image instead, with a height for each pixel. It has no
+/// volume, so its body is fixed or kinematic.
 /// > (body "Hill" (heightfield [[0 0 0] [0 1 0] [0 0 0]] [10 10]) :type :fixed)
-#[word]
+#[word(has_effects)]
 fn heightfield(
-    heap: &Heap,
+    cx: &mut Cx,
+    call: &Args,
     #[arg(LENGTH)] rows: Arg,
     #[arg(LENGTH)] size: Arg,
+    /// How high white is in an image, where black is 0. By default 1 m.
+    #[option(LENGTH, finite)]
+    height: Option<Located<f64>>,
     offset: OffsetOptions,
 ) -> Result<Checked> {
-    let row = |row: Arg| each(heap, row, "rows of heights", |height| height.finite());
-    let rows = each(heap, rows, "rows of heights", row)?;
-    let [width, depth] = pair(heap, size, "a size `[w d]`")?;
-    offset.make(heap, Geometry::Heightfield { rows: rows.into(), width, depth })
+    let rows = match (rows.value, height) {
+        (Value::Str(_), _) => cx.read_file(call, rows, |cx, name, bytes| {
+            height_map::read(cx.heap, rows, name, bytes, height.map_or(1.0, |height| height.value))
+        })?,
+        (_, Some(height)) => {
+            return Err(height.arg.error("`:height` is for an image").hint("rows hold their own heights"));
+        }
+        (_, None) => {
+            let row = |row: Arg| each(cx.heap, row, "rows of heights", |height| height.finite());
+            each(cx.heap, rows, "rows of heights", row)?
+        }
+    };
+    let [width, depth] = pair(cx.heap, size, "a size `[w d]`")?;
+    offset.make(cx.heap, Geometry::Heightfield { rows: rows.into(), width, depth })
 }
 
 impl Opaque for Shape {

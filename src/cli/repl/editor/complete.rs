@@ -57,7 +57,9 @@ impl Assistant {
             CompletionKind::Body | CompletionKind::Option => Some(text),
             _ => wants_words.then_some(text),
         };
-        (replaced.start, offers.into_iter().filter_map(text).collect())
+        let is_word = wants_words && !line[..replaced.start].ends_with('"');
+        let locals = self.scene.locals.iter().filter(|_| is_word).cloned();
+        (replaced.start, offers.into_iter().filter_map(text).chain(locals).collect())
     }
 }
 

@@ -1,13 +1,15 @@
 //! One function while it is being emitted: its instructions, constants, registers and upvalues.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
-use crate::lang::code::{CallSite, Capture, Function};
+use crate::lang::code::{CallSite, Capture, Function, NamedLocal};
 use crate::lang::fast_paths;
 use crate::lang::fault::ArgSlot;
 use crate::lang::op::{Address, Op, Register};
 use crate::lang::source::Span;
-use crate::lang::tree::LocalId;
+use crate::lang::tree::{Local, LocalId};
 use crate::lang::value::{Value, WordId};
 use crate::lang::word::Dictionary;
 
@@ -24,6 +26,10 @@ pub struct FunctionBuilder {
     captures: Vec<Capture>,
     /// Where each local is, be it this function's or a captured one.
     locals: FxHashMap<LocalId, Capture>,
+    /// Each binding of a local, with its register and the instructions in its scope.
+    bindings: Vec<(LocalId, Register, Range<Address>)>,
+    /// The indices of those whose scopes have yet to end.
+    open_bindings: Vec<usize>,
     pub loops: Vec<Loop>,
     /// The height of the register stack. Lowering it frees the registers above.
     pub in_use: usize,
@@ -131,6 +137,34 @@ impl FunctionBuilder {
 
     pub fn bind(&mut self, local: LocalId, register: Register) {
         self.locals.insert(local, Capture::Register(register));
+        self.open_bindings.push(self.bindings.len());
+        self.bindings.push((local, register, self.next_address()..Address::MAX));
+    }
+
+    pub fn bindings_in_scope(&self) -> usize {
+        self.open_bindings.len()
+    }
+
+    /// Ends the scopes of all bindings but the first `count`.
+    pub fn end_bindings(&mut self, count: usize) {
+        let end = self.next_address();
+        for index in self.open_bindings.drain(count..) {
+            self.bindings[index].2.end = end;
+        }
+    }
+
+    /// The function's debug information, given the locals of its tree.
+    pub fn named_locals(&self, all: &[Local]) -> Box<[NamedLocal]> {
+        let is_captured = |(_, place): &(&LocalId, &Capture)| matches!(place, Capture::Captured(_));
+        let mut captured: Vec<_> = self.locals.iter().filter(is_captured).collect();
+        captured.sort_unstable_by_key(|(local, _)| local.0);
+        let captured = captured.into_iter().map(|(local, place)| (*local, *place, 0..Address::MAX));
+        let own =
+            self.bindings.iter().map(|(local, at, scope)| (*local, Capture::Register(*at), scope.clone()));
+        let named = |(local, place, scope): (LocalId, _, _)| {
+            Some(NamedLocal { name: all[local.0 as usize].shown_name.clone()?, place, scope })
+        };
+        captured.chain(own).filter_map(named).collect()
     }
 
     pub fn register_of(&self, local: LocalId) -> Option<Register> {

@@ -80,7 +80,8 @@ impl Codegen<'_> {
             self.too_large.get_or_insert(span);
         }
         let id = self.loaded.code.reserve();
-        let header = Function { span, is_stdlib: self.is_stdlib, ..header };
+        let locals = if self.is_stdlib { Box::default() } else { builder.named_locals(self.locals) };
+        let header = Function { span, is_stdlib: self.is_stdlib, locals, ..header };
         self.finished.push((id, builder.finish(header, &self.loaded.dictionary)));
         id
     }
@@ -107,10 +108,11 @@ impl Codegen<'_> {
             }
         }
         self.expr(body, To::Caller);
+        self.current.end_bindings(0);
     }
 
     fn expr(&mut self, expr: &Expr, to: To) {
-        let (in_use, span) = (self.current.in_use, expr.span);
+        let (in_use, bindings, span) = (self.current.in_use, self.current.bindings_in_scope(), expr.span);
         match (&expr.kind, to) {
             (ExprKind::Block(parts), _) => self.block(parts, span, to),
             (ExprKind::If(arms, otherwise), _) => self.conditional(arms, otherwise, to),
@@ -131,6 +133,7 @@ impl Codegen<'_> {
             }
         }
         self.current.in_use = in_use;
+        self.current.end_bindings(bindings);
     }
 
     /// The register in which an expression's value will be: a local's own, or a new one.

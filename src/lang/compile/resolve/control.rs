@@ -35,6 +35,7 @@ impl Resolver<'_, '_> {
                 ExprKind::Set(self.variable(name, "set!")?, Box::new(self.inside(value)))
             }
             ("once", [form]) => ExprKind::Once(Box::new(self.inside(form))),
+            ("breakpoint", _) => return Some(self.breakpoint(span)),
             ("try", _) => return self.try_form(call),
             ("catch" | "finally", _) => {
                 let hint = "it is written `(try forms… (catch e forms…) (finally forms…))`";

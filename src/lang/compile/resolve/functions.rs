@@ -167,12 +167,12 @@ impl Resolver<'_, '_> {
     }
 }
 
-fn function(lambda: Lambda, span: Span) -> Expr {
+pub(super) fn function(lambda: Lambda, span: Span) -> Expr {
     expr(span, ExprKind::Function(Box::new(lambda)))
 }
 
 /// A function with no name and a fixed number of parameters.
-fn plain(params: Vec<LocalId>, body: Expr) -> Lambda {
+pub(super) fn plain(params: Vec<LocalId>, body: Expr) -> Lambda {
     Lambda { name: None, itself: None, params, has_rest: false, is_macro: false, body, overloads: Vec::new() }
 }
 

@@ -4,6 +4,7 @@
 
 mod calls;
 mod control;
+mod debugging;
 mod definitions;
 mod functions;
 mod names;
@@ -107,6 +108,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
 
     /// Also returns the globals that the form defines.
     pub fn top_form(mut self, form: &Form) -> (Tree, Vec<GlobalId>) {
+        let given = self.bind_given();
         let root = self.at(form, Position { is_top: true, ..Position::INSIDE });
         if let (Mode::File, ExprKind::Word(call)) = (&self.file.mode, &root.kind)
             && let word = &self.compiler.loaded.dictionary[call.word]
@@ -117,7 +119,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
             let problem = problem(root.span, format!("a `{name}` at top level delays nothing")).hint(hint);
             self.compiler.report(problem);
         }
-        (Tree { root, locals: self.locals, is_function: false }, self.defines)
+        (debugging::top_tree(root, self.locals, given), self.defines)
     }
 
     fn fail<T>(&mut self, span: Span, message: impl Into<String>, hint: impl Into<String>) -> Resolved<T> {

@@ -50,7 +50,7 @@ pub fn global_name(name: &Arc<str>, origin: SyntaxContext) -> Arc<str> {
 impl Resolver<'_, '_> {
     /// A local that no form can name.
     pub(super) fn temporary(&mut self) -> LocalId {
-        self.locals.push(Local { is_variable: false, is_shared: false });
+        self.locals.push(Local { shown_name: None, is_variable: false, is_shared: false });
         LocalId(self.locals.len() as u32 - 1)
     }
 
@@ -62,6 +62,7 @@ impl Resolver<'_, '_> {
 
     pub(super) fn name_local(&mut self, local: LocalId, name: &Arc<str>, origin: SyntaxContext) {
         let function_depth = self.function_depth;
+        self.locals[local.0 as usize].shown_name = (origin.mark == 0 && &**name != "_").then(|| name.clone());
         self.scope.push(LocalBinding { name: name.clone(), mark: origin.mark, local, function_depth });
     }
 

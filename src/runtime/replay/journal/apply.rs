@@ -3,6 +3,7 @@
 use super::{InputTable, Text};
 use crate::runtime::RunOptions;
 use crate::runtime::prelude::*;
+use crate::runtime::programs::Forms;
 use crate::runtime::sources::PendingLoad;
 use crate::scene::inputs::InputTrack;
 
@@ -35,19 +36,22 @@ impl MotionRuntime {
                 self.run(&**text, params.iter().fold(options, param))?;
             }
             Edit::Stop { form, number } => {
-                let mut programs = self.scene.schedule().programs_in_order();
-                programs.retain(|program| self.starting_form(*program) == Some(form));
-                let nearest = programs.into_iter().min_by_key(|program| program.serial.abs_diff(*number));
-                nearest.into_iter().for_each(|program| self.stop(self.handle(program)));
+                if let Some(program) = self.program_started_by(form, *number) {
+                    self.stop(self.handle(program));
+                }
             }
             Edit::Eval(text) => drop(self.eval(&**text)?),
             Edit::Call { function, arguments } => {
                 self.call(function, &arguments.iter().map(|data| data.0.clone()).collect::<Vec<_>>())?;
             }
-            Edit::Enter { source, text, target, in_sequence, at_prompt } => {
+            Edit::Enter { source, text, target, in_sequence, at_prompt, given } => {
                 let mode = if *in_sequence { Mode::Sequence } else { Mode::Prompt };
                 let owner = if *at_prompt { Owner::PROMPT } else { Owner::HOST };
-                self.start_forms(source, text, &mode, owner, target.as_deref())?;
+                let (target, given) = (target.as_deref(), given.as_ref());
+                self.start_undoably(
+                    Forms { source, text, mode: &mode, owner, target, given },
+                    self.has_future(),
+                )?;
             }
 
             Edit::Input { name, value } => self.set_input(name, value.0.clone())?,
@@ -89,8 +93,15 @@ impl MotionRuntime {
         Some(Edit::Stop { form: Text(self.starting_form(program)?.into()), number: program.serial })
     }
 
+    /// Of several, the one whose number is nearest.
+    pub(in crate::runtime) fn program_started_by(&self, form: &str, number: u32) -> Option<ProgramRef> {
+        let mut programs = self.scene.schedule().programs_in_order();
+        programs.retain(|program| self.starting_form(*program) == Some(form));
+        programs.into_iter().min_by_key(|program| program.serial.abs_diff(number))
+    }
+
     /// The start of the first line of the form, or nothing of one in the standard library, which may change.
-    fn starting_form(&self, program: ProgramRef) -> Option<&str> {
+    pub(in crate::runtime) fn starting_form(&self, program: ProgramRef) -> Option<&str> {
         const MAX_BYTES: usize = 60;
 
         let span = self.scene.schedule().program(program)?.span;

@@ -71,6 +71,7 @@ pub(crate) enum Edit {
         target: Option<String>,
         in_sequence: bool,
         at_prompt: bool,
+        given: Option<Given>,
     },
 
     Input {
@@ -133,6 +134,25 @@ impl Edit {
             _ => Vec::new(),
         }
     }
+}
+
+/// The names that an entry at a prompt can use besides the globals.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub(crate) struct Given {
+    pub locals: Option<LocalsOf>,
+    /// Whether `*1` is the value that the scene has kept from an earlier entry.
+    pub last_value: bool,
+    pub values: Vec<(String, Data)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub(crate) enum LocalsOf {
+    /// The one that has just been reached.
+    Breakpoint,
+    /// As [`Edit::Stop`] names it.
+    Program { form: Text, number: u32 },
 }
 
 /// From now on, what the source named `from` has `written` leads to `path`, whatever joining the two would give.

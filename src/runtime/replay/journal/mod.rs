@@ -26,7 +26,7 @@ mod setup;
 pub(in crate::runtime) mod tests;
 
 pub(crate) use data::{Data, Number, Text};
-pub(crate) use edit::{Edit, InputTable, KeptLimits, Resolution};
+pub(crate) use edit::{Edit, Given, InputTable, KeptLimits, LocalsOf, Resolution};
 pub(crate) use external::{ExternalReader, FileContent};
 
 use crate::runtime::prelude::*;
@@ -158,6 +158,7 @@ impl MotionRuntime {
     /// Runs one step in the runtime's own world, and leaves its report pending.
     pub(in crate::runtime) fn run_step(&mut self) {
         let step = self.scene.clock().step;
+        self.scene.outbox_mut().breakpoint = None;
         self.execute(None, |executor| executor.step());
         if self.scene.clock().step == step {
             self.note(|_| Edit::HaltedStep {});

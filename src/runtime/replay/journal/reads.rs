@@ -9,7 +9,7 @@ use crate::runtime::prelude::*;
 pub struct Reads {
     /// Each is a source's name, and a path as it wrote it.
     pub(super) written: BTreeSet<(String, String)>,
-    /// The path and checksum of each file that turned out to be the script, mesh or rig that was asked for.
+    /// The path and checksum of each file that turned out to be the script, mesh, rig or data that was asked for.
     pub(super) accepted: BTreeSet<(String, u32)>,
 }
 

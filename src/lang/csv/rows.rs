@@ -16,9 +16,14 @@ pub struct CsvRow<'a> {
 
 /// The rows in a range of the text, apart from blank ones.
 pub fn rows(source: &Source, range: Range<usize>, delimiter: u8) -> impl Iterator<Item = CsvRow<'_>> {
+    all_rows(source, range, delimiter).filter(|row| row.filled().next().is_some())
+}
+
+/// The same with the rows of empty cells. An empty line is still no row.
+pub fn all_rows(source: &Source, range: Range<usize>, delimiter: u8) -> impl Iterator<Item = CsvRow<'_>> {
     let (text, mut at) = (&source.text[..range.end], range.start);
     let mut reader = ReaderBuilder::new().delimiter(delimiter).build();
-    let all = std::iter::from_fn(move || {
+    std::iter::from_fn(move || {
         let mut cells = Vec::new();
         loop {
             // The parser only sees a quote that is the first character of its field.
@@ -34,8 +39,7 @@ pub fn rows(source: &Source, range: Range<usize>, delimiter: u8) -> impl Iterato
                 return Some(CsvRow { source, delimiter, cells });
             }
         }
-    });
-    all.filter(|row| row.filled().next().is_some())
+    })
 }
 
 /// The next cell's value, and whether it is the last of its row.
@@ -66,12 +70,30 @@ impl CsvRow<'_> {
         (0..self.cells.len()).map(|index| (index, self.cell(index))).filter(|(_, cell)| !cell.is_empty())
     }
 
+    /// The number of cells, empty or not.
+    pub fn width(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// The number of cells up to the last that is not empty.
+    pub fn extent(&self) -> usize {
+        self.filled().last().map_or(0, |(index, _)| index + 1)
+    }
+
+    /// The index of a cell whose opening quote has no partner, so that it has swallowed what follows.
+    pub fn unclosed_quote(&self) -> Option<usize> {
+        let is_open =
+            |written: &str| written.starts_with('"') && !written.matches('"').count().is_multiple_of(2);
+        self.cells.iter().position(|(_, bytes)| is_open(&self.source.text[bytes.clone()]))
+    }
+
     /// The rows below this one.
     pub fn rest(&self) -> impl Iterator<Item = CsvRow<'_>> {
         rows(self.source, self.end()..self.source.text.len(), self.delimiter)
     }
 
     /// The same, apart from comments. A spreadsheet's `#N/A` or `####` is no comment.
+    #[cfg(feature = "cli")]
     pub fn below(&self) -> impl Iterator<Item = CsvRow<'_>> {
         self.rest().filter(|row| !(row.cell(0) == "#" || row.cell(0).starts_with("# ")))
     }
@@ -84,7 +106,12 @@ impl CsvRow<'_> {
         Span { source: self.source.id, start: start as u32, end: (start + line.len()) as u32 }
     }
 
-    fn end(&self) -> usize {
+    /// Where it starts in the text.
+    pub fn start(&self) -> usize {
+        self.cells[0].1.start
+    }
+
+    pub fn end(&self) -> usize {
         self.cells[self.cells.len() - 1].1.end
     }
 }

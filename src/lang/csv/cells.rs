@@ -24,20 +24,8 @@ pub fn is_number(cell: &str) -> bool {
     quantity(cell, None).is_some()
 }
 
-/// A button's state in words.
-pub fn truth(cell: &str) -> Option<f64> {
-    let is_among = |words: [&str; 3]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
-    let is_on = is_among(["true", "yes", "on"]);
-    (is_on || is_among(["false", "no", "off"])).then_some(f64::from(is_on))
-}
-
-/// Whether a cell is words, rather than a value or an attempt at one.
-pub fn is_prose(cell: &str) -> bool {
-    cell.starts_with(char::is_alphabetic) && truth(cell).is_none() && cell.parse::<f64>().is_err()
-}
-
 /// The mark in a number such as `1,250`, which could as well be a thousands separator.
-fn ambiguous_mark(cell: &str) -> Option<char> {
+pub fn ambiguous_mark(cell: &str) -> Option<char> {
     let cell = cell.trim_start_matches(['+', '-', '−']);
     let (whole, rest) = cell.split_at(cell.find(|c: char| !c.is_ascii_digit())?);
     let mark = rest.chars().next().filter(|mark| matches!(mark, '.' | ','))?;
@@ -64,7 +52,13 @@ impl DecimalMarks {
         }
     }
 
+    /// The marks that have been noticed.
+    pub fn seen(&self) -> impl Iterator<Item = char> {
+        [self.has_point.then_some('.'), self.has_comma.then_some(',')].into_iter().flatten()
+    }
+
     /// Whether this cell's mark could still be a thousands separator. Semicolons go with decimal commas.
+    #[cfg(feature = "cli")]
     pub fn is_ambiguous(&self, cell: &str, delimiter: u8) -> bool {
         match ambiguous_mark(cell) {
             Some(',') => self.has_point || !(self.has_comma || delimiter == b';'),
