@@ -48,7 +48,7 @@ pub struct Pause {
 impl Prompt {
     /// Makes a value `*1`. Call straight after the entry that gave it.
     pub fn remember(&mut self, runtime: &MotionRuntime, entry: &PromptEntry, value: Returned) {
-        self.last_value = runtime.as_data(value.0);
+        self.last_value = runtime.exported(value.0);
         let kept = runtime.scene.outbox().last_entered.map(|(index, _)| index);
         self.last_entry = kept.filter(|index| *index >= entry.edits);
     }
@@ -112,7 +112,7 @@ impl Prompt {
         if uses_last {
             // A replay with other sources or parameters may have given another value at that entry.
             let is_kept =
-                |(index, value)| Some(index) == self.last_entry && runtime.as_data(value) == self.last_value;
+                |(index, value)| Some(index) == self.last_entry && runtime.exported(value) == self.last_value;
             given.last_value = runtime.scene.outbox().last_entered.is_some_and(is_kept);
             if !given.last_value && !is_data(&self.last_value) {
                 let hint = "only data outlasts a seek: enter the form again, and name its value with `def`";
@@ -131,7 +131,8 @@ impl PromptEntry<'_> {
     /// What it is given, as data that another scene can be given too. Call before it is entered.
     pub(super) fn given_as_data(&self, runtime: &mut MotionRuntime) -> Option<Given> {
         let values = runtime.given_values(Some(self.given.as_ref()?), self.text).ok()?;
-        let values = values.into_iter().map(|(name, value)| (name.to_string(), Data(runtime.as_data(value))));
+        let values =
+            values.into_iter().map(|(name, value)| (name.to_string(), Data(runtime.exported(value))));
         Some(Given { values: values.filter(|(_, Data(value))| is_data(value)).collect(), ..Given::default() })
     }
 }
@@ -196,7 +197,7 @@ impl MotionRuntime {
     }
 
     /// A value that passes a limit counts as one that is not data.
-    fn as_data(&self, value: ScriptValue) -> Value {
+    fn exported(&self, value: ScriptValue) -> Value {
         let exported = self.limits().with_stack_for_data(|| Exporter::new(&self.heap).export(value));
         exported.unwrap_or_else(|_| Value::Opaque(self.heap.brief(value)))
     }

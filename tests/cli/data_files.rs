@@ -3,7 +3,7 @@
 use super::*;
 
 const SCENE: &str = r#"(body "Hill" (heightfield "hill.png" [4 4] :height 10m) :type :fixed)
-(println (read-data "crates.csv") (round (y (:point (raycast [0 20 0] [0 -1 0])))))"#;
+(println (read-data "crates.csv") (round (y (:point (ray [0 20 0] [0 -1 0])))))"#;
 
 fn folder(table: &str) -> Folder {
     let folder = Folder::with(&[("a.jnc", SCENE), ("crates.csv", table)]);
