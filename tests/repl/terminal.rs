@@ -94,7 +94,7 @@ fn a_paste_may_mix_forms_and_commands() {
 fn tab_completes_words_options_bodies_commands_and_files() {
     let folder = folder_with(&[("answer.jnc", "(def the-answer 42)")]);
     let mut terminal = Terminal::open(&folder);
-    assert!(terminal.enters(":lo\t an\t").starts_with("; loaded answer.jnc"));
+    assert!(terminal.enters(":loa\t an\t").starts_with("; loaded answer.jnc"));
     assert_eq!(terminal.enters("(sqr\t (+ 7 the-a\t))"), "7");
     terminal.enters("(body \"Anvil\" (ball 1) :mas\t 9kg)");
     assert_eq!(terminal.enters("(mass \"An\t)"), "9");

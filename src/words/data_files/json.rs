@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::mistake;
 use crate::actuators::read::json::{Purpose, memory_to_parse, parse};
 use crate::actuators::read::{RawEntry, RawNode, RawSpan, RawValue};
@@ -40,11 +42,13 @@ fn convert(heap: &mut Heap, node: &RawNode) -> Result<Value> {
             heap.afford(2 * entries.len())?;
             let (mut keys, mut keys_and_values) = (BTreeSet::new(), Vec::new());
             for RawEntry { key, key_place, value } in entries {
-                if !keys.insert(key) {
-                    let message = format!("this object has the key `{}` twice", shown(key));
+                // The reader normalises a script's keywords in the same way.
+                let key: String = key.nfc().collect();
+                if !keys.insert(key.clone()) {
+                    let message = format!("this object has the key `{}` twice", shown(&key));
                     return Err(at(*key_place, message, "remove or rename one of them"));
                 }
-                keys_and_values.extend([heap.keyword(key), convert(heap, value)?]);
+                keys_and_values.extend([heap.keyword(&key), convert(heap, value)?]);
             }
             heap.map(&keys_and_values)?
         }

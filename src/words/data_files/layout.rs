@@ -44,6 +44,7 @@ pub fn find<'a>(source: &'a Source, options: &TableOptions) -> Result<Layout<'a>
     }
     let titles = if options.skip.is_some() { 0 } else { count_titles(source, &sample) };
     let has_only_comments_above = sample[..titles].iter().all(is_comment);
+    let is_set_apart = sample[..titles].last().is_some_and(|above| has_gap(source, above, &sample[titles]));
     let first = sample.swap_remove(titles);
     let numbers = first.filled().filter(|(_, cell)| is_numeric(cell)).count();
     let (message, hint) = match options.header {
@@ -54,6 +55,7 @@ pub fn find<'a>(source: &'a Source, options: &TableOptions) -> Result<Layout<'a>
             "give `:header true` if it names the columns, and `:header false` if it does not",
         ),
         None if has_only_comments_above => return Ok(grid),
+        None if is_set_apart => return Ok(Layout::Grid { start: first.start(), delimiter }),
         None => (
             "this row of numbers has more cells than the line above it",
             "give `:skip` the number of lines of titles; for one column with decimal commas, give `:delimiter \";\"`",
@@ -62,9 +64,16 @@ pub fn find<'a>(source: &'a Source, options: &TableOptions) -> Result<Layout<'a>
     Err(mistake(first.span(0), message, hint))
 }
 
-/// `#` alone may be a cell, such as a wall in a map of tiles.
+/// A Markdown fence counts as one. `#` alone may be a cell, such as a wall in a map of tiles.
 pub fn is_comment(row: &CsvRow) -> bool {
-    row.cell(0).starts_with("# ") || (row.cell(0) == "#" && row.width() == 1)
+    row.cell(0).starts_with("# ")
+        || row.cell(0).starts_with("```")
+        || (row.cell(0) == "#" && row.width() == 1)
+}
+
+/// Whether there is an empty row between two.
+fn has_gap(source: &Source, above: &CsvRow, below: &CsvRow) -> bool {
+    source.text[above.end()..below.start()].matches('\n').count() > 1
 }
 
 /// The most frequent of the counts above one, and how often it comes.
@@ -88,8 +97,7 @@ fn count_titles(source: &Source, sample: &[CsvRow]) -> usize {
     }
     // Several cells straight above the table are more likely a header that lacks a name.
     let is_short_header = |above: &CsvRow| {
-        let gap = &source.text[above.end()..sample[titles].start()];
-        above.filled().count() > 1 && !is_comment(above) && gap.matches('\n').count() < 2
+        above.filled().count() > 1 && !is_comment(above) && !has_gap(source, above, &sample[titles])
     };
     titles - usize::from(sample[..titles].last().is_some_and(is_short_header))
 }

@@ -3,13 +3,15 @@
 
 use std::collections::BTreeSet;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::layout::{self, Layout, is_comment};
 use super::numbers::{Notation, Reading, is_numeric};
 use super::{TableOptions, mistake};
 use crate::lang::csv::DELIMITERS;
 use crate::lang::csv::cells::{DecimalMarks, shown};
 use crate::lang::csv::rows::{CsvRow, all_rows};
-use crate::lang::source::Source;
+use crate::lang::source::{Source, Span};
 use crate::lang::units::Unit;
 use crate::words::prelude::*;
 
@@ -18,6 +20,8 @@ const BYTES_PER_CELL: usize = 48;
 
 /// What people and programs write among numbers for a value that is missing, in lower case.
 const MISSING: [&str; 10] = ["na", "n/a", "#n/a", "nan", "null", "none", "nil", "-", "–", "—"];
+
+const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
 
 #[derive(Clone, Default)]
 struct Column {
@@ -36,6 +40,10 @@ struct Table {
 }
 
 pub fn read(heap: &mut Heap, source: &Source, options: &TableOptions) -> Result<Value> {
+    if source.text.trim().is_empty() {
+        let start = Span { source: source.id, start: 0, end: 0 };
+        return Err(mistake(start, "this file is empty", "a table with no rows still has its header"));
+    }
     let is_delimiter = |byte: &u8| DELIMITERS.contains(byte) || options.delimiter == Some(*byte);
     heap.reserve(BYTES_PER_CELL * source.text.bytes().filter(is_delimiter).count())?;
     let rows = match layout::find(source, options)? {
@@ -55,9 +63,12 @@ fn read_records(heap: &mut Heap, header: &CsvRow, decimal: Option<char>) -> Resu
     check_quotes(header)?;
     // Files that were joined end to end repeat their header.
     let rows = || header.rest().filter(|row| !is_comment(row) && !row.filled().eq(header.filled()));
-    let table = Table::survey(named_columns(heap, header)?, rows(), decimal, header.delimiter)?;
-    let mut records = Vec::new();
-    for row in rows() {
+    let mut table = Table::survey(named_columns(heap, header)?, rows(), decimal, header.delimiter)?;
+    let (mut rows, mut records) = (rows().peekable(), Vec::new());
+    if let Some(units) = rows.next_if(|row| table.is_row_of_units(row)) {
+        table.take_units(&units)?;
+    }
+    while let Some(row) = rows.next() {
         let mut keys_and_values = Vec::new();
         for (index, cell) in row.filled() {
             match table.columns[index].key {
@@ -70,11 +81,34 @@ fn read_records(heap: &mut Heap, header: &CsvRow, decimal: Option<char>) -> Resu
                 None => return Err(unnamed(&row, index)),
             }
         }
+        if rows.peek().is_none() && is_row_of_totals(heap, &row, &keys_and_values, &records)? {
+            break;
+        }
         heap.afford(keys_and_values.len())?;
         heap.reserve(size_of_val(&*records))?;
         records.push(heap.map(&keys_and_values)?);
     }
     Ok(records)
+}
+
+/// Whether a row is labelled as a total, and one of its numbers is the sum of those above it.
+fn is_row_of_totals(heap: &Heap, row: &CsvRow, keys_and_values: &[Value], above: &[Value]) -> Result<bool> {
+    let is_label =
+        |cell: &str| TOTALS.iter().any(|label| label.eq_ignore_ascii_case(cell.trim_end_matches(':')));
+    if above.len() < 2 || !row.filled().next().is_some_and(|(_, cell)| is_label(cell)) {
+        return Ok(false);
+    }
+    for [key, value] in keys_and_values.as_chunks().0 {
+        let Some(total) = value.number() else { continue };
+        heap.meter.charge(above.len())?;
+        let part =
+            |record: &Value| Ok(heap.get(*record, *key)?.and_then(|part| part.number()).unwrap_or(0.0));
+        // A spreadsheet adds its numbers before it rounds them for saving.
+        if (above.iter().map(part).sum::<Result<f64>>()? - total).abs() <= 1e-2 * total.abs() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn unnamed(row: &CsvRow, index: usize) -> Fault {
@@ -114,13 +148,19 @@ fn name_and_unit(cell: &str) -> (String, Option<Unit>) {
     let cell = cell.strip_prefix(['\'', '#']).filter(|rest| !rest.is_empty()).unwrap_or(cell);
     let bracketed = cell.strip_suffix([')', ']']).and_then(|open| open.rsplit_once(['(', '[']));
     let with_unit = bracketed.and_then(|(name, suffix)| {
-        let unit = Unit::all().find(|unit| unit.suffix().eq_ignore_ascii_case(suffix.trim()))?;
+        let unit = unit_named(suffix)?;
         // `(min)` is as often a minimum.
         (!name.trim().is_empty() && unit.suffix() != "min").then_some((name, Some(unit)))
     });
     let (name, unit) = with_unit.unwrap_or((cell, None));
     let words = name.split(|c: char| c.is_whitespace() || "()[]".contains(c)).filter(|word| !word.is_empty());
-    (words.collect::<Vec<_>>().join("-").to_lowercase(), unit)
+    (words.collect::<Vec<_>>().join("-").to_lowercase().nfc().collect(), unit)
+}
+
+/// It may be in brackets, and in any case.
+fn unit_named(text: &str) -> Option<Unit> {
+    let suffix = text.trim_matches(['(', ')', '[', ']', ' ']);
+    Unit::all().find(|unit| unit.suffix().eq_ignore_ascii_case(suffix))
 }
 
 fn is_missing(cell: &str) -> bool {
@@ -150,6 +190,24 @@ impl Table {
             }
         }
         Ok(Self { columns, notation: Notation::new(decimal, &marks, delimiter) })
+    }
+
+    /// Whether a row has units or dashes above columns of numbers, and nothing else.
+    fn is_row_of_units(&self, row: &CsvRow) -> bool {
+        let is_over_numbers =
+            |(index, cell): (usize, &str)| self.columns[index].numbers_ahead >= 0 && !is_numeric(cell);
+        let cells = || row.filled().map(|(_, cell)| cell);
+        row.filled().all(is_over_numbers)
+            && (cells().any(|cell| unit_named(cell).is_some()) || cells().all(|cell| cell == "-"))
+    }
+
+    fn take_units(&mut self, row: &CsvRow) -> Result<()> {
+        for (index, cell) in row.filled().filter(|(_, cell)| *cell != "-") {
+            let hint = "a row of units holds such as `kg`, `m/s` or `deg`, and `-` for none";
+            let unknown = || mistake(row.span(index), format!("unknown unit `{}`", shown(cell)), hint);
+            self.columns[index].unit = Some(unit_named(cell).ok_or_else(unknown)?);
+        }
+        Ok(())
     }
 
     /// Rows of one length. Those of empty cells are kept, since a row's place has a meaning, but not at the end.
