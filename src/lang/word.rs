@@ -23,6 +23,7 @@ use super::value::{Value, WordId};
 
 pub type Text = Cow<'static, str>;
 pub type PureFn = fn(&mut Heap, &Args) -> Result<Value>;
+pub type PrintFn = fn(&Heap, &[Value]) -> Result<String>;
 pub type HostFn = Arc<dyn Fn(&mut Heap, &Args) -> Result<Value> + Send + Sync>;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -47,6 +48,9 @@ pub struct Word {
     pub native: Native,
     #[serde(skip)]
     pub checks: Vec<CheckRule>,
+    /// For a word that a macro may call though it needs a scene: the text that it prints there.
+    #[serde(skip)]
+    pub text_in_macro: Option<PrintFn>,
     /// What other engines call an option, each with our name for it.
     #[serde(skip)]
     pub option_aliases: &'static [(&'static str, &'static str)],
@@ -149,6 +153,7 @@ impl Word {
             usage: None,
             native: Native::Environment,
             checks: Vec::new(),
+            text_in_macro: None,
             option_aliases: &[],
             is_leaf: false,
             is_batchable: false,
@@ -257,6 +262,10 @@ impl Word {
     /// For a function or a sensor that leaves a trace, and so must be called only in its turn.
     pub fn has_effects(self) -> Self {
         Self { is_batchable: false, ..self }
+    }
+
+    pub fn prints_in_macro(self, text: PrintFn) -> Self {
+        Self { text_in_macro: Some(text), ..self }
     }
 
     pub fn uniform(self) -> Self {

@@ -8,7 +8,7 @@ use crate::schedule::Owner;
 words! { breakpoint }
 
 /// `locals` are names, as keywords, and values in turn.
-#[word("breakpoint*", hidden, has_effects)]
+#[word("breakpoint*", hidden, has_effects, prints_in_macro(|_, _| Ok(String::new())))]
 fn breakpoint(cx: &mut Cx, call: &Args, locals: Rest) {
     if let Some(first) = cx.scene.outbox_mut().breakpoint.as_mut().filter(|first| first.is_new) {
         first.later_hits += 1;

@@ -19,9 +19,9 @@ async def test_programs_never_run(editor):
     assert "constant" in (await buffer.hover()).contents.value
 
 
-async def test_a_macro_cannot_print(editor):
-    [error] = await editor.open('(defmacro m [] (println "hello")) (m)').diagnostics()
-    assert "a macro cannot use `println`" in error.message
+async def test_what_a_macro_prints_is_a_warning_and_stays_out_of_the_protocol(editor):
+    [warning] = await editor.open('(defmacro m [] (println "hello")) (m)').diagnostics()
+    assert "the macro `m` printed: hello" in warning.message
 
 
 @pytest.mark.parametrize(

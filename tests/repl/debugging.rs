@@ -89,6 +89,7 @@ fn stepping_and_rewinding_follow_the_program_until_the_scene_runs_on() {
     laps(":run 10s\n:rewind 1.5s\n[number laps]").ends_well(&["[0 5]"]);
     laps(":run 10s\n:rewind 1.5s\nnumber\n:run 10s\nnumber").ends_well(&["; paused at 2.1 s", "1"]);
     laps(":run 10s\n:run 0.1s\nnumber").fails(&["`number` is not defined"]);
+    laps(":run 10s\n(set! phase :done)").fails(&["a copy for the prompt to read"]);
 }
 
 #[test]

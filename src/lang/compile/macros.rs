@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Compiler;
 use super::quoting::{Keep, Quoting};
 use crate::lang::args::{Arg, Args};
+use crate::lang::diagnostic::Diagnostic;
 use crate::lang::fault::{Fault, FaultKind, Result};
 use crate::lang::form::Form;
 use crate::lang::heap::Heap;
@@ -18,16 +19,22 @@ use crate::lang::vm::{Environment, Vm, WINDOW, call_leaf};
 /// Each definition that is evaluated for the sake of another takes Rust's stack.
 const MAX_LAZY_DEPTH: usize = 64;
 
+/// The bytes that are shown of what one expansion prints.
+const MAX_OUTPUT: usize = 4000;
+
 #[derive(Default)]
 pub struct MacroVm {
     vm: Vm,
     globals: Vec<Option<Value>>,
+    /// What has been printed and not yet reported.
+    output: String,
 }
 
 struct MacroEnvironment<'a> {
     loaded: &'a LoadedCode,
     heap: &'a mut Heap,
     globals: &'a mut Vec<Option<Value>>,
+    output: &'a mut String,
     /// The globals being evaluated.
     needed: Vec<GlobalId>,
 }
@@ -45,8 +52,8 @@ impl MacroVm {
             self.vm.reset_fuel(heap.meter.fuel());
         }
         self.globals.resize(loaded.global_count(), None);
-        let mut environment =
-            MacroEnvironment { loaded, heap, globals: &mut self.globals, needed: Vec::new() };
+        let (globals, output) = (&mut self.globals, &mut self.output);
+        let mut environment = MacroEnvironment { loaded, heap, globals, output, needed: Vec::new() };
         self.vm.evaluate(loaded, &mut environment, code, args).copied()
     }
 
@@ -101,8 +108,11 @@ impl Environment for MacroEnvironment<'_> {
         })
     }
 
-    fn call(&mut self, word: WordId, _: &Args) -> Result<Option<Value>> {
-        Err(self.needs_a_world(word))
+    fn call(&mut self, word: WordId, args: &Args) -> Result<Option<Value>> {
+        let text =
+            args.word.text_in_macro.ok_or_else(|| self.needs_a_world(word))?(self.heap, args.values())?;
+        self.output.push_str(&text[..text.floor_char_boundary(MAX_OUTPUT.saturating_sub(self.output.len()))]);
+        Ok(Some(Value::Nil))
     }
 
     fn fast_call(&mut self, call: &FastCall, registers: &mut [Value; WINDOW]) -> Result<()> {
@@ -134,6 +144,12 @@ impl Compiler<'_> {
         let expansion = (args.iter().map(|arg| quoting.data(self.heap, arg)).collect::<Result<Vec<_>>>())
             .and_then(|args| self.macros.evaluate(self.loaded, self.heap, code, &args))
             .and_then(|value| quoting.form(self.heap, value, call.span, mark, 0));
+        // A warning reaches the user even if the load then fails, and in an editor too.
+        let output = std::mem::take(&mut self.macros.output);
+        if !output.is_empty() {
+            let lines = output.lines().collect::<Vec<_>>().join("; ");
+            self.report(Diagnostic::warning(call.span, format!("the macro `{name}` printed: {lines}")));
+        }
         let mut fault = match expansion {
             Ok(form) => return Some(form),
             Err(fault) => fault,

@@ -59,21 +59,24 @@ fn target(cx: &mut Cx) -> Result<Value> {
 /// Prints the values with spaces between. In an action's argument, a watched test or a record, it prints at each
 /// reading.
 /// > (print "x =" 1)
-#[word(has_effects)]
+#[word(has_effects, prints_in_macro(spaced))]
 fn print(cx: &mut Cx, values: Rest) -> Result<()> {
     write(cx, values.values, "")
 }
 
 /// Like `print`, and ends the line.
 /// > (println "x =" 1)
-#[word(has_effects)]
+#[word(has_effects, prints_in_macro(|heap, values| Ok(spaced(heap, values)? + "\n")))]
 fn println(cx: &mut Cx, values: Rest) -> Result<()> {
     write(cx, values.values, "\n")
 }
 
+fn spaced(heap: &Heap, values: &[Value]) -> Result<String> {
+    Ok(values.iter().map(|value| heap.display(*value)).collect::<Result<Vec<_>>>()?.join(" "))
+}
+
 fn write(cx: &mut Cx, values: &[Value], end: &str) -> Result<()> {
-    let texts = values.iter().map(|value| cx.heap.display(*value)).collect::<Result<Vec<_>>>()?;
-    let text = texts.join(" ") + end;
+    let text = spaced(cx.heap, values)? + end;
     cx.heap.meter.charge(100 + text.len())?;
     cx.heap.reserve(cx.scene.outbox().output.len() + text.len())?;
     cx.scene.outbox_mut().output.push_str(&text);

@@ -30,6 +30,14 @@ impl Resolver<'_, '_> {
         self.primitive("breakpoint*", arguments, span)
     }
 
+    /// They are the first locals of a top-level form.
+    pub(super) fn is_given(&self, local: LocalId) -> bool {
+        let Mode::PromptWith(names) = &self.file.mode else { return false };
+        names
+            .get(local.0 as usize)
+            .is_some_and(|name| self.locals[local.0 as usize].shown_name.as_ref() == Some(name))
+    }
+
     /// Binds the names that a top-level form is given, if any.
     pub(super) fn bind_given(&mut self) -> Vec<LocalId> {
         let Mode::PromptWith(names) = &self.file.mode else { return Vec::new() };

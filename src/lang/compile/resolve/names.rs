@@ -132,6 +132,10 @@ impl Resolver<'_, '_> {
         };
         match self.look_up(name, *origin, false).or_else(|| self.unknown(name, form.span))? {
             Lookup::Local(local) if self.locals[local.0 as usize].is_variable => Some(VarRef::Local(local)),
+            Lookup::Local(local) if self.is_given(local) => {
+                let message = format!("`{name}` is a copy for the prompt to read, so it cannot change");
+                self.fail(form.span, message, "only a top-level `var` can be set from here")
+            }
             Lookup::Outer(NameRef::Global(id))
                 if self.compiler.loaded.global(id).kind == GlobalKind::Variable =>
             {
