@@ -94,7 +94,7 @@ fn a_paste_may_mix_forms_and_commands() {
 fn tab_completes_words_options_bodies_commands_and_files() {
     let folder = folder_with(&[("answer.jnc", "(def the-answer 42)")]);
     let mut terminal = Terminal::open(&folder);
-    assert!(terminal.enters(":lo\t an\t").starts_with("; loaded answer.jnc"));
+    assert!(terminal.enters(":loa\t an\t").starts_with("; loaded answer.jnc"));
     assert_eq!(terminal.enters("(sqr\t (+ 7 the-a\t))"), "7");
     terminal.enters("(body \"Anvil\" (ball 1) :mas\t 9kg)");
     assert_eq!(terminal.enters("(mass \"An\t)"), "9");
@@ -221,4 +221,15 @@ fn sigterm_ends_a_session_after_its_cleanup() {
     terminal.enters("(defer (println (* 111 7)))");
     terminal.0.process_mut().signal(rexpect::process::Signal::SIGTERM).unwrap();
     terminal.sees("777").0.exp_eof().unwrap();
+}
+
+#[test]
+fn a_breakpoint_pauses_a_playing_scene_and_its_locals_are_completed() {
+    let folder = folder_with(&[]);
+    let mut terminal = Terminal::open(&folder);
+    terminal.enters("(let [zigzags 41] (wait 0.3s) (breakpoint) (wait 1000s))");
+    terminal.enters(":play");
+    terminal.sees("zigzags = 41").sees("paused at");
+    terminal.enters("(time)");
+    assert_eq!(terminal.enters("(inc zigz\t)"), "42");
 }

@@ -4,6 +4,7 @@ use std::any::Any;
 
 use super::body_options::color;
 use crate::physics::{Geometry, Material, Mesh};
+use crate::words::data_files::height_map;
 use crate::words::prelude::*;
 
 /// The instructions that one point or triangle of a shape counts for, and the bytes that it takes.
@@ -14,7 +15,7 @@ words! { ball, cuboid, capsule, cylinder, cone, hull, mesh, heightfield }
 
 /// Where a shape lies within its body, and how its surface differs from the rest.
 #[derive(Options)]
-struct OffsetOptions {
+struct ShapeOptions {
     /// Where its centre is, in its body's frame. By default at the origin.
     #[arg(LENGTH, finite_vec3, or = DVec3::ZERO)]
     at: DVec3,
@@ -32,7 +33,7 @@ struct OffsetOptions {
 /// A shape, unless the physics finds its sizes invalid.
 type Checked = Result<Shape, InvalidField>;
 
-impl OffsetOptions {
+impl ShapeOptions {
     fn make(self, heap: &Heap, geometry: Geometry) -> Result<Checked> {
         heap.meter.charge(WORK_PER_PART * parts(&geometry))?;
         heap.reserve(BYTES_PER_PART * parts(&geometry))?;
@@ -45,42 +46,42 @@ impl OffsetOptions {
 /// A sphere.
 /// > (body "Dumbbell" (ball 10cm :at [-0.3 0 0]) (ball 10cm :at [0.3 0 0]))
 #[word(check = Alias("sphere"))]
-fn ball(heap: &Heap, radius: Length, offset: OffsetOptions) -> Result<Checked> {
+fn ball(heap: &Heap, radius: Length, offset: ShapeOptions) -> Result<Checked> {
     offset.make(heap, Geometry::Ball { radius })
 }
 
 /// A box of the full width, height and depth `[w h d]`.
 /// > (mass (body (box [1 2 0.5]) :density 700kg/m3)) ;=> 700
 #[word("box", check = Alias("cube"))]
-fn cuboid(heap: &Heap, #[arg(LENGTH, finite_vec3)] size: DVec3, offset: OffsetOptions) -> Result<Checked> {
+fn cuboid(heap: &Heap, #[arg(LENGTH, finite_vec3)] size: DVec3, offset: ShapeOptions) -> Result<Checked> {
     offset.make(heap, Geometry::Box { size })
 }
 
 /// A cylinder along y with round ends, which its full height includes.
 /// > (body (capsule 30cm 1.8m))
 #[word]
-fn capsule(heap: &Heap, radius: Length, height: Length, offset: OffsetOptions) -> Result<Checked> {
+fn capsule(heap: &Heap, radius: Length, height: Length, offset: ShapeOptions) -> Result<Checked> {
     offset.make(heap, Geometry::Capsule { radius, height })
 }
 
 /// A cylinder along y.
 /// > (body "Wheel" (cylinder 30cm 10cm :rotation (rot [1 0 0] 90deg)))
 #[word]
-fn cylinder(heap: &Heap, radius: Length, height: Length, offset: OffsetOptions) -> Result<Checked> {
+fn cylinder(heap: &Heap, radius: Length, height: Length, offset: ShapeOptions) -> Result<Checked> {
     offset.make(heap, Geometry::Cylinder { radius, height })
 }
 
 /// A cone that points up y. Its origin is halfway up.
 /// > (body (cone 20cm 70cm))
 #[word]
-fn cone(heap: &Heap, radius: Length, height: Length, offset: OffsetOptions) -> Result<Checked> {
+fn cone(heap: &Heap, radius: Length, height: Length, offset: ShapeOptions) -> Result<Checked> {
     offset.make(heap, Geometry::Cone { radius, height })
 }
 
 /// The smallest convex solid that holds all the points.
 /// > (body "Wedge" (hull [[0 0 0] [1 0 0] [0 1 0] [0 0 1]]))
 #[word]
-fn hull(heap: &Heap, #[arg(LENGTH)] points: Arg, offset: OffsetOptions) -> Result<Checked> {
+fn hull(heap: &Heap, #[arg(LENGTH)] points: Arg, offset: ShapeOptions) -> Result<Checked> {
     let points = each(heap, points, "a vector of points", |point| point.finite_vec3())?;
     offset.make(heap, Geometry::Hull(points.into()))
 }
@@ -97,7 +98,7 @@ fn mesh(
     /// A factor, or one for each axis: 0.001 for a file in millimetres. By default 1.
     #[option(RATIO, factors(arg), or = DVec3::ONE)]
     scale: DVec3,
-    offset: OffsetOptions,
+    offset: ShapeOptions,
 ) -> Result<Checked> {
     let mesh = cx.read_file(call, file, |cx, _, bytes| {
         cx.heap.meter.charge(bytes.len())?;
@@ -107,19 +108,34 @@ fn mesh(
 }
 
 /// Terrain of the width and depth `[w d]`, centred on its origin. Each row of heights runs along x, and the rows
-/// follow each other along z. It has no volume, so its body is fixed or kinematic.
+/// follow each other along z. `rows` may be the path of a PNG image instead, with a height for each pixel. It has no
+/// volume, so its body is fixed or kinematic.
 /// > (body "Hill" (heightfield [[0 0 0] [0 1 0] [0 0 0]] [10 10]) :type :fixed)
-#[word]
+#[word(has_effects)]
 fn heightfield(
-    heap: &Heap,
+    cx: &mut Cx,
+    call: &Args,
     #[arg(LENGTH)] rows: Arg,
     #[arg(LENGTH)] size: Arg,
-    offset: OffsetOptions,
+    /// How high white is in an image, where black is 0. By default 1 m.
+    #[option(LENGTH, finite)]
+    height: Option<Located<f64>>,
+    offset: ShapeOptions,
 ) -> Result<Checked> {
-    let row = |row: Arg| each(heap, row, "rows of heights", |height| height.finite());
-    let rows = each(heap, rows, "rows of heights", row)?;
-    let [width, depth] = pair(heap, size, "a size `[w d]`")?;
-    offset.make(heap, Geometry::Heightfield { rows: rows.into(), width, depth })
+    let rows = match (rows.value, height) {
+        (Value::Str(_), _) => cx.read_file(call, rows, |cx, name, bytes| {
+            height_map::read(cx.heap, rows, name, bytes, height.map_or(1.0, |height| height.value))
+        })?,
+        (_, Some(height)) => {
+            return Err(height.arg.error("`:height` is for an image").hint("rows hold their own heights"));
+        }
+        (_, None) => {
+            let row = |row: Arg| each(cx.heap, row, "rows of heights", |height| height.finite());
+            each(cx.heap, rows, "rows of heights", row)?
+        }
+    };
+    let [width, depth] = pair(cx.heap, size, "a size `[w d]`")?;
+    offset.make(cx.heap, Geometry::Heightfield { rows: rows.into(), width, depth })
 }
 
 impl Opaque for Shape {
