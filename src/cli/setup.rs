@@ -73,6 +73,7 @@ impl Setup {
         runtime.set_limits(limits);
         runtime.set_loader(move |path| read_for_script(path, limits));
         runtime.follow_links(read_link);
+        runtime.set_standalone();
         runtime.set_interrupt(Some(interrupt::flag()));
         self.rate.map_or(Ok(()), |rate| runtime.set_rate(rate))?;
         self.seed.into_iter().for_each(|seed| runtime.set_seed(seed));

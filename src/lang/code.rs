@@ -191,7 +191,6 @@ impl Code {
     }
 
     /// Those that are still kept.
-    #[cfg(feature = "cli")]
     pub fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
         self.sources.values().map(|(source, _)| source)
     }

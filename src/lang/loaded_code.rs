@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rpds::{RedBlackTreeMapSync, VectorSync};
 use serde::{Deserialize, Serialize};
 
-use super::check::Fact;
+use super::check::{Fact, Followed};
 use super::code::Code;
 use super::diagnostic::Diagnostic;
 use super::form::ModuleId;
@@ -73,6 +73,9 @@ pub struct Global {
     /// The name of the source that defined it; `None` once that source has gone.
     pub source: Option<Arc<str>>,
     pub fact: Fact,
+    /// It only serves warnings, so a restored scene can do without it.
+    #[serde(skip)]
+    pub(super) followed: Followed,
     /// A function's or macro's parameters, or a parameter's text, as a word would declare them.
     pub declaration: Option<Arc<Word>>,
     /// A macro's function. For the others, the form that defines them, which a macro may need to run.

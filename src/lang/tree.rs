@@ -7,7 +7,7 @@ use super::source::Span;
 use super::units::Unit;
 use super::value::{GlobalId, Value, WordId};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Tree {
     pub root: Expr,
     /// Indexed by [`LocalId`].
@@ -19,7 +19,7 @@ pub struct Tree {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LocalId(pub u32);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Local {
     /// Made by `var`.
     pub is_variable: bool,
@@ -27,14 +27,14 @@ pub struct Local {
     pub is_shared: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Expr {
     pub kind: ExprKind,
     /// What a macro wrote has the span of the macro's call.
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum ExprKind {
     /// Any literal but a number, quoted data, or a word used as a value.
     Constant(Value),
@@ -76,7 +76,7 @@ pub enum VarRef {
     Global(GlobalId),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Lambda {
     pub name: Option<Arc<str>>,
     /// The local by which a named `fn` calls itself.
@@ -92,7 +92,7 @@ pub struct Lambda {
 }
 
 /// A call to a word by name. Arguments passed as `Watched`, `Forms` or `Branches` are `Function`s.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct WordCall {
     pub word: WordId,
     /// As written, so the subject is first if it is given.

@@ -33,6 +33,11 @@ pub(crate) enum Spender {
 }
 
 impl MotionRuntime {
+    /// Says that no host will send events, so that the check may warn of one that nothing sends.
+    pub(crate) fn set_standalone(&mut self) {
+        self.additions.is_standalone = true;
+    }
+
     /// Times each form and each stage of a step from now on.
     pub(crate) fn start_profile(&mut self) {
         self.scratch.vm.profiler = Some(Box::default());

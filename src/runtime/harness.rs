@@ -15,6 +15,7 @@ impl Harness {
 
     /// Runs a file to its end, going on after errors.
     pub fn run(mut self, name: &str, text: &str) -> Result<Report, Error> {
+        self.0.additions.is_standalone = true;
         self.0.load(name, text, OnError::KeepGoing)?;
         while !self.0.scene.is_halted() && !self.has_ended() {
             self.step();

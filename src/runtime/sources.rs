@@ -6,6 +6,7 @@ use rustc_hash::FxBuildHasher;
 use super::Script;
 use super::prelude::*;
 use super::replay::journal::{ExternalReader, Text};
+use crate::lang::check::Host;
 use crate::lang::compile::{Outline, TopForm, compile};
 use crate::lang::value::Value;
 #[cfg(feature = "cli")]
@@ -150,8 +151,13 @@ impl MotionRuntime {
             }
             value => value.is_some(),
         };
+        let host = match (self.is_hosted, self.additions.is_standalone) {
+            (true, _) => Host::OwnsWorld,
+            (false, true) => Host::Absent,
+            (false, false) => Host::SendsEvents,
+        };
         let (compiled, findings) =
-            compile(&mut self.loaded, &mut self.heap, &mut files, &source, mode, &keep_value);
+            compile(&mut self.loaded, &mut self.heap, &mut files, &source, mode, host, &keep_value);
         drop(files);
         if compiled.is_some() {
             outside.accept_all();

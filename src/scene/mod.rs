@@ -241,6 +241,11 @@ impl Scene {
         (known == body).then_some(name)
     }
 
+    /// The names that [`body_name`](Self::body_name) knows.
+    pub fn body_names(&self) -> impl Iterator<Item = Ref> {
+        self.body_names.iter().flatten().map(|(_, name)| *name)
+    }
+
     pub fn set_body_name(&mut self, body: BodyId, name: Ref) {
         let index = body.index as usize;
         self.body_names.resize(self.body_names.len().max(index + 1), None);

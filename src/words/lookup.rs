@@ -80,6 +80,9 @@ impl Cx<'_> {
     pub fn unknown_body(&self, name: &str) -> Fault {
         let bodies = self.world.bodies();
         let hint = match nearest(name, bodies.iter().map(|body| self.world.name(*body))) {
+            _ if self.scene.body_names().any(|known| self.heap.str(known) == name) => {
+                "it has been removed: ask `(exists …)` first, or use `bind`".into()
+            }
             Some(near) => format!("did you mean \"{near}\"?"),
             None => format!("make it first, with `(body \"{name}\" …)`"),
         };

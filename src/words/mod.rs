@@ -15,6 +15,7 @@ macro_rules! words {
 
 mod actuators;
 mod batch;
+mod checks;
 mod context;
 mod convert;
 mod data;
@@ -123,7 +124,7 @@ mod prelude {
     pub use super::{Cx, Registry, Request, Run, Thing};
     pub use crate::lang::arg_type::{ArgType, Frame, ReturnRule};
     pub use crate::lang::args::{Arg, Args, Rest};
-    pub use crate::lang::check::{CheckRule, Fact, Taker, Walk};
+    pub use crate::lang::check::{Access, CheckRule, Fact, Taker, Walk};
     pub use crate::lang::diagnostic::{Diagnostic, Severity, nearest};
     pub use crate::lang::fault::{Fault, FaultKind, Result};
     pub use crate::lang::heap::{Heap, Opaque, format_number, mix};
@@ -171,7 +172,7 @@ impl Registry {
         debug_assert!(self.dictionary.find(&word.name).is_none(), "`{}` is declared twice", word.name);
         word.option_aliases = OPTION_ALIASES;
         self.fast_forms.push(FastForms::default());
-        self.dictionary.add(word.chapter(self.chapter));
+        self.dictionary.add(word.with(checks::labels::declare).chapter(self.chapter));
         self.runs.push(run);
     }
 

@@ -133,7 +133,7 @@ fn length(heap: &Heap, whole: Value) -> Result<usize> {
     })
 }
 
-#[word(hidden, operator(Operator::Nth))]
+#[word(hidden, operator(Operator::Nth), check = Accesses(Access::Keyed))]
 fn pattern_item(heap: &Heap, whole: Value, index: usize) -> Result<Option<Value>> {
     length(heap, whole).map(|_| heap.nth(whole, index))
 }
@@ -144,7 +144,7 @@ fn pattern_rest(heap: &mut Heap, whole: Value, skipped: usize) -> Result<Option<
 }
 
 /// A map as it is, or the map that a function's remaining arguments spell: keys and values, then perhaps a map.
-#[word(hidden)]
+#[word(hidden, check = Accesses(Access::Whole))]
 fn pattern_map(heap: &mut Heap, arg: Arg) -> Result<Value> {
     match arg.value {
         whole @ (Value::Nil | Value::Map(_)) => Ok(whole),
@@ -167,7 +167,7 @@ fn pattern_map(heap: &mut Heap, arg: Arg) -> Result<Value> {
     }
 }
 
-#[word(hidden)]
+#[word(hidden, check = Accesses(Access::Keyed))]
 fn pattern_field(heap: &Heap, map: Value, key: Value) -> Result<Option<Value>> {
     heap.get(map, key)
 }

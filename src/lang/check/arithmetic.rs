@@ -15,7 +15,11 @@ pub fn agreeing(gives: ReturnRule, count: usize) -> usize {
 
 /// `args` are without the subject. The result's reading is left to the caller.
 pub fn result(gives: ReturnRule, args: &[Fact]) -> Fact {
-    let arg = |index: usize| args.get(index).copied().unwrap_or_default();
+    let arg = |index: usize| {
+        let Fact { shape, measure, frame, .. } =
+            args.get(index).copied().unwrap_or_default().without_constant();
+        Fact { shape, measure, frame, ..Fact::default() }
+    };
     let first = arg(0);
     let from_first = |rule: &dyn Fn(Dimension) -> Option<Dimension>| open(first.dimension().and_then(rule));
     match gives {
@@ -55,13 +59,13 @@ fn sum(args: &[Fact]) -> Fact {
     let is_open = shape == ValueKind::Vector && args.iter().any(|arg| arg.dimension().is_none());
     let agreed = args.iter().try_fold(Measure::Bare(None), |all, arg| all.agree(arg.measure));
     let measure = agreed.filter(|_| !is_open).unwrap_or_default();
-    Fact { shape, measure, frame: frame(args), reading: None }
+    Fact { shape, measure, frame: frame(args), ..Fact::default() }
 }
 
 fn product(args: &[Fact], combine: fn(Dimension, Dimension) -> Option<Dimension>) -> Fact {
     let dimension = args.iter().map(Fact::dimension).reduce(|all, next| combine(all?, next?)).flatten();
     let measure = open(dimension.map(Dimension::without_angle));
-    Fact { shape: shape(args), measure, frame: frame(args), reading: None }
+    Fact { shape: shape(args), measure, frame: frame(args), ..Fact::default() }
 }
 
 fn shape(args: &[Fact]) -> ValueKind {

@@ -1,11 +1,13 @@
 //! Calls to words: each argument against its declaration, then the result and the use of time.
 
-use super::fact::{Fact, Measure, ValueKind, first_reading};
+use super::fact::{Fact, Identity, Measure, ValueKind, first_reading};
 use super::flow::{Tail, TimeUse};
 use super::mismatch::Taker;
+use super::reading::WalkPoint;
 use super::walk::Walk;
 use super::{CheckRule, arithmetic};
 use crate::lang::loaded_code::NameRef;
+use crate::lang::op::Operator;
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, VarRef, WordCall};
 use crate::lang::word::{Kind, Param, Passing, Word};
@@ -19,10 +21,16 @@ struct Arguments {
     flow: TimeUse,
     /// Of the forms that the word runs: its body, or each branch.
     bodies: Vec<TimeUse>,
+    /// The value of its body.
+    value: Option<Fact>,
+    /// The body that it reads, acts on or makes, if that is given.
+    subject: Option<Identity>,
+    /// Whether that body may be another each time.
+    is_subject_computed: bool,
 }
 
-impl Walk<'_> {
-    pub fn word(&mut self, call: &WordCall, span: Span) -> (Fact, TimeUse) {
+impl<'t> Walk<'t> {
+    pub(super) fn word(&mut self, call: &'t WordCall, span: Span) -> (Fact, TimeUse) {
         let word = &self.loaded.dictionary[call.word];
         let start = self.readings.mark();
         let outer = self.domain;
@@ -46,12 +54,19 @@ impl Walk<'_> {
         if word.kind == Kind::Random {
             self.readings.random_drawn(span);
         }
-        (self.result(word, call, &arguments.facts, span), arguments.flow.then(flow(word, &arguments, span)))
+        let mut fact = self.result(word, call, &arguments, span);
+        if self.is_following {
+            fact = self.followed_result(word, &arguments, fact, start);
+        }
+        let mut flow = flow(word, &arguments, span);
+        flow.exits |= arguments.bodies.iter().any(|body| body.exits);
+        flow.load.take_if(|_| arguments.is_subject_computed);
+        (fact, arguments.flow.then(flow))
     }
 
     /// A function of the standard library that completes the hidden sensor of its name, as `flow-at` does
     /// `flow-at*`, is checked as that sensor is declared.
-    pub fn standard_sensor(
+    pub(super) fn standard_sensor(
         &mut self,
         callee: &Expr,
         args: &[Expr],
@@ -66,11 +81,11 @@ impl Walk<'_> {
         for ((param, arg), fact) in word.params.iter().zip(args).zip(facts) {
             self.check_argument(Taker { word, option: None, span }, param.sort, arg, *fact);
         }
-        let reading = self.readings.sensor(sensor, word, span);
+        let reading = self.readings.sensor(sensor, word, Identity::Unknown, span);
         Some(Fact { reading, ..arithmetic::result(word.gives, facts) })
     }
 
-    fn arguments(&mut self, word: &Word, call: &WordCall, span: Span) -> Arguments {
+    fn arguments(&mut self, word: &'t Word, call: &'t WordCall, span: Span) -> Arguments {
         let mut found = Arguments::default();
         let mut positional = &call.positional[..];
         let mut is_aligned = true;
@@ -79,6 +94,9 @@ impl Walk<'_> {
             let first = &positional[0];
             let (fact, flow) = self.read_once(|walk| walk.expr(first));
             (found.flow, positional) = (flow, &positional[1..]);
+            if subject_given.is_some() || !matches!(fact.shape, ValueKind::Number | ValueKind::Vector) {
+                self.note_subject(first, fact, &mut found);
+            }
             match (subject_given, fact.shape, word.param_at(0)) {
                 (Some(true), ..) | (_, ValueKind::Name, _) => {}
                 (_, ValueKind::Number | ValueKind::Vector, Some(param)) => {
@@ -99,12 +117,32 @@ impl Walk<'_> {
             self.argument(Taker { word, option: Some(&option.name), span }, Some(option), arg, &mut found);
         }
         if let Some(body) = &call.body {
-            found.bodies.push(self.expr(body).1);
+            let outer = self.target;
+            if let (true, [target], [fact]) = (runs_inline(word), &call.positional[..], &found.facts[..]) {
+                self.note_subject(target, *fact, &mut found);
+                self.target = found.subject.unwrap_or(outer);
+            }
+            let (value, flow) = self.expr(body);
+            self.target = outer;
+            found.value = Some(value);
+            found.bodies.push(flow);
         }
         found
     }
 
-    fn argument(&mut self, taker: Taker, param: Option<&Param>, arg: &Expr, found: &mut Arguments) -> Fact {
+    fn note_subject(&self, subject: &Expr, fact: Fact, found: &mut Arguments) {
+        found.subject = Some(self.identity(subject, fact));
+        found.is_subject_computed =
+            !matches!(subject.kind, ExprKind::Constant(_) | ExprKind::Get(VarRef::Global(_)));
+    }
+
+    fn argument(
+        &mut self,
+        taker: Taker<'t>,
+        param: Option<&Param>,
+        arg: &'t Expr,
+        found: &mut Arguments,
+    ) -> Fact {
         let (passing, sort) =
             param.map_or((Passing::Value, Default::default()), |param| (param.passing, param.sort));
         let arg = match (passing, &arg.kind) {
@@ -113,9 +151,17 @@ impl Walk<'_> {
             }
             _ => arg,
         };
-        let (fact, flow) = match passing {
+        let passes = taker.word.checks.iter().find_map(|rule| match rule {
+            CheckRule::Passes(passes) if self.is_following => Some(passes),
+            _ => None,
+        });
+        let (fact, flow) = match (passing, &arg.kind, passes) {
             _ if sort.is_test => self.test(arg),
-            Passing::Once => self.read_once(|walk| walk.expr(arg)),
+            (Passing::Once, ..) => self.read_once(|walk| walk.expr(arg)),
+            (_, ExprKind::Function(lambda), Some(passes)) => {
+                let passed = passes(self, &found.facts);
+                (self.function(lambda, passed), TimeUse::default())
+            }
             _ => self.expr(arg),
         };
         self.check_argument(taker, sort, arg, fact);
@@ -133,7 +179,8 @@ impl Walk<'_> {
         fact
     }
 
-    fn result(&mut self, word: &Word, call: &WordCall, facts: &[Fact], span: Span) -> Fact {
+    fn result(&mut self, word: &Word, call: &WordCall, arguments: &Arguments, span: Span) -> Fact {
+        let facts = &arguments.facts[..];
         let args = &call.positional[call.positional.len() - facts.len()..];
         let agreeing = arithmetic::agreeing(word.gives, facts.len());
         let taker = Taker { word, option: None, span };
@@ -144,12 +191,50 @@ impl Walk<'_> {
             }
         }
         let reading = match word.kind {
-            Kind::Sensor => self.readings.sensor(call.word, word, span),
+            Kind::Sensor => {
+                let subject = word.has_subject().then(|| arguments.subject.unwrap_or(self.target));
+                self.readings.sensor(call.word, word, subject.unwrap_or_default(), span)
+            }
             Kind::Function => first_reading(facts),
             _ => None,
         };
         Fact { reading, ..arithmetic::result(word.gives, facts) }
     }
+
+    /// Adds what only the second pass knows to the result of a call, whose arguments were walked since `start`.
+    fn followed_result(&mut self, word: &Word, arguments: &Arguments, plain: Fact, start: WalkPoint) -> Fact {
+        let (facts, reading) = (&arguments.facts[..], plain.reading);
+        for rule in &word.checks {
+            let known = match rule {
+                CheckRule::Accesses(access) => {
+                    self.access(*access, facts).map(|part| self.read_from(part, reading, start))
+                }
+                CheckRule::Gives(gives) => gives(self, facts).map(|fact| Fact { reading, ..fact }),
+                CheckRule::GivesTarget => Some(Fact { identity: self.target, ..Fact::name() }),
+                CheckRule::RunsInline => arguments.value.map(Fact::without_constant),
+                CheckRule::WaitsForAll => arguments.value.map(Fact::stored),
+                _ => None,
+            };
+            if let Some(fact) = known {
+                return fact;
+            }
+        }
+        let truth = match (word.operator, facts) {
+            (Some(Operator::Part(index)), [vector]) => return plain.as_coordinate(*vector, index.into()),
+            (Some(Operator::Not), [test]) => test.truth().map(|truth| !truth),
+            (Some(Operator::Equal(wanted)), [a, b]) => {
+                a.truth().and(b.truth()).map(|_| (a.shape == b.shape) == wanted)
+            }
+            _ => None,
+        };
+        // A word that makes a thing gives the thing that its subject names.
+        let identity = arguments.subject.filter(|_| word.kind == Kind::Instant).unwrap_or_default();
+        Fact { shape: truth.map_or(plain.shape, ValueKind::Truth), identity, ..plain }
+    }
+}
+
+fn runs_inline(word: &Word) -> bool {
+    word.checks.iter().any(|rule| matches!(rule, CheckRule::RunsInline))
 }
 
 fn flow(word: &Word, arguments: &Arguments, span: Span) -> TimeUse {
@@ -160,8 +245,14 @@ fn flow(word: &Word, arguments: &Arguments, span: Span) -> TimeUse {
         return match rule {
             CheckRule::RunsInline => bodies.fold(TimeUse::default(), TimeUse::then),
             CheckRule::WaitsForAll => scopes.fold(TimeUse::UNKNOWN, TimeUse::then),
-            CheckRule::WaitsForAny => scopes.reduce(TimeUse::either).unwrap_or(TimeUse::UNKNOWN),
-            CheckRule::MayExit => TimeUse::UNKNOWN,
+            CheckRule::WaitsForAny => {
+                TimeUse { load: None, ..scopes.reduce(TimeUse::either).unwrap_or(TimeUse::UNKNOWN) }
+            }
+            CheckRule::MayExit => TimeUse { exits: true, ..TimeUse::UNKNOWN },
+            CheckRule::Adds => TimeUse { load: Some(span), ..TimeUse::action(span) },
+            CheckRule::RunsEachStep => {
+                TimeUse { load: bodies.filter_map(|body| body.load).next(), ..TimeUse::action(span) }
+            }
             CheckRule::Delays => {
                 let is_zero = matches!(arguments.facts[..], [Fact { measure: Measure::Bare(Some(0.0)), .. }]);
                 TimeUse { waits: !is_zero, steps: arguments.facts.is_empty(), ..waiting }

@@ -1,14 +1,18 @@
 //! What is known about a value before anything runs.
 
+use std::hash::{Hash, Hasher};
+
 use serde::{Deserialize, Serialize};
 
 use super::flow::TimeUse;
 use super::reading::{PendingWarning, SensorReading};
 use crate::lang::arg_type::{ArgType, Frame};
+use crate::lang::source::Span;
 use crate::lang::units::{Dimension, Unit};
+use crate::lang::value::Name;
 
 /// The default is to know nothing.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Fact {
     pub(super) shape: ValueKind,
     pub measure: Measure,
@@ -16,6 +20,69 @@ pub struct Fact {
     pub(super) frame: Option<Frame>,
     /// The sensor reading that the value was worked out from.
     pub(super) reading: Option<SensorReading>,
+    /// Whether it is the world's on one path and a body's on another. This and the rest are of the second pass.
+    #[serde(skip)]
+    pub(super) has_two_frames: bool,
+    /// An index into the walk's table of contents.
+    #[serde(skip)]
+    pub(super) contents: Option<u32>,
+    #[serde(skip)]
+    pub(super) identity: Identity,
+    #[serde(skip)]
+    pub(super) source: Option<Source>,
+}
+
+// Only stored facts are used as keys, and those hold no float.
+impl Eq for Fact {}
+
+impl Hash for Fact {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let keyword = if let ValueKind::Keyword(name) = self.shape { Some(name) } else { None };
+        (std::mem::discriminant(&self.shape), keyword, self.dimension(), self.frame.is_some()).hash(state);
+        (self.contents, self.identity).hash(state);
+    }
+}
+
+/// Which body a value stands for, as far as the text shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) enum Identity {
+    #[default]
+    Unknown,
+    /// The hash of the text that gives it.
+    Written(u64),
+    /// In a function: its target, or after that one of its arguments.
+    Passed(u8),
+}
+
+impl Identity {
+    pub const TARGET: Self = Self::Passed(0);
+
+    /// As a function sees it, whose call has these for its target and arguments.
+    pub fn among(self, bodies: &[Self]) -> Self {
+        match (bodies.iter().position(|body| *body == self), self) {
+            (_, Self::Unknown) => self,
+            (Some(index), _) => Self::Passed(index as u8),
+            (None, Self::Passed(_)) => Self::Passed(u8::MAX),
+            (None, _) => self,
+        }
+    }
+
+    /// The inverse of [`among`](Self::among).
+    pub fn outside(self, bodies: &[Self]) -> Self {
+        match self {
+            Self::Passed(index) => bodies.get(usize::from(index)).copied().unwrap_or(self),
+            _ => self,
+        }
+    }
+}
+
+/// What a value is an unchanged copy of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Source {
+    /// By the environment of the call, and its index there.
+    Argument(u32, u8),
+    /// Of a vector in this frame.
+    Coordinate(Frame, usize),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +95,13 @@ pub(super) enum ValueKind {
     Name,
     /// With what a call to it does.
     Function(TimeUse, Option<PendingWarning>),
+    /// No value at all, as of a `recur`. This and the rest are of the second pass.
+    Nothing,
+    Nil,
+    Truth(bool),
+    Keyword(Name),
+    /// A rotation that turns a body's vectors into the world's.
+    Orientation,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,6 +125,65 @@ impl Fact {
         self.measure.fits(dimension)
     }
 
+    /// A string or a handle.
+    pub fn name() -> Self {
+        Self::of_shape(ValueKind::Name)
+    }
+
+    /// How a body is turned.
+    pub fn orientation() -> Self {
+        Self::of_shape(ValueKind::Orientation)
+    }
+
+    /// A vector turned by `rotation`, if that tells its frame.
+    pub fn turned_by(self, rotation: Self) -> Option<Self> {
+        let (shape, frame) = (ValueKind::Vector, Some(Frame::World));
+        let turned = Self { shape, frame, measure: self.measure.computed(), ..Self::default() };
+        (rotation.shape == ValueKind::Orientation).then_some(turned)
+    }
+
+    /// For a function: the place of an action that adds to others, and that a call may leave running.
+    pub fn lasting_load(&self) -> Option<Span> {
+        if let ValueKind::Function(flow, _) = self.shape { flow.load } else { None }
+    }
+
+    pub(super) fn is_function(&self) -> bool {
+        matches!(self.shape, ValueKind::Function(..))
+    }
+
+    /// Whether it counts as true, if it is a constant.
+    pub(super) fn truth(&self) -> Option<bool> {
+        match self.shape {
+            ValueKind::Nil => Some(false),
+            ValueKind::Truth(truth) => Some(truth),
+            ValueKind::Keyword(_) => Some(true),
+            _ => None,
+        }
+    }
+
+    /// Without what ties it to one place in the text, as it is kept in a collection or passed to a function.
+    pub(super) fn stored(self) -> Self {
+        let (measure, identity) = (self.measure.computed(), Identity::Unknown);
+        Self { measure, identity, reading: None, source: None, ..self }
+    }
+
+    pub(super) fn without_constant(self) -> Self {
+        if self.truth().is_some() { Self { shape: ValueKind::Unknown, ..self } } else { self }
+    }
+
+    /// As it is kept in a variable, which code that is not seen here may set to any other constant or function.
+    pub(super) fn changeable(self) -> Self {
+        match self.shape {
+            ValueKind::Nil => Self::of_shape(ValueKind::Nothing),
+            ValueKind::Function(..) => Self::default(),
+            _ => self.stored().without_constant(),
+        }
+    }
+
+    pub(super) fn as_coordinate(self, vector: Self, index: usize) -> Self {
+        Self { source: vector.frame.map(|frame| Source::Coordinate(frame, index)), ..self }
+    }
+
     pub(super) fn of_shape(shape: ValueKind) -> Self {
         Self { shape, ..Self::default() }
     }
@@ -63,19 +196,24 @@ impl Fact {
         Self::number(unit.map_or(Measure::Bare(Some(value)), |unit| Measure::Exact(unit.dimension())))
     }
 
-    pub(super) fn of_type(sort: ArgType) -> Self {
+    pub fn of_type(sort: ArgType) -> Self {
         let measure = match sort.dimensions {
             [only] => Measure::Exact(*only),
             _ => Measure::Unknown,
         };
         let shape = if sort.frame.is_some() { ValueKind::Vector } else { ValueKind::Number };
-        Self { shape, measure, frame: sort.frame, reading: None }
+        Self { shape, measure, frame: sort.frame, ..Self::default() }
     }
 
     pub(super) fn vector(items: &[Self]) -> Self {
         let measure = items.iter().map(|item| item.measure).reduce(Measure::either).unwrap_or_default();
         let measure = measure.computed();
-        Self { shape: ValueKind::Vector, measure, frame: None, reading: first_reading(items) }
+        // `[(x v) 0 (z v)]` is in the frame of `v`.
+        let frame = items.iter().enumerate().find_map(|(index, item)| match item.source {
+            Some(Source::Coordinate(frame, own)) if own == index && items.len() == 3 => Some(frame),
+            _ => None,
+        });
+        Self { shape: ValueKind::Vector, measure, frame, reading: first_reading(items), ..Self::default() }
     }
 
     /// What holds whichever of two branches is taken.
@@ -85,6 +223,7 @@ impl Fact {
             measure: self.measure.either(other.measure),
             frame: self.frame.filter(|_| self.frame == other.frame),
             reading: self.reading.or(other.reading),
+            ..Self::default()
         }
     }
 }

@@ -5,10 +5,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::CheckRule;
 use super::walk::Walk;
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind};
+use crate::lang::value::Value;
 
 /// The default is a form that takes no time and starts nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +22,12 @@ pub struct TimeUse {
     pub steps: bool,
     /// The trailing action that certainly keeps it from ending.
     pub hold: Option<Span>,
+    /// The loop that certainly keeps it from ending.
+    pub endless: Option<Span>,
+    /// An action that adds to others, and trails on some path.
+    pub load: Option<Span>,
+    /// Whether some path through it may leave by an error or a cut.
+    pub exits: bool,
 }
 
 /// What a form does to the question of whether its scope would hold.
@@ -36,7 +44,15 @@ pub enum Tail {
 
 impl TimeUse {
     /// For code that cannot be seen from here.
-    pub const UNKNOWN: Self = Self { tail: Tail::Cleared, waits: false, steps: false, hold: None };
+    pub const UNKNOWN: Self = Self {
+        tail: Tail::Cleared,
+        waits: false,
+        steps: false,
+        hold: None,
+        endless: None,
+        load: None,
+        exits: false,
+    };
 
     pub fn action(span: Span) -> Self {
         Self { tail: Tail::Action(span), ..Self::default() }
@@ -48,6 +64,9 @@ impl TimeUse {
             waits: self.waits || next.waits,
             steps: self.steps || next.steps,
             hold: self.hold.or(next.hold),
+            endless: self.endless.or(next.endless),
+            load: if next.tail == Tail::Cleared { next.load } else { self.load.or(next.load) },
+            exits: self.exits || next.exits,
         }
     }
 
@@ -57,7 +76,8 @@ impl TimeUse {
             (Tail::Action(_), Tail::Action(_)) => self.tail,
             _ => Tail::Unchanged,
         };
-        Self { tail, hold: other.hold.and(self.hold), ..self.then(other) }
+        let (hold, endless) = (other.hold.and(self.hold), other.endless.and(self.endless));
+        Self { tail, hold, endless, load: self.load.or(other.load), ..self.then(other) }
     }
 
     /// As a scope that ends when its forms do, and so holds on a trailing action.
@@ -72,7 +92,21 @@ impl TimeUse {
     /// A function's flow as its caller sees it: all happens at the call.
     pub fn called_at(self, call: Span) -> Self {
         let tail = if matches!(self.tail, Tail::Action(_)) { Tail::Action(call) } else { self.tail };
-        Self { tail, hold: self.hold.map(|_| call), ..self }
+        let [hold, endless, load] = [self.hold, self.endless, self.load].map(|place| place.map(|_| call));
+        Self { tail, hold, endless, load, ..self }
+    }
+}
+
+/// Whether every path through the body of a loop starts it again.
+pub fn always_recurs(body: &Expr) -> bool {
+    match &body.kind {
+        ExprKind::Recur(_) => true,
+        ExprKind::Block(parts) => parts.last().is_some_and(always_recurs),
+        ExprKind::If(arms, otherwise) => match &arms[..] {
+            [(Expr { kind: ExprKind::Constant(Value::Bool(true)), .. }, result), ..] => always_recurs(result),
+            _ => arms.iter().all(|(_, result)| always_recurs(result)) && always_recurs(otherwise),
+        },
+        _ => false,
     }
 }
 
@@ -95,6 +129,29 @@ impl Walk<'_> {
         };
         self.report(warning.label("holds"));
         true
+    }
+
+    /// Warns if the loop around a form that never ends was to go on `after` it. Gives whether it did.
+    pub fn warn_blocked_loop(&mut self, endless: Span, after: &[Expr]) -> bool {
+        // An endless loop around it is the way to start again when a body is removed.
+        let is_blocked = after.iter().any(|expr| matches!(expr.kind, ExprKind::Recur(_)))
+            && self.loops.last().is_some_and(|(_, is_endless)| !is_endless);
+        if is_blocked {
+            let message = "this never ends, so the loop around it does not get past its first turn";
+            let hint = format!("to go on while it runs, write `(spawn {})`", self.quote(endless));
+            self.report(Diagnostic::warning(endless, message).hint(hint));
+        }
+        is_blocked
+    }
+
+    /// Whether a top-level form is one such as `after`, a macro that puts a delay before its forms. It says when they
+    /// start, so no one expects it to wait for the form before it.
+    pub fn is_scheduled(&self, form: &Expr) -> bool {
+        let ExprKind::Word(scope) = &form.kind else { return false };
+        let Some(Expr { kind: ExprKind::Block(parts), .. }) = &scope.body else { return false };
+        let Some(Expr { kind: ExprKind::Word(first), span }) = parts.first() else { return false };
+        let mut rules = self.loaded.dictionary[first.word].checks.iter();
+        *span == form.span && rules.any(|rule| matches!(rule, CheckRule::Delays))
     }
 
     pub fn warn_side_by_side(&mut self, first: Span, second: Span) {

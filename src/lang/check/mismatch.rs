@@ -19,8 +19,13 @@ pub struct Taker<'w> {
     pub span: Span,
 }
 
-impl Walk<'_> {
-    pub fn check_argument(&mut self, taker: Taker, sort: ArgType, arg: &Expr, fact: Fact) {
+impl<'t> Walk<'t> {
+    pub(super) fn check_argument(&mut self, taker: Taker<'t>, sort: ArgType, arg: &Expr, fact: Fact) {
+        if (sort.dimensions.is_empty() && sort.frame.is_none())
+            || self.leave_to_caller(taker, sort, arg.span, fact)
+        {
+            return;
+        }
         if !sort.dimensions.is_empty() && !sort.dimensions.iter().any(|wanted| fact.measure.fits(*wanted)) {
             let wanted = sort.dimensions.iter().map(|wanted| wanted.noun());
             let message =
@@ -57,11 +62,12 @@ impl Walk<'_> {
         }
     }
 
-    /// A bare number is accepted anywhere, so `(if 0 …)` is left alone, as is a name for one.
+    /// A bare number is accepted anywhere, so `(if 0 …)` is left alone, as is a name for one. So is a number that
+    /// only the second pass knows of, since that may also be `nil`.
     pub fn check_test(&mut self, test: &Expr, fact: Fact) {
         let is_quantity =
             fact.dimension().is_some() || fact.reading.is_some() || matches!(test.kind, ExprKind::Word(_));
-        if fact.shape == ValueKind::Number && is_quantity {
+        if fact.shape == ValueKind::Number && is_quantity && !self.is_following {
             let place = self.place(test);
             let error =
                 Diagnostic::error(place, "a number is used as a test, and every number is true, even zero")

@@ -1,61 +1,118 @@
-//! The walk over a tree: binding, branching and functions. Calls to words are in `call`.
+//! The walk over a tree: binding, branching and looping. Calls to words are in `call`, and to functions in
+//! `functions`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fact::{Fact, ValueKind, first_reading};
-use super::flow::TimeUse;
+use super::collections::ContentsTable;
+use super::fact::{Fact, Identity, ValueKind};
+use super::flow::{TimeUse, always_recurs};
+use super::functions::Calls;
 use super::reading::Readings;
+use super::variables::Variables;
+use super::{CheckRule, Declared, MAX_ROUNDS, Taker};
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::heap::Heap;
 use crate::lang::loaded_code::{GlobalKind, LoadedCode};
+use crate::lang::portable_hash::PortableHasher;
 use crate::lang::source::Span;
-use crate::lang::tree::{Expr, ExprKind, Lambda, LocalId, Tree, VarRef};
+use crate::lang::tree::{Expr, ExprKind, LocalId, Tree, VarRef};
 use crate::lang::units::Dimension;
 use crate::lang::value::{GlobalId, Value};
 
 pub struct Walk<'t> {
     pub loaded: &'t LoadedCode,
     pub heap: &'t Heap,
-    pub readings: Readings,
-    /// What the profiles in the enclosing data are functions of, if a [`CheckRule`](super::CheckRule) has said.
+    /// What the profiles in the enclosing data are functions of, if a [`CheckRule`] has said.
     pub domain: Option<Dimension>,
-    /// What is known of the globals that this form defines.
-    pub defined: FxHashMap<GlobalId, Fact>,
     /// The dimension of each recorded column, by the place of its call.
     pub recorded: Vec<(Span, Dimension)>,
-    tree: &'t Tree,
-    /// What is known of each local, and where its value was written.
-    locals: Vec<(Fact, Option<Span>)>,
-    diagnostics: Vec<Diagnostic>,
+    /// Added to in the first pass, and whole in the second.
+    pub declared: Declared,
+    /// Whether this is the second pass.
+    pub is_following: bool,
+    /// What is known of the globals that have been defined, variables apart.
+    pub(super) defined: FxHashMap<GlobalId, Fact>,
+    pub(super) readings: Readings,
+    pub(super) variables: Variables,
+    pub(super) contents: ContentsTable,
+    pub(super) calls: Calls<'t>,
+    pub(super) diagnostics: Vec<Diagnostic>,
+    /// The tree of the code being walked, and whether its functions may be followed.
+    pub(super) tree: Option<&'t Tree>,
+    pub(super) is_shallow: bool,
+    pub(super) target: Identity,
+    /// The enclosing loops: the locals of each, and whether it always starts again.
+    pub(super) loops: Vec<(&'t [LocalId], bool)>,
+    pub(super) depth: usize,
+    pub(super) deepest: usize,
+    pub(super) expressions: usize,
 }
 
 impl<'t> Walk<'t> {
-    pub fn new(tree: &'t Tree, loaded: &'t LoadedCode, heap: &'t Heap) -> Self {
-        let locals = vec![Default::default(); tree.locals.len()];
+    pub(super) fn new(
+        loaded: &'t LoadedCode,
+        heap: &'t Heap,
+        declared: Declared,
+        is_following: bool,
+    ) -> Self {
         Self {
             loaded,
             heap,
-            readings: Readings::default(),
             domain: None,
-            defined: FxHashMap::default(),
             recorded: Vec::new(),
-            tree,
-            locals,
+            declared,
+            is_following,
+            defined: FxHashMap::default(),
+            readings: Readings::default(),
+            variables: Variables::default(),
+            contents: ContentsTable::default(),
+            calls: Calls::default(),
             diagnostics: Vec::new(),
+            tree: None,
+            is_shallow: false,
+            target: Identity::TARGET,
+            loops: Vec::new(),
+            depth: 0,
+            deepest: 0,
+            expressions: 0,
         }
+    }
+
+    pub(super) fn top_form(&mut self, tree: &'t Tree, is_shallow: bool) -> TimeUse {
+        (self.tree, self.is_shallow) = (Some(tree), is_shallow);
+        let (start, reported, closures) =
+            (self.readings.mark(), self.diagnostics.len(), self.calls.closure_count());
+        let outer = self.variables.enter(None);
+        let own = self.variables.current;
+        let mut flow = self.expr(&tree.root).1;
+        for _ in 1..MAX_ROUNDS {
+            if std::mem::take(&mut self.variables.environments[own].is_unsettled) {
+                self.diagnostics.truncate(reported);
+                self.readings.rewind(start);
+                flow = self.expr(&tree.root).1;
+            }
+        }
+        self.variables.leave(outer, self.calls.closure_count() > closures);
+        flow
+    }
+
+    /// Whether the second pass is at a form where it is written, and not in a call that it follows. Only then, and in
+    /// the first pass, may the strings of the tree be read.
+    pub fn is_reviewing(&self) -> bool {
+        self.is_following && !self.calls.is_inside_one()
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.push(diagnostic);
     }
 
-    /// In the order of the text, and once for each place, however often a macro copied it.
-    pub fn finish(mut self) -> Vec<Diagnostic> {
+    /// Takes what has been found: in the order of the text, and once for each place, however often a macro copied it.
+    pub(super) fn findings(&mut self) -> Vec<Diagnostic> {
         self.report_pending_warnings();
-        let mut seen = FxHashSet::default();
-        self.diagnostics.retain(|found| seen.insert((found.span, found.severity as u8)));
-        self.diagnostics.sort_by_key(|found| found.span);
-        self.diagnostics
+        let (mut findings, mut seen) = (std::mem::take(&mut self.diagnostics), FxHashSet::default());
+        findings.retain(|found| seen.insert((found.span, found.severity as u8)));
+        findings.sort_by_key(|found| found.span);
+        findings
     }
 
     /// The text at a place, cut down to fit in a message.
@@ -82,28 +139,51 @@ impl<'t> Walk<'t> {
     pub fn place(&self, expr: &Expr) -> Span {
         match expr.kind {
             ExprKind::Get(VarRef::Local(id)) => {
-                self.locals[id.0 as usize].1.filter(|value| expr.span.contains(*value)).unwrap_or(expr.span)
+                self.variables.place(id).filter(|value| expr.span.contains(*value)).unwrap_or(expr.span)
             }
             _ => expr.span,
         }
     }
 
-    pub fn expr(&mut self, expr: &Expr) -> (Fact, TimeUse) {
-        let nothing = Fact::default();
+    /// Two expressions with the same text are taken to give the same body.
+    pub(super) fn identity(&self, expr: &Expr, fact: Fact) -> Identity {
+        const MAX_BYTES: usize = 64;
+
+        match (fact.identity, fact.shape) {
+            (Identity::Unknown, ValueKind::Unknown | ValueKind::Name) if self.is_following => {
+                let text = self.loaded.text(expr.span);
+                Identity::Written(PortableHasher::hash_one(&text[..text.floor_char_boundary(MAX_BYTES)]))
+            }
+            (identity, _) => identity,
+        }
+    }
+
+    pub(super) fn expr(&mut self, expr: &'t Expr) -> (Fact, TimeUse) {
+        self.depth += 1;
+        self.deepest = self.deepest.max(self.depth);
+        self.expressions += 1;
+        self.calls.fuel = self.calls.fuel.saturating_sub(self.calls.is_inside_one().into());
+        let result = self.by_kind(expr);
+        self.depth -= 1;
+        result
+    }
+
+    fn by_kind(&mut self, expr: &'t Expr) -> (Fact, TimeUse) {
         match &expr.kind {
             ExprKind::Constant(_) | ExprKind::Number(..) | ExprKind::Get(_) | ExprKind::Variable(_) => {
                 (self.leaf(expr), TimeUse::default())
             }
-            ExprKind::Set(_, value) => self.expr(value),
-            ExprKind::Define(id, value) => (nothing, self.define(*id, value)),
-            ExprKind::Let(id, value) => (nothing, self.bind(*id, value)),
+            ExprKind::Set(name, value) => self.set(*name, value),
+            ExprKind::Define(id, value) => self.define(*id, value),
+            ExprKind::Let(id, value) => self.bind(*id, value),
             ExprKind::Block(parts) => self.block(parts, Self::expr),
             ExprKind::If(arms, otherwise) => self.branches(arms, otherwise),
-            ExprKind::And(parts) | ExprKind::Or(parts) => self.short_circuit(parts, Self::expr),
-            ExprKind::Loop(locals, body) => (nothing, self.repeat(locals, body)),
-            ExprKind::Recur(parts) => (nothing, self.each(parts).1),
-            ExprKind::Map(parts) => (nothing, self.map(expr, parts)),
-            ExprKind::Function(lambda) => (self.function(lambda), TimeUse::default()),
+            ExprKind::And(parts) => self.short_circuit(parts, false, Self::expr),
+            ExprKind::Or(parts) => self.short_circuit(parts, true, Self::expr),
+            ExprKind::Loop(locals, body) => self.repeat(locals, body, expr.span),
+            ExprKind::Recur(parts) => self.recur(parts),
+            ExprKind::Map(parts) => self.map(expr, parts),
+            ExprKind::Function(lambda) => (self.function(lambda, None), TimeUse::default()),
             ExprKind::Call(callee, args) => self.call(callee, args, expr.span),
             ExprKind::Word(call) => self.word(call, expr.span),
             ExprKind::Vector(items) => self.vector(items),
@@ -114,7 +194,15 @@ impl<'t> Walk<'t> {
     }
 
     fn leaf(&mut self, expr: &Expr) -> Fact {
-        let fact = self.known(expr);
+        let fact = match expr.kind {
+            ExprKind::Get(name) => self.read(name),
+            // The word that takes the variable will set it to other values of the same kind.
+            ExprKind::Variable(name) => {
+                self.assign(name, self.value_of(name));
+                Fact::default()
+            }
+            _ => self.known(expr),
+        };
         // A macro that reads a sensor into a local of its own knows what it is doing.
         if let (ExprKind::Get(VarRef::Local(_)), Some(reading)) = (&expr.kind, fact.reading)
             && self.written_head(expr.span).is_none()
@@ -126,16 +214,18 @@ impl<'t> Walk<'t> {
 
     /// What is known of a literal or a name. Of anything else, nothing.
     pub fn known(&self, expr: &Expr) -> Fact {
-        match expr.kind {
-            ExprKind::Number(value, unit) => Fact::literal(value, unit),
-            ExprKind::Constant(value) if value.is_name() => Fact::of_shape(ValueKind::Name),
-            ExprKind::Constant(Value::Vec3(_) | Value::Vector(_)) => Fact::of_shape(ValueKind::Vector),
-            ExprKind::Get(VarRef::Global(id)) => {
-                self.defined.get(&id).copied().unwrap_or(self.loaded.global(id).fact)
-            }
-            ExprKind::Get(VarRef::Local(id)) => self.locals[id.0 as usize].0,
-            _ => Fact::default(),
-        }
+        Fact::of_shape(match expr.kind {
+            ExprKind::Number(value, unit) => return Fact::literal(value, unit),
+            ExprKind::Get(name) => return self.value_of(name),
+            ExprKind::Constant(value) if value.is_name() => ValueKind::Name,
+            ExprKind::Constant(Value::Vec3(_) | Value::Vector(_)) => ValueKind::Vector,
+            _ if !self.is_following => ValueKind::Unknown,
+            ExprKind::Constant(Value::Nil) => ValueKind::Nil,
+            ExprKind::Constant(Value::Bool(truth)) => ValueKind::Truth(truth),
+            ExprKind::Constant(Value::Keyword(name)) => ValueKind::Keyword(name),
+            ExprKind::Constant(Value::Word(_)) => ValueKind::Function(TimeUse::UNKNOWN, None),
+            _ => ValueKind::Unknown,
+        })
     }
 
     /// The name of a literal keyword.
@@ -144,20 +234,43 @@ impl<'t> Walk<'t> {
         Some(self.heap.name(name))
     }
 
+    /// The name of a value that the second pass knows to be one keyword.
+    pub fn keyword_in(&self, fact: Fact) -> Option<&'t str> {
+        if let ValueKind::Keyword(name) = fact.shape { Some(self.heap.name(name)) } else { None }
+    }
+
+    /// The text of a literal string, if that may be read: see [`is_reviewing`](Self::is_reviewing).
+    pub fn string(&self, expr: &Expr) -> Option<&'t str> {
+        let ExprKind::Constant(Value::Str(text)) = expr.kind else { return None };
+        (!self.calls.is_inside_one()).then(|| self.heap.str(text))
+    }
+
     /// Walks an expression whose value is taken as true or false.
-    pub fn test(&mut self, expr: &Expr) -> (Fact, TimeUse) {
-        match &expr.kind {
-            ExprKind::And(parts) | ExprKind::Or(parts) => self.short_circuit(parts, Self::test),
+    pub(super) fn test(&mut self, expr: &'t Expr) -> (Fact, TimeUse) {
+        self.depth += 1;
+        let (fact, flow) = match &expr.kind {
+            ExprKind::And(parts) => self.short_circuit(parts, false, Self::test),
+            ExprKind::Or(parts) => self.short_circuit(parts, true, Self::test),
             ExprKind::Block(parts) => self.block(parts, Self::test),
             _ => {
                 let (fact, flow) = self.expr(expr);
                 self.check_test(expr, fact);
                 (fact, flow)
             }
+        };
+        self.depth -= 1;
+        if let (ExprKind::Word(call), false) = (&expr.kind, flow.waits) {
+            let word = &self.loaded.dictionary[call.word];
+            for rule in &word.checks {
+                if let CheckRule::AsTest(check) = rule {
+                    check(self, Taker { word, option: None, span: expr.span }, call);
+                }
+            }
         }
+        (fact, flow)
     }
 
-    fn each(&mut self, parts: &[Expr]) -> (Vec<Fact>, TimeUse) {
+    pub(super) fn each(&mut self, parts: &'t [Expr]) -> (Vec<Fact>, TimeUse) {
         let (mut facts, mut all) = (Vec::with_capacity(parts.len()), TimeUse::default());
         for part in parts {
             let (fact, flow) = self.expr(part);
@@ -167,130 +280,174 @@ impl<'t> Walk<'t> {
         (facts, all)
     }
 
-    fn map(&mut self, map: &Expr, parts: &[Expr]) -> TimeUse {
+    /// A fact that only the second pass may know.
+    fn if_following(&self, fact: Fact) -> Fact {
+        if self.is_following { fact } else { Fact::default() }
+    }
+
+    fn map(&mut self, map: &Expr, parts: &'t [Expr]) -> (Fact, TimeUse) {
         let (outer, loaded) = (self.domain, self.loaded);
         loaded.dictionary.map_checks().iter().for_each(|check| check(self, map));
-        let (_, flow) = self.each(parts);
+        let (facts, flow) = self.each(parts);
         self.domain = outer;
-        flow
+        (if self.is_following { self.map_of(&facts) } else { Fact::default() }, flow)
     }
 
-    fn vector(&mut self, items: &[Expr]) -> (Fact, TimeUse) {
+    fn vector(&mut self, items: &'t [Expr]) -> (Fact, TimeUse) {
         let (facts, flow) = self.each(items);
-        (Fact::vector(&facts), flow)
+        let vector = Fact::vector(&facts);
+        (if self.is_following { self.with_items(vector, &facts) } else { vector }, flow)
     }
 
-    /// A variable may be set to anything later, so nothing is known of it.
-    fn define(&mut self, id: GlobalId, value: &Expr) -> TimeUse {
-        self.defined.insert(id, Fact::default());
+    fn set(&mut self, name: VarRef, value: &'t Expr) -> (Fact, TimeUse) {
         let (fact, flow) = self.expr(value);
-        if self.loaded.global(id).kind != GlobalKind::Variable {
-            self.defined.insert(id, Fact { reading: None, ..fact });
-        }
-        flow
+        self.assign(name, fact);
+        (fact, flow)
     }
 
-    fn bind(&mut self, id: LocalId, value: &Expr) -> TimeUse {
+    /// A variable may be set to anything later, so the first pass knows nothing of it.
+    fn define(&mut self, id: GlobalId, value: &'t Expr) -> (Fact, TimeUse) {
+        if !self.is_following {
+            self.defined.insert(id, Fact::default());
+        }
         let (fact, flow) = self.expr(value);
-        if !self.tree.locals[id.0 as usize].is_variable {
-            self.locals[id.0 as usize] = (fact, Some(self.place(value)));
+        if self.loaded.global(id).kind == GlobalKind::Variable {
+            self.assign(VarRef::Global(id), fact);
+        } else if !self.calls.is_inside_one() {
+            self.defined.insert(id, Fact { reading: None, identity: self.identity(value, fact), ..fact });
         }
-        flow
+        (Fact::default(), flow)
     }
 
-    fn block(&mut self, parts: &[Expr], walk_last: Step<'t>) -> (Fact, TimeUse) {
+    fn bind(&mut self, id: LocalId, value: &'t Expr) -> (Fact, TimeUse) {
+        let (fact, flow) = self.expr(value);
+        let place = Some(self.place(value));
+        if self.tree.is_some_and(|tree| !tree.locals[id.0 as usize].is_variable) {
+            self.bind_local(id, Fact { identity: self.identity(value, fact), ..fact }, place);
+        } else if self.is_following {
+            self.bind_local(id, Fact { measure: fact.measure.computed(), ..fact }, place);
+        }
+        (Fact::default(), flow)
+    }
+
+    fn block(&mut self, parts: &'t [Expr], walk_last: Step<'t>) -> (Fact, TimeUse) {
         let (mut last, mut all) = (Fact::default(), TimeUse::default());
         for (index, part) in parts.iter().enumerate() {
             let after = &parts[index + 1..];
             let (fact, mut flow) = if after.is_empty() { walk_last(self, part) } else { self.expr(part) };
             // One warning is enough for each hold.
             flow.hold.take_if(|hold| self.warn_unreachable(*hold, after));
+            flow.endless
+                .take_if(|endless| self.warn_blocked_loop(*endless, &after[after.len().max(1) - 1..]));
             (last, all) = (fact, all.then(flow));
         }
         (last, all)
     }
 
-    fn branches(&mut self, arms: &[(Expr, Expr)], otherwise: &Expr) -> (Fact, TimeUse) {
+    /// Whether a test is true, if the arguments of the call being followed decide it. The branch that they rule out
+    /// may be meant for other kinds of argument.
+    fn decided(&self, test: Fact) -> Option<bool> {
+        test.truth().filter(|_| self.calls.is_inside_one())
+    }
+
+    fn branches(&mut self, arms: &'t [(Expr, Expr)], mut otherwise: &'t Expr) -> (Fact, TimeUse) {
         let (mut tests, mut reading) = (TimeUse::default(), None);
         let mut outcomes = Vec::with_capacity(arms.len());
         for (test, result) in arms {
-            let (fact, flow) = self.test(test);
+            let (fact, mut flow) = self.test(test);
+            flow.endless.take_if(|endless| self.warn_blocked_loop(*endless, std::slice::from_ref(result)));
             (tests, reading) = (tests.then(flow), reading.or(fact.reading));
-            let (fact, flow) = self.expr(result);
-            outcomes.push((fact, tests.then(flow)));
+            match self.decided(fact) {
+                Some(false) => {}
+                Some(true) => {
+                    otherwise = result;
+                    break;
+                }
+                None => {
+                    let (fact, flow) = self.expr(result);
+                    outcomes.push((fact, tests.then(flow)));
+                }
+            }
         }
         let (fact, flow) = self.expr(otherwise);
         let either =
-            |last: (Fact, TimeUse), arm: (Fact, TimeUse)| (arm.0.either(last.0), arm.1.either(last.1));
+            |last: (Fact, TimeUse), arm: (Fact, TimeUse)| (self.join(arm.0, last.0), arm.1.either(last.1));
         let (fact, flow) = outcomes.into_iter().rfold((fact, tests.then(flow)), either);
         (Fact { reading: fact.reading.or(reading), ..fact }, flow)
     }
 
-    fn short_circuit(&mut self, parts: &[Expr], walk: Step<'t>) -> (Fact, TimeUse) {
-        let (mut reading, mut all) = (None, TimeUse::default());
+    /// `and`, which stops at a false part, or `or`, which stops at a true one.
+    fn short_circuit(&mut self, parts: &'t [Expr], stops_at: bool, walk: Step<'t>) -> (Fact, TimeUse) {
+        let (mut value, mut reading, mut all) =
+            (Fact::of_shape(ValueKind::Nothing), None, TimeUse::default());
         for (index, part) in parts.iter().enumerate() {
             let (fact, flow) = walk(self, part);
             reading = reading.or(fact.reading);
-            all = all.then(if index == 0 { flow } else { flow.either(TimeUse::default()) });
+            // `doseq` has its body as the last part of an `and`.
+            let endless = flow.endless.filter(|_| !stops_at);
+            all = all.then(if index == 0 {
+                flow
+            } else {
+                TimeUse { endless, ..flow.either(TimeUse::default()) }
+            });
+            let is_last = index + 1 == parts.len() || self.decided(fact) == Some(stops_at);
+            if is_last || fact.truth() != Some(!stops_at) {
+                value =
+                    self.join(value, if is_last || stops_at { fact } else { Fact::of_shape(ValueKind::Nil) });
+            }
+            if is_last {
+                break;
+            }
         }
-        (Fact { reading, ..Fact::default() }, all)
+        (Fact { reading, ..self.if_following(value) }, all)
     }
 
-    fn repeat(&mut self, locals: &[LocalId], body: &Expr) -> TimeUse {
+    fn repeat(&mut self, locals: &'t [LocalId], body: &'t Expr, span: Span) -> (Fact, TimeUse) {
         for id in locals {
-            self.locals[id.0 as usize] = Default::default();
+            let first = self.if_following(self.value_of(VarRef::Local(*id)));
+            self.bind_local(*id, Fact { measure: first.measure.computed(), ..first }, None);
         }
-        let start = self.readings.mark();
-        let (_, flow) = self.expr(body);
+        let (start, is_endless) = (self.readings.mark(), always_recurs(body));
+        self.loops.push((locals, is_endless));
+        let (fact, mut flow) = self.expr(body);
+        self.loops.pop();
         if flow.steps {
             self.readings.sampled_since(start);
         }
-        flow
-    }
-
-    fn function(&mut self, lambda: &Lambda) -> Fact {
-        let start = self.readings.mark();
-        let overloads: Vec<TimeUse> = lambda.overloads.iter().map(|(_, body)| self.expr(body).1).collect();
-        let flow = overloads.into_iter().rfold(self.expr(&lambda.body).1, |later, flow| flow.either(later));
-        Fact::of_shape(ValueKind::Function(flow, self.readings.take_if_each_step(start)))
-    }
-
-    fn call(&mut self, callee: &Expr, args: &[Expr], span: Span) -> (Fact, TimeUse) {
-        let (function, before) = self.expr(callee);
-        let (facts, during) = self.each(args);
-        if let Some(fact) = self.standard_sensor(callee, args, &facts, span) {
-            return (fact, before.then(during));
+        if is_endless && flow.waits && !flow.exits {
+            flow.endless = Some(span);
         }
-        let call = match (function.shape, &callee.kind) {
-            (ValueKind::Function(flow, warning), _) => {
-                if let Some(warning) = warning {
-                    self.readings.called(warning);
-                }
-                flow.called_at(span)
-            }
-            (_, ExprKind::Constant(Value::Keyword(_))) => TimeUse::default(),
-            _ => TimeUse::UNKNOWN,
-        };
-        (Fact { reading: first_reading(&facts), ..Fact::default() }, before.then(during).then(call))
+        (self.if_following(fact), flow)
     }
 
-    fn catch(&mut self, body: &Expr, handler: &Expr) -> (Fact, TimeUse) {
+    fn recur(&mut self, parts: &'t [Expr]) -> (Fact, TimeUse) {
+        let (facts, flow) = self.each(parts);
+        let locals = self.loops.last().map_or(&[][..], |(locals, _)| locals);
+        for ((id, part), fact) in locals.iter().zip(parts).zip(facts) {
+            if !matches!(part.kind, ExprKind::Get(VarRef::Local(same)) if same == *id) {
+                self.assign(VarRef::Local(*id), fact);
+            }
+        }
+        (self.if_following(Fact::of_shape(ValueKind::Nothing)), flow)
+    }
+
+    fn catch(&mut self, body: &'t Expr, handler: &'t Expr) -> (Fact, TimeUse) {
         let (tried, flow) = self.expr(body);
         let (caught, handling) = self.expr(handler);
-        (tried.either(caught), flow.either(handling))
+        (self.join(tried, caught), flow.either(handling))
     }
 
-    fn finally(&mut self, body: &Expr, cleanup: &Expr) -> (Fact, TimeUse) {
+    fn finally(&mut self, body: &'t Expr, cleanup: &'t Expr) -> (Fact, TimeUse) {
         let result = self.expr(body);
         self.expr(cleanup);
         result
     }
 
-    fn once(&mut self, value: &Expr) -> (Fact, TimeUse) {
+    fn once(&mut self, value: &'t Expr) -> (Fact, TimeUse) {
         let (fact, flow) = self.read_once(|walk| walk.expr(value));
         (Fact { reading: None, ..fact }, flow)
     }
 }
 
 /// [`Walk::expr`] or [`Walk::test`].
-type Step<'t> = fn(&mut Walk<'t>, &Expr) -> (Fact, TimeUse);
+type Step<'t> = fn(&mut Walk<'t>, &'t Expr) -> (Fact, TimeUse);

@@ -25,7 +25,7 @@ pub use outline::Outline;
 pub use paths::MAX_LINKS;
 pub use paths::{is_absolute, path_through_links, relative_path, short_names};
 
-use super::check::Checker;
+use super::check::{Checker, Host};
 use super::diagnostic::Diagnostic;
 use super::fault::Fault;
 use super::form::{Form, FormKind, ModuleId};
@@ -136,10 +136,11 @@ pub fn compile(
     files: &mut dyn Files,
     source: &Arc<Source>,
     mode: &Mode,
+    host: Host,
     keep_value: &dyn Fn(GlobalId) -> bool,
 ) -> (Option<Compiled>, CompileReport) {
     let names = loaded.names.clone();
-    let mut compiler = Compiler { keep_value, ..Compiler::new(loaded, heap, files) };
+    let mut compiler = Compiler { host, keep_value, ..Compiler::new(loaded, heap, files) };
     compiler.with_deep_stack(|compiler| compiler.source(source, USER, mode));
     let Compiler { compiled, mut reported, .. } = compiler;
     reported.put_in_order();
@@ -181,6 +182,7 @@ struct Compiler<'a> {
     heap: &'a mut Heap,
     files: &'a mut dyn Files,
     macros: MacroVm,
+    host: Host,
     keep_value: &'a dyn Fn(GlobalId) -> bool,
     /// The macros that have been expanded in the current top-level form.
     expanded: BTreeSet<GlobalId>,
@@ -216,6 +218,7 @@ impl<'a> Compiler<'a> {
     fn new(loaded: &'a mut LoadedCode, heap: &'a mut Heap, files: &'a mut dyn Files) -> Self {
         Self {
             macros: MacroVm::default(),
+            host: Host::Absent,
             keep_value: &|_| false,
             expanded: BTreeSet::new(),
             loaded,
@@ -268,7 +271,7 @@ impl<'a> Compiler<'a> {
             forward: FxHashSet::default(),
             calls: Vec::new(),
             redefined: FxHashSet::default(),
-            checker: Checker::new(*mode == Mode::File),
+            checker: Checker::new(*mode == Mode::File, self.host),
             preserved: held.iter().copied().filter(lasts).collect(),
             held,
         };
@@ -288,6 +291,9 @@ impl<'a> Compiler<'a> {
             }
         }
         Resolver::new(self, &mut file).check_calls();
+        if module != STANDARD {
+            self.reported.diagnostics.extend(file.checker.follow(self.loaded, self.heap));
+        }
         self.loading.pop();
         if !is_readable {
             // What is wrong with a guess need not be wrong with what the user meant.
@@ -308,7 +314,7 @@ impl<'a> Compiler<'a> {
 
     fn function(&mut self, file: &mut FileState, params: &[String], forms: &[Form], whole: Span) {
         let tree = Resolver::new(self, file).function_body(params, forms, whole);
-        let code = self.finish(file, &tree);
+        let code = self.finish(file, &Arc::new(tree));
         self.compiled.forms.push(TopForm::plain(code, whole));
     }
 
@@ -328,7 +334,8 @@ impl<'a> Compiler<'a> {
 
     fn top_form(&mut self, file: &mut FileState, form: &Form) -> TopForm {
         self.has_failed = false;
-        let (mut tree, defines) = Resolver::new(self, file).top_form(form);
+        let (tree, defines) = Resolver::new(self, file).top_form(form);
+        let mut tree = Arc::new(tree);
         let code = self.finish(file, &tree);
         for id in &defines {
             self.loaded.global_mut(*id).code = (!self.has_failed).then_some(code);
@@ -345,7 +352,7 @@ impl<'a> Compiler<'a> {
         let spared: BTreeSet<_> =
             defines.iter().copied().filter(|id| file.preserved.contains(id) && is_variable(id)).collect();
         if !spared.is_empty() {
-            outline::skip_assignments(&mut tree.root, &spared);
+            outline::skip_assignments(&mut Arc::make_mut(&mut tree).root, &spared);
             code = self.emit(&file.source, &tree, false);
         }
         let mut hasher = PortableHasher::default();
@@ -353,7 +360,7 @@ impl<'a> Compiler<'a> {
         TopForm { code, span: form.span, defines, fingerprint: hasher.finish(), outline: Arc::new(outline) }
     }
 
-    fn finish(&mut self, file: &mut FileState, tree: &Tree) -> Closure {
+    fn finish(&mut self, file: &mut FileState, tree: &Arc<Tree>) -> Closure {
         let code = self.emit(&file.source, tree, file.module == STANDARD);
         // The standard library is checked by its tests, so that each start need not pay for it.
         if file.module != STANDARD || cfg!(debug_assertions) {

@@ -32,28 +32,28 @@ fn not_empty(heap: &Heap, coll: Arg) -> Result<Value> {
 
 /// The first item, or `nil` if there is none.
 /// > (first [:a :b]) ;=> :a
-#[word]
+#[word(check = Accesses(Access::Item(0)))]
 fn first(heap: &mut Heap, coll: Arg) -> Result<Option<Value>> {
     item(heap, coll, 0)
 }
 
 /// The second item, or `nil` if there is none.
 /// > (second [:a :b]) ;=> :b
-#[word]
+#[word(check = Accesses(Access::Item(1)))]
 fn second(heap: &mut Heap, coll: Arg) -> Result<Option<Value>> {
     item(heap, coll, 1)
 }
 
 /// The last item, or `nil` if there is none.
 /// > (last [1 2 3]) ;=> 3
-#[word]
+#[word(check = Accesses(Access::Last))]
 fn last(heap: &mut Heap, coll: Arg) -> Result<Option<Value>> {
     item(heap, coll, count(heap, coll)?.saturating_sub(1))
 }
 
 /// The item at `index`, counting from 0. If there is none, it gives `default`, or else is an error.
 /// > (nth [:a :b :c] 2) ;=> :c
-#[word(operator(Operator::Nth))]
+#[word(operator(Operator::Nth), check = Accesses(Access::Keyed))]
 fn nth(heap: &mut Heap, coll: Arg, index: Arg, default: Option<Value>) -> Result<Option<Value>> {
     check_collection(coll)?;
     let position = as_index(whole(index)?.into()).unwrap_or(usize::MAX);
@@ -66,7 +66,7 @@ fn nth(heap: &mut Heap, coll: Arg, index: Arg, default: Option<Value>) -> Result
 
 /// The value of `key` in a map, or the item at that index. If there is none, `default` or `nil`.
 /// > (get {:a 1} :b 0) ;=> 0
-#[word]
+#[word(check = Accesses(Access::Keyed))]
 #[inline(always)]
 fn get(heap: &mut Heap, coll: Arg, key: Value, default: Option<Value>) -> Result<Option<Value>> {
     Ok(lookup(heap, coll, key)?.or(default))

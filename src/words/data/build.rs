@@ -71,7 +71,7 @@ fn cons(heap: &mut Heap, x: Value, coll: Arg) -> Result<Value> {
 /// `coll` with each `x` added: at the end of a vector, or at the front of a list or `nil`. A map takes `[key value]`
 /// pairs and other maps.
 /// > (conj [1 2] 3 4) ;=> [1 2 3 4]
-#[word]
+#[word(check = Accesses(Access::Extended))]
 fn conj(heap: &mut Heap, coll: Arg, x: Rest) -> Result<Value> {
     match coll.value {
         Value::Map(_) => maps::with_entries(heap, coll.value, x),

@@ -16,7 +16,7 @@ words! { build, access, slices, maps, order, types, items_for }
 
 /// As `vec`, but an error names `word`.
 /// > (map inc nil) ;=> []
-#[word(hidden)]
+#[word(hidden, check = Accesses(Access::Whole))]
 fn items_for(heap: &mut Heap, word: Arg, coll: Arg) -> Result<Value> {
     if is_collection(coll.value) {
         return sequence(heap, coll).map(|items| heap.as_vector(items));

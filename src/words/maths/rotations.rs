@@ -1,5 +1,6 @@
 //! Rotations, which are unit quaternions.
 
+use crate::words::checks::results::turned;
 use crate::words::prelude::*;
 
 words! { rot, euler, look_at, rotate, inverse, slerp }
@@ -30,7 +31,7 @@ fn look_at(#[arg(direction(arg))] dir: DVec3) -> DQuat {
 
 /// The vector `v`, turned by the rotation `r`.
 /// > (expect-near (rotate (rot [0 1 0] 180deg) [1 2 0]) [-1 2 0] 1e-12)
-#[word]
+#[word(check = Gives(turned))]
 fn rotate(#[arg(rotation(heap, arg))] r: DQuat, v: DVec3) -> DVec3 {
     r * v
 }

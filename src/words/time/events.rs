@@ -3,6 +3,7 @@
 use crate::lang::value::Name;
 use crate::scene::Emitted;
 use crate::schedule::{EntryKey, Listener, OverlapPolicy, QueuedEvent, ScopeKind};
+use crate::words::checks::events::{check_emit, check_handler, check_listener, event_fields};
 use crate::words::prelude::*;
 
 const OVERLAP_POLICIES: &[(&str, OverlapPolicy)] =
@@ -13,7 +14,7 @@ words! { emit, wait_for, on }
 /// Sends an event: `map` with this `:type`. It is delivered at the next step's start.
 /// > (spawn (after 1s (emit :goal {:by "Red"})))
 /// > (:by (wait-for :goal)) ;=> "Red"
-#[word(Instant)]
+#[word(Instant, check = After(check_emit))]
 fn emit(cx: &mut Cx, call: &Args, #[arg(event_type(arg))] r#type: Name, map: Option<Arg>) -> Result<()> {
     let given = optional_map(map)?;
     cx.heap.meter.charge(52 + 2 * cx.heap.entry_count(given).unwrap_or(0))?;
@@ -34,12 +35,12 @@ pub fn send(cx: &mut Cx, call: &Args, kind: Name, map: Value) {
 /// > (ground)
 /// > (bind (body (ball 10cm) :at [0 1 0])
 /// >   (= (:other (wait-for :contact)) "ground")) ;=> true
-#[word(Waits, check = NotAtTopLevel(Diagnostic::warning))]
+#[word(Waits, check = NotAtTopLevel(Diagnostic::warning), check = After(check_listener), check = Gives(event_fields))]
 fn wait_for(cx: &mut Cx, event: Arg, filter: Option<Arg>) -> Result<Request> {
     Ok(Request::Wait(ScopeKind::WaitFor(Box::new(listener(cx, event, filter)?)), None))
 }
 
-#[word("on*", StandingForm, hidden)]
+#[word("on*", StandingForm, hidden, check = After(check_handler), check = Passes(event_fields))]
 fn on(
     cx: &mut Cx,
     event: Arg,

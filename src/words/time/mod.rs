@@ -8,6 +8,7 @@ mod memory;
 mod programs;
 mod standing;
 
+use super::checks::habits::{check_scope, check_scope_as_test};
 use super::context::Memory;
 use super::prelude::*;
 use crate::scene::StateOwner;
@@ -65,7 +66,7 @@ fn until(
 /// Runs the forms one after another, as a scope, and gives the value of the last. If no waiting form comes after its
 /// last action, it holds until something outside ends it.
 /// > (seq (wait 1s) (wait 2s) (time)) ;=> 3
-#[word(Waits, check = WaitsForAll)]
+#[word(Waits, check = WaitsForAll, check = After(check_scope), check = AsTest(check_scope_as_test))]
 fn seq(#[arg(Inline)] _forms: ()) -> Result<Request> {
     Ok(Request::Enter(ScopeKind::Seq, None))
 }
@@ -153,7 +154,7 @@ fn note_clock_read(cx: &mut Cx) {
 /// > (body "Ball" (ball 10cm) :at [0 10 0])
 /// > (expect-near (imagine (wait 1s) (speed "Ball")) 9.81 1e-3)
 /// > (time) ;=> 0
-#[word(Sensor)]
+#[word(Sensor, check = Steady)]
 fn imagine(cx: &Cx, forms: Forms) -> Result<Request> {
     if cx.here.permissions == Permissions::Reading {
         return Err(Fault::new(

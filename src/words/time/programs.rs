@@ -51,7 +51,7 @@ fn bind(body: BodyId, #[arg(Inline)] _forms: ()) -> Result<Request> {
 
 /// The target.
 /// > (bind (body "Ball" (ball 10cm)) (= (self) "Ball")) ;=> true
-#[word("self", Sensor, check = Steady)]
+#[word("self", Sensor, check = Steady, check = GivesTarget)]
 fn target(cx: &mut Cx) -> Result<Value> {
     cx.body(None).map(|body| cx.body_handle(body))
 }

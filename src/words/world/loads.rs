@@ -40,7 +40,7 @@ struct EffortOptions<'a> {
 /// however small it is.
 /// > (bind (body (ball 1) :mass 2kg)
 /// >   (during 1s (force [4N 0 0]) (force 20N :dir [0 1 0])))
-#[word(Action, check = ArgumentHint(Dimension::IMPULSE, FORCE_HINT))]
+#[word(Action, check = ArgumentHint(Dimension::IMPULSE, FORCE_HINT), check = Adds)]
 fn force(cx: &mut Cx, b: TargetBody, #[arg(FORCE, in_world)] v: Arg, aim: AimOptions) -> Result<Load> {
     Ok(push(cx, b, v, aim)?.into())
 }
@@ -50,7 +50,7 @@ fn force(cx: &mut Cx, b: TargetBody, #[arg(FORCE, in_world)] v: Arg, aim: AimOpt
 /// > (bind (body (ball 0.5))
 /// >   (hinge)
 /// >   (during 1s (torque 2Nm)))
-#[word(Action)]
+#[word(Action, check = Adds)]
 fn torque(
     cx: &mut Cx,
     call: &Args,

@@ -1,6 +1,7 @@
 //! Zones, which are trigger volumes, and scene queries: ray casts, shape casts and overlaps.
 
 use crate::physics::{QueryFilter, QueryHit, ZoneId};
+use crate::words::checks::results::hit_fields;
 use crate::words::prelude::*;
 use crate::words::things::HandleId;
 
@@ -60,7 +61,7 @@ fn in_zone(world: &dyn World, b: TargetBody, zone: ZoneId) -> bool {
 /// > (zone "Room" (box [4 4 4]))
 /// > (body (ball 1))
 /// > (count (zone-bodies "Room")) ;=> 1
-#[word(Sensor)]
+#[word(Sensor, check = Steady)]
 fn zone_bodies(cx: &mut Cx, zone: ZoneId) -> Result<Vec<Value>> {
     handles(cx, cx.world.bodies_in(zone))
 }
@@ -85,7 +86,7 @@ struct CastOptions<'a> {
 /// within a solid, the distance is 0.
 /// > (ground)
 /// > (:distance (ray [0 3 0] [0 -1 0])) ;=> 3
-#[word(Sensor)]
+#[word(Sensor, check = Gives(hit_fields))]
 fn ray(
     cx: &mut Cx,
     call: &Args,
@@ -101,7 +102,7 @@ fn ray(
 /// As `ray`, but sweeps a convex shape. `:distance` is how far the shape gets, and `:point` is where it touches.
 /// > (ground)
 /// > (:distance (cast (ball 1) [0 3 0] [0 -1 0])) ;=> 2
-#[word(Sensor)]
+#[word(Sensor, check = Gives(hit_fields))]
 fn cast(
     cx: &mut Cx,
     call: &Args,
@@ -118,7 +119,7 @@ fn cast(
 /// The bodies with any part within `radius` of a point, the nearest first. It skips the target.
 /// > (body "Crate" (box [2 2 2]) :at [3 0 0])
 /// > (map name-of (nearby [0 0 0] 2.5)) ;=> ["Crate"]
-#[word(Sensor)]
+#[word(Sensor, check = Steady)]
 fn nearby(
     cx: &mut Cx,
     call: &Args,

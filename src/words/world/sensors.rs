@@ -4,6 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use crate::physics::{Axis, Shaft, ShaftRef, Unsupported};
 use crate::schedule::AngleWindow;
+use crate::words::checks::results::{load_fields, orientation};
 use crate::words::prelude::*;
 
 const RPM_HINT: &str =
@@ -62,7 +63,7 @@ fn acceleration(world: &dyn World, b: TargetBody) -> IfSupported<DVec3> {
 
 /// How the body is turned.
 /// > (rotate (rotation (body (ball 1))) [1 0 0]) ;=> [1 0 0]
-#[word(Sensor)]
+#[word(Sensor, check = Gives(orientation))]
 fn rotation(world: &dyn World, b: TargetBody) -> DQuat {
     world.rotation(b)
 }
@@ -240,7 +241,7 @@ fn resting(world: &dyn World, b: TargetBody) -> bool {
 /// > (let [j (weld (body (ball 1) :mass 10kg))]
 /// >   (wait 0.1s)
 /// >   (round (y (:force (joint-load j))))) ;=> 98
-#[word(Sensor)]
+#[word(Sensor, check = Gives(load_fields))]
 fn joint_load(cx: &mut Cx, j: JointId) -> Value {
     let load = cx.world.own.joint_load(j);
     cx.heap.record(&[("force", load.force.into()), ("torque", load.torque.into())])

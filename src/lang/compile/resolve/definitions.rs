@@ -42,8 +42,9 @@ impl Resolver<'_, '_> {
 
     fn declare(&mut self, name: Arc<str>, form: &Form, kind: GlobalKind) -> GlobalId {
         let (loaded, source) = (&mut *self.compiler.loaded, Some(self.file.source.name.clone()));
-        let (fact, span) = Default::default();
-        let global = Global { name: name.clone(), kind, span, source, fact, declaration: None, code: None };
+        let (fact, followed, span) = Default::default();
+        let global =
+            Global { name: name.clone(), kind, span, source, fact, followed, declaration: None, code: None };
         let unused = GlobalId(loaded.global_count() as u32);
         let id = loaded.module(self.file.module).names.get(&name).copied().unwrap_or(unused);
         if id == unused {
@@ -157,7 +158,7 @@ impl Resolver<'_, '_> {
     fn compile_separately(&mut self, function: impl FnOnce(&mut Resolver) -> Expr) -> Option<Closure> {
         let had_failed = std::mem::take(&mut self.compiler.has_failed);
         let mut inner = Resolver { depth: self.depth, ..Resolver::new(self.compiler, self.file) };
-        let tree = Tree { root: function(&mut inner), locals: inner.locals, is_function: true };
+        let tree = Arc::new(Tree { root: function(&mut inner), locals: inner.locals, is_function: true });
         let code = self.compiler.finish(self.file, &tree);
         let code = (!self.compiler.has_failed).then_some(code);
         self.compiler.has_failed |= had_failed;

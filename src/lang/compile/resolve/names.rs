@@ -31,6 +31,56 @@ const FOREIGN: &[(&str, &str)] = &[
     ("==", "="),
     ("!=", "not="),
     ("%", "mod"),
+    ("mapv", "map"),
+    ("filterv", "filter"),
+    ("pmap", "map"),
+    ("run!", "doseq"),
+    ("defonce", "var"),
+    ("volatile!", "var"),
+    ("vreset!", "set!"),
+    ("ns", "use"),
+    ("prn", "println"),
+    ("pprint", "println"),
+    ("peek", "last"),
+    ("pop", "butlast"),
+    ("next", "rest"),
+    ("future", "spawn"),
+    ("go", "spawn"),
+    ("Thread/sleep", "wait"),
+    ("deftest", "test"),
+    ("is", "expect"),
+    ("signum", "sign"),
+    ("hypot", "length"),
+];
+
+/// Clojure's words for which there is no one word here, with what to do instead.
+const ADVICE: &[(&[&str], &str)] = &[
+    (&["swap!", "vswap!"], "make a variable with `var`, and change it as in `(set! n (inc n))`"),
+    (&["deref"], "a `var` is read by its name alone"),
+    (&["declare"], "leave it out: a function may be used above its `defn`"),
+    (&["doall", "dorun", "lazy-seq"], "leave it out: no sequence is lazy"),
+    (&["double", "float"], "leave it out: every number is a 64-bit float"),
+    (&["iterate", "cycle"], "no sequence is endless: use `loop`, or `for` over a `range`"),
+    (&["printf"], "write `(print (format …))`"),
+    (&["ex-info"], "any value can be thrown, as in `(throw {:message \"jammed\"})`"),
+    (&["defrecord", "deftype", "defstruct"], "use a map"),
+    (&["defmulti", "defmethod", "defprotocol"], "use `case`, or a map of functions"),
+    (&["toRadians"], "angles are in radians already: write `90deg`, or `(* n 1deg)`"),
+    (&["toDegrees"], "write `(in-unit angle :deg)`"),
+];
+
+/// The namespaces of other languages whose words need no prefix here.
+const NAMESPACES: &[&str] = &[
+    "Math/",
+    "Math.",
+    "js/Math.",
+    "math/",
+    "math.",
+    "clojure.math/",
+    "clojure.core/",
+    "clojure.string/",
+    "str/",
+    "string/",
 ];
 
 pub enum Lookup {
@@ -156,11 +206,19 @@ impl Resolver<'_, '_> {
                 self.scope.iter().filter(|binding| binding.mark == 0).map(|binding| binding.name.to_string()),
             );
         }
-        let foreign = FOREIGN.iter().find(|(theirs, _)| *theirs == name).map(|(_, ours)| *ours);
-        let foreign = foreign.or_else(|| self.compiler.loaded.dictionary.known_elsewhere_as(name));
+        let bare = NAMESPACES.iter().find_map(|namespace| name.strip_prefix(namespace));
+        let (loaded, written) = (&*self.compiler.loaded, bare.unwrap_or(name));
+        let advice = ADVICE.iter().find(|(theirs, _)| theirs.contains(&written)).map(|(_, advice)| *advice);
+        let lower = bare.map(str::to_lowercase);
+        let foreign = (lower.as_deref().filter(|word| loaded.find(self.file.module, word).is_some()))
+            .or_else(|| FOREIGN.iter().find(|(theirs, _)| *theirs == written).map(|(_, ours)| *ours))
+            .or_else(|| loaded.dictionary.known_elsewhere_as(written));
         let hint = match foreign.or_else(|| nearest(name, names.iter().map(String::as_str))) {
+            _ if let Some(advice) = advice => advice.to_owned(),
             Some(near) => format!("did you mean `{near}`?"),
-            None if name.starts_with(char::is_uppercase) => format!("a body's name is a string: \"{name}\""),
+            None if name.starts_with(char::is_uppercase) && !name.contains('/') => {
+                format!("a body's name is a string: \"{name}\"")
+            }
             None => "define it with `def`, `defn` or `let`; `jounce doc` lists the built-in words".to_owned(),
         };
         self.fail(span, format!("`{name}` is not defined"), hint)

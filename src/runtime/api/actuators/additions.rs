@@ -60,6 +60,8 @@ pub struct Additions {
     targets: BTreeMap<String, SharedTarget>,
     sinks: BTreeMap<String, Arc<Mutex<dyn SpinSink>>>,
     sensors: BTreeMap<String, Arc<dyn Fn() -> f64 + Send + Sync>>,
+    /// Whether the scripts run by themselves, with no host to send them events.
+    pub(in crate::runtime) is_standalone: bool,
 }
 
 fn lock<T: ?Sized>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
