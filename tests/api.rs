@@ -4,6 +4,7 @@ mod api {
     mod actuators;
     mod any_order;
     mod asking;
+    mod checks;
     mod endurance;
     mod examples;
     mod flows;

@@ -109,12 +109,13 @@ impl LoadedCode {
         Self { dictionary: Arc::new(dictionary), names: Arc::new(names), ..Self::default() }
     }
 
-    /// Restores what serialisation leaves out: the words, and the dimensions in the
-    /// standard library's declarations. `current` must be of the same release.
+    /// Restores what serialisation leaves out: the words, and what the check knows of the
+    /// standard library. `current` must be of the same release.
     pub fn restore_built_ins(&mut self, current: &Self, dictionary: Dictionary) {
         self.dictionary = Arc::new(dictionary);
         for id in (0..current.standard_values.len() as u32).map(GlobalId) {
             self.global_mut(id).declaration.clone_from(&current.global(id).declaration);
+            self.global_mut(id).followed.clone_from(&current.global(id).followed);
         }
     }
 

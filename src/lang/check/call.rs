@@ -10,6 +10,7 @@ use crate::lang::loaded_code::NameRef;
 use crate::lang::op::Operator;
 use crate::lang::source::Span;
 use crate::lang::tree::{Expr, ExprKind, VarRef, WordCall};
+use crate::lang::value::WordId;
 use crate::lang::word::{Kind, Param, Passing, Word};
 
 /// What the walk found in a call's arguments.
@@ -69,7 +70,7 @@ impl<'t> Walk<'t> {
     pub(super) fn standard_sensor(
         &mut self,
         callee: &Expr,
-        args: &[Expr],
+        args: &'t [Expr],
         facts: &[Fact],
         span: Span,
     ) -> Option<Fact> {
@@ -83,6 +84,12 @@ impl<'t> Walk<'t> {
         }
         let reading = self.readings.sensor(sensor, word, Identity::Unknown, span);
         Some(Fact { reading, ..arithmetic::result(word.gives, facts) })
+    }
+
+    /// The result of a word that has been passed as a value, and is called with these arguments.
+    pub(super) fn result_as_value(&self, word: WordId, args: &[Fact]) -> Fact {
+        let word = &self.loaded.dictionary[word];
+        arithmetic::result(word.gives, if word.has_subject() { &[] } else { args })
     }
 
     fn arguments(&mut self, word: &'t Word, call: &'t WordCall, span: Span) -> Arguments {

@@ -38,6 +38,8 @@ pub enum Access {
     Whole,
     /// The items, and the other arguments as well.
     Extended,
+    /// The fields, and those that the other arguments give.
+    Updated,
 }
 
 impl Walk<'_> {
@@ -55,6 +57,11 @@ impl Walk<'_> {
             _ => Contents::Every(self.any_of(items, MAX_JOIN_DEPTH)),
         };
         self.with_contents(vector, contents)
+    }
+
+    /// A vector of any number of such items, as a word gives it.
+    pub fn many(&mut self, item: Fact) -> Fact {
+        self.with_contents(Fact::default(), Contents::Every(item))
     }
 
     /// A map with these keys and values in turn.
@@ -92,6 +99,18 @@ impl Walk<'_> {
                 Some(more.get(1).map_or(part, |default| self.join(part, default.stored())))
             }
             Access::Whole => args.last().map(|whole| whole.stored()),
+            Access::Updated => {
+                let added = self.map_of(more);
+                let Contents::Fields(mut fields) = self.contents(added)?.clone() else { return None };
+                if let Some(Contents::Fields(old)) = self.contents(whole) {
+                    let is_kept = |(key, _): &&(Name, Fact)| fields.iter().all(|(new, _)| new != key);
+                    let kept: Vec<_> = old.iter().filter(is_kept).copied().collect();
+                    fields.extend(kept);
+                }
+                fields.sort_by_key(|(key, _)| *key);
+                (fields.len() <= MAX_PARTS)
+                    .then(|| self.with_contents(Fact::default(), Contents::Fields(fields)))
+            }
             Access::Extended => {
                 let all: Vec<Fact> = more.iter().copied().chain([self.item(whole, None)?]).collect();
                 let every = Contents::Every(self.any_of(&all, MAX_JOIN_DEPTH));

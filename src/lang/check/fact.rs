@@ -9,7 +9,7 @@ use super::reading::{PendingWarning, SensorReading};
 use crate::lang::arg_type::{ArgType, Frame};
 use crate::lang::source::Span;
 use crate::lang::units::{Dimension, Unit};
-use crate::lang::value::Name;
+use crate::lang::value::{Name, WordId};
 
 /// The default is to know nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -100,6 +100,8 @@ pub(super) enum ValueKind {
     Nil,
     Truth(bool),
     Keyword(Name),
+    /// A word that is used as a value.
+    Word(WordId),
     /// A rotation that turns a body's vectors into the world's.
     Orientation,
 }
@@ -175,7 +177,7 @@ impl Fact {
     pub(super) fn changeable(self) -> Self {
         match self.shape {
             ValueKind::Nil => Self::of_shape(ValueKind::Nothing),
-            ValueKind::Function(..) => Self::default(),
+            ValueKind::Function(..) | ValueKind::Word(_) => Self::default(),
             _ => self.stored().without_constant(),
         }
     }

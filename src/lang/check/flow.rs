@@ -127,7 +127,10 @@ impl Walk<'_> {
         } else {
             return false;
         };
-        self.report(warning.label("holds"));
+        // A caller that passes a function which holds is choosing to stop there.
+        if !self.calls.is_inside_one() {
+            self.report(warning.label("holds"));
+        }
         true
     }
 

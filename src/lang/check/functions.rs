@@ -1,4 +1,4 @@
-//! Calls to the user's functions: a context-sensitive interprocedural analysis, with summaries.
+//! Calls to functions, the user's and the standard library's: a context-sensitive interprocedural analysis, with summaries.
 //!
 //! A function's body is walked with what is known of a call's arguments. The outcome is kept as a [`Summary`],
 //! which serves every call that knows the same. A recursive call finds its summary unfinished, and learns nothing
@@ -73,7 +73,7 @@ struct Use<'t> {
     argument: u8,
     taker: Taker<'t>,
     sort: ArgType,
-    place: Span,
+    inner: &'t Expr,
 }
 
 impl Calls<'_> {
@@ -136,7 +136,10 @@ impl<'t> Walk<'t> {
                     let is_latest =
                         global.followed.tree.as_deref().is_some_and(|own| std::ptr::eq(own, tree));
                     if let (ExprKind::Function(lambda), true) = (&value.kind, is_latest) {
-                        let fact = self.closure(global.fact, tree, lambda, None);
+                        // The first pass does not see the standard library.
+                        let function =
+                            Some(global.fact).filter(Fact::is_function).unwrap_or_else(unseen_function);
+                        let fact = self.closure(function, tree, lambda, None);
                         self.defined.insert(*id, fact);
                     }
                 }
@@ -154,16 +157,20 @@ impl<'t> Walk<'t> {
             return (fact, flow);
         }
         self.check_callee(callee, function, &facts);
+        let unknown = Fact { reading: first_reading(&facts), ..Fact::default() };
         if let Some((fact, call)) = self.follow_call(function, args, &facts, span) {
             return (fact, flow.then(call.called_at(span)));
         }
-        let unknown = Fact { reading: first_reading(&facts), ..Fact::default() };
         match (function.shape, &callee.kind) {
             (ValueKind::Function(call, warning), _) => {
                 warning.into_iter().for_each(|warning| self.readings.called(warning));
                 (unknown, flow.then(call.called_at(span)))
             }
-            (_, ExprKind::Constant(Value::Keyword(_))) => {
+            (ValueKind::Word(word), _) => (
+                Fact { reading: unknown.reading, ..self.result_as_value(word, &facts) },
+                flow.then(TimeUse::UNKNOWN),
+            ),
+            (ValueKind::Keyword(_), _) | (_, ExprKind::Constant(Value::Keyword(_))) => {
                 let field =
                     facts.first().filter(|_| self.is_following).and_then(|map| self.part(*map, function));
                 (field.map_or(unknown, |field| self.read_from(field, unknown.reading, start)), flow)
@@ -205,7 +212,7 @@ impl<'t> Walk<'t> {
     fn follow_call(
         &mut self,
         function: Fact,
-        args: &[Expr],
+        args: &'t [Expr],
         facts: &[Fact],
         span: Span,
     ) -> Option<(Fact, TimeUse)> {
@@ -234,14 +241,8 @@ impl<'t> Walk<'t> {
         let Some(summary) = self.summary(Body { closure, params, expr }, known)? else {
             return Some((Fact::of_shape(ValueKind::Nothing), TimeUse::UNKNOWN));
         };
-        for Use { argument, taker, sort, place } in summary.uses.iter().copied() {
-            let (index, reported) = (usize::from(argument), self.diagnostics.len());
-            if index < fixed {
-                self.check_argument(taker, sort, &args[index], facts[index]);
-            }
-            self.diagnostics[reported..]
-                .iter_mut()
-                .for_each(|found| found.related.push((place, "used here".into())));
+        for used in summary.uses.iter().filter(|used| usize::from(used.argument) < fixed) {
+            self.check_use(*used, &args[usize::from(used.argument)], facts[usize::from(used.argument)]);
         }
         for found in summary.findings.iter().cloned() {
             self.report(if self.calls.is_inside_one() { found } else { found.related(span, "in this call") });
@@ -250,7 +251,22 @@ impl<'t> Walk<'t> {
         let reading = self.readings.replay(&summary.readings, &places, facts, &bodies, span);
         // A function that waits and then reads is taking a measurement.
         let reading = reading.filter(|_| !summary.flow.waits);
+        // Loops lose readings, and the standard library's functions are mostly loops over their arguments.
+        let reading = if self.loaded.is_users(expr.span) { reading } else { first_reading(facts) };
         Some((Fact { reading, ..summary.result }, summary.flow))
+    }
+
+    fn check_use(&mut self, Use { taker, sort, inner, .. }: Use<'t>, arg: &'t Expr, fact: Fact) {
+        if !self.loaded.is_users(arg.span) {
+            return self.check_argument(taker, sort, inner, fact);
+        }
+        let reported = self.diagnostics.len();
+        self.check_argument(taker, sort, arg, fact);
+        if self.loaded.is_users(inner.span) {
+            self.diagnostics[reported..]
+                .iter_mut()
+                .for_each(|found| found.related.push((inner.span, "used here".into())));
+        }
     }
 
     /// A rest parameter, which holds either options or items.
@@ -269,7 +285,9 @@ impl<'t> Walk<'t> {
             return Some(summary.clone());
         }
         let count = &mut self.calls.closures[body.closure].summaries;
-        if *count >= MAX_SUMMARIES || self.calls.fuel == 0 || self.depth >= self.heap.meter.limits.nesting {
+        // Such a function as `map` is given another function by each call.
+        let is_spent = *count >= MAX_SUMMARIES && self.loaded.is_users(body.expr.span);
+        if is_spent || self.calls.fuel == 0 || self.depth >= self.heap.meter.limits.nesting {
             return None;
         }
         *count += 1;
@@ -297,8 +315,7 @@ impl<'t> Walk<'t> {
         let caller = self.variables.enter(environment);
         let own = self.variables.current;
         if let Some(itself) = lambda.itself {
-            let function = Fact::of_shape(ValueKind::Function(TimeUse::UNKNOWN, None));
-            let function = self.with_contents(function, Contents::Closure(body.closure));
+            let function = self.with_contents(unseen_function(), Contents::Closure(body.closure));
             self.bind_local(itself, function, None);
         }
         let mut round = 0;
@@ -316,7 +333,7 @@ impl<'t> Walk<'t> {
             round += 1;
             if !std::mem::take(&mut self.variables.environments[own].is_unsettled) || round == MAX_ROUNDS {
                 let mut places = FxHashSet::default();
-                findings.retain(|found| places.insert(found.span));
+                findings.retain(|found| self.loaded.is_users(found.span) && places.insert(found.span));
                 // A bare number keeps its value, so that an angle in degrees is still noticed.
                 let result = Fact { measure: result.measure, ..result.stored() };
                 break Summary { result, flow, readings, uses, findings, places };
@@ -332,7 +349,7 @@ impl<'t> Walk<'t> {
         &mut self,
         taker: Taker<'t>,
         sort: ArgType,
-        place: Span,
+        inner: &'t Expr,
         fact: Fact,
     ) -> bool {
         let Some(Source::Argument(environment, argument)) = fact.source else { return false };
@@ -342,8 +359,12 @@ impl<'t> Walk<'t> {
         };
         if uses.len() < MAX_USES && !uses.iter().any(|known| (known.argument, known.sort) == (argument, sort))
         {
-            uses.push(Use { argument, taker, sort, place });
+            uses.push(Use { argument, taker, sort, inner });
         }
         true
     }
+}
+
+fn unseen_function() -> Fact {
+    Fact::of_shape(ValueKind::Function(TimeUse::UNKNOWN, None))
 }

@@ -20,9 +20,9 @@ pub struct Taker<'w> {
 }
 
 impl<'t> Walk<'t> {
-    pub(super) fn check_argument(&mut self, taker: Taker<'t>, sort: ArgType, arg: &Expr, fact: Fact) {
+    pub(super) fn check_argument(&mut self, taker: Taker<'t>, sort: ArgType, arg: &'t Expr, fact: Fact) {
         if (sort.dimensions.is_empty() && sort.frame.is_none())
-            || self.leave_to_caller(taker, sort, arg.span, fact)
+            || self.leave_to_caller(taker, sort, arg, fact)
         {
             return;
         }

@@ -51,6 +51,13 @@ pub struct Followed {
     tree: Option<Arc<Tree>>,
 }
 
+impl Followed {
+    /// For a function that this form defines.
+    pub fn function(tree: &Arc<Tree>) -> Self {
+        Self { fact: None, tree: Some(tree.clone()) }
+    }
+}
+
 /// Checks the top-level forms of one source, in order.
 pub struct Checker {
     /// Whether the forms are those of a file, and so run side by side.
@@ -78,10 +85,10 @@ impl Checker {
         let Walk { defined, recorded, declared, expressions, .. } = walk;
         loaded.recorded.extend(recorded);
         for (id, fact) in defined {
-            let is_kept = is_shallow && fact.is_function() && loaded.is_users(tree.root.span);
+            let is_kept = is_shallow && fact.is_function();
             let global = loaded.global_mut(id);
-            (global.fact, global.followed) =
-                (fact, Followed { fact: None, tree: is_kept.then(|| tree.clone()) });
+            global.fact = fact;
+            global.followed = if is_kept { Followed::function(tree) } else { Followed::default() };
         }
         self.declared = declared;
         self.expressions += expressions;
@@ -113,7 +120,7 @@ impl Checker {
         for (id, fact) in walk.learned() {
             loaded.global_mut(id).followed.fact = Some(fact);
         }
-        warnings.retain(|found| !self.errors.contains(&found.span));
+        warnings.retain(|found| loaded.is_users(found.span) && !self.errors.contains(&found.span));
         warnings.into_iter().map(|found| Diagnostic { severity: Severity::Warning, ..found }).collect()
     }
 }

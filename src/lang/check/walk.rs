@@ -223,7 +223,7 @@ impl<'t> Walk<'t> {
             ExprKind::Constant(Value::Nil) => ValueKind::Nil,
             ExprKind::Constant(Value::Bool(truth)) => ValueKind::Truth(truth),
             ExprKind::Constant(Value::Keyword(name)) => ValueKind::Keyword(name),
-            ExprKind::Constant(Value::Word(_)) => ValueKind::Function(TimeUse::UNKNOWN, None),
+            ExprKind::Constant(Value::Word(word)) => ValueKind::Word(word),
             _ => ValueKind::Unknown,
         })
     }
@@ -373,7 +373,8 @@ impl<'t> Walk<'t> {
         let either =
             |last: (Fact, TimeUse), arm: (Fact, TimeUse)| (self.join(arm.0, last.0), arm.1.either(last.1));
         let (fact, flow) = outcomes.into_iter().rfold((fact, tests.then(flow)), either);
-        (Fact { reading: fact.reading.or(reading), ..fact }, flow)
+        // A body is meant to be chosen once, whatever the choice depended on.
+        (Fact { reading: fact.reading.or(reading.filter(|_| fact.shape != ValueKind::Name)), ..fact }, flow)
     }
 
     /// `and`, which stops at a false part, or `or`, which stops at a true one.

@@ -25,7 +25,7 @@ pub use outline::Outline;
 pub use paths::MAX_LINKS;
 pub use paths::{is_absolute, path_through_links, relative_path, short_names};
 
-use super::check::{Checker, Host};
+use super::check::{Checker, Followed, Host};
 use super::diagnostic::Diagnostic;
 use super::fault::Fault;
 use super::form::{Form, FormKind, ModuleId};
@@ -340,6 +340,9 @@ impl<'a> Compiler<'a> {
         for id in &defines {
             self.loaded.global_mut(*id).code = (!self.has_failed).then_some(code);
             self.macros.forget(*id);
+            if file.module == STANDARD && self.loaded.global(*id).kind == GlobalKind::Function {
+                self.loaded.global_mut(*id).followed = Followed::function(&tree);
+            }
         }
         let (mut outline, mut code) = (Outline::default(), code);
         if file.mode == Mode::File && file.module != STANDARD {

@@ -23,6 +23,10 @@ pub fn load_fields(walk: &mut Walk, _: &[Fact]) -> Option<Fact> {
     Some(record(walk, LOAD))
 }
 
+pub fn body_list(walk: &mut Walk, _: &[Fact]) -> Option<Fact> {
+    Some(walk.many(Fact::name()))
+}
+
 pub fn orientation(_: &mut Walk, _: &[Fact]) -> Option<Fact> {
     Some(Fact::orientation())
 }

@@ -26,7 +26,7 @@ fn vector(heap: &mut Heap, x: Rest) -> Result<Value> {
 
 /// A vector of the items of `coll`.
 /// > (vec {:a 1 :b 2}) ;=> [[:a 1] [:b 2]]
-#[word("vec")]
+#[word("vec", check = Accesses(Access::Whole))]
 fn to_vector(heap: &mut Heap, coll: Arg) -> Result<Value> {
     sequence(heap, coll).map(|items| heap.as_vector(items))
 }

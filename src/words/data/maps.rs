@@ -19,7 +19,7 @@ fn hash_map(heap: &mut Heap, keys_and_values: Rest) -> Result<Value> {
 /// A map with each key set to the value after it; `nil` counts as an empty map. For a vector or a list the keys are
 /// indices, and the one just past the end adds an item.
 /// > (assoc {:a 1} :b 2 :a 3) ;=> {:a 3, :b 2}
-#[word(usage("(assoc coll key value…)"))]
+#[word(usage("(assoc coll key value…)"), check = Accesses(Access::Updated))]
 fn assoc(heap: &mut Heap, coll: Arg, key: Arg, value: Value, mut more: Rest) -> Result<Value> {
     check_pairs(&more)?;
     let mut changed = with_key(heap, coll, key, value)?;

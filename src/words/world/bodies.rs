@@ -76,7 +76,7 @@ fn remove(cx: &mut Cx, call: &Args, thing: Arg) -> Result<Request> {
 /// > (ground)
 /// > (body (ball 1) :tags [:toy])
 /// > (count (bodies :tag :toy)) ;=> 1
-#[word(Sensor, check = Steady)]
+#[word(Sensor, check = Steady, check = Gives(crate::words::checks::results::body_list))]
 fn bodies(
     cx: &mut Cx,
     /// Only those with this tag.

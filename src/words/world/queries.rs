@@ -1,7 +1,7 @@
 //! Zones, which are trigger volumes, and scene queries: ray casts, shape casts and overlaps.
 
 use crate::physics::{QueryFilter, QueryHit, ZoneId};
-use crate::words::checks::results::hit_fields;
+use crate::words::checks::results::{body_list, hit_fields};
 use crate::words::prelude::*;
 use crate::words::things::HandleId;
 
@@ -61,7 +61,7 @@ fn in_zone(world: &dyn World, b: TargetBody, zone: ZoneId) -> bool {
 /// > (zone "Room" (box [4 4 4]))
 /// > (body (ball 1))
 /// > (count (zone-bodies "Room")) ;=> 1
-#[word(Sensor, check = Steady)]
+#[word(Sensor, check = Steady, check = Gives(body_list))]
 fn zone_bodies(cx: &mut Cx, zone: ZoneId) -> Result<Vec<Value>> {
     handles(cx, cx.world.bodies_in(zone))
 }
@@ -119,7 +119,7 @@ fn cast(
 /// The bodies with any part within `radius` of a point, the nearest first. It skips the target.
 /// > (body "Crate" (box [2 2 2]) :at [3 0 0])
 /// > (map name-of (nearby [0 0 0] 2.5)) ;=> ["Crate"]
-#[word(Sensor, check = Steady)]
+#[word(Sensor, check = Steady, check = Gives(body_list))]
 fn nearby(
     cx: &mut Cx,
     call: &Args,
