@@ -20,7 +20,7 @@ pub enum Contents {
     /// Of each item in turn.
     Items(Vec<Fact>),
     /// Of any item.
-    Every(Fact),
+    Every(Box<Fact>),
     Fields(Vec<(Name, Fact)>),
     /// The index of a function whose calls can be followed.
     Closure(usize),
@@ -54,14 +54,14 @@ impl Walk<'_> {
     pub(super) fn with_items(&mut self, vector: Fact, items: &[Fact]) -> Fact {
         let contents = match items.len() {
             1..=MAX_PARTS => Contents::Items(items.iter().map(|item| item.stored()).collect()),
-            _ => Contents::Every(self.any_of(items, MAX_JOIN_DEPTH)),
+            _ => Contents::Every(self.any_of(items, MAX_JOIN_DEPTH).into()),
         };
         self.with_contents(vector, contents)
     }
 
     /// A vector of any number of such items, as a word gives it.
     pub fn many(&mut self, item: Fact) -> Fact {
-        self.with_contents(Fact::default(), Contents::Every(item))
+        self.with_contents(Fact::default(), Contents::Every(item.into()))
     }
 
     /// A map with these keys and values in turn.
@@ -113,7 +113,7 @@ impl Walk<'_> {
             }
             Access::Extended => {
                 let all: Vec<Fact> = more.iter().copied().chain([self.item(whole, None)?]).collect();
-                let every = Contents::Every(self.any_of(&all, MAX_JOIN_DEPTH));
+                let every = Contents::Every(self.any_of(&all, MAX_JOIN_DEPTH).into());
                 Some(self.with_contents(Fact::default(), every))
             }
         }
@@ -145,7 +145,7 @@ impl Walk<'_> {
     fn any_item(&mut self, whole: Fact, depth: usize) -> Option<Fact> {
         match self.contents(whole)?.clone() {
             Contents::Items(items) => Some(self.any_of(&items, depth)),
-            Contents::Every(item) => Some(item),
+            Contents::Every(item) => Some(*item),
             Contents::Fields(_) | Contents::Closure(_) => None,
         }
     }
@@ -202,7 +202,7 @@ impl Walk<'_> {
             }
             _ => {
                 let (a, b) = (self.any_item(a, depth)?, self.any_item(b, depth)?);
-                Contents::Every(self.join_within(a, b, depth))
+                Contents::Every(self.join_within(a, b, depth).into())
             }
         })
     }

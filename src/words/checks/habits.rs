@@ -6,12 +6,9 @@ use crate::words::prelude::*;
 /// Finds a `seq`, or the one in each pass of a `repeat`, whose only form does nothing but give a value.
 pub fn check_scope(walk: &mut Walk, taker: Taker, call: &WordCall, _: &[Fact]) {
     let Some(form) = only_form(walk, call) else { return };
+    let may_be_collection = matches!(form.kind, ExprKind::Get(_) | ExprKind::Vector(_) | ExprKind::Map(_));
     match walk.written_head(taker.span) {
-        Some("seq") if matches!(form.kind, ExprKind::Get(_) | ExprKind::Vector(_) | ExprKind::Map(_)) => {
-            if is_inert(walk, form) {
-                warn_of_seq(walk, taker, form);
-            }
-        }
+        Some("seq") if may_be_collection && is_inert(walk, form) => warn_of_seq(walk, taker, form),
         Some("repeat") if is_inert(walk, form) => {
             let message = "`repeat` runs its forms again and again, and gives no collection";
             let hint =
