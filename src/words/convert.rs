@@ -39,7 +39,7 @@ pub type Forms = Closure;
 pub type TargetBody = BodyId;
 /// Its position, or its velocity. A batch reads these for all its bodies at once.
 pub struct TargetPosition(pub DVec3);
-pub struct TargetVelocity(pub DVec3);
+pub struct TargetVelocity(pub DVec3, pub BodyId);
 /// The subject, unconverted.
 pub type SubjectArg<'a> = Option<Arg<'a>>;
 
@@ -175,10 +175,24 @@ conversions!(FromSubject::from_subject(cx: &mut Cx, arg: Option<Arg<'a>>) {
     SubjectArg<'a> => Ok(arg),
     TargetBody => cx.body(arg),
     TargetPosition => cx.body(arg).map(|body| Self(cx.world.position(body))),
-    TargetVelocity => cx.body(arg).map(|body| Self(cx.world.velocity(body))),
+    TargetVelocity => cx.body(arg).map(|body| Self(cx.world.velocity(body), body)),
     Subject => cx.body_or_joint(arg),
     NewName<'a> => NewName::read(cx.heap, arg),
 });
+
+impl From<KnownTarget> for TargetPosition {
+    #[inline(always)]
+    fn from(target: KnownTarget) -> Self {
+        Self(target.state)
+    }
+}
+
+impl From<KnownTarget> for TargetVelocity {
+    #[inline(always)]
+    fn from(target: KnownTarget) -> Self {
+        Self(target.state, target.body)
+    }
+}
 
 macro_rules! results {
     (|$result:ident, $heap:ident| $($($type:ty),+ => $value:expr,)*) => {$($(
@@ -233,6 +247,9 @@ pub fn each<T>(heap: &Heap, arg: Arg, expected: &str, convert: impl Fn(Arg) -> R
 pub fn one_or_many<T>(heap: &Heap, arg: Arg, convert: impl Fn(Arg) -> Result<T>) -> Result<Vec<T>> {
     match heap.length(arg.value) {
         Some(_) => each(heap, arg, "a vector", convert),
+        None if let Some(items) = heap.members(arg.value) => {
+            items.map(|item| heap.meter.charge(1).and_then(|()| convert(arg.part(item)))).collect()
+        }
         None => Ok(vec![convert(arg)?]),
     }
 }

@@ -66,7 +66,10 @@ pub const CHAPTERS: &[(&str, &[Declare])] = {
         ("Maths", &[maths::declare]),
         ("Vectors", &[maths::vectors::declare, maths::rotations::declare]),
         ("Time", &[time::declare]),
-        ("Scene", &[settings::declare, bodies::declare, shapes::declare, frames::declare]),
+        (
+            "Scene",
+            &[settings::declare, bodies::declare, body_data::declare, shapes::declare, frames::declare],
+        ),
         ("Joints", &[joints::declare]),
         ("Characters", &[characters::declare, ragdolls::declare]),
         ("Soft bodies", &[soft_bodies::declare]),
@@ -88,8 +91,11 @@ pub const CHAPTERS: &[(&str, &[Declare])] = {
 /// The standard library: each file's name, chapter and text, in the order of loading.
 const STANDARD_LIBRARY: &[(&str, &str, &str)] = &[
     ("stdlib/control.jnc", "Core", include_str!("../../stdlib/control.jnc")),
+    ("stdlib/threading.jnc", "Core", include_str!("../../stdlib/threading.jnc")),
     ("stdlib/sequences.jnc", "Data", include_str!("../../stdlib/sequences.jnc")),
+    ("stdlib/functions.jnc", "Core", include_str!("../../stdlib/functions.jnc")),
     ("stdlib/time.jnc", "Time", include_str!("../../stdlib/time.jnc")),
+    ("stdlib/bodies.jnc", "Scene", include_str!("../../stdlib/bodies.jnc")),
     ("stdlib/flows.jnc", "Flows", include_str!("../../stdlib/flows.jnc")),
     ("stdlib/moving.jnc", "Moving", include_str!("../../stdlib/moving.jnc")),
     ("stdlib/figures.jnc", "Characters", include_str!("../../stdlib/figures.jnc")),

@@ -47,6 +47,7 @@ impl DeepCopy<'_> {
             Value::Symbol(symbol) => {
                 Value::Symbol(Symbol { name: self.heap.intern(clone.name(symbol.name)), ..symbol })
             }
+            Value::Handle(handle) if self.is_shared_string(handle.name) => value,
             Value::Handle(handle) => {
                 Value::Handle(Handle { name: self.heap.new_string(clone.str(handle.name)), ..handle })
             }
@@ -82,6 +83,10 @@ impl DeepCopy<'_> {
                 let keys_and_values = self.all(entries.flat_map(<[Value; 2]>::from), depth)?;
                 self.heap.map(&keys_and_values)?
             }
+            Value::Set(_) => {
+                let items = self.all(clone.members(value).into_iter().flatten(), depth)?;
+                self.heap.set(&items)?
+            }
             Value::Function(closure) => {
                 let captures = self.all(clone.slots(closure.slots).iter().copied(), depth)?;
                 let slots = self.heap.new_slots(&captures, self.code[closure.function].anchor);
@@ -96,6 +101,13 @@ impl DeepCopy<'_> {
         let values: Vec<Value> = values.map(|value| self.value(value, depth)).collect::<Result<_>>()?;
         self.heap.afford(values.len())?;
         Ok(values)
+    }
+
+    fn is_shared_string(&self, string: Ref) -> bool {
+        matches!(
+            (self.heap.objects.get(string.index()), self.clone.at(string)),
+            (Some(Object::Str { text: own, .. }), Object::Str { text, .. }) if std::sync::Arc::ptr_eq(own, text)
+        )
     }
 
     /// The clone may have used a slot again, but the contents of two heaps share memory only from before.

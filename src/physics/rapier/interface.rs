@@ -5,8 +5,8 @@ use glam::{DQuat, DVec3};
 use super::RapierWorld;
 use super::bodies::loads::Pulse;
 use crate::physics::{
-    Axis, BodyId, BodyKind, Effort, JointId, Load, MassSpec, Screw, Shaft, ShaftRef, StepReport, Timing,
-    Unsupported, World, Wrench,
+    Axis, BodyId, BodyKind, Contact, Effort, JointId, Load, MassSpec, Screw, Shaft, ShaftRef, StepReport,
+    Timing, Unsupported, World, Wrench,
 };
 
 /// A body rests when no point of it moves faster than this, in m/s, or gains speed faster than this, in m/s².
@@ -39,6 +39,10 @@ impl World for RapierWorld {
 
     fn has_tag(&self, body: BodyId, tag: &str) -> bool {
         self.settings(body).tags.iter().any(|own| own == tag)
+    }
+
+    fn tags(&self, body: BodyId) -> Result<Vec<String>, Unsupported> {
+        Ok(self.settings(body).tags.clone())
     }
 
     fn bodies(&self) -> Vec<BodyId> {
@@ -148,6 +152,10 @@ impl World for RapierWorld {
 
     fn touching(&self, body: BodyId, other: Option<BodyId>) -> Result<bool, Unsupported> {
         Ok(other.map_or_else(|| self.touches_anything(body), |other| self.touch(body, other)))
+    }
+
+    fn contacts(&self, body: BodyId) -> Result<Vec<Contact>, Unsupported> {
+        Ok(self.contacts_of(body))
     }
 
     /// A body at the top of its flight does not rest, nor one just let go under gravity.
