@@ -114,9 +114,15 @@ impl<'t> Walk<'t> {
                 _ => is_aligned = false,
             }
         }
+        let outer = self.target;
         for arg in positional {
             let param = word.param_at(found.facts.len()).filter(|_| is_aligned);
             let fact = self.argument(Taker { word, option: None, span }, param, arg, &mut found);
+            if found.facts.is_empty() && word.checks.iter().any(|rule| matches!(rule, CheckRule::SetsTarget))
+            {
+                self.note_subject(arg, fact, &mut found);
+                self.target = self.identity(arg, fact);
+            }
             found.facts.push(if is_aligned { fact } else { Fact::default() });
         }
         for (index, arg) in &call.options {
@@ -124,16 +130,11 @@ impl<'t> Walk<'t> {
             self.argument(Taker { word, option: Some(&option.name), span }, Some(option), arg, &mut found);
         }
         if let Some(body) = &call.body {
-            let outer = self.target;
-            if let (true, [target], [fact]) = (runs_inline(word), &call.positional[..], &found.facts[..]) {
-                self.note_subject(target, *fact, &mut found);
-                self.target = found.subject.unwrap_or(outer);
-            }
             let (value, flow) = self.expr(body);
-            self.target = outer;
             found.value = Some(value);
             found.bodies.push(flow);
         }
+        self.target = outer;
         found
     }
 
@@ -238,10 +239,6 @@ impl<'t> Walk<'t> {
         let identity = arguments.subject.filter(|_| word.kind == Kind::Instant).unwrap_or_default();
         Fact { shape: truth.map_or(plain.shape, ValueKind::Truth), identity, ..plain }
     }
-}
-
-fn runs_inline(word: &Word) -> bool {
-    word.checks.iter().any(|rule| matches!(rule, CheckRule::RunsInline))
 }
 
 fn flow(word: &Word, arguments: &Arguments, span: Span) -> TimeUse {

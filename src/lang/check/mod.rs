@@ -139,7 +139,7 @@ pub enum CheckRule {
     /// An action that adds to others of its kind, and does not replace them.
     Adds,
 
-    /// Its forms run as if they stood in its place, with its argument as their target.
+    /// Its forms run as if they stood in its place.
     RunsInline,
     /// It ends when all its forms have ended.
     WaitsForAll,
@@ -150,6 +150,8 @@ pub enum CheckRule {
     /// Control may not return from it.
     MayExit,
 
+    /// Its first argument is the target of its forms.
+    SetsTarget,
     /// It gives the target.
     GivesTarget,
     /// It takes a collection apart, or adds to one.

@@ -1,7 +1,7 @@
 //! Checks of events: filters that cannot match, handlers that never end, and what is known of an event's keys.
 
 use super::labels::{USED, check_name};
-use super::results::{Fields, NORMAL, POINT, record};
+use super::results::{BODY, CONTACT, Fields, IMPULSE, NORMAL, OTHER, POINT, record};
 use crate::lang::check::{Host, is_one_slip};
 use crate::lang::tree::{Expr, ExprKind};
 use crate::words::prelude::*;
@@ -9,13 +9,9 @@ use crate::words::prelude::*;
 /// The kind of name that the types of the source's own events are declared as.
 const EVENT: &str = "event";
 
-const BODY: (&str, Option<ArgType>) = ("body", None);
-const OTHER: (&str, Option<ArgType>) = ("other", None);
-const IMPULSE: (&str, Option<ArgType>) = ("impulse", Some(ArgType::IMPULSE));
-
 /// The events that the world sends.
 const WORLD_EVENTS: &[(&str, Fields)] = &[
-    ("contact", &[BODY, OTHER, POINT, NORMAL, IMPULSE]),
+    ("contact", CONTACT),
     ("separate", &[BODY, OTHER]),
     ("break", &[("joint", None), BODY, OTHER, ("force", Some(ArgType::FORCE))]),
     ("enter", &[("zone", None), BODY]),

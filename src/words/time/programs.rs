@@ -15,7 +15,7 @@ fn spawn(forms: Forms) -> Result<Request> {
 /// > (let [crate (body (ball 1)) pusher (spawn-on crate (force [5N 0 0]))]
 /// >   (remove crate)
 /// >   (running? pusher)) ;=> false
-#[word(Instant)]
+#[word(Instant, check = SetsTarget)]
 fn spawn_on(b: BodyId, forms: Forms) -> Result<Request> {
     Ok(Request::SpawnOn(b, forms))
 }
@@ -54,7 +54,7 @@ fn halt() -> Result<Request> {
 /// themselves, that happens when they next wait or use the target.
 /// > (body "Ball" (ball 10cm) :mass 3kg)
 /// > (bind "Ball" (mass)) ;=> 3
-#[word(check = RunsInline)]
+#[word(check = RunsInline, check = SetsTarget)]
 fn bind(body: BodyId, #[arg(Inline)] _forms: ()) -> Result<Request> {
     Ok(Request::Bind(body))
 }

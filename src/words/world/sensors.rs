@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use crate::physics::{Axis, Contact, Shaft, ShaftRef, Unsupported};
 use crate::schedule::AngleWindow;
-use crate::words::checks::results::{load_fields, orientation};
+use crate::words::checks::results::{contact_list, load_fields, orientation};
 use crate::words::prelude::*;
 
 const RPM_HINT: &str =
@@ -266,7 +266,7 @@ fn touching(
 /// `:impulse` is that of the last step, without friction.
 /// > (ground)
 /// > (:normal (first (contacts (body (ball 1) :at [0 1 0])))) ;=> [0 1 0]
-#[word(Sensor)]
+#[word(Sensor, check = Gives(contact_list))]
 fn contacts(cx: &mut Cx, b: TargetBody) -> Result<IfSupported<Vec<Value>>> {
     let Ok(found) = cx.world.contacts(b) else { return Ok(Err(Unsupported)) };
     cx.heap.meter.charge(WORK_PER_CONTACT * (1 + found.len()))?;

@@ -50,7 +50,6 @@ const FOREIGN: &[(&str, &str)] = &[
     ("deftest", "test"),
     ("is", "expect"),
     ("signum", "sign"),
-    ("hypot", "length"),
 ];
 
 /// Clojure's words for which there is no one word here, with what to do instead.
