@@ -63,9 +63,9 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
 
 fn announce_crossing(cx: &mut Cx, crossing: &ZoneCrossing) {
     let name = cx.heap.intern(if crossing.enters { "enter" } else { "exit" });
-    let body = match cx.name_of(crossing.body) {
-        Some(_) => cx.body_handle(crossing.body),
-        None => Thing::Body(crossing.body).handle(cx.heap, &crossing.body_name),
+    let body = match Thing::from(crossing.body) {
+        Thing::Body(body) if cx.name_of(body).is_some() => cx.body_handle(body),
+        other => other.handle(cx.heap, &crossing.body_name),
     };
     let fields = [
         ("type", Value::Keyword(name)),
