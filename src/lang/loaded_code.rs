@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rpds::{RedBlackTreeMapSync, VectorSync};
 use serde::{Deserialize, Serialize};
 
-use super::check::Fact;
+use super::check::{Fact, Followed};
 use super::code::Code;
 use super::diagnostic::Diagnostic;
 use super::form::ModuleId;
@@ -73,6 +73,9 @@ pub struct Global {
     /// The name of the source that defined it; `None` once that source has gone.
     pub source: Option<Arc<str>>,
     pub fact: Fact,
+    /// It only serves warnings, so a restored scene can do without it.
+    #[serde(skip)]
+    pub(super) followed: Followed,
     /// Whether `use` leaves it out.
     pub is_private: bool,
     /// A function's or macro's parameters, or a parameter's text, as a word would declare them.
@@ -108,12 +111,13 @@ impl LoadedCode {
         Self { dictionary: Arc::new(dictionary), names: Arc::new(names), ..Self::default() }
     }
 
-    /// Restores what serialisation leaves out: the words, and the dimensions in the
-    /// standard library's declarations. `current` must be of the same release.
+    /// Restores what serialisation leaves out: the words, and what the check knows of the
+    /// standard library. `current` must be of the same release.
     pub fn restore_built_ins(&mut self, current: &Self, dictionary: Dictionary) {
         self.dictionary = Arc::new(dictionary);
         for id in (0..current.standard_values.len() as u32).map(GlobalId) {
             self.global_mut(id).declaration.clone_from(&current.global(id).declaration);
+            self.global_mut(id).followed.clone_from(&current.global(id).followed);
         }
     }
 

@@ -26,7 +26,7 @@ fn vector(heap: &mut Heap, x: Rest) -> Result<Value> {
 
 /// A vector of the items of `coll`.
 /// > (vec {:a 1 :b 2}) ;=> [[:a 1] [:b 2]]
-#[word("vec")]
+#[word("vec", check = Accesses(Access::Whole))]
 fn to_vector(heap: &mut Heap, coll: Arg) -> Result<Value> {
     sequence(heap, coll).map(|items| heap.as_vector(items))
 }
@@ -71,7 +71,7 @@ fn cons(heap: &mut Heap, x: Value, coll: Arg) -> Result<Value> {
 /// `coll` with each `x` added: at the end of a vector or a set, or at the front of a list or `nil`. A map takes
 /// `[key value]` pairs and other maps.
 /// > (conj [1 2] 3 4) ;=> [1 2 3 4]
-#[word]
+#[word(check = Accesses(Access::Extended))]
 fn conj(heap: &mut Heap, coll: Arg, x: Rest) -> Result<Value> {
     match coll.value {
         Value::Map(_) => maps::with_entries(heap, coll.value, x),

@@ -1,6 +1,7 @@
 //! Zones, which are trigger volumes, and scene queries: ray casts, shape casts and overlaps.
 
 use crate::physics::{Occupant, QueryFilter, QueryHit, SoftId, ZoneId};
+use crate::words::checks::results::{body_list, hit_fields};
 use crate::words::prelude::*;
 use crate::words::things::HandleId;
 
@@ -65,7 +66,7 @@ fn in_zone(cx: &mut Cx, b: SubjectArg, zone: ZoneId) -> Result<bool> {
 /// > (zone "Room" (box [4 4 4]))
 /// > (body (ball 1))
 /// > (count (zone-bodies "Room")) ;=> 1
-#[word(Sensor)]
+#[word(Sensor, check = Steady, check = Gives(body_list))]
 fn zone_bodies(cx: &mut Cx, zone: ZoneId) -> Result<Vec<Value>> {
     let bodies = cx.world.bodies_in(zone).into_iter().map(Occupant::Body);
     let inside = bodies.chain(cx.world.own.softs_in(zone).map(Occupant::Soft)).collect();
@@ -92,7 +93,7 @@ struct CastOptions<'a> {
 /// and zones. From within a solid, the distance is 0.
 /// > (ground)
 /// > (:distance (ray [0 3 0] [0 -1 0])) ;=> 3
-#[word(Sensor)]
+#[word(Sensor, check = Gives(hit_fields))]
 fn ray(
     cx: &mut Cx,
     call: &Args,
@@ -110,7 +111,7 @@ fn ray(
 /// As `ray`, but sweeps a convex shape. `:distance` is how far the shape gets, and `:point` is where it touches.
 /// > (ground)
 /// > (:distance (cast (ball 1) [0 3 0] [0 -1 0])) ;=> 2
-#[word(Sensor)]
+#[word(Sensor, check = Gives(hit_fields))]
 fn cast(
     cx: &mut Cx,
     call: &Args,
@@ -130,7 +131,7 @@ fn cast(
 /// The bodies, rigid or soft, with any part within `radius` of a point, the nearest first. It skips the target.
 /// > (body "Crate" (box [2 2 2]) :at [3 0 0])
 /// > (map name-of (nearby [0 0 0] 2.5)) ;=> ["Crate"]
-#[word(Sensor)]
+#[word(Sensor, check = Steady, check = Gives(body_list))]
 fn nearby(
     cx: &mut Cx,
     call: &Args,

@@ -4,6 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use crate::physics::{Axis, Contact, Shaft, ShaftRef, Unsupported};
 use crate::schedule::AngleWindow;
+use crate::words::checks::results::{contact_list, load_fields, orientation};
 use crate::words::prelude::*;
 
 const RPM_HINT: &str =
@@ -96,7 +97,7 @@ fn acceleration(world: &dyn World, b: TargetBody) -> IfSupported<DVec3> {
 
 /// How the body is turned.
 /// > (rotate (rotation (body (ball 1))) [1 0 0]) ;=> [1 0 0]
-#[word(Sensor)]
+#[word(Sensor, check = Gives(orientation))]
 fn rotation(world: &dyn World, b: TargetBody) -> DQuat {
     world.rotation(b)
 }
@@ -265,7 +266,7 @@ fn touching(
 /// `:impulse` is that of the last step, without friction.
 /// > (ground)
 /// > (:normal (first (contacts (body (ball 1) :at [0 1 0])))) ;=> [0 1 0]
-#[word(Sensor)]
+#[word(Sensor, check = Gives(contact_list))]
 fn contacts(cx: &mut Cx, b: TargetBody) -> Result<IfSupported<Vec<Value>>> {
     let Ok(found) = cx.world.contacts(b) else { return Ok(Err(Unsupported)) };
     cx.heap.meter.charge(WORK_PER_CONTACT * (1 + found.len()))?;
@@ -295,7 +296,7 @@ fn resting(world: &dyn World, b: TargetBody) -> bool {
 /// > (let [j (weld (body (ball 1) :mass 10kg))]
 /// >   (wait 0.1s)
 /// >   (round (y (:force (joint-load j))))) ;=> 98
-#[word(Sensor)]
+#[word(Sensor, check = Gives(load_fields))]
 fn joint_load(cx: &mut Cx, j: JointId) -> Value {
     let load = cx.world.own.joint_load(j);
     cx.heap.record(&[("force", load.force.into()), ("torque", load.torque.into())])
