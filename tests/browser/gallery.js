@@ -22,6 +22,7 @@ const MOMENTS = {
   joints: 1.3,
   mass: 1.2,
   mill: 4.2,
+  platformer: 11.1,
   quadcopter: 5.6,
   ragdoll: 0.9,
   readme: 1.45,
@@ -36,6 +37,9 @@ const MOMENTS = {
   triggers: 1.3,
 };
 
+/** What is played to the games, from the tests of the command line. */
+const INPUTS = { platformer: "platformer/win.csv" };
+
 /** Exports a scene into a folder, and gives the page's URL. */
 function exported(name, folder) {
   let script = join(root, "examples", `${name}.jnc`);
@@ -44,7 +48,8 @@ function exported(name, folder) {
     writeFileSync(script, readFileSync(join(root, "README.md"), "utf8").match(/```clojure\n(.*?)```/s)[1]);
   }
   const html = join(folder, `${name}.html`);
-  jounce(["run", script, "--html", html]);
+  const inputs = name in INPUTS ? ["--inputs", join(root, "tests/cli/files", INPUTS[name]), "--for", `${MOMENTS[name] + 1}s`] : [];
+  jounce(["run", script, "--html", html, ...inputs]);
   return pathToFileURL(html).href;
 }
 

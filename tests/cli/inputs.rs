@@ -153,3 +153,10 @@ fn a_mistake_is_named_at_its_place_and_nothing_runs() {
     play("", b"PK\x03\x04\0\0", &[]).ends(2, &["is a workbook", "save the sheet as CSV"]);
     crate::script("", &["--inputs", "none.csv"]).ends(2, &["cannot read `none.csv`: there is no such file"]);
 }
+
+#[test]
+fn a_table_plays_the_platformer_to_its_flag() {
+    let file = |name: &str| format!("{}/tests/cli/files/platformer/{name}", env!("CARGO_MANIFEST_DIR"));
+    let run = crate::jounce(&["test", &file("win.jnc"), "--inputs", &file("win.csv")]);
+    assert!(run.output().ends_with("5 passed, 0 failed\n"));
+}
