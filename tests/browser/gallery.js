@@ -9,6 +9,7 @@ import { jounce, launch, root } from "./support.js";
 
 /** The telling moment of each scene, in seconds. `readme` is the script that opens the README. */
 const MOMENTS = {
+  arena: 2.9,
   "cart-pole": 0.3,
   character: 4.4,
   collision: 1.7,
@@ -38,7 +39,7 @@ const MOMENTS = {
 };
 
 /** What is played to the games, from the tests of the command line. */
-const INPUTS = { platformer: "platformer/win.csv" };
+const INPUTS = { arena: "arena/battle.csv", platformer: "platformer/win.csv" };
 
 /** Exports a scene into a folder, and gives the page's URL. */
 function exported(name, folder) {

@@ -1,5 +1,6 @@
 //! The `jounce` command, used as a person or a shell script would use it.
 
+mod arena;
 mod checking;
 mod completing;
 mod data_files;

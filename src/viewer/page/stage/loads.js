@@ -14,6 +14,8 @@ import { bodyBounds, positionOf, spanning } from "./shapes.js";
 // Loads are drawn relative to the run's 90th percentile. A spike is clamped, and a negligible load is skipped.
 const MAX_SCALE = 2;
 const LEAST = 0.02;
+// Beyond this many, arrows shrink as the room between the bodies of a crowd does.
+const MAX_AT_FULL_SIZE = 8;
 
 /** @type {(bounds: Bounds, from: Vec, direction: Vec) => number} The distance at which a ray exits the bounds. */
 function wayOut({ low, high }, from, direction) {
@@ -23,8 +25,9 @@ function wayOut({ low, high }, from, direction) {
 }
 
 /** @type {(picture: Picture, film: Film, frame: Frame, theme: Theme, reach: number, survey: Survey) => void} */
-export function addLoads(picture, film, frame, theme, reach, survey) {
+export function addLoads(picture, film, frame, theme, sceneReach, survey) {
   if (frame.loads.length === 0) return;
+  const reach = sceneReach * Math.min(1, Math.sqrt(MAX_AT_FULL_SIZE / frame.loads.length));
   const indices = new Map(frame.bodies.map((body, index) => [body.id, index]));
   for (const { body, point, force, torque } of frame.loads) {
     const index = indices.get(body);

@@ -136,7 +136,9 @@ export class Stage {
     const picture = new Picture();
     if (hasFrames(film)) this.#addFilm(picture, film, within(film, time));
     if (ghost && hasFrames(ghost)) this.#addGhost(picture, ghost, within(ghost, time));
-    if (picture.planes.length === 0) {
+    // Seen from the side, a grid would make a pit look like floor.
+    const isSideOn = ["xy", "yz"].includes(this.#director.survey?.plane ?? "");
+    if (picture.planes.length === 0 && !isSideOn) {
       const level = Math.min(0, this.#director.survey?.bounds.low[1] ?? 0);
       picture.planes.push({ kind: "grid", transform: levelAt(level), color: this.#theme.floor });
     }
