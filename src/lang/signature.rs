@@ -1,5 +1,6 @@
 //! Matching the arguments of a call to a word's declaration.
 
+use crate::lang::check::CheckRule;
 use std::ops::RangeInclusive;
 
 use super::diagnostic::nearest;
@@ -65,7 +66,11 @@ impl Layout {
         if !word.arity().contains(&layout.positional.len()) {
             let message =
                 wrong_count(&format!("`{}`", word.shown_name()), word.arity(), layout.positional.len());
-            return Err(Mismatch { message, hint: usage(), argument: None });
+            let hint = word.checks.iter().find_map(|rule| match *rule {
+                CheckRule::CountHint(given, hint) if given == count => Some(hint.to_owned()),
+                _ => None,
+            });
+            return Err(Mismatch { message, hint: hint.unwrap_or_else(usage), argument: None });
         }
         if word.gaps.contains(&layout.positional.len()) {
             let message = no_form(word.shown_name(), layout.positional.len());

@@ -372,6 +372,7 @@ pub struct Dictionary {
     host_ids: FxHashMap<Text, WordId>,
     /// The rules of all words that apply to map literals.
     map_checks: Vec<MapCheck>,
+    lookup_checks: Vec<MapCheck>,
 }
 
 impl Dictionary {
@@ -383,6 +384,8 @@ impl Dictionary {
         for rule in &word.checks {
             if let CheckRule::Maps(check) = rule {
                 self.map_checks.push(*check);
+            } else if let CheckRule::Lookups(check) = rule {
+                self.lookup_checks.push(*check);
             }
         }
         self.words.push(word);
@@ -406,6 +409,10 @@ impl Dictionary {
 
     pub fn map_checks(&self) -> &[MapCheck] {
         &self.map_checks
+    }
+
+    pub fn lookup_checks(&self) -> &[MapCheck] {
+        &self.lookup_checks
     }
 
     /// In the order declared.

@@ -43,7 +43,7 @@ impl RemovedBodies {
         !self.recent.is_empty()
     }
 
-    pub(super) fn recent_name(&self, body: BodyId) -> Option<Ref> {
+    pub fn recent_name(&self, body: BodyId) -> Option<Ref> {
         self.recent.get(&body)?.1
     }
 

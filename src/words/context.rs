@@ -239,12 +239,13 @@ impl<'a> Cx<'a> {
         self.report(severity, fault);
     }
 
-    /// Follows a body's removal: the forms bound to it will be cut, and its data, actuators and sensors go.
+    /// Follows a body's removal: the forms bound to it will be cut, its actuators and sensors go, and its data
+    /// stays only with its handles.
     pub fn body_removed(&mut self, body: BodyId) {
         self.scene.removed_mut().push(body);
         let (step, name) = (self.scene.clock().step, self.scene.body_name(body));
         self.scene.removed_bodies_mut().add(body, step, name);
-        self.forget_data(body);
+        self.retire_data(body, name);
         self.remove_carried(body);
     }
 }

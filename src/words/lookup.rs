@@ -21,6 +21,13 @@ impl Cx<'_> {
         self.here.target.filter(|&body| self.world.contains(body))
     }
 
+    /// The handle of a target that has been removed in this step or the last.
+    pub fn former_target(&self) -> Option<Value> {
+        let body = self.here.target.filter(|&body| !self.world.contains(body))?;
+        let name = self.scene.removed_bodies().recent_name(body)?;
+        Some(Value::Handle(Handle { kind: HandleKind::Body, id: body.to_bits(), name }))
+    }
+
     #[inline(always)]
     pub fn find_body(&mut self, name: Value) -> Option<BodyId> {
         match name {
@@ -70,6 +77,12 @@ impl Cx<'_> {
         let name = self.heap.text(arg.value).unwrap_or_default();
         match arg.value {
             Value::Str(_) => arg.blame(self.unknown_body(name)),
+            // So `(speed (self))` ends a program just as `(speed)` does.
+            Value::Handle(Handle { kind: HandleKind::Body, id, .. })
+                if matches!(self.former_target(), Some(Value::Handle(target)) if target.id == id) =>
+            {
+                self.no_target()
+            }
             Value::Handle(Handle { kind: HandleKind::Body, .. }) => arg
                 .error(format!("the body \"{name}\" has been removed"))
                 .hint("ask `(exists …)` first, or use `bind`"),

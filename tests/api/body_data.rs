@@ -133,3 +133,14 @@ fn a_hosts_bodies_carry_data_and_keep_their_tags() {
     rt.set_data("Hero", "hp", 3).unwrap();
     assert_eq!(rt.eval_with(&mut world, r#"(:hp "Hero")"#).unwrap(), 3.into());
 }
+
+#[test]
+fn a_cleanup_reads_the_data_of_a_body_that_the_host_has_removed() {
+    let (mut rt, mut world) = (MotionRuntime::for_host_world(), Statues::default());
+    rt.add_body("Hero", 0).unwrap();
+    rt.set_data("Hero", "hp", 10).unwrap();
+    rt.set_source("rules", r#"(spawn-on "Hero" (defer (print (:hp (self)))) (wait 9s))"#).unwrap();
+    assert_eq!(rt.step_with(&mut world).output(), "");
+    assert!(rt.remove_body("Hero"));
+    assert_eq!(rt.step_with(&mut world).output(), "10");
+}

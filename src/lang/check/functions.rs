@@ -171,6 +171,10 @@ impl<'t> Walk<'t> {
                 flow.then(TimeUse::UNKNOWN),
             ),
             (ValueKind::Keyword(_), _) | (_, ExprKind::Constant(Value::Keyword(_))) => {
+                if let Some(from) = args.first() {
+                    let loaded = self.loaded;
+                    loaded.dictionary.lookup_checks().iter().for_each(|check| check(self, from));
+                }
                 let field =
                     facts.first().filter(|_| self.is_following).and_then(|map| self.part(*map, function));
                 (field.map_or(unknown, |field| self.read_from(field, unknown.reading, start)), flow)

@@ -163,6 +163,8 @@ pub enum CheckRule {
 
     /// The hint for a positional argument that wrongly has this dimension.
     ArgumentHint(Dimension, &'static str),
+    /// The hint for a call with this wrong number of arguments.
+    CountHint(usize, &'static str),
     /// The hint for when its result has the wrong dimension.
     ResultHint(&'static str),
     /// What other languages call it.
@@ -178,4 +180,6 @@ pub enum CheckRule {
     AsTest(fn(&mut Walk, Taker, &WordCall)),
     /// As `Before`, for every map literal, since any may be data that is meant for this word.
     Maps(MapCheck),
+    /// Called for whatever a keyword is looked up in, as by `(:hp b)`.
+    Lookups(MapCheck),
 }

@@ -18,12 +18,23 @@ pub(super) struct Attachments {
     /// Each with its handle's name. They are roots of the collector until they are detached.
     maps: IndexMap<HandleKey, (Ref, Arc<str>), FxBuildHasher>,
     by_name: BTreeMap<Arc<str>, HandleKey>,
+    /// The last maps of things that are gone, by the string that all of a thing's handles hold as their name. It is an
+    /// ephemeron table: a map is traced only when its string is, so one that holds its own handle is still collected.
+    former: IndexMap<Ref, Ref, FxBuildHasher>,
     was_read: Cell<bool>,
 }
 
 impl Attachments {
     pub fn roots(&self) -> impl Iterator<Item = Ref> {
         self.maps.values().map(|(map, _)| *map)
+    }
+
+    pub fn former(&self, name: Ref) -> Option<Ref> {
+        self.former.get(&name).copied()
+    }
+
+    pub fn retain_former(&mut self, is_marked: impl Fn(Ref) -> bool) {
+        self.former.retain(|name, _| is_marked(*name));
     }
 }
 
@@ -40,12 +51,20 @@ impl Heap {
         entry.0 = at;
     }
 
-    pub fn detach(&mut self, key: HandleKey) {
+    fn detach(&mut self, key: HandleKey) {
         let Attachments { maps, by_name, .. } = &mut self.attachments;
         // The name may have gone to a successor already.
         if let Some((_, name)) = maps.swap_remove(&key).filter(|(_, name)| by_name.get(name) == Some(&key)) {
             by_name.remove(&name);
         }
+    }
+
+    /// Detaches a map, but leaves it to be read through the handles that hold `name`, for as long as there are any.
+    pub fn retire(&mut self, key: HandleKey, name: Option<Ref>) {
+        if let (Some(name), Some(Value::Map(map))) = (name, self.attachment(key)) {
+            self.attachments.former.insert(name, map);
+        }
+        self.detach(key);
     }
 
     pub fn attachment(&self, key: HandleKey) -> Option<Value> {
@@ -66,7 +85,10 @@ impl Heap {
             _ => return None,
         };
         self.attachments.was_read.set(true);
-        self.attachment(key?)
+        self.attachment(key?).or_else(|| match value {
+            Value::Handle(handle) => self.attachments.former(handle.name).map(Value::Map),
+            _ => None,
+        })
     }
 
     /// Whether a lookup has gone to a handle or a name since this was last asked. Unlike one in a map, it may give

@@ -194,10 +194,15 @@ impl Heap {
             let Some(at) = self.collector.grey.pop() else {
                 self.collector.phase = GcPhase::Sweeping { swept: self.objects.len() };
                 self.recycler.prepare();
+                let Collector { colours, black, .. } = &self.collector;
+                self.attachments.retain_former(|name| colours[name.index()] == *black);
                 return GcProgress::Marked;
             };
             let object = &self.objects[at.index()];
             object.trace(|child| self.collector.shade(child));
+            if let Object::Str { .. } = object {
+                self.collector.mark_object(self.attachments.former(at));
+            }
             work = work.saturating_sub(object.size());
         }
         GcProgress::Marking

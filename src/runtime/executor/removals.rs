@@ -5,6 +5,7 @@
 //! action may fail.
 
 use crate::lang::value::Value;
+use crate::physics::BodyId;
 use crate::runtime::prelude::*;
 use crate::schedule::{ScopeRef, Unwind};
 
@@ -33,6 +34,13 @@ impl Executor<'_> {
             self.resume_later(task, value);
         }
         self.schedule().agenda.extend(cuts);
+    }
+
+    /// A host removes a body without notice, and `(self)` then needs the name that only a handle keeps.
+    pub(super) fn keep_name(&mut self, target: BodyId) {
+        if !self.cx.world.is_own() {
+            self.cx.body_handle(target);
+        }
     }
 
     /// Makes a standing form that a task has begun end with its target. If the task has just removed that, the form

@@ -22,7 +22,10 @@ impl Executor<'_> {
             }
             Request::Wait(kind, timer) => self.wait(task, kind, timer),
             Request::Enter(kind, timer) => self.enter_timed(task, kind, timer)?,
-            Request::Bind(body) => self.bind(task, body),
+            Request::Bind(body) => {
+                self.keep_name(body);
+                self.bind(task, body)
+            }
             Request::Start(..) => unreachable!("an action starts before its task is parked"),
             Request::Stand(standing) => self.stand(task, standing),
             Request::Defer(code) => {
@@ -34,6 +37,7 @@ impl Executor<'_> {
                 None
             }
             Request::SpawnOn(body, code) => {
+                self.keep_name(body);
                 self.spawn(task, code, None, Some(body))?;
                 None
             }

@@ -109,3 +109,25 @@ pub fn check_name(walk: &mut Walk, expr: &Expr) {
         walk.report(Diagnostic::warning(expr.span, message).hint(format!("did you mean {meant:?}?")));
     }
 }
+
+/// Checks a literal string that a keyword is looked up in, which gives nil unless it names a body.
+pub fn check_lookup(walk: &mut Walk, expr: &Expr) {
+    let Some(name) = walk.string(expr).filter(|name| sees_all_bodies(walk) && !walk.declared.has(NAME, name))
+    else {
+        return;
+    };
+    if let Some(meant) = walk.declared.meant(NAME, name)
+        && !walk.may_be_written_elsewhere(name, expr.span)
+    {
+        let message = format!("nothing here has the name {name:?}, so it has no data");
+        walk.report(Diagnostic::warning(expr.span, message).hint(format!("did you mean {meant:?}?")));
+    }
+}
+
+pub fn check_get(walk: &mut Walk, _: Taker, call: &WordCall) {
+    if let [from, key, ..] = &call.positional[..]
+        && walk.keyword(key).is_some()
+    {
+        check_lookup(walk, from);
+    }
+}

@@ -66,7 +66,7 @@ fn nth(heap: &mut Heap, coll: Arg, index: Arg, default: Option<Value>) -> Result
 
 /// The value of `key` in a map, that item of a set, or the item at that index. If there is none, `default` or `nil`.
 /// > (get {:a 1} :b 0) ;=> 0
-#[word(check = Accesses(Access::Keyed))]
+#[word(check = Accesses(Access::Keyed), check = Before(crate::words::checks::labels::check_get))]
 #[inline(always)]
 fn get(heap: &mut Heap, coll: Arg, key: Value, default: Option<Value>) -> Result<Option<Value>> {
     Ok(lookup(heap, coll, key)?.or(default))

@@ -1,7 +1,7 @@
 //! Maps, and changing a collection by key.
 
 use super::access::{get_in, path_keys};
-use super::{as_index, count, first_items, items, lookup, outside};
+use super::{BODY_HINT, as_index, count, first_items, is_body, items, lookup, outside};
 use crate::words::prelude::*;
 
 /// The instructions that one change by key is worth.
@@ -54,6 +54,7 @@ fn assoc_in(heap: &mut Heap, coll: Arg, path: Arg, value: Value) -> Result<Value
 fn update(heap: &mut Heap, coll: Arg, key: Arg, value: Option<Value>) -> Result<Option<Value>> {
     match value {
         Some(value) => with_key(heap, coll, key, value).map(Some),
+        None if is_body(coll.value) => Err(not_a_map(coll, "a map, a vector or a list")),
         None => lookup(heap, coll, key.value),
     }
 }
@@ -138,8 +139,14 @@ fn map_or_nil(arg: Arg) -> Result<Value> {
     match arg.value {
         Value::Map(_) | Value::Nil => Ok(arg.value),
         Value::Set(_) => Err(arg.mismatch("a map").hint("for a set there are `disj`, `union` and `vec`")),
-        _ => Err(arg.mismatch("a map")),
+        _ => Err(not_a_map(arg, "a map")),
     }
+}
+
+#[cold]
+fn not_a_map(arg: Arg, expected: &str) -> Fault {
+    let fault = arg.mismatch(expected);
+    if is_body(arg.value) { fault.hint(BODY_HINT) } else { fault }
 }
 
 /// Checks that the arguments are keys and values in turn.
@@ -157,7 +164,7 @@ fn with_key(heap: &mut Heap, coll: Arg, key: Arg, value: Value) -> Result<Value>
     if let Value::Map(_) | Value::Nil = coll.value {
         return heap.assoc(coll.value, key.value, value);
     }
-    let length = heap.length(coll.value).ok_or_else(|| coll.mismatch("a map, a vector or a list"))?;
+    let length = heap.length(coll.value).ok_or_else(|| not_a_map(coll, "a map, a vector or a list"))?;
     if key.value.number().is_none() {
         return Err(key
             .error("an index must be a number")

@@ -33,10 +33,17 @@ fn is_collection(value: Value) -> bool {
     matches!(value, Nil | List(_) | Vector(_) | Vec3(_) | Map(_) | Set(_) | Str(_))
 }
 
+const BODY_HINT: &str = "a body's map is `(data b)`; change it with `set-data` or `update-data`";
+
+fn is_body(value: Value) -> bool {
+    matches!(value, Value::Handle(Handle { kind: HandleKind::Body, .. }))
+}
+
 #[cold]
 fn not_a_collection(taker: &str, arg: Arg) -> Fault {
     arg.error(format!("{taker} takes a collection")).found(arg.value).hint(match arg.value {
         Value::Num(_) => "for the numbers below `n`, use `(range n)`",
+        body if is_body(body) => BODY_HINT,
         _ => "a collection is a vector, a list, a map, a set, a string or nil",
     })
 }

@@ -59,11 +59,11 @@ fn bind(body: BodyId, #[arg(Inline)] _forms: ()) -> Result<Request> {
     Ok(Request::Bind(body))
 }
 
-/// The target.
+/// The target, even if it has just been removed.
 /// > (bind (body "Ball" (ball 10cm)) (= (self) "Ball")) ;=> true
 #[word("self", Sensor, check = Steady, check = GivesTarget)]
 fn target(cx: &mut Cx) -> Result<Value> {
-    cx.body(None).map(|body| cx.body_handle(body))
+    cx.body(None).map(|body| cx.body_handle(body)).or_else(|fault| cx.former_target().ok_or(fault))
 }
 
 /// Prints the values with spaces between. In an action's argument, a watched test or a record, it prints at each

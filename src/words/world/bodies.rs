@@ -67,7 +67,7 @@ fn set_body(cx: &mut Cx, call: &Args, b: TargetBody, options: BodyOptions) -> Re
 /// > (body "Crate" (box [1 1 1]))
 /// > (remove "Crate")
 /// > (exists "Crate") ;=> false
-#[word(Instant, check = MayExit)]
+#[word(Instant, check = MayExit, check = CountHint(2, "it takes away one thing; to drop items, write `(filter #(not (f %)) coll)`"))]
 fn remove(cx: &mut Cx, call: &Args, thing: Arg) -> Result<Request> {
     let program = match thing.value {
         Value::Handle(handle) if handle.kind == HandleKind::Program => cx.find_program(thing)?,

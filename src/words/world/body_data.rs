@@ -2,18 +2,42 @@
 //!
 //! The map is attached to the body's handle in the heap, so that `(:hp b)`, `get` and patterns find it with no world.
 
+use crate::lang::value::Ref;
+use crate::words::checks::labels::check_lookup;
 use crate::words::prelude::*;
 
 /// The instructions that changing one key is worth.
 const WORK_PER_KEY: usize = 32;
+/// The usual functions of `update-data` that cannot start from nil, as `conj` can.
+const ARITHMETIC: &[&str] = &["+", "-", "*", "/", "inc", "dec", "min", "max", "clamp", "move-toward"];
 
 words! { data, set_data, update_data, tags, is_tagged }
 
-/// The map of data that the body carries. One key of it is read by `(:hp b)`, `get` or a map pattern.
+/// The map of data that the body carries. One key of it is read by `(:hp b)`, `get` or a map pattern. A handle
+/// keeps it after its body is removed.
 /// > (data (body (ball 1) :data {:hp 100})) ;=> {:hp 100}
-#[word(Sensor, check = Steady)]
-fn data(cx: &mut Cx, b: TargetBody) -> Result<Value> {
-    cx.data_of(b).map_or_else(|| cx.heap.map(&[]), Ok)
+#[word(Sensor, check = Steady, check = Lookups(check_lookup))]
+fn data(cx: &mut Cx, b: SubjectArg) -> Result<Value> {
+    let data = match subject(cx, b) {
+        Some(handle @ Value::Handle(Handle { kind: HandleKind::Body, .. })) => cx.heap.attached_to(handle),
+        _ => cx.body(b).map(|body| cx.data_of(body))?,
+    };
+    data.map_or_else(|| cx.heap.map(&[]), Ok)
+}
+
+/// What is given, or else the target if that has just been removed.
+fn subject(cx: &Cx, b: Option<Arg>) -> Option<Value> {
+    b.map(|arg| arg.value).or_else(|| cx.former_target())
+}
+
+/// A removed body's data cannot be changed, or the code that follows a fatal hit would run again at the next hit.
+fn body_to_change(cx: &mut Cx, b: Option<Arg>) -> Result<BodyId> {
+    cx.body(b).map_err(|fault| match b.map(|arg| arg.value) {
+        Some(Value::Handle(Handle { kind: HandleKind::Body, .. })) => fault.hint(
+            "an earlier event of this step may have removed it: put `(when (exists b) …)` around the change",
+        ),
+        _ => fault,
+    })
 }
 
 /// Sets each key of the body's data to the value after it.
@@ -31,25 +55,42 @@ fn set_data(cx: &mut Cx, b: SubjectArg, key: Arg, value: Arg, more: Rest) -> Res
         }
         return Err(last.error("this key has no value").hint(last.usage()));
     }
-    let body = cx.body(b)?;
+    let body = body_to_change(cx, b)?;
     cx.assoc_data(body, key.value, value.value)?;
     more.values.as_chunks().0.iter().try_for_each(|&[key, value]| cx.assoc_data(body, key, value))
 }
 
 /// Reads without a value and writes with one, so that the errors of both name the word that the user wrote.
 #[word("update-data*", Instant, hidden, usage("(update-data b? key f x…)"))]
-fn update_data(cx: &mut Cx, b: BodyId, key: Value, value: Option<Value>) -> Result<Option<Value>> {
-    match value {
-        Some(value) => cx.assoc_data(b, key, value).map(|()| Some(value)),
-        None => cx.heap.get(cx.data_of(b).unwrap_or_default(), key),
+fn update_data(cx: &mut Cx, b: Arg, key: Value, f: Value, value: Option<Value>) -> Result<Option<Value>> {
+    let body = body_to_change(cx, Some(b))?;
+    if let Some(value) = value {
+        return cx.assoc_data(body, key, value).map(|()| Some(value));
     }
+    match (cx.heap.get(cx.data_of(body).unwrap_or_default(), key)?, f) {
+        (None, Value::Word(f)) if ARITHMETIC.contains(&&*cx.loaded.dictionary[f].name) => {
+            Err(missing_key(cx, body, key))
+        }
+        (value, _) => Ok(value),
+    }
+}
+
+#[cold]
+fn missing_key(cx: &Cx, body: BodyId, key: Value) -> Fault {
+    let (key, entries) = (cx.heap.brief(key), cx.heap.entries(cx.data_of(body).unwrap_or_default()));
+    let keys: Vec<_> = entries.into_iter().flatten().map(|(key, _)| cx.heap.brief(key)).collect();
+    let hint = match nearest(&key, keys.iter().map(String::as_str)) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("give it a first value, as in `:data {{{key} 0}}`"),
+    };
+    Fault::new(format!("the data of {:?} has no key `{key}`", cx.world.name(body))).hint(hint)
 }
 
 /// A vector of the body's tags, as keywords. A handle keeps them after its body is removed.
 /// > (tags (body (ball 1) :tags [:enemy :flying])) ;=> [:enemy :flying]
 #[word(Sensor, check = Steady)]
 fn tags(cx: &mut Cx, call: &Args, b: SubjectArg) -> Result<Vec<Value>> {
-    let tags = match b.and_then(|arg| cx.former_tags(arg.value)) {
+    let tags = match subject(cx, b).and_then(|name| cx.former_tags(name)) {
         Some(tags) => tags.to_vec(),
         None => {
             let body = cx.body(b)?;
@@ -64,11 +105,16 @@ fn tags(cx: &mut Cx, call: &Args, b: SubjectArg) -> Result<Vec<Value>> {
 /// > (tagged? (body (ball 1) :tags [:enemy]) :enemy) ;=> true
 #[word("tagged?", Sensor, check = Steady)]
 fn is_tagged(cx: &mut Cx, b: SubjectArg, tag: Label) -> Result<bool> {
-    match b.map(|arg| arg.value) {
+    let has_tag = match subject(cx, b) {
         // What a ray or an event gives may be no body, and then has no tags.
-        Some(handle @ Value::Handle(_)) => Ok(cx.is_tagged(handle, &tag)),
-        Some(name) if let Some(tags) = cx.former_tags(name) => Ok(tags.contains(&tag)),
-        _ => cx.body(b).map(|body| cx.world.has_tag(body, &tag)),
+        Some(handle @ Value::Handle(_)) => cx.is_tagged(handle, &tag),
+        Some(name) if let Some(tags) = cx.former_tags(name) => tags.contains(&tag),
+        _ => cx.body(b).map(|body| cx.world.has_tag(body, &tag))?,
+    };
+    match tag.strip_prefix("tag:") {
+        Some(bare) if !has_tag => Err(Fault::new("`tagged?` takes a tag without \"tag:\"")
+            .hint(format!("write `:{bare}`; the prefix is for an event's filter"))),
+        _ => Ok(has_tag),
     }
 }
 
@@ -132,8 +178,8 @@ impl Cx<'_> {
         Ok(())
     }
 
-    pub fn forget_data(&mut self, body: BodyId) {
-        self.heap.detach(Thing::Body(body).key());
+    pub fn retire_data(&mut self, body: BodyId, name: Option<Ref>) {
+        self.heap.retire(Thing::Body(body).key(), name);
         self.scene.form_effects_mut().declared_data.remove(&body);
     }
 

@@ -60,6 +60,8 @@ const ADVICE: &[(&[&str], &str)] = &[
     (&["doall", "dorun", "lazy-seq"], "leave it out: no sequence is lazy"),
     (&["double", "float"], "leave it out: every number is a 64-bit float"),
     (&["iterate", "cycle"], "no sequence is endless: use `loop`, or `for` over a `range`"),
+    (&["fnil"], "give the default with `or`, as in `#(inc (or % 0))`"),
+    (&["complement"], "write `#(not (f %))`"),
     (&["printf"], "write `(print (format …))`"),
     (&["ex-info"], "any value can be thrown, as in `(throw {:message \"jammed\"})`"),
     (&["defrecord", "deftype", "defstruct"], "use a map"),

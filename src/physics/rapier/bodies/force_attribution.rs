@@ -135,7 +135,9 @@ impl RapierWorld {
             let damping = state.outcome.damping * if has_moved { self.dt.recip() } else { 0.0 };
             loads.push((WorldCause::Gravity, Wrench::new(weight, DVec3::ZERO)));
             loads.extend(self.fluid_load(body).map(|(media, load)| (WorldCause::Fluids(media), load)));
-            loads.push((WorldCause::Damping, Wrench::new(damping.linear, damping.angular)));
+            // The step damps its share of every load, even along a locked axis, where nothing moves.
+            let damping = Wrench::new(damping.linear, damping.angular);
+            loads.push((WorldCause::Damping, damping.plus(load_settings.locked(damping).times(-1.0))));
         }
         let pushes = |is_steady: bool| {
             let own = self.traces.pushes.iter().filter(|push| push.body == body);
