@@ -5,7 +5,6 @@
 //! action may fail.
 
 use crate::lang::value::Value;
-use crate::physics::BodyId;
 use crate::runtime::prelude::*;
 use crate::schedule::{ScopeRef, Unwind};
 
