@@ -79,11 +79,11 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
         }
         Violation::NotPositive(value) => fault(
             format!("{what} must be above zero, but it is {}", show_number(value)),
-            sign_hint(word, field),
+            sign_hint(word, field).unwrap_or("give a number above zero"),
         ),
         Violation::Negative(value) => fault(
             format!("{what} cannot be negative, but it is {}", show_number(value)),
-            sign_hint(word, field),
+            sign_hint(word, field).unwrap_or("give zero or more"),
         ),
         Violation::TooLarge { value, max } => fault(
             format!("{what} can be at most {}, but it is {}", show_number(max), show_number(value)),
@@ -180,14 +180,14 @@ fn fault(message: impl Into<String>, hint: impl Into<String>) -> Fault {
     Fault::new(message).hint(hint)
 }
 
-fn sign_hint(word: &str, field: &str) -> &'static str {
-    match field {
+fn sign_hint(word: &str, field: &str) -> Option<&'static str> {
+    Some(match field {
         "density" if matches!(word, "medium" | "air") => "water has 1000 kg/m3, and air 1.225",
         "mass" | "density" if !matches!(word, "rope" | "cloth" | "soft") => {
             "for a body that does not fall, use `:gravity-scale 0` or `:type :fixed`"
         }
         "inertia" => "to keep a body from turning, use `:lock`",
         "length" => "give a `:length`, or an `:anchor` that is apart from `:at`",
-        _ => "give a number above zero",
-    }
+        _ => return None,
+    })
 }
