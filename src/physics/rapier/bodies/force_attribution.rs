@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rigid::BodyMotion;
 use crate::physics::rapier::RapierWorld;
+use crate::physics::rapier::character::Reactions;
 use crate::physics::{BodyId, BodyKind, JointId, LoadKind, Screw, Wrench};
 
 /// The relative error of the solver's impulses. A remainder within it is put down to them.
@@ -61,6 +62,7 @@ pub(in crate::physics::rapier) struct StepTrace {
     /// The bodies changed since the step, as they were in it; `None` for those made since.
     pub former: BTreeMap<BodyId, Option<LoadSettings>>,
     pub pushes: Vec<PushTrace>,
+    pub reactions: Reactions,
 }
 
 /// The impulse of a character on what it walked into.
@@ -78,6 +80,7 @@ impl StepTrace {
         self.gravity = gravity;
         self.former.clear();
         self.pushes.clear();
+        self.reactions.clear();
     }
 }
 

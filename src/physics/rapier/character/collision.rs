@@ -6,7 +6,8 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::query::{Ray, ShapeCastHit, ShapeCastOptions};
 use rapier3d::prelude::{Collider, ColliderHandle, Pose, QueryFilter, QueryPipeline, Shape};
 
-use super::ClimbLimits;
+use super::overlaps::Squeezers;
+use super::{Character, ClimbLimits};
 use crate::physics::BodyId;
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::contacts::broad_phase::owner;
@@ -22,6 +23,8 @@ const ONE_WAY_COSINE: f32 = 0.5;
 const MIN_FREE_NORMAL: f32 = 0.05;
 /// The maximum number of surfaces that a character with locked axes slides along in one move.
 const MAX_SLIDES: usize = 8;
+/// A foot is on an edge if its normal has less than this cosine with that of the surface behind.
+const EDGE_COSINE: f32 = 0.9999;
 
 #[derive(Clone, Copy)]
 pub(super) struct GroundHit {
@@ -30,6 +33,8 @@ pub(super) struct GroundHit {
     pub at: Vec3,
     /// The point of contact.
     pub point: Vec3,
+    /// Out of the ground. On an edge, it is the foot's own.
+    pub normal: Vec3,
     /// The broad phase's index of the shape that it stands on.
     pub part: u32,
     /// The velocity at which the surface slides over its body there, as a conveyor's belt does.
@@ -49,22 +54,28 @@ pub(super) struct CharacterQuery<'a> {
     /// 1 for each axis along which it may move, and 0 for each that is locked.
     free: Vec3,
     ignored: [Option<BodyId>; 2],
+    pub squeezers: Squeezers,
 }
 
 impl<'a> CharacterQuery<'a> {
-    pub fn new(world: &'a RapierWorld, body: BodyId, limits: ClimbLimits) -> Self {
+    pub fn new(world: &'a RapierWorld, body: BodyId, character: &Character) -> Self {
         let (shape, state) = (&world.shapes(body)[0], world.state(body));
         let pose = Pose::from_parts(Vec3::ZERO, state.motion.rotation.as_quat()) * shape.pose();
         Self {
             world,
             body,
-            limits,
+            limits: character.limits,
             shape: &*shape.collider,
             pose,
             skin: state.skin as f32,
             free: state.inertia.free.linear.as_vec3(),
             ignored: [None; 2],
+            squeezers: character.squeezers,
         }
+    }
+
+    pub fn with_squeezers(self, squeezers: Squeezers) -> Self {
+        Self { squeezers, ..self }
     }
 
     /// Ignores a body. At most two can be ignored: a ground, and what is pushed along it.
@@ -82,8 +93,8 @@ impl<'a> CharacterQuery<'a> {
 
     fn query<T>(&self, skipped: &[ColliderHandle], ask: impl FnOnce(&QueryPipeline) -> T) -> T {
         let is_obstacle = |handle, _: &Collider| {
-            let meets =
-                |other| !self.ignored.contains(&Some(other)) && self.world.may_collide(self.body, other);
+            let is_ignored = |other| self.ignored.contains(&other) || self.squeezers.contains(&other);
+            let meets = |other| !is_ignored(Some(other)) && self.world.may_collide(self.body, other);
             !skipped.contains(&handle) && meets(self.owner(handle))
         };
         let filter = QueryFilter::default().exclude_sensors().predicate(&is_obstacle);
@@ -136,7 +147,7 @@ impl<'a> CharacterQuery<'a> {
         }
     }
 
-    fn is_gentle(&self, normal: Vec3) -> bool {
+    pub fn is_gentle(&self, normal: Vec3) -> bool {
         normal.y >= libm::cosf(self.limits.slope as f32 + SLOPE_MARGIN)
     }
 
@@ -241,15 +252,7 @@ impl<'a> CharacterQuery<'a> {
 
     /// The ground that a downward sweep has hit, unless it is too steep.
     fn stand_on(&self, from: Vec3, handle: ColliderHandle, hit: &ShapeCastHit) -> Option<GroundHit> {
-        // On an edge, the normal is the foot's own. The surface just behind the edge is what counts.
-        let tread = || {
-            let inward = -hit.normal1.with_y(0.0).normalize_or_zero();
-            let ray = Ray::new(hit.witness1 + (inward + Vec3::Y * 4.0) * self.skin, -Vec3::Y);
-            let collider = self.world.broad_phase.collider(handle);
-            let found =
-                collider.shape().cast_ray_and_get_normal(collider.position(), &ray, 8.0 * self.skin, true);
-            found.filter(|found| found.time_of_impact > 0.0).map(|found| found.normal)
-        };
+        let tread = || self.tread(handle.into_raw_parts().0, hit.witness1, hit.normal1);
         let drop = hit.time_of_impact - 0.25 * self.skin / hit.normal1.y.max(0.5);
         let (body, part) = (self.owner(handle), handle.into_raw_parts().0);
         let mut belt =
@@ -257,8 +260,39 @@ impl<'a> CharacterQuery<'a> {
         if belt != Vec3::ZERO {
             belt = belt.reject_from_normalized(tread().unwrap_or(hit.normal1));
         }
-        let floor = GroundHit { body, at: from - Vec3::Y * drop, point: hit.witness1, part, belt };
+        let floor = GroundHit {
+            body,
+            at: from - Vec3::Y * drop,
+            point: hit.witness1,
+            normal: hit.normal1,
+            part,
+            belt,
+        };
         (self.is_gentle(hit.normal1) || tread().is_some_and(|normal| self.is_gentle(normal))).then_some(floor)
+    }
+
+    /// The normal of the surface just behind a point of contact. On an edge, that is what counts.
+    fn tread(&self, part: u32, point: Vec3, normal: Vec3) -> Option<Vec3> {
+        let inward = -normal.with_y(0.0).normalize_or_zero();
+        let ray = Ray::new(point + (inward + Vec3::Y * 4.0) * self.skin, -Vec3::Y);
+        let collider = self.world.broad_phase.collider_of(part);
+        let found =
+            collider.shape().cast_ray_and_get_normal(collider.position(), &ray, 8.0 * self.skin, true);
+        found.filter(|found| found.time_of_impact > 0.0).map(|found| found.normal)
+    }
+
+    /// Whether a foot is on an edge beyond which there is no step or slope to follow down.
+    pub fn is_ledge(&self, ground: GroundHit) -> bool {
+        let tread = self.tread(ground.part, ground.point, ground.normal);
+        let is_edge = tread.is_some_and(|tread| tread.dot(ground.normal) < EDGE_COSINE);
+        let Some(shape) = self.shape.as_support_map().filter(|_| is_edge) else { return false };
+        let outward = ground.normal.with_y(0.0).normalize_or_zero();
+        let heel = shape.support_point(&self.pose_at(ground.at), -outward);
+        let clear = outward * ((ground.point - heel).dot(outward) + 4.0 * self.skin);
+        let depth = self.limits.rise(clear) + 4.0 * self.skin;
+        // A cast that grazes a large shape can find the same edge again.
+        let leads_on = |way: Vec3| way.dot(outward) > self.skin && -way.y <= depth;
+        !self.find_ground(ground.at + clear, depth).is_some_and(|next| leads_on(next.point - ground.point))
     }
 
     /// The ground, with the point at which it bears the weight of a character `at`: straight under the centre of
@@ -296,25 +330,21 @@ impl<'a> CharacterQuery<'a> {
         self.slide(at, back, |_| {})
     }
 
-    /// Depenetration: the nearest place that is clear of what it was put in, or of what has moved into it. Dynamic
-    /// bodies give way themselves.
-    pub fn clear_of_others(&self, mut at: Vec3) -> Vec3 {
+    /// Each shape within half a skin of it that is in its way, with the normal out of that shape and the gap. Dynamic
+    /// bodies give way themselves. `push` says how far to move before the next is measured.
+    pub fn visit_overlaps(&self, mut at: Vec3, mut push: impl FnMut(BodyId, Vec3, f32) -> Vec3) -> Vec3 {
         let bounds = self.shape.compute_aabb(&self.pose_at(at)).loosened(self.skin);
         self.query(&[], |query| {
             for (handle, collider) in query.intersect_aabb_conservative(bounds) {
-                if !self.world.state(self.owner(handle)).is_dynamic()
-                    && let Some(found) = contact(
-                        collider.position(),
-                        collider.shape(),
-                        &self.pose_at(at),
-                        self.shape,
-                        self.skin,
-                    )
+                let (other, pose) = (self.owner(handle), self.pose_at(at));
+                if !self.world.state(other).is_dynamic()
+                    && let Some(found) =
+                        contact(collider.position(), collider.shape(), &pose, self.shape, self.skin)
                     && found.dist < self.skin / 2.0
                     && !self.lets_through(handle, found.normal1, at)
-                    && !self.is_coming_out(self.owner(handle), found.normal1)
+                    && !self.is_coming_out(other, found.normal1)
                 {
-                    at += found.normal1 * self.free * (self.skin - found.dist);
+                    at += push(other, found.normal1 * self.free, found.dist);
                 }
             }
         });

@@ -4,14 +4,17 @@
 //!
 //! A kinematic body has infinite mass, which is wrong for one that stands on a seesaw or hangs from a rope. In such a
 //! step [`coupling`] lends it to the solver as a dynamic body, with the [`contact`]s of a character. [`joints`]
-//! decides which joints hold it.
+//! decides which joints hold it. [`overlaps`] gets it out of other bodies, and [`reactions`] has the impulses of those
+//! that stop it.
 
 mod collision;
 pub mod contact;
 mod coupling;
 mod joints;
 mod moves;
+mod overlaps;
 mod push;
+mod reactions;
 
 use std::collections::BTreeMap;
 use std::hash::Hasher;
@@ -21,7 +24,9 @@ use serde::{Deserialize, Serialize};
 
 use self::collision::{CharacterQuery, GroundHit};
 use self::coupling::{Coupling, SolvedMove};
+use self::overlaps::Squeezers;
 pub use self::push::Kick;
+pub use self::reactions::Reactions;
 use super::RapierWorld;
 use crate::physics::{BodyId, BodyKind, MAX_SPEED, World};
 
@@ -31,12 +36,21 @@ const SKIN: (f32, f32, f32) = (0.0025, 5e-4, 8e-3);
 pub const PUSHING_GAP: f64 = 0.02;
 /// The hardest that a character pushes or pulls, in newtons for each of its kilograms: its weight on Earth.
 const STRENGTH: f64 = 9.81;
+/// A longer stride than this, in metres, climbs no higher. One that has been blasted along must not hop over a wall.
+const MAX_CLIMBING_STRIDE: f32 = 1.0;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct ClimbLimits {
     pub step: f64,
     /// In radians, below a right angle.
     pub slope: f64,
+}
+
+impl ClimbLimits {
+    /// The most that the ground may rise or fall over a stride: by a step, or by the steepest slope.
+    fn rise(self, stride: Vec3) -> f32 {
+        (self.step as f32).max(stride.length().min(MAX_CLIMBING_STRIDE) * libm::tanf(self.slope as f32))
+    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -56,6 +70,7 @@ pub(super) struct Character {
     pushes: Option<BodyId>,
     /// How the solver moved it in the last step, if it did.
     coupling: Option<Coupling>,
+    squeezers: Squeezers,
 }
 
 pub(super) type Characters = BTreeMap<BodyId, Character>;
@@ -72,8 +87,9 @@ impl RapierWorld {
     pub fn make_character(&mut self, body: BodyId, limits: ClimbLimits) {
         let height = self.shapes(body)[0].collider.compute_local_aabb().extents().y;
         self.state_mut(body).skin = (height * SKIN.0).clamp(SKIN.1, SKIN.2).into();
-        let (walk, drift, skid, velocity, pushes, coupling) = Default::default();
-        let character = Character { limits, walk, drift, skid, velocity, flying: true, pushes, coupling };
+        let (walk, drift, skid, velocity, pushes, coupling, squeezers) = Default::default();
+        let character =
+            Character { limits, walk, drift, skid, velocity, flying: true, pushes, coupling, squeezers };
         self.characters.insert(body, character);
     }
 
@@ -139,8 +155,9 @@ impl RapierWorld {
 
     fn ground_of(&self, body: BodyId) -> Option<GroundHit> {
         let character = self.character(body)?;
-        let around = CharacterQuery::new(self, body, character.limits);
-        self.support(body, &character, &around, around.clear_of_others(self.state(body).position.as_vec3()))
+        let mut around = CharacterQuery::new(self, body, &character);
+        let at = self.clear_of_others(&mut around, self.state(body).position.as_vec3());
+        self.support(body, &character, &around, at)
     }
 
     /// What a character stands on, unless it is rising from it.

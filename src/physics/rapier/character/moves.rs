@@ -6,7 +6,8 @@ use rapier3d::control::CharacterCollision;
 use super::collision::{CharacterQuery, GroundHit};
 use super::coupling::{Coupling, SolvedMove};
 use super::push::{CharacterPush, Kick};
-use super::{Character, CharacterMoves, ClimbLimits, share_of};
+use super::reactions::Surface;
+use super::{Character, CharacterMoves, ClimbLimits, STRENGTH, share_of};
 use crate::physics::rapier::RapierWorld;
 use crate::physics::{BodyId, World, rotation_by};
 
@@ -14,8 +15,8 @@ use crate::physics::{BodyId, World, rotation_by};
 const MAX_TRACTION: f64 = 4.9;
 /// A stride that falls short by more than this fraction has met a wall.
 const BLOCKED: f32 = 0.1;
-/// A longer stride than this, in metres, climbs no higher. One that has been blasted along must not hop over a wall.
-const MAX_CLIMBING_STRIDE: f32 = 1.0;
+/// A foot whose normal tilts by less than this sine stands squarely.
+const MIN_TILT: f32 = 0.01;
 
 #[derive(Clone, Copy)]
 enum Obstacle {
@@ -32,6 +33,8 @@ struct Stride {
     pushed: Option<CharacterPush>,
     /// The body or the character that it presses against.
     against: Option<BodyId>,
+    /// What it has met that is too steep or too high to climb.
+    walls: Vec<Surface>,
 }
 
 impl RapierWorld {
@@ -44,8 +47,9 @@ impl RapierWorld {
         let (dt, from) = (self.dt as f32, self.state(body).position.as_vec3());
         let free = self.state(body).inertia.free.linear.as_vec3();
         (character.walk, character.drift) = (character.walk * free, character.drift * free);
-        let around = CharacterQuery::new(self, body, character.limits);
-        let start = around.clear_of_others(from);
+        let mut around = CharacterQuery::new(self, body, character);
+        let start = self.clear_of_others(&mut around, from);
+        character.squeezers = around.squeezers;
         let ground = self.support(body, character, &around, start).filter(|_| free.y > 0.0);
         if let Some(hold) = self.hold_on(body, character, ground) {
             return moves.solved.push(self.hang(body, character, hold, ground));
@@ -53,7 +57,7 @@ impl RapierWorld {
         self.let_go(body, character, ground);
 
         // On the ground a skid is a part of the stride, so it is kept out of the drift until that is over.
-        let (around, mut given) = (CharacterQuery::new(self, body, character.limits), character.drift);
+        let (around, mut given) = (CharacterQuery::new(self, body, character), character.drift);
         let [mut skid, mut sliding] =
             ground.map_or([Vec3::ZERO; 2], |on| self.take_skid(body, character, on));
         let is_gripped = ground.is_some_and(|ground| self.is_gripped(body, ground));
@@ -66,8 +70,16 @@ impl RapierWorld {
             .filter(|_| !is_on_rubble)
             .map_or(DVec3::ZERO, |ground| self.ground_velocity(ground).as_dvec3());
         let pace = character.walk + sliding;
-        let Stride { mut at, mut floor, pushed, against } =
+        let Stride { mut at, mut floor, pushed, against, walls } =
             self.stride(&around, character.limits, ground, start, pace * dt, ride);
+        let mut reactions: Vec<_> =
+            walls.into_iter().map(|wall| self.stop_at(body, wall, character.walk, skid)).collect();
+        if let Some(edge) = floor.filter(|&edge| self.runs_off(body, &around, edge, pace)) {
+            if let Some(ground) = ground.filter(|_| !character.flying) {
+                character.drift.y -= self.sinking_speed(body, character, ground);
+            }
+            (at.y, floor) = (start.y.max(edge.at.y), None);
+        }
         let pushed_before = std::mem::replace(&mut character.pushes, against);
         let mut walked = (at - start).with_y(0.0) / dt;
         if pace.distance(walked) > BLOCKED * pace.length() {
@@ -76,11 +88,16 @@ impl RapierWorld {
         }
         walked -= sliding;
 
-        character.flying = floor.is_none();
+        let was_flying = std::mem::replace(&mut character.flying, floor.is_none());
         let mut turn = 0.0;
         match floor {
             Some(floor) => (at, turn) = self.ride(body, character, &around, floor, at),
-            None => (at, floor) = self.fly(body, character, &around, at),
+            None => (at, floor) = self.fly(body, character, &around, at, &mut reactions),
+        }
+        if let Some(floor) = floor.filter(|floor| !self.gives_way(floor.body)) {
+            let (stopped, weight) = (character.drift.y - given.y, -self.fall_of(body).y as f32 * dt);
+            let surface = Surface { body: floor.body, point: floor.point, normal: Vec3::Y };
+            reactions.push((surface, stopped + weight, if was_flying { stopped } else { 0.0 }));
         }
         (character.drift, character.skid) = (character.drift + skid, character.skid + skid);
         if self.characters.len() > 1 && at != from {
@@ -91,6 +108,9 @@ impl RapierWorld {
         let foothold =
             floor.filter(|floor| self.gives_way(floor.body)).map(|floor| around.foothold(floor, at));
 
+        for (surface, change, sudden) in reactions {
+            self.react(body, surface, change, sudden);
+        }
         let may_bounce = !is_on_rubble && pushed_before != character.pushes;
         if let Some(push) = pushed
             && let Some((impulse, bounces)) = self.push(body, ride, pace.as_dvec3(), push, may_bounce)
@@ -122,6 +142,37 @@ impl RapierWorld {
             let to = DVec3::select(free.cmpgt(Vec3::ZERO), at.as_dvec3(), self.position(body));
             self.set_target_position(body, to, character.velocity.as_dvec3());
         }
+    }
+
+    /// The speed that a wall takes from it, and the part of that which was a skid. Once they touch, a walk only presses
+    /// with the character's strength.
+    fn stop_at(&self, body: BodyId, wall: Surface, walk: Vec3, skid: Vec3) -> (Surface, f32, f32) {
+        let [mut walk, skid] = [walk, skid].map(|velocity| -velocity.dot(wall.normal));
+        if self.touch(body, wall.body) {
+            walk = walk.min((STRENGTH * self.dt) as f32);
+        }
+        (wall, walk + skid, skid + walk.min(0.0))
+    }
+
+    /// Whether a round foot leaves a ledge, because gravity cannot bend its path around the edge. At a horizontal speed
+    /// v, an arc of radius r takes a downward acceleration of v²/(r cos³θ).
+    fn runs_off(&self, body: BodyId, around: &CharacterQuery, edge: GroundHit, pace: Vec3) -> bool {
+        let (outward, sine) = edge.normal.with_y(0.0).normalize_and_length();
+        let (speed, cosine) = (pace.dot(outward), edge.normal.y);
+        if sine < MIN_TILT || speed <= 0.0 {
+            return false;
+        }
+        let radius = (edge.at - edge.point).dot(outward) / sine;
+        let fall = -self.fall_of(body).y as f32;
+        speed * speed > fall * radius * cosine * cosine * cosine && around.is_ledge(edge)
+    }
+
+    /// How fast it is already going down around an edge. That is no faster than if it had fallen as far.
+    fn sinking_speed(&self, body: BodyId, character: &Character, edge: GroundHit) -> f32 {
+        let (tilt, cosine) = (edge.normal.with_y(0.0), edge.normal.y);
+        let speed = (character.velocity - character.drift).dot(tilt) / cosine;
+        let sunk = (edge.at - edge.point).dot(tilt) / (1.0 + cosine);
+        speed.max(0.0).min((2.0 * -self.fall_of(body).y as f32 * sunk).max(0.0).sqrt())
     }
 
     /// Takes its skid out of its drift, and puts it through a step of forces and Coulomb friction. Returns the skid
@@ -158,21 +209,25 @@ impl RapierWorld {
         by: Vec3,
         ride: DVec3,
     ) -> Stride {
-        let (at, met) = self.slide_behind(around, ground, start, by, ride);
+        let mut walls = Vec::new();
+        let (at, met) = self.slide_behind(around, ground, [start, by], ride, |met| {
+            walls.extend((!around.is_gentle(met.hit.normal1)).then(|| surface_of(around, met)));
+        });
         let (may_climb, pushed, against) = match met {
             Obstacle::Nothing => (false, None, None),
             Obstacle::Immovable => (true, None, None),
             Obstacle::Character(other) => (true, None, Some(other)),
             Obstacle::Dynamic(push) => (self.is_anchored(push.other), Some(push), Some(push.other)),
         };
-        let Some(ground) = ground else { return Stride { at, floor: None, pushed, against } };
+        let Some(ground) = ground else { return Stride { at, floor: None, pushed, against, walls } };
         let stepped = may_climb.then(|| self.step_up(around, limits, ground, [start, at], by)).flatten();
         let pushed = pushed.filter(|push| stepped.is_none_or(|floor| floor.body != push.other));
-        let floor = stepped.or_else(|| around.find_ground(at, rise(limits, by) + 4.0 * around.skin));
+        let floor = stepped.or_else(|| around.find_ground(at, limits.rise(by) + 4.0 * around.skin));
         // Standing still, it is left alone, so that it can fall asleep.
         let is_settled = |floor: &GroundHit| by == Vec3::ZERO && floor.at.distance(at) < around.skin / 8.0;
         let at = floor.filter(|floor| !is_settled(floor)).map_or(at, |floor| floor.at);
-        Stride { at, floor, pushed, against }
+        walls.retain(|_| stepped.is_none_or(|floor| floor.at.y - start.y < around.skin / 8.0));
+        Stride { at, floor, pushed, against, walls }
     }
 
     /// Goes along with its floor, except where the solver is to carry it. Returns where it ends, and its turn about y.
@@ -198,7 +253,7 @@ impl RapierWorld {
         let around = around.without(floor.body);
         match self.state(floor.body).is_dynamic() {
             true => (around.slide(at, carried, |_| {}), turn),
-            false => (self.slide_behind(&around, None, at, carried, DVec3::ZERO).0, turn),
+            false => (self.slide_behind(&around, None, [at, carried], DVec3::ZERO, |_| {}).0, turn),
         }
     }
 
@@ -217,12 +272,13 @@ impl RapierWorld {
         &self,
         around: &CharacterQuery,
         ground: Option<GroundHit>,
-        from: Vec3,
-        by: Vec3,
+        [from, by]: [Vec3; 2],
         ride: DVec3,
+        met: impl FnMut(&CharacterCollision),
     ) -> (Vec3, Obstacle) {
         let mut hits = Vec::new();
         let at = around.slide(from, by, |hit| hits.push(hit));
+        hits.iter().for_each(met);
         let Some(push) = hits.iter().find_map(|hit| self.pushed_by(around, hit, ground)) else {
             let other =
                 hits.iter().map(|hit| around.owner(hit.handle)).find(|&other| self.is_character(other));
@@ -246,7 +302,7 @@ impl RapierWorld {
         [start, blocked]: [Vec3; 2],
         stride: Vec3,
     ) -> Option<GroundHit> {
-        let max = rise(limits, stride) + 1e-3;
+        let max = limits.rise(stride) + 1e-3;
         let lift = around.headroom(start, max);
         let along = around.slide(start + Vec3::Y * lift, stride, |_| {});
         let floor = around.find_ground(along, lift + max)?;
@@ -263,6 +319,7 @@ impl RapierWorld {
         character: &mut Character,
         around: &CharacterQuery,
         from: Vec3,
+        reactions: &mut Vec<(Surface, f32, f32)>,
     ) -> (Vec3, Option<GroundHit>) {
         let (dt, before) = (self.dt as f32, character.drift);
         let free = self.state(body).inertia.free.linear.as_vec3();
@@ -272,12 +329,15 @@ impl RapierWorld {
         let at = around.slide(
             from,
             (before + velocity) * (dt / 2.0),
-            |CharacterCollision { hit, handle, .. }| {
+            |met @ CharacterCollision { hit, handle, .. }| {
                 // A surface that comes towards it sends it off at that speed, unless the surface gives way.
                 let other = self.state(around.owner(handle));
                 let surface = other.motion.velocity_at(hit.witness1.as_dvec3()).as_vec3().dot(hit.normal1);
                 let least = if other.is_dynamic() { 0.0 } else { surface.max(0.0) };
-                slid -= hit.normal1 * (slid.dot(hit.normal1) - least).min(0.0);
+                let lost = (slid.dot(hit.normal1) - least).min(0.0);
+                slid -= hit.normal1 * lost;
+                let weight = (before - velocity).dot(hit.normal1).max(0.0);
+                reactions.push((surface_of(around, &met), -lost, -lost - weight));
                 has_hit = true;
             },
         );
@@ -310,7 +370,6 @@ impl RapierWorld {
     }
 }
 
-/// The most that the ground may rise or fall over a stride: by a step, or by the steepest slope.
-fn rise(limits: ClimbLimits, stride: Vec3) -> f32 {
-    (limits.step as f32).max(stride.length().min(MAX_CLIMBING_STRIDE) * libm::tanf(limits.slope as f32))
+fn surface_of(around: &CharacterQuery, met: &CharacterCollision) -> Surface {
+    Surface { body: around.owner(met.handle), point: met.hit.witness1, normal: met.hit.normal1 }
 }

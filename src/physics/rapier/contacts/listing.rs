@@ -37,6 +37,9 @@ impl RapierWorld {
         pairs.retain(|&other, _| self.touch(body, other));
         let mut contacts: Vec<_> =
             pairs.iter().filter_map(|(&other, pairs)| merge(body, other, pairs)).collect();
+        for contact in &mut contacts {
+            contact.impulse += self.reaction_between(body, contact.other);
+        }
         contacts.sort_by_key(|contact| self.serial(contact.other));
         contacts
     }

@@ -53,7 +53,7 @@ impl Pressure {
     }
 }
 
-fn ordered(a: BodyId, b: BodyId) -> (BodyId, BodyId) {
+pub fn ordered(a: BodyId, b: BodyId) -> (BodyId, BodyId) {
     (a.min(b), a.max(b))
 }
 
@@ -90,6 +90,7 @@ impl RapierWorld {
             !has_ended
         });
         self.note_first_impacts(report);
+        self.note_character_impacts(report);
     }
 
     fn note_touch(&mut self, index: u32, report: &mut StepReport) {
@@ -131,10 +132,15 @@ impl RapierWorld {
         };
         self.touches.0.insert(ordered(bodies[0], bodies[1]), touch);
         bodies.into_iter().for_each(|body| self.state_mut(body).contacts += 1);
-        report.contacts.push(self.describe(bodies, pressure));
+        let mut contact = self.describe(bodies, pressure);
+        if bodies.iter().all(|&body| !self.state(body).is_dynamic()) {
+            contact.impulse = contact.impulse.max(self.first_reaction(&contact));
+        }
+        report.contacts.push(contact);
     }
 
-    /// Counts each new contact of a fragile body as an impact, unless one of the two was only set down there.
+    /// Counts each new contact of a fragile body as an impact, unless one of the two was only set down there. A
+    /// character's impacts on what is not dynamic are counted apart.
     fn note_first_impacts(&self, report: &mut StepReport) {
         let is_impact = |contact: &&Contact| {
             let bodies = [contact.other, contact.body];
@@ -143,6 +149,7 @@ impl RapierWorld {
                 (other - own).dot(contact.normal)
             };
             bodies.iter().any(|&body| self.settings(body).fragile.is_some())
+                && bodies.iter().any(|&body| self.state(body).is_dynamic())
                 && (bodies.iter().all(|&body| !self.state(body).placed) || closing() > MAX_SET_DOWN_SPEED)
         };
         report.impacts.extend(report.contacts.iter().filter(is_impact));
