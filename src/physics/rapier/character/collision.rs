@@ -23,8 +23,6 @@ const ONE_WAY_COSINE: f32 = 0.5;
 const MIN_FREE_NORMAL: f32 = 0.05;
 /// The maximum number of surfaces that a character with locked axes slides along in one move.
 const MAX_SLIDES: usize = 8;
-/// A foot is on an edge if its normal has less than this cosine with that of the surface behind.
-const EDGE_COSINE: f32 = 0.9999;
 
 #[derive(Clone, Copy)]
 pub(super) struct GroundHit {
@@ -281,18 +279,21 @@ impl<'a> CharacterQuery<'a> {
         found.filter(|found| found.time_of_impact > 0.0).map(|found| found.normal)
     }
 
-    /// Whether a foot is on an edge beyond which there is no step or slope to follow down.
-    pub fn is_ledge(&self, ground: GroundHit) -> bool {
-        let tread = self.tread(ground.part, ground.point, ground.normal);
-        let is_edge = tread.is_some_and(|tread| tread.dot(ground.normal) < EDGE_COSINE);
-        let Some(shape) = self.shape.as_support_map().filter(|_| is_edge) else { return false };
-        let outward = ground.normal.with_y(0.0).normalize_or_zero();
-        let heel = shape.support_point(&self.pose_at(ground.at), -outward);
-        let clear = outward * ((ground.point - heel).dot(outward) + 4.0 * self.skin);
-        let depth = self.limits.rise(clear) + 4.0 * self.skin;
-        // A cast that grazes a large shape can find the same edge again.
-        let leads_on = |way: Vec3| way.dot(outward) > self.skin && -way.y <= depth;
-        !self.find_ground(ground.at + clear, depth).is_some_and(|next| leads_on(next.point - ground.point))
+    pub fn foot_radius(&self) -> f32 {
+        self.shape.compute_aabb(&self.pose).half_extents().with_y(0.0).max_element()
+    }
+
+    /// Whether there is no step or slope to follow down within a foot's length beyond a point of contact. It looks with
+    /// rays, since a shape cast that grazes the side of a ledge can report a hit.
+    pub fn is_ledge(&self, ground: GroundHit, outward: Vec3) -> bool {
+        let foot = self.foot_radius();
+        let leads_on = |distance: f32| {
+            let depth = self.limits.rise(outward * distance) + 4.0 * self.skin;
+            let ray = Ray::new(ground.point + outward * distance + Vec3::Y * depth, -Vec3::Y);
+            let found = self.query(&[], |query| query.cast_ray_and_get_normal(&ray, 2.0 * depth, true));
+            found.is_some_and(|(_, hit)| hit.time_of_impact == 0.0 || self.is_gentle(hit.normal))
+        };
+        ![4.0 * self.skin, foot / 2.0, foot].into_iter().any(leads_on)
     }
 
     /// The ground, with the point at which it bears the weight of a character `at`: straight under the centre of

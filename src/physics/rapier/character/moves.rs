@@ -74,7 +74,7 @@ impl RapierWorld {
             self.stride(&around, character.limits, ground, start, pace * dt, ride);
         let mut reactions: Vec<_> =
             walls.into_iter().map(|wall| self.stop_at(body, wall, character.walk, skid)).collect();
-        if let Some(edge) = floor.filter(|&edge| self.runs_off(body, &around, edge, pace)) {
+        if let Some(edge) = floor.filter(|&edge| self.runs_off(body, character, &around, edge, pace)) {
             if let Some(ground) = ground.filter(|_| !character.flying) {
                 character.drift.y -= self.sinking_speed(body, character, ground);
             }
@@ -156,15 +156,25 @@ impl RapierWorld {
 
     /// Whether a round foot leaves a ledge, because gravity cannot bend its path around the edge. At a horizontal speed
     /// v, an arc of radius r takes a downward acceleration of v²/(r cos³θ).
-    fn runs_off(&self, body: BodyId, around: &CharacterQuery, edge: GroundHit, pace: Vec3) -> bool {
+    fn runs_off(
+        &self,
+        body: BodyId,
+        character: &Character,
+        around: &CharacterQuery,
+        edge: GroundHit,
+        pace: Vec3,
+    ) -> bool {
+        if character.flying {
+            // Once it is off, only a hit ends its flight.
+            return pace.try_normalize().is_some_and(|ahead| around.is_ledge(edge, ahead));
+        }
         let (outward, sine) = edge.normal.with_y(0.0).normalize_and_length();
         let (speed, cosine) = (pace.dot(outward), edge.normal.y);
-        if sine < MIN_TILT || speed <= 0.0 {
-            return false;
-        }
-        let radius = (edge.at - edge.point).dot(outward) / sine;
         let fall = -self.fall_of(body).y as f32;
-        speed * speed > fall * radius * cosine * cosine * cosine && around.is_ledge(edge)
+        sine > MIN_TILT
+            && speed > 0.0
+            && speed * speed > fall * around.foot_radius() * cosine * cosine * cosine
+            && around.is_ledge(edge, outward)
     }
 
     /// How fast it is already going down around an edge. That is no faster than if it had fallen as far.
