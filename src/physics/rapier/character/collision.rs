@@ -6,7 +6,8 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::query::{Ray, ShapeCastHit, ShapeCastOptions};
 use rapier3d::prelude::{Collider, ColliderHandle, Pose, QueryFilter, QueryPipeline, Shape};
 
-use super::ClimbLimits;
+use super::overlaps::Squeezers;
+use super::{Character, ClimbLimits};
 use crate::physics::BodyId;
 use crate::physics::rapier::RapierWorld;
 use crate::physics::rapier::contacts::broad_phase::owner;
@@ -30,6 +31,8 @@ pub(super) struct GroundHit {
     pub at: Vec3,
     /// The point of contact.
     pub point: Vec3,
+    /// Out of the ground. On an edge, it is the foot's own.
+    pub normal: Vec3,
     /// The broad phase's index of the shape that it stands on.
     pub part: u32,
     /// The velocity at which the surface slides over its body there, as a conveyor's belt does.
@@ -49,22 +52,28 @@ pub(super) struct CharacterQuery<'a> {
     /// 1 for each axis along which it may move, and 0 for each that is locked.
     free: Vec3,
     ignored: [Option<BodyId>; 2],
+    pub squeezers: Squeezers,
 }
 
 impl<'a> CharacterQuery<'a> {
-    pub fn new(world: &'a RapierWorld, body: BodyId, limits: ClimbLimits) -> Self {
+    pub fn new(world: &'a RapierWorld, body: BodyId, character: &Character) -> Self {
         let (shape, state) = (&world.shapes(body)[0], world.state(body));
         let pose = Pose::from_parts(Vec3::ZERO, state.motion.rotation.as_quat()) * shape.pose();
         Self {
             world,
             body,
-            limits,
+            limits: character.limits,
             shape: &*shape.collider,
             pose,
             skin: state.skin as f32,
             free: state.inertia.free.linear.as_vec3(),
             ignored: [None; 2],
+            squeezers: character.squeezers,
         }
+    }
+
+    pub fn with_squeezers(self, squeezers: Squeezers) -> Self {
+        Self { squeezers, ..self }
     }
 
     /// Ignores a body. At most two can be ignored: a ground, and what is pushed along it.
@@ -82,8 +91,8 @@ impl<'a> CharacterQuery<'a> {
 
     fn query<T>(&self, skipped: &[ColliderHandle], ask: impl FnOnce(&QueryPipeline) -> T) -> T {
         let is_obstacle = |handle, _: &Collider| {
-            let meets =
-                |other| !self.ignored.contains(&Some(other)) && self.world.may_collide(self.body, other);
+            let is_ignored = |other| self.ignored.contains(&other) || self.squeezers.contains(&other);
+            let meets = |other| !is_ignored(Some(other)) && self.world.may_collide(self.body, other);
             !skipped.contains(&handle) && meets(self.owner(handle))
         };
         let filter = QueryFilter::default().exclude_sensors().predicate(&is_obstacle);
@@ -136,7 +145,7 @@ impl<'a> CharacterQuery<'a> {
         }
     }
 
-    fn is_gentle(&self, normal: Vec3) -> bool {
+    pub fn is_gentle(&self, normal: Vec3) -> bool {
         normal.y >= libm::cosf(self.limits.slope as f32 + SLOPE_MARGIN)
     }
 
@@ -241,15 +250,7 @@ impl<'a> CharacterQuery<'a> {
 
     /// The ground that a downward sweep has hit, unless it is too steep.
     fn stand_on(&self, from: Vec3, handle: ColliderHandle, hit: &ShapeCastHit) -> Option<GroundHit> {
-        // On an edge, the normal is the foot's own. The surface just behind the edge is what counts.
-        let tread = || {
-            let inward = -hit.normal1.with_y(0.0).normalize_or_zero();
-            let ray = Ray::new(hit.witness1 + (inward + Vec3::Y * 4.0) * self.skin, -Vec3::Y);
-            let collider = self.world.broad_phase.collider(handle);
-            let found =
-                collider.shape().cast_ray_and_get_normal(collider.position(), &ray, 8.0 * self.skin, true);
-            found.filter(|found| found.time_of_impact > 0.0).map(|found| found.normal)
-        };
+        let tread = || self.tread(handle.into_raw_parts().0, hit.witness1, hit.normal1);
         let drop = hit.time_of_impact - 0.25 * self.skin / hit.normal1.y.max(0.5);
         let (body, part) = (self.owner(handle), handle.into_raw_parts().0);
         let mut belt =
@@ -257,8 +258,42 @@ impl<'a> CharacterQuery<'a> {
         if belt != Vec3::ZERO {
             belt = belt.reject_from_normalized(tread().unwrap_or(hit.normal1));
         }
-        let floor = GroundHit { body, at: from - Vec3::Y * drop, point: hit.witness1, part, belt };
+        let floor = GroundHit {
+            body,
+            at: from - Vec3::Y * drop,
+            point: hit.witness1,
+            normal: hit.normal1,
+            part,
+            belt,
+        };
         (self.is_gentle(hit.normal1) || tread().is_some_and(|normal| self.is_gentle(normal))).then_some(floor)
+    }
+
+    /// The normal of the surface just behind a point of contact. On an edge, that is what counts.
+    fn tread(&self, part: u32, point: Vec3, normal: Vec3) -> Option<Vec3> {
+        let inward = -normal.with_y(0.0).normalize_or_zero();
+        let ray = Ray::new(point + (inward + Vec3::Y * 4.0) * self.skin, -Vec3::Y);
+        let collider = self.world.broad_phase.collider_of(part);
+        let found =
+            collider.shape().cast_ray_and_get_normal(collider.position(), &ray, 8.0 * self.skin, true);
+        found.filter(|found| found.time_of_impact > 0.0).map(|found| found.normal)
+    }
+
+    pub fn foot_radius(&self) -> f32 {
+        self.shape.compute_aabb(&self.pose).half_extents().with_y(0.0).max_element()
+    }
+
+    /// Whether there is no step or slope to follow down within a foot's length beyond a point of contact. It looks with
+    /// rays, since a shape cast that grazes the side of a ledge can report a hit.
+    pub fn is_ledge(&self, ground: GroundHit, outward: Vec3) -> bool {
+        let foot = self.foot_radius();
+        let leads_on = |distance: f32| {
+            let depth = self.limits.rise(outward * distance) + 4.0 * self.skin;
+            let ray = Ray::new(ground.point + outward * distance + Vec3::Y * depth, -Vec3::Y);
+            let found = self.query(&[], |query| query.cast_ray_and_get_normal(&ray, 2.0 * depth, true));
+            found.is_some_and(|(_, hit)| hit.time_of_impact == 0.0 || self.is_gentle(hit.normal))
+        };
+        ![4.0 * self.skin, foot / 2.0, foot].into_iter().any(leads_on)
     }
 
     /// The ground, with the point at which it bears the weight of a character `at`: straight under the centre of
@@ -296,25 +331,21 @@ impl<'a> CharacterQuery<'a> {
         self.slide(at, back, |_| {})
     }
 
-    /// Depenetration: the nearest place that is clear of what it was put in, or of what has moved into it. Dynamic
-    /// bodies give way themselves.
-    pub fn clear_of_others(&self, mut at: Vec3) -> Vec3 {
+    /// Each shape within half a skin of it that is in its way, with the normal out of that shape and the gap. Dynamic
+    /// bodies give way themselves. `push` says how far to move before the next is measured.
+    pub fn visit_overlaps(&self, mut at: Vec3, mut push: impl FnMut(BodyId, Vec3, f32) -> Vec3) -> Vec3 {
         let bounds = self.shape.compute_aabb(&self.pose_at(at)).loosened(self.skin);
         self.query(&[], |query| {
             for (handle, collider) in query.intersect_aabb_conservative(bounds) {
-                if !self.world.state(self.owner(handle)).is_dynamic()
-                    && let Some(found) = contact(
-                        collider.position(),
-                        collider.shape(),
-                        &self.pose_at(at),
-                        self.shape,
-                        self.skin,
-                    )
+                let (other, pose) = (self.owner(handle), self.pose_at(at));
+                if !self.world.state(other).is_dynamic()
+                    && let Some(found) =
+                        contact(collider.position(), collider.shape(), &pose, self.shape, self.skin)
                     && found.dist < self.skin / 2.0
                     && !self.lets_through(handle, found.normal1, at)
-                    && !self.is_coming_out(self.owner(handle), found.normal1)
+                    && !self.is_coming_out(other, found.normal1)
                 {
-                    at += found.normal1 * self.free * (self.skin - found.dist);
+                    at += push(other, found.normal1 * self.free, found.dist);
                 }
             }
         });
