@@ -35,6 +35,13 @@ impl Executor<'_> {
         self.schedule().agenda.extend(cuts);
     }
 
+    /// A host removes a body without notice, and `(self)` then needs the name that only a handle keeps.
+    pub(super) fn keep_name(&mut self, target: BodyId) {
+        if !self.cx.world.is_own() {
+            self.cx.body_handle(target);
+        }
+    }
+
     /// Makes a standing form that a task has begun end with its target. If the task has just removed that, the form
     /// goes when the task next waits.
     pub(super) fn bind_standing(&mut self, task: TaskId, standing: ScopeRef) {

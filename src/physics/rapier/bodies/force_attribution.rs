@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rigid::BodyMotion;
 use crate::physics::rapier::RapierWorld;
+use crate::physics::rapier::character::Reactions;
 use crate::physics::{BodyId, BodyKind, JointId, LoadKind, Screw, Wrench};
 
 /// The relative error of the solver's impulses. A remainder within it is put down to them.
@@ -61,6 +62,7 @@ pub(in crate::physics::rapier) struct StepTrace {
     /// The bodies changed since the step, as they were in it; `None` for those made since.
     pub former: BTreeMap<BodyId, Option<LoadSettings>>,
     pub pushes: Vec<PushTrace>,
+    pub reactions: Reactions,
 }
 
 /// The impulse of a character on what it walked into.
@@ -78,6 +80,7 @@ impl StepTrace {
         self.gravity = gravity;
         self.former.clear();
         self.pushes.clear();
+        self.reactions.clear();
     }
 }
 
@@ -135,7 +138,9 @@ impl RapierWorld {
             let damping = state.outcome.damping * if has_moved { self.dt.recip() } else { 0.0 };
             loads.push((WorldCause::Gravity, Wrench::new(weight, DVec3::ZERO)));
             loads.extend(self.fluid_load(body).map(|(media, load)| (WorldCause::Fluids(media), load)));
-            loads.push((WorldCause::Damping, Wrench::new(damping.linear, damping.angular)));
+            // The step damps its share of every load, even along a locked axis, where nothing moves.
+            let damping = Wrench::new(damping.linear, damping.angular);
+            loads.push((WorldCause::Damping, damping.plus(load_settings.locked(damping).times(-1.0))));
         }
         let pushes = |is_steady: bool| {
             let own = self.traces.pushes.iter().filter(|push| push.body == body);
