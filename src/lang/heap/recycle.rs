@@ -19,6 +19,7 @@ const MAX_BYTES: usize = 8 << 20;
 const MAX_OBJECT: usize = 640;
 /// A list that is this long takes no blocks but those of the sweep, which are counted.
 const MAX_SWAPPED: usize = 1024;
+const PREFETCHED: usize = 16;
 
 /// No part of the heap's state: a clone starts with none.
 #[derive(Debug, Default)]
@@ -73,7 +74,14 @@ impl<T: Copy + Default> Slices<T> {
     /// A slice that nothing shares, to be filled through [`contents`].
     #[inline(always)]
     pub fn take(&mut self, length: usize) -> Arc<[T]> {
-        match self.0.get_mut(length).and_then(Vec::pop) {
+        let list = self.0.get_mut(length).filter(|list| !list.is_empty());
+        let block = list.and_then(|list| {
+            if list.len().is_multiple_of(PREFETCHED) {
+                prefetch(list);
+            }
+            list.pop()
+        });
+        match block {
             Some(block) if block.is_unique() => block,
             shared => Self::allocate(length, shared),
         }
@@ -137,6 +145,12 @@ impl<T: Copy + Default> Slices<T> {
     fn bytes(&self) -> usize {
         self.0.iter().enumerate().map(|(length, list)| list.len() * (32 + length * size_of::<T>())).sum()
     }
+}
+
+/// Reads the next few blocks of a list together, so that their cache misses overlap.
+#[inline(never)]
+fn prefetch<T>(list: &[Arc<[T]>]) {
+    std::hint::black_box(list.iter().rev().take(PREFETCHED).map(Arc::count).sum::<usize>());
 }
 
 #[inline(always)]
