@@ -90,3 +90,7 @@ impl MotionRuntime {
 pub(super) fn without_shadowed(locals: impl IntoIterator<Item = (Arc<str>, Value)>) -> Locals {
     locals.into_iter().collect::<IndexMap<_, _, FxBuildHasher>>().into_iter().collect()
 }
+
+pub(super) fn is_callable(value: Value) -> bool {
+    matches!(value, Value::Function(_) | Value::Word(_) | Value::Keyword(_) | Value::Map(_) | Value::Set(_))
+}

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use rustc_hash::FxBuildHasher;
 
 use super::Script;
+use super::locals::is_callable;
 use super::prelude::*;
 use super::replay::journal::Given;
 use crate::lang::compile::{Test, TopForm};
@@ -207,7 +208,9 @@ impl MotionRuntime {
     ) -> Result<Vec<ProgramHandle>, Error> {
         let (programs_made, errors) = (self.scene.schedule().programs_made, self.scene.outbox().error_count);
         let before = self.before_query(keeps_future);
-        let (names, args): (Vec<_>, Vec<_>) = self.given_values(given, text)?.into_iter().unzip();
+        let values = self.given_values(given, text)?.into_iter();
+        let (names, args): (Vec<_>, Vec<_>) =
+            values.map(|(name, value)| ((name, is_callable(value)), value)).unzip();
         let with_names = (!names.is_empty()).then_some(Mode::PromptWith(names));
         let compiled = self.compile(source, text, with_names.as_ref().unwrap_or(mode))?;
         let programs = self.install(compiled, owner, &args);

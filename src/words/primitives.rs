@@ -27,7 +27,7 @@ pub fn declare(words: &mut Registry) {
 
 /// Fails with `value`, which the nearest `catch` is given. Uncaught, a map is reported by its `:message` and `:hint`.
 /// > (try (throw :stop) (catch e e)) ;=> :stop
-#[word(check = MayExit)]
+#[word(check = MayExit, check = Gives(|_, _| Some(Fact::nothing())))]
 fn throw(heap: &Heap, value: Value) -> Result<()> {
     let text = |key| heap.field(value, key).and_then(|field| heap.text(field)).map(str::to_owned);
     let message = text("message").or_else(|| heap.text(value).map(str::to_owned));
@@ -148,7 +148,7 @@ fn pattern_item(heap: &Heap, whole: Value, index: usize) -> Result<Option<Value>
     length(heap, whole).map(|_| heap.nth(whole, index))
 }
 
-#[word(hidden)]
+#[word(hidden, check = Accesses(Access::Rest))]
 fn pattern_rest(heap: &mut Heap, whole: Value, skipped: usize) -> Result<Option<Value>> {
     Ok((length(heap, whole)? > skipped).then(|| heap.skip(whole, skipped)))
 }
@@ -195,7 +195,7 @@ fn pattern_at_least(heap: &Heap, whole: Value, count: usize) -> Result<bool> {
     Ok(length(heap, whole)? >= count)
 }
 
-#[word(hidden)]
+#[word(hidden, check = Gives(|_, _| Some(Fact::nothing())))]
 fn pattern_none(heap: &Heap, arguments: Value, name: String) -> Result<()> {
     Err(Fault::new(no_form(&name, length(heap, arguments)?)).hint("add one, or change the call"))
 }

@@ -84,6 +84,12 @@ fn a_breakpoint_stops_the_run_with_its_locals_as_they_were_and_its_target() {
 }
 
 #[test]
+fn a_paused_local_hides_a_word_in_a_call_only_if_it_can_be_called() {
+    Transcript::of("(let [x 2 y inc] (breakpoint))\n(defn px [] (x [7 8 9]))\n[(px) x (y x)]")
+        .ends_well(&["[7 2 3]"]);
+}
+
+#[test]
 fn stepping_and_rewinding_follow_the_program_until_the_scene_runs_on() {
     laps(":run 10s\n:step\n[number i]").ends_well(&["[2 2]"]);
     laps(":run 10s\n:rewind 1.5s\n[number laps]").ends_well(&["[0 5]"]);

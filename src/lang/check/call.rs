@@ -1,11 +1,12 @@
 //! Calls to words: each argument against its declaration, then the result and the use of time.
 
-use super::fact::{Fact, Identity, Measure, ValueKind, first_reading};
+use super::fact::{Fact, Identity, Measure, ValueKind, common_coordinate, first_reading};
 use super::flow::{Tail, TimeUse};
 use super::mismatch::Taker;
 use super::reading::WalkPoint;
 use super::walk::Walk;
 use super::{CheckRule, arithmetic};
+use crate::lang::arg_type::ReturnRule;
 use crate::lang::loaded_code::NameRef;
 use crate::lang::op::Operator;
 use crate::lang::source::Span;
@@ -48,6 +49,8 @@ impl<'t> Walk<'t> {
         for rule in &word.checks {
             match rule {
                 CheckRule::RunsEachStep => _ = self.readings.take_if_each_step(start),
+                CheckRule::Bounds => self.readings.set_bounded(start, true),
+                CheckRule::SetsData => self.set_data(&arguments.facts),
                 CheckRule::Repeats => self.readings.sampled_since(start),
                 _ => {}
             }
@@ -58,6 +61,11 @@ impl<'t> Walk<'t> {
         let mut fact = self.result(word, call, &arguments, span);
         if self.is_following {
             fact = self.followed_result(word, &arguments, fact, start);
+            if word.operator == Some(Operator::Apply)
+                && let Some(result) = self.applied(&call.positional, &arguments.facts, span)
+            {
+                fact = Fact { reading: fact.reading, ..result };
+            }
         }
         let mut flow = flow(word, &arguments, span);
         flow.exits |= arguments.bodies.iter().any(|body| body.exits);
@@ -87,16 +95,26 @@ impl<'t> Walk<'t> {
     }
 
     /// The result of a word that has been passed as a value, and is called with these arguments.
-    pub(super) fn result_as_value(&self, word: WordId, args: &[Fact]) -> Fact {
+    pub(super) fn result_as_value(&mut self, word: WordId, args: &[Fact]) -> Fact {
         let word = &self.loaded.dictionary[word];
-        arithmetic::result(word.gives, if word.has_subject() { &[] } else { args })
+        let args = if word.has_subject() { &[] } else { args };
+        let known = word.checks.iter().find_map(|rule| match rule {
+            CheckRule::Accesses(access) => self.access(*access, args),
+            CheckRule::Gives(gives) => gives(self, args),
+            _ => None,
+        });
+        known.unwrap_or_else(|| arithmetic::result(word.gives, args))
     }
 
     fn arguments(&mut self, word: &'t Word, call: &'t WordCall, span: Span) -> Arguments {
         let mut found = Arguments::default();
         let mut positional = &call.positional[..];
         let mut is_aligned = true;
-        let subject_given = word.subject_given(positional.len());
+        let subject_given = if word.checks.iter().any(|rule| matches!(rule, CheckRule::SetsData)) {
+            Some(!positional.len().is_multiple_of(2))
+        } else {
+            word.subject_given(positional.len())
+        };
         if subject_given != Some(false) {
             let first = &positional[0];
             let (fact, flow) = self.read_once(|walk| walk.expr(first));
@@ -168,7 +186,7 @@ impl<'t> Walk<'t> {
             (Passing::Once, ..) => self.read_once(|walk| walk.expr(arg)),
             (_, ExprKind::Function(lambda), Some(passes)) => {
                 let passed = passes(self, &found.facts);
-                (self.function(lambda, passed), TimeUse::default())
+                (self.function(lambda, passed, true), TimeUse::default())
             }
             _ => self.expr(arg),
         };
@@ -201,7 +219,11 @@ impl<'t> Walk<'t> {
         let reading = match word.kind {
             Kind::Sensor => {
                 let subject = word.has_subject().then(|| arguments.subject.unwrap_or(self.target));
-                self.readings.sensor(call.word, word, subject.unwrap_or_default(), span)
+                let whole = word.checks.iter().find_map(|rule| match rule {
+                    CheckRule::PartOf(whole) => self.loaded.dictionary.find(whole),
+                    _ => None,
+                });
+                self.readings.sensor(whole.unwrap_or(call.word), word, subject.unwrap_or_default(), span)
             }
             Kind::Function => first_reading(facts),
             _ => None,
@@ -237,7 +259,20 @@ impl<'t> Walk<'t> {
         };
         // A word that makes a thing gives the thing that its subject names.
         let identity = arguments.subject.filter(|_| word.kind == Kind::Instant).unwrap_or_default();
-        Fact { shape: truth.map_or(plain.shape, ValueKind::Truth), identity, ..plain }
+        let along = match word.gives {
+            ReturnRule::Same | ReturnRule::Product | ReturnRule::Direction => facts,
+            ReturnRule::Quotient => &facts[..facts.len().min(2).saturating_sub(1)],
+            ReturnRule::Like(index) => facts.get(index..=index).unwrap_or_default(),
+            _ if word.checks.iter().any(|rule| matches!(rule, CheckRule::KeepsAxis)) => facts,
+            _ => &[],
+        };
+        Fact {
+            shape: truth.map_or(plain.shape, ValueKind::Truth),
+            identity,
+            source: common_coordinate(along),
+            frame_depends_on_branch: along.iter().any(|fact| fact.frame_depends_on_branch),
+            ..plain
+        }
     }
 }
 

@@ -24,6 +24,8 @@ pub enum Contents {
     Fields(Vec<(Name, Fact)>),
     /// The index of a function whose calls can be followed.
     Closure(usize),
+    /// The keys that are set on any body.
+    BodyData,
 }
 
 /// How a word's result follows from the collection that is its first argument.
@@ -40,6 +42,20 @@ pub enum Access {
     Extended,
     /// The fields, and those that the other arguments give.
     Updated,
+    /// Some items of the last argument, in any order.
+    Selection,
+    /// The items after the first, or after as many as the second argument says.
+    Rest,
+    /// Any one item.
+    AnyItem,
+    /// The part that the keys in the second argument lead to, or else the third argument.
+    Path,
+    /// The fields of all the arguments.
+    Merged,
+    /// The items of all the arguments.
+    Concatenated,
+    /// The first argument, and the items of the second.
+    Prepended,
 }
 
 impl Walk<'_> {
@@ -62,6 +78,11 @@ impl Walk<'_> {
     /// A vector of any number of such items, as a word gives it.
     pub fn many(&mut self, item: Fact) -> Fact {
         self.with_contents(Fact::default(), Contents::Every(item.into()))
+    }
+
+    /// The map of a body's data.
+    pub fn body_data(&mut self) -> Fact {
+        self.with_contents(Fact::default(), Contents::BodyData)
     }
 
     /// A map with these keys and values in turn.
@@ -99,18 +120,36 @@ impl Walk<'_> {
                 Some(more.get(1).map_or(part, |default| self.join(part, default.stored())))
             }
             Access::Whole => args.last().map(|whole| whole.stored()),
+            Access::Updated if whole.frame.is_some() => Some(Fact { contents: None, ..whole.stored() }),
             Access::Updated => {
                 let added = self.map_of(more);
-                let Contents::Fields(mut fields) = self.contents(added)?.clone() else { return None };
-                if let Some(Contents::Fields(old)) = self.contents(whole) {
-                    let is_kept = |(key, _): &&(Name, Fact)| fields.iter().all(|(new, _)| new != key);
-                    let kept: Vec<_> = old.iter().filter(is_kept).copied().collect();
-                    fields.extend(kept);
-                }
-                fields.sort_by_key(|(key, _)| *key);
-                (fields.len() <= MAX_PARTS)
-                    .then(|| self.with_contents(Fact::default(), Contents::Fields(fields)))
+                self.contents(added)?;
+                self.merged(&[whole, added])
             }
+            Access::Merged => self.merged(args),
+            Access::Rest => match (
+                self.contents(whole).cloned(),
+                more.first().map_or(Measure::Bare(Some(1.0)), |count| count.measure),
+            ) {
+                (Some(Contents::Items(items)), Measure::Bare(Some(count))) => {
+                    Some(self.with_items(Fact::default(), items.get(count as usize..).unwrap_or_default()))
+                }
+                _ => self.access(Access::Selection, &[whole]),
+            },
+            Access::AnyItem => self.item(whole, None),
+            Access::Selection => self.item(*args.last()?, None).map(|item| self.many(item)),
+            Access::Path => {
+                let Contents::Items(path) = self.contents(*more.first()?)?.clone() else { return None };
+                let part = path.into_iter().try_fold(whole, |whole, key| self.part(whole, key))?;
+                Some(more.get(1).map_or(part, |default| self.join(part, default.stored())))
+            }
+            Access::Concatenated => {
+                let all: Vec<Fact> =
+                    args.iter().map(|part| self.item(*part, None).unwrap_or_default()).collect();
+                let item = self.any_of(&all, MAX_JOIN_DEPTH);
+                (item != Fact::default()).then(|| self.many(item))
+            }
+            Access::Prepended => self.access(Access::Extended, &[*more.first()?, whole]),
             Access::Extended => {
                 let all: Vec<Fact> = more.iter().copied().chain([self.item(whole, None)?]).collect();
                 let every = Contents::Every(self.any_of(&all, MAX_JOIN_DEPTH).into());
@@ -119,8 +158,38 @@ impl Walk<'_> {
         }
     }
 
+    fn merged(&mut self, maps: &[Fact]) -> Option<Fact> {
+        let mut fields: Vec<(Name, Fact)> = Vec::new();
+        for map in maps {
+            if let Some(Contents::Fields(new)) = self.contents(*map) {
+                fields.retain(|(old, _)| new.iter().all(|(key, _)| key != old));
+                fields.extend(new);
+            } else {
+                // An unknown map may replace any value, though most likely with one of the same kind.
+                fields.iter_mut().for_each(|(_, fact)| *fact = fact.without_constant());
+            }
+            if fields.len() > MAX_PARTS {
+                return None;
+            }
+        }
+        fields.sort_by_key(|(key, _)| *key);
+        Some(self.with_contents(Fact::default(), Contents::Fields(fields)))
+    }
+
+    /// The arguments that `apply` makes of a collection. If their number is not known, there are `likely` of them.
+    pub(super) fn spread(&self, whole: Fact, likely: usize) -> Option<Vec<Fact>> {
+        match self.contents(whole)? {
+            Contents::Items(items) => Some(items.clone()),
+            Contents::Every(item) if item.shape == ValueKind::Nothing => Some(Vec::new()),
+            Contents::Every(item) => Some(vec![**item; likely]),
+            _ => None,
+        }
+    }
+
     pub(super) fn part(&mut self, whole: Fact, key: Fact) -> Option<Fact> {
         match (self.contents(whole), key.shape, key.measure) {
+            (Some(Contents::BodyData), ValueKind::Keyword(key), _) => self.data_under(key),
+            (None, ValueKind::Keyword(key), _) if whole.shape == ValueKind::Name => self.data_under(key),
             (Some(Contents::Fields(fields)), ValueKind::Keyword(key), _) => {
                 fields.iter().find(|(name, _)| *name == key).map(|(_, fact)| *fact)
             }
@@ -146,7 +215,7 @@ impl Walk<'_> {
         match self.contents(whole)?.clone() {
             Contents::Items(items) => Some(self.any_of(&items, depth)),
             Contents::Every(item) => Some(*item),
-            Contents::Fields(_) | Contents::Closure(_) => None,
+            Contents::Fields(_) | Contents::Closure(_) | Contents::BodyData => None,
         }
     }
 
@@ -175,8 +244,9 @@ impl Walk<'_> {
         }
         let has_two_frames =
             a.has_two_frames || b.has_two_frames || a.frame.zip(b.frame).is_some_and(|(a, b)| a != b);
-        let joined =
-            Fact { frame: a.frame.or(b.frame).filter(|_| !has_two_frames), has_two_frames, ..a.either(b) };
+        let frame = a.frame.or(b.frame).filter(|_| !has_two_frames);
+        let frame_depends_on_branch = a.frame_depends_on_branch || b.frame_depends_on_branch;
+        let joined = Fact { frame, has_two_frames, frame_depends_on_branch, ..a.either(b) };
         if a.contents == b.contents {
             return Fact { contents: a.contents, ..joined };
         }

@@ -23,6 +23,9 @@ pub struct Fact {
     /// Whether it is the world's on one path and a body's on another. This and the rest are of the second pass.
     #[serde(skip)]
     pub(super) has_two_frames: bool,
+    /// Whether the branches of one `if` gave it those two frames. A variable may well hold first one and then the other.
+    #[serde(skip)]
+    pub(super) frame_depends_on_branch: bool,
     /// An index into the walk's table of contents.
     #[serde(skip)]
     pub(super) contents: Option<u32>,
@@ -132,6 +135,11 @@ impl Fact {
         Self::of_shape(ValueKind::Name)
     }
 
+    /// The result of a call that never returns.
+    pub fn nothing() -> Self {
+        Self::of_shape(ValueKind::Nothing)
+    }
+
     /// How a body is turned.
     pub fn orientation() -> Self {
         Self::of_shape(ValueKind::Orientation)
@@ -178,7 +186,7 @@ impl Fact {
         match self.shape {
             ValueKind::Nil => Self::of_shape(ValueKind::Nothing),
             ValueKind::Function(..) | ValueKind::Word(_) => Self::default(),
-            _ => self.stored().without_constant(),
+            _ => Self { frame_depends_on_branch: false, ..self.stored().without_constant() },
         }
     }
 
@@ -228,6 +236,13 @@ impl Fact {
             ..Self::default()
         }
     }
+}
+
+/// The coordinate that some of these numbers are, if they agree.
+pub(super) fn common_coordinate(facts: &[Fact]) -> Option<Source> {
+    let mut sources =
+        facts.iter().filter_map(|fact| fact.source).filter(|source| matches!(source, Source::Coordinate(..)));
+    sources.next().filter(|first| sources.all(|source| source == *first))
 }
 
 pub(super) fn first_reading(facts: &[Fact]) -> Option<SensorReading> {

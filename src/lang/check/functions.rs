@@ -94,7 +94,7 @@ impl Calls<'_> {
 
 impl<'t> Walk<'t> {
     /// Walks a function where it is written. Nothing is known of its arguments, unless a word has said what it passes.
-    pub(super) fn function(&mut self, lambda: &'t Lambda, passed: Option<Fact>) -> Fact {
+    pub(super) fn function(&mut self, lambda: &'t Lambda, passed: Option<Fact>, is_handler: bool) -> Fact {
         let start = self.readings.mark();
         let arities = lambda.overloads.iter().map(|(params, body)| (params, body));
         let mut flows = Vec::new();
@@ -102,6 +102,9 @@ impl<'t> Walk<'t> {
             let facts = passed.into_iter().chain(std::iter::repeat(Fact::default()));
             params.iter().zip(facts).for_each(|(id, fact)| self.bind_local(*id, fact, None));
             flows.push(self.expr(body).1);
+        }
+        if is_handler {
+            self.readings.end_pass(start, true);
         }
         let flow = flows.into_iter().reduce(TimeUse::either).unwrap_or_default();
         let fact = Fact::of_shape(ValueKind::Function(flow, self.readings.take_if_each_step(start)));
@@ -120,6 +123,28 @@ impl<'t> Walk<'t> {
     ) -> Fact {
         self.calls.closures.push(Closure { tree, lambda, environment, summaries: 0 });
         self.with_contents(fact, Contents::Closure(self.calls.closures.len() - 1))
+    }
+
+    fn lambda_of(&self, function: Fact) -> Option<&'t Lambda> {
+        let Contents::Closure(closure) = self.contents(function)? else { return None };
+        Some(self.calls.closures[*closure].lambda)
+    }
+
+    /// Whether both are made by the same `fn` form.
+    pub(super) fn is_same_function(&self, a: Fact, b: Fact) -> bool {
+        self.lambda_of(a).zip(self.lambda_of(b)).is_some_and(|(a, b)| std::ptr::eq(a, b))
+    }
+
+    /// The result of `(apply f args… coll)`.
+    pub(super) fn applied(&mut self, args: &'t [Expr], facts: &[Fact], span: Span) -> Option<Fact> {
+        let ([function, given @ .., coll], [_, written @ .., last]) = (facts, args) else { return None };
+        let wanted = self.lambda_of(*function).map_or(2, |lambda| lambda.params.len());
+        let facts = [given, &self.spread(*coll, wanted.saturating_sub(given.len()).max(1))?].concat();
+        if let ValueKind::Word(word) = function.shape {
+            return Some(self.result_as_value(word, &facts));
+        }
+        let args: Vec<&Expr> = written.iter().chain(std::iter::repeat(last)).take(facts.len()).collect();
+        Some(self.follow_call(*function, &args, &facts, span)?.0)
     }
 
     /// Learns the functions of the form that defines a global, which is further down or of another source.
@@ -158,7 +183,8 @@ impl<'t> Walk<'t> {
         }
         self.check_callee(callee, function, &facts);
         let unknown = Fact { reading: first_reading(&facts), ..Fact::default() };
-        if let Some((fact, call)) = self.follow_call(function, args, &facts, span) {
+        if let Some((fact, call)) = self.follow_call(function, &args.iter().collect::<Vec<_>>(), &facts, span)
+        {
             return (fact, flow.then(call.called_at(span)));
         }
         match (function.shape, &callee.kind) {
@@ -216,7 +242,7 @@ impl<'t> Walk<'t> {
     fn follow_call(
         &mut self,
         function: Fact,
-        args: &'t [Expr],
+        args: &[&'t Expr],
         facts: &[Fact],
         span: Span,
     ) -> Option<(Fact, TimeUse)> {
@@ -246,7 +272,7 @@ impl<'t> Walk<'t> {
             return Some((Fact::of_shape(ValueKind::Nothing), TimeUse::UNKNOWN));
         };
         for used in summary.uses.iter().filter(|used| usize::from(used.argument) < fixed) {
-            self.check_use(*used, &args[usize::from(used.argument)], facts[usize::from(used.argument)]);
+            self.check_use(*used, args[usize::from(used.argument)], facts[usize::from(used.argument)]);
         }
         for found in summary.findings.iter().cloned() {
             self.report(if self.calls.is_inside_one() { found } else { found.related(span, "in this call") });
@@ -277,8 +303,7 @@ impl<'t> Walk<'t> {
     fn rest_of(&mut self, more: &[Fact]) -> Fact {
         match more.first().map(|first| first.shape) {
             Some(ValueKind::Keyword(_)) => self.map_of(more),
-            Some(_) => self.with_items(Fact::default(), more),
-            None => Fact::default(),
+            _ => self.with_items(Fact::default(), more),
         }
     }
 

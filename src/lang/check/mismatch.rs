@@ -36,6 +36,13 @@ impl<'t> Walk<'t> {
             fact.frame.filter(|found| sort.frame.is_some_and(|wanted| wanted != *found))
         {
             self.wrong_frame(taker, arg, found);
+        } else if fact.frame_depends_on_branch && sort.frame.is_some() {
+            let message = format!(
+                "{} takes a vector in one frame, but this is in the world's or a body's, depending on a branch",
+                self.name(taker)
+            );
+            let hint = "give every branch the same frame, with `to-local` or `to-world`";
+            self.report(Diagnostic::error(self.place(arg), message).hint(hint));
         } else if sort.dimensions.contains(&Dimension::ANGLE) {
             self.check_bare_angle(arg, fact, sort.dimensions.contains(&Dimension::LENGTH));
         }

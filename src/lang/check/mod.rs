@@ -132,6 +132,10 @@ pub type MapCheck = fn(&mut Walk, &Expr);
 pub enum CheckRule {
     /// A sensor whose value is not expected to change from step to step, or is usually chosen from once.
     Steady,
+    /// A sensor that gives a part of what the sensor of this name does.
+    PartOf(&'static str),
+    /// Its forms are cut after a time.
+    Bounds,
     /// Its forms run once in each step.
     RunsEachStep,
     /// Its forms run again and again, but not in each step.
@@ -154,6 +158,10 @@ pub enum CheckRule {
     SetsTarget,
     /// It gives the target.
     GivesTarget,
+    /// Given a coordinate of a vector, it gives a number along the same axis.
+    KeepsAxis,
+    /// It takes keys and values in turn, and keeps them as a body's data.
+    SetsData,
     /// It takes a collection apart, or adds to one.
     Accesses(Access),
     /// What the second pass knows of its result, from its positional arguments, if its `gives` cannot say it.

@@ -24,6 +24,9 @@ pub struct SensorReading {
     span: Span,
     /// The walk's count of readings before this one, which tells what forms it lies inside.
     order: u32,
+    /// In a warning: whether the action that uses it is cut after a time.
+    #[serde(skip)]
+    is_bounded: bool,
 }
 
 impl SensorReading {
@@ -86,8 +89,8 @@ pub struct CallStart {
 /// What a function does with readings, for its summary.
 #[derive(Default)]
 pub struct CallReadings {
-    /// The arguments that an action reads again and again.
-    held: Vec<usize>,
+    /// The arguments that an action reads again and again, each with whether that action is cut after a time.
+    held: Vec<(usize, bool)>,
     /// The first of its own warnings.
     warning: Option<PendingWarning>,
     fresh: Vec<(WordId, Identity)>,
@@ -118,7 +121,7 @@ impl Readings {
             return None;
         }
         self.note_fresh((sensor, subject));
-        Some(self.number(SensorReading { sensor, subject, span, order: 0 }))
+        Some(self.number(SensorReading { sensor, subject, span, order: 0, is_bounded: false }))
     }
 
     fn note_fresh(&mut self, read: (WordId, Identity)) {
@@ -151,7 +154,8 @@ impl Readings {
         }
     }
 
-    /// Takes out the warnings since `start` that are `settled`, and gives the first of them.
+    /// Takes out the warnings since `start` that are `settled`, and gives the first of them. One whose action is
+    /// not bounded goes before the others, since less can excuse it.
     fn dismiss(
         &mut self,
         start: WalkPoint,
@@ -159,7 +163,29 @@ impl Readings {
     ) -> Option<PendingWarning> {
         let dismissed: Vec<PendingWarning> =
             self.pending.extract_if(start.pending.., |warning| settled(warning.reading())).collect();
-        dismissed.first().copied()
+        dismissed
+            .into_iter()
+            .min_by_key(|warning| warning.reading().is_some_and(|reading| reading.is_bounded))
+    }
+
+    /// Says whether the actions since `start` are cut after a time.
+    pub fn set_bounded(&mut self, start: WalkPoint, is_bounded: bool) {
+        for warning in self.pending.iter_mut().skip(start.pending) {
+            if let PendingWarning::Stale(_, reading) | PendingWarning::Passed(_, reading) = warning {
+                reading.is_bounded = is_bounded;
+            }
+        }
+    }
+
+    /// The forms since `start` are a pass of a handler or a loop. A reading that it takes for a bounded action, such
+    /// as the direction of a knockback, is meant. An earlier reading is used for as long as there are passes.
+    pub fn end_pass(&mut self, start: WalkPoint, is_endless: bool) {
+        self.dismiss(start, |reading| {
+            reading.is_some_and(|reading| reading.is_bounded && reading.order >= start.readings)
+        });
+        if is_endless {
+            self.set_bounded(start, false);
+        }
     }
 
     /// The forms since `start` run again and again, so the readings among them are renewed.
@@ -200,9 +226,10 @@ impl Readings {
         };
         let warning = self.take_if_each_step(WalkPoint { readings: own, ..start.point });
         let left = self.pending.drain(start.point.pending..);
-        let mut held: Vec<usize> = left.filter_map(|warning| argument(warning.reading()?)).collect();
+        let used = |reading: SensorReading| Some((argument(reading)?, reading.is_bounded));
+        let mut held: Vec<_> = left.filter_map(|warning| used(warning.reading()?)).collect();
         held.sort_unstable();
-        held.dedup();
+        held.dedup_by_key(|(index, _)| *index);
         let body = std::mem::replace(&mut self.argument, start.outer);
         let (fresh, draws) = body.map(|body| (body.fresh, body.draws)).unwrap_or_default();
         let (from_argument, own) = (result.and_then(argument), result.filter(|reading| reading.order >= own));
@@ -218,7 +245,9 @@ impl Readings {
         bodies: &[Identity],
         call: Span,
     ) -> Option<SensorReading> {
-        let held = summary.held.iter().filter_map(|&index| Some((places.get(index)?, args[index].reading?)));
+        let held = summary.held.iter().filter_map(|&(index, is_bounded)| {
+            Some((places.get(index)?, SensorReading { is_bounded, ..args[index].reading? }))
+        });
         self.pending.extend(held.map(|(place, reading)| PendingWarning::Passed(*place, reading)));
         summary.warning.into_iter().for_each(|warning| self.called(warning));
         summary

@@ -35,6 +35,8 @@ pub struct Environment {
 enum Shared {
     Variable(GlobalId),
     Event(Name),
+    /// A key in the data of any body.
+    Data(Name),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -128,6 +130,9 @@ impl Walk<'_> {
         let current = self.variables.current;
         let earlier = self.variables.environments[current].locals.get(&id).copied();
         let cell = match earlier.filter(|cell| cell.is_assigned) {
+            Some(cell) if cell.fact.is_function() && fact.shape == ValueKind::Nil => {
+                Cell { is_read: false, ..cell }
+            }
             Some(cell) => Cell { is_read: false, ..self.assigned(cell, fact) },
             None => Cell { fact, place, ..Cell::default() },
         };
@@ -140,9 +145,15 @@ impl Walk<'_> {
             VarRef::Global(id) => self.assign_shared(Shared::Variable(id), fact),
             VarRef::Local(id) => {
                 let Some((owner, &old)) = self.variables.find(id) else { return };
-                let new = self.assigned(old, fact);
+                // A local that is only ever set to one function, as by `letfn`, is that function.
+                let is_same = self.is_same_function(old.fact, fact);
+                let new = if is_same || (old.fact.shape == ValueKind::Nil && fact.is_function()) {
+                    Cell { fact: fact.stored(), place: None, is_assigned: true, ..old }
+                } else {
+                    self.assigned(old, fact)
+                };
                 let environment = &mut self.variables.environments[owner];
-                environment.is_unsettled |= old.is_read && new.fact != old.fact;
+                environment.is_unsettled |= old.is_read && new.fact != old.fact && !is_same;
                 environment.locals.insert(id, new);
             }
         }
@@ -158,16 +169,36 @@ impl Walk<'_> {
     /// What is known of the data of the events of this type that the source sends.
     pub fn receive(&mut self, event: Fact) -> Option<Fact> {
         let ValueKind::Keyword(name) = event.shape else { return None };
-        let cell = Cell { is_read: true, ..self.shared(Shared::Event(name)) };
-        self.variables.shared.insert(Shared::Event(name), cell);
-        Some(cell.fact).filter(|fact| fact.shape != ValueKind::Nothing)
+        Some(self.read_shared(Shared::Event(name))).filter(|fact| fact.shape != ValueKind::Nothing)
+    }
+
+    /// Notes the keys and values that are set on a body. Only frames are kept, since bodies of different kinds may
+    /// use one key for different quantities.
+    pub(super) fn set_data(&mut self, entries: &[Fact]) {
+        for [key, value] in entries.as_chunks().0 {
+            if let (ValueKind::Keyword(name), Some(_)) = (key.shape, value.frame) {
+                let vector = Fact { frame: value.frame, ..Fact::of_shape(ValueKind::Vector) };
+                self.assign_shared(Shared::Data(name), vector);
+            }
+        }
+    }
+
+    pub(super) fn data_under(&mut self, key: Name) -> Option<Fact> {
+        let frame = self.read_shared(Shared::Data(key)).frame;
+        frame.map(|_| Fact { frame, ..Fact::default() })
+    }
+
+    fn read_shared(&mut self, key: Shared) -> Fact {
+        let cell = Cell { is_read: true, ..self.shared(key) };
+        self.variables.shared.insert(key, cell);
+        cell.fact
     }
 
     fn shared(&self, key: Shared) -> Cell {
         self.variables.shared.get(&key).copied().unwrap_or_else(|| {
             let earlier = match key {
                 Shared::Variable(id) => self.loaded.global(id).followed.fact,
-                Shared::Event(_) => None,
+                Shared::Event(_) | Shared::Data(_) => None,
             };
             Cell { fact: earlier.unwrap_or(Fact::of_shape(ValueKind::Nothing)), ..Cell::default() }
         })

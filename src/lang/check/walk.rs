@@ -183,7 +183,7 @@ impl<'t> Walk<'t> {
             ExprKind::Loop(locals, body) => self.repeat(locals, body, expr.span),
             ExprKind::Recur(parts) => self.recur(parts),
             ExprKind::Map(parts) => self.map(expr, parts),
-            ExprKind::Function(lambda) => (self.function(lambda, None), TimeUse::default()),
+            ExprKind::Function(lambda) => (self.function(lambda, None, false), TimeUse::default()),
             ExprKind::Call(callee, args) => self.call(callee, args, expr.span),
             ExprKind::Word(call) => self.word(call, expr.span),
             ExprKind::Vector(items) => self.vector(items),
@@ -350,11 +350,25 @@ impl<'t> Walk<'t> {
         test.truth().filter(|_| self.calls.is_inside_one())
     }
 
+    /// Walks a branch. If it is ruled out, the values that it would get are meant for another, and need not fit.
+    fn branch(&mut self, branch: &'t Expr, is_ruled_out: bool) -> (Fact, TimeUse) {
+        let reported = self.diagnostics.len();
+        let outcome = self.expr(branch);
+        if is_ruled_out {
+            self.diagnostics.extract_if(reported.., |found| found.is_error()).for_each(drop);
+        }
+        outcome
+    }
+
     fn branches(&mut self, arms: &'t [(Expr, Expr)], mut otherwise: &'t Expr) -> (Fact, TimeUse) {
         let (mut tests, mut reading) = (TimeUse::default(), None);
         let mut outcomes = Vec::with_capacity(arms.len());
+        let mut is_taken = false;
         for (test, result) in arms {
             let (fact, mut flow) = self.test(test);
+            // A switch such as `(def debug false)` is there to be changed.
+            let is_switch = matches!(test.kind, ExprKind::Constant(_) | ExprKind::Get(VarRef::Global(_)));
+            let truth = fact.truth().filter(|_| !is_switch);
             flow.endless.take_if(|endless| self.warn_blocked_loop(*endless, std::slice::from_ref(result)));
             (tests, reading) = (tests.then(flow), reading.or(fact.reading));
             match self.decided(fact) {
@@ -364,14 +378,19 @@ impl<'t> Walk<'t> {
                     break;
                 }
                 None => {
-                    let (fact, flow) = self.expr(result);
+                    let (fact, flow) = self.branch(result, is_taken || truth == Some(false));
+                    is_taken |= truth == Some(true);
                     outcomes.push((fact, tests.then(flow)));
                 }
             }
         }
-        let (fact, flow) = self.expr(otherwise);
-        let either =
-            |last: (Fact, TimeUse), arm: (Fact, TimeUse)| (self.join(arm.0, last.0), arm.1.either(last.1));
+        let (fact, flow) = self.branch(otherwise, is_taken);
+        let either = |(last, after): (Fact, TimeUse), (arm, flow): (Fact, TimeUse)| {
+            let mut fact = self.join(arm, last);
+            fact.frame_depends_on_branch |=
+                fact.has_two_frames && arm.frame.is_some() && last.frame.is_some();
+            (fact, flow.either(after))
+        };
         let (fact, flow) = outcomes.into_iter().rfold((fact, tests.then(flow)), either);
         // A body is meant to be chosen once, whatever the choice depended on.
         (Fact { reading: fact.reading.or(reading.filter(|_| fact.shape != ValueKind::Name)), ..fact }, flow)
@@ -412,6 +431,7 @@ impl<'t> Walk<'t> {
         self.loops.push((locals, is_endless));
         let (fact, mut flow) = self.expr(body);
         self.loops.pop();
+        self.readings.end_pass(start, is_endless);
         if flow.steps {
             self.readings.sampled_since(start);
         }

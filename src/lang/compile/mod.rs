@@ -48,7 +48,8 @@ pub enum Mode {
     /// Each is a program, and adds to what has been defined.
     Prompt,
     /// The same, and each is a function of these parameters, such as the locals at a breakpoint.
-    PromptWith(Vec<Arc<str>>),
+    /// Each name comes with whether its value can be called.
+    PromptWith(Vec<(Arc<str>, bool)>),
     /// They make one program, and add to what has been defined.
     Sequence,
     /// They are the body of a function with these parameters, and what they define is local.

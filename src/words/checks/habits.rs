@@ -48,7 +48,10 @@ fn is_inert(walk: &Walk, form: &Expr) -> bool {
         ExprKind::Vector(parts) | ExprKind::Map(parts) => parts.iter().all(|part| is_inert(walk, part)),
         ExprKind::Word(call) => {
             let word = &walk.loaded.dictionary[call.word];
-            let is_plain = word.is_pure() && word.operator != Some(Operator::Apply) && word.checks.is_empty();
+            let only_gives = |rule: &CheckRule| matches!(rule, CheckRule::Accesses(_) | CheckRule::KeepsAxis);
+            let is_plain = word.is_pure()
+                && word.operator != Some(Operator::Apply)
+                && word.checks.iter().all(only_gives);
             (is_plain || word.kind == Kind::Random) && call.positional.iter().all(|part| is_inert(walk, part))
         }
         _ => false,

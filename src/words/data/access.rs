@@ -74,7 +74,7 @@ fn get(heap: &mut Heap, coll: Arg, key: Value, default: Option<Value>) -> Result
 
 /// As `get`, through nested collections, with each key of `path` in turn.
 /// > (get-in {:legs [{:mass 2}]} [:legs 0 :mass]) ;=> 2
-#[word]
+#[word(check = Accesses(Access::Path))]
 pub fn get_in(heap: &mut Heap, mut coll: Arg, path: Arg, default: Option<Value>) -> Result<Option<Value>> {
     for key in path_keys(heap, path)? {
         match lookup(heap, coll, key)? {

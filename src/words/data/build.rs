@@ -61,7 +61,7 @@ fn nonzero_step(arg: Arg) -> Result<f64> {
 
 /// `coll` with `x` in front. A list or `nil` gives a list, and any other collection a vector.
 /// > (cons 0 [1 2]) ;=> [0 1 2]
-#[word]
+#[word(check = Accesses(Access::Prepended))]
 fn cons(heap: &mut Heap, x: Value, coll: Arg) -> Result<Value> {
     heap.afford(ONE_ADDITION)?;
     let rest = if coll.value.is_nil() { heap.list(&[]) } else { sequence(heap, coll)? };
@@ -81,7 +81,7 @@ fn conj(heap: &mut Heap, coll: Arg, x: Rest) -> Result<Value> {
 
 /// `to` with each item of `from` added, as by `conj`.
 /// > (into {} [[:a 1] [:b 2]]) ;=> {:a 1, :b 2}
-#[word]
+#[word(check = Accesses(Access::Concatenated))]
 fn into(heap: &mut Heap, to: Arg, from: Arg) -> Result<Value> {
     if let (Value::Map(_), Value::Map(_)) = (to.value, from.value) {
         return maps::with_entries(heap, to.value, once(from));
@@ -118,7 +118,7 @@ fn with_items(heap: &mut Heap, coll: Arg, new: &[Value]) -> Result<Value> {
 
 /// A vector of the items of each collection in turn.
 /// > (concat [1] nil '(2 3) [4]) ;=> [1 2 3 4]
-#[word]
+#[word(check = Accesses(Access::Concatenated))]
 fn concat(heap: &mut Heap, mut coll: Rest) -> Result<Value> {
     let Some(first) = coll.next() else { return Ok(heap.vector(&[])) };
     // The first collection is shared, not copied, so that adding to a long one is cheap.

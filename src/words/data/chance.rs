@@ -8,7 +8,7 @@ words! { rand_nth, shuffle }
 
 /// One of the items, each as likely as any other. It draws as `random` does.
 /// > (contains? #{:left :right} (rand-nth [:left :right])) ;=> true
-#[word(Random)]
+#[word(Random, check = Accesses(Access::AnyItem))]
 fn rand_nth(cx: &mut Cx, coll: Arg) -> Result<Option<Value>> {
     let length = count(cx.heap, coll)?;
     if length == 0 {
@@ -22,7 +22,7 @@ fn rand_nth(cx: &mut Cx, coll: Arg) -> Result<Option<Value>> {
 
 /// A vector of the items in a random order, each order as likely as any other. It draws as `random` does.
 /// > (sort (shuffle [1 2 3])) ;=> [1 2 3]
-#[word(Random)]
+#[word(Random, check = Accesses(Access::Selection))]
 fn shuffle(cx: &mut Cx, coll: Arg) -> Result<Vec<Value>> {
     let mut items = items(cx.heap, coll)?;
     cx.heap.meter.charge(4 * items.len())?;

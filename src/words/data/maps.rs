@@ -90,7 +90,7 @@ fn vals(heap: &mut Heap, map: Arg) -> Result<Value> {
 
 /// One map with the entries of all. Where keys are equal, the last value wins. `nil` adds nothing.
 /// > (merge {:a 1 :b 2} nil {:b 3}) ;=> {:a 1, :b 3}
-#[word]
+#[word(check = Accesses(Access::Merged))]
 fn merge(heap: &mut Heap, mut map: Rest) -> Result<Option<Value>> {
     map.clone().try_for_each(|arg| map_or_nil(arg).map(drop))?;
     map.find(|arg| !arg.value.is_nil()).try_map(|first| with_entries(heap, first.value, map))

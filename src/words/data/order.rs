@@ -8,7 +8,7 @@ words! { sort_by_keys }
 
 /// The items, in the natural order of their keys. Items with equal keys keep their order.
 /// > (sort [2 1]) ;=> [1 2]
-#[word(hidden)]
+#[word(hidden, check = Accesses(Access::Selection))]
 fn sort_by_keys(heap: &mut Heap, keys: Arg, items: Arg) -> Result<Vec<Value>> {
     let (keys, items) = (super::items(heap, keys)?, super::items(heap, items)?);
     let count = keys.len().min(items.len());

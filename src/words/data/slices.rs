@@ -7,28 +7,28 @@ words! { rest, butlast, take, drop, partition, reverse }
 
 /// All but the first item. A list gives a list, and any other collection a vector.
 /// > (rest [1 2 3]) ;=> [2 3]
-#[word]
+#[word(check = Accesses(Access::Rest))]
 fn rest(heap: &mut Heap, coll: Arg) -> Result<Value> {
     sequence(heap, coll).map(|items| heap.skip(items, 1))
 }
 
 /// A vector of all but the last item.
 /// > (butlast [1 2 3]) ;=> [1 2]
-#[word]
+#[word(check = Accesses(Access::Selection))]
 fn butlast(heap: &mut Heap, coll: Arg) -> Result<Value> {
     items(heap, coll).map(|items| heap.vector(&items[..items.len().saturating_sub(1)]))
 }
 
 /// A vector of the first `n` items, or of all if there are fewer.
 /// > (take 2 [:a :b :c]) ;=> [:a :b]
-#[word]
+#[word(check = Accesses(Access::Selection))]
 fn take(heap: &mut Heap, #[arg(how_many(arg))] n: usize, coll: Arg) -> Result<Vec<Value>> {
     first_items(heap, coll, n)
 }
 
 /// A vector of all but the first `n` items.
 /// > (drop 2 [:a :b :c]) ;=> [:c]
-#[word]
+#[word(check = Accesses(Access::Selection))]
 fn drop(heap: &mut Heap, #[arg(how_many(arg))] n: usize, coll: Arg) -> Result<Value> {
     sequence(heap, coll).map(|items| heap.skip(heap.as_vector(items), n))
 }
@@ -54,7 +54,7 @@ fn partition(heap: &mut Heap, n: Arg, step: Arg, coll: Option<Arg>) -> Result<Ve
 
 /// A vector of the items, last first.
 /// > (reverse [1 2 3]) ;=> [3 2 1]
-#[word]
+#[word(check = Accesses(Access::Selection))]
 fn reverse(heap: &mut Heap, coll: Arg) -> Result<Vec<Value>> {
     let mut items = items(heap, coll)?;
     items.reverse();

@@ -40,7 +40,7 @@ fn abs(x: Numeric) -> Numeric {
 
 /// -1, 0 or 1, as `x` is below, at or above zero.
 /// > (sign -0.2) ;=> -1
-#[word(gives = Number)]
+#[word(gives = Number, check = KeepsAxis)]
 fn sign(x: f64) -> f64 {
     if x == 0.0 { 0.0 } else { x.signum() }
 }

@@ -35,7 +35,7 @@ fn wait(cx: &Cx, t: Option<Delay>) -> Result<Request> {
 /// > (bind (body (ball 10cm))
 /// >   (during 2s (force [3N 0 0]))
 /// >   (expect-near (speed) 6 1e-3))
-#[word(Waits, check = ArgumentHint(Dimension::ANGLE, SHAFT_HINT))]
+#[word(Waits, check = ArgumentHint(Dimension::ANGLE, SHAFT_HINT), check = Bounds)]
 fn during(cx: &Cx, t: Delay, #[arg(Inline)] _forms: ()) -> Result<Request> {
     Ok(timed(cx, t, Request::Enter))
 }

@@ -16,7 +16,7 @@ words! { data, set_data, update_data, tags, is_tagged }
 /// The map of data that the body carries. One key of it is read by `(:hp b)`, `get` or a map pattern. A handle
 /// keeps it after its body is removed.
 /// > (data (body (ball 1) :data {:hp 100})) ;=> {:hp 100}
-#[word(Sensor, check = Steady, check = Lookups(check_lookup))]
+#[word(Sensor, check = Steady, check = Lookups(check_lookup), check = Gives(|walk, _| Some(walk.body_data())))]
 fn data(cx: &mut Cx, b: SubjectArg) -> Result<Value> {
     let data = match subject(cx, b) {
         Some(handle @ Value::Handle(Handle { kind: HandleKind::Body, .. })) => cx.heap.attached_to(handle),
@@ -44,7 +44,7 @@ fn body_to_change(cx: &mut Cx, b: Option<Arg>) -> Result<BodyId> {
 /// > (bind (body (ball 1) :data {:hp 100})
 /// >   (set-data :state :fleeing)
 /// >   (data)) ;=> {:hp 100, :state :fleeing}
-#[word(Instant, usage("(set-data b? key value…)"))]
+#[word(Instant, usage("(set-data b? key value…)"), check = SetsData)]
 fn set_data(cx: &mut Cx, b: SubjectArg, key: Arg, value: Arg, more: Rest) -> Result<()> {
     let last = more.clone().last().unwrap_or(value);
     // With two arguments a body would pass for a key.

@@ -31,7 +31,7 @@ fn position(b: TargetPosition) -> DVec3 {
 
 /// The y of the body's position.
 /// > (height (body (ball 1) :at [1 2 3])) ;=> 2
-#[word(Sensor, gives(LENGTH))]
+#[word(Sensor, gives(LENGTH), check = PartOf("position"))]
 fn height(b: TargetPosition) -> f64 {
     b.0.y
 }
@@ -76,7 +76,7 @@ impl<'a> Resolve<'a> for SensedPoint {
 
 /// The size of the body's velocity.
 /// > (speed (body (ball 1) :velocity [3 4 0])) ;=> 5
-#[word(Sensor, gives(SPEED))]
+#[word(Sensor, gives(SPEED), check = PartOf("velocity"))]
 fn speed(b: TargetVelocity) -> f64 {
     b.0.length()
 }

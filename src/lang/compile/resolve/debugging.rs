@@ -35,13 +35,20 @@ impl Resolver<'_, '_> {
         let Mode::PromptWith(names) = &self.file.mode else { return false };
         names
             .get(local.0 as usize)
-            .is_some_and(|name| self.locals[local.0 as usize].shown_name.as_ref() == Some(name))
+            .is_some_and(|(name, _)| self.locals[local.0 as usize].shown_name.as_ref() == Some(name))
+    }
+
+    /// Whether a local is given, and is a value such as a number. The user did not write it around the form, so it
+    /// does not hide a word that the form calls.
+    pub(super) fn is_given_data(&self, local: LocalId) -> bool {
+        let Mode::PromptWith(names) = &self.file.mode else { return false };
+        self.is_given(local) && !names[local.0 as usize].1
     }
 
     /// Binds the names that a top-level form is given, if any.
     pub(super) fn bind_given(&mut self) -> Vec<LocalId> {
         let Mode::PromptWith(names) = &self.file.mode else { return Vec::new() };
-        names.clone().iter().map(|name| self.bind(name, SyntaxContext::default())).collect()
+        names.clone().iter().map(|(name, _)| self.bind(name, SyntaxContext::default())).collect()
     }
 }
 

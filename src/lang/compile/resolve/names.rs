@@ -125,8 +125,15 @@ impl Resolver<'_, '_> {
     ) -> Option<Lookup> {
         let mut scope = self.scope.iter().rev();
         if let Some(binding) = scope.find(|binding| binding.mark == origin.mark && binding.name == *name) {
-            self.locals[binding.local.0 as usize].is_shared |= binding.function_depth != self.function_depth;
-            return Some(Lookup::Local(binding.local));
+            let (local, is_shared) = (binding.local, binding.function_depth != self.function_depth);
+            if is_called
+                && self.is_given_data(local)
+                && let Some(outer) = self.meaning(&global_name(name, origin), origin, is_called)
+            {
+                return Some(Lookup::Outer(outer));
+            }
+            self.locals[local.0 as usize].is_shared |= is_shared;
+            return Some(Lookup::Local(local));
         }
         self.meaning(&global_name(name, origin), origin, is_called).map(Lookup::Outer)
     }
