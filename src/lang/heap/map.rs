@@ -41,12 +41,12 @@ pub struct LargeMap {
 impl Heap {
     /// From keys and values in turn. Of two equal keys, the first decides the position and the last the value.
     pub fn map(&mut self, keys_and_values: &[Value]) -> Result<Value> {
+        self.new_map(keys_and_values).map(Value::Map)
+    }
+
+    fn new_map(&mut self, keys_and_values: &[Value]) -> Result<Ref> {
         let (entries, _) = keys_and_values.as_chunks::<2>();
-        Ok(Value::Map(if entries.len() <= MAX_SMALL {
-            self.new_small(entries)?
-        } else {
-            self.new_large(entries)?
-        }))
+        if entries.len() <= MAX_SMALL { self.new_small(entries) } else { self.new_large(entries) }
     }
 
     /// A map of a few keywords, all different, which are given without their colons.
@@ -142,14 +142,19 @@ impl Heap {
     }
 
     /// Any value but a map is taken for an empty one.
+    #[inline(always)]
     pub fn assoc(&mut self, map: Value, key: Value, value: Value) -> Result<Value> {
         let Value::Map(at) = map else { return self.map(&[key, value]) };
+        self.assoc_at(at, key, value).map(Value::Map)
+    }
+
+    fn assoc_at(&mut self, at: Ref, key: Value, value: Value) -> Result<Ref> {
         let Some(table) = self.table(at) else {
             let end = self.leaf(at).len();
             return match self.find_small(self.leaf(at), &key, 0)? {
-                Some(index) => Ok(Value::Map(self.spliced_leaf(at, index + 1..index + 2, &[value]))),
-                None if end < 2 * MAX_SMALL => Ok(Value::Map(self.spliced_leaf(at, end..end, &[key, value]))),
-                None => self.rebuilt(map, &[key, value]),
+                Some(index) => Ok(self.spliced_leaf(at, index + 1..index + 2, &[value])),
+                None if end < 2 * MAX_SMALL => Ok(self.spliced_leaf(at, end..end, &[key, value])),
+                None => self.rebuilt(Value::Map(at), &[key, value]),
             };
         };
         let hash = self.hash_at(&key, 0)? as u32;
@@ -165,14 +170,14 @@ impl Heap {
                 LargeMap { entries, index, count: table.count + 1, ..table }
             }
         };
-        Ok(Value::Map(self.allocate(Object::LargeMap(table))))
+        Ok(self.allocate(Object::LargeMap(table)))
     }
 
     /// As `assoc` for each key and value in turn.
     pub fn assoc_all(&mut self, mut map: Value, keys_and_values: &[Value]) -> Result<Value> {
         // Each `assoc` leaves a path of garbage, so beyond a few it is cheaper to start afresh.
         if keys_and_values.len() > 2 + self.entry_count(map).unwrap_or(0) / 4 {
-            return self.rebuilt(map, keys_and_values);
+            return self.rebuilt(map, keys_and_values).map(Value::Map);
         }
         for &[key, value] in keys_and_values.as_chunks().0 {
             self.afford(INDEX_COST)?;
@@ -204,7 +209,7 @@ impl Heap {
             leading: table.leading + skipped as u32,
         };
         let smaller = Value::Map(self.allocate(Object::LargeMap(table)));
-        if table.tombstones > table.count { self.rebuilt(smaller, &[]) } else { Ok(smaller) }
+        if table.tombstones > table.count { self.rebuilt(smaller, &[]).map(Value::Map) } else { Ok(smaller) }
     }
 
     #[inline]
@@ -272,11 +277,11 @@ impl Heap {
         Ok(None)
     }
 
-    fn rebuilt(&mut self, map: Value, more: &[Value]) -> Result<Value> {
+    fn rebuilt(&mut self, map: Value, more: &[Value]) -> Result<Ref> {
         self.afford(2 * self.entry_count(map).unwrap_or(0) + more.len())?;
         let old = self.entries(map).into_iter().flatten().flat_map(<[Value; 2]>::from);
         let items: Vec<Value> = old.chain(more.iter().copied()).collect();
-        self.map(&items)
+        self.new_map(&items)
     }
 
     fn new_small(&mut self, entries: &[[Value; 2]]) -> Result<Ref> {

@@ -182,6 +182,7 @@ impl Heap {
         self.like(sequence, longer)
     }
 
+    #[inline(always)]
     pub fn push_back(&mut self, sequence: Value, items: &[Value]) -> Value {
         let at = self.stored(sequence);
         let longer = self.appended(at, items);
@@ -293,6 +294,7 @@ impl Heap {
     }
 
     /// A sequence that is all in its head is stored as that leaf.
+    #[inline(always)]
     fn new_deque(&mut self, deque: Deque) -> Ref {
         let length = deque.length();
         let is_leaf = length == usize::from(deque.head_length) && length == self.leaf(deque.head).len();

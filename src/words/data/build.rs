@@ -72,6 +72,7 @@ fn cons(heap: &mut Heap, x: Value, coll: Arg) -> Result<Value> {
 /// `[key value]` pairs and other maps.
 /// > (conj [1 2] 3 4) ;=> [1 2 3 4]
 #[word(check = Accesses(Access::Extended))]
+#[inline(always)]
 fn conj(heap: &mut Heap, coll: Arg, x: Rest) -> Result<Value> {
     match coll.value {
         Value::Map(_) => maps::with_entries(heap, coll.value, x),
@@ -93,6 +94,7 @@ fn into(heap: &mut Heap, to: Arg, from: Arg) -> Result<Value> {
     }
 }
 
+#[inline(always)]
 fn with_items(heap: &mut Heap, coll: Arg, new: &[Value]) -> Result<Value> {
     match coll.value {
         Value::Vector(_) | Value::Vec3(_) => {

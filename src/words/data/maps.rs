@@ -20,6 +20,7 @@ fn hash_map(heap: &mut Heap, keys_and_values: Rest) -> Result<Value> {
 /// indices, and the one just past the end adds an item.
 /// > (assoc {:a 1} :b 2 :a 3) ;=> {:a 3, :b 2}
 #[word(usage("(assoc coll key value…)"), check = Accesses(Access::Updated))]
+#[inline(always)]
 fn assoc(heap: &mut Heap, coll: Arg, key: Arg, value: Value, mut more: Rest) -> Result<Value> {
     check_pairs(&more)?;
     let mut changed = with_key(heap, coll, key, value)?;
@@ -159,6 +160,7 @@ fn check_pairs(pairs: &Rest) -> Result<()> {
     }
 }
 
+#[inline(always)]
 fn with_key(heap: &mut Heap, coll: Arg, key: Arg, value: Value) -> Result<Value> {
     heap.afford(ONE_CHANGE)?;
     if let Value::Map(_) | Value::Nil = coll.value {

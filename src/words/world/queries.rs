@@ -69,8 +69,8 @@ fn in_zone(cx: &mut Cx, b: SubjectArg, zone: ZoneId) -> Result<bool> {
 #[word(Sensor, check = Steady, check = Gives(body_list))]
 fn zone_bodies(cx: &mut Cx, zone: ZoneId) -> Result<Vec<Value>> {
     let bodies = cx.world.bodies_in(zone).into_iter().map(Occupant::Body);
-    let inside = bodies.chain(cx.world.own.softs_in(zone).map(Occupant::Soft)).collect();
-    handles(cx, inside)
+    let inside: Vec<_> = bodies.chain(cx.world.own.softs_in(zone).map(Occupant::Soft)).collect();
+    handles(cx, inside.into_iter())
 }
 
 #[derive(Options)]
@@ -141,8 +141,11 @@ fn nearby(
 ) -> Result<Vec<Value>> {
     let (p, filter) = (frames::place(cx, p, cx.live_target(), Frame::World)?, filter.resolve(cx)?);
     let bodies = cx.world.nearby(p, radius, &filter).map_err(|invalid| invalid_field(call, invalid))?;
+    if cx.world.own.softs().is_empty() {
+        return handles(cx, bodies.into_iter().map(Occupant::Body));
+    }
     let found = cx.world.own.with_softs_nearby(bodies, p, radius, &filter);
-    handles(cx, found)
+    handles(cx, found.into_iter())
 }
 
 impl From<Occupant> for Thing {
@@ -238,7 +241,7 @@ fn hit_map<Id>(cx: &mut Cx, body: Value, hit: QueryHit<Id>) -> Value {
     ])
 }
 
-fn handles(cx: &mut Cx, found: Vec<Occupant>) -> Result<Vec<Value>> {
+fn handles(cx: &mut Cx, found: impl ExactSizeIterator<Item = Occupant>) -> Result<Vec<Value>> {
     cx.heap.meter.charge(10 * found.len())?;
-    Ok(found.into_iter().map(|occupant| cx.handle(occupant.into())).collect())
+    Ok(found.map(|occupant| cx.handle(occupant.into())).collect())
 }
