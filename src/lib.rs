@@ -67,9 +67,11 @@ pub use physics::Unsupported;
 pub use runtime::{Activity, ActivityState, Cell, Influence, Parameter, ProgramInfo};
 pub use runtime::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
 pub use runtime::{Appearance, BodyKind, Geometry, Joint, Mesh, Shape, SoftBody};
-pub use runtime::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, Value};
+pub use runtime::{
+    Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, StatefulFunction, Value,
+};
 pub use runtime::{Error, MotionRuntime, Place, Problem, ProgramHandle, Report, RunOptions};
-pub use runtime::{Hinge, Hit, Motor, Ray, Region, Solid, Touch};
+pub use runtime::{Hinge, Hit, Motor, NewBody, Ray, Region, Setting, Solid, Touch};
 pub use runtime::{Link, Transport};
 pub use runtime::{Restored, Snapshot};
 pub use runtime::{Take, TestCase, TestSuite};

@@ -4,6 +4,7 @@
 //! reference pages, and a test that runs its example. The compiler learns all that it knows of the world's words
 //! from their declarations, and nothing from their names.
 
+use std::any::Any;
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -98,6 +99,8 @@ pub enum Native {
     Constant(f64),
     Pure(PureFn),
     Host(HostFn),
+    /// A host's function that has effects. Only the environment knows its type, and how to call it.
+    Impure(Arc<dyn Any + Send + Sync>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -291,7 +294,7 @@ impl Word {
     }
 
     pub fn is_hosts(&self) -> bool {
-        matches!(self.native, Native::Host(_))
+        matches!(self.native, Native::Host(_) | Native::Impure(_))
     }
 
     /// Whether it can be passed as a value: not if the compiler must treat its arguments specially.

@@ -1,7 +1,7 @@
 //! The world that scripts act on, which is Jounce's own or one that a host lends.
 //!
-//! What every world has is the trait [`World`]: bodies, their sensors and loads, zones and queries. What only Jounce's
-//! own has is on [`RapierWorld`]: shapes, joints, named points, characters, soft bodies, media and flows. A runtime
+//! What every world has is the trait [`World`]: bodies, their sensors, loads and moves, zones and queries. What only
+//! Jounce's own has is on [`RapierWorld`]: joints, named points, particles, soft bodies, media and flows. A runtime
 //! always has a world of its own. Beside a host's that one stays empty, so a search in it simply finds nothing.
 
 use std::ops::{Deref, DerefMut};

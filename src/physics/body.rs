@@ -116,7 +116,7 @@ impl BodySettings {
     }
 
     /// Validates every setting, and computes the mass properties of a body with these shapes.
-    pub(super) fn checked_mass(&self, shapes: &[Shape]) -> Result<MassProperties, InvalidField> {
+    pub fn checked_mass(&self, shapes: &[Shape]) -> Result<MassProperties, InvalidField> {
         self.check()?;
         if self.kind != BodyKind::Fixed && shapes.iter().any(|shape| *shape.geometry() == Geometry::Plane) {
             return Err(Violation::PlaneMoves.of("type"));
@@ -141,7 +141,7 @@ impl BodySettings {
         Ok(MassProperties { mass, center: self.center_of_mass.unwrap_or(solid.center), inertia })
     }
 
-    pub(super) fn check(&self) -> Result<(), InvalidField> {
+    pub fn check(&self) -> Result<(), InvalidField> {
         match self.mass {
             MassSpec::Mass(mass) => invalid::positive("mass", mass, MIN_MASS, MAX_MASS)?,
             MassSpec::Density(density) => invalid::positive("density", density, MIN_MASS, MAX_MASS)?,

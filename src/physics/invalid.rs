@@ -38,6 +38,12 @@ pub enum Violation {
     NameTaken,
     /// A host's world cannot do it.
     Unsupported,
+    /// A host's world has declined this method of `HostWorld`.
+    NeedsMethod(&'static str),
+    /// A host's world has declined this variant of `Setting`.
+    NeedsSetting(&'static str),
+    /// A host cannot be told of a shape's own friction or restitution.
+    ShapeMaterial,
     /// A dynamic body has nothing to spread its mass over.
     NoVolume,
     PlaneMoves,

@@ -5,6 +5,7 @@
 
 mod active_world;
 mod body;
+mod control;
 mod decomposition;
 mod flows;
 mod fracture;
@@ -19,6 +20,7 @@ mod mass;
 mod media;
 mod mesh;
 mod plane;
+mod pose_spring;
 mod rapier;
 mod regions;
 mod report;
@@ -35,6 +37,7 @@ mod world;
 
 pub use active_world::ActiveWorld;
 pub use body::{Appearance, BodyKind, BodySettings, MassSpec, Placement};
+pub use control::{BodyControl, BodyRequest, Look, PosePart};
 pub use flows::{FieldSample, Flow};
 pub use fracture::{MAX_PIECES, fracture_work};
 pub use id::{BodyId, JointId, PointId, SoftId, ZoneId};
@@ -42,10 +45,11 @@ pub use invalid::{InvalidField, MAX_DISTANCE, MAX_SPEED, Violation, place as che
 pub use joint::{BallLimits, JointDof, JointKind, JointLoad, JointSettings, JointSpring};
 pub use ledger::{Applied, Ledger, LoadKind};
 pub use load::{Approach, Axis, Effort, Load, MAX_LOAD, Shaft, ShaftRef, Timing, Wrench, fits};
-use mass::MassProperties;
+pub use mass::MassProperties;
 pub use media::{AIR_DENSITY, Extent, Fluid, Medium};
 pub use mesh::Mesh;
-pub use rapier::{ClimbLimits, JointFrames, PoseSpring, RapierWorld, ShaftOverride, rotation_by, turn_of};
+pub use pose_spring::{AngularState, LinearState, PoseSpring, StillPin};
+pub use rapier::{ClimbLimits, JointFrames, RapierWorld, ShaftOverride, rotation_by, turn_of};
 pub use rapier::{Occupant, QueryFilter, QueryHit, ZoneCrossing};
 pub use rapier::{ParticleTemplate, WorldCause};
 pub use rapier3d::VERSION as ENGINE_VERSION;

@@ -1,10 +1,13 @@
 //! The narrow interface through which every load and sensor passes.
 
+use std::any::Any;
 use std::hash::Hasher;
 
 use glam::{DQuat, DVec3};
 
-use super::{Axis, BodyId, Contact, Effort, JointId, Load, Shaft, ShaftRef, Space, StepReport, Timing};
+use super::{
+    Axis, BodyControl, BodyId, Contact, Effort, JointId, Load, Shaft, ShaftRef, Space, StepReport, Timing,
+};
 
 /// The world cannot do or tell what was asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +23,7 @@ pub enum BodyState {
 /// A world of bodies. Callers check [`World::contains`] before they read or load a body.
 ///
 /// Vectors are in the world's frame. What has a default here is what a host's world may lack.
-pub trait World: Space {
+pub trait World: Space + BodyControl {
     fn find(&self, name: &str) -> Option<BodyId>;
     fn contains(&self, body: BodyId) -> bool;
     fn name(&self, body: BodyId) -> &str;
@@ -147,6 +150,14 @@ pub trait World: Space {
     fn remove(&mut self, _body: BodyId) -> Result<(), Unsupported> {
         Err(Unsupported)
     }
+
+    /// What a host's world lends to the host's stateful words.
+    fn host_state(&mut self) -> Option<&mut dyn Any> {
+        None
+    }
+
+    /// Call when a word has had that state, by which it may have removed bodies.
+    fn review_host_state(&mut self) {}
 
     /// Feeds every body's pose and velocities to `hasher`, the same on every platform.
     fn hash_state(&self, hasher: &mut dyn Hasher) {

@@ -42,7 +42,7 @@ mod world_events;
 pub(crate) use api::check_keyword;
 pub use api::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
 pub use api::{Appearance, BodyKind, Geometry, Influence, Joint, Mesh, Shape, SoftBody};
-pub use api::{Body, Event, HostFunction, HostWord, Pose, Quantity, Script, Value};
+pub use api::{Body, Event, HostFunction, HostWord, Pose, Quantity, Script, StatefulFunction, Value};
 pub use api::{Link, Transport};
 pub use api::{parse_quantity, validate_profile};
 pub use describe::{Activity, ActivityState, ProgramInfo};
@@ -50,7 +50,7 @@ pub use describe::{Activity, ActivityState, ProgramInfo};
 pub(crate) use error::scene_time;
 pub use error::{Error, Place, Problem};
 pub use harness::Harness;
-pub use host_world::{Hinge, Hit, HostWorld, Motor, Ray, Region, Solid, Touch};
+pub use host_world::{Hinge, Hit, HostWorld, Motor, NewBody, Ray, Region, Setting, Solid, Touch};
 pub use params::Parameter;
 pub use programs::{ProgramHandle, RunOptions};
 pub use records::Cell;
@@ -75,7 +75,7 @@ use std::sync::atomic::AtomicBool;
 use executor::ExecutorScratch;
 use files::Loader;
 use prelude::*;
-use replay::journal::{ExternalReader, KeptLimits};
+use replay::journal::{ExternalReader, KeptLimits, ResultLog};
 
 use crate::lang::limits::MAX_NESTING;
 use crate::physics::{ActiveWorld, RapierWorld};
@@ -273,14 +273,19 @@ impl MotionRuntime {
         let (began, outside) =
             (self.scene.clock().start, ExternalReader::new(&self.journal, &self.additions));
         let mut files = outside.files(self.loader.files(limits));
+        let log = ResultLog::new(&self.journal, self.is_journalled());
+        let calls = api::ImpureCalls { log, loans: &self.additions.loans };
         self.physics.set_spare_pairs(limits.bodies / 3 * 2);
         let world = ActiveWorld::new(&mut self.physics, world);
-        let cx = Cx::new(&mut self.heap, world, &outside, &mut self.scene, &self.loaded, &mut files);
+        let mut cx = Cx::new(&mut self.heap, world, &outside, &mut self.scene, &self.loaded, &mut files);
+        cx.impure_words = Some(&calls);
         let mut executor = Executor::new(cx, &mut self.scratch);
         let result = limits.with_stack_for_data(|| work(&mut executor));
         executor.tidy();
         drop(files);
+        let results = calls.log.finish();
         self.note_external(began, outside.changes());
+        self.keep_results(results);
 
         // A problem keeps its source's text alive, so it is made before dead code is discarded with that text.
         for report in self.scene.outbox_mut().faults.drain(..) {

@@ -95,12 +95,15 @@ impl MotionRuntime {
     pub fn remove_source(&mut self, name: &str) -> bool {
         let setup = self.scene_setup();
         let Some(file) = self.sources.loaded.shift_remove(name) else { return false };
+        let reloaded = self.scene.form_effects().carryover.bodies.clone();
         self.retire(&file.forms.iter().map(|form| form.owner).collect());
         self.loaded.withdraw(name);
         self.loaded.mark_outdated(name);
         let unused = self.unload_unused();
         self.retire(&unused.iter().map(|form| form.owner).collect());
         self.remove_unclaimed_bodies();
+        // In a host's world its bodies go at the next step, and no source that is loaded meanwhile takes them over.
+        self.scene.form_effects_mut().carryover.bodies = reloaded;
         self.forget_texts();
         self.settle_scene(setup, SceneSetup::default());
         self.settle_sources();

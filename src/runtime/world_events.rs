@@ -47,7 +47,10 @@ pub fn take_in(cx: &mut Cx, report: &StepReport) {
     if let Some(conflict) = report.conflict {
         warn_of_conflict(cx, conflict);
     }
-    report.removed.iter().for_each(|body| cx.body_removed(*body));
+    for &body in &report.removed {
+        cx.scene.provenance_mut().forget(Thing::Body(body).key());
+        cx.body_removed(body);
+    }
     // Births come before removals, so that no new body takes the slot of one that an event tells of.
     let has_particles = !cx.scene.emitters().is_empty();
     if has_particles {

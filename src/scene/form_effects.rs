@@ -19,7 +19,7 @@ pub struct FormEffects {
     pub forms: BTreeMap<Owner, FormRecord>,
     /// The `:data` with which forms made their bodies as they started.
     pub declared_data: BTreeMap<BodyId, Value>,
-    /// Empty except during a reload.
+    /// Empty except during a reload, which in a host's world lasts until its forms have started.
     pub carryover: ReloadCarryover,
 }
 
@@ -60,6 +60,8 @@ pub struct ReloadCarryover {
     pub bodies: BTreeMap<BodyId, BodySpec>,
     /// The unnamed bodies of the starting form's last version.
     pub unnamed: UnnamedBodies,
+    /// The same for each form that waits for a host's world.
+    pub unnamed_of_waiting: BTreeMap<Owner, UnnamedBodies>,
     pub joint_frames: Vec<JointFrames>,
     /// The forms that must run again, since a change to another form removed something that they made.
     pub invalidated: BTreeSet<Owner>,

@@ -3,6 +3,8 @@
 //! A [`Cx`] borrows all of these from the runtime for as long as scripts run. It is also the VM's environment: see
 //! `environment.rs`.
 
+use std::any::Any;
+
 use super::fast_forms::FastForms;
 use super::prelude::*;
 use super::{EventKeys, built_in};
@@ -16,11 +18,28 @@ use crate::physics::ActiveWorld;
 use crate::scene::{FaultReport, MemoryCell, Scene, StateOwner};
 use crate::schedule::{Owner, ProgramId, ScopeId, ScopeKind};
 
+/// How the message ends when an impure word is called in `imagine`.
+pub const IMPURE_IN_IMAGINE: &str = "asks the host, which `imagine` cannot do";
+
+/// What calls a host's impure words, or repeats their results.
+pub trait ImpureWords {
+    fn call(
+        &self,
+        function: &dyn Any,
+        heap: &mut Heap,
+        world: &mut dyn World,
+        caller: Owner,
+        args: &Args,
+    ) -> Result<Value>;
+}
+
 pub struct Cx<'a> {
     pub heap: &'a mut Heap,
     pub world: ActiveWorld<'a>,
     /// What the host has added for actuators.
     pub host: &'a dyn Host,
+    /// `None` in the copy that `imagine` makes.
+    pub impure_words: Option<&'a dyn ImpureWords>,
     pub scene: &'a mut Scene,
     pub loaded: &'a LoadedCode,
     pub here: CallContext,
@@ -83,6 +102,7 @@ impl<'a> Cx<'a> {
             heap,
             world,
             host,
+            impure_words: None,
             scene,
             loaded,
             files,

@@ -3,7 +3,9 @@
 //! A sensor returns at once. An action's word runs again in each step, and stores its effect in the action. A word
 //! that needs the scheduler leaves a [`Request`] and returns no value, which suspends the calling coroutine.
 
-use super::context::Memory;
+use std::any::Any;
+
+use super::context::{IMPURE_IN_IMAGINE, Memory};
 use super::prelude::*;
 use crate::lang::op::FastCall;
 use crate::lang::value::{FunctionId, GlobalId, WordId};
@@ -53,6 +55,16 @@ impl Environment for Cx<'_> {
             }
             run => self.change(run, call),
         }
+    }
+
+    #[inline(never)]
+    fn call_impure(&mut self, function: &dyn Any, call: &Args) -> Result<Value> {
+        let Some(words) = self.impure_words else {
+            return Err(Fault::new(format!("`{}` {IMPURE_IN_IMAGINE}", call.word.name))
+                .hint("call it outside, and keep its value in a variable"));
+        };
+        let caller = self.owner();
+        words.call(function, self.heap, &mut *self.world, caller, call)
     }
 
     #[inline(always)]

@@ -63,7 +63,7 @@ pub fn invalid_field(call: &Args, InvalidField { field, problem }: InvalidField)
         Some(_) => format!("`:{field}`"),
         None => format!("the {field} of `{}`", call.word.shown_name()),
     };
-    let fault = explain(&call.word.name, &what, field, problem);
+    let fault = explain(call.word.shown_name(), &what, field, problem);
     match call.given_options().chain(call.given_params()).find(|(name, _)| *name == field) {
         Some((_, arg)) => arg.blame(fault),
         None => fault,
@@ -73,6 +73,10 @@ pub fn invalid_field(call: &Args, InvalidField { field, problem }: InvalidField)
 /// The message for a violation, which has no place yet. `what` is how the message speaks of the field.
 pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault {
     let units = "plain numbers are in metres, kilograms and seconds";
+    let lacking = || match what.starts_with("`:") {
+        true => format!("this world does not support {what}"),
+        false => format!("this world does not support `{word}`"),
+    };
     match problem {
         Violation::NotANumber => {
             fault(format!("{what} holds NaN"), "NaN comes from such things as (/ 0 0) and (sqrt -1)")
@@ -115,9 +119,20 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
             "a body cannot be joined to itself",
             "name another body, or leave out `:to` to join it to the world",
         ),
-        Violation::Unsupported => fault(
-            format!("this world does not support `{word}`"),
-            "the bodies here belong to the host program",
+        Violation::Unsupported => match methods_for(word) {
+            Some(methods) => fault(lacking(), format!("the host must implement {methods}")),
+            None => fault(lacking(), "the bodies here belong to the host program"),
+        },
+        Violation::NeedsMethod(method) => {
+            fault(lacking(), format!("the host must implement `HostWorld::{method}` for this body"))
+        }
+        Violation::NeedsSetting(setting) => fault(
+            lacking(),
+            format!("the host's `HostWorld::set` must take `Setting::{setting}` for this body"),
+        ),
+        Violation::ShapeMaterial => fault(
+            "in a host's world, a shape cannot have its own `:friction` or `:restitution`",
+            "give it to the body",
         ),
         Violation::NameTaken => fault("this name is taken", "choose another"),
         Violation::NoVolume => fault(
@@ -174,6 +189,23 @@ pub fn explain(word: &str, what: &str, field: &str, problem: Violation) -> Fault
             fault(format!("a scene can have at most {max} layers"), "to tell bodies apart, use `:tags`")
         }
     }
+}
+
+/// What a host's world needs for a word that has found it wanting, unless only Jounce's own world has the word.
+fn methods_for(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "mass" => "`HostWorld::mass`",
+        "inertia" | "motor" | "servo" => "`HostWorld::inertia`",
+        "energy" => "`HostWorld::mass` and `HostWorld::inertia`",
+        "impulse" | "angular-impulse" => "`HostWorld::apply_impulse`",
+        "touching" | "contacts" => "`HostWorld::contacts`",
+        "zone" | "nearby" => "`HostWorld::overlaps`",
+        "ray" => "`HostWorld::ray`",
+        "cast" => "`HostWorld::cast`",
+        "remove" => "`HostWorld::remove`",
+        "tags" => "`HostWorld::tags`",
+        _ => return None,
+    })
 }
 
 fn fault(message: impl Into<String>, hint: impl Into<String>) -> Fault {

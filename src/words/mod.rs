@@ -39,7 +39,7 @@ mod world;
 
 pub use actuators::scene_names::{BodyNames, SceneNames};
 pub use batch::BatchCx;
-pub use context::{CallContext, Cx, Memory, Request};
+pub use context::{CallContext, Cx, IMPURE_IN_IMAGINE, ImpureWords, Memory, Request};
 pub use lanes::{BatchAction, BatchLanes, Lane, LaneKind};
 pub use objects::Objects;
 use std::sync::{Mutex, OnceLock, PoisonError};

@@ -11,7 +11,7 @@ use super::Actuators;
 use super::actuator::Actuator;
 use super::host::Host;
 use super::implicit::{Plate, Prediction, forces};
-use super::loads::{HOSTS_BODIES, checked};
+use super::loads::checked;
 use super::node::{Blocker, Node, NodeResolver, kinematics};
 use super::step::StepContext;
 use crate::actuators::{ActuatorType, Blade, Definition};
@@ -84,7 +84,8 @@ impl Actuator {
         let at = resolver.place(&node, &blade.at)?;
         let normal = resolver.direction(&node, &blade.normal)?;
         if !context.world.is_own() {
-            return Err(Blocker::new("this world has no water or air for a blade", HOSTS_BODIES));
+            let hint = "the bodies here belong to the host program";
+            return Err(Blocker::new("this world has no water or air for a blade", hint));
         }
         let world = &context.world.own;
         let fluid = node.body.map_or_else(|| world.fluid_at(at), |body| world.fluid_on(body, at));

@@ -11,8 +11,6 @@ use super::work::{AppliedLoad, impulse_work};
 use crate::actuators::{ActuatorType, FramedVector, HostKind, LinearLoad, Torque};
 use crate::physics::{Axis, Load, ShaftRef, Wrench, fits};
 
-pub(super) const HOSTS_BODIES: &str = "the bodies here belong to the host program";
-
 impl Actuator {
     pub(super) fn load(&mut self, context: &mut StepContext, due: StepOutput) -> Result<(), Blocker> {
         let definition = self.definition.clone();
@@ -79,7 +77,8 @@ impl Actuator {
         }
         let after = match node.body {
             Some(body) => {
-                let refused = |_| Blocker::new("this world does not support impulses", HOSTS_BODIES);
+                let hint = "the host must implement `HostWorld::apply_impulse`";
+                let refused = |_| Blocker::new("this world does not support impulses", hint);
                 context.ledger.impulse(&mut context.world, &self.name, body, wrench).map_err(refused)?;
                 kinematics(&*context.world, body)
             }

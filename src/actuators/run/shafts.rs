@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::actuator::{Actuator, SpinState};
 use super::host::Addition;
-use super::loads::{HOSTS_BODIES, checked};
+use super::loads::checked;
 use super::node::{Blocker, Node};
 use super::ramp::SpeedRamp;
 use super::step::StepContext;
@@ -107,7 +107,8 @@ fn find_shaft(
     let body =
         node.body.ok_or_else(|| Blocker::new("a host's target has no shaft to turn", "use a `:torque`"))?;
     if !context.world.has_motors(body) {
-        return Err(Blocker::new("this world does not support motors and spins", HOSTS_BODIES));
+        let hint = "the host must implement `HostWorld::inertia`";
+        return Err(Blocker::new("this world does not support motors and spins", hint));
     }
     let own = context.world.own_hinge(body).map(|(hinge, along)| (hinge, along, false)).or_else(|| {
         context.world.joint_of(body).map(|slider| (slider, context.world.own.joint_axis(slider), true))

@@ -15,6 +15,7 @@ use crate::lang::loaded_code::{GlobalKind, LoadedCode, NameRef, USER};
 use crate::lang::op::FastCall;
 use crate::lang::value::{Closure, FunctionId, GlobalId, Value, WordId};
 use crate::lang::vm::{Environment, Vm, WINDOW, call_leaf};
+use crate::lang::word::Word;
 
 /// Each definition that is evaluated for the sake of another takes Rust's stack.
 const MAX_LAZY_DEPTH: usize = 64;
@@ -71,8 +72,8 @@ impl MacroVm {
 }
 
 impl MacroEnvironment<'_> {
-    fn needs_a_world(&self, word: WordId) -> Fault {
-        Fault::new(format!("a macro cannot use `{}`", self.loaded.dictionary[word].shown_name()))
+    fn needs_a_world(word: &Word) -> Fault {
+        Fault::new(format!("a macro cannot use `{}`", word.shown_name()))
             .hint("macros run at load, before there is a world: quote the call, so that it runs later")
     }
 }
@@ -108,11 +109,15 @@ impl Environment for MacroEnvironment<'_> {
         })
     }
 
-    fn call(&mut self, word: WordId, args: &Args) -> Result<Option<Value>> {
+    fn call(&mut self, _: WordId, args: &Args) -> Result<Option<Value>> {
         let text =
-            args.word.text_in_macro.ok_or_else(|| self.needs_a_world(word))?(self.heap, args.values())?;
+            args.word.text_in_macro.ok_or_else(|| Self::needs_a_world(args.word))?(self.heap, args.values())?;
         self.output.push_str(&text[..text.floor_char_boundary(MAX_OUTPUT.saturating_sub(self.output.len()))]);
         Ok(Some(Value::Nil))
+    }
+
+    fn call_impure(&mut self, _: &dyn std::any::Any, args: &Args) -> Result<Value> {
+        Err(Self::needs_a_world(args.word))
     }
 
     fn fast_call(&mut self, call: &FastCall, registers: &mut [Value; WINDOW]) -> Result<()> {
@@ -123,7 +128,7 @@ impl Environment for MacroEnvironment<'_> {
     }
 
     fn start(&mut self, word: WordId, _: Option<Arg>, _: FunctionId) -> Result<()> {
-        Err(self.needs_a_world(word))
+        Err(Self::needs_a_world(&self.loaded.dictionary[word]))
     }
 
     /// Nothing is collected during a load, since half-compiled code holds values too.

@@ -233,6 +233,7 @@ pub(super) fn call_word(env: &mut impl Environment, id: WordId, args: &Args) -> 
         Native::Environment => env.call(id, args),
         Native::Pure(run) => run(env.heap(), args).map(Some),
         Native::Host(run) => run(env.heap(), args).map(Some),
+        Native::Impure(function) => env.call_impure(&**function, args).map(Some),
         Native::Constant(value) => Ok(Some(Value::Num(*value))),
     }
 }

@@ -90,6 +90,9 @@ pub trait Environment {
     /// Calls a word that is not pure. `None` suspends the caller.
     fn call(&mut self, word: WordId, args: &Args) -> Result<Option<Value>>;
 
+    /// Calls a host's function that has effects.
+    fn call_impure(&mut self, function: &dyn std::any::Any, args: &Args) -> Result<Value>;
+
     /// Calls a leaf word, and stores its value.
     fn fast_call(&mut self, call: &FastCall, registers: &mut [Value; WINDOW]) -> Result<()>;
 

@@ -7,6 +7,7 @@
 mod bodies;
 mod character;
 mod contacts;
+mod control;
 mod fluids;
 mod interface;
 mod joints;
@@ -24,7 +25,6 @@ use serde::{Deserialize, Serialize};
 
 pub use self::bodies::force_attribution::WorldCause;
 pub use self::bodies::particles::ParticleTemplate;
-pub use self::bodies::pose_targets::PoseSpring;
 pub use self::bodies::remaking::JointFrames;
 pub use self::bodies::rigid::{rotation_by, turn_of};
 pub use self::character::ClimbLimits;

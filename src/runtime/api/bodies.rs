@@ -36,6 +36,24 @@ pub enum BodyKind {
     Kinematic,
 }
 
+impl BodyKind {
+    pub(in crate::runtime) fn of(kind: physics::BodyKind) -> Self {
+        match kind {
+            physics::BodyKind::Dynamic => Self::Dynamic,
+            physics::BodyKind::Fixed => Self::Fixed,
+            physics::BodyKind::Kinematic => Self::Kinematic,
+        }
+    }
+
+    pub(in crate::runtime) fn inner(self) -> physics::BodyKind {
+        match self {
+            Self::Dynamic => physics::BodyKind::Dynamic,
+            Self::Fixed => physics::BodyKind::Fixed,
+            Self::Kinematic => physics::BodyKind::Kinematic,
+        }
+    }
+}
+
 /// Where a body is, and how it is turned.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
@@ -45,7 +63,7 @@ pub struct Pose {
     pub rotation: [f64; 4],
 }
 
-pub(super) fn pose((position, rotation): (DVec3, DQuat)) -> Pose {
+pub fn pose((position, rotation): (DVec3, DQuat)) -> Pose {
     Pose { position: position.to_array(), rotation: rotation.to_array() }
 }
 
@@ -67,11 +85,7 @@ impl<'a> Body<'a> {
 
     /// What moves it.
     pub fn kind(self) -> BodyKind {
-        match self.runtime.physics.settings(self.id).kind {
-            physics::BodyKind::Dynamic => BodyKind::Dynamic,
-            physics::BodyKind::Fixed => BodyKind::Fixed,
-            physics::BodyKind::Kinematic => BodyKind::Kinematic,
-        }
+        BodyKind::of(self.runtime.physics.settings(self.id).kind)
     }
 
     /// Its shapes, in its own frame. Meshes are copied, so keep them and do not ask in every frame.

@@ -89,7 +89,9 @@ impl MotionRuntime {
 
     fn answer(&mut self, mut world: Option<&mut dyn HostWorld>, query: &Query) -> Result<Value, Error> {
         match &mut world {
-            Some(world) => self.lend(*world, CallKind::Question, |executor| executor.launch_waiting(false)),
+            Some(world) => {
+                self.in_host_world(*world, CallKind::Question, |executor| executor.launch_waiting(false))
+            }
             None if self.is_hosted => {
                 return Err(Error::new(
                     "this runtime needs the host's world for that",
@@ -102,7 +104,9 @@ impl MotionRuntime {
             (self.scene.schedule().programs_made, self.before_query(self.has_future()));
         let program = self.start_query(query)?;
         let answer = match world {
-            Some(world) => self.lend(world, CallKind::Question, |executor| settle(executor, program)),
+            Some(world) => {
+                self.in_host_world(world, CallKind::Question, |executor| settle(executor, program))
+            }
             None => self.execute_edit(|executor| settle(executor, program)),
         };
         // Programs are named by their number, which a query must not use up.

@@ -9,6 +9,8 @@ mod definitions;
 mod eval;
 mod events;
 mod frames;
+mod host_function;
+mod impure_words;
 mod link;
 #[cfg(test)]
 mod link_tests;
@@ -21,15 +23,17 @@ mod words;
 pub use actuators::{
     ActuatorKind, ActuatorState, Additions, ForceTarget, KindForce, KindStep, NodeState, SpinSink,
 };
-pub use bodies::{Body, BodyKind, Influence, Pose};
+pub use bodies::{Body, BodyKind, Influence, Pose, pose};
 pub use events::Event;
 pub use events::SentEvents;
 pub use frames::FrameClock;
+pub use host_function::{HostFunction, StatefulFunction};
+pub use impure_words::{ImpureCalls, LentState};
 pub use link::{Link, LinkChange, Port, Transport};
-pub use render_data::{Appearance, Geometry, Joint, Mesh, Shape, SoftBody};
+pub use render_data::{Appearance, Geometry, Joint, Mesh, Shape, SoftBody, shape};
 pub use rigs::{parse_quantity, validate_profile};
 #[cfg(feature = "viewer")]
 pub use script::check_keyword;
 pub use script::{Script, check_name};
 pub use value::{Exporter, MAX_VALUE_DEPTH, Value};
-pub use words::{HostFunction, HostWord, Quantity};
+pub use words::{HostWord, Quantity};

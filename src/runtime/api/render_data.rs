@@ -18,6 +18,13 @@ pub struct Appearance {
     pub scale: [f64; 3],
 }
 
+impl Appearance {
+    /// For [`HostWorld::appearance`](crate::HostWorld::appearance).
+    pub fn new(color: Option<[f64; 3]>, opacity: f64, scale: [f64; 3]) -> Self {
+        Self { color, opacity, scale }
+    }
+}
+
 /// A geometry, and where it is.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -28,6 +35,8 @@ pub struct Shape {
     pub pose: Pose,
     /// Its own colour, which is drawn in place of its body's. As in [`Appearance`].
     pub color: Option<[f64; 3]>,
+    /// Whether it is a bounded solid with no hollows, which tells a hull from other meshes.
+    pub is_convex: bool,
 }
 
 /// A solid in its own frame, in metres. Round ones are centred on the origin, and stand along y.
@@ -119,7 +128,7 @@ fn mesh(physics::Mesh { vertices, triangles }: physics::Mesh) -> Mesh {
     Mesh { vertices: vertices.into_iter().map(Into::into).collect(), triangles }
 }
 
-pub(super) fn shape(shape: &physics::Shape) -> Shape {
+pub fn shape(shape: &physics::Shape) -> Shape {
     use physics::Geometry as Given;
     let geometry = match *shape.geometry() {
         Given::Ball { radius } => Geometry::Ball { radius },
@@ -136,6 +145,7 @@ pub(super) fn shape(shape: &physics::Shape) -> Shape {
         geometry,
         pose: pose((shape.at(), shape.rotation())),
         color: shape.material().color.map(Into::into),
+        is_convex: shape.is_convex(),
     }
 }
 
@@ -188,7 +198,7 @@ impl MotionRuntime {
             Extent::Within(own) => (name, shape(own)),
             Extent::Below(level) => {
                 let pose = pose((DVec3::Y * *level, DQuat::IDENTITY));
-                (name, Shape { geometry: Geometry::Plane, pose, color: None })
+                (name, Shape { geometry: Geometry::Plane, pose, color: None, is_convex: false })
             }
         })
     }

@@ -52,10 +52,13 @@ impl Executor<'_> {
         }
     }
 
-    /// Takes away all that some owners made.
+    /// Takes away all that some owners made, but for the bodies that a reload carries over.
     pub fn remove_owned(&mut self, is_chosen: impl Fn(Owner) -> bool) {
         for thing in self.cx.things_owned_by(is_chosen) {
-            self.cx.remove(thing);
+            match thing {
+                Thing::Body(body) if self.cx.scene.form_effects().carryover.bodies.contains_key(&body) => {}
+                _ => self.cx.remove(thing),
+            }
         }
         self.notice_removals();
     }

@@ -10,6 +10,7 @@ use crate::lang::value::Value;
 use crate::physics::ActiveWorld;
 use crate::runtime::prelude::*;
 use crate::schedule::{Pass, Unwind};
+use crate::words::IMPURE_IN_IMAGINE;
 
 /// Seconds of imagined time.
 const MAX_SECONDS: f64 = 60.0;
@@ -57,8 +58,10 @@ impl Executor<'_> {
         self.cx.heap.meter.set_fuel(fuel);
         self.scratch.vm.reset_fuel(fuel);
 
-        if let Some(nested) = scene.outbox().faults.iter().find(|found| found.fault.message == NESTED) {
-            self.warn_of_nesting(task, &nested.fault);
+        let is_of_copy =
+            |fault: &&Fault| fault.message == NESTED || fault.message.ends_with(IMPURE_IN_IMAGINE);
+        if let Some(fault) = scene.outbox().faults.iter().map(|found| &found.fault).find(is_of_copy) {
+            self.warn_of_failure(task, fault);
         }
         match outcome {
             Ok(value) => self.adopt_result(&heap, value),
@@ -177,10 +180,14 @@ impl Executor<'_> {
     }
 
     /// A program that fails only in the copy makes the copy differ from what will happen.
-    fn warn_of_nesting(&mut self, task: TaskId, nested: &Fault) {
-        let mut warning = Fault::new("this `imagine` may be wrong, as another task failed in its copy")
-            .hint("give the other `imagine` a stand-in, with `(try (imagine …) (catch _ …))`");
-        warning.related.extend(nested.span.map(|span| (span, NESTED.to_owned())));
+    fn warn_of_failure(&mut self, task: TaskId, failure: &Fault) {
+        let hint = match failure.message == NESTED {
+            true => "give the other `imagine` a stand-in, with `(try (imagine …) (catch _ …))`",
+            false => "give the host's word a stand-in, with `(try … (catch _ …))`",
+        };
+        let mut warning =
+            Fault::new("this `imagine` may be wrong, as another task failed in its copy").hint(hint);
+        warning.related.extend(failure.span.map(|span| (span, failure.message.clone())));
         let warning = self.locate(task, warning);
         self.cx.report(Severity::Warning, warning);
     }

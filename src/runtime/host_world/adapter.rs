@@ -3,6 +3,7 @@
 //! If a body's pose there has become NaN, so would a load in its frame. Such loads are dropped, so that the NaN spreads
 //! to no other body.
 
+use std::any::Any;
 use std::cell::{OnceCell, RefCell};
 
 use glam::{DMat3, DQuat, DVec3};
@@ -56,12 +57,22 @@ impl<'a, W: HostWorld + ?Sized> Adapter<'a, W> {
         })
     }
 
-    fn key(&self, body: BodyId) -> Result<u64, Unsupported> {
+    pub(super) fn key(&self, body: BodyId) -> Result<u64, Unsupported> {
         self.state.registry.key(body).ok_or(Unsupported)
     }
 
-    fn tensor(&self, body: BodyId) -> Result<DMat3, Unsupported> {
+    pub(super) fn tensor(&self, body: BodyId) -> Result<DMat3, Unsupported> {
         Ok(DMat3::from_cols_array_2d(&self.world.inertia(self.key(body)?)?))
+    }
+
+    /// Drops all that is kept of bodies that have gone while scripts run.
+    pub(super) fn drop_bodies(&mut self, bodies: &[BodyId]) {
+        self.forget(bodies);
+        self.touches.take();
+        self.contacts.take();
+        if let Some([now, _]) = &mut self.state.touches {
+            bodies.iter().for_each(|&body| now.forget(body));
+        }
     }
 
     #[inline(never)]
@@ -103,13 +114,23 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
     }
 
     fn has_tag(&self, body: BodyId, tag: &str) -> bool {
-        self.state.registry.key(body).is_some_and(|key| self.world.has_tag(key, tag))
+        match self.state.made.tags(body) {
+            Some(tags) => tags.iter().any(|own| own == tag),
+            None => self.state.registry.key(body).is_some_and(|key| self.world.has_tag(key, tag)),
+        }
     }
 
     fn tags(&self, body: BodyId) -> Result<Vec<String>, Unsupported> {
+        if let Some(tags) = self.state.made.tags(body) {
+            return Ok(tags.to_vec());
+        }
         let mut tags = Vec::new();
         self.world.tags(self.key(body)?, &mut |tag| tags.push(tag.to_owned()))?;
         Ok(tags)
+    }
+
+    fn is_named(&self, body: BodyId) -> bool {
+        self.state.registry.is_named(body) == Some(true)
     }
 
     fn bodies(&self) -> Vec<BodyId> {
@@ -134,11 +155,11 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
 
     #[inline(always)]
     fn velocity(&self, body: BodyId) -> DVec3 {
-        self.read(body, W::velocity)
+        self.state.moves.velocity(body).unwrap_or_else(|| self.read(body, W::velocity))
     }
 
     fn angular_velocity(&self, body: BodyId) -> DVec3 {
-        self.read(body, W::angular_velocity)
+        self.state.moves.spin(body).unwrap_or_else(|| self.read(body, W::angular_velocity))
     }
 
     fn center_of_mass(&self, body: BodyId) -> DVec3 {
@@ -241,11 +262,22 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
     fn remove(&mut self, body: BodyId) -> Result<(), Unsupported> {
         self.world.remove(self.key(body)?)?;
         self.state.registry.forget(body);
-        self.forget(&[body]);
-        self.touches.take();
-        self.contacts.take();
-        self.state.touches.iter_mut().for_each(|[now, _]| now.forget(body));
+        self.drop_bodies(&[body]);
         Ok(())
+    }
+
+    fn host_state(&mut self) -> Option<&mut dyn Any> {
+        self.world.state()
+    }
+
+    /// The schedule learns of the removals when the step ends.
+    fn review_host_state(&mut self) {
+        let known = self.state.registry.departed.len();
+        self.find_removed();
+        let gone = self.state.registry.departed[known..].to_vec();
+        if !gone.is_empty() {
+            self.drop_bodies(&gone);
+        }
     }
 
     #[inline(always)]
@@ -276,7 +308,10 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
             registry.key(body).inspect(|&key| history.begin_step(self.world, key));
         }
         report.crossings.append(&mut zones.crossings);
+        report.removed.append(&mut registry.departed);
         (*unmeasured, *has_found_changes) = (Some(dt), false);
+        // This comes after the samples, since a host with no physics moves its bodies at once.
+        self.send_moves();
     }
 
     fn is_still(&self) -> bool {

@@ -38,6 +38,11 @@ impl BodyRegistry {
         self.keys.get(body.key()).map(|entry| &*entry.name)
     }
 
+    /// Whether its name was given. `None` if it has gone.
+    pub fn is_named(&self, body: BodyId) -> Option<bool> {
+        self.keys.get(body.key()).map(|entry| entry.named)
+    }
+
     /// In the order added.
     pub fn bodies(&self) -> Vec<BodyId> {
         self.keys.keys().into_iter().map(BodyId::from_key).collect()
@@ -45,9 +50,25 @@ impl BodyRegistry {
 
     /// The name and the key must both be free.
     pub fn add(&mut self, name: &str, key: u64) {
-        let body = BodyId::from_key(self.keys.insert(Some(name), "body", key));
-        self.by_key.insert(key, body);
+        let body = self.reserve(Some(name));
+        self.bind(body, key);
         self.arrived.push(body);
+    }
+
+    /// Gives an id to a body that is about to be made, under a free name or with none under one such as `body-3`.
+    /// [`bind`](Self::bind) or [`release`](Self::release) must follow at once.
+    pub fn reserve(&mut self, name: Option<&str>) -> BodyId {
+        BodyId::from_key(self.keys.insert(name, "body", 0))
+    }
+
+    /// The key must be free.
+    pub fn bind(&mut self, body: BodyId, key: u64) {
+        self.keys.get_mut(body.key()).into_iter().for_each(|entry| entry.item = key);
+        self.by_key.insert(key, body);
+    }
+
+    pub fn release(&mut self, body: BodyId) {
+        self.keys.remove(body.key());
     }
 
     pub fn remove(&mut self, body: BodyId) {

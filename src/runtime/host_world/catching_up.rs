@@ -11,17 +11,8 @@ use crate::physics::{BodyId, StepReport, Unsupported};
 impl<W: HostWorld + ?Sized> Adapter<'_, W> {
     /// Learns what the host has removed and added, and what came of its step.
     pub(in crate::runtime) fn catch_up(&mut self, kind: CallKind, report: &mut StepReport) {
-        let (registry, mut gone) = (&mut self.state.registry, Vec::new());
-        match self.world.take_removed(&mut |key| gone.extend(registry.find_key(key).map(|body| (key, body))))
-        {
-            // A key may have been given to a new body since.
-            Ok(()) => gone
-                .iter()
-                .filter(|(key, _)| !self.world.contains(*key))
-                .for_each(|(_, body)| registry.remove(*body)),
-            Err(Unsupported) => registry.retain(|key| self.world.contains(key)),
-        }
-        report.removed.append(&mut registry.departed);
+        self.find_removed();
+        report.removed.append(&mut self.state.registry.departed);
         self.forget(&report.removed);
         if let Some(dt) = self.state.unmeasured {
             // A step that was measured before the host took it would be lost.
@@ -42,10 +33,28 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         }
     }
 
+    /// Moves the bodies that the host has removed to the registry's `departed`.
+    pub(super) fn find_removed(&mut self) {
+        let (registry, mut gone) = (&mut self.state.registry, Vec::new());
+        match self.world.take_removed(&mut |key| gone.extend(registry.find_key(key).map(|body| (key, body))))
+        {
+            // A key may have been given to a new body since.
+            Ok(()) => gone
+                .iter()
+                .filter(|(key, _)| !self.world.contains(*key))
+                .for_each(|(_, body)| registry.remove(*body)),
+            Err(Unsupported) => registry.retain(|key| self.world.contains(key)),
+        }
+    }
+
     pub(in crate::runtime) fn forget(&mut self, bodies: &[BodyId]) {
         if !bodies.is_empty() {
-            let Hosted { registry, histories, zones, .. } = &mut *self.state;
-            bodies.iter().for_each(|&body| histories.forget(body));
+            let Hosted { registry, histories, zones, moves, made, .. } = &mut *self.state;
+            for &body in bodies {
+                histories.forget(body);
+                moves.forget(body);
+                made.forget(body);
+            }
             zones.forget(|body| registry.key(body).is_some());
         }
     }

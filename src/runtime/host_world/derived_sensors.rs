@@ -13,6 +13,8 @@ pub struct HingeState {
     local: DVec3,
     pub axis: DVec3,
     pub carrier: Option<u64>,
+    /// A point of the pin in the body's frame, if the host tells one.
+    pub anchor: Option<DVec3>,
     /// The body's rotation and speed, relative to the carrier.
     rotation: DQuat,
     speed: f64,
@@ -27,7 +29,8 @@ impl HingeState {
         if let Some((base, carried)) = carrier.map(|carrier| turning(world, carrier)) {
             (rotation, spin) = (base.conjugate() * rotation, spin - carried);
         }
-        Some(Self { local, axis, carrier, rotation, speed: spin.dot(axis) })
+        let anchor = hinge.anchor.map(DVec3::from);
+        Some(Self { local, axis, carrier, anchor, rotation, speed: spin.dot(axis) })
     }
 }
 
@@ -78,11 +81,19 @@ impl BodyHistory {
         self.start = Some(BodySample::of(world, key, HingeState::of(world, key)));
     }
 
-    /// Samples again after an impulse from `eval_with`, for the same reason.
+    /// Samples again after an impulse or a placing from `eval_with`, for the same reason.
     pub fn note_impulse(&mut self, world: &(impl HostWorld + ?Sized), key: u64) {
         if self.start.is_some() {
             self.begin_step(world, key);
         }
+    }
+
+    /// Counts the shortest turn by which a script has placed the body.
+    pub fn note_turn(&mut self, from: DQuat, to: DQuat, pivot: Option<HingeState>) {
+        let turn = turn_of(to * from.conjugate(), DVec3::ZERO);
+        self.turned_world += turn;
+        self.turned_local += from.conjugate() * turn;
+        self.angle += pivot.map_or(0.0, |pivot| turn.dot(pivot.axis));
     }
 
     /// Whether the body is otherwise than as the host's step began.

@@ -11,12 +11,20 @@ pub struct Hinge {
     pub axis: [f64; 3],
     /// The body on its other side, which scripts need not know; `None` for the world.
     pub carrier: Option<u64>,
+    /// A point of its pin, in the body's own frame. Without one, it is taken to pass through the centre of mass.
+    pub anchor: Option<[f64; 3]>,
 }
 
 impl Hinge {
     /// A hinge about an axis in the body's own frame.
     pub fn new(axis: [f64; 3], carrier: Option<u64>) -> Self {
-        Self { axis, carrier }
+        Self { axis, carrier, anchor: None }
+    }
+
+    /// The same through a point in the body's own frame, so that `turn-to` knows what it takes to swing a door.
+    #[must_use]
+    pub fn through(self, anchor: [f64; 3]) -> Self {
+        Self { anchor: Some(anchor), ..self }
     }
 }
 

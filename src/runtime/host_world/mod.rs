@@ -6,9 +6,13 @@
 mod adapter;
 mod body_registry;
 mod catching_up;
+mod control;
 mod derived_sensors;
 mod exchange;
+mod making;
 mod motors;
+mod moving;
+mod setting;
 mod space;
 mod step;
 mod touches;
@@ -16,5 +20,6 @@ mod world;
 
 pub use body_registry::BodyRegistry;
 pub use exchange::{Hinge, Hit, Motor, Ray, Region, Solid, Touch};
+pub use setting::{NewBody, Setting};
 pub use step::{CallKind, Hosted};
 pub use world::HostWorld;

@@ -7,7 +7,9 @@ use super::HostWorld;
 use super::adapter::Adapter;
 use super::body_registry::BodyRegistry;
 use super::derived_sensors::DerivedSensors;
+use super::making::MadeBodies;
 use super::motors::Motors;
+use super::moving::KinematicMoves;
 use super::space::HostZones;
 use super::touches::HostContacts;
 use crate::physics::StepReport;
@@ -47,6 +49,8 @@ pub struct Hosted {
     /// The work that actuators' impulses do in that step.
     pub(in crate::runtime) credits: Vec<(BodyId, f64)>,
     pub(in crate::runtime) motors: Motors,
+    pub(in crate::runtime) moves: KinematicMoves,
+    pub(in crate::runtime) made: MadeBodies,
     /// What touches now, and room for the next reading, while anything listens for contacts.
     pub(in crate::runtime) touches: Option<[HostContacts; 2]>,
     pub(in crate::runtime) zones: HostZones,
@@ -99,7 +103,7 @@ impl MotionRuntime {
         match self.require_hosted("step_with") {
             Ok(()) => {
                 self.receive_commands();
-                self.lend(world, CallKind::Step, |executor| executor.step());
+                self.in_host_world(world, CallKind::Step, |executor| executor.step());
             }
             Err(error) => self.pending.errors.extend_from_slice(error.problems()),
         }
@@ -107,7 +111,7 @@ impl MotionRuntime {
     }
 
     /// Runs script in the host's world, after catching up with what the host has done.
-    pub(in crate::runtime) fn lend<W: HostWorld + ?Sized, T>(
+    pub(in crate::runtime) fn in_host_world<W: HostWorld + ?Sized, T>(
         &mut self,
         world: &mut W,
         kind: CallKind,
@@ -137,6 +141,7 @@ impl MotionRuntime {
         if !unloaded.is_empty() {
             self.forget_withdrawn();
         }
+        self.finish_reload(&mut adapter);
         let result = self.execute(Some(&mut adapter), work);
         adapter.follow_wanted();
         if adapter.watch_contacts(self.wants_contacts()).is_err()
@@ -149,6 +154,21 @@ impl MotionRuntime {
         }
         self.hosted = hosted;
         result
+    }
+
+    /// After a reload or a restart, starts the forms that wait, and removes the bodies that none has made again.
+    fn finish_reload<W: HostWorld + ?Sized>(&mut self, adapter: &mut Adapter<W>) {
+        let carryover = &mut self.scene.form_effects_mut().carryover;
+        if carryover.bodies.is_empty() && adapter.state.made.unclaimed.is_empty() {
+            return carryover.unnamed_of_waiting.clear();
+        }
+        self.execute(Some(adapter), |executor| executor.launch_waiting(false));
+        let reloaded = take(&mut self.scene.form_effects_mut().carryover).bodies.into_keys();
+        let unclaimed = reloaded.chain(take(&mut adapter.state.made.unclaimed));
+        self.execute(Some(adapter), |executor| {
+            unclaimed.for_each(|body| executor.cx.remove(Thing::Body(body)));
+            executor.notice_removals();
+        });
     }
 
     fn needs_the_past(&self) -> bool {
@@ -187,7 +207,7 @@ fn warn_of_no_contacts(cx: &mut Cx) {
     };
     let listener = schedule.scopes.values().filter(listens).min_by_key(|scope| scope.serial);
     let mut warning = Fault::new("this world does not send `:contact` or `:separate`")
-        .hint("the bodies here belong to the host program");
+        .hint("the host must implement `HostWorld::contacts`, or send those events itself");
     warning.span = listener.map(|scope| schedule.programs[scope.program].span);
     cx.report(Severity::Warning, warning);
 }

@@ -1,9 +1,11 @@
 //! What a host with its own physics implements.
 
+use std::any::Any;
 use std::fmt;
 
-use super::{Hinge, Hit, Motor, Ray, Region, Touch};
+use super::{Hinge, Hit, Motor, NewBody, Ray, Region, Setting, Touch};
 use crate::physics::Unsupported;
+use crate::runtime::{Appearance, BodyKind};
 
 /// A host's own physics, lent to [`step_with`](crate::MotionRuntime::step_with) for one step at a time.
 ///
@@ -12,7 +14,8 @@ use crate::physics::Unsupported;
 /// is ever asked about a body that has gone. Units are SI, and vectors are in the world's frame.
 ///
 /// Six methods are required. The others have defaults, and a word that needs one which answers [`Unsupported`]
-/// fails with an error at its place in the script. Methods that are added to this trait will have defaults.
+/// fails with an error at its place in the script, which names the method. A method may answer so for some bodies only.
+/// Methods that are added to this trait will have defaults.
 ///
 /// ```
 /// use jounce::{HostWorld, MotionRuntime, RunOptions};
@@ -89,10 +92,9 @@ pub trait HostWorld {
         layer == "default"
     }
 
-    /// Whether the body never moves, so that zones ignore it. By default none is fixed.
+    /// Whether the body never moves, so that zones ignore it. By default its [`kind`](Self::kind) tells.
     fn is_fixed(&self, key: u64) -> bool {
-        let _ = key;
-        false
+        self.kind(key) == Ok(BodyKind::Fixed)
     }
 
     /// The hinge that is the body's own joint, for `motor`, `angle` and their kin. Without one, which is the
@@ -200,6 +202,129 @@ pub trait HostWorld {
     /// By default. Every body is then asked about in every step.
     fn take_removed(&mut self, each: &mut dyn FnMut(u64)) -> Result<(), Unsupported> {
         let _ = each;
+        Err(Unsupported)
+    }
+
+    /// What [stateful words](crate::MotionRuntime::register_stateful) get, such as `Some(self)`. By default nothing.
+    ///
+    /// A word may remove bodies, so [`take_removed`](Self::take_removed) is called after each that has had it.
+    fn state(&mut self) -> Option<&mut dyn Any> {
+        None
+    }
+
+    /// What moves the body, for every word that takes it to a pose. One with no physics is kinematic.
+    ///
+    /// # Errors
+    /// By default.
+    fn kind(&self, key: u64) -> Result<BodyKind, Unsupported> {
+        let _ = key;
+        Err(Unsupported)
+    }
+
+    /// Has a kinematic body's origin be at `position` when the coming step ends, with `velocity`. A world with no
+    /// physics may put it there at once.
+    ///
+    /// A later call before the step replaces an earlier one: a move begins with a call for where the body is, to learn
+    /// whether the world can move it. Its last call has no velocity.
+    ///
+    /// # Errors
+    /// By default.
+    fn move_kinematic(
+        &mut self,
+        key: u64,
+        position: [f64; 3],
+        velocity: [f64; 3],
+    ) -> Result<(), Unsupported> {
+        let _ = (key, position, velocity);
+        Err(Unsupported)
+    }
+
+    /// The same for its rotation, about its origin.
+    ///
+    /// # Errors
+    /// By default.
+    fn turn_kinematic(
+        &mut self,
+        key: u64,
+        rotation: [f64; 4],
+        angular_velocity: [f64; 3],
+    ) -> Result<(), Unsupported> {
+        let _ = (key, rotation, angular_velocity);
+        Err(Unsupported)
+    }
+
+    /// A dynamic body's acceleration in free fall, so that a word which pulls it to a pose can hold up its weight.
+    ///
+    /// # Errors
+    /// By default.
+    fn gravity(&self, key: u64) -> Result<[f64; 3], Unsupported> {
+        let _ = key;
+        Err(Unsupported)
+    }
+
+    /// The rates in 1/s at which its velocity and its angular velocity die away, which such a word makes up for. By
+    /// default they are zero.
+    fn damping(&self, key: u64) -> [f64; 2] {
+        let _ = key;
+        [0.0; 2]
+    }
+
+    /// Changes one thing about a body, for `set-body` and the options of `body`. The other methods must show the
+    /// change at once.
+    ///
+    /// # Errors
+    /// By default, and for every setting that the world cannot honour: end a `match` with `_ => Err(Unsupported)`.
+    fn set(&mut self, key: u64, setting: &Setting) -> Result<(), Unsupported> {
+        let _ = (key, setting);
+        Err(Unsupported)
+    }
+
+    /// Makes a body, for `body`, `ground` and `character`, and gives its key. Scripts then know it by its name.
+    ///
+    /// Its options follow through [`set`](Self::set), as do the default mass and friction, which the world may decline.
+    /// It is given to [`remove`](Self::remove) if an option is declined, or when the form that made it is unloaded.
+    ///
+    /// # Errors
+    /// By default, and for a kind or a shape that the world cannot make.
+    fn create(&mut self, body: &NewBody) -> Result<u64, Unsupported> {
+        let _ = body;
+        Err(Unsupported)
+    }
+
+    /// How the body is drawn now, from which `keyframes` of `:color`, `:opacity` and `:scale` start.
+    ///
+    /// # Errors
+    /// By default.
+    fn appearance(&self, key: u64) -> Result<Appearance, Unsupported> {
+        let _ = key;
+        Err(Unsupported)
+    }
+
+    /// Adds a level velocity, which may be zero, to a character's walk, for the coming step only. One that covers part
+    /// of the step has been scaled by that part.
+    ///
+    /// # Errors
+    /// By default, and for a body that is no character.
+    fn walk(&mut self, key: u64, velocity: [f64; 3]) -> Result<(), Unsupported> {
+        let _ = (key, velocity);
+        Err(Unsupported)
+    }
+
+    /// Sends a character upward at `speed`, at once, for `jump`.
+    ///
+    /// # Errors
+    /// As for [`walk`](Self::walk).
+    fn jump(&mut self, key: u64, speed: f64) -> Result<(), Unsupported> {
+        let _ = (key, speed);
+        Err(Unsupported)
+    }
+
+    /// Whether a character stands on something, for `grounded`.
+    ///
+    /// # Errors
+    /// As for [`walk`](Self::walk).
+    fn is_grounded(&self, key: u64) -> Result<bool, Unsupported> {
+        let _ = key;
         Err(Unsupported)
     }
 }

@@ -13,8 +13,11 @@ impl MotionRuntime {
         self.scene.inputs_mut().controls.retain(|_, (_, owner)| !owners.contains(owner));
         for owner in owners {
             let bodies = self.scene.form_effects_mut().forms.remove(owner).unwrap_or_default().bodies;
-            for (body, blueprint) in bodies.into_iter().filter(|(body, _)| self.physics.contains(*body)) {
-                if !self.physics.is_named(body) {
+            // A form that has yet to start hands on the bodies that it was to take over.
+            unnamed.extend(self.scene.form_effects_mut().carryover.unnamed_of_waiting.remove_entry(owner));
+            for (body, blueprint) in bodies {
+                let Some(is_named) = self.is_named(body) else { continue };
+                if !is_named {
                     let origin = self.scene.provenance().origin(Thing::Body(body).key());
                     let call = origin.map_or("", |origin| self.loaded.text(origin.span));
                     unnamed.entry(*owner).or_default().add(body, blueprint.placement.at, call);
@@ -51,8 +54,20 @@ impl MotionRuntime {
         unnamed
     }
 
+    /// Whether a body's name was given. `None` if it has gone.
+    fn is_named(&self, body: BodyId) -> Option<bool> {
+        match self.is_hosted {
+            true => self.hosted.registry.is_named(body),
+            false => self.physics.contains(body).then(|| self.physics.is_named(body)),
+        }
+    }
+
     /// Removes the bodies that no form has made again. Gives the forms that have lost something with them.
     pub(in crate::runtime) fn remove_unclaimed_bodies(&mut self) -> BTreeSet<Owner> {
+        // There the forms have yet to start, so this is done when the world is next lent.
+        if self.is_hosted {
+            return BTreeSet::new();
+        }
         let mut carryover = std::mem::take(&mut self.scene.form_effects_mut().carryover);
         if !carryover.bodies.is_empty() {
             let before = self.owned_things();

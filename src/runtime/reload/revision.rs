@@ -230,6 +230,10 @@ impl<'a> Revision<'a> {
         runtime.scene.variables_mut().kept.extend(before.iter().flatten());
 
         let loaded = entry.loaded.insert(runtime.line_up_loaded(&entry.new, entry.stream));
+        if runtime.is_hosted {
+            let carryover = &mut runtime.scene.form_effects_mut().carryover;
+            carryover.unnamed_of_waiting.insert(loaded.owner, std::mem::take(&mut carryover.unnamed));
+        }
         let errors = runtime.pending.errors.len();
         runtime.launch_waiting(OnError::KeepGoing);
         self.has_failed |= runtime.pending.errors.len() > errors;

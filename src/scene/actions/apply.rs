@@ -59,7 +59,8 @@ impl Action {
                     ledger.note_load(world, &self.span, body, load, share);
                 }
             }
-            Effect::Walk(velocity) => world.own.walk(body, *velocity * share),
+            // The word has made sure that the body can walk.
+            Effect::Walk(velocity) => _ = world.add_walk(body, *velocity * share),
             Effect::RampFlow(_)
             | Effect::Emit
             | Effect::Nothing

@@ -8,7 +8,7 @@ use crate::actuators::network::Ownership;
 use crate::lang::heap::Heap;
 use crate::lang::source::Span;
 use crate::lang::value::{Value, Variable};
-use crate::physics::{ActiveWorld, BodyId, BodyKind, Ledger, MAX_LOAD, World};
+use crate::physics::{ActiveWorld, BodyId, BodyKind, Ledger, Look, MAX_LOAD, PosePart};
 use crate::scene::Actions;
 use crate::schedule::Clock;
 
@@ -23,6 +23,16 @@ pub enum Property {
 
 impl Property {
     pub const ALL: [Self; 5] = [Self::Position, Self::Rotation, Self::Scale, Self::Color, Self::Opacity];
+
+    /// This property at a value, unless it is part of the pose. An easing may overshoot, so the value is clamped.
+    pub fn look(self, value: &Animatable) -> Option<Look> {
+        match self {
+            Self::Scale => Some(Look::Scale(value.vector().clamp(DVec3::ZERO, DVec3::splat(MAX_LOAD)))),
+            Self::Color => Some(Look::Color(value.vector().clamp(DVec3::ZERO, DVec3::ONE))),
+            Self::Opacity => Some(Look::Opacity(value.parts()[0].clamp(0.0, 1.0))),
+            Self::Position | Self::Rotation => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -40,8 +50,13 @@ impl Channel {
         }
     }
 
-    pub(super) fn is_rotation(self) -> bool {
-        matches!(self, Self::Body(_, Property::Rotation))
+    /// Which part of its body's pose it is, given that it is one.
+    pub(super) fn pose_part(self) -> PosePart {
+        if matches!(self, Self::Body(_, Property::Rotation)) {
+            PosePart::Rotation
+        } else {
+            PosePart::Position
+        }
     }
 }
 
@@ -68,17 +83,17 @@ impl MoverContext<'_> {
             }
             Channel::Body(body, property) => (body, property),
         };
-        let world = Some(&self.world.own).filter(|world| world.contains(body))?;
+        let world = Some(&*self.world).filter(|world| world.contains(body))?;
         Some(match property {
             Property::Position => Animatable::Three(world.position(body)),
             Property::Rotation => Animatable::Rotation(world.rotation(body)),
-            Property::Scale => Animatable::Three(world.settings(body).appearance.scale),
-            Property::Color => Animatable::Three(world.settings(body).appearance.color?),
-            Property::Opacity => Animatable::Number(world.settings(body).appearance.opacity),
+            Property::Scale => Animatable::Three(world.appearance(body).ok()?.scale),
+            Property::Color => Animatable::Three(world.appearance(body).ok()?.color?),
+            Property::Opacity => Animatable::Number(world.appearance(body).ok()?.opacity),
         })
     }
 
-    /// Sets a variable or an appearance. An easing may overshoot, so the latter is clamped to its range.
+    /// Sets a variable or an appearance.
     pub fn set(&mut self, channel: Channel, to: &Animatable) {
         match channel {
             Channel::Variable(Variable::Cell(cell)) => {
@@ -89,42 +104,25 @@ impl MoverContext<'_> {
                 self.globals[id.0 as usize] = Some(to.to_value(self.heap))
             }
             Channel::Body(body, property) => {
-                let world = &mut self.world.own;
-                let mut appearance = world.settings(body).appearance;
-                match property {
-                    Property::Scale => {
-                        appearance.scale = to.vector().clamp(DVec3::ZERO, DVec3::splat(MAX_LOAD))
-                    }
-                    Property::Color => appearance.color = Some(to.vector().clamp(DVec3::ZERO, DVec3::ONE)),
-                    Property::Opacity => appearance.opacity = to.parts()[0].clamp(0.0, 1.0),
-                    Property::Position | Property::Rotation => {}
-                }
-                world.set_appearance(body, appearance);
+                // The word has made sure that the world takes it.
+                _ = property.look(to).map(|look| self.world.set_look(body, look));
             }
         }
     }
 
     /// The body whose pose this is, if it is of that kind.
     pub(super) fn posed(&self, channel: Channel, kind: BodyKind) -> Option<BodyId> {
-        let world = &self.world.own;
-        channel.posed().filter(|&body| world.contains(body) && world.kind(body) == kind)
+        channel.posed().filter(|&body| self.world.present_kind(body) == Some(kind))
     }
 
     /// How fast a channel that holds `value` changes when nothing moves it.
     pub(super) fn drift(&self, channel: Channel, value: &Animatable) -> Animatable {
         match channel.posed() {
-            Some(body) if channel.is_rotation() => Animatable::Three(self.world.angular_velocity(body)),
+            Some(body) if channel.pose_part() == PosePart::Rotation => {
+                Animatable::Three(self.world.angular_velocity(body))
+            }
             Some(body) => Animatable::Three(self.world.velocity(body)),
             None => value.at_rest(),
-        }
-    }
-
-    /// Zeroes a body's linear or angular velocity, whichever the channel is.
-    pub(super) fn stop(&mut self, channel: Channel, body: BodyId) {
-        let world = &mut self.world.own;
-        match channel.is_rotation() {
-            true => world.set_velocities(body, world.velocity(body), DVec3::ZERO),
-            false => world.set_velocities(body, DVec3::ZERO, world.angular_velocity(body)),
         }
     }
 }

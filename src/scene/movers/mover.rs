@@ -112,7 +112,7 @@ impl Mover {
         let has_arrived = matches!(aim, ChannelGoal::Glide { by, is_last: true, .. } if now >= by);
         let dynamic = context.posed(self.channel, BodyKind::Dynamic).filter(|_| has_arrived);
         if let Some(body) = context.posed(self.channel, BodyKind::Kinematic).or(dynamic) {
-            context.stop(self.channel, body);
+            context.world.stop_moving(body, self.channel.pose_part());
         }
     }
 
@@ -208,11 +208,7 @@ impl Mover {
             // It has arrived, and needs only holding up until its time is over.
             ChannelGoal::Glide { .. } => coast,
         };
-        let (world, dt) = (&context.world.own, context.clock.dt());
-        let load = match self.channel.is_rotation() {
-            true => world.spring_torque(body, &pull, dt),
-            false => world.spring_force(body, &pull, dt),
-        };
+        let load = context.world.spring_load(body, self.channel.pose_part(), &pull, context.clock.dt());
         let (span, share) = (context.actions.pool[holder.action].span, context.clock.share(from, to));
         if context.ownership.owns_body(&context.world, body) {
             context.ledger.apply(&mut context.world, &span, body, &load, share);
@@ -228,10 +224,10 @@ impl Mover {
             self.still = (self.value.clone(), self.at);
         }
         let body = context.posed(self.channel, BodyKind::Kinematic)?;
-        let (world, velocity) = (&mut context.world.own, self.velocity.vector());
+        let (world, velocity) = (&mut context.world, self.velocity.vector());
         match self.value {
-            Animatable::Rotation(rotation) => world.set_target_rotation(body, rotation, velocity),
-            _ => world.set_target_position(body, self.value.vector(), velocity),
+            Animatable::Rotation(rotation) => world.aim_rotation(body, rotation, velocity),
+            _ => world.aim_position(body, self.value.vector(), velocity),
         }
         Some(())
     }

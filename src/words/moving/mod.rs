@@ -10,7 +10,7 @@ use super::prelude::*;
 use crate::lang::value::Variable;
 use crate::lang::vm::Environment;
 use crate::motion::Spring;
-use crate::physics::{BodyKind, Placement};
+use crate::physics::{Placement, PosePart};
 use crate::scene::movers::{Animatable, Channel, ChannelGoal, MoverContext, Movers, Property};
 
 words! { follow, spring_to, turn_to, tracks }
@@ -51,7 +51,7 @@ fn follow(
 /// > (bind (body (ball 10cm) :mass 50kg)
 /// >   (during 2s (spring-to [0 3 0]))
 /// >   (round (height))) ;=> 3
-#[word(Action, own_world)]
+#[word(Action)]
 fn spring_to(
     cx: &mut Cx,
     call: &Args,
@@ -64,7 +64,7 @@ fn spring_to(
     max_force: f64,
 ) -> Result<Effect> {
     let goal = place(cx, call, p, b)?;
-    check_movable(cx, call, b)?;
+    prepare_to_move(cx, call, b, PosePart::Position)?;
     cx.hold(Channel::Body(b, Property::Position), action, options.towards(goal, max_force));
     Ok(Effect::MoveBody(b))
 }
@@ -73,7 +73,7 @@ fn spring_to(
 /// > (bind (body (box [1 2 3]))
 /// >   (during 2s (turn-to (rot [0 0 1] 90deg)))
 /// >   (round (in-unit (angle) :deg))) ;=> 90
-#[word(Action, own_world)]
+#[word(Action)]
 fn turn_to(
     cx: &mut Cx,
     call: &Args,
@@ -85,7 +85,7 @@ fn turn_to(
     #[option(TORQUE, limit(arg), or = f64::INFINITY)]
     max_torque: f64,
 ) -> Result<Effect> {
-    check_movable(cx, call, b)?;
+    prepare_to_move(cx, call, b, PosePart::Rotation)?;
     let goal = Animatable::Rotation(r);
     cx.hold(Channel::Body(b, Property::Rotation), action, options.towards(goal, max_torque));
     Ok(Effect::MoveBody(b))
@@ -109,8 +109,8 @@ impl Cx<'_> {
     }
 }
 
-fn check_movable(cx: &Cx, call: &Args, body: BodyId) -> Result<()> {
-    if cx.world.own.settings(body).kind != BodyKind::Fixed {
+fn prepare_to_move(cx: &mut Cx, call: &Args, body: BodyId, part: PosePart) -> Result<()> {
+    if cx.world.prepare_to_move(body, part).map_err(|invalid| invalid_field(call, invalid))? {
         return Ok(());
     }
     let message =

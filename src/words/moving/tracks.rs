@@ -5,8 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{check_movable, place, variable_and_goal};
-use crate::physics::{BodyKind, Placement};
+use super::{place, prepare_to_move, variable_and_goal};
+use crate::physics::{BodyKind, BodyRequest, Placement, PosePart};
 use crate::scene::movers::{Animatable, Channel, ChannelGoal, Property};
 use crate::words::motion::easings::easing;
 use crate::words::prelude::*;
@@ -62,7 +62,7 @@ fn tween(
     plan(cx, call, variable.value, frames)
 }
 
-#[word("move-to*", Waits, hidden, own_world, usage("(move-to b? p t :ease e?)"))]
+#[word("move-to*", Waits, hidden, usage("(move-to b? p t :ease e?)"))]
 fn move_to(
     cx: &mut Cx,
     call: &Args,
@@ -76,7 +76,7 @@ fn move_to(
     plan_body(cx, call, b, frames)
 }
 
-#[word("rotate-to*", Waits, hidden, own_world, usage("(rotate-to b? r t :ease e?)"))]
+#[word("rotate-to*", Waits, hidden, usage("(rotate-to b? r t :ease e?)"))]
 fn rotate_to(
     cx: &mut Cx,
     call: &Args,
@@ -89,7 +89,7 @@ fn rotate_to(
     plan_body(cx, call, b, frames)
 }
 
-#[word("keyframes*", Waits, hidden, own_world, usage("(keyframes b? [[t {:at p :rotation r :ease e}] …])"))]
+#[word("keyframes*", Waits, hidden, usage("(keyframes b? [[t {:at p :rotation r :ease e}] …])"))]
 fn keyframes(cx: &mut Cx, call: &Args, b: TargetBody, keys: Arg) -> Result<Request> {
     let frames = read_frames(cx, call, b, keys)?;
     plan_body(cx, call, b, frames)
@@ -143,12 +143,27 @@ fn read_frame(cx: &mut Cx, call: &Args, body: BodyId, key: Arg) -> Result<Keyfra
 }
 
 fn plan_body(cx: &mut Cx, call: &Args, body: BodyId, frames: Vec<Keyframe>) -> Result<Request> {
-    let mut goals = frames.iter().flat_map(|frame| &frame.goals);
-    if goals.any(|(property, _)| matches!(property, Some(Property::Position | Property::Rotation))) {
-        check_movable(cx, call, body)?;
+    // The pose comes last, since a host that has been prepared for a move expects it.
+    for property in Property::ALL.into_iter().rev() {
+        let mut goals = frames.iter().flat_map(|frame| &frame.goals);
+        let Some((_, first)) = goals.find(|(named, _)| *named == Some(property)) else { continue };
+        match property {
+            Property::Position => prepare_to_move(cx, call, body, PosePart::Position)?,
+            Property::Rotation => prepare_to_move(cx, call, body, PosePart::Rotation)?,
+            _ if cx.world.is_own() => {}
+            _ => check_look(cx, call, body, property, first)?,
+        }
     }
     let handle = cx.body_handle(body);
     plan(cx, call, handle, frames)
+}
+
+/// Fails unless a host's world takes a property of the appearance. It is set to what the track will start from.
+fn check_look(cx: &mut Cx, call: &Args, body: BodyId, property: Property, first: &Animatable) -> Result<()> {
+    cx.world.appearance(body).map_err(|invalid| invalid_field(call, invalid))?;
+    let now = cx.movers().1.get(Channel::Body(body, property));
+    let Some(look) = property.look(now.as_ref().unwrap_or(first)) else { return Ok(()) };
+    cx.world.set_look(body, look).map_err(|invalid| invalid_field(call, invalid))
 }
 
 /// Gives `[moved track easings t]`. `moved` is a variable or a body's handle.
@@ -190,7 +205,7 @@ fn plan(cx: &mut Cx, call: &Args, moved: Value, frames: Vec<Keyframe>) -> Result
 
 /// Whether a property is moved by force.
 fn is_pulled(cx: &Cx, body: BodyId, property: Property) -> bool {
-    Channel::Body(body, property).posed().is_some() && cx.world.own.kind(body) == BodyKind::Dynamic
+    Channel::Body(body, property).posed().is_some() && cx.world.present_kind(body) == Some(BodyKind::Dynamic)
 }
 
 /// A lane starts from what its channel holds now. A key that leaves no time to get there is taken at once,
@@ -211,9 +226,10 @@ fn first_keys(cx: &mut Cx, call: &Args, channel: Channel, key: TrackKey) -> Resu
                 }
                 _ => Placement { at: Some(key.value.vector()), ..Placement::default() },
             };
-            let world = &mut *cx.world.own;
-            let placed = world.set_body(body, world.settings(body).clone(), placement);
-            placed.map_err(|invalid| invalid_field(call, invalid))?;
+            let settings = &cx.world.known_settings(body);
+            let request =
+                BodyRequest { shapes: None, settings, placement, climb: None, is_given: &|_| false };
+            cx.world.change_body(body, request).map_err(|invalid| invalid_field(call, invalid))?;
         }
     }
     Ok(vec![TrackKey { at: now, ..key }])

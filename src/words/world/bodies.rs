@@ -3,7 +3,7 @@
 use super::body_data;
 use super::body_options::{BodyOptions, StaticOptions};
 use crate::lang::wording::grouped;
-use crate::physics::{BodyKind, BodySettings, Geometry, Placement};
+use crate::physics::{BodyKind, BodyRequest, BodySettings, ClimbLimits, Geometry, Placement};
 use crate::scene::form_effects::BodySpec;
 use crate::words::prelude::*;
 
@@ -18,7 +18,7 @@ words! { body, ground, set_body, remove, bodies, exists, name_of, add_point }
 /// such as "body-3".
 /// > (body "Crate" (box [1 1 1]) :at [0 2 0] :mass 20kg)
 /// > (height "Crate") ;=> 2
-#[word(Instant, own_world)]
+#[word(Instant)]
 fn body(cx: &mut Cx, call: &Args, name: NewName, shapes: Rest, options: BodyOptions) -> Result<Value> {
     let shape = |arg: Arg| shape(cx.heap, arg, "shapes, such as (ball 0.1)");
     let mut all = Vec::new();
@@ -30,32 +30,34 @@ fn body(cx: &mut Cx, call: &Args, name: NewName, shapes: Rest, options: BodyOpti
     }
     let mut settings = BodySettings::default();
     let placement = options.apply(cx, None, &mut settings)?;
-    make_body(cx, call, &name, all, BodySpec { settings, placement })
+    make_body(cx, call, &name, &all, BodySpec { settings, placement }, None)
 }
 
 /// Makes a fixed body named "ground" that fills everything below y = 0, and gives its handle.
 /// > (ground :friction 0.8)
 /// > (exists "ground") ;=> true
-#[word(Instant, own_world)]
+#[word(Instant)]
 fn ground(cx: &mut Cx, call: &Args, options: StaticOptions) -> Result<Value> {
     let mut settings = BodySettings { kind: BodyKind::Fixed, friction: 1.0, ..BodySettings::default() };
     let placement = options.apply(cx, None, &mut settings)?;
     let plane = Shape::new(Geometry::Plane, DVec3::ZERO, DQuat::IDENTITY);
     let plane = plane.map_err(|invalid| invalid_field(call, invalid))?;
     let name = NewName { text: Some("ground".into()), arg: None };
-    make_body(cx, call, &name, vec![plane], BodySpec { settings, placement })
+    make_body(cx, call, &name, &[plane], BodySpec { settings, placement }, None)
 }
 
 /// Changes any of a body's options at once, in this step. Those left out stay as they are.
 /// > (bind (body (ball 1)) (set-body :mass 15kg) (mass)) ;=> 15
-#[word(Instant, own_world)]
+#[word(Instant)]
 fn set_body(cx: &mut Cx, call: &Args, b: TargetBody, options: BodyOptions) -> Result<()> {
-    let mut settings = cx.world.own.settings(b).clone();
+    let mut settings = cx.world.known_settings(b);
     let placement = options.apply(cx, Some(b), &mut settings)?;
-    if placement.at.is_some() || placement.rotation.is_some() {
+    if cx.world.is_own() && (placement.at.is_some() || placement.rotation.is_some()) {
         cx.world.own.carry_with(b);
     }
-    cx.world.own.set_body(b, settings, placement).map_err(|invalid| invalid_field(call, invalid))?;
+    let is_given = &|option: &str| has_option(call, option);
+    let request = BodyRequest { shapes: None, settings: &settings, placement, climb: None, is_given };
+    cx.world.change_body(b, request).map_err(|invalid| invalid_field(call, invalid))?;
     if let Some(data) = body_data::given(call) {
         cx.replace_data(b, data);
     }
@@ -136,24 +138,31 @@ fn add_point(
     })
 }
 
-/// Makes a body in our own world, or after a reload changes the one that it succeeds.
+fn has_option(call: &Args, option: &str) -> bool {
+    call.given_options().any(|(name, _)| name == option)
+}
+
+/// Makes a body, or after a reload changes the one that it succeeds. With `climb` it is a character.
 pub fn make_body(
     cx: &mut Cx,
     call: &Args,
     name: &NewName,
-    shapes: Vec<Shape>,
+    shapes: &[Shape],
     spec: BodySpec,
+    climb: Option<ClimbLimits>,
 ) -> Result<Value> {
     cx.heap.meter.charge(WORK_PER_SHAPE * shapes.len().max(1))?;
-    let handle = match cx.remake_body(call, name.as_str(), &shapes, &spec)? {
+    let handle = match cx.remake_body(call, name.as_str(), shapes, &spec, climb)? {
         Some(handle) => handle,
         None => {
             let is_one_more = name.as_str().is_none_or(|name| cx.world.find(name).is_none());
             check_room(cx, is_one_more.into())?;
             check_not_coincident(cx, spec.placement)?;
+            let (settings, is_given) = (&spec.settings, &|option: &str| has_option(call, option));
+            let request =
+                BodyRequest { shapes: Some(shapes), settings, placement: spec.placement, climb, is_given };
             cx.make(call, HandleKind::Body, name, |world| {
-                let settings = spec.settings.clone();
-                world.own.add_body(name.as_str(), shapes.clone(), settings, spec.placement).map(Thing::Body)
+                world.create_body(name.as_str(), request).map(Thing::Body)
             })?
         }
     };

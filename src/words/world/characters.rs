@@ -41,7 +41,7 @@ struct CharacterOptions<'a> {
 /// > (character "Hero" (capsule 0.3 1.8) :at [0 2 0])
 /// > (wait 1s)
 /// > (grounded "Hero") ;=> true
-#[word(Instant, own_world)]
+#[word(Instant)]
 fn character(
     cx: &mut Cx,
     call: &Args,
@@ -56,11 +56,7 @@ fn character(
     let mut placement = common.apply(cx, None, &mut settings)?;
     let own = Basis::Turned(placement.rotation.unwrap_or_default());
     placement.velocity = velocity.try_map(|velocity| frames::vector(cx, velocity, own, Frame::World))?;
-    let handle = make_body(cx, call, &name, vec![shape], BodySpec { settings, placement })?;
-    if let Some(body) = cx.find_body(handle) {
-        cx.world.own.make_character(body, ClimbLimits { step, slope });
-    }
-    Ok(handle)
+    make_body(cx, call, &name, &[shape], BodySpec { settings, placement }, Some(ClimbLimits { step, slope }))
 }
 
 fn convex(heap: &Heap, arg: Arg) -> Result<Shape> {
@@ -92,34 +88,40 @@ fn slope_angle(arg: Arg) -> Result<f64> {
 /// > (bind (character (capsule 0.3 1.8) :at [0 0.9 0])
 /// >   (during 2s (walk [1.5 0 0]))
 /// >   (round (x (position)))) ;=> 3
-#[word(Action, own_world)]
+#[word(Action)]
 fn walk(cx: &mut Cx, call: &Args, b: TargetBody, velocity: WorldVelocity) -> Result<Effect> {
     check_is_character(cx, call, b)?;
     let level = frames::vector(cx, velocity, Basis::Of(b), Frame::World)?.with_y(0.0);
     check_speed(velocity, level.length())?;
+    if !cx.world.is_own() {
+        // The walk is applied later, when a refusal would have no place.
+        cx.world.add_walk(b, DVec3::ZERO).map_err(|invalid| invalid_field(call, invalid))?;
+    }
     Ok(Effect::Walk(level))
 }
 
 /// Sends a character upward at `speed`, added to its ground's. It works in the air too: test `grounded` to forbid
 /// that.
 /// > (bind (character (capsule 0.3 1.8)) (jump 4m/s) (velocity)) ;=> [0 4 0]
-#[word(Instant, own_world)]
+#[word(Instant)]
 fn jump(cx: &mut Cx, call: &Args, b: TargetBody, #[arg(SPEED)] speed: Arg) -> Result<()> {
     check_is_character(cx, call, b)?;
-    cx.world.own.jump(b, check_speed(speed, speed.non_negative()?)?);
-    Ok(())
+    let speed = check_speed(speed, speed.non_negative()?)?;
+    cx.world.start_jump(b, speed).map_err(|invalid| invalid_field(call, invalid))
 }
 
 /// Whether a character stands on ground that is no steeper than its `:slope`.
 /// > (ground)
 /// > (grounded (character (capsule 0.3 1.8) :at [0 0.9 0])) ;=> true
-#[word(Sensor, own_world)]
+#[word(Sensor)]
 fn grounded(cx: &Cx, call: &Args, b: TargetBody) -> Result<bool> {
-    check_is_character(cx, call, b).map(|()| cx.world.own.is_grounded(b))
+    check_is_character(cx, call, b)?;
+    cx.world.is_on_ground(b).map_err(|invalid| invalid_field(call, invalid))
 }
 
+/// A host judges that for itself.
 fn check_is_character(cx: &Cx, call: &Args, body: BodyId) -> Result<()> {
-    if cx.world.own.is_character(body) {
+    if !cx.world.is_own() || cx.world.is_known_character(body) {
         return Ok(());
     }
     let message =

@@ -1,6 +1,6 @@
 //! The words that make, push and sense things in the physical world.
 //!
-//! Bodies, loads, zones and queries work in any world, a host's too, through the trait `World`. A word that needs
+//! Bodies, characters, loads, zones and queries work in any world, a host's too, through the trait `World`. A word that needs
 //! Jounce's own world says `own_world` in its declaration, and then uses `cx.world.own`. Beside a host's world that
 //! one is empty, so it may be searched freely, but a host's `BodyId` must never index it.
 

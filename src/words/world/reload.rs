@@ -4,6 +4,7 @@
 //! replaced but revised: it keeps its id and its motion, and takes only the options that changed. It is matched to
 //! its predecessor by name, or without one by its place and its call.
 
+use crate::physics::{BodyRequest, ClimbLimits};
 use crate::scene::form_effects::{BodySpec, ReloadCarryover};
 use crate::words::prelude::*;
 
@@ -15,16 +16,17 @@ impl Cx<'_> {
         name: Option<&str>,
         shapes: &[Shape],
         spec: &BodySpec,
+        climb: Option<ClimbLimits>,
     ) -> Result<Option<Value>> {
         let Some((body, former)) = self.inherit_body(call, name, shapes, spec) else { return Ok(None) };
-        let world = &mut *self.world.own;
-        let BodySpec { settings, placement } = former.revise(spec, world.settings(body));
+        let world = &mut self.world;
+        let BodySpec { settings, placement } = former.revise(spec, &world.known_settings(body));
         // A joint was made for its bodies as they stood, so its form must make it again.
         let is_moved = placement.at.is_some() || placement.rotation.is_some();
-        let joints = if is_moved { world.joints_of(body).to_vec() } else { Vec::new() };
-        world
-            .remake_body(body, shapes.to_vec(), settings, placement)
-            .map_err(|invalid| invalid_field(call, invalid))?;
+        let joints = if is_moved && world.is_own() { world.own.joints_of(body).to_vec() } else { Vec::new() };
+        let request =
+            BodyRequest { shapes: Some(shapes), settings: &settings, placement, climb, is_given: &|_| false };
+        world.change_body(body, request).map_err(|invalid| invalid_field(call, invalid))?;
         for joint in joints.into_iter().map(Thing::Joint) {
             let owner = self.origin_of(joint).map(|origin| origin.owner);
             if let Some(owner) = owner.filter(|owner| self.scene.form_effects().forms.contains_key(owner)) {
@@ -42,9 +44,11 @@ impl Cx<'_> {
 
     /// The unnamed body that was made at the same place, unless this is another sort of thing.
     fn unnamed_predecessor(&mut self, call: &Args, shapes: &[Shape], spec: &BodySpec) -> Option<BodyId> {
-        let (span, world) = (self.origin(call).span, &*self.world.own);
+        let (span, world) = (self.origin(call).span, &*self.world);
         let (call, source) = (self.loaded.text(span), self.loaded.code.source(span.source));
-        let ReloadCarryover { unnamed, bodies, .. } = &mut self.scene.form_effects_mut().carryover;
+        let forms = self.scene.form_effects_mut();
+        let ReloadCarryover { unnamed, unnamed_of_waiting, bodies, .. } = &mut forms.carryover;
+        let unnamed = forms.starting.and_then(|form| unnamed_of_waiting.get_mut(&form)).unwrap_or(unnamed);
         let is_single = unnamed.is_single();
         unnamed.take(spec.placement.at, |body, former_call| {
             // A call that still stands in the source has not been edited into this one.
@@ -56,7 +60,7 @@ impl Cx<'_> {
                 bodies.get(&body).is_some_and(|BodySpec { settings: old, .. }| {
                     let new = &spec.settings;
                     (old.kind, &old.tags, &old.layer) == (new.kind, &new.tags, &new.layer)
-                }) && world.shapes(body).first().map(sort) == shapes.first().map(sort)
+                }) && world.known_shapes(body).first().map(sort) == shapes.first().map(sort)
             };
             world.contains(body) && !is_other_call && (is_single || former_call != call || is_same_sort())
         })
@@ -75,7 +79,7 @@ impl Cx<'_> {
         }?;
         let carryover = &mut self.scene.form_effects_mut().carryover;
         let former = carryover.bodies.remove(&body).filter(|_| self.world.contains(body))?;
-        if self.world.own.is_character(body) && call.word.name != "character" {
+        if self.world.is_known_character(body) && call.word.name != "character" {
             self.remove(Thing::Body(body));
             return None;
         }

@@ -7,6 +7,7 @@ use super::kinds::{self, ActuatorKind, KindStep};
 use crate::actuators::run::{Addition, Host, KindCall, Kinematics, TargetLoad};
 use crate::actuators::{ActuatorType, Definition};
 use crate::physics::fits;
+use crate::runtime::api::LentState;
 use crate::runtime::prelude::*;
 
 const BUILT_IN_KINDS: [&str; 6] = ["force", "impulse", "torque", "motor", "spin", "blade"];
@@ -60,6 +61,8 @@ pub struct Additions {
     targets: BTreeMap<String, SharedTarget>,
     sinks: BTreeMap<String, Arc<Mutex<dyn SpinSink>>>,
     sensors: BTreeMap<String, Arc<dyn Fn() -> f64 + Send + Sync>>,
+    /// The state that is lent to the host's words.
+    pub(in crate::runtime) loans: Vec<LentState>,
     /// Whether the scripts run by themselves, with no host to send them events.
     pub(in crate::runtime) is_standalone: bool,
 }

@@ -20,6 +20,7 @@ impl MotionRuntime {
             }
             // The journal keeps these for whoever asks next.
             Edit::File { .. } | Edit::Path(_) | Edit::Sensor { .. } => {}
+            Edit::Results(_) | Edit::ObservedResults(_) => {}
 
             Edit::Load { sources, keep_going } => {
                 let mut load = PendingLoad::default();

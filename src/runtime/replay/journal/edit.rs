@@ -3,7 +3,7 @@
 //! Takes hold these as serde writes them, so their names are a promise: add, but never rename or remove.
 //! They hold meanings (names, text, seconds), and never an index into the running state.
 
-use super::{FileContent, Number, Text};
+use super::{FileContent, Number, Text, WordResult};
 use crate::lang::limits::StoredLimits;
 use crate::runtime::Value;
 use crate::runtime::api::LinkChange;
@@ -35,6 +35,8 @@ pub(crate) enum Edit {
         name: String,
         value: Option<Number>,
     },
+    /// What the host's impure words give, in order, in the edit or the step that comes next.
+    Results(Box<[WordResult]>),
 
     /// Sources, each with its name, that are all compiled before any starts. Errors undo nothing.
     Load {
@@ -121,13 +123,14 @@ pub(crate) enum Edit {
     /// A step that `halt` ended at its start, so that the clock does not tell of it.
     HaltedStep {},
     Finish {},
-    /// These two belong to a run's outputs, and a take leaves them out.
+    /// These three belong to a run's outputs, and a take leaves them out.
     Observe {
         source: String,
         name: String,
         expr: String,
     },
     StopObserving {},
+    ObservedResults(Box<[WordResult]>),
 }
 
 impl Edit {

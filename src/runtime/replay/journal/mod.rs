@@ -5,7 +5,8 @@
 //! **Recording.** An entry point that changes a runtime ends with [`MotionRuntime::note`], once it has
 //! succeeded. One that does its work through another entry point notes nothing itself. A new one needs a
 //! variant of [`Edit`], and an arm in `apply.rs`. What scripts learn from the loader and from a host's sensors
-//! is noted by `external.rs` when it differs from the last time, ahead of the edit or step that learnt it.
+//! is noted by `external.rs` when it differs from the last time, ahead of the edit or step that learnt it. So are
+//! the results of a host's impure words, by `results.rs`.
 //!
 //! **Replaying.** [`MotionRuntime::replay`] brings a runtime whose journal is a prefix of another, as a
 //! snapshot's is, up to a step of that other. Its journal is then that prefix which ends at the step, so going
@@ -21,6 +22,7 @@ mod external;
 mod queries;
 mod reads;
 mod replay;
+mod results;
 mod setup;
 #[cfg(test)]
 pub(in crate::runtime) mod tests;
@@ -28,8 +30,10 @@ pub(in crate::runtime) mod tests;
 pub(crate) use data::{Data, Number, Text};
 pub(crate) use edit::{Edit, Given, InputTable, KeptLimits, LocalsOf, Resolution};
 pub(crate) use external::{ExternalReader, FileContent};
+pub(crate) use results::{ResultLog, WordError, WordResult};
 
 use crate::runtime::prelude::*;
+use crate::schedule::Clock;
 
 /// Entries are kept in shared chunks of this size, so a clone that grows copies at most this many.
 const CHUNK: usize = 256;
@@ -54,6 +58,8 @@ pub(crate) struct Journal {
     pub(in crate::runtime) setup: setup::StandingEdits,
     #[serde(skip)]
     texts: Arc<BTreeSet<Arc<str>>>,
+    #[serde(skip)]
+    results: results::PendingResults,
     is_off: bool,
     /// While set, entry points note nothing, and files and sensors give what was recorded.
     #[serde(skip)]
@@ -90,6 +96,7 @@ impl Journal {
     /// Entries must come in the order of time.
     pub fn push(&mut self, entry: Entry) {
         self.learn(&entry.edit);
+        self.results.learn(&entry.edit);
         let latest = Arc::make_mut(&mut self.latest);
         latest.push(entry);
         if latest.len() == CHUNK {
@@ -136,7 +143,9 @@ impl MotionRuntime {
 
     /// Records an edit that has just been made.
     pub(in crate::runtime) fn note(&mut self, edit: impl FnOnce(&mut Journal) -> Edit) {
-        self.note_at(self.scene.clock().start, edit);
+        let now = self.scene.clock().start;
+        self.note_results(now);
+        self.note_at(now, edit);
     }
 
     fn note_at(&mut self, time: Tick, edit: impl FnOnce(&mut Journal) -> Edit) {
@@ -157,9 +166,11 @@ impl MotionRuntime {
 
     /// Runs one step in the runtime's own world, and leaves its report pending.
     pub(in crate::runtime) fn run_step(&mut self) {
-        let step = self.scene.clock().step;
+        let Clock { step, start, .. } = self.scene.clock();
         self.scene.outbox_mut().breakpoint = None;
         self.execute(None, |executor| executor.step());
+        self.journal.results.forget_recorded();
+        self.note_results(start);
         if self.scene.clock().step == step {
             self.note(|_| Edit::HaltedStep {});
         }

@@ -42,6 +42,7 @@ impl MotionRuntime {
         } else if !self.leaves_future(before, has_failed) {
             self.note(edit);
         }
+        self.journal.results.forget_unnoted();
     }
 
     /// After a seek, rolls back a query that has failed, so that the later entries of the journal survive. Gives
@@ -49,6 +50,7 @@ impl MotionRuntime {
     pub(in crate::runtime) fn leaves_future(&mut self, before: &QueryMark, has_failed: bool) -> bool {
         let Some(journal) = &before.journal else { return false };
         if self.is_unchanged(before, self.scene.outbox().harmless_changes - before.harmless_changes) {
+            self.journal.results.forget_unnoted();
             self.scene.streams_mut().asked = before.streams;
             return true;
         }

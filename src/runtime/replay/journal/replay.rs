@@ -7,7 +7,7 @@ impl MotionRuntime {
     /// Makes the edits of `journal` that this runtime's own lacks, each at its step, and steps on to `to_step`,
     /// whose edits are made too. The runtime's own journal must be a prefix of `journal`.
     ///
-    /// Reports are dropped, neither the loader nor a sensor is asked, and Ctrl-C waits until it is done.
+    /// Reports are dropped, no loader, sensor or impure word is asked, and Ctrl-C waits until it is done.
     pub(in crate::runtime) fn replay(&mut self, journal: &Journal, to_step: u64) {
         self.replay_while(journal, |runtime| runtime.scene.clock().step < to_step);
     }
@@ -70,6 +70,7 @@ impl MotionRuntime {
         let (runs, mut left): (Vec<_>, Vec<_>) =
             setup.entries().partition(|entry| matches!(*entry.edit, Edit::Run { .. }));
         let mut tried = 0;
+        self.journal.results.is_live = true;
         while left.len() != tried {
             tried = left.len();
             left.retain(|&entry| {
@@ -78,6 +79,7 @@ impl MotionRuntime {
             });
         }
         left.into_iter().chain(runs).for_each(|entry| self.replay_entry(entry));
+        self.journal.results.is_live = false;
     }
 
     /// After `replay_edits` or `replay_step`: whether a step that halts at its start is yet to come at this time.

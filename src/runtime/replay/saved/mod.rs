@@ -173,6 +173,8 @@ impl MotionRuntime {
         for (name, key) in &saved.host_bodies {
             runtime.add_body(name, *key)?;
         }
+        let made = saved.made_bodies.iter().filter_map(|name| runtime.hosted.registry.find(name));
+        runtime.hosted.made.unclaimed = made.collect();
         runtime.replay_setup(&setup.journal);
         runtime.journal.turn_off();
         Ok(runtime)

@@ -23,6 +23,9 @@ pub struct PortableState {
     pub sources: Vec<String>,
     /// The name and the key of each body of a host's world.
     pub host_bodies: Vec<(String, u64)>,
+    /// The names of those among them that scripts made.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub made_bodies: Vec<String>,
     pub bodies: Vec<SavedBody>,
     pub variables: Vec<SavedVariable>,
     #[serde(default)]
@@ -61,6 +64,7 @@ impl MotionRuntime {
         let (clock, actuators) = (&self.scene.clock(), self.scene.actuators());
         let registry = &self.hosted.registry;
         let host_body = |body| Some((registry.name(body)?.to_owned(), registry.key(body)?));
+        let made = registry.bodies().into_iter().filter(|&body| self.hosted.made.is_made_by_script(body));
         let stored = self.scene.variables();
         let defined = self
             .variables()
@@ -80,6 +84,7 @@ impl MotionRuntime {
             words: super::image::host_words(self),
             sources: self.sources().map(str::to_owned).collect(),
             host_bodies: registry.bodies().into_iter().filter_map(host_body).collect(),
+            made_bodies: made.filter_map(|body| Some(registry.name(body)?.to_owned())).collect(),
             bodies: self.physics.bodies().into_iter().map(|body| self.saved_body(body)).collect(),
             variables: variables.collect(),
             data: self.saved_data(),

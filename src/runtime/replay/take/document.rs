@@ -65,7 +65,7 @@ impl Document {
     fn add(&mut self, Entry { time, edit }: &Entry) {
         let is_opening = *time == 0 && self.sources.is_empty() && self.edits.is_empty();
         match &**edit {
-            Edit::Observe { .. } | Edit::StopObserving {} => {}
+            Edit::Observe { .. } | Edit::StopObserving {} | Edit::ObservedResults(_) => {}
             // Nothing has read it before, so it may as well be there from the start.
             Edit::File { path, content } if !self.files.contains_key(path) => {
                 self.files.insert(path.clone(), content.clone());
