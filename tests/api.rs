@@ -14,7 +14,10 @@ mod api {
     mod hash_line;
     mod hashes;
     mod host_rapier;
+    mod host_rapier_moves;
+    mod host_transforms;
     mod host_world;
+    mod impure_words;
     mod inputs;
     mod limits;
     mod linked_scenes;
@@ -29,6 +32,7 @@ mod api {
     mod soft;
     mod sources;
     mod support;
+    mod transforms;
     mod values;
     mod words;
 }

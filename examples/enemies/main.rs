@@ -1,7 +1,7 @@
 //! A game that owns a Rapier world, in which 500 scripted enemies roll at a gate.
 //!
 //! The game drops them in, blows a wind of its own on them, and shoots every third one. The rest reach the gate
-//! and remove themselves. `world.rs` is all that joins Rapier to Jounce.
+//! and remove themselves. `world.rs` and its folder are all that joins Rapier to Jounce.
 //!
 //!     cargo run --example enemies
 

@@ -1,8 +1,15 @@
-//! A Rapier world that Jounce's scripts can drive. Copy this file, and change it to suit your game.
+//! A Rapier world that Jounce's scripts can drive. Copy this file and its folder, and change them to suit your game.
 //!
 //! The game uses `physics` as it likes, but removes bodies with `despawn` and steps with `step`.
 
-use jounce::{Hinge, Hit, HostWorld, Motor, Ray, Region, Solid, Touch, Unsupported};
+mod building;
+mod kinematics;
+
+use std::any::Any;
+
+use jounce::{
+    BodyKind, Hinge, Hit, HostWorld, Motor, NewBody, Ray, Region, Setting, Solid, Touch, Unsupported,
+};
 use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude::{
     Collider, ColliderHandle, GenericJoint, ImpulseJoint, ImpulseJointHandle, JointAxesMask, JointAxis,
@@ -22,6 +29,7 @@ pub(crate) struct World {
     loads: Vec<(RigidBodyHandle, Vector, Vector)>,
     /// The joints that Jounce drives in the coming step, as they were before.
     driven: Vec<(ImpulseJointHandle, GenericJoint)>,
+    kinematics: kinematics::Kinematics,
     removed: Vec<u64>,
 }
 
@@ -43,6 +51,10 @@ fn vector(array: [f64; 3]) -> Vector {
     array.map(|part| part as f32).into()
 }
 
+fn quaternion(array: [f64; 4]) -> Rotation {
+    Rotation::from_array(array.map(|part| part as f32))
+}
+
 fn placed(region: &Region) -> Result<(Pose, SharedShape), Unsupported> {
     let half = |length: f64| length as f32 / 2.0;
     let shape = match region.solid {
@@ -59,18 +71,18 @@ fn placed(region: &Region) -> Result<(Pose, SharedShape), Unsupported> {
         }
         _ => return Err(Unsupported),
     };
-    let rotation = Rotation::from_array(region.rotation.map(|part| part as f32));
-    Ok((Pose::from_parts(vector(region.position), rotation), shape))
+    Ok((Pose::from_parts(vector(region.position), quaternion(region.rotation)), shape))
 }
 
 impl World {
     pub(crate) fn despawn(&mut self, body: RigidBodyHandle) {
         if self.physics.remove_body(body).is_some() {
+            self.kinematics.forget(key(body));
             self.removed.push(key(body));
         }
     }
 
-    /// Takes one step with Jounce's loads and motors, and then takes them back.
+    /// Takes one step with Jounce's loads, motors and moves, and then takes them back.
     pub(crate) fn step(&mut self, dt: f64) {
         for (handle, force, torque) in self.loads.drain(..) {
             let Some(body) = self.physics.bodies.get_mut(handle) else { continue };
@@ -79,7 +91,9 @@ impl World {
             body.add_torque(torque, true);
         }
         self.physics.integration_parameters.dt = dt as f32;
+        self.kinematics.launch(&mut self.physics);
         self.physics.step();
+        self.kinematics.land(&mut self.physics);
         for (handle, force, torque) in self.own_loads.drain(..).rev() {
             let body = &mut self.physics.bodies[handle];
             body.reset_forces(false);
@@ -142,8 +156,12 @@ impl HostWorld for World {
         array(self.body(key).center_of_mass())
     }
 
-    fn is_fixed(&self, key: u64) -> bool {
-        self.body(key).is_fixed()
+    fn kind(&self, key: u64) -> Result<BodyKind, Unsupported> {
+        Ok(match self.body(key) {
+            body if body.is_fixed() => BodyKind::Fixed,
+            body if body.is_kinematic() => BodyKind::Kinematic,
+            _ => BodyKind::Dynamic,
+        })
     }
 
     fn mass(&self, key: u64) -> Result<f64, Unsupported> {
@@ -168,7 +186,10 @@ impl HostWorld for World {
 
     fn hinge(&self, body: u64) -> Option<Hinge> {
         let (_, joint) = self.own_joint(body)?;
-        Some(Hinge::new(array(joint.data.local_axis2()), Some(key(joint.body1()))))
+        // Rapier's `local_axis2` would add the anchor to the axis.
+        let axis = joint.data.local_frame2.rotation * Vector::X;
+        let hinge = Hinge::new(array(axis), Some(key(joint.body1())));
+        Some(hinge.through(array(joint.data.local_anchor2())))
     }
 
     /// Rapier's solver drives hinges. A free body is left to Jounce, which turns it with a torque.
@@ -251,5 +272,62 @@ impl HostWorld for World {
     fn take_removed(&mut self, each: &mut dyn FnMut(u64)) -> Result<(), Unsupported> {
         self.removed.drain(..).for_each(each);
         Ok(())
+    }
+
+    fn state(&mut self) -> Option<&mut dyn Any> {
+        Some(self)
+    }
+
+    fn gravity(&self, key: u64) -> Result<[f64; 3], Unsupported> {
+        Ok(array(self.physics.gravity * self.body(key).gravity_scale()))
+    }
+
+    fn damping(&self, key: u64) -> [f64; 2] {
+        [self.body(key).linear_damping(), self.body(key).angular_damping()].map(f64::from)
+    }
+
+    fn move_kinematic(
+        &mut self,
+        key: u64,
+        position: [f64; 3],
+        velocity: [f64; 3],
+    ) -> Result<(), Unsupported> {
+        self.kinematics.target(key).position = Some((vector(position), vector(velocity)));
+        Ok(())
+    }
+
+    fn turn_kinematic(&mut self, key: u64, rotation: [f64; 4], spin: [f64; 3]) -> Result<(), Unsupported> {
+        self.kinematics.target(key).rotation = Some((quaternion(rotation), vector(spin)));
+        Ok(())
+    }
+
+    fn create(&mut self, body: &NewBody) -> Result<u64, Unsupported> {
+        building::create(&mut self.physics, body).map(key)
+    }
+
+    fn set(&mut self, key: u64, setting: &Setting) -> Result<(), Unsupported> {
+        match *setting {
+            Setting::Character { step, slope } => {
+                self.kinematics.add_character(key, step as f32, slope as f32)
+            }
+            _ => building::set(&mut self.physics, handle(key), setting)?,
+        }
+        Ok(())
+    }
+
+    fn walk(&mut self, key: u64, velocity: [f64; 3]) -> Result<(), Unsupported> {
+        self.kinematics.characters.get_mut(&key).ok_or(Unsupported)?.walk += vector(velocity);
+        Ok(())
+    }
+
+    fn jump(&mut self, key: u64, speed: f64) -> Result<(), Unsupported> {
+        self.kinematics.characters.get_mut(&key).ok_or(Unsupported)?.is_grounded = false;
+        let body = &mut self.physics.bodies[handle(key)];
+        body.set_linvel(body.linvel().with_y(speed as f32), true);
+        Ok(())
+    }
+
+    fn is_grounded(&self, key: u64) -> Result<bool, Unsupported> {
+        Ok(self.kinematics.characters.get(&key).ok_or(Unsupported)?.is_grounded)
     }
 }

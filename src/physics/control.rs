@@ -15,7 +15,7 @@ pub enum PosePart {
 /// One field of an [`Appearance`], within its range.
 #[derive(Clone, Copy, Debug)]
 pub enum Look {
-    Color(DVec3),
+    Color(Option<DVec3>),
     Opacity(f64),
     Scale(DVec3),
 }
@@ -23,7 +23,7 @@ pub enum Look {
 impl Appearance {
     pub fn set(&mut self, look: Look) {
         match look {
-            Look::Color(color) => self.color = Some(color),
+            Look::Color(color) => self.color = color,
             Look::Opacity(opacity) => self.opacity = opacity,
             Look::Scale(scale) => self.scale = scale,
         }

@@ -9,7 +9,7 @@ use crate::enemies_example::world::{World, key};
 
 pub struct Host {
     pub rt: MotionRuntime,
-    world: World,
+    pub world: World,
 }
 
 impl Host {
@@ -19,7 +19,7 @@ impl Host {
         Self { rt: MotionRuntime::for_host_world(), world }
     }
 
-    fn add(&mut self, name: &str, body: RigidBodyBuilder, shape: ColliderBuilder) -> RigidBodyHandle {
+    pub fn add(&mut self, name: &str, body: RigidBodyBuilder, shape: ColliderBuilder) -> RigidBodyHandle {
         let (body, _) = self.world.physics.insert(body.can_sleep(false), shape);
         self.rt.add_body(name, key(body)).unwrap();
         body
@@ -65,13 +65,13 @@ impl Host {
     }
 
     #[track_caller]
-    fn play(&mut self, script: &str, count: usize) -> String {
+    pub fn play(&mut self, script: &str, count: usize) -> String {
         self.rt.set_source("script", script).unwrap();
         self.steps(count)
     }
 
     #[track_caller]
-    fn eval(&mut self, script: &str) -> Value {
+    pub fn eval(&mut self, script: &str) -> Value {
         self.rt.eval_with(&mut self.world, script).unwrap_or_else(|error| panic!("{error}"))
     }
 

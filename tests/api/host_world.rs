@@ -121,41 +121,51 @@ fn a_filter_uses_the_hosts_tags() {
 
 #[test]
 fn a_word_that_the_world_lacks_is_a_located_error() {
-    for (form, word) in [
-        ("(mass)", "mass"),
-        ("(motor 1)", "motor"),
-        ("(body (ball 1))", "body"),
-        ("(servo 1)", "servo"),
-        ("(touching)", "touching"),
-        ("(contacts)", "contacts"),
-        ("(inertia)", "inertia"),
-        ("(remove \"B\")", "remove"),
-        ("(flow-source)", "flow-source"),
-        ("(wind-speed)", "wind-speed"),
-        ("(shatter)", "shatter"),
-        ("(emitter)", "emitter"),
-        ("(zone \"Z\" (ball 1))", "zone"),
-        ("(ray [0 0 0] [1 0 0])", "ray"),
-        ("(cast (ball 1) [0 0 0] [1 0 0])", "cast"),
-        ("(nearby [0 0 0] 1)", "nearby"),
-        ("(medium \"Sea\")", "medium"),
-        ("(character (ball 1))", "character"),
-        ("(rope :from [0 0 0] :to [1 0 0])", "rope"),
+    for (form, word, method) in [
+        ("(mass)", "mass", "mass"),
+        ("(motor 1)", "motor", "inertia"),
+        ("(body (ball 1))", "body", "create"),
+        ("(ground)", "ground", "create"),
+        ("(servo 1)", "servo", "inertia"),
+        ("(touching)", "touching", "contacts"),
+        ("(contacts)", "contacts", "contacts"),
+        ("(inertia)", "inertia", "inertia"),
+        ("(energy)", "energy", "mass"),
+        ("(tags)", "tags", "tags"),
+        ("(remove \"B\")", "remove", "remove"),
+        ("(flow-source)", "flow-source", ""),
+        ("(wind-speed)", "wind-speed", ""),
+        ("(shatter)", "shatter", ""),
+        ("(emitter)", "emitter", ""),
+        ("(zone \"Z\" (ball 1))", "zone", "overlaps"),
+        ("(ray [0 0 0] [1 0 0])", "ray", "ray"),
+        ("(cast (ball 1) [0 0 0] [1 0 0])", "cast", "cast"),
+        ("(nearby [0 0 0] 1)", "nearby", "overlaps"),
+        ("(medium \"Sea\")", "medium", ""),
+        ("(character (ball 1))", "character", "create"),
+        ("(walk [1 0 0])", "walk", "walk"),
+        ("(jump 1)", "jump", "jump"),
+        ("(grounded)", "grounded", "is_grounded"),
+        ("(rope :from [0 0 0] :to [1 0 0])", "rope", ""),
     ] {
         let (mut rt, mut world) = hosted();
         rt.run(form, on("A")).unwrap();
         let message = format!("this world does not support `{word}`");
         let report = world.step(&mut rt);
-        assert_eq!(
-            parts(&report.errors()[0]),
-            [&message, form, "the bodies here belong to the host program"]
-        );
+        let [found, place, hint] = parts(&report.errors()[0]);
+        assert_eq!([found, place], [&message, form]);
+        match method {
+            "" => assert_eq!(hint, "the bodies here belong to the host program"),
+            _ => {
+                assert!(hint.starts_with(&format!("the host must implement `HostWorld::{method}`")), "{hint}")
+            }
+        }
         assert_eq!(report.errors()[0].target.as_deref(), Some("A"));
     }
 }
 
 #[test]
-fn the_words_that_move_a_body_refuse_a_hosts_world() {
+fn the_words_that_move_a_body_name_the_method_that_a_world_lacks() {
     for (word, rest) in [
         ("move-to", "[0 1 0] 1s"),
         ("rotate-to", "(rot [0 0 1] 1) 1s"),
@@ -169,10 +179,9 @@ fn the_words_that_move_a_body_refuse_a_hosts_world() {
         rt.run(&form, on("A")).unwrap();
         let report = rt.step_with(&mut world);
         let message = format!("this world does not support `{word}`");
-        assert_eq!(
-            parts(&report.errors()[0]),
-            [&message, &form, "the bodies here belong to the host program"]
-        );
+        let method = if rest.contains(":opacity") { "appearance" } else { "kind" };
+        let hint = format!("the host must implement `HostWorld::{method}` for this body");
+        assert_eq!(parts(&report.errors()[0]), [&message, &form, &hint]);
         assert_eq!([world.at(0).force, world.at(0).torque], [[0.0; 3]; 2]);
     }
 }

@@ -68,3 +68,13 @@ pub fn assert_no_leak(mut work: impl FnMut(usize)) {
     });
     assert!(second - first < 16 * TIMES as i64, "{} bytes leak each time", (second - first) / TIMES as i64);
 }
+
+/// Saved bytes as if another release had written them, so that their snapshot cannot be used.
+pub fn of_another_release(mut bytes: Vec<u8>) -> Vec<u8> {
+    let field = br#""release":""#;
+    let start = bytes.windows(field.len()).position(|window| window == field).unwrap() + field.len();
+    bytes[start] = b'x';
+    bytes.truncate(bytes.len() - 4);
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}

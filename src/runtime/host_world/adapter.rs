@@ -125,8 +125,8 @@ impl<W: HostWorld + ?Sized> World for Adapter<'_, W> {
             return Ok(tags.to_vec());
         }
         let mut tags = Vec::new();
-        self.world.tags(self.key(body)?, &mut |tag| tags.push(tag.to_owned()))?;
-        Ok(tags)
+        let answer = self.world.tags(self.key(body)?, &mut |tag| tags.push(tag.to_owned()));
+        (answer.is_ok() || self.state.made.is_made_by_script(body)).then_some(tags).ok_or(Unsupported)
     }
 
     fn is_named(&self, body: BodyId) -> bool {

@@ -68,7 +68,7 @@ impl<W: HostWorld + ?Sized> BodyControl for Adapter<'_, W> {
 
     fn set_look(&mut self, body: BodyId, look: Look) -> Result<(), InvalidField> {
         let setting = match look {
-            Look::Color(color) => Setting::Color(Some(color.into())),
+            Look::Color(color) => Setting::Color(color.map(Into::into)),
             Look::Opacity(opacity) => Setting::Opacity(opacity),
             Look::Scale(scale) => Setting::Scale(scale.into()),
         };

@@ -77,7 +77,9 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
                 body
             }
         };
-        self.set_tags(body, &settings.tags);
+        if !settings.tags.is_empty() {
+            self.set_tags(body, &settings.tags);
+        }
         let made =
             MadeBody { shapes: shapes.to_vec(), settings: settings.clone(), is_character: climb.is_some() };
         self.state.made.described.insert(body, made);
@@ -127,13 +129,14 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         changes(&old, &request, mass).iter().try_for_each(|setting| self.set(body, setting))
     }
 
-    /// The settings before one that the host declines have been made.
+    /// If the host declines a setting, the earlier ones are undone as far as their old values are known.
     pub(super) fn change(&mut self, body: BodyId, request: BodyRequest) -> Result<(), InvalidField> {
         let (old, made) = (self.known_settings(body), self.state.made.described.get(&body));
         let mass = check(&request, request.shapes.or(made.map(|made| &*made.shapes)))?;
         let shapes = request.shapes.filter(|shapes| *shapes != self.known_shapes(body));
         if let Some(shapes) = shapes {
             self.set(body, &Setting::Shapes(shapes.iter().map(shape).collect()))?;
+            self.state.made.described.entry(body).and_modify(|made| made.shapes = shapes.to_vec());
         }
         // New shapes need their mass and their surface again.
         let new = request.settings;
@@ -146,6 +149,11 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         let settings = changes(&old, &BodyRequest { is_given, ..request }, mass);
         let outcome = settings.iter().try_for_each(|setting| self.set(body, setting));
         self.note_placing(body, rotation);
+        if outcome.is_err() && self.state.made.described.contains_key(&body) {
+            let (placement, is_given) = (Placement::default(), &|_: &str| false);
+            let undo = BodyRequest { shapes: None, settings: &old, placement, climb: None, is_given };
+            changes(new, &undo, mass).iter().for_each(|setting| _ = self.set(body, setting));
+        }
         outcome?;
         if (request.is_given)("tags") || old.tags != new.tags {
             self.set_tags(body, &new.tags);
@@ -153,7 +161,6 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         if let Some(made) = self.state.made.described.get_mut(&body) {
             made.settings.clone_from(new);
             made.is_character |= request.climb.is_some();
-            shapes.into_iter().for_each(|shapes| made.shapes = shapes.to_vec());
         }
         Ok(())
     }

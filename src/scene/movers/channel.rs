@@ -25,10 +25,10 @@ impl Property {
     pub const ALL: [Self; 5] = [Self::Position, Self::Rotation, Self::Scale, Self::Color, Self::Opacity];
 
     /// This property at a value, unless it is part of the pose. An easing may overshoot, so the value is clamped.
-    pub fn look(self, value: &Animatable) -> Option<Look> {
+    fn look(self, value: &Animatable) -> Option<Look> {
         match self {
             Self::Scale => Some(Look::Scale(value.vector().clamp(DVec3::ZERO, DVec3::splat(MAX_LOAD)))),
-            Self::Color => Some(Look::Color(value.vector().clamp(DVec3::ZERO, DVec3::ONE))),
+            Self::Color => Some(Look::Color(Some(value.vector().clamp(DVec3::ZERO, DVec3::ONE)))),
             Self::Opacity => Some(Look::Opacity(value.parts()[0].clamp(0.0, 1.0))),
             Self::Position | Self::Rotation => None,
         }

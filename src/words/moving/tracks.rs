@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{place, prepare_to_move, variable_and_goal};
-use crate::physics::{BodyKind, BodyRequest, Placement, PosePart};
+use crate::physics::{BodyKind, BodyRequest, Look, Placement, PosePart};
 use crate::scene::movers::{Animatable, Channel, ChannelGoal, Property};
 use crate::words::motion::easings::easing;
 use crate::words::prelude::*;
@@ -145,25 +145,25 @@ fn read_frame(cx: &mut Cx, call: &Args, body: BodyId, key: Arg) -> Result<Keyfra
 fn plan_body(cx: &mut Cx, call: &Args, body: BodyId, frames: Vec<Keyframe>) -> Result<Request> {
     // The pose comes last, since a host that has been prepared for a move expects it.
     for property in Property::ALL.into_iter().rev() {
-        let mut goals = frames.iter().flat_map(|frame| &frame.goals);
-        let Some((_, first)) = goals.find(|(named, _)| *named == Some(property)) else { continue };
-        match property {
-            Property::Position => prepare_to_move(cx, call, body, PosePart::Position)?,
-            Property::Rotation => prepare_to_move(cx, call, body, PosePart::Rotation)?,
-            _ if cx.world.is_own() => {}
-            _ => check_look(cx, call, body, property, first)?,
+        if frames.iter().flat_map(|frame| &frame.goals).any(|(named, _)| *named == Some(property)) {
+            prepare(cx, call, body, property)?;
         }
     }
     let handle = cx.body_handle(body);
     plan(cx, call, handle, frames)
 }
 
-/// Fails unless a host's world takes a property of the appearance. It is set to what the track will start from.
-fn check_look(cx: &mut Cx, call: &Args, body: BodyId, property: Property, first: &Animatable) -> Result<()> {
-    cx.world.appearance(body).map_err(|invalid| invalid_field(call, invalid))?;
-    let now = cx.movers().1.get(Channel::Body(body, property));
-    let Some(look) = property.look(now.as_ref().unwrap_or(first)) else { return Ok(()) };
-    cx.world.set_look(body, look).map_err(|invalid| invalid_field(call, invalid))
+/// Fails unless the world can animate a property. To learn that of the appearance, it is set to what it is.
+fn prepare(cx: &mut Cx, call: &Args, body: BodyId, property: Property) -> Result<()> {
+    let now = || cx.world.appearance(body);
+    let look = match property {
+        Property::Position => return prepare_to_move(cx, call, body, PosePart::Position),
+        Property::Rotation => return prepare_to_move(cx, call, body, PosePart::Rotation),
+        Property::Scale => now().map(|now| Look::Scale(now.scale)),
+        Property::Color => now().map(|now| Look::Color(now.color)),
+        Property::Opacity => now().map(|now| Look::Opacity(now.opacity)),
+    };
+    look.and_then(|look| cx.world.set_look(body, look)).map_err(|invalid| invalid_field(call, invalid))
 }
 
 /// Gives `[moved track easings t]`. `moved` is a variable or a body's handle.

@@ -26,7 +26,16 @@ impl Cx<'_> {
         let joints = if is_moved && world.is_own() { world.own.joints_of(body).to_vec() } else { Vec::new() };
         let request =
             BodyRequest { shapes: Some(shapes), settings: &settings, placement, climb, is_given: &|_| false };
-        world.change_body(body, request).map_err(|invalid| invalid_field(call, invalid))?;
+        let outcome = world.change_body(body, request);
+        let origin = self.origin(call);
+        self.set_origin(Thing::Body(body), origin);
+        if let Err(invalid) = outcome {
+            // Unless the reload is undone, the body stays with this form, for its next version to take over.
+            if let Some(form) = self.scene.form_effects_mut().of_starting() {
+                form.bodies.push((body, former));
+            }
+            return Err(invalid_field(call, invalid));
+        }
         for joint in joints.into_iter().map(Thing::Joint) {
             let owner = self.origin_of(joint).map(|origin| origin.owner);
             if let Some(owner) = owner.filter(|owner| self.scene.form_effects().forms.contains_key(owner)) {
@@ -37,8 +46,6 @@ impl Cx<'_> {
         if is_moved {
             self.scene.form_effects_mut().carryover.joint_frames.retain(|frames| !frames.holds(body));
         }
-        let origin = self.origin(call);
-        self.set_origin(Thing::Body(body), origin);
         Ok(Some(self.body_handle(body)))
     }
 
