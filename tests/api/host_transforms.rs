@@ -1,6 +1,6 @@
 //! Moving, steering and making bodies in a host that has transforms and no physics.
 
-use std::f64::consts::FRAC_PI_2;
+use std::f64::consts::{E, FRAC_PI_2};
 
 use jounce::{Geometry, HostWord, MotionRuntime, Restored, RunOptions};
 
@@ -25,7 +25,7 @@ fn springs_follow_their_closed_form() {
         (bind "Door" (during 1s (spring-to [0 2 0] :spring s) (turn-to (rot [0 0 1] 90deg) :spring s)))"#;
     stage.play(script, 60);
     // Critical damping: 1 − (1 + ωt) e^(−ωt), at ωt = 2.
-    let share = 1.0 - 3.0 / std::f64::consts::E.powi(2);
+    let share = 1.0 - 3.0 / (E * E);
     assert_near(stage.world.at(0).position[1], 2.0 * share, 1e-9);
     assert_near(2.0 * libm::asin(stage.world.at(0).rotation[2]), FRAC_PI_2 * share, 1e-9);
 }
