@@ -58,6 +58,8 @@ mod words;
 
 #[cfg(fuzzing)]
 pub use cli::fuzzing;
+#[cfg(feature = "cli")]
+pub use cli::{SweepPlan, SweepRow, run_command};
 pub use lang::limits::Limits;
 pub use motion::{Easing, Interpolation, ParameterError, Profile, Spring, SpringState, Wave};
 #[cfg(feature = "export")]
@@ -68,6 +70,7 @@ pub use runtime::{Activity, ActivityState, Cell, Influence, Parameter, ProgramIn
 pub use runtime::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
 pub use runtime::{Appearance, BodyKind, Geometry, Joint, Mesh, Shape, SoftBody};
 pub use runtime::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, Value};
+pub use runtime::{CompiledScene, Example, ParamSetting};
 pub use runtime::{Error, MotionRuntime, Place, Problem, ProgramHandle, Report, RunOptions};
 pub use runtime::{Hinge, Hit, Motor, Ray, Region, Solid, Touch};
 pub use runtime::{Link, Transport};
@@ -77,12 +80,10 @@ pub use runtime::{parse_quantity, validate_profile};
 #[cfg(feature = "export")]
 pub use viewer::HtmlPage;
 
-/// What this package's own binary and tests need, and the live viewer's session.
+/// What this package's own tests need, and the live viewer's session.
 /// It is no promise: any release may change or remove it.
 #[doc(hidden)]
 pub mod internal {
-    #[cfg(feature = "cli")]
-    pub use crate::cli::command_line;
     pub use crate::runtime::Harness;
     #[cfg(feature = "viewer")]
     pub use crate::viewer::{Arrival, Message, SceneOwner, Tab, TabQueue, Viewer, live_page, serve};

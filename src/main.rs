@@ -1,5 +1,5 @@
 //! The `jounce` command.
 
 fn main() -> std::process::ExitCode {
-    jounce::internal::command_line()
+    jounce::run_command(std::env::args_os()).into()
 }

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 use super::failure::{CommandError, Outcome};
 use super::setup::{Setup, find_scripts};
 use super::streams;
-use super::{interrupt, params, report};
+use super::{interrupt, report};
 use crate::lang::compile::Mode;
 use crate::lang::wording::counted;
 use crate::runtime::{Place, Problem};
@@ -45,7 +45,7 @@ pub fn run(options: &Options) -> Outcome {
             Ok(_) => runtime.take_report().warnings,
             Err(error) => error.problems().to_vec(),
         });
-        globals.extend(params::globals(&runtime));
+        globals.extend(runtime.globals());
         if interrupt::is_set() {
             return Err(CommandError::Interrupted);
         }

@@ -1,7 +1,5 @@
 //! How a command ends.
 
-use std::process::ExitCode;
-
 use super::{interrupt, report, streams};
 use crate::runtime::Error;
 
@@ -38,15 +36,15 @@ impl From<Error> for CommandError {
 }
 
 /// Shows the failure, if the user has yet to see it.
-pub fn exit_code(outcome: Outcome) -> ExitCode {
+pub fn exit_code(outcome: Outcome) -> u8 {
     let outcome = outcome.and_then(|()| streams::check_output().map_err(CommandError::Failed));
     if let Err(CommandError::Usage(error) | CommandError::Failed(error)) = &outcome {
         report::show(error.problems());
     }
-    ExitCode::from(match outcome {
+    match outcome {
         Ok(()) => 0,
         Err(CommandError::Failed(_) | CommandError::Reported) => 1,
         Err(CommandError::Usage(_)) => 2,
         Err(CommandError::Interrupted) => interrupt::exit_code(),
-    })
+    }
 }

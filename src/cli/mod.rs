@@ -13,7 +13,6 @@ pub mod fuzzing;
 mod input_file;
 mod interrupt;
 mod lsp;
-mod params;
 #[cfg(test)]
 mod promises;
 mod quantities;
@@ -33,12 +32,12 @@ mod watch;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::lang::diagnostic::nearest;
 use failure::{CommandError, Outcome};
+pub use study::plan::{SweepPlan, SweepRow};
 
 const USAGE: &str = "jounce <COMMAND>\n       jounce <FILE>...   the same as `jounce run`\n       jounce             the same as `jounce repl`";
 
@@ -96,9 +95,12 @@ enum Command {
     },
 }
 
-/// The whole of the binary's `main`.
-pub fn command_line() -> ExitCode {
-    failure::exit_code(parse(std::env::args_os().collect()).and_then(|command| {
+/// Runs the `jounce` command, and gives its exit code. The first argument is the program's name.
+///
+/// It is meant to be the whole of a process: it uses the standard streams, handles Ctrl-C and other signals from
+/// then on, and may exit instead of returning.
+pub fn run_command(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    failure::exit_code(parse(arguments.into_iter().collect()).and_then(|command| {
         let Some(command) = command else { return Ok(()) };
         let threads = if let Command::Run(options) = &command { options.threads } else { NonZeroUsize::MIN };
         threads::within(threads, || command.run())?

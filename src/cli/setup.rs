@@ -7,13 +7,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
 
-use super::params::{self, Setting};
 use super::{examples, interrupt, quantities};
 use crate::lang::compile::path_through_links;
 use crate::lang::limits::{Limit, Limits};
 use crate::lang::loaded_code::Global;
 use crate::lang::source::Span;
-use crate::runtime::{Error, MotionRuntime};
+use crate::runtime::{Error, Example, MotionRuntime, ParamSetting};
 
 /// The bytes of snapshots that the REPL and the viewer keep.
 pub const HISTORY: usize = 256 << 20;
@@ -27,8 +26,8 @@ pub struct Setup {
     #[arg(long, value_name = "N", value_parser = quantities::seed, allow_negative_numbers = true)]
     pub seed: Option<u64>,
     /// Give a `param` a value, such as thrust=40N (repeatable)
-    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = Setting::parse)]
-    settings: Vec<Setting>,
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
+    settings: Vec<ParamSetting>,
 
     /// Instructions in one step [default: 500e6]
     #[arg(long, value_name = "N", value_parser = quantities::large_count, help_heading = "Limits")]
@@ -77,12 +76,8 @@ impl Setup {
         runtime.set_interrupt(Some(interrupt::flag()));
         self.rate.map_or(Ok(()), |rate| runtime.set_rate(rate))?;
         self.seed.into_iter().for_each(|seed| runtime.set_seed(seed));
-        self.settings.iter().try_for_each(|setting| setting.apply(&mut runtime))?;
+        self.settings.iter().try_for_each(|setting| runtime.preset(setting))?;
         Ok(runtime)
-    }
-
-    pub fn sets(&self, name: &str) -> bool {
-        self.settings.iter().any(|setting| setting.name == name)
     }
 
     pub fn changes_scene(&self) -> bool {
@@ -108,7 +103,7 @@ impl Setup {
 
     /// Checks the names and units of `--set`, once the scripts have been compiled.
     pub fn check_params(&self, runtime: &MotionRuntime) -> Result<(), Error> {
-        self.check_params_among(&params::globals(runtime).collect::<Vec<_>>())
+        self.check_params_among(&runtime.globals())
     }
 
     pub fn check_params_among(&self, globals: &[Global]) -> Result<(), Error> {
@@ -117,9 +112,9 @@ impl Setup {
 
     /// The name and text of a file, of standard input for `-`, or else of a built-in example.
     pub fn read_source(&self, runtime: &mut MotionRuntime, path: &Path) -> Result<(String, String), Error> {
-        if let Some((name, text)) = examples::standing_in_for(path) {
+        if let Some(example) = examples::standing_in_for(path) {
             EXAMPLE_IS_KNOWN.store(true, Ordering::Relaxed);
-            return Ok((format!("{name}.jnc"), text.to_owned()));
+            return Ok((example.file_name(), example.text().to_owned()));
         }
         let (name, bytes) = self.read_bytes(runtime, path, unreadable)?;
         let text = runtime.decode(&name, &bytes)?;
@@ -152,6 +147,12 @@ impl Setup {
     }
 }
 
+fn setting(text: &str) -> Result<ParamSetting, String> {
+    let parts = text.split_once('=').filter(|(name, _)| !name.trim().is_empty());
+    let (name, value) = parts.ok_or("this takes NAME=VALUE, such as `thrust=40N`")?;
+    ParamSetting::read(name, value)
+}
+
 pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
@@ -161,7 +162,7 @@ static EXAMPLE_IS_KNOWN: AtomicBool = AtomicBool::new(false);
 
 /// A file that a script asks for, or failing that a built-in example's data of that name.
 pub fn read_for_script(path: &str, limits: Limits) -> io::Result<Vec<u8>> {
-    match (read_file(Path::new(path), limits), examples::data(path)) {
+    match (read_file(Path::new(path), limits), Example::data(path)) {
         (Err(error), Some(text)) if error.kind() == io::ErrorKind::NotFound => {
             if !EXAMPLE_IS_KNOWN.swap(true, Ordering::Relaxed) {
                 let note = format!("there is no `{path}` here, so the built-in one is read");
@@ -207,7 +208,7 @@ pub fn unreadable(name: &str, error: &io::Error) -> Error {
         io::ErrorKind::NotFound if Path::new(&format!("{name}.jnc")).is_file() => {
             format!("did you mean `{name}.jnc`?")
         }
-        io::ErrorKind::NotFound => examples::hint(name),
+        io::ErrorKind::NotFound => Example::hint(name),
         io::ErrorKind::IsADirectory => "name a `.jnc` file in it".into(),
         _ => "check the path and its permissions".into(),
     };

@@ -10,7 +10,7 @@ use super::input_file::InputFile;
 use super::report::{self, harmless};
 use super::setup::{Setup, find_scripts};
 use super::streams::{self, GREEN, RED, paint, print};
-use super::{interrupt, params, quantities};
+use super::{interrupt, quantities};
 use crate::lang::wording::counted;
 use crate::runtime::{Error, MotionRuntime, TestSuite};
 
@@ -48,8 +48,7 @@ pub fn run(options: &Options) -> Outcome {
     let suites: Vec<_> = paths.iter().map(|path| load(&options.setup, runtime.clone(), path)).collect();
     // A file that does not load may be the one with the parameter.
     if suites.iter().all(Result::is_ok) {
-        let globals: Vec<_> =
-            suites.iter().flatten().flat_map(|suite| params::globals(suite.runtime())).collect();
+        let globals: Vec<_> = suites.iter().flatten().flat_map(|suite| suite.runtime().globals()).collect();
         options.setup.check_params_among(&globals)?;
     }
 

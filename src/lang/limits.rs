@@ -148,6 +148,10 @@ pub fn remaining_stack() -> Option<usize> {
     stacker::remaining_stack().or_else(|| is_first_in_memory.then(|| (&raw const local).addr()))
 }
 
+fn interrupted() -> Fault {
+    Fault::of_kind(FaultKind::Limit, "interrupted")
+}
+
 fn bytes(count: usize) -> String {
     let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
     match units.into_iter().find(|(shift, _)| count > 0 && count.is_multiple_of(1 << shift)) {
@@ -163,15 +167,29 @@ pub struct Meter {
     pub limits: Limits,
     /// Instructions left. A cell, since reading data is work too.
     fuel: Cell<i64>,
-    /// Set from another thread to stop whatever is running, as Ctrl-C does.
     #[serde(skip)]
-    pub interrupt: Option<Arc<AtomicBool>>,
+    pub interrupt: Interrupt,
+}
+
+/// How a host stops whatever is running, as Ctrl-C does.
+#[derive(Clone, Default)]
+pub struct Interrupt {
+    /// Set from another thread.
+    pub flag: Option<Arc<AtomicBool>>,
+    /// Asked on the script's own thread. It may be slow, so only a long computation asks it.
+    pub check: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
+}
+
+impl std::fmt::Debug for Interrupt {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Interrupt").field("flag", &self.flag).finish_non_exhaustive()
+    }
 }
 
 impl Default for Meter {
     fn default() -> Self {
         let limits = Limits::default();
-        Self { limits, fuel: Cell::new(limits.instructions as i64), interrupt: None }
+        Self { limits, fuel: Cell::new(limits.instructions as i64), interrupt: Interrupt::default() }
     }
 }
 
@@ -199,11 +217,17 @@ impl Meter {
     }
 
     pub fn check_interrupt(&self) -> Result<()> {
-        match &self.interrupt {
-            Some(flag) if flag.load(Ordering::Relaxed) => {
-                Err(Fault::of_kind(FaultKind::Limit, "interrupted"))
-            }
+        match &self.interrupt.flag {
+            Some(flag) if flag.load(Ordering::Relaxed) => Err(interrupted()),
             _ => Ok(()),
+        }
+    }
+
+    /// As `check_interrupt`, and asks the host as well.
+    pub fn poll_interrupt(&self) -> Result<()> {
+        match &self.interrupt.check {
+            Some(is_interrupted) if is_interrupted() => Err(interrupted()),
+            _ => self.check_interrupt(),
         }
     }
 }

@@ -6,11 +6,12 @@ use super::prelude::*;
 use crate::lang::compile::{Files, path_through_links};
 
 type Read = dyn Fn(&str) -> io::Result<Vec<u8>> + Send + Sync;
+type ReadLink = dyn Fn(&str) -> Option<String> + Send + Sync;
 
 #[derive(Clone, Default)]
 pub struct Loader {
     read: Option<Arc<Read>>,
-    pub(super) read_link: Option<fn(&str) -> Option<String>>,
+    read_link: Option<Arc<ReadLink>>,
 }
 
 impl Loader {
@@ -46,7 +47,7 @@ impl Files for Limited {
     }
 
     fn resolve(&mut self, from: &str, written: &str) -> String {
-        path_through_links(from, written, |folder| self.loader.read_link?(folder))
+        path_through_links(from, written, |folder| self.loader.read_link.as_ref()?(folder))
     }
 }
 
@@ -58,5 +59,11 @@ impl MotionRuntime {
     /// runs others' scripts should check it.
     pub fn set_loader(&mut self, read: impl Fn(&str) -> io::Result<Vec<u8>> + Send + Sync + 'static) {
         self.loader.read = Some(Arc::new(read));
+    }
+
+    /// For a [loader](Self::set_loader) that reads a file system, in which `..` after a symbolic link leaves the
+    /// link's target. `read_link` gives the target of a path that is such a link.
+    pub fn follow_links(&mut self, read_link: impl Fn(&str) -> Option<String> + Send + Sync + 'static) {
+        self.loader.read_link = Some(Arc::new(read_link));
     }
 }

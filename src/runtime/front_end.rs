@@ -5,9 +5,9 @@
 
 use std::time::Duration;
 
+use super::ProgramHandle;
 use super::prelude::*;
 use super::programs::Returned;
-use super::{ProgramHandle, Value};
 pub(crate) use crate::lang::heap::format_number;
 use crate::lang::profiler::Account;
 use crate::lang::value::Value as ScriptValue;
@@ -33,11 +33,6 @@ pub(crate) enum Spender {
 }
 
 impl MotionRuntime {
-    /// Says that no host will send events, so that the check may warn of one that nothing sends.
-    pub(crate) fn set_standalone(&mut self) {
-        self.additions.is_standalone = true;
-    }
-
     /// Times each form and each stage of a step from now on.
     pub(crate) fn start_profile(&mut self) {
         self.scratch.vm.profiler = Some(Box::default());
@@ -70,15 +65,6 @@ impl MotionRuntime {
         seconds(self.scene.inputs().end())
     }
 
-    /// As `set_param`, before any source has been loaded, for a name that is checked once they are.
-    pub(crate) fn preset_param(&mut self, name: &str, value: &Value) -> Result<(), Error> {
-        let value = self.import(value)?;
-        let given = Exporter::new(&self.heap).export(value).map_err(Error::from_fault)?;
-        self.scene.variables_mut().params.insert(name.to_owned(), value);
-        self.note(|_| Edit::Param { name: name.into(), value: Data(given) });
-        Ok(())
-    }
-
     /// Starts the forms of a text as one program. What they define is global.
     pub(crate) fn start_sequence(&mut self, name: &str, text: &str) -> Result<Vec<ProgramHandle>, Error> {
         self.start_forms(name, text, &Mode::Sequence, Owner::HOST, None)
@@ -104,9 +90,18 @@ impl MotionRuntime {
         !self.pending.errors.is_empty()
     }
 
-    /// For a loader that reads a file system, in which `..` after a symbolic link leaves the link's target.
-    pub(crate) fn follow_links(&mut self, read_link: fn(&str) -> Option<String>) {
-        self.loader.read_link = Some(read_link);
+    /// Whether the host wants whatever is running to stop.
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.heap.meter.poll_interrupt().is_err()
+    }
+
+    /// Whether a `param` has been given a value from outside.
+    pub(crate) fn is_param_set(&self, name: &str) -> bool {
+        self.scene.variables().params.contains_key(name)
+    }
+
+    pub(crate) fn is_seed_set(&self) -> bool {
+        self.scene.overrides().seed.is_some()
     }
 
     /// The sources and files that the run has read or asked for.

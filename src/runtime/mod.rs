@@ -43,6 +43,7 @@ pub(crate) use api::check_keyword;
 pub use api::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
 pub use api::{Appearance, BodyKind, Geometry, Influence, Joint, Mesh, Shape, SoftBody};
 pub use api::{Body, Event, HostFunction, HostWord, Pose, Quantity, Script, Value};
+pub use api::{CompiledScene, Example, ParamSetting};
 pub use api::{Link, Transport};
 pub use api::{parse_quantity, validate_profile};
 pub use describe::{Activity, ActivityState, ProgramInfo};
@@ -238,7 +239,13 @@ impl MotionRuntime {
     /// Sets a flag by which another thread can stop a script in the middle of a step. While it is true, the script
     /// that is running fails with an error that `try` cannot catch. The host clears it.
     pub fn set_interrupt(&mut self, flag: Option<Arc<AtomicBool>>) {
-        self.heap.meter.interrupt = flag;
+        self.heap.meter.interrupt.flag = flag;
+    }
+
+    /// As [`set_interrupt`](Self::set_interrupt), for a host that must be asked on the script's own thread. A script
+    /// that has run for long calls `is_interrupted` many times a second, and fails if it gives `true`.
+    pub fn set_interrupt_check(&mut self, is_interrupted: impl Fn() -> bool + Send + Sync + 'static) {
+        self.heap.meter.interrupt.check = Some(Arc::new(is_interrupted));
     }
 
     /// Runs one step.

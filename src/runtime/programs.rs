@@ -25,6 +25,19 @@ pub type CompiledTexts = BTreeMap<(String, Vec<String>), TopForm>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ProgramHandle(pub(super) ProgramRef, u32);
 
+impl ProgramHandle {
+    /// The handle as a number, to keep beside [saved bytes](MotionRuntime::save) or to pass to another language. It
+    /// holds in a scene that is restored directly or replayed, within one release.
+    pub fn to_bits(self) -> u128 {
+        u128::from(self.1) << 64 | u128::from(self.0.to_bits())
+    }
+
+    /// The handle that gave these [bits](Self::to_bits).
+    pub fn from_bits(bits: u128) -> Self {
+        Self(ProgramRef::from_bits(bits as u64), (bits >> 64) as u32)
+    }
+}
+
 impl Hash for ProgramHandle {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.0.to_bits().hash(hasher);

@@ -7,10 +7,9 @@ use super::Script;
 use super::prelude::*;
 use super::replay::journal::{ExternalReader, Text};
 use crate::lang::check::Host;
-use crate::lang::compile::{Outline, TopForm, compile};
+use crate::lang::compile::{CompileReport, Outline, TopForm, compile};
+use crate::lang::read::decode;
 use crate::lang::value::Value;
-#[cfg(feature = "cli")]
-use crate::lang::{compile::CompileReport, read::decode};
 use crate::scene::form_effects::{FormRecord, SceneSetup};
 use crate::schedule::{Launch, ProgramRole};
 
@@ -27,6 +26,12 @@ pub(crate) enum OnError {
 pub(crate) struct PendingLoad {
     compiled: Compiled,
     sources: Vec<(String, Text)>,
+}
+
+impl PendingLoad {
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.sources.iter().any(|(own, _)| own == name)
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -125,9 +130,17 @@ impl MotionRuntime {
         Some(&self.sources.loaded.get(name)?.source.text)
     }
 
-    /// A file's bytes as text, or an error that names their encoding.
-    #[cfg(feature = "cli")]
-    pub(crate) fn decode(&mut self, name: &str, bytes: &[u8]) -> Result<String, Error> {
+    /// Says that no host will send events, so that the check of scripts loaded afterwards may warn of an event
+    /// that nothing sends.
+    pub fn set_standalone(&mut self) {
+        self.additions.is_standalone = true;
+    }
+
+    /// The text of the file `name`, from its bytes: UTF-8, or UTF-16 with a byte-order mark.
+    ///
+    /// # Errors
+    /// If they are in another encoding, or are not text. The place is that of the first bad byte.
+    pub fn decode(&mut self, name: &str, bytes: &[u8]) -> Result<String, Error> {
         decode(bytes).map_err(|error| {
             let (source, diagnostic) = self.loaded.undecodable(name, error);
             let findings = CompileReport { diagnostics: vec![diagnostic], sources: vec![source] };

@@ -50,7 +50,7 @@ impl TestCase<'_> {
                 failure = Some(verdict(format!("this test was still running after {length} s"), hint));
                 break;
             }
-            if let Err(fault) = runtime.heap.meter.check_interrupt() {
+            if let Err(fault) = runtime.heap.meter.poll_interrupt() {
                 failure = Some(verdict(fault.message.clone(), "the test was stopped before it ended"));
                 break;
             }

@@ -87,7 +87,7 @@ impl Environment for Cx<'_> {
 
     fn pause(&mut self, vm: &Vm) -> Result<()> {
         if self.turn_began - self.heap.meter.fuel() > LONG_TURN {
-            self.heap.meter.check_interrupt()?;
+            self.heap.meter.poll_interrupt()?;
         }
         self.scene.tidy(self.heap, self.loaded, vm)
     }

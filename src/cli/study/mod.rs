@@ -2,6 +2,7 @@
 //! of it with some parameters overridden, on a thread of a pool, and its measures are read when it ends.
 
 mod picture;
+pub mod plan;
 mod search;
 mod stats;
 pub mod sweep;
@@ -11,20 +12,19 @@ mod variation;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use clap::Args;
 
 use super::failure::{CommandError, Outcome};
 use super::input_file::InputFile;
-use super::params::{self, Setting};
 use super::run::{self, Compiled, ReadFiles, RunEnd, RunPolicy};
 use super::setup::Setup;
 use super::{interrupt, quantities, report, threads};
-use crate::lang::form::{Form, FormKind};
-use crate::lang::loaded_code::Global;
 use crate::lang::units::Dimension;
-use crate::runtime::{Cell, Error, MotionRuntime, OnError, PendingLoad, Problem, Report};
+use crate::runtime::{
+    Cell, CompiledScene, Error, MotionRuntime, OnError, ParamSetting, Problem, Report, Value,
+};
 
 #[derive(Args)]
 #[group(skip)]
@@ -48,12 +48,11 @@ pub struct Flags {
 /// A scene that has been compiled but not started, and what to ask of it when a run ends.
 struct Experiment<'a> {
     /// A runtime can be sent to another thread, but not shared, so they take turns to copy it.
-    scene: Mutex<(MotionRuntime, PendingLoad)>,
+    scene: Mutex<CompiledScene>,
     /// The flag that gave the measures.
     flag: &'a str,
     /// Each is a name and an expression.
     measures: Vec<(&'a str, &'a str)>,
-    globals: Vec<Global>,
     inputs: ReadFiles,
     jobs: NonZeroUsize,
     /// Set once no more results are wanted.
@@ -62,7 +61,7 @@ struct Experiment<'a> {
 
 /// How one run differs from the others.
 enum Override {
-    Param(Setting),
+    Param(ParamSetting),
     Seed(u64),
 }
 
@@ -100,27 +99,35 @@ impl<'a> Experiment<'a> {
         for (name, expr) in &measures {
             runtime.clone().compile_record(flag, name, expr)?;
         }
-        Ok(Self {
-            globals: params::globals(&runtime).collect(),
-            scene: Mutex::new((runtime, compiled)),
+        let jobs = flags.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
+        Ok(Self { inputs, jobs, ..Self::of(CompiledScene { runtime, load: compiled }, flag, measures) })
+    }
+
+    fn of(scene: CompiledScene, flag: &'a str, measures: Vec<(&'a str, &'a str)>) -> Self {
+        Self {
+            scene: Mutex::new(scene),
             flag,
             measures,
-            inputs,
-            jobs: flags.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
+            inputs: ReadFiles::default(),
+            jobs: NonZeroUsize::MIN,
             is_over: AtomicBool::new(false),
-        })
+        }
+    }
+
+    fn compiled(&self) -> MutexGuard<'_, CompiledScene> {
+        self.scene.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The scene at time 0.
     fn started(&self, changes: &[Override], on_error: OnError) -> Result<MotionRuntime, Error> {
-        let (mut runtime, compiled) = self.scene.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let CompiledScene { mut runtime, load } = self.compiled().clone();
         for change in changes {
             match change {
-                Override::Param(setting) => setting.apply(&mut runtime)?,
+                Override::Param(setting) => runtime.preset(setting)?,
                 Override::Seed(seed) => runtime.set_seed(*seed),
             }
         }
-        runtime.start_load(compiled, on_error);
+        runtime.start_load(load, on_error);
         Ok(runtime)
     }
 
@@ -146,9 +153,9 @@ impl<'a> Experiment<'a> {
 
     /// Keeps the run's errors and warnings in `problems`, and drops what it prints.
     fn run(&self, changes: &[Override], problems: &mut Report) -> Result<(Vec<Measurement>, RunEnd), Error> {
-        let mut see = |_: &MotionRuntime, report: &Report| {
+        let mut see = |runtime: &MotionRuntime, report: &Report| {
             report.errors.iter().chain(&report.warnings).for_each(|problem| problems.add(problem.clone()));
-            !self.is_over.load(Ordering::Relaxed)
+            !self.is_over.load(Ordering::Relaxed) && !runtime.is_interrupted()
         };
         let mut runtime = self.started(changes, OnError::Stop)?;
         let policy =
@@ -174,9 +181,7 @@ impl<'a> Experiment<'a> {
 impl Override {
     fn as_cell(&self) -> Cell {
         match self {
-            Self::Param(Setting { value: Form { kind: FormKind::Number(si, _), .. }, .. }) => {
-                Cell::Number(*si)
-            }
+            Self::Param(ParamSetting { value: Value::Number(si), .. }) if si.is_finite() => Cell::Number(*si),
             Self::Param(setting) => Cell::Text(setting.text.clone()),
             Self::Seed(seed) => Cell::Number(*seed as f64),
         }
@@ -185,7 +190,7 @@ impl Override {
     /// What `jounce run` takes to make the same run.
     fn as_flags(changes: &[Self]) -> String {
         let flag = |change: &Self| match change {
-            Self::Param(Setting { name, text, .. }) => {
+            Self::Param(ParamSetting { name, text, .. }) => {
                 format!("--set {}", for_shell(format!("{name}={text}")))
             }
             Self::Seed(seed) => format!("--seed {seed}"),

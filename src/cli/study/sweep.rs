@@ -11,11 +11,11 @@ use clap::Args;
 use rayon::ThreadPool;
 
 use super::picture::SweepPlot;
+use super::plan::{MEASURE, header, row};
 use super::stats::{RunStats, progress_bar};
 use super::variation::{ParamGrid, Shard, Variation};
 use super::{Experiment, Flags, Override, RunResult};
 use crate::cli::failure::{CommandError, Outcome};
-use crate::cli::report::harmless;
 use crate::cli::run::{OutputFile, Picture, column_of};
 use crate::cli::streams;
 use crate::cli::{interrupt, threads};
@@ -60,9 +60,10 @@ struct Sweep<'a> {
 
 pub fn run(options: &Options) -> Outcome {
     let measures = options.measures.iter().map(|text| column_of(text)).collect();
-    let study = Experiment::new(&options.flags, "--measure", measures)?;
-    let grid = ParamGrid::new(&options.variations, &study.globals, &options.flags.setup)?;
-    let header = header(&study, &grid)?;
+    let study = Experiment::new(&options.flags, MEASURE, measures)?;
+    let grid = ParamGrid::new(&options.variations, &study.compiled().runtime)?;
+    let names = study.measures.iter().map(|(name, _)| *name);
+    let header: Vec<Cell> = header(grid.variations, names)?.into_iter().map(Cell::Text).collect();
     let mut files = Vec::new();
     let plot = match &options.plot {
         Some(path) => Some((Picture::named(path)?, OutputFile::new(path, &mut files)?)),
@@ -118,20 +119,6 @@ pub fn run(options: &Options) -> Outcome {
     if sweep.stats.have_all_failed() { Err(CommandError::Reported) } else { Ok(()) }
 }
 
-fn header(study: &Experiment, grid: &ParamGrid) -> Outcome<Vec<Cell>> {
-    let varied = grid.variations.iter().map(|variation| variation.name.as_str());
-    let mut header = Vec::new();
-    for name in varied.chain(study.measures.iter().map(|(name, _)| *name)).chain(["error"]) {
-        let cell = Cell::Text(harmless(name));
-        if header.contains(&cell) {
-            let hint = "give a measure another name, as in `--measure 'miss=…'`";
-            return Err(CommandError::usage(format!("two columns would be named `{name}`"), hint));
-        }
-        header.push(cell);
-    }
-    Ok(header)
-}
-
 impl Sweep<'_> {
     /// Ends early at Ctrl-C, or when nobody wants more.
     fn write_rows(&mut self, header: &[Cell], out: &mut dyn Write) -> io::Result<Outcome> {
@@ -166,21 +153,6 @@ impl Sweep<'_> {
         bar.finish_and_clear();
         ending.break_value().unwrap_or(Ok(Ok(())))
     }
-}
-
-fn row(changes: &[Override], run_result: RunResult, width: usize) -> Vec<Cell> {
-    let mut row: Vec<Cell> = changes.iter().map(Override::as_cell).collect();
-    match run_result.measurements {
-        Ok(measurements) => {
-            row.extend(measurements.into_iter().map(|measurement| measurement.cell).chain([Cell::Empty]))
-        }
-        Err(problem) => {
-            let place = problem.place.as_ref().map(|place| format!(" ({place})")).unwrap_or_default();
-            row.resize(width - 1, Cell::Empty);
-            row.push(Cell::Text(harmless(&(problem.message + &place))));
-        }
-    }
-    row
 }
 
 /// Does `work` on many threads, and gives `take` the result for each index in order, until it breaks. Work that has

@@ -10,12 +10,11 @@ use super::stats::{RunStats, progress_bar};
 use super::variation::{Interval, normal_name, rounded};
 use super::{Experiment, Flags, Override};
 use crate::cli::failure::{CommandError, Outcome};
-use crate::cli::params::Setting;
 use crate::cli::streams;
 use crate::cli::{quantities, threads};
 use crate::lang::wording::counted;
 use crate::runtime::front_end::format_number;
-use crate::runtime::{Cell, Error, MotionRuntime, OnError, Problem};
+use crate::runtime::{Cell, Error, MotionRuntime, OnError, ParamSetting, Problem};
 
 /// A value is tried with this many digits of its range's width, so that it is short to print and exact to repeat.
 const DIGITS: i32 = 6;
@@ -134,7 +133,7 @@ impl Tuning<'_> {
         self.params
             .iter()
             .zip(values)
-            .map(|(param, value)| Override::Param(Setting::quantity(param.name, *value, None)))
+            .map(|(param, value)| Override::Param(ParamSetting::new(param.name, *value)))
             .collect()
     }
 
@@ -203,7 +202,9 @@ fn params<'a>(varied: &'a [VaryOption], study: &Experiment) -> Outcome<Vec<Tuned
             return Err(CommandError::usage(format!("`{}` is given twice", option.name), "vary it once"));
         }
         let (end, unit) = option.interval.map_or((0.0, None), |interval| (interval.ends[1], interval.unit));
-        Setting::quantity(&option.name, end, unit).check(&study.globals)?;
+        let end =
+            unit.map_or(format_number(end), |unit| format_number(unit.convert_from_si(end)) + unit.suffix());
+        ParamSetting::parse(&option.name, &end)?.check(&scene.globals())?;
         params.push(option.param(&scene).map_err(|failure| match errors.is_empty() {
             true => failure,
             false => CommandError::Failed(Error::from_problems(errors[..1].to_vec())),

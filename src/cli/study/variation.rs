@@ -6,14 +6,12 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Override;
-use crate::cli::failure::{CommandError, Outcome};
-use crate::cli::params::Setting;
 use crate::cli::quantities;
-use crate::cli::setup::Setup;
-use crate::lang::loaded_code::{Global, GlobalKind};
+use crate::lang::loaded_code::GlobalKind;
 use crate::lang::read::parse_quantity;
 use crate::lang::units::Unit;
 use crate::runtime::front_end::format_number;
+use crate::runtime::{Error, MotionRuntime, ParamSetting};
 
 const FORMS: &str = "write NAME=FROM:TO:COUNT or NAME=a,b,c, such as `thrust=10N:40N:7`";
 
@@ -102,6 +100,14 @@ impl Variation {
         Ok(Self { name: normal_name(name), values })
     }
 
+    /// Each value is as `--set` would take it.
+    pub fn listing(name: &str, values: Vec<String>) -> Result<Self, String> {
+        if values.is_empty() {
+            return Err("give at least one value".into());
+        }
+        Ok(Self { name: normal_name(name), values: Values::Listed(values) })
+    }
+
     pub fn count(&self) -> usize {
         match &self.values {
             Values::Even(_, count) => *count,
@@ -177,23 +183,20 @@ impl Shard {
 }
 
 impl<'a> ParamGrid<'a> {
-    pub fn new(variations: &'a [Variation], globals: &[Global], setup: &Setup) -> Outcome<Self> {
+    pub fn new(variations: &'a [Variation], scene: &MotionRuntime) -> Result<Self, Error> {
+        let globals = &scene.globals();
         let is_param = |name: &str| {
             globals.iter().any(|global| global.kind == GlobalKind::Parameter && *global.name == *name)
         };
         let seed = variations.iter().position(|variation| variation.name == "seed" && !is_param("seed"));
         let runs = variations.iter().try_fold(1usize, |runs, variation| runs.checked_mul(variation.count()));
-        let runs =
-            runs.ok_or_else(|| CommandError::usage("these are too many runs to count", "take fewer values"))?;
+        let runs = runs.ok_or_else(|| Error::new("these are too many runs to count", "take fewer values"))?;
         let grid = Self { variations, seed, runs };
         for (which, variation) in variations.iter().enumerate() {
             let name = &variation.name;
-            let is_set = if seed == Some(which) { setup.seed.is_some() } else { setup.sets(name) };
+            let is_set = if seed == Some(which) { scene.is_seed_set() } else { scene.is_param_set(name) };
             if is_set || variations[..which].iter().any(|earlier| earlier.name == *name) {
-                return Err(CommandError::usage(
-                    format!("`{name}` is given twice"),
-                    "set it or vary it, once",
-                ));
+                return Err(Error::new(format!("`{name}` is given twice"), "set it or vary it, once"));
             }
             for text in variation.samples() {
                 if let Override::Param(setting) = grid.change(which, &text)? {
@@ -217,19 +220,19 @@ impl<'a> ParamGrid<'a> {
         places
     }
 
-    pub fn changes(&self, run: usize) -> Outcome<Vec<Override>> {
+    pub fn changes(&self, run: usize) -> Result<Vec<Override>, Error> {
         let texts =
             self.variations.iter().zip(self.places(run)).map(|(variation, place)| variation.text(place));
         texts.enumerate().map(|(which, text)| self.change(which, &text)).collect()
     }
 
-    fn change(&self, which: usize, text: &str) -> Outcome<Override> {
+    fn change(&self, which: usize, text: &str) -> Result<Override, Error> {
         let name = &self.variations[which].name;
         let change = match self.seed == Some(which) {
             true => quantities::seed(text).map(Override::Seed),
-            false => Setting::parse(&format!("{name}={text}")).map(Override::Param),
+            false => ParamSetting::read(name, text).map(Override::Param),
         };
-        change.map_err(|reason| CommandError::usage(format!("`{name}` cannot be `{text}`: {reason}"), FORMS))
+        change.map_err(|reason| Error::new(format!("`{name}` cannot be `{text}`: {reason}"), FORMS))
     }
 }
 

@@ -128,7 +128,7 @@ impl Environment for MacroEnvironment<'_> {
 
     /// Nothing is collected during a load, since half-compiled code holds values too.
     fn pause(&mut self, vm: &Vm) -> Result<()> {
-        self.heap.meter.check_interrupt()?;
+        self.heap.meter.poll_interrupt()?;
         self.heap.reserve(vm.bytes())
     }
 }

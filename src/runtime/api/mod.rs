@@ -5,13 +5,16 @@
 mod actuators;
 mod bodies;
 mod body_data;
+mod compiled_scene;
 mod definitions;
 mod eval;
 mod events;
+mod examples;
 mod frames;
 mod link;
 #[cfg(test)]
 mod link_tests;
+mod param_setting;
 mod render_data;
 mod rigs;
 mod script;
@@ -22,10 +25,13 @@ pub use actuators::{
     ActuatorKind, ActuatorState, Additions, ForceTarget, KindForce, KindStep, NodeState, SpinSink,
 };
 pub use bodies::{Body, BodyKind, Influence, Pose};
+pub use compiled_scene::CompiledScene;
 pub use events::Event;
 pub use events::SentEvents;
+pub use examples::Example;
 pub use frames::FrameClock;
 pub use link::{Link, LinkChange, Port, Transport};
+pub use param_setting::ParamSetting;
 pub use render_data::{Appearance, Geometry, Joint, Mesh, Shape, SoftBody};
 pub use rigs::{parse_quantity, validate_profile};
 #[cfg(feature = "viewer")]

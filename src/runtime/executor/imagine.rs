@@ -90,7 +90,7 @@ impl Executor<'_> {
                 Some(Err(fault)) if matches!(fault.kind, FaultKind::Limit) => return Err(fault),
                 // A limit has stopped some program, so the copy no longer shows what would happen.
                 _ if self.overruns > 0 => return Err(meter.limits.passed(Limit::Instructions)),
-                _ if let Err(fault) = meter.check_interrupt() => return Err(fault),
+                _ if let Err(fault) = meter.poll_interrupt() => return Err(fault),
                 // As in `bind`. The real target is still there, so the caller must go on.
                 Some(Err(fault)) if matches!(fault.kind, FaultKind::TargetGone) => return Ok(Value::Nil),
                 Some(outcome) => return outcome,

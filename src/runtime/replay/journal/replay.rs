@@ -14,7 +14,7 @@ impl MotionRuntime {
 
     /// As [`replay`](Self::replay), with a step for as long as `goes_on`.
     pub(in crate::runtime) fn replay_while(&mut self, journal: &Journal, goes_on: impl Fn(&Self) -> bool) {
-        let interrupt = self.heap.meter.interrupt.take();
+        let interrupt = std::mem::take(&mut self.heap.meter.interrupt);
         self.replay_edits(journal);
         self.take_report();
         while goes_on(self) || self.has_edits_due(journal) {

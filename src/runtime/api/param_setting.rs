@@ -1,58 +1,60 @@
-//! `--set NAME=VALUE`: values for a script's `param`s.
+//! Values for a script's `param`s as a user gives them, whose names and units are checked.
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::lang::diagnostic::{Diagnostic, nearest};
+use super::Value;
+use crate::lang::diagnostic::nearest;
 use crate::lang::form::{Form, FormKind};
-use crate::lang::limits::Limits;
-use crate::lang::loaded_code::{Global, GlobalKind};
+use crate::lang::loaded_code::Global;
 use crate::lang::read::{parse_quantity, read};
-use crate::lang::source::{Source, SourceId, Span};
-use crate::lang::units::{Dimension, Unit};
-use crate::runtime::front_end::format_number;
-use crate::runtime::{Error, MotionRuntime, Value};
+use crate::lang::source::SourceId;
+use crate::lang::units::Dimension;
+use crate::runtime::prelude::*;
 
 const LITERALS: &str =
     "a value is a number, a vector, a map, a set, a string, a keyword, `true`, `false` or `nil`";
 
+/// A value for a `param`, as `--set` gives one on the command line.
+///
+/// [`CompiledScene::apply_setting`](crate::CompiledScene::apply_setting) gives it to a scene that has yet to start, and
+/// [`MotionRuntime::apply_setting`] to one that is running.
 #[derive(Clone, Debug)]
-pub struct Setting {
-    pub name: String,
+pub struct ParamSetting {
+    pub(crate) name: String,
     /// As written.
-    pub text: String,
-    /// Holds only literals.
-    pub value: Form,
+    pub(crate) text: String,
+    pub(crate) value: Value,
+    /// Of each unit in the text.
+    dimensions: Vec<Dimension>,
 }
 
-impl Setting {
-    pub fn parse(setting: &str) -> Result<Self, String> {
-        let (name, text) = setting
-            .split_once('=')
-            .filter(|(name, _)| !name.trim().is_empty())
-            .ok_or("this takes NAME=VALUE, such as `thrust=40N`")?;
-        Ok(Self { name: name.trim().nfc().collect(), text: text.to_owned(), value: literal(text)? })
+impl ParamSetting {
+    /// A value in SI units.
+    pub fn new(name: &str, value: impl Into<Value>) -> Self {
+        let value = value.into();
+        Self { name: name.trim().nfc().collect(), text: value.to_string(), value, dimensions: Vec::new() }
     }
 
-    /// `number` is in SI.
-    pub fn quantity(name: &str, number: f64, unit: Option<Unit>) -> Self {
-        let written = unit.map_or(number, |unit| unit.convert_from_si(number));
-        let text = format_number(written) + unit.map_or("", Unit::suffix);
-        Self {
-            name: name.into(),
-            text,
-            value: Form { kind: FormKind::Number(number, unit), span: Span::default() },
-        }
+    /// A value as a script would write it, such as `40N`, `[1m 0 0]` or `:trot`. Text that does not start like
+    /// one is a string.
+    ///
+    /// # Errors
+    /// If the text starts like a value but is not exactly one.
+    pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
+        Self::read(name, text).map_err(|reason| Error::new(format!("`{name}` cannot be `{text}`"), reason))
     }
 
-    pub fn apply(&self, runtime: &mut MotionRuntime) -> Result<(), Error> {
-        let value = build(&self.value);
-        let value = value.ok_or_else(|| Error::new(format!("cannot set `{}`", self.name), LITERALS))?;
-        runtime.preset_param(&self.name, &value)
+    /// As `parse`, with only the reason for an error.
+    pub(crate) fn read(name: &str, text: &str) -> Result<Self, String> {
+        let form = literal(text)?;
+        let mut setting = Self { text: text.into(), ..Self::new(name, build(&form).ok_or(LITERALS)?) };
+        dimensions(&form, &mut setting.dimensions);
+        Ok(setting)
     }
 
     /// Checks the name and the units against the globals of the scripts that have been compiled.
-    pub fn check(&self, globals: &[Global]) -> Result<(), Error> {
-        let (Self { name, text, value }, mut given) = (self, Vec::new());
+    pub(crate) fn check(&self, globals: &[Global]) -> Result<(), Error> {
+        let Self { name, text, dimensions, .. } = self;
         let params = globals.iter().filter(|global| global.kind == GlobalKind::Parameter);
         let mut named = params.clone().filter(|param| *param.name == **name).peekable();
         if named.peek().is_none() {
@@ -69,9 +71,8 @@ impl Setting {
             };
             return Err(Error::new(format!("there is no parameter `{name}` to set"), hint));
         }
-        dimensions(value, &mut given);
         for param in named {
-            let misfit = given.iter().find(|given| !param.fact.fits(**given));
+            let misfit = dimensions.iter().find(|given| !param.fact.fits(**given));
             if let Some((wanted, given)) = param.fact.dimension().zip(misfit) {
                 let hint = match wanted.si_suffix().as_str() {
                     "" => "give it a bare number".to_owned(),
@@ -85,8 +86,29 @@ impl Setting {
     }
 }
 
-pub fn globals(runtime: &MotionRuntime) -> impl Iterator<Item = Global> {
-    runtime.loaded_code().user_globals().map(|(_, global)| global.clone())
+impl MotionRuntime {
+    /// [`set_param`](Self::set_param) for a value from a user, whose name and units are checked first.
+    ///
+    /// # Errors
+    /// As for `set_param`, and if no loaded source declares the name, or a unit is of the wrong dimension.
+    pub fn apply_setting(&mut self, setting: &ParamSetting) -> Result<(), Error> {
+        setting.check(&self.globals())?;
+        self.set_param(&setting.name, setting.value.clone())
+    }
+
+    /// As `set_param`, before any source has started, for a name that is checked once they have been compiled.
+    pub(crate) fn preset(&mut self, ParamSetting { name, value, .. }: &ParamSetting) -> Result<(), Error> {
+        let value = self.import(value)?;
+        let given = Exporter::new(&self.heap).export(value).map_err(Error::from_fault)?;
+        self.scene.variables_mut().params.insert(name.clone(), value);
+        self.note(|_| Edit::Param { name: name.as_str().into(), value: Data(given) });
+        Ok(())
+    }
+
+    /// What the scripts that have been compiled define.
+    pub(crate) fn globals(&self) -> Vec<Global> {
+        self.loaded.user_globals().map(|(_, global)| global.clone()).collect()
+    }
 }
 
 fn literal(text: &str) -> Result<Form, String> {
@@ -103,8 +125,7 @@ fn literal(text: &str) -> Result<Form, String> {
     let (forms, diagnostics) = read(&Source::new(SourceId::default(), "", text), Limits::default().nesting);
     match (diagnostics.into_iter().find(Diagnostic::is_error), forms.as_slice()) {
         (Some(error), _) => Err(error.message),
-        (None, [form]) if build(form).is_some() => Ok(form.clone()),
-        (None, [_]) => Err(LITERALS.into()),
+        (None, [form]) => Ok(form.clone()),
         (None, _) => Err("this takes one value: write a vector as `[1 2 3]`, and a fraction as `1.5`".into()),
     }
 }
