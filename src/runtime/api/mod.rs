@@ -11,6 +11,8 @@ mod eval;
 mod events;
 mod examples;
 mod frames;
+mod host_function;
+mod impure_words;
 mod link;
 #[cfg(test)]
 mod link_tests;
@@ -24,18 +26,20 @@ mod words;
 pub use actuators::{
     ActuatorKind, ActuatorState, Additions, ForceTarget, KindForce, KindStep, NodeState, SpinSink,
 };
-pub use bodies::{Body, BodyKind, Influence, Pose};
+pub use bodies::{Body, BodyKind, Influence, Pose, pose};
 pub use compiled_scene::CompiledScene;
 pub use events::Event;
 pub use events::SentEvents;
 pub use examples::Example;
 pub use frames::FrameClock;
+pub use host_function::{HostFunction, StatefulFunction};
+pub use impure_words::{ImpureCalls, LentState};
 pub use link::{Link, LinkChange, Port, Transport};
 pub use param_setting::ParamSetting;
-pub use render_data::{Appearance, Geometry, Joint, Mesh, Shape, SoftBody};
+pub use render_data::{Appearance, Geometry, Joint, Mesh, Shape, SoftBody, shape};
 pub use rigs::{parse_quantity, validate_profile};
 #[cfg(feature = "viewer")]
 pub use script::check_keyword;
 pub use script::{Script, check_name};
 pub use value::{Exporter, MAX_VALUE_DEPTH, Value};
-pub use words::{HostFunction, HostWord, Quantity};
+pub use words::{HostWord, Quantity};
