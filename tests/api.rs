@@ -21,6 +21,7 @@ mod api {
     mod inputs;
     mod limits;
     mod linked_scenes;
+    mod loading;
     mod network;
     mod peers;
     mod promises;

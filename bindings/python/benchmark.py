@@ -26,9 +26,10 @@ PENDULUM = """
   :velocity [(noise-of 0.01m/s) 0 0])
 (slider "Cart" :axis [1 0 0] :travel place :limits [-1m 1m] :damping 1)
 (let [turn (rot [0 0 -1] lean)]
-  (body "Pole" (capsule 0.049 0.698) :at (+ [place 0 0] (rotate turn [0 0.3 0])) :rotation turn :mass 5.0186kg))
+  (body "Pole" (capsule 0.049 0.698) :at (+ [place 0 0] (rotate turn [0 0.3 0]))
+    :rotation turn :mass 5.0186kg))
 (hinge "Pole" :to "Cart" :at [place 0 0] :axis [0 0 -1] :angle lean :limits [-90deg 90deg] :damping 1)
-(bind "Cart" (force [(* 100N (input "push")) 0 0]))
+(bind "Cart" (each-step (force [(* 100N (input "push")) 0 0])))
 """
 
 # These keep the pole up in both simulators, so both run whole episodes.

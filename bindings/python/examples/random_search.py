@@ -1,4 +1,4 @@
-"""Learns to balance the cart-pole by random search over linear policies, each tried in its own environment."""
+"""Learns to balance the cart-pole by random search over linear policies."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ ACTIONS_PER_SECOND = 30
 # The example's own controller gives way to the input "push", and each episode starts with a random knock.
 SETUP = """
 (stop controller)
-(bind "Cart" (force [(* 10N (input "push")) 0 0]))
+(bind "Cart" (each-step (force [(* 10N (input "push")) 0 0])))
 (impulse "Pole" [(* 0.01Ns (- (* 2 (random)) 1)) 0 0] :at [0 0.5 0])
 """
 

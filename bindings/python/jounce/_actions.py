@@ -36,7 +36,7 @@ class ContinuousActions:
         clipped = np.minimum(np.maximum(given, self._low), self._high)
         if not all(map(math.isfinite, clipped.ravel().tolist())):
             raise ValueError(f"the action is not finite: {given}")
-        return clipped.tobytes()
+        return bytes(clipped.tobytes())
 
 
 class DiscreteActions:

@@ -44,7 +44,10 @@ class Env(gymnasium.Env[NDArray[np.float64], Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[np.float64], dict[str, Any]]:
-        """Starts an episode. The info has its `seed`, with which `Scene` would draw the same numbers."""
+        """Starts the script, and takes one step with no input.
+
+        The info has the episode's `seed`, with which a `Scene` would draw the same numbers.
+        """
         super().reset(seed=seed)
         scene_seed = draw_seed(self.np_random)
         return self._episodes.advance({0: scene_seed}, None)[:REWARD], {"seed": scene_seed}

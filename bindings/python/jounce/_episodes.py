@@ -72,7 +72,7 @@ class Episodes:
             raise plain_error("the observation is empty", 'give an expression such as `(position "Ball")`')
         self._batch = _native.Batch(compiled, self._rules, size, threads, self._width)
 
-    def observation_space(self) -> gymnasium.spaces.Box:
+    def observation_space(self) -> gymnasium.Space[Any]:
         return gymnasium.spaces.Box(-np.inf, np.inf, (self._width,), np.float64)
 
     def advance(self, seeds: dict[int, int], actions: bytes | None) -> NDArray[np.float64]:

@@ -53,7 +53,7 @@ class Scene:
 
         Args:
             name: What errors call the script. The files that it reads are relative to this.
-            params: Values for its `param`s: in SI units, or as text such as `"40N"`, which `--set` would take.
+            params: Values for its `param`s: in SI units, or as text for `--set`, such as `"40N"`.
             seed: The seed of `random` and `noise`, whatever the script says.
             rate: Steps in a second, whatever the script says.
             words: Functions that scripts can call, by name.
@@ -90,8 +90,8 @@ class Scene:
         """Takes `n` steps, and gives the events that scripts have sent since it last gave any.
 
         It stops early after a step in which a script halts or fails. An error ends its own program and no
-        other, so the scene can go on. Ctrl-C waits up to half a second for the current step, and then ends the
-        program that is holding it up.
+        other, so the scene can go on. Ctrl-C waits up to half a second for the current step, and then ends
+        the program that is holding it up.
         """
         if n < 0:
             raise ValueError(f"a scene cannot take {n} steps")

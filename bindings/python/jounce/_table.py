@@ -12,8 +12,8 @@ Cell = float | bool | str | None
 class Table(dict[str, NDArray[Any]]):
     """A dictionary of columns of one length, which `pandas.DataFrame(table)` takes as it is.
 
-    A column of numbers is of `float64` in SI units, with NaN where it has no value. One of booleans alone is of
-    `bool`. Any other holds objects, with `None` where it has no value.
+    A column of numbers is of `float64` in SI units, with NaN where it has no value. One of booleans alone
+    is of `bool`. Any other holds objects, with `None` where it has no value.
     """
 
     units: dict[str, str]

@@ -31,8 +31,8 @@ struct State {
     workers: Workers,
 }
 
-/// An episode's scene and its latest observation.
-type Saved = (Vec<u8>, Vec<f64>);
+/// An episode's scene, its latest observation, and whether it has halted.
+type Saved = (Vec<u8>, Vec<f64>, bool);
 
 impl Batch {
     /// A word that used its own environment from a helper thread would wait for ever, so nobody waits.
@@ -100,16 +100,18 @@ impl Batch {
     }
 
     fn save(&self) -> PyResult<Vec<Option<Saved>>> {
-        let save = |episode: &Episode| Some((episode.runtime.as_ref()?.save(), episode.observation.clone()));
+        let save = |episode: &Episode| {
+            Some((episode.runtime.as_ref()?.save(), episode.observation.clone(), episode.has_halted))
+        };
         self.with_state(|state| Ok(state.episodes.iter().map(save).collect()))
     }
 
     fn restore(&self, host: &Bound<PyAny>, words: Vec<String>, saved: Vec<Option<Saved>>) -> PyResult<()> {
         self.with_state(|state| {
             for (episode, saved) in state.episodes.iter_mut().zip(saved) {
-                let Some((scene, observation)) = saved else { continue };
+                let Some((scene, observation, has_halted)) = saved else { continue };
                 episode.runtime = Some(Call::make(host, || runtime::restored(&words, &scene))?);
-                episode.observation = observation;
+                (episode.observation, episode.has_halted) = (observation, has_halted);
             }
             Ok(())
         })

@@ -7,6 +7,7 @@ use crate::call::Call;
 
 /// A millionth of a step, so that a time which is a whole number of steps is not missed by rounding.
 const TIME_TOLERANCE: f64 = 1e-6;
+const MAX_STEPS: f64 = 1e18;
 
 /// A `jounce._episodes.Rules`.
 #[derive(FromPyObject)]
@@ -26,6 +27,7 @@ pub struct Rules {
 pub struct Episode {
     pub runtime: Option<MotionRuntime>,
     pub observation: Vec<f64>,
+    pub has_halted: bool,
     pub reward: f64,
     pub is_terminated: bool,
     pub is_truncated: bool,
@@ -48,8 +50,11 @@ impl Episode {
     pub fn reset(&mut self, rules: &Rules, mut scene: CompiledScene, seed: u64) -> Result<(), Failure> {
         scene.set_seed(seed)?;
         let runtime = self.runtime.insert(scene.start()?);
+        // Forms read the inputs for the first step as they start, so an action for that step would be lost.
+        self.has_halted = heed(&runtime.take_report(), &mut self.warnings)?;
+        self.has_halted |= heed(&runtime.step(), &mut self.warnings)?;
         let observation = runtime.call(&rules.observe, &[])?;
-        heed(&runtime.take_report(), &mut self.warnings)?;
+        self.has_halted |= heed(&runtime.take_report(), &mut self.warnings)?;
         (self.reward, self.is_terminated, self.is_truncated) = (0.0, false, false);
         self.observe(&observation)
     }
@@ -62,16 +67,18 @@ impl Episode {
             runtime.set_input(input, *value)?;
         }
         let duration = rules.duration.or(runtime.length()).unwrap_or(rules.default_duration);
-        let last_step = (duration * f64::from(runtime.rate()) - TIME_TOLERANCE).ceil() as u64;
-        let mut has_halted = false;
+        let last_step =
+            1 + (duration * f64::from(runtime.rate()) - TIME_TOLERANCE).ceil().min(MAX_STEPS) as u64;
+        let mut has_halted = self.has_halted;
         for _ in 0..rules.frame_skip {
-            has_halted = heed(&runtime.step(), &mut self.warnings)?;
+            has_halted |= heed(&runtime.step(), &mut self.warnings)?;
             if has_halted || runtime.step_count() == last_step || call.should_stop() {
                 break;
             }
         }
         let judged: Vec<Value> = runtime.call(&rules.judge, &[])?.try_into()?;
         has_halted |= heed(&runtime.take_report(), &mut self.warnings)?;
+        self.has_halted = has_halted;
         self.is_truncated = runtime.step_count() >= last_step;
         let [observation, reward, has_ended] = &judged[..] else {
             return Err(unusable("the expressions do not give three values".into(), "check their brackets"));

@@ -34,7 +34,7 @@ class Game:
 @pytest.mark.parametrize("example", ["rocket", "triggers", "rope-cloth"])
 def test_a_copy_goes_on_exactly(example: str, duplicate) -> None:
     scene = Scene.load(example, seed=5)
-    program = scene.run("(wait 0.15s) (emit :drawn {:n (random)}) (on :poke [] (emit :ouch)) (wait 9s)")
+    program = scene.run("(wait 0.15s) (emit :drawn {:n (random)}) (on :poke (emit :ouch)) (wait 9s)")
     scene.step(12)
     twin, twins_program = duplicate(scene), duplicate(program)
     events = scene.step(12)
@@ -57,7 +57,7 @@ def test_words_are_copied_with_their_state(duplicate) -> None:
 
 
 def test_events_on_their_way_are_kept() -> None:
-    scene = Scene("(emit :hello) (on :poke [] (emit :ouch))")
+    scene = Scene("(emit :hello) (on :poke (emit :ouch))")
     scene.emit("poke")
     assert [event.kind for event in pickled(scene).step()] == ["hello", "ouch"]
 

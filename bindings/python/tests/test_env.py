@@ -19,7 +19,7 @@ import jounce
 
 PUCK = {
     "source": """(body "Puck" (ball 10cm) :mass 2kg :gravity-scale 0 :at [0 (random) 0])
-                 (bind "Puck" (force [(input "push") 0 0]))""",
+                 (bind "Puck" (each-step (force [(input "push") 0 0])))""",
     "actions": {"push": (-4, 4)},
     "observation": ['(position "Puck")', '(speed "Puck")'],
     "reward": '(x (velocity "Puck"))',
@@ -50,7 +50,7 @@ def test_an_action_is_clipped_and_lasts_for_its_frames() -> None:
     )
     assert (reward, terminated, truncated) == (pytest.approx(acceleration * time), True, False)
     assert jounce.Scene(PUCK["source"], seed=info["seed"]).positions[0, 1] == first[1]
-    assert env.scene().time == time
+    assert env.scene().time == pytest.approx(time + 1 / 20)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,8 @@ def test_an_action_is_clipped_and_lasts_for_its_frames() -> None:
         ({}, (4, False, True)),
         ({"frame_skip": 3}, (2, False, True)),
         ({"duration": None, "setup": "(scene :for 0.1s)"}, (2, False, True)),
-        ({"setup": "(after 0.12s (halt))"}, (3, True, False)),
+        ({"setup": "(after 0.17s (halt))"}, (3, True, False)),
+        ({"setup": "(after 10ms (halt))"}, (1, True, False)),
     ],
 )
 def test_time_truncates_and_a_halt_terminates(changes: dict, ending: tuple) -> None:
@@ -132,8 +133,8 @@ def test_a_forked_process_can_go_on_with_a_batch() -> None:
         ({"reward": '"much"'}, jounce.Error, "the reward is"),
         ({"observation": "nil"}, jounce.Error, "the observation holds"),
         ({"observation": []}, jounce.Error, "empty"),
-        ({"observation": "(if (> (time) 0s) [1 2] 1)"}, jounce.Error, "length was 1"),
-        ({"setup": '(after 10ms (throw "boom"))'}, jounce.Error, "boom"),
+        ({"observation": "(if (> (time) 60ms) [1 2] 1)"}, jounce.Error, "length was 1"),
+        ({"setup": '(after 60ms (throw "boom"))'}, jounce.Error, "boom"),
         ({"actions": {"push": (1, -1)}}, ValueError, "range"),
         ({"actions": [{"push": 1}]}, ValueError, "shape"),
         ({"frame_skip": 0}, ValueError, "frame_skip"),

@@ -35,7 +35,7 @@ CASES = {
         interrupt(lambda: jounce.Scene("(each-step (emit :tick))").step(10**15))
     """,
     "an endless script in a step": """
-        scene = jounce.Scene("(after 10ms (while true (try 1 (catch e 2))))", limits=NO_LIMIT)
+        scene = jounce.Scene("(after 10ms (try (while true 1) (catch e 2)))", limits=NO_LIMIT)
         interrupt(lambda: scene.step(5))
         scene.step(5)
     """,
@@ -52,7 +52,7 @@ CASES = {
         envs.reset()
     """,
     "a batch of endless scripts": """
-        envs = jounce.VectorEnv(source="(after 1ms (while true 1))", num_envs=4, threads=3, **TASK)
+        envs = jounce.VectorEnv(source="(after 10ms (while true 1))", num_envs=4, threads=3, **TASK)
         envs.reset()
         interrupt(lambda: envs.step([[0]] * 4))
     """,

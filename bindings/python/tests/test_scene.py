@@ -126,7 +126,7 @@ def test_an_error_has_its_place_and_hint() -> None:
 
 
 def test_an_error_ends_only_its_own_program() -> None:
-    scene = Scene('(after 0.1s (emit :early)) (after 0.5s (throw "a\\u{1b}b")) (after 1s (emit :late))')
+    scene = Scene('(after 0.1s (emit :early)) (after 0.5s (throw "a\\u001bb")) (after 1s (emit :late))')
     with pytest.raises(jounce.Error, match="a␛b") as caught:
         scene.step(240)
     assert caught.value.problems[0].time == 0.5

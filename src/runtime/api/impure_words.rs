@@ -84,6 +84,10 @@ impl ImpureWords for ImpureCalls<'_> {
             heap.changes += 1;
             lenders.world.review_host_state();
         }
+        if result.is_err() {
+            // Ctrl-C may have reached the host's function first, and `try` must not catch that.
+            heap.meter.poll_interrupt()?;
+        }
         import(heap, &*result?)
     }
 }
