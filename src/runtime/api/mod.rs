@@ -5,15 +5,18 @@
 mod actuators;
 mod bodies;
 mod body_data;
+mod compiled_scene;
 mod definitions;
 mod eval;
 mod events;
+mod examples;
 mod frames;
 mod host_function;
 mod impure_words;
 mod link;
 #[cfg(test)]
 mod link_tests;
+mod param_setting;
 mod render_data;
 mod rigs;
 mod script;
@@ -24,12 +27,15 @@ pub use actuators::{
     ActuatorKind, ActuatorState, Additions, ForceTarget, KindForce, KindStep, NodeState, SpinSink,
 };
 pub use bodies::{Body, BodyKind, Influence, Pose, pose};
+pub use compiled_scene::CompiledScene;
 pub use events::Event;
 pub use events::SentEvents;
+pub use examples::Example;
 pub use frames::FrameClock;
 pub use host_function::{HostFunction, StatefulFunction};
 pub use impure_words::{ImpureCalls, LentState};
 pub use link::{Link, LinkChange, Port, Transport};
+pub use param_setting::ParamSetting;
 pub use render_data::{Appearance, Geometry, Joint, Mesh, Shape, SoftBody, shape};
 pub use rigs::{parse_quantity, validate_profile};
 #[cfg(feature = "viewer")]
