@@ -136,3 +136,22 @@ fn inputs_and_the_states_of_bindings_are_in_the_hash_but_reading_them_is_not() {
     assert_ne!(after(|_| {}), after(|rt| rt.set_input("a", 0.1).unwrap()));
     assert_ne!(after(|_| {}), after(|rt| rt.interact("Lever", None).unwrap()));
 }
+
+/// The impulse is the sum of each step's force times its length, however soon after the start the input changes.
+#[test]
+fn a_force_that_follows_a_key_gives_its_exact_impulse() {
+    let scene = loaded(&format!(r#"{PUCK} (bind "Puck" (force [(* 120N (input "push")) 0 0]))"#));
+    for (rest, pressed) in [(0.0, 1.0), (1.0, 0.0), (1.0, -1.0), (5.0, 4.0)] {
+        for (start, length) in (0..5).flat_map(|start| [1, 2, 3, 12].map(|length| (start, length))) {
+            let (mut rt, mut impulse) = (scene.clone(), 0.0_f64);
+            for step in 0..10 {
+                let push = if (start..start + length).contains(&step) { pressed } else { rest };
+                rt.set_input("push", push).unwrap();
+                steps(&mut rt, 1);
+                impulse += push;
+            }
+            let error = speed(&mut rt) - impulse.abs();
+            assert!(error.abs() < 1e-9, "{rest} to {pressed} at step {start} for {length}: {error}");
+        }
+    }
+}

@@ -148,6 +148,7 @@ impl MotionRuntime {
         })?;
         if !self.scene.inputs().holds(name, change) {
             self.scene.feed(HostInput::Input(name, change));
+            self.scene.reread_new_actions();
             self.note(|journal| Edit::Input { name: journal.share(name), value: Data(value) });
         }
         Ok(())

@@ -158,6 +158,8 @@ pub struct Actions {
     pub changes: ActionChanges,
     /// Whether a body has been removed since they were last read.
     pub may_have_orphans: bool,
+    /// When the newest started, unless it is already to be read again.
+    newest: Option<Tick>,
 }
 
 impl Actions {
@@ -171,6 +173,7 @@ impl Actions {
     ) -> ActionId {
         let id = ended.unwrap_or_else(|| self.pool.insert(Action::blank(start.arguments)));
         self.link(id, scope);
+        self.newest = Some(start.started);
         self.restart(id, start).effect = Effect::Nothing;
         id
     }
@@ -318,9 +321,12 @@ impl Scene {
         }
     }
 
-    /// Call when a `param` has changed. An action that started since the last step has already been evaluated for
-    /// the next, with the old value.
+    /// Call when a `param` or an input has changed. An action that started since the last step has already been
+    /// evaluated for the next, with the old value.
     pub fn reread_new_actions(&mut self) {
+        if self.actions.newest.take() != Some(self.schedule.clock.start) {
+            return;
+        }
         for place in 0..self.actions.order.len() {
             let Some(id) = self.actions.order[place] else { continue };
             let (action, clock) = (&self.actions.pool[id], &self.schedule.clock);

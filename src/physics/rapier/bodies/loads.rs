@@ -115,6 +115,9 @@ struct Trend {
     known: u8,
     /// The change that the last step assumed, if it assumed one.
     assumed: Option<DVec3>,
+    /// If the latest change passed for smooth though none like it came before, the multiple of it that has been added
+    /// to the load, and otherwise zero.
+    unconfirmed: f64,
     was_rough: bool,
     /// Whether every change that it remembers is zero, so that one more would alter nothing.
     is_steady: bool,
@@ -209,7 +212,9 @@ impl Trend {
     /// law that is too fast for the step.
     #[inline]
     fn extrapolate(&mut self, before: DVec3, now: DVec3) -> (DVec3, DVec3) {
-        let (mut change, [last, earlier]) = (now - before, self.changes);
+        let mut change = now - before;
+        let refund = self.retract_jump(change);
+        let [last, earlier] = self.changes;
         let expected = if self.known < 2 { last } else { 2.0 * last - earlier };
         let is_smooth = if self.known == 0 || (self.known == 1 && last != DVec3::ZERO) {
             change.dot(before) >= -STIFF * before.length_squared()
@@ -222,16 +227,39 @@ impl Trend {
         if is_single_jump && expected.length_squared() < change.length_squared() {
             change = expected;
         }
+        let is_unconfirmed = is_smooth && (self.known == 0 || !is_like(last, change));
         (self.changes, self.known, self.was_rough) = ([change, last], (self.known + 1).min(2), !is_smooth);
         self.is_steady = self.changes == [DVec3::ZERO; 2] && self.known == 2 && is_smooth;
 
         let assumed = std::mem::replace(&mut self.assumed, (is_smooth || is_single_jump).then_some(change));
-        match (self.assumed, assumed) {
-            (Some(change), Some(assumed)) => (change, (change - assumed) / 3.0),
-            (Some(change), None) => (change, change / 2.0),
+        let (change, owed, added) = match (self.assumed, assumed) {
+            (Some(change), Some(assumed)) => (change, (change - assumed) / 3.0, 5.0 / 6.0),
+            (Some(change), None) => (change, change / 2.0, 1.0),
             (None, _) => Default::default(),
-        }
+        };
+        self.unconfirmed = if is_unconfirmed { added } else { 0.0 };
+        (change, owed + refund)
     }
+
+    /// A change with none like it before or after was a jump, which a new law cannot tell from a slope until the
+    /// next reading. This forgets it, and gives the mean load that undoes its extrapolation.
+    #[inline]
+    fn retract_jump(&mut self, change: DVec3) -> DVec3 {
+        let jump = self.changes[0];
+        if self.unconfirmed == 0.0 || is_like(change, jump) {
+            return DVec3::ZERO;
+        }
+        let is_slope = change.length_squared() < SMOOTH * SMOOTH * jump.length_squared();
+        let slope = if is_slope { change } else { DVec3::ZERO };
+        (self.changes[0], self.assumed) = (slope, Some(slope));
+        (slope - jump) * self.unconfirmed
+    }
+}
+
+/// Whether a change goes at least half as far in the direction of another.
+#[inline]
+fn is_like(change: DVec3, other: DVec3) -> bool {
+    change.dot(other) >= SMOOTH * other.length_squared()
 }
 
 #[cfg(test)]
