@@ -15,8 +15,8 @@ use crate::schedule::{Program, ProgramRole};
 /// Bounds the cache of compiled texts, for a host that generates them.
 const MAX_TEXTS: usize = 1024;
 
-/// The texts that `run` has compiled, by text and parameter names.
-pub type CompiledTexts = BTreeMap<(String, Vec<String>), TopForm>;
+/// The texts that `run` has compiled, by name, text and parameter names.
+pub type CompiledTexts = BTreeMap<(String, String, Vec<String>), TopForm>;
 
 /// Names a program that a host has started. It holds in clones of the runtime, and through a seek or a restore.
 ///
@@ -52,6 +52,8 @@ pub(super) struct Forms<'a> {
 pub struct RunOptions {
     target: Option<String>,
     params: Vec<(String, super::Value)>,
+    file: Option<String>,
+    group: Option<String>,
 }
 
 impl RunOptions {
@@ -72,6 +74,17 @@ impl RunOptions {
         self.params.push((name, value.into()));
         self
     }
+
+    /// Names the file that the text is from. Errors give that name, and the text's paths are relative to it.
+    pub fn file(self, name: impl Into<String>) -> Self {
+        Self { file: Some(name.into()), ..self }
+    }
+
+    /// Puts the program, and all that it starts and makes, in a group for
+    /// [`remove_group`](MotionRuntime::remove_group). A group lasts until then, even if its programs end.
+    pub fn group(self, name: impl Into<String>) -> Self {
+        Self { group: Some(name.into()), ..self }
+    }
 }
 
 impl MotionRuntime {
@@ -88,19 +101,50 @@ impl MotionRuntime {
     ) -> Result<ProgramHandle, Error> {
         let (names, values): (Vec<String>, Vec<_>) = options.params.into_iter().unzip();
         let text = script.text()?;
-        let (form, args) = self.prepare_text("run", &text, names.clone(), &values)?;
+        let (file, group) = (options.file, options.group);
+        let (form, args) =
+            self.prepare_text(file.as_deref().unwrap_or("run"), &text, names.clone(), &values)?;
+        let owner = group.as_deref().map_or(Owner::HOST, |group| self.sources.owner_of_group(group));
         let stream = self.scene.streams_mut().run.child();
         let mark = FxBuildHasher.hash_one((self.scene.clock().start, &text, &options.target)) as u32 | 1;
-        let program = self.line_up(&form, ProgramRole::Run(mark), Owner::HOST, stream, &args);
+        let program = self.line_up(&form, ProgramRole::Run(mark), owner, stream, &args);
         if let Some(launch) = self.scene.schedule_mut().launches.back_mut() {
             launch.target.clone_from(&options.target);
         }
         self.launch_waiting(OnError::KeepGoing);
         let (text, target) = (self.journal.share(&text), options.target);
         let params: Vec<_> = names.into_iter().zip(values.into_iter().map(Data)).collect();
-        self.journal.setup.learn_run(program, &text, &params, self.scene.schedule());
-        self.note(|_| Edit::Run { text, target, params });
+        let edit = Edit::Run { text, target, params, file, group };
+        self.journal.setup.learn_run(program, &edit, self.scene.schedule());
+        self.note(|_| edit);
         Ok(ProgramHandle(program, mark))
+    }
+
+    /// Stops the programs of a [group](RunOptions::group) and all that they have spawned, and removes what they
+    /// made. Gives whether there was one. Its name is free at once.
+    ///
+    /// ```
+    /// use jounce::{MotionRuntime, RunOptions};
+    ///
+    /// let mut rt = MotionRuntime::new();
+    /// rt.run("(spawn (forever (body (ball 1cm)) (wait 1s)))", RunOptions::new().group("fountain"))?;
+    /// assert_eq!(rt.bodies().len(), 1);
+    /// rt.remove_group("fountain");
+    /// assert!(rt.bodies().len() == 0 && rt.programs().is_empty());
+    /// # Ok::<(), jounce::Error>(())
+    /// ```
+    pub fn remove_group(&mut self, name: &str) -> bool {
+        let Some(owner) = self.sources.groups.remove(name) else { return false };
+        if self.is_hosted {
+            self.hosted.unloaded.insert(owner);
+        } else {
+            self.execute_edit(|executor| {
+                executor.stop_owned(|other| other == owner);
+                executor.remove_owned(|other| other == owner);
+            });
+        }
+        self.note(|_| Edit::RemoveGroup(name.into()));
+        true
     }
 
     /// A text as a function of `params`, and its arguments, which are valid until script next runs.
@@ -113,12 +157,12 @@ impl MotionRuntime {
     ) -> Result<(TopForm, Vec<Value>), Error> {
         // Bad values are refused before compiling, which may load files. That may collect them, so they are imported
         // again afterwards.
-        let (key, args) = ((text.to_owned(), params), self.import_all(values)?);
+        let (key, args) = ((name.to_owned(), text.to_owned(), params), self.import_all(values)?);
         if let Some(form) = self.texts.get(&key) {
             return Ok((form.clone(), args));
         }
-        key.1.iter().try_for_each(|param| super::api::check_name(param))?;
-        let mut compiled = self.compile(name, text, &Mode::Function(key.1.clone()))?;
+        key.2.iter().try_for_each(|param| super::api::check_name(param))?;
+        let mut compiled = self.compile(name, text, &Mode::Function(key.2.clone()))?;
         let form = compiled.forms.pop().expect("a function's text gives a form");
         if self.texts.len() >= MAX_TEXTS {
             self.forget_texts();
@@ -141,7 +185,8 @@ impl MotionRuntime {
 
     pub(super) fn running(&self, ProgramHandle(program, mark): ProgramHandle) -> Option<&Program> {
         let found = self.scene.schedule().program(program)?;
-        (found.mark() == mark && !self.hosted.stopped.contains(&program)).then_some(found)
+        let is_ending = self.hosted.stopped.contains(&program) || self.hosted.unloaded.contains(&found.owner);
+        (found.mark() == mark && !is_ending).then_some(found)
     }
 
     /// Whether a program has yet to end.

@@ -7,10 +7,9 @@ use super::Script;
 use super::prelude::*;
 use super::replay::journal::{ExternalReader, Text};
 use crate::lang::check::Host;
-use crate::lang::compile::{Outline, TopForm, compile};
+use crate::lang::compile::{CompileReport, Outline, TopForm, compile};
+use crate::lang::read::decode;
 use crate::lang::value::Value;
-#[cfg(feature = "cli")]
-use crate::lang::{compile::CompileReport, read::decode};
 use crate::scene::form_effects::{FormRecord, SceneSetup};
 use crate::schedule::{Launch, ProgramRole};
 
@@ -33,6 +32,8 @@ pub(crate) struct PendingLoad {
 pub struct Sources {
     /// Used files too, in the order first loaded.
     pub(super) loaded: IndexMap<Arc<str>, LoadedFile, FxBuildHasher>,
+    /// The groups of `RunOptions::group`, each of which owns things as a top-level form does.
+    pub(super) groups: BTreeMap<String, Owner>,
     next_owner: u32,
 }
 
@@ -57,6 +58,17 @@ impl Sources {
         self.loaded.values().flat_map(|file| &file.forms)
     }
 
+    fn new_owner(&mut self) -> Owner {
+        self.next_owner += 1;
+        Owner(self.next_owner - 1)
+    }
+
+    pub(super) fn owner_of_group(&mut self, name: &str) -> Owner {
+        let owner = self.groups.get(name).copied().unwrap_or_else(|| self.new_owner());
+        self.groups.insert(name.into(), owner);
+        owner
+    }
+
     pub(super) fn has_any(&self, files: &[Arc<Source>]) -> bool {
         files.iter().any(|file| self.loaded.contains_key(&file.name))
     }
@@ -74,7 +86,7 @@ pub(super) fn streams(forms: &[TopForm]) -> impl Iterator<Item = RngStream> {
 
 impl Default for Sources {
     fn default() -> Self {
-        Self { loaded: IndexMap::default(), next_owner: Owner::PROMPT.0 + 1 }
+        Self { loaded: IndexMap::default(), groups: BTreeMap::new(), next_owner: Owner::PROMPT.0 + 1 }
     }
 }
 
@@ -125,9 +137,11 @@ impl MotionRuntime {
         Some(&self.sources.loaded.get(name)?.source.text)
     }
 
-    /// A file's bytes as text, or an error that names their encoding.
-    #[cfg(feature = "cli")]
-    pub(crate) fn decode(&mut self, name: &str, bytes: &[u8]) -> Result<String, Error> {
+    /// The text of a script's file, which is in UTF-8, or in UTF-16 with a byte-order mark.
+    ///
+    /// # Errors
+    /// If it is in neither. The error's place is the first bad byte of the file `name`.
+    pub fn decode(&mut self, name: &str, bytes: &[u8]) -> Result<String, Error> {
         decode(bytes).map_err(|error| {
             let (source, diagnostic) = self.loaded.undecodable(name, error);
             let findings = CompileReport { diagnostics: vec![diagnostic], sources: vec![source] };
@@ -240,8 +254,7 @@ impl MotionRuntime {
 
     /// Queues a form of a file, under an owner of its own.
     pub(super) fn line_up_loaded(&mut self, form: &TopForm, stream: RngStream) -> LoadedForm {
-        let owner = Owner(self.sources.next_owner);
-        self.sources.next_owner += 1;
+        let owner = self.sources.new_owner();
         self.scene.form_effects_mut().forms.insert(owner, FormRecord::default());
         self.line_up(form, ProgramRole::TopLevel, owner, stream, &[]);
         LoadedForm {

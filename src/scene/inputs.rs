@@ -139,6 +139,12 @@ impl Inputs {
         self.values.get(spelling.as_deref().unwrap_or(name)).copied().unwrap_or_default()
     }
 
+    /// As `get`, but without counting as a use of the name.
+    pub fn peek(&self, name: &str) -> Input {
+        let spelling = self.spellings.get(name).map_or(name, |spelling| spelling);
+        self.values.get(spelling).copied().unwrap_or_default()
+    }
+
     /// Sets an input for a script. Replay repeats that by itself, so it needs no entry in the journal.
     pub fn set(&mut self, name: &str, change: InputChange, step: u64) {
         let spelling = self.spelling(name);

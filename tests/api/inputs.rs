@@ -136,3 +136,10 @@ fn inputs_and_the_states_of_bindings_are_in_the_hash_but_reading_them_is_not() {
     assert_ne!(after(|_| {}), after(|rt| rt.set_input("a", 0.1).unwrap()));
     assert_ne!(after(|_| {}), after(|rt| rt.interact("Lever", None).unwrap()));
 }
+
+#[test]
+fn the_host_reads_the_inputs_that_it_and_scripts_have_set() {
+    let mut rt = loaded(r#"(set-input "stick" [1 -1])"#);
+    rt.set_input("jump", true).unwrap();
+    assert_eq!(["stick", "jump", "unset"].map(|name| rt.input(name).to_string()), ["[1 -1]", "1", "0"]);
+}

@@ -129,3 +129,36 @@ fn a_handle_from_another_runtime_or_an_undone_future_names_nothing() {
     }
     assert!(rt.is_running(present) && rt.clone().is_running(present));
 }
+
+#[test]
+fn a_run_from_a_file_has_its_name_in_errors_and_reads_beside_it() {
+    let mut rt = MotionRuntime::new();
+    rt.set_loader(|path| Ok(format!("{path:?}").into_bytes()));
+    let text = r#"(print (read-data "near.json"))"#;
+    for folder in ["doors", "lifts"] {
+        rt.run(text, RunOptions::new().file(format!("{folder}/main.jnc"))).unwrap();
+        assert_eq!(rt.take_report().output(), format!("{folder}/near.json"));
+    }
+    let error = rt.run("\n (nonsense)", RunOptions::new().file("doors/main.jnc")).unwrap_err();
+    assert!(error.to_string().starts_with("doors/main.jnc:2:3: error"), "{error}");
+}
+
+#[test]
+fn removing_a_group_ends_what_it_spawned_and_made_and_a_take_repeats_that() {
+    let mut rt = MotionRuntime::new();
+    let text = "(body name (ball 1) :gravity-scale 0 :at [x 0 0]) (spawn (defer (print name)) (wait 9s))";
+    for (name, x) in [("a", 0), ("b", 5)] {
+        rt.run(text, RunOptions::new().group(name).param("name", name).param("x", x)).unwrap();
+    }
+    steps(&mut rt, 3);
+    assert!(rt.remove_group("a") && !rt.remove_group("a"));
+    assert_eq!(steps(&mut rt, 3), "a");
+    assert!(rt.body("a").is_none() && rt.body("b").is_some());
+    assert_eq!(rt.programs().len(), 1);
+
+    let take = jounce::Take::from_json("take.json", &rt.take().unwrap().to_json()).unwrap();
+    let mut again = MotionRuntime::new();
+    again.load_take(&take).unwrap();
+    again.seek(take.length()).unwrap();
+    assert_eq!(again.state_hash(), rt.state_hash());
+}

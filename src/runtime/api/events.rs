@@ -153,6 +153,13 @@ impl MotionRuntime {
         Ok(())
     }
 
+    /// The value of an input action, whether the host or a script has set it: a number, or `[x, y]`. It is 0 if it
+    /// was never set.
+    pub fn input(&self, name: &str) -> Value {
+        let input = self.scene.inputs().peek(name);
+        if input.is_pair { input.parts.into() } else { input.parts[0].into() }
+    }
+
     /// The inputs that scripts have put on the keyboard with `controls`. Each has one key for a button, or for an
     /// axis the keys of its two directions.
     pub fn controls(&self) -> impl Iterator<Item = (&str, Vec<&str>)> {

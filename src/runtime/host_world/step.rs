@@ -1,7 +1,6 @@
 //! Running scripts in a world that the host owns, and lends for one call at a time.
 
 use std::mem::take;
-use std::ops::Range;
 
 use super::HostWorld;
 use super::adapter::Adapter;
@@ -34,7 +33,7 @@ pub struct Hosted {
     pub registry: BodyRegistry,
     /// Cleanup may use bodies, so programs and the owners of unloaded sources are cut when the world is next lent.
     pub stopped: BTreeSet<ProgramRef>,
-    pub unloaded: Vec<Range<u32>>,
+    pub unloaded: BTreeSet<Owner>,
     /// Whether code has been compiled since the world was last lent.
     pub has_new_code: bool,
     /// Whether a script has called for a body's past, so that every body that can move is followed.
@@ -128,9 +127,9 @@ impl MotionRuntime {
                 world_events::take_in(&mut executor.cx, &crossings);
                 executor.notice_removals();
                 stopped.iter().for_each(|program| executor.stop(*program));
-                for owners in &unloaded {
-                    executor.stop_owned(|owner| owners.contains(&owner.0));
-                    executor.remove_owned(|owner| owners.contains(&owner.0));
+                if !unloaded.is_empty() {
+                    executor.stop_owned(|owner| unloaded.contains(&owner));
+                    executor.remove_owned(|owner| unloaded.contains(&owner));
                 }
             });
         }

@@ -23,7 +23,7 @@ impl MotionRuntime {
             }
         }
         if self.is_hosted {
-            self.hosted.unloaded.extend(owners.iter().map(|owner| owner.0..owner.0 + 1));
+            self.hosted.unloaded.extend(owners);
         } else if !owners.is_empty() {
             self.execute_edit(|executor| {
                 executor.stop_owned(|owner| owners.contains(&owner));

@@ -29,8 +29,11 @@ impl MotionRuntime {
             Edit::SetSource { name, text } => drop(self.set_source(name, &**text)?),
             Edit::SetSources(sources) => drop(self.reload(sources)?),
             Edit::RemoveSource(name) => drop(self.remove_source(name)),
-            Edit::Run { text, target, params } => {
+            Edit::RemoveGroup(name) => drop(self.remove_group(name)),
+            Edit::Run { text, target, params, file, group } => {
                 let options = target.iter().fold(RunOptions::new(), RunOptions::target);
+                let options = file.iter().fold(options, RunOptions::file);
+                let options = group.iter().fold(options, RunOptions::group);
                 let param =
                     |options: RunOptions, (name, Data(value)): &(_, _)| options.param(name, value.clone());
                 self.run(&**text, params.iter().fold(options, param))?;

@@ -53,7 +53,10 @@ pub(crate) enum Edit {
         target: Option<String>,
         #[serde(default)]
         params: Vec<(String, Data)>,
+        file: Option<String>,
+        group: Option<String>,
     },
+    RemoveGroup(String),
     /// The program that `form` started. Of several, the one whose number is nearest.
     Stop {
         form: Text,
@@ -135,6 +138,7 @@ impl Edit {
     pub fn file_names(&self) -> Vec<&str> {
         match self {
             Self::File { path: name, .. } | Self::SetSource { name, .. } => vec![name],
+            Self::Run { file: Some(name), .. } => vec![name],
             Self::Load { sources, .. } | Self::SetSources(sources) => {
                 sources.iter().map(|(name, _)| &**name).collect()
             }

@@ -79,6 +79,7 @@ impl Journal {
             }
             Edit::Path(Resolution { from, path, .. }) => (*from, *path) = (renamed(from), renamed(path)),
             Edit::SetSource { name, .. } | Edit::RemoveSource(name) => *name = renamed(name),
+            Edit::Run { file: Some(name), .. } => *name = renamed(name),
             Edit::Load { sources, .. } | Edit::SetSources(sources) => {
                 sources.iter_mut().for_each(|(name, _)| *name = renamed(name));
             }

@@ -35,10 +35,11 @@ pub struct StandingEdits {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct StartedProgram {
     program: ProgramRef,
-    /// The text, and the names of the parameters.
-    script: Arc<(Text, Vec<String>)>,
+    /// The text, its file, and the names of the parameters.
+    script: Arc<(Text, Option<String>, Vec<String>)>,
     /// Their values, as a `Vec<Packed>`.
     values: Box<[u8]>,
+    group: Option<Box<str>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -112,13 +113,8 @@ impl StandingEdits {
         };
     }
 
-    pub fn learn_run(
-        &mut self,
-        program: ProgramRef,
-        text: &Text,
-        params: &[(String, Data)],
-        schedule: &Schedule,
-    ) {
+    pub fn learn_run(&mut self, program: ProgramRef, edit: &Edit, schedule: &Schedule) {
+        let Edit::Run { text, params, file, group, .. } = edit else { return };
         let runs = Arc::make_mut(&mut self.runs);
         if runs.len() == runs.capacity() {
             runs.retain(|run| schedule.program(run.program).is_some());
@@ -126,12 +122,13 @@ impl StandingEdits {
             runs.reserve_exact(growth(runs.len()));
         }
         let names: Vec<String> = params.iter().map(|(name, _)| name.clone()).collect();
-        let known =
-            runs.last().map(|run| &run.script).filter(|script| *script.0 == **text && script.1 == names);
-        let script = known.cloned().unwrap_or_else(|| Arc::new((text.clone(), names)));
+        let last = runs.last().map(|run| &run.script);
+        let known = last.filter(|script| *script.0 == **text && script.1 == *file && script.2 == names);
+        let script = known.cloned().unwrap_or_else(|| Arc::new((text.clone(), file.clone(), names)));
         let values =
             postcard::to_stdvec(&params.iter().map(|(_, value)| Packed::new(value)).collect::<Vec<_>>());
-        runs.extend(values.map(|values| StartedProgram { program, script, values: values.into() }));
+        let group = group.as_deref().map(Into::into);
+        runs.extend(values.map(|values| StartedProgram { program, script, values: values.into(), group }));
     }
 }
 
@@ -154,11 +151,12 @@ impl MotionRuntime {
         let running = runs.iter().filter(|run| self.is_running(self.handle(run.program))).filter_map(|run| {
             let values =
                 postcard::from_bytes::<Vec<Packed>>(&run.values).ok()?.into_iter().map(Packed::unpack);
-            let (text, names) = &*run.script;
+            let (text, file, names) = &*run.script;
             let queued_target = waiting.get(&run.program).copied();
             let target = queued_target.unwrap_or_else(|| self.target_of(self.handle(run.program)));
             let params = names.iter().cloned().zip(values).collect();
-            Some(Edit::Run { text: text.clone(), target: target.map(Into::into), params })
+            let (file, group) = (file.clone(), run.group.as_deref().map(Into::into));
+            Some(Edit::Run { text: text.clone(), target: target.map(Into::into), params, file, group })
         });
         let mut journal = Journal { reads: self.journal.reads.clone(), ..Journal::default() };
         for edit in standing.into_iter().map(|(_, edit)| edit.clone()).chain(running) {
