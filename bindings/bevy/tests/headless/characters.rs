@@ -30,6 +30,20 @@ fn a_character_walks_at_its_pace_until_a_wall_stops_it() {
 }
 
 #[test]
+fn a_character_keeps_its_pace_on_a_rising_lift() {
+    let mut game = Game::with_rapier();
+    let lift = (
+        RigidBody::KinematicPositionBased,
+        Collider::cuboid(5.0, 0.5, 5.0),
+        Transform::from_xyz(0.0, -0.5, 0.0),
+    );
+    game.scripted("(move-to [0 1.5 0] 2s :ease :ease-in-out)", lift);
+    let hero = game.scripted("(during 2s (walk [1 0 0]))", character());
+    game.run(2.5);
+    assert_near(game.position(hero), [2.0, 3.02, 0.0], 0.05);
+}
+
+#[test]
 fn a_jump_rises_by_its_speed_squared_over_twice_gravity_and_lands() {
     let mut game = Game::with_rapier();
     game.spawn(floor());

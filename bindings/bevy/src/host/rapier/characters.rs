@@ -16,6 +16,8 @@ pub(super) struct Walker {
     pub rise: f32,
     /// Whether it has jumped since it last moved, so that the controller's output is out of date.
     pub has_jumped: bool,
+    /// The controller's own `min_slope_slide_angle`, while it is overridden.
+    slide_angle: Option<f32>,
 }
 
 impl Walker {
@@ -52,7 +54,12 @@ pub(super) fn walk(
         let up = controller.up.normalize_or_zero();
         let hit_ceiling =
             output.is_some_and(|it| it.effective_translation.dot(up) < it.desired_translation.dot(up) / 2.0);
-        if Walker::is_grounded(Some(&walker), output) || (walker.rise > 0.0 && hit_ceiling && !has_jumped) {
+        let is_grounded = Walker::is_grounded(Some(&walker), output);
+        if is_grounded && walk != Vec3::ZERO {
+            // On level ground, Rapier can take a rounding error for slipping downhill, and drops the whole move.
+            walker.slide_angle = Some(std::mem::replace(&mut controller.min_slope_slide_angle, -1.0));
+        }
+        if is_grounded || (walker.rise > 0.0 && hit_ceiling && !has_jumped) {
             walker.rise = 0.0;
         }
         // A game that moves the character itself also makes it fall, so only a jump is added to that.
@@ -62,5 +69,13 @@ pub(super) fn walk(
             if is_falling_by_game { (0.0, 0.0) } else { (walker.rise, walker.rise + gravity * dt) };
         walker.rise = to;
         *controller.translation.get_or_insert_default() += (walk + up * from.midpoint(to)) * dt;
+    }
+}
+
+pub(super) fn restore_controllers(mut characters: Query<(&mut Walker, &mut KinematicCharacterController)>) {
+    for (mut walker, mut controller) in &mut characters {
+        if let Some(angle) = walker.slide_angle.take() {
+            controller.min_slope_slide_angle = angle;
+        }
     }
 }

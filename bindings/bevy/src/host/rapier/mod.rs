@@ -35,9 +35,12 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
             schedule,
             (
                 characters::walk.before(PhysicsSet::SyncBackend),
-                (setup::check_timestep, setup::adopt).after(PhysicsSet::SyncBackend).before(JounceSystems),
+                (characters::restore_controllers, setup::check_timestep, setup::adopt)
+                    .after(PhysicsSet::SyncBackend)
+                    .before(JounceSystems),
                 step::move_kinematic_bodies.after(JounceSystems).before(PhysicsSet::StepSimulation),
                 step::restore.after(PhysicsSet::StepSimulation).before(PhysicsSet::Writeback),
+                step::drop_read_messages.after(PhysicsSet::Writeback),
             )
                 .chain(),
         );

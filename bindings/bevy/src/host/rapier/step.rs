@@ -80,3 +80,10 @@ pub(super) fn restore(
         }
     }
 }
+
+/// `bevy_rapier3d` sends itself these as bodies come and go, and never drops them.
+pub(super) fn drop_read_messages(messages: Option<ResMut<Messages<MassModifiedEvent>>>) {
+    if let Some(mut messages) = messages {
+        messages.update();
+    }
+}
