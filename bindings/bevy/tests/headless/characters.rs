@@ -23,7 +23,7 @@ fn a_character_walks_at_its_pace_until_a_wall_stops_it() {
     game.spawn(floor());
     game.spawn((Collider::cuboid(0.5, 2.0, 5.0), Transform::from_xyz(4.0, 2.0, 0.0)));
     let hero = game.scripted("(walk [2 0 0])", character());
-    game.run(1.0 + DT);
+    game.run(1.0);
     assert_near(game.position(hero), [2.0, 1.02, 0.0], 0.02);
     game.run(1.0);
     assert_near(game.position(hero), [2.98, 1.02, 0.0], 0.02);
@@ -51,7 +51,7 @@ fn a_jump_rises_by_its_speed_squared_over_twice_gravity_and_lands() {
         "(wait 0.25s) (jump 4.905m/s) (until (grounded)) (println (round (* 4 (time))))",
         character(),
     );
-    game.run(0.75 + DT);
+    game.run(0.75);
     assert_near(game.position(hero), [0.0, 1.02 + 4.905 / 4.0, 0.0], 0.01);
     game.run(1.0);
     assert_eq!(game.printed(), ["5"]);

@@ -166,7 +166,7 @@ impl HostWorld for Physics<'_> {
         velocity: [f64; 3],
     ) -> Result<(), Unsupported> {
         if let Some(walker) = self.walker(key) {
-            walker.rise = 0.0;
+            (walker.rise, walker.is_steered) = (0.0, true);
         }
         self.entities.move_kinematic(key, position, velocity)
     }
@@ -193,13 +193,15 @@ impl HostWorld for Physics<'_> {
 
     fn jump(&mut self, key: u64, speed: f64) -> Result<(), Unsupported> {
         let walker = self.walker(key).ok_or(Unsupported)?;
-        (walker.rise, walker.has_jumped) = (speed as f32, true);
+        (walker.rise, walker.is_grounded) = (speed as f32, false);
         Ok(())
     }
 
     fn is_grounded(&self, key: u64) -> Result<bool, Unsupported> {
         self.get::<KinematicCharacterController>(key).ok_or(Unsupported)?;
-        Ok(Walker::is_grounded(self.get(key), self.get(key)))
+        let by_game =
+            || self.get::<KinematicCharacterControllerOutput>(key).is_some_and(|output| output.grounded);
+        Ok(self.get::<Walker>(key).map_or_else(by_game, |walker| walker.is_grounded))
     }
 
     fn set(&mut self, key: u64, setting: &Setting) -> Result<(), Unsupported> {

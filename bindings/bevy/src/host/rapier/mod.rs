@@ -34,11 +34,12 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .add_systems(
             schedule,
             (
-                characters::walk.before(PhysicsSet::SyncBackend),
-                (characters::restore_controllers, setup::check_timestep, setup::adopt)
-                    .after(PhysicsSet::SyncBackend)
-                    .before(JounceSystems),
-                step::move_kinematic_bodies.after(JounceSystems).before(PhysicsSet::StepSimulation),
+                characters::prepare.before(PhysicsSet::SyncBackend),
+                (setup::check_timestep, setup::adopt).after(PhysicsSet::SyncBackend).before(JounceSystems),
+                (step::move_kinematic_bodies, characters::walk)
+                    .chain()
+                    .after(JounceSystems)
+                    .before(PhysicsSet::StepSimulation),
                 step::restore.after(PhysicsSet::StepSimulation).before(PhysicsSet::Writeback),
                 step::drop_read_messages.after(PhysicsSet::Writeback),
             )

@@ -181,7 +181,6 @@ fn controller(step: f64, slope: f64) -> KinematicCharacterController {
         autostep: (step > 0.0).then_some(autostep),
         max_slope_climb_angle: slope as f32,
         min_slope_slide_angle: slope as f32,
-        filter_flags: QueryFilterFlags::EXCLUDE_SENSORS,
         ..default()
     }
 }
