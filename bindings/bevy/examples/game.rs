@@ -1,6 +1,6 @@
 // A door, a lift and an enemy, each moved by a script in `assets/`. The arrow keys move the player.
 
-use bevy::{color::palettes::css::*, prelude::*};
+use bevy::{color::palettes::css::*, core_pipeline::tonemapping::Tonemapping, prelude::*};
 use bevy_jounce::prelude::*;
 use bevy_rapier3d::prelude::{RigidBody::KinematicPositionBased as Kinematic, *};
 
@@ -15,7 +15,8 @@ fn main() {
 
 fn setup(mut commands: Commands, assets: Res<AssetServer>, mut meshes: ResMut<Assets<Mesh>>) {
     let view = Transform::from_xyz(4.0, 9.0, 13.0).looking_at(Vec3::ZERO, Vec3::Y);
-    commands.spawn((Camera3d::default(), DirectionalLight { illuminance: 3e3, ..default() }, view));
+    commands.spawn((Camera3d::default(), Tonemapping::None, view));
+    commands.spawn((DirectionalLight { illuminance: 3e3, ..default() }, view));
     let mut block = |name: &'static str, [x, y, z]: [f32; 3], at: [f32; 3], color: Srgba| {
         let look = (Mesh3d(meshes.add(Cuboid::new(x, y, z))), Paint(color.into()));
         let collider = Collider::cuboid(x / 2.0, y / 2.0, z / 2.0);

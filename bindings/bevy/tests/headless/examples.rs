@@ -9,6 +9,19 @@ use crate::support::*;
 mod renderer {
     use bevy::prelude::Component;
 
+    pub mod engine {
+        pub use bevy::*;
+
+        pub mod core_pipeline {
+            pub mod tonemapping {
+                #[derive(bevy::prelude::Component)]
+                pub enum Tonemapping {
+                    None,
+                }
+            }
+        }
+    }
+
     #[derive(Component, Default)]
     pub struct Camera3d {}
 
@@ -23,7 +36,7 @@ mod renderer {
 
 #[expect(dead_code, reason = "its `main` runs until the window closes")]
 mod game {
-    use super::renderer::{Camera3d, DirectionalLight};
+    use super::renderer::{Camera3d, DirectionalLight, engine as bevy};
     include!("../../examples/game.rs");
 
     pub fn start(world: &mut World) {
@@ -33,7 +46,7 @@ mod game {
 
 #[expect(dead_code, reason = "it takes the process's arguments, so it is only compiled")]
 mod scene {
-    use super::renderer::{Camera3d, DirectionalLight};
+    use super::renderer::{Camera3d, DirectionalLight, engine as bevy};
     include!("../../examples/scene.rs");
 }
 

@@ -62,6 +62,16 @@ fn a_motor_spins_up_a_hinge_at_its_torque_and_then_lets_it_coast() {
 }
 
 #[test]
+fn a_servo_swings_a_door_about_its_edge() {
+    let mut game = Game::with_rapier();
+    let frame = game.spawn(RigidBody::Fixed);
+    let hinge = ImpulseJoint::new(frame, RevoluteJointBuilder::new(Vec3::Y).local_anchor2(Vec3::NEG_X));
+    let door = game.scripted("(servo 90deg :max-torque 50Nm)", (ball([1.0, 0.0, 0.0]), hinge));
+    game.run(2.0);
+    assert_near(game.position(door), [0.0, 0.0, -1.0], 0.01);
+}
+
+#[test]
 fn a_lift_of_either_kind_carries_a_ball_and_stops() {
     for kind in [RigidBody::KinematicPositionBased, RigidBody::KinematicVelocityBased] {
         let mut game = Game::with_rapier();

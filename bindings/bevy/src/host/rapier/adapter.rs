@@ -144,7 +144,9 @@ impl HostWorld for Physics<'_> {
     fn hinge(&self, key: u64) -> Option<Hinge> {
         let (_, joint) = self.own_joint(key)?;
         let carrier = self.of_context::<RapierRigidBodySet>(key)?.rigid_body_entity(joint.body1());
-        let hinge = Hinge::new(array(joint.data.local_axis2()), carrier.map(Entity::to_bits));
+        // Rapier's `local_axis2` wrongly adds the anchor.
+        let hinge =
+            Hinge::new(array(joint.data.local_frame2.rotation * Vec3::X), carrier.map(Entity::to_bits));
         Some(hinge.through(array(joint.data.local_anchor2())))
     }
 
