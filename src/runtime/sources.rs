@@ -38,6 +38,8 @@ impl PendingLoad {
 pub struct Sources {
     /// Used files too, in the order first loaded.
     pub(super) loaded: IndexMap<Arc<str>, LoadedFile, FxBuildHasher>,
+    /// The groups of `RunOptions::group`, each of which owns things as a top-level form does.
+    pub(super) groups: BTreeMap<String, Owner>,
     next_owner: u32,
 }
 
@@ -62,6 +64,17 @@ impl Sources {
         self.loaded.values().flat_map(|file| &file.forms)
     }
 
+    fn new_owner(&mut self) -> Owner {
+        self.next_owner += 1;
+        Owner(self.next_owner - 1)
+    }
+
+    pub(super) fn owner_of_group(&mut self, name: &str) -> Owner {
+        let owner = self.groups.get(name).copied().unwrap_or_else(|| self.new_owner());
+        self.groups.insert(name.into(), owner);
+        owner
+    }
+
     pub(super) fn has_any(&self, files: &[Arc<Source>]) -> bool {
         files.iter().any(|file| self.loaded.contains_key(&file.name))
     }
@@ -79,7 +92,7 @@ pub(super) fn streams(forms: &[TopForm]) -> impl Iterator<Item = RngStream> {
 
 impl Default for Sources {
     fn default() -> Self {
-        Self { loaded: IndexMap::default(), next_owner: Owner::PROMPT.0 + 1 }
+        Self { loaded: IndexMap::default(), groups: BTreeMap::new(), next_owner: Owner::PROMPT.0 + 1 }
     }
 }
 
@@ -256,8 +269,7 @@ impl MotionRuntime {
 
     /// Queues a form of a file, under an owner of its own.
     pub(super) fn line_up_loaded(&mut self, form: &TopForm, stream: RngStream) -> LoadedForm {
-        let owner = Owner(self.sources.next_owner);
-        self.sources.next_owner += 1;
+        let owner = self.sources.new_owner();
         self.scene.form_effects_mut().forms.insert(owner, FormRecord::default());
         self.line_up(form, ProgramRole::TopLevel, owner, stream, &[]);
         LoadedForm {

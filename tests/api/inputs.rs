@@ -155,3 +155,10 @@ fn a_force_that_follows_a_key_gives_its_exact_impulse() {
         }
     }
 }
+
+#[test]
+fn the_host_reads_the_inputs_that_it_and_scripts_have_set() {
+    let mut rt = loaded(r#"(set-input "stick" [1 -1])"#);
+    rt.set_input("jump", true).unwrap();
+    assert_eq!(["stick", "jump", "unset"].map(|name| rt.input(name).to_string()), ["[1 -1]", "1", "0"]);
+}
