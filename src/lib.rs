@@ -35,6 +35,7 @@
 //! - `viewer` is the live viewer's session, which opens no socket.
 //! - `server` serves that session to a browser.
 //! - `cli` builds the `jounce` command. A host can leave it out, and with it the crates for terminals.
+//! - `ide`, which `cli` also turns on, gives an editor diagnostics, completion and hover.
 //! - `deterministic` makes the physics give the same bits on every platform. It excludes Rapier's `simd8`.
 //! - `parallel` solves separate groups of bodies at once, on the Rayon pool that it is called in, with the same
 //!   results.
@@ -43,7 +44,11 @@ mod actuators;
 #[cfg(feature = "cli")]
 mod cli;
 mod encoding;
-#[cfg(feature = "cli")]
+#[cfg(feature = "ide")]
+#[cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "the command line asks more of it")
+)]
 mod ide;
 mod lang;
 mod motion;
@@ -58,6 +63,8 @@ mod words;
 
 #[cfg(fuzzing)]
 pub use cli::fuzzing;
+#[cfg(feature = "ide")]
+pub use ide::{Completion, CompletionKind, ScriptAnalysis};
 pub use lang::limits::Limits;
 pub use motion::{Easing, Interpolation, ParameterError, Profile, Spring, SpringState, Wave};
 #[cfg(feature = "export")]
@@ -76,16 +83,16 @@ pub use runtime::{Take, TestCase, TestSuite};
 pub use runtime::{parse_quantity, validate_profile};
 #[cfg(feature = "export")]
 pub use viewer::HtmlPage;
+#[cfg(feature = "viewer")]
+pub use viewer::{LiveScene, PageMessage};
 
-/// What this package's own binary and tests need, and the live viewer's session.
+/// What this package's own binary and tests need.
 /// It is no promise: any release may change or remove it.
 #[doc(hidden)]
 pub mod internal {
     #[cfg(feature = "cli")]
     pub use crate::cli::command_line;
     pub use crate::runtime::Harness;
-    #[cfg(feature = "viewer")]
-    pub use crate::viewer::{Arrival, Message, SceneOwner, Tab, TabQueue, Viewer, live_page, serve};
 }
 
 #[cfg(doctest)]

@@ -17,7 +17,6 @@ mod params;
 #[cfg(test)]
 mod promises;
 mod quantities;
-mod real_time;
 mod repl;
 mod report;
 mod run;

@@ -15,9 +15,6 @@ use crate::lang::loaded_code::Global;
 use crate::lang::source::Span;
 use crate::runtime::{Error, MotionRuntime};
 
-/// The bytes of snapshots that the REPL and the viewer keep.
-pub const HISTORY: usize = 256 << 20;
-
 #[derive(Args, Clone, Debug, Default)]
 pub struct Setup {
     /// Steps in a second, whatever the script says [default: 120]

@@ -16,21 +16,35 @@ use crate::lang::word::Kind;
 const TAKERS_OF_TEXT: [&str; 10] =
     ["use", "test", "defn", "defn-", "defmacro", "print", "println", "format", "throw", "record"];
 
+/// Something that could be typed at a place in a script.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Completion {
+    /// What to insert.
     pub text: String,
+    /// What it names.
     pub kind: CompletionKind,
+    /// A signature, or a few words.
     pub detail: String,
+    /// Its documentation, in Markdown.
     pub doc: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What a [`Completion`] names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum CompletionKind {
+    /// A local, or a global that can change.
     Variable,
+    /// A constant or a parameter.
     Value,
+    /// A function, a sensor or an action.
     Function,
+    /// A special form or a macro.
     Syntax,
+    /// An option of the call around the cursor.
     Option,
-    /// Its text is escaped for a string, and has no quotes.
+    /// A body. Its text is escaped for a string, and has no quotes.
     Body,
 }
 

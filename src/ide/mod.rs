@@ -4,6 +4,7 @@
 //! looked up in [`KnownNames`]: the language server gets those by compiling the open file, and the REPL from its
 //! live scene. The answers are plain data, which each of them presents in its own way.
 
+mod analysis;
 mod completion;
 mod cursor;
 pub mod docs;
@@ -12,6 +13,7 @@ mod names;
 mod signature;
 pub mod usage;
 
+pub use analysis::ScriptAnalysis;
 pub use completion::{Completion, CompletionKind};
 pub use cursor::{Cursor, ParsedSource};
 pub use names::Referent;

@@ -84,12 +84,6 @@ impl MotionRuntime {
         self.start_forms(name, text, &Mode::Sequence, Owner::HOST, None)
     }
 
-    /// A value as `pr-str` shows it, with a step's worth of fuel.
-    pub(crate) fn print(&self, value: Returned) -> Result<String, Fault> {
-        self.heap.meter.refill();
-        self.limits().with_stack_for_data(|| self.heap.print(value.0))
-    }
-
     /// A value cut short, as errors show it.
     pub(crate) fn brief(&self, value: Returned) -> String {
         self.heap.brief(value.0)

@@ -78,7 +78,7 @@ impl MotionRuntime {
     /// Call when script has run.
     pub(super) fn report_breakpoint(&mut self) {
         if let Some(reached) = &mut self.scene.outbox_mut().breakpoint {
-            #[cfg(feature = "cli")]
+            #[cfg(feature = "viewer")]
             {
                 self.pending.has_reached_breakpoint |= reached.is_new;
             }

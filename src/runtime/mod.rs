@@ -5,7 +5,7 @@
 //! physics in the place of ours. The fields are private to this module: hosts use the public methods, and the
 //! command line also those of `front_end`.
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "ide")]
 pub(crate) mod analysis;
 mod api;
 mod describe;
@@ -28,7 +28,8 @@ mod locals;
 mod moving_tests;
 mod params;
 mod programs;
-#[cfg(feature = "cli")]
+#[cfg(feature = "viewer")]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "the REPL asks more of it"))]
 pub(crate) mod prompt;
 mod records;
 mod reload;

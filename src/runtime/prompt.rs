@@ -4,7 +4,7 @@ use super::locals::{LAST_VALUE, without_shadowed};
 use super::prelude::*;
 use super::programs::{Forms, Returned};
 use super::replay::journal::{Given, LocalsOf, Text};
-use super::{ProgramHandle, Value};
+use super::{ProgramHandle, Value, scene_time};
 use crate::lang::loaded_code::USER;
 use crate::lang::read::tokens;
 use crate::lang::value::Value as ScriptValue;
@@ -43,6 +43,22 @@ pub struct Pause {
     pub locals: ShownLocals,
     /// How many more times one was reached in the same step.
     pub later_hits: u64,
+}
+
+impl Pause {
+    /// Lines that say where and when it was, and list the locals. They name no place in the source `unnamed`.
+    pub fn notes(&self, program_number: Option<usize>, unnamed: Option<&str>) -> Vec<String> {
+        let mut first = "breakpoint".to_owned();
+        let place = self.place.iter().filter(|place| Some(place.file()) != unnamed);
+        first.extend(place.map(|place| format!(" at {}:{}", place.file(), place.line())));
+        first += &format!(", reached at {}", scene_time(self.time));
+        first.extend(program_number.map(|number| format!(" by program {number}")));
+        first.extend(self.target.iter().map(|target| format!(", with the target \"{target}\"")));
+        let locals = self.locals.iter().map(|(name, value)| format!("  {name} = {value}"));
+        let later = (self.later_hits > 0)
+            .then(|| format!("this is the first of {} times that one was reached", self.later_hits + 1));
+        std::iter::once(first).chain(locals).chain(later).collect()
+    }
 }
 
 impl Prompt {
@@ -147,6 +163,11 @@ fn is_data(value: &Value) -> bool {
 }
 
 impl MotionRuntime {
+    /// Whether the scene has a [length](Self::length), and has lasted that long.
+    pub(crate) fn has_reached_length(&self) -> bool {
+        self.length().is_some_and(|length| crate::schedule::ticks(length) <= self.scene.clock().start)
+    }
+
     /// Starts each form of a text as a program, as a prompt does.
     pub(crate) fn enter(
         &mut self,
@@ -174,6 +195,12 @@ impl MotionRuntime {
     ) -> Result<Vec<ProgramHandle>, Error> {
         let (mode, owner, given) = (&Mode::Prompt, Owner::PROMPT, given.as_ref());
         self.start_undoably(Forms { source, text, mode, owner, target, given }, keeps_future)
+    }
+
+    /// A value as `pr-str` shows it, with a step's worth of fuel.
+    pub(crate) fn print(&self, value: Returned) -> Result<String, Fault> {
+        self.heap.meter.refill();
+        self.limits().with_stack_for_data(|| self.heap.print(value.0))
     }
 
     /// A program's locals, by the form that has them. One that an outer form has shown is not shown again.

@@ -11,7 +11,7 @@ pub struct Report {
     pub(crate) events: SentEvents,
     pub(crate) output: String,
     pub(crate) has_halted: bool,
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "viewer")]
     pub(crate) has_reached_breakpoint: bool,
 }
 

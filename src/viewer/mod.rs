@@ -13,11 +13,10 @@ mod server;
 
 pub use html_page::HtmlPage;
 #[cfg(feature = "cli")]
-pub use live::Replay;
+pub use live::{HISTORY, ParamValues, RealTimeClock, Replay, SceneOwner, SceneSupplier, SourceTexts};
+#[cfg(feature = "viewer")]
+pub use live::{LiveScene, PageMessage};
+#[cfg(feature = "cli")]
+pub use live::{ViewedScene, Viewer, serve, wall_time};
 #[cfg(all(test, feature = "cli"))]
 pub use server::PATHS;
-#[cfg(feature = "viewer")]
-pub use {
-    live::{Arrival, Message, SceneOwner, Tab, TabQueue, Viewer, serve},
-    page::live_page,
-};

@@ -8,11 +8,19 @@ use super::problems::ProblemView;
 
 /// Each file's path within `page/`, and its text.
 const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/page.rs"));
+/// The screens that get the compact layout.
+const NARROW: &str = "(max-width: 720px)";
 
-/// The page for a live scene.
-#[cfg(feature = "viewer")]
+/// The page for a live scene, which connects to the server that sends it.
+#[cfg(feature = "server")]
 pub fn live_page() -> String {
-    html("")
+    html("", NARROW)
+}
+
+/// The page for a live scene, which the page around it connects to. It shares the screen, so it is always compact.
+#[cfg(feature = "viewer")]
+pub fn framed_page() -> String {
+    html(r#"<template id="framed"></template>"#, "all")
 }
 
 /// The page with the chunks of a film inside it, and the problems that its run has met.
@@ -21,14 +29,16 @@ pub fn exported(film: &[u8], problems: &[ProblemView]) -> String {
     let element = |id: &str, bytes: &[u8]| {
         format!(r#"<script id="{id}" type="application/octet-stream">{}</script>"#, STANDARD.encode(bytes))
     };
-    html(&(element("film", film) + &element("film-problems", json!(problems).to_string().as_bytes())))
+    html(&(element("film", film) + &element("film-problems", json!(problems).to_string().as_bytes())), NARROW)
 }
 
-fn html(data: &str) -> String {
+fn html(data: &str, compact_media: &str) -> String {
     let files = files();
     let text = |path: &str| files.iter().find(|(own, _)| own == path).map_or("", |(_, text)| text);
+    let (style, compact) = (text("style.css"), text("compact.css"));
+    let styles = format!("<style>\n{style}</style>\n<style media=\"{compact_media}\">\n{compact}</style>");
     text("index.html")
-        .replacen("<!--style-->", &format!("<style>\n{}</style>", text("style.css")), 1)
+        .replacen("<!--style-->", &styles, 1)
         .replacen("<!--modules-->", &modules(&files), 1)
         .replacen("<!--film-->", data, 1)
 }

@@ -1,31 +1,26 @@
 //! What compiling one open file has shown, and the conversion between a source's byte offsets and the editor's
 //! positions, which count UTF-16 units in a line.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use lsp_types::{Location, Position, Range, Uri};
 
 use crate::cli::setup::resolve;
-use crate::ide::{Cursor, KnownNames, ParsedSource};
+use crate::ide::{Cursor, ScriptAnalysis};
 use crate::lang::form::Form;
 use crate::lang::source::{Source, SourceId, Span};
-use crate::runtime::Problem;
 
 pub struct Analysis {
-    pub known: KnownNames,
+    pub script: ScriptAnalysis,
     /// The open file, and then those that it uses.
     pub files: Vec<EditorFile>,
-    /// The names of the files that it uses, including those that could not be read.
-    pub asked_for: BTreeSet<String>,
-    pub problems: Vec<Problem>,
 }
 
 pub struct EditorFile {
     pub uri: Uri,
     pub text: EditorText,
     /// The reader's best guess, where the text has errors.
-    pub forms: Vec<Form>,
+    pub forms: Arc<[Form]>,
 }
 
 impl Analysis {
@@ -49,13 +44,8 @@ impl Analysis {
         self.files.iter().find(|file| *file.text.source.name == name)
     }
 
-    pub fn cursor<'a>(&'a self, position: Position) -> Cursor<'a> {
-        let parsed = |file: &'a EditorFile| ParsedSource { source: &file.text.source, forms: &file.forms };
-        Cursor::new(
-            &self.known,
-            self.files.iter().map(parsed).collect(),
-            self.open_file().text.offset(position),
-        )
+    pub fn cursor(&self, position: Position) -> Cursor<'_> {
+        self.script.cursor(self.open_file().text.offset(position))
     }
 }
 

@@ -41,7 +41,8 @@ fn gather(workspace: &Workspace, client: &Capabilities) -> BTreeMap<String, Publ
         files.insert(document.uri.as_str().to_owned(), none);
     }
     for analysis in workspace.documents.values().filter_map(|document| document.analysis.as_ref()) {
-        let problems = analysis.problems.iter().map(|problem| from_problem(problem, analysis, client));
+        let problems =
+            analysis.script.problems().iter().map(|problem| from_problem(problem, analysis, client));
         for (Location { uri, range }, diagnostic) in problems.chain(broken_uses(analysis, client)) {
             // A file that others use has its problems found once for each of them.
             let key = uri.as_str().to_owned();
@@ -90,7 +91,7 @@ fn first_error<'a>(used: &'a EditorFile, analysis: &'a Analysis) -> Option<(&'a 
             ahead.extend(file.forms.iter().filter_map(|form| analysis.used_by(file, form)));
         }
     }
-    let errors = analysis.problems.iter().filter(|problem| !problem.is_warning);
+    let errors = analysis.script.problems().iter().filter(|problem| !problem.is_warning);
     let mut placed = errors.filter_map(|error| Some((error.place.as_ref()?, error.message.as_str())));
     placed.find(|(place, _)| reached.contains(&place.source().id))
 }

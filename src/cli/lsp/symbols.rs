@@ -18,7 +18,7 @@ type GlobalKinds = BTreeMap<Span, GlobalKind>;
 
 pub fn of(analysis: &Analysis, client: &Capabilities) -> DocumentSymbolResponse {
     let globals =
-        analysis.known.loaded.user_globals().map(|(_, global)| (global.span, global.kind)).collect();
+        analysis.script.known.loaded.user_globals().map(|(_, global)| (global.span, global.kind)).collect();
     let symbols = among(&analysis.open_file().forms, analysis, &globals);
     if client.takes_nested_symbols {
         return symbols.into();
@@ -49,7 +49,7 @@ fn among(forms: &[Form], analysis: &Analysis, globals: &GlobalKinds) -> Vec<Docu
 
 /// The name that a form defines, and its kind, which is among those that every editor knows.
 fn named<'a>(form: &'a Form, analysis: &Analysis, globals: &GlobalKinds) -> Option<(&'a Form, SymbolKind)> {
-    if let Some(made) = analysis.known.creation(form) {
+    if let Some(made) = analysis.script.known.creation(form) {
         return Some((form.list()?.iter().find(|item| item.span == made.span)?, SymbolKind::CLASS));
     }
     let (head, name) = (form.head()?, form.list()?.get(1)?);

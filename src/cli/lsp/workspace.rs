@@ -12,11 +12,10 @@ use super::analysis::{Analysis, EditorFile, EditorText};
 use super::uri;
 use crate::cli::fmt;
 use crate::cli::setup::{read_for_script, read_link};
-use crate::ide::KnownNames;
+use crate::ide::ScriptAnalysis;
 use crate::lang::limits::Limits;
 use crate::lang::source::{Source, SourceId};
 use crate::runtime::MotionRuntime;
-use crate::runtime::analysis::CompiledScript;
 
 pub struct Workspace {
     pub limits: Limits,
@@ -55,7 +54,7 @@ impl Workspace {
         for document in self.documents.values_mut() {
             document
                 .analysis
-                .take_if(|analysis| analysis.asked_for.iter().any(|name| real_path(name) == file));
+                .take_if(|analysis| analysis.script.asked_for.iter().any(|name| real_path(name) == file));
         }
     }
 
@@ -65,7 +64,7 @@ impl Workspace {
 
     pub fn outdate_all_users(&mut self) {
         for document in self.documents.values_mut() {
-            document.analysis.take_if(|analysis| !analysis.asked_for.is_empty());
+            document.analysis.take_if(|analysis| !analysis.script.asked_for.is_empty());
         }
     }
 
@@ -93,8 +92,7 @@ impl Workspace {
     }
 
     fn analyse(&self, source: &Source) -> Analysis {
-        let CompiledScript { loaded, files, asked_for, problems } =
-            self.runtime().survey(&source.name, &source.text);
+        let script = ScriptAnalysis::new(self.runtime(), &source.name, &source.text);
         let file = |(source, forms): (Arc<Source>, _)| {
             let open = of_same_file(&self.documents, &source.name);
             let uri = open.map_or_else(|| uri::from_name(&source.name), |document| document.uri.clone());
@@ -104,8 +102,7 @@ impl Workspace {
                 text: EditorText::new(source, open.is_some_and(|document| document.text.has_bom)),
             }
         };
-        let known = KnownNames { loaded, bodies: Vec::new() };
-        Analysis { known, files: files.into_iter().map(file).collect(), asked_for, problems }
+        Analysis { files: script.files.iter().cloned().map(file).collect(), script }
     }
 
     /// A new one each time, so that nothing is left of earlier texts. Open files hide those on disk.

@@ -6,14 +6,13 @@ use super::Outcome;
 use super::console::{abridged, seconds};
 use super::programs::whereabouts;
 use super::session::Repl;
-use crate::cli::real_time::RealTimeClock;
 use crate::cli::run::chart_text;
 use crate::lang::form::{Form, FormKind};
 use crate::output::plot::Chart;
 use crate::output::{Table, TableError};
 use crate::runtime::front_end::ticks;
 use crate::runtime::{Error, MotionRuntime};
-use crate::viewer::SceneOwner;
+use crate::viewer::{RealTimeClock, SceneOwner, wall_time};
 
 /// The time spent stepping between two snapshots, which bounds the cost of an undo. A scene that is slow to copy
 /// gets longer.
@@ -63,7 +62,7 @@ pub struct Playback {
 
 impl Playback {
     pub fn new(runtime: &MotionRuntime) -> Self {
-        Self { undo: Undo::new(runtime), wall_clock: RealTimeClock::new(runtime) }
+        Self { undo: Undo::new(runtime), wall_clock: RealTimeClock::new(runtime, wall_time) }
     }
 
     /// Call when a page may have changed the scene, which it does too often for the pace to start afresh.
@@ -95,7 +94,7 @@ impl Repl<'_> {
     /// Runs the steps that real time has made due.
     pub fn keep_playing(&mut self) {
         let Some(mut playback) = self.playback.take() else { return };
-        let began = Instant::now();
+        let began = wall_time();
         while playback.wall_clock.is_step_due(&self.runtime, began) {
             if !self.step(&mut playback.undo) {
                 return self.tell_time();

@@ -1,14 +1,11 @@
 //! Pausing at a breakpoint, and `:locals`.
 
-use std::fmt::Write;
-
 use super::Outcome;
-use super::console::{abridged, seconds};
-use super::programs::whereabouts;
-use super::session::Repl;
+use super::console::abridged;
+use super::session::{PROMPT, Repl};
 use crate::lang::wording::counted;
 use crate::runtime::Error;
-use crate::runtime::prompt::{Pause, ShownLocals};
+use crate::runtime::prompt::ShownLocals;
 
 /// A deep recursion has locals at every level, and the innermost matter most.
 const MAX_FORMS: usize = 20;
@@ -19,7 +16,7 @@ impl Repl<'_> {
         let Some(pause) = self.prompt.pause(&self.runtime) else { return };
         self.playback = None;
         let number = pause.program.and_then(|program| self.numbering.number_of(program));
-        for note in pause_notes(&pause, number) {
+        for note in pause.notes(number, Some(PROMPT)) {
             self.console.note(&note);
             if let Some(viewer) = self.viewer.as_mut().filter(|_| self.console.transcript.is_none()) {
                 viewer.note(self.runtime.step_count(), &note);
@@ -61,21 +58,6 @@ impl Repl<'_> {
         }
         Ok(())
     }
-}
-
-/// Where a breakpoint was reached, and its locals. `number` is its program's, if that has one.
-pub fn pause_notes(pause: &Pause, number: Option<usize>) -> Vec<String> {
-    let place = pause.place.as_ref().map(whereabouts).unwrap_or_default();
-    let mut first = format!("breakpoint{place}, reached at {}", seconds(pause.time));
-    if let Some(number) = number {
-        let _ = write!(first, " by program {number}");
-    }
-    if let Some(target) = &pause.target {
-        let _ = write!(first, ", with the target \"{target}\"");
-    }
-    let later = (pause.later_hits > 0)
-        .then(|| format!("this is the first of {} times that one was reached", pause.later_hits + 1));
-    std::iter::once(first).chain(lines(&pause.locals, "  ")).chain(later).collect()
 }
 
 fn lines(locals: &ShownLocals, indent: &str) -> impl Iterator<Item = String> {

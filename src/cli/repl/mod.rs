@@ -28,7 +28,6 @@ use console::ReplConsole;
 pub use console::abridged;
 use entries::Splitter;
 use input::{EditorRequest, Input, Typed};
-pub use locals::pause_notes;
 pub use programs::whereabouts;
 use session::Repl;
 

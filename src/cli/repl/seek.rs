@@ -5,8 +5,8 @@ use super::console::seconds;
 use super::programs::ProgramNumbers;
 use super::session::Repl;
 use crate::cli::interrupt;
-use crate::cli::setup::HISTORY;
 use crate::runtime::Error;
+use crate::viewer::HISTORY;
 
 /// The counts of programs and of edits so far, kept after a seek into the past. An edit there discards the steps
 /// that came later, and the REPL's own lists are then cut back to these counts.

@@ -7,7 +7,7 @@ use super::console::ReplConsole;
 use super::programs::ProgramNumbers;
 use super::seek::Fork;
 use super::{Outcome, commands, entries};
-use crate::cli::setup::{HISTORY, Setup, is_standard_stream};
+use crate::cli::setup::{Setup, is_standard_stream};
 use crate::cli::{interrupt, streams};
 use crate::lang::compile::Mode;
 use crate::lang::form::Form;
@@ -16,7 +16,7 @@ use crate::lang::source::{Source, SourceId};
 use crate::lang::wording::{counted, counted_as};
 use crate::runtime::prompt::Prompt;
 use crate::runtime::{ActivityState, BuildLog, Error, MotionRuntime, ProgramHandle, Report, Returned};
-use crate::viewer::Viewer;
+use crate::viewer::{HISTORY, Viewer};
 
 /// The name of the source of all that is typed.
 pub const PROMPT: &str = "repl";

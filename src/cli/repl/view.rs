@@ -5,9 +5,8 @@ use std::time::Duration;
 use super::Outcome;
 use super::clock::Playback;
 use super::session::Repl;
-use crate::cli::setup::HISTORY;
 use crate::runtime::{EditQueue, Error, MotionRuntime, Value};
-use crate::viewer::{Replay, SceneOwner, Viewer, serve};
+use crate::viewer::{HISTORY, Replay, SceneOwner, Viewer, serve};
 
 impl Repl<'_> {
     /// Piped input opens no browser.

@@ -388,7 +388,7 @@ impl<'a> Compiler<'a> {
 
 /// Error-tolerant compilation, for a file that is still being typed. It leaves in `loaded` every name that the file
 /// defines or uses, whatever its errors, so none of its code may be run. Also returns the forms of each source.
-#[cfg(feature = "cli")]
+#[cfg(feature = "ide")]
 pub fn compile_tolerantly(
     loaded: &mut LoadedCode,
     heap: &mut Heap,

@@ -22,7 +22,7 @@ pub use spelling::unit_meant;
 pub use token::TokenKind;
 #[cfg(any(feature = "export", test))]
 pub use token::tokens;
-#[cfg(any(feature = "cli", test))]
+#[cfg(any(feature = "ide", test))]
 pub use token::{Bracket, Token};
 
 pub use crate::encoding::{DecodeError, decode};

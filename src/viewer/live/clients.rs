@@ -8,12 +8,12 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 /// Bytes. There is room for a whole film and its ghost.
 const MAX_BACKLOG: usize = 256 << 20;
 
-/// What a page is sent.
-#[derive(Clone, PartialEq)]
-pub enum Message {
-    /// JSON.
+/// What the live viewer's page is sent.
+#[derive(Clone, Debug, PartialEq)]
+pub enum PageMessage {
+    /// JSON, to send as a string.
     Text(Arc<str>),
-    /// A chunk of a film.
+    /// A part of the recorded run, to send as bytes.
     Binary(Arc<[u8]>),
 }
 
@@ -28,17 +28,17 @@ pub enum Arrival {
 /// The viewer's end of a tab's queue.
 #[derive(Clone)]
 pub struct Tab {
-    queue: Sender<Message>,
+    queue: Sender<PageMessage>,
     backlog: Arc<AtomicUsize>,
 }
 
 /// The transport's end.
 pub struct TabQueue {
-    queue: Receiver<Message>,
+    queue: Receiver<PageMessage>,
     backlog: Arc<AtomicUsize>,
 }
 
-impl Message {
+impl PageMessage {
     fn cost(&self) -> usize {
         size_of::<Self>()
             + match self {
@@ -57,7 +57,7 @@ impl Tab {
 
     /// Gives `false` if the tab has closed or is too far behind. It must then be dropped, having missed this.
     #[must_use]
-    fn send(&self, message: Message) -> bool {
+    fn send(&self, message: PageMessage) -> bool {
         self.backlog.fetch_add(message.cost(), Ordering::Relaxed) <= MAX_BACKLOG
             && self.queue.send(message).is_ok()
     }
@@ -69,7 +69,7 @@ impl Tab {
 
 impl TabQueue {
     /// Those that are waiting. `None` means that one has been refused, so that the tab must start afresh.
-    pub fn messages(&self) -> impl Iterator<Item = Option<Message>> {
+    pub fn messages(&self) -> impl Iterator<Item = Option<PageMessage>> {
         self.queue.try_iter().map(|message| {
             (self.backlog.fetch_sub(message.cost(), Ordering::Relaxed) <= MAX_BACKLOG).then_some(message)
         })
@@ -83,17 +83,17 @@ pub struct Clients {
 }
 
 impl Clients {
-    pub fn admit(&mut self, tab: Tab, mut welcome: impl Iterator<Item = Message>) {
+    pub fn admit(&mut self, tab: Tab, mut welcome: impl Iterator<Item = PageMessage>) {
         if welcome.all(|message| tab.send(message)) {
             self.tabs.push(tab);
         }
     }
 
-    pub fn tell(&mut self, message: &Message) {
+    pub fn tell(&mut self, message: &PageMessage) {
         self.tell_those(|_| true, message);
     }
 
-    pub fn answer(&mut self, asker: &Tab, message: &Message) {
+    pub fn answer(&mut self, asker: &Tab, message: &PageMessage) {
         self.tell_those(|tab| tab.is(asker), message);
     }
 
@@ -102,7 +102,7 @@ impl Clients {
         std::mem::take(&mut self.has_lost_one) && self.tabs.is_empty()
     }
 
-    fn tell_those(&mut self, is_meant: impl Fn(&Tab) -> bool, message: &Message) {
+    fn tell_those(&mut self, is_meant: impl Fn(&Tab) -> bool, message: &PageMessage) {
         let lost = self.tabs.extract_if(.., |tab| is_meant(tab) && !tab.send(message.clone()));
         self.has_lost_one |= lost.count() > 0;
     }
@@ -114,7 +114,7 @@ mod tests {
 
     #[test]
     fn a_tab_that_takes_nothing_is_refused_once_its_backlog_is_full() {
-        let ((tab, _outbox), mebibyte) = (Tab::new(), Message::Binary(vec![0; 1 << 20].into()));
+        let ((tab, _outbox), mebibyte) = (Tab::new(), PageMessage::Binary(vec![0; 1 << 20].into()));
         assert_eq!((0..1000).take_while(|_| tab.send(mebibyte.clone())).count(), 256);
     }
 }

@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use super::Message;
+use super::PageMessage;
 use super::protocol::Notice;
 use crate::output::film::Encoder;
 use crate::runtime::{EditQueue, Error, MotionRuntime, Report};
@@ -25,13 +25,13 @@ pub struct FrameBuffer {
     /// The encoder's count of unpacked bytes when it last gave a chunk.
     counted: usize,
     /// What tabs have yet to be sent; `None` until the film is on show.
-    unsent_messages: Option<Vec<Message>>,
+    unsent_messages: Option<Vec<PageMessage>>,
 }
 
 /// Chunks that need no earlier one.
 struct Segment {
     first: u64,
-    chunks: Vec<Message>,
+    chunks: Vec<PageMessage>,
     bytes: usize,
 }
 
@@ -68,12 +68,12 @@ impl FrameBuffer {
         self.unsent_messages.get_or_insert_default();
     }
 
-    pub(super) fn take_unsent(&mut self) -> Vec<Message> {
+    pub(super) fn take_unsent(&mut self) -> Vec<PageMessage> {
         self.unsent_messages.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// All that has been flushed, for a tab that has none of it.
-    pub(super) fn whole(&self) -> impl Iterator<Item = Message> {
+    pub(super) fn whole(&self) -> impl Iterator<Item = PageMessage> {
         let chunks = self.segments.iter().flat_map(|segment| segment.chunks.iter().cloned());
         std::iter::once(Notice::Begin.message()).chain(chunks)
     }
@@ -109,13 +109,13 @@ impl FrameBuffer {
         if let Some(segment) = self.segments.back_mut().filter(|_| !chunk.is_empty()) {
             let before = std::mem::replace(&mut self.counted, self.encoder.bytes_unpacked());
             segment.bytes += chunk.len() + self.counted.saturating_sub(before);
-            let chunk = Message::Binary(chunk.into());
+            let chunk = PageMessage::Binary(chunk.into());
             segment.chunks.push(chunk.clone());
             self.announce(chunk);
         }
     }
 
-    fn announce(&mut self, message: Message) {
+    fn announce(&mut self, message: PageMessage) {
         if let Some(unsent_messages) = &mut self.unsent_messages {
             unsent_messages.push(message);
         }

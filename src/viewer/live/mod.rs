@@ -1,20 +1,31 @@
 //! A live scene's open pages: what they are shown, and what they ask for.
 //!
 //! A [`Viewer`] keeps a film of the run so far, and sends each tab what it lacks. It owns neither the scene nor its
-//! clock. Those belong to its [`SceneOwner`], which is `jounce view` or the REPL.
+//! clock. Those belong to its [`SceneOwner`], which is a `ViewedScene` or the REPL.
 
 mod clients;
 mod frame_buffer;
+mod live_scene;
 mod output;
 mod protocol;
+mod real_time;
 mod requests;
+mod session;
+mod supplier;
 mod user_input;
 
 use std::sync::mpsc::Receiver;
 
-pub use clients::{Arrival, Message, Tab, TabQueue};
+pub use clients::{Arrival, PageMessage, Tab, TabQueue};
 pub use frame_buffer::Replay;
+pub use live_scene::LiveScene;
 pub use requests::{SceneOwner, serve};
+#[cfg(feature = "cli")]
+pub use {
+    real_time::{RealTimeClock, wall_time},
+    session::ViewedScene,
+    supplier::{HISTORY, ParamValues, SceneSupplier, SourceTexts},
+};
 
 use super::problems::{MAX_PROBLEMS, ProblemView};
 use crate::runtime::{MotionRuntime, Problem, Report, Value};
@@ -35,6 +46,7 @@ pub struct Viewer {
     /// How often the clock has stopped with no page asking. A `Play` that was sent before the latest stop is ignored.
     stops: u64,
     was_playing: bool,
+    #[cfg(feature = "server")]
     url: String,
     arrivals: Receiver<Arrival>,
     clients: Clients,
@@ -52,7 +64,7 @@ pub struct Viewer {
     run_problems: Vec<(u64, ProblemView)>,
     output: PrintLog,
     /// What tabs were last told of the clock, the controls and the problems.
-    last_sent: [Option<Message>; 3],
+    last_sent: [Option<PageMessage>; 3],
     has_new_problems: bool,
 }
 
@@ -60,18 +72,19 @@ impl Viewer {
     /// Starts to listen, with an empty film. With port 0 the system picks one.
     #[cfg(feature = "server")]
     pub fn listen(port: u16) -> Result<Self, crate::runtime::Error> {
-        super::server::start(port).map(|(url, arrivals)| Self::new(url, arrivals))
+        super::server::start(port).map(|(url, arrivals)| Self { url, ..Self::new(arrivals) })
     }
 
-    /// A session with an empty film, for the page at `url`.
-    pub fn new(url: String, arrivals: Receiver<Arrival>) -> Self {
+    /// A session with an empty film.
+    pub fn new(arrivals: Receiver<Arrival>) -> Self {
         Self {
             carries_on: false,
             watches_files: false,
             slider: None,
             stops: 0,
             was_playing: false,
-            url,
+            #[cfg(feature = "server")]
+            url: String::new(),
             arrivals,
             clients: Clients::default(),
             buffer: FrameBuffer::default(),
@@ -88,6 +101,7 @@ impl Viewer {
     }
 
     /// Where the page is.
+    #[cfg(feature = "server")]
     pub fn url(&self) -> &str {
         &self.url
     }
@@ -153,8 +167,7 @@ impl Viewer {
     }
 
     /// Shows a remark of the scene's owner among what scripts have printed.
-    #[cfg(feature = "cli")]
-    pub(crate) fn note(&mut self, step: u64, text: &str) {
+    pub fn note(&mut self, step: u64, text: &str) {
         self.output.print(step, &format!("; {text}\n"));
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::Message;
+use super::PageMessage;
 use super::protocol::Notice;
 
 /// The bytes that a new tab is given, and that any is sent at once.
@@ -38,16 +38,16 @@ impl PrintLog {
         self.bytes = self.parts.iter().map(|(_, text)| text.len()).sum();
     }
 
-    pub fn take_unsent(&mut self) -> Option<Message> {
+    pub fn take_unsent(&mut self) -> Option<PageMessage> {
         let unsent = std::mem::take(&mut self.unsent);
         self.last(unsent)
     }
 
-    pub fn whole(&self) -> Option<Message> {
+    pub fn whole(&self) -> Option<PageMessage> {
         self.last(self.parts.len())
     }
 
-    fn last(&self, count: usize) -> Option<Message> {
+    fn last(&self, count: usize) -> Option<PageMessage> {
         let parts = || self.parts.range(self.parts.len() - count..);
         (count > 0).then(|| {
             let text = parts().map(|(_, text)| text.as_str()).collect();

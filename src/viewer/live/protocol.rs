@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Message;
+use super::PageMessage;
 use super::user_input::ControlValue;
 use crate::runtime::MotionRuntime;
 use crate::viewer::problems::{Location, ProblemView};
@@ -147,7 +147,7 @@ impl<'a> Notice<'a> {
         Self::Controls { controls: controls.collect() }
     }
 
-    pub fn message(&self) -> Message {
-        Message::Text(serde_json::to_string(self).expect("a notice has no map with odd keys").into())
+    pub fn message(&self) -> PageMessage {
+        PageMessage::Text(serde_json::to_string(self).expect("a notice has no map with odd keys").into())
     }
 }

@@ -41,7 +41,8 @@ pub trait SceneOwner {
 pub fn serve(owner: &mut impl SceneOwner, wait: Duration) {
     publish(owner);
     let arrivals = &owner.parts().0.arrivals;
-    let first = arrivals.recv_timeout(wait).ok();
+    // Even a wait of no time reads the system's clock, which panics in a browser.
+    let first = if wait.is_zero() { None } else { arrivals.recv_timeout(wait).ok() };
     let arrivals: Vec<_> = first.into_iter().chain(arrivals.try_iter().take(MAX_AT_ONCE)).collect();
     let mut requests: Vec<(Tab, PageRequest)> = Vec::new();
     for arrival in arrivals {
@@ -74,7 +75,7 @@ pub fn serve(owner: &mut impl SceneOwner, wait: Duration) {
     }
 }
 
-fn publish(owner: &mut impl SceneOwner) {
+pub(super) fn publish(owner: &mut impl SceneOwner) {
     let is_playing = owner.is_playing();
     let (viewer, runtime) = owner.parts();
     viewer.publish(runtime, is_playing);

@@ -1,6 +1,7 @@
 /** @import { Film } from "./film/film.js" */
 /** @import { Live } from "./live/live.js" */
 /** @import { Problem } from "./live/types.js" */
+import { isFramed } from "./live/transports.js";
 import { Console } from "./panels/console.js";
 import { Controls } from "./panels/controls.js";
 import { find, setText, toggle } from "./panels/dom.js";
@@ -57,6 +58,8 @@ export class Viewer {
     );
     if (this.stage) this.#addTools(this.stage);
     if (live) this.#addLivePanels(live);
+    // The page around this one shows the source already.
+    if (isFramed) this.#tabs.open(null);
     watchTheme((theme) => {
       this.stage?.setTheme(theme);
       this.#plots.invalidate();
@@ -193,7 +196,7 @@ export class Viewer {
     // The same problems may be in another version of the text.
     for (const type of ["problems", "film"]) live.addEventListener(type, () => this.showProblems(live.problems));
     live.addEventListener("state", () => {
-      setText(find("span", "on-what"), live.watchesFiles ? "On save or slider" : "On slider");
+      setText(find("span", "on-what"), isFramed ? "On edit or slider" : live.watchesFiles ? "On save or slider" : "On slider");
       saveMode.value = live.carryOn ? "carry-on" : "replay";
       find("p", "gone").hidden = live.connected;
       document.body.classList.toggle("gone", !live.connected);

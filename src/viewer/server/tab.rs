@@ -51,8 +51,8 @@ pub fn serve(stream: TcpStream, arrivals: &SyncSender<Arrival>) -> io::Result<()
 fn send_queued(socket: &mut WebSocket<TcpStream>, outbox: &TabQueue) -> Result<bool, Error> {
     for message in outbox.messages() {
         socket.write(match message {
-            Some(live::Message::Text(text)) => Message::text(&*text),
-            Some(live::Message::Binary(bytes)) => Message::binary(bytes.to_vec()),
+            Some(live::PageMessage::Text(text)) => Message::text(&*text),
+            Some(live::PageMessage::Binary(bytes)) => Message::binary(bytes.to_vec()),
             None => return Ok(false),
         })?;
     }

@@ -1,20 +1,17 @@
+import { awaitPort, isFramed, openSocket } from "./transports.js";
+
 /** @import { Notice, Reply } from "./types.js" */
 
-/** Milliseconds before each attempt to connect again. A new server has a new token, so there are only a few. */
-const RETRIES = [250, 1000, 4000];
-
-/** The socket to the server that sent this page. */
+/** Requests to a live scene, and what it sends. */
 export class Connection {
-  /** @type {WebSocket | null} */
-  #socket = null;
-  #failures = 0;
+  /** @type {((text: string) => void) | null} Null while there is no connection. */
+  #send = null;
   #lastId = 0;
   /** @type {Map<number, (reply: Reply | null) => void>} */
   #waiting = new Map();
   /** Decoding a chunk takes time, and what follows it must wait. */
   #queue = Promise.resolve();
   #receive;
-  #onChange;
 
   /**
    * @param {(message: Notice | Uint8Array<ArrayBuffer>) => Promise<void>} receive
@@ -22,17 +19,30 @@ export class Connection {
    */
   constructor(receive, onChange) {
     this.#receive = receive;
-    this.#onChange = onChange;
-    this.#connect();
+    (isFramed ? awaitPort : openSocket)({
+      onOpen: (send) => {
+        this.#send = send;
+        onChange();
+      },
+      onMessage: (data) => {
+        this.#queue = this.#queue.then(() => this.#deliver(data)).catch(reportError);
+      },
+      onClose: () => {
+        this.#send = null;
+        for (const resolve of this.#waiting.values()) resolve(null);
+        this.#waiting.clear();
+        onChange();
+      },
+    });
   }
 
   get isOpen() {
-    return this.#socket?.readyState === WebSocket.OPEN;
+    return this.#send !== null;
   }
 
   /** @param {object} request Dropped while there is no connection. */
   send(request) {
-    if (this.isOpen) this.#socket?.send(JSON.stringify(request));
+    this.#send?.(JSON.stringify(request));
   }
 
   /**
@@ -44,26 +54,6 @@ export class Connection {
     const id = ++this.#lastId;
     this.send({ ...request, id });
     return new Promise((resolve) => this.#waiting.set(id, resolve));
-  }
-
-  #connect() {
-    const socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
-    socket.binaryType = "arraybuffer";
-    socket.onopen = () => {
-      this.#failures = 0;
-      this.#onChange();
-    };
-    socket.onmessage = ({ data }) => {
-      this.#queue = this.#queue.then(() => this.#deliver(data)).catch(reportError);
-    };
-    socket.onclose = () => {
-      for (const resolve of this.#waiting.values()) resolve(null);
-      this.#waiting.clear();
-      this.#onChange();
-      const delay = RETRIES[this.#failures++];
-      if (delay !== undefined) setTimeout(() => this.#connect(), delay);
-    };
-    this.#socket = socket;
   }
 
   /** @param {string | ArrayBuffer} data */

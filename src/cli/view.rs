@@ -1,9 +1,6 @@
 //! `jounce view`: a scene in a browser, following its files. When a file is saved or a slider moves, the scene is
 //! built afresh, and the user's inputs are made again up to the time on show.
 
-mod session;
-
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,14 +8,15 @@ use clap::Args;
 
 use super::failure::{CommandError, Outcome};
 use super::input_file::InputFile;
+use super::report::{self, scene_time};
 use super::run::{ReadFiles, WatchedScripts, column_of};
-use super::setup::{HISTORY, Setup, is_standard_stream};
+use super::setup::{Setup, is_standard_stream};
 use super::streams::note;
 use super::{interrupt, quantities, streams};
-use crate::lang::read::tokens;
-use crate::runtime::{Error, MotionRuntime, Value};
-use crate::viewer::{SceneOwner, Viewer, serve};
-use session::ViewedScene;
+use crate::runtime::{Error, MotionRuntime, Problem};
+use crate::viewer::{
+    HISTORY, ParamValues, SceneOwner, SceneSupplier, SourceTexts, ViewedScene, Viewer, serve, wall_time,
+};
 
 /// How often the clock catches up with real time while it plays.
 const FRAME: Duration = Duration::from_millis(12);
@@ -53,7 +51,12 @@ pub fn run(options: &Options) -> Outcome {
     let script = SceneFiles::new(options)?;
     let mut viewer = Viewer::listen(options.port.unwrap_or(0))?;
     viewer.watches_files = true;
-    let mut session = ViewedScene::new(script, viewer)?;
+    let blank = script.blank()?;
+    let mut session = ViewedScene::new(script, blank, viewer, wall_time);
+    match load(&mut session).map_err(CommandError::from) {
+        Err(CommandError::Failed(error)) => show_load_error(&mut session, &error),
+        outcome => outcome?,
+    }
     let viewer = session.parts().0;
     streams::print(&format!("{}\n", viewer.url()));
     if !options.no_open
@@ -65,16 +68,34 @@ pub fn run(options: &Options) -> Outcome {
     while !interrupt::is_set() {
         let wait = if session.is_playing() { FRAME } else { IDLE_POLL };
         serve(&mut session, wait);
-        session.follow_files();
+        follow_files(&mut session);
         session.keep_playing();
     }
     Err(CommandError::Interrupted)
 }
 
-/// Each a name and a text.
-type SourceTexts = Vec<(String, String)>;
-/// Values of parameters, by name.
-type ParamValues = BTreeMap<String, Value>;
+fn follow_files(session: &mut ViewedScene<SceneFiles>) {
+    if !session.supplier.scripts.saved().is_empty() {
+        match load(session) {
+            Ok(()) => note(&format!("reloaded at {}", scene_time(session.parts().1.time()))),
+            Err(error) => show_load_error(session, &error),
+        }
+    }
+}
+
+/// Takes up the files as they are now.
+fn load(session: &mut ViewedScene<SceneFiles>) -> Result<(), Error> {
+    let files = &session.supplier;
+    session.load(files.scripts.read(&mut files.blank()?)?)
+}
+
+fn show_load_error(session: &mut ViewedScene<SceneFiles>, error: &Error) {
+    session.show_load_error(error);
+    note(match session.has_loaded() {
+        true => "the scene carries on as it was",
+        false => "the scene will start once this is corrected",
+    });
+}
 
 /// The files and flags from which the scene is built, as often as need be.
 struct SceneFiles<'a> {
@@ -109,8 +130,9 @@ impl<'a> SceneFiles<'a> {
         self.scripts.files.watch(&mut runtime);
         Ok(runtime)
     }
+}
 
-    /// The scene at time 0, with its first report pending.
+impl SceneSupplier for SceneFiles<'_> {
     fn build(&self, sources: &SourceTexts, params: &ParamValues) -> Result<MotionRuntime, Error> {
         let (Options { setup, inputs, records, .. }, mut runtime) = (self.options, self.blank()?);
         InputFile::play(inputs.as_deref(), setup, &mut runtime)?;
@@ -123,21 +145,16 @@ impl<'a> SceneFiles<'a> {
         runtime.keep_history(HISTORY);
         Ok(runtime)
     }
-}
 
-fn param_values(runtime: &MotionRuntime) -> ParamValues {
-    runtime.parameters().filter_map(|param| Some((param.name().to_owned(), param.simple_value()?))).collect()
-}
-
-/// Whether a save has copied an entry into the files, where it would otherwise act twice.
-fn has_moved_into(text: &str, old: &SourceTexts, new: &SourceTexts) -> bool {
-    fn words(text: &str) -> Vec<&str> {
-        tokens(text).map(|token| text[token.range()].trim()).filter(|word| !word.is_empty()).collect()
+    fn longest_replay(&self) -> f64 {
+        f64::INFINITY
     }
-    let entry = words(text);
-    let count = |sources: &SourceTexts| -> usize {
-        let count_in = |text| words(text).windows(entry.len()).filter(|run| *run == entry).count();
-        sources.iter().map(|(_, text)| count_in(text)).sum()
-    };
-    !entry.is_empty() && count(new) > count(old)
+
+    fn is_interrupted(&self) -> bool {
+        interrupt::is_set()
+    }
+
+    fn log(&self, problems: &[Problem]) {
+        report::show(problems);
+    }
 }

@@ -1,23 +1,18 @@
 //! A viewed scene: its clock, and making its run again when a file is saved or a slider moves.
 
-use std::time::Instant;
-
-use super::{ParamValues, SceneFiles, SourceTexts, has_moved_into, note, param_values};
-use crate::cli::failure::{CommandError, Outcome};
-use crate::cli::interrupt;
-use crate::cli::real_time::RealTimeClock;
-use crate::cli::repl::pause_notes;
-use crate::cli::report::{self, scene_time};
-use crate::runtime::front_end::ticks;
+use super::real_time::{RealTimeClock, WallClock};
+use super::supplier::{ParamValues, SceneSupplier, SourceTexts};
+use super::{Replay, SceneOwner, Viewer};
+use crate::lang::read::tokens;
 use crate::runtime::prompt::Prompt;
 use crate::runtime::{EditQueue, Error, MotionRuntime, Report, Value};
-use crate::viewer::{Replay, SceneOwner, Viewer};
 
 /// The name of the source of what is typed in the page.
 const ENTRY: &str = "entry";
 
-pub struct ViewedScene<'a> {
-    script: SceneFiles<'a>,
+pub struct ViewedScene<S> {
+    pub supplier: S,
+    now: WallClock,
     viewer: Viewer,
     runtime: MotionRuntime,
     prompt: Prompt,
@@ -40,11 +35,13 @@ pub struct ViewedScene<'a> {
     cut_short: Option<(f64, f64)>,
 }
 
-impl<'a> ViewedScene<'a> {
-    pub(super) fn new(script: SceneFiles<'a>, viewer: Viewer) -> Outcome<Self> {
-        let (runtime, (defaults, presets, to_repeat)) = (script.blank()?, Default::default());
-        let mut session = Self {
-            script,
+impl<S: SceneSupplier> ViewedScene<S> {
+    /// `runtime` is an empty scene, which stands until sources have loaded.
+    pub fn new(supplier: S, runtime: MotionRuntime, viewer: Viewer, now: WallClock) -> Self {
+        let (defaults, presets, to_repeat) = Default::default();
+        Self {
+            supplier,
+            now,
             viewer,
             runtime,
             prompt: Prompt::default(),
@@ -57,27 +54,19 @@ impl<'a> ViewedScene<'a> {
             has_been_seen: false,
             saved_at: 0.0,
             cut_short: None,
-        };
-        match session.load().map_err(CommandError::from) {
-            Err(CommandError::Failed(error)) => session.show_load_error(&error),
-            outcome => outcome?,
         }
-        Ok(session)
     }
 
-    pub fn follow_files(&mut self) {
-        if !self.script.scripts.saved().is_empty() {
-            match self.load() {
-                Ok(()) => note(&format!("reloaded at {}", scene_time(self.runtime.time()))),
-                Err(error) => self.show_load_error(&error),
-            }
-        }
+    /// Whether any sources have loaded.
+    #[cfg(feature = "cli")]
+    pub fn has_loaded(&self) -> bool {
+        self.sources.is_some()
     }
 
     /// Runs the steps that real time has made due.
     pub fn keep_playing(&mut self) {
         let Some(mut wall_clock) = self.wall_clock.take() else { return };
-        let began = Instant::now();
+        let began = (self.now)();
         while wall_clock.is_step_due(&self.runtime, began) {
             if !self.step() {
                 return;
@@ -88,21 +77,20 @@ impl<'a> ViewedScene<'a> {
 
     /// Gives whether the clock may go on.
     fn step(&mut self) -> bool {
-        let before = self.runtime.time_in_ticks();
+        let was_over = self.runtime.has_reached_length();
         let report = self.to_repeat.step(&mut self.runtime);
-        if interrupt::is_set() {
+        if self.supplier.is_interrupted() {
             return false;
         }
         self.viewer.film(&self.runtime);
         self.show(&report);
-        let is_crossed = |end| before < end && end <= self.runtime.time_in_ticks();
-        let has_ended = report.has_halted() || self.runtime.length().map(ticks).is_some_and(is_crossed);
+        let has_ended = report.has_halted() || !was_over && self.runtime.has_reached_length();
         !has_ended && !report.has_reached_breakpoint
     }
 
     fn show(&mut self, report: &Report) {
-        report::show(report.warnings());
-        report::show(report.errors());
+        self.supplier.log(report.warnings());
+        self.supplier.log(report.errors());
         self.viewer.report(self.runtime.step_count(), report);
         self.edits = self.runtime.edit_count();
         if report.has_reached_breakpoint {
@@ -114,9 +102,7 @@ impl<'a> ViewedScene<'a> {
     fn pause_at_breakpoint(&mut self) {
         if let Some(pause) = self.prompt.pause(&self.runtime) {
             self.wall_clock = None;
-            pause_notes(&pause, None)
-                .iter()
-                .for_each(|note| self.viewer.note(self.runtime.step_count(), note));
+            pause.notes(None, None).iter().for_each(|note| self.viewer.note(self.runtime.step_count(), note));
         }
     }
 
@@ -127,18 +113,13 @@ impl<'a> ViewedScene<'a> {
         }
     }
 
-    fn show_load_error(&mut self, error: &Error) {
-        report::show(error.problems());
+    pub fn show_load_error(&mut self, error: &Error) {
+        self.supplier.log(error.problems());
         self.viewer.set_load_errors(error.problems());
-        note(match self.sources {
-            Some(_) => "the scene carries on as it was",
-            None => "the scene will start once this is corrected",
-        });
     }
 
-    /// Takes up the files as they are now. If it fails, nothing has changed.
-    fn load(&mut self) -> Result<(), Error> {
-        let sources = self.script.scripts.read(&mut self.script.blank()?)?;
+    /// Takes up new versions of the sources. If it fails, nothing has changed.
+    pub fn load(&mut self, sources: SourceTexts) -> Result<(), Error> {
         if self.viewer.carries_on && self.sources.is_some() {
             self.carry_on(&sources)?;
         } else {
@@ -155,7 +136,7 @@ impl<'a> ViewedScene<'a> {
         self.runtime.reload(sources)?;
         self.saved_at = self.runtime.time();
         // A later save tells by these whether it has edited a default.
-        if let Ok(plain) = self.script.build(sources, &ParamValues::new()) {
+        if let Ok(plain) = self.supplier.build(sources, &ParamValues::new()) {
             self.defaults = param_values(&plain);
         }
         self.viewer.clear_problems();
@@ -167,7 +148,7 @@ impl<'a> ViewedScene<'a> {
     }
 
     fn replay(&mut self, sources: &SourceTexts) -> Result<(), Error> {
-        let plain = self.script.build(sources, &ParamValues::new())?;
+        let plain = self.supplier.build(sources, &ParamValues::new())?;
         let (defaults, latest) = (param_values(&plain), param_values(&self.runtime));
         // A default that has been edited overrules its slider, and so does a range that now leaves it out.
         let stands = |name: &str| {
@@ -184,7 +165,7 @@ impl<'a> ViewedScene<'a> {
             self.users_edits().without_params(|name| !stands(name)).without_entries(&plain, has_moved);
         let mut presets = self.presets.clone();
         presets.retain(|name, _| stands(name));
-        let runtime = if presets.is_empty() { plain } else { self.script.build(sources, &presets)? };
+        let runtime = if presets.is_empty() { plain } else { self.supplier.build(sources, &presets)? };
         self.rerun(runtime, edits, self.moment(), true)?;
         (self.defaults, self.presets) = (defaults, presets);
         Ok(())
@@ -223,11 +204,14 @@ impl<'a> ViewedScene<'a> {
         leaves_ghost: bool,
     ) -> Result<(), Error> {
         let mut replay = Replay::new(runtime, edits)?;
-        replay.run_to(time, |replay| !replay.has_halted && !interrupt::is_set());
+        let deadline = (self.now)() + self.supplier.longest_replay();
+        replay.run_to(time, |replay| {
+            !replay.has_halted && !self.supplier.is_interrupted() && (self.now)() < deadline
+        });
         self.viewer.show_replay(&mut replay, leaves_ghost);
         for (_, report) in &replay.reports {
-            report::show(report.warnings());
-            report::show(report.errors());
+            self.supplier.log(report.warnings());
+            self.supplier.log(report.errors());
         }
         (self.edits, self.runtime, self.to_repeat) =
             (replay.runtime.edit_count(), replay.runtime, replay.edits);
@@ -239,7 +223,7 @@ impl<'a> ViewedScene<'a> {
     }
 }
 
-impl SceneOwner for ViewedScene<'_> {
+impl<S: SceneSupplier> SceneOwner for ViewedScene<S> {
     fn parts(&mut self) -> (&mut Viewer, &mut MotionRuntime) {
         (&mut self.viewer, &mut self.runtime)
     }
@@ -249,7 +233,8 @@ impl SceneOwner for ViewedScene<'_> {
     }
 
     fn set_playing(&mut self, is_playing: bool) {
-        self.wall_clock = (is_playing && self.sources.is_some()).then(|| RealTimeClock::new(&self.runtime));
+        self.wall_clock =
+            (is_playing && self.sources.is_some()).then(|| RealTimeClock::new(&self.runtime, self.now));
         if is_playing {
             self.prompt.resume();
         }
@@ -268,7 +253,7 @@ impl SceneOwner for ViewedScene<'_> {
         // The rest are the command line's, which a save does not reset.
         let edits = self.users_edits();
         presets.retain(|name, _| self.presets.contains_key(name) || edits.sets_param(name));
-        self.rerun(self.script.build(sources, &presets)?, EditQueue::default(), 0.0, false)?;
+        self.rerun(self.supplier.build(sources, &presets)?, EditQueue::default(), 0.0, false)?;
         self.presets = presets;
         Ok(())
     }
@@ -322,8 +307,25 @@ impl SceneOwner for ViewedScene<'_> {
         let mut presets = self.presets.clone();
         presets.insert(name.to_owned(), value);
         let edits = self.users_edits().without_params(|own| own == name);
-        self.rerun(self.script.build(sources, &presets)?, edits, self.moment(), leaves_ghost)?;
+        self.rerun(self.supplier.build(sources, &presets)?, edits, self.moment(), leaves_ghost)?;
         self.presets = presets;
         Ok(())
     }
+}
+
+fn param_values(runtime: &MotionRuntime) -> ParamValues {
+    runtime.parameters().filter_map(|param| Some((param.name().to_owned(), param.simple_value()?))).collect()
+}
+
+/// Whether a save has copied an entry into the files, where it would otherwise act twice.
+fn has_moved_into(text: &str, old: &SourceTexts, new: &SourceTexts) -> bool {
+    fn words(text: &str) -> Vec<&str> {
+        tokens(text).map(|token| text[token.range()].trim()).filter(|word| !word.is_empty()).collect()
+    }
+    let entry = words(text);
+    let count = |sources: &SourceTexts| -> usize {
+        let count_in = |text| words(text).windows(entry.len()).filter(|run| *run == entry).count();
+        sources.iter().map(|(_, text)| count_in(text)).sum()
+    };
+    !entry.is_empty() && count(new) > count(old)
 }
