@@ -11,7 +11,6 @@ mod api {
     mod flows;
     mod frames;
     mod front_end;
-    mod hash_line;
     mod hashes;
     mod host_rapier;
     mod host_world;

@@ -3,7 +3,7 @@ import globals from "globals";
 
 // Paths start at the top of the repository, which is where `npm run lint` goes.
 export default [
-  { ignores: ["**/target/"] },
+  { ignores: ["**/target/", "bindings/"] },
   js.configs.recommended,
   {
     rules: {

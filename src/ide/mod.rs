@@ -47,6 +47,7 @@ impl KnownNames {
         Self { loaded: crate::words::standard().0, bodies: Vec::new() }
     }
 
+    #[cfg(feature = "cli")]
     pub fn of(runtime: &MotionRuntime) -> Self {
         Self { loaded: runtime.loaded_code().clone(), bodies: runtime.given_body_names() }
     }

@@ -3,7 +3,7 @@
 //! There are two recordings, each sampled after every step. A `Table` holds the run's data, and becomes CSV, JSON,
 //! plots and CSS. A `film` holds how the run looks, and becomes the viewer's page or glTF.
 
-#[cfg(feature = "export")]
+#[cfg(all(feature = "export", not(target_arch = "wasm32")))]
 mod column_kinds;
 #[cfg(feature = "cli")]
 mod css;
@@ -13,7 +13,8 @@ mod destination;
 pub mod film;
 #[cfg(feature = "export")]
 mod gltf;
-#[cfg(feature = "export")]
+// On wasm32, Plotters takes no font and measures text in a page.
+#[cfg(all(feature = "export", not(target_arch = "wasm32")))]
 #[cfg_attr(
     not(feature = "cli"),
     allow(dead_code, unused_imports, reason = "only the command line draws heat maps, and charts as text")

@@ -1,11 +1,11 @@
-//! The examples reach their pinned hashes. `tests/wasm/run` checks the same file on a second target.
+//! The examples reach their pinned hashes. `bindings/web` checks the same file on wasm32.
 
 use std::fs;
 
+use jounce::MotionRuntime;
 use similar::TextDiff;
 
 use super::examples::paths;
-use super::hash_line::hash_line;
 
 const PINNED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/hashes.txt");
 const REWRITE: &str = "JOUNCE_BLESS=1 cargo test --test api pinned";
@@ -13,15 +13,30 @@ const REWRITE: &str = "JOUNCE_BLESS=1 cargo test --test api pinned";
 /// Rapier's soft bodies call the platform's `exp`, `pow` and `acos`, whose last bits vary.
 const UNPINNED: [&str; 1] = ["rope-cloth"];
 
+/// Seconds: long enough for things in the examples to land, collide and break.
+const LENGTH: f64 = 3.0;
+
+/// An example's name and its hash after a short run.
+fn hash_line(example: &str) -> String {
+    let read = |name: &str| fs::read(format!("{}/examples/{name}", env!("CARGO_MANIFEST_DIR")));
+    let (mut runtime, file) = (MotionRuntime::new(), format!("{example}.jnc"));
+    runtime.set_loader(read);
+    runtime.set_source(&file, str::from_utf8(&read(&file).unwrap()).unwrap()).unwrap();
+    while runtime.time() < LENGTH {
+        let report = runtime.step();
+        assert!(report.errors().is_empty(), "{}", report.errors()[0]);
+    }
+    format!("{example} {:016x}", runtime.state_hash())
+}
+
 #[test]
 #[cfg_attr(not(feature = "deterministic"), ignore = "without it, each platform has its own bits")]
 fn the_examples_reach_their_pinned_hashes() {
-    let read = |name: &str| fs::read(format!("{}/examples/{name}", env!("CARGO_MANIFEST_DIR")));
     let mut found = format!("# Made by `{REWRITE}`.\n");
     for path in paths() {
         let example = path.file_stem().unwrap().to_str().unwrap();
         if !UNPINNED.contains(&example) {
-            found += &(hash_line(example, read) + "\n");
+            found += &(hash_line(example) + "\n");
         }
     }
     if std::env::var_os("JOUNCE_BLESS").is_some_and(|value| value == "1") {

@@ -19,11 +19,13 @@ mod token;
 
 pub use number::parse_quantity;
 pub use spelling::unit_meant;
+#[cfg(any(feature = "cli", test))]
+pub use token::Bracket;
+#[cfg(any(feature = "ide", test))]
+pub use token::Token;
 pub use token::TokenKind;
 #[cfg(any(feature = "export", test))]
 pub use token::tokens;
-#[cfg(any(feature = "ide", test))]
-pub use token::{Bracket, Token};
 
 pub use crate::encoding::{DecodeError, decode};
 

@@ -61,10 +61,18 @@ fn read(value: &JsValue, levels: usize) -> Result<Value, JsValue> {
         items().map(Value::Set)
     } else if value.is_instance_of::<Map>() {
         entries(Array::from(value), |key| key)
+    } else if !is_plain(value) {
+        Err(TypeError::new("a script can be given only plain objects, arrays, sets and maps").into())
     } else {
         entries(Object::entries(value.unchecked_ref::<Object>()), |key| match key {
             Value::String(name) => Value::Keyword(name),
             other => other,
         })
     }
+}
+
+/// An instance of a class, such as a date or a promise, may hold more than its entries show.
+fn is_plain(object: &JsValue) -> bool {
+    let prototype = Object::get_prototype_of(object);
+    prototype.is_null() || Object::get_prototype_of(&prototype).is_null()
 }
