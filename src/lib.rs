@@ -63,6 +63,8 @@ mod words;
 
 #[cfg(fuzzing)]
 pub use cli::fuzzing;
+#[cfg(feature = "cli")]
+pub use cli::{SweepPlan, SweepRow, run_command};
 #[cfg(feature = "ide")]
 pub use ide::{Completion, CompletionKind, ScriptAnalysis};
 pub use lang::limits::Limits;
@@ -75,6 +77,7 @@ pub use runtime::{Activity, ActivityState, Cell, Influence, Parameter, ProgramIn
 pub use runtime::{ActuatorKind, ActuatorState, ForceTarget, KindForce, KindStep, NodeState, SpinSink};
 pub use runtime::{Appearance, BodyKind, Geometry, Joint, Mesh, Shape, SoftBody};
 pub use runtime::{Body, Event, HostFunction, HostWord, HostWorld, Pose, Quantity, Script, Value};
+pub use runtime::{CompiledScene, Example, ParamSetting};
 pub use runtime::{Error, MotionRuntime, Place, Problem, ProgramHandle, Report, RunOptions};
 pub use runtime::{Hinge, Hit, Motor, Ray, Region, Solid, Touch};
 pub use runtime::{Link, Transport};
@@ -86,12 +89,10 @@ pub use viewer::HtmlPage;
 #[cfg(feature = "viewer")]
 pub use viewer::{LiveScene, PageMessage};
 
-/// What this package's own binary and tests need.
+/// What this package's own tests need.
 /// It is no promise: any release may change or remove it.
 #[doc(hidden)]
 pub mod internal {
-    #[cfg(feature = "cli")]
-    pub use crate::cli::command_line;
     pub use crate::runtime::Harness;
 }
 
