@@ -14,6 +14,7 @@ pub struct EditQueue(VecDeque<Entry>);
 
 impl EditQueue {
     /// The edits of `run` that a scene which has been set up as `fresh` lacks.
+    #[cfg(feature = "cli")]
     pub fn of_session(run: &MotionRuntime, fresh: &MotionRuntime) -> Self {
         // The new run finds these for itself.
         let is_kept = |entry: &&Entry| !matches!(*entry.edit, Edit::HaltedStep {} | Edit::File { .. });

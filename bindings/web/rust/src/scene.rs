@@ -35,7 +35,7 @@ impl Scene {
             let text = runtime.decode(name, source)?;
             let mut scene = CompiledScene::new(runtime, name, text.as_str())?;
             seed.map_or(Ok(()), |seed| scene.set_seed(seed as u64))?;
-            params.into_iter().try_for_each(|(name, value)| scene.apply(&setting(&name, value)?))?;
+            params.into_iter().try_for_each(|(name, value)| scene.apply_setting(&setting(&name, value)?))?;
             scene.start()
         };
         let mut runtime = start().map_err(thrown)?;
@@ -75,7 +75,7 @@ impl Scene {
     }
 
     pub fn set_param(&mut self, name: &str, value: &JsValue) -> Result<(), JsValue> {
-        setting(name, from_js(value)?).and_then(|setting| self.0.apply(&setting)).map_err(thrown)
+        setting(name, from_js(value)?).and_then(|setting| self.0.apply_setting(&setting)).map_err(thrown)
     }
 
     pub fn set_input(&mut self, name: &str, value: &JsValue) -> Result<(), JsValue> {
