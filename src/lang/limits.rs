@@ -169,6 +169,9 @@ pub struct Meter {
     fuel: Cell<i64>,
     #[serde(skip)]
     pub interrupt: Interrupt,
+    /// The VMs that are running inside one another for a macro. Each takes Rust's stack.
+    #[serde(skip)]
+    pub nested_vms: usize,
 }
 
 /// How a host stops whatever is running, as Ctrl-C does.
@@ -189,7 +192,12 @@ impl std::fmt::Debug for Interrupt {
 impl Default for Meter {
     fn default() -> Self {
         let limits = Limits::default();
-        Self { limits, fuel: Cell::new(limits.instructions as i64), interrupt: Interrupt::default() }
+        Self {
+            limits,
+            fuel: Cell::new(limits.instructions as i64),
+            interrupt: Interrupt::default(),
+            nested_vms: 0,
+        }
     }
 }
 

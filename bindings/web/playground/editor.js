@@ -5,6 +5,7 @@ import { lintKeymap } from "@codemirror/lint";
 import { EditorState } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers, tooltips } from "@codemirror/view";
 import { assistance } from "./assistance.js";
+import { hangingIndent } from "./hanging-indent.js";
 import { language } from "./language.js";
 
 /** @import { Analyser } from "./analyser.js" */
@@ -14,6 +15,7 @@ const theme = EditorView.theme({
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": { font: "inherit" },
   ".cm-content": { padding: "10px 0", caretColor: "var(--ink)" },
+  ".cm-line": { paddingLeft: "calc(6px + var(--hang, 0ch))", textIndent: "calc(-1 * var(--hang, 0ch))" },
   ".cm-gutters": { border: "0", background: "none", color: "var(--quiet)" },
   ".cm-lineNumbers": { paddingLeft: "6px", opacity: "0.6" },
   ".cm-gutter-lint": { width: "1.2em" },
@@ -55,6 +57,7 @@ export class Editor {
       tooltips({ parent: document.body }),
       keymap.of([...keys, ...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...lintKeymap]),
       EditorView.lineWrapping,
+      hangingIndent,
       EditorView.contentAttributes.of({ "aria-label": "Script" }),
       EditorView.updateListener.of((update) => update.docChanged && onEdit()),
     ];

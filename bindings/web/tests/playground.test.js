@@ -101,7 +101,7 @@ test("an endless loop is an error, and the next edit recovers", async (t) => {
   await banner(page, "instructions in one step");
   await replaceScript(page, `${"(+ 1 ".repeat(5000)}${")".repeat(5000)}`);
   await banner(page, "levels of nesting");
-  await replaceScript(page, `(println ${"(let [a 1] ".repeat(480)}(* 111 7)${")".repeat(480)})`);
+  await replaceScript(page, `(println ${"(let [a 1] ".repeat(90)}(* 111 7)${")".repeat(90)})`);
   await logged(page, "777");
   await replaceScript(page, falling(20));
   await logged(page, "15");

@@ -76,7 +76,7 @@ test("an error has its place and its hint", async () => {
 });
 
 test("a program that fails ends the steps, and the scene can go on", async () => {
-  const scene = await Scene.create(`${FALLING}\n(after 0.25s (println "last words") (throw "no"))`);
+  const scene = await Scene.create(`${FALLING}\n(after 0.245s (println "last words") (throw "no"))`);
   assert.throws(() => scene.step(120), (error) => errorAt(2, /no/)(error) && error.report.output === "last words\n");
   assert.equal(scene.time, 0.25);
   scene.step(90);
@@ -114,6 +114,7 @@ const RUNAWAYS = {
   "an endless loop": ["(while true 1)", /instructions/],
   "an endless macro": ["(defmacro m [] (while true 1)) (m)", /instructions/],
   "a macro that expands for ever": ["(defmacro m [] '(+ 1 (m))) (m)", /nesting/],
+  "a macro that expands itself": ["(defmacro m [] (macroexpand '(m))) (m)", /nesting/],
   "endless recursion": ["(defn f [n] (+ 1 (f n))) (f 1)", /calls in progress/],
   "recursion through a built-in word": ["(defn f [n] (first (sort-by f [1 2]))) (f 1)", /limit/],
   "deep source": [nested("(+ 1 ", ")", 100_000), /nesting/],
@@ -130,8 +131,8 @@ for (const [what, [source, message]] of Object.entries(RUNAWAYS)) {
 test("source and data can nest nearly to the limit", async () => {
   const scene = await Scene.create("");
   const forms = [["(+ 0 ", ")"], ["(let [a 1] ", ")"], ["(if true ", " 2)"], ["(do ", ")"], ["(try ", " (catch e 2))"]];
-  for (const [open, close] of forms) assert.equal(scene.eval(nested(open, close, 480)), 1, open);
-  assert.equal(scene.eval(nested("[", "]", 480)).flat(Infinity)[0], 1);
-  assert.equal(scene.eval(`(= ${nested("{:a ", "}", 480)} ${nested("{:a ", "}", 480)})`), true);
-  await Scene.create(nested("(during 1s ", ")", 480));
+  for (const [open, close] of forms) assert.equal(scene.eval(nested(open, close, 90)), 1, open);
+  assert.equal(scene.eval(nested("[", "]", 90)).flat(Infinity)[0], 1);
+  assert.equal(scene.eval(`(= ${nested("{:a ", "}", 90)} ${nested("{:a ", "}", 90)})`), true);
+  await Scene.create(nested("(during 1s ", ")", 90));
 });

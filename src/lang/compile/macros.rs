@@ -98,7 +98,9 @@ impl Environment for MacroEnvironment<'_> {
             self.needed.push(id);
             let mut vm = Vm::default();
             vm.reset_fuel(self.heap.meter.fuel());
+            self.heap.meter.nested_vms += 1;
             let result = vm.evaluate(self.loaded, self, code, &[]);
+            self.heap.meter.nested_vms -= 1;
             self.needed.pop();
             result?;
         }
@@ -172,8 +174,9 @@ impl Compiler<'_> {
 
 /// Expands a form for as long as it is a call to a macro.
 pub fn macroexpand(heap: &mut Heap, loaded: &LoadedCode, mut form: Value) -> Result<Value> {
-    // Inside a macro this recurses on Rust's stack.
-    if crate::lang::limits::remaining_stack().is_some_and(|bytes| bytes < 256 << 10) {
+    // Inside a macro this recurses on Rust's stack, and on a WebAssembly engine's own, which cannot be measured.
+    let is_stack_short = crate::lang::limits::remaining_stack().is_some_and(|bytes| bytes < 256 << 10);
+    if is_stack_short || heap.meter.nested_vms >= heap.meter.limits.nesting {
         return Err(heap.meter.limits.passed(Limit::Nesting));
     }
     let mut macros = MacroVm::default();
@@ -185,7 +188,10 @@ pub fn macroexpand(heap: &mut Heap, loaded: &LoadedCode, mut form: Value) -> Res
             return Ok(form);
         };
         let operands: Vec<Value> = heap.items(form).into_iter().flatten().skip(1).collect();
-        form = macros.evaluate(loaded, heap, code, &operands).map_err(|mut fault| {
+        heap.meter.nested_vms += 1;
+        let expansion = macros.evaluate(loaded, heap, code, &operands);
+        heap.meter.nested_vms -= 1;
+        form = expansion.map_err(|mut fault| {
             fault.span = None;
             fault
         })?;

@@ -14,6 +14,9 @@ use wasm_bindgen::prelude::*;
 
 use values::{from_js, to_js};
 
+/// An engine keeps calls on a stack of its own, which is small in a worker and cannot be measured or grown.
+const NESTING: usize = 100;
+
 #[wasm_bindgen(raw_module = "../src/error.js")]
 extern "C" {
     type JounceError;
@@ -65,7 +68,7 @@ impl Sandbox {
         self.files.insert(name, bytes);
     }
 
-    /// Gives false if there is no such limit. Nesting is left out, since the engine's own stack could not take more.
+    /// Gives false if there is no such limit.
     pub fn set_limit(&mut self, name: &str, amount: f64) -> bool {
         match name {
             "instructions" => self.limits.instructions = amount as u64,
@@ -83,7 +86,9 @@ impl Sandbox {
 impl Sandbox {
     fn into_runtime(self) -> MotionRuntime {
         let (mut runtime, files) = (MotionRuntime::new(), self.files);
-        runtime.set_limits(self.limits);
+        let mut limits = self.limits;
+        limits.nesting = NESTING;
+        runtime.set_limits(limits);
         runtime.set_loader(move |path| {
             let built_in = || Example::data(path).map(Into::into);
             files.get(path).cloned().or_else(built_in).ok_or(io::ErrorKind::NotFound.into())

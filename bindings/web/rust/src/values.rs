@@ -1,6 +1,6 @@
 //! Values between scripts and JavaScript.
 
-use jounce::{Limits, Value};
+use jounce::Value;
 use js_sys::{Array, ArrayBuffer, Map, Object, Set, Symbol, TypeError};
 use wasm_bindgen::prelude::*;
 
@@ -30,7 +30,7 @@ pub fn to_js(value: &Value) -> JsValue {
 }
 
 pub fn from_js(value: &JsValue) -> Result<Value, JsValue> {
-    read(value, Limits::default().nesting)
+    read(value, crate::NESTING)
 }
 
 fn read(value: &JsValue, levels: usize) -> Result<Value, JsValue> {
