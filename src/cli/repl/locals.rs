@@ -2,6 +2,7 @@
 
 use super::Outcome;
 use super::console::abridged;
+use super::programs::whereabouts;
 use super::session::{PROMPT, Repl};
 use crate::lang::wording::counted;
 use crate::runtime::Error;
