@@ -1,7 +1,5 @@
 // A link holds its script in its fragment, which a browser sends to no server.
 
-import { deflated, inflated } from "./streams.js";
-
 /** Bytes. A short link could otherwise inflate to more than a page can hold. */
 const LONGEST_SCRIPT = 4 << 20;
 
@@ -15,7 +13,8 @@ export function exampleLink(name) {
  * @param {string} script
  */
 export async function scriptLink(script) {
-  const bytes = await deflated(new TextEncoder().encode(script), "deflate");
+  const deflating = new Blob([script]).stream().pipeThrough(new CompressionStream("deflate"));
+  const bytes = new Uint8Array(await new Response(deflating).arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
   return `#script=${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
@@ -30,8 +29,19 @@ export async function readLink(fragment) {
   if (base64 === null) return { example: fields.get("example") ?? undefined };
   try {
     const bytes = Uint8Array.from(atob(base64.replaceAll("-", "+").replaceAll("_", "/")), (c) => c.charCodeAt(0));
-    return { script: new TextDecoder().decode(await inflated(bytes, "deflate", LONGEST_SCRIPT)) };
+    const inflating = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+    return { script: await new Response(inflating.pipeThrough(atMost(LONGEST_SCRIPT))).text() };
   } catch {
     return null;
   }
+}
+
+/** @param {number} bytes The stream fails as soon as more than these have passed. */
+function atMost(bytes) {
+  return new TransformStream({
+    transform(chunk, controller) {
+      if ((bytes -= chunk.length) < 0) throw new RangeError("the script is too long");
+      controller.enqueue(chunk);
+    },
+  });
 }

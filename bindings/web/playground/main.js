@@ -1,12 +1,12 @@
 // The playground: an editor beside the viewer. Scripts are analysed in one worker and run in another, and never here.
 
+import { XzReadableStream } from "xz-decompress";
 import { LiveScene } from "../wasm/jounce.js";
 import { examples, init } from "../src/index.js";
 import { Analyser } from "./analyser.js";
 import { Editor } from "./editor.js";
 import { exampleLink, readLink, scriptLink } from "./link.js";
 import { Stage } from "./stage.js";
-import { inflated } from "./streams.js";
 
 const FIRST_EXAMPLE = "destruction";
 /** Milliseconds without typing, after which an edit is run. */
@@ -31,12 +31,10 @@ function notify(text, { passes = false } = {}) {
 }
 
 async function download() {
-  const response = await fetch("jounce.wasm.gz");
-  if (!response.ok) throw new Error(`${response.url} gives ${response.status}`);
-  const bytes = new Uint8Array(await response.arrayBuffer());
-  // Some hosts send the file with a `Content-Encoding`, and then the browser has inflated it.
-  const isGzip = bytes[0] === 0x1f && bytes[1] === 0x8b;
-  return WebAssembly.compile(isGzip ? await inflated(bytes, "gzip") : bytes);
+  const { ok, body, url, status } = await fetch("jounce.wasm.xz");
+  if (!ok || !body) throw new Error(`${url} gives ${status}`);
+  const headers = { "Content-Type": "application/wasm" };
+  return WebAssembly.compileStreaming(new Response(new XzReadableStream(body), { headers }));
 }
 
 const module = await download().catch((error) => {
