@@ -1,9 +1,10 @@
 // Builds the playground into dist/, as static files that any host can serve from any folder.
 
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createReadStream, createWriteStream, rmSync } from "node:fs";
 import { join } from "node:path";
-import { compressSync } from "@napi-rs/lzma/xz";
+import { pipeline } from "node:stream/promises";
 import { build } from "esbuild";
+import lzma from "lzma-native";
 
 const root = join(import.meta.dirname, "..");
 const entries = ["index.html", "style.css", "main.js", "scene-worker.js", "analysis-worker.js"];
@@ -18,4 +19,8 @@ await build({
   format: "esm",
 });
 // With xz the module is a third smaller than with gzip, which is the most that a static host can be counted on for.
-writeFileSync(join(root, "dist/jounce.wasm.xz"), compressSync(readFileSync(join(root, "wasm/jounce_bg.wasm"))));
+await pipeline(
+  createReadStream(join(root, "wasm/jounce_bg.wasm")),
+  lzma.createCompressor({ preset: 6 }),
+  createWriteStream(join(root, "dist/jounce.wasm.xz")),
+);

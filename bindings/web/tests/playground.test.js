@@ -8,7 +8,7 @@ import { folder, startBrowser } from "./support.js";
 const { origin, open } = await startBrowser();
 
 const linkTo = (script) => `/dist/#script=${deflateSync(script).toString("base64url")}`;
-const falling = (height) => `(scene :for 1s) (body "Ball" (ball 10cm) :at [0 ${height} 0]) (after 1s (println (round (height "Ball"))))`;
+const falling = (height) => `(scene :for 1s) (body "Ball" (ball 10cm) :at [0 ${height} 0]) (after 0.99s (println (round (height "Ball"))))`;
 const viewerOf = (page) => page.frameLocator("iframe");
 const logged = (page, text) => viewerOf(page).locator("#log", { hasText: text }).waitFor({ state: "attached" });
 const banner = (page, text) => viewerOf(page).locator("#problems", { hasText: text }).waitFor();
