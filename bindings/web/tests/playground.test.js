@@ -3,6 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { deflateSync, gzipSync } from "node:zlib";
+import { Scene, examples } from "jounce";
+import { RUNNING } from "../playground/sandbox.js";
 import { folder, startBrowser } from "./support.js";
 
 const { origin, open } = await startBrowser();
@@ -33,6 +35,14 @@ test("it plays an example, and downloads at most 3 MB", async (t) => {
   const size = [...paths].reduce((sum, path) => sum + gzipSync(readFileSync(join(folder, path))).length, 0);
   t.diagnostic(`${size} bytes in ${paths.size} files`);
   assert(size <= 3e6);
+});
+
+test("every example starts within its limits", async () => {
+  for (const { name } of await examples()) {
+    const scene = await Scene.load(name, { limits: RUNNING });
+    scene.step(scene.rate);
+    scene.free();
+  }
 });
 
 test("it shows an error as it is typed, completes a word and explains one", async (t) => {
@@ -100,7 +110,7 @@ test("an endless loop is an error, and the next edit recovers", async (t) => {
   await replaceScript(page, "(after 0.1s (while true 1))");
   await banner(page, "instructions in one step");
   await replaceScript(page, `${"(+ 1 ".repeat(5000)}${")".repeat(5000)}`);
-  await banner(page, "levels of nesting");
+  await banner(page, "nesting limit");
   await replaceScript(page, `(println ${"(let [a 1] ".repeat(90)}(* 111 7)${")".repeat(90)})`);
   await logged(page, "777");
   await replaceScript(page, falling(20));
