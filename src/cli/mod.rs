@@ -16,7 +16,6 @@ mod lsp;
 #[cfg(test)]
 mod promises;
 mod quantities;
-mod real_time;
 mod repl;
 mod report;
 mod run;
