@@ -24,7 +24,7 @@ pub use token::Bracket;
 #[cfg(any(feature = "ide", test))]
 pub use token::Token;
 pub use token::TokenKind;
-#[cfg(any(feature = "export", test))]
+#[cfg(any(feature = "ide", feature = "export", test))]
 pub use token::tokens;
 
 pub use crate::encoding::{DecodeError, decode};
