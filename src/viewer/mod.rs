@@ -3,11 +3,6 @@
 //! An [`HtmlPage`] is that page with the film inside it. For a scene that is running, `live` streams the film to the
 //! page and carries out what its user asks for, as messages. Only `server` knows that these travel over a socket.
 
-#![cfg_attr(
-    all(feature = "server", not(feature = "cli")),
-    allow(dead_code, reason = "only the command line starts the server")
-)]
-
 mod html_page;
 #[cfg(feature = "viewer")]
 mod live;

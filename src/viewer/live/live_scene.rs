@@ -1,4 +1,4 @@
-//! The session of `jounce view` for a host that carries the page's messages itself, on one thread.
+//! The session of `jounce view` for a host, which runs it on its own thread.
 
 use std::fmt;
 use std::sync::mpsc::{Sender, channel};
@@ -13,8 +13,8 @@ use crate::viewer::page::framed_page;
 /// Seconds. With one thread nothing can interrupt a replay, and the page gets no answer until it ends.
 const LONGEST_REPLAY: f64 = 2.0;
 
-/// A scene that plays in the live viewer's [page](Self::page), as under `jounce view`. It opens no socket and starts
-/// no thread. The host passes on the messages, whose contents may change in any release.
+/// A scene that plays in the live viewer's [page](Self::page), as under `jounce view`. Unless it is made to listen, it
+/// opens no socket and starts no thread: the host passes on the messages, whose contents may change in any release.
 ///
 /// ```
 /// use jounce::{LiveScene, MotionRuntime, PageMessage};
@@ -28,6 +28,12 @@ const LONGEST_REPLAY: f64 = 2.0;
 /// ```
 pub struct LiveScene {
     session: ViewedScene<Template>,
+    /// `None` if the server carries the messages.
+    page: Option<HostsPage>,
+}
+
+/// The page whose messages the host carries.
+struct HostsPage {
     arrivals: Sender<Arrival>,
     tab: Tab,
     queue: TabQueue,
@@ -40,11 +46,38 @@ impl LiveScene {
     /// Each run starts as a clone of `runtime`, with its words, loader and limits. `clock` gives the seconds of real
     /// time since any fixed moment.
     pub fn new(runtime: MotionRuntime, clock: fn() -> f64) -> Self {
-        let ((arrivals, receiver), (tab, queue)) = (channel(), Tab::new());
+        let (arrivals, receiver) = channel();
         let session = ViewedScene::new(Template(runtime.clone()), runtime, Viewer::new(receiver), clock);
-        let scene = Self { session, arrivals, tab, queue };
-        scene.arrive(Arrival::Joined(scene.tab.clone()));
-        scene
+        Self { session, page: Some(HostsPage::join(arrivals)) }
+    }
+
+    /// Serves the page on the loopback address until the process ends, and gives its URL. With port 0 the system
+    /// picks one. The server carries the messages, so [`update`](Self::update) gives none: call it once a frame.
+    ///
+    /// ```
+    /// use std::io::{Read, Write};
+    ///
+    /// let (mut scene, url) = jounce::LiveScene::listen(jounce::MotionRuntime::new(), 0)?;
+    /// scene.set_source("scene", "(body (ball 10cm))")?;
+    /// assert!(scene.update().is_empty());
+    ///
+    /// let (host, path) = url.strip_prefix("http://").and_then(|rest| rest.split_once('/')).unwrap();
+    /// let (mut browser, mut page) = (std::net::TcpStream::connect(host)?, String::new());
+    /// browser.write_all(format!("GET /{path} HTTP/1.1\r\nHost: {host}\r\n\r\n").as_bytes())?;
+    /// browser.read_to_string(&mut page)?;
+    /// assert!(page.contains("<canvas"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the port cannot be opened.
+    #[cfg(feature = "server")]
+    pub fn listen(runtime: MotionRuntime, port: u16) -> Result<(Self, String), Error> {
+        let viewer = Viewer::listen(port)?;
+        let url = viewer.url().to_owned();
+        let session =
+            ViewedScene::new(Template(runtime.clone()), runtime, viewer, super::real_time::wall_time);
+        Ok((Self { session, page: None }, url))
     }
 
     /// The HTML of the page, for an `iframe`. Once it has loaded, post it a message that transfers a `MessagePort`.
@@ -65,7 +98,9 @@ impl LiveScene {
 
     /// Takes a string that the page has sent, for the next [`update`](Self::update).
     pub fn receive(&mut self, request: &str) {
-        self.arrive(Arrival::Said(self.tab.clone(), request.to_owned()));
+        if let Some(page) = &self.page {
+            page.arrive(Arrival::Said(page.tab.clone(), request.to_owned()));
+        }
     }
 
     /// Takes the steps that real time has made due, does what the page has asked, and gives what to send it. Call
@@ -74,18 +109,30 @@ impl LiveScene {
         serve(&mut self.session, Duration::ZERO);
         self.session.keep_playing();
         super::requests::publish(&mut self.session);
-        let messages = self.queue.messages().collect::<Option<_>>();
-        messages.unwrap_or_else(|| {
-            // The backlog has overflowed, so the page starts afresh, as it does on a new socket.
-            (self.tab, self.queue) = Tab::new();
-            self.arrive(Arrival::Joined(self.tab.clone()));
-            Vec::new()
-        })
+        self.page.as_mut().map_or_else(Vec::new, HostsPage::take_messages)
     }
 
     /// Whether its clock runs.
     pub fn is_playing(&self) -> bool {
         self.session.is_playing()
+    }
+}
+
+impl HostsPage {
+    fn join(arrivals: Sender<Arrival>) -> Self {
+        let (tab, queue) = Tab::new();
+        let page = Self { arrivals, tab, queue };
+        page.arrive(Arrival::Joined(page.tab.clone()));
+        page
+    }
+
+    fn take_messages(&mut self) -> Vec<PageMessage> {
+        let messages = self.queue.messages().collect::<Option<_>>();
+        messages.unwrap_or_else(|| {
+            // The backlog has overflowed, so the page starts afresh, as it does on a new socket.
+            *self = Self::join(self.arrivals.clone());
+            Vec::new()
+        })
     }
 
     fn arrive(&self, arrival: Arrival) {

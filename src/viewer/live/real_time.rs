@@ -11,7 +11,7 @@ const MAX_LAG: f64 = 0.25;
 pub type WallClock = fn() -> f64;
 
 /// The system's [`WallClock`].
-#[cfg(feature = "cli")]
+#[cfg(feature = "server")]
 pub fn wall_time() -> f64 {
     static START: std::sync::OnceLock<std::time::Instant> = std::sync::OnceLock::new();
     START.get_or_init(std::time::Instant::now).elapsed().as_secs_f64()
