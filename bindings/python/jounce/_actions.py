@@ -43,6 +43,10 @@ class DiscreteActions:
     def __init__(self, choices: Sequence[Mapping[str, float]]) -> None:
         if not all(isinstance(choice, Mapping) for choice in choices):
             raise TypeError("each discrete action is a mapping of inputs to values, such as {'push': 1}")
+        for choice in choices:
+            for name, value in choice.items():
+                if isinstance(value, str) or np.ndim(value) != 0 or not math.isfinite(value):
+                    raise ValueError(f"an action sets the input {name!r} to one finite number, not {value!r}")
         self.inputs = list(dict.fromkeys(name for choice in choices for name in choice))
         self._table = np.array(
             [[choice.get(name, 0) for name in self.inputs] for choice in choices], np.float64

@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from ._episodes import REWARD, Episodes, Task, draw_seed
+from ._episodes import REWARD, Episodes, Task, draw_seed, refuse_rendering
 from ._recipe import StrPath
 from ._scene import Scene
 
@@ -35,8 +35,7 @@ class Env(gymnasium.Env[NDArray[np.float64], Any]):
                 or else 60.
             params, rate, words, limits: As for `Scene`.
         """
-        if render_mode is not None:
-            raise ValueError(f"there is no render mode {render_mode!r}: `scene().simulate()` gives a viewer")
+        refuse_rendering(render_mode)
         self._episodes = Episodes(file_or_example, 1, 1, **task)
         self.action_space = self._episodes.actions.space()
         self.observation_space = self._episodes.observation_space()

@@ -1,8 +1,9 @@
 """What `Env` and `VectorEnv` share: a script made into episodes, their spaces, and their saving."""
 
+import copy
 import math
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NotRequired, TypedDict, Unpack
 
@@ -10,11 +11,11 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
+from . import _expressions, _native
 from ._actions import Actions, actions_of
-from ._errors import plain_error
+from ._errors import Error, Problem, plain_error
 from ._host import Host, QuietHost, Word
-from ._recipe import DEFAULT_DURATION, MAX_SEED, Limits, Recipe, Script, StrPath, disk_for, from_either
+from ._recipe import DEFAULT_DURATION, MAX_SEED, Limits, Recipe, StrPath, disk_for, from_either, seconds
 from ._scene import Scene
 
 REWARD, TERMINATED, TRUNCATED = -3, -2, -1
@@ -44,8 +45,13 @@ class Rules:
     frame_skip: int
     duration: float | None
     default_duration: float = DEFAULT_DURATION
-    observe: str = "jounce-env-observation"
-    judge: str = "jounce-env-step"
+    observe: str = _expressions.OBSERVE
+    judge: str = _expressions.JUDGE
+
+
+class EpisodeHost(QuietHost):
+    def warn(self, problems: Iterable[Problem]) -> None:
+        super().warn(map(_expressions.as_written, problems))
 
 
 class Episodes:
@@ -59,14 +65,25 @@ class Episodes:
         script = from_either(file_or_example, task.get("source"), disk)
         self.actions: Actions = actions_of(task["actions"])
         self._rules = Rules(self.actions.inputs, task.get("frame_skip", 1), task.get("duration"))
-        recipe = Recipe.of(script, task.get("params"), None, task.get("rate"), task.get("limits"))
-        self._recipe = replace(recipe, further_sources=_sources(task, self._rules))
-        self._host = QuietHost(disk, task.get("words"))
+        # A copy of the environment compiles again, by when the caller may have changed an array.
+        params = copy.deepcopy(dict(task.get("params") or {}))
+        recipe = Recipe.of(script, params, None, task.get("rate"), task.get("limits"))
+        written = _expressions.written(task)
+        self._recipe = replace(recipe, further_sources=_expressions.as_functions(written))
+        self._host = EpisodeHost(disk, task.get("words"))
         self._size, self._threads = size, threads
         self._has_begun = False
 
-        compiled = self._recipe.compile(self._host)
-        trial = _native.Batch(compiled, self._rules, 1, 1, None).advance(self._host, {0: 0}, None)
+        try:
+            compiled = self._recipe.compile(self._host)
+        except Error as error:
+            # Only by itself does an expression show which of its own brackets is the odd one.
+            try:
+                replace(recipe, further_sources=tuple(written)).compile(self._host)
+            except Error as alone:
+                raise alone from alone.__cause__
+            raise _as_written(error) from error.__cause__
+        trial = self._advance(_native.Batch(compiled, self._rules, 1, 1, None), {0: 0}, None)
         self._width = len(np.frombuffer(trial)[:REWARD])
         if self._width == 0:
             raise plain_error("the observation is empty", 'give an expression such as `(position "Ball")`')
@@ -81,9 +98,15 @@ class Episodes:
             raise gymnasium.error.ResetNeeded("call `reset` first, and again after an error or Ctrl-C")
         # An exception leaves some episodes stepped and others not, and their results unseen.
         self._has_begun = False
-        rows = self._batch.advance(self._host, seeds, actions)
+        rows = self._advance(self._batch, seeds, actions)
         self._has_begun = True
         return np.frombuffer(rows)
+
+    def _advance(self, batch: _native.Batch, seeds: dict[int, int], actions: bytes | None) -> bytearray:
+        try:
+            return batch.advance(self._host, seeds, actions)
+        except Error as error:
+            raise _as_written(error) from error.__cause__
 
     def scene(self, index: int) -> Scene:
         if (runtime := self._batch.runtime(range(self._size)[index])) is None:
@@ -103,6 +126,15 @@ class Episodes:
         self._batch.restore(host, words, saved)
 
 
+def _as_written(error: Error) -> Error:
+    return Error(map(_expressions.as_written, error.problems))
+
+
+def refuse_rendering(render_mode: object) -> None:
+    if render_mode is not None:
+        raise ValueError(f"there is no render mode {render_mode!r}: `scene().simulate()` gives a viewer")
+
+
 def draw_seed(generator: np.random.Generator) -> int:
     return int(generator.integers(MAX_SEED))
 
@@ -114,23 +146,5 @@ def _check(task: Task) -> None:
         raise TypeError(f"the argument `{min(missing)}` is missing")
     if not 1 <= operator.index(task.get("frame_skip", 1)) < 2**32:
         raise ValueError(f"frame_skip cannot be {task['frame_skip']}: give 1 or more")
-    if (duration := task.get("duration")) is not None and not 0 < duration < math.inf:
+    if (duration := seconds(task.get("duration"))) is not None and not 0 < duration < math.inf:
         raise ValueError(f"an episode cannot last {duration} s")
-
-
-def _sources(task: Task, rules: Rules) -> tuple[Script, ...]:
-    """Each expression becomes a function, in a source whose name says which argument an error is in."""
-    observation = task["observation"]
-    expressions = {
-        "observation": "["
-        + (observation if isinstance(observation, str) else "\n".join(observation))
-        + "\n]",
-        "reward": task["reward"],
-        "terminated": task.get("terminated", "false"),
-    }
-    functions = [
-        Script(f"<{name}>", f"(defn jounce-env-{name} [] {text}\n)") for name, text in expressions.items()
-    ]
-    calls = " ".join(f"(jounce-env-{name})" for name in expressions)
-    judge = Script("<step>", f"(defn {rules.judge} [] [{calls}])")
-    return Script("<setup>", task.get("setup", "")), *functions, judge

@@ -31,6 +31,8 @@ class Host:
         self.words = {name: checked_word(name, word) for name, word in (words or {}).items()}
         self.events: list[Event] = []
         self.has_halted = False
+        self.is_halt_pending = False
+        """Whether a script has halted outside a step, which ends the next stretch of steps at its start."""
 
     def poll(self) -> None:
         """Is called now and then in a long call, and raises to end it."""
@@ -42,8 +44,11 @@ class Host:
         warnings: Iterable[Problem],
         has_halted: bool,
     ) -> None:
-        self.events += map(Event._make, events)
-        self.has_halted |= has_halted
+        # They are all made first, since another thread may take the list while Python code runs.
+        made = list(map(Event._make, events))
+        self.events.extend(made)
+        if has_halted:
+            self.has_halted = self.is_halt_pending = True
         if output and sys.stdout:
             is_terminal = getattr(sys.stdout, "isatty", bool)()
             sys.stdout.write(harmless(output) if is_terminal else output)

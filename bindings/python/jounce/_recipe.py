@@ -1,7 +1,9 @@
 """All that it takes to compile a scene, as plain data that can go to another process."""
 
+import numbers
 import operator
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypedDict
@@ -42,7 +44,7 @@ class Recipe:
     params: dict[str, object]
     seed: int | None
     rate: int | None
-    limits: Limits
+    limits: dict[str, int]
     further_sources: tuple[Script, ...] = ()
     is_standalone: bool = False
 
@@ -58,14 +60,30 @@ class Recipe:
             raise plain_error(f"the seed cannot be {seed}", f"use a whole number from 0 to {MAX_SEED}")
         if rate is not None and not 0 <= operator.index(rate) < 2**32:
             raise plain_error(f"the rate cannot be {rate}", "give the number of steps in a second")
-        return Recipe(*script, dict(params or {}), seed, rate, limits.copy() if limits else {})
+        return Recipe(*script, dict(params or {}), seed, rate, _checked(limits))
 
     def compile(self, host: Host) -> _native.Compiled:
         return _native.Compiled(host, list(host.words), self)
 
 
 def disk_for(limits: Limits | None) -> Disk:
-    return Disk((limits or {}).get("file_size", _native.default_file_size()))
+    return Disk(_checked(limits).get("file_size", _native.default_file_size()))
+
+
+def _checked(limits: Limits | None) -> dict[str, int]:
+    """A large limit is often written as a float, such as `1e6`."""
+    checked = {}
+    for name, value in (limits or {}).items():
+        if not (isinstance(value, numbers.Real) and 0 <= float(value) < 2**64 and float(value).is_integer()):
+            raise ValueError(f"the limit `{name}` cannot be {value!r}: give a whole number, 0 or more")
+        checked[name] = int(float(value))
+    return checked
+
+
+def seconds(duration: float | None) -> float | None:
+    if isinstance(duration, str):
+        raise TypeError(f"a duration is a number of seconds, not the text {duration!r}")
+    return None if duration is None else float(duration)
 
 
 def from_text(source: str, name: str = "scene") -> Script:
@@ -73,6 +91,9 @@ def from_text(source: str, name: str = "scene") -> Script:
         raise TypeError(
             f"a script's source is a str, not {type(source).__name__}: for a file, use `Scene.load`"
         )
+    if source in dict(_native.examples()) or re.fullmatch(r"[^\n(;]+\.jnc", source):
+        hint = "load a file or an example with `Scene.load`, or as the first argument of `Env` or `sweep`"
+        raise plain_error(f"`{source}` is the name of a script, and not its text", hint)
     # Python keeps the byte-order mark of a file that it has read as UTF-8.
     return Script(name, _native.decode(name, source.encode()))
 

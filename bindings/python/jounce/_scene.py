@@ -2,6 +2,7 @@
 
 import copy
 import math
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -13,7 +14,7 @@ from . import _native
 from ._errors import plain_problem, warn
 from ._files import Disk
 from ._host import Event, Host, Word, checked_word
-from ._recipe import DEFAULT_DURATION, Limits, Recipe, StrPath, disk_for, from_file, from_text
+from ._recipe import DEFAULT_DURATION, Limits, Recipe, StrPath, disk_for, from_file, from_text, seconds
 from ._run import Run
 from ._table import table_of
 
@@ -89,15 +90,18 @@ class Scene:
     def step(self, n: int = 1) -> list[Event]:
         """Takes `n` steps, and gives the events that scripts have sent since it last gave any.
 
-        It stops early after a step in which a script halts or fails. An error ends its own program and no
-        other, so the scene can go on. Ctrl-C waits up to half a second for the current step, and then ends
-        the program that is holding it up.
+        It stops early after a step in which a script halts or fails, and takes none if one has halted since
+        the last, as in starting. An error ends its own program and no other, so the scene can go on. Ctrl-C
+        waits up to half a second for the current step, and then ends the program that is holding it up.
         """
         if n < 0:
             raise ValueError(f"a scene cannot take {n} steps")
         host = self._host
-        host.has_halted = False
-        self._runtime.step(host, n)
+        host.has_halted = host.is_halt_pending
+        try:
+            self._runtime.step(host, 0 if host.has_halted else n)
+        finally:
+            host.is_halt_pending = False
         events, host.events = host.events, []
         return events
 
@@ -107,19 +111,34 @@ class Scene:
         With no duration it ends as `jounce run` does: at the script's `(scene :for …)`, or else when all is
         still. Without `viewer` it keeps no page, which is faster. An error is raised, with no run.
         """
-        if duration is None and self.length is not None:
-            duration = max(self.length - self.time, 0.0)
-        if duration is not None and not 0 <= duration < math.inf:
+        if (duration := seconds(duration)) is not None and not 0 <= duration < math.inf:
             raise ValueError(f"a scene cannot run for {duration} s")
-        steps = math.ceil((DEFAULT_DURATION if duration is None else duration) * self.rate - _TIME_TOLERANCE)
-        self._host.has_halted = False
-        recorder = self._runtime.record(viewer)
-        self._runtime.step(self._host, steps, recorder, duration is None)
-        if duration is None and not (self.has_halted or self.is_idle):
-            message = f"the run was stopped after {DEFAULT_DURATION:g} s"
-            warn(plain_problem(message, "give `simulate` a duration", is_warning=True))
-        events, self._host.events = self._host.events, []
+        host, recorder = self._host, self._runtime.record(viewer)
+        host.has_halted = host.is_halt_pending
+        try:
+            if duration is None:
+                self._record_to_end(recorder)
+            elif not host.has_halted:
+                self._runtime.step(host, self._steps_in(duration), recorder)
+        finally:
+            host.is_halt_pending = False
+        events, host.events = host.events, []
         return Run(table_of(recorder.columns()), events, recorder.html())
+
+    def _record_to_end(self, recorder: _native.Recorder) -> None:
+        """A script may change its length on the way, so that is read again whenever the steps end."""
+        default_end = self.time + DEFAULT_DURATION
+        while not (self.has_halted or (length := self.length) is None and self.is_idle):
+            if steps := self._steps_in((default_end if length is None else length) - self.time):
+                self._runtime.step(self._host, steps, recorder, length is None)
+                continue
+            if length is None:
+                message = f"the run was stopped after {DEFAULT_DURATION:g} s"
+                warn(plain_problem(message, "give `simulate` a duration", is_warning=True))
+            return
+
+    def _steps_in(self, duration: float) -> int:
+        return min(max(math.ceil(duration * self.rate - _TIME_TOLERANCE), 0), sys.maxsize)
 
     def eval(self, source: str) -> Any:
         """Runs forms now, and gives the last one's value. What they define is global.

@@ -14,7 +14,7 @@ from . import _native
 from ._errors import Error, Problem, harmless, plain_problem
 from ._files import Copies, Disk, NotCopied, Request
 from ._host import QuietHost, Word
-from ._recipe import Limits, Recipe, StrPath, disk_for, from_either
+from ._recipe import Limits, Recipe, StrPath, disk_for, from_either, seconds
 from ._table import Cell, Table, table_of
 
 _MAX_TASKS = 256
@@ -100,9 +100,9 @@ def sweep(
     study = Study(
         replace(recipe, is_standalone=True),
         dict(words or {}),
-        [(name, values if isinstance(values, str) else list(values)) for name, values in vary.items()],
+        [(name, _values(name, values)) for name, values in vary.items()],
         list(forms.items()) if isinstance(forms, Mapping) else [(form.strip(), form) for form in forms],
-        duration,
+        seconds(duration),
     )
     copies = Copies(disk)
     host = QuietHost(copies, words)
@@ -125,6 +125,13 @@ def sweep(
     table = table_of((name, "", cells) for name, cells in columns)
     table["error"] = np.array(errors, np.object_)
     return table
+
+
+def _values(name: str, values: str | Iterable[object]) -> str | list[object]:
+    # A set of strings has another order in each process, and so would the rows.
+    if isinstance(values, set | frozenset) or not np.iterable(values):
+        raise TypeError(f"the values of `{name}` are a list, or text such as '1:5:3', not {values!r}")
+    return values if isinstance(values, str) else list(values)
 
 
 def _gather(

@@ -10,7 +10,7 @@ from gymnasium.utils import seeding
 from numpy.typing import NDArray
 
 from . import _native
-from ._episodes import REWARD, TERMINATED, TRUNCATED, Episodes, Task, draw_seed
+from ._episodes import REWARD, TERMINATED, TRUNCATED, Episodes, Task, draw_seed, refuse_rendering
 from ._recipe import StrPath
 from ._scene import Scene
 
@@ -28,6 +28,7 @@ class VectorEnv(vector.VectorEnv[Floats, Any, NDArray[Any]]):
         num_envs: int,
         threads: int | None = None,
         autoreset_mode: vector.AutoresetMode | str = vector.AutoresetMode.NEXT_STEP,
+        render_mode: None = None,
         **task: Unpack[Task],
     ) -> None:
         """Takes the arguments of `Env`, and these.
@@ -36,6 +37,7 @@ class VectorEnv(vector.VectorEnv[Floats, Any, NDArray[Any]]):
             threads: By default, one for each core.
             autoreset_mode: When an episode that has ended gives way to the next, as Gymnasium defines it.
         """
+        refuse_rendering(render_mode)
         threads = _native.cores() if threads is None else threads
         if operator.index(num_envs) < 1 or operator.index(threads) < 1:
             raise ValueError("num_envs and threads must be 1 or more")
@@ -57,7 +59,8 @@ class VectorEnv(vector.VectorEnv[Floats, Any, NDArray[Any]]):
 
         One seed stands for `seed`, `seed + 1` and so on.
         """
-        if isinstance(seed, int):
+        if isinstance(seed, int | np.integer):
+            seed = int(seed)
             super().reset(seed=seed)
             seed = range(seed, seed + self.num_envs)
         mask = np.asarray((options or {}).get("reset_mask", [True] * self.num_envs))
@@ -67,8 +70,8 @@ class VectorEnv(vector.VectorEnv[Floats, Any, NDArray[Any]]):
             raise ValueError(f"give one seed or {self.num_envs}, not {len(seed)}")
         chosen = np.flatnonzero(mask).tolist()
         for index in chosen:
-            if seed is not None and seed[index] is not None:
-                self._generators[index] = seeding.np_random(seed[index])[0]
+            if seed is not None and (own := seed[index]) is not None:
+                self._generators[index] = seeding.np_random(operator.index(own))[0]
         rows, info = self._advance(chosen, None)
         self._ended.difference_update(chosen)
         return rows[:, :REWARD].copy(), info

@@ -28,6 +28,8 @@ def test_every_example_has_the_commands_hash(example: str, seed: int, command: C
         "(param push 1N) (scene :for 0.105s) (bind (body (ball 1)) (force [push 0 0]))",
         "(param push 1N) (bind (body (ball 1)) (during 0.2s (force [push 0 0])) (halt))",
         "(param push 1N) (var n 0) (after 0.3s (set! n (random)))",
+        "(param push 1N) (body (ball 1)) (halt)",
+        "(param push 1N) (scene :for 0.1s) (body (ball 1)) (after 50ms (scene :for 0.2s))",
     ],
 )
 def test_a_run_ends_where_the_commands_does(source: str, command: Callable[..., str]) -> None:

@@ -137,6 +137,11 @@ def test_a_forked_process_can_go_on_with_a_batch() -> None:
         ({"setup": '(after 60ms (throw "boom"))'}, jounce.Error, "boom"),
         ({"actions": {"push": (1, -1)}}, ValueError, "range"),
         ({"actions": [{"push": 1}]}, ValueError, "shape"),
+        ({"actions": [{"push": (1, 2)}]}, ValueError, "one finite number"),
+        ({"reward": lambda: 1}, TypeError, "`reward` is"),
+        ({"terminated": False}, TypeError, "`terminated` is"),
+        ({"observation": [1]}, TypeError, "`observation` is"),
+        ({"duration": "2s"}, TypeError, "number of seconds"),
         ({"frame_skip": 0}, ValueError, "frame_skip"),
         ({"frameskip": 2}, TypeError, "frameskip"),
     ],
@@ -146,6 +151,47 @@ def test_mistakes_are_named(changes: dict, error: type[Exception], complaint: st
         env = puck(**changes)
         env.reset()
         env.step([0])
+
+
+@pytest.mark.parametrize(
+    ("changes", "place"),
+    [
+        ({"reward": "(sped)"}, "<reward>:1:2"),
+        ({"reward": "(+ 1 2))"}, "<reward>:1:8"),
+        ({"terminated": "1 (or true"}, "<terminated>:1:3"),
+        ({"reward": '(speed "Pick")'}, "<reward>:1:8"),
+        ({"observation": '(speed "Pick")'}, "<observation>:1:8"),
+        ({"observation": ["1", '(speed "Pick")']}, "<observation>:2:8"),
+        ({"reward": "(wait 1s)"}, "<reward>:1:1"),
+    ],
+)
+def test_an_errors_place_is_in_the_expression_as_written(changes: dict, place: str) -> None:
+    with pytest.raises(jounce.Error) as caught:
+        env = puck(**changes)
+        env.reset()
+        env.step([0])
+    text = str(caught.value)
+    assert str(caught.value.place) == place and text.startswith(f"{place}: ")
+    assert "jounce-env" not in text and "<step>" not in text
+
+
+def test_a_words_exception_is_the_cause() -> None:
+    with pytest.raises(jounce.Error) as caught:
+        puck(observation="(inverse 0)", words={"inverse": lambda x: 1 / x})
+    assert isinstance(caught.value.__cause__, ZeroDivisionError)
+
+
+def test_a_copy_has_the_parameters_that_were_given() -> None:
+    at = np.ones(3)
+    env = puck(setup="(param at [0 0 0])", observation="at", params={"at": at})
+    at *= 2
+    assert copy.deepcopy(env).reset()[0].tolist() == [1, 1, 1]
+
+
+def test_a_batch_takes_numpys_seeds_and_no_render_mode() -> None:
+    envs = jounce.VectorEnv(num_envs=2, render_mode=None, **PUCK)
+    for seed in np.int64(3), np.array([3, 4]):
+        assert data_equivalence(envs.reset(seed=seed), envs.reset(seed=3), exact=True)
 
 
 def test_a_step_needs_a_reset_at_first_and_after_an_error() -> None:

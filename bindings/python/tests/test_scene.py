@@ -53,6 +53,35 @@ def test_a_halt_ends_the_steps() -> None:
     scene.step(1000)
     assert scene.has_halted
     assert scene.time == pytest.approx(0.5, abs=1 / 120)
+    halted_at = scene.time
+    scene.step()
+    assert scene.time > halted_at and not scene.has_halted
+
+
+@pytest.mark.parametrize("advance", [Scene.step, Scene.simulate])
+def test_a_halt_outside_a_step_ends_the_next_steps(advance) -> None:
+    scene = Scene("(halt)")
+    advance(scene, 1)
+    assert (scene.time, scene.has_halted) == (0, True)
+    advance(scene, 1)
+    assert scene.time > 0 and not scene.has_halted
+
+
+@pytest.mark.parametrize("name", ["rocket", "my scenes/door.jnc"])
+def test_a_name_is_not_taken_for_a_scripts_text(name: str) -> None:
+    with pytest.raises(jounce.Error, match="Scene.load"):
+        Scene(name)
+    Scene("; see door.jnc")
+
+
+def test_limits_and_durations_are_plain_numbers() -> None:
+    with pytest.raises(jounce.Error, match="1,000 instructions"):
+        Scene("(while true)", limits={"instructions": 1e3})
+    for value in "1MB", -1, 0.5, math.nan:
+        with pytest.raises(ValueError, match="`file_size` cannot be"):
+            Scene.load("rocket", limits={"file_size": value})
+    with pytest.raises(TypeError, match="number of seconds"):
+        Scene().simulate("2s")
 
 
 @pytest.mark.parametrize(
@@ -183,3 +212,18 @@ def test_threads_take_turns_at_one_scene() -> None:
         list(threads.map(lambda _: (scene.step(3), scene.positions), range(40)))
     alone.step(120)
     assert scene.time == 1 and (scene.positions == alone.positions).all()
+
+
+def test_an_event_is_given_once_if_another_thread_steps_as_it_arrives(
+    monkeypatch: pytest.MonkeyPatch,
+) -> None:
+    scene, given, make = Scene(), [], jounce.Event._make
+
+    def make_slowly(fields: tuple) -> jounce.Event:
+        given.extend(thread.submit(scene.step, 0).result())
+        return make(fields)
+
+    monkeypatch.setattr(jounce.Event, "_make", make_slowly)
+    with ThreadPoolExecutor(1) as thread:
+        scene.eval("(emit :a) (emit :b)")
+    assert [event.kind for event in given + scene.step(0)] == ["a", "b"]

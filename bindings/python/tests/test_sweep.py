@@ -126,3 +126,9 @@ def test_many_runs_keep_their_order_and_pandas_takes_them() -> None:
 def test_mistakes_are_found_before_any_run(changes: dict, complaint: str) -> None:
     with pytest.raises(jounce.Error, match=complaint):
         jounce.sweep("rocket", **{"vary": {"thrust": [30]}, "measure": "1"} | changes)
+
+
+@pytest.mark.parametrize("values", [30, np.array(30), {"30N", "40N"}])
+def test_values_must_come_in_an_order(values: object) -> None:
+    with pytest.raises(TypeError, match="`thrust` are a list"):
+        jounce.sweep("rocket", vary={"thrust": values}, measure="1")
