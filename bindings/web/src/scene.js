@@ -1,5 +1,5 @@
 import * as wasm from "../wasm/jounce.js";
-import { bytes, checkOptions, sandboxOf, text, whole } from "./arguments.js";
+import { bytes, checkOptions, copied, namedValues, plain, sandboxOf, text, whole } from "./arguments.js";
 import { JounceError } from "./error.js";
 import { init } from "./module.js";
 
@@ -40,7 +40,7 @@ export class Scene {
   static async load(example, options = {}) {
     await init();
     const { name, source } = wasm.example(text("the example's name", example));
-    return Scene.create(source, { name: `${name}.jnc`, ...options });
+    return Scene.create(source, { name: `${name}.jnc`, ...plain("the options", options) });
   }
 
   /**
@@ -55,7 +55,7 @@ export class Scene {
     if (seed !== undefined) whole("the seed", seed);
     await init();
     const script = bytes("the source", source);
-    return new Scene(new wasm.Scene(sandboxOf(options), text("the name", name), script, seed, Object.entries(params)));
+    return new Scene(new wasm.Scene(sandboxOf(options), text("the name", name), script, seed, namedValues(params)));
   }
 
   /** The seconds that have passed in the scene. */
@@ -74,7 +74,7 @@ export class Scene {
   }
 
   /**
-   * Takes fixed steps, and stops early at a `halt`.
+   * Takes fixed steps, and stops early at a `halt`. That ends every program, but further steps still move the bodies.
    * @param {number} [count]
    * @returns {Report}
    * @throws {JounceError} After a step in which a program fails. The others can go on.
@@ -105,7 +105,7 @@ export class Scene {
   }
 
   /**
-   * Starts a program, which may take time.
+   * Starts a program, which may take time. If it fails once it has begun, `step` or `advance` throws the error.
    * @param {string} source
    * @param {{target?: string, params?: Record<string, Input>}} [options] Its body, and values for names that it uses.
    */
@@ -113,7 +113,7 @@ export class Scene {
     checkOptions(options, ["target", "params"]);
     const { target, params = {} } = options;
     if (target !== undefined) text("the target", target);
-    this.#live.run(text("the source", source), target, Object.entries(params));
+    this.#live.run(text("the source", source), target, namedValues(params));
   }
 
   /**
@@ -122,7 +122,7 @@ export class Scene {
    * @param {Input} value
    */
   setParam(name, value) {
-    this.#live.set_param(text("the parameter's name", name), value);
+    this.#live.set_param(text("the parameter's name", name), copied(value));
   }
 
   /**
@@ -131,16 +131,17 @@ export class Scene {
    * @param {number | boolean | [number, number]} value
    */
   setInput(name, value) {
-    this.#live.set_input(text("the input's name", name), value);
+    this.#live.set_input(text("the input's name", name), copied(value));
   }
 
   /**
    * Sends an event, which scripts get in the next step.
    * @param {string} type
-   * @param {Input} [data]
+   * @param {object | null} [data] A plain object or a `Map`, whose entries the event gets beside its `:type`.
    */
   emit(type, data) {
-    this.#live.emit(text("the event's type", type), data);
+    if (data !== undefined && data !== null && !(data instanceof Map)) plain("the event's data", data);
+    this.#live.emit(text("the event's type", type), copied(data));
   }
 
   /** The hash of the scene's state, as `jounce run --hash` prints it. */

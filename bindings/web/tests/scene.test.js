@@ -43,10 +43,22 @@ test("values cross both ways", async () => {
   assert.deepEqual(Object.keys(scene.eval("{:__proto__ {:x 1}}")), ["__proto__"]);
   const circular = [];
   circular.push(circular);
-  for (const bad of [circular, () => 1, 1n, Symbol("x"), new Date(), Promise.resolve()]) {
+  for (const bad of [circular, () => 1, 1n, Symbol("x"), new Date(), new DataView(new ArrayBuffer(1)), Promise.resolve()]) {
     assert.throws(() => given(bad), TypeError);
   }
   assert.equal(given(7), 7);
+});
+
+test("a getter that throws, or that reads the scene, leaves the scene usable", async () => {
+  const scene = await Scene.create("(param a 1) (var got nil) (on :give [e] (set! got (:value e)))");
+  const bad = { get value() { throw new Error("from the getter"); } };
+  assert.throws(() => scene.emit("give", bad), /from the getter/);
+  assert.throws(() => scene.setParam("a", [bad]), /from the getter/);
+  assert.throws(() => scene.setInput("a", new Set([bad])), /from the getter/);
+  assert.throws(() => scene.run("1", { params: { b: new Map([[1, bad]]) } }), /from the getter/);
+  scene.emit("give", { get value() { return scene.rate; } });
+  scene.step();
+  assert.equal(scene.eval("got"), 120);
 });
 
 test("a report has the output and the events, and steps stop at a halt", async () => {
@@ -88,7 +100,12 @@ test("arguments that would be rounded or ignored are refused", async () => {
   await assert.rejects(Scene.create("", { sead: 1 }), /no option `sead`/);
   await assert.rejects(Scene.create("", { limits: { nesting: 1 } }), /no limit/);
   await assert.rejects(Scene.create(undefined), TypeError);
+  await assert.rejects(Scene.load("rocket", 7), /options must be a plain object/);
+  for (const option of ["params", "files", "limits"]) {
+    await assert.rejects(Scene.create("", { [option]: new Map([["tasks", 1]]) }), /must be a plain object/);
+  }
   const scene = await Scene.create("");
+  assert.throws(() => scene.emit("give", 5), /data must be a plain object/);
   for (const count of [-1, 1.5, Infinity]) assert.throws(() => scene.step(count), RangeError);
   assert.throws(() => scene.eval(1), TypeError);
   scene.free();
@@ -106,6 +123,7 @@ test("a file is read as it was saved", async () => {
 test("a script reads the files that it is given, and no others", async () => {
   const scene = await Scene.create('(use "lib/a.jnc")', { files: { "lib/a.jnc": "(def a 7)" } });
   assert.equal(scene.eval("a"), 7);
+  await Scene.create('(use "./a.jnc")', { files: { "./a.jnc": "" } });
   await assert.rejects(Scene.create('(use "examples/springs/tiles.jnc")'), errorAt(1, /tiles\.jnc/));
 });
 
