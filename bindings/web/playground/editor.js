@@ -23,6 +23,8 @@ const theme = EditorView.theme({
   ".cm-panels, .cm-tooltip": { background: "var(--paper)", color: "var(--ink)" },
   ".cm-tooltip": { border: "1px solid var(--rule)", borderRadius: "7px", boxShadow: "0 4px 16px #0002" },
   ".cm-tooltip.cm-completionInfo": { padding: "0" },
+  // With no room beside the list, a word's documentation would cover the other words.
+  ".cm-completionInfo-left-narrow, .cm-completionInfo-right-narrow": { visibility: "hidden" },
   ".cm-tooltip.cm-tooltip-autocomplete > ul": { maxWidth: "min(380px, 90vw)", font: "13px var(--mono)" },
   ".cm-tooltip.cm-tooltip-autocomplete > ul > li": { padding: "3px 8px" },
   ".cm-tooltip.cm-tooltip-autocomplete > ul > li[aria-selected]": { background: "var(--accent)", color: "var(--paper)" },

@@ -2,6 +2,8 @@
 
 /** Bytes. A short link could otherwise inflate to more than a page can hold. */
 const LONGEST_SCRIPT = 4 << 20;
+/** Characters. Firefox takes no address beyond 1 MiB. */
+const LONGEST_LINK = 1e6;
 
 /** @param {string} name */
 export function exampleLink(name) {
@@ -11,11 +13,13 @@ export function exampleLink(name) {
 /**
  * The script in zlib's format, whose checksum tells a link that was cut short, and in URL-safe Base64.
  * @param {string} script
+ * @throws If the link could not be opened.
  */
 export async function scriptLink(script) {
-  const deflating = new Blob([script]).stream().pipeThrough(new CompressionStream("deflate"));
+  const deflating = new Blob([script]).stream().pipeThrough(atMost(LONGEST_SCRIPT)).pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(deflating).arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  if (base64.length > LONGEST_LINK) throw new RangeError("the script is too long");
   return `#script=${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
 

@@ -3,9 +3,10 @@
 import { XzReadableStream } from "xz-decompress";
 import { LiveScene } from "../wasm/jounce.js";
 import { examples, init } from "../src/index.js";
+import { Address } from "./address.js";
 import { Analyser } from "./analyser.js";
 import { Editor } from "./editor.js";
-import { exampleLink, readLink, scriptLink } from "./link.js";
+import { exampleLink, scriptLink } from "./link.js";
 import { Stage } from "./stage.js";
 
 const FIRST_EXAMPLE = "destruction";
@@ -13,6 +14,7 @@ const FIRST_EXAMPLE = "destruction";
 const PAUSE = 400;
 /** Milliseconds for which a passing notice stays. */
 const NOTICE_TIME = 4000;
+const TOO_LONG = "This script is too long for a link, so keep a copy of it elsewhere.";
 
 /** @param {string} id */
 const find = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -46,6 +48,7 @@ await init(module);
 const builtIn = new Map((await examples()).map((example) => [example.name, example]));
 for (const { name, summary } of builtIn.values()) menu.append(Object.assign(new Option(name), { title: summary }));
 
+const address = new Address(() => notify(TOO_LONG, { passes: true }));
 const stage = new Stage(find("stage"), module, LiveScene.page(), notify);
 const editor = new Editor(find("editor"), new Analyser(module), {
   onRun: run,
@@ -53,21 +56,9 @@ const editor = new Editor(find("editor"), new Analyser(module), {
     clearTimeout(editTimer);
     editTimer = window.setTimeout(() => stage.edit(editor.text), PAUSE);
     menu.value = "";
-    saving = saving.then(save);
+    address.save(editor.text);
   },
 });
-
-/** The latest write of the script to the address, which keeps it through a reload. */
-let saving = Promise.resolve();
-let saved = "";
-
-async function save() {
-  // Browsers refuse to change the address many times in a second.
-  if (editor.text !== saved) await new Promise((resolve) => setTimeout(resolve, PAUSE));
-  if (editor.text === saved) return;
-  saved = editor.text;
-  history.replaceState(null, "", await scriptLink(saved));
-}
 
 function run() {
   clearTimeout(editTimer);
@@ -75,33 +66,39 @@ function run() {
 }
 
 async function openLink() {
-  const link = await readLink(location.hash);
-  const example = link?.script === undefined ? builtIn.get(link?.example ?? FIRST_EXAMPLE) : undefined;
-  const source = link?.script ?? example?.source;
-  const shown = source === undefined ? builtIn.get(FIRST_EXAMPLE) : example;
-  editor.open(source ?? shown?.source ?? "");
-  saved = editor.text;
-  menu.value = shown?.name ?? "";
+  const link = await address.read();
+  const name = link?.example ?? FIRST_EXAMPLE;
+  const example = link?.script === undefined ? (builtIn.get(name) ?? builtIn.get(FIRST_EXAMPLE)) : undefined;
+  editor.open(link?.script ?? example?.source ?? "");
+  menu.value = example?.name ?? "";
   run();
-  if (!link || source === undefined) notify("This link is damaged, or its script is too long.", { passes: true });
+  if (!link) notify("This link is damaged, or its script is too long.", { passes: true });
+  else if (!builtIn.has(name)) notify("This link names no example that is here.", { passes: true });
+}
+
+async function share() {
+  await address.settled();
+  const link = await scriptLink(editor.text).catch(() => null);
+  if (link === null) return TOO_LONG;
+  try {
+    await navigator.clipboard.writeText(new URL(link, location.href).href);
+    return "A link to this script is on the clipboard.";
+  } catch {
+    return "Copy this page's address: it leads to this script.";
+  }
 }
 
 // An example is a new entry in the history, so that Back returns to what was being written.
 menu.onchange = async () => {
   const link = exampleLink(menu.value);
-  await saving;
-  location.hash = link;
+  await address.settled();
+  if (address.isBehind && !confirm("This script is too long for a link, and will be lost. Open the example?")) menu.value = "";
+  else if (location.hash === link) await openLink();
+  else location.hash = link;
 };
 find("run").onclick = run;
 find("code").onclick = () => (find("code").ariaPressed = String(find("code").ariaPressed !== "true"));
-find("share").onclick = async () => {
-  await saving;
-  try {
-    await navigator.clipboard.writeText(new URL(await scriptLink(editor.text), location.href).href);
-    notify("A link to this script is on the clipboard.", { passes: true });
-  } catch {
-    notify("Copy this page's address: it leads to this script.", { passes: true });
-  }
-};
+find("share").onclick = async () => notify(await share(), { passes: true });
+addEventListener("beforeunload", (event) => address.isBehind && event.preventDefault());
 addEventListener("hashchange", openLink);
 await openLink();

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { deflateSync, gzipSync } from "node:zlib";
 import { Scene, examples } from "jounce";
+import { readLink, scriptLink } from "../playground/link.js";
 import { RUNNING } from "../playground/sandbox.js";
 import { folder, startBrowser } from "./support.js";
 
@@ -93,6 +95,35 @@ test("a shared link restores its script, and Back returns to it from an example"
   await page.locator(".cm-line", { hasText: "é😀" }).waitFor();
 });
 
+test("a reload keeps a script that was just pasted, and asks before it loses one", async (t) => {
+  const { page, errors } = await open(t, linkTo(""));
+  await replaceScript(page, "(println 1)");
+  await page.waitForURL((url) => !url.href.endsWith(linkTo("")));
+  await page.reload();
+  await page.locator(".cm-line", { hasText: "(println 1)" }).waitFor();
+
+  // The address is refused, as that of a very long script is.
+  await page.evaluate(() => void (history.replaceState = () => null.refused));
+  await replaceScript(page, "(println 2)");
+  await page.locator("#notice", { hasText: "too long for a link" }).waitFor();
+  const asked = [];
+  page.on("dialog", (dialog) => (asked.push(dialog.type()), dialog.dismiss()));
+  await Promise.all([page.waitForEvent("dialog"), page.selectOption("#examples", "gravity")]);
+  await Promise.all([page.waitForEvent("dialog"), page.evaluate(() => void setTimeout(() => location.reload()))]);
+  assert.deepEqual(asked, ["confirm", "beforeunload"]);
+
+  await page.evaluate(() => delete history.replaceState);
+  const before = page.url();
+  await replaceScript(page, "(println 3)");
+  await page.waitForURL((url) => url.href !== before);
+  assert.deepEqual(await readLink(new URL(page.url()).hash), { script: "(println 3)" });
+  assert.deepEqual(errors, []);
+});
+
+test("no link is made that could not be opened", async () => {
+  for (const script of [" ".repeat(5e6), randomBytes(1e6).toString("base64")]) await assert.rejects(scriptLink(script));
+});
+
 test("a link that is cut short, or inflates without measure, is refused", async (t) => {
   for (const link of [linkTo(falling(20)).slice(0, -4), linkTo(" ".repeat(50e6))]) {
     const { page } = await open(t, link);
@@ -160,6 +191,10 @@ test("it fits a phone", async (t) => {
   }
   await replaceScript(page, falling(30));
   await logged(page, "25");
+  await page.keyboard.type(" (spr");
+  const documentation = page.locator('.cm-completionInfo[class*="narrow"]');
+  await documentation.waitFor({ state: "attached" });
+  assert(await documentation.isHidden(), "it covers the completions");
   await page.tap("#code");
   assert((await page.locator("iframe").boundingBox()).height > 600);
   assert.deepEqual(errors, []);
