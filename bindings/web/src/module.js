@@ -22,6 +22,6 @@ export function init(module) {
 async function load(module) {
   // Node does not fetch files, and a plain import of its `fs` would trouble bundlers.
   const fs = globalThis.process?.getBuiltinModule?.("node:fs/promises");
-  const isFile = fs && module instanceof URL && module.protocol === "file:";
-  await instantiate({ module_or_path: isFile ? await fs.readFile(module) : module });
+  const url = typeof module === "string" || module instanceof URL ? String(module) : "";
+  await instantiate({ module_or_path: fs && url.startsWith("file:") ? await fs.readFile(new URL(url)) : module });
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { JounceError, POSE_SIZE, Scene } from "jounce";
+import { JounceError, POSE_SIZE, Scene, init } from "jounce";
 
 const near = (found, wanted, tolerance = 1e-6) => assert(Math.abs(found - wanted) <= tolerance, `${found} is not ${wanted}`);
 const FALLING = '(body "Ball" (ball 10cm) :at [1 20 3] :rotation (rot [0 0 1] 90deg) :color "#ff0000")';
@@ -12,6 +12,11 @@ const errorAt = (line, message) => (error) => {
   assert.equal(error.place.line, line);
   return true;
 };
+
+test("the module loads from a file's URL in a string, after a try that failed", async () => {
+  await assert.rejects(init(import.meta.resolve("./missing.wasm")), { code: "ENOENT" });
+  await init(import.meta.resolve("jounce/jounce.wasm"));
+});
 
 test("a ball falls by ½gt², and its pose is in a typed array", async () => {
   const scene = await Scene.create(FALLING);
