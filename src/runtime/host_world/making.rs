@@ -178,6 +178,12 @@ impl<W: HostWorld + ?Sized> Adapter<'_, W> {
         let (option, name) = setting.names();
         let outcome = self.key(body).and_then(|key| self.world.set(key, setting));
         outcome.map_err(|_| Violation::NeedsSetting(name).of(option))?;
+        if *setting == Setting::Kind(BodyKind::Dynamic) {
+            // It goes on at its move's velocities, which the host may not have been told yet.
+            let linear = self.state.moves.velocity(body).map(|velocity| Setting::Velocity(velocity.into()));
+            let angular = self.state.moves.spin(body).map(|spin| Setting::AngularVelocity(spin.into()));
+            linear.iter().chain(&angular).for_each(|setting| _ = self.set(body, setting));
+        }
         self.state.moves.note_setting(body, setting);
         Ok(())
     }
