@@ -9,7 +9,7 @@ use jounce::MotionRuntime;
 use crate::host::Motion;
 use crate::report::publish_error;
 
-/// Makes an entity a body that scripts can name, sense and move, until it is despawned.
+/// Makes an entity a body that scripts can name, sense and move, until it is despawned or disabled.
 ///
 /// An entity with a [`Script`](crate::Script) has one already, and so do Rapier's bodies and free colliders.
 #[derive(Component, Clone, Debug, Default)]

@@ -48,6 +48,8 @@ impl Plugin for JouncePlugin {
             .init_resource::<words::Words>()
             .init_resource::<draw::UnitMeshes>()
             .init_resource::<Jounce>()
+            .add_observer(script::note_disabling)
+            .add_observer(script::note_enabling)
             .add_systems(PreUpdate, controls::read_keys.after(InputSystems))
             .add_systems(
                 self.schedule,

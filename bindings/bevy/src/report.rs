@@ -45,10 +45,17 @@ pub(crate) fn publish_error(world: &mut World, error: &Error, scene: Option<Enti
 
 fn publish_problem(world: &mut World, problem: &Problem, scene: Option<Entity>) {
     let excerpt = problem.place.as_ref().map(excerpt).unwrap_or_default();
-    if problem.is_warning {
-        warn!(target: "jounce", "{problem}{excerpt}");
+    // Such a hint is for the author of a host, which here is this plugin.
+    let is_declined = problem.hint.as_ref().is_some_and(|hint| hint.contains("`HostWorld::"));
+    let note = if is_declined {
+        "\n  note: bevy_jounce's README lists the components that each word needs"
     } else {
-        error!(target: "jounce", "{problem}{excerpt}");
+        ""
+    };
+    if problem.is_warning {
+        warn!(target: "jounce", "{problem}{excerpt}{note}");
+    } else {
+        error!(target: "jounce", "{problem}{excerpt}{note}");
     }
     world.write_message(ScriptProblem { problem: problem.clone(), scene });
 }

@@ -3,6 +3,7 @@
 use std::mem::take;
 
 use bevy::ecs::entity::EntityHashMap;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::world::DeferredWorld;
 use bevy::platform::collections::{HashMap, HashSet};
@@ -10,6 +11,7 @@ use bevy::prelude::*;
 use jounce::{MotionRuntime, RunOptions, Value};
 
 use crate::files::Files;
+use crate::host::Motion;
 use crate::report::publish_error;
 use crate::{BodyName, ScriptAsset, ScriptBody};
 
@@ -19,6 +21,7 @@ const RELOAD_TRIGGER: &str = "bevy_jounce";
 /// Runs a script with its entity as the target, once the asset has loaded. Its definitions are the entity's own.
 ///
 /// Despawning the entity, or removing or replacing this, ends the script and all that it has spawned or made.
+/// So does making it `Disabled`, and the script starts again when it is enabled.
 /// Saving the file does that too and starts the new text, unless that fails to load.
 #[derive(Component, Clone, Debug)]
 #[component(immutable, on_insert = note_change, on_discard = note_change)]
@@ -57,6 +60,20 @@ fn note_change(mut world: DeferredWorld, HookContext { entity, .. }: HookContext
     }
 }
 
+/// A disabled entity is no body, and so runs no script.
+pub(crate) fn note_disabling(added: On<Add, Disabled>, mut world: DeferredWorld) {
+    if world.get::<BodyName>(added.entity).is_some() {
+        world.commands().entity(added.entity).try_remove::<(BodyName, Motion)>();
+        world.resource_mut::<ChangedScripts>().0.push(added.entity);
+    }
+}
+
+pub(crate) fn note_enabling(removed: On<Remove, Disabled>, mut world: DeferredWorld) {
+    if world.get::<Script>(removed.entity).is_some() {
+        world.resource_mut::<ChangedScripts>().0.push(removed.entity);
+    }
+}
+
 /// The version of an asset that entities run.
 struct Source {
     asset: ScriptAsset,
@@ -86,7 +103,7 @@ impl Scripts {
     pub fn sync(&mut self, world: &mut World, runtime: &mut MotionRuntime) {
         for entity in take(&mut world.resource_mut::<ChangedScripts>().0) {
             if let Some(run) = self.runs.remove(&entity) {
-                runtime.remove_group(&group(run));
+                end(world, runtime, entity, run);
             }
             self.waiting.push(entity);
         }
@@ -125,7 +142,7 @@ impl Scripts {
     /// Leaves the entity's present run alone unless the new one loads.
     fn start(
         &mut self,
-        world: &World,
+        world: &mut World,
         runtime: &mut MotionRuntime,
         entity: Entity,
     ) -> Result<(), jounce::Error> {
@@ -154,9 +171,16 @@ impl Scripts {
         }
         started?;
         if let Some(earlier) = self.runs.insert(entity, self.run_count) {
-            runtime.remove_group(&group(earlier));
+            end(world, runtime, entity, earlier);
         }
         Ok(())
+    }
+}
+
+fn end(world: &mut World, runtime: &mut MotionRuntime, entity: Entity, run: u64) {
+    runtime.remove_group(&group(run));
+    if let Some(mut motion) = world.get_mut::<Motion>(entity) {
+        motion.halt();
     }
 }
 

@@ -36,8 +36,15 @@ impl<'w> Entities<'w> {
         self.world
     }
 
-    pub fn points(&self) -> &Points {
-        self.points.get_or_init(|| Points::new(self.world))
+    /// The points that may be in a region, each in the region's frame.
+    pub fn points_near(&self, region: &Region) -> Vec<(Vec3, Entity)> {
+        self.points.get_or_init(|| Points::new(self.world)).near(self.world, region)
+    }
+
+    fn note_placing(&mut self, body: Entity) {
+        if let Some(points) = self.points.get_mut() {
+            points.note_placing(self.world, body);
+        }
     }
 
     /// The linear and the angular velocity: as a script has set each, or else `otherwise`.
@@ -53,7 +60,7 @@ impl<'w> Entities<'w> {
         let pose = transform(body.pose);
         let made = self.world.spawn((names, ScriptBody::default(), pose, GlobalTransform::from(pose))).id();
         draw::set_shapes(self.world, made, &body.shapes);
-        self.points.take();
+        self.note_placing(made);
         made
     }
 
@@ -70,7 +77,7 @@ impl<'w> Entities<'w> {
         rotation: Option<Quat>,
     ) -> Result<(), Unsupported> {
         hierarchy::set_pose(self.world, entity(key), position, rotation);
-        self.points.take();
+        self.note_placing(entity(key));
         let pose = hierarchy::pose(self.world, entity(key));
         self.steer(key, |motion| motion.last_pose = Some(pose))
     }
@@ -146,8 +153,7 @@ impl HostWorld for Entities<'_> {
         position: [f64; 3],
         velocity: [f64; 3],
     ) -> Result<(), Unsupported> {
-        let next = Some((vector(position), vector(velocity)));
-        self.steer(key, |motion| (motion.next_position, motion.velocity) = (next, Vec3::ZERO))
+        self.steer(key, |motion| motion.aim_position(vector(position), vector(velocity)))
     }
 
     fn turn_kinematic(
@@ -156,8 +162,7 @@ impl HostWorld for Entities<'_> {
         rotation: [f64; 4],
         velocity: [f64; 3],
     ) -> Result<(), Unsupported> {
-        let next = Some((quat(rotation), vector(velocity)));
-        self.steer(key, |motion| (motion.next_rotation, motion.angular_velocity) = (next, Vec3::ZERO))
+        self.steer(key, |motion| motion.aim_rotation(quat(rotation), vector(velocity)))
     }
 
     fn drive(&mut self, key: u64, motor: &Motor) -> Result<(), Unsupported> {
@@ -206,15 +211,14 @@ impl HostWorld for Entities<'_> {
 
     fn overlaps(&self, region: &Region, each: &mut dyn FnMut(u64)) -> Result<(), Unsupported> {
         let is_inside = inside(&region.solid)?;
-        self.points()
-            .near(region)
+        self.points_near(region)
+            .into_iter()
             .filter(|(point, _)| is_inside(*point))
             .for_each(|(_, body)| each(body.to_bits()));
         Ok(())
     }
 
     fn remove(&mut self, key: u64) -> Result<(), Unsupported> {
-        self.points.take();
         if let Ok(mut body) = self.world.get_entity_mut(entity(key)) {
             self.removed.push(body.remove::<(BodyName, Motion)>().id());
         }
@@ -227,7 +231,6 @@ impl HostWorld for Entities<'_> {
     }
 
     fn state(&mut self) -> Option<&mut dyn Any> {
-        self.points.take();
         Some(self.world)
     }
 }

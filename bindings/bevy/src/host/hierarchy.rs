@@ -2,13 +2,14 @@
 
 use bevy::prelude::*;
 
-fn parent(world: &World, entity: Entity) -> Option<Entity> {
-    world.get::<ChildOf>(entity).map(ChildOf::parent)
+/// The entity, and then each ancestor.
+pub(super) fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
+    std::iter::successors(Some(entity), |entity| world.get::<ChildOf>(*entity).map(ChildOf::parent))
 }
 
 /// The entity's own transform, and then each ancestor's.
 pub(super) fn chain(world: &World, entity: Entity) -> impl Iterator<Item = &Transform> {
-    std::iter::successors(Some(entity), |entity| parent(world, *entity)).map_while(|entity| world.get(entity))
+    lineage(world, entity).map_while(|entity| world.get(entity))
 }
 
 pub(super) fn pose(world: &World, entity: Entity) -> (Vec3, Quat) {

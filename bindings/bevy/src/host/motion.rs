@@ -13,7 +13,7 @@ pub(crate) struct Motion {
     /// Where a script wants it when this step ends, and its velocity then.
     pub(super) next_position: Option<(Vec3, Vec3)>,
     pub(super) next_rotation: Option<(Quat, Vec3)>,
-    /// Velocities that a script has set, which hold until it sets others or moves the body.
+    /// Velocities that a script has set, which hold until it sets others or a move stops the body.
     pub(super) velocity: Vec3,
     pub(super) angular_velocity: Vec3,
     /// The sum of this step's walks.
@@ -21,9 +21,32 @@ pub(crate) struct Motion {
     /// The pose at the start of this step, and the velocities that led to it.
     pub(super) last_pose: Option<(Vec3, Quat)>,
     pub(super) measured: [Vec3; 2],
+    /// The parts of its pose that a script has decided in this step, if a physics engine moves an ancestor.
+    #[cfg(feature = "rapier")]
+    placed: Option<(Option<Vec3>, Option<Quat>)>,
 }
 
 impl Motion {
+    /// A velocity that has been set follows the target's, since the step in which a move ends has a target too.
+    pub(super) fn aim_position(&mut self, position: Vec3, velocity: Vec3) {
+        self.next_position = Some((position, velocity));
+        if self.velocity != Vec3::ZERO {
+            self.velocity = velocity;
+        }
+    }
+
+    pub(super) fn aim_rotation(&mut self, rotation: Quat, velocity: Vec3) {
+        self.next_rotation = Some((rotation, velocity));
+        if self.angular_velocity != Vec3::ZERO {
+            self.angular_velocity = velocity;
+        }
+    }
+
+    /// Drops the velocities that scripts have set, which the game has no way to change.
+    pub(crate) fn halt(&mut self) {
+        (self.velocity, self.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
+    }
+
     pub(super) fn is_moving(&self) -> bool {
         self.next_position.is_some()
             || self.next_rotation.is_some()
@@ -75,8 +98,27 @@ pub(crate) fn move_transforms(world: &mut World, bodies: &mut Bare<'static>) {
     moving.sort_by_cached_key(|entity| hierarchy::chain(world, *entity).count());
     for entity in moving {
         let pose = hierarchy::pose(world, entity);
+        #[cfg(feature = "rapier")]
+        let is_carried = hierarchy::lineage(world, entity).any(|it| world.get::<Simulated>(it).is_some());
         let Some(mut motion) = world.get_mut::<Motion>(entity) else { continue };
+        #[cfg(feature = "rapier")]
+        if is_carried {
+            motion.placed = Some((motion.next_position.map(|it| it.0), motion.next_rotation.map(|it| it.0)));
+        }
         let (position, rotation) = motion.take_target(pose, dt);
+        hierarchy::set_pose(world, entity, position, rotation);
+    }
+}
+
+/// Runs after Rapier's step, which has taken its bodies' children away from where scripts sent them.
+#[cfg(feature = "rapier")]
+pub(super) fn place_children_again(world: &mut World, bodies: &mut Bare<'static>) {
+    let placed = bodies.iter(world).filter(|(_, motion)| motion.placed.is_some());
+    let mut placed: Vec<Entity> = placed.map(|(entity, _)| entity).collect();
+    placed.sort_by_cached_key(|entity| hierarchy::chain(world, *entity).count());
+    for entity in placed {
+        let target = world.get_mut::<Motion>(entity).and_then(|mut motion| motion.placed.take());
+        let (position, rotation) = target.unwrap_or_default();
         hierarchy::set_pose(world, entity, position, rotation);
     }
 }

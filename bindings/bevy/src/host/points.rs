@@ -1,40 +1,61 @@
 //! Bodies with no collider count as points, for zones and `nearby`.
 
+use std::collections::BTreeSet;
+
 use bevy::prelude::*;
 use jounce::{Region, Solid, Unsupported};
 
 use super::hierarchy;
 use super::motion::{Motion, Simulated};
-use crate::convert::{quat, vector};
+use crate::convert::{entity, quat, vector};
 
 /// Sorted along the axis on which they spread most, so that each region looks only at its own slab.
+///
+/// It is sorted once in a step. A body that is placed after that has an entry for each place that it has had.
 pub(super) struct Points {
     axis: usize,
-    sorted: Vec<(Vec3, Entity)>,
+    sorted: BTreeSet<(i32, u64)>,
 }
 
 impl Points {
     pub fn new(world: &World) -> Self {
-        let mut sorted = Vec::new();
+        let mut points = Vec::new();
         if let Some(mut bodies) = world.try_query_filtered::<Entity, (With<Motion>, Without<Simulated>)>() {
-            sorted.extend(bodies.iter(world).map(|entity| (hierarchy::pose(world, entity).0, entity)));
+            points.extend(bodies.iter(world).map(|entity| (hierarchy::pose(world, entity).0, entity)));
         }
         let bounds = |(low, high): (Vec3, Vec3), (point, _): &(Vec3, _)| (low.min(*point), high.max(*point));
-        let (low, high) = sorted.iter().fold((Vec3::MAX, Vec3::MIN), bounds);
+        let (low, high) = points.iter().fold((Vec3::MAX, Vec3::MIN), bounds);
         let axis = (high - low).max_position();
-        sorted.sort_by(|a, b| a.0[axis].total_cmp(&b.0[axis]));
+        let sorted = points.iter().map(|(point, entity)| (rank(point[axis]), entity.to_bits())).collect();
         Self { axis, sorted }
     }
 
+    /// Notes where a body and its descendants are now.
+    pub fn note_placing(&mut self, world: &World, body: Entity) {
+        self.sorted.insert((rank(hierarchy::pose(world, body).0[self.axis]), body.to_bits()));
+        for child in world.get::<Children>(body).into_iter().flatten() {
+            self.note_placing(world, *child);
+        }
+    }
+
     /// Those that may be in a region, each in the region's frame.
-    pub fn near(&self, region: &Region) -> impl Iterator<Item = (Vec3, Entity)> {
+    pub fn near(&self, world: &World, region: &Region) -> Vec<(Vec3, Entity)> {
         let (center, inverse) = (vector(region.position), quat(region.rotation).inverse());
         let (middle, reach) = (center[self.axis], bounding_radius(&region.solid));
-        let start = self.sorted.partition_point(|(point, _)| point[self.axis] < middle - reach);
-        let slab =
-            self.sorted[start..].iter().take_while(move |(point, _)| point[self.axis] <= middle + reach);
-        slab.map(move |(point, entity)| (inverse * (point - center), *entity))
+        let slab = self.sorted.range((rank(middle - reach), 0)..);
+        let mut bodies: Vec<Entity> =
+            slab.take_while(|(at, _)| *at <= rank(middle + reach)).map(|(_, key)| entity(*key)).collect();
+        bodies.sort_unstable_by_key(|body| body.index_u32());
+        bodies.dedup();
+        bodies.retain(|body| world.get::<Motion>(*body).is_some() && world.get::<Simulated>(*body).is_none());
+        bodies.into_iter().map(|body| (inverse * (hierarchy::pose(world, body).0 - center), body)).collect()
     }
+}
+
+/// An integer that sorts as the number does.
+fn rank(number: f32) -> i32 {
+    let size = number.abs().to_bits().cast_signed();
+    if number < 0.0 { -size } else { size }
 }
 
 fn bounding_radius(solid: &Solid) -> f32 {

@@ -1,6 +1,7 @@
 //! `walk`, `jump` and `grounded`, on Rapier's character controller.
 
 use bevy::prelude::*;
+use bevy_jounce::prelude::*;
 use bevy_rapier3d::prelude::*;
 
 use crate::physics::floor;
@@ -81,4 +82,27 @@ fn a_script_makes_a_character_that_climbs_a_step_and_rides_a_lift() {
     game.scripted(text, ());
     game.run(4.0);
     assert_near(game.position(game.named("Hero").unwrap()), [2.0, 3.1, 0.0], 0.1);
+}
+
+#[test]
+fn a_character_with_no_rigid_body_is_moved_and_placed() {
+    for text in ["(move-to [3 1.02 0] 0.25s)", "(wait 0.25s) (set-body :at [3 1.02 0])"] {
+        let mut game = Game::with_rapier();
+        game.spawn(floor());
+        let hero = game.scripted(text, character());
+        game.world_mut().entity_mut(hero).remove::<RigidBody>();
+        game.run(0.5);
+        assert_near(game.position(hero), [3.0, 1.02, 0.0], 0.02);
+    }
+}
+
+#[test]
+fn a_character_falls_only_while_it_has_a_script() {
+    let mut game = Game::with_rapier();
+    let hero = game.scripted("(walk [1 0 0])", character());
+    game.run(0.25);
+    let before = game.position(hero);
+    game.world_mut().entity_mut(hero).remove::<Script>();
+    game.run(0.25);
+    assert_near(game.position(hero), before.into(), 1e-5);
 }

@@ -157,3 +157,82 @@ fn rapier_in_another_schedule_or_with_another_timestep_is_an_error() {
     game.run(0.1);
     assert_eq!(game.take_log().matches("Rapier steps by 0.02 s but `Time<Fixed>` by 0.015625 s").count(), 1);
 }
+
+const MOVABLE: [RigidBody; 3] =
+    [RigidBody::KinematicPositionBased, RigidBody::KinematicVelocityBased, RigidBody::Dynamic];
+
+#[test]
+fn a_body_reaches_its_place_in_the_world_under_a_turned_and_scaled_parent() {
+    for kind in MOVABLE {
+        let mut game = Game::with_rapier();
+        let frame = Transform::from_xyz(1.0, 9.0, 0.0).with_rotation(Quat::from_rotation_y(1.0));
+        let parent = game.spawn(frame.with_scale(Vec3::splat(2.0)));
+        let parts = (kind, Collider::ball(0.5), GravityScale(0.0), ChildOf(parent));
+        let body = game.scripted("(move-to [1 2 3] 1s)", parts);
+        game.run(1.5);
+        assert_near(game.position(body), [1.0, 2.0, 3.0], 1e-3);
+    }
+}
+
+#[test]
+fn a_transform_reaches_its_place_in_the_world_under_a_moving_body() {
+    for kind in MOVABLE {
+        let mut game = Game::with_rapier();
+        let parent = game.scripted("(move-to [64 0 0] 2s :ease :linear)", (kind, Collider::ball(0.5)));
+        let child = game.scripted("(move-to [1 2 3] 1s)", ChildOf(parent));
+        game.run(1.0);
+        assert_near(game.position(child), [1.0, 2.0, 3.0], 1e-4);
+    }
+}
+
+#[test]
+fn a_body_that_is_let_go_after_a_move_starts_from_rest() {
+    // One move ends with a step, and one within a step.
+    for (kind, seconds) in MOVABLE[..2].iter().flat_map(|kind| [(*kind, 0.5), (*kind, 0.3)]) {
+        let mut game = Game::with_rapier();
+        let text =
+            format!("(move-to [2 0 0] {seconds}s :ease :linear) (set-body :type :dynamic :gravity-scale 0)");
+        let body = game.scripted(&text, (kind, Collider::ball(0.5), Velocity::zero()));
+        game.run(1.0);
+        assert_near(game.get::<Velocity>(body).linear, [0.0; 3], 1e-4);
+    }
+}
+
+#[test]
+fn scripts_read_the_velocity_of_a_body_that_the_game_has_made_dynamic() {
+    let mut game = Game::with_rapier();
+    let parts = (RigidBody::KinematicPositionBased, Collider::ball(0.5), Name::new("Crate"));
+    let body = game.scripted("(set-body :velocity [0 1 0])", parts);
+    game.run(0.25);
+    game.world_mut().entity_mut(body).insert(RigidBody::Dynamic);
+    game.run(1.0);
+    assert!((number(&mut game, r#"(speed "Crate")"#) - 8.81).abs() < 0.01);
+}
+
+#[test]
+fn a_script_makes_a_body_with_no_shape() {
+    let mut game = Game::with_rapier();
+    game.scripted(r#"(body "Aim" :type :kinematic) (move-to "Aim" [1 0 0] 0.25s)"#, ());
+    game.run(0.5);
+    assert_near(game.position(game.named("Aim").unwrap()), [1.0, 0.0, 0.0], 1e-5);
+}
+
+#[test]
+fn an_option_that_rapiers_bodies_lack_is_an_error_and_makes_no_body() {
+    let mut game = Game::with_rapier();
+    for option in [
+        ":inertia [1 1 1]",
+        ":center-of-mass [0.1 0 0]",
+        ":surface-velocity [1 0 0]",
+        ":one-way [0 1 0]",
+        ":layer :loot",
+        ":hits [:loot]",
+        ":group :loot",
+    ] {
+        game.scripted(&format!(r#"(body "Crate" (ball 1) {option})"#), ());
+        game.run(DT);
+        let (log, name) = (game.take_log(), option.split(' ').next().unwrap());
+        assert!(log.contains(&format!("does not support `{name}`")) && log.contains("README"), "{log}");
+        assert!(game.named("Crate").is_none());
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy_jounce::prelude::*;
 
@@ -153,4 +154,54 @@ fn scripts_keep_time_at_any_whole_rate_and_another_is_an_error() {
         game.take_log().matches("scripts take 50 steps a second but `Time<Fixed>` takes 30").count(),
         1
     );
+}
+
+#[test]
+fn a_velocity_that_is_set_as_a_move_ends_holds() {
+    let mut game = Game::new();
+    let body = game.scripted("(move-to [0 1 0] 0.5s) (set-body :velocity [1 0 0])", ());
+    game.run(2.0);
+    assert_near(game.position(body), [1.5, 1.0, 0.0], 1e-4);
+}
+
+#[test]
+fn an_entity_stops_when_its_script_is_removed() {
+    let mut game = Game::new();
+    let fan = game.scripted("(set-body :velocity [1 0 0]) (motor 90deg/s)", ());
+    game.run(0.5);
+    let before = *game.world_mut().entity_mut(fan).remove::<Script>().get::<Transform>().unwrap();
+    game.run(0.5);
+    assert_eq!(*game.get::<Transform>(fan), before);
+}
+
+#[test]
+fn a_pooled_entity_runs_its_script_only_while_it_is_enabled() {
+    let mut game = Game::new();
+    let shot = game.scripted("(walk [1 0 0])", (Name::new("Shot"), Disabled));
+    for flights in [1.0, 2.0] {
+        game.run(0.5);
+        assert!(game.named("Shot").is_none() && game.jounce().programs().is_empty());
+        game.world_mut().entity_mut(shot).remove::<Disabled>();
+        game.run(1.0);
+        assert_near(game.position(shot), [flights, 0.0, 0.0], 1e-4);
+        game.world_mut().entity_mut(shot).insert(Disabled);
+    }
+}
+
+#[test]
+fn nearby_sees_what_scripts_have_placed_made_and_removed_in_the_same_step() {
+    let mut game = Game::new();
+    let at = |name, x| (Name::new(name), ScriptBody::default(), Transform::from_xyz(x, 0.0, 0.0));
+    game.spawn((at("Cart", 20.0), children![at("Load", 0.5)]));
+    game.spawn(at("Old", -10.0));
+    let text = r#"(defn look [] (println (map name-of (nearby [-10 0 0] 2m))))
+                  (look)
+                  (set-body "Cart" :at [-9.5 0 0])
+                  (set-body "Cart" :at [-10 0 0])
+                  (body "New" :type :kinematic :at [-11 0 0])
+                  (remove "Old")
+                  (look)"#;
+    game.scripted(text, ());
+    game.run(DT);
+    assert_eq!(game.printed(), ["[Old]", "[Cart Load New]"]);
 }

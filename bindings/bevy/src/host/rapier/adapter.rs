@@ -22,7 +22,11 @@ const MAX_TORQUE: f64 = 1e18;
 
 impl Physics<'_> {
     fn velocities(&self, key: u64) -> [[f64; 3]; 2] {
-        self.entities.velocities(key, self.body(key).map(|body| [body.linvel(), body.angvel()]))
+        let own = |body: &raw::RigidBody| [body.linvel(), body.angvel()];
+        match self.body(key) {
+            Some(body) if !body.is_kinematic() => own(body).map(array),
+            body => self.entities.velocities(key, body.map(own)),
+        }
     }
 
     /// The first revolute joint that has this body as its second.
@@ -225,7 +229,7 @@ impl HostWorld for Physics<'_> {
     fn overlaps(&self, region: &Region, each: &mut dyn FnMut(u64)) -> Result<(), Unsupported> {
         let (space, solid) = self.space().zip(placed(region)).ok_or(Unsupported)?;
         space.overlaps(&solid, each);
-        for (point, body) in self.entities.points().near(region) {
+        for (point, body) in self.entities.points_near(region) {
             if solid.1.raw.contains_local_point(point) && self.get::<Collider>(body.to_bits()).is_none() {
                 each(body.to_bits());
             }

@@ -33,6 +33,11 @@ pub(super) struct Walker {
 
 type Scripted = (With<Script>, With<KinematicCharacterController>, Without<Walker>);
 
+/// Gives a character back to the game, so that it no longer falls by itself.
+pub(super) fn release(removed: On<Remove, Script>, mut commands: Commands) {
+    commands.entity(removed.entity).try_remove::<Walker>();
+}
+
 /// Runs before Rapier takes the game's own translations.
 pub(super) fn prepare(
     mut commands: Commands,
@@ -52,7 +57,7 @@ type Character<'a> = (
     &'a mut Walker,
     &'a KinematicCharacterController,
     &'a RapierContextEntityLink,
-    (Option<&'a RapierRigidBodyHandle>, Option<&'a RapierColliderHandle>, &'a GlobalTransform),
+    (Option<&'a RapierRigidBodyHandle>, Option<&'a RapierColliderHandle>),
 );
 type Context<'a> = (
     &'a RapierConfiguration,
@@ -66,10 +71,11 @@ pub(super) fn walk(
     mut commands: Commands,
     mut characters: Query<Character>,
     mut contexts: Query<Context>,
+    transforms: TransformHelper,
     time: Res<Time<Fixed>>,
 ) {
     let dt = time.delta_secs();
-    for (entity, mut walker, controller, link, (handle, collider, global)) in &mut characters {
+    for (entity, mut walker, controller, link, (handle, collider)) in &mut characters {
         let walk = std::mem::take(&mut walker.walk);
         let Ok((configuration, simulation, set, colliders)) = contexts.get_mut(link.0) else { continue };
         let (bodies, colliders) = (&mut set.into_inner().bodies, &mut colliders.into_inner().colliders);
@@ -81,7 +87,11 @@ pub(super) fn walk(
             continue;
         }
         let origin = body.map_or_else(
-            || Pose::from_parts(global.translation(), global.rotation()),
+            || {
+                // Its `GlobalTransform` lacks what scripts have done in this step.
+                let global = transforms.compute_global_transform(entity).unwrap_or_default();
+                Pose::from_parts(global.translation(), global.rotation())
+            },
             |body| {
                 *if is_position_based(body.body_type()) { body.next_position() } else { body.position() }
             },

@@ -17,7 +17,7 @@ use bevy_rapier3d::prelude::*;
 use bevy_rapier3d::rapier::dynamics::RigidBody as RawBody;
 
 use super::entities::Entities;
-use super::motion::Simulated;
+use super::motion::{Simulated, place_children_again};
 use crate::JounceSystems;
 use crate::convert::entity;
 
@@ -26,6 +26,7 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
         .add_observer(|removed: On<Remove, RapierRigidBodyHandle>, mut commands: Commands| {
             commands.entity(removed.entity).try_remove::<Simulated>();
         })
+        .add_observer(characters::release)
         .add_systems(Startup, move |schedules: Res<Schedules>| setup::check_schedule(&schedules, schedule))
         .configure_sets(
             schedule,
@@ -41,7 +42,9 @@ pub(crate) fn build(app: &mut App, schedule: InternedScheduleLabel) {
                     .after(JounceSystems)
                     .before(PhysicsSet::StepSimulation),
                 step::restore.after(PhysicsSet::StepSimulation).before(PhysicsSet::Writeback),
-                step::drop_read_messages.after(PhysicsSet::Writeback),
+                (step::drop_read_messages, step::correct_children, place_children_again)
+                    .chain()
+                    .after(PhysicsSet::Writeback),
             )
                 .chain(),
         );

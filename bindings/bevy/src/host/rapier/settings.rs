@@ -34,17 +34,20 @@ fn rigid_body(kind: BodyKind) -> RigidBody {
 
 impl Physics<'_> {
     pub(super) fn make(&mut self, body: &NewBody) -> Option<Entity> {
-        let collider = shapes::of_body(&body.shapes)?;
+        let collider = if body.shapes.is_empty() { None } else { Some(shapes::of_body(&body.shapes)?) };
         let made = self.entities.spawn(body);
         let world = self.entities.world_mut();
         world.entity_mut(made).insert((
-            (rigid_body(body.kind), collider, Simulated, RapierContextEntityLink(self.context)),
+            (rigid_body(body.kind), Simulated, RapierContextEntityLink(self.context)),
             // These are the rules of Jounce's own world, where `:scale` is only for display.
             Friction { coefficient: 0.5, combine_rule: CoefficientCombineRule::Min },
             Restitution { coefficient: 0.0, combine_rule: CoefficientCombineRule::Max },
             ActiveCollisionTypes::all() - ActiveCollisionTypes::STATIC_STATIC,
             ColliderScale::Absolute(Vec3::ONE),
         ));
+        if let Some(collider) = collider {
+            world.entity_mut(made).insert(collider);
+        }
         // The script may use the body before Rapier's plugin next looks for new ones.
         world.run_system_cached(init_rigid_bodies).ok()?;
         world.run_system_cached(init_colliders).ok()?;

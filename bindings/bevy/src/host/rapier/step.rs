@@ -81,6 +81,30 @@ pub(super) fn restore(
     }
 }
 
+type ChildBody<'a> = (&'a mut Transform, &'a ChildOf, &'a RapierRigidBodyHandle, &'a RapierContextEntityLink);
+
+/// `bevy_rapier3d` 0.36 turns a parent's scale in place of its child's position, and so misplaces the `Transform` of
+/// each body whose parent is turned.
+pub(super) fn correct_children(
+    mut bodies: Query<ChildBody, Without<RigidBodyDisabled>>,
+    parents: Query<&GlobalTransform>,
+    contexts: Query<(&RapierRigidBodySet, &RapierConfiguration)>,
+) {
+    for (mut transform, child_of, handle, link) in &mut bodies {
+        let (Ok(parent), Ok((set, configuration))) = (parents.get(child_of.parent()), contexts.get(link.0))
+        else {
+            continue;
+        };
+        let Some(body) = set.bodies.get(handle.0) else { continue };
+        if configuration.physics_pipeline_active && parent.rotation().xyz() != Vec3::ZERO {
+            let place = parent.affine().inverse().transform_point3(body.translation());
+            if place.is_finite() {
+                transform.translation = place;
+            }
+        }
+    }
+}
+
 /// `bevy_rapier3d` sends itself these as bodies come and go, and never drops them.
 pub(super) fn drop_read_messages(messages: Option<ResMut<Messages<MassModifiedEvent>>>) {
     if let Some(mut messages) = messages {
