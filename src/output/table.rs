@@ -133,8 +133,9 @@ impl Table {
         self.sampler.last_slot
     }
 
-    /// Whether a record has been seen, and so has taken the place of the bodies' positions.
-    pub(crate) fn has_records(&self) -> bool {
+    /// Whether a record has been seen, and so has taken the place of the bodies' positions. Records end with a
+    /// `halt`, and so have no value for the step in which a script halts.
+    pub fn has_records(&self) -> bool {
         self.sampler.has_records()
     }
 

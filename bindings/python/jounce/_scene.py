@@ -38,6 +38,7 @@ class Scene:
 
     _runtime: _native.Runtime
     _host: Host
+    _records: tuple[tuple[str, str], ...] = ()
 
     def __init__(
         self,
@@ -130,7 +131,7 @@ class Scene:
         default_end = self.time + DEFAULT_DURATION
         while not (self.has_halted or (length := self.length) is None and self.is_idle):
             if steps := self._steps_in((default_end if length is None else length) - self.time):
-                self._runtime.step(self._host, steps, recorder, length is None)
+                self._runtime.step(self._host, steps, recorder, until_end=True)
                 continue
             if length is None:
                 message = f"the run was stopped after {DEFAULT_DURATION:g} s"
@@ -197,6 +198,7 @@ class Scene:
     def add_record(self, name: str, form: str) -> None:
         """Adds a column to the tables that `simulate` gives, as `--record` does."""
         self._runtime.add_record(self._host, name, form)
+        self._records += ((name, form),)
 
     def stop_journal(self) -> None:
         """Stops keeping the inputs, events and words' results that come in, whose memory grows with them.
@@ -292,7 +294,7 @@ class Scene:
         saved, words, attributes = state
         vars(self).update(attributes)
         # A word may refer to this scene, and so its host may not be whole yet. Restoring calls no word.
-        self._runtime = _native.Runtime.restore(Host(disk_for(None), None), words, saved)
+        self._runtime = _native.Runtime.restore(Host(disk_for(None), None), words, saved, self._records)
 
     def _attributes(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_runtime"}

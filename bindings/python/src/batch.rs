@@ -110,7 +110,7 @@ impl Batch {
         self.with_state(|state| {
             for (episode, saved) in state.episodes.iter_mut().zip(saved) {
                 let Some((scene, observation, has_halted)) = saved else { continue };
-                episode.runtime = Some(Call::make(host, || runtime::restored(&words, &scene))?);
+                episode.runtime = Some(Call::make(host, || runtime::restored(&words, &scene, &[]))?);
                 (episode.observation, episode.has_halted) = (observation, has_halted);
             }
             Ok(())

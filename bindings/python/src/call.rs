@@ -117,8 +117,9 @@ impl Call {
         if is_empty(report) {
             return Ok(());
         }
-        let events = report.events().iter();
-        let events = events.map(|event| Ok((&event.kind, values::to_python(py, &event.data)?, event.time)));
+        // One event that Python cannot hold must not lose the rest of the report.
+        let data = |value| values::to_python(py, value).or_else(|_| values::opaque(py, value));
+        let events = report.events().iter().map(|event| Ok((&event.kind, data(&event.data)?, event.time)));
         let events: Vec<_> = events.collect::<PyResult<_>>()?;
         let warnings = problems::to_python(py, report.warnings())?;
         self.host.call_method1(py, "receive", (report.output(), events, warnings, report.has_halted()))?;

@@ -26,7 +26,9 @@ impl Recorder {
 
     pub fn add(&self, runtime: &MotionRuntime, report: &Report) {
         let Recording { table, page } = &mut *locked(&self.0);
-        if let Ok(Err(error)) = table.as_mut().map(|table| table.add_row(runtime)) {
+        // Halting ends the records before they are read for the step.
+        let wanted = table.as_mut().ok().filter(|table| !(report.has_halted() && table.has_records()));
+        if let Some(Err(error)) = wanted.map(|table| table.add_row(runtime)) {
             *table = Err(error);
         }
         page.iter_mut().for_each(|page| page.add_frame(runtime, report));

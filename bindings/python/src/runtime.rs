@@ -45,31 +45,44 @@ impl Runtime {
     }
 }
 
-/// The scene that `MotionRuntime::save` gave these bytes for.
-pub fn restored(words: &[String], saved: &[u8]) -> Result<MotionRuntime, Error> {
+/// The scene that `MotionRuntime::save` gave these bytes for. `records` are the names and forms from `add_record`.
+pub fn restored(
+    words: &[String],
+    saved: &[u8],
+    records: &[(String, String)],
+) -> Result<MotionRuntime, Error> {
     let mut runtime = call::new_runtime(words)?;
-    if runtime.restore_saved(saved)? == Restored::Replayed {
+    let how = runtime.restore_saved(saved)?;
+    if how == Restored::Replayed {
         // That is exact too, so its warning would tell the user nothing.
         runtime.take_report();
+    }
+    if how != Restored::Directly {
+        // The host's records are not in the journal.
+        records.iter().try_for_each(|(name, form)| runtime.add_record(name, form))?;
     }
     Ok(runtime)
 }
 
 #[pymethods]
 impl Runtime {
-    /// Takes `count` steps, or fewer if a script halts or fails, or with `until_idle` if all comes to rest.
-    #[pyo3(signature = (host, count, recorder = None, until_idle = false))]
+    /// Takes `count` steps, or fewer if a script halts or fails, or with `until_end` if the scene's length changes,
+    /// or it has none and all comes to rest.
+    #[pyo3(signature = (host, count, recorder = None, until_end = false))]
     fn step(
         &self,
         host: &Bound<PyAny>,
         mut count: u64,
         recorder: Option<&Bound<Recorder>>,
-        until_idle: bool,
+        until_end: bool,
     ) -> PyResult<()> {
         let (py, call, recorder) = (host.py(), Call::new(host), recorder.map(Bound::get));
+        let length = if until_end { self.length(py)? } else { None };
+        let has_ended =
+            |runtime: &MotionRuntime| runtime.length() != length || length.is_none() && runtime.is_idle();
         // The GIL is taken again only for a step that has something to report.
         let mut next_report = |runtime: &mut MotionRuntime| {
-            while count > 0 && !(until_idle && runtime.is_idle()) {
+            while count > 0 && !(until_end && has_ended(runtime)) {
                 count -= 1;
                 let report = runtime.step();
                 recorder.inspect(|recorder| recorder.add(runtime, &report));
@@ -221,8 +234,13 @@ impl Runtime {
     }
 
     #[staticmethod]
-    fn restore(host: &Bound<PyAny>, words: Vec<String>, saved: &[u8]) -> PyResult<Self> {
-        let mut runtime = Call::make(host, || restored(&words, saved))?;
+    fn restore(
+        host: &Bound<PyAny>,
+        words: Vec<String>,
+        saved: &[u8],
+        records: Vec<(String, String)>,
+    ) -> PyResult<Self> {
+        let mut runtime = Call::make(host, || restored(&words, saved, &records))?;
         Call::new(host).warn(host.py(), runtime.take_report().warnings())?;
         Ok(runtime.into())
     }

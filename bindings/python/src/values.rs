@@ -117,8 +117,13 @@ pub fn to_python<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'py, PyA
             check_none_lost(map.len(), entries.len())?;
             Ok(map.into_any())
         }
-        other => class(py, "Opaque")?.call1((other.to_string(),)),
+        other => opaque(py, other),
     }
+}
+
+/// The printed form of a value that Python cannot hold.
+pub fn opaque<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'py, PyAny>> {
+    class(py, "Opaque")?.call1((value.to_string(),))
 }
 
 fn hashable<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'py, PyAny>> {
@@ -131,6 +136,7 @@ fn hashable<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'py, PyAny>> 
             check_none_lost(set.len(), members.len())?;
             Ok(set.into_any())
         }
+        Value::Map(_) => opaque(py, value),
         other => to_python(py, other),
     }
 }

@@ -79,3 +79,14 @@ def test_errors_and_runs_pickle() -> None:
     assert pickled(caught.value).problems == caught.value.problems
     run = Scene('(record "d" 2m)').simulate(0.1)
     assert pickled(run).table.units == run.table.units
+
+
+@pytest.mark.parametrize("example", ["rocket", "rope-cloth"])
+def test_a_pickle_keeps_added_records(example):
+    scene = jounce.Scene.load(example)
+    columns = list(scene.simulate(0, viewer=False).table)
+    scene.add_record("k", "1")
+    scene.step()
+    table = pickle.loads(pickle.dumps(scene)).simulate(1 / scene.rate, viewer=False).table
+    assert table["k"][-1] == 1
+    assert set(table) - set(columns) == {"k"}

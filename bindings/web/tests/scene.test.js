@@ -159,3 +159,9 @@ test("source and data can nest nearly to the limit", async () => {
   assert.equal(scene.eval(`(= ${nested("{:a ", "}", 90)} ${nested("{:a ", "}", 90)})`), true);
   await Scene.create(nested("(during 1s ", ")", 90));
 });
+
+test("a keyword and a string of the same text stay two keys", async () => {
+  const scene = await Scene.create("");
+  assert.deepEqual([...scene.eval('{:a 1 "a" 2}')], [[Symbol.for("a"), 1], ["a", 2]]);
+  assert.deepEqual([...scene.eval('#{:a "a"}')], [Symbol.for("a"), "a"]);
+});

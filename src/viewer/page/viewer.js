@@ -86,7 +86,7 @@ export class Viewer {
     this.#isDrawDue = false;
     const { playback, stage } = this;
     const { film } = playback;
-    if (film.last < film.first) return;
+    if (film.last < film.first) return stage?.draw(film, 0);
     playback.tick(now);
     const { time, step } = playback;
     const ghost = this.#live?.ghost ?? null;
