@@ -83,7 +83,7 @@ def test_errors_and_runs_pickle() -> None:
 
 @pytest.mark.parametrize("example", ["rocket", "rope-cloth"])
 def test_a_pickle_keeps_added_records(example):
-    scene = jounce.Scene.load(example)
+    scene = Scene.load(example)
     columns = list(scene.simulate(0, viewer=False).table)
     scene.add_record("k", "1")
     scene.step()

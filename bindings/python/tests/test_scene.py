@@ -230,9 +230,7 @@ def test_an_event_is_given_once_if_another_thread_steps_as_it_arrives(
 
 
 def test_an_event_that_python_cannot_hold_loses_nothing_else():
-    scene = jounce.Scene(
-        '(after 10ms (emit :set {:s #{{:a 1}}}) (emit :keys {:a 1 "a" 2}) (emit :plain {:n 3}))'
-    )
+    scene = Scene('(after 10ms (emit :set {:s #{{:a 1}}}) (emit :keys {:a 1 "a" 2}) (emit :plain {:n 3}))')
     with_set, with_keys, plain = scene.step(5)
     assert with_set.data["s"] == {"{:a 1}"}
     assert '"a" 2' in with_keys.data
@@ -240,11 +238,11 @@ def test_an_event_that_python_cannot_hold_loses_nothing_else():
 
 
 def test_a_halt_adds_no_empty_row():
-    table = jounce.Scene('(record "k" 1) (after 0.02s (halt))').simulate(viewer=False).table
+    table = Scene('(record "k" 1) (after 0.02s (halt))').simulate(viewer=False).table
     assert list(table["k"]) == [1, 1, 1]
 
 
 def test_a_length_that_is_set_during_the_run_ends_it():
-    scene = jounce.Scene("(body (ball 1)) (after 0.05s (scene :for 0.1s)) (after 0.5s (halt))")
+    scene = Scene("(body (ball 1)) (after 0.05s (scene :for 0.1s)) (after 0.5s (halt))")
     scene.simulate(viewer=False)
     assert scene.time == pytest.approx(0.1)
