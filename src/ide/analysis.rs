@@ -17,8 +17,10 @@ use crate::runtime::{MotionRuntime, Problem};
 /// ```
 /// use jounce::{MotionRuntime, ScriptAnalysis};
 ///
-/// let analysis = ScriptAnalysis::new(MotionRuntime::new(), "scene", "(wait 90deg) (bod");
+/// let analysis = ScriptAnalysis::new(MotionRuntime::new(), "scene", "(wait 90deg)");
 /// assert!(analysis.problems().iter().any(|problem| problem.message.contains("angle")));
+///
+/// let analysis = ScriptAnalysis::new(MotionRuntime::new(), "scene", "(wait 90deg) (bod");
 /// let (replaced, offers) = analysis.completions(17);
 /// assert_eq!(replaced, 14..17);
 /// assert!(offers.iter().any(|offer| offer.text == "body"));
