@@ -1,15 +1,18 @@
 //! Scripts in the example host's Rapier world.
 
-use jounce::{MotionRuntime, Value};
+use jounce::MotionRuntime;
 use rapier3d::prelude::{ColliderBuilder, RevoluteJointBuilder, RigidBodyBuilder, RigidBodyHandle, Vector};
 
 use super::support::*;
 use crate::enemies_example::Game;
 use crate::enemies_example::world::{World, key};
 
-pub struct Host {
-    pub rt: MotionRuntime,
-    pub world: World,
+pub type Host = Hosted<World>;
+
+impl SteppedWorld for World {
+    fn step(&mut self, dt: f64) {
+        World::step(self, dt);
+    }
 }
 
 impl Host {
@@ -49,30 +52,6 @@ impl Host {
             body,
             RevoluteJointBuilder::new(axis).local_anchor1(at).contacts_enabled(false),
         );
-    }
-
-    /// Gives what was printed.
-    #[track_caller]
-    pub fn steps(&mut self, count: usize) -> String {
-        let mut output = String::new();
-        for _ in 0..count {
-            let report = self.rt.step_with(&mut self.world);
-            assert!(report.errors().is_empty(), "{}", report.errors()[0]);
-            self.world.step(self.rt.dt());
-            output += report.output();
-        }
-        output
-    }
-
-    #[track_caller]
-    pub fn play(&mut self, script: &str, count: usize) -> String {
-        self.rt.set_source("script", script).unwrap();
-        self.steps(count)
-    }
-
-    #[track_caller]
-    pub fn eval(&mut self, script: &str) -> Value {
-        self.rt.eval_with(&mut self.world, script).unwrap_or_else(|error| panic!("{error}"))
     }
 
     #[track_caller]

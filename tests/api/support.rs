@@ -1,4 +1,4 @@
-use jounce::{Error, MotionRuntime, Problem};
+use jounce::{Error, HostWorld, MotionRuntime, Problem, Value};
 
 /// A puck of one kilogram, at rest with no gravity.
 pub const PUCK: &str = r#"(scene :gravity [0 0 0]) (body "Puck" (ball 0.1) :mass 1kg)"#;
@@ -77,4 +77,41 @@ pub fn of_another_release(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes.truncate(bytes.len() - 4);
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
+}
+
+/// A host's world that moves its own bodies after the scripts' turn.
+pub trait SteppedWorld: HostWorld {
+    fn step(&mut self, dt: f64);
+}
+
+/// A runtime, and the host's world that it drives.
+pub struct Hosted<W> {
+    pub rt: MotionRuntime,
+    pub world: W,
+}
+
+impl<W: SteppedWorld> Hosted<W> {
+    /// Gives what was printed.
+    #[track_caller]
+    pub fn steps(&mut self, count: usize) -> String {
+        let mut output = String::new();
+        for _ in 0..count {
+            let report = self.rt.step_with(&mut self.world);
+            assert!(report.errors().is_empty(), "{}", report.errors()[0]);
+            self.world.step(self.rt.dt());
+            output += report.output();
+        }
+        output
+    }
+
+    #[track_caller]
+    pub fn play(&mut self, script: &str, count: usize) -> String {
+        self.rt.set_source("script", script).unwrap();
+        self.steps(count)
+    }
+
+    #[track_caller]
+    pub fn eval(&mut self, script: &str) -> Value {
+        self.rt.eval_with(&mut self.world, script).unwrap_or_else(|error| panic!("{error}"))
+    }
 }

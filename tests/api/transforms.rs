@@ -3,9 +3,9 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 
-use jounce::{
-    Appearance, BodyKind, Geometry, HostWorld, MotionRuntime, NewBody, Setting, Unsupported, Value,
-};
+use jounce::{Appearance, BodyKind, Geometry, HostWorld, MotionRuntime, NewBody, Setting, Unsupported};
+
+use super::support::{Hosted, SteppedWorld};
 
 #[derive(Clone)]
 pub struct Transform {
@@ -112,42 +112,22 @@ impl HostWorld for Transforms {
     }
 }
 
-/// It starts with the host's own "Door" at the origin, whose key is 0.
-pub struct Stage {
-    pub rt: MotionRuntime,
-    pub world: Transforms,
+impl SteppedWorld for Transforms {
+    fn step(&mut self, dt: f64) {
+        for (key, velocity) in std::mem::take(&mut self.walks) {
+            (0..3).for_each(|axis| self.at(key).position[axis] += velocity[axis] * dt);
+        }
+    }
 }
+
+/// It starts with the host's own "Door" at the origin, whose key is 0.
+pub type Stage = Hosted<Transforms>;
 
 impl Stage {
     pub fn new() -> Self {
         let (mut rt, mut world) = (MotionRuntime::for_host_world(), Transforms::default());
         rt.add_body("Door", world.add([0.0; 3], [0.0, 0.0, 0.0, 1.0], Vec::new())).unwrap();
         Self { rt, world }
-    }
-
-    #[track_caller]
-    pub fn steps(&mut self, count: usize) -> String {
-        let mut output = String::new();
-        for _ in 0..count {
-            let report = self.rt.step_with(&mut self.world);
-            assert!(report.errors().is_empty(), "{}", report.errors()[0]);
-            output += report.output();
-            for (key, velocity) in std::mem::take(&mut self.world.walks) {
-                (0..3).for_each(|axis| self.world.at(key).position[axis] += velocity[axis] * self.rt.dt());
-            }
-        }
-        output
-    }
-
-    #[track_caller]
-    pub fn play(&mut self, script: &str, count: usize) -> String {
-        self.rt.set_source("script", script).unwrap();
-        self.steps(count)
-    }
-
-    #[track_caller]
-    pub fn eval(&mut self, script: &str) -> Value {
-        self.rt.eval_with(&mut self.world, script).unwrap_or_else(|error| panic!("{error}"))
     }
 
     pub fn keys(&self) -> Vec<u64> {
