@@ -4,9 +4,10 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
+import { findChromium } from "./chromium.js";
 
 /** The repository's folder. */
 export const root = fileURLToPath(new URL("../..", import.meta.url));
@@ -34,14 +35,6 @@ export function tempFolder(t) {
 export function csvRows(text) {
   const [names, ...rows] = text.trim().split(/\r?\n/).map((line) => line.split(","));
   return rows.map((row) => Object.fromEntries(names.map((name, i) => [name, parseFloat(row[i])])));
-}
-
-function findChromium() {
-  const names = process.env.CHROMIUM ? [process.env.CHROMIUM] : ["chromium", "chromium-browser"];
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const found = names.flatMap((name) => folders.map((folder) => resolve(folder, name))).find(existsSync);
-  assert(found, "Chromium is missing: install it, or set CHROMIUM");
-  return found;
 }
 
 /** Starts Chromium, with WebGL in software and no traffic of its own. The caller closes it. */

@@ -1,23 +1,14 @@
 // What the tests share: the command, and Chromium with a plain server of this folder.
 
-import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { after } from "node:test";
 import { context } from "esbuild";
 import { chromium } from "playwright-core";
+import { findChromium } from "../../../tests/browser/chromium.js";
 
 export const folder = join(import.meta.dirname, "..");
 export const root = join(folder, "../..");
 export const binary = resolve(root, process.env.JOUNCE ?? "target/debug/jounce");
-
-function findChromium() {
-  const names = process.env.CHROMIUM ? [process.env.CHROMIUM] : ["chromium", "chromium-browser"];
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const found = names.flatMap((name) => folders.map((folder) => resolve(folder, name))).find(existsSync);
-  assert(found, "Chromium is missing: install it, or set CHROMIUM");
-  return found;
-}
 
 /**
  * Starts both for a file's tests. `open` gives a page that closes when the test `t` ends, with its errors and its
