@@ -51,6 +51,7 @@ mod encoding;
 )]
 mod ide;
 mod lang;
+mod model;
 mod motion;
 mod output;
 mod physics;

@@ -6,6 +6,7 @@ use crate::{Verdict, files_under, none_of, read};
 const LAYERS: &[&str] = &[
     "motion",
     "physics",
+    "model",
     "lang",
     "schedule",
     "actuators",
@@ -19,7 +20,7 @@ const LAYERS: &[&str] = &[
 ];
 
 /// What a front end may not name: the layers inside a runtime, a script's own values, and the way round to them.
-const INNER_LAYERS: &[&str] = &["physics", "schedule", "actuators", "scene", "words"];
+const INNER_LAYERS: &[&str] = &["physics", "model", "schedule", "actuators", "scene", "words"];
 const INNER_NAMES: &[&str] = &["heap::", "lang::value", "journal::", "own_world"];
 
 pub fn check() -> Verdict {
@@ -34,7 +35,7 @@ pub fn check() -> Verdict {
             // What the root exports, under a capital, is the runtime's interface.
             let used = if name.starts_with(char::is_uppercase) { "runtime" } else { name };
             if rank(used).is_some_and(|used| used > layer)
-                || (folder, used) == ("lang", "physics")
+                || folder == "lang" && matches!(used, "physics" | "model")
                 || is_front_end && INNER_LAYERS.contains(&used)
             {
                 breaches.push(format!("{path} uses `crate::{name}`"));
