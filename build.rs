@@ -93,17 +93,21 @@ fn list_page() -> io::Result<()> {
 
 fn list_examples() -> io::Result<()> {
     println!("cargo::rerun-if-changed=examples");
-    let (mut names, mut rigs) = (Vec::new(), Vec::new());
+    const DATA: [&str; 11] = ["json", "urdf", "xml", "obj", "mtl", "stl", "dae", "gltf", "glb", "bin", "png"];
+    let (mut names, mut data) = (Vec::new(), Vec::new());
     for entry in fs::read_dir("examples").into_iter().flatten() {
-        let file = entry?.file_name();
-        names.extend(file.to_str().and_then(|file| file.strip_suffix(".jnc")).map(str::to_owned));
-        rigs.extend(file.to_str().filter(|file| file.ends_with(".json")).map(str::to_owned));
+        let file = entry?.file_name().to_string_lossy().into_owned();
+        match file.rsplit_once('.') {
+            Some((name, "jnc")) => names.push(name.to_owned()),
+            Some((_, extension)) if DATA.contains(&extension) => data.push(file),
+            _ => {}
+        }
     }
     names.sort();
-    rigs.sort();
-    let rigs: String = rigs.iter().map(|name| format!("data!({name:?}),")).collect();
+    data.sort();
+    let data: String = data.iter().map(|name| format!("data!({name:?}),")).collect();
     let entries: String = names.iter().map(|name| format!("example!({name:?}),")).collect();
-    generate("example_data.rs", &rigs)?;
+    generate("example_data.rs", &data)?;
     generate("examples.rs", &entries)
 }
 

@@ -159,13 +159,13 @@ static EXAMPLE_IS_KNOWN: AtomicBool = AtomicBool::new(false);
 
 /// A file that a script asks for, or failing that a built-in example's data of that name.
 pub fn read_for_script(path: &str, limits: Limits) -> io::Result<Vec<u8>> {
-    match (read_file(Path::new(path), limits), Example::data(path)) {
-        (Err(error), Some(text)) if error.kind() == io::ErrorKind::NotFound => {
+    match (read_file(Path::new(path), limits), Example::file(path)) {
+        (Err(error), Some(bytes)) if error.kind() == io::ErrorKind::NotFound => {
             if !EXAMPLE_IS_KNOWN.swap(true, Ordering::Relaxed) {
                 let note = format!("there is no `{path}` here, so the built-in one is read");
                 let _ = writeln!(io::stderr(), "note: {note}; `jounce examples {path}` prints it");
             }
-            Ok(text.into())
+            Ok(bytes.into())
         }
         (read, _) => read,
     }

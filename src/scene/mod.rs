@@ -11,6 +11,7 @@ pub mod form_effects;
 mod influences;
 pub mod inputs;
 mod memory;
+pub mod models;
 pub mod movers;
 mod outbox;
 pub mod provenance;
@@ -34,6 +35,7 @@ use self::{
     flow_states::FlowStates,
     form_effects::FormEffects,
     inputs::Inputs,
+    models::Models,
     movers::{MoverContext, Movers},
     removed_bodies::RemovedBodies,
 };
@@ -55,6 +57,7 @@ pub struct Scene {
     ledgers: Ledgers,
     memories: Memories,
     emitters: Emitters,
+    models: Models,
     movers: Movers,
     flow_states: FlowStates,
     variables: Variables,
@@ -95,7 +98,7 @@ accessors! {
     ledgers: Ledgers => ledgers_mut, ledgers;
     memories: Memories => memories_mut, memories;
     emitters: Emitters => emitters_mut, emitters;
-
+    models: Models => models_mut, models;
     flow_states: FlowStates => flow_states_mut, flow_states;
     variables: Variables => variables_mut, variables;
     inputs: Inputs => inputs_mut, inputs;

@@ -155,6 +155,12 @@ kinds! {
             cx.scene.flow_states_mut().sources.remove(&id);
         },
     }
+    Model(Key) = 13, "model" {
+        find: |cx, name| cx.scene.models().find(name),
+        name: |cx, id| cx.scene.models().get(id).map(|entry| &*entry.name),
+        all: |cx| cx.scene.models().keys(),
+        remove: remove_model,
+    }
     Binding(BindingId) = 10, "binding" {
         find: |cx, name| cx.scene.bindings().find(name),
         name: |cx, id| cx.scene.bindings().get(id).map(|binding| &*binding.name),
@@ -368,5 +374,18 @@ fn remove_body(cx: &mut Cx, body: BodyId) {
     if let (Ok(()), Value::Handle(Handle { name, .. })) = (cx.world.remove(body), handle) {
         cx.scene.removed_bodies_mut().keep_tags(cx.heap, body, name, tags);
         cx.body_removed(body);
+    }
+}
+
+fn remove_model(cx: &mut Cx, model: Key) {
+    let Some(entry) = cx.scene.models_mut().remove(model) else { return };
+    for part in entry.item.parts.into_iter().filter_map(|(kind, id)| Thing::from_key(kind, id)) {
+        cx.remove(part);
+    }
+    for body in entry.item.bodies {
+        // During a reload, the model's next version may yet take a body over.
+        if !cx.scene.form_effects().carryover.bodies.contains_key(&body) {
+            cx.remove(Thing::Body(body));
+        }
     }
 }

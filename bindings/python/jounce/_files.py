@@ -28,9 +28,9 @@ class Disk:
         try:
             return self.read_file(path)
         except FileNotFoundError:
-            if (text := _native.example_data(path)) is None:
+            if (data := _native.example_data(path)) is None:
                 raise
-            return text.encode()
+            return data
 
     def read_file(self, path: str) -> bytes:
         """Stops soon after the limit, which is enough to tell that a file passes it, even an endless one."""

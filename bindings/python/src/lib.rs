@@ -62,8 +62,8 @@ mod native {
     }
 
     #[pyfunction]
-    fn example_data(file: &str) -> Option<&'static str> {
-        Example::data(file)
+    fn example_data(file: &str) -> Option<&'static [u8]> {
+        Example::file(file)
     }
 
     #[pyfunction]

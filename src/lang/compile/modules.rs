@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Compiler, FileState, Mode, relative_path};
 use crate::lang::diagnostic::Diagnostic;
-use crate::lang::fault::Result;
+use crate::lang::fault::{FaultKind, Result};
 use crate::lang::form::ModuleId;
 use crate::lang::loaded_code::{Import, Module};
 use crate::lang::read::decode;
@@ -19,6 +19,11 @@ pub const LEFT_OUT: &str = "(left out, since the run could not use it: version "
 /// Reads the files that scripts name.
 pub trait Files {
     fn read(&mut self, path: &str) -> Result<Arc<[u8]>>;
+
+    /// For a search among several places. A file that is too large to read is there all the same.
+    fn exists(&mut self, path: &str) -> bool {
+        self.read(path).map_or_else(|fault| matches!(fault.kind, FaultKind::Limit), |_| true)
+    }
 
     /// The path to read for one that the source named `from` has written.
     fn resolve(&mut self, from: &str, written: &str) -> String {

@@ -17,12 +17,12 @@ const EXAMPLES: &[Example] = &include!(concat!(env!("OUT_DIR"), "/examples.rs"))
 
 macro_rules! data {
     ($file:literal) => {
-        ($file, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/", $file)))
+        ($file, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/", $file)))
     };
 }
 
-/// The files that examples read, each with its text.
-const DATA: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/example_data.rs"));
+/// The files that examples read, each with its contents.
+const DATA: &[(&str, &[u8])] = &include!(concat!(env!("OUT_DIR"), "/example_data.rs"));
 
 /// One of the scenes that `jounce examples` lists.
 #[derive(Clone, Copy, Debug)]
@@ -46,9 +46,14 @@ impl Example {
             .ok_or_else(|| Error::new(format!("there is no example `{name}`"), Self::hint(name)))
     }
 
-    /// The text of a file that an example reads, for a [loader](crate::MotionRuntime::set_loader) to give.
+    /// The contents of a file that an example reads, for a [loader](crate::MotionRuntime::set_loader) to give.
+    pub fn file(name: &str) -> Option<&'static [u8]> {
+        DATA.iter().find(|(own, _)| *own == name).map(|(_, bytes)| *bytes)
+    }
+
+    /// The same [file](Self::file) as text, unless it is binary.
     pub fn data(file: &str) -> Option<&'static str> {
-        DATA.iter().find(|(name, _)| *name == file).map(|(_, text)| *text)
+        str::from_utf8(Self::file(file)?).ok()
     }
 
     /// Such as `rocket`.

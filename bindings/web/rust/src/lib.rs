@@ -90,7 +90,7 @@ impl Sandbox {
         limits.nesting = NESTING;
         runtime.set_limits(limits);
         runtime.set_loader(move |path| {
-            let built_in = || Example::data(path).map(Into::into);
+            let built_in = || Example::file(path).map(Into::into);
             files.get(path).cloned().or_else(built_in).ok_or(io::ErrorKind::NotFound.into())
         });
         if self.standalone {

@@ -75,6 +75,10 @@ impl FileContent {
         self.0.as_deref().ok()
     }
 
+    fn exists(&self) -> bool {
+        self.0.as_ref().map_or_else(|refusal| refusal.limit, |_| true)
+    }
+
     /// A refusal names its file.
     pub(super) fn rename(&mut self, old: &str, new: &str) {
         if let Err(refusal) = &mut self.0 {
@@ -213,6 +217,21 @@ impl<F: Files> Files for Journalled<'_, '_, F> {
         };
         let content = journal.known.files.get(path);
         files.entry(path.into()).or_insert(content.ok_or_else(missing)?.clone()).read()
+    }
+
+    /// A miss is not noted unless the file was there before, since a replay misses whatever its journal lacks.
+    fn exists(&mut self, path: &str) -> bool {
+        let (journal, mut files) = (self.outside.journal, self.outside.files.borrow_mut());
+        let known = journal.known.files.get(path);
+        if journal.is_replaying || files.contains_key(path) {
+            return files.get(path).or(known).is_some_and(FileContent::exists);
+        }
+        let content = FileContent::new(self.loader.read(path));
+        let exists = content.exists();
+        if exists || known.is_some() {
+            files.insert(path.into(), content);
+        }
+        exists
     }
 
     fn resolve(&mut self, from: &str, written: &str) -> String {

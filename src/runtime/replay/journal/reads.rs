@@ -63,13 +63,16 @@ impl Journal {
         });
         let short = short_names(names.iter().copied().chain(askers).chain(resolved));
         let renamed = |name: &str| short.get(name).map_or(name, String::as_str).to_owned();
+        let new_names: BTreeSet<String> = names.iter().map(|name| renamed(name)).collect();
         let resolution = |(from, written): &(String, String)| {
             let path = self.known.joined(from, written);
             // An absolute path that led to nothing of use may be in no text that the take holds.
             let is_used = self.reads.accepted.iter().any(|(accepted, _)| *accepted == path);
             let is_read = names.contains(&&*path) && (is_used || !is_absolute(written));
-            let (from, path) = (renamed(from), renamed(&path));
-            let is_needed = is_read && relative_path(&from, written) != path;
+            let (from, path) = (renamed(from), if is_read { renamed(&path) } else { String::new() });
+            let by_default = relative_path(&from, written);
+            // A path that led nowhere must not lead to another file, whose short name it happens to be.
+            let is_needed = if is_read { by_default != path } else { new_names.contains(&by_default) };
             is_needed.then(|| Edit::Path(Resolution { from, written: written.clone(), path }))
         };
         self.rewritten(self.reads.written.iter().filter_map(resolution).collect(), |edit| match edit {
